@@ -1,0 +1,94 @@
+"""Functions on balls and on Taylor series of balls, where flint's own are missing or fail."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from flint import arb, arb_series
+
+from .balls import NAN
+
+Ball = Any  # an arb, or an arb_series
+
+
+def value_of(z: Ball) -> arb:
+    """Return a ball itself, or the constant term of a series."""
+    return z[0] if type(z) is arb_series else z
+
+
+def undefined(like: Ball) -> Ball:
+    """Return the ball or series that says nothing."""
+    return arb_series([NAN] * like.prec, prec=like.prec) if type(like) is arb_series else NAN
+
+
+def compose(coefficients: Sequence[arb], z: arb_series) -> arb_series:
+    """Return f(z), given the Taylor coefficients of f at the constant term of z."""
+    step = arb_series([0, *z.coeffs()[1:]], prec=z.prec)
+    return arb_series(list(coefficients), prec=z.prec)(step)
+
+
+def at_ends(function: Callable[[arb], arb], z: arb) -> arb:
+    """Enclose a monotone function by its values at the two ends of a ball."""
+    return function(z) if z.rel_accuracy_bits() > 40 else function(z.lower()).union(function(z.upper()))
+
+
+def integer_power(z: Ball, n: int) -> Ball:
+    """Return z**n by squaring, since flint's own power is NaN on a ball around 0."""
+    if n < 0:
+        return integer_power(1 / z, -n) if value_of(z) != 0 else undefined(z)
+    if n < 2:
+        return z if n else arb(1)
+    half = integer_power(z, n // 2)
+    return half * half * z if n % 2 else half * half
+
+
+def power(base: Ball, exponent: Ball) -> Ball:
+    """Return base**exponent for a base that is known not to be negative."""
+    if type(base) is arb and type(exponent) is arb and base.contains(0) and exponent > 0:
+        return base if base.is_zero() else (base.upper() ** exponent).union(0)
+    return (base.log() * exponent).exp()
+
+
+def square_root(z: Ball) -> Ball:
+    """Return the root of a value that is known not to be negative, though its ball may touch 0."""
+    return (z.nonnegative_part() if type(z) is arb and z.contains(0) else z).sqrt()
+
+
+def absolute(z: Ball) -> Ball:
+    """Return |z|; a series has no such form across 0."""
+    if type(z) is arb:
+        return abs(z)
+    return z if z[0] > 0 else -z if z[0] < 0 else undefined(z)
+
+
+def log_sum_exp(logs: Sequence[Ball]) -> Ball:
+    """Return log(sum(exp(logs))), scaled by the largest so that wide balls keep their sign."""
+    top = max(logs, key=lambda log: value_of(log).mid())
+    return top + sum(((log - top).exp() for log in logs if log is not top), arb(1)).log()
+
+
+def bessel(name: str, order: arb, z: Ball) -> Ball:
+    """Return a Bessel function; its derivatives are sums of the neighbouring orders (DLMF 10.6.7, 10.29.5)."""
+    if type(z) is arb:
+        return getattr(z, name)(order)
+    near = {k: getattr(z[0], name)(order + k) for k in range(1 - z.prec, z.prec)}
+    within, overall = {"bessel_i": (1, 1), "bessel_k": (1, -1)}.get(name, (-1, 1))
+    derivatives = (
+        overall**k * sum(within**j * math.comb(k, j) * near[2 * j - k] for j in range(k + 1)) / 2**k
+        for k in range(z.prec)
+    )
+    return compose([value / math.factorial(k) for k, value in enumerate(derivatives)], z)
+
+
+def log_bessel_i0(z: Ball) -> Ball:
+    """Return log I0(z), tight on wide balls: r = I1/I0 rises, and solves r' = 1 - r/z - r**2."""
+    centre = value_of(z)
+    if type(z) is arb or not centre > 2:
+        return bessel("bessel_i", arb(0), z).log()
+    ratio = [at_ends(lambda t: t.bessel_i(1, scaled=True) / t.bessel_i(0, scaled=True), centre)]
+    inverse = 1 / arb_series([centre, 1], prec=z.prec)
+    for k in range(1, z.prec - 1):
+        known = arb_series(ratio, prec=k)
+        ratio.append((1 - known * (inverse + known))[k - 1] / k)
+    value = at_ends(lambda t: t + t.bessel_i(0, scaled=True).log(), centre)
+    return compose([value, *(term / k for k, term in enumerate(ratio, 1))], z)

@@ -1,0 +1,29 @@
+"""The three ways in which a call can fail."""
+
+
+class InvalidInput(ValueError):
+    """The input is wrong or past a stated limit. The message names the cause and the cure.
+
+    >>> import symbolic_bayes as sb
+    >>> sb.Normal(0, -1)
+    Traceback (most recent call last):
+    symbolic_bayes.errors.InvalidInput: Normal needs sd > 0, but got Normal(mean=0, sd=-1)
+    """
+
+
+class NoClosedForm(Exception):
+    """There is no formula in the symbolic parameters. The message says which of them need values.
+
+    >>> import symbolic_bayes as sb
+    >>> sb.Problem(["Normal(m, 1)", "Logistic(0, 1)"]).error
+    Traceback (most recent call last):
+    symbolic_bayes.errors.NoClosedForm: ...give a value to m with Problem.subs...
+    """
+
+
+class Undecided(ArithmeticError):
+    """Something could not be established within the work limit. The message says what.
+
+    >>> issubclass(Undecided, ArithmeticError)
+    True
+    """

@@ -1,0 +1,135 @@
+"""Build expressions as a person would write them, and never in a way that makes SymPy hang."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import sympy
+from sympy import Add, Expr, Mul, Rational, S
+
+from .nodes import Literal
+
+
+def height(expr: Expr) -> int:
+    """Return the largest numerator or denominator in an expression."""
+    return max((max(abs(number.p), number.q) for number in expr.atoms(Rational)), default=1)
+
+
+def hold(number: Rational) -> Expr:
+    """Keep SymPy from computing with a rational."""
+    return Literal(number) if number > 0 else -Literal(-number)
+
+
+def release(expr: Expr) -> Expr:
+    """Undo ``hold`` wherever that is cheap, so that exact arithmetic sees the numbers."""
+    return expr.xreplace({literal: literal.doit() for literal in expr.atoms(Literal)})
+
+
+def power(base: Expr, exponent: Expr) -> Expr:
+    """Return base**exponent, evaluated only if that is quick and leaves it short."""
+    if isinstance(base, sympy.exp) or base is S.Exp1:
+        return exponential(base.as_base_exp()[1] * exponent)
+    constant, rest = exponent.as_coeff_Add()
+    if not constant.is_Rational or constant == 0 or base is S.One or base is S.Zero or exponent in (1, -1):
+        return base**exponent
+    size = height(base) if base.is_number or base.is_Mul else 1
+    if rest == 0 and exponent.q == 2 and base.is_Rational and size > 10**30 and base > 0:
+        root = Rational(math.isqrt(base.p), math.isqrt(base.q))
+        return power(root, 2 * exponent) if root**2 == base else Literal(base) ** exponent
+    if constant.is_Integer and abs(constant.p) * (size - 1).bit_length() <= (400 if base.is_number else 4000):
+        return base**exponent
+    if constant.q <= 100 and (abs(constant.p) + constant.q) * size.bit_length() <= 4000:
+        plain = base**exponent
+        if constant.q == 2 or (constant.q > 1 and height(plain) <= max(size, 10**4)):
+            return plain
+    if constant.is_Integer and not base.is_positive:
+        factor, other = base.as_coeff_Mul()
+        return sympy.sign(factor) ** exponent * abs(factor) ** (hold(constant) + rest) * other**exponent
+    return base ** (hold(constant) + rest)
+
+
+def exponential(argument: Expr) -> Expr:
+    """Return exp(argument), with exp(r log a) written as a power."""
+    powers, rest = [], []
+    for term in Add.make_args(argument):
+        logs = [factor for factor in Mul.make_args(term) if isinstance(factor, sympy.log)]
+        if (
+            len(logs) == 1
+            and not (term / logs[0]).has(sympy.log)
+            and (term.is_number or term / logs[0] in (1, -1))
+        ):
+            powers.append(power(logs[0].args[0], term / logs[0]))
+        else:
+            rest.append(term)
+    return Mul(*powers) * sympy.exp(Add(*rest))
+
+
+def logarithm(argument: Expr) -> Expr:
+    """Return one logarithm of a positive product, less the factors that are exponentials."""
+    factors = Mul.make_args(argument)
+    exponents = [f.as_base_exp()[1] for f in factors if f.as_base_exp()[0] is S.Exp1]
+    rest = Mul(*(f for f in factors if f.as_base_exp()[0] is not S.Exp1))
+    if rest.is_Pow and rest.base.is_positive:
+        return Add(*exponents) + rest.exp * sympy.log(rest.base)
+    return Add(*exponents) + sympy.log(rest)
+
+
+def square_root(argument: Expr) -> Expr:
+    """Return the root of a sum with its fractions cleared and its square factors taken outside."""
+    if not argument.is_Add:
+        return power(argument, S.Half)
+    content, inside = argument.primitive()
+    whole = content.p * content.q
+    outside = math.isqrt(whole)
+    if outside**2 != whole:
+        small = sympy.factorint(whole, limit=1000, use_rho=False, use_pm1=False) if whole < 10**60 else {}
+        outside = math.prod(int(prime) ** int(count // 2) for prime, count in small.items())
+    return Rational(outside, content.q) * sympy.sqrt(whole // outside**2 * inside)
+
+
+def _held_when_large(function: Any, limit: int) -> Callable[..., Expr]:
+    def build(*arguments: Expr) -> Expr:
+        if any(part.is_Rational and abs(part) > limit for part in arguments):
+            arguments = tuple(hold(part) if part.is_Rational and part != 0 else part for part in arguments)
+        return function(*arguments)
+
+    return build
+
+
+def _beta(a: Expr, b: Expr) -> Expr:
+    if all((2 * part).is_Integer and 0 < part <= 20 for part in (a, b)):
+        return sympy.gamma(a) * sympy.gamma(b) / sympy.gamma(a + b)
+    return sympy.beta(a, b, evaluate=False)
+
+
+BUILDERS: dict[Any, Callable[..., Expr]] = {
+    sympy.Pow: power,
+    sympy.exp: exponential,
+    sympy.beta: _beta,
+    **{
+        function: _held_when_large(function, 20)
+        for function in (sympy.gamma, sympy.loggamma, sympy.factorial, sympy.zeta)
+    },
+    **{
+        function: _held_when_large(function, 200)
+        for function in (sympy.binomial, sympy.uppergamma, sympy.lowergamma)
+    },
+}
+
+
+def build(function: Any, *arguments: Any) -> Expr:
+    """Call a SymPy function, through its safe builder if it has one."""
+    return BUILDERS.get(function, function)(*arguments)
+
+
+def substitute(expr: Any, values: Mapping[Any, Any]) -> Any:
+    """Replace parts of an expression all at once, as ``xreplace`` does, but through the safe builders."""
+    if expr in values:
+        return values[expr]
+    parts = [substitute(part, values) for part in expr.args]
+    return expr if all(new is old for new, old in zip(parts, expr.args)) else build(expr.func, *parts)
+
+
+def piecewise(branches: Iterable[tuple[Expr, Any]]) -> Expr:
+    """Return a ``Piecewise`` without SymPy's slow study of its conditions."""
+    return sympy.Piecewise(*branches, evaluate=False)

@@ -1,0 +1,273 @@
+"""Distribution functions that keep both tails, where SymPy's own rewrite themselves and cancel."""
+
+from collections.abc import Callable
+from typing import Any
+
+import sympy
+from sympy import Expr, Function, S
+from sympy.printing.precedence import PRECEDENCE
+
+from ..certified import NAN, arb, enclose, precision
+from ..certified.quadrature import integrate
+from .nodes import Certified
+
+LARGE_SHAPE = 3000  # beyond this, Arb's series lose more bits than quadrature costs
+
+
+class Tail(Certified, Function):
+    """A probability. A subclass gives its ``complement()``, its ``standard()`` form and its ``_ball``."""
+
+    scipy_name: str
+    complement: Callable[[], Expr]
+    standard: Callable[[], Expr]
+
+    def _eval_is_real(self) -> bool | None:
+        return all(part.is_extended_real for part in self.args) or None
+
+    def doit(self, **hints: Any) -> Expr:
+        inner = self.func(*(part.doit(**hints) for part in self.args))
+        return inner.standard() if isinstance(inner, Tail) else inner
+
+    def _eval_rewrite(self, rule: Any, args: Any, **hints: Any) -> Expr:
+        return self.func(*args).doit()
+
+    def _pythoncode(self, printer: Any) -> str:
+        name = printer._module_format(f"scipy.special.{self.scipy_name}")
+        return f"{name}({', '.join(map(printer._print, self.args))})"
+
+    _numpycode = _pythoncode
+
+    def _mpmathcode(self, printer: Any) -> str:
+        name = printer._module_format("mpmath.betainc" if len(self.args) == 3 else "mpmath.gammainc")
+        *shapes, z = map(printer._print, self.args)
+        ends = z if isinstance(self, GammaQ) else f"0, {z}"
+        return f"{name}({', '.join(shapes)}, {ends}, regularized=True)"
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        text = self._template.format(*map(printer._print, self.args))
+        return text if exp is None else f"{text}^{{{exp}}}"
+
+
+class Phi(Tail):
+    """The standard normal distribution function.
+
+    >>> sympy.N(Phi(-40), 10)
+    3.655893541e-350
+    """
+
+    scipy_name, _template = "ndtr", r"\Phi\left({}\right)"
+
+    @classmethod
+    def eval(cls, z: Expr) -> Expr | None:
+        return {S.Zero: S.Half, S.Infinity: S.One, S.NegativeInfinity: S.Zero, S.NaN: S.NaN}.get(z)
+
+    @staticmethod
+    def _ball(z: Any) -> Any:
+        return (z / -arb(2).sqrt()).erfc() / 2
+
+    def complement(self) -> Expr:
+        return Phi(-self.args[0])
+
+    def standard(self) -> Expr:
+        return sympy.erfc(-self.args[0] / sympy.sqrt(2)) / 2
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return sympy.exp(-(self.args[0] ** 2) / 2) / sympy.sqrt(2 * sympy.pi)
+
+    def _eval_is_positive(self) -> bool | None:
+        return self.args[0].is_real or None
+
+    def _mpmathcode(self, printer: Any) -> str:
+        return f"{printer._module_format('mpmath.ncdf')}({printer._print(self.args[0])})"
+
+    def _pretty(self, printer: Any) -> Any:
+        return printer._print(Function("Φ" if printer._use_unicode else "Phi")(*self.args))
+
+
+def _far_tail(log_density: Callable[[arb], arb], z: arb, mode: arb, top: arb, upper: bool) -> arb:
+    """Integrate a one-peaked density on (0, top) from z away from its mode; 1 minus that is the rest."""
+    start, outward = z.mid(), z.mid() > mode.mid()
+    points = [lambda: start, lambda: top] if outward else [arb, lambda: start]
+    tail = integrate(lambda t: log_density(t).exp(), points) + log_density(z).exp() * (z - start)
+    return tail if outward == upper else 1 - tail
+
+
+class GammaP(Tail):
+    """The regularised lower incomplete gamma function P(a, z).
+
+    >>> sympy.N(GammaP(2, 1), 10)
+    0.2642411177
+    """
+
+    scipy_name, _template, upper = "gammainc", r"P\left({}, {}\right)", False
+
+    @classmethod
+    def eval(cls, a: Expr, z: Expr) -> Expr | None:
+        if a is S.One or z is S.Zero or z is S.Infinity:
+            return sympy.exp(-z) if cls.upper else 1 - sympy.exp(-z)
+        return None
+
+    @classmethod
+    def _ball(cls, a: arb, z: arb) -> arb:
+        if a > LARGE_SHAPE and z > 0:
+            return _far_tail(lambda t: (a - 1) * t.log() - t - a.lgamma(), z, a - 1, arb.pos_inf(), cls.upper)
+        return z.gamma_upper(a, regularized=1) if cls.upper else z.gamma_lower(a, regularized=1)
+
+    def complement(self) -> Expr:
+        return (GammaP if self.upper else GammaQ)(*self.args)
+
+    def standard(self) -> Expr:
+        return (sympy.uppergamma if self.upper else sympy.lowergamma)(*self.args) / sympy.gamma(self.args[0])
+
+    def fdiff(self, argindex: int = 2) -> Expr:
+        a, z = self.args
+        if argindex == 1:
+            t = sympy.Dummy("t")
+            slope = (sympy.log(t) - sympy.digamma(a)) * t ** (a - 1) * sympy.exp(-t) / sympy.gamma(a)
+            return sympy.Integral(slope, (t, z, S.Infinity) if self.upper else (t, 0, z))
+        return (-1 if self.upper else 1) * z ** (a - 1) * sympy.exp(-z) / sympy.gamma(a)
+
+
+class GammaQ(GammaP):
+    """The regularised upper incomplete gamma function Q(a, z) = 1 - P(a, z).
+
+    >>> sympy.N(GammaQ(2, 1000), 10)
+    5.081034856e-432
+    """
+
+    scipy_name, _template, upper = "gammaincc", r"Q\left({}, {}\right)", True
+
+
+class BetaI(Tail):
+    """The regularised incomplete beta function I_z(a, b), written ``BetaI(a, b, z)``.
+
+    >>> BetaI(2, 3, sympy.Rational(1, 2))
+    11/16
+    """
+
+    scipy_name, _template = "betainc", r"I_{{{2}}}\left({0}, {1}\right)"
+
+    @classmethod
+    def eval(cls, a: Expr, b: Expr, z: Expr) -> Expr | None:
+        if z is S.Zero or z is S.One:
+            return z
+        if a.is_Integer and b.is_Integer and z.is_Rational and min(a, b) > 0 and z.q < 10 ** (15 / (a + b)):
+            n = a + b - 1
+            return sum(sympy.binomial(n, k) * z**k * (1 - z) ** (n - k) for k in range(a, n + 1))
+        return None
+
+    @staticmethod
+    def _ball(a: arb, b: arb, z: arb) -> arb:
+        def log_density(t: arb) -> arb:
+            return (a - 1) * t.log() + (b - 1) * (-t).log1p() + (a + b).lgamma() - a.lgamma() - b.lgamma()
+
+        if z.is_zero() or z == 1:
+            return z
+        if not 0 < z < 1:
+            return NAN
+        if a + b > LARGE_SHAPE:
+            return _far_tail(log_density, z, a / (a + b), arb(1), False)
+        if z > (a + 1) / (a + b + 2) and z > 0.5:
+            return 1 - (1 - z).beta_lower(b, a, regularized=1)
+        return z.beta_lower(a, b, regularized=1)
+
+    def complement(self) -> Expr:
+        a, b, z = self.args
+        return BetaI(b, a, 1 - z)
+
+    def standard(self) -> Expr:
+        a, b, z = self.args
+        return sympy.betainc_regularized(a, b, 0, z)
+
+    def fdiff(self, argindex: int = 3) -> Expr:
+        a, b, z = self.args
+        t = sympy.Dummy("t")
+        density = t ** (a - 1) * (1 - t) ** (b - 1) / sympy.beta(a, b)
+        if argindex == 3:
+            return density.subs(t, z)
+        score = sympy.log(t if argindex == 1 else 1 - t) - sympy.digamma(self.args[argindex - 1])
+        return sympy.Integral((score + sympy.digamma(a + b)) * density, (t, 0, z))
+
+
+class LambertW(Certified, sympy.LambertW):
+    """SymPy's Lambert W, right next to its branch point, and real under ``lambdify``."""
+
+    @staticmethod
+    def _ball(z: Any, branch: Any = 0) -> Any:
+        return z.lambertw(0 if branch == 0 else -1)
+
+    def doit(self, **hints: Any) -> Expr:
+        return sympy.LambertW(*(part.doit(**hints) for part in self.args))
+
+    def _pythoncode(self, printer: Any) -> str:
+        name = printer._module_format("scipy.special.lambertw")
+        return f"{name}({', '.join(map(printer._print, self.args))}).real"
+
+    _numpycode = _pythoncode
+
+
+class Guarded(Certified, Function):
+    """An expression that may cancel, such as Phi(b) - Phi(a). It prints as itself, and keeps its digits.
+
+    It steps aside once its symbols have values at which nothing cancels.
+    """
+
+    @classmethod
+    def eval(cls, inner: Expr) -> Expr | None:
+        if inner.is_Atom or isinstance(inner, Certified):
+            return inner
+        if inner.is_number:
+            with precision(96):
+                ball = enclose(inner)
+            return inner if ball.rel_accuracy_bits() > 72 else None
+        return None
+
+    @property
+    def precedence(self) -> int:
+        return PRECEDENCE["Add" if self.args[0].is_Add else "Mul"]
+
+    def from_other_tail(self) -> Expr:
+        """The same value, with each probability F at the top level written as 1 - (1 - F)."""
+        terms = (term.as_coeff_Mul() for term in sympy.Add.make_args(self.args[0]))
+        return sympy.Add(*(k * (1 - f.complement() if isinstance(f, Tail) else f) for k, f in terms))
+
+    def _own_ball(self) -> arb:
+        return max(enclose(self.args[0]), enclose(self.from_other_tail()), key=arb.rel_accuracy_bits)
+
+    @staticmethod
+    def _ball(inner: Any) -> Any:
+        return inner
+
+    def _eval_is_real(self) -> bool | None:
+        return self.args[0].is_real
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return S.One
+
+    def doit(self, **hints: Any) -> Expr:
+        return self.args[0].doit(**hints)
+
+    def _eval_rewrite(self, rule: Any, args: Any, **hints: Any) -> Expr:
+        return args[0]
+
+    def _eval_expand_basic(self, **hints: Any) -> Expr:
+        return self.args[0]
+
+    def _sympystr(self, printer: Any) -> Any:
+        return printer._print(self.args[0])
+
+    _pretty = _sympystr
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        text = printer._print(self.args[0])
+        return text if exp is None else rf"\left({text}\right)^{{{exp}}}"
+
+    def _pythoncode(self, printer: Any) -> str:
+        inner = self.args[0]
+        if tails := [-term for term in sympy.Add.make_args(inner) if isinstance(-term, Tail)]:
+            inner = sympy.Piecewise(
+                (self.from_other_tail(), tails[0] > S.Half), (inner, True), evaluate=False
+            )
+        return f"({printer._print(inner)})"
+
+    _numpycode = _mpmathcode = _pythoncode

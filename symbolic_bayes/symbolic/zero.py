@@ -1,0 +1,99 @@
+"""Exact tests for zero. Balls can separate a number from 0, but never show that it is 0."""
+
+import sympy
+from sympy import Expr
+
+from .forms import exponential, release
+from .nodes import Constant, Root
+from .special import Guarded
+
+
+def plain(constant: Expr) -> Expr:
+    """Return the same number with nothing held or guarded."""
+    return release(constant.replace(Guarded, lambda inner: inner))
+
+
+def is_zero(constant: Expr) -> bool:
+    """Whether algebra shows a real constant to be 0. False means only that it does not."""
+    constant = plain(constant)
+    if constant.is_Rational:
+        return constant == 0
+    if sympy.count_ops(constant) > 2000:
+        return False
+    flat = _flatten(constant)
+    if flat == 0 or _solves_its_equation(flat) or _squares_agree(flat):
+        return True
+    return not flat.has(Constant) and sympy.count_ops(flat) < 150 and sympy.simplify(flat) == 0
+
+
+def _flatten(constant: Expr) -> Expr:
+    """Expand, with every logarithm taken apart into logarithms of primes."""
+    split = constant.replace(sympy.log, _split_logarithm)
+    split = split.replace(sympy.beta, lambda a, b: sympy.gamma(a) * sympy.gamma(b) / sympy.gamma(a + b))
+    split = split.replace(sympy.gamma, lambda z: sympy.expand_func(sympy.gamma(z)))
+    return sympy.expand(split.as_numer_denom()[0], log=False)
+
+
+def _split_logarithm(z: Expr) -> Expr:
+    if z.is_Rational and z > 0:
+        primes = sympy.factorrat(z, limit=10**4, use_rho=False, use_pm1=False)
+        return sympy.Add(*(count * sympy.log(int(prime)) for prime, count in primes.items()))
+    if z.is_Mul and all(factor.is_positive for factor in z.args):
+        return sympy.Add(*map(_split_logarithm, z.args))
+    base, exponent = z.as_base_exp()
+    return exponent * _split_logarithm(base) if exponent != 1 and base.is_positive else sympy.log(z)
+
+
+def _linear_in(constant: Expr, part: Expr) -> Expr | None:
+    """Return the value that ``part`` must have for ``constant`` to be 0, if it enters linearly."""
+    unknown = sympy.Dummy()
+    rest, term = constant.xreplace({part: unknown}).as_independent(unknown, as_Add=True)
+    slope = sympy.expand(term / unknown)
+    return None if slope.has(unknown) or slope == 0 else -rest / slope
+
+
+def _solves_its_equation(constant: Expr) -> bool:
+    """Whether a root in ``constant`` equals the rest of it, because the rest solves that root's equation."""
+    for part in constant.atoms(Root, sympy.LambertW, sympy.CRootOf):
+        if (value := _linear_in(constant, part)) is None:
+            continue
+        if isinstance(part, Root):
+            equation, variable, low, high = part.parts
+            if low < value < high and (_same_equation(part, value) or _at(equation, variable, value)):
+                return True
+        elif isinstance(part, sympy.CRootOf):
+            if abs((part - value).evalf(40)) < 1e-30 and _at(part.poly.as_expr(), part.poly.gen, value):
+                return True
+        elif not value.has(sympy.LambertW):
+            on_branch = (value + 1).is_nonpositive if len(part.args) > 1 else (value + 1).is_nonnegative
+            if on_branch and _flatten(value * exponential(value) - part.args[0]) == 0:
+                return True
+    return False
+
+
+def _at(equation: Expr, variable: sympy.Symbol, value: Expr) -> bool:
+    return not value.has(Root, sympy.CRootOf) and is_zero(plain(equation).xreplace({variable: value}))
+
+
+def _same_equation(root: Root, value: Expr) -> bool:
+    """Whether ``value`` is a root, or minus a root, of an equation that is a multiple of this one."""
+    side, other = value.as_coeff_Mul()
+    if not isinstance(other, Root) or abs(side) != 1:
+        return False
+    ours, variable = root.parts[:2]
+    theirs = other.parts[0].xreplace({other.parts[1]: side * variable})
+    ours, theirs = (_flatten(plain(equation)) for equation in (ours, theirs))
+    constant, shape = sympy.Add.make_args(ours)[-1].as_independent(variable, as_Add=False)
+    terms = [term.as_independent(variable, as_Add=False) for term in sympy.Add.make_args(theirs)]
+    ratios = [factor / constant for factor, rest in terms if rest == shape]
+    return any(sympy.expand(ours * ratio - theirs) == 0 for ratio in ratios)
+
+
+def _squares_agree(constant: Expr) -> bool:
+    """Whether constant = a + b sqrt(c) with a and b of opposite signs and a**2 = b**2 c."""
+    for root in constant.atoms(sympy.Pow):
+        if root.exp is sympy.S.Half and not root.base.is_Rational:
+            value = _linear_in(constant, root)
+            if value is not None and not value.has(root) and value.is_positive:
+                return is_zero(value**2 - root.base)
+    return False
