@@ -1,5 +1,63 @@
 """Exact Bayes decision boundaries, and the Bayes error as a formula and to any precision."""
 
-from .errors import InvalidInput, NoClosedForm, Undecided
+from importlib import import_module
+from typing import Any
 
-__all__ = ["InvalidInput", "NoClosedForm", "Undecided"]
+from .distributions.continuous import (
+    Beta,
+    Cauchy,
+    ChiSquared,
+    Exponential,
+    FDistribution,
+    Gamma,
+    GammaInverse,
+    GaussianInverse,
+    Gumbel,
+    Laplace,
+    Logistic,
+    LogNormal,
+    Maxwell,
+    Nakagami,
+    Normal,
+    Pareto,
+    Rayleigh,
+    Rice,
+    StudentT,
+    Triangular,
+    Uniform,
+    Weibull,
+)
+from .distributions.density import Density
+from .distributions.discrete import Bernoulli, Binomial, Categorical, Geometric, NegativeBinomial, Poisson
+from .distributions.mixtures import Mixture
+from .errors import InvalidInput, NoClosedForm, Undecided
+from .maple import Nhandang, g_max, saiso
+from .problem import Problem
+from .setting import REJECT
+from .symbolic.nodes import Root
+from .symbolic.special import BetaI, GammaP, GammaQ, Phi
+
+# These need NumPy or more, so each is loaded from its module on first use.
+_LAZY = {
+    **dict.fromkeys(
+        ["MultivariateNormal", "Independent", "GeneralizedChiSquared", "quadric"], "multivariate"
+    ),
+    "explain": "teaching",
+    "plot": "plots",
+    "export": "exporting",
+    "sweep": "sweeps",
+}
+_PACKAGES = ("detection", "genetic", "learning", "regression")
+__all__ = [name for name in dir() if name[0].isupper() and name != "Any"] + ["g_max", "saiso", *_LAZY]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _PACKAGES:
+        return import_module(f".{name}", __name__)
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_LAZY[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return sorted([*__all__, *_PACKAGES])

@@ -76,19 +76,22 @@ class _Ray:
         distance = arb(u).exp().mid()
         return (self.at(distance) * distance).mid()
 
-    def crest(self) -> tuple[float, arb]:
-        """Return roughly where the bump is highest, and its height."""
+    def crest(self) -> tuple[float, float, arb]:
+        """Return roughly where the bump is highest, its width and its height."""
         top = math.inf if self.reach is None else float(self.reach) - 0.25
         start = min(top, 0.0)
         ladder = {start + side * (1.5**k - 1) for k in range(15) for side in (-1, 1)} | {top}
         heights = {u: abs(self.bump(u)) for u in ladder if u <= top and u < math.inf}
         best = max(heights, key=heights.__getitem__)
         step = max(1.0, abs(best - start) / 2)
-        while step >= 0.5 and abs(best) < FURTHEST:
-            heights |= {u: abs(self.bump(u)) for u in (best - step, best + step) if u <= top}
+        while abs(best) < FURTHEST and step > 2.0**-40:
+            sides = {u: abs(self.bump(u)) for u in (best - step, best + step) if u <= top}
+            heights |= sides
             higher = max(heights, key=heights.__getitem__)
+            if higher == best and step <= 1 and not max(sides.values()) * 20 < heights[best]:
+                break
             best, step = higher, step / 2 if higher == best else step * 2
-        return best, heights[best]
+        return best, min(step, 1.0), heights[best]
 
 
 def integrate(density: Callable[[arb], arb], points: Sequence[Point]) -> arb:
@@ -99,17 +102,18 @@ def integrate(density: Callable[[arb], arb], points: Sequence[Point]) -> arb:
     with precision(bits + 48), _MP.workprec(bits):
         rays = [ray for pair in zip(points, points[1:]) for ray in _rays(density, *pair)]
         crests = [ray.crest() for ray in rays]
-        scale = max((height for _, height in crests), default=arb(0))
-        if scale.is_zero():
-            return arb(0)
-        total = _Panels(scale, bits)
-        for ray, (crest, _) in zip(rays, crests):
-            total.add_ray(ray, crest)
-        if total.sum < 2**-16:  # the crest was a narrow spike in u, so the tolerance was too lax
-            total = _Panels((scale * abs(total.sum)).mid(), bits)
-            for ray, (crest, _) in zip(rays, crests):
-                total.add_ray(ray, crest)
-        return (total.sum + arb(0, arb(2) ** (6 - bits) * max(abs(total.sum).mid(), arb(1)))) * total.scale
+        scale = max((height * width).mid() for _, width, height in crests)
+        for _ in range(4):
+            if scale.is_zero():
+                return scale
+            total = _Panels(scale, bits)
+            for ray, (crest, width, _) in zip(rays, crests):
+                total.add_ray(ray, crest, width)
+            if abs(total.sum) > 2**-12:  # if not, the crest overstated the sum, and the tolerance was too lax
+                break
+            scale = (scale * abs(total.sum)).mid()
+        error = arb(2) ** (4 - bits) * max(abs(total.sum).mid(), arb(1))
+        return (total.sum + arb(0, error)) * total.scale
 
 
 def _rays(density: Callable[[arb], arb], low: Point, high: Point) -> list[_Ray]:
@@ -128,8 +132,8 @@ class _Panels:
         self.negligible = scale * arb(2) ** -(bits + 8)
         self.degree = max(5, bits.bit_length() - 3)
 
-    def add_ray(self, ray: _Ray, crest: float) -> None:
-        edge, length = arb(crest), 1.0
+    def add_ray(self, ray: _Ray, crest: float, width: float) -> None:
+        edge, length = arb(crest), width
         while ray.reach is None or edge < ray.reach:
             further = edge + length if ray.reach is None else min(edge + length, ray.reach)
             self._add(ray.bump, edge, further)
@@ -138,13 +142,13 @@ class _Panels:
                 if ray.reach is not None and edge < ray.reach:
                     self._add(ray.bump, edge, ray.reach)
                 break
-        edge, length = arb(crest), 2.0
-        while abs(ray.bump(edge)) * length > self.negligible or length < 4:
+        edge, length = arb(crest), 2 * width
+        while abs(ray.bump(edge)) * length > self.negligible or length < 4 * width:
             self._add(ray.bump, edge - length, edge)
             edge, length = edge - length, self._longer(length)
             distance = edge.exp().mid()
-            flat = ray.at(distance / 1000) / ray.at(distance) - ray.at(distance / 2000) / ray.at(distance)
-            if length <= 16 and abs(flat) < 1e-4 and self._try(ray.at, arb(0), distance):
+            flat = (ray.at(distance / 1000) - ray.at(distance / 2**40)) / ray.at(distance)
+            if 4 <= length <= 16 and abs(flat) < 2e-3 and self._try(ray.at, arb(0), distance):
                 break  # a regular end, done in one plain panel
 
     @staticmethod

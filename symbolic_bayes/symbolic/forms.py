@@ -53,11 +53,7 @@ def exponential(argument: Expr) -> Expr:
     powers, rest = [], []
     for term in Add.make_args(argument):
         logs = [factor for factor in Mul.make_args(term) if isinstance(factor, sympy.log)]
-        if (
-            len(logs) == 1
-            and not (term / logs[0]).has(sympy.log)
-            and (term.is_number or term / logs[0] in (1, -1))
-        ):
+        if len(logs) == 1 and not (term / logs[0]).has(sympy.log):
             powers.append(power(logs[0].args[0], term / logs[0]))
         else:
             rest.append(term)
@@ -72,6 +68,22 @@ def logarithm(argument: Expr) -> Expr:
     if rest.is_Pow and rest.base.is_positive:
         return Add(*exponents) + rest.exp * sympy.log(rest.base)
     return Add(*exponents) + sympy.log(rest)
+
+
+def split_logarithm(expr: Expr, positive: bool = False) -> Expr:
+    """Return the log of a density as a sum. Whole powers are split off only if their bases are ``positive``."""
+    if isinstance(expr, sympy.Piecewise):
+        return piecewise((split_logarithm(value, positive), condition) for value, condition in expr.args)
+    if expr == 0:
+        return S.NegativeInfinity
+    logs, rest = [], S.One
+    for factor in Mul.make_args(expr):
+        base, exponent = factor.as_base_exp()
+        if base is S.Exp1 or (not factor.is_number and (positive or not exponent.is_Integer)):
+            logs.append(exponent * sympy.log(base))
+        else:
+            rest *= factor
+    return Add(*logs) + sympy.log(rest)
 
 
 def square_root(argument: Expr) -> Expr:

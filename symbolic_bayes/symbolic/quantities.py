@@ -22,6 +22,7 @@ from . import forms
 from .nodes import Literal
 from .numbers import exact
 from .special import Guarded, LambertW
+from .tidying import tidy
 from .zero import is_zero
 
 BASE_BITS = 80
@@ -122,6 +123,16 @@ def to_expr(value: Value) -> Expr:
     return value.formula
 
 
+def named_expr(value: Value, names: dict[int, Symbol]) -> Expr:
+    """Write a value out with some of its parts, given by their ``id``, replaced by names."""
+    if type(value) is not Quantity:
+        return to_expr(value)
+    if id(value) in names:
+        return names[id(value)]
+    parts = [named_expr(part, names) for part in value.arguments]
+    return value.operation.expr(*parts) if any(part.free_symbols for part in parts) else to_expr(value)
+
+
 def from_expr(expr: Expr) -> Value:
     """Return an exact SymPy expression as a value."""
     if not expr.is_Rational and expr.has(Literal):
@@ -182,6 +193,10 @@ def sign(value: Value, zero_matters: bool = True) -> int:
         if (bits == 160 and to_expr(value) == 0) or (bits == 640 and is_zero(to_expr(value))):
             value.ball = arb(0)
             return 0
+        if bits == 640:  # the formula may have cancelled what the ball cannot, as in (1 - tiny) - 1
+            with precision(bits):
+                if (ball := enclose(to_expr(value))) != 0:
+                    return sign(ball)
         if bits > MAX_BITS:
             raise Undecided(f"{str(to_expr(value))[:300]} cannot be told from 0, even at {bits} bits")
         bits *= 4
@@ -252,6 +267,12 @@ def guarded(value: Value) -> Value:
     return Quantity(_GUARD, (value,), value.ball) if type(value) is Quantity else value
 
 
+def tidied(value: Value) -> Value:
+    """Return the same value, with its formula shortened if it holds symbols."""
+    return Quantity(_TIDY, (value,), value.ball) if type(value) is Quantity else value
+
+
+_TIDY = Operation(lambda ball: ball, tidy)
 _NEGATE = Operation(operator.neg, operator.neg)
 _SUM = Operation(lambda *balls: sum(balls), sympy.Add)
 _LOG = Operation(arb.log, forms.logarithm)

@@ -10,6 +10,7 @@ from sympy.printing.precedence import PRECEDENCE
 from ..certified import NAN, arb, enclose, precision
 from ..certified.quadrature import integrate
 from .nodes import Certified
+from .zero import is_zero
 
 LARGE_SHAPE = 3000  # beyond this, Arb's series lose more bits than quadrature costs
 
@@ -63,6 +64,8 @@ class Phi(Tail):
 
     @staticmethod
     def _ball(z: Any) -> Any:
+        if type(z) is arb and z < -1000:  # Arb's erfc gives only a bound this far out
+            return (z * z / 2).gamma_upper(0.5, regularized=1) / 2
         return (z / -arb(2).sqrt()).erfc() / 2
 
     def complement(self) -> Expr:
@@ -163,6 +166,10 @@ class BetaI(Tail):
 
         if z.is_zero() or z == 1:
             return z
+        if z.contains(0) and z < 1:
+            return BetaI._ball(a, b, z.upper()).union(0)
+        if z.contains(1) and z > 0:
+            return 1 - BetaI._ball(b, a, 1 - z)
         if not 0 < z < 1:
             return NAN
         if a + b > LARGE_SHAPE:
@@ -219,12 +226,18 @@ class Guarded(Certified, Function):
         if inner.is_number:
             with precision(96):
                 ball = enclose(inner)
+            if ball.contains(0) and ball.is_finite() and is_zero(inner):
+                return S.Zero
             return inner if ball.rel_accuracy_bits() > 72 else None
-        return None
+        return None if inner.is_Add and inner.has(Function) else inner
 
     @property
     def precedence(self) -> int:
         return PRECEDENCE["Add" if self.args[0].is_Add else "Mul"]
+
+    def unguarded(self) -> Expr:
+        """The expression inside."""
+        return self.args[0]
 
     def from_other_tail(self) -> Expr:
         """The same value, with each probability F at the top level written as 1 - (1 - F)."""

@@ -5,12 +5,11 @@ from sympy import Expr
 
 from .forms import exponential, release
 from .nodes import Constant, Root
-from .special import Guarded
 
 
 def plain(constant: Expr) -> Expr:
     """Return the same number with nothing held or guarded."""
-    return release(constant.replace(Guarded, lambda inner: inner))
+    return release(constant.replace(lambda part: hasattr(part, "unguarded"), lambda part: part.unguarded()))
 
 
 def is_zero(constant: Expr) -> bool:

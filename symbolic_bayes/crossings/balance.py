@@ -1,0 +1,152 @@
+"""A sum of terms as a function on balls, scaled so that it neither overflows nor loses its sign."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import sympy
+from sympy import Expr
+
+from ..certified import arb, arb_poly, arb_series, ball_function, current_bits
+from ..certified.series import Ball, value_of
+from ..symbolic.quantities import ZERO, log, sign, to_ball
+from .asymptotics import Approach, Unbounded, add, log_of_ratio
+from .terms import Exponent, Term, X, is_plain, log_ratio, relative, shown
+
+
+class _Part(NamedTuple):
+    side: int
+    polynomial: arb_poly
+    features: dict[int, arb]
+    factor: Any
+
+
+class Balance:
+    """Something with the sign of a sum of terms: the log ratio of two, or the sum over its largest term."""
+
+    def __init__(self, terms: Sequence[Term]) -> None:
+        self.terms = terms
+        self.sides = [sign(term.weight) for term in terms]
+        self.is_ratio = len(terms) == 2 and sum(self.sides) == 0 and all(map(is_plain, terms))
+        sizes = [Term(side * weight, kernel) for side, (weight, kernel) in zip(self.sides, terms)]
+        if self.is_ratio:
+            self.exponents = [log_ratio(*sizes[:: self.sides[0]])]
+        else:
+            flat = Exponent([ZERO], {})
+            self.exponents = [k.exponent.minus(flat, log(size * k.scale * k.norm)) for size, k in sizes]
+        features = list(
+            dict.fromkeys(feature for exponent in self.exponents for feature in exponent.features)
+        )
+        self.places = {feature: place for place, feature in enumerate(features)}
+        self.features = [ball_function(feature, [X]) for feature in features]
+        self.factors = [None if is_plain(term) else ball_function(term.kernel.factor, [X]) for term in terms]
+        self.enclosed: dict[int, list[_Part]] = {}
+
+    @cached_property
+    def equation(self) -> Expr:
+        """An expression in ``X`` with the same sign."""
+        if self.is_ratio:
+            return self.exponents[0].expr()
+        if len(self.terms) > 2:
+            return shown(self.terms)
+        unit = Term(self.sides[0] * self.terms[0].weight, self.terms[0].kernel)
+        return sympy.Add(*(relative(term, unit) for term in self.terms))
+
+    def _parts(self) -> list[_Part]:
+        if (bits := current_bits()) not in self.enclosed:
+            self.enclosed[bits] = [
+                _Part(
+                    side,
+                    arb_poly([to_ball(c) for c in exponent.polynomial]),
+                    {self.places[feature]: to_ball(c) for feature, c in exponent.features.items()},
+                    factor,
+                )
+                for side, exponent, factor in zip(self.sides, self.exponents, self.factors)
+            ]
+        return self.enclosed[bits]
+
+    def _logs(self, x: arb) -> list[arb]:
+        values = [feature(x) for feature in self.features]
+        return [
+            sum((c * values[k] for k, c in part.features.items()), part.polynomial(x))
+            for part in self._parts()
+        ]
+
+    def at(self, x: arb) -> arb:
+        """Evaluate at a point, as a function that is smooth and close to linear near its roots."""
+        logs = self._logs(x)
+        if self.is_ratio:
+            return logs[0]
+        top = max(log.mid() for log in logs)
+        sizes = [(log - top).exp() for log in logs]
+        signed = (
+            part.side * size * (part.factor(x) if part.factor else 1)
+            for part, size in zip(self._parts(), sizes)
+        )
+        return sum(signed) / sum(sizes)
+
+    def pivot(self, x: arb) -> int:
+        """Return the place of the term that is largest at a point."""
+        if len(self.exponents) == 1:
+            return 0
+        logs = [log.mid() for log in self._logs(x)]
+        return logs.index(max(logs))
+
+    def around(self, centre: arb, radius: Any, length: int, pivot: int) -> tuple[arb_series, bool]:
+        """Return Taylor coefficients that hold within ``radius`` of ``centre``, and whether one side wins."""
+        step = arb_series([arb(0, radius), 1], prec=length)
+        x, shift = centre + step, arb_poly([centre, 1])
+        values, parts = [feature(x) for feature in self.features], self._parts()
+
+        def exponent(polynomial: arb_poly, features: dict[int, arb]) -> Ball:
+            total = arb_series([], prec=length)
+            for coefficient in reversed(polynomial(shift).coeffs()):
+                total = total * step + coefficient
+            return sum((values[k] * c for k, c in features.items()), total)
+
+        if self.is_ratio:
+            ratio = exponent(parts[0].polynomial, parts[0].features)
+            return ratio, ratio[0] != 0
+        unit = parts[pivot]
+        total, margin = arb_series([], prec=length), arb(0)
+        for part in parts:
+            term = arb_series([part.side], prec=length)
+            if part is not unit:
+                features = {
+                    k: part.features.get(k, 0) - unit.features.get(k, 0)
+                    for k in part.features | unit.features
+                }
+                term *= exponent(part.polynomial - unit.polynomial, features).exp()
+            if part.factor:
+                term *= part.factor(x)
+            total += term
+            if part is unit or part.factor or part.side != unit.side:
+                margin += value_of(term)
+        return total, margin * unit.side > 0 or total[0] != 0
+
+    def sign_on(self, approach: Approach, start: arb) -> int:
+        """Return the sign on a whole approach that starts at ``start``, or 0 if it cannot be proved."""
+        try:
+            if self.is_ratio:
+                return approach.sign(approach.exponent(self.exponents[0]))
+            pivot = self.pivot(start)
+            ratios = {place: self._ratio(approach, place, pivot) for place in range(len(self.terms))}
+        except Unbounded:
+            return 0
+        total = sum(ratio for ratio in ratios.values() if ratio is not None)
+        if any(ratio is None for ratio in ratios.values()) and not total * self.sides[pivot] > 0:
+            return 0
+        return 1 if total > 0 else -1 if total < 0 else 0
+
+    def _ratio(self, approach: Approach, place: int, pivot: int) -> arb | None:
+        """Enclose a term over the pivot's size; None if it is unbounded but on the pivot's side."""
+        exponent = approach.exponent(self.exponents[place].minus(self.exponents[pivot]))
+        ours, theirs = (approach.expand(self.terms[k].kernel.factor) for k in (place, pivot))
+        lead, unit = approach.lead(ours), approach.lead(theirs)
+        bound = self.sides[place] * approach.range(ours, lead)
+        try:
+            return bound * approach.exp_range(add(exponent, log_of_ratio(lead, unit)))
+        except Unbounded:
+            if bound * self.sides[pivot] > 0:
+                return None
+            raise

@@ -1,0 +1,182 @@
+"""Polynomial equations: lines and parabolas by formula, higher degrees by exact factoring."""
+
+import math
+from collections.abc import Sequence
+from functools import cmp_to_key, lru_cache
+from typing import NamedTuple
+
+import sympy
+from sympy import Expr
+
+from ..certified import arb, fmpq_poly
+from ..certified.series import square_root
+from ..symbolic.quantities import (
+    INFINITY,
+    ZERO,
+    Operation,
+    Quantity,
+    Value,
+    apply,
+    compare,
+    from_expr,
+    settle,
+    sign,
+    sqrt,
+    tidied,
+)
+from ..symbolic.tidying import quadratic_root
+from .tables import Signs, alternating, restrict
+from .terms import X
+
+MAX_DEGREE = 24
+MAX_HEIGHT = 10**30  # a polynomial with longer coefficients says less than a Root
+
+
+class Constant(NamedTuple):
+    """The expression is a constant, or plainly of one sign."""
+
+    value: Value
+    signs: Sequence[int]
+    points: Sequence[Value] = ()
+
+
+class Linear(NamedTuple):
+    """slope*u + offset."""
+
+    slope: Value
+    offset: Value
+    points: Sequence[Value]
+    signs: Sequence[int]
+
+
+class Quadratic(NamedTuple):
+    """a*u**2 + b*u + c, with two points if the discriminant is positive and none otherwise."""
+
+    a: Value
+    b: Value
+    c: Value
+    discriminant: Value
+    points: Sequence[Value]
+    signs: Sequence[int]
+
+
+class Algebraic(NamedTuple):
+    """A polynomial of degree three or more; its coefficients ascend."""
+
+    coefficients: Sequence[Value]
+    points: Sequence[Value]
+    signs: Sequence[int]
+
+
+def polynomial_rule(coefficients: Sequence[Value]) -> Signs | None:
+    """Return the signs of a polynomial on the whole line, or None if it has no exact roots to offer."""
+    degree = len(coefficients) - 1
+    while not (lead := sign(coefficients[degree])) and degree:
+        degree -= 1
+    if degree == 0:
+        return Constant(coefficients[0], (lead,))
+    if degree == 1:
+        offset, slope = coefficients[:2]
+        return Linear(slope, offset, (tidied(-offset / slope),), (-lead, lead))
+    if degree == 2:
+        c, b, a = coefficients[:3]
+        return _quadratic(a, b, c, lead)
+    points = _even_roots(coefficients[: degree + 1]) if degree == 4 else None
+    if points is None and degree <= MAX_DEGREE:
+        points = _rational_roots([settle(c / coefficients[degree]) for c in coefficients[: degree + 1]])
+    return (
+        None
+        if points is None
+        else Algebraic(coefficients[: degree + 1], points, alternating(len(points), lead))
+    )
+
+
+def _root_ball(a: arb, b: arb, c: arb, side: arb) -> arb:
+    radical = side * square_root(b * b - 4 * a * c)
+    return 2 * c / (-b - radical) if b * side > 0 else (radical - b) / (2 * a)
+
+
+_QUADRATIC_ROOT = Operation(_root_ball, quadratic_root)
+
+
+def _quadratic(a: Value, b: Value, c: Value, lead: int) -> Quadratic:
+    discriminant = b * b - 4 * a * c
+    if sign(discriminant, False) <= 0:
+        return Quadratic(a, b, c, discriminant, (), (lead,))
+    upward = (a, b, c) if lead > 0 else (-a, -b, -c)
+    if type(discriminant) is not Quantity and type(radical := sqrt(discriminant)) is not Quantity:
+        points = [(side * radical - upward[1]) / (2 * upward[0]) for side in (-1, 1)]
+    else:
+        points = [apply(_QUADRATIC_ROOT, *upward, -1), apply(_QUADRATIC_ROOT, *upward, 1)]
+    return Quadratic(a, b, c, discriminant, points, (lead, -lead, lead))
+
+
+def _even_roots(coefficients: Sequence[Value]) -> list[Value] | None:
+    if any(map(sign, coefficients[1::2])) or (table := polynomial_rule(coefficients[::2])) is None:
+        return None
+    roots = [sqrt(square) for square in restrict(table, ZERO, INFINITY).points]
+    return [*(-root for root in reversed(roots)), *roots]
+
+
+def _rational_roots(coefficients: Sequence[Value]) -> list[Value] | None:
+    """Return the real roots of odd multiplicity, if the coefficients are fractions."""
+    if Quantity in map(type, coefficients):
+        return None
+    points = []
+    for factor, multiplicity in fmpq_poly(list(coefficients)).numer().factor()[1]:
+        if multiplicity % 2 == 0:
+            continue
+        if factor.degree() <= 2:
+            points += polynomial_rule(fmpq_poly(factor).coeffs()).points  # type: ignore[union-attr]
+        elif max(map(abs, factor.coeffs())) > MAX_HEIGHT:
+            return None
+        else:
+            count = sum(root.imag.is_zero() for root, _ in factor.complex_roots())
+            points += [apply(_indexed_root(factor, index)) for index in range(count)]
+    return sorted(points, key=cmp_to_key(compare))
+
+
+def _indexed_root(factor: fmpq_poly, index: int) -> Operation:
+    return Operation(
+        lambda: factor.complex_roots()[index][0].real,
+        lambda: sympy.rootof(sympy.Poly([int(c) for c in reversed(factor.coeffs())], X), index),
+    )
+
+
+@lru_cache(maxsize=1024)
+def coefficients_of(expr: Expr) -> tuple[Value, ...] | None:
+    """Return the ascending coefficients of a polynomial in ``X``; None for anything else."""
+    if not expr.is_polynomial(X) or degree_bound(expr) > 4 * MAX_DEGREE:
+        return None
+    return tuple(map(from_expr, reversed(sympy.Poly(expr, X).all_coeffs())))
+
+
+def degree_bound(expr: Expr) -> int:
+    """Return the degree of a polynomial in ``X`` before cancellation, without expanding it."""
+    if expr.is_Add or expr.is_Mul:
+        return (max if expr.is_Add else sum)(map(degree_bound, expr.args))
+    if expr.is_Pow and expr.exp.is_Integer:
+        return degree_bound(expr.base) * abs(int(expr.exp))
+    return int(expr.has(X))
+
+
+def multiply(first: Sequence[Value], second: Sequence[Value]) -> list[Value]:
+    """Return the product of two polynomials."""
+    product = [ZERO] * (len(first) + len(second) - 1)
+    for i, a in enumerate(first):
+        for j, b in enumerate(second):
+            product[i + j] += a * b
+    return product
+
+
+def whole_multiples(values: Sequence[Value]) -> tuple[Value, list[int]] | None:
+    """Return the largest positive unit of which all these are whole multiples, and the multiples.
+
+    None if there is no such unit, or if the multiples are too large to be degrees.
+    """
+    ratios = [settle(tidied(value / values[0])) for value in values]
+    if Quantity in map(type, ratios):
+        return None
+    common = sign(values[0]) * math.lcm(*(int(ratio.q) for ratio in ratios))
+    multiples = [int(ratio * common) for ratio in ratios]
+    return (values[0] / common, multiples) if max(map(abs, multiples)) <= MAX_DEGREE else None

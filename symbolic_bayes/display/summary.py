@@ -1,0 +1,131 @@
+"""What a problem says about itself: its classes, its regions, its boundaries and its error."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import sympy
+from sympy import Expr
+
+from ..certified import precision, to_float
+from ..errors import NoClosedForm, Undecided
+from ..symbolic.forms import height
+from ..symbolic.nodes import Constant, Literal, as_decimal
+from ..symbolic.quantities import BASE_BITS, accurate_ball
+from ..univariate.rendering import closed_on_left, names_for, point_expr
+from .tables import Block, Label, Table, plain
+
+MAX_ROWS = 24
+MAX_FORMULA = 200  # characters; a longer formula is left to its attribute
+
+
+def summary(problem: Any) -> list[Block]:
+    """Return the blocks that a problem prints as. What cannot be solved is said, not raised."""
+    labels, classes, priors = problem.labels, problem.classes, problem.priors
+    rows = _abridged(len(labels), lambda k: [Label(labels[k]), short(priors[k]), _described(classes[k])])
+    blocks: list[Block] = [Table(["class", "prior", "density"], rows)]
+    try:
+        if len(problem.variables) > 1:
+            blocks += _in_several_dimensions(problem)
+        else:
+            blocks += _by_cases(problem) if problem.parameters else _on_the_line(problem)
+    except (NoClosedForm, Undecided) as error:
+        blocks.append(Label(f"Not solved: {error}"))
+    return [*blocks, *getattr(problem, "notes", ())]
+
+
+def short(number: Expr) -> Expr:
+    """Return a number as it is if that is short, and as a decimal otherwise."""
+    if number.is_Rational and number.q > 100:
+        number = as_decimal(number)
+    return number if not number.is_number or len(plain(number)) < 16 else number.evalf(8)
+
+
+def _described(part: Any) -> Any:
+    text = repr(part)
+    return Label(text if len(text) <= 90 else f"{text[:86]} ...")
+
+
+def _abridged(count: int, row: Callable[[int], list[Any]]) -> list[list[Any]]:
+    if count <= MAX_ROWS:
+        return [row(k) for k in range(count)]
+    first = [row(k) for k in range(MAX_ROWS // 2)]
+    gap = [f"... {count - MAX_ROWS // 2 - 4} more", *[""] * (len(first[0]) - 1)]
+    return [*first, gap, *map(row, range(count - 4, count))]
+
+
+def _readable(formula: Expr) -> bool:
+    return height(formula) < 10**12 and sympy.count_ops(formula) < 120 and len(plain(formula)) <= MAX_FORMULA
+
+
+def _winner(label: Any) -> Any:
+    return "(no class)" if label is None else Label(label)
+
+
+def _on_the_line(problem: Any) -> Iterator[Block]:
+    partition, x = problem.solution.partition, problem.x
+    with precision(BASE_BITS):
+        names, left = names_for(partition.boundaries, x), [True, *closed_on_left(partition), False]
+        edges, first, winners = partition.edges, partition.span.start, problem.winners
+
+        def end(k: int) -> Expr:
+            return names.get(id(edges[k])) or short(point_expr(edges[k]))
+
+        def region(cell: int) -> list[Any]:
+            k = cell + first
+            low = [] if type(edges[k]) is float else [end(k), " < " if left[k] else " ≤ "]
+            high = [] if type(edges[k + 1]) is float else [" ≤ " if left[k + 1] else " < ", end(k + 1)]
+            return [[*low, x, *high] if low or high else "everywhere", _winner(winners[cell])]
+
+        def boundary(k: int) -> list[Any]:
+            point = partition.boundaries[k]
+            exact = point_expr(point)
+            if any(not isinstance(atom, Literal) for atom in exact.atoms(Constant)):
+                exact = "an isolated root"
+            elif not _readable(exact):
+                exact = f"boundaries[{k}]"
+            return [names[id(point)], to_float(accurate_ball(point, 53), 53), exact]
+
+        yield Table(["region", "winner"], _abridged(len(winners), region))
+        if names:
+            yield Table(["boundary", "decimal", "exact"], _abridged(len(names), boundary))
+    formulas = []
+    if len(winners) <= 5 and problem.proved and sum(len(terms) for terms in partition.weighted) <= 8:
+        plainly = problem.error
+        formulas = (
+            [plainly] if _readable(plainly) and len(plain(plainly)) < 60 else [problem.cases[0].named_error]
+        )
+    value = problem.error_value()
+    yield ["error", *(part for f in formulas if _readable(f) for part in (" = ", f)), " ≈ ", value]
+    yield from _risk(problem)
+    if not problem.proved:
+        yield "The list of boundaries is not proved complete. Any others lie where there is too little mass to matter."
+
+
+def _risk(problem: Any) -> Iterator[Block]:
+    if problem.setting.loss is not None or problem.setting.reject is not None:
+        yield (
+            ["risk ≈ ", sympy.N(problem.risk)] if not problem.parameters else "The expected loss is in .risk."
+        )
+
+
+def _by_cases(problem: Any) -> Iterator[Block]:
+    cases = problem.cases
+    for number, case in enumerate(cases[:MAX_ROWS], 1):
+        if len(cases) > 1:
+            yield ""
+            yield [f"Case {number}: ", case.condition]
+        yield ["  winners, left to right: ", *_listed([_winner(label) for label in case.winners])]
+        yield from (["  ", name, " = ", point] for name, point in zip(case.names, case.boundaries))
+        yield ["  error = ", min(case.error, case.named_error, key=sympy.count_ops)]
+    if len(cases) > MAX_ROWS:
+        yield f"... and {len(cases) - MAX_ROWS} more in .cases"
+    yield from _risk(problem)
+
+
+def _listed(cells: Sequence[Any]) -> list[Any]:
+    return [part for cell in cells for part in (", ", cell)][1:]
+
+
+def _in_several_dimensions(problem: Any) -> Iterator[Block]:
+    yield ["variables: ", *_listed(problem.variables[:MAX_ROWS])]
+    yield ["error = ", problem.error] if problem.parameters else ["error ≈ ", problem.error_value(10)]

@@ -1,0 +1,1 @@
+"""The classes of a one-dimensional problem: families, mixtures, formulas, and other libraries' objects."""

@@ -1,0 +1,209 @@
+"""Recognise the distribution function of a typed kernel from the shape of its exponent."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import sympy
+from sympy import Expr, S, gamma, oo, pi
+from sympy.simplify.fu import TR8
+
+from ..crossings.bases import EXP_X, in_base
+from ..crossings.polynomials import MAX_DEGREE, coefficients_of, degree_bound
+from ..crossings.terms import Kernel, X
+from ..symbolic.forms import build, exponential, power
+from ..symbolic.quantities import from_expr, sign, to_expr
+from ..symbolic.special import BetaI, GammaP, GammaQ, Phi
+from ..symbolic.tidying import tidy
+
+
+class Antiderivative(NamedTuple):
+    """The integrals of a kernel below and above ``X``. They add up to ``whole``.
+
+    ``below`` tends to 0 at ``start``, and ``above`` at ``end``; either may be None.
+    """
+
+    below: Expr
+    above: Expr
+    whole: Expr
+    centre: Expr
+    start: Expr | None
+    end: Expr | None
+
+    def times(self, constant: Expr) -> "Antiderivative":
+        """Scale by a constant."""
+        return self._replace(
+            below=constant * self.below, above=constant * self.above, whole=constant * self.whole
+        )
+
+
+def antiderivative(kernel: Kernel) -> Antiderivative | None:
+    """Return the integral of exp(exponent)*factor, if a rule knows it."""
+    rules = (_one_base, _two_bases, _student, _elementary) if kernel.factor == 1 else (_elementary,)
+    return next(filter(None, (rule(kernel) for rule in rules)), None)
+
+
+def _sign(expr: Expr) -> int:
+    return sign(from_expr(expr))
+
+
+def _shares(whole: Expr, below: Expr, above: Expr, centre: Expr, *ends: Expr) -> Antiderivative:
+    return Antiderivative(whole * below, whole * above, whole, centre, *ends)
+
+
+def _normal(c: Expr, b: Expr, a: Expr, u: Expr) -> Antiderivative:
+    """The integral of exp(a*u**2 + b*u + c) du, for a < 0."""
+    mean, sd = tidy(-b / (2 * a)), power(tidy(-1 / (2 * a)), S.Half)
+    whole = sympy.sqrt(2 * pi) * sd * exponential(tidy(c - b**2 / (4 * a)))
+    return _shares(whole, Phi((u - mean) / sd), Phi((mean - u) / sd), mean, -oo, oo)
+
+
+def _one_base(kernel: Kernel) -> Antiderivative | None:
+    """Powers, generalised gammas and lognormals, in a base that is a line or exp(x)."""
+    if (form := in_base(kernel.exponent)) is None or (form.base != EXP_X and degree_bound(form.base) > 1):
+        return None
+    base, (c, n, square) = form.base, map(to_expr, form.logs)
+    n += base != EXP_X  # the integrand is B**n * exp(...) d(log B)
+    if _sign(square):
+        if form.powers or _sign(square) > 0:
+            return None
+        found = _normal(c, n, square, sympy.log(base))
+        return _from_base(found._replace(centre=sympy.exp(found.centre), start=S.Zero), base)
+    if not form.powers:
+        below = sympy.exp(c) * (power(base, n) / n if _sign(n) else sympy.log(base))
+        ends = S.Zero if _sign(n) > 0 else None, oo if _sign(n) < 0 else None
+        return _from_base(Antiderivative(below, -below, S.Zero, S.One, *ends), base)
+    if len(form.powers) > 1:
+        return None
+    p, rate = to_expr(form.powers[0][0]), -to_expr(form.powers[0][1])
+    shape = tidy(n / p)
+    if _sign(rate) <= 0 or _sign(shape) <= 0:
+        return None
+    z, order = rate * power(base, p), _sign(p)
+    whole = exponential(c) * build(gamma, shape) * power(rate, -shape) / (order * p)
+    tails = (GammaP(shape, z), GammaQ(shape, z))[::order]
+    return _from_base(_shares(whole, *tails, power(shape / rate, 1 / p), S.Zero, oo), base)
+
+
+def _from_base(found: Antiderivative, base: Expr) -> Antiderivative:
+    """Turn the points of an integral in B into points in x, and its tails round if B falls."""
+    slope = S.One if base == EXP_X else base.diff(X)
+    inverse: Callable[[Expr], Expr] = lambda b: slope * (b - base.subs(X, 0))  # noqa: E731
+    if base == EXP_X:
+        inverse = lambda b: -oo if b == 0 else sympy.log(b)  # noqa: E731
+    centre, *ends = (point if point is None else inverse(point) for point in found[3:])
+    return Antiderivative(*found[:2][::slope], found.whole, centre, *ends[::slope])
+
+
+def _logarithms(kernel: Kernel) -> dict[Expr, Expr] | None:
+    """Return the power of each base, if the features are all logarithms."""
+    features = {f: to_expr(c) for f, c in kernel.exponent.features.items() if sign(c)}
+    return (
+        {f.args[0]: c for f, c in features.items()}
+        if all(isinstance(f, sympy.log) for f in features)
+        else None
+    )
+
+
+def _is_flat(kernel: Kernel) -> bool:
+    return not any(map(sign, kernel.exponent.polynomial[1:]))
+
+
+def _two_bases(kernel: Kernel) -> Antiderivative | None:
+    """(x - a)**p * (b - x)**q, a beta, and (x - a)**p * (x - b)**q, a beta of the second kind."""
+    powers = _logarithms(kernel)
+    if not powers or not _is_flat(kernel) or [len(coefficients_of(base) or ()) for base in powers] != [2, 2]:
+        return None
+    if all(n.is_Integer and n < 4 and n > 0 for n in powers.values()):
+        return None  # a short polynomial reads better
+    first, second = sorted(powers, key=lambda base: -base.diff(X))
+    if first.diff(X) == second.diff(X) and _sign(first - second) > 0:
+        first, second = second, first
+    a, b, opposed = powers[first] + 1, powers[second] + 1, first.diff(X) != second.diff(X)
+    width = first + second if opposed else second - first
+    scale = sympy.exp(to_expr(kernel.exponent.polynomial[0])) * power(width, a + b - 1)
+    b, z = (b, first / width) if opposed else (1 - a - b, first / second)
+    if _sign(a) <= 0 or _sign(b) <= 0:
+        return None
+    tails = BetaI(a, b, z), BetaI(b, a, second / width if opposed else width / second)
+    centre = width * a / (a + b if opposed else b)
+    found = _shares(scale * build(sympy.beta, a, b), *tails, centre, S.Zero, width if opposed else oo)
+    return _from_base(found, first)
+
+
+def _student(kernel: Kernel) -> Antiderivative | None:
+    """((x - m)**2 + s**2)**p."""
+    powers = _logarithms(kernel)
+    if not powers or len(powers) > 1 or not _is_flat(kernel):
+        return None
+    ((base, p),) = powers.items()
+    if len(coefficients_of(base) or ()) != 3:
+        return None
+    centre, k = -base.diff(X).subs(X, 0) / 2, -p - S.Half
+    if _sign(least := base.subs(X, centre)) <= 0 or _sign(k) <= 0:
+        return None
+    whole = (
+        sympy.exp(to_expr(kernel.exponent.polynomial[0])) * power(least, -k) * build(sympy.beta, S.Half, k)
+    )
+    if p == -1:
+        angle = sympy.atan((X - centre) / sympy.sqrt(least)) / pi
+        return _shares(whole, S.Half + angle, S.Half - angle, centre, -oo, oo)
+    half = (X - centre) / (2 * sympy.sqrt(base))
+    return _shares(whole, BetaI(k, k, S.Half + half), BetaI(k, k, S.Half - half), centre, -oo, oo)
+
+
+def _elementary(kernel: Kernel) -> Antiderivative | None:
+    """A polynomial times a bell, or a polynomial in x, sines and cosines times exp(b*x)."""
+    powers = _logarithms(kernel)
+    if powers is None or not all(
+        n.is_Integer and n > 0 and base.is_polynomial(X) for base, n in powers.items()
+    ):
+        return None
+    front = sympy.Mul(*(base**n for base, n in powers.items())) * kernel.factor
+    c, b, a, *higher = (*map(to_expr, kernel.exponent.polynomial), S.Zero, S.Zero)
+    if any(higher) or degree_bound(front) > MAX_DEGREE:
+        return None
+    if _sign(a):
+        return _moments(sympy.Poly(front, X), c, b, a) if _sign(a) < 0 and front.is_polynomial(X) else None
+    parts = [_by_parts(term, b) for term in sympy.Add.make_args(_linear_in_waves(front))]
+    if None in parts:
+        return None
+    below = sympy.Add(*parts) * exponential(b * X + c)
+    return Antiderivative(
+        below, -below, S.Zero, S.Zero, -oo if _sign(b) > 0 else None, oo if _sign(b) < 0 else None
+    )
+
+
+def _linear_in_waves(expr: Expr) -> Expr:
+    expr = sympy.expand(expr)
+    while (lower := sympy.expand(TR8(expr))) != expr:
+        expr = lower
+    return expr
+
+
+def _moments(front: sympy.Poly, c: Expr, b: Expr, a: Expr) -> Antiderivative:
+    """Take exact derivatives (Q*bell)' out of front*bell until a constant times the bell is left."""
+    slope, outside = sympy.Poly(2 * a * X + b, X), sympy.Poly(0, X)
+    while front.degree() > 0:
+        part = sympy.Poly(front.LC() / (2 * a) * X ** (front.degree() - 1), X)
+        outside, front = outside + part, front - part.diff() - part * slope
+    bell = _normal(c, b, a, X).times(front.as_expr())
+    edge = outside.as_expr() * exponential(a * X**2 + b * X + c)
+    return bell._replace(below=bell.below + edge, above=bell.above - edge)
+
+
+def _by_parts(term: Expr, rate: Expr) -> Expr | None:
+    """Return the integral of term*exp(rate*x) over exp(rate*x), for a power of x times at most one wave."""
+    front, wave = term.as_independent(sympy.sin, sympy.cos, as_Add=False)
+    if not wave.has(X):
+        front, wave = term, S.One
+    is_wave = isinstance(wave, sympy.sin | sympy.cos) and len(coefficients_of(wave.args[0]) or ()) == 2
+    if not front.is_polynomial(X) or not (is_wave or wave == 1):
+        return None
+    if wave == 1 and not _sign(rate):
+        return sympy.Poly(front, X).integrate().as_expr()
+    frequency = wave.args[0].diff(X) if is_wave else 0
+    total = S.Zero
+    while front != 0:
+        wave = (rate * wave - wave.diff(X)) / (rate**2 + frequency**2)
+        total, front = total + front * wave, -front.diff(X)
+    return total

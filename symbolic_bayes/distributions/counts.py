@@ -1,0 +1,105 @@
+"""A discrete class given by a formula."""
+
+from functools import cached_property
+
+import sympy
+from sympy import S
+
+from ..certified import arb, ball_function, precision
+from ..crossings.formulas import signs_of, terms_of
+from ..crossings.terms import Term, X
+from ..errors import InvalidInput, Undecided
+from ..symbolic.quantities import (
+    HALF,
+    INFINITY,
+    ONE,
+    Value,
+    from_expr,
+    guarded,
+    no_closed_form,
+    total,
+    value_function,
+)
+from .density import Density
+from .discrete import MAX_CATEGORIES, Categorical
+from .distribution import Distribution, shares
+
+
+def counts(density: Density, trusted: bool = False) -> Distribution:
+    """Return the class for a formula on integers. A ``trusted`` one is known to add up to 1."""
+    support = density.support
+    if isinstance(support, sympy.FiniteSet) or (isinstance(support, sympy.Range) and support.is_finite_set):
+        if len(support) > MAX_CATEGORIES:
+            raise InvalidInput(f"the support has {len(support)} values, and the limit is {MAX_CATEGORIES}")
+        chances = shares(
+            [density.formula(k) for k in support],
+            len(support),
+            f"values of {density.expr}",
+            density.normalize,
+        )
+        return Categorical(dict(zip(support, chances)))
+    if not support.inf.is_Integer or getattr(support, "step", 1) != 1:
+        raise InvalidInput(f"a discrete support must be finite or run upwards in steps of 1, not {support}")
+    series = Series(density.expr, density.coordinates, support)
+    series.trusted = trusted
+    return series
+
+
+class Series(Density):
+    """A mass function on all integers from some least one. A tail's mass is 1 less a finite sum."""
+
+    trusted = False
+
+    def density(self, x: sympy.Expr) -> sympy.Expr:
+        inside = x >= self.support.inf
+        return S.Zero if inside is S.false else sympy.Piecewise((self.formula(x), inside), (0, True))
+
+    @cached_property
+    def whole(self) -> Value:
+        if not self.trusted:
+            self._check_sum()
+        return ONE
+
+    def _check_sum(self) -> None:
+        chance, least = ball_function(self.formula(X), [X]), int(self.support.inf)
+        with precision(256):
+            running = arb(0)
+            for k in range(least, least + MAX_CATEGORIES):
+                running += (last := chance(arb(k)))
+                if abs(running - 1) < arb(10) ** -50 and last < arb(10) ** -50:
+                    return
+                if not running < 1.000001 or last < running * arb(10) ** -70:
+                    break
+        raise InvalidInput(
+            f"the first {k + 1 - least} values of {self.expr} add up to {running.str(12, radius=False)}, not 1; "
+            "correct it, or use Categorical"
+        )
+
+    @cached_property
+    def raw_terms(self) -> list[Term]:
+        if self.free_symbols:
+            raise no_closed_form(self.free_symbols, f"{self.expr} has no distribution function")
+        least = from_expr(self.support.inf)
+        terms = terms_of(self.formula(X), least - HALF, INFINITY)
+        if list(signs_of(terms, least - HALF, INFINITY).signs) != [1] or any(
+            k.high != INFINITY for _, k in terms
+        ):
+            raise InvalidInput(f"{self.expr} must be one positive formula on its support; use Categorical")
+        for _, kernel in terms:
+            kernel.low, kernel.mass = least, self._rounded_mass
+        return terms
+
+    def mass(self, low: Value, high: Value) -> Value:
+        least = int(self.support.inf)
+        start = least if type(low) is float else max(least, int(low))
+        if type(high) is float:
+            return guarded(1 - self.mass(least, start))
+        if high - start > MAX_CATEGORIES:
+            raise Undecided(
+                f"{self.expr} would have to be added up to {high}; the limit is {MAX_CATEGORIES} values"
+            )
+        chance = value_function(self.formula(X), [X])
+        return total([chance([ONE * k]) for k in range(start, int(high))])
+
+    def _rounded_mass(self, low: Value, high: Value) -> Value:
+        return self.mass(low.ceil(), high if type(high) is float else high.ceil())

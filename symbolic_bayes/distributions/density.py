@@ -1,0 +1,158 @@
+"""A class given by any formula."""
+
+import copy
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+import sympy
+from sympy import Expr, S, Symbol
+
+from ..certified import precision
+from ..crossings.terms import Term, X
+from ..errors import InvalidInput
+from ..symbolic.forms import substitute
+from ..symbolic.numbers import exact, without_floats
+from ..symbolic.quantities import (
+    BASE_BITS,
+    Quantity,
+    Value,
+    from_expr,
+    sign,
+    symbols_in,
+    to_expr,
+)
+from .distribution import Distribution, is_nearly_one, short, simplest
+from .typed import typed_terms, whole_mass
+
+COORDINATES = ("x", "y", "z")
+
+
+def read_variables(variables: Any) -> tuple[Symbol, ...] | None:
+    """Return a symbol, a name, "x y", or a list of symbols or names as a tuple of symbols."""
+    if variables is None:
+        return None
+    if isinstance(variables, str):
+        variables = variables.replace(",", " ").split()
+    listed = variables if isinstance(variables, Iterable) else [variables]
+    found = tuple(Symbol(item) if isinstance(item, str) else item for item in listed)
+    if (
+        not found
+        or not all(isinstance(s, Symbol) for s in found)
+        or len({s.name for s in found}) < len(found)
+    ):
+        raise InvalidInput(f"variables must be distinct symbols or names, not {variables!r:.80}")
+    return found
+
+
+def guess_variables(symbols: Iterable[Symbol]) -> tuple[Symbol, ...] | None:
+    """Return those of x, y and z that occur, or else the only symbol; None if that leaves it open."""
+    by_name = {symbol.name: symbol for symbol in symbols}
+    found = tuple(by_name[name] for name in COORDINATES if name in by_name)
+    return found or (tuple(by_name.values()) if len(by_name) == 1 else None)
+
+
+class Density(Distribution):
+    """Any formula, in one variable or several. It is 0 outside ``support``, a SymPy set or a (low, high) pair.
+
+    A support of integers makes the class discrete.
+
+    >>> Density("2*t", support=sympy.Interval(0, 1))
+    Density(2*t, support=Interval(0, 1))
+    """
+
+    normalize = False
+
+    def __init__(self, expr: Any, variables: Any = None, support: Any = None) -> None:
+        self.expr = exact(expr, "a density")
+        self.variables = read_variables(variables)
+        if isinstance(support, tuple | list) and len(support) == 2:
+            support = sympy.Interval(*(exact(end, "an end of the support", infinite=True) for end in support))
+        if support is not None and not isinstance(support, sympy.Set):
+            raise InvalidInput(f"support must be a SymPy set such as Interval(0, oo), not {support!r:.80}")
+        self.support = support if support is None else without_floats(support)
+        integers = sympy.Range | sympy.FiniteSet | type(S.Naturals) | type(S.Integers)
+        self.discrete = isinstance(support, integers)
+
+    def __repr__(self) -> str:
+        return f"Density({self.expr}{'' if self.support is None else f', support={self.support}'})"
+
+    @property
+    def coordinates(self) -> tuple[Symbol, ...]:
+        """The variables: those given, or else those guessed."""
+        found = self.variables or guess_variables(self.expr.free_symbols)
+        if found is None and self.expr.free_symbols:
+            names = ", ".join(sorted(symbol.name for symbol in self.expr.free_symbols))
+            raise InvalidInput(f"which of {names} is the variable of {self.expr}? Name it with variables=")
+        return found or (Symbol("x"),)
+
+    @property
+    def dimension(self) -> int:  # type: ignore[override]
+        return len(self.coordinates)
+
+    @property
+    def free_symbols(self) -> set[Symbol]:
+        names = {symbol.name for symbol in self.coordinates}
+        symbols = self.expr.free_symbols | (self.support.free_symbols if self.support else set())
+        return {symbol for symbol in symbols if symbol.name not in names}
+
+    def changed(self, **changes: Any) -> "Density":
+        """Return a copy with some attributes replaced."""
+        other = copy.copy(self)
+        vars(other).update(changes)
+        return other
+
+    def subs(self, values: Mapping[Symbol, Expr]) -> "Density":
+        values = {symbol: value for symbol, value in values.items() if symbol in self.free_symbols}
+        support = self.support and substitute(self.support, values)
+        return self.changed(expr=substitute(self.expr, values), variables=self.coordinates, support=support)
+
+    def formula(self, *point: Expr) -> Expr:
+        """Return the formula as given, at a point, without regard to its support or its mass."""
+        by_name = {symbol.name: value for symbol, value in zip(self.coordinates, point)}
+        return substitute(
+            self.expr, {s: by_name[s.name] for s in self.expr.free_symbols if s.name in by_name}
+        )
+
+    def density(self, x: Expr) -> Expr:
+        inside = S.true if self.support in (None, S.Reals) else self.support.as_relational(X).xreplace({X: x})
+        if inside is S.false:
+            return S.Zero
+        whole = S.One if self.free_symbols and not self.normalize else to_expr(self.whole)
+        return sympy.Piecewise((self.formula(x) / whole, inside), (0, True))
+
+    @cached_property
+    def raw_terms(self) -> list[Term]:
+        """The terms of the formula as given."""
+        parts = [S.Reals] if self.support is None else sympy.Union.make_args(self.support)
+        if not all(isinstance(part, sympy.Interval) for part in parts):
+            raise InvalidInput(f"the support must be an interval or a union of intervals, not {self.support}")
+        formula = self.formula(X)
+        with precision(BASE_BITS):
+            return [
+                t for part in parts for t in typed_terms(formula, from_expr(part.start), from_expr(part.end))
+            ]
+
+    @cached_property
+    def whole(self) -> Value:
+        """The mass of the formula as given."""
+        with precision(BASE_BITS):
+            return simplest(whole_mass(self.raw_terms, self.expr))
+
+    def _terms(self) -> list[Term]:
+        whole = self.whole
+        if type(whole) is not Quantity and whole == 1:
+            return self.raw_terms
+        if not symbols_in(whole) and not sign(whole):
+            raise InvalidInput(f"{self.expr} has no mass; a density must be positive somewhere")
+        if not (self.normalize or is_nearly_one(whole)):
+            raise InvalidInput(
+                f"{self.expr} has mass {short(whole)}, not 1; correct it or its support, or pass normalize=True"
+            )
+        return [Term(weight / whole, kernel) for weight, kernel in self.raw_terms]
+
+    def weighted(self, weight: Value) -> list[Term]:
+        if self.terms is self.raw_terms:
+            return super().weighted(weight)
+        share = from_expr(to_expr(weight) / to_expr(self.whole))  # a prior that is the mass cancels here
+        return [Term(share * own, kernel) for own, kernel in self.raw_terms]

@@ -1,0 +1,81 @@
+"""A weighted sum of classes."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import sympy
+from sympy import Expr, Symbol
+
+from ..crossings.terms import Term
+from ..errors import InvalidInput
+from ..symbolic.forms import substitute
+from ..symbolic.quantities import Value, from_expr, sign, to_expr, total
+from .distribution import Distribution, shares
+
+MAX_COMPONENTS = 100_000
+
+
+class Mixture(Distribution):
+    """Draws from each component with its weight; equal weights by default. Any class can be a component.
+
+    >>> import symbolic_bayes as sb
+    >>> sb.Mixture([sb.Normal(-2, 1), sb.Normal(2, 1)], [0.25, 0.75])
+    Mixture([Normal(mean=-2, sd=1), Normal(mean=2, sd=1)], [1/4, 3/4])
+    """
+
+    def __init__(self, components: Sequence[Any], weights: Any = None) -> None:
+        if not isinstance(components, list | tuple) or not 0 < len(components) <= MAX_COMPONENTS:
+            raise InvalidInput(
+                f"Mixture takes a list of 1 to {MAX_COMPONENTS} components, then their weights"
+            )
+        self.components = tuple(components)  # as given; a Problem reads them along with its classes
+        self.weights = tuple(map(to_expr, shares(weights, len(components), "weights of Mixture")))
+
+    def __repr__(self) -> str:
+        if len(self.components) > 8:
+            return f"Mixture({len(self.components)} components)"
+        return f"Mixture({list(self.components)}, {list(self.weights)})"
+
+    def of(self, components: Sequence[Any]) -> "Mixture":
+        """Return a mixture with the same weights and other components."""
+        other = copy.copy(self)
+        other.components = tuple(components)
+        return other
+
+    @property
+    def dimension(self) -> int:  # type: ignore[override]
+        return self.components[0].dimension
+
+    @property
+    def discrete(self) -> bool:  # type: ignore[override]
+        return self.components[0].discrete
+
+    @property
+    def free_symbols(self) -> set[Symbol]:
+        return set().union(*(part.free_symbols for part in (*self.components, *self.weights)))
+
+    def subs(self, values: Mapping[Symbol, Expr]) -> "Mixture":
+        return Mixture(
+            [c.subs(values) for c in self.components], [substitute(w, values) for w in self.weights]
+        )
+
+    def constraints(self) -> list[tuple[Expr, bool]]:
+        inner = (constraint for component in self.components for constraint in component.constraints())
+        return [*inner, *((weight, False) for weight in self.weights if weight.free_symbols)]
+
+    def density(self, *point: Expr) -> Expr:
+        return sympy.Add(
+            *(weight * part.density(*point) for weight, part in zip(self.weights, self.components))
+        )
+
+    def _parts(self) -> list[tuple[Value, Distribution]]:
+        return [
+            (share, part) for share, part in zip(map(from_expr, self.weights), self.components) if sign(share)
+        ]
+
+    def _terms(self) -> list[Term]:
+        return [term for share, part in self._parts() for term in part.weighted(share)]
+
+    def mass(self, low: Value, high: Value) -> Value:
+        return total([share * part.mass(low, high) for share, part in self._parts()])

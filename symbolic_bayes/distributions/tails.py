@@ -1,0 +1,74 @@
+"""The mass between two points, from the nearer tail of a distribution function, or by quadrature."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from sympy import Expr
+
+from ..certified import arb, ball_function
+from ..certified.quadrature import integrate
+from ..crossings.terms import Kernel, X
+from ..symbolic.nodes import Area
+from ..symbolic.quantities import (
+    Operation,
+    Value,
+    apply,
+    guarded,
+    less,
+    no_closed_form,
+    rough_ball,
+    symbols_in,
+    to_ball,
+    to_expr,
+)
+
+Function = Callable[[Sequence[Value]], Value]
+
+
+class Tails(NamedTuple):
+    """The masses below and above a point, as functions of (point, *parameters).
+
+    They add up to ``whole``. ``below`` is 0 at ``start`` and ``above`` is 0 at ``end``; either of those
+    may be None. The points given to ``mass`` must be these very objects to count as those ends.
+    """
+
+    below: Function
+    above: Function
+    whole: Value
+    centre: Function
+    parameters: Sequence[Value]
+    start: Value
+    end: Value
+
+    def mass(self, low: Value, high: Value) -> Value:
+        """Return the mass between two points."""
+        first, last = (low, *self.parameters), (high, *self.parameters)
+        if low is self.start:
+            return self.whole if high is self.end else guarded(self.below(last))
+        if high is self.end:
+            return guarded(self.above(first))
+        if rough_ball(low) > rough_ball(self.centre(first)):
+            return guarded(self.above(first) - self.above(last))
+        return guarded(self.below(last) - self.below(first))
+
+
+def area(kernel: Kernel, low: Value, high: Value) -> Value:
+    """Return the mass of a kernel that has no distribution function."""
+    density = kernel.shown()
+    if symbols := (density.free_symbols - {X}) | symbols_in(low) | symbols_in(high):
+        raise no_closed_form(symbols, f"{density} has no distribution function in closed form")
+    points = landmarks_between(kernel, low, high)
+    return apply(
+        Operation(partial(quadrature, density, points), lambda: Area(density, X, *map(to_expr, points)))
+    )
+
+
+def landmarks_between(kernel: Kernel, low: Value, high: Value) -> list[Value]:
+    """Return the two ends, and the kernel's landmarks between them."""
+    return [low, *(mark for mark in kernel.landmarks() if less(low, mark) and less(mark, high)), high]
+
+
+def quadrature(density: Expr, points: Sequence[Value]) -> arb:
+    """Integrate an expression in ``X`` through ascending points, at the working precision."""
+    return integrate(ball_function(density, [X]), [partial(to_ball, point) for point in points])

@@ -1,0 +1,93 @@
+"""Give the terms of a typed formula their masses, and check that it could be a density."""
+
+import contextlib
+from functools import cache, cmp_to_key, partial
+from itertools import pairwise
+
+import sympy
+from sympy import Expr, S
+
+from ..certified.quadrature import Diverges
+from ..crossings.formulas import signs_of, terms_of
+from ..crossings.polynomials import coefficients_of
+from ..crossings.terms import Kernel, Term, X
+from ..errors import InvalidInput, Undecided
+from ..symbolic.quantities import (
+    INFINITY,
+    Value,
+    compare,
+    from_expr,
+    less,
+    sign,
+    to_expr,
+    total,
+    value_function,
+)
+from .antiderivatives import antiderivative
+from .distribution import short
+from .tails import Tails, area
+
+MODE_SEARCH_WORK = 20_000
+
+
+def typed_terms(expr: Expr, low: Value, high: Value) -> list[Term]:
+    """Return the terms of a formula in ``X`` between two points, refusing one that is ever negative."""
+    terms = terms_of(expr, low, high)
+    for _, kernel in terms:
+        kernel.landmarks = cache(partial(_landmarks, kernel))
+        kernel.mass = partial(_mass, cache(partial(_tails, kernel)), kernel)
+    if not all(kernel.factor.is_nonnegative and sign(weight) > 0 for weight, kernel in terms):
+        points, signs = signs_of(terms, low, high)
+        for (start, stop), side in zip(pairwise([low, *points, high]), signs):
+            if side < 0:
+                raise InvalidInput(
+                    f"{expr} is negative for {short(start)} < x < {short(stop)}; correct it, or give it a support"
+                )
+    return terms
+
+
+def whole_mass(terms: list[Term], expr: Expr) -> Value:
+    """Return the integral of all the terms of ``expr``."""
+    try:
+        return total([weight * kernel.mass(kernel.low, kernel.high) for weight, kernel in terms])  # type: ignore[misc]
+    except Diverges as error:
+        raise InvalidInput(
+            f"the mass of {expr} cannot be found: {error}. "
+            "If it is 0 outside an interval, say so with piecewise(...) or Density(..., support=...)"
+        ) from None
+
+
+def _mass(tails: partial[Tails | None], kernel: Kernel, low: Value, high: Value) -> Value:
+    found = tails()
+    if found is None:
+        return area(kernel, low, high)
+    if (type(low) is float and low is not found.start) or (type(high) is float and high is not found.end):
+        raise Diverges("the integral is infinite")
+    return found.mass(low, high)
+
+
+def _tails(kernel: Kernel) -> Tails | None:
+    if (found := antiderivative(kernel)) is None:
+        return None
+    found = found.times(to_expr(kernel.scale))
+    ends = []
+    for natural, end in ((found.start, kernel.low), (found.end, kernel.high)):
+        ends.append(end if natural is not None and compare(from_expr(natural), end) == 0 else None)
+        if ends[-1] is None and type(end) is not float:
+            if found.below.xreplace({X: to_expr(end)}).has(S.ComplexInfinity, S.NaN, S.Infinity):
+                raise Diverges(f"the integral is infinite at {short(end)}")
+    below, above, centre = (value_function(part, [X]) for part in (found.below, found.above, found.centre))
+    return Tails(below, above, from_expr(found.whole), centre, (), *ends)
+
+
+def _landmarks(kernel: Kernel) -> list[Value]:
+    """Return the turning points of the exponent, and the centre of each line and parabola in the formula."""
+    marks = []
+    for part in sympy.preorder_traversal(kernel.shown()):
+        if part.is_Add and len(coefficients := coefficients_of(part) or ()) in (2, 3):
+            marks.append(-coefficients[-2] / (coefficients[-1] * (len(coefficients) - 1)))
+    with contextlib.suppress(Undecided, InvalidInput):  # the check of the whole mass is the second guard
+        slope = terms_of(kernel.exponent.expr().diff(X), kernel.low, kernel.high)
+        marks += signs_of(slope, kernel.low, kernel.high, MODE_SEARCH_WORK).points
+    marks.sort(key=cmp_to_key(compare))
+    return [mark for last, mark in pairwise([-INFINITY, *marks]) if less(last, mark)]

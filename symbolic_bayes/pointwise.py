@@ -1,0 +1,115 @@
+"""What follows from the densities' formulas alone, in any dimension: exact values at a point, and equations."""
+
+from collections.abc import Hashable, Sequence
+
+import sympy
+from sympy import Add, Expr, S
+
+from .certified import precision
+from .errors import InvalidInput
+from .setting import Setting
+from .symbolic.containers import Points
+from .symbolic.forms import piecewise, split_logarithm
+from .symbolic.quantities import BASE_BITS, compare, from_expr, sign, to_expr
+
+
+def largest(values: Sequence[Expr]) -> int:
+    """Return the place of the largest of some real constants, the first on a tie. Nothing underflows."""
+    with precision(BASE_BITS):
+        heights, best = [from_expr(value) for value in values], 0
+        for place, height in enumerate(heights):
+            best = place if compare(height, heights[best]) > 0 else best
+    return best
+
+
+def check_heights(heights: Sequence[Expr], point: Sequence[Expr]) -> None:
+    """Refuse densities that are undefined or negative at a point, or that are all 0 there."""
+    where = ", ".join(map(str, point))
+    if any(height.has(S.NaN, S.ComplexInfinity, S.ImaginaryUnit, S.Infinity) for height in heights):
+        raise InvalidInput(
+            f"a density is infinite, undefined or not real at ({where}); try a point beside it"
+        )
+    with precision(BASE_BITS):
+        signs = [sign(from_expr(height)) if height.is_number else 1 for height in heights]
+    if min(signs) < 0:
+        raise InvalidInput(
+            f"density {signs.index(-1) + 1} is negative at ({where}); give its support with piecewise"
+        )
+    if max(signs) == 0:
+        raise InvalidInput(f"({where}) has no density under any class; leave it out")
+
+
+def _heights(setting: Setting, point: Sequence[Expr]) -> list[Expr]:
+    heights = [to_expr(prior) * part.density(*point) for prior, part in zip(setting.priors, setting.classes)]
+    off_grid = getattr(setting.classes[0], "discrete", False) and point[0].is_integer is False
+    check_heights([S.Zero] if off_grid else heights, point)
+    return heights
+
+
+def _risk(setting: Setting, decision: int, heights: Sequence[Expr]) -> Expr:
+    return Add(*(to_expr(setting.cost(truth, decision)) * height for truth, height in enumerate(heights)))
+
+
+def posterior_at(setting: Setting, point: Sequence[Expr]) -> Points:
+    """Return the exact probability of each class at a point."""
+    heights = _heights(setting, point)
+    whole = Add(*heights)
+    return Points(*(height / whole for height in heights))
+
+
+def decision_at(setting: Setting, point: Sequence[Expr]) -> int:
+    """Return the place of the decision at an exact point."""
+    heights = _heights(setting, point)
+    if setting.loss is None and setting.reject is None:
+        return largest(heights)
+    return largest([-_risk(setting, decision, heights) for decision in range(len(setting.decisions))])
+
+
+def _on_support(formula: Expr) -> Expr:
+    """Drop the branch of a log density that is off its support."""
+    if not formula.is_Piecewise:
+        return formula
+    *branches, (last, _) = (pair for pair in formula.args if pair.expr is not S.NegativeInfinity)
+    return piecewise([*branches, (last, True)]) if branches else last
+
+
+def boundary_equation(setting: Setting, first: Hashable, second: Hashable) -> sympy.Eq:
+    """Return difference = 0, where the difference is positive if ``first`` is the better decision."""
+    a, b = (
+        len(setting.labels)
+        if label is setting.decisions[-1] and setting.reject is not None
+        else setting.place(label)
+        for label in (first, second)
+    )
+    gains = [
+        to_expr(prior * (setting.cost(i, b) - setting.cost(i, a))) for i, prior in enumerate(setting.priors)
+    ]
+    involved = [(gain, part) for gain, part in zip(gains, setting.classes) if gain != 0]
+    involved.sort(key=lambda pair: pair[0].could_extract_minus_sign())
+    if setting.loss is None and max(a, b) < len(setting.labels) and len(involved) == 2:
+        involved = [(gains[a], setting.classes[a]), (gains[b], setting.classes[b])]
+    elif len(involved) != 2 or involved[0][0].is_negative or involved[1][0].is_positive:
+        return sympy.Eq(
+            Add(*(gain * part.density(*setting.variables) for gain, part in involved)), 0, evaluate=False
+        )
+    (gain, ours), (cost, theirs) = involved
+    logs = [_on_support(part.log_density(*setting.variables)) for part in (ours, theirs)]
+    difference = logs[0] - logs[1] + split_logarithm(-gain / cost)
+    if not difference.has(sympy.Piecewise):
+        difference = _gathered(difference, setting.variables)
+    return sympy.Eq(difference, 0, evaluate=False)
+
+
+def _gathered(difference: Expr, variables: Sequence[sympy.Symbol]) -> Expr:
+    """Expand in the variables, and join the constant logarithms into one."""
+    groups: dict[Expr, Expr] = {}
+    inside = S.One
+    for term in Add.make_args(difference):
+        count, rest = term.as_coeff_Mul()
+        if isinstance(rest, sympy.log) and abs(count) == 1 and not rest.has(*variables):
+            inside *= rest.args[0] ** count
+            continue
+        for part in Add.make_args(sympy.expand(term, log=False, power_base=False, power_exp=False)):
+            coefficient, feature = part.as_independent(*variables, as_Add=False)
+            groups[feature] = groups.get(feature, 0) + coefficient
+    return Add(*(coefficient * feature for feature, coefficient in groups.items())) + sympy.log(inside)

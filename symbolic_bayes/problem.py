@@ -1,0 +1,267 @@
+"""The facade: checks its input once, and picks the engine.
+
+An engine is built from a ``Setting`` and has ``g_max``, ``regions``, ``error``, ``risk``, ``confusion``,
+``proved``, ``error_value(digits)`` and ``error_estimate(tolerance, seed)``. For an n by d array of finite
+doubles, its ``decide`` gives places in ``setting.decisions`` and its ``posteriors`` an n by k array.
+In one dimension it also has ``boundaries``, ``winners``, ``cases`` and ``error_by_quadrature(digits)``.
+"""
+
+import numbers
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, NoReturn
+
+import sympy
+from sympy import Expr, Float, Symbol
+
+from .certified import precision
+from .errors import InvalidInput
+from .pointwise import boundary_equation, decision_at, posterior_at
+from .reading import read_setting
+from .setting import Setting
+from .symbolic.forms import piecewise
+from .symbolic.numbers import exact
+from .symbolic.quantities import BASE_BITS, HALF, to_expr
+from .univariate.general import GeneralSolution
+from .univariate.solution import Case, Solution
+
+
+class Problem:
+    """Classes with priors, and the rule of least risk for telling them apart.
+
+    ``classes`` is a list, or a mapping from label to class; ``priors`` likewise, and equal by default.
+    ``loss[i][j]`` is the cost of deciding j when the truth is i, and ``reject`` the cost of not deciding.
+    ``normalize=True`` rescales priors and formulas that do not add up to 1.
+
+    >>> import symbolic_bayes as sb
+    >>> p = sb.Problem([sb.Exponential(2), sb.Exponential(1)])
+    >>> p.boundaries, p.winners, p.error
+    ((log(2),), (0, 1), 3/8)
+    """
+
+    setting: Setting
+
+    def __init__(
+        self,
+        classes: Any,
+        priors: Any = None,
+        *,
+        variables: Any = None,
+        loss: Any = None,
+        reject: Any = None,
+        normalize: bool = False,
+    ) -> None:
+        vars(self)["setting"] = read_setting(classes, priors, variables, loss, reject, normalize)
+
+    @classmethod
+    def from_weighted(cls, weighted: Any, normalize: bool = False, *, variables: Any = None) -> "Problem":
+        """Return the problem of g_i = q_i f_i; each prior is the mass of its g_i.
+
+        >>> Problem.from_weighted(["piecewise(x > 0, exp(-x)/4)", "piecewise(x > 0, 3*exp(-4*x))"]).priors
+        (1/4, 3/4)
+        """
+        return cls.from_setting(read_setting(weighted, None, variables, None, None, normalize, weighted=True))
+
+    @classmethod
+    def from_setting(cls, setting: Setting) -> "Problem":
+        """Return the problem for input that is already checked."""
+        problem = object.__new__(cls)
+        vars(problem)["setting"] = setting
+        return problem
+
+    def __setattr__(self, name: str, value: Any) -> NoReturn:
+        raise AttributeError("a Problem cannot be changed; make a new one, or use subs")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "solution"}
+
+    @cached_property
+    def solution(self) -> Any:
+        """The engine, which holds the records that derivations, pictures and code are rendered from."""
+        if len(self.variables) > 1:
+            from .multivariate.solution import solve
+
+            return solve(self.setting)
+        return (GeneralSolution if self.setting.free_symbols else Solution)(self.setting)
+
+    def _on_the_line(self, member: str) -> Any:
+        if len(self.variables) > 1:
+            raise InvalidInput(
+                f"{member} is for one dimension; here use regions, boundary_equation or error_value"
+            )
+        return getattr(self.solution, member)
+
+    @property
+    def labels(self) -> tuple[Hashable, ...]:
+        """The names of the classes."""
+        return self.setting.labels
+
+    @property
+    def classes(self) -> tuple[Any, ...]:
+        """The classes, in the order of ``labels``."""
+        return self.setting.classes
+
+    @property
+    def priors(self) -> tuple[Expr, ...]:
+        """The exact priors."""
+        return tuple(map(to_expr, self.setting.priors))
+
+    @property
+    def variables(self) -> tuple[Symbol, ...]:
+        """The coordinates of a point."""
+        return self.setting.variables
+
+    @property
+    def x(self) -> Symbol:
+        """The variable of a one-dimensional problem."""
+        self._on_the_line("setting")
+        return self.variables[0]
+
+    @property
+    def parameters(self) -> tuple[Symbol, ...]:
+        """The symbols in the classes, priors and costs, by name."""
+        return tuple(sorted(self.setting.free_symbols, key=str))
+
+    @property
+    def g_max(self) -> Expr:
+        """The largest q_i f_i as a ``Piecewise``, and 0 off every support."""
+        return self.solution.g_max
+
+    @property
+    def boundaries(self) -> Any:
+        """The ascending points where the winner changes; for discrete classes, each new winner's first value."""
+        return self._on_the_line("boundaries")
+
+    @property
+    def winners(self) -> tuple[Hashable, ...]:
+        """The label on each cell between boundaries; None on a gap. Ties go to the earliest class."""
+        return self._on_the_line("winners")
+
+    @property
+    def cases(self) -> tuple[Case, ...]:
+        """Exclusive and exhaustive records with ``condition``, ``boundaries``, ``winners`` and ``error``."""
+        return self._on_the_line("cases")
+
+    @property
+    def regions(self) -> dict[Hashable, Any]:
+        """Where each label is decided: a SymPy set on the line, and a condition in several dimensions."""
+        return dict(self.solution.regions)
+
+    @property
+    def error(self) -> Expr:
+        """The chance of naming a wrong class, as a formula."""
+        return self.solution.error
+
+    @property
+    def risk(self) -> Expr:
+        """The expected loss."""
+        return self.solution.risk
+
+    @property
+    def confusion(self) -> sympy.Matrix:
+        """Entry i, j is P(decide j | class i). With ``reject``, a last column holds the rejections."""
+        return sympy.Matrix(self.solution.confusion)
+
+    @property
+    def overlap(self) -> Expr:
+        """The integral of min(f_0, f_1) for two classes, without priors."""
+        if len(self.labels) != 2:
+            raise InvalidInput(
+                f"overlap is for two classes, not {len(self.labels)}; make a Problem of the pair"
+            )
+        error = Problem.from_setting(replace(self.setting, priors=(HALF, HALF), loss=None, reject=None)).error
+        return piecewise((2 * e, case) for e, case in error.args) if error.is_Piecewise else 2 * error
+
+    @property
+    def proved(self) -> bool:
+        """Whether the list of boundaries is proved complete."""
+        return self.solution.proved
+
+    def error_value(self, digits: int = 15) -> Float:
+        """Return the error to so many significant digits, however small it is, without building formulas."""
+        return self.solution.error_value(digits)
+
+    def error_by_quadrature(self, digits: int = 15) -> Float:
+        """Return the error again, by integrating the losing densities with mpmath."""
+        return self._on_the_line("error_by_quadrature")(digits)
+
+    def error_estimate(self, tolerance: float = 1e-4, seed: int = 0) -> Any:
+        """Return ``.value`` and ``.standard_error``, the latter at most ``tolerance``, for any problem."""
+        if not isinstance(tolerance, numbers.Real) or not float(tolerance) > 0:
+            raise InvalidInput(f"tolerance must be a positive number, not {tolerance!r}")
+        return self.solution.error_estimate(tolerance, seed)
+
+    def discriminant(self, label: Hashable) -> Expr:
+        """Return log(q f) for one class."""
+        place = self.setting.place(label)
+        prior, formula = sympy.log(self.priors[place]), self.classes[place].log_density(*self.variables)
+        return (
+            piecewise((prior + e, case) for e, case in formula.args)
+            if formula.is_Piecewise
+            else prior + formula
+        )
+
+    def boundary_equation(self, first: Hashable, second: Hashable) -> sympy.Eq:
+        """Return the equation of the points where two decisions are equally good, on the supports of both."""
+        return boundary_equation(self.setting, first, second)
+
+    def _exact_point(self, point: Any) -> tuple[Expr, ...] | None:
+        """Return the coordinates of a single point given in SymPy, in fractions or as text."""
+        listed = len(self.variables) > 1 and isinstance(point, list | tuple | sympy.Tuple | sympy.MatrixBase)
+        parts = list(point) if listed else [point]
+        if len(parts) == len(self.variables) and any(
+            isinstance(part, Expr | Fraction | str) for part in parts
+        ):
+            return (
+                None if isinstance(parts[0], sympy.MatrixBase) else tuple(exact(p, "a point") for p in parts)
+            )
+        return None
+
+    def classify(self, points: Any) -> Any:
+        """Return the label of one point, or an array of labels for an array or DataFrame of points."""
+        from .points import labelled, read_points
+
+        if point := self._exact_point(points):
+            return self.setting.decisions[decision_at(self.setting, point)]
+        array, single = read_points(points, self.variables)
+        places = self.solution.decide(array)
+        return self.setting.decisions[places[0]] if single else labelled(places, self.setting.decisions)
+
+    def posterior(self, points: Any) -> Any:
+        """Return P(class | point): a row for each point, and exact for a SymPy point."""
+        from .points import read_points
+
+        if point := self._exact_point(points):
+            return posterior_at(self.setting, point)
+        array, single = read_points(points, self.variables)
+        return self.solution.posteriors(array)[0 if single else ...]
+
+    def subs(self, values: Any, value: Any = None) -> "Problem":
+        """Return the problem with values put in for symbols, which may be given by name."""
+        pairs = (
+            {values: value} if value is not None else values if isinstance(values, Mapping) else dict(values)
+        )
+        known = {symbol.name: symbol for symbol in self.setting.free_symbols}
+        exact_values = {}
+        for name, given in ((getattr(key, "name", key), given) for key, given in pairs.items()):
+            if name not in known:
+                raise InvalidInput(f"{name} is not a parameter; this problem has {sorted(known) or 'none'}")
+            number = exact(given, f"the value of {name}")
+            number = number.xreplace({s: known.get(s.name, s) for s in number.free_symbols})
+            if any(getattr(number, f"is_{k}") is (not v) for k, v in known[name].assumptions0.items()):
+                raise InvalidInput(f"{name} = {number} breaks the assumptions that {name} was declared with")
+            exact_values[known[name]] = number
+        with precision(BASE_BITS):
+            return Problem.from_setting(self.setting.subs(exact_values))
+
+    def __repr__(self) -> str:
+        from .display import as_text
+
+        return as_text(self)
+
+    def _repr_html_(self) -> str:
+        from .display import as_html
+
+        return as_html(self)

@@ -1,0 +1,218 @@
+"""Read what a user gives to ``Problem``, check it once, and return a ``Setting``."""
+
+import statistics
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from importlib import import_module
+from typing import Any
+
+import sympy
+from sympy import Expr, Symbol
+
+from .certified import precision
+from .distributions.adapters import FAMILIES, from_scipy, from_sympy
+from .distributions.continuous import Normal
+from .distributions.counts import counts
+from .distributions.density import COORDINATES, Density, guess_variables, read_variables
+from .distributions.discrete import Categorical
+from .distributions.distribution import Distribution, shares
+from .distributions.family import Family
+from .distributions.mixtures import Mixture
+from .errors import InvalidInput
+from .setting import REJECT, Setting
+from .symbolic.numbers import exact
+from .symbolic.parsing import parse
+from .symbolic.quantities import BASE_BITS, from_expr, to_expr
+from .univariate.merging import as_piecewise
+from .univariate.splitting import split
+
+MAX_CLASSES = 100_000
+CONSTRUCTORS = {**FAMILIES, "Categorical": Categorical, "Mixture": Mixture}
+DEFAULT_VARIABLES = (Symbol("x"),)
+
+
+def _several() -> Any:
+    return import_module(".multivariate.classes", __package__)
+
+
+def read_text(text: str) -> Any:
+    """Return the class, formula or list of them that a text spells."""
+    several = "Multivariate" in text or "Independent" in text
+    return parse(text, CONSTRUCTORS | _several().CONSTRUCTORS if several else CONSTRUCTORS)
+
+
+def read_class(spec: Any) -> Any:
+    """Return one class in any of its forms as one of ours. A formula becomes a ``Density``, not yet checked."""
+    if isinstance(spec, str):
+        spec = read_text(spec)
+    if isinstance(spec, Mixture):
+        return spec.of([read_class(component) for component in spec.components])
+    if hasattr(spec, "dimension") and not isinstance(spec, type):
+        return spec
+    if isinstance(spec, statistics.NormalDist):
+        return Normal(spec.mean, spec.stdev)
+    if type(spec).__module__.startswith("scipy.stats"):
+        if hasattr(spec, "dist"):
+            return from_scipy(spec)
+        if not hasattr(spec, "cov"):
+            raise InvalidInput(f"give scipy.stats a frozen distribution such as norm(0, 1), not {spec!r:.80}")
+        return _several().read_class(spec, None)
+    if isinstance(spec, Expr) and (stats := sys.modules.get("sympy.stats.rv")) and stats.is_random(spec):
+        joint = type(spec).__name__.startswith("Joint")
+        return _several().read_class(spec, None) if joint else from_sympy(spec)
+    if isinstance(spec, type) or (callable(spec) and not isinstance(spec, Expr)):
+        name = getattr(spec, "__name__", spec)
+        raise InvalidInput(f"{name} is not a class yet: call a family with its parameters, or give a formula")
+    return Density(spec(*spec.variables), spec.variables) if isinstance(spec, sympy.Lambda) else Density(spec)
+
+
+def read_setting(
+    classes: Any, priors: Any, variables: Any, loss: Any, reject: Any, normalize: bool, weighted: bool = False
+) -> Setting:
+    """Check everything. If ``weighted``, each class is prior*density, and the priors are their masses."""
+    labels, specs = _labelled(classes)
+    variables = read_variables(variables)
+    with precision(BASE_BITS):
+        parts = [spec if isinstance(spec, Family) else read_class(spec) for spec in specs]
+        if not all(isinstance(part, Family) for part in parts):
+            parts, variables = _bound(parts, variables, normalize or weighted)
+        variables = variables or DEFAULT_VARIABLES
+        _check_kinds(labels, parts, variables)
+        if weighted:
+            priors = [getattr(part, "given_mass", None) or getattr(part, "whole", 1) for part in parts]
+        elif hasattr(priors, "keys") and (isinstance(priors, Mapping) or set(priors.keys()) == set(labels)):
+            priors = _in_order(priors, labels, "priors")
+        chances = tuple(shares(priors, len(parts), "masses" if weighted else "priors", normalize))
+        reject = reject if reject is None else exact(reject, "the cost of rejecting")
+        setting = Setting(labels, tuple(parts), chances, variables, _loss(loss, labels), reject)
+        return _with_one_symbol_a_name(setting) if setting.free_symbols else setting
+
+
+def _labelled(classes: Any) -> tuple[tuple[Any, ...], list[Any]]:
+    if isinstance(classes, str):
+        classes = read_text(classes)
+    if isinstance(classes, Mapping):
+        labels, specs = tuple(classes), list(classes.values())
+    elif hasattr(classes, "__iter__") and not isinstance(classes, set | Expr):
+        specs = [spec for spec, _ in zip(classes, range(MAX_CLASSES + 1))]
+        labels = tuple(range(len(specs)))
+    else:
+        raise InvalidInput(f"give the classes as a list or a mapping, not {classes!r:.80}")
+    if not 0 < len(specs) <= MAX_CLASSES:
+        raise InvalidInput(f"a problem needs from 1 to {MAX_CLASSES} classes; give at least one, and no more")
+    if isinstance(classes, Mapping) and (None in classes or REJECT in classes):
+        raise InvalidInput(
+            "None and REJECT cannot be labels, as they mark a gap and a rejection; rename the class"
+        )
+    return labels, specs
+
+
+def _leaves(part: Any) -> Iterator[Any]:
+    if isinstance(part, Mixture):
+        for component in part.components:
+            yield from _leaves(component)
+    else:
+        yield part
+
+
+def _bound(parts: list[Any], variables: Any, normalize: bool) -> tuple[list[Any], tuple[Symbol, ...]]:
+    """Settle the variables, then tie each formula to them and check it."""
+    leaves = [leaf for part in parts for leaf in _leaves(part)]
+    formulas = [leaf for leaf in leaves if isinstance(leaf, Density)]
+    if variables is None:
+        symbols = sorted(
+            {s for leaf in formulas for s in leaf.expr.free_symbols}, key=lambda s: len(s.assumptions0)
+        )
+        variables = next((leaf.variables for leaf in formulas if leaf.variables), None) or guess_variables(
+            symbols
+        )
+    size = max((leaf.dimension for leaf in leaves if not isinstance(leaf, Density)), default=1)
+    if variables is None and formulas:
+        variables = formulas[0].coordinates
+    if variables is None or (len(variables) < size and formulas):
+        taken = {symbol.name for leaf in leaves for symbol in leaf.free_symbols}
+        plain = size <= 3 and (size == 1 or taken.isdisjoint(COORDINATES))
+        variables = tuple(map(Symbol, COORDINATES[:size] if plain else (f"x{k + 1}" for k in range(size))))
+
+    def bind(part: Any) -> Any:
+        if isinstance(part, Mixture):
+            return part.of([bind(component) for component in part.components])
+        if type(part) is not Density:
+            return part
+        own = part.expr.free_symbols
+        alone = len(variables) == len(own) == 1
+        part = part.changed(
+            variables=part.variables or (tuple(own) if alone else variables), normalize=normalize
+        )
+        return _checked(part) if part.dimension == 1 == len(variables) else part
+
+    parts = [bind(part) for part in parts]
+    if len(variables) > 1 or not all(isinstance(leaf, Distribution) for leaf in leaves):
+        parts = [_several().read_class(part, variables) for part in parts]
+    return parts, variables
+
+
+def _checked(density: Density) -> Distribution:
+    if density.discrete:
+        density = counts(density)  # type: ignore[assignment]
+    elif density.free_symbols and density.normalize:
+        tree = split(density.free_symbols, [], lambda s: s.restored(to_expr(density.subs(s.values).whole)))
+        mass = as_piecewise(tree)
+        return density.changed(expr=density.expr / mass, normalize=False, given_mass=from_expr(mass))
+    if not density.free_symbols:
+        density.terms  # noqa: B018
+    return density
+
+
+def _check_kinds(labels: Sequence[Any], parts: Sequence[Any], variables: Sequence[Symbol]) -> None:
+    discrete = getattr(parts[0], "discrete", False)
+    for label, part in zip(labels, parts):
+        for leaf in _leaves(part):
+            if leaf.dimension != len(variables):
+                raise InvalidInput(
+                    f"class {label!r} has dimension {leaf.dimension}, but the problem's variables are {variables}; "
+                    "give every class the same dimension"
+                )
+            if getattr(leaf, "discrete", False) != discrete:
+                raise InvalidInput(
+                    f"class {label!r} mixes discrete with continuous, and a probability cannot be compared "
+                    "with a density; make all the classes of one kind"
+                )
+
+
+def _in_order(table: Any, labels: Sequence[Any], what: str) -> list[Any]:
+    if set(table.keys()) != set(labels):
+        raise InvalidInput(
+            f"the {what} have the keys {list(table.keys())!r:.100}, but the labels are {labels!r:.100}"
+        )
+    return [table[label] for label in labels]
+
+
+def _loss(loss: Any, labels: Sequence[Any]) -> Any:
+    if loss is None:
+        return None
+    if hasattr(loss, "columns"):
+        loss = loss.to_dict("index") if set(loss.columns) == set(labels) else loss.to_numpy()
+    rows = _in_order(loss, labels, "loss rows") if isinstance(loss, Mapping) else loss
+    rows = rows.tolist() if hasattr(rows, "tolist") else rows
+    size = len(labels)
+    if (
+        not isinstance(rows, list | tuple)
+        or [len(row) if hasattr(row, "__len__") else 0 for row in rows] != [size] * size
+    ):
+        raise InvalidInput(
+            f"loss must be {size} by {size}: a row for each true class, a column for each decision"
+        )
+    rows = (_in_order(row, labels, "loss columns") if isinstance(row, Mapping) else row for row in rows)
+    return tuple(tuple(exact(cost, "a loss") for cost in row) for row in rows)
+
+
+def _with_one_symbol_a_name(setting: Setting) -> Setting:
+    """Where symbols share a name, keep the one with the most assumptions."""
+    symbols = sorted(setting.free_symbols, key=lambda symbol: len(symbol.assumptions0))
+    chosen = {symbol.name: symbol for symbol in symbols}
+    if clash := chosen.keys() & {variable.name for variable in setting.variables}:
+        raise InvalidInput(f"{min(clash)} is both a variable and a parameter; rename it, or pass variables=")
+    if any(symbol.is_real is False for symbol in symbols):
+        raise InvalidInput("parameters must be real; drop the assumption that says otherwise")
+    return setting if len(chosen) == len(symbols) else setting.subs({s: chosen[s.name] for s in symbols})

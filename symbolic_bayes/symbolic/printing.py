@@ -1,0 +1,37 @@
+"""LaTeX in which users' names stay text."""
+
+import re
+from typing import Any
+
+import sympy
+
+_ESCAPES = {mark: f"\\{mark}" for mark in "&%$#_{}"} | {
+    "\\": r"\backslash ",
+    "^": r"\wedge ",
+    "~": r"\sim ",
+    "<": "<",
+    ">": ">",
+    "|": "|",
+}
+_ORDINARY_NAME = re.compile(r"[A-Za-z]+[0-9]*(_[A-Za-z0-9]+)*|[Α-ω][0-9]*")
+
+
+def latex_text(text: object) -> str:
+    """Return any text as LaTeX for math mode, in a form that both TeX and MathJax read.
+
+    >>> print(latex_text("5% a_b"))
+    \\text{5}{\\%}\\text{ a}{\\_}\\text{b}
+    """
+    parts = re.split(r"([&%$#_{}\\^~<>|])", " ".join(str(text).split()))
+    return "".join(
+        f"{{{_ESCAPES[part]}}}" if part in _ESCAPES else f"\\text{{{part}}}" for part in parts if part
+    )
+
+
+def latex(expr: Any, **settings: Any) -> str:
+    """Return SymPy's LaTeX, with any symbol that is not an ordinary name set as text."""
+    symbols = expr.atoms(sympy.Symbol)
+    names = {
+        symbol: latex_text(symbol.name) for symbol in symbols if not _ORDINARY_NAME.fullmatch(symbol.name)
+    }
+    return sympy.latex(expr, symbol_names=names, **{"ln_notation": True} | settings)

@@ -1,0 +1,115 @@
+"""Stand-ins for powers, floors and absolute values in symbols, which SymPy's own get wrong under ``subs``."""
+
+from typing import Any
+
+import sympy
+from sympy import Expr, Function, S
+from sympy.printing.precedence import PRECEDENCE
+
+from ..certified import fmpq, precision, to_fraction
+from .forms import power
+from .quantities import BASE_BITS, HALF, Quantity, Value, accurate_ball, from_expr, less, symbols_in, to_expr
+from .special import Guarded
+
+
+class Power(Function):
+    """base**exponent. SymPy would work out (3/7)**(10**16) in full; this holds it when the values arrive."""
+
+    precedence = PRECEDENCE["Pow"]
+
+    @classmethod
+    def eval(cls, base: Expr, exponent: Expr) -> Expr | None:
+        if exponent.is_number or base is S.One:
+            return power(base, exponent) if exponent.is_finite else S.NaN
+        return None
+
+    def unguarded(self) -> Expr:
+        """The plain power."""
+        return sympy.Pow(*self.args, evaluate=False)
+
+    def doit(self, **hints: Any) -> Expr:
+        return sympy.Pow(*(part.doit(**hints) for part in self.args))
+
+    def _eval_rewrite(self, rule: Any, args: Any, **hints: Any) -> Expr:
+        return sympy.Pow(*args)
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        base, exponent = self.args
+        return self * (exponent / base if argindex == 1 else sympy.log(base))
+
+    _sympystr = _pretty = lambda self, printer: printer._print(self.unguarded())
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        text = printer._print(self.unguarded())
+        return text if exp is None else rf"\left({text}\right)^{{{exp}}}"
+
+    def _pythoncode(self, printer: Any) -> str:
+        return (
+            f"(1.0*{printer.parenthesize(self.args[0], PRECEDENCE['Pow'])})**({printer._print(self.args[1])})"
+        )
+
+    _numpycode = _mpmathcode = _pythoncode
+
+
+def with_stand_ins(expr: Any) -> Any:
+    """Replace each power that has symbols in its exponent, and guard each sum of logarithms."""
+    expr = expr.replace(lambda part: part.is_Pow and part.exp.free_symbols, lambda part: Power(*part.args))
+    return expr.replace(
+        lambda part: part.is_Relational and len(part.lhs.atoms(sympy.log)) > 1,
+        lambda part: part.func(Guarded(part.lhs - part.rhs), 0, evaluate=False),
+    )
+
+
+class Floor(sympy.floor):
+    """The floor, right even when its argument is a whole number in disguise, such as log(9)/log(3)."""
+
+    @classmethod
+    def eval(cls, z: Expr) -> Expr | None:
+        if z.is_number and z.is_extended_real is not False and z.is_finite is not False and not z.has(S.NaN):
+            with precision(BASE_BITS):
+                return to_expr(floor(from_expr(z)))
+        return S.NaN if z.has(S.NaN, S.ComplexInfinity) else None
+
+    def _eval_is_integer(self) -> bool:
+        return True
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"floor({printer._print(self.args[0])})"
+
+    def _pythoncode(self, printer: Any) -> str:
+        return printer._print(sympy.floor(self.args[0] + sympy.Float(1e-12), evaluate=False))
+
+    _numpycode = _mpmathcode = _pythoncode
+
+
+def floor(value: Value) -> Value:
+    """Return the exact floor of a value."""
+    if type(value) is not Quantity:
+        return fmpq(value.floor())
+    if symbols_in(value):
+        return from_expr(Floor(to_expr(value)))
+    size = int(abs(accurate_ball(value, 8)).max(1).log().upper().ceil().unique_fmpz())
+    nearest = fmpq((to_fraction(accurate_ball(value, 2 * size + 8)) + HALF).floor())
+    return nearest - less(value, nearest)
+
+
+class RealAbs(sympy.Abs):
+    """|z| for a z that is real though SymPy has not been told so; ``diff`` then works on it."""
+
+    @classmethod
+    def eval(cls, z: Expr) -> Expr | None:
+        return sympy.Abs(z) if z.is_extended_real else None
+
+    def _eval_derivative(self, symbol: sympy.Symbol) -> Expr:
+        return sympy.sign(self.args[0]) * self.args[0].diff(symbol)
+
+    def doit(self, **hints: Any) -> Expr:
+        return sympy.Abs(self.args[0].doit(**hints))
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"Abs({printer._print(self.args[0])})"
+
+    def _pythoncode(self, printer: Any) -> str:
+        return f"abs({printer._print(self.args[0])})"
+
+    _numpycode = _mpmathcode = _pythoncode

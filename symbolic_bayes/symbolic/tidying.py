@@ -1,0 +1,92 @@
+"""Shorten formulas in symbols with a few cheap steps; ``simplify`` is too slow and too bold."""
+
+from functools import lru_cache
+
+import sympy
+from sympy import Add, Expr, Mul, S
+
+from .forms import square_root
+
+
+def _is_opaque(expr: Expr) -> bool:
+    return not (expr.is_Symbol or expr.is_Rational or expr.is_Add or expr.is_Mul) and not (
+        expr.is_Pow and expr.exp.is_Integer
+    )
+
+
+def masked(expr: Expr, masks: dict[Expr, Expr]) -> Expr:
+    """Hide each part that is not rational arithmetic behind a symbol, noted in ``masks``."""
+    if _is_opaque(expr):
+        return masks.setdefault(expr, sympy.Symbol(f"~{len(masks)}"))
+    return expr.func(*(masked(part, masks) for part in expr.args)) if expr.args else expr
+
+
+def unmasked(expr: Expr, masks: dict[Expr, Expr]) -> Expr:
+    """Undo ``masked``."""
+    return expr.xreplace({mask: part for part, mask in masks.items()})
+
+
+def shortest(*forms: Expr) -> Expr:
+    """Return the first of the forms with the fewest operations."""
+    return min(forms, key=sympy.count_ops)
+
+
+@lru_cache(maxsize=4096)
+def factored(expr: Expr) -> Expr:
+    """Factor a rational expression, leaving the insides of its functions and radicals alone."""
+    masks: dict[Expr, Expr] = {}
+    return unmasked(sympy.factor(masked(expr, masks)), masks)
+
+
+@lru_cache(maxsize=4096)
+def tidy(expr: Expr) -> Expr:
+    """Return the shortest of an expression, its factors, and its terms gathered by logarithm or radical."""
+    if expr.is_number or expr.is_Atom:
+        return expr
+    masks: dict[Expr, Expr] = {}
+    hidden = masked(expr, masks)
+    if len(masks) > 12:
+        return expr
+    top, bottom = hidden.as_numer_denom()
+    groups: dict[Expr, Expr] = {}
+    for term in Add.make_args(sympy.expand(top)):
+        coefficient, part = term.as_independent(*masks.values(), as_Add=False) if masks else (term, S.One)
+        groups[part] = groups.get(part, 0) + coefficient
+    gathered = Add(*(_compact(coefficient / bottom) * part for part, coefficient in groups.items()))
+    return shortest(unmasked(gathered, masks), factored(expr), expr)
+
+
+def _compact(rational: Expr) -> Expr:
+    """Factor, but leave a**2 - b**2 as it is."""
+    sides = []
+    for side in sympy.fraction(sympy.factor(rational)):
+        sums = Mul(*(factor for factor in Mul.make_args(side) if factor.as_base_exp()[0].is_Add))
+        sides.append(side / sums * shortest(sums, sympy.expand(sums)))
+    return sides[0] / sides[1]
+
+
+def quadratic_root(a: Expr, b: Expr, c: Expr, side: Expr) -> Expr:
+    """Write (-b + side*sqrt(b**2 - 4*a*c))/(2*a), for a > 0, as a textbook would."""
+    if a.is_Rational and b.is_number and c.is_number:
+        centre = -b / (2 * a)
+        return centre + side * square_root(sympy.expand_mul(centre**2 - c / a, deep=False))
+    centre = tidy(-b / (2 * a))
+    if not sympy.fraction(factored(centre))[1].free_symbols:
+        return centre + side * _root(centre**2 - c / a)
+    content, bottom = factored(2 * a).as_coeff_Mul()
+    top, clear = sympy.fraction(bottom)
+    if not clear.is_positive:
+        top, clear = bottom, S.One
+    scale = clear / abs(content)
+    radical = _root(factored(b**2 - 4 * a * c) * scale**2)
+    return (tidy(-b * scale) + side * radical) / tidy(top * sympy.sign(content))
+
+
+def _root(radicand: Expr) -> Expr:
+    """Take a square root with the positive square factors outside."""
+    outside = S.One
+    for factor in Mul.make_args(factored(radicand)):
+        base, exponent = factor.as_base_exp()
+        if exponent.is_even and base.is_positive:
+            outside *= base ** (exponent / 2)
+    return outside * square_root(tidy(radicand / outside**2))

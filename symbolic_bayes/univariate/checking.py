@@ -1,0 +1,62 @@
+"""The error again, by integrating the densities themselves: a check that uses no distribution function."""
+
+from dataclasses import replace
+from functools import partial
+
+from ..certified import arb, ball_function, current_bits
+from ..crossings.terms import Kernel, Term, X
+from ..distributions.distribution import mass_of
+from ..distributions.tails import landmarks_between, quadrature
+from ..errors import Undecided
+from ..symbolic.quantities import Operation, Value, apply, rough_ball, total
+from .partition import Partition
+
+MAX_SUMMANDS = 500_000
+
+
+def error_by_quadrature(partition: Partition) -> Value:
+    """Integrate each class over the cells that it loses, and demand that with the rest they make 1."""
+    method = _summed if partition.discrete else _integrated
+    classes = [
+        [Term(weight, replace(kernel, mass=partial(method, kernel))) for weight, kernel in part.terms]
+        if live
+        else []
+        for part, live in zip(partition.setting.classes, partition.weighted)
+    ]
+    known: dict[int, list[Value]] = {}
+
+    def mass(place: int, low: Value, high: Value) -> Value:
+        known.setdefault(place, []).append(mass_of(classes[place], low, high))
+        return known[place][-1]
+
+    error = partition.error_by(mass)
+    rejected = partition.cells_of[-1] if partition.setting.reject is not None else []
+    for place, losses in known.items():
+        kept = [
+            mass_of(classes[place], *partition.edges[k : k + 2]) for k in partition.cells_of[place] + rejected
+        ]
+        if not abs(rough_ball(total(losses + kept)) - 1) < 1e-17:
+            raise Undecided(f"quadrature missed part of class {partition.setting.labels[place]!r}")
+    return error
+
+
+def _integrated(kernel: Kernel, low: Value, high: Value) -> Value:
+    integral = partial(quadrature, kernel.shown(), landmarks_between(kernel, low, high))
+    return apply(Operation(integral, kernel.shown))
+
+
+def _summed(kernel: Kernel, low: Value, high: Value) -> Value:
+    chance = ball_function(kernel.shown(), [X])
+
+    def add_up() -> arb:
+        running, before, small = arb(0), arb(0), arb(2) ** -(current_bits() + 20)
+        for k in range(int(low), int(low) + MAX_SUMMANDS):
+            if type(high) is not float and k >= high:
+                return running
+            running += (last := chance(arb(k)))
+            if last < before and last * last / (before - last) < running * small:
+                return running
+            before = last
+        raise Undecided(f"the check would need more than {MAX_SUMMANDS} terms; use error_value")
+
+    return apply(Operation(add_up, kernel.shown))

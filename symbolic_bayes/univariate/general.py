@@ -1,0 +1,126 @@
+"""A one-dimensional problem with symbols among its parameters: the numeric solver, run once for each case."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, NoReturn
+
+import sympy
+from sympy import Expr
+
+from ..errors import NoClosedForm
+from ..setting import Setting
+from ..symbolic.forms import piecewise
+from ..symbolic.quantities import no_closed_form, symbols_in, to_expr
+from ..symbolic.stand_ins import with_stand_ins
+from .merging import as_piecewise, by_case, leaves, mapped, merged, polished
+from .partition import Partition
+from .rendering import envelope_formula, regions_of
+from .solution import Case, case_of
+from .splitting import Scope, split
+
+
+class GeneralSolution:
+    """Has the members of ``Solution``, each right for every admissible value of the symbols."""
+
+    def __init__(self, setting: Setting) -> None:
+        self.setting = setting
+
+    def split(self, job: Callable[[Partition, Scope], Any]) -> Any:
+        """Run a job on the partition of each case. Its symbols go back to the user's by ``scope.restored``."""
+        setting = self.setting
+        constraints = [constraint for part in setting.classes for constraint in part.constraints()]
+        constraints += [(to_expr(prior), False) for prior in setting.priors if symbols_in(prior)]
+
+        def run(scope: Scope) -> Any:
+            partition = Partition(setting.subs(scope.values))
+            if partition.envelope.unproved:
+                raise no_closed_form(setting.free_symbols, "the boundaries go on for ever")
+            return job(partition, scope)
+
+        return split(sorted(setting.free_symbols, key=str), constraints, run)
+
+    @cached_property
+    def _tree(self) -> Any:
+        def job(partition: Partition, scope: Scope) -> Case:
+            case = case_of(partition, polished(to_expr(partition.error)))
+            parts = {
+                name: scope.restored(getattr(case, name)) for name in ("boundaries", "error", "named_error")
+            }
+            return replace(case, **parts)
+
+        return self.split(job)
+
+    @cached_property
+    def cases(self) -> tuple[Case, ...]:
+        tree = merged(self._tree, lambda case: (case.boundaries, case.winners, case.error))
+        return tuple(
+            replace(
+                case,
+                condition=condition,
+                boundaries=with_stand_ins(case.boundaries),
+                error=with_stand_ins(case.error),
+            )
+            for case, condition in leaves(tree)
+        )
+
+    @property
+    def proved(self) -> bool:
+        return bool(self.cases)
+
+    @cached_property
+    def error(self) -> Expr:
+        return as_piecewise(mapped(self._tree, lambda case: case.error))
+
+    @cached_property
+    def boundaries(self) -> Any:
+        return by_case(mapped(self._tree, lambda case: case.boundaries))
+
+    @property
+    def winners(self) -> tuple[Hashable, ...]:
+        if len({case.winners for case in self.cases}) > 1:
+            raise NoClosedForm("the winners differ from case to case; see Problem.cases, or use Problem.subs")
+        return self.cases[0].winners
+
+    @cached_property
+    def risk(self) -> Expr:
+        return as_piecewise(
+            self.split(lambda partition, scope: scope.restored(polished(to_expr(partition.risk))))
+        )
+
+    @cached_property
+    def confusion(self) -> sympy.ImmutableMatrix:
+        shape = len(self.setting.labels), len(self.setting.decisions)
+
+        def job(partition: Partition, scope: Scope) -> Any:
+            chance = lambda i, j: polished(to_expr(partition.chance(int(i), int(j))))  # noqa: E731
+            return scope.restored(sympy.ImmutableMatrix(*shape, chance))
+
+        tree = self.split(job)
+        return sympy.ImmutableMatrix(
+            *shape, lambda i, j: as_piecewise(mapped(tree, lambda matrix: matrix[i, j]))
+        )
+
+    @cached_property
+    def regions(self) -> dict[Hashable, Any]:
+        tree = self.split(
+            lambda partition, scope: [scope.restored(region) for region in regions_of(partition)]
+        )
+        return {
+            label: by_case(mapped(tree, lambda regions, place=place: regions[place]))  # type: ignore[misc]
+            for place, label in enumerate(self.setting.decisions)
+        }
+
+    @cached_property
+    def g_max(self) -> Expr:
+        x = self.setting.variables[0]
+        tree = self.split(
+            lambda partition, scope: scope.restored(envelope_formula(partition.top, x, partition))
+        )
+        *branches, (last, _) = ((with_stand_ins(value), case) for value, case in leaves(merged(tree)))
+        return piecewise([*branches, (last, sympy.true)]) if branches else last
+
+    def _needs_numbers(self, *arguments: Any) -> NoReturn:
+        raise no_closed_form(self.setting.free_symbols, "this needs numbers")
+
+    error_value = error_by_quadrature = error_estimate = decide = posteriors = _needs_numbers

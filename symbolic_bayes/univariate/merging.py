@@ -1,0 +1,151 @@
+"""Turn a tree of case splits into few cases with short conditions."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import sympy
+from sympy import Add, Expr, S
+
+from ..symbolic.containers import ByCase
+from ..symbolic.forms import exponential, piecewise
+from ..symbolic.special import Guarded, Tail
+from ..symbolic.stand_ins import RealAbs, with_stand_ins
+from ..symbolic.tidying import factored, shortest, tidy
+from .knowledge import ANY, NEGATIVE, POSITIVE, ZERO, Signs
+from .splitting import Split, solve_linear
+
+RELATIONS = {
+    POSITIVE: sympy.Gt,
+    NEGATIVE: sympy.Lt,
+    ZERO: sympy.Eq,
+    POSITIVE | ZERO: sympy.Ge,
+    NEGATIVE | ZERO: sympy.Le,
+    POSITIVE | NEGATIVE: sympy.Ne,
+}
+
+
+def polished(expr: Expr) -> Expr:
+    """Shorten a sum of masses in symbols, inside its functions and out."""
+    expr = expr.replace(lambda part: isinstance(part, Tail), lambda part: part.func(*map(tidy, part.args)))
+    expr = expr.replace(sympy.exp, lambda z: shortest(exponential(sympy.expand_mul(z)), sympy.exp(tidy(z))))
+    return shortest(expr, tidy(expr)) if expr.has(Tail, Guarded) else tidy(expr)
+
+
+def mapped(tree: Any, function: Callable[[Any], Any]) -> Any:
+    """Apply a function to each result in a tree."""
+    if not isinstance(tree, Split):
+        return function(tree)
+    return Split(tree.question, [(signs, mapped(branch, function)) for signs, branch in tree.branches])
+
+
+def merged(tree: Any, key: Callable[[Any], Any] = lambda result: result) -> Any:
+    """Join the branches of each split that say the same. ``key`` gives the part of a result that counts."""
+    if not isinstance(tree, Split):
+        return tree
+    branches: list[tuple[Signs, Any]] = []
+    for signs, branch in sorted(tree.branches, key=lambda pair: pair[0] == ZERO):
+        branch = merged(branch, key)
+        for place, (others, other) in enumerate(branches):
+            ours, theirs = mapped(branch, key), mapped(other, key)
+            if ours == theirs or (signs == ZERO and _agree_at_zero(tree.question, ours, theirs)):
+                branches[place] = signs | others, other
+                break
+        else:
+            branches.append((signs, branch))
+    return branches[0][1] if len(branches) == 1 else Split(tree.question, branches)
+
+
+def _canonical(expr: Any) -> Any:
+    inner = expr.replace(
+        lambda part: isinstance(part, Tail | sympy.exp), lambda f: f.func(*map(factored, f.args))
+    )
+    return factored(inner) if isinstance(inner, Expr) else inner
+
+
+def _agree_at_zero(question: Expr, special: Any, general: Any) -> bool:
+    """Whether a general result turns into the special one where the question is 0."""
+    if (
+        not isinstance(special, Expr)
+        or not isinstance(general, Expr)
+        or not (solved := solve_linear(question))
+    ):
+        return False
+    if any(
+        part.exp.is_negative and factored(part.base.subs(*solved)) == 0 for part in general.atoms(sympy.Pow)
+    ):
+        return False
+    try:
+        return _canonical(general.subs(*solved)) == _canonical(special.subs(*solved))
+    except (TypeError, ValueError, sympy.PolynomialError):
+        return False
+
+
+def _folded(tree: Any) -> Any:
+    """Merge, and write two sides of a split as one formula where Abs, Min or Max can say it."""
+    if not isinstance(tree, Split):
+        return tree
+    tree = merged(Split(tree.question, [(signs, _folded(branch)) for signs, branch in tree.branches]))
+    if not isinstance(tree, Split):
+        return tree
+    above, below = (
+        [pair for pair in tree.branches if side in pair[0] and -side not in pair[0]] for side in (1, -1)
+    )
+    if not (above and below) or (both := _one_formula(tree.question, above[0][1], below[0][1])) is None:
+        return tree
+    rest = [pair for pair in tree.branches if pair[0] == ZERO]
+    return merged(Split(tree.question, [(above[0][0] | below[0][0], both), *rest])) if rest else both
+
+
+def _one_formula(question: Expr, above: Any, below: Any) -> Any:
+    if isinstance(above, Split) or isinstance(below, Split):
+        return None
+    if (slope := factored((above - below) / question)).is_number and slope != 0:
+        return (sympy.Max if slope > 0 else sympy.Min)(above, below, evaluate=False)
+    size = sympy.Dummy(positive=True)
+    if not (solved := solve_linear(question - size, avoid=size)):
+        return None
+    symbol, value = solved
+    rising = polished(above.xreplace({symbol: value}))
+    if _canonical(rising) != _canonical(polished(below.xreplace({symbol: value.xreplace({size: -size})}))):
+        return None
+    return rising.xreplace({size: RealAbs(question)})
+
+
+def _condition(question: Expr, signs: Signs) -> Any:
+    """Write a sign as a comparison with the negative terms moved across."""
+    terms = Add.make_args(tidy(question))
+    right = -Add(*(term for term in terms if term.could_extract_minus_sign()))
+    left = Add(*terms) + right
+    if question.has(sympy.log, sympy.floor) or left.is_number:
+        left, right = (
+            (-right, -left) if left.is_number and not question.has(sympy.log) else (Add(*terms), S.Zero)
+        )
+    if left.could_extract_minus_sign() and not left.is_Add:
+        left, right, signs = -left, -right, frozenset(-side for side in signs)
+    if left.is_Mul and right.is_number:
+        coefficient, left = left.as_coeff_Mul()
+        right /= coefficient
+    return RELATIONS[signs](left, right, evaluate=False)
+
+
+def leaves(tree: Any, path: tuple[tuple[Expr, Signs], ...] = ()) -> Iterator[tuple[Any, Any]]:
+    """Yield each result with its condition. The conditions are exclusive and exhaustive."""
+    if isinstance(tree, Split):
+        for signs, branch in tree.branches:
+            yield from leaves(branch, (*path, (tree.question, signs)))
+        return
+    known: dict[Expr, Signs] = {}
+    for question, signs in path:
+        known[question] = known.get(question, ANY) & signs
+    yield tree, sympy.And(*(with_stand_ins(_condition(*fact)) for fact in known.items() if fact[1] != ANY))
+
+
+def as_piecewise(tree: Any) -> Expr:
+    """Return a tree of formulas as one formula."""
+    *branches, (last, _) = ((with_stand_ins(value), case) for value, case in leaves(_folded(tree)))
+    return piecewise([*branches, (last, S.true)]) if branches else last
+
+
+def by_case(tree: Any) -> Any:
+    """Return a tree of tuples or sets as one object, which ``subs`` resolves."""
+    return ByCase(*((with_stand_ins(value), case) for value, case in leaves(merged(tree))))

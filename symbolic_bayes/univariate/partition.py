@@ -1,0 +1,134 @@
+"""The decision on each cell of the line, and the masses that follow from it."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+from ..certified import arb
+from ..crossings.solver import DEPTH
+from ..crossings.terms import Term
+from ..distributions.distribution import mass_of
+from ..setting import Setting
+from ..symbolic.quantities import INFINITY, ZERO, Value, guarded, rough_ball, sign, total
+from .envelope import Cell, Envelope, curve
+
+Mass = Callable[[int, Value, Value], Value]
+
+
+class Partition:
+    """The rule of least risk for a setting. Build and use it at the base precision.
+
+    ``edges`` run from -oo to oo, and ``owners[k]`` is the place in ``setting.decisions`` of the decision
+    between ``edges[k]`` and ``edges[k + 1]``, or None off every support.
+    """
+
+    def __init__(self, setting: Setting, depth: int = DEPTH) -> None:
+        self.setting, self.depth = setting, depth
+        self.discrete = setting.classes[0].discrete
+        pairs = zip(setting.classes, setting.priors)
+        self.weighted = [part.weighted(prior) if sign(prior) else [] for part, prior in pairs]
+        self.envelope = Envelope(self._scores(), self.discrete, depth)
+        self.edges: list[Value] = [-INFINITY]
+        self.owners: list[int | None] = []
+        for piece, end, _ in self.envelope.cells:
+            owner = piece.owner if piece else None
+            if self.owners and self.owners[-1] == owner:
+                self.edges[-1] = end
+            else:
+                self.owners.append(owner)
+                self.edges.append(end)
+
+    def _scores(self) -> list[list[Cell]]:
+        """Return for each decision a curve that is highest where that decision has the least risk."""
+        setting, weighted = self.setting, self.weighted
+        if setting.loss is None:
+            curves = [curve(place, terms) for place, terms in enumerate(weighted)]
+            if setting.reject is not None:
+                gain = 1 - setting.cost(0, len(weighted))
+                curves.append(
+                    curve(len(weighted), [Term(gain * w, k) for terms in weighted for w, k in terms])
+                )
+            return curves
+        return [
+            curve(j, [Term(-setting.cost(i, j) * w, k) for i, terms in enumerate(weighted) for w, k in terms])
+            for j in range(len(setting.decisions))
+        ]
+
+    @cached_property
+    def top(self) -> list[Cell]:
+        """The cells of g_max, which are those of the decisions unless costs move them."""
+        if self.setting.loss is None and self.setting.reject is None:
+            return self.envelope.cells
+        return Envelope([curve(*pair) for pair in enumerate(self.weighted)], self.discrete, self.depth).cells
+
+    @property
+    def span(self) -> slice:
+        """The cells from the first support to the last."""
+        return slice(self.owners[0] is None, len(self.owners) - (self.owners[-1] is None))
+
+    @property
+    def boundaries(self) -> list[Value]:
+        """The edges within ``span``."""
+        return self.edges[self.span.start + 1 : self.span.stop]
+
+    @cached_property
+    def cells_of(self) -> list[list[int]]:
+        """The cells of each decision."""
+        cells: list[list[int]] = [[] for _ in self.setting.decisions]
+        for cell, owner in enumerate(self.owners):
+            if owner is not None:
+                cells[owner].append(cell)
+        return cells
+
+    def losing(self, place: int) -> Iterator[tuple[Value, Value]]:
+        """Yield the longest intervals on which another class is named in place of this one."""
+        spared = self.cells_of[place]
+        if self.setting.reject is not None:
+            spared = sorted(spared + self.cells_of[-1])
+        span = self.span
+        for before, after in zip((span.start - 1, *spared), (*spared, span.stop)):
+            if after - before > 1:
+                low = self.edges[before + 1] if before >= span.start else -INFINITY
+                yield low, self.edges[after] if after < span.stop else INFINITY
+
+    def mass(self, place: int, low: Value, high: Value) -> Value:
+        """Return the probability of an interval under one class."""
+        return self.setting.classes[place].mass(low, high)
+
+    def error_by(self, mass: Mass) -> Value:
+        """Return the chance of naming a wrong class, as a sum of losing masses; 1 - integral(g_max) cancels."""
+        return total(
+            [
+                prior * total([mass(place, low, high) for low, high in self.losing(place)])
+                for place, prior in enumerate(self.setting.priors)
+                if self.weighted[place]
+            ]
+        )
+
+    @cached_property
+    def error(self) -> Value:
+        """The chance of naming a wrong class."""
+        return self.error_by(self.mass)
+
+    def chance(self, truth: int, decision: int) -> Value:
+        """Return P(decision | class). Where no class has weight, the tie goes to the first."""
+        cells = self.cells_of[decision]
+        if decision == 0 and not self.weighted[truth]:
+            cells = cells + [cell for cell, owner in enumerate(self.owners) if owner is None]
+        return total([self.mass(truth, self.edges[cell], self.edges[cell + 1]) for cell in cells])
+
+    @cached_property
+    def risk(self) -> Value:
+        """The expected loss."""
+        setting = self.setting
+        count = len(setting.labels)
+        decisions = range(0 if setting.loss else count, len(setting.decisions))
+        costs = [(i, j, setting.cost(i, j)) for i in range(count) for j in decisions]
+        losses = [setting.priors[i] * cost * self.chance(i, j) for i, j, cost in costs if cost != ZERO]
+        return guarded(total(losses if setting.loss else [self.error, *losses]))
+
+    @cached_property
+    def doubt(self) -> arb:
+        """A bound on the weighted mass that lies where the search for boundaries stopped; 0 if proved."""
+        terms = [term for terms in self.weighted for term in terms]
+        stretches = [s for crossing in self.envelope.unproved for s in crossing.equation.rule.unsearched]  # type: ignore[attr-defined]
+        return sum((abs(rough_ball(mass_of(terms, *stretch))).upper() for stretch in stretches), arb(0))

@@ -1,0 +1,170 @@
+"""A one-dimensional problem with numbers for parameters."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from operator import attrgetter, methodcaller
+from typing import Any, NamedTuple
+
+import sympy
+from sympy import Expr, Float, S
+
+from ..certified import arb, bits_for, current_bits, precision, to_float
+from ..errors import Undecided
+from ..setting import Setting
+from ..symbolic.containers import Points
+from ..symbolic.nodes import Constant
+from ..symbolic.quantities import BASE_BITS, Value, accurate_ball, named_expr, to_expr
+from .checking import error_by_quadrature
+from .partition import Partition
+from .rendering import boundaries_of, envelope_formula, names_for, regions_of, winners_of
+
+MAX_DEPTH = 6000
+Job = Callable[[Partition], Value]
+ERROR, RISK = attrgetter("error"), attrgetter("risk")
+
+
+@dataclass(frozen=True)
+class Case:
+    """The answer where ``condition`` holds. ``named_error`` is the error in the ``names`` of the boundaries."""
+
+    condition: Any
+    boundaries: Points
+    winners: tuple[Hashable, ...]
+    error: Expr
+    names: tuple[sympy.Symbol, ...] = field(default=(), repr=False, compare=False)
+    named_error: Expr | None = field(default=None, repr=False, compare=False)
+
+
+class Estimate(NamedTuple):
+    """A value with its standard error, which is 0 where the value is not simulated."""
+
+    value: float
+    standard_error: float
+
+
+def case_of(partition: Partition, error: Expr) -> Case:
+    """Return the one case of a partition."""
+    names = names_for(partition.boundaries, partition.setting.variables[0])
+    named = named_expr(partition.error, names) if not partition.envelope.unproved else error
+    return Case(S.true, boundaries_of(partition), winners_of(partition), error, tuple(names.values()), named)
+
+
+def at_base_precision(method: Callable[[Any], Any]) -> Any:
+    """Make a method a cached property that runs at the base precision."""
+
+    def run(self: Any) -> Any:
+        with precision(BASE_BITS):
+            return method(self)
+
+    run.__doc__ = method.__doc__
+    return cached_property(run)
+
+
+class Solution:
+    """Answers each question about a setting from its partition, building formulas only on demand."""
+
+    def __init__(self, setting: Setting) -> None:
+        self.setting = setting
+
+    @at_base_precision
+    def partition(self) -> Partition:
+        return Partition(self.setting)
+
+    @property
+    def proved(self) -> bool:
+        return not self.partition.envelope.unproved
+
+    def enclose(self, job: Job, bits: int) -> arb:
+        """Return a number to so many bits, searching further out if what was left unsearched could touch them."""
+        with precision(BASE_BITS):
+            partition = self.partition
+            while True:
+                ball = accurate_ball(job(partition), bits + 4 * bool(partition.envelope.unproved))
+                if not partition.envelope.unproved:
+                    return ball
+                costs = (abs(float(cost)) for row in self.setting.loss or () for cost in row)
+                if partition.doubt * max(1, *costs, 1) < abs(ball) * arb(2) ** -(bits + 6):
+                    return ball * arb(1, arb(2) ** -(bits + 6))
+                if partition.depth > MAX_DEPTH:
+                    raise Undecided("the boundaries go on for ever, and too many matter for this many digits")
+                partition = Partition(self.setting, max(2 * partition.depth, bits + 64))
+
+    def formula(self, job: Job) -> Expr:
+        """Return a number as a SymPy expression."""
+        with precision(BASE_BITS):
+            return to_expr(job(self.partition)) if self.proved else Searched(self.setting, job)
+
+    def error_value(self, digits: int) -> Float:
+        bits = bits_for(digits)
+        return to_float(self.enclose(ERROR, bits), bits)
+
+    def error_by_quadrature(self, digits: int) -> Float:
+        bits = bits_for(digits)
+        return to_float(self.enclose(error_by_quadrature, bits), bits)
+
+    def error_estimate(self, tolerance: float, seed: int) -> Estimate:
+        return Estimate(float(self.error_value(17)), 0.0)
+
+    @cached_property
+    def error(self) -> Expr:
+        return self.formula(ERROR)
+
+    @cached_property
+    def risk(self) -> Expr:
+        return self.formula(RISK)
+
+    @cached_property
+    def confusion(self) -> sympy.ImmutableMatrix:
+        shape = len(self.setting.labels), len(self.setting.decisions)
+        return sympy.ImmutableMatrix(
+            *shape, lambda i, j: self.formula(methodcaller("chance", int(i), int(j)))
+        )
+
+    @at_base_precision
+    def boundaries(self) -> Points:
+        return boundaries_of(self.partition)
+
+    @cached_property
+    def winners(self) -> tuple[Hashable, ...]:
+        return winners_of(self.partition)
+
+    @at_base_precision
+    def regions(self) -> dict[Hashable, sympy.Set]:
+        return dict(zip(self.setting.decisions, regions_of(self.partition)))
+
+    @at_base_precision
+    def g_max(self) -> Expr:
+        return envelope_formula(self.partition.top, self.setting.variables[0], self.partition)
+
+    @at_base_precision
+    def cases(self) -> tuple[Case, ...]:
+        return (case_of(self.partition, self.error),)
+
+    @at_base_precision
+    def classifier(self) -> Any:
+        from .classifier import Classifier
+
+        return Classifier(self.partition)
+
+    def decide(self, points: Any) -> Any:
+        return self.classifier.decide(points[:, 0])
+
+    def posteriors(self, points: Any) -> Any:
+        return self.classifier.posteriors(points[:, 0])
+
+
+class Searched(Constant):
+    """A mass of a problem whose boundaries go on for ever. More digits search further out."""
+
+    __slots__ = ()
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        return id(self.parts[0]), repr(self.parts[1])
+
+    def _ball(self) -> arb:
+        setting, job = self.parts
+        return Solution(setting).enclose(job, current_bits() - 16)
+
+    def _shown(self) -> Expr:
+        return sympy.Function("Mass")(self.evalf(8))
