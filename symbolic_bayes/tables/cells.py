@@ -58,7 +58,8 @@ def to_doubles(cells: np.ndarray, place: Callable[[int], str]) -> np.ndarray:
 def to_fractions(cells: np.ndarray) -> list[fmpq]:
     """Return the exact values of cells that ``to_doubles`` accepted."""
     if cells.dtype.kind == "f":
-        return [fmpq(*Decimal(str(cell)).as_integer_ratio()) for cell in cells]
+        floats = cells.tolist() if cells.dtype == float else cells  # a float32 has its own shortest decimal
+        return [fmpq(*Decimal(str(cell)).as_integer_ratio()) for cell in floats]
     if cells.dtype.kind in "biu":
         return [fmpq(int(cell)) for cell in cells.tolist()]
     return [fmpq(number.p, number.q) for number in map(_to_rational, cells.tolist())]
