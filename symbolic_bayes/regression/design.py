@@ -1,0 +1,121 @@
+"""Evaluate formulas on every row of a table, in doubles or in fractions."""
+
+import math
+import operator
+from collections.abc import Sequence
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import sympy
+from sympy import Expr, Rational, Symbol
+
+from ..certified import arb, ball_function, enclose, fmpq, precision, to_fraction
+from ..errors import InvalidInput
+from ..genetic.program import Program
+from ..symbolic.forms import substitute
+
+KEPT_BITS = 256  # of a column that is not rational, or whose common denominator is too long
+MAX_DENOMINATOR_BITS = 4000
+
+
+def in_doubles(formula: Expr, symbols: Sequence[Symbol], values: np.ndarray) -> np.ndarray:
+    """Return a formula on each row of ``values``, which has a column for each symbol."""
+    if formula in symbols:
+        return values[:, symbols.index(formula)]
+    with np.errstate(all="ignore"):
+        column = np.broadcast_to(Program(formula, symbols)(list(values.T)), len(values))
+    require_finite(column, formula, symbols, values)
+    return column
+
+
+def require_finite(column: np.ndarray, formula: Expr, symbols: Sequence[Symbol], values: np.ndarray) -> None:
+    """Refuse the first row in which a formula has no value."""
+    for row in np.flatnonzero(~np.isfinite(column))[:1]:
+        place = ", ".join(f"{s} = {x:g}" for s, x in zip(symbols, values[row]) if formula.has(s))
+        raise InvalidInput(
+            f"{formula} is not a finite real number in row {row} ({place}); change one of them"
+        )
+
+
+def in_fractions(
+    formulas: Sequence[Expr], symbols: Sequence[Symbol], columns: Sequence[Sequence[fmpq]], rows: int
+) -> tuple[np.ndarray, bool]:
+    """Return an array with a column of fractions for each formula, and whether none was rounded."""
+    known = {symbol: np.fromiter(column, dtype=object) for symbol, column in zip(symbols, columns)}
+    design, unrounded = np.empty((rows, len(formulas)), dtype=object), True
+    for place, formula in enumerate(formulas):
+        try:
+            with precision(4 * KEPT_BITS):
+                design[:, place] = _column(formula, known)
+                if not _is_short(design[:, place]):
+                    design[:, place], unrounded = _rounded(design[:, place]), False
+        except ZeroDivisionError:  # doubles missed it: 0.1 + 0.2 - 0.3 is not 0 to them
+            raise InvalidInput(f"{formula} is undefined in some row; change the model or the row") from None
+    return design, unrounded
+
+
+def to_rational(fraction: fmpq) -> Rational:
+    """Return a fraction as a SymPy number."""
+    return Rational.from_coprime_ints(int(fraction.p), int(fraction.q))
+
+
+def _column(formula: Expr, known: dict[Symbol, np.ndarray]) -> Any:
+    """Return fractions where the formula is rational, and balls elsewhere."""
+    if formula in known:
+        return known[formula]
+    if formula.is_number:
+        return np.array([_number(formula)], dtype=object)
+    if formula.is_Add or formula.is_Mul:
+        return reduce(
+            operator.add if formula.is_Add else operator.mul, (_column(a, known) for a in formula.args)
+        )
+    if formula.is_Pow and formula.exp.is_Integer and abs(formula.exp) <= 100:
+        parts, n = _column(formula.base, known), int(formula.exp)
+        return (
+            [part**n for part in parts] * np.ones(1, dtype=object)
+            if type(parts[0]) is fmpq
+            else _balls(formula, known)
+        )
+    if formula.has(sympy.Piecewise, sympy.Heaviside, sympy.Mod, sympy.floor, sympy.ceiling, sympy.sign):
+        used = list(formula.free_symbols)  # a ball round a jump holds both sides, so SymPy decides
+        rows = zip(*(map(to_rational, known[symbol]) for symbol in used))
+        return np.fromiter((_number(substitute(formula, dict(zip(used, row)))) for row in rows), dtype=object)
+    return _balls(formula, known)
+
+
+def _number(constant: Expr) -> fmpq | arb:
+    return fmpq(constant.p, constant.q) if constant.is_Rational else enclose(constant)
+
+
+def _balls(formula: Expr, known: dict[Symbol, np.ndarray]) -> np.ndarray:
+    used = list(formula.free_symbols)
+    function = ball_function(formula, used)
+    balls = np.fromiter((function(*map(arb, row)) for row in zip(*(known[s] for s in used))), dtype=object)
+    for row in (
+        row for row, ball in enumerate(balls) if not ball.is_finite()
+    ):  # such as sqrt(x - 0.1) at 0.1
+        balls[row] = enclose(
+            substitute(formula, {symbol: to_rational(known[symbol][row]) for symbol in used})
+        )
+    return balls
+
+
+def _is_short(column: np.ndarray) -> bool:
+    if any(type(cell) is arb for cell in column):
+        return False
+    common = 1
+    for denominator in {int(cell.q) for cell in column}:
+        if (common := math.lcm(common, denominator)).bit_length() > MAX_DENOMINATOR_BITS:
+            return False
+    return True
+
+
+def _rounded(column: np.ndarray) -> list[fmpq]:
+    """Round to multiples of one power of 2, so that sums of products stay short."""
+    balls = [arb(cell) for cell in column]
+    if not all(ball.is_finite() for ball in balls):
+        raise ZeroDivisionError
+    mantissa, exponent = max((abs(b.mid()) for b in balls if not b.contains(0)), default=arb(1)).man_exp()
+    unit = arb(2) ** (exponent + mantissa.bit_length() - KEPT_BITS)
+    return [to_fraction(((ball.mid() / unit + 0.5).mid().floor()) * unit) for ball in balls]
