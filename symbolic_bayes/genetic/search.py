@@ -92,8 +92,12 @@ def classic(
 
 def hybrid(objective: Objective, code: Code, breeding: Breeding, rng: np.random.Generator) -> Iterator[Found]:
     """Evolve, then take turns to descend and to sweep for a better valley."""
+    trail = []
     for points, values in evolve(objective, code, breeding, rng):
-        yield (found := fittest(points, values))
+        trail.append(found := fittest(points, values))
+        yield found
+    if not math.isinf(trail[0].value):  # the population may since have left a narrow valley for a wide one
+        found = best(found, descend(objective, trail[0], 1e-4, 20))
     start = found.value
     count = max(128, 2048 // len(found.point)) if objective.gradient else max(64, 512 // len(found.point))
     for turn in range(10):
@@ -126,7 +130,8 @@ def _optimize(
         _whole("generations", generations, size if plain else size // 5, 1, 10**6),
     )
     cuts = _whole("cuts", cuts, 1 if plain else 2, 1, 100)
-    runs = 1 + _whole("restarts", restarts, 0 if plain else 5, 0, 10**4)
+    least = 8 if objective.gradient and len(variables) <= 5 else 3  # runs are cheap on a small formula
+    runs = 1 + _whole("restarts", restarts, 0 if plain else 2 * least - 1, 0, 10**4)
     decimals = _whole("decimals", decimals, 6, 0, 15) if plain or decimals is not None else None
     found, history, bar = Found(math.inf, objective.low), [], _Progress(runs * sizes[1], progress)
     ends = []  # the value at which each run ended
@@ -141,7 +146,7 @@ def _optimize(
                 bar.reach(run * sizes[1] + min(step + 1, sizes[1]))
             ends.append(better.value)
             agreed = sum(end - found.value <= 1e-6 * (history[0] - found.value) < math.inf for end in ends)
-            if restarts is None and run >= 2 and agreed >= 2:
+            if restarts is None and len(ends) >= least and agreed >= 2:
                 break
         if math.isinf(found.value):
             raise InvalidInput(

@@ -226,7 +226,8 @@ class Fit:
         )
         notes = [
             f"RSS = {_short(self.rss, 7)}, R^2 = {_short(self.r_squared, 6)}"
-            f"{'' if solution.centred else ' (uncentred)'}, F{dof} = {_short(statistic, 5)}, p = {_short(p_value, 3)}",
+            f"{'' if solution.centred else ' (uncentred)'}, "
+            f"F{dof} = {_short(statistic, 5)}, p = {_short(p_value, 3)}",
             f"{len(self.table)} rows, solver: {method}",
         ]
         return f"{self.model.response} = {rounded(self.formula)}", rows, notes
