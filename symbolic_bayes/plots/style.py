@@ -1,0 +1,68 @@
+"""The look that all pictures share. Matplotlib's own settings are left as they are."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+
+from ..display.tables import Label, plain
+
+# Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#B8A900")
+DASHES = ("-", "--", "-.", ":")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
+INK, GREY = "#222222", "#8A8A8A"
+SETTINGS: Any = {
+    "font.size": 12,
+    "axes.titlesize": 13,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.fontsize": 11,
+    "legend.frameon": False,
+    "lines.linewidth": 2,
+    "text.usetex": False,
+    "text.parse_math": True,
+}
+
+
+@contextmanager
+def canvas(ax: Axes | None) -> Iterator[Axes]:
+    """Yield the axes to draw on, in our style. A new figure is closed again if the drawing fails."""
+    with matplotlib.rc_context(SETTINGS):
+        if ax is not None:
+            yield ax
+            return
+    from matplotlib import pyplot
+
+    # Outside rc_context, which would undo the settings that a notebook's backend makes as it starts.
+    figure = pyplot.figure(figsize=(8, 4.5), layout="constrained")
+    try:
+        with matplotlib.rc_context(SETTINGS):
+            yield figure.add_subplot()
+    except BaseException:
+        pyplot.close(figure)
+        raise
+
+
+def colour(place: int) -> str:
+    """Return the colour of the class at a place."""
+    return COLOURS[place % len(COLOURS)]
+
+
+def stroke(place: int) -> dict[str, Any]:
+    """Return the colour and dashes of a class's curve; the dashes change when the colours run out."""
+    return {"color": colour(place), "linestyle": DASHES[place // len(COLOURS) % len(DASHES)]}
+
+
+def marker(place: int) -> str:
+    """Return the marker of a class's points."""
+    return MARKERS[place % len(MARKERS)]
+
+
+def literal(text: object) -> str:
+    """Return a user's text on one short line, in a form that Matplotlib does not read as mathematics."""
+    line = plain(Label(text))
+    line = (line if len(line) <= 32 else f"{line[:31]}…").replace("$", r"\$")
+    return f" {line}" if line.startswith("_") else line  # a legend drops labels that start with _
