@@ -43,7 +43,10 @@ def _heights(setting: Setting, point: Sequence[Expr]) -> list[Expr]:
     heights = [to_expr(prior) * part.density(*point) for prior, part in zip(setting.priors, setting.classes)]
     off_grid = getattr(setting.classes[0], "discrete", False) and point[0].is_integer is False
     check_heights([S.Zero] if off_grid else heights, point)
-    return heights
+    # A singular normal has mass on its flat, where a class of higher rank has none.
+    ranks = [len(getattr(part, "free", point)) for part in setting.classes]
+    least = min(rank for rank, height in zip(ranks, heights) if height != 0)
+    return [height if rank <= least else S.Zero for rank, height in zip(ranks, heights)]
 
 
 def _risk(setting: Setting, decision: int, heights: Sequence[Expr]) -> Expr:

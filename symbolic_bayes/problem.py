@@ -150,6 +150,21 @@ class Problem:
         return dict(self.solution.regions)
 
     @property
+    def arcs(self) -> tuple[Any, ...]:
+        """Normal classes in the plane: the pieces of conic that really separate two regions."""
+        return self._in_the_plane("arcs")
+
+    @property
+    def triple_points(self) -> tuple[Any, ...]:
+        """Normal classes in the plane: the points where three or more regions meet."""
+        return self._in_the_plane("triple_points")
+
+    def _in_the_plane(self, member: str) -> Any:
+        if len(self.variables) == 1:
+            raise InvalidInput(f"{member} is for the plane; on the line use boundaries")
+        return getattr(self.solution, member)
+
+    @property
     def error(self) -> Expr:
         """The chance of naming a wrong class, as a formula."""
         return self.solution.error

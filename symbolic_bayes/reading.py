@@ -45,7 +45,7 @@ def read_class(spec: Any) -> Any:
     """Return one class in any of its forms as one of ours. A formula becomes a ``Density``, not yet checked."""
     if isinstance(spec, str):
         spec = read_text(spec)
-    if isinstance(spec, Mixture):
+    if hasattr(spec, "components") and hasattr(spec, "of"):
         return spec.of([read_class(component) for component in spec.components])
     if hasattr(spec, "dimension") and not isinstance(spec, type):
         return spec
@@ -137,6 +137,8 @@ def _bound(parts: list[Any], variables: Any, normalize: bool) -> tuple[list[Any]
     def bind(part: Any) -> Any:
         if isinstance(part, Mixture):
             return part.of([bind(component) for component in part.components])
+        if hasattr(part, "components"):  # each component of an Independent has a variable of its own
+            return part.of([_bound([component], None, normalize)[0][0] for component in part.components])
         if type(part) is not Density:
             return part
         own = part.expr.free_symbols
@@ -165,7 +167,10 @@ def _checked(density: Density) -> Distribution:
 
 
 def _check_kinds(labels: Sequence[Any], parts: Sequence[Any], variables: Sequence[Symbol]) -> None:
-    discrete = getattr(parts[0], "discrete", False)
+    def kind(part: Any) -> Any:
+        return getattr(part, "counted", None) or getattr(part, "discrete", False)
+
+    discrete = kind(parts[0])
     for label, part in zip(labels, parts):
         for leaf in _leaves(part):
             if leaf.dimension != len(variables):
@@ -173,7 +178,7 @@ def _check_kinds(labels: Sequence[Any], parts: Sequence[Any], variables: Sequenc
                     f"class {label!r} has dimension {leaf.dimension}, but the problem's variables are {variables}; "
                     "give every class the same dimension"
                 )
-            if getattr(leaf, "discrete", False) != discrete:
+            if kind(leaf) != discrete:
                 raise InvalidInput(
                     f"class {label!r} mixes discrete with continuous, and a probability cannot be compared "
                     "with a density; make all the classes of one kind"

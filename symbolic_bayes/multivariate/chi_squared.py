@@ -14,10 +14,8 @@ from ..errors import InvalidInput, NoClosedForm
 from ..symbolic.numbers import exact
 from ..symbolic.quantities import from_expr, sign, to_ball, to_double
 from ..symbolic.special import GammaP, GammaQ, Phi
-from .computed import Computed, fingerprint, has_bits
+from .computed import DOUBLE_BITS, Computed, fingerprint, has_bits
 from .contour import Form, upper_tail
-
-DOUBLE_BITS = 50  # doubles are not tried for more than this
 
 
 @dataclass(frozen=True, init=False)

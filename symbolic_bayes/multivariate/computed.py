@@ -10,6 +10,8 @@ from sympy import Expr, Float
 from ..certified import arb, current_bits, to_float
 from ..symbolic.nodes import Constant
 
+DOUBLE_BITS = 50  # doubles are not tried for more than this
+
 
 class Computed(Constant):
     """A number found by quadrature or root finding. It prints as its name around eight of its digits.

@@ -175,7 +175,13 @@ class _Hyperbola:
         height = exponents[0].real if self.form.in_doubles else exponents[0].real.mid()
         values = np.exp(exponents - height) * kernel
         values[0] /= 2
-        noise = self.rounding(s, values) * step if self.form.in_doubles else 0
+        noise: Any = self.rounding(s, values) * step if self.form.in_doubles else 0
+        if not self.form.in_doubles:
+            # Where the integrand dies only as a power of s, the offset's radius swamps it first.
+            if not (count := next((k for k, z in enumerate(exponents) if not z.rad() < 1), len(s))):
+                return NAN
+            values, end = values[:count], (count - 1) * step
+            noise = abs(values[-1]).upper() * (1 + 2 / arb(self.form.dof.sum()).max(0.01)) * (count < len(s))
         coarse, fine = values[::2].sum().real * 2 * step, values.sum().real * step
         while True:
             # Halving the step squares the error; a lower power leaves a margin.
@@ -187,7 +193,7 @@ class _Hyperbola:
                 if self.form.in_doubles:
                     return NAN
                 raise Undecided(f"the contour integral did not settle in {MAX_NODES} nodes; ask fewer digits")
-            _, exponents, kernel = self.at(np.arange(step / 2, end + step, step), bend)
+            _, exponents, kernel = self.at(np.arange(step / 2, end, step), bend)
             step /= 2
             coarse, fine = fine, fine / 2 + (np.exp(exponents - height) * kernel).sum().real * step
         spread = arb(0, error + arb(2) ** -self.bits)

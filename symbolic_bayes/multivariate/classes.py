@@ -1,0 +1,210 @@
+"""Read a class in several dimensions. A formula that is a normal law or a product is recognised as one."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import sympy
+from sympy import Expr, S, Symbol
+
+from ..certified import arb
+from ..distributions.continuous import Normal
+from ..distributions.density import Density
+from ..distributions.distribution import is_nearly_one, short
+from ..distributions.mixtures import Mixture
+from ..errors import InvalidInput, NoClosedForm, Undecided
+from ..symbolic import forms
+from ..symbolic.numbers import without_floats
+from ..symbolic.quantities import ONE, from_expr, to_expr
+from . import matrices, sections, simulation
+from .computed import Computed
+from .joint import Formula, Independent, JointMixture, on_support
+from .normal import MultivariateNormal
+from .quadrics import coefficients
+
+CONSTRUCTORS = {"MultivariateNormal": MultivariateNormal, "Independent": Independent}
+
+
+def read_class(spec: Any, variables: tuple[Symbol, ...] | None) -> Any:
+    """Return a class as the solver holds it. One of the wrong dimension is left for the caller to refuse."""
+    if type(spec).__module__.startswith("scipy.stats"):
+        if type(spec).__name__ != "multivariate_normal_frozen":
+            raise InvalidInput(
+                f"{type(spec).__name__} has no formula here; give its density with Density(...)"
+            )
+        spec = MultivariateNormal(spec.mean, spec.cov)
+    elif isinstance(spec, Expr):
+        spec = _from_sympy(spec)
+    if isinstance(spec, Mixture) and variables:
+        return _mixture([read_class(part, variables) for part in spec.components], spec.weights)
+    if isinstance(spec, Independent):
+        spec = _product(spec)
+    if isinstance(spec, Density) and variables and spec.dimension == len(variables) > 1:
+        return _from_formula(spec)
+    if isinstance(spec, MultivariateNormal) and spec.dimension == 1:
+        return Normal(spec.mean[0], forms.power(spec.covariance[0], S.Half))
+    return spec
+
+
+def _from_sympy(variable: Any) -> Any:
+    law = variable.pspace.distribution
+    if type(law).__name__ == "MultivariateNormalDistribution":
+        return MultivariateNormal(law.mu, law.sigma)
+    size = int(variable.pspace.component_count)
+    point = sympy.symbols("x y z")[:size] if size <= 3 else sympy.symbols(f"x1:{size + 1}")
+    return Density(without_floats(law)(*point), point, law.set)
+
+
+def _mixture(components: list[Any], weights: Any) -> Any:
+    if any(part.dimension == 1 for part in components):
+        return Mixture(components, weights)
+    if len(components) == 1:
+        return components[0]
+    if any(getattr(part, "is_singular", False) for part in components):
+        raise InvalidInput(
+            "a component of a mixture has a singular covariance; drop the dependent coordinates"
+        )
+    return JointMixture(components, weights)
+
+
+def _product(law: Independent) -> Any:
+    for part in law.components:
+        if part.dimension != 1:
+            raise InvalidInput(f"each component of Independent is one coordinate, but {part} has several")
+    if law.dimension == 1:
+        return law.components[0]
+    if not all(isinstance(part, Normal) for part in law.components):
+        return law
+    means, sds = np.array([part.values for part in law.components], object).T
+    return MultivariateNormal(
+        means, np.where(np.eye(len(sds), dtype=bool), sds * sds, matrices.identity(len(sds)))
+    )
+
+
+def _from_formula(density: Density) -> Any:
+    """Return the normalised class, which remembers the formula's mass as ``given_mass``."""
+    variables = density.coordinates
+    formula, support = on_support(density.formula(*variables))
+    support = sympy.And(support, _condition(density.support, variables))
+    found = _as_normals(formula, variables) if support is S.true else None
+    law, mass = found or _as_product(formula, support, variables) or _as_it_is(formula, support, density)
+    if not (density.normalize or mass.free_symbols or is_nearly_one(from_expr(mass))):
+        raise InvalidInput(
+            f"{str(density.expr)[:200]} has mass {short(from_expr(mass))}, not 1; correct it or its support, or "
+            "pass normalize=True"
+        )
+    law.given_mass = mass
+    return law
+
+
+def _condition(support: Any, variables: tuple[Symbol, ...]) -> Any:
+    """Return membership of a set as inequalities."""
+    if support is None:
+        return S.true
+    if isinstance(support, sympy.ProductSet) and len(support.flatten().args) == len(variables):
+        sides = zip(support.flatten().args, variables)
+        return sympy.And(*(_condition(side, (x,)) for side, x in sides))
+    if isinstance(support, sympy.Interval) and len(variables) == 1:
+        return sympy.And(
+            support.start.is_infinite or variables[0] >= support.start,
+            support.end.is_infinite or variables[0] <= support.end,
+        )
+    if isinstance(support, sympy.Union | sympy.Intersection):
+        join = sympy.Or if support.is_Union else sympy.And
+        return join(*(_condition(part, variables) for part in support.args))
+    if isinstance(support, sympy.Complement):
+        return _condition(support.args[0], variables) & ~_condition(support.args[1], variables)
+    if isinstance(support, sympy.ConditionSet) and len(support.bound_symbols) == len(variables):
+        inside = support.condition.xreplace(dict(zip(support.bound_symbols, variables)))
+        return inside & _condition(
+            None if support.base_set is S.UniversalSet else support.base_set, variables
+        )
+    raise InvalidInput(
+        f"the support {support} is not a region for {variables}; give a product of intervals such as "
+        "Interval(0, 1)**2, a ConditionSet, or write the formula with piecewise(...)"
+    )
+
+
+def _as_normals(formula: Expr, variables: tuple[Symbol, ...]) -> tuple[Any, Expr] | None:
+    """Recognise a sum of terms c * exp(quadratic), and return its law and its mass."""
+    factor, rest = formula.as_independent(*variables, as_Add=False)
+    laws, masses = [], []
+    for term in sympy.Add.make_args(rest):
+        constant, shape = term.as_independent(*variables, as_Add=False)
+        powers = [part.as_base_exp() for part in sympy.Mul.make_args(shape)]
+        if not all(base is S.Exp1 for base, _ in powers) or (constant * factor).is_positive is False:
+            return None
+        if (parts := coefficients(sympy.Add(*(exponent for _, exponent in powers)), variables)) is None:
+            return None
+        matrix, vector, level = parts
+        if any(matrices.known_sign(-pivot) in (0, -1) for pivot in matrices.complete_squares(matrix).pivots):
+            return None
+        tidied = np.frompyfunc(matrices.tidied, 1, 1)
+        spread = tidied(matrices.solve(matrix * -2, matrices.identity(len(variables))))
+        laws.append(law := MultivariateNormal(mean := tidied(spread @ vector * 2), spread))
+        volume = (2 * sympy.pi) ** (S.Half * len(variables)) * forms.power(to_expr(law.determinant), S.Half)
+        mass = constant * factor * volume * sympy.exp(matrices.tidy(level + mean @ vector))
+        masses.append(
+            sympy.simplify(sympy.powsimp(sympy.powdenest(mass, force=True))) if mass.free_symbols else mass
+        )
+    whole = sympy.Add(*masses)
+    return _mixture(laws, [mass / whole for mass in masses]), whole
+
+
+def _as_product(formula: Expr, support: Any, variables: tuple[Symbol, ...]) -> tuple[Any, Expr] | None:
+    """Recognise a product of functions of one variable each, and return its law and its mass."""
+    if formula.free_symbols - set(variables) or support.free_symbols - set(variables):
+        return None
+    factors = []
+    for factor in sympy.Mul.make_args(formula):
+        whole = isinstance(factor, sympy.exp)
+        factors += (
+            map(sympy.exp, sympy.Add.make_args(sympy.expand_mul(factor.exp, deep=False)))
+            if whole
+            else [factor]
+        )
+    bounds = sympy.And.make_args(support)
+    if any(len(part.free_symbols) > 1 for part in (*factors, *bounds)):
+        return None
+    parts = []
+    for x in variables:
+        own, inside = (
+            sympy.Mul(*(f for f in factors if f.has(x))),
+            sympy.And(*(b for b in bounds if b.has(x))),
+        )
+        parts.append(Density(sympy.Piecewise((own, inside), (0, True)), x).changed(normalize=True))
+    try:
+        wholes = [to_expr(part.whole) for part in parts if part.terms]
+    except InvalidInput:
+        return None  # two factors may be negative together
+    mass = sympy.Mul(*(f for f in factors if f.is_number), *wholes)
+    return (Independent(parts), mass) if mass.is_positive is not False else None
+
+
+def _as_it_is(formula: Expr, support: Any, density: Density) -> tuple[Formula, Expr]:
+    """Check a formula, and find its mass numerically."""
+    variables = density.coordinates
+    law = Formula(
+        formula if support is S.true else forms.piecewise([(formula, support), (S.Zero, S.true)]), variables
+    )
+    if law.free_symbols:
+        if density.normalize:
+            raise NoClosedForm(f"the mass of {formula} has no formula; give numbers for its parameters")
+        return law, S.One
+    law.check_sign()
+    if len(variables) > 2:
+        mass, error = simulation.average(lambda u: law.sampler.draw(u)[1], len(variables), 0, 1, np.inf, 0)
+        if abs(mass - 1) < 6 * error + 1e-9:
+            return law, S.One
+        raise (Undecided if density.normalize else InvalidInput)(
+            f"{str(formula)[:200]} has a mass of about {mass:.3g}, not 1, and beyond the plane a mass is only "
+            "estimated; divide the formula by its exact mass, and give the priors apart"
+        )
+    mass = Computed("PlaneIntegral", law.fingerprint, partial(_mass, law))
+    if abs(mass.ball(40) - 1) < 1e-11 and abs(mass.ball(44) - 1) < 1e-13:
+        return law, S.One
+    return Formula(law.expr, variables, mass), mass
+
+
+def _mass(law: Formula, bits: int) -> arb:
+    return sections.integrate([law], None, np.array([[ONE]]), bits, normalised=False)[0]

@@ -1,0 +1,113 @@
+"""The regions and g_max, written out as SymPy conditions."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import sympy
+from sympy import Add, And, Expr, Not, Or, S, Symbol
+
+from ..symbolic import forms
+from ..symbolic.quantities import Value, to_expr
+from . import matrices
+from .joint import on_support
+from .normal import MultivariateNormal
+from .rule import Rule
+
+
+def quadratic(matrix: np.ndarray, vector: np.ndarray, variables: Sequence[Symbol]) -> Expr:
+    """Return x.T A x + 2 b.T x, term by term."""
+    pairs = ((i, j) for i in range(len(variables)) for j in range(i + 1) if matrix[i, j] != 0)
+    squares = (
+        matrices.tidy(matrix[i, j] * (1 if i == j else 2)) * variables[i] * variables[j] for i, j in pairs
+    )
+    return Add(*squares, *(matrices.tidy(2 * b) * x for b, x in zip(vector, variables)))
+
+
+def lead(
+    first: MultivariateNormal, second: MultivariateNormal, odds: Value, variables: Sequence[Symbol]
+) -> Expr:
+    """Return log(odds * f_first/f_second) for normal laws that are not singular: equation 15 of the 2009 paper."""
+    (a, b, c), (d, e, f) = first.exponent, second.exponent
+    volumes = matrices.tidy(second.determinant / first.determinant)
+    constant = matrices.tidy(c - f) + sympy.log(volumes) / 2 + sympy.log(matrices.tidy(odds))
+    return quadratic(a - d, b - e, variables) + constant
+
+
+def _above(left: Expr, right: Any, strict: bool) -> Any:
+    kind = sympy.Gt if strict else sympy.Ge
+    return kind(left, right, evaluate=(left - right).is_number)
+
+
+class Conditions:
+    """``rivals(i)`` lists the classes that class i has to be compared with, if that is known; None means all."""
+
+    def __init__(
+        self, classes: Sequence[Any], rule: Rule, variables: Sequence[Symbol], rivals: Callable[[int], Any]
+    ) -> None:
+        self.classes, self.rule, self.variables, self.rivals = classes, rule, variables, rivals
+        self.densities = [law.density(*variables) for law in classes]
+        self.formulas, self.supports = zip(*map(on_support, self.densities))
+        self.ranks = [len(getattr(law, "free", variables)) for law in classes]
+        self.active = [i for i, prior in enumerate(rule.priors) if prior != 0]
+
+    def _beats(self, i: int, j: int) -> Any:
+        """Return where class i, on its support, takes a point from class j."""
+        gains, pair = self.rule.gains, (self.classes[i], self.classes[j])
+        assert gains is not None
+        if self.ranks[i] != self.ranks[j]:
+            return S.true if self.ranks[i] < self.ranks[j] else Not(self.supports[j])
+        if all(isinstance(law, MultivariateNormal) for law in pair) and pair[0].free == pair[1].free != ():
+            free = [self.variables[k] for k in pair[0].free]
+            ahead = _above(lead(pair[0].reduced, pair[1].reduced, gains[i] / gains[j], free), 0, j < i)
+        else:
+            ahead = _above(*(to_expr(gains[k]) * self.formulas[k] for k in (i, j)), j < i)  # type: ignore[call-arg]
+        return ahead if self.supports[j] == self.supports[i] else Or(Not(self.supports[j]), ahead)
+
+    def _wins(self, i: int) -> Any:
+        if i not in self.active or (rivals := self.rivals(i)) == []:
+            return S.false
+        return And(self.supports[i], *(self._beats(i, j) for j in rivals or self.active if j != i))
+
+    def _cheapest(self, j: int, rank: int) -> Any:
+        """Return where a decision has the least risk, among the classes of one rank."""
+        rule, members = self.rule, [i for i in self.active if self.ranks[i] == rank]
+        inside = Or(*(self.supports[i] for i in members))
+        alike = len({self.supports[i] for i in members}) == 1
+        heights = self.formulas if alike else self.densities
+
+        def saving(other: int) -> Expr:
+            return Add(
+                *(
+                    to_expr(rule.priors[i] * (rule.costs[i, other] - rule.costs[i, j])) * heights[i]
+                    for i in members
+                )
+            )
+
+        thinner = (Not(self.supports[i]) for i in self.active if self.ranks[i] < rank)
+        return And(
+            inside, *thinner, *(_above(saving(k), 0, k < j) for k in range(rule.costs.shape[1]) if k != j)
+        )
+
+    @cached_property
+    def regions(self) -> list[Any]:
+        """The condition of each decision."""
+        if self.rule.gains is not None:
+            return [
+                self._wins(i) if i < len(self.classes) else S.false for i in range(self.rule.costs.shape[1])
+            ]
+        ranks = {self.ranks[i] for i in self.active}
+        return [Or(*(self._cheapest(j, rank) for rank in ranks)) for j in range(self.rule.costs.shape[1])]
+
+    def maximum(self) -> Expr:
+        """Return the largest prior times density, for a rule with no costs."""
+        weighted = (to_expr(prior) * formula for prior, formula in zip(self.rule.priors, self.formulas))
+        branches = [pair for pair in zip(weighted, self.regions) if pair[1] is not S.false]
+        if any(self.supports[i] is S.true for i in self.active):
+            return (
+                forms.piecewise([*branches[:-1], (branches[-1][0], S.true)])
+                if len(branches) > 1
+                else branches[0][0]
+            )
+        return forms.piecewise([*branches, (S.Zero, S.true)])

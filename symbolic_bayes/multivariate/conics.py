@@ -1,0 +1,209 @@
+"""Normal classes with unequal covariances in the plane: exact masses along vertical lines, integrated across."""
+
+import bisect
+import itertools
+import math
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import sympy
+
+from ..certified import NAN, arb, precision
+from ..errors import InvalidInput, Undecided
+from ..symbolic.quantities import no_closed_form, symbols_in
+from . import matrices
+from .arcs import Arc, TriplePoint
+from .arithmetic import DOUBLES, Arithmetic, to_arb
+from .arrangement import Arrangement, difficulty, rises
+from .computed import DOUBLE_BITS, Computed, fingerprint, has_bits
+from .rule import Route, Rule
+from .tanh_sinh import TanhSinh
+from .tracing import trace
+
+ANGLES = (0.4, 1.7)
+MAX_CLASSES = 100
+MAX_BITS = 1100
+MAX_REACH = 3000  # standard deviations
+SPACING = 8  # standard deviations between cuts, so that no peak can hide between the first nodes
+
+
+class Conics(Route):
+    """In doubles the integral is done in two frames, and their difference is the error."""
+
+    name = "exact sections"
+    atom = "PlaneIntegral"
+
+    def __init__(self, classes: list[Any], rule: Rule) -> None:
+        super().__init__(classes, rule)
+        assert rule.gains is not None
+        if symbols := set().union(*(law.free_symbols for law in classes), *map(symbols_in, rule.gains)):
+            raise no_closed_form(symbols, "with unequal covariances the regions have no formula in symbols")
+        self.gains = {i: rule.gains[i] for i in rule.contenders(classes)}
+        if len(self.gains) > MAX_CLASSES:
+            raise InvalidInput(
+                f"{len(self.gains)} classes with unequal covariances are past the limit of {MAX_CLASSES} for "
+                "exact regions; use error_estimate"
+            )
+        self._arrangements: dict[float, tuple[int, Arrangement]] = {}
+        self._tables: dict[int, np.ndarray] = {}
+
+    @cached_property
+    def _difficulty(self) -> int:
+        return difficulty(self.classes)
+
+    def arrangement(self, bits: int = 53, angle: float = ANGLES[0]) -> Arrangement:
+        """Return the strips, with their walls good to so many bits."""
+        if self._arrangements.get(angle, (0,))[0] < bits:
+            bits = max(bits, 80)
+            with precision(self._working(bits)):
+                self._arrangements[angle] = bits, Arrangement(self.classes, self.gains, angle)
+        return self._arrangements[angle][1]
+
+    def _working(self, bits: int) -> int:
+        return 6 * (max(bits, 80) + self._difficulty)
+
+    @cached_property
+    def _possible(self) -> set[int]:
+        return {self.rule.own[i] for order in self.arrangement().orders for i in order}
+
+    def vanishes(self, i: int, j: int) -> bool:
+        return j not in self._possible
+
+    def ball(self, weights: np.ndarray, bits: int) -> arb:
+        if bits > MAX_BITS:
+            raise Undecided(
+                "three or more normal classes are integrated to 300 digits at most; ask for fewer"
+            )
+        used = [
+            (i, j) for (i, j), weight in np.ndenumerate(weights) if weight != 0 and not self.vanishes(i, j)
+        ]
+        if not used:
+            return arb(0)
+        with precision(bits + 64):
+            factors = matrices.to_balls(weights)
+            if len(used) == 1:  # the other entries of the confusion matrix will be asked for next
+                (i, j), count = used[0], weights.shape[1]
+                if not any(known >= bits for known in self._tables):
+                    self._tables = {bits + 12: self._masses(None, bits + 12, 12 + math.sqrt(bits))}
+                if has_bits(ball := self._tables[max(self._tables)][i * count + j], bits):
+                    return ball * factors[i, j]
+            reach, scale = math.sqrt(1.4 * bits + 30), max(factors.flat) * len(factors)
+            while reach < MAX_REACH:
+                (ball,) = self._masses(factors / scale, bits, reach)
+                if has_bits(ball, bits):
+                    return ball * scale
+                needed = (
+                    math.sqrt(2 * (0.7 * bits + 4 - float(ball.mid().log()))) if ball.mid() > 0 else math.inf
+                )
+                if needed <= reach:
+                    break
+                reach = min(needed + 1, 4 * reach)
+        raise Undecided("the integral over the plane did not settle; error_estimate gives an estimate")
+
+    def _masses(self, weights: np.ndarray | None, bits: int, reach: float) -> np.ndarray:
+        """Return one weighted sum, or every entry, from the part within ``reach`` deviations of the means."""
+        outside = arb(0, (-(arb(reach) ** 2) / 2).exp())
+        if bits <= DOUBLE_BITS and reach < 35:
+            first, second = (self._integrate(weights, bits + 2, reach, DOUBLES, angle) for angle in ANGLES)
+            found = np.array([a + arb(0, abs(a.mid() - b.mid()) + a * 2**-50) for a, b in zip(first, second)])
+            if all(has_bits(ball, bits) or ball < outside.rad() * 2**bits for ball in found):
+                return found + outside
+        for guard in (24, 100, 400):
+            with precision(working := bits + guard + 2 * self._difficulty):
+                found = self._integrate(weights, bits + 2, reach, Arithmetic(object, working), ANGLES[0])
+                if weights is None or has_bits(found[0], bits) or found[0] < outside.rad() * 2**bits:
+                    return found + outside
+        return np.array([NAN])
+
+    def _integrate(
+        self, weights: np.ndarray | None, bits: int, reach: float, arithmetic: Arithmetic, angle: float
+    ) -> np.ndarray:
+        plan, shape = self.arrangement(bits, angle), self.rule.costs.shape
+        rows = [i for i in range(shape[0]) if weights is None or any(not w.is_zero() for w in weights[i])]
+        cuts = _cuts(plan, rows, reach)
+        strips = np.array([bisect.bisect_right(plan.walls, low) for low in cuts[:-1]])
+        centre, width, height, tilt, depth = arithmetic.array([plan.slices[i] for i in rows]).T
+        norm = 1 / (width * arithmetic.array([(2 * arb.pi()).sqrt()]))
+        factors = None if weights is None else arithmetic.array(weights[rows])
+        conics = {
+            pair: arithmetic.array(plan.conic(*pair))
+            for order in plan.orders
+            for pair in itertools.pairwise(order)
+        }
+
+        def integrand(points: np.ndarray, pieces: np.ndarray, _: np.ndarray) -> np.ndarray:
+            found = arithmetic.zeros(len(points), *(shape if factors is None else (1,)))
+            for strip in np.unique(strips[pieces]):
+                chosen, order = np.flatnonzero(strips[pieces] == strip), plan.orders[strip]
+                x = points[chosen]
+                gaps = x[:, None] - centre
+                marginal, middle = np.exp((gaps / width) ** 2 / -2) * norm, gaps * tilt + height
+                heights = [
+                    (rises(conics[pair], x)[:, None] - middle) / depth for pair in itertools.pairwise(order)
+                ]
+                for winner, mass in zip(order, _between(heights, marginal, arithmetic)):
+                    if factors is None:
+                        found[chosen, :, self.rule.own[winner]] += mass
+                    else:
+                        found[chosen, 0] += mass @ factors[:, self.rule.own[winner]]
+            return found.reshape(len(points), -1)
+
+        ends = arithmetic.array(cuts)
+        with np.errstate(all="ignore"):
+            rule = TanhSinh(arithmetic, bits, bits + 12 + self._difficulty)
+            values, errors = rule.integrate(integrand, ends[:-1], ends[1:])
+        return np.array(
+            [to_arb(v) + arb(0, to_arb(e)) for v, e in zip(values.sum(axis=0), errors.sum(axis=0))]
+        )
+
+    def arcs(self) -> list[Arc]:
+        """Return the arcs between regions, with classes by position."""
+        plan = self.arrangement()
+        with precision(self._working(80)):
+            return trace(plan, self._triple_point)
+
+    def _triple_point(self, labels: tuple[int, ...], x: arb, y: arb) -> TriplePoint:
+        near = tuple(part.str(60, radius=False) for part in (x, y))
+        name = fingerprint(self._fingerprint, near)
+        parts = (
+            Computed(f"Meeting{'XY'[k]}", name, partial(self._meeting, labels[:3], near, k)) for k in (0, 1)
+        )
+        return TriplePoint(labels, sympy.Tuple(*parts))
+
+    def _meeting(self, tied: tuple[int, ...], near: tuple[str, ...], axis: int, bits: int) -> arb:
+        """Return one coordinate of the point near ``near`` where three classes tie."""
+        with precision(self._working(bits + 200)):
+            plan = Arrangement(self.classes, {i: self.gains[i] for i in tied}, ANGLES[0])
+            x, y = map(arb, near)
+            found = plan.place(*min(plan.meetings(*tied), key=lambda at: abs(at[0] - x) + abs(at[1] - y)))[
+                axis
+            ]
+            return found if abs(found) > abs(plan.axes[axis, 0]) * arb(2) ** -(bits + 200) else arb(0)
+
+
+def _cuts(plan: Arrangement, rows: list[int], reach: float) -> list[arb]:
+    """Return the walls within reach of the classes, and enough other cuts to resolve each class."""
+    spans = [(plan.slices[i].centre, plan.slices[i].width) for i in rows]
+    cuts = [wall for wall in plan.walls if any(abs(wall - centre) < reach * width for centre, width in spans)]
+    count = math.ceil(reach / SPACING)
+    for centre, width in sorted(spans, key=lambda span: span[1]):
+        step = width * reach / count
+        for k in range(-count, count + 1):
+            cut = (centre + k * step).mid()
+            place = bisect.bisect(cuts, cut)
+            crowded = any(abs(cut - other) < step / 2 for other in cuts[max(place - 1, 0) : place + 1])
+            if not crowded or place in (0, len(cuts)):
+                cuts.insert(place, cut)
+    return sorted([*cuts, *(wall for wall in plan.walls if cuts[0] < wall < cuts[-1] and wall not in cuts)])
+
+
+def _between(heights: list[np.ndarray], marginal: np.ndarray, arithmetic: Arithmetic) -> list[np.ndarray]:
+    """Return ``marginal`` times the normal masses between ascending heights, each from its nearer tail."""
+    below, sides = [marginal * 0], [np.zeros(marginal.shape, bool)]
+    for z in heights:
+        tail = arithmetic.normal_tail(np.abs(z)) * marginal
+        sides.append(z > 0)
+        below.append(np.where(sides[-1], -tail, tail))  # the mass below z, less the whole if z is positive
+    pairs = zip(itertools.pairwise([*below, below[0]]), itertools.pairwise([*sides, ~sides[0]]))
+    return [high - low + marginal * (upper.astype(int) - lower) for (low, high), (lower, upper) in pairs]

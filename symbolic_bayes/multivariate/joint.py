@@ -1,0 +1,291 @@
+"""Classes in several dimensions that are not normal: products, mixtures and formulas.
+
+Beside its formula, each gives what the numerical routes need: ``log_densities`` in doubles, a ``sampler``,
+and in the plane its ``bumps``, which say where the mass lies.
+"""
+
+import copy
+import itertools
+from collections.abc import Mapping, Sequence
+from functools import cached_property, partial, reduce
+from typing import Any
+
+import numpy as np
+import sympy
+from sympy import Expr, S, Symbol
+
+from ..crossings.terms import X
+from ..distributions.density import Density
+from ..distributions.mixtures import Mixture
+from ..errors import InvalidInput
+from ..symbolic.forms import piecewise, split_logarithm, substitute
+from ..symbolic.printing import latex
+from .arithmetic import DOUBLES
+from .computed import fingerprint
+from .evaluation import ArrayFunction
+from .samplers import Blanket, Choice, Product, Table, cover
+
+MAX_COORDINATES = 10_000
+
+
+class Joint:
+    """What the three have in common."""
+
+    dimension: int
+    is_singular = False
+    counted: tuple[int, ...] = ()  # the coordinates that are discrete
+
+    def density(self, *point: Expr) -> Expr:
+        raise NotImplementedError
+
+    def log_density(self, *point: Expr) -> Expr:
+        """Return the log of the density; -oo off the support."""
+        return split_logarithm(self.density(*point))
+
+    @property
+    def fingerprint(self) -> str:
+        """A short text that stands for the density."""
+        return fingerprint(str(self.density(*sympy.symbols(f"x:{self.dimension}"))))
+
+    def __getstate__(self) -> dict[str, Any]:
+        kind = type(self)
+        return {
+            k: v for k, v in vars(self).items() if not isinstance(getattr(kind, k, None), cached_property)
+        }
+
+    def _repr_latex_(self) -> str | None:
+        if self.dimension > 3 or not all(
+            hasattr(part, "density") for part in getattr(self, "components", ())
+        ):
+            return None
+        return f"$\\displaystyle {latex(self.density(*sympy.symbols('x y z')[: self.dimension]))}$"
+
+
+def on_support(density: Expr) -> tuple[Expr, Any]:
+    """Split a density that is one formula on one set into the two; any other is its own formula, everywhere."""
+    if density.is_Piecewise and len(density.args) == 2 and density.args[1].args == (0, True):
+        return density.args[0].args
+    return density, S.true
+
+
+class Independent(Joint):
+    """Independent coordinates, one for each component. Any one-dimensional class can be a component.
+
+    >>> import symbolic_bayes as sb
+    >>> law = sb.Independent([sb.Exponential(2), sb.Uniform(0, 1)])
+    >>> law.density(*sympy.symbols("x y"))
+    Piecewise((2*exp(-2*x), (x >= 0) & (y >= 0) & (y <= 1)), (0, True))
+    """
+
+    def __init__(self, components: Sequence[Any]) -> None:
+        if not isinstance(components, list | tuple) or not 0 < len(components) <= MAX_COORDINATES:
+            raise InvalidInput(
+                f"Independent takes a list of 1 to {MAX_COORDINATES} classes, one a coordinate"
+            )
+        self.components = tuple(components)  # as given; a Problem reads them along with its classes
+        self.dimension = len(components)
+        for part in components:
+            if not isinstance(part, Mixture | Density) and getattr(part, "dimension", 1) != 1:
+                raise InvalidInput(f"each component of Independent is one coordinate, but {part} has several")
+
+    def __repr__(self) -> str:
+        return (
+            f"Independent({list(self.components) if self.dimension <= 8 else f'{self.dimension} components'})"
+        )
+
+    def of(self, components: Sequence[Any]) -> "Independent":
+        """Return the product of other components."""
+        return Independent(components)
+
+    @property
+    def counted(self) -> tuple[int, ...]:  # type: ignore[override]
+        return tuple(k for k, part in enumerate(self.components) if part.discrete)
+
+    @property
+    def free_symbols(self) -> set[Symbol]:
+        return set().union(*(part.free_symbols for part in self.components))
+
+    def subs(self, values: Mapping[Symbol, Expr]) -> "Independent":
+        """Return the class with values put in for symbols."""
+        return Independent([part.subs(values) for part in self.components])
+
+    def density(self, *point: Expr) -> Expr:
+        """Return the product of the components' densities."""
+        if any(S(point[k]).is_integer is False for k in self.counted):
+            return S.Zero
+        formulas, supports = zip(*(on_support(part.density(x)) for part, x in zip(self.components, point)))
+        product, support = sympy.Mul(*formulas), sympy.And(*supports)
+        return product if support is S.true else piecewise([(product, support), (S.Zero, S.true)])
+
+    @cached_property
+    def _logs(self) -> list[Any]:
+        return [_log_function(part) for part in self.components]
+
+    def log_densities(self, columns: np.ndarray) -> np.ndarray:
+        """Return the log density, in doubles, at each column of a d by n array."""
+        return sum(log(row) for log, row in zip(self._logs, columns))  # type: ignore[return-value]
+
+    @cached_property
+    def sampler(self) -> Product:
+        return Product([_line_sampler(part) for part in self.components])
+
+    @property
+    def bumps(self) -> list[tuple[float, ...]]:
+        across, up = (_line_bumps(part) for part in self.sampler.parts)
+        pairs = zip(itertools.cycle(across), itertools.cycle(up), range(max(len(across), len(up))))
+        return [(centre, width, height, 0.0, depth) for (centre, width), (height, depth), _ in pairs]
+
+
+def _log_function(law: Any) -> Any:
+    return partial(_line_log, ArrayFunction(law.density(X), [X]), law.discrete)
+
+
+def _line_log(function: ArrayFunction, discrete: bool, row: np.ndarray) -> np.ndarray:
+    logs = function.log([row], DOUBLES)
+    return np.where(np.isnan(logs) | (discrete & (row != np.round(row))), -np.inf, logs)
+
+
+def _line_sampler(law: Any) -> Any:
+    if isinstance(law, Mixture):
+        return Choice(np.array(law.weights, float), [_line_sampler(part) for part in law.components])
+    return Table(law, _log_function(law))
+
+
+def _line_bumps(sampler: Any) -> list[tuple[float, float]]:
+    return (
+        [sampler.bump]
+        if isinstance(sampler, Table)
+        else [b for part in sampler.parts for b in _line_bumps(part)]
+    )
+
+
+class JointMixture(Joint, Mixture):  # type: ignore[misc]
+    """A ``Mixture`` of classes in several dimensions, once read."""
+
+    dimension = Mixture.dimension  # type: ignore[assignment]
+    density = Mixture.density
+
+    @property
+    def counted(self) -> tuple[int, ...]:  # type: ignore[override]
+        return self.components[0].counted
+
+    def subs(self, values: Mapping[Symbol, Expr]) -> "JointMixture":
+        plain = super().subs(values)
+        return JointMixture(plain.components, plain.weights)
+
+    @cached_property
+    def _shares(self) -> np.ndarray:
+        return np.array(self.weights, float)
+
+    def log_densities(self, columns: np.ndarray) -> np.ndarray:
+        """Return the log density, in doubles, at each column of a d by n array."""
+        logs = (
+            part.log_densities(columns) + np.log(q) for q, part in zip(self._shares, self.components) if q
+        )
+        return reduce(np.logaddexp, logs)
+
+    @cached_property
+    def sampler(self) -> Choice:
+        return Choice(self._shares, [part.sampler for part in self.components])
+
+    @property
+    def bumps(self) -> list[tuple[float, ...]]:
+        return [bump for part in self.components for bump in part.bumps]
+
+
+class Formula(Joint):
+    """``expr`` of ``variables``, which is 0 off its support, over its mass ``whole``."""
+
+    def __init__(self, expr: Expr, variables: tuple[Symbol, ...], whole: Expr = S.One) -> None:
+        self.expr, self.variables, self.whole, self.dimension = expr, variables, whole, len(variables)
+
+    def __repr__(self) -> str:
+        return f"Density({self.density(*self.variables)})"
+
+    @property
+    def free_symbols(self) -> set[Symbol]:
+        return self.expr.free_symbols - set(self.variables)
+
+    def subs(self, values: Mapping[Symbol, Expr]) -> Any:
+        """Return the class with values put in for symbols."""
+        other = copy.copy(self)
+        other.expr = substitute(self.expr, {s: v for s, v in values.items() if s in self.free_symbols})
+        return other
+
+    def density(self, *point: Expr) -> Expr:
+        """Return the density at a point."""
+        formula, support = on_support(substitute(self.expr, dict(zip(self.variables, map(S, point)))))
+        return (
+            formula / self.whole
+            if support is S.true
+            else piecewise([(formula / self.whole, support), (S.Zero, S.true)])
+        )
+
+    @cached_property
+    def _function(self) -> ArrayFunction:
+        return ArrayFunction(self.expr, self.variables)
+
+    def _logs(self, columns: np.ndarray) -> np.ndarray:
+        logs = self._function.log(columns, DOUBLES)  # type: ignore[arg-type]
+        return np.where(np.isnan(logs), -np.inf, logs)
+
+    def log_densities(self, columns: np.ndarray) -> np.ndarray:
+        """Return the log density, in doubles, at each column of a d by n array."""
+        return self._logs(columns) - self._log_whole
+
+    @cached_property
+    def _log_whole(self) -> float:
+        return float(sympy.log(self.whole.evalf(12)))
+
+    @cached_property
+    def _covers(self) -> list[Any]:
+        """One heavy-tailed law for each term of a sum of positive terms, and otherwise one for the whole."""
+        formula, support = on_support(self.expr)
+        factor, rest = formula.as_independent(*self.variables, as_Add=False)
+        terms = sympy.Add.make_args(rest)
+        if (
+            len(terms) > 1
+            and support is S.true
+            and all(not term.could_extract_minus_sign() for term in terms)
+        ):
+            try:
+                return [found for term in terms for found in Formula(term * factor, self.variables)._covers]
+            except InvalidInput:
+                pass  # the terms are no densities on their own
+        with np.errstate(all="ignore"):
+            return [cover(self._logs, [_hints(self.expr, x) for x in self.variables], self.expr)]
+
+    @cached_property
+    def sampler(self) -> Any:
+        return Blanket(self._covers, self.log_densities)
+
+    @property
+    def bumps(self) -> list[tuple[float, ...]]:
+        roots = ((found.mean, 1.3 * found.root) for found in self._covers)
+        return [(mean[0], root[0, 0], mean[1], root[1, 0] / root[0, 0], root[1, 1]) for mean, root in roots]
+
+    def check_sign(self) -> None:
+        """Refuse a formula that is negative or undefined at one of some thousands of points round its mass."""
+        uniforms = np.random.default_rng(0).uniform(1e-6, 1 - 1e-6, (self.dimension, 20_000))
+        points = self.sampler.draw(uniforms)[0]
+        values, logs = self._function.value(points, DOUBLES), self._function.log(points, DOUBLES)
+        with np.errstate(all="ignore"):
+            wrong = np.isnan(logs) & ~(values >= -1e-12 * np.exp(np.nanmax(logs)))
+        if wrong.any():
+            raise InvalidInput(
+                f"{str(self.expr)[:200]} is negative or undefined at {points[:, wrong.argmax()].round(3).tolist()}; "
+                "correct it, or give it a support"
+            )
+
+
+def _hints(expr: Expr, x: Symbol) -> list[float]:
+    """Return 0, and the root or vertex of each line and parabola in x that the formula holds."""
+    hints = [0.0]
+    for part in sympy.preorder_traversal(expr):
+        part = part.lhs - part.rhs if part.is_Relational else part
+        if part.is_Add and part.has(x) and part.is_polynomial(*part.free_symbols):
+            line = part.xreplace(dict.fromkeys(part.free_symbols - {x}, 0))
+            for curve in (line, line.diff(x)):
+                if (slope := curve.diff(x)).is_number and slope != 0:
+                    hints.append(float(-curve.xreplace({x: 0}) / slope))
+    return sorted(set(hints))

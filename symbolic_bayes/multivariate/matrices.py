@@ -1,0 +1,155 @@
+"""Exact linear algebra on NumPy arrays whose entries are exact values."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import sympy
+from sympy import Expr, ImmutableMatrix
+
+from ..certified import arb_mat, fmpq_mat
+from ..errors import NoClosedForm
+from ..symbolic.quantities import (
+    ONE,
+    ZERO,
+    Quantity,
+    Value,
+    from_expr,
+    sign,
+    symbols_in,
+    to_ball,
+    to_double,
+    to_expr,
+)
+
+to_balls = np.frompyfunc(to_ball, 1, 1)
+
+
+def to_doubles(values: np.ndarray) -> np.ndarray:
+    """Round an array of values."""
+    return np.array([to_double(value) for value in values.flat], float).reshape(values.shape)
+
+
+def to_ball_matrix(values: np.ndarray) -> arb_mat:
+    """Return the middles of a matrix of values, at the working precision."""
+    return arb_mat(to_balls(values).tolist()).mid()
+
+
+def to_matrix(values: np.ndarray) -> ImmutableMatrix:
+    """Write a vector or a matrix of values out in SymPy."""
+    return ImmutableMatrix(np.frompyfunc(to_expr, 1, 1)(values).tolist())
+
+
+def is_rational(values: np.ndarray) -> bool:
+    """Whether every entry is a fraction."""
+    return Quantity not in map(type, values.flat)
+
+
+def identity(size: int) -> np.ndarray:
+    """Return an identity matrix."""
+    return np.where(np.eye(size, dtype=bool), np.array(ONE, object), np.array(ZERO, object))
+
+
+def tidy(value: Value) -> Expr:
+    """Return the formula of a value, with nested fractions cleared."""
+    expr = to_expr(value)
+    if expr.is_Rational or sympy.count_ops(expr) > 3000:
+        return expr
+    return min(sympy.factor(expr) if expr.free_symbols else sympy.expand(expr), expr, key=sympy.count_ops)
+
+
+def tidied(value: Value) -> Value:
+    """Return the same value with a shorter formula; a fraction, if it proves to be one."""
+    return from_expr(tidy(value)) if type(value) is Quantity else value
+
+
+def known_sign(value: Value) -> int | None:
+    """Return the sign of a number, or what the assumptions on its symbols say of a formula's."""
+    if not symbols_in(value):
+        return sign(value)
+    expr = sympy.factor(to_expr(value))
+    expr = expr.xreplace({s: sympy.Dummy(real=True) for s in expr.free_symbols if s.is_real is None})
+    return 0 if expr.is_zero else 1 if expr.is_positive else -1 if expr.is_negative else None
+
+
+def required_sign(value: Value) -> int:
+    """Return the sign of a value, or say which symbols stand in the way."""
+    if (found := known_sign(value)) is None:
+        names = ", ".join(sorted(map(str, symbols_in(value))))
+        raise NoClosedForm(
+            f"the answer depends on the sign of {tidy(value)}; give values to {names} with subs, "
+            "or declare the symbols positive"
+        )
+    return found
+
+
+def equal(first: np.ndarray, second: np.ndarray) -> bool:
+    """Whether two arrays of one shape are equal, whatever their symbols stand for."""
+    return all(known_sign(a - b) == 0 for a, b in zip(first.flat, second.flat))
+
+
+@dataclass(frozen=True)
+class Squares:
+    """A symmetric matrix M as a sum of squares: ``basis @ M @ basis.T`` is ``diag(pivots)``."""
+
+    pivots: list[Value]
+    basis: np.ndarray
+
+
+def complete_squares(matrix: np.ndarray) -> Squares:
+    """Diagonalise by Lagrange's method. The basis is unit lower triangular if the matrix is semi-definite."""
+    size = len(matrix)
+    work = np.concatenate([matrix, identity(size)], axis=1)
+    for k in range(size):
+        others = [j for j in range(k + 1, size) if not is_zero(work[k, j])]
+        if is_zero(work[k, k]):
+            work[k, k] = ZERO
+            if not others:
+                continue
+            j = others[0]
+            step = -1 if is_zero(work[j, j] + 2 * work[k, j]) else 1
+            work[k] = work[k] + work[j] * step
+            work[:, k] = work[:, k] + work[:, j] * step
+            others = list(range(k + 1, size))
+        for j in others:
+            work[j, k + 1 :] = work[j, k + 1 :] - _scaled(work[k, k + 1 :], work[k, j] / work[k, k])
+            if not is_rational(work[j]):
+                work[j] = [tidied(entry) for entry in work[j]]
+    return Squares([work[k, k] for k in range(size)], work[:, size:])
+
+
+def _scaled(row: np.ndarray, factor: Value) -> np.ndarray:
+    return row * np.array(factor, object)
+
+
+def is_zero(value: Value) -> bool:
+    """Whether a value is 0, whatever its symbols stand for."""
+    return known_sign(value) == 0 if type(value) is Quantity else value == 0
+
+
+def solve(matrix: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Return the inverse of a symmetric, invertible matrix times some columns."""
+    if is_rational(matrix) and is_rational(columns):
+        return np.array(fmpq_mat(matrix.tolist()).solve(fmpq_mat(columns.tolist())).tolist(), object)
+    squares = complete_squares(matrix)
+    return squares.basis.T @ (squares.basis @ columns / np.array(squares.pivots, object)[:, None])
+
+
+def determinant(matrix: np.ndarray) -> Value:
+    """Return the determinant of a symmetric matrix."""
+    if is_rational(matrix):
+        return fmpq_mat(len(matrix), len(matrix), list(matrix.flat)).det()
+    return tidied(np.prod(np.array(complete_squares(matrix).pivots, object)))
+
+
+def independent_columns(matrix: np.ndarray) -> list[int]:
+    """Return the places of the columns that are not combinations of earlier ones."""
+    if not is_rational(matrix):
+        return [k for k, pivot in enumerate(complete_squares(matrix.T @ matrix).pivots) if not is_zero(pivot)]
+    reduced, rank = fmpq_mat(*matrix.shape, list(matrix.flat)).rref()
+    return [next(k for k, entry in enumerate(row) if entry != 0) for row in reduced.tolist()[:rank]]
+
+
+def from_exprs(rows: Any) -> np.ndarray:
+    """Return nested lists of exact SymPy expressions as an array of values."""
+    return np.frompyfunc(from_expr, 1, 1)(np.array(rows, object))

@@ -1,0 +1,422 @@
+"""The multivariate normal. Float arrays stay floats until an exact answer is asked for."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import sympy
+from sympy import Expr, ImmutableMatrix, Symbol
+
+from ..certified import precision
+from ..errors import InvalidInput
+from ..symbolic import forms
+from ..symbolic.parsing import parse
+from ..symbolic.quantities import Value, log, sqrt, symbols_in, to_ball, to_double, to_expr, to_value
+from . import matrices
+from .computed import fingerprint
+from .contour import EPSILON
+from .samplers import Gaussian
+
+MAX_DIMENSION = 10_000
+ASYMMETRY = 1e-9  # between two correlations: more is a mistake, and less is rounding
+
+
+class Whitening(NamedTuple):
+    """``matrix @ (x - mean)`` is standard normal."""
+
+    matrix: np.ndarray
+    log_determinant: float  # of the covariance
+    inflation: float  # the largest ratio of a variance to what is left of it given the other coordinates
+
+
+class MultivariateNormal:
+    """The normal law with a mean vector and a covariance matrix.
+
+    Both may be lists, NumPy arrays or SymPy matrices, and may hold symbols. The covariance may be singular.
+
+    >>> rho, x, y = sympy.symbols("rho x y")
+    >>> law = MultivariateNormal([0, 0], [[1, rho], [rho, 1]])
+    >>> law.subs({rho: 0.6})
+    MultivariateNormal(mean=[0, 0], covariance=[[1, 3/5], [3/5, 1]])
+    >>> law.subs({rho: 0}).density(x, y)
+    exp(-x**2/2 - y**2/2)/(2*pi)
+    """
+
+    counted = ()
+
+    def __init__(self, mean: Any, covariance: Any) -> None:
+        centre, spread = _read(mean, "the mean"), _read(covariance, "the covariance")
+        if centre.ndim > 1 and centre.size in centre.shape:
+            centre = centre.ravel()
+        if centre.ndim != 1 or not 0 < (size := centre.size) <= MAX_DIMENSION:
+            raise InvalidInput(
+                f"the mean must be a list of 1 to {MAX_DIMENSION} coordinates, but has shape {centre.shape}"
+            )
+        if spread.shape != (size, size):
+            raise InvalidInput(
+                f"the mean has {size} coordinates, so the covariance must be {size} by {size}, but it has "
+                f"shape {spread.shape}; write variances on the diagonal of a matrix"
+            )
+        self.dimension = size
+        self._given = centre, _symmetric(spread, getattr(covariance, "dtype", None) == np.float32)
+        self.free_symbols: set[Symbol] = {
+            symbol
+            for part in self._given
+            if part.dtype == object
+            for v in part.flat
+            for symbol in symbols_in(v)
+        }
+        self.free = self._free_coordinates()  # the others are affine functions of these
+
+    @cached_property
+    def values(self) -> tuple[np.ndarray, np.ndarray]:
+        """The mean and the covariance, as arrays of exact values."""
+        return self.mean_values, _exact(self._given[1])
+
+    @cached_property
+    def mean_values(self) -> np.ndarray:
+        """The mean, as an array of exact values."""
+        return _exact(self._given[0])
+
+    @cached_property
+    def arrays(self) -> tuple[np.ndarray, np.ndarray]:
+        """The mean and the covariance in doubles."""
+        centre, spread = (part if part.dtype != object else matrices.to_doubles(part) for part in self._given)
+        return centre, spread
+
+    @cached_property
+    def mean(self) -> ImmutableMatrix:
+        """The mean, as an exact column."""
+        return matrices.to_matrix(self.mean_values)
+
+    @cached_property
+    def covariance(self) -> ImmutableMatrix:
+        """The covariance, as an exact matrix."""
+        return matrices.to_matrix(self.values[1])
+
+    @property
+    def is_singular(self) -> bool:
+        """Whether all the mass lies on a flat of lower dimension."""
+        return len(self.free) < self.dimension
+
+    @cached_property
+    def is_rounded(self) -> bool:
+        """Whether floats with 16 digits or more, as computed ones have, are among the parameters."""
+        floats = (value for part in self._given if part.dtype != object for value in part.flat)
+        return any(float(f"{value:.15g}") != value for value in floats)
+
+    @cached_property
+    def _cholesky(self) -> Whitening | None:
+        """The whitening in doubles, if they leave no doubt that the covariance is positive definite."""
+        spread = self.arrays[1]
+        try:
+            root = np.linalg.cholesky(spread)
+        except np.linalg.LinAlgError:
+            return None
+        scale = np.sqrt(spread.diagonal())
+        if not 1e-140 < scale.min() <= scale.max() < 1e140:
+            return None
+        inverse = np.linalg.inv(root / scale[:, None])
+        inflation = float((inverse * inverse).sum(axis=0).max())
+        found = Whitening(inverse / scale, 2 * float(np.log(root.diagonal()).sum()), inflation)
+        return found if inflation * self.dimension < 1e13 else None
+
+    @cached_property
+    def whitening(self) -> Whitening:
+        """The whitening of a covariance that is not singular."""
+        if (found := self._cholesky) and (found.inflation < 1e6 or self.dimension > 40):
+            return found
+        squares = matrices.complete_squares(self.values[1])
+        rows = squares.basis / np.array([sqrt(pivot) for pivot in squares.pivots], object)[:, None]
+        with precision(64):
+            balls = matrices.to_balls(rows)
+            inflation = max((balls * balls).sum(axis=0) * matrices.to_balls(self.values[1].diagonal()))
+        logs = sum(to_double(log(pivot)) for pivot in squares.pivots)
+        return Whitening(matrices.to_doubles(rows), logs, float(inflation))
+
+    def _free_coordinates(self) -> tuple[int, ...]:
+        if self.free_symbols and not matrices.is_rational(self.values[1]):
+            return self._checked(range(self.dimension))
+        if not self.free_symbols:
+            if self._cholesky:
+                return tuple(range(self.dimension))
+            if self.is_rounded and (free := free_to_rounding(*self.arrays)) is not None:
+                return free
+            if self.is_rounded:
+                raise self._indefinite()
+        free = matrices.independent_columns(self.values[1])
+        if 0 < len(free) < self.dimension:
+            MultivariateNormal(np.zeros(len(free)), self._given[1][np.ix_(free, free)])
+            return tuple(free)
+        return self._checked(free)
+
+    def _checked(self, free: Sequence[int]) -> tuple[int, ...]:
+        """Return the coordinates whose pivot is not 0, having seen that none is negative."""
+        if not free:
+            return ()
+        if any(matrices.known_sign(variance) == -1 for variance in self.values[1].diagonal()):
+            raise self._indefinite()
+        if self.dimension > 20 and not self.free_symbols:  # exact pivots are slow, so look at doubles first
+            spread = np.nan_to_num(self.arrays[1])
+            if np.linalg.eigvalsh(spread)[0] < -1e-9 * spread.max():
+                raise self._indefinite()
+        signs = [matrices.known_sign(pivot) for pivot in matrices.complete_squares(self.values[1]).pivots]
+        if -1 in signs:
+            raise self._indefinite()
+        return tuple(k for k in free if signs[k] != 0)
+
+    def _indefinite(self) -> InvalidInput:
+        return InvalidInput(
+            f"the covariance {_listed(self._given[1])} is not positive semi-definite: some direction would have "
+            "a negative variance; check that no variance is negative and no correlation is beyond 1"
+        )
+
+    def marginal(self, coordinates: Sequence[int]) -> "MultivariateNormal":
+        """Return the law of some of the coordinates."""
+        places = list(coordinates)
+        if places == list(range(self.dimension)):
+            return self
+        return MultivariateNormal(self._given[0][places], self._given[1][np.ix_(places, places)])
+
+    @cached_property
+    def reduced(self) -> "MultivariateNormal":
+        """The law of the free coordinates."""
+        return self.marginal(self.free)
+
+    def shares_covariance(self, other: "MultivariateNormal") -> bool:
+        """Whether the two covariances are exactly equal."""
+        return self is other or self._agrees(other, 1)
+
+    def _agrees(self, other: "MultivariateNormal", part: int) -> bool:
+        ours, theirs = self._given[part], other._given[part]
+        if ours.dtype != object and theirs.dtype != object:
+            return bool((ours == theirs).all())
+        return matrices.equal(_exact(ours), _exact(theirs))
+
+    @cached_property
+    def precision_values(self) -> np.ndarray:
+        """The inverse of the covariance, as an array of exact values."""
+        return matrices.solve(self.values[1], matrices.identity(self.dimension))
+
+    @cached_property
+    def determinant(self) -> Value:
+        """The determinant of the covariance, as an exact value."""
+        return matrices.determinant(self.values[1])
+
+    @cached_property
+    def exponent(self) -> tuple[np.ndarray, np.ndarray, Value]:
+        """A, b and c, as exact values, with the density's exponent equal to x.T A x + 2 b.T x + c."""
+        pull = self.precision_values @ self.mean_values
+        return self.precision_values / -2, pull / 2, self.mean_values @ pull / -2
+
+    def solve(self, columns: np.ndarray) -> np.ndarray:
+        """Return the inverse of the covariance times columns of exact values."""
+        return matrices.solve(self.values[1], columns)
+
+    def _parts(self, variables: Sequence[Any]) -> tuple[Expr, Expr]:
+        """Return the exponent of the density, and the determinant."""
+        if len(variables) != self.dimension:
+            raise InvalidInput(f"this law has {self.dimension} coordinates, but got {len(variables)}")
+        if not self.free:
+            return sympy.S.Zero, sympy.S.One
+        law = self.reduced
+        gaps = [variables[k] - centre for k, centre in zip(self.free, law.mean)]
+        terms = (
+            matrices.tidy(law.precision_values[i, j] / (-2 if i == j else -1)) * (gaps[i] * gaps[j])
+            for i in range(len(gaps))
+            for j in range(i + 1)
+        )
+        return sympy.Add(*terms), to_expr(law.determinant)
+
+    def support(self, *variables: Any) -> Any:
+        """Return the equations of the flat that holds all the mass; true, unless the law is singular."""
+        others = [k for k in range(self.dimension) if k not in self.free]
+        gaps = sympy.Matrix([variables[k] - self.mean[k] for k in self.free])
+        rows = (
+            [matrices.to_matrix(row).dot(gaps) if self.free else 0 for row in self.slopes] if others else []
+        )
+        return sympy.And(*(sympy.Eq(variables[k], self.mean[k] + row) for k, row in zip(others, rows)))
+
+    @cached_property
+    def slopes(self) -> np.ndarray:
+        """How each coordinate that is not free moves with the free ones."""
+        others = [k for k in range(self.dimension) if k not in self.free]
+        if not self.free:
+            return np.empty((len(others), 0), object)
+        if self.is_rounded and not self.free_symbols:
+            inverse = self.reduced.whitening.matrix
+            return _exact(self.arrays[1][np.ix_(others, self.free)] @ inverse.T @ inverse)
+        return matrices.solve(self.reduced.values[1], self.values[1][np.ix_(self.free, others)]).T
+
+    def density(self, *variables: Any) -> Expr:
+        """Return the density. That of a singular law is taken along its free coordinates, and is 0 off its flat."""
+        exponent, volume = self._parts(variables)
+        scale = (2 * sympy.pi) ** sympy.Rational(len(self.free), 2) * forms.power(volume, sympy.S.Half)
+        value = sympy.exp(exponent) / scale
+        return sympy.Piecewise((value, self.support(*variables)), (0, True)) if self.is_singular else value
+
+    def log_density(self, *variables: Any) -> Expr:
+        """Return the logarithm of the density."""
+        exponent, volume = self._parts(variables)
+        value = exponent - sympy.log(volume) / 2 - len(self.free) * sympy.log(2 * sympy.pi) / 2
+        return (
+            sympy.Piecewise((value, self.support(*variables)), (-sympy.oo, True))
+            if self.is_singular
+            else value
+        )
+
+    def log_densities(self, columns: np.ndarray) -> np.ndarray:
+        """Return the log density, in doubles, at each column of a d by n array."""
+        gaps = columns - self.arrays[0][:, None]
+        if self.is_singular:
+            free, slopes = list(self.free), self._slope_array
+            size = np.abs(columns) + (np.abs(self.arrays[0]) + np.sqrt(self.arrays[1].diagonal()))[:, None]
+            slack = 1e-9 * (np.delete(size, free, 0) + np.abs(slopes) @ size[free])
+            inside = (np.abs(np.delete(gaps, free, 0) - slopes @ gaps[free]) <= slack).all(axis=0)
+            return np.where(inside, self.reduced.log_densities(columns[free]) if free else 0.0, -np.inf)
+        matrix, log_determinant, _ = self.whitening
+        white = matrix @ gaps
+        squares = np.einsum("ij,ij->j", white, white)
+        squares += log_determinant + self.dimension * math.log(2 * math.pi)
+        squares *= -0.5
+        return squares
+
+    @cached_property
+    def _slope_array(self) -> np.ndarray:
+        return matrices.to_doubles(self.slopes)
+
+    @cached_property
+    def sampler(self) -> Gaussian:
+        """Draws points of a law that is not singular."""
+        return Gaussian(self.arrays[0], np.tril(np.linalg.inv(self.whitening.matrix)))
+
+    @property
+    def bumps(self) -> list[tuple[float, ...]]:
+        """Where the mass of a law in the plane lies, as a ``Slice``."""
+        (centre, height), ((width, _), (lean, depth)) = self.sampler.mean, self.sampler.root
+        return [(centre, width, height, lean / width, depth)]
+
+    def subs(self, mapping: Mapping[Any, Any]) -> "MultivariateNormal":
+        """Return the law with values put in for symbols, which are matched by name."""
+        named = {str(key): value for key, value in dict(mapping).items()}
+        values = {s: to_expr(to_value(named[s.name], s.name)) for s in self.free_symbols if s.name in named}
+        if not values:
+            return self
+        return MultivariateNormal(self.mean.xreplace(values), self.covariance.xreplace(values))
+
+    @property
+    def fingerprint(self) -> str:
+        """A short text that stands for the parameters."""
+        return fingerprint([part.tolist() for part in self.values])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        parts = (matrices.to_matrix(part) if part.dtype == object else part for part in self._given)
+        return MultivariateNormal, tuple(parts)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, MultivariateNormal) or self.dimension != other.dimension:
+            return False
+        return self._agrees(other, 0) and self._agrees(other, 1)
+
+    def __hash__(self) -> int:
+        return hash(self.mean)
+
+    def __repr__(self) -> str:
+        return f"MultivariateNormal(mean={_listed(self._given[0])}, covariance={_listed(self._given[1])})"
+
+    def _repr_latex_(self) -> str | None:
+        if self.dimension > 8:
+            return None
+        mean, covariance = (
+            sympy.latex(sympy.Matrix(part.tolist()) if part.dtype != object else matrices.to_matrix(part))
+            for part in self._given
+        )
+        return rf"$\mathcal{{N}}\left({mean}, {covariance}\right)$"
+
+
+def free_to_rounding(mean: np.ndarray, covariance: np.ndarray) -> tuple[int, ...] | None:
+    """Return the coordinates that earlier ones do not fix to within rounding; None if a variance is negative."""
+    size, variances = len(mean), covariance.diagonal()
+    if (variances < 0).any():
+        return None
+    scale = np.sqrt(variances)
+    scale = np.where(scale > 16 * EPSILON * np.abs(mean), scale, np.inf)
+    if (covariance[variances == 0] != 0).any():
+        return None
+    rest, basis, free = covariance / scale / scale[:, None], np.eye(size), []
+    for k in range(size):
+        if rest[k, k] > 64 * EPSILON * (basis[k] @ basis[k]):
+            free.append(k)
+            factors = rest[:, k] / rest[k, k]
+            rest, basis = rest - np.outer(factors, rest[k]), basis - np.outer(factors, basis[k])
+    noise = np.sqrt((basis * basis).sum(axis=1)) + 1
+    return tuple(free) if (np.abs(rest) <= 1e-13 * np.outer(noise, noise)).all() else None
+
+
+def _read(given: Any, what: str) -> np.ndarray:
+    """Return an array of doubles if that loses nothing, and otherwise one of exact values."""
+    if isinstance(given, str):
+        given = parse(given)
+    if isinstance(given, sympy.MatrixExpr):
+        given = given.as_explicit()
+    try:
+        found = np.array(given.tolist() if isinstance(given, sympy.MatrixBase) else given)
+    except ValueError:
+        raise InvalidInput(
+            f"the rows of {what} differ in length; give each the same number of entries"
+        ) from None
+    if found.dtype.kind == "f" and found.dtype.itemsize <= 8:
+        found = found if found.dtype == np.float64 else found.astype(str).astype(float)
+        if not np.isfinite(found).all():
+            raise InvalidInput(f"{what} holds NaN or an infinity; give finite numbers")
+        return found
+    if found.dtype.kind in "iu" and np.abs(found).max(initial=0) < 10**15:
+        return found.astype(float)
+    entries = np.array(given, object) if found.dtype.kind == "U" else found
+    return np.array([to_value(entry, f"an entry of {what}") for entry in entries.flat], object).reshape(
+        found.shape
+    )
+
+
+def _exact(part: np.ndarray) -> np.ndarray:
+    return part if part.dtype == object else np.frompyfunc(to_value, 1, 1)(part)
+
+
+def _symmetric(spread: np.ndarray, single: bool) -> np.ndarray:
+    """Average away asymmetry at the level of rounding, and refuse more."""
+    if spread.dtype != object:
+        if (spread == spread.T).all():
+            return spread
+        scale = np.sqrt(np.abs(spread.diagonal()))
+        wrong = np.argwhere(
+            np.abs(spread - spread.T) > (1e-5 if single else ASYMMETRY) * np.outer(scale, scale)
+        )
+    else:
+        pairs = [(i, j) for i, j in zip(*np.triu_indices(len(spread), 1)) if spread[i, j] != spread[j, i]]
+        pairs = [(i, j) for i, j in pairs if matrices.known_sign(spread[i, j] - spread[j, i]) != 0]
+        if not pairs:
+            return spread
+        limits = [abs(to_ball(spread[i, i] * spread[j, j])).sqrt() * ASYMMETRY for i, j in pairs]
+        wrong = [
+            (i, j)
+            for (i, j), top in zip(pairs, limits)
+            if not abs(to_ball(spread[i, j] - spread[j, i])) < top
+        ]  # type: ignore[assignment]
+    for i, j in wrong:
+        raise InvalidInput(
+            f"the covariance is not symmetric: entry ({i}, {j}) is {_listed(spread[i, j])} but entry "
+            f"({j}, {i}) is {_listed(spread[j, i])}; make them equal"
+        )
+    return (spread + spread.T) / 2
+
+
+def _listed(part: Any) -> str:
+    """Show a number or an array as nested lists, shortened if it is large."""
+    if np.ndim(part) == 0:
+        return repr(float(part)).removesuffix(".0") if isinstance(part, float) else str(to_expr(part))
+    items = (
+        list(map(_listed, part)) if len(part) <= 10 else [*map(_listed, part[:2]), "...", _listed(part[-1])]
+    )
+    return f"[{', '.join(items)}]"

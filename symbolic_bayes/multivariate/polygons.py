@@ -1,0 +1,296 @@
+"""Normal classes that share a covariance in the plane: each region is a polygon, and its mass a sum of Owen's T."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import sympy
+from sympy import Expr, S
+
+from ..certified import arb, converge, current_bits, precision
+from ..symbolic import forms
+from ..symbolic.quantities import (
+    ONE,
+    ZERO,
+    Quantity,
+    Value,
+    from_expr,
+    log,
+    no_closed_form,
+    sign,
+    symbols_in,
+    to_ball,
+    to_double,
+    to_expr,
+)
+from ..symbolic.special import Guarded
+from . import matrices
+from .arcs import Arc, TriplePoint
+from .owen import OwenT, wedge
+from .rule import Route, Rule
+
+TIE_BITS = (
+    1024  # irrational numbers that agree this far, as those of a PSK constellation do, are taken to tie
+)
+
+
+def _sign(value: Value) -> int:
+    if type(value) is not Quantity or value.ball > 0 or value.ball < 0:
+        return sign(value)
+    with precision(TIE_BITS):
+        ball = to_ball(value)
+    return (ball > 0) - (ball < 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """A side of a region, which lies where ``normal @ x + level`` is positive, with class ``beyond`` across it.
+
+    Its points are ``origin + t * direction`` for t from ``low`` to ``high``; None is infinite.
+    """
+
+    beyond: int
+    normal: tuple[Value, Value]
+    level: Value
+    origin: tuple[Value, Value]
+    low: Value | None = None
+    high: Value | None = None
+
+    @cached_property
+    def direction(self) -> tuple[Value, Value]:
+        return self.normal[1], -self.normal[0]
+
+    def at(self, t: Value) -> tuple[Value, Value]:
+        return self.origin[0] + t * self.direction[0], self.origin[1] + t * self.direction[1]
+
+    def within(self, other: "Side") -> "Side | None":
+        """Return the part that lies inside another side's half-plane."""
+        slope, height = _dot(other.normal, self.direction), _dot(other.normal, self.origin) + other.level
+        if not (rising := _sign(slope)):
+            if inside := _sign(height):
+                return self if inside > 0 else None
+            overlap = _dot(self.normal, other.normal)  # on one line, the steeper rival is the true neighbour
+            return (
+                self if _sign(overlap) > 0 and _sign(_dot(self.normal, self.normal) - overlap) > 0 else None
+            )
+        bound = -height / slope
+        near, far = (self.low, self.high)[::rising]
+        if near is not None and _sign(bound - near) != rising:
+            return self
+        if far is not None and _sign(far - bound) != rising:
+            return None
+        return replace(self, low=bound) if rising > 0 else replace(self, high=bound)
+
+
+def _dot(a: Any, b: Any) -> Value:
+    return a[0] * b[0] + a[1] * b[1]
+
+
+class Polygons(Route):
+    """With equal gains the covariance may be a symbol times a matrix of numbers, as it only scales distances."""
+
+    name = "polygons"
+
+    def __init__(self, classes: list[Any], rule: Rule) -> None:
+        super().__init__(classes, rule)
+        spread, self.gains = classes[0].values[1], rule.gains
+        assert self.gains is not None
+        self.contenders = rule.contenders(classes)
+        self.scale: Value = ONE
+        if classes[0].free_symbols and all(
+            self.gains[i] == self.gains[self.contenders[0]] for i in self.contenders
+        ):
+            self.scale = spread[0, 0]
+            spread = np.frompyfunc(lambda entry: matrices.tidied(entry / self.scale), 1, 1)(spread)
+        self.means = np.array([law.mean_values for law in classes])
+        if symbols := set().union(*map(symbols_in, (*spread.flat, *self.means.flat, *self.gains))):
+            raise no_closed_form(symbols, "which regions touch depends on the symbols")
+        self.spread, self.volume = spread, matrices.determinant(spread)
+        self.pulls = matrices.solve(spread, self.means.T).T
+        self._regions: dict[int, list[Side]] = {}
+        self._wedges: dict[Any, arb] = {}
+
+    @cached_property
+    def _white(self) -> tuple[np.ndarray, np.ndarray]:
+        """In doubles: a whitening matrix, and the contenders' log gains."""
+        matrix = type(self.classes[0])([0, 0], self.spread).whitening.matrix
+        return matrix, np.array([to_double(log(self.gains[i])) for i in self.contenders])  # type: ignore[index]
+
+    def _side(self, j: int, beyond: int) -> Side:
+        normal, middle = tuple(self.pulls[j] - self.pulls[beyond]), (self.means[j] + self.means[beyond]) / 2
+        gap, tilt = self.means[j] - self.means[beyond], log(self.gains[j] / self.gains[beyond])  # type: ignore[index]
+        origin = middle if tilt == 0 else middle - gap * np.array(tilt / _dot(normal, gap), object)
+        return Side(beyond, normal, tilt - _dot(normal, middle), tuple(origin))
+
+    def region(self, j: int) -> list[Side]:
+        """Return the sides of the region of a class; none if it never wins."""
+        if j not in self._regions:
+            self._regions[j] = self._clip(j) if j in self.contenders else []
+        return self._regions[j]
+
+    @cached_property
+    def _places(self) -> np.ndarray:
+        return matrices.to_doubles(self.means[self.contenders] - self.means[0]) @ self._white[0].T
+
+    def _clip(self, j: int) -> list[Side]:
+        """Cut the plane by each rival's half-plane, nearest first, until the rest are out of reach."""
+        (matrix, logs), place = self._white, self.contenders.index(j)
+        gaps = np.hypot(*(self._places - self._places[place]).T)
+        with np.errstate(all="ignore"):
+            distances = gaps / 2 + (logs[place] - logs) / gaps
+        trusted = np.delete(gaps, place).min() > 1e-6 * np.abs(self._places).max()
+        sides: list[Side] = []
+        reach = math.inf
+        for rival in np.argsort(distances):
+            if rival == place or distances[rival] > reach * 1.001:
+                continue
+            fresh = self._side(j, self.contenders[rival])
+            part: Side | None = fresh
+            for side in sides:
+                part = part and part.within(side)
+            kept = [piece for side in sides if (piece := side.within(fresh))] + ([part] if part else [])
+            if not kept:
+                return []
+            if part and trusted and all(side.low is not None and side.high is not None for side in kept):
+                corners = np.array([side.at(side.low) for side in kept], object) - self.means[j]
+                reach = np.hypot(*matrix @ matrices.to_balls(corners).astype(float).T).max()
+            sides = kept
+        return sides
+
+    def _terms(self, weights: np.ndarray) -> tuple[Value, list[tuple[Value, Value, Any, Any]]]:
+        """Return the sum as a constant plus terms (factor, h**2, a, b), each factor * (T(h, b) - T(h, a)).
+
+        A slope a is None if infinite, and is given times the root of the covariance's determinant.
+        """
+        constant, terms = ZERO, []
+        for i, row in enumerate(weights):
+            used = {j: row[self.rule.own[j]] for j in self.contenders}
+            usual = Counter(used.values()).most_common(1)[0][0] if len(used) > 2 else ZERO
+            constant += usual
+            for j, weight in used.items():
+                if weight is not usual and weight != usual:
+                    inside, hidden = self._seen_from(i, j)
+                    constant += (weight - usual) * inside
+                    terms += [((usual - weight) * side, *rest) for side, *rest in hidden]
+        return constant, terms
+
+    def _seen_from(self, i: int, j: int) -> tuple[Value, list[Any]]:
+        """Return the share of directions from mean i that start in region j, and the wedges behind its sides."""
+        mean, wedges, touching, inside = self.means[i], [], [], bool(self.region(j))
+        for side in self.region(j):
+            height, gap = _dot(side.normal, mean) + side.level, self.means[j] - self.means[side.beyond]
+            if not (facing := _sign(height)):
+                touching.append((side.normal, gap))
+                continue
+            inside = inside and facing > 0
+            across = gap[1], -gap[0]
+            ends = (
+                None if t is None else _dot(across, side.at(t) - mean) / (height * facing)
+                for t in (side.low, side.high)
+            )
+            wedges.append((facing, height * height / _dot(side.normal, gap), *ends))
+        if not inside or len(touching) < 2:
+            return ONE * int(inside) / (1 + len(touching)), wedges
+        (normal, gap), (other, far) = touching
+        cosine = -to_expr(_dot(normal, far)) / forms.power(
+            to_expr(_dot(normal, gap) * _dot(other, far)), S.Half
+        )
+        return from_expr(sympy.acos(cosine) / (2 * sympy.pi)), wedges
+
+    def ball(self, weights: np.ndarray, bits: int) -> arb:
+        constant, terms = self._terms(weights)
+
+        def total() -> arb:
+            root, found = to_ball(self.volume).sqrt(), to_ball(constant)
+            for factor, square, low, high in terms:
+                ends = [
+                    arb(side * math.inf) if a is None else to_ball(a) / root
+                    for side, a in ((-1, low), (1, high))
+                ]
+                found += to_ball(factor) * self._wedge(to_ball(square).sqrt(), *ends)
+            return found
+
+        return converge(total, bits, "the mass of a polygon")
+
+    def _wedge(self, *arguments: arb) -> arb:
+        key = current_bits(), *(part.str(current_bits()) for part in arguments)
+        if key not in self._wedges:
+            self._wedges[key] = wedge(*arguments)
+        return self._wedges[key]
+
+    def formula(self, weights: np.ndarray) -> Expr:
+        constant, terms = self._terms(weights)
+        parts = [to_expr(constant)]
+        for factor, square, low, high in terms:
+            h = self._root(square) / forms.power(to_expr(self.scale), S.Half)
+            a, b = (side * S.Infinity if t is None else self._slope(t) for side, t in ((-1, low), (1, high)))
+            straddles = (low is None or _sign(low) < 0) and (high is None or _sign(high) > 0)
+            pieces = [OwenT(h, -a), OwenT(h, b)] if straddles else [OwenT(h, a, b)]
+            parts += [to_expr(factor) * piece for piece in pieces]
+        return Guarded(sympy.Add(*parts))
+
+    def _slope(self, value: Value) -> Expr:
+        return _sign(value) * self._root(value * value / self.volume) if _sign(value) else S.Zero
+
+    @cached_property
+    def _roots(self) -> dict[str, Expr]:
+        return {}
+
+    def _root(self, square: Value) -> Expr:
+        """Return a square root. Numbers that tie share one formula, so that equal terms collect."""
+        with precision(TIE_BITS):
+            key = to_ball(square).str(250, radius=False)
+        if key not in self._roots:
+            short = matrices.tidy(square)
+            if not short.is_Rational and not short.has(sympy.Function):
+                short = min(sympy.expand(sympy.radsimp(short)), short, key=sympy.count_ops)
+            self._roots[key] = forms.power(short, S.Half)
+        return self._roots[key]
+
+    def entry(self, i: int, j: int) -> Expr:
+        if len(self.contenders) == 1:
+            return S(int(j == self.rule.own[self.contenders[0]]))
+        return super().entry(i, j)
+
+    def arcs(self) -> list[Arc]:
+        """Return the segments, rays and lines between regions, with classes by position."""
+        sides = [(j, side) for j in self.contenders for side in self.region(j) if j < side.beyond]
+        meetings: dict[Any, tuple[set[int], Any]] = {}
+        keys = [
+            [t if t is None else self._meet(meetings, j, s, t) for t in (s.low, s.high)] for j, s in sides
+        ]
+        points = {
+            key: TriplePoint(tuple(sorted(labels)), sympy.Tuple(*place))
+            for key, (labels, place) in meetings.items()
+        }
+        return [
+            Arc((j, side.beyond), tuple(map(points.get, ends)), partial(self._sample, side))
+            for (j, side), ends in zip(sides, keys)
+        ]
+
+    def _meet(self, meetings: dict[Any, Any], j: int, side: Side, t: Value) -> Any:
+        place = [value if _sign(value) else ZERO for value in side.at(t)]
+        with precision(TIE_BITS):
+            key = tuple(to_ball(value).str(100, radius=False) for value in place)
+        if key not in meetings:
+            meetings[key] = set(), list(map(matrices.tidy, place))
+        meetings[key][0].update((j, side.beyond))
+        return key
+
+    def _sample(self, side: Side, count: int, reach: float) -> np.ndarray:
+        origin, direction = (
+            matrices.to_balls(np.array(v, object)).astype(float) for v in (side.origin, side.direction)
+        )
+        low, high = (t if t is None else float(to_ball(t)) for t in (side.low, side.high))
+        step = self._white[0] @ direction
+        feet = (
+            (matrices.to_balls(self.means).astype(float) - origin) @ self._white[0].T @ step / (step @ step)
+        )
+        known, margin = [*feet, *(t for t in (low, high) if t is not None)], reach / np.hypot(*step)
+        t = np.linspace(
+            min(known) - margin if low is None else low, max(known) + margin if high is None else high, count
+        )
+        return origin + np.outer(t, direction)

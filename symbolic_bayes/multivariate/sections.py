@@ -1,0 +1,177 @@
+"""Any densities and any loss in the plane: integrate along vertical lines between the cuts, then across them."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..certified import arb, precision
+from ..errors import Undecided
+from ..symbolic.quantities import no_closed_form, symbols_in
+from . import matrices
+from .arithmetic import DOUBLES, EXTENDED, Arithmetic, to_arb
+from .computed import has_bits
+from .contests import leaders
+from .evaluation import ArrayFunction
+from .layout import Layout, X, Y
+from .rule import Route, Rule
+from .tanh_sinh import TanhSinh
+
+MAX_BITS = 80
+CHUNK = 400  # lines at a time
+
+
+class Integral:
+    """One pass over the plane. It gives a weighted sum of the classes' masses in the regions, and each mass."""
+
+    def __init__(
+        self, layout: Layout, weights: np.ndarray, bits: int, arithmetic: Arithmetic, depth: int
+    ) -> None:
+        self.layout, self.arithmetic, self.weights = layout, arithmetic, arithmetic.array(weights)
+        self.across, self.along = (
+            TanhSinh(arithmetic, bits + 2, depth, marks[:, 2].max(), splits)
+            for marks, splits in ((layout.columns, 10), (layout.ridges, 4))
+        )
+
+    def run(self, floor: float) -> tuple[arb, np.ndarray]:
+        """Return the weighted sum, and the table of masses by class and by choice."""
+        rough, fine = self.layout.walls(floor, self.arithmetic)
+        self.walls = np.concatenate([[-np.inf], rough, [np.inf]])
+        ends = np.concatenate([self.arithmetic.array([-np.inf]), fine, self.arithmetic.array([np.inf])])
+        judged = 1 + len(self.weights)
+        values, errors = (
+            p.sum(axis=0) for p in self.across.integrate(self._lines, ends[:-1], ends[1:], judged)
+        )
+        values, inner = np.split(values, 2)
+        balls = [to_arb(v) + arb(0, to_arb(abs(a) + b)) for v, a, b in zip(values, inner, errors)]
+        self.masses = balls[1:judged]
+        return balls[0], np.array(balls[judged:]).reshape(self.weights.shape)
+
+    def _lines(self, points: np.ndarray, strips: np.ndarray, worth: np.ndarray) -> np.ndarray:
+        """Return for each line the weighted sum, the classes' masses, the table, and then their errors."""
+        x = self.layout.floats.array(points)
+        if self.arithmetic.in_balls:  # rounding must not carry a line across a wall
+            low, high = self.walls[strips], self.walls[strips + 1]
+            margin = np.minimum(self.layout.nudge(x, 0), (high - low) / 2)
+            x = np.clip(x, low + margin * (low != 0), high - margin * (high != 0))
+        mixed = [np.arange(k, len(x), -(-len(x) // CHUNK)) for k in range(-(-len(x) // CHUNK))]
+        rows = np.concatenate([self._chunk(x[chosen], points[chosen], worth[chosen]) for chosen in mixed])
+        return rows[np.argsort(np.concatenate(mixed))]
+
+    def _chunk(self, x: np.ndarray, exact: np.ndarray, worth: np.ndarray) -> np.ndarray:
+        layout, arithmetic, (classes, choices) = self.layout, self.arithmetic, self.weights.shape
+        rough, fine = layout.cuts(x, exact, arithmetic)
+        far = np.full((len(x), 1), np.inf)
+        fine = np.concatenate([arithmetic.array(-far), fine, arithmetic.array(far)], axis=1)
+        rough = np.concatenate(
+            [rough[:, :1] - layout.units[1], rough, rough[:, -1:] + layout.units[1]], axis=1
+        )
+        inside = (rough[:, :-1] * 0.5858 + rough[:, 1:] * 0.4142).ravel()
+        lines = np.repeat(np.arange(len(x)), rough.shape[1] - 1)
+        lows, highs = fine[:, :-1].ravel(), fine[:, 1:].ravel()
+        used = (highs > lows) & (layout.logs(x[lines], inside).max(axis=0) > -np.inf)
+        lines, winners = lines[used], leaders(layout.scores(x[lines[used]], inside[used]))
+        found = arithmetic.zeros(len(x), 2, 1 + classes + classes * choices)
+        if not len(lines):
+            return found.reshape(len(x), -1)
+
+        def integrand(y: np.ndarray, pieces: np.ndarray, _: np.ndarray) -> np.ndarray:
+            values = layout.values(exact[lines[pieces]], y, arithmetic)
+            return np.concatenate([(values * self.weights[:, winners[pieces]]).sum(axis=0)[None], values]).T
+
+        for k, part in enumerate(
+            self.along.integrate(integrand, lows[used], highs[used], worth=worth[lines])
+        ):
+            np.add.at(found[:, k, : 1 + classes], lines, part)
+            columns = 1 + classes + np.arange(classes) * choices + winners[:, None]
+            np.add.at(found[:, k], (lines[:, None], columns), part[:, 1:])
+        return found.reshape(len(x), -1)
+
+
+def integrate(
+    classes: list[Any], rule: Rule | None, weights: np.ndarray, bits: int, normalised: bool = True
+) -> tuple[arb, np.ndarray]:
+    """Return the weighted sum and the table, from the cheapest arithmetic that gives the digits.
+
+    The masses of ``normalised`` classes must come to 1, which shows that no peak or tail was missed.
+    """
+    if bits > MAX_BITS:
+        raise Undecided(
+            "in the plane, classes that are not normal, mixtures and general losses give 20 digits at most"
+        )
+    elementary = all(ArrayFunction(law.density(X, Y), (X, Y)).is_elementary for law in classes)
+    work = 0.0
+    for floats, arithmetic, depth in _attempts(bits, EXTENDED if elementary else DOUBLES):
+        with precision(arithmetic.bits + 8), np.errstate(all="ignore"):
+            layout = Layout(classes, rule, floats)
+            layout.work, margin = work, layout.lowest - 0.7 * bits - 10
+            integral = Integral(layout, matrices.to_balls(weights), bits, arithmetic, depth)
+            total, table = integral.run(margin - 15)
+            if 0 < total.mid() < math.exp(-15):  # what decides so small a sum lies further out
+                total, table = integral.run(margin + float(total.mid().log()))
+            missing = max(abs(mass - 1).lower() for mass in integral.masses) if normalised else arb(0)
+            if missing > arb(2) ** max(6 - arithmetic.bits, -bits):
+                total += arb(0, missing)
+            underflow = not arithmetic.in_balls and not total > 1e-280 and _overlap(integral, table)
+            if has_bits(total, bits) and not underflow:
+                return total, table * arb(1, arb(2) ** (4 - arithmetic.bits)) + arb(
+                    0, missing * (missing > 2**-bits)
+                )
+            work = layout.work
+    raise Undecided(
+        f"the integral over the plane did not settle, at {total.str(6)}; ask for fewer digits, or use error_estimate"
+    )
+
+
+def _overlap(integral: Integral, table: np.ndarray) -> bool:
+    """Whether a sum of 0 in floats may be underflow: some weighted class is positive in a weighted region."""
+    layout = integral.layout
+    x = layout._across
+    y = layout.heights(x, np.sinh(np.linspace(-20, 20, 200)))
+    x, y = np.repeat(x, y.shape[1]), y.ravel()
+    return bool(
+        ((layout.logs(x, y) > -np.inf) & (integral.weights[:, leaders(layout.scores(x, y))] > 0)).any()
+    )
+
+
+def _attempts(bits: int, widest: Arithmetic) -> Iterator[tuple[Arithmetic, Arithmetic, int]]:
+    """Yield the floats to search in, the arithmetic to integrate in, and how near the ends to go."""
+    if bits <= DOUBLES.bits - 6:
+        yield DOUBLES, DOUBLES, 2 * bits + 20
+    if bits <= widest.bits - 5:
+        if bits > DOUBLES.bits - 6:
+            yield widest, widest, 2 * bits + 20
+        yield widest, widest, 900
+    yield widest, Arithmetic(object, 2 * bits + 20), 2 * bits + 10
+    yield widest, Arithmetic(object, 10 * bits), 10 * bits
+
+
+class Sections(Route):
+    """The route for whatever has no better one."""
+
+    name = "numerical sections"
+    atom = "PlaneIntegral"
+
+    def __init__(self, classes: list[Any], rule: Rule) -> None:
+        super().__init__(classes, rule)
+        values = (*rule.priors, *rule.costs.flat)
+        if symbols := set().union(*(law.free_symbols for law in classes), *map(symbols_in, values)):
+            raise no_closed_form(symbols, "these regions have no formula in symbols")
+
+    @cached_property
+    def _tables(self) -> list[np.ndarray]:
+        return []
+
+    def ball(self, weights: np.ndarray, bits: int) -> arb:
+        weights = weights[:, self.rule.choices]
+        if all(weight == 0 for weight in weights.flat):
+            return arb(0)
+        with precision(bits + 32):
+            for table in self._tables:
+                if has_bits(total := (table * matrices.to_balls(weights)).sum(), bits) and total > 0:
+                    return total
+        total, table = integrate(self.classes, self.rule, weights, bits)
+        self._tables.append(table)
+        return total

@@ -1,0 +1,261 @@
+"""A problem in several dimensions: split the classes by support, and pick a route for each group."""
+
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import sympy
+from sympy import Expr, Float
+
+from ..certified import bits_for, precision, to_float
+from ..errors import InvalidInput, Undecided
+from ..pointwise import boundary_equation
+from ..setting import Setting
+from ..symbolic.quantities import BASE_BITS, ZERO, no_closed_form
+from ..univariate.solution import Estimate, at_base_precision
+from . import reduction, simulation
+from .arcs import Arc, TriplePoint
+from .classifier import Classifier
+from .conditions import Conditions
+from .conics import Conics
+from .line import Line, along, radial
+from .normal import MultivariateNormal
+from .pair import Pair
+from .polygons import Polygons
+from .rule import Constant, Route, Rule, rule_of, signed_ball
+from .sections import Sections
+
+ALL_RIVALS = (
+    12  # with more classes than this, a region is written from its neighbours alone, if they are known
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Classes that share a support: their ``members``' places, and their laws on its free coordinates."""
+
+    members: list[int]
+    classes: list[Any]
+    rule: Rule
+
+    @property
+    def is_normal(self) -> bool:
+        return all(isinstance(law, MultivariateNormal) for law in self.classes)
+
+    @cached_property
+    def route(self) -> Route:
+        """The quickest way to the digits."""
+        classes, rule = self.classes, self.rule
+        if all(law == classes[0] for law in classes[1:]):
+            return Constant(classes, rule)
+        if self.is_normal and len(classes) == 2:
+            return Pair(classes, rule)
+        if line := self._line:
+            return line
+        if self.is_normal and classes[0].dimension > 2 and self._basis:
+            classes = reduction.project(classes, self._basis)[1]
+        if classes[0].dimension != 2 or classes[0].counted:
+            if symbols := set().union(*(law.free_symbols for law in classes)):
+                raise no_closed_form(symbols, "this error has no formula")
+            raise Undecided(
+                f"no digits can be promised for these {len(classes)} classes in {classes[0].dimension} dimensions, "
+                "which reduce to no line or plane; use error_estimate, which gives a standard error"
+            )
+        if not self.is_normal or rule.gains is None:
+            return Sections(classes, rule)
+        return in_the_plane(classes, rule)
+
+    @cached_property
+    def formula_route(self) -> Route:
+        """The way to the shortest formula."""
+        route = self.route
+        return (self._line or route) if isinstance(route, Pair) and not route.ratio.shared else route
+
+    @cached_property
+    def _basis(self) -> list[np.ndarray] | None:
+        return reduction.span(self.classes, 2)
+
+    @cached_property
+    def _line(self) -> Line | None:
+        if not self.is_normal:
+            return None
+        if self._basis and len(self._basis) == 1:
+            return Line(list(map(along, reduction.project(self.classes, self._basis)[1])), self.rule)
+        factors = reduction.concentric(self.classes)
+        return Line(radial(self.classes[0].dimension, factors), self.rule) if factors else None
+
+
+def in_the_plane(classes: list[MultivariateNormal], rule: Rule) -> Polygons | Conics:
+    """Return the route for normal classes in the plane, when the largest weighted density wins."""
+    return (Polygons if all(map(classes[0].shares_covariance, classes)) else Conics)(classes, rule)
+
+
+class Solution:
+    """Answers each question about a setting, and keeps in ``groups`` the records of how."""
+
+    def __init__(self, setting: Setting) -> None:
+        self.setting = setting
+
+    @cached_property
+    def rule(self) -> Rule:
+        return rule_of(self.setting)
+
+    def _groups(self, members: list[int]) -> list[Group]:
+        classes, groups = [self.setting.classes[i] for i in members], []
+        for places in reduction.by_support(classes):
+            laws = [classes[i] for i in places]
+            if laws[0].is_singular:  # classes that are all one point are alike
+                laws = [law.reduced if law.free else MultivariateNormal([0], [[1]]) for law in laws]
+            chosen = [members[i] for i in places]
+            groups.append(Group(chosen, laws, self.rule.among(chosen)))
+        return groups
+
+    @at_base_precision
+    def groups(self) -> list[Group]:
+        """The classes that can occur, by support. Unless some are singular, there is one group."""
+        return self._groups([i for i, prior in enumerate(self.setting.priors) if prior != 0])
+
+    @at_base_precision
+    def route(self) -> Route:
+        """The route of the largest group."""
+        return max(self.groups, key=lambda group: len(group.members)).route
+
+    @property
+    def proved(self) -> bool:
+        """The regions are exact conditions, so there is nothing to miss."""
+        return True
+
+    @cached_property
+    def _mistakes(self) -> np.ndarray:
+        """Which decisions name a wrong class."""
+        count = len(self.setting.labels)
+        return ~np.eye(count, len(self.setting.decisions), dtype=bool) & (
+            np.arange(len(self.setting.decisions)) < count
+        )
+
+    @cached_property
+    def _error_weights(self) -> np.ndarray:
+        return np.where(self._mistakes, self.rule.priors[:, None], np.array(ZERO, object))
+
+    def _formula(self, weights: np.ndarray) -> Expr:
+        return sympy.Add(*(group.formula_route.formula(weights[group.members]) for group in self.groups))
+
+    @at_base_precision
+    def error(self) -> Expr:
+        return self._formula(self._error_weights)
+
+    @at_base_precision
+    def risk(self) -> Expr:
+        costs = self.rule.costs
+        return self._formula(np.where(costs == 0, costs, costs * self.rule.priors[:, None]))
+
+    @at_base_precision
+    def confusion(self) -> sympy.ImmutableMatrix:
+        count, rows = len(self.setting.labels), {}
+        everyone = sum(len(group.members) for group in self.groups) == count
+        for group in self.groups if everyone else self._groups(list(range(count))):
+            for place, i in enumerate(group.members):
+                rows[i] = [group.formula_route.entry(place, j) for j in range(len(self.setting.decisions))]
+        return sympy.ImmutableMatrix([rows[i] for i in range(count)])
+
+    def _needs_numbers(self) -> None:
+        if self.setting.free_symbols:
+            raise no_closed_form(self.setting.free_symbols, "this needs numbers")
+
+    def error_value(self, digits: int) -> Float:
+        bits = bits_for(digits)
+        self._needs_numbers()
+        with precision(BASE_BITS):
+            parts = [(group.route, self._error_weights[group.members]) for group in self.groups]
+            return to_float(signed_ball(parts, bits), bits)
+
+    def error_estimate(self, tolerance: float, seed: int) -> Estimate:
+        self._needs_numbers()
+        each = float(tolerance) / math.sqrt(len(self.groups))
+        streams = simulation.streams(seed, len(self.groups))
+        found = [
+            simulation.estimate(group.classes, group.rule, self._mistakes[group.members], each, rng)
+            for group, rng in zip(self.groups, streams)
+        ]
+        return Estimate(math.fsum(value for value, _ in found), math.hypot(*(error for _, error in found)))
+
+    def _neighbours(self, i: int) -> list[int] | None:
+        classes = self.setting.classes
+        if (
+            len(classes) <= ALL_RIVALS
+            or self.setting.free_symbols
+            or len(self.groups[0].members) < len(classes)
+        ):
+            return None
+        plane = self._plane
+        return (
+            [side.beyond for side in plane.region(i)]
+            if isinstance(plane, Polygons) and len(plane.contenders) > 1
+            else None
+        )
+
+    @cached_property
+    def _plane(self) -> Polygons | Conics | None:
+        classes, rule = list(self.setting.classes), self.rule
+        regular = all(isinstance(law, MultivariateNormal) and not law.is_singular for law in classes)
+        if not regular or classes[0].dimension != 2 or rule.gains is None:
+            return None
+        return in_the_plane(classes, rule)
+
+    @at_base_precision
+    def regions(self) -> dict[Hashable, Any]:
+        return dict(zip(self.setting.decisions, self._conditions.regions))
+
+    @cached_property
+    def _conditions(self) -> Conditions:
+        return Conditions(self.setting.classes, self.rule, self.setting.variables, self._neighbours)
+
+    @at_base_precision
+    def g_max(self) -> Expr:
+        if self.setting.loss is None and self.setting.reject is None:
+            return self._conditions.maximum()
+        return Solution(replace(self.setting, loss=None, reject=None)).g_max
+
+    @at_base_precision
+    def arcs(self) -> tuple[Arc, ...]:
+        """The pieces of conic that separate two regions of the plane."""
+        self._needs_numbers()
+        if self._plane is None:
+            raise InvalidInput(
+                "arcs are for normal classes in the plane, none singular, with no reject and one cost for all the "
+                "mistakes on a class; use regions or boundary_equation here"
+            )
+        labels, found = self.setting.labels, []
+        for arc in self._plane.arcs():
+            pair = labels[arc.labels[0]], labels[arc.labels[1]]
+            ends = tuple(
+                end and replace(end, labels=tuple(labels[i] for i in end.labels)) for end in arc.ends
+            )
+            found.append(
+                replace(arc, labels=pair, ends=ends, equation=boundary_equation(self.setting, *pair))
+            )
+        return tuple(found)
+
+    @cached_property
+    def triple_points(self) -> tuple[TriplePoint, ...]:
+        """The points where arcs meet."""
+        return tuple(dict.fromkeys(end for arc in self.arcs for end in arc.ends if end))
+
+    @cached_property
+    def classifier(self) -> Classifier:
+        self._needs_numbers()
+        return Classifier(self.setting)
+
+    def decide(self, points: np.ndarray) -> np.ndarray:
+        return self.classifier.decide(points)
+
+    def posteriors(self, points: np.ndarray) -> np.ndarray:
+        return self.classifier.posteriors(points)
+
+
+def solve(setting: Setting) -> Solution:
+    """Return the engine for a setting in two dimensions or more."""
+    return Solution(setting)
