@@ -44,6 +44,12 @@ def solve(
 ) -> Equation:
     """Return the signs of first - second, right between ``low`` and ``high``; the table may reach further."""
     terms = [*first, *negated(second)]
+    if any(term.kernel.factor is not S.One and hasattr(term.kernel.factor, "kernels") for term in terms):
+        from .kernel_rule import kernel_rule, written_out  # they need NumPy
+
+        if crossings := kernel_rule(terms):
+            return Equation(terms, None, crossings)
+        return solve(written_out(first), written_out(second), low, high, depth, work)
     if len(first) == len(second) == 1 and first[0].kernel.factor is S.One is second[0].kernel.factor:
         sides = [sign(first[0].weight), -sign(second[0].weight)]
     else:

@@ -1,0 +1,240 @@
+"""Isolate the crossings of kernel sums with NumPy, and leave their digits to balls.
+
+Write the difference as P - Q, both positive. The logarithm of a sum of normal kernels has a second derivative of
+at least -1/h**2, for the narrowest h. So its values and slopes at the two ends of a box bound it, and its slope,
+on the whole box. Each double carries a bound on its rounding.
+"""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+import sympy
+
+from ..certified import fmpq
+from ..symbolic.nodes import Root
+from ..symbolic.quantities import (
+    INFINITY,
+    ZERO,
+    Value,
+    from_expr,
+    log,
+    sign,
+    symbols_in,
+    to_double,
+    to_expr,
+    to_value,
+)
+from .kernel_sums import KernelSum, exact_centres
+from .terms import Exponent, Kernel, Term, X, shown
+
+EPSILON = 2.0**-53
+MAX_POSTS = 50_000
+NORM = from_expr(1 / sympy.sqrt(2 * sympy.pi))
+Bumps = dict[
+    tuple[str, float], Value
+]  # the signed weight of each bandwidth, as a fraction's text, and centre
+
+
+class KernelCrossings(NamedTuple):
+    """Each of ``brackets`` holds one root of ``equation``, and there is no other."""
+
+    equation: sympy.Expr
+    brackets: Sequence[tuple[float, float]]
+    points: Sequence[Value]
+    signs: Sequence[int]
+
+
+class _Unsettled(Exception):
+    """Doubles cannot prove what is needed."""
+
+
+class _Log(NamedTuple):
+    """The logarithm of one side at a point, and its slope, each with a bound on its error."""
+
+    value: float
+    slack: float
+    slope: float
+    sway: float
+
+
+class _Post(NamedTuple):
+    x: float
+    logs: tuple[_Log, _Log]
+    sign: int  # 0 if it is not proved
+
+
+class _Side:
+    """The kernels of one sign."""
+
+    def __init__(self, rows: list[tuple[float, float, float]]) -> None:
+        self.widths, self.centres, self.heights = np.array(rows).T.copy()  # the heights are logarithms
+        self.narrowest = self.widths.min()
+        self.bend = (1 + 1e-9) / self.narrowest**2
+        self.furthest, self.tallest = np.abs(self.centres).max(), np.abs(self.heights).max()
+
+    def exponents(self, x: float) -> tuple[np.ndarray, np.ndarray]:
+        """Return the logarithm of each kernel, and its slope."""
+        z = (self.centres - x) / self.widths
+        return self.heights - z * z / 2, z / self.widths
+
+    def at(self, x: float) -> _Log:
+        exponents, slopes = self.exponents(x)
+        top = exponents.max()
+        sizes = np.exp(np.maximum(exponents - top, -200))
+        whole = sizes.sum()
+        z = math.sqrt(2 * (abs(top) + self.tallest + 60))  # kernels further off are lost in the rounding
+        shift = (
+            EPSILON * (self.furthest + abs(x)) / self.narrowest
+        )  # a double stands for its shortest decimal
+        slack = 8 * EPSILON * (z * z + len(sizes)) + 2 * shift * (z + shift)
+        sway = (4 * min(slack, 1) * z + 2 * shift) / self.narrowest + 1e-25 * np.abs(slopes).max()
+        return _Log(top + math.log(whole), slack, sizes @ slopes / whole, sway)
+
+
+class _Search:
+    def __init__(self, positive: _Side, negative: _Side) -> None:
+        self.sides, self.posts = (positive, negative), 0
+
+    def at(self, x: float) -> _Post:
+        self.posts += 1
+        if self.posts > MAX_POSTS:
+            raise _Unsettled
+        first, second = (side.at(x) for side in self.sides)
+        gap = first.value - second.value
+        return _Post(x, (first, second), int(np.sign(gap)) if abs(gap) > first.slack + second.slack else 0)
+
+    def between(self, low: float, high: float) -> _Post:
+        """Return a point near the middle whose sign is proved; off centre, since roots like round numbers."""
+        for share in (0.4765625, 0.5546875, 0.3984375):
+            if low < (x := low + (high - low) * share) < high and (post := self.at(x)).sign:
+                return post
+        raise _Unsettled
+
+    def last_post(self, way: int) -> _Post:
+        """Return a post beyond which the widest, outermost kernel outweighs all those of the other sign."""
+        keys = [max(zip(side.widths, way * side.centres, side.heights)) for side in self.sides]
+        (width, centre, height), loser = max(keys), int(keys[0] > keys[1])
+        rivals = self.sides[loser]
+        edge = max((way * side.centres).max() for side in self.sides)
+        for doubling in range(60):
+            post = self.at(way * (edge + 1.37 * width * 2.0**doubling))
+            z, rival = (way * post.x - centre) / width, post.logs[loser]
+            blur = 8 * EPSILON * (z + (abs(post.x) + abs(centre) + rivals.furthest) / width)
+            falling = (way * rivals.exponents(post.x)[1]).max() < -(z + blur) / width
+            if post.sign and falling and height - (z + blur) ** 2 / 2 - 1e-9 > rival.value + rival.slack:
+                return post
+        raise _Unsettled
+
+    def is_simple(self, left: _Post, right: _Post) -> bool:
+        """Whether the box provably holds no root, or log(P/Q) is monotone on it."""
+        width = right.x - left.x
+        for a, b in ((0, 1), (1, 0)):
+            ours, theirs = left.logs[a], right.logs[b]
+            if ours.slope - ours.sway - theirs.slope - theirs.sway > sum(s.bend for s in self.sides) * width:
+                return True
+        if left.sign != right.sign:
+            return False
+        a, b = (0, 1)[:: left.sign]
+        sag = (self.sides[a].bend + 2 * self.sides[b].bend) * width * width / 8
+        ceiling = sum(post.logs[b].value + post.logs[b].slack for post in (left, right)) / 2
+        # From each end to the middle, a concave floor under one side must clear a ceiling over the other.
+        ends = ((left.logs[a], 1), (right.logs[a], -1))
+        floors = (end.value - end.slack + (way * end.slope - end.sway) * width / 2 for end, way in ends)
+        return min(floors) - ceiling > sag
+
+    def narrowed(self, left: _Post, right: _Post) -> tuple[float, float]:
+        """Shrink the box round a root for as long as doubles can prove signs."""
+        try:
+            for _ in range(45):
+                middle = self.between(left.x, right.x)
+                left, right = (middle, right) if middle.sign == left.sign else (left, middle)
+        except _Unsettled:
+            pass
+        return left.x, right.x
+
+    def run(self) -> tuple[list[tuple[float, float]], list[int]]:
+        """Return a bracket for each change of sign, and the signs around them."""
+        pending = [(self.last_post(-1), self.last_post(1))]
+        brackets, signs = [], [pending[0][0].sign]
+        while pending:
+            left, right = pending.pop()
+            if not self.is_simple(left, right):
+                middle = self.between(left.x, right.x)
+                pending += [(middle, right), (left, middle)]
+            elif left.sign != right.sign:
+                brackets.append(self.narrowed(left, right))
+                signs.append(right.sign)
+        return brackets, signs
+
+
+def _bumps(terms: Sequence[Term]) -> Bumps:
+    """Add up the kernels that have one centre and one width, exactly."""
+    bumps: Bumps = {}
+    for weight, kernel in terms:
+        kernels = kernel.factor.kernels
+        width, unit = str(kernels.bandwidth), weight / sum(kernels.counts)
+        for centre, count in zip(kernels.centres, kernels.counts):
+            key = width, centre
+            bumps[key] = bumps[key] + unit * count if key in bumps else unit * count
+    return bumps
+
+
+def _is_root(bumps: Bumps, x: fmpq) -> bool:
+    """Exponentials of distinct fractions are independent (Lindemann), so each group must cancel alone."""
+    groups: dict[str, Value] = {}
+    for (width, centre), weight in bumps.items():
+        key = abs((x - to_value(centre)) / fmpq(width)).str()
+        groups[key] = groups.get(key, ZERO) + weight / fmpq(width)
+    return not any(map(sign, groups.values()))
+
+
+def _root(equation: sympy.Expr, bumps: Bumps, low: float, high: float) -> Value:
+    guess = Fraction((low + high) / 2).limit_denominator(10**5)
+    if low < guess < high and _is_root(bumps, point := fmpq(guess.numerator, guess.denominator)):
+        return point
+    return from_expr(Root(equation, X, *(to_expr(to_value(end)) for end in (low, high))))
+
+
+def kernel_rule(terms: Sequence[Term]) -> KernelCrossings | None:
+    """Return the signs of a sum of ``KernelSum`` terms on the whole line; None if doubles cannot prove them."""
+    if not all(isinstance(term.kernel.factor, KernelSum) for term in terms):
+        return None
+    if any(symbols_in(term.weight) for term in terms):
+        return None
+    equation, bumps = shown(terms), _bumps(terms)
+    rows: dict[int, list[tuple[float, float, float]]] = {1: [], -1: []}
+    widths = {width: float(fmpq(width)) for width in {width for width, _ in bumps}}
+    for (width, centre), weight in bumps.items():
+        if side := sign(weight):
+            size = float(weight) if type(weight) is fmpq else to_double(weight)
+            height = math.log(abs(size)) if abs(size) > 1e-300 else to_double(log(side * weight))
+            rows[side].append((widths[width], centre, height - math.log(widths[width])))
+    if not (rows[1] and rows[-1]):
+        return KernelCrossings(equation, (), (), (bool(rows[1]) - bool(rows[-1]),))
+    try:
+        with np.errstate(all="ignore"):
+            brackets, signs = _Search(_Side(rows[1]), _Side(rows[-1])).run()
+    except _Unsettled:
+        return None
+    return KernelCrossings(equation, brackets, [_root(equation, bumps, *ends) for ends in brackets], signs)
+
+
+def written_out(terms: Sequence[Term]) -> list[Term]:
+    """Return the terms with each kernel of a ``KernelSum`` as a term of its own, for the other rules."""
+    found = []
+    for weight, kernel in terms:
+        if not isinstance(kernel.factor, KernelSum):
+            found.append(Term(weight, kernel))
+            continue
+        kernels = kernel.factor.kernels
+        h, unit = from_expr(kernels.bandwidth), weight / sum(kernels.counts)
+        for c, count in zip(exact_centres(kernels), kernels.counts):
+            exponent = Exponent([-c * c / (2 * h * h), c / (h * h), -1 / (2 * h * h)], {})
+            formula = lambda e=exponent, h=h: sympy.exp(e.expr()) * to_expr(NORM / h)  # noqa: E731
+            found.append(
+                Term(unit * count, Kernel(1 / h, NORM, exponent, sympy.S.One, -INFINITY, INFINITY, formula))
+            )
+    return found

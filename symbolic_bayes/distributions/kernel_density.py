@@ -1,0 +1,75 @@
+"""A kernel density estimate on the line (Rosenblatt 1956; Parzen 1962)."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+from sympy import Expr, Symbol
+
+from ..crossings.kernel_sums import KernelMass, Kernels, KernelSum
+from ..crossings.terms import Exponent, Kernel, Term, X
+from ..errors import InvalidInput
+from ..symbolic.numbers import exact
+from ..symbolic.quantities import INFINITY, ONE, ZERO, Operation, Value, apply, to_value
+from .distribution import Distribution
+
+MAX_POINTS = 1_000_000
+
+
+class KernelDensity(Distribution):
+    """The mean of normal densities, one at each of some finite ``points``, with ``bandwidth`` as their sd.
+
+    Its formula prints as one function, which ``name`` tells from others; ``doit`` writes the sum out.
+
+    >>> f = KernelDensity([0, 2], 1, "f").density(Symbol("x"))
+    >>> f, f.subs("x", 1).doit()
+    (kde[f](x), sqrt(2)*exp(-1/2)/(2*sqrt(pi)))
+    """
+
+    def __init__(self, points: Any, bandwidth: Any, name: object = "f") -> None:
+        centres, counts = np.unique(np.asarray(points, float), return_counts=True)
+        width = exact(bandwidth, "the bandwidth")
+        if not (width.is_Rational and 1e-100 < width < 1e100):
+            raise InvalidInput(f"the bandwidth must be a positive decimal or fraction, not {bandwidth}")
+        if not 0 < len(centres) <= MAX_POINTS or not np.abs(centres).max() < 1e100:
+            raise InvalidInput(
+                f"a kernel density takes from 1 to {MAX_POINTS:,} points, all below 1e100 in size"
+            )
+        self.kernels = Kernels(str(name), tuple(centres.tolist()), tuple(counts.tolist()), width)
+
+    def __repr__(self) -> str:
+        return f"KernelDensity({sum(self.kernels.counts)} points, bandwidth={float(self.bandwidth)!r})"
+
+    @property
+    def bandwidth(self) -> Expr:
+        """The standard deviation of each kernel."""
+        return self.kernels.bandwidth
+
+    def density(self, x: Expr) -> Expr:
+        return KernelSum(self.kernels, x)
+
+    @property
+    def free_symbols(self) -> set[Symbol]:
+        return set()
+
+    def subs(self, values: Mapping[Symbol, Expr]) -> "KernelDensity":
+        return self
+
+    def _terms(self) -> list[Term]:
+        formula = self.density(X)
+        kernel = Kernel(ONE, ONE, Exponent([ZERO], {}), formula, -INFINITY, INFINITY, lambda: formula)
+        kernel.mass, kernel.landmarks = self._mass, self._landmarks
+        return [Term(ONE, kernel)]
+
+    def _mass(self, low: Value, high: Value) -> Value:
+        if type(low) is float and type(high) is float:
+            return ONE
+        operation = Operation(partial(KernelMass._ball, self.kernels), partial(KernelMass, self.kernels))
+        return apply(operation, low, high)
+
+    def _landmarks(self) -> list[Value]:
+        """Return one centre from each stretch of a few bandwidths that holds any."""
+        centres = np.array(self.kernels.centres)
+        _, places = np.unique((centres - centres[0]) // (6 * float(self.bandwidth)), return_index=True)
+        return list(map(to_value, centres[places].tolist()))

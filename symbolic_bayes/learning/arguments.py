@@ -1,0 +1,42 @@
+"""Read the counts, distances and priors that the error formulas take. Each may be a symbol."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sympy import Expr
+
+from ..certified import precision
+from ..distributions.distribution import shares
+from ..errors import InvalidInput
+from ..symbolic.numbers import exact
+from ..symbolic.quantities import BASE_BITS, to_expr
+
+MAX_COUNT = 10**15
+MAX_DISTANCE = 10**4
+
+
+def read_count(value: Any, name: str, most: int = MAX_COUNT) -> Expr:
+    """Return a whole number from 1 up, or a formula that may be one."""
+    count = exact(value, name)
+    if not (count.is_Integer and 0 < count <= most) if count.is_number else count.is_nonpositive:
+        raise InvalidInput(f"{name} must be a whole number from 1 to {most:,}, not {value}")
+    return count
+
+
+def read_distance(value: Any) -> Expr:
+    """Return a Mahalanobis distance."""
+    distance = exact(value, "the distance")
+    if distance.is_negative or (distance.is_number and distance > MAX_DISTANCE):
+        raise InvalidInput(
+            f"the distance must be from 0 to {MAX_DISTANCE:,}, not {value}; "
+            "give the gap between the means in standard deviations"
+        )
+    return distance
+
+
+def read_prior(priors: Any) -> Expr:
+    """Return the first of two priors, which are equal by default."""
+    if isinstance(priors, Mapping):
+        raise InvalidInput("give the priors as a list of two, in the order of the sample sizes")
+    with precision(BASE_BITS):
+        return to_expr(shares(priors, 2, "priors")[0])

@@ -1,0 +1,76 @@
+"""Long exact numbers that print as short decimals, and still evaluate to any precision."""
+
+from typing import Any
+
+import sympy
+from sympy import Expr, Float
+
+from ..multivariate.computed import Computed
+from ..symbolic.containers import interval, union
+from ..symbolic.forms import piecewise
+from ..symbolic.nodes import Certified, Constant, Literal
+from ..symbolic.special import Guarded, LambertW
+
+DIGITS = 6
+SHORT = 1000  # a numerator or denominator up to this is left as it is
+
+
+class Rounded(Literal):
+    """A positive number that prints as six digits. ``N`` gives all the others, and ``doit`` its formula.
+
+    >>> number = Rounded(sympy.Rational(10**20, 3 * 10**19 + 1))
+    >>> 2 * number, sympy.N(number, 22), number.doit()
+    (2*3.33333, 3.333333333333333333222, 100000000000000000000/30000000000000000001)
+    """
+
+    __slots__ = ()
+
+    def _shown(self) -> Expr:
+        return Float(self.evalf(DIGITS + 6), DIGITS)
+
+    def _mpmathcode(self, printer: Any) -> str:
+        return Constant._mpmathcode(self, printer)
+
+    def doit(self, **hints: Any) -> Expr:
+        return self.value
+
+
+def _is_long(number: Expr) -> bool:
+    sizes = (max(abs(part.p), part.q) > SHORT for part in number.atoms(sympy.Rational))
+    return not number.is_infinite and (any(sizes) or number.has(Literal))
+
+
+def _is_probability(number: Expr) -> bool:
+    """Whether a number is made of distribution functions, whose names should still show."""
+    kinds = (Guarded, LambertW, Constant)
+    calls = (part for part in sympy.preorder_traversal(number) if isinstance(part, Certified))
+    return any(isinstance(part, Computed) or not isinstance(part, kinds) for part in calls)
+
+
+def _rounded(number: Expr) -> Expr:
+    if isinstance(number, Rounded) or (number.is_Integer and abs(number) < 10**DIGITS):
+        return number
+    sign = sympy.sign(number if number.is_Rational else Guarded(number, evaluate=False).evalf(3))
+    return sign * Rounded(sign * number)
+
+
+def shortened(expr: Any) -> Any:
+    """Return an equal SymPy object in which each long constant is ``Rounded``."""
+    if isinstance(expr, sympy.MatrixBase):
+        return expr.applyfunc(shortened)
+    if isinstance(expr, Expr) and expr.is_number and not _is_probability(expr):
+        return _rounded(expr) if _is_long(expr) else expr
+    if not expr.args or isinstance(expr, sympy.Range):
+        return expr
+    if expr.is_Add or expr.is_Mul:
+        plain = [part for part in expr.args if part.is_number and not _is_probability(part)]
+        others = [shortened(part) for part in expr.args if part not in plain]
+        return expr.func(shortened(expr.func(*plain)), *others)
+    if expr.is_Piecewise:
+        return piecewise((shortened(value), shortened(condition)) for value, condition in expr.args)
+    parts = list(map(shortened, expr.args))
+    if isinstance(expr, sympy.Interval):
+        return interval(*parts[:2], *map(bool, parts[2:]))
+    if isinstance(expr, sympy.Union):
+        return union(parts)
+    return expr.func(*parts, evaluate=False) if expr.is_Relational else expr.func(*parts)

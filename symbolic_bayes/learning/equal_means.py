@@ -1,0 +1,121 @@
+"""Two normal classes that differ only in their covariances."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import sympy
+from sympy import Expr, Float, S
+
+from ..certified import arb, converge, enclose
+from ..certified.quadrature import integrate
+from ..errors import InvalidInput, NoClosedForm
+from ..multivariate import MultivariateNormal
+from ..multivariate.computed import Computed, fingerprint
+from ..problem import Problem
+from ..symbolic.numbers import exact
+from .arguments import read_count, read_prior
+from .decimals import DIGITS
+from .judging import as_normal
+
+MAX_SAMPLES = 10**6
+
+
+@dataclass(frozen=True, eq=False)
+class Diagonalisation:
+    """Axes F with F' K1 F = I and F' K2 F = diag(ratios), in doubles; the ratios ascend.
+
+    ``coordinates`` gives each of v = F'(x - mean) in the problem's variables, and ``rule`` is the condition on v
+    for the class ``label``. Those two are for reading, and are rounded to six digits.
+    """
+
+    label: Hashable
+    ratios: np.ndarray
+    axes: np.ndarray
+    coordinates: dict[sympy.Symbol, Expr]
+    rule: Any
+
+
+def diagonalise(problem: Problem) -> Diagonalisation:
+    """Return the axes on which two normal classes with one mean both have independent coordinates.
+
+    >>> import symbolic_bayes as sb
+    >>> problem = Problem([sb.MultivariateNormal([0, 0], [[a, 0], [0, 1]]) for a in (1, 4)])
+    >>> found = diagonalise(problem)
+    >>> found.ratios.tolist(), found.rule
+    ([1.0, 4.0], 0.75*v2**2 <= 1.38629)
+    """
+    laws = [as_normal(part) for part in getattr(problem, "classes", ())]
+    if len(laws) != 2 or not all(isinstance(law, MultivariateNormal) and not law.is_singular for law in laws):
+        raise InvalidInput("diagonalise takes a Problem of two normal classes, neither of them singular")
+    first, second = laws
+    if problem.parameters or first.mean != second.mean or 0 in problem.priors:
+        raise InvalidInput(
+            "diagonalise needs numbers, priors above 0 and one mean; fit with model='equal-means'"
+        )
+    if problem.setting.loss or problem.setting.reject is not None:
+        raise InvalidInput("diagonalise writes the rule of least error; leave out loss and reject")
+    white = first.whitening.matrix
+    ratios, turn = np.linalg.eigh(white @ second.arrays[1] @ white.T)
+    axes = white.T @ turn
+    axes *= np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(len(axes))])
+    names = sympy.symbols(f"v1:{len(axes) + 1}")
+    gaps = [x - Float(centre, DIGITS) for x, centre in zip(problem.variables, first.arrays[0])]
+    coordinates = {v: _combined(axis, gaps) for v, axis in zip(names, axes.T)}
+    level = np.log(ratios).sum() + 2 * float(sympy.log(problem.priors[0] / problem.priors[1]))
+    rule = sympy.Le(_combined(1 - 1 / ratios, [v**2 for v in names]), Float(level, DIGITS))
+    return Diagonalisation(problem.labels[0], ratios, axes, coordinates, rule)
+
+
+def _combined(weights: np.ndarray, terms: list[Expr]) -> Expr:
+    return sympy.Add(*(Float(weight, DIGITS) * term for weight, term in zip(weights, terms)))
+
+
+def equal_means_error(n1: Any, n2: Any, ratio: Any, priors: Any = None) -> Expr:
+    """Return the exact mean error on the line when the common mean is known and the variances are estimated.
+
+    ``ratio`` is the second variance over the first. The rule takes the larger fitted density, and the ``priors``
+    only weigh its two errors.
+
+    >>> sympy.N(equal_means_error(4, 9, 4, priors=[1, 0]), 8)
+    0.25865999
+    """
+    sizes = read_count(n1, "n1", MAX_SAMPLES), read_count(n2, "n2", MAX_SAMPLES)
+    factor, first = exact(ratio, "the ratio"), read_prior(priors)
+    if symbols := sympy.Tuple(*sizes, factor).free_symbols:
+        raise NoClosedForm(f"this has no formula; give numbers for {', '.join(sorted(map(str, symbols)))}")
+    if not factor > 0:
+        raise InvalidInput(f"the ratio of the variances must be above 0, not {ratio}")
+    if factor == 1 and first == S.Half:
+        return S.Half
+    sides = (int(sizes[0]), int(sizes[1]), factor), (int(sizes[1]), int(sizes[0]), 1 / factor)
+    errors = [Computed("EqualMeansError", fingerprint(*side), partial(_converged, *side)) for side in sides]
+    return first * errors[0] + (1 - first) * errors[1]
+
+
+def _converged(own: int, other: int, ratio: Expr, bits: int) -> arb:
+    return converge(partial(_first_error, own, other, ratio), bits, "the error of the rule for equal means")
+
+
+def _first_error(own: int, other: int, ratio: Expr) -> arb:
+    """Average over b, the first class's share of the standardised squares, which has a beta law.
+
+    Given b, the point is lost when a variable with Fisher's (1, n) law falls on one side of a cut.
+    """
+    n = own + other
+
+    def lost(b: arb) -> arb:
+        a1, a2, half = arb(own) / 2, arb(other) / 2, arb(0.5)
+        ours, theirs = b / own, enclose(ratio) * (1 - b) / other
+        cut = ours * theirs * (theirs / ours).log() / (theirs - ours)  # over n
+        below = (cut / (1 + cut)).beta_lower(half, a1 + a2, regularized=1)
+        chance = 1 - below if theirs > ours else below
+        scale = (a1 + a2).lgamma() - a1.lgamma() - a2.lgamma()
+        return chance * (scale + (a1 - 1) * b.log() + (a2 - 1) * (-b).log1p()).exp()
+
+    marks = sorted(
+        {S.Zero, S(own) / n, ratio * own / (ratio * own + other), S.One}, key=lambda mark: mark.evalf(60)
+    )
+    return integrate(lost, [partial(enclose, mark) for mark in marks])

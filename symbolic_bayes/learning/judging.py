@@ -1,0 +1,182 @@
+"""The error of a fixed rule when the points come from another problem."""
+
+import math
+from functools import partial
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import sympy
+from sympy import Expr, S
+
+from ..certified import arb, converge, precision
+from ..distributions.continuous import Normal
+from ..distributions.mixtures import Mixture
+from ..errors import InvalidInput, Undecided
+from ..multivariate import MultivariateNormal, matrices, simulation, spectra
+from ..multivariate.computed import Computed, fingerprint
+from ..multivariate.contour import Form, upper_tail
+from ..multivariate.pair import LogRatio, Pair
+from ..multivariate.rule import Constant
+from ..problem import Problem
+from ..symbolic.forms import power
+from ..symbolic.quantities import BASE_BITS, Value, from_expr, log, no_closed_form, to_ball, to_expr, total
+from ..symbolic.special import Guarded, Phi
+from ..univariate.classifier import Classifier
+from ..univariate.solution import Estimate
+from .decimals import shortened
+
+
+def as_normal(law: Any) -> Any:
+    """Return a ``Normal`` as a ``MultivariateNormal``, and any other class as it is."""
+    return MultivariateNormal([law.mean], [[law.sd**2]]) if isinstance(law, Normal) else law
+
+
+def _matched(rule: Problem, truth: Problem) -> tuple[list[int], list[int]]:
+    """Return the rule's place for each true class, and the true coordinate for each of the rule's."""
+    if not (isinstance(rule, Problem) and isinstance(truth, Problem)):
+        raise InvalidInput("give the trained rule and then the truth, each as a Problem")
+    if symbols := rule.setting.free_symbols | truth.setting.free_symbols:
+        raise no_closed_form(symbols, "the true error needs numbers")
+    ours, theirs = ([x.name for x in problem.variables] for problem in (rule, truth))
+    if len(ours) != len(theirs) or (len(ours) == 1 and rule.classes[0].discrete > truth.classes[0].discrete):
+        raise InvalidInput(
+            f"a rule on {ours} cannot judge the points of the truth; give it their dimension and kind"
+        )
+    order = [theirs.index(name) for name in ours] if set(ours) == set(theirs) else list(range(len(ours)))
+    if set(rule.labels) == set(truth.labels):
+        return list(map(rule.labels.index, truth.labels)), order
+    if truth.labels != tuple(range(len(rule.labels))):
+        raise InvalidInput(
+            f"the rule has the labels {rule.labels!r:.100}, but the truth has {truth.labels!r:.100}; make them equal"
+        )
+    return list(truth.labels), order
+
+
+def true_error(rule: Problem, truth: Problem) -> Expr:
+    """Return the chance that ``rule`` names a wrong class for a point drawn from ``truth``.
+
+    Classes are matched by label, or in order if the truth was given as a list. A point that no fitted class could
+    have produced is a mistake, and a rejection is not. The result is exact on the line, and for a rule of two
+    normal classes under normal classes or their mixtures. ``true_error_estimate`` covers the rest.
+
+    >>> import symbolic_bayes as sb
+    >>> from symbolic_bayes.learning import fit
+    >>> true_error(fit([-1, 1, 2, 4], [0, 0, 1, 1]), sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)]))
+    Phi(-3/2)/2 + Phi(-1/2)/2
+    """
+    places, order = _matched(rule, truth)
+    with precision(BASE_BITS):
+        lost = partial(_on_the_line, rule) if len(order) == 1 else partial(_in_space, rule, order)
+        parts = zip(truth.priors, places, truth.classes)
+        return shortened(sympy.Add(*(prior * lost(place, law) for prior, place, law in parts if prior != 0)))
+
+
+def _on_the_line(rule: Problem, place: int, law: Any) -> Expr:
+    partition, spared = rule.solution.partition, (place, len(rule.labels))
+    if not rule.proved:
+        raise Undecided(
+            "the rule's list of boundaries is not proved complete, so its true error has no formula"
+        )
+    edges = _whole_edges(partition) if law.discrete and not partition.discrete else partition.edges
+    runs = groupby(range(len(partition.owners)), lambda cell: partition.owners[cell] not in spared)
+    stretches = [list(cells) for wrong, cells in runs if wrong]
+    return to_expr(total([law.mass(edges[cells[0]], edges[cells[-1] + 1]) for cells in stretches]))
+
+
+def _whole_edges(partition: Any) -> list[Value]:
+    """Return the first whole number in each cell of a continuous rule."""
+    inner = (from_expr(S(math.ceil(edge))) for edge in Classifier(partition).thresholds)
+    return [-math.inf, *inner, math.inf]
+
+
+def _in_space(rule: Problem, order: list[int], place: int, law: Any) -> Expr:
+    if isinstance(law, Mixture):
+        return sympy.Add(
+            *(w * _in_space(rule, order, place, part) for w, part in zip(law.weights, law.components))
+        )
+    regular = (isinstance(part, MultivariateNormal) and not part.is_singular for part in (law, *rule.classes))
+    if len(rule.labels) != 2 or not all(regular) or 0 in rule.priors:
+        raise Undecided(
+            "in several dimensions the true error is exact for two normal classes, under normal ones that are not "
+            "singular; use true_error_estimate, which gives a standard error"
+        )
+    route, law = rule.solution.route, law.marginal(order)
+    if isinstance(route, Constant):
+        return S(int(route.decision == 1 - place))
+    assert isinstance(route, Pair)
+    tail = partial(_tail, route.ratio, law)
+    for band in (band for band in route.bands if band.decision == 1 - place):
+        if band.low is not None and band.high is not None:
+            return Guarded(tail(band.low, 1) - tail(band.high, 1))
+        return (
+            tail(band.low, 1) if band.low is not None else S.One if band.high is None else tail(band.high, -1)
+        )
+    return S.Zero
+
+
+def _centred(ratio: LogRatio, law: MultivariateNormal, cut: Value) -> tuple[np.ndarray, np.ndarray, Value]:
+    """Return A, b and c with log(f1/f0) - log(cut) = u'Au + 2b'u + c, where u is x less the true mean."""
+    (matrix, vector, constant), mean = ratio.coefficients, law.mean_values
+    slope = matrix @ mean + vector
+    return matrix, slope, constant + mean @ (slope + vector) - log(cut)
+
+
+def _tail(ratio: LogRatio, law: MultivariateNormal, cut: Value, side: int) -> Expr:
+    """Return the chance under ``law`` that side * (f1/f0 - cut) is positive."""
+    if ratio.shared:
+        _, slope, constant = _centred(ratio, law, cut)
+        return Phi(side * to_expr(constant) * power(to_expr(4 * (slope @ law.values[1] @ slope)), -S.Half))
+    if ratio.never(cut, side) or ratio.never(cut, -side):
+        return S.Zero if ratio.never(cut, side) else S.One
+    name = fingerprint([part.fingerprint for part in (ratio.first, ratio.second, law)], to_expr(cut), side)
+    return Computed("ChiSquaredTail", name, partial(_quadratic_tail, ratio, law, to_expr(cut), side))
+
+
+def _quadratic_tail(ratio: LogRatio, law: MultivariateNormal, cut: Expr, side: int, bits: int) -> arb:
+    """The eigenvalues of K A are those that diagonalise inv(K) and inv(K) + A/scale at once."""
+    with precision(BASE_BITS):
+        matrix, slope, constant = _centred(ratio, law, from_expr(cut))
+        product = law.arrays[1] @ matrices.to_doubles(matrix)
+        scale = from_expr(S(2) ** (math.frexp(abs(np.sum(product * product.T)) ** 0.5)[1] + 2))
+        base = MultivariateNormal(np.zeros(law.dimension), law.precision_values)
+        moved = MultivariateNormal(slope, law.precision_values + matrix / scale)
+
+    def tail() -> arb:
+        excess, shifts = spectra.in_balls(base, moved)[:2]
+        form = Form(excess * arb(scale), np.ones(len(excess), object), 4 * shifts, to_ball(constant))
+        return upper_tail(form if side > 0 else -form)
+
+    return converge(tail, bits, "the true error")
+
+
+def true_error_estimate(rule: Problem, truth: Problem, tolerance: float = 1e-4, seed: int = 0) -> Estimate:
+    """Return the same as ``.value`` and ``.standard_error``, the latter at most ``tolerance``, for any classes.
+
+    >>> import symbolic_bayes as sb
+    >>> truth = sb.Problem([sb.MultivariateNormal([a, 0], [[1, 0], [0, 1]]) for a in (0, 2, 4)])
+    >>> round(true_error_estimate(truth, truth).value, 2)
+    0.21
+    """
+    places, order = _matched(rule, truth)
+    if not isinstance(tolerance, int | float) or not tolerance > 0:
+        raise InvalidInput(f"tolerance must be a positive number, not {tolerance!r}")
+    if len(order) == 1:
+        return Estimate(float(true_error(rule, truth)), 0.0)
+    if any(law.is_singular for law in truth.classes):
+        raise InvalidInput("a true class has a singular covariance; drop the coordinates that others fix")
+
+    def mistakes(place: int, law: Any, uniforms: np.ndarray) -> np.ndarray:
+        points, weights = law.sampler.draw(uniforms)
+        decisions = rule.solution.decide(points[order].T)
+        return weights * ((decisions != place) & (decisions < len(places)))
+
+    priors = np.array(truth.priors, float)
+    each, cost = tolerance / math.hypot(*priors), (len(places) + 3) * len(order)
+    found = np.array(
+        [
+            simulation.average(partial(mistakes, place, law), len(order), 1, cost, each, rng)
+            for place, law, rng in zip(places, truth.classes, simulation.streams(seed, len(places)))
+        ]
+    )
+    return Estimate(float(priors @ found[:, 0]), math.hypot(*priors * found[:, 1]))

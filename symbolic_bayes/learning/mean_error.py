@@ -1,0 +1,118 @@
+"""The mean error of the plug-in rule as a SymPy expression: a closed form where there is one, or else an atom."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import sympy
+from sympy import Expr, S, sqrt
+
+from ..certified import arb, enclose, precision
+from ..errors import InvalidInput
+from ..multivariate.computed import Computed, fingerprint
+from ..multivariate.owen import OwenT
+from ..symbolic.forms import power
+from ..symbolic.numbers import exact
+from ..symbolic.special import BetaI, Phi
+from .arguments import read_count, read_distance, read_prior
+from .plug_in_law import Training, misjudged
+
+
+class MeanError(Computed):
+    """A mean error with numbers for all its arguments, and no closed form."""
+
+    __slots__ = ()
+
+    @property
+    def arguments(self) -> tuple[Any, ...]:
+        """Whether the covariance is known, and then the arguments of ``ExpectedError``."""
+        return self.parts[2].args
+
+
+class Evaluated(sympy.Function):
+    """A probability that stays as it is written until all its arguments are numbers."""
+
+    is_real = True
+
+    @classmethod
+    def _imp_(cls, *arguments: Any) -> Any:
+        """Evaluate under ``lambdify``."""
+        return np.vectorize(lambda *numbers: float(cls(*map(exact, numbers)).evalf(12)), [float])(*arguments)[
+            ()
+        ]
+
+
+class ExpectedError(Evaluated):
+    """``ExpectedError(dimension, n1, n2, distance, threshold, first prior)``, with an estimated covariance.
+
+    >>> n = sympy.Symbol("n")
+    >>> ExpectedError(5, n, n, 2, 0, S.Half).subs(n, 10)
+    ExpectedError(0.21830174)
+    """
+
+    nargs, known = 6, False
+
+    @classmethod
+    def check(cls, dimension: Expr, n1: Expr, n2: Expr) -> None:
+        """Refuse samples too few to give a covariance that can be inverted."""
+        if not cls.known and (n1 + n2 - 2 - dimension).is_negative:
+            raise InvalidInput(
+                f"a covariance in {dimension} dimensions needs n1 + n2 - 2 >= {dimension}, but n1 = {n1} and "
+                f"n2 = {n2}; add samples, drop dimensions, or pass covariance='known'"
+            )
+
+    @classmethod
+    def eval(
+        cls, size: Expr, n1: Expr, n2: Expr, distance: Expr, threshold: Expr, prior: Expr
+    ) -> Expr | None:
+        size, n1, n2 = map(read_count, (size, n1, n2), ("dimension", "n1", "n2"))
+        distance, threshold, prior = read_distance(distance), exact(threshold), read_prior([prior, 1 - prior])
+        cls.check(size, n1, n2)
+        if threshold == 0 and n1 == n2 and prior != 1:  # the two classes fare alike
+            return cls(size, n1, n2, distance, threshold, S.One)
+        if distance == 0 and (prior == S.Half or (threshold == 0 and n1 == n2)):
+            return S.Half
+        if threshold == 0 and (size == 1 or (distance == 0 and cls.known)):
+            first, second = (_closed_form(size, *pair, distance) for pair in ((n1, n2), (n2, n1)))
+            return prior * first + (1 - prior) * second
+        arguments = size, n1, n2, distance, threshold, prior
+        if all(part.is_number for part in arguments):
+            evaluate = partial(_mean_error, cls.known, *arguments)
+            return MeanError(
+                "ExpectedError", fingerprint(cls.known, [sympy.srepr(a) for a in arguments]), evaluate
+            )
+        if prior.free_symbols:
+            first, second = (cls(*arguments[:5], share) for share in (S.One, S.Zero))
+            return prior * first + (1 - prior) * second
+        return None
+
+
+class KnownCovarianceError(ExpectedError):
+    """The same, with the true covariance in the rule."""
+
+    known = True
+
+
+def _closed_form(size: Expr, own: Expr, other: Expr, distance: Expr) -> Expr:
+    """Return the error of one class at threshold 0: on the line, or for equal means and a known covariance."""
+    h, volume = 1 / own + 1 / other, (own + other + 1) / (own * other)
+    if size != 1:
+        correlation = (own - other) / sqrt((own + other) * (own + other + 4 * own * other))
+        return BetaI(size / 2, size / 2, (1 - correlation) / 2)
+    alpha, beta = (distance * power(sympy.cancel(1 / variance), S.Half) for variance in (h, 4 + h))
+    if own == other:
+        return Phi(alpha) * Phi(-beta) + Phi(-alpha) * Phi(beta)
+    return 2 * OwenT(alpha, 1 / (own * sqrt(volume))) + 2 * OwenT(beta, (2 + 1 / own) / sqrt(volume))
+
+
+def _mean_error(
+    known: bool, size: Expr, n1: Expr, n2: Expr, distance: Expr, threshold: Expr, prior: Expr, bits: int
+) -> arb:
+    sides = (prior, n1, n2, threshold), (1 - prior, n2, n1, -threshold)
+    chances = [
+        (share, misjudged(Training(int(size), int(own), int(other), distance, cut, known), bits))
+        for share, own, other, cut in sides
+        if share != 0
+    ]
+    with precision(bits + 32):
+        return sum(enclose(share) * chance for share, chance in chances)

@@ -1,0 +1,111 @@
+"""Normal classes from samples. Data with few decimals give exact fractions, and others doubles."""
+
+from typing import Any
+
+import numpy as np
+
+from ..certified import fmpq
+from ..errors import InvalidInput
+from ..multivariate import MultivariateNormal
+from ..tables import Labels, Table, read_table
+
+MAX_DECIMALS = 6
+MAX_EXACT_COLUMNS = 12
+_fractions = np.frompyfunc(lambda whole: fmpq(int(whole)), 1, 1)
+
+
+class Moments:
+    """The mean of each class, and its scatter: the sum of (x - mean)(x - mean)' over its rows."""
+
+    def __init__(self, table: Table, labels: Labels) -> None:
+        self.table, self.labels, self.counts = table, labels, labels.counts
+        order = np.argsort(labels.codes, kind="stable")
+        self.rows = np.split(order, np.cumsum(self.counts)[:-1])
+        sizes = np.abs(table.values).max(axis=0)
+        for place in np.flatnonzero(~((sizes > 1e-100) & (sizes < 1e100)))[:1]:
+            raise InvalidInput(f"column {table.names[place]!r} is beyond 1e100 or below 1e-100; rescale it")
+        unit = _unit(table.values)
+        pairs = [
+            _exactly(table.values[rows], unit) if unit else _rounded(table.values[rows]) for rows in self.rows
+        ]
+        self.means, self.scatters = (list(part) for part in zip(*pairs))
+
+    def law(self, mean: np.ndarray, covariance: np.ndarray, where: str) -> MultivariateNormal:
+        """Return a normal class, or name the column that makes its covariance singular."""
+        law = MultivariateNormal(mean, covariance)
+        for name in (name for place, name in enumerate(self.table.names) if place not in law.free):
+            raise InvalidInput(
+                f"column {name!r} is constant, or a combination of earlier columns, {where}, so the covariance "
+                "cannot be inverted; remove the column, or add rows in which it varies"
+            )
+        return law
+
+    def _require_varying(self) -> None:
+        for label, rows in zip(self.labels.classes, self.rows):
+            self.table.require_varying(rows, f" in class {label!r}")
+
+    def separate(self, diagonal: bool = False) -> list[MultivariateNormal]:
+        """Return classes with an unbiased covariance each, or only its diagonal."""
+        size = len(self.table.names)
+        if diagonal or size == 1:
+            self.labels.require_rows(2, "a variance")
+        else:
+            self.labels.require_rows(
+                size + 1, f"a covariance in {size} dimensions (model='shared' needs fewer)"
+            )
+        self._require_varying()
+        kept = np.eye(size, dtype=int) if diagonal else 1
+        parts = zip(self.labels.classes, self.means, self.scatters, self.counts)
+        return [self.law(mean, S * kept / (n - 1), f"in class {label!r}") for label, mean, S, n in parts]
+
+    def shared(self) -> list[MultivariateNormal]:
+        """Return classes with the pooled covariance."""
+        size, rows, count = len(self.table.names), len(self.table), len(self.counts)
+        if rows - count < size:
+            raise InvalidInput(
+                f"a pooled covariance of {size} columns needs at least {size + count} rows for {count} classes, "
+                f"but there are {rows}; add rows, or remove columns"
+            )
+        pooled = sum(self.scatters) / (rows - count)
+        return [self.law(mean, pooled, "within every class") for mean in self.means]
+
+    def equal_means(self, mean: Any = None) -> list[MultivariateNormal]:
+        """Return classes about one mean, the grand mean by default, with n as the divisor of each scatter."""
+        size = len(self.table.names)
+        self.labels.require_rows(size, f"a covariance in {size} dimensions")
+        centre = sum(own * n for own, n in zip(self.means, self.counts)) / len(self.table)
+        if mean is not None:
+            given = read_table(
+                [mean] * size if np.isscalar(mean) else mean, self.table.names, self.table.named
+            )
+            if len(given) != 1:
+                raise InvalidInput(f"the common mean must be one point of {size} coordinates; give just one")
+            centre = np.array(given.exact(), object)[:, 0] if centre.dtype == object else given.values[0]
+        parts = zip(self.labels.classes, self.means, self.scatters, self.counts)
+        return [
+            self.law(centre, S / n + np.outer(own - centre, own - centre), f"in class {label!r}")
+            for label, own, S, n in parts
+        ]
+
+
+def _unit(values: np.ndarray) -> int:
+    """Return a power of ten that makes whole numbers of the data, with sums of squares that doubles hold; or 0."""
+    for unit in (10**k for k in range(MAX_DECIMALS + 1) if values.shape[1] <= MAX_EXACT_COLUMNS):
+        if all((np.rint(part * unit) / unit == part).all() for part in (values[:8], values)):
+            small = len(values) * (np.ptp(values, axis=0).max() * unit + 1) ** 2 < 2**53
+            return unit if small and np.abs(values).max() * unit < 1e15 else 0
+    return 0
+
+
+def _exactly(values: np.ndarray, unit: int) -> tuple[np.ndarray, np.ndarray]:
+    whole, count = np.rint(values * unit), len(values)
+    gaps = whole - whole[0]
+    sums, products = _fractions(gaps.sum(axis=0)), _fractions(gaps.T @ gaps)
+    return (_fractions(whole[0]) + sums / count) / unit, (products - np.outer(sums, sums) / count) / unit**2
+
+
+def _rounded(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    gaps = values - values[0]  # so that a constant column has a variance of exactly 0
+    shift = gaps.mean(axis=0)
+    gaps -= shift
+    return values[0] + shift, gaps.T @ gaps
