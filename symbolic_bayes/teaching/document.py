@@ -61,10 +61,10 @@ def _block(block: Block) -> str:
     if not isinstance(block, Table):
         return f"\n\n{_cell(block)}"
     header, *rows = (" & ".join(map(_cell, row)) + r" \\" for row in (block.header, *block.rows))
-    opening = (
-        rf"\[ \renewcommand{{\arraystretch}}{{1.35}}\fit{{\begin{{tabular}}{{{'l' * len(block.header)}}}"
+    opening = rf"\begin{{center}}\renewcommand{{\arraystretch}}{{1.35}}\fit{{\begin{{tabular}}{{{'l' * len(block.header)}}}"
+    return "\n".join(
+        ["", opening, r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}}\end{center}"]
     )
-    return "\n".join(["", opening, r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}} \]"])
 
 
 def _cell(cell: Any) -> str:

@@ -29,20 +29,27 @@ _SIGNS = {kind: sign for sign, kind in RELATIONS.items() if sign != "≈"}
 
 
 class Formula:
-    """A displayed object, or a chain such as ``Formula(a, "=", b, "≈", c)``. ``where`` is a cell beside it."""
+    """A displayed object, or a chain such as ``Formula(a, "=", b, "≈", c)``.
+
+    A side may be a list of terms, to be added in that order. ``where`` is a cell beside the formula.
+    """
 
     def __init__(self, *chain: Any, where: Any = None) -> None:
         if len(chain) == 1 and isinstance(chain[0], Relational):
             chain = chain[0].lhs, _SIGNS[type(chain[0])], chain[0].rhs
-        self.sides = [
-            sympy.sympify(side, strict=not isinstance(side, sympy.MatrixBase)) for side in chain[::2]
-        ]
+        self.terms = [_terms(side) for side in chain[::2]]
         self.signs: Sequence[str] = chain[1::2]
         self.where = where
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Formula) and vars(self) == vars(other)
+
+    def __repr__(self) -> str:
+        return f"Formula({self.statements()})"
+
     def statements(self) -> list[sympy.Basic]:
         """Return the relation of the first side to each of the others."""
-        first, *others = self.sides
+        first, *others = (sympy.Add(*terms) if len(terms) > 1 else terms[0] for terms in self.terms)
         return [RELATIONS[s](first, side, evaluate=False) for s, side in zip(self.signs, others)] or [first]
 
 
@@ -79,3 +86,11 @@ def _objects(cell: Any) -> Iterator[sympy.Basic]:
             yield from _objects(part)
     elif isinstance(cell, sympy.Basic):
         yield cell
+
+
+def _terms(side: Any) -> list[sympy.Basic]:
+    parts = side if isinstance(side, list) else [side]
+    terms = (
+        p.as_immutable() if isinstance(p, sympy.MatrixBase) else sympy.sympify(p, strict=True) for p in parts
+    )
+    return [term for term in terms if term != 0] or [sympy.S.Zero]

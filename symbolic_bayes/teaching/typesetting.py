@@ -4,38 +4,44 @@ import re
 from typing import Any
 
 from ..display.tables import Label, plain
-from ..symbolic.printing import latex, latex_text
+from ..symbolic.printing import latex_text
+from .legibility import added, chain_of, legible
 from .model import Formula
+from .printers import as_latex
 
 LINE = 74  # the width of a line, in characters
 SIGNS = {"≈": r"\approx", "≠": r"\ne", "≤": r"\le", "≥": r"\ge"}
 
 
-def legible(cell: Any) -> Any:
-    """Return a cell as it is to be shown."""
-    return cell
-
-
 def inline(cell: Any) -> str:
     """Return a cell as LaTeX for math mode."""
+    return _in_math(legible(cell))
+
+
+def _in_math(cell: Any) -> str:
     if isinstance(cell, list):
-        return "".join(map(inline, cell))
+        return "".join(map(_in_math, cell))
+    if isinstance(cell, str) and cell.strip() in (*SIGNS, *"=<>"):
+        return f" {SIGNS.get(cell.strip(), cell.strip())} "
     if isinstance(cell, Label | str):
         text = plain(cell)
         return r"\ " * text.startswith(" ") + latex_text(text) + r"\ " * text.endswith(" ")
-    return latex(legible(cell), full_prec=False)
+    return as_latex(cell)
 
 
 def displayed(formula: Formula) -> str:
     """Return a formula as LaTeX for display mode, on as many lines as it needs."""
-    first, *others = (_terms(inline(side)) for side in formula.sides)
-    links = [[f"{SIGNS.get(sign, sign)} {side[0]}", *side[1:]] for sign, side in zip(formula.signs, others)]
+    signs, sides = chain_of(formula)
+    first, *others = (_terms(added(map(_in_math, terms))) for terms in sides)
+    links = [[f"{SIGNS.get(sign, sign)} {side[0]}", *side[1:]] for sign, side in zip(signs, others)]
     where = [] if formula.where is None else [rf"\qquad {inline(formula.where)}"]
     whole = " ".join([*first, *(term for link in links for term in link), *where])
     if width(whole) <= LINE:
         return whole
     head = " ".join(first) if links and width(" ".join(first)) < LINE / 3 else ""
     groups = links if head else [first, *links]
+    if len(groups) > 1 and width(" ".join(groups[-1])) < 5:
+        groups[-2:] = [[*groups[-2][:-1], " ".join([groups[-2][-1], *groups[-1]])]]
     groups[-1] += where
     lines = [line for group in groups for line in _filled(group, LINE - width(head))]
     return f"\\begin{{aligned}}\n{head} &" + " \\\\\n&".join(lines) + "\n\\end{aligned}"
@@ -56,14 +62,16 @@ def _terms(text: str) -> list[str]:
     depth, cuts = 0, [0]
     for token in re.finditer(r"\\[A-Za-z]+|\\.|[{}]|(?<= )[-+](?= )", text):
         depth += (token[0] in ("{", r"\left", r"\begin")) - (token[0] in ("}", r"\right", r"\end"))
-        if not depth and token.start() and token[0] in ("+", "-", r"\cup", r"\wedge", r"\vee"):
+        if not depth and token.start() and token[0] in ("+", "-", r"\cup", r"\vee"):
             cuts.append(token.start())
     return [text[start:stop].strip() for start, stop in zip(cuts, [*cuts[1:], len(text)])]
 
 
 def width(text: str) -> float:
     """Estimate the width of LaTeX, in characters."""
-    text = re.sub(r"\\(left|right|text|operatorname|limits|mathrm|begin\{\w+\}|end\{\w+\})", "", text)
+    text = re.sub(
+        r"\\(left|right|displaystyle|text|operatorname|limits|mathrm|begin\{\w+\}|end\{\w+\})", "", text
+    )
     text = re.sub(r"\\(?!frac)[A-Za-z]+", "mm", text).replace(" ", "")
     text = re.sub(r"[-+=<>]", "mm", text)
     while True:

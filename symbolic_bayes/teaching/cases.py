@@ -1,0 +1,163 @@
+"""The derivation of a problem on the line that has symbols: one step for each case."""
+
+from collections.abc import Iterator
+from itertools import islice, product
+from typing import Any, NamedTuple
+
+import sympy
+from sympy import Expr, Rational
+
+from ..errors import InvalidInput, Undecided
+from ..problem import Problem
+from ..symbolic.quantities import to_expr
+from ..univariate.merging import leaves, merged, polished
+from ..univariate.partition import Partition
+from ..univariate.splitting import Scope
+from .comparisons import Comparison, comparison
+from .line import other_boundaries, regions, weighted_step, worked
+from .masses import CHECKED_DIGITS, agree, integral, losses, risk_step
+from .model import Block, Formula, Step, Table
+from .notation import ERROR, Notation, abridged, glossary, is_closed, listed
+from .sketch import Sketch
+from .statement import costs_step, typed
+
+MAX_WORKED = 6  # cases told in full
+TRIALS = tuple(map(Rational, ("2", "3/10", "7/10", "-1", "1", "5", "0")))
+MAX_TRIALS = 3000
+
+
+class Told(NamedTuple):
+    """One case. ``generic`` says that it fixes no symbol's value."""
+
+    generic: bool
+    weighted: Step
+    comparisons: list[Comparison]
+    regions: list[Block]
+    winners: list[Any]
+    integrals: list[Expr]
+    error: Expr
+
+
+def case_steps(problem: Problem) -> Iterator[Step]:
+    """Yield the steps after the statement."""
+    names = Notation(problem.setting)
+
+    def job(partition: Partition, scope: Scope) -> Told:
+        sketch = Sketch(names, partition, scope.restored)
+        comparisons = [comparison(crossing, sketch) for crossing in worked(sketch)]
+        places = range(len(problem.labels))
+        plain = sketch.written(polished(to_expr(partition.error)))
+        return Told(
+            all(scope.restored(value) == symbol for symbol, value in scope.values.items()),
+            weighted_step(sketch),
+            comparisons,
+            [*other_boundaries(sketch), *regions(sketch)],
+            [sketch.decision(owner) for owner in partition.owners[partition.span]],
+            [integral(sketch, sketch.g(i), *ends) for i in places for ends in losses(sketch, i)],
+            plain if is_closed(plain, 16) else sketch.in_names(partition.error),
+        )
+
+    cases = sorted(leaves(merged(problem.solution.split(job))), key=lambda case: len(case[0].winners) < 2)
+    general = next((told for told, _ in cases if told.generic), cases[0][0])
+    yield general.weighted
+    yield from costs_step(names)
+    seen: list[Any] = []
+    if len(general.comparisons) == 1:
+        ratio, logarithm, working, *_ = general.comparisons[0]
+        seen += [ratio, logarithm]
+        yield Step("The ratio", ratio, "Write the ratio of the two sides of the comparison.")
+        if logarithm:
+            yield Step("Its logarithm", logarithm, "Take the logarithm, and collect the terms.")
+    yield from _split(cases, seen)
+    yield from _answer(problem)
+    yield from _check(problem, [condition for _, condition in cases])
+    yield from risk_step(problem)
+
+
+def _split(cases: list[tuple[Told, Any]], seen: list[Any]) -> Iterator[Step]:
+    task = "Find the boundaries and the regions. Say how they depend on the symbols, and find the error."
+    if len(cases) == 1:
+        yield Step("The boundaries", list(_case(cases[0][0], seen)), task)
+        return
+    blocks: list[Block] = ["The answer turns on signs that the symbols leave open, so there are cases."]
+    told = [case for case in cases[:MAX_WORKED] if len(case[0].winners) > 1]
+
+    def row(k: int) -> list[Any]:
+        case, condition = cases[k]
+        kinds = dict.fromkeys(part.working.kind for part in case.comparisons)
+        return [str(k + 1), ", ".join(kinds) or "none", listed(case.winners, ", ")]
+
+    blocks += (Formula(condition, where=f"(case {k})") for k, (_, condition) in enumerate(cases[:12], 1))
+    blocks.append(Table(["case", "equation", "decisions, from left to right"], abridged(len(cases), row)))
+    if any(len(case.winners) < 2 for case, _ in cases):
+        blocks.append("Where one class is always decided, the error is the sum of the other classes' priors.")
+    yield Step("The cases", blocks, task)
+    for number, (case, condition) in enumerate(told, 1):
+        yield Step(
+            f"Case {number}",
+            [["Suppose that ", condition, "."], *_case(case, seen), *glossary([case.error] * (number == 1))],
+        )
+
+
+def _case(case: Told, seen: list[Any]) -> Iterator[Block]:
+    """Yield the working of a case, less what an earlier one has shown."""
+    for ratio, logarithm, (kind, reduction, outcome), roots, _ in case.comparisons:
+        for part in (ratio if len(case.comparisons) > 1 or not logarithm else [], logarithm):
+            yield from [] if part in seen and len(case.comparisons) == 1 else part
+            seen.append(part)
+        yield from (
+            [f"The equation is the same {kind} one as before."]
+            if reduction and reduction in seen
+            else reduction
+        )
+        seen.append(reduction)
+        yield from (*outcome, *roots)
+    yield from case.regions
+    yield "The error is the mass of each class in the regions of the others."
+    yield Formula(ERROR, *(["=", case.integrals] if case.integrals else []), "=", case.error)
+
+
+def _answer(problem: Problem) -> Iterator[Step]:
+    error = problem.error
+    task = "Write the error in terms of distribution functions, for every case."
+    if is_closed(error, 70):
+        yield Step(
+            "The error", ["In the parameters alone:", Formula(ERROR, "=", error), *glossary([error])], task
+        )
+
+
+def _check(problem: Problem, conditions: list[Any]) -> Iterator[Step]:
+    """Try the formula at simple values, one set for each of the first few cases."""
+    symbols, wanted, rows = problem.parameters, conditions[:MAX_WORKED], {}
+    for values in islice(product(TRIALS, repeat=len(symbols)), MAX_TRIALS):
+        if len(rows) == len(wanted):
+            break
+        point = dict(zip(symbols, values))
+        try:
+            special = problem.subs(point)
+            number = next(
+                (k for k, case in enumerate(wanted) if k not in rows and case.subs(point) == sympy.true), None
+            )
+            if number is not None:
+                pair = (
+                    sympy.N(problem.error.subs(point), CHECKED_DIGITS),
+                    special.error_by_quadrature(CHECKED_DIGITS),
+                )
+                rows[number] = [str(number + 1), *map(typed, values), *pair]
+        except (
+            InvalidInput,
+            Undecided,
+            TypeError,
+        ):  # TypeError: a condition of another case is not real here
+            continue
+    if rows:
+        verdict = "They agree." if all(agree(*row[-2:]) for row in rows.values()) else "They DISAGREE."
+        table = Table(["case", *symbols, "formula", "numerically"], [rows[k] for k in sorted(rows)])
+        words = (
+            "Put in values, and find the error again from the densities alone, with no distribution function."
+        )
+        yield Step(
+            "A check",
+            [words, table, verdict],
+            "Put in values of your own, and check your formula numerically.",
+        )

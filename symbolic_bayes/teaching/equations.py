@@ -1,0 +1,230 @@
+"""How each kind of equation was solved, told from the record that its rule left."""
+
+from collections.abc import Iterator, Sequence
+from functools import singledispatch
+from typing import Any, NamedTuple
+
+import sympy
+from sympy import Expr, Function, Mul, Symbol
+
+from ..crossings.bases import EXP_X
+from ..crossings.isolation import Isolated
+from ..crossings.lambert import Lambert
+from ..crossings.periodic import Periodic
+from ..crossings.polynomials import Algebraic, Constant, Linear, Quadratic
+from ..crossings.products import Cleared
+from ..crossings.substitution import Substituted
+from ..crossings.tables import restrict
+from ..crossings.terms import X
+from ..symbolic.forms import power
+from ..symbolic.quantities import INFINITY, ONE, ZERO, Value, sign, to_expr
+from .model import Block, Formula
+from .notation import is_closed, valued
+from .sketch import Sketch
+
+
+class Working(NamedTuple):
+    """The ``kind`` of an equation, the blocks that reduce it, and those that say how many roots it has."""
+
+    kind: str
+    reduction: list[Block]
+    outcome: list[Block]
+
+
+def powers(coefficients: Sequence[Value], u: Expr, sketch: Sketch) -> list[Expr]:
+    """Return the terms of a polynomial, from the highest."""
+    return [sketch.value(c) * u**k if k else sketch.value(c) for k, c in enumerate(coefficients)][::-1]
+
+
+@singledispatch
+def working(rule: Any, u: Symbol, sketch: Sketch) -> Working:
+    """Return the working of a rule in the unknown ``u``, up to but without the roots themselves."""
+    return Working("solved exactly", [], [])
+
+
+def _restated(rule: Any, u: Symbol, sketch: Sketch) -> list[Block]:
+    """Return the polynomial equation that an outer rule led to."""
+    match rule:
+        case Linear():
+            coefficients = [rule.offset, rule.slope]
+        case Quadratic():
+            coefficients = [rule.c, rule.b, rule.a]
+        case Algebraic():
+            coefficients = list(rule.coefficients)
+        case _:
+            return []
+    return [Formula(powers(coefficients, u, sketch), "=", 0)]
+
+
+@working.register
+def _constant(rule: Constant, u: Symbol, sketch: Sketch) -> Working:
+    words = "The sign does not depend on " if rule.signs[0] else "The two sides are equal for every "
+    end = ", so there is no root." if rule.signs[0] else ". A tie goes to the earlier class."
+    return Working("constant", [], [[words, u, end]])
+
+
+@working.register
+def _linear(rule: Linear, u: Symbol, sketch: Sketch) -> Working:
+    return Working("linear", [], [["The equation is linear in ", u, ", so it has one root."]])
+
+
+@working.register
+def _quadratic(rule: Quadratic, u: Symbol, sketch: Sketch) -> Working:
+    a, b, c, d = map(sketch.letter, "abcD")
+    discriminant = sketch.value(rule.discriminant)
+    discriminant = sympy.expand_mul(discriminant) if discriminant.is_number else discriminant
+    chain = valued(d, discriminant)
+    reduction = [
+        [
+            "The equation is a quadratic, ",
+            a * u**2 + b * u + c,
+            " = 0, with discriminant ",
+            d,
+            " = ",
+            b**2,
+            " − ",
+            4 * a * c,
+            ".",
+        ],
+        chain,
+    ]
+    if rule.points:
+        outcome = ["As ", d, " > 0, there are two roots, (−", b, " ± ", sympy.sqrt(d), ")/(", 2 * a, ")."]
+    elif sketch.symbolic:
+        outcome = ["As ", d, " ≤ 0, the sign never changes."]
+    elif sign(rule.discriminant):
+        outcome = ["As ", d, " < 0, there is no real root."]
+    else:
+        touch = sketch.value(-rule.b / (2 * rule.a))
+        outcome = [
+            "The double root ",
+            u,
+            " = ",
+            touch,
+            " is dropped: the curves touch there, and do not cross.",
+        ]
+    return Working("quadratic", reduction, [outcome])
+
+
+@working.register
+def _algebraic(rule: Algebraic, u: Symbol, sketch: Sketch) -> Working:
+    degree, count = len(rule.coefficients) - 1, len(rule.points)
+    words = f"This polynomial of degree {degree} changes sign at {count or 'none'} of its roots."
+    if not all(is_closed(to_expr(point)) for point in rule.points):
+        words += " They are algebraic numbers, which are isolated exactly and then refined."
+    return Working(f"degree {degree}", [], [words])
+
+
+@working.register
+def _lambert(rule: Lambert, u: Symbol, sketch: Sketch) -> Working:
+    z, rate = sketch.letter("z"), sketch.value(rule.a / rule.b)
+    reduction = [
+        [
+            "The unknown ",
+            u,
+            " stands both inside and outside a logarithm. Divide by the coefficient of ",
+            sympy.log(u),
+            ", and exponentiate.",
+        ],
+        Formula(rate * u * sympy.exp(rate * u), "=", z),
+        valued(z, sketch.value(rule.argument)),
+        [
+            "Lambert's function ",
+            Symbol("W"),
+            " inverts ",
+            Symbol("w") * sympy.exp(Symbol("w")),
+            ", so ",
+            u,
+            " = ",
+            sketch.value(rule.b / rule.a) * Function("W")(z),
+            ".",
+        ],
+    ]
+    outcome = {
+        0: [
+            "As ",
+            z,
+            " ≤ −1/e, the least value of ",
+            Symbol("w") * sympy.exp(Symbol("w")),
+            ", the sign never changes.",
+        ],
+        1: ["As ", z, " > 0, only the principal branch is real, and there is one root."],
+        2: ["As −1/e < ", z, " < 0, both real branches give a root."],
+    }
+    return Working("Lambert W", reduction, [outcome[len(rule.branches)]])
+
+
+def _inner_roots(
+    rule: Any, u: Symbol, sketch: Sketch, low: Value, high: Value, reason: list[Any]
+) -> Iterator[Block]:
+    kept = rule.points if isinstance(rule, Lambert) else restrict(rule, low, high).points
+    for point in rule.points:
+        dropped = not any(point is other for other in kept)
+        yield valued(u, sketch.exact(point), where=["(dropped: ", *reason, ")"] if dropped else None)
+
+
+@working.register
+def _substituted(rule: Substituted, u: Symbol, sketch: Sketch) -> Working:
+    if rule.u == X and isinstance(rule.inner, Lambert):
+        return working(rule.inner, u, sketch)
+    new, inner = sketch.letter("u"), rule.inner
+    kind, reduction, outcome = working(inner, new, sketch)
+    equation = _restated(inner, new, sketch)
+    if isinstance(inner, Lambert):
+        terms = [sketch.value(inner.a) * new, sketch.value(inner.b) * sympy.log(new), sketch.value(inner.c)]
+        equation = [Formula(terms, "=", 0)]
+    low = -INFINITY if rule.power is None else ZERO
+    outcome += _inner_roots(inner, new, sketch, low, INFINITY, [new, " is positive"])
+    if inner.points:
+        outcome.append(["Go back to ", u, "." if rule.points else ". No real value gives such a root."])
+    return Working(
+        f"{kind}, by substitution",
+        [["Put ", new, " = ", sketch.written(rule.u), "."], *equation, *reduction],
+        outcome,
+    )
+
+
+@working.register
+def _cleared(rule: Cleared, u: Symbol, sketch: Sketch) -> Working:
+    rename = {EXP_X: rule.inner.u} if isinstance(rule.inner, Substituted) else {}
+    products = [
+        sketch.written(
+            to_expr(c)
+            * Mul(*(power(rename.get(base, base), sympy.Integer(n)) for base, n in factors.items()))
+        )
+        for c, factors in rule.products
+    ]
+    kind, reduction, outcome = working(rule.inner, u, sketch)
+    expanded = _restated(rule.inner, u, sketch)
+    blocks = [
+        "Only powers of positive factors remain. Make the powers whole, and clear the denominators.",
+        Formula(products, "=", 0),
+    ]
+    return Working(kind, [*blocks, *(["Expand."] if expanded else []), *expanded, *reduction], outcome)
+
+
+@working.register
+def _periodic(rule: Periodic, u: Symbol, sketch: Sketch) -> Working:
+    new = sketch.letter("u")
+    kind, reduction, outcome = working(rule.inner, new, sketch)
+    outcome += _inner_roots(rule.inner, new, sketch, -ONE, ONE, ["a cosine never passes it"])
+    if rule.points:
+        outcome.append("Each value that is kept gives two roots a period.")
+    opening = [["Put ", new, " = ", sketch.written(rule.u), "."], *_restated(rule.inner, new, sketch)]
+    return Working(f"{kind} in a cosine", opening + reduction, outcome)
+
+
+@working.register
+def _isolated(rule: Isolated, u: Symbol, sketch: Sketch) -> Working:
+    count = len(rule.points)
+    found = {0: "the sign never changes", 1: "the sign changes once"}.get(
+        count, f"the sign changes {count} times"
+    )
+    scope = (
+        "in the range searched; what lies beyond has too little mass to matter"
+        if rule.unsearched
+        else "in all"
+    )
+    refined = " Newton's method then refines each root to any precision." if count else ""
+    words = f"No rule gives a closed form. Bisection in interval arithmetic proves that {found} {scope}."
+    return Working("isolated roots", [], [words + refined])

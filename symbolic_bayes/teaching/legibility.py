@@ -1,0 +1,120 @@
+"""Make formulas fit to be read: long fractions become decimals, and what would fill pages is left out."""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import sympy
+from sympy import Basic, Expr, Mul, Rational
+
+from ..symbolic.forms import height
+from ..symbolic.nodes import Literal, as_decimal
+from ..symbolic.special import Phi, Tail
+from .model import Formula, Label
+
+LONG = 10**7  # a formula with a numerator or denominator beyond this is shown in decimals
+DIGITS = 6
+MAX_NODES = 900
+MAX_LABEL = 60
+LEFT_OUT = "(too long to print; it is in this step's math)"
+
+
+def legible(cell: Any) -> Any:
+    """Return a cell as it is to be shown."""
+    if isinstance(cell, list):
+        return list(map(legible, cell))
+    if isinstance(cell, Label) and len(text := str(cell.value)) > MAX_LABEL and " " not in text[:MAX_LABEL]:
+        return Label(f"{text[:MAX_LABEL]}...")
+    if not isinstance(cell, Basic | sympy.MatrixBase):
+        return cell
+    cell = cell.as_immutable() if isinstance(cell, sympy.MatrixBase) else cell
+    return _shown([cell])[0]
+
+
+def chain_of(formula: Formula) -> tuple[list[str], list[list[Any]]]:
+    """Return the signs of a formula, and the terms of each side as they are to be shown."""
+    signs, sides = [], [_shown(formula.terms[0])]
+    for sign, terms in zip(formula.signs, formula.terms[1:]):
+        if (
+            sign == "≈"
+            and signs[-1:] == ["≈"]
+            and len(sides[-1]) == 1
+            and isinstance(sides[-1][0], sympy.Float)
+        ):
+            del signs[-1], sides[-1]
+        signs.append("≈" if sign == "=" and _is_rounded(terms) else sign)
+        sides.append(_shown(terms))
+    return signs, sides
+
+
+def added(terms: Iterable[str]) -> str:
+    """Join printed terms into a sum."""
+    first, *rest = terms
+    return first + "".join(f" - {term[1:].lstrip()}" if term[0] == "-" else f" + {term}" for term in rest)
+
+
+def _nodes(expr: Basic) -> int:
+    return sum(1 for _ in zip(range(MAX_NODES + 1), sympy.preorder_traversal(expr)))
+
+
+def _longest(expr: Basic) -> int:
+    return max([height(expr), *(height(literal.value) for literal in expr.atoms(Literal))])
+
+
+def _is_rounded(terms: list[Basic]) -> bool:
+    return any(_longest(term) > (10**15 if term.is_Integer else LONG) for term in terms)
+
+
+def _shown(terms: list[Basic]) -> list[Any]:
+    sizes = (max(term.shape) for term in terms if isinstance(term, sympy.MatrixBase))
+    if sum(map(_nodes, terms)) > MAX_NODES or max(sizes, default=0) > 10:
+        return [LEFT_OUT]
+    rewrite = _in_decimals if _is_rounded(terms) else _standardised
+    return [_rebuilt(term, rewrite) for term in terms]
+
+
+def _rebuilt(expr: Any, rewrite: Callable[[Any], Any]) -> Any:
+    """Rewrite from the top down, wherever ``rewrite`` gives something, and evaluate no function or condition anew."""
+    if isinstance(expr, sympy.MatrixBase):
+        return expr.applyfunc(lambda entry: _rebuilt(entry, rewrite))
+    if isinstance(expr, Expr) and (new := rewrite(expr)) is not None:
+        return new
+    parts = [_rebuilt(part, rewrite) for part in expr.args]
+    if isinstance(expr, sympy.CRootOf) or all(new is old for new, old in zip(parts, expr.args)):
+        return expr
+    if isinstance(expr, sympy.Interval | sympy.Union):
+        return Basic.__new__(type(expr), *parts)
+    held = expr.is_Relational or expr.is_Function
+    return expr.func(*parts, evaluate=False) if held else expr.func(*parts)
+
+
+def _standardised(expr: Expr) -> Expr | None:
+    """Write Φ(2x/3 − 4/3) as Φ(2(x − 2)/3)."""
+    if not isinstance(expr, Phi) or not expr.args[0].is_Add or len(expr.free_symbols) != 1:
+        return None
+    slope = expr.args[0].diff(*expr.free_symbols)
+    return Phi(sympy.together(expr.args[0])) if slope.is_Rational and slope.q > 1 else None
+
+
+def _in_decimals(expr: Expr) -> Expr | None:
+    numbers = [
+        part for part in (expr.args if expr.is_Add or expr.is_Mul else [expr]) if _is_plain_number(part)
+    ]
+    if not numbers or all(number.is_Rational and _longest(number) <= 12 for number in numbers):
+        return None
+    join = sympy.Add if expr.is_Add else Mul
+    others = (_rebuilt(part, _in_decimals) for part in join.make_args(expr) if part not in numbers)
+    return join(*join.make_args(join(_decimal(join(*numbers)), *others)))  # exp(a + x) sheds a second factor
+
+
+def _is_plain_number(expr: Expr) -> bool:
+    return bool(expr.is_number) and not expr.has(Tail, sympy.oo, -sympy.oo, sympy.Integral, sympy.Sum)
+
+
+def _decimal(number: Expr) -> Expr:
+    """Round to ``DIGITS``, but keep a whole number or a short terminating decimal as it was typed."""
+    if isinstance(number, Rational) and math.log10(abs(number.p) or 1) < 15:
+        typed = as_decimal(number)
+        if typed.is_Integer or (typed.is_Float and number.q <= 10**12):
+            return typed
+    return number.evalf(DIGITS)

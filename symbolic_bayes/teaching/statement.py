@@ -1,0 +1,133 @@
+"""The steps that open and close the derivation of any problem."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import sympy
+from sympy import Expr, Symbol
+
+from ..distributions.density import Density
+from ..distributions.family import Family
+from ..distributions.mixtures import Mixture
+from ..problem import Problem
+from ..symbolic.nodes import as_decimal
+from ..symbolic.quantities import to_expr
+from .model import Block, Formula, Label, Step, Table
+from .notation import Notation, abridged, listed
+
+MAX_COMPONENTS = 4
+
+
+def statement(problem: Problem, goal: str | None = None) -> Step:
+    """Return the step that gives the classes, the priors and the costs."""
+    names, count = Notation(problem.setting), len(problem.labels)
+    priors = problem.priors
+
+    def row(place: int) -> list[Any]:
+        label = [] if names.numbered else [Label(problem.labels[place])]
+        return [
+            str(names.index(place)),
+            *label,
+            typed(priors[place]),
+            described(problem.classes[place], spelt=False),
+        ]
+
+    header = [
+        Symbol("i"),
+        *([] if names.numbered else ["class"]),
+        ["prior ", Symbol("q_i")],
+        ["law ", Symbol("f_i")],
+    ]
+    point = problem.variables[0] if len(problem.variables) == 1 else sympy.Tuple(*problem.variables[:8])
+    seen = point if len(problem.variables) <= 8 else f"in {len(problem.variables)} dimensions"
+    blocks: list[Block] = [["An observation ", seen, f" comes from one of {count} classes."]]
+    blocks += [Table(header, abridged(count, row)), *_moments(problem, names)]
+    blocks += [*getattr(problem, "notes", ()), *_costs(problem, names)]
+    aim = "least expected loss, its error and its risk" if names.has_costs else "least error, and that error"
+    scope = [", for every admissible ", *listed(problem.parameters)] if problem.parameters else []
+    return Step("The problem", [*blocks, goal or [f"Find the rule of {aim}", *scope, "."]])
+
+
+def typed(number: Expr) -> Expr:
+    """Return a fraction as a decimal if that is exact and short."""
+    return as_decimal(number) if number.is_Rational and 10**12 % number.q == 0 else number
+
+
+def described(part: Any, spelt: bool = True) -> Any:
+    """Return a cell that says what a class is."""
+    if isinstance(part, Family):
+        pairs = [[f"{name} ", typed(value)] for name, value in zip(part.names, part.parameters)]
+        return [f"{type(part).__name__}(", *listed(pairs, ", "), ")"]
+    if isinstance(part, Mixture) and len(part.components) <= MAX_COMPONENTS:
+        terms = [[typed(w), " × ", described(c)] for w, c in zip(part.weights, part.components)]
+        return [piece for term in terms for piece in (" + ", term)][1:]
+    if isinstance(part, Density):
+        return [part.expr, *([] if part.support is None else [" on ", part.support])]
+    if hasattr(part, "covariance"):
+        return (
+            ["normal with mean ", _row(part.mean), *([" and covariance ", _compact(part)] if spelt else [])]
+            if part.dimension <= 8
+            else "multivariate normal"
+        )
+    if hasattr(part, "counted") and len(getattr(part, "components", ())) in range(1, MAX_COMPONENTS + 1):
+        return ["independent: ", *listed(list(map(described, part.components)), ", ")]
+    text = repr(part)
+    return Label(text if len(text) <= 120 else f"{text[:116]} ...")
+
+
+def _row(entries: Any) -> sympy.Tuple:
+    return sympy.Tuple(*map(typed, entries))
+
+
+def _compact(law: Any) -> Any:
+    matrix = law.covariance.applyfunc(typed)
+    return sympy.Function("diag")(*matrix.diagonal()) if matrix.is_diagonal() else matrix
+
+
+def _moments(problem: Problem, names: Notation) -> Iterator[Block]:
+    """Yield the covariances of normal classes, if there is room for them."""
+    normal = [(place, law) for place, law in enumerate(problem.classes) if hasattr(law, "covariance")]
+    if not normal or len(problem.variables) > 8:
+        return
+    if len(normal) > 1 and all(normal[0][1].shares_covariance(law) for _, law in normal):
+        yield from ("The covariance is shared.", Formula(Symbol("Sigma"), "=", _compact(normal[0][1])))
+    elif len(normal) <= MAX_COMPONENTS:
+        yield "These are the covariances."
+        yield from (
+            Formula(Symbol(f"Sigma_{names.index(place)}"), "=", _compact(law)) for place, law in normal
+        )
+
+
+def _costs(problem: Problem, names: Notation) -> Iterator[Block]:
+    setting, places = problem.setting, range(min(len(problem.labels), 8))
+    if setting.loss is not None:
+        yield "Each decision has a cost, which depends on the true class."
+        header = ["truth", *(["decide ", names.decision(j)] for j in places)]
+        yield Table(
+            header, [[names.decision(i), *(typed(setting.loss[i][j]) for j in places)] for i in places]
+        )
+    if setting.reject is not None:
+        wrong = "" if setting.loss else ", where a wrong class costs 1"
+        yield ["We may also reject, and name no class, at a cost of ", typed(setting.reject), f"{wrong}."]
+
+
+def risk_of(names: Notation, decision: int) -> list[Expr]:
+    """Return the terms of a decision's expected cost at a point."""
+    setting = names.setting
+    return [to_expr(setting.cost(truth, decision)) * names.g(truth) for truth in range(len(setting.labels))]
+
+
+def costs_step(names: Notation) -> Iterator[Step]:
+    """Yield the step that weighs the densities by the costs, if there are any."""
+    if names.has_costs:
+        few = range(len(names.setting.decisions)) if len(names.setting.labels) <= 6 else ()
+        words = "The expected cost of a decision at a point is proportional to the weighted densities, each times "
+        blocks = [Formula(names.function("r", names.index(j)), "=", risk_of(names, j)) for j in few]
+        yield Step(
+            "Expected costs",
+            [
+                f"{words}the cost of that decision for its class. The best decision has the least sum.",
+                *blocks,
+            ],
+            "Write the expected cost of each decision at a point in terms of the weighted densities.",
+        )
