@@ -79,6 +79,10 @@ class Setting:
             raise InvalidInput(f"there is no class {label!r}; the labels are {list(self.labels)!r:.200}")
         return self.labels.index(label)
 
+    def __lt__(self, other: "Setting") -> bool:
+        """Any fixed order will do: SymPy sorts the atoms that hold a setting."""
+        return id(self) < id(other)
+
     def __reduce__(self) -> tuple[Any, ...]:
         parts = {field.name: getattr(self, field.name) for field in fields(self)}
         return _unpickle, (parts | {"priors": tuple(map(to_expr, self.priors))},)

@@ -1,6 +1,6 @@
 """Cut any formula in ``X`` into analytic pieces, and each piece into terms."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import pairwise, product
 from typing import Any
@@ -173,7 +173,7 @@ class _Cell:
     def terms(self, expr: Expr, opaque: Expr | None = None) -> list[Term]:
         """Return the terms of ``expr``. The sign of ``opaque`` is being sought, and so cannot be asked."""
         terms = []
-        for part in _summands(rewritten(self.resolved(expr), SIGMOIDS)):
+        for part in _collected(_summands(rewritten(self.resolved(expr), SIGMOIDS))):
             if part.has(S.Infinity, S.NegativeInfinity, S.NaN, S.ComplexInfinity, S.ImaginaryUnit):
                 raise InvalidInput(f"the formula is {part} on part of its support; make it finite and real")
             standard = rewritten(part, REWRITES)
@@ -198,6 +198,16 @@ def _is_wave(expr: Expr) -> bool:
     return bool(
         expr.xreplace(dict.fromkeys(expr.atoms(sympy.sin, sympy.cos), sympy.Dummy())).is_polynomial(X)
     )
+
+
+def _collected(summands: Iterable[Expr]) -> Iterator[Expr]:
+    """Join the summands that differ only by polynomial factors, which could otherwise cancel in a tail."""
+    groups: dict[Expr, list[Expr]] = {}
+    for summand in summands:
+        rest = Mul(*(part for part in Mul.make_args(summand) if not part.is_polynomial(X)))
+        groups.setdefault(rest, []).append(summand)
+    for rest, group in groups.items():
+        yield group[0] if len(group) == 1 else Add(*(summand / rest for summand in group)) * rest
 
 
 def _summands(expr: Expr) -> Iterator[Expr]:

@@ -40,8 +40,9 @@ def product_rule(ratio: Exponent) -> Cleared | None:
         bases, powers = [*bases, EXP_X], [*powers, rest[0] / rate]
     if (found := whole_multiples(powers)) is None:
         return None
-    unit, degrees = found
-    return _cleared([(ONE, dict(zip(bases, degrees))), (-exp(tidied(-constant / unit)), {})], rate)
+    side = 1 if found[1][0] > 0 else -1
+    powers, level = [side * degree for degree in found[1]], exp(tidied(-constant / (side * found[0])))
+    return _cleared([(side * ONE, dict(zip(bases, powers))), (-side * level, {})], rate)
 
 
 def rational_rule(terms: Sequence[Term]) -> Cleared | None:

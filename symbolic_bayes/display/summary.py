@@ -53,12 +53,19 @@ def _abridged(count: int, row: Callable[[int], list[Any]]) -> list[list[Any]]:
     return [*first, gap, *map(row, range(count - 4, count))]
 
 
-def _readable(formula: Expr) -> bool:
+def readable(formula: Expr) -> bool:
+    """Whether a formula is short enough to print."""
     return height(formula) < 10**12 and sympy.count_ops(formula) < 120 and len(plain(formula)) <= MAX_FORMULA
 
 
 def _winner(label: Any) -> Any:
     return "(no class)" if label is None else Label(label)
+
+
+def _whole_numbers(x: Expr, first: Expr, beyond: Expr) -> list[Any]:
+    if beyond.is_infinite:
+        return [x, " ≥ ", short(first)]
+    return [x, " = ", first] if beyond == first + 1 else [short(first), " ≤ ", x, " ≤ ", short(beyond - 1)]
 
 
 def _on_the_line(problem: Any) -> Iterator[Block]:
@@ -72,6 +79,8 @@ def _on_the_line(problem: Any) -> Iterator[Block]:
 
         def region(cell: int) -> list[Any]:
             k = cell + first
+            if partition.discrete:
+                return [_whole_numbers(x, *map(point_expr, edges[k : k + 2])), _winner(winners[cell])]
             low = [] if type(edges[k]) is float else [end(k), " < " if left[k] else " ≤ "]
             high = [] if type(edges[k + 1]) is float else [" ≤ " if left[k + 1] else " < ", end(k + 1)]
             return [[*low, x, *high] if low or high else "everywhere", _winner(winners[cell])]
@@ -81,21 +90,21 @@ def _on_the_line(problem: Any) -> Iterator[Block]:
             exact = point_expr(point)
             if any(not isinstance(atom, Literal) for atom in exact.atoms(Constant)):
                 exact = "an isolated root"
-            elif not _readable(exact):
+            elif not readable(exact):
                 exact = f"boundaries[{k}]"
             return [names[id(point)], to_float(accurate_ball(point, 53), 53), exact]
 
         yield Table(["region", "winner"], _abridged(len(winners), region))
-        if names:
+        if names and not partition.discrete:
             yield Table(["boundary", "decimal", "exact"], _abridged(len(names), boundary))
     formulas = []
     if len(winners) <= 5 and problem.proved and sum(len(terms) for terms in partition.weighted) <= 8:
         plainly = problem.error
         formulas = (
-            [plainly] if _readable(plainly) and len(plain(plainly)) < 60 else [problem.cases[0].named_error]
+            [plainly] if readable(plainly) and len(plain(plainly)) < 60 else [problem.cases[0].named_error]
         )
     value = problem.error_value()
-    yield ["error", *(part for f in formulas if _readable(f) for part in (" = ", f)), " ≈ ", value]
+    yield ["error", *(part for f in formulas if readable(f) for part in (" = ", f)), " ≈ ", value]
     yield from _risk(problem)
     if not problem.proved:
         yield "The list of boundaries is not proved complete. Any others lie where there is too little mass to matter."
@@ -127,5 +136,37 @@ def _listed(cells: Sequence[Any]) -> list[Any]:
 
 
 def _in_several_dimensions(problem: Any) -> Iterator[Block]:
-    yield ["variables: ", *_listed(problem.variables[:MAX_ROWS])]
-    yield ["error = ", problem.error] if problem.parameters else ["error ≈ ", problem.error_value(10)]
+    variables, solution = problem.variables, problem.solution
+    yield [
+        "variables: ",
+        *_listed(variables if len(variables) <= 12 else [*variables[:3], "...", variables[-1]]),
+    ]
+    if edges := solution.outline:
+
+        def row(k: int) -> list[Any]:
+            first, second, kind, equation = edges[k]
+            sides = equation.lhs if readable(equation.lhs) or problem.parameters else equation.lhs.evalf(4)
+            shown = (
+                sympy.Eq(sides, 0, evaluate=False)
+                if len(plain(sides)) <= MAX_FORMULA
+                else "boundary_equation"
+            )
+            return [[Label(first), " | ", Label(second)], kind, shown]
+
+        yield Table(["between", "kind", "boundary"], _abridged(len(edges), row))
+    if problem.parameters:
+        yield ["error = ", problem.error]
+    elif not solution.has_digits:
+        value, spread = problem.error_estimate(3e-4)
+        yield f"error ≈ {value:.4g} with a standard error of {spread:.1g}, from error_estimate"
+        return
+    else:
+        formulas = [problem.error] if solution.has_short_formula else []
+        shown = (
+            f for f in formulas if readable(f) and all(isinstance(a, Literal) for a in f.atoms(Constant))
+        )
+        yield ["error", *(part for f in shown for part in (" = ", f)), " ≈ ", problem.error_value(10)]
+    if problem.setting.loss is not None or problem.setting.reject is not None:
+        yield (
+            "The expected loss is in .risk." if problem.parameters else ["risk ≈ ", sympy.N(problem.risk, 8)]
+        )

@@ -62,7 +62,7 @@ def _one_base(kernel: Kernel) -> Antiderivative | None:
     if (form := in_base(kernel.exponent)) is None or (form.base != EXP_X and degree_bound(form.base) > 1):
         return None
     base, (c, n, square) = form.base, map(to_expr, form.logs)
-    n += base != EXP_X  # the integrand is B**n * exp(...) d(log B)
+    n += int(base != EXP_X)  # the integrand is B**n * exp(...) d(log B)
     if _sign(square):
         if form.powers or _sign(square) > 0:
             return None

@@ -30,7 +30,6 @@ from ..symbolic.quantities import (
     total,
 )
 from ..symbolic.tidying import tidy
-from ..symbolic.zero import is_zero
 
 
 class Distribution(ABC):
@@ -69,6 +68,10 @@ class Distribution(ABC):
         """Return P(low <= X < high)."""
         return mass_of(self.terms, low, high)
 
+    def whereabouts(self) -> float:
+        """Return roughly where the class lies, if that is cheap to say."""
+        return 0.0
+
     def constraints(self) -> list[tuple[Expr, bool]]:
         """Return expressions in the symbols that must be positive, each with whether 0 is allowed too."""
         return []
@@ -87,12 +90,12 @@ class Distribution(ABC):
 
 
 def mass_of(terms: Sequence[Term], low: Value, high: Value) -> Value:
-    """Return the mass of some terms between two points."""
+    """Return the mass of some terms between two points, the lower first."""
     masses = []
     for weight, kernel in terms:
         start = low if less(kernel.low, low) else kernel.low
         stop = high if less(high, kernel.high) else kernel.high
-        if less(start, stop):
+        if (start is low and stop is high) or less(start, stop):
             assert kernel.mass
             mass = kernel.mass(start, stop)
             masses.append(mass if weight is ONE else weight * mass)
@@ -141,7 +144,8 @@ def simplest(mass: Value) -> Value:
     expr = to_expr(mass)
     if expr.free_symbols:
         return from_expr(tidy(sympy.powsimp(sympy.gammasimp(expr.replace(sympy.beta, REWRITES[sympy.beta])))))
-    if abs(mass.ball - 1) < 1e-12 and abs(accurate_ball(mass, 170) - 1) < arb(10) ** -50:
-        if expr.has(Area) or is_zero(expr - 1) or abs(accurate_ball(mass, 1000) - 1) < arb(2) ** -990:
+    if abs(mass.ball - 1) < 1e-12:
+        bits = 170 if expr.has(Area) else 1000
+        if abs(accurate_ball(mass, bits) - 1) < arb(2) ** (3 - bits):
             return ONE
     return from_expr(expr) if release(expr).is_Rational or not expr.has(Area) else mass

@@ -22,6 +22,7 @@ from ..symbolic.quantities import (
     Value,
     from_expr,
     less,
+    rough_ball,
     sign,
     symbols_in,
     to_expr,
@@ -123,6 +124,9 @@ class Family(Distribution):
     def _filled(self, expr: Any, x: Expr = X) -> Any:
         return substitute(expr, dict(zip(_compile(type(self)).symbols, (x, *self.parameters))))
 
+    def whereabouts(self) -> float:
+        return float(rough_ball(self.terms[0].kernel.landmarks()[0]))
+
     def constraints(self) -> list[tuple[Expr, bool]]:
         checks = _compile(type(self)).checks
         sides = ((to_expr(side(self.values)), not (least or self.discrete)) for _, side, least in checks)
@@ -161,7 +165,8 @@ class Family(Distribution):
 
 def point_kernel(point: Value) -> Kernel:
     """Return the discrete kernel that is 1 at one integer."""
-    return Kernel(ONE, ONE, Exponent([ZERO], {}), S.One, point, point + 1, lambda: S.One, lambda *_: ONE)
+    flat = Exponent([ZERO], {})
+    return Kernel(ONE, ONE, flat, S.One, point, point + 1, lambda: S.One, lambda *_: ONE, lambda: [point])
 
 
 class _Piece:
@@ -201,11 +206,14 @@ class _Piece:
         low, high = self.low(values), self.high(values)
         shown = partial(family._filled, self.law.density)
         kernel = Kernel(self.scale(values), self.norm(values), exponent, S.One, low, high, shown)
-        kernel.landmarks = lambda: [self.centre((ZERO, *values))]
+        kernel.landmarks = partial(self._landmarks, values)
         ends = low if first else None, high if last else None
         tails = Tails(self.below, self.above, ONE, self.centre, values, *ends)
         kernel.mass = tails.mass if self.law.below else partial(_without_tails, kernel)
         return kernel
+
+    def _landmarks(self, values: Sequence[Value]) -> list[Value]:
+        return [self.centre((ZERO, *values))]
 
     def _with_values(self, exponent: Exponent, family: Family) -> Exponent:
         """Put the parameters into the features, which may turn one into a plain power of x."""

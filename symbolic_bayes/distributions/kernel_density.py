@@ -39,7 +39,7 @@ class KernelDensity(Distribution):
         self.kernels = Kernels(str(name), tuple(centres.tolist()), tuple(counts.tolist()), width)
 
     def __repr__(self) -> str:
-        return f"KernelDensity({sum(self.kernels.counts)} points, bandwidth={float(self.bandwidth)!r})"
+        return f"KernelDensity({sum(self.kernels.counts)} points, bandwidth={float(self.bandwidth):.6g})"
 
     @property
     def bandwidth(self) -> Expr:

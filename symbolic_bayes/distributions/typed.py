@@ -34,8 +34,7 @@ def typed_terms(expr: Expr, low: Value, high: Value) -> list[Term]:
     """Return the terms of a formula in ``X`` between two points, refusing one that is ever negative."""
     terms = terms_of(expr, low, high)
     for _, kernel in terms:
-        kernel.landmarks = cache(partial(_landmarks, kernel))
-        kernel.mass = partial(_mass, cache(partial(_tails, kernel)), kernel)
+        with_masses(kernel)
     if not all(kernel.factor.is_nonnegative and sign(weight) > 0 for weight, kernel in terms):
         points, signs = signs_of(terms, low, high)
         for (start, stop), side in zip(pairwise([low, *points, high]), signs):
@@ -44,6 +43,13 @@ def typed_terms(expr: Expr, low: Value, high: Value) -> list[Term]:
                     f"{expr} is negative for {short(start)} < x < {short(stop)}; correct it, or give it a support"
                 )
     return terms
+
+
+def with_masses(kernel: Kernel) -> Kernel:
+    """Give a kernel its ``mass`` and its ``landmarks``, each worked out when first needed."""
+    kernel.landmarks = cache(partial(_landmarks, kernel))
+    kernel.mass = partial(_mass, cache(partial(_tails, kernel)), kernel)
+    return kernel
 
 
 def whole_mass(terms: list[Term], expr: Expr) -> Value:
@@ -73,9 +79,9 @@ def _tails(kernel: Kernel) -> Tails | None:
     ends = []
     for natural, end in ((found.start, kernel.low), (found.end, kernel.high)):
         ends.append(end if natural is not None and compare(from_expr(natural), end) == 0 else None)
-        if ends[-1] is None and type(end) is not float:
-            if found.below.xreplace({X: to_expr(end)}).has(S.ComplexInfinity, S.NaN, S.Infinity):
-                raise Diverges(f"the integral is infinite at {short(end)}")
+        inside = ends[-1] is None and type(end) is not float
+        if inside and found.below.xreplace({X: to_expr(end)}).has(S.ComplexInfinity, S.NaN, S.Infinity):
+            raise Diverges(f"the integral is infinite at {short(end)}")
     below, above, centre = (value_function(part, [X]) for part in (found.below, found.above, found.centre))
     return Tails(below, above, from_expr(found.whole), centre, (), *ends)
 

@@ -54,7 +54,10 @@ def exponential(argument: Expr) -> Expr:
     for term in Add.make_args(argument):
         logs = [factor for factor in Mul.make_args(term) if isinstance(factor, sympy.log)]
         if len(logs) == 1 and not (term / logs[0]).has(sympy.log):
-            powers.append(power(logs[0].args[0], term / logs[0]))
+            base, exponent = logs[0].args[0], term / logs[0]
+            if base.free_symbols and exponent.could_extract_minus_sign() and sympy.fraction(base)[1] != 1:
+                base, exponent = 1 / base, -exponent
+            powers.append(power(base, exponent))
         else:
             rest.append(term)
     return Mul(*powers) * sympy.exp(Add(*rest))

@@ -116,7 +116,7 @@ def to_expr(value: Value) -> Expr:
     """Write a value out in SymPy."""
     if type(value) is not Quantity:
         if type(value) is fmpq:
-            return Rational(int(value.p), int(value.q), 1) if value.q != 1 else sympy.Integer(int(value.p))
+            return Rational.from_coprime_ints(int(value.p), int(value.q))
         return sympy.sympify(value)
     if value.formula is None:
         value.formula = value.operation.expr(*map(to_expr, value.arguments))
@@ -303,7 +303,8 @@ def value_function(expr: Expr, variables: Sequence[Symbol]) -> Callable[[Sequenc
                 return lambda values: first(values) + rest(values)
             return lambda values: first(values) * rest(values)
     operation = Operation(
-        ball_function(expr, variables), lambda *parts: forms.substitute(expr, dict(zip(variables, parts)))
+        ball_function(expr, variables) if expr.free_symbols <= set(variables) else lambda *_: NAN,
+        lambda *parts: forms.substitute(expr, dict(zip(variables, parts))),
     )
     return lambda values: apply(operation, *values)
 

@@ -60,6 +60,8 @@ class Phi(Tail):
 
     @classmethod
     def eval(cls, z: Expr) -> Expr | None:
+        if isinstance(z, PhiInverse):
+            return z.args[0]
         return {S.Zero: S.Half, S.Infinity: S.One, S.NegativeInfinity: S.Zero, S.NaN: S.NaN}.get(z)
 
     @staticmethod
@@ -85,6 +87,44 @@ class Phi(Tail):
 
     def _pretty(self, printer: Any) -> Any:
         return printer._print(Function("Φ" if printer._use_unicode else "Phi")(*self.args))
+
+
+class PhiInverse(Certified, Function):
+    """The standard normal quantile.
+
+    >>> sympy.N(PhiInverse(sympy.Rational(1, 10**20)), 10)
+    -9.262340090
+    """
+
+    @classmethod
+    def eval(cls, p: Expr) -> Expr | None:
+        return (
+            p.args[0]
+            if isinstance(p, Phi)
+            else {S.Half: S.Zero, S.Zero: -S.Infinity, S.One: S.Infinity}.get(p)
+        )
+
+    @staticmethod
+    def _ball(p: arb) -> arb:
+        return -arb(2).sqrt() * (2 * p).erfcinv()
+
+    def _eval_is_real(self) -> bool:
+        return True
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return sympy.sqrt(2 * sympy.pi) * sympy.exp(self**2 / 2)
+
+    def doit(self, **hints: Any) -> Expr:
+        return sympy.sqrt(2) * sympy.erfinv(2 * self.args[0].doit(**hints) - 1)
+
+    def _pythoncode(self, printer: Any) -> str:
+        return f"{printer._module_format('scipy.special.ndtri')}({printer._print(self.args[0])})"
+
+    _numpycode = _pythoncode
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        text = rf"\Phi^{{-1}}\left({printer._print(self.args[0])}\right)"
+        return text if exp is None else f"{text}^{{{exp}}}"
 
 
 def _far_tail(log_density: Callable[[arb], arb], z: arb, mode: arb, top: arb, upper: bool) -> arb:

@@ -44,7 +44,7 @@ def tidy(expr: Expr) -> Expr:
     if expr.is_number or expr.is_Atom:
         return expr
     masks: dict[Expr, Expr] = {}
-    hidden = masked(expr, masks)
+    hidden = masked(expr := _with_logarithms_joined(expr), masks)
     if len(masks) > 12:
         return expr
     top, bottom = hidden.as_numer_denom()
@@ -53,15 +53,43 @@ def tidy(expr: Expr) -> Expr:
         coefficient, part = term.as_independent(*masks.values(), as_Add=False) if masks else (term, S.One)
         groups[part] = groups.get(part, 0) + coefficient
     gathered = Add(*(_compact(coefficient / bottom) * part for part, coefficient in groups.items()))
-    return shortest(unmasked(gathered, masks), factored(expr), expr)
+    return shortest(
+        _with_logarithms_joined(unmasked(gathered, masks)), unmasked(_compact(hidden), masks), expr
+    )
+
+
+def _with_logarithms_joined(expr: Expr) -> Expr:
+    """Write c*log(a) - c*log(b) as c*log(a/b), throughout the rational part of an expression."""
+    if _is_opaque(expr) or not expr.has(sympy.log):
+        return expr
+    parts = [_with_logarithms_joined(part) for part in expr.args]
+    if not expr.is_Add:
+        return expr.func(*parts)
+    insides: dict[Expr, Expr] = {}
+    rest = []
+    for term in parts:
+        coefficient, log = term.as_independent(sympy.log, as_Add=False)
+        if not isinstance(log, sympy.log):
+            rest.append(term)
+            continue
+        side = -1 if coefficient.could_extract_minus_sign() else 1
+        insides[side * coefficient] = insides.get(side * coefficient, S.One) * log.args[0] ** side
+    logs = (
+        c * sympy.log(inside) if sympy.fraction(inside)[0] != 1 else -c * sympy.log(1 / inside)
+        for c, inside in insides.items()
+    )
+    return shortest(expr.func(*parts), Add(*rest, *logs))
 
 
 def _compact(rational: Expr) -> Expr:
-    """Factor, but leave a**2 - b**2 as it is."""
+    """Factor, but leave a**2 - b**2 as it is, and take a leading minus sign into a difference."""
     sides = []
     for side in sympy.fraction(sympy.factor(rational)):
-        sums = Mul(*(factor for factor in Mul.make_args(side) if factor.as_base_exp()[0].is_Add))
-        sides.append(side / sums * shortest(sums, sympy.expand(sums)))
+        sums = Mul(*(f for f in Mul.make_args(side) if f.is_Add and len(f.args) == 2 and "~" not in str(f)))
+        rest = side / sums
+        if sums != 1 and rest.could_extract_minus_sign() and rest.is_Mul and not sums.is_Add:
+            sums, rest = -sums, -rest
+        sides.append(rest * shortest(sympy.expand(sums), sums))
     return sides[0] / sides[1]
 
 

@@ -97,15 +97,16 @@ class Envelope:
             first, second = earlier[i], later[j]
             order = compare(first.end, second.end)
             _, end, cause = first if order <= 0 else second
-            top = first.piece or second.piece
-            if first.piece and second.piece:
-                key = id(first.piece), id(second.piece)
-                if (crossing := known.get(key)) is None:
-                    crossing = known[key] = self._cross(first.piece, second.piece)
+            top, rival = first.piece or second.piece, first.piece and second.piece
+            if top and rival:
+                if top.owner > rival.owner:
+                    top, rival = rival, top
+                if (crossing := known.get(key := (id(top), id(rival)))) is None:
+                    crossing = known[key] = self._cross(top, rival)
                 points, signs = restrict(crossing.table, start, end)
                 for point, sign in zip(points, signs):
-                    extend(first.piece if sign >= 0 else second.piece, point, crossing)
-                top = first.piece if signs[-1] >= 0 else second.piece
+                    extend(top if sign >= 0 else rival, point, crossing)
+                top = top if signs[-1] >= 0 else rival
             extend(top, end, cause)
             start, i, j = end, i + (order <= 0), j + (order >= 0)
         return merged

@@ -11,13 +11,13 @@ from sympy import Expr
 from ..errors import NoClosedForm
 from ..setting import Setting
 from ..symbolic.forms import piecewise
-from ..symbolic.quantities import no_closed_form, symbols_in, to_expr
+from ..symbolic.quantities import no_closed_form, to_expr
 from ..symbolic.stand_ins import with_stand_ins
 from .merging import as_piecewise, by_case, leaves, mapped, merged, polished
 from .partition import Partition
 from .rendering import envelope_formula, regions_of
 from .solution import Case, case_of
-from .splitting import Scope, split
+from .splitting import Scope, constraints_of, split
 
 
 class GeneralSolution:
@@ -29,8 +29,7 @@ class GeneralSolution:
     def split(self, job: Callable[[Partition, Scope], Any]) -> Any:
         """Run a job on the partition of each case. Its symbols go back to the user's by ``scope.restored``."""
         setting = self.setting
-        constraints = [constraint for part in setting.classes for constraint in part.constraints()]
-        constraints += [(to_expr(prior), False) for prior in setting.priors if symbols_in(prior)]
+        constraints = constraints_of(setting.classes, setting.priors)
 
         def run(scope: Scope) -> Any:
             partition = Partition(setting.subs(scope.values))
@@ -53,7 +52,7 @@ class GeneralSolution:
 
     @cached_property
     def cases(self) -> tuple[Case, ...]:
-        tree = merged(self._tree, lambda case: (case.boundaries, case.winners, case.error))
+        tree = merged(self._tree, lambda case: (tuple(case.boundaries), case.winners, case.error))
         return tuple(
             replace(
                 case,

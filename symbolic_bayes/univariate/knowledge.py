@@ -59,6 +59,12 @@ def _rows(expr: Expr, signs: Signs) -> list[Row]:
     ]
 
 
+def follows(expr: Expr, signs: Signs, facts: dict[Expr, Signs]) -> bool:
+    """Whether the facts, read as linear inequalities, leave an expression no other sign."""
+    rows = [row for fact in facts.items() for row in _rows(*fact)]
+    return not any(feasible(rows + _rows(expr, frozenset({side}))) for side in ANY - signs)
+
+
 class Knowledge:
     """Facts of the form "this expression has one of these signs", and what follows from them."""
 
@@ -91,6 +97,10 @@ class Knowledge:
         return Verdict(signs, question if len(signs) > 1 else None)
 
     def _base(self, base: Expr) -> Verdict:
+        if base.is_Add and base.has(sympy.log) and not (joined := tidy(base)).is_Add:
+            return self.judge(joined)
+        if base.is_Add and (whole := base.primitive()[1]) != base:
+            return self._base(whole)
         if base.is_positive or isinstance(base, sympy.gamma | sympy.beta):
             return Verdict(POSITIVE)
         if isinstance(base, sympy.log):
@@ -107,6 +117,8 @@ class Knowledge:
         for side in (1, -1):
             if (rest := side * base - floor).is_integer and not rest.has(floor):
                 first, second = (self.judge(floor.args[0] + rest - k) for k in (0, 1))
+                if first.signs == NEGATIVE or -1 not in second.signs:
+                    return Verdict(frozenset({-side if first.signs == NEGATIVE else side}))
                 signs = {-1} & first.signs | ({1} if second.signs != NEGATIVE else set())
                 signs |= {0} if first.signs != NEGATIVE and -1 in second.signs else set()
                 open_ones = [v.question for v in (first, second) if -1 in v.signs and len(v.signs) > 1]

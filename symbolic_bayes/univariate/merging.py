@@ -11,7 +11,7 @@ from ..symbolic.forms import exponential, piecewise
 from ..symbolic.special import Guarded, Tail
 from ..symbolic.stand_ins import RealAbs, with_stand_ins
 from ..symbolic.tidying import factored, shortest, tidy
-from .knowledge import ANY, NEGATIVE, POSITIVE, ZERO, Signs
+from .knowledge import ANY, NEGATIVE, POSITIVE, ZERO, Signs, follows
 from .splitting import Split, solve_linear
 
 RELATIONS = {
@@ -28,7 +28,11 @@ def polished(expr: Expr) -> Expr:
     """Shorten a sum of masses in symbols, inside its functions and out."""
     expr = expr.replace(lambda part: isinstance(part, Tail), lambda part: part.func(*map(tidy, part.args)))
     expr = expr.replace(sympy.exp, lambda z: shortest(exponential(sympy.expand_mul(z)), sympy.exp(tidy(z))))
-    return shortest(expr, tidy(expr)) if expr.has(Tail, Guarded) else tidy(expr)
+    expr = expr.replace(  # every base here is positive, which SymPy cannot always see
+        lambda part: part.is_Pow and part.base.is_Pow and part.base.exp == -1,
+        lambda part: part.base.base**-part.exp,
+    )
+    return shortest(expr, tidy(expr))
 
 
 def mapped(tree: Any, function: Callable[[Any], Any]) -> Any:
@@ -64,6 +68,8 @@ def _canonical(expr: Any) -> Any:
 
 def _agree_at_zero(question: Expr, special: Any, general: Any) -> bool:
     """Whether a general result turns into the special one where the question is 0."""
+    if type(special) is type(general) is tuple and len(special) == len(general):
+        return all(a == b or _agree_at_zero(question, a, b) for a, b in zip(special, general))
     if (
         not isinstance(special, Expr)
         or not isinstance(general, Expr)
@@ -99,8 +105,12 @@ def _folded(tree: Any) -> Any:
 def _one_formula(question: Expr, above: Any, below: Any) -> Any:
     if isinstance(above, Split) or isinstance(below, Split):
         return None
-    if (slope := factored((above - below) / question)).is_number and slope != 0:
-        return (sympy.Max if slope > 0 else sympy.Min)(above, below, evaluate=False)
+    if not (above * below).has(Tail, Guarded) and above * below != 0:
+        top, bottom = sympy.fraction(factored(above / below))
+        side = -1 if (top + bottom).is_negative else 1
+        for u, v in ((above, below), (side * top, side * bottom)):
+            if (slope := factored((u - v) / question)).is_number and slope != 0:
+                return tidy(above / u) * (sympy.Max if slope > 0 else sympy.Min)(u, v, evaluate=False)
     size = sympy.Dummy(positive=True)
     if not (solved := solve_linear(question - size, avoid=size)):
         return None
@@ -112,16 +122,16 @@ def _one_formula(question: Expr, above: Any, below: Any) -> Any:
 
 
 def _condition(question: Expr, signs: Signs) -> Any:
-    """Write a sign as a comparison with the negative terms moved across."""
-    terms = Add.make_args(tidy(question))
-    right = -Add(*(term for term in terms if term.could_extract_minus_sign()))
-    left = Add(*terms) + right
-    if question.has(sympy.log, sympy.floor) or left.is_number:
-        left, right = (
-            (-right, -left) if left.is_number and not question.has(sympy.log) else (Add(*terms), S.Zero)
-        )
-    if left.could_extract_minus_sign() and not left.is_Add:
-        left, right, signs = -left, -right, frozenset(-side for side in signs)
+    """Write a sign as a comparison, with the negative terms moved across unless there are logarithms."""
+    constant, rest = tidy(question).as_coeff_Add()
+    if rest.could_extract_minus_sign():
+        constant, rest, signs = -constant, -rest, frozenset(-side for side in signs)
+    moved = Add(*(term for term in Add.make_args(rest) if term.could_extract_minus_sign()))
+    left, right = (
+        (rest + constant, S.Zero)
+        if rest.is_Add and rest.has(sympy.log)
+        else (rest - moved, -moved - constant)
+    )
     if left.is_Mul and right.is_number:
         coefficient, left = left.as_coeff_Mul()
         right /= coefficient
@@ -136,8 +146,15 @@ def leaves(tree: Any, path: tuple[tuple[Expr, Signs], ...] = ()) -> Iterator[tup
         return
     known: dict[Expr, Signs] = {}
     for question, signs in path:
+        if question.could_extract_minus_sign():
+            question, signs = -question, frozenset(-side for side in signs)
         known[question] = known.get(question, ANY) & signs
-    yield tree, sympy.And(*(with_stand_ins(_condition(*fact)) for fact in known.items() if fact[1] != ANY))
+    for question in list(known):
+        if follows(
+            question, known[question], {other: signs for other, signs in known.items() if other != question}
+        ):
+            del known[question]
+    yield tree, sympy.And(*(with_stand_ins(_condition(*fact)) for fact in known.items()))
 
 
 def as_piecewise(tree: Any) -> Expr:

@@ -9,7 +9,7 @@ from ..crossings.terms import Term
 from ..distributions.distribution import mass_of
 from ..setting import Setting
 from ..symbolic.quantities import INFINITY, ZERO, Value, guarded, rough_ball, sign, total
-from .envelope import Cell, Envelope, curve
+from .envelope import KEEP_ALL_UP_TO, Cell, Envelope, curve
 
 Mass = Callable[[int, Value, Value], Value]
 
@@ -41,7 +41,10 @@ class Partition:
         """Return for each decision a curve that is highest where that decision has the least risk."""
         setting, weighted = self.setting, self.weighted
         if setting.loss is None:
-            curves = [curve(place, terms) for place, terms in enumerate(weighted)]
+            order = list(range(len(weighted)))
+            if len(order) > KEEP_ALL_UP_TO and not setting.free_symbols:  # neighbours hide each other early
+                order.sort(key=lambda place: setting.classes[place].whereabouts())
+            curves = [curve(place, weighted[place]) for place in order]
             if setting.reject is not None:
                 gain = 1 - setting.cost(0, len(weighted))
                 curves.append(

@@ -10,7 +10,7 @@ from sympy import Dummy, Expr, Symbol
 from ..certified import precision
 from ..errors import InvalidInput
 from ..symbolic.forms import substitute
-from ..symbolic.quantities import BASE_BITS, ORACLE, no_closed_form
+from ..symbolic.quantities import BASE_BITS, ORACLE, Value, no_closed_form, symbols_in, to_expr
 from ..symbolic.tidying import factored
 from .knowledge import ANY, NEGATIVE, POSITIVE, ZERO, Knowledge, Signs
 
@@ -60,9 +60,9 @@ def solve_linear(
     """Solve expr = 0 for a symbol that enters linearly, with a slope that cannot vanish."""
     options = []
     for symbol in sorted(expr.free_symbols - {avoid}, key=lambda symbol: symbol.name, reverse=True):
-        if expr.is_polynomial(symbol) and not (slope := expr.diff(symbol)).has(symbol):
-            if slope.is_number or (knowledge and 0 not in knowledge.judge(slope).signs):
-                options.append((not slope.is_number, symbol, factored(-expr.xreplace({symbol: 0}) / slope)))
+        linear = expr.is_polynomial(symbol) and not (slope := expr.diff(symbol)).has(symbol)
+        if linear and (slope.is_number or (knowledge and 0 not in knowledge.judge(slope).signs)):
+            options.append((not slope.is_number, symbol, factored(-expr.xreplace({symbol: 0}) / slope)))
     return min(options, key=lambda option: option[0])[1:] if options else None
 
 
@@ -79,6 +79,12 @@ class _Fork(Exception):
 
 class _Impossible(Exception):
     """The facts contradict each other."""
+
+
+def constraints_of(classes: Iterable[Any], priors: Iterable[Value] = ()) -> list[tuple[Expr, bool]]:
+    """Return what must be positive for the classes and priors to be valid, each with whether 0 will do."""
+    own = [constraint for part in classes for constraint in getattr(part, "constraints", list)()]
+    return own + [(to_expr(prior), False) for prior in priors if symbols_in(prior)]
 
 
 def split(

@@ -1,0 +1,217 @@
+"""The Chernoff and Bhattacharyya bounds on the line: integrals of (q0 f0)**s * (q1 f1)**(1 - s)."""
+
+import contextlib
+from collections.abc import Callable
+from functools import partial
+from itertools import zip_longest
+
+import sympy
+from sympy import Expr, S
+
+from ..certified import arb, ball_function, converge, current_bits, precision
+from ..certified.quadrature import integrate
+from ..crossings.terms import Exponent, Kernel, Term, X, is_plain, shown
+from ..distributions.tails import landmarks_between
+from ..distributions.typed import with_masses
+from ..errors import NoClosedForm, Undecided
+from ..setting import Setting
+from ..symbolic.forms import build, exponential, power, substitute
+from ..symbolic.nodes import Area, Constant, Root
+from ..symbolic.quantities import (
+    HALF,
+    ONE,
+    ZERO,
+    Value,
+    from_expr,
+    no_closed_form,
+    sign,
+    to_ball,
+    to_double,
+    to_expr,
+)
+from ..symbolic.tidying import tidy
+from ..symbolic.zero import is_zero
+from ..univariate.merging import as_piecewise, polished
+from ..univariate.splitting import Scope, constraints_of, split
+from .areas import values_with_mass
+from .levels import common_cells
+from .thresholds import signs_at
+
+EXPONENT = sympy.Dummy("s", positive=True)
+MAX_FORMULA_CELLS = 40
+
+
+def bhattacharyya_bound(setting: Setting) -> Expr:
+    """Return the integral at s = 1/2."""
+    if setting.free_symbols:
+        job = lambda scope: scope.restored(polished(_formula(setting.subs(scope.values), HALF)))  # noqa: E731
+        constraints = constraints_of(setting.classes, setting.priors)
+        return as_piecewise(split(sorted(setting.free_symbols, key=str), constraints, job))
+    with contextlib.suppress(NoClosedForm):
+        return _formula(setting, HALF)
+    return Bound(setting, False)
+
+
+def chernoff_bound(setting: Setting) -> Expr:
+    """Return the least integral over s. Its logarithm is convex, so its slope has one root at most."""
+    if setting.free_symbols:
+        return _in_symbols(setting)
+    if not all(map(sign, setting.priors)):
+        return S.Zero
+    try:
+        formula = _in_exponent(setting)
+    except NoClosedForm:
+        return Bound(setting, True)
+    if _is_least_at_half(formula):
+        return _formula(setting, HALF)
+    slope = formula.diff(EXPONENT)
+    near = sympy.Rational(1, 10**9)
+    at = ball_function(slope, [EXPONENT])
+    first, last = (converge(lambda s=s: at(to_ball(from_expr(s))), 2) for s in (near, 1 - near))  # type: ignore[misc]
+    return (
+        substitute(formula, {EXPONENT: Root(slope, EXPONENT, near, 1 - near)})
+        if first < 0 < last
+        else Bound(setting, True)
+    )
+
+
+def _in_exponent(setting: Setting) -> Expr:
+    """Return the integral as one formula in s. Each sign it rests on is linear in s, so two values settle it."""
+    formulas = []
+    for sample in (sympy.Rational(1, 1000003), sympy.Rational(1000002, 1000003)):
+        with signs_at(EXPONENT, sample):
+            formulas.append(_formula(setting, from_expr(EXPONENT)))
+    if formulas[0] != formulas[1]:
+        raise no_closed_form(setting.free_symbols, "this bound has no one formula")
+    return formulas[0]
+
+
+def _is_least_at_half(formula: Expr) -> bool:
+    slope = substitute(formula.diff(EXPONENT), {EXPONENT: S.Half})
+    if slope.has(S.NaN, S.ComplexInfinity):  # 0/0 at s = 1/2, so look for symmetry about it
+        slope = formula - formula.xreplace({EXPONENT: 1 - EXPONENT})
+    return is_zero(slope) if slope.is_number else sympy.simplify(slope) == 0
+
+
+def _in_symbols(setting: Setting) -> Expr:
+    """With symbols, the least is found only where symmetry puts it at s = 1/2."""
+
+    def job(scope: Scope) -> Expr:
+        special = setting.subs(scope.values)
+        if not _is_least_at_half(_in_exponent(special)):
+            raise no_closed_form(setting.free_symbols, "the best exponent has no closed form")
+        return scope.restored(polished(_formula(special, HALF)))
+
+    return as_piecewise(
+        split(sorted(setting.free_symbols, key=str), constraints_of(setting.classes, setting.priors), job)
+    )
+
+
+def _formula(setting: Setting, s: Value) -> Expr:
+    cells = [cell for cell in common_cells(setting) if cell[2] and cell[3]]
+    failure = no_closed_form(setting.free_symbols, "this bound has no closed form")
+    if len(cells) > MAX_FORMULA_CELLS or any(
+        len(own) > 1 or not is_plain(own[0]) for cell in cells for own in cell[2:]
+    ):
+        raise failure
+    parts = []
+    for low, high, (null,), (other,) in cells:
+        kernel = _blend(null, other, s, low, high)
+        mass = _sum(kernel) if setting.classes[0].discrete else to_expr(with_masses(kernel).mass(low, high))
+        if mass is None or mass.has(Area):
+            raise failure
+        sizes = (to_expr(q * w * k.scale * k.norm) for q, (w, k) in zip(setting.priors, (null, other)))
+        parts.append(mass * sympy.Mul(*map(power, sizes, (to_expr(s), 1 - to_expr(s)))))
+    return sympy.Add(*parts)
+
+
+def _blend(null: Term, other: Term, s: Value, low: Value, high: Value) -> Kernel:
+    first, second = null.kernel.exponent, other.kernel.exponent
+
+    def mean(a: Value, b: Value) -> Value:
+        return from_expr(tidy(to_expr(s * a + (1 - s) * b)))
+
+    polynomial = [mean(*pair) for pair in zip_longest(first.polynomial, second.polynomial, fillvalue=ZERO)]
+    features = {
+        f: mean(first.features.get(f, 0), second.features.get(f, 0)) for f in first.features | second.features
+    }
+    exponent = Exponent(polynomial, features)
+    return Kernel(ONE, ONE, exponent, S.One, low, high, lambda: exponential(exponent.expr()))
+
+
+def _sum(kernel: Kernel) -> Expr | None:
+    """Add up a geometric, Poisson, binomial or negative binomial kernel over its whole support."""
+    if type(kernel.high) is not float and kernel.high - kernel.low == 1:
+        return substitute(kernel.shown(), {X: to_expr(kernel.low)})
+    constant, slope, *rest = (*map(to_expr, kernel.exponent.polynomial), S.Zero)
+    front, z, low, high = exponential(constant), exponential(slope), to_expr(kernel.low), to_expr(kernel.high)
+    features = {feature: to_expr(c) for feature, c in kernel.exponent.features.items()}
+    if any(rest):
+        return None
+    if not features:
+        return front * (
+            z**low / (1 - z) if high.is_infinite else sum(z ** (low + k) for k in range(high - low))
+        )
+    if low != 0 or features.pop(sympy.loggamma(X + 1), 0) != -1 or len(features) > 1:
+        return None
+    if features == {sympy.loggamma(high - X): -1} and not high.is_infinite:
+        return front * power(1 + z, high - 1) / build(sympy.gamma, high)
+    if not high.is_infinite:
+        return None
+    if not features:
+        return front * sympy.exp(z)
+    ((feature, count),) = features.items()
+    if isinstance(feature, sympy.loggamma) and count == 1 and not (r := feature.args[0] - X).has(X):
+        return front * build(sympy.gamma, r) * power(1 - z, -r)
+    return None
+
+
+class Bound(Constant):
+    """``Bound(setting, least)``: the integral at its least, or else at s = 1/2, by quadrature or summation."""
+
+    __slots__ = ()
+
+    def _ball(self) -> arb:
+        setting, least = self.parts
+        return _minimum(lambda s: _integral(setting, s)) if least else _integral(setting, arb(0.5))
+
+    def _shown(self) -> Expr:
+        return sympy.Function("Bound")(self.evalf(8))
+
+
+def _integral(setting: Setting, s: arb) -> arb:
+    def blend(a: arb, b: arb) -> arb:
+        return (s * a.log() + (1 - s) * b.log()).exp() if a > 0 and b > 0 else arb(0, (a + b).rad())
+
+    weight = blend(*map(to_ball, setting.priors))
+    if setting.classes[0].discrete:
+        with precision(2 * current_bits()):
+            return weight * sum(blend(*pair) for pair in values_with_mass(setting))
+    whole = arb(0)
+    for low, high, null, other in common_cells(setting):
+        if null and other:
+            f0, f1 = (ball_function(shown(own), [X]) for own in (null, other))
+            marks = {to_double(p): p for _, k in null + other for p in landmarks_between(k, low, high)}
+            points = [partial(to_ball, marks[key]) for key in sorted(marks)]
+            whole += integrate(lambda x: blend(f0(x), f1(x)), points)  # noqa: B023
+    return weight * whole
+
+
+def _minimum(function: Callable[[arb], arb]) -> arb:
+    """Return the least value on [0, 1] of a function with a convex logarithm, by Newton's method on differences."""
+    bits = current_bits()
+    step, low, high, s = arb(2) ** -(bits // 3), arb(0), arb(1), arb(0.5)
+    for _ in range(bits):
+        left, middle, right = (function(s + k * step) for k in (-1, 0, 1))
+        if not middle > 0:
+            return middle
+        slope, bend = (right / left).log().mid() / 2, (right * left / middle**2).log().mid()
+        low, high = (low, s) if slope > 0 else (s, high)
+        move = (-step * slope / bend).mid() if bend > 0 else -slope.sgn()
+        if abs(slope * move / step) < arb(2) ** -bits:
+            return middle * arb(1, arb(2) ** (2 - bits))
+        if high - low < 8 * step:
+            return min((function(end) for end in (low, s, high)), key=arb.mid)
+        target = (s + move).max(4 * step).min(1 - 4 * step).mid()
+        s = target if low < target < high else ((low + high) / 2).mid()
+    raise Undecided("the best exponent of the Chernoff bound was not found")

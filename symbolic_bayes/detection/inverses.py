@@ -1,0 +1,48 @@
+"""Solve an equation in which the unknown occurs once, by undoing its operations in turn."""
+
+import sympy
+from sympy import Expr, Symbol
+
+from ..symbolic.forms import exponential, logarithm, power
+from ..symbolic.special import Guarded, Phi, PhiInverse
+from ..symbolic.tidying import tidy
+
+INVERSES = {
+    Phi: PhiInverse,
+    sympy.exp: logarithm,
+    sympy.log: exponential,
+    sympy.atan: sympy.tan,
+    Guarded: lambda value: value,
+}
+
+
+def invert(expr: Expr, value: Expr, unknown: Symbol) -> Expr | None:
+    """Return the unknown in expr = value, or None. Each base of a power is taken to be positive."""
+    while expr != unknown:
+        if expr.is_Add or expr.is_Mul:
+            expr = tidy(expr) if expr.count(unknown) > 1 else expr
+            rest, inner = expr.as_independent(unknown, as_Add=expr.is_Add)
+            if inner != expr:
+                expr, value = inner, value - rest if expr.is_Add else value / rest
+            elif (parts := _two_equal_parts(expr, value)) is not None:
+                expr, value = parts, sympy.S.Zero
+            elif (line := sympy.expand_mul(expr).collect(unknown)) != expr and line.count(unknown) == 1:
+                expr = line
+            elif expr.is_Add or expr.is_Mul:
+                return None
+        elif expr.is_Pow and not expr.exp.has(unknown) and not expr.exp.is_even:
+            expr, value = expr.base, power(value, 1 / expr.exp)
+        elif expr.func in INVERSES:
+            expr, value = expr.args[0], INVERSES[expr.func](value)
+        else:
+            return None
+    return value
+
+
+def _two_equal_parts(expr: Expr, value: Expr) -> Expr | None:
+    """Reduce c*F(a) - c*F(b) = 0 to a - b = 0, for one rising function F."""
+    if not (expr.is_Add and len(expr.args) == 2 and value == 0):
+        return None
+    (c, first), (d, second) = (term.as_coeff_Mul() for term in expr.args)
+    same = c == -d and first.func == second.func and first.func in INVERSES
+    return first.args[0] - second.args[0] if same else None

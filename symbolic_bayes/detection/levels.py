@@ -1,0 +1,120 @@
+"""The likelihood-ratio rule at one level of f1/f0, on the line."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property, cmp_to_key
+from itertools import pairwise
+
+from ..crossings.solver import solve
+from ..crossings.terms import Term, overlay, size_ratio
+from ..errors import Undecided
+from ..setting import Setting
+from ..symbolic.quantities import INFINITY, ONE, ZERO, Value, compare, exp, from_expr, sign, to_expr, total
+from ..univariate.partition import Partition
+
+Stretch = tuple[Value, Value]
+
+
+class Rule:
+    """Decide for the second class where f1 > level*f0, and where they tie too if ``inclusive``."""
+
+    def __init__(self, setting: Setting, level: Value, inclusive: bool = False) -> None:
+        self.setting, self.level = setting, level
+        order = -1 if inclusive else 1
+        priors = (ONE, ONE) if inclusive and not sign(level) else (level, ONE)[::order]
+        self.partition = Partition(replace(setting, classes=setting.classes[::order], priors=priors))
+        if self.partition.envelope.unproved:
+            raise Undecided(
+                "the likelihood ratio crosses its threshold for ever; give the classes a finite support"
+            )
+        self.edges = self.partition.edges
+        self.alarms = [owner == 1 - inclusive for owner in self.partition.owners]
+        if inclusive and not sign(level):
+            self.edges, self.alarms = [-INFINITY, INFINITY], [True]
+
+    def chance(self, place: int, alarm: bool) -> Value:
+        """Return the probability, under one class, of an alarm or of none."""
+        cells = (cell for cell, said in zip(pairwise(self.edges), self.alarms) if said == alarm)
+        return total([self.setting.classes[place].mass(*cell) for cell in joined(list(cells))])
+
+    @cached_property
+    def false_alarm(self) -> Value:
+        return self.chance(0, True)
+
+    @cached_property
+    def detection(self) -> Value:
+        return self.chance(1, True)
+
+    @cached_property
+    def miss(self) -> Value:
+        return self.chance(1, False)
+
+
+def joined(stretches: Sequence[Stretch]) -> list[Stretch]:
+    """Join ascending stretches that share an end."""
+    found: list[Stretch] = []
+    for low, high in stretches:
+        found.append((found.pop()[0] if found and found[-1][1] is low else low, high))
+    return found
+
+
+def common_cells(setting: Setting) -> Iterator[tuple[Value, Value, list[Term], list[Term]]]:
+    """Yield each stretch of a support on which both classes have one formula, with the terms of each."""
+    first, second = (part.weighted(ONE) for part in setting.classes)
+    ours = set(map(id, first))
+    points, cells = overlay(first + second)
+    for (low, high), cell in zip(pairwise(points), cells):
+        if cell:
+            yield (
+                low,
+                high,
+                [term for term in cell if id(term) in ours],
+                [t for t in cell if id(t) not in ours],
+            )
+
+
+def flat_level(low: Value, high: Value, null: list[Term], other: list[Term]) -> Value | None:
+    """Return f1/f0 if it is one finite number on the whole stretch."""
+    if not other or not null:
+        return None if other else ZERO
+    shape = null[0].kernel.exponent
+    for term in other:
+        if term.kernel.exponent.key() == shape.key():
+            level = size_ratio(term, null[0]) * exp(term.kernel.exponent.polynomial[0] - shape.polynomial[0])
+            scaled = [Term(level * weight, kernel) for weight, kernel in null]
+            if sign(level) > 0 and list(solve(other, scaled, low, high).rule.signs) == [0]:
+                return from_expr(to_expr(level))
+    return None
+
+
+def flat_levels(setting: Setting) -> list[Value]:
+    """Return, ascending, the levels at which the ratio of continuous classes is flat on some stretch."""
+    levels = (flat_level(*cell) for cell in common_cells(setting))
+    ordered = sorted((level for level in levels if level is not None), key=cmp_to_key(compare))
+    return [level for last, level in pairwise([-ONE, *ordered]) if compare(last, level)]
+
+
+def disagreement(fewer: Rule, more: Rule) -> list[Stretch]:
+    """Return where one rule gives an alarm and a stricter one does not, within the support of the null."""
+    marks = [(edge, rule, said) for rule in (fewer, more) for edge, said in zip(rule.edges, rule.alarms)]
+    points, cells = overlay(fewer.setting.classes[0].terms)
+    marks += [(point, None, bool(cell)) for point, cell in zip(points, cells)]
+    marks.sort(key=cmp_to_key(lambda a, b: compare(a[0], b[0])))
+    state, found, start = {}, [], -INFINITY
+    for (_, rule, said), (end, _, _) in pairwise([*marks, (INFINITY, None, False)]):
+        state[rule] = said
+        if compare(start, end):
+            if state[None] and state[more] and not state[fewer]:
+                found.append((start, end))
+            start = end
+    return joined(found)
+
+
+def level_between(fewer: Rule, more: Rule) -> Value | None:
+    """For discrete classes, return the ratio at a value on which two rules disagree; None if there is none."""
+    if not (stretches := disagreement(fewer, more)):
+        return None
+    low, high = stretches[len(stretches) // 2]
+    point = to_expr(low if type(high) is float else ONE * ((low + high - 1) / 2).floor())
+    null, other = (part.density(point) for part in fewer.setting.classes)
+    return from_expr(other / null)
