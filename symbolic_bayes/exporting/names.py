@@ -1,0 +1,54 @@
+"""Users' text in generated code: names that are legal, and comments that stay comments."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+
+from sympy import Symbol
+
+MAX_NAME = 50  # MATLAB allows 63 characters
+
+
+def one_line(value: object) -> str:
+    """Return any text with its line breaks and control characters written as escapes."""
+    return "".join(mark if mark.isprintable() else ascii(mark)[1:-1] for mark in str(value))
+
+
+def quoted(value: object) -> str:
+    """Return a label or a name in quotes, on one line.
+
+    >>> print(quoted('nhóm "A"\\n'))
+    'nhóm "A"\\n'
+    """
+    return repr(str(value))
+
+
+def _ascii(name: str) -> str:
+    """Drop accents, spell Greek letters out, and join the words that are left."""
+    letters = []
+    for mark in unicodedata.normalize("NFKD", name).translate(str.maketrans("đĐ", "dD")):
+        if greek := re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", unicodedata.name(mark, "")):
+            mark = greek[2].lower() if greek[1] == "SMALL" else greek[2].title()
+        letters.append("" if unicodedata.combining(mark[0]) else mark)
+    return "_".join(re.findall("[A-Za-z0-9]+", "".join(letters)))[:MAX_NAME]
+
+
+def legal_names(symbols: Iterable[Symbol], is_free: Callable[[str], bool]) -> dict[Symbol, str]:
+    """Return a distinct name for each symbol: its own if that ``is_free``, and otherwise one like it.
+
+    >>> list(legal_names(map(Symbol, ["độ dài", "μ", "mu"]), str.isascii).values())
+    ['do_dai', 'mu_', 'mu']
+    """
+    symbols = list(symbols)
+    taken, names = {symbol.name for symbol in symbols}, {}
+    for symbol in symbols:
+        name = symbol.name
+        if not is_free(name):
+            stem = _ascii(name) or "p"
+            joined = stem.replace("_", "")
+            spellings = [stem, f"{stem}_", joined, "p" + joined[:1].upper() + joined[1:]]
+            spellings += [f"{part}{k}" for k in range(2, len(symbols) + 3) for part in spellings[::3]]
+            name = next(each for each in spellings if each not in taken and is_free(each))
+            taken.add(name)
+        names[symbol] = name
+    return names

@@ -1,0 +1,191 @@
+"""The rule of a ``Problem``."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+import sympy
+from sympy import Add, Expr, Function, S, Tuple
+
+from ..certified import precision
+from ..errors import NoClosedForm, Undecided
+from ..problem import Problem
+from ..setting import REJECT
+from ..symbolic.forms import height, piecewise
+from ..symbolic.nodes import Constant, Literal
+from ..symbolic.printing import latex, latex_text
+from ..symbolic.quantities import BASE_BITS, to_expr
+from ..univariate.rendering import closed_on_left, point_expr
+from .doubles import Doubles
+from .programs import by_densities, by_thresholds
+from .rule import Definition, Rule, equation, largest, rule_of
+
+MAX_PARAMETERS = 3  # with three classes or more, further parameters multiply the cases past any use
+
+
+def _shortened(expr: Expr, digits: int) -> Expr:
+    """Write as decimals the long fractions that fitted floats lead to."""
+    long = [number for number in expr.atoms(sympy.Rational) if height(number) > 10**digits]
+    long += [number for number in expr.atoms(Literal) if height(number.value) > 10**digits]
+    return expr.xreplace({number: number.evalf(digits) for number in long})
+
+
+@rule_of.register(Problem)
+class BayesRule(Rule):
+    """Writes out what the problem has solved."""
+
+    title = "The Bayes rule"
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.setting, self.parameters = problem, problem.setting, problem.parameters
+        self.decisions, self.variables = problem.setting.decisions, problem.variables
+        self.has_costs = self.setting.loss is not None or self.setting.reject is not None
+        self.has_thresholds = len(self.variables) == 1 and not self.parameters
+        self.too_general = len(problem.labels) > 2 and len(self.parameters) > MAX_PARAMETERS
+
+    @cached_property
+    def cases(self) -> Sequence[Any]:
+        """The closed forms on the line, if they hold every boundary."""
+        with suppress(NoClosedForm, Undecided):
+            if len(self.variables) == 1 and not self.too_general and self.problem.proved:
+                return self.problem.cases
+        return ()
+
+    def notes(self) -> list[str]:
+        unsolved = len(self.variables) == 1 and self.parameters and not self.cases
+        cause = "they have too many cases" if self.too_general else "they have no closed form"
+        return super().notes() + [f"The boundaries are left out, as {cause}."] * bool(unsolved)
+
+    def program(self, code: Doubles) -> list[str]:
+        if self.has_thresholds:
+            return by_thresholds(self.problem, code, self.opening(code))
+        return by_densities(self.problem, code, self.opening(code), self.cases)
+
+    def definitions(self) -> list[Definition]:
+        problem, arguments = self.problem, (*self.variables, *self.parameters)
+        if self.has_thresholds and self.cases:
+            found = [Definition("classify", arguments, self._by_cells())]
+        else:
+            found = self._by_scores()
+        if self.cases:
+            places = {None: -1} | {label: k for k, label in enumerate(self.decisions)}
+            points = [(Tuple(*case.boundaries), case.condition) for case in self.cases]
+            winners = [(Tuple(*(places[w] for w in case.winners)), case.condition) for case in self.cases]
+            found += [
+                Definition("boundaries", self.parameters, piecewise(points)),
+                Definition("winners", self.parameters, piecewise(winners)),
+                Definition("g_max", arguments, problem.g_max),
+            ]
+        for name, member in [("bayes_error", "error"), *[("risk", "risk")] * self.has_costs]:
+            if (value := self._formula(member)) is not None:
+                found.append(Definition(name, self.parameters, value))
+        return found
+
+    def _formula(self, member: str) -> Expr | None:
+        """Return the error or the risk: a formula on the line or in symbols, and otherwise short or a decimal."""
+        if len(self.variables) == 1 and self.parameters and not self.cases:
+            return None
+        with suppress(NoClosedForm, Undecided):
+            value = getattr(self.problem, member)
+            if len(self.variables) == 1 or value.free_symbols:
+                return value
+            exact = not value.atoms(Constant) and height(value) < 10**12 and sympy.count_ops(value) < 100
+            return value if exact else self.problem.error_value(12) if member == "error" else value.evalf(12)
+        return None
+
+    def _cells(self) -> list[tuple[int | None, Any]]:
+        """Return the owner of each cell of the line, and the relation that ends it."""
+        partition, x = self.problem.solution.partition, self.problem.x
+        with precision(BASE_BITS):
+            ends = zip(partition.edges[1:], closed_on_left(partition))
+            tests = [
+                (sympy.Le if left else sympy.Lt)(x, point_expr(end), evaluate=False) for end, left in ends
+            ]
+        return list(zip(partition.owners, [*tests, S.true]))
+
+    def _off_grid(self) -> Any:
+        law = self.problem.classes[0]
+        counted = law.counted if len(self.variables) > 1 else range(law.discrete)
+        xs = (self.variables[k] for k in counted)
+        return sympy.Or(*(sympy.Ne(x, sympy.floor(x, evaluate=False), evaluate=False) for x in xs))
+
+    def _by_cells(self) -> Expr:
+        cells = [(None, self._off_grid()), *self._cells()]
+        return piecewise(
+            (-1 if owner is None else owner, test) for owner, test in cells if test is not S.false
+        )
+
+    def _discriminants(self, digits: int) -> Iterator[Expr]:
+        """Yield log(q f) for each class. On its flat, a singular class outweighs all wider ones."""
+        laws, point = self.problem.classes, self.variables
+        ranks = [len(getattr(law, "free", point)) for law in laws]
+        for label, law, rank in zip(self.problem.labels, laws, ranks):
+            log = self.problem.discriminant(label)
+            rivals = zip(laws, ranks, self.problem.priors)
+            inside = sympy.And(*(~other.support(*point) for other, r, q in rivals if r < rank and q != 0))
+            inside &= law.support(*point) if rank < len(point) else S.true
+            log = log if inside is S.true else piecewise([(log, inside), (S.NegativeInfinity, True)])
+            yield _shortened(log, digits) if len(point) > 1 else log
+
+    def _risks(self, weights: Sequence[Expr]) -> list[Expr]:
+        return [
+            Add(*(to_expr(self.setting.cost(i, j)) * weight for i, weight in enumerate(weights)))
+            for j in range(len(self.decisions))
+        ]
+
+    def _by_scores(self) -> list[Definition]:
+        arguments = (*self.variables, *self.parameters)
+        logs = [Definition(f"log_g{k}", arguments, log) for k, log in enumerate(self._discriminants(17))]
+        calls = [Function(each.name)(*arguments) for each in logs]
+        bounded = all(each.value.has(S.NegativeInfinity) for each in logs)
+        nowhere = self._off_grid() | (
+            bounded and sympy.Eq(largest(calls), S.NegativeInfinity, evaluate=False)
+        )
+        if not self.has_costs:
+            return [*logs, self.choice(calls, nowhere)]
+        risks = self._risks([sympy.exp(each - largest(calls)) for each in calls])
+        return logs + self.contest([-risk for risk in risks], nowhere)
+
+    def equations(self) -> list[str]:
+        lines = [line for case in self.cases for line in self._case(case)] or self._discriminant_lines()
+        if not self.cases and (error := self._formula("error")) is not None:
+            lines += equation("P_e", error, r"\approx" if error.is_Float else "=")
+        if self.has_thresholds and self.cases:
+            lines.append(rf"&\approx {latex(self.problem.error_value(10))}")
+        return lines
+
+    def _case(self, case: Any) -> Iterator[str]:
+        x, names = latex(self.problem.x), list(map(latex, case.names))
+        if case.condition is not S.true:
+            tests = sorted(sympy.And.make_args(case.condition), key=sympy.count_ops)
+            yield from (
+                rf"\text{{{'and' if k else 'If'}}} &\quad {latex(test)}" for k, test in enumerate(tests)
+            )
+        for name, point in zip(names, case.boundaries):
+            if isinstance(point, Constant) and not isinstance(point, Literal):
+                yield rf"{name} &\approx {latex(point.evalf(10))}"
+            else:
+                yield from equation(name, point)
+        below = r"\le" if self.problem.classes[0].discrete else "<"
+        for k, label in enumerate(case.winners):
+            low, high = (f"{names[k - 1]} {below} " if k else ""), (f" < {names[k]}" if names[k:] else "")
+            where = rf"\text{{ if }} {low}{x}{high}" if names else r"\text{ everywhere}"
+            yield rf"\text{{decide}} &\quad {_label(label)} {where}"
+        yield from equation("P_e", min(case.error, case.named_error, key=sympy.count_ops))
+
+    def _discriminant_lines(self) -> list[str]:
+        labels, lines = list(map(_label, self.problem.labels)), []
+        for label, log in zip(labels, self._discriminants(6)):
+            lines += equation(rf"\ln g_{{{label}}}", log)
+        if not self.has_costs:
+            return [*lines, r"\text{decision} &= \operatorname*{arg\,max}_i g_i"]
+        for decision, label in enumerate(self.decisions):
+            costs = ((to_expr(self.setting.cost(i, decision)), name) for i, name in enumerate(labels))
+            terms = [rf"\left({latex(cost)}\right) g_{{{name}}}" for cost, name in costs if cost != 0]
+            lines.append(f"R_{{{_label(label)}}} &= {' + '.join(terms) or 0}")
+        return [*lines, r"\text{decision} &= \operatorname*{arg\,min}_j R_j"]
+
+
+def _label(label: Hashable) -> str:
+    return latex_text("no class" if label is None else "reject" if label is REJECT else label)

@@ -1,0 +1,180 @@
+"""The program of a problem: thresholds where it has them, and otherwise a contest of log densities."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import sympy
+from sympy import S
+
+from ..certified import precision
+from ..distributions.mixtures import Mixture
+from ..problem import Problem
+from ..symbolic.quantities import BASE_BITS, to_double, to_expr
+from .cancellation import Careful
+from .densities import LogWeights, is_whole
+from .doubles import Doubles
+from .logarithms import log_size, support_of, unguarded
+from .names import one_line
+from .rule import TIE
+from .translation import indented
+
+DOUBT = 1e-9  # scores closer than this share of their size are left to the closed forms
+
+
+def comment(text: str) -> list[str]:
+    """Return the statements that stand for a comment."""
+    return [repr(line) for line in textwrap.wrap(one_line(text).replace("\\", "\\ "), 90)]
+
+
+def by_thresholds(problem: Problem, code: Doubles, opening: list[str]) -> list[str]:
+    """Return the program of a numeric problem on the line. It has the very doubles that ``classify`` has."""
+    classifier, tables = problem.solution.classifier, []
+    thresholds, winners = classifier.thresholds, classifier.owners.tolist()
+    body = [f"if not {code(is_whole(problem.x))}: return -1"] * problem.classes[0].discrete
+    if not problem.proved:
+        with precision(BASE_BITS):
+            crossings = classifier.partition.envelope.unproved
+            ends = {tuple(map(to_double, s)) for c in crossings for s in c.equation.rule.unsearched}
+        unsearched = " or ".join(f"({low!r} <= x and x <= {high!r})" for low, high in sorted(ends))
+        contest = Contest(problem, code)
+        body += [*comment("The search for boundaries did not go here."), f"if {unsearched}:"]
+        body += indented([*contest.statements(), *contest.ending()])
+    if thresholds:
+        tables = [f"THRESHOLDS = {thresholds}", f"WINNERS = {winners}"]
+        body += comment("Each threshold is the first double that goes to the next winner.")
+        body.append(f"return WINNERS[cell_of(x, THRESHOLDS, {len(thresholds)})]")
+    else:
+        body.append(f"return {winners[0]}")
+    return [*tables, *opening, *indented(body)]
+
+
+def by_densities(problem: Problem, code: Doubles, opening: list[str], cases: Sequence[Any]) -> list[str]:
+    """Return the program of any problem. Closed forms, if it has ``cases``, settle what rounding leaves open."""
+    contest = Contest(problem, code)
+    head = [f"{name} = {numbers}" for name, numbers in contest.weights.tables.items()]
+    body = _refusal(problem, code, "-1", strict=False)
+    if len(problem.variables) == 1 and problem.classes[0].discrete:
+        body.append(f"if not {code(is_whole(problem.x))}: return -1")
+    body += contest.statements()
+    if cases:
+        forms = ClosedForms(problem, code, cases)
+        head += forms.functions()
+        body += [
+            f"place: int = {contest.winner(DOUBT)}",
+            f"if isfinite({contest.top}) and place == {contest.winner(-DOUBT)}: return place",
+            *forms.statements(),
+        ]
+    return [*head, *opening, *indented(body + contest.ending())]
+
+
+def _constraints(law: Any) -> Iterator[tuple[Any, bool]]:
+    """Yield what must be positive, each with whether a density is still defined where it is 0."""
+    if hasattr(law, "components"):
+        yield from (pair for part in law.components for pair in _constraints(part))
+        yield from ((weight, True) for weight in (law.weights if isinstance(law, Mixture) else ()))
+    elif hasattr(law, "covariance") and law.free_symbols:
+        spread = law.reduced.covariance
+        yield from ((spread[:k, :k].det(), False) for k in range(1, spread.rows + 1))
+    elif hasattr(law, "constraints"):
+        yield from ((value, closed or law.discrete) for value, closed in law.constraints())
+
+
+def _refusal(problem: Problem, code: Doubles, answer: str, strict: bool) -> list[str]:
+    """Return a statement that turns away parameters that are out of range."""
+    pairs = [pair for law in problem.classes for pair in _constraints(law)]
+    pairs += [(prior, not strict) for prior in problem.priors]
+    tests = [f"isfinite({name})" for name in code.parameters.values()]
+    tests += [f"{code(value)} {'>=' if closed else '>'} 0.0" for value, closed in pairs if value.free_symbols]
+    return [f"if not ({' and '.join(dict.fromkeys(tests))}): return {answer}"] if tests else []
+
+
+class Contest:
+    """Statements that weigh the classes at a point, and pick the decision of least risk."""
+
+    def __init__(self, problem: Problem, code: Doubles) -> None:
+        self.setting, self.code = problem.setting, code
+        self.weights = LogWeights(problem.setting)
+        self.count = len(problem.labels)
+        self.top = f"logs[largest(logs, {self.count}, 0.0)]"
+
+    def statements(self) -> list[str]:
+        setting, count = self.setting, self.count
+        lines = comment("The logarithm of prior times density for each class, up to a term that they share.")
+        logs = [self.code(log) for log in self.weights.logs]
+        by_margin = setting.loss is None and setting.reject is not None
+        lines.append(f"logs = [{', '.join(logs + ['-inf'] * by_margin)}]")
+        ranks = [len(getattr(law, "free", setting.variables)) for law in setting.classes]
+        for rank in sorted(set(ranks))[:-1]:
+            lines += comment("On its flat, a singular class outweighs all wider ones.")
+            lines.append(f"if {' or '.join(f'logs[{k}] > -inf' for k in range(count) if ranks[k] == rank)}:")
+            lines += indented([f"logs[{k}] = -inf" for k in range(count) if ranks[k] > rank])
+        if setting.loss:
+            costs = [to_expr(setting.cost(i, j)) for j in range(len(setting.decisions)) for i in range(count)]
+            lines.append(f"costs = {self.code(costs)}")
+        elif by_margin:
+            lines += comment("Rejecting scores 1 - cost, times the sum of them all.")
+            total = f"log_sum({[1.0] * count}, logs, {count})"
+            gain = sympy.Max(1 - setting.reject, 0, evaluate=setting.reject.is_number)
+            lines.append(f"logs[{count}] = {self.code(log_size(gain))} + {total}")
+        return lines
+
+    def winner(self, slack: float) -> str:
+        decisions = len(self.setting.decisions)
+        if self.setting.loss:
+            return f"least_risk(logs, costs, {self.count}, {decisions}, {slack})"
+        return f"largest(logs, {decisions}, {slack})"
+
+    def ending(self) -> list[str]:
+        return [f"if not {self.top} > -inf: return -1", f"return {self.winner(TIE)}"]
+
+
+class ClosedForms:
+    """The functions ``which_case`` and ``boundaries`` of a problem with symbolic parameters."""
+
+    def __init__(self, problem: Problem, code: Doubles, cases: Sequence[Any]) -> None:
+        self.problem, self.code = problem, code
+        self.answers: dict[Any, list[Any]] = {}  # the conditions under which each pair holds
+        for case in cases:
+            self.answers.setdefault((case.boundaries, case.winners), []).append(case.condition)
+        equations = (equation for case in cases for equation in case.condition.atoms(sympy.Eq))
+        self.careful = Careful(code, {e.lhs: e.rhs for e in equations if e.lhs.is_Symbol and e.rhs.is_number})
+        self.arguments = ", ".join(code.parameters.values())
+        self.width = max(len(winners) for _, winners in self.answers)
+
+    def functions(self) -> list[str]:
+        places = {None: -1} | {label: k for k, label in enumerate(self.problem.setting.decisions)}
+        rows = ([*winners, *[None] * (self.width - len(winners))] for _, winners in self.answers)
+        choice = _refusal(self.problem, self.code, "-1", strict=True)
+        points = [
+            *comment("The ascending points where the winner changes."),
+            f"row: int = which_case({self.arguments})",
+        ]
+        for k, ((boundaries, _), conditions) in enumerate(self.answers.items()):
+            choice += [f"if {self.careful(condition)}: return {k}" for condition in conditions]
+            exact = [line for point in boundaries for line in comment(str(point))]
+            points += [f"if row == {k}:", *indented(exact + self.careful.stepwise(tuple(boundaries)))]
+        return [
+            f"WINNERS = {[places[label] for row in rows for label in row]}",
+            self.code.signature("which_case", "int", point=False),
+            *indented([*choice, "return -1"]),
+            self.code.signature("boundaries", "list[float]", point=False),
+            *indented([*points, "return [nan]"]),
+        ]
+
+    def statements(self) -> list[str]:
+        problem = self.problem
+        inside = sympy.Or(*(support_of(unguarded(law.density(problem.x))) for law in problem.classes))
+        blur = 0.0 if problem.classes[0].discrete else 1e-15
+        body = [
+            f"points = boundaries({self.arguments})",
+            f"return winner_at(x, {blur}, points, len(points), WINNERS, {self.width} * row)",
+        ]
+        return [
+            *comment(
+                "The densities are too close for doubles, or out of their range: the boundaries decide."
+            ),
+            f"row: int = which_case({self.arguments})",
+            f"if row >= 0{'' if inside is S.true else f' and {self.code(inside)}'}:",
+            *indented(body),
+        ]
