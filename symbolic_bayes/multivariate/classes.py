@@ -1,23 +1,21 @@
 """Read a class in several dimensions. A formula that is a normal law or a product is recognised as one."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
 import sympy
 from sympy import Expr, S, Symbol
 
-from ..certified import arb
+from ..certified import arb, precision
 from ..distributions.continuous import Normal
 from ..distributions.density import Density
 from ..distributions.distribution import is_nearly_one, short
 from ..distributions.mixtures import Mixture
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..symbolic import forms
-from ..symbolic.numbers import without_floats
+from ..symbolic.numbers import exact, without_floats
 from ..symbolic.quantities import ONE, from_expr, to_expr
 from . import matrices, sections, simulation
-from .computed import Computed
 from .joint import Formula, Independent, JointMixture, on_support
 from .normal import MultivariateNormal
 from .quadrics import coefficients
@@ -200,11 +198,8 @@ def _as_it_is(formula: Expr, support: Any, density: Density) -> tuple[Formula, E
             f"{str(formula)[:200]} has a mass of about {mass:.3g}, not 1, and beyond the plane a mass is only "
             "estimated; divide the formula by its exact mass, and give the priors apart"
         )
-    mass = Computed("PlaneIntegral", law.fingerprint, partial(_mass, law))
-    if abs(mass.ball(40) - 1) < 1e-11 and abs(mass.ball(44) - 1) < 1e-13:
-        return law, S.One
-    return Formula(law.expr, variables, mass), mass
-
-
-def _mass(law: Formula, bits: int) -> arb:
-    return sections.integrate([law], None, np.array([[ONE]]), bits, normalised=False)[0]
+    ball = sections.integrate([law], None, np.array([[ONE]]), 57, normalised=False)[0]
+    with precision(128):  # the shortest decimal that is right to 17 digits
+        decimals = (ball.mid().str(digits, radius=False) for digits in range(1, 20))
+        mass = exact(next(text for text in decimals if abs(arb(text) / ball.mid() - 1) < 2.0**-55))
+    return Formula(law.expr, variables, mass if mass.q < 10**6 else forms.hold(mass)), mass

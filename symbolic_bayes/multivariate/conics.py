@@ -7,10 +7,10 @@ from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-import sympy
 
 from ..certified import NAN, arb, precision
 from ..errors import InvalidInput, Undecided
+from ..symbolic.containers import Points
 from ..symbolic.quantities import no_closed_form, symbols_in
 from . import matrices
 from .arcs import Arc, TriplePoint
@@ -169,7 +169,7 @@ class Conics(Route):
         parts = (
             Computed(f"Meeting{'XY'[k]}", name, partial(self._meeting, labels[:3], near, k)) for k in (0, 1)
         )
-        return TriplePoint(labels, sympy.Tuple(*parts))
+        return TriplePoint(labels, Points(*parts))
 
     def _meeting(self, tied: tuple[int, ...], near: tuple[str, ...], axis: int, bits: int) -> arb:
         """Return one coordinate of the point near ``near`` where three classes tie."""

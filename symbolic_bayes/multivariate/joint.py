@@ -20,6 +20,7 @@ from ..distributions.mixtures import Mixture
 from ..errors import InvalidInput
 from ..symbolic.forms import piecewise, split_logarithm, substitute
 from ..symbolic.printing import latex
+from ..symbolic.quantities import from_expr, log, to_double
 from .arithmetic import DOUBLES
 from .computed import fingerprint
 from .evaluation import ArrayFunction
@@ -123,7 +124,7 @@ class Independent(Joint):
 
     def log_densities(self, columns: np.ndarray) -> np.ndarray:
         """Return the log density, in doubles, at each column of a d by n array."""
-        return sum(log(row) for log, row in zip(self._logs, columns))  # type: ignore[return-value]
+        return sum(logs(row) for logs, row in zip(self._logs, columns))  # type: ignore[return-value]
 
     @cached_property
     def sampler(self) -> Product:
@@ -235,7 +236,7 @@ class Formula(Joint):
 
     @cached_property
     def _log_whole(self) -> float:
-        return float(sympy.log(self.whole.evalf(12)))
+        return to_double(log(from_expr(self.whole)))
 
     @cached_property
     def _covers(self) -> list[Any]:

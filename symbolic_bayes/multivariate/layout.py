@@ -20,7 +20,7 @@ from .rule import Rule
 
 X, Y = sympy.Dummy("x"), sympy.Dummy("y")
 MAX_WALLS = 600
-MAX_WORK = 4e9  # operations on doubles, or their worth in slower numbers: about a minute
+MAX_WORK = 2.5e10  # operations on doubles, or their worth in slower numbers: about a minute
 _STEPS = np.concatenate([np.arange(0.03, 3, 0.1), np.arange(3, 6, 0.3), np.arange(6, 45, 2)])
 LADDER = np.sinh(np.concatenate([-_STEPS[::-1], _STEPS * 1.01]))
 
@@ -48,6 +48,8 @@ class Layout:
         )
         self.units = self.columns[:, 2].min(), self.ridges[:, 2].min()
         self.lowest = -max(np.log(bump.width * bump.depth) for bump in bumps)
+        self._counts: list[np.ndarray] = []  # rows of x, and of the number of cuts found there
+        self._probes = np.zeros(0, floats.dtype)
         self._factors: dict[Arithmetic, np.ndarray] = {}
 
     def spend(self, points: int, arithmetic: Arithmetic) -> None:
@@ -118,6 +120,9 @@ class Layout:
             apart = np.abs(known[turns.lines] - turns.places[:, None]).min(axis=1) > self.nudge(
                 turns.places, 1
             )
+            apart &= (
+                self.logs(x[turns.lines], turns.places).max(axis=0) > -1e9
+            )  # further out, all is rounding
             found.append((self.scores, Changes(*(part[apart] for part in turns))))
         return grid, found
 
@@ -125,7 +130,11 @@ class Layout:
         """Return the ascending cuts on the lines at ``exact``, which ``x`` rounds."""
         marks = self.heights(x, np.array([-4.5, 0, 4.5]))
         rough, fine = [marks], [arithmetic.array(marks)]
-        for contest, (lines, places, before, after) in self._search(x)[1]:
+        found = self._search(x)[1]
+        self._counts.append(
+            np.stack([x, sum((np.bincount(c.lines, minlength=len(x)) for _, c in found), 0 * x)])
+        )
+        for contest, (lines, places, before, after) in found:
             if len(lines):
                 gap = partial(_gap, partial(contest, exact[lines], arithmetic=arithmetic), before, after)
                 rough.append(padded(len(x), lines, places, marks[:, 0]))
@@ -169,17 +178,23 @@ class Layout:
         ]  # type: ignore[misc]
         sure, critical = np.concatenate([self._across[:0], *known]), self._critical_points(floor)
         beside = [places + side * self.nudge(places, 0) for places in (sure, critical) for side in (-1, 1)]
-        grid, found = np.sort(np.concatenate([self._across, *beside]))[None], [sure]
-        while grid.size:
-            signatures = self._signatures(grid.ravel(), floor).reshape(grid.shape)
-            differ = signatures[:, 1:] != signatures[:, :-1]
-            low, high = grid[:, :-1][differ], grid[:, 1:][differ]
+        grid, found = np.sort(np.concatenate([self._across, self._probes, *beside]))[None], [sure]
+        signatures = self._signatures(grid[0], floor)[None]
+        while len((low := grid[:, :-1][differ := signatures[:, 1:] != signatures[:, :-1]])):
             if len(low) > MAX_WALLS:
                 raise Undecided("the regions have too many pieces to be integrated; use error_estimate")
-            done = high - low < 2.5 * self.nudge(low, 0)
-            found.append((low + high)[done] / 2)
-            grid = low[~done, None] + (high - low)[~done, None] * np.linspace(0, 1, 17)
-            grid[:, -1] = high[~done]
+            high = grid[:, 1:][differ]
+            wide = high - low > 2.5 * self.nudge(low, 0)
+            found.append((low + high)[~wide] / 2)
+            if not wide.any():
+                break
+            shares = np.linspace(0, 1, 17 if wide.sum() < 4 else 5)[1:-1]
+            inner = low[wide, None] + (high - low)[wide, None] * shares
+            first, last = signatures[:, :-1][differ][wide], signatures[:, 1:][differ][wide]
+            grid = np.column_stack([low[wide], inner, high[wide]])
+            signatures = np.column_stack(
+                [first, self._signatures(inner.ravel(), floor).reshape(inner.shape), last]
+            )
         marks = (self.columns[:, :1] + self.columns[:, 2:] * [-4.5, 0, 4.5]).ravel()
         walls: list[Any] = []
         for x in np.concatenate([*found, critical, marks]):
@@ -189,6 +204,21 @@ class Layout:
         return Cuts(
             rough, np.concatenate([self._upright(x, [*upright, self.scores], arithmetic) for x in rough])
         )
+
+    def learn(self, walls: np.ndarray, floor: float) -> bool:
+        """Whether the lines cut since the last call show a wall that was missed; if so, it will be found next."""
+        x, counts = np.concatenate(self._counts, axis=1)
+        self._counts, order = [], np.argsort(x)
+        x, counts, strips = x[order], counts[order], np.searchsorted(walls, x[order])
+        clear = np.abs(x[:, None] - walls).min(axis=1) > 2**20 * self.nudge(x, 0)
+        at = np.flatnonzero((np.diff(counts) != 0) & (np.diff(strips) == 0) & clear[1:] & clear[:-1])[
+            :MAX_WALLS
+        ]
+        if not len(at):
+            return False
+        at = at[self._signatures(x[at], floor) != self._signatures(x[at + 1], floor)]
+        self._probes = np.concatenate([self._probes, x[at], x[at + 1]])
+        return bool(len(at))
 
     def _upright(self, x: Any, contests: list[Any], arithmetic: Arithmetic) -> np.ndarray:
         """Return a wall, to full precision if a boundary runs along it."""

@@ -9,6 +9,7 @@ from sympy import Expr, ImmutableMatrix
 
 from ..certified import arb_mat, fmpq_mat
 from ..errors import NoClosedForm
+from ..symbolic import forms, tidying
 from ..symbolic.quantities import (
     ONE,
     ZERO,
@@ -55,7 +56,20 @@ def tidy(value: Value) -> Expr:
     expr = to_expr(value)
     if expr.is_Rational or sympy.count_ops(expr) > 3000:
         return expr
-    return min(sympy.factor(expr) if expr.free_symbols else sympy.expand(expr), expr, key=sympy.count_ops)
+    return tidying.tidy(expr) if expr.free_symbols else tidying.shortest(sympy.expand(expr), expr)
+
+
+def real_root(square: Expr) -> Expr:
+    """Return a square root, with every symbol taken to be real."""
+    reals = {s: sympy.Dummy(real=True) for s in square.free_symbols if s.is_real is None}
+    top, bottom = square.xreplace(reals), sympy.S.One
+    for side in (1, -1) if square.free_symbols else ():
+        parts = [tidying.shortest(side * part, sympy.expand(side * part)) for part in sympy.fraction(top / bottom)]
+        if any(part.is_nonnegative for part in parts):
+            top, bottom = parts
+            break
+    root = forms.power(top, sympy.S.Half) / forms.power(bottom, sympy.S.Half)
+    return root.xreplace({dummy: symbol for symbol, dummy in reals.items()})
 
 
 def tidied(value: Value) -> Value:

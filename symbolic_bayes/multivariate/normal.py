@@ -60,10 +60,10 @@ class MultivariateNormal:
                 f"shape {spread.shape}; write variances on the diagonal of a matrix"
             )
         self.dimension = size
-        self._given = centre, _symmetric(spread, getattr(covariance, "dtype", None) == np.float32)
+        self.given = centre, _symmetric(spread, getattr(covariance, "dtype", None) == np.float32)
         self.free_symbols: set[Symbol] = {
             symbol
-            for part in self._given
+            for part in self.given
             if part.dtype == object
             for v in part.flat
             for symbol in symbols_in(v)
@@ -73,17 +73,17 @@ class MultivariateNormal:
     @cached_property
     def values(self) -> tuple[np.ndarray, np.ndarray]:
         """The mean and the covariance, as arrays of exact values."""
-        return self.mean_values, _exact(self._given[1])
+        return self.mean_values, _exact(self.given[1])
 
     @cached_property
     def mean_values(self) -> np.ndarray:
         """The mean, as an array of exact values."""
-        return _exact(self._given[0])
+        return _exact(self.given[0])
 
     @cached_property
     def arrays(self) -> tuple[np.ndarray, np.ndarray]:
         """The mean and the covariance in doubles."""
-        centre, spread = (part if part.dtype != object else matrices.to_doubles(part) for part in self._given)
+        centre, spread = (part if part.dtype != object else matrices.to_doubles(part) for part in self.given)
         return centre, spread
 
     @cached_property
@@ -104,7 +104,7 @@ class MultivariateNormal:
     @cached_property
     def is_rounded(self) -> bool:
         """Whether floats with 16 digits or more, as computed ones have, are among the parameters."""
-        floats = (value for part in self._given if part.dtype != object for value in part.flat)
+        floats = (value for part in self.given if part.dtype != object for value in part.flat)
         return any(float(f"{value:.15g}") != value for value in floats)
 
     @cached_property
@@ -148,7 +148,7 @@ class MultivariateNormal:
                 raise self._indefinite()
         free = matrices.independent_columns(self.values[1])
         if 0 < len(free) < self.dimension:
-            MultivariateNormal(np.zeros(len(free)), self._given[1][np.ix_(free, free)])
+            MultivariateNormal(np.zeros(len(free)), self.given[1][np.ix_(free, free)])
             return tuple(free)
         return self._checked(free)
 
@@ -169,7 +169,7 @@ class MultivariateNormal:
 
     def _indefinite(self) -> InvalidInput:
         return InvalidInput(
-            f"the covariance {_listed(self._given[1])} is not positive semi-definite: some direction would have "
+            f"the covariance {_listed(self.given[1])} is not positive semi-definite: some direction would have "
             "a negative variance; check that no variance is negative and no correlation is beyond 1"
         )
 
@@ -178,7 +178,7 @@ class MultivariateNormal:
         places = list(coordinates)
         if places == list(range(self.dimension)):
             return self
-        return MultivariateNormal(self._given[0][places], self._given[1][np.ix_(places, places)])
+        return MultivariateNormal(self.given[0][places], self.given[1][np.ix_(places, places)])
 
     @cached_property
     def reduced(self) -> "MultivariateNormal":
@@ -190,7 +190,7 @@ class MultivariateNormal:
         return self is other or self._agrees(other, 1)
 
     def _agrees(self, other: "MultivariateNormal", part: int) -> bool:
-        ours, theirs = self._given[part], other._given[part]
+        ours, theirs = self.given[part], other.given[part]
         if ours.dtype != object and theirs.dtype != object:
             return bool((ours == theirs).all())
         return matrices.equal(_exact(ours), _exact(theirs))
@@ -312,7 +312,7 @@ class MultivariateNormal:
         return fingerprint([part.tolist() for part in self.values])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        parts = (matrices.to_matrix(part) if part.dtype == object else part for part in self._given)
+        parts = (matrices.to_matrix(part) if part.dtype == object else part for part in self.given)
         return MultivariateNormal, tuple(parts)
 
     def __eq__(self, other: object) -> bool:
@@ -324,14 +324,14 @@ class MultivariateNormal:
         return hash(self.mean)
 
     def __repr__(self) -> str:
-        return f"MultivariateNormal(mean={_listed(self._given[0])}, covariance={_listed(self._given[1])})"
+        return f"MultivariateNormal(mean={_listed(self.given[0])}, covariance={_listed(self.given[1])})"
 
     def _repr_latex_(self) -> str | None:
         if self.dimension > 8:
             return None
         mean, covariance = (
             sympy.latex(sympy.Matrix(part.tolist()) if part.dtype != object else matrices.to_matrix(part))
-            for part in self._given
+            for part in self.given
         )
         return rf"$\mathcal{{N}}\left({mean}, {covariance}\right)$"
 

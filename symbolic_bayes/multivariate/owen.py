@@ -32,6 +32,12 @@ def wedge(h: arb, low: arb, high: arb) -> arb:
     return area * arb(1, arb(2) ** -bits) * (-square * (1 + low * low)).exp() / (2 * arb.pi())
 
 
+def _size(h: Expr) -> Expr:
+    """Return |h|, where a real square root needs no bars."""
+    parts = sympy.Mul.make_args(h)
+    return sympy.Mul(*(part if part.is_Pow and abs(part.exp) == S.Half else abs(part) for part in parts))
+
+
 class OwenT(Tail):
     """Owen's T(h, a), the integral from 0 to a of exp(-h**2 (1 + t**2)/2)/(2 pi (1 + t**2)).
 
@@ -54,7 +60,7 @@ class OwenT(Tail):
         if a is S.Zero or h is S.Zero:
             return sympy.atan(a) / (2 * sympy.pi)
         return (
-            {S.Infinity: Phi(-abs(h)) / 2, S.One: Phi(h) * Phi(-h) / 2}.get(a)
+            {S.Infinity: Phi(-_size(h)) / 2, S.One: Phi(h) * Phi(-h) / 2}.get(a)
             if a in (1, S.Infinity)
             else None
         )

@@ -1,6 +1,6 @@
 """Two normal classes in any dimension. Whatever the loss, the rule cuts the log likelihood ratio."""
 
-import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -30,6 +30,7 @@ from .contour import capped_exponential, upper_tail
 from .normal import MultivariateNormal
 from .quadrics import reduce_form
 from .rule import Route, Rule
+from .sharpening import sharpened
 from .spectra import Spectrum
 
 
@@ -71,24 +72,30 @@ class LogRatio:
             self._spectra = {bits: spectra.in_balls(self.first, self.second)}
         return self._spectra[bits]
 
+    @cached_property
+    def _sharp(self) -> Spectrum | None:
+        return self.rough and sharpened(self.first, self.second, self.rough)
+
+    def _quick_spectra(self, bits: int) -> Iterator[tuple[Spectrum, Any, int]]:
+        if bits <= DOUBLE_BITS and self.rough:
+            yield self.rough, to_double, 64
+        if bits <= 68 and self.first.dimension > 30 and self._sharp:
+            yield self._sharp, to_ball, bits + 32
+
     def evaluate(self, quantity: Any, bits: int, stationary: bool = False) -> arb:
         """Enclose ``quantity(spectrum, convert)``, a probability, where ``convert`` rounds an exact value.
 
         Doubles are tried first. The rounding of the spectrum moves a tail of depth d = -log(p) by about
         d * blur + sqrt(2 d) * drift, and more where the cut moves too, unless the sum is ``stationary``.
         """
-        if bits <= DOUBLE_BITS and (rough := self.rough) is not None:
-            with precision(64):
-                ball = quantity(rough, to_double)
-                if ball > 0:
-                    depth = 1 - float(ball.log())
-                    moved = (
-                        rough.blur * (depth + math.sqrt(len(rough.excess)) / 4)
-                        + rough.drift * (2 * depth) ** 0.5
-                    )
-                    ball *= arb(1, moved)
+        for spectrum, convert, working in self._quick_spectra(bits):
+            with precision(working):
+                if (ball := quantity(spectrum, convert)) > 0:
+                    depth, size = 1 - float(ball.log()), len(spectrum.excess)
+                    moved = spectrum.blur * (depth + size**0.5 / 4) + spectrum.drift * (2 * depth) ** 0.5
+                    ball *= arb(1, 2 * moved)
                     if not stationary and has_bits(ball, bits):
-                        ball = ball.union(quantity(rough.shaken(), to_double))
+                        ball += arb(0, 4 * abs(quantity(spectrum.shaken(), convert).mid() - ball.mid()))
                     if has_bits(ball, bits):
                         return ball
         return converge(lambda: quantity(self.spectrum(), to_ball), bits, "the chance of a mistake")
@@ -144,7 +151,7 @@ class LogRatio:
     @cached_property
     def distance(self) -> Expr:
         """The Mahalanobis distance."""
-        return forms.power(to_expr(self.squared_distance), S.Half)
+        return matrices.real_root(to_expr(self.squared_distance))
 
 
 class Pair(Route):
@@ -224,7 +231,9 @@ class Pair(Route):
             (to_expr(weights[:, b.decision].sum()), True if b.high is None else to_expr(b.high) >= 1)
             for b in self.bands
         ]
-        return forms.piecewise([(sympy.Piecewise(*flat), sympy.Eq(to_expr(square), 0)), (found, True)])
+        return forms.piecewise(
+            [(sympy.Piecewise(*flat), sympy.Eq(sympy.numer(to_expr(square)), 0)), (found, True)]
+        )
 
     def _mass(self, truth: int, band: Band) -> Expr:
         if band.low is None or band.high is None:

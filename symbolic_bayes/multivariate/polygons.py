@@ -12,6 +12,7 @@ from sympy import Expr, S
 
 from ..certified import arb, converge, current_bits, precision
 from ..symbolic import forms
+from ..symbolic.containers import Points
 from ..symbolic.quantities import (
     ONE,
     ZERO,
@@ -26,7 +27,7 @@ from ..symbolic.quantities import (
     to_double,
     to_expr,
 )
-from ..symbolic.special import Guarded
+from ..symbolic.special import Guarded, Phi
 from . import matrices
 from .arcs import Arc, TriplePoint
 from .owen import OwenT, wedge
@@ -225,7 +226,7 @@ class Polygons(Route):
         constant, terms = self._terms(weights)
         parts = [to_expr(constant)]
         for factor, square, low, high in terms:
-            h = self._root(square) / forms.power(to_expr(self.scale), S.Half)
+            h = self._distance(square)
             a, b = (side * S.Infinity if t is None else self._slope(t) for side, t in ((-1, low), (1, high)))
             straddles = (low is None or _sign(low) < 0) and (high is None or _sign(high) > 0)
             pieces = [OwenT(h, -a), OwenT(h, b)] if straddles else [OwenT(h, a, b)]
@@ -253,7 +254,36 @@ class Polygons(Route):
     def entry(self, i: int, j: int) -> Expr:
         if len(self.contenders) == 1:
             return S(int(j == self.rule.own[self.contenders[0]]))
-        return super().entry(i, j)
+        sides = self.region(self.rule.own.index(j)) if j in self.rule.own else []
+        return self._rectangle(i, self.rule.own.index(j), sides) or super().entry(i, j) if sides else S.Zero
+
+    def _rectangle(self, i: int, j: int, sides: list[Side]) -> Expr | None:
+        """Return the mass of a region whose sides are square to one another, as a product; None for any other."""
+        limits: list[dict[int, Expr]] = [{}, {}]
+        gaps = [self.means[j] - self.means[side.beyond] for side in sides]
+        for side, gap in zip(sides, gaps):
+            along, across = (
+                _sign(_dot(side.normal, gaps[0])),
+                _sign(gap[0] * gaps[0][1] - gap[1] * gaps[0][0]),
+            )
+            if along and across:
+                return None
+            height = _dot(side.normal, self.means[i]) + side.level
+            depth = _sign(height) and _sign(height) * self._distance(height * height / _dot(side.normal, gap))
+            limits[bool(along)][along or across] = S(depth)
+        factors = []
+        for depths in (
+            sorted(pair.values(), key=lambda depth: not depth.could_extract_minus_sign()) for pair in limits
+        ):
+            factors += [Guarded(Phi(depths[0]) - sum(Phi(-depth) for depth in depths[1:]))] if depths else []
+        return sympy.Mul(*factors)
+
+    def _distance(self, square: Value) -> Expr:
+        return self._root(square) / self._deviation
+
+    @cached_property
+    def _deviation(self) -> Expr:
+        return matrices.real_root(to_expr(self.scale))
 
     def arcs(self) -> list[Arc]:
         """Return the segments, rays and lines between regions, with classes by position."""
@@ -263,7 +293,7 @@ class Polygons(Route):
             [t if t is None else self._meet(meetings, j, s, t) for t in (s.low, s.high)] for j, s in sides
         ]
         points = {
-            key: TriplePoint(tuple(sorted(labels)), sympy.Tuple(*place))
+            key: TriplePoint(tuple(sorted(labels)), Points(*place))
             for key, (labels, place) in meetings.items()
         }
         return [

@@ -32,12 +32,18 @@ class Integral:
         self.layout, self.arithmetic, self.weights = layout, arithmetic, arithmetic.array(weights)
         self.across, self.along = (
             TanhSinh(arithmetic, bits + 2, depth, marks[:, 2].max(), splits)
-            for marks, splits in ((layout.columns, 10), (layout.ridges, 4))
+            for marks, splits in ((layout.columns, 10), (layout.ridges, 10))
         )
 
     def run(self, floor: float) -> tuple[arb, np.ndarray]:
         """Return the weighted sum, and the table of masses by class and by choice."""
-        rough, fine = self.layout.walls(floor, self.arithmetic)
+        for _ in range(3):
+            found = self._run(*self.layout.walls(floor, self.arithmetic))
+            if has_bits(found[0], self.across.bits - 2) or not self.layout.learn(self.walls, floor):
+                break
+        return found
+
+    def _run(self, rough: np.ndarray, fine: np.ndarray) -> tuple[arb, np.ndarray]:
         self.walls = np.concatenate([[-np.inf], rough, [np.inf]])
         ends = np.concatenate([self.arithmetic.array([-np.inf]), fine, self.arithmetic.array([np.inf])])
         judged = 1 + len(self.weights)
@@ -114,7 +120,11 @@ def integrate(
             missing = max(abs(mass - 1).lower() for mass in integral.masses) if normalised else arb(0)
             if missing > arb(2) ** max(6 - arithmetic.bits, -bits):
                 total += arb(0, missing)
-            underflow = not arithmetic.in_balls and not total > 1e-280 and _overlap(integral, table)
+            underflow = (
+                not arithmetic.in_balls
+                and not total > to_arb(np.finfo(arithmetic.dtype).tiny) * 2**100
+                and _overlap(integral, table)
+            )
             if has_bits(total, bits) and not underflow:
                 return total, table * arb(1, arb(2) ** (4 - arithmetic.bits)) + arb(
                     0, missing * (missing > 2**-bits)
@@ -144,8 +154,8 @@ def _attempts(bits: int, widest: Arithmetic) -> Iterator[tuple[Arithmetic, Arith
         if bits > DOUBLES.bits - 6:
             yield widest, widest, 2 * bits + 20
         yield widest, widest, 900
-    yield widest, Arithmetic(object, 2 * bits + 20), 2 * bits + 10
-    yield widest, Arithmetic(object, 10 * bits), 10 * bits
+    for factor in (4, 16):  # a pole at an end other than 0 needs nodes, and so digits, very near it
+        yield widest, Arithmetic(object, factor * bits + 30), factor * bits + 20
 
 
 class Sections(Route):

@@ -1,5 +1,7 @@
 """A problem in several dimensions: split the classes by support, and pick a route for each group."""
 
+import contextlib
+import itertools
 import math
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
@@ -11,7 +13,7 @@ import sympy
 from sympy import Expr, Float
 
 from ..certified import bits_for, precision, to_float
-from ..errors import InvalidInput, Undecided
+from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..pointwise import boundary_equation
 from ..setting import Setting
 from ..symbolic.quantities import BASE_BITS, ZERO, no_closed_form
@@ -25,6 +27,7 @@ from .line import Line, along, radial
 from .normal import MultivariateNormal
 from .pair import Pair
 from .polygons import Polygons
+from .quadrics import quadric
 from .rule import Constant, Route, Rule, rule_of, signed_ball
 from .sections import Sections
 
@@ -243,6 +246,42 @@ class Solution:
     def triple_points(self) -> tuple[TriplePoint, ...]:
         """The points where arcs meet."""
         return tuple(dict.fromkeys(end for arc in self.arcs for end in arc.ends if end))
+
+    @property
+    def has_digits(self) -> bool:
+        """Whether ``error_value`` has a route; if not, there is only ``error_estimate``."""
+        try:
+            with precision(BASE_BITS):
+                return all(group.route for group in self.groups)
+        except (Undecided, InvalidInput):
+            return False
+
+    @property
+    def has_short_formula(self) -> bool:
+        """Whether ``error`` is quick to write out, and may be in Phi and its kin."""
+        small = len(self.setting.variables) <= 12 and len(self.setting.labels) <= 64
+        return small and not any(isinstance(group.route, Conics | Sections) for group in self.groups)
+
+    @at_base_precision
+    def outline(self) -> list[tuple[Hashable, Hashable, str, sympy.Eq]]:
+        """For a few normal classes in a few dimensions: pairs of labels, with their quadric's kind and equation.
+
+        In the plane, only the pairs whose regions touch are listed.
+        """
+        setting, count = self.setting, len(self.setting.labels)
+        regular = all(isinstance(law, MultivariateNormal) and not law.is_singular for law in setting.classes)
+        if not regular or count > 8 or len(setting.variables) > 8 or self.rule.gains is None:
+            return []
+        pairs = list(itertools.combinations((a for a, q in zip(setting.labels, setting.priors) if q != 0), 2))
+        if count > 2 and not setting.free_symbols and self._plane:
+            pairs = [pair for pair in pairs if pair in {arc.labels for arc in self.arcs}]
+        found = []
+        for pair in pairs:
+            equation, kind = boundary_equation(setting, *pair), ""
+            with contextlib.suppress(NoClosedForm):
+                kind = quadric(equation, setting.variables).kind
+            found.append((*pair, str(kind), equation))
+        return found
 
     @cached_property
     def classifier(self) -> Classifier:

@@ -23,6 +23,7 @@ class Spectrum(NamedTuple):
     shifts: np.ndarray
     blur: float = 0.0
     drift: float = 0.0
+    rows: Any = None  # in doubles, the matrix that takes a point to these axes
 
     def swapped(self) -> "Spectrum":
         """Return the same with the classes exchanged."""
@@ -32,7 +33,7 @@ class Spectrum(NamedTuple):
         """Return the doubles moved by as much as rounding may have moved them."""
         return self._replace(
             excess=self.excess + self.blur * (1 + self.excess),
-            shifts=(np.sqrt(self.shifts) + self.drift) ** 2,
+            shifts=(np.sqrt(np.abs(self.shifts)) + self.drift) ** 2,
         )
 
     def log_ratio(self, level: Any) -> Form:
@@ -62,7 +63,11 @@ def in_doubles(first: MultivariateNormal, second: MultivariateNormal) -> Spectru
         blur = ours.inflation + theirs.inflation + math.sqrt(spread @ spread / len(spread))
         reach = np.abs(ours.matrix) @ (np.abs(near) + np.abs(far))
         drift = math.sqrt(reach @ reach / len(reach) / least)
-        return Spectrum(excess, shifts, EPSILON * blur, EPSILON * drift) if drift < 1e50 else None
+        return (
+            Spectrum(excess, shifts, EPSILON * blur, EPSILON * drift, axes.T @ ours.matrix)
+            if drift < 1e50
+            else None
+        )
 
 
 def in_balls(first: MultivariateNormal, second: MultivariateNormal) -> Spectrum:
