@@ -12,6 +12,11 @@ from ..errors import InvalidInput
 # The name of a result's class, and the module that draws it. Each is loaded on first use.
 PICTURES = {
     "Problem": "problems",
+    "Test": "detection",
+    "Roc": "detection",
+    "Optimum": "convergence",
+    "Fit": "regression",
+    "LinearDiscriminant": "discriminants",
 }
 
 

@@ -16,6 +16,10 @@ __all__ = ["Lesson", "Step", "explain"]
 # The name of a result's class, and the module that explains it. Each is loaded on first use.
 LESSONS = {
     "Problem": "problems",
+    "Test": "detection",
+    "Roc": "detection",
+    "Fit": "regression",
+    "LinearDiscriminant": "discriminants",
 }
 
 

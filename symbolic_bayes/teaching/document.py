@@ -32,6 +32,7 @@ _ESCAPES = {mark: f"\\{mark}" for mark in "&%$#_{}"} | {
 }
 _MATH = SIGNS | {
     "−": "-",
+    "⁻": "{}^{-}",
     "∞": r"\infty",
     "∈": r"\in",
     "→": r"\to",

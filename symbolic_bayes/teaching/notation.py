@@ -9,7 +9,7 @@ from sympy import Expr, Function, Symbol
 from ..display.tables import plain
 from ..setting import Setting
 from ..symbolic.nodes import Area, Constant, Literal, as_decimal
-from ..symbolic.special import BetaI, GammaP, GammaQ, Phi
+from ..symbolic.special import BetaI, GammaP, GammaQ, Phi, PhiInverse
 from .model import Block, Formula, Label
 
 ERROR, RISK = Symbol("P_e"), Symbol("R")
@@ -17,9 +17,10 @@ MAX_ROWS = 12
 DIGITS = 8
 _GLOSSARY = {
     Phi: "Φ is the standard normal distribution function",
-    GammaP: "P is the regularised lower incomplete gamma function",
-    GammaQ: "Q is the regularised upper incomplete gamma function",
-    BetaI: "I is the regularised incomplete beta function",
+    PhiInverse: "Φ⁻¹ is the standard normal quantile function",
+    GammaP: "P (GammaP) is the regularised lower incomplete gamma function",
+    GammaQ: "Q (GammaQ) is the regularised upper incomplete gamma function",
+    BetaI: "I (BetaI) is the regularised incomplete beta function",
 }
 
 

@@ -55,6 +55,9 @@ class _Text(_Blackboard, StrPrinter):
     def _print_Phi(self, call: Any) -> str:
         return f"Φ({self._print(call.args[0])})"
 
+    def _print_PhiInverse(self, call: Any) -> str:
+        return f"Φ⁻¹({self._print(call.args[0])})"
+
     def _print_Infinity(self, expr: Any) -> str:
         return "∞"
 

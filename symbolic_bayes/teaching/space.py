@@ -98,12 +98,12 @@ def _discriminants(problem: Problem, names: Notation, normal: bool) -> Step:
         for place, label in enumerate(problem.labels):
             formula = problem.discriminant(label)
             blocks.append(
-                Formula(names.function("d", names.index(place)), "=", _by_degree(formula, problem.variables))
+                Formula(names.function("d", names.index(place)), "=", by_degree(formula, problem.variables))
             )
     return Step("The discriminants", blocks, "Write the logarithm of each weighted density.")
 
 
-def _by_degree(expr: Expr, variables: tuple[Symbol, ...]) -> list[Expr]:
+def by_degree(expr: Expr, variables: tuple[Symbol, ...]) -> list[Expr]:
     """Return the terms of a sum: polynomial ones from the highest degree, and the constant last."""
     constant, rest = expr.as_independent(*variables, as_Add=True)
 
@@ -130,7 +130,7 @@ def _boundary(problem: Problem, names: Notation, first: int, second: int) -> Ite
         names.decision(second),
         ".",
     ]
-    yield Formula(_by_degree(equation.lhs, problem.variables), "=", 0)
+    yield Formula(by_degree(equation.lhs, problem.variables), "=", 0)
     try:
         shape = quadric(equation, problem.variables)
     except InvalidInput:

@@ -18,8 +18,8 @@ from .notation import Notation, abridged, listed
 MAX_COMPONENTS = 4
 
 
-def statement(problem: Problem, goal: str | None = None) -> Step:
-    """Return the step that gives the classes, the priors and the costs."""
+def statement(problem: Problem, goal: Any = None) -> Step:
+    """Return the step that gives the classes, the priors and the costs. Another ``goal`` needs no priors."""
     names, count = Notation(problem.setting), len(problem.labels)
     priors = problem.priors
 
@@ -28,14 +28,14 @@ def statement(problem: Problem, goal: str | None = None) -> Step:
         return [
             str(names.index(place)),
             *label,
-            typed(priors[place]),
+            *[typed(priors[place])] * (goal is None),
             described(problem.classes[place], spelt=False),
         ]
 
     header = [
         Symbol("i"),
         *([] if names.numbered else ["class"]),
-        ["prior ", Symbol("q_i")],
+        *[["prior ", Symbol("q_i")]] * (goal is None),
         ["law ", Symbol("f_i")],
     ]
     point = problem.variables[0] if len(problem.variables) == 1 else sympy.Tuple(*problem.variables[:8])

@@ -1,0 +1,51 @@
+"""The error against one or two parameters."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from ..errors import InvalidInput
+from ..problem import Problem
+from ..sweeps import sweep
+from ..symbolic.numbers import exact
+from .legends import legend
+from .style import COLOURS, DASHES, colour, literal
+
+
+def draw_sweep(problem: Problem, ax: Axes, over: Mapping[Any, Any]) -> None:
+    """Draw a curve; with a second parameter, a curve for each of a few values, or else a contour map."""
+    if not isinstance(over, Mapping) or len(over) not in (1, 2):
+        raise InvalidInput("over maps one or two parameters to their values, as in over={mu: [0, 1, 2]}")
+    errors = np.asarray(sweep(problem, over), float)
+    names = [literal(getattr(symbol, "name", symbol)) for symbol in over]
+    x, *others = (
+        np.array([float(exact(v, "a value")) for v in np.ravel(values)]) for values in over.values()
+    )
+    errors = errors.reshape(len(x), -1)[order := np.argsort(x)]
+    ax.set_xlabel(names[0])
+    if errors.shape[1] > len(COLOURS) and len(x) > 1:
+        rows = np.argsort(others[0])
+        ax.figure.colorbar(
+            ax.contourf(x[order], others[0][rows], errors.T[rows], 12, cmap="viridis"), ax=ax, label="error"
+        )
+        ax.set_ylabel(names[1])
+        return
+    for k, column in enumerate(errors.T):
+        label = f"{names[1]} = {others[0][k]:g}" if others else None
+        ax.plot(
+            x[order],
+            column,
+            color=colour(k),
+            linestyle=DASHES[k % len(DASHES)],
+            marker="o" if len(x) <= 12 else None,
+            label=label,
+        )
+    ax.set_ylabel("error")
+    if 0 < 1e3 * np.nanmin(errors) < np.nanmax(errors):
+        ax.set_yscale("log")
+    else:
+        ax.set_ylim(bottom=0)
+    ax.grid(alpha=0.25)
+    legend(ax)
