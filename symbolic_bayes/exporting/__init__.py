@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..errors import InvalidInput
-from . import problems  # noqa: F401  (it registers its kind of result with rule_of)
+from . import discriminants, problems  # noqa: F401  (each registers its kind of result with rule_of)
 from .algebra import SYSTEMS
 from .doubles import Doubles
 from .languages import PROGRAMMING

@@ -2,15 +2,15 @@
 
 from itertools import combinations
 
-from sympy import Add, Expr, Function, Ge, S
+from sympy import Add, Expr, Float, Function, Ge, S
 
 from ..learning.discriminants import LinearDiscriminant
 from ..regression.results import rounded
 from ..symbolic.forms import piecewise
 from ..symbolic.numbers import exact
-from ..symbolic.printing import latex, latex_text
+from ..symbolic.printing import latex_text
 from .doubles import Doubles
-from .rule import TIE, Definition, Rule, rule_of
+from .rule import TIE, Definition, Rule, equation, rule_of
 
 TITLE = "A least-squares linear discriminant"
 
@@ -52,14 +52,12 @@ class Voting(Rule):
         return [*planes, *self.contest([Add(*each) for each in votes])]
 
     def equations(self) -> list[str]:
-        names = (
-            f"g_{{{latex_text(self.decisions[i])},\\,{latex_text(self.decisions[j])}}}" for i, j in self.pairs
-        )
-        lines = [f"{name} &= {latex(rounded(g))}" for name, g in zip(names, self.shown.values())]
-        return [
-            *lines,
-            r"\text{vote of } g_{a,b} &= a \text{ if } g_{a,b} \ge 0 \text{, else } b\text{; most votes win}",
-        ]
+        lines = []
+        for pair, g in zip(self.pairs, self.shown.values()):
+            name = r",\,".join(latex_text(self.decisions[place]) for place in pair)
+            lines += equation(f"g_{{{name}}}", rounded(g), r"\approx" if g.has(Float) else "=")
+        vote = r"g_{a,b} \text{ votes for } a \text{ if } g_{a,b} \ge 0 \text{, and else for } b"
+        return [*lines, r"\text{decision} &= \text{the class with most votes}", rf"&\quad {vote}"]
 
 
 class Largest(Rule):

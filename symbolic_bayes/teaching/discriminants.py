@@ -1,0 +1,88 @@
+"""The derivation of a least-squares discriminant."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import sympy
+from sympy import Symbol
+
+from ..learning.discriminants import LinearDiscriminant
+from ..regression.results import rounded
+from .lesson import Lesson
+from .model import Block, Formula, Label, Step, Table
+from .regression import MAX_SHOWN, data_table, general_equations, how_solved, normal_equations
+
+MAX_FUNCTIONS = 6
+
+
+def lesson(rule: LinearDiscriminant) -> Lesson:
+    """Return the derivation of the functions and the rule."""
+    pairwise, table = rule.scheme == "pairwise", rule.table
+    weights = sympy.symbols(f"w_:{len(rule.variables) + 1}")
+    each = "each pair of classes" if pairwise else "each class against the rest"
+    problem = [
+        f"From these {len(table)} rows, find by least squares a linear function for {each}.",
+        Formula(Symbol("g"), "=", [w * term for w, term in zip(weights, (1, *rule.variables))]),
+        data_table(table, rule.truth.decode(rule.truth.codes).tolist()),
+    ]
+    targets = "+1 in the first class and −1 in the second" if pairwise else "1 in the class and 0 elsewhere"
+    method = [
+        f"Ask g to be near a target z, which is {targets}. Let A have a row for each sample "
+        f"{'of the two classes' if pairwise else 'of any class'}: a 1, then its coordinates. "
+        "The squared length of Aw − z is least where its gradient is zero:",
+        general_equations(),
+        how_solved(next(iter(rule.solutions.values()))),
+    ]
+    steps = [
+        Step("The problem", problem),
+        Step("The normal equations", method, "Choose targets, and derive the equations for the weights."),
+        *_functions(rule, weights),
+        _rule(rule, weights),
+    ]
+    return Lesson("Linear discriminants by least squares", steps)
+
+
+def _functions(rule: LinearDiscriminant, weights: tuple[Symbol, ...]) -> Iterator[Step]:
+    key: Any
+    for number, (key, solution) in enumerate(list(rule.solutions.items())[:MAX_FUNCTIONS], 1):
+        sides = (
+            [Label(key[0]), " against ", Label(key[1])]
+            if rule.scheme == "pairwise"
+            else [Label(key), " against the rest"]
+        )
+        function = rule.functions[key]
+        blocks = [
+            ["For ", *sides, ":"],
+            *normal_equations(solution, weights),
+            "Their solution gives",
+            Formula(Symbol("g"), "≈" if function.has(sympy.Float) else "=", rounded(function)),
+        ]
+        title = f"Function {number} of {len(rule.solutions)}" if len(rule.solutions) > 1 else "The function"
+        yield Step(title, blocks, ["Find the function of ", *sides, "."])
+
+
+def _rule(rule: LinearDiscriminant, weights: tuple[Symbol, ...]) -> Step:
+    if rule.scheme == "pairwise":
+        count = "" if len(rule.labels) == 2 else " That is one vote, and the class with most votes wins."
+        words = f"Choose the first class where g ≥ 0, and the second elsewhere.{count}"
+        words += " The signed distance to the plane g = 0 is"
+        blocks: list[Block] = [words, Formula(Symbol("g") / sympy.sqrt(sum(w**2 for w in weights[1:])))]
+    else:
+        blocks = [
+            "Choose the class whose function is largest. A class that lies between two others may seldom win."
+        ]
+    if len(rule.solutions) > MAX_FUNCTIONS:
+        blocks.insert(0, "The other functions are found in the same way.")
+    blocks.append(f"The rule gets {rule.right} of the {len(rule.table)} training rows right.")
+    if (size := len(rule.labels)) <= MAX_SHOWN:
+        counts = np.bincount(size * rule.truth.codes + rule.winners(rule.table), minlength=size**2).reshape(
+            size, size
+        )
+        header: list[Any] = ["truth", *(["called ", Label(label)] for label in rule.labels)]
+        blocks.append(
+            Table(
+                header, [[Label(label), *map(sympy.Integer, row)] for label, row in zip(rule.labels, counts)]
+            )
+        )
+    return Step("The rule", blocks, "State the rule, and count the training rows that it gets right.")

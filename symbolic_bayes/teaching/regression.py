@@ -1,0 +1,178 @@
+"""The derivation of a least-squares fit: the normal equations, their solution, and its statistics."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import sympy
+from sympy import Expr, Function, MatrixSymbol, S, Symbol
+
+from ..regression import Fit
+from ..regression.linear import Solution, shortened
+from ..regression.results import rounded
+from ..symbolic.nodes import as_decimal
+from ..tables import Table as Samples
+from .lesson import Lesson
+from .model import Block, Formula, Label, Step, Table
+from .notation import abridged, listed
+
+MAX_SHOWN = 8  # the most unknowns whose equations are written out
+RSS = Symbol("RSS")
+
+
+def lesson(fit: Fit) -> Lesson:
+    """Return the derivation of a regression."""
+    model = fit.model
+    problem = [
+        f"Fit this model to {len(fit.table)} rows by least squares.",
+        Formula(
+            model.response, "≈", model.formula, where=["with parameters ", *listed(model.parameters[:20])]
+        ),
+        data_table(fit.table),
+    ]
+    working = _linear(fit) if model.terms else _nonlinear(fit)
+    return Lesson("Regression by least squares", [Step("The problem", problem), *working, *_statistics(fit)])
+
+
+def data_table(table: Samples, classes: Sequence[object] = ()) -> Table:
+    """Return the first and the last rows of the data, with their classes if there are any."""
+
+    def row(place: int) -> list[object]:
+        return [
+            *(f"{x:.12g}" for x in table.values[place, :MAX_SHOWN]),
+            *map(Label, classes[place : place + 1]),
+        ]
+
+    more = ["..."] * (len(table.names) > MAX_SHOWN)
+    header: list[Any] = [*map(Label, table.names[:MAX_SHOWN]), *["class"] * bool(len(classes)), *more]
+    return Table(header, [cells + [""] * (len(header) - len(cells)) for cells in abridged(len(table), row)])
+
+
+def general_equations() -> Formula:
+    """Return the normal equations of the matrix A, the unknowns w and the targets z."""
+    n, k = 3, 2  # any shape: only the letters are shown
+    design, unknowns, targets = MatrixSymbol("A", n, k), MatrixSymbol("w", k, 1), MatrixSymbol("z", n, 1)
+    return Formula(design.T * design * unknowns, "=", design.T * targets)
+
+
+def normal_equations(solution: Solution, unknowns: Sequence[Symbol]) -> Iterator[Block]:
+    """Yield the normal equations with their numbers, one a line."""
+    if len(unknowns) > MAX_SHOWN:
+        yield f"These are {len(unknowns)} equations, too many to write out."
+        return
+    for row, right in zip(solution.gram, solution.moments):
+        terms = [_entry(solution, x) * unknown for x, unknown in zip(row, unknowns)]
+        yield Formula(terms, "=" if solution.method == "exact" else "≈", _entry(solution, right))
+
+
+def how_solved(solution: Solution) -> str:
+    """Return a sentence on the solver."""
+    return {
+        "exact": "Elimination in fractions gives the exact solution.",
+        "30 digits": "With the terms rounded far beyond the digits shown, elimination gives the solution.",
+        "floating point": "The table is large, so a QR factorisation of A solves them in floating point.",
+        "genetic": "A genetic search on standardised columns, with a local finish, reaches their solution.",
+    }[solution.method]
+
+
+def stated(name: Expr, value: Expr, *definition: object) -> Formula:
+    """Return name = definition = value: a short decimal, a short fraction with its decimal, or rounded."""
+    if value.is_Rational and 10**6 % value.q == 0:
+        return Formula(name, *definition, "=", as_decimal(value))
+    exact = ["=", value] if shortened(value, 7).is_Rational else []
+    return Formula(name, *definition, *exact, "≈", value.evalf(7))
+
+
+def _entry(solution: Solution, value: object) -> Expr:
+    number = solution.number(value)
+    if not number.is_Rational:
+        return number.evalf(8)
+    return as_decimal(number) if 10**6 % number.q == 0 else number
+
+
+def _linear(fit: Fit) -> Iterator[Step]:
+    model, terms = fit.model, fit.model.terms or {}
+    row = [terms[parameter] for parameter in model.parameters[:20]] + ["so on"] * (len(model.parameters) > 20)
+    blocks = [
+        ["The model is linear in its parameters. Put them in a vector w, and their factors in a matrix A: "]
+        + ["each row of data gives it a row holding ", *listed(row), "."],
+        [
+            "The targets z are the values of ",
+            model.response - terms.get(S.One, 0),
+            ". The residual sum of squares",
+        ]
+        + [" is the squared length of Aw − z. It is least where its gradient is zero:"],
+        general_equations(),
+        "For these data:",
+        *normal_equations(fit.solution, model.parameters),
+    ]
+    yield Step(
+        "The normal equations", blocks, "Set the gradient of the sum of squares to zero, for these data."
+    )
+    yield _solution(fit, how_solved(fit.solution), "Solve the normal equations, and write the fitted model.")
+
+
+def _nonlinear(fit: Fit) -> Iterator[Step]:
+    model, slope = fit.model, Function("f")(*fit.model.parameters)
+    blocks: list[Block] = [
+        "Call the model f. At the least sum of squares, the residuals are at right angles to its slopes: "
+        "the sum over the rows of residual times slope is zero. The slopes are",
+        *(Formula(sympy.Derivative(slope, p), "=", _slope(model.formula, p)) for p in model.parameters),
+    ]
+    yield Step(
+        "The normal equations", blocks, "Differentiate the model, and write the conditions for a minimum."
+    )
+    linear = model.linear_parameters()
+    solved = ["Given the others, ", *listed(linear), " can be solved for directly. "] if linear else []
+    words = "A genetic search finds the valley, and Levenberg–Marquardt steps find its bottom."
+    yield _solution(fit, ["These equations are not linear. ", *solved, words], "Solve them numerically.")
+
+
+def _slope(formula: Expr, parameter: Symbol) -> Expr:
+    real = {symbol: sympy.Dummy(real=True) for symbol in formula.free_symbols}
+    return formula.xreplace(real).diff(real[parameter]).xreplace({new: old for old, new in real.items()})
+
+
+def _solution(fit: Fit, words: Block, task: str) -> Step:
+    values = map(stated, fit.model.parameters, fit.parameters.values())
+    sign = "≈" if fit.formula.has(sympy.Float) else "="
+    return Step(
+        "The solution", [words, *values, Formula(fit.model.response, sign, rounded(fit.formula))], task
+    )
+
+
+def _statistics(fit: Fit) -> Iterator[Step]:
+    if not fit.dof:
+        return
+    about = "its mean" if fit.solution.centred else "zero, since the model has no constant"
+    total, (statistic, dof, p_value) = Symbol("TSS"), fit.f_test
+    blocks: list[Block] = [
+        f"RSS is the sum of the squared residuals, and TSS that of the response about {about}.",
+        stated(RSS, fit.rss),
+        stated(total, fit.solution.number(fit.solution.total)),
+    ]
+    if fit.r_squared is not S.NaN:
+        blocks += [
+            "The share explained is",
+            stated(Symbol("R") ** 2, fit.r_squared, "=", [S.One, -RSS / total]),
+        ]
+    if statistic.is_finite:
+        ratio = f"The explained sum of squares over {dof[0]}, divided by RSS over {dof[1]}, gives the F test:"
+        blocks += [ratio, stated(Symbol("F"), statistic), ["Its p-value is ", p_value.evalf(3), "."]]
+    yield Step("How well it fits", blocks, "Find the residual sum of squares, the share explained, and F.")
+    design = (
+        "the matrix of the normal equations" if fit.model.terms else "the slopes' matrix of sums of products"
+    )
+    rows = [
+        [p, fit.parameters[p.name].evalf(7), fit.standard_errors[p.name].evalf(4)]
+        for p in fit.model.parameters
+    ]
+    blocks = [
+        "The noise variance is estimated by RSS over the number of rows less the number of parameters:",
+        stated(Symbol("s") ** 2, fit.variance, "=", RSS / fit.dof),
+        f"That times the inverse of {design} is the covariance of the estimates. "
+        "The standard errors are the roots of its diagonal.",
+        Table(["parameter", "estimate", "standard error"], rows),
+    ]
+    yield Step(
+        "Standard errors", blocks, "Estimate the noise variance, and the standard error of each parameter."
+    )
