@@ -21,7 +21,8 @@ MAX_FORMULA = 200  # characters; a longer formula is left to its attribute
 def summary(problem: Any) -> list[Block]:
     """Return the blocks that a problem prints as. What cannot be solved is said, not raised."""
     labels, classes, priors = problem.labels, problem.classes, problem.priors
-    rows = _abridged(len(labels), lambda k: [Label(labels[k]), short(priors[k]), _described(classes[k])])
+    describe = getattr(problem, "describe", repr)
+    rows = _abridged(len(labels), lambda k: [Label(labels[k]), short(priors[k]), _cut(describe(classes[k]))])
     blocks: list[Block] = [Table(["class", "prior", "density"], rows)]
     try:
         if len(problem.variables) > 1:
@@ -40,8 +41,7 @@ def short(number: Expr) -> Expr:
     return number if not number.is_number or len(plain(number)) < 16 else number.evalf(8)
 
 
-def _described(part: Any) -> Any:
-    text = repr(part)
+def _cut(text: str) -> Label:
     return Label(text if len(text) <= 90 else f"{text[:86]} ...")
 
 
@@ -156,7 +156,7 @@ def _in_several_dimensions(problem: Any) -> Iterator[Block]:
         yield Table(["between", "kind", "boundary"], _abridged(len(edges), row))
     if problem.parameters:
         yield ["error = ", problem.error]
-    elif not solution.has_digits:
+    elif getattr(problem, "model", None) == "kde" or not solution.has_digits:  # digits would be slow
         value, spread = problem.error_estimate(3e-4)
         yield f"error ≈ {value:.4g} with a standard error of {spread:.1g}, from error_estimate"
         return
