@@ -27,11 +27,11 @@ from ..symbolic.quantities import (
     to_expr,
     to_value,
 )
-from .kernel_sums import KernelSum, exact_centres
+from .kernel_sums import KernelSum
 from .terms import Exponent, Kernel, Term, X, shown
 
 EPSILON = 2.0**-53
-MAX_POSTS = 50_000
+POSTS = 3000, 20  # the search may take so many, and so many more for each kernel
 NORM = from_expr(1 / sympy.sqrt(2 * sympy.pi))
 Bumps = dict[
     tuple[str, float], Value
@@ -72,7 +72,7 @@ class _Side:
     def __init__(self, rows: list[tuple[float, float, float]]) -> None:
         self.widths, self.centres, self.heights = np.array(rows).T.copy()  # the heights are logarithms
         self.narrowest = self.widths.min()
-        self.bend = (1 + 1e-9) / self.narrowest**2
+        self.bend = (1 + 32 * EPSILON) / self.narrowest**2
         self.furthest, self.tallest = np.abs(self.centres).max(), np.abs(self.heights).max()
 
     def exponents(self, x: float) -> tuple[np.ndarray, np.ndarray]:
@@ -90,17 +90,21 @@ class _Side:
             EPSILON * (self.furthest + abs(x)) / self.narrowest
         )  # a double stands for its shortest decimal
         slack = 8 * EPSILON * (z * z + len(sizes)) + 2 * shift * (z + shift)
-        sway = (4 * min(slack, 1) * z + 2 * shift) / self.narrowest + 1e-25 * np.abs(slopes).max()
+        # The slope is a weighted mean, so an error in the weights moves it within the range of what is averaged.
+        spread = np.ptp(slopes[exponents > top - 60 - 2 * slack])
+        sway = min(4 * slack, 1) * spread + (2 * shift + 8 * EPSILON * len(sizes) * z) / self.narrowest
+        sway += 1e-25 * len(sizes) * np.abs(slopes).max()
         return _Log(top + math.log(whole), slack, sizes @ slopes / whole, sway)
 
 
 class _Search:
     def __init__(self, positive: _Side, negative: _Side) -> None:
-        self.sides, self.posts = (positive, negative), 0
+        self.sides = positive, negative
+        self.posts = POSTS[0] + POSTS[1] * sum(len(side.centres) for side in self.sides)
 
     def at(self, x: float) -> _Post:
-        self.posts += 1
-        if self.posts > MAX_POSTS:
+        self.posts -= 1
+        if self.posts < 0:
             raise _Unsettled
         first, second = (side.at(x) for side in self.sides)
         gap = first.value - second.value
@@ -130,15 +134,15 @@ class _Search:
 
     def is_simple(self, left: _Post, right: _Post) -> bool:
         """Whether the box provably holds no root, or log(P/Q) is monotone on it."""
-        width = right.x - left.x
+        width, bend = right.x - left.x, max(side.bend for side in self.sides)
         for a, b in ((0, 1), (1, 0)):
             ours, theirs = left.logs[a], right.logs[b]
-            if ours.slope - ours.sway - theirs.slope - theirs.sway > sum(s.bend for s in self.sides) * width:
+            if ours.slope - ours.sway - theirs.slope - theirs.sway > bend * width:
                 return True
         if left.sign != right.sign:
             return False
         a, b = (0, 1)[:: left.sign]
-        sag = (self.sides[a].bend + 2 * self.sides[b].bend) * width * width / 8
+        sag = (bend + self.sides[b].bend) * width * width / 8
         ceiling = sum(post.logs[b].value + post.logs[b].slack for post in (left, right)) / 2
         # From each end to the middle, a concave floor under one side must clear a ceiling over the other.
         ends = ((left.logs[a], 1), (right.logs[a], -1))
@@ -175,7 +179,7 @@ def _bumps(terms: Sequence[Term]) -> Bumps:
     bumps: Bumps = {}
     for weight, kernel in terms:
         kernels = kernel.factor.kernels
-        width, unit = str(kernels.bandwidth), weight / sum(kernels.counts)
+        width, unit = str(kernels.bandwidth), weight / kernels.size
         for centre, count in zip(kernels.centres, kernels.counts):
             key = width, centre
             bumps[key] = bumps[key] + unit * count if key in bumps else unit * count
@@ -204,7 +208,7 @@ def kernel_rule(terms: Sequence[Term]) -> KernelCrossings | None:
         return None
     if any(symbols_in(term.weight) for term in terms):
         return None
-    equation, bumps = shown(terms), _bumps(terms)
+    bumps = _bumps(terms)
     rows: dict[int, list[tuple[float, float, float]]] = {1: [], -1: []}
     widths = {width: float(fmpq(width)) for width in {width for width, _ in bumps}}
     for (width, centre), weight in bumps.items():
@@ -213,12 +217,14 @@ def kernel_rule(terms: Sequence[Term]) -> KernelCrossings | None:
             height = math.log(abs(size)) if abs(size) > 1e-300 else to_double(log(side * weight))
             rows[side].append((widths[width], centre, height - math.log(widths[width])))
     if not (rows[1] and rows[-1]):
-        return KernelCrossings(equation, (), (), (bool(rows[1]) - bool(rows[-1]),))
+        return KernelCrossings(shown(terms), (), (), (bool(rows[1]) - bool(rows[-1]),))
     try:
         with np.errstate(all="ignore"):
             brackets, signs = _Search(_Side(rows[1]), _Side(rows[-1])).run()
     except _Unsettled:
         return None
+    sides = ([Term(way * w, kernel) for w, kernel in terms if sign(w) == way] for way in (1, -1))
+    equation = sympy.log(shown(next(sides))) - sympy.log(shown(next(sides)))
     return KernelCrossings(equation, brackets, [_root(equation, bumps, *ends) for ends in brackets], signs)
 
 
@@ -230,8 +236,8 @@ def written_out(terms: Sequence[Term]) -> list[Term]:
             found.append(Term(weight, kernel))
             continue
         kernels = kernel.factor.kernels
-        h, unit = from_expr(kernels.bandwidth), weight / sum(kernels.counts)
-        for c, count in zip(exact_centres(kernels), kernels.counts):
+        h, unit = from_expr(kernels.bandwidth), weight / kernels.size
+        for c, count in zip(kernels.exact_centres, kernels.counts):
             exponent = Exponent([-c * c / (2 * h * h), c / (h * h), -1 / (2 * h * h)], {})
             formula = lambda e=exponent, h=h: sympy.exp(e.expr()) * to_expr(NORM / h)  # noqa: E731
             found.append(

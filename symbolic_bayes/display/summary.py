@@ -156,8 +156,8 @@ def _in_several_dimensions(problem: Any) -> Iterator[Block]:
         yield Table(["between", "kind", "boundary"], _abridged(len(edges), row))
     if problem.parameters:
         yield ["error = ", problem.error]
-    elif getattr(problem, "model", None) == "kde" or not solution.has_digits:  # digits would be slow
-        value, spread = problem.error_estimate(3e-4)
+    elif (slow := getattr(problem, "model", None) == "kde") or not solution.has_digits:
+        value, spread = problem.error_estimate(2e-3 if slow else 3e-4)
         yield f"error ≈ {value:.4g} with a standard error of {spread:.1g}, from error_estimate"
         return
     else:

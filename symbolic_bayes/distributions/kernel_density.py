@@ -36,10 +36,10 @@ class KernelDensity(Distribution):
             raise InvalidInput(
                 f"a kernel density takes from 1 to {MAX_POINTS:,} points, all below 1e100 in size"
             )
-        self.kernels = Kernels(str(name), tuple(centres.tolist()), tuple(counts.tolist()), width)
+        self.kernels = Kernels(str(name), centres.tolist(), counts.tolist(), width)
 
     def __repr__(self) -> str:
-        return f"KernelDensity({sum(self.kernels.counts)} points, bandwidth={float(self.bandwidth):.6g})"
+        return f"KernelDensity({self.kernels.size} points, bandwidth={float(self.bandwidth):.6g})"
 
     @property
     def bandwidth(self) -> Expr:
@@ -47,7 +47,7 @@ class KernelDensity(Distribution):
         return self.kernels.bandwidth
 
     def density(self, x: Expr) -> Expr:
-        return KernelSum(self.kernels, x)
+        return self.kernels.node(KernelSum, x)
 
     @property
     def free_symbols(self) -> set[Symbol]:
@@ -65,7 +65,7 @@ class KernelDensity(Distribution):
     def _mass(self, low: Value, high: Value) -> Value:
         if type(low) is float and type(high) is float:
             return ONE
-        operation = Operation(partial(KernelMass._ball, self.kernels), partial(KernelMass, self.kernels))
+        operation = Operation(self.kernels.mass, partial(self.kernels.node, KernelMass))
         return apply(operation, low, high)
 
     def _landmarks(self) -> list[Value]:

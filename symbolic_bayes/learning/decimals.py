@@ -12,7 +12,7 @@ from ..symbolic.nodes import Certified, Constant, Literal
 from ..symbolic.special import Guarded, LambertW
 
 DIGITS = 6
-SHORT = 1000  # a numerator or denominator up to this is left as it is
+SHORT = 1000, 12  # a fraction whose numerator and denominator are within these is left as it is
 
 
 class Rounded(Literal):
@@ -31,12 +31,16 @@ class Rounded(Literal):
     def _mpmathcode(self, printer: Any) -> str:
         return Constant._mpmathcode(self, printer)
 
+    def _algebra(self, printer: Any) -> str:
+        """Maple and Mathematica get the exact formula."""
+        return f"({printer._print(self.value)})"
+
     def doit(self, **hints: Any) -> Expr:
         return self.value
 
 
 def _is_long(number: Expr) -> bool:
-    sizes = (max(abs(part.p), part.q) > SHORT for part in number.atoms(sympy.Rational))
+    sizes = (abs(part.p) > SHORT[0] or part.q > SHORT[1] for part in number.atoms(sympy.Rational))
     return not number.is_infinite and (any(sizes) or number.has(Literal))
 
 
@@ -51,7 +55,7 @@ def _rounded(number: Expr) -> Expr:
     if isinstance(number, Rounded) or (number.is_Integer and abs(number) < 10**DIGITS):
         return number
     sign = sympy.sign(number if number.is_Rational else Guarded(number, evaluate=False).evalf(3))
-    return sign * Rounded(sign * number)
+    return sign * Rounded(sign * number.replace(Guarded, lambda inner: inner))
 
 
 def shortened(expr: Any) -> Any:

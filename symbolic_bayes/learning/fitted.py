@@ -1,14 +1,16 @@
 """A problem whose classes were estimated from samples."""
 
-import re
 from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import sympy
-from sympy import Expr
+from sympy import Expr, Float
 
+from ..distributions.family import Family
+from ..errors import Undecided
+from ..multivariate import Independent, MultivariateNormal
 from ..problem import Problem
 from ..tables import read_table
 from .decimals import DIGITS, shortened
@@ -17,7 +19,6 @@ OPTIMISM = (
     "This error is the fitted model's own. It takes the estimates for the truth, so it is optimistic: "
     "expect more mistakes on new data."
 )
-_LONG_NUMBER = re.compile(r"(?<![\w.])(?:\d+\.\d{6,}(?:e[+-]?\d+)?)")
 
 
 def _short(name: str) -> Any:
@@ -68,6 +69,19 @@ class FittedProblem(Problem):
             for case in super().cases
         )
 
+    @property
+    def arcs(self) -> tuple[Any, ...]:
+        """Normal classes in the plane: the pieces of conic that really separate two regions."""
+        return tuple(replace(arc, equation=shortened(arc.equation)) for arc in super().arcs)
+
+    def error_value(self, digits: int = 15) -> Float:
+        """Return the error to so many significant digits, however small it is, without building formulas."""
+        if self.model == "kde" and len(self.variables) > 1:
+            raise Undecided(
+                "the digits are slow to find for kernels in several dimensions; use error_estimate"
+            )
+        return super().error_value(digits)
+
     def discriminant(self, label: Hashable) -> Expr:
         """Return log(q f) for one class."""
         return shortened(super().discriminant(label))
@@ -97,7 +111,18 @@ class FittedProblem(Problem):
         """Return the problem with values put in for symbolic priors or costs."""
         return self.of(super().subs(values, value), self.model, self.samples, self.by_name, *self.notes[:-1])
 
-    @staticmethod
-    def describe(part: Any) -> str:
+    def describe(self, part: Any) -> str:
         """Return how the summary shows a class."""
-        return _LONG_NUMBER.sub(lambda match: f"{float(match[0]):.{DIGITS}g}", repr(part))
+        if isinstance(part, Independent):
+            return f"Independent([{', '.join(map(self.describe, part.components[:4]))}])"
+        if isinstance(part, MultivariateNormal):
+            mean, covariance = (_listed(array[:12]) for array in part.arrays)
+            return f"MultivariateNormal(mean={mean}, covariance={covariance})"
+        if isinstance(part, Family):
+            pairs = (f"{name}={_listed(value)}" for name, value in zip(part.names, part.parameters))
+            return f"{type(part).__name__}({', '.join(pairs)})"
+        return repr(part)
+
+
+def _listed(numbers: Any) -> str:
+    return f"[{', '.join(map(_listed, numbers))}]" if np.ndim(numbers) else f"{float(numbers):.{DIGITS}g}"

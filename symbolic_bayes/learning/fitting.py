@@ -29,7 +29,7 @@ def _kernel_densities(data: Moments, bandwidth: Any = None) -> list[Any]:
     if bandwidth is None:
         spreads = [law.arrays[1] * n ** (-2 / (size + 4)) for law, n in zip(data.separate(), data.counts)]
         # Rounded, so that rounding alone does not tell two bandwidths apart and add a crossing far away.
-        widths = [float(f"{spread[0, 0] ** 0.5:.12g}") for spread in spreads]
+        widths = [float(f"{spread[0, 0] ** 0.5:.10g}") for spread in spreads]
     elif not ((width := exact(bandwidth, "the bandwidth")).is_Rational and width > 0):
         raise InvalidInput(f"the bandwidth must be a positive number in the data's units, not {bandwidth}")
     else:

@@ -17,6 +17,7 @@ PICTURES = {
     "Optimum": "convergence",
     "Fit": "regression",
     "LinearDiscriminant": "discriminants",
+    "LearningCurve": "learning_curves",
 }
 
 

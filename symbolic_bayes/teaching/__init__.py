@@ -20,6 +20,8 @@ LESSONS = {
     "Roc": "detection",
     "Fit": "regression",
     "LinearDiscriminant": "discriminants",
+    "FittedProblem": "plug_in",
+    **dict.fromkeys(["AndersonStatistic", "MeanError"], "anderson"),
 }
 
 

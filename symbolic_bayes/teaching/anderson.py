@@ -1,0 +1,194 @@
+"""The derivation of the mean error of the linear plug-in rule."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import sympy
+from sympy import Expr, Function, S, Symbol, sqrt
+
+from ..errors import InvalidInput
+from ..learning import AndersonStatistic
+from ..symbolic.special import Phi
+from .lesson import Lesson
+from .model import Block, Formula, Step, Table, say
+from .notation import ERROR, brief, valued
+
+W, y, z, k, d, c, psi, nu = sympy.symbols("W y z k d c psi nu")
+h, gamma, size, n1, n2 = sympy.symbols("h gamma N n_1 n_2")
+DRAWS = 200_000
+
+
+def lesson(result: Any) -> Lesson:
+    """Return the derivation for an ``AndersonStatistic``, or for a number from ``expected_error``."""
+    statistic, threshold, prior = result, S.Zero, S.Half
+    if not isinstance(result, AndersonStatistic):
+        known, *shape, threshold, prior = result.arguments
+        statistic = AndersonStatistic(*shape, covariance="known" if known else "estimated")
+        prior = S.Half if threshold == 0 and shape[1] == shape[2] else prior  # then the priors do not matter
+    priors = [prior, 1 - prior]
+    steps = [
+        _problem(statistic, threshold, priors),
+        _factors(statistic),
+        _moments(statistic),
+        *_law(statistic),
+    ]
+    steps.append(_error(statistic, threshold, priors))
+    if statistic.error(priors, threshold).is_number:
+        steps.append(_check(statistic, threshold, priors))
+    return Lesson("The mean error of the plug-in rule", steps)
+
+
+def _problem(statistic: AndersonStatistic, threshold: Expr, priors: list[Expr]) -> Step:
+    spread = "K is known" if statistic.is_known else "S is the pooled covariance, which estimates K"
+    given = [statistic.dimension, statistic.n1, statistic.n2, statistic.distance, threshold, *priors]
+    return Step(
+        "The problem",
+        [
+            say(
+                "Two normal classes in %s dimensions share a covariance K, and lie a Mahalanobis distance %s "
+                f"apart. From %s and %s samples we have the means %s and %s, and {spread}. Anderson's statistic is",
+                *(size, d, n1, n2, Symbol("m_1"), Symbol("m_2")),
+            ),
+            Formula(W, "=", statistic.form),
+            Table([size, n1, n2, d, c, Symbol("q_1"), Symbol("q_2")], [list(map(brief, given))]),
+            say("Class 1 is chosen where %s ≥ %s. Find the error, averaged over the training samples.", W, c),
+        ],
+    )
+
+
+def _factors(statistic: AndersonStatistic) -> Step:
+    m1, m2, x = sympy.symbols("m_1 m_2 x")
+    first = statistic.factors(1)
+    shift = sympy.Mul(S.Half, m1 + m2, evaluate=False)
+    return Step(
+        "Two normal vectors",
+        [
+            "A linear map of the data leaves W as it is, so let K be the identity, and put the means on the first "
+            "axis. W is made of",
+            Formula(y, "=", m1 - m2),
+            Formula(z, "=", [x, sympy.Mul(-1, shift, evaluate=False)]),
+            say(
+                "The pairs of their coordinates are independent and normal. The first pair has the means %s and %s "
+                "in class 1, where the second changes sign for class 2. All others have the means 0. Each pair has "
+                "the covariance",
+                *first.mean,
+            ),
+            Formula(sympy.ImmutableMatrix([[h, gamma], [gamma, 1 + h / 4]]), "=", first.covariance),
+            say("with %s = %s and %s = %s.", h, 1 / n1 + 1 / n2, 2 * gamma, 1 / n2 - 1 / n1),
+        ],
+        "Whiten the data, and find the joint law of the two vectors of which W is made.",
+    )
+
+
+def _moments(statistic: AndersonStatistic) -> Step:
+    blocks: list[Block] = [
+        "With K known, W is the scalar product of y and z, so its moments are sums over the coordinates."
+        if statistic.is_known
+        else "S is independent of y and z, and has a Wishart law. The moments of its inverse give those of W."
+    ]
+    for name, moment in (("E", statistic.mean), ("Var", statistic.variance)):
+        try:
+            blocks += [valued(Function(f"{name}_{given}")(W), moment(given)) for given in (1, 2)]
+        except InvalidInput:
+            blocks.append(f"With so few samples, the {moment.__name__} does not exist.")
+    limits = (statistic.distance**2 * factor for factor in (S.Half, -S.Half, 1))
+    blocks.append(
+        say("The index is the class of x. With endless samples they tend to %s, %s and %s.", *limits)
+    )
+    return Step("The mean and the variance", blocks, "Find the mean and the variance of W in each class.")
+
+
+def _law(statistic: AndersonStatistic) -> Iterator[Step]:
+    Q, chi = Symbol("Q"), Function("chi")
+    weights, shifts = sympy.symbols("w_1 w_2"), sympy.symbols("lambda_1 lambda_2")
+    rows = []
+    for given in (1, 2):
+        law = statistic.chi_squares(given)
+        rows.append([str(given), *map(brief, (law.weights[0], -law.weights[1], *law.noncentrality))])
+    r, whole = sympy.symbols("r L")
+    numbers: list[Block] = [Table(["class", *weights, *shifts], rows)]
+    if sympy.Tuple(statistic.n1, statistic.n2, statistic.distance).free_symbols:
+        numbers = [
+            say(
+                "In class 1, with %s = %s and %s = %s,",
+                r**2,
+                h + h**2 / 4,
+                whole,
+                d**2 * (n1 + 1) * n2 / (n1 + n2 + 1),
+            ),
+            *(Formula(2 * w, "=", r + side * gamma) for w, side in zip(weights, (1, -1))),
+            *(
+                Formula(r * s, "=", w * whole + side * d**2 / 2)
+                for s, w, side in zip(shifts, weights[::-1], (1, -1))
+            ),
+        ]
+    yield Step(
+        "A difference of chi-squares",
+        [
+            "Scale y and z to unit variance. Their sum and their difference are then independent, and the scalar "
+            "product Q of y and z is a difference of two noncentral chi-squares (John, 1961):",
+            Formula(Q, "=", [side * w * chi(size, s) ** 2 for w, s, side in zip(weights, shifts, (1, -1))]),
+            *numbers,
+            *["With K known, W is Q."] * statistic.is_known,
+        ],
+        "Write the scalar product as a difference of two independent sums of squares.",
+    )
+    if statistic.is_known:
+        return
+    blocks: list[Block] = [
+        say(
+            "S has %s = %s degrees of freedom. It stretches y by an independent chi-square, and turns it by an "
+            "angle %s (Bowker, 1961). Given %s = %s,",
+            *(nu, statistic.dof, psi, k, sympy.cos(psi)),
+        ),
+        Formula(W, "=", nu * Symbol("Q_k") / (k * chi(nu - size + 1) ** 2)),
+        say(
+            "%s is the scalar product with y so turned, and again a difference of chi-squares.", Symbol("Q_k")
+        ),
+        "On the line there is no angle: k is 1."
+        if statistic.dimension == 1
+        else say(
+            "%s has the beta law with the shapes %s and %s.",
+            *(k**2, (statistic.dof - statistic.dimension + 2) / 2, (statistic.dimension - 1) / 2),
+        ),
+    ]
+    yield Step("The estimated covariance", blocks, "Say how the estimate S changes the law of W.")
+
+
+def _error(statistic: AndersonStatistic, threshold: Expr, priors: list[Expr]) -> Step:
+    error, names = statistic.error(priors, threshold), sympy.symbols("e_1 e_2")
+    how = (
+        "On the line, W is wrong when y and z differ in sign from what they should: two quadrants of a normal pair."
+        if statistic.dimension == 1 and threshold == 0
+        else "Its chance comes from inverting the moment generating function along a contour"
+        + ("." if statistic.is_known else ", after averaging over the angle.")
+    )
+    blocks: list[Block] = [
+        say(f"A point of class 1 is lost where %s < %s, and one of class 2 elsewhere. {how}", W, c),
+        *(valued(name, value) for name, value in zip(names, statistic.errors(threshold))),
+        Formula(ERROR, "=", [q * e for q, e in zip(priors, names)], *["≈", error.evalf(8)] * error.is_number),
+    ]
+    if threshold == 0 and statistic.distance != 0:
+        others = {"Okamoto": statistic.okamoto(priors), "Deev and Raudys": statistic.deev_raudys(priors)}
+        others["endless samples"] = Phi(-statistic.distance / 2)
+        blocks.append("Two approximations, and the limit, are")
+        blocks += [
+            valued(ERROR, value, where=f"({name})") for name, value in others.items() if not value.is_number
+        ]
+        if rows := [[name, value.evalf(6)] for name, value in others.items() if value.is_number]:
+            blocks.append(Table(["by", ERROR], rows))
+    return Step("The mean error", blocks, "Find the error of each class, and compare it with the limit.")
+
+
+def _check(statistic: AndersonStatistic, threshold: Expr, priors: list[Expr]) -> Step:
+    draws = [statistic.sample(DRAWS, given, seed=given) < float(threshold) for given in (1, 2)]
+    rates = [draws[0].mean(), 1 - draws[1].mean()]
+    value = sum(float(q) * rate for q, rate in zip(priors, rates))
+    spread = float(sqrt(sum(q**2 * rate * (1 - rate) for q, rate in zip(priors, rates)) / DRAWS))
+    words = (
+        f"Draw W {DRAWS:,} times for each class, from its representation by Student's and Wishart's laws. "
+        f"The share of mistakes, with a standard error of {spread:.1g}, is"
+    )
+    return Step(
+        "A check", [words, Formula(ERROR, "≈", sympy.Float(value, 4))], "Check your answer by simulation."
+    )

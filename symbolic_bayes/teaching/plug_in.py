@@ -1,0 +1,220 @@
+"""The derivation of a fitted rule: the estimates, the Bayes rule that they give, and what to expect of it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import sympy
+from sympy import Function, IndexedBase, MatrixSymbol, Sum, Symbol
+
+from ..certified import precision
+from ..learning import AndersonStatistic, FittedProblem, diagonalise, self_learning_error
+from ..learning.judging import as_normal
+from ..problem import Problem
+from ..symbolic.quantities import BASE_BITS
+from . import problems
+from .lesson import Lesson
+from .line import other_boundaries, regions
+from .model import Block, Formula, Label, Step, Table, say
+from .notation import ERROR, Notation, abridged
+from .sketch import Sketch
+from .statement import statement
+
+MAX_COLUMNS = 6
+MAX_JUDGED = 5000  # training rows, in a kernel problem
+i, j, n, count = sympy.symbols("i j n n_i")
+x, mean, spread = IndexedBase("x"), Symbol("m_i"), Symbol("S_i")
+_SCATTER = say(
+    "The mean %s of a class is that of its %s rows. Its scatter %s is the sum of the outer products of the rows "
+    "less that mean. ",
+    *(mean, count, Symbol("A_i")),
+)
+ESTIMATES: dict[str, list[Block]] = {
+    "normal": [
+        [*_SCATTER, "The unbiased covariance is"],
+        Formula(spread, "=", Symbol("A_i") / (count - 1)),
+    ],
+    "diagonal": [
+        [*_SCATTER, "The columns are taken as independent, so only the variances are kept:"],
+        Formula(spread, "=", Function("diag")(Symbol("A_i")) / (count - 1)),
+    ],
+    "shared": [
+        [*_SCATTER, "The k classes share a covariance, so their scatters are pooled over all n rows:"],
+        Formula(Symbol("S"), "=", Sum(IndexedBase("A")[i], (i, 1, Symbol("k"))) / (n - Symbol("k"))),
+    ],
+    "equal-means": [
+        say(
+            "The classes share a mean a, which is that of all the rows unless it is given. With %s the sum of the "
+            "outer products of a class's %s rows less a, its covariance is",
+            *(Symbol("A_i"), count),
+        ),
+        Formula(spread, "=", Symbol("A_i") / count),
+    ],
+    "kde": [
+        "Put a normal kernel K at each row of a class, and average. Unless the bandwidth is given, the kernel has "
+        "the class's covariance, shrunk by Scott's rule.",
+        Formula(
+            Function("f_i")(Symbol("x")), "=", Sum(Function("K")(Symbol("x") - x[j]), (j, 1, count)) / count
+        ),
+    ],
+    "unlabelled": [
+        "A row is a + b or a − b, with equal chances, plus noise of variance σ² in each coordinate. So the mean "
+        "of the rows estimates a, and their covariance estimates",
+        Formula(
+            Symbol("K"),
+            "=",
+            Symbol("sigma") ** 2 * MatrixSymbol("I", n, n)
+            + MatrixSymbol("b", n, 1) * MatrixSymbol("b", n, 1).T,
+        ),
+        "Its largest eigenvalue exceeds σ² by the squared length of b, and its eigenvector lies along b. The sign "
+        "of b cannot be learned. If σ is not given, the other eigenvalues give it, or on the line the likelihood.",
+    ],
+}
+_LIKELIHOOD: list[Block] = [
+    "In each class and column, take the parameters θ under which its values are most likely: those that maximise",
+    Formula(Sum(sympy.log(Function("f")(x[j], Symbol("theta"))), (j, 1, count))),
+]
+
+
+def lesson(problem: FittedProblem) -> Lesson:
+    """Return the derivation of the plug-in rule and its error."""
+    plain = Problem.from_setting(problem.setting)
+    if problem.samples is None:
+        return problems.lesson(problem)
+    with precision(BASE_BITS):
+        model, *working = _kernel_steps(problem) if problem.model == "kde" else problems.lesson(plain).steps
+        opening = "The plug-in rule is the Bayes rule of the problem in which the estimates are the truth."
+        model = replace(
+            model, title="The fitted model", blocks=[opening, *model.blocks[1:-1]], task="Evaluate them."
+        )
+        estimates = Step(
+            "The estimates", ESTIMATES.get(problem.model, _LIKELIHOOD), "Say how to estimate the laws."
+        )
+        steps = [_samples(problem), estimates, model, *_axes(problem), *working]
+        return Lesson("A rule learned from samples", [*steps, *_expectation(problem)])
+
+
+def _samples(problem: Any) -> Step:
+    (values, places), labelled = problem.samples, problem.model != "unlabelled"
+    shown = problem.variables[:MAX_COLUMNS]
+
+    def row(k: int) -> list[Any]:
+        return [
+            *(f"{value:.6g}" for value in values[k, :MAX_COLUMNS]),
+            *[Label(problem.labels[places[k]])] * labelled,
+        ]
+
+    more = f" The first {MAX_COLUMNS} of {values.shape[1]} columns are shown." * (
+        values.shape[1] > MAX_COLUMNS
+    )
+    blocks = [
+        f"Here are {len(values):,} rows{'' if labelled else ' from two classes, without labels'}.{more}",
+        Table([*(Label(name) for name in shown), *["class"] * labelled], abridged(len(values), row)),
+        "Estimate the classes, find the rule that the estimates give, and judge it.",
+    ]
+    if labelled:
+        counts = np.bincount(places)
+        blocks.insert(
+            2,
+            Table(
+                ["class", "rows"], abridged(len(counts), lambda k: [Label(problem.labels[k]), str(counts[k])])
+            ),
+        )
+    return Step("The samples", blocks)
+
+
+def _kernel_steps(problem: FittedProblem) -> Iterator[Step]:
+    yield statement(Problem.from_setting(problem.setting))
+    if len(problem.variables) > 1:
+        value, error = problem.error_estimate(2e-3)
+        words = f"The boundaries have no formula. By simulation, with a standard error of {error:.1g},"
+        yield Step("The error", [words, Formula(ERROR, "≈", sympy.Float(value, 3))], "Estimate the error.")
+        return
+    sketch = Sketch(Notation(problem.setting), problem.solution.partition)
+    words = (
+        "The boundaries have no formula. Bounds on the logarithm of each density, and on its slope, isolate every "
+        "point where two weighted densities cross."
+    )
+    points = [block for block in other_boundaries(sketch) if not isinstance(block, str)]
+    yield Step("The regions", [words, *points, *regions(sketch)], "Find the regions numerically.")
+    words = "The mass of a kernel on a region is a difference of two values of Φ. Add up those of the losing classes."
+    yield Step("The error", [words, Formula(ERROR, "≈", problem.error_value(8))], "Find the error.")
+
+
+def _is_plain_pair(problem: FittedProblem) -> bool:
+    setting = problem.setting
+    costless = setting.loss is None and setting.reject is None
+    return len(problem.labels) == 2 and costless and not problem.parameters and 0 not in problem.priors
+
+
+def _axes(problem: FittedProblem) -> Iterator[Step]:
+    if (
+        problem.model == "equal-means"
+        and _is_plain_pair(problem)
+        and 1 < len(problem.variables) <= MAX_COLUMNS
+    ):
+        found = diagonalise(problem)
+        blocks = [
+            "Whiten the first covariance, and then turn the axes until the second is diagonal. The new coordinates",
+            *(Formula(name, "≈", value) for name, value in found.coordinates.items()),
+            "are independent, with variance 1 in the first class, and in the second the variances",
+            Formula(Symbol("lambda"), "≈", sympy.Tuple(*(sympy.Float(ratio, 6) for ratio in found.ratios))),
+            say(
+                "Each square has the weight %s, and we choose %s where",
+                1 - 1 / Symbol("lambda"),
+                Label(found.label),
+            ),
+            Formula(found.rule),
+        ]
+        yield Step(
+            "Two covariances at once",
+            blocks,
+            "Diagonalise both covariances, and write the rule on those axes.",
+        )
+
+
+def _expectation(problem: Any) -> Iterator[Step]:
+    (values, places), size = problem.samples, len(problem.variables)
+    blocks: list[Block] = [problem.notes[-1]]
+    if problem.parameters:
+        return
+    if problem.model != "unlabelled" and (problem.model != "kde" or len(values) <= MAX_JUDGED):
+        decisions = problem.solution.decide(values)
+        wrong = int(np.sum((decisions != places) & (decisions < len(problem.labels))))
+        blocks.append(
+            f"The rule gets {wrong:,} of its own {len(values):,} rows wrong, which flatters it too."
+        )
+    if _is_plain_pair(problem) and (
+        problem.model == "shared" or (problem.model == "unlabelled" and size == 1)
+    ):
+        first, second = map(as_normal, problem.classes)
+        gap = np.linalg.norm(first.whitening.matrix @ (first.arrays[0] - second.arrays[0]))
+        if 0 < (distance := sympy.Float(f"{gap:.4g}", 4)) < 100:
+            blocks += _mean_error(problem, distance)
+    else:
+        blocks.append(
+            "Cross-validation gives a fair estimate, and true_error the exact one if the truth is known."
+        )
+    yield Step(
+        "The error on new data", blocks, "Say why the rule will do worse on new data, and estimate how much."
+    )
+
+
+def _mean_error(problem: Any, distance: Any) -> list[Block]:
+    rows, priors, typed = np.bincount(problem.samples[1]), problem.priors, str(distance)
+    if problem.model == "unlabelled":
+        error = self_learning_error(rows.sum(), typed)
+    else:
+        statistic = AndersonStatistic(len(problem.variables), *rows, typed)
+        error = statistic.error(priors, sympy.log(priors[1] / priors[0]))
+    words = say(
+        "The fitted means are a Mahalanobis distance of %s apart. If the true ones were, rules trained on so many "
+        "rows would have the mean error",
+        distance,
+    )
+    return [
+        words,
+        Formula(ERROR, "≈", error.evalf(6)),
+        "The fitted distance tends to be too large, so this is still hopeful.",
+    ]
