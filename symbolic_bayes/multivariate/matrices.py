@@ -64,7 +64,9 @@ def real_root(square: Expr) -> Expr:
     reals = {s: sympy.Dummy(real=True) for s in square.free_symbols if s.is_real is None}
     top, bottom = square.xreplace(reals), sympy.S.One
     for side in (1, -1) if square.free_symbols else ():
-        parts = [tidying.shortest(side * part, sympy.expand(side * part)) for part in sympy.fraction(top / bottom)]
+        parts = [
+            tidying.shortest(side * part, sympy.expand(side * part)) for part in sympy.fraction(top / bottom)
+        ]
         if any(part.is_nonnegative for part in parts):
             top, bottom = parts
             break

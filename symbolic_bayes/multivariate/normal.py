@@ -12,15 +12,13 @@ from sympy import Expr, ImmutableMatrix, Symbol
 from ..certified import precision
 from ..errors import InvalidInput
 from ..symbolic import forms
-from ..symbolic.parsing import parse
-from ..symbolic.quantities import Value, log, sqrt, symbols_in, to_ball, to_double, to_expr, to_value
+from ..symbolic.quantities import Value, log, sqrt, symbols_in, to_double, to_expr, to_value
 from . import matrices
 from .computed import fingerprint
-from .contour import EPSILON
+from .parameters import as_values, free_to_rounding, listed, read_array, symmetric
 from .samplers import Gaussian
 
 MAX_DIMENSION = 10_000
-ASYMMETRY = 1e-9  # between two correlations: more is a mistake, and less is rounding
 
 
 class Whitening(NamedTuple):
@@ -47,7 +45,7 @@ class MultivariateNormal:
     counted = ()
 
     def __init__(self, mean: Any, covariance: Any) -> None:
-        centre, spread = _read(mean, "the mean"), _read(covariance, "the covariance")
+        centre, spread = read_array(mean, "the mean"), read_array(covariance, "the covariance")
         if centre.ndim > 1 and centre.size in centre.shape:
             centre = centre.ravel()
         if centre.ndim != 1 or not 0 < (size := centre.size) <= MAX_DIMENSION:
@@ -60,7 +58,7 @@ class MultivariateNormal:
                 f"shape {spread.shape}; write variances on the diagonal of a matrix"
             )
         self.dimension = size
-        self.given = centre, _symmetric(spread, getattr(covariance, "dtype", None) == np.float32)
+        self.given = centre, symmetric(spread, getattr(covariance, "dtype", None) == np.float32)
         self.free_symbols: set[Symbol] = {
             symbol
             for part in self.given
@@ -73,12 +71,12 @@ class MultivariateNormal:
     @cached_property
     def values(self) -> tuple[np.ndarray, np.ndarray]:
         """The mean and the covariance, as arrays of exact values."""
-        return self.mean_values, _exact(self.given[1])
+        return self.mean_values, as_values(self.given[1])
 
     @cached_property
     def mean_values(self) -> np.ndarray:
         """The mean, as an array of exact values."""
-        return _exact(self.given[0])
+        return as_values(self.given[0])
 
     @cached_property
     def arrays(self) -> tuple[np.ndarray, np.ndarray]:
@@ -169,7 +167,7 @@ class MultivariateNormal:
 
     def _indefinite(self) -> InvalidInput:
         return InvalidInput(
-            f"the covariance {_listed(self.given[1])} is not positive semi-definite: some direction would have "
+            f"the covariance {listed(self.given[1])} is not positive semi-definite: some direction would have "
             "a negative variance; check that no variance is negative and no correlation is beyond 1"
         )
 
@@ -193,7 +191,7 @@ class MultivariateNormal:
         ours, theirs = self.given[part], other.given[part]
         if ours.dtype != object and theirs.dtype != object:
             return bool((ours == theirs).all())
-        return matrices.equal(_exact(ours), _exact(theirs))
+        return matrices.equal(as_values(ours), as_values(theirs))
 
     @cached_property
     def precision_values(self) -> np.ndarray:
@@ -247,7 +245,7 @@ class MultivariateNormal:
             return np.empty((len(others), 0), object)
         if self.is_rounded and not self.free_symbols:
             inverse = self.reduced.whitening.matrix
-            return _exact(self.arrays[1][np.ix_(others, self.free)] @ inverse.T @ inverse)
+            return as_values(self.arrays[1][np.ix_(others, self.free)] @ inverse.T @ inverse)
         return matrices.solve(self.reduced.values[1], self.values[1][np.ix_(self.free, others)]).T
 
     def density(self, *variables: Any) -> Expr:
@@ -324,7 +322,7 @@ class MultivariateNormal:
         return hash(self.mean)
 
     def __repr__(self) -> str:
-        return f"MultivariateNormal(mean={_listed(self.given[0])}, covariance={_listed(self.given[1])})"
+        return f"MultivariateNormal(mean={listed(self.given[0])}, covariance={listed(self.given[1])})"
 
     def _repr_latex_(self) -> str | None:
         if self.dimension > 8:
@@ -334,89 +332,3 @@ class MultivariateNormal:
             for part in self.given
         )
         return rf"$\mathcal{{N}}\left({mean}, {covariance}\right)$"
-
-
-def free_to_rounding(mean: np.ndarray, covariance: np.ndarray) -> tuple[int, ...] | None:
-    """Return the coordinates that earlier ones do not fix to within rounding; None if a variance is negative."""
-    size, variances = len(mean), covariance.diagonal()
-    if (variances < 0).any():
-        return None
-    scale = np.sqrt(variances)
-    scale = np.where(scale > 16 * EPSILON * np.abs(mean), scale, np.inf)
-    if (covariance[variances == 0] != 0).any():
-        return None
-    rest, basis, free = covariance / scale / scale[:, None], np.eye(size), []
-    for k in range(size):
-        if rest[k, k] > 64 * EPSILON * (basis[k] @ basis[k]):
-            free.append(k)
-            factors = rest[:, k] / rest[k, k]
-            rest, basis = rest - np.outer(factors, rest[k]), basis - np.outer(factors, basis[k])
-    noise = np.sqrt((basis * basis).sum(axis=1)) + 1
-    return tuple(free) if (np.abs(rest) <= 1e-13 * np.outer(noise, noise)).all() else None
-
-
-def _read(given: Any, what: str) -> np.ndarray:
-    """Return an array of doubles if that loses nothing, and otherwise one of exact values."""
-    if isinstance(given, str):
-        given = parse(given)
-    if isinstance(given, sympy.MatrixExpr):
-        given = given.as_explicit()
-    try:
-        found = np.array(given.tolist() if isinstance(given, sympy.MatrixBase) else given)
-    except ValueError:
-        raise InvalidInput(
-            f"the rows of {what} differ in length; give each the same number of entries"
-        ) from None
-    if found.dtype.kind == "f" and found.dtype.itemsize <= 8:
-        found = found if found.dtype == np.float64 else found.astype(str).astype(float)
-        if not np.isfinite(found).all():
-            raise InvalidInput(f"{what} holds NaN or an infinity; give finite numbers")
-        return found
-    if found.dtype.kind in "iu" and np.abs(found).max(initial=0) < 10**15:
-        return found.astype(float)
-    entries = np.array(given, object) if found.dtype.kind == "U" else found
-    return np.array([to_value(entry, f"an entry of {what}") for entry in entries.flat], object).reshape(
-        found.shape
-    )
-
-
-def _exact(part: np.ndarray) -> np.ndarray:
-    return part if part.dtype == object else np.frompyfunc(to_value, 1, 1)(part)
-
-
-def _symmetric(spread: np.ndarray, single: bool) -> np.ndarray:
-    """Average away asymmetry at the level of rounding, and refuse more."""
-    if spread.dtype != object:
-        if (spread == spread.T).all():
-            return spread
-        scale = np.sqrt(np.abs(spread.diagonal()))
-        wrong = np.argwhere(
-            np.abs(spread - spread.T) > (1e-5 if single else ASYMMETRY) * np.outer(scale, scale)
-        )
-    else:
-        pairs = [(i, j) for i, j in zip(*np.triu_indices(len(spread), 1)) if spread[i, j] != spread[j, i]]
-        pairs = [(i, j) for i, j in pairs if matrices.known_sign(spread[i, j] - spread[j, i]) != 0]
-        if not pairs:
-            return spread
-        limits = [abs(to_ball(spread[i, i] * spread[j, j])).sqrt() * ASYMMETRY for i, j in pairs]
-        wrong = [
-            (i, j)
-            for (i, j), top in zip(pairs, limits)
-            if not abs(to_ball(spread[i, j] - spread[j, i])) < top
-        ]  # type: ignore[assignment]
-    for i, j in wrong:
-        raise InvalidInput(
-            f"the covariance is not symmetric: entry ({i}, {j}) is {_listed(spread[i, j])} but entry "
-            f"({j}, {i}) is {_listed(spread[j, i])}; make them equal"
-        )
-    return (spread + spread.T) / 2
-
-
-def _listed(part: Any) -> str:
-    """Show a number or an array as nested lists, shortened if it is large."""
-    if np.ndim(part) == 0:
-        return repr(float(part)).removesuffix(".0") if isinstance(part, float) else str(to_expr(part))
-    items = (
-        list(map(_listed, part)) if len(part) <= 10 else [*map(_listed, part[:2]), "...", _listed(part[-1])]
-    )
-    return f"[{', '.join(items)}]"

@@ -142,7 +142,7 @@ class Polygons(Route):
         gaps = np.hypot(*(self._places - self._places[place]).T)
         with np.errstate(all="ignore"):
             distances = gaps / 2 + (logs[place] - logs) / gaps
-        trusted = np.delete(gaps, place).min() > 1e-6 * np.abs(self._places).max()
+        trusted = np.delete(gaps, place).min(initial=math.inf) > 1e-6 * np.abs(self._places).max()
         sides: list[Side] = []
         reach = math.inf
         for rival in np.argsort(distances):

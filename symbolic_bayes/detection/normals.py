@@ -1,0 +1,276 @@
+"""Detection for two multivariate normals: formulas for a shared covariance, and otherwise the law of the log ratio."""
+
+import math
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import sympy
+from sympy import Expr, S
+
+from ..certified import arb, converge, current_bits, fmpq, precision, to_fraction
+from ..certified.roots import Bracket
+from ..errors import InvalidInput, Undecided
+from ..multivariate import matrices
+from ..multivariate.computed import Computed, fingerprint
+from ..multivariate.conditions import lead
+from ..multivariate.contour import Form, upper_tail
+from ..multivariate.normal import MultivariateNormal
+from ..multivariate.ratio import LogRatio
+from ..multivariate.reduction import by_support
+from ..multivariate.spectra import Spectrum
+from ..setting import Setting
+from ..symbolic.forms import piecewise, power
+from ..symbolic.quantities import ONE, exp, from_expr, log, no_closed_form, sign, to_ball, to_expr, to_value
+from ..symbolic.special import Phi, PhiInverse
+from .curves import LONGEST_CHORD, MAX_STEPS
+from .results import ALPHA, MinimaxTest, Roc, Test
+
+MAX_FORMULA_DIMENSION = 12
+
+
+def _are_apart(setting: Setting) -> bool:
+    """Whether the classes lie on different flats, so that they are never confused."""
+    if not all(isinstance(law, MultivariateNormal) for law in setting.classes):
+        raise InvalidInput(
+            "in several dimensions, detection is for two normal classes; reduce others to one statistic first"
+        )
+    return len(by_support(list(setting.classes))) > 1
+
+
+def _ratio(setting: Setting) -> LogRatio:
+    return LogRatio(*(law.reduced if law.free else MultivariateNormal([0], [[1]]) for law in setting.classes))
+
+
+def _computed(name: str, ratio: LogRatio, evaluate: Any, *details: Any) -> Expr:
+    if symbols := sympy.Tuple(*details).free_symbols | ratio.first.free_symbols | ratio.second.free_symbols:
+        raise no_closed_form(symbols, "with unequal covariances this has no formula in symbols")
+    return Computed(name, fingerprint(ratio.first.fingerprint, ratio.second.fingerprint, details), evaluate)
+
+
+def neyman_pearson(setting: Setting, size: Expr) -> Test:
+    """Return the most powerful test of a given size. Its ``boundaries`` is one equation."""
+    return Test(setting, **_find(setting, size))
+
+
+def minimax(setting: Setting) -> MinimaxTest:
+    """Return the test whose false alarm equals its miss."""
+    return MinimaxTest(setting, **_find(setting, None))
+
+
+def _find(setting: Setting, size: Expr | None) -> dict[str, Any]:
+    if _are_apart(setting):
+        return _between_flats(setting, size)
+    ratio, null = _ratio(setting), setting.classes[0]
+    flat = null.support(*setting.variables)
+    if ratio.first == ratio.second:
+        chance = S.Half if size is None else size
+        ties = {"tie_region": flat, "tie_probability": chance}
+        return _fields(setting, S.One, (chance, chance, 1 - chance), S.false, S.false, S.false) | ties
+    if ratio.shared:
+        distance = ratio.distance
+        margin = -distance / 2 if size is None else PhiInverse(size)
+        level = -distance * margin - distance**2 / 2
+        chances = Phi(margin), Phi(margin + distance), Phi(-margin - distance)
+    else:
+        search = _Search(ratio, size)
+        level, *found = (
+            _computed(name, ratio, partial(search.reading, place), S(place), size or S.Zero)
+            for place, name in enumerate(["LogThreshold", *["AtThreshold"] * 3])
+        )
+        chances = tuple(found)
+    score = lead(ratio.second, ratio.first, ONE, [setting.variables[k] for k in null.free])
+    sides = (kind(score, level, evaluate=False) for kind in (sympy.Eq, sympy.Le, sympy.Gt))
+    return _fields(
+        setting, sympy.exp(level), (size or chances[0], *chances[1:]), *(flat & side for side in sides)
+    )
+
+
+def _fields(
+    setting: Setting, threshold: Expr, chances: tuple[Expr, ...], edge: Any, *regions: Any
+) -> dict[str, Any]:
+    named = dict(zip(("false_alarm", "detection", "miss"), chances))
+    return named | {
+        "threshold": threshold,
+        "boundaries": edge,
+        "regions": dict(zip(setting.labels, regions)),
+        "tie_region": S.false,
+    }
+
+
+def _between_flats(setting: Setting, size: Expr | None) -> dict[str, Any]:
+    """Every signal is detected; a false alarm that is asked for can only be made by chance."""
+    null, other = (law.support(*setting.variables) for law in setting.classes)
+    thinner = len(setting.classes[0].free) <= len(setting.classes[1].free)
+    null, other = (null, other & ~null) if thinner else (null & ~other, other)
+    if size is None:
+        return _fields(setting, S.One, (S.Zero, S.One, S.Zero), S.false, null, other)
+    ties = {"tie_region": null, "tie_probability": size}
+    return _fields(setting, S.Zero, (size, S.One, S.Zero), S.false, S.false, other) | ties
+
+
+class _Search:
+    """Finds the log threshold t at which the false alarm is ``size``, or if that is None, equals the miss."""
+
+    def __init__(self, ratio: LogRatio, size: Expr | None) -> None:
+        self.ratio, self.size = ratio, size
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Search, (self.ratio, self.size)
+
+    def chance(self, truth: int, side: int, level: fmpq) -> arb:
+        return self.ratio.tail(truth, exp(level), side, self.ratio.spectrum(), to_ball)
+
+    def excess(self, level: fmpq) -> arb:
+        """Return something that falls as the level rises, and is 0 at the test sought."""
+        alarm = self.chance(0, 1, level)
+        goal = self.chance(1, -1, level) if self.size is None else to_ball(from_expr(self.size))
+        return (alarm / goal).log() if alarm > 0 and goal > 0 else (alarm - goal).sgn() * 1000
+
+    @cached_property
+    def bracket(self) -> tuple[fmpq, Bracket]:
+        """A shift that keeps the root away from 0, and the bracket of the shifted root."""
+        with precision(80):
+            mean, variance = self.ratio.spectrum().log_ratio(0).derivatives(0)
+            step = to_fraction(variance.sqrt())
+            near = to_fraction(mean) + step / 7
+
+        def too_many(level: fmpq) -> bool:
+            return converge(partial(self.excess, level), 2, "the false alarm") > 0
+
+        side = 1 if too_many(near) else -1
+        for _ in range(400):
+            if too_many(near + side * step) != (side > 0):
+                shift = min(near, near + side * step) - step
+                return shift, Bracket(lambda u: self.excess(to_fraction(u) + shift), step, 2 * step, False)  # noqa: B023
+            near, step = near + side * step, 2 * step
+        raise Undecided("the threshold of this test is beyond reach")
+
+    def reading(self, place: int, bits: int) -> arb:
+        """Enclose the log threshold, the false alarm, the detection or the miss. Each moves one way with t."""
+        shift, bracket = self.bracket
+
+        def enclose() -> arb:
+            level = bracket.ball() + shift
+            if place == 0:  # symmetry can make it 0, which no precision shows; its exponential is still right
+                return arb(0) if level.contains(0) and level.rad() < arb(2) ** -(bits + 16) else level
+            truth, side = ((0, 1), (1, 1), (1, -1))[place - 1]
+            return self.chance(truth, side, bracket.low + shift).union(
+                self.chance(truth, side, bracket.high + shift)
+            )
+
+        return converge(enclose, bits, "a number of this test")
+
+
+def roc(setting: Setting) -> Roc:
+    """Halve the steps in the log threshold until neighbouring points are close."""
+    if _are_apart(setting):
+        return Roc(setting, np.array([0.0, 0, 1]), np.array([0.0, 1, 1]), S.One)
+    ratio = _ratio(setting)
+    if ratio.first == ratio.second:
+        return Roc(setting, np.array([0.0, 1]), np.array([0.0, 1]), ALPHA)
+    formula = Phi(PhiInverse(ALPHA) + ratio.distance) if ratio.shared else None
+    if symbols := ratio.first.free_symbols | ratio.second.free_symbols:
+        if formula is None:
+            raise no_closed_form(symbols, "with unequal covariances the ROC has no formula")
+        return Roc(setting, None, None, formula)
+
+    def point(t: float) -> tuple[float, ...]:
+        cut = exp(to_value(t))
+        return tuple(float(ratio.evaluate(partial(ratio.tail, truth, cut, 1), 30)) for truth in (0, 1))
+
+    with precision(80):
+        laws = ratio.spectrum().log_ratio(0), -ratio.spectrum().swapped().log_ratio(0)
+        moments = [[float(part) for part in law.derivatives(0)] for law in laws]
+    levels = sorted(
+        mean + variance**0.5 * math.sinh(k / 2 + 0.01) for mean, variance in moments for k in range(-7, 8)
+    )
+    points = {t: point(t) for t in levels}
+    pending = list(zip(levels, levels[1:]))
+    while pending and len(points) < MAX_STEPS:
+        low, high = pending.pop(0)
+        if math.dist(points[low], points[high]) > LONGEST_CHORD and low < (middle := (low + high) / 2) < high:
+            points[middle] = point(middle)
+            pending += [(low, middle), (middle, high)]
+    false_alarm, detection = np.array(sorted({(0.0, 0.0), (1.0, 1.0), *points.values()})).T
+    return Roc(setting, false_alarm, np.maximum.accumulate(detection), formula)
+
+
+def auc(setting: Setting) -> Expr:
+    """Return the chance that a signal's log ratio exceeds a null's. Their difference is one more quadratic form."""
+    if _are_apart(setting):
+        return S.One
+    if (ratio := _ratio(setting)).shared:
+        return Phi(ratio.distance / sympy.sqrt(2))
+    return _computed("AUC", ratio, partial(ratio.evaluate, _area))
+
+
+def _area(spectrum: Spectrum, convert: Any) -> arb:
+    null, other = -spectrum.log_ratio(0), -spectrum.swapped().log_ratio(0)
+    terms = (np.concatenate(pair) for pair in zip(null[:3], other[:3]))
+    return upper_tail(Form(*terms, null.offset + other.offset, null.bulk + other.bulk))  # type: ignore[call-arg]
+
+
+def bhattacharyya_bound(setting: Setting) -> Expr:
+    """Return the integral of sqrt(q0 f0 q1 f1), in determinants unless the numbers would be unreadable."""
+    if _are_apart(setting) or 0 in setting.priors:
+        return S.Zero
+    ratio, priors = _ratio(setting), tuple(map(to_expr, setting.priors))
+    first, second = ratio.first, ratio.second
+    if not setting.free_symbols and (
+        first.dimension > MAX_FORMULA_DIMENSION or first.is_rounded or second.is_rounded
+    ):
+        return _computed("Bound", ratio, partial(_bound, ratio, priors, False), *priors, S.Half)
+    middle, gap = (first.values[1] + second.values[1]) / 2, second.mean_values - first.mean_values
+    square, volume = gap @ matrices.solve(middle, gap[:, None])[:, 0], matrices.determinant(middle)
+    shapes = matrices.tidy(first.determinant * second.determinant / (volume * volume))
+    return (
+        power(priors[0] * priors[1], S.Half)
+        * power(shapes, S.One / 4)
+        * sympy.exp(matrices.tidy(square / -8))
+    )
+
+
+def chernoff_bound(setting: Setting) -> Expr:
+    """Return the least over s of the integral of (q0 f0)**s * (q1 f1)**(1 - s)."""
+    if _are_apart(setting) or 0 in setting.priors:
+        return S.Zero
+    ratio, priors = _ratio(setting), tuple(map(to_expr, setting.priors))
+    if not ratio.shared:
+        return _computed("Bound", ratio, partial(_bound, ratio, priors, True), *priors)
+    square, tilt = ratio.squared_distance, log(setting.priors[0] / setting.priors[1])
+    if matrices.is_zero(tilt):
+        return sympy.exp(matrices.tidy(square / -8)) / 2
+    if not setting.free_symbols and sign(square * square - 4 * tilt * tilt) <= 0:
+        return sympy.Min(*priors)  # the least is at an end
+    exponent = -to_expr(square) / 8 - to_expr(tilt) ** 2 / (2 * to_expr(square))
+    inside = power(priors[0] * priors[1], S.Half) * sympy.exp(exponent)
+    if not setting.free_symbols:
+        return inside
+    return piecewise([(sympy.Min(*priors), to_expr(square) <= 2 * abs(to_expr(tilt))), (inside, True)])
+
+
+def _bound(ratio: LogRatio, priors: tuple[Expr, ...], least: bool, bits: int) -> arb:
+    """Enclose q0 E exp(s X), with X the log of q1 f1/(q0 f0) under the null, at its least or at s = 1/2."""
+    null, other = map(from_expr, priors)
+
+    def value(spectrum: Spectrum, convert: Any) -> arb:
+        form, s, low, high = spectrum.log_ratio(convert(log(other / null))), convert(ONE / 2), 0.0, 1.0
+        if least and (form.derivatives(0)[0] > 0 or form.derivatives(1)[0] < 0):
+            return to_ball(null).min(to_ball(other))
+        for _ in range(4 * current_bits() if least else 0):  # Newton's method on a convex function
+            slope, curvature = form.derivatives(s)
+            if not slope * slope / curvature > arb(2) ** -current_bits() or not (slope > 0 or slope < 0):
+                break
+            low, high = (low, s) if slope > 0 else (s, high)
+            s = target if low < (target := s - slope / curvature) < high else (low + high) / 2
+            s = s if form.in_doubles else arb(s).mid()
+        exponent = form.cumulant(np.array([s]))[0].real
+        noise = (
+            2.0**-50 * (1 + form.bulk + abs(form.offset))
+            if form.in_doubles
+            else arb(2) ** (4 - current_bits())
+        )
+        return to_ball(null) * (arb(exponent) + arb(0, noise)).exp()
+
+    return ratio.evaluate(value, bits, stationary=True)
