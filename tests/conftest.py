@@ -1,6 +1,6 @@
 import os
 
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 os.environ.setdefault("MPLBACKEND", "Agg")
 settings.register_profile(
@@ -8,7 +8,7 @@ settings.register_profile(
     max_examples=25,
     deadline=None,
     derandomize=True,
-    database=None,
+    database=None, phases=[Phase.explicit, Phase.generate],
     suppress_health_check=HealthCheck,
 )
 settings.load_profile("quick")

@@ -12,12 +12,14 @@ import sympy
 from sympy import Expr, Rational
 
 from ..certified import arb, current_bits, enclose, fmpq
+from ..errors import InvalidInput
 from ..symbolic.nodes import Certified
 from ..symbolic.printing import latex_text
 from ..symbolic.quantities import to_expr, to_value
 from ..symbolic.special import Phi
 
 BLOCK = 1 << 16  # kernels times points, which keeps an array in the cache
+MAX_WRITTEN = 100
 _FUNCTIONS: WeakValueDictionary[str, type] = WeakValueDictionary()  # so that equal kernels give one function
 
 
@@ -122,7 +124,11 @@ class _OfKernels(Certified, sympy.Function):
 
     def _algebra(self, printer: Any) -> str:
         """Maple and Mathematica get the sum."""
-        return f"({printer._print(self.doit(deep=False))})"
+        if len(self.kernels.centres) > MAX_WRITTEN:
+            raise InvalidInput(
+                f"this language takes {MAX_WRITTEN} kernels a class at most; export to Python, C, Octave or R"
+            )
+        return f"({printer._print(self.doit())})"
 
 
 class KernelSum(_OfKernels):

@@ -7,7 +7,7 @@ from typing import Any
 import sympy
 from sympy import Add, Expr, Mul, Rational, S
 
-from .nodes import Literal
+from .nodes import Certified, Literal
 
 
 def height(expr: Expr) -> int:
@@ -60,7 +60,48 @@ def exponential(argument: Expr) -> Expr:
             powers.append(power(base, exponent))
         else:
             rest.append(term)
-    return Mul(*powers) * sympy.exp(Add(*rest))
+    argument = Add(*rest)
+    return Mul(*powers) * (
+        Exp(argument, evaluate=False) if has_heavy_logarithm(argument) else sympy.exp(argument)
+    )
+
+
+def has_heavy_logarithm(expr: Expr) -> bool:
+    """Whether ``logcombine``, which ``exp`` and ``simplify`` call, would raise a number to a huge power."""
+    return expr.has(sympy.log) and any(
+        height(product.args[0]) > 200 and any(isinstance(f, sympy.log) and f.is_number for f in product.args)
+        for product in expr.atoms(Mul)
+    )
+
+
+class Exp(Certified, sympy.Function):
+    """exp(z) for a z with logarithms in it, on which SymPy's own may hang."""
+
+    @classmethod
+    def eval(cls, z: Expr) -> Expr | None:
+        return exponential(z) if z.is_number else None
+
+    @staticmethod
+    def _ball(z: Any) -> Any:
+        return z.exp()
+
+    def _eval_is_positive(self) -> bool | None:
+        return self.args[0].is_real or None
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return self
+
+    def doit(self, **hints: Any) -> Expr:
+        z = self.args[0].doit(**hints)
+        return exponential(z) if z.is_number else sympy.exp(z)
+
+    def _sympystr(self, printer: Any) -> Any:
+        return printer._print(sympy.exp(self.args[0], evaluate=False))
+
+    _pretty = _pythoncode = _numpycode = _mpmathcode = _ccode = _octave = _rcode = _sympystr
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        return printer._print_ExpBase(self, exp)
 
 
 def logarithm(argument: Expr) -> Expr:

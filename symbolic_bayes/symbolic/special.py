@@ -266,7 +266,7 @@ class Guarded(Certified, Function):
         if inner.is_number:
             with precision(96):
                 ball = enclose(inner)
-            if ball.contains(0) and ball.is_finite() and is_zero(inner):
+            if ball.is_finite() and ball.contains(0) and not inner.has(Tail) and _vanishes(inner):
                 return S.Zero
             return inner if ball.rel_accuracy_bits() > 72 else None
         return None if inner.is_Add and inner.has(Function) else inner
@@ -324,3 +324,8 @@ class Guarded(Certified, Function):
         return f"({printer._print(inner)})"
 
     _numpycode = _mpmathcode = _pythoncode
+
+
+def _vanishes(constant: Expr) -> bool:
+    with precision(1000):
+        return enclose(constant).contains(0) and is_zero(constant)

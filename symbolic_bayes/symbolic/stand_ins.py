@@ -6,8 +6,8 @@ import sympy
 from sympy import Expr, Function, S
 from sympy.printing.precedence import PRECEDENCE
 
-from ..certified import fmpq, precision, to_fraction
-from .forms import power
+from ..certified import enclose, fmpq, precision, to_fraction
+from .forms import Exp, height, power
 from .quantities import BASE_BITS, HALF, Quantity, Value, accurate_ball, from_expr, less, symbols_in, to_expr
 from .special import Guarded
 
@@ -19,9 +19,10 @@ class Power(Function):
 
     @classmethod
     def eval(cls, base: Expr, exponent: Expr) -> Expr | None:
-        if exponent.is_number or base is S.One:
-            return power(base, exponent) if exponent.is_finite else S.NaN
-        return None
+        if exponent.has(S.NaN, S.ComplexInfinity) or base.has(S.NaN, S.ComplexInfinity):
+            return S.NaN
+        safe = exponent.is_number and (base.is_number or height(exponent) <= 100)
+        return power(base, exponent) if safe or base is S.One else None
 
     def unguarded(self) -> Expr:
         """The plain power."""
@@ -52,12 +53,27 @@ class Power(Function):
 
 
 def with_stand_ins(expr: Any) -> Any:
-    """Replace each power that has symbols in its exponent, and guard each sum of logarithms."""
+    """Replace each power and exponential that could make SymPy hang once the symbols have values."""
     expr = expr.replace(lambda part: part.is_Pow and part.exp.free_symbols, lambda part: Power(*part.args))
     return expr.replace(
-        lambda part: part.is_Relational and len(part.lhs.atoms(sympy.log)) > 1,
-        lambda part: part.func(Guarded(part.lhs - part.rhs), 0, evaluate=False),
+        lambda part: isinstance(part, sympy.exp) and part.has(sympy.log), lambda part: Exp(part.exp)
     )
+
+
+class Compared(Guarded):
+    """One side of a case's condition. Where it is undefined it counts as 0, so that ``subs`` does not raise.
+
+    Another part of the condition is false there, but SymPy may have moved that part elsewhere.
+    """
+
+    @classmethod
+    def eval(cls, inner: Expr) -> Expr | None:
+        if inner.has(S.NaN, S.ComplexInfinity) or inner.is_extended_real is False:
+            return S.Zero
+        if not inner.is_number:
+            return inner if inner.is_polynomial() else None
+        with precision(512):
+            return Guarded(inner) if enclose(inner).is_finite() else S.Zero
 
 
 class Floor(sympy.floor):

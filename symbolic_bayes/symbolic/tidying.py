@@ -52,7 +52,7 @@ def tidy(expr: Expr) -> Expr:
     for term in Add.make_args(sympy.expand(top)):
         coefficient, part = term.as_independent(*masks.values(), as_Add=False) if masks else (term, S.One)
         groups[part] = groups.get(part, 0) + coefficient
-    gathered = Add(*(_compact(coefficient / bottom) * part for part, coefficient in groups.items()))
+    gathered = Add(*(_compact(coefficient / bottom, part) for part, coefficient in groups.items()))
     return shortest(
         _with_logarithms_joined(unmasked(gathered, masks)), unmasked(_compact(hidden), masks), expr
     )
@@ -78,10 +78,10 @@ def _with_logarithms_joined(expr: Expr) -> Expr:
         c * sympy.log(inside) if sympy.fraction(inside)[0] != 1 else -c * sympy.log(1 / inside)
         for c, inside in insides.items()
     )
-    return shortest(expr.func(*parts), Add(*rest, *logs))
+    return Add(*rest, *logs) if len(rest) + len(insides) < len(parts) else Add(*parts)
 
 
-def _compact(rational: Expr) -> Expr:
+def _compact(rational: Expr, times: Expr = S.One) -> Expr:
     """Factor, but leave a**2 - b**2 as it is, and take a leading minus sign into a difference."""
     sides = []
     for side in sympy.fraction(sympy.factor(rational)):
@@ -89,8 +89,8 @@ def _compact(rational: Expr) -> Expr:
         rest = side / sums
         if sums != 1 and rest.could_extract_minus_sign() and rest.is_Mul and not sums.is_Add:
             sums, rest = -sums, -rest
-        sides.append(rest * shortest(sympy.expand(sums), sums))
-    return sides[0] / sides[1]
+        sides += [rest, shortest(sympy.expand(sums), sums)]
+    return Mul(times, *sides[:2], 1 / sides[2], 1 / sides[3])
 
 
 def quadratic_root(a: Expr, b: Expr, c: Expr, side: Expr) -> Expr:

@@ -3,7 +3,7 @@
 import sympy
 from sympy import Expr
 
-from .forms import exponential, release
+from .forms import exponential, has_heavy_logarithm, release
 from .nodes import Constant, Root
 
 
@@ -22,7 +22,8 @@ def is_zero(constant: Expr) -> bool:
     flat = _flatten(constant)
     if flat == 0 or _solves_its_equation(flat) or _squares_agree(flat):
         return True
-    return not flat.has(Constant) and sympy.count_ops(flat) < 150 and sympy.simplify(flat) == 0
+    cheap = not flat.has(Constant) and not has_heavy_logarithm(flat) and sympy.count_ops(flat) < 150
+    return cheap and sympy.simplify(flat) == 0
 
 
 def _flatten(constant: Expr) -> Expr:

@@ -38,6 +38,10 @@ def _sum(signs: Iterable[Signs]) -> Signs:
     return total
 
 
+def _inside(logarithm: Expr) -> str:
+    return min(str(part.args[0]) for part in logarithm.atoms(sympy.log))
+
+
 def _declared(expr: Expr) -> Signs:
     """Return the signs that SymPy's assumptions allow."""
     ruled_out = expr.is_nonnegative, expr.is_nonzero, expr.is_nonpositive
@@ -48,6 +52,9 @@ def _declared(expr: Expr) -> Signs:
 def _linear_form(expr: Expr) -> dict[object, Fraction]:
     """Write an expression as a combination of monomials, each of which is then taken as an unknown."""
     masks: dict[Expr, Expr] = {}
+    expr = expr.replace(
+        sympy.log, lambda z: min(sympy.log(z), -sympy.log(1 / z), key=_inside) if z.is_Mul else sympy.log(z)
+    )
     terms = (term.as_coeff_Mul() for term in Add.make_args(sympy.expand(masked(expr, masks))))
     return {1 if m == 1 else unmasked(m, masks): Fraction(c.p, c.q) for c, m in terms}
 

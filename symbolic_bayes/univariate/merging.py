@@ -9,7 +9,7 @@ from sympy import Add, Expr, S
 from ..symbolic.containers import ByCase
 from ..symbolic.forms import exponential, piecewise
 from ..symbolic.special import Guarded, Tail
-from ..symbolic.stand_ins import RealAbs, with_stand_ins
+from ..symbolic.stand_ins import Compared, RealAbs, with_stand_ins
 from ..symbolic.tidying import factored, shortest, tidy
 from .knowledge import ANY, NEGATIVE, POSITIVE, ZERO, Signs, follows
 from .splitting import Split, solve_linear
@@ -122,20 +122,20 @@ def _one_formula(question: Expr, above: Any, below: Any) -> Any:
 
 
 def _condition(question: Expr, signs: Signs) -> Any:
-    """Write a sign as a comparison, with the negative terms moved across unless there are logarithms."""
+    """Write a sign as a comparison, with the negative terms moved across unless there are functions."""
     constant, rest = tidy(question).as_coeff_Add()
     if rest.could_extract_minus_sign():
         constant, rest, signs = -constant, -rest, frozenset(-side for side in signs)
     moved = Add(*(term for term in Add.make_args(rest) if term.could_extract_minus_sign()))
     left, right = (
         (rest + constant, S.Zero)
-        if rest.is_Add and rest.has(sympy.log)
+        if rest.is_Add and rest.has(sympy.Function)
         else (rest - moved, -moved - constant)
     )
     if left.is_Mul and right.is_number:
         coefficient, left = left.as_coeff_Mul()
         right /= coefficient
-    return RELATIONS[signs](left, right, evaluate=False)
+    return RELATIONS[signs](*(Compared(with_stand_ins(side)) for side in (left, right)), evaluate=False)
 
 
 def leaves(tree: Any, path: tuple[tuple[Expr, Signs], ...] = ()) -> Iterator[tuple[Any, Any]]:
@@ -154,7 +154,7 @@ def leaves(tree: Any, path: tuple[tuple[Expr, Signs], ...] = ()) -> Iterator[tup
             question, known[question], {other: signs for other, signs in known.items() if other != question}
         ):
             del known[question]
-    yield tree, sympy.And(*(with_stand_ins(_condition(*fact)) for fact in known.items()))
+    yield tree, sympy.And(*(_condition(*fact) for fact in known.items()))
 
 
 def as_piecewise(tree: Any) -> Expr:
