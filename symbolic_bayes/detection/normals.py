@@ -1,4 +1,4 @@
-"""Detection for two multivariate normals: formulas for a shared covariance, and otherwise the law of the log ratio."""
+"""Detection for two multivariate normals: in formulas, or from the law of their log ratio."""
 
 import math
 from functools import cached_property, partial
@@ -147,7 +147,7 @@ class _Search:
         raise Undecided("the threshold of this test is beyond reach")
 
     def reading(self, place: int, bits: int) -> arb:
-        """Enclose the log threshold, the false alarm, the detection or the miss. Each moves one way with t."""
+        """Enclose the log threshold, the false alarm, the detection or the miss; all are monotone in t."""
         shift, bracket = self.bracket
 
         def enclose() -> arb:
@@ -197,7 +197,7 @@ def roc(setting: Setting) -> Roc:
 
 
 def auc(setting: Setting) -> Expr:
-    """Return the chance that a signal's log ratio exceeds a null's. Their difference is one more quadratic form."""
+    """Return the chance that a signal's log ratio exceeds a null's; the gap is a quadratic form too."""
     if _are_apart(setting):
         return S.One
     if (ratio := _ratio(setting)).shared:
@@ -207,8 +207,8 @@ def auc(setting: Setting) -> Expr:
 
 def _area(spectrum: Spectrum, convert: Any) -> arb:
     null, other = -spectrum.log_ratio(0), -spectrum.swapped().log_ratio(0)
-    terms = (np.concatenate(pair) for pair in zip(null[:3], other[:3]))
-    return upper_tail(Form(*terms, null.offset + other.offset, null.bulk + other.bulk))  # type: ignore[call-arg]
+    weights, dof, variances = (np.concatenate(pair) for pair in zip(null[:3], other[:3]))
+    return upper_tail(Form(weights, dof, variances, null.offset + other.offset, null.bulk + other.bulk))
 
 
 def bhattacharyya_bound(setting: Setting) -> Expr:

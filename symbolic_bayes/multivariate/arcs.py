@@ -19,7 +19,7 @@ class TriplePoint:
 class Arc:
     """A connected piece of the conic ``equation`` that has the two classes of ``labels`` on its two sides.
 
-    Each of its two ``ends`` is a triple point, or None where it runs off to infinity. A closed curve has none.
+    Each of its two ``ends`` is a triple point, or None at infinity. A closed curve has no ends.
     """
 
     labels: tuple[Hashable, Hashable]

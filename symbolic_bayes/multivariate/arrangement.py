@@ -14,6 +14,7 @@ from ..certified import arb, arb_mat, arb_poly, current_bits, fmpq_poly, to_frac
 from ..symbolic.quantities import Value, log, to_ball, to_double
 from . import matrices
 from .normal import MultivariateNormal
+from .screening import possible_triples
 
 
 class Slice(NamedTuple):
@@ -30,7 +31,7 @@ class Arrangement:
     """The strips of some weighted classes, at the working precision.
 
     The frame whitens the first class and then turns by ``angle``, so that no boundary is vertical. A conic is
-    its coefficients of y**2, y, x y, 1, x, x**2. ``orders[s]`` lists the winners upwards, before ``walls[s]``.
+    its coefficients of y**2, y, x y, 1, x, x**2. ``orders[s]`` is the winners upwards, before ``walls[s]``.
     """
 
     def __init__(self, classes: list[MultivariateNormal], gains: dict[int, Value], angle: float) -> None:
@@ -92,7 +93,10 @@ class Arrangement:
                 y = (-b(x) / (2 * a)).mid()
                 if self._leads(i, x, y) or self._leads(j, x, y):
                     found.append(x)
-        for i, j, k in itertools.combinations(self.scores, 3):
+        labels, rough = list(self.scores), np.array(list(self.scores.values())).astype(float)
+        screened = len(labels) > 6 and np.abs(rough).max() < 1e6
+        for triple in possible_triples(rough) if screened else itertools.combinations(range(len(labels)), 3):
+            i, j, k = (labels[place] for place in triple)
             found += [x for x, y in self.meetings(i, j, k) if self._leads(i, x, y)]
         return found
 

@@ -1,6 +1,5 @@
 """The law of a weighted sum of chi-squares and a normal variable."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -14,7 +13,7 @@ from ..errors import InvalidInput, NoClosedForm
 from ..symbolic.numbers import exact
 from ..symbolic.quantities import from_expr, sign, to_ball, to_double
 from ..symbolic.special import GammaP, GammaQ, Phi
-from .computed import DOUBLE_BITS, Computed, fingerprint, has_bits
+from .computed import DOUBLE_BITS, Computed, check_bits, fingerprint, has_bits
 from .contour import Form, upper_tail
 
 
@@ -110,6 +109,7 @@ class GeneralizedChiSquared:
 
 
 def _positive(rows: list[tuple[Expr, ...]], offset: Expr, bits: int) -> arb:
+    check_bits(bits)
     columns, constant = [list(map(from_expr, column)) for column in zip(*rows)], from_expr(offset)
 
     def tail(convert: Any) -> arb:
@@ -126,9 +126,7 @@ def _positive(rows: list[tuple[Expr, ...]], offset: Expr, bits: int) -> arb:
 
 
 def _is_list(value: Any) -> bool:
-    return (
-        isinstance(value, Iterable | sympy.MatrixBase) and not isinstance(value, str) and np.ndim(value) > 0
-    )
+    return hasattr(value, "__len__") and not isinstance(value, str) and np.ndim(value) > 0
 
 
 def _numbers(values: Any, name: str, count: int) -> tuple[Expr, ...]:

@@ -88,8 +88,8 @@ def _from_formula(density: Density) -> Any:
     law, mass = found or _as_product(formula, support, variables) or _as_it_is(formula, support, density)
     if not (density.normalize or mass.free_symbols or is_nearly_one(from_expr(mass))):
         raise InvalidInput(
-            f"{str(density.expr)[:200]} has mass {short(from_expr(mass))}, not 1; correct it or its support, or "
-            "pass normalize=True"
+            f"{str(density.expr)[:200]} has mass {short(from_expr(mass))}, not 1; "
+            "correct it or its support, or pass normalize=True"
         )
     law.given_mass = mass
     return law
@@ -153,7 +153,7 @@ def _as_product(formula: Expr, support: Any, variables: tuple[Symbol, ...]) -> t
     """Recognise a product of functions of one variable each, and return its law and its mass."""
     if formula.free_symbols - set(variables) or support.free_symbols - set(variables):
         return None
-    factors = []
+    factors: list[Expr] = []
     for factor in sympy.Mul.make_args(formula):
         whole = isinstance(factor, sympy.exp)
         factors += (
@@ -188,6 +188,7 @@ def _as_it_is(formula: Expr, support: Any, density: Density) -> tuple[Formula, E
     if law.free_symbols:
         if density.normalize:
             raise NoClosedForm(f"the mass of {formula} has no formula; give numbers for its parameters")
+        law.reread = _from_formula
         return law, S.One
     law.check_sign()
     if len(variables) > 2:
@@ -195,8 +196,8 @@ def _as_it_is(formula: Expr, support: Any, density: Density) -> tuple[Formula, E
         if abs(mass - 1) < 6 * error + 1e-9:
             return law, S.One
         raise (Undecided if density.normalize else InvalidInput)(
-            f"{str(formula)[:200]} has a mass of about {mass:.3g}, not 1, and beyond the plane a mass is only "
-            "estimated; divide the formula by its exact mass, and give the priors apart"
+            f"{str(formula)[:200]} has a mass of about {mass:.3g}, not 1, and beyond the plane a mass "
+            "is only estimated; divide the formula by its exact mass, and give the priors apart"
         )
     ball = sections.integrate([law], None, np.array([[ONE]]), 57, normalised=False)[0]
     with precision(128):  # the shortest decimal that is right to 17 digits

@@ -47,7 +47,7 @@ class Classifier:
                 ranks = np.where(logs > -np.inf, self.ranks[:, None], np.inf)
                 logs[ranks > ranks.min(axis=0)] = -np.inf
             for place in np.flatnonzero(~(np.abs(logs.max(axis=0)) < FAR)):
-                logs[:, place] = self._far(logs[:, place], columns[:, place], start + place)
+                logs[:, place] = self._far(logs[:, place], columns[:, place], start + int(place))
             yield slice(start, start + size), logs
 
     def _far(self, logs: np.ndarray, point: np.ndarray, place: int) -> np.ndarray:

@@ -8,6 +8,8 @@ import sympy
 from sympy import Expr, Float
 
 from ..certified import arb, current_bits, to_float
+from ..certified.quadrature import MAX_QUADRATURE_BITS
+from ..errors import Undecided
 from ..symbolic.nodes import Constant
 
 DOUBLE_BITS = 50  # doubles are not tried for more than this
@@ -21,6 +23,7 @@ class Computed(Constant):
     """
 
     __slots__ = ("best",)
+    best: tuple[int, Any]
 
     def __new__(cls, name: str, fingerprint: str, evaluate: Callable[[int], arb]) -> "Computed":
         self: Any = super().__new__(cls, name, fingerprint, evaluate)
@@ -55,6 +58,12 @@ class Computed(Constant):
 def fingerprint(*data: Any) -> str:
     """Return a short text that stands for the data that define a number."""
     return hashlib.sha256(repr(data).encode()).hexdigest()[:32]
+
+
+def check_bits(bits: int) -> None:
+    """Refuse more digits than quadrature gives in a reasonable time."""
+    if bits > MAX_QUADRATURE_BITS:
+        raise Undecided("this number is an integral, and is found to 1,000 digits at most; ask for fewer")
 
 
 def has_bits(ball: arb, bits: int) -> bool:

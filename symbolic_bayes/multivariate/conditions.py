@@ -28,7 +28,7 @@ def quadratic(matrix: np.ndarray, vector: np.ndarray, variables: Sequence[Symbol
 def lead(
     first: MultivariateNormal, second: MultivariateNormal, odds: Value, variables: Sequence[Symbol]
 ) -> Expr:
-    """Return log(odds * f_first/f_second) for normal laws that are not singular: equation 15 of the 2009 paper."""
+    """Return log(odds * f_first/f_second) for regular normal laws: equation 15 of Tài and Dũng (2009)."""
     (a, b, c), (d, e, f) = first.exponent, second.exponent
     volumes = matrices.tidy(second.determinant / first.determinant)
     constant = matrices.tidy(c - f) + sympy.log(volumes) / 2 + sympy.log(matrices.tidy(odds))
@@ -41,7 +41,7 @@ def _above(left: Expr, right: Any, strict: bool) -> Any:
 
 
 class Conditions:
-    """``rivals(i)`` lists the classes that class i has to be compared with, if that is known; None means all."""
+    """``rivals(i)`` lists the classes that class i has to be compared with; None means all."""
 
     def __init__(
         self, classes: Sequence[Any], rule: Rule, variables: Sequence[Symbol], rivals: Callable[[int], Any]

@@ -1,4 +1,4 @@
-"""Normal classes with unequal covariances in the plane: exact masses along vertical lines, integrated across."""
+"""Unequal covariances in the plane: exact masses along vertical lines, integrated across them."""
 
 import bisect
 import itertools

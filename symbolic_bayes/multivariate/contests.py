@@ -64,7 +64,7 @@ def changes(contest: Contest, grid: np.ndarray, unit: float) -> Changes:
 def _bisect(
     contest: Contest, lines: np.ndarray, low: np.ndarray, high: np.ndarray, leader: np.ndarray, unit: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Shrink each bracket to the last place where ``leader`` leads; with few brackets, by many cuts a step."""
+    """Shrink each bracket to the last place where ``leader`` leads; a few take many cuts a step."""
     eps, count = np.finfo(low.dtype).eps, 15 if len(lines) < 200 else 3 if len(lines) < 1000 else 1
     rows, shares = np.arange(len(lines)), np.arange(count + 2) / (count + 1)
     for _ in range(150):
@@ -114,7 +114,7 @@ def _near_misses(contest: Contest, grid: np.ndarray, scores: np.ndarray) -> tupl
 def polish(
     gap: Callable[[np.ndarray], np.ndarray], places: np.ndarray, unit: float, arithmetic: Arithmetic
 ) -> np.ndarray:
-    """Move rough roots of ``gap`` onto it, by Newton steps with one slope. A root that will not move stays."""
+    """Move rough roots of ``gap`` onto it, by Newton steps with one slope. One that strays is put back."""
     digits = np.finfo(places.dtype).nmant
     step = arithmetic.array((np.abs(places) / 1024 + unit) * 2.0 ** -(digits // 2))
     start = roots = arithmetic.array(places)

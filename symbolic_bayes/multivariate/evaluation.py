@@ -43,7 +43,7 @@ _FOLDS: dict[Any, Callable[[Any, Any], Any]] = {
     sympy.Eq: operator.eq,
     sympy.Ne: operator.ne,
 }
-_STEPS = {
+_STEPS: dict[Any, Any] = {
     sympy.Heaviside: lambda z, *_: sympy.Piecewise((1, z >= 0), (0, True)),
     sympy.sign: lambda z: sympy.Piecewise((1, z > 0), (-1, z < 0), (0, True)),
 }
@@ -53,7 +53,7 @@ class ArrayFunction:
     """A formula of some variables. Each method takes one row of numbers for each variable."""
 
     def __init__(self, expr: Expr, variables: Sequence[Symbol]) -> None:
-        rules = REWRITES | SIGMOIDS | _STEPS
+        rules: dict[Any, Any] = REWRITES | SIGMOIDS | _STEPS
         self.variables = tuple(variables)
         self.expr = expr.replace(
             lambda part: part.func in rules and part.has(*variables),
@@ -83,9 +83,7 @@ class ArrayFunction:
 
     def _constant(self, expr: Expr, arithmetic: Arithmetic, logarithm: bool = False) -> np.ndarray:
         if (key := (expr, arithmetic, logarithm)) not in self._constants:
-            with precision(
-                arithmetic.bits + 16 * (not expr.atoms(sympy.AtomicExpr) - expr.atoms(sympy.Number))
-            ):
+            with precision(arithmetic.bits + 40):
                 ball = enclose(expr)
                 self._constants[key] = arithmetic.array([abs(ball).log() if logarithm else ball])
         return self._constants[key]
@@ -185,7 +183,8 @@ def edges(expr: Expr, variables: Sequence[Symbol]) -> list[Expr]:
         elif isinstance(part, sympy.Max | sympy.Min):
             found += [a - b for k, a in enumerate(part.args) for b in part.args[:k]]
         elif isinstance(part, sympy.log) or (part.is_Pow and not part.exp.is_Integer):
-            if (base := part.args[0]).is_polynomial(*variables) and not _is_positive(base):
+            base = part.args[0]
+            if base.is_polynomial(*variables) and not _is_positive(base):
                 found += [base, *_apex(base, variables)]
     return list(dict.fromkeys(_monic(edge) for edge in found if edge.has(*variables)))
 

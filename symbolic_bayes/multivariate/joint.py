@@ -4,9 +4,8 @@ Beside its formula, each gives what the numerical routes need: ``log_densities``
 and in the plane its ``bumps``, which say where the mass lies.
 """
 
-import copy
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial, reduce
 from typing import Any
 
@@ -33,6 +32,7 @@ class Joint:
     """What the three have in common."""
 
     dimension: int
+    given_mass: Expr  # of the formula that the class was read from, if any
     is_singular = False
     counted: tuple[int, ...] = ()  # the coordinates that are discrete
 
@@ -63,7 +63,7 @@ class Joint:
 
 
 def on_support(density: Expr) -> tuple[Expr, Any]:
-    """Split a density that is one formula on one set into the two; any other is its own formula, everywhere."""
+    """Split a density that is one formula on one set into the two; any other comes back whole."""
     if density.is_Piecewise and len(density.args) == 2 and density.args[1].args == (0, True):
         return density.args[0].args
     return density, S.true
@@ -163,7 +163,7 @@ def _line_bumps(sampler: Any) -> list[tuple[float, float]]:
 class JointMixture(Joint, Mixture):  # type: ignore[misc]
     """A ``Mixture`` of classes in several dimensions, once read."""
 
-    dimension = Mixture.dimension  # type: ignore[assignment]
+    dimension = Mixture.dimension
     density = Mixture.density
 
     @property
@@ -197,6 +197,8 @@ class JointMixture(Joint, Mixture):  # type: ignore[misc]
 class Formula(Joint):
     """``expr`` of ``variables``, which is 0 off its support, over its mass ``whole``."""
 
+    reread: Callable[[Density], Any]  # with parameters: checks the formula once they have values
+
     def __init__(self, expr: Expr, variables: tuple[Symbol, ...], whole: Expr = S.One) -> None:
         self.expr, self.variables, self.whole, self.dimension = expr, variables, whole, len(variables)
 
@@ -209,9 +211,9 @@ class Formula(Joint):
 
     def subs(self, values: Mapping[Symbol, Expr]) -> Any:
         """Return the class with values put in for symbols."""
-        other = copy.copy(self)
-        other.expr = substitute(self.expr, {s: v for s, v in values.items() if s in self.free_symbols})
-        return other
+        if not (values := {s: value for s, value in values.items() if s in self.free_symbols}):
+            return self
+        return self.reread(Density(substitute(self.expr, values), self.variables))
 
     def density(self, *point: Expr) -> Expr:
         """Return the density at a point."""
@@ -266,15 +268,16 @@ class Formula(Joint):
         return [(mean[0], root[0, 0], mean[1], root[1, 0] / root[0, 0], root[1, 1]) for mean, root in roots]
 
     def check_sign(self) -> None:
-        """Refuse a formula that is negative or undefined at one of some thousands of points round its mass."""
+        """Refuse a formula that is negative or undefined at any of 20,000 points round its mass."""
         uniforms = np.random.default_rng(0).uniform(1e-6, 1 - 1e-6, (self.dimension, 20_000))
         points = self.sampler.draw(uniforms)[0]
         values, logs = self._function.value(points, DOUBLES), self._function.log(points, DOUBLES)
         with np.errstate(all="ignore"):
             wrong = np.isnan(logs) & ~(values >= -1e-12 * np.exp(np.nanmax(logs)))
         if wrong.any():
+            where = points[:, wrong.argmax()].round(3).tolist()
             raise InvalidInput(
-                f"{str(self.expr)[:200]} is negative or undefined at {points[:, wrong.argmax()].round(3).tolist()}; "
+                f"{str(self.expr)[:200]} is negative or undefined at {where}; "
                 "correct it, or give it a support"
             )
 

@@ -1,4 +1,4 @@
-"""Where classes of any density win in the plane: the cuts along vertical lines, and the lines at which they change.
+"""Where any classes win in the plane: the cuts along vertical lines, and the walls at which they change.
 
 The search is numerical. It looks on a grid that resolves every class, and between its points wherever a
 loser comes close.
@@ -26,7 +26,7 @@ LADDER = np.sinh(np.concatenate([-_STEPS[::-1], _STEPS * 1.01]))
 
 
 class Cuts(NamedTuple):
-    """On each line, a row of the places where something changes, in floats and in the arithmetic asked for."""
+    """On each line, the places where something changes, in floats and in the arithmetic asked for."""
 
     rough: np.ndarray
     fine: np.ndarray
@@ -59,7 +59,7 @@ class Layout:
         )
         if self.work > MAX_WORK:
             raise Undecided(
-                "the integral over the plane is past the work limit; ask for fewer digits, or use error_estimate"
+                "this integral is past the work limit; ask for fewer digits, or use error_estimate"
             )
 
     def logs(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -108,7 +108,8 @@ class Layout:
 
     def _search(self, x: np.ndarray) -> tuple[np.ndarray, list[tuple[Any, Changes]]]:
         """Return the places looked at, and the changes of each edge and of the decision."""
-        grid, found = np.sort(self.heights(x, LADDER), axis=1), []
+        grid = np.sort(self.heights(x, LADDER), axis=1)
+        found: list[tuple[Any, Changes]] = []
         contests = [partial(self._sides, edge) for edge in self.edges if edge.expr.has(Y)]
         for contest in contests:
             found.append((contest, changes(lambda at, y, f=contest: f(x[at], y), grid, self.units[1])))  # type: ignore[misc]
@@ -147,10 +148,10 @@ class Layout:
         )
 
     def _signatures(self, x: np.ndarray, floor: float) -> np.ndarray:
-        """Return a number for the order of things along each line, where some log density is above ``floor``."""
+        """Return a number for the order of things on each line, where a log density is above ``floor``."""
         grid, found = self._search(x)
-        turns = [padded(len(x), *change[:2], grid[:, 0]) for _, change in found]
-        turns = np.sort(np.concatenate([grid[:, :1], *turns], axis=1), axis=1)
+        rows = [padded(len(x), *change[:2], grid[:, 0]) for _, change in found]
+        turns = np.sort(np.concatenate([grid[:, :1], *rows], axis=1), axis=1)
         grid = np.sort(np.concatenate([grid, (turns[:, 1:] + turns[:, :-1]) / 2], axis=1), axis=1)
         at, y = np.repeat(x, grid.shape[1]), grid.ravel()
         top = self.logs(at, y).max(axis=0)
@@ -167,20 +168,19 @@ class Layout:
         return np.array(signatures)
 
     @cached_property
-    def _across(self) -> np.ndarray:
+    def abscissae(self) -> np.ndarray:
+        """A grid of x that resolves every class."""
         return np.sort((self.columns[:, :1] + self.columns[:, 2:] * LADDER).ravel()).astype(self.floats.dtype)
 
     def walls(self, floor: float, arithmetic: Arithmetic) -> Cuts:
         """Return the ascending x between which the integral along a line is smooth."""
         upright = [partial(self._sides, edge) for edge in self.edges if not edge.expr.has(Y)]
-        known = [
-            changes(lambda _, x, f=f: f(x, x), self._across[None], self.units[0]).places for f in upright
-        ]  # type: ignore[misc]
-        sure, critical = np.concatenate([self._across[:0], *known]), self._critical_points(floor)
+        known = [changes(partial(_across, f), self.abscissae[None], self.units[0]).places for f in upright]
+        sure, critical = np.concatenate([self.abscissae[:0], *known]), self._critical_points(floor)
         beside = [places + side * self.nudge(places, 0) for places in (sure, critical) for side in (-1, 1)]
-        grid, found = np.sort(np.concatenate([self._across, self._probes, *beside]))[None], [sure]
+        grid, found = np.sort(np.concatenate([self.abscissae, self._probes, *beside]))[None], [sure]
         signatures = self._signatures(grid[0], floor)[None]
-        while len((low := grid[:, :-1][differ := signatures[:, 1:] != signatures[:, :-1]])):
+        while len(low := grid[:, :-1][differ := signatures[:, 1:] != signatures[:, :-1]]):
             if len(low) > MAX_WALLS:
                 raise Undecided("the regions have too many pieces to be integrated; use error_estimate")
             high = grid[:, 1:][differ]
@@ -206,7 +206,7 @@ class Layout:
         )
 
     def learn(self, walls: np.ndarray, floor: float) -> bool:
-        """Whether the lines cut since the last call show a wall that was missed; if so, it will be found next."""
+        """Whether the lines cut since the last call show a missed wall, which will be found next."""
         x, counts = np.concatenate(self._counts, axis=1)
         self._counts, order = [], np.argsort(x)
         x, counts, strips = x[order], counts[order], np.searchsorted(walls, x[order])
@@ -235,8 +235,8 @@ class Layout:
 
     def _critical_points(self, floor: float) -> np.ndarray:
         """Return the x of the peaks and passes of the lead that come near 0: small islands, and necks."""
-        x = self._across[
-            np.abs((self._across[:, None] - self.columns[:, 0]) / self.columns[:, 2]).min(axis=1) < 12
+        x = self.abscissae[
+            np.abs((self.abscissae[:, None] - self.columns[:, 0]) / self.columns[:, 2]).min(axis=1) < 12
         ]
         steps, found = LADDER[np.abs(LADDER) < 12], [x[:0]]
         if not self.rule:
@@ -274,6 +274,10 @@ class Layout:
             x, y = x - h * step, y - k * (xx * fy - xy * fx) / (xx * yy - xy * xy)
         x = np.sort(x[(np.abs(step) < 1e-3) & (self.logs(x, y).max(axis=0) > floor)])
         return x[np.diff(x, prepend=-np.inf) > h]
+
+
+def _across(contest: Any, lines: np.ndarray, x: np.ndarray) -> np.ndarray:
+    return contest(x, x)
 
 
 def _gap(contest: Any, before: np.ndarray, after: np.ndarray, places: np.ndarray) -> np.ndarray:

@@ -42,7 +42,8 @@ class Line(Route):
             else "projection on a line"
         )
         count, loss = len(classes), None
-        if (gains := rule.gains) is None or all(gain == 0 for gain in gains):
+        gains: Any = rule.gains
+        if gains is None or all(gain == 0 for gain in gains):
             # One class of prior 0 is added for each further decision, as a loss matrix is square.
             gains, extra = rule.priors, rule.costs.shape[1] - count
             rows = [*matrices.to_matrix(rule.costs).tolist(), *[[sympy.S.Zero] * rule.costs.shape[1]] * extra]

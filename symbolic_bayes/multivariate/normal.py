@@ -140,13 +140,16 @@ class MultivariateNormal:
         if not self.free_symbols:
             if self._cholesky:
                 return tuple(range(self.dimension))
-            if self.is_rounded and (free := free_to_rounding(*self.arrays)) is not None:
-                return free
+            if self.is_rounded and (found := free_to_rounding(*self.arrays)) is not None:
+                return found
             if self.is_rounded:
                 raise self._indefinite()
         free = matrices.independent_columns(self.values[1])
         if 0 < len(free) < self.dimension:
-            MultivariateNormal(np.zeros(len(free)), self.given[1][np.ix_(free, free)])
+            try:
+                self.marginal(free)
+            except InvalidInput:
+                raise self._indefinite() from None
             return tuple(free)
         return self._checked(free)
 
@@ -167,8 +170,8 @@ class MultivariateNormal:
 
     def _indefinite(self) -> InvalidInput:
         return InvalidInput(
-            f"the covariance {listed(self.given[1])} is not positive semi-definite: some direction would have "
-            "a negative variance; check that no variance is negative and no correlation is beyond 1"
+            f"the covariance {listed(self.given[1])} is not positive semi-definite; "
+            "check that no variance is negative and no correlation is beyond 1"
         )
 
     def marginal(self, coordinates: Sequence[int]) -> "MultivariateNormal":
@@ -249,7 +252,7 @@ class MultivariateNormal:
         return matrices.solve(self.reduced.values[1], self.values[1][np.ix_(self.free, others)]).T
 
     def density(self, *variables: Any) -> Expr:
-        """Return the density. That of a singular law is taken along its free coordinates, and is 0 off its flat."""
+        """Return the density; for a singular law, that of its free coordinates, and 0 off its flat."""
         exponent, volume = self._parts(variables)
         scale = (2 * sympy.pi) ** sympy.Rational(len(self.free), 2) * forms.power(volume, sympy.S.Half)
         value = sympy.exp(exponent) / scale

@@ -7,6 +7,7 @@ from sympy import Expr, S
 
 from ..certified import NAN, acb, arb, current_bits
 from ..symbolic.special import Phi, Tail
+from .computed import check_bits
 
 
 def wedge(h: arb, low: arb, high: arb) -> arb:
@@ -22,6 +23,7 @@ def wedge(h: arb, low: arb, high: arb) -> arb:
     if not high.is_finite() and low.is_zero():
         return Phi._ball(-abs(h)) / 2
     bits, square = current_bits(), h * h / 2
+    check_bits(bits // 2)
     far = (low * low + (0.7 * bits + 10) / square).sqrt().upper()  # the integrand has died away by here
     cut = not high < far
 

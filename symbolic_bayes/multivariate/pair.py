@@ -13,6 +13,8 @@ from ..symbolic import forms
 from ..symbolic.quantities import (
     ZERO,
     Value,
+    accurate_ball,
+    from_expr,
     log,
     sign,
     symbols_in,
@@ -50,7 +52,7 @@ class Pair(Route):
         return self.ratio.distance if self.ratio.shared else None
 
     def terms(self, truth: int = 0) -> tuple[np.ndarray, np.ndarray, float]:
-        """Return w, b and c in doubles: given a class, log(f1/f0) is sum(w z**2 + b z) + c, z standard normal."""
+        """Return doubles w, b, c: under a class, log(f1/f0) is sum(w z**2 + b z) + c for unit normal z."""
         with precision(80):
             spectrum = self.ratio.spectrum() if self.ratio.rough is None else self.ratio.rough
             form = -spectrum.swapped().log_ratio(0) if truth else spectrum.log_ratio(0)
@@ -127,6 +129,8 @@ class Pair(Route):
         return Guarded(self.ratio.chance(truth, near, side) - self.ratio.chance(truth, far, side))
 
     def ball(self, weights: np.ndarray, bits: int) -> arb:
+        if self.ratio.shared and bits > 100:
+            return accurate_ball(from_expr(self.formula(weights)), bits)
         if len(self.bands) == 2:
             (low, high), cut = (band.decision for band in self.bands), self.bands[0].high
             false, missed = weights[0, high], weights[1, low]

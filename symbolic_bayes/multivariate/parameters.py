@@ -15,7 +15,7 @@ ASYMMETRY = 1e-9  # between two correlations: more is a mistake, and less is rou
 
 
 def free_to_rounding(mean: np.ndarray, covariance: np.ndarray) -> tuple[int, ...] | None:
-    """Return the coordinates that earlier ones do not fix to within rounding; None if a variance is negative."""
+    """Return the coordinates that earlier ones do not fix to within rounding; None if indefinite."""
     size, variances = len(mean), covariance.diagonal()
     if (variances < 0).any():
         return None

@@ -1,8 +1,7 @@
-"""Normal classes that share a covariance in the plane: each region is a polygon, and its mass a sum of Owen's T."""
+"""A shared covariance in the plane: each region is a polygon, and its mass a sum of Owen's T."""
 
 import math
 from collections import Counter
-from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -16,12 +15,10 @@ from ..symbolic.containers import Points
 from ..symbolic.quantities import (
     ONE,
     ZERO,
-    Quantity,
     Value,
     from_expr,
     log,
     no_closed_form,
-    sign,
     symbols_in,
     to_ball,
     to_double,
@@ -32,66 +29,11 @@ from . import matrices
 from .arcs import Arc, TriplePoint
 from .owen import OwenT, wedge
 from .rule import Route, Rule
-
-TIE_BITS = (
-    1024  # irrational numbers that agree this far, as those of a PSK constellation do, are taken to tie
-)
-
-
-def _sign(value: Value) -> int:
-    if type(value) is not Quantity or value.ball > 0 or value.ball < 0:
-        return sign(value)
-    with precision(TIE_BITS):
-        ball = to_ball(value)
-    return (ball > 0) - (ball < 0)
-
-
-@dataclass(frozen=True, eq=False)
-class Side:
-    """A side of a region, which lies where ``normal @ x + level`` is positive, with class ``beyond`` across it.
-
-    Its points are ``origin + t * direction`` for t from ``low`` to ``high``; None is infinite.
-    """
-
-    beyond: int
-    normal: tuple[Value, Value]
-    level: Value
-    origin: tuple[Value, Value]
-    low: Value | None = None
-    high: Value | None = None
-
-    @cached_property
-    def direction(self) -> tuple[Value, Value]:
-        return self.normal[1], -self.normal[0]
-
-    def at(self, t: Value) -> tuple[Value, Value]:
-        return self.origin[0] + t * self.direction[0], self.origin[1] + t * self.direction[1]
-
-    def within(self, other: "Side") -> "Side | None":
-        """Return the part that lies inside another side's half-plane."""
-        slope, height = _dot(other.normal, self.direction), _dot(other.normal, self.origin) + other.level
-        if not (rising := _sign(slope)):
-            if inside := _sign(height):
-                return self if inside > 0 else None
-            overlap = _dot(self.normal, other.normal)  # on one line, the steeper rival is the true neighbour
-            return (
-                self if _sign(overlap) > 0 and _sign(_dot(self.normal, self.normal) - overlap) > 0 else None
-            )
-        bound = -height / slope
-        near, far = (self.low, self.high)[::rising]
-        if near is not None and _sign(bound - near) != rising:
-            return self
-        if far is not None and _sign(far - bound) != rising:
-            return None
-        return replace(self, low=bound) if rising > 0 else replace(self, high=bound)
-
-
-def _dot(a: Any, b: Any) -> Value:
-    return a[0] * b[0] + a[1] * b[1]
+from .sides import TIE_BITS, Side, dot, settled_sign
 
 
 class Polygons(Route):
-    """With equal gains the covariance may be a symbol times a matrix of numbers, as it only scales distances."""
+    """With equal gains the covariance may be a symbol times a matrix of numbers: it only sets a scale."""
 
     name = "polygons"
 
@@ -123,8 +65,8 @@ class Polygons(Route):
     def _side(self, j: int, beyond: int) -> Side:
         normal, middle = tuple(self.pulls[j] - self.pulls[beyond]), (self.means[j] + self.means[beyond]) / 2
         gap, tilt = self.means[j] - self.means[beyond], log(self.gains[j] / self.gains[beyond])  # type: ignore[index]
-        origin = middle if tilt == 0 else middle - gap * np.array(tilt / _dot(normal, gap), object)
-        return Side(beyond, normal, tilt - _dot(normal, middle), tuple(origin))
+        origin = middle if tilt == 0 else middle - gap * np.array(tilt / dot(normal, gap), object)
+        return Side(beyond, normal, tilt - dot(normal, middle), tuple(origin))
 
     def region(self, j: int) -> list[Side]:
         """Return the sides of the region of a class; none if it never wins."""
@@ -179,26 +121,24 @@ class Polygons(Route):
         return constant, terms
 
     def _seen_from(self, i: int, j: int) -> tuple[Value, list[Any]]:
-        """Return the share of directions from mean i that start in region j, and the wedges behind its sides."""
+        """Return the share of directions from mean i that start in region j, and each side's wedge."""
         mean, wedges, touching, inside = self.means[i], [], [], bool(self.region(j))
         for side in self.region(j):
-            height, gap = _dot(side.normal, mean) + side.level, self.means[j] - self.means[side.beyond]
-            if not (facing := _sign(height)):
+            height, gap = dot(side.normal, mean) + side.level, self.means[j] - self.means[side.beyond]
+            if not (facing := settled_sign(height)):
                 touching.append((side.normal, gap))
                 continue
             inside = inside and facing > 0
             across = gap[1], -gap[0]
             ends = (
-                None if t is None else _dot(across, side.at(t) - mean) / (height * facing)
+                None if t is None else dot(across, side.at(t) - mean) / (height * facing)
                 for t in (side.low, side.high)
             )
-            wedges.append((facing, height * height / _dot(side.normal, gap), *ends))
+            wedges.append((facing, height * height / dot(side.normal, gap), *ends))
         if not inside or len(touching) < 2:
             return ONE * int(inside) / (1 + len(touching)), wedges
         (normal, gap), (other, far) = touching
-        cosine = -to_expr(_dot(normal, far)) / forms.power(
-            to_expr(_dot(normal, gap) * _dot(other, far)), S.Half
-        )
+        cosine = -to_expr(dot(normal, far)) / forms.power(to_expr(dot(normal, gap) * dot(other, far)), S.Half)
         return from_expr(sympy.acos(cosine) / (2 * sympy.pi)), wedges
 
     def ball(self, weights: np.ndarray, bits: int) -> arb:
@@ -228,13 +168,15 @@ class Polygons(Route):
         for factor, square, low, high in terms:
             h = self._distance(square)
             a, b = (side * S.Infinity if t is None else self._slope(t) for side, t in ((-1, low), (1, high)))
-            straddles = (low is None or _sign(low) < 0) and (high is None or _sign(high) > 0)
+            straddles = (low is None or settled_sign(low) < 0) and (high is None or settled_sign(high) > 0)
             pieces = [OwenT(h, -a), OwenT(h, b)] if straddles else [OwenT(h, a, b)]
             parts += [to_expr(factor) * piece for piece in pieces]
         return Guarded(sympy.Add(*parts))
 
     def _slope(self, value: Value) -> Expr:
-        return _sign(value) * self._root(value * value / self.volume) if _sign(value) else S.Zero
+        return (
+            settled_sign(value) * self._root(value * value / self.volume) if settled_sign(value) else S.Zero
+        )
 
     @cached_property
     def _roots(self) -> dict[str, Expr]:
@@ -258,18 +200,20 @@ class Polygons(Route):
         return self._rectangle(i, self.rule.own.index(j), sides) or super().entry(i, j) if sides else S.Zero
 
     def _rectangle(self, i: int, j: int, sides: list[Side]) -> Expr | None:
-        """Return the mass of a region whose sides are square to one another, as a product; None for any other."""
+        """Return the mass of a region with square corners as a product; None for any other region."""
         limits: list[dict[int, Expr]] = [{}, {}]
         gaps = [self.means[j] - self.means[side.beyond] for side in sides]
         for side, gap in zip(sides, gaps):
             along, across = (
-                _sign(_dot(side.normal, gaps[0])),
-                _sign(gap[0] * gaps[0][1] - gap[1] * gaps[0][0]),
+                settled_sign(dot(side.normal, gaps[0])),
+                settled_sign(gap[0] * gaps[0][1] - gap[1] * gaps[0][0]),
             )
             if along and across:
                 return None
-            height = _dot(side.normal, self.means[i]) + side.level
-            depth = _sign(height) and _sign(height) * self._distance(height * height / _dot(side.normal, gap))
+            height = dot(side.normal, self.means[i]) + side.level
+            depth = settled_sign(height) and settled_sign(height) * self._distance(
+                height * height / dot(side.normal, gap)
+            )
             limits[bool(along)][along or across] = S(depth)
         factors = []
         for depths in (
@@ -302,7 +246,7 @@ class Polygons(Route):
         ]
 
     def _meet(self, meetings: dict[Any, Any], j: int, side: Side, t: Value) -> Any:
-        place = [value if _sign(value) else ZERO for value in side.at(t)]
+        place = [value if settled_sign(value) else ZERO for value in side.at(t)]
         with precision(TIE_BITS):
             key = tuple(to_ball(value).str(100, radius=False) for value in place)
         if key not in meetings:

@@ -13,7 +13,7 @@ from ..errors import InvalidInput, NoClosedForm
 from ..symbolic import forms
 from ..symbolic.numbers import exact, without_floats
 from ..symbolic.parsing import parse
-from ..symbolic.quantities import ZERO, Value, from_expr
+from ..symbolic.quantities import ZERO, Value, from_expr, symbols_in, to_expr
 from . import matrices
 
 
@@ -156,7 +156,7 @@ def quadric(equation: Any, variables: Any = None) -> Quadric:
         raise InvalidInput(f"variables must be a list of different symbols, not {coordinates}")
     if (parts := coefficients(expr, coordinates)) is None:
         raise InvalidInput(
-            f"{str(expr)[:100]} is not a polynomial of degree 2 or less in {coordinates}, so it is no quadric; "
+            f"{str(expr)[:100]} is not a polynomial of degree 2 or less in {coordinates}; "
             "for two normal classes pass Problem.boundary_equation(a, b)"
         )
     return classify(*parts, coordinates)
@@ -197,7 +197,8 @@ def reduce_form(matrix: np.ndarray, vector: np.ndarray, constant: Value) -> tupl
     squares = matrices.complete_squares(matrix)
     signs = [matrices.required_sign(pivot) for pivot in squares.pivots]
     linear, flat = squares.basis @ vector, [k for k, sign in enumerate(signs) if sign == 0]
-    if any(matrices.required_sign(linear[k]) for k in flat):
+    tops = (sympy.numer(sympy.together(to_expr(linear[k]))) for k in flat if symbols_in(linear[k]))
+    if any(top.is_nonzero for top in tops) or any(matrices.required_sign(linear[k]) for k in flat):
         null = squares.basis[flat]
         return signs, None, linear[flat] @ matrices.solve(null @ null.T, linear[flat][:, None])[:, 0]
     steps = np.array([-b / pivot if sign else ZERO for b, pivot, sign in zip(linear, squares.pivots, signs)])

@@ -5,6 +5,7 @@ from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
+import sympy
 from sympy import Expr, S
 
 from ..certified import arb, converge, current_bits, precision
@@ -20,8 +21,9 @@ from ..symbolic.quantities import (
     to_expr,
 )
 from ..symbolic.special import Phi
+from ..symbolic.tidying import shortest
 from . import matrices, spectra
-from .computed import DOUBLE_BITS, Computed, fingerprint, has_bits
+from .computed import DOUBLE_BITS, Computed, check_bits, fingerprint, has_bits
 from .contour import upper_tail
 from .normal import MultivariateNormal
 from .quadrics import reduce_form
@@ -44,7 +46,13 @@ class LogRatio:
     def squared_distance(self) -> Value:
         """The squared Mahalanobis distance between the means, by the first covariance."""
         gap = self.second.mean_values - self.first.mean_values
-        return matrices.tidied(gap @ self.first.solve(gap[:, None])[:, 0])
+        square = matrices.tidied(gap @ self.first.solve(gap[:, None])[:, 0])
+        if not symbols_in(square):
+            return square
+        gaps, volume = matrices.to_matrix(gap), self.first.determinant
+        adjugate = np.ndenumerate(self.first.precision_values * np.array(volume, object))
+        top = sympy.Add(*(sympy.factor(to_expr(entry)) * (gaps[i] * gaps[j]) for (i, j), entry in adjugate))
+        return from_expr(shortest(to_expr(square), top / to_expr(volume)))
 
     @cached_property
     def rough(self) -> Spectrum | None:
@@ -74,6 +82,7 @@ class LogRatio:
         Doubles are tried first. The rounding of the spectrum moves a tail of depth d = -log(p) by about
         d * blur + sqrt(2 d) * drift, and more where the cut moves too, unless the sum is ``stationary``.
         """
+        check_bits(bits)
         for spectrum, convert, working in self._quick_spectra(bits):
             with precision(working):
                 if (ball := quantity(spectrum, convert)) > 0:

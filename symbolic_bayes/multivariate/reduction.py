@@ -12,7 +12,7 @@ from .parameters import free_to_rounding
 
 
 def by_support(classes: list[Any]) -> list[list[int]]:
-    """Group the positions of the classes by the flat they lie on. Classes on different flats are never confused."""
+    """Group the places of the classes by their flat. Classes on different flats are never confused."""
     groups: list[list[int]] = []
     for i, law in enumerate(classes):
         group = next((group for group in groups if _same_flat(classes[group[0]], law)), None)
@@ -43,7 +43,7 @@ def _differences(classes: list[MultivariateNormal]) -> Iterator[np.ndarray]:
 
 
 def span(classes: list[MultivariateNormal], limit: int) -> list[np.ndarray] | None:
-    """Return a basis for the differences of means and of covariances; None if it needs over ``limit`` vectors."""
+    """Return a basis for the differences of means and covariances; None if longer than ``limit``."""
     basis: list[tuple[int, np.ndarray, np.ndarray]] = []
     for given in _differences(classes):
         rest = given

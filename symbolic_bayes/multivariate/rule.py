@@ -46,7 +46,7 @@ class Rule:
         return np.array([q if value == 1 else q * value for q, value in zip(self.priors, saved)], object)
 
     def contenders(self, classes: list[Any]) -> list[int]:
-        """Return the classes that may win by their gains: not those of prior 0, nor a second copy of one law."""
+        """Return the classes that may win: not those of gain 0, nor the lesser copy of one law."""
         assert self.gains is not None
         best: dict[Any, int] = {}
         for i, law in enumerate(classes):

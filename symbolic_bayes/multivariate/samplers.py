@@ -29,7 +29,7 @@ class Gaussian:
 
 
 class Table:
-    """One coordinate, drawn from a fine staircase under its density, or from its probabilities if discrete."""
+    """One coordinate, drawn from a fine staircase under its density, or from its probabilities."""
 
     def __init__(self, law: Any, log_density: LogDensity) -> None:
         self.log_density, self.discrete = log_density, law.discrete
@@ -45,6 +45,7 @@ class Table:
         )
         ladder = np.arange(200_000 // len(anchors)) if self.discrete else np.append(ladder, 0)
         edges = np.unique(np.add.outer(anchors.round() if self.discrete else anchors, [ladder, -ladder]))
+        self.widths: np.ndarray
         self.lows, self.widths = (
             (edges, np.ones(len(edges))) if self.discrete else (edges[:-1], np.diff(edges))
         )
@@ -107,7 +108,7 @@ class Product:
 
 @dataclass(frozen=True)
 class Cover:
-    """A heavy-tailed law: mean + root @ t, each t Student's with 2 degrees of freedom; ``root`` is triangular."""
+    """mean + root @ t, with each t Student's on 2 degrees of freedom, and ``root`` triangular."""
 
     mean: np.ndarray
     root: np.ndarray
@@ -136,7 +137,7 @@ class Blanket:
 
 
 def cover(log_density: LogDensity, hints: list[list[float]], name: object) -> Cover:
-    """Find where a formula has its mass: look at all scales round the hints, then adapt to the weighted points."""
+    """Find a formula's mass: look at all scales round the hints, then adapt to the weighted points."""
     rng, size, count = np.random.default_rng(0), len(hints), 4000 + 500 * len(hints)
     scales = 10 ** (
         rng.uniform(-9, 9, 8 * count) * rng.random(8 * count)
@@ -158,7 +159,7 @@ def cover(log_density: LogDensity, hints: list[list[float]], name: object) -> Co
         low, mean, high = np.quantile(points, QUARTILES, axis=1, weights=weights, method="inverted_cdf")
         gaps = points - mean[:, None]
         weights /= 1 + np.square(gaps / (1.5 * (high - low + 1e-300))[:, None]).sum(axis=0) ** 2
-        root = np.linalg.qr((gaps * np.sqrt(weights / weights.sum())).T, mode="r").T
+        root = np.linalg.qr((gaps * np.sqrt(weights / weights.sum())).T).R.T
         found = Cover(mean, root * np.sign(root.diagonal()))
         if not 1e-100 < np.abs(root.diagonal()).min() < 1e30:
             break
@@ -168,6 +169,6 @@ def cover(log_density: LogDensity, hints: list[list[float]], name: object) -> Co
         points = found.draw(rng.uniform(1e-9, 1 - 1e-9, (size, count)))[0]
         logs = log_density(points) - found.log_densities(points)
     raise InvalidInput(
-        f"the mass of {str(name)[:200]} cannot be found: it is infinite, 0, or far from every number in the formula. "
-        "If the density is 0 outside some set, say so with piecewise(...) or Density(..., support=...)"
+        f"the mass of {str(name)[:200]} cannot be found: it is infinite, 0, or far from every number "
+        "in the formula. If the density is 0 outside some set, say so with piecewise(...) or support="
     )

@@ -1,4 +1,4 @@
-"""Any densities and any loss in the plane: integrate along vertical lines between the cuts, then across them."""
+"""Any densities and any loss in the plane: integrate along vertical lines, then across them."""
 
 import math
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ CHUNK = 400  # lines at a time
 
 
 class Integral:
-    """One pass over the plane. It gives a weighted sum of the classes' masses in the regions, and each mass."""
+    """One pass over the plane, for a weighted sum of the classes' masses in the regions, and each mass."""
 
     def __init__(
         self, layout: Layout, weights: np.ndarray, bits: int, arithmetic: Arithmetic, depth: int
@@ -131,14 +131,14 @@ def integrate(
                 )
             work = layout.work
     raise Undecided(
-        f"the integral over the plane did not settle, at {total.str(6)}; ask for fewer digits, or use error_estimate"
+        f"the integral did not settle, at {total.str(6)}; ask for fewer digits, or use error_estimate"
     )
 
 
 def _overlap(integral: Integral, table: np.ndarray) -> bool:
     """Whether a sum of 0 in floats may be underflow: some weighted class is positive in a weighted region."""
     layout = integral.layout
-    x = layout._across
+    x = layout.abscissae
     y = layout.heights(x, np.sinh(np.linspace(-20, 20, 200)))
     x, y = np.repeat(x, y.shape[1]), y.ravel()
     return bool(

@@ -35,7 +35,7 @@ def average(
 ) -> tuple[float, float]:
     """Return the mean of ``values`` over the unit cube, and its standard error.
 
-    What no point has met could hold up to ``bound`` over the number of points, so the standard error is never less.
+    What no point has met could hold ``bound`` over their number, so the standard error is never less.
     """
     from scipy.stats import qmc
 

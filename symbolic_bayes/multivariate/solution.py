@@ -64,8 +64,8 @@ class Group:
             if symbols := set().union(*(law.free_symbols for law in classes)):
                 raise no_closed_form(symbols, "this error has no formula")
             raise Undecided(
-                f"no digits can be promised for these {len(classes)} classes in {classes[0].dimension} dimensions, "
-                "which reduce to no line or plane; use error_estimate, which gives a standard error"
+                f"no digits can be promised for these {len(classes)} classes, which reduce to no line or "
+                "plane of continuous coordinates; use error_estimate, which gives a standard error"
             )
         if not self.is_normal or rule.gains is None:
             return Sections(classes, rule)
@@ -228,10 +228,11 @@ class Solution:
         self._needs_numbers()
         if self._plane is None:
             raise InvalidInput(
-                "arcs are for normal classes in the plane, none singular, with no reject and one cost for all the "
-                "mistakes on a class; use regions or boundary_equation here"
+                "arcs are for normal classes in the plane, none singular, with no reject and one cost "
+                "for all the mistakes on a class; use regions or boundary_equation here"
             )
-        labels, found = self.setting.labels, []
+        labels: Any = self.setting.labels
+        found = []
         for arc in self._plane.arcs():
             pair = labels[arc.labels[0]], labels[arc.labels[1]]
             ends = tuple(
@@ -264,7 +265,7 @@ class Solution:
 
     @at_base_precision
     def outline(self) -> list[tuple[Hashable, Hashable, str, sympy.Eq]]:
-        """For a few normal classes in a few dimensions: pairs of labels, with their quadric's kind and equation.
+        """For a few small normal classes: pairs of labels, with their quadric's kind and equation.
 
         In the plane, only the pairs whose regions touch are listed.
         """

@@ -21,7 +21,7 @@ LONG = 8
 
 @lru_cache(maxsize=64)
 def _nodes(arithmetic: Arithmetic, level: int, depth: int, whole: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Return r = exp(pi sinh t) at the nodes of a level, or at its new ones, and the step times d log(r)/dt."""
+    """Return r = exp(pi sinh t) at a level's nodes, or its new ones, and the step times d log(r)/dt."""
     count = math.ceil(math.asinh(depth * math.log(2) / math.pi) * 2**level)
     steps = np.arange(-count, count + 1)
     t = arithmetic.array(steps[whole | (steps % 2 == 1)] / 2**level)
@@ -113,7 +113,8 @@ class TanhSinh:
         starts, stops = np.where(lows == -math.inf, highs, lows), np.where(lows == -math.inf, lows, highs)
         stops[long] = self.arithmetic.middle((lows[long] + highs[long]) / 2)
         parts = (starts, highs[long]), (stops, stops[long]), (np.arange(len(lows)), long)
-        return _Pieces(*map(np.concatenate, parts), np.full(len(lows) + len(long), float(self.unit)))
+        units = np.full(len(lows) + len(long), float(self.unit))
+        return _Pieces._make([*map(np.concatenate, parts), units])
 
     def _lengths(self, pieces: _Pieces) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return each piece's direction, the scale of its nodes, and that scale over its length."""
@@ -131,7 +132,7 @@ class TanhSinh:
             pieces.starts + sides * scales * np.where(shares > 0.5, 0.5, 2 * LONG)
         )
         parts = (pieces.starts, middles), (middles, pieces.stops), (pieces.owners, pieces.owners)
-        return _Pieces(*map(np.concatenate, parts), np.concatenate([pieces.units, pieces.units * 2 * LONG]))
+        return _Pieces._make(map(np.concatenate, [*parts, (pieces.units, pieces.units * 2 * LONG)]))
 
     def _sum(self, integrand: Integrand, pieces: _Pieces, level: int, whole: bool) -> np.ndarray:
         odds, speeds = _nodes(self.arithmetic, level, self.depth, whole)
