@@ -5,11 +5,12 @@ from typing import Any
 import sympy
 from sympy import Expr, Float
 
+from ..crossings.kernel_sums import KernelMass
 from ..multivariate.computed import Computed
 from ..symbolic.containers import interval, union
-from ..symbolic.forms import piecewise
-from ..symbolic.nodes import Certified, Constant, Literal
-from ..symbolic.special import Guarded, LambertW
+from ..symbolic.forms import height, piecewise
+from ..symbolic.nodes import Area, Constant, Literal
+from ..symbolic.special import Guarded, Tail
 
 DIGITS = 6
 SHORT = 1000, 12  # a fraction whose numerator and denominator are within these is left as it is
@@ -41,14 +42,12 @@ class Rounded(Literal):
 
 def _is_long(number: Expr) -> bool:
     sizes = (abs(part.p) > SHORT[0] or part.q > SHORT[1] for part in number.atoms(sympy.Rational))
-    return not number.is_infinite and (any(sizes) or number.has(Literal))
+    return not number.is_infinite and (any(sizes) or number.has(Literal, Area))
 
 
 def _is_probability(number: Expr) -> bool:
     """Whether a number is made of distribution functions, whose names should still show."""
-    kinds = (Guarded, LambertW, Constant)
-    calls = (part for part in sympy.preorder_traversal(number) if isinstance(part, Certified))
-    return any(isinstance(part, Computed) or not isinstance(part, kinds) for part in calls)
+    return number.has(Tail, Computed, KernelMass)
 
 
 def _rounded(number: Expr) -> Expr:
@@ -58,21 +57,27 @@ def _rounded(number: Expr) -> Expr:
     return sign * Rounded(sign * number.replace(Guarded, lambda inner: inner))
 
 
-def shortened(expr: Any) -> Any:
-    """Return an equal SymPy object in which each long constant is ``Rounded``."""
-    if isinstance(expr, sympy.MatrixBase):
-        return expr.applyfunc(shortened)
+def shortened(result: Any) -> Any:
+    """Return an equal SymPy object in which each long constant is ``Rounded``. A lone short fraction stays."""
+    if isinstance(result, sympy.MatrixBase):
+        return result.applyfunc(shortened)
+    if isinstance(result, sympy.Tuple):
+        return result.func(*map(shortened, result))
+    return result if result.is_Rational and height(result) <= SHORT[0] else _short(result)
+
+
+def _short(expr: Any) -> Any:
     if isinstance(expr, Expr) and expr.is_number and not _is_probability(expr):
         return _rounded(expr) if _is_long(expr) else expr
     if not expr.args or isinstance(expr, sympy.Range):
         return expr
     if expr.is_Add or expr.is_Mul:
         plain = [part for part in expr.args if part.is_number and not _is_probability(part)]
-        others = [shortened(part) for part in expr.args if part not in plain]
-        return expr.func(shortened(expr.func(*plain)), *others)
+        others = [_short(part) for part in expr.args if part not in plain]
+        return expr.func(_short(expr.func(*plain)), *others)
     if expr.is_Piecewise:
-        return piecewise((shortened(value), shortened(condition)) for value, condition in expr.args)
-    parts = list(map(shortened, expr.args))
+        return piecewise((_short(value), _short(condition)) for value, condition in expr.args)
+    parts = list(map(_short, expr.args))
     if isinstance(expr, sympy.Interval):
         return interval(*parts[:2], *map(bool, parts[2:]))
     if isinstance(expr, sympy.Union):

@@ -34,12 +34,14 @@ class Evaluated(sympy.Function):
 
     is_real = True
 
+    def _eval_evalf(self, prec: int) -> None:
+        return None
+
     @classmethod
     def _imp_(cls, *arguments: Any) -> Any:
         """Evaluate under ``lambdify``."""
-        return np.vectorize(lambda *numbers: float(cls(*map(exact, numbers)).evalf(12)), [float])(*arguments)[
-            ()
-        ]
+        each = np.vectorize(lambda *numbers: float(cls(*map(exact, numbers)).evalf(12)), [float])
+        return each(*arguments)[()]
 
 
 class ExpectedError(Evaluated):

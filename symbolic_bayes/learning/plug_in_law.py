@@ -19,9 +19,10 @@ from ..errors import Undecided
 from ..multivariate.computed import DOUBLE_BITS, has_bits
 from ..multivariate.contour import Form, upper_tail
 from ..symbolic.quantities import from_expr, to_ball, to_double
+from .beta_series import below
 
 MAX_ANGLES = 3000
-MAX_BITS = 700  # with an estimated covariance; the work grows as the cube of this
+MAX_DIGITS = {True: 300, False: 100}  # for an average over the angle, by whether the series serves
 
 
 class Training(NamedTuple):
@@ -33,6 +34,18 @@ class Training(NamedTuple):
     distance: Expr
     threshold: Expr
     known: bool
+
+    @property
+    def has_angle(self) -> bool:
+        """Whether the estimate of the covariance can turn the rule."""
+        return not self.known and self.dimension > 1
+
+    @property
+    def suits_series(self) -> bool:
+        """Whether the threshold is 0, and the Poisson mixtures are short."""
+        return (
+            self.threshold == 0 and self.dimension <= 1000 and bool(self.distance**2 * min(self[1:3]) < 400)
+        )
 
 
 class _Shortfall(NamedTuple):
@@ -142,9 +155,19 @@ def _cosines(training: Training, count: int, depth: float, bits: int) -> tuple[n
     return cosine, logs - np.log(np.exp(logs).sum(keepdims=True))
 
 
+def _by_series(training: Training, square: arb, cosine: arb) -> arb:
+    size, own, other = training[:3]
+    lean, whole = cosine * (own - other) / (2 * own * other), square * (own + 1) * other / (own + other + 1)
+    root = (lean * lean + arb(own + other + 1) / (own * other)).sqrt()
+    share, pull = (1 - lean / root) / 2, cosine * square / (2 * root)
+    return below(size, share, share * whole + pull, (1 - share) * whole - pull)
+
+
 def _chance(training: Training, cosines: np.ndarray, log_shares: np.ndarray, convert: Callable) -> arb:
     size, own, other = training[:3]
     square, threshold = convert(from_expr(training.distance**2)), convert(from_expr(training.threshold))
+    if convert is to_ball and training.suits_series:
+        return sum(_by_series(training, square, k) * share for k, share in zip(cosines, np.exp(log_shares)))
     zero, pooled = 0 * cosines[:1], own + other - 2
     studentised = not training.known and training.threshold != 0
     members = _Shortfall(
@@ -164,7 +187,7 @@ def _chance(training: Training, cosines: np.ndarray, log_shares: np.ndarray, con
 def _averaged(training: Training, bits: int, in_doubles: bool) -> arb:
     """Refine the rule for the angle until the chance settles."""
     convert, working = (to_double, 53) if in_doubles else (to_ball, current_bits())
-    if training.known or training.dimension == 1:
+    if not training.has_angle:
         one = np.array([convert(1)])
         return _chance(training, one, 0 * one, convert)
     count, before, depth = 8 + bits // 2, NAN, float(training.distance) ** 2 / 8 + 2
@@ -184,8 +207,8 @@ def _averaged(training: Training, bits: int, in_doubles: bool) -> arb:
 
 def misjudged(training: Training, bits: int) -> arb:
     """Enclose P(W < threshold) for a point of the first class, to so many bits of relative accuracy."""
-    if bits > MAX_BITS and not training.known and training.dimension > 1:
-        raise Undecided("with an estimated covariance the mean error is found to 200 digits at most")
+    if training.has_angle and bits > 3.33 * (most := MAX_DIGITS[training.suits_series]) + 60:
+        raise Undecided(f"this mean error is found to {most} digits at most; ask for fewer")
     if bits <= DOUBLE_BITS and training.distance < 1000:
         with precision(64), np.errstate(all="ignore"):
             if has_bits(chance := _averaged(training, bits, True), bits) and chance > 0:

@@ -24,6 +24,6 @@ def draw(curve: LearningCurve, ax: Axes, *, approximations: bool = True) -> None
     ax.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
     ax.xaxis.set_minor_formatter(NullFormatter())
     ax.set_title(
-        f"Dimension {curve.dimension}, distance {rounded(curve.distance)}, {curve.covariance} covariance"
+        f"Dimension {curve.dimension}, distance {float(curve.distance):.4g}, {curve.covariance} covariance"
     )
     legend(ax)

@@ -16,6 +16,7 @@ from .notation import ERROR, brief, valued
 W, y, z, k, d, c, psi, nu = sympy.symbols("W y z k d c psi nu")
 h, gamma, size, n1, n2 = sympy.symbols("h gamma N n_1 n_2")
 DRAWS = 200_000
+MOMENTS_TASK = "Find the mean and the variance of W in each class."
 
 
 def lesson(result: Any) -> Lesson:
@@ -81,21 +82,37 @@ def _factors(statistic: AndersonStatistic) -> Step:
 
 
 def _moments(statistic: AndersonStatistic) -> Step:
+    M, D, J, q = sympy.symbols("M D J q")
+    mean, variance = (Function(name)(W) for name in ("E", "Var"))
     blocks: list[Block] = [
-        "With K known, W is the scalar product of y and z, so its moments are sums over the coordinates."
-        if statistic.is_known
-        else "S is independent of y and z, and has a Wishart law. The moments of its inverse give those of W."
+        "The moments of the scalar product of y and z are sums over the coordinates. In class 1 they are",
+        Formula(M, "=", [d**2 / 2, size * gamma]),
+        Formula(D, "=", [d**2 * (1 + 1 / n2), size * (h + h**2 / 4 + gamma**2)]),
     ]
-    for name, moment in (("E", statistic.mean), ("Var", statistic.variance)):
+    if not statistic.is_known:
+        blocks += [
+            say(
+                "S is independent of y and z, and has a Wishart law with %s = %s degrees of freedom. With %s = %s, "
+                "the moments of its inverse give",
+                *(nu, n1 + n2 - 2, q, nu - size),
+            ),
+            Formula(mean, "=", nu * M / (q - 1)),
+            Formula(variance, "=", nu**2 * (D + J / q + 2 * M**2 / (q - 1)) / ((q - 1) * (q - 3))),
+            Formula(J, "=", (size - 1) * (size * (n1 + n2 + 1) / (n1 * n2) + d**2 * (1 + 1 / n1))),
+        ]
+    blocks.append("For class 2, exchange the two sample sizes, and change the sign of the mean.")
+    if sympy.Tuple(statistic.dimension, statistic.n1, statistic.n2, statistic.distance).free_symbols:
+        return Step("The mean and the variance", blocks, MOMENTS_TASK)
+
+    def cell(moment: Any, given: int) -> Any:
         try:
-            blocks += [valued(Function(f"{name}_{given}")(W), moment(given)) for given in (1, 2)]
+            return brief(moment(given))
         except InvalidInput:
-            blocks.append(f"With so few samples, the {moment.__name__} does not exist.")
-    limits = (statistic.distance**2 * factor for factor in (S.Half, -S.Half, 1))
-    blocks.append(
-        say("The index is the class of x. With endless samples they tend to %s, %s and %s.", *limits)
-    )
-    return Step("The mean and the variance", blocks, "Find the mean and the variance of W in each class.")
+            return "does not exist"
+
+    rows = [[str(given), cell(statistic.mean, given), cell(statistic.variance, given)] for given in (1, 2)]
+    rows.append(["1, with endless samples", brief(statistic.distance**2 / 2), brief(statistic.distance**2)])
+    return Step("The mean and the variance", [*blocks, Table(["class", mean, variance], rows)], MOMENTS_TASK)
 
 
 def _law(statistic: AndersonStatistic) -> Iterator[Step]:
@@ -137,9 +154,9 @@ def _law(statistic: AndersonStatistic) -> Iterator[Step]:
         return
     blocks: list[Block] = [
         say(
-            "S has %s = %s degrees of freedom. It stretches y by an independent chi-square, and turns it by an "
-            "angle %s (Bowker, 1961). Given %s = %s,",
-            *(nu, statistic.dof, psi, k, sympy.cos(psi)),
+            "The inverse of S stretches y by an independent chi-square, and turns it by an angle %s "
+            "(Bowker, 1961). Given %s = %s,",
+            *(psi, k, sympy.cos(psi)),
         ),
         Formula(W, "=", nu * Symbol("Q_k") / (k * chi(nu - size + 1) ** 2)),
         say(
@@ -168,15 +185,16 @@ def _error(statistic: AndersonStatistic, threshold: Expr, priors: list[Expr]) ->
         *(valued(name, value) for name, value in zip(names, statistic.errors(threshold))),
         Formula(ERROR, "=", [q * e for q, e in zip(priors, names)], *["≈", error.evalf(8)] * error.is_number),
     ]
-    if threshold == 0 and statistic.distance != 0:
-        others = {"Okamoto": statistic.okamoto(priors), "Deev and Raudys": statistic.deev_raudys(priors)}
-        others["endless samples"] = Phi(-statistic.distance / 2)
-        blocks.append("Two approximations, and the limit, are")
+    limit = Phi(-statistic.distance / 2)
+    if threshold == 0 and statistic.distance != 0 and error.is_number:
+        others = statistic.okamoto(priors), statistic.deev_raudys(priors), limit
+        rows = [[value.evalf(6) for value in others]]
         blocks += [
-            valued(ERROR, value, where=f"({name})") for name, value in others.items() if not value.is_number
+            "Compare two approximations, and the limit.",
+            Table(["Okamoto", "Deev and Raudys", limit], rows),
         ]
-        if rows := [[name, value.evalf(6)] for name, value in others.items() if value.is_number]:
-            blocks.append(Table(["by", ERROR], rows))
+    elif threshold == 0:
+        blocks.append(say("With endless samples it tends to %s.", limit))
     return Step("The mean error", blocks, "Find the error of each class, and compare it with the limit.")
 
 
