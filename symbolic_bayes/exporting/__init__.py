@@ -33,7 +33,8 @@ def export(result: Any, language: str) -> str:
     rule = rule_of(result)
     if name == "latex":
         lines = " \\\\\n".join(rule.equations())
-        return f"% {rule.title}. Needs the package amsmath.\n\\begin{{align*}}\n{lines}\n\\end{{align*}}\n"
+        body = ["{\\allowdisplaybreaks", "\\begin{align*}", lines, "\\end{align*}}"]
+        return "\n".join([f"% {rule.title}. Needs the package amsmath.", *body, ""])
     if name in SYSTEMS:
         names = legal_names([*rule.variables, *rule.parameters], SYSTEMS[name].is_free)
         return SYSTEMS[name](names).text(rule.definitions(), rule.notes() + _renamed(names))

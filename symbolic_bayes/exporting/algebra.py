@@ -218,14 +218,15 @@ class Maple(System):
         "Phi": "Phi := (z) -> erfc(-z/sqrt(2))/2:",
         "GammaQ": "GammaQ := (a, z) -> GAMMA(a, z)/GAMMA(a):",
         "GammaP": "GammaP := (a, z) -> z^a*exp(-z)*hypergeom([1], [a + 1], z)/GAMMA(a + 1):",
-        "OwenT": "OwenT := (h, a) -> Int(exp(-h^2*(1 + unknown^2)/2)/(1 + unknown^2), unknown = 0 .. a)/(2*Pi):",
+        "OwenT": "OwenT := (h, a) -> "
+        "Int(exp(-h^2*(1 + unknown^2)/2)/(1 + unknown^2), unknown = 0 .. a)/(2*Pi):",
         "BetaI": "BetaI := (a, b, z) -> z^a*hypergeom([a, 1 - b], [a + 1], z)/(a*Beta(a, b)):",
     }
     _KEYWORDS = (
-        "and assuming break by catch description do done elif else end error export fi finally for from global "
-        "if implies in intersect local minus mod module next not od option options or proc quit read return save "
-        "stop subset then to try union until use uses while xor I D Pi gamma Catalan FAIL Digits args nargs "
-        "And Or Not hypergeom"
+        "and assuming break by catch description do done elif else end error export fi finally for from "
+        "global if implies in intersect local minus mod module next not od option options or proc quit "
+        "read return save stop subset then to try union until use uses while xor I D Pi gamma Catalan "
+        "FAIL Digits args nargs And Or Not hypergeom"
     )
 
     @classmethod

@@ -4,8 +4,8 @@ The textbook root of a quadratic loses every digit there, and so do s**2 - 1, lo
 log(gamma(a)/gamma(b)). Each is written in a form whose differences are exact in doubles.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import sympy
@@ -120,7 +120,8 @@ class Careful(Doubles):
     def _split(self, product: Expr) -> tuple[Expr, list[str]]:
         """Return the moderate factor of a product, and terms that add up to the logarithm of the others."""
         large, rest = sympy.sift(Mul.make_args(product), is_exponential, binary=True)
-        exponent, gammas = S.Zero, defaultdict(list)
+        exponent = S.Zero
+        gammas: dict[bool, list[Expr]] = {True: [], False: []}  # above the line, and below it
         for base, power in (factor.as_base_exp() for factor in large):
             if isinstance(base, sympy.gamma) and power.is_Integer:
                 gammas[bool(power > 0)] += base.args * abs(power)
@@ -129,15 +130,25 @@ class Careful(Doubles):
                 gammas[power != 1].append(Add(*base.args))
             else:
                 exponent += power * (1 if base is S.Exp1 else sympy.log(base, evaluate=False))
-        tops, bottoms = gammas[True], gammas[False]
-        for longer, shorter, side in ((tops, bottoms, 1), (bottoms, tops, -1)):
-            for argument in longer[len(shorter) :]:
-                anchor = argument.xreplace(self.anchors)
-                anchor = S(anchor) if S(anchor).is_Rational and 0 < anchor <= 20 else S.One
-                shorter.append(anchor)
-                rest.append(sympy.gamma(anchor) ** side)
-        ratios = [self._call("log_gamma_ratio", a, b) for a, b in zip(tops, bottoms)]
+        ratios = []
+        for top, bottom in self._paired(gammas[True], gammas[False]):
+            if top is None or bottom is None:  # a lone one is measured from its value at the anchor
+                anchor = S((top or bottom).xreplace(self.anchors))
+                anchor = anchor if anchor.is_Rational and 0 < anchor <= 20 else S.One
+                rest.append(sympy.gamma(anchor) ** (1 if bottom is None else -1))
+                top, bottom = top or anchor, bottom or anchor
+            ratios += [self._call("log_gamma_ratio", top, bottom, top - bottom)] * (top != bottom)
         return Mul(*rest), [self._print(exponent)] * (exponent != 0) + ratios
+
+    def _paired(self, tops: list[Expr], bottoms: list[Expr]) -> Iterator[tuple[Any, Any]]:
+        """Pair arguments of the gamma function, first those that are equal, then those equal at an anchor."""
+        for values in [{}, *({symbol: value} for symbol, value in self.anchors.items()), self.anchors]:
+            for top in tops[:]:
+                if twins := [bottom for bottom in bottoms if (top - bottom).xreplace(values) == 0]:
+                    tops.remove(top)
+                    bottoms.remove(twins[0])
+                    yield top, twins[0]
+        yield from zip_longest(tops, bottoms)
 
     def _print_log(self, expr: Expr) -> str:
         argument = expr.args[0]
@@ -155,13 +166,13 @@ class Careful(Doubles):
             terms.append(self._call("ln", rest))
         else:
             terms.append(self._call("log_ratio", top, bottom, top - bottom))
-        return self._named(f"({' + '.join(terms)})")
+        return self._named(f"({' + '.join(terms) or 0.0})")
 
     def _print_Mul(self, expr: Expr) -> str:
         if not any(is_exponential(factor) for factor in Mul.make_args(expr)):
             return super()._print_Mul(expr)
         rest, terms = self._split(expr)
-        return f"({'' if rest == 1 else self._print(rest) + ' * '}exponential({' + '.join(terms)}))"
+        return f"({'' if rest == 1 else self._print(rest) + ' * '}exponential({' + '.join(terms) or 0.0}))"
 
     def _print_Pow(self, expr: Expr, rational: bool = False) -> str:
         return self._print_Mul(expr) if is_exponential(expr) else super()._print_Pow(expr)

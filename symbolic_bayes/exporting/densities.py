@@ -28,7 +28,7 @@ def is_whole(x: Symbol) -> Any:
 
 
 class LogWeights:
-    """``logs`` has one formula a class, right up to a term that they share. Numeric normals go in ``tables``."""
+    """``logs`` has a formula for each class, up to a shared term. Numeric normals go in ``tables``."""
 
     def __init__(self, setting: Setting) -> None:
         self.tables: dict[str, list[float]] = {}

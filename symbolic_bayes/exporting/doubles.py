@@ -109,7 +109,7 @@ class Doubles(StrPrinter):
         return self._call("raised", base, exponent)
 
     def _print_Piecewise(self, expr: Expr) -> str:
-        branches = []
+        branches: list[str] = []
         for value, condition in expr.args:
             if condition is S.true:
                 return f"({''.join(branches)}{self._print(value)})"
@@ -167,8 +167,8 @@ class Doubles(StrPrinter):
 
     def _print_Basic(self, expr: Any) -> str:
         raise InvalidInput(
-            f"exported code has no form for {one_line(expr):.80}; in one dimension, give the parameters values "
-            "with Problem.subs; or export to maple or mathematica"
+            f"exported code has no form for {one_line(expr):.80}; in one dimension, give the parameters "
+            "values with Problem.subs; or export to maple or mathematica"
         )
 
     _print_Integral = _print_Sum = _print_Contains = _print_Xor = _print_Basic

@@ -60,9 +60,9 @@ class C(Language):
         "product_error": "fma({0}, {1}, -({0} * {1}))",
     }
     keywords = (
-        "auto case char const default do double enum extern float goto inline int long register restrict short "
-        "signed sizeof static struct switch typedef union unsigned void volatile asm typeof bool true false "
-        "nullptr constexpr alignas alignof linux unix i386 math_errhandling MAXFLOAT"
+        "auto case char const default do double enum extern float goto inline int long register restrict "
+        "short signed sizeof static struct switch typedef union unsigned void volatile asm typeof bool "
+        "true false nullptr constexpr alignas alignof linux unix i386 math_errhandling MAXFLOAT"
     )
     templates = {
         **_BRACES,

@@ -110,7 +110,7 @@ def support_of(density: Expr) -> Any:
 
 def elementary(expr: Expr) -> Expr | None:
     """Return a function in terms of those that every language has, if there is a way."""
-    rules = REWRITES | SIGMOIDS | _OTHERS
+    rules: dict[Any, Any] = REWRITES | SIGMOIDS | _OTHERS
     return rules[expr.func](*expr.args) if expr.func in rules else None
 
 

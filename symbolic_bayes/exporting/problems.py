@@ -13,7 +13,7 @@ from ..errors import NoClosedForm, Undecided
 from ..problem import Problem
 from ..setting import REJECT
 from ..symbolic.forms import height, piecewise
-from ..symbolic.nodes import Constant, Literal
+from ..symbolic.nodes import Constant, Literal, Root
 from ..symbolic.printing import latex, latex_text
 from ..symbolic.quantities import BASE_BITS, to_expr
 from ..univariate.rendering import closed_on_left, point_expr
@@ -83,7 +83,7 @@ class BayesRule(Rule):
         return found
 
     def _formula(self, member: str) -> Expr | None:
-        """Return the error or the risk: a formula on the line or in symbols, and otherwise short or a decimal."""
+        """Return the error or the risk. In several dimensions, a long formula gives way to its decimal."""
         if len(self.variables) == 1 and self.parameters and not self.cases:
             return None
         with suppress(NoClosedForm, Undecided):
@@ -163,7 +163,7 @@ class BayesRule(Rule):
                 rf"\text{{{'and' if k else 'If'}}} &\quad {latex(test)}" for k, test in enumerate(tests)
             )
         for name, point in zip(names, case.boundaries):
-            if isinstance(point, Constant) and not isinstance(point, Literal):
+            if point.has(Root, sympy.CRootOf):
                 yield rf"{name} &\approx {latex(point.evalf(10))}"
             else:
                 yield from equation(name, point)
@@ -172,7 +172,8 @@ class BayesRule(Rule):
             low, high = (f"{names[k - 1]} {below} " if k else ""), (f" < {names[k]}" if names[k:] else "")
             where = rf"\text{{ if }} {low}{x}{high}" if names else r"\text{ everywhere}"
             yield rf"\text{{decide}} &\quad {_label(label)} {where}"
-        yield from equation("P_e", min(case.error, case.named_error, key=sympy.count_ops))
+        forms = case.error, case.named_error
+        yield from equation("P_e", min(forms, key=lambda form: len(latex(form))))
 
     def _discriminant_lines(self) -> list[str]:
         labels, lines = list(map(_label, self.problem.labels)), []
@@ -180,11 +181,16 @@ class BayesRule(Rule):
             lines += equation(rf"\ln g_{{{label}}}", log)
         if not self.has_costs:
             return [*lines, r"\text{decision} &= \operatorname*{arg\,max}_i g_i"]
-        for decision, label in enumerate(self.decisions):
+        for decision, choice in enumerate(self.decisions):
             costs = ((to_expr(self.setting.cost(i, decision)), name) for i, name in enumerate(labels))
-            terms = [rf"\left({latex(cost)}\right) g_{{{name}}}" for cost, name in costs if cost != 0]
-            lines.append(f"R_{{{_label(label)}}} &= {' + '.join(terms) or 0}")
+            terms = [rf"{_factor(cost)}g_{{{name}}}" for cost, name in costs if cost != 0]
+            lines.append(f"R_{{{_label(choice)}}} &= {' + '.join(terms) or 0}")
         return [*lines, r"\text{decision} &= \operatorname*{arg\,min}_j R_j"]
+
+
+def _factor(cost: Expr) -> str:
+    bare = cost.is_Atom and not cost.is_negative
+    return "" if cost == 1 else f"{latex(cost)} " if bare else rf"\left({latex(cost)}\right) "
 
 
 def _label(label: Hashable) -> str:

@@ -50,7 +50,7 @@ def by_thresholds(problem: Problem, code: Doubles, opening: list[str]) -> list[s
 
 
 def by_densities(problem: Problem, code: Doubles, opening: list[str], cases: Sequence[Any]) -> list[str]:
-    """Return the program of any problem. Closed forms, if it has ``cases``, settle what rounding leaves open."""
+    """Return the program of any problem. Its ``cases``, if any, settle what rounding leaves open."""
     contest = Contest(problem, code)
     head = [f"{name} = {numbers}" for name, numbers in contest.weights.tables.items()]
     body = _refusal(problem, code, "-1", strict=False)
@@ -65,7 +65,15 @@ def by_densities(problem: Problem, code: Doubles, opening: list[str], cases: Seq
             f"if isfinite({contest.top}) and place == {contest.winner(-DOUBT)}: return place",
             *forms.statements(),
         ]
+    elif len(problem.variables) == 1 and not problem.classes[0].discrete and _support(problem) is not S.true:
+        again = ", ".join(["1e-300", *code.parameters.values()])
+        body += comment("Where a support ends at 0, densities that vanish or blow up are compared beside it.")
+        body.append(f"if x == 0.0 and not isfinite({contest.top}): return classify({again})")
     return [*head, *opening, *indented(body + contest.ending())]
+
+
+def _support(problem: Problem) -> Any:
+    return sympy.Or(*(support_of(unguarded(law.density(problem.x))) for law in problem.classes))
 
 
 def _constraints(law: Any) -> Iterator[tuple[Any, bool]]:
@@ -115,7 +123,8 @@ class Contest:
         elif by_margin:
             lines += comment("Rejecting scores 1 - cost, times the sum of them all.")
             total = f"log_sum({[1.0] * count}, logs, {count})"
-            gain = sympy.Max(1 - setting.reject, 0, evaluate=setting.reject.is_number)
+            cost = to_expr(setting.cost(0, count))
+            gain = sympy.Max(1 - cost, 0, evaluate=cost.is_number)
             lines.append(f"logs[{count}] = {self.code(log_size(gain))} + {total}")
         return lines
 
@@ -137,8 +146,9 @@ class ClosedForms:
         self.answers: dict[Any, list[Any]] = {}  # the conditions under which each pair holds
         for case in cases:
             self.answers.setdefault((case.boundaries, case.winners), []).append(case.condition)
-        equations = (equation for case in cases for equation in case.condition.atoms(sympy.Eq))
-        self.careful = Careful(code, {e.lhs: e.rhs for e in equations if e.lhs.is_Symbol and e.rhs.is_number})
+        equations = {equation for case in cases for equation in case.condition.atoms(sympy.Eq)}
+        sides = (sorted(equation.args, key=sympy.default_sort_key) for equation in sorted(equations, key=str))
+        self.careful = Careful(code, {last: first for first, last in sides if last.is_Symbol})
         self.arguments = ", ".join(code.parameters.values())
         self.width = max(len(winners) for _, winners in self.answers)
 
@@ -164,12 +174,14 @@ class ClosedForms:
 
     def statements(self) -> list[str]:
         problem = self.problem
-        inside = sympy.Or(*(support_of(unguarded(law.density(problem.x))) for law in problem.classes))
+        inside = _support(problem)
         blur = 0.0 if problem.classes[0].discrete else 1e-15
         body = [
             f"points = boundaries({self.arguments})",
             f"return winner_at(x, {blur}, points, len(points), WINNERS, {self.width} * row)",
         ]
+        if blur and inside == (problem.x >= 0):  # a boundary next to 0 may underflow to it
+            body.insert(0, f"if x == 0.0: return WINNERS[{self.width} * row]")
         return [
             *comment(
                 "The densities are too close for doubles, or out of their range: the boundaries decide."

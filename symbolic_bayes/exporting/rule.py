@@ -52,7 +52,7 @@ class Rule:
         ]
 
     def program(self, code: Doubles) -> list[str]:
-        """Return the lines of a program that defines ``classify``, in the Python that ``translation`` reads."""
+        """Return a program that defines ``classify``, as lines of the Python that ``translation`` reads."""
         return [
             *self.opening(code),
             f"    scores = {code(self.scores)}",
@@ -76,7 +76,7 @@ class Rule:
         return [*found, self.choice([Function(each.name)(*arguments) for each in found], nowhere)]
 
     def choice(self, calls: Sequence[Expr], nowhere: Any) -> Definition:
-        """Return ``classify``: the place of the largest of some values, or -1 under the condition ``nowhere``."""
+        """Return ``classify``: the place of the largest value, or -1 under the condition ``nowhere``."""
         leads = (sympy.Ge(ours, largest(calls[k + 1 :]), evaluate=False) for k, ours in enumerate(calls[:-1]))
         branches = [(-1, nowhere)] * (nowhere is not sympy.false) + list(enumerate([*leads, True]))
         return Definition("classify", (*self.variables, *self.parameters), piecewise(branches))

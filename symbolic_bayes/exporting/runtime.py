@@ -193,10 +193,10 @@ def cell_of(x: float, ends: list[float], count: int) -> int:
 
 
 def winner_at(x: float, blur: float, ends: list[float], count: int, winners: list[int], start: int) -> int:
-    """The winner of the cell that holds x. Within rounding of an end there is a tie, which the first takes."""
+    """The winner of the cell that holds x. Within rounding of an end, the earlier class wins."""
     left: int = winners[start + cell_of(x - blur * fabs(x), ends, count)]
     right: int = winners[start + cell_of(x + blur * fabs(x), ends, count)]
-    return left if right < 0 or (0 <= left and left < right) else right
+    return left if right < 0 or (left >= 0 and left < right) else right
 
 
 def product_error(a: float, b: float) -> float:
@@ -240,9 +240,8 @@ def log_ratio(top: float, bottom: float, gap: float) -> float:
     return ln(top) - ln(bottom)
 
 
-def log_gamma_ratio(a: float, b: float) -> float:
-    """The logarithm of gamma(a)/gamma(b), right even when a is next to b, by Stirling's series."""
-    gap = a - b
+def log_gamma_ratio(a: float, b: float, gap: float) -> float:
+    """The logarithm of gamma(a)/gamma(b), right even next to 1, given a - b. By Stirling's series."""
     if not fabs(gap) < b / 2:
         return log_gamma(a) - log_gamma(b)
     total = 0.0

@@ -1,8 +1,9 @@
 """Translate a small part of Python to another language, so that each algorithm is written once.
 
 A program is tables (``NAME = [numbers]``) and functions with annotated arguments: ``float``, ``int``,
-``list[float]``, ``list[int]`` or ``Point``. A body has assignments, ``if``, ``while``, ``for k in range(n)`` and ``return``.
-A local is a float or a list unless annotated ``int``. A bare string is a comment.
+``list[float]``, ``list[int]`` or ``Point``. A body has assignments, ``if``, ``while``, ``for k in range(n)``
+and ``return``. A local is a float or a list unless annotated ``int``, and lives in the block that first
+assigns it. Comparisons are not chained. A bare string is a comment.
 """
 
 import ast
@@ -56,7 +57,9 @@ class Language:
 
     def __init__(self, source: str) -> None:
         nodes: list[Any] = ast.parse(source).body
-        self.tables = {node.targets[0].id: node.value for node in nodes if isinstance(node, ast.Assign)}
+        self.tables: dict[str, Any] = {
+            ast.unparse(node.targets[0]): node.value for node in nodes if isinstance(node, ast.Assign)
+        }
         self.own = {node.name: node for node in nodes if isinstance(node, ast.FunctionDef)}
         self.functions: dict[str, ast.FunctionDef] = {}  # each after those that it calls
         self.mentioned: set[str] = set()
@@ -117,21 +120,21 @@ class Language:
 
     def statement(self, node: Any) -> Iterator[str]:
         match node:
-            case ast.Expr():
-                yield self.comment(node.value.value)
-            case ast.Assign() | ast.AnnAssign():
-                whole = isinstance(node, ast.AnnAssign)
-                yield self.assignment(node.target if whole else node.targets[0], node.value, whole)
+            case ast.Expr(ast.Constant(str(text))):
+                yield self.comment(text)
+            case ast.Assign([target], value):
+                yield self.assignment(target, value, False)
+            case ast.AnnAssign():
+                yield self.assignment(node.target, node.value, True)
             case ast.AugAssign():
                 yield self.assignment(node.target, ast.BinOp(node.target, node.op, node.value), False)
             case ast.Return():
                 yield from self.returned(node.value)
             case ast.While():
                 yield from self.block(self.form("while", self.expression(node.test)), node.body)
-            case ast.For():
-                count = self.expression(node.iter.args[0], 5)
-                counter = node.target.id if node.target.id != "_" else "turn"
-                yield from self.block(self.form("for", counter, count), node.body)
+            case ast.For(ast.Name(counter), ast.Call(args=[count])):
+                head = self.form("for", counter.replace("_", "turn"), self.expression(count, 5))
+                yield from self.block(head, node.body)
             case _:
                 yield from self._branches(node, "if")
 
@@ -174,16 +177,16 @@ class Language:
         """Return an expression and how tightly it binds."""
         write = self.expression
         match node:
-            case ast.Constant():
-                return self.number(node.value), ATOM
+            case ast.Constant(float(value) | int(value)):
+                return self.number(value), ATOM
             case ast.Name():
                 return (self.words.get(node.id, node.id) if node.id in ("inf", "nan") else node.id), ATOM
             case ast.List():
                 return self.listed("list", node.elts), ATOM
             case ast.Subscript():
                 return self.form("item", write(node.value), write(node.slice)), ATOM
-            case ast.Call():
-                word, parts = self.words.get(node.func.id, node.func.id), list(map(write, node.args))
+            case ast.Call(ast.Name(name)):
+                word, parts = self.words.get(name, name), list(map(write, node.args))
                 return (word.format(*parts) if "{" in word else f"{word}({', '.join(parts)})"), ATOM
             case ast.IfExp():
                 return self.form("choice", write(node.test, 1), write(node.body, 1), write(node.orelse)), 0
