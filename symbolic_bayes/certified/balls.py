@@ -79,3 +79,9 @@ def to_float(ball: arb, bits: int) -> Float:
 def to_fraction(ball: arb) -> fmpq:
     """Return the middle of a ball as an exact fraction."""
     return ball.mid().fmpq()
+
+
+def magnitude(ball: arb) -> int:
+    """Return about log2 of the size of a ball's middle."""
+    mantissa, exponent = ball.mid().man_exp()
+    return int(exponent) + mantissa.bit_length() if mantissa else -MAX_BITS

@@ -75,12 +75,21 @@ def _growth(monomial: Monomial) -> int:
 
 
 class Approach:
-    """The stretch near <= t <= far towards ``end``; ``side`` is 1 for an upper end and -1 for a lower."""
+    """The stretch near <= t <= far towards ``end``; ``side`` is 1 for an upper end and -1 for a lower.
 
-    def __init__(self, end: Value, side: int, near: arb, far: arb | None = None) -> None:
+    Towards an infinite end, x is origin + side*unit*t, so any box can be seen as a finite stretch.
+    """
+
+    def __init__(
+        self, end: Value, side: int, near: arb, far: arb | None = None, origin: Value = 0, unit: Value = ONE
+    ) -> None:
         self.near, self.far = near, far
         inverse = _over(UNIT, T)
-        x = {T: ONE * side} if type(end) is float else _gather([(UNIT, end), (inverse, -ONE * side)])
+        x = _gather(
+            [(UNIT, origin), (T, unit * side)]
+            if type(end) is float
+            else [(UNIT, end), (inverse, -ONE * side)]
+        )
         self.known: dict[Expr, Expansion] = {X: x}
 
     def size(self, monomial: Monomial) -> arb:

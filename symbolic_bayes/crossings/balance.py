@@ -40,6 +40,7 @@ class Balance:
         self.places = {feature: place for place, feature in enumerate(features)}
         self.features = [ball_function(feature, [X]) for feature in features]
         self.factors = [None if is_plain(term) else ball_function(term.kernel.factor, [X]) for term in terms]
+        self.has_exponentials = any(feature.has(sympy.exp) for feature in features)
         self.enclosed: dict[int, list[_Part]] = {}
 
     @cached_property

@@ -5,36 +5,42 @@ just one. Taylor models settle the inside, dominant terms settle the two ends, a
 settle multiple roots. What none of them settles is left out only where it has next to no mass.
 """
 
+import contextlib
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from typing import NamedTuple
 
 import sympy
-from sympy import Expr
 
-from ..certified import MAX_BITS, arb, arb_poly, converge, enclose, fmpq, precision, to_fraction
+from ..certified import MAX_BITS, arb, arb_poly, converge, fmpq, precision, to_fraction
+from ..certified.balls import magnitude
 from ..certified.roots import Bracket
 from ..errors import InvalidInput, Undecided
 from ..symbolic.nodes import Root
 from ..symbolic.quantities import (
+    INFINITY,
     ZERO,
     Operation,
     Value,
     accurate_ball,
     apply,
     compare,
+    exp,
     from_expr,
+    log,
     rough_ball,
     to_ball,
     to_expr,
 )
-from ..symbolic.zero import is_zero, plain
+from ..symbolic.zero import plain
 from .asymptotics import Approach
 from .balance import Balance
-from .terms import Term, X
+from .exact_roots import ExactRoots, simple_numbers
+from .tables import alternating
+from .terms import Term, X, in_new_variable
 
 ORDER = 7
 MAX_WORK = 400_000  # boxes, each counted as ten plus its terms
+FAR_WORK = 20_000
 FRACTIONS = (0.4765625, 0.5546875, 0.3984375)  # off centre, since roots like round numbers
 
 
@@ -71,33 +77,27 @@ def isolation_rule(
         return Isolated(search.balance, (), (), (), (0,))
 
 
-def _exponent(ball: arb) -> int:
-    """Return about log2 of the size of a ball's middle."""
-    mantissa, exponent = ball.mid().man_exp()
-    return int(exponent) + mantissa.bit_length() if mantissa else -MAX_BITS
-
-
 class _Search:
-    def __init__(self, balance: Balance, low: Value, high: Value, depth: int, work: int) -> None:
+    def __init__(
+        self, balance: Balance, low: Value, high: Value, depth: int, work: int, outermost: bool = True
+    ) -> None:
+        self.outermost = outermost
         self.balance, self.ends, self.depth, self.work = balance, {-1: low, 1: high}, depth, work
         self.unsearched: list[tuple[Value, Value]] = []
-        self.orders: dict[Expr, int] = {}
+        self.exact = ExactRoots(balance)
 
     def run(self) -> Isolated:
         start = self._start()
-        boxes = []
+        brackets: list[tuple[fmpq, fmpq]] = []
+        points: list[Value] = []
         for side in (-1, 1):
-            last = self._last_post(start, side)
-            boxes += self._changes(*(start, last)[::side], side)
-        first = boxes[0][0].sign if boxes else start.sign
-        brackets = [(to_fraction(left.x), to_fraction(right.x)) for left, right, _ in boxes]
-        points = [
-            self._root(*bracket, right) if known is None else known
-            for bracket, (_, right, known) in zip(brackets, boxes)
-        ]
-        return Isolated(
-            self.balance, brackets, self.unsearched, points, [first, *(box[1].sign for box in boxes)]
-        )
+            last, beyond = self._last_post(start, side)
+            boxes = list(self._changes(*(start, last)[::side], side))
+            brackets += [(to_fraction(left.x), to_fraction(right.x)) for left, right, _ in boxes]
+            found = [self._root(left, right) if known is None else known for left, right, known in boxes]
+            points += [*beyond, *found] if side < 0 else [*found, *beyond]
+        signs = alternating(len(points), last.sign * (-1) ** len(beyond))
+        return Isolated(self.balance, brackets, self.unsearched, points, signs)
 
     def _start(self) -> _Post:
         low, high = self.ends.values()
@@ -105,7 +105,7 @@ class _Search:
             return self._post(arb(-1), arb(1), 64)
         if float not in (type(low), type(high)):
             width = accurate_ball(high - low, 20)
-            bits = 64 + max(0, _exponent(rough_ball(low)) - _exponent(width))
+            bits = 64 + max(0, magnitude(rough_ball(low)) - magnitude(width))
             with precision(bits):
                 return self._post(to_ball(low).mid(), to_ball(high).mid(), bits)
         end, inward = (to_ball(high), -1) if type(low) is float else (to_ball(low), 1)
@@ -114,7 +114,7 @@ class _Search:
     def _post(self, a: arb, b: arb, bits: int) -> _Post:
         """Return a point near the middle of two others where the sign can be proved."""
         with precision(bits):
-            bits = max(bits, 64 * (1 + max(0, _exponent(abs(a) + abs(b)) - _exponent(b - a) + 32) // 64))
+            bits = max(bits, 64 * (1 + max(0, magnitude(abs(a) + abs(b)) - magnitude(b - a) + 32) // 64))
         for working in (bits, 2 * bits, 4 * bits, 16 * bits, 64 * bits):
             with precision(min(working, 2 * MAX_BITS)):
                 for fraction in FRACTIONS:
@@ -139,34 +139,48 @@ class _Search:
         end = self.ends[side]
         if type(end) is float:
             return self._post(side * reach, (side * reach * 1.5).mid(), bits)
-        bits = max(bits, 96 + _exponent(rough_ball(end)) + _exponent(reach))
+        bits = max(bits, 96 + magnitude(rough_ball(end)) + magnitude(reach))
         with precision(bits):
             return self._post(*((to_ball(end) - side / (reach * k)).mid() for k in (1, 1.5)), bits)
 
-    def _last_post(self, start: _Post, side: int) -> _Post:
-        """Return a post beyond which the sign stays, or failing that, beyond which there is no mass to speak of."""
+    def _last_post(self, start: _Post, side: int) -> tuple[_Post, list[Value]]:
+        """Return the post at which boxes stop on one side, and the roots beyond it, ascending."""
         with precision(start.bits):
             first = self._reach(start.x, side).max(2).mid()
         end = self.ends[side]
-        for doubling in range(1, 16):
+        for doubling in range(1, 8 if type(end) is not float else 15):
             reach = (first * arb(2) ** 2**doubling).mid()
             with precision(start.bits + 64 * (doubling > 4)):
                 x = side * reach if type(end) is float else to_ball(end) - side / reach
-                if self.balance.sign_on(Approach(end, side, reach), x):
-                    return self._post_at(reach, side, start.bits)
-            if (
-                type(end) is not float
-                and doubling in (2, 3, 5)
-                and self._only_root(to_expr(end), x, start.bits)
-            ):
-                return self._post_at(reach, side, start.bits)
+                settled = self.balance.sign_on(Approach(end, side, reach), x)
+            if type(end) is not float and doubling in (2, 3, 5):
+                settled = settled or self.exact.is_only_root(to_expr(end), x, start.bits)
+            if settled:
+                return self._post_at(reach, side, start.bits), []
+        if self.outermost:
+            with contextlib.suppress(Undecided):
+                post = self._post_at(reach, side, start.bits)
+                return post, self._far_roots(post, side)
         for step in range(1, 26):
             post = self._post_at((first * arb(2) ** int(1.5**step + step)).mid(), side, start.bits)
             stretch = (to_fraction(post.x), end)[::side]
             if all(self._negligible(term, *stretch) for term in self.balance.terms):
                 self.unsearched.append(stretch)
-                return post
+                return post, []
         raise Undecided(f"the sign of {str(self.balance.equation)[:200]} towards {to_expr(end)} is not known")
+
+    def _far_roots(self, post: _Post, side: int) -> list[Value]:
+        """Search beyond a post in u = log(t), where a root such as 1 - exp(-10**8) is an ordinary number."""
+        end, x = self.ends[side], to_fraction(post.x)
+        finite = type(end) is not float
+        change = to_expr(end) - side * sympy.exp(-X) if finite else side * sympy.exp(X)
+        start = -log(side * (end - x)) if finite else log(side * x)
+        terms = [in_new_variable(term, change) for term in self.balance.terms]
+        search = _Search(Balance(terms), start, INFINITY, self.depth, FAR_WORK, outermost=False)
+        found = search.run()
+        if found.unsearched:
+            raise Undecided("a far root is multiple")
+        return [end - side * exp(-u) if finite else side * exp(u) for u in found.points][::side]
 
     def _negligible(self, term: Term, low: Value, high: Value) -> bool:
         if term.kernel.mass is None:
@@ -198,23 +212,24 @@ class _Search:
         """Return a post to split the box at, or None if it is settled; and its root, if that is exact."""
         inner, outer = (left, right)[::side]
         near, far = self._reach(inner.x, side).lower(), self._reach(outer.x, side).upper()
-        if near > 3 and far > 4 * near and left.sign == right.sign:  # noqa: SIM102
-            if self.balance.sign_on(Approach(self.ends[side], side, near, far), inner.x):
-                return None, None
+        same = left.sign == right.sign
+        stretch = Approach(self.ends[side], side, near, far) if same and near > 3 and far > 4 * near else None
+        if stretch and self.balance.sign_on(stretch, inner.x):
+            return None, None
         if type(self.ends[side]) is float:
             near = near.max(1)
         if near > 0 and far > 16 * near:
             return self._post_at((near * far).sqrt().mid(), side, inner.bits), None
         centre = ((left.x + right.x) / 2).mid()
         radius = (right.x - centre).max(centre - left.x).upper()
-        if self._is_simple(centre, radius, left.sign == right.sign):
+        if self._is_simple(centre, radius, same):
             return None, None
-        fineness = _exponent(abs(centre).max(1)) - _exponent(radius)
+        fineness = magnitude(abs(centre).max(1)) - magnitude(radius)
         if fineness > 20 and fineness % 4 == 0:
-            for guess in _simple_numbers(centre, 8 * radius):
-                if self._only_root(guess, arb(centre, radius), bits):
+            for guess in simple_numbers(centre, 8 * radius):
+                if self.exact.is_only_root(guess, arb(centre, radius), bits):
                     return None, from_expr(guess)
-        if _exponent(centre) - _exponent(radius) > self.depth + 64 or (
+        if magnitude(centre) - magnitude(radius) > self.depth + 64 or (
             fineness > 4 * self.depth and left.x * right.x < 0
         ):
             self.unsearched.append((to_fraction(left.x), to_fraction(right.x)))
@@ -227,6 +242,10 @@ class _Search:
         wide, one_sided = self.balance.around(centre, radius, ORDER + 1, pivot)
         if one_sided or wide[1] != 0:
             return True
+        if may_be_empty and not wide[0].rad() < 1000 and self.balance.has_exponentials:
+            origin, unit = to_fraction(centre - 4 * radius), to_fraction(radius)
+            if self.balance.sign_on(Approach(INFINITY, 1, arb(2.99), arb(5.01), origin, unit), centre):
+                return True
         narrow, _ = self.balance.around(centre, 0, ORDER, pivot)
         step = arb(0, radius)
         for order in (1, 2, ORDER):
@@ -235,54 +254,17 @@ class _Search:
                 return True
         return False
 
-    def _order(self, point: Expr, bits: int) -> int:
-        """Return the multiplicity of an exact root, proved by its derivatives; 0 if it is not shown to be one."""
-        if point not in self.orders:
-            with precision(2 * bits + 128):
-                centre = enclose(point)
-                series, _ = self.balance.around(centre, 0, 3 * ORDER, self.balance.pivot(centre))
-            order = next((k for k in range(3 * ORDER) if series[k] != 0), 0)
-            equation = plain(self.balance.equation) if order else None
-            proved = all(is_zero(equation.diff(X, k).xreplace({X: point})) for k in range(order))  # type: ignore[union-attr]
-            self.orders[point] = order if proved else 0
-        return self.orders[point]
-
-    def _only_root(self, point: Expr, box: arb, bits: int) -> bool:
-        """Whether ``point`` is a root, and no other lies between it and the box or in the box."""
-        if not (order := self._order(point, bits)):
-            return False
-        with precision(bits):
-            hull = enclose(point).union(box)
-            return (
-                self.balance.around(hull.mid(), hull.rad(), order + 1, self.balance.pivot(hull.mid()))[0][
-                    order
-                ]
-                != 0
-            )
-
-    def _root(self, low: fmpq, high: fmpq, right: _Post) -> Value:
+    def _root(self, left: _Post, right: _Post) -> Value:
         """Return the root in a bracket: a simple number if one provably solves the equation, else a ``Root``."""
-        if low < 0 < high and self._order(sympy.S.Zero, right.bits):
+        low, high = to_fraction(left.x), to_fraction(right.x)
+        if low < 0 < high and self.exact.order(sympy.S.Zero, right.bits):
             return ZERO
         bracket = Bracket(self.balance.at, low, high, right.sign > 0)
         ball = converge(bracket.ball, 53)
-        for guess in _simple_numbers(ball.mid(), abs(ball) * 2.0**-60):
+        for guess in simple_numbers(ball.mid(), abs(ball) * 2.0**-60):
             value = from_expr(guess)
-            if self._order(guess, right.bits) and compare(low, value) < 0 < compare(high, value):
+            if self.exact.order(guess, right.bits) and compare(low, value) < 0 < compare(high, value):
                 return value
         return apply(
             Operation(bracket.ball, lambda: Root(self.balance.equation, X, to_expr(low), to_expr(high)))
         )
-
-
-def _simple_numbers(centre: arb, radius: arb) -> Iterator[Expr]:
-    """Yield a short fraction, and a short multiple of pi, if there is one within ``radius`` of ``centre``."""
-    if abs(centre) <= radius:
-        yield sympy.S.Zero
-    elif abs(_exponent(centre)) < 40:
-        for unit in (sympy.S.One, sympy.pi):
-            exact = to_fraction(centre / enclose(unit))
-            guess = Fraction(int(exact.p), int(exact.q)).limit_denominator(10**5)
-            number = unit * sympy.Rational(guess.numerator, guess.denominator)
-            if abs(enclose(number) - centre) <= radius:
-                yield number

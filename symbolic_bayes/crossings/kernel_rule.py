@@ -1,8 +1,8 @@
 """Isolate the crossings of kernel sums with NumPy, and leave their digits to balls.
 
-Write the difference as P - Q, both positive. The logarithm of a sum of normal kernels has a second derivative of
-at least -1/h**2, for the narrowest h. So its values and slopes at the two ends of a box bound it, and its slope,
-on the whole box. Each double carries a bound on its rounding.
+Write the difference as P - Q, both positive. The logarithm of a sum of normal kernels has a second derivative
+of at least -1/h**2, for the narrowest h. So its values and slopes at the two ends of a box bound it, and its
+slope, on the whole box. Each double carries a bound on its rounding.
 """
 
 import math
@@ -196,7 +196,7 @@ def _is_root(bumps: Bumps, x: fmpq) -> bool:
 
 
 def _root(equation: sympy.Expr, bumps: Bumps, low: float, high: float) -> Value:
-    guess = Fraction((low + high) / 2).limit_denominator(10**5)
+    guess = Fraction((low + high) / 2).limit_denominator(10**4)
     if low < guess < high and _is_root(bumps, point := fmpq(guess.numerator, guess.denominator)):
         return point
     return from_expr(Root(equation, X, *(to_expr(to_value(end)) for end in (low, high))))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S
 
-from ..symbolic.forms import exponential
+from ..symbolic.forms import exponential, substitute
 from ..symbolic.quantities import (
     INFINITY,
     ZERO,
@@ -105,6 +105,16 @@ def relative(term: Term, unit: Term) -> Expr:
     """Write term/unit out in ``X``, with the factor of ``unit`` left undivided."""
     exponent = term.kernel.exponent.minus(unit.kernel.exponent)
     return to_expr(size_ratio(term, unit)) * exponential(exponent.expr()) * term.kernel.factor
+
+
+def in_new_variable(term: Term, x: Expr) -> Term:
+    """Return a term with ``x``, an expression in ``X``, put in for ``X``. It has no interval and no mass."""
+    weight, kernel = term
+    constant, *rest = kernel.exponent.polynomial
+    parts = {X**k: coefficient for k, coefficient in enumerate(rest, 1)} | kernel.exponent.features
+    exponent = Exponent([constant], {feature.xreplace({X: x}): c for feature, c in parts.items() if sign(c)})
+    factor, look = kernel.factor.xreplace({X: x}), lambda: substitute(kernel.shown(), {X: x})
+    return Term(weight, Kernel(kernel.scale, kernel.norm, exponent, factor, -INFINITY, INFINITY, look))
 
 
 def overlay(terms: Sequence[Term]) -> tuple[list[Value], list[list[Term]]]:

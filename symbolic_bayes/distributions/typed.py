@@ -27,7 +27,7 @@ from .antiderivatives import antiderivative
 from .distribution import short
 from .tails import Tails, area
 
-MODE_SEARCH_WORK = 20_000
+MODE_SEARCH_WORK = 3000
 
 
 def typed_terms(expr: Expr, low: Value, high: Value) -> list[Term]:
@@ -92,8 +92,10 @@ def _landmarks(kernel: Kernel) -> list[Value]:
     for part in sympy.preorder_traversal(kernel.shown()):
         if part.is_Add and len(coefficients := coefficients_of(part) or ()) in (2, 3):
             marks.append(-coefficients[-2] / (coefficients[-1] * (len(coefficients) - 1)))
-    with contextlib.suppress(Undecided, InvalidInput):  # the check of the whole mass is the second guard
-        slope = terms_of(kernel.exponent.expr().diff(X), kernel.low, kernel.high)
-        marks += signs_of(slope, kernel.low, kernel.high, MODE_SEARCH_WORK).points
+    exponent = kernel.exponent.expr()
+    if not exponent.has(sympy.besseli, sympy.besselk):  # whose slopes are slow, and whose peaks are single
+        with contextlib.suppress(Undecided, InvalidInput):  # the check of the whole mass is the second guard
+            slope = terms_of(exponent.diff(X), kernel.low, kernel.high)
+            marks += signs_of(slope, kernel.low, kernel.high, MODE_SEARCH_WORK).points
     marks.sort(key=cmp_to_key(compare))
     return [mark for last, mark in pairwise([-INFINITY, *marks]) if less(last, mark)]

@@ -7,9 +7,19 @@ from mpmath.libmp import to_str
 from sympy import AtomicExpr, Expr, Float, Rational, Symbol
 from sympy.printing.precedence import PRECEDENCE
 
-from ..certified import NotFinite, arb, ball_function, converge, enclose, fmpq, to_float
+from ..certified import NotFinite, arb, ball_function, converge, enclose, fmpq, precision, to_float
 from ..certified.quadrature import integrate
 from ..certified.roots import Bracket
+
+
+def is_unreal(expr: Expr) -> bool:
+    """Whether an expression is undefined or not real. SymPy alone also says so of the log of a number near 1."""
+    if expr.has(sympy.nan, sympy.zoo):
+        return True
+    if expr.is_extended_real is not False:
+        return False
+    with precision(2000):
+        return not expr.is_number or not enclose(expr).is_finite()
 
 
 class Certified:
@@ -18,7 +28,7 @@ class Certified:
     __slots__ = ()
 
     def _eval_evalf(self: Any, prec: int) -> Float | None:
-        if not self.is_number or any(part.is_extended_real is False for part in self.args):
+        if not self.is_number or any(map(is_unreal, self.args)):
             return None
         try:
             return to_float(converge(lambda: enclose(self), prec, self), prec)

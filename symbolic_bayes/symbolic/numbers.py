@@ -11,6 +11,7 @@ from sympy import Expr, Rational, S
 
 from ..errors import InvalidInput
 from .forms import substitute
+from .nodes import is_unreal
 from .parsing import decimal_fraction, parse
 
 NEARLY_ONE = Rational(1, 10**9)  # priors and masses this close to 1 are rescaled
@@ -29,7 +30,7 @@ def exact(value: Any, what: str = "a number", infinite: bool = False) -> Expr:
         raise InvalidInput(f"{what} is NaN or undefined; give a finite number")
     if expr.is_infinite and not infinite:
         raise InvalidInput(f"{what} is infinite; give a finite number")
-    if expr.has(S.ImaginaryUnit) or (expr.is_number and expr.is_extended_real is False):
+    if expr.has(S.ImaginaryUnit) or (expr.is_number and is_unreal(expr)):
         raise InvalidInput(f"{what} must be real, not {expr}")
     return expr
 

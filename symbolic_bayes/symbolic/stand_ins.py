@@ -8,6 +8,7 @@ from sympy.printing.precedence import PRECEDENCE
 
 from ..certified import enclose, fmpq, precision, to_fraction
 from .forms import Exp, height, power
+from .nodes import is_unreal
 from .quantities import BASE_BITS, HALF, Quantity, Value, accurate_ball, from_expr, less, symbols_in, to_expr
 from .special import Guarded
 
@@ -68,7 +69,7 @@ class Compared(Guarded):
 
     @classmethod
     def eval(cls, inner: Expr) -> Expr | None:
-        if inner.has(S.NaN, S.ComplexInfinity) or inner.is_extended_real is False:
+        if is_unreal(inner):
             return S.Zero
         if not inner.is_number:
             return inner if inner.is_polynomial() else None
@@ -81,10 +82,10 @@ class Floor(sympy.floor):
 
     @classmethod
     def eval(cls, z: Expr) -> Expr | None:
-        if z.is_number and z.is_extended_real is not False and z.is_finite is not False and not z.has(S.NaN):
-            with precision(BASE_BITS):
-                return to_expr(floor(from_expr(z)))
-        return S.NaN if z.has(S.NaN, S.ComplexInfinity) else None
+        if is_unreal(z):
+            return S.NaN
+        with precision(BASE_BITS):
+            return to_expr(floor(from_expr(z))) if z.is_number and not z.is_infinite else None
 
     def _eval_is_integer(self) -> bool:
         return True

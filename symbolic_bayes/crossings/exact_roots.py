@@ -1,0 +1,61 @@
+"""Roots that are simple numbers, multiple ones among them. Digits suggest a number; algebra proves it."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+import sympy
+from sympy import Expr
+
+from ..certified import arb, enclose, precision, to_fraction
+from ..certified.balls import magnitude
+from ..symbolic.zero import is_zero, plain
+from .balance import Balance
+from .terms import X
+
+MAX_MULTIPLICITY = 20
+
+
+class ExactRoots:
+    """Tests given points as roots of a balance."""
+
+    def __init__(self, balance: Balance) -> None:
+        self.balance = balance
+        self.orders: dict[Expr, int] = {}
+
+    def order(self, point: Expr, bits: int) -> int:
+        """Return the multiplicity of an exact root, proved by its derivatives; 0 if it is not shown to be one."""
+        if point not in self.orders:
+            with precision(2 * bits + 128):
+                centre = enclose(point)
+                series, _ = self.balance.around(centre, 0, MAX_MULTIPLICITY, self.balance.pivot(centre))
+            order = next((k for k in range(MAX_MULTIPLICITY) if series[k] != 0), 0)
+            equation = plain(self.balance.equation) if order else None
+            proved = all(is_zero(equation.diff(X, k).xreplace({X: point})) for k in range(order))  # type: ignore[union-attr]
+            self.orders[point] = order if proved else 0
+        return self.orders[point]
+
+    def is_only_root(self, point: Expr, box: arb, bits: int) -> bool:
+        """Whether ``point`` is a root, and no other lies between it and the box or in the box."""
+        if not (order := self.order(point, bits)):
+            return False
+        with precision(bits):
+            hull = enclose(point).union(box)
+            return (
+                self.balance.around(hull.mid(), hull.rad(), order + 1, self.balance.pivot(hull.mid()))[0][
+                    order
+                ]
+                != 0
+            )
+
+
+def simple_numbers(centre: arb, radius: arb) -> Iterator[Expr]:
+    """Yield a short fraction, and a short multiple of pi, if there is one within ``radius`` of ``centre``."""
+    if abs(centre) <= radius:
+        yield sympy.S.Zero
+    elif abs(magnitude(centre)) < 40:
+        for unit in (sympy.S.One, sympy.pi):
+            exact = to_fraction(centre / enclose(unit))
+            guess = Fraction(int(exact.p), int(exact.q)).limit_denominator(10**5)
+            number = unit * sympy.Rational(guess.numerator, guess.denominator)
+            if abs(enclose(number) - centre) <= radius:
+                yield number

@@ -1,0 +1,69 @@
+"""Check random one-dimensional problems against a dense scan: survey.py FIRST_SEED COUNT.
+
+Each problem is also checked at 25 digits: its formula against its number, and one in four by quadrature.
+"""
+
+import collections
+import os
+import random
+import signal
+import sys
+import time
+import traceback
+import warnings
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from dense_scan import check_against_scan, random_problem
+from digits import assert_digits
+
+import symbolic_bayes as sb
+
+SECONDS = int(os.environ.get("SECONDS_EACH", 60))
+
+
+def time_out(*_):
+    raise TimeoutError
+
+
+def draw(seed):
+    rng = random.Random(seed)
+    return random_problem(
+        rng,
+        count=rng.choice([2] * 14 + [3, 3, 3, 4, 7, 20]),
+        scale=rng.choice([1, 1, 1, 1e-9, 1e-3, 1e3, 1e9]),
+        discrete=rng.random() < 0.12,
+        mixtures=rng.choice([0, 0, 0, 0.5]),
+        typed=rng.choice([0, 0, 0, 0.7]),
+    )
+
+
+def outcome(seed):
+    arguments, truth = draw(seed)
+    signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS)
+    try:
+        start = time.process_time()
+        problem = sb.Problem(*arguments)
+        value = problem.error_value(28)
+        if (spent := time.process_time() - start) > 2:
+            print(seed, f"took {spent:.1f} s", str(arguments)[:300])
+        check_against_scan(problem, truth)
+        assert_digits(problem.error, value, 25)
+        if seed % 4 == 0:
+            assert_digits(problem.error_by_quadrature(27), value, 25)
+        repr(problem)
+        return "right" if problem.proved else "right, not proved complete"
+    except Exception as error:
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if "symbolic_bayes" in frame.filename]
+        places = [f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames[-4:]]
+        print(seed, repr(error)[:200], *places, "\n   ", str(arguments)[:300], flush=True)
+        return type(error).__name__
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    signal.signal(signal.SIGVTALRM, time_out)
+    first, count = map(int, sys.argv[1:])
+    print(dict(collections.Counter(map(outcome, range(first, first + count)))))
