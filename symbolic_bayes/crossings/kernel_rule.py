@@ -90,7 +90,7 @@ class _Side:
             EPSILON * (self.furthest + abs(x)) / self.narrowest
         )  # a double stands for its shortest decimal
         slack = 8 * EPSILON * (z * z + len(sizes)) + 2 * shift * (z + shift)
-        # The slope is a weighted mean, so an error in the weights moves it within the range of what is averaged.
+        # The slope is a weighted mean, so wrong weights move it only within the range of its terms.
         spread = np.ptp(slopes[exponents > top - 60 - 2 * slack])
         sway = min(4 * slack, 1) * spread + (2 * shift + 8 * EPSILON * len(sizes) * z) / self.narrowest
         sway += 1e-25 * len(sizes) * np.abs(slopes).max()
@@ -203,7 +203,7 @@ def _root(equation: sympy.Expr, bumps: Bumps, low: float, high: float) -> Value:
 
 
 def kernel_rule(terms: Sequence[Term]) -> KernelCrossings | None:
-    """Return the signs of a sum of ``KernelSum`` terms on the whole line; None if doubles cannot prove them."""
+    """Return the signs of a sum of ``KernelSum`` terms on the line; None if doubles cannot prove them."""
     if not all(isinstance(term.kernel.factor, KernelSum) for term in terms):
         return None
     if any(symbols_in(term.weight) for term in terms):

@@ -24,7 +24,7 @@ _FUNCTIONS: WeakValueDictionary[str, type] = WeakValueDictionary()  # so that eq
 
 
 class Kernels:
-    """Normal kernels at ascending ``centres``, each taken so many times. A double means its shortest decimal."""
+    """Normal kernels at ascending ``centres``, with their ``counts``. A double means its shortest decimal."""
 
     def __init__(self, name: str, centres: list[float], counts: list[int], bandwidth: Rational) -> None:
         self.name, self.centres, self.counts, self.bandwidth = name, centres, counts, bandwidth
@@ -101,7 +101,7 @@ class Kernels:
 
 
 class _OfKernels(Certified, sympy.Function):
-    """Each set of kernels has a subclass of its own, made by ``Kernels.node``. ``doit`` writes the sum out."""
+    """Each set of kernels has its own subclass, from ``Kernels.node``. ``doit`` writes the sum out."""
 
     kernels: Kernels
     kind: type

@@ -8,10 +8,10 @@ from .discriminants import LinearDiscriminant, linear_discriminant
 from .equal_means import diagonalise, equal_means_error
 from .fitted import FittedProblem
 from .fitting import fit
+from .judging import true_error, true_error_estimate
 from .planning import LearningCurve, expected_error, learning_curve, sample_size
 from .scikit import from_sklearn
 from .self_learning import NoSeparation, fit_unlabelled, self_learning_approximation, self_learning_error
-from .judging import true_error, true_error_estimate
 
 __all__ = [
     "AndersonStatistic",

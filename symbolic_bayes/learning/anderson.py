@@ -31,10 +31,10 @@ class Wishart(NamedTuple):
 class AndersonStatistic:
     """W = (x - (m1 + m2)/2)' inv(S) (m1 - m2), as a random variable over x and the training samples.
 
-    Two normal classes in ``dimension`` dimensions share a covariance, and lie a Mahalanobis ``distance`` apart.
-    m1 and m2 are the means of n1 and n2 samples. S is the pooled covariance, or the true one if ``covariance``
-    is "known". Class 1 is chosen when W is at least the threshold. Any argument may be a symbol, and is one by
-    default. ``given`` is the class that x comes from: 1 or 2.
+    Two normal classes in ``dimension`` dimensions share a covariance, and lie a Mahalanobis ``distance``
+    apart. m1 and m2 are the means of n1 and n2 samples. S is the pooled covariance, or the true one if
+    ``covariance`` is "known". Class 1 is chosen when W is at least the threshold. Any argument may be a
+    symbol, and is one by default. ``given`` is the class that x comes from: 1 or 2.
 
     >>> AndersonStatistic(covariance="known").mean()
     N*(1/n2 - 1/n1)/2 + d**2/2
@@ -137,8 +137,8 @@ class AndersonStatistic:
     def chi_squares(self, given: int = 1, cosine: Any = 1) -> GeneralizedChiSquared:
         """Return Q, a difference of two noncentral chi-squares. With a known covariance, W = Q (John 1961).
 
-        With an estimated one, W = dof Q/(k chi2(dof - dimension + 1)) given the ``cosine`` k of the angle between
-        y and inv(S) y, and k**2 is Beta((dof - dimension + 2)/2, (dimension - 1)/2).
+        With an estimated one, W = dof Q/(k chi2(dof - dimension + 1)) given the ``cosine`` k of the angle
+        between y and inv(S) y, and k**2 is Beta((dof - dimension + 2)/2, (dimension - 1)/2).
         """
         (side, own, other), (_, gamma, volume), k = self._roles(given), self._scale, exact(cosine, "cosine")
         if k.is_negative or (k - 1).is_positive:
@@ -169,7 +169,7 @@ class AndersonStatistic:
         return cross if self.is_known else self.dof / chi * (cross + lean)
 
     def sample(self, size: int, given: int = 1, seed: Any = 0) -> np.ndarray:
-        """Draw values of W from ``representation``, at a cost that grows with neither dimension nor n1, n2."""
+        """Draw values of W from ``representation``, at one cost for all sizes."""
         if symbols := sympy.Tuple(self.dimension, self.n1, self.n2, self.distance, exact(size)).free_symbols:
             raise NoClosedForm(
                 f"sampling needs numbers; give values to {sorted(map(str, symbols))} with subs"
@@ -213,7 +213,7 @@ class AndersonStatistic:
         return first * formula(self.n1, self.n2) + (1 - first) * formula(self.n2, self.n1)
 
     def okamoto(self, priors: Any = None) -> Expr:
-        """Return Okamoto's (1963) expansion of the error at threshold 0, for many samples in few dimensions."""
+        """Return Okamoto's (1963) expansion of the error at threshold 0, for many samples."""
         d, extra = self.distance, self.dimension - 1
 
         def formula(own: Expr, other: Expr) -> Expr:

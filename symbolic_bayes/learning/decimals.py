@@ -58,7 +58,7 @@ def _rounded(number: Expr) -> Expr:
 
 
 def shortened(result: Any) -> Any:
-    """Return an equal SymPy object in which each long constant is ``Rounded``. A lone short fraction stays."""
+    """Return an equal object with each long constant ``Rounded``. A lone short fraction stays."""
     if isinstance(result, sympy.MatrixBase):
         return result.applyfunc(shortened)
     if isinstance(result, sympy.Tuple):

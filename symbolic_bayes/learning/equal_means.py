@@ -27,8 +27,8 @@ MAX_SAMPLES = 10**6
 class Diagonalisation:
     """Axes F with F' K1 F = I and F' K2 F = diag(ratios), in doubles; the ratios ascend.
 
-    ``coordinates`` gives each of v = F'(x - mean) in the problem's variables, and ``rule`` is the condition on v
-    for the class ``label``. Those two are for reading, and are rounded to six digits.
+    ``coordinates`` gives each of v = F'(x - mean) in the problem's variables, and ``rule`` is the condition
+    on v for the class ``label``. Those two are for reading, and are rounded to six digits.
     """
 
     label: Hashable
@@ -76,8 +76,8 @@ def _combined(weights: np.ndarray, terms: list[Expr]) -> Expr:
 def equal_means_error(n1: Any, n2: Any, ratio: Any, priors: Any = None) -> Expr:
     """Return the exact mean error on the line when the common mean is known and the variances are estimated.
 
-    ``ratio`` is the second variance over the first. The rule takes the larger fitted density, and the ``priors``
-    only weigh its two errors.
+    ``ratio`` is the second variance over the first. The rule takes the larger fitted density, and the
+    ``priors`` only weigh its two errors.
 
     >>> sympy.N(equal_means_error(4, 9, 4, priors=[1, 0]), 8)
     0.25865999

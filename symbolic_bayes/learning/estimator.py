@@ -12,7 +12,7 @@ from .fitting import fit
 
 
 class BayesClassifier(ClassifierMixin, BaseEstimator):
-    """The plug-in Bayes rule, for pipelines and cross-validation. Once fitted, ``problem_`` is its ``Problem``.
+    """The plug-in Bayes rule, for scikit-learn's tools. Once fitted, ``problem_`` is its ``Problem``.
 
     ``model``, ``priors`` and ``loss`` are those of ``fit``, and ``bandwidth`` is for the model "kde".
 

@@ -52,8 +52,8 @@ def _most_likely(family: type, data: Moments, **known: Any) -> list[Any]:
     _check_options(estimate, known, name)
     for row, column in np.argwhere(~allowed(table.values))[:1]:
         raise InvalidInput(
-            f"row {row} of column {table.names[column]!r} is {table.values[row, column]:g}, but {name} is fitted "
-            f"to values that are {needs}; correct the row, or choose another model"
+            f"row {row} of column {table.names[column]!r} is {table.values[row, column]:g}, but {name} is "
+            f"fitted to values that are {needs}; correct the row, or choose another model"
         )
     classes = []
     for label, rows in zip(data.labels.classes, data.rows):
@@ -83,7 +83,7 @@ MODELS: dict[str, tuple[Callable[..., list[Any]], str]] = {
 
 
 def _check_options(estimate: Callable[..., Any], options: dict[str, Any], model: str) -> None:
-    taken = list(inspect.signature(estimate).parameters)[1:]
+    taken = list(inspect.signature(estimate).parameters)[1:] if options else []
     for name in options.keys() - taken:
         raise InvalidInput(
             f"the model {model!r} has no option {name!r}; it takes {', '.join(taken) or 'none'}"
@@ -120,8 +120,8 @@ def fit(
     """Return the problem whose classes are estimated from the rows of ``X``, labelled by ``y``.
 
     ``model`` is "normal" (quadratic boundaries), "shared" (linear), "diagonal" (naive Bayes), "equal-means"
-    (option ``mean``), "kde" (option ``bandwidth``), or a family such as ``sb.Gamma``. ``y`` may name a column.
-    Priors are the class shares by default, and a list of them follows the sorted labels.
+    (option ``mean``), "kde" (option ``bandwidth``), or a family such as ``sb.Gamma``. ``y`` may name a
+    column. Priors are the class shares by default, and a list of them follows the sorted labels.
 
     >>> problem = fit({"length": [1, 2, 3, 5, 6, 7]}, ["short"] * 3 + ["tall"] * 3)
     >>> problem.x, problem.boundaries, problem.winners, problem.error

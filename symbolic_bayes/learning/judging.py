@@ -48,17 +48,18 @@ def _matched(rule: Problem, truth: Problem) -> tuple[list[int], list[int]]:
         return list(map(rule.labels.index, truth.labels)), order
     if truth.labels != tuple(range(len(rule.labels))):
         raise InvalidInput(
-            f"the rule has the labels {rule.labels!r:.100}, but the truth has {truth.labels!r:.100}; make them equal"
+            f"the rule has the labels {rule.labels!r:.100}, but the truth has {truth.labels!r:.100}; make "
+            "them equal"
         )
-    return list(truth.labels), order
+    return list(range(len(rule.labels))), order
 
 
 def true_error(rule: Problem, truth: Problem) -> Expr:
     """Return the chance that ``rule`` names a wrong class for a point drawn from ``truth``.
 
-    Classes are matched by label, or in order if the truth was given as a list. A point that no fitted class could
-    have produced is a mistake, and a rejection is not. The result is exact on the line, and for a rule of two
-    normal classes under normal classes or their mixtures. ``true_error_estimate`` covers the rest.
+    Classes are matched by label, or in order if the truth was given as a list. A point that no fitted class
+    could have produced is a mistake, and a rejection is not. The result is exact on the line, and for a rule
+    of two normal classes under normal classes or their mixtures. ``true_error_estimate`` covers the rest.
 
     >>> import symbolic_bayes as sb
     >>> from symbolic_bayes.learning import fit
@@ -98,8 +99,8 @@ def _in_space(rule: Problem, order: list[int], place: int, law: Any) -> Expr:
     regular = (isinstance(part, MultivariateNormal) and not part.is_singular for part in (law, *rule.classes))
     if len(rule.labels) != 2 or not all(regular) or 0 in rule.priors:
         raise Undecided(
-            "in several dimensions the true error is exact for two normal classes, under normal ones that are not "
-            "singular; use true_error_estimate, which gives a standard error"
+            "in several dimensions the true error is exact for two normal classes, under normal ones that "
+            "are not singular; use true_error_estimate, which gives a standard error"
         )
     route, law = rule.solution.route, law.marginal(order)
     if isinstance(route, Constant):
@@ -151,7 +152,7 @@ def _quadratic_tail(ratio: LogRatio, law: MultivariateNormal, cut: Expr, side: i
 
 
 def true_error_estimate(rule: Problem, truth: Problem, tolerance: float = 1e-4, seed: int = 0) -> Estimate:
-    """Return the same as ``.value`` and ``.standard_error``, the latter at most ``tolerance``, for any classes.
+    """Return the same as ``.value`` and ``.standard_error``, at most ``tolerance``, for any classes.
 
     >>> import symbolic_bayes as sb
     >>> truth = sb.Problem([sb.MultivariateNormal([a, 0], [[1, 0], [0, 1]]) for a in (0, 2, 4)])

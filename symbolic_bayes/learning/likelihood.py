@@ -1,4 +1,4 @@
-"""Maximum likelihood for the catalogue's families. Each estimator takes an array and returns the parameters."""
+"""Maximum likelihood for the catalogue's families. An estimator maps an array to the parameters."""
 
 import math
 from collections.abc import Callable

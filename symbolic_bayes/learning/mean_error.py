@@ -1,4 +1,4 @@
-"""The mean error of the plug-in rule as a SymPy expression: a closed form where there is one, or else an atom."""
+"""The mean error of the plug-in rule in SymPy: a closed form where there is one, or else an atom."""
 
 from functools import partial
 from typing import Any
@@ -96,7 +96,7 @@ class KnownCovarianceError(ExpectedError):
 
 
 def _closed_form(size: Expr, own: Expr, other: Expr, distance: Expr) -> Expr:
-    """Return the error of one class at threshold 0: on the line, or for equal means and a known covariance."""
+    """Return one class's error at threshold 0: on the line, or for equal means and a known covariance."""
     h, volume = 1 / own + 1 / other, (own + other + 1) / (own * other)
     if size != 1:
         correlation = (own - other) / sqrt((own + other) * (own + other + 4 * own * other))

@@ -19,15 +19,13 @@ class Moments:
 
     def __init__(self, table: Table, labels: Labels) -> None:
         self.table, self.labels, self.counts = table, labels, labels.counts
-        order = np.argsort(labels.codes, kind="stable")
+        order = np.argsort(labels.codes.astype(np.min_scalar_type(len(self.counts))), kind="stable")
         self.rows = np.split(order, np.cumsum(self.counts)[:-1])
-        sizes = np.abs(table.values).max(axis=0)
+        sizes = np.maximum(table.values.max(axis=0), -table.values.min(axis=0))
         for place in np.flatnonzero(~((sizes > 1e-100) & (sizes < 1e100)))[:1]:
             raise InvalidInput(f"column {table.names[place]!r} is beyond 1e100 or below 1e-100; rescale it")
-        unit = _unit(table.values)
-        pairs = [
-            _exactly(table.values[rows], unit) if unit else _rounded(table.values[rows]) for rows in self.rows
-        ]
+        unit, parts = _unit(table.values), (table.values.T.take(rows, axis=1).T for rows in self.rows)
+        pairs = [_exactly(part, unit) if unit else _rounded(part) for part in parts]
         self.means, self.scatters = (list(part) for part in zip(*pairs))
 
     def law(self, mean: np.ndarray, covariance: np.ndarray, where: str) -> MultivariateNormal:
@@ -35,14 +33,10 @@ class Moments:
         law = MultivariateNormal(mean, covariance)
         for name in (name for place, name in enumerate(self.table.names) if place not in law.free):
             raise InvalidInput(
-                f"column {name!r} is constant, or a combination of earlier columns, {where}, so the covariance "
-                "cannot be inverted; remove the column, or add rows in which it varies"
+                f"column {name!r} is constant, or a combination of earlier columns, {where}, so the "
+                "covariance cannot be inverted; remove the column, or add rows in which it varies"
             )
         return law
-
-    def _require_varying(self) -> None:
-        for label, rows in zip(self.labels.classes, self.rows):
-            self.table.require_varying(rows, f" in class {label!r}")
 
     def separate(self, diagonal: bool = False) -> list[MultivariateNormal]:
         """Return classes with an unbiased covariance each, or only its diagonal."""
@@ -53,7 +47,9 @@ class Moments:
             self.labels.require_rows(
                 size + 1, f"a covariance in {size} dimensions (model='shared' needs fewer)"
             )
-        self._require_varying()
+        for label, rows, scatter in zip(self.labels.classes, self.rows, self.scatters):
+            if (scatter.diagonal() == 0).any():
+                self.table.require_varying(rows, f" in class {label!r}")
         kept = np.eye(size, dtype=int) if diagonal else 1
         parts = zip(self.labels.classes, self.means, self.scatters, self.counts)
         return [self.law(mean, S * kept / (n - 1), f"in class {label!r}") for label, mean, S, n in parts]
@@ -63,17 +59,17 @@ class Moments:
         size, rows, count = len(self.table.names), len(self.table), len(self.counts)
         if rows - count < size:
             raise InvalidInput(
-                f"a pooled covariance of {size} columns needs at least {size + count} rows for {count} classes, "
-                f"but there are {rows}; add rows, or remove columns"
+                f"a pooled covariance of {size} columns needs at least {size + count} rows for {count} "
+                f"classes, but there are {rows}; add rows, or remove columns"
             )
-        pooled = sum(self.scatters) / (rows - count)
+        pooled = np.sum(self.scatters, axis=0) / (rows - count)
         return [self.law(mean, pooled, "within every class") for mean in self.means]
 
     def equal_means(self, mean: Any = None) -> list[MultivariateNormal]:
         """Return classes about one mean, the grand mean by default, with n as the divisor of each scatter."""
         size = len(self.table.names)
         self.labels.require_rows(size, f"a covariance in {size} dimensions")
-        centre = sum(own * n for own, n in zip(self.means, self.counts)) / len(self.table)
+        centre = np.sum([own * n for own, n in zip(self.means, self.counts)], axis=0) / len(self.table)
         if mean is not None:
             given = read_table(
                 [mean] * size if np.isscalar(mean) else mean, self.table.names, self.table.named
@@ -89,7 +85,7 @@ class Moments:
 
 
 def _unit(values: np.ndarray) -> int:
-    """Return a power of ten that makes whole numbers of the data, with sums of squares that doubles hold; or 0."""
+    """Return a power of ten that makes the data whole, with sums of squares exact in doubles; or 0."""
     for unit in (10**k for k in range(MAX_DECIMALS + 1) if values.shape[1] <= MAX_EXACT_COLUMNS):
         if all((np.rint(part * unit) / unit == part).all() for part in (values[:8], values)):
             small = len(values) * (np.ptp(values, axis=0).max() * unit + 1) ** 2 < 2**53

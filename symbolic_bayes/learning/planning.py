@@ -31,9 +31,9 @@ def expected_error(
 ) -> Expr:
     """Return the exact error of the linear plug-in rule, averaged over training samples of sizes n1 and n2.
 
-    The classes are normal, share a covariance, and lie a Mahalanobis ``distance`` apart. The first is chosen when
-    Anderson's statistic is at least ``threshold``; log(p2/p1) is the threshold that ``fit`` uses. ``covariance``
-    is "estimated" or "known". ``priors=[1, 0]`` gives the error of the first class alone.
+    The classes are normal, share a covariance, and lie a Mahalanobis ``distance`` apart. The first is chosen
+    when Anderson's statistic is at least ``threshold``; log(p2/p1) is the threshold that ``fit`` uses.
+    ``covariance`` is "estimated" or "known". ``priors=[1, 0]`` gives the error of the first class alone.
 
     >>> sympy.N(expected_error(5, 10, 10, 2), 20)
     0.21830174402899145788
@@ -52,7 +52,7 @@ def _numeric(dimension: Any, distance: Any, covariance: str, *others: Expr) -> t
 
 
 def sample_size(dimension: Any, distance: Any, excess: Any, covariance: str = "estimated") -> int:
-    """Return the least n such that, with n samples a class, the mean error is within ``excess`` of the Bayes error.
+    """Return the fewest samples a class whose mean error is within ``excess`` of the Bayes error.
 
     The priors are equal, and ``excess`` is a difference of probabilities.
 
@@ -86,7 +86,7 @@ def sample_size(dimension: Any, distance: Any, excess: Any, covariance: str = "e
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LearningCurve:
-    """Mean errors at equal priors, for each of ``sizes`` samples a class, with two approximations beside them."""
+    """Mean errors at equal priors, for each of ``sizes`` samples a class, and two approximations."""
 
     dimension: int
     distance: Expr

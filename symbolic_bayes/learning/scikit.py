@@ -13,7 +13,7 @@ from .fitted import FittedProblem
 
 
 def _linear(model: Any) -> tuple[Any, ...]:
-    """The stored covariance is not quite the one that the 'svd' solver predicts with, so match it to ``coef_``."""
+    """The 'svd' solver does not predict with the covariance that it stores, so match it to ``coef_``."""
     if not hasattr(model, "covariance_"):
         raise InvalidInput("this LDA kept no covariance; fit it again with store_covariance=True")
     spread, gaps = np.atleast_2d(model.covariance_).astype(float), (model.means_[1:] - model.means_[0]).T

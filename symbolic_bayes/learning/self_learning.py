@@ -39,8 +39,8 @@ def fit_unlabelled(
 ) -> FittedProblem:
     """Return the rule that cuts the rows at their mean, across the axis along which they vary most.
 
-    ``sd`` is that of each coordinate within a class, and is estimated if it is not given. The labels 0 and 1 are
-    found only up to a swap: class 1 lies towards ``direction``, by default that of the first coordinate.
+    ``sd`` is that of each coordinate within a class, and is estimated if it is not given. The labels 0 and 1
+    are found only up to a swap: class 1 lies towards ``direction``, by default that of the first coordinate.
     ``NoSeparation`` is raised unless one class would look so divided with a chance below ``significance``.
 
     >>> rule = fit_unlabelled([1, 2, 3, 9, 10, 11], sd=1)
@@ -139,7 +139,7 @@ def _converged(n: int, distance: Expr, bits: int) -> arb:
 
 
 def _sum(n: int, distance: Expr) -> arb:
-    """The terms are log-concave in j, so add them from the peak outwards until a geometric series bounds the rest."""
+    """The terms are log-concave: add them from the peak out, until a geometric series bounds the rest."""
     step, whole = enclose(distance) / arb(n * (n + 1)).sqrt(), arb(n + 1).lgamma() - n * arb(2).log()
 
     def term(j: int) -> arb:

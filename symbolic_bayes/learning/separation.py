@@ -25,8 +25,8 @@ class Separation(NamedTuple):
 def chance_of_variance(ratio: float, dof: int, size: int, relative: bool) -> float:
     """Return how often standard normal noise has so large a variance along some axis, or such a share of all.
 
-    The scatter matrix has the eigenvalues of B B', for a bidiagonal B of chi variables (Silverstein 1985). None
-    is above a level if every pivot of level - B B' is positive.
+    The scatter matrix has the eigenvalues of B B', for a bidiagonal B of chi variables (Silverstein 1985).
+    None is above a level if every pivot of level - B B' is positive.
     """
     short, long = sorted((dof, size))
     rng, steps, count = (
@@ -60,7 +60,7 @@ def _log_likelihood(values: np.ndarray, half_gap: float, variance: float) -> flo
 
 
 def _most_likely(values: np.ndarray) -> tuple[float, float]:
-    """Return the half gap and the variance of greatest likelihood; their squares' sum is that of the values."""
+    """Return the half gap and the variance of greatest likelihood, which match the values' mean square."""
     square = float(values @ values) / len(values)
 
     def split(log_ratio: float) -> tuple[float, float]:
@@ -76,7 +76,7 @@ def _most_likely(values: np.ndarray) -> tuple[float, float]:
 def measure(
     values: np.ndarray, variances: np.ndarray, size: int, sd: float | None, level: float
 ) -> Separation:
-    """Judge centred ``values`` along the main axis, given the variance on each principal axis, largest first."""
+    """Judge centred ``values`` along the main axis, given the principal variances, largest first."""
     top, dof = float(variances[0]), len(values) - 1
     if sd is None and size == 1:
         chance = chance_of_flatness(values)
@@ -86,8 +86,8 @@ def measure(
     chance = chance_of_variance(top / (variance if sd else variances.sum()), dof, size, relative=not sd)
     if top <= variance or chance > level:
         return Separation(0, variance, (
-            f"their largest variance, {top:.4g}, is within what one class of variance {variance:.4g} gives by "
-            "chance; add rows"
+            f"their largest variance, {top:.4g}, is within what one class of variance {variance:.4g} gives "
+            "by chance; add rows"
         ))  # fmt: skip
     half_gap = math.sqrt(top - variance)
     lead = _log_likelihood(values, 0, top) - _log_likelihood(values, half_gap, max(variance, 1e-30 * top))

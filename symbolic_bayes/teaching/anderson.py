@@ -23,9 +23,9 @@ def lesson(result: Any) -> Lesson:
     """Return the derivation for an ``AndersonStatistic``, or for a number from ``expected_error``."""
     statistic, threshold, prior = result, S.Zero, S.Half
     if not isinstance(result, AndersonStatistic):
-        known, *shape, threshold, prior = result.arguments
-        statistic = AndersonStatistic(*shape, covariance="known" if known else "estimated")
-        prior = S.Half if threshold == 0 and shape[1] == shape[2] else prior  # then the priors do not matter
+        known, dimension, first, second, distance, threshold, prior = result.arguments
+        statistic = AndersonStatistic(dimension, first, second, distance, "known" if known else "estimated")
+        prior = S.Half if threshold == 0 and first == second else prior  # then the priors do not matter
     priors = [prior, 1 - prior]
     steps = [
         _problem(statistic, threshold, priors),
@@ -47,7 +47,8 @@ def _problem(statistic: AndersonStatistic, threshold: Expr, priors: list[Expr]) 
         [
             say(
                 "Two normal classes in %s dimensions share a covariance K, and lie a Mahalanobis distance %s "
-                f"apart. From %s and %s samples we have the means %s and %s, and {spread}. Anderson's statistic is",
+                f"apart. From %s and %s samples we have the means %s and %s, and {spread}. Anderson's "
+                "statistic is",
                 *(size, d, n1, n2, Symbol("m_1"), Symbol("m_2")),
             ),
             Formula(W, "=", statistic.form),
@@ -64,14 +65,14 @@ def _factors(statistic: AndersonStatistic) -> Step:
     return Step(
         "Two normal vectors",
         [
-            "A linear map of the data leaves W as it is, so let K be the identity, and put the means on the first "
-            "axis. W is made of",
+            "A linear map of the data leaves W as it is, so let K be the identity, and put the means on "
+            "the first axis. W is made of",
             Formula(y, "=", m1 - m2),
             Formula(z, "=", [x, sympy.Mul(-1, shift, evaluate=False)]),
             say(
-                "The pairs of their coordinates are independent and normal. The first pair has the means %s and %s "
-                "in class 1, where the second changes sign for class 2. All others have the means 0. Each pair has "
-                "the covariance",
+                "The pairs of their coordinates are independent and normal. The first pair has the means "
+                "%s and %s in class 1, where the second changes sign for class 2. All others have the "
+                "means 0. Each pair has the covariance",
                 *first.mean,
             ),
             Formula(sympy.ImmutableMatrix([[h, gamma], [gamma, 1 + h / 4]]), "=", first.covariance),
@@ -92,8 +93,8 @@ def _moments(statistic: AndersonStatistic) -> Step:
     if not statistic.is_known:
         blocks += [
             say(
-                "S is independent of y and z, and has a Wishart law with %s = %s degrees of freedom. With %s = %s, "
-                "the moments of its inverse give",
+                "S is independent of y and z, and has a Wishart law with %s = %s degrees of freedom. With "
+                "%s = %s, the moments of its inverse give",
                 *(nu, n1 + n2 - 2, q, nu - size),
             ),
             Formula(mean, "=", nu * M / (q - 1)),
@@ -142,8 +143,8 @@ def _law(statistic: AndersonStatistic) -> Iterator[Step]:
     yield Step(
         "A difference of chi-squares",
         [
-            "Scale y and z to unit variance. Their sum and their difference are then independent, and the scalar "
-            "product Q of y and z is a difference of two noncentral chi-squares (John, 1961):",
+            "Scale y and z to unit variance. Their sum and their difference are then independent, and the "
+            "scalar product Q of y and z is a difference of two noncentral chi-squares (John, 1961):",
             Formula(Q, "=", [side * w * chi(size, s) ** 2 for w, s, side in zip(weights, shifts, (1, -1))]),
             *numbers,
             *["With K known, W is Q."] * statistic.is_known,
@@ -175,7 +176,8 @@ def _law(statistic: AndersonStatistic) -> Iterator[Step]:
 def _error(statistic: AndersonStatistic, threshold: Expr, priors: list[Expr]) -> Step:
     error, names = statistic.error(priors, threshold), sympy.symbols("e_1 e_2")
     how = (
-        "On the line, W is wrong when y and z differ in sign from what they should: two quadrants of a normal pair."
+        "On the line, W is wrong when y and z differ in sign from what they should: two quadrants of a "
+        "normal pair."
         if statistic.dimension == 1 and threshold == 0
         else "Its chance comes from inverting the moment generating function along a contour"
         + ("." if statistic.is_known else ", after averaging over the angle.")

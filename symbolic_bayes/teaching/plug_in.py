@@ -26,8 +26,8 @@ MAX_JUDGED = 5000  # training rows, in a kernel problem
 i, j, n, count = sympy.symbols("i j n n_i")
 x, mean, spread = IndexedBase("x"), Symbol("m_i"), Symbol("S_i")
 _SCATTER = say(
-    "The mean %s of a class is that of its %s rows. Its scatter %s is the sum of the outer products of the rows "
-    "less that mean. ",
+    "The mean %s of a class is that of its %s rows. Its scatter %s is the sum of the outer products of the "
+    "rows less that mean. ",
     *(mean, count, Symbol("A_i")),
 )
 ESTIMATES: dict[str, list[Block]] = {
@@ -45,34 +45,36 @@ ESTIMATES: dict[str, list[Block]] = {
     ],
     "equal-means": [
         say(
-            "The classes share a mean a, which is that of all the rows unless it is given. With %s the sum of the "
-            "outer products of a class's %s rows less a, its covariance is",
+            "The classes share a mean a, which is that of all the rows unless it is given. With %s the sum "
+            "of the outer products of a class's %s rows less a, its covariance is",
             *(Symbol("A_i"), count),
         ),
         Formula(spread, "=", Symbol("A_i") / count),
     ],
     "kde": [
-        "Put a normal kernel K at each row of a class, and average. Unless the bandwidth is given, the kernel has "
-        "the class's covariance, shrunk by Scott's rule.",
+        "Put a normal kernel K at each row of a class, and average. Unless the bandwidth is given, the "
+        "kernel has the class's covariance, shrunk by Scott's rule.",
         Formula(
             Function("f_i")(Symbol("x")), "=", Sum(Function("K")(Symbol("x") - x[j]), (j, 1, count)) / count
         ),
     ],
     "unlabelled": [
-        "A row is a + b or a − b, with equal chances, plus noise of variance σ² in each coordinate. So the mean "
-        "of the rows estimates a, and their covariance estimates",
+        "A row is a + b or a − b, with equal chances, plus noise of variance σ² in each coordinate. So the "
+        "mean of the rows estimates a, and their covariance estimates",
         Formula(
             Symbol("K"),
             "=",
             Symbol("sigma") ** 2 * MatrixSymbol("I", n, n)
             + MatrixSymbol("b", n, 1) * MatrixSymbol("b", n, 1).T,
         ),
-        "Its largest eigenvalue exceeds σ² by the squared length of b, and its eigenvector lies along b. The sign "
-        "of b cannot be learned. If σ is not given, the other eigenvalues give it, or on the line the likelihood.",
+        "Its largest eigenvalue exceeds σ² by the squared length of b, and its eigenvector lies along b. "
+        "The sign of b cannot be learned. If σ is not given, the other eigenvalues give it, or on the line "
+        "the likelihood.",
     ],
 }
 _LIKELIHOOD: list[Block] = [
-    "In each class and column, take the parameters θ under which its values are most likely: those that maximise",
+    "In each class and column, take the parameters θ under which its values are most likely: those that "
+    "maximise",
     Formula(Sum(sympy.log(Function("f")(x[j], Symbol("theta"))), (j, 1, count))),
 ]
 
@@ -133,12 +135,12 @@ def _kernel_steps(problem: FittedProblem) -> Iterator[Step]:
         return
     sketch = Sketch(Notation(problem.setting), problem.solution.partition)
     words = (
-        "The boundaries have no formula. Bounds on the logarithm of each density, and on its slope, isolate every "
-        "point where two weighted densities cross."
+        "The boundaries have no formula. Bounds on the logarithm of each density, and on its slope, "
+        "isolate every point where two weighted densities cross."
     )
     points = [block for block in other_boundaries(sketch) if not isinstance(block, str)]
     yield Step("The regions", [words, *points, *regions(sketch)], "Find the regions numerically.")
-    words = "The mass of a kernel on a region is a difference of two values of Φ. Add up those of the losing classes."
+    words = "A kernel's mass on a region is a difference of two values of Φ. Add up those that lose."
     yield Step("The error", [words, Formula(ERROR, "≈", problem.error_value(8))], "Find the error.")
 
 
@@ -156,7 +158,8 @@ def _axes(problem: FittedProblem) -> Iterator[Step]:
     ):
         found = diagonalise(problem)
         blocks = [
-            "Whiten the first covariance, and then turn the axes until the second is diagonal. The new coordinates",
+            "Whiten the first covariance, and then turn the axes until the second is diagonal. The new "
+            "coordinates",
             *(Formula(name, "≈", value) for name, value in found.coordinates.items()),
             "are independent, with variance 1 in the first class, and in the second the variances",
             Formula(Symbol("lambda"), "≈", sympy.Tuple(*(sympy.Float(ratio, 6) for ratio in found.ratios))),
@@ -206,11 +209,11 @@ def _mean_error(problem: Any, distance: Any) -> list[Block]:
     if problem.model == "unlabelled":
         error = self_learning_error(rows.sum(), typed)
     else:
-        statistic = AndersonStatistic(len(problem.variables), *rows, typed)
+        statistic = AndersonStatistic(len(problem.variables), rows[0], rows[1], typed)
         error = statistic.error(priors, sympy.log(priors[1] / priors[0]))
     words = say(
-        "The fitted means are a Mahalanobis distance of %s apart. If the true ones were, rules trained on so many "
-        "rows would have the mean error",
+        "The fitted means are a Mahalanobis distance of %s apart. If the true ones were, rules trained on "
+        "so many rows would have the mean error",
         distance,
     )
     return [
