@@ -9,12 +9,12 @@ from ..distributions.mixtures import Mixture
 from ..multivariate import Independent
 from ..symbolic.quantities import to_double
 
-LEVELS = np.array([0.001, 0.05, 0.1, 0.9, 0.95, 0.999])
+LEVELS = np.array([0.001, 0.1, 0.25, 0.75, 0.9, 0.999])
 MAX_COMPONENTS = 12  # of a mixture, that are looked at for its range
 POINTS = 900
 
 
-def bulk(low: Any, _: Any, first: Any, last: Any, __: Any, high: Any) -> tuple[Any, Any]:
+def bulk(low: Any, first: Any, _: Any, __: Any, last: Any, high: Any) -> tuple[Any, Any]:
     """From the quantiles at ``LEVELS``, return a range that holds a light tail whole and cuts a heavy one."""
     return np.maximum(low, 2 * first - last), np.minimum(high, 2 * last - first)
 
@@ -47,7 +47,8 @@ class Curves:
             to_double(end) for law in laws for _, kernel in law.terms for end in (kernel.low, kernel.high)
         ]
         ends = np.unique([end for end in ends if np.isfinite(end)]).tolist()
-        self.low, self.high = limits or self._range(lows.min(), highs.max(), [*marks, *ends])
+        window: tuple[float, float] = limits or self._range(lows.min(), highs.max(), [*marks, *ends])
+        self.low, self.high = window
         x = [np.linspace(self.low, self.high, POINTS), np.linspace(lows, highs, 80).ravel()]
         if self.discrete:
             x = list(map(np.round, x))
@@ -59,10 +60,10 @@ class Curves:
         with np.errstate(all="ignore"):
             logs = [Independent([law]).log_densities(self.x[None]) for law in laws]
             self.heights = np.nan_to_num(np.exp(logs) * np.array(weights)[:, None], posinf=1e300)
-        inner = ((self.x >= quantiles[:, 1:2]) & (self.x <= quantiles[:, 4:5])).any(axis=0)
+        inner = ((self.x >= quantiles[:, 2:3]) & (self.x <= quantiles[:, 3:4])).any(axis=0)
         highest = self.heights.max(initial=0)
         usual = self.heights[:, inner].max(initial=0) or highest
-        self.top = (highest if highest < 3 * usual or self.discrete else usual) or 1.0
+        self.top = (highest if highest < 5 * usual or self.discrete else 2 * usual) or 1.0
 
     def _range(self, low: float, high: float, marks: Sequence[float]) -> tuple[float, float]:
         reach = (high - low) / 8

@@ -14,7 +14,7 @@ from .style import GREY, INK, literal, stroke
 
 
 def draw(result: Roc | Test, ax: Axes, *, label: str | None = None) -> None:
-    """Draw a ROC, named ``label``. A test is drawn on its densities, or failing that as a point on its ROC."""
+    """Draw a ROC, named ``label``. A test is drawn on its densities, or else as a point on its ROC."""
     setting = result.setting
     if setting.free_symbols or (isinstance(result, Test) and not result.false_alarm.is_number):
         raise InvalidInput("a picture needs numbers; give the symbols values with Problem.subs first")

@@ -58,6 +58,7 @@ def finish(ax: Axes, problem: Problem, extra: Mapping[str, Any] | None = None) -
     """Add the legend, and the error as the title."""
     legend(ax, extra)
     if problem.setting.loss is None and problem.setting.reject is None:
-        ax.set_title(f"Bayes error {error_of(problem)}")
+        fitted = "" if getattr(problem, "samples", None) is None else " of the fitted model:"
+        ax.set_title(f"Bayes error{fitted} {error_of(problem)}")
     else:
         ax.set_title(f"Rule of least risk: error {error_of(problem)}")

@@ -40,6 +40,8 @@ def draw_line(problem: Problem, ax: Axes, xlim: Any = None) -> None:
     }
     if not stems:
         ax.plot(x, heights.max(axis=0), color=INK, linewidth=7, alpha=0.16, label=r"$g_{\max}$", zorder=2)
+    if count == 2 and setting.loss is not None:
+        _costlier(problem, ax, curves)
     frame(ax, curves, problem.x)
     for low, high, owner in zip(np.maximum(edges, curves.low), np.minimum(edges[1:], curves.high), owners):
         if low < high and owner >= 0:
@@ -51,6 +53,18 @@ def draw_line(problem: Problem, ax: Axes, xlim: Any = None) -> None:
     _rug(problem, ax)
     ax.set_ylabel("prior × probability" if curves.discrete else "prior × density")
     finish(ax, problem, swatches)
+
+
+def _costlier(problem: Problem, ax: Axes, curves: Curves) -> None:
+    """Of two classes, draw again the one whose mistakes cost more, raised by that factor."""
+    stakes = [to_double(problem.setting.cost(i, 1 - i) - problem.setting.cost(i, i)) for i in (0, 1)]
+    if 0 < min(stakes) < max(stakes):
+        place, factor = int(np.argmax(stakes)), max(stakes) / min(stakes)
+        row, name = factor * curves.heights[place], f"{factor:.3g} × {class_name(problem, place)}"
+        ax.plot(
+            curves.x, row, "x" if curves.discrete else "--", color=colour(place), linewidth=1.3, label=name
+        )
+        curves.top = float(np.clip(row.max(), curves.top, 2 * curves.top))
 
 
 def shade(ax: Axes, x: np.ndarray, row: np.ndarray, where: np.ndarray, place: int, **style: Any) -> None:
@@ -76,17 +90,19 @@ def _stems(
 
 
 def mark_boundaries(ax: Axes, marks: Sequence[float], curves: Curves) -> None:
-    """Draw a labelled line at each boundary in view, with room made above the curves, and name at the edges those beyond it."""
+    """Make room above the curves, label each boundary in view, and name at the edges those beyond it."""
     width = curves.high - curves.low
     placed = [(k, mark, mark - 0.5 * curves.discrete) for k, mark in enumerate(marks, 1)]
     seen = [entry for entry in placed if curves.low <= entry[2] <= curves.high]
 
+    offset = min(abs(curves.low), abs(curves.high))
+
     def label(k: int, mark: float) -> str:
-        digits = min(17, 4 + max(0, int(np.log10(abs(mark) / width + 1e-300)))) if abs(mark) < 1e17 else 4
+        digits = min(17, 4 + max(0, int(np.log10(offset / width + 1e-300))))
         return f"$x_{{{k}}}$ = " + f"{mark:.{digits}g}".replace("-", "−")
 
     longest = max((len(label(k, mark)) for k, mark, _ in seen), default=0)
-    crowded = len(seen) > 1 and np.diff([at for *_, at in seen]).min() < width * longest / 75
+    crowded = len(seen) > 1 and np.diff([at for *_, at in seen]).min() < width * longest / 62
     ax.set_ylim(-0.05 * curves.top, (1.4 if crowded else 1.2) * curves.top)
     last = -np.inf
     for k, mark, at in seen if len(seen) <= MAX_MARKS else ():
@@ -99,7 +115,7 @@ def mark_boundaries(ax: Axes, marks: Sequence[float], curves: Curves) -> None:
                 if at > curves.high - width / 10
                 else "center"
             )
-            style = {"rotation": 90, "ha": "right", "size": 9} if crowded else {"ha": lean, "size": 11}
+            style: Any = {"rotation": 90, "ha": "right", "size": 9} if crowded else {"ha": lean, "size": 11}
             ax.text(at, 0.99, label(k, mark), transform=ax.get_xaxis_transform(), va="top", **style)
             last = at
     left, right = [e for e in placed if e[2] < curves.low], [e for e in placed if e[2] > curves.high]
@@ -107,7 +123,7 @@ def mark_boundaries(ax: Axes, marks: Sequence[float], curves: Curves) -> None:
         lines = [pattern.format(label(k, mark)) for k, mark, _ in beyond[:2]]
         lines += [f"and {len(beyond) - 2} more"] * (len(beyond) > 2)
         if lines:
-            below = {"xytext": (0, -24), "textcoords": "offset points", "va": "top", "size": 10}
+            below: Any = {"xytext": (0, -24), "textcoords": "offset points", "va": "top", "size": 10}
             ax.annotate(
                 "\n".join(lines), (side, 0), xycoords="axes fraction", ha=("left", "right")[side], **below
             )

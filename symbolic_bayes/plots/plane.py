@@ -50,7 +50,7 @@ def _window(problem: Problem, samples: Any) -> np.ndarray:
 
 def _map(problem: Problem, ax: Axes, samples: Any, xlim: Any, ylim: Any) -> None:
     window = [given or tuple(own) for given, own in zip((xlim, ylim), _window(problem, samples))]
-    grid = np.array(np.meshgrid(*(np.linspace(*ends, CELLS) for ends in window)))
+    grid = np.array(np.meshgrid(*(np.linspace(low, high, CELLS) for low, high in window)))
     columns, counted = grid.reshape(2, -1).copy(), list(problem.classes[0].counted)
     columns[counted] = columns[counted].round()
     supported = np.zeros(CELLS**2, bool)
@@ -75,7 +75,7 @@ def _map(problem: Problem, ax: Axes, samples: Any, xlim: Any, ylim: Any) -> None
         supported |= np.isfinite(logs) & (prior != 0)
         if not counted:
             _contours(ax, grid, logs, law, place)
-    decided = np.full(CELLS**2, -1)
+    decided: np.ndarray = np.full(CELLS**2, -1)
     if supported.any():
         decided[supported] = problem.solution.decide(columns.T[supported])
     count, decided = len(problem.labels), decided.reshape(CELLS, CELLS)
@@ -125,7 +125,8 @@ def _dots(ax: Axes, points: np.ndarray, places: np.ndarray, count: int, **style:
     for place in np.unique(places):
         own = points[places == place][::step]
         ax.scatter(
-            *own.T,
+            own[:, 0],
+            own[:, 1],
             16 if len(points) <= 400 else 5,
             decision_colour(place, count),
             marker=marker(place),

@@ -23,10 +23,10 @@ def draw(
     if over is not None:
         draw_sweep(problem, ax, over)
     elif problem.parameters:
-        name = problem.parameters[0].name
+        names = ", ".join(symbol.name for symbol in problem.parameters)
         raise InvalidInput(
-            f"a picture needs numbers for {', '.join(map(str, problem.parameters))}; give them with Problem.subs, "
-            f"or pass over={{{name!r}: values}} for the error against it"
+            f"a picture needs numbers for {names}; give them with Problem.subs, or draw the error against "
+            "a parameter with over={symbol: values}"
         )
     elif len(problem.labels) > MAX_CLASSES:
         raise InvalidInput(

@@ -8,6 +8,7 @@ import matplotlib
 from matplotlib.axes import Axes
 
 from ..display.tables import Label, plain
+from ..errors import InvalidInput
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#B8A900")
@@ -30,10 +31,12 @@ SETTINGS: Any = {
 @contextmanager
 def canvas(ax: Axes | None) -> Iterator[Axes]:
     """Yield the axes to draw on, in our style. A new figure is closed again if the drawing fails."""
-    with matplotlib.rc_context(SETTINGS):
-        if ax is not None:
+    if ax is not None:
+        if not isinstance(ax, Axes):
+            raise InvalidInput(f"ax must be one Matplotlib Axes, not {ax!r:.60}; for a range, pass xlim=")
+        with matplotlib.rc_context(SETTINGS):
             yield ax
-            return
+        return
     from matplotlib import pyplot
 
     # Outside rc_context, which would undo the settings that a notebook's backend makes as it starts.

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from sympy import Symbol, pretty
+from sympy.core.alphabets import greeks
 
 from ..errors import InvalidInput
 from ..problem import Problem
@@ -14,12 +16,17 @@ from .legends import legend
 from .style import COLOURS, DASHES, colour, literal
 
 
+def _name(name: str) -> str:
+    """Return a parameter's name, in Greek if it is that of a Greek letter."""
+    return pretty(Symbol(name), use_unicode=True) if name.rstrip("0123456789") in greeks else literal(name)
+
+
 def draw_sweep(problem: Problem, ax: Axes, over: Mapping[Any, Any]) -> None:
     """Draw a curve; with a second parameter, a curve for each of a few values, or else a contour map."""
     if not isinstance(over, Mapping) or len(over) not in (1, 2):
         raise InvalidInput("over maps one or two parameters to their values, as in over={mu: [0, 1, 2]}")
     errors = np.asarray(sweep(problem, over), float)
-    names = [literal(getattr(symbol, "name", symbol)) for symbol in over]
+    names = [_name(getattr(symbol, "name", symbol)) for symbol in over]
     x, *others = (
         np.array([float(exact(v, "a value")) for v in np.ravel(values)]) for values in over.values()
     )

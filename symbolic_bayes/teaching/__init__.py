@@ -26,7 +26,13 @@ LESSONS = {
 
 
 def explain(result: Any, answers: bool = True) -> Lesson:
-    """Return the derivation of a result, step by step; with ``answers=False``, the exercise sheet."""
+    """Return the derivation of a result, step by step; with ``answers=False``, the exercise sheet.
+
+    >>> import symbolic_bayes as sb
+    >>> step = explain(sb.Problem([sb.Exponential(2), sb.Exponential(1)])).steps[3]
+    >>> step.title, step.math[-1]
+    ('Its logarithm', Eq(h(x), -x + log(2)))
+    """
     for kind in type(result).__mro__:
         if kind.__name__ in LESSONS and kind.__module__.startswith("symbolic_bayes."):
             lesson = import_module(f".{LESSONS[kind.__name__]}", __name__).lesson(result)

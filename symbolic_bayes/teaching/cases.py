@@ -1,18 +1,19 @@
 """The derivation of a problem on the line that has symbols: one step for each case."""
 
+import random
 from collections.abc import Iterator
-from itertools import islice, product
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import sympy
-from sympy import Expr, Rational
+from sympy import Expr, Rational, S
 
 from ..errors import InvalidInput, Undecided
 from ..problem import Problem
 from ..symbolic.quantities import to_expr
 from ..univariate.merging import leaves, merged, polished
 from ..univariate.partition import Partition
-from ..univariate.splitting import Scope
+from ..univariate.splitting import Scope, constraints_of
 from .comparisons import Comparison, comparison
 from .line import other_boundaries, regions, weighted_step, worked
 from .masses import CHECKED_DIGITS, agree, integral, losses, risk_step
@@ -22,8 +23,8 @@ from .sketch import Sketch
 from .statement import costs_step, typed
 
 MAX_WORKED = 6  # cases told in full
-TRIALS = tuple(map(Rational, ("2", "3/10", "7/10", "-1", "1", "5", "0")))
-MAX_TRIALS = 3000
+TRIALS = tuple(map(Rational, ("2", "3/10", "7/10", "-1", "1", "3", "1/10")))
+MAX_TRIALS = 300
 
 
 class Told(NamedTuple):
@@ -61,10 +62,10 @@ def case_steps(problem: Problem) -> Iterator[Step]:
     general = next((told for told, _ in cases if told.generic), cases[0][0])
     yield general.weighted
     yield from costs_step(names)
-    seen: list[Any] = []
-    if len(general.comparisons) == 1:
-        ratio, logarithm, working, *_ = general.comparisons[0]
-        seen += [ratio, logarithm]
+    seen: list[Any] = [[], []]  # the ratio and the logarithm that all cases share, then each reduction
+    openings = [[part[:2] for part in told.comparisons] for told, _ in cases if told.generic]
+    if openings and len(openings[0]) == 1 and all(opening == openings[0] for opening in openings):
+        ratio, logarithm = seen = list(openings[0][0])
         yield Step("The ratio", ratio, "Write the ratio of the two sides of the comparison.")
         if logarithm:
             yield Step("Its logarithm", logarithm, "Take the logarithm, and collect the terms.")
@@ -102,9 +103,8 @@ def _split(cases: list[tuple[Told, Any]], seen: list[Any]) -> Iterator[Step]:
 def _case(case: Told, seen: list[Any]) -> Iterator[Block]:
     """Yield the working of a case, less what an earlier one has shown."""
     for ratio, logarithm, (kind, reduction, outcome), roots, _ in case.comparisons:
-        for part in (ratio if len(case.comparisons) > 1 or not logarithm else [], logarithm):
-            yield from [] if part in seen and len(case.comparisons) == 1 else part
-            seen.append(part)
+        yield from [] if ratio in seen or (seen[1] and logarithm) else ratio
+        yield from [] if logarithm in seen else logarithm
         yield from (
             [f"The equation is the same {kind} one as before."]
             if reduction and reduction in seen
@@ -126,30 +126,28 @@ def _answer(problem: Problem) -> Iterator[Step]:
         )
 
 
+def _holds(condition: Any, point: dict[Any, Expr]) -> bool:
+    """Try the simplest parts of a condition first, as the others may have no meaning without them."""
+    parts = sorted(sympy.And.make_args(condition), key=sympy.count_ops)
+    return all(part.xreplace(point) is S.true for part in parts)
+
+
 def _check(problem: Problem, conditions: list[Any]) -> Iterator[Step]:
     """Try the formula at simple values, one set for each of the first few cases."""
-    symbols, wanted, rows = problem.parameters, conditions[:MAX_WORKED], {}
-    for values in islice(product(TRIALS, repeat=len(symbols)), MAX_TRIALS):
-        if len(rows) == len(wanted):
-            break
+    symbols, wanted = problem.parameters, conditions[:MAX_WORKED]
+    rows: dict[int, list[Any]] = {}
+    limits = constraints_of(problem.classes, problem.setting.priors)
+    choose = random.Random(0).choice
+    for values in dict.fromkeys(tuple(choose(TRIALS) for _ in symbols) for _ in range(MAX_TRIALS)):
         point = dict(zip(symbols, values))
-        try:
+        with suppress(InvalidInput, Undecided, TypeError):  # TypeError: a condition is not real here
             special = problem.subs(point)
-            number = next(
-                (k for k, case in enumerate(wanted) if k not in rows and case.subs(point) == sympy.true), None
-            )
-            if number is not None:
-                pair = (
-                    sympy.N(problem.error.subs(point), CHECKED_DIGITS),
-                    special.error_by_quadrature(CHECKED_DIGITS),
-                )
-                rows[number] = [str(number + 1), *map(typed, values), *pair]
-        except (
-            InvalidInput,
-            Undecided,
-            TypeError,
-        ):  # TypeError: a condition of another case is not real here
-            continue
+            if any(limit.xreplace(point) == 0 for limit, _ in limits):
+                continue
+            for k in (k for k, case in enumerate(wanted) if k not in rows and _holds(case, point)):
+                again = special.error_by_quadrature(CHECKED_DIGITS)
+                formula = sympy.N(problem.error.subs(point), CHECKED_DIGITS)
+                rows[k] = [str(k + 1), *map(typed, values), formula, again]
     if rows:
         verdict = "They agree." if all(agree(*row[-2:]) for row in rows.values()) else "They DISAGREE."
         table = Table(["case", *symbols, "formula", "numerically"], [rows[k] for k in sorted(rows)])

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Expr
 
+from ..crossings.polynomials import Linear
 from ..crossings.tables import restrict
 from ..crossings.terms import Exponent, shown
 from ..symbolic.forms import exponential
 from ..symbolic.quantities import HALF, Value, compare, less, sign
 from ..univariate.envelope import Crossing
 from .equations import Working, powers, working
-from .model import Block, Formula, Step, Table
+from .model import Block, Formula, Step, Table, say
 from .notation import abridged, valued
 from .sketch import Sketch
 from .statement import risk_of
@@ -59,7 +60,7 @@ def comparison_steps(crossings: list[Crossing], sketch: Sketch) -> Iterator[Step
         yield Step(
             "The ratio" if logarithm else "The difference",
             ratio,
-            ["Write the condition for ", a, " to be better than ", b, ", and simplify it."],
+            say("Write the condition for preferring %s to %s, and simplify it.", a, b),
         )
         if logarithm:
             yield Step("Its logarithm", logarithm, "Take the logarithm, and collect the terms.")
@@ -104,42 +105,29 @@ def _reduced(crossing: Crossing, sketch: Sketch) -> tuple[list[Block], list[Bloc
     ours, theirs = _sides(crossing, sketch)
     a, b = (sketch.decision(piece.owner) for piece in (crossing.first, crossing.second))
     scope = _scope(crossing, sketch, "For ")
-    opening = [
-        *scope,
-        ", we" if scope else "We",
-        " prefer ",
-        a,
-        " to ",
-        b,
-        " where ",
-        ours,
-        " > ",
-        theirs,
-        ".",
-    ]
+    opening = [*scope, ", we" if scope else "We", say(" prefer %s to %s where %s > %s.", a, b, ours, theirs)]
     if len(terms) > MAX_TERMS:
         return [[*opening, " Their difference ", h, f" is a sum of {len(terms)} terms."]], []
-    difference = Formula(
-        h if ratio is None else ours - theirs,
-        *(["=", [ours, -theirs]] if ratio is None else []),
-        "=",
-        [sketch.written(shown([term])) for term in terms],
-    )
+    summands = [sketch.written(shown([term])) for term in terms]
     if ratio is None:
-        return [opening, difference], []
+        aim = say("The boundaries solve %s = 0, from which any positive factor may be dropped.", h)
+        return [opening, Formula(h, "=", [ours, -theirs], "=", summands), aim], []
     logs = log_terms(ratio, sketch)
     constant, rest = sympy.Add(*logs).as_independent(sketch.x, as_Add=True)
     front = sympy.Add(*(term for term in sympy.Add.make_args(constant) if term.has(sympy.log)))
     value = exponential(front) * exponential(rest + constant - front)
     kernels = {id(term.kernel) for piece in (crossing.first, crossing.second) for term in piece.terms}
-    if len(kernels) == 2:
+    if (
+        len(kernels) == 2
+        and max(len(crossing.first.terms), len(crossing.second.terms)) <= 1 + sketch.has_costs
+    ):
         quotient = ours / theirs
         blocks = [[*opening, " Divide one side by the other."], Formula(quotient, "=", value)]
     else:
         quotient = sketch.function("L")
         blocks = [
             [*opening, " Subtract."],
-            difference,
+            Formula([ours, -theirs], "=", summands),
             "Divide the positive term by the other.",
             Formula(quotient, "=", value),
         ]
@@ -153,20 +141,26 @@ def _roots(crossing: Crossing, sketch: Sketch) -> Iterator[Block]:
     points = crossing.equation.rule.points
     for root in points[:MAX_ROOTS]:
         root, reason = _fate(root, crossing, sketch)
-        yield valued(sketch.name(root), sketch.exact(root), where=reason and ["(dropped: ", *reason, ")"])
+        exact = sketch.exact(root)
+        if sketch.partition.discrete and isinstance(rule := crossing.equation.rule, Linear):
+            exact = -sketch.value(rule.offset) / sketch.value(rule.slope)  # with the logarithms joined
+        yield valued(sketch.name(root), exact, where=reason and ["(dropped: ", *reason, ")"])
     if len(points) > MAX_ROOTS:
         yield f"There are {len(points) - MAX_ROOTS} more."
     if points and sketch.partition.discrete:
         yield [
             sketch.x,
-            " is a whole number, so a new winner starts at the first one beyond a root. A tie goes to the earlier class.",
+            " is a whole number, so a new winner starts at the first one beyond a root. A tie goes "
+            "to the earlier class.",
         ]
+        firsts = restrict(crossing.table, crossing.low, crossing.high).points
+        yield from (valued(sketch.name(k), sketch.exact(k)) for k in firsts if not sketch.is_simple(k))
 
 
 def _fate(root: Value, crossing: Crossing, sketch: Sketch) -> tuple[Value, list[Any] | None]:
     """Return a root, as the partition holds it if it is a boundary, and else the reason why it is none."""
     partition, shift = sketch.partition, HALF if sketch.partition.discrete else 0
-    if id(root) in sketch.names and not shift:
+    if sketch.symbolic if shift else id(root) in sketch.names:
         return root, None
     low, high = (
         end - shift if shift and type(end) is not float else end for end in (crossing.low, crossing.high)
@@ -184,9 +178,6 @@ def _fate(root: Value, crossing: Crossing, sketch: Sketch) -> tuple[Value, list[
 
 def _signs(crossing: Crossing, sketch: Sketch) -> Iterator[Block]:
     points, signs = restrict(crossing.table, crossing.low, crossing.high)
-    for point in points:
-        if sketch.partition.discrete and not sketch.is_simple(point):
-            yield valued(sketch.name(point), sketch.exact(point))
     ends = [crossing.low, *points, crossing.high]
 
     def column(k: int) -> list[Any]:

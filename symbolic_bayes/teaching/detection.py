@@ -17,9 +17,10 @@ from ..distributions.distribution import mass_of
 from ..distributions.tails import area
 from ..errors import NoClosedForm, Undecided
 from ..problem import Problem
+from ..symbolic.containers import ByCase
 from ..symbolic.quantities import BASE_BITS, HALF, from_expr, to_double
 from .lesson import Lesson
-from .model import Block, Formula, Step, Table
+from .model import Block, Formula, Step, Table, say
 from .notation import MAX_ROWS, Notation, brief, glossary, is_closed, listed, valued
 from .space import by_degree
 from .statement import statement, typed
@@ -31,44 +32,26 @@ def lesson(result: Test | Roc) -> Lesson:
     """Return the derivation of a Neyman-Pearson test, a minimax test or a ROC."""
     problem = Problem.from_setting(replace(result.setting, priors=(HALF, HALF)))
     names = Notation(problem.setting)
+    goal: Any
     if isinstance(result, Roc):
-        title, goal, steps = (
-            "The ROC",
-            ["Find how the best chance of detection grows with the chance of a false alarm."],
-            _curve,
-        )
+        title, goal = "The ROC", "Find how the best chance of detection grows with that of a false alarm."
     elif isinstance(result, MinimaxTest):
-        title, goal, steps = (
-            "The minimax test",
-            ["The priors are unknown. Find the test whose worst error is least."],
-            _test,
-        )
+        title, goal = "The minimax test", "The priors are unknown. Find the test whose worst error is least."
     else:
-        title, steps = "The Neyman-Pearson test", _test
-        goal = [
-            "Find the test with the most detection whose chance of a false alarm is ",
-            brief(typed(result.false_alarm)),
-            ".",
-        ]
-    roles = [
-        "The null is ",
-        names.decision(0),
-        ", and deciding for ",
-        names.decision(1),
-        " raises an alarm. ",
-    ]
+        title, size = "The Neyman-Pearson test", brief(typed(result.false_alarm))
+        goal = say("Find the test with the most detection whose chance of a false alarm is %s.", size)
+    steps = _curve(result, problem, names) if isinstance(result, Roc) else _test(result, names)
+    roles = say("The null is %s, and deciding for %s raises an alarm. ", names.decision(0), names.decision(1))
     with precision(BASE_BITS):
-        return Lesson(
-            title,
-            (statement(problem, [*roles, *goal]), _ratio(problem, names), *steps(result, problem, names)),
-        )
+        return Lesson(title, (statement(problem, [roles, goal]), _ratio(problem, names), *steps))
 
 
 def _ratio(problem: Problem, names: Notation) -> Step:
     ratio, k = names.function("L"), names.letter("k")
     blocks: list[Block] = [
         [
-            "By the lemma of Neyman and Pearson, the best tests raise the alarm where the likelihood ratio exceeds a threshold ",
+            "By the lemma of Neyman and Pearson, the best tests raise the alarm where the likelihood "
+            "ratio exceeds a threshold ",
             k,
             ".",
         ],
@@ -83,7 +66,7 @@ def _ratio(problem: Problem, names: Notation) -> Step:
     return Step("The likelihood ratio", blocks, "Write the likelihood ratio and its logarithm.")
 
 
-def _test(test: Any, problem: Problem, names: Notation) -> Iterator[Step]:
+def _test(test: Any, names: Notation) -> Iterator[Step]:
     k, minimax = names.letter("k"), isinstance(test, MinimaxTest)
     goal = (
         [FALSE_ALARM, " = 1 − ", DETECTION, ": then no choice of priors changes the error"]
@@ -136,19 +119,22 @@ def _regions(test: Test, names: Notation) -> Iterator[Block]:
                 rename[point] = names.letter(f"x_{number}")
                 yield valued(rename[point], point)
     for place, region in enumerate(test.regions.values()):
-        yield ["Decide ", names.decision(place), " for ", _where(region, rename, names.point[0]), "."]
+        yield say("Decide %s for %s.", names.decision(place), _where(region, rename, names.point[0]))
     if test.tie_probability != 0:
         where = _where(test.tie_region, rename, names.point[0])
         yield [
             "For ",
             where,
-            ", the ratio equals the threshold. No fixed choice there meets the goal, so raise the alarm at random, with this chance.",
+            ", the ratio equals the threshold. No fixed choice there meets the goal, so raise the "
+            "alarm at random, with this chance.",
         ]
         yield valued(names.letter("gamma"), test.tie_probability)
 
 
 def _where(region: Any, rename: dict[Expr, Expr], x: Symbol) -> Any:
     """Return a cell for a set or a condition, in the names of the boundaries."""
+    if isinstance(region, ByCase):
+        return listed([[_where(part, rename, x), " if ", case] for part, case in region.args], ", and for ")
     if isinstance(region, sympy.Union):
         return listed([_where(part, rename, x) for part in region.args[:MAX_ROWS]], " or ") + [" ..."] * (
             len(region.args) > MAX_ROWS
@@ -203,13 +189,12 @@ def _check(test: Test) -> Iterator[Step]:
 
 
 def _curve(curve: Any, problem: Problem, names: Notation) -> Iterator[Step]:
-    words = [
-        "Each threshold gives a chance of a false alarm, ",
+    words = say(
+        "Each threshold gives a chance of a false alarm, %s, and a chance of detection, %s. ",
         ALPHA,
-        ", and a chance of detection, ",
         DETECTION,
-        ". ",
-    ]
+    )
+    blocks: list[Block]
     if curve.formula is None:
         blocks = [
             [
@@ -236,11 +221,10 @@ def _curve(curve: Any, problem: Problem, names: Notation) -> Iterator[Step]:
         whole = auc(problem)
     except (NoClosedForm, Undecided):
         return
-    words = [
-        "The area under the curve is the chance that a point of ",
+    words = say(
+        "The area under the curve is the chance that a point of %s has a greater ratio than one "
+        "of %s; a tie counts half.",
         names.decision(1),
-        " has a greater ratio than one of ",
         names.decision(0),
-        "; a tie counts half.",
-    ]
+    )
     yield Step("The area", [words, valued(Symbol("AUC"), whole)], "Find the area under the curve.")

@@ -32,6 +32,9 @@ _ESCAPES = {mark: f"\\{mark}" for mark in "&%$#_{}"} | {
 }
 _MATH = SIGNS | {
     "−": "-",
+    "±": r"\pm",
+    "×": r"\times",
+    "¹": "{}^{1}",
     "⁻": "{}^{-}",
     "∞": r"\infty",
     "∈": r"\in",
@@ -52,6 +55,7 @@ def document_of(title: str, steps: Sequence[Step]) -> str:
     for number, step in enumerate(steps, 1):
         parts.append(f"\\subsection*{{{number}. {_cell(step.title)}}}" + "".join(map(_block, step.blocks)))
     body = unicodedata.normalize("NFC", "\n\n".join(parts))
+    body = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", body)
     return f"{PREAMBLE}{_letters(body)}\\begin{{document}}\n{body}\n\\end{{document}}\n"
 
 
@@ -62,7 +66,8 @@ def _block(block: Block) -> str:
     if not isinstance(block, Table):
         return f"\n\n{_cell(block)}"
     header, *rows = (" & ".join(map(_cell, row)) + r" \\" for row in (block.header, *block.rows))
-    opening = rf"\begin{{center}}\renewcommand{{\arraystretch}}{{1.35}}\fit{{\begin{{tabular}}{{{'l' * len(block.header)}}}"
+    columns = "l" * len(block.header)
+    opening = r"\begin{center}\renewcommand{\arraystretch}{1.35}\fit{\begin{tabular}" + f"{{{columns}}}"
     return "\n".join(
         ["", opening, r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}}\end{center}"]
     )
@@ -81,11 +86,10 @@ def _cell(cell: Any) -> str:
 def _letters(body: str) -> str:
     """Return the lines of the preamble that the letters in a document call for."""
     lines = []
-    if vietnamese := _VIETNAMESE.search(body) or _IN_T1.search(body):
-        vietnamese = _VIETNAMESE.search(body)
+    if (vietnamese := _VIETNAMESE.search(body)) or _IN_T1.search(body):
         lines += [r"\usepackage{lmodern}", rf"\usepackage[{'T5,' if vietnamese else ''}T1]{{fontenc}}"]
     for letter in sorted(set(body)):
-        if not (letter.isascii() or _KNOWN.match(letter) or _IN_T1.match(letter)):
+        if letter in _MATH or not (letter.isascii() or _KNOWN.match(letter) or _IN_T1.match(letter)):
             lines.append(rf"\DeclareUnicodeCharacter{{{ord(letter):04X}}}{{{_spelt(letter)}}}")
     return "".join(f"{line}\n" for line in lines)
 
@@ -111,7 +115,7 @@ def _spelt(letter: str) -> str:
 
 def _accented(letter: str) -> str:
     """Write a Vietnamese letter in vntex's commands: a tone over a vowel, such as \\'\\ecircumflex."""
-    base, *marks = unicodedata.normalize("NFD", letter)
+    base, *marks = list(unicodedata.normalize("NFD", letter))
     shapes = {"\u0302": "circumflex", "\u0306": "breve", "\u031b": "horn"}
     tones = {"\u0300": "\\`", "\u0301": "\\'", "\u0303": "\\~", "\u0309": "\\h", "\u0323": "\\d"}
     shape = "".join(shapes.get(mark, "") for mark in marks)

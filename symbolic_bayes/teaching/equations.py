@@ -18,7 +18,7 @@ from ..crossings.tables import restrict
 from ..crossings.terms import X
 from ..symbolic.forms import power
 from ..symbolic.quantities import INFINITY, ONE, ZERO, Value, sign, to_expr
-from .model import Block, Formula
+from .model import Block, Formula, say
 from .notation import is_closed, valued
 from .sketch import Sketch
 
@@ -73,36 +73,19 @@ def _quadratic(rule: Quadratic, u: Symbol, sketch: Sketch) -> Working:
     a, b, c, d = map(sketch.letter, "abcD")
     discriminant = sketch.value(rule.discriminant)
     discriminant = sympy.expand_mul(discriminant) if discriminant.is_number else discriminant
-    chain = valued(d, discriminant)
-    reduction = [
-        [
-            "The equation is a quadratic, ",
-            a * u**2 + b * u + c,
-            " = 0, with discriminant ",
-            d,
-            " = ",
-            b**2,
-            " − ",
-            4 * a * c,
-            ".",
-        ],
-        chain,
-    ]
+    words = "The equation is a quadratic, %s = 0, with discriminant %s = %s."
+    reduction = [say(words, a * u**2 + b * u + c, d, b**2 - 4 * a * c), valued(d, discriminant)]
     if rule.points:
-        outcome = ["As ", d, " > 0, there are two roots, (−", b, " ± ", sympy.sqrt(d), ")/(", 2 * a, ")."]
+        outcome = say("As %s > 0, there are two roots, (−%s ± %s)/(%s).", d, b, sympy.sqrt(d), 2 * a)
     elif sketch.symbolic:
         outcome = ["As ", d, " ≤ 0, the sign never changes."]
     elif sign(rule.discriminant):
         outcome = ["As ", d, " < 0, there is no real root."]
     else:
         touch = sketch.value(-rule.b / (2 * rule.a))
-        outcome = [
-            "The double root ",
-            u,
-            " = ",
-            touch,
-            " is dropped: the curves touch there, and do not cross.",
-        ]
+        outcome = say(
+            "The double root %s = %s is dropped: the curves touch there, and do not cross.", u, touch
+        )
     return Working("quadratic", reduction, [outcome])
 
 
@@ -117,39 +100,19 @@ def _algebraic(rule: Algebraic, u: Symbol, sketch: Sketch) -> Working:
 
 @working.register
 def _lambert(rule: Lambert, u: Symbol, sketch: Sketch) -> Working:
-    z, rate = sketch.letter("z"), sketch.value(rule.a / rule.b)
+    z, w, rate = sketch.letter("z"), sketch.letter("w"), sketch.value(rule.a / rule.b)
+    root = sketch.value(rule.b / rule.a) * Function("W")(z)
     reduction = [
-        [
-            "The unknown ",
-            u,
-            " stands both inside and outside a logarithm. Divide by the coefficient of ",
-            sympy.log(u),
-            ", and exponentiate.",
-        ],
+        say("The unknown %s stands both inside and outside a logarithm.", u),
+        say("Divide by the coefficient of %s, exponentiate, and multiply by %s.", sympy.log(u), rate),
         Formula(rate * u * sympy.exp(rate * u), "=", z),
         valued(z, sketch.value(rule.argument)),
-        [
-            "Lambert's function ",
-            Symbol("W"),
-            " inverts ",
-            Symbol("w") * sympy.exp(Symbol("w")),
-            ", so ",
-            u,
-            " = ",
-            sketch.value(rule.b / rule.a) * Function("W")(z),
-            ".",
-        ],
+        say("Lambert's function W inverts %s, so %s = %s.", w * sympy.exp(w), u, root),
     ]
     outcome = {
-        0: [
-            "As ",
-            z,
-            " ≤ −1/e, the least value of ",
-            Symbol("w") * sympy.exp(Symbol("w")),
-            ", the sign never changes.",
-        ],
-        1: ["As ", z, " > 0, only the principal branch is real, and there is one root."],
-        2: ["As −1/e < ", z, " < 0, both real branches give a root."],
+        0: say("As %s ≤ −1/e, the least value of %s, the sign never changes.", z, w * sympy.exp(w)),
+        1: say("As %s > 0, only the principal branch is real, and there is one root.", z),
+        2: say("As −1/e < %s < 0, both real branches give a root.", z),
     }
     return Working("Lambert W", reduction, [outcome[len(rule.branches)]])
 
@@ -179,7 +142,7 @@ def _substituted(rule: Substituted, u: Symbol, sketch: Sketch) -> Working:
         outcome.append(["Go back to ", u, "." if rule.points else ". No real value gives such a root."])
     return Working(
         f"{kind}, by substitution",
-        [["Put ", new, " = ", sketch.written(rule.u), "."], *equation, *reduction],
+        [say("Put %s = %s.", new, sketch.written(rule.u)), *equation, *reduction],
         outcome,
     )
 
@@ -197,7 +160,7 @@ def _cleared(rule: Cleared, u: Symbol, sketch: Sketch) -> Working:
     kind, reduction, outcome = working(rule.inner, u, sketch)
     expanded = _restated(rule.inner, u, sketch)
     blocks = [
-        "Only powers of positive factors remain. Make the powers whole, and clear the denominators.",
+        "This is an equation in products of powers. Make the powers whole, and clear the denominators.",
         Formula(products, "=", 0),
     ]
     return Working(kind, [*blocks, *(["Expand."] if expanded else []), *expanded, *reduction], outcome)
@@ -210,7 +173,7 @@ def _periodic(rule: Periodic, u: Symbol, sketch: Sketch) -> Working:
     outcome += _inner_roots(rule.inner, new, sketch, -ONE, ONE, ["a cosine never passes it"])
     if rule.points:
         outcome.append("Each value that is kept gives two roots a period.")
-    opening = [["Put ", new, " = ", sketch.written(rule.u), "."], *_restated(rule.inner, new, sketch)]
+    opening = [say("Put %s = %s.", new, sketch.written(rule.u)), *_restated(rule.inner, new, sketch)]
     return Working(f"{kind} in a cosine", opening + reduction, outcome)
 
 
@@ -226,5 +189,7 @@ def _isolated(rule: Isolated, u: Symbol, sketch: Sketch) -> Working:
         else "in all"
     )
     refined = " Newton's method then refines each root to any precision." if count else ""
-    words = f"No rule gives a closed form. Bisection in interval arithmetic proves that {found} {scope}."
-    return Working("isolated roots", [], [words + refined])
+    known = count and all(is_closed(to_expr(point)) for point in rule.points[:2])
+    opening = "" if known else "No rule gives a closed form. "
+    words = f"{opening}Bisection in interval arithmetic proves that {found} {scope}."
+    return Working("isolated roots", [], [words if known else words + refined])

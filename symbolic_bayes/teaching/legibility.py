@@ -33,7 +33,8 @@ def legible(cell: Any) -> Any:
 
 def chain_of(formula: Formula) -> tuple[list[str], list[list[Any]]]:
     """Return the signs of a formula, and the terms of each side as they are to be shown."""
-    signs, sides = [], [_shown(formula.terms[0])]
+    signs: list[str] = []
+    sides = [_shown(formula.terms[0])]
     for sign, terms in zip(formula.signs, formula.terms[1:]):
         if (
             sign == "≈"
@@ -74,7 +75,7 @@ def _shown(terms: list[Basic]) -> list[Any]:
 
 
 def _rebuilt(expr: Any, rewrite: Callable[[Any], Any]) -> Any:
-    """Rewrite from the top down, wherever ``rewrite`` gives something, and evaluate no function or condition anew."""
+    """Rewrite from the top down wherever ``rewrite`` gives something. Evaluate no function or condition."""
     if isinstance(expr, sympy.MatrixBase):
         return expr.applyfunc(lambda entry: _rebuilt(entry, rewrite))
     if isinstance(expr, Expr) and (new := rewrite(expr)) is not None:
@@ -100,7 +101,9 @@ def _in_decimals(expr: Expr) -> Expr | None:
     numbers = [
         part for part in (expr.args if expr.is_Add or expr.is_Mul else [expr]) if _is_plain_number(part)
     ]
-    if not numbers or all(number.is_Rational and _longest(number) <= 12 for number in numbers):
+    if not numbers or all(
+        number.is_Rational and number.q <= 2 and _longest(number) < 1000 for number in numbers
+    ):
         return None
     join = sympy.Add if expr.is_Add else Mul
     others = (_rebuilt(part, _in_decimals) for part in join.make_args(expr) if part not in numbers)

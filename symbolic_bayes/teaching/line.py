@@ -6,16 +6,15 @@ from typing import Any
 import sympy
 from sympy import Expr
 
-from ..certified import precision
 from ..crossings.terms import overlay, shown
 from ..problem import Problem
 from ..symbolic.forms import height, piecewise
-from ..symbolic.quantities import BASE_BITS, Quantity, Value, to_double, to_expr
+from ..symbolic.quantities import Quantity, Value, to_double, to_expr
 from ..univariate.envelope import Crossing
 from ..univariate.rendering import closed_on_left, envelope_formula
 from .comparisons import MAX_TERMS, comparison_steps, log_terms
 from .masses import check_step, error_steps, risk_step
-from .model import Block, Formula, Step, Table
+from .model import Block, Formula, Step, Table, say
 from .notation import MAX_ROWS, Notation, abridged, brief, is_closed, listed, valued
 from .sketch import Sketch
 from .statement import costs_step, typed
@@ -24,23 +23,21 @@ MAX_WORKED = 4  # comparisons told in full, among up to three decisions; with mo
 MAX_CLASSES = 4  # weighted densities written out
 
 
-def line_steps(problem: Problem) -> list[Step]:
-    """Return the steps after the statement, for a problem without symbols."""
-    with precision(BASE_BITS):
-        sketch = Sketch(Notation(problem.setting), problem.solution.partition)
-        steps = [weighted_step(sketch), *costs_step(sketch), *_values_step(sketch)]
-        steps += comparison_steps(worked(sketch), sketch)
-        if others := list(other_boundaries(sketch)):
-            title = "The other boundaries" if sketch.defined else "The boundaries"
-            steps.append(Step(title, others, "Find every point where the best decision changes."))
-        task = (
-            "Give the region of each decision."
-            if sketch.has_costs
-            else "Give each class's region, and the maximum function."
-        )
-        steps.append(Step("The regions", [*regions(sketch), *_maximum(sketch), *_doubt(problem)], task))
-        steps += error_steps(problem, sketch)
-    return [*steps, check_step(problem), *risk_step(problem)]
+def line_steps(problem: Problem) -> Iterator[Step]:
+    """Yield the steps after the statement, for a problem without symbols."""
+    sketch = Sketch(Notation(problem.setting), problem.solution.partition)
+    yield weighted_step(sketch)
+    yield from costs_step(sketch)
+    yield from _values_step(sketch)
+    yield from comparison_steps(worked(sketch), sketch)
+    title = "The other boundaries" if sketch.defined else "The boundaries"
+    if others := list(other_boundaries(sketch)):
+        yield Step(title, others, "Find every point where the best decision changes.")
+    task = "Give the region of each decision" + ("." if sketch.has_costs else ", and the maximum function.")
+    yield Step("The regions", [*regions(sketch), *_maximum(sketch), *_doubt(problem)], task)
+    yield from error_steps(problem, sketch)
+    yield check_step(problem)
+    yield from risk_step(problem)
 
 
 def weighted_step(sketch: Sketch) -> Step:
@@ -52,15 +49,11 @@ def weighted_step(sketch: Sketch) -> Step:
         else " The rule of least error gives a point to the class whose curve is highest there."
     )
     blocks: list[Block] = [
-        [
-            "Weigh each law by its prior: ",
-            g,
-            " = ",
-            sympy.Symbol("q_i") * sketch.function("f", "i"),
-            f".{aim}",
-        ]
+        say(f"Weigh each law by its prior: %s = %s.{aim}", g, sympy.Symbol("q_i") * sketch.function("f", "i"))
     ]
-    for place, terms in enumerate(sketch.partition.weighted[: count if count <= MAX_CLASSES else 2]):
+    pair = {piece.owner for crossing in worked(sketch) for piece in crossing[:2]} - {count}
+    places = range(count) if count <= MAX_CLASSES else sorted(pair or {0, 1})
+    for place, terms in ((place, sketch.partition.weighted[place]) for place in places):
         ends, groups = overlay(terms)
         pieces = [(group, low, high) for group, low, high in zip(groups, ends, ends[1:]) if group]
         if len(terms) > MAX_TERMS or (_is_tabled(sketch) and not worked(sketch)):
@@ -71,10 +64,10 @@ def weighted_step(sketch: Sketch) -> Step:
             blocks.append(
                 Formula(sketch.g(place), "=", [sketch.written(shown([t])) for t in group], where=where)
             )
-    if count > MAX_CLASSES:
-        blocks.append(f"The other {count - 2} are formed in the same way.")
     if any(getattr(block, "where", None) for block in blocks):
         blocks.append("Each is 0 elsewhere.")
+    if count > len(places):
+        blocks.append(f"The other {count - len(places)} are formed in the same way.")
     return Step(
         "The weighted densities", blocks, "Multiply each law by its prior, and say where it is positive."
     )
@@ -117,7 +110,7 @@ def _values_step(sketch: Sketch) -> Iterator[Step]:
 
 
 def worked(sketch: Sketch) -> list[Crossing]:
-    """Return the comparisons to tell in full: first those that give boundaries, and the rest if they are few."""
+    """Return the comparisons to tell in full: all if they are few, and else some that give boundaries."""
     envelope, few = sketch.partition.envelope, len(sketch.setting.decisions) <= 3
     crossings = [
         c for c in envelope.crossings if not (envelope.discrete and _is_single(c) and not sketch.symbolic)
@@ -165,10 +158,14 @@ def other_boundaries(sketch: Sketch) -> Iterator[Block]:
             sketch.decision(sides[0]),
             sketch.decision(sides[1]),
             _equation(cause, sketch),
-            sympy.N(sketch.exact(point), 8),
+            sketch.end(point) if sketch.is_simple(point) else sympy.N(sketch.exact(point), 8),
         ]
 
-    yield "The other pairs are compared in the same way. A root is a boundary only if no third decision is better there."
+    if len(sketch.setting.decisions) > 2:
+        yield (
+            "The other pairs are compared in the same way. A root counts only if no third decision "
+            "is better there."
+        )
     yield Table(["point", "left", "right", "equation", "root"], abridged(len(cells), row))
 
 
@@ -190,7 +187,10 @@ def regions(sketch: Sketch) -> Iterator[Block]:
     def row(number: int) -> list[Any]:
         k = cells[number]
         signs = " < " if left[k] else " ≤ ", " ≤ " if left[k + 1] else " < "
-        return [sketch.stretch(*partition.edges[k : k + 2], signs), sketch.decision(partition.owners[k])]
+        return [
+            sketch.stretch(partition.edges[k], partition.edges[k + 1], signs),
+            sketch.decision(partition.owners[k]),
+        ]
 
     columns = [["region", "decision"], *abridged(len(cells), row)]
     header, *rows = zip(*columns) if 1 < len(cells) <= 4 else columns
@@ -219,4 +219,7 @@ def _maximum(sketch: Sketch) -> Iterator[Block]:
 
 def _doubt(problem: Problem) -> Iterator[Block]:
     if not problem.proved:
-        yield "This list is not proved complete. Any other boundaries lie where there is too little mass to matter."
+        yield (
+            "This list is not proved complete. Any other boundaries lie where there is too little "
+            "mass to matter."
+        )

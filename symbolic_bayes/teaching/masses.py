@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from functools import reduce
-from typing import Any
 
 import sympy
 from sympy import Expr, Float
 
 from ..errors import Undecided
 from ..problem import Problem
-from ..symbolic.quantities import Value, less, to_expr
+from ..symbolic.quantities import INFINITY, Value, less, to_expr
 from .model import Block, Formula, Step, Table
 from .notation import ERROR, RISK, Notation, brief, glossary, is_closed, valued
 from .sketch import Sketch
@@ -70,9 +69,10 @@ def error_steps(problem: Problem, sketch: Sketch) -> Iterator[Step]:
         ]
         yield Step(f"The {word}s", [*blocks, *glossary(forms)], f"Evaluate each {word}.")
     named = sketch.in_names(partition.error) if small else None
-    chain = ["=", named] if named is not None and is_closed(named, 200) else []
-    if chain and named != problem.error and is_closed(problem.error, 14):
-        chain += ["=", problem.error]
+    forms_of_error = [named] if named is not None and is_closed(named, 200) else []
+    if forms_of_error and named != problem.error and is_closed(problem.error, 14):
+        forms_of_error = [*forms_of_error * is_closed(named, 30), problem.error]
+    chain = [part for form in forms_of_error for part in ("=", form)]
     if chain and problem.error.is_Rational:
         blocks = [valued(ERROR, problem.error, digits=CHECKED_DIGITS)]
     else:
@@ -92,7 +92,7 @@ def error_steps(problem: Problem, sketch: Sketch) -> Iterator[Step]:
 
 def _as_integrals(sketch: Sketch, parts: list[tuple[int, Value, Value]] | None) -> Iterator[Block]:
     partition, cells = sketch.partition, range(len(sketch.partition.owners))[sketch.partition.span]
-    if sketch.setting.reject is None and len(cells) <= 8:
+    if sketch.setting.reject is None and len(cells) <= 10:
         owned = [(owner, k) for k in cells if (owner := partition.owners[k]) is not None]
         yield "The rule is right when a point lies in the region of its own class."
         yield Formula(
@@ -104,6 +104,9 @@ def _as_integrals(sketch: Sketch, parts: list[tuple[int, Value, Value]] | None) 
     else:
         spared = " A rejection is not an error." * (sketch.setting.reject is not None)
         yield f"The error is the mass of each class that lies in the regions of the others.{spared}"
+        if not sketch.has_costs:
+            whole = integral(sketch, sketch.function("g", "max"), -INFINITY, INFINITY)
+            yield Formula(ERROR, "=", [1, -whole])
     if parts is not None and len(parts) <= 2 * MAX_INTEGRALS:
         yield Formula(
             ERROR, "=", [integral(sketch, sketch.g(place), low, high) for place, low, high in parts]
@@ -155,7 +158,8 @@ def check_step(problem: Problem) -> Step:
         return Step(
             "A check",
             [
-                f"Problem.error_by_quadrature() finds the error again by {method}. It is slow at this size, and was not run."
+                f"Problem.error_by_quadrature() finds the error again by {method}. It is slow at this "
+                "size, and was not run."
             ],
             task,
         )

@@ -12,9 +12,12 @@ from typing import Any
 import sympy
 from sympy.core.relational import Relational
 
-from ..display.tables import Block, Label, Table
+from ..display import tables
+from ..display.tables import Block, Label
 
-__all__ = ["Block", "Formula", "Label", "Step", "Table"]
+__all__ = ["Block", "Formula", "Label", "Step", "Table", "say"]
+
+Table: Any = tables.Table  # here its header may hold any cells
 
 RELATIONS = {
     "=": sympy.Eq,
@@ -26,6 +29,12 @@ RELATIONS = {
     "≥": sympy.Ge,
 }
 _SIGNS = {kind: sign for sign, kind in RELATIONS.items() if sign != "≈"}
+
+
+def say(sentence: str, *cells: Any) -> list[Any]:
+    """Return a sentence as a cell, with these cells in place of each %s."""
+    first, *rest = sentence.split("%s")
+    return [first, *(part for pair in zip(cells, rest, strict=True) for part in pair)]
 
 
 class Formula:

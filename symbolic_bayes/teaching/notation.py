@@ -8,6 +8,7 @@ from sympy import Expr, Function, Symbol
 
 from ..display.tables import plain
 from ..setting import Setting
+from ..symbolic.forms import height
 from ..symbolic.nodes import Area, Constant, Literal, as_decimal
 from ..symbolic.special import BetaI, GammaP, GammaQ, Phi, PhiInverse
 from .model import Block, Formula, Label
@@ -31,7 +32,9 @@ class Notation:
         self.setting = setting
         self.numbered = all(type(label) is int and label >= 0 for label in setting.labels)
         self.has_costs = setting.loss is not None or setting.reject is not None
-        many = len(setting.variables) > 2
+        many = len(setting.variables) > 2 or (
+            len(setting.variables) == 2 and len(str(setting.variables)) > 12
+        )
         self.point = (Symbol("x"),) if many else setting.variables
         self.taken = {symbol.name for symbol in (*setting.variables, *setting.free_symbols)}
 
@@ -81,6 +84,20 @@ def listed(cells: Sequence[Any], last: str = " and ") -> list[Any]:
     return [*parts[:-2], last, parts[-1]] if len(cells) > 1 else parts
 
 
+def joined_logs(expr: Expr) -> Expr:
+    """Write a sum such as log(3) - log(7) with one logarithm."""
+    pairs = [term.as_coeff_Mul() for term in sympy.Add.make_args(expr) if term.is_number]
+    logs = [(n, part) for n, part in pairs if isinstance(part, sympy.log) and n.is_Integer and abs(n) <= 20]
+    inside = sympy.Mul(*(part.args[0] ** n for n, part in logs))
+    if len(logs) < 2 or height(inside) > 10**6:
+        return expr
+    return (
+        expr
+        - sum(n * part for n, part in logs)
+        + (-sympy.log(1 / inside) if sympy.numer(inside) == 1 else sympy.log(inside))
+    )
+
+
 def is_closed(expr: Expr, most: int = 160) -> bool:
     """Whether an expression is a closed form that is short enough to tell a reader something."""
     if expr.has(sympy.CRootOf) or any(not isinstance(atom, Literal) for atom in expr.atoms(Constant)):
@@ -115,4 +132,7 @@ def glossary(formulas: Sequence[Expr]) -> Iterator[Block]:
     if meanings := [meaning for kind, meaning in _GLOSSARY.items() if kind in kinds]:
         yield ["Here ", *listed(meanings, ", and "), "."]
     if any(formula.has(Area) for formula in formulas):
-        yield "Where a density has no distribution function in closed form, its integral is found by quadrature."
+        yield (
+            "Where a density has no distribution function in closed form, its integral is found by "
+            "quadrature."
+        )

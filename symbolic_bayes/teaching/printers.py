@@ -1,4 +1,4 @@
-"""Print formulas as they stand on a blackboard: 3/10 Φ(b) − ..., 1/√(2π), and no sum that opens with a minus."""
+"""Print formulas as they stand on a blackboard: weights in front, √(2π) whole, and b − a for −a + b."""
 
 from typing import Any
 
@@ -44,10 +44,13 @@ class _Blackboard:
 
 
 class _Text(_Blackboard, StrPrinter):
-    def _print_Symbol(self, expr: Any) -> str:
-        return plain(expr)
+    def _print_Symbol(self, symbol: sympy.Symbol) -> str:
+        return plain(symbol) if symbol.name.isidentifier() else f"[{plain(symbol)}]"
 
-    _print_Relational = _print_And = _print_Symbol
+    def _print_And(self, condition: Any) -> str:
+        return plain(condition)
+
+    _print_Relational = _print_And
 
     def _print_AppliedUndef(self, call: Any) -> str:
         return f"{plain(sympy.Symbol(call.func.__name__))}({self.stringify(call.args, ', ')})"
@@ -76,18 +79,23 @@ class _Text(_Blackboard, StrPrinter):
 
 class _Latex(_Blackboard, LatexPrinter):
     def _print_Symbol(self, symbol: sympy.Symbol, style: str = "plain") -> str:
-        return latex(symbol)
+        return latex(symbol) if symbol.name.isidentifier() else rf"\left[{latex(symbol)}\right]"
 
     def _print_Mul(self, expr: Mul) -> str:
         """Set a weight in front of a probability or an exponential, and not around it."""
         last = [f for f in expr.args if isinstance(f, Tail | Guarded) or (_is_tall(f) and f.free_symbols)]
         front = Mul(*(factor for factor in expr.args if factor not in last))
+        if expr.has(sympy.binomial):
+            front, *last = expr.as_coeff_Mul()
         if len(last) != 1 or sympy.denom(front) == 1 or isinstance(expr, sympy.MatMul):
             return super()._print_Mul(expr)
         inner, weight = self._print(last[0]), self._print(front)
         if isinstance(last[0], Guarded) and last[0].args[0].is_Add:
             inner = rf"\left[{inner}\right]"
+        weight += r" \cdot" * inner[0].isdigit()
         return rf"\left({weight}\right) {inner}" if front.is_Add else f"{weight} {inner}"
+
+    _print_RealAbs, _print_Floor = LatexPrinter._print_Abs, LatexPrinter._print_floor
 
     def _print_ExpBase(self, expr: Expr, exp: str | None = None) -> str:
         if exp is None and _is_tall(expr):

@@ -15,7 +15,7 @@ from ..problem import Problem
 from ..symbolic.quantities import log, to_expr
 from ..univariate.solution import Solution
 from .masses import chances
-from .model import Block, Formula, Step, Table
+from .model import Block, Formula, Step, Table, say
 from .notation import ERROR, Notation, abridged, glossary, is_closed, listed, valued
 from .statement import described
 
@@ -53,12 +53,12 @@ def error_steps(problem: Problem, names: Notation) -> Iterator[Step]:
     )
     if value is not None:
         estimate, blocks = _simulated(problem)
-        gap = abs(estimate.value - value)
-        verdict = (
-            "The two agree."
-            if gap <= 5 * estimate.standard_error + 1e-9
-            else "The two differ by more than five standard errors."
-        )
+        if abs(estimate.value - value) <= 5 * estimate.standard_error + 1e-9 * value:
+            verdict = "The two agree."
+        else:
+            verdict = (
+                "So small an error is beyond the simulation." if value < TOLERANCE else "The two DISAGREE."
+            )
         yield Step(
             "A check",
             ["Estimate the error by simulation, which uses none of the above.", *blocks, verdict],
@@ -83,11 +83,17 @@ def _method(route: Any, indices: list[Any], names: Notation) -> Iterator[Block]:
         if len(names.setting.variables) > 2:
             yield "The classes differ only within a plane, so project on it; nothing is lost."
         yield (
-            "In coordinates that make the shared covariance the identity, each region is a polygon. The normal mass "
-            "beyond a side of a polygon is a difference of values of Owen's T function."
+            (
+                "In coordinates that make the shared covariance the identity, each region is a polygon. "
+                "The normal mass beyond a side of a polygon is a difference of values of Owen's T "
+                "function."
+            )
             if isinstance(route, Polygons)
-            else "Along a straight line the problem has one dimension, so its boundaries and masses can be found. "
-            "Integrate the mass that is lost on each line across a family of parallel lines."
+            else (
+                "Along a straight line the problem has one dimension, so its boundaries and masses can "
+                "be found. Integrate the mass that is lost on each line across a family of parallel "
+                "lines."
+            )
         )
 
 
@@ -106,17 +112,14 @@ def _pair(route: Pair, indices: list[Any], names: Notation) -> Iterator[Block]:
             MatrixSymbol(f"mu_{second}", size, 1) - MatrixSymbol(f"mu_{first}", size, 1),
         )
         form = sympy.MatMul(sympy.Transpose(gap), MatrixSymbol("Sigma", size, size).I, gap)
-        yield [
-            "It is linear in the point, and so normal, with variance ",
+        yield say(
+            "It is linear in the point, and so normal, with variance %s. Its mean is %s under class "
+            f"{first} and %s under class {second}. Here %s is the Mahalanobis distance.",
             delta**2,
-            ". Its mean is ",
             -(delta**2) / 2,
-            f" under class {first} and ",
             delta**2 / 2,
-            f" under class {second}. Here ",
             delta,
-            " is the Mahalanobis distance.",
-        ]
+        )
         yield Formula(delta**2, "=", form)
         yield valued(delta, route.distance)
         return
@@ -145,7 +148,8 @@ def _pair(route: Pair, indices: list[Any], names: Notation) -> Iterator[Block]:
         _rounded(offset),
         f" under class {first}, and ",
         _rounded(other),
-        f" under class {second}. This is a generalised chi-square law. Its tails come from its moment generating function, by one contour integral.",
+        f" under class {second}. This is a generalised chi-square law. Its tails come from its "
+        "moment generating function, by one contour integral.",
     ]
 
 

@@ -12,7 +12,7 @@ from ..symbolic.tidying import factored, shortest, tidy
 from ..univariate.merging import polished
 from ..univariate.partition import Partition
 from ..univariate.rendering import names_for, point_expr
-from .notation import Notation, brief
+from .notation import Notation, brief, joined_logs
 
 
 class Sketch(Notation):
@@ -38,9 +38,7 @@ class Sketch(Notation):
 
     def value(self, value: Value) -> Expr:
         """Return a coefficient, shortened."""
-        expr = tidy(to_expr(value))
-        logs = [t for t in sympy.Add.make_args(expr) if t.is_number and sympy.log in (t.func, (-t).func)]
-        return self.written(expr - sum(logs) + sympy.logcombine(sum(logs)) if len(logs) > 1 else expr)
+        return self.written(joined_logs(tidy(to_expr(value))))
 
     def exact(self, point: Value) -> Expr:
         """Return a point in full."""

@@ -11,8 +11,8 @@ from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..multivariate import MultivariateNormal, quadric
 from ..problem import Problem
 from .masses import risk_step
-from .model import Block, Formula, Step, Table
-from .notation import Notation, abridged, is_closed, listed
+from .model import Block, Formula, Step, Table, say
+from .notation import Notation, abridged, brief, is_closed, joined_logs, listed
 from .routes import error_steps
 from .statement import costs_step
 
@@ -28,18 +28,16 @@ def space_steps(problem: Problem) -> Iterator[Step]:
     yield from costs_step(names)
     arcs = _arcs(problem)
     pairs = [tuple(map(problem.setting.place, arc.labels)) for arc in arcs]
-    pairs = list(dict.fromkeys(pairs)) or list(
+    pairs = sorted(set(pairs)) or list(
         islice(combinations(range(len(problem.setting.decisions)), 2), MAX_WORKED)
     )
     for first, second in pairs[: MAX_WORKED if len(problem.variables) <= MAX_DIMENSION else 0]:
         indices = f"{names.index(first)} and {names.index(second)}"
-        task = [
-            "Find the equation of the boundary between ",
+        task = say(
+            "Find the equation of the boundary between %s and %s, and say what kind it is.",
             names.decision(first),
-            " and ",
             names.decision(second),
-            ", and say what kind it is.",
-        ]
+        )
         yield Step(
             "The boundary" if len(pairs) == 1 else f"The boundary between {indices}",
             list(_boundary(problem, names, first, second)),
@@ -69,13 +67,11 @@ def _discriminants(problem: Problem, names: Notation, normal: bool) -> Step:
     size, d, q = len(problem.variables), names.function("d", "i"), Symbol("q_i")
     aim = "" if names.has_costs else " The rule of least error picks the class whose discriminant is largest."
     blocks: list[Block] = [
-        [
-            "The discriminant of a class is the logarithm of its weighted density ",
+        say(
+            f"The discriminant of a class is the logarithm of its weighted density %s = %s.{aim}",
             names.function("g", "i"),
-            " = ",
             q * names.function("f", "i"),
-            f".{aim}",
-        ]
+        )
     ]
     if normal:
         gap, distance = MatrixSymbol("x", size, 1) - MatrixSymbol("mu_i", size, 1), Symbol("Delta_i") ** 2
@@ -114,7 +110,8 @@ def by_degree(expr: Expr, variables: tuple[Symbol, ...]) -> list[Expr]:
             else 0
         )
 
-    return [*sorted(rest.as_ordered_terms(), key=degree, reverse=True), constant]
+    terms = sorted(rest.as_ordered_terms(), key=degree, reverse=True)
+    return [*(sympy.Mul(*map(joined_logs, t.args)) if t.is_Mul else t for t in terms), joined_logs(constant)]
 
 
 def _boundary(problem: Problem, names: Notation, first: int, second: int) -> Iterator[Block]:
@@ -123,13 +120,11 @@ def _boundary(problem: Problem, names: Notation, first: int, second: int) -> Ite
     how = (
         "Set the two expected costs equal" if names.has_costs else "Subtract one discriminant from the other"
     )
-    yield [
-        f"{how}. Where the left side is positive, ",
+    yield say(
+        f"{how}. Where the left side is positive, %s is better than %s.",
         names.decision(first),
-        " is better than ",
         names.decision(second),
-        ".",
-    ]
+    )
     yield Formula(by_degree(equation.lhs, problem.variables), "=", 0)
     try:
         shape = quadric(equation, problem.variables)
@@ -180,7 +175,10 @@ def _named(kind: str) -> str:
 
 
 def _regions(problem: Problem, names: Notation, arcs: tuple[Any, ...]) -> Iterator[Block]:
-    yield "A decision's region is where it beats every other. So a boundary counts only where no third decision is better."
+    yield (
+        "A decision's region is where it beats every other. So a boundary counts only where no "
+        "third decision is better."
+    )
     if not arcs:
         return
     points, place = problem.solution.triple_points, problem.setting.place
@@ -188,12 +186,12 @@ def _regions(problem: Problem, names: Notation, arcs: tuple[Any, ...]) -> Iterat
 
     def corner(k: int) -> list[Any]:
         tied = [names.decision(place(label)) for label in points[k].labels]
-        return [corners[points[k]], listed(tied), sympy.Tuple(*(part.evalf(7) for part in points[k].point))]
+        return [corners[points[k]], listed(tied), sympy.Tuple(*(brief(part) for part in points[k].point))]
 
     def arc(k: int) -> list[Any]:
         ends = [corners[end] if end else "infinity" for end in arcs[k].ends]
         between = listed([names.decision(place(label)) for label in arcs[k].labels])
-        return [between, ["from ", ends[0], " to ", ends[1]] if ends else "a closed curve"]
+        return [between, say("from %s to %s", ends[0], ends[1]) if ends else "a closed curve"]
 
     if points:
         yield Table(["point", "tied there", "coordinates"], abridged(len(points), corner))

@@ -12,8 +12,9 @@ from ..distributions.mixtures import Mixture
 from ..problem import Problem
 from ..symbolic.nodes import as_decimal
 from ..symbolic.quantities import to_expr
+from ..univariate.splitting import constraints_of
 from .model import Block, Formula, Label, Step, Table
-from .notation import Notation, abridged, listed
+from .notation import Notation, abridged, brief, listed
 
 MAX_COMPONENTS = 4
 
@@ -44,7 +45,11 @@ def statement(problem: Problem, goal: Any = None) -> Step:
     blocks += [Table(header, abridged(count, row)), *_moments(problem, names)]
     blocks += [*getattr(problem, "notes", ()), *_costs(problem, names)]
     aim = "least expected loss, its error and its risk" if names.has_costs else "least error, and that error"
-    scope = [", for every admissible ", *listed(problem.parameters)] if problem.parameters else []
+    scope = [", in terms of ", *listed(problem.parameters)] if problem.parameters else []
+    if problem.parameters and len(problem.variables) == 1:
+        limits = dict.fromkeys(constraints_of(problem.classes, problem.setting.priors))
+        assumed = [[limit, " ≥ 0" if closed else " > 0"] for limit, closed in limits]
+        blocks += [["Assume that ", *listed(assumed), "."]] * bool(assumed)
     return Step("The problem", [*blocks, goal or [f"Find the rule of {aim}", *scope, "."]])
 
 
@@ -56,7 +61,7 @@ def typed(number: Expr) -> Expr:
 def described(part: Any, spelt: bool = True) -> Any:
     """Return a cell that says what a class is."""
     if isinstance(part, Family):
-        pairs = [[f"{name} ", typed(value)] for name, value in zip(part.names, part.parameters)]
+        pairs = [[f"{name} = ", typed(value)] for name, value in zip(part.names, part.parameters)]
         return [f"{type(part).__name__}(", *listed(pairs, ", "), ")"]
     if isinstance(part, Mixture) and len(part.components) <= MAX_COMPONENTS:
         terms = [[typed(w), " × ", described(c)] for w, c in zip(part.weights, part.components)]
@@ -80,8 +85,13 @@ def _row(entries: Any) -> sympy.Tuple:
 
 
 def _compact(law: Any) -> Any:
-    matrix = law.covariance.applyfunc(typed)
+    matrix = law.covariance.applyfunc(lambda entry: brief(typed(entry)))
     return sympy.Function("diag")(*matrix.diagonal()) if matrix.is_diagonal() else matrix
+
+
+def _covariance(name: str, law: Any) -> Formula:
+    exact = all(brief(entry) == entry for entry in map(typed, law.covariance))
+    return Formula(Symbol(name), "=" if exact else "≈", _compact(law))
 
 
 def _moments(problem: Problem, names: Notation) -> Iterator[Block]:
@@ -90,12 +100,10 @@ def _moments(problem: Problem, names: Notation) -> Iterator[Block]:
     if not normal or len(problem.variables) > 8:
         return
     if len(normal) > 1 and all(normal[0][1].shares_covariance(law) for _, law in normal):
-        yield from ("The covariance is shared.", Formula(Symbol("Sigma"), "=", _compact(normal[0][1])))
+        yield from ("The covariance is shared.", _covariance("Sigma", normal[0][1]))
     elif len(normal) <= MAX_COMPONENTS:
         yield "These are the covariances."
-        yield from (
-            Formula(Symbol(f"Sigma_{names.index(place)}"), "=", _compact(law)) for place, law in normal
-        )
+        yield from (_covariance(f"Sigma_{names.index(place)}", law) for place, law in normal)
 
 
 def _costs(problem: Problem, names: Notation) -> Iterator[Block]:
@@ -121,7 +129,10 @@ def costs_step(names: Notation) -> Iterator[Step]:
     """Yield the step that weighs the densities by the costs, if there are any."""
     if names.has_costs:
         few = range(len(names.setting.decisions)) if len(names.setting.labels) <= 6 else ()
-        words = "The expected cost of a decision at a point is proportional to the weighted densities, each times "
+        words = (
+            "The expected cost of a decision at a point is proportional to the weighted densities, "
+            "each times "
+        )
         blocks = [Formula(names.function("r", names.index(j)), "=", risk_of(names, j)) for j in few]
         yield Step(
             "Expected costs",
