@@ -91,6 +91,14 @@ def test_formulas():
     assert problem.posterior([-1e4, 1e4]).tolist() == [[0, 1], [0, 1]]
 
 
+def test_slopes():
+    x = sympy.Symbol("x")
+    slopes = (kind([0, 1], 0.5).density(x).diff(x).subs(x, 2) for kind in (KernelDensity, mixture))
+    assert_digits(*slopes, 20)
+    with pytest.raises(sb.Undecided, match="doit"):
+        KernelDensity(NOISE, 1).density(x).diff(x)
+
+
 def test_in_the_plane():
     rng = np.random.default_rng(2)
     parts = rng.normal(size=(40, 2)), rng.normal(1, 2, (60, 2))

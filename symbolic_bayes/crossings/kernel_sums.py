@@ -12,7 +12,7 @@ import sympy
 from sympy import Expr, Rational
 
 from ..certified import arb, current_bits, enclose, fmpq
-from ..errors import InvalidInput
+from ..errors import InvalidInput, Undecided
 from ..symbolic.nodes import Certified
 from ..symbolic.printing import latex_text
 from ..symbolic.quantities import to_expr, to_value
@@ -20,6 +20,7 @@ from ..symbolic.special import Phi
 
 BLOCK = 1 << 16  # kernels times points, which keeps an array in the cache
 MAX_WRITTEN = 100
+MAX_DERIVED = 10  # the turning points of a ratio take the product of two sums
 _FUNCTIONS: WeakValueDictionary[str, type] = WeakValueDictionary()  # so that equal kernels give one function
 
 
@@ -151,6 +152,11 @@ class KernelSum(_OfKernels):
         return bells / sympy.sqrt(2 * sympy.pi)
 
     def _eval_derivative(self, symbol: sympy.Symbol) -> Expr:
+        if (count := len(self.kernels.centres)) > MAX_DERIVED:
+            raise Undecided(
+                f"the slope of {count} kernels is past the work limit of {MAX_DERIVED}; write the formula "
+                "out with doit() to differentiate it, and for an AUC fit a family such as Normal"
+            )
         return self.doit().diff(symbol)
 
 
