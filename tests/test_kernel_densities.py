@@ -93,7 +93,7 @@ def test_formulas():
 
 def test_slopes():
     x = sympy.Symbol("x")
-    slopes = (kind([0, 1], 0.5).density(x).diff(x).subs(x, 2) for kind in (KernelDensity, mixture))
+    slopes = (kind([0, 1], 0.5).density(x).doit().diff(x).subs(x, 2) for kind in (KernelDensity, mixture))
     assert_digits(*slopes, 20)
     with pytest.raises(sb.Undecided, match="doit"):
         KernelDensity(NOISE, 1).density(x).diff(x)

@@ -20,7 +20,6 @@ from ..symbolic.special import Phi
 
 BLOCK = 1 << 16  # kernels times points, which keeps an array in the cache
 MAX_WRITTEN = 100
-MAX_DERIVED = 10  # the turning points of a ratio take the product of two sums
 _FUNCTIONS: WeakValueDictionary[str, type] = WeakValueDictionary()  # so that equal kernels give one function
 
 
@@ -152,12 +151,10 @@ class KernelSum(_OfKernels):
         return bells / sympy.sqrt(2 * sympy.pi)
 
     def _eval_derivative(self, symbol: sympy.Symbol) -> Expr:
-        if (count := len(self.kernels.centres)) > MAX_DERIVED:
-            raise Undecided(
-                f"the slope of {count} kernels is past the work limit of {MAX_DERIVED}; write the formula "
-                "out with doit() to differentiate it, and for an AUC fit a family such as Normal"
-            )
-        return self.doit().diff(symbol)
+        raise Undecided(
+            "a kernel density has no short derivative; write the formula out with doit() to differentiate "
+            "it, and for an AUC fit a family such as Normal"
+        )
 
 
 class KernelMass(_OfKernels):
