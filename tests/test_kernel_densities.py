@@ -91,6 +91,14 @@ def test_formulas():
     assert problem.posterior([-1e4, 1e4]).tolist() == [[0, 1], [0, 1]]
 
 
+def test_weights_beyond_doubles():
+    loss = [[0, sympy.Integer(10) ** 400], [1, 0]]
+    fast, general = (
+        sb.Problem([kind([0, 1], 1), kind([2, 5], 1)], loss=loss) for kind in (KernelDensity, mixture)
+    )
+    assert_all_digits(fast.boundaries, general.boundaries, 20)
+
+
 def test_slopes():
     x = sympy.Symbol("x")
     slopes = (kind([0, 1], 0.5).density(x).doit().diff(x).subs(x, 2) for kind in (KernelDensity, mixture))

@@ -213,8 +213,8 @@ def kernel_rule(terms: Sequence[Term]) -> KernelCrossings | None:
     widths = {width: float(fmpq(width)) for width in {width for width, _ in bumps}}
     for (width, centre), weight in bumps.items():
         if side := sign(weight):
-            size = float(weight) if type(weight) is fmpq else to_double(weight)
-            height = math.log(abs(size)) if abs(size) > 1e-300 else to_double(log(side * weight))
+            size = abs(to_double(weight))
+            height = math.log(size) if 1e-300 < size < 1e300 else to_double(log(side * weight))
             rows[side].append((widths[width], centre, height - math.log(widths[width])))
     if not (rows[1] and rows[-1]):
         return KernelCrossings(shown(terms), (), (), (bool(rows[1]) - bool(rows[-1]),))
