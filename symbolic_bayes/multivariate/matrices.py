@@ -54,7 +54,7 @@ def identity(size: int) -> np.ndarray:
 def tidy(value: Value) -> Expr:
     """Return the formula of a value, with nested fractions cleared."""
     expr = to_expr(value)
-    if expr.is_Rational or sympy.count_ops(expr) > 3000:
+    if expr.is_Rational or sympy.count_ops(expr) > (3000 if expr.free_symbols else 80):
         return expr
     return tidying.tidy(expr) if expr.free_symbols else tidying.shortest(sympy.expand(expr), expr)
 

@@ -19,6 +19,7 @@ from ..symbolic.quantities import (
     from_expr,
     log,
     no_closed_form,
+    sqrt,
     symbols_in,
     to_ball,
     to_double,
@@ -125,6 +126,8 @@ class Polygons(Route):
         mean, wedges, touching, inside = self.means[i], [], [], bool(self.region(j))
         for side in self.region(j):
             height, gap = dot(side.normal, mean) + side.level, self.means[j] - self.means[side.beyond]
+            if i == j:  # the same number, with a shorter formula
+                height = dot(side.normal, gap) / 2 + log(self.gains[j] / self.gains[side.beyond])  # type: ignore[index]
             if not (facing := settled_sign(height)):
                 touching.append((side.normal, gap))
                 continue
@@ -174,23 +177,27 @@ class Polygons(Route):
         return Guarded(sympy.Add(*parts))
 
     def _slope(self, value: Value) -> Expr:
+        side = settled_sign(value)
         return (
-            settled_sign(value) * self._root(value * value / self.volume) if settled_sign(value) else S.Zero
+            side * self._root(value * value / self.volume, side * value / sqrt(self.volume))
+            if side
+            else S.Zero
         )
 
     @cached_property
     def _roots(self) -> dict[str, Expr]:
         return {}
 
-    def _root(self, square: Value) -> Expr:
+    def _root(self, square: Value, root: Value | None = None) -> Expr:
         """Return a square root. Numbers that tie share one formula, so that equal terms collect."""
         with precision(TIE_BITS):
             key = to_ball(square).str(250, radius=False)
         if key not in self._roots:
             short = matrices.tidy(square)
-            if not short.is_Rational and not short.has(sympy.Function):
+            if not short.has(sympy.Function) and 0 < sympy.count_ops(short) < 60:
                 short = min(sympy.expand(sympy.radsimp(short)), short, key=sympy.count_ops)
-            self._roots[key] = forms.power(short, S.Half)
+            known = [] if root is None else [to_expr(root)]
+            self._roots[key] = min([forms.power(short, S.Half), *known], key=sympy.count_ops)
         return self._roots[key]
 
     def entry(self, i: int, j: int) -> Expr:
@@ -246,7 +253,7 @@ class Polygons(Route):
         ]
 
     def _meet(self, meetings: dict[Any, Any], j: int, side: Side, t: Value) -> Any:
-        place = [value if settled_sign(value) else ZERO for value in side.at(t)]
+        place = side.at(t)
         with precision(TIE_BITS):
             key = tuple(to_ball(value).str(100, radius=False) for value in place)
         if key not in meetings:

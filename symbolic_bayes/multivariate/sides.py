@@ -6,6 +6,7 @@ from typing import Any
 
 from ..certified import precision
 from ..symbolic.quantities import (
+    ZERO,
     Quantity,
     Value,
     sign,
@@ -45,7 +46,8 @@ class Side:
         return self.normal[1], -self.normal[0]
 
     def at(self, t: Value) -> tuple[Value, Value]:
-        return self.origin[0] + t * self.direction[0], self.origin[1] + t * self.direction[1]
+        x, y = (start + t * step for start, step in zip(self.origin, self.direction))
+        return x if settled_sign(x) else ZERO, y if settled_sign(y) else ZERO
 
     def within(self, other: "Side") -> "Side | None":
         """Return the part that lies inside another side's half-plane."""

@@ -1,0 +1,136 @@
+"""Classes in several dimensions that are not normal."""
+
+import pickle
+
+import numpy as np
+import pytest
+import sympy
+from digits import assert_digits
+from scipy import stats
+from sympy import Interval, N, Rational, exp, eye, pi, sqrt
+
+import symbolic_bayes as sb
+from symbolic_bayes import Independent, MultivariateNormal, Phi
+
+x, y, z = sympy.symbols("x y z")
+
+
+def agrees(problem, wanted, digits=10):
+    assert_digits(problem.error_value(digits + 1), wanted, digits)
+    estimate = problem.error_estimate(2e-4)
+    assert abs(estimate.value - float(wanted)) < 4 * estimate.standard_error
+
+
+def test_exponentials_reduce_to_their_sum():
+    problem = sb.Problem([Independent([sb.Exponential(rate)] * 2) for rate in (2, 1)])
+    line = sb.Problem([sb.Gamma(2, 0.5), sb.Gamma(2, 1)])
+    agrees(problem, line.error, 14)
+    assert_digits(problem.confusion[1, 0], line.confusion[1, 0], 10)
+    assert problem.g_max.subs({x: -1, y: 1}) == 0 and problem.g_max.subs({x: 3, y: 0}) == exp(-3) / 2
+    with pytest.raises(sb.InvalidInput, match="no density"):
+        problem.classify([-1, 1])
+    with pytest.raises(sb.Undecided, match="20 digits"):
+        problem.error_value(40)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "noise"),
+    [
+        (sb.Laplace(0, 1), sb.Normal(1, 2), sb.Cauchy(0, 1)),
+        (sb.Gamma(0.5, 1), sb.Gamma(2, 1), sb.Uniform(3, 4)),
+        (sb.Laplace(0, 1), sb.Laplace(100, 1), sb.Logistic(5, 0.001)),
+    ],
+)
+def test_a_coordinate_of_noise_changes_nothing(first, second, noise):
+    for order in (1, -1):
+        problem = sb.Problem([Independent([law, noise][::order]) for law in (first, second)])
+        assert_digits(problem.error_value(10), sb.Problem([first, second]).error, 9)
+
+
+def test_mixtures_whose_boundaries_cross():
+    classes = [sb.Mixture([MultivariateNormal([k, k * side], eye(2)) for k in (1, -1)]) for side in (1, -1)]
+    agrees(sb.Problem(classes), 2 * Phi(1) * Phi(-1))
+
+
+def test_discs():
+    problem = sb.Problem(["piecewise(x^2 + y^2 < 1, 1/Pi)", "piecewise((x - 1)^2 + y^2 < 1, 1/Pi)"])
+    agrees(problem, Rational(1, 3) - sqrt(3) / (4 * pi))
+
+
+def test_a_cone_against_heavy_tails():
+    radius = sqrt((x - 1) ** 2 + y**2)
+    problem = sb.Problem([exp(-radius) / (2 * pi), (1 + radius**2) ** Rational(-3, 2) / (2 * pi)])
+    radial = [sb.Gamma(2, 1), sb.Density(x / (1 + x**2) ** Rational(3, 2), support=Interval(0, sympy.oo))]
+    agrees(problem, sb.Problem(radial).error_value(15))
+
+
+def test_a_formula_on_a_square():
+    square = Interval(0, 1) ** 2
+    problem = sb.Problem([sb.Density(x + y, support=square), sb.Density(1, (x, y), square)])
+    agrees(pickle.loads(pickle.dumps(problem)), Rational(5, 12))
+
+
+def test_disjoint_supports():
+    assert sb.Problem([Independent([sb.Uniform(k, k + 1)] * 2) for k in (0, 2)]).error_value().is_zero
+
+
+def test_a_fold_between_the_lines_first_looked_at():
+    laws = [([0, 0], eye(2)), ([2, 0], [[2, 1], [1, 2]]), ([0, 3], [[3, 0], [0, 0.5]])]
+    upright = sb.Problem([MultivariateNormal(*law) for law in laws], reject=0.2)
+    turned = sb.Problem([MultivariateNormal(m[::-1], np.flip(s)) for m, s in laws], reject=0.2)
+    agrees(upright, turned.error_value(11), 9)
+
+
+def test_the_maple_procedures():
+    def bell(a, b):
+        return exp(-((x - a) ** 2 + (y - b) ** 2) / 2) / (2 * pi)
+
+    assert_digits(sb.saiso([bell(0, 0) / 2, bell(2, 0) / 2], 30), Phi(-1), 28)
+    inside = (x > 0) & (x < y) & (y < 1)
+    weighted = [sympy.Piecewise((height, inside), (0, True)) for height in (3 * x, 1)]
+    assert sb.Problem.from_weighted(weighted).priors == (Rational(1, 2), Rational(1, 2))
+    assert_digits(sb.saiso(weighted), Rational(19, 54), 14)
+
+
+def test_parameters():
+    rate = sympy.Symbol("k")
+    formula = sb.Density(rate**2 * exp(-rate * (x + y)), (x, y), Interval(0, sympy.oo) ** 2)
+    problem = sb.Problem([formula, Independent([sb.Exponential(1)] * 2)])
+    with pytest.raises(sb.NoClosedForm, match="k"):
+        N(problem.error)
+    assert_digits(
+        problem.subs({rate: 2}).error_value(10), sb.Problem([sb.Gamma(2, 0.5), sb.Gamma(2, 1)]).error, 9
+    )
+
+
+def test_estimates_beyond_the_plane():
+    student = [(1 + ((x - m) ** 2 + y**2 + z**2) / 3) ** -3 * 4 / (3 * sqrt(3) * pi**2) for m in (0, 2)]
+    counts = [Independent([sb.Poisson(rate)] * 3) for rate in (1, 2)]
+    for classes, wanted in (
+        (student, stats.t.cdf(-1, 3)),
+        (counts, sb.Problem([sb.Poisson(3), sb.Poisson(6)]).error),
+        (
+            [Independent([sb.Exponential(r)] * 5) for r in (1, 2)],
+            sb.Problem([sb.Gamma(5, 1), sb.Gamma(5, 2)]).error,
+        ),
+    ):
+        value, spread = sb.Problem(classes).error_estimate(2e-4)
+        assert abs(value - float(wanted)) < 4 * spread
+        with pytest.raises(sb.Undecided, match="error_estimate"):
+            sb.Problem(classes).error_value()
+
+
+@pytest.mark.parametrize(
+    ("other", "cause"),
+    [
+        (exp(-(x**2) - y**2), "has mass 3.14"),
+        (x * y + x, "cannot be found"),
+        ((x + y**2) * exp(-(x**2) - y**2), "negative"),
+        (sb.Density(x + y, support=Interval(0, 1)), "not a region"),
+        (Independent([sb.Poisson(1), sb.Normal(0, 1)]), "discrete"),
+        (sb.Mixture([MultivariateNormal([0, 0], s) for s in (eye(2), sympy.ones(2))]), "singular"),
+    ],
+)
+def test_bad_classes(other, cause):
+    with pytest.raises(sb.InvalidInput, match=cause):
+        sb.Problem([MultivariateNormal([0, 0], eye(2)), other])
