@@ -56,8 +56,9 @@ def _risk(setting: Setting, decision: int, heights: Sequence[Expr]) -> Expr:
 def posterior_at(setting: Setting, point: Sequence[Expr]) -> Points:
     """Return the exact probability of each class at a point."""
     heights = _heights(setting, point)
-    whole = Add(*heights)
-    return Points(*(height / whole for height in heights))
+    if len(heights) > 20:
+        return Points(*(height / Add(*heights) for height in heights))
+    return Points(*(own and 1 / Add(*(height / own for height in heights)) for own in heights))
 
 
 def decision_at(setting: Setting, point: Sequence[Expr]) -> int:

@@ -161,7 +161,7 @@ def _checked(density: Density) -> Distribution:
         tree = split(density.free_symbols, [], lambda s: s.restored(to_expr(density.subs(s.values).whole)))
         mass = as_piecewise(tree)
         return density.changed(expr=density.expr / mass, normalize=False, given_mass=from_expr(mass))
-    if not density.free_symbols:
+    if not density.free_symbols and getattr(density, "expr", None) != 0:
         density.terms  # noqa: B018
     return density
 

@@ -23,7 +23,7 @@ from .series import (
     bessel,
     compose,
     integer_power,
-    log_bessel_i0,
+    log_bessel,
     log_sum_exp,
     power,
     square_root,
@@ -131,10 +131,13 @@ def _node(expr: Expr, variables: tuple[Symbol, ...]) -> Compiled:
         return apply(square_root, base) if exponent is sympy.S.Half else apply(power, base, exponent)
     if variables and isinstance(expr, sympy.log):
         inner = expr.args[0]
-        if isinstance(inner, sympy.besseli) and inner.order == 0:
-            return apply(log_bessel_i0, inner.argument)
+        if isinstance(inner, sympy.besseli | sympy.besselk) and not inner.order.has(*variables):
+            name = "bessel_i" if isinstance(inner, sympy.besseli) else "bessel_k"
+            return apply(lambda order, z: log_bessel(name, order, z), *inner.args)
         if inner.is_Add and inner.has(sympy.exp) and all(logs := [_log_of(term) for term in inner.args]):
             return apply(lambda *parts: log_sum_exp(parts), *(log for (log,) in logs))
+    if not variables and isinstance(expr, sympy.log) and sympy.S.One in sympy.Add.make_args(expr.args[0]):
+        return apply(arb.log1p, expr.args[0] - 1)
     if isinstance(expr, sympy.CRootOf):
         return lambda _: _polynomial_root(expr)
     if isinstance(expr, sympy.polygamma):

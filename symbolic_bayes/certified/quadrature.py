@@ -19,7 +19,7 @@ from ..errors import Undecided
 from .balls import MAX_BITS, converge, precision
 
 MAX_QUADRATURE_BITS = 4000
-MAX_PANELS = 4000
+MAX_PANELS = 2500
 FURTHEST = 2.0**24  # in u: a tail that still matters at exp(FURTHEST) is taken to diverge
 Point = Callable[[], arb]  # gives its ball at the working precision; may be infinite
 _MP = mpmath.MPContext()  # private, and used only while the precision lock is held
@@ -100,24 +100,44 @@ def integrate(density: Callable[[arb], arb], points: Sequence[Point]) -> arb:
     if bits > MAX_QUADRATURE_BITS:
         raise Undecided("a density with no distribution function is integrated to 1,000 digits at most")
     with precision(bits + 48), _MP.workprec(bits):
-        rays = [ray for pair in zip(points, points[1:]) for ray in _rays(density, *pair)]
-        crests = [ray.crest() for ray in rays]
-        scale = max((height * width).mid() for _, width, height in crests)
-        for _ in range(4):
-            if scale.is_zero():
-                return scale
-            total = _Panels(scale, bits)
-            for ray, (crest, width, _) in zip(rays, crests):
-                total.add_ray(ray, crest, width)
-            if abs(total.sum) > 2**-12:  # if not, the crest overstated the sum, and the tolerance was too lax
-                break
-            scale = (scale * abs(total.sum)).mid()
-        error = arb(2) ** (4 - bits) * max(abs(total.sum).mid(), arb(1))
-        return (total.sum + arb(0, error)) * total.scale
+        stretches = [(pair, _smooth(density, *pair, bits)) for pair in zip(points, points[1:])]
+        rays = [ray for pair, area in stretches if area is None for ray in _rays(density, *pair)]
+        return sum((area for _, area in stretches if area is not None), _by_rays(rays, bits))
+
+
+def _smooth(density: Callable[[arb], arb], low: Point, high: Point, bits: int) -> arb | None:
+    """Return the integral over a finite stretch if one plain panel settles it."""
+    if not (width := high() - low()).is_finite() or width.rel_accuracy_bits() < bits + 8:
+        return None
+    ray, width = _Ray(density, low, 1, None), width.mid()
+    first, middle, last = (abs(ray.at((width * share).mid())) for share in (2**-20, 0.4765625, 1 - 2**-20))
+    panel = _Panels((middle * width).mid(), bits)
+    if not first.max(last) < 1000 * middle or not panel.attempt(ray.at, arb(0), width):
+        return None
+    return panel.ball if abs(panel.sum) > 2**-12 else None
+
+
+def _by_rays(rays: Sequence[_Ray], bits: int) -> arb:
+    crests = [ray.crest() for ray in rays]
+    scale = max(((height * width).mid() for _, width, height in crests), default=arb(0))
+    for _ in range(4):
+        if scale.is_zero():
+            return scale
+        total = _Panels(scale, bits)
+        for ray, (crest, width, _) in zip(rays, crests):
+            total.add_ray(ray, crest, width)
+        if abs(total.sum) > 2**-12:  # if not, the crest overstated the sum, and the tolerance was too lax
+            break
+        scale = (scale * abs(total.sum)).mid()
+    return total.ball
 
 
 def _rays(density: Callable[[arb], arb], low: Point, high: Point) -> list[_Ray]:
     if low().is_finite() and high().is_finite():
+        if (high() - low()).contains(0):
+            with precision(ctx.prec + 8000):
+                if (high() - low()).contains(0):  # too short to hold a mass that could be asked for
+                    return []
         reach = (converge(lambda: high() - low(), ctx.prec, "the gap between two points") / 2).log().mid()
         return [_Ray(density, low, 1, reach), _Ray(density, high, -1, reach)]
     ends = [(end, direction) for end, direction in ((low, 1), (high, -1)) if end().is_finite()]
@@ -130,7 +150,12 @@ class _Panels:
     def __init__(self, scale: arb, bits: int) -> None:
         self.scale, self.sum, self.count = scale, arb(0), 0
         self.negligible = scale * arb(2) ** -(bits + 8)
+        self.bits = bits
         self.degree = max(5, bits.bit_length() - 3)
+
+    @property
+    def ball(self) -> arb:
+        return (self.sum + arb(0, arb(2) ** (4 - self.bits) * abs(self.sum).max(1))) * self.scale
 
     def add_ray(self, ray: _Ray, crest: float, width: float) -> None:
         edge, length = arb(crest), width
@@ -148,7 +173,7 @@ class _Panels:
             edge, length = edge - length, self._longer(length)
             distance = edge.exp().mid()
             flat = (ray.at(distance / 1000) - ray.at(distance / 2**40)) / ray.at(distance)
-            if 4 <= length <= 16 and abs(flat) < 2e-3 and self._try(ray.at, arb(0), distance):
+            if 4 <= length <= 16 and abs(flat) < 2e-3 and self.attempt(ray.at, arb(0), distance):
                 break  # a regular end, done in one plain panel
 
     @staticmethod
@@ -161,14 +186,18 @@ class _Panels:
         pending = [(low, high)]
         while pending:
             low, high = pending.pop()
-            if not self._try(function, low, high):
+            if not self.attempt(function, low, high):
                 middle = ((low + high) / 2).mid()
                 pending += [(low, middle), (middle, high)]
 
-    def _try(self, function: Callable[[arb], arb], low: arb, high: arb) -> bool:
+    def attempt(self, function: Callable[[arb], arb], low: arb, high: arb) -> bool:
         self.count += 1
-        if self.count > MAX_PANELS or not abs(self.sum) < 2**200:
-            raise Diverges("the integral did not converge: the density oscillates for ever, or has no end")
+        if not abs(self.sum) < 2**200:
+            raise Diverges("the integral is infinite")
+        if self.count > MAX_PANELS:
+            raise Undecided(
+                "an integral did not converge, as the density oscillates too long; shorten its support"
+            )
         middle, half = (low + high) / 2, (high - low) / 2
         unit = half / self.scale
         value, error = _MP.quad(

@@ -64,7 +64,10 @@ def absolute(z: Ball) -> Ball:
 def log_sum_exp(logs: Sequence[Ball]) -> Ball:
     """Return log(sum(exp(logs))), scaled by the largest so that wide balls keep their sign."""
     top = max(logs, key=lambda log: value_of(log).mid())
-    return top + sum(((log - top).exp() for log in logs if log is not top), arb(1)).log()
+    rest = sum((log - top).exp() for log in logs if log is not top)
+    if type(rest) is arb:
+        return top + rest.log1p()
+    return top + arb_series([rest[0].log1p(), *(1 + rest).log().coeffs()[1:]], prec=rest.prec)
 
 
 def bessel(name: str, order: arb, z: Ball) -> Ball:
@@ -80,15 +83,22 @@ def bessel(name: str, order: arb, z: Ball) -> Ball:
     return compose([value / math.factorial(k) for k, value in enumerate(derivatives)], z)
 
 
-def log_bessel_i0(z: Ball) -> Ball:
-    """Return log I0(z), tight on wide balls: r = I1/I0 rises, and solves r' = 1 - r/z - r**2."""
-    centre = value_of(z)
-    if type(z) is arb or not centre > 2:
-        return bessel("bessel_i", arb(0), z).log()
-    ratio = [at_ends(lambda t: t.bessel_i(1, scaled=True) / t.bessel_i(0, scaled=True), centre)]
+def log_bessel(name: str, order: arb, z: Ball) -> Ball:
+    """Return log I or log K, tight on wide balls: its slope r solves r' = 1 + (order/z)**2 - r/z - r**2."""
+    centre, growth = value_of(z), 1 if name == "bessel_i" else -1
+    if type(z) is arb or not (centre > 1 + growth and order >= 0):
+        return bessel(name, order, z).log()
+
+    def scaled(t: arb, step: int = 0) -> arb:
+        return getattr(t, name)(order + step, scaled=True)
+
+    def slope(t: arb) -> arb:  # monotone, once order/z is taken out of that of I
+        return growth * scaled(t, 1) / scaled(t) + (order / t if growth < 0 else 0)
+
+    slopes = [at_ends(slope, centre) + (order / centre if growth > 0 else 0)]
     inverse = 1 / arb_series([centre, 1], prec=z.prec)
     for k in range(1, z.prec - 1):
-        known = arb_series(ratio, prec=k)
-        ratio.append((1 - known * (inverse + known))[k - 1] / k)
-    value = at_ends(lambda t: t + t.bessel_i(0, scaled=True).log(), centre)
-    return compose([value, *(term / k for k, term in enumerate(ratio, 1))], z)
+        known = arb_series(slopes, prec=k)
+        slopes.append((1 + inverse * inverse * order * order - known * (inverse + known))[k - 1] / k)
+    value = at_ends(lambda t: growth * t + scaled(t).log(), centre)
+    return compose([value, *(term / k for k, term in enumerate(slopes, 1))], z)

@@ -216,17 +216,21 @@ class Approach:
         return self.sign(z) if z and not self.range(z).rad() < 1 and self.least_size(z) > 2 else 0
 
     def _far_logarithm(self, inner: Expr) -> Expansion | None:
-        """Expand log(Phi(z)) and log(besseli(n, z)) for large z, by their classical bounds."""
-        if not isinstance(inner, Phi | sympy.besseli) or any(part.has(X) for part in inner.args[:-1]):
+        """Expand the log of Phi(z) or of a modified Bessel function for large z, by their classical bounds."""
+        if not isinstance(inner, Phi | sympy.besseli | sympy.besselk) or any(
+            part.has(X) for part in inner.args[:-1]
+        ):
             return None
         z = self.expand(inner.args[-1])
         if not (side := self._large(z)):
             return None
         limit = -(2 * arb.pi()).log() / 2
-        if isinstance(inner, sympy.besseli):
-            least = self.least_size(z).min(10**6).lower()
-            start = (least.bessel_i(enclose(inner.order), scaled=True) * least.sqrt()).log()
-            return add(z, _scaled(self._log(z), -ONE / 2), {UNIT: start.union(limit) + arb(0, 0.5)})
+        if not isinstance(inner, Phi):
+            least, order = self.least_size(z).min(10**6).lower(), enclose(inner.order)
+            growth = ONE if isinstance(inner, sympy.besseli) else -ONE
+            scaled = (least.bessel_i if growth > 0 else least.bessel_k)(order, scaled=True)
+            rest = (scaled * least.sqrt()).log().union(limit if growth > 0 else limit + arb.pi().log())
+            return add(_scaled(z, growth), _scaled(self._log(z), -ONE / 2), {UNIT: rest + arb(0, 0.5)})
         if side > 0:
             return _scaled(self._power(z, S(-2)), arb(-0.5, 0.5))
         tail = add(_scaled(times(z, z), -ONE / 2), _scaled(self._log(_scaled(z, -ONE)), -ONE))
@@ -240,6 +244,12 @@ class Approach:
             order = to_expr(from_expr(expr.order))
             rest = (span * span / 4).hypgeom_0f1(enclose(order + 1), regularized=True)
             return _scaled(self._power(_scaled(z, ONE / 2), order), rest)
+        if isinstance(expr, sympy.besselk) and span < 1 and UNIT not in z:
+            order = abs(to_expr(from_expr(expr.order)))
+            if order == 0:  # K0(z) + log(z) rises from 0.115 to 0.422 on (0, 1)
+                return add(_scaled(self._log(z), -ONE), {UNIT: arb(0.27, 0.16)})
+            n, top = enclose(order), span.upper()  # z**n * K(z) falls from its value at 0
+            return _scaled(self._power(z, -order), (2 ** (n - 1) * n.gamma()).union(top**n * top.bessel_k(n)))
         if isinstance(expr, sympy.loggamma) and self._large(z) > 0:  # Stirling, with the remainder's bound
             main = add(times(add(z, {UNIT: -ONE / 2}), self._log(z)), _scaled(z, -ONE))
             rest = _scaled(self._power(z, S.NegativeOne), arb(0.05, 0.05))

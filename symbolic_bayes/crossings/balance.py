@@ -78,8 +78,8 @@ class Balance:
         logs = self._logs(x)
         if self.is_ratio:
             return logs[0]
-        top = max(log.mid() for log in logs)
-        sizes = [(log - top).exp() for log in logs]
+        top = max(logs, key=arb.mid)
+        sizes = [arb(1) if log is top else (log - top).exp() for log in logs]
         signed = (
             part.side * size * (part.factor(x) if part.factor else 1)
             for part, size in zip(self._parts(), sizes)
@@ -90,7 +90,8 @@ class Balance:
         """Return the place of the term that is largest at a point."""
         if len(self.exponents) == 1:
             return 0
-        logs = [log.mid() for log in self._logs(x)]
+        sizes = (abs(factor(x)).upper().log() if factor else 0 for factor in self.factors)
+        logs = [(log + size).mid() for log, size in zip(self._logs(x), sizes)]
         return logs.index(max(logs))
 
     def around(self, centre: arb, radius: Any, length: int, pivot: int) -> tuple[arb_series, bool]:

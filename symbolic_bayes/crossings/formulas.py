@@ -8,6 +8,7 @@ from typing import Any
 import sympy
 from sympy import Add, Expr, Mul, S
 
+from ..certified import fmpq
 from ..errors import InvalidInput
 from ..symbolic.forms import substitute
 from ..symbolic.quantities import ONE, ZERO, Value, from_expr, less, sign, to_expr
@@ -16,6 +17,7 @@ from .factoring import factorise
 from .isolation import MAX_WORK
 from .polynomials import MAX_DEGREE, coefficients_of, polynomial_rule
 from .solver import DEPTH, solve
+from .substitution import substitution_rule
 from .tables import Table, join, restrict
 from .terms import Exponent, Kernel, Term, X, overlay
 
@@ -30,6 +32,7 @@ SWITCHES = (
     sympy.floor,
     sympy.ceiling,
 )
+POSITIVE_X = sympy.Dummy(positive=True)
 POWERS = {X**k: k for k in range(MAX_DEGREE + 1)}
 _exp, _gamma = sympy.exp, sympy.gamma
 # These are rewritten before sums are multiplied out, so that the ones cancel in 1 + erf(z).
@@ -105,6 +108,11 @@ class _Cell:
         coefficients = coefficients_of(expr)
         rule = coefficients and polynomial_rule(coefficients)
         ends = self.low, self.high
+        if not rule and expr.has(sympy.log) and not expr.has(sympy.exp):  # it has the shape of a log ratio
+            ratio = exponent_of(
+                {f: from_expr(c) for f, c in factorise(_exp(expr, evaluate=False), self.side)[1].items()}
+            )
+            rule = substitution_rule(ratio) if ratio.features else None
         points, signs = restrict(rule, *ends) if rule else signs_of(self.terms(expr, opaque=expr), *ends)
         if points:
             raise _Split(*points)
@@ -113,7 +121,8 @@ class _Cell:
     def side(self, base: Expr) -> int:
         if base.is_polynomial(X):
             return self.sign(base)
-        if base.is_positive or isinstance(base, Phi):
+        right_of_zero = type(self.low) is fmpq and self.low >= 0
+        if base.xreplace({X: POSITIVE_X} if right_of_zero else {}).is_positive or isinstance(base, Phi):
             return 1
         if isinstance(base, sympy.besseli | sympy.besselk):
             return int((base.order == 0 and isinstance(base, sympy.besseli)) or self.sign(base.argument) > 0)
@@ -173,7 +182,7 @@ class _Cell:
     def terms(self, expr: Expr, opaque: Expr | None = None) -> list[Term]:
         """Return the terms of ``expr``. The sign of ``opaque`` is being sought, and so cannot be asked."""
         terms = []
-        for part in _collected(_summands(rewritten(self.resolved(expr), SIGMOIDS))):
+        for part in _collected(_summands(_without_cancelling(self.resolved(expr)))):
             if part.has(S.Infinity, S.NegativeInfinity, S.NaN, S.ComplexInfinity, S.ImaginaryUnit):
                 raise InvalidInput(f"the formula is {part} on part of its support; make it finite and real")
             standard = rewritten(part, REWRITES)
@@ -198,6 +207,18 @@ def _is_wave(expr: Expr) -> bool:
     return bool(
         expr.xreplace(dict.fromkeys(expr.atoms(sympy.sin, sympy.cos), sympy.Dummy())).is_polynomial(X)
     )
+
+
+def _without_cancelling(expr: Expr) -> Expr:
+    """Write erf and its kin with Phi, and c - c*Phi(z) as c*Phi(-z)."""
+
+    def folded(total: Expr) -> Expr:
+        constant, rest = total.as_independent(X, as_Add=True)
+        tail = -rest / constant if constant != 0 else rest
+        return constant * tail.complement() if constant != 0 and isinstance(tail, Phi) else total
+
+    expr = rewritten(expr, SIGMOIDS)
+    return expr.replace(lambda part: part.is_Add, folded) if expr.has(Phi) else expr
 
 
 def _collected(summands: Iterable[Expr]) -> Iterator[Expr]:

@@ -15,6 +15,7 @@ from ..certified import MAX_BITS, arb, arb_poly, converge, fmpq, precision, to_f
 from ..certified.balls import magnitude
 from ..certified.roots import Bracket
 from ..errors import InvalidInput, Undecided
+from ..symbolic.forms import has_heavy_logarithm
 from ..symbolic.nodes import Root
 from ..symbolic.quantities import (
     INFINITY,
@@ -125,7 +126,10 @@ class _Search:
                         return _Post(x, 1 if value > 0 else -1, min(working, 2 * MAX_BITS))
         if not value.is_finite():
             raise InvalidInput(f"the formula is not real at x = {x.str(6, radius=False)}; give it a support")
-        if sympy.simplify(plain(self.balance.equation)) == 0:
+        if (
+            not has_heavy_logarithm(self.balance.equation)
+            and sympy.simplify(plain(self.balance.equation)) == 0
+        ):
             raise _Identical
         raise Undecided(f"{str(self.balance.equation)[:200]} cannot be told from 0 near {x.str(6)}")
 
@@ -157,9 +161,9 @@ class _Search:
                 settled = settled or self.exact.is_only_root(to_expr(end), x, start.bits)
             if settled:
                 return self._post_at(reach, side, start.bits), []
-        if self.outermost:
-            with contextlib.suppress(Undecided):
-                post = self._post_at(reach, side, start.bits)
+        if self.outermost and not self.balance.equation.has(sympy.sin, sympy.cos):
+            with contextlib.suppress(Undecided, InvalidInput):
+                post = self._post_at((first * arb(2) ** 128).mid(), side, start.bits)
                 return post, self._far_roots(post, side)
         for step in range(1, 26):
             post = self._post_at((first * arb(2) ** int(1.5**step + step)).mid(), side, start.bits)
@@ -242,11 +246,15 @@ class _Search:
         wide, one_sided = self.balance.around(centre, radius, ORDER + 1, pivot)
         if one_sided or wide[1] != 0:
             return True
-        if may_be_empty and not wide[0].rad() < 1000 and self.balance.has_exponentials:
+        narrow, _ = self.balance.around(centre, 0, ORDER, pivot)
+        if (
+            may_be_empty
+            and self.balance.has_exponentials
+            and not wide[0].rad() < 1000 * abs(narrow[0]).min(1)
+        ):
             origin, unit = to_fraction(centre - 4 * radius), to_fraction(radius)
             if self.balance.sign_on(Approach(INFINITY, 1, arb(2.99), arb(5.01), origin, unit), centre):
                 return True
-        narrow, _ = self.balance.around(centre, 0, ORDER, pivot)
         step = arb(0, radius)
         for order in (1, 2, ORDER):
             model = [*(narrow[k] for k in range(order)), wide[order]]

@@ -50,9 +50,9 @@ def solve(
         if crossings := kernel_rule(terms):
             return Equation(terms, None, crossings)
         return solve(written_out(first), written_out(second), low, high, depth, work)
-    if len(first) == len(second) == 1 and first[0].kernel.factor is S.One is second[0].kernel.factor:
-        sides = [sign(first[0].weight), -sign(second[0].weight)]
-    else:
+    pair = len(first) == len(second) == 1 and is_plain(first[0]) and is_plain(second[0])
+    sides = [sign(first[0].weight), -sign(second[0].weight)] if pair else [0]
+    if 0 in sides:
         terms = _cancelled(terms)
         sides = [sign(term.weight) if is_plain(term) else 0 for term in terms]
     if abs(sum(sides)) == len(sides):

@@ -25,10 +25,12 @@ from ..symbolic.quantities import (
     from_expr,
     no_closed_form,
     sign,
+    symbols_in,
     to_ball,
     to_double,
     to_expr,
 )
+from ..symbolic.special import Guarded
 from ..symbolic.tidying import tidy
 from ..symbolic.zero import is_zero
 from ..univariate.merging import as_piecewise, polished
@@ -122,7 +124,7 @@ def _formula(setting: Setting, s: Value) -> Expr:
             raise failure
         sizes = (to_expr(q * w * k.scale * k.norm) for q, (w, k) in zip(setting.priors, (null, other)))
         parts.append(mass * sympy.Mul(*map(power, sizes, (to_expr(s), 1 - to_expr(s)))))
-    return sympy.Add(*parts)
+    return sympy.Add(*parts) if symbols_in(s) else Guarded(sympy.Add(*parts))
 
 
 def _blend(null: Term, other: Term, s: Value, low: Value, high: Value) -> Kernel:

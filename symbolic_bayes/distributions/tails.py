@@ -1,25 +1,18 @@
 """The mass between two points, from the nearer tail of a distribution function, or by quadrature."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import NamedTuple
 
-from sympy import Expr
-
-from ..certified import arb, ball_function
-from ..certified.quadrature import integrate
 from ..crossings.terms import Kernel, X
 from ..symbolic.nodes import Area
 from ..symbolic.quantities import (
-    Operation,
     Value,
-    apply,
+    from_expr,
     guarded,
     less,
     no_closed_form,
     rough_ball,
     symbols_in,
-    to_ball,
     to_expr,
 )
 
@@ -45,12 +38,12 @@ class Tails(NamedTuple):
         """Return the mass between two points."""
         first, last = (low, *self.parameters), (high, *self.parameters)
         if low is self.start:
-            return self.whole if high is self.end else guarded(self.below(last))
+            return self.whole if high is self.end else _guarded(self.below(last))
         if high is self.end:
-            return guarded(self.above(first))
+            return _guarded(self.above(first))
         if rough_ball(low) > rough_ball(self.centre(first)):
-            return guarded(self.above(first) - self.above(last))
-        return guarded(self.below(last) - self.below(first))
+            return _guarded(self.above(first) - self.above(last))
+        return _guarded(self.below(last) - self.below(first))
 
 
 def area(kernel: Kernel, low: Value, high: Value) -> Value:
@@ -58,10 +51,7 @@ def area(kernel: Kernel, low: Value, high: Value) -> Value:
     density = kernel.shown()
     if symbols := (density.free_symbols - {X}) | symbols_in(low) | symbols_in(high):
         raise no_closed_form(symbols, f"{density} has no distribution function in closed form")
-    points = landmarks_between(kernel, low, high)
-    return apply(
-        Operation(partial(quadrature, density, points), lambda: Area(density, X, *map(to_expr, points)))
-    )
+    return from_expr(Area(density, X, *map(to_expr, landmarks_between(kernel, low, high))))
 
 
 def landmarks_between(kernel: Kernel, low: Value, high: Value) -> list[Value]:
@@ -69,6 +59,6 @@ def landmarks_between(kernel: Kernel, low: Value, high: Value) -> list[Value]:
     return [low, *(mark for mark in kernel.landmarks() if less(low, mark) and less(mark, high)), high]
 
 
-def quadrature(density: Expr, points: Sequence[Value]) -> arb:
-    """Integrate an expression in ``X`` through ascending points, at the working precision."""
-    return integrate(ball_function(density, [X]), [partial(to_ball, point) for point in points])
+def _guarded(mass: Value) -> Value:
+    """A formula in symbols cannot know which tail is nearer. A number's whole sum is guarded later."""
+    return mass if rough_ball(mass).is_finite() else guarded(mass)

@@ -93,7 +93,7 @@ def _solve(problem: Problem, symbols: Sequence[Symbol], points: Sequence[Sequenc
 def _one_by_one(
     problem: Problem, symbols: Sequence[Symbol], points: list[Any], executor: Executor | None
 ) -> list[float]:
-    from tqdm.auto import tqdm
+    from tqdm import tqdm
 
     size = min(64, len(points) // 256 + 1)
     batches = [points[start : start + size] for start in range(0, len(points), size)]

@@ -7,6 +7,7 @@ from typing import Any
 import sympy
 from sympy import Add, Expr, Mul, Rational, S
 
+from ..certified import enclose, precision
 from .nodes import Certified, Literal
 
 
@@ -62,8 +63,17 @@ def exponential(argument: Expr) -> Expr:
             rest.append(term)
     argument = Add(*rest)
     return Mul(*powers) * (
-        Exp(argument, evaluate=False) if has_heavy_logarithm(argument) else sympy.exp(argument)
+        Exp(argument, evaluate=False)
+        if has_heavy_logarithm(argument) or _is_vast(argument)
+        else sympy.exp(argument)
     )
+
+
+def _is_vast(expr: Expr) -> bool:
+    if expr.is_Number or not expr.is_number:
+        return False
+    with precision(64):
+        return abs(enclose(expr)).upper() > 10**100
 
 
 def has_heavy_logarithm(expr: Expr) -> bool:
@@ -75,7 +85,7 @@ def has_heavy_logarithm(expr: Expr) -> bool:
 
 
 class Exp(Certified, sympy.Function):
-    """exp(z) for a z with logarithms in it, on which SymPy's own may hang."""
+    """exp(z) for a z that is vast or has logarithms in it, on which SymPy's own may hang."""
 
     @classmethod
     def eval(cls, z: Expr) -> Expr | None:

@@ -1,5 +1,6 @@
 """SymPy nodes that evaluate through balls, so that ``N`` gets every digit."""
 
+from functools import lru_cache
 from typing import Any
 
 import sympy
@@ -7,7 +8,18 @@ from mpmath.libmp import to_str
 from sympy import AtomicExpr, Expr, Float, Rational, Symbol
 from sympy.printing.precedence import PRECEDENCE
 
-from ..certified import NotFinite, arb, ball_function, converge, enclose, fmpq, precision, to_float
+from ..certified import (
+    NAN,
+    NotFinite,
+    arb,
+    ball_function,
+    converge,
+    current_bits,
+    enclose,
+    fmpq,
+    precision,
+    to_float,
+)
 from ..certified.quadrature import integrate
 from ..certified.roots import Bracket
 
@@ -22,6 +34,11 @@ def is_unreal(expr: Expr) -> bool:
         return not expr.is_number or not enclose(expr).is_finite()
 
 
+def _or_zero(ball: arb) -> arb:
+    """Count as 0 a term whose exponent alone has a thousand digits, so that the sum it stands in can be found."""
+    return arb(0) if ball.contains(0) and ball.rad().log() < -(10**1000) else ball
+
+
 class Certified:
     """Makes ``N`` of a node enclose it at rising precision."""
 
@@ -31,7 +48,7 @@ class Certified:
         if not self.is_number or any(map(is_unreal, self.args)):
             return None
         try:
-            return to_float(converge(lambda: enclose(self), prec, self), prec)
+            return to_float(converge(lambda: _or_zero(enclose(self)), prec, self), prec)
         except NotFinite:
             return None
 
@@ -172,8 +189,14 @@ class Area(Constant):
     __slots__ = ()
 
     def _ball(self) -> arb:
-        density, variable, *points = self.parts
-        return integrate(ball_function(density, [variable]), [ball_function(point, []) for point in points])
+        known = _best_ball(self)
+        if not known[0].rel_accuracy_bits() >= current_bits() - 12 or not known[0].is_finite():
+            density, variable, *points = self.parts
+            with precision(-64 * (-current_bits() // 64)):
+                known[0] = integrate(
+                    ball_function(density, [variable]), [ball_function(point, []) for point in points]
+                )
+        return known[0]
 
     def _shown(self) -> Expr:
         density, variable, *points = self.parts
@@ -181,3 +204,9 @@ class Area(Constant):
 
     def doit(self, **hints: Any) -> Expr:
         return self._shown()
+
+
+@lru_cache(maxsize=4096)
+def _best_ball(area: Area) -> list[arb]:
+    """A place for the narrowest ball yet found of an integral, shared by all equal ones."""
+    return [NAN]

@@ -34,4 +34,10 @@ def latex(expr: Any, **settings: Any) -> str:
     names = {
         symbol: latex_text(symbol.name) for symbol in symbols if not _ORDINARY_NAME.fullmatch(symbol.name)
     }
+    words = (
+        s
+        for s in symbols
+        if s not in names and len(s.name) > 2 and s.name.isalpha() and sympy.latex(s) == s.name
+    )
+    names |= {symbol: rf"\,\mathit{{{symbol.name}}}" for symbol in words}  # or b*load would read "bload"
     return sympy.latex(expr, symbol_names=names, **{"ln_notation": True} | settings)

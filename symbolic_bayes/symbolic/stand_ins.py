@@ -93,6 +93,12 @@ class Floor(sympy.floor):
     def _sympystr(self, printer: Any) -> str:
         return f"floor({printer._print(self.args[0])})"
 
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        return printer._print_floor(self, exp)
+
+    def _pretty(self, printer: Any) -> Any:
+        return printer._print_floor(self)
+
     def _pythoncode(self, printer: Any) -> str:
         return printer._print(sympy.floor(self.args[0] + sympy.Float(1e-12), evaluate=False))
 
@@ -125,6 +131,12 @@ class RealAbs(sympy.Abs):
 
     def _sympystr(self, printer: Any) -> str:
         return f"Abs({printer._print(self.args[0])})"
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        return printer._print_Abs(self, exp)
+
+    def _pretty(self, printer: Any) -> Any:
+        return printer._print_Abs(self)
 
     def _pythoncode(self, printer: Any) -> str:
         return f"abs({printer._print(self.args[0])})"

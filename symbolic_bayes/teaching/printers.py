@@ -95,7 +95,6 @@ class _Latex(_Blackboard, LatexPrinter):
         weight += r" \cdot" * inner[0].isdigit()
         return rf"\left({weight}\right) {inner}" if front.is_Add else f"{weight} {inner}"
 
-    _print_RealAbs, _print_Floor = LatexPrinter._print_Abs, LatexPrinter._print_floor
 
     def _print_ExpBase(self, expr: Expr, exp: str | None = None) -> str:
         if exp is None and _is_tall(expr):

@@ -4,11 +4,12 @@ from dataclasses import replace
 from functools import partial
 
 from ..certified import arb, ball_function, current_bits
+from ..certified.quadrature import integrate
 from ..crossings.terms import Kernel, Term, X
 from ..distributions.distribution import mass_of
-from ..distributions.tails import landmarks_between, quadrature
+from ..distributions.tails import landmarks_between
 from ..errors import Undecided
-from ..symbolic.quantities import Operation, Value, apply, rough_ball, total
+from ..symbolic.quantities import Operation, Value, apply, rough_ball, to_ball, total
 from .partition import Partition
 
 MAX_SUMMANDS = 500_000
@@ -41,7 +42,8 @@ def error_by_quadrature(partition: Partition) -> Value:
 
 
 def _integrated(kernel: Kernel, low: Value, high: Value) -> Value:
-    integral = partial(quadrature, kernel.shown(), landmarks_between(kernel, low, high))
+    points = [partial(to_ball, point) for point in landmarks_between(kernel, low, high)]
+    integral = partial(integrate, ball_function(kernel.shown(), [X]), points)
     return apply(Operation(integral, kernel.shown))
 
 

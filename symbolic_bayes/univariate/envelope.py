@@ -16,6 +16,7 @@ from ..symbolic.quantities import (
 )
 from ..symbolic.stand_ins import floor
 
+SLIVER = HALF**100  # a discrete search starts just below its first value, so that a tie there is seen
 KEEP_ALL_UP_TO = 12  # curves; beyond this, only the crossings behind boundaries are kept
 
 
@@ -115,7 +116,9 @@ class Envelope:
         low = second.low if less(first.low, second.low) else first.low
         high = second.high if less(second.high, first.high) else first.high
         if self.discrete:
-            ends = (end if type(end) is float else end - HALF for end in (low, high))
+            ends = (
+                end if type(end) is float else end - margin for end, margin in ((low, SLIVER), (high, HALF))
+            )
             equation = solve(first.terms, second.terms, *ends, self.depth)  # type: ignore[call-arg]
             table = _on_integers(equation.rule)
         else:

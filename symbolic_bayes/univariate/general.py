@@ -12,7 +12,7 @@ from ..errors import NoClosedForm
 from ..setting import Setting
 from ..symbolic.forms import piecewise
 from ..symbolic.quantities import no_closed_form, to_expr
-from ..symbolic.stand_ins import with_stand_ins
+from ..symbolic.stand_ins import Compared, with_stand_ins
 from .merging import as_piecewise, by_case, leaves, mapped, merged, polished
 from .partition import Partition
 from .rendering import envelope_formula, regions_of
@@ -38,6 +38,15 @@ class GeneralSolution:
             return job(partition, scope)
 
         return split(sorted(setting.free_symbols, key=str), constraints, run)
+
+    def _formula(self, tree: Any) -> Expr:
+        """Return a tree as one formula; NaN for a value out of range, where the conditions would mislead."""
+        formula = as_piecewise(tree)
+        if not formula.has(Compared):
+            return formula
+        constraints = constraints_of(self.setting.classes, self.setting.priors)
+        invalid = sympy.Or(*(expr < 0 if closed else expr <= 0 for expr, closed in constraints))
+        return formula if invalid is sympy.false else piecewise([(sympy.nan, invalid), *formula.args])
 
     @cached_property
     def _tree(self) -> Any:
@@ -69,7 +78,7 @@ class GeneralSolution:
 
     @cached_property
     def error(self) -> Expr:
-        return as_piecewise(mapped(self._tree, lambda case: case.error))
+        return self._formula(mapped(self._tree, lambda case: case.error))
 
     @cached_property
     def boundaries(self) -> Any:
@@ -83,7 +92,7 @@ class GeneralSolution:
 
     @cached_property
     def risk(self) -> Expr:
-        return as_piecewise(
+        return self._formula(
             self.split(lambda partition, scope: scope.restored(polished(to_expr(partition.risk))))
         )
 
@@ -97,7 +106,7 @@ class GeneralSolution:
 
         tree = self.split(job)
         return sympy.ImmutableMatrix(
-            *shape, lambda i, j: as_piecewise(mapped(tree, lambda matrix: matrix[i, j]))
+            *shape, lambda i, j: self._formula(mapped(tree, lambda matrix: matrix[i, j]))
         )
 
     @cached_property

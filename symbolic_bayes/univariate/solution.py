@@ -14,7 +14,7 @@ from ..errors import Undecided
 from ..setting import Setting
 from ..symbolic.containers import Points
 from ..symbolic.nodes import Constant
-from ..symbolic.quantities import BASE_BITS, Value, accurate_ball, named_expr, to_expr
+from ..symbolic.quantities import BASE_BITS, Value, accurate_ball, guarded, named_expr, to_expr
 from .checking import error_by_quadrature
 from .partition import Partition
 from .rendering import boundaries_of, envelope_formula, names_for, regions_of, winners_of
@@ -93,7 +93,7 @@ class Solution:
     def formula(self, job: Job) -> Expr:
         """Return a number as a SymPy expression."""
         with precision(BASE_BITS):
-            return to_expr(job(self.partition)) if self.proved else Searched(self.setting, job)
+            return to_expr(guarded(job(self.partition))) if self.proved else Searched(self.setting, job)
 
     def error_value(self, digits: int) -> Float:
         bits = bits_for(digits)

@@ -14,7 +14,7 @@ from ..symbolic.quantities import BASE_BITS, ORACLE, Value, no_closed_form, symb
 from ..symbolic.tidying import factored
 from .knowledge import ANY, NEGATIVE, POSITIVE, ZERO, Knowledge, Signs
 
-MAX_RUNS = 600
+MAX_WORK = 12_000  # runs of the job, each counted as the size of the facts that it starts from
 
 
 @dataclass(frozen=True)
@@ -108,14 +108,14 @@ def split(
 
 class _Explorer:
     def __init__(self, job: Callable[[Scope], Any]) -> None:
-        self.job, self.runs = job, 0
+        self.job, self.work = job, 0
         self.refusal = InvalidInput(
             "no values of the symbols make every class and prior valid; check their signs"
         )
 
     def explore(self, scope: Scope) -> Any:
-        self.runs += 1
-        if self.runs > MAX_RUNS:
+        self.work += 5 + sum(sympy.count_ops(expr) for expr, _ in scope.facts)
+        if self.work > MAX_WORK:
             raise no_closed_form(set(scope.values), "there are too many cases for one formula")
         try:
             scope, knowledge = _digested(scope)
