@@ -165,8 +165,8 @@ class _Search:
             with contextlib.suppress(Undecided, InvalidInput):
                 post = self._post_at((first * arb(2) ** 128).mid(), side, start.bits)
                 return post, self._far_roots(post, side)
-        for step in range(1, 26):
-            post = self._post_at((first * arb(2) ** int(1.5**step + step)).mid(), side, start.bits)
+        for step in range(1, 60):
+            post = self._post_at((first * arb(2) ** int(1.2**step + step - 1)).mid(), side, start.bits)
             stretch = (to_fraction(post.x), end)[::side]
             if all(self._negligible(term, *stretch) for term in self.balance.terms):
                 self.unsearched.append(stretch)

@@ -23,7 +23,7 @@ class Tails(NamedTuple):
     """The masses below and above a point, as functions of (point, *parameters).
 
     They add up to ``whole``. ``below`` is 0 at ``start`` and ``above`` is 0 at ``end``; either of those
-    may be None. The points given to ``mass`` must be these very objects to count as those ends.
+    may be None. Finite points given to ``mass`` must be these very objects to count as those ends.
     """
 
     below: Function
@@ -37,9 +37,10 @@ class Tails(NamedTuple):
     def mass(self, low: Value, high: Value) -> Value:
         """Return the mass between two points."""
         first, last = (low, *self.parameters), (high, *self.parameters)
-        if low is self.start:
-            return self.whole if high is self.end else _guarded(self.below(last))
-        if high is self.end:
+        to_end = high is self.end or type(high) is float
+        if low is self.start or type(low) is float:
+            return self.whole if to_end else _guarded(self.below(last))
+        if to_end:
             return _guarded(self.above(first))
         if rough_ball(low) > rough_ball(self.centre(first)):
             return _guarded(self.above(first) - self.above(last))

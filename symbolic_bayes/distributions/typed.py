@@ -67,7 +67,7 @@ def _mass(tails: partial[Tails | None], kernel: Kernel, low: Value, high: Value)
     found = tails()
     if found is None:
         return area(kernel, low, high)
-    if (type(low) is float and low is not found.start) or (type(high) is float and high is not found.end):
+    if (type(low) is float and found.start is None) or (type(high) is float and found.end is None):
         raise Diverges("the integral is infinite")
     return found.mass(low, high)
 

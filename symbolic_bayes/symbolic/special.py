@@ -67,7 +67,7 @@ class Phi(Tail):
     @staticmethod
     def _ball(z: Any) -> Any:
         if type(z) is arb and z < -1000:  # Arb's erfc gives only a bound this far out
-            return (z * z / 2).gamma_upper(0.5, regularized=1) / 2
+            return GammaQ._ball(arb(0.5), z * z / 2) / 2
         return (z / -arb(2).sqrt()).erfc() / 2
 
     def complement(self) -> Expr:
@@ -154,6 +154,10 @@ class GammaP(Tail):
     def _ball(cls, a: arb, z: arb) -> arb:
         if a > LARGE_SHAPE and z > 0:
             return _far_tail(lambda t: (a - 1) * t.log() - t - a.lgamma(), z, a - 1, arb.pos_inf(), cls.upper)
+        if z > 10**5 and z.is_finite():  # where Arb stalls on an inexact z; z**(1 - a)*U is nearly flat
+            drift = arb(0, (z.rad() * (abs(a) + 2) / z.lower()).upper()).exp()
+            tail = (-z).exp() * z.mid().hypgeom_u(1 - a, 1 - a) * drift * a.rgamma()
+            return tail if cls.upper else 1 - tail
         return z.gamma_upper(a, regularized=1) if cls.upper else z.gamma_lower(a, regularized=1)
 
     def complement(self) -> Expr:
