@@ -158,6 +158,9 @@ class GammaP(Tail):
             drift = arb(0, (z.rad() * (abs(a) + 2) / z.lower()).upper()).exp()
             tail = (-z).exp() * z.mid().hypgeom_u(1 - a, 1 - a) * drift * a.rgamma()
             return tail if cls.upper else 1 - tail
+        if z > 0 and z < a + 10:  # Kummer's series, which is twice as quick here
+            lower = z.hypgeom_1f1(1, a + 1) * (a * z.log() - z - (a + 1).lgamma()).exp()
+            return 1 - lower if cls.upper else lower
         return z.gamma_upper(a, regularized=1) if cls.upper else z.gamma_lower(a, regularized=1)
 
     def complement(self) -> Expr:

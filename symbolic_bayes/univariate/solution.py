@@ -79,13 +79,13 @@ class Solution:
         """Return a number to so many bits, searching further out if what was left unsearched could touch them."""
         with precision(BASE_BITS):
             partition = self.partition
+            if self.proved:
+                return accurate_ball(job(partition), bits)
+            cost = max([1.0, *(abs(float(cost)) for row in self.setting.loss or () for cost in row)])
             while True:
-                ball = accurate_ball(job(partition), bits + 4 * bool(partition.envelope.unproved))
-                if not partition.envelope.unproved:
-                    return ball
-                costs = (abs(float(cost)) for row in self.setting.loss or () for cost in row)
-                if partition.doubt * max(1, *costs, 1) < abs(ball) * arb(2) ** -(bits + 6):
-                    return ball * arb(1, arb(2) ** -(bits + 6))
+                value = job(partition)
+                if partition.doubt * cost < abs(accurate_ball(value, 8)) * arb(2) ** -(bits + 6):
+                    return accurate_ball(value, bits + 4) * arb(1, arb(2) ** -(bits + 6))
                 if partition.depth > MAX_DEPTH:
                     raise Undecided("the boundaries go on for ever, and too many matter for this many digits")
                 partition = Partition(self.setting, max(2 * partition.depth, bits + 64))
