@@ -11,7 +11,10 @@ import symbolic_bayes as sb
 # From a place m, a size s and two shapes: our class and SciPy's.
 CONTINUOUS = {
     "Normal": lambda m, s, a, b: (sb.Normal(m, s), stats.norm(m, s)),
-    "LogNormal": lambda m, s, a, b: (sb.LogNormal(mu := round(math.log(s), 3), a / 4), stats.lognorm(a / 4, 0, math.exp(mu))),
+    "LogNormal": lambda m, s, a, b: (
+        sb.LogNormal(mu := round(math.log(s), 3), a / 4),
+        stats.lognorm(a / 4, 0, math.exp(mu)),
+    ),
     "Laplace": lambda m, s, a, b: (sb.Laplace(m, s), stats.laplace(m, s)),
     "Logistic": lambda m, s, a, b: (sb.Logistic(m, s), stats.logistic(m, s)),
     "Cauchy": lambda m, s, a, b: (sb.Cauchy(m, s), stats.cauchy(m, s)),
@@ -51,7 +54,9 @@ def random_class(rng, scale=1.0, discrete=False, typed=False):
         return round(rng.uniform(low, high), places) or 1.0
 
     if discrete:
-        ours, theirs = rng.choice(list(DISCRETE.values()))(rng.randint(1, 40), rng.randint(1, 19) / 20, number(0.2, 20))
+        ours, theirs = rng.choice(list(DISCRETE.values()))(
+            rng.randint(1, 40), rng.randint(1, 19) / 20, number(0.2, 20)
+        )
         return ours, [(1, theirs)]
     m, s = (float(f"{value * scale:.6g}") for value in (number(-3, 3), number(0.3, 3)))
     ours, theirs = rng.choice(list(CONTINUOUS.values()))(m, s, number(0.5, 7), number(0.5, 7))
@@ -83,7 +88,11 @@ def check_against_scan(problem, truth):
     discrete = hasattr(laws[0], "pmf")
     with np.errstate(all="ignore"):
         tails = np.concatenate([np.geomspace(1e-13, 0.01, 40), np.linspace(0.01, 0.5, 150)])
-        x = np.arange(3000.0) if discrete else np.concatenate([f(tails) for law in laws for f in (law.ppf, law.isf)])
+        x = (
+            np.arange(3000.0)
+            if discrete
+            else np.concatenate([f(tails) for law in laws for f in (law.ppf, law.isf)])
+        )
         x = np.unique(x[np.isfinite(x)])
         if not discrete:
             x = np.unique([x[:-1] + np.diff(x) * share for share in (0.013, 0.26, 0.51, 0.76, 0.987)])
@@ -95,7 +104,11 @@ def check_against_scan(problem, truth):
         winners = logs.argmax(axis=0)
         wrong = np.flatnonzero(problem.classify(x[clear]) != winners[clear])
         assert not len(wrong), f"wrong winner at {x[clear][wrong[:3]]}"
-        wanted = _summed(logs) if discrete else _between_crossings(truth, x[best > -np.inf], winners[best > -np.inf])
+        wanted = (
+            _summed(logs)
+            if discrete
+            else _between_crossings(truth, x[best > -np.inf], winners[best > -np.inf])
+        )
     found = float(problem.error_value())
     assert abs(found - wanted) <= 1e-7 * wanted + 1e-9, f"error {found}, not {wanted}"
 
@@ -113,4 +126,6 @@ def _between_crossings(truth, x, winners):
         x, winners = x[logs.max(axis=0) > -np.inf], logs.argmax(axis=0)[logs.max(axis=0) > -np.inf]
     changes = np.flatnonzero(np.diff(winners))
     edges, owners = np.array([-np.inf, *x[changes + 1], np.inf]), winners[[0, *changes + 1]]
-    return sum(w * np.diff(law.cdf(edges))[owners != k].sum() for k, parts in enumerate(truth) for w, law in parts)
+    return sum(
+        w * np.diff(law.cdf(edges))[owners != k].sum() for k, parts in enumerate(truth) for w, law in parts
+    )

@@ -128,7 +128,9 @@ def test_the_papers_betas():
     assert same(equation.lhs, (a - c) * log(x) + (b - d) * log(1 - x) - log(beta(a, b) / beta(c, d)))
     case = case_where(sb.Problem([sb.Beta(a, a), sb.Beta(b, b)]), {a: 5, b: 2})
     m = (beta(a, a) / beta(b, b)) ** (1 / (a - b))
-    assert [point.doit() for point in case.boundaries] == [((1 + k * sqrt(1 - 4 * m)) / 2).doit() for k in (-1, 1)]
+    assert [point.doit() for point in case.boundaries] == [
+        ((1 + k * sqrt(1 - 4 * m)) / 2).doit() for k in (-1, 1)
+    ]
     assert case.winners == (1, 0, 1)
 
 
@@ -144,10 +146,20 @@ def test_many_levels():
     assert levels.boundaries == tuple((2 * k + 1) * gap / 2 for k in range(15))
 
 
-@pytest.mark.parametrize("classes", [["Normal(0, 1)", "Normal(a, 1)"], ["Normal(0, 1)", "Normal(1, a)"], ["Gamma(2, a)", "Gamma(5, 1)"], ["Exponential(a)", "Exponential(1)"]])
+@pytest.mark.parametrize(
+    "classes",
+    [
+        ["Normal(0, 1)", "Normal(a, 1)"],
+        ["Normal(0, 1)", "Normal(1, a)"],
+        ["Gamma(2, a)", "Gamma(5, 1)"],
+        ["Exponential(a)", "Exponential(1)"],
+    ],
+)
 def test_sensitivity(classes):
     problem, step = sb.Problem(classes), Rational(1, 10**12)
-    slope = (problem.subs(a, 2 + step).error_value(40) - problem.subs(a, 2 - step).error_value(40)) / (2 * step)
+    slope = (problem.subs(a, 2 + step).error_value(40) - problem.subs(a, 2 - step).error_value(40)) / (
+        2 * step
+    )
     assert_digits(problem.error.diff(a).subs(a, 2), slope, 15)
 
 
@@ -168,7 +180,10 @@ def test_symbolic_costs():
 
 
 def test_weighted_formulas_in_symbols():
-    bells = [q * exp(-(x**2) / 2) / sqrt(2 * sympy.pi), (1 - q) * exp(-((x - a) ** 2) / 2) / sqrt(2 * sympy.pi)]
+    bells = [
+        q * exp(-(x**2) / 2) / sqrt(2 * sympy.pi),
+        (1 - q) * exp(-((x - a) ** 2) / 2) / sqrt(2 * sympy.pi),
+    ]
     problem = sb.Problem.from_weighted(bells)
     assert problem.priors == (q, 1 - q)
     assert_digits(problem.error.subs({a: 2, q: Rational(3, 10)}), "0.13874852997086576779259965492787", 30)

@@ -54,7 +54,9 @@ def outcome(seed):
         repr(problem)
         return "right" if problem.proved else "right, not proved complete"
     except Exception as error:
-        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if "symbolic_bayes" in frame.filename]
+        frames = [
+            frame for frame in traceback.extract_tb(error.__traceback__) if "symbolic_bayes" in frame.filename
+        ]
         places = [f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames[-4:]]
         print(seed, repr(error)[:200], *places, "\n   ", str(arguments)[:300], flush=True)
         return type(error).__name__

@@ -1,0 +1,108 @@
+"""One dimension beside the peers: python tests/benchmarks/univariate.py [seed].
+
+Each row is the median CPU time of the whole job on fresh inputs, and the digits that the peer gets right.
+"""
+
+import math
+import random
+import statistics
+import sys
+import time
+import warnings
+
+import mpmath
+import numpy as np
+import sympy
+from scipy import integrate
+
+import symbolic_bayes as sb
+
+# Log densities on plain floats, as a user of quad would write them, and the range to integrate over.
+LOG_DENSITIES = {
+    sb.Normal: (
+        lambda m, s: lambda t: -(((t - m) / s) ** 2) / 2 - math.log(s * 2.5066282746310002),
+        -math.inf,
+    ),
+    sb.Gamma: (
+        lambda k, s: lambda t, c=math.lgamma(k) + k * math.log(s): (k - 1) * math.log(t) - t / s - c,
+        0,
+    ),
+    sb.Weibull: (lambda s, k: lambda t: math.log(k / s) + (k - 1) * math.log(t / s) - (t / s) ** k, 0),
+    sb.Cauchy: (lambda m, s: lambda t: math.log(s / math.pi / ((t - m) ** 2 + s * s)), -math.inf),
+}
+
+
+def ours(families, rows, digits=15):
+    return sb.Problem([family(*row) for family, row in zip(families, rows)]).error_value(digits)
+
+
+def by_scipy(families, rows):
+    logs = [LOG_DENSITIES[family][0](*row) for family, row in zip(families, rows)]
+    area = integrate.quad(
+        lambda t: math.exp(max([log(t) for log in logs])), LOG_DENSITIES[families[0]][1], math.inf
+    )
+    return 1 - area[0] / len(rows)
+
+
+def by_mpmath(_, rows):
+    (m, s), bell = rows
+    with mpmath.workdps(30):
+        ends = [-mpmath.inf, mpmath.inf]
+        return (
+            1
+            - mpmath.quad(
+                lambda t: max(mpmath.sech((t - m) / (2 * s)) ** 2 / (4 * s), mpmath.npdf(t, *bell)), ends
+            )
+            / 2
+        )
+
+
+def timed(job, *inputs):
+    start = time.process_time()
+    answer = job(*inputs)
+    return time.process_time() - start, answer
+
+
+def race(name, rng, families, peer, digits=15, runs=25):
+    results = []
+    for _ in range(runs + 1):
+        rows = [
+            (round(rng.uniform(1, 3 + len(families)), 3), round(rng.uniform(0.7, 2.5), 3)) for _ in families
+        ]
+        (mine, value), (theirs, rough) = timed(ours, families, rows, digits), timed(peer, families, rows)
+        results.append((mine, theirs, -math.log10(abs(float(rough / value - 1)) + 10.0**-digits)))
+    mine, theirs, right = map(statistics.median, zip(*results[1:]))
+    print(
+        f"{name:44}{mine * 1e3:9.2f} ms{theirs * 1e3:9.2f} ms{theirs / mine:7.1f}x   peer's digits {right:.0f}"
+    )
+
+
+def formulas(rows):
+    problem = sb.Problem([sb.Normal(*row) for row in rows])
+    return problem.g_max, problem.boundaries, sympy.N(problem.error, 30)
+
+
+def main(seed=0):
+    rng = random.Random(seed)
+    for count, family in [(2, sb.Normal), (7, sb.Normal), (2, sb.Gamma), (2, sb.Cauchy), (2, sb.Weibull)]:
+        race(f"{count} {family.__name__} | SciPy quad", rng, [family] * count, by_scipy)
+    race("Normal and Cauchy | SciPy quad", rng, [sb.Normal, sb.Cauchy], by_scipy)
+    race("Logistic and Normal, 30 digits | mpmath quad", rng, [sb.Logistic, sb.Normal], by_mpmath, 30, 7)
+    for count in (1000, 10_000):
+        rows = [(round(rng.uniform(0, count), 3), round(rng.uniform(0.5, 3), 3)) for _ in range(count)]
+        print(f"{count} normals: {timed(ours, [sb.Normal] * count, rows)[0]:.2f} s")
+    print(f"7 normals with formulas: {timed(formulas, rows[:7])[0] * 1e3:.0f} ms")
+    points, seven = np.random.default_rng(seed).normal(4, 3, 10**6), [(k, 1 + k / 5) for k in range(7)]
+    mine, _ = timed(sb.Problem([sb.Normal(*row) for row in seven]).classify, points)
+    theirs, _ = timed(
+        lambda: np.argmax([-(((points - m) / s) ** 2) / 2 - math.log(s) for m, s in seven], axis=0)
+    )
+    print(f"classify 1e6 points: {mine * 1e3:.0f} ms, NumPy argmax {theirs * 1e3:.0f} ms")
+    print(
+        f"two symbolic normals: {timed(lambda: sb.Problem(['Normal(a, b)', 'Normal(c, d)'], ['q', '1-q']).error)[0]:.2f} s"
+    )
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    main(*map(int, sys.argv[1:]))

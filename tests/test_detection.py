@@ -1,0 +1,152 @@
+"""Likelihood-ratio tests, ROC curves and bounds on the line, against mpmath and closed forms."""
+
+import mpmath
+import numpy as np
+import pytest
+import sympy
+from digits import assert_all_digits, assert_digits
+from scipy import stats
+from sympy import Interval, Rational, exp, sqrt
+
+import symbolic_bayes as sb
+from symbolic_bayes import detection
+
+
+@pytest.fixture(autouse=True)
+def thirty_digits():
+    with mpmath.workdps(35):
+        yield
+
+
+def as_float(value):
+    return sympy.Float(value, 35)
+
+
+def test_neyman_pearson_at_a_tiny_size():
+    test = detection.neyman_pearson(sb.Problem([sb.Normal(0, 1), sb.Normal(3, 1)]), 1e-20)
+    cut = mpmath.findroot(lambda t: mpmath.log(mpmath.ncdf(-t)) + 20 * mpmath.log(10), 9)
+    assert_all_digits([*test.boundaries, test.detection], [as_float(cut), as_float(mpmath.ncdf(3 - cut))], 28)
+
+
+@pytest.mark.parametrize(
+    ("classes", "density", "tail"),
+    [
+        (
+            ["Normal(0, 1)", "Normal(2, 1.5)"],
+            lambda t: mpmath.npdf(t, 2, 1.5),
+            lambda t: mpmath.ncdf(t, 2, 1.5),
+        ),
+        (
+            ["Normal(0, 1)", "Logistic(1, 1)"],
+            lambda t: mpmath.sech((t - 1) / 2) ** 2 / 4,
+            lambda t: 1 / (1 + mpmath.exp(1 - t)),
+        ),
+    ],
+)
+def test_tests_with_two_thresholds(classes, density, tail):
+    problem = sb.Problem(classes)
+    for test in (detection.neyman_pearson(problem, 0.05), detection.minimax(problem)):
+        low, high = (mpmath.mpf(sympy.N(point, 35)) for point in test.boundaries)
+        assert_digits(test.false_alarm, as_float(mpmath.ncdf(low) + mpmath.ncdf(-high)), 25)
+        assert_digits(test.detection, as_float(tail(low) + 1 - tail(high)), 25)
+        for point in (low, high):
+            assert_digits(test.threshold, as_float(density(point) / mpmath.npdf(point)), 25)
+    assert_digits(test.error, 1 - test.detection, 25)
+    assert_digits(sb.Problem(classes, [sympy.N(prior, 30) for prior in test.priors]).error, test.error, 25)
+
+
+def test_flat_ratios_are_randomised():
+    test = detection.neyman_pearson(sb.Problem([sb.Laplace(0, 1), sb.Laplace(2, 1)]), 0.05)
+    assert test.tie_region == Interval(2, sympy.oo)
+    assert_all_digits([test.tie_probability, test.detection], [exp(2) / 10, exp(2) / 20], 25)
+    test = detection.minimax(sb.Problem([sb.Uniform(0, 1), sb.Uniform(0.5, 1.5)]))
+    assert (test.error, test.tie_probability) == (Rational(1, 4), Rational(1, 2))
+    assert "with chance 0.5" in repr(test)
+
+
+@pytest.mark.parametrize("size", [1e-6, 0.05, 0.5, 0.999])
+@pytest.mark.parametrize(
+    "laws", [(stats.poisson(3), stats.poisson(7)), (stats.binom(20, 0.25), stats.poisson(5))]
+)
+def test_discrete_classes_against_sorted_ratios(laws, size):
+    null, other = (law.pmf(np.arange(80)) for law in laws)
+    order = np.argsort(null / other)
+    alarms, hits = (np.cumsum([0, *chances[order]]) for chances in (null, other))
+    problem = sb.Problem(list(laws))
+    assert float(detection.neyman_pearson(problem, size).detection) == pytest.approx(
+        np.interp(size, alarms, hits)
+    )
+    assert float(detection.auc(problem)) == pytest.approx(np.trapezoid(hits, alarms))
+
+
+@pytest.mark.parametrize(
+    ("classes", "area"),
+    [
+        (["Normal(0, 1)", "Normal(3, 1)"], sb.Phi(3 / sqrt(2))),
+        (["Normal(0, 1)", "Normal(0, 2)"], 2 * sympy.atan(2) / sympy.pi),
+        (["Exponential(1)", "Exponential(2)"], Rational(2, 3)),
+        (["Laplace(0, 1)", "Laplace(2, 1)"], 1 - exp(-2)),
+        (["Uniform(0, 1)", "Uniform(0.5, 1.5)"], Rational(7, 8)),
+        (["Rayleigh(1)", "Rice(2, 1)"], 1 - exp(-1) / 2),
+    ],
+)
+def test_area_under_the_curve(classes, area):
+    assert_digits(detection.auc(sb.Problem(classes)), area, 20)
+
+
+@pytest.mark.parametrize(
+    "classes",
+    [["Gamma(2, 2)", "Gamma(5, 1)"], ["Laplace(0, 1)", "Laplace(2, 1)"], ["Poisson(3)", "Poisson(7)"]],
+)
+def test_roc_points_enclose_the_area(classes):
+    curve = detection.roc(problem := sb.Problem(classes))
+    assert np.trapezoid(curve.detection, curve.false_alarm) == pytest.approx(
+        float(detection.auc(problem)), abs=1e-4
+    )
+
+
+@pytest.mark.parametrize(
+    ("classes", "cuts"),
+    [
+        (["Normal(0, 1)", "Normal(2, 1.5)"], [-40, 0, 2, 40]),
+        (["Gamma(2, 2)", "Gamma(5, 1)"], [0, 5, 200]),
+        (["Laplace(0, 1)", "Laplace(2, 1)"], [-90, 0, 2, 90]),
+        (["Normal(0, 1)", "Logistic(1, 1)"], [-90, -9, 0, 9, 90]),
+    ],
+)
+def test_bounds(classes, cuts):
+    problem = sb.Problem(classes, [0.45, 0.55])
+    first, second = (sympy.lambdify(problem.x, problem.discriminant(k), "mpmath") for k in (0, 1))
+
+    def integral(s, power=0):
+        return mpmath.quad(
+            lambda t: (first(t) - second(t)) ** power * mpmath.exp(s * first(t) + (1 - s) * second(t)), cuts
+        )
+
+    assert_digits(detection.bhattacharyya_bound(problem), as_float(integral(0.5)), 20)
+    with mpmath.workdps(20):
+        best = mpmath.findroot(lambda s: integral(s, 1), (0.05, 0.95), solver="anderson")
+    assert_digits(detection.chernoff_bound(problem), as_float(integral(best)), 20)
+
+
+def test_closed_forms_in_symbols():
+    gap, sd = sympy.symbols("gap sd", positive=True)
+    problem = sb.Problem([sb.Normal(0, sd), sb.Normal(gap, sd)])
+    assert detection.d_prime(problem) == gap / sd
+    assert detection.auc(problem) == sb.Phi(gap / (sqrt(2) * sd))
+    assert detection.minimax(problem).error == sb.Phi(-gap / (2 * sd))
+    assert detection.chernoff_bound(problem) == exp(-(gap**2) / (8 * sd**2)) / 2
+    assert_digits(
+        detection.neyman_pearson(problem, 1e-6).detection.subs({gap: 6, sd: 2}),
+        "0.0397646007075719251595696566",
+        25,
+    )
+    poissons = sb.Problem([sb.Poisson(gap), sb.Poisson(sd)])
+    assert_digits(detection.bhattacharyya_bound(poissons).subs({gap: 4, sd: 9}), exp(-Rational(1, 2)) / 2, 25)
+
+
+def test_refusals():
+    with pytest.raises(sb.InvalidInput, match="two classes, not 3"):
+        detection.auc(sb.Problem([sb.Normal(k, 1) for k in range(3)]))
+    with pytest.raises(sb.InvalidInput, match="between 0 and 1"):
+        detection.neyman_pearson(sb.Problem([sb.Normal(k, 1) for k in range(2)]), 5)

@@ -1,0 +1,74 @@
+"""Calls leave the process as they found it, even when interrupted, and agree across threads."""
+
+import gc
+import random
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import flint
+import mpmath
+import numpy as np
+import pytest
+import sympy
+
+import symbolic_bayes as sb
+from symbolic_bayes import detection, learning
+
+JOBS = [
+    lambda: sb.Problem([sb.Normal(0, 1), sb.Logistic(1, 1), sb.Rice(2, 1)]).error_value(40),
+    lambda: sympy.N(sb.Problem([sb.Gamma(2, 2), sb.Gamma(5, 1)]).error, 200),
+    lambda: sb.Problem(["Normal(0, 1)", "Normal(a, b)"]).error,
+    lambda: sb.Problem([sb.Normal(k, 1 + k % 3) for k in range(600)]).error_value(),
+    lambda: sb.Problem([sb.MultivariateNormal([k, 0], [[1 + k, 0], [0, 1]]) for k in range(3)]).error_value(
+        20
+    ),
+    lambda: sympy.N(detection.minimax(sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1.5)])).error, 30),
+    lambda: sympy.N(learning.expected_error(3, 5, 6, 2), 20),
+]
+
+
+def state():
+    return flint.ctx.prec, flint.ctx.cap, mpmath.mp.prec, gc.isenabled(), random.getstate(), np.geterr()
+
+
+def test_settings_are_left_as_found():
+    wanted = [job() for job in JOBS]
+    with flint.ctx.workprec(20), mpmath.workprec(20):
+        before = state()
+        found = [job() for job in JOBS]
+        assert state() == before
+    assert found == wanted
+
+
+def test_threads_agree():
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda job: job(), JOBS * 3)) == [job() for job in JOBS] * 3
+
+
+@pytest.mark.parametrize("calls", [5, 50, 500, 2000, 9000])
+def test_an_interrupt_leaves_the_problem_usable(calls):
+    problem = sb.Problem([sb.Normal(0, 1), sb.Logistic(1, 1), sb.Rice(2, 1)])
+    before, left = state(), iter(range(calls, -1, -1))
+
+    def interrupt(frame, event, argument):
+        if (
+            frame.f_code.co_name != "__exit__"
+            and "symbolic_bayes" in frame.f_code.co_filename
+            and not next(left)
+        ):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        sys.settrace(interrupt)
+        try:
+            problem.error_value(40)
+        finally:
+            sys.settrace(None)
+    assert state() == before
+    assert problem.error_value(40) == JOBS[0]()
+
+
+def test_import_loads_no_heavy_library():
+    script = "import sys, symbolic_bayes; print({'numpy', 'scipy', 'matplotlib', 'tqdm'} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"

@@ -1,0 +1,54 @@
+"""What must hold for any one-dimensional problem."""
+
+import random
+
+import pytest
+import sympy
+from dense_scan import check_against_scan, random_problem
+from digits import assert_digits
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import symbolic_bayes as sb
+
+SEEDS = st.integers(0, 10**6)
+x = sympy.Symbol("x")
+
+
+@settings(max_examples=80)
+@given(SEEDS, st.sampled_from([1, 1, 1e-9, 1e9]))
+def test_random_pairs_agree_with_a_dense_scan(seed, scale):
+    arguments, truth = random_problem(random.Random(seed), scale=scale)
+    check_against_scan(sb.Problem(*arguments), truth)
+
+
+@pytest.mark.parametrize(
+    "options", [{"discrete": True}, {"mixtures": 0.7}, {"typed": 1}, {"count": 6}], ids=str
+)
+@settings(max_examples=10)
+@given(seed=SEEDS)
+def test_other_kinds_agree_with_a_dense_scan(options, seed):
+    arguments, truth = random_problem(random.Random(seed), **options)
+    check_against_scan(sb.Problem(*arguments), truth)
+
+
+@given(SEEDS, st.permutations(range(3)), st.booleans())
+def test_relabelling_keeps_the_error(seed, order, discrete):
+    (classes, priors), _ = random_problem(random.Random(seed), count=3, discrete=discrete)
+    shuffled = sb.Problem([classes[k] for k in order], [priors[k] for k in order])
+    assert_digits(shuffled.error_value(22), sb.Problem(classes, priors).error_value(22), 20)
+
+
+@given(SEEDS, st.integers(-50, 50), st.sampled_from([-7, -1, sympy.Rational(1, 1000), 3]))
+def test_affine_changes_keep_the_error(seed, shift, scale):
+    (classes, priors), _ = random_problem(random.Random(seed))
+    moved = sb.Problem([part.density((x - shift) / scale) / abs(scale) for part in classes], priors)
+    assert_digits(moved.error_value(22), sb.Problem(classes, priors).error_value(22), 20)
+
+
+@given(SEEDS, st.booleans(), st.sampled_from([None, 0.2]))
+def test_confusion_rows_add_up_to_one(seed, discrete, reject):
+    arguments, _ = random_problem(random.Random(seed), count=3, discrete=discrete)
+    confusion = sb.Problem(*arguments, reject=reject).confusion
+    for row in range(3):
+        assert_digits(sum(confusion.row(row)), 1, 20)
