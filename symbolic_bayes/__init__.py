@@ -35,12 +35,12 @@ from .maple import Nhandang, g_max, saiso
 from .problem import Problem
 from .setting import REJECT
 from .symbolic.nodes import Root
-from .symbolic.special import BetaI, GammaP, GammaQ, Phi
+from .symbolic.special import BetaI, GammaP, GammaQ, Phi, PhiInverse
 
 # These need NumPy or more, so each is loaded from its module on first use.
 _LAZY = {
     **dict.fromkeys(
-        ["MultivariateNormal", "Independent", "GeneralizedChiSquared", "quadric"], "multivariate"
+        ["MultivariateNormal", "Independent", "GeneralizedChiSquared", "OwenT", "quadric"], "multivariate"
     ),
     "explain": "teaching",
     "plot": "plots",

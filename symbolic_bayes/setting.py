@@ -15,7 +15,12 @@ from .symbolic.quantities import Value, symbols_in, to_expr, to_value
 
 
 class Decision(enum.Enum):
-    """A decision that names no class."""
+    """A decision that names no class.
+
+    >>> import symbolic_bayes as sb
+    >>> sb.Problem([sb.Normal(-1, 1), sb.Normal(1, 1)], reject=0.25).classify(0) is sb.REJECT
+    True
+    """
 
     REJECT = "reject"
 

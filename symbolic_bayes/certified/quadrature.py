@@ -110,9 +110,9 @@ def _smooth(density: Callable[[arb], arb], low: Point, high: Point, bits: int) -
     if not (width := high() - low()).is_finite() or width.rel_accuracy_bits() < bits + 8:
         return None
     ray, width = _Ray(density, low, 1, None), width.mid()
-    first, middle, last = (abs(ray.at((width * share).mid())) for share in (2**-20, 0.4765625, 1 - 2**-20))
-    panel = _Panels((middle * width).mid(), bits)
-    if not first.max(last) < 1000 * middle or not panel.attempt(ray.at, arb(0), width):
+    top = max(abs(ray.at((width * share).mid())) for share in (2**-20, 0.4765625, 1 - 2**-20))
+    panel = _Panels((top * width).mid(), bits)
+    if not top > 0 or not panel.attempt(ray.at, arb(0), width):
         return None
     return panel.ball if abs(panel.sum) > 2**-12 else None
 
@@ -151,7 +151,7 @@ class _Panels:
         self.scale, self.sum, self.count = scale, arb(0), 0
         self.negligible = scale * arb(2) ** -(bits + 8)
         self.bits = bits
-        self.degree = max(5, bits.bit_length() - 3)
+        self.degree = max(5, bits.bit_length() - 2)
 
     @property
     def ball(self) -> arb:

@@ -1,24 +1,23 @@
 """Recognise an exponent as a function of one positive base B: powers of B, log(B) and its square."""
 
-import math
 from functools import lru_cache
 from typing import NamedTuple
 
 import sympy
 from sympy import Expr, S
 
-from ..symbolic.quantities import INFINITY, ONE, ZERO, Value, from_expr, log, sign, sqrt, tidied
-from .polynomials import coefficients_of
+from ..symbolic.quantities import INFINITY, ONE, ZERO, Value, exp, from_expr, log, sign, sqrt, tidied
+from .polynomials import coefficients_of, shifted
 from .tables import Signs, Table, join, restrict
 from .terms import Exponent, X
 
-EXP_X = sympy.exp(X)
+EXP_X, LOG_X = sympy.exp(X), sympy.log(X)
 
 
 class InBase(NamedTuple):
     """logs[0] + logs[1]*log(B) + logs[2]*log(B)**2 + the sum of coefficient*B**p over ``powers``.
 
-    The base B is exp(x), x + a, a - x or (x - m)**2 + s.
+    The base B is exp(x), x + a, a - x, (x - m)**2 + s, log(x) or -log(x).
     """
 
     base: Expr
@@ -42,9 +41,21 @@ def _shape(feature: Expr) -> tuple[Expr, int, Value] | None:
     return shape if allowed else None
 
 
-def in_base(exponent: Exponent) -> InBase | None:
-    """Rewrite an exponent in the one base that all its features share, if there is one."""
-    base, powers, logs = None, [], [ZERO, ZERO, ZERO]
+def in_logarithm(exponent: Exponent) -> InBase | None:
+    """Rewrite an exponent in the base log(x) or -log(x), if the logarithm of that base is a feature."""
+    for side in (1, -1):
+        features = dict(exponent.features)
+        if (outer := features.pop(sympy.log(side * LOG_X, evaluate=False), None)) is not None:
+            degrees = {LOG_X: 1, LOG_X**2: 2}
+            if features.keys() <= degrees.keys() and not any(map(sign, exponent.polynomial[1:])):
+                powers = [(ONE * degrees[f], c * side ** degrees[f]) for f, c in features.items()]
+                return InBase(side * LOG_X, powers, [exponent.polynomial[0], outer, ZERO])
+    return None
+
+
+def in_base(exponent: Exponent, base: Expr | None = None) -> InBase | None:
+    """Rewrite an exponent in the one base that all its features share; in ``base``, if that is given."""
+    powers, logs = [], [ZERO, ZERO, ZERO]
     for feature, coefficient in exponent.features.items():
         shape = _shape(feature)
         if shape is None or (base is not None and shape[0] != base):
@@ -71,16 +82,7 @@ def _in_powers_of(base: Expr, polynomial: list[Value]) -> list[Value] | None:
     offset, slope, *square = coefficients_of(base) or ()
     if not square:  # x = slope*(B - offset), as slope is 1 or -1
         turned = [c * slope**k for k, c in enumerate(polynomial)]
-        return [
-            sum(
-                (
-                    math.prod([-offset] * (n - k), start=c * math.comb(n, k))
-                    for n, c in enumerate(turned)
-                    if n >= k
-                )
-            )
-            for k in range(len(turned))
-        ]
+        return shifted(turned, -offset)
     if len(polynomial) == 3 and not sign(polynomial[1] - polynomial[2] * slope):
         return [polynomial[0] - polynomial[2] * offset, polynomial[2]]
     return None
@@ -92,6 +94,9 @@ def back_to_x(base: Expr, table: Signs) -> Signs:
         return table
     if base == EXP_X:
         return Table([log(point) for point in table.points], table.signs)
+    if base.has(LOG_X):
+        order = int(base / LOG_X)
+        return Table([exp(order * point) for point in table.points][::order], table.signs[::order])
     offset, slope, *square = coefficients_of(base) or ()
     if not square:
         order = int(slope)

@@ -1,9 +1,9 @@
-"""A sum of terms that is a polynomial in exp(k*x), such as a mixture of normals with one deviation."""
+"""A sum of terms that is a polynomial in exp(k*x) or in x**k, as is a mixture of normals with one deviation."""
 
 from collections.abc import Sequence
 
 from ..symbolic.quantities import ONE, ZERO, exp, sign
-from .bases import EXP_X
+from .bases import EXP_X, in_base
 from .polynomials import polynomial_rule, whole_multiples
 from .substitution import Substituted, from_power
 from .terms import Term, is_plain, size_ratio
@@ -12,20 +12,25 @@ MAX_TERMS = 8
 
 
 def exponential_rule(terms: Sequence[Term]) -> Substituted | None:
-    """Solve a sum whose terms differ only by factors exp(n*k*x), for whole n."""
+    """Solve a sum whose terms differ only by factors B**(n*k), for one base B and whole n."""
     if len(terms) > MAX_TERMS or not all(map(is_plain, terms)):
         return None
     unit = Term(ONE, terms[0].kernel)
-    rates, coefficients = [], []
+    base, rates, coefficients = None, [], []
     for term in terms[1:]:
-        (constant, *rest), features = term.kernel.exponent.minus(unit.kernel.exponent)
-        if features or not rest or any(map(sign, rest[1:])) or not sign(rest[0]):
+        ratio = term.kernel.exponent.minus(unit.kernel.exponent)
+        if (form := in_base(ratio, base if ratio.features else base or EXP_X)) is None:
             return None
-        rates.append(rest[0])
+        base, powers, (constant, rate, square) = form
+        if powers or sign(square) or not sign(rate):
+            return None
+        rates.append(rate)
         coefficients.append(size_ratio(term, unit) * exp(constant))
     if (found := whole_multiples(rates)) is None:
         return None
     rate, degrees = found
-    powers = dict(zip(degrees, coefficients)) | {0: terms[0].weight}
-    inner = polynomial_rule([powers.get(degree, ZERO) for degree in range(min(powers), max(powers) + 1)])
-    return inner and from_power(EXP_X, rate, inner)
+    sums = {0: terms[0].weight}
+    for degree, coefficient in zip(degrees, coefficients):
+        sums[degree] = sums[degree] + coefficient if degree in sums else coefficient
+    inner = polynomial_rule([sums.get(degree, ZERO) for degree in range(min(sums), max(sums) + 1)])
+    return inner and from_power(base, rate, inner)

@@ -28,6 +28,12 @@ class Periodic(NamedTuple):
 
 def periodic_rule(expr: Expr, low: Value, high: Value) -> Periodic | None:
     """Solve expr = 0 on an interval, unless that has infinitely many roots."""
+    top, bottom = expr.as_numer_denom()
+    if bottom.has(X):
+        table = periodic_rule(bottom, low, high) if bottom.is_Add or bottom.is_Pow else None
+        if table is None or table.points:
+            return None
+        expr = table.signs[0] * top
     if (form := _in_one_cosine(expr)) is None or (inner := polynomial_rule(form[0])) is None:
         return None
     _, rate, phase = form

@@ -12,6 +12,7 @@ from ..certified import arb, fmpq_poly
 from ..certified.series import square_root
 from ..symbolic.quantities import (
     INFINITY,
+    ONE,
     ZERO,
     Operation,
     Quantity,
@@ -19,6 +20,7 @@ from ..symbolic.quantities import (
     apply,
     compare,
     from_expr,
+    power,
     settle,
     sign,
     sqrt,
@@ -81,14 +83,15 @@ def polynomial_rule(coefficients: Sequence[Value]) -> Signs | None:
     if degree == 2:
         c, b, a = coefficients[:3]
         return _quadratic(a, b, c, lead)
-    points = _even_roots(coefficients[: degree + 1]) if degree == 4 else None
+    coefficients = coefficients[: degree + 1]
+    points = _sparse_roots(coefficients) if degree == 4 else None
     if points is None and degree <= MAX_DEGREE:
-        points = _rational_roots([settle(c / coefficients[degree]) for c in coefficients[: degree + 1]])
-    return (
-        None
-        if points is None
-        else Algebraic(coefficients[: degree + 1], points, alternating(len(points), lead))
-    )
+        monic = [settle(c / coefficients[degree]) for c in coefficients]
+        points = _rational_roots(monic)
+        if points is None and type(centre := -monic[-2] / degree) is not Quantity:
+            points = _sparse_roots(shifted(monic, centre) if centre else monic)
+            points = points and [centre + point for point in points]
+    return None if points is None else Algebraic(coefficients, points, alternating(len(points), lead))
 
 
 def _root_ball(a: arb, b: arb, c: arb, side: arb) -> arb:
@@ -111,10 +114,17 @@ def _quadratic(a: Value, b: Value, c: Value, lead: int) -> Quadratic:
     return Quadratic(a, b, c, discriminant, points, (lead, -lead, lead))
 
 
-def _even_roots(coefficients: Sequence[Value]) -> list[Value] | None:
-    if any(map(sign, coefficients[1::2])) or (table := polynomial_rule(coefficients[::2])) is None:
+def _sparse_roots(coefficients: Sequence[Value]) -> list[Value] | None:
+    """Return the roots of a line or a parabola in u**k."""
+    degree = len(coefficients) - 1
+    k = degree if degree % 2 else degree // 2
+    if any(sign(c) for n, c in enumerate(coefficients) if n % k):
         return None
-    roots = [sqrt(square) for square in restrict(table, ZERO, INFINITY).points]
+    table = polynomial_rule(coefficients[::k])
+    assert table is not None
+    if k % 2:
+        return [sign(u) * power(sign(u) * u, ONE / k) if sign(u) else ZERO for u in table.points]
+    roots = [sqrt(u) if k == 2 else power(u, ONE / k) for u in restrict(table, ZERO, INFINITY).points]
     return [*(-root for root in reversed(roots)), *roots]
 
 
@@ -167,6 +177,14 @@ def multiply(first: Sequence[Value], second: Sequence[Value]) -> list[Value]:
         for j, b in enumerate(second):
             product[i + j] += a * b
     return product
+
+
+def shifted(coefficients: Sequence[Value], shift: Value) -> list[Value]:
+    """Return the coefficients of p(u + shift)."""
+    return [
+        sum(math.prod([shift] * (n - k), start=c * math.comb(n, k)) for n, c in enumerate(coefficients) if n >= k)
+        for k in range(len(coefficients))
+    ]
 
 
 def whole_multiples(values: Sequence[Value]) -> tuple[Value, list[int]] | None:

@@ -30,7 +30,8 @@ class Cleared(NamedTuple):
 def product_rule(ratio: Exponent) -> Cleared | None:
     """Solve c + sum(p_k*log(B_k)) = 0, where the p_k are whole multiples of one unit."""
     constant, *rest = ratio.polynomial
-    if any(map(sign, rest[1:])) or not all(isinstance(feature, sympy.log) for feature in ratio.features):
+    logarithms = ratio.features and all(isinstance(feature, sympy.log) for feature in ratio.features)
+    if not logarithms or any(map(sign, rest[1:])):
         return None
     bases, powers = [feature.args[0] for feature in ratio.features], list(ratio.features.values())
     rate = _common_rate(bases)

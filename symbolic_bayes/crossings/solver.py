@@ -61,12 +61,10 @@ def solve(
     if sides in ([1, -1], [-1, 1]):
         above, below = terms[:: sides[0]]
         ratio = log_ratio(above, Term(-below.weight, below.kernel))
-        if not ratio.features:
-            rule = polynomial_rule(ratio.polynomial)
-        else:
-            rule = next(filter(None, (attempt(ratio) for attempt in RATIO_RULES)), None)
-            if rule is None and any(feature.has(sympy.sin, sympy.cos) for feature in ratio.features):
-                rule = periodic_rule(ratio.expr(), low, high)
+        rule = None if ratio.features else polynomial_rule(ratio.polynomial)
+        rule = rule or next(filter(None, (attempt(ratio) for attempt in RATIO_RULES)), None)
+        if rule is None and any(feature.has(sympy.sin, sympy.cos) for feature in ratio.features):
+            rule = periodic_rule(ratio.expr(), low, high)
     elif 0 not in sides:
         rule = next(filter(None, (attempt(terms) for attempt in SUM_RULES)), None)
     else:

@@ -6,8 +6,10 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr
 
-from ..symbolic.quantities import INFINITY, ZERO, Value, exp, log, power, sign, tidied, to_expr
-from .bases import EXP_X, back_to_x, in_base
+from ..certified import arb
+from ..symbolic.forms import logarithm
+from ..symbolic.quantities import INFINITY, ZERO, Operation, Value, apply, exp, power, sign, tidied, to_expr
+from .bases import EXP_X, back_to_x, in_base, in_logarithm
 from .lambert import lambert_rule
 from .polynomials import polynomial_rule, whole_multiples
 from .tables import Signs, Table, restrict
@@ -31,7 +33,7 @@ class Substituted(NamedTuple):
 
 def substitution_rule(ratio: Exponent) -> Substituted | None:
     """Solve a log ratio whose features share one base."""
-    if (form := in_base(ratio)) is None:
+    if (form := in_base(ratio) or in_logarithm(ratio)) is None:
         return None
     base, powers, (constant, linear, square) = form
     if not powers:
@@ -54,12 +56,25 @@ def substitution_rule(ratio: Exponent) -> Substituted | None:
     return inner and from_power(base, unit, inner)
 
 
+def _short_logarithm(u: Expr) -> Expr:
+    """Return log(u), less a common factor: (e - 1)/(1 - 1/e) is e."""
+    top, bottom = (sympy.Add.make_args(sympy.expand_mul(part)) for part in sympy.fraction(u))
+    if len(top) == len(bottom) == 2:
+        for first, second in (bottom, bottom[::-1]):
+            if sympy.powsimp(top[0] * second / (top[1] * first)) == 1:
+                return logarithm(top[0] / first)
+    return logarithm(u)
+
+
+_LOG = Operation(arb.log, _short_logarithm)
+
+
 def from_power(base: Expr, p: Value, inner: Signs, positive: bool = False) -> Substituted:
     """Map the roots in u = base**p back to x. Unless they are known to be ``positive``, drop the others."""
     kept = inner if positive else restrict(inner, ZERO, INFINITY)
     order = sign(p)
     if base == EXP_X:
-        table: Signs = Table([tidied(log(u) / p) for u in kept.points][::order], kept.signs[::order])
+        table: Signs = Table([tidied(apply(_LOG, u) / p) for u in kept.points][::order], kept.signs[::order])
     else:
         table = back_to_x(base, Table([power(u, 1 / p) for u in kept.points][::order], kept.signs[::order]))
     return Substituted(base, p, inner, table.points, table.signs)

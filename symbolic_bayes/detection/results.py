@@ -20,6 +20,11 @@ class Test:
 
     ``regions`` maps each label to where it is decided for certain, so it leaves out ``tie_region``.
     ``miss`` is 1 - ``detection``, in a form that keeps its digits when it is tiny.
+
+    >>> import symbolic_bayes as sb
+    >>> p = sb.Problem([sb.Exponential(2), sb.Exponential(1)])
+    >>> sb.detection.neyman_pearson(p, 0.01).miss
+    9/10
     """
 
     __test__ = False
@@ -76,7 +81,13 @@ def _rounded(region: Any) -> Any:
 
 
 class MinimaxTest(Test):
-    """A test with equal errors. It is the Bayes rule for ``priors``, the least favourable ones."""
+    """A test with equal errors. It is the Bayes rule for ``priors``, the least favourable ones.
+
+    >>> import symbolic_bayes as sb
+    >>> p = sb.Problem([sb.Exponential(2), sb.Exponential(1)])
+    >>> sympy.N(sb.detection.minimax(p).error, 6)
+    0.381966
+    """
 
     @property
     def priors(self) -> tuple[Expr, Expr]:
@@ -98,6 +109,11 @@ class Roc:
     """Points on the curve, to be joined by straight lines, and detection as a ``formula`` in alpha, or None.
 
     A problem with symbols has the formula and no points.
+
+    >>> import symbolic_bayes as sb
+    >>> p = sb.Problem([sb.Exponential(2), sb.Exponential(1)])
+    >>> sb.detection.roc(p).formula
+    sqrt(alpha)
     """
 
     setting: Setting = field(repr=False)

@@ -78,7 +78,9 @@ def affine(standard: Distribution, shift: Expr, scale: Expr) -> Distribution:
         raise InvalidInput("a discrete class can be shifted only by a whole number; use Categorical")
     least, beyond = standard.terms[0].kernel.low, standard.terms[-1].kernel.high
     support = Range(int(least) + shift, oo if type(beyond) is float else int(beyond) + shift)
-    return counts(Density(standard.density(_X - shift), _X, support), trusted=True)
+    formula = standard.density(_X - shift)
+    endless = formula.is_Piecewise and type(beyond) is float
+    return counts(Density(formula.args[0].expr if endless else formula, _X, support), trusted=True)
 
 
 c, d = continuous, discrete

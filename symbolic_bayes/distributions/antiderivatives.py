@@ -10,8 +10,8 @@ from sympy.simplify.fu import TR8
 from ..crossings.bases import EXP_X, in_base
 from ..crossings.polynomials import MAX_DEGREE, coefficients_of, degree_bound
 from ..crossings.terms import Kernel, X
-from ..symbolic.forms import build, exponential, power
-from ..symbolic.quantities import from_expr, sign, to_expr
+from ..symbolic.forms import build, exponential, power, substitute
+from ..symbolic.quantities import ZERO, Value, from_expr, less, sign, to_expr
 from ..symbolic.special import BetaI, GammaP, GammaQ, Phi
 from ..symbolic.tidying import tidy
 
@@ -38,8 +38,21 @@ class Antiderivative(NamedTuple):
 
 def antiderivative(kernel: Kernel) -> Antiderivative | None:
     """Return the integral of exp(exponent)*factor, if a rule knows it."""
-    rules = (_one_base, _two_bases, _student, _elementary) if kernel.factor == 1 else (_elementary,)
+    rules = (_one_base, _two_bases, _student, _elementary, _binomial) if kernel.factor == 1 else (_elementary,)
     return next(filter(None, (rule(kernel) for rule in rules)), None)
+
+
+def middle_of(kernel: Kernel) -> Value:
+    """Return the point about which a kernel may be a function of the distance alone."""
+    *lower, lead = kernel.exponent.polynomial
+    return -lower[-1] / (len(lower) * lead) if len(lower) > 2 and sign(lead) else ZERO
+
+
+def _distance(kernel: Kernel, point: Value) -> Expr | None:
+    """Return |x - point|, if the kernel lies on one side of the point."""
+    if less(kernel.low, point):
+        return None if less(point, kernel.high) else to_expr(point) - X
+    return X - to_expr(point)
 
 
 def _sign(expr: Expr) -> int:
@@ -59,7 +72,9 @@ def _normal(c: Expr, b: Expr, a: Expr, u: Expr) -> Antiderivative:
 
 def _one_base(kernel: Kernel) -> Antiderivative | None:
     """Powers, generalised gammas and lognormals, in a base that is a line or exp(x)."""
-    if (form := in_base(kernel.exponent)) is None or (form.base != EXP_X and degree_bound(form.base) > 1):
+    pure = not kernel.exponent.features and len(kernel.exponent.polynomial) > 3
+    form = in_base(kernel.exponent, _distance(kernel, middle_of(kernel)) if pure else None)
+    if form is None or (form.base != EXP_X and degree_bound(form.base) > 1):
         return None
     base, (c, n, square) = form.base, map(to_expr, form.logs)
     n += int(base != EXP_X)  # the integrand is B**n * exp(...) d(log B)
@@ -78,6 +93,8 @@ def _one_base(kernel: Kernel) -> Antiderivative | None:
     shape = tidy(n / p)
     if _sign(rate) <= 0 or _sign(shape) <= 0:
         return None
+    if p == 1 and shape in (2, 3) and base not in (X, EXP_X):
+        return None  # a short polynomial reads better
     z, order = rate * power(base, p), _sign(p)
     whole = exponential(c) * build(gamma, shape) * power(rate, -shape) / (order * p)
     tails = (GammaP(shape, z), GammaQ(shape, z))[::order]
@@ -128,6 +145,53 @@ def _two_bases(kernel: Kernel) -> Antiderivative | None:
     centre = width * a / (a + b if opposed else b)
     found = _shares(scale * build(sympy.beta, a, b), *tails, centre, S.Zero, width if opposed else oo)
     return _from_base(found, first)
+
+
+def _binomial(kernel: Kernel) -> Antiderivative | None:
+    """B**n * (c + d*B**p)**r, for B = exp(x) or |x|: the logistic, Burr and Kumaraswamy laws, and their kin."""
+    powers = _logarithms(kernel)
+    constant, n, *higher = (*map(to_expr, kernel.exponent.polynomial), S.Zero)
+    if not powers or any(map(_sign, higher)):
+        return None
+    base = EXP_X if any(part.has(X) for f in powers for part in f.atoms(sympy.exp)) else _distance(kernel, ZERO)
+    if base is None or (base != EXP_X and _sign(n)):
+        return None
+    if base != EXP_X:
+        n = powers.pop(base, 0) + S.One
+    if len(set(powers.values())) != 1:
+        return None
+    r, u = powers[next(iter(powers))], sympy.Dummy(positive=True)
+    x = sympy.log(u) if base == EXP_X else u * base.diff(X)
+    inside = substitute(sympy.expand(sympy.Mul(*powers), power_exp=False), {X: x})
+    parts = [term.as_coeff_exponent(u) for term in sympy.Add.make_args(inside)]
+    if len(parts) != 2 or any(c.has(u) or k.has(u) for c, k in parts):
+        return None
+    (c, k), (d, p) = parts if _sign(parts[0][0]) > 0 else parts[::-1]
+    p, side = p - k, _sign(d)
+    if not (order := _sign(p)):
+        return None
+    a, ratio = tidy((n + r * k) / p), side * d / c
+    b = tidy(-r - a) if side > 0 else r + 1
+    if _sign(a) <= 0 or _sign(b) <= 0:
+        return None
+    w = ratio * power(base, p)
+    w = sympy.powsimp(w) if base == EXP_X else w
+    z, rest = (1 / (1 + 1 / w), 1 / (1 + w)) if side > 0 else (w, 1 - w)
+    tails = _beta_share(a, b, z, rest), _beta_share(b, a, rest, z)
+    whole = exponential(constant) * power(c, r) * power(ratio, -a) / (order * p)
+    whole *= 1 / (a * b) if 1 in (a, b) else build(sympy.beta, a, b)
+    centre = power(a / (b if side > 0 else a + b) / ratio, 1 / p)
+    ends = [S.Zero, oo]
+    if side < 0:
+        ends[order > 0] = power(ratio, -1 / p)
+    return _from_base(_shares(whole, *tails[::order], centre, *ends), base)
+
+
+def _beta_share(a: Expr, b: Expr, z: Expr, rest: Expr) -> Expr:
+    """I_z(a, b), where rest = 1 - z, in elementary functions if that is short."""
+    if 1 in (a, b):
+        return power(z, a) if b == 1 else 1 - power(rest, b)
+    return BetaI(a, b, z)
 
 
 def _student(kernel: Kernel) -> Antiderivative | None:

@@ -1,6 +1,8 @@
 """Give the terms of a typed formula their masses, and check that it could be a density."""
 
 import contextlib
+from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, cmp_to_key, partial
 from itertools import pairwise
 
@@ -14,6 +16,7 @@ from ..crossings.terms import Kernel, Term, X
 from ..errors import InvalidInput, Undecided
 from ..symbolic.quantities import (
     INFINITY,
+    ONE,
     Value,
     compare,
     from_expr,
@@ -23,8 +26,8 @@ from ..symbolic.quantities import (
     total,
     value_function,
 )
-from .antiderivatives import antiderivative
-from .distribution import short
+from .antiderivatives import antiderivative, middle_of
+from .distribution import mass_of, short
 from .tails import Tails, area
 
 MODE_SEARCH_WORK = 3000
@@ -48,7 +51,8 @@ def typed_terms(expr: Expr, low: Value, high: Value) -> list[Term]:
 def with_masses(kernel: Kernel) -> Kernel:
     """Give a kernel its ``mass`` and its ``landmarks``, each worked out when first needed."""
     kernel.landmarks = cache(partial(_landmarks, kernel))
-    kernel.mass = partial(_mass, cache(partial(_tails, kernel)), kernel)
+    mass = cache(partial(_mass_function, kernel))
+    kernel.mass = lambda low, high: mass()(low, high)
     return kernel
 
 
@@ -63,10 +67,21 @@ def whole_mass(terms: list[Term], expr: Expr) -> Value:
         ) from None
 
 
-def _mass(tails: partial[Tails | None], kernel: Kernel, low: Value, high: Value) -> Value:
-    found = tails()
-    if found is None:
-        return area(kernel, low, high)
+def _mass_function(kernel: Kernel) -> Callable[[Value, Value], Value]:
+    """Use a distribution function, or one for each side of the middle, or else quadrature."""
+    if tails := _tails(kernel):
+        return partial(_mass, tails)
+    middle = middle_of(kernel)
+    if less(kernel.low, middle) and less(middle, kernel.high):
+        halves = [replace(kernel, high=middle), replace(kernel, low=middle)]
+        found = [tails for tails in map(_tails, halves) if tails]
+        if len(found) == 2:
+            terms = [Term(ONE, replace(half, mass=partial(_mass, own))) for half, own in zip(halves, found)]
+            return partial(mass_of, terms)
+    return partial(area, kernel)
+
+
+def _mass(found: Tails, low: Value, high: Value) -> Value:
     if (type(low) is float and found.start is None) or (type(high) is float and found.end is None):
         raise Diverges("the integral is infinite")
     return found.mass(low, high)

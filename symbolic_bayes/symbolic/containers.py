@@ -10,8 +10,8 @@ from sympy import Basic, Expr, Interval, S, Tuple
 class Points(Tuple):
     """A SymPy tuple on which ``N`` works.
 
-    >>> sympy.N(Points(sympy.log(2), 1), 5)
-    (0.69315, 1.0000)
+    >>> sympy.N(Points(sympy.log(2), sympy.pi), 5)
+    (0.69315, 3.1416)
     """
 
     def evalf(self, *digits: Any, **options: Any) -> "Points":

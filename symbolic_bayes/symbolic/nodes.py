@@ -189,14 +189,12 @@ class Area(Constant):
     __slots__ = ()
 
     def _ball(self) -> arb:
-        known = _best_ball(self)
-        if not known[0].rel_accuracy_bits() >= current_bits() - 12 or not known[0].is_finite():
+        known, bits = _balls_found(self), -32 * (-current_bits() // 32)
+        if max(known, default=0) < bits:
             density, variable, *points = self.parts
-            with precision(-64 * (-current_bits() // 64)):
-                known[0] = integrate(
-                    ball_function(density, [variable]), [ball_function(point, []) for point in points]
-                )
-        return known[0]
+            with precision(bits):
+                known[bits] = integrate(ball_function(density, [variable]), [ball_function(p, []) for p in points])
+        return known[max(known)]
 
     def _shown(self) -> Expr:
         density, variable, *points = self.parts
@@ -207,6 +205,6 @@ class Area(Constant):
 
 
 @lru_cache(maxsize=4096)
-def _best_ball(area: Area) -> list[arb]:
-    """A place for the narrowest ball yet found of an integral, shared by all equal ones."""
-    return [NAN]
+def _balls_found(area: Area) -> dict[int, arb]:
+    """The balls of an integral by precision, shared by all equal ones."""
+    return {}

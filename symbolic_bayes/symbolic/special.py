@@ -158,7 +158,7 @@ class GammaP(Tail):
             drift = arb(0, (z.rad() * (abs(a) + 2) / z.lower()).upper()).exp()
             tail = (-z).exp() * z.mid().hypgeom_u(1 - a, 1 - a) * drift * a.rgamma()
             return tail if cls.upper else 1 - tail
-        if z > 0 and z < a + 10:  # Kummer's series, which is twice as quick here
+        if z > 0 and z < a + 10 and a < 30:  # Kummer's series, which is twice as quick here
             lower = z.hypgeom_1f1(1, a + 1) * (a * z.log() - z - (a + 1).lgamma()).exp()
             return 1 - lower if cls.upper else lower
         return z.gamma_upper(a, regularized=1) if cls.upper else z.gamma_lower(a, regularized=1)
@@ -200,6 +200,8 @@ class BetaI(Tail):
     @classmethod
     def eval(cls, a: Expr, b: Expr, z: Expr) -> Expr | None:
         if z is S.Zero or z is S.One:
+            return z
+        if a == b and z is S.Half:
             return z
         if a.is_Integer and b.is_Integer and z.is_Rational and min(a, b) > 0 and z.q < 10 ** (15 / (a + b)):
             n = a + b - 1

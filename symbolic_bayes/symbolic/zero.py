@@ -5,6 +5,7 @@ from sympy import Expr
 
 from .forms import exponential, has_heavy_logarithm, release
 from .nodes import Constant, Root
+from .tidying import factored
 
 
 def plain(constant: Expr) -> Expr:
@@ -22,6 +23,8 @@ def is_zero(constant: Expr) -> bool:
     flat = _flatten(constant)
     if flat == 0 or _solves_its_equation(flat) or _squares_agree(flat):
         return True
+    if _exponentials_agree(flat):
+        return True
     cheap = not flat.has(Constant) and not has_heavy_logarithm(flat) and sympy.count_ops(flat) < 150
     return cheap and sympy.simplify(flat) == 0
 
@@ -35,6 +38,7 @@ def _flatten(constant: Expr) -> Expr:
 
 
 def _split_logarithm(z: Expr) -> Expr:
+    z = factored(z) if z.is_number and z.has(sympy.Add) else z
     if z.is_Rational and z > 0:
         primes = sympy.factorrat(z, limit=10**4, use_rho=False, use_pm1=False)
         return sympy.Add(*(count * sympy.log(int(prime)) for prime, count in primes.items()))
@@ -87,6 +91,16 @@ def _same_equation(root: Root, value: Expr) -> bool:
     terms = [term.as_independent(variable, as_Add=False) for term in sympy.Add.make_args(theirs)]
     ratios = [factor / constant for factor, rest in terms if rest == shape]
     return any(sympy.expand(ours * ratio - theirs) == 0 for ratio in ratios)
+
+
+def _exponentials_agree(constant: Expr) -> bool:
+    """Whether constant = a + b log(z), for a z that holds a root and is exp(-a/b)."""
+    for part in constant.atoms(sympy.log):
+        if part.has(Root, sympy.LambertW, sympy.CRootOf):
+            value = _linear_in(constant, part)
+            if value is not None and not value.has(Root, sympy.LambertW, sympy.CRootOf):
+                return is_zero(part.args[0] - exponential(value))
+    return False
 
 
 def _squares_agree(constant: Expr) -> bool:

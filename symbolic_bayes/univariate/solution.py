@@ -85,7 +85,8 @@ class Solution:
             while True:
                 value = job(partition)
                 if partition.doubt * cost < abs(accurate_ball(value, 8)) * arb(2) ** -(bits + 6):
-                    return accurate_ball(value, bits + 4) * arb(1, arb(2) ** -(bits + 6))
+                    with precision(bits + 32):
+                        return accurate_ball(value, bits + 4) * arb(1, arb(2) ** -(bits + 6))
                 if partition.depth > MAX_DEPTH:
                     raise Undecided("the boundaries go on for ever, and too many matter for this many digits")
                 partition = Partition(self.setting, max(2 * partition.depth, bits + 64))
