@@ -1,5 +1,6 @@
 """The Maple procedures of Võ Văn Tài and Tô Anh Dũng (2009)."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,6 +21,11 @@ from .univariate.envelope import Envelope, curve
 from .univariate.rendering import envelope_formula
 
 
+def _in_counting_order(name: str) -> list[str | int]:
+    """A key that puts x2 before x10."""
+    return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"([0-9]{1,9})", name))]
+
+
 def _formulas(items: Any) -> tuple[list[Any], list[Expr], list[Symbol]]:
     """Return the items of a list, each as a formula, and their symbols: x, y, z first, then by name."""
     items = read_text(items) if isinstance(items, str) else items
@@ -35,7 +41,7 @@ def _formulas(items: Any) -> tuple[list[Any], list[Expr], list[Symbol]]:
     symbols = sorted(set().union(*(f.free_symbols for f in formulas)), key=lambda s: len(s.assumptions0))
     by_name = {symbol.name: symbol for symbol in symbols}
     formulas = [formula.xreplace({s: by_name[s.name] for s in symbols}) for formula in formulas]
-    return list(items), formulas, [by_name[name] for name in sorted(by_name)]
+    return list(items), formulas, [by_name[name] for name in sorted(by_name, key=_in_counting_order)]
 
 
 def Nhandang(items: Sequence[Any]) -> sympy.Eq:
@@ -46,6 +52,8 @@ def Nhandang(items: Sequence[Any]) -> sympy.Eq:
     >>> Nhandang(["exp(-x^2-y^2)", "exp(-(x-3)^2-y^2)", 900, 0])
     Eq(f[2], exp(-y**2 - (x - 3)**2))
     """
+    if isinstance(items, list | tuple) and items and isinstance(items[-1], list | tuple):
+        items = [*items[:-1], *items[-1]]
     given, formulas, variables = _formulas(items)
     count = len(formulas) - len(variables)
     functions, point = formulas[:count], formulas[count:]

@@ -1,4 +1,4 @@
-"""What follows from the densities' formulas alone, in any dimension: exact values at a point, and equations."""
+"""What follows from the formulas alone, in any dimension: exact values at a point, and equations."""
 
 from collections.abc import Hashable, Sequence
 

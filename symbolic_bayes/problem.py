@@ -10,12 +10,12 @@ import numbers
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, NoReturn
 
 import sympy
 from sympy import Expr, Float, Symbol
 
+from .caching import cached_property
 from .certified import precision
 from .errors import InvalidInput
 from .pointwise import boundary_equation, decision_at, posterior_at
@@ -131,7 +131,7 @@ class Problem:
 
     @property
     def boundaries(self) -> Any:
-        """The ascending points where the winner changes; for discrete classes, each new winner's first value."""
+        """The ascending points where the winner changes; if discrete, each new winner's first value."""
         return self._on_the_line("boundaries")
 
     @property

@@ -27,7 +27,7 @@ from .univariate.merging import as_piecewise
 from .univariate.splitting import split
 
 MAX_CLASSES = 100_000
-CONSTRUCTORS = {**FAMILIES, "Categorical": Categorical, "Mixture": Mixture}
+CONSTRUCTORS: dict[str, Any] = {**FAMILIES, "Categorical": Categorical, "Mixture": Mixture}
 DEFAULT_VARIABLES = (Symbol("x"),)
 
 
@@ -42,7 +42,7 @@ def read_text(text: str) -> Any:
 
 
 def read_class(spec: Any) -> Any:
-    """Return one class in any of its forms as one of ours. A formula becomes a ``Density``, not yet checked."""
+    """Return a class in any form as one of ours. A formula becomes a ``Density``, not yet checked."""
     if isinstance(spec, str):
         spec = read_text(spec)
     if hasattr(spec, "components") and hasattr(spec, "of"):
@@ -175,7 +175,7 @@ def _check_kinds(labels: Sequence[Any], parts: Sequence[Any], variables: Sequenc
         for leaf in _leaves(part):
             if leaf.dimension != len(variables):
                 raise InvalidInput(
-                    f"class {label!r} has dimension {leaf.dimension}, but the problem's variables are {variables}; "
+                    f"class {label!r} has dimension {leaf.dimension}, but the variables are {variables}; "
                     "give every class the same dimension"
                 )
             if kind(leaf) != discrete:

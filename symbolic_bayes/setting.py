@@ -3,11 +3,11 @@
 import enum
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
 from typing import Any
 
 from sympy import Expr, Symbol
 
+from .caching import cached_property
 from .distributions.distribution import shares
 from .errors import InvalidInput
 from .symbolic.forms import substitute

@@ -83,7 +83,7 @@ def log_heights(truth, x):
 
 
 def check_against_scan(problem, truth):
-    """The winner at thousands of points, and the error from SciPy's masses between the scan's own crossings."""
+    """The winner at thousands of points, and the error from SciPy's masses between crossings."""
     laws = [law for parts in truth for _, law in parts]
     discrete = hasattr(laws[0], "pmf")
     with np.errstate(all="ignore"):

@@ -176,10 +176,60 @@ def test_refusals_name_the_cause(call, cause):
         call()
 
 
-WORDS = "x y 0 1 2.5 9 1e9 Pi oo ( ( ) ) ) [ ] , + - * / ^ ** ! < <= = and or not ; := ' . _ lambda".split()
+WORDS = [
+    "x",
+    "y",
+    "0",
+    "1",
+    "2.5",
+    "9",
+    "1e9",
+    "Pi",
+    "oo",
+    "(",
+    "(",
+    ")",
+    ")",
+    ")",
+    "[",
+    "]",
+    ",",
+    "+",
+    "-",
+    "*",
+    "/",
+    "^",
+    "**",
+    "!",
+    "<",
+    "<=",
+    "=",
+    "and",
+    "or",
+    "not",
+    ";",
+    ":=",
+    "'",
+    ".",
+    "_",
+    "lambda",
+]
 CALLS = [
     f"{name}("
-    for name in "exp ln sqrt GAMMA Beta piecewise Piecewise abs max BesselI Heaviside binomial".split()
+    for name in [
+        "exp",
+        "ln",
+        "sqrt",
+        "GAMMA",
+        "Beta",
+        "piecewise",
+        "Piecewise",
+        "abs",
+        "max",
+        "BesselI",
+        "Heaviside",
+        "binomial",
+    ]
 ]
 
 

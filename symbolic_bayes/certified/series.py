@@ -64,14 +64,14 @@ def absolute(z: Ball) -> Ball:
 def log_sum_exp(logs: Sequence[Ball]) -> Ball:
     """Return log(sum(exp(logs))), scaled by the largest so that wide balls keep their sign."""
     top = max(logs, key=lambda log: value_of(log).mid())
-    rest = sum((log - top).exp() for log in logs if log is not top)
+    rest: Ball = sum((log - top).exp() for log in logs if log is not top)
     if type(rest) is arb:
         return top + rest.log1p()
     return top + arb_series([rest[0].log1p(), *(1 + rest).log().coeffs()[1:]], prec=rest.prec)
 
 
 def bessel(name: str, order: arb, z: Ball) -> Ball:
-    """Return a Bessel function; its derivatives are sums of the neighbouring orders (DLMF 10.6.7, 10.29.5)."""
+    """Return a Bessel function; its derivatives are sums of nearby orders (DLMF 10.6.7, 10.29.5)."""
     if type(z) is arb:
         return getattr(z, name)(order)
     near = {k: getattr(z[0], name)(order + k) for k in range(1 - z.prec, z.prec)}

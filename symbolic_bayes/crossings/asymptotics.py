@@ -70,8 +70,8 @@ def log_of_ratio(m: Monomial, n: Monomial) -> Expansion:
     return add({T: from_expr(k), LOG_T: from_expr(p)}, {LOG_T: enclose(q) * arb(0.19, 0.19)} if q else {})
 
 
-def _growth(monomial: Monomial) -> int:
-    return next((1 if part > 0 else -1 for part in monomial if part != 0), 0)
+def _outgrows(m: Monomial, n: Monomial) -> int:
+    return next((1 if part > 0 else -1 for part in _over(m, n) if part != 0), 0)
 
 
 class Approach:
@@ -101,18 +101,19 @@ class Approach:
         slope = q if k == 0 == p else p + q.max(0) / log if k == 0 else k + (p.max(0) + q.max(0) / log) / t
         first = [k * t, p * log, q * log.log()]
         if self.far is None:
-            return sum(first).exp().union(0) if slope < 0 else NAN
+            return sum(first, arb(0)).exp().union(0) if slope < 0 else NAN
         last = [k * self.far, p * self.far.log(), q * self.far.log().log()]
         if slope < 0:
-            return sum(first).exp().union(sum(last).exp())
-        return sum(map(arb.max, first, last)).exp().union(sum(map(arb.min, first, last)).exp())
+            return sum(first, arb(0)).exp().union(sum(last, arb(0)).exp())
+        most, least = (sum(map(pick, first, last), arb(0)) for pick in (arb.max, arb.min))
+        return most.exp().union(least.exp())
 
     def lead(self, expansion: Expansion) -> Monomial:
         """Return the monomial that dominates: in the limit, or at the near end of a finite stretch."""
         if not expansion:
             raise Unbounded
         if self.far is None:
-            return max(expansion, key=cmp_to_key(lambda m, n: _growth(_over(m, n))))
+            return max(expansion, key=cmp_to_key(_outgrows))
         logs = self.near, self.near.log(), self.near.log().log()
 
         def height(monomial: Monomial) -> arb:
@@ -216,7 +217,7 @@ class Approach:
         return self.sign(z) if z and not self.range(z).rad() < 1 and self.least_size(z) > 2 else 0
 
     def _far_logarithm(self, inner: Expr) -> Expansion | None:
-        """Expand the log of Phi(z) or of a modified Bessel function for large z, by their classical bounds."""
+        """Expand the log of Phi(z) or of a modified Bessel function for large z, by classical bounds."""
         if not isinstance(inner, Phi | sympy.besseli | sympy.besselk) or any(
             part.has(X) for part in inner.args[:-1]
         ):

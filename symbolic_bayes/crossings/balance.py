@@ -1,12 +1,12 @@
 """A sum of terms as a function on balls, scaled so that it neither overflows nor loses its sign."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import sympy
 from sympy import Expr
 
+from ..caching import cached_property
 from ..certified import arb, arb_poly, arb_series, ball_function, current_bits
 from ..certified.series import Ball, value_of
 from ..symbolic.quantities import ZERO, log, sign, to_ball

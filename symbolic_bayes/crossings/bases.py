@@ -17,7 +17,7 @@ EXP_X, LOG_X = sympy.exp(X), sympy.log(X)
 class InBase(NamedTuple):
     """logs[0] + logs[1]*log(B) + logs[2]*log(B)**2 + the sum of coefficient*B**p over ``powers``.
 
-    The base B is exp(x), x + a, a - x, (x - m)**2 + s, log(x) or -log(x).
+    The base B is exp(x), x + a, a - x, s + (x - m)**2, s - (x - m)**2, log(x) or -log(x).
     """
 
     base: Expr
@@ -53,6 +53,20 @@ def in_logarithm(exponent: Exponent) -> InBase | None:
     return None
 
 
+def in_parabola(exponent: Exponent) -> InBase | None:
+    """Rewrite a parabola plus c*log(x - a) + c*log(b - x) in the base (x - a)*(b - x), if they share an axis."""
+    if len(exponent.polynomial) != 3 or len(exponent.features) != 2 or not sign(exponent.polynomial[2]):
+        return None
+    (first, c), (second, other) = exponent.features.items()
+    if not (isinstance(first, sympy.log) and isinstance(second, sympy.log)):
+        return None
+    base = first.args[0] * second.args[0]
+    if (coefficients_of(base) or ())[2:] not in ((1,), (-1,)) or sign(c - other):
+        return None
+    line = _in_powers_of(base, list(exponent.polynomial))
+    return InBase(base, [(ONE, line[1])], [line[0], c, ZERO]) if line else None
+
+
 def in_base(exponent: Exponent, base: Expr | None = None) -> InBase | None:
     """Rewrite an exponent in the one base that all its features share; in ``base``, if that is given."""
     powers, logs = [], [ZERO, ZERO, ZERO]
@@ -83,8 +97,9 @@ def _in_powers_of(base: Expr, polynomial: list[Value]) -> list[Value] | None:
     if not square:  # x = slope*(B - offset), as slope is 1 or -1
         turned = [c * slope**k for k, c in enumerate(polynomial)]
         return shifted(turned, -offset)
-    if len(polynomial) == 3 and not sign(polynomial[1] - polynomial[2] * slope):
-        return [polynomial[0] - polynomial[2] * offset, polynomial[2]]
+    rate = polynomial[-1] * square[0]
+    if len(polynomial) == 3 and not sign(polynomial[1] - rate * slope):
+        return [polynomial[0] - rate * offset, rate]
     return None
 
 
@@ -101,9 +116,10 @@ def back_to_x(base: Expr, table: Signs) -> Signs:
     if not square:
         order = int(slope)
         return Table([slope * (point - offset) for point in table.points][::order], table.signs[::order])
-    centre = tidied(-slope / 2)
-    least = tidied(offset - centre * centre)
-    points, signs = restrict(table, least, INFINITY)
-    reaches = [sqrt(point - least) for point in points]
+    order = int(square[0])
+    centre = tidied(-order * slope / 2)
+    vertex = tidied(offset - order * centre * centre)
+    points, signs = restrict(table, *(vertex, order * INFINITY)[::order])
+    reaches, signs = [sqrt(order * (point - vertex)) for point in points][::order], signs[::order]
     left = Table([centre - reach for reach in reversed(reaches)], signs[::-1])
     return join([(-INFINITY, left), (centre, Table([centre + reach for reach in reaches], signs))])

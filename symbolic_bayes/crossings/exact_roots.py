@@ -23,7 +23,7 @@ class ExactRoots:
         self.orders: dict[Expr, int] = {}
 
     def order(self, point: Expr, bits: int) -> int:
-        """Return the multiplicity of an exact root, proved by its derivatives; 0 if it is not shown to be one."""
+        """Return the multiplicity of an exact root, proved by its derivatives; 0 if it is not shown."""
         if point not in self.orders:
             with precision(2 * bits + 128):
                 centre = enclose(point)

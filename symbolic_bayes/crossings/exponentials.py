@@ -1,4 +1,4 @@
-"""A sum of terms that is a polynomial in exp(k*x) or in x**k, as is a mixture of normals with one deviation."""
+"""A sum of terms that is a polynomial in exp(k*x) or in x**k, such as normals with one deviation."""
 
 from collections.abc import Sequence
 
@@ -33,4 +33,4 @@ def exponential_rule(terms: Sequence[Term]) -> Substituted | None:
     for degree, coefficient in zip(degrees, coefficients):
         sums[degree] = sums[degree] + coefficient if degree in sums else coefficient
     inner = polynomial_rule([sums.get(degree, ZERO) for degree in range(min(sums), max(sums) + 1)])
-    return inner and from_power(base, rate, inner)
+    return from_power(base, rate, inner) if inner else None

@@ -17,7 +17,7 @@ Side = Callable[[Expr], int]
 
 
 def factorise(product: Expr, side: Side) -> tuple[Expr, dict[Expr, Expr], Expr]:
-    """Return (constant, exponent, factor), the exponent as a map from features, 1 among them, to coefficients."""
+    """Return (constant, exponent, factor); the exponent maps features, 1 among them, to coefficients."""
     constant, exponent, factor = _apart(product, side)
     masks: dict[Expr, Expr] = {}
     flat = sympy.expand(_masked(exponent, side, masks), log=False, power_base=False, power_exp=False)

@@ -41,7 +41,7 @@ SIGMOIDS = {
     sympy.erf: lambda z: 2 * Phi(sympy.sqrt(2) * z) - 1,
     sympy.erfc: lambda z: 2 * Phi(-sympy.sqrt(2) * z),
 }
-REWRITES = {
+REWRITES: dict[Any, Callable[..., Expr]] = {
     sympy.cosh: lambda z: _exp(z) * (1 + _exp(-2 * z)) / 2,
     sympy.sech: lambda z: 2 * _exp(-z) / (1 + _exp(-2 * z)),
     sympy.sinh: lambda z: _exp(z) * (1 - _exp(-2 * z)) / 2,

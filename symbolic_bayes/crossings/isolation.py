@@ -93,7 +93,7 @@ class _Search:
         points: list[Value] = []
         for side in (-1, 1):
             last, beyond = self._last_post(start, side)
-            boxes = list(self._changes(*(start, last)[::side], side))
+            boxes = list(self._changes(start, last, side) if side > 0 else self._changes(last, start, side))
             brackets += [(to_fraction(left.x), to_fraction(right.x)) for left, right, _ in boxes]
             found = [self._root(left, right) if known is None else known for left, right, known in boxes]
             points += [*beyond, *found] if side < 0 else [*found, *beyond]
@@ -145,7 +145,8 @@ class _Search:
             return self._post(side * reach, (side * reach * 1.5).mid(), bits)
         bits = max(bits, 96 + magnitude(rough_ball(end)) + magnitude(reach))
         with precision(bits):
-            return self._post(*((to_ball(end) - side / (reach * k)).mid() for k in (1, 1.5)), bits)
+            inner, outer = ((to_ball(end) - side / (reach * k)).mid() for k in (1, 1.5))
+            return self._post(inner, outer, bits)
 
     def _last_post(self, start: _Post, side: int) -> tuple[_Post, list[Value]]:
         """Return the post at which boxes stop on one side, and the roots beyond it, ascending."""
@@ -263,7 +264,7 @@ class _Search:
         return False
 
     def _root(self, left: _Post, right: _Post) -> Value:
-        """Return the root in a bracket: a simple number if one provably solves the equation, else a ``Root``."""
+        """Return the root in a bracket: a simple number if one provably is it, else a ``Root``."""
         low, high = to_fraction(left.x), to_fraction(right.x)
         if low < 0 < high and self.exact.order(sympy.S.Zero, right.bits):
             return ZERO

@@ -3,7 +3,6 @@
 import hashlib
 import math
 from bisect import bisect
-from functools import cached_property
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -11,6 +10,7 @@ import numpy as np
 import sympy
 from sympy import Expr, Rational
 
+from ..caching import cached_property
 from ..certified import arb, current_bits, enclose, fmpq
 from ..errors import InvalidInput, Undecided
 from ..symbolic.nodes import Certified

@@ -30,7 +30,7 @@ def periodic_rule(expr: Expr, low: Value, high: Value) -> Periodic | None:
     """Solve expr = 0 on an interval, unless that has infinitely many roots."""
     top, bottom = expr.as_numer_denom()
     if bottom.has(X):
-        table = periodic_rule(bottom, low, high) if bottom.is_Add or bottom.is_Pow else None
+        table = periodic_rule(bottom, low, high)
         if table is None or table.points:
             return None
         expr = table.signs[0] * top

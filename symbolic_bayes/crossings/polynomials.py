@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cmp_to_key, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy
 from sympy import Expr
@@ -132,7 +132,7 @@ def _rational_roots(coefficients: Sequence[Value]) -> list[Value] | None:
     """Return the real roots of odd multiplicity, if the coefficients are fractions."""
     if Quantity in map(type, coefficients):
         return None
-    points = []
+    points: list[Value] = []
     for factor, multiplicity in fmpq_poly(list(coefficients)).numer().factor()[1]:
         if multiplicity % 2 == 0:
             continue
@@ -156,9 +156,23 @@ def _indexed_root(factor: fmpq_poly, index: int) -> Operation:
 @lru_cache(maxsize=1024)
 def coefficients_of(expr: Expr) -> tuple[Value, ...] | None:
     """Return the ascending coefficients of a polynomial in ``X``; None for anything else."""
+    if (quick := _rational_polynomial(expr)) is not None:
+        return tuple(quick.coeffs()) or (ZERO,)
     if not expr.is_polynomial(X) or degree_bound(expr) > 4 * MAX_DEGREE:
         return None
     return tuple(map(from_expr, reversed(sympy.Poly(expr, X).all_coeffs())))
+
+
+def _rational_polynomial(expr: Expr) -> fmpq_poly | None:
+    """Expand in flint, which is a hundred times quicker than ``Poly``, if every number is a fraction."""
+    if expr.is_Rational or expr == X:
+        return fmpq_poly([from_expr(expr)] if expr.is_Rational else [0, 1])
+    if not (expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer and 0 < expr.exp.p <= 4)):
+        return None
+    parts: list[Any] = [_rational_polynomial(part) for part in (expr.args[:1] if expr.is_Pow else expr.args)]
+    if any(part is None or part.degree() > MAX_DEGREE for part in parts):
+        return None
+    return parts[0] ** expr.exp.p if expr.is_Pow else sum(parts) if expr.is_Add else math.prod(parts)
 
 
 def degree_bound(expr: Expr) -> int:
@@ -182,7 +196,11 @@ def multiply(first: Sequence[Value], second: Sequence[Value]) -> list[Value]:
 def shifted(coefficients: Sequence[Value], shift: Value) -> list[Value]:
     """Return the coefficients of p(u + shift)."""
     return [
-        sum(math.prod([shift] * (n - k), start=c * math.comb(n, k)) for n, c in enumerate(coefficients) if n >= k)
+        sum(
+            math.prod([shift] * (n - k), start=c * math.comb(n, k))
+            for n, c in enumerate(coefficients)
+            if n >= k
+        )
         for k in range(len(coefficients))
     ]
 

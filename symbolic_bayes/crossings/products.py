@@ -1,4 +1,4 @@
-"""Products of powers of polynomials, in x or in exp(k*x): clear the denominators, and a polynomial is left."""
+"""Products of powers of polynomials, in x or in exp(k*x): clearing denominators leaves a polynomial."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -118,4 +118,4 @@ def _cleared(products: Sequence[Product], rate: Value | None) -> Cleared | None:
     inner = polynomial_rule([sum(column) for column in zip_longest(*padded, fillvalue=ZERO)])
     if inner is not None and rate is not None:
         inner = from_power(EXP_X, rate, inner)
-    return inner and Cleared(products, inner, inner.points, inner.signs)
+    return Cleared(products, inner, inner.points, inner.signs) if inner else None

@@ -9,7 +9,7 @@ from sympy import Expr
 from ..certified import arb
 from ..symbolic.forms import logarithm
 from ..symbolic.quantities import INFINITY, ZERO, Operation, Value, apply, exp, power, sign, tidied, to_expr
-from .bases import EXP_X, back_to_x, in_base, in_logarithm
+from .bases import EXP_X, back_to_x, in_base, in_logarithm, in_parabola
 from .lambert import lambert_rule
 from .polynomials import polynomial_rule, whole_multiples
 from .tables import Signs, Table, restrict
@@ -33,7 +33,7 @@ class Substituted(NamedTuple):
 
 def substitution_rule(ratio: Exponent) -> Substituted | None:
     """Solve a log ratio whose features share one base."""
-    if (form := in_base(ratio) or in_logarithm(ratio)) is None:
+    if (form := in_base(ratio) or in_logarithm(ratio) or in_parabola(ratio)) is None:
         return None
     base, powers, (constant, linear, square) = form
     if not powers:
@@ -53,7 +53,7 @@ def substitution_rule(ratio: Exponent) -> Substituted | None:
     unit, degrees = found
     terms = dict(zip(degrees, (coefficient for _, coefficient in powers))) | {0: constant}
     inner = polynomial_rule([terms.get(degree, ZERO) for degree in range(min(terms), max(terms) + 1)])
-    return inner and from_power(base, unit, inner)
+    return from_power(base, unit, inner) if inner else None
 
 
 def _short_logarithm(u: Expr) -> Expr:

@@ -11,6 +11,7 @@ from sympy import Expr, S
 from ..certified import arb, ball_function, converge, current_bits, precision
 from ..certified.quadrature import integrate
 from ..crossings.terms import Exponent, Kernel, Term, X, is_plain, shown
+from ..distributions.distribution import mass_of
 from ..distributions.tails import landmarks_between
 from ..distributions.typed import with_masses
 from ..errors import NoClosedForm, Undecided
@@ -78,7 +79,7 @@ def chernoff_bound(setting: Setting) -> Expr:
 
 
 def _in_exponent(setting: Setting) -> Expr:
-    """Return the integral as one formula in s. Each sign it rests on is linear in s, so two values settle it."""
+    """Return the integral as one formula in s. Its signs are linear in s, so two values settle them."""
     formulas = []
     for sample in (sympy.Rational(1, 1000003), sympy.Rational(1000002, 1000003)):
         with signs_at(EXPONENT, sample):
@@ -119,7 +120,11 @@ def _formula(setting: Setting, s: Value) -> Expr:
     parts = []
     for low, high, (null,), (other,) in cells:
         kernel = _blend(null, other, s, low, high)
-        mass = _sum(kernel) if setting.classes[0].discrete else to_expr(with_masses(kernel).mass(low, high))
+        mass = (
+            _sum(kernel)
+            if setting.classes[0].discrete
+            else to_expr(mass_of([Term(ONE, with_masses(kernel))], low, high))
+        )
         if mass is None or mass.has(Area):
             raise failure
         sizes = (to_expr(q * w * k.scale * k.norm) for q, (w, k) in zip(setting.priors, (null, other)))
@@ -169,7 +174,7 @@ def _sum(kernel: Kernel) -> Expr | None:
 
 
 class Bound(Constant):
-    """``Bound(setting, least)``: the integral at its least, or else at s = 1/2, by quadrature or summation."""
+    """``Bound(setting, least)``: the integral at its least, or else at s = 1/2, found numerically."""
 
     __slots__ = ()
 
@@ -200,7 +205,7 @@ def _integral(setting: Setting, s: arb) -> arb:
 
 
 def _minimum(function: Callable[[arb], arb]) -> arb:
-    """Return the least value on [0, 1] of a function with a convex logarithm, by Newton's method on differences."""
+    """Return the least value on [0, 1] of a function with a convex logarithm, by Newton's method."""
     bits = current_bits()
     step, low, high, s = arb(2) ** -(bits // 3), arb(0), arb(1), arb(0.5)
     for _ in range(bits):

@@ -124,7 +124,7 @@ def _area_of(detection: Expr) -> Expr | None:
 def trapezoids(masses: list[list[Value]]) -> Value:
     """Return the area for stretches, each of one level, from their masses under the two classes."""
     masses = [pair for pair in masses if sign(pair[0]) or sign(pair[1])]
-    masses.sort(key=cmp_to_key(lambda a, b: sign(a[0] * b[1] - b[0] * a[1])))
+    masses.sort(key=lambda pair: cmp_to_key(compare)(pair[0] / total(pair)))
     height, areas = ZERO, []
     for width, rise in masses:
         areas.append(width * (height + rise / 2))

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, cmp_to_key
+from functools import cmp_to_key
 from itertools import pairwise
 
+from ..caching import cached_property
 from ..crossings.solver import solve
 from ..crossings.terms import Term, overlay, size_ratio
 from ..errors import Undecided
@@ -96,10 +97,12 @@ def flat_levels(setting: Setting) -> list[Value]:
 
 def disagreement(fewer: Rule, more: Rule) -> list[Stretch]:
     """Return where one rule gives an alarm and a stricter one does not, within the support of the null."""
-    marks = [(edge, rule, said) for rule in (fewer, more) for edge, said in zip(rule.edges, rule.alarms)]
+    marks: list[tuple[Value, Rule | None, bool]] = [
+        (edge, rule, said) for rule in (fewer, more) for edge, said in zip(rule.edges, rule.alarms)
+    ]
     points, cells = overlay(fewer.setting.classes[0].terms)
     marks += [(point, None, bool(cell)) for point, cell in zip(points, cells)]
-    marks.sort(key=cmp_to_key(lambda a, b: compare(a[0], b[0])))
+    marks.sort(key=lambda mark: cmp_to_key(compare)(mark[0]))
     state, found, start = {}, [], -INFINITY
     for (_, rule, said), (end, _, _) in pairwise([*marks, (INFINITY, None, False)]):
         state[rule] = said
@@ -111,7 +114,7 @@ def disagreement(fewer: Rule, more: Rule) -> list[Stretch]:
 
 
 def level_between(fewer: Rule, more: Rule) -> Value | None:
-    """For discrete classes, return the ratio at a value on which two rules disagree; None if there is none."""
+    """For discrete classes, return the ratio at a value on which two rules disagree, if there is one."""
     if not (stretches := disagreement(fewer, more)):
         return None
     low, high = stretches[len(stretches) // 2]

@@ -1,13 +1,14 @@
 """Detection for two multivariate normals: in formulas, or from the law of their log ratio."""
 
 import math
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 import sympy
 from sympy import Expr, S
 
+from ..caching import cached_property
 from ..certified import arb, converge, current_bits, fmpq, precision, to_fraction
 from ..certified.roots import Bracket
 from ..errors import InvalidInput, Undecided

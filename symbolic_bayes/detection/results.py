@@ -16,7 +16,7 @@ ALPHA = sympy.Symbol("alpha", positive=True)
 
 @dataclass(frozen=True, repr=False)
 class Test:
-    """Decide for the second class where f1/f0 > ``threshold``, and with ``tie_probability`` where they are equal.
+    """Decide for the second class where f1/f0 > ``threshold``, and on a tie with ``tie_probability``.
 
     ``regions`` maps each label to where it is decided for certain, so it leaves out ``tie_region``.
     ``miss`` is 1 - ``detection``, in a form that keeps its digits when it is tiny.

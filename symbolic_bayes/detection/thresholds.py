@@ -105,7 +105,7 @@ def _bracket(setting: Setting, goal: Goal) -> tuple[Any, fmpq]:
         near, step = near + side * step, 2 * step
         if step > MAX_LOG_LEVEL:
             raise Undecided("the threshold of this test is beyond reach")
-    return (near, near + side * step)[::side]  # type: ignore[return-value]
+    return (near, near + side * step)[::side]
 
 
 def _as_set(
@@ -204,7 +204,7 @@ def _search(setting: Setting, goal: Goal, low: fmpq, high: fmpq) -> Bracket:
 
 
 def _between(setting: Setting, goal: Goal, low: fmpq, high: fmpq) -> dict[str, Any]:
-    """Return the test where the ratio is not flat: in formulas if a rule gives the boundaries at every level."""
+    """Return the test where the ratio is not flat: in formulas if a rule gives its boundaries."""
     search = _search(setting, goal, low, high)
     with precision(48):
         search.ball()
@@ -239,7 +239,7 @@ def _readings(rule: Rule) -> list[Value]:
 
 
 class AtThreshold(Constant):
-    """A number of a test whose threshold has no formula. Each moves one way with the level, which encloses it."""
+    """A number of a test whose threshold has no formula. It is monotone in the level, so enclosed."""
 
     __slots__ = ()
 
@@ -262,7 +262,7 @@ def in_symbols(setting: Setting, goal: Goal) -> dict[str, Any]:
     symbols = setting.free_symbols | (set() if goal.size is None else goal.size.free_symbols)
     failure = no_closed_form(symbols, "this test has no closed form")
 
-    def job(scope: Scope) -> dict[str, Any]:
+    def job(scope: Scope) -> dict[Any, Any]:
         special, level = setting.subs(scope.values), scope.values[t]
         cells = list(common_cells(special))
         if special.classes[0].discrete or any(not null or not other for *_, null, other in cells):
@@ -276,7 +276,7 @@ def in_symbols(setting: Setting, goal: Goal) -> dict[str, Any]:
         size = goal.size if goal.size is None else goal.size.xreplace(scope.values)
         if (solution := Goal(size).solve(rule, unknown)) is None:
             raise failure
-        fields = _written(rule, _with_value(unknown, solution))
+        fields: dict[Any, Any] = _written(rule, _with_value(unknown, solution))
         fields |= dict(enumerate(fields.pop("regions").values()))
         return {name: scope.restored(value) for name, value in fields.items()}
 

@@ -107,7 +107,7 @@ def _on_the_line(problem: Any) -> Iterator[Block]:
     yield ["error", *(part for f in formulas if readable(f) for part in (" = ", f)), " ≈ ", value]
     yield from _risk(problem)
     if not problem.proved:
-        yield "The list of boundaries is not proved complete. Any others lie where there is too little mass to matter."
+        yield "The boundaries are not proved complete. Any others lie where too little mass is left."
 
 
 def _risk(problem: Any) -> Iterator[Block]:

@@ -94,7 +94,8 @@ def html_of(blocks: Sequence[Block]) -> str:
         )
 
     return "\n".join(
-        f"<table><thead>{row('th', block.header)}</thead><tbody>{''.join(row('td', r) for r in block.rows)}</tbody></table>"
+        f"<table><thead>{row('th', block.header)}</thead>"
+        f"<tbody>{''.join(row('td', r) for r in block.rows)}</tbody></table>"
         if isinstance(block, Table)
         else f"<p>{_marked_up(block)}</p>"
         for block in blocks

@@ -7,11 +7,11 @@ import sympy
 from sympy import Expr, S, gamma, oo, pi
 from sympy.simplify.fu import TR8
 
-from ..crossings.bases import EXP_X, in_base
+from ..crossings.bases import EXP_X, LOG_X, in_base, in_logarithm
 from ..crossings.polynomials import MAX_DEGREE, coefficients_of, degree_bound
-from ..crossings.terms import Kernel, X
+from ..crossings.terms import Exponent, Kernel, X
 from ..symbolic.forms import build, exponential, power, substitute
-from ..symbolic.quantities import ZERO, Value, from_expr, less, sign, to_expr
+from ..symbolic.quantities import ONE, ZERO, Value, from_expr, less, sign, to_expr
 from ..symbolic.special import BetaI, GammaP, GammaQ, Phi
 from ..symbolic.tidying import tidy
 
@@ -38,7 +38,9 @@ class Antiderivative(NamedTuple):
 
 def antiderivative(kernel: Kernel) -> Antiderivative | None:
     """Return the integral of exp(exponent)*factor, if a rule knows it."""
-    rules = (_one_base, _two_bases, _student, _elementary, _binomial) if kernel.factor == 1 else (_elementary,)
+    rules = (
+        (_one_base, _two_bases, _student, _elementary, _binomial) if kernel.factor == 1 else (_elementary,)
+    )
     return next(filter(None, (rule(kernel) for rule in rules)), None)
 
 
@@ -71,9 +73,10 @@ def _normal(c: Expr, b: Expr, a: Expr, u: Expr) -> Antiderivative:
 
 
 def _one_base(kernel: Kernel) -> Antiderivative | None:
-    """Powers, generalised gammas and lognormals, in a base that is a line or exp(x)."""
+    """Powers, generalised gammas and lognormals, in a base that is a line, exp(x) or log(x)."""
     pure = not kernel.exponent.features and len(kernel.exponent.polynomial) > 3
     form = in_base(kernel.exponent, _distance(kernel, middle_of(kernel)) if pure else None)
+    form = form or in_logarithm(kernel.exponent.minus(Exponent([ZERO], {LOG_X: -ONE})))  # dx = x*d(log x)
     if form is None or (form.base != EXP_X and degree_bound(form.base) > 1):
         return None
     base, (c, n, square) = form.base, map(to_expr, form.logs)
@@ -93,7 +96,7 @@ def _one_base(kernel: Kernel) -> Antiderivative | None:
     shape = tidy(n / p)
     if _sign(rate) <= 0 or _sign(shape) <= 0:
         return None
-    if p == 1 and shape in (2, 3) and base not in (X, EXP_X):
+    if p == 1 and shape in (2, 3) and base != X and base.is_polynomial(X):
         return None  # a short polynomial reads better
     z, order = rate * power(base, p), _sign(p)
     whole = exponential(c) * build(gamma, shape) * power(rate, -shape) / (order * p)
@@ -103,12 +106,14 @@ def _one_base(kernel: Kernel) -> Antiderivative | None:
 
 def _from_base(found: Antiderivative, base: Expr) -> Antiderivative:
     """Turn the points of an integral in B into points in x, and its tails round if B falls."""
-    slope = S.One if base == EXP_X else base.diff(X)
+    slope = S.One if base == EXP_X else base.diff(X).subs(X, 1)
     inverse: Callable[[Expr], Expr] = lambda b: slope * (b - base.subs(X, 0))  # noqa: E731
     if base == EXP_X:
         inverse = lambda b: -oo if b == 0 else sympy.log(b)  # noqa: E731
+    elif base.has(LOG_X):
+        inverse = lambda b: sympy.exp(slope * b)  # noqa: E731
     centre, *ends = (point if point is None else inverse(point) for point in found[3:])
-    return Antiderivative(*found[:2][::slope], found.whole, centre, *ends[::slope])
+    return Antiderivative._make([*found[:2][::slope], found.whole, centre, *ends[::slope]])
 
 
 def _logarithms(kernel: Kernel) -> dict[Expr, Expr] | None:
@@ -153,7 +158,9 @@ def _binomial(kernel: Kernel) -> Antiderivative | None:
     constant, n, *higher = (*map(to_expr, kernel.exponent.polynomial), S.Zero)
     if not powers or any(map(_sign, higher)):
         return None
-    base = EXP_X if any(part.has(X) for f in powers for part in f.atoms(sympy.exp)) else _distance(kernel, ZERO)
+    base = (
+        EXP_X if any(part.has(X) for f in powers for part in f.atoms(sympy.exp)) else _distance(kernel, ZERO)
+    )
     if base is None or (base != EXP_X and _sign(n)):
         return None
     if base != EXP_X:

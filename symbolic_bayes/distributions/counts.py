@@ -1,10 +1,9 @@
 """A discrete class given by a formula."""
 
-from functools import cached_property
-
 import sympy
 from sympy import S
 
+from ..caching import cached_property
 from ..certified import arb, ball_function, precision
 from ..crossings.formulas import signs_of, terms_of
 from ..crossings.terms import Term, X
@@ -71,7 +70,8 @@ class Series(Density):
                 if not running < 1.000001 or last < running * arb(10) ** -70:
                     break
         raise InvalidInput(
-            f"the first {k + 1 - least} values of {self.expr} add up to {running.str(12, radius=False)}, not 1; "
+            f"the first {k + 1 - least} values of {self.expr} "
+            f"add up to {running.str(12, radius=False)}, not 1; "
             "correct it, or use Categorical"
         )
 

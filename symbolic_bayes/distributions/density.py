@@ -2,12 +2,12 @@
 
 import copy
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 from typing import Any
 
 import sympy
 from sympy import Expr, S, Symbol
 
+from ..caching import cached_property
 from ..certified import precision
 from ..crossings.terms import Term, X
 from ..errors import InvalidInput
@@ -53,7 +53,7 @@ def guess_variables(symbols: Iterable[Symbol]) -> tuple[Symbol, ...] | None:
 
 
 class Density(Distribution):
-    """Any formula, in one variable or several. It is 0 outside ``support``, a SymPy set or a (low, high) pair.
+    """Any formula, in one variable or several. It is 0 outside ``support``: a SymPy set, or two ends.
 
     A support of integers makes the class discrete.
 
@@ -70,7 +70,7 @@ class Density(Distribution):
             support = sympy.Interval(*(exact(end, "an end of the support", infinite=True) for end in support))
         if support is not None and not isinstance(support, sympy.Set):
             raise InvalidInput(f"support must be a SymPy set such as Interval(0, oo), not {support!r:.80}")
-        self.support = support if support is None else without_floats(support)
+        self.support: Any = support if support is None else without_floats(support)
         integers = sympy.Range | sympy.FiniteSet | type(S.Naturals) | type(S.Integers)
         self.discrete = isinstance(support, integers)
 
@@ -147,7 +147,8 @@ class Density(Distribution):
             raise InvalidInput(f"{self.expr} has no mass; a density must be positive somewhere")
         if not (self.normalize or is_nearly_one(whole)):
             raise InvalidInput(
-                f"{self.expr} has mass {short(whole)}, not 1; correct it or its support, or pass normalize=True"
+                f"{self.expr} has mass {short(whole)}, not 1; "
+                "correct it or its support, or pass normalize=True"
             )
         return [Term(weight / whole, kernel) for weight, kernel in self.raw_terms]
 

@@ -2,12 +2,12 @@
 
 import bisect
 from collections.abc import Mapping
-from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
 from sympy import Eq, Expr, S, Symbol, binomial, exp, factorial, oo
 
+from ..caching import cached_property
 from ..crossings.terms import Term
 from ..errors import InvalidInput
 from ..symbolic.forms import piecewise, substitute
@@ -38,6 +38,18 @@ class Bernoulli(Family):
 
     def law(self, x: Expr) -> Law:
         return Law((0, 1), self.p**x * (1 - self.p) ** (1 - x), 1 - self.p, self.p, 1)
+
+    @property
+    def probabilities(self) -> dict[int, Expr]:
+        """The chance of each value."""
+        return {0: 1 - self.p, 1: self.p}
+
+    def constraints(self) -> list[tuple[Expr, bool]]:
+        return Categorical(self.probabilities).constraints()
+
+    def _terms(self) -> list[Term]:
+        """A symbol gets a term for each value, so that the formulas hold at p = 0 and p = 1 too."""
+        return Categorical(self.probabilities).terms if self.free_symbols else super()._terms()
 
 
 class Binomial(Family):

@@ -2,12 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import Any
 
 import sympy
 from sympy import Expr, Symbol
 
+from ..caching import cached_property
 from ..certified import arb
 from ..crossings.formulas import REWRITES
 from ..crossings.terms import Term

@@ -182,6 +182,7 @@ class _Piece:
             rewritten(law.density, REWRITES), lambda base: -1 if base.subs(X, high) == 0 else 1
         )
         assert factor == 1
+        constant = sympy.powsimp(constant, combine="exp")
         rational = [
             part
             for part in sympy.Mul.make_args(constant)
@@ -220,7 +221,10 @@ class _Piece:
         known = dict(zip(self.parameters, family.parameters))
         features = {X**k: coefficient for k, coefficient in enumerate(exponent.polynomial)}
         for template, coefficient in exponent.features.items():
-            feature = template.xreplace(known)
+            if isinstance(template, sympy.log) and (inner := template.args[0].xreplace(known)).is_Add:
+                feature = sympy.log(inner, evaluate=False)  # SymPy takes 2 ms to find nothing to do
+            else:
+                feature = template.xreplace(known)
             features[feature] = features.get(feature, ZERO) + coefficient
         return exponent_of(features)
 

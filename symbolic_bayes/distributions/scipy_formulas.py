@@ -1,4 +1,4 @@
-"""The families of scipy.stats beyond the catalogue: a standard density in shapes a, b, c, and its two ends."""
+"""The families of scipy.stats beyond the catalogue: a density in shapes a, b, c, and its two ends."""
 
 _BELL = "exp(-x^2/2)/sqrt(2*pi)"
 FORMULAS = {
@@ -17,7 +17,7 @@ FORMULAS = {
     "gengamma": "abs(b)*x^(a*b-1)*exp(-x^b)/gamma(a), 0, oo",
     "gennorm": "a*exp(-abs(x)^a)/(2*gamma(1/a)), -oo, oo",
     "genlogistic": "a*exp(-x)/(1+exp(-x))^(a+1), -oo, oo",
-    "genpareto": "piecewise(a = 0, exp(-x), (1+a*x)^(-1-1/piecewise(a = 0, 1, a))), 0, piecewise(a < 0, -1/a, oo)",
+    "genpareto": "piecewise(a=0, exp(-x), (1+a*x)^(-1-1/piecewise(a=0, 1, a))), 0, piecewise(a<0, -1/a, oo)",
     "gompertz": "a*exp(x - a*(exp(x) - 1)), 0, oo",
     "gumbel_l": "exp(x - exp(x)), -oo, oo",
     "halfcauchy": "2/(pi*(1+x^2)), 0, oo",

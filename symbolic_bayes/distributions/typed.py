@@ -43,7 +43,8 @@ def typed_terms(expr: Expr, low: Value, high: Value) -> list[Term]:
         for (start, stop), side in zip(pairwise([low, *points, high]), signs):
             if side < 0:
                 raise InvalidInput(
-                    f"{expr} is negative for {short(start)} < x < {short(stop)}; correct it, or give it a support"
+                    f"{expr} is negative for {short(start)} < x < {short(stop)}; "
+                    "correct it, or give it a support"
                 )
     return terms
 

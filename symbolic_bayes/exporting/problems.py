@@ -2,12 +2,12 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
 from typing import Any
 
 import sympy
 from sympy import Add, Expr, Function, S, Tuple
 
+from ..caching import cached_property
 from ..certified import precision
 from ..errors import NoClosedForm, Undecided
 from ..problem import Problem
@@ -19,7 +19,7 @@ from ..symbolic.quantities import BASE_BITS, to_expr
 from ..univariate.rendering import closed_on_left, point_expr
 from .doubles import Doubles
 from .programs import by_densities, by_thresholds
-from .rule import Definition, Rule, equation, largest, rule_of
+from .rule import Definition, Rule, equation, largest
 
 MAX_PARAMETERS = 3  # with three classes or more, further parameters multiply the cases past any use
 
@@ -31,7 +31,6 @@ def _shortened(expr: Expr, digits: int) -> Expr:
     return expr.xreplace({number: number.evalf(digits) for number in long})
 
 
-@rule_of.register(Problem)
 class BayesRule(Rule):
     """Writes out what the problem has solved."""
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import combinations
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 import sympy
 from sympy import Expr, S, Symbol
 
+from ..caching import cached_property
 from ..errors import InvalidInput
 from ..genetic.search import generator
 from ..regression.linear import LinearSystem, Solution

@@ -1,10 +1,11 @@
 """Classify arrays of points in the log domain, a block at a time."""
 
 from collections.abc import Iterator
-from functools import cached_property, cmp_to_key
+from functools import cmp_to_key
 
 import numpy as np
 
+from ..caching import cached_property
 from ..certified import precision
 from ..errors import InvalidInput
 from ..setting import Setting

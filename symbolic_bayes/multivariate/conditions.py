@@ -1,13 +1,13 @@
 """The regions and g_max, written out as SymPy conditions."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import sympy
 from sympy import Add, And, Expr, Not, Or, S, Symbol
 
+from ..caching import cached_property
 from ..symbolic import forms
 from ..symbolic.quantities import Value, to_expr
 from . import matrices

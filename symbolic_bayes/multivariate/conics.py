@@ -3,11 +3,12 @@
 import bisect
 import itertools
 import math
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from ..caching import cached_property
 from ..certified import NAN, arb, precision
 from ..errors import InvalidInput, Undecided
 from ..symbolic.containers import Points

@@ -6,13 +6,14 @@ and in the plane its ``bumps``, which say where the mass lies.
 
 import itertools
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, partial, reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 import sympy
 from sympy import Expr, S, Symbol
 
+from ..caching import cached_property
 from ..crossings.terms import X
 from ..distributions.density import Density
 from ..distributions.mixtures import Mixture

@@ -5,12 +5,13 @@ loser comes close.
 """
 
 import itertools
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import sympy
 
+from ..caching import cached_property
 from ..errors import Undecided
 from .arithmetic import Arithmetic
 from .arrangement import Slice

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 import sympy
 from sympy import Expr, ImmutableMatrix, Symbol
 
+from ..caching import cached_property
 from ..certified import precision
 from ..errors import InvalidInput
 from ..symbolic import forms

@@ -1,13 +1,14 @@
 """Two normal classes in any dimension. Whatever the loss, the rule cuts the log likelihood ratio."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 import sympy
 from sympy import Expr
 
+from ..caching import cached_property
 from ..certified import arb, precision
 from ..symbolic import forms
 from ..symbolic.quantities import (

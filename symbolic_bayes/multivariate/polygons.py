@@ -2,13 +2,14 @@
 
 import math
 from collections import Counter
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 import sympy
 from sympy import Expr, S
 
+from ..caching import cached_property
 from ..certified import arb, converge, current_bits, precision
 from ..symbolic import forms
 from ..symbolic.containers import Points

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import sympy
 from sympy import Eq, Expr, ImmutableMatrix, Symbol
 
+from ..caching import cached_property
 from ..errors import InvalidInput, NoClosedForm
 from ..symbolic import forms
 from ..symbolic.numbers import exact, without_floats

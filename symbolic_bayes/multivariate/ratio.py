@@ -1,13 +1,14 @@
 """The log likelihood ratio of two normal classes, which is a quadratic form in normal variables."""
 
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 import sympy
 from sympy import Expr, S
 
+from ..caching import cached_property
 from ..certified import arb, converge, current_bits, precision
 from ..symbolic.quantities import (
     Value,

@@ -1,13 +1,14 @@
 """Which decision is best where, and what every route to a probability has in common."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 import sympy
 from sympy import Expr
 
+from ..caching import cached_property
 from ..certified import arb, precision
 from ..errors import Undecided
 from ..setting import Setting

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from ..caching import cached_property
 from ..certified import arb, precision
 from ..errors import Undecided
 from ..symbolic.quantities import no_closed_form, symbols_in

@@ -1,9 +1,9 @@
 """A side of a convex polygon, in exact values."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
+from ..caching import cached_property
 from ..certified import precision
 from ..symbolic.quantities import (
     ZERO,

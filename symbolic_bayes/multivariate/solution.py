@@ -5,13 +5,13 @@ import itertools
 import math
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import sympy
 from sympy import Expr, Float
 
+from ..caching import cached_property
 from ..certified import bits_for, precision, to_float
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..pointwise import boundary_equation

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import sympy
 from sympy import Add, Expr, Mul, S, Symbol
 
+from ..caching import cached_property
 from ..errors import InvalidInput
 from ..symbolic.forms import substitute
 from ..symbolic.numbers import exact
@@ -26,7 +26,7 @@ class Model:
     formula: Expr
     response: Expr
     parameters: tuple[Symbol, ...]
-    variables: tuple[Symbol, ...]  # the columns in the formula
+    variables: tuple[Symbol, ...]  # the columns in the formula, in the table's order
 
     @property
     def columns(self) -> tuple[Symbol, ...]:
@@ -102,7 +102,7 @@ def read_model(model: Any, response: Any, columns: Sequence[str]) -> Model:
         )
     if not variables and len(parameters) > 1:
         raise InvalidInput(f"the model {formula} uses none of the columns {listing}; check their spelling")
-    return Model(formula, response, parameters, in_order(variables))
+    return Model(formula, response, parameters, tuple(sorted(variables, key=lambda x: columns.index(x.name))))
 
 
 def _read(text: Any, columns: Sequence[str]) -> Any:

@@ -4,12 +4,12 @@ import html
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from sympy import Expr, Float, ImmutableMatrix, Mul, S
 
+from ..caching import cached_property
 from ..errors import InvalidInput
 from ..genetic.program import Program
 from ..symbolic.forms import build
@@ -171,7 +171,10 @@ class Fit:
         return self.solution.history
 
     def predict(self, data: Any) -> Any:
-        """Return the fitted response at new rows, or at one point. Columns are matched by name."""
+        """Return the fitted response at new rows, or at one point.
+
+        Columns are matched by name. Unnamed ones are the model's variables, in the order of the fitted table.
+        """
         table = read_table(data, self.model.variables or None)
         values = self._linearised(table, MAX_INFLATION)[0].astype(float)
         return float(values[0]) if table.single else values

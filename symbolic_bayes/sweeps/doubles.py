@@ -39,10 +39,11 @@ class Evaluator:
 
     def _evaluate(self, expr: Expr) -> Rough:
         if expr.is_number:
-            value = np.float64(float(expr))
+            value: Any = np.float64(float(expr))
             return Rough(value, 0.0 if expr.is_Integer and abs(value) < 2**53 else EPSILON * abs(value))
         if isinstance(expr, sympy.Piecewise):
-            value = radius = np.nan
+            radius: Any = np.nan
+            value = np.nan
             for branch, condition in reversed(expr.args):
                 truth, part = self.truth(condition), self(branch)
                 value = np.where(truth == 1, part.value, np.where(truth == 0, value, np.nan))

@@ -125,7 +125,7 @@ def logarithm(argument: Expr) -> Expr:
 
 
 def split_logarithm(expr: Expr, positive: bool = False) -> Expr:
-    """Return the log of a density as a sum. Whole powers are split off only if their bases are ``positive``."""
+    """Return the log of a density as a sum. Whole powers are split only if their bases are ``positive``."""
     if isinstance(expr, sympy.Piecewise):
         return piecewise((split_logarithm(value, positive), condition) for value, condition in expr.args)
     if expr == 0:

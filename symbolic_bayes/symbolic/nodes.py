@@ -9,7 +9,6 @@ from sympy import AtomicExpr, Expr, Float, Rational, Symbol
 from sympy.printing.precedence import PRECEDENCE
 
 from ..certified import (
-    NAN,
     NotFinite,
     arb,
     ball_function,
@@ -25,7 +24,7 @@ from ..certified.roots import Bracket
 
 
 def is_unreal(expr: Expr) -> bool:
-    """Whether an expression is undefined or not real. SymPy alone also says so of the log of a number near 1."""
+    """Whether an expression is undefined or not real. SymPy also says so of a log of nearly 1."""
     if expr.has(sympy.nan, sympy.zoo):
         return True
     if expr.is_extended_real is not False:
@@ -35,7 +34,7 @@ def is_unreal(expr: Expr) -> bool:
 
 
 def _or_zero(ball: arb) -> arb:
-    """Count as 0 a term whose exponent alone has a thousand digits, so that the sum it stands in can be found."""
+    """Count as 0 a term whose exponent alone has a thousand digits, so that its sum can be found."""
     return arb(0) if ball.contains(0) and ball.rad().log() < -(10**1000) else ball
 
 
@@ -151,6 +150,7 @@ class Root(Constant):
     """
 
     __slots__ = ("bracket",)
+    bracket: Bracket | None
 
     def __new__(cls, equation: Expr, variable: Symbol, low: Any, high: Any) -> "Root":
         self: Any = super().__new__(cls, equation, variable, Rational(low), Rational(high))
@@ -193,7 +193,9 @@ class Area(Constant):
         if max(known, default=0) < bits:
             density, variable, *points = self.parts
             with precision(bits):
-                known[bits] = integrate(ball_function(density, [variable]), [ball_function(p, []) for p in points])
+                known[bits] = integrate(
+                    ball_function(density, [variable]), [ball_function(p, []) for p in points]
+                )
         return known[max(known)]
 
     def _shown(self) -> Expr:

@@ -27,8 +27,8 @@ TYPOGRAPHY = str.maketrans(
     {"−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!=", "∞": " oo "}
     | {"²": "^2", "³": "^3", "√": " sqrt", "\ufeff": "", "\u200b": ""}
 )
-# Maple's "g1 := x -> ...;" around the formula itself
-DRESSING = re.compile(r"^\s*(?:\w+(?:\[\d+\]|\([\w, ]+\))?\s*:=)?\s*(?:(?:\w+|\([\w, ]+\))\s*->)?")
+# Maple's "> g1 := x -> ...; # a comment" around the formula itself
+DRESSING = re.compile(r"^[\s>]*(?:\w+(?:\[\d+\])?(?:\([\w, ]+\))?\s*:=)?\s*(?:(?:\w+|\([\w, ]+\))\s*->)?|#.*")
 COMPARISONS = {
     "<": sympy.Lt,
     "<=": sympy.Le,
@@ -57,7 +57,10 @@ def parse(text: str, constructors: Mapping[str, Callable[..., Any]] | None = Non
     """
     if len(text) > MAX_LENGTH:
         raise InvalidInput(f"the text has {len(text)} characters, and the limit is {MAX_LENGTH}; use SymPy")
-    parser = _Parser(DRESSING.sub("", text.translate(TYPOGRAPHY)).rstrip().rstrip(";:"), constructors or {})
+    parser = _Parser(
+        DRESSING.sub("", text.translate(TYPOGRAPHY).replace("`if`", "ifelse")).rstrip().rstrip(";:"),
+        constructors or {},
+    )
     try:
         result = parser.item()
     except InvalidInput:

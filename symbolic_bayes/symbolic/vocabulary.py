@@ -56,6 +56,7 @@ _ALIASES = {
     "lgamma": "loggamma",
     "pow": "power",
     "where": "piecewise",
+    "ifelse": "piecewise",
     **{f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "cot", "sinh", "cosh", "tanh")},
 }
 # Looked up in lower case, so that GAMMA, BesselI and Beta all work.
@@ -72,6 +73,9 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "log2": partial(_log, base=2),
     "log1p": lambda z: sympy.log(1 + z),
     "expm1": lambda z: sympy.exp(z) - 1,
+    "surd": lambda z, n: power(z, 1 / n) if n.is_even else sympy.sign(z) * power(abs(z), 1 / n),
+    "evalf": lambda z, digits=None: z,
+    "unapply": lambda z, *variables: z,
     "rational": lambda p, q=1: p / q,
 }
 FUNCTIONS |= {alias: FUNCTIONS[name] for alias, name in _ALIASES.items()}

@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache, reduce
+from typing import Any
 
 import numpy as np
 import sympy
 from numpy.typing import NDArray
 from sympy import Expr
 
+from ..caching import cached_property
 from ..certified import NAN, arb, ball_function, precision
 from ..crossings.terms import Term, X
 from ..errors import InvalidInput
@@ -152,7 +154,7 @@ class Classifier:
         ]
         if sum(not height.is_finite for height in heights) == 1:
             return [float(not height.is_finite) for height in heights]
-        whole = sum(heights)
+        whole = sympy.Add(*heights)
         return [float(height / whole) if whole.is_positive else math.nan for height in heights]
 
 
@@ -183,15 +185,15 @@ class _LogTerm:
         self.features = [(to_double(c), _in_numpy(feature)) for feature, c in features.items() if sign(c)]
 
     def at(self, x: Doubles) -> tuple[Doubles, Doubles]:
-        """Return the log, NaN where it overflowed and -inf off the support, and a bound on its rounding error."""
+        """Return the log, NaN on overflow and -inf off the support, and a bound on its rounding error."""
         shifted = x - self.centre if self.centre else x
-        parts = [
+        parts: Any = [
             c * shifted**k if k else np.full_like(x, c) for k, c in enumerate(self.polynomial) if c or not k
         ]
         parts += [c * feature(x) for c, feature in self.features]
         if self.kernel.factor != 1:
             parts.append(np.log(_in_numpy(self.kernel.factor)(x)))
-        value, slack = sum(parts), 4e-16 * sum(map(np.abs, parts))
+        value, slack = reduce(np.add, parts), 4e-16 * reduce(np.add, map(np.abs, parts))
         value = value + 0 * value
         if math.isinf(self.low) and math.isinf(self.high):
             return value, slack

@@ -124,15 +124,10 @@ class Envelope:
     def _cross(self, first: Piece, second: Piece) -> Crossing:
         low = second.low if less(first.low, second.low) else first.low
         high = second.high if less(second.high, first.high) else first.high
-        if self.discrete:
-            ends = (
-                end if type(end) is float else end - margin for end, margin in ((low, SLIVER), (high, HALF))
-            )
-            equation = solve(first.terms, second.terms, *ends, self.depth)  # type: ignore[call-arg]
-            table = _on_integers(equation.rule)
-        else:
-            equation = solve(first.terms, second.terms, low, high, self.depth)
-            table = equation.rule
+        start = low - SLIVER if self.discrete and type(low) is not float else low
+        stop = high - HALF if self.discrete and type(high) is not float else high
+        equation = solve(first.terms, second.terms, start, stop, self.depth)
+        table = _on_integers(equation.rule) if self.discrete else equation.rule
         crossing = Crossing(first, second, low, high, equation, table)
         if self.keep_all:
             self.crossings.append(crossing)

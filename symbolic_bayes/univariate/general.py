@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, NoReturn
 
 import sympy
 from sympy import Expr
 
+from ..caching import cached_property
+from ..distributions.discrete import Bernoulli, Categorical
 from ..errors import NoClosedForm
 from ..setting import Setting
 from ..symbolic.forms import piecewise
@@ -20,6 +21,17 @@ from .solution import Case, case_of
 from .splitting import Scope, constraints_of, split
 
 
+def _with_safe_ends(envelope: Expr) -> Expr:
+    """Keep ``subs`` from raising where the boundary of a case that does not hold is undefined."""
+    envelope = with_stand_ins(envelope)
+    if not isinstance(envelope, sympy.Piecewise):
+        return envelope
+    return piecewise(
+        (value, end.func(end.lhs, Compared(end.rhs), evaluate=False) if end.is_Relational else end)
+        for value, end in envelope.args
+    )
+
+
 class GeneralSolution:
     """Has the members of ``Solution``, each right for every admissible value of the symbols."""
 
@@ -27,7 +39,7 @@ class GeneralSolution:
         self.setting = setting
 
     def split(self, job: Callable[[Partition, Scope], Any]) -> Any:
-        """Run a job on the partition of each case. Its symbols go back to the user's by ``scope.restored``."""
+        """Run a job on the partition of each case. ``scope.restored`` gives the user's symbols back."""
         setting = self.setting
         constraints = constraints_of(setting.classes, setting.priors)
 
@@ -78,6 +90,12 @@ class GeneralSolution:
 
     @cached_property
     def error(self) -> Expr:
+        setting = self.setting
+        tables = all(isinstance(part, Bernoulli | Categorical) for part in setting.classes)
+        if tables and len(setting.classes) == 2 and setting.loss is None and setting.reject is None:
+            first, second = (part.probabilities for part in setting.classes)
+            q, r = map(to_expr, setting.priors)
+            return sympy.Add(*(sympy.Min(q * first[k], r * second[k]) for k in first if k in second))
         return self._formula(mapped(self._tree, lambda case: case.error))
 
     @cached_property
@@ -125,7 +143,7 @@ class GeneralSolution:
         tree = self.split(
             lambda partition, scope: scope.restored(envelope_formula(partition.top, x, partition))
         )
-        *branches, (last, _) = ((with_stand_ins(value), case) for value, case in leaves(merged(tree)))
+        *branches, (last, _) = ((_with_safe_ends(value), case) for value, case in leaves(merged(tree)))
         return piecewise([*branches, (last, sympy.true)]) if branches else last
 
     def _needs_numbers(self, *arguments: Any) -> NoReturn:

@@ -114,7 +114,23 @@ class Knowledge:
             return self.judge(base.args[0] - 1)
         if isinstance(base, sympy.LambertW):
             return Verdict(NEGATIVE) if len(base.args) > 1 else self.judge(base.args[0])
-        return self._with_floor(base) or self._with_radical(base) or self._by_facts(base)
+        rules = self._with_floor, self._with_powers, self._with_radical
+        return next(filter(None, (rule(base) for rule in rules)), None) or self._by_facts(base)
+
+    def _with_powers(self, base: Expr) -> Verdict | None:
+        """exp(z) - 1 has the sign of z, and a**c - b**c that of c*log(a/b)."""
+        if not base.is_Add or len(base.args) != 2:
+            return None
+        (first, above), (second, below) = sorted(
+            (term.as_coeff_Mul() for term in base.args), key=lambda pair: -pair[0]
+        )
+        if (first, second) != (1, -1):
+            return None
+        powers = [factor.as_base_exp() for factor in Mul.make_args(above / below)]
+        if not all(part.is_positive and exponent.free_symbols for part, exponent in powers):
+            return None
+        logarithm = tidy(Add(*(exponent * sympy.log(part) for part, exponent in powers)))
+        return self.judge(logarithm) if not logarithm.has(sympy.log) or not logarithm.is_Add else None
 
     def _with_floor(self, base: Expr) -> Verdict | None:
         """floor(r) + n, for a whole n, is positive if r + n >= 1 and negative if r + n < 0."""

@@ -24,8 +24,17 @@ RELATIONS = {
 }
 
 
+def _without_root(power: Expr) -> Expr:
+    """Write (u**(1/c)/a)**c as u/a**c."""
+    for factor in sympy.Mul.make_args(power.base):
+        if factor.is_Pow and factor.exp * power.exp == 1:
+            return factor.base * (power.base / factor) ** power.exp
+    return power
+
+
 def polished(expr: Expr) -> Expr:
     """Shorten a sum of masses in symbols, inside its functions and out."""
+    expr = expr.replace(lambda part: part.is_Pow and bool(part.exp.free_symbols), _without_root)
     expr = expr.replace(lambda part: isinstance(part, Tail), lambda part: part.func(*map(tidy, part.args)))
     expr = expr.replace(sympy.exp, lambda z: shortest(exponential(sympy.expand_mul(z)), sympy.exp(tidy(z))))
     expr = expr.replace(  # every base here is positive, which SymPy cannot always see

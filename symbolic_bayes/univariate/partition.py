@@ -1,8 +1,8 @@
 """The decision on each cell of the line, and the masses that follow from it."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
 
+from ..caching import cached_property
 from ..certified import arb
 from ..crossings.solver import DEPTH
 from ..crossings.terms import Term
@@ -25,7 +25,9 @@ class Partition:
         self.setting, self.depth = setting, depth
         self.discrete = setting.classes[0].discrete
         pairs = zip(setting.classes, setting.priors)
-        self.weighted = [part.weighted(prior) if sign(prior) else [] for part, prior in pairs]
+        self.weighted: list[list[Term]] = [
+            part.weighted(prior) if sign(prior) else [] for part, prior in pairs
+        ]
         self.envelope = Envelope(self._scores(), self.discrete, depth)
         self.edges: list[Value] = [-INFINITY]
         self.owners: list[int | None] = []
@@ -98,7 +100,7 @@ class Partition:
         return self.setting.classes[place].mass(low, high)
 
     def error_by(self, mass: Mass) -> Value:
-        """Return the chance of naming a wrong class, as a sum of losing masses; 1 - integral(g_max) cancels."""
+        """Return the chance of naming a wrong class, as a sum of losing masses."""
         return total(
             [
                 prior * total([mass(place, low, high) for low, high in self.losing(place)])

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from functools import cached_property
 from operator import attrgetter, methodcaller
 from typing import Any, NamedTuple
 
 import sympy
 from sympy import Expr, Float, S
 
+from ..caching import cached_property
 from ..certified import arb, bits_for, current_bits, precision, to_float
 from ..errors import Undecided
 from ..setting import Setting
@@ -26,7 +26,7 @@ ERROR, RISK = attrgetter("error"), attrgetter("risk")
 
 @dataclass(frozen=True)
 class Case:
-    """The answer where ``condition`` holds. ``named_error`` is the error in the ``names`` of the boundaries."""
+    """The answer where ``condition`` holds. ``named_error`` is in the ``names`` of the boundaries."""
 
     condition: Any
     boundaries: Points
@@ -76,7 +76,7 @@ class Solution:
         return not self.partition.envelope.unproved
 
     def enclose(self, job: Job, bits: int) -> arb:
-        """Return a number to so many bits, searching further out if what was left unsearched could touch them."""
+        """Return a number to so many bits, searching further while what is unsearched could touch them."""
         with precision(BASE_BITS):
             partition = self.partition
             if self.proved:

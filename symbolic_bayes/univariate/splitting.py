@@ -67,7 +67,7 @@ def solve_linear(
 
 
 class Split(NamedTuple):
-    """A question in the user's symbols, and what follows from each set of its signs: a result or a ``Split``."""
+    """A question in the user's symbols, and for each set of its signs a result or a ``Split``."""
 
     question: Expr
     branches: Sequence[tuple[Signs, Any]]
@@ -90,7 +90,7 @@ def constraints_of(classes: Iterable[Any], priors: Iterable[Value] = ()) -> list
 def split(
     symbols: Iterable[Symbol], constraints: Iterable[tuple[Expr, bool]], job: Callable[[Scope], Any]
 ) -> Any:
-    """Return the job's result, or a ``Split``. A case in which the job finds its input invalid is left out."""
+    """Return the job's result, or a ``Split``. A case whose input is invalid is left out."""
     kept = ("positive", "nonnegative", "negative", "nonpositive", "nonzero", "integer")
     values = {
         s: Dummy(s.name, real=True, **{k: True for k in kept if getattr(s, f"is_{k}")}) for s in symbols

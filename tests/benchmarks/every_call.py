@@ -1,4 +1,4 @@
-"""CPU seconds and peak memory of each public call on a fresh problem: python tests/benchmarks/every_call.py."""
+"""CPU seconds and peak memory of each call on a fresh problem: python tests/benchmarks/every_call.py."""
 
 import io
 import random

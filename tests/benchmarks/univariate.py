@@ -9,6 +9,7 @@ import statistics
 import sys
 import time
 import warnings
+from functools import partial
 
 import mpmath
 import numpy as np
@@ -17,6 +18,11 @@ from scipy import integrate
 
 import symbolic_bayes as sb
 
+
+def log_gamma(power, scale, constant, t):
+    return power * math.log(t) - t / scale - constant
+
+
 # Log densities on plain floats, as a user of quad would write them, and the range to integrate over.
 LOG_DENSITIES = {
     sb.Normal: (
@@ -24,7 +30,7 @@ LOG_DENSITIES = {
         -math.inf,
     ),
     sb.Gamma: (
-        lambda k, s: lambda t, c=math.lgamma(k) + k * math.log(s): (k - 1) * math.log(t) - t / s - c,
+        lambda k, s: partial(log_gamma, k - 1, s, math.lgamma(k) + k * math.log(s)),
         0,
     ),
     sb.Weibull: (lambda s, k: lambda t: math.log(k / s) + (k - 1) * math.log(t / s) - (t / s) ** k, 0),
@@ -73,7 +79,7 @@ def race(name, rng, families, peer, digits=15, runs=25):
         results.append((mine, theirs, -math.log10(abs(float(rough / value - 1)) + 10.0**-digits)))
     mine, theirs, right = map(statistics.median, zip(*results[1:]))
     print(
-        f"{name:44}{mine * 1e3:9.2f} ms{theirs * 1e3:9.2f} ms{theirs / mine:7.1f}x   peer's digits {right:.0f}"
+        f"{name:44}{mine * 1e3:9.2f} ms{theirs * 1e3:9.2f} ms{theirs / mine:7.1f}x   peer digits {right:.0f}"
     )
 
 
@@ -98,9 +104,8 @@ def main(seed=0):
         lambda: np.argmax([-(((points - m) / s) ** 2) / 2 - math.log(s) for m, s in seven], axis=0)
     )
     print(f"classify 1e6 points: {mine * 1e3:.0f} ms, NumPy argmax {theirs * 1e3:.0f} ms")
-    print(
-        f"two symbolic normals: {timed(lambda: sb.Problem(['Normal(a, b)', 'Normal(c, d)'], ['q', '1-q']).error)[0]:.2f} s"
-    )
+    general = sb.Problem(["Normal(a, b)", "Normal(c, d)"], ["q", "1 - q"])
+    print(f"two symbolic normals: {timed(lambda: general.error)[0]:.2f} s")
 
 
 if __name__ == "__main__":
