@@ -2,6 +2,8 @@
 
 import ast
 import math
+import subprocess
+import sys
 from functools import cache
 
 import numpy as np
@@ -12,7 +14,6 @@ from hypothesis import strategies as st
 from running import LANGUAGES, places, run
 
 import symbolic_bayes as sb
-from symbolic_bayes.exporting.rule import Rule, rule_of
 
 every_language = pytest.mark.parametrize("language", LANGUAGES)
 AWKWARD = ['a_b & 5% "*/\n#', "nhóm Một ??/", "it's \\", "(* %{ *)\r\u2028"]
@@ -40,6 +41,7 @@ NUMERIC = {
         ["Mixture([Normal(-2, 1), Normal(2, 1)])", "Normal(0, 1)"], loss=[[0, 1], [5, 0]]
     ),
     "many": lambda: sb.Problem([sb.Normal(k / 7, 1) for k in range(150)]),
+    "overflow": lambda: sb.Problem([sb.LogNormal(0, 1), sb.LogNormal(1, 0.999)]),
     "one-winner": lambda: sb.Problem([sb.Normal(0, 1), sb.Normal(0, 1)], [0.2, 0.8]),
     "endless": lambda: sb.Problem(
         [f"exp(-x^2/2)*(1 + {wave}/2)/sqrt(2*pi)" for wave in ("sin(3*x)", "sin(2*x)*cos(sqrt(2)*x)")]
@@ -47,7 +49,7 @@ NUMERIC = {
 }
 
 
-@cases(NUMERIC, "labels gaps discrete many endless")
+@cases(NUMERIC, "labels gaps discrete many endless overflow")
 def test_numeric_rules_agree_to_the_last_bit(name, language, tmp_path):
     problem = NUMERIC[name]()
     ends = problem.solution.classifier.thresholds
@@ -74,6 +76,10 @@ CLOSED = {
         + [(5, ABOVE), (3 + 1e-13, 1), (400, 2)],
     ),
     "shapes": ({"classes": ["Gamma(a, 1)", "Gamma(b, 1)"]}, [(2, 7), (4.3, 4.3 + 1e-14), (900, 800)]),
+    "lognormals": (
+        {"classes": ["LogNormal(0, 1)", "LogNormal(a, b)"]},
+        [(2, 1.5), (1, ABOVE), (1, BELOW), (-1, 1 + 1e-9), (0, BELOW), (1, 1), (1, 0.99)],
+    ),
     "betas": ({"classes": ["Beta(a, 2)", "Beta(b, 2)"]}, [(2, 7), (1.7, 1.7 + 1e-14)]),
     "rates": ({"classes": ["Exponential(a)", "Exponential(b)"]}, [(1, 2), (0.3, 0.3 + 1e-16), (2, 2)]),
     "rayleigh": ({"classes": ["Rayleigh(a)", "Rayleigh(b)"]}, [(1, 2), (3, 3 - 1e-15)]),
@@ -124,7 +130,7 @@ def test_parameters_are_arguments(name, language, tmp_path):
     assert run(problem, language, tmp_path, points, settings) == [places(each, points) for each in fixed]
 
 
-@cases(CLOSED, "normals lambert count-tie")
+@cases(CLOSED, "normals lambert count-tie lognormals")
 def test_boundaries_keep_their_digits_next_to_degenerate_values(name, language, tmp_path):
     problem, settings, fixed = solved(name)
     found = run(problem, language, tmp_path, [0], settings, boundaries=True)
@@ -208,18 +214,6 @@ def test_parameters_in_several_dimensions(language, tmp_path):
     assert found == [places(problem.subs(values), points), [-1] * 50]
 
 
-@every_language
-def test_another_kind_of_result_needs_only_its_scores(language, tmp_path):
-    class Nearest(tuple):
-        pass
-
-    x = sympy.Symbol("x")
-    rule_of.register(
-        Nearest, lambda centres: Rule(centres, [x], [-((x - centre) ** 2) for centre in centres])
-    )
-    assert run(Nearest([0, 2, 6]), language, tmp_path, [-1, 1, 1.5, 5]) == [[0, 0, 1, 2]]
-
-
 def test_python_needs_only_math():
     nodes = ast.walk(ast.parse(sb.export(solved("lambert")[0], "Python")))
     assert [node.module for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)] == ["math"]
@@ -229,7 +223,13 @@ def test_what_cannot_be_exported_is_named():
     problem = NUMERIC["labels"]()
     with pytest.raises(sb.InvalidInput, match="'fortran'; choose one of python, c"):
         sb.export(problem, "fortran")
-    with pytest.raises(sb.InvalidInput, match="cannot export Normal"):
+    with pytest.raises(sb.InvalidInput, match="but got Normal"):
         sb.export(sb.Normal(0, 1), "c")
     with pytest.raises(sb.InvalidInput, match="no form for besselk"):
         sb.export(sb.Problem(["besselk(0, abs(x))/pi", "Normal(m, 1)"]), "c")
+
+
+def test_a_problem_is_exported_without_loading_learning():
+    code = "import sys, symbolic_bayes as sb; sb.export(sb.Problem(['Normal(0, 1)', 'Normal(2, 3)']), 'c'); "
+    code += "print('symbolic_bayes.learning' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"

@@ -14,6 +14,7 @@ import sympy
 from running import places
 
 import symbolic_bayes as sb
+from symbolic_bayes.learning import linear_discriminant
 
 AWKWARD = ['a_b & 5% "*/\n# $', "(* nhóm Một *) \\end{align*}"]
 UNIT = "MultivariateNormal([0, 0], [[1, 0], [0, 1]])"
@@ -30,6 +31,8 @@ PROBLEMS = {
         [("3/2", "3/10", 2), (1, "1/2", -1), (2, "1/100", 0)],
     ),
     "general-lambert": ({"classes": ["Gamma(a, 1)", "Gamma(2, 2)"]}, [(5,), ("1/2",), (2,)]),
+    "general-exp": ({"classes": ["LogNormal(0, 1)", "LogNormal(a, b)"]}, [(1, 2), (1, 1)]),
+    "far": ({"classes": ["LogNormal(0, 1)", "LogNormal(1, 0.99)"]}, [()]),
     "general-loss": ({"classes": ["Poisson(1)", "Poisson(4)"], "loss": [[0, 1], ["L", 0]]}, [(3,)]),
     "open": ({"classes": ["Normal(m, 1)", "Logistic(0, 1)"], "reject": 0.4}, [(2,)]),
     "plane": ({"classes": [UNIT, "MultivariateNormal([1, 2], [[2, 0.5], [0.5, 1]])"]}, [()]),
@@ -229,6 +232,15 @@ def test_read_back(name, language):
             assert math.isclose(names[g_max](mp.mpf(3), *numbers), problem.g_max.subs(problem.x, 3))
         if "risk" in names:
             assert math.isclose(names["risk"](*numbers), problem.risk)
+
+
+@pytest.mark.parametrize("language", ["maple", "mathematica"])
+@pytest.mark.parametrize("scheme", ["pairwise", "one-vs-rest"])
+def test_discriminants_are_read_back(scheme, language):
+    rng, labels = np.random.default_rng(0), np.arange(30) % 3
+    rule = linear_discriminant((rng.normal(size=(30, 2)) + np.eye(3, 2)[labels]).round(2), labels, scheme)
+    classify, points = Reader(sb.export(rule, language), language).names["classify"], rng.normal(size=(20, 2))
+    assert [classify(*map(mp.mpf, x)) for x in points.tolist()] == rule.classify(points).tolist()
 
 
 def test_names_that_the_systems_have_taken_are_changed():

@@ -1,15 +1,13 @@
 """Derivations, pictures and exports of searches, regressions and discriminants."""
 
-import runpy
 import shutil
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
 import sympy
-from matplotlib import pyplot
 from matplotlib.figure import Figure
+from running import LANGUAGES, run
 from sklearn import datasets
 
 import symbolic_bayes as sb
@@ -59,8 +57,8 @@ def test_the_printed_normal_equations_give_the_fit():
 @pytest.mark.parametrize("name", ["through", "curve", "strip"])
 def test_the_document_compiles(name, tmp_path):
     (tmp_path / "lesson.tex").write_text(sb.explain(RESULTS[name]()).latex())
-    run = subprocess.run(["pdflatex", "-halt-on-error", "lesson.tex"], cwd=tmp_path, capture_output=True)
-    assert run.returncode == 0, run.stdout[-500:]
+    done = subprocess.run(["pdflatex", "-halt-on-error", "lesson.tex"], cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0, done.stdout[-500:]
 
 
 def test_pictures_hold_the_residuals_and_the_history():
@@ -71,15 +69,12 @@ def test_pictures_hold_the_residuals_and_the_history():
     assert drawn(best).lines[0].get_ydata().tolist() == best.history.tolist()
 
 
-@pytest.mark.parametrize("scheme", ["pairwise", "one-vs-rest"])
-@pytest.mark.parametrize("solver", ["exact", "genetic"])
-def test_exported_python_classifies_alike(scheme, solver):
-    rule, code = linear_discriminant(IRIS, SPECIES, scheme, solver), {}
-    exec(sb.export(rule, "python"), code)
+@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize(("scheme", "solver"), [("pairwise", "exact"), ("one-vs-rest", "genetic")])
+def test_exported_discriminants_classify_alike(scheme, solver, language, tmp_path):
+    rule = linear_discriminant(IRIS, SPECIES, scheme, solver)
     points = np.random.default_rng(0).normal(3, 3, (300, 4))
-    assert [code["classify"](point) for point in points.tolist()] == rule.classify(points).tolist()
-    for language in ("c", "octave", "r", "maple", "mathematica"):
-        assert "classify" in sb.export(rule, language)
+    assert run(rule, language, tmp_path, points) == [rule.classify(points).tolist()]
     assert "sepal width" in sb.export(rule, "latex")
 
 
@@ -87,17 +82,3 @@ def test_an_exported_point_on_the_plane_goes_to_the_first_class():
     code = {}
     exec(sb.export(linear_discriminant([0.1, 0.2, 0.4, 0.5], [0, 0, 1, 1]), "python"), code)
     assert [code["classify"](x) for x in (0.3, 0.3000001)] == [0, 1]
-
-
-@pytest.mark.parametrize(
-    ("name", "claim"),
-    [
-        ("genetic_search", "hybrid 0.0"),
-        ("regression", "fractions: 1\n"),
-        ("least_squares_discriminants", "147 of 150"),
-    ],
-)
-def test_the_lessons_run(name, claim, capsys):
-    runpy.run_path(str(Path(__file__).parents[1] / "worked_examples" / f"{name}.py"))
-    pyplot.close("all")
-    assert claim in capsys.readouterr().out

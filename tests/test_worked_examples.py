@@ -18,6 +18,9 @@ PRINTED = {
     "exponentials_and_betas": "(1, 2, 1) (2, 1, 2)",
     "conics": "parallel lines, error 0.3387\nintersecting lines",
     "fukunaga": "0.018006300657",
+    "genetic_search": "hybrid 0.0",
+    "regression": "fractions: 1\n",
+    "least_squares_discriminants": "147 of 150",
 }
 
 

@@ -3,12 +3,13 @@
 from typing import Any
 
 from ..errors import InvalidInput
-from . import discriminants, problems  # noqa: F401  (each registers its kind of result with rule_of)
+from ..problem import Problem
 from .algebra import SYSTEMS
 from .doubles import Doubles
 from .languages import PROGRAMMING
 from .names import legal_names, quoted
-from .rule import Rule, rule_of
+from .problems import BayesRule
+from .rule import Rule
 
 __all__ = ["export"]
 LANGUAGES = (*PROGRAMMING, *SYSTEMS, "latex")
@@ -30,7 +31,7 @@ def export(result: Any, language: str) -> str:
     name = str(language).strip().lower()
     if (name := ALIASES.get(name, name)) not in LANGUAGES:
         raise InvalidInput(f"cannot export to {language!r:.40}; choose one of {', '.join(LANGUAGES)}")
-    rule = rule_of(result)
+    rule = _rule_of(result)
     if name == "latex":
         lines = " \\\\\n".join(rule.equations())
         body = ["{\\allowdisplaybreaks", "\\begin{align*}", lines, "\\end{align*}}"]
@@ -41,6 +42,16 @@ def export(result: Any, language: str) -> str:
     names = legal_names(rule.parameters, PROGRAMMING[name].is_free)
     source = "\n".join(rule.program(Doubles(names, rule.variables)))
     return PROGRAMMING[name](source).text(rule.notes() + _coordinates(rule) + _renamed(names))
+
+
+def _rule_of(result: Any) -> Rule:
+    if isinstance(result, Problem):
+        return BayesRule(result)
+    from .discriminants import Largest, LinearDiscriminant, Voting  # slow to load, with all of learning
+
+    if not isinstance(result, LinearDiscriminant):
+        raise InvalidInput(f"export takes a Problem or a LinearDiscriminant, but got {type(result).__name__}")
+    return Voting(result) if result.scheme == "pairwise" else Largest(result)
 
 
 def _coordinates(rule: Rule) -> list[str]:

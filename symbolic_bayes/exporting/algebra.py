@@ -24,6 +24,7 @@ _FUNCTIONS = {
     **{f"bessel{kind}": (f"Bessel{kind.upper()}",) * 2 for kind in "ijky"},
     **dict.fromkeys(["Max", "max"], ("max", "Max")),
     "Min": ("min", "Min"),
+    "Exp": ("exp", "Exp"),
     "log": ("ln", "Log"),
     "sqrt": ("sqrt", "Sqrt"),
     "Abs": ("abs", "Abs"),

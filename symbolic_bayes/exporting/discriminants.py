@@ -10,7 +10,7 @@ from ..symbolic.forms import piecewise
 from ..symbolic.numbers import exact
 from ..symbolic.printing import latex_text
 from .doubles import Doubles
-from .rule import TIE, Definition, Rule, equation, rule_of
+from .rule import TIE, Definition, Rule, equation
 
 TITLE = "A least-squares linear discriminant"
 
@@ -76,8 +76,3 @@ class Largest(Rule):
 def _exact(rule: LinearDiscriminant) -> list[Expr]:
     terms = (S.One, *rule.variables)
     return [Add(*(exact(w) * term for w, term in zip(weights, terms))) for weights in rule.weights.values()]
-
-
-@rule_of.register
-def _(rule: LinearDiscriminant) -> Rule:
-    return Voting(rule) if rule.scheme == "pairwise" else Largest(rule)

@@ -7,7 +7,7 @@ import sympy
 from sympy import Add, Expr, Function, Mul, S
 
 from ..crossings.formulas import REWRITES, SIGMOIDS
-from ..symbolic.forms import piecewise
+from ..symbolic.forms import Exp, piecewise
 from ..symbolic.special import Phi
 
 
@@ -31,8 +31,11 @@ def log_sum(weights: Sequence[Any], logs: Sequence[Expr]) -> Expr:
 
 def unguarded(expr: Any) -> Any:
     """Return an expression without the nodes that keep SymPy's own arithmetic right."""
-    return expr.replace(
+    plain = expr.replace(
         lambda part: isinstance(part, Expr) and hasattr(part, "unguarded"), lambda p: p.unguarded()
+    )
+    return plain.replace(
+        lambda part: isinstance(part, Exp) and part.free_symbols, lambda p: sympy.exp(*p.args, evaluate=False)
     )
 
 

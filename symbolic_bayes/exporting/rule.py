@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Hashable, Sequence
-from functools import singledispatch
 from typing import Any, NamedTuple
 
 import sympy
 from sympy import Expr, Function, Symbol
 
-from ..errors import InvalidInput
 from ..setting import REJECT
 from ..symbolic.forms import piecewise
 from ..symbolic.printing import latex, latex_text
@@ -103,9 +101,3 @@ def equation(name: str, value: Expr, sign: str = "=") -> list[str]:
 def largest(values: Sequence[Expr]) -> Expr:
     """Return the maximum, without SymPy's slow comparison of each pair."""
     return values[0] if len(values) == 1 else Function("max")(*values)
-
-
-@singledispatch
-def rule_of(result: Any) -> Rule:
-    """Return the rule of a result. Each kind of result registers itself here."""
-    raise InvalidInput(f"cannot export {type(result).__name__}; give export a Problem or a fitted rule")

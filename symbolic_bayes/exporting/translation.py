@@ -62,7 +62,7 @@ class Language:
         }
         self.own = {node.name: node for node in nodes if isinstance(node, ast.FunctionDef)}
         self.functions: dict[str, ast.FunctionDef] = {}  # each after those that it calls
-        self.mentioned: set[str] = set()
+        self.mentioned = {name for table in self.tables.values() for name in names_in(table)}
         for node in self.own.values():
             self._gather(node)
 
