@@ -236,3 +236,15 @@ def test_a_derivation_on_the_line_loads_no_heavy_package():
     )
     code += "print({'scipy', 'sklearn', 'matplotlib', 'pandas'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+
+
+def test_a_derivation_has_the_cases_of_its_problem_and_no_others():
+    problem = sb.Problem(["LogNormal(0, 1)", "LogNormal(1, b)"])
+    worked = [step for step in sb.explain(problem).steps if step.title.startswith("Case")]
+    assert len(worked) == len(problem.cases) == 3
+    assert sorted(len(step.math.atoms(sympy.Integral)) for step in worked) == [2, 3, 3]
+
+
+def test_a_word_with_an_underscore_is_no_subscript():
+    page = sb.explain(sb.Problem(["Normal(mu_1, 1)", "Normal(mean_weight, 1)"])).latex()
+    assert r"\mu_{1}" in page and "mean_{weight}" not in page

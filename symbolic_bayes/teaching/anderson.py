@@ -144,7 +144,7 @@ def _law(statistic: AndersonStatistic) -> Iterator[Step]:
         "A difference of chi-squares",
         [
             "Scale y and z to unit variance. Their sum and their difference are then independent, and the "
-            "scalar product Q of y and z is a difference of two noncentral chi-squares (John, 1961):",
+            "scalar product Q of y and z is a difference of two noncentral chi-squares:",
             Formula(Q, "=", [side * w * chi(size, s) ** 2 for w, s, side in zip(weights, shifts, (1, -1))]),
             *numbers,
             *["With K known, W is Q."] * statistic.is_known,
@@ -155,8 +155,8 @@ def _law(statistic: AndersonStatistic) -> Iterator[Step]:
         return
     blocks: list[Block] = [
         say(
-            "The inverse of S stretches y by an independent chi-square, and turns it by an angle %s "
-            "(Bowker, 1961). Given %s = %s,",
+            "The inverse of S stretches y by an independent chi-square, and turns it by an angle %s. "
+            "Given %s = %s,",
             *(psi, k, sympy.cos(psi)),
         ),
         Formula(W, "=", nu * Symbol("Q_k") / (k * chi(nu - size + 1) ** 2)),

@@ -11,7 +11,7 @@ from ..learning.discriminants import LinearDiscriminant
 from ..regression.results import rounded
 from .lesson import Lesson
 from .model import Block, Formula, Label, Step, Table
-from .regression import MAX_SHOWN, data_table, general_equations, how_solved, normal_equations
+from .regression import MAX_SHOWN, MISFIT, data_table, general_equations, how_solved, normal_equations
 
 MAX_FUNCTIONS = 6
 
@@ -29,8 +29,8 @@ def lesson(rule: LinearDiscriminant) -> Lesson:
     targets = "+1 in the first class and −1 in the second" if pairwise else "1 in the class and 0 elsewhere"
     method = [
         f"Ask g to be near a target z, which is {targets}. Let A have a row for each sample "
-        f"{'of the two classes' if pairwise else 'of any class'}: a 1, then its coordinates. "
-        "The squared length of Aw − z is least where its gradient is zero:",
+        f"{'of the two classes' if pairwise else 'of any class'}: a 1, then its coordinates.",
+        ["The squared length of ", MISFIT, " is least where its gradient is zero:"],
         general_equations(),
         how_solved(next(iter(rule.solutions.values()))),
     ]

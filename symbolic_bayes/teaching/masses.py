@@ -38,9 +38,9 @@ def losses(sketch: Sketch, place: int) -> Iterator[tuple[Value, Value]]:
     start = reduce(lambda a, b: b if less(b, a) else a, (kernel.low for _, kernel in terms))
     stop = reduce(lambda a, b: b if less(a, b) else a, (kernel.high for _, kernel in terms))
     for low, high in sketch.partition.losing(place):
-        low, high = start if less(low, start) else low, stop if less(stop, high) else high
-        if less(low, high):
-            yield low, high
+        # Two roots are never compared: with symbols, that would split a case in two for nothing.
+        if less(start, high) and less(low, stop):
+            yield start if less(low, start) else low, stop if less(stop, high) else high
 
 
 def _lost(sketch: Sketch, place: int, low: Value, high: Value) -> Value:

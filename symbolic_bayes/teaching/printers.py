@@ -1,5 +1,6 @@
 """Print formulas as they stand on a blackboard: weights in front, √(2π) whole, and b − a for −a + b."""
 
+import re
 from typing import Any
 
 import sympy
@@ -11,7 +12,7 @@ from sympy.printing.str import StrPrinter
 from ..certified import arb
 from ..display.tables import plain
 from ..symbolic.nodes import Constant
-from ..symbolic.printing import latex
+from ..symbolic.printing import latex, latex_text
 from ..symbolic.special import Guarded, Tail
 
 
@@ -79,6 +80,9 @@ class _Text(_Blackboard, StrPrinter):
 
 class _Latex(_Blackboard, LatexPrinter):
     def _print_Symbol(self, symbol: sympy.Symbol, style: str = "plain") -> str:
+        head, _, tail = symbol.name.partition("_")
+        if tail and symbol.name.isidentifier() and len(head) > 2 and sympy.latex(sympy.Symbol(head)) == head:
+            return rf"\,{latex_text(symbol.name)}"  # sepal_length is a name, and mu_1 has a subscript
         return latex(symbol) if symbol.name.isidentifier() else rf"\left[{latex(symbol)}\right]"
 
     def _print_Mul(self, expr: Mul) -> str:
@@ -95,6 +99,9 @@ class _Latex(_Blackboard, LatexPrinter):
         weight += r" \cdot" * inner[0].isdigit()
         return rf"\left({weight}\right) {inner}" if front.is_Add else f"{weight} {inner}"
 
+    def _print_Transpose(self, expr: Any) -> str:
+        """SymPy would put each weight of a sum of vectors in brackets."""
+        return re.sub(r"\\left\((\\frac\{\d+\}\{\d+\})\\right\)", r"\1", super()._print_Transpose(expr))
 
     def _print_ExpBase(self, expr: Expr, exp: str | None = None) -> str:
         if exp is None and _is_tall(expr):

@@ -17,6 +17,8 @@ from .notation import abridged, listed
 
 MAX_SHOWN = 8  # the most unknowns whose equations are written out
 RSS = Symbol("RSS")
+A, W, Z = MatrixSymbol("A", 3, 2), MatrixSymbol("w", 2, 1), MatrixSymbol("z", 3, 1)  # only the letters show
+MISFIT = A * W - Z
 
 
 def lesson(fit: Fit) -> Lesson:
@@ -49,9 +51,7 @@ def data_table(table: Samples, classes: Sequence[object] = ()) -> Table:
 
 def general_equations() -> Formula:
     """Return the normal equations of the matrix A, the unknowns w and the targets z."""
-    n, k = 3, 2  # any shape: only the letters are shown
-    design, unknowns, targets = MatrixSymbol("A", n, k), MatrixSymbol("w", k, 1), MatrixSymbol("z", n, 1)
-    return Formula(design.T * design * unknowns, "=", design.T * targets)
+    return Formula(A.T * A * W, "=", A.T * Z)
 
 
 def normal_equations(solution: Solution, unknowns: Sequence[Symbol]) -> Iterator[Block]:
@@ -100,7 +100,7 @@ def _linear(fit: Fit) -> Iterator[Step]:
             model.response - terms.get(S.One, 0),
             ". The residual sum of squares",
         ]
-        + [" is the squared length of Aw − z. It is least where its gradient is zero:"],
+        + [" is the squared length of ", MISFIT, ". It is least where its gradient is zero:"],
         general_equations(),
         "For these data:",
         *normal_equations(fit.solution, model.parameters),

@@ -32,10 +32,10 @@ def error_steps(problem: Problem, names: Notation) -> Iterator[Step]:
         method = list(_method(group.formula_route, [names.index(i) for i in group.members], names))
         error = problem.error
         value = None if problem.parameters else problem.error_value(DIGITS)
-    except NoClosedForm as reason:
-        yield Step("The error", [f"There is no formula: {reason}."])
-        return
-    except Undecided:
+    except (NoClosedForm, Undecided) as reason:
+        if problem.parameters:
+            yield Step("The error", [f"There is no formula: {reason}."])
+            return
         words = "These classes reduce to no line or plane, so the error is estimated by simulation."
         yield Step("The error", [words, *_simulated(problem)[1]], task)
         return
