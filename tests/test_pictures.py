@@ -181,3 +181,17 @@ def test_settings_are_left_as_found():
     before = dict(matplotlib.rcParams)
     pyplot.close(sb.plot(PAIR).figure)
     assert dict(matplotlib.rcParams) == before
+
+
+@pytest.mark.parametrize("options", [{}, {"reject": 0.2}, {"model": sb.Laplace}])
+@pytest.mark.parametrize("size", [1, 3])
+def test_a_fitted_error_is_called_optimistic_beside_the_real_rows(size, options):
+    labels = np.repeat([0, 1], 15)
+    rows = np.random.default_rng(0).normal(size=(30, size)) + labels[:, None]
+    ax = drawn(learning.fit(rows, labels, **options))
+    assert "optimistic" in ax.get_title() and len(ax.collections[-1].get_offsets()) == 15
+
+
+@pytest.mark.parametrize(("sd", "label"), [(0.999, "e+434"), (1.001, "e−435")])
+def test_a_boundary_beyond_doubles_is_labelled_with_its_value(sd, label):
+    assert any(label in text.get_text() for text in drawn(P([sb.LogNormal(0, 1), sb.LogNormal(1, sd)])).texts)

@@ -53,5 +53,5 @@ def _densities(test: Test, ax: Axes) -> None:
         ax.plot(curves.x, row, label=class_name(setting, place), **stroke(place))
         shade(ax, curves.x, row, where, place, alpha=0.45, label=name)
     frame(ax, curves, setting.variables[0])
-    mark_boundaries(ax, marks, curves)
+    mark_boundaries(ax, marks, curves, lambda k: test.boundaries[k])
     ax.set(ylabel="density", title=f"Detection {rounded(test.detection)}")

@@ -28,7 +28,7 @@ def decision_colour(place: int, count: int) -> str:
 
 
 def rounded(number: Any) -> str:
-    """Return a probability to four digits, however small it is."""
+    """Return a number to four digits, however small or large it is."""
     return sympy.sstr(sympy.N(number, 4), full_prec=False)
 
 
@@ -57,8 +57,11 @@ def legend(ax: Axes, extra: Mapping[str, Any] | None = None) -> None:
 def finish(ax: Axes, problem: Problem, extra: Mapping[str, Any] | None = None) -> None:
     """Add the legend, and the error as the title."""
     legend(ax, extra)
-    if problem.setting.loss is None and problem.setting.reject is None:
-        fitted = "" if getattr(problem, "samples", None) is None else " of the fitted model:"
-        ax.set_title(f"Bayes error{fitted} {error_of(problem)}")
-    else:
-        ax.set_title(f"Rule of least risk: error {error_of(problem)}")
+    plain = problem.setting.loss is None and problem.setting.reject is None
+    name = "Bayes error" if plain else "Rule of least risk: error"
+    ax.set_title(f"{name} {error_of(problem)}{caveat(problem)}")
+
+
+def caveat(problem: Problem) -> str:
+    """Return the last line of a title that gives the error of a fitted model."""
+    return "\n(the fitted model's own, so optimistic)" * hasattr(problem, "samples")

@@ -1,6 +1,6 @@
 """A problem on the line: the weighted densities, their maximum, the boundaries and the error."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from ..problem import Problem
 from ..symbolic.quantities import to_double
 from .curves import Curves
-from .legends import MAX_NAMED, class_name, decision_colour, finish
+from .legends import MAX_NAMED, class_name, decision_colour, finish, rounded
 from .style import GREY, INK, colour, literal, marker, stroke
 
 MAX_STEMS = 60
@@ -49,7 +49,7 @@ def draw_line(problem: Problem, ax: Axes, xlim: Any = None) -> None:
     ax.text(1.01, 0, "decision", transform=ax.transAxes, size=9, color=INK)
     if setting.reject is not None:
         swatches["reject"] = Patch(color=GREY)
-    mark_boundaries(ax, marks, curves)
+    mark_boundaries(ax, marks, curves, lambda k: problem.boundaries[k])
     _rug(problem, ax)
     ax.set_ylabel("prior × probability" if curves.discrete else "prior × density")
     finish(ax, problem, swatches)
@@ -89,8 +89,11 @@ def _stems(
     ax.bar(x[lost], row[lost], width, color=colour(place), alpha=0.35, linewidth=0)
 
 
-def mark_boundaries(ax: Axes, marks: Sequence[float], curves: Curves) -> None:
-    """Make room above the curves, label each boundary in view, and name at the edges those beyond it."""
+def mark_boundaries(ax: Axes, marks: Sequence[float], curves: Curves, exact: Callable[[int], Any]) -> None:
+    """Make room above the curves, label each boundary in view, and name at the edges those beyond it.
+
+    ``exact`` gives a boundary by its place, and is asked for those that may have overflowed or underflowed.
+    """
     width = curves.high - curves.low
     placed = [(k, mark, mark - 0.5 * curves.discrete) for k, mark in enumerate(marks, 1)]
     seen = [entry for entry in placed if curves.low <= entry[2] <= curves.high]
@@ -99,7 +102,8 @@ def mark_boundaries(ax: Axes, marks: Sequence[float], curves: Curves) -> None:
 
     def label(k: int, mark: float) -> str:
         digits = min(17, 4 + max(0, int(np.log10(offset / width + 1e-300))))
-        return f"$x_{{{k}}}$ = " + f"{mark:.{digits}g}".replace("-", "−")
+        number = f"{mark:.{digits}g}" if 0 < abs(mark) < np.inf else rounded(exact(k - 1))
+        return f"$x_{{{k}}}$ = " + number.replace("-", "−")
 
     longest = max((len(label(k, mark)) for k, mark, _ in seen), default=0)
     crowded = len(seen) > 1 and np.diff([at for *_, at in seen]).min() < width * longest / 62

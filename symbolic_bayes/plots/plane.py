@@ -11,7 +11,7 @@ from ..errors import InvalidInput
 from ..multivariate import MultivariateNormal
 from ..problem import Problem
 from .curves import LEVELS, bulk
-from .legends import class_name, decision_colour, error_of, finish, legend
+from .legends import caveat, class_name, decision_colour, error_of, finish, legend
 from .style import GREY, INK, colour, literal, marker
 
 CELLS = 420  # along each side of the map of regions
@@ -23,7 +23,11 @@ def draw_plane(problem: Problem, ax: Axes, xlim: Any = None, ylim: Any = None) -
     """Draw a problem in two variables."""
     _map(problem, ax, getattr(problem, "samples", None), xlim, ylim)
     ax.set(xlabel=literal(problem.variables[0].name), ylabel=literal(problem.variables[1].name))
-    finish(ax, problem, {} if problem.setting.reject is None else {"reject": Patch(color=GREY, alpha=0.4)})
+    finish(ax, problem, _rejection(problem))
+
+
+def _rejection(problem: Problem) -> dict[str, Patch]:
+    return {} if problem.setting.reject is None else {"reject": Patch(color=GREY, alpha=0.4)}
 
 
 def _draws(law: Any) -> np.ndarray:
@@ -168,25 +172,22 @@ def draw_projection(problem: Problem, ax: Axes, xlim: Any = None, ylim: Any = No
         if normal
         else [(cloud.mean(axis=0), np.cov(cloud.T)) for cloud in clouds]
     )
-    basis = directions(moments, np.array(problem.priors, float))
+    basis, samples = directions(moments, np.array(problem.priors, float)), getattr(problem, "samples", None)
     title = f"Projection from {len(problem.variables)} dimensions\nError {error_of(problem)} in all of them"
     if normal:
         flat = [MultivariateNormal(mean @ basis, basis.T @ spread @ basis) for mean, spread in moments]
         shadow = Problem(
             dict(zip(problem.labels, flat)), problem.priors, loss=setting.loss, reject=setting.reject
         )
-        samples = getattr(problem, "samples", None)
-        _map(
-            shadow,
-            ax,
-            None if samples is None else (np.asarray(samples[0], float) @ basis, samples[1]),
-            xlim,
-            ylim,
-        )
+        _map(shadow, ax, samples and (samples[0] @ basis, samples[1]), xlim, ylim)
         title += f", {error_of(shadow)} in these two"
     else:
+        if samples is not None:
+            clouds = [samples[0][samples[1] == place] for place in range(count)]
         for place, cloud in enumerate(clouds):
-            _dots(ax, cloud[:300] @ basis, np.full(300, place), count, label=class_name(problem, place))
+            shown = cloud[: None if samples else 300] @ basis
+            _dots(ax, shown, np.full(len(shown), place), count, label=class_name(problem, place))
         ax.set(xlim=xlim, ylim=ylim)
-    ax.set(xlabel="first discriminant direction", ylabel="second discriminant direction", title=title)
-    legend(ax)
+    ax.set(xlabel="first discriminant direction", ylabel="second discriminant direction")
+    ax.set_title(title + caveat(problem))
+    legend(ax, _rejection(problem) if normal else None)
