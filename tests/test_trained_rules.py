@@ -18,6 +18,7 @@ from symbolic_bayes.learning import (
     fit,
     fit_unlabelled,
     learning_curve,
+    linear_discriminant,
     self_learning_approximation,
     true_error,
     true_error_estimate,
@@ -188,8 +189,32 @@ def test_pictures_and_exports():
     assert sb.plot(curve).lines[0].get_ydata().tolist() == curve.errors.tolist()
     for model in ("normal", "kde"):
         problem, code = fit(X[:, 0], y, model), {}
-        assert sb.plot(problem).get_title().endswith(f"{float(problem.error):.4g}")
+        assert sb.plot(problem).get_title().startswith(f"Bayes error {float(problem.error):.4g}\n")
         exec(sb.export(problem, "python"), code)
         assert list(map(code["classify"], X[:, 0])) == problem.classify(X[:, 0]).tolist()
         assert "exp(" in sb.export(problem, "maple")
     pyplot.close("all")
+
+
+@pytest.mark.parametrize("count", [30, 50, 100, 2000])
+@pytest.mark.parametrize("distance", [5, 8, 100])
+def test_classes_far_apart_are_found_without_sd(count, distance):
+    values = np.random.default_rng(0).normal(size=count) + distance * (np.arange(count) % 2)
+    assert float(fit_unlabelled(values).boundaries[0]) == pytest.approx(distance / 2, abs=0.3)
+
+
+def test_the_true_error_of_a_linear_discriminant():
+    line = linear_discriminant([-1, 1, 2, 4], [0, 0, 1, 1])
+    wanted = special.ndtr([-1.5, -0.5]).mean()
+    assert float(true_error(line, sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)]))) == pytest.approx(wanted)
+    plane = linear_discriminant([[0, 1], [0, -1], [3, 1], [3, -1]], [0, 0, 1, 1])
+    truth = sb.Problem([sb.MultivariateNormal([a, 5], np.eye(2)) for a in (0, 2)])
+    assert float(true_error(plane, truth)) == pytest.approx(wanted)
+    assert true_error_estimate(plane, truth, 1e-3).value == pytest.approx(wanted, abs=5e-3)
+
+
+@pytest.mark.parametrize("member", ["error", "risk", "confusion", "overlap"])
+def test_kernels_in_the_plane_point_to_the_estimate(member):
+    problem = fit(np.random.default_rng(0).normal(size=(100, 2)), np.arange(100) % 2, "kde")
+    with pytest.raises(sb.Undecided, match="error_estimate"):
+        getattr(problem, member)

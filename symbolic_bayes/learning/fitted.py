@@ -23,7 +23,13 @@ OPTIMISM = (
 
 def _short(name: str) -> Any:
     member = getattr(Problem, name)
-    return property(lambda self: shortened(member.fget(self)), doc=member.__doc__)
+
+    def value(problem: "FittedProblem") -> Any:
+        if name not in ("g_max", "boundaries"):
+            problem._require_digits()
+        return shortened(member.fget(problem))
+
+    return property(value, doc=member.__doc__)
 
 
 class FittedProblem(Problem):
@@ -76,11 +82,14 @@ class FittedProblem(Problem):
 
     def error_value(self, digits: int = 15) -> Float:
         """Return the error to so many significant digits, however small it is, without building formulas."""
+        self._require_digits()
+        return super().error_value(digits)
+
+    def _require_digits(self) -> None:
         if self.model == "kde" and len(self.variables) > 1:
             raise Undecided(
                 "the digits are slow to find for kernels in several dimensions; use error_estimate"
             )
-        return super().error_value(digits)
 
     def discriminant(self, label: Hashable) -> Expr:
         """Return log(q f) for one class."""

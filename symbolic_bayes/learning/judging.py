@@ -20,16 +20,32 @@ from ..multivariate.pair import LogRatio, Pair
 from ..multivariate.rule import Constant
 from ..problem import Problem
 from ..symbolic.forms import power
+from ..symbolic.numbers import exact
 from ..symbolic.quantities import BASE_BITS, Value, from_expr, log, no_closed_form, to_ball, to_expr, total
 from ..symbolic.special import Guarded, Phi
 from ..univariate.classifier import Classifier
 from ..univariate.solution import Estimate
 from .decimals import shortened
+from .discriminants import LinearDiscriminant
 
 
 def as_normal(law: Any) -> Any:
     """Return a ``Normal`` as a ``MultivariateNormal``, and any other class as it is."""
     return MultivariateNormal([law.mean], [[law.sd**2]]) if isinstance(law, Normal) else law
+
+
+def _as_problem(rule: Any) -> Any:
+    """Return a plane between two classes as the Bayes rule of two normals that it parts."""
+    if not isinstance(rule, LinearDiscriminant):
+        return rule
+    if len(rule.labels) > 2:
+        raise InvalidInput("the true error of a linear discriminant is for two classes; fit it to a pair")
+    constant, *slopes = map(exact, map(str, rule.plane(*rule.labels)))
+    normal, unit = sympy.Matrix(slopes), sympy.eye(len(slopes))
+    foot = -constant * normal / (normal.dot(normal) or 1)
+    classes = [MultivariateNormal(foot + side * normal, unit) for side in (1, -1)]
+    priors = None if any(slopes) else [int(bool(constant >= 0)), int(bool(constant < 0))]
+    return Problem(dict(zip(rule.labels, classes)), priors, variables=rule.variables)
 
 
 def _matched(rule: Problem, truth: Problem) -> tuple[list[int], list[int]]:
@@ -54,7 +70,7 @@ def _matched(rule: Problem, truth: Problem) -> tuple[list[int], list[int]]:
     return list(range(len(rule.labels))), order
 
 
-def true_error(rule: Problem, truth: Problem) -> Expr:
+def true_error(rule: Problem | LinearDiscriminant, truth: Problem) -> Expr:
     """Return the chance that ``rule`` names a wrong class for a point drawn from ``truth``.
 
     Classes are matched by label, or in order if the truth was given as a list. A point that no fitted class
@@ -66,9 +82,9 @@ def true_error(rule: Problem, truth: Problem) -> Expr:
     >>> true_error(fit([-1, 1, 2, 4], [0, 0, 1, 1]), sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)]))
     Phi(-3/2)/2 + Phi(-1/2)/2
     """
-    places, order = _matched(rule, truth)
+    places, order = _matched(judged := _as_problem(rule), truth)
     with precision(BASE_BITS):
-        lost = partial(_on_the_line, rule) if len(order) == 1 else partial(_in_space, rule, order)
+        lost = partial(_on_the_line, judged) if len(order) == 1 else partial(_in_space, judged, order)
         parts = zip(truth.priors, places, truth.classes)
         return shortened(sympy.Add(*(prior * lost(place, law) for prior, place, law in parts if prior != 0)))
 
@@ -151,7 +167,9 @@ def _quadratic_tail(ratio: LogRatio, law: MultivariateNormal, cut: Expr, side: i
     return converge(tail, bits, "the true error")
 
 
-def true_error_estimate(rule: Problem, truth: Problem, tolerance: float = 1e-4, seed: int = 0) -> Estimate:
+def true_error_estimate(
+    rule: Problem | LinearDiscriminant, truth: Problem, tolerance: float = 1e-4, seed: int = 0
+) -> Estimate:
     """Return the same as ``.value`` and ``.standard_error``, at most ``tolerance``, for any classes.
 
     >>> import symbolic_bayes as sb
@@ -159,7 +177,7 @@ def true_error_estimate(rule: Problem, truth: Problem, tolerance: float = 1e-4, 
     >>> round(true_error_estimate(truth, truth).value, 2)
     0.21
     """
-    places, order = _matched(rule, truth)
+    places, order = _matched(judged := _as_problem(rule), truth)
     if not isinstance(tolerance, int | float) or not tolerance > 0:
         raise InvalidInput(f"tolerance must be a positive number, not {tolerance!r}")
     if len(order) == 1:
@@ -169,7 +187,7 @@ def true_error_estimate(rule: Problem, truth: Problem, tolerance: float = 1e-4, 
 
     def mistakes(place: int, law: Any, uniforms: np.ndarray) -> np.ndarray:
         points, weights = law.sampler.draw(uniforms)
-        decisions = rule.solution.decide(points[order].T)
+        decisions = judged.solution.decide(points[order].T)
         return weights * ((decisions != place) & (decisions < len(places)))
 
     priors = np.array(truth.priors, float)

@@ -126,7 +126,7 @@ def _rice(x: Doubles) -> tuple[float, float]:
 
 
 def _triangular(x: Doubles) -> tuple[float, float, float]:
-    """For given ends, the best mode is one of the values (Oliver 1972)."""
+    """For given ends, the best mode is one of the values."""
     z = np.sort((x - x.min()) / np.ptp(x))
     below, above = np.arange(len(z)), np.arange(len(z))[::-1]
 

@@ -80,8 +80,11 @@ def fit_unlabelled(
     covariance = np.eye(size) * float(spread) if size > 1 else [[spread]]
     means = ([exact(a) + side * b for a, b in zip(centre, half)] for side in (-1, 1))
     problem = Problem([MultivariateNormal(mean, covariance) for mean in means], variables=table.symbols)
-    note = f"Learned from {count:,} rows without labels. The names 0 and 1 may be the other way round."
     samples = table.values, (gaps @ axis > 0).astype(np.intp)
+    note = (
+        f"Learned from {count:,} rows without labels. The names 0 and 1 may be the other way round. The "
+        f"classes are taken as equally likely; {samples[1].mean():.0%} of the rows fall in class 1."
+    )
     return FittedProblem.of(problem, "unlabelled", samples, table.named, note)
 
 

@@ -49,7 +49,9 @@ def chance_of_flatness(values: np.ndarray) -> float:
     from scipy import stats
 
     if len(values) >= FEW_ROWS:
-        return float(np.nan_to_num(stats.kurtosistest(values / values.std(), alternative="less").pvalue))
+        chance = stats.kurtosistest(values / values.std(), alternative="less").pvalue
+        # The test's transformation has a pole, beyond which the flattest samples would seem the most peaked.
+        return 0.0 if stats.kurtosis(values / values.std()) < -1 and not chance < 0.5 else float(chance)
     noise = np.random.default_rng(0).normal(size=(len(values), DRAWS))
     return float(np.mean(stats.kurtosis(noise) <= stats.kurtosis(values / values.std())))
 
@@ -93,6 +95,9 @@ def measure(
     lead = _log_likelihood(values, 0, top) - _log_likelihood(values, half_gap, max(variance, 1e-30 * top))
     if level < 1 and lead > -math.log(level) and chance_of_flatness(values) > level:
         return Separation(
-            0, variance, "they form one wide or long cloud, not two; check sd and the columns' scales"
+            0,
+            variance,
+            "one wide or long cloud fits them better than two classes of equal size; check sd and the "
+            "columns' scales, and that neither class is rare",
         )
     return Separation(half_gap, variance, "")
