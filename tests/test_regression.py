@@ -182,3 +182,8 @@ def test_a_genetic_fit_that_stalls_is_not_returned():
 def test_bad_input(model, data, options, message):
     with pytest.raises(InvalidInput, match=message):
         fit(model, data, **options)
+
+
+def test_unnamed_columns_follow_the_fitted_table():
+    data = {"weight": [1, 2, 4, 3], "age": [5, 1, 2, 7], "y": [52, 14, 28, 76]}
+    assert fit("a*age + b*weight", data).predict([[1, 0], [0, 1]]).tolist() == [2, 10]

@@ -137,3 +137,9 @@ def test_checks_by_class():
         labels.require_rows(2, "a variance")
     with pytest.raises(InvalidInput, match="constant in class 'a'"):
         table.require_varying(labels.codes == 0, " in class 'a'")
+
+
+def test_columns_with_one_index_in_two_orders_are_refused():
+    column = pd.Series([1.0, 2.0, 4.0])
+    with pytest.raises(InvalidInput, match="u and v have one index in two orders"):
+        read_table({"u": column, "v": column[::-1]})

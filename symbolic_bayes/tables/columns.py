@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -75,6 +76,7 @@ def read_table(data: Any, columns: Sequence[Any] | None = None, by_name: bool = 
         raw = [raw[_position(name, names)] for name in wanted]
     elif len(wanted) != len(raw):
         raise InvalidInput(f"the data have {len(raw)} columns, but need {len(wanted)}: {_listed(wanted)}")
+    require_aligned(dict(zip(wanted, raw)))
     cells = [as_array(column) for column in raw]
     rows = _common_length(wanted, cells) if cells else 1
     if columns is None and not (cells and rows):
@@ -87,6 +89,17 @@ def read_table(data: Any, columns: Sequence[Any] | None = None, by_name: bool = 
         cells[place] = values[:, place] if column.dtype == float else column.copy()
     values.flags.writeable = False
     return Table(tuple(wanted), values, tuple(cells), named, single)
+
+
+def require_aligned(parts: Mapping[str, Any]) -> None:
+    """Refuse pandas objects whose rows would be paired in one way by position, and in another by index."""
+    indexes = [(name, part.index) for name, part in parts.items() if hasattr(part, "iloc")]
+    for (first, ours), (second, theirs) in pairwise(indexes):
+        if len(ours) == len(theirs) and not ours.equals(theirs) and set(ours) == set(theirs):
+            raise InvalidInput(
+                f"{first} and {second} have one index in two orders; pass {second}.loc[{first}.index] to "
+                f"pair them by index, or {second}.to_numpy() to pair them by position"
+            )
 
 
 def row_name(column: Any, row: int) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..errors import InvalidInput
 from .cells import is_missing
-from .columns import Table, column_names, read_table, row_name
+from .columns import Table, column_names, read_table, require_aligned, row_name
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,12 +86,7 @@ def read_samples(X: Any, y: Any) -> tuple[Table, Labels]:
         y = [column for _, column in X.items()][names.index(y)]
     else:
         table = read_table(X)
-    indexed = hasattr(X, "iloc") and hasattr(y, "iloc") and len(X) == len(y)
-    if indexed and not X.index.equals(y.index) and set(X.index) == set(y.index):
-        raise InvalidInput(
-            "X and y have one index in two orders; pass y.loc[X.index] to pair them by index, "
-            "or y.to_numpy() to pair them by position"
-        )
+    require_aligned({"X": X, "y": y})
     labels = read_labels(y, len(table))
     table.require_varying()
     return table, labels
