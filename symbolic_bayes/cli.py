@@ -65,7 +65,7 @@ def _items(words: Sequence[str]) -> list[str]:
 
 def _problem(options: argparse.Namespace) -> sb.Problem:
     count = len(options.classes)
-    labels = options.labels or range(count)
+    labels = [label.strip() for label in options.labels] if options.labels else range(count)
     if len(labels) != count or len(set(labels)) != count:
         raise sb.InvalidInput(f"--labels needs {count} different names, one for each class")
     costs = _items(options.loss or [])
@@ -83,6 +83,16 @@ def _number(exact: sympy.Expr, digits: int) -> dict[str, str]:
     return {"exact": str(exact)} | ({} if exact.free_symbols else {"decimal": str(sympy.N(exact, digits))})
 
 
+def _error(problem: sb.Problem, digits: int) -> dict[str, str]:
+    """Return the error's digits or, in several dimensions where none can be promised, its estimate."""
+    try:
+        return {"decimal": str(problem.error_value(digits))}
+    except sb.Undecided:
+        if len(problem.variables) == 1:
+            raise
+        return dict(zip(("estimate", "standard_error"), map("{:.4g}".format, problem.error_estimate(1e-3))))
+
+
 def _results(problem: sb.Problem, digits: int) -> dict[str, Any]:
     def cells(case: Any) -> dict[str, Any]:
         return {"boundaries": [_number(point, digits) for point in case.boundaries], "winners": case.winners}
@@ -95,9 +105,10 @@ def _results(problem: sb.Problem, digits: int) -> dict[str, Any]:
     if problem.parameters:
         found["error"] = _number(problem.error, digits)
     else:
-        decimal = str(problem.error_value(digits))
-        found["error"] = {"exact": str(problem.error), "decimal": decimal}
-    if problem.setting.loss or problem.setting.reject is not None:
+        found["error"] = _error(problem, digits)
+        if "decimal" in found["error"]:
+            found["error"] = {"exact": str(problem.error)} | found["error"]
+    if "exact" in found["error"] and (problem.setting.loss or problem.setting.reject is not None):
         found["risk"] = _number(problem.risk, digits)
     if len(problem.variables) > 1:
         return found | {"regions": {str(label): region for label, region in problem.regions.items()}}
@@ -126,7 +137,7 @@ def _output(problem: sb.Problem, options: argparse.Namespace) -> str:
         results = _results(problem, 15 if options.digits is None else options.digits)
         return json.dumps(results, default=str, indent=2, ensure_ascii=False)
     if not problem.parameters:
-        problem.error_value(10)  # the table would only mention a failure, which has to end in an exit status
+        _error(problem, 10)  # the table would only mention a failure, which has to end in an exit status
     elif len(problem.variables) == 1:
         problem.cases  # noqa: B018
     return repr(problem) + ("" if options.digits is None else f"\n\n{_decimals(problem, options.digits)}")
@@ -141,7 +152,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     error = 0.37500000000000000000
     """
     parser = _parser()
-    options = parser.parse_args(arguments)
+    words = sys.argv[1:] if arguments is None else arguments
+    # With a space in front, "-x + 1" or "-1,0" is no option to argparse.
+    options = parser.parse_args([re.sub(r"^-(?!-|h$)", " -", word) for word in words])
     if options.digits is not None and (options.export or options.explain):
         parser.error("--digits is for the table and for --json; leave it out")
     try:

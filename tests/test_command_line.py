@@ -120,3 +120,17 @@ def test_an_error_is_one_line(arguments, status, words, command):
     code, out, err = command(*arguments)
     assert (code, out, err.count("\n")) == (status, "", 1)
     assert err.startswith("symbolic-bayes: ") and words in err
+
+
+def test_words_may_start_with_a_minus(command):
+    status, out, _ = command(*PAIR, "--loss", "-1,1", "1,-1", "--labels", "-a", "+a", "--json")
+    assert status == 0 and json.loads(out)["winners"] == ["+a", "-a", "+a"]
+
+
+def test_an_error_without_digits_is_estimated(command):
+    spreads = ["[[1,0,0],[0,1,0],[0,0,1]]", "[[2,0,0],[0,1,0],[0,0,1]]", "[[1,0,0],[0,3,0],[0,0,2]]"]
+    classes = [f"MultivariateNormal([0,0,0], {spread})" for spread in spreads]
+    error = json.loads(command(*classes, "--json")[1])["error"]
+    wanted = sb.Problem(classes).error_estimate(1e-3, seed=1).value
+    assert float(error["estimate"]) == pytest.approx(wanted, abs=6e-3) and command(*classes)[0] == 0
+    assert command(*classes, "--digits", "9")[0] == 1
