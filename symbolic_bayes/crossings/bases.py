@@ -54,7 +54,7 @@ def in_logarithm(exponent: Exponent) -> InBase | None:
 
 
 def in_parabola(exponent: Exponent) -> InBase | None:
-    """Rewrite a parabola plus c*log(x - a) + c*log(b - x) in the base (x - a)*(b - x), if they share an axis."""
+    """Rewrite a parabola plus c*log(x - a) + c*log(b - x) in the base (x - a)*(b - x), on one axis."""
     if len(exponent.polynomial) != 3 or len(exponent.features) != 2 or not sign(exponent.polynomial[2]):
         return None
     (first, c), (second, other) = exponent.features.items()

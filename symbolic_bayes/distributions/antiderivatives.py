@@ -153,7 +153,7 @@ def _two_bases(kernel: Kernel) -> Antiderivative | None:
 
 
 def _binomial(kernel: Kernel) -> Antiderivative | None:
-    """B**n * (c + d*B**p)**r, for B = exp(x) or |x|: the logistic, Burr and Kumaraswamy laws, and their kin."""
+    """B**n * (c + d*B**p)**r, for B = exp(x) or |x|: the logistic and Burr laws, and their kin."""
     powers = _logarithms(kernel)
     constant, n, *higher = (*map(to_expr, kernel.exponent.polynomial), S.Zero)
     if not powers or any(map(_sign, higher)):

@@ -1,0 +1,124 @@
+"""Typed formulas, degenerate parameters and pasted text, each against an independent value."""
+
+import itertools
+
+import mpmath
+import pytest
+import sympy
+from digits import assert_all_digits, assert_digits
+from sympy import E, Rational, exp, log, oo, pi, sqrt
+
+import symbolic_bayes as sb
+from symbolic_bayes.symbolic.nodes import Area
+
+x, a, b, c, q = sympy.symbols("x a b c q")
+
+
+def typed(first, second, low, high):
+    return sb.Problem([sb.Density(f, support=(low, high)) for f in (first, second)], normalize=True)
+
+
+def error_by_mpmath(formulas, cuts):
+    """Half the integral of the smaller density, where the cuts include every crossing."""
+    with mpmath.workdps(20):
+        cuts = sorted({mpmath.mpf(float(cut)) for cut in cuts})
+        functions = [sympy.lambdify(x, formula, "mpmath") for formula in formulas]
+        masses = [[mpmath.quad(f, cell) for cell in itertools.pairwise(cuts)] for f in functions]
+        return sum(map(min, *([mass / sum(row) for mass in row] for row in masses))) / 2
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "low", "high"),
+    [
+        (exp(-x) / (1 + exp(-x)) ** 2, exp(-abs(x)), -oo, oo),
+        (exp(2 * x) / (3 + exp(3 * x)) ** 2, 1 / sympy.cosh(x), -oo, oo),
+        (exp(-((x - 1) ** 4)), exp(-(abs(x) ** 3)), -oo, oo),
+        (1 / (1 + x**4), abs(x) / (2 + x**2) ** 3, -oo, oo),
+        (exp(-x) * (1 - exp(-x)) ** 3, x**2 / (1 + x**3) ** 3, 0, oo),
+        (log(x) / x**3, 1 / x**2, 1, oo),
+        (-x * log(x), sqrt(-log(x)), 0, 1),
+        (sqrt(x**3 - 1) / x**6, 1 / x**2, 1, oo),
+        (sqrt(x) * (1 - x**2) ** Rational(3, 2), sqrt(1 - sqrt(x)), 0, 1),
+    ],
+)
+def test_typed_formulas_have_closed_masses(first, second, low, high):
+    problem = typed(first, second, low, high)
+    assert not problem.error.has(Area)
+    cuts = [low, high, *problem.boundaries, *([0] if low < 0 else [])]
+    assert_digits(problem.error, error_by_mpmath([first, second], cuts), 14)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "low", "high", "boundaries"),
+    [
+        (-log(x), 1, 0, 1, [1 / E]),
+        (x**2 * exp(-(x**3)), x**2 * exp(-(x**3) / 8), 0, oo, [(8 * log(8) / 7) ** Rational(1, 3)]),
+        (sqrt(x) + x, 1, 0, 1, [(sqrt(51) - 3) ** 2 / 36]),
+        (sqrt(1 - x**2), 1, 0, 1, [sqrt(16 - pi**2) / 4]),
+        (1 / (2 + sympy.cos(x)), 1, 0, pi, [sympy.acos(sqrt(3) - 2)]),
+        (exp(x - exp(x)), exp(-x), 0, oo, [log(-2 * sympy.LambertW(-exp(-Rational(1, 2)) / 2, -1))]),
+        (
+            exp(-((x - 1) ** 6)),
+            exp(-2 * (x - 1) ** 6),
+            -oo,
+            oo,
+            [1 + side * (log(2) / 6) ** Rational(1, 6) for side in (-1, 1)],
+        ),
+    ],
+)
+def test_typed_formulas_have_closed_boundaries(first, second, low, high, boundaries):
+    found = typed(first, second, low, high).boundaries
+    assert not found.has(sb.Root)
+    assert_all_digits(found, boundaries, 25)
+
+
+def test_a_symmetric_beta_meets_a_normal_in_lambert_w():
+    problem = sb.Problem([sb.Beta(3, 3), sb.Normal(0.5, 0.2)])
+    assert problem.boundaries.has(sympy.LambertW)
+    assert not problem.boundaries.has(sb.Root)
+    gap = 30 * x**2 * (1 - x) ** 2 - 5 * exp(-25 * (2 * x - 1) ** 2 / 8) / sqrt(2 * pi)
+    assert_all_digits(problem.boundaries, [sympy.nsolve(gap, t, prec=30) for t in (0.12, 0.38, 0.62, 0.88)], 25)
+
+
+def test_a_logarithmic_tail():
+    problem = sb.Problem([sb.Density(1 / (x * log(x) ** 2), support=(E, oo)), sb.Uniform(0, E**2)])
+    point = sympy.nsolve(x * log(x) ** 2 - E**2, 4, prec=30)
+    assert_digits(problem.error, ((point - E) / E**2 + 1 / log(point) - Rational(1, 2)) / 2, 25)
+
+
+def test_two_logistics_meet_half_way():
+    problem = sb.Problem([sb.Logistic(0, 1), sb.Logistic(2, 1)])
+    assert (problem.boundaries, problem.error) == ((1,), 1 / (1 + E))
+    general = sb.Problem([sb.Logistic(0, b), sb.Logistic(a, b)]).error
+    assert sympy.count_ops(general) < 10
+    assert_digits(general.subs({a: -2, b: 1}), 1 / (1 + E), 25)
+
+
+def test_weibull_formulas_hold_at_equal_scales():
+    general = sb.Problem([sb.Weibull(a, c), sb.Weibull(b, c)], [q, 1 - q])
+    point = {a: 3, b: 3, c: Rational(1, 2), q: Rational(1, 10)}
+    assert_digits(general.g_max.subs(point).subs(x, 3), Rational(9, 60) / E, 25)
+    assert general.error.subs(point) == Rational(1, 10)
+    assert_digits(general.error.subs({a: sqrt(2), b: 1, c: 2, q: Rational(1, 2)}), "3/8", 25)
+
+
+def test_bernoulli_formula_holds_at_certainty():
+    error = sb.Problem([sb.Bernoulli(a), sb.Bernoulli(b)], [q, 1 - q]).error
+    assert sympy.count_ops(error) < 15
+    for p, r in itertools.product([0, Rational(1, 4), 1], repeat=2):
+        expected = Rational(min(p, 2 * r) + min(1 - p, 2 * (1 - r)), 3)
+        assert error.subs({a: p, b: r, q: Rational(1, 3)}) == expected
+
+
+def test_text_from_a_maple_worksheet():
+    lines = [
+        "> g1 := unapply(`if`(x > 0, exp(-2*x), 0), x); # fast",
+        "ifelse(x > 0, evalf(exp(-surd(x^3, 3))/2), 0):",
+    ]
+    assert_digits(sb.saiso(lines), "3/8", 14)
+
+
+def test_nhandang_counts_its_variables_and_takes_a_point():
+    functions = ["exp(-x1^2-x2^2-x10^2)", "exp(-x1^2-x2^2-(x10-5)^2)"]
+    assert sb.Nhandang([*functions, 0, 0, 9]).lhs.indices == (2,)
+    assert sb.Nhandang([*functions, (0, 9, 0)]).lhs.indices == (1,)
