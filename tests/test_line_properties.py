@@ -52,3 +52,10 @@ def test_confusion_rows_add_up_to_one(seed, discrete, reject):
     confusion = sb.Problem(*arguments, reject=reject).confusion
     for row in range(3):
         assert_digits(sum(confusion.row(row)), 1, 20)
+
+
+@settings(max_examples=12)
+@given(SEEDS, st.booleans())
+def test_many_classes_agree_with_a_dense_scan(seed, discrete):
+    arguments, truth = random_problem(random.Random(seed), count=14, discrete=discrete)
+    check_against_scan(sb.Problem(*arguments), truth)

@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Sequence
+from functools import cmp_to_key
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -103,12 +104,15 @@ class Envelope:
             merged.append(Cell(piece, end, cause))
 
         start, i, j = -INFINITY, 0, 0
+        beaten, until = -1, start  # a curve that loses to one of the other side loses to that side's top too
         while i < len(earlier):
             first, second = earlier[i], later[j]
             order = compare(first.end, second.end)
             _, end, cause = first if order <= 0 else second
             top, rival = first.piece or second.piece, first.piece and second.piece
-            if top and rival:
+            if top and rival and beaten in (top.owner, rival.owner) and not less(until, end):
+                top = rival if top.owner == beaten else top
+            elif top and rival:
                 if top.owner > rival.owner:
                     top, rival = rival, top
                 if (crossing := known.get(key := (id(top), id(rival)))) is None:
@@ -116,7 +120,13 @@ class Envelope:
                 points, signs = restrict(crossing.table, start, end)
                 for point, sign in zip(points, signs):
                     extend(top if sign >= 0 else rival, point, crossing)
-                top = top if signs[-1] >= 0 else rival
+                top, loser = (top, rival) if signs[-1] >= 0 else (rival, top)
+                if not self.keep_all:
+                    ahead = (point for point in crossing.table.points if not less(point, end))
+                    beaten, until = (
+                        loser.owner,
+                        min(next(ahead, INFINITY), crossing.high, key=cmp_to_key(compare)),
+                    )
             extend(top, end, cause)
             start, i, j = end, i + (order <= 0), j + (order >= 0)
         return merged
