@@ -3,12 +3,14 @@
 import itertools
 
 import mpmath
+import numpy as np
 import pytest
 import sympy
 from digits import assert_all_digits, assert_digits
 from sympy import E, Rational, exp, log, oo, pi, sqrt
 
 import symbolic_bayes as sb
+from symbolic_bayes import detection
 from symbolic_bayes.symbolic.nodes import Area
 
 x, a, b, c, q = sympy.symbols("x a b c q")
@@ -77,7 +79,9 @@ def test_a_symmetric_beta_meets_a_normal_in_lambert_w():
     assert problem.boundaries.has(sympy.LambertW)
     assert not problem.boundaries.has(sb.Root)
     gap = 30 * x**2 * (1 - x) ** 2 - 5 * exp(-25 * (2 * x - 1) ** 2 / 8) / sqrt(2 * pi)
-    assert_all_digits(problem.boundaries, [sympy.nsolve(gap, t, prec=30) for t in (0.12, 0.38, 0.62, 0.88)], 25)
+    assert_all_digits(
+        problem.boundaries, [sympy.nsolve(gap, (t, t + 0.001), prec=30) for t in (0.12, 0.38, 0.62, 0.88)], 25
+    )
 
 
 def test_a_logarithmic_tail():
@@ -122,3 +126,13 @@ def test_nhandang_counts_its_variables_and_takes_a_point():
     functions = ["exp(-x1^2-x2^2-x10^2)", "exp(-x1^2-x2^2-(x10-5)^2)"]
     assert sb.Nhandang([*functions, 0, 0, 9]).lhs.indices == (2,)
     assert sb.Nhandang([*functions, (0, 9, 0)]).lhs.indices == (1,)
+
+
+def test_auc_of_two_mixtures():
+    means = [(-2, 0, 3), (-1, 1, 2.5)]
+    classes = [sb.Mixture([sb.Normal(m, 0.75) for m in own], ["1/3"] * 3) for own in means]
+    grid = np.linspace(-9, 10, 200_001)
+    null, other = (sum(np.exp(-((grid - m) ** 2) / 1.125) for m in own) for own in means)
+    order = np.argsort(null / other)
+    alarms, hits = (np.cumsum(f[order]) / f.sum() for f in (null, other))
+    assert_digits(detection.auc(sb.Problem(classes)), np.diff(alarms) @ (hits[1:] + hits[:-1]) / 2, 7)

@@ -1,9 +1,9 @@
 """The area under a ROC that has no formula, to any precision. Its digits come from convergence."""
 
 import bisect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, product
 
 import sympy
 from sympy import Expr
@@ -12,14 +12,15 @@ from ..certified import arb, ball_function, current_bits, fmpq, precision, to_fr
 from ..certified.quadrature import integrate
 from ..certified.roots import Bracket
 from ..crossings.formulas import signs_of, terms_of
-from ..crossings.terms import Term, X, log_ratio, shown
+from ..crossings.terms import Exponent, Kernel, Term, X, log_ratio, shown
 from ..errors import Undecided
 from ..setting import Setting
 from ..symbolic.nodes import Area, Constant
-from ..symbolic.quantities import INFINITY, Value, rough_ball, to_ball, to_expr
+from ..symbolic.quantities import INFINITY, ONE, ZERO, Value, rough_ball, to_ball, to_expr
 from .levels import common_cells, flat_level
 
 MAX_VALUES = 200_000
+FLAT = Exponent([ZERO], {})
 
 
 class AreaUnderCurve(Constant):
@@ -89,7 +90,21 @@ def _by_integral(setting: Setting) -> arb:
         )
         return alarm * alarm * t.exp() / 2 if alarm != 0 else arb(0)
 
-    return 1 - integrate(integrand, [arb.neg_inf, *(mark.mid for mark in sorted(marks)), arb.pos_inf])
+    return 1 - _over_levels(integrand, sorted(marks))
+
+
+def _over_levels(function: Callable[[arb], arb], marks: list[arb]) -> arb:
+    """Integrate over the line in a variable that slows at each mark, and so smooths a square root there."""
+
+    def slowed(u: arb) -> arb:
+        place = bisect.bisect(range(len(marks)), u.mid()) - 1
+        s = u - max(place, 0)
+        if place in (-1, len(marks) - 1):
+            return function(marks[max(place, 0)] + s * abs(s)) * 2 * abs(s)
+        width = marks[place + 1] - marks[place]
+        return function(marks[place] + width * s * s * (3 - 2 * s)) * width * 6 * s * (1 - s)
+
+    return integrate(slowed, [arb.neg_inf, *(arb(place).mid for place in range(len(marks))), arb.pos_inf])
 
 
 def _slopes(
@@ -98,12 +113,26 @@ def _slopes(
     """Cut a stretch at the turning points of the ratio."""
     if len(null) == len(other) == 1 and null[0].kernel.factor == 1 == other[0].kernel.factor:
         ratio = log_ratio(other[0], null[0]).expr()
-        rise = ratio.diff(X)
     else:
-        f0, f1 = shown(null), shown(other)
-        ratio, rise = sympy.log(f1) - sympy.log(f0), f1.diff(X) * f0 - f0.diff(X) * f1
-    turns = signs_of(terms_of(rise, low, high), low, high).points
+        ratio = sympy.log(shown(other)) - sympy.log(shown(null))
+    rise = [term for pair in product(null, other) for term in _rise(*pair, low, high)]
+    turns = signs_of(rise, low, high).points
     return [_Slope(setting, ratio, *ends, bits) for ends in pairwise([low, *turns, high])]
+
+
+def _rise(first: Term, second: Term, low: Value, high: Value) -> Iterator[Term]:
+    """Yield the terms of f*g' - f'*g, for two terms f and g, without multiplying out their exponentials."""
+    f, g = first.kernel, second.kernel
+    slope = g.exponent.minus(f.exponent).expr().diff(X)
+    front = slope * f.factor * g.factor + f.factor * g.factor.diff(X) - f.factor.diff(X) * g.factor
+    inverse = FLAT.minus(f.exponent).minus(g.exponent)
+    size = first.weight * f.scale * f.norm * second.weight * g.scale * g.norm
+    if front.has(X) and front.is_polynomial(X):  # as a factor, its roots do not cut the stretch
+        terms = [Term(ONE, Kernel(ONE, ONE, FLAT, front, low, high, lambda: front))]
+    else:
+        terms = terms_of(front, low, high)
+    for weight, kernel in terms:
+        yield Term(size * weight, replace(kernel, exponent=kernel.exponent.minus(inverse)))
 
 
 class _Slope:
