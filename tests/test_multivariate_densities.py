@@ -105,7 +105,7 @@ def test_parameters():
 
 def test_estimates_beyond_the_plane():
     student = [(1 + ((x - m) ** 2 + y**2 + z**2) / 3) ** -3 * 4 / (3 * sqrt(3) * pi**2) for m in (0, 2)]
-    counts = [Independent([sb.Poisson(rate)] * 3) for rate in (1, 2)]
+    counts = [Independent([sb.Poisson(rate)] * 3 + [sb.Normal(0, 1)]) for rate in (1, 2)]
     for classes, wanted in (
         (student, stats.t.cdf(-1, 3)),
         (counts, sb.Problem([sb.Poisson(3), sb.Poisson(6)]).error),
@@ -134,3 +134,42 @@ def test_estimates_beyond_the_plane():
 def test_bad_classes(other, cause):
     with pytest.raises(sb.InvalidInput, match=cause):
         sb.Problem([MultivariateNormal([0, 0], eye(2)), other])
+
+
+def mass_of(formula):
+    return sb.Problem([formula, MultivariateNormal([0, 0], eye(2))], normalize=True).classes[0].given_mass
+
+
+@pytest.mark.parametrize("height", [1000, -1])
+def test_a_narrow_spike_or_dip_in_a_formula_counts(height):
+    spike = exp(-(10**6) * ((x - Rational(13, 10)) ** 2 + (y - Rational(7, 10)) ** 2))
+    extra = mass_of(exp(-sqrt(x**2 + y**2)) * (1 + height * spike)) - 2 * pi
+    assert_digits(extra, height * pi * exp(-sqrt(218) / 10) / 10**6, 5)
+
+
+def test_a_curved_ridge():
+    assert mass_of(exp(-(x**2) / 2 - 200 * (y - x**2) ** 2)) == pi / 10
+
+
+def test_a_mass_that_is_a_fraction_is_exact():
+    problem = sb.Problem.from_weighted(
+        [exp(-sqrt(x**2 + y**2)) / (6 * pi), exp(-(x**2 + y**2) / 2) / (3 * pi)]
+    )
+    assert problem.priors == (Rational(1, 3), Rational(2, 3))
+    cut = 1 + sqrt(1 + 2 * sympy.log(2))
+    assert_digits(float(problem.error), (1 - (1 + cut) * exp(-cut) + 2 * exp(-(cut**2) / 2)) / 3, 15)
+
+
+def test_binary_features_give_fractions():
+    classes = [Independent([sb.Bernoulli(p)] * 2) for p in (0.3, 0.7)]
+    assert sb.Problem(classes).confusion * 100 == sympy.Matrix([[91, 9], [51, 49]])  # ties go to the first
+    assert sb.Problem(classes, reject=0.3).confusion * 100 == sympy.Matrix([[49, 9, 42], [9, 49, 42]])
+    pairs = sb.Mixture([Independent([sb.Bernoulli(p)] * 2) for p in (0.1, 0.9)], [0.5, 0.5])
+    assert sb.Problem([pairs, Independent([sb.Bernoulli(0.5)] * 2)]).error == Rational(17, 50)
+
+
+@pytest.mark.parametrize(("rates", "factor"), [((1, 2), 2), ((1, 2, 3), 2), ((1, 1), 100)])
+def test_counts_reduce_to_their_sum(rates, factor):
+    problem = sb.Problem([Independent([sb.Poisson(k * rate) for rate in rates]) for k in (1, factor)])
+    summed = sb.Problem([sb.Poisson(k * sum(rates)) for k in (1, factor)])
+    assert_digits(pickle.loads(pickle.dumps(problem.error)), summed.error_value(30), 17)

@@ -10,6 +10,7 @@ from sympy import Expr, S
 
 from ..certified import arb, converge, precision
 from ..errors import InvalidInput, NoClosedForm
+from ..symbolic.containers import Points
 from ..symbolic.numbers import exact
 from ..symbolic.quantities import from_expr, sign, to_ball, to_double
 from ..symbolic.special import GammaP, GammaQ, Phi
@@ -86,7 +87,7 @@ class GeneralizedChiSquared:
     def _tail(self, x: Any, side: int) -> Any:
         """Return the chance that side * (X - x) is above 0."""
         if _is_list(x):
-            return sympy.Tuple(*(self._tail(point, side) for point in x))
+            return Points(*(self._tail(point, side) for point in x))
         x, terms = exact(x, "x", infinite=True), self._terms
         if x.is_infinite:
             return S.One if side * x < 0 else S.Zero

@@ -1,12 +1,13 @@
 """Read a class in several dimensions. A formula that is a normal law or a product is recognised as one."""
 
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 import sympy
 from sympy import Expr, S, Symbol
 
-from ..certified import arb, precision
+from ..certified import arb, enclose, precision
 from ..distributions.continuous import Normal
 from ..distributions.density import Density
 from ..distributions.distribution import is_nearly_one, short
@@ -16,7 +17,8 @@ from ..symbolic import forms
 from ..symbolic.numbers import exact, without_floats
 from ..symbolic.quantities import ONE, from_expr, to_expr
 from . import matrices, sections, simulation
-from .joint import Formula, Independent, JointMixture, on_support
+from .formula import Formula
+from .joint import Independent, JointMixture, on_support
 from .normal import MultivariateNormal
 from .quadrics import coefficients
 
@@ -200,7 +202,22 @@ def _as_it_is(formula: Expr, support: Any, density: Density) -> tuple[Formula, E
             "is only estimated; divide the formula by its exact mass, and give the priors apart"
         )
     ball = sections.integrate([law], None, np.array([[ONE]]), 57, normalised=False)[0]
-    with precision(128):  # the shortest decimal that is right to 17 digits
-        decimals = (ball.mid().str(digits, radius=False) for digits in range(1, 20))
-        mass = exact(next(text for text in decimals if abs(arb(text) / ball.mid() - 1) < 2.0**-55))
-    return Formula(law.expr, variables, mass if mass.q < 10**6 else forms.hold(mass)), mass
+    mass = _recognised(ball)
+    return Formula(
+        law.expr, variables, forms.hold(mass) if mass.is_Rational and mass.q > 10**6 else mass
+    ), mass
+
+
+def _recognised(ball: arb) -> Expr:
+    """Return a small fraction times a power of pi that is right to 17 digits, or else a decimal.
+
+    Later integrals check the mass again, so one that is off beyond 17 digits gives no wrong digit.
+    """
+    with precision(128):
+        guesses = [
+            exact(Fraction(float(ball / enclose(unit))).limit_denominator(1000)) * unit
+            for unit in (S.One, sympy.pi, 1 / sympy.pi)
+            if 1e-3 < ball < 1e6
+        ]
+        guesses += [exact(ball.mid().str(digits, radius=False)) for digits in (*range(1, 15), 19)]
+        return next(guess for guess in guesses if abs(enclose(guess) / ball.mid() - 1) < 2.0**-55)

@@ -110,9 +110,15 @@ class ArrayFunction:
             return UFUNCS[expr.func](*parts)
         return _special(expr.func, len(parts), arithmetic.in_balls)(*parts)
 
-    def _select(self, expr: Expr, rows: Any, arithmetic: Arithmetic, branch: Any, found: Any) -> Any:
-        for value, condition in reversed(expr.args):
-            found = np.where(self._value(condition, rows, arithmetic), branch(value, rows, arithmetic), found)
+    def _select(self, expr: Expr, rows: Any, arithmetic: Arithmetic, branch: Any, blank: Any) -> Any:
+        """Evaluate each branch only where it applies: arithmetic on NaN is slow in extended precision."""
+        found, left = np.repeat(blank.astype(arithmetic.dtype), len(rows[0]), -1), np.ones(len(rows[0]), bool)
+        for value, condition in expr.args:
+            if (chosen := left & self._value(condition, rows, arithmetic)).all():
+                return branch(value, rows, arithmetic)
+            if len(places := np.flatnonzero(chosen)):
+                found[..., places] = branch(value, [row[places] for row in rows], arithmetic)
+                left &= ~chosen
         return found
 
     def _log(self, expr: Expr, rows: Sequence[np.ndarray], arithmetic: Arithmetic) -> tuple[Any, Any]:
@@ -173,7 +179,7 @@ def _special(function: Any, count: int, in_balls: bool) -> Callable[..., np.ndar
 
 
 def edges(expr: Expr, variables: Sequence[Symbol]) -> list[Expr]:
-    """Return expressions that change sign wherever the formula is not smooth."""
+    """Return expressions that change sign wherever the formula is not smooth, or has a curved ridge."""
     found = []
     for part in sympy.preorder_traversal(expr):
         if part.is_Relational:
@@ -182,11 +188,19 @@ def edges(expr: Expr, variables: Sequence[Symbol]) -> list[Expr]:
             found.append(part.args[0])
         elif isinstance(part, sympy.Max | sympy.Min):
             found += [a - b for k, a in enumerate(part.args) for b in part.args[:k]]
+        elif part.is_Pow and part.exp == 2 and _is_curved(part.base, variables):
+            found.append(part.base)
         elif isinstance(part, sympy.log) or (part.is_Pow and not part.exp.is_Integer):
             base = part.args[0]
             if base.is_polynomial(*variables) and not _is_positive(base):
                 found += [base, *_apex(base, variables)]
     return list(dict.fromkeys(_monic(edge) for edge in found if edge.has(*variables)))
+
+
+def _is_curved(expr: Expr, variables: Sequence[Symbol]) -> bool:
+    """Whether a sum of both variables may vanish along a curve that is not a line."""
+    bent = any(expr.diff(x).has(*variables) for x in variables)
+    return expr.is_Add and bent and all(map(expr.has, variables)) and not _is_positive(expr)
 
 
 def _is_positive(expr: Expr) -> bool:

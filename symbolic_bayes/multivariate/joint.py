@@ -1,11 +1,11 @@
-"""Classes in several dimensions that are not normal: products, mixtures and formulas.
+"""Classes in several dimensions that are not normal: products and mixtures.
 
 Beside its formula, each gives what the numerical routes need: ``log_densities`` in doubles, a ``sampler``,
 and in the plane its ``bumps``, which say where the mass lies.
 """
 
 import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial, reduce
 from typing import Any
 
@@ -18,19 +18,18 @@ from ..crossings.terms import X
 from ..distributions.density import Density
 from ..distributions.mixtures import Mixture
 from ..errors import InvalidInput
-from ..symbolic.forms import piecewise, split_logarithm, substitute
+from ..symbolic.forms import piecewise, split_logarithm
 from ..symbolic.printing import latex
-from ..symbolic.quantities import from_expr, log, to_double
 from .arithmetic import DOUBLES
 from .computed import fingerprint
 from .evaluation import ArrayFunction
-from .samplers import Blanket, Choice, Product, Table, cover
+from .samplers import Choice, Product, Table
 
 MAX_COORDINATES = 10_000
 
 
 class Joint:
-    """What the three have in common."""
+    """What products, mixtures and formulas have in common."""
 
     dimension: int
     given_mass: Expr  # of the formula that the class was read from, if any
@@ -193,104 +192,3 @@ class JointMixture(Joint, Mixture):  # type: ignore[misc]
     @property
     def bumps(self) -> list[tuple[float, ...]]:
         return [bump for part in self.components for bump in part.bumps]
-
-
-class Formula(Joint):
-    """``expr`` of ``variables``, which is 0 off its support, over its mass ``whole``."""
-
-    reread: Callable[[Density], Any]  # with parameters: checks the formula once they have values
-
-    def __init__(self, expr: Expr, variables: tuple[Symbol, ...], whole: Expr = S.One) -> None:
-        self.expr, self.variables, self.whole, self.dimension = expr, variables, whole, len(variables)
-
-    def __repr__(self) -> str:
-        return f"Density({self.density(*self.variables)})"
-
-    @property
-    def free_symbols(self) -> set[Symbol]:
-        return self.expr.free_symbols - set(self.variables)
-
-    def subs(self, values: Mapping[Symbol, Expr]) -> Any:
-        """Return the class with values put in for symbols."""
-        if not (values := {s: value for s, value in values.items() if s in self.free_symbols}):
-            return self
-        return self.reread(Density(substitute(self.expr, values), self.variables))
-
-    def density(self, *point: Expr) -> Expr:
-        """Return the density at a point."""
-        formula, support = on_support(substitute(self.expr, dict(zip(self.variables, map(S, point)))))
-        return (
-            formula / self.whole
-            if support is S.true
-            else piecewise([(formula / self.whole, support), (S.Zero, S.true)])
-        )
-
-    @cached_property
-    def _function(self) -> ArrayFunction:
-        return ArrayFunction(self.expr, self.variables)
-
-    def _logs(self, columns: np.ndarray) -> np.ndarray:
-        logs = self._function.log(columns, DOUBLES)  # type: ignore[arg-type]
-        return np.where(np.isnan(logs), -np.inf, logs)
-
-    def log_densities(self, columns: np.ndarray) -> np.ndarray:
-        """Return the log density, in doubles, at each column of a d by n array."""
-        return self._logs(columns) - self._log_whole
-
-    @cached_property
-    def _log_whole(self) -> float:
-        return to_double(log(from_expr(self.whole)))
-
-    @cached_property
-    def _covers(self) -> list[Any]:
-        """One heavy-tailed law for each term of a sum of positive terms, and otherwise one for the whole."""
-        formula, support = on_support(self.expr)
-        factor, rest = formula.as_independent(*self.variables, as_Add=False)
-        terms = sympy.Add.make_args(rest)
-        if (
-            len(terms) > 1
-            and support is S.true
-            and all(not term.could_extract_minus_sign() for term in terms)
-        ):
-            try:
-                return [found for term in terms for found in Formula(term * factor, self.variables)._covers]
-            except InvalidInput:
-                pass  # the terms are no densities on their own
-        with np.errstate(all="ignore"):
-            return [cover(self._logs, [_hints(self.expr, x) for x in self.variables], self.expr)]
-
-    @cached_property
-    def sampler(self) -> Any:
-        return Blanket(self._covers, self.log_densities)
-
-    @property
-    def bumps(self) -> list[tuple[float, ...]]:
-        roots = ((found.mean, 1.3 * found.root) for found in self._covers)
-        return [(mean[0], root[0, 0], mean[1], root[1, 0] / root[0, 0], root[1, 1]) for mean, root in roots]
-
-    def check_sign(self) -> None:
-        """Refuse a formula that is negative or undefined at any of 20,000 points round its mass."""
-        uniforms = np.random.default_rng(0).uniform(1e-6, 1 - 1e-6, (self.dimension, 20_000))
-        points = self.sampler.draw(uniforms)[0]
-        values, logs = self._function.value(points, DOUBLES), self._function.log(points, DOUBLES)
-        with np.errstate(all="ignore"):
-            wrong = np.isnan(logs) & ~(values >= -1e-12 * np.exp(np.nanmax(logs)))
-        if wrong.any():
-            where = points[:, wrong.argmax()].round(3).tolist()
-            raise InvalidInput(
-                f"{str(self.expr)[:200]} is negative or undefined at {where}; "
-                "correct it, or give it a support"
-            )
-
-
-def _hints(expr: Expr, x: Symbol) -> list[float]:
-    """Return 0, and the root or vertex of each line and parabola in x that the formula holds."""
-    hints = [0.0]
-    for part in sympy.preorder_traversal(expr):
-        part = part.lhs - part.rhs if part.is_Relational else part
-        if part.is_Add and part.has(x) and part.is_polynomial(*part.free_symbols):
-            line = part.xreplace(dict.fromkeys(part.free_symbols - {x}, 0))
-            for curve in (line, line.diff(x)):
-                if (slope := curve.diff(x)).is_number and slope != 0:
-                    hints.append(float(-curve.xreplace({x: 0}) / slope))
-    return sorted(set(hints))

@@ -63,17 +63,17 @@ class Layout:
                 "this integral is past the work limit; ask for fewer digits, or use error_estimate"
             )
 
-    def logs(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    def logs(self, x: np.ndarray, y: np.ndarray, floats: Arithmetic | None = None) -> np.ndarray:
         """Return the log densities in floats, a row for each class."""
-        self.spend(len(x), self.floats)
-        found = np.stack([density.log((x, y), self.floats) for density in self.densities])
+        self.spend(len(x), floats := floats or self.floats)
+        found = np.stack([density.log((x, y), floats) for density in self.densities])
         found[~(found < np.inf)] = -np.inf
         return found
 
     def values(self, x: np.ndarray, y: np.ndarray, arithmetic: Arithmetic) -> np.ndarray:
         """Return the densities, a row for each class; 0 at a point that rounding has put on a pole."""
         if not arithmetic.in_balls:
-            return np.exp(self.logs(x, y))
+            return np.exp(self.logs(x, y, arithmetic))
         self.spend(len(x), arithmetic)
         found = arithmetic.middle(np.stack([density.value((x, y), arithmetic) for density in self.densities]))
         return np.where(found > 0, found, arithmetic.zeros(1))
@@ -91,7 +91,7 @@ class Layout:
         if arithmetic and arithmetic.in_balls:
             values, factors = self.values(x, y, arithmetic), self.factors(arithmetic)
             return np.log(values * factors[:, None]) if factors.ndim == 1 else -np.log(factors.T @ values)
-        return self.rule.scores(self.logs(x, y), self.factors(self.floats))
+        return self.rule.scores(self.logs(x, y, arithmetic), self.factors(arithmetic or self.floats))
 
     def _sides(self, edge: ArrayFunction, x: Any, y: Any, arithmetic: Arithmetic | None = None) -> np.ndarray:
         value = edge.value((x, y), arithmetic or self.floats)

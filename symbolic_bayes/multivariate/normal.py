@@ -2,31 +2,23 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import sympy
 from sympy import Expr, ImmutableMatrix, Symbol
 
 from ..caching import cached_property
-from ..certified import precision
 from ..errors import InvalidInput
 from ..symbolic import forms
-from ..symbolic.quantities import Value, log, sqrt, symbols_in, to_double, to_expr, to_value
+from ..symbolic.quantities import Value, symbols_in, to_expr, to_value
 from . import matrices
 from .computed import fingerprint
 from .parameters import as_values, free_to_rounding, listed, read_array, symmetric
 from .samplers import Gaussian
+from .whitening import Whitening, by_cholesky, by_exact_pivots
 
 MAX_DIMENSION = 10_000
-
-
-class Whitening(NamedTuple):
-    """``matrix @ (x - mean)`` is standard normal."""
-
-    matrix: np.ndarray
-    log_determinant: float  # of the covariance
-    inflation: float  # the largest ratio of a variance to what is left of it given the other coordinates
 
 
 class MultivariateNormal:
@@ -107,32 +99,14 @@ class MultivariateNormal:
 
     @cached_property
     def _cholesky(self) -> Whitening | None:
-        """The whitening in doubles, if they leave no doubt that the covariance is positive definite."""
-        spread = self.arrays[1]
-        try:
-            root = np.linalg.cholesky(spread)
-        except np.linalg.LinAlgError:
-            return None
-        scale = np.sqrt(spread.diagonal())
-        if not 1e-140 < scale.min() <= scale.max() < 1e140:
-            return None
-        inverse = np.linalg.inv(root / scale[:, None])
-        inflation = float((inverse * inverse).sum(axis=0).max())
-        found = Whitening(inverse / scale, 2 * float(np.log(root.diagonal()).sum()), inflation)
-        return found if inflation * self.dimension < 1e13 else None
+        return by_cholesky(self.arrays[1])
 
     @cached_property
     def whitening(self) -> Whitening:
         """The whitening of a covariance that is not singular."""
         if (found := self._cholesky) and (found.inflation < 1e6 or self.dimension > 40):
             return found
-        squares = matrices.complete_squares(self.values[1])
-        rows = squares.basis / np.array([sqrt(pivot) for pivot in squares.pivots], object)[:, None]
-        with precision(64):
-            balls = matrices.to_balls(rows)
-            inflation = max((balls * balls).sum(axis=0) * matrices.to_balls(self.values[1].diagonal()))
-        logs = sum(to_double(log(pivot)) for pivot in squares.pivots)
-        return Whitening(matrices.to_doubles(rows), logs, float(inflation))
+        return by_exact_pivots(self.values[1])
 
     def _free_coordinates(self) -> tuple[int, ...]:
         if self.free_symbols and not matrices.is_rational(self.values[1]):
@@ -233,11 +207,10 @@ class MultivariateNormal:
 
     def support(self, *variables: Any) -> Any:
         """Return the equations of the flat that holds all the mass; true, unless the law is singular."""
-        others = [k for k in range(self.dimension) if k not in self.free]
+        if not (others := [k for k in range(self.dimension) if k not in self.free]):
+            return sympy.true
         gaps = sympy.Matrix([variables[k] - self.mean[k] for k in self.free])
-        rows = (
-            [matrices.to_matrix(row).dot(gaps) if self.free else 0 for row in self.slopes] if others else []
-        )
+        rows = [matrices.to_matrix(row).dot(gaps) if self.free else 0 for row in self.slopes]
         return sympy.And(*(sympy.Eq(variables[k], self.mean[k] + row) for k, row in zip(others, rows)))
 
     @cached_property
@@ -256,17 +229,13 @@ class MultivariateNormal:
         exponent, volume = self._parts(variables)
         scale = (2 * sympy.pi) ** sympy.Rational(len(self.free), 2) * forms.power(volume, sympy.S.Half)
         value = sympy.exp(exponent) / scale
-        return sympy.Piecewise((value, self.support(*variables)), (0, True)) if self.is_singular else value
+        return sympy.Piecewise((value, self.support(*variables)), (0, True))
 
     def log_density(self, *variables: Any) -> Expr:
         """Return the logarithm of the density."""
         exponent, volume = self._parts(variables)
         value = exponent - sympy.log(volume) / 2 - len(self.free) * sympy.log(2 * sympy.pi) / 2
-        return (
-            sympy.Piecewise((value, self.support(*variables)), (-sympy.oo, True))
-            if self.is_singular
-            else value
-        )
+        return sympy.Piecewise((value, self.support(*variables)), (-sympy.oo, True))
 
     def log_densities(self, columns: np.ndarray) -> np.ndarray:
         """Return the log density, in doubles, at each column of a d by n array."""

@@ -26,7 +26,7 @@ from ..symbolic.special import Guarded
 from . import matrices
 from .contour import capped_exponential
 from .ratio import LogRatio
-from .rule import Route, Rule
+from .rule import Route, Rule, least
 from .spectra import Spectrum
 
 
@@ -68,11 +68,11 @@ class Pair(Route):
             return [Band(self.rule.own[0], None, cut), Band(self.rule.own[1], cut, None)]
         decisions = range(len(heights))
         if first == 0 or second == 0:
-            return [Band(_least(decisions, slopes if first == 0 else heights), None, None)]
-        bands, low, best = [], None, _least(decisions, heights, slopes)
+            return [Band(least(decisions, slopes if first == 0 else heights), None, None)]
+        bands, low, best = [], None, least(decisions, heights, slopes)
         while rivals := [j for j in decisions if matrices.required_sign(slopes[j] - slopes[best]) < 0]:
             meets = {j: (heights[j] - heights[best]) / (slopes[best] - slopes[j]) for j in rivals}
-            following = _least(rivals, meets, slopes)
+            following = least(rivals, meets, slopes)
             bands.append(Band(best, low, low := meets[following] * first / second))
             best = following
         return [*bands, Band(best, low, None)]
@@ -93,11 +93,6 @@ class Pair(Route):
         return ZERO, [
             (i, weights[i, b.decision], b) for i in (0, 1) for b in bands if weights[i, b.decision] != 0
         ]
-
-    @property
-    def _symbols(self) -> set[sympy.Symbol]:
-        values = (*self.rule.priors, *self.rule.costs.flat)
-        return set().union(*(law.free_symbols for law in self.classes), *map(symbols_in, values))
 
     def formula(self, weights: np.ndarray) -> Expr:
         constant, cuts = self._cuts(weights)
@@ -158,12 +153,3 @@ class Pair(Route):
 def _both_errors(cut: Value, spectrum: Spectrum, convert: Any) -> arb:
     """Return the integral of min(f0, f1/cut)."""
     return capped_exponential(spectrum.log_ratio(-convert(log(cut))))
-
-
-def _least(choices: Any, *keys: Any) -> int:
-    """Return the earliest choice that is least by the first key, and then by the next."""
-    best, *others = choices
-    for j in others:
-        signs = (matrices.required_sign(key[j] - key[best]) for key in keys)
-        best = j if next(filter(None, signs), 0) < 0 else best
-    return best

@@ -12,7 +12,7 @@ from ..caching import cached_property
 from ..certified import arb, precision
 from ..errors import Undecided
 from ..setting import Setting
-from ..symbolic.quantities import ONE, ZERO, Value, to_ball, to_double, to_expr
+from ..symbolic.quantities import ONE, ZERO, Value, no_closed_form, symbols_in, to_ball, to_double, to_expr
 from . import matrices
 from .arithmetic import Arithmetic
 from .computed import Computed, fingerprint, has_bits
@@ -92,6 +92,15 @@ class Rule:
         return weights
 
 
+def least(choices: Any, *keys: Any) -> int:
+    """Return the earliest choice that is least by the first key, and then by the next."""
+    best, *others = choices
+    for j in others:
+        signs = (matrices.required_sign(key[j] - key[best]) for key in keys)
+        best = j if next(filter(None, signs), 0) < 0 else best
+    return best
+
+
 def rule_of(setting: Setting) -> Rule:
     """Return the rule of least risk."""
     count = len(setting.labels)
@@ -114,6 +123,15 @@ class Route:
 
     def __init__(self, classes: list[Any], rule: Rule) -> None:
         self.classes, self.rule = classes, rule
+
+    @property
+    def _symbols(self) -> set[sympy.Symbol]:
+        values = (*self.rule.priors, *self.rule.costs.flat)
+        return set().union(*(law.free_symbols for law in self.classes), *map(symbols_in, values))
+
+    def _needs_numbers(self, reason: str) -> None:
+        if symbols := self._symbols:
+            raise no_closed_form(symbols, reason)
 
     def ball(self, weights: np.ndarray, bits: int) -> arb:
         """Enclose the sum to so many bits, if no weight is negative."""

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from sympy import S
 
 from ..caching import cached_property
 from ..certified import arb, precision
 from ..errors import Undecided
-from ..symbolic.quantities import no_closed_form, symbols_in
+from ..symbolic.nodes import Literal
 from . import matrices
 from .arithmetic import DOUBLES, EXTENDED, Arithmetic, to_arb
 from .computed import has_bits
@@ -58,7 +59,7 @@ class Integral:
     def _lines(self, points: np.ndarray, strips: np.ndarray, worth: np.ndarray) -> np.ndarray:
         """Return for each line the weighted sum, the classes' masses, the table, and then their errors."""
         x = self.layout.floats.array(points)
-        if self.arithmetic.in_balls:  # rounding must not carry a line across a wall
+        if self.arithmetic != self.layout.floats:  # rounding must not carry a line across a wall
             low, high = self.walls[strips], self.walls[strips + 1]
             margin = np.minimum(self.layout.nudge(x, 0), (high - low) / 2)
             x = np.clip(x, low + margin * (low != 0), high - margin * (high != 0))
@@ -152,7 +153,7 @@ def _attempts(bits: int, widest: Arithmetic) -> Iterator[tuple[Arithmetic, Arith
         yield DOUBLES, DOUBLES, 2 * bits + 20
     if bits <= widest.bits - 5:
         if bits > DOUBLES.bits - 6:
-            yield widest, widest, 2 * bits + 20
+            yield DOUBLES, widest, 2 * bits + 20
         yield widest, widest, 900
     for factor in (4, 16):  # a pole at an end other than 0 needs nodes, and so digits, very near it
         yield widest, Arithmetic(object, factor * bits + 30), factor * bits + 20
@@ -166,9 +167,7 @@ class Sections(Route):
 
     def __init__(self, classes: list[Any], rule: Rule) -> None:
         super().__init__(classes, rule)
-        values = (*rule.priors, *rule.costs.flat)
-        if symbols := set().union(*(law.free_symbols for law in classes), *map(symbols_in, values)):
-            raise no_closed_form(symbols, "these regions have no formula in symbols")
+        self._needs_numbers("these regions have no formula in symbols")
 
     @cached_property
     def _tables(self) -> list[np.ndarray]:
@@ -182,6 +181,11 @@ class Sections(Route):
             for table in self._tables:
                 if has_bits(total := (table * matrices.to_balls(weights)).sum(), bits) and total > 0:
                     return total
+        if bits > 60 and any(getattr(law, "whole", S.One).has(Literal) for law in self.classes):
+            raise Undecided(
+                "the mass of a formula is integrated to 17 digits; ask for no more, or divide the formula "
+                "by its exact mass"
+            )
         total, table = integrate(self.classes, self.rule, weights, bits)
         self._tables.append(table)
         return total

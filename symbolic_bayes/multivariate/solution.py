@@ -23,6 +23,7 @@ from .arcs import Arc, TriplePoint
 from .classifier import Classifier
 from .conditions import Conditions
 from .conics import Conics
+from .lattice import Lattice
 from .line import Line, along, radial
 from .normal import MultivariateNormal
 from .pair import Pair
@@ -31,9 +32,7 @@ from .quadrics import quadric
 from .rule import Constant, Route, Rule, rule_of, signed_ball
 from .sections import Sections
 
-ALL_RIVALS = (
-    12  # with more classes than this, a region is written from its neighbours alone, if they are known
-)
+ALL_RIVALS = 12  # with more classes, a region is written from its neighbours alone, if they are known
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +59,8 @@ class Group:
             return line
         if self.is_normal and classes[0].dimension > 2 and self._basis:
             classes = reduction.project(classes, self._basis)[1]
+        if len(classes[0].counted) == classes[0].dimension:
+            return Lattice(classes, rule)
         if classes[0].dimension != 2 or classes[0].counted:
             if symbols := set().union(*(law.free_symbols for law in classes)):
                 raise no_closed_form(symbols, "this error has no formula")
