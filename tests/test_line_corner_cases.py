@@ -1,6 +1,7 @@
 """Typed formulas, degenerate parameters and pasted text, each against an independent value."""
 
 import itertools
+import pickle
 
 import mpmath
 import numpy as np
@@ -136,3 +137,39 @@ def test_auc_of_two_mixtures():
     order = np.argsort(null / other)
     alarms, hits = (np.cumsum(f[order]) / f.sum() for f in (null, other))
     assert_digits(detection.auc(sb.Problem(classes)), np.diff(alarms) @ (hits[1:] + hits[:-1]) / 2, 7)
+
+
+def test_roots_of_undeclared_symbols():
+    signalling = sb.Problem([sb.Normal(side * sqrt(a), sqrt(b / 2)) for side in (-1, 1)], [q, 1 - q])
+    assert_digits(signalling.error.subs({a: 4, b: 1, q: Rational(1, 2)}), sympy.erfc(2) / 2, 25)
+    silent = {a: 0, b: 1, q: Rational(1, 3)}
+    assert (signalling.error.subs(silent), signalling.boundaries.subs(silent)) == (Rational(1, 3), ())
+
+
+@pytest.mark.parametrize(
+    ("text", "family", "rival"),
+    [
+        ("piecewise(x > 0, x^(a-1)*exp(-x)/GAMMA(a))", sb.Gamma(a, 1), sb.Exponential(1)),
+        ("piecewise(0 < x and x < 1, (x*(1-x))^(a-1)/Beta(a, a))", sb.Beta(a, a), sb.Uniform(0, 1)),
+    ],
+)
+def test_a_typed_shape_needs_no_declaring(text, family, rival):
+    expected = sb.Problem([family, rival]).subs({a: 3}).error_value(30)
+    assert_digits(sb.Problem([text, rival]).error.subs(a, 3), expected, 25)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_formula_by_cases_takes_floats_and_arrays():
+    error = sb.Problem([sb.Normal(0, 1), sb.Normal(a, b)], [q, 1 - q]).error
+    expected = sympy.erfc(Rational(17, 20) / sqrt(2)) / 2
+    assert_digits(error.subs({a: 1.7, b: 0.9999999999999999, q: 0.5}), expected, 14)
+    values = sympy.lambdify((a, b, q), error)(np.array([0, 1.7]), 1.0, 0.5)
+    assert values == pytest.approx([0.5, float(expected)])
+    assert pickle.loads(pickle.dumps(error)) == error
+
+
+def test_a_growing_bell_is_no_density():
+    with pytest.raises(sb.InvalidInput, match="infinite"):
+        sb.Problem(["piecewise(x > 0, exp(x^2))", sb.Normal(0, 1)])
+    general = sb.Problem(["exp(-a*x^2)", "exp(-a*(x-1)^2)"], normalize=True)
+    assert_digits(general.error.subs(a, 4), sympy.erfc(1) / 2, 25)

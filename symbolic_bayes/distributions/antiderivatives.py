@@ -1,17 +1,17 @@
 """Recognise the distribution function of a typed kernel from the shape of its exponent."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import sympy
 from sympy import Expr, S, gamma, oo, pi
 from sympy.simplify.fu import TR8
 
+from ..certified.quadrature import Diverges
 from ..crossings.bases import EXP_X, LOG_X, in_base, in_logarithm
 from ..crossings.polynomials import MAX_DEGREE, coefficients_of, degree_bound
 from ..crossings.terms import Exponent, Kernel, X
 from ..symbolic.forms import build, exponential, power, substitute
-from ..symbolic.quantities import ONE, ZERO, Value, from_expr, less, sign, to_expr
+from ..symbolic.quantities import ONE, ZERO, Value, compare, from_expr, less, sign, to_expr
 from ..symbolic.special import BetaI, GammaP, GammaQ, Phi
 from ..symbolic.tidying import tidy
 
@@ -94,8 +94,10 @@ def _one_base(kernel: Kernel) -> Antiderivative | None:
         return None
     p, rate = to_expr(form.powers[0][0]), -to_expr(form.powers[0][1])
     shape = tidy(n / p)
-    if _sign(rate) <= 0 or _sign(shape) <= 0:
-        return None
+    if _sign(rate) < 0:
+        return _infinite_at(kernel, base, oo if _sign(p) > 0 else S.Zero)
+    if _sign(shape) <= 0:
+        return _infinite_at(kernel, base, S.Zero if _sign(p) > 0 else oo)
     if p == 1 and shape in (2, 3) and base != X and base.is_polynomial(X):
         return None  # a short polynomial reads better
     z, order = rate * power(base, p), _sign(p)
@@ -104,15 +106,30 @@ def _one_base(kernel: Kernel) -> Antiderivative | None:
     return _from_base(_shares(whole, *tails, power(shape / rate, 1 / p), S.Zero, oo), base)
 
 
+def _infinite_at(kernel: Kernel, base: Expr, pole: Expr) -> Antiderivative | None:
+    """Refuse a kernel that reaches the value of its base where the integral is infinite; else give up."""
+    point = from_expr(_in_x(base, pole))
+    if any(compare(point, end) == 0 for end in (kernel.low, kernel.high)):
+        raise Diverges("the integral is infinite")
+    return None
+
+
+def _slope(base: Expr) -> Expr:
+    return S.One if base == EXP_X else base.diff(X).subs(X, 1)
+
+
+def _in_x(base: Expr, value: Expr) -> Expr:
+    """Return the point at which a base has a value."""
+    if base == EXP_X:
+        return -oo if value == 0 else sympy.log(value)
+    slope = _slope(base)
+    return sympy.exp(slope * value) if base.has(LOG_X) else slope * (value - base.subs(X, 0))
+
+
 def _from_base(found: Antiderivative, base: Expr) -> Antiderivative:
     """Turn the points of an integral in B into points in x, and its tails round if B falls."""
-    slope = S.One if base == EXP_X else base.diff(X).subs(X, 1)
-    inverse: Callable[[Expr], Expr] = lambda b: slope * (b - base.subs(X, 0))  # noqa: E731
-    if base == EXP_X:
-        inverse = lambda b: -oo if b == 0 else sympy.log(b)  # noqa: E731
-    elif base.has(LOG_X):
-        inverse = lambda b: sympy.exp(slope * b)  # noqa: E731
-    centre, *ends = (point if point is None else inverse(point) for point in found[3:])
+    slope = _slope(base)
+    centre, *ends = (point if point is None else _in_x(base, point) for point in found[3:])
     return Antiderivative._make([*found[:2][::slope], found.whole, centre, *ends[::slope]])
 
 
@@ -145,7 +162,7 @@ def _two_bases(kernel: Kernel) -> Antiderivative | None:
     scale = sympy.exp(to_expr(kernel.exponent.polynomial[0])) * power(width, a + b - 1)
     b, z = (b, first / width) if opposed else (1 - a - b, first / second)
     if _sign(a) <= 0 or _sign(b) <= 0:
-        return None
+        return _infinite_at(kernel, first, S.Zero if _sign(a) <= 0 else width if opposed else oo)
     tails = BetaI(a, b, z), BetaI(b, a, second / width if opposed else width / second)
     centre = width * a / (a + b if opposed else b)
     found = _shares(scale * build(sympy.beta, a, b), *tails, centre, S.Zero, width if opposed else oo)
@@ -210,8 +227,10 @@ def _student(kernel: Kernel) -> Antiderivative | None:
     if len(coefficients_of(base) or ()) != 3:
         return None
     centre, k = -base.diff(X).subs(X, 0) / 2, -p - S.Half
-    if _sign(least := base.subs(X, centre)) <= 0 or _sign(k) <= 0:
+    if _sign(least := base.subs(X, centre)) <= 0:
         return None
+    if _sign(k) <= 0:
+        return _infinite_at(kernel, X, oo)
     whole = (
         sympy.exp(to_expr(kernel.exponent.polynomial[0])) * power(least, -k) * build(sympy.beta, S.Half, k)
     )
@@ -233,8 +252,10 @@ def _elementary(kernel: Kernel) -> Antiderivative | None:
     c, b, a, *higher = (*map(to_expr, kernel.exponent.polynomial), S.Zero, S.Zero)
     if any(higher) or degree_bound(front) > MAX_DEGREE:
         return None
+    if _sign(a) > 0:
+        return _infinite_at(kernel, X, oo) or _infinite_at(kernel, X, -oo)
     if _sign(a):
-        return _moments(sympy.Poly(front, X), c, b, a) if _sign(a) < 0 and front.is_polynomial(X) else None
+        return _moments(sympy.Poly(front, X), c, b, a) if front.is_polynomial(X) else None
     parts = [_by_parts(term, b) for term in sympy.Add.make_args(_linear_in_waves(front))]
     if None in parts:
         return None

@@ -22,7 +22,7 @@ from ..symbolic.quantities import (
     symbols_in,
     to_expr,
 )
-from .distribution import Distribution, is_nearly_one, short, simplest
+from .distribution import Distribution, domain_of, is_nearly_one, short, simplest
 from .typed import typed_terms, whole_mass
 
 COORDINATES = ("x", "y", "z")
@@ -95,6 +95,11 @@ class Density(Distribution):
         names = {symbol.name for symbol in self.coordinates}
         symbols = self.expr.free_symbols | (self.support.free_symbols if self.support else set())
         return {symbol for symbol in symbols if symbol.name not in names}
+
+    def constraints(self) -> list[tuple[Expr, bool]]:
+        if self.expr.has(sympy.Piecewise):  # a branch that is never taken may be anything
+            return []
+        return [pair for pair in domain_of(self.expr) if pair[0].free_symbols <= self.free_symbols]
 
     def changed(self, **changes: Any) -> "Density":
         """Return a copy with some attributes replaced."""

@@ -89,6 +89,17 @@ class Distribution(ABC):
         return f"$\\displaystyle {latex(self.density(Symbol('x')))}$"
 
 
+def domain_of(*formulas: Expr) -> list[tuple[Expr, bool]]:
+    """Return what stands under a root or a logarithm in the formulas, as constraints."""
+    parts = (part for formula in formulas for part in sympy.preorder_traversal(formula))
+    return [
+        (part.args[0], bool(part.is_Pow and part.exp.is_positive))
+        for part in dict.fromkeys(parts)
+        if isinstance(part, sympy.log) or (part.is_Pow and part.exp.is_Rational and not part.exp.is_Integer)
+        if part.free_symbols and not part.args[0].is_positive
+    ]
+
+
 def mass_of(terms: Sequence[Term], low: Value, high: Value) -> Value:
     """Return the mass of some terms between two points, the lower first."""
     masses = []

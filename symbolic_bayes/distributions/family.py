@@ -29,7 +29,7 @@ from ..symbolic.quantities import (
     to_value,
     value_function,
 )
-from .distribution import Distribution
+from .distribution import Distribution, domain_of
 from .tails import Function, Tails, area
 
 Real = Annotated[Any, "real"]
@@ -130,7 +130,7 @@ class Family(Distribution):
     def constraints(self) -> list[tuple[Expr, bool]]:
         checks = _compile(type(self)).checks
         sides = ((to_expr(side(self.values)), not (least or self.discrete)) for _, side, least in checks)
-        return [pair for pair in sides if pair[0].free_symbols]
+        return [*domain_of(*self.parameters), *(pair for pair in sides if pair[0].free_symbols)]
 
     def density(self, x: Expr) -> Expr:
         if (only := self._certain_value()) is not None:

@@ -51,7 +51,7 @@ def area(kernel: Kernel, low: Value, high: Value) -> Value:
     """Return the mass of a kernel that has no distribution function."""
     density = kernel.shown()
     if symbols := (density.free_symbols - {X}) | symbols_in(low) | symbols_in(high):
-        raise no_closed_form(symbols, f"{density} has no distribution function in closed form")
+        raise no_closed_form(symbols, "a density has no distribution function in closed form")
     return from_expr(Area(density, X, *map(to_expr, landmarks_between(kernel, low, high))))
 
 

@@ -1,10 +1,13 @@
 """SymPy containers: a tuple on which ``N`` works, a value by cases, and sets built without comparisons."""
 
 from collections.abc import Iterable
+from functools import partial, reduce
 from typing import Any
 
 import sympy
 from sympy import Basic, Expr, Interval, S, Tuple
+
+from .numbers import without_floats
 
 
 class Points(Tuple):
@@ -26,6 +29,30 @@ class Points(Tuple):
         return not self == other
 
     __hash__ = Tuple.__hash__
+
+
+class Piecewise(sympy.Piecewise):
+    """A formula by cases. ``subs`` reads a float as its decimal, since floats cancel beside a case's edge.
+
+    Under ``lambdify`` it takes arrays and scalars together, which SymPy's own conjunctions refuse.
+    """
+
+    def _eval_subs(self, old: Any, new: Any) -> Any:
+        return super()._eval_subs(old, without_floats(new))
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        return partial(Piecewise, evaluate=False), self.args
+
+    def _numpycode(self, printer: Any) -> str:
+        def condition(case: Any) -> str:
+            if not isinstance(case, sympy.And | sympy.Or):
+                return printer._print(case)
+            name = printer._module_format(f"numpy.logical_{type(case).__name__.lower()}")
+            return reduce(lambda first, second: f"{name}({first}, {second})", map(condition, case.args))
+
+        cases = ", ".join(condition(case.to_nnf(False)) for _, case in self.args)
+        values = ", ".join(printer._print(value) for value, _ in self.args)
+        return f"{printer._module_format('numpy.select')}([{cases}], [{values}], {printer._print(S.NaN)})"
 
 
 class ByCase(Basic):

@@ -163,7 +163,7 @@ def _held_when_large(function: Any, limit: int) -> Callable[..., Expr]:
 
 
 def _beta(a: Expr, b: Expr) -> Expr:
-    if all((2 * part).is_Integer and 0 < part <= 20 for part in (a, b)):
+    if all((2 * part).is_Integer and 0 <= part <= 20 for part in (a, b)):
         return sympy.gamma(a) * sympy.gamma(b) / sympy.gamma(a + b)
     return sympy.beta(a, b, evaluate=False)
 

@@ -11,6 +11,7 @@ from ..caching import cached_property
 from ..distributions.discrete import Bernoulli, Categorical
 from ..errors import NoClosedForm
 from ..setting import Setting
+from ..symbolic.containers import Piecewise
 from ..symbolic.forms import piecewise
 from ..symbolic.quantities import no_closed_form, to_expr
 from ..symbolic.stand_ins import Compared, with_stand_ins
@@ -58,7 +59,9 @@ class GeneralSolution:
             return formula
         constraints = constraints_of(self.setting.classes, self.setting.priors)
         invalid = sympy.Or(*(expr < 0 if closed else expr <= 0 for expr, closed in constraints))
-        return formula if invalid is sympy.false else piecewise([(sympy.nan, invalid), *formula.args])
+        if invalid is sympy.false:
+            return formula
+        return Piecewise((sympy.nan, invalid), *formula.args, evaluate=False)
 
     @cached_property
     def _tree(self) -> Any:
@@ -144,7 +147,7 @@ class GeneralSolution:
             lambda partition, scope: scope.restored(envelope_formula(partition.top, x, partition))
         )
         *branches, (last, _) = ((_with_safe_ends(value), case) for value, case in leaves(merged(tree)))
-        return piecewise([*branches, (last, sympy.true)]) if branches else last
+        return Piecewise(*branches, (last, sympy.true), evaluate=False) if branches else last
 
     def _needs_numbers(self, *arguments: Any) -> NoReturn:
         raise no_closed_form(self.setting.free_symbols, "this needs numbers")

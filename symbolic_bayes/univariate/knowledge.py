@@ -98,7 +98,8 @@ class Knowledge:
             return self.judge(factor)
         base, exponent = factor.as_base_exp()
         if not exponent.is_Integer:
-            return Verdict(POSITIVE)
+            given = exponent.is_Rational and exponent > 0 and base.is_Symbol  # a root of a parameter may be 0
+            return self._base(base) if given else Verdict(POSITIVE)
         signs, question = self._base(base)
         signs = frozenset(abs(s) if exponent.is_even else s for s in signs if s or exponent > 0)
         return Verdict(signs, question if len(signs) > 1 else None)

@@ -6,8 +6,8 @@ from typing import Any
 import sympy
 from sympy import Add, Expr, S
 
-from ..symbolic.containers import ByCase
-from ..symbolic.forms import exponential, piecewise
+from ..symbolic.containers import ByCase, Piecewise
+from ..symbolic.forms import exponential
 from ..symbolic.special import Guarded, Tail
 from ..symbolic.stand_ins import Compared, RealAbs, with_stand_ins
 from ..symbolic.tidying import factored, shortest, tidy
@@ -25,7 +25,9 @@ RELATIONS = {
 
 
 def _without_root(power: Expr) -> Expr:
-    """Write (u**(1/c)/a)**c as u/a**c."""
+    """Write (u**(1/c)/a)**c as u/a**c, and (u**(1/c))**b as u**(b/c)."""
+    if power.base.is_Pow and power.base.exp.free_symbols:
+        return power.base.base ** (power.base.exp * power.exp)
     for factor in sympy.Mul.make_args(power.base):
         if factor.is_Pow and factor.exp * power.exp == 1:
             return factor.base * (power.base / factor) ** power.exp
@@ -169,7 +171,7 @@ def leaves(tree: Any, path: tuple[tuple[Expr, Signs], ...] = ()) -> Iterator[tup
 def as_piecewise(tree: Any) -> Expr:
     """Return a tree of formulas as one formula."""
     *branches, (last, _) = ((with_stand_ins(value), case) for value, case in leaves(_folded(tree)))
-    return piecewise([*branches, (last, S.true)]) if branches else last
+    return Piecewise(*branches, (last, S.true), evaluate=False) if branches else last
 
 
 def by_case(tree: Any) -> Any:
