@@ -248,3 +248,9 @@ def test_a_derivation_has_the_cases_of_its_problem_and_no_others():
 def test_a_word_with_an_underscore_is_no_subscript():
     page = sb.explain(sb.Problem(["Normal(mu_1, 1)", "Normal(mean_weight, 1)"])).latex()
     assert r"\mu_{1}" in page and "mean_{weight}" not in page
+
+
+def test_a_root_is_not_compared_with_a_far_end_and_no_nan_is_shown():
+    lesson = sb.explain(sb.Problem(["Pareto(0.5, 3)", "Pareto(1, a)"]))
+    assert "Suppose that a > 3." in str(lesson) and "nan" not in str(lesson)
+    assert len(step(lesson, "Case 1").math.atoms(sympy.Integral)) == 2

@@ -37,4 +37,7 @@ def explain(result: Any, answers: bool = True) -> Lesson:
         if kind.__name__ in LESSONS and kind.__module__.startswith("symbolic_bayes."):
             lesson = import_module(f".{LESSONS[kind.__name__]}", __name__).lesson(result)
             return lesson if answers else lesson.exercises()
-    raise InvalidInput(f"explain takes one of {', '.join(LESSONS)}, but got {type(result).__name__}")
+    raise InvalidInput(
+        f"explain takes one of {', '.join(LESSONS)}, but got {type(result).__name__}; for a formula, pass "
+        "the problem or the learning.AndersonStatistic that it came from"
+    )

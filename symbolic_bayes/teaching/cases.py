@@ -23,7 +23,7 @@ from .sketch import Sketch
 from .statement import costs_step, typed
 
 MAX_WORKED = 6  # cases told in full
-TRIALS = tuple(map(Rational, ("2", "3/10", "7/10", "-1", "1", "3", "1/10")))
+TRIALS = tuple(map(Rational, ("2", "3/10", "7/10", "-1", "1", "3", "1/10", "5")))
 MAX_TRIALS = 300
 
 
@@ -102,14 +102,10 @@ def _split(cases: list[tuple[Told, Any]], seen: list[Any]) -> Iterator[Step]:
 
 def _case(case: Told, seen: list[Any]) -> Iterator[Block]:
     """Yield the working of a case, less what an earlier one has shown."""
-    for ratio, logarithm, (kind, reduction, outcome), roots, _ in case.comparisons:
+    for ratio, logarithm, (_, reduction, outcome), roots, _ in case.comparisons:
         yield from [] if ratio in seen or (seen[1] and logarithm) else ratio
         yield from [] if logarithm in seen else logarithm
-        yield from (
-            [f"The equation is the same {kind} one as before."]
-            if reduction and reduction in seen
-            else reduction
-        )
+        yield from (["The equation is the same as before."] if reduction and reduction in seen else reduction)
         seen.append(reduction)
         yield from (*outcome, *roots)
     yield from case.regions

@@ -7,7 +7,7 @@ from typing import Any
 import sympy
 from sympy import Basic, Expr, Mul, Rational
 
-from ..symbolic.forms import height
+from ..symbolic.forms import height, piecewise
 from ..symbolic.nodes import Literal, as_decimal
 from ..symbolic.special import Phi, Tail
 from .model import Formula, Label
@@ -66,7 +66,15 @@ def _is_rounded(terms: list[Basic]) -> bool:
     return any(_longest(term) > (10**15 if term.is_Integer else LONG) for term in terms)
 
 
+def _in_range(term: Any) -> Any:
+    """Drop the branch for parameters that are out of range, which the statement has assumed away."""
+    if not isinstance(term, sympy.Piecewise):
+        return term
+    return piecewise((value, condition) for value, condition in term.args if value is not sympy.nan)
+
+
 def _shown(terms: list[Basic]) -> list[Any]:
+    terms = list(map(_in_range, terms))
     sizes = (max(term.shape) for term in terms if isinstance(term, sympy.MatrixBase))
     if sum(map(_nodes, terms)) > MAX_NODES or max(sizes, default=0) > 10:
         return [LEFT_OUT]

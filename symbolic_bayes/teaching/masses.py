@@ -38,9 +38,10 @@ def losses(sketch: Sketch, place: int) -> Iterator[tuple[Value, Value]]:
     start = reduce(lambda a, b: b if less(b, a) else a, (kernel.low for _, kernel in terms))
     stop = reduce(lambda a, b: b if less(a, b) else a, (kernel.high for _, kernel in terms))
     for low, high in sketch.partition.losing(place):
-        # Two roots are never compared: with symbols, that would split a case in two for nothing.
-        if less(start, high) and less(low, stop):
-            yield start if less(low, start) else low, stop if less(stop, high) else high
+        first, last = start if less(low, start) else low, stop if less(stop, high) else high
+        # A whole stretch is not empty. With symbols, asking would split off a case that cannot occur.
+        if (first is low and last is high) or less(first, last):
+            yield first, last
 
 
 def _lost(sketch: Sketch, place: int, low: Value, high: Value) -> Value:
