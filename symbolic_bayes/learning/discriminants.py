@@ -114,7 +114,8 @@ class LinearDiscriminant:
         score = f"{self.right} of {len(self.table)} training rows right"
         lines = [f"Least-squares discriminant: {self.scheme}, {methods}; {score}"]
         for key, function in self.functions.items():
-            name = ", ".join(map(str, key if self.scheme == "pairwise" else [key]))  # type: ignore[arg-type]
+            sides: Any = key if self.scheme == "pairwise" else [key]
+            name = ", ".join(map(str, sides))
             lines.append(f"g({name}) = {rounded(function)}")
         return "\n".join(lines)
 

@@ -119,7 +119,8 @@ def mark_boundaries(ax: Axes, marks: Sequence[float], curves: Curves, exact: Cal
                 if at > curves.high - width / 10
                 else "center"
             )
-            style: Any = {"rotation": 90, "ha": "right", "size": 9} if crowded else {"ha": lean, "size": 11}
+            beside = "left" if at < curves.low + width / 32 else "right"
+            style: Any = {"rotation": 90, "ha": beside, "size": 9} if crowded else {"ha": lean, "size": 11}
             ax.text(at, 0.99, label(k, mark), transform=ax.get_xaxis_transform(), va="top", **style)
             last = at
     left, right = [e for e in placed if e[2] < curves.low], [e for e in placed if e[2] > curves.high]

@@ -34,7 +34,8 @@ def _draws(law: Any) -> np.ndarray:
     """Return points of a law, as rows, and the same ones each time."""
     rng = np.random.default_rng(0)
     if isinstance(law, MultivariateNormal):
-        return rng.multivariate_normal(*law.arrays, DRAWS, method="eigh", check_valid="ignore")
+        mean, covariance = law.arrays
+        return rng.multivariate_normal(mean, covariance, DRAWS, method="eigh", check_valid="ignore")
     points, weights = law.sampler.draw(rng.random((law.dimension, DRAWS)))
     weights = np.broadcast_to(weights, DRAWS)
     return points.T[rng.choice(DRAWS, DRAWS, p=weights / weights.sum())]
@@ -92,7 +93,7 @@ def _map(problem: Problem, ax: Axes, samples: Any, xlim: Any, ylim: Any) -> None
     if samples is not None:
         _dots(ax, np.asarray(samples[0], float), np.asarray(samples[1]), count)
     ax.set(xlim=window[0], ylim=window[1])
-    if 0.4 < np.ptp(window[0]) / np.ptp(window[1]) < 2.5:
+    if 0.6 < np.ptp(window[0]) / np.ptp(window[1]) < 2.5:
         ax.set_aspect("equal")
 
 
