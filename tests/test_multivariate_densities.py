@@ -173,3 +173,11 @@ def test_counts_reduce_to_their_sum(rates, factor):
     problem = sb.Problem([Independent([sb.Poisson(k * rate) for rate in rates]) for k in (1, factor)])
     summed = sb.Problem([sb.Poisson(k * sum(rates)) for k in (1, factor)])
     assert_digits(pickle.loads(pickle.dumps(problem.error)), summed.error_value(30), 17)
+
+
+@pytest.mark.parametrize("shift", [Rational(10**7, 3), 10**10])
+def test_classes_far_from_the_origin(shift):
+    pair = [(sb.Laplace(shift, 1), sb.Normal(shift + 1, 1)), (sb.Laplace(0, 1), sb.Normal(1, 1))]
+    noise = sb.Uniform(-shift, 1 - shift)
+    problem = sb.Problem([Independent([noise, law]) for law in pair[0]])
+    assert_digits(problem.error_value(), sb.Problem(pair[1]).error, 14)

@@ -14,12 +14,11 @@ import sympy
 from ..caching import cached_property
 from ..errors import Undecided
 from .arithmetic import Arithmetic
-from .arrangement import Slice
 from .contests import Changes, changes, leaders, padded, polish
 from .evaluation import ArrayFunction, edges
+from .frame import Frame, X, Y
 from .rule import Rule
 
-X, Y = sympy.Dummy("x"), sympy.Dummy("y")
 MAX_WALLS = 600
 MAX_WORK = 2.5e10  # operations on doubles, or their worth in slower numbers: about a minute
 _STEPS = np.concatenate([np.arange(0.03, 3, 0.1), np.arange(3, 6, 0.3), np.arange(6, 45, 2)])
@@ -36,19 +35,14 @@ class Cuts(NamedTuple):
 class Layout:
     """Searches in one kind of float. Decisions are made by ``rule``; with none, only the edges are found."""
 
-    def __init__(self, classes: list[Any], rule: Rule | None, floats: Arithmetic) -> None:
+    def __init__(self, frame: Frame, rule: Rule | None, floats: Arithmetic) -> None:
         self.rule, self.floats, self.work = rule, floats, 0.0
-        self.densities = [ArrayFunction(law.density(X, Y), (X, Y)) for law in classes]
+        self.densities = frame.densities
         self.size = sum(sympy.count_ops(density.expr) + 4 for density in self.densities)
         found = dict.fromkeys(edge for density in self.densities for edge in edges(density.expr, (X, Y)))
         self.edges = [ArrayFunction(edge, (X, Y)) for edge in found]
-        bumps = [Slice(*bump) for law in classes for bump in law.bumps]
-        self.columns = _distinct([(bump.centre, 0.0, bump.width) for bump in bumps])
-        self.ridges = _distinct(
-            [(b.height - b.tilt * b.centre, b.tilt, b.depth) for b in bumps], self.columns
-        )
+        self.columns, self.ridges = frame.columns, frame.ridges
         self.units = self.columns[:, 2].min(), self.ridges[:, 2].min()
-        self.lowest = -max(np.log(bump.width * bump.depth) for bump in bumps)
         self._counts: list[np.ndarray] = []  # rows of x, and of the number of cuts found there
         self._probes = np.zeros(0, floats.dtype)
         self._factors: dict[Arithmetic, np.ndarray] = {}
@@ -284,19 +278,3 @@ def _across(contest: Any, lines: np.ndarray, x: np.ndarray) -> np.ndarray:
 def _gap(contest: Any, before: np.ndarray, after: np.ndarray, places: np.ndarray) -> np.ndarray:
     scores, columns = contest(places), np.arange(len(places))
     return scores[after, columns] - scores[before, columns]
-
-
-def _distinct(lines: list[tuple[float, float, float]], columns: np.ndarray | None = None) -> np.ndarray:
-    """Of lines (base, tilt, width), keep one from each group that a single grid resolves."""
-    ends = (
-        np.zeros(1)
-        if columns is None
-        else np.concatenate([columns[:, 0] + k * columns[:, 2] for k in (-2, 2)])
-    )
-    kept: list[tuple[float, float, float]] = []
-    for base, tilt, width in sorted(lines, key=lambda line: line[2]):
-        if not any(
-            width < 3 * w and np.abs(base - b + (tilt - t) * ends).max() < 2.5 * width for b, t, w in kept
-        ):
-            kept.append((base, tilt, width))
-    return np.array(kept)

@@ -8,15 +8,15 @@ import numpy as np
 from sympy import S
 
 from ..caching import cached_property
-from ..certified import arb, precision
+from ..certified import NAN, arb, precision
 from ..errors import Undecided
 from ..symbolic.nodes import Literal
 from . import matrices
 from .arithmetic import DOUBLES, EXTENDED, Arithmetic, to_arb
 from .computed import has_bits
 from .contests import leaders
-from .evaluation import ArrayFunction
-from .layout import Layout, X, Y
+from .frame import Frame
+from .layout import Layout
 from .rule import Route, Rule
 from .tanh_sinh import TanhSinh
 
@@ -108,12 +108,15 @@ def integrate(
         raise Undecided(
             "in the plane, classes that are not normal, mixtures and general losses give 20 digits at most"
         )
-    elementary = all(ArrayFunction(law.density(X, Y), (X, Y)).is_elementary for law in classes)
-    work = 0.0
+    frame, work = Frame(classes), 0.0
+    elementary = all(density.is_elementary for density in frame.densities)
+    total = NAN
     for floats, arithmetic, depth in _attempts(bits, EXTENDED if elementary else DOUBLES):
+        if normalised and frame.blur > 2.0 ** (arithmetic.bits - bits + 1):
+            continue
         with precision(arithmetic.bits + 8), np.errstate(all="ignore"):
-            layout = Layout(classes, rule, floats)
-            layout.work, margin = work, layout.lowest - 0.7 * bits - 10
+            layout = Layout(frame, rule, floats)
+            layout.work, margin = work, frame.lowest - 0.7 * bits - 10
             integral = Integral(layout, matrices.to_balls(weights), bits, arithmetic, depth)
             total, table = integral.run(margin - 15)
             if 0 < total.mid() < math.exp(-15):  # what decides so small a sum lies further out
