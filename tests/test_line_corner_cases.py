@@ -173,3 +173,26 @@ def test_a_growing_bell_is_no_density():
         sb.Problem(["piecewise(x > 0, exp(x^2))", sb.Normal(0, 1)])
     general = sb.Problem(["exp(-a*x^2)", "exp(-a*(x-1)^2)"], normalize=True)
     assert_digits(general.error.subs(a, 4), sympy.erfc(1) / 2, 25)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "low", "high", "count"),
+    [
+        # powers of x left of 0
+        (exp(-1 / x**2), sympy.S.One, -1, 1, 2),
+        (exp(-1 / x**2), sympy.S.One, -2, -1, 1),
+        (exp(1 / x), sympy.S.One, -2, 0, 1),
+        (exp(-(x**26)), sympy.S.One, -1, 1, 2),
+        # terms that cancel at an end of the support
+        (exp(-x) - exp(-2 * x), x * exp(-(x**2)), 0, oo, 1),
+        (exp(-x) - exp(-2 * x), exp(-(log(x) ** 2)) / x, 0, oo, 3),
+        (exp(-x) - 2 * exp(-2 * x) + exp(-3 * x), x ** Rational(7, 2) * exp(-x), 0, oo, 1),
+        (1 - sympy.cos(2 * pi * x), x**3 * (1 - x) ** 3, 0, 1, 2),
+        (x**2 - x ** Rational(5, 2), (1 - x) ** Rational(3, 2), 0, 1, 1),
+    ],
+)
+def test_every_boundary_is_proved(first, second, low, high, count):
+    problem = typed(first, second, low, high)
+    assert (problem.proved, len(problem.boundaries)) == (True, count)
+    cuts = [low, high, *problem.boundaries, *([0] if low < 0 < high else [])]
+    assert_digits(problem.error, error_by_mpmath([first, second], cuts), 14)

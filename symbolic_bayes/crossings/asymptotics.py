@@ -5,6 +5,7 @@ exp(k*t) * t**p * log(t)**q, written (k, p, q), to its coefficient. Leading coef
 they can cancel; remainders are balls that hold for the whole range of t.
 """
 
+import math
 from collections.abc import Iterable
 from functools import cmp_to_key
 from typing import Any
@@ -14,7 +15,7 @@ from sympy import Expr, S
 
 from ..certified import NAN, arb, arb_series, ball_function, enclose
 from ..symbolic import quantities
-from ..symbolic.quantities import ONE, Value, from_expr, sign, to_ball, to_expr
+from ..symbolic.quantities import ONE, ZERO, Value, from_expr, sign, to_ball, to_expr
 from ..symbolic.special import Phi
 from .terms import Exponent, X
 
@@ -78,7 +79,10 @@ class Approach:
     """The stretch near <= t <= far towards ``end``; ``side`` is 1 for an upper end and -1 for a lower.
 
     Towards an infinite end, x is origin + side*unit*t, so any box can be seen as a finite stretch.
+    Each function keeps ``order`` terms of its Taylor series exact.
     """
+
+    order = 1
 
     def __init__(
         self, end: Value, side: int, near: arb, far: arb | None = None, origin: Value = 0, unit: Value = ONE
@@ -151,6 +155,10 @@ class Approach:
         parts = [*((X**k, c) for k, c in enumerate(exponent.polynomial)), *exponent.features.items()]
         return add(*(_scaled(self.expand(feature), c) for feature, c in parts))
 
+    def term(self, exponent: Exponent, factor: Expr) -> Expansion:
+        """Expand exp(exponent)*factor."""
+        return times(self._exp(self.exponent(exponent)), self.expand(factor))
+
     def expand(self, expr: Expr) -> Expansion:
         """Expand an expression in ``X``."""
         if expr not in self.known:
@@ -188,12 +196,34 @@ class Approach:
             raise Unbounded
         return lead, c, small, around
 
+    def _taylor(self, function: Expr, centre: Value, small: Expansion) -> Expansion | None:
+        """Expand f(centre + small) - f(centre), with Lagrange's remainder; None at the first order."""
+        if self.order == 1 or not small:
+            return None
+        parts, power = [], small
+        for k in range(1, self.order):
+            function = function.diff(X)
+            coefficient = function.xreplace({X: to_expr(centre)}) / math.factorial(k)
+            parts.append(_scaled(power, from_expr(coefficient)))
+            power = self._truncated(times(power, small))
+        span = _ball(centre) + self.range(small).union(0)
+        last = ball_function(function.diff(X), [X])(span) / math.factorial(self.order)
+        return add(*parts, _scaled(power, last))
+
+    def _truncated(self, expansion: Expansion) -> Expansion:
+        """Fold whatever is smaller than t**-order into a ball at that size."""
+        limit = S.Zero, S(-self.order), S.Zero
+        tiny = {m: c for m, c in expansion.items() if _outgrows(m, limit) <= 0}
+        kept = {m: c for m, c in expansion.items() if m not in tiny}
+        return kept | {limit: self.range(tiny, limit)} if tiny else kept
+
     def _log(self, expansion: Expansion) -> Expansion:
         lead, c, small, around = self._split(expansion)
         if not _ball(c) > 0:
             raise Unbounded
         constant = c.log() if type(c) is arb else quantities.log(c)
-        return add({UNIT: constant}, log_of_ratio(lead, UNIT), _scaled(small, 1 / around))
+        rest = self._taylor(sympy.log(X), ONE, small) or _scaled(small, 1 / around)
+        return add({UNIT: constant}, log_of_ratio(lead, UNIT), rest)
 
     def _power(self, expansion: Expansion, power: Expr) -> Expansion:
         lead, c, small, around = self._split(expansion)
@@ -202,14 +232,19 @@ class Approach:
             raise Unbounded
         size = (side * c) ** ball if type(c) is arb else quantities.power(side * c, from_expr(power))
         front = {tuple(part * power for part in lead): -size if side < 0 and power.is_odd else size}
-        return times(front, add({UNIT: ONE}, _scaled(small, ball * around ** (ball - 1))))
+        rest = self._taylor(X**power, ONE, small) or _scaled(small, ball * around ** (ball - 1))
+        return times(front, add({UNIT: ONE}, rest))
 
     def _exp(self, expansion: Expansion) -> Expansion:
         rest = dict(expansion)
         k, p, c = (rest.pop(m) if type(rest.get(m, NAN)) is not arb else 0 for m in (T, LOG_T, UNIT))
         front = {(to_expr(k), to_expr(p), S.Zero): quantities.exp(c)}
         if (span := self.range(rest)).rad() < 1:
-            return times(front, add({UNIT: ONE}, _scaled(rest, span.union(0).exp())))
+            rest = self._taylor(sympy.exp(X), ZERO, rest) or _scaled(rest, span.union(0).exp())
+            return times(front, add({UNIT: ONE}, rest))
+        if self.order > 1:
+            bound = self.exp_range(add(expansion, {LOG_T: ONE * self.order}))
+            return {(S.Zero, S(-self.order), S.Zero): bound}
         return {(S.NegativeOne, S.Zero, S.Zero): self.exp_range(add(expansion, {T: ONE}))}
 
     def _large(self, z: Expansion) -> int:
@@ -259,7 +294,8 @@ class Approach:
             slope = ball_function(function, [X])(arb_series([span.union(_ball(centre)), 1], prec=2))[1]
             if slope.is_finite():
                 small = {monomial: c for monomial, c in z.items() if monomial != UNIT}
-                return add({UNIT: from_expr(function.xreplace({X: to_expr(centre)}))}, _scaled(small, slope))
+                rest = self._taylor(function, centre, small) or _scaled(small, slope)
+                return add({UNIT: from_expr(function.xreplace({X: to_expr(centre)}))}, rest)
         if isinstance(expr, sympy.sin | sympy.cos | sympy.besselj):
             return {UNIT: arb(0, 1)}
         if isinstance(expr, sympy.atan | Phi) and (side := self._large(z)):

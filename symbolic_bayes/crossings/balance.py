@@ -9,9 +9,12 @@ from sympy import Expr
 from ..caching import cached_property
 from ..certified import arb, arb_poly, arb_series, ball_function, current_bits
 from ..certified.series import Ball, value_of
+from ..errors import Undecided
 from ..symbolic.quantities import ZERO, log, sign, to_ball
 from .asymptotics import Approach, Unbounded, add, log_of_ratio
 from .terms import Exponent, Term, X, is_plain, log_ratio, relative, shown
+
+CANCELLING_ORDER = 8
 
 
 class _Part(NamedTuple):
@@ -139,6 +142,20 @@ class Balance:
         if any(ratio is None for ratio in ratios.values()) and not total * self.sides[pivot] > 0:
             return 0
         return 1 if total > 0 else -1 if total < 0 else 0
+
+    def sign_after_cancelling(self, approach: Approach) -> int:
+        """The same, where the leading terms cancel at a finite end, as in exp(-x) - exp(-2*x) at 0."""
+        approach.order = CANCELLING_ORDER
+        try:
+            if self.is_ratio:
+                return approach.sign(approach.exponent(self.exponents[0]))
+            terms = [
+                approach.term(exponent, side * term.kernel.factor)
+                for side, exponent, term in zip(self.sides, self.exponents, self.terms)
+            ]
+            return approach.sign(add(*terms))
+        except (Unbounded, Undecided):
+            return 0
 
     def _ratio(self, approach: Approach, place: int, pivot: int) -> arb | None:
         """Enclose a term over the pivot's size; None if it is unbounded but on the pivot's side."""

@@ -6,7 +6,7 @@ import sympy
 from sympy import Add, Expr, Mul, S
 
 from ..errors import InvalidInput
-from ..symbolic.forms import exponential, logarithm, power
+from ..symbolic.forms import exponential, hold, logarithm, power
 from ..symbolic.nodes import Literal
 from ..symbolic.tidying import factored
 from .polynomials import MAX_DEGREE, degree_bound
@@ -27,6 +27,9 @@ def factorise(product: Expr, side: Side) -> tuple[Expr, dict[Expr, Expr], Expr]:
     for term in Add.make_args(flat):
         coefficient, feature = term.as_independent(*varying, as_Add=False) if term else (term, S.One)
         feature = feature.xreplace(restore)
+        base, n = feature.as_base_exp()
+        if base is X and n.is_Integer and not 0 < n <= MAX_DEGREE and side(X) < 0:  # bases must be positive
+            coefficient, feature = (-1) ** n * coefficient, (-X) ** hold(n)
         features[feature] = features.get(feature, 0) + coefficient.xreplace(restore)
     return constant, features, factor
 

@@ -162,6 +162,11 @@ class _Search:
                 settled = settled or self.exact.is_only_root(to_expr(end), x, start.bits)
             if settled:
                 return self._post_at(reach, side, start.bits), []
+        for bits in () if type(end) is float else (8, 32, 128):
+            reach = (first * arb(2) ** bits).mid()
+            with precision(start.bits + 64):
+                if self.balance.sign_after_cancelling(Approach(end, side, reach)):
+                    return self._post_at(reach, side, start.bits), []
         if self.outermost and not self.balance.equation.has(sympy.sin, sympy.cos):
             with contextlib.suppress(Undecided, InvalidInput):
                 post = self._post_at((first * arb(2) ** 128).mid(), side, start.bits)
@@ -193,7 +198,10 @@ class _Search:
                 f"{str(self.balance.equation)[:200]} may change sign for ever; give a finite support"
             )
         low = max(low, term.kernel.low, key=lambda end: rough_ball(end).mid())
-        return abs(rough_ball(term.weight * term.kernel.mass(low, high))) < arb(2) ** -self.depth
+        mass = term.weight * term.kernel.mass(low, high)
+        with precision(self.depth + 64):  # a mass beside a finite end is a difference, which cancels
+            ball = to_ball(mass) if rough_ball(mass).contains(0) else rough_ball(mass)
+        return abs(ball) < arb(2) ** -self.depth
 
     def _changes(self, left: _Post, right: _Post, side: int) -> Iterator[tuple[_Post, _Post, Value]]:
         """Yield, from left to right, the boxes that hold one change of sign, with the root if it is exact."""
