@@ -96,7 +96,12 @@ def test_area_under_the_curve(classes, area):
 
 @pytest.mark.parametrize(
     "classes",
-    [["Gamma(2, 2)", "Gamma(5, 1)"], ["Laplace(0, 1)", "Laplace(2, 1)"], ["Poisson(3)", "Poisson(7)"]],
+    [
+        ["Gamma(2, 2)", "Gamma(5, 1)"],
+        ["Laplace(0, 1)", "Laplace(2, 1)"],
+        ["Poisson(3)", "Poisson(7)"],
+        ["Beta(1, 3)", "Cauchy(0, 3)"],
+    ],
 )
 def test_roc_points_enclose_the_area(classes):
     curve = detection.roc(problem := sb.Problem(classes))

@@ -98,11 +98,20 @@ def test_steep_tails_at_any_scale(scale):
         ["NegativeBinomial(0.01, 0.4)", "Poisson(3)"],
         ["Normal(0.123456789012345, 0.987654321098765)", "Exponential(1.23456789012345)"],
         ["besselk(0, abs(x))/Pi", "Normal(0, 1)"],
+        ["Laplace(-2.6e-9, 1.2e-9)", "ChiSquared(2)"],
     ],
 )
 def test_large_and_long_parameters(classes):
     problem = sb.Problem(classes)
     assert_digits(problem.error, problem.error_by_quadrature(17), 15)
+
+
+@pytest.mark.parametrize(
+    "classes", [["Weibull(1.7e-9, 4.2)", "ChiSquared(1.4)"], ["Weibull(0.4, 6.7)", "Uniform(2.3, 3.1)"]]
+)
+def test_quadrature_on_steep_sides_and_fractional_powers(classes):
+    problem = sb.Problem(classes)
+    assert_digits(problem.error_by_quadrature(32), problem.error, 30)
 
 
 def test_an_error_with_eleven_digits_in_its_exponent():

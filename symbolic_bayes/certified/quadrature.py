@@ -40,6 +40,10 @@ class _Rule(GaussLegendre):
     def get_nodes(self, a: Any, b: Any, degree: int, prec: int, verbose: bool = False) -> list[Any]:
         return _nodes(3 << (degree - 1), 64 * (prec // 64 + 2))
 
+    def estimate_error(self, results: list[Any], prec: int, epsilon: Any) -> Any:
+        """The last change. mpmath's own guess assumes an analytic integrand, and never exceeds 1."""
+        return abs(results[-1] - results[-2])
+
 
 @cache
 def _nodes(count: int, bits: int) -> list[Any]:
@@ -114,7 +118,7 @@ def _smooth(density: Callable[[arb], arb], low: Point, high: Point, bits: int) -
     panel = _Panels((top * width).mid(), bits)
     if not top > 0 or not panel.attempt(ray.at, arb(0), width):
         return None
-    return panel.ball if abs(panel.sum) > 2**-12 else None
+    return panel.ball if 2**-12 < abs(panel.sum) < 2**12 else None
 
 
 def _by_rays(rays: Sequence[_Ray], bits: int) -> arb:
@@ -207,7 +211,7 @@ class _Panels:
             error=True,
             maxdegree=self.degree,
         )
-        if error > _MP.eps * max(1, abs(value)):
+        if error > 4 * _MP.eps * max(1, abs(value)):
             return False
         self.sum += arb(value)
         return True

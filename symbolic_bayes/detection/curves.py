@@ -17,6 +17,7 @@ from ..symbolic.quantities import (
     compare,
     exp,
     no_closed_form,
+    rough_ball,
     sign,
     to_double,
     to_expr,
@@ -49,7 +50,7 @@ def roc(setting: Setting) -> Roc:
     discrete = setting.classes[0].discrete
 
     def point(rule: Rule) -> tuple[float, float]:
-        return to_double(rule.false_alarm), to_double(rule.detection)
+        return _for_drawing(rule.false_alarm), _for_drawing(rule.detection)
 
     def rule_at(t: float) -> Rule:
         return Rule(setting, exp(to_value(t)))
@@ -80,6 +81,11 @@ def roc(setting: Setting) -> Roc:
         pending += [((low, more), inner[0]), (inner[1], (high, fewer))]
     false_alarm, detection = np.array(sorted(points)).T
     return Roc(setting, false_alarm, detection, formula)
+
+
+def _for_drawing(chance: Value) -> float:
+    ball = rough_ball(chance)
+    return max(0.0, float(ball)) if ball.rad() < 1e-15 else to_double(1 + chance) - 1
 
 
 def _holds_tie(more: Rule, fewer: Rule, levels: list[Value]) -> bool:

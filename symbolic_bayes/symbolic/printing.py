@@ -28,11 +28,18 @@ def latex_text(text: object) -> str:
     )
 
 
+def _is_mathematical(name: str) -> bool:
+    """mu_1 has a subscript, but sepal_length is one name."""
+    head, _, tail = name.partition("_")
+    word = tail and len(head) > 2 and sympy.latex(sympy.Symbol(head)) == head
+    return bool(_ORDINARY_NAME.fullmatch(name)) and not word
+
+
 def latex(expr: Any, **settings: Any) -> str:
     """Return SymPy's LaTeX, with any symbol that is not an ordinary name set as text."""
     symbols = expr.atoms(sympy.Symbol)
     names = {
-        symbol: latex_text(symbol.name) for symbol in symbols if not _ORDINARY_NAME.fullmatch(symbol.name)
+        symbol: rf"\,{latex_text(symbol.name)}" for symbol in symbols if not _is_mathematical(symbol.name)
     }
     words = (
         s

@@ -9,6 +9,7 @@ from sympy.printing.precedence import PRECEDENCE
 
 from ..certified import NAN, arb, enclose, precision
 from ..certified.quadrature import integrate
+from .forms import exponential
 from .nodes import Certified
 from .zero import is_zero
 
@@ -147,7 +148,7 @@ class GammaP(Tail):
     @classmethod
     def eval(cls, a: Expr, z: Expr) -> Expr | None:
         if a is S.One or z is S.Zero or z is S.Infinity:
-            return sympy.exp(-z) if cls.upper else 1 - sympy.exp(-z)
+            return exponential(-z) if cls.upper else 1 - exponential(-z)
         return None
 
     @classmethod

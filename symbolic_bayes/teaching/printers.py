@@ -12,7 +12,7 @@ from sympy.printing.str import StrPrinter
 from ..certified import arb
 from ..display.tables import plain
 from ..symbolic.nodes import Constant
-from ..symbolic.printing import latex, latex_text
+from ..symbolic.printing import latex
 from ..symbolic.special import Guarded, Tail
 
 
@@ -80,9 +80,6 @@ class _Text(_Blackboard, StrPrinter):
 
 class _Latex(_Blackboard, LatexPrinter):
     def _print_Symbol(self, symbol: sympy.Symbol, style: str = "plain") -> str:
-        head, _, tail = symbol.name.partition("_")
-        if tail and symbol.name.isidentifier() and len(head) > 2 and sympy.latex(sympy.Symbol(head)) == head:
-            return rf"\,{latex_text(symbol.name)}"  # sepal_length is a name, and mu_1 has a subscript
         return latex(symbol) if symbol.name.isidentifier() else rf"\left[{latex(symbol)}\right]"
 
     def _print_Mul(self, expr: Mul) -> str:
