@@ -181,3 +181,24 @@ def test_classes_far_from_the_origin(shift):
     noise = sb.Uniform(-shift, 1 - shift)
     problem = sb.Problem([Independent([noise, law]) for law in pair[0]])
     assert_digits(problem.error_value(), sb.Problem(pair[1]).error, 14)
+
+
+@pytest.mark.parametrize(("gap", "digits"), [(1e-7, 8), (1e-9, 6), (1e-15, 6)])
+def test_confusion_of_nearly_equal_classes_is_right_or_refused(gap, digits):
+    laws = sb.Exponential(3), sb.Exponential(3 + gap)
+    problem = sb.Problem([Independent([sb.Logistic(0, 1), law]) for law in laws])
+    assert_digits(problem.error_value(10), sb.Problem(laws).error, 9)
+    if gap > 1e-12:
+        assert_digits(N(problem.confusion[0, 1], digits), sb.Problem(laws).confusion[0, 1], digits)
+    else:
+        with pytest.raises(sb.Undecided):
+            N(problem.confusion[0, 1], digits)
+
+
+def test_printing_estimates_what_would_be_slow():
+    def blobs(y):
+        return sb.Mixture([MultivariateNormal([k, y], eye(2)) for k in range(4)], [0.25] * 4)
+
+    problem = sb.Problem([blobs(0), blobs(2)])
+    assert "standard error" in str(problem)
+    assert_digits(problem.error_value(10), Phi(-1), 9)

@@ -46,6 +46,7 @@ class Conics(Route):
                 f"{len(self.gains)} classes with unequal covariances are past the limit of {MAX_CLASSES} for "
                 "exact regions; use error_estimate"
             )
+        self.is_quick = len(self.gains) <= 40
         self._arrangements: dict[float, tuple[int, Arrangement]] = {}
         self._tables: dict[int, np.ndarray] = {}
 

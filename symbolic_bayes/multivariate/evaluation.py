@@ -61,6 +61,7 @@ class ArrayFunction:
         )
         self._constants: dict[tuple[Expr, Arithmetic, bool], np.ndarray] = {}
         self._varies = cache(lambda part: part.has(*self.variables))
+        self._may_overflow = cache(lambda part: part.has(sympy.exp, sympy.Piecewise))
 
     @property
     def is_elementary(self) -> bool:
@@ -140,7 +141,7 @@ class ArrayFunction:
         if expr.is_Piecewise:
             found = self._select(expr, rows, arithmetic, self._stacked, np.array([[-np.inf], [1]]))
             return found[0], found[1]
-        if expr.is_Mul or (expr.is_Add and expr.has(sympy.exp, sympy.Piecewise)):
+        if expr.is_Mul or (expr.is_Add and self._may_overflow(expr)):
             sizes, signs = zip(*(self._log(part, rows, arithmetic) for part in expr.args))
             if expr.is_Mul:  # a factor that is 0 off the support outweighs one that is undefined there
                 least = reduce(np.fmin, sizes)

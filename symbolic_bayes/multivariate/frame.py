@@ -1,13 +1,18 @@
 """Where classes lie in the plane, seen from an origin near enough for floats to resolve them."""
 
+import itertools
 from typing import Any
 
 import numpy as np
 import sympy
 
+from ..certified import precision
 from ..symbolic.numbers import exact
+from .arithmetic import DOUBLES, Arithmetic
 from .arrangement import Slice
 from .evaluation import ArrayFunction
+from .normal import MultivariateNormal
+from .rule import Rule
 
 X, Y = sympy.Dummy("x"), sympy.Dummy("y")
 
@@ -25,10 +30,38 @@ class Frame:
         centres, heights = centres - across, heights - up
         densities = (law.density(X + exact(across), Y + exact(up)) for law in classes)
         self.densities = [ArrayFunction(_gathered(f) if across or up else f, (X, Y)) for f in densities]
+        self.normals = classes if not (across or up) and all(map(_is_plainly_normal, classes)) else []
         self.columns = _distinct(list(zip(centres, 0 * tilts, widths)))
         self.ridges = _distinct(list(zip(heights - tilts * centres, tilts, depths)), self.columns)
         self.lowest = -np.log(widths * depths).max()
         self.blur = (np.abs(centres) / widths + (np.abs(heights) + np.abs(tilts) * widths) / depths).max()
+        steps = np.array(list(itertools.product((-1.3, 0.1, 1.2), repeat=2))).T[:, :, None]
+        self._core = centres + steps[0] * widths, heights + steps[0] * widths * tilts + steps[1] * depths
+
+    def logs(self, x: np.ndarray, y: np.ndarray, floats: Arithmetic) -> np.ndarray:
+        """Return the log densities, a row for each class."""
+        if self.normals and floats == DOUBLES:
+            points = np.stack([x, y])
+            return np.stack([law.log_densities(points) for law in self.normals])
+        return np.stack([density.log((x, y), floats) for density in self.densities])
+
+    def closeness(self, rule: Rule) -> float:
+        """Return the least share by which two choices differ, at their furthest; exact ties do not count."""
+        balls, gaps = Arithmetic(object, 400), [1.0]
+        with precision(balls.bits):
+            points, factors = [balls.array(row.ravel()) for row in self._core], rule.factors(balls)
+            values = np.stack([density.value(points, balls) for density in self.densities])
+            worths = values * factors[:, None] if factors.ndim == 1 else factors.T @ values
+            for pair in itertools.combinations(worths, 2):
+                gaps.append(max((float(abs(a / b - 1)) for a, b in zip(*pair) if a > 0 and b > 0), default=0))
+        return min(gap for gap in gaps if gap > 2.0**-300)
+
+
+def _is_plainly_normal(law: Any) -> bool:
+    """Whether a class is normal, or a mixture of such, and doubles whiten it with next to no loss."""
+    if isinstance(law, MultivariateNormal):
+        return law.whitening.inflation < 30
+    return hasattr(law, "weights") and all(map(_is_plainly_normal, law.components))
 
 
 def _origin(places: np.ndarray, widths: np.ndarray) -> float:

@@ -6,7 +6,7 @@ and in the plane its ``bumps``, which say where the mass lies.
 
 import itertools
 from collections.abc import Mapping, Sequence
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -183,7 +183,9 @@ class JointMixture(Joint, Mixture):  # type: ignore[misc]
         logs = (
             part.log_densities(columns) + np.log(q) for q, part in zip(self._shares, self.components) if q
         )
-        return reduce(np.logaddexp, logs)
+        top = np.nan_to_num((rows := np.stack(list(logs))).max(axis=0), neginf=0, posinf=0)
+        with np.errstate(divide="ignore"):  # several times quicker than logaddexp
+            return top + np.log(np.exp(rows - top).sum(axis=0))
 
     @cached_property
     def sampler(self) -> Choice:

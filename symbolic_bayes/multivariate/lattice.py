@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property, reduce
+from functools import reduce
 from typing import Any
 
 import numpy as np
 import sympy
 from sympy import Expr
 
+from ..caching import cached_property
 from ..certified import arb, fmpq, precision
 from ..errors import Undecided
 from ..symbolic.quantities import ZERO, from_expr, to_ball, to_double, to_expr

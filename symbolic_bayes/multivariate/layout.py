@@ -13,7 +13,7 @@ import sympy
 
 from ..caching import cached_property
 from ..errors import Undecided
-from .arithmetic import Arithmetic
+from .arithmetic import DOUBLES, Arithmetic
 from .contests import Changes, changes, leaders, padded, polish
 from .evaluation import ArrayFunction, edges
 from .frame import Frame, X, Y
@@ -36,7 +36,7 @@ class Layout:
     """Searches in one kind of float. Decisions are made by ``rule``; with none, only the edges are found."""
 
     def __init__(self, frame: Frame, rule: Rule | None, floats: Arithmetic) -> None:
-        self.rule, self.floats, self.work = rule, floats, 0.0
+        self.frame, self.rule, self.floats, self.work = frame, rule, floats, 0.0
         self.densities = frame.densities
         self.size = sum(sympy.count_ops(density.expr) + 4 for density in self.densities)
         found = dict.fromkeys(edge for density in self.densities for edge in edges(density.expr, (X, Y)))
@@ -59,8 +59,9 @@ class Layout:
 
     def logs(self, x: np.ndarray, y: np.ndarray, floats: Arithmetic | None = None) -> np.ndarray:
         """Return the log densities in floats, a row for each class."""
-        self.spend(len(x), floats := floats or self.floats)
-        found = np.stack([density.log((x, y), floats) for density in self.densities])
+        floats = floats or self.floats
+        self.spend(len(x) // (4 if self.frame.normals and floats == DOUBLES else 1), floats)
+        found = self.frame.logs(x, y, floats)
         found[~(found < np.inf)] = -np.inf
         return found
 
@@ -125,6 +126,9 @@ class Layout:
     def cuts(self, x: np.ndarray, exact: np.ndarray, arithmetic: Arithmetic) -> Cuts:
         """Return the ascending cuts on the lines at ``exact``, which ``x`` rounds."""
         marks = self.heights(x, np.array([-4.5, 0, 4.5]))
+        if len(self.ridges) > 3:  # rounded, the marks of overlapping ridges fall together
+            steps = np.repeat(np.exp2(np.floor(np.log2(6 * self.ridges[:, 2]))), 3)
+            marks = np.round(marks / steps) * steps
         rough, fine = [marks], [arithmetic.array(marks)]
         found = self._search(x)[1]
         self._counts.append(

@@ -151,6 +151,13 @@ def solve(matrix: np.ndarray, columns: np.ndarray) -> np.ndarray:
     return squares.basis.T @ (squares.basis @ columns / np.array(squares.pivots, object)[:, None])
 
 
+def times(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Multiply two matrices; fractions go over one denominator, which is much quicker when they are long."""
+    if is_rational(left) and is_rational(right):
+        return np.array((fmpq_mat(left.tolist()) * fmpq_mat(right.tolist())).tolist(), object)
+    return left @ right
+
+
 def determinant(matrix: np.ndarray) -> Value:
     """Return the determinant of a symmetric matrix."""
     if is_rational(matrix):

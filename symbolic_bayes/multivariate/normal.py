@@ -51,13 +51,8 @@ class MultivariateNormal:
             )
         self.dimension = size
         self.given = centre, symmetric(spread, getattr(covariance, "dtype", None) == np.float32)
-        self.free_symbols: set[Symbol] = {
-            symbol
-            for part in self.given
-            if part.dtype == object
-            for v in part.flat
-            for symbol in symbols_in(v)
-        }
+        entries = (entry for part in self.given if part.dtype == object for entry in part.flat)
+        self.free_symbols: set[Symbol] = set().union(*map(symbols_in, entries))
         self.free = self._free_coordinates()  # the others are affine functions of these
 
     @cached_property
@@ -114,10 +109,10 @@ class MultivariateNormal:
         if not self.free_symbols:
             if self._cholesky:
                 return tuple(range(self.dimension))
-            if self.is_rounded and (found := free_to_rounding(*self.arrays)) is not None:
-                return found
             if self.is_rounded:
-                raise self._indefinite()
+                if (found := free_to_rounding(*self.arrays)) is None:
+                    raise self._indefinite()
+                return found
         free = matrices.independent_columns(self.values[1])
         if 0 < len(free) < self.dimension:
             try:
@@ -250,8 +245,7 @@ class MultivariateNormal:
         white = matrix @ gaps
         squares = np.einsum("ij,ij->j", white, white)
         squares += log_determinant + self.dimension * math.log(2 * math.pi)
-        squares *= -0.5
-        return squares
+        return np.multiply(squares, -0.5, out=squares)
 
     @cached_property
     def _slope_array(self) -> np.ndarray:

@@ -62,11 +62,11 @@ class Polygons(Route):
     def _white(self) -> tuple[np.ndarray, np.ndarray]:
         """In doubles: a whitening matrix, and the contenders' log gains."""
         matrix = type(self.classes[0])([0, 0], self.spread).whitening.matrix
-        return matrix, np.array([to_double(log(self.gains[i])) for i in self.contenders])  # type: ignore[index]
+        return matrix, np.array([to_double(log(self.gains[i])) for i in self.contenders])
 
     def _side(self, j: int, beyond: int) -> Side:
         normal, middle = tuple(self.pulls[j] - self.pulls[beyond]), (self.means[j] + self.means[beyond]) / 2
-        gap, tilt = self.means[j] - self.means[beyond], log(self.gains[j] / self.gains[beyond])  # type: ignore[index]
+        gap, tilt = self.means[j] - self.means[beyond], log(self.gains[j] / self.gains[beyond])
         origin = middle if tilt == 0 else middle - gap * np.array(tilt / dot(normal, gap), object)
         return Side(beyond, normal, tilt - dot(normal, middle), tuple(origin))
 
@@ -128,7 +128,7 @@ class Polygons(Route):
         for side in self.region(j):
             height, gap = dot(side.normal, mean) + side.level, self.means[j] - self.means[side.beyond]
             if i == j:  # the same number, with a shorter formula
-                height = dot(side.normal, gap) / 2 + log(self.gains[j] / self.gains[side.beyond])  # type: ignore[index]
+                height = dot(side.normal, gap) / 2 + log(self.gains[j] / self.gains[side.beyond])
             if not (facing := settled_sign(height)):
                 touching.append((side.normal, gap))
                 continue

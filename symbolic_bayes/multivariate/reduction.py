@@ -62,12 +62,17 @@ def project(
     """Return P = basis inv(covariance), and the laws of P (x - first mean), which lose nothing."""
     first, vectors = classes[0], np.array(basis).T
     rows = first.solve(vectors).T
-    shared, tidied = rows @ vectors, np.frompyfunc(matrices.tidied, 1, 1)
+    shared, tidied = matrices.times(rows, vectors), np.frompyfunc(matrices.tidied, 1, 1)
+    means = matrices.times(rows, np.array([law.mean_values - first.mean_values for law in classes]).T)
     laws = []
-    for law in classes:
-        spread = shared if first.shares_covariance(law) else rows @ law.values[1] @ rows.T
+    for law, mean in zip(classes, means.T):
+        spread = (
+            shared
+            if first.shares_covariance(law)
+            else matrices.times(matrices.times(rows, law.values[1]), rows.T)
+        )
         spread = np.where(np.tri(len(rows), dtype=bool), spread, spread.T)
-        laws.append(MultivariateNormal(tidied(rows @ (law.mean_values - first.mean_values)), tidied(spread)))
+        laws.append(MultivariateNormal(tidied(mean), tidied(spread)))
     return rows, laws
 
 

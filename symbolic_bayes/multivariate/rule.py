@@ -120,6 +120,7 @@ class Route:
 
     name: str  # what the route is, in words
     atom = "Probability"
+    is_quick = True  # whether ten digits usually take a few seconds at most
 
     def __init__(self, classes: list[Any], rule: Rule) -> None:
         self.classes, self.rule = classes, rule

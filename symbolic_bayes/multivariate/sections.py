@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from sympy import S
 
-from ..caching import cached_property
-from ..certified import NAN, arb, precision
+from ..certified import arb, precision
 from ..errors import Undecided
 from ..symbolic.nodes import Literal
 from . import matrices
@@ -110,9 +109,15 @@ def integrate(
         )
     frame, work = Frame(classes), 0.0
     elementary = all(density.is_elementary for density in frame.densities)
-    total = NAN
+    closeness = frame.closeness(rule) if rule else 1
+    # The risk is least on the true boundaries, so it alone hardly moves with them.
+    stationary = not rule or matrices.equal(weights, (rule.costs * rule.priors[:, None])[:, rule.choices])
     for floats, arithmetic, depth in _attempts(bits, EXTENDED if elementary else DOUBLES):
-        if normalised and frame.blur > 2.0 ** (arithmetic.bits - bits + 1):
+        polished = closeness > 2.0 ** (11 - floats.bits // 2)
+        drift = 2.0 ** (4 - (arithmetic if polished else floats).bits) / closeness
+        if (normalised and frame.blur > 2.0 ** (arithmetic.bits - bits + 1)) or (
+            drift > 2.0 ** (1 - bits) and not stationary
+        ):
             continue
         with precision(arithmetic.bits + 8), np.errstate(all="ignore"):
             layout = Layout(frame, rule, floats)
@@ -130,13 +135,9 @@ def integrate(
                 and _overlap(integral, table)
             )
             if has_bits(total, bits) and not underflow:
-                return total, table * arb(1, arb(2) ** (4 - arithmetic.bits)) + arb(
-                    0, missing * (missing > 2**-bits)
-                )
+                return total, table * arb(1, drift) + arb(0, missing * (missing > 2**-bits))
             work = layout.work
-    raise Undecided(
-        f"the integral did not settle, at {total.str(6)}; ask for fewer digits, or use error_estimate"
-    )
+    raise Undecided("the integral did not settle; ask for fewer digits, or use error_estimate")
 
 
 def _overlap(integral: Integral, table: np.ndarray) -> bool:
@@ -171,10 +172,11 @@ class Sections(Route):
     def __init__(self, classes: list[Any], rule: Rule) -> None:
         super().__init__(classes, rule)
         self._needs_numbers("these regions have no formula in symbols")
+        self._tables: list[np.ndarray] = []
 
-    @cached_property
-    def _tables(self) -> list[np.ndarray]:
-        return []
+    @property
+    def is_quick(self) -> bool:  # type: ignore[override]
+        return sum(len(law.bumps) for law in self.classes) <= 6
 
     def ball(self, weights: np.ndarray, bits: int) -> arb:
         weights = weights[:, self.rule.choices]

@@ -194,12 +194,9 @@ class Solution:
             or len(self.groups[0].members) < len(classes)
         ):
             return None
-        plane = self._plane
-        return (
-            [side.beyond for side in plane.region(i)]
-            if isinstance(plane, Polygons) and len(plane.contenders) > 1
-            else None
-        )
+        plane: Any = self._plane
+        known = isinstance(plane, Polygons) and len(plane.contenders) > 1
+        return [side.beyond for side in plane.region(i)] if known else None
 
     @cached_property
     def _plane(self) -> Polygons | Conics | None:
@@ -251,10 +248,10 @@ class Solution:
 
     @property
     def has_digits(self) -> bool:
-        """Whether ``error_value`` has a route; if not, there is only ``error_estimate``."""
+        """Whether ``error_value`` has a route quick enough for a display, which otherwise estimates."""
         try:
             with precision(BASE_BITS):
-                return all(group.route for group in self.groups)
+                return all(group.route.is_quick for group in self.groups)
         except (Undecided, InvalidInput):
             return False
 
