@@ -202,3 +202,13 @@ def test_printing_estimates_what_would_be_slow():
     problem = sb.Problem([blobs(0), blobs(2)])
     assert "standard error" in str(problem)
     assert_digits(problem.error_value(10), Phi(-1), 9)
+
+
+def test_confusion_near_the_folds_of_a_hyperbola():
+    first, second = (
+        MultivariateNormal([0, 0], [[a / 10**7, b / 10**7], [b / 10**7, c / 10**7]])
+        for a, b, c in ((7.6, 0.1, 8.2), (7.9, -1.7, 6.4))
+    )
+    twice = sb.Mixture([first, first], [0.5, 0.5])  # the same class, by numerical sections
+    found, wanted = (sb.Problem([law, second], [0.6, 0.4]).confusion[0, 1] for law in (twice, first))
+    assert abs(found.ball(57).mid() - wanted.ball(80)) < 3e-18

@@ -119,9 +119,12 @@ def polish(
     step = arithmetic.array((np.abs(places) / 1024 + unit) * 2.0 ** -(digits // 2))
     start = roots = arithmetic.array(places)
     slope = (gap(roots + step) - gap(roots - step)) / (2 * step)
+    first = left = gap(roots)
     for _ in range(arithmetic.bits // digits):
-        roots = arithmetic.middle(roots - gap(roots) / slope)
-    return np.where((np.abs(roots - start) < step / 64) & (places != 0), roots, start)
+        left = gap(roots := arithmetic.middle(roots - left / slope))
+    # Near a fold the rough root is far off. At a jump the step is as long, but the gap does not shrink.
+    moved, shrunk = np.abs(roots - start), np.abs(left) < np.abs(first) / 16
+    return np.where(((moved < step / 64) | (shrunk & (moved < step * 64))) & (places != 0), roots, start)
 
 
 def padded(count: int, lines: np.ndarray, places: np.ndarray, filler: np.ndarray) -> np.ndarray:
