@@ -196,3 +196,9 @@ def test_every_boundary_is_proved(first, second, low, high, count):
     assert (problem.proved, len(problem.boundaries)) == (True, count)
     cuts = [low, high, *problem.boundaries, *([0] if low < 0 < high else [])]
     assert_digits(problem.error, error_by_mpmath([first, second], cuts), 14)
+
+
+def test_masses_without_a_formula_cancel():
+    formulas = [abs(sympy.erf(x)), 1 / (x + 3)]
+    problem = typed(*formulas, -2, 3)
+    assert_digits(problem.error_value(), error_by_mpmath(formulas, [-2, 0, 3, *problem.boundaries]), 14)

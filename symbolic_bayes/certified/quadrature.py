@@ -61,8 +61,11 @@ class _Ray:
     reach: Any  # an arb, or None for no limit
 
     def at(self, distance: arb) -> arb:
+        end = self.end()
+        far = distance > 16 * abs(end)  # where more digits of the end, which may be dear, change nothing
+
         def evaluate() -> arb:
-            return self.density(self.end() + self.direction * distance)
+            return self.density((end.mid() if far else self.end()) + self.direction * distance)
 
         bits = working = ctx.prec
         value = evaluate()
@@ -73,7 +76,7 @@ class _Ray:
             with precision(working):
                 value = evaluate()
         if not value.is_finite():
-            raise Undecided(f"the density has no finite real value near {self.end().str(8, radius=False)}")
+            raise Diverges(f"the density has no finite real value near {self.end().str(8, radius=False)}")
         return value.mid() if value != 0 else arb(0)
 
     def bump(self, u: Any) -> arb:

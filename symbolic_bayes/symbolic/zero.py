@@ -44,8 +44,16 @@ def _split_logarithm(z: Expr) -> Expr:
         return sympy.Add(*(count * sympy.log(int(prime)) for prime, count in primes.items()))
     if z.is_Mul and all(factor.is_positive for factor in z.args):
         return sympy.Add(*map(_split_logarithm, z.args))
+    if z.is_Mul and z.is_number and z.is_positive:
+        powers = [factor.as_base_exp() for factor in z.args]
+        return sympy.Add(*(n * _log_of_size(base) for base, n in powers))
     base, exponent = z.as_base_exp()
     return exponent * _split_logarithm(base) if exponent != 1 and base.is_positive else sympy.log(z)
+
+
+def _log_of_size(z: Expr) -> Expr:
+    size = -z if z.is_negative else z
+    return sympy.log(size) if size.is_Add or size.is_Mul else _split_logarithm(size)
 
 
 def _linear_in(constant: Expr, part: Expr) -> Expr | None:
