@@ -8,7 +8,8 @@ settings.register_profile(
     max_examples=25,
     deadline=None,
     derandomize=True,
-    database=None, phases=[Phase.explicit, Phase.generate],
+    database=None,
+    phases=[Phase.explicit, Phase.generate],
     suppress_health_check=HealthCheck,
 )
 settings.load_profile("quick")

@@ -29,6 +29,7 @@ from ..symbolic.quantities import (
     from_expr,
     log,
     rough_ball,
+    size_bound,
     to_ball,
     to_expr,
 )
@@ -198,10 +199,7 @@ class _Search:
                 f"{str(self.balance.equation)[:200]} may change sign for ever; give a finite support"
             )
         low = max(low, term.kernel.low, key=lambda end: rough_ball(end).mid())
-        mass = term.weight * term.kernel.mass(low, high)
-        with precision(self.depth + 64):  # a mass beside a finite end is a difference, which cancels
-            ball = to_ball(mass) if rough_ball(mass).contains(0) else rough_ball(mass)
-        return abs(ball) < arb(2) ** -self.depth
+        return size_bound(term.weight * term.kernel.mass(low, high), self.depth) < arb(2) ** -self.depth
 
     def _changes(self, left: _Post, right: _Post, side: int) -> Iterator[tuple[_Post, _Post, Value]]:
         """Yield, from left to right, the boxes that hold one change of sign, with the root if it is exact."""

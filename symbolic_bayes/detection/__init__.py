@@ -1,6 +1,6 @@
 """Likelihood-ratio tests between two classes, the first being the null, and bounds on their error.
 
-The tests and the ROC depend on the two densities alone. The two bounds also use the priors.
+The tests and the ROC depend on the two densities alone. The two bounds also use the priors. None uses costs.
 """
 
 from collections.abc import Callable
@@ -69,6 +69,8 @@ def neyman_pearson(problem: Problem, false_alarm: Any) -> Test:
 
 def minimax(problem: Problem) -> MinimaxTest:
     """Return the test whose two errors are equal, which is the Bayes rule for the least favourable priors.
+
+    Both errors cost the same, whatever the problem's ``loss``.
 
     >>> import symbolic_bayes as sb
     >>> test = minimax(sb.Problem([sb.Uniform(0, 1), sb.Uniform(0.5, 1.5)]))

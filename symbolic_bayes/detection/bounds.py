@@ -17,6 +17,7 @@ from ..distributions.typed import with_masses
 from ..errors import NoClosedForm, Undecided
 from ..setting import Setting
 from ..symbolic.forms import build, exponential, power, substitute
+from ..symbolic.guards import Guarded
 from ..symbolic.nodes import Area, Constant, Root
 from ..symbolic.quantities import (
     HALF,
@@ -31,7 +32,6 @@ from ..symbolic.quantities import (
     to_double,
     to_expr,
 )
-from ..symbolic.special import Guarded
 from ..symbolic.tidying import tidy
 from ..symbolic.zero import is_zero
 from ..univariate.merging import as_piecewise, polished

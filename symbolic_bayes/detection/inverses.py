@@ -4,7 +4,8 @@ import sympy
 from sympy import Expr, Symbol
 
 from ..symbolic.forms import exponential, logarithm, power
-from ..symbolic.special import Guarded, Phi, PhiInverse
+from ..symbolic.guards import Guarded
+from ..symbolic.special import Phi, PhiInverse
 from ..symbolic.tidying import tidy
 
 INVERSES = {

@@ -10,8 +10,9 @@ from sympy import Expr, ImmutableMatrix, MatrixSymbol, S, Symbol, sqrt
 from ..errors import InvalidInput, NoClosedForm
 from ..genetic.search import generator
 from ..multivariate import GeneralizedChiSquared, MultivariateNormal
+from ..symbolic.guards import Guarded
 from ..symbolic.numbers import exact
-from ..symbolic.special import Guarded, Phi
+from ..symbolic.special import Phi
 from .arguments import read_count, read_distance, read_prior
 from .mean_error import ExpectedError, KnownCovarianceError
 

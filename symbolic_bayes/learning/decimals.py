@@ -9,8 +9,9 @@ from ..crossings.kernel_sums import KernelMass
 from ..multivariate.computed import Computed
 from ..symbolic.containers import interval, union
 from ..symbolic.forms import height, piecewise
+from ..symbolic.guards import Guarded
 from ..symbolic.nodes import Area, Constant, Literal
-from ..symbolic.special import Guarded, Tail
+from ..symbolic.special import Tail
 
 DIGITS = 6
 SHORT = 1000, 12  # a fraction whose numerator and denominator are within these is left as it is

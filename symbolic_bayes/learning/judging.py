@@ -20,9 +20,10 @@ from ..multivariate.pair import LogRatio, Pair
 from ..multivariate.rule import Constant
 from ..problem import Problem
 from ..symbolic.forms import power
+from ..symbolic.guards import Guarded
 from ..symbolic.numbers import exact
 from ..symbolic.quantities import BASE_BITS, Value, from_expr, log, no_closed_form, to_ball, to_expr, total
-from ..symbolic.special import Guarded, Phi
+from ..symbolic.special import Phi
 from ..univariate.classifier import Classifier
 from ..univariate.solution import Estimate
 from .decimals import shortened

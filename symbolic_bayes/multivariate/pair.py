@@ -11,6 +11,7 @@ from sympy import Expr
 from ..caching import cached_property
 from ..certified import arb, precision
 from ..symbolic import forms
+from ..symbolic.guards import Guarded
 from ..symbolic.quantities import (
     ZERO,
     Value,
@@ -22,7 +23,6 @@ from ..symbolic.quantities import (
     to_ball,
     to_expr,
 )
-from ..symbolic.special import Guarded
 from . import matrices
 from .contour import capped_exponential
 from .ratio import LogRatio

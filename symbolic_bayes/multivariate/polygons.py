@@ -13,6 +13,7 @@ from ..caching import cached_property
 from ..certified import arb, converge, current_bits, precision
 from ..symbolic import forms
 from ..symbolic.containers import Points
+from ..symbolic.guards import Guarded
 from ..symbolic.quantities import (
     ONE,
     ZERO,
@@ -26,7 +27,7 @@ from ..symbolic.quantities import (
     to_double,
     to_expr,
 )
-from ..symbolic.special import Guarded, Phi
+from ..symbolic.special import Phi
 from . import matrices
 from .arcs import Arc, TriplePoint
 from .owen import OwenT, wedge

@@ -8,7 +8,8 @@ import numpy as np
 import sympy
 from sympy import Expr
 
-from ..symbolic.special import Guarded, Tail
+from ..symbolic.guards import Guarded
+from ..symbolic.special import Tail
 
 EPSILON = 2.0**-53
 

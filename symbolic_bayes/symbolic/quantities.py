@@ -19,9 +19,10 @@ from ..certified import MAX_BITS, NAN, arb, ball_function, converge, current_bit
 from ..certified.series import square_root
 from ..errors import NoClosedForm, Undecided
 from . import forms
+from .guards import Guarded
 from .nodes import Literal
 from .numbers import exact
-from .special import Guarded, LambertW
+from .special import LambertW
 from .tidying import tidy
 from .zero import is_zero
 
@@ -95,6 +96,12 @@ def to_ball(value: Value) -> arb:
 def rough_ball(value: Value) -> arb:
     """Return whatever ball a value has now."""
     return value.ball if type(value) is Quantity else arb(value)
+
+
+def size_bound(value: Value, bits: int) -> arb:
+    """Return an upper bound on |value| that is within about 2**-bits of it, even if the value cancels."""
+    with precision(bits + 64):
+        return abs(to_ball(value) if rough_ball(value).contains(0) else rough_ball(value)).upper()
 
 
 def accurate_ball(value: Value, bits: int) -> arb:

@@ -8,9 +8,9 @@ from sympy.printing.precedence import PRECEDENCE
 
 from ..certified import enclose, fmpq, precision, to_fraction
 from .forms import Exp, height, power
+from .guards import Guarded
 from .nodes import is_unreal
 from .quantities import BASE_BITS, HALF, Quantity, Value, accurate_ball, from_expr, less, symbols_in, to_expr
-from .special import Guarded
 
 
 class Power(Function):

@@ -11,9 +11,10 @@ from sympy.printing.str import StrPrinter
 
 from ..certified import arb
 from ..display.tables import plain
+from ..symbolic.guards import Guarded
 from ..symbolic.nodes import Constant
 from ..symbolic.printing import latex
-from ..symbolic.special import Guarded, Tail
+from ..symbolic.special import Tail
 
 
 class _RootTwoPi(Constant):

@@ -8,7 +8,8 @@ from sympy import Add, Expr, S
 
 from ..symbolic.containers import ByCase, Piecewise
 from ..symbolic.forms import exponential
-from ..symbolic.special import Guarded, Tail
+from ..symbolic.guards import Guarded
+from ..symbolic.special import Tail
 from ..symbolic.stand_ins import Compared, RealAbs, with_stand_ins
 from ..symbolic.tidying import factored, shortest, tidy
 from .knowledge import ANY, NEGATIVE, POSITIVE, ZERO, Signs, follows

@@ -8,7 +8,7 @@ from ..crossings.solver import DEPTH
 from ..crossings.terms import Term
 from ..distributions.distribution import mass_of
 from ..setting import Setting
-from ..symbolic.quantities import INFINITY, ZERO, Value, guarded, rough_ball, sign, total
+from ..symbolic.quantities import INFINITY, ZERO, Value, guarded, sign, size_bound, total
 from .envelope import KEEP_ALL_UP_TO, Cell, Envelope, curve
 
 Mass = Callable[[int, Value, Value], Value]
@@ -136,4 +136,4 @@ class Partition:
         """A bound on the weighted mass that lies where the search for boundaries stopped; 0 if proved."""
         terms = [term for terms in self.weighted for term in terms]
         stretches = [s for crossing in self.envelope.unproved for s in crossing.equation.rule.unsearched]  # type: ignore[attr-defined]
-        return sum((abs(rough_ball(mass_of(terms, *stretch))).upper() for stretch in stretches), arb(0))
+        return sum((size_bound(mass_of(terms, *stretch), self.depth) for stretch in stretches), arb(0))
