@@ -55,7 +55,10 @@ def read_class(spec: Any) -> Any:
         if hasattr(spec, "dist"):
             return from_scipy(spec)
         if not hasattr(spec, "cov"):
-            raise InvalidInput(f"give scipy.stats a frozen distribution such as norm(0, 1), not {spec!r:.80}")
+            raise InvalidInput(
+                f"cannot read {type(spec).__name__}; give a frozen distribution such as norm(0, 1) "
+                "or multivariate_normal(mean, cov), or else a formula"
+            )
         return _several().read_class(spec, None)
     if isinstance(spec, Expr) and (stats := sys.modules.get("sympy.stats.rv")) and stats.is_random(spec):
         joint = type(spec).__name__.startswith("Joint")

@@ -254,3 +254,8 @@ def test_a_root_is_not_compared_with_a_far_end_and_no_nan_is_shown():
     lesson = sb.explain(sb.Problem(["Pareto(0.5, 3)", "Pareto(1, a)"]))
     assert "Suppose that a > 3." in str(lesson) and "nan" not in str(lesson)
     assert len(step(lesson, "Case 1").math.atoms(sympy.Integral)) == 2
+
+
+def test_discrete_classes_in_the_plane_are_summed():
+    problem = sb.Problem([sb.Independent([sb.Bernoulli(p)] * 2) for p in (0.2, 0.7)])
+    assert "Add the probabilities" in sb.explain(problem).markdown()

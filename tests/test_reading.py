@@ -57,7 +57,6 @@ def test_numbers_mean_their_decimals(number):
         4 - 2 * sympy.stats.Normal("Z", 1, Rational(1, 2)),
         statistics.NormalDist(2, 1),
     ],
-    ids=str,
 )
 def test_ways_to_give_a_class(second):
     assert_digits(sb.Problem([sb.Normal(0, 1), second]).error, PHI_MINUS_ONE, 30)

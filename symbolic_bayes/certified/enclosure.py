@@ -22,6 +22,7 @@ from .series import (
     absolute,
     bessel,
     compose,
+    divide,
     integer_power,
     log_bessel,
     log_sum_exp,
@@ -121,6 +122,9 @@ def _node(expr: Expr, variables: tuple[Symbol, ...]) -> Compiled:
             return lambda values: function(left(values), right(values))
         return lambda values: function(*[part(values) for part in parts])
 
+    if expr.is_Mul and (below := [f.base for f in expr.args if f.is_Pow and f.exp is sympy.S.NegativeOne]):
+        above = [f for f in expr.args if not (f.is_Pow and f.exp is sympy.S.NegativeOne)]
+        return apply(divide, *(sympy.Mul(*side, evaluate=False) for side in (above, below)))
     if expr.is_Add or expr.is_Mul:
         join = operator.add if expr.is_Add else operator.mul
         return apply(join if len(expr.args) == 2 else lambda *parts: reduce(join, parts), *expr.args)

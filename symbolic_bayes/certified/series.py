@@ -32,10 +32,17 @@ def at_ends(function: Callable[[arb], arb], z: arb) -> arb:
     return function(z) if z.rel_accuracy_bits() > 40 else function(z.lower()).union(function(z.upper()))
 
 
+def divide(top: Ball, bottom: Ball) -> Ball:
+    """Return top/bottom; flint raises if a series may be 0 below."""
+    if type(top) is type(bottom) is arb:
+        return top / bottom
+    return top * (1 / bottom) if value_of(bottom) != 0 else top * undefined(bottom)
+
+
 def integer_power(z: Ball, n: int) -> Ball:
     """Return z**n by squaring, since flint's own power is NaN on a ball around 0."""
     if n < 0:
-        return integer_power(1 / z, -n) if value_of(z) != 0 else undefined(z)
+        return integer_power(divide(arb(1), z), -n)
     if n < 2:
         return z if n else arb(1)
     half = integer_power(z, n // 2)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..symbolic.quantities import Value, exp, lambert_w, log, sign, tidied
+from ..symbolic.quantities import Value, exp, lambert_w, less, log, sign, tidied
 
 
 class Lambert(NamedTuple):
@@ -21,10 +21,11 @@ class Lambert(NamedTuple):
 def lambert_rule(a: Value, b: Value, c: Value) -> Lambert:
     """Return the signs on u > 0, for a and b that are not 0."""
     far, near, ratio = sign(a), -sign(b), tidied(b / a)
-    argument = exp(tidied(-c / b)) / ratio
+    exponent = tidied(c / -b)
+    argument = exp(exponent) / ratio
     if far != near:
         branches, signs = [0], [near, far]
-    elif sign(near * (b - b * log(-ratio) - c), False) > 0:  # the other sign at the turning point, -b/a
+    elif less(exponent + 1, log(-ratio)):  # the argument is above -1/e
         branches, signs = [0, -1], [near, -near, near]
     else:
         branches, signs = [], [near]

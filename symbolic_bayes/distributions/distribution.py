@@ -110,7 +110,7 @@ def mass_of(terms: Sequence[Term], low: Value, high: Value) -> Value:
             assert kernel.mass
             mass = kernel.mass(start, stop)
             masses.append(mass if weight is ONE else weight * mass)
-    return masses[0] if len(masses) == 1 else total(masses)
+    return total(masses)
 
 
 def shares(numbers: Any, count: int, what: str, normalize: bool = False) -> list[Value]:

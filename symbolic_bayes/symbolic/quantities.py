@@ -213,13 +213,13 @@ def compare(a: Value, b: Value, zero_matters: bool = True) -> int:
     """Return the sign of a - b. Either may be infinite."""
     if a is b:
         return 0
+    if type(a) is float or type(b) is float:
+        return (type(a) is float and (1 if a > 0 else -1)) - (type(b) is float and (1 if b > 0 else -1))
     first, second = a.ball if type(a) is Quantity else arb(a), b.ball if type(b) is Quantity else arb(b)
     if first < second:
         return -1
     if first > second:
         return 1
-    if type(a) is float or type(b) is float:
-        return (type(a) is float and (1 if a > 0 else -1)) - (type(b) is float and (1 if b > 0 else -1))
     return sign(a - b, zero_matters)
 
 
@@ -237,7 +237,9 @@ def no_closed_form(symbols: set[Symbol], reason: str) -> NoClosedForm:
 
 def total(values: Sequence[Value]) -> Value:
     """Add any number of values in one step."""
-    return apply(_SUM, *values) if len(values) > 1 and Quantity in map(type, values) else sum(values, ZERO)
+    if len(values) == 1:
+        return values[0]
+    return apply(_SUM, *values) if Quantity in map(type, values) else sum(values, ZERO)
 
 
 def log(value: Value) -> Value:

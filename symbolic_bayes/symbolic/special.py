@@ -151,15 +151,16 @@ class GammaP(Tail):
 
     @classmethod
     def _ball(cls, a: arb, z: arb) -> arb:
+        if a < 30 and 0 < z < a + 10:  # Kummer's series, which is twice as quick here
+            after = a + 1
+            lower = z.hypgeom_1f1(1, after) * (a * z.log() - z).exp() * after.rgamma()
+            return 1 - lower if cls.upper else lower
         if a > LARGE_SHAPE and z > 0:
             return _far_tail(lambda t: (a - 1) * t.log() - t - a.lgamma(), z, a - 1, arb.pos_inf(), cls.upper)
         if z > 10**5 and z.is_finite():  # where Arb stalls on an inexact z; z**(1 - a)*U is nearly flat
             drift = arb(0, (z.rad() * (abs(a) + 2) / z.lower()).upper()).exp()
             tail = (-z).exp() * z.mid().hypgeom_u(1 - a, 1 - a) * drift * a.rgamma()
             return tail if cls.upper else 1 - tail
-        if z > 0 and z < a + 10 and a < 30:  # Kummer's series, which is twice as quick here
-            lower = z.hypgeom_1f1(1, a + 1) * (a * z.log() - z - (a + 1).lgamma()).exp()
-            return 1 - lower if cls.upper else lower
         return z.gamma_upper(a, regularized=1) if cls.upper else z.gamma_lower(a, regularized=1)
 
     def complement(self) -> Expr:

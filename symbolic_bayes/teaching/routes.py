@@ -7,6 +7,7 @@ import sympy
 from sympy import Float, MatrixSymbol, Symbol
 
 from ..errors import NoClosedForm, Undecided
+from ..multivariate.lattice import Lattice
 from ..multivariate.line import Line
 from ..multivariate.pair import Pair
 from ..multivariate.polygons import Polygons
@@ -79,6 +80,8 @@ def _method(route: Any, indices: list[Any], names: Notation) -> Iterator[Block]:
         yield from _line(route, indices, names)
     elif isinstance(route, Constant):
         yield "The classes have one law, so one decision is best everywhere."
+    elif isinstance(route, Lattice):
+        yield "Add the probabilities of the points that each decision takes."
     else:
         if len(names.setting.variables) > 2:
             yield "The classes differ only within a plane, so project on it; nothing is lost."

@@ -1,6 +1,5 @@
 """The upper envelope of curves, merged by divide and conquer. Ties go to the earliest curve."""
 
-import gc
 from collections.abc import Sequence
 from functools import cmp_to_key
 from itertools import pairwise
@@ -76,15 +75,7 @@ class Envelope:
         self.keep_all = len(curves) <= KEEP_ALL_UP_TO
         self.crossings: list[Crossing] = []
         self.unproved: list[Crossing] = []
-        # A long merge makes millions of objects and no cycles; searching them for cycles doubles its time.
-        pause = len(curves) > 500 and gc.isenabled()
-        try:
-            if pause:
-                gc.disable()
-            self.cells = self._top(curves)
-        finally:
-            if pause:
-                gc.enable()
+        self.cells = self._top(curves)
         if not self.keep_all:
             self.crossings = list({id(cell.cause): cell.cause for cell in self.cells if cell.cause}.values())
 

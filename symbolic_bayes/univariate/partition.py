@@ -65,7 +65,7 @@ class Partition:
             return self.envelope.cells
         return Envelope([curve(*pair) for pair in enumerate(self.weighted)], self.discrete, self.depth).cells
 
-    @property
+    @cached_property
     def span(self) -> slice:
         """The cells from the first support to the last."""
         return slice(self.owners[0] is None, len(self.owners) - (self.owners[-1] is None))

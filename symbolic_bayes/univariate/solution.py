@@ -1,6 +1,8 @@
 """A one-dimensional problem with numbers for parameters."""
 
-from collections.abc import Callable, Hashable
+import gc
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from operator import attrgetter, methodcaller
 from typing import Any, NamedTuple
@@ -19,6 +21,7 @@ from .checking import error_by_quadrature
 from .partition import Partition
 from .rendering import boundaries_of, envelope_formula, names_for, regions_of, winners_of
 
+MANY_CLASSES = 500
 MAX_DEPTH = 6000
 Job = Callable[[Partition], Value]
 ERROR, RISK = attrgetter("error"), attrgetter("risk")
@@ -50,11 +53,28 @@ def case_of(partition: Partition, error: Expr) -> Case:
     return Case(S.true, boundaries_of(partition), winners_of(partition), error, tuple(names.values()), named)
 
 
+@contextmanager
+def _without_collector() -> Iterator[None]:
+    """Many classes make millions of objects and no cycles; searching them for cycles doubles the time."""
+    with precision(BASE_BITS):
+        running = gc.isenabled()
+        gc.disable()
+        try:
+            yield
+        finally:
+            if running:
+                gc.enable()
+
+
+def _working(setting: Setting) -> Any:
+    return _without_collector() if len(setting.labels) > MANY_CLASSES else precision(BASE_BITS)
+
+
 def at_base_precision(method: Callable[[Any], Any]) -> Any:
     """Make a method a cached property that runs at the base precision."""
 
     def run(self: Any) -> Any:
-        with precision(BASE_BITS):
+        with _working(self.setting):
             return method(self)
 
     run.__doc__ = method.__doc__
@@ -77,7 +97,7 @@ class Solution:
 
     def enclose(self, job: Job, bits: int) -> arb:
         """Return a number to so many bits, searching further while what is unsearched could touch them."""
-        with precision(BASE_BITS):
+        with _working(self.setting):
             partition = self.partition
             if self.proved:
                 return accurate_ball(job(partition), bits)
