@@ -24,7 +24,6 @@ from .setting import Setting
 from .symbolic.forms import piecewise
 from .symbolic.numbers import exact
 from .symbolic.quantities import BASE_BITS, HALF, to_expr
-from .univariate.general import GeneralSolution
 from .univariate.solution import Case, Solution
 
 
@@ -84,7 +83,11 @@ class Problem:
             from .multivariate.solution import solve
 
             return solve(self.setting)
-        return (GeneralSolution if self.setting.free_symbols else Solution)(self.setting)
+        if self.setting.free_symbols:
+            from .univariate.general import GeneralSolution
+
+            return GeneralSolution(self.setting)
+        return Solution(self.setting)
 
     def _on_the_line(self, member: str) -> Any:
         if len(self.variables) > 1:

@@ -4,6 +4,7 @@ import statistics
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from importlib import import_module
+from itertools import islice
 from typing import Any
 
 import sympy
@@ -23,8 +24,6 @@ from .setting import REJECT, Setting
 from .symbolic.numbers import exact
 from .symbolic.parsing import parse
 from .symbolic.quantities import BASE_BITS, from_expr, to_expr
-from .univariate.merging import as_piecewise
-from .univariate.splitting import split
 
 MAX_CLASSES = 100_000
 CONSTRUCTORS: dict[str, Any] = {**FAMILIES, "Categorical": Categorical, "Mixture": Mixture}
@@ -97,7 +96,7 @@ def _labelled(classes: Any) -> tuple[tuple[Any, ...], list[Any]]:
     if isinstance(classes, Mapping):
         labels, specs = tuple(classes), list(classes.values())
     elif hasattr(classes, "__iter__") and not isinstance(classes, set | Expr):
-        specs = [spec for spec, _ in zip(classes, range(MAX_CLASSES + 1))]
+        specs = list(islice(classes, MAX_CLASSES + 1))
         labels = tuple(range(len(specs)))
     else:
         raise InvalidInput(f"give the classes as a list or a mapping, not {classes!r:.80}")
@@ -161,6 +160,9 @@ def _checked(density: Density) -> Distribution:
     if density.discrete:
         density = counts(density)  # type: ignore[assignment]
     elif density.free_symbols and density.normalize:
+        from .univariate.merging import as_piecewise
+        from .univariate.splitting import split
+
         tree = split(density.free_symbols, [], lambda s: s.restored(to_expr(density.subs(s.values).whole)))
         mass = as_piecewise(tree)
         return density.changed(expr=density.expr / mass, normalize=False, given_mass=from_expr(mass))

@@ -14,9 +14,8 @@ from ..symbolic.forms import substitute
 from ..symbolic.quantities import ONE, ZERO, Value, from_expr, less, sign, to_expr
 from ..symbolic.special import Phi
 from .factoring import factorise
-from .isolation import MAX_WORK
 from .polynomials import MAX_DEGREE, coefficients_of, polynomial_rule
-from .solver import DEPTH, solve
+from .solver import DEPTH, MAX_WORK, solve
 from .substitution import substitution_rule
 from .tables import Table, join, restrict
 from .terms import Exponent, Kernel, Term, X, overlay

@@ -41,7 +41,6 @@ from .tables import alternating
 from .terms import Term, X, in_new_variable
 
 ORDER = 7
-MAX_WORK = 400_000  # boxes, each counted as ten plus its terms
 FAR_WORK = 20_000
 FRACTIONS = (0.4765625, 0.5546875, 0.3984375)  # off centre, since roots like round numbers
 
@@ -68,9 +67,7 @@ class _Identical(Exception):
     """The sum is 0 everywhere."""
 
 
-def isolation_rule(
-    terms: Sequence[Term], low: Value, high: Value, depth: int, work: int = MAX_WORK
-) -> Isolated:
+def isolation_rule(terms: Sequence[Term], low: Value, high: Value, depth: int, work: int) -> Isolated:
     """Return the signs between two points. Any part left unsearched has a mass of about 2**-depth."""
     search = _Search(Balance(terms), low, high, depth, work)
     try:

@@ -9,7 +9,6 @@ from sympy import S
 
 from ..symbolic.quantities import ONE, ZERO, Value, exp, no_closed_form, sign, symbols_in
 from .exponentials import exponential_rule
-from .isolation import MAX_WORK, isolation_rule
 from .periodic import periodic_rule
 from .polynomials import Constant, polynomial_rule
 from .products import product_rule, rational_rule
@@ -18,6 +17,7 @@ from .tables import Signs
 from .terms import Exponent, Term, X, is_plain, log_ratio, negated, relative, size_ratio
 
 DEPTH = 160
+MAX_WORK = 400_000  # boxes of an isolation, each counted as ten plus its terms
 # Each returns its record, or None if the equation is not of its shape.
 RATIO_RULES: list[Callable[[Exponent], Signs | None]] = [substitution_rule, product_rule]
 SUM_RULES: list[Callable[[Sequence[Term]], Signs | None]] = [rational_rule, exponential_rule]
@@ -72,6 +72,8 @@ def solve(
             sympy.Add(*(relative(term, Term(ONE, terms[0].kernel)) for term in terms)), low, high
         )
     if rule is None:
+        from .isolation import isolation_rule  # a third of this package, and most problems need none of it
+
         _require_numbers(terms, low, high)
         rule = isolation_rule(terms, low, high, depth, work)
     return Equation(terms, ratio, rule)

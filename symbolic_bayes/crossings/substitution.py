@@ -8,12 +8,24 @@ from sympy import Expr
 
 from ..certified import arb
 from ..symbolic.forms import logarithm
-from ..symbolic.quantities import INFINITY, ZERO, Operation, Value, apply, exp, power, sign, tidied, to_expr
+from ..symbolic.quantities import (
+    INFINITY,
+    ZERO,
+    Operation,
+    Quantity,
+    Value,
+    apply,
+    exp,
+    power,
+    sign,
+    tidied,
+    to_expr,
+)
 from .bases import EXP_X, back_to_x, in_base, in_logarithm, in_parabola
 from .lambert import lambert_rule
 from .polynomials import polynomial_rule, whole_multiples
 from .tables import Signs, Table, restrict
-from .terms import Exponent
+from .terms import Exponent, X
 
 
 class Substituted(NamedTuple):
@@ -72,6 +84,8 @@ _LOG = Operation(arb.log, _short_logarithm)
 def from_power(base: Expr, p: Value, inner: Signs, positive: bool = False) -> Substituted:
     """Map the roots in u = base**p back to x. Unless they are known to be ``positive``, drop the others."""
     kept = inner if positive else restrict(inner, ZERO, INFINITY)
+    if base is X and type(p) is not Quantity and p == 1:
+        return Substituted(base, p, inner, kept.points, kept.signs)
     order = sign(p)
     if base == EXP_X:
         table: Signs = Table([tidied(apply(_LOG, u) / p) for u in kept.points][::order], kept.signs[::order])

@@ -19,6 +19,7 @@ from ..symbolic.quantities import (
     BASE_BITS,
     ONE,
     ZERO,
+    Quantity,
     Value,
     from_expr,
     less,
@@ -116,7 +117,7 @@ class Family(Distribution):
 
     @property
     def free_symbols(self) -> set[Symbol]:
-        return set().union(*map(symbols_in, self.values))
+        return set().union(*map(symbols_in, self.values)) if Quantity in map(type, self.values) else set()
 
     def subs(self, values: Mapping[Symbol, Expr]) -> "Family":
         return type(self)(*(substitute(parameter, values) for parameter in self.parameters))
@@ -205,13 +206,16 @@ class _Piece:
         if not self.fixed:
             exponent = self._with_values(exponent, family)
         low, high = self.low(values), self.high(values)
-        shown = partial(family._filled, self.law.density)
+        shown = partial(self._shown, values)  # not the family's method, which would make a reference cycle
         kernel = Kernel(self.scale(values), self.norm(values), exponent, S.One, low, high, shown)
         kernel.landmarks = partial(self._landmarks, values)
         ends = low if first else None, high if last else None
         tails = Tails(self.below, self.above, ONE, self.centre, values, *ends)
         kernel.mass = tails.mass if self.law.below else partial(_without_tails, kernel)
         return kernel
+
+    def _shown(self, values: Sequence[Value]) -> Expr:
+        return substitute(self.law.density, dict(zip(self.parameters, map(to_expr, values))))
 
     def _landmarks(self, values: Sequence[Value]) -> list[Value]:
         return [self.centre((ZERO, *values))]

@@ -78,7 +78,9 @@ class Quantity:
 
 def apply(operation: Operation, *arguments: Value) -> Quantity:
     """Return the result of an operation."""
-    balls = [part.ball if type(part) is Quantity else arb(part) for part in arguments]
+    balls = []
+    for part in arguments:  # a comprehension would cost a call, on the hottest path
+        balls.append(part.ball if type(part) is Quantity else arb(part))
     return Quantity(operation, arguments, operation.ball(*balls))
 
 
@@ -225,7 +227,7 @@ def compare(a: Value, b: Value, zero_matters: bool = True) -> int:
 
 def less(a: Value, b: Value) -> bool:
     """Whether a < b."""
-    return compare(b, a, False) > 0
+    return a is not b and compare(b, a, False) > 0
 
 
 def no_closed_form(symbols: set[Symbol], reason: str) -> NoClosedForm:
@@ -278,7 +280,7 @@ def guarded(value: Value) -> Value:
 
 def tidied(value: Value) -> Value:
     """Return the same value, with its formula shortened if it holds symbols."""
-    return Quantity(_TIDY, (value,), value.ball) if type(value) is Quantity else value
+    return Quantity(_TIDY, (value,), NAN) if type(value) is Quantity and not value.ball.is_finite() else value
 
 
 _TIDY = Operation(lambda ball: ball, tidy)

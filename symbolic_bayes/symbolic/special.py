@@ -250,7 +250,7 @@ class LambertW(Certified, sympy.LambertW):
 
     @staticmethod
     def _ball(z: Any, branch: Any = 0) -> Any:
-        return z.lambertw(0 if branch == 0 else -1)
+        return z.lambertw(-1) if branch != 0 else z.lambertw()
 
     def doit(self, **hints: Any) -> Expr:
         return sympy.LambertW(*(part.doit(**hints) for part in self.args))

@@ -6,8 +6,10 @@ Each row is the median CPU time of the whole job on fresh inputs, and the digits
 import math
 import random
 import statistics
+import subprocess
 import sys
 import time
+import timeit
 import warnings
 from functools import partial
 
@@ -88,6 +90,20 @@ def formulas(rows):
     return problem.g_max, problem.boundaries, sympy.N(problem.error, 30)
 
 
+def by_sympy(rows):
+    t = sympy.Symbol("t", real=True)
+    area = sympy.integrate(
+        sympy.Max(*(sympy.exp(-(((t - m) / s) ** 2) / 2) / s for m, s in rows)), (t, -sympy.oo, sympy.oo)
+    )
+    return sympy.N(1 - area / sympy.sqrt(2 * sympy.pi) / len(rows), 30)
+
+
+def side_by_side(name, first, second, runs=5):
+    """By the clock, so that child processes count."""
+    mine, theirs = (statistics.median(timeit.repeat(job, number=1, repeat=runs)) for job in (first, second))
+    print(f"{name:44}{mine * 1e3:9.2f} ms{theirs * 1e3:9.2f} ms{theirs / mine:7.1f}x")
+
+
 def main(seed=0):
     rng = random.Random(seed)
     for count, family in [(2, sb.Normal), (7, sb.Normal), (2, sb.Gamma), (2, sb.Cauchy), (2, sb.Weibull)]:
@@ -97,13 +113,21 @@ def main(seed=0):
     for count in (1000, 10_000):
         rows = [(round(rng.uniform(0, count), 3), round(rng.uniform(0.5, 3), 3)) for _ in range(count)]
         print(f"{count} normals: {timed(ours, [sb.Normal] * count, rows)[0]:.2f} s")
-    print(f"7 normals with formulas: {timed(formulas, rows[:7])[0] * 1e3:.0f} ms")
-    points, seven = np.random.default_rng(seed).normal(4, 3, 10**6), [(k, 1 + k / 5) for k in range(7)]
-    mine, _ = timed(sb.Problem([sb.Normal(*row) for row in seven]).classify, points)
-    theirs, _ = timed(
-        lambda: np.argmax([-(((points - m) / s) ** 2) / 2 - math.log(s) for m, s in seven], axis=0)
+    rows = [(0, 1), (2, sympy.Rational(3, 2)), (5, sympy.Rational(1, 2))]
+    side_by_side(
+        "3 normals, formulas | SymPy integrate(Max)", partial(formulas, rows), partial(by_sympy, rows), 1
     )
-    print(f"classify 1e6 points: {mine * 1e3:.0f} ms, NumPy argmax {theirs * 1e3:.0f} ms")
+    points, seven = np.random.default_rng(seed).normal(4, 3, 10**6), [(k, 1 + k / 5) for k in range(7)]
+    side_by_side(
+        "classify 1e6 points | NumPy argmax",
+        lambda: sb.Problem([sb.Normal(*row) for row in seven]).classify(points),
+        lambda: np.argmax([-(((points - m) / s) ** 2) / 2 - math.log(s) for m, s in seven], axis=0),
+    )
+    imports = (
+        partial(subprocess.run, [sys.executable, "-c", f"import {name}"])
+        for name in ("symbolic_bayes", "sympy")
+    )
+    side_by_side("import | import sympy", *imports)
     general = sb.Problem(["Normal(a, b)", "Normal(c, d)"], ["q", "1 - q"])
     print(f"two symbolic normals: {timed(lambda: general.error)[0]:.2f} s")
 
