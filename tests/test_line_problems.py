@@ -75,6 +75,11 @@ def test_a_root_astronomically_near_an_end():
     assert_digits(problem.error, problem.error_by_quadrature(22), 20)
 
 
+def test_a_vanishing_error_beside_such_a_root():
+    problem = sb.Problem([sb.Beta(5.18, 2.03), sb.GammaInverse(4, 3e9)])
+    assert_digits(problem.error_value(22), sb.GammaQ(4, 3 * 10**9) / 2, 20)
+
+
 def test_roots_astronomically_far_out():
     gammas = sb.Problem([sb.Gamma(2.000001, 1), sb.Gamma(2, 1)], [0.3, 0.7])
     assert_digits(log(gammas.boundaries[0]), 10**6 * log(7 * sympy.gamma(Rational("2.000001")) / 3), 20)

@@ -86,7 +86,11 @@ def sample_size(dimension: Any, distance: Any, excess: Any, covariance: str = "e
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LearningCurve:
-    """Mean errors at equal priors, for each of ``sizes`` samples a class, and two approximations."""
+    """Mean errors at equal priors, for each of ``sizes`` samples a class, and two approximations.
+
+    >>> learning_curve(5, 2, [10, 100]).bayes_error
+    Phi(-1)
+    """
 
     dimension: int
     distance: Expr

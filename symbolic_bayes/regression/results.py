@@ -22,7 +22,12 @@ from .model import Model
 
 
 class FTest(NamedTuple):
-    """The test that the model explains no more than a constant does, or than 0 if it holds no constant."""
+    """The test that the model explains no more than a constant does, or than 0 if it holds no constant.
+
+    >>> from symbolic_bayes.regression import fit
+    >>> fit("a + b*x", {"x": [1, 2, 3, 4], "y": [1, 2, 4, 4]}).f_test[:2]
+    (121/7, (1, 2))
+    """
 
     statistic: Expr
     dof: tuple[int, int]

@@ -113,7 +113,15 @@ def accurate_ball(value: Value, bits: int) -> arb:
             return value.ball
         if value.ball.contains(0) and sign(value) == 0:
             return arb(0)
-    return converge(lambda: to_ball(value), bits, value)
+    return converge(lambda: _best_ball(value), bits, value)
+
+
+def _best_ball(value: Value) -> arb:
+    """Enclose a value; from its formula if that helps, as it cancels what a ball cannot: (1 - tiny) - 1."""
+    ball = to_ball(value)
+    if current_bits() >= 640 and not ball != 0 and (other := enclose(to_expr(value))) != 0:  # noqa: SIM202
+        return other
+    return ball
 
 
 def to_double(value: Value) -> float:
@@ -196,16 +204,12 @@ def sign(value: Value, zero_matters: bool = True) -> int:
     bits = 160
     while True:
         with precision(bits):
-            ball = to_ball(value)
+            ball = _best_ball(value)
         if ball > 0 or ball < 0:
             return sign(ball)
         if (bits == 160 and to_expr(value) == 0) or (bits == 640 and is_zero(to_expr(value))):
             value.ball = arb(0)
             return 0
-        if bits == 640:  # the formula may have cancelled what the ball cannot, as in (1 - tiny) - 1
-            with precision(bits):
-                if (ball := enclose(to_expr(value))) != 0:
-                    return sign(ball)
         if bits > MAX_BITS:
             raise Undecided(f"{str(to_expr(value))[:300]} cannot be told from 0, even at {bits} bits")
         bits *= 4

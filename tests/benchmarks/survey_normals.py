@@ -1,7 +1,8 @@
 """Check random normal classes in several dimensions: survey_normals.py FIRST_SEED COUNT.
 
 The errors at 12 and 15 digits, which may come from doubles, are compared with a reference in balls. It has
-the classes and the coordinates in the other order, and is itself checked by plain simulation.
+the classes and the coordinates in the other order, and is itself checked by plain simulation and, for
+two classes where that converges, to 1e-7 by a Fourier inversion that shares no code with the package.
 """
 
 import collections
@@ -16,6 +17,7 @@ import symbolic_bayes as sb
 
 SECONDS = 30
 DRAWS = 20_000
+INVERTED = []
 
 
 def covariance(rng, size, decades):
@@ -67,6 +69,26 @@ def simulate(means, spreads, priors):
     return error
 
 
+def by_inversion(means, spreads, priors):
+    """Return the error of two classes by Gil-Pelaez's integral in doubles, or None if that is too slow."""
+    priors, units = priors / priors.sum(), spreads[0].diagonal() ** 0.5
+    roots, error = np.linalg.cholesky(spreads / np.outer(units, units)), 0
+    for i, j in ((0, 1), (1, 0)):  # log(g_i/g_j) = sum(w*z**2 + b*z) + c, for standard normal z
+        mixing, gap = (np.linalg.solve(roots[j], part) for part in (roots[i], (means[i] - means[j]) / units))
+        squares, turn = np.linalg.eigh(mixing.T @ mixing)
+        w, b = (squares - 1) / 2, turn.T @ mixing.T @ gap
+        c = gap @ gap / 2 + np.log(priors[i] / priors[j]) - np.log(squares).sum() / 2
+        spread = np.sqrt(2 * w @ w + b @ b)
+        halves = np.arange(100_000) + 0.5
+        t = halves[:, None] * np.pi / (abs(c + w.sum()) + 20 * spread)
+        bent = 1 - 2j * t * w
+        transform = np.exp(1j * t[:, 0] * c - (np.log(bent) + (t * b) ** 2 / bent).sum(axis=1) / 2)
+        if abs(transform[-1]) > 1e-8 or spread < 1e-4 or squares.max() > 1e6 * squares.min():
+            return None
+        error += priors[i] * (0.5 - (transform.imag / halves).sum() / np.pi)
+    return error
+
+
 def check(means, spreads, priors):
     """Return the worst miss, in units of the last digit asked for."""
     found = {digits: build(means, spreads, priors).error_value(digits) for digits in (12, 15)}
@@ -74,6 +96,10 @@ def check(means, spreads, priors):
     truth = reference.error_value(30 if len(means) == 2 else 20)
     if abs(simulate(means, spreads, priors) - truth) > 5 * (truth / DRAWS) ** 0.5 + 3 / DRAWS:
         return np.inf
+    if len(means) == 2 and (inverted := by_inversion(means, spreads, priors)) is not None:
+        INVERTED.append(abs(inverted - truth))
+        if INVERTED[-1] > 1e-7:
+            return np.inf
     unit = 10 ** sympy.floor(sympy.log(truth, 10).evalf() + 1)
     return max(float(abs(truth - value) / unit) * 10**digits for digits, value in found.items())
 
@@ -99,6 +125,7 @@ def main(first, count):
         if (seconds := time.process_time() - start) > 3 or outcome != "right":
             print(f"{seed} ({name}): {outcome} in {seconds:.1f} s, {note}", flush=True)
     print(dict(counts), f"worst miss: {worst:.2g} units of the last digit")
+    print(f"{len(INVERTED)} also by inversion, within {float(max(INVERTED, default=0)):.1g}")
 
 
 if __name__ == "__main__":
