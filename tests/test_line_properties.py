@@ -59,3 +59,9 @@ def test_confusion_rows_add_up_to_one(seed, discrete, reject):
 def test_many_classes_agree_with_a_dense_scan(seed, discrete):
     arguments, truth = random_problem(random.Random(seed), count=14, discrete=discrete)
     check_against_scan(sb.Problem(*arguments), truth)
+
+
+def test_a_polynomial_root_with_long_coefficients_has_a_quick_formula():
+    problem = sb.Problem([sb.Cauchy(1234.5, 2700), sb.Pareto(1501, 3), sb.StudentT(3)])
+    assert not problem.boundaries.has(sympy.CRootOf)
+    assert_digits(problem.error, problem.error_by_quadrature(22), 20)

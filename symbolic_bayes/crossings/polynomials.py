@@ -31,7 +31,7 @@ from .tables import Signs, alternating, restrict
 from .terms import X
 
 MAX_DEGREE = 24
-MAX_HEIGHT = 10**30  # a polynomial with longer coefficients says less than a Root
+MAX_HEIGHT = 10**6  # longer coefficients say less than a Root, and can stall the CRootOf of SymPy
 
 
 class Constant(NamedTuple):
