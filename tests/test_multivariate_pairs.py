@@ -15,7 +15,7 @@ from sympy import Matrix, N, Rational, diag, eye, log, sqrt
 
 import symbolic_bayes as sb
 from symbolic_bayes import MultivariateNormal, Phi, detection
-from symbolic_bayes.multivariate.sharpening import decimal_remainders
+from symbolic_bayes.multivariate.pairs.sharpening import decimal_remainders
 
 x, y = sympy.symbols("x y")
 TILTED = [[2, 1], [1, 3]]

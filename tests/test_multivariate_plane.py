@@ -15,7 +15,7 @@ from sympy import Matrix, N, Rational, diag, eye, pi
 import symbolic_bayes as sb
 from symbolic_bayes import MultivariateNormal, Phi
 from symbolic_bayes.multivariate import OwenT
-from symbolic_bayes.multivariate.conics import Conics
+from symbolic_bayes.multivariate.plane.conics import Conics
 
 THREE = [[0, 0], [2, 0], [0, 3]], [eye(2), Matrix([[2, 1], [1, 2]]), diag(3, Rational(1, 2))]
 

@@ -15,11 +15,11 @@ from ..errors import InvalidInput, Undecided
 from ..multivariate import matrices
 from ..multivariate.computed import Computed, fingerprint
 from ..multivariate.conditions import lead
-from ..multivariate.contour import Form, upper_tail
-from ..multivariate.normal import MultivariateNormal
-from ..multivariate.ratio import LogRatio
+from ..multivariate.laws.normal import MultivariateNormal
+from ..multivariate.pairs.contour import Form, upper_tail
+from ..multivariate.pairs.ratio import LogRatio
+from ..multivariate.pairs.spectra import Spectrum
 from ..multivariate.reduction import by_support
-from ..multivariate.spectra import Spectrum
 from ..setting import Setting
 from ..symbolic.forms import piecewise, power
 from ..symbolic.quantities import ONE, exp, from_expr, log, no_closed_form, sign, to_ball, to_expr, to_value

@@ -13,10 +13,11 @@ from ..certified import arb, converge, precision
 from ..distributions.continuous import Normal
 from ..distributions.mixtures import Mixture
 from ..errors import InvalidInput, Undecided
-from ..multivariate import MultivariateNormal, matrices, simulation, spectra
+from ..multivariate import MultivariateNormal, matrices, simulation
 from ..multivariate.computed import Computed, fingerprint
-from ..multivariate.contour import Form, upper_tail
-from ..multivariate.pair import LogRatio, Pair
+from ..multivariate.pairs import spectra
+from ..multivariate.pairs.contour import Form, upper_tail
+from ..multivariate.pairs.pair import LogRatio, Pair
 from ..multivariate.rule import Constant
 from ..problem import Problem
 from ..symbolic.forms import power

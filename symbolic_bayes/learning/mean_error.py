@@ -10,7 +10,7 @@ from sympy import Expr, S, sqrt
 from ..certified import arb, enclose, precision
 from ..errors import InvalidInput
 from ..multivariate.computed import Computed, fingerprint
-from ..multivariate.owen import OwenT
+from ..multivariate.plane.owen import OwenT
 from ..symbolic.forms import power
 from ..symbolic.numbers import exact
 from ..symbolic.special import BetaI, Phi

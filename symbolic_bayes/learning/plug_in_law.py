@@ -17,7 +17,7 @@ from sympy import Expr
 from ..certified import NAN, arb, converge, current_bits, precision
 from ..errors import Undecided
 from ..multivariate.computed import DOUBLE_BITS, has_bits
-from ..multivariate.contour import Form, upper_tail
+from ..multivariate.pairs.contour import Form, upper_tail
 from ..symbolic.quantities import from_expr, to_ball, to_double
 from .beta_series import below
 

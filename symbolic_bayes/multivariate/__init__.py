@@ -1,9 +1,9 @@
 """Classes in several dimensions: quadric boundaries, and errors to any precision."""
 
-from .chi_squared import GeneralizedChiSquared
-from .joint import Independent
-from .normal import MultivariateNormal
-from .owen import OwenT
+from .laws.joint import Independent
+from .laws.normal import MultivariateNormal
+from .pairs.chi_squared import GeneralizedChiSquared
+from .plane.owen import OwenT
 from .quadrics import Kind, Quadric, quadric
 
 __all__ = [

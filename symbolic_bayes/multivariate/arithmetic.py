@@ -8,6 +8,7 @@ import numpy as np
 
 from ..certified import arb, precision
 
+EPSILON = 2.0**-53
 _MIDDLE = np.frompyfunc(lambda ball: arb(ball).mid(), 1, 1)
 _TAIL = np.frompyfunc(lambda z: (z / arb(2).sqrt()).erfc() / 2, 1, 1)
 

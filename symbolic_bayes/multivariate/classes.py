@@ -16,11 +16,12 @@ from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..symbolic import forms
 from ..symbolic.numbers import exact, without_floats
 from ..symbolic.quantities import ONE, from_expr, to_expr
-from . import matrices, sections, simulation
-from .formula import Formula
-from .joint import Independent, JointMixture, on_support
-from .normal import MultivariateNormal
+from . import matrices, simulation
+from .laws.formula import Formula
+from .laws.joint import Independent, JointMixture, on_support
+from .laws.normal import MultivariateNormal
 from .quadrics import coefficients
+from .sections.integral import integrate
 
 CONSTRUCTORS = {"MultivariateNormal": MultivariateNormal, "Independent": Independent}
 
@@ -201,7 +202,7 @@ def _as_it_is(formula: Expr, support: Any, density: Density) -> tuple[Formula, E
             f"{str(formula)[:200]} has a mass of about {mass:.3g}, not 1, and beyond the plane a mass "
             "is only estimated; divide the formula by its exact mass, and give the priors apart"
         )
-    ball = sections.integrate([law], None, np.array([[ONE]]), 57, normalised=False)[0]
+    ball = integrate([law], None, np.array([[ONE]]), 57, normalised=False)[0]
     mass = _recognised(ball)
     return Formula(
         law.expr, variables, forms.hold(mass) if mass.is_Rational and mass.q > 10**6 else mass

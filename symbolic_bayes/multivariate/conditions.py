@@ -11,8 +11,8 @@ from ..caching import cached_property
 from ..symbolic import forms
 from ..symbolic.quantities import Value, to_expr
 from . import matrices
-from .joint import on_support
-from .normal import MultivariateNormal
+from .laws.joint import on_support
+from .laws.normal import MultivariateNormal
 from .rule import Rule
 
 

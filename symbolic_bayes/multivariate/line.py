@@ -17,7 +17,7 @@ from ..univariate.general import GeneralSolution
 from ..univariate.partition import Partition
 from ..univariate.solution import Solution
 from . import matrices
-from .normal import MultivariateNormal
+from .laws.normal import MultivariateNormal
 from .rule import Route, Rule
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from ..symbolic.quantities import ZERO, Value
 from . import matrices
-from .normal import MultivariateNormal
-from .parameters import free_to_rounding
+from .laws.normal import MultivariateNormal
+from .laws.parameters import free_to_rounding
 
 
 def by_support(classes: list[Any]) -> list[list[int]]:

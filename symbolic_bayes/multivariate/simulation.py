@@ -14,10 +14,10 @@ import numpy as np
 from ..errors import InvalidInput, Undecided
 from . import matrices
 from .arithmetic import DOUBLES
-from .contests import leaders
-from .normal import MultivariateNormal
+from .laws.normal import MultivariateNormal
+from .laws.samplers import Choice, Gaussian
 from .rule import Rule
-from .samplers import Choice, Gaussian
+from .sections.contests import leaders
 
 SCRAMBLINGS = 32
 FIRST = 256  # points for each scrambling

@@ -19,18 +19,18 @@ from ..setting import Setting
 from ..symbolic.quantities import BASE_BITS, ZERO, no_closed_form
 from ..univariate.solution import Estimate, at_base_precision
 from . import reduction, simulation
-from .arcs import Arc, TriplePoint
 from .classifier import Classifier
 from .conditions import Conditions
-from .conics import Conics
 from .lattice import Lattice
+from .laws.normal import MultivariateNormal
 from .line import Line, along, radial
-from .normal import MultivariateNormal
-from .pair import Pair
-from .polygons import Polygons
+from .pairs.pair import Pair
+from .plane.arcs import Arc, TriplePoint
+from .plane.conics import Conics
+from .plane.polygons import Polygons
 from .quadrics import quadric
 from .rule import Constant, Route, Rule, rule_of, signed_ball
-from .sections import Sections
+from .sections.integral import Sections
 
 ALL_RIVALS = 12  # with more classes, a region is written from its neighbours alone, if they are known
 

@@ -9,8 +9,8 @@ from sympy import Float, MatrixSymbol, Symbol
 from ..errors import NoClosedForm, Undecided
 from ..multivariate.lattice import Lattice
 from ..multivariate.line import Line
-from ..multivariate.pair import Pair
-from ..multivariate.polygons import Polygons
+from ..multivariate.pairs.pair import Pair
+from ..multivariate.plane.polygons import Polygons
 from ..multivariate.rule import Constant
 from ..problem import Problem
 from ..symbolic.quantities import log, to_expr

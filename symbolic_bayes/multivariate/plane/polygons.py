@@ -9,12 +9,12 @@ import numpy as np
 import sympy
 from sympy import Expr, S
 
-from ..caching import cached_property
-from ..certified import arb, converge, current_bits, precision
-from ..symbolic import forms
-from ..symbolic.containers import Points
-from ..symbolic.guards import Guarded
-from ..symbolic.quantities import (
+from ...caching import cached_property
+from ...certified import arb, converge, current_bits, precision
+from ...symbolic import forms
+from ...symbolic.containers import Points
+from ...symbolic.guards import Guarded
+from ...symbolic.quantities import (
     ONE,
     ZERO,
     Value,
@@ -27,11 +27,11 @@ from ..symbolic.quantities import (
     to_double,
     to_expr,
 )
-from ..symbolic.special import Phi
-from . import matrices
+from ...symbolic.special import Phi
+from .. import matrices
+from ..rule import Route, Rule
 from .arcs import Arc, TriplePoint
 from .owen import OwenT, wedge
-from .rule import Route, Rule
 from .sides import TIE_BITS, Side, dot, settled_sign
 
 

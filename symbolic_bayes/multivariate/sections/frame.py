@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import sympy
 
-from ..certified import precision
-from ..symbolic.numbers import exact
-from .arithmetic import DOUBLES, Arithmetic
-from .arrangement import Slice
-from .evaluation import ArrayFunction
-from .normal import MultivariateNormal
-from .rule import Rule
+from ...certified import precision
+from ...symbolic.numbers import exact
+from ..arithmetic import DOUBLES, Arithmetic
+from ..laws.evaluation import ArrayFunction
+from ..laws.normal import MultivariateNormal
+from ..plane.arrangement import Slice
+from ..rule import Rule
 
 X, Y = sympy.Dummy("x"), sympy.Dummy("y")
 

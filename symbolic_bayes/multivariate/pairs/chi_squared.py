@@ -8,13 +8,13 @@ import numpy as np
 import sympy
 from sympy import Expr, S
 
-from ..certified import arb, converge, precision
-from ..errors import InvalidInput, NoClosedForm
-from ..symbolic.containers import Points
-from ..symbolic.numbers import exact
-from ..symbolic.quantities import from_expr, sign, to_ball, to_double
-from ..symbolic.special import GammaP, GammaQ, Phi
-from .computed import DOUBLE_BITS, Computed, check_bits, fingerprint, has_bits
+from ...certified import arb, converge, precision
+from ...errors import InvalidInput, NoClosedForm
+from ...symbolic.containers import Points
+from ...symbolic.numbers import exact
+from ...symbolic.quantities import from_expr, sign, to_ball, to_double
+from ...symbolic.special import GammaP, GammaQ, Phi
+from ..computed import DOUBLE_BITS, Computed, check_bits, fingerprint, has_bits
 from .contour import Form, upper_tail
 
 

@@ -8,9 +8,9 @@ import numpy as np
 import sympy
 from sympy import Expr, S
 
-from ..caching import cached_property
-from ..certified import arb, converge, current_bits, precision
-from ..symbolic.quantities import (
+from ...caching import cached_property
+from ...certified import arb, converge, current_bits, precision
+from ...symbolic.quantities import (
     Value,
     from_expr,
     log,
@@ -21,13 +21,14 @@ from ..symbolic.quantities import (
     to_double,
     to_expr,
 )
-from ..symbolic.special import Phi
-from ..symbolic.tidying import shortest
-from . import matrices, spectra
-from .computed import DOUBLE_BITS, Computed, check_bits, fingerprint, has_bits
+from ...symbolic.special import Phi
+from ...symbolic.tidying import shortest
+from .. import matrices
+from ..computed import DOUBLE_BITS, Computed, check_bits, fingerprint, has_bits
+from ..laws.normal import MultivariateNormal
+from ..quadrics import reduce_form
+from . import spectra
 from .contour import upper_tail
-from .normal import MultivariateNormal
-from .quadrics import reduce_form
 from .sharpening import sharpened
 from .spectra import Spectrum
 

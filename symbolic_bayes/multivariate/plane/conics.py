@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from ..caching import cached_property
-from ..certified import NAN, arb, precision
-from ..errors import InvalidInput, Undecided
-from ..symbolic.containers import Points
-from ..symbolic.quantities import no_closed_form, symbols_in
-from . import matrices
+from ...caching import cached_property
+from ...certified import NAN, arb, precision
+from ...errors import InvalidInput, Undecided
+from ...symbolic.containers import Points
+from ...symbolic.quantities import no_closed_form, symbols_in
+from .. import matrices
+from ..arithmetic import DOUBLES, Arithmetic, to_arb
+from ..computed import DOUBLE_BITS, Computed, fingerprint, has_bits
+from ..rule import Route, Rule
+from ..tanh_sinh import TanhSinh
 from .arcs import Arc, TriplePoint
-from .arithmetic import DOUBLES, Arithmetic, to_arb
 from .arrangement import Arrangement, difficulty, rises
-from .computed import DOUBLE_BITS, Computed, fingerprint, has_bits
-from .rule import Route, Rule
-from .tanh_sinh import TanhSinh
 from .tracing import trace
 
 ANGLES = (0.4, 1.7)

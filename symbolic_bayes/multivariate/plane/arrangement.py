@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..certified import arb, arb_mat, arb_poly, current_bits, fmpq_poly, to_fraction
-from ..symbolic.quantities import Value, log, to_ball, to_double
-from . import matrices
-from .normal import MultivariateNormal
+from ...certified import arb, arb_mat, arb_poly, current_bits, fmpq_poly, to_fraction
+from ...symbolic.quantities import Value, log, to_ball, to_double
+from .. import matrices
+from ..laws.normal import MultivariateNormal
 from .screening import possible_triples
 
 

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from ..certified import arb
+from ...certified import arb
 from .arcs import Arc, TriplePoint
 from .arrangement import Arrangement, rises
 

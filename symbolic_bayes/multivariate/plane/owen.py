@@ -5,9 +5,9 @@ from typing import Any
 import sympy
 from sympy import Expr, S
 
-from ..certified import NAN, acb, arb, current_bits
-from ..symbolic.special import Phi, Tail
-from .computed import check_bits
+from ...certified import NAN, acb, arb, current_bits
+from ...symbolic.special import Phi, Tail
+from ..computed import check_bits
 
 
 def wedge(h: arb, low: arb, high: arb) -> arb:

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InvalidInput
-from ..symbolic.quantities import to_double
+from ...errors import InvalidInput
+from ...symbolic.quantities import to_double
 
 LogDensity = Callable[[np.ndarray], np.ndarray]
 Draw = tuple[np.ndarray, Any]  # points as columns, and their weights

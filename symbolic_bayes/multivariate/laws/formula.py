@@ -9,12 +9,12 @@ import numpy as np
 import sympy
 from sympy import Expr, S, Symbol
 
-from ..caching import cached_property
-from ..distributions.density import Density
-from ..errors import InvalidInput
-from ..symbolic.forms import piecewise, substitute
-from ..symbolic.quantities import from_expr, log, to_double
-from .arithmetic import DOUBLES
+from ...caching import cached_property
+from ...distributions.density import Density
+from ...errors import InvalidInput
+from ...symbolic.forms import piecewise, substitute
+from ...symbolic.quantities import from_expr, log, to_double
+from ..arithmetic import DOUBLES
 from .evaluation import ArrayFunction
 from .joint import Joint, on_support
 from .samplers import Blanket, cover

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..certified import arb, arb_mat, current_bits, precision
-from . import matrices
-from .contour import EPSILON, Form
-from .normal import MultivariateNormal
+from ...certified import arb, arb_mat, current_bits, precision
+from .. import matrices
+from ..arithmetic import EPSILON
+from ..laws.normal import MultivariateNormal
+from .contour import Form
 
 
 class Spectrum(NamedTuple):

@@ -8,11 +8,11 @@ import numpy as np
 import sympy
 from sympy import Expr
 
-from ..caching import cached_property
-from ..certified import arb, precision
-from ..symbolic import forms
-from ..symbolic.guards import Guarded
-from ..symbolic.quantities import (
+from ...caching import cached_property
+from ...certified import arb, precision
+from ...symbolic import forms
+from ...symbolic.guards import Guarded
+from ...symbolic.quantities import (
     ZERO,
     Value,
     accurate_ball,
@@ -23,10 +23,10 @@ from ..symbolic.quantities import (
     to_ball,
     to_expr,
 )
-from . import matrices
+from .. import matrices
+from ..rule import Route, Rule, least
 from .contour import capped_exponential
 from .ratio import LogRatio
-from .rule import Route, Rule, least
 from .spectra import Spectrum
 
 

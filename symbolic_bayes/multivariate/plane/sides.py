@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..caching import cached_property
-from ..certified import precision
-from ..symbolic.quantities import (
+from ...caching import cached_property
+from ...certified import precision
+from ...symbolic.quantities import (
     ZERO,
     Quantity,
     Value,

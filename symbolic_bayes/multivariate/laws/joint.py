@@ -13,15 +13,15 @@ import numpy as np
 import sympy
 from sympy import Expr, S, Symbol
 
-from ..caching import cached_property
-from ..crossings.terms import X
-from ..distributions.density import Density
-from ..distributions.mixtures import Mixture
-from ..errors import InvalidInput
-from ..symbolic.forms import piecewise, split_logarithm
-from ..symbolic.printing import latex
-from .arithmetic import DOUBLES
-from .computed import fingerprint
+from ...caching import cached_property
+from ...crossings.terms import X
+from ...distributions.density import Density
+from ...distributions.mixtures import Mixture
+from ...errors import InvalidInput
+from ...symbolic.forms import piecewise, split_logarithm
+from ...symbolic.printing import latex
+from ..arithmetic import DOUBLES
+from ..computed import fingerprint
 from .evaluation import ArrayFunction
 from .samplers import Choice, Product, Table
 

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 from sympy import S
 
-from ..certified import arb, precision
-from ..errors import Undecided
-from ..symbolic.nodes import Literal
-from . import matrices
-from .arithmetic import DOUBLES, EXTENDED, Arithmetic, to_arb
-from .computed import has_bits
+from ...certified import arb, precision
+from ...errors import Undecided
+from ...symbolic.nodes import Literal
+from .. import matrices
+from ..arithmetic import DOUBLES, EXTENDED, Arithmetic, to_arb
+from ..computed import has_bits
+from ..rule import Route, Rule
+from ..tanh_sinh import TanhSinh
 from .contests import leaders
 from .frame import Frame
 from .layout import Layout
-from .rule import Route, Rule
-from .tanh_sinh import TanhSinh
 
 MAX_BITS = 80
 CHUNK = 400  # lines at a time

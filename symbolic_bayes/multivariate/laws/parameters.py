@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import sympy
 
-from ..errors import InvalidInput
-from ..symbolic.parsing import parse
-from ..symbolic.quantities import to_ball, to_expr, to_value
-from . import matrices
-from .contour import EPSILON
+from ...errors import InvalidInput
+from ...symbolic.parsing import parse
+from ...symbolic.quantities import to_ball, to_expr, to_value
+from .. import matrices
+from ..arithmetic import EPSILON
 
 ASYMMETRY = 1e-9  # between two correlations: more is a mistake, and less is rounding
 

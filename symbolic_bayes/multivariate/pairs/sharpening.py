@@ -9,9 +9,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..certified import arb, precision
-from ..symbolic.quantities import to_double, to_value
-from .normal import MultivariateNormal
+from ...certified import arb, precision
+from ...symbolic.quantities import to_double, to_value
+from ..laws.normal import MultivariateNormal
 from .spectra import Spectrum
 
 GAIN = 2.0**-18  # the most by which the blur of doubles is taken to shrink

@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import sympy
 
-from ..caching import cached_property
-from ..errors import Undecided
-from .arithmetic import DOUBLES, Arithmetic
+from ...caching import cached_property
+from ...errors import Undecided
+from ..arithmetic import DOUBLES, Arithmetic
+from ..laws.evaluation import ArrayFunction, edges
+from ..rule import Rule
 from .contests import Changes, changes, leaders, padded, polish
-from .evaluation import ArrayFunction, edges
 from .frame import Frame, X, Y
-from .rule import Rule
 
 MAX_WALLS = 600
 MAX_WORK = 2.5e10  # operations on doubles, or their worth in slower numbers: about a minute

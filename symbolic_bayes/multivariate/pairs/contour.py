@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..certified import NAN, acb, arb, current_bits
-from ..errors import Undecided
+from ...certified import NAN, acb, arb, current_bits
+from ...errors import Undecided
+from ..arithmetic import EPSILON
 
-EPSILON = 2.0**-53
 BEND = math.tan(math.pi / 8)  # midway between the vertical and the edge of the sector where a Gaussian decays
 MAX_NODES = 400_000
 _PROBES = np.array([1, 2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 10, 12, 15, 19, 24, 31, 40, 55, 80])

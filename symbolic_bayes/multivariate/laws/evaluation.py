@@ -9,11 +9,11 @@ import numpy as np
 import sympy
 from sympy import Expr, Symbol
 
-from ..certified import ball_function, enclose, precision
-from ..crossings.formulas import REWRITES, SIGMOIDS
-from ..errors import InvalidInput
-from ..symbolic.special import Phi
-from .arithmetic import Arithmetic
+from ...certified import ball_function, enclose, precision
+from ...crossings.formulas import REWRITES, SIGMOIDS
+from ...errors import InvalidInput
+from ...symbolic.special import Phi
+from ..arithmetic import Arithmetic
 
 UFUNCS: dict[Any, Callable[..., Any]] = {
     sympy.exp: np.exp,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arithmetic import Arithmetic
+from ..arithmetic import Arithmetic
 
 # From the numbers of some lines and a place on each, to a row of scores for each contestant.
 Contest = Callable[[np.ndarray, np.ndarray], np.ndarray]

@@ -8,12 +8,12 @@ import numpy as np
 import sympy
 from sympy import Expr, ImmutableMatrix, Symbol
 
-from ..caching import cached_property
-from ..errors import InvalidInput
-from ..symbolic import forms
-from ..symbolic.quantities import Value, symbols_in, to_expr, to_value
-from . import matrices
-from .computed import fingerprint
+from ...caching import cached_property
+from ...errors import InvalidInput
+from ...symbolic import forms
+from ...symbolic.quantities import Value, symbols_in, to_expr, to_value
+from .. import matrices
+from ..computed import fingerprint
 from .parameters import as_values, free_to_rounding, listed, read_array, symmetric
 from .samplers import Gaussian
 from .whitening import Whitening, by_cholesky, by_exact_pivots

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..certified import precision
-from ..symbolic.quantities import log, sqrt, to_double
-from . import matrices
+from ...certified import precision
+from ...symbolic.quantities import log, sqrt, to_double
+from .. import matrices
 
 
 class Whitening(NamedTuple):

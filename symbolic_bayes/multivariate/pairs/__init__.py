@@ -1,0 +1,1 @@
+"""Two normal classes in any dimension: their log ratio is a generalised chi-square variable."""
