@@ -9,6 +9,7 @@ import sympy
 from digits import assert_digits
 from matplotlib import pyplot
 from scipy import special
+from sklearn.mixture import GaussianMixture
 
 import symbolic_bayes as sb
 from symbolic_bayes.learning import (
@@ -218,3 +219,24 @@ def test_kernels_in_the_plane_point_to_the_estimate(member):
     problem = fit(np.random.default_rng(0).normal(size=(100, 2)), np.arange(100) % 2, "kde")
     with pytest.raises(sb.Undecided, match="error_estimate"):
         getattr(problem, member)
+
+
+@pytest.mark.parametrize("dimension, sd", [(1, 1), (1, None), (4, 1), (4, None)])
+@pytest.mark.parametrize("share, distance", [(0.3, 3), (0.1, 3), (0.21, 5), (0.97, 6), (0.8, 1e6)])
+def test_classes_of_unequal_size_get_nearly_the_bayes_rule(dimension, sd, share, distance):
+    rng = np.random.default_rng(0)
+    X, upper = rng.normal(size=(2000, dimension)), rng.random(2000) < share
+    X[:, 0] += distance * upper
+    rule, cut = fit_unlabelled(X, sd), distance / 2 + np.log((1 - share) / share) / distance
+    assert np.mean(rule.classify(X) != (X[:, 0] > cut)) < 0.015
+    assert float(rule.priors[1]) == pytest.approx(share, abs=0.03)
+
+
+def test_fitted_shares_are_those_of_greatest_likelihood():
+    rng = np.random.default_rng(1)
+    values = 1e9 + 7 * (rng.normal(size=300) + 5 * (rng.random(300) < 0.25))
+    rule = fit_unlabelled(values)
+    peer = GaussianMixture(2, covariance_type="tied", tol=1e-12, random_state=0).fit(values[:, None] - 1e9)
+    chances = peer.predict_proba(values[:, None] - 1e9)[:, peer.means_.argmax()]
+    assert rule.posterior(values)[:, 1] == pytest.approx(chances, abs=0.005)
+    assert "fitted shares" in repr(rule)

@@ -11,7 +11,8 @@ from .fitting import fit
 from .judging import true_error, true_error_estimate
 from .planning import LearningCurve, expected_error, learning_curve, sample_size
 from .scikit import from_sklearn
-from .self_learning import NoSeparation, fit_unlabelled, self_learning_approximation, self_learning_error
+from .self_learning import fit_unlabelled, self_learning_approximation, self_learning_error
+from .separation import NoSeparation
 
 __all__ = [
     "AndersonStatistic",

@@ -1,4 +1,4 @@
-"""Two classes from rows that have no labels. They are equally likely, and their covariance is sd**2 I."""
+"""Two classes from rows that have no labels. They are normal, with the covariance sd**2 I."""
 
 import math
 from bisect import bisect_left
@@ -20,25 +20,18 @@ from ..tables import read_table
 from .arguments import read_count, read_distance
 from .fitted import FittedProblem
 from .mean_error import Evaluated
+from .separation import separate
 
 MAX_ROWS = 10**9
 WRITTEN_OUT = 6  # a sum for more rows than this is one atom
 
 
-class NoSeparation(InvalidInput):
-    """The rows could well come from one class, so there is no rule to learn.
-
-    >>> fit_unlabelled([-1, -0.5, 0, 0.5, 1], sd=1)
-    Traceback (most recent call last):
-    symbolic_bayes.learning.self_learning.NoSeparation: the data show no separation: ...
-    """
-
-
 def fit_unlabelled(
     X: Any, sd: Any = None, *, direction: Any = None, significance: float = 0.01
 ) -> FittedProblem:
-    """Return the rule that cuts the rows at their mean, across the axis along which they vary most.
+    """Return the rule that cuts the rows in two, across the axis along which they vary most.
 
+    The cut is at their mean, as for classes of equal size, unless fitted shares suit the rows far better.
     ``sd`` is that of each coordinate within a class, and is estimated if it is not given. The labels 0 and 1
     are found only up to a swap: class 1 lies towards ``direction``, by default that of the first coordinate.
     ``NoSeparation`` is raised unless one class would look so divided with a chance below ``significance``.
@@ -47,8 +40,6 @@ def fit_unlabelled(
     >>> rule.boundaries, rule.classify([0, 12]).tolist()
     ((6,), [0, 1])
     """
-    from . import separation
-
     table, level = read_table(X), exact(significance, "the significance")
     (count, size), known = table.values.shape, sd if sd is None else exact(sd, "sd")
     if known is not None and not (known.is_number and 1e-100 < known < 1e100):
@@ -66,26 +57,24 @@ def fit_unlabelled(
         raise InvalidInput("the spread of the data is beyond 1e100 or below 1e-100; rescale them")
     _, lengths, axes = np.linalg.svd(gaps, full_matrices=False)
     axis = axes[0] * _side(axes[0], direction, table)
-    found = separation.measure(
-        gaps @ axis, lengths**2 / (count - 1), size, known and float(known), float(level)
-    )
-    if found.objection:
-        raise NoSeparation(f"the data show no separation: {found.objection}")
-    if known is None and not found.variance > 1e-24 * found.half_gap**2:
+    along, variances = gaps @ axis, lengths**2 / (count - 1)
+    split = separate(along, variances, size, known and float(known), float(level))
+    if known is None and not split.variance > 1e-24 * variances[0]:
         raise InvalidInput("the rows lie on one line or on two points, so sd cannot be estimated; pass sd")
-    half, spread = (
-        [exact(value) for value in axis * found.half_gap],
-        (known or exact(found.variance**0.5)) ** 2,
-    )
+    spread = (known or exact(split.variance**0.5)) ** 2
     covariance = np.eye(size) * float(spread) if size > 1 else [[spread]]
-    means = ([exact(a) + side * b for a, b in zip(centre, half)] for side in (-1, 1))
-    problem = Problem([MultivariateNormal(mean, covariance) for mean in means], variables=table.symbols)
-    samples = table.values, (gaps @ axis > 0).astype(np.intp)
+    means = ([exact(a) + exact(b) for a, b in zip(centre, axis * end)] for end in split[:2])
+    classes, share = [MultivariateNormal(mean, covariance) for mean in means], exact(round(split.share, 12))
+    problem = Problem(classes, [1 - share, share], variables=table.symbols)
+    places = (split.log_odds(along) > 0).astype(np.intp)
     note = (
         f"Learned from {count:,} rows without labels. The names 0 and 1 may be the other way round. The "
-        f"classes are taken as equally likely; {samples[1].mean():.0%} of the rows fall in class 1."
+        f"classes {'have fitted shares' if split.free else 'are taken as equally likely'}; "
+        f"{places.mean():.0%} of the rows fall in class 1."
     )
-    return FittedProblem.of(problem, "unlabelled", samples, table.named, note)
+    if split.free:
+        return FittedProblem.of(problem, "mixture", None, table.named, note)
+    return FittedProblem.of(problem, "unlabelled", (table.values, places), table.named, note)
 
 
 def _side(axis: np.ndarray, direction: Any, table: Any) -> float:
@@ -122,10 +111,8 @@ class SelfLearningError(Evaluated):
         return None
 
     def doit(self, **hints: Any) -> Expr:
-        (n, distance), j = (
-            self.args,
-            sympy.Symbol("j" if not self.has(sympy.Symbol("j")) else "k", integer=True),
-        )
+        n, distance = self.args
+        j = sympy.Symbol("k" if "j" in map(str, self.free_symbols) else "j", integer=True)
         return sympy.Sum(_term(n, j, distance), (j, 0, n)) * sympy.Pow(2, -n, evaluate=not n.is_number)
 
     def _latex(self, printer: Any, exp: str | None = None) -> str:

@@ -1,4 +1,4 @@
-"""Whether unlabelled rows come from two classes, and how far apart those are.
+"""Whether unlabelled rows come from two classes, and where those lie along the main axis.
 
 A largest variance above sd**2 is no proof: noise alone gives about sd**2 (1 + sqrt(N/n))**2. So it is set
 against its law under one class, by a seeded simulation.
@@ -8,18 +8,43 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize
+
+from ..errors import InvalidInput
 
 DRAWS = 4000
 FEW_ROWS = 50  # from here on, the kurtosis needs no simulation
+CLEAR_LEAD = 5  # in log likelihood, beyond -log(significance)
 
 
-class Separation(NamedTuple):
-    """Half the gap between the means and the variance within a class; or else why there is only one class."""
+class NoSeparation(InvalidInput):
+    """The rows could well come from one class, so there is no rule to learn.
 
-    half_gap: float
+    >>> from symbolic_bayes.learning import fit_unlabelled
+    >>> fit_unlabelled([-1, -0.5, 0, 0.5, 1], sd=1)
+    Traceback (most recent call last):
+    symbolic_bayes.learning.separation.NoSeparation: the data show no separation: ...
+    """
+
+
+class Split(NamedTuple):
+    """Two normal classes of one variance on the line. ``share`` is that of the upper one."""
+
+    low: float
+    high: float
     variance: float
-    objection: str
+    share: float = 0.5
+    free: bool = False  # whether the share and both means were fitted, rather than set about the mean
+
+    def log_odds(self, values: np.ndarray) -> np.ndarray:
+        """Return those of the upper class."""
+        slope = (self.high - self.low) / self.variance
+        return slope * (values - (self.low + self.high) / 2) + math.log(self.share / (1 - self.share))
+
+    def log_likelihood(self, values: np.ndarray) -> float:
+        """Return it, up to a constant."""
+        parts = (self.low, 1 - self.share), (self.high, self.share)
+        lower, upper = (math.log(share) - (values - mean) ** 2 / (2 * self.variance) for mean, share in parts)
+        return float(np.logaddexp(lower, upper).sum()) - len(values) * math.log(self.variance) / 2
 
 
 def chance_of_variance(ratio: float, dof: int, size: int, relative: bool) -> float:
@@ -29,11 +54,8 @@ def chance_of_variance(ratio: float, dof: int, size: int, relative: bool) -> flo
     None is above a level if every pivot of level - B B' is positive.
     """
     short, long = sorted((dof, size))
-    rng, steps, count = (
-        np.random.default_rng(0),
-        np.arange(short)[:, None],
-        DRAWS if short < 500 else DRAWS // 8,
-    )
+    rng, steps = np.random.default_rng(0), np.arange(short)[:, None]
+    count = DRAWS if short < 500 else DRAWS // 8
     diagonal = rng.chisquare(long - steps, (short, count))
     beside = np.vstack([np.zeros(count), rng.chisquare(short - steps[1:], (short - 1, count))])
     level = ratio * (diagonal.sum(axis=0) + beside.sum(axis=0) if relative else dof)
@@ -56,48 +78,55 @@ def chance_of_flatness(values: np.ndarray) -> float:
     return float(np.mean(stats.kurtosis(noise) <= stats.kurtosis(values / values.std())))
 
 
-def _log_likelihood(values: np.ndarray, half_gap: float, variance: float) -> float:
-    near, far = ((np.abs(values) - side * half_gap) ** 2 / (-2 * variance) for side in (1, -1))
-    return float(np.logaddexp(near, far).sum()) - len(values) * math.log(4 * variance) / 2
+def _most_likely(values: np.ndarray, variance: float | None, free: bool) -> Split:
+    """Match the first four cumulants of centred values, then climb the likelihood by EM steps."""
+    unit, count = values.std(), len(values)
+    z = values / unit
+    third, fourth = free * np.mean(z * z * z), np.mean((z * z) ** 2) - 3
+    between = np.clip(np.roots([2, 0, fourth, -(third**2)]).real.max(), 1e-3, 1 - 1e-3)
+    low, high = sorted(np.roots([1, -third / between, -between]))
+    split = Split(low, high, variance / unit**2 if variance else 1 - between, low / (low - high), free)
+    for _ in range(100):
+        upper = np.clip((1 + np.tanh(split.log_odds(z) / 2)) / 2, 1e-300, 1)
+        lower, before = np.maximum(1 - upper, 1e-300), split
+        share = np.clip(upper.mean(), 0.1 / count, 1 - 0.1 / count) if free else 0.5
+        high = upper @ z / (upper.sum() if free else count / 2)
+        low = lower @ z / lower.sum() if free else -high
+        spread = split.variance if variance else (lower @ (z - low) ** 2 + upper @ (z - high) ** 2) / count
+        split = Split(low, high, max(spread, 1e-30), share, free)
+        if np.abs(np.subtract(split, before)).max() < 0.01 * split.variance / count**0.5:
+            break
+    return Split(split.low * unit, split.high * unit, split.variance * unit**2, split.share, free)
 
 
-def _most_likely(values: np.ndarray) -> tuple[float, float]:
-    """Return the half gap and the variance of greatest likelihood, which match the values' mean square."""
-    square = float(values @ values) / len(values)
-
-    def split(log_ratio: float) -> tuple[float, float]:
-        return math.sqrt(square / (1 + math.exp(-log_ratio))), square / (1 + math.exp(log_ratio))
-
-    def loss(log_ratio: float) -> float:
-        return -_log_likelihood(values, *split(log_ratio))
-
-    start = min(range(-6, 62, 2), key=loss)
-    return split(optimize.minimize_scalar(loss, bounds=(start - 2, start + 2), options={"xatol": 1e-9}).x)
-
-
-def measure(
-    values: np.ndarray, variances: np.ndarray, size: int, sd: float | None, level: float
-) -> Separation:
-    """Judge centred ``values`` along the main axis, given the principal variances, largest first."""
-    top, dof = float(variances[0]), len(values) - 1
+def separate(values: np.ndarray, variances: np.ndarray, size: int, sd: float | None, level: float) -> Split:
+    """Split centred ``values`` along the main axis, given the principal variances, largest first."""
+    top, count, objection = float(variances[0]), len(values), ""
+    one = Split(0, 0, top).log_likelihood(values)
     if sd is None and size == 1:
-        chance = chance_of_flatness(values)
-        objection = f"one normal class looks as flat as this {chance:.0%} of the time; add rows, or pass sd"
-        return Separation(*_most_likely(values), objection * (chance > level))
-    variance = sd**2 if sd else float(variances[1:].sum()) / (size - 1)
-    chance = chance_of_variance(top / (variance if sd else variances.sum()), dof, size, relative=not sd)
-    if top <= variance or chance > level:
-        return Separation(0, variance, (
-            f"their largest variance, {top:.4g}, is within what one class of variance {variance:.4g} gives "
-            "by chance; add rows"
-        ))  # fmt: skip
-    half_gap = math.sqrt(top - variance)
-    lead = _log_likelihood(values, 0, top) - _log_likelihood(values, half_gap, max(variance, 1e-30 * top))
-    if level < 1 and lead > -math.log(level) and chance_of_flatness(values) > level:
-        return Separation(
-            0,
-            variance,
-            "one wide or long cloud fits them better than two classes of equal size; check sd and the "
-            "columns' scales, and that neither class is rare",
-        )
-    return Separation(half_gap, variance, "")
+        even = _most_likely(values, None, free=False)
+        if (chance := chance_of_flatness(values)) > level:
+            objection = f"one normal class looks as flat {chance:.0%} of the time; add rows, or pass sd"
+    else:
+        variance = sd**2 if sd else max(float(variances[1:].sum()) / (size - 1), 1e-30 * top)
+        half_gap = math.sqrt(max(top - variance, 0))
+        even = Split(-half_gap, half_gap, variance)
+        chance = chance_of_variance(top / (variance if sd else variances.sum()), count - 1, size, not sd)
+        if not half_gap or chance > level:
+            objection = (
+                f"their largest variance, {top:.4g}, is within what one class of variance {variance:.4g} "
+                "gives by chance; add rows"
+            )
+        elif one - even.log_likelihood(values) > -math.log(level) and chance_of_flatness(values) > level:
+            objection = "one wide or long cloud fits them better than two; check sd and the columns' scales"
+    if level < 1:
+        uneven = _most_likely(values, sd and sd**2, free=True)
+        rival = one if objection else even.log_likelihood(values)
+        lead = (uneven.log_likelihood(values) - rival) * (1 if sd else 1 - 3 / count)  # few rows flatter it
+        matters = not objection and np.mean((uneven.log_odds(values) > 0) != (values > 0)) > 0.05
+        # Fitted shares that move many rows need only pay for their parameter, as in Schwarz's criterion.
+        if lead > (math.log(count) / 2 if matters else CLEAR_LEAD - math.log(level)):
+            return uneven
+    if objection:
+        raise NoSeparation(f"the data show no separation: {objection}")
+    return even
