@@ -2,6 +2,7 @@
 
 import pickle
 
+import mpmath
 import numpy as np
 import pytest
 import sympy
@@ -11,6 +12,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import symbolic_bayes as sb
+from symbolic_bayes import detection
+from symbolic_bayes.certified import arb, precision
 from symbolic_bayes.crossings.kernel_rule import KernelCrossings
 from symbolic_bayes.learning import KernelDensity, fit
 
@@ -99,12 +102,44 @@ def test_weights_beyond_doubles():
     assert_all_digits(fast.boundaries, general.boundaries, 20)
 
 
-def test_slopes():
+@pytest.mark.parametrize("order", [1, 2, 3])
+def test_slopes(order):
     x = sympy.Symbol("x")
-    slopes = (kind([0, 1], 0.5).density(x).doit().diff(x).subs(x, 2) for kind in (KernelDensity, mixture))
-    assert_digits(*slopes, 20)
-    with pytest.raises(sb.Undecided, match="doit"):
-        KernelDensity(NOISE, 1).density(x).diff(x)
+    slope, truth = (kind([0, 1, 1], 0.5).density(x).diff(x, order) for kind in (KernelDensity, mixture))
+    assert str(slope) == "kde[f]" + "'" * order + "(x)"
+    for form in (slope, slope.doit(), pickle.loads(pickle.dumps(slope))):
+        assert_digits(form.subs(x, 2), truth.subs(x, 2), 20)
+    assert sympy.lambdify(x, slope)(NOISE) == pytest.approx(sympy.lambdify(x, truth)(NOISE))
+
+
+@pytest.mark.parametrize("bits", [64, 128, 250, 400])
+@pytest.mark.parametrize("x", [-30, -4.5, -2.9, 0, 0.123, 3.3, 12])
+def test_the_balls_hold_the_sums_of_mpmath(bits, x):
+    points = np.concatenate([NOISE, NOISE[:50].round(1)])
+    kernels = KernelDensity(points, 0.3).kernels
+    with precision(30):
+        kernels.height(arb(x))  # what it keeps must not limit the digits of later calls
+    with precision(bits):
+        at, end = arb(str(x)), arb.pos_inf()
+        balls = kernels.height(at), kernels.mass(-end, at), kernels.mass(at, end), kernels.mass(at, at + 1)
+    with mpmath.workprec(700), precision(700):
+        h = mpmath.mpf("0.3")
+        gaps = [(mpmath.mpf(str(x)) - mpmath.mpf(str(point))) / h for point in points]
+        side = 1 if x < 0 else -1
+        formulas = (
+            lambda z: mpmath.npdf(z) / h,
+            mpmath.ncdf,
+            lambda z: mpmath.ncdf(-z),
+            lambda z: side * (mpmath.ncdf(side * (z + 1 / h)) - mpmath.ncdf(side * z)),
+        )
+        for ball, formula in zip(balls, formulas):
+            truth = arb(str(mpmath.fsum(map(formula, gaps)) / len(gaps)))
+            assert ball.overlaps(truth * arb(1, 1e-190)) and ball.rel_accuracy_bits() > bits - 24
+
+
+def test_an_auc_is_refused():
+    with pytest.raises(sb.Undecided, match="AUC"):
+        detection.auc(sb.Problem([KernelDensity([0, 1], 1), sb.Normal(1, 2)])).evalf()
 
 
 def test_in_the_plane():

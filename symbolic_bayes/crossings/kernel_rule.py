@@ -8,12 +8,14 @@ slope, on the whole box. Each double carries a bound on its rounding.
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import sympy
 
 from ..certified import fmpq
+from ..errors import Undecided
 from ..symbolic.nodes import Root
 from ..symbolic.quantities import (
     INFINITY,
@@ -26,16 +28,14 @@ from ..symbolic.quantities import (
     to_double,
     to_expr,
     to_value,
+    total,
 )
-from .kernel_sums import KernelSum
+from .kernel_sums import KernelSlope, KernelSum
 from .terms import Exponent, Kernel, Term, X, shown
 
 EPSILON = 2.0**-53
 POSTS = 3000, 20  # the search may take so many, and so many more for each kernel
 NORM = from_expr(1 / sympy.sqrt(2 * sympy.pi))
-Bumps = dict[
-    tuple[str, float], Value
-]  # the signed weight of each bandwidth, as a fraction's text, and centre
 
 
 class KernelCrossings(NamedTuple):
@@ -69,8 +69,8 @@ class _Post(NamedTuple):
 class _Side:
     """The kernels of one sign."""
 
-    def __init__(self, rows: list[tuple[float, float, float]]) -> None:
-        self.widths, self.centres, self.heights = np.array(rows).T.copy()  # the heights are logarithms
+    def __init__(self, rows: np.ndarray) -> None:
+        self.widths, self.centres, self.heights = rows.copy()  # the heights are logarithms
         self.narrowest = self.widths.min()
         self.bend = (1 + 32 * EPSILON) / self.narrowest**2
         self.furthest, self.tallest = np.abs(self.centres).max(), np.abs(self.heights).max()
@@ -80,15 +80,18 @@ class _Side:
         z = (self.centres - x) / self.widths
         return self.heights - z * z / 2, z / self.widths
 
+    def outermost(self, way: int) -> tuple[float, float, float]:
+        """Return the width, the centre times ``way`` and the height of the kernel that lasts longest."""
+        place = np.where(self.widths == self.widths.max(), way * self.centres, -np.inf).argmax()
+        return self.widths[place], way * self.centres[place], self.heights[place]
+
     def at(self, x: float) -> _Log:
         exponents, slopes = self.exponents(x)
         top = exponents.max()
         sizes = np.exp(np.maximum(exponents - top, -200))
         whole = sizes.sum()
         z = math.sqrt(2 * (abs(top) + self.tallest + 60))  # kernels further off are lost in the rounding
-        shift = (
-            EPSILON * (self.furthest + abs(x)) / self.narrowest
-        )  # a double stands for its shortest decimal
+        shift = EPSILON * (self.furthest + abs(x)) / self.narrowest  # from a double to its shortest decimal
         slack = 8 * EPSILON * (z * z + len(sizes)) + 2 * shift * (z + shift)
         # The slope is a weighted mean, so wrong weights move it only within the range of its terms.
         spread = np.ptp(slopes[exponents > top - 60 - 2 * slack])
@@ -119,7 +122,7 @@ class _Search:
 
     def last_post(self, way: int) -> _Post:
         """Return a post beyond which the widest, outermost kernel outweighs all those of the other sign."""
-        keys = [max(zip(side.widths, way * side.centres, side.heights)) for side in self.sides]
+        keys = [side.outermost(way) for side in self.sides]
         (width, centre, height), loser = max(keys), int(keys[0] > keys[1])
         rivals = self.sides[loser]
         edge = max((way * side.centres).max() for side in self.sides)
@@ -174,70 +177,74 @@ class _Search:
         return brackets, signs
 
 
-def _bumps(terms: Sequence[Term]) -> Bumps:
-    """Add up the kernels that have one centre and one width, exactly."""
-    bumps: Bumps = {}
-    for weight, kernel in terms:
-        kernels = kernel.factor.kernels
-        width, unit = str(kernels.bandwidth), weight / kernels.size
-        for centre, count in zip(kernels.centres, kernels.counts):
-            key = width, centre
-            bumps[key] = bumps[key] + unit * count if key in bumps else unit * count
-    return bumps
+def _bumps(terms: Sequence[Term], bandwidth: sympy.Expr) -> np.ndarray:
+    """Return rows of widths, centres, log heights and signs. Kernels at one centre are added up exactly."""
+    own = [(w, kernel.factor.kernels) for w, kernel in terms if kernel.factor.kernels.bandwidth == bandwidth]
+    centres = np.unique(np.concatenate([kernels.centres for _, kernels in own]))
+    counts = np.zeros((len(own), len(centres)), int)
+    for row, (_, kernels) in zip(counts, own):
+        row[centres.searchsorted(kernels.centres)] = kernels.counts
+
+    @cache
+    def bump(*times: int) -> complex:
+        weight = total([w * n / kernels.size for (w, kernels), n in zip(own, times)]) / from_expr(bandwidth)
+        return complex(to_double(log(side * weight)), side) if (side := sign(weight)) else 0
+
+    bumps = np.fromiter(map(bump, *counts.tolist()), complex)
+    return np.array([np.full(len(centres), float(bandwidth)), centres, bumps.real, bumps.imag])
 
 
-def _is_root(bumps: Bumps, x: fmpq) -> bool:
+def _is_root(terms: Sequence[Term], x: fmpq) -> bool:
     """Exponentials of distinct fractions are independent (Lindemann), so each group must cancel alone."""
     groups: dict[str, Value] = {}
-    for (width, centre), weight in bumps.items():
-        key = abs((x - to_value(centre)) / fmpq(width)).str()
-        groups[key] = groups.get(key, ZERO) + weight / fmpq(width)
+    for weight, kernel in terms:
+        kernels, width = kernel.factor.kernels, from_expr(kernel.factor.kernels.bandwidth)
+        for centre, count in kernels.exactly():
+            key = abs((x - centre) / width).str()
+            groups[key] = groups.get(key, ZERO) + weight * count / (kernels.size * width)
     return not any(map(sign, groups.values()))
 
 
-def _root(equation: sympy.Expr, bumps: Bumps, low: float, high: float) -> Value:
+def _root(equation: sympy.Expr, terms: Sequence[Term], low: float, high: float) -> Value:
     guess = Fraction((low + high) / 2).limit_denominator(10**4)
-    if low < guess < high and _is_root(bumps, point := fmpq(guess.numerator, guess.denominator)):
+    if low < guess < high and _is_root(terms, point := fmpq(guess.numerator, guess.denominator)):
         return point
     return from_expr(Root(equation, X, *(to_expr(to_value(end)) for end in (low, high))))
 
 
 def kernel_rule(terms: Sequence[Term]) -> KernelCrossings | None:
     """Return the signs of a sum of ``KernelSum`` terms on the line; None if doubles cannot prove them."""
-    if not all(isinstance(term.kernel.factor, KernelSum) for term in terms):
+    if not all(isinstance(kernel.factor, KernelSum) and not symbols_in(w) for w, kernel in terms):
         return None
-    if any(symbols_in(term.weight) for term in terms):
-        return None
-    bumps = _bumps(terms)
-    rows: dict[int, list[tuple[float, float, float]]] = {1: [], -1: []}
-    widths = {width: float(fmpq(width)) for width in {width for width, _ in bumps}}
-    for (width, centre), weight in bumps.items():
-        if side := sign(weight):
-            size = abs(to_double(weight))
-            height = math.log(size) if 1e-300 < size < 1e300 else to_double(log(side * weight))
-            rows[side].append((widths[width], centre, height - math.log(widths[width])))
-    if not (rows[1] and rows[-1]):
-        return KernelCrossings(shown(terms), (), (), (bool(rows[1]) - bool(rows[-1]),))
+    bumps = np.hstack([_bumps(terms, h) for h in {kernel.factor.kernels.bandwidth for _, kernel in terms}])
+    above, below = (bumps[:3, bumps[3] == way] for way in (1, -1))
+    if not (above.size and below.size):
+        return KernelCrossings(shown(terms), (), (), (bool(above.size) - bool(below.size),))
     try:
         with np.errstate(all="ignore"):
-            brackets, signs = _Search(_Side(rows[1]), _Side(rows[-1])).run()
+            brackets, signs = _Search(_Side(above), _Side(below)).run()
     except _Unsettled:
         return None
     sides = ([Term(way * w, kernel) for w, kernel in terms if sign(w) == way] for way in (1, -1))
     equation = sympy.log(shown(next(sides))) - sympy.log(shown(next(sides)))
-    return KernelCrossings(equation, brackets, [_root(equation, bumps, *ends) for ends in brackets], signs)
+    return KernelCrossings(equation, brackets, [_root(equation, terms, *ends) for ends in brackets], signs)
 
 
 def written_out(terms: Sequence[Term]) -> list[Term]:
     """Return the terms with each kernel of a ``KernelSum`` as a term of its own, for the other rules."""
     found = []
     for weight, kernel in terms:
+        if any(node.order for node in kernel.factor.atoms(KernelSlope)):
+            raise Undecided(
+                "the turns of a ratio with a kernel density are not found; for an AUC, fit a family such as "
+                "Normal"
+            )
         if not isinstance(kernel.factor, KernelSum):
             found.append(Term(weight, kernel))
             continue
         kernels = kernel.factor.kernels
         h, unit = from_expr(kernels.bandwidth), weight / kernels.size
-        for c, count in zip(kernels.exact_centres, kernels.counts):
+        for c, count in kernels.exactly():
             exponent = Exponent([-c * c / (2 * h * h), c / (h * h), -1 / (2 * h * h)], {})
             formula = lambda e=exponent, h=h: sympy.exp(e.expr()) * to_expr(NORM / h)  # noqa: E731
             found.append(

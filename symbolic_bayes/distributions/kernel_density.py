@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from sympy import Expr, Symbol
 
-from ..crossings.kernel_sums import KernelMass, Kernels, KernelSum
+from ..crossings.kernel_sums import KernelMass, KernelSum
+from ..crossings.kernels import Kernels
 from ..crossings.terms import Exponent, Kernel, Term, X
 from ..errors import InvalidInput
 from ..symbolic.numbers import exact
@@ -36,7 +37,7 @@ class KernelDensity(Distribution):
             raise InvalidInput(
                 f"a kernel density takes from 1 to {MAX_POINTS:,} points, all below 1e100 in size"
             )
-        self.kernels = Kernels(str(name), centres.tolist(), counts.tolist(), width)
+        self.kernels = Kernels(str(name), centres, counts, width)
 
     def __repr__(self) -> str:
         return f"KernelDensity({self.kernels.size} points, bandwidth={float(self.bandwidth):.6g})"
@@ -47,7 +48,7 @@ class KernelDensity(Distribution):
         return self.kernels.bandwidth
 
     def density(self, x: Expr) -> Expr:
-        return self.kernels.node(KernelSum, x)
+        return KernelSum.of(self.kernels, 0, x)
 
     @property
     def free_symbols(self) -> set[Symbol]:
@@ -65,11 +66,11 @@ class KernelDensity(Distribution):
     def _mass(self, low: Value, high: Value) -> Value:
         if type(low) is float and type(high) is float:
             return ONE
-        operation = Operation(self.kernels.mass, partial(self.kernels.node, KernelMass))
+        operation = Operation(self.kernels.mass, partial(KernelMass.of, self.kernels, 0))
         return apply(operation, low, high)
 
     def _landmarks(self) -> list[Value]:
         """Return one centre from each stretch of a few bandwidths that holds any."""
-        centres = np.array(self.kernels.centres)
+        centres = self.kernels.centres
         _, places = np.unique((centres - centres[0]) // (6 * float(self.bandwidth)), return_index=True)
         return list(map(to_value, centres[places].tolist()))
