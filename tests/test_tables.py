@@ -15,7 +15,7 @@ ROWS = [[1, 0.1], [2, 2.5]]
 
 
 def fractions(table):
-    return [[Fraction(int(cell.p), int(cell.q)) for cell in column] for column in table.exact()]
+    return [[Fraction(int(cell.p), int(cell.q)) for cell in column.each()] for column in table.exact()]
 
 
 @pytest.mark.parametrize(

@@ -98,8 +98,9 @@ class LinearDiscriminant:
             wins = values >= 0
             if weights.dtype == object:  # rounding may not move a point across an exact plane
                 close = np.flatnonzero(abs(values) < 1e-12 * (abs(doubles[0]) + sizes @ abs(doubles[1:])))
-                rows = zip(*(to_fractions(column[close]) for column in points.cells))
-                wins[close] = [weights[0] + weights[1:] @ row >= 0 for row in rows]
+                if len(close):
+                    columns = [to_fractions(column[close]).each() for column in points.cells]
+                    wins[close] = weights[1:] @ columns + weights[0] >= 0
             votes[i] += wins
             votes[j] += ~wins
         return votes.argmax(axis=0)

@@ -76,7 +76,9 @@ class Moments:
             )
             if len(given) != 1:
                 raise InvalidInput(f"the common mean must be one point of {size} coordinates; give just one")
-            centre = np.array(given.exact(), object)[:, 0] if centre.dtype == object else given.values[0]
+            centre = (
+                np.hstack([x.each() for x in given.exact()]) if centre.dtype == object else given.values[0]
+            )
         parts = zip(self.labels.classes, self.means, self.scatters, self.counts)
         return [
             self.law(centre, S / n + np.outer(own - centre, own - centre), f"in class {label!r}")

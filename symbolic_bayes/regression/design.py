@@ -10,10 +10,11 @@ import numpy as np
 import sympy
 from sympy import Expr, Rational, Symbol
 
-from ..certified import arb, ball_function, enclose, fmpq, precision, to_fraction
+from ..certified import arb, ball_function, enclose, fmpq, precision
 from ..errors import InvalidInput
 from ..genetic.program import Program
 from ..symbolic.forms import substitute
+from ..tables.cells import Fractions
 
 KEPT_BITS = 256  # of a column that is not rational, or whose common denominator is too long
 MAX_DENOMINATOR_BITS = 4000
@@ -21,7 +22,9 @@ MAX_DENOMINATOR_BITS = 4000
 
 def in_doubles(formula: Expr, symbols: Sequence[Symbol], values: np.ndarray) -> np.ndarray:
     """Return a formula on each row of ``values``, which has a column for each symbol."""
-    if formula in symbols:
+    if formula is sympy.S.One:
+        return np.ones(len(values))
+    if formula.is_Symbol:
         return values[:, symbols.index(formula)]
     with np.errstate(all="ignore"):
         column = np.broadcast_to(Program(formula, symbols)(list(values.T)), len(values))
@@ -39,20 +42,23 @@ def require_finite(column: np.ndarray, formula: Expr, symbols: Sequence[Symbol],
 
 
 def in_fractions(
-    formulas: Sequence[Expr], symbols: Sequence[Symbol], columns: Sequence[Sequence[fmpq]], rows: int
-) -> tuple[np.ndarray, bool]:
-    """Return an array with a column of fractions for each formula, and whether none was rounded."""
-    known = {symbol: np.fromiter(column, dtype=object) for symbol, column in zip(symbols, columns)}
-    design, unrounded = np.empty((rows, len(formulas)), dtype=object), True
-    for place, formula in enumerate(formulas):
-        try:
-            with precision(4 * KEPT_BITS):
-                design[:, place] = _column(formula, known)
-                if not _is_short(design[:, place]):
-                    design[:, place], unrounded = _rounded(design[:, place]), False
-        except ZeroDivisionError:  # doubles missed it: 0.1 + 0.2 - 0.3 is not 0 to them
-            raise InvalidInput(f"{formula} is undefined in some row; change the model or the row") from None
-    return design, unrounded
+    formula: Expr, symbols: Sequence[Symbol], columns: Sequence[Fractions], rows: int
+) -> tuple[Fractions, bool]:
+    """Return a formula on each row, over one denominator, and whether it is unrounded."""
+    known = dict(zip(symbols, columns))
+    if formula.is_Rational:
+        return Fractions(np.full(rows, formula.p, object), formula.q), True
+    if formula in known and type(known[formula].below) is int:
+        return known[formula], True
+    try:
+        with precision(4 * KEPT_BITS):
+            cells = _column(formula, {symbol: known[symbol].each() for symbol in formula.free_symbols})
+            cells = np.broadcast_to(cells, rows)
+            if common := _denominator(cells):
+                return Fractions(np.array([int(cell * common) for cell in cells], object), common), True
+            return _rounded(cells), False
+    except ZeroDivisionError:  # doubles missed it: 0.1 + 0.2 - 0.3 is not 0 to them
+        raise InvalidInput(f"{formula} is undefined in some row; change the model or the row") from None
 
 
 def to_rational(fraction: fmpq) -> Rational:
@@ -72,11 +78,8 @@ def _column(formula: Expr, known: dict[Symbol, np.ndarray]) -> Any:
         )
     if formula.is_Pow and formula.exp.is_Integer and abs(formula.exp) <= 100:
         parts, n = _column(formula.base, known), int(formula.exp)
-        return (
-            [part**n for part in parts] * np.ones(1, dtype=object)
-            if type(parts[0]) is fmpq
-            else _balls(formula, known)
-        )
+        if type(parts[0]) is fmpq:
+            return parts**n
     if formula.has(sympy.Piecewise, sympy.Heaviside, sympy.Mod, sympy.floor, sympy.ceiling, sympy.sign):
         used = list(formula.free_symbols)  # a ball round a jump holds both sides, so SymPy decides
         rows = zip(*(map(to_rational, known[symbol]) for symbol in used))
@@ -92,30 +95,29 @@ def _balls(formula: Expr, known: dict[Symbol, np.ndarray]) -> np.ndarray:
     used = list(formula.free_symbols)
     function = ball_function(formula, used)
     balls = np.fromiter((function(*map(arb, row)) for row in zip(*(known[s] for s in used))), dtype=object)
-    for row in (
-        row for row, ball in enumerate(balls) if not ball.is_finite()
-    ):  # such as sqrt(x - 0.1) at 0.1
-        balls[row] = enclose(
-            substitute(formula, {symbol: to_rational(known[symbol][row]) for symbol in used})
-        )
+    for row, ball in enumerate(balls):
+        if not ball.is_finite():  # such as sqrt(x - 0.1) at 0.1
+            balls[row] = enclose(substitute(formula, {s: to_rational(known[s][row]) for s in used}))
     return balls
 
 
-def _is_short(column: np.ndarray) -> bool:
-    if any(type(cell) is arb for cell in column):
-        return False
+def _denominator(cells: np.ndarray) -> int:
+    """Return the common denominator; 0 if it is long, or if there are balls."""
+    if arb in map(type, cells):
+        return 0
     common = 1
-    for denominator in {int(cell.q) for cell in column}:
+    for denominator in {int(cell.q) for cell in cells}:
         if (common := math.lcm(common, denominator)).bit_length() > MAX_DENOMINATOR_BITS:
-            return False
-    return True
+            return 0
+    return common
 
 
-def _rounded(column: np.ndarray) -> list[fmpq]:
+def _rounded(cells: np.ndarray) -> Fractions:
     """Round to multiples of one power of 2, so that sums of products stay short."""
-    balls = [arb(cell) for cell in column]
+    balls = list(map(arb, cells))
     if not all(ball.is_finite() for ball in balls):
         raise ZeroDivisionError
     mantissa, exponent = max((abs(b.mid()) for b in balls if not b.contains(0)), default=arb(1)).man_exp()
-    unit = arb(2) ** (exponent + mantissa.bit_length() - KEPT_BITS)
-    return [to_fraction(((ball.mid() / unit + 0.5).mid().floor()) * unit) for ball in balls]
+    unit = fmpq(2) ** (exponent + mantissa.bit_length() - KEPT_BITS)
+    whole = [int((ball.mid().fmpq() / unit).round() * unit.p) for ball in balls]
+    return Fractions(np.array(whole, object), int(unit.q))

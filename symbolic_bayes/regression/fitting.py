@@ -46,7 +46,7 @@ def fit(
             raise InvalidInput(f"{parsed.formula} is not linear in its parameters; use solver='auto'")
         return Fit(parsed, table, solve_nonlinear(parsed, table, ranges, rng))
     terms = [parsed.terms[parameter] for parameter in parsed.parameters]
-    names = [str(parameter * term) for parameter, term in zip(parsed.parameters, terms)]
+    names = [parameter * term for parameter, term in zip(parsed.parameters, terms)]
     target = parsed.response - parsed.terms.get(S.One, 0)
     return Fit(parsed, table, LinearSystem(terms, target, parsed.columns, table, names).solve(solver, rng))
 

@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 import numpy as np
 from sympy import Expr, Float, S, Symbol
 
+from ..caching import cached_property
 from ..certified import fmpq, fmpq_mat
 from ..errors import InvalidInput, Undecided
 from ..genetic.climbing import best, descend
@@ -16,6 +17,7 @@ from ..genetic.objective import Objective
 from ..genetic.search import classic
 from ..symbolic.forms import height
 from ..tables import Table
+from ..tables.cells import Fractions
 from .design import in_doubles, in_fractions, to_rational
 
 ORDINARY_CELLS, ORDINARY_TERMS = 60_000, 40  # up to here the default is exact
@@ -41,17 +43,21 @@ class Solution:
     root: np.ndarray | None = None  # W with WW' = inverse, which loses fewer digits than that does
     history: np.ndarray | None = None  # the least rss so far in a search
 
-    @property
+    @cached_property
     def inflation(self) -> np.ndarray:
         """For each column, its squared length over that of the part which the others cannot make."""
         return np.diag(self.gram) * np.diag(self.inverse)
+
+    @property
+    def digits(self) -> int:
+        """How many digits a number that is not exact is given to."""
+        return 30 if self.method in ("exact", "30 digits") else 15
 
     def number(self, value: Any) -> Expr:
         """Return one of its numbers for SymPy: a ``Rational`` only if it is exact."""
         if self.method == "exact":
             return to_rational(fmpq(value))
-        digits = 30 if self.method == "30 digits" else 15
-        return Float(to_rational(value) if isinstance(value, fmpq) else value, digits)
+        return Float(to_rational(value) if isinstance(value, fmpq) else float(value), self.digits)
 
     def readable(self) -> list[Expr]:
         """Return the weights, each a short fraction or else a decimal long enough to predict with."""
@@ -61,11 +67,8 @@ class Solution:
 
 def shortened(number: Expr, digits: int) -> Expr:
     """Return a whole number or a short fraction as it is, and any other number as a decimal."""
-    return (
-        number
-        if number.is_Integer or (number.is_Rational and height(number) < 1000)
-        else number.evalf(digits)
-    )
+    short = number.is_Integer or (number.is_Rational and height(number) < 1000)
+    return number if short else number.evalf(digits)
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,7 @@ class LinearSystem:
     target: Expr
     symbols: Sequence[Symbol]
     table: Table
-    names: Sequence[str]  # of the terms, for messages
+    names: Sequence[object]  # of the terms, for messages
     where: str = ""  # which rows these are, likewise
 
     def solve(self, solver: str, rng: np.random.Generator) -> Solution:
@@ -107,11 +110,15 @@ class LinearSystem:
             self._require_independent(solution, fractions)
         return solution
 
-    def _in_fractions(self, columns: Sequence[Sequence[fmpq]]) -> Solution:
+    def _in_fractions(self, columns: Sequence[Fractions]) -> Solution:
         count, rows = len(self.terms), len(self.table)
-        design, unrounded = in_fractions([*self.terms, self.target, S.One], self.symbols, columns, rows)
-        matrix = fmpq_mat(*design.shape, design.ravel().tolist())
-        sums = np.array((matrix.transpose() * matrix).tolist(), dtype=object)
+        formulas = *self.terms, self.target, S.One
+        design, unrounded = zip(*(in_fractions(f, self.symbols, columns, rows) for f in formulas))
+        matrix, units = (
+            fmpq_mat([x.above.tolist() for x in design]),
+            np.array([x.below for x in design], object),
+        )
+        sums = np.array((matrix * matrix.transpose()).tolist(), dtype=object) / np.outer(units, units)
         gram = fmpq_mat(sums[:count, :count].tolist())
         try:
             inverted = gram.inv()
@@ -124,29 +131,32 @@ class LinearSystem:
         rss, left_of_constant = np.diag(sums)[count:] - (solved * sums[:count, count:]).sum(axis=0)
         centred = left_of_constant * 10**100 < rows
         total = sums[count, count] - (sums[count, -1] ** 2 / rows if centred else 0)
-        inverse, method = np.array(inverted.tolist(), dtype=object), "exact" if unrounded else "30 digits"
+        inverse, method = (
+            np.array(inverted.tolist(), dtype=object),
+            "exact" if all(unrounded) else "30 digits",
+        )
         return Solution(
             solved[:, 0], rss, total, centred, sums[:count, :count], sums[:count, count], inverse, method
         )
 
-    def _require_independent(self, solution: Solution, columns: list[list[fmpq]]) -> None:
+    def _require_independent(self, solution: Solution, columns: Sequence[Fractions]) -> None:
         """Refuse terms that only rounding tells apart, as when one column was computed from others.
 
         Their inflation collapses when the last bits of the floats are shaken; that of powers of x stays.
         """
         rng, shaken = np.random.default_rng(0), []
-        for cells, column in zip(self.table.cells, columns):
+        for cells, (above, below) in zip(self.table.cells, columns):
             inexact = cells.dtype.kind == "f" or any(isinstance(cell, float) for cell in cells)
-            unit = fmpq(1, 2 ** (29 if cells.dtype == np.float32 else 56)) * int(inexact)
-            noise = rng.integers(-256, 256, len(column)).tolist()
-            shaken.append([cell if cell.q == 1 else cell * (1 + k * unit) for cell, k in zip(column, noise)])
+            unit = 2 ** (29 if cells.dtype == np.float32 else 56)
+            noise = rng.integers(-256, 256, len(cells)) * (above % below != 0) * inexact
+            shaken.append(Fractions(above * (unit + noise).astype(object), below * unit))
         ratios = solution.inflation / self._in_fractions(shaken).inflation
         lost = (ratios > 4) | (solution.inflation > (10**90 if solution.method == "30 digits" else 10**9999))
         if lost.any():
             self._refuse(lost)
 
     def _refuse(self, involved: np.ndarray) -> NoReturn:
-        names = [name for name, flag in zip(self.names, involved) if flag]
+        names = [str(name) for name, flag in zip(self.names, involved) if flag]
         if len(names) == 1:
             raise InvalidInput(f"{names[0]} is 0 in every row, or collinear with the rest; remove it")
         raise InvalidInput(
@@ -157,13 +167,9 @@ class LinearSystem:
 
 def triangle(columns: Sequence[np.ndarray]) -> np.ndarray:
     """Return the square R of the QR factorisation of these columns."""
-    from scipy.linalg.lapack import dgeqrt
-
-    width = len(columns)
-    top = np.zeros((width, width))
+    top = np.zeros((len(columns), len(columns)))
     for start in range(0, len(columns[0]), BLOCK):
-        block = np.hstack([top.T, [column[start : start + BLOCK] for column in columns]]).T
-        top = np.triu(dgeqrt(min(width, 4 + width // 8), block, overwrite_a=True)[0][:width])
+        top = np.linalg.qr(np.hstack([top.T, [column[start : start + BLOCK] for column in columns]]).T, "r")
     return top
 
 

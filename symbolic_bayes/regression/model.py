@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import sympy
@@ -82,6 +83,11 @@ def in_order(symbols: Collection[Symbol]) -> tuple[Symbol, ...]:
 
 def read_model(model: Any, response: Any, columns: Sequence[str]) -> Model:
     """Check a model against the names of the columns. An equation gives the response as its left side."""
+    texts = isinstance(model, str) and isinstance(response, str)
+    return (_remembered if texts else _read_model)(model, response, tuple(columns))
+
+
+def _read_model(model: Any, response: Any, columns: tuple[str, ...]) -> Model:
     formula = _read(model, columns)
     if isinstance(formula, sympy.Eq):
         response, formula = formula.args
@@ -103,6 +109,9 @@ def read_model(model: Any, response: Any, columns: Sequence[str]) -> Model:
     if not variables and len(parameters) > 1:
         raise InvalidInput(f"the model {formula} uses none of the columns {listing}; check their spelling")
     return Model(formula, response, parameters, tuple(sorted(variables, key=lambda x: columns.index(x.name))))
+
+
+_remembered = lru_cache(maxsize=64)(_read_model)  # one model is often fitted to many tables
 
 
 def _read(text: Any, columns: Sequence[str]) -> Any:

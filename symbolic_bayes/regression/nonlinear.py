@@ -70,9 +70,8 @@ def solve_nonlinear(
         tiny = residuals @ residuals < 1e12 * whole.noise and len(table) <= 10 * SEARCH_ROWS
         if tiny:  # rounding shows in such small residuals, so take them exactly
             misfit = substitute(model.response - model.formula, dict(zip(order, map(sympy.Rational, point))))
-            residuals = in_fractions([misfit], model.columns, table.exact(), len(table))[0][:, 0].astype(
-                float
-            )
+            above, below = in_fractions(misfit, model.columns, table.exact(), len(table))[0]
+            residuals = (above / below).astype(float)
         back = [order.index(parameter) for parameter in model.parameters]
         local = factorised([*jacobian[back], residuals])
         if not kinked:  # on the way to infinity, one more step still changes the slopes

@@ -10,6 +10,7 @@ import numpy as np
 from sympy import Expr, Float, ImmutableMatrix, Mul, S
 
 from ..caching import cached_property
+from ..certified import arb, bits_for, precision, to_float
 from ..errors import InvalidInput
 from ..genetic.program import Program
 from ..symbolic.forms import build
@@ -85,9 +86,12 @@ class Fit:
     @cached_property
     def standard_errors(self) -> dict[str, Expr]:
         """The standard errors, by name: 30 digits of them if the fit is exact."""
-        digits = 30 if self.solution.method in ("exact", "30 digits") else 15
-        variances = (self.variance * self.solution.number(entry) for entry in np.diag(self.solution.inverse))
-        return self._by_name(variance.evalf(digits) ** S.Half for variance in variances)
+        solution = self.solution
+        if not (self.dof and solution.rss):
+            return self._by_name(self.variance for _ in solution.weights)
+        with precision(128):
+            errors = ((arb(solution.rss) * arb(x) / self.dof).sqrt() for x in solution.inverse.diagonal())
+            return self._by_name(to_float(error, bits_for(solution.digits)) for error in errors)
 
     @cached_property
     def formula(self) -> Expr:
@@ -124,11 +128,8 @@ class Fit:
     @property
     def adjusted_r_squared(self) -> Expr:
         """R squared with each sum of squares divided by its degrees of freedom."""
-        return (
-            1 - (1 - self.r_squared) * (len(self.table) - self.solution.centred) / self.dof
-            if self.dof
-            else S.NaN
-        )
+        rows = len(self.table) - self.solution.centred
+        return 1 - (1 - self.r_squared) * rows / self.dof if self.dof else S.NaN
 
     @property
     def f_test(self) -> FTest:
@@ -264,7 +265,10 @@ class Fit:
         require_finite(fitted, model.formula, model.variables, values)
         if model.terms and self.solution.root is None and max(self.solution.inflation) > int(inflation):
             terms = [model.terms.get(key, S.Zero) for key in (*model.parameters, S.One)]
-            design, _ = in_fractions(terms, model.variables, table.exact(), len(table))
+            columns = table.exact()
+            design = np.array(
+                [in_fractions(t, model.variables, columns, len(table))[0].each() for t in terms]
+            ).T
             if weights.dtype == object:
                 fitted = design[:, :-1] @ weights + design[:, -1]
             return fitted, design[:, :-1]

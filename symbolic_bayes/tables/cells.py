@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sympy import Rational
@@ -13,11 +13,23 @@ from ..certified import fmpq
 from ..errors import InvalidInput
 from ..symbolic.numbers import exact
 from ..symbolic.parsing import TYPOGRAPHY, decimal_fraction
+from ..symbolic.shortest import shortest_decimals
 
 DECIMAL = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,4})?")
 FRACTION = re.compile(r"([+-]?[0-9]{1,400})\s*/\s*(0*[1-9][0-9]{0,400})")
 BLANKS = {"", "na", "n/a", "nan", "null", "none", "<na>", "nat", "?", "-", "--", "."}
 IRRATIONAL_DIGITS = 60
+
+
+class Fractions(NamedTuple):
+    """A column of fractions: an array of Python integers, over one integer or over another such array."""
+
+    above: np.ndarray
+    below: Any
+
+    def each(self) -> np.ndarray:
+        """Return an array of flint's fractions."""
+        return np.frompyfunc(fmpq, 2, 1)(self.above, self.below)
 
 
 def as_array(values: Any) -> np.ndarray:
@@ -42,7 +54,7 @@ def is_missing(cell: Any) -> bool:
 
 def to_doubles(cells: np.ndarray, place: Callable[[int], str]) -> np.ndarray:
     """Return finite doubles, or refuse the first cell that is not one; ``place`` names a row's cell."""
-    if cells.dtype.kind in "mMc":
+    if cells.dtype.kind in "mMc" and len(cells):
         raise InvalidInput(f"{place(0)} holds {cells[0]}, a {cells.dtype}; convert it to a real number")
     if cells.dtype.kind in "biuf":
         doubles = cells.astype(float, copy=False)
@@ -55,14 +67,16 @@ def to_doubles(cells: np.ndarray, place: Callable[[int], str]) -> np.ndarray:
     raise InvalidInput(f"{place(int(bad[0]))}{others} {_complaint(cells[bad[:1]].tolist()[0])}")
 
 
-def to_fractions(cells: np.ndarray) -> list[fmpq]:
+def to_fractions(cells: np.ndarray) -> Fractions:
     """Return the exact values of cells that ``to_doubles`` accepted."""
-    if cells.dtype.kind == "f":
-        floats = cells.tolist() if cells.dtype == float else cells  # a float32 has its own shortest decimal
-        return [fmpq(*Decimal(str(cell)).as_integer_ratio()) for cell in floats]
     if cells.dtype.kind in "biu":
-        return [fmpq(int(cell)) for cell in cells.tolist()]
-    return [fmpq(number.p, number.q) for number in map(_to_rational, cells.tolist())]
+        return Fractions((1 * cells).astype(object), 1)
+    if cells.dtype.kind == "f" and cells.itemsize <= 8:  # a float32 has its own shortest decimal
+        return Fractions(
+            *shortest_decimals(cells if cells.dtype == float else cells.astype(str).astype(float))
+        )
+    numbers = list(map(_to_rational, map(str, cells) if cells.dtype.kind == "f" else cells.tolist()))
+    return Fractions(np.array([n.p for n in numbers], object), np.array([n.q for n in numbers], object))
 
 
 def _to_rational(cell: Any) -> Rational:

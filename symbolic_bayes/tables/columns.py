@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 from sympy import Symbol
 
-from ..certified import fmpq
 from ..errors import InvalidInput
-from .cells import as_array, to_doubles, to_fractions
+from .cells import Fractions, as_array, to_doubles, to_fractions
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +32,7 @@ class Table:
         """One symbol for each column, of the column's name."""
         return tuple(map(Symbol, self.names))
 
-    def exact(self) -> list[list[fmpq]]:
+    def exact(self) -> list[Fractions]:
         """Return the columns as fractions: text as written, floats as their shortest decimals."""
         return [to_fractions(column) for column in self.cells]
 
@@ -64,7 +63,7 @@ def read_table(data: Any, columns: Sequence[Any] | None = None, by_name: bool = 
     or one point when several columns are wanted. Rows are counted from 0 in messages.
 
     >>> table = read_table({"t": ["10.07E0", "1/3"], "u": [0.1, 2]})
-    >>> table.names, table.exact()
+    >>> table.names, [column.each().tolist() for column in table.exact()]
     (('t', 'u'), [[1007/100, 1/3], [1/10, 2]])
     >>> read_table([[1, 2], [3, None]])
     Traceback (most recent call last):
@@ -84,7 +83,7 @@ def read_table(data: Any, columns: Sequence[Any] | None = None, by_name: bool = 
     single = all(column.ndim == 0 for column in cells)
     values = np.empty((rows, len(cells)), order="F")
     for place, (name, column) in enumerate(zip(wanted, cells)):
-        column = np.broadcast_to(column, rows)
+        column = column if column.ndim else column.repeat(rows)
         values[:, place] = to_doubles(column, partial(_cell_name, raw[place], name))
         cells[place] = values[:, place] if column.dtype == float else column.copy()
     values.flags.writeable = False

@@ -12,12 +12,14 @@ import time
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
+import pandas as pd
 import statsmodels.api as sm
+import statsmodels.formula.api as smf
 import sympy
 from scipy import optimize
 from sympy import cos, exp, pi, sqrt
 
-from symbolic_bayes import genetic
+from symbolic_bayes import genetic, regression
 
 SIZE, RUNS = 10, 5
 FUNCTIONS = {
@@ -79,26 +81,30 @@ def search(rng):
 
 
 def linear(rng):
-    from symbolic_bayes import regression
+    def ours(names, frame, X, y):
+        model = "c + " + " + ".join(f"b{name}*{name}" for name in names)
+        return regression.fit(model, {"y": y} | dict(zip(names, X.T))).standard_errors["c"]
 
-    def ours(model, X, y):
-        return regression.fit(
-            model, {"y": y} | {f"x{i}": column for i, column in enumerate(X.T)}
-        ).standard_errors
+    def on_arrays(names, frame, X, y):
+        return sm.OLS(y, sm.add_constant(X)).fit().bse[0]
 
-    def peer(X, y):
-        return sm.OLS(y, sm.add_constant(X)).fit().bse
+    def on_a_formula(names, frame, X, y):
+        return smf.ols("y ~ " + " + ".join(names), frame).fit().bse["Intercept"]
 
+    print(f"{'rows, columns':17} {'ours':>11} {'statsmodels OLS':>19} {'with a formula':>19}")
     for rows, columns in ((100, 3), (1000, 10), (10_000, 10), (100_000, 10), (100_000, 50), (1_000_000, 10)):
-        model, times = "c + " + " + ".join(f"b{i}*x{i}" for i in range(columns)), []
+        names, times = [f"x{i}" for i in range(columns)], []
         for _ in range(6):
             X = rng.normal(5, 2, (rows, columns))
             y = X @ rng.normal(size=columns) + rng.normal(size=rows)
-            (our_time, errors), (peer_time, expected) = timed(ours, model, X, y), timed(peer, X, y)
-            assert np.isclose(float(errors["c"]), expected[0], rtol=1e-9)
-            times.append((our_time, peer_time))
-        a, b = (1e3 * statistics.median(side) for side in zip(*times[1:]))
-        print(f"{rows:9} rows, {columns:2} columns: {a:8.1f} ms, statsmodels OLS {b:8.1f} ms, {b / a:5.2f}x")
+            frame = pd.DataFrame(X, columns=names).assign(y=y)
+            seconds, errors = zip(
+                *(timed(job, names, frame, X, y) for job in (ours, on_arrays, on_a_formula))
+            )
+            assert np.allclose(errors[1:], float(errors[0]), rtol=1e-9, atol=0)
+            times.append(seconds)
+        own, *others = (1e3 * statistics.median(side) for side in zip(*times[1:]))
+        print(f"{rows:12,}, {columns:3} {own:8.1f} ms", *(f"{t:8.1f} ms {t / own:6.2f}x" for t in others))
 
 
 if __name__ == "__main__":
