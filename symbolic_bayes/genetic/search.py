@@ -1,7 +1,6 @@
 """The classic and the hybrid search, and the record of what they found."""
 
 import math
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,6 +16,7 @@ from .objective import Objective, read_objective
 
 CLIMBERS = 3  # the best few individuals, which start the hill climb
 PATIENCE = 50  # classic generations without progress, after which it starts
+MAX_GROWN = 20  # variables; with more, larger runs cost much and seldom help
 QUIET_SECONDS = 2  # a shorter run shows no progress bar
 
 
@@ -121,6 +121,8 @@ def _optimize(
     vectorized: bool = False,
     progress: bool = True,
 ) -> Optimum:
+    from tqdm import tqdm
+
     if method not in ("hybrid", "classic"):
         raise InvalidInput(f"method must be 'hybrid' or 'classic', not {method!r}")
     objective, variables = read_objective(f, bounds, sign, vectorized)
@@ -133,17 +135,22 @@ def _optimize(
     least = 8 if objective.gradient and len(variables) <= 5 else 3  # runs are cheap on a small formula
     runs = 1 + _whole("restarts", restarts, 0 if plain else 2 * least - 1, 0, 10**4)
     decimals = _whole("decimals", decimals, 6, 0, 15) if plain or decimals is not None else None
-    found, history, bar = Found(math.inf, objective.low), [], _Progress(runs * sizes[1], progress)
-    ends = []  # the value at which each run ended
+    plans = [Breeding(*sizes, roulette if plain else tournament, cuts)] * runs
+    for run in range(1, 0 if plain else runs, 2):
+        # Where the first runs disagree, a large population given time to contract sees through the ripples.
+        grown = run >= least and population is generations is None and len(variables) <= MAX_GROWN
+        plans[run] = Breeding(*((2 * size, 7 * size // 10) if grown else sizes), blending=True)
+    found, history, ends = Found(math.inf, objective.low), [], []  # ends: the last value of each run
+    total = sum(plan.generations for plan in plans)
+    bar = tqdm(total=total, unit="generation", leave=False, delay=QUIET_SECONDS, disable=not progress)
     with np.errstate(all="ignore"), bar:
         vast = objective.high - objective.low > 1e4  # half the runs look at their small values too
-        for run in range(runs):
+        for run, plan in enumerate(plans):
             code = Code(objective.low, objective.high, decimals, vast & (run % 4 > 1))
-            breeding = Breeding(*sizes, roulette if plain else tournament, cuts, not plain and run % 2 == 1)
-            for step, better in enumerate((classic if plain else hybrid)(objective, code, breeding, rng)):
+            for step, better in enumerate((classic if plain else hybrid)(objective, code, plan, rng)):
                 found = best(found, better)
                 history.append(found.value)
-                bar.reach(run * sizes[1] + min(step + 1, sizes[1]))
+                bar.update(step < plan.generations)
             ends.append(better.value)
             agreed = sum(end - found.value <= 1e-6 * (history[0] - found.value) < math.inf for end in ends)
             if restarts is None and len(ends) >= least and agreed >= 2:
@@ -198,26 +205,3 @@ def _underflows(objective: Objective, point: np.ndarray) -> bool:
             return bool(objective(near).any())  # a callable's failure comes back as +inf
     except FloatingPointError:
         return True
-
-
-class _Progress:
-    """A bar that appears, and loads tqdm, only once a run has proved long."""
-
-    def __init__(self, total: int, wanted: bool) -> None:
-        self.total, self.due = total, time.monotonic() + (QUIET_SECONDS if wanted else math.inf)
-        self.bar: Any = None
-
-    def reach(self, done: int) -> None:
-        if self.bar is not None:
-            self.bar.update(done - self.bar.n)
-        elif time.monotonic() >= self.due:
-            from tqdm import tqdm
-
-            self.bar = tqdm(total=self.total, initial=done, unit="generation", leave=False)
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, *failure: object) -> None:
-        if self.bar is not None:
-            self.bar.close()
