@@ -24,6 +24,11 @@ class Arithmetic:
     def in_balls(self) -> bool:
         return self.dtype is object
 
+    @property
+    def cost(self) -> int:
+        """About how many operations on doubles one operation is worth."""
+        return 300 if self.in_balls else 6 if self.bits > 53 else 1
+
     def array(self, numbers: Any) -> np.ndarray:
         """Convert floats or balls, in any shape."""
         given = np.asarray(numbers)
@@ -63,6 +68,13 @@ def to_arb(number: Any) -> arb:
         return arb(float(number))
     mantissa, exponent = np.frexp(number)
     return (arb(float(mantissa)) + float(mantissa - float(mantissa))) * arb(2) ** int(exponent)
+
+
+def log_sum(logs: np.ndarray) -> np.ndarray:
+    """Return log(sum(exp(logs))) down the first axis, several times quicker than ``logaddexp``."""
+    top = logs.max(axis=0).clip(-1e300, 1e300)
+    with np.errstate(divide="ignore"):
+        return top + np.log(np.exp(logs - top).sum(axis=0))
 
 
 DOUBLES = Arithmetic(np.float64, 53)

@@ -202,7 +202,7 @@ def _as_it_is(formula: Expr, support: Any, density: Density) -> tuple[Formula, E
             f"{str(formula)[:200]} has a mass of about {mass:.3g}, not 1, and beyond the plane a mass "
             "is only estimated; divide the formula by its exact mass, and give the priors apart"
         )
-    ball = integrate([law], None, np.array([[ONE]]), 57, normalised=False)[0]
+    ball = integrate([law], None, np.array([[ONE]]), 57)[0]
     mass = _recognised(ball)
     return Formula(
         law.expr, variables, forms.hold(mass) if mass.is_Rational and mass.q > 10**6 else mass

@@ -12,8 +12,7 @@ from ..setting import Setting
 from ..symbolic.quantities import BASE_BITS, ONE, compare, log, sign, to_double, to_value
 from .arithmetic import DOUBLES
 from .laws.normal import MultivariateNormal
-from .rule import Rule, rule_of
-from .sections.contests import leaders
+from .rule import Rule, leaders, rule_of
 
 BLOCK = 1 << 15  # numbers in a block, which keeps it in the cache
 FAR = 1e7  # beyond this size, the rounding of a log density shows in a posterior

@@ -14,7 +14,7 @@ from ..errors import Undecided
 from ..setting import Setting
 from ..symbolic.quantities import ONE, ZERO, Value, no_closed_form, symbols_in, to_ball, to_double, to_expr
 from . import matrices
-from .arithmetic import Arithmetic
+from .arithmetic import Arithmetic, log_sum
 from .computed import Computed, fingerprint, has_bits
 
 
@@ -77,12 +77,11 @@ class Rule:
         with np.errstate(all="ignore"):
             if factors.ndim == 1:
                 return logs + np.log(factors)[:, None]
-            top = np.nan_to_num(logs.max(axis=0), neginf=0)
+            top = logs.max(axis=0).clip(-1e300, 1e300)
             risks = factors.T @ np.exp(logs - top)
             scores = -np.log(risks)
             if (far := np.flatnonzero((risks < 1e-280).any(axis=0))).size:
-                terms = np.log(factors)[:, :, None] + (logs - top)[:, None, far]
-                scores[:, far] = -np.logaddexp.reduce(terms, axis=0)
+                scores[:, far] = -log_sum(np.log(factors)[:, :, None] + (logs[:, far] - top[far])[:, None])
             return np.minimum(scores, 1e300)
 
     def single(self, i: int, j: int) -> np.ndarray:
@@ -90,6 +89,16 @@ class Rule:
         weights = np.full(self.costs.shape, ZERO, object)
         weights[i, j] = ONE
         return weights
+
+
+def leaders(scores: np.ndarray) -> np.ndarray:
+    """Return the first row that is within rounding of the largest, at each place."""
+    top, slack = scores.max(axis=0), 16 * np.finfo(scores.dtype).eps
+    least = top - slack * (np.abs(top) + 1)
+    places, behind = np.zeros(top.shape, np.min_scalar_type(len(scores))), True
+    for row in scores[:-1]:  # much quicker than argmax down the columns
+        places += (behind := behind & (row < least))
+    return places.astype(np.intp)
 
 
 def least(choices: Any, *keys: Any) -> int:

@@ -16,8 +16,7 @@ from . import matrices
 from .arithmetic import DOUBLES
 from .laws.normal import MultivariateNormal
 from .laws.samplers import Choice, Gaussian
-from .rule import Rule
-from .sections.contests import leaders
+from .rule import Rule, leaders
 
 SCRAMBLINGS = 32
 FIRST = 256  # points for each scrambling

@@ -1,1 +1,1 @@
-"""The classes: normal laws, products, mixtures and formulas, each with its density, in SymPy and on arrays."""
+"""The classes: normal laws, products, mixtures and formulas, with densities in SymPy and on arrays."""

@@ -2,14 +2,15 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from functools import cache, reduce
+from dataclasses import dataclass
+from functools import cache, partial, reduce
 from typing import Any
 
 import numpy as np
 import sympy
 from sympy import Expr, Symbol
 
-from ...certified import ball_function, enclose, precision
+from ...certified import arb, ball_function, enclose, precision
 from ...crossings.formulas import REWRITES, SIGMOIDS
 from ...errors import InvalidInput
 from ...symbolic.special import Phi
@@ -47,10 +48,13 @@ _STEPS: dict[Any, Any] = {
     sympy.Heaviside: lambda z, *_: sympy.Piecewise((1, z >= 0), (0, True)),
     sympy.sign: lambda z: sympy.Piecewise((1, z > 0), (-1, z < 0), (0, True)),
 }
+Rows = Sequence[np.ndarray]  # an array for each variable; the last may have more columns
+Step = Callable[[Rows], Any]
+Signed = tuple[np.ndarray, Any]  # the logarithm of a size, and a sign
 
 
 class ArrayFunction:
-    """A formula of some variables. Each method takes one row of numbers for each variable."""
+    """A formula of some variables, compiled once for each arithmetic."""
 
     def __init__(self, expr: Expr, variables: Sequence[Symbol]) -> None:
         rules: dict[Any, Any] = REWRITES | SIGMOIDS | _STEPS
@@ -59,105 +63,145 @@ class ArrayFunction:
             lambda part: part.func in rules and part.has(*variables),
             lambda part: rules[part.func](*part.args),
         )
-        self._constants: dict[tuple[Expr, Arithmetic, bool], np.ndarray] = {}
-        self._varies = cache(lambda part: part.has(*self.variables))
-        self._may_overflow = cache(lambda part: part.has(sympy.exp, sympy.Piecewise))
+        self._value = cache(lambda arithmetic: _Compiler(self.variables, arithmetic).value(self.expr))
+        self._log = cache(lambda arithmetic: _Compiler(self.variables, arithmetic).log(self.expr))
 
     @property
     def is_elementary(self) -> bool:
         """Whether NumPy alone can evaluate it, so that it runs in extended precision."""
-        calls = (call for call in self.expr.atoms(sympy.Function) if self._varies(call))
+        calls = (call for call in self.expr.atoms(sympy.Function) if call.has(*self.variables))
         return all(call.func in UFUNCS or call.func in _FOLDS or call.is_Piecewise for call in calls)
 
-    def value(self, rows: Sequence[np.ndarray], arithmetic: Arithmetic) -> np.ndarray:
+    def value(self, rows: Rows, arithmetic: Arithmetic) -> np.ndarray:
         """Return the values."""
         with np.errstate(all="ignore"):
-            return np.broadcast_to(self._value(self.expr, rows, arithmetic), rows[0].shape)
+            return _filled(self._value(arithmetic)(rows), rows)
 
-    def log(self, rows: Sequence[np.ndarray], arithmetic: Arithmetic) -> np.ndarray:
+    def log(self, rows: Rows, arithmetic: Arithmetic) -> np.ndarray:
         """Return the logarithms of the values, in floats: NaN where a value is negative or undefined."""
         with np.errstate(all="ignore"):
-            size, sign = self._log(self.expr, rows, arithmetic)
-            if np.ndim(sign) or sign < 0:
+            size, sign = self._log(arithmetic)(rows)
+            if type(sign) is not int or sign < 0:
                 size = np.where((sign < 0) & (size > -np.inf), np.nan, size)
-            return np.broadcast_to(size, rows[0].shape)
+            return _filled(size, rows)
 
-    def _constant(self, expr: Expr, arithmetic: Arithmetic, logarithm: bool = False) -> np.ndarray:
-        if (key := (expr, arithmetic, logarithm)) not in self._constants:
-            with precision(arithmetic.bits + 40):
-                ball = enclose(expr)
-                self._constants[key] = arithmetic.array([abs(ball).log() if logarithm else ball])
-        return self._constants[key]
 
-    def _value(self, expr: Any, rows: Sequence[np.ndarray], arithmetic: Arithmetic) -> Any:
-        if expr.is_Symbol and expr in self.variables:
-            return rows[self.variables.index(expr)]
-        if not self._varies(expr):
-            return self._constant(expr, arithmetic) if isinstance(expr, Expr) else np.array([bool(expr)])
+def _filled(found: np.ndarray, rows: Rows) -> np.ndarray:
+    shape = np.broadcast(rows[0], rows[-1]).shape
+    return found if found.shape == shape else np.broadcast_to(found, shape)
+
+
+@dataclass(frozen=True)
+class _Compiler:
+    """Turns a formula into nested Python functions, so that SymPy is not asked again at each call."""
+
+    variables: tuple[Symbol, ...]
+    arithmetic: Arithmetic
+
+    def _constant(self, expr: Expr, change: Callable[[arb], arb] = lambda ball: ball) -> np.ndarray:
+        with precision(self.arithmetic.bits + 40):
+            return self.arithmetic.array([change(enclose(expr))])
+
+    def _ordered(self, expr: Expr) -> list[Expr]:
+        """Put first the parts without the last variable, whose arrays are the smallest."""
+        return sorted(expr.args, key=lambda part: part.has(self.variables[-1]))
+
+    def value(self, expr: Any) -> Step:
+        if expr in self.variables:
+            return operator.itemgetter(self.variables.index(expr))
+        if not expr.has(*self.variables):
+            constant = self._constant(expr) if isinstance(expr, Expr) else np.array([bool(expr)])
+            return lambda _: constant
         if expr.is_Piecewise:
-            return self._select(expr, rows, arithmetic, self._value, arithmetic.zeros(1))
+            return self._select(expr, self.value, np.where)
         if expr.is_Pow and expr.exp.is_Rational and expr.exp.q <= 2 and abs(expr.exp) < 9:
-            base = self._value(expr.base, rows, arithmetic)
-            power = reduce(operator.mul, [np.sqrt(base) if expr.exp.q == 2 else base] * abs(expr.exp.p))
-            return power if expr.exp > 0 else 1 / power
-        parts = [self._value(part, rows, arithmetic) for part in expr.args]
-        if expr.func in _FOLDS:
-            return reduce(_FOLDS[expr.func], parts)
+            return _applied(partial(_small_power, expr.exp.p, expr.exp.q), [self.value(expr.base)])
+        parts = list(map(self.value, self._ordered(expr) if expr.is_Add or expr.is_Mul else expr.args))
+        if fold := _FOLDS.get(expr.func):
+            return lambda rows: reduce(fold, (part(rows) for part in parts))
         if expr.is_Pow or expr.is_Not:
-            return parts[0] ** parts[1] if expr.is_Pow else ~parts[0]
+            return _applied(operator.pow if expr.is_Pow else operator.invert, parts)
         if not isinstance(expr, Expr):
             raise InvalidInput(f"the condition {expr} is not supported; write it with <, >, & and |")
-        if expr.func in UFUNCS and not arithmetic.in_balls:
-            return UFUNCS[expr.func](*parts)
-        return _special(expr.func, len(parts), arithmetic.in_balls)(*parts)
+        if expr.func in UFUNCS and not self.arithmetic.in_balls:
+            return _applied(UFUNCS[expr.func], parts)
+        return _applied(_special(expr.func, len(parts), self.arithmetic.in_balls), parts)
 
-    def _select(self, expr: Expr, rows: Any, arithmetic: Arithmetic, branch: Any, blank: Any) -> Any:
-        """Evaluate each branch only where it applies: arithmetic on NaN is slow in extended precision."""
-        found, left = np.repeat(blank.astype(arithmetic.dtype), len(rows[0]), -1), np.ones(len(rows[0]), bool)
-        for value, condition in expr.args:
-            if (chosen := left & self._value(condition, rows, arithmetic)).all():
-                return branch(value, rows, arithmetic)
-            if len(places := np.flatnonzero(chosen)):
-                found[..., places] = branch(value, [row[places] for row in rows], arithmetic)
-                left &= ~chosen
-        return found
+    def _select(self, expr: Expr, build: Callable[[Expr], Step], where: Callable[..., Any]) -> Step:
+        branches = [(self.value(condition), build(value)) for value, condition in expr.args]
+        blank = build(sympy.S.Zero)
 
-    def _log(self, expr: Expr, rows: Sequence[np.ndarray], arithmetic: Arithmetic) -> tuple[Any, Any]:
-        """Return the logarithm of the size, and the sign."""
-        if not self._varies(expr):
-            if expr == 0:
-                return np.array([-np.inf]), 1
-            return self._constant(expr, arithmetic, True), 1 - 2 * int(
-                self._constant(expr, arithmetic)[0] < 0
-            )
+        def select(rows: Rows) -> Any:
+            found = None
+            for condition, branch in reversed(branches):
+                if (chosen := condition(rows)).all():
+                    found = branch(rows)
+                elif chosen.any():
+                    found = where(chosen, branch(rows), blank(rows) if found is None else found)
+            return blank(rows) if found is None else found
+
+        return select
+
+    def log(self, expr: Any) -> Step:
+        """Compile to the logarithm of the size, and the sign."""
+        if not expr.has(*self.variables):
+            size = np.array([-np.inf]) if expr == 0 else self._constant(expr, lambda ball: abs(ball).log())
+            sign = -1 if self._constant(expr, arb.sgn)[0] < 0 else 1
+            return lambda _: (size, sign)
         if isinstance(expr, sympy.exp):
-            return self._value(expr.exp, rows, arithmetic), 1
+            return _applied(lambda exponent: (exponent, 1), [self.value(expr.exp)])
         if expr.is_Pow:
-            size, sign = self._log(expr.base, rows, arithmetic)
-            size = size * self._value(expr.exp, rows, arithmetic)
-            if expr.exp.is_Integer:
-                return size, sign if expr.exp.is_odd else 1
-            return np.where(sign < 0, np.nan, size), 1
+            parity = int(expr.exp) % 2 if expr.exp.is_Integer else None
+            return _applied(partial(_log_power, parity), [self.log(expr.base), self.value(expr.exp)])
         if expr.is_Piecewise:
-            found = self._select(expr, rows, arithmetic, self._stacked, np.array([[-np.inf], [1]]))
-            return found[0], found[1]
-        if expr.is_Mul or (expr.is_Add and self._may_overflow(expr)):
-            sizes, signs = zip(*(self._log(part, rows, arithmetic) for part in expr.args))
-            if expr.is_Mul:  # a factor that is 0 off the support outweighs one that is undefined there
-                least = reduce(np.fmin, sizes)
-                return np.where(least == -np.inf, least, reduce(operator.add, sizes)), reduce(
-                    operator.mul, signs
-                )
-            top = np.nan_to_num(reduce(np.maximum, sizes), posinf=0, neginf=0)
-            total = sum(np.exp(size - top) * sign for size, sign in zip(sizes, signs))
-            return top + np.log(np.abs(total)), np.sign(total)
+            return self._select(expr, self.log, _log_where)
+        if expr.is_Mul or (expr.is_Add and expr.has(sympy.exp, sympy.Piecewise)):
+            parts = list(map(self.log, self._ordered(expr)))
+            return _applied(_log_product if expr.is_Mul else _log_sum, parts)
         if expr.func in (sympy.gamma, Phi) or (expr.func is sympy.besseli and expr.order == 0):
-            return _log_special(expr.func, self._value(expr.args[-1], rows, arithmetic)), 1
-        value = self._value(expr, rows, arithmetic)
-        return np.log(np.abs(value)), np.sign(value)
+            return _applied(lambda z: (_log_special(expr.func, z), 1), [self.value(expr.args[-1])])
+        return _applied(_log_plain, [self.value(expr)])
 
-    def _stacked(self, expr: Expr, rows: Sequence[np.ndarray], arithmetic: Arithmetic) -> np.ndarray:
-        return np.stack(np.broadcast_arrays(*self._log(expr, rows, arithmetic)))
+
+def _applied(function: Callable[..., Any], parts: list[Step]) -> Step:
+    return lambda rows: function(*[part(rows) for part in parts])
+
+
+def _small_power(top: int, bottom: int, base: np.ndarray) -> np.ndarray:
+    power = reduce(operator.mul, [np.sqrt(base) if bottom == 2 else base] * abs(top))
+    return power if top > 0 else 1 / power
+
+
+def _log_plain(value: np.ndarray) -> Signed:
+    if (negative := value < 0).any():
+        return np.log(np.abs(value)), np.where(negative, -1, 1)
+    return np.log(value), 1
+
+
+def _log_power(parity: int | None, base: Signed, exponent: np.ndarray) -> Signed:
+    size, sign = base[0] * exponent, base[1]
+    if parity is None and np.any(sign < 0):
+        size = np.where(sign < 0, np.nan, size)
+    return size, sign if parity else 1
+
+
+def _log_where(chosen: np.ndarray, first: Signed, second: Signed) -> Signed:
+    sign = first[1] if first[1] is second[1] else np.where(chosen, first[1], second[1])
+    return np.where(chosen, first[0], second[0]), sign
+
+
+def _log_product(*factors: Signed) -> Signed:
+    sizes, signs = zip(*factors)
+    size = reduce(operator.add, sizes)
+    if np.isnan(size).any():  # a factor that is 0 off the support outweighs one that is undefined there
+        size = np.where(reduce(np.fmin, sizes) == -np.inf, -np.inf, size)
+    return size, reduce(operator.mul, signs)
+
+
+def _log_sum(*terms: Signed) -> Signed:
+    top = reduce(np.maximum, [size for size, _ in terms]).clip(-1e300, 1e300)
+    size, sign = _log_plain(reduce(operator.add, (np.exp(size - top) * sign for size, sign in terms)))
+    return top + size, sign
 
 
 def _log_special(function: Any, z: np.ndarray) -> np.ndarray:
@@ -177,46 +221,3 @@ def _special(function: Any, count: int, in_balls: bool) -> Callable[..., np.ndar
         return np.frompyfunc(ball, count, 1)
     compiled = sympy.lambdify(places, function(*places), "scipy")
     return lambda *parts: np.real(compiled(*parts))
-
-
-def edges(expr: Expr, variables: Sequence[Symbol]) -> list[Expr]:
-    """Return expressions that change sign wherever the formula is not smooth, or has a curved ridge."""
-    found = []
-    for part in sympy.preorder_traversal(expr):
-        if part.is_Relational:
-            found.append(part.lhs - part.rhs)
-        elif isinstance(part, sympy.Abs):
-            found.append(part.args[0])
-        elif isinstance(part, sympy.Max | sympy.Min):
-            found += [a - b for k, a in enumerate(part.args) for b in part.args[:k]]
-        elif part.is_Pow and part.exp == 2 and _is_curved(part.base, variables):
-            found.append(part.base)
-        elif isinstance(part, sympy.log) or (part.is_Pow and not part.exp.is_Integer):
-            base = part.args[0]
-            if base.is_polynomial(*variables) and not _is_positive(base):
-                found += [base, *_apex(base, variables)]
-    return list(dict.fromkeys(_monic(edge) for edge in found if edge.has(*variables)))
-
-
-def _is_curved(expr: Expr, variables: Sequence[Symbol]) -> bool:
-    """Whether a sum of both variables may vanish along a curve that is not a line."""
-    bent = any(expr.diff(x).has(*variables) for x in variables)
-    return expr.is_Add and bent and all(map(expr.has, variables)) and not _is_positive(expr)
-
-
-def _is_positive(expr: Expr) -> bool:
-    return bool(expr.xreplace({symbol: sympy.Dummy(real=True) for symbol in expr.free_symbols}).is_positive)
-
-
-def _apex(base: Expr, variables: Sequence[Symbol]) -> list[Expr]:
-    """A root of a quadratic may touch 0 without crossing it, as at a cone's tip: cut along its valley."""
-    x, y = variables
-    slope = base.diff(y)
-    if not slope.diff(y).is_number or slope.diff(y) == 0:
-        return []
-    return [slope, sympy.expand(base.diff(x).xreplace({y: sympy.expand(y - slope / slope.diff(y))}))]
-
-
-def _monic(edge: Expr) -> Expr:
-    edge = edge.as_content_primitive()[1]
-    return -edge if edge.could_extract_minus_sign() else edge

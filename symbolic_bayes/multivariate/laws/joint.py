@@ -20,7 +20,7 @@ from ...distributions.mixtures import Mixture
 from ...errors import InvalidInput
 from ...symbolic.forms import piecewise, split_logarithm
 from ...symbolic.printing import latex
-from ..arithmetic import DOUBLES
+from ..arithmetic import DOUBLES, log_sum
 from ..computed import fingerprint
 from .evaluation import ArrayFunction
 from .samplers import Choice, Product, Table
@@ -180,12 +180,8 @@ class JointMixture(Joint, Mixture):  # type: ignore[misc]
 
     def log_densities(self, columns: np.ndarray) -> np.ndarray:
         """Return the log density, in doubles, at each column of a d by n array."""
-        logs = (
-            part.log_densities(columns) + np.log(q) for q, part in zip(self._shares, self.components) if q
-        )
-        top = np.nan_to_num((rows := np.stack(list(logs))).max(axis=0), neginf=0, posinf=0)
-        with np.errstate(divide="ignore"):  # several times quicker than logaddexp
-            return top + np.log(np.exp(rows - top).sum(axis=0))
+        parts = zip(self._shares, self.components)
+        return log_sum(np.stack([part.log_densities(columns) + np.log(q) for q, part in parts if q]))
 
     @cached_property
     def sampler(self) -> Choice:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...errors import InvalidInput
 from ...symbolic.quantities import to_double
+from ..arithmetic import log_sum
 
 LogDensity = Callable[[np.ndarray], np.ndarray]
 Draw = tuple[np.ndarray, Any]  # points as columns, and their weights
@@ -132,7 +133,7 @@ class Blanket:
 
     def draw(self, uniforms: np.ndarray) -> Draw:
         points = Choice(np.ones(len(self.covers)), self.covers).draw(uniforms)[0]
-        own = np.logaddexp.reduce([part.log_densities(points) for part in self.covers])
+        own = log_sum(np.stack([part.log_densities(points) for part in self.covers]))
         return points, np.nan_to_num(np.exp(self.log_density(points) - own), posinf=0) * len(self.covers)
 
 

@@ -16,8 +16,8 @@ from ...symbolic.quantities import no_closed_form, symbols_in
 from .. import matrices
 from ..arithmetic import DOUBLES, Arithmetic, to_arb
 from ..computed import DOUBLE_BITS, Computed, fingerprint, has_bits
+from ..quadrature import Quadrature
 from ..rule import Route, Rule
-from ..tanh_sinh import TanhSinh
 from .arcs import Arc, TriplePoint
 from .arrangement import Arrangement, difficulty, rises
 from .tracing import trace
@@ -134,7 +134,8 @@ class Conics(Route):
             for pair in itertools.pairwise(order)
         }
 
-        def integrand(points: np.ndarray, pieces: np.ndarray, _: np.ndarray) -> np.ndarray:
+        def integrand(points: np.ndarray, pieces: np.ndarray, steps: np.ndarray) -> np.ndarray:
+            points, pieces = points.ravel(), pieces.repeat(points.shape[1])
             found = arithmetic.zeros(len(points), *(shape if factors is None else (1,)))
             for strip in np.unique(strips[pieces]):
                 chosen, order = np.flatnonzero(strips[pieces] == strip), plan.orders[strip]
@@ -149,11 +150,11 @@ class Conics(Route):
                         found[chosen, :, self.rule.own[winner]] += mass
                     else:
                         found[chosen, 0] += mass @ factors[:, self.rule.own[winner]]
-            return found.reshape(len(points), -1)
+            return (found.reshape(*steps.shape, -1) * steps[..., None]).sum(axis=1)
 
         ends = arithmetic.array(cuts)
         with np.errstate(all="ignore"):
-            rule = TanhSinh(arithmetic, bits, bits + 12 + self._difficulty)
+            rule = Quadrature(arithmetic, bits, bits + 12 + self._difficulty)
             values, errors = rule.integrate(integrand, ends[:-1], ends[1:])
         return np.array(
             [to_arb(v) + arb(0, to_arb(e)) for v, e in zip(values.sum(axis=0), errors.sum(axis=0))]

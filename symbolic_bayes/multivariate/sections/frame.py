@@ -1,67 +1,101 @@
-"""Where classes lie in the plane, seen from an origin near enough for floats to resolve them."""
+"""Classes in the plane as arrays, seen from an origin near enough for floats to resolve them."""
 
 import itertools
+from functools import cache
 from typing import Any
 
 import numpy as np
 import sympy
 
 from ...certified import precision
+from ...errors import Undecided
 from ...symbolic.numbers import exact
 from ..arithmetic import DOUBLES, Arithmetic
 from ..laws.evaluation import ArrayFunction
-from ..laws.normal import MultivariateNormal
-from ..plane.arrangement import Slice
 from ..rule import Rule
+from .edges import edges
 
 X, Y = sympy.Dummy("x"), sympy.Dummy("y")
+MAX_WORK = 2.5e10  # operations on doubles, or their worth in slower numbers: about half a minute
 
 
 class Frame:
     """The classes' ``densities`` in X and Y, and the upright ``columns`` and the ``ridges`` of their mass.
 
     Both are rows of base, tilt and width. Rounding a point moves a density by ``blur`` times as much.
+    Decisions are made by ``rule``; with none, there is one choice.
     """
 
-    def __init__(self, classes: list[Any]) -> None:
-        bumps = [Slice(*bump) for law in classes for bump in law.bumps]
-        centres, widths, heights, tilts, depths = np.array(bumps).T
+    def __init__(self, classes: list[Any], rule: Rule | None) -> None:
+        centres, widths, heights, tilts, depths = np.array([bump for law in classes for bump in law.bumps]).T
         across, up = _origin(centres, widths), _origin(heights, depths)
         centres, heights = centres - across, heights - up
         densities = (law.density(X + exact(across), Y + exact(up)) for law in classes)
         self.densities = [ArrayFunction(_gathered(f) if across or up else f, (X, Y)) for f in densities]
-        self.normals = classes if not (across or up) and all(map(_is_plainly_normal, classes)) else []
+        found = dict.fromkeys(edge for density in self.densities for edge in edges(density.expr, (X, Y)))
+        self.edges = [ArrayFunction(edge, (X, Y)) for edge in found]
         self.columns = _distinct(list(zip(centres, 0 * tilts, widths)))
         self.ridges = _distinct(list(zip(heights - tilts * centres, tilts, depths)), self.columns)
+        self.units = self.columns[:, 2].min(), self.ridges[:, 2].min()
         self.lowest = -np.log(widths * depths).max()
         self.blur = (np.abs(centres) / widths + (np.abs(heights) + np.abs(tilts) * widths) / depths).max()
         steps = np.array(list(itertools.product((-1.3, 0.1, 1.2), repeat=2))).T[:, :, None]
         self._core = centres + steps[0] * widths, heights + steps[0] * widths * tilts + steps[1] * depths
+        self.rule, self.factors = rule, cache(rule.factors if rule else lambda numbers: numbers.array([1]))
+        self.work, self._size = 0.0, sum(len(list(sympy.preorder_traversal(f.expr))) for f in self.densities)
+
+    def spend(self, work: float) -> None:
+        """Count work, and give up when it passes the limit."""
+        self.work += work
+        if self.work > MAX_WORK:
+            raise Undecided("this integral is past the work limit; ask fewer digits, or use error_estimate")
+
+    def _each(self, method: Any, x: np.ndarray, y: np.ndarray, arithmetic: Arithmetic) -> np.ndarray:
+        found = np.array([method(density, (x, y), arithmetic) for density in self.densities])
+        self.spend((found[0].size * arithmetic.cost + 4000) * (self._size + 50))
+        return found
 
     def logs(self, x: np.ndarray, y: np.ndarray, floats: Arithmetic) -> np.ndarray:
-        """Return the log densities, a row for each class."""
-        if self.normals and floats == DOUBLES:
-            points = np.stack([x, y])
-            return np.stack([law.log_densities(points) for law in self.normals])
-        return np.stack([density.log((x, y), floats) for density in self.densities])
+        """Return the log density of each class; -inf at a point that rounding has put on a pole."""
+        found = self._each(ArrayFunction.log, x, y, floats)
+        found[~(found < np.inf)] = -np.inf
+        return found
 
-    def closeness(self, rule: Rule) -> float:
+    def values(self, x: np.ndarray, y: np.ndarray, arithmetic: Arithmetic) -> np.ndarray:
+        """Return the density of each class."""
+        if arithmetic == DOUBLES:
+            return np.exp(self.logs(x, y, arithmetic))
+        found = arithmetic.middle(self._each(ArrayFunction.value, x, y, arithmetic))
+        if arithmetic.in_balls:
+            return np.where(found > 0, found, arithmetic.zeros(1))
+        if (at := ~((found > 0) & (found < np.inf)).all(axis=0)).any():  # a factor may have overflowed
+            found[:, at] = np.exp(self.logs(np.broadcast_to(x, y.shape)[at], y[at], arithmetic))
+        return found
+
+    def scores(self, x: np.ndarray, y: np.ndarray, arithmetic: Arithmetic) -> np.ndarray:
+        """Return the score of each choice; the largest is the best."""
+        if not arithmetic.in_balls:
+            return self.scores_of(self.logs(x, y, arithmetic), arithmetic)
+        worths = self.worths(self.values(x, y, arithmetic), arithmetic)
+        return np.log(worths) if self.factors(arithmetic).ndim == 1 else -np.log(-worths)
+
+    def scores_of(self, logs: np.ndarray, floats: Arithmetic) -> np.ndarray:
+        """Return the same from the log densities."""
+        return Rule.scores(logs.reshape(len(logs), -1), self.factors(floats)).reshape(-1, *logs.shape[1:])
+
+    def worths(self, values: np.ndarray, arithmetic: Arithmetic) -> np.ndarray:
+        """Return, from the densities, what each choice gains, or minus what it risks."""
+        factors = self.factors(arithmetic)
+        return (values.T * factors).T if factors.ndim == 1 else np.tensordot(-factors.T, values, 1)
+
+    def closeness(self) -> float:
         """Return the least share by which two choices differ, at their furthest; exact ties do not count."""
         balls, gaps = Arithmetic(object, 400), [1.0]
         with precision(balls.bits):
-            points, factors = [balls.array(row.ravel()) for row in self._core], rule.factors(balls)
-            values = np.stack([density.value(points, balls) for density in self.densities])
-            worths = values * factors[:, None] if factors.ndim == 1 else factors.T @ values
-            for pair in itertools.combinations(worths, 2):
+            worths = self.worths(self.values(*(balls.array(row.ravel()) for row in self._core), balls), balls)
+            for pair in itertools.combinations(np.abs(worths), 2):
                 gaps.append(max((float(abs(a / b - 1)) for a, b in zip(*pair) if a > 0 and b > 0), default=0))
         return min(gap for gap in gaps if gap > 2.0**-300)
-
-
-def _is_plainly_normal(law: Any) -> bool:
-    """Whether a class is normal, or a mixture of such, and doubles whiten it with next to no loss."""
-    if isinstance(law, MultivariateNormal):
-        return law.whitening.inflation < 30
-    return hasattr(law, "weights") and all(map(_is_plainly_normal, law.components))
 
 
 def _origin(places: np.ndarray, widths: np.ndarray) -> float:

@@ -1,7 +1,7 @@
 """Any densities and any loss in the plane: integrate along vertical lines, then across them."""
 
-import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,142 +13,165 @@ from ...symbolic.nodes import Literal
 from .. import matrices
 from ..arithmetic import DOUBLES, EXTENDED, Arithmetic, to_arb
 from ..computed import has_bits
-from ..rule import Route, Rule
-from ..tanh_sinh import TanhSinh
-from .contests import leaders
-from .frame import Frame
+from ..quadrature import Quadrature
+from ..rule import Route, Rule, leaders
+from .contests import nudge
+from .frame import MAX_WORK, Frame
 from .layout import Layout
+from .walls import Walls
 
 MAX_BITS = 80
-CHUNK = 400  # lines at a time
+BLOCK = 1 << 17  # places in the grids of the lines that are searched at a time
+
+
+class _Missed(Exception):
+    """The lines of an integral have shown a new wall or, if its argument is true, that the grid is too coarse."""
 
 
 class Integral:
-    """One pass over the plane, for a weighted sum of the classes' masses in the regions, and each mass."""
+    """One pass over the plane, for the ``total`` of the classes' weighted masses in the regions.
 
-    def __init__(
-        self, layout: Layout, weights: np.ndarray, bits: int, arithmetic: Arithmetic, depth: int
-    ) -> None:
-        self.layout, self.arithmetic, self.weights = layout, arithmetic, arithmetic.array(weights)
-        self.across, self.along = (
-            TanhSinh(arithmetic, bits + 2, depth, marks[:, 2].max(), splits)
-            for marks, splits in ((layout.columns, 10), (layout.ridges, 10))
-        )
+    ``table`` holds those masses by class and by choice, and ``masses`` each class's whole mass. Every node is
+    also a check on the search: ``strays`` is each class's mass at those where another choice is the best.
+    """
 
-    def run(self, floor: float) -> tuple[arb, np.ndarray]:
-        """Return the weighted sum, and the table of masses by class and by choice."""
-        for _ in range(3):
-            found = self._run(*self.layout.walls(floor, self.arithmetic))
-            if has_bits(found[0], self.across.bits - 2) or not self.layout.learn(self.walls, floor):
-                break
-        return found
-
-    def _run(self, rough: np.ndarray, fine: np.ndarray) -> tuple[arb, np.ndarray]:
-        self.walls = np.concatenate([[-np.inf], rough, [np.inf]])
-        ends = np.concatenate([self.arithmetic.array([-np.inf]), fine, self.arithmetic.array([np.inf])])
-        judged = 1 + len(self.weights)
+    def __init__(self, walls: Walls, weights: np.ndarray, rule: Quadrature) -> None:
+        self.layout, self.frame, self.arithmetic = walls.layout, walls.frame, rule.arithmetic
+        self.weights, self.strays = self.arithmetic.array(weights), self.arithmetic.zeros(len(weights))
+        self.walls, self.ends = walls, np.concatenate([[-np.inf], walls.places, [np.inf]])
+        across = replace(rule, unit=self.frame.columns[:, 2].max())
+        self.along = replace(rule, unit=self.frame.ridges[:, 2].max(), gauss_first=True)
+        far, judged = self.arithmetic.array([np.inf]), 1 + len(weights)
+        ends = np.concatenate([-far, walls.exactly(self.arithmetic), far])
         values, errors = (
-            p.sum(axis=0) for p in self.across.integrate(self._lines, ends[:-1], ends[1:], judged)
+            part.sum(axis=0) for part in across.integrate(self._lines, ends[:-1], ends[1:], judged)
         )
         values, inner = np.split(values, 2)
         balls = [to_arb(v) + arb(0, to_arb(abs(a) + b)) for v, a, b in zip(values, inner, errors)]
-        self.masses = balls[1:judged]
-        return balls[0], np.array(balls[judged:]).reshape(self.weights.shape)
+        strays = np.array([arb(0, to_arb(mass)) for mass in self.strays])
+        self.doubt = strays @ np.array([max(row) for row in weights])
+        self.total, self.masses = balls[0] + self.doubt, balls[1:judged]
+        self.table = np.array(balls[judged:]).reshape(weights.shape) + strays[:, None]
 
     def _lines(self, points: np.ndarray, strips: np.ndarray, worth: np.ndarray) -> np.ndarray:
         """Return for each line the weighted sum, the classes' masses, the table, and then their errors."""
         x = self.layout.floats.array(points)
         if self.arithmetic != self.layout.floats:  # rounding must not carry a line across a wall
-            low, high = self.walls[strips], self.walls[strips + 1]
-            margin = np.minimum(self.layout.nudge(x, 0), (high - low) / 2)
+            low, high = self.ends[strips, None], self.ends[strips + 1, None]
+            margin = np.minimum(nudge(x, self.frame.units[0]), (high - low) / 2)
             x = np.clip(x, low + margin * (low != 0), high - margin * (high != 0))
-        mixed = [np.arange(k, len(x), -(-len(x) // CHUNK)) for k in range(-(-len(x) // CHUNK))]
-        rows = np.concatenate([self._chunk(x[chosen], points[chosen], worth[chosen]) for chosen in mixed])
-        return rows[np.argsort(np.concatenate(mixed))]
+        count = 1 + x.size * len(self.layout.ladder) * len(self.frame.ridges) // BLOCK
+        found = self.arithmetic.zeros(x.size, 2 * (1 + len(self.weights) + self.weights.size))
+        for k in range(min(count, x.size)):
+            found[k::count] = self._block(*(part.ravel()[k::count] for part in (x, points, worth)))
+        return (found.reshape(*x.shape, -1) * worth[..., None]).sum(axis=1)
 
-    def _chunk(self, x: np.ndarray, exact: np.ndarray, worth: np.ndarray) -> np.ndarray:
-        layout, arithmetic, (classes, choices) = self.layout, self.arithmetic, self.weights.shape
-        rough, fine = layout.cuts(x, exact, arithmetic)
-        far = np.full((len(x), 1), np.inf)
-        fine = np.concatenate([arithmetic.array(-far), fine, arithmetic.array(far)], axis=1)
-        rough = np.concatenate(
-            [rough[:, :1] - layout.units[1], rough, rough[:, -1:] + layout.units[1]], axis=1
-        )
-        inside = (rough[:, :-1] * 0.5858 + rough[:, 1:] * 0.4142).ravel()
-        lines = np.repeat(np.arange(len(x)), rough.shape[1] - 1)
-        lows, highs = fine[:, :-1].ravel(), fine[:, 1:].ravel()
-        used = (highs > lows) & (layout.logs(x[lines], inside).max(axis=0) > -np.inf)
-        lines, winners = lines[used], leaders(layout.scores(x[lines[used]], inside[used]))
+    def _block(self, x: np.ndarray, exact: np.ndarray, worth: np.ndarray) -> np.ndarray:
+        arithmetic, (classes, choices) = self.arithmetic, self.weights.shape
+        cuts, winners, signatures = self.layout.pieces(x, exact, arithmetic)
+        far = np.full((len(x), 1), arithmetic.array(np.inf))
+        lows, highs = np.hstack([-far, cuts]), np.hstack([cuts, far])
+        used = (highs > lows) & (winners >= 0)
+        lines, winners = np.nonzero(used)[0], winners[used]
         found = arithmetic.zeros(len(x), 2, 1 + classes + classes * choices)
-        if not len(lines):
-            return found.reshape(len(x), -1)
 
-        def integrand(y: np.ndarray, pieces: np.ndarray, _: np.ndarray) -> np.ndarray:
-            values = layout.values(exact[lines[pieces]], y, arithmetic)
-            return np.concatenate([(values * self.weights[:, winners[pieces]]).sum(axis=0)[None], values]).T
+        def integrand(y: np.ndarray, pieces: np.ndarray, steps: np.ndarray) -> np.ndarray:
+            values = self.frame.values(exact[lines[pieces], None], y, arithmetic)
+            worths = self.frame.worths(values.astype(float), DOUBLES)
+            own = worths[winners[pieces], np.arange(len(y))]
+            if (wrong := worths.max(axis=0) > own + np.abs(own) * 2.0**-30 + 1e-300).any():
+                self.strays += values[:, wrong] @ (steps * worth[lines[pieces], None])[wrong]
+            masses = (values[:, :, None] @ steps[..., None])[..., 0, 0]
+            return np.vstack([(masses * self.weights[:, winners[pieces]]).sum(axis=0), masses]).T
 
-        for k, part in enumerate(
-            self.along.integrate(integrand, lows[used], highs[used], worth=worth[lines])
-        ):
+        parts = (
+            self.along.integrate(integrand, lows[used], highs[used], worth=worth[lines]) if used.any() else ()
+        )
+        for k, part in enumerate(parts):
             np.add.at(found[:, k, : 1 + classes], lines, part)
             columns = 1 + classes + np.arange(classes) * choices + winners[:, None]
             np.add.at(found[:, k], (lines[:, None], columns), part[:, 1:])
+        if (coarse := self.strays.sum() > 1e-6) or self.walls.learn(x, signatures):
+            raise _Missed(coarse)
         return found.reshape(len(x), -1)
+
+    def may_underflow(self) -> bool:
+        """Whether the total is about 0 in floats, though a weighted class is positive in a weighted region."""
+        layout = self.layout
+        if self.arithmetic.in_balls or self.total > to_arb(np.finfo(self.arithmetic.dtype).tiny) * 2**100:
+            return False
+        x = np.concatenate([layout.abscissae, (self.ends[1:-2] + self.ends[2:-1]) / 2])
+        logs = self.frame.logs(x[:, None], layout.heights(x, layout.ladder), layout.floats)
+        weights = self.weights[:, leaders(self.frame.scores_of(logs, layout.floats))]
+        return bool(((logs > -np.inf) & (weights > 0)).any())
+
+
+def _settle(
+    frame: Frame, floats: Arithmetic, weights: np.ndarray, rule: Quadrature, tolerance: float
+) -> Integral:
+    """Integrate, and search again for as long as the integral shows that the search missed something."""
+    floor, fineness, walls = frame.lowest - 0.7 * rule.bits - 24, 1, None
+    lowest = floor
+    for _ in range(16):
+        walls = walls or Walls(Layout(frame, floats, lowest, fineness), tolerance)
+        try:
+            integral = Integral(walls, weights, rule)
+        except _Missed as missed:
+            if not missed.args[0]:
+                continue
+        else:
+            size = integral.total.mid()
+            if size > 0 and (needed := floor + float(size.log())) < lowest - 15:
+                lowest, walls = needed, None  # what decides so small a sum lies further out
+                continue
+            if not integral.doubt.rad() > size * max(2.0**-rule.bits, 2.0 ** (20 - floats.bits)):
+                return integral
+        if (fineness := 4 * fineness) > 16:
+            break
+        walls = None
+    raise Undecided("the regions have too many pieces, or too fine ones, to be found; use error_estimate")
 
 
 def integrate(
-    classes: list[Any], rule: Rule | None, weights: np.ndarray, bits: int, normalised: bool = True
+    classes: list[Any], rule: Rule | None, weights: np.ndarray, bits: int
 ) -> tuple[arb, np.ndarray]:
     """Return the weighted sum and the table, from the cheapest arithmetic that gives the digits.
 
-    The masses of ``normalised`` classes must come to 1, which shows that no peak or tail was missed.
+    With a rule, each class's mass must come to 1, which shows that no peak or tail was missed.
     """
     if bits > MAX_BITS:
         raise Undecided(
             "in the plane, classes that are not normal, mixtures and general losses give 20 digits at most"
         )
-    frame, work = Frame(classes), 0.0
+    frame = Frame(classes, rule)
     elementary = all(density.is_elementary for density in frame.densities)
-    closeness = frame.closeness(rule) if rule else 1
     # The risk is least on the true boundaries, so it alone hardly moves with them.
     stationary = not rule or matrices.equal(weights, (rule.costs * rule.priors[:, None])[:, rule.choices])
+    closeness, spent = frame.closeness(), 0.0
     for floats, arithmetic, depth in _attempts(bits, EXTENDED if elementary else DOUBLES):
         polished = closeness > 2.0 ** (11 - floats.bits // 2)
         drift = 2.0 ** (4 - (arithmetic if polished else floats).bits) / closeness
-        if (normalised and frame.blur > 2.0 ** (arithmetic.bits - bits + 1)) or (
+        if (rule and frame.blur > 2.0 ** (arithmetic.bits - bits + 1)) or (
             drift > 2.0 ** (1 - bits) and not stationary
         ):
             continue
+        if (start := frame.work) + spent * arithmetic.cost > MAX_WORK:
+            break  # the last attempt shows that this one would pass the limit
+        tolerance = 2.0 ** -(bits * 2 // 3 + 2) if stationary and arithmetic == floats else 0
         with precision(arithmetic.bits + 8), np.errstate(all="ignore"):
-            layout = Layout(frame, rule, floats)
-            layout.work, margin = work, frame.lowest - 0.7 * bits - 10
-            integral = Integral(layout, matrices.to_balls(weights), bits, arithmetic, depth)
-            total, table = integral.run(margin - 15)
-            if 0 < total.mid() < math.exp(-15):  # what decides so small a sum lies further out
-                total, table = integral.run(margin + float(total.mid().log()))
-            missing = max(abs(mass - 1).lower() for mass in integral.masses) if normalised else arb(0)
+            quadrature = Quadrature(arithmetic, bits + 2, depth)
+            integral = _settle(frame, floats, matrices.to_balls(weights), quadrature, tolerance)
+            total, missing = (
+                integral.total,
+                max(abs(mass - 1).lower() for mass in integral.masses) * bool(rule),
+            )
             if missing > arb(2) ** max(6 - arithmetic.bits, -bits):
                 total += arb(0, missing)
-            underflow = (
-                not arithmetic.in_balls
-                and not total > to_arb(np.finfo(arithmetic.dtype).tiny) * 2**100
-                and _overlap(integral, table)
-            )
-            if has_bits(total, bits) and not underflow:
-                return total, table * arb(1, drift) + arb(0, missing * (missing > 2**-bits))
-            work = layout.work
+            if has_bits(total, bits) and not integral.may_underflow():
+                table = integral.table * arb(1, drift + tolerance)
+                return total, table + arb(0, missing * (missing > 2**-bits))
+        spent = (frame.work - start) / arithmetic.cost / 2
     raise Undecided("the integral did not settle; ask for fewer digits, or use error_estimate")
-
-
-def _overlap(integral: Integral, table: np.ndarray) -> bool:
-    """Whether a sum of 0 in floats may be underflow: some weighted class is positive in a weighted region."""
-    layout = integral.layout
-    x = layout.abscissae
-    y = layout.heights(x, np.sinh(np.linspace(-20, 20, 200)))
-    x, y = np.repeat(x, y.shape[1]), y.ravel()
-    return bool(
-        ((layout.logs(x, y) > -np.inf) & (integral.weights[:, leaders(layout.scores(x, y))] > 0)).any()
-    )
 
 
 def _attempts(bits: int, widest: Arithmetic) -> Iterator[tuple[Arithmetic, Arithmetic, int]]:

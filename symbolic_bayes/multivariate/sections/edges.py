@@ -1,0 +1,49 @@
+"""Read from a formula the curves along which it is not smooth."""
+
+from collections.abc import Sequence
+
+import sympy
+from sympy import Expr, Symbol
+
+
+def edges(expr: Expr, variables: Sequence[Symbol]) -> list[Expr]:
+    """Return expressions that change sign wherever the formula is not smooth, or has a curved ridge."""
+    found = []
+    for part in sympy.preorder_traversal(expr):
+        if part.is_Relational:
+            found.append(part.lhs - part.rhs)
+        elif isinstance(part, sympy.Abs):
+            found.append(part.args[0])
+        elif isinstance(part, sympy.Max | sympy.Min):
+            found += [a - b for k, a in enumerate(part.args) for b in part.args[:k]]
+        elif part.is_Pow and part.exp == 2 and _is_curved(part.base, variables):
+            found.append(part.base)
+        elif isinstance(part, sympy.log) or (part.is_Pow and not part.exp.is_Integer):
+            base = part.args[0]
+            if base.is_polynomial(*variables) and not _is_positive(base):
+                found += [base, *_apex(base, variables)]
+    return list(dict.fromkeys(_monic(edge) for edge in found if edge.has(*variables)))
+
+
+def _is_curved(expr: Expr, variables: Sequence[Symbol]) -> bool:
+    """Whether a sum of both variables may vanish along a curve that is not a line."""
+    bent = any(expr.diff(x).has(*variables) for x in variables)
+    return expr.is_Add and bent and all(map(expr.has, variables)) and not _is_positive(expr)
+
+
+def _is_positive(expr: Expr) -> bool:
+    return bool(expr.xreplace({symbol: sympy.Dummy(real=True) for symbol in expr.free_symbols}).is_positive)
+
+
+def _apex(base: Expr, variables: Sequence[Symbol]) -> list[Expr]:
+    """A root of a quadratic may touch 0 without crossing it, as at a cone's tip: cut along its valley."""
+    x, y = variables
+    slope = base.diff(y)
+    if not slope.diff(y).is_number or slope.diff(y) == 0:
+        return []
+    return [slope, sympy.expand(base.diff(x).xreplace({y: sympy.expand(y - slope / slope.diff(y))}))]
+
+
+def _monic(edge: Expr) -> Expr:
+    edge = edge.as_content_primitive()[1]
+    return -edge if edge.could_extract_minus_sign() else edge
