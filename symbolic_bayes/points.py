@@ -20,7 +20,7 @@ def read_points(points: Any, variables: Sequence[Symbol]) -> tuple[NDArray[np.fl
         elif len(columns) != size or any(variable.name in columns for variable in variables):
             raise InvalidInput(f"the columns {list(columns)!r:.200} do not match the variables {variables}")
     try:
-        array = np.asarray(points)
+        array = np.asarray(points.astype(float).filled(np.nan) if np.ma.is_masked(points) else points)
         if array.dtype.kind in "cmM":
             raise TypeError(f"they are of type {array.dtype}")
         array = array.astype(float, copy=False)

@@ -3,6 +3,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 import sympy
 from digits import assert_digits
@@ -226,3 +227,30 @@ def test_cross_validation():
 def test_bad_input(call, words):
     with pytest.raises(sb.InvalidInput, match=words):
         call()
+
+
+LENGTHS = {"a": [1.1, 2.3, 3.2, 2.9, 5.4, 6.1, 7.7, 6.3], "b": [0.4, 0.1, 0.9, 0.3, 1.2, 0.7, 0.8, 1.9]}
+KINDS = list("sssstttt")
+
+
+def test_the_label_column_in_any_table():
+    frame = pd.DataFrame(LENGTHS | {"kind": KINDS})
+    expected = fit(LENGTHS, KINDS).error_value()
+    for table in (frame.to_dict("records"), frame.to_records(index=False)):
+        assert fit(table, "kind").error_value() == expected
+        assert fit(table, "kind").classify(table).tolist() == KINDS
+    assert fit(frame.to_numpy(), 2).error_value() == expected
+
+
+def test_single_precision():
+    frame = pd.DataFrame(LENGTHS)
+    assert fit(frame.astype("float32"), KINDS).classes[0].mean == fit(frame, KINDS).classes[0].mean
+    with pytest.raises(sb.InvalidInput, match="'inches' is constant, or a combination"):
+        fit(frame.assign(inches=frame["a"] / 2.54).astype("float32"), KINDS, "shared")
+
+
+def test_what_doubles_would_lose_is_refused():
+    with pytest.raises(sb.InvalidInput, match="subtract an offset"):
+        fit(np.array([1, 20, 300, 200, 900, 700, 800, 500]) + 10**18, KINDS)
+    with pytest.raises(sb.InvalidInput, match="point 1"):
+        fit(LENGTHS["a"], KINDS).classify(np.ma.masked_equal([1, -999], -999))

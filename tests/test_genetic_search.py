@@ -142,3 +142,17 @@ def test_crossover_cuts_and_mutation_rate(cuts):
     genes[:] = 0
     evolution.mutate(genes, code, rng)
     assert np.bitwise_count(genes).mean(axis=0) == pytest.approx([1 / 3, 2 / 3], abs=0.04)
+
+
+def test_ripples_across_the_axes():
+    rng, solved = np.random.default_rng(0), 0
+    for seed in range(5):
+        turn, centre = np.linalg.qr(rng.normal(size=(10, 10)))[0], rng.uniform(-2, 2, (10, 1))
+
+        def rastrigin(points, turn=turn, centre=centre):
+            z = turn @ (points - centre)
+            return np.sum(z * z + 10 - 10 * np.cos(2 * np.pi * z), axis=0)
+
+        found = search.minimize(rastrigin, [(-5.12, 5.12)] * 10, seed=seed, vectorized=True, progress=False)
+        solved += np.allclose(found.point, centre.ravel(), atol=1e-4)
+    assert solved >= 3

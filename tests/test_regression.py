@@ -187,3 +187,15 @@ def test_bad_input(model, data, options, message):
 def test_unnamed_columns_follow_the_fitted_table():
     data = {"weight": [1, 2, 4, 3], "age": [5, 1, 2, 7], "y": [52, 14, 28, 76]}
     assert fit("a*age + b*weight", data).predict([[1, 0], [0, 1]]).tolist() == [2, 10]
+
+
+def test_an_interval_whose_variance_is_below_all_doubles():
+    tiny = fit("a + b*x", DATA | {"y": DATA["y"] * 1e-200}).interval(3)
+    assert np.array(tiny) * 1e200 == pytest.approx(fit("a + b*x", DATA).interval(3))
+
+
+def test_long_decimals_and_their_powers_are_exact():
+    result = fit("a + b*x*z^2/3 + c*(z - 1)^2", DATA | {"y": Z**3})
+    rows = [[sympy.Rational(repr(value)) for value in row] for row in np.array([X, Z, Z**3]).T.tolist()]
+    A = sympy.Matrix([[1, x * z**2 / 3, (z - 1) ** 2] for x, z, _ in rows])
+    assert list(result.parameters.values()) == list(A.solve_least_squares(sympy.Matrix(rows)[:, 2]))

@@ -149,6 +149,9 @@ def test_one_cloud_is_no_separation():
     for rows, sd in ((X, 1), (X, None), (X, 2), (X, 0.3), (X * [3, 1], None), (X[:, 0], None)):
         with pytest.raises(NoSeparation):
             fit_unlabelled(rows, sd)
+    for lopsided in (np.exp(X[:, 0]), X[:, 0] ** 2, X[:, 0] * X[:, 1]):
+        with pytest.raises(NoSeparation):
+            fit_unlabelled(lopsided)
     with pytest.raises(sb.InvalidInput, match="pass sd"):
         fit_unlabelled([0, 1] * 20)
     with pytest.raises(sb.InvalidInput, match="sd must be"):

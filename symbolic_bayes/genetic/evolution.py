@@ -61,9 +61,11 @@ def blend(shares: np.ndarray, values: np.ndarray, rng: Generator) -> np.ndarray:
 
     Unlike the operators on bits, this favours no axes, so it follows a valley that runs across them.
     """
-    parents = shares[values.argsort()[: np.clip(len(values) // 4, 2, 300)]]
-    mixes = rng.standard_normal((len(values), len(parents))) / np.sqrt(len(parents) - 1)
-    return parents.mean(axis=0) + 1.05 * mixes @ (parents - parents.mean(axis=0))
+    parents = shares[values.argsort()[: max(len(values) // 4, 2)]]
+    root = np.linalg.qr(parents - parents.mean(axis=0), "r") / np.sqrt(
+        len(parents) - 1
+    )  # of their covariance
+    return parents.mean(axis=0) + 1.05 * rng.standard_normal((len(values), len(root))) @ root
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,10 @@ gradient then costs about two evaluations, and no symbol's name ever reaches gen
 """
 
 import math
-import operator
 from collections.abc import Callable, Sequence
 from functools import lru_cache, reduce
-from itertools import accumulate
-from typing import Any, NamedTuple
+from operator import add, itemgetter
+from typing import Any
 
 import numpy as np
 import sympy
@@ -20,36 +19,7 @@ from sympy.core.function import Application, AppliedUndef
 from ..errors import InvalidInput
 from ..symbolic.forms import substitute
 
-
-class Rule(NamedTuple):
-    """A function of a list of arrays, and the list of its partial derivatives."""
-
-    value: Callable[[list[Any]], Any]
-    partials: Callable[[list[Any]], Sequence[Any]]
-
-
-def _cofactors(parts: list[Any]) -> Sequence[Any]:
-    if len(parts) == 2:
-        return parts[::-1]
-    before = [1.0, *accumulate(parts[:-1], operator.mul)]
-    after = [1.0, *accumulate(parts[:0:-1], operator.mul)]
-    return list(map(operator.mul, before, reversed(after)))
-
-
-def _power_partials(parts: list[Any]) -> Sequence[Any]:
-    base, exponent = parts
-    return exponent * base ** (exponent - 1), base**exponent * np.log(np.where(base == 0, 1.0, base))
-
-
-def _fixed_power(n: float) -> Rule:
-    if n in (3, 4):  # products are many times quicker than pow
-        return Rule(lambda z: z[0] ** (n - 2) * z[0] ** 2, lambda z: [n * z[0] ** (n - 2) * z[0]])
-    return Rule(lambda z: z[0] ** n, lambda z: [n * z[0] ** (n - 1)])
-
-
-SUM = Rule(lambda parts: reduce(operator.add, parts), lambda parts: [None] * len(parts))  # None stands for 1
-PRODUCT = Rule(lambda parts: reduce(operator.mul, parts), _cofactors)
-POWER = Rule(lambda parts: parts[0] ** parts[1], _power_partials)
+Step = Callable[[Any], Any]  # of the list of all values so far, or of a function's arguments
 
 
 class Program:
@@ -69,9 +39,10 @@ class Program:
             raise InvalidInput(f"{part} cannot be evaluated on arrays; write it out, perhaps with .doit()")
         self.varying = len(symbols) if varying is None else varying
         self.places = {symbol: place for place, symbol in enumerate(symbols)}
-        self.constants: list[Any] = []
-        self.steps: list[tuple[int, Rule, list[int]]] = []
-        self.live = set(range(self.varying))
+        self.values: list[Any] = [None] * len(symbols)  # the constants, among places for the rest
+        self.steps: list[tuple[int, Step]] = []
+        self.chain: list[tuple[int, list[tuple[int, Step | None]]]] = []  # each step's slopes in its inputs
+        self.live = set(range(self.varying))  # the places that depend on the varying symbols
         self.last = self._place(formula)
 
     def __call__(self, arguments: Sequence[Any]) -> Any:
@@ -80,32 +51,74 @@ class Program:
     def gradient(self, arguments: Sequence[Any]) -> tuple[Any, list[Any]]:
         """Return the value and its partial derivatives."""
         values, slopes = self._run(arguments), {self.last: 1.0}
-        for place, rule, inputs in reversed(self.steps):
-            if place in self.live:
-                outer = slopes.pop(place)
-                for source, inner in zip(inputs, rule.partials([values[i] for i in inputs])):
-                    if source in self.live:
-                        term = outer if inner is None else outer * inner
-                        slopes[source] = slopes[source] + term if source in slopes else term
+        for place, inputs in reversed(self.chain):
+            outer = slopes.pop(place)
+            for source, inner in inputs:
+                term = outer if inner is None else outer * inner(values)
+                slopes[source] = slopes[source] + term if source in slopes else term
         return values[self.last], [slopes.get(place, 0.0) for place in range(self.varying)]
 
     def _run(self, arguments: Sequence[Any]) -> list[Any]:
-        values = [*arguments, *self.constants]
-        for place, rule, inputs in self.steps:
-            values[place] = rule.value([values[i] for i in inputs])
+        values = [*arguments, *self.values[len(arguments) :]]
+        for place, step in self.steps:
+            values[place] = step(values)
         return values
 
     def _place(self, node: Expr) -> int:
-        if node in self.places:
-            return self.places[node]
-        rule, parts = (None, ()) if node.is_number else _rule(node)
-        inputs = [self._place(part) for part in parts]
-        place = self.places[node] = len(self.places)
-        self.constants.append(None if rule else np.float64(_double(node)))
-        if rule:
-            self.steps.append((place, rule, inputs))
-        if self.live.intersection(inputs):
+        if node not in self.places:
+            if node.is_number:
+                self.places[node] = len(self.values)
+                self.values.append(np.float64(_double(node)))
+            else:
+                self.places[node] = self._compile(node)
+        return self.places[node]
+
+    def _compile(self, node: Expr) -> int:
+        if node.is_Mul:
+            return reduce(self._product, map(self._place, node.args))
+        if node.is_Add:
+            terms = itemgetter(*(inputs := list(map(self._place, node.args))))
+            return self._add(lambda v: reduce(add, terms(v)), [(i, None) for i in inputs])
+        if node.is_Pow:
+            return self._power(*map(self._place, node.args))
+        if not isinstance(node, Application):
+            raise InvalidInput(
+                f"{node} cannot be evaluated on arrays; write it with plain symbols and functions"
+            )
+        if all(isinstance(part, Expr) for part in node.args):
+            parts = list(dict.fromkeys(part for part in node.args if not part.is_number))
+        else:  # a Piecewise, whose conditions are not numbers
+            parts = sorted(node.free_symbols, key=str)
+        inputs, template = (
+            list(map(self._place, parts)),
+            substitute(node, dict(zip(parts, _dummies(len(parts))))),
+        )
+        value, *slopes = (lambda v, f=f: f([v[i] for i in inputs]) for f in _function(template, len(parts)))
+        return self._add(value, list(zip(inputs, slopes)))
+
+    def _product(self, i: int, j: int) -> int:
+        return self._add(lambda v: v[i] * v[j], [(i, itemgetter(j)), (j, itemgetter(i))])
+
+    def _power(self, i: int, j: int) -> int:
+        if (n := self.values[j]) in (3, 4):  # products are many times quicker than pow
+            return self._product(square := self._product(i, i), i if n == 3 else square)
+        if n is not None:
+            n = float(n)
+            return self._add(lambda v: v[i] ** n, [(i, lambda v: n * v[i] ** (n - 1))])
+        slopes: list[tuple[int, Step | None]] = [
+            (i, lambda v: v[j] * v[i] ** (v[j] - 1)),
+            (j, lambda v: v[i] ** v[j] * np.log(np.where(v[i] == 0, 1.0, v[i]))),
+        ]
+        return self._add(lambda v: v[i] ** v[j], slopes)
+
+    def _add(self, step: Step, slopes: Sequence[tuple[int, Step | None]]) -> int:
+        """Add a step, with its slope in each input; ``None`` stands for 1."""
+        place = len(self.values)
+        self.values.append(None)
+        self.steps.append((place, step))
+        if live := [(source, slope) for source, slope in slopes if source in self.live]:
             self.live.add(place)
+            self.chain.append((place, live))
         return place
 
 
@@ -116,32 +129,19 @@ def _double(constant: Expr) -> float:
         return math.nan
 
 
-def _rule(node: Expr) -> tuple[Rule, Sequence[Expr]]:
-    if node.is_Add or node.is_Mul:
-        return SUM if node.is_Add else PRODUCT, node.args
-    if node.is_Pow:
-        return (_fixed_power(_double(node.exp)), [node.base]) if node.exp.is_number else (POWER, node.args)
-    if not isinstance(node, Application):
-        raise InvalidInput(f"{node} cannot be evaluated on arrays; write it with plain symbols and functions")
-    if all(isinstance(part, Expr) for part in node.args):
-        parts = list(dict.fromkeys(part for part in node.args if not part.is_number))
-    else:  # a Piecewise, whose conditions are not numbers
-        parts = sorted(node.free_symbols, key=str)
-    return _function(substitute(node, dict(zip(parts, _dummies(len(parts))))), len(parts)), parts
-
-
 @lru_cache
 def _dummies(count: int) -> tuple[Dummy, ...]:
     return tuple(Dummy(real=True) for _ in range(count))
 
 
 @lru_cache(maxsize=256)
-def _function(template: Expr, count: int) -> Rule:
+def _function(template: Expr, count: int) -> list[Step]:
+    """Return a function, and then its partial derivatives."""
     value = _lambdified(template, count)
     if value is None:
         raise InvalidInput(f"{template.func.__name__} has no NumPy form; write the formula without it")
 
-    def difference(place: int) -> Callable[[list[Any]], Any]:
+    def difference(place: int) -> Step:
         def slope(parts: list[Any]) -> Any:
             step = 1e-6 * (abs(parts[place]) + 1e-3)
             up, down = ([*parts[:place], parts[place] + h, *parts[place + 1 :]] for h in (step, -step))
@@ -150,10 +150,10 @@ def _function(template: Expr, count: int) -> Rule:
         return slope
 
     slopes = [_lambdified(template.diff(z), count) or difference(i) for i, z in enumerate(_dummies(count))]
-    return Rule(value, lambda parts: [slope(parts) for slope in slopes])
+    return [value, *slopes]
 
 
-def _lambdified(template: Expr, count: int) -> Callable[[list[Any]], Any] | None:
+def _lambdified(template: Expr, count: int) -> Step | None:
     try:
         function = sympy.lambdify([_dummies(count)], template, ["scipy", "numpy"])
         with np.errstate(all="ignore"):

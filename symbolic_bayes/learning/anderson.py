@@ -7,13 +7,13 @@ import numpy as np
 import sympy
 from sympy import Expr, ImmutableMatrix, MatrixSymbol, S, Symbol, sqrt
 
-from ..errors import InvalidInput, NoClosedForm
+from ..errors import InvalidInput
 from ..genetic.search import generator
 from ..multivariate import GeneralizedChiSquared, MultivariateNormal
 from ..symbolic.guards import Guarded
 from ..symbolic.numbers import exact
 from ..symbolic.special import Phi
-from .arguments import read_count, read_distance, read_prior
+from .arguments import read_count, read_distance, read_prior, require_numbers
 from .mean_error import ExpectedError, KnownCovarianceError
 
 SIZES = sympy.symbols("N n1 n2", positive=True, integer=True)
@@ -162,19 +162,12 @@ class AndersonStatistic:
         The chi-square has dof - dimension + 1 degrees of freedom, and t one more.
         """
         first, cross, second, t, chi = sympy.symbols("G_11 G_12 G_22 t chi2")
-        lean = (
-            0
-            if self.dimension == 1
-            else t * sqrt((first * second - cross**2) / (self.dof - self.dimension + 2))
-        )
-        return cross if self.is_known else self.dof / chi * (cross + lean)
+        lean = t * sqrt((first * second - cross**2) / (self.dof - self.dimension + 2))
+        return cross if self.is_known else self.dof / chi * (cross + lean * int(self.dimension != 1))
 
     def sample(self, size: int, given: int = 1, seed: Any = 0) -> np.ndarray:
         """Draw values of W from ``representation``, at one cost for all sizes."""
-        if symbols := sympy.Tuple(self.dimension, self.n1, self.n2, self.distance, exact(size)).free_symbols:
-            raise NoClosedForm(
-                f"sampling needs numbers; give values to {sorted(map(str, symbols))} with subs"
-            )
+        require_numbers(self.dimension, self.n1, self.n2, self.distance, exact(size))
         rng, count = generator(seed), int(read_count(size, "size", 10**8))
         (h, gamma, volume), dimension = map(float, self._scale), int(self.dimension)
         u, v = np.zeros((2, 3, count))  # two standard normal vectors, on axes that they and the means span
@@ -189,9 +182,8 @@ class AndersonStatistic:
         if self.is_known:
             return cross
         m, area = int(self.dof) - dimension + 2, np.linalg.norm(np.cross(y, z, axis=0), axis=0)
-        return (
-            int(self.dof) / rng.chisquare(m - 1, count) * (cross + rng.standard_t(m, count) * area / m**0.5)
-        )
+        factor = int(self.dof) / rng.chisquare(m - 1, count)
+        return factor * (cross + rng.standard_t(m, count) * area / m**0.5)
 
     def cdf(self, x: Any, given: int = 1) -> Expr:
         """Return P(W < x), to any precision."""

@@ -7,7 +7,7 @@ from sympy import Expr
 
 from ..certified import precision
 from ..distributions.distribution import shares
-from ..errors import InvalidInput
+from ..errors import InvalidInput, NoClosedForm
 from ..symbolic.numbers import exact
 from ..symbolic.quantities import BASE_BITS, to_expr
 
@@ -21,6 +21,12 @@ def read_count(value: Any, name: str, most: int = MAX_COUNT) -> Expr:
     if not (count.is_Integer and 0 < count <= most) if count.is_number else count.is_nonpositive:
         raise InvalidInput(f"{name} must be a whole number from 1 to {most:,}, not {value}")
     return count
+
+
+def require_numbers(*values: Expr) -> None:
+    """Refuse symbols where there is no formula."""
+    if names := sorted({symbol.name for value in values for symbol in value.free_symbols}):
+        raise NoClosedForm(f"this has no formula; give numbers for {', '.join(names)}")
 
 
 def read_distance(value: Any) -> Expr:

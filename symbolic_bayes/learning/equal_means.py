@@ -11,12 +11,12 @@ from sympy import Expr, Float, S
 
 from ..certified import arb, converge, enclose
 from ..certified.quadrature import integrate
-from ..errors import InvalidInput, NoClosedForm
+from ..errors import InvalidInput
 from ..multivariate import MultivariateNormal
 from ..multivariate.computed import Computed, fingerprint
 from ..problem import Problem
 from ..symbolic.numbers import exact
-from .arguments import read_count, read_prior
+from .arguments import read_count, read_prior, require_numbers
 from .decimals import DIGITS
 from .judging import as_normal
 
@@ -84,8 +84,7 @@ def equal_means_error(n1: Any, n2: Any, ratio: Any, priors: Any = None) -> Expr:
     """
     sizes = read_count(n1, "n1", MAX_SAMPLES), read_count(n2, "n2", MAX_SAMPLES)
     factor, first = exact(ratio, "the ratio"), read_prior(priors)
-    if symbols := sympy.Tuple(*sizes, factor).free_symbols:
-        raise NoClosedForm(f"this has no formula; give numbers for {', '.join(sorted(map(str, symbols)))}")
+    require_numbers(*sizes, factor)
     if not factor > 0:
         raise InvalidInput(f"the ratio of the variances must be above 0, not {ratio}")
     if factor == 1 and first == S.Half:

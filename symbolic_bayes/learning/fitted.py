@@ -67,12 +67,9 @@ class FittedProblem(Problem):
     @property
     def cases(self) -> tuple[Any, ...]:
         """Records with ``condition``, ``boundaries``, ``winners`` and ``error``."""
+        parts = "boundaries", "error", "named_error"
         return tuple(
-            replace(
-                case,
-                **{part: shortened(getattr(case, part)) for part in ("boundaries", "error", "named_error")},
-            )
-            for case in super().cases
+            replace(case, **{p: shortened(getattr(case, p)) for p in parts}) for case in super().cases
         )
 
     @property
@@ -102,7 +99,9 @@ class FittedProblem(Problem):
     def _points(self, points: Any) -> Any:
         """Read a table as the training table was read; plain arrays and single points go as they are."""
         records = isinstance(points, list) and points and hasattr(points[0], "items")
-        if not (records or hasattr(points, "items")):
+        if not (
+            records or hasattr(points, "items") or getattr(getattr(points, "dtype", None), "names", None)
+        ):
             return points
         table = read_table(points, self.variables, self.by_name)
         values = table.values if len(self.variables) > 1 else table.values[:, 0]

@@ -2,12 +2,12 @@
 
 import inspect
 from collections.abc import Callable
-from fractions import Fraction
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from ..certified import fmpq
 from ..distributions.adapters import FAMILIES
 from ..distributions.discrete import Categorical
 from ..distributions.kernel_density import KernelDensity
@@ -130,7 +130,7 @@ def fit(
     name, estimate, description = _model(model, options)
     table, labels = read_samples(X, y)
     classes = dict(zip(labels.classes, estimate(Moments(table, labels), **options)))
-    priors = [Fraction(n, len(table)) for n in labels.counts] if priors is None else priors
+    priors = [fmpq(n, len(table)) for n in labels.counts] if priors is None else priors
     problem = Problem(classes, priors, variables=table.symbols, loss=loss, reject=reject)
     note = f"Fitted to {len(table):,} rows: {description}."
     return FittedProblem.of(problem, name, (table.values, labels.codes), table.named, note)

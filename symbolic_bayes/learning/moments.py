@@ -1,5 +1,6 @@
 """Normal classes from samples. Data with few decimals give exact fractions, and others doubles."""
 
+from itertools import accumulate, compress
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from ..errors import InvalidInput
 from ..multivariate import MultivariateNormal
 from ..tables import Labels, Table, read_table
 
-MAX_DECIMALS = 6
+UNITS = np.array([float(10**decimals) for decimals in range(7)])
 MAX_EXACT_COLUMNS = 12
 _fractions = np.frompyfunc(lambda whole: fmpq(int(whole)), 1, 1)
 
@@ -19,9 +20,10 @@ class Moments:
 
     def __init__(self, table: Table, labels: Labels) -> None:
         self.table, self.labels, self.counts = table, labels, labels.counts
+        table.require_resolved()
         order = np.argsort(labels.codes.astype(np.min_scalar_type(len(self.counts))), kind="stable")
-        self.rows = np.split(order, np.cumsum(self.counts)[:-1])
-        sizes = np.maximum(table.values.max(axis=0), -table.values.min(axis=0))
+        self.rows = [order[end - n : end] for n, end in zip(self.counts, accumulate(self.counts))]
+        self.sizes = sizes = np.maximum(table.values.max(axis=0), -table.values.min(axis=0))
         for place in np.flatnonzero(~((sizes > 1e-100) & (sizes < 1e100)))[:1]:
             raise InvalidInput(f"column {table.names[place]!r} is beyond 1e100 or below 1e-100; rescale it")
         unit, parts = _unit(table.values), (table.values.T.take(rows, axis=1).T for rows in self.rows)
@@ -31,7 +33,11 @@ class Moments:
     def law(self, mean: np.ndarray, covariance: np.ndarray, where: str) -> MultivariateNormal:
         """Return a normal class, or name the column that makes its covariance singular."""
         law = MultivariateNormal(mean, covariance)
-        for name in (name for place, name in enumerate(self.table.names) if place not in law.free):
+        fixed = [place not in law.free for place in range(len(mean))]
+        if not any(fixed) and any(cells.dtype == np.float32 for cells in self.table.cells):
+            rounding = [2.0**-23 * (cells.dtype == np.float32) for cells in self.table.cells] * self.sizes
+            fixed = abs(law.whitening.matrix) @ rounding > 1  # all that is left of the column
+        for name in compress(self.table.names, fixed):
             raise InvalidInput(
                 f"column {name!r} is constant, or a combination of earlier columns, {where}, so the "
                 "covariance cannot be inverted; remove the column, or add rows in which it varies"
@@ -88,10 +94,11 @@ class Moments:
 
 def _unit(values: np.ndarray) -> int:
     """Return a power of ten that makes the data whole, with sums of squares exact in doubles; or 0."""
-    for unit in (10**k for k in range(MAX_DECIMALS + 1) if values.shape[1] <= MAX_EXACT_COLUMNS):
-        if all((np.rint(part * unit) / unit == part).all() for part in (values[:8], values)):
+    sample = values[:8].reshape(-1, 1)
+    for unit in UNITS[(np.rint(sample * UNITS) / UNITS == sample).all(axis=0)]:
+        if values.shape[1] <= MAX_EXACT_COLUMNS and (np.rint(values * unit) / unit == values).all():
             small = len(values) * (np.ptp(values, axis=0).max() * unit + 1) ** 2 < 2**53
-            return unit if small and np.abs(values).max() * unit < 1e15 else 0
+            return int(unit) if small and np.abs(values).max() * unit < 1e15 else 0
     return 0
 
 
@@ -104,6 +111,6 @@ def _exactly(values: np.ndarray, unit: int) -> tuple[np.ndarray, np.ndarray]:
 
 def _rounded(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     gaps = values - values[0]  # so that a constant column has a variance of exactly 0
-    shift = gaps.mean(axis=0)
+    shift = gaps.sum(axis=0) / len(gaps)
     gaps -= shift
     return values[0] + shift, gaps.T @ gaps

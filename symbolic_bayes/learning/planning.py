@@ -7,15 +7,14 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-import sympy
 from sympy import Expr
 
 from ..display.tables import Table, html_of, text_of
-from ..errors import InvalidInput, NoClosedForm, Undecided
+from ..errors import InvalidInput, Undecided
 from ..symbolic.numbers import exact
 from ..symbolic.special import Phi
 from .anderson import AndersonStatistic
-from .arguments import MAX_COUNT, read_count, read_distance
+from .arguments import MAX_COUNT, read_count, read_distance, require_numbers
 
 MAX_SIZES = 10_000
 
@@ -35,6 +34,7 @@ def expected_error(
     when Anderson's statistic is at least ``threshold``; log(p2/p1) is the threshold that ``fit`` uses.
     ``covariance`` is "estimated" or "known". ``priors=[1, 0]`` gives the error of the first class alone.
 
+    >>> import sympy
     >>> sympy.N(expected_error(5, 10, 10, 2), 20)
     0.21830174402899145788
     >>> expected_error(1, 2, 2, sympy.Symbol("d"))
@@ -46,8 +46,7 @@ def expected_error(
 def _numeric(dimension: Any, distance: Any, covariance: str, *others: Expr) -> tuple[Expr, Expr, int]:
     """Return the dimension, the distance, and the least size of a class that gives a rule."""
     size, gap = read_count(dimension, "dimension"), read_distance(distance)
-    if symbols := sympy.Tuple(size, gap, *others).free_symbols:
-        raise NoClosedForm(f"this has no formula; give numbers for {', '.join(sorted(map(str, symbols)))}")
+    require_numbers(size, gap, *others)
     return size, gap, 1 if covariance == "known" else (int(size) + 3) // 2
 
 

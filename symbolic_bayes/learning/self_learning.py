@@ -50,6 +50,7 @@ def fit_unlabelled(
         raise InvalidInput(f"the significance must be above 0 and at most 1, not {significance}")
     if count < (least := 2 if known is not None else 4):
         raise InvalidInput(f"self-learning needs at least {least} rows, but got {count}; add rows")
+    table.require_resolved()
     table.require_varying()
     centre = np.array([math.fsum(column) / count for column in table.values.T])
     gaps = table.values - centre
@@ -64,7 +65,10 @@ def fit_unlabelled(
     spread = (known or exact(split.variance**0.5)) ** 2
     covariance = np.eye(size) * float(spread) if size > 1 else [[spread]]
     means = ([exact(a) + exact(b) for a, b in zip(centre, axis * end)] for end in split[:2])
-    classes, share = [MultivariateNormal(mean, covariance) for mean in means], exact(round(split.share, 12))
+    classes, share = (
+        [MultivariateNormal(mean, covariance) for mean in means],
+        exact(round(split.share, len(str(count)) + 1)),
+    )
     problem = Problem(classes, [1 - share, share], variables=table.symbols)
     places = (split.log_odds(along) > 0).astype(np.intp)
     note = (

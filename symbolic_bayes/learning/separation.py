@@ -99,10 +99,21 @@ def _most_likely(values: np.ndarray, variance: float | None, free: bool) -> Spli
     return Split(split.low * unit, split.high * unit, split.variance * unit**2, split.share, free)
 
 
+def _is_credible(values: np.ndarray, split: Split) -> bool:
+    """Whether two normals suit the values, or a gap parts them, unlike one skewed or long-tailed cloud."""
+    from scipy.special import ndtr
+
+    ranked, count, gap = np.sort(values), len(values), split.high - split.low
+    lower, upper = (ndtr((ranked - mean) / split.variance**0.5) for mean in split[:2])
+    misfit = abs(lower + split.share * (upper - lower) - (np.arange(count) + 0.5) / count).max()
+    between = np.sum(abs(values - split.low - gap / 2) < gap / 6)
+    return misfit * count**0.5 < 0.9 or 10 * (between + 0.25) < count * min(split.share, 1 - split.share)
+
+
 def separate(values: np.ndarray, variances: np.ndarray, size: int, sd: float | None, level: float) -> Split:
     """Split centred ``values`` along the main axis, given the principal variances, largest first."""
     top, count, objection = float(variances[0]), len(values), ""
-    one = Split(0, 0, top).log_likelihood(values)
+    one, clear = Split(0, 0, top).log_likelihood(values), CLEAR_LEAD - math.log(level)
     if sd is None and size == 1:
         even = _most_likely(values, None, free=False)
         if (chance := chance_of_flatness(values)) > level:
@@ -119,13 +130,15 @@ def separate(values: np.ndarray, variances: np.ndarray, size: int, sd: float | N
             )
         elif one - even.log_likelihood(values) > -math.log(level) and chance_of_flatness(values) > level:
             objection = "one wide or long cloud fits them better than two; check sd and the columns' scales"
+            clear = -math.log(level) if sd else clear  # the variance has already spoken against one class
     if level < 1:
         uneven = _most_likely(values, sd and sd**2, free=True)
         rival = one if objection else even.log_likelihood(values)
         lead = (uneven.log_likelihood(values) - rival) * (1 if sd else 1 - 3 / count)  # few rows flatter it
         matters = not objection and np.mean((uneven.log_odds(values) > 0) != (values > 0)) > 0.05
         # Fitted shares that move many rows need only pay for their parameter, as in Schwarz's criterion.
-        if lead > (math.log(count) / 2 if matters else CLEAR_LEAD - math.log(level)):
+        needed = math.log(count) / 2 if matters else clear
+        if lead > needed and (not objection or _is_credible(values, uneven)):
             return uneven
     if objection:
         raise NoSeparation(f"the data show no separation: {objection}")

@@ -46,10 +46,15 @@ def in_fractions(
 ) -> tuple[Fractions, bool]:
     """Return a formula on each row, over one denominator, and whether it is unrounded."""
     known = dict(zip(symbols, columns))
-    if formula.is_Rational:
-        return Fractions(np.full(rows, formula.p, object), formula.q), True
     if formula in known and type(known[formula].below) is int:
         return known[formula], True
+    factor, rest = formula.as_coeff_Mul()
+    powers = [part.as_base_exp() for part in sympy.Mul.make_args(rest) if part != 1]
+    if all(x in known and type(known[x].below) is int and n.is_Integer and 0 < n <= 30 for x, n in powers):
+        above, below = np.full(rows, factor.p, object), factor.q  # a monomial, in whole numbers
+        for x, n in powers:
+            above, below = above * known[x].above ** int(n), below * known[x].below ** int(n)
+        return Fractions(above, below), True
     try:
         with precision(4 * KEPT_BITS):
             cells = _column(formula, {symbol: known[symbol].each() for symbol in formula.free_symbols})
@@ -119,5 +124,6 @@ def _rounded(cells: np.ndarray) -> Fractions:
         raise ZeroDivisionError
     mantissa, exponent = max((abs(b.mid()) for b in balls if not b.contains(0)), default=arb(1)).man_exp()
     unit = fmpq(2) ** (exponent + mantissa.bit_length() - KEPT_BITS)
-    whole = [int((ball.mid().fmpq() / unit).round() * unit.p) for ball in balls]
-    return Fractions(np.array(whole, object), int(unit.q))
+    scale = arb(1 / unit)
+    whole = [int((ball.mid() * scale + 0.5).mid().floor().unique_fmpz()) for ball in balls]
+    return Fractions(np.array(whole, object) * int(unit.p), int(unit.q))

@@ -167,7 +167,7 @@ class LinearSystem:
 
 def triangle(columns: Sequence[np.ndarray]) -> np.ndarray:
     """Return the square R of the QR factorisation of these columns."""
-    top = np.zeros((len(columns), len(columns)))
+    top: Any = np.zeros((len(columns), len(columns)))
     for start in range(0, len(columns[0]), BLOCK):
         top = np.linalg.qr(np.hstack([top.T, [column[start : start + BLOCK] for column in columns]]).T, "r")
     return top

@@ -195,7 +195,11 @@ class Fit:
             leverage = np.sum((slopes @ solution.root) ** 2, axis=1)
         else:
             leverage = np.sum(slopes @ solution.inverse.astype(slopes.dtype) * slopes, axis=1).astype(float)
-        half = self._quantile(level) * np.sqrt(float(self.variance) * (leverage + (kind == "prediction")))
+        half = (
+            self._quantile(level)
+            * float(self.variance.evalf() ** S.Half)
+            * np.sqrt(leverage + (kind == "prediction"))
+        )
         low, high = values.astype(float) - half, values.astype(float) + half
         return (float(low[0]), float(high[0])) if table.single else (low, high)
 

@@ -57,7 +57,7 @@ def to_doubles(cells: np.ndarray, place: Callable[[int], str]) -> np.ndarray:
     if cells.dtype.kind in "mMc" and len(cells):
         raise InvalidInput(f"{place(0)} holds {cells[0]}, a {cells.dtype}; convert it to a real number")
     if cells.dtype.kind in "biuf":
-        doubles = cells.astype(float, copy=False)
+        doubles = _widened(cells) if cells.dtype == np.float32 else cells.astype(float, copy=False)
     else:
         doubles = np.array([_to_double(cell) for cell in cells.tolist()])
     if np.isfinite(doubles).all():
@@ -77,6 +77,15 @@ def to_fractions(cells: np.ndarray) -> Fractions:
         )
     numbers = list(map(_to_rational, map(str, cells) if cells.dtype.kind == "f" else cells.tolist()))
     return Fractions(np.array([n.p for n in numbers], object), np.array([n.q for n in numbers], object))
+
+
+def _widened(singles: np.ndarray) -> np.ndarray:
+    """Return the decimals of up to six digits that these stand for, if they all do."""
+    doubles = singles.astype(float)
+    if not 1e-15 < (size := abs(doubles).max(initial=0)) < 1e6:
+        return doubles
+    short = doubles.round(5 - math.floor(math.log10(size)))
+    return short if (short.astype(np.float32) == singles).all() else doubles
 
 
 def _to_rational(cell: Any) -> Rational:

@@ -45,6 +45,15 @@ class Table:
                 "remove it, or add rows in which it varies"
             )
 
+    def require_resolved(self) -> None:
+        """Refuse a column of long whole numbers or texts whose differences doubles would blur."""
+        for name, cells, values in zip(self.names, self.cells, self.values.T):
+            if cells.dtype.kind != "f" and abs(values[0]) > 2**53 and np.ptp(values) < 1e-7 * abs(values[0]):
+                raise InvalidInput(
+                    f"column {name!r} varies too little beside its size, {values[0]:.3g}, for doubles; "
+                    "subtract an offset"
+                )
+
 
 def column_names(data: Any) -> tuple[str, ...]:
     """Return the names of a table's columns, without checking its cells.
@@ -53,6 +62,17 @@ def column_names(data: Any) -> tuple[str, ...]:
     (('x', 'note'), ('x1', 'x2'))
     """
     return tuple(_split(data, None)[0])
+
+
+def take_column(data: Any, key: str | int) -> tuple[dict[Any, Any], Any]:
+    """Return the other columns by name, and the one of this name or number, all unchecked."""
+    names, columns, named = _split(data, None)
+    place = _position(key.strip() if isinstance(key, str) else f"x{key + 1}", names)
+    taken = columns.pop(place)
+    del names[place]
+    for name in names:
+        _position(name, names)
+    return dict(zip(names if named else range(len(names)), columns)), taken
 
 
 def read_table(data: Any, columns: Sequence[Any] | None = None, by_name: bool = True) -> Table:

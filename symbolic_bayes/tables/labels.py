@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from ..errors import InvalidInput
+from ..points import labelled
 from .cells import is_missing
-from .columns import Table, column_names, read_table, require_aligned, row_name
+from .columns import Table, read_table, require_aligned, row_name, take_column
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +29,7 @@ class Labels:
         """Return the label of one code, or an array of the labels of many."""
         if np.ndim(codes) == 0:
             return self.classes[codes]
-        plain = set(map(type, self.classes)) in ({int}, {float}, {bool}, {str})
-        return (np.array(self.classes) if plain else np.fromiter(self.classes, dtype=object))[codes]
+        return labelled(codes, self.classes)
 
     def require_rows(self, least: int, purpose: str) -> None:
         """Refuse a class with too few rows for ``purpose``, which is text such as "a variance"."""
@@ -78,14 +78,9 @@ def read_samples(X: Any, y: Any) -> tuple[Table, Labels]:
     >>> table.names, labels.classes
     (('size',), ('a', 'b'))
     """
-    if isinstance(y, str):
-        names = column_names(X)
-        if y not in names or not hasattr(X, "items"):
-            raise InvalidInput(f"the data have no column {y!r}; give its name, or one label a row")
-        table = read_table(X, [name for name in names if name != y])
-        y = [column for _, column in X.items()][names.index(y)]
-    else:
-        table = read_table(X)
+    if isinstance(y, str | int):
+        X, y = take_column(X, y)
+    table = read_table(X)
     require_aligned({"X": X, "y": y})
     labels = read_labels(y, len(table))
     table.require_varying()
