@@ -6,6 +6,7 @@ they can cancel; remainders are balls that hold for the whole range of t.
 """
 
 import math
+import operator
 from collections.abc import Iterable
 from functools import cmp_to_key
 from typing import Any
@@ -17,6 +18,7 @@ from ..certified import NAN, arb, arb_series, ball_function, enclose
 from ..symbolic import quantities
 from ..symbolic.quantities import ONE, ZERO, Value, from_expr, sign, to_ball, to_expr
 from ..symbolic.special import Phi
+from .polynomials import POWERS
 from .terms import Exponent, X
 
 Monomial = tuple[Expr, Expr, Expr]
@@ -58,7 +60,9 @@ def times(first: Expansion, second: Expansion) -> Expansion:
 
 
 def _scaled(expansion: Expansion, factor: Any) -> Expansion:
-    return times(expansion, {UNIT: factor})
+    if type(factor) is not arb and not sign(factor):
+        return {}
+    return {monomial: operator.mul(*_alike(c, factor)) for monomial, c in expansion.items()}
 
 
 def _over(m: Monomial, n: Monomial) -> Monomial:
@@ -152,7 +156,7 @@ class Approach:
 
     def exponent(self, exponent: Exponent) -> Expansion:
         """Expand an exponent."""
-        parts = [*((X**k, c) for k, c in enumerate(exponent.polynomial)), *exponent.features.items()]
+        parts = [*zip(POWERS, exponent.polynomial), *exponent.features.items()]
         return add(*(_scaled(self.expand(feature), c) for feature, c in parts))
 
     def term(self, exponent: Exponent, factor: Expr) -> Expansion:

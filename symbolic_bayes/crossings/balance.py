@@ -15,6 +15,7 @@ from .asymptotics import Approach, Unbounded, add, log_of_ratio
 from .terms import Exponent, Term, X, is_plain, log_ratio, relative, shown
 
 CANCELLING_ORDER = 8
+_ONE = arb(1)
 
 
 class _Part(NamedTuple):
@@ -43,8 +44,12 @@ class Balance:
         self.places = {feature: place for place, feature in enumerate(features)}
         self.features = [ball_function(feature, [X]) for feature in features]
         self.factors = [None if is_plain(term) else ball_function(term.kernel.factor, [X]) for term in terms]
-        self.has_exponentials = any(feature.has(sympy.exp) for feature in features)
         self.enclosed: dict[int, list[_Part]] = {}
+
+    @cached_property
+    def has_exponentials(self) -> bool:
+        """Whether an exponent holds an exponential, which no Taylor model follows far."""
+        return any(feature.has(sympy.exp) for feature in self.places)
 
     @cached_property
     def equation(self) -> Expr:
@@ -70,24 +75,24 @@ class Balance:
         return self.enclosed[bits]
 
     def _logs(self, x: arb) -> list[arb]:
-        values = [feature(x) for feature in self.features]
-        return [
-            sum((c * values[k] for k, c in part.features.items()), part.polynomial(x))
-            for part in self._parts()
-        ]
+        values, logs = [feature(x) for feature in self.features], []
+        for _, polynomial, features, _ in self._parts():
+            total = polynomial(x)
+            for place, coefficient in features.items():
+                total += coefficient * values[place]
+            logs.append(total)
+        return logs
 
     def at(self, x: arb) -> arb:
         """Evaluate at a point, as a function that is smooth and close to linear near its roots."""
         logs = self._logs(x)
         if self.is_ratio:
             return logs[0]
-        top = max(logs, key=arb.mid)
-        sizes = [arb(1) if log is top else (log - top).exp() for log in logs]
-        signed = (
-            part.side * size * (part.factor(x) if part.factor else 1)
-            for part, size in zip(self._parts(), sizes)
-        )
-        return sum(signed) / sum(sizes)
+        top, signed, sizes = max(logs, key=arb.mid), 0, 0
+        for (side, _, _, factor), exponent in zip(self._parts(), logs):
+            size = _ONE if exponent is top else (exponent - top).exp()
+            signed, sizes = signed + size * (side * factor(x) if factor else side), sizes + size
+        return signed / sizes
 
     def pivot(self, x: arb) -> int:
         """Return the place of the term that is largest at a point."""

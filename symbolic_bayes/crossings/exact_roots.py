@@ -6,8 +6,11 @@ from fractions import Fraction
 import sympy
 from sympy import Expr
 
-from ..certified import arb, enclose, precision, to_fraction
+from ..certified import arb, enclose, fmpq, precision, to_fraction
 from ..certified.balls import magnitude
+from ..certified.roots import Bracket
+from ..symbolic.nodes import Root
+from ..symbolic.quantities import BASE_BITS, ZERO, Operation, Value, apply, to_expr
 from ..symbolic.zero import is_zero, plain
 from .balance import Balance
 from .terms import X
@@ -21,6 +24,22 @@ class ExactRoots:
     def __init__(self, balance: Balance) -> None:
         self.balance = balance
         self.orders: dict[Expr, int] = {}
+
+    def between(self, low: fmpq, high: fmpq, rising: bool, bits: int) -> Value:
+        """Return the one root in a bracket. Its formula is a simple number if one provably is it."""
+        if low < 0 < high and self.balance.at(arb(0)).contains(0) and self.order(sympy.S.Zero, bits):
+            return ZERO
+        bracket = Bracket(self.balance.at, low, high, rising)
+
+        def formula() -> Expr:
+            with precision(BASE_BITS):
+                ball, ends = bracket.ball(), (to_expr(low), to_expr(high))
+                for guess in simple_numbers(ball.mid(), abs(ball) * 2.0**-60):
+                    if self.order(guess, bits) and ends[0] < guess < ends[1]:
+                        return guess
+            return Root(self.balance.equation, X, *ends)
+
+        return apply(Operation(bracket.ball, formula))
 
     def order(self, point: Expr, bits: int) -> int:
         """Return the multiplicity of an exact root, proved by its derivatives; 0 if it is not shown."""
@@ -40,12 +59,8 @@ class ExactRoots:
             return False
         with precision(bits):
             hull = enclose(point).union(box)
-            return (
-                self.balance.around(hull.mid(), hull.rad(), order + 1, self.balance.pivot(hull.mid()))[0][
-                    order
-                ]
-                != 0
-            )
+            series, _ = self.balance.around(hull.mid(), hull.rad(), order + 1, self.balance.pivot(hull.mid()))
+            return series[order] != 0
 
 
 def simple_numbers(centre: arb, radius: arb) -> Iterator[Expr]:

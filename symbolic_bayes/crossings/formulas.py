@@ -14,7 +14,7 @@ from ..symbolic.forms import substitute
 from ..symbolic.quantities import ONE, ZERO, Value, from_expr, less, sign, to_expr
 from ..symbolic.special import Phi
 from .factoring import factorise
-from .polynomials import MAX_DEGREE, coefficients_of, polynomial_rule
+from .polynomials import POWERS, coefficients_of, polynomial_rule
 from .solver import DEPTH, MAX_WORK, solve
 from .substitution import substitution_rule
 from .tables import Table, join, restrict
@@ -32,7 +32,6 @@ SWITCHES = (
     sympy.ceiling,
 )
 POSITIVE_X = sympy.Dummy(positive=True)
-POWERS = {X**k: k for k in range(MAX_DEGREE + 1)}
 _exp, _gamma = sympy.exp, sympy.gamma
 # These are rewritten before sums are multiplied out, so that the ones cancel in 1 + erf(z).
 SIGMOIDS = {

@@ -1,8 +1,9 @@
 """Isolate every change of sign of a sum of terms, where no formula gives the roots.
 
-The interval is cut into boxes whose ends have proved signs, until each box provably holds no root or
-just one. Taylor models settle the inside, dominant terms settle the two ends, and exact derivatives
-settle multiple roots. What none of them settles is left out only where it has next to no mass.
+Rolle's theorem is tried first. Otherwise the interval is cut into boxes whose ends have proved signs, until
+each box provably holds no root or just one. Taylor models settle the inside, dominant terms the two ends,
+and exact derivatives the multiple roots. What none of them settles is left out only where it has next to
+no mass.
 """
 
 import contextlib
@@ -11,20 +12,15 @@ from typing import NamedTuple
 
 import sympy
 
-from ..certified import MAX_BITS, arb, arb_poly, converge, fmpq, precision, to_fraction
+from ..certified import MAX_BITS, arb, arb_poly, fmpq, precision, to_fraction
 from ..certified.balls import magnitude
-from ..certified.roots import Bracket
 from ..errors import InvalidInput, Undecided
 from ..symbolic.forms import has_heavy_logarithm
-from ..symbolic.nodes import Root
 from ..symbolic.quantities import (
+    BASE_BITS,
     INFINITY,
-    ZERO,
-    Operation,
     Value,
     accurate_ball,
-    apply,
-    compare,
     exp,
     from_expr,
     log,
@@ -37,6 +33,7 @@ from ..symbolic.zero import plain
 from .asymptotics import Approach
 from .balance import Balance
 from .exact_roots import ExactRoots, simple_numbers
+from .rolle import brackets_by_rolle
 from .tables import alternating
 from .terms import Term, X, in_new_variable
 
@@ -53,6 +50,7 @@ class Isolated(NamedTuple):
     unsearched: Sequence[tuple[Value, Value]]
     points: Sequence[Value]
     signs: Sequence[int]
+    by_rolle: bool = False  # whether turning points gave the brackets, and not a search
 
 
 class _Post(NamedTuple):
@@ -69,11 +67,17 @@ class _Identical(Exception):
 
 def isolation_rule(terms: Sequence[Term], low: Value, high: Value, depth: int, work: int) -> Isolated:
     """Return the signs between two points. Any part left unsearched has a mass of about 2**-depth."""
-    search = _Search(Balance(terms), low, high, depth, work)
+    balance = Balance(terms)
+    if found := brackets_by_rolle(balance, low, high):
+        boxes, last = found
+        brackets = [(left.fmpq(), right.fmpq()) for left, right, _ in boxes]
+        exact = ExactRoots(balance)
+        points = [exact.between(*ends, rising, BASE_BITS) for ends, (*_, rising) in zip(brackets, boxes)]
+        return Isolated(balance, brackets, (), points, alternating(len(points), last), by_rolle=True)
     try:
-        return search.run()
+        return _Search(balance, low, high, depth, work).run()
     except _Identical:
-        return Isolated(search.balance, (), (), (), (0,))
+        return Isolated(balance, (), (), (), (0,))
 
 
 class _Search:
@@ -267,16 +271,4 @@ class _Search:
         return False
 
     def _root(self, left: _Post, right: _Post) -> Value:
-        """Return the root in a bracket: a simple number if one provably is it, else a ``Root``."""
-        low, high = to_fraction(left.x), to_fraction(right.x)
-        if low < 0 < high and self.exact.order(sympy.S.Zero, right.bits):
-            return ZERO
-        bracket = Bracket(self.balance.at, low, high, right.sign > 0)
-        ball = converge(bracket.ball, 53)
-        for guess in simple_numbers(ball.mid(), abs(ball) * 2.0**-60):
-            value = from_expr(guess)
-            if self.exact.order(guess, right.bits) and compare(low, value) < 0 < compare(high, value):
-                return value
-        return apply(
-            Operation(bracket.ball, lambda: Root(self.balance.equation, X, to_expr(low), to_expr(high)))
-        )
+        return self.exact.between(to_fraction(left.x), to_fraction(right.x), right.sign > 0, right.bits)

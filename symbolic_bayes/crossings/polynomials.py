@@ -31,6 +31,7 @@ from .tables import Signs, alternating, restrict
 from .terms import X
 
 MAX_DEGREE = 24
+POWERS = {X**k: k for k in range(MAX_DEGREE + 1)}
 MAX_HEIGHT = 10**6  # longer coefficients say less than a Root, and can stall the CRootOf of SymPy
 
 
@@ -156,20 +157,20 @@ def _indexed_root(factor: fmpq_poly, index: int) -> Operation:
 @lru_cache(maxsize=1024)
 def coefficients_of(expr: Expr) -> tuple[Value, ...] | None:
     """Return the ascending coefficients of a polynomial in ``X``; None for anything else."""
-    if (quick := _rational_polynomial(expr)) is not None:
+    if (quick := rational_polynomial(expr)) is not None:
         return tuple(quick.coeffs()) or (ZERO,)
     if not expr.is_polynomial(X) or degree_bound(expr) > 4 * MAX_DEGREE:
         return None
     return tuple(map(from_expr, reversed(sympy.Poly(expr, X).all_coeffs())))
 
 
-def _rational_polynomial(expr: Expr) -> fmpq_poly | None:
+def rational_polynomial(expr: Expr) -> fmpq_poly | None:
     """Expand in flint, which is a hundred times quicker than ``Poly``, if every number is a fraction."""
     if expr.is_Rational or expr == X:
         return fmpq_poly([from_expr(expr)] if expr.is_Rational else [0, 1])
     if not (expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer and 0 < expr.exp.p <= 4)):
         return None
-    parts: list[Any] = [_rational_polynomial(part) for part in (expr.args[:1] if expr.is_Pow else expr.args)]
+    parts: list[Any] = [rational_polynomial(part) for part in (expr.args[:1] if expr.is_Pow else expr.args)]
     if any(part is None or part.degree() > MAX_DEGREE for part in parts):
         return None
     return parts[0] ** expr.exp.p if expr.is_Pow else sum(parts) if expr.is_Add else math.prod(parts)

@@ -34,7 +34,7 @@ def product_rule(ratio: Exponent) -> Cleared | None:
     if not logarithms or any(map(sign, rest[1:])):
         return None
     bases, powers = [feature.args[0] for feature in ratio.features], list(ratio.features.values())
-    rate = _common_rate(bases)
+    rate = None if coefficients_of(bases[0]) else _common_rate(bases)
     if rest and sign(rest[0]):
         if rate is None:
             return None

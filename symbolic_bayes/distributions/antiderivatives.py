@@ -254,6 +254,8 @@ def _elementary(kernel: Kernel) -> Antiderivative | None:
         return None
     if _sign(a) > 0:
         return _infinite_at(kernel, X, oo) or _infinite_at(kernel, X, -oo)
+    if _sign(a) and front == 1:
+        return _normal(c, b, a, X)
     if _sign(a):
         return _moments(sympy.Poly(front, X), c, b, a) if front.is_polynomial(X) else None
     parts = [_by_parts(term, b) for term in sympy.Add.make_args(_linear_in_waves(front))]

@@ -24,8 +24,8 @@ from .discrete import MAX_CATEGORIES, Categorical
 from .distribution import Distribution, shares
 
 
-def counts(density: Density, trusted: bool = False) -> Distribution:
-    """Return the class for a formula on integers. A ``trusted`` one is known to add up to 1."""
+def counts(density: Density) -> Distribution:
+    """Return the class for a formula on integers."""
     support = density.support
     if isinstance(support, sympy.FiniteSet) or (isinstance(support, sympy.Range) and support.is_finite_set):
         if len(support) > MAX_CATEGORIES:
@@ -39,15 +39,11 @@ def counts(density: Density, trusted: bool = False) -> Distribution:
         return Categorical(dict(zip(support, chances)))
     if not support.inf.is_Integer or getattr(support, "step", 1) != 1:
         raise InvalidInput(f"a discrete support must be finite or run upwards in steps of 1, not {support}")
-    series = Series(density.expr, density.coordinates, support)
-    series.trusted = trusted
-    return series
+    return Series(density.expr, density.coordinates, support).changed(trusted=density.trusted)
 
 
 class Series(Density):
     """A mass function on all integers from some least one. A tail's mass is 1 less a finite sum."""
-
-    trusted = False
 
     def density(self, x: sympy.Expr) -> sympy.Expr:
         inside = x >= self.support.inf

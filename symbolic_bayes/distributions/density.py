@@ -15,6 +15,7 @@ from ..symbolic.forms import substitute
 from ..symbolic.numbers import exact, without_floats
 from ..symbolic.quantities import (
     BASE_BITS,
+    ONE,
     Quantity,
     Value,
     from_expr,
@@ -62,6 +63,7 @@ class Density(Distribution):
     """
 
     normalize = False
+    trusted = False  # whether the mass is known to be 1
 
     def __init__(self, expr: Any, variables: Any = None, support: Any = None) -> None:
         self.expr = exact(expr, "a density")
@@ -142,7 +144,7 @@ class Density(Distribution):
     def whole(self) -> Value:
         """The mass of the formula as given."""
         with precision(BASE_BITS):
-            return simplest(whole_mass(self.raw_terms, self.expr))
+            return ONE if self.trusted else simplest(whole_mass(self.raw_terms, self.expr))
 
     def _terms(self) -> list[Term]:
         whole = self.whole

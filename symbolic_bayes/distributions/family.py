@@ -1,16 +1,14 @@
-"""Turn a family's one declaration into kernels. The SymPy work is done once a family, not once a class."""
+"""The base of every family: its parameters, the checks on them, and its laws, compiled once a family."""
 
 import inspect
 from collections.abc import Mapping, Sequence
-from functools import cache, partial
+from functools import cache
 from typing import Annotated, Any, ClassVar, NamedTuple, dataclass_transform
 
 import sympy
 from sympy import Expr, S, Symbol
 
 from ..certified import precision
-from ..crossings.factoring import factorise
-from ..crossings.formulas import POWERS, REWRITES, exponent_of, rewritten
 from ..crossings.terms import Exponent, Kernel, Term, X
 from ..errors import InvalidInput
 from ..symbolic.forms import piecewise, substitute
@@ -31,21 +29,12 @@ from ..symbolic.quantities import (
     value_function,
 )
 from .distribution import Distribution, domain_of
-from .tails import Function, Tails, area
+from .laws import Law, Piece
+from .tails import Function
 
 Real = Annotated[Any, "real"]
 Positive = Annotated[Any, "positive"]
 Count = Annotated[Any, "positive", "integer"]
-
-
-class Law(NamedTuple):
-    """A density on one interval, with P(X < x) and P(X >= x), and a point near its median."""
-
-    support: tuple[Any, Any]
-    density: Expr
-    below: Expr | None
-    above: Expr | None
-    centre: Any
 
 
 @dataclass_transform(frozen_default=True)
@@ -159,9 +148,11 @@ class Family(Distribution):
             return [Term(ONE, point_kernel(only))]
         pieces = _compile(type(self)).pieces
         if len(pieces) == 1:
-            return [Term(ONE, pieces[0].kernel(self, True, True))]
+            return [Term(ONE, pieces[0].kernel(self.values, True, True))]
         pieces = [piece for piece in pieces if less(piece.low(self.values), piece.high(self.values))]
-        return [Term(ONE, piece.kernel(self, piece is pieces[0], piece is pieces[-1])) for piece in pieces]
+        return [
+            Term(ONE, piece.kernel(self.values, piece is pieces[0], piece is pieces[-1])) for piece in pieces
+        ]
 
 
 def point_kernel(point: Value) -> Kernel:
@@ -170,82 +161,13 @@ def point_kernel(point: Value) -> Kernel:
     return Kernel(ONE, ONE, flat, S.One, point, point + 1, lambda: S.One, lambda *_: ONE, lambda: [point])
 
 
-class _Piece:
-    """One ``Law``, compiled to functions of the parameters' values."""
-
-    def __init__(self, law: Law, parameters: Sequence[Symbol], discrete: bool) -> None:
-        def function(expr: Any) -> Function:
-            return value_function(S(expr), parameters)
-
-        low, high = law.support
-        self.law, self.low, self.high = law, function(low), function(high + int(discrete))
-        constant, features, factor = factorise(
-            rewritten(law.density, REWRITES), lambda base: -1 if base.subs(X, high) == 0 else 1
-        )
-        assert factor == 1
-        constant = sympy.powsimp(constant, combine="exp")
-        rational = [
-            part
-            for part in sympy.Mul.make_args(constant)
-            if part.is_Rational or (part.free_symbols and part.is_rational_function())
-        ]
-        self.scale, self.norm = function(sympy.Mul(*rational)), function(constant / sympy.Mul(*rational))
-        degree = max(POWERS.get(feature, 0) for feature in (S.One, *features))
-        self.polynomial = [function(features.get(X**k, 0)) for k in range(degree + 1)]
-        self.features = {feature: function(c) for feature, c in features.items() if feature not in POWERS}
-        self.fixed = not any(feature.has(*parameters) for feature in self.features)
-        self.parameters = parameters
-        tails = (law.below, law.above, law.centre)
-        self.below, self.above, self.centre = (value_function(S(e or 0), (X, *parameters)) for e in tails)
-
-    def kernel(self, family: Family, first: bool, last: bool) -> Kernel:
-        values = family.values
-        polynomial = [coefficient(values) for coefficient in self.polynomial]
-        features = {feature: coefficient(values) for feature, coefficient in self.features.items()}
-        exponent = Exponent(polynomial, features)
-        if not self.fixed:
-            exponent = self._with_values(exponent, family)
-        low, high = self.low(values), self.high(values)
-        shown = partial(self._shown, values)  # not the family's method, which would make a reference cycle
-        kernel = Kernel(self.scale(values), self.norm(values), exponent, S.One, low, high, shown)
-        kernel.landmarks = partial(self._landmarks, values)
-        ends = low if first else None, high if last else None
-        tails = Tails(self.below, self.above, ONE, self.centre, values, *ends)
-        kernel.mass = tails.mass if self.law.below else partial(_without_tails, kernel)
-        return kernel
-
-    def _shown(self, values: Sequence[Value]) -> Expr:
-        return substitute(self.law.density, dict(zip(self.parameters, map(to_expr, values))))
-
-    def _landmarks(self, values: Sequence[Value]) -> list[Value]:
-        return [self.centre((ZERO, *values))]
-
-    def _with_values(self, exponent: Exponent, family: Family) -> Exponent:
-        """Put the parameters into the features, which may turn one into a plain power of x."""
-        known = dict(zip(self.parameters, family.parameters))
-        features = {X**k: coefficient for k, coefficient in enumerate(exponent.polynomial)}
-        for template, coefficient in exponent.features.items():
-            if isinstance(template, sympy.log) and (inner := template.args[0].xreplace(known)).is_Add:
-                feature = sympy.log(inner, evaluate=False)  # SymPy takes 2 ms to find nothing to do
-            else:
-                feature = template.xreplace(known)
-            features[feature] = features.get(feature, ZERO) + coefficient
-        return exponent_of(features)
-
-
-def _without_tails(kernel: Kernel, low: Value, high: Value) -> Value:
-    return ONE if low is kernel.low and high is kernel.high else area(kernel, low, high)
-
-
 class _Compiled(NamedTuple):
     symbols: tuple[Symbol, ...]  # X, then the parameters
     labels: list[str]
-    checks: list[
-        tuple[Any, Function, int]
-    ]  # a condition, its larger side less its smaller, and the least sign
+    checks: list[tuple[Any, Function, int]]  # a condition, its larger side less its smaller, the least sign
     counts: list[int]
     certain: list[tuple[Function, Function]]
-    pieces: list[_Piece]
+    pieces: list[Piece]
 
 
 @cache
@@ -272,8 +194,5 @@ def _compile(family: type[Family]) -> _Compiled:
                 (value_function(k, free), value_function(S(v), free))
                 for k, v in prototype(free).certain().items()
             ],
-            [
-                _Piece(law, parameters, family.discrete)
-                for law in (laws if isinstance(laws, list) else [laws])
-            ],
+            [Piece(law, parameters, family.discrete) for law in (laws if isinstance(laws, list) else [laws])],
         )

@@ -10,6 +10,9 @@ from sympy import Add, Expr, Mul, Rational, S
 from ..certified import enclose, precision
 from .nodes import Certified, Literal
 
+# Without one of these in its argument, an exponential stays as written.
+_ACTIVE = (sympy.log, sympy.Float, S.ImaginaryUnit, S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN)
+
 
 def height(expr: Expr) -> int:
     """Return the largest numerator or denominator in an expression."""
@@ -62,11 +65,10 @@ def exponential(argument: Expr) -> Expr:
         else:
             rest.append(term)
     argument = Add(*rest)
-    return Mul(*powers) * (
-        Exp(argument, evaluate=False)
-        if has_heavy_logarithm(argument) or _is_vast(argument)
-        else sympy.exp(argument)
-    )
+    if has_heavy_logarithm(argument) or _is_vast(argument):
+        return Mul(*powers, unevaluated(Exp, argument))
+    inert = not argument.is_Atom and not argument.has(*_ACTIVE)
+    return Mul(*powers, unevaluated(sympy.exp, argument) if inert else sympy.exp(argument))
 
 
 def _is_vast(expr: Expr) -> bool:
@@ -186,6 +188,13 @@ BUILDERS: dict[Any, Callable[..., Expr]] = {
 def build(function: Any, *arguments: Any) -> Expr:
     """Call a SymPy function, through its safe builder if it has one."""
     return BUILDERS.get(function, function)(*arguments)
+
+
+def unevaluated(function: Any, *arguments: Expr) -> Expr:
+    """Return a call that is known to stay as written. SymPy may take milliseconds to find that out."""
+    if issubclass(function, sympy.Function):
+        return Expr.__new__(function, *arguments)  # with evaluate=False it would still build a FiniteSet
+    return function(*arguments, evaluate=False)
 
 
 def substitute(expr: Any, values: Mapping[Any, Any]) -> Any:

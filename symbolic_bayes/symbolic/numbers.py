@@ -28,7 +28,7 @@ def exact(value: Any, what: str = "a number", infinite: bool = False) -> Expr:
         raise InvalidInput(f"{what} must be a number or a formula, not {str(value)[:60]}")
     if expr.has(S.NaN, S.ComplexInfinity):
         raise InvalidInput(f"{what} is NaN or undefined; give a finite number")
-    if expr.is_infinite and not infinite:
+    if not infinite and expr.has(S.Infinity, S.NegativeInfinity) and expr.is_infinite:
         raise InvalidInput(f"{what} is infinite; give a finite number")
     if expr.has(S.ImaginaryUnit) or (expr.is_number and is_unreal(expr)):
         raise InvalidInput(f"{what} must be real, not {expr}")
