@@ -31,24 +31,24 @@ from .distributions.density import Density
 from .distributions.discrete import Bernoulli, Binomial, Categorical, Geometric, NegativeBinomial, Poisson
 from .distributions.mixtures import Mixture
 from .errors import InvalidInput, NoClosedForm, Undecided
-from .maple import Nhandang, g_max, saiso
 from .problem import Problem
 from .setting import REJECT
 from .symbolic.nodes import Root
 from .symbolic.special import BetaI, GammaP, GammaQ, Phi, PhiInverse
 
-# These need NumPy or more, so each is loaded from its module on first use.
+# Each of these is loaded from its module on first use, which keeps the import quick.
 _LAZY = {
     **dict.fromkeys(
         ["MultivariateNormal", "Independent", "GeneralizedChiSquared", "OwenT", "quadric"], "multivariate"
     ),
+    **dict.fromkeys(["Nhandang", "g_max", "saiso"], "maple"),
     "explain": "teaching",
     "plot": "plots",
     "export": "exporting",
     "sweep": "sweeps",
 }
 _PACKAGES = ("detection", "genetic", "learning", "regression")
-__all__ = [name for name in dir() if name[0].isupper() and name != "Any"] + ["g_max", "saiso", *_LAZY]
+__all__ = [name for name in dir() if name[0].isupper() and name != "Any"] + [*_LAZY]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,6 +1,5 @@
 """Read what a user gives to ``Problem``, check it once, and return a ``Setting``."""
 
-import statistics
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from importlib import import_module
@@ -11,7 +10,7 @@ import sympy
 from sympy import Expr, Symbol
 
 from .certified import precision
-from .distributions.adapters import FAMILIES, from_scipy, from_sympy
+from .distributions.catalogue import FAMILIES
 from .distributions.continuous import Normal
 from .distributions.counts import counts
 from .distributions.density import COORDINATES, Density, guess_variables, read_variables
@@ -34,6 +33,10 @@ def _several() -> Any:
     return import_module(".multivariate.classes", __package__)
 
 
+def _adapters() -> Any:
+    return import_module(".distributions.adapters", __package__)
+
+
 def read_text(text: str) -> Any:
     """Return the class, formula or list of them that a text spells."""
     several = "Multivariate" in text or "Independent" in text
@@ -48,20 +51,13 @@ def read_class(spec: Any) -> Any:
         return spec.of([read_class(component) for component in spec.components])
     if hasattr(spec, "dimension") and not isinstance(spec, type):
         return spec
-    if isinstance(spec, statistics.NormalDist):
+    if type(spec).__module__ == "statistics" and hasattr(spec, "stdev"):
         return Normal(spec.mean, spec.stdev)
     if type(spec).__module__.startswith("scipy.stats"):
-        if hasattr(spec, "dist"):
-            return from_scipy(spec)
-        if not hasattr(spec, "cov"):
-            raise InvalidInput(
-                f"cannot read {type(spec).__name__}; give a frozen distribution such as norm(0, 1) "
-                "or multivariate_normal(mean, cov), or else a formula"
-            )
-        return _several().read_class(spec, None)
+        return _several().read_class(spec, None) if hasattr(spec, "cov") else _adapters().from_scipy(spec)
     if isinstance(spec, Expr) and (stats := sys.modules.get("sympy.stats.rv")) and stats.is_random(spec):
         joint = type(spec).__name__.startswith("Joint")
-        return _several().read_class(spec, None) if joint else from_sympy(spec)
+        return _several().read_class(spec, None) if joint else _adapters().from_sympy(spec)
     if isinstance(spec, type) or (callable(spec) and not isinstance(spec, Expr)):
         name = getattr(spec, "__name__", spec)
         raise InvalidInput(f"{name} is not a class yet: call a family with its parameters, or give a formula")
@@ -72,14 +68,14 @@ def read_setting(
     classes: Any, priors: Any, variables: Any, loss: Any, reject: Any, normalize: bool, weighted: bool = False
 ) -> Setting:
     """Check everything. If ``weighted``, each class is prior*density, and the priors are their masses."""
-    labels, specs = _labelled(classes)
+    labels, parts = _labelled(classes)
     variables = read_variables(variables)
     with precision(BASE_BITS):
-        parts = [spec if isinstance(spec, Family) else read_class(spec) for spec in specs]
-        if not all(isinstance(part, Family) for part in parts):
-            parts, variables = _bound(parts, variables, normalize or weighted)
-        variables = variables or DEFAULT_VARIABLES
-        _check_kinds(labels, parts, variables)
+        if variables is None and _are_plain(parts):
+            variables = DEFAULT_VARIABLES
+        else:
+            parts, variables = _bound([read_class(part) for part in parts], variables, normalize or weighted)
+            _check_kinds(labels, parts, variables)
         if weighted:
             priors = [getattr(part, "given_mass", None) or getattr(part, "whole", 1) for part in parts]
         elif hasattr(priors, "keys") and (isinstance(priors, Mapping) or set(priors.keys()) == set(labels)):
@@ -90,22 +86,27 @@ def read_setting(
         return _with_one_symbol_a_name(setting) if setting.free_symbols else setting
 
 
+def _are_plain(parts: Sequence[Any]) -> bool:
+    """Whether the classes are families of one kind, which leaves nothing to read or check."""
+    return all(isinstance(part, Family) and part.discrete == parts[0].discrete for part in parts)
+
+
 def _labelled(classes: Any) -> tuple[tuple[Any, ...], list[Any]]:
     if isinstance(classes, str):
         classes = read_text(classes)
     if isinstance(classes, Mapping):
+        if None in classes or REJECT in classes:
+            raise InvalidInput(
+                "None and REJECT cannot be labels, as they mark a gap and a rejection; rename the class"
+            )
         labels, specs = tuple(classes), list(classes.values())
-    elif hasattr(classes, "__iter__") and not isinstance(classes, set | Expr):
+    elif hasattr(classes, "__iter__") and not isinstance(classes, (set, Expr)):
         specs = list(islice(classes, MAX_CLASSES + 1))
         labels = tuple(range(len(specs)))
     else:
         raise InvalidInput(f"give the classes as a list or a mapping, not {classes!r:.80}")
     if not 0 < len(specs) <= MAX_CLASSES:
         raise InvalidInput(f"a problem needs from 1 to {MAX_CLASSES} classes; give at least one, and no more")
-    if isinstance(classes, Mapping) and (None in classes or REJECT in classes):
-        raise InvalidInput(
-            "None and REJECT cannot be labels, as they mark a gap and a rejection; rename the class"
-        )
     return labels, specs
 
 

@@ -3,6 +3,7 @@
 import enum
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, fields, replace
+from itertools import chain
 from typing import Any
 
 from sympy import Expr, Symbol
@@ -61,11 +62,10 @@ class Setting:
     @cached_property
     def free_symbols(self) -> set[Symbol]:
         """The symbolic parameters."""
-        costs = (*(cost for row in self.loss or () for cost in row), self.reject)
-        return set().union(
-            *(part.free_symbols for part in (*self.classes, *costs) if part is not None),
-            *map(symbols_in, self.priors),
-        )
+        symbols: set[Symbol] = set()
+        for part in chain(self.classes, *self.loss or (), () if self.reject is None else (self.reject,)):
+            symbols |= part.free_symbols
+        return symbols.union(*map(symbols_in, self.priors))
 
     def subs(self, values: Mapping[Symbol, Expr]) -> "Setting":
         """Return the setting with exact values or other expressions put in for symbols."""

@@ -17,8 +17,8 @@ from scipy.stats._distr_params import distcont, distdiscrete
 from sympy import Rational, exp, pi, sqrt
 
 import symbolic_bayes as sb
-from symbolic_bayes.distributions.adapters import PLACED, SCALED, STANDARD
-from symbolic_bayes.distributions.scipy_formulas import FORMULAS, MASS_FUNCTIONS
+from symbolic_bayes.distributions.adapters.scipy_formulas import FORMULAS, MASS_FUNCTIONS
+from symbolic_bayes.distributions.adapters.scipy_laws import PLACED, SCALED, STANDARD
 from symbolic_bayes.symbolic.numbers import exact
 
 x, y, t = sympy.symbols("x y t")
@@ -93,6 +93,37 @@ def test_scipy_families(name, shapes):
 def test_sympy_families_have_their_true_supports(ours, theirs):
     first, second = (sb.Problem([law, sb.Normal(1, 1)]).error_value(20) for law in (ours, theirs))
     assert_digits(first, second, 18)
+
+
+@pytest.mark.parametrize(
+    "law",
+    [
+        *(
+            family(shape, 1, 2)
+            for family in (stats.genextreme, stats.genpareto, stats.pearson3)
+            for shape in (-0.4, 0, 0.3)
+        ),
+        stats.johnsonsu(-1, 0.8, 3, 0.1),
+        stats.jf_skew_t(0.7, 2.5),
+        stats.crystalball(0.5, 1.7),
+        stats.genhyperbolic(-1.2, 2, 1.5),
+        stats.irwinhall(1),
+        stats.irwinhall(3, -1, 2),
+    ],
+    ids=lambda law: f"{law.dist.name}{law.args}",
+)
+def test_scipy_shapes_of_each_sign(law):
+    """With a tiny prior the law loses all of a flat rival's range, and nothing else."""
+    low, high = np.round(law.ppf([0.3, 0.8]), 3)
+    problem = sb.Problem([law, sb.Uniform(low, high)], [1e-6, 1 - 1e-6])
+    assert float(problem.error_value()) == pytest.approx(1e-6 * (law.cdf(high) - law.cdf(low)), rel=1e-9)
+
+
+def test_the_newer_scipy_classes():
+    assert_digits(sb.Problem([stats.Normal(), stats.Normal(mu=2, sigma=1)]).error, PHI_MINUS_ONE, 28)
+    assert sb.Problem([stats.Uniform(a=0, b=2), stats.Uniform(a=1, b=3)]).error == Rational(1, 4)
+    with pytest.raises(sb.InvalidInput, match="frozen distribution"):
+        sb.Problem([stats.norm, stats.Normal()])
 
 
 def test_dice():

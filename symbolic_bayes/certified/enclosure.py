@@ -5,7 +5,6 @@ arguments and returns a ball at the working precision. A node that must see its 
 formulas defines ``_own_ball()`` instead.
 """
 
-import math
 import operator
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, reduce
@@ -180,16 +179,17 @@ def _by_derivatives(function: Any, z: arb_series) -> arb_series:
     if function in (sympy.floor, sympy.ceiling, sympy.sign):
         step = getattr(z[0], METHODS[function])()
         return arb_series([step], prec=z.prec) if step.is_exact() else undefined(z)
-    return compose([_derivative(function, k)[1]((z[0],)) / math.factorial(k) for k in range(z.prec)], z)
-
-
-_T = sympy.Dummy("t", real=True)
+    value = getattr(z[0], METHODS[function])()
+    if z.prec == 1:
+        return arb_series([value], prec=1)
+    slope = _derivative(function)((arb_series(z.coeffs(), prec=z.prec - 1),))
+    return (slope * z.derivative()).integral() + value
 
 
 @cache
-def _derivative(function: Any, order: int) -> tuple[Expr, Compiled]:
-    formula = _derivative(function, order - 1)[0].diff(_T).expand() if order else function(_T)
-    return formula, _compile(formula, (_T,))
+def _derivative(function: Any) -> Compiled:
+    t = sympy.Dummy("t", real=True)
+    return _compile(function(t).diff(t), (t,))
 
 
 def _polygamma(order: int, z: Ball) -> Ball:

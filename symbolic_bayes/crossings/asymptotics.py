@@ -8,7 +8,7 @@ they can cancel; remainders are balls that hold for the whole range of t.
 import math
 import operator
 from collections.abc import Iterable
-from functools import cmp_to_key
+from functools import cmp_to_key, lru_cache
 from typing import Any
 
 import sympy
@@ -65,6 +65,7 @@ def _scaled(expansion: Expansion, factor: Any) -> Expansion:
     return {monomial: operator.mul(*_alike(c, factor)) for monomial, c in expansion.items()}
 
 
+@lru_cache(maxsize=4096)
 def _over(m: Monomial, n: Monomial) -> Monomial:
     return m[0] - n[0], m[1] - n[1], m[2] - n[2]
 
@@ -75,6 +76,7 @@ def log_of_ratio(m: Monomial, n: Monomial) -> Expansion:
     return add({T: from_expr(k), LOG_T: from_expr(p)}, {LOG_T: enclose(q) * arb(0.19, 0.19)} if q else {})
 
 
+@lru_cache(maxsize=4096)
 def _outgrows(m: Monomial, n: Monomial) -> int:
     return next((1 if part > 0 else -1 for part in _over(m, n) if part != 0), 0)
 
@@ -92,6 +94,7 @@ class Approach:
         self, end: Value, side: int, near: arb, far: arb | None = None, origin: Value = 0, unit: Value = ONE
     ) -> None:
         self.near, self.far = near, far
+        self.sizes = {UNIT: arb(1)}
         inverse = _over(UNIT, T)
         x = _gather(
             [(UNIT, origin), (T, unit * side)]
@@ -102,8 +105,11 @@ class Approach:
 
     def size(self, monomial: Monomial) -> arb:
         """Enclose a monomial on the stretch; NaN if it has no bound there."""
-        if monomial == UNIT:
-            return arb(1)
+        if monomial not in self.sizes:
+            self.sizes[monomial] = self._size(monomial)
+        return self.sizes[monomial]
+
+    def _size(self, monomial: Monomial) -> arb:
         k, p, q = map(enclose, monomial)
         t, log = self.near, self.near.log()
         slope = q if k == 0 == p else p + q.max(0) / log if k == 0 else k + (p.max(0) + q.max(0) / log) / t
@@ -294,6 +300,9 @@ class Approach:
             main = add(times(add(z, {UNIT: -ONE / 2}), self._log(z)), _scaled(z, -ONE))
             rest = _scaled(self._power(z, S.NegativeOne), arb(0.05, 0.05))
             return add(main, rest, {UNIT: from_expr(sympy.log(2 * sympy.pi) / 2)})
+        if isinstance(expr, sympy.asinh | sympy.acosh) and (side := self._large(z)):
+            rest = _scaled(self._power(z, S(-2)), arb(0, 0.5))
+            return _scaled(add(self._log(_scaled(z, 2 * side * ONE)), rest), side * ONE)
         if span.rad() < 1 and type(centre) is not arb:  # the mean value theorem
             slope = ball_function(function, [X])(arb_series([span.union(_ball(centre)), 1], prec=2))[1]
             if slope.is_finite():

@@ -104,14 +104,12 @@ class Balance:
 
     def around(self, centre: arb, radius: Any, length: int, pivot: int) -> tuple[arb_series, bool]:
         """Return Taylor coefficients that hold within ``radius`` of ``centre``, and whether one side wins."""
-        step = arb_series([arb(0, radius), 1], prec=length)
-        x, shift = centre + step, arb_poly([centre, 1])
+        shift, line = arb_poly([centre, 1]), arb_poly([arb(0, radius), 1])
+        x = centre + arb_series(line, prec=length)
         values, parts = [feature(x) for feature in self.features], self._parts()
 
         def exponent(polynomial: arb_poly, features: dict[int, arb]) -> Ball:
-            total = arb_series([], prec=length)
-            for coefficient in reversed(polynomial(shift).coeffs()):
-                total = total * step + coefficient
+            total = arb_series(polynomial(shift)(line), prec=length)
             return sum((values[k] * c for k, c in features.items()), total)
 
         if self.is_ratio:

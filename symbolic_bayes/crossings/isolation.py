@@ -188,7 +188,9 @@ class _Search:
         change = to_expr(end) - side * sympy.exp(-X) if finite else side * sympy.exp(X)
         start = -log(side * (end - x)) if finite else log(side * x)
         terms = [in_new_variable(term, change) for term in self.balance.terms]
-        search = _Search(Balance(terms), start, INFINITY, self.depth, FAR_WORK, outermost=False)
+        search = _Search(
+            Balance(terms), start, INFINITY, self.depth, min(self.work // 4, FAR_WORK), outermost=False
+        )
         found = search.run()
         if found.unsearched:
             raise Undecided("a far root is multiple")

@@ -168,7 +168,9 @@ def rational_polynomial(expr: Expr) -> fmpq_poly | None:
     """Expand in flint, which is a hundred times quicker than ``Poly``, if every number is a fraction."""
     if expr.is_Rational or expr == X:
         return fmpq_poly([from_expr(expr)] if expr.is_Rational else [0, 1])
-    if not (expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer and 0 < expr.exp.p <= 4)):
+    if not (
+        expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer and 0 < expr.exp.p <= MAX_DEGREE)
+    ):
         return None
     parts: list[Any] = [rational_polynomial(part) for part in (expr.args[:1] if expr.is_Pow else expr.args)]
     if any(part is None or part.degree() > MAX_DEGREE for part in parts):

@@ -6,13 +6,15 @@ This is the argument behind Laguerre's rule of signs for exponential sums. It ne
 scale troubles it, but it stops at a multiple root.
 """
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Callable, Sequence
 from functools import reduce
 from itertools import pairwise
+from typing import Any
 
 import sympy
 
-from ..certified import arb, arb_poly, current_bits, fmpq, fmpq_poly, precision
+from ..certified import arb, arb_poly, current_bits, fmpq, fmpq_poly, precision, to_fraction
 from ..certified.roots import Function, narrowed
 from ..errors import Undecided
 from ..symbolic.quantities import BASE_BITS, ONE, ZERO, Value
@@ -35,24 +37,34 @@ from .shapes import (
 )
 from .terms import Exponent, Term, is_plain
 
+HIGH_BITS = 320
 MAX_PARTS = 5
-MAX_DEGREE = 16
+MAX_DEGREE = 24
 MAX_STRIDES = 150
 Box = tuple[arb, arb, bool]  # two exact points with one root between, and whether the function rises
 
 
 def brackets_by_rolle(balance: Balance, low: Value, high: Value) -> tuple[list[Box], int] | None:
     """Return a box for each change of sign, and the sign after the last; None if the method fails."""
-    if len(balance.terms) <= MAX_PARTS and {type(low), type(high)} <= {float, fmpq}:
-        for bits in (BASE_BITS, 4 * BASE_BITS):
-            try:
-                with precision(bits):
-                    interval = _Interval(low, high)
-                    if balance.is_ratio:
-                        return interval.of_ratio(balance.exponents[0], balance.at)
-                    return interval.of_sum(gathered(map(_as_part, balance.terms)), balance.at)
-            except (Unsettled, Undecided):
-                pass
+
+    def solve(interval: _Interval) -> tuple[list[Box], int]:
+        if balance.is_ratio:
+            return interval.of_ratio(balance.exponents[0], balance.at)
+        return interval.of_sum(gathered(map(_as_part, balance.terms)), balance.at)
+
+    return _attempt(solve, low, high, (BASE_BITS, HIGH_BITS)) if len(balance.terms) <= MAX_PARTS else None
+
+
+def turning_points(exponent: Exponent, low: Value, high: Value) -> list[fmpq] | None:
+    """Return the turning points of an exponent to about 45 digits; None if the method fails."""
+    balls = _attempt(lambda interval: interval.roots(_slope(exponent)[0]), low, high, (HIGH_BITS,))
+    return balls and [to_fraction(ball) for ball in balls]
+
+
+def _attempt(job: Callable[["_Interval"], Any], low: Value, high: Value, precisions: Sequence[int]) -> Any:
+    for bits in precisions if {type(low), type(high)} <= {float, fmpq} else ():
+        with contextlib.suppress(Unsettled, Undecided), precision(bits):
+            return job(_Interval(low, high))
     return None
 
 
@@ -106,7 +118,7 @@ class _Interval:
                 signs.append(side * slope)
             else:
                 signs.append(_sign(function(arb(end))))
-        return self._boxes(function, self._roots(top), *signs), signs[1]
+        return self._boxes(function, self.roots(top), *signs), signs[1]
 
     def of_sum(self, parts: Sum, function: Function) -> tuple[list[Box], int]:
         """Return the boxes of a sum, and its last sign; ``function`` has the sum's sign."""
@@ -121,12 +133,14 @@ class _Interval:
         slope = times(derivative(others), [Part(divisor)]) + times(others, [Part(-divisor.derivative())])
         if pivot.logs:
             slope.append(Part(pivot.logs * divisor * divisor, -ONE, NOUGHT, pivot.logs - 1, pivot.size))
-        cuts = self._roots(gathered(slope)) + self._polynomial_roots(divisor)
+        cuts = self.roots(gathered(slope)) + self._polynomial_roots(divisor)
         return self._boxes(function, cuts, first, last), last
 
-    def _roots(self, parts: Sum) -> list[arb]:
+    def roots(self, parts: Sum) -> list[arb]:
         """Return balls that hold every change of sign of a sum."""
         common = reduce(fmpq_poly.gcd, [part.polynomial for part in parts], NOUGHT)
+        if common.degree() > MAX_DEGREE:
+            raise Unsettled
         roots = self._polynomial_roots(common)
         if len(parts) > 1 or any(part.logs for part in parts):
             if common.degree():

@@ -9,22 +9,24 @@ from sympy import Expr, S, Symbol
 
 from ..caching import cached_property
 from ..certified import precision
+from ..certified.quadrature import Diverges
 from ..crossings.terms import Term, X
 from ..errors import InvalidInput
 from ..symbolic.forms import substitute
 from ..symbolic.numbers import exact, without_floats
 from ..symbolic.quantities import (
     BASE_BITS,
+    INFINITY,
     ONE,
     Quantity,
     Value,
     from_expr,
+    rough_ball,
     sign,
     symbols_in,
     to_expr,
 )
-from .distribution import Distribution, domain_of, is_nearly_one, short, simplest
-from .typed import typed_terms, whole_mass
+from .distribution import Distribution, domain_of, is_nearly_one, mass_of, short, simplest
 
 COORDINATES = ("x", "y", "z")
 
@@ -63,7 +65,7 @@ class Density(Distribution):
     """
 
     normalize = False
-    trusted = False  # whether the mass is known to be 1
+    trusted = False  # whether the mass is known to be 1, so that 15 digits are check enough
 
     def __init__(self, expr: Any, variables: Any = None, support: Any = None) -> None:
         self.expr = exact(expr, "a density")
@@ -131,6 +133,8 @@ class Density(Distribution):
     @cached_property
     def raw_terms(self) -> list[Term]:
         """The terms of the formula as given."""
+        from .typed import typed_terms  # with the isolation of roots, which families seldom need
+
         parts = [S.Reals] if self.support is None else sympy.Union.make_args(self.support)
         if not all(isinstance(part, sympy.Interval) for part in parts):
             raise InvalidInput(f"the support must be an interval or a union of intervals, not {self.support}")
@@ -144,7 +148,14 @@ class Density(Distribution):
     def whole(self) -> Value:
         """The mass of the formula as given."""
         with precision(BASE_BITS):
-            return ONE if self.trusted else simplest(whole_mass(self.raw_terms, self.expr))
+            try:
+                mass = mass_of(self.raw_terms, -INFINITY, INFINITY)
+            except Diverges as error:
+                raise InvalidInput(
+                    f"the mass of {self.expr} cannot be found: {error}. "
+                    "If it is 0 outside an interval, say so with piecewise(...) or Density(..., support=...)"
+                ) from None
+            return ONE if self.trusted and abs(rough_ball(mass) - 1) < 1e-15 else simplest(mass)
 
     def _terms(self) -> list[Term]:
         whole = self.whole

@@ -1,6 +1,5 @@
 """What the solver needs from a class."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -32,28 +31,28 @@ from ..symbolic.quantities import (
 from ..symbolic.tidying import tidy
 
 
-class Distribution(ABC):
+class Distribution:
     """A density, or for a discrete class a mass function on the integers. Immutable."""
 
     dimension = 1
     discrete = False
     has_positive_factors = False  # whether each base in the density is positive on the support
 
-    @abstractmethod
     def density(self, x: Expr) -> Expr:
         """Return the density at ``x``; 0 off the support."""
+        raise NotImplementedError
 
     @property
-    @abstractmethod
     def free_symbols(self) -> set[Symbol]:
         """The symbols among the parameters."""
+        raise NotImplementedError
 
-    @abstractmethod
     def subs(self, values: Mapping[Symbol, Expr]) -> "Distribution":
         """Return the class with exact values or other expressions put in for symbols."""
+        raise NotImplementedError
 
-    @abstractmethod
-    def _terms(self) -> list[Term]: ...
+    def _terms(self) -> list[Term]:
+        raise NotImplementedError
 
     @cached_property
     def terms(self) -> list[Term]:

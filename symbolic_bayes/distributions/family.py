@@ -75,7 +75,7 @@ class Family(Distribution):
         self.values = values = tuple(map(to_value, arguments, compiled.labels))
         for condition, function, least in compiled.checks:
             value = function(values)
-            if symbols_in(value):
+            if type(value) is Quantity and symbols_in(value):
                 broken = to_expr(value).is_nonpositive if least else to_expr(value).is_negative
             else:
                 broken = sign(value) < least

@@ -12,6 +12,7 @@ from sympy import Expr, S
 from ..certified.quadrature import Diverges
 from ..crossings.formulas import signs_of, terms_of
 from ..crossings.polynomials import coefficients_of
+from ..crossings.rolle import turning_points
 from ..crossings.terms import Kernel, Term, X
 from ..errors import InvalidInput, Undecided
 from ..symbolic.quantities import (
@@ -23,7 +24,6 @@ from ..symbolic.quantities import (
     less,
     sign,
     to_expr,
-    total,
     value_function,
 )
 from .antiderivatives import antiderivative, middle_of
@@ -55,17 +55,6 @@ def with_masses(kernel: Kernel) -> Kernel:
     mass = cache(partial(_mass_function, kernel))
     kernel.mass = lambda low, high: mass()(low, high)
     return kernel
-
-
-def whole_mass(terms: list[Term], expr: Expr) -> Value:
-    """Return the integral of all the terms of ``expr``."""
-    try:
-        return total([weight * kernel.mass(kernel.low, kernel.high) for weight, kernel in terms])  # type: ignore[misc]
-    except Diverges as error:
-        raise InvalidInput(
-            f"the mass of {expr} cannot be found: {error}. "
-            "If it is 0 outside an interval, say so with piecewise(...) or Density(..., support=...)"
-        ) from None
 
 
 def _mass_function(kernel: Kernel) -> Callable[[Value, Value], Value]:
@@ -108,8 +97,9 @@ def _landmarks(kernel: Kernel) -> list[Value]:
     for part in sympy.preorder_traversal(kernel.shown()):
         if part.is_Add and len(coefficients := coefficients_of(part) or ()) in (2, 3):
             marks.append(-coefficients[-2] / (coefficients[-1] * (len(coefficients) - 1)))
-    exponent = kernel.exponent.expr()
-    if not exponent.has(sympy.besseli, sympy.besselk):  # whose slopes are slow, and whose peaks are single
+    if (turns := turning_points(kernel.exponent, kernel.low, kernel.high)) is not None:
+        marks += turns
+    elif not (exponent := kernel.exponent.expr()).has(sympy.besseli, sympy.besselk):  # slow, with one peak
         with contextlib.suppress(Undecided, InvalidInput):  # the check of the whole mass is the second guard
             slope = terms_of(exponent.diff(X), kernel.low, kernel.high)
             marks += signs_of(slope, kernel.low, kernel.high, MODE_SEARCH_WORK).points

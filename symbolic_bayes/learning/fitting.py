@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..certified import fmpq
-from ..distributions.adapters import FAMILIES
+from ..distributions.catalogue import FAMILIES
 from ..distributions.discrete import Categorical
 from ..distributions.kernel_density import KernelDensity
 from ..distributions.mixtures import Mixture

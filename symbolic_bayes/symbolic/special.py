@@ -152,8 +152,7 @@ class GammaP(Tail):
     @classmethod
     def _ball(cls, a: arb, z: arb) -> arb:
         if a < 30 and 0 < z < a + 10:  # Kummer's series, which is twice as quick here
-            after = a + 1
-            lower = z.hypgeom_1f1(1, after) * (a * z.log() - z).exp() * after.rgamma()
+            lower = z.hypgeom_1f1(1, a + 1, True) * (a * z.log() - z).exp()
             return 1 - lower if cls.upper else lower
         if a > LARGE_SHAPE and z > 0:
             return _far_tail(lambda t: (a - 1) * t.log() - t - a.lgamma(), z, a - 1, arb.pos_inf(), cls.upper)

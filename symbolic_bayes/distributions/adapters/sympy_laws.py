@@ -1,0 +1,58 @@
+"""Read a random variable of sympy.stats."""
+
+from collections.abc import Callable
+from typing import Any
+
+import sympy
+from sympy import Expr, Interval, S, oo
+
+from ...errors import InvalidInput
+from ...symbolic.numbers import exact, without_floats
+from .. import continuous, discrete
+from ..catalogue import FAMILIES
+from ..density import Density
+from ..distribution import Distribution
+from .operations import X, affine, known, uniform_sum
+
+# sympy.stats gives these a wider support than the true one.
+TRUE_SUPPORTS: dict[str, Callable[[Any], Interval]] = {
+    "Kumaraswamy": lambda law: Interval(0, 1),
+    "Frechet": lambda law: Interval(law.m, oo),
+    "PowerFunction": lambda law: Interval(law.a, law.b),
+    "Davis": lambda law: Interval(law.mu, oo),
+    "LogCauchy": lambda law: Interval(0, oo),
+}
+
+
+def from_sympy(variable: Expr) -> Distribution:
+    """Return the class of a random variable, or of a*variable + b."""
+    from sympy.stats.rv import random_symbols
+
+    found = random_symbols(variable)
+    law = getattr(found[0].pspace, "distribution", None)
+    slope = variable.xreplace({found[0]: X}).diff(X)
+    if len(found) > 1 or law is None or slope.has(X):
+        raise InvalidInput(f"{variable} is not a single random variable; give its density as a formula")
+    shift = variable.xreplace({found[0]: 0})
+    return affine(_from_sympy_law(law), exact(shift), exact(slope))
+
+
+def _from_sympy_law(law: Any) -> Distribution:
+    name = type(law).__name__.removesuffix("Distribution")
+    if name == "Gumbel" and law.minimum:
+        return affine(continuous.Gumbel(law.beta, -law.mu), S.Zero, S.NegativeOne)
+    if name in ("Bernoulli", "Binomial") and law.args[-2:] != (1, 0):
+        return discrete.Categorical(law.dict)
+    if family := FAMILIES.get(name) or FAMILIES.get(f"{name}Distribution"):
+        return family(*law.args[: len(family.names)])
+    law = without_floats(law)
+    if name == "UniformSum":
+        return uniform_sum(law.n)
+    if hasattr(law, "dict"):
+        return discrete.Categorical(law.dict)
+    support = TRUE_SUPPORTS[name](law) if name in TRUE_SUPPORTS else law.set
+    formula = law.pdf(X)
+    if formula.has(sympy.Sum, sympy.Integral, sympy.Product):
+        raise InvalidInput(f"sympy.stats has no plain formula for {name}; give its density as one")
+    density = Density(formula, X, support)
+    return known(formula, support) if density.discrete else density
