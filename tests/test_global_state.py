@@ -48,7 +48,8 @@ def test_threads_agree():
 
 @pytest.mark.parametrize("calls", [5, 50, 500, 2000, 9000])
 def test_an_interrupt_leaves_the_problem_usable(calls):
-    problem = sb.Problem([sb.Normal(0, 1), sb.Logistic(1, 1), sb.Rice(2, 1)])
+    classes = [sb.Normal(0, 1), sb.Logistic(1, 1), sb.Rice(2, 1 + calls / 10**4)]  # no integral is remembered
+    problem = sb.Problem(classes)
     before, left = state(), iter(range(calls, -1, -1))
 
     def interrupt(frame, event, argument):
@@ -66,7 +67,7 @@ def test_an_interrupt_leaves_the_problem_usable(calls):
         finally:
             sys.settrace(None)
     assert state() == before
-    assert problem.error_value(40) == JOBS[0]()
+    assert problem.error_value(40) == sb.Problem(classes).error_value(40)
 
 
 def test_import_loads_no_heavy_library():

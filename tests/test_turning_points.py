@@ -58,19 +58,22 @@ def test_textbook_pairs_need_no_search(classes):
             assert_digits(root, mpmath.findroot(gap, (float(root), float(root) * (1 + 1e-12))), 30)
 
 
+def with_ratio(classes, point):
+    """Return the problem whose priors make the two curves meet at a point."""
+    first, second = (part.density(sympy.S(point)) for part in classes)
+    return sb.Problem(classes, [second / (first + second), first / (first + second)])
+
+
 def test_a_tangency_is_left_to_the_exact_test():
-    """With these priors the two curves touch at 0 and at no other point."""
-    ratio = sympy.sqrt(2 * sympy.pi) / (2 * sympy.pi)
-    problem = sb.Problem([sb.Normal(0, 1), sb.Cauchy(0, 2)], [ratio / (1 + ratio), 1 / (1 + ratio)])
+    problem = with_ratio([sb.Normal(0, 1), sb.Logistic(0, 1)], 0)
     assert problem.boundaries == () and problem.winners == (1,)
     assert not any(rule.by_rolle for rule in rules_of(problem))
 
 
 def test_a_simple_root_is_still_written_as_a_number():
-    """The priors make x**2/2 - log(1 + x**2) equal its level at 3."""
-    ratio = sympy.sqrt(2 * sympy.pi) * sympy.exp(sympy.Rational(9, 2)) / (10 * sympy.pi)
-    problem = sb.Problem([sb.Normal(0, 1), sb.Cauchy(0, 1)], [ratio / (1 + ratio), 1 / (1 + ratio)])
-    assert problem.boundaries == (-3, 3)
+    problem = with_ratio([sb.Normal(0, 1), sb.Cauchy(1, 1)], 3)
+    assert problem.boundaries[-1] == 3
+    assert all(rule.by_rolle for rule in rules_of(problem))
 
 
 def test_classes_far_from_the_origin():

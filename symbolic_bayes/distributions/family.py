@@ -71,7 +71,7 @@ class Family(Distribution):
                 arguments = inspect.signature(family).bind(*arguments, **keywords).args
             except TypeError as error:
                 raise InvalidInput(f"write {family.__name__}({', '.join(self.names)}): {error}") from None
-        compiled = _compile(family)
+        compiled = self._compiled()
         self.values = values = tuple(map(to_value, arguments, compiled.labels))
         for condition, function, least in compiled.checks:
             value = function(values)
@@ -84,6 +84,11 @@ class Family(Distribution):
         for place in compiled.counts:
             if to_expr(values[place]).is_integer is False:
                 raise InvalidInput(f"{family.__name__} needs a whole {self.names[place]}, but got {self}")
+
+    @classmethod
+    @cache
+    def _compiled(cls) -> "_Compiled":
+        return _compile(cls)
 
     def __repr__(self) -> str:
         shown = (as_decimal(value) if value.is_Rational else value for value in self.parameters)
@@ -112,13 +117,13 @@ class Family(Distribution):
         return type(self)(*(substitute(parameter, values) for parameter in self.parameters))
 
     def _filled(self, expr: Any, x: Expr = X) -> Any:
-        return substitute(expr, dict(zip(_compile(type(self)).symbols, (x, *self.parameters))))
+        return substitute(expr, dict(zip(self._compiled().symbols, (x, *self.parameters))))
 
     def whereabouts(self) -> float:
         return float(rough_ball(self.terms[0].kernel.landmarks()[0]))
 
     def constraints(self) -> list[tuple[Expr, bool]]:
-        checks = _compile(type(self)).checks
+        checks = self._compiled().checks
         sides = ((to_expr(side(self.values)), not (least or self.discrete)) for _, side, least in checks)
         return [*domain_of(*self.parameters), *(pair for pair in sides if pair[0].free_symbols)]
 
@@ -126,7 +131,7 @@ class Family(Distribution):
         if (only := self._certain_value()) is not None:
             return sympy.Piecewise((1, sympy.Eq(x, to_expr(only))), (0, True))
         branches = []
-        for piece in _compile(type(self)).pieces:
+        for piece in self._compiled().pieces:
             low, high = (self._filled(S(end)) for end in piece.law.support)
             inside = sympy.And(low.is_infinite or x >= low, high.is_infinite or x <= high, low != high)
             if inside is not S.false:
@@ -138,7 +143,7 @@ class Family(Distribution):
         )
 
     def _certain_value(self) -> Value | None:
-        for test, value in _compile(type(self)).certain:
+        for test, value in self._compiled().certain:
             if not symbols_in(gap := test(self.values)) and not sign(gap):
                 return value(self.values)
         return None
@@ -146,7 +151,7 @@ class Family(Distribution):
     def _terms(self) -> list[Term]:
         if self.discrete and (only := self._certain_value()) is not None:
             return [Term(ONE, point_kernel(only))]
-        pieces = _compile(type(self)).pieces
+        pieces = self._compiled().pieces
         if len(pieces) == 1:
             return [Term(ONE, pieces[0].kernel(self.values, True, True))]
         pieces = [piece for piece in pieces if less(piece.low(self.values), piece.high(self.values))]
@@ -170,7 +175,6 @@ class _Compiled(NamedTuple):
     pieces: list[Piece]
 
 
-@cache
 def _compile(family: type[Family]) -> _Compiled:
     kinds = {name: note.__metadata__ for name, note in inspect.get_annotations(family).items()}
     free = [Symbol(name, real=True) for name in kinds]
