@@ -19,12 +19,13 @@ LANGUAGES = "python, c, octave, r, maple, mathematica or latex"
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.fail(2, message)
+        late = "CLASS" in message or "--explain: invalid" in message
+        self.fail(2, f"{message}; write the classes first, as in {EXAMPLE}" if late else message)
 
     def fail(self, status: int, message: str) -> NoReturn:
         """Exit with one line, which names no cure that only Python has."""
         line = " ".join(message.split()).replace("normalize=True", "--normalize")
-        self.exit(status, f"{self.prog}: {re.sub(r' with Problem.subs.*', '', line)}\n")
+        self.exit(status, f"{self.prog}: {re.sub(r'(; give them)? with Problem.subs.*', '', line)}\n")
 
 
 def _parser() -> _Parser:
@@ -34,9 +35,7 @@ def _parser() -> _Parser:
         epilog=f"example: {EXAMPLE}",
     )
     add = parser.add_argument
-    add(
-        "classes", nargs="+", metavar="CLASS", help='a family such as "Gamma(2,1)", or a density as a formula'
-    )
+    add("classes", nargs="+", metavar="CLASS", help='a family such as "Gamma(2,1)", or a density in x')
     add("--priors", nargs="+", metavar="Q", help="one a class, such as 0.3, 1/3 or q; equal by default")
     add("--labels", nargs="+", metavar="NAME", help="one a class; 0, 1, ... by default")
     add("--loss", nargs="+", metavar="ROW", help="for each true class, the cost of each decision: 0,1 5,0")
@@ -45,13 +44,8 @@ def _parser() -> _Parser:
     add("--digits", type=int, metavar="N", help="give the boundaries and the error to N digits")
     add("--plot", type=Path, metavar="FILE", help="also draw the problem in a .png, .pdf or .svg file")
     instead = parser.add_mutually_exclusive_group().add_argument
-    instead(
-        "--explain",
-        nargs="?",
-        const="text",
-        choices=["text", "markdown", "latex"],
-        help="print the derivation",
-    )
+    forms = ["text", "markdown", "latex"]
+    instead("--explain", nargs="?", const="text", choices=forms, help="print the derivation")
     instead("--export", metavar="LANGUAGE", help=f"print the rule in {LANGUAGES}")
     instead("--json", action="store_true", help="print the results as JSON")
     return parser
@@ -65,7 +59,8 @@ def _items(words: Sequence[str]) -> list[str]:
 
 def _problem(options: argparse.Namespace) -> sb.Problem:
     count = len(options.classes)
-    labels = [label.strip() for label in options.labels] if options.labels else range(count)
+    given = options.labels and (options.labels if len(options.labels) == count else _items(options.labels))
+    labels = [label.strip() for label in given] if given else range(count)
     if len(labels) != count or len(set(labels)) != count:
         raise sb.InvalidInput(f"--labels needs {count} different names, one for each class")
     costs = _items(options.loss or [])
@@ -97,11 +92,7 @@ def _results(problem: sb.Problem, digits: int) -> dict[str, Any]:
     def cells(case: Any) -> dict[str, Any]:
         return {"boundaries": [_number(point, digits) for point in case.boundaries], "winners": case.winners}
 
-    found: dict[str, Any] = {
-        "labels": problem.labels,
-        "priors": problem.priors,
-        "variables": problem.variables,
-    }
+    found: dict[str, Any] = {name: getattr(problem, name) for name in ("labels", "priors", "variables")}
     if problem.parameters:
         found["error"] = _number(problem.error, digits)
     else:
@@ -136,10 +127,8 @@ def _output(problem: sb.Problem, options: argparse.Namespace) -> str:
     if options.json:
         results = _results(problem, 15 if options.digits is None else options.digits)
         return json.dumps(results, default=str, indent=2, ensure_ascii=False)
-    if not problem.parameters:
-        _error(problem, 10)  # the table would only mention a failure, which has to end in an exit status
-    elif len(problem.variables) == 1:
-        problem.cases  # noqa: B018
+    if len(problem.variables) == 1:  # the table would only mention a failure, which needs an exit status
+        _ = problem.cases if problem.parameters else problem.error_value()
     return repr(problem) + ("" if options.digits is None else f"\n\n{_decimals(problem, options.digits)}")
 
 
@@ -163,9 +152,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if options.plot:
             from matplotlib.figure import Figure
 
-            sb.plot(problem, Figure((8, 4.5), layout="constrained").subplots()).figure.savefig(
-                options.plot, dpi=200
-            )
+            figure = Figure((8, 4.5), layout="constrained")
+            sb.plot(problem, figure.subplots())
+            figure.savefig(options.plot, dpi=200)
     except (ValueError, OSError) as error:
         parser.fail(2, str(error))
     except (sb.NoClosedForm, sb.Undecided) as error:

@@ -134,3 +134,11 @@ def test_an_error_without_digits_is_estimated(command):
     wanted = sb.Problem(classes).error_estimate(1e-3, seed=1).value
     assert float(error["estimate"]) == pytest.approx(wanted, abs=6e-3) and command(*classes)[0] == 0
     assert command(*classes, "--digits", "9")[0] == 1
+
+
+def test_labels_may_be_one_word_and_late_classes_get_advice(capsys):
+    main(["Normal(0,1)", "Normal(2,1)", "--labels", "a,b", "--json"])
+    assert json.loads(capsys.readouterr().out)["winners"] == ["a", "b"]
+    with pytest.raises(SystemExit):
+        main(["--priors", "0.3", "0.7", "Normal(0,1)", "Normal(2,1)"])
+    assert "write the classes first" in capsys.readouterr().err

@@ -12,6 +12,7 @@ import sympy
 from digits import assert_digits
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sympy.core.function import AppliedUndef
 
 import symbolic_bayes as sb
 from symbolic_bayes import detection
@@ -259,3 +260,39 @@ def test_a_root_is_not_compared_with_a_far_end_and_no_nan_is_shown():
 def test_discrete_classes_in_the_plane_are_summed():
     problem = sb.Problem([sb.Independent([sb.Bernoulli(p)] * 2) for p in (0.2, 0.7)])
     assert "Add the probabilities" in sb.explain(problem).markdown()
+
+
+@pytest.mark.parametrize(
+    "classes",
+    [
+        [N(0, 1), N(2, 1)],
+        [N(0, 1), N(2, 1.5)],
+        [sb.Rayleigh(1), sb.Rayleigh(3)],
+        [sb.Logistic(0, 1), sb.Gamma(3, 1)],
+        [sb.Poisson(3), sb.Poisson(7)],
+        [sb.Uniform(0, 1), sb.Uniform(0.5, 1.5)],
+        [M([0, 0], np.eye(2)), M([1, 2], np.eye(2))],
+    ],
+)
+@pytest.mark.parametrize("size", [0.1, None])
+def test_the_equation_of_a_threshold_holds_at_the_solution_shown(classes, size):
+    test = detection.neyman_pearson(P(classes), size) if size else detection.minimax(P(classes))
+    lesson = sb.explain(test)
+    known = {e.lhs: e.rhs for e in equations(lesson) if e.lhs.is_Symbol and e.rhs.is_number}
+    goal, *solution = step(lesson, "The threshold").math
+    assert goal.free_symbols and float((goal.lhs - goal.rhs).subs(known)) == pytest.approx(0, abs=2e-6)
+    for e in [*solution, *step(lesson, "The two chances").math]:
+        if e.lhs in known and not e.rhs.atoms(AppliedUndef, sympy.MatrixSymbol):
+            assert float(e.rhs.subs(known)) == pytest.approx(float(known[e.lhs]), rel=2e-5), e
+    assert "DISAGREE" not in str(lesson)
+
+
+def test_a_threshold_in_symbols_is_derived_in_one_case():
+    text = str(sb.explain(detection.neyman_pearson(P([N(0, 1), N(mu, 1)]), 0.05)))
+    assert "Suppose that mu > 0" in text and "Φ(-x₁) = 0.05" in text
+
+
+def test_text_breaks_between_terms_and_claims_no_gap_in_a_whole_line():
+    lines = str(sb.explain(P([N(k, 1 + k / 10) for k in range(7)]))).splitlines()
+    assert all(line.count("(") == line.count(")") and len(line) <= 100 for line in lines)
+    assert "elsewhere" not in str(sb.explain(ON_THE_LINE["pieces"]()))

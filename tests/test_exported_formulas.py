@@ -12,9 +12,10 @@ import numpy as np
 import pytest
 import sympy
 from running import places
+from scipy import stats
 
 import symbolic_bayes as sb
-from symbolic_bayes.learning import linear_discriminant
+from symbolic_bayes.learning import fit, linear_discriminant
 
 AWKWARD = ['a_b & 5% "*/\n# $', "(* nhóm Một *) \\end{align*}"]
 UNIT = "MultivariateNormal([0, 0], [[1, 0], [0, 1]])"
@@ -263,3 +264,23 @@ def test_latex_compiles_and_fits_the_page(tmp_path):
     done = subprocess.run(["pdflatex", "-halt-on-error", "rules.tex"], cwd=tmp_path, capture_output=True)
     assert done.returncode == 0, done.stdout[-800:]
     assert b"Overfull \\hbox" not in done.stdout
+
+
+@pytest.mark.parametrize("language", ["maple", "mathematica"])
+@pytest.mark.parametrize(("size", "options"), [(1, {}), (2, {}), (2, {"reject": 0.3})])
+def test_kernels_are_written_once_and_read_back(size, options, language):
+    rng, labels = np.random.default_rng(0), np.arange(240) % 2
+    rule = fit((rng.normal(size=(240, size)) + labels[:, None]).round(2), labels, "kde", **options)
+    text, points = sb.export(rule, language), rng.normal(size=(12, size))
+    names = Reader(text, language).names
+    assert len(re.findall(r"kernel\d[(\[]x\d? [-+]", text)) == 240
+    assert [names["classify"](*map(mp.mpf, x)) for x in points.tolist()] == places(rule, points.squeeze())
+    truth = stats.gaussian_kde(rule.samples[0][labels == 1].T)(points[0])[0]
+    assert math.isclose(names["density1"](*map(mp.mpf, points[0].tolist())), truth, rel_tol=1e-8)
+    assert len(sb.export(rule, "latex")) < 2000
+
+
+def test_formulas_of_very_many_terms_are_refused():
+    problem = sb.Problem([sb.MultivariateNormal([k] * 120, np.eye(120) + 0.5) for k in (0, 1)])
+    with pytest.raises(sb.InvalidInput, match="export to Python"):
+        sb.export(problem, "maple")

@@ -195,3 +195,13 @@ def test_a_fitted_error_is_called_optimistic_beside_the_real_rows(size, options)
 @pytest.mark.parametrize(("sd", "label"), [(0.999, "e+434"), (1.001, "e−435")])
 def test_a_boundary_beyond_doubles_is_labelled_with_its_value(sd, label):
     assert any(label in text.get_text() for text in drawn(P([sb.LogNormal(0, 1), sb.LogNormal(1, sd)])).texts)
+
+
+def test_many_classes_in_the_plane_get_an_estimate_and_traced_boundaries():
+    problem = P([M([k % 4, k // 4], np.eye(2) * (1 + k / 20)) for k in range(16)])
+    ax = drawn(problem)
+    value, spread = map(float, ax.get_title().split()[2::2])
+    assert value == pytest.approx(float(problem.error_value(5)), abs=5 * spread + 1e-4)
+    points = np.concatenate([path.vertices for edge in ax.collections for path in edge.get_paths()])
+    chances = np.sort(problem.posterior(points), axis=1)
+    assert len(points) > 1000 and chances[:, -1] == pytest.approx(chances[:, -2], rel=0.06)

@@ -1,6 +1,6 @@
 """What a problem says about itself: its classes, its regions, its boundaries and its error."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import sympy
@@ -12,7 +12,7 @@ from ..symbolic.forms import height
 from ..symbolic.nodes import Constant, Literal, as_decimal
 from ..symbolic.quantities import BASE_BITS, accurate_ball
 from ..univariate.rendering import closed_on_left, names_for, point_expr
-from .tables import Block, Label, Table, plain
+from .tables import Block, Label, Table, abridged, listed, plain
 
 MAX_ROWS = 24
 MAX_FORMULA = 200  # characters; a longer formula is left to its attribute
@@ -22,7 +22,9 @@ def summary(problem: Any) -> list[Block]:
     """Return the blocks that a problem prints as. What cannot be solved is said, not raised."""
     labels, classes, priors = problem.labels, problem.classes, problem.priors
     describe = getattr(problem, "describe", repr)
-    rows = _abridged(len(labels), lambda k: [Label(labels[k]), short(priors[k]), _cut(describe(classes[k]))])
+    rows = abridged(
+        len(labels), lambda k: [Label(labels[k]), short(priors[k]), _cut(describe(classes[k]))], MAX_ROWS
+    )
     blocks: list[Block] = [Table(["class", "prior", "density"], rows)]
     try:
         if len(problem.variables) > 1:
@@ -45,17 +47,25 @@ def _cut(text: str) -> Label:
     return Label(text if len(text) <= 90 else f"{text[:86]} ...")
 
 
-def _abridged(count: int, row: Callable[[int], list[Any]]) -> list[list[Any]]:
-    if count <= MAX_ROWS:
-        return [row(k) for k in range(count)]
-    first = [row(k) for k in range(MAX_ROWS // 2)]
-    gap = [f"... {count - MAX_ROWS // 2 - 4} more", *[""] * (len(first[0]) - 1)]
-    return [*first, gap, *map(row, range(count - 4, count))]
-
-
 def readable(formula: Expr) -> bool:
     """Whether a formula is short enough to print."""
     return height(formula) < 10**12 and sympy.count_ops(formula) < 120 and len(plain(formula)) <= MAX_FORMULA
+
+
+def has_digits(problem: Any) -> bool:
+    """Whether the digits of the error come quickly enough to show. If not, it is estimated."""
+    if len(problem.variables) == 1:
+        return True
+    return getattr(problem, "model", None) != "kde" and problem.solution.has_digits
+
+
+def _has_unknowns(formula: Expr) -> bool:
+    return any(not isinstance(atom, Literal) for atom in formula.atoms(Constant))
+
+
+def _error(formula: Any, value: Expr) -> list[Any]:
+    exact = [" = ", formula] if formula is not None and readable(formula) else []
+    return ["error", *exact] if exact and formula.is_Integer else ["error", *exact, " ≈ ", value]
 
 
 def _winner(label: Any) -> Any:
@@ -88,33 +98,28 @@ def _on_the_line(problem: Any) -> Iterator[Block]:
         def boundary(k: int) -> list[Any]:
             point = partition.boundaries[k]
             exact = point_expr(point)
-            if any(not isinstance(atom, Literal) for atom in exact.atoms(Constant)):
+            if _has_unknowns(exact):
                 exact = "an isolated root"
             elif not readable(exact):
                 exact = f"boundaries[{k}]"
             return [names[id(point)], to_float(accurate_ball(point, 53), 53), exact]
 
-        yield Table(["region", "winner"], _abridged(len(winners), region))
+        yield Table(["region", "winner"], abridged(len(winners), region, MAX_ROWS))
         if names and not partition.discrete:
-            yield Table(["boundary", "decimal", "exact"], _abridged(len(names), boundary))
-    formulas = []
+            yield Table(["boundary", "decimal", "exact"], abridged(len(names), boundary, MAX_ROWS))
+    formula = None
     if len(winners) <= 5 and problem.proved and sum(len(terms) for terms in partition.weighted) <= 8:
-        plainly = problem.error
-        formulas = (
-            [plainly] if readable(plainly) and len(plain(plainly)) < 60 else [problem.cases[0].named_error]
-        )
-    value = problem.error_value()
-    yield ["error", *(part for f in formulas if readable(f) for part in (" = ", f)), " ≈ ", value]
+        brief = readable(problem.error) and len(plain(problem.error)) < 60
+        formula = problem.error if brief else problem.cases[0].named_error
+    yield _error(formula, problem.error_value())
     yield from _risk(problem)
     if not problem.proved:
         yield "The boundaries are not proved complete. Any others lie where too little mass is left."
 
 
-def _risk(problem: Any) -> Iterator[Block]:
+def _risk(problem: Any, digits: int = 15) -> Iterator[Block]:
     if problem.setting.loss is not None or problem.setting.reject is not None:
-        yield (
-            ["risk ≈ ", sympy.N(problem.risk)] if not problem.parameters else "The expected loss is in .risk."
-        )
+        yield "The expected loss is in .risk." if problem.parameters else ["risk ≈ ", problem.risk.n(digits)]
 
 
 def _by_cases(problem: Any) -> Iterator[Block]:
@@ -123,7 +128,7 @@ def _by_cases(problem: Any) -> Iterator[Block]:
         if len(cases) > 1:
             yield ""
             yield [f"Case {number}: ", case.condition]
-        yield ["  winners, left to right: ", *_listed([_winner(label) for label in case.winners])]
+        yield ["  winners, left to right: ", listed(list(map(_winner, case.winners)), ", ")]
         yield from (["  ", name, " = ", point] for name, point in zip(case.names, case.boundaries))
         yield ["  error = ", min(case.error, case.named_error, key=sympy.count_ops)]
     if len(cases) > MAX_ROWS:
@@ -131,42 +136,26 @@ def _by_cases(problem: Any) -> Iterator[Block]:
     yield from _risk(problem)
 
 
-def _listed(cells: Sequence[Any]) -> list[Any]:
-    return [part for cell in cells for part in (", ", cell)][1:]
-
-
 def _in_several_dimensions(problem: Any) -> Iterator[Block]:
     variables, solution = problem.variables, problem.solution
-    yield [
-        "variables: ",
-        *_listed(variables if len(variables) <= 12 else [*variables[:3], "...", variables[-1]]),
-    ]
+    few = variables if len(variables) <= 12 else [*variables[:3], "...", variables[-1]]
+    yield ["variables: ", listed(few, ", ")]
     if edges := solution.outline:
 
         def row(k: int) -> list[Any]:
             first, second, kind, equation = edges[k]
             sides = equation.lhs if readable(equation.lhs) or problem.parameters else equation.lhs.evalf(4)
-            shown = (
-                sympy.Eq(sides, 0, evaluate=False)
-                if len(plain(sides)) <= MAX_FORMULA
-                else "boundary_equation"
-            )
+            shown = [sides, " = 0"] if len(plain(sides)) <= MAX_FORMULA else "boundary_equation"
             return [[Label(first), " | ", Label(second)], kind, shown]
 
-        yield Table(["between", "kind", "boundary"], _abridged(len(edges), row))
+        yield Table(["between", "kind", "boundary"], abridged(len(edges), row, MAX_ROWS))
     if problem.parameters:
         yield ["error = ", problem.error]
-    elif (slow := getattr(problem, "model", None) == "kde") or not solution.has_digits:
-        value, spread = problem.error_estimate(2e-3 if slow else 3e-4)
+    elif not has_digits(problem):
+        value, spread = problem.error_estimate(2e-3 if getattr(problem, "model", None) == "kde" else 3e-4)
         yield f"error ≈ {value:.4g} with a standard error of {spread:.1g}, from error_estimate"
         return
     else:
-        formulas = [problem.error] if solution.has_short_formula else []
-        shown = (
-            f for f in formulas if readable(f) and all(isinstance(a, Literal) for a in f.atoms(Constant))
-        )
-        yield ["error", *(part for f in shown for part in (" = ", f)), " ≈ ", problem.error_value(10)]
-    if problem.setting.loss is not None or problem.setting.reject is not None:
-        yield (
-            "The expected loss is in .risk." if problem.parameters else ["risk ≈ ", sympy.N(problem.risk, 8)]
-        )
+        closed = solution.has_short_formula and not _has_unknowns(problem.error)
+        yield _error(problem.error if closed else None, problem.error_value(10))
+    yield from _risk(problem, 8)

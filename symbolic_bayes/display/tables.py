@@ -2,15 +2,10 @@
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-import sympy
-from sympy.printing.str import StrPrinter
-
-from ..symbolic.printing import latex
-
-SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+from .printers import as_latex, as_plain, one_line
 
 
 class Label(NamedTuple):
@@ -22,31 +17,25 @@ class Label(NamedTuple):
 class Table(NamedTuple):
     """Each cell is our text, a ``Label``, a SymPy object, or a list of those to be run together."""
 
-    header: Sequence[str]
+    header: Sequence[Any]
     rows: Sequence[Sequence[Any]]
 
 
 Block = Any  # a Table, or one cell to stand as a line
 
 
-class _Printer(StrPrinter):
-    def _print_Symbol(self, symbol: sympy.Symbol) -> str:
-        numbered = re.fullmatch(r"([A-Za-z]+)_([0-9]+)", symbol.name)
-        return numbered[1] + numbered[2].translate(SUBSCRIPTS) if numbered else _one_line(symbol.name)
-
-    def _print_Relational(self, relation: Any) -> str:
-        mark = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}.get(relation.rel_op, relation.rel_op)
-        return f"{self._print(relation.lhs)} {mark} {self._print(relation.rhs)}"
-
-    def _print_And(self, condition: Any) -> str:
-        parts = sorted(condition.args, key=lambda part: (sympy.count_ops(part), str(part)))
-        return " and ".join(
-            f"({self._print(part)})" if isinstance(part, sympy.Or) else self._print(part) for part in parts
-        )
+def abridged(count: int, row: Callable[[int], list[Any]], most: int = 12) -> list[list[Any]]:
+    """Return so many rows of a table, or the first and the last few."""
+    if count <= most:
+        return [row(k) for k in range(count)]
+    first, last = list(map(row, range(most // 2))), list(map(row, range(count - most // 6, count)))
+    return [*first, [f"... {count - len(first + last)} more", *[""] * (len(first[0]) - 1)], *last]
 
 
-def _one_line(value: object) -> str:
-    return str(value) if str(value).isprintable() else repr(str(value))
+def listed(cells: Sequence[Any], last: str = " and ") -> list[Any]:
+    """Return cells with commas between them, and ``last`` before the last."""
+    parts = [part for cell in cells for part in (", ", cell)][1:]
+    return [*parts[:-2], last, parts[-1]] if len(cells) > 1 else parts
 
 
 def plain(cell: Any) -> str:
@@ -54,24 +43,21 @@ def plain(cell: Any) -> str:
     if isinstance(cell, list):
         return "".join(map(plain, cell))
     if isinstance(cell, Label):
-        return _one_line(cell.value)
-    return cell if isinstance(cell, str) else _Printer({"full_prec": False}).doprint(cell)
+        return one_line(cell.value)
+    return cell if isinstance(cell, str) else as_plain(cell)
+
+
+def aligned(table: Table, text: Callable[[Any], str] = plain) -> str:
+    """Return a table as text, in columns."""
+    header, *rows = ([text(cell) for cell in row] for row in (table.header, *table.rows))
+    widths = [max(map(len, column)) for column in zip(header, *rows)]
+    rule = ["-" * (len(title) if width > 60 else width) for title, width in zip(header, widths)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in (header, rule, *rows))
 
 
 def text_of(blocks: Sequence[Block]) -> str:
-    """Return blocks as text, with the columns of each table aligned."""
-    parts = []
-    for block in blocks:
-        if not isinstance(block, Table):
-            parts.append(plain(block))
-            continue
-        rows = [list(block.header), *([plain(cell) for cell in row] for row in block.rows)]
-        widths = [max(map(len, column)) for column in zip(*rows)]
-        rows.insert(
-            1, ["-" * (len(title) if width > 60 else width) for title, width in zip(block.header, widths)]
-        )
-        lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-        parts += ["", *lines, ""]
+    """Return blocks as text."""
+    parts = (f"\n{aligned(block)}\n" if isinstance(block, Table) else plain(block) for block in blocks)
     return re.sub(r"\n{3,}", "\n\n", "\n".join(parts)).strip()
 
 
@@ -80,22 +66,18 @@ def _marked_up(cell: Any) -> str:
         return "".join(map(_marked_up, cell))
     if isinstance(cell, Label):
         return f"<code>{html.escape(plain(cell))}</code>"  # MathJax leaves code alone
-    return html.escape(cell if isinstance(cell, str) else f"$\\displaystyle {latex(cell, full_prec=False)}$")
+    return html.escape(cell if isinstance(cell, str) else f"$\\displaystyle {as_latex(cell)}$")
 
 
 def html_of(blocks: Sequence[Block]) -> str:
     """Return blocks as HTML."""
 
     def row(tag: str, cells: Sequence[Any]) -> str:
-        return (
-            "<tr>"
-            + "".join(f'<{tag} style="text-align:left">{_marked_up(c)}</{tag}>' for c in cells)
-            + "</tr>"
-        )
+        return "".join(f'<{tag} style="text-align:left">{_marked_up(cell)}</{tag}>' for cell in cells)
 
     return "\n".join(
-        f"<table><thead>{row('th', block.header)}</thead>"
-        f"<tbody>{''.join(row('td', r) for r in block.rows)}</tbody></table>"
+        f"<table><thead><tr>{row('th', block.header)}</tr></thead>"
+        f"<tbody>{''.join('<tr>' + row('td', r) + '</tr>' for r in block.rows)}</tbody></table>"
         if isinstance(block, Table)
         else f"<p>{_marked_up(block)}</p>"
         for block in blocks

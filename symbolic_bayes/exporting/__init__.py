@@ -46,7 +46,11 @@ def export(result: Any, language: str) -> str:
 
 def _rule_of(result: Any) -> Rule:
     if isinstance(result, Problem):
-        return BayesRule(result)
+        if getattr(result, "model", None) != "kde":
+            return BayesRule(result)
+        from .kernels import KernelRule
+
+        return KernelRule(result)
     from .discriminants import Largest, LinearDiscriminant, Voting  # slow to load, with all of learning
 
     if not isinstance(result, LinearDiscriminant):

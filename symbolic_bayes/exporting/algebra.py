@@ -10,12 +10,13 @@ from sympy.core.function import AppliedUndef
 from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
+from ..display.printers import one_line
 from ..errors import InvalidInput
 from .logarithms import unguarded
-from .names import one_line
-from .rule import Definition
+from .rule import Definition, Shifts
 
 DIGITS = 15  # of a constant that has no formula
+LONGEST_SORTED = 100  # terms of a sum
 _TRIGONOMETRIC = [f"{name}{h}" for name in ("sin", "cos", "tan", "cot", "sec", "csc") for h in ("", "h")]
 # SymPy's name, then Maple's and Mathematica's. Without fields, the arguments follow in SymPy's order.
 _FUNCTIONS = {
@@ -65,8 +66,8 @@ class System(StrPrinter):
     @classmethod
     def is_free(cls, name: str) -> bool:
         """Whether a variable or a parameter may have this name."""
-        ours = r"(score|log_?[gG])\d+|g_?[mM]ax|bayes_?[eE]rror|classify|boundaries|winners|risk|unknown\d*"
-        return not re.fullmatch(ours, name)
+        ours = r"(score|kernel|density|log_?[gG])\d+|g_?[mM]ax|bayes_?[eE]rror|unknown\d*"
+        return not re.fullmatch(f"{ours}|classify|boundaries|winners|risk", name)
 
     def text(self, definitions: Sequence[Definition], notes: Sequence[str]) -> str:
         """Return the whole file."""
@@ -78,11 +79,18 @@ class System(StrPrinter):
         return self.form("comment", text)
 
     def definition(self, definition: Definition) -> str:
-        name, text = self.spelt(definition.name), self._print(unguarded(S(definition.value)))
-        if not definition.arguments:
-            return self.form("constant", name, text)
-        arguments = (self.form("argument", self.names[symbol]) for symbol in definition.arguments)
-        return self.form("function", name, ", ".join(arguments), text)
+        name, arguments, value = definition
+        names = [self.names[symbol] for symbol in arguments]
+        text = self._mean(value, names) if isinstance(value, Shifts) else self._print(unguarded(S(value)))
+        if not arguments:
+            return self.form("constant", self.spelt(name), text)
+        head = ", ".join(self.form("argument", x) for x in names)
+        return self.form("function", self.spelt(name), head, text)
+
+    def _mean(self, shifts: Shifts, names: Sequence[str]) -> str:
+        gaps = (", ".join(f"{x} {'+-'[c >= 0]} {abs(c)}" for x, c in zip(names, row)) for row in shifts.rows)
+        calls = " +\n    ".join(self.form("call", shifts.function, gap) for gap in gaps)
+        return f"(\n    {calls})/{len(shifts.rows)}"
 
     def spelt(self, name: str) -> str:
         return name
@@ -114,6 +122,9 @@ class System(StrPrinter):
         return f"({self._print(expr.func(h, ends[1]) - expr.func(h, ends[0]))})"
 
     _print_Max = _print_Min = _print_Heaviside = _print_Function
+
+    def _as_ordered_terms(self, expr: Expr, order: Any = None) -> list[Expr]:
+        return list(expr.args) if len(expr.args) > LONGEST_SORTED else expr.as_ordered_terms()
 
     def _print_Pow(self, expr: Expr, rational: bool = False) -> str:
         if abs(expr.exp) == S.Half:

@@ -8,11 +8,11 @@ from sympy import Add, Expr, Mul, S, Symbol
 from sympy.printing.str import StrPrinter
 
 from ..certified import precision
+from ..display.printers import one_line
 from ..errors import InvalidInput
 from ..symbolic.quantities import BASE_BITS, from_expr, to_double
 from .languages import ELEMENTARY
 from .logarithms import POSITIVE, call, elementary, log_size, split, unguarded
-from .names import one_line
 
 LONGEST_SUM = 40  # a longer one is bracketed in halves, since parsers recurse on each term
 

@@ -9,11 +9,6 @@ from sympy import Symbol
 MAX_NAME = 50  # MATLAB allows 63 characters
 
 
-def one_line(value: object) -> str:
-    """Return any text with its line breaks and control characters written as escapes."""
-    return "".join(mark if mark.isprintable() else ascii(mark)[1:-1] for mark in str(value))
-
-
 def quoted(value: object) -> str:
     """Return a label or a name in quotes, on one line.
 

@@ -9,12 +9,14 @@ from sympy import Add, Expr, Function, S, Tuple
 
 from ..caching import cached_property
 from ..certified import precision
-from ..errors import NoClosedForm, Undecided
+from ..display.printers import as_latex
+from ..display.summary import has_digits, readable
+from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..problem import Problem
 from ..setting import REJECT
 from ..symbolic.forms import height, piecewise
 from ..symbolic.nodes import Constant, Literal, Root
-from ..symbolic.printing import latex, latex_text
+from ..symbolic.printing import latex_text
 from ..symbolic.quantities import BASE_BITS, to_expr
 from ..univariate.rendering import closed_on_left, point_expr
 from .doubles import Doubles
@@ -22,13 +24,21 @@ from .programs import by_densities, by_thresholds
 from .rule import Definition, Rule, equation, largest
 
 MAX_PARAMETERS = 3  # with three classes or more, further parameters multiply the cases past any use
+MAX_TERMS = 10_000  # of the quadratic forms of normal classes, in a formula
 
 
-def _shortened(expr: Expr, digits: int) -> Expr:
+def shortened(expr: Expr, digits: int) -> Expr:
     """Write as decimals the long fractions that fitted floats lead to."""
-    long = [number for number in expr.atoms(sympy.Rational) if height(number) > 10**digits]
-    long += [number for number in expr.atoms(Literal) if height(number.value) > 10**digits]
-    return expr.xreplace({number: number.evalf(digits) for number in long})
+    long = {x: sympy.Float(x, digits) for x in expr.atoms(sympy.Rational) if max(abs(x.p), x.q) > 10**digits}
+    long |= {x: x.evalf(digits) for x in expr.atoms(Literal) if height(x.value) > 10**digits}
+    return expr.xreplace(long)
+
+
+def _terms(law: Any) -> int:
+    """Count the terms of the full quadratic forms in a class."""
+    if hasattr(law, "covariance") and not law.free_symbols:
+        return law.dimension**2 // 2 if (law.arrays[1] != 0).sum() > law.dimension else 0
+    return sum(map(_terms, getattr(law, "components", ())))
 
 
 class BayesRule(Rule):
@@ -83,14 +93,17 @@ class BayesRule(Rule):
 
     def _formula(self, member: str) -> Expr | None:
         """Return the error or the risk. In several dimensions, a long formula gives way to its decimal."""
-        if len(self.variables) == 1 and self.parameters and not self.cases:
-            return None
+        problem = self.problem
         with suppress(NoClosedForm, Undecided):
-            value = getattr(self.problem, member)
-            if len(self.variables) == 1 or value.free_symbols:
-                return value
-            exact = not value.atoms(Constant) and height(value) < 10**12 and sympy.count_ops(value) < 100
-            return value if exact else self.problem.error_value(12) if member == "error" else value.evalf(12)
+            if len(self.variables) == 1:
+                return getattr(problem, member) if self.cases or not self.parameters else None
+            if self.parameters:
+                return getattr(problem, member)
+            if has_digits(problem):
+                value = getattr(problem, member) if problem.solution.has_short_formula else None
+                if value is not None and not value.atoms(Constant) and readable(value):
+                    return value
+                return problem.error_value(12) if member == "error" else problem.risk.evalf(12)
         return None
 
     def _cells(self) -> list[tuple[int | None, Any]]:
@@ -118,6 +131,10 @@ class BayesRule(Rule):
     def _discriminants(self, digits: int) -> Iterator[Expr]:
         """Yield log(q f) for each class. On its flat, a singular class outweighs all wider ones."""
         laws, point = self.problem.classes, self.variables
+        if sum(map(_terms, laws)) > MAX_TERMS:
+            raise InvalidInput(
+                f"these formulas would have over {MAX_TERMS:,} terms; export to Python, C, Octave or R"
+            )
         ranks = [len(getattr(law, "free", point)) for law in laws]
         for label, law, rank in zip(self.problem.labels, laws, ranks):
             log = self.problem.discriminant(label)
@@ -125,7 +142,7 @@ class BayesRule(Rule):
             inside = sympy.And(*(~other.support(*point) for other, r, q in rivals if r < rank and q != 0))
             inside &= law.support(*point) if rank < len(point) else S.true
             log = log if inside is S.true else piecewise([(log, inside), (S.NegativeInfinity, True)])
-            yield _shortened(log, digits) if len(point) > 1 else log
+            yield shortened(log, digits) if len(point) > 1 else log
 
     def _risks(self, weights: Sequence[Expr]) -> list[Expr]:
         return [
@@ -147,50 +164,52 @@ class BayesRule(Rule):
         return logs + self.contest([-risk for risk in risks], nowhere)
 
     def equations(self) -> list[str]:
-        lines = [line for case in self.cases for line in self._case(case)] or self._discriminant_lines()
+        lines = [line for case in self.cases for line in self._case(case)]
+        lines = lines or [*self._discriminant_lines(), *self._decision_lines()]
         if not self.cases and (error := self._formula("error")) is not None:
             lines += equation("P_e", error, r"\approx" if error.is_Float else "=")
         if self.has_thresholds and self.cases:
-            lines.append(rf"&\approx {latex(self.problem.error_value(10))}")
+            lines.append(rf"&\approx {as_latex(self.problem.error_value(10))}")
         return lines
 
     def _case(self, case: Any) -> Iterator[str]:
-        x, names = latex(self.problem.x), list(map(latex, case.names))
+        x, names = as_latex(self.problem.x), list(map(as_latex, case.names))
         if case.condition is not S.true:
-            tests = sorted(sympy.And.make_args(case.condition), key=sympy.count_ops)
-            yield from (
-                rf"\text{{{'and' if k else 'If'}}} &\quad {latex(test)}" for k, test in enumerate(tests)
-            )
+            first, *others = map(as_latex, sorted(sympy.And.make_args(case.condition), key=sympy.count_ops))
+            yield rf"\rule{{0pt}}{{5ex}}\textbf{{If}} &\quad {first}"
+            yield from (rf"\text{{and}} &\quad {test}" for test in others)
         for name, point in zip(names, case.boundaries):
             if point.has(Root, sympy.CRootOf):
-                yield rf"{name} &\approx {latex(point.evalf(10))}"
+                yield rf"{name} &\approx {as_latex(point.evalf(10))}"
             else:
                 yield from equation(name, point)
         below = r"\le" if self.problem.classes[0].discrete else "<"
         for k, label in enumerate(case.winners):
             low, high = (f"{names[k - 1]} {below} " if k else ""), (f" < {names[k]}" if names[k:] else "")
             where = rf"\text{{ if }} {low}{x}{high}" if names else r"\text{ everywhere}"
-            yield rf"\text{{decide}} &\quad {_label(label)} {where}"
+            yield rf"\text{{decide}} &\quad {label_of(label)} {where}"
         forms = case.error, case.named_error
-        yield from equation("P_e", min(forms, key=lambda form: len(latex(form))))
+        yield from equation("P_e", min(forms, key=lambda form: len(as_latex(form))))
 
     def _discriminant_lines(self) -> list[str]:
-        labels, lines = list(map(_label, self.problem.labels)), []
-        for label, log in zip(labels, self._discriminants(6)):
-            lines += equation(rf"\ln g_{{{label}}}", log)
+        pairs = zip(map(label_of, self.problem.labels), self._discriminants(6))
+        return [line for label, log in pairs for line in equation(rf"\ln g_{{{label}}}", log)]
+
+    def _decision_lines(self) -> list[str]:
         if not self.has_costs:
-            return [*lines, r"\text{decision} &= \operatorname*{arg\,max}_i g_i"]
+            return [r"\text{decision} &= \operatorname*{arg\,max}_i g_i"]
+        labels, lines = list(map(label_of, self.problem.labels)), []
         for decision, choice in enumerate(self.decisions):
             costs = ((to_expr(self.setting.cost(i, decision)), name) for i, name in enumerate(labels))
-            terms = [rf"{_factor(cost)}g_{{{name}}}" for cost, name in costs if cost != 0]
-            lines.append(f"R_{{{_label(choice)}}} &= {' + '.join(terms) or 0}")
+            terms = [rf"{factor_of(cost)}g_{{{name}}}" for cost, name in costs if cost != 0]
+            lines.append(f"R_{{{label_of(choice)}}} &= {' + '.join(terms) or 0}")
         return [*lines, r"\text{decision} &= \operatorname*{arg\,min}_j R_j"]
 
 
-def _factor(cost: Expr) -> str:
+def factor_of(cost: Expr) -> str:
     bare = cost.is_Atom and not cost.is_negative
-    return "" if cost == 1 else f"{latex(cost)} " if bare else rf"\left({latex(cost)}\right) "
+    return "" if cost == 1 else f"{as_latex(cost)} " if bare else rf"\left({as_latex(cost)}\right) "
 
 
-def _label(label: Hashable) -> str:
+def label_of(label: Hashable) -> str:
     return latex_text("no class" if label is None else "reject" if label is REJECT else label)

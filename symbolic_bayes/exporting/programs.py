@@ -8,6 +8,7 @@ import sympy
 from sympy import S
 
 from ..certified import precision
+from ..display.printers import one_line
 from ..distributions.mixtures import Mixture
 from ..problem import Problem
 from ..symbolic.quantities import BASE_BITS, to_double, to_expr
@@ -15,7 +16,6 @@ from .cancellation import Careful
 from .densities import LogWeights, is_whole
 from .doubles import Doubles
 from .logarithms import log_size, support_of, unguarded
-from .names import one_line
 from .rule import TIE
 from .translation import indented
 

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Hashable, Sequence
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import sympy
 from sympy import Expr, Function, Symbol
 
+from ..display.printers import as_latex
 from ..setting import REJECT
 from ..symbolic.forms import piecewise
-from ..symbolic.printing import latex, latex_text
+from ..symbolic.printing import latex_text
 from .doubles import Doubles
 from .names import quoted
 
@@ -23,6 +25,13 @@ class Definition(NamedTuple):
     name: str
     arguments: Sequence[Symbol]
     value: Any
+
+
+class Shifts(NamedTuple):
+    """A definition's value: the mean of an earlier ``function``, moved to each of some ``rows``."""
+
+    function: str
+    rows: Sequence[Sequence[Fraction]]
 
 
 class Rule:
@@ -88,7 +97,7 @@ class Rule:
 
 def equation(name: str, value: Expr, sign: str = "=") -> list[str]:
     """Return ``name = value`` as lines for ``align*``; a long sum is broken between its terms."""
-    first, *others = (latex(term, full_prec=False) for term in value.as_ordered_terms())
+    first, *others = map(as_latex, value.as_ordered_terms())
     lines = [f"{name} &{sign} {first}"]
     for term in others:
         term = term if term.startswith("-") else f"+ {term}"

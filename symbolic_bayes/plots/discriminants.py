@@ -5,6 +5,8 @@ from matplotlib.axes import Axes
 
 from ..learning.discriminants import LinearDiscriminant
 from ..tables import read_table
+from .legends import legend
+from .regions import regions
 from .style import GREY, INK, colour, literal, marker
 
 CELLS = 500  # along each side of the map of regions
@@ -38,12 +40,9 @@ def draw(rule: LinearDiscriminant, ax: Axes) -> None:
         )
     if len(table.names) <= 2:
         _regions(rule, ax)
-    ax.set(
-        xlabel=bottom,
-        ylabel=side,
-        title=f"Least squares, {rule.scheme}: {rule.right} of {len(table)} rows right",
-    )
-    ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    ax.set(xlabel=bottom, ylabel=side)
+    ax.set_title(f"Least squares, {rule.scheme}: {rule.right} of {len(table)} rows right")
+    legend(ax)
 
 
 def _regions(rule: LinearDiscriminant, ax: Axes) -> None:
@@ -51,8 +50,4 @@ def _regions(rule: LinearDiscriminant, ax: Axes) -> None:
     grid = np.meshgrid(np.linspace(*ax.get_xlim(), CELLS), np.linspace(*ax.get_ylim(), CELLS))
     points = np.column_stack([part.ravel() for part in grid[: len(rule.variables)]])
     winners = rule.winners(read_table(points)).reshape(CELLS, CELLS)
-    for place in np.unique(winners):
-        inside = (winners == place).astype(float)
-        ax.contourf(*grid, inside, [0.5, 1.5], colors=[colour(place)], alpha=0.15, zorder=0)
-        if not inside.all():
-            ax.contour(*grid, inside, [0.5], colors=[GREY], linewidths=1.2, zorder=1)
+    regions(ax, grid, winners, len(rule.labels))

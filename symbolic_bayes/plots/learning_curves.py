@@ -8,14 +8,13 @@ from .legends import legend, rounded
 from .style import GREY, colour
 
 
-def draw(curve: LearningCurve, ax: Axes, *, approximations: bool = True) -> None:
-    """Draw the exact curve down to the Bayes error, and the two approximations unless they are turned off."""
+def draw(curve: LearningCurve, ax: Axes) -> None:
+    """Draw the exact curve down to the Bayes error, and the two approximations."""
     order, floor = curve.sizes.argsort(), float(curve.bayes_error)
     sizes, errors = curve.sizes[order], curve.errors[order]
     ax.plot(sizes, errors, "o-", markersize=4, color=colour(0), label="exact", zorder=3)
-    if approximations:
-        ax.plot(sizes, curve.okamoto[order], "--", color=colour(1), label="Okamoto")
-        ax.plot(sizes, curve.deev_raudys[order], ":", color=colour(2), label="Deev–Raudys")
+    ax.plot(sizes, curve.okamoto[order], "--", color=colour(1), label="Okamoto")
+    ax.plot(sizes, curve.deev_raudys[order], ":", color=colour(2), label="Deev–Raudys")
     ax.axhline(floor, color=GREY, linewidth=1, label=f"Bayes error {rounded(curve.bayes_error)}")
     if (margin := (errors.max() - floor) / 12) > 0:  # Okamoto's expansion need not be a probability
         ax.set_ylim(max(floor - margin, 0), errors.max() + margin)

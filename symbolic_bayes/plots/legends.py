@@ -1,12 +1,15 @@
 """The names, the legend and the title of a picture of a problem."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import sympy
 from matplotlib.axes import Axes
 from matplotlib.legend_handler import HandlerTuple
+from matplotlib.patches import Patch
 
+from ..display.summary import has_digits
 from ..errors import Undecided
 from ..problem import Problem
 from .style import GREY, colour, literal
@@ -33,12 +36,17 @@ def rounded(number: Any) -> str:
 
 
 def error_of(problem: Problem) -> str:
-    """Return the error as text, with its standard error if it can only be simulated."""
-    try:
-        return rounded(problem.error_value(6))
-    except Undecided:
-        value, spread = problem.error_estimate(1e-3)
-        return f"{value:.3g} ± {spread:.1g}"
+    """Return the error as text, with its standard error if it is simulated."""
+    if len(problem.variables) == 1 or (len(problem.labels) <= MAX_NAMED and has_digits(problem)):
+        with suppress(Undecided):
+            return rounded(problem.error_value(6))
+    value, spread = problem.error_estimate(1e-3)
+    return f"{value:#.4g} ± {spread:.1g}"
+
+
+def rejection(problem: Problem) -> dict[str, Patch]:
+    """Return the legend's entry for a rejection, if there is one."""
+    return {} if problem.setting.reject is None else {"reject": Patch(color=GREY, alpha=0.4)}
 
 
 def legend(ax: Axes, extra: Mapping[str, Any] | None = None) -> None:

@@ -112,14 +112,9 @@ def mark_boundaries(ax: Axes, marks: Sequence[float], curves: Curves, exact: Cal
     for k, mark, at in seen if len(seen) <= MAX_MARKS else ():
         ax.axvline(at, 0, 1 if crowded else 0.92, color=INK, linewidth=0.9, linestyle=(0, (4, 3)), zorder=2)
         if at - last > width / 32:
-            lean = (
-                "left"
-                if at < curves.low + width / 10
-                else "right"
-                if at > curves.high - width / 10
-                else "center"
-            )
-            beside = "left" if at < curves.low + width / 32 else "right"
+            share = (at - curves.low) / width
+            lean = "left" if share < 0.1 else "right" if share > 0.9 else "center"
+            beside = "left" if share < 1 / 32 else "right"
             style: Any = {"rotation": 90, "ha": beside, "size": 9} if crowded else {"ha": lean, "size": 11}
             ax.text(at, 0.99, label(k, mark), transform=ax.get_xaxis_transform(), va="top", **style)
             last = at
@@ -140,13 +135,5 @@ def _rug(problem: Problem, ax: Axes) -> None:
     values, places = np.asarray(samples[0], float).ravel(), np.asarray(samples[1])
     for place in np.unique(places):
         own = values[places == place][:2000]
-        ax.scatter(
-            own,
-            np.full(len(own), 0.06),
-            60,
-            decision_colour(place, len(problem.labels)),
-            marker="|",
-            linewidths=1,
-            transform=ax.get_xaxis_transform(),
-            zorder=4,
-        )
+        style: Any = {"marker": "|", "linewidths": 1, "transform": ax.get_xaxis_transform(), "zorder": 4}
+        ax.scatter(own, np.full(len(own), 0.06), 60, decision_colour(place, len(problem.labels)), **style)

@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from ..errors import InvalidInput
 from ..problem import Problem
 from .line import draw_line
-from .plane import draw_plane, draw_projection
+from .plane import draw_plane
+from .projection import draw_projection
 from .sweeps import draw_sweep
 
 MAX_CLASSES = 500

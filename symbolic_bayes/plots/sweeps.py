@@ -41,14 +41,8 @@ def draw_sweep(problem: Problem, ax: Axes, over: Mapping[Any, Any]) -> None:
         return
     for k, column in enumerate(errors.T):
         label = f"{names[1]} = {others[0][k]:g}" if others else None
-        ax.plot(
-            x[order],
-            column,
-            color=colour(k),
-            linestyle=DASHES[k % len(DASHES)],
-            marker="o" if len(x) <= 12 else None,
-            label=label,
-        )
+        style: Any = {"linestyle": DASHES[k % len(DASHES)], "marker": "o" if len(x) <= 12 else None}
+        ax.plot(x[order], column, color=colour(k), label=label, **style)
     ax.set_ylabel("error")
     if 0 < 1e3 * np.nanmin(errors) < np.nanmax(errors):
         ax.set_yscale("log")

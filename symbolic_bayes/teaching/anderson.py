@@ -9,6 +9,7 @@ from sympy import Expr, Function, S, Symbol, sqrt
 from ..errors import InvalidInput
 from ..learning import AndersonStatistic
 from ..symbolic.special import Phi
+from .checks import simulated_check
 from .lesson import Lesson
 from .model import Block, Formula, Step, Table, say
 from .notation import ERROR, brief, valued
@@ -52,8 +53,9 @@ def _problem(statistic: AndersonStatistic, threshold: Expr, priors: list[Expr]) 
                 *(size, d, n1, n2, Symbol("m_1"), Symbol("m_2")),
             ),
             Formula(W, "=", statistic.form),
+            say("Class 1 is chosen where %s ≥ %s. These are the values, with the two priors.", W, c),
             Table([size, n1, n2, d, c, Symbol("q_1"), Symbol("q_2")], [list(map(brief, given))]),
-            say("Class 1 is chosen where %s ≥ %s. Find the error, averaged over the training samples.", W, c),
+            "Find the error, averaged over the training samples.",
         ],
     )
 
@@ -205,10 +207,5 @@ def _check(statistic: AndersonStatistic, threshold: Expr, priors: list[Expr]) ->
     rates = [draws[0].mean(), 1 - draws[1].mean()]
     value = sum(float(q) * rate for q, rate in zip(priors, rates))
     spread = float(sqrt(sum(q**2 * rate * (1 - rate) for q, rate in zip(priors, rates)) / DRAWS))
-    words = (
-        f"Draw W {DRAWS:,} times for each class, from its representation by Student's and Wishart's laws. "
-        f"The share of mistakes, with a standard error of {spread:.1g}, is"
-    )
-    return Step(
-        "A check", [words, Formula(ERROR, "≈", sympy.Float(value, 4))], "Check your answer by simulation."
-    )
+    words = f"Draw W {DRAWS:,} times for each class, and count the mistakes."
+    return simulated_check(words, float(statistic.error(priors, threshold)), value, spread)

@@ -14,13 +14,15 @@ from ..symbolic.quantities import to_expr
 from ..univariate.merging import leaves, merged, polished
 from ..univariate.partition import Partition
 from ..univariate.splitting import Scope, constraints_of
+from .checks import CHECKED_DIGITS, agree
 from .comparisons import Comparison, comparison
-from .line import other_boundaries, regions, weighted_step, worked
-from .masses import CHECKED_DIGITS, agree, integral, losses, risk_step
-from .model import Block, Formula, Step, Table
-from .notation import ERROR, Notation, abridged, glossary, is_closed, listed
+from .line import weighted_step, worked
+from .masses import losses, risk_step
+from .model import Block, Formula, Step, Table, abridged, listed
+from .notation import ERROR, Notation, glossary, is_closed, typed
+from .regions import other_boundaries, regions
 from .sketch import Sketch
-from .statement import costs_step, typed
+from .statement import costs_step
 
 MAX_WORKED = 6  # cases told in full
 TRIALS = tuple(map(Rational, ("2", "3/10", "7/10", "-1", "1", "3", "1/10", "5")))
@@ -54,7 +56,7 @@ def case_steps(problem: Problem) -> Iterator[Step]:
             comparisons,
             [*other_boundaries(sketch), *regions(sketch)],
             [sketch.decision(owner) for owner in partition.owners[partition.span]],
-            [integral(sketch, sketch.g(i), *ends) for i in places for ends in losses(sketch, i)],
+            [sketch.integral(sketch.g(i), *ends) for i in places for ends in losses(sketch, i)],
             plain if is_closed(plain, 16) else sketch.in_names(partition.error),
         )
 
@@ -94,10 +96,8 @@ def _split(cases: list[tuple[Told, Any]], seen: list[Any]) -> Iterator[Step]:
         blocks.append("Where one class is always decided, the error is the sum of the other classes' priors.")
     yield Step("The cases", blocks, task)
     for number, (case, condition) in enumerate(told, 1):
-        yield Step(
-            f"Case {number}",
-            [["Suppose that ", condition, "."], *_case(case, seen), *glossary([case.error] * (number == 1))],
-        )
+        meanings = glossary([case.error] * (number == 1))
+        yield Step(f"Case {number}", [["Suppose that ", condition, "."], *_case(case, seen), *meanings])
 
 
 def _case(case: Told, seen: list[Any]) -> Iterator[Block]:
@@ -137,21 +137,14 @@ def _check(problem: Problem, conditions: list[Any]) -> Iterator[Step]:
     for values in dict.fromkeys(tuple(choose(TRIALS) for _ in symbols) for _ in range(MAX_TRIALS)):
         point = dict(zip(symbols, values))
         with suppress(InvalidInput, Undecided, TypeError):  # TypeError: a condition is not real here
-            special = problem.subs(point)
-            if any(limit.xreplace(point) == 0 for limit, _ in limits):
+            if not all(limit.xreplace(point) > 0 for limit, _ in limits):
                 continue
             for k in (k for k, case in enumerate(wanted) if k not in rows and _holds(case, point)):
-                again = special.error_by_quadrature(CHECKED_DIGITS)
+                again = problem.subs(point).error_by_quadrature(CHECKED_DIGITS)
                 formula = sympy.N(problem.error.subs(point), CHECKED_DIGITS)
                 rows[k] = [str(k + 1), *map(typed, values), formula, again]
     if rows:
         verdict = "They agree." if all(agree(*row[-2:]) for row in rows.values()) else "They DISAGREE."
         table = Table(["case", *symbols, "formula", "numerically"], [rows[k] for k in sorted(rows)])
-        words = (
-            "Put in values, and find the error again from the densities alone, with no distribution function."
-        )
-        yield Step(
-            "A check",
-            [words, table, verdict],
-            "Put in values of your own, and check your formula numerically.",
-        )
+        words = "Put in values, and find the error again from the densities, with no distribution function."
+        yield Step("A check", [words, table, verdict], "Check your formula at values of your own.")

@@ -15,8 +15,8 @@ from ..symbolic.forms import exponential
 from ..symbolic.quantities import HALF, Value, compare, less, sign
 from ..univariate.envelope import Crossing
 from .equations import Working, powers, working
-from .model import Block, Formula, Step, Table, say
-from .notation import abridged, valued
+from .model import Block, Formula, Step, Table, abridged, say
+from .notation import valued
 from .sketch import Sketch
 from .statement import risk_of
 
@@ -53,22 +53,20 @@ def comparison_steps(crossings: list[Crossing], sketch: Sketch) -> Iterator[Step
             task = ["Find where ", a, " is better than ", b, *_scope(crossing, sketch, " for "), "."]
             indices = (sketch.index(piece.owner) for piece in (crossing.first, crossing.second))
             title = "Compare {} with {}".format(*(i if i == "reject" else f"class {i}" for i in indices))
+            pair = {crossing.first.owner, crossing.second.owner}
+            twins = [other for other in crossings if {other.first.owner, other.second.owner} == pair]
+            place = next(k for k, other in enumerate(twins, 1) if other is crossing)
+            title += f", stretch {place} of {len(twins)}" * (len(twins) > 1)
             yield Step(title, [*ratio, *logarithm, *reduction, *outcome, *roots, *signs], task)
             continue
         if len(sketch.setting.decisions) > 3:
             ratio = ["Compare the classes in pairs. One pair is worked in full here.", *ratio]
-        yield Step(
-            "The ratio" if logarithm else "The difference",
-            ratio,
-            say("Write the condition for preferring %s to %s, and simplify it.", a, b),
-        )
+        task = say("Write the condition for preferring %s to %s, and simplify it.", a, b)
+        yield Step("The ratio" if logarithm else "The difference", ratio, task)
         if logarithm:
             yield Step("Its logarithm", logarithm, "Take the logarithm, and collect the terms.")
-        yield Step(
-            "The roots",
-            [*reduction, *outcome, *roots],
-            "Name the type of the equation and solve it. Say which roots are boundaries.",
-        )
+        task = say("Name the type of the equation and solve it. Say which roots are boundaries.")
+        yield Step("The roots", [*reduction, *outcome, *roots], task)
         yield Step("The signs", signs, "Make a table of signs.")
 
 
@@ -117,10 +115,8 @@ def _reduced(crossing: Crossing, sketch: Sketch) -> tuple[list[Block], list[Bloc
     front = sympy.Add(*(term for term in sympy.Add.make_args(constant) if term.has(sympy.log)))
     value = exponential(front) * exponential(rest + constant - front)
     kernels = {id(term.kernel) for piece in (crossing.first, crossing.second) for term in piece.terms}
-    if (
-        len(kernels) == 2
-        and max(len(crossing.first.terms), len(crossing.second.terms)) <= 1 + sketch.has_costs
-    ):
+    most = max(len(crossing.first.terms), len(crossing.second.terms))
+    if len(kernels) == 2 and most <= 1 + sketch.has_costs:
         quotient = ours / theirs
         blocks = [[*opening, " Divide one side by the other."], Formula(quotient, "=", value)]
     else:
@@ -148,11 +144,8 @@ def _roots(crossing: Crossing, sketch: Sketch) -> Iterator[Block]:
     if len(points) > MAX_ROOTS:
         yield f"There are {len(points) - MAX_ROOTS} more."
     if points and sketch.partition.discrete:
-        yield [
-            sketch.x,
-            " is a whole number, so a new winner starts at the first one beyond a root. A tie goes "
-            "to the earlier class.",
-        ]
+        words = "%s is a whole number, so a new winner starts at the first one beyond a root."
+        yield say(f"{words} A tie goes to the earlier class.", sketch.x)
         firsts = restrict(crossing.table, crossing.low, crossing.high).points
         yield from (valued(sketch.name(k), sketch.exact(k)) for k in firsts if not sketch.is_simple(k))
 

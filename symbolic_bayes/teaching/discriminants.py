@@ -10,8 +10,9 @@ from sympy import Symbol
 from ..learning.discriminants import LinearDiscriminant
 from ..regression.results import rounded
 from .lesson import Lesson
-from .model import Block, Formula, Label, Step, Table
-from .regression import MAX_SHOWN, MISFIT, data_table, general_equations, how_solved, normal_equations
+from .model import Block, Formula, Label, Step
+from .notation import by_truth, data_table
+from .regression import MAX_SHOWN, MISFIT, general_equations, how_solved, normal_equations
 
 MAX_FUNCTIONS = 6
 
@@ -24,7 +25,7 @@ def lesson(rule: LinearDiscriminant) -> Lesson:
     problem = [
         f"From these {len(table)} rows, find by least squares a linear function for {each}.",
         Formula(Symbol("g"), "=", [w * term for w, term in zip(weights, (1, *rule.variables))]),
-        data_table(table, rule.truth.decode(rule.truth.codes).tolist()),
+        data_table(table.names, table.values, lambda k: rule.labels[rule.truth.codes[k]]),
     ]
     targets = "+1 in the first class and −1 in the second" if pairwise else "1 in the class and 0 elsewhere"
     method = [
@@ -46,11 +47,8 @@ def lesson(rule: LinearDiscriminant) -> Lesson:
 def _functions(rule: LinearDiscriminant, weights: tuple[Symbol, ...]) -> Iterator[Step]:
     key: Any
     for number, (key, solution) in enumerate(list(rule.solutions.items())[:MAX_FUNCTIONS], 1):
-        sides = (
-            [Label(key[0]), " against ", Label(key[1])]
-            if rule.scheme == "pairwise"
-            else [Label(key), " against the rest"]
-        )
+        first, second = map(Label, key) if rule.scheme == "pairwise" else (Label(key), "the rest")
+        sides = [first, " against ", second]
         function = rule.functions[key]
         blocks = [
             ["For ", *sides, ":"],
@@ -76,13 +74,7 @@ def _rule(rule: LinearDiscriminant, weights: tuple[Symbol, ...]) -> Step:
         blocks.insert(0, "The other functions are found in the same way.")
     blocks.append(f"The rule gets {rule.right} of the {len(rule.table)} training rows right.")
     if (size := len(rule.labels)) <= MAX_SHOWN:
-        counts = np.bincount(size * rule.truth.codes + rule.winners(rule.table), minlength=size**2).reshape(
-            size, size
-        )
-        header: list[Any] = ["truth", *(["called ", Label(label)] for label in rule.labels)]
-        blocks.append(
-            Table(
-                header, [[Label(label), *map(sympy.Integer, row)] for label, row in zip(rule.labels, counts)]
-            )
-        )
+        counts = np.bincount(size * rule.truth.codes + rule.winners(rule.table), minlength=size**2)
+        rows = (map(sympy.Integer, row) for row in counts.reshape(size, size))
+        blocks.append(by_truth(list(map(Label, rule.labels)), rows))
     return Step("The rule", blocks, "State the rule, and count the training rows that it gets right.")

@@ -140,23 +140,17 @@ def _substituted(rule: Substituted, u: Symbol, sketch: Sketch) -> Working:
     outcome += _inner_roots(inner, new, sketch, low, INFINITY, [new, " is positive"])
     if inner.points:
         outcome.append(["Go back to ", u, "." if rule.points else ". No real value gives such a root."])
-    return Working(
-        f"{kind}, by substitution",
-        [say("Put %s = %s.", new, sketch.written(rule.u)), *equation, *reduction],
-        outcome,
-    )
+    opening = say("Put %s = %s.", new, sketch.written(rule.u))
+    return Working(f"{kind}, by substitution", [opening, *equation, *reduction], outcome)
 
 
 @working.register
 def _cleared(rule: Cleared, u: Symbol, sketch: Sketch) -> Working:
     rename = {EXP_X: rule.inner.u} if isinstance(rule.inner, Substituted) else {}
-    products = [
-        sketch.written(
-            to_expr(c)
-            * Mul(*(power(rename.get(base, base), sympy.Integer(n)) for base, n in factors.items()))
-        )
-        for c, factors in rule.products
-    ]
+    products = []
+    for c, factors in rule.products:
+        parts = (power(rename.get(base, base), sympy.Integer(n)) for base, n in factors.items())
+        products.append(sketch.written(to_expr(c) * Mul(*parts)))
     kind, reduction, outcome = working(rule.inner, u, sketch)
     expanded = _restated(rule.inner, u, sketch)
     blocks = [
@@ -180,16 +174,11 @@ def _periodic(rule: Periodic, u: Symbol, sketch: Sketch) -> Working:
 @working.register
 def _isolated(rule: Isolated, u: Symbol, sketch: Sketch) -> Working:
     count = len(rule.points)
-    found = {0: "the sign never changes", 1: "the sign changes once"}.get(
-        count, f"the sign changes {count} times"
-    )
-    scope = (
-        "in the range searched; what lies beyond has too little mass to matter"
-        if rule.unsearched
-        else "in all"
-    )
+    found = {0: "never changes", 1: "changes once"}.get(count, f"changes {count} times")
+    partly = "in the range searched; what lies beyond has too little mass to matter"
+    scope = partly if rule.unsearched else "in all"
     refined = " Newton's method then refines each root to any precision." if count else ""
     known = count and all(is_closed(to_expr(point)) for point in rule.points[:2])
     opening = "" if known else "No rule gives a closed form. "
-    words = f"{opening}Bisection in interval arithmetic proves that {found} {scope}."
+    words = f"{opening}Bisection in interval arithmetic proves that the sign {found} {scope}."
     return Working("isolated roots", [], [words if known else words + refined])

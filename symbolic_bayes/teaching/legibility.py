@@ -36,12 +36,7 @@ def chain_of(formula: Formula) -> tuple[list[str], list[list[Any]]]:
     signs: list[str] = []
     sides = [_shown(formula.terms[0])]
     for sign, terms in zip(formula.signs, formula.terms[1:]):
-        if (
-            sign == "≈"
-            and signs[-1:] == ["≈"]
-            and len(sides[-1]) == 1
-            and isinstance(sides[-1][0], sympy.Float)
-        ):
+        if sign == "≈" and signs[-1:] == ["≈"] and [type(term) for term in sides[-1]] == [sympy.Float]:
             del signs[-1], sides[-1]
         signs.append("≈" if sign == "=" and _is_rounded(terms) else sign)
         sides.append(_shown(terms))
@@ -106,12 +101,8 @@ def _standardised(expr: Expr) -> Expr | None:
 
 
 def _in_decimals(expr: Expr) -> Expr | None:
-    numbers = [
-        part for part in (expr.args if expr.is_Add or expr.is_Mul else [expr]) if _is_plain_number(part)
-    ]
-    if not numbers or all(
-        number.is_Rational and number.q <= 2 and _longest(number) < 1000 for number in numbers
-    ):
+    numbers = list(filter(_is_plain_number, expr.args if expr.is_Add or expr.is_Mul else [expr]))
+    if all(number.is_Rational and number.q <= 2 and _longest(number) < 1000 for number in numbers):
         return None
     join = sympy.Add if expr.is_Add else Mul
     others = (_rebuilt(part, _in_decimals) for part in join.make_args(expr) if part not in numbers)

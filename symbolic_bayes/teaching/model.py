@@ -12,12 +12,9 @@ from typing import Any
 import sympy
 from sympy.core.relational import Relational
 
-from ..display import tables
-from ..display.tables import Block, Label
+from ..display.tables import Block, Label, Table, abridged, listed
 
-__all__ = ["Block", "Formula", "Label", "Step", "Table", "say"]
-
-Table: Any = tables.Table  # here its header may hold any cells
+__all__ = ["Block", "Formula", "Label", "Step", "Table", "abridged", "listed", "say"]
 
 RELATIONS = {
     "=": sympy.Eq,

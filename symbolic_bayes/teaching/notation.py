@@ -1,20 +1,20 @@
 """The letters of a derivation, and the pieces that all derivations of a problem share."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import sympy
-from sympy import Expr, Function, Symbol
+from sympy import Expr, Function, S, Symbol
 
 from ..display.tables import plain
 from ..setting import Setting
 from ..symbolic.forms import height
 from ..symbolic.nodes import Area, Constant, Literal, as_decimal
 from ..symbolic.special import BetaI, GammaP, GammaQ, Phi, PhiInverse
-from .model import Block, Formula, Label
+from .model import Block, Formula, Label, Table, abridged, listed
 
 ERROR, RISK = Symbol("P_e"), Symbol("R")
-MAX_ROWS = 12
+MAX_ROWS, MAX_COLUMNS = 12, 8
 DIGITS = 8
 _GLOSSARY = {
     Phi: "Φ is the standard normal distribution function",
@@ -32,9 +32,7 @@ class Notation:
         self.setting = setting
         self.numbered = all(type(label) is int and label >= 0 for label in setting.labels)
         self.has_costs = setting.loss is not None or setting.reject is not None
-        many = len(setting.variables) > 2 or (
-            len(setting.variables) == 2 and len(str(setting.variables)) > 12
-        )
+        many = len(setting.variables) > (2 if len(str(setting.variables)) <= 12 else 1)
         self.point = (Symbol("x"),) if many else setting.variables
         self.taken = {symbol.name for symbol in (*setting.variables, *setting.free_symbols)}
 
@@ -52,6 +50,10 @@ class Notation:
         """Return the name of a weighted density."""
         return self.function("g", self.index(place))
 
+    def f(self, place: int) -> Expr:
+        """Return the name of a density."""
+        return self.function("f", self.index(place))
+
     def letter(self, name: str) -> Symbol:
         """Return a symbol that the user has not taken."""
         while name in self.taken:
@@ -65,23 +67,38 @@ class Notation:
         return f"class {self.index(place)}" if self.numbered else Label(self.setting.labels[place])
 
 
-def abridged(count: int, row: Callable[[int], list[Any]], most: int = MAX_ROWS) -> list[list[Any]]:
-    """Return so many rows of a table, or the first and the last few."""
-    if count <= most:
-        return [row(k) for k in range(count)]
-    first = [row(k) for k in range(most - 4)]
-    return [
-        *first,
-        [f"({count - most + 2} more)", *[""] * (len(first[0]) - 1)],
-        row(count - 2),
-        row(count - 1),
-    ]
+def by_truth(decisions: Sequence[Any], rows: Iterable[Iterable[Any]]) -> Table:
+    """Return a table with a row for each true class, and a column for each decision."""
+    header = ["truth", *(["decide ", name] for name in decisions)]
+    return Table(header, [[name, *row] for name, row in zip(decisions, rows)])
 
 
-def listed(cells: Sequence[Any], last: str = " and ") -> list[Any]:
-    """Return cells with commas between them, and a word before the last."""
-    parts = [part for cell in cells for part in (", ", cell)][1:]
-    return [*parts[:-2], last, parts[-1]] if len(cells) > 1 else parts
+def data_table(names: Sequence[Any], values: Any, label: Callable[[int], Any] | None = None) -> Table:
+    """Return the first and the last rows of some data, with the ``label`` of each if there is one."""
+    more = ["..."] * (len(names) > MAX_COLUMNS)
+
+    def row(k: int) -> list[Any]:
+        numbers = (f"{x:.{12 if float(f'{x:.12g}') == x else 6}g}" for x in values[k, :MAX_COLUMNS])
+        return [*numbers, *more, *([Label(label(k))] if label else [])]
+
+    header = [*map(Label, names[:MAX_COLUMNS]), *more, *["class"] * bool(label)]
+    return Table(header, abridged(len(values), row))
+
+
+def stretch(x: Symbol, low: Expr, high: Expr, signs: Sequence[str] = (" < ", " < ")) -> list[Any]:
+    """Return a cell for the points between two ends."""
+    if low == high:
+        return [x, " = ", low]
+    if high is S.Infinity:
+        return ["all ", x] if low is S.NegativeInfinity else [x, " > " if "<" in signs[0] else " ≥ ", low]
+    return [*([] if low is S.NegativeInfinity else [low, signs[0]]), x, signs[1], high]
+
+
+def integral(integrand: Expr, x: Symbol, low: Expr, high: Expr, discrete: bool) -> Expr:
+    """Return an integral between two ends, or a sum over the whole numbers from low to just below high."""
+    if not discrete:
+        return sympy.Integral(integrand, (x, low, high))
+    return integrand.subs(x, low) if high - low == 1 else sympy.Sum(integrand, (x, low, high - 1))
 
 
 def joined_logs(expr: Expr) -> Expr:
@@ -91,11 +108,20 @@ def joined_logs(expr: Expr) -> Expr:
     inside = sympy.Mul(*(part.args[0] ** n for n, part in logs))
     if len(logs) < 2 or height(inside) > 10**6:
         return expr
-    return (
-        expr
-        - sum(n * part for n, part in logs)
-        + (-sympy.log(1 / inside) if sympy.numer(inside) == 1 else sympy.log(inside))
-    )
+    joined = -sympy.log(1 / inside) if sympy.numer(inside) == 1 else sympy.log(inside)
+    return expr - sum(n * part for n, part in logs) + joined
+
+
+def by_degree(expr: Expr, variables: tuple[Symbol, ...]) -> list[Expr]:
+    """Return the terms of a sum: polynomial ones from the highest degree, and the constant last."""
+    constant, rest = expr.as_independent(*variables, as_Add=True)
+
+    def degree(term: Expr) -> int:
+        shape = term.as_independent(*variables, as_Add=False)[1]
+        return sympy.total_degree(shape, *variables) if shape.is_polynomial(*variables) else 0
+
+    terms = sorted(rest.as_ordered_terms(), key=degree, reverse=True)
+    return [*(sympy.Mul(*map(joined_logs, t.args)) if t.is_Mul else t for t in terms), joined_logs(constant)]
 
 
 def is_closed(expr: Expr, most: int = 160) -> bool:
@@ -106,33 +132,35 @@ def is_closed(expr: Expr, most: int = 160) -> bool:
 
 
 def valued(
-    name: Any, exact: Expr, form: Expr | None = None, where: Any = None, digits: int = DIGITS
+    name: Any, exact: Expr, form: Expr | None = None, where: Any = None, by: Sequence[Any] = ()
 ) -> Formula:
-    """Return name = exact ≈ decimal, with ``form`` in place of ``exact`` if given, unless it says nothing."""
+    """Return name = exact ≈ decimal, with ``form`` in place of ``exact`` if given, unless it says nothing.
+
+    ``by`` is a chain to put after the name.
+    """
     form = exact if form is None else form
     chain = ["=", form] if is_closed(form) or not exact.is_number else []
     if exact.is_number and not (exact.is_Rational and exact.q <= 2 and form == exact):
-        typed = exact.is_Rational and exact.q <= 10**DIGITS and 10**DIGITS % exact.q == 0
-        chain += ["=", as_decimal(exact)] if typed else ["≈", sympy.N(exact, digits)]
-    return Formula(name, *chain, where=where)
+        ends = exact.is_Rational and 10**DIGITS % exact.q == 0
+        chain += ["=", as_decimal(exact)] if ends else ["≈", sympy.N(exact, DIGITS)]
+    return Formula(name, *by, *chain, where=where)
+
+
+def typed(number: Expr) -> Expr:
+    """Return a fraction as a decimal if that is exact and short."""
+    return as_decimal(number) if number.is_Rational and 10**12 % number.q == 0 else number
 
 
 def brief(number: Expr) -> Expr:
     """Return a number for a table: as it is if that is short, and else as a decimal."""
-    return (
-        number
-        if not number.is_number or (is_closed(number, 4) and len(plain(number)) < 10)
-        else number.evalf(6)
-    )
+    stays = not number.is_number or (is_closed(number, 4) and len(plain(number)) < 10)
+    return number if stays else number.evalf(6)
 
 
-def glossary(formulas: Sequence[Expr]) -> Iterator[Block]:
-    """Yield a sentence on the distribution functions that occur."""
-    kinds = {type(part) for formula in formulas for part in formula.atoms(Function)}
-    if meanings := [meaning for kind, meaning in _GLOSSARY.items() if kind in kinds]:
+def glossary(formulas: Sequence[Expr], known: Sequence[Expr] = ()) -> Iterator[Block]:
+    """Yield a sentence on the distribution functions that occur, other than those in ``known`` formulas."""
+    kinds, told = ({type(part) for part in sympy.Tuple(*each).atoms(Function)} for each in (formulas, known))
+    if meanings := [meaning for kind, meaning in _GLOSSARY.items() if kind in kinds - told]:
         yield ["Here ", *listed(meanings, ", and "), "."]
     if any(formula.has(Area) for formula in formulas):
-        yield (
-            "Where a density has no distribution function in closed form, its integral is found by "
-            "quadrature."
-        )
+        yield "Where a density has no distribution function in closed form, it is integrated numerically."

@@ -14,17 +14,18 @@ from ..learning.judging import as_normal
 from ..problem import Problem
 from ..symbolic.quantities import BASE_BITS
 from . import problems
+from .checks import estimated
 from .lesson import Lesson
-from .line import other_boundaries, regions
-from .model import Block, Formula, Label, Step, Table, say
-from .notation import ERROR, Notation, abridged
+from .model import Block, Formula, Label, Step, Table, abridged, say
+from .notation import ERROR, Notation, data_table
+from .regions import other_boundaries, regions
 from .sketch import Sketch
 from .statement import statement
 
-MAX_COLUMNS = 6
+MAX_AXES = 6
 MAX_JUDGED = 5000  # training rows, in a kernel problem
 i, j, n, count = sympy.symbols("i j n n_i")
-x, mean, spread = IndexedBase("x"), Symbol("m_i"), Symbol("S_i")
+x, mean, spread, half = IndexedBase("x"), Symbol("m_i"), Symbol("S_i"), MatrixSymbol("b", n, 1)
 _SCATTER = say(
     "The mean %s of a class is that of its %s rows. Its scatter %s is the sum of the outer products of the "
     "rows less that mean. ",
@@ -61,12 +62,7 @@ ESTIMATES: dict[str, list[Block]] = {
     "unlabelled": [
         "A row is a + b or a − b, with equal chances, plus noise of variance σ² in each coordinate. So the "
         "mean of the rows estimates a, and their covariance estimates",
-        Formula(
-            Symbol("K"),
-            "=",
-            Symbol("sigma") ** 2 * MatrixSymbol("I", n, n)
-            + MatrixSymbol("b", n, 1) * MatrixSymbol("b", n, 1).T,
-        ),
+        Formula(Symbol("K"), "=", Symbol("sigma") ** 2 * MatrixSymbol("I", n, n) + half * half.T),
         "Its largest eigenvalue exceeds σ² by the squared length of b, and its eigenvector lies along b. "
         "The sign of b cannot be learned. If σ is not given, the other eigenvalues give it, or on the line "
         "the likelihood.",
@@ -99,39 +95,22 @@ def lesson(problem: FittedProblem) -> Lesson:
 
 def _samples(problem: Any) -> Step:
     (values, places), labelled = problem.samples, problem.model != "unlabelled"
-    shown = problem.variables[:MAX_COLUMNS]
-
-    def row(k: int) -> list[Any]:
-        return [
-            *(f"{value:.6g}" for value in values[k, :MAX_COLUMNS]),
-            *[Label(problem.labels[places[k]])] * labelled,
-        ]
-
-    more = f" The first {MAX_COLUMNS} of {values.shape[1]} columns are shown." * (
-        values.shape[1] > MAX_COLUMNS
-    )
-    blocks = [
-        f"Here are {len(values):,} rows{'' if labelled else ' from two classes, without labels'}.{more}",
-        Table([*(Label(name) for name in shown), *["class"] * labelled], abridged(len(values), row)),
-        "Estimate the classes, find the rule that the estimates give, and judge it.",
+    blocks: list[Block] = [
+        f"Here are {len(values):,} rows{'' if labelled else ' from two classes, without labels'}.",
+        data_table(problem.variables, values, (lambda k: problem.labels[places[k]]) if labelled else None),
     ]
     if labelled:
         counts = np.bincount(places)
-        blocks.insert(
-            2,
-            Table(
-                ["class", "rows"], abridged(len(counts), lambda k: [Label(problem.labels[k]), str(counts[k])])
-            ),
-        )
-    return Step("The samples", blocks)
+        rows = abridged(len(counts), lambda k: [Label(problem.labels[k]), str(counts[k])])
+        blocks.append(Table(["class", "rows"], rows))
+    return Step("The samples", [*blocks, "Estimate the classes, find the rule that they give, and judge it."])
 
 
 def _kernel_steps(problem: FittedProblem) -> Iterator[Step]:
     yield statement(Problem.from_setting(problem.setting))
     if len(problem.variables) > 1:
-        value, error = problem.error_estimate(2e-3)
-        words = f"The boundaries have no formula. By simulation, with a standard error of {error:.1g},"
-        yield Step("The error", [words, Formula(ERROR, "≈", sympy.Float(value, 3))], "Estimate the error.")
+        blocks = ["The boundaries have no formula. By simulation,", estimated(*problem.error_estimate(2e-3))]
+        yield Step("The error", blocks, "Estimate the error.")
         return
     sketch = Sketch(Notation(problem.setting), problem.solution.partition)
     words = (
@@ -151,30 +130,18 @@ def _is_plain_pair(problem: FittedProblem) -> bool:
 
 
 def _axes(problem: FittedProblem) -> Iterator[Step]:
-    if (
-        problem.model == "equal-means"
-        and _is_plain_pair(problem)
-        and 1 < len(problem.variables) <= MAX_COLUMNS
-    ):
-        found = diagonalise(problem)
+    if problem.model == "equal-means" and _is_plain_pair(problem) and 1 < len(problem.variables) <= MAX_AXES:
+        found, ratio = diagonalise(problem), Symbol("lambda")
         blocks = [
             "Whiten the first covariance, and then turn the axes until the second is diagonal. The new "
             "coordinates",
             *(Formula(name, "≈", value) for name, value in found.coordinates.items()),
             "are independent, with variance 1 in the first class, and in the second the variances",
-            Formula(Symbol("lambda"), "≈", sympy.Tuple(*(sympy.Float(ratio, 6) for ratio in found.ratios))),
-            say(
-                "Each square has the weight %s, and we choose %s where",
-                1 - 1 / Symbol("lambda"),
-                Label(found.label),
-            ),
+            Formula(ratio, "≈", sympy.Tuple(*(sympy.Float(each, 6) for each in found.ratios))),
+            say("Each square has the weight %s. Choose %s where", 1 - 1 / ratio, Label(found.label)),
             Formula(found.rule),
         ]
-        yield Step(
-            "Two covariances at once",
-            blocks,
-            "Diagonalise both covariances, and write the rule on those axes.",
-        )
+        yield Step("Two covariances at once", blocks, "Write the rule on axes that make both diagonal.")
 
 
 def _expectation(problem: Any) -> Iterator[Step]:
@@ -185,9 +152,7 @@ def _expectation(problem: Any) -> Iterator[Step]:
     if problem.model != "unlabelled" and (problem.model != "kde" or len(values) <= MAX_JUDGED):
         decisions = problem.solution.decide(values)
         wrong = int(np.sum((decisions != places) & (decisions < len(problem.labels))))
-        blocks.append(
-            f"The rule gets {wrong:,} of its own {len(values):,} rows wrong, which flatters it too."
-        )
+        blocks.append(f"The rule gets {wrong:,} of its own {len(values):,} rows wrong, which flatters it.")
     if _is_plain_pair(problem) and (
         problem.model == "shared" or (problem.model == "unlabelled" and size == 1)
     ):
@@ -196,11 +161,9 @@ def _expectation(problem: Any) -> Iterator[Step]:
         if 0 < (distance := sympy.Float(f"{gap:.4g}", 4)) < 100:
             blocks += _mean_error(problem, distance)
     else:
-        blocks.append(
-            "Cross-validation gives a fair estimate, and true_error the exact one if the truth is known."
-        )
+        blocks.append("Cross-validation estimates the real error; if the truth is known, use true_error.")
     yield Step(
-        "The error on new data", blocks, "Say why the rule will do worse on new data, and estimate how much."
+        "The error on new data", blocks, "Say why the rule will do worse on new data, and by how much."
     )
 
 
@@ -216,8 +179,5 @@ def _mean_error(problem: Any, distance: Any) -> list[Block]:
         "so many rows would have the mean error",
         distance,
     )
-    return [
-        words,
-        Formula(ERROR, "≈", error.evalf(6)),
-        "The fitted distance tends to be too large, so this is still hopeful.",
-    ]
+    caution = "The fitted distance tends to be too large, so this is still hopeful."
+    return [words, Formula(ERROR, "≈", error.evalf(6)), caution]

@@ -1,7 +1,6 @@
 """The derivation of a least-squares fit: the normal equations, their solution, and its statistics."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import sympy
 from sympy import Expr, Function, MatrixSymbol, S, Symbol
@@ -10,10 +9,9 @@ from ..regression import Fit
 from ..regression.linear import Solution, shortened
 from ..regression.results import rounded
 from ..symbolic.nodes import as_decimal
-from ..tables import Table as Samples
 from .lesson import Lesson
-from .model import Block, Formula, Label, Step, Table
-from .notation import abridged, listed
+from .model import Block, Formula, Step, Table, listed, say
+from .notation import data_table, typed
 
 MAX_SHOWN = 8  # the most unknowns whose equations are written out
 RSS = Symbol("RSS")
@@ -29,24 +27,10 @@ def lesson(fit: Fit) -> Lesson:
         Formula(
             model.response, "≈", model.formula, where=["with parameters ", *listed(model.parameters[:20])]
         ),
-        data_table(fit.table),
+        data_table(fit.table.names, fit.table.values),
     ]
     working = _linear(fit) if model.terms else _nonlinear(fit)
     return Lesson("Regression by least squares", [Step("The problem", problem), *working, *_statistics(fit)])
-
-
-def data_table(table: Samples, classes: Sequence[object] = ()) -> Table:
-    """Return the first and the last rows of the data, with their classes if there are any."""
-
-    def row(place: int) -> list[object]:
-        return [
-            *(f"{x:.12g}" for x in table.values[place, :MAX_SHOWN]),
-            *map(Label, classes[place : place + 1]),
-        ]
-
-    more = ["..."] * (len(table.names) > MAX_SHOWN)
-    header: list[Any] = [*map(Label, table.names[:MAX_SHOWN]), *["class"] * bool(len(classes)), *more]
-    return Table(header, [cells + [""] * (len(header) - len(cells)) for cells in abridged(len(table), row)])
 
 
 def general_equations() -> Formula:
@@ -92,15 +76,13 @@ def _entry(solution: Solution, value: object) -> Expr:
 def _linear(fit: Fit) -> Iterator[Step]:
     model, terms = fit.model, fit.model.terms or {}
     row = [terms[parameter] for parameter in model.parameters[:20]] + ["so on"] * (len(model.parameters) > 20)
+    words = (
+        "The model is linear in its parameters. Put them in a vector w, and their factors in a matrix A: "
+        "each row of data gives it a row holding %s. The targets z are the values of %s. The residual sum "
+        "of squares is the squared length of %s. It is least where its gradient is zero:"
+    )
     blocks = [
-        ["The model is linear in its parameters. Put them in a vector w, and their factors in a matrix A: "]
-        + ["each row of data gives it a row holding ", *listed(row), "."],
-        [
-            "The targets z are the values of ",
-            model.response - terms.get(S.One, 0),
-            ". The residual sum of squares",
-        ]
-        + [" is the squared length of ", MISFIT, ". It is least where its gradient is zero:"],
+        say(words, listed(row), model.response - terms.get(S.One, 0), MISFIT),
         general_equations(),
         "For these data:",
         *normal_equations(fit.solution, model.parameters),
@@ -135,9 +117,10 @@ def _slope(formula: Expr, parameter: Symbol) -> Expr:
 def _solution(fit: Fit, words: Block, task: str) -> Step:
     values = map(stated, fit.model.parameters, fit.parameters.values())
     sign = "≈" if fit.formula.has(sympy.Float) else "="
-    return Step(
-        "The solution", [words, *values, Formula(fit.model.response, sign, rounded(fit.formula))], task
-    )
+    decimals = dict(zip(fit.model.parameters, map(typed, fit.parameters.values())))
+    short = sign == "=" and all(value.is_Integer or value.is_Float for value in decimals.values())
+    formula = fit.model.formula.xreplace(decimals) if short else rounded(fit.formula)
+    return Step("The solution", [words, *values, Formula(fit.model.response, sign, formula)], task)
 
 
 def _statistics(fit: Fit) -> Iterator[Step]:

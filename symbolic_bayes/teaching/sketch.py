@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import sympy
-from sympy import Expr, S, Symbol
+from sympy import Expr, Symbol
 
 from ..crossings.terms import X
 from ..symbolic.quantities import Quantity, Value, named_expr, to_expr
@@ -12,7 +12,7 @@ from ..symbolic.tidying import factored, shortest, tidy
 from ..univariate.merging import polished
 from ..univariate.partition import Partition
 from ..univariate.rendering import names_for, point_expr
-from .notation import Notation, brief, joined_logs
+from .notation import Notation, brief, integral, joined_logs, stretch
 
 
 class Sketch(Notation):
@@ -71,15 +71,10 @@ class Sketch(Notation):
 
     def stretch(self, low: Value, high: Value, signs: tuple[str, str] = (" < ", " < ")) -> Any:
         """Return a cell for the points between two ends; of whole numbers, low <= x < high."""
-        first, last = self.end(low), self.end(high)
         if self.partition.discrete:
-            signs, last = (" ≤ ", " ≤ "), last - 1
-            if first == last:
-                return [self.x, " = ", first]
-        if last is S.Infinity:
-            return (
-                ["all ", self.x]
-                if first is S.NegativeInfinity
-                else [self.x, " > " if "<" in signs[0] else " ≥ ", first]
-            )
-        return [*([] if first is S.NegativeInfinity else [first, signs[0]]), self.x, signs[1], last]
+            return stretch(self.x, self.end(low), self.end(high) - 1, (" ≤ ", " ≤ "))
+        return stretch(self.x, self.end(low), self.end(high), signs)
+
+    def integral(self, integrand: Expr, low: Value, high: Value) -> Expr:
+        """Return an integral between two points, or for whole numbers a sum."""
+        return integral(integrand, self.x, self.end(low), self.end(high), self.partition.discrete)

@@ -1,18 +1,20 @@
 """The derivation of a problem in several dimensions: discriminants, boundaries and their kinds."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import combinations, islice
 from typing import Any
 
 import sympy
-from sympy import Expr, MatrixSymbol, Symbol, log
+from sympy import MatrixSymbol, Symbol, log
 
+from ..display.summary import has_digits
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..multivariate import MultivariateNormal, quadric
 from ..problem import Problem
 from .masses import risk_step
-from .model import Block, Formula, Step, Table, say
-from .notation import Notation, abridged, brief, is_closed, joined_logs, listed
+from .model import Block, Formula, Step, Table, abridged, listed, say
+from .notation import MAX_ROWS, Notation, brief, by_degree, is_closed
 from .routes import error_steps
 from .statement import costs_step
 
@@ -28,37 +30,23 @@ def space_steps(problem: Problem) -> Iterator[Step]:
     yield from costs_step(names)
     arcs = _arcs(problem)
     pairs = [tuple(map(problem.setting.place, arc.labels)) for arc in arcs]
-    pairs = sorted(set(pairs)) or list(
-        islice(combinations(range(len(problem.setting.decisions)), 2), MAX_WORKED)
-    )
-    for first, second in pairs[: MAX_WORKED if len(problem.variables) <= MAX_DIMENSION else 0]:
-        indices = f"{names.index(first)} and {names.index(second)}"
-        task = say(
-            "Find the equation of the boundary between %s and %s, and say what kind it is.",
-            names.decision(first),
-            names.decision(second),
-        )
-        yield Step(
-            "The boundary" if len(pairs) == 1 else f"The boundary between {indices}",
-            list(_boundary(problem, names, first, second)),
-            task,
-        )
+    every = combinations(range(len(problem.setting.decisions)), 2)
+    pairs = sorted(set(pairs)) or list(islice(every, MAX_WORKED))
+    for pair in pairs[: MAX_WORKED if len(problem.variables) <= MAX_DIMENSION else 0]:
+        title = "The boundary" + " between {} and {}".format(*map(names.index, pair)) * (len(pairs) > 1)
+        task = "Find the equation of the boundary between %s and %s, and say what kind it is."
+        yield Step(title, list(_boundary(problem, names, *pair)), say(task, *map(names.decision, pair)))
     if len(problem.setting.decisions) > 2:
-        yield Step(
-            "The regions",
-            list(_regions(problem, names, arcs)),
-            "Say which parts of these boundaries separate regions.",
-        )
+        task = "Say which parts of these boundaries separate regions."
+        yield Step("The regions", list(_regions(problem, names, arcs)), task)
     yield from error_steps(problem, names)
-    try:
-        yield from risk_step(problem)
-    except (NoClosedForm, Undecided):
-        return
+    with suppress(NoClosedForm, Undecided):
+        yield from risk_step(problem) if problem.parameters or has_digits(problem) else ()
 
 
 def _arcs(problem: Problem) -> tuple[Any, ...]:
     try:
-        return problem.solution.arcs if len(problem.labels) > 2 else ()
+        return problem.solution.arcs if 2 < len(problem.labels) <= MAX_ROWS else ()
     except (InvalidInput, NoClosedForm):
         return ()
 
@@ -66,24 +54,14 @@ def _arcs(problem: Problem) -> tuple[Any, ...]:
 def _discriminants(problem: Problem, names: Notation, normal: bool) -> Step:
     size, d, q = len(problem.variables), names.function("d", "i"), Symbol("q_i")
     aim = "" if names.has_costs else " The rule of least error picks the class whose discriminant is largest."
-    blocks: list[Block] = [
-        say(
-            f"The discriminant of a class is the logarithm of its weighted density %s = %s.{aim}",
-            names.function("g", "i"),
-            q * names.function("f", "i"),
-        )
-    ]
+    words = f"The discriminant of a class is the logarithm of its weighted density %s = %s.{aim}"
+    blocks: list[Block] = [say(words, names.function("g", "i"), q * names.function("f", "i"))]
     if normal:
         gap, distance = MatrixSymbol("x", size, 1) - MatrixSymbol("mu_i", size, 1), Symbol("Delta_i") ** 2
         spread = MatrixSymbol("Sigma_i", size, size)
-        blocks += [
-            Formula(
-                d,
-                "=",
-                [log(q), -log(sympy.Determinant(spread)) / 2, -distance / 2, -size * log(2 * sympy.pi) / 2],
-            ),
-            Formula(distance, "=", sympy.MatMul(sympy.Transpose(gap), spread.I, gap)),
-        ]
+        terms = [log(q), -log(sympy.Determinant(spread)) / 2, -distance / 2, -size * log(2 * sympy.pi) / 2]
+        form = sympy.MatMul(sympy.Transpose(gap), spread.I, gap)
+        blocks += [Formula(d, "=", terms), Formula(distance, "=", form)]
         shared = all(map(problem.classes[0].shares_covariance, problem.classes))
         blocks.append(
             "The covariances are equal, so the quadratic terms cancel from every difference."
@@ -92,39 +70,17 @@ def _discriminants(problem: Problem, names: Notation, normal: bool) -> Step:
         )
     if size <= 3 and len(problem.labels) <= 4:
         for place, label in enumerate(problem.labels):
-            formula = problem.discriminant(label)
-            blocks.append(
-                Formula(names.function("d", names.index(place)), "=", by_degree(formula, problem.variables))
-            )
+            terms = by_degree(problem.discriminant(label), problem.variables)
+            blocks.append(Formula(names.function("d", names.index(place)), "=", terms))
     return Step("The discriminants", blocks, "Write the logarithm of each weighted density.")
-
-
-def by_degree(expr: Expr, variables: tuple[Symbol, ...]) -> list[Expr]:
-    """Return the terms of a sum: polynomial ones from the highest degree, and the constant last."""
-    constant, rest = expr.as_independent(*variables, as_Add=True)
-
-    def degree(term: Expr) -> int:
-        return (
-            sympy.total_degree(term.as_independent(*variables, as_Add=False)[1], *variables)
-            if term.is_polynomial(*variables)
-            else 0
-        )
-
-    terms = sorted(rest.as_ordered_terms(), key=degree, reverse=True)
-    return [*(sympy.Mul(*map(joined_logs, t.args)) if t.is_Mul else t for t in terms), joined_logs(constant)]
 
 
 def _boundary(problem: Problem, names: Notation, first: int, second: int) -> Iterator[Block]:
     decisions = problem.setting.decisions
     equation = problem.boundary_equation(decisions[first], decisions[second])
-    how = (
-        "Set the two expected costs equal" if names.has_costs else "Subtract one discriminant from the other"
-    )
-    yield say(
-        f"{how}. Where the left side is positive, %s is better than %s.",
-        names.decision(first),
-        names.decision(second),
-    )
+    how = "Equate the two expected costs" if names.has_costs else "Subtract one discriminant from the other"
+    words = f"{how}. Where the left side is positive, %s is better than %s."
+    yield say(words, names.decision(first), names.decision(second))
     yield Formula(by_degree(equation.lhs, problem.variables), "=", 0)
     try:
         shape = quadric(equation, problem.variables)
@@ -134,51 +90,34 @@ def _boundary(problem: Problem, names: Notation, first: int, second: int) -> Ite
     except NoClosedForm:
         yield "What kind of quadric this is depends on the values of the symbols."
         return
-    positive, negative, zero = shape.signature
-    if not positive + negative:
-        yield f"The equation has no quadratic term, so the boundary is {_named(shape.kind)}."
+    kind = _named(shape.kind)
+    if not any(shape.signature[:2]):
+        yield f"The equation has no quadratic term, so the boundary is {kind}."
         return
     if len(problem.variables) <= 4:
         yield from ("The quadratic terms have this matrix.", Formula(names.letter("A"), "=", shape.matrix))
-    counts = [
-        f"{count} {word}" for count, word in zip(shape.signature, ("positive", "negative", "zero")) if count
-    ]
-    centre = (
-        "There is no centre, so"
-        if shape.centre is None
-        else "With the sign of the left side at the centre, this shows that"
-    )
-    yield [
-        "The quadratic part has ",
-        *listed(counts),
-        f" eigenvalues. {centre} the boundary is {_named(shape.kind)}.",
-    ]
+    counts = [f"{n} {word}" for n, word in zip(shape.signature, ("positive", "negative", "zero")) if n]
+    centre = "With no centre," if shape.centre is None else "Given the left side's sign at the centre,"
+    yield say("Count the eigenvalues of the quadratic part: %s.", listed(counts))
+    yield f"{centre} the boundary is {kind}."
     if len(problem.variables) <= 3 and shape.kind not in ("empty", "everything"):
         origin = [] if shape.centre is None else [" to the centre ", sympy.Tuple(*shape.centre)]
         form = shape.canonical_form
         yield ["Move the origin", *origin, ", and turn the axes."]
-        yield Formula(
-            form
-            if is_closed(form.lhs, 14) or problem.parameters
-            else sympy.Eq(form.lhs.evalf(6), form.rhs, evaluate=False)
-        )
+        short = is_closed(form.lhs, 14) or problem.parameters
+        yield Formula(form.lhs if short else form.lhs.evalf(6), "=", form.rhs)
 
 
 def _named(kind: str) -> str:
     if kind in ("empty", "everything", "two points"):
         return kind
-    return (
-        f"a pair of {kind}"
-        if kind.startswith(("parallel", "intersecting"))
-        else f"{'an' if kind[0] == 'e' else 'a'} {kind}"
-    )
+    if kind.startswith(("parallel", "intersecting")):
+        return f"a pair of {kind}"
+    return f"{'an' if kind[0] == 'e' else 'a'} {kind}"
 
 
 def _regions(problem: Problem, names: Notation, arcs: tuple[Any, ...]) -> Iterator[Block]:
-    yield (
-        "A decision's region is where it beats every other. So a boundary counts only where no "
-        "third decision is better."
-    )
+    yield "A region is where a decision beats every other, so a boundary counts where no third is better."
     if not arcs:
         return
     points, place = problem.solution.triple_points, problem.setting.place

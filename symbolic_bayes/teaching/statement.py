@@ -10,11 +10,10 @@ from ..distributions.density import Density
 from ..distributions.family import Family
 from ..distributions.mixtures import Mixture
 from ..problem import Problem
-from ..symbolic.nodes import as_decimal
 from ..symbolic.quantities import to_expr
 from ..univariate.splitting import constraints_of
-from .model import Block, Formula, Label, Step, Table
-from .notation import Notation, abridged, brief, listed
+from .model import Block, Formula, Label, Step, Table, abridged, listed
+from .notation import Notation, brief, by_truth, typed
 
 MAX_COMPONENTS = 4
 
@@ -26,19 +25,11 @@ def statement(problem: Problem, goal: Any = None) -> Step:
 
     def row(place: int) -> list[Any]:
         label = [] if names.numbered else [Label(problem.labels[place])]
-        return [
-            str(names.index(place)),
-            *label,
-            *[typed(priors[place])] * (goal is None),
-            described(problem.classes[place], spelt=False),
-        ]
+        prior = [typed(priors[place])] * (goal is None)
+        return [str(names.index(place)), *label, *prior, described(problem.classes[place], spelt=False)]
 
-    header = [
-        Symbol("i"),
-        *([] if names.numbered else ["class"]),
-        *[["prior ", Symbol("q_i")]] * (goal is None),
-        ["law ", Symbol("f_i")],
-    ]
+    header: list[Any] = [Symbol("i"), *["class"] * (not names.numbered)]
+    header += [*[["prior ", Symbol("q_i")]] * (goal is None), ["law ", Symbol("f_i")]]
     point = problem.variables[0] if len(problem.variables) == 1 else sympy.Tuple(*problem.variables[:8])
     seen = point if len(problem.variables) <= 8 else f"in {len(problem.variables)} dimensions"
     blocks: list[Block] = [["An observation ", seen, f" comes from one of {count} classes."]]
@@ -53,11 +44,6 @@ def statement(problem: Problem, goal: Any = None) -> Step:
     return Step("The problem", [*blocks, goal or [f"Find the rule of {aim}", *scope, "."]])
 
 
-def typed(number: Expr) -> Expr:
-    """Return a fraction as a decimal if that is exact and short."""
-    return as_decimal(number) if number.is_Rational and 10**12 % number.q == 0 else number
-
-
 def described(part: Any, spelt: bool = True) -> Any:
     """Return a cell that says what a class is."""
     if isinstance(part, Family):
@@ -69,19 +55,14 @@ def described(part: Any, spelt: bool = True) -> Any:
     if isinstance(part, Density):
         return [part.expr, *([] if part.support is None else [" on ", part.support])]
     if hasattr(part, "covariance"):
-        return (
-            ["normal with mean ", _row(part.mean), *([" and covariance ", _compact(part)] if spelt else [])]
-            if part.dimension <= 8
-            else "multivariate normal"
-        )
+        if part.dimension > 8:
+            return "multivariate normal"
+        mean = sympy.Tuple(*map(typed, part.mean))
+        return ["normal with mean ", mean, *([" and covariance ", _compact(part)] if spelt else [])]
     if hasattr(part, "counted") and len(getattr(part, "components", ())) in range(1, MAX_COMPONENTS + 1):
         return ["independent: ", *listed(list(map(described, part.components)), ", ")]
     text = repr(part)
     return Label(text if len(text) <= 120 else f"{text[:116]} ...")
-
-
-def _row(entries: Any) -> sympy.Tuple:
-    return sympy.Tuple(*map(typed, entries))
 
 
 def _compact(law: Any) -> Any:
@@ -110,10 +91,7 @@ def _costs(problem: Problem, names: Notation) -> Iterator[Block]:
     setting, places = problem.setting, range(min(len(problem.labels), 8))
     if setting.loss is not None:
         yield "Each decision has a cost, which depends on the true class."
-        header = ["truth", *(["decide ", names.decision(j)] for j in places)]
-        yield Table(
-            header, [[names.decision(i), *(typed(setting.loss[i][j]) for j in places)] for i in places]
-        )
+        yield by_truth(list(map(names.decision, places)), (map(typed, row[:8]) for row in setting.loss))
     if setting.reject is not None:
         wrong = "" if setting.loss else ", where a wrong class costs 1"
         yield ["We may also reject, and name no class, at a cost of ", typed(setting.reject), f"{wrong}."]
@@ -130,15 +108,9 @@ def costs_step(names: Notation) -> Iterator[Step]:
     if names.has_costs:
         few = range(len(names.setting.decisions)) if len(names.setting.labels) <= 6 else ()
         words = (
-            "The expected cost of a decision at a point is proportional to the weighted densities, "
-            "each times "
+            "The expected cost of a decision at a point is proportional to the weighted densities, each "
+            "times the cost of that decision for its class. The best decision has the least sum."
         )
-        blocks = [Formula(names.function("r", names.index(j)), "=", risk_of(names, j)) for j in few]
-        yield Step(
-            "Expected costs",
-            [
-                f"{words}the cost of that decision for its class. The best decision has the least sum.",
-                *blocks,
-            ],
-            "Write the expected cost of each decision at a point in terms of the weighted densities.",
-        )
+        blocks = (Formula(names.function("r", names.index(j)), "=", risk_of(names, j)) for j in few)
+        task = "Write the expected cost of each decision at a point in terms of the weighted densities."
+        yield Step("Expected costs", [words, *blocks], task)

@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
+from ..display.printers import as_latex
 from ..display.tables import Label, plain
 from ..symbolic.printing import latex_text
 from .legibility import added, chain_of, legible
 from .model import Formula
-from .printers import as_latex
 
 LINE = 74  # the width of a line, in characters
 SIGNS = {"≈": r"\approx", "≠": r"\ne", "≤": r"\le", "≥": r"\ge"}

@@ -10,11 +10,12 @@ from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
 from ..certified import arb
-from ..display.tables import plain
 from ..symbolic.guards import Guarded
 from ..symbolic.nodes import Constant
 from ..symbolic.printing import latex
 from ..symbolic.special import Tail
+
+SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 class _RootTwoPi(Constant):
@@ -29,15 +30,21 @@ class _RootTwoPi(Constant):
         return (2 * arb.pi()).sqrt()
 
 
-class _Blackboard:
-    """What the two printers share."""
+class _PositiveFirst:
+    """Starts a difference, or a sum of probabilities, with a term that is added."""
+
+    turns_numbers = False  # as it would -8/5 + sqrt(2)
 
     def _as_ordered_terms(self, expr: Add, order: Any = None) -> list[Expr]:
         terms = list(expr.args) if isinstance(expr, sympy.MatAdd) else expr.as_ordered_terms()
-        first = next((term for term in terms if not term.could_extract_minus_sign()), None)
-        return (
-            sorted(terms, key=lambda term: term is not first) if len(terms) == 2 or expr.has(Tail) else terms
-        )
+        if expr.has(Tail) or (len(terms) == 2 and (self.turns_numbers or not expr.is_number)):
+            first = next((term for term in terms if not term.could_extract_minus_sign()), None)
+            terms.sort(key=lambda term: term is not first)
+        return terms
+
+
+class _Blackboard(_PositiveFirst):
+    turns_numbers = True
 
     def _print_Mul(self, expr: Mul) -> str:
         if {sqrt(2), 1 / sqrt(pi)} <= set(expr.args):
@@ -45,17 +52,27 @@ class _Blackboard:
         return super()._print_Mul(expr)  # type: ignore[misc]
 
 
-class _Text(_Blackboard, StrPrinter):
+class _Plain(_PositiveFirst, StrPrinter):
     def _print_Symbol(self, symbol: sympy.Symbol) -> str:
-        return plain(symbol) if symbol.name.isidentifier() else f"[{plain(symbol)}]"
+        return _name(symbol.name)
+
+    def _print_Relational(self, relation: Any) -> str:
+        mark = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}.get(relation.rel_op, relation.rel_op)
+        return f"{self._print(relation.lhs)} {mark} {self._print(relation.rhs)}"
 
     def _print_And(self, condition: Any) -> str:
-        return plain(condition)
+        return " and ".join(_conjuncts(self, condition))
 
-    _print_Relational = _print_And
+
+class _Text(_Blackboard, _Plain):
+    def _print_Symbol(self, symbol: sympy.Symbol) -> str:
+        return _name(symbol.name) if symbol.name.isidentifier() else f"[{_name(symbol.name)}]"
 
     def _print_AppliedUndef(self, call: Any) -> str:
-        return f"{plain(sympy.Symbol(call.func.__name__))}({self.stringify(call.args, ', ')})"
+        return f"{_name(call.func.__name__)}({self.stringify(call.args, ', ')})"
+
+    def _print_Determinant(self, expr: Any) -> str:
+        return f"det({self._print(expr.arg)})"
 
     def _print_Phi(self, call: Any) -> str:
         return f"Φ({self._print(call.args[0])})"
@@ -74,6 +91,10 @@ class _Text(_Blackboard, StrPrinter):
             return super()._print_Integral(expr)
         x, low, high = map(self._print, expr.limits[0])
         return f"∫[{low}, {high}] {self.parenthesize(expr.function, PRECEDENCE['Add'])} d{x}"
+
+    def _print_Sum(self, expr: Any) -> str:
+        k, first, last = map(self._print, expr.limits[0])
+        return f"Σ[{k} = {first}..{last}] {self.parenthesize(expr.function, PRECEDENCE['Add'])}"
 
     def _print_MatrixBase(self, matrix: Any) -> str:
         return f"[{'; '.join(self.stringify(row, ', ') for row in matrix.tolist())}]"
@@ -115,10 +136,22 @@ class _Latex(_Blackboard, LatexPrinter):
         return r"\begin{cases} " + r" \\[2ex] ".join(rows) + r" \end{cases}"
 
     def _print_And(self, condition: Any) -> str:
-        parts = sorted(condition.args, key=lambda part: (sympy.count_ops(part), str(part)))
-        return r" \text{ and } ".join(
-            f"({self._print(p)})" if isinstance(p, sympy.Or) else self._print(p) for p in parts
-        )
+        return r" \text{ and } ".join(_conjuncts(self, condition))
+
+
+def _conjuncts(printer: Any, condition: Any) -> list[str]:
+    parts = sorted(condition.args, key=lambda part: (sympy.count_ops(part), str(part)))
+    return [f"({printer._print(p)})" if isinstance(p, sympy.Or) else printer._print(p) for p in parts]
+
+
+def _name(name: str) -> str:
+    numbered = re.fullmatch(r"([A-Za-z]+)_([0-9]+)", name)
+    return numbered[1] + numbered[2].translate(SUBSCRIPTS) if numbered else one_line(name)
+
+
+def one_line(value: object) -> str:
+    """Return any text with its line breaks and control characters written as escapes."""
+    return "".join(mark if mark.isprintable() else ascii(mark)[1:-1] for mark in str(value))
 
 
 def _is_tall(expr: Expr) -> bool:
@@ -126,8 +159,13 @@ def _is_tall(expr: Expr) -> bool:
     return isinstance(expr, sympy.exp) and sympy.count_ops(expr.args[0]) > 2
 
 
+def as_plain(expr: Any) -> str:
+    """Return a SymPy object as one line of text, with the functions' names in Python."""
+    return _Plain({"full_prec": False}).doprint(expr)
+
+
 def as_text(expr: Any) -> str:
-    """Return a SymPy object as one line of text."""
+    """Return a SymPy object as one line of text, with signs such as Φ and ∫."""
     return _Text({"full_prec": False}).doprint(expr)
 
 

@@ -1,0 +1,47 @@
+"""The last step of a derivation: the answer again, by a way that shares nothing with the first."""
+
+from sympy import Float
+
+from ..errors import Undecided
+from ..problem import Problem
+from .model import Block, Formula, Step
+from .notation import ERROR
+
+CHECKED_DIGITS = 15
+MAX_CHECKED = 100  # components and boundaries in all, beyond which quadrature would keep the reader waiting
+TOLERANCE = 5e-4  # the standard error of a simulation
+
+
+def agree(first: Float, second: Float) -> bool:
+    """Whether two numbers are the same to the digits that are checked."""
+    return bool(abs(first - second) <= abs(first) * 10.0 ** (2 - CHECKED_DIGITS))
+
+
+def check_step(problem: Problem) -> Step:
+    """Return the step that finds the error again without any distribution function."""
+    partition = problem.solution.partition
+    how = "adding up the probabilities one by one" if partition.discrete else "numerical integration"
+    blocks: list[Block] = [f"A check by {how} is slow at this size; error_by_quadrature() runs it."]
+    if sum(map(len, partition.weighted)) + len(partition.edges) <= MAX_CHECKED:
+        try:
+            value = problem.error_by_quadrature(CHECKED_DIGITS)
+            verdict = "agree" if agree(problem.error_value(CHECKED_DIGITS), value) else "DISAGREE"
+            words = f"Find the error again by {how}, with no distribution function."
+            blocks = [words, Formula(ERROR, "≈", value), f"The two {verdict}."]
+        except Undecided as error:
+            blocks = [f"The check by {how} could not be made: {error}."]
+    return Step("A check", blocks, "Check your answer numerically.")
+
+
+def estimated(value: float, spread: float) -> Formula:
+    """Return a simulated error with its standard error."""
+    return Formula(ERROR, "≈", Float(value, 5), where=["with standard error ", Float(spread, 2)])
+
+
+def simulated_check(words: str, exact: float, value: float, spread: float) -> Step:
+    """Return the step that compares the error with a simulation."""
+    if abs(value - exact) <= 5 * spread + 1e-9 * exact:
+        verdict = "The two agree."
+    else:
+        verdict = "So small an error is beyond the simulation." if exact < TOLERANCE else "The two DISAGREE."
+    return Step("A check", [words, estimated(value, spread), verdict], "Check your answer by simulation.")

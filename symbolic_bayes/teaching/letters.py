@@ -1,0 +1,51 @@
+"""Teach pdflatex the letters beyond ASCII that a document holds."""
+
+import re
+import unicodedata
+
+from .typesetting import SIGNS
+
+_MATH = SIGNS | {"−": "-", "±": r"\pm", "×": r"\times", "¹": "{}^{1}", "⁻": "{}^{-}", "∞": r"\infty"}
+_MATH |= {"∈": r"\in", "→": r"\to", "√": r"\surd", "∫": r"\int", "∑": r"\sum"}
+_GREEK_AS_LATIN = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo"))
+_VIETNAMESE = re.compile("[ƠơƯưẠ-ỹ]")
+_IN_T1 = re.compile("[«»ÐÞðþĄąĐđĘęĮįŊŋŲų‚„‹›]")
+_KNOWN = re.compile("[\xa0-ĥĨ-ķĹ-ľŁ-ňŊ-ťŨ-žȘ-ț–—‘’“”…€•]")
+
+
+def declarations(body: str) -> str:
+    """Return the lines of the preamble that the letters in a document call for."""
+    lines = []
+    if (vietnamese := _VIETNAMESE.search(body)) or _IN_T1.search(body):
+        lines += [r"\usepackage{lmodern}", rf"\usepackage[{'T5,' if vietnamese else ''}T1]{{fontenc}}"]
+    for letter in sorted(set(body)):
+        if letter in _MATH or not (letter.isascii() or _KNOWN.match(letter) or _IN_T1.match(letter)):
+            lines.append(rf"\DeclareUnicodeCharacter{{{ord(letter):04X}}}{{{_spelt(letter)}}}")
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _spelt(letter: str) -> str:
+    """Return LaTeX for a letter that pdflatex does not know; failing that, its number in Unicode."""
+    name = unicodedata.name(letter, "")
+    if _VIETNAMESE.match(letter):
+        return rf"{{\fontencoding{{T5}}\selectfont {_accented(letter)}}}"
+    if letter in _MATH:
+        return rf"\ensuremath{{{_MATH[letter]}}}"
+    if greek := re.fullmatch("GREEK (SMALL|CAPITAL) LETTER ([A-Z]+)", name) if "Α" <= letter <= "ω" else None:
+        word = greek[2].replace("LAMDA", "LAMBDA").lower()
+        command = word if greek[1] == "SMALL" else word.title()
+        return _GREEK_AS_LATIN.get(letter, rf"\ensuremath{{\{command}}}")
+    base = unicodedata.normalize("NFKC", letter)
+    if base.isascii() and name.startswith(("SUBSCRIPT", "SUPERSCRIPT")):
+        return rf"\ensuremath{{{{}}{'_' if name.startswith('SUB') else '^'}{{{base}}}}}"
+    return rf"{{[U+{ord(letter):04X}]}}"
+
+
+def _accented(letter: str) -> str:
+    """Write a Vietnamese letter in vntex's commands: a tone over a vowel, such as \\'\\ecircumflex."""
+    base, *marks = list(unicodedata.normalize("NFD", letter))
+    shapes = {"\u0302": "circumflex", "\u0306": "breve", "\u031b": "horn"}
+    tones = {"\u0300": "\\`", "\u0301": "\\'", "\u0303": "\\~", "\u0309": "\\h", "\u0323": "\\d"}
+    shape = "".join(shapes.get(mark, "") for mark in marks)
+    vowel = f"\\{base}{shape.upper() if base.isupper() else shape}" if shape else base
+    return "".join(tones.get(mark, "") for mark in marks) + f"{{{vowel}}}"

@@ -1,0 +1,220 @@
+"""How a test meets its goal: the shape of its regions, the two chances on them, and the equation to solve."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import sympy
+from sympy import Expr, Float, Symbol
+
+from ..certified import enclose
+from ..crossings.terms import Term
+from ..detection import MinimaxTest, Test
+from ..distributions.distribution import mass_of
+from ..distributions.tails import area
+from ..errors import NoClosedForm, Undecided
+from ..problem import Problem
+from ..symbolic.containers import ByCase
+from ..symbolic.forms import exponential, substitute
+from ..symbolic.quantities import Operation, Value, apply, from_expr, named_expr, to_double, total
+from ..symbolic.special import Phi
+from .model import Block, Formula, Step, listed, say
+from .notation import MAX_ROWS, Notation, brief, glossary, integral, is_closed, stretch, typed, valued
+
+FALSE_ALARM, DETECTION = CHANCES = Symbol("P_F"), Symbol("P_D")
+MAX_PARTS = 4  # stretches of a region whose masses are written out
+
+
+def _ends(region: Any) -> list[tuple[Expr, Expr]]:
+    """Return the stretches of a set on the line; of whole numbers, each ends just beyond its last."""
+    parts = sympy.preorder_traversal(region)
+    return [part.args[:2] for part in parts if isinstance(part, sympy.Interval | sympy.Range)]
+
+
+def _opaque(fraction: Expr) -> Value:
+    """Return a fraction as a value that arithmetic does not absorb, so that it can be given a name."""
+    return apply(Operation(lambda: enclose(fraction), lambda: fraction))
+
+
+class Alarm(Notation):
+    """A test, in the names of its boundaries. Of several cases, the first stands for all."""
+
+    def __init__(self, test: Test) -> None:
+        super().__init__(test.setting)
+        self.test, self.x = test, self.point[0]
+        self.k, self.gamma = self.letter("k"), self.letter("gamma")
+        self.is_line, self.is_random = len(test.setting.variables) == 1, test.tie_probability != 0
+        self.discrete = self.is_line and test.setting.classes[0].discrete
+        (self.quiet, self.region), self.case = test.regions.values(), None
+        points = test.boundaries if self.is_line and not self.discrete else ()
+        if isinstance(self.region, ByCase):
+            self.quiet, (self.region, self.case) = self.quiet.args[0][0], self.region.args[0]
+            others = {end for pair in _ends(self.quiet) for end in pair}
+            points = [end for pair in _ends(self.region) for end in pair if end in others]
+        points = [point for point in points[:MAX_ROWS] if not (self.is_random and brief(point) == point)]
+        self.names = {point: self.letter(f"x_{number}") for number, point in enumerate(points, 1)}
+
+    def end(self, point: Expr) -> Expr:
+        """Return the end of a stretch as it is shown."""
+        return self.names.get(point) or brief(point)
+
+    def where(self, region: Any) -> Any:
+        """Return a cell for a set or a condition."""
+        if isinstance(region, sympy.Union):
+            more = [" ..."] * (len(region.args) > MAX_ROWS)
+            return [listed(list(map(self.where, region.args[:MAX_ROWS])), " or "), *more]
+        if region is sympy.S.EmptySet:
+            return ["no ", self.x]
+        if isinstance(region, sympy.Range):
+            return stretch(self.x, region.inf, region.sup, (" ≤ ", " ≤ "))
+        if isinstance(region, sympy.Interval):
+            signs = [" < " if is_open else " ≤ " for is_open in region.args[2:]]
+            return stretch(self.x, self.end(region.start), self.end(region.end), signs)
+        return [self.x, " in ", region] if isinstance(region, sympy.Set) else region
+
+    def mass(self, terms: Sequence[Term], region: Any) -> tuple[Value, dict[int, Symbol]]:
+        """Return the mass of some terms on a set, and the names of the points that it is made from."""
+        values = {end: from_expr(end) for pair in _ends(region) for end in pair}
+        named = {end: _opaque(end) if end.is_Rational else values[end] for end in values.keys() & self.names}
+        values, names = values | named, {id(value): self.names[end] for end, value in named.items()}
+        return total([mass_of(terms, values[low], values[high]) for low, high in _ends(region)]), names
+
+    def chance(self, place: int) -> list[Any]:
+        """Return the chance of an alarm under a class, as a chain: its integrals, and their values."""
+        parts = [(1, self.region), *[(self.gamma, self.test.tie_region)] * self.is_random]
+        if not self.is_line or any(len(_ends(region)) > MAX_PARTS for _, region in parts):
+            return []
+        integrals = [
+            share * integral(self.f(place), self.x, self.end(low), self.end(high), self.discrete)
+            for share, region in parts
+            for low, high in _ends(region)
+        ]
+        with suppress(NoClosedForm, Undecided):
+            law = self.setting.classes[place]
+            masses = (named_expr(*self.mass(law.terms, region)) for _, region in parts)
+            terms = [share * _rounded(mass) for (share, _), mass in zip(parts, masses)]
+            if is_closed(whole := sympy.Add(*terms), 60):
+                return ["=", integrals, "≈" if whole.has(Float) else "=", terms]
+        return ["=", integrals]
+
+
+def _rounded(mass: Expr) -> Expr:
+    return mass if not mass.is_number or (mass.is_Rational and mass.q <= 100) else mass.evalf(6)
+
+
+def threshold_steps(test: Test, problem: Problem, logarithm: Expr | None) -> Iterator[Step]:
+    """Yield the steps after the likelihood ratio, whose ``logarithm`` is given if it is short."""
+    alarm = Alarm(test)
+    law, chances = ([], [alarm.chance(0), alarm.chance(1)]) if alarm.is_line else _in_space(problem, alarm)
+    if not law:
+        yield Step("The regions", list(_regions(alarm)), "Say what kind of region raises the alarm.")
+    words = (
+        "The chances of a false alarm, %s, and of detection, %s, are the masses of the two laws where the "
+        "alarm is raised. Both fall as %s rises."
+    )
+    blocks: list[Block] = [*law, say(words, *CHANCES, alarm.k)]
+    blocks += [Formula(name, *chain) for name, chain in zip(CHANCES, chances) if chain]
+    blocks += glossary([term for chain in chances if chain for term in chain[-1]])
+    yield Step("The two chances", blocks, "Write the chances of a false alarm and of detection.")
+    yield Step("The threshold", list(_threshold(alarm, chances, logarithm)), "Find the threshold.")
+    blocks = ["Put this into the two chances.", *map(valued, CHANCES, (test.false_alarm, test.detection))]
+    yield Step("False alarm and detection", blocks, "Evaluate the two chances.")
+    if isinstance(test, MinimaxTest):
+        words = (
+            "The test is the Bayes rule for priors in the ratio %s : 1. No priors give a greater Bayes error."
+        )
+        blocks = [say(words, alarm.k)]
+        blocks += (valued(Symbol(f"q_{alarm.index(i)}"), prior) for i, prior in enumerate(test.priors))
+        yield Step("The least favourable priors", blocks, "For which priors is this test the Bayes rule?")
+    if alarm.is_line and not alarm.discrete and not test.setting.free_symbols and test.detection.is_number:
+        yield _check(alarm)
+
+
+def _regions(alarm: Alarm) -> Iterator[Block]:
+    if alarm.case is not None:
+        yield say("Suppose that %s; the other cases go in the same way.", alarm.case)
+    yield say("The condition %s > %s gives regions of this form.", alarm.function("L"), alarm.k)
+    for place, region in enumerate((alarm.quiet, alarm.region)):
+        yield say("Decide %s for %s.", alarm.decision(place), alarm.where(region))
+    if alarm.is_random:
+        words = "For %s, the ratio equals the threshold. No fixed choice there meets the goal, so raise the "
+        yield say(
+            f"{words}alarm at random, with a chance %s.", alarm.where(alarm.test.tie_region), alarm.gamma
+        )
+
+
+def _in_space(problem: Problem, alarm: Alarm) -> tuple[list[Block], list[list[Any]]]:
+    """Return the law of the log ratio of two normal classes, and the two chances if it is normal."""
+    from .routes import Pair, ratio_law
+
+    route, ratio = problem.solution.route, sympy.log(alarm.function("L"))
+    if len(problem.solution.groups) > 1 or not isinstance(route, Pair):
+        return [], [[], []]
+    blocks = list(ratio_law(route, ratio, [alarm.index(0), alarm.index(1)], alarm))
+    if route.distance is None:
+        return blocks, [[], []]
+    delta = Symbol("Delta")
+    return blocks, [["=", [Phi(side * delta / 2 - sympy.log(alarm.k) / delta)]] for side in (-1, 1)]
+
+
+def _threshold(alarm: Alarm, chances: list[list[Any]], logarithm: Expr | None) -> Iterator[Block]:
+    test, crossings = alarm.test, _crossings(alarm, logarithm)
+    null, other = (list(chain[-1]) if chain else [] for chain in chances)
+    if isinstance(test, MinimaxTest):
+        yield say("Ask for %s = 1 − %s: then no choice of priors changes the error.", *CHANCES)
+        goal = 1 - sympy.Add(*other)
+    else:
+        goal = typed(test.false_alarm)
+        yield say("Ask for %s = %s.", FALSE_ALARM, goal)
+    if null and other:
+        yield Formula(null, "≈" if sympy.Tuple(*null, *other).has(Float) else "=", goal)
+    if alarm.is_random:
+        yield say("This is linear in %s.", alarm.gamma)
+        yield valued(alarm.gamma, test.tie_probability)
+    else:
+        if len(crossings) > 1:
+            words = "The ratio is the same at %s, so one of these fixes the rest."
+            yield say(words, listed(list(map(alarm.end, crossings))))
+        yield "Solve this." if is_closed(test.threshold) else "Solve this numerically, to any precision."
+    yield from (valued(name, point) for point, name in alarm.names.items())
+    chain: list[Any] = []
+    if crossings and logarithm is not None:
+        yield say("The threshold is the ratio at %s.", at := alarm.end(crossings[-1]))
+        chain = ["=", alarm.function("L").subs(alarm.x, at)]
+        if at.is_Symbol and is_closed(logarithm, 20):
+            chain += ["=", exponential(substitute(logarithm, {alarm.x: at}))]
+    yield valued(alarm.k, test.threshold, by=chain)
+    shown = [value for value in (test.threshold, test.tie_probability) if is_closed(value)]
+    yield from glossary(shown, known=[*null, *other])
+
+
+def _crossings(alarm: Alarm, logarithm: Expr | None) -> list[Expr]:
+    """Return points where the ratio equals the threshold; at other boundaries, a density jumps."""
+    test = alarm.test
+    if alarm.discrete:
+        return [low for low, _ in _ends(test.tie_region)]
+    if logarithm is None or alarm.is_random or test.threshold == 0:
+        return []
+    if not test.threshold.is_number or logarithm.free_symbols - {alarm.x}:
+        return list(alarm.names)
+    level = sympy.log(test.threshold.evalf(30))
+    gaps = {point: logarithm.xreplace({alarm.x: point.evalf(30)}) - level for point in alarm.names}
+    return [point for point, gap in gaps.items() if gap.evalf().is_real and abs(gap) < 1e-12]
+
+
+def _check(alarm: Alarm) -> Step:
+    test, found = alarm.test, []
+    for law in test.setting.classes:
+        terms = [Term(weight, replace(kernel, mass=partial(area, kernel))) for weight, kernel in law.terms]
+        sure, tied = (to_double(alarm.mass(terms, part)[0]) for part in (alarm.region, test.tie_region))
+        found.append(sure + float(test.tie_probability) * tied)
+    same = np.allclose(found, [float(test.false_alarm), float(test.detection)], 1e-9, 0)
+    blocks = [
+        "Integrate both densities numerically, with no distribution function.",
+        *(Formula(name, "≈", Float(value, 8)) for name, value in zip(CHANCES, found)),
+        "They agree." if same else "They DISAGREE.",
+    ]
+    return Step("A check", blocks, "Check both chances numerically.")
