@@ -14,10 +14,11 @@ from typing import NamedTuple
 import numpy as np
 import sympy
 
-from ..certified import fmpq
+from ..certified import arb, fmpq, precision
 from ..errors import Undecided
 from ..symbolic.nodes import Root
 from ..symbolic.quantities import (
+    BASE_BITS,
     INFINITY,
     ZERO,
     Value,
@@ -25,6 +26,7 @@ from ..symbolic.quantities import (
     log,
     sign,
     symbols_in,
+    to_ball,
     to_double,
     to_expr,
     to_value,
@@ -196,6 +198,9 @@ def _bumps(terms: Sequence[Term], bandwidth: sympy.Expr) -> np.ndarray:
 
 def _is_root(terms: Sequence[Term], x: fmpq) -> bool:
     """Exponentials of distinct fractions are independent (Lindemann), so each group must cancel alone."""
+    with precision(BASE_BITS):
+        if sum(to_ball(weight) * kernel.factor.kernels.height(arb(x)) for weight, kernel in terms) != 0:
+            return False
     groups: dict[str, Value] = {}
     for weight, kernel in terms:
         kernels, width = kernel.factor.kernels, from_expr(kernel.factor.kernels.bandwidth)

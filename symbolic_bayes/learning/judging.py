@@ -18,7 +18,7 @@ from ..multivariate.computed import Computed, fingerprint
 from ..multivariate.pairs import spectra
 from ..multivariate.pairs.contour import Form, upper_tail
 from ..multivariate.pairs.pair import LogRatio, Pair
-from ..multivariate.rule import Constant
+from ..multivariate.route import Constant
 from ..problem import Problem
 from ..symbolic.forms import power
 from ..symbolic.guards import Guarded

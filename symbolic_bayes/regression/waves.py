@@ -19,7 +19,7 @@ def likely_rates(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Return angular frequencies: the peaks of the periodogram, and as many spread up to Nyquist's."""
     step = max(_gap(x), np.ptp(x) / (4 * len(x)))
     signal = np.bincount(np.rint((x - x.min()) / step).astype(int), y - y.mean())
-    power = abs(np.fft.rfft(signal, 8 * len(signal)))
+    power = abs(np.fft.rfft(signal, 1 << (4 * len(signal)).bit_length()))  # other lengths are slow
     peaks = 1 + np.flatnonzero((power[1:-1] > power[:-2]) & (power[1:-1] >= power[2:]))
     strongest = peaks[np.argsort(-power[peaks])[:8]] / (len(power) - 1)
     return np.pi / step * np.concatenate([strongest.repeat(25), np.linspace(0.005, 1, 200)])

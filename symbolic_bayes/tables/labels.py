@@ -50,6 +50,9 @@ def read_labels(y: Any, rows: int) -> Labels:
     """
     if isinstance(y, str | Set | Mapping) or not isinstance(y, Iterable) or getattr(y, "ndim", 1) == 0:
         raise InvalidInput(f"the labels must be a sequence with one for each row, not {y!r:.60}")
+    if type(y) is np.ndarray and y.shape == (rows,) and y.dtype.kind == "i" and 0 <= y.min() < y.max() < rows:
+        present = np.bincount(y) > 0  # small whole numbers need no dictionary
+        return Labels(tuple(np.flatnonzero(present).tolist()), (np.cumsum(present) - 1)[y])
     given = _flat(y)
     if len(given) != rows:
         raise InvalidInput(f"there are {rows} rows but {len(given)} labels; give one label a row")
