@@ -21,7 +21,7 @@ from .errors import InvalidInput
 from .pointwise import boundary_equation, decision_at, posterior_at
 from .reading import read_setting
 from .setting import Setting
-from .symbolic.forms import piecewise
+from .symbolic.containers import in_each_case
 from .symbolic.numbers import exact
 from .symbolic.quantities import BASE_BITS, HALF, to_expr
 from .univariate.solution import Case, Solution
@@ -190,7 +190,7 @@ class Problem:
                 f"overlap is for two classes, not {len(self.labels)}; make a Problem of the pair"
             )
         error = Problem.from_setting(replace(self.setting, priors=(HALF, HALF), loss=None, reject=None)).error
-        return piecewise((2 * e, case) for e, case in error.args) if error.is_Piecewise else 2 * error
+        return in_each_case(lambda value: 2 * value, error)
 
     @property
     def proved(self) -> bool:
@@ -215,11 +215,7 @@ class Problem:
         """Return log(q f) for one class."""
         place = self.setting.place(label)
         prior, formula = sympy.log(self.priors[place]), self.classes[place].log_density(*self.variables)
-        return (
-            piecewise((prior + e, case) for e, case in formula.args)
-            if formula.is_Piecewise
-            else prior + formula
-        )
+        return in_each_case(lambda value: prior + value, formula)
 
     def boundary_equation(self, first: Hashable, second: Hashable) -> sympy.Eq:
         """Return the equation of the points where two decisions are equally good, on the supports of both."""

@@ -1,16 +1,45 @@
 """SymPy containers: a tuple on which ``N`` works, a value by cases, and sets built without comparisons."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial, reduce
+from operator import methodcaller
 from typing import Any
 
 import sympy
 from sympy import Basic, Expr, Interval, S, Tuple
 
+from .guards import Disguised, Guarded
 from .numbers import without_floats
 
 
-class Points(Tuple):
+class Sourced:
+    """A result whose ``subs`` goes through its ``source``, if it has one. See ``univariate/ends.py``."""
+
+    source: Any = None
+
+    def with_source(self: Any, source: Any) -> Any:
+        """Return a copy that has a source."""
+        copy = Basic.__new__(type(self), *self.args)
+        copy.source = source
+        return copy
+
+    def subs(self, *pairs: Any, **options: Any) -> Any:
+        pairs = tuple(list(part) if isinstance(part, Iterator) else part for part in pairs)
+        plainly = partial(Basic.subs, self, *pairs, **options)
+        return (
+            self.source.subs(plainly, methodcaller("subs", *pairs, **options)) if self.source else plainly()
+        )
+
+
+class Formula(Sourced, Guarded):
+    """A formula with one case, held whole so that it can have a source."""
+
+    @classmethod
+    def eval(cls, inner: Expr) -> Expr | None:
+        return inner if inner.is_number else None
+
+
+class Points(Sourced, Tuple):
     """A SymPy tuple on which ``N`` works.
 
     >>> sympy.N(Points(sympy.log(2), sympy.pi), 5)
@@ -31,11 +60,15 @@ class Points(Tuple):
     __hash__ = Tuple.__hash__
 
 
-class Piecewise(sympy.Piecewise):
+class Piecewise(Disguised, Sourced, sympy.Piecewise):
     """A formula by cases. ``subs`` reads a float as its decimal, since floats cancel beside a case's edge.
 
     Under ``lambdify`` it takes arrays and scalars together, which SymPy's own conjunctions refuse.
+    A first case of NaN, for values out of range, is not printed.
     """
+
+    def plain(self) -> Expr:
+        return sympy.Piecewise(*self.args[self.args[0].expr is S.NaN :], evaluate=False)
 
     def _eval_subs(self, old: Any, new: Any) -> Any:
         return super()._eval_subs(old, without_floats(new))
@@ -55,7 +88,14 @@ class Piecewise(sympy.Piecewise):
         return f"{printer._module_format('numpy.select')}([{cases}], [{values}], {printer._print(S.NaN)})"
 
 
-class ByCase(Basic):
+def in_each_case(function: Callable[[Expr], Expr], formula: Expr) -> Expr:
+    """Apply a function to a formula, or to each of its cases."""
+    if not formula.is_Piecewise:
+        return function(formula)
+    return formula.func(*((function(value), case) for value, case in formula.args), evaluate=False)
+
+
+class ByCase(Disguised, Sourced, Basic):
     """Pairs of a value and a condition, like a ``Piecewise`` of tuples or sets. ``subs`` picks the case."""
 
     def __new__(cls, *pairs: Any) -> Any:
@@ -73,13 +113,7 @@ class ByCase(Basic):
     def _sympystr(self, printer: Any) -> str:
         return "\n".join(f"{printer._print(value)} if {printer._print(case)}" for value, case in self.args)
 
-    def _latex(self, printer: Any) -> str:
-        return printer._print_Piecewise(self._as_piecewise())
-
-    def _pretty(self, printer: Any) -> Any:
-        return printer._print_Piecewise(self._as_piecewise())
-
-    def _as_piecewise(self) -> Expr:
+    def plain(self) -> Expr:
         return sympy.Piecewise(*self.args, evaluate=False)
 
 

@@ -1,5 +1,6 @@
-"""A wrapper that keeps the digits of an expression that cancels."""
+"""A wrapper that keeps the digits of an expression that cancels, and how such wrappers print."""
 
+from collections.abc import Callable
 from typing import Any
 
 import sympy
@@ -12,7 +13,23 @@ from .special import Tail
 from .zero import is_zero
 
 
-class Guarded(Certified, Function):
+class Disguised:
+    """Prints as the expression that ``plain()`` returns."""
+
+    __slots__ = ()
+    plain: Callable[[], Any]
+
+    def _sympystr(self, printer: Any) -> Any:
+        return printer._print(self.plain())
+
+    _pretty = _sympystr
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        text = printer._print(self.plain())
+        return text if exp is None else rf"\left({text}\right)^{{{exp}}}"
+
+
+class Guarded(Disguised, Certified, Function):
     """An expression that may cancel, such as Phi(b) - Phi(a). It prints as itself, and keeps its digits.
 
     It steps aside once its symbols have values at which nothing cancels.
@@ -37,6 +54,8 @@ class Guarded(Certified, Function):
     def unguarded(self) -> Expr:
         """The expression inside."""
         return self.args[0]
+
+    plain = unguarded
 
     def from_other_tail(self) -> Expr:
         """The same value, with each probability F at the top level written as 1 - (1 - F)."""
@@ -64,15 +83,6 @@ class Guarded(Certified, Function):
 
     def _eval_expand_basic(self, **hints: Any) -> Expr:
         return self.args[0]
-
-    def _sympystr(self, printer: Any) -> Any:
-        return printer._print(self.args[0])
-
-    _pretty = _sympystr
-
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
-        text = printer._print(self.args[0])
-        return text if exp is None else rf"\left({text}\right)^{{{exp}}}"
 
     def _pythoncode(self, printer: Any) -> str:
         inner = self.args[0]

@@ -8,12 +8,12 @@ from sympy.printing.precedence import PRECEDENCE
 
 from ..certified import enclose, fmpq, precision, to_fraction
 from .forms import Exp, height, power
-from .guards import Guarded
+from .guards import Disguised, Guarded
 from .nodes import is_unreal
 from .quantities import BASE_BITS, HALF, Quantity, Value, accurate_ball, from_expr, less, symbols_in, to_expr
 
 
-class Power(Function):
+class Power(Disguised, Function):
     """base**exponent. SymPy would work out (3/7)**(10**16) in full; this holds it when the values arrive."""
 
     precedence = PRECEDENCE["Pow"]
@@ -29,6 +29,8 @@ class Power(Function):
         """The plain power."""
         return sympy.Pow(*self.args, evaluate=False)
 
+    plain = unguarded
+
     def doit(self, **hints: Any) -> Expr:
         return sympy.Pow(*(part.doit(**hints) for part in self.args))
 
@@ -38,12 +40,6 @@ class Power(Function):
     def fdiff(self, argindex: int = 1) -> Expr:
         base, exponent = self.args
         return self * (exponent / base if argindex == 1 else sympy.log(base))
-
-    _sympystr = _pretty = lambda self, printer: printer._print(self.unguarded())
-
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
-        text = printer._print(self.unguarded())
-        return text if exp is None else rf"\left({text}\right)^{{{exp}}}"
 
     def _pythoncode(self, printer: Any) -> str:
         return (
@@ -77,7 +73,7 @@ class Compared(Guarded):
             return Guarded(inner) if enclose(inner).is_finite() else S.Zero
 
 
-class Floor(sympy.floor):
+class Floor(Disguised, sympy.floor):
     """The floor, right even when its argument is a whole number in disguise, such as log(9)/log(3)."""
 
     @classmethod
@@ -90,14 +86,8 @@ class Floor(sympy.floor):
     def _eval_is_integer(self) -> bool:
         return True
 
-    def _sympystr(self, printer: Any) -> str:
-        return f"floor({printer._print(self.args[0])})"
-
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
-        return printer._print_floor(self, exp)
-
-    def _pretty(self, printer: Any) -> Any:
-        return printer._print_floor(self)
+    def plain(self) -> Expr:
+        return sympy.floor(*self.args, evaluate=False)
 
     def _pythoncode(self, printer: Any) -> str:
         return printer._print(sympy.floor(self.args[0] + sympy.Float(1e-12), evaluate=False))
@@ -111,12 +101,14 @@ def floor(value: Value) -> Value:
         return fmpq(value.floor())
     if symbols_in(value):
         return from_expr(Floor(to_expr(value)))
+    if not value.ball.is_finite() and type(value := from_expr(to_expr(value))) is fmpq:  # symbols cancelled
+        return floor(value)
     size = int(abs(accurate_ball(value, 8)).max(1).log().upper().ceil().unique_fmpz())
     nearest = fmpq((to_fraction(accurate_ball(value, 2 * size + 8)) + HALF).floor())
     return nearest - less(value, nearest)
 
 
-class RealAbs(sympy.Abs):
+class RealAbs(Disguised, sympy.Abs):
     """|z| for a z that is real though SymPy has not been told so; ``diff`` then works on it."""
 
     @classmethod
@@ -129,16 +121,7 @@ class RealAbs(sympy.Abs):
     def doit(self, **hints: Any) -> Expr:
         return sympy.Abs(self.args[0].doit(**hints))
 
-    def _sympystr(self, printer: Any) -> str:
-        return f"Abs({printer._print(self.args[0])})"
+    def plain(self) -> Expr:
+        return sympy.Abs(*self.args, evaluate=False)
 
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
-        return printer._print_Abs(self, exp)
-
-    def _pretty(self, printer: Any) -> Any:
-        return printer._print_Abs(self)
-
-    def _pythoncode(self, printer: Any) -> str:
-        return f"abs({printer._print(self.args[0])})"
-
-    _numpycode = _mpmathcode = _pythoncode
+    _pythoncode = _numpycode = _mpmathcode = Disguised._sympystr

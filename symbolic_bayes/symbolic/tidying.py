@@ -1,10 +1,14 @@
 """Shorten formulas in symbols with a few cheap steps; ``simplify`` is too slow and too bold."""
 
+import math
 from functools import lru_cache
+from typing import Any
 
 import sympy
 from sympy import Add, Expr, Mul, S
+from sympy.polys.rings import PolyElement, PolyRing
 
+from ..certified import fmpq_poly
 from .forms import square_root
 
 
@@ -21,21 +25,74 @@ def masked(expr: Expr, masks: dict[Expr, Expr]) -> Expr:
     return expr.func(*(masked(part, masks) for part in expr.args)) if expr.args else expr
 
 
+def _is_masked(expr: Expr) -> bool:
+    return any(symbol.name.startswith("~") for symbol in expr.free_symbols)
+
+
 def unmasked(expr: Expr, masks: dict[Expr, Expr]) -> Expr:
     """Undo ``masked``."""
     return expr.xreplace({mask: part for part, mask in masks.items()})
 
 
+length = lru_cache(maxsize=4096)(sympy.count_ops)
+
+
 def shortest(*forms: Expr) -> Expr:
     """Return the first of the forms with the fewest operations."""
-    return min(forms, key=sympy.count_ops)
+    return forms[0] if len(set(forms)) == 1 else min(forms, key=length)
+
+
+def _factor(rational: Expr) -> Expr:
+    """Do what ``sympy.factor`` does, several times sooner."""
+    content, factors = _factors(rational)
+    product = Mul(*(base**count for base, count in factors))
+    return Mul(content, product, evaluate=not product.is_Add or abs(content) == 1)
+
+
+@lru_cache(maxsize=4096)
+def _factors(rational: Expr) -> tuple[Expr, list[tuple[Expr, int]]]:
+    if rational.is_Atom:
+        return (rational, []) if rational.is_Number else (S.One, [(rational, 1)])
+    if rational.is_Pow:
+        content, factors = _factors(rational.base)
+        return content**rational.exp, [(base, count * rational.exp) for base, count in factors]
+    if rational.is_Mul:
+        contents, lists = zip(*map(_factors, rational.args))
+        return Mul(*contents), sum(lists, [])
+    top, bottom = rational.as_numer_denom()
+    if bottom != 1:
+        return _factors(Mul(top, 1 / bottom, evaluate=False))
+    polynomial = _ring(frozenset(top.free_symbols))(top)
+    if polynomial.is_ground:
+        return polynomial.as_expr(), []
+    shared = polynomial.ring({polynomial.tail_degrees(): 1})
+    content, rest = polynomial.quo_term(shared.LT).primitive()
+    if _is_prime(rest):
+        side = 1 if rest.LC > 0 else -1
+        content, factors = side * content, [(side * rest, 1), (shared, 1)]
+    else:
+        content, factors = polynomial.factor_list()
+    return S(int(content)), [(base.as_expr(), count) for base, count in factors]
+
+
+@lru_cache(maxsize=256)
+def _ring(symbols: frozenset[sympy.Symbol]) -> PolyRing:
+    return PolyRing(sympy.Poly(Add(*symbols)).gens, sympy.ZZ)
+
+
+def _is_prime(polynomial: PolyElement) -> bool:
+    """Whether a polynomial plainly has no factors, as it has none on one line that keeps its degree."""
+    line = [fmpq_poly([7 * k * k + 3, 5 * k**3 + 2]) for k in range(1, polynomial.ring.ngens + 1)]
+    along: Any = sum(math.prod(map(pow, line, powers), start=int(c)) for powers, c in polynomial.items())
+    degree = max(map(sum, polynomial))
+    return [part.degree() for part, _ in along.factor()[1]] == [degree]
 
 
 @lru_cache(maxsize=4096)
 def factored(expr: Expr) -> Expr:
     """Factor a rational expression, leaving the insides of its functions and radicals alone."""
     masks: dict[Expr, Expr] = {}
-    return unmasked(sympy.factor(masked(expr, masks)), masks)
+    return unmasked(_factor(masked(expr, masks)), masks)
 
 
 @lru_cache(maxsize=4096)
@@ -84,8 +141,8 @@ def _with_logarithms_joined(expr: Expr) -> Expr:
 def _compact(rational: Expr, times: Expr = S.One) -> Expr:
     """Factor, but leave a**2 - b**2 as it is, and take a leading minus sign into a difference."""
     sides = []
-    for side in sympy.fraction(sympy.factor(rational)):
-        sums = Mul(*(f for f in Mul.make_args(side) if f.is_Add and len(f.args) == 2 and "~" not in str(f)))
+    for side in sympy.fraction(_factor(rational)):
+        sums = Mul(*(f for f in Mul.make_args(side) if f.is_Add and len(f.args) == 2 and not _is_masked(f)))
         rest = side / sums
         if sums != 1 and rest.could_extract_minus_sign() and rest.is_Mul and not sums.is_Add:
             sums, rest = -sums, -rest

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
+from operator import attrgetter, itemgetter
 from typing import Any, NoReturn
 
 import sympy
@@ -12,14 +13,14 @@ from ..distributions.discrete import Bernoulli, Categorical
 from ..errors import NoClosedForm
 from ..setting import Setting
 from ..symbolic.containers import Piecewise
-from ..symbolic.forms import piecewise
 from ..symbolic.quantities import no_closed_form, to_expr
 from ..symbolic.stand_ins import Compared, with_stand_ins
+from .ends import with_ends
 from .merging import as_piecewise, by_case, leaves, mapped, merged, polished
 from .partition import Partition
 from .rendering import envelope_formula, regions_of
-from .solution import Case, case_of
-from .splitting import Scope, constraints_of, split
+from .solution import ERROR, RISK, Case, Solution, case_of
+from .splitting import Scope, constraints_of, split_setting
 
 
 def _with_safe_ends(envelope: Expr) -> Expr:
@@ -27,10 +28,11 @@ def _with_safe_ends(envelope: Expr) -> Expr:
     envelope = with_stand_ins(envelope)
     if not isinstance(envelope, sympy.Piecewise):
         return envelope
-    return piecewise(
+    branches = (
         (value, end.func(end.lhs, Compared(end.rhs), evaluate=False) if end.is_Relational else end)
         for value, end in envelope.args
     )
+    return Piecewise(*branches, evaluate=False)
 
 
 class GeneralSolution:
@@ -41,27 +43,30 @@ class GeneralSolution:
 
     def split(self, job: Callable[[Partition, Scope], Any]) -> Any:
         """Run a job on the partition of each case. ``scope.restored`` gives the user's symbols back."""
-        setting = self.setting
-        constraints = constraints_of(setting.classes, setting.priors)
 
-        def run(scope: Scope) -> Any:
-            partition = Partition(setting.subs(scope.values))
+        def run(setting: Setting, scope: Scope) -> Any:
+            partition = Partition(setting)
             if partition.envelope.unproved:
-                raise no_closed_form(setting.free_symbols, "the boundaries go on for ever")
+                raise no_closed_form(self.setting.free_symbols, "the boundaries go on for ever")
             return job(partition, scope)
 
-        return split(sorted(setting.free_symbols, key=str), constraints, run)
+        return split_setting(self.setting, run)
 
-    def _formula(self, tree: Any) -> Expr:
+    def _with_ends(self, formula: Any, member: Callable[[Any], Any]) -> Any:
+        def answer(setting: Setting) -> Any:
+            return member(GeneralSolution(setting) if setting.free_symbols else Solution(setting))
+
+        return with_ends(formula, self.setting, answer)
+
+    def _formula(self, tree: Any, member: Callable[[Any], Any]) -> Expr:
         """Return a tree as one formula; NaN for a value out of range, where the conditions would mislead."""
         formula = as_piecewise(tree)
-        if not formula.has(Compared):
-            return formula
         constraints = constraints_of(self.setting.classes, self.setting.priors)
-        invalid = sympy.Or(*(expr < 0 if closed else expr <= 0 for expr, closed in constraints))
-        if invalid is sympy.false:
-            return formula
-        return Piecewise((sympy.nan, invalid), *formula.args, evaluate=False)
+        if formula.has(Compared):
+            invalid = sympy.Or(*(expr < 0 if closed else expr <= 0 for expr, closed in constraints))
+            if invalid is not sympy.false:
+                formula = Piecewise((sympy.nan, invalid), *formula.args, evaluate=False)
+        return self._with_ends(formula, member)
 
     @cached_property
     def _tree(self) -> Any:
@@ -99,11 +104,12 @@ class GeneralSolution:
             first, second = (part.probabilities for part in setting.classes)
             q, r = map(to_expr, setting.priors)
             return sympy.Add(*(sympy.Min(q * first[k], r * second[k]) for k in first if k in second))
-        return self._formula(mapped(self._tree, lambda case: case.error))
+        return self._formula(mapped(self._tree, ERROR), ERROR)
 
     @cached_property
     def boundaries(self) -> Any:
-        return by_case(mapped(self._tree, lambda case: case.boundaries))
+        member = attrgetter("boundaries")
+        return self._with_ends(by_case(mapped(self._tree, member)), member)
 
     @property
     def winners(self) -> tuple[Hashable, ...]:
@@ -113,9 +119,8 @@ class GeneralSolution:
 
     @cached_property
     def risk(self) -> Expr:
-        return self._formula(
-            self.split(lambda partition, scope: scope.restored(polished(to_expr(partition.risk))))
-        )
+        tree = self.split(lambda partition, scope: scope.restored(polished(to_expr(partition.risk))))
+        return self._formula(tree, RISK)
 
     @cached_property
     def confusion(self) -> sympy.ImmutableMatrix:
@@ -125,20 +130,20 @@ class GeneralSolution:
             chance = lambda i, j: polished(to_expr(partition.chance(int(i), int(j))))  # noqa: E731
             return scope.restored(sympy.ImmutableMatrix(*shape, chance))
 
+        def entry(*place: int) -> Expr:
+            return self._formula(mapped(tree, itemgetter(place)), lambda solved: solved.confusion[place])
+
         tree = self.split(job)
-        return sympy.ImmutableMatrix(
-            *shape, lambda i, j: self._formula(mapped(tree, lambda matrix: matrix[i, j]))
-        )
+        return sympy.ImmutableMatrix(*shape, entry)
 
     @cached_property
     def regions(self) -> dict[Hashable, Any]:
-        tree = self.split(
-            lambda partition, scope: [scope.restored(region) for region in regions_of(partition)]
-        )
-        return {
-            label: by_case(mapped(tree, lambda regions, place=place: regions[place]))  # type: ignore[misc]
-            for place, label in enumerate(self.setting.decisions)
-        }
+        def region(place: int, label: Hashable) -> Any:
+            cases = by_case(mapped(tree, itemgetter(place)))
+            return self._with_ends(cases, lambda solved: solved.regions[label])
+
+        tree = self.split(lambda partition, scope: list(map(scope.restored, regions_of(partition))))
+        return {label: region(place, label) for place, label in enumerate(self.setting.decisions)}
 
     @cached_property
     def g_max(self) -> Expr:
@@ -147,7 +152,8 @@ class GeneralSolution:
             lambda partition, scope: scope.restored(envelope_formula(partition.top, x, partition))
         )
         *branches, (last, _) = ((_with_safe_ends(value), case) for value, case in leaves(merged(tree)))
-        return Piecewise(*branches, (last, sympy.true), evaluate=False) if branches else last
+        formula = Piecewise(*branches, (last, sympy.true), evaluate=False) if branches else last
+        return self._with_ends(formula, attrgetter("g_max"))
 
     def _needs_numbers(self, *arguments: Any) -> NoReturn:
         raise no_closed_form(self.setting.free_symbols, "this needs numbers")

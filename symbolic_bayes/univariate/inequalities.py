@@ -1,27 +1,37 @@
 """Whether linear inequalities can all hold, by Fourier-Motzkin elimination."""
 
-from collections.abc import Hashable, Sequence
-from fractions import Fraction
+import math
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
 
-# A linear form, with its constant under the key 1, and whether it is > 0 rather than >= 0.
-Row = tuple[dict[Hashable, Fraction], bool]
+# Pairs of an unknown's name and its whole coefficient, and whether their sum is > 0 rather than >= 0.
+Row = tuple[frozenset[tuple[object, int]], bool]
+UNIT = "1"  # the unknown that stands for the number 1
 MAX_ROWS = 400
 
 
-def feasible(rows: Sequence[Row]) -> bool:
+def feasible(rows: Iterable[Row]) -> bool:
     """Return False only if the rows provably contradict each other."""
-    while unknowns := {key for form, _ in rows for key in form if key != 1}:
-        if len(rows) > MAX_ROWS:
-            return True
-        key = min(unknowns, key=lambda key: sum(key in form for form, _ in rows))
-        above, below = ([row for row in rows if side * row[0].get(key, 0) > 0] for side in (1, -1))
-        rows = [row for row in rows if key not in row[0]] + [
-            _without(key, a, b) for a in above for b in below
-        ]
-    return all(form.get(1, 0) > 0 if strict else form.get(1, 0) >= 0 for form, strict in rows)
+    left = {*rows, (frozenset({(UNIT, 1)}), True)}
+    while len(left) <= MAX_ROWS and (frozenset(), True) not in left:
+        counts = Counter((name, c > 0) for form, _ in left for name, c in form)
+        costs = {name: n * counts[name, not side] for (name, side), n in counts.items()}
+        if loose := {name for name, cost in costs.items() if not cost}:  # of one sign, so easily satisfied
+            left = {row for row in left if not any(name in loose for name, _ in row[0])}
+        elif costs:
+            name = min(costs, key=costs.__getitem__)
+            slopes = {row: dict(row[0]).get(name, 0) for row in left}
+            above, below = ([row for row in left if side * slopes[row] > 0] for side in (1, -1))
+            left = left.difference(above, below) | {_without(name, a, b) for a in above for b in below}
+        else:
+            break
+    return (frozenset(), True) not in left
 
 
-def _without(key: Hashable, above: Row, below: Row) -> Row:
-    (a, strict), (b, other) = above, below
-    sums = {name: a.get(name, 0) / a[key] - b.get(name, 0) / b[key] for name in a | b}
-    return {name: value for name, value in sums.items() if value}, strict or other
+@lru_cache(maxsize=4096)
+def _without(name: object, above: Row, below: Row) -> Row:
+    a, b = dict(above[0]), dict(below[0])
+    sums = {key: b.get(key, 0) * a[name] - a.get(key, 0) * b[name] for key in a | b}
+    common = math.gcd(*sums.values())
+    return frozenset((key, c // common) for key, c in sums.items() if c), above[1] or below[1]

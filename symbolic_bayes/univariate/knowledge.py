@@ -1,7 +1,7 @@
 """What is known about the signs of expressions in the parameters, within one case."""
 
+import math
 from collections.abc import Iterable
-from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -9,8 +9,8 @@ import sympy
 from sympy import Add, Expr, Mul, S
 
 from ..symbolic.quantities import from_expr, sign
-from ..symbolic.tidying import factored, masked, tidy, unmasked
-from .inequalities import Row, feasible
+from ..symbolic.tidying import factored, length, masked, tidy, unmasked
+from .inequalities import UNIT, Row, feasible
 
 Signs = frozenset[int]
 ANY, POSITIVE, NEGATIVE, ZERO = frozenset({-1, 0, 1}), frozenset({1}), frozenset({-1}), frozenset({0})
@@ -28,7 +28,7 @@ def _product(verdicts: Iterable[Verdict]) -> Verdict:
     for verdict in verdicts:
         signs = frozenset(a * b for a in signs for b in verdict.signs)
         questions += [verdict.question] if verdict.question is not None else []
-    return Verdict(signs, min(questions, key=sympy.count_ops) if questions and len(signs) > 1 else None)
+    return Verdict(signs, min(questions, key=length) if questions and len(signs) > 1 else None)
 
 
 def _sum(signs: Iterable[Signs]) -> Signs:
@@ -49,21 +49,31 @@ def _declared(expr: Expr) -> Signs:
 
 
 @lru_cache(maxsize=4096)
-def _linear_form(expr: Expr) -> dict[object, Fraction]:
-    """Write an expression as a combination of monomials, each of which is then taken as an unknown."""
+def _linear_form(expr: Expr) -> dict[Expr, int]:
+    """Write a multiple of an expression as a sum of monomials, each of which is then taken as an unknown."""
     masks: dict[Expr, Expr] = {}
     expr = expr.replace(
         sympy.log, lambda z: min(sympy.log(z), -sympy.log(1 / z), key=_inside) if z.is_Mul else sympy.log(z)
     )
-    terms = (term.as_coeff_Mul() for term in Add.make_args(sympy.expand(masked(expr, masks))))
-    return {1 if m == 1 else unmasked(m, masks): Fraction(c.p, c.q) for c, m in terms}
+    terms = [term.as_coeff_Mul() for term in Add.make_args(sympy.expand(masked(expr, masks)))]
+    scale = math.lcm(*(c.q for c, _ in terms))
+    return {unmasked(monomial, masks): int(c * scale) for c, monomial in terms if c}
 
 
+@lru_cache(maxsize=4096)
 def _rows(expr: Expr, signs: Signs) -> list[Row]:
-    form = _linear_form(expr)
-    return [
-        ({key: side * c for key, c in form.items()}, 0 not in signs) for side in (1, -1) if -side not in signs
-    ]
+    form = [(UNIT if monomial is S.One else monomial, c) for monomial, c in _linear_form(expr).items()]
+    sides = (side for side in (1, -1) if -side not in signs)
+    return [(frozenset((name, side * c) for name, c in form), 0 not in signs) for side in sides]
+
+
+@lru_cache(maxsize=4096)
+def _limits(monomial: Expr) -> list[Row]:
+    """Return what holds of a monomial in any case: its declared sign, or for a number, two close bounds."""
+    if not monomial.is_number or monomial.is_Rational or not 1e-99 < abs(value := monomial.evalf(12)) < 1e99:
+        return _rows(monomial, _declared(monomial))
+    low, high = (sympy.Rational(float(value + side * abs(value) / 10**9)) for side in (-1, 1))
+    return _rows(monomial - low, POSITIVE) + _rows(monomial - high, NEGATIVE)
 
 
 def follows(expr: Expr, signs: Signs, facts: dict[Expr, Signs]) -> bool:
@@ -78,11 +88,35 @@ class Knowledge:
     def __init__(self, facts: dict[Expr, Signs]) -> None:
         self.facts = facts
         self.rows = [row for expr, signs in facts.items() for row in _rows(expr, signs)]
+        self.rows += [row for expr in facts for part in _linear_form(expr) for row in _limits(part)]
         self.verdicts: dict[Expr, Verdict] = {}
 
     def given(self, question: Expr, signs: Signs) -> "Knowledge":
         """Return this knowledge with one more fact."""
-        return Knowledge(self.facts | {question: signs & self.facts.get(question, ANY)})
+        more = {form: signs & self.facts.get(form, ANY) for form in self._forms(question)}
+        return knowing(frozenset((self.facts | more).items()))
+
+    def _forms(self, expr: Expr) -> list[Expr]:
+        """Return an expression, and if it is a - b for two positive products, log(a) - log(b) spread out."""
+        if not expr.is_Add or len(expr.args) != 2 or expr.has(sympy.log, sympy.floor):
+            return [expr]
+        below, above = sorted(expr.args, key=lambda term: term.as_coeff_Mul()[0])
+        if not self.judge(above).signs == self.judge(-below).signs == POSITIVE:
+            return [expr]
+        return [expr, self._logarithm(above) - self._logarithm(-below)]
+
+    def _logarithm(self, product: Expr) -> Expr:
+        """Return log|product| as a sum over its factors, none of which is 0."""
+        logs = []
+        for factor in Mul.make_args(factored(product)):
+            base, exponent = factor.as_base_exp()
+            if exponent != 1 and not factor.is_Rational:
+                logs.append(exponent * self._logarithm(base))
+            elif len(signs := self.judge(factor).signs - ZERO) == 1:
+                logs.append(sympy.log(min(signs) * factor))
+            else:
+                logs.append(sympy.log(factor**2) / 2)
+        return Add(*logs)
 
     def judge(self, expr: Expr) -> Verdict:
         """Return what can be proved of the sign of an expression that is defined and real."""
@@ -115,7 +149,7 @@ class Knowledge:
             return self.judge(base.args[0] - 1)
         if isinstance(base, sympy.LambertW):
             return Verdict(NEGATIVE) if len(base.args) > 1 else self.judge(base.args[0])
-        rules = self._with_floor, self._with_powers, self._with_radical
+        rules = self._with_floor, self._with_one_function, self._with_powers, self._with_radical
         return next(filter(None, (rule(base) for rule in rules)), None) or self._by_facts(base)
 
     def _with_powers(self, base: Expr) -> Verdict | None:
@@ -132,6 +166,18 @@ class Knowledge:
             return None
         logarithm = tidy(Add(*(exponent * sympy.log(part) for part, exponent in powers)))
         return self.judge(logarithm) if not logarithm.has(sympy.log) or not logarithm.is_Add else None
+
+    def _with_one_function(self, base: Expr) -> Verdict | None:
+        """f(u) - f(v) has the sign of u - v, or the other, if f is a root or a branch of Lambert W."""
+        if not base.is_Add or len(base.args) != 2:
+            return None
+        below, above = sorted(base.args, key=lambda term: term.as_coeff_Mul()[0])
+        if (below := -below).func != above.func or below.args[1:] != above.args[1:]:
+            return None
+        if not (isinstance(above, sympy.LambertW) or (above.is_Pow and above.exp is S.Half)):
+            return None
+        side = -1 if above.args[1:] == (-1,) else 1
+        return self.judge(side * (above.args[0] - below.args[0]))
 
     def _with_floor(self, base: Expr) -> Verdict | None:
         """floor(r) + n, for a whole n, is positive if r + n >= 1 and negative if r + n < 0."""
@@ -170,10 +216,20 @@ class Knowledge:
         signs = _declared(base) & self.facts.get(base, ANY)
         if len(signs) > 1 and base.is_Add and (grouped := tidy(base)).is_Add:
             signs &= _sum(self.judge(term).signs for term in grouped.args)
-        if len(signs) > 1:
-            own = set(_linear_form(base)) - {1, base}
-            others = {key for form, _ in self.rows for key in form} - own - {1}
-            rows = [row for monomial in own for row in _rows(monomial, self.judge(monomial).signs)]
-            rows += [row for monomial in others for row in _rows(monomial, _declared(monomial))]
-            signs = frozenset(s for s in signs if feasible(self.rows + rows + _rows(base, frozenset({s}))))
+        for form in self._forms(base):
+            signs = self._by_rows(form, signs) if len(signs) > 1 else signs
         return Verdict(signs, base if len(signs) > 1 else None)
+
+    def _by_rows(self, expr: Expr, signs: Signs) -> Signs:
+        """Return the signs that do not contradict the facts, with each monomial taken as an unknown."""
+        own = set(_linear_form(expr)) - {expr}
+        powers = [part - 1 for part in own if part.is_Pow and part.exp.free_symbols and part - 1 != expr]
+        rows = [row for part in (*own, *powers) for row in _rows(part, self.judge(part).signs)]
+        rows += [row for part in own for row in _limits(part)] + self.rows
+        return frozenset(side for side in signs if feasible(rows + _rows(expr, frozenset({side}))))
+
+
+@lru_cache(maxsize=2048)
+def knowing(facts: frozenset[tuple[Expr, Signs]]) -> Knowledge:
+    """Return the one ``Knowledge`` of some facts, so that every run of a job shares its verdicts."""
+    return Knowledge(dict(facts))

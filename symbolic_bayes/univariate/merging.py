@@ -1,6 +1,7 @@
 """Turn a tree of case splits into few cases with short conditions."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any
 
 import sympy
@@ -35,6 +36,7 @@ def _without_root(power: Expr) -> Expr:
     return power
 
 
+@lru_cache(maxsize=4096)
 def polished(expr: Expr) -> Expr:
     """Shorten a sum of masses in symbols, inside its functions and out."""
     expr = expr.replace(lambda part: part.is_Pow and bool(part.exp.free_symbols), _without_root)
@@ -71,6 +73,7 @@ def merged(tree: Any, key: Callable[[Any], Any] = lambda result: result) -> Any:
     return branches[0][1] if len(branches) == 1 else Split(tree.question, branches)
 
 
+@lru_cache(maxsize=4096)
 def _canonical(expr: Any) -> Any:
     inner = expr.replace(
         lambda part: isinstance(part, Tail | sympy.exp), lambda f: f.func(*map(factored, f.args))
@@ -133,6 +136,7 @@ def _one_formula(question: Expr, above: Any, below: Any) -> Any:
     return rising.xreplace({size: RealAbs(question)})
 
 
+@lru_cache(maxsize=4096)
 def _condition(question: Expr, signs: Signs) -> Any:
     """Write a sign as a comparison, with the negative terms moved across unless there are functions."""
     constant, rest = tidy(question).as_coeff_Add()

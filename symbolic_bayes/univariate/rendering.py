@@ -56,11 +56,21 @@ def left_keeps_end(left: Cell, right: Cell, partition: Partition | None = None, 
     return (compare(from_expr(gain), 0) or second - first) > 0
 
 
+def _renamed(expr: Expr, x: Symbol) -> Expr:
+    """Put ``x`` in for ``X``. Unlike ``xreplace``, this does not study each power and exponential again."""
+    if expr is X or not expr.has(X):
+        return x if expr is X else expr
+    parts = (_renamed(part, x) for part in expr.args)
+    if expr.is_Mul and len(expr.free_symbols) == 1:
+        return expr._new_rawargs(*parts)
+    return expr.func(*parts, evaluate=False) if expr.func in (sympy.exp, sympy.Pow) else expr.func(*parts)
+
+
 def envelope_formula(cells: Sequence[Cell], x: Symbol, partition: Partition | None = None) -> Expr:
     """Return the ``Piecewise`` that follows the top of an envelope."""
     branches: list[tuple[Expr, object]] = []
     for cell, after in zip(cells, [*cells[1:], None]):
-        value = shown(cell.piece.terms).xreplace({X: x}) if cell.piece else S.Zero
+        value = _renamed(shown(cell.piece.terms), x) if cell.piece else S.Zero
         if branches and branches[-1][0] == value:
             branches.pop()
         relation = sympy.Le if after and left_keeps_end(cell, after, partition) else sympy.Lt

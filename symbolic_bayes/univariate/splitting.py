@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import sympy
@@ -9,12 +10,20 @@ from sympy import Dummy, Expr, Symbol
 
 from ..certified import precision
 from ..errors import InvalidInput
+from ..setting import Setting
 from ..symbolic.forms import substitute
 from ..symbolic.quantities import BASE_BITS, ORACLE, Value, no_closed_form, symbols_in, to_expr
-from ..symbolic.tidying import factored
-from .knowledge import ANY, NEGATIVE, POSITIVE, ZERO, Knowledge, Signs
+from ..symbolic.tidying import factored, length
+from .knowledge import ANY, NEGATIVE, POSITIVE, ZERO, Knowledge, Signs, knowing
 
-MAX_WORK = 12_000  # runs of the job, each counted as the size of the facts that it starts from
+MAX_WORK = 17_000  # runs of the job, each counted as 40 plus the size of the facts that it starts from
+KEPT = "positive", "nonnegative", "negative", "nonpositive", "nonzero", "integer"
+
+
+@lru_cache(maxsize=1024)
+def _working_symbol(symbol: Symbol, *assumptions: str) -> Dummy:
+    """The same one each time, so that later splits of a problem find their algebra in the caches."""
+    return Dummy(symbol.name, real=True, **dict.fromkeys(assumptions, True))
 
 
 @dataclass(frozen=True)
@@ -45,7 +54,7 @@ class Scope:
         """Return the scope with one more fact, built into the symbols where it can be."""
         if question.is_Symbol and signs in (POSITIVE, NEGATIVE) and not question.is_positive:
             (side,) = signs
-            size = Dummy(question.name, positive=True, **({"integer": True} if question.is_integer else {}))
+            size = _working_symbol(question, "positive", *["integer"] * bool(question.is_integer))
             return replace(self, back=self.back | {size: side * self.back[question]}).replacing(
                 question, side * size
             )
@@ -91,10 +100,7 @@ def split(
     symbols: Iterable[Symbol], constraints: Iterable[tuple[Expr, bool]], job: Callable[[Scope], Any]
 ) -> Any:
     """Return the job's result, or a ``Split``. A case whose input is invalid is left out."""
-    kept = ("positive", "nonnegative", "negative", "nonpositive", "nonzero", "integer")
-    values = {
-        s: Dummy(s.name, real=True, **{k: True for k in kept if getattr(s, f"is_{k}")}) for s in symbols
-    }
+    values = {s: _working_symbol(s, *(kind for kind in KEPT if getattr(s, f"is_{kind}"))) for s in symbols}
     facts = tuple(
         (expr.xreplace(values), POSITIVE | ZERO if closed else POSITIVE) for expr, closed in constraints
     )
@@ -106,6 +112,13 @@ def split(
     return found
 
 
+def split_setting(setting: Setting, job: Callable[[Setting, Scope], Any], *others: Symbol) -> Any:
+    """Run a job on the setting of each case. ``scope.restored`` gives the user's symbols back."""
+    symbols = sorted(setting.free_symbols | set(others), key=str)
+    constraints = constraints_of(setting.classes, setting.priors)
+    return split(symbols, constraints, lambda scope: job(setting.subs(scope.values), scope))
+
+
 class _Explorer:
     def __init__(self, job: Callable[[Scope], Any]) -> None:
         self.job, self.work = job, 0
@@ -114,7 +127,7 @@ class _Explorer:
         )
 
     def explore(self, scope: Scope) -> Any:
-        self.work += 5 + sum(sympy.count_ops(expr) for expr, _ in scope.facts)
+        self.work += 40 + sum(length(expr) for expr, _ in scope.facts)
         if self.work > MAX_WORK:
             raise no_closed_form(set(scope.values), "there are too many cases for one formula")
         try:
@@ -140,8 +153,8 @@ class _Explorer:
 
 def _digested(scope: Scope) -> tuple[Scope, Knowledge]:
     """Reduce each fact to one about the question behind it."""
-    knowledge = Knowledge({})
-    for expr, allowed in sorted(scope.facts, key=lambda fact: sympy.count_ops(fact[0])):
+    knowledge = knowing(frozenset())
+    for expr, allowed in sorted(scope.facts, key=lambda fact: length(fact[0])):
         if expr.has(sympy.nan, sympy.zoo):
             raise _Impossible
         signs, question = knowledge.judge(expr)
