@@ -1,5 +1,7 @@
 """What follows from the formulas alone, in any dimension: exact values at a point, and equations."""
 
+import math
+from collections import Counter
 from collections.abc import Hashable, Sequence
 
 import sympy
@@ -11,6 +13,7 @@ from .setting import Setting
 from .symbolic.containers import Points
 from .symbolic.forms import piecewise, split_logarithm
 from .symbolic.quantities import BASE_BITS, compare, from_expr, sign, to_expr
+from .symbolic.special import Tail
 
 
 def largest(values: Sequence[Expr]) -> int:
@@ -77,6 +80,18 @@ def _on_support(formula: Expr) -> Expr:
     return piecewise([*branches, (last, True)]) if branches else last
 
 
+def discriminant(setting: Setting, label: Hashable) -> Expr:
+    """Return log(q f) for one class."""
+    place = setting.place(label)
+    prior, formula = (
+        sympy.log(to_expr(setting.priors[place])),
+        setting.classes[place].log_density(*setting.variables),
+    )
+    cases = formula.args if formula.is_Piecewise else [(formula, S.true)]
+    found = [(with_short_logarithms(prior + value), case) for value, case in cases]
+    return piecewise(found) if formula.is_Piecewise else found[0][0]
+
+
 def boundary_equation(setting: Setting, first: Hashable, second: Hashable) -> sympy.Eq:
     """Return difference = 0, where the difference is positive if ``first`` is the better decision."""
     a, b = (
@@ -97,6 +112,10 @@ def boundary_equation(setting: Setting, first: Hashable, second: Hashable) -> sy
             Add(*(gain * part.density(*setting.variables) for gain, part in involved)), 0, evaluate=False
         )
     (gain, ours), (cost, theirs) = involved
+    if all(
+        hasattr(part, "lead") and not part.is_singular for part in (ours, theirs)
+    ):  # normal, and much quicker
+        return sympy.Eq(ours.lead(theirs, from_expr(-gain / cost), setting.variables), 0, evaluate=False)
     logs = [_on_support(part.log_density(*setting.variables)) for part in (ours, theirs)]
     difference = logs[0] - logs[1] + split_logarithm(-gain / cost)
     if not difference.has(sympy.Piecewise):
@@ -117,3 +136,47 @@ def _gathered(difference: Expr, variables: Sequence[sympy.Symbol]) -> Expr:
             coefficient, feature = part.as_independent(*variables, as_Add=False)
             groups[feature] = groups.get(feature, 0) + coefficient
     return Add(*(coefficient * feature for feature, coefficient in groups.items())) + sympy.log(inside)
+
+
+def with_short_logarithms(expr: Expr) -> Expr:
+    """Join the logarithms of fractions and of pi in each sum, and take high powers out of them.
+
+    >>> from sympy import log, pi
+    >>> with_short_logarithms(-log(4) - log(2 * pi)), with_short_logarithms(log(7 * 3**100) / 2)
+    (-log(8*pi), log(7)/2 + 50*log(3))
+    """
+    powers: Counter[Expr] = Counter()
+    logs, others = [], []
+    for term in Add.make_args(expr):
+        count, rest = term.as_coeff_Mul()
+        fraction, power = (
+            rest.args[0].as_coeff_exponent(S.Pi) if isinstance(rest, sympy.log) else (S.Zero, S.Zero)
+        )
+        if not (fraction.is_Rational and fraction > 0 and power.is_Rational):
+            inside = rest.has(sympy.log) and (rest.is_Mul or isinstance(rest, Tail))
+            others.append(count * rest.func(*map(with_short_logarithms, rest.args)) if inside else term)
+            continue
+        logs.append(term)
+        powers[S.Pi] += count * power
+        for whole, side in ((fraction.p, count), (fraction.q, -count)):
+            for prime in sympy.sieve.primerange(100):
+                whole //= prime ** (times := sympy.multiplicity(prime, whole))
+                powers[S(prime)] += side * times
+            powers[S(whole)] += side * int(whole > 1)
+    if not (used := {base: power for base, power in powers.items() if power}):
+        return Add(*others)
+    unit = sympy.gcd_list(list(used.values()))
+    choices = [
+        Add(*logs),
+        Add(*(e * sympy.log(sympy.prod(b for b in used if used[b] == e)) for e in set(used.values()))),
+    ]
+    if max(abs(power / unit) for power in used.values()) < 40:
+        unit *= -1 if max(used.values()) < 0 else 1
+        choices.append(unit * sympy.log(sympy.prod(base ** (e / unit) for base, e in used.items())))
+    return Add(*others, min(choices, key=_length))
+
+
+def _length(logs: Expr) -> float:
+    """About how many characters a sum of logarithms takes."""
+    digits = sum(math.log10(abs(number.p) * number.q) for number in logs.atoms(sympy.Rational))
+    return digits + 3 * sympy.count_ops(logs)

@@ -140,9 +140,8 @@ def _as_normals(formula: Expr, variables: tuple[Symbol, ...]) -> tuple[Any, Expr
         matrix, vector, level = parts
         if any(matrices.known_sign(-pivot) in (0, -1) for pivot in matrices.complete_squares(matrix).pivots):
             return None
-        tidied = np.frompyfunc(matrices.tidied, 1, 1)
-        spread = tidied(matrices.solve(matrix * -2, matrices.identity(len(variables))))
-        laws.append(law := MultivariateNormal(mean := tidied(spread @ vector * 2), spread))
+        spread = matrices.all_tidied(matrices.solve(matrix * -2, matrices.identity(len(variables))))
+        laws.append(law := MultivariateNormal(mean := matrices.all_tidied(spread @ vector * 2), spread))
         volume = (2 * sympy.pi) ** (S.Half * len(variables)) * forms.power(to_expr(law.determinant), S.Half)
         mass = constant * factor * volume * sympy.exp(matrices.tidy(level + mean @ vector))
         masses.append(

@@ -11,7 +11,7 @@ from ..errors import InvalidInput
 from ..setting import Setting
 from ..symbolic.quantities import BASE_BITS, ONE, compare, log, sign, to_double, to_value
 from .arithmetic import DOUBLES
-from .laws.normal import MultivariateNormal
+from .laws.normal import all_regular
 from .rule import Rule, leaders, rule_of
 
 BLOCK = 1 << 15  # numbers in a block, which keeps it in the cache
@@ -26,9 +26,7 @@ class Classifier:
         with precision(BASE_BITS):
             self.log_priors = np.array([to_double(log(q)) if sign(q) else -np.inf for q in setting.priors])
         self.ranks = np.array([len(getattr(law, "free", setting.variables)) for law in self.classes])
-        self.regular = all(
-            isinstance(law, MultivariateNormal) and not law.is_singular for law in self.classes
-        )
+        self.regular = all_regular(self.classes)
 
     @cached_property
     def _risks(self) -> np.ndarray:
@@ -39,7 +37,8 @@ class Classifier:
         """Yield log(prior * density), with a row for each class."""
         size = max(BLOCK // max(points.shape[1], len(self.classes)), 512)
         for start in range(0, len(points), size):
-            columns = np.ascontiguousarray(points[start : start + size].T)
+            columns = points[start : start + size].T
+            columns = columns if len(columns) > 30 else np.ascontiguousarray(columns)
             logs = np.empty((len(self.classes), columns.shape[1]))
             for row, law, log_prior in zip(logs, self.classes, self.log_priors):
                 np.add(law.log_densities(columns) if log_prior > -np.inf else 0.0, log_prior, out=row)

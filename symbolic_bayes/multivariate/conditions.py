@@ -3,36 +3,16 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
 import sympy
 from sympy import Add, And, Expr, Not, Or, S, Symbol
 
 from ..caching import cached_property
 from ..symbolic import forms
-from ..symbolic.quantities import Value, to_expr
-from . import matrices
+from ..symbolic.quantities import to_expr
 from .laws.joint import on_support
 from .laws.normal import MultivariateNormal
+from .quadrics import lead
 from .rule import Rule
-
-
-def quadratic(matrix: np.ndarray, vector: np.ndarray, variables: Sequence[Symbol]) -> Expr:
-    """Return x.T A x + 2 b.T x, term by term."""
-    pairs = ((i, j) for i in range(len(variables)) for j in range(i + 1) if matrix[i, j] != 0)
-    squares = (
-        matrices.tidy(matrix[i, j] * (1 if i == j else 2)) * variables[i] * variables[j] for i, j in pairs
-    )
-    return Add(*squares, *(matrices.tidy(2 * b) * x for b, x in zip(vector, variables)))
-
-
-def lead(
-    first: MultivariateNormal, second: MultivariateNormal, odds: Value, variables: Sequence[Symbol]
-) -> Expr:
-    """Return log(odds * f_first/f_second) for regular normal laws: equation 15 of Tài and Dũng (2009)."""
-    (a, b, c), (d, e, f) = first.exponent, second.exponent
-    volumes = matrices.tidy(second.determinant / first.determinant)
-    constant = matrices.tidy(c - f) + sympy.log(volumes) / 2 + sympy.log(matrices.tidy(odds))
-    return quadratic(a - d, b - e, variables) + constant
 
 
 def _above(left: Expr, right: Any, strict: bool) -> Any:

@@ -16,7 +16,8 @@ from ..symbolic.quantities import ZERO, from_expr, to_ball, to_double, to_expr
 from . import matrices
 from .arithmetic import DOUBLES
 from .computed import has_bits
-from .rule import Route, Rule, least
+from .route import Route
+from .rule import Rule, least
 
 MAX_TERMS = 300_000  # points times classes
 MAX_SIDE = 2000
@@ -65,11 +66,10 @@ class Lattice(Route):
         scores = rule.scores(logs, rule.factors(DOUBLES))
         decisions = np.array(rule.choices)[scores.argmax(axis=0)]
         rivals = (scores > scores.max(axis=0) - 1e-6).sum(axis=0)
-        costs = rule.costs * rule.priors[:, None]
         close = np.flatnonzero((rivals != 1) & (logs > -np.inf).any(axis=0))
         exact = self._chances(box, lambda value: value) if len(close) else balls
         for k in close:
-            decisions[k] = least(range(costs.shape[1]), exact[:, k] @ costs)
+            decisions[k] = least(range(rule.costs.shape[1]), exact[:, k] @ rule.risks)
         return decisions
 
     def _table(self, box: list[range], convert: Callable[[Any], Any] = to_ball) -> np.ndarray:

@@ -10,6 +10,7 @@ from sympy import Expr
 
 from ..certified import arb
 from ..distributions.continuous import Gamma, Normal
+from ..pointwise import with_short_logarithms
 from ..setting import Setting
 from ..symbolic.forms import power
 from ..symbolic.quantities import ONE, ZERO, Value, to_expr, total
@@ -18,7 +19,8 @@ from ..univariate.partition import Partition
 from ..univariate.solution import Solution
 from . import matrices
 from .laws.normal import MultivariateNormal
-from .rule import Route, Rule
+from .route import Route
+from .rule import Rule
 
 
 def along(law: MultivariateNormal) -> Normal:
@@ -81,7 +83,7 @@ class Line(Route):
 
     def formula(self, weights: np.ndarray) -> Expr:
         if isinstance(self.solution, Solution):
-            return self.solution.formula(partial(self._sum, weights))
+            return with_short_logarithms(self.solution.formula(partial(self._sum, weights)))
         setting, chosen = self.solution.setting, weights[:, self._choices]
         mistakes = (ONE - matrices.identity(len(setting.priors))) * np.array(setting.priors, object)[:, None]
         if mistakes.shape == chosen.shape and matrices.equal(mistakes, chosen):

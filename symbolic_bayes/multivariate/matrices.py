@@ -79,6 +79,9 @@ def tidied(value: Value) -> Value:
     return from_expr(tidy(value)) if type(value) is Quantity else value
 
 
+all_tidied = np.frompyfunc(tidied, 1, 1)
+
+
 def known_sign(value: Value) -> int | None:
     """Return the sign of a number, or what the assumptions on its symbols say of a formula's."""
     if not symbols_in(value):
@@ -128,14 +131,10 @@ def complete_squares(matrix: np.ndarray) -> Squares:
             work[:, k] = work[:, k] + work[:, j] * step
             others = list(range(k + 1, size))
         for j in others:
-            work[j, k + 1 :] = work[j, k + 1 :] - _scaled(work[k, k + 1 :], work[k, j] / work[k, k])
+            work[j, k + 1 :] = work[j, k + 1 :] - work[k, k + 1 :] * np.array(work[k, j] / work[k, k], object)
             if not is_rational(work[j]):
-                work[j] = [tidied(entry) for entry in work[j]]
+                work[j] = all_tidied(work[j])
     return Squares([work[k, k] for k in range(size)], work[:, size:])
-
-
-def _scaled(row: np.ndarray, factor: Value) -> np.ndarray:
-    return row * np.array(factor, object)
 
 
 def is_zero(value: Value) -> bool:

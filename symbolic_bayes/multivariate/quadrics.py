@@ -1,5 +1,6 @@
 """The kind and the canonical form of a quadric, decided exactly."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
@@ -10,10 +11,11 @@ from sympy import Eq, Expr, ImmutableMatrix, Symbol
 
 from ..caching import cached_property
 from ..errors import InvalidInput, NoClosedForm
+from ..pointwise import with_short_logarithms
 from ..symbolic import forms
 from ..symbolic.numbers import exact, without_floats
 from ..symbolic.parsing import parse
-from ..symbolic.quantities import ZERO, Value, from_expr, symbols_in, to_expr
+from ..symbolic.quantities import ONE, ZERO, Value, from_expr, log, symbols_in, to_expr
 from . import matrices
 
 
@@ -188,6 +190,37 @@ def _degree(expr: Expr, variables: tuple[Symbol, ...]) -> int:
     return max(degrees) if expr.is_Add else sum(degrees)
 
 
+def log_ratio(first: Any, second: Any, odds: Value = ONE) -> tuple[np.ndarray, np.ndarray, Value]:
+    """Return A, b and c for log(odds * f_first/f_second): equation 15 of Tài and Dũng (2009).
+
+    The two laws are normal, and not singular.
+    """
+    matrix, vector, constant = (a - b for a, b in zip(first.exponent, second.exponent))
+    return (
+        matrix,
+        vector,
+        constant + log(matrices.tidied(second.determinant / first.determinant)) / 2 + log(odds),
+    )
+
+
+def lead(first: Any, second: Any, odds: Value, variables: Sequence[Symbol]) -> Expr:
+    """Write the same out, term by term."""
+    matrix, vector, constant = (a - b for a, b in zip(first.exponent, second.exponent))
+    terms = [matrices.tidy(2 * b) * x for b, x in zip(vector, variables)] + [
+        sympy.Mul(matrices.tidy(matrix[i, j] * (1 if i == j else 2)), variables[i], variables[j])
+        for i, j in np.argwhere(np.tril(matrix != 0))
+    ]
+    logs = sympy.log(matrices.tidy(second.determinant / first.determinant)) / 2 + sympy.log(
+        matrices.tidy(odds)
+    )
+    return sympy.Add(*terms, matrices.tidy(constant), with_short_logarithms(logs))
+
+
+def kind_between(first: Any, second: Any, odds: Value) -> Kind:
+    """Return the kind of the quadric on which the same is 0."""
+    return _kind(*reduce_form(*log_ratio(first, second, odds)))
+
+
 def reduce_form(matrix: np.ndarray, vector: np.ndarray, constant: Value) -> tuple[list[int], Any, Value]:
     """Complete the squares. Return their signs, a centre, and the value there.
 
@@ -210,23 +243,22 @@ def classify(
 ) -> Quadric:
     """Return the quadric with these exact coefficients."""
     signs, centre, rest = reduce_form(matrix, vector, constant)
-    signature = signs.count(1), signs.count(-1), signs.count(0)
-    level = None if centre is None else matrices.required_sign(rest)
     return Quadric(
-        _kind(*signature, level),
+        _kind(signs, centre, rest),
         variables,
-        signature,
+        (signs.count(1), signs.count(-1), signs.count(0)),
         matrices.to_matrix(matrix),
         matrices.to_matrix(vector),
         matrices.tidy(constant),
         None if centre is None else ImmutableMatrix([matrices.tidy(entry) for entry in centre]),
-        matrices.tidy(rest) if level else sympy.S.Zero,
+        sympy.S.Zero if centre is None or matrices.is_zero(rest) else matrices.tidy(rest),
         2 * forms.power(matrices.tidy(rest), sympy.S.Half) if centre is None else sympy.S.Zero,
     )
 
 
-def _kind(positive: int, negative: int, flat: int, level: int | None) -> Kind:
-    """``level`` is the sign of the form at its centre, and None if it has no centre."""
+def _kind(signs: list[int], centre: Any, rest: Value) -> Kind:
+    positive, negative, flat = map(signs.count, (1, -1, 0))
+    level = None if centre is None else matrices.required_sign(rest)
     rank, definite = positive + negative, not (positive and negative)
     size = rank + flat
     wall = ("point", "line", "plane", "hyperplane")[min(size, 4) - 1]

@@ -1,5 +1,6 @@
 """Find the few coordinates that hold all that tells normal classes apart."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from ..symbolic.quantities import ZERO, Value
 from . import matrices
 from .laws.normal import MultivariateNormal
-from .laws.parameters import free_to_rounding
+from .laws.parameters import as_values, free_to_rounding
 
 
 def by_support(classes: list[Any]) -> list[list[int]]:
@@ -57,23 +58,37 @@ def span(classes: list[MultivariateNormal], limit: int) -> list[np.ndarray] | No
 
 
 def project(
-    classes: list[MultivariateNormal], basis: list[np.ndarray]
-) -> tuple[np.ndarray, list[MultivariateNormal]]:
-    """Return P = basis inv(covariance), and the laws of P (x - first mean), which lose nothing."""
+    classes: list[MultivariateNormal], basis: list[np.ndarray], bits: int | None = None
+) -> list[MultivariateNormal]:
+    """Return the laws of P (x - first mean) for P = basis inv(covariance), which lose nothing.
+
+    With ``bits``, P is right to only so many, and what is lost is of the order of the square of its error.
+    """
     first, vectors = classes[0], np.array(basis).T
-    rows = first.solve(vectors).T
-    shared, tidied = matrices.times(rows, vectors), np.frompyfunc(matrices.tidied, 1, 1)
+    rows = (first.solve(vectors) if bits is None else _nearly_solved(first, vectors, bits)).T
+
+    def carried(law: MultivariateNormal) -> np.ndarray:
+        exact = bits is None and law is first
+        spread = matrices.times(rows, vectors if exact else matrices.times(law.values[1], rows.T))
+        return matrices.all_tidied(np.where(np.tri(len(rows), dtype=bool), spread, spread.T))
+
+    shared = carried(first)
     means = matrices.times(rows, np.array([law.mean_values - first.mean_values for law in classes]).T)
-    laws = []
-    for law, mean in zip(classes, means.T):
-        spread = (
-            shared
-            if first.shares_covariance(law)
-            else matrices.times(matrices.times(rows, law.values[1]), rows.T)
-        )
-        spread = np.where(np.tri(len(rows), dtype=bool), spread, spread.T)
-        laws.append(MultivariateNormal(tidied(mean), tidied(spread)))
-    return rows, laws
+    return [
+        MultivariateNormal(mean, shared if first.shares_covariance(law) else carried(law))
+        for law, mean in zip(classes, matrices.all_tidied(means).T)
+    ]
+
+
+def _nearly_solved(law: MultivariateNormal, columns: np.ndarray, bits: int) -> np.ndarray:
+    """Solve in doubles, and correct with exact residuals."""
+    if law.whitening.inflation * law.dimension > 1e9 or bits > 500:
+        return law.solve(columns)
+    white, found = law.whitening.matrix, columns * 0
+    for _ in range(math.ceil(bits / (48 - math.log2(law.whitening.inflation * law.dimension)))):
+        rest = columns - matrices.times(law.values[1], found) if found.any() else columns
+        found = found + as_values(white.T @ (white @ matrices.to_doubles(rest)))
+    return found
 
 
 def concentric(classes: list[MultivariateNormal]) -> list[Value] | None:

@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import math
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -21,80 +21,17 @@ from ..univariate.solution import Estimate, at_base_precision
 from . import reduction, simulation
 from .classifier import Classifier
 from .conditions import Conditions
-from .lattice import Lattice
-from .laws.normal import MultivariateNormal
-from .line import Line, along, radial
-from .pairs.pair import Pair
+from .groups import Group, in_the_plane
+from .laws.normal import MultivariateNormal, all_regular
 from .plane.arcs import Arc, TriplePoint
 from .plane.conics import Conics
 from .plane.polygons import Polygons
-from .quadrics import quadric
-from .rule import Constant, Route, Rule, rule_of, signed_ball
+from .quadrics import kind_between
+from .route import Route, signed_ball
+from .rule import Rule, rule_of
 from .sections.integral import Sections
 
 ALL_RIVALS = 12  # with more classes, a region is written from its neighbours alone, if they are known
-
-
-@dataclass(frozen=True, eq=False)
-class Group:
-    """Classes that share a support: their ``members``' places, and their laws on its free coordinates."""
-
-    members: list[int]
-    classes: list[Any]
-    rule: Rule
-
-    @property
-    def is_normal(self) -> bool:
-        return all(isinstance(law, MultivariateNormal) for law in self.classes)
-
-    @cached_property
-    def route(self) -> Route:
-        """The quickest way to the digits."""
-        classes, rule = self.classes, self.rule
-        if all(law == classes[0] for law in classes[1:]):
-            return Constant(classes, rule)
-        if self.is_normal and len(classes) == 2:
-            return Pair(classes, rule)
-        if line := self._line:
-            return line
-        if self.is_normal and classes[0].dimension > 2 and self._basis:
-            classes = reduction.project(classes, self._basis)[1]
-        if len(classes[0].counted) == classes[0].dimension:
-            return Lattice(classes, rule)
-        if classes[0].dimension != 2 or classes[0].counted:
-            if symbols := set().union(*(law.free_symbols for law in classes)):
-                raise no_closed_form(symbols, "this error has no formula")
-            raise Undecided(
-                f"no digits can be promised for these {len(classes)} classes, which reduce to no line or "
-                "plane of continuous coordinates; use error_estimate, which gives a standard error"
-            )
-        if not self.is_normal or rule.gains is None:
-            return Sections(classes, rule)
-        return in_the_plane(classes, rule)
-
-    @cached_property
-    def formula_route(self) -> Route:
-        """The way to the shortest formula."""
-        route = self.route
-        return (self._line or route) if isinstance(route, Pair) and not route.ratio.shared else route
-
-    @cached_property
-    def _basis(self) -> list[np.ndarray] | None:
-        return reduction.span(self.classes, 2)
-
-    @cached_property
-    def _line(self) -> Line | None:
-        if not self.is_normal:
-            return None
-        if self._basis and len(self._basis) == 1:
-            return Line(list(map(along, reduction.project(self.classes, self._basis)[1])), self.rule)
-        factors = reduction.concentric(self.classes)
-        return Line(radial(self.classes[0].dimension, factors), self.rule) if factors else None
-
-
-def in_the_plane(classes: list[MultivariateNormal], rule: Rule) -> Polygons | Conics:
-    """Return the route for normal classes in the plane, when the largest weighted density wins."""
-    return (Polygons if all(map(classes[0].shares_covariance, classes)) else Conics)(classes, rule)
 
 
 class Solution:
@@ -127,18 +64,16 @@ class Solution:
         """The route of the largest group."""
         return max(self.groups, key=lambda group: len(group.members)).route
 
-    @property
+    @at_base_precision
     def proved(self) -> bool:
-        """The regions are exact conditions, so there is nothing to miss."""
-        return True
+        return all(group.proved for group in self.groups)
 
     @cached_property
     def _mistakes(self) -> np.ndarray:
         """Which decisions name a wrong class."""
         count = len(self.setting.labels)
-        return ~np.eye(count, len(self.setting.decisions), dtype=bool) & (
-            np.arange(len(self.setting.decisions)) < count
-        )
+        decisions = np.arange(len(self.setting.decisions))
+        return (decisions < count) & (decisions != np.arange(count)[:, None])
 
     @cached_property
     def _error_weights(self) -> np.ndarray:
@@ -153,8 +88,7 @@ class Solution:
 
     @at_base_precision
     def risk(self) -> Expr:
-        costs = self.rule.costs
-        return self._formula(np.where(costs == 0, costs, costs * self.rule.priors[:, None]))
+        return self._formula(self.rule.risks)
 
     @at_base_precision
     def confusion(self) -> sympy.ImmutableMatrix:
@@ -201,8 +135,7 @@ class Solution:
     @cached_property
     def _plane(self) -> Polygons | Conics | None:
         classes, rule = list(self.setting.classes), self.rule
-        regular = all(isinstance(law, MultivariateNormal) and not law.is_singular for law in classes)
-        if not regular or classes[0].dimension != 2 or rule.gains is None:
+        if not all_regular(classes) or classes[0].dimension != 2 or rule.gains is None:
             return None
         return in_the_plane(classes, rule)
 
@@ -268,18 +201,22 @@ class Solution:
         In the plane, only the pairs whose regions touch are listed.
         """
         setting, count = self.setting, len(self.setting.labels)
-        regular = all(isinstance(law, MultivariateNormal) and not law.is_singular for law in setting.classes)
-        if not regular or count > 8 or len(setting.variables) > 8 or self.rule.gains is None:
+        if (
+            not all_regular(setting.classes)
+            or count > 8
+            or len(setting.variables) > 8
+            or self.rule.gains is None
+        ):
             return []
         pairs = list(itertools.combinations((a for a, q in zip(setting.labels, setting.priors) if q != 0), 2))
         if count > 2 and not setting.free_symbols and self._plane:
             pairs = [pair for pair in pairs if pair in {arc.labels for arc in self.arcs}]
-        found = []
+        found, gains = [], self.rule.gains
         for pair in pairs:
-            equation, kind = boundary_equation(setting, *pair), ""
+            (i, j), kind = map(setting.place, pair), ""
             with contextlib.suppress(NoClosedForm):
-                kind = quadric(equation, setting.variables).kind
-            found.append((*pair, str(kind), equation))
+                kind = kind_between(setting.classes[i], setting.classes[j], gains[i] / gains[j])
+            found.append((*pair, str(kind), boundary_equation(setting, *pair)))
         return found
 
     @cached_property

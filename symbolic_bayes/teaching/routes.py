@@ -12,7 +12,7 @@ from ..multivariate.lattice import Lattice
 from ..multivariate.line import Line
 from ..multivariate.pairs.pair import Pair
 from ..multivariate.plane.polygons import Polygons
-from ..multivariate.rule import Constant
+from ..multivariate.route import Constant
 from ..problem import Problem
 from ..symbolic.quantities import log, to_expr
 from ..univariate.solution import Solution

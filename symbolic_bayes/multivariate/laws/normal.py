@@ -10,15 +10,17 @@ from sympy import Expr, ImmutableMatrix, Symbol
 
 from ...caching import cached_property
 from ...errors import InvalidInput
+from ...pointwise import with_short_logarithms
 from ...symbolic import forms
 from ...symbolic.quantities import Value, symbols_in, to_expr, to_value
-from .. import matrices
+from .. import matrices, quadrics
 from ..computed import fingerprint
 from .parameters import as_values, free_to_rounding, listed, read_array, symmetric
 from .samplers import Gaussian
 from .whitening import Whitening, by_cholesky, by_exact_pivots
 
 MAX_DIMENSION = 10_000
+BAND = 24
 
 
 class MultivariateNormal:
@@ -35,6 +37,7 @@ class MultivariateNormal:
     """
 
     counted = ()
+    lead = quadrics.lead
 
     def __init__(self, mean: Any, covariance: Any) -> None:
         centre, spread = read_array(mean, "the mean"), read_array(covariance, "the covariance")
@@ -229,7 +232,9 @@ class MultivariateNormal:
     def log_density(self, *variables: Any) -> Expr:
         """Return the logarithm of the density."""
         exponent, volume = self._parts(variables)
-        value = exponent - sympy.log(volume) / 2 - len(self.free) * sympy.log(2 * sympy.pi) / 2
+        value = exponent - with_short_logarithms(
+            sympy.log(volume) / 2 + len(self.free) * sympy.log(2 * sympy.pi) / 2
+        )
         return sympy.Piecewise((value, self.support(*variables)), (-sympy.oo, True))
 
     def log_densities(self, columns: np.ndarray) -> np.ndarray:
@@ -242,9 +247,11 @@ class MultivariateNormal:
             inside = (np.abs(np.delete(gaps, free, 0) - slopes @ gaps[free]) <= slack).all(axis=0)
             return np.where(inside, self.reduced.log_densities(columns[free]) if free else 0.0, -np.inf)
         matrix, log_determinant, _ = self.whitening
-        white = matrix @ gaps
-        squares = np.einsum("ij,ij->j", white, white)
-        squares += log_determinant + self.dimension * math.log(2 * math.pi)
+        squares = np.full(gaps.shape[1], log_determinant + self.dimension * math.log(2 * math.pi))
+        step = max(BAND, self.dimension // 8)
+        for row in range(0, self.dimension, step):  # the matrix is triangular, so bands of it skip the zeros
+            white = matrix[row : row + step, : row + step] @ gaps[: row + step]
+            squares += np.einsum("ij,ij->j", white, white)
         return np.multiply(squares, -0.5, out=squares)
 
     @cached_property
@@ -298,3 +305,8 @@ class MultivariateNormal:
             for part in self.given
         )
         return rf"$\mathcal{{N}}\left({mean}, {covariance}\right)$"
+
+
+def all_regular(classes: Sequence[Any]) -> bool:
+    """Whether all the classes are normal, and none is singular."""
+    return all(isinstance(law, MultivariateNormal) and not law.is_singular for law in classes)

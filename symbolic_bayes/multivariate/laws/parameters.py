@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 import sympy
 
+from ...certified import fmpq
 from ...errors import InvalidInput
 from ...symbolic.parsing import parse
 from ...symbolic.quantities import to_ball, to_expr, to_value
+from ...symbolic.shortest import shortest_decimals
 from .. import matrices
 from ..arithmetic import EPSILON
 
@@ -60,7 +62,11 @@ def read_array(given: Any, what: str) -> np.ndarray:
 
 def as_values(part: np.ndarray) -> np.ndarray:
     """Return either kind of array as exact values."""
-    return part if part.dtype == object else np.frompyfunc(to_value, 1, 1)(part)
+    if part.dtype == object or part.size < 200:
+        return part if part.dtype == object else np.frompyfunc(to_value, 1, 1)(part)
+    distinct, places = np.unique(part, return_inverse=True)
+    tops, bottom = shortest_decimals(distinct)
+    return np.array([fmpq(top, bottom) for top in tops])[places].reshape(part.shape)
 
 
 def symmetric(spread: np.ndarray, single: bool) -> np.ndarray:

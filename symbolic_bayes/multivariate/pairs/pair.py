@@ -24,7 +24,8 @@ from ...symbolic.quantities import (
     to_expr,
 )
 from .. import matrices
-from ..rule import Route, Rule, least
+from ..route import Route
+from ..rule import Rule, least
 from .contour import capped_exponential
 from .ratio import LogRatio
 from .spectra import Spectrum

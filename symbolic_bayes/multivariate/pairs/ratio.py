@@ -26,7 +26,7 @@ from ...symbolic.tidying import shortest
 from .. import matrices
 from ..computed import DOUBLE_BITS, Computed, check_bits, fingerprint, has_bits
 from ..laws.normal import MultivariateNormal
-from ..quadrics import reduce_form
+from ..quadrics import log_ratio, reduce_form
 from . import spectra
 from .contour import upper_tail
 from .sharpening import sharpened
@@ -125,12 +125,7 @@ class LogRatio:
     @cached_property
     def coefficients(self) -> tuple[np.ndarray, np.ndarray, Value]:
         """A, b and c, exactly, with log(f1/f0) = x.T A x + 2 b.T x + c."""
-        matrix, vector, constant = (b - a for a, b in zip(self.first.exponent, self.second.exponent))
-        return (
-            matrix,
-            vector,
-            constant + log(matrices.tidied(self.first.determinant / self.second.determinant)) / 2,
-        )
+        return log_ratio(self.second, self.first)
 
     def chance(self, truth: int, cut: Value, side: int) -> Expr:
         """Return the chance that side * (f1/f0 - cut) is positive, given a class, as an expression."""

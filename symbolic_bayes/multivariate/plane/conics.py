@@ -12,12 +12,13 @@ from ...caching import cached_property
 from ...certified import NAN, arb, precision
 from ...errors import InvalidInput, Undecided
 from ...symbolic.containers import Points
-from ...symbolic.quantities import no_closed_form, symbols_in
 from .. import matrices
 from ..arithmetic import DOUBLES, Arithmetic, to_arb
 from ..computed import DOUBLE_BITS, Computed, fingerprint, has_bits
+from ..pairs.pair import Pair
 from ..quadrature import Quadrature
-from ..rule import Route, Rule
+from ..route import Route
+from ..rule import Rule
 from .arcs import Arc, TriplePoint
 from .arrangement import Arrangement, difficulty, rises
 from .tracing import trace
@@ -25,7 +26,7 @@ from .tracing import trace
 ANGLES = (0.4, 1.7)
 MAX_CLASSES = 100
 MAX_BITS = 1100
-MAX_REACH = 3000  # standard deviations
+FAR, MAX_REACH = 60, 3000  # standard deviations
 SPACING = 8  # standard deviations between cuts, so that no peak can hide between the first nodes
 
 
@@ -38,8 +39,7 @@ class Conics(Route):
     def __init__(self, classes: list[Any], rule: Rule) -> None:
         super().__init__(classes, rule)
         assert rule.gains is not None
-        if symbols := set().union(*(law.free_symbols for law in classes), *map(symbols_in, rule.gains)):
-            raise no_closed_form(symbols, "with unequal covariances the regions have no formula in symbols")
+        self._needs_numbers("with unequal covariances the regions have no formula in symbols")
         self.gains = {i: rule.gains[i] for i in rule.contenders(classes)}
         if len(self.gains) > MAX_CLASSES:
             raise InvalidInput(
@@ -90,6 +90,8 @@ class Conics(Route):
                     self._tables = {bits + 12: self._masses(None, bits + 12, 12 + math.sqrt(bits))}
                 if has_bits(ball := self._tables[max(self._tables)][i * count + j], bits):
                     return ball * factors[i, j]
+            if (ball := self._by_pairs(weights, bits)) is not None:
+                return ball
             reach, scale = math.sqrt(1.4 * bits + 30), max(factors.flat) * len(factors)
             while reach < MAX_REACH:
                 (ball,) = self._masses(factors / scale, bits, reach)
@@ -102,6 +104,25 @@ class Conics(Route):
                     break
                 reach = min(needed + 1, 4 * reach)
         raise Undecided("the integral over the plane did not settle; error_estimate gives an estimate")
+
+    def _by_pairs(self, weights: np.ndarray, bits: int) -> arb | None:
+        """Return the error of classes so far apart that mistakes come a pair at a time; otherwise None.
+
+        By Bonferroni's inequalities it is the sum of the pairs' errors, less at most the least of each three.
+        """
+        rule, laws, places = self.rule, self.classes, range(len(self.classes))
+        gaps = (a.whitening.matrix @ (a.arrays[0] - b.arrays[0]) for a, b in itertools.permutations(laws, 2))
+        if not all(gap @ gap > FAR**2 for gap in gaps) or len(self.gains) < len(laws):
+            return None
+        if weights[places, rule.own].any() or not matrices.equal(weights, rule.risks):
+            return None
+        errors = {
+            (i, j): Pair([laws[i], laws[j]], rule.among([i, j])).ball(weights[[i, j]], bits + 4)
+            for i, j in itertools.combinations(places, 2)
+        }
+        threes = itertools.combinations(places, 3)
+        shared = sum(errors[i, j].min(errors[i, k]).min(errors[j, k]) for i, j, k in threes)
+        return total if has_bits(total := sum(errors.values()) + arb(0, shared), bits) else None
 
     def _masses(self, weights: np.ndarray | None, bits: int, reach: float) -> np.ndarray:
         """Return one weighted sum, or every entry, from the part within ``reach`` deviations of the means."""

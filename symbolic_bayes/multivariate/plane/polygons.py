@@ -29,7 +29,8 @@ from ...symbolic.quantities import (
 )
 from ...symbolic.special import Phi
 from .. import matrices
-from ..rule import Route, Rule
+from ..route import Route
+from ..rule import Rule
 from .arcs import Arc, TriplePoint
 from .owen import OwenT, wedge
 from .sides import TIE_BITS, Side, dot, settled_sign
@@ -50,7 +51,7 @@ class Polygons(Route):
             self.gains[i] == self.gains[self.contenders[0]] for i in self.contenders
         ):
             self.scale = spread[0, 0]
-            spread = np.frompyfunc(lambda entry: matrices.tidied(entry / self.scale), 1, 1)(spread)
+            spread = matrices.all_tidied(spread / np.array(self.scale, object))
         self.means = np.array([law.mean_values for law in classes])
         if symbols := set().union(*map(symbols_in, (*spread.flat, *self.means.flat, *self.gains))):
             raise no_closed_form(symbols, "which regions touch depends on the symbols")

@@ -36,7 +36,7 @@ def changes(contest: Contest, x: np.ndarray, grid: np.ndarray, unit: float) -> C
     scores = contest(x[:, None], grid)
     lines, places, best = np.arange(len(x)).repeat(grid.shape[1]), grid.ravel(), leaders(scores).ravel()
     if wins := sorted(_narrow_wins(contest, x, grid, scores)):
-        at = [line * grid.shape[1] + grid[line].searchsorted(place) for line, place, _ in wins]
+        at = np.array([line * grid.shape[1] + grid[line].searchsorted(place) for line, place, _ in wins])
         lines, places, best = (np.insert(old, at, new) for old, new in zip((lines, places, best), zip(*wins)))
     at = np.flatnonzero((best[1:] != best[:-1]) & (lines[1:] == lines[:-1]))
     lines, low, end, before, last = lines[at], places[at], places[at + 1], best[at], best[at + 1]
@@ -94,7 +94,8 @@ def _narrow_wins(contest: Contest, x: np.ndarray, grid: np.ndarray, scores: np.n
     who, lines, at = np.nonzero((middle < gaps[..., :-2]) & (middle <= gaps[..., 2:]) & (middle > 0))
     three = at[:, None] + np.arange(3)
     places, gaps = grid[lines[:, None], three], gaps[who[:, None], lines[:, None], three]
-    noise, wins = nudge(top[lines, at + 1], 1) / 2, set()
+    noise = nudge(top[lines, at + 1], 1) / 2
+    wins: set[tuple] = set()
     for _ in range(16):
         steps = np.diff(places)
         dip = np.nansum(np.abs(np.diff(gaps)) / steps, axis=1) * steps.max(axis=1)
@@ -107,15 +108,14 @@ def _narrow_wins(contest: Contest, x: np.ndarray, grid: np.ndarray, scores: np.n
         at = gaps[:, 1:-1].argmin(axis=1) + 1
         won = leaders(scores[:, rows, at]) == who
         wins.update(zip(lines[won], grid[rows, at][won], who[won]))
-        three = rows[:, None], at[:, None] + np.arange(-1, 2)
-        places, gaps = grid[three], gaps[three]
+        places, gaps = (part[rows[:, None], at[:, None] + np.arange(-1, 2)] for part in (grid, gaps))
     return wins
 
 
 def polish(
     scores: Callable[[np.ndarray], np.ndarray], found: Changes, unit: float, arithmetic: Arithmetic
 ) -> np.ndarray:
-    """Give changes the digits of an arithmetic, by Newton steps with one slope. One that strays is put back."""
+    """Refine changes in an arithmetic, by Newton steps with one slope. One that strays is put back."""
     _, places, before, after = found
 
     def gap(points: np.ndarray) -> np.ndarray:

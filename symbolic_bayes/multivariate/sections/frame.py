@@ -16,7 +16,7 @@ from ..rule import Rule
 from .edges import edges
 
 X, Y = sympy.Dummy("x"), sympy.Dummy("y")
-MAX_WORK = 2.5e10  # operations on doubles, or their worth in slower numbers: about half a minute
+MAX_WORK = 6e10  # operations on doubles, or their worth in slower numbers: about half a minute
 
 
 class Frame:
@@ -92,7 +92,8 @@ class Frame:
         """Return the least share by which two choices differ, at their furthest; exact ties do not count."""
         balls, gaps = Arithmetic(object, 400), [1.0]
         with precision(balls.bits):
-            worths = self.worths(self.values(*(balls.array(row.ravel()) for row in self._core), balls), balls)
+            x, y = (balls.array(row.ravel()) for row in self._core)
+            worths = self.worths(self.values(x, y, balls), balls)
             for pair in itertools.combinations(np.abs(worths), 2):
                 gaps.append(max((float(abs(a / b - 1)) for a, b in zip(*pair) if a > 0 and b > 0), default=0))
         return min(gap for gap in gaps if gap > 2.0**-300)

@@ -14,7 +14,8 @@ from .. import matrices
 from ..arithmetic import DOUBLES, EXTENDED, Arithmetic, to_arb
 from ..computed import has_bits
 from ..quadrature import Quadrature
-from ..rule import Route, Rule, leaders
+from ..route import Route
+from ..rule import Rule, leaders
 from .contests import nudge
 from .frame import MAX_WORK, Frame
 from .layout import Layout
@@ -25,7 +26,7 @@ BLOCK = 1 << 17  # places in the grids of the lines that are searched at a time
 
 
 class _Missed(Exception):
-    """The lines of an integral have shown a new wall or, if its argument is true, that the grid is too coarse."""
+    """An integral has met a new wall or, if the argument is true, finds the grid too coarse."""
 
 
 class Integral:
@@ -96,7 +97,7 @@ class Integral:
         return found.reshape(len(x), -1)
 
     def may_underflow(self) -> bool:
-        """Whether the total is about 0 in floats, though a weighted class is positive in a weighted region."""
+        """Whether the total is about 0, though a weighted class is positive in a weighted region."""
         layout = self.layout
         if self.arithmetic.in_balls or self.total > to_arb(np.finfo(self.arithmetic.dtype).tiny) * 2**100:
             return False
@@ -146,7 +147,7 @@ def integrate(
     frame = Frame(classes, rule)
     elementary = all(density.is_elementary for density in frame.densities)
     # The risk is least on the true boundaries, so it alone hardly moves with them.
-    stationary = not rule or matrices.equal(weights, (rule.costs * rule.priors[:, None])[:, rule.choices])
+    stationary = not rule or matrices.equal(weights, rule.risks[:, rule.choices])
     closeness, spent = frame.closeness(), 0.0
     for floats, arithmetic, depth in _attempts(bits, EXTENDED if elementary else DOUBLES):
         polished = closeness > 2.0 ** (11 - floats.bits // 2)

@@ -28,7 +28,7 @@ class Pieces(NamedTuple):
 
 
 class Layout:
-    """Searches in one kind of float, on a grid that resolves every class, with its steps cut ``fineness`` times.
+    """Searches in one kind of float, on a grid that resolves every class ``fineness`` times over.
 
     Nothing matters where the log densities are below ``floor``.
     """
@@ -39,13 +39,12 @@ class Layout:
             np.arange(0.3, len(_STEPS) * fineness - fineness) / fineness, range(len(_STEPS)), _STEPS
         )
         rungs = np.sinh(np.concatenate([-steps[::-1], steps * 1.01])).astype(floats.dtype)
-        across, up = (rungs[np.abs(rungs) < reach] for reach in self._reaches())
-        self.abscissae, self.ladder = (
-            np.sort((frame.columns[:, :1] + frame.columns[:, 2:] * across).ravel()),
-            up,
-        )
+        across, self.ladder = (rungs[np.abs(rungs) < reach] for reach in self._reaches())
+        self.abscissae = np.sort((frame.columns[:, :1] + frame.columns[:, 2:] * across).ravel())
         self.scores = partial(frame.scores, arithmetic=floats)
-        self.graphs, self.curves, self.uprights = [], [], []  # edges: solved for y, not solved, and without y
+        self.graphs: list[ArrayFunction] = []  # the edges that can be solved for y
+        self.uprights: list[Any] = []  # those that have no y, as contests
+        self.curves: list[Any] = []  # the others, as contests
         for edge in frame.edges:
             if (slope := edge.expr.diff(Y)) != 0 and slope.is_number:
                 self.graphs.append(ArrayFunction(-edge.expr.xreplace({Y: 0}) / slope, (X,)))
@@ -58,13 +57,8 @@ class Layout:
         """Return how many widths from the columns, and from the ridges, there is anything that matters."""
         steps = np.sinh(np.concatenate([-_STEPS[::2], _STEPS[::2]])).astype(self.floats.dtype)
         x = (self.frame.columns[:, :1] + self.frame.columns[:, 2:] * steps).ravel()
-        dense = (self.frame.logs(x[:, None], self.heights(x, steps), self.floats) > self.floor - 10).any(
-            axis=0
-        )
-        sizes = (
-            np.abs(steps[dense.any(axis).reshape(-1, len(steps)).any(axis=0)]).max(initial=8)
-            for axis in (1, 0)
-        )
+        dense = self.frame.logs(x[:, None], self.heights(x, steps), self.floats) > self.floor - 10
+        sizes = (np.abs(steps[at % len(steps)]).max(initial=8) for at in dense.nonzero()[1:])
         return [size * (2 if size < 200 else 100) for size in sizes]
 
     def heights(self, x: np.ndarray, steps: np.ndarray) -> np.ndarray:

@@ -3,7 +3,6 @@
 Between two walls, the integral along a line is a smooth function of x.
 """
 
-import itertools
 from functools import partial
 from typing import Any
 
@@ -27,9 +26,7 @@ class Walls:
         self.tolerance, self.grid = tolerance * self.unit, layout.abscissae
         self.places = self.grid[:0]
         for sides in layout.uprights:
-            self._add(
-                changes(lambda _, x, f=sides: f(x, x), self.grid[:1], self.grid[None], self.unit).places
-            )  # type: ignore[misc]
+            self._add(changes(partial(_across, sides), self.grid[:1], self.grid[None], self.unit).places)
         critical = self._critical_points()
         known = np.concatenate([self.places, critical])
         x = np.sort(np.concatenate([self.grid, known - self._margin(known), known + self._margin(known)]))
@@ -84,7 +81,7 @@ class Walls:
         return len(self.places) > count
 
     def exactly(self, arithmetic: Arithmetic) -> np.ndarray:
-        """Return the places in an arithmetic; to all its digits, where an edge or a boundary runs along one."""
+        """Return the places in an arithmetic; to all its digits, where a boundary runs along one."""
         layout, x, found = self.layout, self.places, arithmetic.array(self.places)
         y, step = layout.heights(x, np.linspace(-3, 3, 13)), 32 * self._margin(x)
         for contest in (layout.scores, *layout.uprights):
@@ -131,6 +128,10 @@ class Walls:
         dense = self.frame.logs(x, y, self.layout.floats).max(axis=0) > self.layout.floor
         x = np.sort(x[(np.abs(step) < 1e-3) & dense])
         return x[np.diff(x, prepend=-np.inf) > h]
+
+
+def _across(contest: Any, _: np.ndarray, x: np.ndarray) -> np.ndarray:
+    return contest(x, x)
 
 
 def _too_many() -> Undecided:

@@ -1,0 +1,85 @@
+"""Numerical sections on random problems: python tests/benchmarks/survey_plane.py FIRST_SEED COUNT.
+
+Each problem has a twin with the same error and confusion, that takes another route or has other sections.
+"""
+
+import collections
+import sys
+import time
+
+import numpy as np
+import sympy
+
+import symbolic_bayes as sb
+
+
+def family(rng, scale):
+    place, width, shape = (round(rng.uniform(*ends), 2) for ends in ((-2, 2), (0.4, 2.5), (0.6, 6)))
+    place, width = (sympy.Rational(str(value)) * scale for value in (place, width))
+    laws = [law(place, width) for law in (sb.Normal, sb.Laplace, sb.Logistic, sb.Cauchy)]
+    laws += [sb.Gamma(shape, width), sb.Weibull(width, shape), sb.Exponential(1 / width)]
+    laws += [sb.Uniform(place, place + 3 * width), sb.Mixture([laws[0], sb.Normal(-place, width / 5)])]
+    return laws[rng.integers(len(laws))]
+
+
+def normal(rng, spread):
+    root = rng.normal(size=(2, 3)) * np.exp(rng.normal() * spread / 3)
+    return (rng.normal(size=2) * spread).round(2), (root @ root.T + np.eye(2) / 50).round(3)
+
+
+def disguised(rng, count):
+    """Normal classes, one of them written as a mixture."""
+    spread = rng.choice([0.5, 1.5, 4])
+    laws = [sb.MultivariateNormal(*normal(rng, spread)) for _ in range(count)]
+    return [sb.Mixture([laws[0]] * 2), *laws[1:]], laws
+
+
+def noisy(rng, count):
+    """Classes on the line, with a coordinate of noise."""
+    scale, order = sympy.Integer(10) ** int(rng.integers(-6, 7)), rng.choice([1, -1])
+    laws, noise = [family(rng, scale) for _ in range(count)], family(rng, 1)
+    return [sb.Independent([law, noise][::order]) for law in laws], laws
+
+
+def products(rng, count):
+    """Products, and the same with the coordinates exchanged."""
+    pairs = [[family(rng, 1), family(rng, 1)] for _ in range(count)]
+    return ([sb.Independent(pair[::order]) for pair in pairs] for order in (1, -1))
+
+
+def mixtures(rng, count):
+    """Mixtures of normals, and the same sheared."""
+    parts = [[normal(rng, 1.5) for _ in range(rng.integers(2, 4))] for _ in range(count)]
+    return (
+        [
+            sb.Mixture([sb.MultivariateNormal((a @ m).round(2), (a @ s @ a.T).round(3)) for m, s in row])
+            for row in parts
+        ]
+        for a in (np.eye(2), np.array([[0, 1], [1, 1]]))
+    )
+
+
+def check(seed):
+    rng = np.random.default_rng(seed)
+    kind, count = (disguised, noisy, products, mixtures)[seed % 4], int(rng.choice([2, 2, 3]))
+    digits, reject = int(rng.choice([8, 12, 15])), 0.3 if rng.random() < 0.15 and count == 2 else None
+    twins = [sb.Problem(classes, reject=reject) for classes in kind(rng, count)]
+    try:
+        pairs = [[p.error_value(digits) for p in twins]]
+        pairs += [[sympy.N(p.confusion[0, 1], digits) for p in twins]] if seed % 3 == 0 else []
+    except sb.Undecided as error:
+        return "undecided", f"{kind.__name__}, {digits} digits: {error}"
+    right = all(abs(a - b) <= abs(b) * 10.0**-digits for a, b in pairs)
+    return "right" if right else "wrong", f"{kind.__name__}, {digits} digits: {pairs}"
+
+
+if __name__ == "__main__":
+    first, count = map(int, sys.argv[1:])
+    tally = collections.Counter()
+    for seed in range(first, first + count):
+        start = time.process_time()
+        verdict, details = check(seed)
+        tally[verdict] += 1
+        if (seconds := time.process_time() - start) > 5 or verdict != "right":
+            print(seed, verdict, f"{seconds:.1f} s", details, flush=True)
+    print(dict(tally))
