@@ -233,3 +233,23 @@ def test_a_problem_is_exported_without_loading_learning():
     code = "import sys, symbolic_bayes as sb; sb.export(sb.Problem(['Normal(0, 1)', 'Normal(2, 3)']), 'c'); "
     code += "print('symbolic_bayes.learning' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize(
+    ("classes", "values", "points"),
+    [
+        (["Beta(6, a)", "Beta(4.2, 2.7)"], [2, 6], [0, 0.5, 1, 1.5]),
+        (["Gumbel(0.001, a)", "Exponential(1000)"], [1], [-1e6, -0.002, 0.001, 1]),
+        (["Geometric(a)", "Bernoulli(1/2)"], [0.5, 1], [0, 1, 3]),
+    ],
+)
+def test_ends_of_supports_and_ranges_and_a_tail_that_overflows(classes, values, points, language, tmp_path):
+    problem = sb.Problem(classes)
+    wanted = [places(problem.subs("a", value), points) for value in values]
+    assert run(problem, language, tmp_path, points, [[value] for value in values]) == wanted
+
+
+def test_a_count_must_be_whole(tmp_path):
+    problem = sb.Problem(["Binomial(n, 0.2)", "Poisson(2)"])
+    assert run(problem, "python", tmp_path, [1], [[2.5], [3]]) == [[-1], [0]]

@@ -21,7 +21,7 @@ box = {u: (-5, 5), v: (-5, 5)}
 # From (4, 4), a descent hardly moves.
 
 # %%
-print(optimize.minimize(lambdify([(u, v)], f), [4, 4]).x)
+print("the descent ends at", optimize.minimize(lambdify([(u, v)], f), [4, 4]).x)
 
 # %% [markdown]
 # ## The classic algorithm
@@ -36,7 +36,7 @@ classic = genetic.minimize(f, box, method="classic")
 print(classic)
 
 # %%
-sb.plot(classic)
+axes = sb.plot(classic)
 
 # %% [markdown]
 # ## Ten variables

@@ -20,7 +20,7 @@ expected_error(1, n, n, d)
 
 # %%
 error = expected_error(5, 10, 10, 2)
-sympy.N(error, 30), sympy.N(sb.Phi(-1), 5)
+print("mean error", sympy.N(error, 30), " Bayes error", sympy.N(sb.Phi(-1), 5))
 
 # %%
 sb.explain(error)
@@ -43,7 +43,7 @@ print(f"what the fitted models claim {np.mean([float(rule.error_value(5)) for ru
 # ## The learning curve
 
 # %%
-sb.plot(learning_curve(10, 2))
+axes = sb.plot(learning_curve(10, 2))
 
 # %% [markdown]
 # To come within one point of the Bayes error takes about ten samples a class for each dimension, at this
@@ -51,7 +51,8 @@ sb.plot(learning_curve(10, 2))
 
 # %%
 for dimension in (2, 10, 50):
-    print(dimension, sample_size(dimension, 2, 0.01), sample_size(dimension, 2, 0.01, "known"))
+    sizes = sample_size(dimension, 2, 0.01), sample_size(dimension, 2, 0.01, "known")
+    print(f"{dimension:2} dimensions: {sizes[0]:3} a class, or {sizes[1]:3} if the covariance is known")
 
 # %% [markdown]
 # ## More features can do harm
@@ -63,4 +64,4 @@ for dimension in (2, 10, 50):
 for dimension in (1, 2, 4, 8, 16, 24):
     distance = sympy.sqrt(2 * sympy.harmonic(dimension))
     errors = sb.Phi(-distance / 2), expected_error(dimension, 15, 15, distance)
-    print(dimension, *(sympy.N(value, 3) for value in errors))
+    print(f"{dimension:2} features: Bayes error {float(errors[0]):.3f}, trained rule {float(errors[1]):.3f}")

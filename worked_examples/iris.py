@@ -19,7 +19,7 @@ petal = fit({"length": X["length"][50:]}, species[50:])
 petal
 
 # %%
-sb.plot(petal)
+axes = sb.plot(petal)
 
 # %% [markdown]
 # Two normal curves of different widths cross twice, here once at a length that no petal has.
@@ -37,7 +37,8 @@ sympy.N(petal.boundaries[1], 30)
 # %%
 for model in ("shared", sb.Gamma, "kde"):
     other = fit({"length": X["length"][50:]}, species[50:], model)
-    print(other.model, [round(float(x), 3) for x in other.boundaries if 3 < x < 7], other.error_value(3))
+    (cut,) = (float(x) for x in other.boundaries if 3 < x < 7)
+    print(f"{other.model:6}  boundary {cut:.3f}  error {other.error_value(3)}")
 
 # %% [markdown]
 # ## Three species in the plane
@@ -49,7 +50,7 @@ petals = fit({name: X[name] for name in ("length", "width")}, species)
 petals.boundary_equation("versicolor", "virginica")
 
 # %%
-sb.plot(petals)
+axes = sb.plot(petals)
 
 # %% [markdown]
 # ## How often will the rule be wrong?

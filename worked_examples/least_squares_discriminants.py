@@ -15,7 +15,7 @@ rule = linear_discriminant(points, ["near"] * 3 + ["far"] * 3)
 sb.explain(rule)
 
 # %%
-sb.plot(rule)
+axes = sb.plot(rule)
 
 # %% [markdown]
 # A new point gets a class, and $g/\lVert w \rVert$ says how far it is from the line.
@@ -43,7 +43,7 @@ linear_discriminant(X, species, scheme="one-vs-rest")
 # the middle and low on both sides: the class is *masked*. The petals alone show it.
 
 # %%
-sb.plot(linear_discriminant(X.iloc[:, 2:], species, scheme="one-vs-rest"))
+axes = sb.plot(linear_discriminant(X.iloc[:, 2:], species, scheme="one-vs-rest"))
 
 # %% [markdown]
 # ## The same weights by genetic search
@@ -53,7 +53,8 @@ sb.plot(linear_discriminant(X.iloc[:, 2:], species, scheme="one-vs-rest"))
 # %%
 searched = linear_discriminant(X, species, solver="genetic")
 pair = "versicolor", "virginica"
-max(abs(a - b) for a, b in zip(searched.weights[pair], pairwise.weights[pair]))
+gaps = (abs(a - b) for a, b in zip(searched.weights[pair], pairwise.weights[pair]))
+print(f"the weights differ by at most {float(max(gaps)):.0e}")
 
 # %% [markdown]
 # ## Taking the rule away

@@ -23,7 +23,10 @@ print(line)
 # The interval for one new measurement is wider than that for the mean, since it holds the noise too.
 
 # %%
-line.predict({"load": 6}), line.interval({"load": 6}), line.interval({"load": 6}, kind="mean")
+at = {"load": 6}
+print(f"length at load 6: {line.predict(at):.2f}")
+print("one measurement: {:.2f} to {:.2f}".format(*line.interval(at)))
+print("the mean:        {:.2f} to {:.2f}".format(*line.interval(at, kind="mean")))
 
 # %% [markdown]
 # The genetic search finds the same line, with more work and fewer digits.
@@ -60,7 +63,7 @@ print(wave)
 # The residuals show no pattern, as they should if the model is right.
 
 # %%
-sb.plot(wave)
+axes = sb.plot(wave)
 
 # %% [markdown]
 # ## Exercises

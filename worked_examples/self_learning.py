@@ -24,7 +24,7 @@ rule = fit_unlabelled(values, sd=1)
 rule
 
 # %%
-sb.plot(rule)
+axes = sb.plot(rule)
 
 # %% [markdown]
 # ## What do the missing labels cost?
@@ -54,7 +54,7 @@ rule = fit_unlabelled(rows, sd=1)
 sb.explain(rule)
 
 # %%
-sb.plot(rule)
+axes = sb.plot(rule)
 
 # %%
 truth = sb.Problem([sb.MultivariateNormal(side * half, np.eye(5)) for side in (-1, 1)])

@@ -1,5 +1,6 @@
 """The program of a problem: thresholds where it has them, and otherwise a contest of log densities."""
 
+import math
 import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -9,12 +10,12 @@ from sympy import S
 
 from ..certified import precision
 from ..display.printers import one_line
-from ..distributions.mixtures import Mixture
+from ..distributions.family import Count, Family
 from ..problem import Problem
 from ..symbolic.quantities import BASE_BITS, to_double, to_expr
 from .cancellation import Careful
 from .densities import LogWeights, is_whole
-from .doubles import Doubles
+from .doubles import Doubles, double
 from .logarithms import log_size, support_of, unguarded
 from .rule import TIE
 from .translation import indented
@@ -53,7 +54,7 @@ def by_densities(problem: Problem, code: Doubles, opening: list[str], cases: Seq
     """Return the program of any problem. Its ``cases``, if any, settle what rounding leaves open."""
     contest = Contest(problem, code)
     head = [f"{name} = {numbers}" for name, numbers in contest.weights.tables.items()]
-    body = _refusal(problem, code, "-1", strict=False)
+    body = _refusal(problem, code, strict=False)
     if len(problem.variables) == 1 and problem.classes[0].discrete:
         body.append(f"if not {code(is_whole(problem.x))}: return -1")
     body += contest.statements()
@@ -65,36 +66,54 @@ def by_densities(problem: Problem, code: Doubles, opening: list[str], cases: Seq
             f"if isfinite({contest.top}) and place == {contest.winner(-DOUBT)}: return place",
             *forms.statements(),
         ]
-    elif len(problem.variables) == 1 and not problem.classes[0].discrete and _support(problem) is not S.true:
-        again = ", ".join(["1e-300", *code.parameters.values()])
-        body += comment("Where a support ends at 0, densities that vanish or blow up are compared beside it.")
-        body.append(f"if x == 0.0 and not isfinite({contest.top}): return classify({again})")
+    elif len(problem.variables) == 1 and not problem.classes[0].discrete:
+        body += _beside_ends(problem, code, contest.top)
     return [*head, *opening, *indented(body + contest.ending())]
 
 
-def _support(problem: Problem) -> Any:
-    return sympy.Or(*(support_of(unguarded(law.density(problem.x))) for law in problem.classes))
+def _supports(problem: Problem) -> list[Any]:
+    return [support_of(unguarded(law.density(problem.x))) for law in problem.classes]
 
 
-def _constraints(law: Any) -> Iterator[tuple[Any, bool]]:
-    """Yield what must be positive, each with whether a density is still defined where it is 0."""
+def _beside_ends(problem: Problem, code: Doubles, top: str) -> Iterator[str]:
+    """Yield statements that move a point from the end of a support to just inside it."""
+    tests = [test.canonical for test in sympy.Tuple(*_supports(problem)).atoms(sympy.Ge, sympy.Le)]
+    tests = sorted((test for test in tests if test.lhs == problem.x and test.rhs.is_number), key=str)
+    sides = {double(test.rhs): 1 if test.rel_op == ">=" else -1 for test in tests}
+    if sides:
+        yield from comment("Where a support ends, densities that vanish or blow up are compared beside it.")
+    for end, side in sorted(sides.items()):
+        if (beside := end + side * max(math.ulp(end), 1e-300)) not in sides:
+            again = ", ".join([repr(beside), *code.parameters.values()])
+            yield f"if x == {end!r} and not isfinite({top}): return classify({again})"
+
+
+def _constraints(law: Any, strict: bool) -> Iterator[Any]:
+    """Yield the conditions on the parameters. Unless ``strict``, a chance may be 0 or 1."""
     if hasattr(law, "components"):
-        yield from (pair for part in law.components for pair in _constraints(part))
-        yield from ((weight, True) for weight in (law.weights if isinstance(law, Mixture) else ()))
+        yield from (test for part in law.components for test in _constraints(part, strict))
+        yield from (_above(weight, True) for weight in getattr(law, "weights", ()))
     elif hasattr(law, "covariance") and law.free_symbols:
         spread = law.reduced.covariance
-        yield from ((spread[:k, :k].det(), False) for k in range(1, spread.rows + 1))
+        yield from (_above(spread[:k, :k].det(), False) for k in range(1, spread.rows + 1))
     elif hasattr(law, "constraints"):
-        yield from ((value, closed or law.discrete) for value, closed in law.constraints())
+        lenient = law.discrete and not strict
+        yield from (_above(value, closed or lenient) for value, closed in law.constraints())
+        kinds = type(law).__annotations__ if isinstance(law, Family) else {}
+        yield from (is_whole(getattr(law, name)) for name, kind in kinds.items() if kind == Count)
 
 
-def _refusal(problem: Problem, code: Doubles, answer: str, strict: bool) -> list[str]:
+def _above(value: Any, closed: bool) -> Any:
+    return (sympy.Ge if closed else sympy.Gt)(value, 0, evaluate=False)
+
+
+def _refusal(problem: Problem, code: Doubles, strict: bool) -> list[str]:
     """Return a statement that turns away parameters that are out of range."""
-    pairs = [pair for law in problem.classes for pair in _constraints(law)]
-    pairs += [(prior, not strict) for prior in problem.priors]
+    conditions = [test for law in problem.classes for test in _constraints(law, strict)]
+    conditions += [_above(prior, not strict) for prior in problem.priors]
     tests = [f"isfinite({name})" for name in code.parameters.values()]
-    tests += [f"{code(value)} {'>=' if closed else '>'} 0.0" for value, closed in pairs if value.free_symbols]
-    return [f"if not ({' and '.join(dict.fromkeys(tests))}): return {answer}"] if tests else []
+    tests += [code(test) for test in conditions if test.lhs.free_symbols]
+    return [f"if not ({' and '.join(dict.fromkeys(tests))}): return -1"] if tests else []
 
 
 class Contest:
@@ -102,7 +121,7 @@ class Contest:
 
     def __init__(self, problem: Problem, code: Doubles) -> None:
         self.setting, self.code = problem.setting, code
-        self.weights = LogWeights(problem.setting)
+        self.problem, self.weights = problem, LogWeights(problem.setting)
         self.count = len(problem.labels)
         self.top = f"logs[largest(logs, {self.count}, 0.0)]"
 
@@ -112,6 +131,7 @@ class Contest:
         logs = [self.code(log) for log in self.weights.logs]
         by_margin = setting.loss is None and setting.reject is not None
         lines.append(f"logs = [{', '.join(logs + ['-inf'] * by_margin)}]")
+        lines += self._alone(logs)
         ranks = [len(getattr(law, "free", setting.variables)) for law in setting.classes]
         for rank in sorted(set(ranks))[:-1]:
             lines += comment("On its flat, a singular class outweighs all wider ones.")
@@ -127,6 +147,18 @@ class Contest:
             gain = sympy.Max(1 - cost, 0, evaluate=cost.is_number)
             lines.append(f"logs[{count}] = {self.code(log_size(gain))} + {total}")
         return lines
+
+    def _alone(self, logs: list[str]) -> Iterator[str]:
+        """Yield statements that give a class the points that are on no other support."""
+        steep = [k for k, log in enumerate(logs) if "exponential(" in log or "raised(" in log]
+        if len(self.setting.variables) > 1 or not steep:
+            return
+        pairs = zip(_supports(self.problem), self.problem.priors)
+        supports = [inside & (prior > 0) for inside, prior in pairs]
+        for k in steep:
+            if (alone := supports[k] & ~sympy.Or(*supports[:k], *supports[k + 1 :])) is not S.false:
+                yield from comment("Alone on its support, a class wins even if its logarithm overflows.")
+                yield f"if {self.code(alone)}: logs[{k}] = 0.0"
 
     def winner(self, slack: float) -> str:
         decisions = len(self.setting.decisions)
@@ -155,7 +187,7 @@ class ClosedForms:
     def functions(self) -> list[str]:
         places = {None: -1} | {label: k for k, label in enumerate(self.problem.setting.decisions)}
         rows = ([*winners, *[None] * (self.width - len(winners))] for _, winners in self.answers)
-        choice = _refusal(self.problem, self.code, "-1", strict=True)
+        choice = _refusal(self.problem, self.code, strict=True)
         points = [
             *comment("The ascending points where the winner changes."),
             f"row: int = which_case({self.arguments})",
@@ -174,7 +206,7 @@ class ClosedForms:
 
     def statements(self) -> list[str]:
         problem = self.problem
-        inside = _support(problem)
+        inside = sympy.Or(*_supports(problem))
         blur = 0.0 if problem.classes[0].discrete else 1e-15
         body = [
             f"points = boundaries({self.arguments})",

@@ -1,6 +1,5 @@
 """What every result becomes before it is written out, whatever the language."""
 
-import re
 from collections.abc import Hashable, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -8,6 +7,7 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Expr, Function, Symbol
 
+from ..display.lines import filled, terms_of
 from ..display.printers import as_latex
 from ..setting import REJECT
 from ..symbolic.forms import piecewise
@@ -15,7 +15,7 @@ from ..symbolic.printing import latex_text
 from .doubles import Doubles
 from .names import quoted
 
-LINE = 48  # visible characters in a line of LaTeX
+LINE = 48  # characters in a line of LaTeX
 TIE = 1e-14  # scores that differ by less than this share of their size are taken as equal
 
 
@@ -97,14 +97,8 @@ class Rule:
 
 def equation(name: str, value: Expr, sign: str = "=") -> list[str]:
     """Return ``name = value`` as lines for ``align*``; a long sum is broken between its terms."""
-    first, *others = map(as_latex, value.as_ordered_terms())
-    lines = [f"{name} &{sign} {first}"]
-    for term in others:
-        term = term if term.startswith("-") else f"+ {term}"
-        if len(re.sub(r"\\[a-z]+|[{}_^ ]", "", lines[-1] + term)) > LINE:
-            lines.append(r"&\quad {}")
-        lines[-1] += f" {term}"
-    return lines
+    first, *others = filled(terms_of(as_latex(value)), LINE)
+    return [f"{name} &{sign} {first}", *(f"&{line}" for line in others)]
 
 
 def largest(values: Sequence[Expr]) -> Expr:

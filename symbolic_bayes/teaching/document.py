@@ -5,10 +5,11 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
+from ..display.lines import width
 from ..display.tables import plain
 from .letters import declarations
 from .model import Block, Formula, Label, Step, Table
-from .typesetting import displayed, inline, width
+from .typesetting import displayed, inline
 
 PREAMBLE = r"""\documentclass[11pt,a4paper]{article}
 \usepackage[margin=2.3cm]{geometry}

@@ -1,8 +1,8 @@
 """Formulas in LaTeX, broken into lines that fit a page."""
 
-import re
 from typing import Any
 
+from ..display.lines import filled, terms_of, width
 from ..display.printers import as_latex
 from ..display.tables import Label, plain
 from ..symbolic.printing import latex_text
@@ -32,7 +32,7 @@ def _in_math(cell: Any) -> str:
 def displayed(formula: Formula) -> str:
     """Return a formula as LaTeX for display mode, on as many lines as it needs."""
     signs, sides = chain_of(formula)
-    first, *others = (_terms(added(map(_in_math, terms))) for terms in sides)
+    first, *others = (terms_of(added(map(_in_math, terms))) for terms in sides)
     links = [[f"{SIGNS.get(sign, sign)} {side[0]}", *side[1:]] for sign, side in zip(signs, others)]
     where = [] if formula.where is None else [rf"\qquad {inline(formula.where)}"]
     whole = " ".join([*first, *(term for link in links for term in link), *where])
@@ -43,44 +43,5 @@ def displayed(formula: Formula) -> str:
     if len(groups) > 1 and width(" ".join(groups[-1])) < 5:
         groups[-2:] = [[*groups[-2][:-1], " ".join([groups[-2][-1], *groups[-1]])]]
     groups[-1] += where
-    lines = [line for group in groups for line in _filled(group, LINE - width(head))]
+    lines = [line for group in groups for line in filled(group, LINE - width(head))]
     return f"\\begin{{aligned}}\n{head} &" + " \\\\\n&".join(lines) + "\n\\end{aligned}"
-
-
-def _filled(terms: list[str], room: float) -> list[str]:
-    lines = [terms[0]]
-    for term in terms[1:]:
-        if width(lines[-1] + term) <= room:
-            lines[-1] += f" {term}"
-        else:
-            lines.append(rf"\quad {{}} {term}")
-    return lines
-
-
-def _terms(text: str) -> list[str]:
-    """Cut LaTeX before each plus, minus and union that is outside all brackets."""
-    depth, cuts = 0, [0]
-    for token in re.finditer(r"\\[A-Za-z]+|\\.|[{}]|(?<= )[-+](?= )", text):
-        depth += (token[0] in ("{", r"\left", r"\begin")) - (token[0] in ("}", r"\right", r"\end"))
-        if not depth and token.start() and token[0] in ("+", "-", r"\cup", r"\vee"):
-            cuts.append(token.start())
-    return [text[start:stop].strip() for start, stop in zip(cuts, [*cuts[1:], len(text)])]
-
-
-def width(text: str) -> float:
-    """Estimate the width of LaTeX, in characters."""
-    text = re.sub(
-        r"\\(left|right|displaystyle|text|operatorname|limits|mathrm|begin\{\w+\}|end\{\w+\})", "", text
-    )
-    text = re.sub(r"\\(?!frac)[A-Za-z]+", "mm", text).replace(" ", "")
-    text = re.sub(r"[-+=<>]", "mm", text)
-    while True:
-        before = text
-        text = re.sub(r"\\frac\{([^{}]*)\}\{([^{}]*)\}", lambda m: max(m[1], m[2], key=len) + "m", text)
-        text = re.sub(r"[_^]\{([^{}]*)\}", lambda m: "m" * round(0.7 * len(m[1])), text)
-        if text == before:
-            text = re.sub(r"(?<!\\frac)(?<!\})\{([^{}]*)\}", r"\1", text)
-        if text == before:
-            text = re.sub(r"(?<!\\frac)\{([^{}]*)\}", r"\1", text, count=1)
-        if text == before:
-            return max(map(len, text.split("\\\\")))
