@@ -1,5 +1,6 @@
 """Symbolic parameters: one formula, right under plain substitution of any admissible values."""
 
+import random
 from functools import cache
 
 import numpy as np
@@ -8,6 +9,7 @@ import sympy
 from digits import assert_all_digits, assert_digits
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from symbolic_survey import check_formulas, random_problem, unreached
 from sympy import Rational, beta, exp, log, sqrt
 
 import symbolic_bayes as sb
@@ -187,6 +189,45 @@ def test_weighted_formulas_in_symbols():
     problem = sb.Problem.from_weighted(bells)
     assert problem.priors == (q, 1 - q)
     assert_digits(problem.error.subs({a: 2, q: Rational(3, 10)}), "0.13874852997086576779259965492787", 30)
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2, 3, 4, 5, 8, 78, 142, 179])
+def test_random_problems(seed):
+    rng = random.Random(seed)
+    check_formulas(*random_problem(rng), rng)
+
+
+@pytest.mark.parametrize("end", [0, 1, 1.0])
+def test_a_prior_of_0_or_1(end):
+    for problem in (general("normal"), sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)], [q, 1 - q])):
+        point = {a: 0, b: 1, c: 2, d: 1, q: end}
+        assert (problem.error.subs(point), problem.error.subs(q, end), problem.risk.subs(point)) == (0, 0, 0)
+        assert problem.boundaries.subs(point) == ()
+        assert problem.confusion.subs(point) == sympy.Matrix([[int(end), 1 - int(end)]] * 2)
+        assert problem.g_max.subs(point | {x: 1}) == exp(-Rational(1, 2)) / sqrt(2 * sympy.pi)
+    assert general("normal").error.subs(point | {q: 2}) is sympy.nan
+
+
+def test_a_certain_success_one_symbol_at_a_time():
+    error = general("geometric").error.subs(b, Rational(1, 4)).subs(a, 1)
+    assert error.subs(q, Rational(1, 2)) == Rational(1, 8)
+
+
+@pytest.mark.parametrize(
+    ("classes", "priors"),
+    [
+        (["Pareto(0.5, 3)", "Pareto(1, a)"], None),
+        (["Pareto(a, 1)", "Pareto(2.5, 2)"], [0.75, 0.25]),
+        (["Logistic(1, a)", "Logistic(0, a)"], [0.75, 0.25]),
+    ],
+)
+def test_every_case_is_reached(classes, priors):
+    assert not unreached(sb.Problem(classes, priors), {a: "size"})
+
+
+def test_too_many_cases():
+    with pytest.raises(sb.NoClosedForm, match="too many cases"):
+        _ = sb.Problem(["Normal(a, b)", "Normal(c, d)", "Normal(e, f)"]).error
 
 
 def test_no_closed_form_names_the_symbols():

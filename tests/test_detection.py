@@ -1,15 +1,18 @@
 """Likelihood-ratio tests, ROC curves and bounds on the line, against mpmath and closed forms."""
 
+import random
+
 import mpmath
 import numpy as np
 import pytest
 import sympy
 from digits import assert_all_digits, assert_digits
 from scipy import stats
+from sorted_ratios import check_detection, random_pair
 from sympy import Interval, Rational, exp, sqrt
 
 import symbolic_bayes as sb
-from symbolic_bayes import detection
+from symbolic_bayes import detection, learning
 
 
 @pytest.fixture(autouse=True)
@@ -150,7 +153,85 @@ def test_closed_forms_in_symbols():
     assert_digits(detection.bhattacharyya_bound(poissons).subs({gap: 4, sd: 9}), exp(-Rational(1, 2)) / 2, 25)
 
 
+@pytest.mark.parametrize("seed", [0, 1, 2, 3, 4, 5, 19, 37, 42])
+def test_random_pairs_against_scipy(seed):
+    rng = random.Random(seed)
+    check_detection(*random_pair(rng), rng)
+
+
+def test_area_with_singular_densities():
+    """The ratio x**(1/4)*exp(-x/2) takes each level at two points, whose quotient is exp(s)."""
+    laws = (mpmath.mpf(1) / 20, 2), (mpmath.mpf(3) / 10, 1)
+
+    def between(s, shape, scale):
+        low = s / mpmath.expm1(s) / 2 / scale
+        below = (mpmath.gammainc(shape, 0, end, regularized=True) for end in (low * mpmath.exp(s), low))
+        return next(below) - next(below)
+
+    def rise(s):
+        return between(s, *laws[0]) * mpmath.diff(lambda u: between(u, *laws[1]), s)
+
+    with mpmath.workdps(22):
+        area = 1 - mpmath.quad(rise, [0, 2, 8, 30, 90, 200], method="gauss-legendre")
+    assert_digits(detection.auc(sb.Problem(["Gamma(0.05, 2)", "Gamma(0.3, 1)"])), as_float(area), 20)
+
+
+def test_area_for_kernel_densities():
+    rng = np.random.default_rng(0)
+    samples = rng.normal(0, 1, 30).round(2), rng.normal(1.5, 1.4, 30).round(2)
+    problem = learning.fit(np.concatenate(samples)[:, None], [0] * 30 + [1] * 30, model="kde")
+    x = np.linspace(-8, 12, 40001)[:, None]
+    null, other = (
+        stats.norm.pdf(x, points, float(law.bandwidth)).mean(axis=1) / 2000
+        for points, law in zip(samples, problem.classes)
+    )
+    order = np.argsort(np.arctan2(null, other))
+    area = np.trapezoid(np.r_[0, other[order].cumsum()], np.r_[0, null[order].cumsum()])
+    assert float(detection.auc(problem)) == pytest.approx(area, abs=1e-7)
+
+
+def test_a_tiny_size_just_below_the_peak_of_the_ratio():
+    """The alarms shrink onto the peak, where detection/false alarm is the ratio itself."""
+    test = detection.neyman_pearson(sb.Problem([sb.StudentT(3), sb.Normal(1, 1)]), 1e-20)
+    peak = mpmath.findroot(lambda t: 1 - t + 4 * t / (3 + t * t), 2)
+    ratio = mpmath.npdf(peak, 1) * mpmath.pi * (3 + peak**2) ** 2 / (6 * mpmath.sqrt(3))
+    assert_digits(test.detection, as_float(ratio / 10**20), 28)
+
+
+def test_minimax_follows_the_loss():
+    classes, loss = [sb.Normal(0, 1), sb.Normal(2, 1)], [[0, 1], [5, 0]]
+    test = detection.minimax(sb.Problem(classes, loss=loss))
+    cut = mpmath.findroot(lambda t: mpmath.ncdf(-t) - 5 * mpmath.ncdf(t - 2), 0.5)
+    assert_all_digits([*test.boundaries, test.risk], [as_float(cut), as_float(mpmath.ncdf(-cut))], 25)
+    worst = sb.Problem(classes, [sympy.N(prior, 30) for prior in test.priors], loss=loss)
+    assert_all_digits([test.risk, test.error], [worst.risk, worst.error], 25)
+    assert "greatest risk" in repr(test)
+
+
+@pytest.mark.parametrize(
+    ("loss", "priors", "risks"),
+    [([[3, 4], [5, 0]], (1, 0), (3, Rational(5, 2))), ([[0, 1], [5, 2]], (0, 1), (Rational(1, 2), 2))],
+)
+def test_minimax_where_the_risks_cannot_be_equal(loss, priors, risks):
+    test = detection.minimax(sb.Problem([sb.Uniform(0, 2), sb.Uniform(1, 3)], loss=loss))
+    assert (test.priors, test.risks, test.risk) == (priors, risks, max(risks))
+
+
+def test_priors_in_symbols_do_not_hinder_a_test():
+    problem = sb.Problem([sb.Normal(0, 1), sb.Normal(0, 2)], ["q", "1 - q"])
+    assert_digits(detection.auc(problem), 2 * sympy.atan(2) / sympy.pi, 20)
+
+
+@pytest.mark.parametrize("name", [name for name in detection.__all__ if name.islower()])
+def test_reject_is_refused(name):
+    problem = sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)], reject=0.25)
+    with pytest.raises(sb.InvalidInput, match="without reject"):
+        getattr(detection, name)(problem, *[0.05] * (name == "neyman_pearson"))
+
+
 def test_refusals():
+    with pytest.raises(sb.InvalidInput, match="a mistake must cost more"):
+        detection.minimax(sb.Problem([sb.Normal(k, 1) for k in range(2)], loss=[[1, 0], [1, 0]]))
     with pytest.raises(sb.InvalidInput, match="two classes, not 3"):
         detection.auc(sb.Problem([sb.Normal(k, 1) for k in range(3)]))
     with pytest.raises(sb.InvalidInput, match="between 0 and 1"):

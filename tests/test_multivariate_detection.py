@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import sympy
-from digits import assert_digits
+from digits import assert_all_digits, assert_digits
 from sympy import Matrix, N, Rational, diag, eye, sqrt
 
 import symbolic_bayes as sb
@@ -43,6 +43,16 @@ def test_it_agrees_with_the_sufficient_statistic(problem, line):
     assert np.trapezoid(curve.detection, curve.false_alarm) == pytest.approx(
         float(detection.auc(problem)), abs=1e-3
     )
+
+
+@pytest.mark.parametrize("loss", [[[0, 1], [5, 0]], [[-1, 2], [3, 1]], [[4, 5], [3, 0]], [[0, 1], [3, 2]]])
+@pytest.mark.parametrize("sd", [1, Rational(3, 2)])
+def test_a_loss_counts_as_on_the_line(loss, sd):
+    problem = sb.Problem(pair([2, 0, 0], eye(3), diag(sd**2, 1, 1)).classes, loss=loss)
+    line = sb.Problem([sb.Normal(0, 1), sb.Normal(2, sd)], loss=loss)
+    found, wanted = detection.minimax(problem), detection.minimax(line)
+    assert_all_digits([*found.risks, *found.priors], [*wanted.risks, *wanted.priors], 13)
+    assert_digits(detection.chernoff_bound(problem), detection.chernoff_bound(line), 13)
 
 
 def test_the_regions_have_the_size_asked_for():

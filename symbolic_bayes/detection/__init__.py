@@ -1,9 +1,9 @@
 """Likelihood-ratio tests between two classes, the first being the null, and bounds on their error.
 
-The tests and the ROC depend on the two densities alone. The two bounds also use the priors. None uses costs.
+The Neyman-Pearson test, the ROC, its area and d' depend on the two densities alone. The minimax test also
+uses the loss, and the two bounds the priors and the loss. None has room for ``reject``.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
 from typing import Any
@@ -13,11 +13,14 @@ from sympy import Expr
 from ..certified import precision
 from ..errors import InvalidInput
 from ..problem import Problem
-from ..symbolic.forms import piecewise
+from ..setting import Setting
+from ..symbolic.containers import in_each_case
 from ..symbolic.numbers import exact
-from ..symbolic.quantities import BASE_BITS, HALF
+from ..symbolic.quantities import BASE_BITS, HALF, from_expr
 from ..symbolic.special import PhiInverse
-from .results import MinimaxTest, Roc, Test
+from . import bounds, curves, thresholds
+from .goals import Goal
+from .results import ZERO_ONE, MinimaxTest, Roc, Test
 
 __all__ = [
     "MinimaxTest",
@@ -33,7 +36,8 @@ __all__ = [
 ]
 
 
-def _check_pair(problem: Problem) -> None:
+def _pair(problem: Problem) -> Setting:
+    """Return the two classes of a problem, with equal priors and no costs."""
     if not isinstance(problem, Problem):
         raise InvalidInput(
             f"detection takes a Problem, not {type(problem).__name__}; wrap the two classes in one"
@@ -42,16 +46,37 @@ def _check_pair(problem: Problem) -> None:
         raise InvalidInput(
             f"detection is for two classes, not {len(problem.labels)}; make a Problem of the pair"
         )
+    if problem.setting.reject is not None:
+        raise InvalidInput("a test always decides for one of two classes; make the Problem without reject")
+    return replace(problem.setting, priors=(HALF, HALF), loss=None)
 
 
-def _run(module: str, name: str, problem: Problem, *arguments: Any) -> Any:
-    """Call ``name`` in one of this package's modules, or in ``normals`` for several dimensions."""
-    _check_pair(problem)
-    job: Callable[..., Any] = getattr(
-        import_module(f".{module if len(problem.variables) == 1 else 'normals'}", __name__), name
-    )
+def _regrets(problem: Problem) -> tuple[Expr, Expr]:
+    """Return how much more a false alarm and a miss cost than the right decision."""
+    (right, alarm), (missed, found) = loss = problem.setting.loss or ZERO_ONE
+    regrets = exact(alarm - right), exact(missed - found)
+    if any(regret.is_positive is False for regret in regrets):
+        raise InvalidInput(f"a mistake must cost more than a right decision, but the loss is {loss}")
+    return regrets
+
+
+def _run(job: Any, setting: Setting, *arguments: Any) -> Any:
+    """Call a job for the line, or in several dimensions its namesake in ``normals``."""
+    if len(setting.variables) > 1:
+        job = getattr(import_module(".normals", __name__), job.__name__)
     with precision(BASE_BITS):
-        return job(replace(problem.setting, loss=None, reject=None), *arguments)
+        return job(setting, *arguments)
+
+
+def _bound(problem: Problem, least: bool) -> Expr:
+    """The risk is that of always being right, plus the error under priors weighted by the regrets."""
+    pair, loss = _pair(problem), problem.setting.loss
+    if loss is None:
+        return _run(bounds.bound, problem.setting, least)
+    first, second = (prior * regret for prior, regret in zip(problem.priors, _regrets(problem)))
+    weighted = replace(pair, priors=tuple(from_expr(part / (first + second)) for part in (first, second)))
+    floor = sum(prior * loss[k][k] for k, prior in enumerate(problem.priors))
+    return in_each_case(lambda value: floor + (first + second) * value, _run(bounds.bound, weighted, least))
 
 
 def neyman_pearson(problem: Problem, false_alarm: Any) -> Test:
@@ -64,20 +89,21 @@ def neyman_pearson(problem: Problem, false_alarm: Any) -> Test:
     size = exact(false_alarm, "false_alarm")
     if size.is_positive is False or (1 - size).is_positive is False:
         raise InvalidInput(f"false_alarm must be a probability strictly between 0 and 1, not {false_alarm}")
-    return _run("thresholds", "neyman_pearson", problem, size)
+    pair = _pair(problem)
+    return Test(pair, **_run(thresholds.find, pair, Goal(size)) | {"false_alarm": size})
 
 
 def minimax(problem: Problem) -> MinimaxTest:
-    """Return the test whose two errors are equal, which is the Bayes rule for the least favourable priors.
-
-    Both errors cost the same, whatever the problem's ``loss``.
+    """Return the test whose greatest risk, over all priors, is least. Without a loss, its errors are equal.
 
     >>> import symbolic_bayes as sb
     >>> test = minimax(sb.Problem([sb.Uniform(0, 1), sb.Uniform(0.5, 1.5)]))
     >>> test.error, test.tie_region, test.tie_probability
     (1/4, Interval(1/2, 1), 1/2)
     """
-    return _run("thresholds", "minimax", problem)
+    pair, (alarm, miss), loss = _pair(problem), _regrets(problem), problem.setting.loss or ZERO_ONE
+    goal = Goal((loss[1][1] - loss[0][0]) / alarm, miss / alarm)
+    return MinimaxTest(pair, **_run(thresholds.find, pair, goal), loss=loss)
 
 
 def roc(problem: Problem) -> Roc:
@@ -87,7 +113,7 @@ def roc(problem: Problem) -> Roc:
     >>> roc(sb.Problem([sb.Exponential(2), sb.Exponential(1)])).formula
     sqrt(alpha)
     """
-    return _run("curves", "roc", problem)
+    return _run(curves.roc, _pair(problem))
 
 
 def auc(problem: Problem) -> Expr:
@@ -97,17 +123,19 @@ def auc(problem: Problem) -> Expr:
     >>> auc(sb.Problem([sb.Exponential(2), sb.Exponential(1)]))
     2/3
     """
-    return _run("curves", "auc", problem)
+    return _run(curves.auc, _pair(problem))
 
 
 def chernoff_bound(problem: Problem) -> Expr:
     """Return the least over 0 <= s <= 1 of the integral of (q0 f0)**s * (q1 f1)**(1 - s) (Chernoff, 1952).
 
+    It is at least the Bayes error. With a loss it bounds the risk, as does ``bhattacharyya_bound``.
+
     >>> import symbolic_bayes as sb
     >>> chernoff_bound(sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)]))
     exp(-1/2)/2
     """
-    return _run("bounds", "chernoff_bound", problem)
+    return _bound(problem, True)
 
 
 def bhattacharyya_bound(problem: Problem) -> Expr:
@@ -117,7 +145,7 @@ def bhattacharyya_bound(problem: Problem) -> Expr:
     >>> bhattacharyya_bound(sb.Problem([sb.Exponential(4), sb.Exponential(1)]))
     2/5
     """
-    return _run("bounds", "bhattacharyya_bound", problem)
+    return _bound(problem, False)
 
 
 def d_prime(problem: Problem) -> Expr:
@@ -129,8 +157,4 @@ def d_prime(problem: Problem) -> Expr:
     >>> d_prime(sb.Problem([sb.Normal(0, 2), sb.Normal(3, 2)]))
     3/2
     """
-    _check_pair(problem)
-    error = Problem.from_setting(replace(problem.setting, priors=(HALF, HALF), loss=None, reject=None)).error
-    if error.is_Piecewise:
-        return piecewise((-2 * PhiInverse(value), case) for value, case in error.args)
-    return -2 * PhiInverse(error)
+    return in_each_case(lambda error: -2 * PhiInverse(error), Problem.from_setting(_pair(problem)).error)

@@ -1,26 +1,24 @@
 """The area under a ROC that has no formula, to any precision. Its digits come from convergence."""
 
-import bisect
-from collections.abc import Callable, Iterator
-from dataclasses import replace
-from itertools import pairwise, product
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby, pairwise
+from operator import attrgetter
 
 import sympy
 from sympy import Expr
 
-from ..certified import arb, ball_function, current_bits, fmpq, precision, to_fraction
-from ..certified.quadrature import integrate
-from ..certified.roots import Bracket
-from ..crossings.formulas import signs_of, terms_of
-from ..crossings.terms import Exponent, Kernel, Term, X, log_ratio, shown
+from ..certified import arb, ball_function, current_bits, fmpq, precision
+from ..crossings.terms import X, shown
 from ..errors import Undecided
 from ..setting import Setting
-from ..symbolic.nodes import Area, Constant
-from ..symbolic.quantities import INFINITY, ONE, ZERO, Value, rough_ball, to_ball, to_expr
-from .levels import common_cells, flat_level
+from ..symbolic.nodes import Constant
+from ..symbolic.quantities import INFINITY, ZERO, Value, rough_ball
+from .levels import common_cells
+from .profiles import Piece, panels, pieces_of
 
 MAX_VALUES = 200_000
-FLAT = Exponent([ZERO], {})
+MAX_BITS = 704
 
 
 class AreaUnderCurve(Constant):
@@ -30,134 +28,73 @@ class AreaUnderCurve(Constant):
 
     def _ball(self) -> arb:
         (setting,) = self.parts
-        return _by_sorting(setting) if setting.classes[0].discrete else _by_integral(setting)
+        if setting.classes[0].discrete:
+            return trapezoids(ranked_values(setting)) + arb(0, arb(2) ** -current_bits())
+        return _by_integral(setting, 32 * -((20 - current_bits()) // 32))
 
     def _shown(self) -> Expr:
         return sympy.Function("AUC")(self.evalf(8))
 
 
-def values_with_mass(setting: Setting) -> Iterator[tuple[arb, arb]]:
-    """Yield the two probabilities of each whole number, until what is left is below the working precision."""
-    small, count = arb(2) ** -(current_bits() + 8), 0
-    for low, high, *terms in common_cells(setting):
-        chances = [ball_function(shown(own), [X]) for own in terms]
-        for k in range(int(low), int(low) + MAX_VALUES + 1 if type(high) is float else int(high)):
-            if (count := count + 1) > MAX_VALUES:
-                raise Undecided(f"the classes spread over more than {MAX_VALUES} values; use continuous ones")
-            pair = chances[0](arb(k)), chances[1](arb(k))
-            yield pair
-            if (
-                count % 32 == 0
-                and sum(pair) < small
-                and all(rough_ball(part.mass(fmpq(k), INFINITY)) < small for part in setting.classes)
-            ):
-                return
-
-
-def _by_sorting(setting: Setting) -> arb:
-    pairs = sorted(values_with_mass(setting), key=lambda pair: (pair[0] / sum(pair)).mid())
-    height, area = arb(0), arb(0, arb(2) ** -current_bits())
-    for width, rise in pairs:
+def trapezoids(masses: Iterable[Sequence[Value]]) -> Value:
+    """Return the area from the two masses of each level, the highest level first."""
+    height = area = ZERO
+    for width, rise in masses:
         area, height = area + width * (height + rise / 2), height + rise
     return area
 
 
-def _by_integral(setting: Setting) -> arb:
-    """1 - AUC is half the integral of false_alarm(level)**2 over all levels, whichever class is the null."""
-    null = setting.classes[0].terms[0].kernel
-    if to_expr(setting.classes[0].mass((null.landmarks() or [fmpq(0)])[0], INFINITY)).has(Area):
-        setting = replace(setting, classes=setting.classes[::-1])
-    bits = current_bits()
+def values_with_mass(setting: Setting) -> Iterator[tuple[arb, arb]]:
+    """Yield the two probabilities of each whole number, less tails that are below the working precision."""
+    small, count = arb(2) ** -(current_bits() + 8), 0
+
+    def is_empty(low: Value, high: Value) -> bool:
+        return all(rough_ball(part.mass(low, high)) < small for part in setting.classes)
+
+    for low, high, *terms in common_cells(setting):
+        chances = [ball_function(shown(own), [X]) for own in terms]
+        peaks = (mark for own in terms for _, kernel in own for mark in kernel.landmarks() or [low])
+        start, step = min(int(float(rough_ball(peak))) for peak in peaks), 1000
+        while start > int(low) + step and not is_empty(low, fmpq(start)):
+            start, step = start - step, 2 * step
+        start = start if int(low) + step < start < float(high) else int(low)
+        for k in range(start, start + MAX_VALUES + 1 if type(high) is float else int(high)):
+            count += 1
+            if count > MAX_VALUES or (k == start + 5000 and not is_empty(fmpq(start + MAX_VALUES), INFINITY)):
+                raise Undecided(f"the classes spread over more than {MAX_VALUES} values; use continuous ones")
+            pair = chances[0](arb(k)), chances[1](arb(k))
+            yield pair
+            if count % 32 == 0 and sum(pair) < small and is_empty(fmpq(k), INFINITY):
+                return
+
+
+def ranked_values(setting: Setting) -> list[tuple[arb, arb]]:
+    """Return those probabilities, the highest ratio first."""
+    return sorted(values_with_mass(setting), key=lambda pair: (pair[0] / sum(pair)).mid())
+
+
+@lru_cache(maxsize=64)
+def _by_integral(setting: Setting, bits: int) -> arb:
+    """1 - AUC is half the integral of false_alarm(level)**2 over all levels."""
+    if bits > MAX_BITS:
+        raise Undecided("an AUC with no formula is found to 200 digits at most")
     with precision(2 * bits + 64):
-        slopes, flats = [], []
-        for low, high, ours, theirs in common_cells(setting):
-            if ours and theirs and (level := flat_level(low, high, ours, theirs)) is not None:
-                flats.append((to_ball(level).log().mid(), to_ball(setting.classes[0].mass(low, high))))
-            elif ours and theirs:
-                slopes += _slopes(setting, low, high, ours, theirs, bits)
-    levels = [level for level, _ in flats] + [
-        level for slope in slopes for level in (slope.levels[0], slope.levels[-1])
-    ]
-    marks = [arb(0)]
-    for level in levels:
-        if abs(level) < 10**9 and all(abs(level - mark) > arb(2) ** -bits for mark in marks):
-            marks.append(level)
-
-    def integrand(t: arb) -> arb:
-        t = t.mid()
-        alarm = sum((mass for level, mass in flats if level > t), arb(0)) + sum(
-            slope.above(t) for slope in slopes
-        )
-        return alarm * alarm * t.exp() / 2 if alarm != 0 else arb(0)
-
-    return 1 - _over_levels(integrand, sorted(marks))
+        cells, far = list(pieces_of(setting, bits)), arb(0.7 * bits + 4)
+        runs = (list(run) for pieces in cells for _, run in groupby(pieces, attrgetter("rising")))
+        turns = {level for run in runs for level in (min(p.low for p in run), max(p.high for p in run))}
+        marks = sorted({-far, far, *(level for level in turns if abs(level) < far)})
+        pieces = [piece for pieces in cells for piece in pieces]
+        return arb(1, arb(2) ** -bits) - sum(_over_levels(pieces, *ends, bits) for ends in pairwise(marks))
 
 
-def _over_levels(function: Callable[[arb], arb], marks: list[arb]) -> arb:
-    """Integrate over the line in a variable that slows at each mark, and so smooths a square root there."""
+def _over_levels(pieces: list[Piece], low: arb, high: arb, bits: int) -> arb:
+    """Integrate over log levels, in a variable that slows at both ends and so smooths a square root there."""
+    above = sum((piece.chances(low)[0] for piece in pieces if piece.low >= high), arb(0))
+    crossed = [piece for piece in pieces if piece.low < high and piece.high > low]
 
-    def slowed(u: arb) -> arb:
-        place = bisect.bisect(range(len(marks)), u.mid()) - 1
-        s = u - max(place, 0)
-        if place in (-1, len(marks) - 1):
-            return function(marks[max(place, 0)] + s * abs(s)) * 2 * abs(s)
-        width = marks[place + 1] - marks[place]
-        return function(marks[place] + width * s * s * (3 - 2 * s)) * width * 6 * s * (1 - s)
+    def integrand(s: arb, half: arb) -> list[arb]:
+        t = (low + (high - low) * s * s * (3 - 2 * s)).mid()
+        alarm = sum((piece.chances(t)[0] for piece in crossed), above)
+        return [alarm * alarm * t.exp() * (high - low) * 3 * s * (1 - s) * half]
 
-    return integrate(slowed, [arb.neg_inf, *(arb(place).mid for place in range(len(marks))), arb.pos_inf])
-
-
-def _slopes(
-    setting: Setting, low: Value, high: Value, null: list[Term], other: list[Term], bits: int
-) -> list["_Slope"]:
-    """Cut a stretch at the turning points of the ratio."""
-    if len(null) == len(other) == 1 and null[0].kernel.factor == 1 == other[0].kernel.factor:
-        ratio = log_ratio(other[0], null[0]).expr()
-    else:
-        ratio = sympy.log(shown(other)) - sympy.log(shown(null))
-    rise = [term for pair in product(null, other) for term in _rise(*pair, low, high)]
-    turns = signs_of(rise, low, high).points
-    return [_Slope(setting, ratio, *ends, bits) for ends in pairwise([low, *turns, high])]
-
-
-def _rise(first: Term, second: Term, low: Value, high: Value) -> Iterator[Term]:
-    """Yield the terms of f*g' - f'*g, for two terms f and g, without multiplying out their exponentials."""
-    f, g = first.kernel, second.kernel
-    slope = g.exponent.minus(f.exponent).expr().diff(X)
-    front = slope * f.factor * g.factor + f.factor * g.factor.diff(X) - f.factor.diff(X) * g.factor
-    inverse = FLAT.minus(f.exponent).minus(g.exponent)
-    size = first.weight * f.scale * f.norm * second.weight * g.scale * g.norm
-    if front.has(X) and front.is_polynomial(X):  # as a factor, its roots do not cut the stretch
-        terms = [Term(ONE, Kernel(ONE, ONE, FLAT, front, low, high, lambda: front))]
-    else:
-        terms = terms_of(front, low, high)
-    for weight, kernel in terms:
-        yield Term(size * weight, replace(kernel, exponent=kernel.exponent.minus(inverse)))
-
-
-class _Slope:
-    """A stretch on which the log ratio is monotone, with a table of it that reaches close to both ends."""
-
-    def __init__(self, setting: Setting, ratio: Expr, low: Value, high: Value, bits: int) -> None:
-        self.mass, self.ratio = setting.classes[0].mass, ball_function(ratio, [X])
-        a, b = to_ball(low).mid(), to_ball(high).mid()
-        steps = [arb(2) ** k for k in range(-bits - 24, bits + 25)]
-        if a.is_finite() and b.is_finite():
-            points = [a + (b - a) * step / (1 + step) for step in steps]
-        elif a.is_finite() or b.is_finite():
-            points = [a + step for step in steps] if a.is_finite() else [b - step for step in reversed(steps)]
-        else:
-            points = [step - 1 / step + 0.001 for step in steps]
-        table = [(self.ratio(point.mid()).mid(), to_fraction(point)) for point in points]
-        self.rising = table[0][0] < table[-1][0]
-        self.levels, self.points = zip(*table[:: 1 if self.rising else -1])
-        self.low, self.high = low, high
-
-    def above(self, t: arb) -> arb:
-        """Return the null's mass on the part where the log ratio exceeds t."""
-        place = bisect.bisect(self.levels, t)
-        if place in (0, len(self.levels)):
-            return arb(0) if place else to_ball(self.mass(self.low, self.high))
-        low, high = sorted(self.points[place - 1 : place + 1])
-        cut = to_fraction(Bracket(lambda x: self.ratio(x) - t, low, high, self.rising).ball())
-        return to_ball(self.mass(cut, self.high) if self.rising else self.mass(self.low, cut))
+    return sum(series.integral for (series,) in panels(integrand, arb(0), arb(1), attrgetter("error"), bits))

@@ -2,8 +2,9 @@
 
 import contextlib
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from itertools import zip_longest
+from typing import Any
 
 import sympy
 from sympy import Expr, S
@@ -35,36 +36,35 @@ from ..symbolic.quantities import (
 from ..symbolic.tidying import tidy
 from ..symbolic.zero import is_zero
 from ..univariate.merging import as_piecewise, polished
-from ..univariate.splitting import Scope, constraints_of, split
+from ..univariate.splitting import Scope, split_setting
 from .areas import values_with_mass
+from .closed_forms import signs_at
 from .levels import common_cells
-from .thresholds import signs_at
 
 EXPONENT = sympy.Dummy("s", positive=True)
 MAX_FORMULA_CELLS = 40
 
 
-def bhattacharyya_bound(setting: Setting) -> Expr:
-    """Return the integral at s = 1/2."""
-    if setting.free_symbols:
-        job = lambda scope: scope.restored(polished(_formula(setting.subs(scope.values), HALF)))  # noqa: E731
-        constraints = constraints_of(setting.classes, setting.priors)
-        return as_piecewise(split(sorted(setting.free_symbols, key=str), constraints, job))
-    with contextlib.suppress(NoClosedForm):
-        return _formula(setting, HALF)
-    return Bound(setting, False)
+def bound(setting: Setting, least: bool) -> Expr:
+    """Return the integral at its least over s, or else at s = 1/2."""
 
+    def job(special: Setting, scope: Scope) -> Expr:
+        if least and not _is_least_at_half(_in_exponent(special)):  # by symmetry
+            raise no_closed_form(setting.free_symbols, "the best exponent has no closed form")
+        return scope.restored(polished(_formula(special, HALF)))
 
-def chernoff_bound(setting: Setting) -> Expr:
-    """Return the least integral over s. Its logarithm is convex, so its slope has one root at most."""
     if setting.free_symbols:
-        return _in_symbols(setting)
+        return as_piecewise(split_setting(setting, job))
     if not all(map(sign, setting.priors)):
         return S.Zero
-    try:
-        formula = _in_exponent(setting)
-    except NoClosedForm:
-        return Bound(setting, True)
+    with contextlib.suppress(NoClosedForm):
+        return _least(setting) if least else _formula(setting, HALF)
+    return Bound(setting, least)
+
+
+def _least(setting: Setting) -> Expr:
+    """The logarithm of the integral is convex in s, so its slope has one root at most."""
+    formula = _in_exponent(setting)
     if _is_least_at_half(formula):
         return _formula(setting, HALF)
     slope = formula.diff(EXPONENT)
@@ -84,7 +84,7 @@ def _in_exponent(setting: Setting) -> Expr:
     for sample in (sympy.Rational(1, 1000003), sympy.Rational(1000002, 1000003)):
         with signs_at(EXPONENT, sample):
             formulas.append(_formula(setting, from_expr(EXPONENT)))
-    if formulas[0] != formulas[1]:
+    if formulas[0] != formulas[1] or formulas[0].diff(EXPONENT).has(sympy.Integral):
         raise no_closed_form(setting.free_symbols, "this bound has no one formula")
     return formulas[0]
 
@@ -94,20 +94,6 @@ def _is_least_at_half(formula: Expr) -> bool:
     if slope.has(S.NaN, S.ComplexInfinity):  # 0/0 at s = 1/2, so look for symmetry about it
         slope = formula - formula.xreplace({EXPONENT: 1 - EXPONENT})
     return is_zero(slope) if slope.is_number else sympy.simplify(slope) == 0
-
-
-def _in_symbols(setting: Setting) -> Expr:
-    """With symbols, the least is found only where symmetry puts it at s = 1/2."""
-
-    def job(scope: Scope) -> Expr:
-        special = setting.subs(scope.values)
-        if not _is_least_at_half(_in_exponent(special)):
-            raise no_closed_form(setting.free_symbols, "the best exponent has no closed form")
-        return scope.restored(polished(_formula(special, HALF)))
-
-    return as_piecewise(
-        split(sorted(setting.free_symbols, key=str), constraints_of(setting.classes, setting.priors), job)
-    )
 
 
 def _formula(setting: Setting, s: Value) -> Expr:
@@ -179,29 +165,44 @@ class Bound(Constant):
     __slots__ = ()
 
     def _ball(self) -> arb:
-        setting, least = self.parts
-        return _minimum(lambda s: _integral(setting, s)) if least else _integral(setting, arb(0.5))
+        return _numerically(*self.parts, current_bits())
 
     def _shown(self) -> Expr:
         return sympy.Function("Bound")(self.evalf(8))
 
 
-def _integral(setting: Setting, s: arb) -> arb:
-    def blend(a: arb, b: arb) -> arb:
-        return (s * a.log() + (1 - s) * b.log()).exp() if a > 0 and b > 0 else arb(0, (a + b).rad())
-
-    weight = blend(*map(to_ball, setting.priors))
+@lru_cache(maxsize=64)
+def _numerically(setting: Setting, least: bool, bits: int) -> arb:
     if setting.classes[0].discrete:
-        with precision(2 * current_bits()):
-            return weight * sum(blend(*pair) for pair in values_with_mass(setting))
-    whole = arb(0)
-    for low, high, null, other in common_cells(setting):
-        if null and other:
-            f0, f1 = (ball_function(shown(own), [X]) for own in (null, other))
-            marks = {to_double(p): p for _, k in null + other for p in landmarks_between(k, low, high)}
-            points = [partial(to_ball, marks[key]) for key in sorted(marks)]
-            whole += integrate(lambda x: blend(f0(x), f1(x)), points)  # noqa: B023
-    return weight * whole
+        with precision(2 * bits):
+            pairs = list(values_with_mass(setting))
+    else:
+        cells = [_prepared(*cell) for cell in common_cells(setting) if all(cell[2:])]
+
+    def integral(s: arb) -> arb:
+        def blend(a: arb, b: arb) -> arb:
+            return a * (b / a) ** (1 - s) if a > 0 and b > 0 else arb(0, (a + b).rad())
+
+        weight = blend(*map(to_ball, setting.priors))
+        if setting.classes[0].discrete:
+            return weight * sum(blend(*pair) for pair in pairs)
+        return weight * sum(integrate(lambda x: blend(*at(x)), points) for at, points in cells)  # noqa: B023
+
+    return _minimum(integral) if least else integral(arb(0.5))
+
+
+def _prepared(low: Value, high: Value, null: list[Term], other: list[Term]) -> tuple[Any, list[Any]]:
+    """Return both densities as one function, which keeps its values for the next s, and their peaks."""
+    f0, f1 = (ball_function(shown(own), [X]) for own in (null, other))
+    known: dict[tuple[arb, int], tuple[arb, arb]] = {}
+
+    def at(x: arb) -> tuple[arb, arb]:
+        if (key := (x.mid(), current_bits())) not in known:
+            known[key] = f0(x), f1(x)
+        return known[key]
+
+    marks = {to_double(p): p for _, k in null + other for p in landmarks_between(k, low, high)}
+    return at, [partial(to_ball, marks[key]) for key in sorted(marks)]
 
 
 def _minimum(function: Callable[[arb], arb]) -> arb:

@@ -2,22 +2,23 @@
 
 import contextlib
 import math
+from collections.abc import Callable, Iterable
 from functools import cmp_to_key
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import sympy
 from sympy import Expr
 
-from ..errors import InvalidInput, NoClosedForm
+from ..certified import arb, precision
+from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..setting import Setting
-from ..symbolic.forms import piecewise
+from ..symbolic.containers import in_each_case
 from ..symbolic.quantities import (
-    ZERO,
-    Value,
     compare,
     exp,
     no_closed_form,
-    rough_ball,
     sign,
     to_double,
     to_expr,
@@ -27,13 +28,16 @@ from ..symbolic.quantities import (
 from ..symbolic.special import Phi, PhiInverse
 from ..symbolic.stand_ins import Power
 from ..symbolic.tidying import factored, tidy
-from .areas import AreaUnderCurve
-from .levels import Rule, common_cells, flat_level, flat_levels, level_between
+from .areas import AreaUnderCurve, ranked_values, trapezoids
+from .closed_forms import in_symbols
+from .goals import Goal
+from .levels import Rule, common_cells, flat_level
+from .profiles import pieces_of
 from .results import ALPHA, Roc
-from .thresholds import Goal, in_symbols
 
 LONGEST_CHORD = 0.02
-MAX_STEPS = 1500
+MAX_POINTS = 1500
+SPREAD = [math.sinh(k / 2 + 0.01) for k in range(-7, 8)]  # the first log levels, or their deviations
 
 
 def _formula(setting: Setting) -> Expr | None:
@@ -43,69 +47,68 @@ def _formula(setting: Setting) -> Expr | None:
 
 
 def roc(setting: Setting) -> Roc:
-    """Halve the steps in the log of the level until neighbouring points are close, or a tie lies between."""
-    formula = _formula(setting)
+    """Return the curve: each corner for discrete classes, and otherwise points that lie close together."""
     if setting.free_symbols:
-        return Roc(setting, None, None, formula or in_symbols(setting, Goal(ALPHA))["detection"])
-    discrete = setting.classes[0].discrete
-
-    def point(rule: Rule) -> tuple[float, float]:
-        return _for_drawing(rule.false_alarm), _for_drawing(rule.detection)
-
-    def rule_at(t: float) -> Rule:
-        return Rule(setting, exp(to_value(t)))
-
-    levels = [] if discrete else flat_levels(setting)
-    points = {
-        (0.0, 0.0),
-        (1.0, 1.0),
-        *(point(Rule(setting, k, tie)) for k in levels for tie in (False, True)),
-    }
-    logs = [math.sinh(k / 2 + 0.01) for k in range(-7, 8)] + [-1e3, 1e3, -1e7, 1e7]
-    rules = [(t, rule_at(t)) for t in sorted(logs) if abs(t) < 1e3 or not discrete]
-    pending = list(zip(rules, rules[1:]))
-    points |= {point(rule) for _, rule in rules}
-    for _ in range(MAX_STEPS):
-        if not pending:
-            break
-        (low, more), (high, fewer) = pending.pop(0)
-        gap = math.dist(point(more), point(fewer))
-        if discrete and gap > 1e-6 and (level := level_between(fewer, more)) is not None:
-            inner = [(low, Rule(setting, level, tie)) for tie in (True, False)]
-        elif not discrete and gap > LONGEST_CHORD and high - low > 1e-3 * _holds_tie(more, fewer, levels):
-            middle = math.sinh((math.asinh(low) + math.asinh(high)) / 2)
-            inner = [(middle, rule_at(middle))] * 2
-        else:
-            continue
-        points |= {point(rule) for _, rule in inner}
-        pending += [((low, more), inner[0]), (inner[1], (high, fewer))]
-    false_alarm, detection = np.array(sorted(points)).T
-    return Roc(setting, false_alarm, detection, formula)
+        return Roc(setting, None, None, in_symbols(setting, Goal(ALPHA))["detection"])
+    false_alarm, detection = _corners(setting) if setting.classes[0].discrete else _by_levels(setting)
+    return Roc(setting, false_alarm, detection, _formula(setting))
 
 
-def _for_drawing(chance: Value) -> float:
-    ball = rough_ball(chance)
-    return max(0.0, float(ball)) if ball.rad() < 1e-15 else to_double(1 + chance) - 1
+def traced(point: Callable[[float], tuple[float, ...]], levels: Iterable[float]) -> Any:
+    """Halve the steps between log levels until neighbouring points are close, or a tie lies between."""
+    points = {t: point(t) for t in sorted(levels)}
+    pending = list(pairwise(points))
+    while pending and len(points) < MAX_POINTS:
+        low, high = pending.pop(0)
+        if math.dist(points[low], points[high]) > LONGEST_CHORD and low < (middle := (low + high) / 2) < high:
+            points[middle] = point(middle)
+            pending += [(low, middle), (middle, high)]
+    return _joined([points[t] for t in sorted(points, reverse=True)])
 
 
-def _holds_tie(more: Rule, fewer: Rule, levels: list[Value]) -> bool:
-    return any(compare(more.level, level) <= 0 <= compare(fewer.level, level) for level in levels)
+def _joined(points: Any) -> Any:
+    """Return the two rows of a curve from (0, 0) to (1, 1), without repeats and dips from rounding."""
+    rising = np.maximum.accumulate(np.clip([(0, 0), *points, (1, 1)], 0.0, 1.0))
+    return np.unique(rising, axis=0).T
+
+
+def _corners(setting: Setting) -> Any:
+    try:
+        return _joined(np.cumsum(np.array(ranked_values(setting), float), axis=0))
+    except Undecided:  # too many to list, so no one value matters
+
+        def point(t: float) -> tuple[float, float]:
+            rule = Rule(setting, exp(to_value(t)))
+            return to_double(1 + rule.false_alarm) - 1, to_double(1 + rule.detection) - 1
+
+        return traced(point, SPREAD)
+
+
+def _by_levels(setting: Setting) -> Any:
+    def point(t: float) -> tuple[float, float]:
+        alarm, miss = map(sum, zip((0, 0), *(piece.chances(arb(t)) for piece in pieces)))
+        return float(alarm), 1 - float(miss)
+
+    with precision(160):
+        pieces = [piece for cell in pieces_of(setting, 48) for piece in cell]
+        return traced(point, [-40, *SPREAD, 40])
 
 
 def auc(setting: Setting) -> Expr:
     """Return the area: in closed form for a binormal or power ROC, and for a ratio with few levels."""
-    formula = _formula(setting)
-    if formula is not None:
-        branches = [(_area_of(value), case) for value, case in formula.args] if formula.is_Piecewise else []
-        if branches and all(area is not None for area, _ in branches):
-            return piecewise(branches)
-        if (area := _area_of(formula)) is not None:
-            return area
+    if (formula := _formula(setting)) is not None:
+        cases = formula.args if formula.is_Piecewise else [(formula, True)]
+        areas = {value: _area_of(value) for value, _ in cases}
+        if None not in areas.values():
+            return in_each_case(areas.__getitem__, formula)
     if setting.free_symbols:
         raise no_closed_form(setting.free_symbols, "the area under this ROC has no closed form")
     cells = list(common_cells(setting))
     if all(not cell[2] or flat_level(*cell) is not None for cell in cells):
-        return to_expr(trapezoids([[part.mass(*cell[:2]) for part in setting.classes] for cell in cells]))
+        masses = [tuple(part.mass(*cell[:2]) for part in setting.classes) for cell in cells]
+        masses = [pair for pair in masses if any(map(sign, pair))]
+        masses.sort(key=lambda pair: cmp_to_key(compare)(pair[0] / total(pair)))
+        return to_expr(trapezoids(masses))
     return AreaUnderCurve(setting)
 
 
@@ -125,14 +128,3 @@ def _area_of(detection: Expr) -> Expr | None:
         if base == ALPHA and not exponent.has(ALPHA):
             return tidy(area(exponent))
     return None
-
-
-def trapezoids(masses: list[list[Value]]) -> Value:
-    """Return the area for stretches, each of one level, from their masses under the two classes."""
-    masses = [pair for pair in masses if sign(pair[0]) or sign(pair[1])]
-    masses.sort(key=lambda pair: cmp_to_key(compare)(pair[0] / total(pair)))
-    height, areas = ZERO, []
-    for width, rise in masses:
-        areas.append(width * (height + rise / 2))
-        height += rise
-    return total(areas)

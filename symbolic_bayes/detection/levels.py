@@ -1,9 +1,11 @@
 """The likelihood-ratio rule at one level of f1/f0, on the line."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cmp_to_key
 from itertools import pairwise
+
+from sympy import S
 
 from ..caching import cached_property
 from ..crossings.solver import solve
@@ -17,26 +19,38 @@ Stretch = tuple[Value, Value]
 
 
 class Rule:
-    """Decide for the second class where f1 > level*f0, and where they tie too if ``inclusive``."""
+    """Decide for the second class where f1 > level*f0, and where they tie too if ``inclusive``.
+
+    At an infinite level, that is wherever the null has no mass.
+    """
 
     def __init__(self, setting: Setting, level: Value, inclusive: bool = False) -> None:
         self.setting, self.level = setting, level
         order = -1 if inclusive else 1
-        priors = (ONE, ONE) if inclusive and not sign(level) else (level, ONE)[::order]
+        everywhere, endless = inclusive and not sign(level), type(level) is float
+        priors = (ONE, ONE) if everywhere else (ONE, ZERO) if endless else (level, ONE)[::order]
         self.partition = Partition(replace(setting, classes=setting.classes[::order], priors=priors))
         if self.partition.envelope.unproved:
             raise Undecided(
                 "the likelihood ratio crosses its threshold for ever; give the classes a finite support"
             )
         self.edges = self.partition.edges
-        self.alarms = [owner == 1 - inclusive for owner in self.partition.owners]
-        if inclusive and not sign(level):
+        self.alarms = [owner == (None if endless else 1 - inclusive) for owner in self.partition.owners]
+        if everywhere:
             self.edges, self.alarms = [-INFINITY, INFINITY], [True]
+
+    def stretches(self, alarm: bool) -> list[Stretch]:
+        """Return where there is an alarm, or where there is none."""
+        return joined([cell for cell, said in zip(pairwise(self.edges), self.alarms) if said == alarm])
 
     def chance(self, place: int, alarm: bool) -> Value:
         """Return the probability, under one class, of an alarm or of none."""
-        cells = (cell for cell, said in zip(pairwise(self.edges), self.alarms) if said == alarm)
-        return total([self.setting.classes[place].mass(*cell) for cell in joined(list(cells))])
+        return total([self.setting.classes[place].mass(*cell) for cell in self.stretches(alarm)])
+
+    @property
+    def readings(self) -> list[Value]:
+        """Every number of the rule. Each is monotone in the level."""
+        return [self.level, self.false_alarm, self.detection, self.miss, *self.edges]
 
     @cached_property
     def false_alarm(self) -> Value:
@@ -66,12 +80,7 @@ def common_cells(setting: Setting) -> Iterator[tuple[Value, Value, list[Term], l
     points, cells = overlay(first + second)
     for (low, high), cell in zip(pairwise(points), cells):
         if cell:
-            yield (
-                low,
-                high,
-                [term for term in cell if id(term) in ours],
-                [t for t in cell if id(t) not in ours],
-            )
+            yield low, high, [t for t in cell if id(t) in ours], [t for t in cell if id(t) not in ours]
 
 
 def flat_level(low: Value, high: Value, null: list[Term], other: list[Term]) -> Value | None:
@@ -91,8 +100,7 @@ def flat_level(low: Value, high: Value, null: list[Term], other: list[Term]) -> 
 def flat_levels(setting: Setting) -> list[Value]:
     """Return, ascending, the levels at which the ratio of continuous classes is flat on some stretch."""
     levels = (flat_level(*cell) for cell in common_cells(setting))
-    ordered = sorted((level for level in levels if level is not None), key=cmp_to_key(compare))
-    return [level for last, level in pairwise([-ONE, *ordered]) if compare(last, level)]
+    return _distinct(level for level in levels if level is not None)
 
 
 def disagreement(fewer: Rule, more: Rule) -> list[Stretch]:
@@ -113,11 +121,16 @@ def disagreement(fewer: Rule, more: Rule) -> list[Stretch]:
     return joined(found)
 
 
-def level_between(fewer: Rule, more: Rule) -> Value | None:
-    """For discrete classes, return the ratio at a value on which two rules disagree, if there is one."""
-    if not (stretches := disagreement(fewer, more)):
-        return None
-    low, high = stretches[len(stretches) // 2]
-    point = to_expr(low if type(high) is float else ONE * ((low + high - 1) / 2).floor())
-    null, other = (part.density(point) for part in fewer.setting.classes)
-    return from_expr(other / null)
+def levels_between(fewer: Rule, more: Rule) -> list[Value]:
+    """For discrete classes, return ratios at the ends and middles of where two rules disagree, ascending."""
+    points = set()
+    for low, high in disagreement(fewer, more):
+        first, last = int(low), int(low + 2 * abs(low) + 8 if type(high) is float else high - 1)
+        points |= {first, (first + last) // 2, (first + last + 1) // 2, last}
+    null, other = fewer.setting.classes
+    return _distinct(from_expr(other.density(S(k)) / null.density(S(k))) for k in points)
+
+
+def _distinct(levels: Iterable[Value]) -> list[Value]:
+    ordered = sorted(levels, key=cmp_to_key(compare))
+    return [level for last, level in pairwise([-ONE, *ordered]) if compare(last, level)]

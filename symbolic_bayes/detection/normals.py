@@ -1,6 +1,5 @@
 """Detection for two multivariate normals: in formulas, or from the law of their log ratio."""
 
-import math
 from functools import partial
 from typing import Any
 
@@ -11,21 +10,22 @@ from sympy import Expr, S
 from ..caching import cached_property
 from ..certified import arb, converge, current_bits, fmpq, precision, to_fraction
 from ..certified.roots import Bracket
-from ..errors import InvalidInput, Undecided
+from ..errors import InvalidInput
 from ..multivariate import matrices
 from ..multivariate.computed import Computed, fingerprint
-from ..multivariate.conditions import lead
 from ..multivariate.laws.normal import MultivariateNormal
 from ..multivariate.pairs.contour import Form, upper_tail
 from ..multivariate.pairs.ratio import LogRatio
 from ..multivariate.pairs.spectra import Spectrum
+from ..multivariate.quadrics import lead
 from ..multivariate.reduction import by_support
 from ..setting import Setting
 from ..symbolic.forms import piecewise, power
 from ..symbolic.quantities import ONE, exp, from_expr, log, no_closed_form, sign, to_ball, to_expr, to_value
 from ..symbolic.special import Phi, PhiInverse
-from .curves import LONGEST_CHORD, MAX_STEPS
-from .results import ALPHA, MinimaxTest, Roc, Test
+from .curves import SPREAD, traced
+from .goals import EQUAL_ERRORS, Goal, straddle
+from .results import ALPHA, Roc
 
 MAX_FORMULA_DIMENSION = 12
 
@@ -45,46 +45,39 @@ def _ratio(setting: Setting) -> LogRatio:
 
 def _computed(name: str, ratio: LogRatio, evaluate: Any, *details: Any) -> Expr:
     if symbols := sympy.Tuple(*details).free_symbols | ratio.first.free_symbols | ratio.second.free_symbols:
-        raise no_closed_form(symbols, "with unequal covariances this has no formula in symbols")
+        raise no_closed_form(symbols, "with unequal covariances or costs this has no formula in symbols")
     return Computed(name, fingerprint(ratio.first.fingerprint, ratio.second.fingerprint, details), evaluate)
 
 
-def neyman_pearson(setting: Setting, size: Expr) -> Test:
-    """Return the most powerful test of a given size. Its ``boundaries`` is one equation."""
-    return Test(setting, **_find(setting, size))
-
-
-def minimax(setting: Setting) -> MinimaxTest:
-    """Return the test whose false alarm equals its miss."""
-    return MinimaxTest(setting, **_find(setting, None))
-
-
-def _find(setting: Setting, size: Expr | None) -> dict[str, Any]:
+def find(setting: Setting, goal: Goal) -> dict[str, Any]:
+    """Return the fields of the test that meets a goal. Its ``boundaries`` is one equation."""
     if _are_apart(setting):
-        return _between_flats(setting, size)
+        return _between_flats(setting, goal)
     ratio, null = _ratio(setting), setting.classes[0]
     flat = null.support(*setting.variables)
+    if (goal.size + goal.weight).is_nonpositive:  # one risk is the greater under every test
+        return _fields(setting, S.Infinity, (S.Zero, S.Zero, S.One), S.false, flat, S.false)
+    if (1 - goal.size).is_nonpositive:
+        return _fields(setting, S.Zero, (S.One, S.One, S.Zero), S.false, S.false, flat)
     if ratio.first == ratio.second:
-        chance = S.Half if size is None else size
+        chance = (goal.size + goal.weight) / (1 + goal.weight)
         ties = {"tie_region": flat, "tie_probability": chance}
         return _fields(setting, S.One, (chance, chance, 1 - chance), S.false, S.false, S.false) | ties
-    if ratio.shared:
+    if ratio.shared and (goal == EQUAL_ERRORS or not goal.weight):
         distance = ratio.distance
-        margin = -distance / 2 if size is None else PhiInverse(size)
+        margin = -distance / 2 if goal.weight else PhiInverse(goal.size)
         level = -distance * margin - distance**2 / 2
         chances = Phi(margin), Phi(margin + distance), Phi(-margin - distance)
     else:
-        search = _Search(ratio, size)
+        search = _Search(ratio, goal)
         level, *found = (
-            _computed(name, ratio, partial(search.reading, place), S(place), size or S.Zero)
+            _computed(name, ratio, partial(search.reading, place), S(place), *goal)
             for place, name in enumerate(["LogThreshold", *["AtThreshold"] * 3])
         )
         chances = tuple(found)
     score = lead(ratio.second, ratio.first, ONE, [setting.variables[k] for k in null.free])
     sides = (kind(score, level, evaluate=False) for kind in (sympy.Eq, sympy.Le, sympy.Gt))
-    return _fields(
-        setting, sympy.exp(level), (size or chances[0], *chances[1:]), *(flat & side for side in sides)
-    )
+    return _fields(setting, sympy.exp(level), chances, *(flat & side for side in sides))
 
 
 def _fields(
@@ -99,34 +92,33 @@ def _fields(
     }
 
 
-def _between_flats(setting: Setting, size: Expr | None) -> dict[str, Any]:
+def _between_flats(setting: Setting, goal: Goal) -> dict[str, Any]:
     """Every signal is detected; a false alarm that is asked for can only be made by chance."""
     null, other = (law.support(*setting.variables) for law in setting.classes)
     thinner = len(setting.classes[0].free) <= len(setting.classes[1].free)
     null, other = (null, other & ~null) if thinner else (null & ~other, other)
-    if size is None:
-        return _fields(setting, S.One, (S.Zero, S.One, S.Zero), S.false, null, other)
-    ties = {"tie_region": null, "tie_probability": size}
-    return _fields(setting, S.Zero, (size, S.One, S.Zero), S.false, S.false, other) | ties
+    if goal.weight:  # the class with the greater risk is the least favourable
+        level = S.Zero if goal.size.is_positive else S.Infinity if goal.size.is_negative else S.One
+        return _fields(setting, level, (S.Zero, S.One, S.Zero), S.false, null, other)
+    ties = {"tie_region": null, "tie_probability": goal.size}
+    return _fields(setting, S.Zero, (goal.size, S.One, S.Zero), S.false, S.false, other) | ties
 
 
 class _Search:
-    """Finds the log threshold t at which the false alarm is ``size``, or if that is None, equals the miss."""
+    """Finds the log threshold t at which a goal is met."""
 
-    def __init__(self, ratio: LogRatio, size: Expr | None) -> None:
-        self.ratio, self.size = ratio, size
+    def __init__(self, ratio: LogRatio, goal: Goal) -> None:
+        self.ratio, self.goal = ratio, goal
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Search, (self.ratio, self.size)
+        return _Search, (self.ratio, self.goal)
 
     def chance(self, truth: int, side: int, level: fmpq) -> arb:
         return self.ratio.tail(truth, exp(level), side, self.ratio.spectrum(), to_ball)
 
     def excess(self, level: fmpq) -> arb:
         """Return something that falls as the level rises, and is 0 at the test sought."""
-        alarm = self.chance(0, 1, level)
-        goal = self.chance(1, -1, level) if self.size is None else to_ball(from_expr(self.size))
-        return (alarm / goal).log() if alarm > 0 and goal > 0 else (alarm - goal).sgn() * 1000
+        return self.goal.log_excess(self.chance(0, 1, level), partial(self.chance, 1, -1, level))
 
     @cached_property
     def bracket(self) -> tuple[fmpq, Bracket]:
@@ -139,13 +131,9 @@ class _Search:
         def too_many(level: fmpq) -> bool:
             return converge(partial(self.excess, level), 2, "the false alarm") > 0
 
-        side = 1 if too_many(near) else -1
-        for _ in range(400):
-            if too_many(near + side * step) != (side > 0):
-                shift = min(near, near + side * step) - step
-                return shift, Bracket(lambda u: self.excess(to_fraction(u) + shift), step, 2 * step, False)  # noqa: B023
-            near, step = near + side * step, 2 * step
-        raise Undecided("the threshold of this test is beyond reach")
+        low, high = straddle(too_many, near, step)
+        shift, width = 2 * low - high, high - low
+        return shift, Bracket(lambda u: self.excess(to_fraction(u) + shift), width, 2 * width, False)
 
     def reading(self, place: int, bits: int) -> arb:
         """Enclose the log threshold, the false alarm, the detection or the miss; all are monotone in t."""
@@ -164,7 +152,7 @@ class _Search:
 
 
 def roc(setting: Setting) -> Roc:
-    """Halve the steps in the log threshold until neighbouring points are close."""
+    """Return the curve, from levels spread over the law of the log ratio under each class."""
     if _are_apart(setting):
         return Roc(setting, np.array([0.0, 0, 1]), np.array([0.0, 1, 1]), S.One)
     ratio = _ratio(setting)
@@ -183,18 +171,9 @@ def roc(setting: Setting) -> Roc:
     with precision(80):
         laws = ratio.spectrum().log_ratio(0), -ratio.spectrum().swapped().log_ratio(0)
         moments = [[float(part) for part in law.derivatives(0)] for law in laws]
-    levels = sorted(
-        mean + variance**0.5 * math.sinh(k / 2 + 0.01) for mean, variance in moments for k in range(-7, 8)
-    )
-    points = {t: point(t) for t in levels}
-    pending = list(zip(levels, levels[1:]))
-    while pending and len(points) < MAX_STEPS:
-        low, high = pending.pop(0)
-        if math.dist(points[low], points[high]) > LONGEST_CHORD and low < (middle := (low + high) / 2) < high:
-            points[middle] = point(middle)
-            pending += [(low, middle), (middle, high)]
-    false_alarm, detection = np.array(sorted({(0.0, 0.0), (1.0, 1.0), *points.values()})).T
-    return Roc(setting, false_alarm, np.maximum.accumulate(detection), formula)
+    levels = (mean + variance**0.5 * deviations for mean, variance in moments for deviations in SPREAD)
+    false_alarm, detection = traced(point, levels)
+    return Roc(setting, false_alarm, detection, formula)
 
 
 def auc(setting: Setting) -> Expr:
@@ -212,11 +191,15 @@ def _area(spectrum: Spectrum, convert: Any) -> arb:
     return upper_tail(Form(weights, dof, variances, null.offset + other.offset, null.bulk + other.bulk))
 
 
-def bhattacharyya_bound(setting: Setting) -> Expr:
-    """Return the integral of sqrt(q0 f0 q1 f1), in determinants unless the numbers would be unreadable."""
+def bound(setting: Setting, least: bool) -> Expr:
+    """Return the integral of (q0 f0)**s * (q1 f1)**(1 - s) at its least over s, or else at s = 1/2."""
     if _are_apart(setting) or 0 in setting.priors:
         return S.Zero
-    ratio, priors = _ratio(setting), tuple(map(to_expr, setting.priors))
+    return (_least if least else _at_half)(setting, _ratio(setting), tuple(map(to_expr, setting.priors)))
+
+
+def _at_half(setting: Setting, ratio: LogRatio, priors: tuple[Expr, ...]) -> Expr:
+    """In determinants, unless the numbers would be unreadable."""
     first, second = ratio.first, ratio.second
     if not setting.free_symbols and (
         first.dimension > MAX_FORMULA_DIMENSION or first.is_rounded or second.is_rounded
@@ -232,11 +215,7 @@ def bhattacharyya_bound(setting: Setting) -> Expr:
     )
 
 
-def chernoff_bound(setting: Setting) -> Expr:
-    """Return the least over s of the integral of (q0 f0)**s * (q1 f1)**(1 - s)."""
-    if _are_apart(setting) or 0 in setting.priors:
-        return S.Zero
-    ratio, priors = _ratio(setting), tuple(map(to_expr, setting.priors))
+def _least(setting: Setting, ratio: LogRatio, priors: tuple[Expr, ...]) -> Expr:
     if not ratio.shared:
         return _computed("Bound", ratio, partial(_bound, ratio, priors, True), *priors)
     square, tilt = ratio.squared_distance, log(setting.priors[0] / setting.priors[1])

@@ -1,6 +1,6 @@
 """What the detection calls return."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +12,7 @@ from ..display.tables import Block, Label, Table, html_of, text_of
 from ..setting import Setting
 
 ALPHA = sympy.Symbol("alpha", positive=True)
+ZERO_ONE = (0, 1), (1, 0)
 
 
 @dataclass(frozen=True, repr=False)
@@ -47,26 +48,15 @@ class Test:
 
     def _blocks(self) -> Iterator[Block]:
         rows = [
-            [
-                name,
-                sympy.N(value) if value.is_number else "",
-                value if not value.is_number or readable(value) else "",
-            ]
+            [name, sympy.N(value), value if readable(value) else ""] if value.is_number else [name, "", value]
             for name, value in self._rows()
         ]
         yield Table(["", "decimal", "exact"], rows)
         for label, region in self.regions.items():
             yield ["decide ", Label(label), " on ", _rounded(region)]
         if self.tie_probability != 0:
-            chance = sympy.N(self.tie_probability)
-            yield [
-                "on ",
-                _rounded(self.tie_region),
-                " decide ",
-                Label(self.setting.labels[1]),
-                " with chance ",
-                chance,
-            ]
+            where, other = _rounded(self.tie_region), Label(self.setting.labels[1])
+            yield ["on ", where, " decide ", other, " with chance ", sympy.N(self.tie_probability)]
 
     def __repr__(self) -> str:
         return text_of(list(self._blocks()))
@@ -80,8 +70,9 @@ def _rounded(region: Any) -> Any:
     return region.xreplace({end: end.evalf(6) for end in ends if end.is_number and not end.is_Number})
 
 
+@dataclass(frozen=True, repr=False)
 class MinimaxTest(Test):
-    """A test with equal errors. It is the Bayes rule for ``priors``, the least favourable ones.
+    """The test of least ``risk`` under ``loss``. It is the Bayes rule for the least favourable ``priors``.
 
     >>> import symbolic_bayes as sb
     >>> p = sb.Problem([sb.Exponential(2), sb.Exponential(1)])
@@ -89,18 +80,35 @@ class MinimaxTest(Test):
     0.381966
     """
 
+    loss: Sequence[Sequence[Any]] = ZERO_ONE
+
+    @property
+    def risks(self) -> tuple[Expr, Expr]:
+        """The expected loss when each class is the truth. They are equal if any good test makes them so."""
+        (right, alarm), (missed, found) = self.loss
+        return right + (alarm - right) * self.false_alarm, found + (missed - found) * self.miss
+
     @property
     def priors(self) -> tuple[Expr, Expr]:
-        """The priors under which the Bayes error is greatest."""
-        return self.threshold / (1 + self.threshold), 1 / (1 + self.threshold)
+        """The priors under which the Bayes risk is greatest."""
+        (right, alarm), (missed, found) = self.loss
+        odds = self.threshold * (missed - found) / (alarm - right)
+        return (sympy.S.One, sympy.S.Zero) if odds.is_infinite else (odds / (1 + odds), 1 / (1 + odds))
+
+    @property
+    def risk(self) -> Expr:
+        """The greatest expected loss, whatever the priors."""
+        return self.risks[self.threshold == 0]
 
     @property
     def error(self) -> Expr:
-        """The chance of error, whatever the priors."""
-        return self.false_alarm
+        """The chance of error under the least favourable priors; without a loss, under any."""
+        null, other = self.priors
+        return self.risk if self.loss == ZERO_ONE else null * self.false_alarm + other * self.miss
 
     def _rows(self) -> Iterator[tuple[str, Expr]]:
-        yield from (("error", self.error), ("least favourable prior of the null", self.priors[0]))
+        yield "error" if self.loss == ZERO_ONE else "greatest risk", self.risk
+        yield "least favourable prior of the null", self.priors[0]
         yield from super()._rows()
 
 

@@ -1,6 +1,6 @@
 """Write a partition out in SymPy: its boundaries, its regions and g_max."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 
 import sympy
 from sympy import Expr, S, Symbol
@@ -18,9 +18,9 @@ def point_expr(point: Value) -> Expr:
     return to_expr(point if symbols_in(point) else guarded(point))
 
 
-def boundaries_of(partition: Partition) -> Points:
+def boundaries_of(partition: Partition, write: Callable[[Value], Expr] = point_expr) -> Points:
     """Return the points where the decision changes."""
-    return Points(*map(point_expr, partition.boundaries))
+    return Points(*map(write, partition.boundaries))
 
 
 def winners_of(partition: Partition) -> tuple[Hashable, ...]:
@@ -89,18 +89,23 @@ def closed_on_left(partition: Partition) -> list[bool]:
     ]
 
 
-def regions_of(partition: Partition) -> list[sympy.Set]:
+def stretch_set(low: Expr, high: Expr, low_open: bool, high_open: bool, discrete: bool) -> sympy.Set:
+    """Return an interval, or the whole numbers from ``low`` and below ``high``."""
+    if discrete and low.is_number and high.is_number:
+        return sympy.Range(low, high)
+    stretch = interval(low, high, low_open, high_open)
+    return sympy.Intersection(stretch, S.Integers, evaluate=False) if discrete else stretch
+
+
+def regions_of(partition: Partition, write: Callable[[Value], Expr] = point_expr) -> list[sympy.Set]:
     """Return the set on which each decision is made."""
-    edges, left = list(map(point_expr, partition.edges)), [True, *closed_on_left(partition), False]
-
-    def cell(k: int) -> sympy.Set:
-        low, high = edges[k : k + 2]
-        if partition.discrete and low.is_number and high.is_number:
-            return sympy.Range(low, high)
-        stretch = interval(low, high, left[k], not left[k + 1])
-        return sympy.Intersection(stretch, S.Integers, evaluate=False) if partition.discrete else stretch
-
-    return [union(map(cell, cells)) for cells in partition.cells_of]
+    edges, left = list(map(write, partition.edges)), [True, *closed_on_left(partition), False]
+    return [
+        union(
+            stretch_set(edges[k], edges[k + 1], left[k], not left[k + 1], partition.discrete) for k in cells
+        )
+        for cells in partition.cells_of
+    ]
 
 
 def names_for(points: Sequence[Value], x: Symbol) -> dict[int, Symbol]:

@@ -1,0 +1,99 @@
+"""Write out a test whose level is an unknown, and solve for that unknown where a formula will do it."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from operator import itemgetter
+from typing import Any
+
+import sympy
+from sympy import Expr, S
+
+from ..errors import InvalidInput
+from ..setting import Setting
+from ..symbolic.forms import substitute
+from ..symbolic.quantities import ORACLE, Value, exp, from_expr, no_closed_form, sign, symbols_in, to_expr
+from ..symbolic.special import PhiInverse
+from ..symbolic.tidying import tidy
+from ..univariate.merging import as_piecewise, by_case, leaves, mapped, polished
+from ..univariate.rendering import boundaries_of, point_expr, regions_of
+from ..univariate.splitting import Scope, split_setting
+from .goals import Goal
+from .inverses import invert
+from .levels import Rule, common_cells, flat_level
+
+NUMBERS = "threshold", "false_alarm", "detection", "miss"
+
+
+def solved(goal: Goal, rule: Rule, unknown: Expr) -> Expr | None:
+    """Return the value of the unknown at which a rule in that unknown meets the goal, in closed form."""
+    if goal.weight:
+        return invert(polished(to_expr(goal.excess(rule))), S.Zero, unknown)
+    return invert(polished(to_expr(rule.false_alarm)), goal.size, unknown)
+
+
+def written(rule: Rule, write: Callable[[Value], Expr]) -> dict[str, Any]:
+    """Return the fields of the test that a rule with no ties makes."""
+    return dict(zip(NUMBERS, map(write, rule.readings))) | {
+        "boundaries": boundaries_of(rule.partition, write),
+        "regions": dict(zip(rule.setting.labels, regions_of(rule.partition, write))),
+    }
+
+
+def with_value(unknown: Expr, solution: Expr) -> Callable[[Value], Expr]:
+    """Write a value in an unknown out, with the unknown's solution put in and the result shortened."""
+    masks = {part: sympy.Dummy(real=True) for part in solution.atoms(PhiInverse)}
+
+    def write(value: Value) -> Expr:
+        if unknown not in symbols_in(value):
+            return point_expr(value)
+        filled = substitute(polished(to_expr(value)), {unknown: solution.xreplace(masks)})
+        filled = polished(filled.replace(sympy.Pow, lambda b, e: sympy.Pow(tidy(b), e)))
+        return filled.xreplace({mask: part for part, mask in masks.items()})
+
+    return write
+
+
+@contextlib.contextmanager
+def signs_at(symbol: Expr, value: Expr) -> Iterator[None]:
+    """Answer each question about a sign as it stands at one value of a symbol."""
+    outer = ORACLE.get()
+
+    def answer(expr: Expr, zero_matters: bool) -> int:
+        expr = substitute(expr, {symbol: value})
+        return outer(expr, zero_matters) if outer and expr.free_symbols else sign(from_expr(expr))
+
+    token = ORACLE.set(answer)
+    try:
+        yield
+    finally:
+        ORACLE.reset(token)
+
+
+def in_symbols(setting: Setting, goal: Goal) -> dict[str, Any]:
+    """Return the test in closed form for every admissible value, if the false alarm can be inverted."""
+    t = sympy.Dummy("t", real=True)
+    failure = no_closed_form(setting.free_symbols | goal.free_symbols, "this test has no closed form")
+
+    def job(special: Setting, scope: Scope) -> dict[Any, Any]:
+        level = scope.values[t]
+        cells = list(common_cells(special))
+        if special.classes[0].discrete or any(not null or not other for *_, null, other in cells):
+            raise failure
+        if any(flat_level(*cell) is not None for cell in cells) and len(cells) > 1:
+            raise failure
+        rule = Rule(special, exp(from_expr(level)))
+        if len(rule.partition.boundaries) == 0 or len(level.free_symbols) != 1:
+            raise InvalidInput("the two classes are the same, so no test is better than a coin")
+        (unknown,) = level.free_symbols
+        if (solution := solved(Goal(*(part.xreplace(scope.values) for part in goal)), rule, unknown)) is None:
+            raise failure
+        fields: dict[Any, Any] = written(rule, with_value(unknown, solution))
+        fields |= dict(enumerate(fields.pop("regions").values()))
+        return {name: scope.restored(value) for name, value in fields.items()}
+
+    tree = split_setting(setting, job, *goal.free_symbols, t)
+    if any(condition.has(t) for _, condition in leaves(tree)):
+        raise failure
+    fields = {name: as_piecewise(mapped(tree, itemgetter(name))) for name in NUMBERS}
+    regions = {label: by_case(mapped(tree, itemgetter(place))) for place, label in enumerate(setting.labels)}
+    return fields | {"boundaries": by_case(mapped(tree, itemgetter("boundaries"))), "regions": regions}
