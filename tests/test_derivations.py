@@ -274,9 +274,9 @@ def test_discrete_classes_in_the_plane_are_summed():
         [M([0, 0], np.eye(2)), M([1, 2], np.eye(2))],
     ],
 )
-@pytest.mark.parametrize("size", [0.1, None])
-def test_the_equation_of_a_threshold_holds_at_the_solution_shown(classes, size):
-    test = detection.neyman_pearson(P(classes), size) if size else detection.minimax(P(classes))
+@pytest.mark.parametrize(("size", "loss"), [(0.1, None), (None, None), (None, [[0.25, 1], [3, 0]])])
+def test_the_equation_of_a_threshold_holds_at_the_solution_shown(classes, size, loss):
+    test = detection.neyman_pearson(P(classes), size) if size else detection.minimax(P(classes, loss=loss))
     lesson = sb.explain(test)
     known = {e.lhs: e.rhs for e in equations(lesson) if e.lhs.is_Symbol and e.rhs.is_number}
     goal, *solution = step(lesson, "The threshold").math

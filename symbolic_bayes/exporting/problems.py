@@ -135,9 +135,11 @@ class BayesRule(Rule):
             raise InvalidInput(
                 f"these formulas would have over {MAX_TERMS:,} terms; export to Python, C, Octave or R"
             )
+        # A fitted problem would first round each of its numbers, which is slow if they are many.
+        source = self.problem if len(point) <= 8 else Problem.from_setting(self.setting)
         ranks = [len(getattr(law, "free", point)) for law in laws]
         for label, law, rank in zip(self.problem.labels, laws, ranks):
-            log = self.problem.discriminant(label)
+            log = source.discriminant(label)
             rivals = zip(laws, ranks, self.problem.priors)
             inside = sympy.And(*(~other.support(*point) for other, r, q in rivals if r < rank and q != 0))
             inside &= law.support(*point) if rank < len(point) else S.true

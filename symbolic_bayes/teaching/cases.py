@@ -71,19 +71,21 @@ def case_steps(problem: Problem) -> Iterator[Step]:
         yield Step("The ratio", ratio, "Write the ratio of the two sides of the comparison.")
         if logarithm:
             yield Step("Its logarithm", logarithm, "Take the logarithm, and collect the terms.")
-    yield from _split(cases, seen)
+    yield from _split(cases, seen, problem.classes[0].discrete)
     yield from _answer(problem)
     yield from _check(problem, [condition for _, condition in cases])
     yield from risk_step(problem)
 
 
-def _split(cases: list[tuple[Told, Any]], seen: list[Any]) -> Iterator[Step]:
+def _split(cases: list[tuple[Told, Any]], seen: list[Any], discrete: bool) -> Iterator[Step]:
+    """Yield the cases. For counts, one that fixes a symbol, as a chance of 0 does, is only listed."""
     task = "Find the boundaries and the regions. Say how they depend on the symbols, and find the error."
     if len(cases) == 1:
         yield Step("The boundaries", list(_case(cases[0][0], seen)), task)
         return
     blocks: list[Block] = ["The answer turns on signs that the symbols leave open, so there are cases."]
-    told = [case for case in cases[:MAX_WORKED] if len(case[0].winners) > 1]
+    mixed = [(k, *case) for k, case in enumerate(cases, 1) if len(case[0].winners) > 1]
+    told = [case for case in mixed if case[1].generic or not discrete][:MAX_WORKED]
 
     def row(k: int) -> list[Any]:
         case, condition = cases[k]
@@ -95,8 +97,8 @@ def _split(cases: list[tuple[Told, Any]], seen: list[Any]) -> Iterator[Step]:
     if any(len(case.winners) < 2 for case, _ in cases):
         blocks.append("Where one class is always decided, the error is the sum of the other classes' priors.")
     yield Step("The cases", blocks, task)
-    for number, (case, condition) in enumerate(told, 1):
-        meanings = glossary([case.error] * (number == 1))
+    for number, case, condition in told:
+        meanings = glossary([case.error] * (number == told[0][0]))
         yield Step(f"Case {number}", [["Suppose that ", condition, "."], *_case(case, seen), *meanings])
 
 

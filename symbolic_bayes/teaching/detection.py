@@ -11,7 +11,7 @@ from sympy import Expr, Float, Symbol
 
 from ..certified import precision
 from ..detection import MinimaxTest, Roc, Test, auc
-from ..detection.results import ALPHA
+from ..detection.results import ALPHA, ZERO_ONE
 from ..errors import NoClosedForm, Undecided
 from ..problem import Problem
 from ..symbolic.quantities import BASE_BITS, HALF
@@ -24,13 +24,16 @@ from .thresholds import DETECTION, threshold_steps
 
 def lesson(result: Test | Roc) -> Lesson:
     """Return the derivation of a Neyman-Pearson test, a minimax test or a ROC."""
-    problem = Problem.from_setting(replace(result.setting, priors=(HALF, HALF)))
+    stated = problem = Problem.from_setting(replace(result.setting, priors=(HALF, HALF)))
     names = Notation(problem.setting)
     goal: Any
     if isinstance(result, Roc):
         title, goal = "The ROC", "Find how the best chance of detection grows with that of a false alarm."
     elif isinstance(result, MinimaxTest):
-        title, goal = "The minimax test", "The priors are unknown. Find the test whose worst error is least."
+        if costly := result.loss != ZERO_ONE:
+            stated = Problem.from_setting(replace(problem.setting, loss=tuple(map(tuple, result.loss))))
+        title = "The minimax test"
+        goal = f"The priors are unknown. Find the test whose worst {'risk' if costly else 'error'} is least."
     else:
         title, size = "The Neyman-Pearson test", brief(typed(result.false_alarm))
         goal = say("Find the test with the most detection whose chance of a false alarm is %s.", size)
@@ -42,7 +45,7 @@ def lesson(result: Test | Roc) -> Lesson:
             steps = _curve(result, problem, names)
         else:
             steps = threshold_steps(result, problem, logarithm)
-        return Lesson(title, (statement(problem, [roles, goal]), _ratio(logarithm, names), *steps))
+        return Lesson(title, (statement(stated, [roles, goal]), _ratio(logarithm, names), *steps))
 
 
 def _ratio(logarithm: Expr | None, names: Notation) -> Step:

@@ -140,7 +140,11 @@ def valued(
     """
     form = exact if form is None else form
     chain = ["=", form] if is_closed(form) or not exact.is_number else []
-    if exact.is_number and not (exact.is_Rational and exact.q <= 2 and form == exact):
+    if (
+        exact.is_number
+        and not exact.is_infinite
+        and not (exact.is_Rational and exact.q <= 2 and form == exact)
+    ):
         ends = exact.is_Rational and 10**DIGITS % exact.q == 0
         chain += ["=", as_decimal(exact)] if ends else ["≈", sympy.N(exact, DIGITS)]
     return Formula(name, *by, *chain, where=where)

@@ -1,5 +1,6 @@
 """How a test meets its goal: the shape of its regions, the two chances on them, and the equation to solve."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -13,6 +14,7 @@ from sympy import Expr, Float, Symbol
 from ..certified import enclose
 from ..crossings.terms import Term
 from ..detection import MinimaxTest, Test
+from ..detection.results import ZERO_ONE
 from ..distributions.distribution import mass_of
 from ..distributions.tails import area
 from ..errors import NoClosedForm, Undecided
@@ -22,7 +24,7 @@ from ..symbolic.forms import exponential, substitute
 from ..symbolic.quantities import Operation, Value, apply, from_expr, named_expr, to_double, total
 from ..symbolic.special import Phi
 from .model import Block, Formula, Step, listed, say
-from .notation import MAX_ROWS, Notation, brief, glossary, integral, is_closed, stretch, typed, valued
+from .notation import MAX_ROWS, RISK, Notation, brief, glossary, integral, is_closed, stretch, typed, valued
 
 FALSE_ALARM, DETECTION = CHANCES = Symbol("P_F"), Symbol("P_D")
 MAX_PARTS = 4  # stretches of a region whose masses are written out
@@ -96,7 +98,7 @@ class Alarm(Notation):
             law = self.setting.classes[place]
             masses = (named_expr(*self.mass(law.terms, region)) for _, region in parts)
             terms = [share * _rounded(mass) for (share, _), mass in zip(parts, masses)]
-            if is_closed(whole := sympy.Add(*terms), 60):
+            if integrals and is_closed(whole := sympy.Add(*terms), 60):
                 return ["=", integrals, "≈" if whole.has(Float) else "=", terms]
         return ["=", integrals]
 
@@ -123,12 +125,7 @@ def threshold_steps(test: Test, problem: Problem, logarithm: Expr | None) -> Ite
     blocks = ["Put this into the two chances.", *map(valued, CHANCES, (test.false_alarm, test.detection))]
     yield Step("False alarm and detection", blocks, "Evaluate the two chances.")
     if isinstance(test, MinimaxTest):
-        words = (
-            "The test is the Bayes rule for priors in the ratio %s : 1. No priors give a greater Bayes error."
-        )
-        blocks = [say(words, alarm.k)]
-        blocks += (valued(Symbol(f"q_{alarm.index(i)}"), prior) for i, prior in enumerate(test.priors))
-        yield Step("The least favourable priors", blocks, "For which priors is this test the Bayes rule?")
+        yield _priors(alarm, test)
     if alarm.is_line and not alarm.discrete and not test.setting.free_symbols and test.detection.is_number:
         yield _check(alarm)
 
@@ -160,17 +157,39 @@ def _in_space(problem: Problem, alarm: Alarm) -> tuple[list[Block], list[list[An
     return blocks, [["=", [Phi(side * delta / 2 - sympy.log(alarm.k) / delta)]] for side in (-1, 1)]
 
 
+def _goal(test: Test, null: list[Expr], other: list[Expr]) -> Iterator[Block]:
+    """Yield the equation that a test must meet, in the terms of its two chances if they are known."""
+    if isinstance(test, MinimaxTest):
+        (right, alarm), (missed, found) = test.loss
+
+        def risks(false_alarm: Expr, detection: Expr) -> tuple[Expr, Expr]:
+            return right + (alarm - right) * false_alarm, missed + (found - missed) * detection
+
+        if all(risk.is_number for risk in test.risks) and not math.isclose(*test.risks):
+            yield "No good test makes the risks of the two classes equal, so ask that the greater be least."
+            return
+        yield say("Ask for %s = %s: then the priors do not matter.", *risks(*CHANCES))
+        left, goal = risks(sympy.Add(*null), sympy.Add(*other))
+    else:
+        left, goal = sympy.Add(*null), typed(test.false_alarm)
+        yield say("Ask for %s = %s.", FALSE_ALARM, goal)
+    if null and other:
+        yield Formula(left, "≈" if sympy.Tuple(*null, *other).has(Float) else "=", goal)
+
+
+def _priors(alarm: Alarm, test: MinimaxTest) -> Step:
+    (right, wrong), (missed, found) = test.loss
+    words = "The test is the Bayes rule for priors in the ratio %s : 1. No priors give a greater Bayes risk."
+    blocks: list[Block] = [say(words, alarm.k * (missed - found) / (wrong - right))]
+    blocks += (valued(Symbol(f"q_{alarm.index(i)}"), prior) for i, prior in enumerate(test.priors))
+    blocks += [valued(RISK, test.risk)] * (test.loss != ZERO_ONE)
+    return Step("The least favourable priors", blocks, "For which priors is this test the Bayes rule?")
+
+
 def _threshold(alarm: Alarm, chances: list[list[Any]], logarithm: Expr | None) -> Iterator[Block]:
     test, crossings = alarm.test, _crossings(alarm, logarithm)
     null, other = (list(chain[-1]) if chain else [] for chain in chances)
-    if isinstance(test, MinimaxTest):
-        yield say("Ask for %s = 1 − %s: then no choice of priors changes the error.", *CHANCES)
-        goal = 1 - sympy.Add(*other)
-    else:
-        goal = typed(test.false_alarm)
-        yield say("Ask for %s = %s.", FALSE_ALARM, goal)
-    if null and other:
-        yield Formula(null, "≈" if sympy.Tuple(*null, *other).has(Float) else "=", goal)
+    yield from _goal(test, null, other)
     if alarm.is_random:
         yield say("This is linear in %s.", alarm.gamma)
         yield valued(alarm.gamma, test.tie_probability)
