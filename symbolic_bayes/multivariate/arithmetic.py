@@ -55,9 +55,17 @@ class Arithmetic:
         """Return Phi(-z)."""
         if self.in_balls:
             return _TAIL(z)
-        from scipy.special import ndtr
+        if self.bits <= 53:
+            from scipy.special import ndtr
 
-        return ndtr(-z)
+            return ndtr(-z)
+        # The midpoint rule on erfc's integral, with the residue of its pole (Matta and Reichel 1971).
+        size, step, pi = np.abs(z).clip(max=1e3), 0.625, 4 * np.arctan(self.dtype(1))
+        square, nodes = size * size, np.square(np.arange(0.5, 16, dtype=self.dtype) * step)
+        total = sum(height / (node + square) for node, height in zip(nodes, np.exp(-nodes / 2)))
+        residue = (size < 2 * pi / step) / (1 + np.exp(2 * pi / step * size))
+        tail = total * size * np.exp(-square / 2) * (step / pi) + residue
+        return np.where(z < 0, 1 - tail, tail)
 
 
 def to_arb(number: Any) -> arb:

@@ -1,5 +1,6 @@
 """Read a class in several dimensions. A formula that is a normal law or a product is recognised as one."""
 
+import contextlib
 from fractions import Fraction
 from typing import Any
 
@@ -201,11 +202,22 @@ def _as_it_is(formula: Expr, support: Any, density: Density) -> tuple[Formula, E
             f"{str(formula)[:200]} has a mass of about {mass:.3g}, not 1, and beyond the plane a mass "
             "is only estimated; divide the formula by its exact mass, and give the priors apart"
         )
-    ball = integrate([law], None, np.array([[ONE]]), 57)[0]
-    mass = _recognised(ball)
-    return Formula(
-        law.expr, variables, forms.hold(mass) if mass.is_Rational and mass.q > 10**6 else mass
-    ), mass
+    mass = _plane_mass(law, density.normalize)
+    whole = forms.hold(mass) if mass.is_Rational and mass.q > 10**6 else mass
+    return Formula(law.expr, variables, whole), mass
+
+
+def _plane_mass(law: Formula, normalize: bool) -> Expr:
+    """Integrate to 17 digits. Failing that, 7 digits of 1 will do, as later integrals check the mass."""
+    with contextlib.suppress(Undecided):
+        return _recognised(integrate([law], None, np.array([[ONE]]), 57)[0])
+    with contextlib.suppress(Undecided):
+        if not normalize and abs(integrate([law], None, np.array([[ONE]]), 26)[0] - 1) < 1e-7:
+            return S.One
+    raise Undecided(
+        f"the mass of {str(law.expr)[:200]} does not settle, as it has too thin a ridge, too sharp a pole "
+        "or too many pieces; try coordinates in which it is smoother"
+    )
 
 
 def _recognised(ball: arb) -> Expr:

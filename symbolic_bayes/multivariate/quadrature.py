@@ -64,13 +64,15 @@ class Quadrature:
 
     Nodes come within ``2**-depth`` of an interval's length from its ends. ``unit`` is the length scale of a
     very long interval. An interval that will not settle is halved, ``SPLITS`` times at most.
+    Gauss's rule is tried on intervals shorter than ``smooth``, which must hide no spike at an end.
     """
 
     arithmetic: Arithmetic
     bits: int
     depth: int
     unit: float = math.inf
-    gauss_first: bool = False
+    smooth: float = 0
+    is_wary: bool = False  # whether rounding at a pole may stop the digits from doubling
 
     def integrate(
         self,
@@ -87,63 +89,70 @@ class Quadrature:
         pieces = self._pieces(lows, highs)
         worth = np.ones((len(lows), 1), int) if worth is None else worth[:, None]
         share = self.arithmetic.array([arb(2) ** -self.bits / (4 * len(worth) ** 0.5)])
-        values = errors = self.arithmetic.zeros(len(lows), 1)
+        found, before = self.arithmetic.zeros(2, len(lows), 1), math.inf
 
-        def unsettled() -> np.ndarray:
+        def unsettled(sums: np.ndarray, doubts: np.ndarray) -> np.ndarray:
             weights = worth[pieces.owners]
-            total = (np.abs(values) * worth).sum(axis=0) + (np.abs(sums) * weights).sum(axis=0)
+            total = (np.abs(found[0]) * worth).sum(axis=0) + (np.abs(sums) * weights).sum(axis=0)
             return (doubts * weights > self.arithmetic.middle(total * share))[:, :judged].any(axis=1)
 
         for split in range(SPLITS + 1):
-            short = (self._lengths(pieces)[2] == 1) & self.gauss_first
-            parts = [(at, rule) for at, rule in ((short, self._gauss), (~short, self._coarse)) if at.any()]
-            found = np.concatenate([rule(integrand, pieces.only(at)) for at, rule in parts], axis=1)
-            sums, doubts = found[:, np.concatenate([np.flatnonzero(at) for at, _ in parts]).argsort()]
-            if (again := short & unsettled()).any():
-                sums[again], doubts[again] = self._coarse(integrand, pieces.only(again))
-            short &= ~again
-            for level in range(FIRST_LEVEL + 1, max(6, self.bits.bit_length())):
-                if not len(active := np.flatnonzero(unsettled() & ~short)):
-                    break
-                fresh = self._sum(integrand, pieces.only(active), level)
-                sums[active], doubts[active] = self._compared(sums[active] / 2 + fresh, sums[active])
-            active = np.flatnonzero(unsettled() & ~short)
-            if split == SPLITS or len(active) > 8 + len(worth):
-                active = active[:0]
-            done = np.delete(np.arange(len(sums)), active)
-            values, errors = (whole + self.arithmetic.zeros(sums.shape[1]) for whole in (values, errors))
-            np.add.at(values, pieces.owners[done], sums[done])
-            np.add.at(errors, pieces.owners[done], doubts[done])
-            if not len(active):
-                break
-            pieces = self._halves(pieces.only(active))
-        return values, errors
-
-    def _compared(self, fine: np.ndarray, coarse: np.ndarray) -> np.ndarray:
-        """Return sums and their errors. Halving the step should square the relative error; count on less."""
-        change, size = (self.arithmetic.middle(np.abs(part)) for part in (fine - coarse, fine))
-        gaining = change * 1000 < size
-        ratio = self.arithmetic.middle(
-            np.where(gaining, change, 1 + 0 * size) / np.where(gaining, size, 1 + 0 * size)
-        )
-        return np.stack([fine, self.arithmetic.middle(change * np.sqrt(np.sqrt(ratio)))])
-
-    def _coarse(self, integrand: Integrand, pieces: _Pieces) -> np.ndarray:
-        """Return first sums, and errors that are as large."""
-        sums = self._sum(integrand, pieces, FIRST_LEVEL)
-        return np.stack([sums, self.arithmetic.middle(np.abs(sums))])
-
-    def _gauss(self, integrand: Integrand, pieces: _Pieces) -> np.ndarray:
-        def total(count: int, block: _Pieces) -> np.ndarray:
-            nodes, weights = _gauss_nodes(self.arithmetic, count)
-            starts, lengths = block.starts[:, None], (block.stops - block.starts)[:, None]
-            return integrand(
-                self.arithmetic.middle(starts + lengths * nodes), block.owners, np.abs(lengths) * weights
+            sums, doubts = self._refined(integrand, pieces, unsettled)
+            left = unsettled(sums, doubts)
+            doubt, size = (
+                (np.abs(part[left, :judged]) * worth[pieces.owners[left]]).sum() for part in (doubts, sums)
             )
+            is_rounding = (
+                split > 2 and before < 2 * doubt < size * 1e-11
+            )  # small already, and halving did not help
+            left &= split < SPLITS and left.sum() <= 8 + len(worth) and not is_rounding
+            before = doubt
+            found = found + self.arithmetic.zeros(sums.shape[1])
+            np.add.at(found, (slice(None), pieces.owners[~left]), np.stack([sums, doubts])[:, ~left])
+            if not left.any():
+                break
+            pieces = self._halves(pieces.only(left))
+        return found[0], found[1]
 
-        counts = 8 + self.bits // 2, 1 + self.bits // 2
-        fine, coarse = (pieces.in_blocks(partial(total, count), count) for count in counts)
-        return np.stack([fine, self.arithmetic.middle(np.abs(fine - coarse))])
+    def _refined(
+        self, integrand: Integrand, pieces: _Pieces, unsettled: Callable[..., np.ndarray]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return sums and their errors, from finer and finer rules. A rule's first sum is all in doubt."""
+        middle, short = self.arithmetic.middle, np.abs(pieces.stops - pieces.starts) < self.smooth
+        first, *counts = (2 + self.bits * k // 10 for k in (1, 2, 3, 5, 7))
+        rules = (short, partial(self._gauss, count=first)), (~short, partial(self._sum, level=FIRST_LEVEL))
+        sums = np.concatenate([rule(integrand, pieces.only(at)) for at, rule in rules if at.any()])
+        sums = sums[np.argsort(~short, kind="stable").argsort()]
+        doubts = middle(np.abs(sums))
+        for count in counts if short.any() else ():
+            if (at := short & unsettled(sums, doubts)).any():
+                fresh = self._gauss(integrand, pieces.only(at), count)
+                sums[at], doubts[at] = fresh, middle(np.abs(fresh - sums[at]))
+        if (at := short & unsettled(sums, doubts)).any():
+            sums[at], short = self._sum(integrand, pieces.only(at), FIRST_LEVEL), short & ~at
+            doubts[at] = middle(np.abs(sums[at]))
+        for level in range(FIRST_LEVEL + 1, max(6, self.bits.bit_length())):
+            if not (at := ~short & unsettled(sums, doubts)).any():
+                break
+            fresh = sums[at] / 2 + self._sum(integrand, pieces.only(at), level)
+            sums[at], doubts[at] = fresh, self._doubt(middle(np.abs(fresh - sums[at])), middle(np.abs(fresh)))
+        return sums, doubts
+
+    def _doubt(self, change: np.ndarray, size: np.ndarray) -> np.ndarray:
+        """Halving the step should square the relative error; count on much less."""
+        gaining = (change * 1000 < size) & (not self.is_wary)
+        ratio = np.where(gaining, change, 1 + 0 * size) / np.where(gaining, size, 1 + 0 * size)
+        return self.arithmetic.middle(change * np.sqrt(np.sqrt(self.arithmetic.middle(ratio))))
+
+    def _gauss(self, integrand: Integrand, pieces: _Pieces, count: int) -> np.ndarray:
+        nodes, weights = _gauss_nodes(self.arithmetic, count)
+
+        def total(block: _Pieces) -> np.ndarray:
+            lengths = (block.stops - block.starts)[:, None]
+            points = self.arithmetic.middle(block.starts[:, None] + lengths * nodes)
+            return integrand(points, block.owners, np.abs(lengths) * weights)
+
+        return pieces.in_blocks(total, count)
 
     def _pieces(self, lows: np.ndarray, highs: np.ndarray) -> _Pieces:
         """Make each very long interval two, one from each end."""

@@ -70,7 +70,7 @@ class ArrayFunction:
     def is_elementary(self) -> bool:
         """Whether NumPy alone can evaluate it, so that it runs in extended precision."""
         calls = (call for call in self.expr.atoms(sympy.Function) if call.has(*self.variables))
-        return all(call.func in UFUNCS or call.func in _FOLDS or call.is_Piecewise for call in calls)
+        return all(call.func in (*UFUNCS, *_FOLDS, sympy.Piecewise, Phi) for call in calls)
 
     def value(self, rows: Rows, arithmetic: Arithmetic) -> np.ndarray:
         """Return the values."""
@@ -119,10 +119,19 @@ class _Compiler:
         parts = list(map(self.value, self._ordered(expr) if expr.is_Add or expr.is_Mul else expr.args))
         if fold := _FOLDS.get(expr.func):
             return lambda rows: reduce(fold, (part(rows) for part in parts))
+        if (
+            expr.is_Pow
+            and not expr.exp.is_Integer
+            and self.arithmetic.bits > 53
+            and not self.arithmetic.in_balls
+        ):
+            return _applied(lambda base, power: np.exp(np.log(base) * power), parts)  # pow is far slower
         if expr.is_Pow or expr.is_Not:
             return _applied(operator.pow if expr.is_Pow else operator.invert, parts)
         if not isinstance(expr, Expr):
             raise InvalidInput(f"the condition {expr} is not supported; write it with <, >, & and |")
+        if expr.func is Phi:
+            return _applied(lambda z: self.arithmetic.normal_tail(-z), parts)
         if expr.func in UFUNCS and not self.arithmetic.in_balls:
             return _applied(UFUNCS[expr.func], parts)
         return _applied(_special(expr.func, len(parts), self.arithmetic.in_balls), parts)
@@ -158,7 +167,8 @@ class _Compiler:
         if expr.is_Mul or (expr.is_Add and expr.has(sympy.exp, sympy.Piecewise)):
             parts = list(map(self.log, self._ordered(expr)))
             return _applied(_log_product if expr.is_Mul else _log_sum, parts)
-        if expr.func in (sympy.gamma, Phi) or (expr.func is sympy.besseli and expr.order == 0):
+        is_special = expr.func in (sympy.gamma, Phi) or (expr.func is sympy.besseli and expr.order == 0)
+        if is_special and self.arithmetic.bits == 53:
             return _applied(lambda z: (_log_special(expr.func, z), 1), [self.value(expr.args[-1])])
         return _applied(_log_plain, [self.value(expr)])
 

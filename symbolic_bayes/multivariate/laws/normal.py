@@ -20,7 +20,7 @@ from .samplers import Gaussian
 from .whitening import Whitening, by_cholesky, by_exact_pivots
 
 MAX_DIMENSION = 10_000
-BAND = 24
+BAND = 25
 
 
 class MultivariateNormal:

@@ -13,7 +13,7 @@ from ...certified import NAN, arb, precision
 from ...errors import InvalidInput, Undecided
 from ...symbolic.containers import Points
 from .. import matrices
-from ..arithmetic import DOUBLES, Arithmetic, to_arb
+from ..arithmetic import DOUBLES, EXTENDED, Arithmetic, to_arb
 from ..computed import DOUBLE_BITS, Computed, fingerprint, has_bits
 from ..pairs.pair import Pair
 from ..quadrature import Quadrature
@@ -31,7 +31,7 @@ SPACING = 8  # standard deviations between cuts, so that no peak can hide betwee
 
 
 class Conics(Route):
-    """In doubles the integral is done in two frames, and their difference is the error."""
+    """In floats the integral is done in two frames, and their difference is the error."""
 
     name = "exact sections"
     atom = "PlaneIntegral"
@@ -87,7 +87,7 @@ class Conics(Route):
             if len(used) == 1:  # the other entries of the confusion matrix will be asked for next
                 (i, j), count = used[0], weights.shape[1]
                 if not any(known >= bits for known in self._tables):
-                    self._tables = {bits + 12: self._masses(None, bits + 12, 12 + math.sqrt(bits))}
+                    self._tables = {bits + 3: self._masses(None, bits + 3, 12 + math.sqrt(bits))}
                 if has_bits(ball := self._tables[max(self._tables)][i * count + j], bits):
                     return ball * factors[i, j]
             if (ball := self._by_pairs(weights, bits)) is not None:
@@ -127,9 +127,13 @@ class Conics(Route):
     def _masses(self, weights: np.ndarray | None, bits: int, reach: float) -> np.ndarray:
         """Return one weighted sum, or every entry, from the part within ``reach`` deviations of the means."""
         outside = arb(0, (-(arb(reach) ** 2) / 2).exp())
-        if bits <= DOUBLE_BITS and reach < 35:
-            first, second = (self._integrate(weights, bits + 2, reach, DOUBLES, angle) for angle in ANGLES)
-            found = np.array([a + arb(0, abs(a.mid() - b.mid()) + a * 2**-50) for a, b in zip(first, second)])
+        floats = DOUBLES if bits <= DOUBLE_BITS and reach < 35 else EXTENDED
+        if bits <= floats.bits - 3 and reach**2 < 1.2 * np.finfo(floats.dtype).maxexp:
+            first, second = (self._integrate(weights, bits + 2, reach, floats, angle) for angle in ANGLES)
+            rounding = arb(2) ** (3 - floats.bits)
+            found = np.array(
+                [a + arb(0, abs(a.mid() - b.mid()) + a * rounding) for a, b in zip(first, second)]
+            )
             if all(has_bits(ball, bits) or ball < outside.rad() * 2**bits for ball in found):
                 return found + outside
         for guard in (24, 100, 400):
@@ -156,7 +160,7 @@ class Conics(Route):
         }
 
         def integrand(points: np.ndarray, pieces: np.ndarray, steps: np.ndarray) -> np.ndarray:
-            points, pieces = points.ravel(), pieces.repeat(points.shape[1])
+            points, pieces = points.ravel(), pieces.repeat(len(steps.T))
             found = arithmetic.zeros(len(points), *(shape if factors is None else (1,)))
             for strip in np.unique(strips[pieces]):
                 chosen, order = np.flatnonzero(strips[pieces] == strip), plan.orders[strip]

@@ -42,12 +42,13 @@ class Frame:
         steps = np.array(list(itertools.product((-1.3, 0.1, 1.2), repeat=2))).T[:, :, None]
         self._core = centres + steps[0] * widths, heights + steps[0] * widths * tilts + steps[1] * depths
         self.rule, self.factors = rule, cache(rule.factors if rule else lambda numbers: numbers.array([1]))
-        self.work, self._size = 0.0, sum(len(list(sympy.preorder_traversal(f.expr))) for f in self.densities)
+        self.work, self.limit = 0.0, MAX_WORK if rule else MAX_WORK / 5
+        self._size = sum(len(list(sympy.preorder_traversal(f.expr))) for f in self.densities)
 
     def spend(self, work: float) -> None:
         """Count work, and give up when it passes the limit."""
         self.work += work
-        if self.work > MAX_WORK:
+        if self.work > self.limit:
             raise Undecided("this integral is past the work limit; ask fewer digits, or use error_estimate")
 
     def _each(self, method: Any, x: np.ndarray, y: np.ndarray, arithmetic: Arithmetic) -> np.ndarray:

@@ -17,11 +17,12 @@ from ..quadrature import Quadrature
 from ..route import Route
 from ..rule import Rule, leaders
 from .contests import nudge
-from .frame import MAX_WORK, Frame
+from .frame import Frame
 from .layout import Layout
 from .walls import Walls
 
 MAX_BITS = 80
+SMALL = 2.0**-28  # nodes that each add a smaller share to a sum need only doubles
 BLOCK = 1 << 17  # places in the grids of the lines that are searched at a time
 
 
@@ -40,8 +41,17 @@ class Integral:
         self.layout, self.frame, self.arithmetic = walls.layout, walls.frame, rule.arithmetic
         self.weights, self.strays = self.arithmetic.array(weights), self.arithmetic.zeros(len(weights))
         self.walls, self.ends = walls, np.concatenate([[-np.inf], walls.places, [np.inf]])
+        self.is_mixed = not rule.is_wary and (self.layout.floats, rule.arithmetic.dtype) == (
+            DOUBLES,
+            np.longdouble,
+        )
+        self.size = 0.0  # the most that one call has added to the total
         across = replace(rule, unit=self.frame.columns[:, 2].max())
-        self.along = replace(rule, unit=self.frame.ridges[:, 2].max(), gauss_first=True)
+        self.along = replace(
+            rule,
+            unit=self.frame.ridges[:, 2].max(),
+            smooth=0 if self.layout.curves else 16 * self.layout.unit,
+        )
         far, judged = self.arithmetic.array([np.inf]), 1 + len(weights)
         ends = np.concatenate([-far, walls.exactly(self.arithmetic), far])
         values, errors = (
@@ -53,6 +63,8 @@ class Integral:
         self.doubt = strays @ np.array([max(row) for row in weights])
         self.total, self.masses = balls[0] + self.doubt, balls[1:judged]
         self.table = np.array(balls[judged:]).reshape(weights.shape) + strays[:, None]
+        if self.is_mixed:
+            self.table += np.frompyfunc(lambda mass: arb(0, abs(mass).min(2**-12) * 2**-46), 1, 1)(self.table)
 
     def _lines(self, points: np.ndarray, strips: np.ndarray, worth: np.ndarray) -> np.ndarray:
         """Return for each line the weighted sum, the classes' masses, the table, and then their errors."""
@@ -73,21 +85,26 @@ class Integral:
         far = np.full((len(x), 1), arithmetic.array(np.inf))
         lows, highs = np.hstack([-far, cuts]), np.hstack([cuts, far])
         used = (highs > lows) & (winners >= 0)
-        lines, winners = np.nonzero(used)[0], winners[used]
+        lines, winners, lows, highs = np.nonzero(used)[0], winners[used], lows[used], highs[used]
         found = arithmetic.zeros(len(x), 2, 1 + classes + classes * choices)
 
         def integrand(y: np.ndarray, pieces: np.ndarray, steps: np.ndarray) -> np.ndarray:
-            values = self.frame.values(exact[lines[pieces], None], y, arithmetic)
-            worths = self.frame.worths(values.astype(float), DOUBLES)
+            at, weights = lines[pieces, None], self.weights[:, winners[pieces]]
+            if self.is_mixed:
+                low, high = (end[pieces, None].astype(float) for end in (lows, highs))
+                inside = np.fmin(np.fmax(y.astype(float), low + nudge(low, 0)), high - nudge(high, 0))
+                rough = self.frame.values(x[at], inside, DOUBLES)
+                values = self._sharpened(rough, exact[at], y, (steps * worth[at]).astype(float), weights)
+            else:
+                rough = (values := self.frame.values(exact[at], y, arithmetic)).astype(float)
+            worths = self.frame.worths(rough, DOUBLES)
             own = worths[winners[pieces], np.arange(len(y))]
             if (wrong := worths.max(axis=0) > own + np.abs(own) * 2.0**-30 + 1e-300).any():
-                self.strays += values[:, wrong] @ (steps * worth[lines[pieces], None])[wrong]
+                self.strays += values[:, wrong] @ (steps * worth[at])[wrong]
             masses = (values[:, :, None] @ steps[..., None])[..., 0, 0]
-            return np.vstack([(masses * self.weights[:, winners[pieces]]).sum(axis=0), masses]).T
+            return np.vstack([(masses * weights).sum(axis=0), masses]).T
 
-        parts = (
-            self.along.integrate(integrand, lows[used], highs[used], worth=worth[lines]) if used.any() else ()
-        )
+        parts = self.along.integrate(integrand, lows, highs, worth=worth[lines]) if used.any() else ()
         for k, part in enumerate(parts):
             np.add.at(found[:, k, : 1 + classes], lines, part)
             columns = 1 + classes + np.arange(classes) * choices + winners[:, None]
@@ -95,6 +112,20 @@ class Integral:
         if (coarse := self.strays.sum() > 1e-6) or self.walls.learn(x, signatures):
             raise _Missed(coarse)
         return found.reshape(len(x), -1)
+
+    def _sharpened(
+        self, rough: np.ndarray, x: np.ndarray, y: np.ndarray, areas: np.ndarray, weights: np.ndarray
+    ) -> np.ndarray:
+        """Work densities out again in extended precision, but only round the nodes that count for much."""
+        shares, values = rough * areas, rough.astype(y.dtype)
+        weighted = (shares * weights.astype(float)[..., None]).sum(axis=0)
+        self.size = max(self.size, weighted.sum())
+        large = (shares.max(axis=0) > SMALL) | (weighted > self.size * SMALL - 1e-290)
+        rows, columns = (np.flatnonzero(large.any(axis)) for axis in (1, 0))
+        if len(rows):
+            span = slice(columns[0], columns[-1] + 1)
+            values[:, rows, span] = self.frame.values(x[rows], y[rows, span], self.arithmetic)
+        return values
 
     def may_underflow(self) -> bool:
         """Whether the total is about 0, though a weighted class is positive in a weighted region."""
@@ -156,11 +187,12 @@ def integrate(
             drift > 2.0 ** (1 - bits) and not stationary
         ):
             continue
-        if (start := frame.work) + spent * arithmetic.cost > MAX_WORK:
+        if (start := frame.work) + spent * arithmetic.cost > frame.limit:
             break  # the last attempt shows that this one would pass the limit
         tolerance = 2.0 ** -(bits * 2 // 3 + 2) if stationary and arithmetic == floats else 0
         with precision(arithmetic.bits + 8), np.errstate(all="ignore"):
-            quadrature = Quadrature(arithmetic, bits + 2, depth)
+            # Rounding at an edge spoils a pole there, and without a rule no check on the masses shows it.
+            quadrature = Quadrature(arithmetic, bits + 2, depth, is_wary=bool(frame.edges and not rule))
             integral = _settle(frame, floats, matrices.to_balls(weights), quadrature, tolerance)
             total, missing = (
                 integral.total,

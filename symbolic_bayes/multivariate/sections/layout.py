@@ -35,12 +35,6 @@ class Layout:
 
     def __init__(self, frame: Frame, floats: Arithmetic, floor: float, fineness: int) -> None:
         self.frame, self.floats, self.floor, self.unit = frame, floats, floor, frame.units[1]
-        steps = np.interp(
-            np.arange(0.3, len(_STEPS) * fineness - fineness) / fineness, range(len(_STEPS)), _STEPS
-        )
-        rungs = np.sinh(np.concatenate([-steps[::-1], steps * 1.01])).astype(floats.dtype)
-        across, self.ladder = (rungs[np.abs(rungs) < reach] for reach in self._reaches())
-        self.abscissae = np.sort((frame.columns[:, :1] + frame.columns[:, 2:] * across).ravel())
         self.scores = partial(frame.scores, arithmetic=floats)
         self.graphs: list[ArrayFunction] = []  # the edges that can be solved for y
         self.uprights: list[Any] = []  # those that have no y, as contests
@@ -52,9 +46,17 @@ class Layout:
                 (self.uprights if slope == 0 else self.curves).append(
                     partial(_sides, edge, arithmetic=floats)
                 )
+        steps = np.interp(
+            np.arange(0.3, len(_STEPS) * fineness - fineness) / fineness, range(len(_STEPS)), _STEPS
+        )
+        rungs = np.sinh(np.concatenate([-steps[::-1], steps * 1.01])).astype(floats.dtype)
+        across, self.ladder = (rungs[np.abs(rungs) < reach] for reach in self._reaches())
+        self.abscissae = np.sort((frame.columns[:, :1] + frame.columns[:, 2:] * across).ravel())
 
     def _reaches(self) -> list[float]:
         """Return how many widths from the columns, and from the ridges, there is anything that matters."""
+        if self.curves:  # the mass may cling to one, out of sight of any grid
+            return [np.inf, np.inf]
         steps = np.sinh(np.concatenate([-_STEPS[::2], _STEPS[::2]])).astype(self.floats.dtype)
         x = (self.frame.columns[:, :1] + self.frame.columns[:, 2:] * steps).ravel()
         dense = self.frame.logs(x[:, None], self.heights(x, steps), self.floats) > self.floor - 10
