@@ -10,7 +10,7 @@ from sympy import Add, Expr, S
 from .certified import precision
 from .errors import InvalidInput
 from .setting import Setting
-from .symbolic.containers import Points
+from .symbolic.containers import Points, in_each_case
 from .symbolic.forms import piecewise, split_logarithm
 from .symbolic.quantities import BASE_BITS, compare, from_expr, sign, to_expr
 from .symbolic.special import Tail
@@ -83,38 +83,25 @@ def _on_support(formula: Expr) -> Expr:
 def discriminant(setting: Setting, label: Hashable) -> Expr:
     """Return log(q f) for one class."""
     place = setting.place(label)
-    prior, formula = (
-        sympy.log(to_expr(setting.priors[place])),
-        setting.classes[place].log_density(*setting.variables),
-    )
-    cases = formula.args if formula.is_Piecewise else [(formula, S.true)]
-    found = [(with_short_logarithms(prior + value), case) for value, case in cases]
-    return piecewise(found) if formula.is_Piecewise else found[0][0]
+    prior = sympy.log(to_expr(setting.priors[place]))
+    formula = setting.classes[place].log_density(*setting.variables)
+    return in_each_case(lambda value: with_short_logarithms(prior + value), formula)
 
 
 def boundary_equation(setting: Setting, first: Hashable, second: Hashable) -> sympy.Eq:
     """Return difference = 0, where the difference is positive if ``first`` is the better decision."""
-    a, b = (
-        len(setting.labels)
-        if label is setting.decisions[-1] and setting.reject is not None
-        else setting.place(label)
-        for label in (first, second)
-    )
-    gains = [
-        to_expr(prior * (setting.cost(i, b) - setting.cost(i, a))) for i, prior in enumerate(setting.priors)
-    ]
+    rejection = None if setting.reject is None else setting.decisions[-1]
+    a, b = (len(setting.labels) if d is rejection is not None else setting.place(d) for d in (first, second))
+    gains = [to_expr(q * (setting.cost(i, b) - setting.cost(i, a))) for i, q in enumerate(setting.priors)]
     involved = [(gain, part) for gain, part in zip(gains, setting.classes) if gain != 0]
     involved.sort(key=lambda pair: pair[0].could_extract_minus_sign())
     if setting.loss is None and max(a, b) < len(setting.labels) and len(involved) == 2:
         involved = [(gains[a], setting.classes[a]), (gains[b], setting.classes[b])]
     elif len(involved) != 2 or involved[0][0].is_negative or involved[1][0].is_positive:
-        return sympy.Eq(
-            Add(*(gain * part.density(*setting.variables) for gain, part in involved)), 0, evaluate=False
-        )
+        saving = Add(*(gain * part.density(*setting.variables) for gain, part in involved))
+        return sympy.Eq(saving, 0, evaluate=False)
     (gain, ours), (cost, theirs) = involved
-    if all(
-        hasattr(part, "lead") and not part.is_singular for part in (ours, theirs)
-    ):  # normal, and much quicker
+    if all(hasattr(part, "lead") and not part.is_singular for part in (ours, theirs)):  # quick, for normals
         return sympy.Eq(ours.lead(theirs, from_expr(-gain / cost), setting.variables), 0, evaluate=False)
     logs = [_on_support(part.log_density(*setting.variables)) for part in (ours, theirs)]
     difference = logs[0] - logs[1] + split_logarithm(-gain / cost)
@@ -149,9 +136,8 @@ def with_short_logarithms(expr: Expr) -> Expr:
     logs, others = [], []
     for term in Add.make_args(expr):
         count, rest = term.as_coeff_Mul()
-        fraction, power = (
-            rest.args[0].as_coeff_exponent(S.Pi) if isinstance(rest, sympy.log) else (S.Zero, S.Zero)
-        )
+        argument = rest.args[0] if isinstance(rest, sympy.log) else S.Zero
+        fraction, power = argument.as_coeff_exponent(S.Pi)
         if not (fraction.is_Rational and fraction > 0 and power.is_Rational):
             inside = rest.has(sympy.log) and (rest.is_Mul or isinstance(rest, Tail))
             others.append(count * rest.func(*map(with_short_logarithms, rest.args)) if inside else term)
@@ -166,10 +152,8 @@ def with_short_logarithms(expr: Expr) -> Expr:
     if not (used := {base: power for base, power in powers.items() if power}):
         return Add(*others)
     unit = sympy.gcd_list(list(used.values()))
-    choices = [
-        Add(*logs),
-        Add(*(e * sympy.log(sympy.prod(b for b in used if used[b] == e)) for e in set(used.values()))),
-    ]
+    alike = (e * sympy.log(sympy.prod(b for b in used if used[b] == e)) for e in set(used.values()))
+    choices = [Add(*logs), Add(*alike)]
     if max(abs(power / unit) for power in used.values()) < 40:
         unit *= -1 if max(used.values()) < 0 else 1
         choices.append(unit * sympy.log(sympy.prod(base ** (e / unit) for base, e in used.items())))

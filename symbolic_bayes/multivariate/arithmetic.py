@@ -78,6 +78,11 @@ def to_arb(number: Any) -> arb:
     return (arb(float(mantissa)) + float(mantissa - float(mantissa))) * arb(2) ** int(exponent)
 
 
+def with_errors(values: Any, errors: Any) -> np.ndarray:
+    """Return balls from rows of values and of their errors, each floats or balls."""
+    return np.array([to_arb(value) + arb(0, to_arb(error)) for value, error in zip(values, errors)])
+
+
 def log_sum(logs: np.ndarray) -> np.ndarray:
     """Return log(sum(exp(logs))) down the first axis, several times quicker than ``logaddexp``."""
     top = logs.max(axis=0).clip(-1e300, 1e300)

@@ -19,7 +19,7 @@ from ..symbolic.numbers import exact, without_floats
 from ..symbolic.quantities import ONE, from_expr, to_expr
 from . import matrices, simulation
 from .laws.formula import Formula
-from .laws.joint import Independent, JointMixture, on_support
+from .laws.joint import Independent, JointMixture, on_support, restricted
 from .laws.normal import MultivariateNormal
 from .quadrics import coefficients
 from .sections.integral import integrate
@@ -78,9 +78,7 @@ def _product(law: Independent) -> Any:
     if not all(isinstance(part, Normal) for part in law.components):
         return law
     means, sds = np.array([part.values for part in law.components], object).T
-    return MultivariateNormal(
-        means, np.where(np.eye(len(sds), dtype=bool), sds * sds, matrices.identity(len(sds)))
-    )
+    return MultivariateNormal(means, matrices.masked(sds * sds, np.eye(len(sds), dtype=bool)))
 
 
 def _from_formula(density: Density) -> Any:
@@ -107,10 +105,8 @@ def _condition(support: Any, variables: tuple[Symbol, ...]) -> Any:
         sides = zip(support.flatten().args, variables)
         return sympy.And(*(_condition(side, (x,)) for side, x in sides))
     if isinstance(support, sympy.Interval) and len(variables) == 1:
-        return sympy.And(
-            support.start.is_infinite or variables[0] >= support.start,
-            support.end.is_infinite or variables[0] <= support.end,
-        )
+        x, low, high = variables[0], support.start, support.end
+        return sympy.And(low.is_infinite or x >= low, high.is_infinite or x <= high)
     if isinstance(support, sympy.Union | sympy.Intersection):
         join = sympy.Or if support.is_Union else sympy.And
         return join(*(_condition(part, variables) for part in support.args))
@@ -118,9 +114,8 @@ def _condition(support: Any, variables: tuple[Symbol, ...]) -> Any:
         return _condition(support.args[0], variables) & ~_condition(support.args[1], variables)
     if isinstance(support, sympy.ConditionSet) and len(support.bound_symbols) == len(variables):
         inside = support.condition.xreplace(dict(zip(support.bound_symbols, variables)))
-        return inside & _condition(
-            None if support.base_set is S.UniversalSet else support.base_set, variables
-        )
+        base = None if support.base_set is S.UniversalSet else support.base_set
+        return inside & _condition(base, variables)
     raise InvalidInput(
         f"the support {support} is not a region for {variables}; give a product of intervals such as "
         "Interval(0, 1)**2, a ConditionSet, or write the formula with piecewise(...)"
@@ -145,9 +140,8 @@ def _as_normals(formula: Expr, variables: tuple[Symbol, ...]) -> tuple[Any, Expr
         laws.append(law := MultivariateNormal(mean := matrices.all_tidied(spread @ vector * 2), spread))
         volume = (2 * sympy.pi) ** (S.Half * len(variables)) * forms.power(to_expr(law.determinant), S.Half)
         mass = constant * factor * volume * sympy.exp(matrices.tidy(level + mean @ vector))
-        masses.append(
-            sympy.simplify(sympy.powsimp(sympy.powdenest(mass, force=True))) if mass.free_symbols else mass
-        )
+        plain = sympy.powsimp(sympy.powdenest(mass, force=True)) if mass.free_symbols else None
+        masses.append(mass if plain is None else sympy.simplify(plain))
     whole = sympy.Add(*masses)
     return _mixture(laws, [mass / whole for mass in masses]), whole
 
@@ -158,21 +152,17 @@ def _as_product(formula: Expr, support: Any, variables: tuple[Symbol, ...]) -> t
         return None
     factors: list[Expr] = []
     for factor in sympy.Mul.make_args(formula):
-        whole = isinstance(factor, sympy.exp)
-        factors += (
-            map(sympy.exp, sympy.Add.make_args(sympy.expand_mul(factor.exp, deep=False)))
-            if whole
-            else [factor]
-        )
+        if isinstance(factor, sympy.exp):
+            factors += map(sympy.exp, sympy.Add.make_args(sympy.expand_mul(factor.exp, deep=False)))
+        else:
+            factors.append(factor)
     bounds = sympy.And.make_args(support)
     if any(len(part.free_symbols) > 1 for part in (*factors, *bounds)):
         return None
     parts = []
     for x in variables:
-        own, inside = (
-            sympy.Mul(*(f for f in factors if f.has(x))),
-            sympy.And(*(b for b in bounds if b.has(x))),
-        )
+        own = sympy.Mul(*(factor for factor in factors if factor.has(x)))
+        inside = sympy.And(*(bound for bound in bounds if bound.has(x)))
         parts.append(Density(sympy.Piecewise((own, inside), (0, True)), x).changed(normalize=True))
     try:
         wholes = [to_expr(part.whole) for part in parts if part.terms]
@@ -185,9 +175,7 @@ def _as_product(formula: Expr, support: Any, variables: tuple[Symbol, ...]) -> t
 def _as_it_is(formula: Expr, support: Any, density: Density) -> tuple[Formula, Expr]:
     """Check a formula, and find its mass numerically."""
     variables = density.coordinates
-    law = Formula(
-        formula if support is S.true else forms.piecewise([(formula, support), (S.Zero, S.true)]), variables
-    )
+    law = Formula(restricted(formula, support), variables)
     if law.free_symbols:
         if density.normalize:
             raise NoClosedForm(f"the mass of {formula} has no formula; give numbers for its parameters")

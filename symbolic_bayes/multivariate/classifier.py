@@ -54,9 +54,8 @@ class Classifier:
         if self.regular and not (np.isfinite(top) and (logs > top * (1 + 1e-9) - 800).sum() == 1):
             exact = np.array([to_value(x) for x in point.tolist()], object)
             squares = [exact @ (a @ exact + 2 * b) + c for a, b, c in (law.exponent for law in self.classes)]
-            best = max(
-                np.flatnonzero(self.log_priors > -np.inf), key=lambda i: cmp_to_key(compare)(squares[i])
-            )
+            order = cmp_to_key(compare)
+            best = max(np.flatnonzero(self.log_priors > -np.inf), key=lambda i: order(squares[i]))
             volumes = np.array([law.whitening.log_determinant for law in self.classes])
             gaps = np.array([to_double(square - squares[best]) for square in squares])
             return np.minimum(gaps, 0) - volumes / 2 + self.log_priors
@@ -69,10 +68,8 @@ class Classifier:
 
     def decide(self, points: np.ndarray) -> np.ndarray:
         """Return the place of the decision at each row."""
-        places, plain = (
-            np.empty(len(points), np.intp),
-            self.setting.loss is None and self.setting.reject is None,
-        )
+        places = np.empty(len(points), np.intp)
+        plain = self.setting.loss is None and self.setting.reject is None
         with np.errstate(all="ignore"):
             for block, logs in self._blocks(points):
                 places[block] = leaders(logs if plain else Rule.scores(logs, self._risks))

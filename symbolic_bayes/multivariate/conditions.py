@@ -58,25 +58,19 @@ class Conditions:
         heights = self.formulas if alike else self.densities
 
         def saving(other: int) -> Expr:
-            return Add(
-                *(
-                    to_expr(rule.priors[i] * (rule.costs[i, other] - rule.costs[i, j])) * heights[i]
-                    for i in members
-                )
-            )
+            gaps = rule.costs[:, other] - rule.costs[:, j]
+            return Add(*(to_expr(rule.priors[i] * gaps[i]) * heights[i] for i in members))
 
         thinner = (Not(self.supports[i]) for i in self.active if self.ranks[i] < rank)
-        return And(
-            inside, *thinner, *(_above(saving(k), 0, k < j) for k in range(rule.costs.shape[1]) if k != j)
-        )
+        rivals = (k for k in range(rule.costs.shape[1]) if k != j)
+        return And(inside, *thinner, *(_above(saving(k), 0, k < j) for k in rivals))
 
     @cached_property
     def regions(self) -> list[Any]:
         """The condition of each decision."""
         if self.rule.gains is not None:
-            return [
-                self._wins(i) if i < len(self.classes) else S.false for i in range(self.rule.costs.shape[1])
-            ]
+            rejections = [S.false] * (self.rule.costs.shape[1] - len(self.classes))
+            return [*map(self._wins, range(len(self.classes))), *rejections]
         ranks = {self.ranks[i] for i in self.active}
         return [Or(*(self._cheapest(j, rank) for rank in ranks)) for j in range(self.rule.costs.shape[1])]
 
@@ -85,9 +79,6 @@ class Conditions:
         weighted = (to_expr(prior) * formula for prior, formula in zip(self.rule.priors, self.formulas))
         branches = [pair for pair in zip(weighted, self.regions) if pair[1] is not S.false]
         if any(self.supports[i] is S.true for i in self.active):
-            return (
-                forms.piecewise([*branches[:-1], (branches[-1][0], S.true)])
-                if len(branches) > 1
-                else branches[0][0]
-            )
+            *others, (last, _) = branches
+            return forms.piecewise([*others, (last, S.true)]) if others else last
         return forms.piecewise([*branches, (S.Zero, S.true)])

@@ -44,9 +44,8 @@ class Group:
         if self.is_normal and len(classes) == 2:
             return Pair(classes, rule)
         if self.is_normal and classes[0].dimension > 2 and self._basis:
-            is_large = classes[0].dimension > LARGE and all(
-                part.dtype != object for law in classes for part in law.given
-            )
+            in_floats = all(part.dtype != object for law in classes for part in law.given)
+            is_large = in_floats and classes[0].dimension > LARGE
             return (Projection if is_large else _projected)(classes, rule)
         if line := self._line:
             return line
@@ -59,11 +58,8 @@ class Group:
                 f"no digits can be promised for these {len(classes)} classes, which reduce to no line or "
                 "plane of continuous coordinates; use error_estimate, which gives a standard error"
             )
-        return (
-            in_the_plane(classes, rule)
-            if self.is_normal and rule.gains is not None
-            else Sections(classes, rule)
-        )
+        is_exact = self.is_normal and rule.gains is not None
+        return (in_the_plane if is_exact else Sections)(classes, rule)
 
     @cached_property
     def formula_route(self) -> Route:

@@ -41,10 +41,8 @@ class Lattice(Route):
 
     def _box(self, depth: int) -> list[range]:
         sides = [_side(parts, depth) for parts in self._coordinates]
-        if (
-            max(map(len, sides)) > MAX_SIDE
-            or math.prod(map(len, sides)) * len(self._coordinates[0]) > MAX_TERMS
-        ):
+        lengths = list(map(len, sides))
+        if max(lengths) > MAX_SIDE or math.prod(lengths) * len(self._coordinates[0]) > MAX_TERMS:
             raise Undecided("these classes have too many points to sum over; use error_estimate")
         return sides
 
@@ -52,10 +50,7 @@ class Lattice(Route):
         """Return the probabilities of the points of a box, a row for each class."""
 
         def product(weight: Any, parts: Any) -> np.ndarray:
-            sides = (
-                np.array([convert(from_expr(part.density(sympy.Integer(k)))) for k in side], object)
-                for part, side in zip(parts, box)
-            )
+            sides = (np.array(list(map(convert, _heights(*pair))), object) for pair in zip(parts, box))
             return reduce(np.multiply.outer, sides, np.array([convert(weight)], object)).ravel()
 
         return np.array([sum(product(*term) for term in law) for law in self._products])
@@ -88,12 +83,8 @@ class Lattice(Route):
         return self._table(self._box(FIRST_DEPTH), lambda value: value)
 
     def formula(self, weights: np.ndarray) -> Expr:
-        values = (
-            from_expr(part.density(sympy.Integer(k)))
-            for parts, side in zip(self._coordinates, self._box(FIRST_DEPTH))
-            for part in parts
-            for k in side
-        )
+        sides = zip(self._coordinates, self._box(FIRST_DEPTH))
+        values = (value for parts, side in sides for part in parts for value in _heights(part, side))
         if self._is_finite and all(type(value) is fmpq for value in values):
             return to_expr((self._exact * weights).sum())
         return super().formula(weights)
@@ -107,11 +98,8 @@ class Lattice(Route):
                     self._tables[depth] = self._table(self._box(depth)) + beyond
                 if has_bits(total := (self._tables[depth] * matrices.to_balls(weights)).sum(), bits):
                     return total
-                depth = (
-                    max(depth + 16, bits + 16 - int(float(total.mid().log()) / 0.69))
-                    if total.mid() > 0
-                    else 2 * depth
-                )
+                needed = bits + 16 - int(float(total.mid().log()) / 0.69) if total.mid() > 0 else 2 * depth
+                depth = max(depth + 16, needed)
             if depth > 100 * (bits + FIRST_DEPTH):
                 raise Undecided("this sum cannot be told from 0; use error_estimate")
 
@@ -122,6 +110,10 @@ def _products(law: Any) -> list[tuple[Any, tuple[Any, ...]]]:
         return [(fmpq(1), law.components)]
     pairs = zip(law.weights, law.components)
     return [(from_expr(q) * own, parts) for q, part in pairs for own, parts in _products(part)]
+
+
+def _heights(law: Any, side: range) -> list[Any]:
+    return [from_expr(law.density(sympy.Integer(k))) for k in side]
 
 
 def _ends(parts: Any) -> tuple[float, float]:
@@ -136,9 +128,8 @@ def _side(parts: Any, depth: int) -> range:
     while math.isinf(high - low):
         start, stop = (int(end) if math.isfinite(end) else k * reach for k, end in ((-1, low), (1, high)))
         tails = [(-math.inf, fmpq(start)), (fmpq(stop), math.inf)]
-        if reach > MAX_SIDE or all(
-            to_ball(part.mass(*tail)) < arb(2) ** -depth for part in parts for tail in tails
-        ):
+        masses = (to_ball(part.mass(*tail)) for part in parts for tail in tails)
+        if reach > MAX_SIDE or all(mass < arb(2) ** -depth for mass in masses):
             return range(start, stop) if reach <= MAX_SIDE else range(reach)
         reach += reach // 4
     return range(int(low), int(high))

@@ -38,28 +38,18 @@ class Line(Route):
 
     def __init__(self, classes: list[Any], rule: Rule) -> None:
         super().__init__(classes, rule)
-        self.name = (
-            "squared distance from the common mean"
-            if isinstance(classes[0], Gamma)
-            else "projection on a line"
-        )
+        is_radial = isinstance(classes[0], Gamma)
+        self.name = "squared distance from the common mean" if is_radial else "projection on a line"
         count, loss = len(classes), None
         gains: Any = rule.gains
         if gains is None or all(gain == 0 for gain in gains):
             # One class of prior 0 is added for each further decision, as a loss matrix is square.
             gains, extra = rule.priors, rule.costs.shape[1] - count
             rows = [*matrices.to_matrix(rule.costs).tolist(), *[[sympy.S.Zero] * rule.costs.shape[1]] * extra]
-            classes, gains, loss = (
-                classes + classes[:1] * extra,
-                [*gains, *[ZERO] * extra],
-                tuple(map(tuple, rows)),
-            )
+            classes, gains = classes + classes[:1] * extra, [*gains, *[ZERO] * extra]
+            loss = tuple(map(tuple, rows))
         whole = matrices.tidied(total(list(gains)))
-        priors = (
-            tuple(gains)
-            if whole == 1
-            else tuple(gain / whole if whole != 0 else ONE / len(gains) for gain in gains)
-        )
+        priors = tuple(q if whole == 1 else q / whole if whole != 0 else ONE / len(gains) for q in gains)
         setting = Setting(tuple(range(len(classes))), tuple(classes), priors, (sympy.Dummy("t"),), loss)
         self.solution: Any = (GeneralSolution if setting.free_symbols else Solution)(setting)
         self._choices = list(range(len(classes)) if loss else rule.own)
@@ -72,10 +62,8 @@ class Line(Route):
             for weight, run in itertools.groupby(cells, lambda pair: pair[0]):
                 if weight != 0:
                     places = [cell for _, cell in run]
-                    terms.append(
-                        weight
-                        * partition.mass(i, partition.edges[places[0]], partition.edges[places[-1] + 1])
-                    )
+                    low, high = partition.edges[places[0]], partition.edges[places[-1] + 1]
+                    terms.append(weight * partition.mass(i, low, high))
         return total(terms)
 
     def ball(self, weights: np.ndarray, bits: int) -> arb:

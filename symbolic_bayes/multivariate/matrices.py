@@ -48,7 +48,12 @@ def is_rational(values: np.ndarray) -> bool:
 
 def identity(size: int) -> np.ndarray:
     """Return an identity matrix."""
-    return np.where(np.eye(size, dtype=bool), np.array(ONE, object), np.array(ZERO, object))
+    return masked(ONE, np.eye(size, dtype=bool))
+
+
+def masked(values: Any, chosen: np.ndarray) -> np.ndarray:
+    """Return the values at the chosen places, and 0 at the others."""
+    return np.where(chosen, np.array(values, object), np.array(ZERO, object))
 
 
 def tidy(value: Value) -> Expr:

@@ -89,7 +89,7 @@ class Quadrature:
         pieces = self._pieces(lows, highs)
         worth = np.ones((len(lows), 1), int) if worth is None else worth[:, None]
         share = self.arithmetic.array([arb(2) ** -self.bits / (4 * len(worth) ** 0.5)])
-        found, before = self.arithmetic.zeros(2, len(lows), 1), math.inf
+        found = self.arithmetic.zeros(2, len(lows), 1)
 
         def unsettled(sums: np.ndarray, doubts: np.ndarray) -> np.ndarray:
             weights = worth[pieces.owners]
@@ -99,16 +99,10 @@ class Quadrature:
         for split in range(SPLITS + 1):
             sums, doubts = self._refined(integrand, pieces, unsettled)
             left = unsettled(sums, doubts)
-            doubt, size = (
-                (np.abs(part[left, :judged]) * worth[pieces.owners[left]]).sum() for part in (doubts, sums)
-            )
-            is_rounding = (
-                split > 2 and before < 2 * doubt < size * 1e-11
-            )  # small already, and halving did not help
-            left &= split < SPLITS and left.sum() <= 8 + len(worth) and not is_rounding
-            before = doubt
+            left &= split < SPLITS and left.sum() <= 8 + len(worth)
             found = found + self.arithmetic.zeros(sums.shape[1])
-            np.add.at(found, (slice(None), pieces.owners[~left]), np.stack([sums, doubts])[:, ~left])
+            for whole, part in zip(found, (sums, doubts)):
+                np.add.at(whole, pieces.owners[~left], part[~left])
             if not left.any():
                 break
             pieces = self._halves(pieces.only(left))
@@ -131,7 +125,7 @@ class Quadrature:
         if (at := short & unsettled(sums, doubts)).any():
             sums[at], short = self._sum(integrand, pieces.only(at), FIRST_LEVEL), short & ~at
             doubts[at] = middle(np.abs(sums[at]))
-        for level in range(FIRST_LEVEL + 1, max(6, self.bits.bit_length())):
+        for level in range(FIRST_LEVEL + 1, max(7, self.bits.bit_length())):
             if not (at := ~short & unsettled(sums, doubts)).any():
                 break
             fresh = sums[at] / 2 + self._sum(integrand, pieces.only(at), level)
@@ -169,16 +163,14 @@ class Quadrature:
         sides = np.where(pieces.stops > pieces.starts, 1, -1)
         infinite = np.abs(pieces.stops) == math.inf
         lengths = np.abs(np.where(infinite, pieces.starts + 1, pieces.stops) - pieces.starts)
-        scales = np.where(
-            infinite | (lengths > 4 * LONG * pieces.units), self.arithmetic.array(pieces.units), lengths
-        )
+        long = infinite | (lengths > 4 * LONG * pieces.units)
+        scales = np.where(long, self.arithmetic.array(pieces.units), lengths)
         return sides, scales, np.where(infinite, 0, np.where(lengths > 0, scales / lengths, 1))
 
     def _halves(self, pieces: _Pieces) -> _Pieces:
         sides, scales, shares = self._lengths(pieces)
-        middles = self.arithmetic.middle(
-            pieces.starts + sides * scales * np.where(shares > 0.5, 0.5, 2 * LONG)
-        )
+        steps = sides * scales * np.where(shares > 0.5, 0.5, 2 * LONG)
+        middles = self.arithmetic.middle(pieces.starts + steps)
         parts = (pieces.starts, middles), (middles, pieces.stops), (pieces.owners, pieces.owners)
         return _Pieces._make(map(np.concatenate, [*parts, (pieces.units, pieces.units * 2 * LONG)]))
 

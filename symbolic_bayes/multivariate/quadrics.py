@@ -196,23 +196,20 @@ def log_ratio(first: Any, second: Any, odds: Value = ONE) -> tuple[np.ndarray, n
     The two laws are normal, and not singular.
     """
     matrix, vector, constant = (a - b for a, b in zip(first.exponent, second.exponent))
-    return (
-        matrix,
-        vector,
-        constant + log(matrices.tidied(second.determinant / first.determinant)) / 2 + log(odds),
-    )
+    volumes = matrices.tidied(second.determinant / first.determinant)
+    return matrix, vector, constant + log(volumes) / 2 + log(odds)
 
 
 def lead(first: Any, second: Any, odds: Value, variables: Sequence[Symbol]) -> Expr:
     """Write the same out, term by term."""
     matrix, vector, constant = (a - b for a, b in zip(first.exponent, second.exponent))
-    terms = [matrices.tidy(2 * b) * x for b, x in zip(vector, variables)] + [
-        sympy.Mul(matrices.tidy(matrix[i, j] * (1 if i == j else 2)), variables[i], variables[j])
-        for i, j in np.argwhere(np.tril(matrix != 0))
-    ]
-    logs = sympy.log(matrices.tidy(second.determinant / first.determinant)) / 2 + sympy.log(
-        matrices.tidy(odds)
-    )
+    terms = [matrices.tidy(2 * b) * x for b, x in zip(vector, variables)]
+    for i, j in np.argwhere(np.tril(matrix != 0)):
+        terms.append(
+            sympy.Mul(matrices.tidy(matrix[i, j] * (1 if i == j else 2)), variables[i], variables[j])
+        )
+    volumes = matrices.tidy(second.determinant / first.determinant)
+    logs = sympy.log(volumes) / 2 + sympy.log(matrices.tidy(odds))
     return sympy.Add(*terms, matrices.tidy(constant), with_short_logarithms(logs))
 
 

@@ -57,9 +57,7 @@ class Route:
         if not (used := [(i, j, to_expr(w)) for (i, j), w in np.ndenumerate(weights) if w != 0]):
             return to_expr(constant)
         evaluate = partial(_sum_of, self, used)
-        return sympy.Add(
-            to_expr(constant), Computed(self.atom, fingerprint(self._fingerprint, used), evaluate)
-        )
+        return to_expr(constant) + Computed(self.atom, fingerprint(self._fingerprint, used), evaluate)
 
     def entry(self, i: int, j: int) -> Expr:
         """Return P(decide j | class i)."""
@@ -95,9 +93,7 @@ def signed_ball(parts: list[tuple[Route, np.ndarray]], bits: int) -> arb:
         signs = np.array([matrices.required_sign(w) for w in weights.flat]).reshape(weights.shape)
         for side in (1, -1):
             if (chosen := signs == side).any():
-                halves.append(
-                    (route, side, np.where(chosen, weights if side > 0 else -weights, np.array(ZERO, object)))
-                )
+                halves.append((route, side, matrices.masked(weights if side > 0 else -weights, chosen)))
     for extra in (0, 16, 64, 256):
         balls = [(side, route.ball(weights, bits + extra)) for route, side, weights in halves]
         with precision(bits + extra + 32):

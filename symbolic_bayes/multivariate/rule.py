@@ -111,7 +111,7 @@ def least(choices: Any, *keys: Any) -> int:
 def rule_of(setting: Setting) -> Rule:
     """Return the rule of least risk."""
     count = len(setting.labels)
-    costs = np.where(np.eye(count, dtype=bool), np.array(ZERO, object), np.array(ONE, object))
+    costs = matrices.masked(ONE, ~np.eye(count, dtype=bool))
     if setting.loss is not None:
         costs = matrices.from_exprs(setting.loss)
     if setting.reject is not None:

@@ -81,12 +81,8 @@ def estimate(
     with np.errstate(divide="ignore"):
         log_priors = np.log(priors)[:, None]
     sampler, bridged = Choice(priors, [law.sampler for law in classes]), False
-    if (
-        normal
-        and np.array_equal(factors, priors)
-        and (priors > 0).sum() > 1
-        and len(classes) ** 2 * (size + 12) ** 3 < MAX_BRIDGES
-    ):
+    is_plain = normal and np.array_equal(factors, priors) and (priors > 0).sum() > 1
+    if is_plain and len(classes) ** 2 * (size + 12) ** 3 < MAX_BRIDGES:
         bridges = _bridges(classes, priors)
         if bridged := bridges.shares.sum() < 0.6 * bound:
             sampler, bound = bridges, bridges.shares.sum()
@@ -113,9 +109,8 @@ def estimate(
 def _in_span(classes: list[MultivariateNormal]) -> list[MultivariateNormal]:
     """Whiten classes that share a covariance, and keep the principal axes of their means."""
     means = np.array([law.arrays[0] for law in classes])
-    left, lengths, _ = np.linalg.svd(
-        (means - means.mean(axis=0)) @ classes[0].whitening.matrix.T, full_matrices=False
-    )
+    white = (means - means.mean(axis=0)) @ classes[0].whitening.matrix.T
+    left, lengths, _ = np.linalg.svd(white, full_matrices=False)
     places = (left * lengths)[:, : max(1, len(classes) - 1)]
     return [MultivariateNormal(place, np.eye(len(place))) for place in places]
 
@@ -128,9 +123,8 @@ def _bridges(classes: list[MultivariateNormal], priors: np.ndarray) -> Choice:
         stacked = np.concatenate([law.whitening.matrix for law in pair]) / math.sqrt(2)
         turn, square = np.linalg.qr(stacked)
         root, size = np.linalg.inv(square), len(square)
-        mean = pair[0].arrays[0] + root @ turn[size:].T @ stacked[size:] @ (
-            pair[1].arrays[0] - pair[0].arrays[0]
-        )
+        near, far = (law.arrays[0] for law in pair)
+        mean = near + root @ turn[size:].T @ stacked[size:] @ (far - near)
         height = sum(law.log_densities(mean[:, None])[0] for law in pair) / 2
         volume = size / 2 * math.log(2 * math.pi) - np.log(np.abs(square.diagonal())).sum()
         shares.append(math.sqrt(priors[i] * priors[j]) * math.exp(height + volume))

@@ -16,9 +16,9 @@ from ..certified import bits_for, precision, to_float
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..pointwise import boundary_equation
 from ..setting import Setting
-from ..symbolic.quantities import BASE_BITS, ZERO, no_closed_form
+from ..symbolic.quantities import BASE_BITS, no_closed_form
 from ..univariate.solution import Estimate, at_base_precision
-from . import reduction, simulation
+from . import matrices, reduction, simulation
 from .classifier import Classifier
 from .conditions import Conditions
 from .groups import Group, in_the_plane
@@ -77,7 +77,7 @@ class Solution:
 
     @cached_property
     def _error_weights(self) -> np.ndarray:
-        return np.where(self._mistakes, self.rule.priors[:, None], np.array(ZERO, object))
+        return matrices.masked(self.rule.priors[:, None], self._mistakes)
 
     def _formula(self, weights: np.ndarray) -> Expr:
         return sympy.Add(*(group.formula_route.formula(weights[group.members]) for group in self.groups))
@@ -122,11 +122,8 @@ class Solution:
 
     def _neighbours(self, i: int) -> list[int] | None:
         classes = self.setting.classes
-        if (
-            len(classes) <= ALL_RIVALS
-            or self.setting.free_symbols
-            or len(self.groups[0].members) < len(classes)
-        ):
+        everyone = len(self.groups[0].members) == len(classes)
+        if len(classes) <= ALL_RIVALS or self.setting.free_symbols or not everyone:
             return None
         plane: Any = self._plane
         known = isinstance(plane, Polygons) and len(plane.contenders) > 1
@@ -166,12 +163,9 @@ class Solution:
         found = []
         for arc in self._plane.arcs():
             pair = labels[arc.labels[0]], labels[arc.labels[1]]
-            ends = tuple(
-                end and replace(end, labels=tuple(labels[i] for i in end.labels)) for end in arc.ends
-            )
-            found.append(
-                replace(arc, labels=pair, ends=ends, equation=boundary_equation(self.setting, *pair))
-            )
+            ends = (end and replace(end, labels=tuple(labels[i] for i in end.labels)) for end in arc.ends)
+            equation = boundary_equation(self.setting, *pair)
+            found.append(replace(arc, labels=pair, ends=tuple(ends), equation=equation))
         return tuple(found)
 
     @cached_property
@@ -202,9 +196,8 @@ class Solution:
         """
         setting, count = self.setting, len(self.setting.labels)
         if (
-            not all_regular(setting.classes)
-            or count > 8
-            or len(setting.variables) > 8
+            max(count, len(setting.variables)) > 8
+            or not all_regular(setting.classes)
             or self.rule.gains is None
         ):
             return []

@@ -9,11 +9,13 @@ import statistics
 import sys
 import time
 import warnings
+from functools import partial
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import gx2
 import numpy as np
+import sympy
 from scipy import integrate
 
 import symbolic_bayes as sb
@@ -67,6 +69,55 @@ def by_counting(laws, tolerance=1e-4, block=8192):
     return wrong / count
 
 
+def others():
+    """Pairs of classes that are not normal, each with a square that holds their mass."""
+    product, normal = sb.Independent, sb.MultivariateNormal
+    blobs = [normal([0, 0], np.eye(2)), normal([3, 2], [[1, 0.3], [0.3, 0.5]])]
+    return {
+        "exponentials": (lambda t: [product([sb.Exponential(k)] * 2) for k in (1 + t, 1)], 0, np.inf),
+        "gammas": (
+            lambda t: [product([sb.Gamma(2, t), sb.Gamma(3, 1)]), product([sb.Gamma(4, 1), sb.Gamma(2, 2)])],
+            0,
+            np.inf,
+        ),
+        "logistics": (
+            lambda t: [product([sb.Logistic(k, 1), sb.Logistic(k * t, 1 + k)]) for k in (0, 1)],
+            -60,
+            60,
+        ),
+        "Cauchys": (
+            lambda t: [product([sb.Cauchy(k, 1), sb.Cauchy(k * t, 1 + k)]) for k in (0, 1)],
+            -np.inf,
+            np.inf,
+        ),
+        "Laplace and normal": (lambda t: [product([sb.Laplace(0, t)] * 2), blobs[1]], -20, 20),
+        "uniform and normal": (lambda t: [product([sb.Uniform(-t, 2)] * 2), blobs[0]], -10, 10),
+        "mixture and normal": (
+            lambda t: [sb.Mixture(blobs), normal([t, 0], [[2, -0.5], [-0.5, 1]])],
+            -10,
+            10,
+        ),
+    }
+
+
+def beside_dblquad(rng, name, classes, low, high):
+    """The peer's integrand is compiled before the clock starts."""
+
+    def draw():
+        t = round(rng.uniform(0.7, 1.4), 2)
+        pair = sb.Problem(classes(t))
+        return t, sympy.lambdify(
+            pair.variables, [law.density(*pair.variables) / 2 for law in pair.classes], "math"
+        )
+
+    def peer(given):
+        return integrate.dblquad(lambda y, x: min(given[1](x, y)), low, high, low, high)[0]
+
+    for digits in (10, 15):
+        ours = partial(lambda n, given: sb.Problem(classes(given[0])).error_value(n), digits)
+        race(f"{name} in the plane, {digits} digits | dblquad", draw, ours, peer, 3)
+
+
 def race(name, draw, ours, peer, runs):
     """The first run warms both sides up."""
     times, gaps = [], []
@@ -103,6 +154,8 @@ def main(rng):
         name = f"2 normals in 500-D, {digits} digits | one eigendecomposition"
         race(name, lambda: alike(rng, 2, 500), error(digits), one_eigh, 3)
     race("3 normals in the plane, 10 digits | dblquad", lambda: normals(rng, 3, 2), error(10), by_dblquad, 3)
+    for name, case in others().items():
+        beside_dblquad(rng, name, *case)
     for count, size in ((3, 3), (5, 6), (3, 20)):
         name = f"{count} normals in {size}-D, standard error 1e-4 | plain Monte Carlo"
         race(

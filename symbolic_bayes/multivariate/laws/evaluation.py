@@ -119,12 +119,7 @@ class _Compiler:
         parts = list(map(self.value, self._ordered(expr) if expr.is_Add or expr.is_Mul else expr.args))
         if fold := _FOLDS.get(expr.func):
             return lambda rows: reduce(fold, (part(rows) for part in parts))
-        if (
-            expr.is_Pow
-            and not expr.exp.is_Integer
-            and self.arithmetic.bits > 53
-            and not self.arithmetic.in_balls
-        ):
+        if expr.is_Pow and not expr.exp.is_Integer and self.arithmetic.dtype is np.longdouble:
             return _applied(lambda base, power: np.exp(np.log(base) * power), parts)  # pow is far slower
         if expr.is_Pow or expr.is_Not:
             return _applied(operator.pow if expr.is_Pow else operator.invert, parts)

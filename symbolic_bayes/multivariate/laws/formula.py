@@ -12,11 +12,11 @@ from sympy import Expr, S, Symbol
 from ...caching import cached_property
 from ...distributions.density import Density
 from ...errors import InvalidInput
-from ...symbolic.forms import piecewise, substitute
+from ...symbolic.forms import substitute
 from ...symbolic.quantities import from_expr, log, to_double
 from ..arithmetic import DOUBLES
 from .evaluation import ArrayFunction
-from .joint import Joint, on_support
+from .joint import Joint, on_support, restricted
 from .samplers import Blanket, cover
 
 
@@ -44,11 +44,7 @@ class Formula(Joint):
     def density(self, *point: Expr) -> Expr:
         """Return the density at a point."""
         formula, support = on_support(substitute(self.expr, dict(zip(self.variables, map(S, point)))))
-        return (
-            formula / self.whole
-            if support is S.true
-            else piecewise([(formula / self.whole, support), (S.Zero, S.true)])
-        )
+        return restricted(formula / self.whole, support)
 
     @cached_property
     def _function(self) -> ArrayFunction:
@@ -72,11 +68,7 @@ class Formula(Joint):
         formula, support = on_support(self.expr)
         factor, rest = formula.as_independent(*self.variables, as_Add=False)
         terms = sympy.Add.make_args(rest)
-        if (
-            len(terms) > 1
-            and support is S.true
-            and all(not term.could_extract_minus_sign() for term in terms)
-        ):
+        if len(terms) > 1 and support is S.true and not any(t.could_extract_minus_sign() for t in terms):
             try:
                 return [found for term in terms for found in Formula(term * factor, self.variables)._covers]
             except InvalidInput:

@@ -55,9 +55,8 @@ class Joint:
         }
 
     def _repr_latex_(self) -> str | None:
-        if self.dimension > 3 or not all(
-            hasattr(part, "density") for part in getattr(self, "components", ())
-        ):
+        is_read = all(hasattr(part, "density") for part in getattr(self, "components", ()))
+        if self.dimension > 3 or not is_read:
             return None
         return f"$\\displaystyle {latex(self.density(*sympy.symbols('x y z')[: self.dimension]))}$"
 
@@ -67,6 +66,11 @@ def on_support(density: Expr) -> tuple[Expr, Any]:
     if density.is_Piecewise and len(density.args) == 2 and density.args[1].args == (0, True):
         return density.args[0].args
     return density, S.true
+
+
+def restricted(formula: Expr, support: Any) -> Expr:
+    """Join the two again."""
+    return formula if support is S.true else piecewise([(formula, support), (S.Zero, S.true)])
 
 
 class Independent(Joint):
@@ -90,9 +94,8 @@ class Independent(Joint):
                 raise InvalidInput(f"each component of Independent is one coordinate, but {part} has several")
 
     def __repr__(self) -> str:
-        return (
-            f"Independent({list(self.components) if self.dimension <= 8 else f'{self.dimension} components'})"
-        )
+        shown = list(self.components) if self.dimension <= 8 else f"{self.dimension} components"
+        return f"Independent({shown})"
 
     def of(self, components: Sequence[Any]) -> "Independent":
         """Return the product of other components."""
@@ -115,8 +118,7 @@ class Independent(Joint):
         if any(S(point[k]).is_integer is False for k in self.counted):
             return S.Zero
         formulas, supports = zip(*(on_support(part.density(x)) for part, x in zip(self.components, point)))
-        product, support = sympy.Mul(*formulas), sympy.And(*supports)
-        return product if support is S.true else piecewise([(product, support), (S.Zero, S.true)])
+        return restricted(sympy.Mul(*formulas), sympy.And(*supports))
 
     @cached_property
     def _logs(self) -> list[Any]:
@@ -153,11 +155,9 @@ def _line_sampler(law: Any) -> Any:
 
 
 def _line_bumps(sampler: Any) -> list[tuple[float, float]]:
-    return (
-        [sampler.bump]
-        if isinstance(sampler, Table)
-        else [b for part in sampler.parts for b in _line_bumps(part)]
-    )
+    if isinstance(sampler, Table):
+        return [sampler.bump]
+    return [bump for part in sampler.parts for bump in _line_bumps(part)]
 
 
 class JointMixture(Joint, Mixture):  # type: ignore[misc]

@@ -198,8 +198,7 @@ class MultivariateNormal:
         gaps = [variables[k] - centre for k, centre in zip(self.free, law.mean)]
         terms = (
             matrices.tidy(law.precision_values[i, j] / (-2 if i == j else -1)) * (gaps[i] * gaps[j])
-            for i in range(len(gaps))
-            for j in range(i + 1)
+            for i, j in np.argwhere(np.tril(law.precision_values != 0))
         )
         return sympy.Add(*terms), to_expr(law.determinant)
 
@@ -232,9 +231,8 @@ class MultivariateNormal:
     def log_density(self, *variables: Any) -> Expr:
         """Return the logarithm of the density."""
         exponent, volume = self._parts(variables)
-        value = exponent - with_short_logarithms(
-            sympy.log(volume) / 2 + len(self.free) * sympy.log(2 * sympy.pi) / 2
-        )
+        constant = sympy.log(volume) / 2 + len(self.free) * sympy.log(2 * sympy.pi) / 2
+        value = exponent - with_short_logarithms(constant)
         return sympy.Piecewise((value, self.support(*variables)), (-sympy.oo, True))
 
     def log_densities(self, columns: np.ndarray) -> np.ndarray:

@@ -55,9 +55,8 @@ def read_array(given: Any, what: str) -> np.ndarray:
     if found.dtype.kind in "iu" and np.abs(found).max(initial=0) < 10**15:
         return found.astype(float)
     entries = np.array(given, object) if found.dtype.kind == "U" else found
-    return np.array([to_value(entry, f"an entry of {what}") for entry in entries.flat], object).reshape(
-        found.shape
-    )
+    values = [to_value(entry, f"an entry of {what}") for entry in entries.flat]
+    return np.array(values, object).reshape(found.shape)
 
 
 def as_values(part: np.ndarray) -> np.ndarray:
@@ -75,20 +74,17 @@ def symmetric(spread: np.ndarray, single: bool) -> np.ndarray:
         if (spread == spread.T).all():
             return spread
         scale = np.sqrt(np.abs(spread.diagonal()))
-        wrong = np.argwhere(
-            np.abs(spread - spread.T) > (1e-5 if single else ASYMMETRY) * np.outer(scale, scale)
-        )
+        limits = (1e-5 if single else ASYMMETRY) * np.outer(scale, scale)
+        wrong = np.argwhere(np.abs(spread - spread.T) > limits).tolist()
     else:
         pairs = [(i, j) for i, j in zip(*np.triu_indices(len(spread), 1)) if spread[i, j] != spread[j, i]]
         pairs = [(i, j) for i, j in pairs if matrices.known_sign(spread[i, j] - spread[j, i]) != 0]
         if not pairs:
             return spread
-        limits = [abs(to_ball(spread[i, i] * spread[j, j])).sqrt() * ASYMMETRY for i, j in pairs]
-        wrong = [
-            (i, j)
-            for (i, j), top in zip(pairs, limits)
-            if not abs(to_ball(spread[i, j] - spread[j, i])) < top
-        ]  # type: ignore[assignment]
+        gaps = (
+            to_ball(spread[i, j] - spread[j, i]) ** 2 / to_ball(spread[i, i] * spread[j, j]) for i, j in pairs
+        )
+        wrong = [list(pair) for pair, square in zip(pairs, gaps) if not abs(square) < ASYMMETRY**2]
     for i, j in wrong:
         raise InvalidInput(
             f"the covariance is not symmetric: entry ({i}, {j}) is {listed(spread[i, j])} but entry "

@@ -41,15 +41,12 @@ class Table:
         anchors = np.unique([to_double(mark) for mark in marks] + [0.0])
         anchors = anchors[np.isfinite(anchors)]
         fine = 16 if len(anchors) < 50 else 2
-        ladder = np.exp2(
-            np.concatenate([np.arange(-900, -60), np.arange(-60, 60, 1 / fine), np.arange(60, 400)])
-        )
+        powers = np.arange(-900, -60), np.arange(-60, 60, 1 / fine), np.arange(60, 400)
+        ladder = np.exp2(np.concatenate(powers))
         ladder = np.arange(200_000 // len(anchors)) if self.discrete else np.append(ladder, 0)
         edges = np.unique(np.add.outer(anchors.round() if self.discrete else anchors, [ladder, -ladder]))
-        self.widths: np.ndarray
-        self.lows, self.widths = (
-            (edges, np.ones(len(edges))) if self.discrete else (edges[:-1], np.diff(edges))
-        )
+        self.lows = edges if self.discrete else edges[:-1]
+        self.widths = np.ones(len(edges)) if self.discrete else np.diff(edges)
         with np.errstate(all="ignore"):
             logs = log_density(self.lows + self.widths / 2 * (not self.discrete))
             masses = np.nan_to_num(np.exp(logs + np.log(self.widths)), posinf=0)
@@ -59,9 +56,8 @@ class Table:
     def draw(self, uniforms: np.ndarray) -> Draw:
         cells = np.searchsorted(self.sums, uniforms * self.sums[-1])
         shares, widths = self.shares[cells], self.widths[cells]
-        points = self.lows[cells] + widths * (not self.discrete) * (
-            1 - (self.sums[cells] - uniforms) / shares
-        )
+        within = 0 if self.discrete else 1 - (self.sums[cells] - uniforms) / shares
+        points = self.lows[cells] + widths * within
         return points, np.nan_to_num(np.exp(self.log_density(points)) * widths / shares, posinf=0)
 
     @property
@@ -86,9 +82,8 @@ class Choice:
         picks = np.searchsorted(sums, first).clip(0, len(sums) - 1)
         order, starts = np.argsort(picks, kind="stable"), np.concatenate([[0], sums[:-1]])
         stretched = uniforms.copy()
-        np.atleast_2d(stretched)[0] = ((first - starts[picks]) / (sums - starts)[picks]).clip(
-            1e-15, 1 - 1e-15
-        )
+        within = (first - starts[picks]) / (sums - starts)[picks]
+        np.atleast_2d(stretched)[0] = within.clip(1e-15, 1 - 1e-15)
         points, weights = np.empty(uniforms.shape), np.empty(len(first))
         for part, chosen in zip(self.parts, np.split(order, np.cumsum(np.bincount(picks))[:-1])):
             if len(chosen):
@@ -115,9 +110,8 @@ class Cover:
     root: np.ndarray
 
     def draw(self, uniforms: np.ndarray) -> Draw:
-        return self.root @ ((2 * uniforms - 1) / np.sqrt(2 * uniforms * (1 - uniforms))) + self.mean[
-            :, None
-        ], 1.0
+        t = (2 * uniforms - 1) / np.sqrt(2 * uniforms * (1 - uniforms))
+        return self.root @ t + self.mean[:, None], 1.0
 
     def log_densities(self, points: np.ndarray) -> np.ndarray:
         t = np.linalg.solve(self.root, points - self.mean[:, None])
@@ -140,10 +134,8 @@ class Blanket:
 def cover(log_density: LogDensity, hints: list[list[float]], name: object) -> Cover:
     """Find a formula's mass: look at all scales round the hints, then adapt to the weighted points."""
     rng, size, count = np.random.default_rng(0), len(hints), 4000 + 500 * len(hints)
-    scales = 10 ** (
-        rng.uniform(-9, 9, 8 * count) * rng.random(8 * count)
-        + rng.normal(size=(size, 8 * count)) * rng.random(8 * count)
-    )
+    shared = rng.uniform(-9, 9, 8 * count) * rng.random(8 * count)
+    scales = 10 ** (shared + rng.normal(size=(size, 8 * count)) * rng.random(8 * count))
     points = np.array([rng.choice(row, 8 * count) for row in hints]) + scales * rng.normal(size=scales.shape)
     logs = log_density(points) + np.log(scales).sum(axis=0)
     before = np.zeros(size)
@@ -153,9 +145,8 @@ def cover(log_density: LogDensity, hints: list[list[float]], name: object) -> Co
             break
         points, logs = points[:, alive], logs[alive] - logs[alive].max()
         powers = [*2.0 ** -np.arange(80), 0]
-        power = next(
-            p for p in powers if (w := np.exp(p * logs)).sum() ** 2 >= (w @ w) * len(logs) / 50 / size
-        )
+        enough = len(logs) / 50 / size  # points that the tempered weights must be worth
+        power = next(p for p in powers if (w := np.exp(p * logs)).sum() ** 2 >= (w @ w) * enough)
         weights = np.exp(power * logs)
         low, mean, high = np.quantile(points, QUARTILES, axis=1, weights=weights, method="inverted_cdf")
         gaps = points - mean[:, None]

@@ -132,6 +132,4 @@ def _is_list(value: Any) -> bool:
 
 def _numbers(values: Any, name: str, count: int) -> tuple[Expr, ...]:
     """Read a list, or one number that stands for ``count`` equal ones."""
-    return (
-        tuple(exact(value, name) for value in values) if _is_list(values) else (exact(values, name),) * count
-    )
+    return tuple(exact(v, name) for v in values) if _is_list(values) else (exact(values, name),) * count

@@ -1,6 +1,6 @@
 """Two normal classes in any dimension. Whatever the loss, the rule cuts the log likelihood ratio."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -86,38 +86,24 @@ class Pair(Route):
             bands = [b for b in bands if b.high is None or not self.ratio.never(b.high, -1)]
         if len(bands) == 1:
             return weights[:, bands[0].decision].sum(), []
-        bands = [
-            Band(bands[0].decision, None, bands[0].high),
-            *bands[1:-1],
-            Band(bands[-1].decision, bands[-1].low, None),
-        ]
-        return ZERO, [
-            (i, weights[i, b.decision], b) for i in (0, 1) for b in bands if weights[i, b.decision] != 0
-        ]
+        bands = [replace(bands[0], low=None), *bands[1:-1], replace(bands[-1], high=None)]
+        cuts = ((i, weights[i, band.decision], band) for i in (0, 1) for band in bands)
+        return ZERO, [cut for cut in cuts if cut[1] != 0]
 
     def formula(self, weights: np.ndarray) -> Expr:
         constant, cuts = self._cuts(weights)
-        found = sympy.Add(
-            to_expr(constant), *(to_expr(weight) * self._mass(i, band) for i, weight, band in cuts)
-        )
+        found = sympy.Add(to_expr(constant), *(to_expr(w) * self._mass(i, band) for i, w, band in cuts))
         square = self.ratio.squared_distance if self.ratio.shared else 1
-        if (
-            not symbols_in(square)
-            or matrices.known_sign(square) == 1
-            or all(b.high in (1, None) for b in self.bands)
-        ):
+        may_vanish = symbols_in(square) and matrices.known_sign(square) != 1
+        if not may_vanish or all(band.high in (1, None) for band in self.bands):
             return found
         # At distance 0 the ratio is 1 everywhere, and the formula would divide by 0.
         flat = [
             (to_expr(weights[:, b.decision].sum()), True if b.high is None else to_expr(b.high) >= 1)
             for b in self.bands
         ]
-        return forms.piecewise(
-            [
-                (sympy.Piecewise(*flat), sympy.Eq(sympy.numer(to_expr(square)).as_coeff_Mul()[1], 0)),
-                (found, True),
-            ]
-        )
+        vanishes = sympy.Eq(sympy.numer(to_expr(square)).as_coeff_Mul()[1], 0)
+        return forms.piecewise([(sympy.Piecewise(*flat), vanishes), (found, True)])
 
     def _mass(self, truth: int, band: Band) -> Expr:
         if band.low is None or band.high is None:
@@ -143,9 +129,8 @@ class Pair(Route):
                 side = -1 if band.low is None or (truth and band.high is not None) else 1
                 for factor, cut in zip((1, -1), (band.low, band.high)[::side]):
                     if cut is not None:
-                        found += (
-                            factor * to_ball(weight) * self.ratio.tail(truth, cut, side, spectrum, convert)
-                        )
+                        tail = self.ratio.tail(truth, cut, side, spectrum, convert)
+                        found += factor * to_ball(weight) * tail
             return found
 
         return self.ratio.evaluate(total, bits)

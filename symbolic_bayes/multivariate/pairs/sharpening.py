@@ -103,9 +103,8 @@ def sharpened(first: MultivariateNormal, second: MultivariateNormal, rough: Spec
         coupling = (change[0] + change[1]) - overlaps * np.add.outer(values, values) / 2
         np.fill_diagonal(coupling, 0)
         with np.errstate(all="ignore"):
-            turns = np.where(
-                coupling == 0, 0, (coupling + coupling.T) / 2 / np.subtract.outer(values, values)
-            )
+            gaps = np.subtract.outer(values, values)
+            turns = np.where(coupling == 0, 0, (coupling + coupling.T) / 2 / gaps)
         if not np.abs(turns).max() < GAIN:
             return None
         squares += 2 * shifts * ((turns - overlaps / 2) @ shifts)

@@ -32,10 +32,8 @@ class Spectrum(NamedTuple):
 
     def shaken(self) -> "Spectrum":
         """Return the doubles moved by as much as rounding may have moved them."""
-        return self._replace(
-            excess=self.excess + self.blur * (1 + self.excess),
-            shifts=(np.sqrt(np.abs(self.shifts)) + self.drift) ** 2,
-        )
+        shifts = np.square(np.sqrt(np.abs(self.shifts)) + self.drift)
+        return self._replace(excess=self.excess + self.blur * (1 + self.excess), shifts=shifts)
 
     def log_ratio(self, level: Any) -> Form:
         """Return the law of log(f1/f0) + level under the first class."""
@@ -64,11 +62,8 @@ def in_doubles(first: MultivariateNormal, second: MultivariateNormal) -> Spectru
         blur = ours.inflation + theirs.inflation + math.sqrt(spread @ spread / len(spread))
         reach = np.abs(ours.matrix) @ (np.abs(near) + np.abs(far))
         drift = math.sqrt(reach @ reach / len(reach) / least)
-        return (
-            Spectrum(excess, shifts, EPSILON * blur, EPSILON * drift, axes.T @ ours.matrix)
-            if drift < 1e50
-            else None
-        )
+        found = Spectrum(excess, shifts, EPSILON * blur, EPSILON * drift, axes.T @ ours.matrix)
+        return found if drift < 1e50 else None
 
 
 def in_balls(first: MultivariateNormal, second: MultivariateNormal) -> Spectrum:
@@ -80,9 +75,7 @@ def in_balls(first: MultivariateNormal, second: MultivariateNormal) -> Spectrum:
     change = other - own
     if all(entry == 0 for part in (own, other) for entry in part[np.triu_indices(size, 1)]):
         variances = own.diagonal()
-        return Spectrum(
-            matrices.to_balls(change.diagonal() / variances), matrices.to_balls(gap * gap / variances)
-        )
+        return Spectrum(*matrices.to_balls(np.array([change.diagonal(), gap * gap]) / variances))
     bits = current_bits()
     with precision(bits + 16 + 2 * int(min(math.log2(first.whitening.inflation * size), 2000))):
         diagonal, beside, length = _tridiagonal(*map(matrices.to_ball_matrix, (own, change, gap[:, None])))
@@ -137,9 +130,8 @@ def _eigenvalues(diagonal: list[arb], beside: list[arb]) -> tuple[list[arb], lis
         while (high := next(k for k in range(low, size) if not abs(beside[k]) > small)) > low:
             ratio = ((diagonal[low + 1] - diagonal[low]) / (2 * beside[low])).mid()
             root = (ratio * ratio + 1).sqrt()
-            g = (
-                diagonal[high] - diagonal[low] + beside[low] / (ratio + (root if ratio >= 0 else -root))
-            ).mid()
+            shift = beside[low] / (ratio + (root if ratio >= 0 else -root))
+            g = (diagonal[high] - diagonal[low] + shift).mid()
             sine, cosine, moved = arb(1), arb(1), arb(0)
             for k in range(high - 1, low - 1, -1):
                 f, b = sine * beside[k], cosine * beside[k]
@@ -150,9 +142,7 @@ def _eigenvalues(diagonal: list[arb], beside: list[arb]) -> tuple[list[arb], lis
                 moved = (sine * turn).mid()
                 diagonal[k + 1], g = (g + moved).mid(), (cosine * turn - b).mid()
                 left, right = first[k], first[k + 1]
-                first[k], first[k + 1] = (
-                    (cosine * left - sine * right).mid(),
-                    (sine * left + cosine * right).mid(),
-                )
+                first[k] = (cosine * left - sine * right).mid()
+                first[k + 1] = (sine * left + cosine * right).mid()
             diagonal[low], beside[low], beside[high] = (diagonal[low] - moved).mid(), g, arb(0)
     return diagonal, first

@@ -49,9 +49,7 @@ class Arrangement:
                 self.walls.append(x)
         known = self.walls or [arb(0)]
         ends = [known[0] - 1 - abs(known[0]), *self.walls, known[-1] + 1 + abs(known[-1])]
-        self.orders = [
-            self._order((low + (high - low) * 0.4142).mid()) for low, high in itertools.pairwise(ends)
-        ]
+        self.orders = [self._order((a + (b - a) * 0.4142).mid()) for a, b in itertools.pairwise(ends)]
 
     def same(self, a: arb, b: arb) -> bool:
         """Whether two coordinates differ only by rounding, which a multiple root magnifies."""
@@ -62,9 +60,8 @@ class Arrangement:
         mean = inverse * arb_mat(matrices.to_balls(law.mean_values - self.origin)[:, None].tolist())
         spread = inverse * arb_mat(matrices.to_balls(law.values[1]).tolist()) * inverse.transpose()
         tilt = spread[0, 1] / spread[0, 0]
-        return Slice(
-            mean[0, 0], spread[0, 0].sqrt(), mean[1, 0], tilt, (spread[1, 1] - tilt * spread[0, 1]).sqrt()
-        )
+        depth = (spread[1, 1] - tilt * spread[0, 1]).sqrt()
+        return Slice(mean[0, 0], spread[0, 0].sqrt(), mean[1, 0], tilt, depth)
 
     def place(self, x: Any, y: Any) -> list[arb]:
         """Return a point in the problem's own coordinates."""
@@ -109,9 +106,7 @@ class Arrangement:
             second = [arb(0), *(_chop(p * second[0] - q * first[0]) for p, q in zip(first[1:], second[1:]))]
         (a, b, c), (_, slope, rest) = _in_y(first), _in_y(second)
         resultant = rest * rest * a - b * rest * slope + c * slope * slope
-        if all(
-            entry.contains(0) for entry in resultant.coeffs()
-        ):  # the conics share a line; nudge one off it
+        if all(c.contains(0) for c in resultant.coeffs()):  # the conics share a line; nudge one off it
             rest += self.tiny * self.tiny * max(map(abs, second))
             resultant = rest * rest * a - b * rest * slope + c * slope * slope
         points = [(x, -rest(x) / slope(x)) for x, is_real in self._roots(resultant) if is_real]
@@ -180,10 +175,7 @@ def difficulty(classes: list[MultivariateNormal]) -> int:
     for law in classes:
         gap = law.mean_values - first.mean_values
         sizes = [gap @ first.precision_values @ gap + 1, law.determinant / first.determinant]
-        sizes += [
-            (first.precision_values * law.values[1]).sum(),
-            (law.precision_values * first.values[1]).sum(),
-        ]
+        sizes += [(a.precision_values * b.values[1]).sum() for a, b in ((first, law), (law, first))]
         spans += [abs(to_double(log(size))) for size in sizes]
         spans.append(math.log(law.whitening.inflation))
     return math.ceil(max(spans) / math.log(2))

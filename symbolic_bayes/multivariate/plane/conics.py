@@ -13,7 +13,7 @@ from ...certified import NAN, arb, precision
 from ...errors import InvalidInput, Undecided
 from ...symbolic.containers import Points
 from .. import matrices
-from ..arithmetic import DOUBLES, EXTENDED, Arithmetic, to_arb
+from ..arithmetic import DOUBLES, EXTENDED, Arithmetic, with_errors
 from ..computed import DOUBLE_BITS, Computed, fingerprint, has_bits
 from ..pairs.pair import Pair
 from ..quadrature import Quadrature
@@ -77,9 +77,7 @@ class Conics(Route):
             raise Undecided(
                 "three or more normal classes are integrated to 300 digits at most; ask for fewer"
             )
-        used = [
-            (i, j) for (i, j), weight in np.ndenumerate(weights) if weight != 0 and not self.vanishes(i, j)
-        ]
+        used = [(i, j) for i, j in np.argwhere(weights != 0) if not self.vanishes(i, j)]
         if not used:
             return arb(0)
         with precision(bits + 64):
@@ -97,9 +95,8 @@ class Conics(Route):
                 (ball,) = self._masses(factors / scale, bits, reach)
                 if has_bits(ball, bits):
                     return ball * scale
-                needed = (
-                    math.sqrt(2 * (0.7 * bits + 4 - float(ball.mid().log()))) if ball.mid() > 0 else math.inf
-                )
+                depth = 0.7 * bits + 4 - float(ball.mid().log()) if ball.mid() > 0 else math.inf
+                needed = math.sqrt(2 * depth)
                 if needed <= reach:
                     break
                 reach = min(needed + 1, 4 * reach)
@@ -130,10 +127,8 @@ class Conics(Route):
         floats = DOUBLES if bits <= DOUBLE_BITS and reach < 35 else EXTENDED
         if bits <= floats.bits - 3 and reach**2 < 1.2 * np.finfo(floats.dtype).maxexp:
             first, second = (self._integrate(weights, bits + 2, reach, floats, angle) for angle in ANGLES)
-            rounding = arb(2) ** (3 - floats.bits)
-            found = np.array(
-                [a + arb(0, abs(a.mid() - b.mid()) + a * rounding) for a, b in zip(first, second)]
-            )
+            gaps = np.array([abs(a.mid() - b.mid()) for a, b in zip(first, second)])
+            found = with_errors(first, gaps + first * 2.0 ** (3 - floats.bits))
             if all(has_bits(ball, bits) or ball < outside.rad() * 2**bits for ball in found):
                 return found + outside
         for guard in (24, 100, 400):
@@ -167,9 +162,7 @@ class Conics(Route):
                 x = points[chosen]
                 gaps = x[:, None] - centre
                 marginal, middle = np.exp((gaps / width) ** 2 / -2) * norm, gaps * tilt + height
-                heights = [
-                    (rises(conics[pair], x)[:, None] - middle) / depth for pair in itertools.pairwise(order)
-                ]
+                heights = [(rises(conics[p], x)[:, None] - middle) / depth for p in itertools.pairwise(order)]
                 for winner, mass in zip(order, _between(heights, marginal, arithmetic)):
                     if factors is None:
                         found[chosen, :, self.rule.own[winner]] += mass
@@ -181,9 +174,7 @@ class Conics(Route):
         with np.errstate(all="ignore"):
             rule = Quadrature(arithmetic, bits, bits + 12 + self._difficulty)
             values, errors = rule.integrate(integrand, ends[:-1], ends[1:])
-        return np.array(
-            [to_arb(v) + arb(0, to_arb(e)) for v, e in zip(values.sum(axis=0), errors.sum(axis=0))]
-        )
+        return with_errors(values.sum(axis=0), errors.sum(axis=0))
 
     def arcs(self) -> list[Arc]:
         """Return the arcs between regions, with classes by position."""
@@ -204,9 +195,8 @@ class Conics(Route):
         with precision(self._working(bits + 200)):
             plan = Arrangement(self.classes, {i: self.gains[i] for i in tied}, ANGLES[0])
             x, y = map(arb, near)
-            found = plan.place(*min(plan.meetings(*tied), key=lambda at: abs(at[0] - x) + abs(at[1] - y)))[
-                axis
-            ]
+            nearest = min(plan.meetings(*tied), key=lambda at: abs(at[0] - x) + abs(at[1] - y))
+            found = plan.place(*nearest)[axis]
             return found if abs(found) > abs(plan.axes[axis, 0]) * arb(2) ** -(bits + 200) else arb(0)
 
 

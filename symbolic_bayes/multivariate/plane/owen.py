@@ -61,11 +61,9 @@ class OwenT(Tail):
             return -cls(h, -a)
         if a is S.Zero or h is S.Zero:
             return sympy.atan(a) / (2 * sympy.pi)
-        return (
-            {S.Infinity: Phi(-_size(h)) / 2, S.One: Phi(h) * Phi(-h) / 2}.get(a)
-            if a in (1, S.Infinity)
-            else None
-        )
+        if a is S.Infinity:
+            return Phi(-_size(h)) / 2
+        return Phi(h) * Phi(-h) / 2 if a == 1 else None
 
     @property
     def _limits(self) -> tuple[Expr, ...]:
@@ -89,9 +87,8 @@ class OwenT(Tail):
         for side, a in zip((-1, 1), self._limits):
             total -= side * Phi(h).fdiff() * (Phi(a * h) - S.Half) * h.diff(symbol)
             if a.has(symbol):
-                total += (
-                    side * sympy.exp(-(h**2) * (1 + a**2) / 2) / (2 * sympy.pi * (1 + a**2)) * a.diff(symbol)
-                )
+                density = sympy.exp(-(h**2) * (1 + a**2) / 2) / (2 * sympy.pi * (1 + a**2))
+                total += side * density * a.diff(symbol)
         return total
 
     def _written(self, printer: Any, template: str, brackets: str = "({})") -> str:

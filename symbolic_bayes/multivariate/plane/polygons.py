@@ -47,9 +47,8 @@ class Polygons(Route):
         assert self.gains is not None
         self.contenders = rule.contenders(classes)
         self.scale: Value = ONE
-        if classes[0].free_symbols and all(
-            self.gains[i] == self.gains[self.contenders[0]] for i in self.contenders
-        ):
+        gains = self.gains[self.contenders]
+        if classes[0].free_symbols and all(gain == gains[0] for gain in gains):
             self.scale = spread[0, 0]
             spread = matrices.all_tidied(spread / np.array(self.scale, object))
         self.means = np.array([law.mean_values for law in classes])
@@ -59,6 +58,7 @@ class Polygons(Route):
         self.pulls = matrices.solve(spread, self.means.T).T
         self._regions: dict[int, list[Side]] = {}
         self._wedges: dict[Any, arb] = {}
+        self._roots: dict[str, Expr] = {}
 
     @cached_property
     def _white(self) -> tuple[np.ndarray, np.ndarray]:
@@ -181,15 +181,9 @@ class Polygons(Route):
 
     def _slope(self, value: Value) -> Expr:
         side = settled_sign(value)
-        return (
-            side * self._root(value * value / self.volume, side * value / sqrt(self.volume))
-            if side
-            else S.Zero
-        )
-
-    @cached_property
-    def _roots(self) -> dict[str, Expr]:
-        return {}
+        if not side:
+            return S.Zero
+        return side * self._root(value * value / self.volume, side * value / sqrt(self.volume))
 
     def _root(self, square: Value, root: Value | None = None) -> Expr:
         """Return a square root. Numbers that tie share one formula, so that equal terms collect."""
@@ -214,21 +208,17 @@ class Polygons(Route):
         limits: list[dict[int, Expr]] = [{}, {}]
         gaps = [self.means[j] - self.means[side.beyond] for side in sides]
         for side, gap in zip(sides, gaps):
-            along, across = (
-                settled_sign(dot(side.normal, gaps[0])),
-                settled_sign(gap[0] * gaps[0][1] - gap[1] * gaps[0][0]),
-            )
+            along = settled_sign(dot(side.normal, gaps[0]))
+            across = settled_sign(gap[0] * gaps[0][1] - gap[1] * gaps[0][0])
             if along and across:
                 return None
             height = dot(side.normal, self.means[i]) + side.level
-            depth = settled_sign(height) and settled_sign(height) * self._distance(
-                height * height / dot(side.normal, gap)
-            )
+            facing = settled_sign(height)
+            depth = facing and facing * self._distance(height * height / dot(side.normal, gap))
             limits[bool(along)][along or across] = S(depth)
         factors = []
-        for depths in (
-            sorted(pair.values(), key=lambda depth: not depth.could_extract_minus_sign()) for pair in limits
-        ):
+        for pair in limits:
+            depths = sorted(pair.values(), key=lambda depth: not depth.could_extract_minus_sign())
             factors += [Guarded(Phi(depths[0]) - sum(Phi(-depth) for depth in depths[1:]))] if depths else []
         return sympy.Mul(*factors)
 
@@ -265,16 +255,12 @@ class Polygons(Route):
         return key
 
     def _sample(self, side: Side, count: int, reach: float) -> np.ndarray:
-        origin, direction = (
-            matrices.to_balls(np.array(v, object)).astype(float) for v in (side.origin, side.direction)
-        )
+        origin, direction = matrices.to_balls(np.array([side.origin, side.direction], object)).astype(float)
         low, high = (t if t is None else float(to_ball(t)) for t in (side.low, side.high))
         step = self._white[0] @ direction
-        feet = (
-            (matrices.to_balls(self.means).astype(float) - origin) @ self._white[0].T @ step / (step @ step)
-        )
+        means = matrices.to_balls(self.means).astype(float)
+        feet = (means - origin) @ self._white[0].T @ step / (step @ step)
         known, margin = [*feet, *(t for t in (low, high) if t is not None)], reach / np.hypot(*step)
-        t = np.linspace(
-            min(known) - margin if low is None else low, max(known) + margin if high is None else high, count
-        )
+        low, high = min(known) - margin if low is None else low, max(known) + margin if high is None else high
+        t = np.linspace(low, high, count)
         return origin + np.outer(t, direction)

@@ -5,17 +5,9 @@ from typing import Any
 
 from ...caching import cached_property
 from ...certified import precision
-from ...symbolic.quantities import (
-    ZERO,
-    Quantity,
-    Value,
-    sign,
-    to_ball,
-)
+from ...symbolic.quantities import ZERO, Quantity, Value, sign, to_ball
 
-TIE_BITS = (
-    1024  # irrational numbers that agree this far, as those of a PSK constellation do, are taken to tie
-)
+TIE_BITS = 1024  # irrational numbers that agree this far, as in a PSK constellation, are taken to tie
 
 
 def settled_sign(value: Value) -> int:
@@ -56,11 +48,10 @@ class Side:
             if inside := settled_sign(height):
                 return self if inside > 0 else None
             overlap = dot(self.normal, other.normal)  # on one line, the steeper rival is the true neighbour
-            return (
-                self
-                if settled_sign(overlap) > 0 and settled_sign(dot(self.normal, self.normal) - overlap) > 0
-                else None
+            is_steeper = (
+                settled_sign(overlap) > 0 and settled_sign(dot(self.normal, self.normal) - overlap) > 0
             )
+            return self if is_steeper else None
         bound = -height / slope
         near, far = (self.low, self.high)[::rising]
         if near is not None and settled_sign(bound - near) != rising:

@@ -84,13 +84,11 @@ def _sample(plan: Arrangement, chain: list[End], count: int, reach: float) -> np
     for piece, side in chain:
         low, high = edges[piece[0] : piece[0] + 2]
         inner = np.clip(np.linspace(least, most, 4 * count), low, high)
-        dense.append(
-            at(piece, np.unique(np.concatenate([low + (high - low) * shares, inner]))[:: 1 - 2 * side])
-        )
+        x = np.unique(np.concatenate([low + (high - low) * shares, inner]))
+        dense.append(at(piece, x[::-1] if side else x))
     points = np.concatenate(dense)
-    steps = np.hypot(*np.diff(points, axis=0).T) / (
-        1 + np.square(np.hypot(*(points[1:] - middle).T) / radius)
-    )
+    remoteness = 1 + np.square(np.hypot(*(points[1:] - middle).T) / radius)
+    steps = np.hypot(*np.diff(points, axis=0).T) / remoteness
     lengths = np.concatenate([[0], np.cumsum(steps)])
     chosen = np.searchsorted(lengths, np.linspace(0, lengths[-1], count)).clip(0, len(points) - 1)
     origin = np.array(plan.place(0, 0)).astype(float)

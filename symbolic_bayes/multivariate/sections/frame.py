@@ -103,9 +103,8 @@ class Frame:
 def _origin(places: np.ndarray, widths: np.ndarray) -> float:
     """Return the place of the narrowest class, if all are much nearer to it than to 0."""
     origin = float(places[widths.argmin()])
-    return (
-        origin if 30 * (np.abs(places - origin) / widths + 1).max() < (np.abs(places) / widths).max() else 0.0
-    )
+    spread = (np.abs(places - origin) / widths + 1).max()
+    return origin if 30 * spread < (np.abs(places) / widths).max() else 0.0
 
 
 def _gathered(density: sympy.Expr) -> sympy.Expr:
@@ -115,15 +114,10 @@ def _gathered(density: sympy.Expr) -> sympy.Expr:
 
 def _distinct(lines: list[tuple[float, float, float]], columns: np.ndarray | None = None) -> np.ndarray:
     """Of lines (base, tilt, width), keep one from each group that a single grid resolves."""
-    ends = (
-        np.zeros(1)
-        if columns is None
-        else np.concatenate([columns[:, 0] + k * columns[:, 2] for k in (-2, 2)])
-    )
+    ends = 0 if columns is None else (columns[:, :1] + columns[:, 2:] * [-2, 2]).ravel()
     kept: list[tuple[float, float, float]] = []
     for base, tilt, width in sorted(lines, key=lambda line: line[2]):
-        if not any(
-            width < 3 * w and np.abs(base - b + (tilt - t) * ends).max() < 2.5 * width for b, t, w in kept
-        ):
+        gaps = (np.abs(base - b + (tilt - t) * ends).max() for b, t, w in kept if width < 3 * w)
+        if not any(gap < 2.5 * width for gap in gaps):
             kept.append((base, tilt, width))
     return np.array(kept)

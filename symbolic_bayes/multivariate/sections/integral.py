@@ -11,7 +11,7 @@ from ...certified import arb, precision
 from ...errors import Undecided
 from ...symbolic.nodes import Literal
 from .. import matrices
-from ..arithmetic import DOUBLES, EXTENDED, Arithmetic, to_arb
+from ..arithmetic import DOUBLES, EXTENDED, Arithmetic, to_arb, with_errors
 from ..computed import has_bits
 from ..quadrature import Quadrature
 from ..route import Route
@@ -41,28 +41,20 @@ class Integral:
         self.layout, self.frame, self.arithmetic = walls.layout, walls.frame, rule.arithmetic
         self.weights, self.strays = self.arithmetic.array(weights), self.arithmetic.zeros(len(weights))
         self.walls, self.ends = walls, np.concatenate([[-np.inf], walls.places, [np.inf]])
-        self.is_mixed = not rule.is_wary and (self.layout.floats, rule.arithmetic.dtype) == (
-            DOUBLES,
-            np.longdouble,
-        )
+        self.is_mixed = self.layout.floats == DOUBLES and rule.arithmetic == EXTENDED and not rule.is_wary
         self.size = 0.0  # the most that one call has added to the total
         across = replace(rule, unit=self.frame.columns[:, 2].max())
-        self.along = replace(
-            rule,
-            unit=self.frame.ridges[:, 2].max(),
-            smooth=0 if self.layout.curves else 16 * self.layout.unit,
-        )
+        smooth = 0 if self.layout.curves else 16 * self.layout.unit
+        self.along = replace(rule, unit=self.frame.ridges[:, 2].max(), smooth=smooth)
         far, judged = self.arithmetic.array([np.inf]), 1 + len(weights)
         ends = np.concatenate([-far, walls.exactly(self.arithmetic), far])
-        values, errors = (
-            part.sum(axis=0) for part in across.integrate(self._lines, ends[:-1], ends[1:], judged)
-        )
+        values, errors = np.sum(across.integrate(self._lines, ends[:-1], ends[1:], judged), axis=1)
         values, inner = np.split(values, 2)
-        balls = [to_arb(v) + arb(0, to_arb(abs(a) + b)) for v, a, b in zip(values, inner, errors)]
-        strays = np.array([arb(0, to_arb(mass)) for mass in self.strays])
+        balls = with_errors(values, np.abs(inner) + errors[: len(values)])
+        strays = with_errors(0 * self.strays, self.strays)
         self.doubt = strays @ np.array([max(row) for row in weights])
         self.total, self.masses = balls[0] + self.doubt, balls[1:judged]
-        self.table = np.array(balls[judged:]).reshape(weights.shape) + strays[:, None]
+        self.table = balls[judged:].reshape(weights.shape) + strays[:, None]
         if self.is_mixed:
             self.table += np.frompyfunc(lambda mass: arb(0, abs(mass).min(2**-12) * 2**-46), 1, 1)(self.table)
 
@@ -183,9 +175,8 @@ def integrate(
     for floats, arithmetic, depth in _attempts(bits, EXTENDED if elementary else DOUBLES):
         polished = closeness > 2.0 ** (11 - floats.bits // 2)
         drift = 2.0 ** (4 - (arithmetic if polished else floats).bits) / closeness
-        if (rule and frame.blur > 2.0 ** (arithmetic.bits - bits + 1)) or (
-            drift > 2.0 ** (1 - bits) and not stationary
-        ):
+        is_blurred = rule and frame.blur > 2.0 ** (arithmetic.bits - bits + 1)
+        if is_blurred or (drift > 2.0 ** (1 - bits) and not stationary):
             continue
         if (start := frame.work) + spent * arithmetic.cost > frame.limit:
             break  # the last attempt shows that this one would pass the limit
@@ -194,10 +185,8 @@ def integrate(
             # Rounding at an edge spoils a pole there, and without a rule no check on the masses shows it.
             quadrature = Quadrature(arithmetic, bits + 2, depth, is_wary=bool(frame.edges and not rule))
             integral = _settle(frame, floats, matrices.to_balls(weights), quadrature, tolerance)
-            total, missing = (
-                integral.total,
-                max(abs(mass - 1).lower() for mass in integral.masses) * bool(rule),
-            )
+            total = integral.total
+            missing = max(abs(mass - 1).lower() for mass in integral.masses) if rule else arb(0)
             if missing > arb(2) ** max(6 - arithmetic.bits, -bits):
                 total += arb(0, missing)
             if has_bits(total, bits) and not integral.may_underflow():

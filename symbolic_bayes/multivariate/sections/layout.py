@@ -43,12 +43,10 @@ class Layout:
             if (slope := edge.expr.diff(Y)) != 0 and slope.is_number:
                 self.graphs.append(ArrayFunction(-edge.expr.xreplace({Y: 0}) / slope, (X,)))
             else:
-                (self.uprights if slope == 0 else self.curves).append(
-                    partial(_sides, edge, arithmetic=floats)
-                )
-        steps = np.interp(
-            np.arange(0.3, len(_STEPS) * fineness - fineness) / fineness, range(len(_STEPS)), _STEPS
-        )
+                sides = partial(_sides, edge, arithmetic=floats)
+                (self.uprights if slope == 0 else self.curves).append(sides)
+        places = np.arange(0.3, (len(_STEPS) - 1) * fineness) / fineness
+        steps = np.interp(places, range(len(_STEPS)), _STEPS)
         rungs = np.sinh(np.concatenate([-steps[::-1], steps * 1.01])).astype(floats.dtype)
         across, self.ladder = (rungs[np.abs(rungs) < reach] for reach in self._reaches())
         self.abscissae = np.sort((frame.columns[:, :1] + frame.columns[:, 2:] * across).ravel())
@@ -116,9 +114,8 @@ class Layout:
         inside = ends[:, :-1] * 0.5858 + ends[:, 1:] * 0.4142
         logs = self.frame.logs(x, np.hstack([cuts - 2**20 * step, cuts + 2**20 * step, inside]), self.floats)
         below, above, top = np.split(logs.max(axis=0), [count, 2 * count], axis=1)
-        winners = np.where(
-            top > -np.inf, leaders(self.frame.scores_of(logs[..., 2 * count :], self.floats)), -1
-        )
+        scores = self.frame.scores_of(logs[..., 2 * count :], self.floats)
+        winners = np.where(top > -np.inf, leaders(scores), -1)
         states = winners + 2.0
         for k, edge in enumerate(self.frame.edges):
             states += np.sin(k + 1) * (edge.value((x, inside), self.floats) > 0)
@@ -135,9 +132,8 @@ def _hashed(states: np.ndarray, seen: np.ndarray) -> np.ndarray:
     fresh = np.ones(len(lines), bool)
     fresh[1:] = (lines[1:] != lines[:-1]) | (states[1:] != states[:-1])
     lines, states = lines[fresh], states[fresh]
-    return np.bincount(
-        lines, np.sin(states * (1 + np.arange(len(lines)) - lines.searchsorted(lines))), len(seen)
-    )
+    ranks = 1 + np.arange(len(lines)) - lines.searchsorted(lines)
+    return np.bincount(lines, np.sin(states * ranks), len(seen))
 
 
 def _sides(edge: ArrayFunction, x: np.ndarray, y: np.ndarray, arithmetic: Arithmetic) -> np.ndarray:

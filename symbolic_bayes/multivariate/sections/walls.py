@@ -89,9 +89,8 @@ class Walls:
             if len(walls := np.flatnonzero((before != after).sum(axis=1) > 1)):
                 at = walls, (before != after).argmax(axis=1)[walls]
                 scores = partial(contest, y=arithmetic.array(y[at]), arithmetic=arithmetic)
-                found[walls] = polish(
-                    scores, Changes(walls, x[walls], before[at], after[at]), self.unit, arithmetic
-                )
+                turns = Changes(walls, x[walls], before[at], after[at])
+                found[walls] = polish(scores, turns, self.unit, arithmetic)
         return found
 
     def _critical_points(self) -> np.ndarray:
