@@ -141,6 +141,11 @@ def test_mirror_cases_merge():
     assert str(sb.Problem([sb.Normal(0, 1)] * 2, [q, 1 - q]).error) == "Min(q, 1 - q)"
 
 
+def test_odds_are_written_plainly():
+    problem = sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)], [q, 1 - q])
+    assert problem.boundaries == (log(q / (1 - q)) / 2 + 1,)
+
+
 def test_many_levels():
     gap, sd = sympy.symbols("gap sd", positive=True)
     levels = sb.Problem([sb.Normal(k * gap, sd) for k in range(16)])
@@ -170,6 +175,11 @@ def test_values_next_to_degenerate_ones_do_not_hang(family):
     point = dict.fromkeys(FAMILIES[family][1], 1) | {b: 1 - Rational(1, 10**16), q: Rational(1, 2)}
     point |= {c: 1 + Rational(1, 10**15)} if family == "gamma" else {}
     assert_digits(general(family).error.subs(point), general(family).subs(point).error_value(30), 20)
+
+
+def test_boundaries_read_floats_as_decimals():
+    point = {a: 0, b: 1, c: 1.7, d: 0.9999999999999999, q: 0.3}
+    assert_all_digits(general("normal").boundaries.subs(point), general("normal").subs(point).boundaries, 20)
 
 
 def test_symbolic_costs():

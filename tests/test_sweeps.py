@@ -13,6 +13,11 @@ import symbolic_bayes as sb
 NEAR_ONE = [*np.arange(0.5, 1.5, 0.1), 1, 1 + 2**-52, 1 + 1e-9, 1 - 1e-5]
 
 
+@pytest.fixture(autouse=True)
+def formulas_for_small_grids_too(monkeypatch):
+    monkeypatch.setattr("symbolic_bayes.sweeps.grid.FEW", 8)
+
+
 def one_by_one(problem, first, second):
     return np.array([[float(problem.subs({"a": a, "b": b}).error_value(17)) for b in second] for a in first])
 

@@ -18,6 +18,7 @@ from ..symbolic.containers import in_each_case
 from ..symbolic.numbers import exact
 from ..symbolic.quantities import BASE_BITS, HALF, from_expr
 from ..symbolic.special import PhiInverse
+from ..symbolic.tidying import tidy
 from . import bounds, curves, thresholds
 from .goals import Goal
 from .results import ZERO_ONE, MinimaxTest, Roc, Test
@@ -76,7 +77,9 @@ def _bound(problem: Problem, least: bool) -> Expr:
     first, second = (prior * regret for prior, regret in zip(problem.priors, _regrets(problem)))
     weighted = replace(pair, priors=tuple(from_expr(part / (first + second)) for part in (first, second)))
     floor = sum(prior * loss[k][k] for k, prior in enumerate(problem.priors))
-    return in_each_case(lambda value: floor + (first + second) * value, _run(bounds.bound, weighted, least))
+    return in_each_case(
+        lambda value: tidy(floor + (first + second) * value), _run(bounds.bound, weighted, least)
+    )
 
 
 def neyman_pearson(problem: Problem, false_alarm: Any) -> Test:

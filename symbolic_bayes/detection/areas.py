@@ -18,7 +18,7 @@ from .levels import common_cells
 from .profiles import Piece, panels, pieces_of
 
 MAX_VALUES = 200_000
-MAX_BITS = 704
+MAX_BITS = 544
 
 
 class AreaUnderCurve(Constant):
@@ -77,7 +77,7 @@ def ranked_values(setting: Setting) -> list[tuple[arb, arb]]:
 def _by_integral(setting: Setting, bits: int) -> arb:
     """1 - AUC is half the integral of false_alarm(level)**2 over all levels."""
     if bits > MAX_BITS:
-        raise Undecided("an AUC with no formula is found to 200 digits at most")
+        raise Undecided("an AUC with no formula is found to 150 digits at most")
     with precision(2 * bits + 64):
         cells, far = list(pieces_of(setting, bits)), arb(0.7 * bits + 4)
         runs = (list(run) for pieces in cells for _, run in groupby(pieces, attrgetter("rising")))

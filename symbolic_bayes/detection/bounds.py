@@ -9,7 +9,7 @@ from typing import Any
 import sympy
 from sympy import Expr, S
 
-from ..certified import arb, ball_function, converge, current_bits, precision
+from ..certified import arb, ball_function, converge, current_bits, enclose, precision
 from ..certified.quadrature import integrate
 from ..crossings.terms import Exponent, Kernel, Term, X, is_plain, shown
 from ..distributions.distribution import mass_of
@@ -93,7 +93,13 @@ def _is_least_at_half(formula: Expr) -> bool:
     slope = substitute(formula.diff(EXPONENT), {EXPONENT: S.Half})
     if slope.has(S.NaN, S.ComplexInfinity):  # 0/0 at s = 1/2, so look for symmetry about it
         slope = formula - formula.xreplace({EXPONENT: 1 - EXPONENT})
-    return is_zero(slope) if slope.is_number else sympy.simplify(slope) == 0
+    if slope.is_number:
+        return is_zero(slope)
+    trial = {
+        symbol: sympy.Rational(1, 3 + 4 * k) for k, symbol in enumerate(sympy.ordered(slope.free_symbols))
+    }
+    value = enclose(substitute(slope, trial))  # one value refutes most, and simplify is slow to fail
+    return not (value > 0 or value < 0) and sympy.simplify(slope) == 0
 
 
 def _formula(setting: Setting, s: Value) -> Expr:
@@ -209,6 +215,7 @@ def _minimum(function: Callable[[arb], arb]) -> arb:
     """Return the least value on [0, 1] of a function with a convex logarithm, by Newton's method."""
     bits = current_bits()
     step, low, high, s = arb(2) ** -(bits // 3), arb(0), arb(1), arb(0.5)
+    last = arb(2)
     for _ in range(bits):
         left, middle, right = (function(s + k * step) for k in (-1, 0, 1))
         if not middle > 0:
@@ -221,5 +228,7 @@ def _minimum(function: Callable[[arb], arb]) -> arb:
         if high - low < 8 * step:
             return min((function(end) for end in (low, s, high)), key=arb.mid)
         target = (s + move).max(4 * step).min(1 - 4 * step).mid()
-        s = target if low < target < high else ((low + high) / 2).mid()
+        if not (low < target < high and abs(target - s) < last):  # Newton creeps away from a singular end
+            target = ((low + high) / 2).mid()
+        s, last = target, abs(target - s)
     raise Undecided("the best exponent of the Chernoff bound was not found")

@@ -30,7 +30,9 @@ class Goal(NamedTuple):
 
     def log_excess(self, alarm: arb, miss: Callable[[], arb]) -> arb:
         """Return a ball of the same sign, which far out in a tail is much nearer linear in the log level."""
-        allowed = enclose(self.size) + (enclose(self.weight) * miss() if self.weight else 0)
+        size = enclose(self.size)
+        allowed = enclose(self.weight) * miss() if self.weight else arb(0)
+        alarm, allowed = (alarm - size, allowed) if size < 0 else (alarm, allowed + size)
         return (alarm / allowed).log() if alarm > 0 and allowed > 0 else (alarm - allowed).sgn() * 1000
 
 

@@ -20,7 +20,7 @@ from .doubles import Evaluator
 MAX_POINTS = 10**8
 CHUNK = 1 << 14
 TOLERANCE = 1e-12  # relative; a point whose bound is wider is solved exactly
-FEW = 8  # points, too few to pay for a formula
+FEW = 100  # points, too few to pay for a formula
 
 
 def sweep(

@@ -104,6 +104,7 @@ class ByCase(Disguised, Sourced, Basic):
         return chosen[0] if chosen else super().__new__(cls, *live)
 
     def _eval_subs(self, old: Any, new: Any) -> Any:
+        new = without_floats(new)
         live = ((value, condition._subs(old, new)) for value, condition in self.args)
         return ByCase(*((value._subs(old, new), case) for value, case in live if case is not S.false))
 

@@ -101,6 +101,7 @@ def tidy(expr: Expr) -> Expr:
     if expr.is_number or expr.is_Atom:
         return expr
     masks: dict[Expr, Expr] = {}
+    expr = expr.replace(_has_fractional_sum, lambda part: Mul(*part.as_content_primitive()))
     hidden = masked(expr := _with_logarithms_joined(expr), masks)
     if len(masks) > 12:
         return expr
@@ -113,6 +114,12 @@ def tidy(expr: Expr) -> Expr:
     return shortest(
         _with_logarithms_joined(unmasked(gathered, masks)), unmasked(_compact(hidden), masks), expr
     )
+
+
+def _has_fractional_sum(expr: Expr) -> bool:
+    """Whether an expression is a product like q/(2*(1/2 - q/2))."""
+    bases = (factor.as_base_exp()[0] for factor in expr.args) if expr.is_Mul else ()
+    return any(base.is_Add and base.primitive()[0] != 1 for base in bases)
 
 
 def _with_logarithms_joined(expr: Expr) -> Expr:

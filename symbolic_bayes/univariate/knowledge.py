@@ -38,6 +38,14 @@ def _sum(signs: Iterable[Signs]) -> Signs:
     return total
 
 
+def _as_difference(expr: Expr) -> tuple[Expr, Expr] | None:
+    """Return a and b, if an expression is written a - b."""
+    if not expr.is_Add or len(expr.args) != 2:
+        return None
+    below, above = sorted(expr.args, key=lambda term: term.as_coeff_Mul()[0])
+    return above, -below
+
+
 def _inside(logarithm: Expr) -> str:
     return min(str(part.args[0]) for part in logarithm.atoms(sympy.log))
 
@@ -98,12 +106,10 @@ class Knowledge:
 
     def _forms(self, expr: Expr) -> list[Expr]:
         """Return an expression, and if it is a - b for two positive products, log(a) - log(b) spread out."""
-        if not expr.is_Add or len(expr.args) != 2 or expr.has(sympy.log, sympy.floor):
+        sides = None if expr.has(sympy.log, sympy.floor) else _as_difference(expr)
+        if not sides or any(self.judge(side).signs != POSITIVE for side in sides):
             return [expr]
-        below, above = sorted(expr.args, key=lambda term: term.as_coeff_Mul()[0])
-        if not self.judge(above).signs == self.judge(-below).signs == POSITIVE:
-            return [expr]
-        return [expr, self._logarithm(above) - self._logarithm(-below)]
+        return [expr, self._logarithm(sides[0]) - self._logarithm(sides[1])]
 
     def _logarithm(self, product: Expr) -> Expr:
         """Return log|product| as a sum over its factors, none of which is 0."""
@@ -149,30 +155,23 @@ class Knowledge:
             return self.judge(base.args[0] - 1)
         if isinstance(base, sympy.LambertW):
             return Verdict(NEGATIVE) if len(base.args) > 1 else self.judge(base.args[0])
-        rules = self._with_floor, self._with_one_function, self._with_powers, self._with_radical
-        return next(filter(None, (rule(base) for rule in rules)), None) or self._by_facts(base)
+        if (sides := _as_difference(base)) and (
+            found := self._of_one_kind(*sides) or self._with_powers(*sides)
+        ):
+            return found
+        return self._with_floor(base) or self._with_radical(base) or self._by_facts(base)
 
-    def _with_powers(self, base: Expr) -> Verdict | None:
+    def _with_powers(self, above: Expr, below: Expr) -> Verdict | None:
         """exp(z) - 1 has the sign of z, and a**c - b**c that of c*log(a/b)."""
-        if not base.is_Add or len(base.args) != 2:
-            return None
-        (first, above), (second, below) = sorted(
-            (term.as_coeff_Mul() for term in base.args), key=lambda pair: -pair[0]
-        )
-        if (first, second) != (1, -1):
-            return None
         powers = [factor.as_base_exp() for factor in Mul.make_args(above / below)]
         if not all(part.is_positive and exponent.free_symbols for part, exponent in powers):
             return None
         logarithm = tidy(Add(*(exponent * sympy.log(part) for part, exponent in powers)))
         return self.judge(logarithm) if not logarithm.has(sympy.log) or not logarithm.is_Add else None
 
-    def _with_one_function(self, base: Expr) -> Verdict | None:
+    def _of_one_kind(self, above: Expr, below: Expr) -> Verdict | None:
         """f(u) - f(v) has the sign of u - v, or the other, if f is a root or a branch of Lambert W."""
-        if not base.is_Add or len(base.args) != 2:
-            return None
-        below, above = sorted(base.args, key=lambda term: term.as_coeff_Mul()[0])
-        if (below := -below).func != above.func or below.args[1:] != above.args[1:]:
+        if below.func != above.func or below.args[1:] != above.args[1:]:
             return None
         if not (isinstance(above, sympy.LambertW) or (above.is_Pow and above.exp is S.Half)):
             return None
