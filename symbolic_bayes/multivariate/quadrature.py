@@ -72,7 +72,7 @@ class Quadrature:
     depth: int
     unit: float = math.inf
     smooth: float = 0
-    is_wary: bool = False  # whether rounding at a pole may stop the digits from doubling
+    is_wary: bool = False  # whether something may keep the digits from doubling with the nodes
 
     def integrate(
         self,

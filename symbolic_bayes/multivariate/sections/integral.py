@@ -40,14 +40,15 @@ class Integral:
     def __init__(self, walls: Walls, weights: np.ndarray, rule: Quadrature) -> None:
         self.layout, self.frame, self.arithmetic = walls.layout, walls.frame, rule.arithmetic
         self.weights, self.strays = self.arithmetic.array(weights), self.arithmetic.zeros(len(weights))
-        self.walls, self.ends = walls, np.concatenate([[-np.inf], walls.places, [np.inf]])
+        self.walls = walls
         self.is_mixed = self.layout.floats == DOUBLES and rule.arithmetic == EXTENDED and not rule.is_wary
         self.size = 0.0  # the most that one call has added to the total
-        across = replace(rule, unit=self.frame.columns[:, 2].max())
+        across = replace(rule, unit=self.frame.columns[:, 2].max(), is_wary=True)  # for a neck nearby
         smooth = 0 if self.layout.curves else 16 * self.layout.unit
         self.along = replace(rule, unit=self.frame.ridges[:, 2].max(), smooth=smooth)
         far, judged = self.arithmetic.array([np.inf]), 1 + len(weights)
         ends = np.concatenate([-far, walls.exactly(self.arithmetic), far])
+        self.ends = self.layout.floats.array(ends)
         values, errors = np.sum(across.integrate(self._lines, ends[:-1], ends[1:], judged), axis=1)
         values, inner = np.split(values, 2)
         balls = with_errors(values, np.abs(inner) + errors[: len(values)])
@@ -60,11 +61,11 @@ class Integral:
 
     def _lines(self, points: np.ndarray, strips: np.ndarray, worth: np.ndarray) -> np.ndarray:
         """Return for each line the weighted sum, the classes' masses, the table, and then their errors."""
-        x = self.layout.floats.array(points)
-        if self.arithmetic != self.layout.floats:  # rounding must not carry a line across a wall
-            low, high = self.ends[strips, None], self.ends[strips + 1, None]
-            margin = np.minimum(nudge(x, self.frame.units[0]), (high - low) / 2)
-            x = np.clip(x, low + margin * (low != 0), high - margin * (high != 0))
+        # Rounding must not carry the search across a wall. An edge at 0 has none, and may hold a pole.
+        x, low, high = self.layout.floats.array(points), self.ends[strips, None], self.ends[strips + 1, None]
+        margin = np.minimum(32 * nudge(x, self.frame.units[0]), (high - low) / 2)
+        above, below = (margin * ((end != 0) | (0 not in self.walls.edges)) for end in (low, high))
+        x = np.clip(x, low + above, high - below)
         count = 1 + x.size * len(self.layout.ladder) * len(self.frame.ridges) // BLOCK
         found = self.arithmetic.zeros(x.size, 2 * (1 + len(self.weights) + self.weights.size))
         for k in range(min(count, x.size)):

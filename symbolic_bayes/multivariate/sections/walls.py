@@ -19,7 +19,10 @@ MAX_SLOPES = 12
 
 
 class Walls:
-    """The ascending ``places`` of the walls of a layout, each within ``tolerance`` widths or rounding."""
+    """The ascending ``places`` of the walls of a layout, each within ``tolerance`` widths or rounding.
+
+    ``edges`` are those of them where a density is not smooth.
+    """
 
     def __init__(self, layout: Layout, tolerance: float) -> None:
         self.layout, self.frame, self.unit = layout, layout.frame, layout.frame.units[0]
@@ -27,7 +30,7 @@ class Walls:
         self.places = self.grid[:0]
         for sides in layout.uprights:
             self._add(changes(partial(_across, sides), self.grid[:1], self.grid[None], self.unit).places)
-        critical = self._critical_points()
+        self.edges, critical = self.places, self._critical_points()
         known = np.concatenate([self.places, critical])
         x = np.sort(np.concatenate([self.grid, known - self._margin(known), known + self._margin(known)]))
         self._lines, self._signatures = x, layout.pieces(x).signatures
