@@ -2,7 +2,7 @@
 
 A node that SymPy lacks plugs in through a method ``_ball``. It takes a ball for each of the node's
 arguments and returns a ball at the working precision. A node that must see its arguments as
-formulas defines ``_own_ball()`` instead.
+formulas defines ``_own_ball()`` instead. One whose logarithm has a tighter enclosure adds ``_log_ball``.
 """
 
 import operator
@@ -137,6 +137,8 @@ def _node(expr: Expr, variables: tuple[Symbol, ...]) -> Compiled:
         if isinstance(inner, sympy.besseli | sympy.besselk) and not inner.order.has(*variables):
             name = "bessel_i" if isinstance(inner, sympy.besseli) else "bessel_k"
             return apply(lambda order, z: log_bessel(name, order, z), *inner.args)
+        if hasattr(inner, "_log_ball"):
+            return apply(inner._log_ball, *inner.args)
         if inner.is_Add and inner.has(sympy.exp) and all(logs := [_log_of(term) for term in inner.args]):
             return apply(lambda *parts: log_sum_exp(parts), *(log for (log,) in logs))
     if not variables and isinstance(expr, sympy.log) and sympy.S.One in sympy.Add.make_args(expr.args[0]):

@@ -113,8 +113,12 @@ def integrate(density: Callable[[arb], arb], points: Sequence[Point]) -> arb:
 
 
 def _smooth(density: Callable[[arb], arb], low: Point, high: Point, bits: int) -> arb | None:
-    """Return the integral over a finite stretch if one plain panel settles it."""
-    if not (width := high() - low()).is_finite() or width.rel_accuracy_bits() < bits + 8:
+    """Return the integral over a finite stretch if one plain panel settles it, or a bound on a sliver's."""
+    if not (width := high() - low()).is_finite():
+        return None
+    if width.contains(0) and (bound := width * density(low().union(high()))).is_finite():
+        return bound
+    if width.rel_accuracy_bits() < bits + 8:
         return None
     ray, width = _Ray(density, low, 1, None), width.mid()
     top = max(abs(ray.at((width * share).mid())) for share in (2**-20, 0.4765625, 1 - 2**-20))
@@ -141,14 +145,17 @@ def _by_rays(rays: Sequence[_Ray], bits: int) -> arb:
 
 def _rays(density: Callable[[arb], arb], low: Point, high: Point) -> list[_Ray]:
     if low().is_finite() and high().is_finite():
-        if (high() - low()).contains(0):
-            with precision(ctx.prec + 8000):
-                if (high() - low()).contains(0):  # too short to hold a mass that could be asked for
-                    return []
+        if all(_coincide(low, high, ctx.prec + extra) for extra in (0, 128, 512, 2048, 8000)):
+            return []  # too short to hold a mass that could be asked for
         reach = (converge(lambda: high() - low(), ctx.prec, "the gap between two points") / 2).log().mid()
         return [_Ray(density, low, 1, reach), _Ray(density, high, -1, reach)]
     ends = [(end, direction) for end, direction in ((low, 1), (high, -1)) if end().is_finite()]
     return [_Ray(density, end, direction, None) for end, direction in ends or [(arb, 1), (arb, -1)]]
+
+
+def _coincide(low: Point, high: Point, bits: int) -> bool:
+    with precision(bits):
+        return (high() - low()).contains(0)
 
 
 class _Panels:

@@ -72,7 +72,7 @@ def solve(
             sympy.Add(*(relative(term, Term(ONE, terms[0].kernel)) for term in terms)), low, high
         )
     if rule is None:
-        from .isolation import isolation_rule  # a third of this package, and most problems need none of it
+        from .isolation import isolation_rule  # loaded on first use, as closed forms need none of it
 
         _require_numbers(terms, low, high)
         rule = isolation_rule(terms, low, high, depth, work)

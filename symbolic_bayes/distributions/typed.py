@@ -4,20 +4,21 @@ import contextlib
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, cmp_to_key, partial
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import sympy
 from sympy import Expr, S
 
 from ..certified.quadrature import Diverges
 from ..crossings.formulas import signs_of, terms_of
+from ..crossings.isolation.rolle import turning_points
 from ..crossings.polynomials import coefficients_of
-from ..crossings.rolle import turning_points
-from ..crossings.terms import Kernel, Term, X
+from ..crossings.terms import Kernel, Term, X, shown
 from ..errors import InvalidInput, Undecided
 from ..symbolic.quantities import (
     INFINITY,
     ONE,
+    ZERO,
     Value,
     compare,
     from_expr,
@@ -26,18 +27,20 @@ from ..symbolic.quantities import (
     to_expr,
     value_function,
 )
-from .antiderivatives import antiderivative, middle_of
+from .antiderivatives import antiderivative
+from .antiderivatives.record import middle_of
 from .distribution import mass_of, short
 from .tails import Tails, area
 
 MODE_SEARCH_WORK = 3000
+Mass = Callable[[Value, Value], Value]
 
 
 def typed_terms(expr: Expr, low: Value, high: Value) -> list[Term]:
     """Return the terms of a formula in ``X`` between two points, refusing one that is ever negative."""
     terms = terms_of(expr, low, high)
-    for _, kernel in terms:
-        with_masses(kernel)
+    for _, cell in groupby(terms, key=lambda term: id(term.kernel.low)):
+        give_masses(list(cell))
     if not all(kernel.factor.is_nonnegative and sign(weight) > 0 for weight, kernel in terms):
         points, signs = signs_of(terms, low, high)
         for (start, stop), side in zip(pairwise([low, *points, high]), signs):
@@ -50,15 +53,32 @@ def typed_terms(expr: Expr, low: Value, high: Value) -> list[Term]:
 
 
 def with_masses(kernel: Kernel) -> Kernel:
-    """Give a kernel its ``mass`` and its ``landmarks``, each worked out when first needed."""
-    kernel.landmarks = cache(partial(_landmarks, kernel))
-    mass = cache(partial(_mass_function, kernel))
-    kernel.mass = lambda low, high: mass()(low, high)
+    """Give a kernel its ``mass`` and its ``landmarks``."""
+    give_masses([Term(ONE, kernel)])
     return kernel
 
 
-def _mass_function(kernel: Kernel) -> Callable[[Value, Value], Value]:
-    """Use a distribution function, or one for each side of the middle, or else quadrature."""
+def give_masses(terms: list[Term]) -> None:
+    """Give the terms on one interval their ``mass`` and ``landmarks``, each worked out when first needed."""
+    masses = cache(partial(_masses, terms))
+    for place, (_, kernel) in enumerate(terms):
+        kernel.landmarks = cache(partial(_landmarks, kernel))
+        kernel.mass = lambda low, high, place=place: masses()[place](low, high)  # type: ignore[misc]
+
+
+def _masses(terms: list[Term]) -> list[Mass]:
+    """The integral of a term that changes sign may be 0, so the first term then takes the whole sum's."""
+    closed = [_closed_mass(kernel) for _, kernel in terms]
+    if all(mass or kernel.factor.is_nonnegative for mass, (_, kernel) in zip(closed, terms)):
+        return [mass or partial(area, kernel) for mass, (_, kernel) in zip(closed, terms)]
+    weight, first = terms[0]
+    marks = cache(lambda: _ascending([mark for _, kernel in terms for mark in kernel.landmarks()]))
+    whole = replace(first, shown=partial(shown, terms), landmarks=marks)
+    return [lambda low, high: area(whole, low, high) / weight, *[lambda low, high: ZERO] * (len(terms) - 1)]
+
+
+def _closed_mass(kernel: Kernel) -> Mass | None:
+    """Use a distribution function, or one for each side of the middle."""
     if tails := _tails(kernel):
         return partial(_mass, tails)
     middle = middle_of(kernel)
@@ -68,7 +88,7 @@ def _mass_function(kernel: Kernel) -> Callable[[Value, Value], Value]:
         if len(found) == 2:
             terms = [Term(ONE, replace(half, mass=partial(_mass, own))) for half, own in zip(halves, found)]
             return partial(mass_of, terms)
-    return partial(area, kernel)
+    return None
 
 
 def _mass(found: Tails, low: Value, high: Value) -> Value:
@@ -103,5 +123,9 @@ def _landmarks(kernel: Kernel) -> list[Value]:
         with contextlib.suppress(Undecided, InvalidInput):  # the check of the whole mass is the second guard
             slope = terms_of(exponent.diff(X), kernel.low, kernel.high)
             marks += signs_of(slope, kernel.low, kernel.high, MODE_SEARCH_WORK).points
-    marks.sort(key=cmp_to_key(compare))
+    return _ascending(marks)
+
+
+def _ascending(marks: list[Value]) -> list[Value]:
+    marks = sorted(marks, key=cmp_to_key(compare))
     return [mark for last, mark in pairwise([-INFINITY, *marks]) if less(last, mark)]

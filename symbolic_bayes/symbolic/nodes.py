@@ -189,7 +189,7 @@ class Area(Constant):
     __slots__ = ()
 
     def _ball(self) -> arb:
-        known, bits = _balls_found(self), -32 * (-current_bits() // 32)
+        known, bits = _balls_found(self), -96 * (-current_bits() // 96)  # few steps, as each starts afresh
         if max(known, default=0) < bits:
             density, variable, *points = self.parts
             with precision(bits):

@@ -6,8 +6,10 @@ from typing import Any
 import sympy
 from sympy import Expr, Function, S
 
-from ..certified import NAN, arb
+from ..certified import NAN, arb, arb_series, current_bits, precision
+from ..certified.balls import magnitude
 from ..certified.quadrature import integrate
+from ..certified.series import at_ends, compose
 from .forms import exponential
 from .nodes import Certified
 
@@ -68,6 +70,25 @@ class Phi(Tail):
         if type(z) is arb and z < -1000:  # Arb's erfc gives only a bound this far out
             return GammaQ._ball(arb(0.5), z * z / 2) / 2
         return (z / -arb(2).sqrt()).erfc() / 2
+
+    @staticmethod
+    def _log_ball(z: Any) -> Any:
+        """log Phi and its first two derivatives are monotone (Sampford, 1953), so a ball's ends bound them."""
+        if type(z) is arb:
+            return Phi._ball(z).log()
+
+        def slopes(t: arb, count: int) -> list[arb]:  # the slope r solves r' = -r*(t + r)
+            found = [(-t * t / 2).exp() / ((2 * arb.pi()).sqrt() * Phi._ball(t))]
+            for k in range(1, count):
+                r = arb_series(found, prec=k)
+                found.append(-(r * (r + arb_series([t, 1], prec=k)))[k - 1] / k)
+            return found
+
+        with precision(current_bits() + 4 * max(0, magnitude(z[0]))):
+            first, last = (slopes(end, 2) for end in (z[0].lower(), z[0].upper()))
+            bounds = [*map(arb.union, first, last), *slopes(z[0], z.prec - 1)[2:]]
+        value = at_ends(Phi._log_ball, z[0])
+        return compose([value, *(term / k for k, term in enumerate(bounds, 1))], z)
 
     def complement(self) -> Expr:
         return Phi(-self.args[0])

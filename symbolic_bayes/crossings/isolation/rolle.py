@@ -14,12 +14,13 @@ from typing import Any
 
 import sympy
 
-from ..certified import arb, arb_poly, current_bits, fmpq, fmpq_poly, precision, to_fraction
-from ..certified.roots import Function, narrowed
-from ..errors import Undecided
-from ..symbolic.quantities import BASE_BITS, ONE, ZERO, Value
+from ...certified import arb, arb_poly, current_bits, fmpq, fmpq_poly, precision, to_fraction
+from ...certified.roots import Function, narrowed
+from ...errors import Undecided
+from ...symbolic.quantities import BASE_BITS, ONE, ZERO, Value
+from ..bases import LOG_X
+from ..terms import Exponent, Term, is_plain
 from .balance import Balance
-from .bases import LOG_X
 from .shapes import (
     LINE,
     NOUGHT,
@@ -35,7 +36,6 @@ from .shapes import (
     parts_of,
     times,
 )
-from .terms import Exponent, Term, is_plain
 
 HIGH_BITS = 320
 MAX_PARTS = 5

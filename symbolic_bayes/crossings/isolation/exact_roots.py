@@ -6,14 +6,14 @@ from fractions import Fraction
 import sympy
 from sympy import Expr
 
-from ..certified import arb, enclose, fmpq, precision, to_fraction
-from ..certified.balls import magnitude
-from ..certified.roots import Bracket
-from ..symbolic.nodes import Root
-from ..symbolic.quantities import BASE_BITS, ZERO, Operation, Value, apply, to_expr
-from ..symbolic.zero import is_zero, plain
+from ...certified import arb, enclose, fmpq, precision, to_fraction
+from ...certified.balls import magnitude
+from ...certified.roots import Bracket
+from ...symbolic.nodes import Root
+from ...symbolic.quantities import BASE_BITS, ZERO, Operation, Value, apply, to_expr
+from ...symbolic.zero import is_zero, plain
+from ..terms import X
 from .balance import Balance
-from .terms import X
 
 MAX_MULTIPLICITY = 20
 

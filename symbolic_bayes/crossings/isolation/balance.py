@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Expr
 
-from ..caching import cached_property
-from ..certified import arb, arb_poly, arb_series, ball_function, current_bits
-from ..certified.series import Ball, value_of
-from ..errors import Undecided
-from ..symbolic.quantities import ZERO, log, sign, to_ball
-from .asymptotics import Approach, Unbounded, add, log_of_ratio
-from .terms import Exponent, Term, X, is_plain, log_ratio, relative, shown
+from ...caching import cached_property
+from ...certified import arb, arb_poly, arb_series, ball_function, current_bits
+from ...certified.series import Ball, value_of
+from ...errors import Undecided
+from ...symbolic.quantities import ZERO, log, sign, to_ball
+from ..terms import Exponent, Term, X, is_plain, log_ratio, relative, shown
+from .asymptotics import Approach
+from .expansions import UNIT, Unbounded, add, log_of_ratio
 
 CANCELLING_ORDER = 8
 _ONE = arb(1)
@@ -162,7 +163,8 @@ class Balance:
 
     def _ratio(self, approach: Approach, place: int, pivot: int) -> arb | None:
         """Enclose a term over the pivot's size; None if it is unbounded but on the pivot's side."""
-        exponent = approach.exponent(self.exponents[place].minus(self.exponents[pivot]))
+        (constant, *rest), features = self.exponents[place].minus(self.exponents[pivot])
+        exponent = add(approach.exponent(Exponent([ZERO, *rest], features)), {UNIT: to_ball(constant)})
         ours, theirs = (approach.expand(self.terms[k].kernel.factor) for k in (place, pivot))
         lead, unit = approach.lead(ours), approach.lead(theirs)
         bound = self.sides[place] * approach.range(ours, lead)

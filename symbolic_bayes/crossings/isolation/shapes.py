@@ -11,10 +11,10 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr
 
-from ..certified import arb, arb_poly, fmpq, fmpq_poly
-from ..symbolic.quantities import ONE, ZERO, Value, from_expr, to_ball
-from .polynomials import rational_polynomial
-from .terms import X
+from ...certified import arb, arb_poly, fmpq, fmpq_poly
+from ...symbolic.quantities import ONE, ZERO, Value, from_expr, to_ball
+from ..polynomials import rational_polynomial
+from ..terms import X
 
 NOUGHT, UNIT, LINE = fmpq_poly([]), fmpq_poly([1]), fmpq_poly([0, 1])
 

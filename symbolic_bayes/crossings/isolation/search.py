@@ -1,23 +1,21 @@
-"""Isolate every change of sign of a sum of terms, where no formula gives the roots.
+"""Search for every change of sign of a sum of terms.
 
-Rolle's theorem is tried first. Otherwise the interval is cut into boxes whose ends have proved signs, until
-each box provably holds no root or just one. Taylor models settle the inside, dominant terms the two ends,
-and exact derivatives the multiple roots. What none of them settles is left out only where it has next to
-no mass.
+The interval is cut into boxes whose ends have proved signs, until each box provably holds no root or
+just one. Taylor models settle the inside, dominant terms settle the two ends, and exact derivatives
+settle multiple roots. What none of them settles is left out only where it has next to no mass.
 """
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import sympy
 
-from ..certified import MAX_BITS, arb, arb_poly, fmpq, precision, to_fraction
-from ..certified.balls import magnitude
-from ..errors import InvalidInput, Undecided
-from ..symbolic.forms import has_heavy_logarithm
-from ..symbolic.quantities import (
-    BASE_BITS,
+from ...certified import MAX_BITS, arb, arb_poly, precision, to_fraction
+from ...certified.balls import magnitude
+from ...errors import InvalidInput, Undecided
+from ...symbolic.forms import has_heavy_logarithm
+from ...symbolic.quantities import (
     INFINITY,
     Value,
     accurate_ball,
@@ -29,28 +27,16 @@ from ..symbolic.quantities import (
     to_ball,
     to_expr,
 )
-from ..symbolic.zero import plain
+from ...symbolic.zero import plain
+from ..tables import Table, alternating
+from ..terms import Term, X, in_new_variable
 from .asymptotics import Approach
 from .balance import Balance
 from .exact_roots import ExactRoots, simple_numbers
-from .rolle import brackets_by_rolle
-from .tables import alternating
-from .terms import Term, X, in_new_variable
 
 ORDER = 7
 FAR_WORK = 20_000
 FRACTIONS = (0.4765625, 0.5546875, 0.3984375)  # off centre, since roots like round numbers
-
-
-class Isolated(NamedTuple):
-    """Each of ``brackets`` holds one root of ``balance.equation``; the ``unsearched`` parts may hold more."""
-
-    balance: Balance
-    brackets: Sequence[tuple[fmpq, fmpq]]
-    unsearched: Sequence[tuple[Value, Value]]
-    points: Sequence[Value]
-    signs: Sequence[int]
-    by_rolle: bool = False  # whether turning points gave the brackets, and not a search
 
 
 class _Post(NamedTuple):
@@ -61,26 +47,13 @@ class _Post(NamedTuple):
     bits: int
 
 
-class _Identical(Exception):
+class Identical(Exception):
     """The sum is 0 everywhere."""
 
 
-def isolation_rule(terms: Sequence[Term], low: Value, high: Value, depth: int, work: int) -> Isolated:
-    """Return the signs between two points. Any part left unsearched has a mass of about 2**-depth."""
-    balance = Balance(terms)
-    if found := brackets_by_rolle(balance, low, high):
-        boxes, last = found
-        brackets = [(left.fmpq(), right.fmpq()) for left, right, _ in boxes]
-        exact = ExactRoots(balance)
-        points = [exact.between(*ends, rising, BASE_BITS) for ends, (*_, rising) in zip(brackets, boxes)]
-        return Isolated(balance, brackets, (), points, alternating(len(points), last), by_rolle=True)
-    try:
-        return _Search(balance, low, high, depth, work).run()
-    except _Identical:
-        return Isolated(balance, (), (), (), (0,))
+class Search:
+    """One search between two points. Any part left ``unsearched`` has a mass of about 2**-depth."""
 
-
-class _Search:
     def __init__(
         self, balance: Balance, low: Value, high: Value, depth: int, work: int, outermost: bool = True
     ) -> None:
@@ -89,18 +62,16 @@ class _Search:
         self.unsearched: list[tuple[Value, Value]] = []
         self.exact = ExactRoots(balance)
 
-    def run(self) -> Isolated:
+    def run(self) -> Table:
+        """Return the signs."""
         start = self._start()
-        brackets: list[tuple[fmpq, fmpq]] = []
         points: list[Value] = []
         for side in (-1, 1):
             last, beyond = self._last_post(start, side)
             boxes = list(self._changes(start, last, side) if side > 0 else self._changes(last, start, side))
-            brackets += [(to_fraction(left.x), to_fraction(right.x)) for left, right, _ in boxes]
             found = [self._root(left, right) if known is None else known for left, right, known in boxes]
             points += [*beyond, *found] if side < 0 else [*found, *beyond]
-        signs = alternating(len(points), last.sign * (-1) ** len(beyond))
-        return Isolated(self.balance, brackets, self.unsearched, points, signs)
+        return Table(points, alternating(len(points), last.sign * (-1) ** len(beyond)))
 
     def _start(self) -> _Post:
         low, high = self.ends.values()
@@ -132,7 +103,7 @@ class _Search:
             not has_heavy_logarithm(self.balance.equation)
             and sympy.simplify(plain(self.balance.equation)) == 0
         ):
-            raise _Identical
+            raise Identical
         raise Undecided(f"{str(self.balance.equation)[:200]} cannot be told from 0 near {x.str(6)}")
 
     def _reach(self, x: arb, side: int) -> arb:
@@ -188,11 +159,11 @@ class _Search:
         change = to_expr(end) - side * sympy.exp(-X) if finite else side * sympy.exp(X)
         start = -log(side * (end - x)) if finite else log(side * x)
         terms = [in_new_variable(term, change) for term in self.balance.terms]
-        search = _Search(
+        search = Search(
             Balance(terms), start, INFINITY, self.depth, min(self.work // 4, FAR_WORK), outermost=False
         )
         found = search.run()
-        if found.unsearched:
+        if search.unsearched:
             raise Undecided("a far root is multiple")
         return [end - side * exp(-u) if finite else side * exp(u) for u in found.points][::side]
 
