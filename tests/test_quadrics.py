@@ -79,6 +79,9 @@ def test_the_decision_is_exact():
 def test_signature_in_four_dimensions():
     surface = sb.quadric(x * y + z**2 - 1, [x, y, z, t])
     assert (surface.kind, surface.signature) == ("hyperbolic cylinder", (2, 1, 1))
+    assert sb.quadric(x * y + z * t - 1).kind == "hyperboloid"
+    assert sb.quadric(x * y + z**2 + t**2 - 1).kind == "hyperboloid of one sheet"
+    assert sb.quadric(x * y + z**2 + t**2 + 1).kind == "hyperboloid of two sheets"
 
 
 def test_symbols():

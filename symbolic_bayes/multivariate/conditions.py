@@ -10,7 +10,7 @@ from ..caching import cached_property
 from ..symbolic import forms
 from ..symbolic.quantities import to_expr
 from .laws.joint import on_support
-from .laws.normal import MultivariateNormal
+from .laws.normal import MultivariateNormal, scaled
 from .quadrics import lead
 from .rule import Rule
 
@@ -48,7 +48,9 @@ class Conditions:
     def _wins(self, i: int) -> Any:
         if i not in self.active or (rivals := self.rivals(i)) == []:
             return S.false
-        return And(self.supports[i], *(self._beats(i, j) for j in rivals or self.active if j != i))
+        parts = [self._beats(i, j) for j in rivals or self.active if j != i]
+        is_alone = len(parts) == 1 and self.supports[i] is S.true  # And is slow on a long inequality
+        return parts[0] if is_alone else And(self.supports[i], *parts)
 
     def _cheapest(self, j: int, rank: int) -> Any:
         """Return where a decision has the least risk, among the classes of one rank."""
@@ -76,7 +78,9 @@ class Conditions:
 
     def maximum(self) -> Expr:
         """Return the largest prior times density, for a rule with no costs."""
-        weighted = (to_expr(prior) * formula for prior, formula in zip(self.rule.priors, self.formulas))
+        weighted = (
+            scaled(to_expr(prior), formula) for prior, formula in zip(self.rule.priors, self.formulas)
+        )
         branches = [pair for pair in zip(weighted, self.regions) if pair[1] is not S.false]
         if any(self.supports[i] is S.true for i in self.active):
             *others, (last, _) = branches

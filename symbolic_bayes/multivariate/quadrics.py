@@ -40,6 +40,7 @@ class Kind(StrEnum):
     HYPERBOLA = "hyperbola"
     PARABOLA = "parabola"
     ELLIPSOID = "ellipsoid"
+    HYPERBOLOID = "hyperboloid"  # with two or more squares of each sign
     HYPERBOLOID_OF_ONE_SHEET = "hyperboloid of one sheet"
     HYPERBOLOID_OF_TWO_SHEETS = "hyperboloid of two sheets"
     ELLIPTIC_PARABOLOID = "elliptic paraboloid"
@@ -281,4 +282,6 @@ def _kind(signs: list[int], centre: Any, rest: Value) -> Kind:
         return Kind.ELLIPSE if definite else Kind.HYPERBOLA
     if definite:
         return Kind.ELLIPSOID
+    if min(positive, negative) > 1:
+        return Kind.HYPERBOLOID
     return Kind.HYPERBOLOID_OF_TWO_SHEETS if real == 1 else Kind.HYPERBOLOID_OF_ONE_SHEET

@@ -197,7 +197,7 @@ class MultivariateNormal:
         law = self.reduced
         gaps = [variables[k] - centre for k, centre in zip(self.free, law.mean)]
         terms = (
-            matrices.tidy(law.precision_values[i, j] / (-2 if i == j else -1)) * (gaps[i] * gaps[j])
+            sympy.Mul(matrices.tidy(law.precision_values[i, j] / (-2 if i == j else -1)), gaps[i], gaps[j])
             for i, j in np.argwhere(np.tril(law.precision_values != 0))
         )
         return sympy.Add(*terms), to_expr(law.determinant)
@@ -225,8 +225,8 @@ class MultivariateNormal:
         """Return the density; for a singular law, that of its free coordinates, and 0 off its flat."""
         exponent, volume = self._parts(variables)
         scale = (2 * sympy.pi) ** sympy.Rational(len(self.free), 2) * forms.power(volume, sympy.S.Half)
-        value = sympy.exp(exponent) / scale
-        return sympy.Piecewise((value, self.support(*variables)), (0, True))
+        value = scaled(1 / scale, forms.exponential(exponent))
+        return sympy.Piecewise((value, self.support(*variables)), (0, True)) if self.is_singular else value
 
     def log_density(self, *variables: Any) -> Expr:
         """Return the logarithm of the density."""
@@ -303,6 +303,14 @@ class MultivariateNormal:
             for part in self.given
         )
         return rf"$\mathcal{{N}}\left({mean}, {covariance}\right)$"
+
+
+def scaled(factor: Expr, density: Expr) -> Expr:
+    """Multiply, without SymPy's study of each term in the exponent of a large normal law."""
+    *others, last = sympy.Mul.make_args(density)
+    if not (isinstance(last, sympy.exp) and len(last.exp.args) > 50) or factor.has(sympy.exp, sympy.Add):
+        return factor * density
+    return sympy.Mul(*sympy.Mul.make_args(sympy.Mul(factor, *others)), last, evaluate=False)
 
 
 def all_regular(classes: Sequence[Any]) -> bool:

@@ -77,14 +77,14 @@ def symmetric(spread: np.ndarray, single: bool) -> np.ndarray:
         limits = (1e-5 if single else ASYMMETRY) * np.outer(scale, scale)
         wrong = np.argwhere(np.abs(spread - spread.T) > limits).tolist()
     else:
-        pairs = [(i, j) for i, j in zip(*np.triu_indices(len(spread), 1)) if spread[i, j] != spread[j, i]]
+        pairs = np.argwhere(np.triu(spread != spread.T)).tolist()
         pairs = [(i, j) for i, j in pairs if matrices.known_sign(spread[i, j] - spread[j, i]) != 0]
         if not pairs:
             return spread
         gaps = (
             to_ball(spread[i, j] - spread[j, i]) ** 2 / to_ball(spread[i, i] * spread[j, j]) for i, j in pairs
         )
-        wrong = [list(pair) for pair, square in zip(pairs, gaps) if not abs(square) < ASYMMETRY**2]
+        wrong = [pair for pair, square in zip(pairs, gaps) if not abs(square) < ASYMMETRY**2]
     for i, j in wrong:
         raise InvalidInput(
             f"the covariance is not symmetric: entry ({i}, {j}) is {listed(spread[i, j])} but entry "

@@ -129,7 +129,9 @@ class Conics(Route):
             first, second = (self._integrate(weights, bits + 2, reach, floats, angle) for angle in ANGLES)
             gaps = np.array([abs(a.mid() - b.mid()) for a, b in zip(first, second)])
             found = with_errors(first, gaps + first * 2.0 ** (3 - floats.bits))
-            if all(has_bits(ball, bits) or ball < outside.rad() * 2**bits for ball in found):
+            # A table is made with 3 bits to spare, and a few of its entries may be done again alone.
+            needed, spare = (bits - 3, len(self.classes)) if weights is None else (bits, 0)
+            if sum(not (has_bits(ball, needed) or ball < outside.rad() * 2**bits) for ball in found) <= spare:
                 return found + outside
         for guard in (24, 100, 400):
             with precision(working := bits + guard + 2 * self._difficulty):
@@ -146,29 +148,46 @@ class Conics(Route):
         cuts = _cuts(plan, rows, reach)
         strips = np.array([bisect.bisect_right(plan.walls, low) for low in cuts[:-1]])
         centre, width, height, tilt, depth = arithmetic.array([plan.slices[i] for i in rows]).T
-        norm = 1 / (width * arithmetic.array([(2 * arb.pi()).sqrt()]))
+        norm, bend = 1 / (width * arithmetic.array([(2 * arb.pi()).sqrt()])), -1 / (2 * width * width)
         factors = None if weights is None else arithmetic.array(weights[rows])
-        conics = {
-            pair: arithmetic.array(plan.conic(*pair))
-            for order in plan.orders
-            for pair in itertools.pairwise(order)
-        }
+        levels = None if factors is None else arithmetic.middle(factors)
+        pairs, own = {pair for order in plan.orders for pair in itertools.pairwise(order)}, self.rule.own
+        conics, everyone = {pair: arithmetic.array(plan.conic(*pair)) for pair in pairs}, np.arange(len(rows))
+
+        def along(x: np.ndarray, steps: np.ndarray, order: tuple[int, ...]) -> np.ndarray:
+            """Give each class's mass to the decision that holds its middle, then move the tails across."""
+            found = arithmetic.zeros(len(x), *(shape if factors is None else (1,)))
+            gaps = x[..., None] - centre
+            masses = np.exp(gaps * gaps * bend) * steps[..., None]
+            holders = np.full(gaps.shape, own[order[0]])
+            for pair in itertools.pairwise(order):
+                below, above = own[pair[0]], own[pair[1]]
+                # Only classes whose weight changes count here; for the error, two.
+                at = everyone if levels is None else everyone[levels[:, below] != levels[:, above]]
+                if not len(at):
+                    continue
+                z = (rises(conics[pair], x)[..., None] - (gaps[..., at] * tilt[at] + height[at])) / depth[at]
+                tails = arithmetic.normal_tail(np.abs(z)) * masses[..., at]
+                moved = np.where(is_higher := z > 0, tails, -tails).sum(axis=1) * norm[at]
+                holders[..., at] = np.where(is_higher, holders[..., at], above)
+                if factors is None:
+                    found[..., above] += moved
+                    found[..., below] -= moved
+                else:
+                    found[:, 0] += moved @ (factors[at, above] - factors[at, below])
+            if factors is None:
+                for j in np.unique(holders):
+                    found[..., j] += masses.sum(axis=1, where=holders == j, initial=0) * norm
+            else:
+                found[:, 0] += (masses * factors[everyone, holders]).sum(axis=1) @ norm
+            return found.reshape(len(x), -1)
 
         def integrand(points: np.ndarray, pieces: np.ndarray, steps: np.ndarray) -> np.ndarray:
-            points, pieces = points.ravel(), pieces.repeat(len(steps.T))
-            found = arithmetic.zeros(len(points), *(shape if factors is None else (1,)))
+            found = arithmetic.zeros(len(points), math.prod(shape) if factors is None else 1)
             for strip in np.unique(strips[pieces]):
-                chosen, order = np.flatnonzero(strips[pieces] == strip), plan.orders[strip]
-                x = points[chosen]
-                gaps = x[:, None] - centre
-                marginal, middle = np.exp((gaps / width) ** 2 / -2) * norm, gaps * tilt + height
-                heights = [(rises(conics[p], x)[:, None] - middle) / depth for p in itertools.pairwise(order)]
-                for winner, mass in zip(order, _between(heights, marginal, arithmetic)):
-                    if factors is None:
-                        found[chosen, :, self.rule.own[winner]] += mass
-                    else:
-                        found[chosen, 0] += mass @ factors[:, self.rule.own[winner]]
-            return (found.reshape(*steps.shape, -1) * steps[..., None]).sum(axis=1)
+                at = strips[pieces] == strip
+                found[at] = along(points[at], steps[at], plan.orders[strip])
+            return found
 
         ends = arithmetic.array(cuts)
         with np.errstate(all="ignore"):
@@ -214,14 +233,3 @@ def _cuts(plan: Arrangement, rows: list[int], reach: float) -> list[arb]:
             if not crowded or place in (0, len(cuts)):
                 cuts.insert(place, cut)
     return sorted([*cuts, *(wall for wall in plan.walls if cuts[0] < wall < cuts[-1] and wall not in cuts)])
-
-
-def _between(heights: list[np.ndarray], marginal: np.ndarray, arithmetic: Arithmetic) -> list[np.ndarray]:
-    """Return ``marginal`` times the normal masses between ascending heights, each from its nearer tail."""
-    below, sides = [marginal * 0], [np.zeros(marginal.shape, bool)]
-    for z in heights:
-        tail = arithmetic.normal_tail(np.abs(z)) * marginal
-        sides.append(z > 0)
-        below.append(np.where(sides[-1], -tail, tail))  # the mass below z, less the whole if z is positive
-    pairs = zip(itertools.pairwise([*below, below[0]]), itertools.pairwise([*sides, ~sides[0]]))
-    return [high - low + marginal * (upper.astype(int) - lower) for (low, high), (lower, upper) in pairs]
