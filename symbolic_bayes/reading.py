@@ -39,7 +39,7 @@ def _adapters() -> Any:
 
 def read_text(text: str) -> Any:
     """Return the class, formula or list of them that a text spells."""
-    several = "Multivariate" in text or "Independent" in text
+    several = "multivariate" in text.lower() or "independent" in text.lower()
     return parse(text, CONSTRUCTORS | _several().CONSTRUCTORS if several else CONSTRUCTORS)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import sympy
 from digits import assert_all_digits, assert_digits
+from random_formulas import check_against_sums
 from sympy import E, Rational, exp, log, oo, pi, sqrt
 
 import symbolic_bayes as sb
@@ -202,3 +203,32 @@ def test_masses_without_a_formula_cancel():
     formulas = [abs(sympy.erf(x)), 1 / (x + 3)]
     problem = typed(*formulas, -2, 3)
     assert_digits(problem.error_value(), error_by_mpmath(formulas, [-2, 0, 3, *problem.boundaries]), 14)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "scale"),
+    [
+        # one shape in two places, with tails that are ever closer
+        ("(2 + atan(x - 1))/(1 + (x - 1)^2)^3", "(2 + atan(x + 1))/(1 + (x + 1)^2)^3", 1),
+        ("erfc(abs(x))*log(2 + x^2)", "erfc(abs(x - 1))*log(2 + (x - 1)^2)", 1),
+        # a shared exponent that is huge far out
+        ("exp(-cosh(x/1e6))*(2 + atan(x/1e6))", "exp(-(x/1e6)^2)", 1e6),
+        # quick waves
+        ("exp(-(1e6*x)^2)*cos(1e6*x)^2", "exp(-(1e6*x - 1)^2)*cos(1e6*x - 1)^2", 1e-6),
+        # a root far out in a skewed tail
+        ("exp(-x^2/2)*(1 + erf(x))", "exp(-abs(x)^2.01)", 1),
+    ],
+)
+def test_formulas_with_no_distribution_function(first, second, scale):
+    check_against_sums(sb.Problem([first, second], normalize=True), scale)
+
+
+def test_one_shape_has_one_mass():
+    assert sb.Problem(["exp(-cosh(x))", "exp(-cosh(x - 3))"], normalize=True).boundaries == (Rational(3, 2),)
+    mirrored = sb.Problem(["exp(-x^4 + x)", "exp(-x^4 - x)"], normalize=True)
+    assert mirrored.boundaries == (0,)
+
+
+@pytest.mark.parametrize("loss", [None, [[0, 3], [2, 0]]])
+def test_an_infinite_density_wins_the_end_of_its_support(loss):
+    assert sb.Problem(["ChiSquared(1)", "StudentT(3)"], loss=loss).classify(0.0) == 0

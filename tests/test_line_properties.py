@@ -8,6 +8,7 @@ from dense_scan import check_against_scan, random_problem
 from digits import assert_digits
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from random_formulas import check_against_sums, random_formulas
 
 import symbolic_bayes as sb
 
@@ -65,3 +66,10 @@ def test_a_polynomial_root_with_long_coefficients_has_a_quick_formula():
     problem = sb.Problem([sb.Cauchy(1234.5, 2700), sb.Pareto(1501, 3), sb.StudentT(3)])
     assert not problem.boundaries.has(sympy.CRootOf)
     assert_digits(problem.error, problem.error_by_quadrature(22), 20)
+
+
+@pytest.mark.parametrize("seed", range(200, 212))
+def test_random_formulas_agree_with_sums(seed):
+    rng = random.Random(seed)
+    scale = rng.choice([1, 1e-6, 1e6])
+    check_against_sums(sb.Problem(random_formulas(rng, scale), normalize=True), scale)

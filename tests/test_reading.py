@@ -188,6 +188,9 @@ PAIR = [sb.Normal(0, 1), sb.Normal(1, 1)]
         (lambda: sb.Problem(PAIR).error_value(10**5), "10000"),
         (lambda: sb.Problem(PAIR).classify([0, float("nan")]), "point 1 is NaN"),
         (lambda: sb.Problem([sb.Poisson(1), sb.Poisson(2)]).classify(1.5), "no density"),
+        (lambda: sb.Problem(["norm(0, 1)"]), "write Normal if you mean that"),
+        (lambda: sb.Problem(["gamma(2, 1)"]), "For a family, write Gamma"),
+        (lambda: sb.Problem(["Normal(0, 1)/2 + Normal(1, 1)/2"]), "combine classes with Mixture"),
         (lambda: sb.saiso(["len('abc')"]), "len is not a known function"),
         (lambda: sb.saiso(["__import__('os')"]), "cannot read"),
         (lambda: sb.saiso(["x.real"]), "cannot read"),
@@ -288,3 +291,12 @@ def test_any_text_is_read_or_refused(text):
 )
 def test_printed_formulas_read_back(expr):
     assert_digits(exact(str(expr)).subs({x: 2, y: 3}), expr.subs({x: 2, y: 3}), 20)
+
+
+def test_families_may_be_typed_in_lower_case():
+    assert sb.Problem(["normal(0, 1)", "LOGNORMAL(0, 1)"]).classes == (sb.Normal(0, 1), sb.LogNormal(0, 1))
+
+
+def test_weighted_classes_print_without_their_priors():
+    problem = sb.Problem.from_weighted(["3*exp(-abs(x))/20", "7*exp(-abs(x - 1))/20"])
+    assert repr(problem.classes[0]) == "Density(exp(-Abs(x))/2)"

@@ -70,6 +70,9 @@ def substitution_rule(ratio: Exponent) -> Substituted | None:
 
 def _short_logarithm(u: Expr) -> Expr:
     """Return log(u), less a common factor: (e - 1)/(1 - 1/e) is e."""
+    roots = [part.as_base_exp() for part in sympy.Mul.make_args(u)]
+    if len(roots) > 1 and all(base.is_Add and abs(n) is sympy.S.Half for base, n in roots):
+        return _short_logarithm(sympy.Mul(*(base ** (2 * n) for base, n in roots))) / 2
     top, bottom = (sympy.Add.make_args(sympy.expand_mul(part)) for part in sympy.fraction(u))
     if len(top) == len(bottom) == 2:
         for first, second in (bottom, bottom[::-1]):

@@ -8,6 +8,7 @@ from ..certified import arb, ball_function, precision
 from ..crossings.formulas import signs_of, terms_of
 from ..crossings.terms import Term, X
 from ..errors import InvalidInput, Undecided
+from ..symbolic.compiling import value_function
 from ..symbolic.quantities import (
     HALF,
     INFINITY,
@@ -17,7 +18,6 @@ from ..symbolic.quantities import (
     guarded,
     no_closed_form,
     total,
-    value_function,
 )
 from .density import Density
 from .discrete import MAX_CATEGORIES, Categorical

@@ -79,7 +79,8 @@ class Density(Distribution):
         self.discrete = isinstance(support, integers)
 
     def __repr__(self) -> str:
-        return f"Density({self.expr}{'' if self.support is None else f', support={self.support}'})"
+        expr = self.expr / to_expr(vars(self).get("whole", ONE)) if self.normalize else self.expr
+        return f"Density({expr}{'' if self.support is None else f', support={self.support}'})"
 
     @property
     def coordinates(self) -> tuple[Symbol, ...]:
@@ -151,9 +152,12 @@ class Density(Distribution):
             try:
                 mass = mass_of(self.raw_terms, -INFINITY, INFINITY)
             except Diverges as error:
+                family = (
+                    ". For a family, write Gamma(...), Beta(...) or Exponential(...)" * self.expr.is_number
+                )
                 raise InvalidInput(
-                    f"the mass of {self.expr} cannot be found: {error}. "
-                    "If it is 0 outside an interval, say so with piecewise(...) or Density(..., support=...)"
+                    f"the mass of {self.expr} cannot be found: {error}. If it is 0 outside an interval, "
+                    f"say so with piecewise(...) or Density(..., support=...){family}"
                 ) from None
             return ONE if self.trusted and abs(rough_ball(mass) - 1) < 1e-15 else simplest(mass)
 

@@ -11,6 +11,7 @@ from sympy import Expr, S, Symbol
 from ..certified import precision
 from ..crossings.terms import Exponent, Kernel, Term, X
 from ..errors import InvalidInput
+from ..symbolic.compiling import value_function
 from ..symbolic.forms import piecewise, substitute
 from ..symbolic.nodes import as_decimal
 from ..symbolic.quantities import (
@@ -26,7 +27,6 @@ from ..symbolic.quantities import (
     symbols_in,
     to_expr,
     to_value,
-    value_function,
 )
 from .distribution import Distribution, domain_of
 from .laws import Law, Piece

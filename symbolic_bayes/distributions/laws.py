@@ -13,8 +13,9 @@ from ..crossings.factoring import factorise
 from ..crossings.formulas import REWRITES, exponent_of, rewritten
 from ..crossings.polynomials import POWERS
 from ..crossings.terms import Exponent, Kernel, X
+from ..symbolic.compiling import value_function
 from ..symbolic.forms import substitute, unevaluated
-from ..symbolic.quantities import ONE, ZERO, Value, to_expr, value_function
+from ..symbolic.quantities import ONE, ZERO, Value, to_expr
 from .tails import Function, Tails, area
 
 

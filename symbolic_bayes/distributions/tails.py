@@ -1,9 +1,15 @@
 """The mass between two points, from the nearer tail of a distribution function, or by quadrature."""
 
 from collections.abc import Callable, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
+import sympy
+from sympy import Expr, S
+
+from ..crossings.polynomials import rational_polynomial
 from ..crossings.terms import Kernel, X
+from ..symbolic.forms import substitute
 from ..symbolic.nodes import Area
 from ..symbolic.quantities import (
     Value,
@@ -16,6 +22,7 @@ from ..symbolic.quantities import (
     to_expr,
 )
 
+MAX_LINES = 6
 Function = Callable[[Sequence[Value]], Value]
 
 
@@ -52,7 +59,25 @@ def area(kernel: Kernel, low: Value, high: Value) -> Value:
     density = kernel.shown()
     if symbols := (density.free_symbols - {X}) | symbols_in(low) | symbols_in(high):
         raise no_closed_form(symbols, "a density has no distribution function in closed form")
-    return from_expr(Area(density, X, *map(to_expr, landmarks_between(kernel, low, high))))
+    points = [to_expr(point) for point in landmarks_between(kernel, low, high)]
+    whole = low is kernel.low and high is kernel.high
+    return from_expr(_standard_area(density, points) if whole else Area(density, X, *points))
+
+
+def _standard_area(density: Expr, points: list[Expr]) -> Expr:
+    """Integrate in the line that makes the formula shortest, so that one shape has one mass anywhere."""
+    found = (rational_polynomial(part) for part in density.atoms(sympy.Add, sympy.Mul))
+    lines = {tuple(map(to_expr, line.coeffs())) for line in found if line is not None and line.degree() == 1}
+    areas = []
+    for offset, slope in [(S.Zero, S.One), *sorted(lines)[:MAX_LINES]]:
+        for side in (1, -1):
+            formula = substitute(density, {X: (side * X - offset) / slope})
+            ends = [side * (slope * point + offset) for point in points][:: side * sympy.sign(slope)]
+            size, shape = (formula / abs(slope)).as_independent(X, as_Add=False)
+            order = sympy.count_ops(shape), ends[0].is_infinite, len(text := str(shape)), text, str(ends[0])
+            areas.append((order, size, shape, ends))
+    _, size, shape, ends = min(areas, key=itemgetter(0))
+    return size * Area(shape, X, *ends)
 
 
 def landmarks_between(kernel: Kernel, low: Value, high: Value) -> list[Value]:

@@ -15,6 +15,7 @@ from ..crossings.isolation.rolle import turning_points
 from ..crossings.polynomials import coefficients_of
 from ..crossings.terms import Kernel, Term, X, shown
 from ..errors import InvalidInput, Undecided
+from ..symbolic.compiling import value_function
 from ..symbolic.quantities import (
     INFINITY,
     ONE,
@@ -25,7 +26,6 @@ from ..symbolic.quantities import (
     less,
     sign,
     to_expr,
-    value_function,
 )
 from .antiderivatives import antiderivative
 from .antiderivatives.record import middle_of
@@ -63,7 +63,7 @@ def give_masses(terms: list[Term]) -> None:
     masses = cache(partial(_masses, terms))
     for place, (_, kernel) in enumerate(terms):
         kernel.landmarks = cache(partial(_landmarks, kernel))
-        kernel.mass = lambda low, high, place=place: masses()[place](low, high)  # type: ignore[misc]
+        kernel.mass = lambda low, high, place=place: masses()[place](low, high)
 
 
 def _masses(terms: list[Term]) -> list[Mass]:

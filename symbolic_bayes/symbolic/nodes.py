@@ -183,10 +183,13 @@ class Root(Constant):
 class Area(Constant):
     """The integral of a density that has no distribution function, from ``points[0]`` to ``points[-1]``.
 
-    ``Area(density, variable, *points)``; the inner points are the modes.
+    ``Area(density, variable, *points)``; the inner points are the modes, and play no part in equality.
     """
 
     __slots__ = ()
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        return *self.parts[:3], self.parts[-1]
 
     def _ball(self) -> arb:
         known, bits = _balls_found(self), -96 * (-current_bits() // 96)  # few steps, as each starts afresh

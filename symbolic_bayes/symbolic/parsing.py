@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Callable, Mapping
 from decimal import Decimal
+from difflib import get_close_matches
 from typing import Any, NoReturn
 
 import sympy
@@ -119,9 +120,9 @@ class _Parser:
     def item(self) -> Any:
         if self.take("["):
             return self.nested(lambda: self.items("]", self.item))
-        if self.peek(1) != "(" or self.peek() not in self.constructors or not self.stands_alone():
+        if self.peek(1) != "(" or not (constructor := self.constructor()) or not self.stands_alone():
             return self.condition()
-        constructor, keywords = self.constructors[self.peek()], {}
+        keywords = {}
         self.place += 2
 
         def argument() -> Any:
@@ -133,6 +134,12 @@ class _Parser:
 
         arguments = self.nested(lambda: self.items(")", argument))
         return constructor(*(value for value in arguments if value is not None), **keywords)
+
+    def constructor(self) -> Callable[..., Any] | None:
+        """Return the constructor named here. Its case matters only beside a function such as gamma."""
+        if (lower := self.peek().lower()) in FUNCTIONS:
+            return self.constructors.get(self.peek())
+        return next((found for name, found in self.constructors.items() if name.lower() == lower), None)
 
     def stands_alone(self) -> bool:
         """Whether nothing is done with the call that starts here, as is with the function in Beta(2, 3)*x."""
@@ -217,9 +224,12 @@ class _Parser:
         if not self.take("("):
             return sympy.Symbol(token)
         if token.lower() not in FUNCTIONS:
-            self.fail(
-                f"{token} is not a known function; check its spelling, or write a product as {token}*(...)"
-            )
+            if token in self.constructors:
+                self.fail(f"{token}(...) is a class, not a formula; combine classes with Mixture")
+            names = {name.lower(): name for name in (*FUNCTIONS, *self.constructors)}
+            near = get_close_matches(token.lower(), names, 1, 0.75)
+            cure = f"write {names[near[0]]} if you mean that" if near else "check its spelling"
+            self.fail(f"{token} is not a known function; {cure}, or write a product as {token}*(...)")
         arguments = self.nested(lambda: self.items(")", self.condition))
         if token.lower() == "lambertw" and len(arguments) == 2 and arguments[0] in (0, -1):
             arguments.reverse()  # Maple puts the branch first

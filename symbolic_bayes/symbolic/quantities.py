@@ -15,12 +15,12 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Expr, Rational, Symbol
 
-from ..certified import MAX_BITS, NAN, arb, ball_function, converge, current_bits, enclose, fmpq, precision
+from ..certified import MAX_BITS, NAN, arb, converge, current_bits, enclose, fmpq, precision
 from ..certified.series import square_root
 from ..errors import NoClosedForm, Undecided
 from . import forms
 from .guards import Guarded
-from .nodes import Literal
+from .nodes import Area, Literal
 from .numbers import exact
 from .special import LambertW
 from .tidying import tidy
@@ -210,7 +210,7 @@ def sign(value: Value, zero_matters: bool = True) -> int:
         if (bits == 160 and to_expr(value) == 0) or (bits == 640 and is_zero(to_expr(value))):
             value.ball = arb(0)
             return 0
-        if bits > MAX_BITS:
+        if bits > MAX_BITS or (bits == 640 and to_expr(value).has(Area)):  # more takes minutes
             raise Undecided(f"{str(to_expr(value))[:300]} cannot be told from 0, even at {bits} bits")
         bits *= 4
 
@@ -296,36 +296,3 @@ _SQRT = Operation(square_root, forms.square_root)
 _POWER = Operation(operator.pow, forms.power)
 _LAMBERT = Operation(LambertW._ball, LambertW)
 _GUARD = Operation(lambda ball: ball, Guarded)
-
-
-def value_function(expr: Expr, variables: Sequence[Symbol]) -> Callable[[Sequence[Value]], Value]:
-    """Compile a formula once, to a function from a sequence of values to a value.
-
-    Fractions stay fractions under a rational formula.
-    """
-    if expr in variables:
-        return operator.itemgetter(variables.index(expr))
-    if not expr.has(*variables):
-        constant = from_expr(expr)
-        return lambda _: constant
-    if expr.is_rational_function() and all(atom.is_Rational or atom in variables for atom in expr.atoms()):
-        if expr.is_Pow and expr.exp.is_Integer:
-            base, n = value_function(expr.base, variables), int(expr.exp)
-            return lambda values: _whole_power(base(values), n)
-        if expr.is_Add or expr.is_Mul:
-            first, rest = (value_function(part, variables) for part in expr.as_two_terms())
-            if expr.is_Add:
-                return lambda values: first(values) + rest(values)
-            return lambda values: first(values) * rest(values)
-    operation = Operation(
-        ball_function(expr, variables) if expr.free_symbols <= set(variables) else lambda *_: NAN,
-        lambda *parts: forms.substitute(expr, dict(zip(variables, parts))),
-    )
-    return lambda values: apply(operation, *values)
-
-
-def _whole_power(base: Value, n: int) -> Value:
-    if type(base) is not Quantity:
-        return base**n
-    product = math.prod([base] * (abs(n) - 1), start=base)
-    return product if n > 0 else 1 / product

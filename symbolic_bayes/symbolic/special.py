@@ -73,8 +73,8 @@ class Phi(Tail):
 
     @staticmethod
     def _log_ball(z: Any) -> Any:
-        """log Phi and its first two derivatives are monotone (Sampford, 1953), so a ball's ends bound them."""
-        if type(z) is arb:
+        """log Phi and its first two derivatives are monotone (Sampford, 1953), so the ends bound them."""
+        if type(z) is arb or not z[0].is_finite():
             return Phi._ball(z).log()
 
         def slopes(t: arb, count: int) -> list[arb]:  # the slope r solves r' = -r*(t + r)

@@ -177,8 +177,9 @@ def _isolated(rule: Isolated, u: Symbol, sketch: Sketch) -> Working:
     found = {0: "never changes", 1: "changes once"}.get(count, f"changes {count} times")
     partly = "in the range searched; what lies beyond has too little mass to matter"
     scope = partly if rule.unsearched else "in all"
-    refined = " Newton's method then refines each root to any precision." if count else ""
+    refined = " Each root is then narrowed to any precision." if count else ""
     known = count and all(is_closed(to_expr(point)) for point in rule.points[:2])
     opening = "" if known else "No rule gives a closed form. "
-    words = f"{opening}Bisection in interval arithmetic proves that the sign {found} {scope}."
+    method = "Rolle's theorem" if rule.by_rolle else "Bisection"
+    words = f"{opening}{method} in interval arithmetic proves that the sign {found} {scope}."
     return Working("isolated roots", [], [words if known else words + refined])

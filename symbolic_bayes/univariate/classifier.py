@@ -96,10 +96,14 @@ class Classifier:
         with np.errstate(all="ignore"):
             for start in range(0, len(x), CHUNK):
                 found[start : start + CHUNK] = self._in_doubles(x[start : start + CHUNK])
-        for row in np.flatnonzero(np.isnan(found[:, 0])):
-            found[row] = self._in_balls(float(x[row]))
-            if np.isnan(found[row, 0]):
-                self._refuse(x, np.arange(len(x)) == row)
+        rows = np.flatnonzero(np.isnan(found[:, 0]))
+        known: dict[float, list[float]] = {}
+        for row, point in zip(rows.tolist(), x[rows].tolist()):
+            if point not in known:
+                known[point] = self._in_balls(point)
+                if math.isnan(known[point][0]):
+                    self._refuse(x, np.arange(len(x)) == row)
+            found[row] = known[point]
         self._refuse(x, np.zeros(len(x), bool))
         return found
 

@@ -42,6 +42,8 @@ def left_keeps_end(left: Cell, right: Cell, partition: Partition | None = None, 
         return left.piece.high is left.end
     setting, point = partition.setting, to_expr(left.end)
     heights = [to_expr(prior) * part.density(point) for prior, part in zip(setting.priors, setting.classes)]
+    if sum(infinite := [height.has(S.ComplexInfinity, S.Infinity) for height in heights]) == 1:
+        heights = [S(int(flag)) for flag in infinite]
     gain = (
         heights[first] - heights[second]
         if not costs

@@ -1,6 +1,7 @@
-"""Check random one-dimensional problems against a dense scan: survey.py FIRST_SEED COUNT.
+"""Check random one-dimensional problems against a dense scan: survey.py FIRST_SEED COUNT [formulas].
 
-Each problem is also checked at 25 digits: its formula against its number, and one in four by quadrature.
+Problems of families are also checked at 25 digits: the formula against the number, and one in four by
+quadrature. "formulas" draws pairs of typed formulas instead, most of them with no distribution function.
 """
 
 import collections
@@ -16,6 +17,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from dense_scan import check_against_scan, random_problem
 from digits import assert_digits
+from random_formulas import check_against_sums, random_formulas
 
 import symbolic_bayes as sb
 
@@ -26,9 +28,9 @@ def time_out(*_):
     raise TimeoutError
 
 
-def draw(seed):
+def families(seed):
     rng = random.Random(seed)
-    return random_problem(
+    arguments, truth = random_problem(
         rng,
         count=rng.choice([2] * 14 + [3, 3, 3, 4, 7, 20]),
         scale=rng.choice([1, 1, 1, 1e-9, 1e-3, 1e3, 1e9]),
@@ -37,20 +39,32 @@ def draw(seed):
         typed=rng.choice([0, 0, 0, 0.7]),
     )
 
-
-def outcome(seed):
-    arguments, truth = draw(seed)
-    signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS)
-    try:
-        start = time.process_time()
-        problem = sb.Problem(*arguments)
+    def check(problem):
         value = problem.error_value(28)
-        if (spent := time.process_time() - start) > 2:
-            print(seed, f"took {spent:.1f} s", str(arguments)[:300])
         check_against_scan(problem, truth)
         assert_digits(problem.error, value, 25)
         if seed % 4 == 0:
             assert_digits(problem.error_by_quadrature(27), value, 25)
+
+    return dict(zip(["classes", "priors"], arguments)), check
+
+
+def formulas(seed):
+    rng = random.Random(seed)
+    scale = rng.choice([1, 1, 1, 1e-6, 1e6])
+    return {"classes": random_formulas(rng, scale), "normalize": True}, lambda p: check_against_sums(p, scale)
+
+
+def outcome(draw, seed):
+    arguments, check = draw(seed)
+    signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS)
+    try:
+        start = time.process_time()
+        problem = sb.Problem(**arguments)
+        problem.error_value()
+        if (spent := time.process_time() - start) > 2:
+            print(seed, f"took {spent:.1f} s", str(arguments)[:300])
+        check(problem)
         repr(problem)
         return "right" if problem.proved else "right, not proved complete"
     except Exception as error:
@@ -67,5 +81,6 @@ def outcome(seed):
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     signal.signal(signal.SIGVTALRM, time_out)
-    first, count = map(int, sys.argv[1:])
-    print(dict(collections.Counter(map(outcome, range(first, first + count)))))
+    first, count = map(int, sys.argv[1:3])
+    draw = formulas if "formulas" in sys.argv else families
+    print(dict(collections.Counter(outcome(draw, seed) for seed in range(first, first + count))))

@@ -203,7 +203,8 @@ class Approach(Stretch):
                 return add({UNIT: from_expr(function.xreplace({X: to_expr(centre)}))}, rest)
         if isinstance(expr, sympy.sin | sympy.cos | sympy.besselj):
             return {UNIT: arb(0, 1)}
-        if isinstance(expr, sympy.atan | Phi) and (side := self._large(z)):
-            limit = enclose(function.xreplace({X: side * S.Infinity}))
-            return {UNIT: limit.union(ball_function(function, [X])(side * self.least_size(z)))}
+        if isinstance(expr, sympy.atan) and (side := self._large(z)):
+            return self.expand(side * sympy.pi / 2 - sympy.atan(1 / argument))
+        if isinstance(expr, Phi) and (side := self._large(z)):
+            return {UNIT: arb(side > 0).union(Phi._ball(side * self.least_size(z)))}
         raise Unbounded

@@ -10,7 +10,8 @@ from ...caching import cached_property
 from ...certified import arb, arb_poly, arb_series, ball_function, current_bits
 from ...certified.series import Ball, value_of
 from ...errors import Undecided
-from ...symbolic.quantities import ZERO, log, sign, to_ball
+from ...symbolic.quantities import ZERO, Value, compare, log, sign, to_ball
+from ..polynomials import coefficients_of
 from ..terms import Exponent, Term, X, is_plain, log_ratio, relative, shown
 from .asymptotics import Approach
 from .expansions import UNIT, Unbounded, add, log_of_ratio
@@ -26,6 +27,12 @@ class _Part(NamedTuple):
     factor: Any
 
 
+def _shared_features(terms: Sequence[Term]) -> dict[Expr, Value]:
+    """Return what all the exponents hold alike. As balls, it would not cancel where it is huge."""
+    first, *others = (term.kernel.exponent.features for term in terms)
+    return {f: c for f, c in first.items() if all(f in own and not compare(own[f], c) for own in others)}
+
+
 class Balance:
     """Something with the sign of a sum of terms: the log ratio of two, or the sum over its largest term."""
 
@@ -37,8 +44,8 @@ class Balance:
         if self.is_ratio:
             self.exponents = [log_ratio(*sizes[:: self.sides[0]])]
         else:
-            flat = Exponent([ZERO], {})
-            self.exponents = [k.exponent.minus(flat, log(size * k.scale * k.norm)) for size, k in sizes]
+            shared = Exponent([ZERO], _shared_features(terms))
+            self.exponents = [k.exponent.minus(shared, log(size * k.scale * k.norm)) for size, k in sizes]
         features = list(
             dict.fromkeys(feature for exponent in self.exponents for feature in exponent.features)
         )
@@ -51,6 +58,18 @@ class Balance:
     def has_exponentials(self) -> bool:
         """Whether an exponent holds an exponential, which no Taylor model follows far."""
         return any(feature.has(sympy.exp) for feature in self.places)
+
+    @cached_property
+    def waves(self) -> list[Expr]:
+        """The arguments of the sines and cosines."""
+        parts = *self.places, *(term.kernel.factor for term in self.terms)
+        return [wave.args[0] for part in parts for wave in part.atoms(sympy.sin, sympy.cos)]
+
+    @cached_property
+    def unit(self) -> arb:
+        """A first step to take: 1, or less if a wave is quicker than that."""
+        lines = (line for wave in self.waves if len(line := coefficients_of(wave) or ()) == 2)
+        return min([_ONE, *(abs(1 / to_ball(slope)).mid() for _, slope in lines)])
 
     @cached_property
     def equation(self) -> Expr:
@@ -148,7 +167,7 @@ class Balance:
         return 1 if total > 0 else -1 if total < 0 else 0
 
     def sign_after_cancelling(self, approach: Approach) -> int:
-        """The same, where the leading terms cancel at a finite end, as in exp(-x) - exp(-2*x) at 0."""
+        """The same, where the leading terms cancel, as in exp(-x) - exp(-2*x) at 0."""
         approach.order = CANCELLING_ORDER
         try:
             if self.is_ratio:

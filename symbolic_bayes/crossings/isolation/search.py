@@ -76,14 +76,14 @@ class Search:
     def _start(self) -> _Post:
         low, high = self.ends.values()
         if type(low) is float and type(high) is float:
-            return self._post(arb(-1), arb(1), 64)
+            return self._post(-self.balance.unit, self.balance.unit, 64)
         if float not in (type(low), type(high)):
             width = accurate_ball(high - low, 20)
             bits = 64 + max(0, magnitude(rough_ball(low)) - magnitude(width))
             with precision(bits):
                 return self._post(to_ball(low).mid(), to_ball(high).mid(), bits)
         end, inward = (to_ball(high), -1) if type(low) is float else (to_ball(low), 1)
-        return self._post(end.mid(), (end + 3 * inward * abs(end).max(1)).mid(), 64)
+        return self._post(end.mid(), (end + 3 * inward * abs(end).max(self.balance.unit)).mid(), 64)
 
     def _post(self, a: arb, b: arb, bits: int) -> _Post:
         """Return a point near the middle of two others where the sign can be proved."""
@@ -131,19 +131,21 @@ class Search:
             with precision(start.bits + 64 * (doubling > 4)):
                 x = side * reach if type(end) is float else to_ball(end) - side / reach
                 settled = self.balance.sign_on(Approach(end, side, reach), x)
-            if type(end) is not float and doubling in (2, 3, 5):
+            if type(end) is not float and self.outermost and doubling in (2, 3, 5):
                 settled = settled or self.exact.is_only_root(to_expr(end), x, start.bits)
             if settled:
                 return self._post_at(reach, side, start.bits), []
-        for bits in () if type(end) is float else (8, 32, 128):
+        for bits in (8, 32, 128):
             reach = (first * arb(2) ** bits).mid()
             with precision(start.bits + 64):
                 if self.balance.sign_after_cancelling(Approach(end, side, reach)):
                     return self._post_at(reach, side, start.bits), []
-        if self.outermost and not self.balance.equation.has(sympy.sin, sympy.cos):
+        if self.outermost and not self.balance.waves:
             with contextlib.suppress(Undecided, InvalidInput):
                 post = self._post_at((first * arb(2) ** 128).mid(), side, start.bits)
                 return post, self._far_roots(post, side)
+        if type(end) is float:
+            first = (side * start.x).max(2 * self.balance.unit).mid()
         for step in range(1, 60):
             post = self._post_at((first * arb(2) ** int(1.2**step + step - 1)).mid(), side, start.bits)
             stretch = (to_fraction(post.x), end)[::side]
@@ -156,6 +158,9 @@ class Search:
         """Search beyond a post in u = log(t), where a root such as 1 - exp(-10**8) is an ordinary number."""
         end, x = self.ends[side], to_fraction(post.x)
         finite = type(end) is not float
+        with precision(post.bits):
+            if not finite and abs(self.balance.at(post.x)) < 2.0**-64:
+                raise Undecided("the two tails are ever closer")
         change = to_expr(end) - side * sympy.exp(-X) if finite else side * sympy.exp(X)
         start = -log(side * (end - x)) if finite else log(side * x)
         terms = [in_new_variable(term, change) for term in self.balance.terms]
