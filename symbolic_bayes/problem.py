@@ -24,6 +24,7 @@ from .setting import Setting
 from .symbolic.containers import in_each_case
 from .symbolic.numbers import exact
 from .symbolic.quantities import BASE_BITS, HALF, to_expr
+from .univariate.ends import with_ends
 from .univariate.solution import Case, Solution
 
 
@@ -170,12 +171,21 @@ class Problem:
     @property
     def error(self) -> Expr:
         """The chance of naming a wrong class, as a formula."""
-        return self.solution.error
+        return self._formula("error")
 
     @property
     def risk(self) -> Expr:
         """The expected loss."""
-        return self.solution.risk
+        return self._formula("risk")
+
+    def _formula(self, member: str) -> Expr:
+        """On the line, the engine itself provides for chances of 0 and 1."""
+        formula = getattr(self.solution, member)
+        if len(self.variables) == 1 or not self.setting.free_symbols:
+            return formula
+        return with_ends(
+            formula, self.setting, lambda setting: getattr(Problem.from_setting(setting), member)
+        )
 
     @property
     def confusion(self) -> sympy.Matrix:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import sympy
 from digits import assert_all_digits, assert_digits
-from scipy import stats
+from scipy import optimize, stats
 from sorted_ratios import check_detection, random_pair
 from sympy import Interval, Rational, exp, sqrt
 
@@ -222,11 +222,70 @@ def test_priors_in_symbols_do_not_hinder_a_test():
     assert_digits(detection.auc(problem), 2 * sympy.atan(2) / sympy.pi, 20)
 
 
-@pytest.mark.parametrize("name", [name for name in detection.__all__ if name.islower()])
-def test_reject_is_refused(name):
-    problem = sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)], reject=0.25)
+def test_only_minimax_minds_reject():
+    plain, doubtful = (sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)], reject=cost) for cost in (None, 0.25))
+    for call in (detection.auc, detection.d_prime, detection.chernoff_bound, detection.bhattacharyya_bound):
+        assert call(doubtful) == call(plain)
+    assert detection.neyman_pearson(doubtful, 0.5).boundaries == (0,)
     with pytest.raises(sb.InvalidInput, match="without reject"):
-        getattr(detection, name)(problem, *[0.05] * (name == "neyman_pearson"))
+        detection.minimax(doubtful)
+
+
+@pytest.mark.parametrize("sd", [0.5, 1, 3])
+def test_a_change_of_variance_in_symbols(sd):
+    s, size = sympy.symbols("s size")
+    test = detection.neyman_pearson(sb.Problem([sb.Normal(0, 1), sb.Normal(0, s)]), size)
+    law = stats.chi2(1)
+    expected = law.sf(law.isf(0.05) / sd**2) if sd >= 1 else law.cdf(law.ppf(0.05) / sd**2)
+    assert float(test.detection.subs({s: sd, size: 0.05})) == pytest.approx(expected, rel=1e-12)
+    assert isinstance(test.regions[1].subs({s: sd, size: 0.05}), sympy.Set)
+
+
+@pytest.mark.parametrize(
+    ("classes", "laws", "value"),
+    [
+        (["Normal(0, 1)", "Normal(a, 1)"], lambda a: (stats.norm(), stats.norm(a)), value)
+        for value in (0, 0.5, 3)
+    ]
+    + [(["Exponential(1)", "Exponential(a)"], lambda a: (stats.expon(), stats.expon(0, 1 / a)), 0.2)],
+)
+@pytest.mark.parametrize("prior", [0.2, 0.5, 0.9])
+def test_chernoff_bound_in_symbols(classes, laws, value, prior):
+    formula = detection.chernoff_bound(sb.Problem(classes, ["q", "1 - q"]))
+    x = np.linspace(max(laws(value)[0].support()[0], -40), 150, 100_001)
+    null, other = (np.log(q) + law.logpdf(x) for q, law in zip((prior, 1 - prior), laws(value)))
+
+    def integral(s):
+        return np.trapezoid(np.exp(s * null + (1 - s) * other), x)
+
+    least = min(optimize.minimize_scalar(integral, bounds=(0, 1)).fun, prior, 1 - prior)
+    assert float(formula.subs({"a": value, "q": prior})) == pytest.approx(least, rel=1e-6)
+
+
+def test_short_formulas():
+    a, q = sympy.symbols("a q")
+    lopsided = sb.Problem(["Normal(0, 1)", "Normal(1, 1)"], [0.1, 0.9])
+    assert detection.chernoff_bound(lopsided) == Rational(1, 10)
+    costly = sb.Problem(["Normal(0, 1)", "Normal(2, 1)"], [q, 1 - q], loss=[[1, 2], [5, 0]])
+    assert detection.bhattacharyya_bound(costly) == q + sqrt(5) * sqrt(q) * sqrt(1 - q) / exp(Rational(1, 2))
+    area = detection.auc(sb.Problem([sb.Uniform(0, 1), sb.Uniform(0, a)]))
+    assert (area.subs(a, 2), area.subs(a, 0.25)) == (Rational(3, 4), Rational(7, 8))
+
+
+def test_chances_of_0_and_1():
+    a, q = sympy.symbols("a q")
+    counts = sb.Problem([sb.Geometric(a), sb.Geometric(0.25)])
+    assert counts.overlap.subs(a, 1) == Rational(1, 4)
+    assert detection.d_prime(counts).subs(a, 1) == -2 * sb.PhiInverse(Rational(1, 8))
+    coins = sb.Problem([sb.Binomial(10, a), sb.Binomial(10, 0.5)])
+    assert detection.bhattacharyya_bound(coins).subs(a, 1) == Rational(1, 64)
+    plane = sb.Problem([sb.MultivariateNormal([k, k], np.eye(2)) for k in range(2)], [q, 1 - q])
+    assert plane.error.subs(q, 0) == plane.risk.subs(q, 1) == 0
+
+
+def test_a_thin_region_is_printed():
+    test = detection.neyman_pearson(sb.Problem([sb.Normal(0, 2), sb.Normal(1, 1)]), 1e-9)
+    assert "decide 1 on Interval.open(1.3333333302" in repr(test)
 
 
 def test_refusals():

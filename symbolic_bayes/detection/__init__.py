@@ -1,7 +1,7 @@
 """Likelihood-ratio tests between two classes, the first being the null, and bounds on their error.
 
 The Neyman-Pearson test, the ROC, its area and d' depend on the two densities alone. The minimax test also
-uses the loss, and the two bounds the priors and the loss. None has room for ``reject``.
+uses the loss, and the two bounds the priors and the loss.
 """
 
 from dataclasses import replace
@@ -11,17 +11,18 @@ from typing import Any
 from sympy import Expr
 
 from ..certified import precision
-from ..errors import InvalidInput
+from ..errors import InvalidInput, NoClosedForm
 from ..problem import Problem
 from ..setting import Setting
 from ..symbolic.containers import in_each_case
 from ..symbolic.numbers import exact
-from ..symbolic.quantities import BASE_BITS, HALF, from_expr
+from ..symbolic.quantities import BASE_BITS, HALF
 from ..symbolic.special import PhiInverse
-from ..symbolic.tidying import tidy
+from ..univariate.ends import with_ends
 from . import bounds, curves, thresholds
+from .costs import ZERO_ONE, regrets
 from .goals import Goal
-from .results import ZERO_ONE, MinimaxTest, Roc, Test
+from .results import MinimaxTest, Roc, Test
 
 __all__ = [
     "MinimaxTest",
@@ -47,39 +48,24 @@ def _pair(problem: Problem) -> Setting:
         raise InvalidInput(
             f"detection is for two classes, not {len(problem.labels)}; make a Problem of the pair"
         )
-    if problem.setting.reject is not None:
-        raise InvalidInput("a test always decides for one of two classes; make the Problem without reject")
-    return replace(problem.setting, priors=(HALF, HALF), loss=None)
-
-
-def _regrets(problem: Problem) -> tuple[Expr, Expr]:
-    """Return how much more a false alarm and a miss cost than the right decision."""
-    (right, alarm), (missed, found) = loss = problem.setting.loss or ZERO_ONE
-    regrets = exact(alarm - right), exact(missed - found)
-    if any(regret.is_positive is False for regret in regrets):
-        raise InvalidInput(f"a mistake must cost more than a right decision, but the loss is {loss}")
-    return regrets
+    return replace(problem.setting, priors=(HALF, HALF), loss=None, reject=None)
 
 
 def _run(job: Any, setting: Setting, *arguments: Any) -> Any:
     """Call a job for the line, or in several dimensions its namesake in ``normals``."""
     if len(setting.variables) > 1:
         job = getattr(import_module(".normals", __name__), job.__name__)
-    with precision(BASE_BITS):
-        return job(setting, *arguments)
+    try:
+        with precision(BASE_BITS):
+            return job(setting, *arguments)
+    except NoClosedForm as error:  # a sweep gives only the error, and false_alarm is no part of the problem
+        raise NoClosedForm(str(error).removesuffix(" with Problem.subs, or use sweep")) from None
 
 
 def _bound(problem: Problem, least: bool) -> Expr:
-    """The risk is that of always being right, plus the error under priors weighted by the regrets."""
-    pair, loss = _pair(problem), problem.setting.loss
-    if loss is None:
-        return _run(bounds.bound, problem.setting, least)
-    first, second = (prior * regret for prior, regret in zip(problem.priors, _regrets(problem)))
-    weighted = replace(pair, priors=tuple(from_expr(part / (first + second)) for part in (first, second)))
-    floor = sum(prior * loss[k][k] for k, prior in enumerate(problem.priors))
-    return in_each_case(
-        lambda value: tidy(floor + (first + second) * value), _run(bounds.bound, weighted, least)
-    )
+    setting = replace(_pair(problem), priors=problem.setting.priors, loss=problem.setting.loss)
+    formula = _run(bounds.bound, setting, least)
+    return with_ends(formula, setting, lambda special: _bound(Problem.from_setting(special), least))
 
 
 def neyman_pearson(problem: Problem, false_alarm: Any) -> Test:
@@ -104,7 +90,9 @@ def minimax(problem: Problem) -> MinimaxTest:
     >>> test.error, test.tie_region, test.tie_probability
     (1/4, Interval(1/2, 1), 1/2)
     """
-    pair, (alarm, miss), loss = _pair(problem), _regrets(problem), problem.setting.loss or ZERO_ONE
+    pair, (alarm, miss), loss = _pair(problem), regrets(problem.setting), problem.setting.loss or ZERO_ONE
+    if problem.setting.reject is not None:
+        raise InvalidInput("a minimax test always decides for a class; make the Problem without reject")
     goal = Goal((loss[1][1] - loss[0][0]) / alarm, miss / alarm)
     return MinimaxTest(pair, **_run(thresholds.find, pair, goal), loss=loss)
 
@@ -160,4 +148,5 @@ def d_prime(problem: Problem) -> Expr:
     >>> d_prime(sb.Problem([sb.Normal(0, 2), sb.Normal(3, 2)]))
     3/2
     """
-    return in_each_case(lambda error: -2 * PhiInverse(error), Problem.from_setting(_pair(problem)).error)
+    overlap = Problem.from_setting(_pair(problem)).overlap
+    return in_each_case(lambda value: -2 * PhiInverse(value / 2), overlap)

@@ -9,7 +9,7 @@ from typing import Any
 import sympy
 from sympy import Expr, S
 
-from ..certified import arb, ball_function, converge, current_bits, enclose, precision
+from ..certified import arb, ball_function, current_bits, enclose, precision
 from ..certified.quadrature import integrate
 from ..crossings.terms import Exponent, Kernel, Term, X, is_plain, shown
 from ..distributions.distribution import mass_of
@@ -39,27 +39,36 @@ from ..univariate.merging import as_piecewise, polished
 from ..univariate.splitting import Scope, split_setting
 from .areas import values_with_mass
 from .closed_forms import signs_at
+from .costs import without_loss
+from .inverses import invert
 from .levels import common_cells
 
 EXPONENT = sympy.Dummy("s", positive=True)
 MAX_FORMULA_CELLS = 40
+UNDEFINED = S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity
 
 
 def bound(setting: Setting, least: bool) -> Expr:
-    """Return the integral at its least over s, or else at s = 1/2."""
+    """Return the integral at its least over s, or else at s = 1/2, plus the risk that no rule avoids."""
 
     def job(special: Setting, scope: Scope) -> Expr:
-        if least and not _is_least_at_half(_in_exponent(special)):  # by symmetry
-            raise no_closed_form(setting.free_symbols, "the best exponent has no closed form")
-        return scope.restored(polished(_formula(special, HALF)))
+        floor, special = without_loss(special)
+        return scope.restored(floor + _joined(_least(special) if least else _formula(special, HALF)))
 
     if setting.free_symbols:
         return as_piecewise(split_setting(setting, job))
+    floor, setting = without_loss(setting)
     if not all(map(sign, setting.priors)):
-        return S.Zero
+        return floor
     with contextlib.suppress(NoClosedForm):
-        return _least(setting) if least else _formula(setting, HALF)
-    return Bound(setting, least)
+        return floor + (_least(setting) if least else _formula(setting, HALF))
+    return floor + Bound(setting, least)
+
+
+def _joined(formula: Expr) -> Expr:
+    """Shorten a product in symbols, with its exponentials as one."""
+    formula = formula.replace(sympy.Pow, lambda base, exponent: tidy(base) ** exponent)
+    return polished(sympy.powsimp(formula, combine="exp"))
 
 
 def _least(setting: Setting) -> Expr:
@@ -67,15 +76,21 @@ def _least(setting: Setting) -> Expr:
     formula = _in_exponent(setting)
     if _is_least_at_half(formula):
         return _formula(setting, HALF)
-    slope = formula.diff(EXPONENT)
-    near = sympy.Rational(1, 10**9)
-    at = ball_function(slope, [EXPONENT])
-    first, last = (converge(lambda s=s: at(to_ball(from_expr(s))), 2) for s in (near, 1 - near))  # type: ignore[misc]
-    return (
-        substitute(formula, {EXPONENT: Root(slope, EXPONENT, near, 1 - near)})
-        if first < 0 < last
-        else Bound(setting, True)
-    )
+    slope = sympy.Add(*(factor.diff(EXPONENT) / factor for factor in sympy.Mul.make_args(formula)))
+    slopes = [substitute(slope, {EXPONENT: end}) for end in (S.Zero, S.One)]
+    best = invert(slope, S.Zero, EXPONENT)
+    if (best is None and setting.free_symbols) or sympy.Tuple(*slopes).has(*UNDEFINED):
+        raise no_closed_form(setting.free_symbols, "the best exponent has no closed form")
+    for end, side in enumerate((1, -1)):
+        if sign(side * from_expr(slopes[end])) >= 0:
+            return substitute(formula, {EXPONENT: S(end)})
+    if best is None:
+        return substitute(formula, {EXPONENT: Root(slope, EXPONENT, S.Zero, S.One)})
+    pairs = [factor.as_base_exp() for factor in sympy.Mul.make_args(formula)]
+    rest = sympy.Mul(*(base**count for base, count in pairs if not count.has(EXPONENT)))
+    argument = sympy.Add(*(count * sympy.log(base) for base, count in pairs if count.has(EXPONENT)))
+    rest, argument = (substitute(part, {EXPONENT: best}) for part in (rest, argument))
+    return rest * exponential(sympy.expand(argument, log=False))
 
 
 def _in_exponent(setting: Setting) -> Expr:
@@ -119,8 +134,13 @@ def _formula(setting: Setting, s: Value) -> Expr:
         )
         if mass is None or mass.has(Area):
             raise failure
-        sizes = (to_expr(q * w * k.scale * k.norm) for q, (w, k) in zip(setting.priors, (null, other)))
-        parts.append(mass * sympy.Mul(*map(power, sizes, (to_expr(s), 1 - to_expr(s)))))
+        first, second = (
+            to_expr(q * w * k.scale * k.norm) for q, (w, k) in zip(setting.priors, (null, other))
+        )
+        if symbols_in(s):
+            parts.append(mass * second * power(first / second, to_expr(s)))
+        else:
+            parts.append(mass * power(first, S.Half) * power(second, S.Half))
     return sympy.Add(*parts) if symbols_in(s) else Guarded(sympy.Add(*parts))
 
 

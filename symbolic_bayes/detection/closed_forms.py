@@ -16,11 +16,12 @@ from ..symbolic.special import PhiInverse
 from ..symbolic.tidying import tidy
 from ..univariate.merging import as_piecewise, by_case, leaves, mapped, polished
 from ..univariate.rendering import boundaries_of, point_expr, regions_of
-from ..univariate.splitting import Scope, split_setting
+from ..univariate.splitting import Scope, Split, split_setting
 from .goals import Goal
 from .inverses import invert
 from .levels import Rule, common_cells, flat_level
 
+SAME: dict[Any, Any] = {}  # stands for the test of two equal classes
 NUMBERS = "threshold", "false_alarm", "detection", "miss"
 
 
@@ -39,9 +40,10 @@ def written(rule: Rule, write: Callable[[Value], Expr]) -> dict[str, Any]:
     }
 
 
-def with_value(unknown: Expr, solution: Expr) -> Callable[[Value], Expr]:
+def with_value(unknown: Expr, solution: Expr, size: Expr) -> Callable[[Value], Expr]:
     """Write a value in an unknown out, with the unknown's solution put in and the result shortened."""
-    masks = {part: sympy.Dummy(real=True) for part in solution.atoms(PhiInverse)}
+    negative = PhiInverse(size / 2), PhiInverse((1 - size) / 2)
+    masks = {z: sympy.Dummy(real=True, negative=z in negative or None) for z in solution.atoms(PhiInverse)}
 
     def write(value: Value) -> Expr:
         if unknown not in symbols_in(value):
@@ -69,6 +71,16 @@ def signs_at(symbol: Expr, value: Expr) -> Iterator[None]:
         ORACLE.reset(token)
 
 
+def _without_same(tree: Any) -> Any:
+    """Where the classes are the same, any test that meets the goal is best, so a neighbouring case serves."""
+    if not isinstance(tree, Split):
+        return tree
+    branches = [(signs, _without_same(branch)) for signs, branch in tree.branches]
+    (signs, first), *rest = [pair for pair in branches if pair[1] is not SAME] or branches[:1]
+    signs = signs.union(*(others for others, branch in branches if branch is SAME))
+    return Split(tree.question, [(signs, first), *rest]) if rest else first
+
+
 def in_symbols(setting: Setting, goal: Goal) -> dict[str, Any]:
     """Return the test in closed form for every admissible value, if the false alarm can be inverted."""
     t = sympy.Dummy("t", real=True)
@@ -79,19 +91,24 @@ def in_symbols(setting: Setting, goal: Goal) -> dict[str, Any]:
         cells = list(common_cells(special))
         if special.classes[0].discrete or any(not null or not other for *_, null, other in cells):
             raise failure
-        if any(flat_level(*cell) is not None for cell in cells) and len(cells) > 1:
-            raise failure
+        if any(flat_level(*cell) is not None for cell in cells):
+            if len(cells) > 1:
+                raise failure
+            return SAME
         rule = Rule(special, exp(from_expr(level)))
         if len(rule.partition.boundaries) == 0 or len(level.free_symbols) != 1:
-            raise InvalidInput("the two classes are the same, so no test is better than a coin")
+            raise InvalidInput("the likelihood ratio does not reach this level")
         (unknown,) = level.free_symbols
-        if (solution := solved(Goal(*(part.xreplace(scope.values) for part in goal)), rule, unknown)) is None:
+        aim = Goal(*(part.xreplace(scope.values) for part in goal))
+        if (solution := solved(aim, rule, unknown)) is None:
             raise failure
-        fields: dict[Any, Any] = written(rule, with_value(unknown, solution))
+        fields: dict[Any, Any] = written(rule, with_value(unknown, solution, aim.size))
         fields |= dict(enumerate(fields.pop("regions").values()))
         return {name: scope.restored(value) for name, value in fields.items()}
 
-    tree = split_setting(setting, job, *goal.free_symbols, t)
+    tree = _without_same(split_setting(setting, job, *goal.free_symbols, t))
+    if tree is SAME:
+        raise InvalidInput("the two classes are the same, so no test is better than a coin")
     if any(condition.has(t) for _, condition in leaves(tree)):
         raise failure
     fields = {name: as_piecewise(mapped(tree, itemgetter(name))) for name in NUMBERS}

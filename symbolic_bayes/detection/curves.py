@@ -28,6 +28,8 @@ from ..symbolic.quantities import (
 from ..symbolic.special import Phi, PhiInverse
 from ..symbolic.stand_ins import Power
 from ..symbolic.tidying import factored, tidy
+from ..univariate.merging import as_piecewise
+from ..univariate.splitting import split_setting
 from .areas import AreaUnderCurve, ranked_values, trapezoids
 from .closed_forms import in_symbols
 from .goals import Goal
@@ -102,14 +104,21 @@ def auc(setting: Setting) -> Expr:
         if None not in areas.values():
             return in_each_case(areas.__getitem__, formula)
     if setting.free_symbols:
-        raise no_closed_form(setting.free_symbols, "the area under this ROC has no closed form")
-    cells = list(common_cells(setting))
-    if all(not cell[2] or flat_level(*cell) is not None for cell in cells):
-        masses = [tuple(part.mass(*cell[:2]) for part in setting.classes) for cell in cells]
-        masses = [pair for pair in masses if any(map(sign, pair))]
-        masses.sort(key=lambda pair: cmp_to_key(compare)(pair[0] / total(pair)))
-        return to_expr(trapezoids(masses))
+        return as_piecewise(split_setting(setting, lambda part, scope: scope.restored(tidy(_by_steps(part)))))
+    with contextlib.suppress(NoClosedForm):
+        return _by_steps(setting)
     return AreaUnderCurve(setting)
+
+
+def _by_steps(setting: Setting) -> Expr:
+    """Return the area for a ratio that is flat on each stretch."""
+    cells = list(common_cells(setting))
+    if any(cell[2] and flat_level(*cell) is None for cell in cells):
+        raise no_closed_form(setting.free_symbols, "the area under this ROC has no closed form")
+    masses = [tuple(part.mass(*cell[:2]) for part in setting.classes) for cell in cells]
+    masses = [pair for pair in masses if any(map(sign, pair))]
+    masses.sort(key=lambda pair: cmp_to_key(compare)(pair[0] / total(pair)))
+    return to_expr(trapezoids(masses))
 
 
 def _area_of(detection: Expr) -> Expr | None:

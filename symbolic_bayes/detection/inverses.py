@@ -19,6 +19,7 @@ INVERSES = {
 
 def invert(expr: Expr, value: Expr, unknown: Symbol) -> Expr | None:
     """Return the unknown in expr = value, or None. Each base of a power is taken to be positive."""
+    expr = _from_one_tail(expr)
     while expr != unknown:
         if expr.is_Add or expr.is_Mul:
             expr = tidy(expr) if expr.count(unknown) > 1 else expr
@@ -38,6 +39,18 @@ def invert(expr: Expr, value: Expr, unknown: Symbol) -> Expr | None:
         else:
             return None
     return value
+
+
+def _from_one_tail(expr: Expr) -> Expr:
+    """Write Phi(u) - Phi(-u) as 1 - 2*Phi(-u)."""
+    for term in sympy.Add.make_args(inner := expr.args[0] if isinstance(expr, Guarded) else expr):
+        if isinstance(-term, Phi) and sympy.expand(-(-term).args[0]) == _argument(inner - term):
+            return 1 + 2 * term
+    return expr
+
+
+def _argument(expr: Expr) -> Expr | None:
+    return sympy.expand(expr.args[0]) if isinstance(expr, Phi) else None
 
 
 def _two_equal_parts(expr: Expr, value: Expr) -> Expr | None:

@@ -20,9 +20,11 @@ from ..multivariate.pairs.spectra import Spectrum
 from ..multivariate.quadrics import lead
 from ..multivariate.reduction import by_support
 from ..setting import Setting
+from ..symbolic.containers import in_each_case
 from ..symbolic.forms import piecewise, power
 from ..symbolic.quantities import ONE, exp, from_expr, log, no_closed_form, sign, to_ball, to_expr, to_value
 from ..symbolic.special import Phi, PhiInverse
+from .costs import without_loss
 from .curves import SPREAD, traced
 from .goals import EQUAL_ERRORS, Goal, straddle
 from .results import ALPHA, Roc
@@ -193,9 +195,11 @@ def _area(spectrum: Spectrum, convert: Any) -> arb:
 
 def bound(setting: Setting, least: bool) -> Expr:
     """Return the integral of (q0 f0)**s * (q1 f1)**(1 - s) at its least over s, or else at s = 1/2."""
+    floor, setting = without_loss(setting)
     if _are_apart(setting) or 0 in setting.priors:
-        return S.Zero
-    return (_least if least else _at_half)(setting, _ratio(setting), tuple(map(to_expr, setting.priors)))
+        return floor
+    rest = (_least if least else _at_half)(setting, _ratio(setting), tuple(map(to_expr, setting.priors)))
+    return in_each_case(lambda value: floor + value, rest)
 
 
 def _at_half(setting: Setting, ratio: LogRatio, priors: tuple[Expr, ...]) -> Expr:
@@ -220,7 +224,7 @@ def _least(setting: Setting, ratio: LogRatio, priors: tuple[Expr, ...]) -> Expr:
         return _computed("Bound", ratio, partial(_bound, ratio, priors, True), *priors)
     square, tilt = ratio.squared_distance, log(setting.priors[0] / setting.priors[1])
     if matrices.is_zero(tilt):
-        return sympy.exp(matrices.tidy(square / -8)) / 2
+        return sympy.exp(matrices.tidy(square / -8)) * priors[0]
     if not setting.free_symbols and sign(square * square - 4 * tilt * tilt) <= 0:
         return sympy.Min(*priors)  # the least is at an end
     exponent = -to_expr(square) / 8 - to_expr(tilt) ** 2 / (2 * to_expr(square))

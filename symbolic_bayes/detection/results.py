@@ -10,9 +10,10 @@ from sympy import Expr
 from ..display.summary import readable
 from ..display.tables import Block, Label, Table, html_of, text_of
 from ..setting import Setting
+from ..symbolic.containers import ByCase, interval, union
+from .costs import ZERO_ONE
 
 ALPHA = sympy.Symbol("alpha", positive=True)
-ZERO_ONE = (0, 1), (1, 0)
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,9 +52,10 @@ class Test:
             [name, sympy.N(value), value if readable(value) else ""] if value.is_number else [name, "", value]
             for name, value in self._rows()
         ]
-        yield Table(["", "decimal", "exact"], rows)
+        yield Table(["quantity", "decimal", "exact"], rows)
         for label, region in self.regions.items():
-            yield ["decide ", Label(label), " on ", _rounded(region)]
+            for part, case in region.args if isinstance(region, ByCase) else [(region, None)]:
+                yield ["decide ", Label(label), " on ", _rounded(part), *[" if ", case] * (case is not None)]
         if self.tie_probability != 0:
             where, other = _rounded(self.tie_region), Label(self.setting.labels[1])
             yield ["on ", where, " decide ", other, " with chance ", sympy.N(self.tie_probability)]
@@ -66,8 +68,16 @@ class Test:
 
 
 def _rounded(region: Any) -> Any:
-    ends = {end for stretch in region.atoms(sympy.Interval) for end in stretch.args[:2]}
-    return region.xreplace({end: end.evalf(6) for end in ends if end.is_number and not end.is_Number})
+    """Write the ends of intervals as decimals: six digits, or as many more as tell them apart."""
+    parts = region.args if isinstance(region, sympy.Union) else [region]
+    if not all(isinstance(part, sympy.Interval) for part in parts):
+        return region
+    ends = {end for part in parts for end in part.args[:2] if end.is_number}
+    for digits in (6, 15, 30, 60):
+        if len({str(end.evalf(digits)) for end in ends}) == len(ends):
+            break
+    shown = {end: end.evalf(digits) for end in ends if not end.is_Number}
+    return union(interval(*(shown.get(arg, arg) for arg in part.args)) for part in parts)
 
 
 @dataclass(frozen=True, repr=False)

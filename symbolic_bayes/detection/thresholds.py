@@ -154,7 +154,7 @@ def _between(setting: Setting, goal: Goal, low: fmpq, high: fmpq) -> dict[str, A
             with signs_at(T, to_expr(search.high)):
                 root = Root(equations[0], T, to_expr(search.low), to_expr(search.high))
                 solution = solved(goal, rule, T)
-                return written(rule, with_value(T, root if solution is None else solution))
+                return written(rule, with_value(T, root if solution is None else solution, goal.size))
     other, rule = _rule(setting, search.low), _rule(setting, search.high)
     places = {id(value): place for place, value in enumerate(rule.readings)}
 

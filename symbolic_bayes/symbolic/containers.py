@@ -89,7 +89,10 @@ class Piecewise(Disguised, Sourced, sympy.Piecewise):
 
 
 def in_each_case(function: Callable[[Expr], Expr], formula: Expr) -> Expr:
-    """Apply a function to a formula, or to each of its cases."""
+    """Apply a function to a formula, or to each of its cases. The function brings no symbols of its own."""
+    if source := getattr(formula, "source", None):
+        bare = formula.args[0] if isinstance(formula, Formula) else formula.with_source(None)
+        return source.then(partial(in_each_case, function)).mark(in_each_case(function, bare))
     if not formula.is_Piecewise:
         return function(formula)
     return formula.func(*((function(value), case) for value, case in formula.args), evaluate=False)

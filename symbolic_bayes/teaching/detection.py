@@ -11,7 +11,8 @@ from sympy import Expr, Float, Symbol
 
 from ..certified import precision
 from ..detection import MinimaxTest, Roc, Test, auc
-from ..detection.results import ALPHA, ZERO_ONE
+from ..detection.costs import ZERO_ONE
+from ..detection.results import ALPHA
 from ..errors import NoClosedForm, Undecided
 from ..problem import Problem
 from ..symbolic.quantities import BASE_BITS, HALF
@@ -66,14 +67,17 @@ def _ratio(logarithm: Expr | None, names: Notation) -> Step:
 def _curve(curve: Any, problem: Problem, names: Notation) -> Iterator[Step]:
     words = "Each threshold gives a chance of a false alarm, %s, and a chance of detection, %s. "
     if curve.formula is None:
-        words += "The threshold cannot be eliminated in closed form, so the curve is traced point by point."
+        words += (
+            "Trace the curve point by point. Where the ratio ties, random decisions give a straight line."
+        )
         blocks: list[Block] = [say(words, ALPHA, DETECTION)]
     else:
         blocks = [say(f"{words}Eliminate the threshold.", ALPHA, DETECTION)]
         blocks += [Formula(DETECTION, "=", curve.formula), *glossary([curve.formula])]
     if curve.false_alarm is not None:
         nearest = np.unique([np.abs(curve.false_alarm - at).argmin() for at in (0.01, 0.05, 0.1, 0.25, 0.5)])
-        points = [[Float(row[k], 4) for k in nearest] for row in (curve.false_alarm, curve.detection)]
+        shown = nearest if len(curve.false_alarm) > 7 else range(len(curve.false_alarm))
+        points = [[Float(row[k], 4) for k in shown] for row in (curve.false_alarm, curve.detection)]
         blocks += ["These points lie on it.", Table([ALPHA, *points[0]], [[DETECTION, *points[1]]])]
     yield Step("The curve", blocks, "Find the chance of detection as a function of that of a false alarm.")
     with suppress(NoClosedForm, Undecided):

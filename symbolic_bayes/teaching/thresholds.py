@@ -132,7 +132,8 @@ def threshold_steps(test: Test, problem: Problem, logarithm: Expr | None) -> Ite
 
 def _regions(alarm: Alarm) -> Iterator[Block]:
     if alarm.case is not None:
-        yield say("Suppose that %s; the other cases go in the same way.", alarm.case)
+        strict = {edge: edge.strict for edge in alarm.case.atoms(sympy.Ge, sympy.Le)}  # the laws differ there
+        yield say("Suppose that %s; the other cases go in the same way.", alarm.case.xreplace(strict))
     yield say("The condition %s > %s gives regions of this form.", alarm.function("L"), alarm.k)
     for place, region in enumerate((alarm.quiet, alarm.region)):
         yield say("Decide %s for %s.", alarm.decision(place), alarm.where(region))

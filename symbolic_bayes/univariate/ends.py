@@ -13,6 +13,7 @@ from ..setting import Setting
 from ..symbolic.containers import Formula, Sourced
 from ..symbolic.numbers import without_floats
 from ..symbolic.quantities import to_expr
+from .splitting import constraints_of
 
 
 @dataclass(frozen=True)
@@ -27,26 +28,36 @@ class Source:
         """Return the priors, weights and parameters of discrete classes, as the values leave them."""
         classes = self.setting.classes
         found = [*map(to_expr, self.setting.priors), *(w for c in classes for w in getattr(c, "weights", ()))]
-        found += [expr for part in classes if part.discrete for expr, _ in part.constraints()]
+        counts = (part for part in classes if getattr(part, "discrete", False))
+        found += [expr for expr, _ in constraints_of(counts)]
         return [expr.xreplace(self.values) for expr in found if expr.free_symbols]
 
     def mark(self, formula: Any) -> Any:
         """Return a formula that knows its source, if it could fail at an end."""
-        if not any(chance.free_symbols for chance in self.chances()):
+        if not (symbols := sympy.Tuple(*self.chances()).free_symbols):
             return formula
         if isinstance(formula, Sourced):
             return formula.with_source(self)
-        fails = isinstance(formula, Expr) and formula.has(sympy.Function, sympy.Pow)
+        parts = formula.atoms(sympy.Function, sympy.Pow) if isinstance(formula, Expr) else ()
+        fails = any(part.free_symbols & symbols and not _is_continuous(part) for part in parts)
         return Formula(formula).with_source(self) if fails else formula
+
+    def then(self, function: Callable[[Any], Any]) -> "Source":
+        """Return the source of a function of the formula."""
+        return replace(self, answer=lambda setting: function(self.answer(setting)))
 
     def subs(self, plainly: Callable[[], Any], put: Callable[[Expr], Expr]) -> Any:
         """Return the result of a substitution, which ``put`` applies to any expression."""
         now = replace(self, values={name: without_floats(put(value)) for name, value in self.values.items()})
         if 0 in now.chances():
-            (x,) = self.setting.variables
+            point = {x: now.values[x] for x in self.setting.variables}
             with contextlib.suppress(InvalidInput):
-                return self.answer(self.setting.subs(now.values)).subs(x, now.values[x])
+                return self.answer(self.setting.subs(now.values)).subs(point, simultaneous=True)
         return now.mark(plainly())
+
+
+def _is_continuous(part: Expr) -> bool:
+    return isinstance(part, sympy.exp) or (part.is_Pow and part.exp.is_Rational and part.exp > 0)
 
 
 def with_ends(formula: Any, setting: Setting, answer: Callable[[Setting], Any]) -> Any:
