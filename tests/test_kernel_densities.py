@@ -137,9 +137,14 @@ def test_the_balls_hold_the_sums_of_mpmath(bits, x):
             assert ball.overlaps(truth * arb(1, 1e-190)) and ball.rel_accuracy_bits() > bits - 24
 
 
-def test_an_auc_is_refused():
-    with pytest.raises(sb.Undecided, match="AUC"):
-        detection.auc(sb.Problem([KernelDensity([0, 1], 1), sb.Normal(1, 2)])).evalf()
+def test_area_under_the_roc():
+    x = np.linspace(-20, 20, 200_001)
+    null = np.diff(stats.norm.cdf(x) + stats.norm.cdf(x - 1)).clip(0) / 2
+    other = np.diff(stats.norm(1, 2).cdf(x)).clip(0)
+    order = np.argsort(np.arctan2(null, other))
+    area = np.trapezoid(np.r_[0, other[order].cumsum()], np.r_[0, null[order].cumsum()])
+    found = detection.auc(sb.Problem([KernelDensity([0, 1], 1), sb.Normal(1, 2)]))
+    assert float(found) == pytest.approx(area, abs=1e-9)
 
 
 def test_in_the_plane():

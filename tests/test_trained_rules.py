@@ -166,6 +166,7 @@ def test_one_cloud_is_no_separation():
         (lambda X, y: fit({"5% a_b": X[:, 0]}, np.array(["$", "#"])[y], "kde"), "Scott"),
         (lambda X, y: fit(np.exp(X[:, 0]), y, sb.Gamma), "most likely"),
         (lambda X, y: fit_unlabelled(X[:, 0] + 5 * y, 1), "without labels"),
+        (lambda X, y: fit_unlabelled([1, 2, 2, 2, 3, 2, 1, 3, 9, 11], 1), "Only rows with labels"),
         (lambda X, y: AndersonStatistic(), "beta law"),
         (lambda X, y: AndersonStatistic(1, 2, 2, 2, "known"), "quadrants"),
         (lambda X, y: expected_error(5, 4, 4, 2, priors=[0.3, 0.7], threshold=1), "does not exist"),
@@ -243,3 +244,4 @@ def test_fitted_shares_are_those_of_greatest_likelihood():
     chances = peer.predict_proba(values[:, None] - 1e9)[:, peer.means_.argmax()]
     assert rule.posterior(values)[:, 1] == pytest.approx(chances, abs=0.005)
     assert "fitted shares" in repr(rule)
+    assert np.array_equal(rule.samples[1], rule.classify(values))

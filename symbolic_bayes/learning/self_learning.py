@@ -76,9 +76,8 @@ def fit_unlabelled(
         f"classes {'have fitted shares' if split.free else 'are taken as equally likely'}; "
         f"{places.mean():.0%} of the rows fall in class 1."
     )
-    if split.free:
-        return FittedProblem.of(problem, "mixture", None, table.named, note)
-    return FittedProblem.of(problem, "unlabelled", (table.values, places), table.named, note)
+    model = "mixture" if split.free else "unlabelled"
+    return FittedProblem.of(problem, model, (table.values, places), table.named, note)
 
 
 def _side(axis: np.ndarray, direction: Any, table: Any) -> float:

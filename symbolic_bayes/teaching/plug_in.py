@@ -24,7 +24,8 @@ from .statement import statement
 
 MAX_AXES = 6
 MAX_JUDGED = 5000  # training rows, in a kernel problem
-i, j, n, count = sympy.symbols("i j n n_i")
+a, b, i, j, n, q, count = sympy.symbols("a b i j n q n_i")
+f = Function("f")
 x, mean, spread, half = IndexedBase("x"), Symbol("m_i"), Symbol("S_i"), MatrixSymbol("b", n, 1)
 _SCATTER = say(
     "The mean %s of a class is that of its %s rows. Its scatter %s is the sum of the outer products of the "
@@ -67,11 +68,21 @@ ESTIMATES: dict[str, list[Block]] = {
         "The sign of b cannot be learned. If σ is not given, the other eigenvalues give it, or on the line "
         "the likelihood.",
     ],
+    "mixture": [
+        "Each class is normal, with variance σ² in each coordinate. Project the rows on their axis of "
+        "largest variance. Equal shares about the mean suit those values badly, so take the share q and the "
+        "means a and b under which they are most likely: those that maximise",
+        Formula(Sum(sympy.log((1 - q) * f(x[j] - a) + q * f(x[j] - b)), (j, 1, n))),
+        "Here f is the normal density of mean 0 and variance σ². The EM algorithm climbs towards a peak, and "
+        "stops well within the sampling error. If σ is not given, the other axes give it, or on the line the "
+        "likelihood.",
+    ],
 }
+UNLABELLED = "unlabelled", "mixture"
 _LIKELIHOOD: list[Block] = [
     "In each class and column, take the parameters θ under which its values are most likely: those that "
     "maximise",
-    Formula(Sum(sympy.log(Function("f")(x[j], Symbol("theta"))), (j, 1, count))),
+    Formula(Sum(sympy.log(f(x[j], Symbol("theta"))), (j, 1, count))),
 ]
 
 
@@ -94,7 +105,7 @@ def lesson(problem: FittedProblem) -> Lesson:
 
 
 def _samples(problem: Any) -> Step:
-    (values, places), labelled = problem.samples, problem.model != "unlabelled"
+    (values, places), labelled = problem.samples, problem.model not in UNLABELLED
     blocks: list[Block] = [
         f"Here are {len(values):,} rows{'' if labelled else ' from two classes, without labels'}.",
         data_table(problem.variables, values, (lambda k: problem.labels[places[k]]) if labelled else None),
@@ -149,7 +160,7 @@ def _expectation(problem: Any) -> Iterator[Step]:
     blocks: list[Block] = [problem.notes[-1]]
     if problem.parameters:
         return
-    if problem.model != "unlabelled" and (problem.model != "kde" or len(values) <= MAX_JUDGED):
+    if problem.model not in UNLABELLED and (problem.model != "kde" or len(values) <= MAX_JUDGED):
         decisions = problem.solution.decide(values)
         wrong = int(np.sum((decisions != places) & (decisions < len(problem.labels))))
         blocks.append(f"The rule gets {wrong:,} of its own {len(values):,} rows wrong, which flatters it.")
@@ -161,7 +172,10 @@ def _expectation(problem: Any) -> Iterator[Step]:
         if 0 < (distance := sympy.Float(f"{gap:.4g}", 4)) < 100:
             blocks += _mean_error(problem, distance)
     else:
-        blocks.append("Cross-validation estimates the real error; if the truth is known, use true_error.")
+        means = (
+            "Only rows with labels can show" if problem.model in UNLABELLED else "Cross-validation estimates"
+        )
+        blocks.append(f"{means} the real error; if the truth is known, use true_error.")
     yield Step(
         "The error on new data", blocks, "Say why the rule will do worse on new data, and by how much."
     )
