@@ -75,9 +75,9 @@ def decision_at(setting: Setting, point: Sequence[Expr]) -> int:
 def _on_support(formula: Expr) -> Expr:
     """Drop the branch of a log density that is off its support."""
     if not formula.is_Piecewise:
-        return formula
+        return Add(*map(_on_support, formula.args)) if formula.is_Add else formula
     *branches, (last, _) = (pair for pair in formula.args if pair.expr is not S.NegativeInfinity)
-    return piecewise([*branches, (last, True)]) if branches else last
+    return piecewise([*branches, (last, True)]) if branches else _on_support(last)
 
 
 def discriminant(setting: Setting, label: Hashable) -> Expr:
@@ -102,7 +102,7 @@ def boundary_equation(setting: Setting, first: Hashable, second: Hashable) -> sy
         return sympy.Eq(saving, 0, evaluate=False)
     (gain, ours), (cost, theirs) = involved
     if all(hasattr(part, "lead") and not part.is_singular for part in (ours, theirs)):  # quick, for normals
-        return sympy.Eq(ours.lead(theirs, from_expr(-gain / cost), setting.variables), 0, evaluate=False)
+        return sympy.Eq(ours.lead(theirs, from_expr(gain / -cost), setting.variables), 0, evaluate=False)
     logs = [_on_support(part.log_density(*setting.variables)) for part in (ours, theirs)]
     difference = logs[0] - logs[1] + split_logarithm(-gain / cost)
     if not difference.has(sympy.Piecewise):
@@ -119,10 +119,13 @@ def _gathered(difference: Expr, variables: Sequence[sympy.Symbol]) -> Expr:
         if isinstance(rest, sympy.log) and abs(count) == 1 and not rest.has(*variables):
             inside *= rest.args[0] ** count
             continue
-        for part in Add.make_args(sympy.expand(term, log=False, power_base=False, power_exp=False)):
+        logs = {part: sympy.Dummy() for part in term.atoms(sympy.log)}  # their arguments stay factored
+        wide = sympy.expand(term.xreplace(logs), power_base=False, power_exp=False)
+        for part in Add.make_args(wide.xreplace({dummy: part for part, dummy in logs.items()})):
             coefficient, feature = part.as_independent(*variables, as_Add=False)
             groups[feature] = groups.get(feature, 0) + coefficient
-    return Add(*(coefficient * feature for feature, coefficient in groups.items())) + sympy.log(inside)
+    groups[S.One] = groups.get(S.One, 0) + sympy.log(inside)
+    return Add(*(with_short_logarithms(coefficient) * feature for feature, coefficient in groups.items()))
 
 
 def with_short_logarithms(expr: Expr) -> Expr:

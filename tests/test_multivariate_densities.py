@@ -212,3 +212,42 @@ def test_confusion_near_the_folds_of_a_hyperbola():
     twice = sb.Mixture([first, first], [0.5, 0.5])  # the same class, by numerical sections
     found, wanted = (sb.Problem([law, second], [0.6, 0.4]).confusion[0, 1] for law in (twice, first))
     assert abs(found.ball(57).mid() - wanted.ball(80)) < 3e-18
+
+
+def test_heavy_tails_that_agree_to_rounding():
+    cauchy = [1 / (2 * pi * (1 + (x - m) ** 2 + y**2) ** Rational(3, 2)) for m in (0, 2)]
+    assert_digits(sb.Problem(cauchy).error_value(12), Rational(1, 4), 11)
+
+
+@pytest.mark.parametrize(
+    ("shape", "wanted"),
+    [
+        (exp(-(x**2) / 18 - y**2 * exp(-x) / 2 - x / 2), stats.norm.cdf(-1 / 6)),
+        (
+            sympy.Piecewise((y ** Rational(5, 2) * exp(-4 * y - y * x**2), y > 0), (0, True)),
+            0.2813822480208832,
+        ),
+    ],
+)
+def test_funnels(shape, wanted):
+    moved = shape.subs(x, x - 1) if shape.is_Piecewise else shape * exp(x / 9)
+    assert abs(sb.Problem([shape, moved], normalize=True).error_value(12) - wanted) < 1e-12
+
+
+def test_a_tiny_error_beside_an_upright_edge():
+    laws = [sb.Uniform(1.36, 7.33), sb.Normal(-1.93, 0.43)]
+    problem = sb.Problem([Independent([law, sb.Weibull(1.89, 3.84)]) for law in laws], reject=0.3)
+    assert_digits(problem.error_value(12), sb.Problem(laws, reject=0.3).error, 11)
+
+
+def test_the_boundary_of_products_is_short():
+    pairs = [(sb.Bernoulli(0.2), sb.Beta(2, 5)), (sb.Bernoulli(0.4), sb.Beta(3, 2))]
+    found = sb.Problem(list(map(Independent, pairs))).boundary_equation(0, 1).lhs
+    assert str(found) == "x*log(3/8) - log(y) + 3*log(1 - y) + log(10/3)"
+
+
+def test_a_dirichlet_variable_is_refused():
+    from sympy.stats import MultivariateBeta
+
+    with pytest.raises(sb.InvalidInput, match="simplex"):
+        sb.Problem([MultivariateBeta("a", [1, 2]), MultivariateBeta("b", [2, 1])])

@@ -296,3 +296,20 @@ def test_rounding_is_no_asymmetry_but_dimensions_must_agree():
     assert MultivariateNormal([0, 0], [[1, 0.1 + 0.2], [0.3, 1]]).covariance.is_symmetric()
     with pytest.raises(sb.InvalidInput, match="dimension"):
         normals([[0, 0], [0, 0, 0]], [eye(2), eye(3)])
+
+
+def test_a_symbolic_shift_may_be_zero():
+    m = sympy.Symbol("m")
+    general = normals([[0, 0], [m, 0]], [eye(2), diag(4, 1)])
+    assert_digits(general.error.subs(m, 0), sb.Problem([sb.Normal(0, 1), sb.Normal(0, 2)]).error, 14)
+
+
+def test_regions_with_reject_are_quadrics():
+    regions = normals([[0, 0], [1, 1]], [eye(2)] * 2, reject=0.2).regions
+    assert regions[sb.REJECT] == (x + y - 1 + log(4) > 0) & (1 - x - y + log(4) > 0)
+
+
+def test_pandas_names_in_two_orders_are_refused():
+    table = pytest.importorskip("pandas").DataFrame({"a": [1, 2, 4], "b": [3, 1, 9]})
+    with pytest.raises(sb.InvalidInput, match="one order"):
+        MultivariateNormal(table.mean()[["b", "a"]], table.cov())

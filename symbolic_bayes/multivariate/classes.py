@@ -52,6 +52,11 @@ def _from_sympy(variable: Any) -> Any:
     law = variable.pspace.distribution
     if type(law).__name__ == "MultivariateNormalDistribution":
         return MultivariateNormal(law.mu, law.sigma)
+    if not law.is_Continuous or type(law).__name__ == "MultivariateBetaDistribution":
+        raise InvalidInput(
+            f"{type(law).__name__} is discrete or lives on a simplex, so it has no density in all its "
+            "coordinates; use Independent, or a formula without the last coordinate"
+        )
     size = int(variable.pspace.component_count)
     point = sympy.symbols("x y z")[:size] if size <= 3 else sympy.symbols(f"x1:{size + 1}")
     return Density(without_floats(law)(*point), point, law.set)

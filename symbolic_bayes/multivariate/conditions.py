@@ -10,7 +10,8 @@ from ..caching import cached_property
 from ..symbolic import forms
 from ..symbolic.quantities import to_expr
 from .laws.joint import on_support
-from .laws.normal import MultivariateNormal, scaled
+from .laws.normal import MultivariateNormal, all_regular, scaled
+from .matrices import known_sign
 from .quadrics import lead
 from .rule import Rule
 
@@ -60,8 +61,15 @@ class Conditions:
         heights = self.formulas if alike else self.densities
 
         def saving(other: int) -> Expr:
-            gaps = rule.costs[:, other] - rule.costs[:, j]
-            return Add(*(to_expr(rule.priors[i] * gaps[i]) * heights[i] for i in members))
+            """What is saved by not taking the other decision, or a quadric of the same sign."""
+            gains = rule.priors * (rule.costs[:, other] - rule.costs[:, j])
+            signs = {i: known_sign(gains[i]) for i in members if gains[i] != 0}
+            if all_regular(self.classes) and set(signs.values()) in ({1}, {-1}):
+                return S(signs.popitem()[1])
+            if all_regular(self.classes) and len(signs) == 2 and set(signs.values()) == {1, -1}:
+                a, b = sorted(signs, key=lambda i: signs[i] == -1)
+                return lead(self.classes[a], self.classes[b], -gains[a] / gains[b], self.variables)
+            return Add(*(to_expr(gains[i]) * heights[i] for i in members))
 
         thinner = (Not(self.supports[i]) for i in self.active if self.ranks[i] < rank)
         rivals = (k for k in range(rule.costs.shape[1]) if k != j)

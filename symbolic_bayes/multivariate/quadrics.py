@@ -12,7 +12,7 @@ from sympy import Eq, Expr, ImmutableMatrix, Symbol
 from ..caching import cached_property
 from ..errors import InvalidInput, NoClosedForm
 from ..pointwise import with_short_logarithms
-from ..symbolic import forms
+from ..symbolic import forms, tidying
 from ..symbolic.numbers import exact, without_floats
 from ..symbolic.parsing import parse
 from ..symbolic.quantities import ONE, ZERO, Value, from_expr, log, symbols_in, to_expr
@@ -123,10 +123,16 @@ class Quadric:
         return Eq(sympy.Add(*(k * axis**2 for k, axis in zip(factors, self.axes))), right, evaluate=False)
 
     def __str__(self) -> str:
-        return f"{self.kind}: {self.canonical_form.lhs} = {self.canonical_form.rhs}"
+        return f"{self.kind}: {self._shown.lhs} = {self._shown.rhs}"
+
+    @property
+    def _shown(self) -> Eq:
+        """The canonical form, in decimals if its numbers are very long."""
+        left, right = self.canonical_form.args
+        return Eq(left.evalf(6) if len(str(left)) > 100 * len(self.axes) else left, right, evaluate=False)
 
     def _repr_latex_(self) -> str:
-        return rf"$\text{{{self.kind}: }}{sympy.latex(self.canonical_form)}$"
+        return rf"$\text{{{self.kind}: }}{sympy.latex(self._shown)}$"
 
 
 def _axis_order(factor: Expr) -> tuple[bool, Expr]:
@@ -210,7 +216,7 @@ def lead(first: Any, second: Any, odds: Value, variables: Sequence[Symbol]) -> E
             sympy.Mul(matrices.tidy(matrix[i, j] * (1 if i == j else 2)), variables[i], variables[j])
         )
     volumes = matrices.tidy(second.determinant / first.determinant)
-    logs = sympy.log(volumes) / 2 + sympy.log(matrices.tidy(odds))
+    logs = sympy.log(volumes) / 2 + sympy.log(tidying.shortest(to_expr(odds), matrices.tidy(odds)))
     return sympy.Add(*terms, matrices.tidy(constant), with_short_logarithms(logs))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..symbolic.quantities import ZERO, Value
+from ..symbolic.quantities import ZERO, Value, symbols_in
 from . import matrices
 from .laws.normal import MultivariateNormal
 from .laws.parameters import as_values, free_to_rounding
@@ -54,7 +54,16 @@ def span(classes: list[MultivariateNormal], limit: int) -> list[np.ndarray] | No
             basis.append((pivot, rest, given))
         if len(basis) > limit:
             return None
-    return [given for _, _, given in basis]
+    return [_unscaled(given) for _, _, given in basis]
+
+
+def _unscaled(vector: np.ndarray) -> np.ndarray:
+    """Divide out a common factor with symbols in it, which would clutter formulas and might be 0."""
+    first = next(entry for entry in vector if not matrices.is_zero(entry))
+    if not symbols_in(first):
+        return vector
+    plain = matrices.all_tidied(vector / np.array(first, object))
+    return vector if any(map(symbols_in, plain)) else plain
 
 
 def project(

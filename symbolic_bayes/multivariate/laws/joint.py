@@ -61,9 +61,9 @@ class Joint:
         return f"$\\displaystyle {latex(self.density(*sympy.symbols('x y z')[: self.dimension]))}$"
 
 
-def on_support(density: Expr) -> tuple[Expr, Any]:
+def on_support(density: Expr, outside: Expr = S.Zero) -> tuple[Expr, Any]:
     """Split a density that is one formula on one set into the two; any other comes back whole."""
-    if density.is_Piecewise and len(density.args) == 2 and density.args[1].args == (0, True):
+    if density.is_Piecewise and len(density.args) == 2 and density.args[1].args == (outside, True):
         return density.args[0].args
     return density, S.true
 
@@ -119,6 +119,15 @@ class Independent(Joint):
             return S.Zero
         formulas, supports = zip(*(on_support(part.density(x)) for part, x in zip(self.components, point)))
         return restricted(sympy.Mul(*formulas), sympy.And(*supports))
+
+    def log_density(self, *point: Expr) -> Expr:
+        """Return the sum of the components' log densities."""
+        if self.density(*point) == 0:
+            return S.NegativeInfinity
+        logs = (part.log_density(x) for part, x in zip(self.components, point))
+        formulas, supports = zip(*(on_support(log, S.NegativeInfinity) for log in logs))
+        total, support = sympy.Add(*formulas), sympy.And(*supports)
+        return total if support is S.true else piecewise([(total, support), (S.NegativeInfinity, S.true)])
 
     @cached_property
     def _logs(self) -> list[Any]:

@@ -15,7 +15,7 @@ from ...symbolic import forms
 from ...symbolic.quantities import Value, symbols_in, to_expr, to_value
 from .. import matrices, quadrics
 from ..computed import fingerprint
-from .parameters import as_values, free_to_rounding, listed, read_array, symmetric
+from .parameters import as_values, check_names, free_to_rounding, listed, read_array, symmetric
 from .samplers import Gaussian
 from .whitening import Whitening, by_cholesky, by_exact_pivots
 
@@ -40,6 +40,7 @@ class MultivariateNormal:
     lead = quadrics.lead
 
     def __init__(self, mean: Any, covariance: Any) -> None:
+        check_names(mean, covariance)
         centre, spread = read_array(mean, "the mean"), read_array(covariance, "the covariance")
         if centre.ndim > 1 and centre.size in centre.shape:
             centre = centre.ravel()

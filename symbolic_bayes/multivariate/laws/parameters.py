@@ -59,6 +59,17 @@ def read_array(given: Any, what: str) -> np.ndarray:
     return np.array(values, object).reshape(found.shape)
 
 
+def check_names(mean: Any, covariance: Any) -> None:
+    """Refuse a pandas mean and covariance that list the same names in different orders."""
+    axes = [list(axis) for part in (mean, covariance) for axis in getattr(part, "axes", ())]
+    for names in axes[1:]:
+        if names != axes[0] and set(names) == set(axes[0]):
+            raise InvalidInput(
+                f"the mean and the covariance list their coordinates as {axes[0]!r:.80} and {names!r:.80}; "
+                "put them in one order"
+            )
+
+
 def as_values(part: np.ndarray) -> np.ndarray:
     """Return either kind of array as exact values."""
     if part.dtype == object or part.size < 200:

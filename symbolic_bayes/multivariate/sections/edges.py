@@ -7,7 +7,7 @@ from sympy import Expr, Symbol
 
 
 def edges(expr: Expr, variables: Sequence[Symbol]) -> list[Expr]:
-    """Return expressions that change sign wherever the formula is not smooth, or has a curved ridge."""
+    """Return expressions that change sign wherever the formula is not smooth, or has an uneven ridge."""
     found = []
     for part in sympy.preorder_traversal(expr):
         if part.is_Relational:
@@ -18,11 +18,23 @@ def edges(expr: Expr, variables: Sequence[Symbol]) -> list[Expr]:
             found += [a - b for k, a in enumerate(part.args) for b in part.args[:k]]
         elif part.is_Pow and part.exp == 2 and _is_curved(part.base, variables):
             found.append(part.base)
+        elif isinstance(part, sympy.exp):
+            found += _funnels(part.exp, variables)
         elif isinstance(part, sympy.log) or (part.is_Pow and not part.exp.is_Integer):
             base = part.args[0]
             if base.is_polynomial(*variables) and not _is_positive(base):
                 found += [base, *_apex(base, variables)]
     return list(dict.fromkeys(_monic(edge) for edge in found if edge.has(*variables)))
+
+
+def _funnels(exponent: Expr, variables: Sequence[Symbol]) -> list[Expr]:
+    """Return the ridges whose width varies, such as y in exp(-y**2 * exp(x))."""
+    return [
+        factor.base
+        for term in exponent.atoms(sympy.Mul)
+        for factor in term.args
+        if factor.is_Pow and factor.exp == 2 and factor.has(*variables) and (term / factor).has(*variables)
+    ]
 
 
 def _is_curved(expr: Expr, variables: Sequence[Symbol]) -> bool:

@@ -12,6 +12,7 @@ from ...errors import Undecided
 from ...symbolic.numbers import exact
 from ..arithmetic import DOUBLES, Arithmetic
 from ..laws.evaluation import ArrayFunction
+from ..laws.formula import Formula
 from ..rule import Rule
 from .edges import edges
 
@@ -34,6 +35,8 @@ class Frame:
         self.densities = [ArrayFunction(_gathered(f) if across or up else f, (X, Y)) for f in densities]
         found = dict.fromkeys(edge for density in self.densities for edge in edges(density.expr, (X, Y)))
         self.edges = [ArrayFunction(edge, (X, Y)) for edge in found]
+        parts = (part for law in classes for part in getattr(law, "components", [law]))
+        self.has_formula = any(isinstance(part, Formula) for part in parts)
         self.columns = _distinct(list(zip(centres, 0 * tilts, widths)))
         self.ridges = _distinct(list(zip(heights - tilts * centres, tilts, depths)), self.columns)
         self.units = self.columns[:, 2].min(), self.ridges[:, 2].min()

@@ -44,11 +44,14 @@ class Integral:
         self.is_mixed = self.layout.floats == DOUBLES and rule.arithmetic == EXTENDED and not rule.is_wary
         self.size = 0.0  # the most that one call has added to the total
         across = replace(rule, unit=self.frame.columns[:, 2].max(), is_wary=True)  # for a neck nearby
-        smooth = 0 if self.layout.curves else 16 * self.layout.unit
+        may_cling = self.layout.curves or (self.layout.graphs and self.frame.has_formula)  # mass, to an edge
+        smooth = 0 if may_cling else 16 * self.layout.unit
         self.along = replace(rule, unit=self.frame.ridges[:, 2].max(), smooth=smooth)
         far, judged = self.arithmetic.array([np.inf]), 1 + len(weights)
         ends = np.concatenate([-far, walls.exactly(self.arithmetic), far])
         self.ends = self.layout.floats.array(ends)
+        gaps = 0 if self.arithmetic.in_balls else np.nan_to_num(nudge(ends, 0) / 16, posinf=0)
+        self.limits = (ends + gaps)[:-1, None], (ends - gaps)[1:, None]  # no node may round on to a jump
         values, errors = np.sum(across.integrate(self._lines, ends[:-1], ends[1:], judged), axis=1)
         values, inner = np.split(values, 2)
         balls = with_errors(values, np.abs(inner) + errors[: len(values)])
@@ -66,6 +69,8 @@ class Integral:
         margin = np.minimum(32 * nudge(x, self.frame.units[0]), (high - low) / 2)
         above, below = (margin * ((end != 0) | (0 not in self.walls.edges)) for end in (low, high))
         x = np.clip(x, low + above, high - below)
+        if not self.arithmetic.in_balls:
+            points = np.clip(points, *(limit[strips] for limit in self.limits))
         count = 1 + x.size * len(self.layout.ladder) * len(self.frame.ridges) // BLOCK
         found = self.arithmetic.zeros(x.size, 2 * (1 + len(self.weights) + self.weights.size))
         for k in range(min(count, x.size)):

@@ -111,7 +111,10 @@ class Layout:
         step, count = 2 * nudge(cuts, self.unit), cuts.shape[1]
         span = cuts[:, -1:] - cuts[:, :1]
         ends = np.hstack([cuts[:, :1] - span, cuts, cuts[:, -1:] + span])
-        inside = ends[:, :-1] * 0.5858 + ends[:, 1:] * 0.4142
+        # Far out in heavy tails the scores may agree to rounding, so a long piece is judged near the mass.
+        centre, width = self.heights(x[:, 0], MARKS[1:2])[:, :1], self.frame.ridges[:, 2].max()
+        reach = 16 * (np.abs(np.clip(centre, ends[:, :-1], ends[:, 1:]) - centre) + width)
+        inside = np.clip(ends[:, :-1] * 0.5858 + ends[:, 1:] * 0.4142, centre - reach, centre + reach)
         logs = self.frame.logs(x, np.hstack([cuts - 2**20 * step, cuts + 2**20 * step, inside]), self.floats)
         below, above, top = np.split(logs.max(axis=0), [count, 2 * count], axis=1)
         scores = self.frame.scores_of(logs[..., 2 * count :], self.floats)
@@ -123,6 +126,9 @@ class Layout:
         for part in (top[:, 1:], top[:, :-1]):
             np.maximum(part, np.maximum(below, above), out=part)
         top[:, 1:-1][np.diff(cuts) < step[:, 1:]] = -np.inf
+        best = scores.max(axis=0)
+        tied = (scores > best - 64 * nudge(best, 1)).sum(axis=0) > 1
+        top[tied & (top < self.frame.lowest - 20)] = -np.inf  # the winner there is noise
         return winners, np.stack([_hashed(states, top > self.floor + k) for k in (0, 4)], axis=1)
 
 
