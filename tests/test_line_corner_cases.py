@@ -9,6 +9,7 @@ import pytest
 import sympy
 from digits import assert_all_digits, assert_digits
 from random_formulas import check_against_sums
+from scipy import stats
 from sympy import E, Rational, exp, log, oo, pi, sqrt
 
 import symbolic_bayes as sb
@@ -232,3 +233,13 @@ def test_one_shape_has_one_mass():
 @pytest.mark.parametrize("loss", [None, [[0, 3], [2, 0]]])
 def test_an_infinite_density_wins_the_end_of_its_support(loss):
     assert sb.Problem(["ChiSquared(1)", "StudentT(3)"], loss=loss).classify(0.0) == 0
+
+
+def test_irrational_coefficients_leave_short_boundaries():
+    assert sb.Problem([stats.fisk(3), stats.fisk(3, 0, 2)]).boundaries == (sympy.sqrt(2),)
+    hermite = sb.Problem(["exp(-x^2)*(4*x^2 - 2)^2", "exp(-x^2)*x^2"], normalize=True)
+    assert hermite.boundaries[-1] == (1 + sympy.sqrt(3)) / 2
+    first, second = stats.t(4), stats.t(4, 2, 1.5)
+    for point in sb.Problem([first, second]).boundaries:
+        assert len(str(point)) < 110
+        assert first.pdf(float(point)) == pytest.approx(second.pdf(float(point)), rel=1e-12)

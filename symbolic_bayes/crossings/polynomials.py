@@ -1,6 +1,7 @@
 """Polynomial equations: lines and parabolas by formula, higher degrees by exact factoring."""
 
 import math
+import operator
 from collections.abc import Sequence
 from functools import cmp_to_key, lru_cache
 from typing import Any, NamedTuple
@@ -26,7 +27,7 @@ from ..symbolic.quantities import (
     sqrt,
     tidied,
 )
-from ..symbolic.tidying import quadratic_root
+from ..symbolic.tidying import quadratic_root, quotient
 from .tables import Signs, alternating, restrict
 from .terms import X
 
@@ -80,19 +81,23 @@ def polynomial_rule(coefficients: Sequence[Value]) -> Signs | None:
         return Constant(coefficients[0], (lead,))
     if degree == 1:
         offset, slope = coefficients[:2]
-        return Linear(slope, offset, (tidied(-offset / slope),), (-lead, lead))
+        return Linear(slope, offset, (tidied(_over(-offset, slope)),), (-lead, lead))
     if degree == 2:
         c, b, a = coefficients[:3]
         return _quadratic(a, b, c, lead)
     coefficients = coefficients[: degree + 1]
     points = _sparse_roots(coefficients) if degree == 4 else None
     if points is None and degree <= MAX_DEGREE:
-        monic = [settle(c / coefficients[degree]) for c in coefficients]
+        monic = [settle(_over(c, coefficients[degree])) for c in coefficients]
         points = _rational_roots(monic)
         if points is None and type(centre := -monic[-2] / degree) is not Quantity:
             points = _sparse_roots(shifted(monic, centre) if centre else monic)
             points = points and [centre + point for point in points]
     return None if points is None else Algebraic(coefficients, points, alternating(len(points), lead))
+
+
+def _over(top: Value, bottom: Value) -> Value:
+    return apply(_QUOTIENT, top, bottom) if type(top) is type(bottom) is Quantity else top / bottom
 
 
 def _root_ball(a: arb, b: arb, c: arb, side: arb) -> arb:
@@ -101,6 +106,7 @@ def _root_ball(a: arb, b: arb, c: arb, side: arb) -> arb:
 
 
 _QUADRATIC_ROOT = Operation(_root_ball, quadratic_root)
+_QUOTIENT = Operation(operator.truediv, quotient)
 
 
 def _quadratic(a: Value, b: Value, c: Value, lead: int) -> Quadratic:

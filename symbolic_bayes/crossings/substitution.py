@@ -6,16 +6,13 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr
 
-from ..certified import arb
-from ..symbolic.forms import logarithm
 from ..symbolic.quantities import (
     INFINITY,
     ZERO,
-    Operation,
     Quantity,
     Value,
-    apply,
     exp,
+    log,
     power,
     sign,
     tidied,
@@ -68,22 +65,6 @@ def substitution_rule(ratio: Exponent) -> Substituted | None:
     return from_power(base, unit, inner) if inner else None
 
 
-def _short_logarithm(u: Expr) -> Expr:
-    """Return log(u), less a common factor: (e - 1)/(1 - 1/e) is e."""
-    roots = [part.as_base_exp() for part in sympy.Mul.make_args(u)]
-    if len(roots) > 1 and all(base.is_Add and abs(n) is sympy.S.Half for base, n in roots):
-        return _short_logarithm(sympy.Mul(*(base ** (2 * n) for base, n in roots))) / 2
-    top, bottom = (sympy.Add.make_args(sympy.expand_mul(part)) for part in sympy.fraction(u))
-    if len(top) == len(bottom) == 2:
-        for first, second in (bottom, bottom[::-1]):
-            if sympy.powsimp(top[0] * second / (top[1] * first)) == 1:
-                return logarithm(top[0] / first)
-    return logarithm(u)
-
-
-_LOG = Operation(arb.log, _short_logarithm)
-
-
 def from_power(base: Expr, p: Value, inner: Signs, positive: bool = False) -> Substituted:
     """Map the roots in u = base**p back to x. Unless they are known to be ``positive``, drop the others."""
     kept = inner if positive else restrict(inner, ZERO, INFINITY)
@@ -91,7 +72,7 @@ def from_power(base: Expr, p: Value, inner: Signs, positive: bool = False) -> Su
         return Substituted(base, p, inner, kept.points, kept.signs)
     order = sign(p)
     if base == EXP_X:
-        table: Signs = Table([tidied(apply(_LOG, u) / p) for u in kept.points][::order], kept.signs[::order])
+        table: Signs = Table([tidied(log(u) / p) for u in kept.points][::order], kept.signs[::order])
     else:
         table = back_to_x(base, Table([power(u, 1 / p) for u in kept.points][::order], kept.signs[::order]))
     return Substituted(base, p, inner, table.points, table.signs)

@@ -28,6 +28,7 @@ from ..symbolic.quantities import (
     to_value,
     total,
 )
+from ..symbolic.special import Phi
 from ..symbolic.tidying import tidy
 
 
@@ -158,4 +159,7 @@ def simplest(mass: Value) -> Value:
         bits = 170 if expr.has(Area) else 1000
         if abs(accurate_ball(mass, bits) - 1) < arb(2) ** (3 - bits):
             return ONE
+    tails = {tail: 1 - tail.complement() for tail in expr.atoms(Phi) if tail.args[0].is_positive}
+    if tails and not (whole := sympy.expand_mul(expr.xreplace(tails))).has(Phi):
+        expr = whole
     return from_expr(expr) if release(expr).is_Rational or not expr.has(Area) else mass

@@ -8,7 +8,7 @@ import sympy
 from sympy import Add, Expr, Mul, S
 from sympy.polys.rings import PolyElement, PolyRing
 
-from ..certified import fmpq_poly
+from ..certified import enclose, fmpq_poly, precision
 from .forms import square_root
 
 
@@ -157,9 +157,25 @@ def _compact(rational: Expr, times: Expr = S.One) -> Expr:
     return Mul(times, *sides[:2], 1 / sides[2], 1 / sides[3])
 
 
+def quotient(top: Expr, bottom: Expr) -> Expr:
+    """Divide, and cancel a factor that SymPy does not see: (e - 1)/(1 - 1/e) is e."""
+    above, below = (Add.make_args(sympy.expand_mul(part, deep=False)) for part in (top, bottom))
+    if len(above) == len(below) == 2:
+        for first, second in (below, below[::-1]):
+            if sympy.powsimp(above[0] * second / (above[1] * first)) == 1:
+                return above[0] / first
+    return top / bottom
+
+
 def quadratic_root(a: Expr, b: Expr, c: Expr, side: Expr) -> Expr:
     """Write (-b + side*sqrt(b**2 - 4*a*c))/(2*a), for a > 0, as a textbook would."""
-    if a.is_Rational and b.is_number and c.is_number:
+    numbers = a.is_number and b.is_number and c.is_number
+    if numbers and a.is_Add and b == 0:
+        return side * square_root(quotient(-c, a))
+    sums = numbers and (a.is_Add or any(sympy.denom(part).has(Add) for part in (b, c)))
+    if sums and (root := _cleared(a, b, c, side)):
+        return root
+    if numbers and a.is_Rational:
         centre = -b / (2 * a)
         return centre + side * square_root(sympy.expand_mul(centre**2 - c / a, deep=False))
     centre = tidy(-b / (2 * a))
@@ -172,6 +188,19 @@ def quadratic_root(a: Expr, b: Expr, c: Expr, side: Expr) -> Expr:
     scale = clear / abs(content)
     radical = _root(factored(b**2 - 4 * a * c) * scale**2)
     return (tidy(-b * scale) + side * radical) / tidy(top * sympy.sign(content))
+
+
+def _cleared(a: Expr, b: Expr, c: Expr, side: Expr) -> Expr | None:
+    """The same over one denominator, for numbers that would have sums in several."""
+    u, masks = sympy.Dummy(), dict[Expr, Expr]()
+    whole = sympy.numer(sympy.cancel(masked(a * u**2 + b * u + c, masks)))
+    a, b, c = (unmasked(part, masks) for part in sympy.Poly(whole, u).primitive()[1].all_coeffs())
+    with precision(80):
+        lead = enclose(a)
+    if not lead != 0:  # noqa: SIM202
+        return None
+    a, b, c = (a, b / 2, c) if lead > 0 else (-a, -b / 2, -c)
+    return (side * square_root(sympy.expand(b**2 - a * c, log=False, power_exp=False)) - b) / a
 
 
 def _root(radicand: Expr) -> Expr:

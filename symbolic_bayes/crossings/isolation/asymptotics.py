@@ -168,7 +168,8 @@ class Approach(Stretch):
             growth = ONE if isinstance(inner, sympy.besseli) else -ONE
             size = (least.bessel_i if growth > 0 else least.bessel_k)(order, scaled=True)
             rest = (size * least.sqrt()).log().union(limit if growth > 0 else limit + arb.pi().log())
-            return add(scaled(z, growth), scaled(self._log(z), -ONE / 2), {UNIT: rest + arb(0, 0.5)})
+            slack = arb(0, 0.5) if growth > 0 else 0  # sqrt(z)*exp(z)*K(z) is monotone; with I, nearly
+            return add(scaled(z, growth), scaled(self._log(z), -ONE / 2), {UNIT: rest + slack})
         if side > 0:
             return scaled(self._power(z, S(-2)), arb(-0.5, 0.5))
         tail = add(scaled(times(z, z), -ONE / 2), scaled(self._log(scaled(z, -ONE)), -ONE))
