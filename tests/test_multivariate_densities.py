@@ -251,3 +251,11 @@ def test_a_dirichlet_variable_is_refused():
 
     with pytest.raises(sb.InvalidInput, match="simplex"):
         sb.Problem([MultivariateBeta("a", [1, 2]), MultivariateBeta("b", [2, 1])])
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("law", [sb.Beta(0.5, 0.5), sb.Beta(3, 0.4)])
+def test_poles_away_from_zero(law, order):
+    laws = [law, sb.Beta(2, 5)]
+    problem = sb.Problem([Independent([own, sb.Normal(0, 1)][::order]) for own in laws])
+    assert_digits(problem.error_value(12), sb.Problem(laws).error, 11)

@@ -19,6 +19,7 @@ def family(rng, scale):
     laws = [law(place, width) for law in (sb.Normal, sb.Laplace, sb.Logistic, sb.Cauchy)]
     laws += [sb.Gamma(shape, width), sb.Weibull(width, shape), sb.Exponential(1 / width)]
     laws += [sb.Uniform(place, place + 3 * width), sb.Mixture([laws[0], sb.Normal(-place, width / 5)])]
+    laws += [sb.Beta(shape / 2, round(rng.uniform(0.3, 3), 2))] if scale == 1 else []
     return laws[rng.integers(len(laws))]
 
 
@@ -59,9 +60,26 @@ def mixtures(rng, count):
     )
 
 
+def formulas(rng, count):
+    """Student laws with one number of degrees of freedom, as formulas, and the same sheared."""
+    x, y = sympy.symbols("x y")
+    freedom, rows = (
+        sympy.Integer(rng.integers(1, 6)),
+        rng.integers([-2, -2, 1], [3, 3, 3], (count, 3)).tolist(),
+    )
+    return (
+        [
+            (1 + ((u - a) ** 2 + (v - b) ** 2) / (freedom * s**2)) ** (-1 - freedom / 2)
+            / (2 * sympy.pi * s**2)
+            for a, b, s in rows
+        ]
+        for u, v in ((x, y), (y, x + y))
+    )
+
+
 def check(seed):
     rng = np.random.default_rng(seed)
-    kind, count = (disguised, noisy, products, mixtures)[seed % 4], int(rng.choice([2, 2, 3]))
+    kind, count = (disguised, noisy, products, mixtures, formulas)[seed % 5], int(rng.choice([2, 2, 3]))
     digits, reject = int(rng.choice([8, 12, 15])), 0.3 if rng.random() < 0.15 and count == 2 else None
     twins = [sb.Problem(classes, reject=reject) for classes in kind(rng, count)]
     try:

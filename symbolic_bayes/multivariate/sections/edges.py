@@ -27,6 +27,19 @@ def edges(expr: Expr, variables: Sequence[Symbol]) -> list[Expr]:
     return list(dict.fromkeys(_monic(edge) for edge in found if edge.has(*variables)))
 
 
+def poles(expr: Expr, x: Symbol) -> list[Expr]:
+    """Return the x at which a factor such as 1/sqrt(1 - x) is infinite."""
+    powers = (part for part in expr.atoms(sympy.Pow) if part.base.free_symbols == {x} and part.exp.is_number)
+    lines = (part.base for part in powers if -1 < part.exp < 0 and part.base.diff(x).is_number)
+    return [-line.xreplace({x: 0}) / line.diff(x) for line in lines]
+
+
+def has_slanted_pole(expr: Expr) -> bool:
+    """Whether a factor in both variables may be infinite, which no move of an axis helps."""
+    powers = (part for part in expr.atoms(sympy.Pow) if part.exp.is_Rational and -1 < part.exp < 0)
+    return any(len(part.base.free_symbols) > 1 and not _is_positive(part.base) for part in powers)
+
+
 def _funnels(exponent: Expr, variables: Sequence[Symbol]) -> list[Expr]:
     """Return the ridges whose width varies, such as y in exp(-y**2 * exp(x))."""
     return [

@@ -9,12 +9,13 @@ import sympy
 
 from ...certified import precision
 from ...errors import Undecided
+from ...symbolic.forms import piecewise, substitute
 from ...symbolic.numbers import exact
 from ..arithmetic import DOUBLES, Arithmetic
 from ..laws.evaluation import ArrayFunction
 from ..laws.formula import Formula
 from ..rule import Rule
-from .edges import edges
+from .edges import edges, poles
 
 X, Y = sympy.Dummy("x"), sympy.Dummy("y")
 MAX_WORK = 6e10  # operations on doubles, or their worth in slower numbers: about half a minute
@@ -28,11 +29,11 @@ class Frame:
     """
 
     def __init__(self, classes: list[Any], rule: Rule | None) -> None:
-        centres, widths, heights, tilts, depths = np.array([bump for law in classes for bump in law.bumps]).T
-        across, up = _origin(centres, widths), _origin(heights, depths)
-        centres, heights = centres - across, heights - up
-        densities = (law.density(X + exact(across), Y + exact(up)) for law in classes)
-        self.densities = [ArrayFunction(_gathered(f) if across or up else f, (X, Y)) for f in densities]
+        densities = [law.density(X, Y) for law in classes]
+        bumps = np.array([bump for law in classes for bump in law.bumps])
+        densities, bumps = _moved(*_moved(densities, bumps, X), Y)
+        centres, widths, heights, tilts, depths = bumps.T
+        self.densities = [ArrayFunction(density, (X, Y)) for density in densities]
         found = dict.fromkeys(edge for density in self.densities for edge in edges(density.expr, (X, Y)))
         self.edges = [ArrayFunction(edge, (X, Y)) for edge in found]
         parts = (part for law in classes for part in getattr(law, "components", [law]))
@@ -101,6 +102,27 @@ class Frame:
             for pair in itertools.combinations(np.abs(worths), 2):
                 gaps.append(max((float(abs(a / b - 1)) for a, b in zip(*pair) if a > 0 and b > 0), default=0))
         return min(gap for gap in gaps if gap > 2.0**-300)
+
+
+def _moved(densities: list[Any], bumps: np.ndarray, axis: sympy.Symbol) -> tuple[list[Any], np.ndarray]:
+    """Move an axis so that floats resolve the classes, which changes no probability.
+
+    Floats come near enough to a pole only at 0. Two poles both go there, if the halves between them swap.
+    """
+    place, width = (0, 1) if axis == X else (2, 4)
+    origins = sorted({pole for density in densities for pole in poles(density, axis)})
+    if not 0 < len(origins) < 3 or origins == [0]:
+        origins = [exact(_origin(bumps[:, place], bumps[:, width]))]
+    if origins == [0]:
+        return densities, bumps
+    stretches = [(origins[0], sympy.true)]
+    if len(origins) == 2:
+        (low, high), half = origins, (origins[1] - origins[0]) / 2
+        inner = [(low, (axis > 0) & (axis < half)), (high, (axis <= 0) & (axis > -half))]
+        stretches = [*inner, (low + half, sympy.true)]
+    rows = [[(_gathered(substitute(f, {axis: axis + at})), on) for at, on in stretches] for f in densities]
+    copies = [bumps - np.eye(5)[place] * float(at) for at, _ in stretches]
+    return [piecewise(row) if len(row) > 1 else row[0][0] for row in rows], np.concatenate(copies)
 
 
 def _origin(places: np.ndarray, widths: np.ndarray) -> float:

@@ -17,7 +17,8 @@ from ..quadrature import Quadrature
 from ..route import Route
 from ..rule import Rule, leaders
 from .contests import nudge
-from .frame import Frame
+from .edges import has_slanted_pole
+from .frame import Frame, X, Y
 from .layout import Layout
 from .walls import Walls
 
@@ -227,7 +228,8 @@ class Sections(Route):
 
     @property
     def is_quick(self) -> bool:  # type: ignore[override]
-        return sum(len(law.bumps) for law in self.classes) <= 6
+        is_small = sum(len(law.bumps) for law in self.classes) <= 6
+        return is_small and not any(has_slanted_pole(law.density(X, Y)) for law in self.classes)
 
     def ball(self, weights: np.ndarray, bits: int) -> arb:
         weights = weights[:, self.rule.choices]
