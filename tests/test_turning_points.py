@@ -1,18 +1,20 @@
-"""Rolle's brackets, against bisection and against roots found with mpmath alone."""
+"""Roots bracketed by turning points, against bisection and against mpmath or SciPy alone."""
 
 import math
 import random
 
 import mpmath
+import numpy as np
 import pytest
 import sympy
 from dense_scan import random_problem
 from digits import assert_digits
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import stats
 
 import symbolic_bayes as sb
-from symbolic_bayes.crossings import isolation
+from symbolic_bayes.crossings import isolation, solver
 from symbolic_bayes.crossings.terms import X
 
 
@@ -81,3 +83,33 @@ def test_classes_far_from_the_origin():
     far = sb.Problem([sb.Normal(10**9, 1e-6), sb.Cauchy("10^9 + 10^-6", 2e-6)])
     assert_digits(far.error_value(30), near.error_value(30), 28)
     assert math.isclose(float(far.boundaries[0] - 10**9), float(near.boundaries[0]), rel_tol=1e-9)
+
+
+@settings(max_examples=40)
+@given(st.integers(0, 10**6))
+def test_successive_ratios_agree_with_isolation(seed):
+    arguments, _ = random_problem(random.Random(seed), discrete=True)
+    found = sb.Problem(*arguments).regions
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(solver, "step_rule", lambda *_: None)
+        assert sb.Problem(*arguments).regions == found
+
+
+def test_successive_ratios_on_long_ranges():
+    laws = stats.binom(62700, 0.009), stats.nbinom(13, 0.009)
+    counts = np.arange(62701)
+    changes = np.flatnonzero(np.diff(laws[0].logpmf(counts) > laws[1].logpmf(counts))) + 1
+    problem = sb.Problem(laws)
+    assert list(problem.boundaries) == changes.tolist()
+    assert "between 475 and 476" in str(sb.explain(problem))
+
+
+def test_a_boundary_out_of_reach_is_refused():
+    def problem(successes):
+        return sb.Problem([sb.NegativeBinomial(20, 0.9), sb.NegativeBinomial(successes, 0.9)], ["1/3", "2/3"])
+
+    with mpmath.workdps(30):  # far out, the ratio is (0.9*x)**0.001*gamma(19.999)/(2*gamma(20))
+        wanted = (2 * mpmath.gamma(20) / mpmath.gamma(mpmath.mpf("19.999"))) ** 1000 * 10 / 9
+    assert_digits(problem(19.999).boundaries[-1], sympy.Float(wanted, 30), 20)
+    with pytest.raises(sb.Undecided, match="beyond 1e1000"):
+        problem(19.99999).error_value()

@@ -12,6 +12,7 @@ from .exponentials import exponential_rule
 from .periodic import periodic_rule
 from .polynomials import Constant, polynomial_rule
 from .products import product_rule, rational_rule
+from .steps import step_rule
 from .substitution import substitution_rule
 from .tables import Signs
 from .terms import Exponent, Term, X, is_plain, log_ratio, negated, relative, size_ratio
@@ -41,8 +42,12 @@ def solve(
     high: Value,
     depth: int = DEPTH,
     work: int = MAX_WORK,
+    discrete: bool = False,
 ) -> Equation:
-    """Return the signs of first - second, right between ``low`` and ``high``; the table may reach further."""
+    """Return the signs of first - second, right between ``low`` and ``high``; the table may reach further.
+
+    If ``discrete``, they need be right only at whole numbers.
+    """
     terms = [*first, *negated(second)]
     if any(term.kernel.factor is not S.One and hasattr(term.kernel.factor, "kernels") for term in terms):
         from .kernel_rule import kernel_rule, written_out  # they need NumPy
@@ -63,6 +68,8 @@ def solve(
         ratio = log_ratio(above, Term(-below.weight, below.kernel))
         rule = None if ratio.features else polynomial_rule(ratio.polynomial)
         rule = rule or next(filter(None, (attempt(ratio) for attempt in RATIO_RULES)), None)
+        if rule is None and discrete:
+            rule = step_rule(ratio, low, high)
         if rule is None and any(feature.has(sympy.sin, sympy.cos) for feature in ratio.features):
             rule = periodic_rule(ratio.expr(), low, high)
     elif 0 not in sides:

@@ -9,6 +9,7 @@ import sympy
 from sympy import Expr
 
 from ..crossings.polynomials import Linear
+from ..crossings.steps import Stepped
 from ..crossings.tables import restrict
 from ..crossings.terms import Exponent, shown
 from ..symbolic.forms import exponential
@@ -134,7 +135,7 @@ def _reduced(crossing: Crossing, sketch: Sketch) -> tuple[list[Block], list[Bloc
 
 
 def _roots(crossing: Crossing, sketch: Sketch) -> Iterator[Block]:
-    points = crossing.equation.rule.points
+    points = () if isinstance(crossing.equation.rule, Stepped) else crossing.equation.rule.points
     for root in points[:MAX_ROOTS]:
         root, reason = _fate(root, crossing, sketch)
         exact = sketch.exact(root)

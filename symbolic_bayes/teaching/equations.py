@@ -13,6 +13,7 @@ from ..crossings.lambert import Lambert
 from ..crossings.periodic import Periodic
 from ..crossings.polynomials import Algebraic, Constant, Linear, Quadratic
 from ..crossings.products import Cleared
+from ..crossings.steps import Stepped
 from ..crossings.substitution import Substituted
 from ..crossings.tables import restrict
 from ..crossings.terms import X
@@ -169,6 +170,22 @@ def _periodic(rule: Periodic, u: Symbol, sketch: Sketch) -> Working:
         outcome.append("Each value that is kept gives two roots a period.")
     opening = [say("Put %s = %s.", new, sketch.written(rule.u)), *_restated(rule.inner, new, sketch)]
     return Working(f"{kind} in a cosine", opening + reduction, outcome)
+
+
+@working.register
+def _stepped(rule: Stepped, u: Symbol, sketch: Sketch) -> Working:
+    h = Function("h")
+    top, bottom = (
+        Mul(*(to_expr(a) + to_expr(b) * u for a, b in lines)) for lines in (rule.above, rule.below)
+    )
+    step = sympy.log(Mul(sketch.value(rule.rate), top / bottom, evaluate=top == bottom), evaluate=False)
+    turns = " and ".join(map(str, rule.turns))
+    shape = f"turns only at {turns}" if turns else "never turns"
+    changes = " and ".join(f"between {k} and {k + 1}" for k in (int(p.floor()) for p in rule.points))
+    found = f"Halving finds that the sign changes {changes}." if changes else "Its sign never changes."
+    reduction = ["Most of each factorial cancels between neighbours.", Formula(h(u + 1) - h(u), "=", step)]
+    words = f"A step is upwards where this fraction exceeds 1, so the sequence {shape}. {found}"
+    return Working("successive ratios", reduction, [words])
 
 
 @working.register

@@ -127,7 +127,7 @@ class Envelope:
         high = second.high if less(second.high, first.high) else first.high
         start = low - SLIVER if self.discrete and type(low) is not float else low
         stop = high - HALF if self.discrete and type(high) is not float else high
-        equation = solve(first.terms, second.terms, start, stop, self.depth)
+        equation = solve(first.terms, second.terms, start, stop, self.depth, discrete=self.discrete)
         table = _on_integers(equation.rule) if self.discrete else equation.rule
         crossing = Crossing(first, second, low, high, equation, table)
         if self.keep_all:
