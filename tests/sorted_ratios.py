@@ -52,6 +52,9 @@ def check_detection(problem, truth, rng):
     size = rng.choice([0.001, 0.05, 0.5, 0.9])
     test = detection.neyman_pearson(problem, size)
     assert float(test.detection) == near(np.interp(size, alarms, hits)), f"detection at {size}"
+    weight = float(1 / (1 + test.threshold))
+    best = np.max(weight * hits - (1 - weight) * alarms)
+    assert weight * float(test.detection) - (1 - weight) * size == near(best), f"threshold at {size}"
     repr(test)
 
     (right, alarm), (missed, found) = np.array(problem.setting.loss or [[0, 1], [1, 0]], float)

@@ -1,5 +1,6 @@
 """Random problems with symbols, and a check of their formulas against the same problems with numbers."""
 
+import contextlib
 import itertools
 
 import numpy as np
@@ -8,6 +9,7 @@ from digits import assert_all_digits
 from sympy import Rational
 
 import symbolic_bayes as sb
+from symbolic_bayes import detection
 
 # The first few values of each kind are drawn most often, so that parameters coincide.
 VALUES = {
@@ -87,6 +89,31 @@ def check_formulas(problem, kinds, rng, points=4):
         except Exception as error:
             error.add_note(f"at {point}")
             raise
+
+
+def check_detection(problem, kinds, rng):
+    """The same for the formulas of detection. Return how many there are."""
+    calls = [
+        *(detection.auc, detection.d_prime, detection.chernoff_bound, detection.bhattacharyya_bound),
+        lambda problem: detection.neyman_pearson(problem, 0.05).detection,
+        lambda problem: detection.neyman_pearson(problem, 0.7).threshold,
+        lambda problem: detection.minimax(problem).risk,
+    ]
+    formulas = {}
+    for call in calls:
+        with contextlib.suppress(sb.NoClosedForm, sb.InvalidInput):
+            formulas[call] = call(problem)
+    for call in [*formulas] * 3:
+        point = {symbol: value_of(rng, kind) for symbol, kind in kinds.items()}
+        try:
+            expected = float(call(problem.subs(point)))
+        except sb.InvalidInput:
+            continue
+        found = float(formulas[call].subs(point))
+        assert np.isclose(found, expected, 1e-12, 0), (
+            f"call {calls.index(call)} at {point}: {found}, not {expected}"
+        )
+    return len(formulas)
 
 
 def unreached(problem, kinds):

@@ -272,6 +272,22 @@ def test_short_formulas():
     assert (area.subs(a, 2), area.subs(a, 0.25)) == (Rational(3, 4), Rational(7, 8))
 
 
+def test_one_boundary_is_a_quantile_of_the_null():
+    test = detection.neyman_pearson(sb.Problem([sb.Exponential(4.3), sb.Exponential(1.3)]), 0.05)
+    assert str((*test.boundaries, test.detection)) == "(10*log(20)/43, 20**(-13/43))"
+    assert_digits(test.threshold, Rational(13, 43) * exp(3 * test.boundaries[0]), 25)
+    test = detection.neyman_pearson(sb.Problem([sb.Logistic(0, 1), sb.Logistic(1, 1)]), 0.05)
+    assert test.boundaries == (sympy.log(19),)
+
+
+@pytest.mark.parametrize("scales", [(1, 6), (6, 1), (1000, 1001)])
+def test_the_area_under_a_high_power(scales):
+    small, large = sorted(scale**4 for scale in scales)
+    assert detection.auc(sb.Problem([sb.Weibull(scale, 4) for scale in scales])) == Rational(
+        large, small + large
+    )
+
+
 def test_chances_of_0_and_1():
     a, q = sympy.symbols("a q")
     counts = sb.Problem([sb.Geometric(a), sb.Geometric(0.25)])

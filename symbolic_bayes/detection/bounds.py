@@ -78,7 +78,7 @@ def _least(setting: Setting) -> Expr:
         return _formula(setting, HALF)
     slope = sympy.Add(*(factor.diff(EXPONENT) / factor for factor in sympy.Mul.make_args(formula)))
     slopes = [substitute(slope, {EXPONENT: end}) for end in (S.Zero, S.One)]
-    best = invert(slope, S.Zero, EXPONENT)
+    best = None if formula.is_Add else invert(slope, S.Zero, EXPONENT)
     if (best is None and setting.free_symbols) or sympy.Tuple(*slopes).has(*UNDEFINED):
         raise no_closed_form(setting.free_symbols, "the best exponent has no closed form")
     for end, side in enumerate((1, -1)):

@@ -1,17 +1,28 @@
 """Write out a test whose level is an unknown, and solve for that unknown where a formula will do it."""
 
 import contextlib
-from collections.abc import Callable, Iterator
-from operator import itemgetter
+from collections.abc import Callable, Iterator, Sequence
+from operator import itemgetter, methodcaller
 from typing import Any
 
 import sympy
 from sympy import Expr, S
 
-from ..errors import InvalidInput
+from ..crossings.terms import X, is_plain, log_ratio
+from ..errors import InvalidInput, NoClosedForm
 from ..setting import Setting
 from ..symbolic.forms import substitute
-from ..symbolic.quantities import ORACLE, Value, exp, from_expr, no_closed_form, sign, symbols_in, to_expr
+from ..symbolic.quantities import (
+    ORACLE,
+    Value,
+    compare,
+    exp,
+    from_expr,
+    no_closed_form,
+    sign,
+    symbols_in,
+    to_expr,
+)
 from ..symbolic.special import PhiInverse
 from ..symbolic.tidying import tidy
 from ..univariate.merging import as_piecewise, by_case, leaves, mapped, polished
@@ -71,6 +82,25 @@ def signs_at(symbol: Expr, value: Expr) -> Iterator[None]:
         ORACLE.reset(token)
 
 
+def by_one_edge(goal: Goal, rule: Rule, moving: Sequence[int]) -> dict[str, Any] | None:
+    """If just one edge moves with the level, solve for that edge. The formulas are then far shorter."""
+    if len(moving) != 1:
+        return None
+    edge = rule.edges[moving[0]]
+    low, _, null, other = next(cell for cell in common_cells(rule.setting) if compare(edge, cell[1]) <= 0)
+    if not all(len(own) == 1 and is_plain(own[0]) for own in (null, other)):
+        return None
+    x = sympy.Dummy("x", real=True, positive=to_expr(low).is_nonnegative or None)
+    with signs_at(x, to_expr(edge)), contextlib.suppress(NoClosedForm):
+        gap = substitute(log_ratio(other[0], null[0]).expr(), {X: x})
+        moved = rule.moved(moving[0], from_expr(x), exp(from_expr(gap)))
+        if (solution := solved(goal, moved, x)) is not None:
+            formulas = map(with_value(x, solution, goal.size), moved.readings)
+            found = dict(zip(map(id, rule.readings), formulas))
+            return written(rule, lambda value: found[id(value)] if id(value) in found else point_expr(value))
+    return None
+
+
 def _without_same(tree: Any) -> Any:
     """Where the classes are the same, any test that meets the goal is best, so a neighbouring case serves."""
     if not isinstance(tree, Split):
@@ -100,17 +130,22 @@ def in_symbols(setting: Setting, goal: Goal) -> dict[str, Any]:
             raise InvalidInput("the likelihood ratio does not reach this level")
         (unknown,) = level.free_symbols
         aim = Goal(*(part.xreplace(scope.values) for part in goal))
-        if (solution := solved(aim, rule, unknown)) is None:
-            raise failure
-        fields: dict[Any, Any] = written(rule, with_value(unknown, solution, aim.size))
+        moving = [place for place, edge in enumerate(rule.edges) if unknown in symbols_in(edge)]
+        fields: Any = by_one_edge(aim, rule, moving)
+        if fields is None:
+            if (solution := solved(aim, rule, unknown)) is None:
+                raise failure
+            fields = written(rule, with_value(unknown, solution, aim.size))
         fields |= dict(enumerate(fields.pop("regions").values()))
         return {name: scope.restored(value) for name, value in fields.items()}
 
-    tree = _without_same(split_setting(setting, job, *goal.free_symbols, t))
-    if tree is SAME:
+    whole = split_setting(setting, job, *goal.free_symbols, t)
+    if (tree := _without_same(whole)) is SAME:
         raise InvalidInput("the two classes are the same, so no test is better than a coin")
     if any(condition.has(t) for _, condition in leaves(tree)):
         raise failure
-    fields = {name: as_piecewise(mapped(tree, itemgetter(name))) for name in NUMBERS}
+    chance = (goal.size + goal.weight) / (1 + goal.weight)
+    coin = zip(NUMBERS, (S.One, chance, chance, 1 - chance))
+    fields = {name: as_piecewise(mapped(whole, methodcaller("get", name, value))) for name, value in coin}
     regions = {label: by_case(mapped(tree, itemgetter(place))) for place, label in enumerate(setting.labels)}
     return fields | {"boundaries": by_case(mapped(tree, itemgetter("boundaries"))), "regions": regions}

@@ -15,9 +15,11 @@ from ..certified import arb, precision
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..setting import Setting
 from ..symbolic.containers import in_each_case
+from ..symbolic.guards import Guarded
 from ..symbolic.quantities import (
     compare,
     exp,
+    from_expr,
     no_closed_form,
     sign,
     to_double,
@@ -126,7 +128,7 @@ def _area_of(detection: Expr) -> Expr | None:
         ALPHA
     ):
         return Phi(distance / sympy.sqrt(2))
-    plain = detection.replace(Power, sympy.Pow)
+    plain = detection.replace(Power, sympy.Pow).replace(Guarded, lambda inner: inner)
     for curve, area in (
         (plain, lambda k: 1 / (1 + k)),
         (1 - plain.subs(ALPHA, 1 - ALPHA), lambda k: k / (1 + k)),
@@ -135,5 +137,5 @@ def _area_of(detection: Expr) -> Expr | None:
             sympy.expand_power_base(factored(curve), force=True), force=True
         ).as_base_exp()
         if base == ALPHA and not exponent.has(ALPHA):
-            return tidy(area(exponent))
+            return tidy(area(to_expr(from_expr(exponent))))
     return None

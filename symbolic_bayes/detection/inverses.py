@@ -18,7 +18,7 @@ INVERSES = {
 
 
 def invert(expr: Expr, value: Expr, unknown: Symbol) -> Expr | None:
-    """Return the unknown in expr = value, or None. Each base of a power is taken to be positive."""
+    """Return the unknown in expr = value, or None."""
     expr = _from_one_tail(expr)
     while expr != unknown:
         if expr.is_Add or expr.is_Mul:
@@ -32,13 +32,18 @@ def invert(expr: Expr, value: Expr, unknown: Symbol) -> Expr | None:
                 expr = line
             elif expr.is_Add or expr.is_Mul:
                 return None
-        elif expr.is_Pow and not expr.exp.has(unknown) and not expr.exp.is_even:
+        elif expr.is_Pow and not expr.exp.has(unknown) and _is_one_to_one(expr):
             expr, value = expr.base, power(value, 1 / expr.exp)
         elif expr.func in INVERSES:
             expr, value = expr.args[0], INVERSES[expr.func](value)
         else:
             return None
     return value
+
+
+def _is_one_to_one(raised: Expr) -> bool:
+    """The base of a power that is not whole is taken to be positive."""
+    return not raised.exp.is_Integer or raised.exp == -1 or bool(raised.base.is_positive)
 
 
 def _from_one_tail(expr: Expr) -> Expr:

@@ -39,6 +39,13 @@ class Rule:
         if everywhere:
             self.edges, self.alarms = [-INFINITY, INFINITY], [True]
 
+    def moved(self, place: int, edge: Value, level: Value) -> "Rule":
+        """Return the rule with one edge elsewhere."""
+        rule = object.__new__(Rule)
+        rule.setting, rule.level, rule.alarms = self.setting, level, self.alarms
+        rule.edges = [*self.edges[:place], edge, *self.edges[place + 1 :]]
+        return rule
+
     def stretches(self, alarm: bool) -> list[Stretch]:
         """Return where there is an alarm, or where there is none."""
         return joined([cell for cell, said in zip(pairwise(self.edges), self.alarms) if said == alarm])

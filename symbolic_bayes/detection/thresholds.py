@@ -31,7 +31,7 @@ from ..symbolic.quantities import (
     to_expr,
 )
 from ..univariate.rendering import point_expr, stretch_set
-from .closed_forms import in_symbols, signs_at, solved, with_value, written
+from .closed_forms import by_one_edge, in_symbols, signs_at, solved, with_value, written
 from .goals import Goal, straddle
 from .levels import Rule, Stretch, disagreement, flat_levels, levels_between
 
@@ -144,6 +144,10 @@ def _between(setting: Setting, goal: Goal, low: fmpq, high: fmpq) -> dict[str, A
         search.ball()
     if _rule(setting, search.low).alarms != _rule(setting, search.high).alarms:
         converge(search.ball, 400)
+    other, rule = _rule(setting, search.low), _rule(setting, search.high)
+    moving = [place for place, pair in enumerate(zip(other.edges, rule.edges)) if compare(*pair)]
+    if (fields := by_one_edge(goal, rule, moving)) and fields == by_one_edge(goal, other, moving):
+        return fields
     with contextlib.suppress(NoClosedForm):
         equations = []
         for end in (search.low, search.high):

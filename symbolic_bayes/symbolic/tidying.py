@@ -11,10 +11,12 @@ from sympy.polys.rings import PolyElement, PolyRing
 from ..certified import enclose, fmpq_poly, precision
 from .forms import square_root
 
+MAX_POWER = 32  # a higher power is not multiplied out
+
 
 def _is_opaque(expr: Expr) -> bool:
     return not (expr.is_Symbol or expr.is_Rational or expr.is_Add or expr.is_Mul) and not (
-        expr.is_Pow and expr.exp.is_Integer
+        expr.is_Pow and expr.exp.is_Integer and abs(expr.exp) <= MAX_POWER
     )
 
 

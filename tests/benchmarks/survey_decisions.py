@@ -1,6 +1,6 @@
 """Check random problems: survey_decisions.py KIND FIRST_SEED COUNT.
 
-KIND is ``symbols`` or ``detection``.
+KIND is ``symbols``, ``detection`` or ``both``.
 """
 
 import collections
@@ -38,6 +38,12 @@ def detection(rng):
     yield problem
     sorted_ratios.check_detection(problem, truth, rng)
     yield "right"
+
+
+def both(rng):
+    problem, kinds = symbolic_survey.random_problem(rng)
+    yield problem
+    yield "right" if symbolic_survey.check_detection(problem, kinds, rng) else "no closed form"
 
 
 def outcome(survey, seed):
