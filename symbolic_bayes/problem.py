@@ -7,7 +7,7 @@ In one dimension it also has ``boundaries``, ``winners``, ``cases`` and ``error_
 """
 
 import numbers
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NoReturn
@@ -264,9 +264,12 @@ class Problem:
 
     def subs(self, values: Any, value: Any = None) -> "Problem":
         """Return the problem with values put in for symbols, which may be given by name."""
-        pairs = (
-            {values: value} if value is not None else values if isinstance(values, Mapping) else dict(values)
-        )
+        try:
+            pairs = dict(values) if value is None else {values: value}
+        except (TypeError, ValueError):
+            raise InvalidInput(
+                "subs takes a mapping from symbols to values, or a symbol and its value"
+            ) from None
         known = {symbol.name: symbol for symbol in self.setting.free_symbols}
         exact_values = {}
         for name, given in ((getattr(key, "name", key), given) for key, given in pairs.items()):

@@ -235,6 +235,12 @@ def test_every_case_is_reached(classes, priors):
     assert not unreached(sb.Problem(classes, priors), {a: "size"})
 
 
+def test_neighbouring_cases_that_agree_are_one():
+    problem = sb.Problem([sb.Normal(-1, 1), sb.Normal(1, 1)], reject=a)
+    assert [str(case.condition) for case in problem.cases] == ["a >= 1/2", "(a > 0) & (a < 1/2)", "a <= 0"]
+    assert problem.error.subs(a, 7) == sb.Phi(-1)
+
+
 def test_too_many_cases():
     with pytest.raises(sb.NoClosedForm, match="too many cases"):
         _ = sb.Problem(["Normal(a, b)", "Normal(c, d)", "Normal(e, f)"]).error

@@ -63,8 +63,21 @@ def test_executors(pool):
     assert errors == pytest.approx(one_by_one(problem, first, second), rel=1e-14)
 
 
+def test_values_from_a_generator():
+    errors = sb.sweep(sb.Problem(["Normal(0, 1)", "Normal(a, 1)"]), {"a": (2 * k for k in range(2))})
+    assert errors == pytest.approx([0.5, 0.158655253931457])
+
+
+def test_other_things_than_problems_and_pools():
+    with pytest.raises(sb.InvalidInput, match="takes a Problem"):
+        sb.sweep(sb.Problem(["Normal(0, 1)", "Normal(a, 1)"]).error, {"a": [1]})
+    with pytest.raises(sb.InvalidInput, match="must be a pool"):
+        sb.sweep(sb.Problem(["Normal(0, 1)", "Normal(a, 1)"]), {"a": [1]}, executor=4)
+
+
 @pytest.mark.parametrize(
-    "values", [{"a": [0]}, {"a": range(9), "b": [1, -1]}, {"a": [np.nan] * 9, "b": [1]}, [1]]
+    "values",
+    [{"a": [0]}, {"a": range(9), "b": [1, -1]}, {"a": [np.nan] * 9, "b": [1]}, [1], {"a": [0, [1]], "b": 1}],
 )
 def test_refusals(values):
     with pytest.raises(sb.InvalidInput):

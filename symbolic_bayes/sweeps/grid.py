@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from typing import Any
@@ -34,6 +34,10 @@ def sweep(
     >>> sweep(sb.Problem(["Normal(0, 1)", "Normal(m, 1)"]), {"m": [0, 2]}).round(4)
     array([0.5   , 0.1587])
     """
+    if not isinstance(problem, Problem) or not problem.parameters:
+        raise InvalidInput("sweep takes a Problem with symbols; with none, use its error_value")
+    if executor is not None and not hasattr(executor, "map"):
+        raise InvalidInput(f"executor must be a pool such as ProcessPoolExecutor(), not {executor!r}")
     symbols, axes = _axes(problem, values)
     shape = tuple(map(len, axes))
     errors = np.full(math.prod(shape), np.nan)
@@ -51,7 +55,10 @@ def _axes(problem: Problem, values: Mapping[Any, Any]) -> tuple[list[Symbol], li
     names = [getattr(key, "name", key) for key in values] if isinstance(values, Mapping) else []
     if not names or sorted(map(str, names)) != sorted(known):
         raise InvalidInput(f"sweep needs a mapping with values for each of {sorted(known)}, not for {names}")
-    axes = [np.atleast_1d(axis) for axis in values.values()]
+    try:
+        axes = [np.atleast_1d(list(axis) if isinstance(axis, Iterator) else axis) for axis in values.values()]
+    except ValueError:
+        raise InvalidInput("give each symbol a flat list of values") from None
     axes = [
         axis.astype(str).astype(float) if axis.dtype in (np.float16, np.float32) else axis for axis in axes
     ]

@@ -47,7 +47,18 @@ def _as_difference(expr: Expr) -> tuple[Expr, Expr] | None:
 
 
 def _inside(logarithm: Expr) -> str:
-    return min(str(part.args[0]) for part in logarithm.atoms(sympy.log))
+    return min((str(part.args[0]) for part in logarithm.atoms(sympy.log)), default="")
+
+
+def _plain_logarithm(z: Expr) -> Expr:
+    """Write log(c*u) and log(c/u) through one logarithm of u, so that they can be compared."""
+    constant, rest = z.as_independent(*z.free_symbols, as_Add=False)
+    if rest == 1 or not constant.is_positive:
+        constant, rest = S.One, z
+    is_ratio = rest.is_Mul or (rest.is_Pow and rest.exp == -1)
+    return sympy.log(constant) + min(
+        sympy.log(rest), -sympy.log(1 / rest) if is_ratio else sympy.log(rest), key=_inside
+    )
 
 
 def _declared(expr: Expr) -> Signs:
@@ -60,9 +71,7 @@ def _declared(expr: Expr) -> Signs:
 def _linear_form(expr: Expr) -> dict[Expr, int]:
     """Write a multiple of an expression as a sum of monomials, each of which is then taken as an unknown."""
     masks: dict[Expr, Expr] = {}
-    expr = expr.replace(
-        sympy.log, lambda z: min(sympy.log(z), -sympy.log(1 / z), key=_inside) if z.is_Mul else sympy.log(z)
-    )
+    expr = expr.replace(sympy.log, _plain_logarithm)
     terms = [term.as_coeff_Mul() for term in Add.make_args(sympy.expand(masked(expr, masks)))]
     scale = math.lcm(*(c.q for c, _ in terms))
     return {unmasked(monomial, masks): int(c * scale) for c, monomial in terms if c}
@@ -87,6 +96,13 @@ def _limits(monomial: Expr) -> list[Row]:
 def follows(expr: Expr, signs: Signs, facts: dict[Expr, Signs]) -> bool:
     """Whether the facts, read as linear inequalities, leave an expression no other sign."""
     rows = [row for fact in facts.items() for row in _rows(*fact)]
+    rows += [
+        row
+        for fact in (expr, *facts)
+        for part in _linear_form(fact)
+        if part.is_number
+        for row in _limits(part)
+    ]
     return not any(feasible(rows + _rows(expr, frozenset({side}))) for side in ANY - signs)
 
 

@@ -65,12 +65,26 @@ def merged(tree: Any, key: Callable[[Any], Any] = lambda result: result) -> Any:
         branch = merged(branch, key)
         for place, (others, other) in enumerate(branches):
             ours, theirs = mapped(branch, key), mapped(other, key)
-            if ours == theirs or (signs == ZERO and _agree_at_zero(tree.question, ours, theirs)):
+            covered = ours in (theirs, _narrowed(theirs, {tree.question: signs}))
+            if covered or (signs == ZERO and _agree_at_zero(tree.question, ours, theirs)):
                 branches[place] = signs | others, other
-                break
+            elif _narrowed(ours, {tree.question: others}) == theirs:
+                branches[place] = signs | others, branch
+            else:
+                continue
+            break
         else:
             branches.append((signs, branch))
     return branches[0][1] if len(branches) == 1 else Split(tree.question, branches)
+
+
+def _narrowed(tree: Any, facts: dict[Expr, Signs]) -> Any:
+    """Go down a tree for as long as the facts answer its questions, and those are defined everywhere."""
+    if isinstance(tree, Split) and tree.question.is_polynomial():
+        for signs, branch in tree.branches:
+            if follows(tree.question, signs, facts):
+                return _narrowed(branch, facts)
+    return tree
 
 
 @lru_cache(maxsize=4096)
