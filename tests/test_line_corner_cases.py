@@ -243,3 +243,28 @@ def test_irrational_coefficients_leave_short_boundaries():
     for point in sb.Problem([first, second]).boundaries:
         assert len(str(point)) < 110
         assert first.pdf(float(point)) == pytest.approx(second.pdf(float(point)), rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("classes", "priors"),
+    [
+        (["Maxwell(0.0024)", "Gumbel(0.0024, -600)"], None),  # two terms are within exp(-250000) of 1
+        (["StudentT(820)", "StudentT(819.99999999)"], ["10/11", "1/11"]),  # a boundary of 10**8 digits
+        (["Exponential(1/9)", "ChiSquared(0.0317)", "Exponential(1/9)"], ["2/5", "1/5", "2/5"]),
+    ],
+)
+def test_extreme_formulas_keep_their_digits(classes, priors):
+    problem = sb.Problem(classes, priors)
+    assert_digits(problem.error, problem.error_value(22), 20)
+
+
+@pytest.mark.parametrize("shape", [100, Rational(4001, 2), 10**5])
+@pytest.mark.parametrize("share", ["0.3", "0.97", "1.03"])
+def test_incomplete_functions_of_large_shapes(shape, share):
+    z, small = shape * Rational(share), min(shape, 1000)
+    with mpmath.workdps(210):
+        a, t = (mpmath.mpf(n.p) / n.q for n in map(Rational, (shape, z)))
+        lower = mpmath.hyp1f1(1, a + 1, t, maxterms=10**6) * t**a * mpmath.exp(-t) / mpmath.gamma(a + 1)
+        beta = mpmath.betainc(small, small, 0, mpmath.mpf(share) / 2, regularized=True)
+    assert_digits(sb.GammaP(shape, z), sympy.Float(lower, 210), 200)
+    assert_digits(sb.BetaI(small, small, Rational(share) / 2), sympy.Float(beta, 210), 200)

@@ -6,6 +6,7 @@ import pytest
 import sympy
 from dense_scan import check_against_scan, random_problem
 from digits import assert_digits
+from extremes import check_extreme, extreme_problem
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from random_formulas import check_against_sums, random_formulas
@@ -73,3 +74,9 @@ def test_random_formulas_agree_with_sums(seed):
     rng = random.Random(seed)
     scale = rng.choice([1, 1e-6, 1e6])
     check_against_sums(sb.Problem(random_formulas(rng, scale), normalize=True), scale)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_extreme_parameters_agree_with_scipy(seed):
+    arguments, truth = extreme_problem(random.Random(seed))
+    check_extreme(sb.Problem(*arguments), truth)

@@ -124,6 +124,8 @@ def _node(expr: Expr, variables: tuple[Symbol, ...]) -> Compiled:
     if expr.is_Mul and (below := [f.base for f in expr.args if f.is_Pow and f.exp is sympy.S.NegativeOne]):
         above = [f for f in expr.args if not (f.is_Pow and f.exp is sympy.S.NegativeOne)]
         return apply(divide, *(sympy.Mul(*side, evaluate=False) for side in (above, below)))
+    if expr.is_Add and len(expr.args) == 2 and expr.args[0] == 1 and isinstance(-expr.args[1], sympy.exp):
+        return apply(lambda z: -z.expm1() if type(z) is arb else 1 - z.exp(), (-expr.args[1]).exp)
     if expr.is_Add or expr.is_Mul:
         join = operator.add if expr.is_Add else operator.mul
         return apply(join if len(expr.args) == 2 else lambda *parts: reduce(join, parts), *expr.args)

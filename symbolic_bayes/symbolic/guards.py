@@ -42,9 +42,10 @@ class Guarded(Disguised, Certified, Function):
         if inner.is_number:
             with precision(96):
                 ball = enclose(inner)
+                lost = inner.is_Add and any(enclose(term).contains(0) for term in inner.args)
             if ball.is_finite() and ball.contains(0) and not inner.has(Tail) and _vanishes(inner):
                 return S.Zero
-            return inner if ball.rel_accuracy_bits() > 72 else None
+            return inner if ball.rel_accuracy_bits() > 72 and not lost else None
         return None if inner.is_Add and inner.has(Function) else inner
 
     @property
@@ -63,7 +64,15 @@ class Guarded(Disguised, Certified, Function):
         return sympy.Add(*(k * (1 - f.complement() if isinstance(f, Tail) else f) for k, f in terms))
 
     def _own_ball(self) -> arb:
-        return max(enclose(self.args[0]), enclose(self.from_other_tail()), key=arb.rel_accuracy_bits)
+        """Write each term near 1 as 1 less a small number, so that the ones cancel exactly."""
+        level, rest = S.Zero, arb(0)
+        for weight, part in (term.as_coeff_Mul() for term in sympy.Add.make_args(self.args[0])):
+            ball = enclose(part)
+            if (part is S.One or isinstance(part, Tail | sympy.exp)) and 0.5 < ball < 2:
+                level += weight
+                ball = -enclose(part.complement() if isinstance(part, Tail) else 1 - part)
+            rest += enclose(weight) * ball
+        return rest + enclose(level)
 
     @staticmethod
     def _ball(inner: Any) -> Any:

@@ -44,8 +44,11 @@ class Certified:
     __slots__ = ()
 
     def _eval_evalf(self: Any, prec: int) -> Float | None:
-        if not self.is_number or any(map(is_unreal, self.args)):
+        if not self.is_number:
             return None
+        with precision(max(prec + 27, 80)):  # where converge starts, so the ball is remembered
+            if not enclose(self).is_finite() and any(map(is_unreal, self.args)):
+                return None
         try:
             return to_float(converge(lambda: _or_zero(enclose(self)), prec, self), prec)
         except NotFinite:

@@ -9,11 +9,11 @@ from sympy import Expr, Function, S
 from ..certified import NAN, arb, arb_series, current_bits, precision
 from ..certified.balls import magnitude
 from ..certified.quadrature import integrate
-from ..certified.series import at_ends, compose
+from ..certified.series import at_ends, compose, falling_sum
 from .forms import exponential
 from .nodes import Certified
 
-LARGE_SHAPE = 3000  # beyond this, Arb's series lose more bits than quadrature costs
+LARGE_GAMMA, LARGE_BETA = 10**6, 3000  # shapes beyond which a series costs more than quadrature
 
 
 class Tail(Certified, Function):
@@ -175,13 +175,19 @@ class GammaP(Tail):
         if a < 30 and 0 < z < a + 10:  # Kummer's series, which is twice as quick here
             lower = z.hypgeom_1f1(1, a + 1, True) * (a * z.log() - z).exp()
             return 1 - lower if cls.upper else lower
-        if a > LARGE_SHAPE and z > 0:
+        if a > LARGE_GAMMA and z > 0:
             return _far_tail(lambda t: (a - 1) * t.log() - t - a.lgamma(), z, a - 1, arb.pos_inf(), cls.upper)
-        if z > 10**5 and z.is_finite():  # where Arb stalls on an inexact z; z**(1 - a)*U is nearly flat
+        if 0 < z < a + 1:  # Arb turns to quadrature here, which can take many seconds
+            series = falling_sum(lambda k: z / (a + (k + 1)), arb(0))
+            lower = series * (a * z.log() - z - (a + 1).lgamma()).exp()
+            return 1 - lower if cls.upper else lower
+        if z > 10**5 + 30 * a and z.is_finite():  # Arb stalls on an inexact z; z**(1 - a)*U is nearly flat
             drift = arb(0, (z.rad() * (abs(a) + 2) / z.lower()).upper()).exp()
             tail = (-z).exp() * z.mid().hypgeom_u(1 - a, 1 - a) * drift * a.rgamma()
             return tail if cls.upper else 1 - tail
-        return z.gamma_upper(a, regularized=1) if cls.upper else z.gamma_lower(a, regularized=1)
+        if cls.upper or z > a:
+            return z.gamma_upper(a, regularized=1) if cls.upper else 1 - z.gamma_upper(a, regularized=1)
+        return z.gamma_lower(a, regularized=1)
 
     def complement(self) -> Expr:
         return (GammaP if self.upper else GammaQ)(*self.args)
@@ -241,10 +247,13 @@ class BetaI(Tail):
             return 1 - BetaI._ball(b, a, 1 - z)
         if not 0 < z < 1:
             return NAN
-        if a + b > LARGE_SHAPE:
+        if a + b > LARGE_BETA:
             return _far_tail(log_density, z, a / (a + b), arb(1), False)
-        if z > (a + 1) / (a + b + 2) and z > 0.5:
-            return 1 - (1 - z).beta_lower(b, a, regularized=1)
+        if z > (a + 1) / (a + b + 2) and (z > 0.5 or a + b > 100):
+            return 1 - BetaI._ball(b, a, 1 - z)
+        if a + b > 100 and z < 0.99 and z * (a + b) < a + 1:  # as in GammaP
+            series = falling_sum(lambda k: z * (a + b + k) / (a + (k + 1)), z)
+            return series * log_density(z).exp() * z * (1 - z) / a
         return z.beta_lower(a, b, regularized=1)
 
     def complement(self) -> Expr:

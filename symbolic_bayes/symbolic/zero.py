@@ -1,5 +1,7 @@
 """Exact tests for zero. Balls can separate a number from 0, but never show that it is 0."""
 
+from itertools import combinations
+
 import sympy
 from sympy import Expr
 
@@ -23,7 +25,7 @@ def is_zero(constant: Expr) -> bool:
     flat = _flatten(constant)
     if flat == 0 or _solves_its_equation(flat) or _squares_agree(flat):
         return True
-    if _exponentials_agree(flat):
+    if _exponentials_agree(flat) or _lamberts_agree(flat):
         return True
     cheap = not flat.has(Constant) and not has_heavy_logarithm(flat) and sympy.count_ops(flat) < 150
     return cheap and sympy.simplify(flat) == 0
@@ -118,4 +120,13 @@ def _squares_agree(constant: Expr) -> bool:
             value = _linear_in(constant, root)
             if value is not None and not value.has(root) and value.is_positive:
                 return is_zero(value**2 - root.base)
+    return False
+
+
+def _lamberts_agree(constant: Expr) -> bool:
+    """Whether ``constant`` is 0 once two spellings of one value of Lambert W are made one."""
+    for first, second in combinations(constant.atoms(sympy.LambertW), 2):
+        ratio = first.args[0] / second.args[0]
+        if first.args[1:] == second.args[1:] and ratio.is_positive and _flatten(_split_logarithm(ratio)) == 0:
+            return is_zero(constant.xreplace({second: first}))
     return False

@@ -1,7 +1,8 @@
-"""Check random one-dimensional problems against a dense scan: survey.py FIRST_SEED COUNT [formulas].
+"""Check random one-dimensional problems against a dense scan: survey.py FIRST_SEED COUNT [formulas | extremes].
 
 Problems of families are also checked at 25 digits: the formula against the number, and one in four by
 quadrature. "formulas" draws pairs of typed formulas instead, most of them with no distribution function.
+"extremes" draws parameters and priors of any size, where SciPy can check only the winners.
 """
 
 import collections
@@ -17,6 +18,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from dense_scan import check_against_scan, random_problem
 from digits import assert_digits
+from extremes import check_extreme, extreme_problem
 from random_formulas import check_against_sums, random_formulas
 
 import symbolic_bayes as sb
@@ -55,6 +57,11 @@ def formulas(seed):
     return {"classes": random_formulas(rng, scale), "normalize": True}, lambda p: check_against_sums(p, scale)
 
 
+def extremes(seed):
+    arguments, truth = extreme_problem(random.Random(seed))
+    return dict(zip(["classes", "priors"], arguments)), lambda problem: check_extreme(problem, truth)
+
+
 def outcome(draw, seed):
     arguments, check = draw(seed)
     signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS)
@@ -82,5 +89,5 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     signal.signal(signal.SIGVTALRM, time_out)
     first, count = map(int, sys.argv[1:3])
-    draw = formulas if "formulas" in sys.argv else families
+    draw = {"formulas": formulas, "extremes": extremes}.get(sys.argv[-1], families)
     print(dict(collections.Counter(outcome(draw, seed) for seed in range(first, first + count))))
