@@ -313,3 +313,8 @@ def test_pandas_names_in_two_orders_are_refused():
     table = pytest.importorskip("pandas").DataFrame({"a": [1, 2, 4], "b": [3, 1, 9]})
     with pytest.raises(sb.InvalidInput, match="one order"):
         MultivariateNormal(table.mean()[["b", "a"]], table.cov())
+
+
+def test_a_long_product_of_normals():
+    problem = sb.Problem([sb.Independent([sb.Normal(m, 0.3)] * 400) for m in (0, 0.03)])
+    assert_digits(problem.error_value(12), Phi(-1), 11)

@@ -21,9 +21,11 @@ from . import matrices, simulation
 from .laws.formula import Formula
 from .laws.joint import Independent, JointMixture, on_support, restricted
 from .laws.normal import MultivariateNormal
+from .laws.parameters import as_values
 from .quadrics import coefficients
 from .sections.integral import integrate
 
+MAX_NORMALS = 3000  # a longer product of normals stays a product, as its covariance would fill the memory
 CONSTRUCTORS = {"MultivariateNormal": MultivariateNormal, "Independent": Independent}
 
 
@@ -80,9 +82,13 @@ def _product(law: Independent) -> Any:
             raise InvalidInput(f"each component of Independent is one coordinate, but {part} has several")
     if law.dimension == 1:
         return law.components[0]
-    if not all(isinstance(part, Normal) for part in law.components):
+    if law.dimension > MAX_NORMALS or not all(isinstance(part, Normal) for part in law.components):
         return law
     means, sds = np.array([part.values for part in law.components], object).T
+    if law.dimension > 20 and matrices.is_rational(entries := np.array([means, sds * sds])):
+        doubles = matrices.to_doubles(entries)  # which are far quicker, if they lose nothing
+        if np.isfinite(doubles).all() and (as_values(doubles) == entries).all():
+            return MultivariateNormal(doubles[0], np.diag(doubles[1]))
     return MultivariateNormal(means, matrices.masked(sds * sds, np.eye(len(sds), dtype=bool)))
 
 

@@ -6,7 +6,7 @@ and in the plane its ``bumps``, which say where the mass lies.
 
 import itertools
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -131,7 +131,7 @@ class Independent(Joint):
 
     @cached_property
     def _logs(self) -> list[Any]:
-        return [_log_function(part) for part in self.components]
+        return list(map(cache(_log_function), self.components))
 
     def log_densities(self, columns: np.ndarray) -> np.ndarray:
         """Return the log density, in doubles, at each column of a d by n array."""
@@ -139,7 +139,7 @@ class Independent(Joint):
 
     @cached_property
     def sampler(self) -> Product:
-        return Product([_line_sampler(part) for part in self.components])
+        return Product(list(map(cache(_line_sampler), self.components)))
 
     @property
     def bumps(self) -> list[tuple[float, ...]]:

@@ -26,6 +26,7 @@ from .tracing import trace
 ANGLES = (0.4, 1.7)
 MAX_CLASSES = 100
 MAX_BITS = 1100
+MAX_WORK = 1.5e9  # cells of the strips, times the cost of their bits: about two minutes
 FAR, MAX_REACH = 60, 3000  # standard deviations
 SPACING = 8  # standard deviations between cuts, so that no peak can hide between the first nodes
 
@@ -80,6 +81,8 @@ class Conics(Route):
         used = [(i, j) for i, j in np.argwhere(weights != 0) if not self.vanishes(i, j)]
         if not used:
             return arb(0)
+        if sum(map(len, self.arrangement().orders)) * bits**2.3 > MAX_WORK:
+            raise Undecided("so many digits for so many classes are past the work limit; ask for fewer")
         with precision(bits + 64):
             factors = matrices.to_balls(weights)
             if len(used) == 1:  # the other entries of the confusion matrix will be asked for next

@@ -19,6 +19,7 @@ from .edges import edges, poles
 
 X, Y = sympy.Dummy("x"), sympy.Dummy("y")
 MAX_WORK = 6e10  # operations on doubles, or their worth in slower numbers: about half a minute
+BESSEL_K = 2000  # operations on balls that this one function is worth
 
 
 class Frame:
@@ -48,6 +49,7 @@ class Frame:
         self.rule, self.factors = rule, cache(rule.factors if rule else lambda numbers: numbers.array([1]))
         self.work, self.limit = 0.0, MAX_WORK if rule else MAX_WORK / 5
         self._size = sum(len(list(sympy.preorder_traversal(f.expr))) for f in self.densities)
+        self._bessels = sum(len(f.expr.atoms(sympy.besselk)) for f in self.densities)
 
     def spend(self, work: float) -> None:
         """Count work, and give up when it passes the limit."""
@@ -57,7 +59,8 @@ class Frame:
 
     def _each(self, method: Any, x: np.ndarray, y: np.ndarray, arithmetic: Arithmetic) -> np.ndarray:
         found = np.array([method(density, (x, y), arithmetic) for density in self.densities])
-        self.spend((found[0].size * arithmetic.cost + 4000) * (self._size + 50))
+        size = self._size + 50 + BESSEL_K * self._bessels * arithmetic.in_balls
+        self.spend((found[0].size * arithmetic.cost + 4000) * size)
         return found
 
     def logs(self, x: np.ndarray, y: np.ndarray, floats: Arithmetic) -> np.ndarray:
