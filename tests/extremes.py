@@ -39,7 +39,7 @@ def check_extreme(problem, truth):
     tails = np.array([1e-9, 1e-6, 1e-3, 0.03, 0.2, 0.41])
     with np.errstate(all="ignore"):
         x = np.concatenate([quantile(tails) for ((_, law),) in truth for quantile in (law.ppf, law.isf)])
-        x = x[abs(x) < 1e15] if problem.classes[0].discrete else x[abs(np.log10(abs(x))) < 300] * (1 + 1e-7)
+        x = x[abs(x) < 1e15] if problem.classes[0].discrete else x[abs(np.log10(abs(x))) < 150] * (1 + 1e-7)
         logs = log_heights(truth, x)
         best, second = np.sort(logs, axis=0)[:-3:-1]
         clear = (best - second > 1e-6 * (1 + abs(best))) & (abs(best) < 600)

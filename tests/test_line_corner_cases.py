@@ -250,6 +250,7 @@ def test_irrational_coefficients_leave_short_boundaries():
     [
         (["Maxwell(0.0024)", "Gumbel(0.0024, -600)"], None),  # two terms are within exp(-250000) of 1
         (["StudentT(820)", "StudentT(819.99999999)"], ["10/11", "1/11"]),  # a boundary of 10**8 digits
+        (["Nakagami(41.2, 0.00010263024596319122)", "Maxwell(0.48)"] * 2, None),
         (["Exponential(1/9)", "ChiSquared(0.0317)", "Exponential(1/9)"], ["2/5", "1/5", "2/5"]),
     ],
 )
@@ -268,3 +269,8 @@ def test_incomplete_functions_of_large_shapes(shape, share):
         beta = mpmath.betainc(small, small, 0, mpmath.mpf(share) / 2, regularized=True)
     assert_digits(sb.GammaP(shape, z), sympy.Float(lower, 210), 200)
     assert_digits(sb.BetaI(small, small, Rational(share) / 2), sympy.Float(beta, 210), 200)
+
+
+def test_a_boundary_at_a_long_decimal_is_exact():
+    shape, scale = 241.808844556637, 30.8920287340774
+    assert sb.Problem([sb.GammaInverse(shape, scale), sb.Gamma(shape, scale)]).classify(scale) == 0

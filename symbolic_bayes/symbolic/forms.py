@@ -26,7 +26,12 @@ def hold(number: Rational) -> Expr:
 
 def release(expr: Expr) -> Expr:
     """Undo ``hold`` wherever that is cheap, so that exact arithmetic sees the numbers."""
-    return expr.xreplace({literal: literal.doit() for literal in expr.atoms(Literal)})
+    if not (literals := expr.atoms(Literal)):
+        return expr
+    tall = (part.exp for part in expr.atoms(sympy.Pow) if part.base.is_number and height(part.base) > 10**12)
+    return expr.xreplace(
+        {held: held.doit() for held in literals.difference(*(n.atoms(Literal) for n in tall))}
+    )
 
 
 def power(base: Expr, exponent: Expr) -> Expr:

@@ -34,8 +34,8 @@ def is_unreal(expr: Expr) -> bool:
 
 
 def _or_zero(ball: arb) -> arb:
-    """Count as 0 a term whose exponent alone has a thousand digits, so that its sum can be found."""
-    return arb(0) if ball.contains(0) and ball.rad().log() < -(10**1000) else ball
+    """Count as 0 a term whose exponent alone has 15,000 digits, so that its sum can be found."""
+    return arb(0) if ball.contains(0) and ball.rad().log() < -(arb(10) ** 15_000) else ball
 
 
 class Certified:

@@ -6,7 +6,7 @@ import sympy
 from sympy import Expr
 
 from .forms import exponential, has_heavy_logarithm, release
-from .nodes import Constant, Root
+from .nodes import Constant, Literal, Root
 from .tidying import factored
 
 
@@ -36,7 +36,8 @@ def _flatten(constant: Expr) -> Expr:
     split = constant.replace(sympy.log, _split_logarithm)
     split = split.replace(sympy.beta, lambda a, b: sympy.gamma(a) * sympy.gamma(b) / sympy.gamma(a + b))
     split = split.replace(sympy.gamma, lambda z: sympy.expand_func(sympy.gamma(z)))
-    return sympy.expand(split.as_numer_denom()[0], log=False)
+    terms = map(sympy.Mul.make_args, sympy.Add.make_args(sympy.expand(split.as_numer_denom()[0], log=False)))
+    return sympy.Add(*(sympy.Mul(*(f.value if type(f) is Literal else f for f in term)) for term in terms))
 
 
 def _split_logarithm(z: Expr) -> Expr:
