@@ -268,6 +268,8 @@ def test_short_formulas():
     assert detection.chernoff_bound(lopsided) == Rational(1, 10)
     costly = sb.Problem(["Normal(0, 1)", "Normal(2, 1)"], [q, 1 - q], loss=[[1, 2], [5, 0]])
     assert detection.bhattacharyya_bound(costly) == q + sqrt(5) * sqrt(q) * sqrt(1 - q) / exp(Rational(1, 2))
+    cubes = detection.bhattacharyya_bound(sb.Problem([sb.Weibull(a, 3), sb.Weibull(q, 3)]))
+    assert cubes.subs({a: 1, q: 4}) == Rational(8, 65)
     area = detection.auc(sb.Problem([sb.Uniform(0, 1), sb.Uniform(0, a)]))
     assert (area.subs(a, 2), area.subs(a, 0.25)) == (Rational(3, 4), Rational(7, 8))
 

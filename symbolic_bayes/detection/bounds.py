@@ -10,12 +10,12 @@ import sympy
 from sympy import Expr, S
 
 from ..certified import arb, ball_function, current_bits, enclose, precision
-from ..certified.quadrature import integrate
+from ..certified.quadrature import Diverges, integrate
 from ..crossings.terms import Exponent, Kernel, Term, X, is_plain, shown
 from ..distributions.distribution import mass_of
 from ..distributions.tails import landmarks_between
 from ..distributions.typed import with_masses
-from ..errors import NoClosedForm, Undecided
+from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..setting import Setting
 from ..symbolic.forms import build, exponential, power, substitute
 from ..symbolic.guards import Guarded
@@ -53,7 +53,10 @@ def bound(setting: Setting, least: bool) -> Expr:
 
     def job(special: Setting, scope: Scope) -> Expr:
         floor, special = without_loss(special)
-        return scope.restored(floor + _joined(_least(special) if least else _formula(special, HALF)))
+        try:
+            return scope.restored(floor + _joined(_least(special) if least else _formula(special, HALF)))
+        except Diverges:  # the integral is at most 1, so no values reach this case
+            raise InvalidInput("no values of the symbols make both classes densities") from None
 
     if setting.free_symbols:
         return as_piecewise(split_setting(setting, job))
