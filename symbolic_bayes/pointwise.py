@@ -103,6 +103,11 @@ def boundary_equation(setting: Setting, first: Hashable, second: Hashable) -> sy
     (gain, ours), (cost, theirs) = involved
     if all(hasattr(part, "lead") and not part.is_singular for part in (ours, theirs)):  # quick, for normals
         return sympy.Eq(ours.lead(theirs, from_expr(gain / -cost), setting.variables), 0, evaluate=False)
+    ranks = [len(getattr(part, "free", setting.variables)) for part in (ours, theirs)]
+    if ranks[0] != ranks[1]:  # the boundary is the flat of the thinner class, which loses everywhere off it
+        thinner, side = (ours, -1) if ranks[0] < ranks[1] else (theirs, 1)
+        equations = sympy.And.make_args(thinner.support(*setting.variables))
+        return sympy.Eq(side * Add(*((eq.lhs - eq.rhs) ** 2 for eq in equations)), 0, evaluate=False)
     logs = [_on_support(part.log_density(*setting.variables)) for part in (ours, theirs)]
     difference = logs[0] - logs[1] + split_logarithm(-gain / cost)
     if not difference.has(sympy.Piecewise):

@@ -259,3 +259,9 @@ def test_poles_away_from_zero(law, order):
     laws = [law, sb.Beta(2, 5)]
     problem = sb.Problem([Independent([own, sb.Normal(0, 1)][::order]) for own in laws])
     assert_digits(problem.error_value(12), sb.Problem(laws).error, 11)
+
+
+def test_many_normals_refuse_many_digits():
+    laws = [MultivariateNormal([k % 4, k // 4], [[1 + k / 7, 0], [0, 1]]) for k in range(20)]
+    with pytest.raises(sb.Undecided, match="work limit"):
+        sb.Problem(laws).error_value(300)

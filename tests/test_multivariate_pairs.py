@@ -318,3 +318,8 @@ def test_pandas_names_in_two_orders_are_refused():
 def test_a_long_product_of_normals():
     problem = sb.Problem([sb.Independent([sb.Normal(m, 0.3)] * 400) for m in (0, 0.03)])
     assert_digits(problem.error_value(12), Phi(-1), 11)
+
+
+def test_the_boundary_between_two_ranks_is_the_flat():
+    problem = normals([[0, 0], [1, 0]], [[[1, 1], [1, 1]], eye(2)])
+    assert sympy.expand(problem.boundary_equation(1, 0).lhs) == x**2 - 2 * x * y + y**2

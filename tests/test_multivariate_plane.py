@@ -180,3 +180,11 @@ def test_the_standard_error_covers(height):
     assert np.mean(np.abs(scores) < 2) >= 0.9 and 0.5 < scores.std() < 1.2
     assert max(spread for _, spread in estimates) < min(3e-4, truth / 50)
     assert problem.error_estimate(3e-4, 0) == estimates[0]
+
+
+def test_line_pairs_that_meet_at_a_common_mean():
+    spreads = [[[1, 0], [0, 4]], [[4, 0], [0, 1]], [[2.5, 1.5], [1.5, 2.5]], [[2.5, -1.5], [-1.5, 2.5]]]
+    problem = sb.Problem([MultivariateNormal([0, 0], spread) for spread in spreads])
+    (meeting,) = problem.triple_points
+    assert meeting.labels == (0, 1, 2, 3) and list(map(float, meeting.point)) == [0, 0]
+    assert abs(problem.error_value() - 1 + 2 / np.pi * np.arctan(2 * np.tan(np.pi / 8))) < 1e-14

@@ -59,12 +59,13 @@ class Conditions:
         inside = Or(*(self.supports[i] for i in members))
         alike = len({self.supports[i] for i in members}) == 1
         heights = self.formulas if alike else self.densities
+        all_normal = all(isinstance(self.classes[i], MultivariateNormal) for i in members)
 
         def saving(other: int) -> Expr:
             """What is saved by not taking the other decision, or a quadric of the same sign."""
             gains = rule.priors * (rule.costs[:, other] - rule.costs[:, j])
             signs = {i: known_sign(gains[i]) for i in members if gains[i] != 0}
-            if all_regular(self.classes) and set(signs.values()) in ({1}, {-1}):
+            if alike and all_normal and set(signs.values()) in ({1}, {-1}):
                 return S(signs.popitem()[1])
             if all_regular(self.classes) and len(signs) == 2 and set(signs.values()) == {1, -1}:
                 a, b = sorted(signs, key=lambda i: signs[i] == -1)

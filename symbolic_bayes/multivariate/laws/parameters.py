@@ -89,7 +89,7 @@ def symmetric(spread: np.ndarray, single: bool) -> np.ndarray:
         wrong = np.argwhere(np.abs(spread - spread.T) > limits).tolist()
     else:
         pairs = np.argwhere(np.triu(spread != spread.T)).tolist()
-        pairs = [(i, j) for i, j in pairs if matrices.known_sign(spread[i, j] - spread[j, i]) != 0]
+        pairs = [[i, j] for i, j in pairs if matrices.known_sign(spread[i, j] - spread[j, i]) != 0]
         if not pairs:
             return spread
         gaps = (

@@ -110,6 +110,7 @@ class Arrangement:
             rest += self.tiny * self.tiny * max(map(abs, second))
             resultant = rest * rest * a - b * rest * slope + c * slope * slope
         points = [(x, -rest(x) / slope(x)) for x, is_real in self._roots(resultant) if is_real]
+        points = [(x, y if y.is_finite() else -b(x) / (2 * a)) for x, y in points]  # where line pairs cross
         return [(x, y.mid()) for x, y in points if y.is_finite() and abs(y) * self.tiny.sqrt() < 1]
 
     def _roots(self, polynomial: arb_poly) -> list[tuple[arb, bool]]:
