@@ -73,3 +73,14 @@ def test_an_interrupt_leaves_the_problem_usable(calls):
 def test_import_loads_no_heavy_library():
     script = "import sys, symbolic_bayes; print({'numpy', 'scipy', 'matplotlib', 'tqdm'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
+
+
+def test_an_emptied_sympy_cache_changes_nothing():
+    def answers():
+        x = sympy.Symbol("x", real=True)
+        problem = sb.Problem([sb.Triangular(-1, 0, -0.5), sympy.exp(-(x**4) - 1 / x**2)], normalize=True)
+        return problem.g_max, problem.boundaries, sb.Problem([sb.Gamma(2, 1), sb.Gamma(3, 2)]).boundaries
+
+    before = answers()
+    sympy.core.cache.clear_cache()
+    assert answers() == before

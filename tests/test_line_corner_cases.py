@@ -274,3 +274,8 @@ def test_incomplete_functions_of_large_shapes(shape, share):
 def test_a_boundary_at_a_long_decimal_is_exact():
     shape, scale = 241.808844556637, 30.8920287340774
     assert sb.Problem([sb.GammaInverse(shape, scale), sb.Gamma(shape, scale)]).classify(scale) == 0
+
+
+def test_quadrature_reaches_a_sharp_pole_away_from_zero():
+    problem = sb.Problem([sb.Beta(1.3, 0.027), sb.Beta(1.3, 0.05)])
+    assert_digits(problem.error_by_quadrature(), problem.error_value(), 14)

@@ -16,7 +16,7 @@ from flint import arb, ctx
 from mpmath.calculus.quadrature import GaussLegendre
 
 from ..errors import Undecided
-from .balls import MAX_BITS, converge, precision
+from .balls import MAX_BITS, converge, magnitude, precision
 
 MAX_QUADRATURE_BITS = 4000
 MAX_PANELS = 2500
@@ -70,8 +70,9 @@ class _Ray:
         bits = working = ctx.prec
         value = evaluate()
         while not value.rel_accuracy_bits() > bits - 40:
-            working *= 2
-            if working > (8 * bits if value.is_finite() else 2 * MAX_BITS):
+            lost = max(0, magnitude(end) - magnitude(distance))  # in adding the distance to the end
+            working = max(2 * working, 64 * ((bits + lost) // 64 + 1))
+            if working > (min(8 * bits + lost, 2 * MAX_BITS) if value.is_finite() else 2 * MAX_BITS):
                 break
             with precision(working):
                 value = evaluate()

@@ -91,7 +91,7 @@ def in_base(exponent: Exponent, base: Expr | None = None) -> InBase | None:
 
 
 def _in_powers_of(base: Expr, polynomial: list[Value]) -> list[Value] | None:
-    if base is X or len(polynomial) == 1:
+    if base == X or len(polynomial) == 1:
         return polynomial
     offset, slope, *square = coefficients_of(base) or ()
     if not square:  # x = slope*(B - offset), as slope is 1 or -1
@@ -105,7 +105,7 @@ def _in_powers_of(base: Expr, polynomial: list[Value]) -> list[Value] | None:
 
 def back_to_x(base: Expr, table: Signs) -> Signs:
     """Turn a table in a base B > 0 into a table in x."""
-    if base is X:
+    if base == X:
         return table
     if base == EXP_X:
         return Table([log(point) for point in table.points], table.signs)

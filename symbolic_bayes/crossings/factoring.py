@@ -28,7 +28,7 @@ def factorise(product: Expr, side: Side) -> tuple[Expr, dict[Expr, Expr], Expr]:
         coefficient, feature = term.as_independent(*varying, as_Add=False) if term else (term, S.One)
         feature = feature.xreplace(restore)
         base, n = feature.as_base_exp()
-        if base is X and n.is_Integer and not 0 < n <= MAX_DEGREE and side(X) < 0:  # bases must be positive
+        if base == X and n.is_Integer and not 0 < n <= MAX_DEGREE and side(X) < 0:  # bases must be positive
             coefficient, feature = (-1) ** n * coefficient, (-X) ** hold(n)
         features[feature] = features.get(feature, 0) + coefficient.xreplace(restore)
     return constant, features, factor
@@ -117,7 +117,7 @@ def _masked(expr: Expr, side: Side, masks: dict[Expr, Expr]) -> Expr:
         return mask(expr) if not expr.is_Pow or not expr.base.is_Symbol else expr
     base, n = expr.as_base_exp()
     n = _released(n)
-    if n.is_Integer and 1 < n <= 8 and (degree_bound(expr) <= MAX_DEGREE or base is X):
+    if n.is_Integer and 1 < n <= 8 and (degree_bound(expr) <= MAX_DEGREE or base == X):
         return _masked(base, side, masks) ** n
     if base is S.Exp1 and _is_small_polynomial(n) and degree_bound(n) == 1:
         return mask(exponential(n.xreplace({X: 0}))) * mask(sympy.exp(n.diff(X) * X))
@@ -127,13 +127,13 @@ def _masked(expr: Expr, side: Side, masks: dict[Expr, Expr]) -> Expr:
             if constant.is_negative:
                 raise InvalidInput(f"{expr} is not real on all of the support; give the density a support")
             return _masked(logarithm(constant) + exponent, side, masks)
-    elif base is X and n.is_Integer:
+    elif base == X and n.is_Integer:
         return X**n
     elif expr.is_Pow and not n.has(X) and _is_small_polynomial(base) and (found := _bases(base, side)):
         if found[0].is_negative and not n.is_integer:
             raise InvalidInput(f"{expr} is not real on all of the support; give the density a support")
         parts = (piece ** (count * n) for piece, count in found[1])
         return mask(power(found[0], n)) * Mul(
-            *(part if part.as_base_exp()[0] is X else mask(part) for part in parts)
+            *(part if part.as_base_exp()[0] == X else mask(part) for part in parts)
         )
     return mask(expr)

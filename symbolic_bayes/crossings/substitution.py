@@ -68,7 +68,7 @@ def substitution_rule(ratio: Exponent) -> Substituted | None:
 def from_power(base: Expr, p: Value, inner: Signs, positive: bool = False) -> Substituted:
     """Map the roots in u = base**p back to x. Unless they are known to be ``positive``, drop the others."""
     kept = inner if positive else restrict(inner, ZERO, INFINITY)
-    if base is X and type(p) is not Quantity and p == 1:
+    if base == X and type(p) is not Quantity and p == 1:
         return Substituted(base, p, inner, kept.points, kept.signs)
     order = sign(p)
     if base == EXP_X:

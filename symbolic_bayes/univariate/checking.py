@@ -9,7 +9,7 @@ from ..crossings.terms import Kernel, Term, X
 from ..distributions.distribution import mass_of
 from ..distributions.tails import landmarks_between
 from ..errors import Undecided
-from ..symbolic.quantities import Operation, Value, apply, rough_ball, to_ball, total
+from ..symbolic.quantities import Operation, Value, apply, rough_ball, to_ball, to_double, total
 from .partition import Partition
 
 MAX_SUMMANDS = 500_000
@@ -48,12 +48,15 @@ def _integrated(kernel: Kernel, low: Value, high: Value) -> Value:
 
 
 def _summed(kernel: Kernel, low: Value, high: Value) -> Value:
+    """Add up outwards from the peak, until what is left cannot matter."""
     chance = ball_function(kernel.shown(), [X])
+    first, stop = int(low), high if type(high) is float else int(high)
+    peak = min(max([first, *(int(to_double(mark)) for mark in kernel.landmarks()[:1])]), stop)
 
-    def add_up() -> arb:
+    def outwards(start: int, step: int) -> arb:
         running, before, small = arb(0), arb(0), arb(2) ** -(current_bits() + 20)
-        for k in range(int(low), int(low) + MAX_SUMMANDS):
-            if type(high) is not float and k >= high:
+        for k in range(start, start + step * MAX_SUMMANDS, step):
+            if not first <= k < stop:
                 return running
             running += (last := chance(arb(k)))
             if last < before and last * last / (before - last) < running * small:
@@ -61,4 +64,4 @@ def _summed(kernel: Kernel, low: Value, high: Value) -> Value:
             before = last
         raise Undecided(f"the check would need more than {MAX_SUMMANDS} terms; use error_value")
 
-    return apply(Operation(add_up, kernel.shown))
+    return apply(Operation(lambda: outwards(peak, 1) + outwards(peak - 1, -1), kernel.shown))

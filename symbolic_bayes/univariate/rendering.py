@@ -60,8 +60,8 @@ def left_keeps_end(left: Cell, right: Cell, partition: Partition | None = None, 
 
 def _renamed(expr: Expr, x: Symbol) -> Expr:
     """Put ``x`` in for ``X``. Unlike ``xreplace``, this does not study each power and exponential again."""
-    if expr is X or not expr.has(X):
-        return x if expr is X else expr
+    if expr == X or not expr.has(X):
+        return x if expr == X else expr
     parts = (_renamed(part, x) for part in expr.args)
     if expr.is_Mul and len(expr.free_symbols) == 1:
         return expr._new_rawargs(*parts)
