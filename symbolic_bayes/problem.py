@@ -7,9 +7,10 @@ In one dimension it also has ``boundaries``, ``winners``, ``cases`` and ``error_
 """
 
 import numbers
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from fractions import Fraction
+from operator import attrgetter
 from typing import Any, NoReturn
 
 import sympy
@@ -171,26 +172,29 @@ class Problem:
     @property
     def error(self) -> Expr:
         """The chance of naming a wrong class, as a formula."""
-        return self._formula("error")
+        return self._formula(attrgetter("error"))
 
     @property
     def risk(self) -> Expr:
         """The expected loss."""
-        return self._formula("risk")
+        return self._formula(attrgetter("risk"))
 
-    def _formula(self, member: str) -> Expr:
+    def _formula(self, member: Callable[[Any], Expr]) -> Expr:
         """On the line, the engine itself provides for chances of 0 and 1."""
-        formula = getattr(self.solution, member)
+        formula = member(self.solution)
         if len(self.variables) == 1 or not self.setting.free_symbols:
             return formula
         return with_ends(
-            formula, self.setting, lambda setting: getattr(Problem.from_setting(setting), member)
+            formula, self.setting, lambda setting: Problem.from_setting(setting)._formula(member)
         )
 
     @property
     def confusion(self) -> sympy.Matrix:
         """Entry i, j is P(decide j | class i). With ``reject``, a last column holds the rejections."""
-        return sympy.Matrix(self.solution.confusion)
+        if len(self.variables) == 1 or not self.setting.free_symbols:
+            return sympy.Matrix(self.solution.confusion)
+        shape = len(self.labels), len(self.setting.decisions)
+        return sympy.Matrix(*shape, lambda i, j: self._formula(lambda engine: engine.confusion[i, j]))
 
     @property
     def overlap(self) -> Expr:

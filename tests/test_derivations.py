@@ -287,6 +287,11 @@ def test_the_equation_of_a_threshold_holds_at_the_solution_shown(classes, size, 
     assert "DISAGREE" not in str(lesson)
 
 
+def test_a_roc_of_straight_lines_lists_its_corners():
+    text = str(sb.explain(detection.roc(P([sb.Uniform(0, 1), sb.Uniform(0, 2)]))))
+    assert "P_D 0.0 0.5 1.0" in " ".join(text.split())
+
+
 def test_a_threshold_in_symbols_is_derived_in_one_case():
     text = str(sb.explain(detection.neyman_pearson(P([N(0, 1), N(mu, 1)]), 0.05)))
     assert "Suppose that mu > 0" in text and "Φ(-x₁) = 0.05" in text

@@ -299,6 +299,7 @@ def test_chances_of_0_and_1():
     assert detection.bhattacharyya_bound(coins).subs(a, 1) == Rational(1, 64)
     plane = sb.Problem([sb.MultivariateNormal([k, k], np.eye(2)) for k in range(2)], [q, 1 - q])
     assert plane.error.subs(q, 0) == plane.risk.subs(q, 1) == 0
+    assert plane.confusion.subs(q, 0) == sympy.Matrix([[0, 1], [0, 1]])
 
 
 def test_a_thin_region_is_printed():
