@@ -27,11 +27,11 @@ def edges(expr: Expr, variables: Sequence[Symbol]) -> list[Expr]:
     return list(dict.fromkeys(_monic(edge) for edge in found if edge.has(*variables)))
 
 
-def poles(expr: Expr, x: Symbol) -> list[Expr]:
-    """Return the x at which a factor such as 1/sqrt(1 - x) is infinite."""
+def poles(expr: Expr, x: Symbol) -> list[tuple[Expr, float]]:
+    """Return each x at which a factor such as 1/sqrt(1 - x) is infinite, with its order, here 1/2."""
     powers = (part for part in expr.atoms(sympy.Pow) if part.base.free_symbols == {x} and part.exp.is_number)
-    lines = (part.base for part in powers if -1 < part.exp < 0 and part.base.diff(x).is_number)
-    return [-line.xreplace({x: 0}) / line.diff(x) for line in lines]
+    lines = (part.args for part in powers if -1 < part.exp < 0 and part.base.diff(x).is_number)
+    return [(-line.xreplace({x: 0}) / line.diff(x), -float(power)) for line, power in lines]
 
 
 def has_slanted_pole(expr: Expr) -> bool:

@@ -26,11 +26,15 @@ class Frame:
     """The classes' ``densities`` in X and Y, and the upright ``columns`` and the ``ridges`` of their mass.
 
     Both are rows of base, tilt and width. Rounding a point moves a density by ``blur`` times as much.
+    ``pole`` is the highest order of a pole.
     Decisions are made by ``rule``; with none, there is one choice.
     """
 
     def __init__(self, classes: list[Any], rule: Rule | None) -> None:
         densities = [law.density(X, Y) for law in classes]
+        self.pole = max(
+            (order for f in densities for axis in (X, Y) for _, order in poles(f, axis)), default=0
+        )
         bumps = np.array([bump for law in classes for bump in law.bumps])
         densities, bumps = _moved(*_moved(densities, bumps, X), Y)
         centres, widths, heights, tilts, depths = bumps.T
@@ -113,7 +117,7 @@ def _moved(densities: list[Any], bumps: np.ndarray, axis: sympy.Symbol) -> tuple
     Floats come near enough to a pole only at 0. Two poles both go there, if the halves between them swap.
     """
     place, width = (0, 1) if axis == X else (2, 4)
-    origins = sorted({pole for density in densities for pole in poles(density, axis)})
+    origins = sorted({pole for density in densities for pole, _ in poles(density, axis)})
     if not 0 < len(origins) < 3 or origins == [0]:
         origins = [exact(_origin(bumps[:, place], bumps[:, width]))]
     if origins == [0]:

@@ -179,7 +179,7 @@ def integrate(
     # The risk is least on the true boundaries, so it alone hardly moves with them.
     stationary = not rule or matrices.equal(weights, rule.risks[:, rule.choices])
     closeness, spent = frame.closeness(), 0.0
-    for floats, arithmetic, depth in _attempts(bits, EXTENDED if elementary else DOUBLES):
+    for floats, arithmetic, depth in _attempts(bits, EXTENDED if elementary else DOUBLES, frame.pole):
         polished = closeness > 2.0 ** (11 - floats.bits // 2)
         drift = 2.0 ** (4 - (arithmetic if polished else floats).bits) / closeness
         is_blurred = rule and frame.blur > 2.0 ** (arithmetic.bits - bits + 1)
@@ -187,10 +187,13 @@ def integrate(
             continue
         if (start := frame.work) + spent * arithmetic.cost > frame.limit:
             break  # the last attempt shows that this one would pass the limit
-        tolerance = 2.0 ** -(bits * 2 // 3 + 2) if stationary and arithmetic == floats else 0
+        aim = max(
+            bits + 2, min(bits + 8, floats.bits - 6) if spent else 0
+        )  # the last one may have just missed
+        tolerance = 2.0 ** -(aim * 2 // 3 + 1) if stationary and arithmetic == floats else 0
         with precision(arithmetic.bits + 8), np.errstate(all="ignore"):
             # Rounding at an edge spoils a pole there, and without a rule no check on the masses shows it.
-            quadrature = Quadrature(arithmetic, bits + 2, depth, is_wary=bool(frame.edges and not rule))
+            quadrature = Quadrature(arithmetic, aim, depth, is_wary=bool(frame.edges and not rule))
             integral = _settle(frame, floats, matrices.to_balls(weights), quadrature, tolerance)
             total = integral.total
             missing = max(abs(mass - 1).lower() for mass in integral.masses) if rule else arb(0)
@@ -203,13 +206,14 @@ def integrate(
     raise Undecided("the integral did not settle; ask for fewer digits, or use error_estimate")
 
 
-def _attempts(bits: int, widest: Arithmetic) -> Iterator[tuple[Arithmetic, Arithmetic, int]]:
+def _attempts(bits: int, widest: Arithmetic, pole: float) -> Iterator[tuple[Arithmetic, Arithmetic, int]]:
     """Yield the floats to search in, the arithmetic to integrate in, and how near the ends to go."""
+    depth = min(900, max(2 * bits + 20, int((bits + 10) / (1 - pole))))
     if bits <= DOUBLES.bits - 6:
-        yield DOUBLES, DOUBLES, 2 * bits + 20
+        yield DOUBLES, DOUBLES, depth
     if bits <= widest.bits - 5:
         if bits > DOUBLES.bits - 6:
-            yield DOUBLES, widest, 2 * bits + 20
+            yield DOUBLES, widest, depth
         yield widest, widest, 900
     for factor in (4, 16):  # a pole at an end other than 0 needs nodes, and so digits, very near it
         yield widest, Arithmetic(object, factor * bits + 30), factor * bits + 20
