@@ -258,3 +258,12 @@ def test_no_closed_form_names_the_symbols():
 def test_values_out_of_range(values):
     with pytest.raises(sb.InvalidInput):
         general("normal").subs(values)
+
+
+@pytest.mark.parametrize(
+    "classes", [["LogNormal(a, b)", "LogNormal(1, 4.6)"], ["Beta(a, 2.5)", "Beta(2, 2.5)"]]
+)
+def test_formulas_that_sympy_would_rewrite(classes):
+    problem = sb.Problem(classes)
+    values = {symbol: sympy.Rational(3, 2) for symbol in problem.error.free_symbols}
+    assert_digits(problem.error.subs(values), problem.subs(values).error_value(22), 20)

@@ -314,3 +314,8 @@ def test_refusals():
         detection.auc(sb.Problem([sb.Normal(k, 1) for k in range(3)]))
     with pytest.raises(sb.InvalidInput, match="between 0 and 1"):
         detection.neyman_pearson(sb.Problem([sb.Normal(k, 1) for k in range(2)]), 5)
+
+
+def test_minimax_of_two_cauchys_has_equal_errors():
+    test = detection.minimax(sb.Problem([sb.Cauchy(107, 2), sb.Cauchy(0, 3)]))
+    assert_digits(test.false_alarm, 1 - test.detection, 20)

@@ -212,6 +212,7 @@ def test_masses_without_a_formula_cancel():
         # one shape in two places, with tails that are ever closer
         ("(2 + atan(x - 1))/(1 + (x - 1)^2)^3", "(2 + atan(x + 1))/(1 + (x + 1)^2)^3", 1),
         ("erfc(abs(x))*log(2 + x^2)", "erfc(abs(x - 1))*log(2 + (x - 1)^2)", 1),
+        ("sech(x - 1)^1.17*log(2 + (x - 1)^2)", "sech(x + 1)^1.17*log(2 + (x + 1)^2)", 1),
         # a shared exponent that is huge far out
         ("exp(-cosh(x/1e6))*(2 + atan(x/1e6))", "exp(-(x/1e6)^2)", 1e6),
         # quick waves

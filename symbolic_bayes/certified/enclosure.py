@@ -59,6 +59,8 @@ FUNCTIONS: dict[type, Callable[..., Ball]] = {
     sympy.Min: lambda *values: reduce(arb.min, values),
     sympy.factorial: lambda n: (n + 1).gamma(),
     sympy.binomial: lambda n, k: (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma(),
+    # SymPy writes beta(n, n + 1) with a Catalan number
+    sympy.catalan: lambda n: (2 * n + 1).gamma() * (n + 1).rgamma() * (n + 2).rgamma(),
     sympy.beta: lambda a, b: a.gamma() * b.gamma() * (a + b).rgamma(),
     sympy.uppergamma: lambda s, z: z.gamma_upper(s) if type(z) is arb else arb_series.gamma_upper(s, z),
     sympy.lowergamma: lambda s, z: z.gamma_lower(s) if type(z) is arb else arb_series.gamma_lower(s, z),

@@ -88,8 +88,10 @@ def log_sum_exp(logs: Sequence[Ball]) -> Ball:
 def bessel(name: str, order: arb, z: Ball) -> Ball:
     """Return a Bessel function; its derivatives are sums of nearby orders (DLMF 10.6.7, 10.29.5)."""
     if type(z) is arb:
+        if name == "bessel_i" and z > 0 and (order >= 0 or order.is_integer()):
+            return z.lower().bessel_i(order).union(z.upper().bessel_i(order))  # it rises; balls are slow
         return getattr(z, name)(order)
-    near = {k: getattr(z[0], name)(order + k) for k in range(1 - z.prec, z.prec)}
+    near = {k: bessel(name, order + k, z[0]) for k in range(1 - z.prec, z.prec)}
     within, overall = {"bessel_i": (1, 1), "bessel_k": (1, -1)}.get(name, (-1, 1))
     derivatives = (
         overall**k * sum(within**j * math.comb(k, j) * near[2 * j - k] for j in range(k + 1)) / 2**k

@@ -86,7 +86,8 @@ def _is_vast(expr: Expr) -> bool:
 def has_heavy_logarithm(expr: Expr) -> bool:
     """Whether ``logcombine``, which ``exp`` and ``simplify`` call, would raise a number to a huge power."""
     return expr.has(sympy.log) and any(
-        height(product.args[0]) > 200 and any(isinstance(f, sympy.log) and f.is_number for f in product.args)
+        height(product.args[0]) > 200
+        and any(isinstance(f, sympy.log) and (f.is_number or height(f) > 1) for f in product.args)
         for product in expr.atoms(Mul)
     )
 

@@ -25,7 +25,7 @@ def is_zero(constant: Expr) -> bool:
     flat = _flatten(constant)
     if flat == 0 or _solves_its_equation(flat) or _squares_agree(flat):
         return True
-    if _exponentials_agree(flat) or _lamberts_agree(flat):
+    if _exponentials_agree(flat) or _lamberts_agree(flat) or _angles_agree(flat):
         return True
     cheap = not flat.has(Constant) and not has_heavy_logarithm(flat) and sympy.count_ops(flat) < 150
     return cheap and sympy.simplify(flat) == 0
@@ -41,6 +41,8 @@ def _flatten(constant: Expr) -> Expr:
 
 
 def _split_logarithm(z: Expr) -> Expr:
+    if z.is_Add and isinstance(rest := z - 1, sympy.exp) and rest.exp.is_positive:
+        return rest.exp + sympy.log(1 + exponential(-rest.exp))
     z = factored(z) if z.is_number and z.has(sympy.Add) else z
     if z.is_Rational and z > 0:
         primes = sympy.factorrat(z, limit=10**4, use_rho=False, use_pm1=False)
@@ -122,6 +124,20 @@ def _squares_agree(constant: Expr) -> bool:
             if value is not None and not value.has(root) and value.is_positive:
                 return is_zero(value**2 - root.base)
     return False
+
+
+def _angles_agree(constant: Expr) -> bool:
+    """Whether a small sum of whole multiples of arctangents and pi is the argument of a real number."""
+    real, imaginary = sympy.S.One, sympy.S.Zero
+    for angle, count in constant.as_coefficients_dict().items():
+        if not (
+            count.is_Integer and abs(count) <= 8 and (angle is sympy.pi or isinstance(angle, sympy.atan))
+        ):
+            return False
+        for _ in range(0 if angle is sympy.pi else abs(count)):
+            slope = sympy.sign(count) * angle.args[0]
+            real, imaginary = real - slope * imaginary, imaginary + slope * real
+    return constant.has(sympy.atan) and abs(constant.evalf(5, maxn=30)) < 1 and is_zero(imaginary)
 
 
 def _lamberts_agree(constant: Expr) -> bool:

@@ -51,7 +51,7 @@ def _summed(kernel: Kernel, low: Value, high: Value) -> Value:
     """Add up outwards from the peak, until what is left cannot matter."""
     chance = ball_function(kernel.shown(), [X])
     first, stop = int(low), high if type(high) is float else int(high)
-    peak = min(max([first, *(int(to_double(mark)) for mark in kernel.landmarks()[:1])]), stop)
+    peak = int(min(max([first, *map(to_double, kernel.landmarks()[:1])]), stop))
 
     def outwards(start: int, step: int) -> arb:
         running, before, small = arb(0), arb(0), arb(2) ** -(current_bits() + 20)

@@ -86,6 +86,10 @@ class Solution:
 
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
+        self.deepest: Partition | None = None  # where the boundaries go on for ever
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Solution, (self.setting,)
 
     @at_base_precision
     def partition(self) -> Partition:
@@ -98,7 +102,7 @@ class Solution:
     def enclose(self, job: Job, bits: int) -> arb:
         """Return a number to so many bits, searching further while what is unsearched could touch them."""
         with _working(self.setting):
-            partition = self.partition
+            partition = self.deepest or self.partition
             if self.proved:
                 return accurate_ball(job(partition), bits)
             cost = max([1.0, *(abs(float(cost)) for row in self.setting.loss or () for cost in row)])
@@ -109,12 +113,12 @@ class Solution:
                         return accurate_ball(value, bits + 4) * arb(1, arb(2) ** -(bits + 6))
                 if partition.depth > MAX_DEPTH:
                     raise Undecided("the boundaries go on for ever, and too many matter for this many digits")
-                partition = Partition(self.setting, max(2 * partition.depth, bits + 64))
+                partition = self.deepest = Partition(self.setting, max(2 * partition.depth, bits + 64))
 
     def formula(self, job: Job) -> Expr:
         """Return a number as a SymPy expression."""
         with precision(BASE_BITS):
-            return to_expr(guarded(job(self.partition))) if self.proved else Searched(self.setting, job)
+            return to_expr(guarded(job(self.partition))) if self.proved else Searched(self, job)
 
     def error_value(self, digits: int) -> Float:
         bits = bits_for(digits)
@@ -184,8 +188,8 @@ class Searched(Constant):
         return id(self.parts[0]), repr(self.parts[1])
 
     def _ball(self) -> arb:
-        setting, job = self.parts
-        return Solution(setting).enclose(job, current_bits() - 16)
+        solution, job = self.parts
+        return solution.enclose(job, current_bits() - 16)
 
     def _shown(self) -> Expr:
         return sympy.Function("Mass")(self.evalf(8))

@@ -7,16 +7,16 @@ import sympy
 from sympy import Expr
 
 from ...caching import cached_property
-from ...certified import arb, arb_poly, arb_series, ball_function, current_bits
+from ...certified import arb, arb_poly, arb_series, ball_function, current_bits, enclose
 from ...certified.series import Ball, value_of
 from ...errors import Undecided
-from ...symbolic.quantities import ZERO, Value, compare, log, sign, to_ball
+from ...symbolic.quantities import ZERO, Value, compare, log, sign, to_ball, to_expr
 from ..polynomials import coefficients_of
-from ..terms import Exponent, Term, X, is_plain, log_ratio, relative, shown
+from ..terms import Exponent, Term, X, is_plain, log_ratio, relative, shown, size_ratio
 from .asymptotics import Approach
 from .expansions import UNIT, Unbounded, add, log_of_ratio
 
-CANCELLING_ORDER = 8
+MANY_BITS = 400  # from here on formulas are enclosed, since a mass that cancels in them needs no quadrature
 _ONE = arb(1)
 
 
@@ -45,7 +45,7 @@ class Balance:
             self.exponents = [log_ratio(*sizes[:: self.sides[0]])]
         else:
             shared = Exponent([ZERO], _shared_features(terms))
-            self.exponents = [k.exponent.minus(shared, log(size * k.scale * k.norm)) for size, k in sizes]
+            self.exponents = [t.kernel.exponent.minus(shared, log(size_ratio(t, sizes[0]))) for t in sizes]
         features = list(
             dict.fromkeys(feature for exponent in self.exponents for feature in exponent.features)
         )
@@ -83,10 +83,11 @@ class Balance:
 
     def _parts(self) -> list[_Part]:
         if (bits := current_bits()) not in self.enclosed:
+            ball = to_ball if bits < MANY_BITS else lambda c: enclose(to_expr(c))
             self.enclosed[bits] = [
                 _Part(
                     side,
-                    arb_poly([to_ball(c) for c in exponent.polynomial]),
+                    arb_poly([ball(c) for c in exponent.polynomial]),
                     {self.places[feature]: to_ball(c) for feature, c in exponent.features.items()},
                     factor,
                 )
@@ -166,9 +167,9 @@ class Balance:
             return 0
         return 1 if total > 0 else -1 if total < 0 else 0
 
-    def sign_after_cancelling(self, approach: Approach) -> int:
+    def sign_after_cancelling(self, approach: Approach, order: int) -> int:
         """The same, where the leading terms cancel, as in exp(-x) - exp(-2*x) at 0."""
-        approach.order = CANCELLING_ORDER
+        approach.order = order
         try:
             if self.is_ratio:
                 return approach.sign(approach.exponent(self.exponents[0]))

@@ -138,7 +138,9 @@ class Search:
         for bits in (8, 32, 128):
             reach = (first * arb(2) ** bits).mid()
             with precision(start.bits + 64):
-                if self.balance.sign_after_cancelling(Approach(end, side, reach)):
+                if self.balance.sign_after_cancelling(
+                    Approach(end, side, reach), 2 if type(end) is float else 8
+                ):
                     return self._post_at(reach, side, start.bits), []
         if self.outermost and not self.balance.waves:
             with contextlib.suppress(Undecided, InvalidInput):
