@@ -89,7 +89,7 @@ def bessel(name: str, order: arb, z: Ball) -> Ball:
     """Return a Bessel function; its derivatives are sums of nearby orders (DLMF 10.6.7, 10.29.5)."""
     if type(z) is arb:
         if name == "bessel_i" and z > 0 and (order >= 0 or order.is_integer()):
-            return z.lower().bessel_i(order).union(z.upper().bessel_i(order))  # it rises; balls are slow
+            return at_ends(lambda t: t.bessel_i(order), z)  # it rises, and Arb is slow on wide balls
         return getattr(z, name)(order)
     near = {k: bessel(name, order + k, z[0]) for k in range(1 - z.prec, z.prec)}
     within, overall = {"bessel_i": (1, 1), "bessel_k": (1, -1)}.get(name, (-1, 1))

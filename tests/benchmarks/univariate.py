@@ -16,13 +16,17 @@ from functools import partial
 import mpmath
 import numpy as np
 import sympy
-from scipy import integrate
+from scipy import integrate, special, stats
 
 import symbolic_bayes as sb
 
 
 def log_gamma(power, scale, constant, t):
     return power * math.log(t) - t / scale - constant
+
+
+def log_rice(nu, s, t):
+    return math.log(t / s**2 * special.i0e(t * nu / s**2)) - (t - nu) ** 2 / (2 * s**2)
 
 
 # Log densities on plain floats, as a user of quad would write them, and the range to integrate over.
@@ -36,12 +40,27 @@ LOG_DENSITIES = {
         0,
     ),
     sb.Weibull: (lambda s, k: lambda t: math.log(k / s) + (k - 1) * math.log(t / s) - (t / s) ** k, 0),
+    sb.Rice: (lambda nu, s: partial(log_rice, nu, s), 0),
     sb.Cauchy: (lambda m, s: lambda t: math.log(s / math.pi / ((t - m) ** 2 + s * s)), -math.inf),
 }
 
 
 def ours(families, rows, digits=15):
     return sb.Problem([family(*row) for family, row in zip(families, rows)]).error_value(digits)
+
+
+def typed(_, rows, digits):
+    return sb.saiso([f"exp(-(x - {m})^2/(2*{s}^2))/({s}*sqrt(2*Pi))/2" for m, s in rows], digits)
+
+
+def counts(_, rows, digits):
+    (n, p), (rate, _) = rows
+    return sb.Problem([sb.Binomial(int(10 * n), round(p / 10, 3)), sb.Poisson(rate)]).error_value(digits)
+
+
+def by_sums(_, rows):
+    ((n, p), (rate, _)), k = rows, np.arange(60)
+    return np.minimum(stats.binom.pmf(k, int(10 * n), round(p / 10, 3)), stats.poisson.pmf(k, rate)).sum() / 2
 
 
 def by_scipy(families, rows):
@@ -71,13 +90,13 @@ def timed(job, *inputs):
     return time.process_time() - start, answer
 
 
-def race(name, rng, families, peer, digits=15, runs=25):
+def race(name, rng, families, peer, digits=15, runs=25, job=ours):
     results = []
     for _ in range(runs + 1):
         rows = [
             (round(rng.uniform(1, 3 + len(families)), 3), round(rng.uniform(0.7, 2.5), 3)) for _ in families
         ]
-        (mine, value), (theirs, rough) = timed(ours, families, rows, digits), timed(peer, families, rows)
+        (mine, value), (theirs, rough) = timed(job, families, rows, digits), timed(peer, families, rows)
         results.append((mine, theirs, -math.log10(abs(float(rough / value - 1)) + 10.0**-digits)))
     mine, theirs, right = map(statistics.median, zip(*results[1:]))
     print(
@@ -109,6 +128,9 @@ def main(seed=0):
     for count, family in [(2, sb.Normal), (7, sb.Normal), (2, sb.Gamma), (2, sb.Cauchy), (2, sb.Weibull)]:
         race(f"{count} {family.__name__} | SciPy quad", rng, [family] * count, by_scipy)
     race("Normal and Cauchy | SciPy quad", rng, [sb.Normal, sb.Cauchy], by_scipy)
+    race("2 Rice | SciPy quad", rng, [sb.Rice] * 2, by_scipy)
+    race("2 normals as text | SciPy quad", rng, [sb.Normal] * 2, by_scipy, job=typed)
+    race("Binomial and Poisson | SciPy pmf", rng, [sb.Binomial, sb.Poisson], by_sums, job=counts)
     race("Logistic and Normal, 30 digits | mpmath quad", rng, [sb.Logistic, sb.Normal], by_mpmath, 30, 7)
     for count in (1000, 10_000):
         rows = [(round(rng.uniform(0, count), 3), round(rng.uniform(0.5, 3), 3)) for _ in range(count)]
