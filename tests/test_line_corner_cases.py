@@ -280,3 +280,18 @@ def test_a_boundary_at_a_long_decimal_is_exact():
 def test_quadrature_reaches_a_sharp_pole_away_from_zero():
     problem = sb.Problem([sb.Beta(1.3, 0.027), sb.Beta(1.3, 0.05)])
     assert_digits(problem.error_by_quadrature(), problem.error_value(), 14)
+
+
+@pytest.mark.parametrize(
+    "classes",
+    [
+        ["Rice(2, 1)", "Rayleigh(1)"],
+        ["Rice(0, 1)", "Rice(0.001, 1.5)"],
+        ["Rice(25, 1.5)", "Rice(4, 0.7)"],
+        ["Rice(6, 1)", "Uniform(5.5, 5.500001)", "Cauchy(7, 1)"],
+        ["Rice(300, 1)", "Rice(302, 1)"],
+    ],
+)
+def test_rice_series_agree_with_quadrature(classes):
+    problem = sb.Problem(classes)
+    assert_digits(problem.error_value(32), problem.error_by_quadrature(32), 30)

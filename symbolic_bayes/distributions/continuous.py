@@ -4,6 +4,7 @@ from typing import Any
 
 from sympy import Expr, Rational, S, atan, besseli, beta, exp, gamma, log, oo, pi, sqrt
 
+from ..certified.marcum import rice_mass
 from ..symbolic.special import BetaI, GammaP, GammaQ, Phi
 from .family import Family, Law, Positive, Real
 
@@ -372,4 +373,4 @@ class Rice(Family):
     def law(self, x: Expr) -> Law:
         nu, variance = self.nu, self.sigma**2
         density = x * exp(-(x**2 + nu**2) / (2 * variance)) * besseli(0, x * nu / variance) / variance
-        return Law(HALF_LINE, density, None, None, sqrt(nu**2 + variance))
+        return Law(HALF_LINE, density, None, None, sqrt(nu**2 + variance), rice_mass)

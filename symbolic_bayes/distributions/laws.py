@@ -1,32 +1,36 @@
 """Turn a declared law into kernels. The SymPy work is done once a family, not once a class."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 import sympy
 from sympy import Expr, S, Symbol
 
-from ..certified import fmpq
+from ..certified import arb, fmpq
 from ..crossings.factoring import factorise
 from ..crossings.formulas import REWRITES, exponent_of, rewritten
 from ..crossings.polynomials import POWERS
 from ..crossings.terms import Exponent, Kernel, X
 from ..symbolic.compiling import value_function
 from ..symbolic.forms import substitute, unevaluated
-from ..symbolic.quantities import ONE, ZERO, Value, to_expr
+from ..symbolic.quantities import ONE, ZERO, Operation, Value, apply, symbols_in, to_ball, to_expr
 from .tails import Function, Tails, area
 
 
 class Law(NamedTuple):
-    """A density on one interval, with P(X < x) and P(X >= x), and a point near its median."""
+    """A density on one interval, with P(X < x) and P(X >= x), and a point near its median.
+
+    Without those two, masses are written as integrals. ``series(low, high, *parameters)`` may enclose them.
+    """
 
     support: tuple[Any, Any]
     density: Expr
     below: Expr | None
     above: Expr | None
     centre: Any
+    series: Callable[..., arb | None] | None = None
 
 
 class Piece:
@@ -70,8 +74,21 @@ class Piece:
         kernel.landmarks = partial(self._landmarks, values)
         ends = low if first else None, high if last else None
         tails = Tails(self.below, self.above, ONE, self.centre, values, *ends)
-        kernel.mass = tails.mass if self.law.below else partial(_without_tails, kernel)
+        kernel.mass = tails.mass if self.law.below else partial(self._without_tails, kernel, values)
         return kernel
+
+    def _without_tails(self, kernel: Kernel, values: Sequence[Value], low: Value, high: Value) -> Value:
+        if low is kernel.low and high is kernel.high:
+            return ONE
+        series, integral = self.law.series, cache(partial(area, kernel, low, high))
+        if series is None or any(map(symbols_in, (low, high, *values))):
+            return integral()
+
+        def ball() -> arb:
+            found = series(*map(to_ball, (low, high, *values)))
+            return to_ball(integral()) if found is None else found
+
+        return apply(Operation(ball, lambda: to_expr(integral())))
 
     def _shown(self, values: Sequence[Value]) -> Expr:
         return substitute(self.law.density, dict(zip(self.parameters, map(to_expr, values))))
@@ -114,7 +131,3 @@ class _Template:
         if all(type(constant) is fmpq and constant != 0 and constant != 1 for constant in constants):
             return self.build(list(map(to_expr, constants)))
         return self.feature.xreplace(dict(zip(self.parameters, map(to_expr, values))))
-
-
-def _without_tails(kernel: Kernel, low: Value, high: Value) -> Value:
-    return ONE if low is kernel.low and high is kernel.high else area(kernel, low, high)
