@@ -217,6 +217,10 @@ def test_confusion_near_the_folds_of_a_hyperbola():
 def test_heavy_tails_that_agree_to_rounding():
     cauchy = [1 / (2 * pi * (1 + (x - m) ** 2 + y**2) ** Rational(3, 2)) for m in (0, 2)]
     assert_digits(sb.Problem(cauchy).error_value(12), Rational(1, 4), 11)
+    near = sb.Problem([cauchy[0], cauchy[0].subs({x: x - Rational(3, 50), y: y - Rational(2, 25)})])
+    assert_digits(N(near.confusion[0, 1], 6), sympy.acot(Rational(1, 20)) / pi, 5)
+    with pytest.raises(sb.Undecided):
+        N(near.confusion[0, 1], 12)
 
 
 @pytest.mark.parametrize(

@@ -100,6 +100,13 @@ class Frame:
         factors = self.factors(arithmetic)
         return (values.T * factors).T if factors.ndim == 1 else np.tensordot(-factors.T, values, 1)
 
+    def ties_far_out(self) -> bool:
+        """Whether the best two choices tend to a tie in tails so heavy that rounding moves much mass."""
+        turns, reach = np.arange(0.3, 6.3, 0.5), 1e4 * np.abs(self._core).max(axis=(1, 2))
+        logs = self.logs(reach[0] * np.cos(turns), reach[1] * np.sin(turns), DOUBLES)
+        best = np.sort(self.scores_of(logs, DOUBLES)[:, logs.max(axis=0) > self.lowest - 36], axis=0)[-2:]
+        return bool((np.diff(best, axis=0) < 0.01).any())
+
     def closeness(self) -> float:
         """Return the least share by which two choices differ, at their furthest; exact ties do not count."""
         balls, gaps = Arithmetic(object, 400), [1.0]

@@ -178,18 +178,18 @@ def integrate(
     elementary = all(density.is_elementary for density in frame.densities)
     # The risk is least on the true boundaries, so it alone hardly moves with them.
     stationary = not rule or matrices.equal(weights, rule.risks[:, rule.choices])
-    closeness, spent = frame.closeness(), 0.0
+    closeness, ties_far_out, spent = frame.closeness(), frame.ties_far_out(), 0.0
     for floats, arithmetic, depth in _attempts(bits, EXTENDED if elementary else DOUBLES, frame.pole):
         polished = closeness > 2.0 ** (11 - floats.bits // 2)
         drift = 2.0 ** (4 - (arithmetic if polished else floats).bits) / closeness
+        drift = max(drift, ties_far_out * 2.0 ** (18 - floats.bits) / closeness)
         is_blurred = rule and frame.blur > 2.0 ** (arithmetic.bits - bits + 1)
         if is_blurred or (drift > 2.0 ** (1 - bits) and not stationary):
             continue
         if (start := frame.work) + spent * arithmetic.cost > frame.limit:
             break  # the last attempt shows that this one would pass the limit
-        aim = max(
-            bits + 2, min(bits + 8, floats.bits - 6) if spent else 0
-        )  # the last one may have just missed
+        # A later attempt aims higher, as the last may have only just missed.
+        aim = max(bits + 2, min(bits + 8, floats.bits - 6) if spent else 0)
         tolerance = 2.0 ** -(aim * 2 // 3 + 1) if stationary and arithmetic == floats else 0
         with precision(arithmetic.bits + 8), np.errstate(all="ignore"):
             # Rounding at an edge spoils a pole there, and without a rule no check on the masses shows it.
