@@ -19,7 +19,7 @@ from sympy import Expr, Float, Symbol
 from .caching import cached_property
 from .certified import precision
 from .errors import InvalidInput
-from .pointwise import boundary_equation, decision_at, posterior_at
+from .pointwise import boundary_equation, decision_at, discriminant, posterior_at
 from .reading import read_setting
 from .setting import Setting
 from .symbolic.containers import in_each_case
@@ -227,9 +227,7 @@ class Problem:
 
     def discriminant(self, label: Hashable) -> Expr:
         """Return log(q f) for one class."""
-        place = self.setting.place(label)
-        prior, formula = sympy.log(self.priors[place]), self.classes[place].log_density(*self.variables)
-        return in_each_case(lambda value: prior + value, formula)
+        return discriminant(self.setting, label)
 
     def boundary_equation(self, first: Hashable, second: Hashable) -> sympy.Eq:
         """Return the equation of the points where two decisions are equally good, on the supports of both."""

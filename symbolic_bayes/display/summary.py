@@ -151,11 +151,18 @@ def _in_several_dimensions(problem: Any) -> Iterator[Block]:
         yield Table(["between", "kind", "boundary"], abridged(len(edges), row, MAX_ROWS))
     if problem.parameters:
         yield ["error = ", problem.error]
-    elif not has_digits(problem):
+    elif (value := _ten_digits(problem)) is None:
         value, spread = problem.error_estimate(2e-3 if getattr(problem, "model", None) == "kde" else 3e-4)
         yield f"error ≈ {value:.4g} with a standard error of {spread:.1g}, from error_estimate"
         return
     else:
         closed = solution.has_short_formula and not _has_unknowns(problem.error)
-        yield _error(problem.error if closed else None, problem.error_value(10))
+        yield _error(problem.error if closed else None, value)
     yield from _risk(problem, 8)
+
+
+def _ten_digits(problem: Any) -> Any:
+    try:
+        return problem.error_value(10) if has_digits(problem) else None
+    except Undecided:
+        return None
