@@ -66,7 +66,8 @@ def _method(route: Any, indices: list[Any], names: Notation) -> Iterator[Block]:
     elif isinstance(route, Line):
         yield from _line(route, indices, names)
     elif isinstance(route, Constant):
-        yield "The classes have one law, so one decision is best everywhere."
+        same = "The classes have one law" if len(indices) > 1 else "A class is alone on its flat"
+        yield f"{same}, so one decision is best throughout."
     elif isinstance(route, Lattice):
         yield "Add the probabilities of the points that each decision takes."
     else:
