@@ -213,6 +213,8 @@ def test_masses_without_a_formula_cancel():
         ("(2 + atan(x - 1))/(1 + (x - 1)^2)^3", "(2 + atan(x + 1))/(1 + (x + 1)^2)^3", 1),
         ("erfc(abs(x))*log(2 + x^2)", "erfc(abs(x - 1))*log(2 + (x - 1)^2)", 1),
         ("sech(x - 1)^1.17*log(2 + (x - 1)^2)", "sech(x + 1)^1.17*log(2 + (x + 1)^2)", 1),
+        ("exp(-abs(1e6*x)^2.6)*(2 + atan(1e6*x))", "exp(-abs(1e6*x - 3)^2.6)*(2 + atan(1e6*x - 3))", 1e-6),
+        ("sech(x/1e6 + 0.03)^1.7", "sech(x/1e6 - 0.03)^1.7", 1e6),
         # a shared exponent that is huge far out
         ("exp(-cosh(x/1e6))*(2 + atan(x/1e6))", "exp(-(x/1e6)^2)", 1e6),
         # quick waves
@@ -252,6 +254,7 @@ def test_irrational_coefficients_leave_short_boundaries():
         (["Maxwell(0.0024)", "Gumbel(0.0024, -600)"], None),  # two terms are within exp(-250000) of 1
         (["StudentT(820)", "StudentT(819.99999999)"], ["10/11", "1/11"]),  # a boundary of 10**8 digits
         (["Nakagami(41.2, 0.00010263024596319122)", "Maxwell(0.48)"] * 2, None),
+        (["Weibull(5.81408314931547, 0.18)", "Weibull(5.81408314925733, 0.18)", "Logistic(402, 6)"], None),
         (["Exponential(1/9)", "ChiSquared(0.0317)", "Exponential(1/9)"], ["2/5", "1/5", "2/5"]),
     ],
 )

@@ -6,8 +6,7 @@ import sympy
 from sympy import Add, Expr, Mul, S
 
 from ..errors import InvalidInput
-from ..symbolic.forms import exponential, hold, logarithm, power
-from ..symbolic.nodes import Literal
+from ..symbolic.forms import exponential, hold, logarithm, power, unheld
 from ..symbolic.tidying import factored
 from .polynomials import MAX_DEGREE, degree_bound
 from .terms import X
@@ -32,10 +31,6 @@ def factorise(product: Expr, side: Side) -> tuple[Expr, dict[Expr, Expr], Expr]:
             coefficient, feature = (-1) ** n * coefficient, (-X) ** hold(n)
         features[feature] = features.get(feature, 0) + coefficient.xreplace(restore)
     return constant, features, factor
-
-
-def _released(exponent: Expr) -> Expr:
-    return exponent.xreplace({literal: literal.value for literal in exponent.atoms(Literal)})
 
 
 def _is_small_polynomial(expr: Expr) -> bool:
@@ -77,7 +72,7 @@ def _apart(product: Expr, side: Side) -> tuple[Expr, Expr, Expr]:
     exponent, factor = S.Zero, S.One
     for part in Mul.make_args(rest) if rest != 1 else ():
         base, n = part.as_base_exp()
-        n = _released(n)
+        n = unheld(n)
         if not base.has(X):
             exponent += n * logarithm(base)
         elif isinstance(base, sympy.gamma):
@@ -116,7 +111,7 @@ def _masked(expr: Expr, side: Side, masks: dict[Expr, Expr]) -> Expr:
     if not expr.has(X):
         return mask(expr) if not expr.is_Pow or not expr.base.is_Symbol else expr
     base, n = expr.as_base_exp()
-    n = _released(n)
+    n = unheld(n)
     if n.is_Integer and 1 < n <= 8 and (degree_bound(expr) <= MAX_DEGREE or base == X):
         return _masked(base, side, masks) ** n
     if base is S.Exp1 and _is_small_polynomial(n) and degree_bound(n) == 1:

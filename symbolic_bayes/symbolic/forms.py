@@ -34,6 +34,11 @@ def release(expr: Expr) -> Expr:
     )
 
 
+def unheld(exponent: Expr) -> Expr:
+    """Undo ``hold`` in an exponent that has left its base."""
+    return exponent.xreplace({literal: literal.value for literal in exponent.atoms(Literal)})
+
+
 def power(base: Expr, exponent: Expr) -> Expr:
     """Return base**exponent, evaluated only if that is quick and leaves it short."""
     if isinstance(base, sympy.exp) or base is S.Exp1:
@@ -70,7 +75,11 @@ def exponential(argument: Expr) -> Expr:
         else:
             rest.append(term)
     argument = Add(*rest)
-    if has_heavy_logarithm(argument) or _is_vast(argument):
+    if (
+        has_heavy_logarithm(argument)
+        or _is_vast(argument)
+        or (argument.has(Literal) and argument.has(sympy.log))
+    ):
         return Mul(*powers, unevaluated(Exp, argument))
     inert = not argument.is_Atom and not argument.has(*_ACTIVE)
     return Mul(*powers, unevaluated(sympy.exp, argument) if inert else sympy.exp(argument))

@@ -8,9 +8,10 @@ from sympy import Expr
 
 from ...caching import cached_property
 from ...certified import arb, arb_poly, arb_series, ball_function, current_bits, enclose
+from ...certified.balls import magnitude
 from ...certified.series import Ball, value_of
 from ...errors import Undecided
-from ...symbolic.quantities import ZERO, Value, compare, log, sign, to_ball, to_expr
+from ...symbolic.quantities import ZERO, Value, compare, log, rough_ball, sign, to_ball, to_expr
 from ..polynomials import coefficients_of
 from ..terms import Exponent, Term, X, is_plain, log_ratio, relative, shown, size_ratio
 from .asymptotics import Approach
@@ -59,17 +60,22 @@ class Balance:
         """Whether an exponent holds an exponential, which no Taylor model follows far."""
         return any(feature.has(sympy.exp) for feature in self.places)
 
+    @property
+    def _shapes(self) -> tuple[Expr, ...]:
+        return *self.places, *(term.kernel.factor for term in self.terms)
+
     @cached_property
-    def waves(self) -> list[Expr]:
-        """The arguments of the sines and cosines."""
-        parts = *self.places, *(term.kernel.factor for term in self.terms)
-        return [wave.args[0] for part in parts for wave in part.atoms(sympy.sin, sympy.cos)]
+    def has_waves(self) -> bool:
+        """Whether there is a sine or a cosine, and so perhaps no last root."""
+        return any(shape.has(sympy.sin, sympy.cos) for shape in self._shapes)
 
     @cached_property
     def unit(self) -> arb:
-        """A first step to take: 1, or less if a wave is quicker than that."""
-        lines = (line for wave in self.waves if len(line := coefficients_of(wave) or ()) == 2)
-        return min([_ONE, *(abs(1 / to_ball(slope)).mid() for _, slope in lines)])
+        """A length to measure x in: 1, or a power of 2 that is less if the formula is much narrower."""
+        calls = (call for shape in self._shapes for call in shape.atoms(sympy.Function))
+        lines = (line for call in calls if len(line := coefficients_of(call.args[-1]) or ()) == 2)
+        steepest = max((magnitude(rough_ball(slope)) for _, slope in lines), default=0)
+        return arb(2) ** -steepest if steepest > 3 else _ONE
 
     @cached_property
     def equation(self) -> Expr:

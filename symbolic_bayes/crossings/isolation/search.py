@@ -109,13 +109,17 @@ class Search:
     def _reach(self, x: arb, side: int) -> arb:
         """Return t, which grows without bound as x nears this side's end."""
         end = self.ends[side]
-        return side * x if type(end) is float else side / (to_ball(end) - x)
+        return side * x / self.balance.unit if type(end) is float else side / (to_ball(end) - x)
+
+    def _approach(self, side: int, near: arb, far: arb | None = None) -> Approach:
+        return Approach(self.ends[side], side, near, far, unit=to_fraction(self.balance.unit))
 
     def _post_at(self, reach: arb, side: int, bits: int) -> _Post:
         """Return a post where t is between ``reach`` and 1.5 times that."""
         end = self.ends[side]
         if type(end) is float:
-            return self._post(side * reach, (side * reach * 1.5).mid(), bits)
+            inner = (side * reach * self.balance.unit).mid()
+            return self._post(inner, (inner * 1.5).mid(), bits)
         bits = max(bits, 96 + magnitude(rough_ball(end)) + magnitude(reach))
         with precision(bits):
             inner, outer = ((to_ball(end) - side / (reach * k)).mid() for k in (1, 1.5))
@@ -129,8 +133,8 @@ class Search:
         for doubling in range(1, 8 if type(end) is not float else 15):
             reach = (first * arb(2) ** 2**doubling).mid()
             with precision(start.bits + 64 * (doubling > 4)):
-                x = side * reach if type(end) is float else to_ball(end) - side / reach
-                settled = self.balance.sign_on(Approach(end, side, reach), x)
+                x = side * reach * self.balance.unit if type(end) is float else to_ball(end) - side / reach
+                settled = self.balance.sign_on(self._approach(side, reach), x)
             if type(end) is not float and self.outermost and doubling in (2, 3, 5):
                 settled = settled or self.exact.is_only_root(to_expr(end), x, start.bits)
             if settled:
@@ -139,15 +143,13 @@ class Search:
             reach = (first * arb(2) ** bits).mid()
             with precision(start.bits + 64):
                 if self.balance.sign_after_cancelling(
-                    Approach(end, side, reach), 2 if type(end) is float else 8
+                    self._approach(side, reach), 2 if type(end) is float else 8
                 ):
                     return self._post_at(reach, side, start.bits), []
-        if self.outermost and not self.balance.waves:
+        if self.outermost and not self.balance.has_waves:
             with contextlib.suppress(Undecided, InvalidInput):
                 post = self._post_at((first * arb(2) ** 128).mid(), side, start.bits)
                 return post, self._far_roots(post, side)
-        if type(end) is float:
-            first = (side * start.x).max(2 * self.balance.unit).mid()
         for step in range(1, 60):
             post = self._post_at((first * arb(2) ** int(1.2**step + step - 1)).mid(), side, start.bits)
             stretch = (to_fraction(post.x), end)[::side]
@@ -205,7 +207,7 @@ class Search:
         inner, outer = (left, right)[::side]
         near, far = self._reach(inner.x, side).lower(), self._reach(outer.x, side).upper()
         same = left.sign == right.sign
-        stretch = Approach(self.ends[side], side, near, far) if same and near > 3 and far > 4 * near else None
+        stretch = self._approach(side, near, far) if same and near > 3 and far > 4 * near else None
         if stretch and self.balance.sign_on(stretch, inner.x):
             return None, None
         if type(self.ends[side]) is float:

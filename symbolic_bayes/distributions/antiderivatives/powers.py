@@ -6,7 +6,7 @@ from sympy import Expr, S, gamma, oo, pi
 from ...crossings.bases import EXP_X, LOG_X, in_base, in_logarithm
 from ...crossings.polynomials import coefficients_of, degree_bound
 from ...crossings.terms import Exponent, Kernel, X
-from ...symbolic.forms import build, exponential, power, substitute
+from ...symbolic.forms import build, exponential, power, substitute, unheld
 from ...symbolic.quantities import ONE, ZERO, Value, less, sign, to_expr
 from ...symbolic.special import BetaI, GammaP, GammaQ
 from ...symbolic.tidying import tidy
@@ -91,7 +91,7 @@ def binomial(kernel: Kernel) -> Antiderivative | None:
     if len(parts) != 2 or any(c.has(u) or k.has(u) for c, k in parts):
         return None
     (c, k), (d, p) = parts if sign_of(parts[0][0]) > 0 else parts[::-1]
-    p, side = p - k, sign_of(d)
+    k, p, side = unheld(k), unheld(p - k), sign_of(d)
     if not (order := sign_of(p)):
         return None
     a, ratio = tidy((n + r * k) / p), side * d / c
