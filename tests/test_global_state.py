@@ -48,7 +48,8 @@ def test_threads_agree():
 
 @pytest.mark.parametrize("calls", [5, 50, 500, 2000, 9000])
 def test_an_interrupt_leaves_the_problem_usable(calls):
-    classes = [sb.Normal(0, 1), sb.Logistic(1, 1), sb.Rice(2, 1 + calls / 10**4)]  # no integral is remembered
+    centre = 90 + calls / 10**4  # far enough to need quadrature, and new, so that no integral is remembered
+    classes = [sb.Normal(90, 1), sb.Logistic(91, 1), sb.Rice(centre, 1.2)]
     problem = sb.Problem(classes)
     before, left = state(), iter(range(calls, -1, -1))
 

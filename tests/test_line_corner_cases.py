@@ -298,3 +298,7 @@ def test_quadrature_reaches_a_sharp_pole_away_from_zero():
 def test_rice_series_agree_with_quadrature(classes):
     problem = sb.Problem(classes)
     assert_digits(problem.error_value(32), problem.error_by_quadrature(32), 30)
+
+
+def test_a_beta_with_one_tiny_and_one_large_shape():
+    assert_digits(sb.BetaI(5000, Rational(1, 1000), 1 - Rational(1, 10**7)), "0.00700048971363509", 14)

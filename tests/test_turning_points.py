@@ -113,3 +113,30 @@ def test_a_boundary_out_of_reach_is_refused():
     assert_digits(problem(19.999).boundaries[-1], sympy.Float(wanted, 30), 20)
     with pytest.raises(sb.Undecided, match="beyond 1e1000"):
         problem(19.99999).error_value()
+
+
+@pytest.mark.parametrize(
+    "laws",
+    [
+        (stats.betabinom(300, 0.5, 2.5), stats.binom(300, 0.5)),
+        (stats.betabinom(1000, 0.01, 0.01), stats.binom(1000, 0.4, loc=7)),
+        (stats.hypergeom(20000, 5000, 2000), stats.binom(2000, 0.25)),
+        (stats.nchypergeom_fisher(900, 400, 300, 1.5), stats.poisson(150)),
+        (stats.zipfian(1.2, 500), stats.boltzmann(0.05, 300)),
+        (stats.randint(5, 400), stats.nhypergeom(500, 300, 40)),
+        (stats.binom(200, 0.5, loc=1), stats.binom(200, 0.5)),
+    ],
+    ids=lambda laws: laws[0].dist.name,
+)
+def test_long_finite_counts(laws):
+    counts = np.arange(2100)
+    chances = np.array([law.pmf(counts) for law in laws])
+    problem = sb.Problem(laws)
+    assert float(problem.error_value()) == pytest.approx(chances.min(axis=0).sum() / 2, rel=1e-9)
+    clear = (chances.max(axis=0) > 1e-200) & ~np.isclose(*chances, atol=0)
+    assert (problem.classify(counts[clear]) == chances.argmax(axis=0)[clear]).all()
+
+
+def test_ties_at_large_counts():
+    assert sb.Problem([sb.Binomial(10**6, 0.5), sb.Binomial(10**6 - 1, 0.5)]).boundaries == (500_000,)
+    assert sb.Problem([sb.Poisson(10**6), stats.poisson(10**6, loc=1)]).boundaries == (1_000_001,)

@@ -106,7 +106,7 @@ def integrate(density: Callable[[arb], arb], points: Sequence[Point]) -> arb:
     """Integrate from the first of the ascending ``points`` to the last, at the working precision."""
     bits = ctx.prec
     if bits > MAX_QUADRATURE_BITS:
-        raise Undecided("a density with no distribution function is integrated to 1,000 digits at most")
+        raise Undecided("this needs quadrature, which gives about 1,000 digits at most; ask for fewer")
     with precision(bits + 48), _MP.workprec(bits):
         stretches = [(pair, _smooth(density, *pair, bits)) for pair in zip(points, points[1:])]
         rays = [ray for pair, area in stretches if area is None for ray in _rays(density, *pair)]

@@ -13,14 +13,28 @@ import sympy
 
 from ..certified import arb, fmpq, precision
 from ..errors import Undecided
-from ..symbolic.quantities import HALF, ONE, ZERO, Quantity, Value, exp, less, rough_ball, sign, to_ball
+from ..symbolic.forms import substitute
+from ..symbolic.quantities import (
+    HALF,
+    ONE,
+    ZERO,
+    Quantity,
+    Value,
+    exp,
+    from_expr,
+    less,
+    rough_ball,
+    sign,
+    to_ball,
+)
 from ..symbolic.stand_ins import floor
 from .polynomials import coefficients_of, multiply, polynomial_rule
 from .tables import alternating
-from .terms import Exponent
+from .terms import Exponent, X
 
 MAX_FACTORS = 8
 FURTHEST = 10**1000
+TOO_FAR = "two nearly equal classes may cross beyond 1e1000; make them equal, or less alike"
 Factorial = tuple[int, Value, Value]  # count*loggamma(offset + side*x)
 
 
@@ -36,10 +50,6 @@ class Stepped(NamedTuple):
     turns: Sequence[int]
     points: Sequence[Value]
     signs: Sequence[int]
-
-
-class _Tie(Exception):
-    """h may be exactly 0 at a whole number. Isolation settles that."""
 
 
 def step_rule(ratio: Exponent, low: Value, high: Value) -> Stepped | None:
@@ -58,16 +68,13 @@ def step_rule(ratio: Exponent, low: Value, high: Value) -> Stepped | None:
         return None
     first, last = int(low.ceil()), FURTHEST if type(high) is float else int(high.floor())
     if type(high) is float and steps.points and less(FURTHEST, steps.points[-1]):
-        return None
+        raise Undecided(TOO_FAR)
     turns = sorted({int(floor(t)) + 1 for t in steps.points if less(first, t) and less(t, last - 1)})
-    sign_at = partial(_sign_at, constant, slope, factorials)
-    try:
-        if type(high) is float:
-            last = _far_enough(sign_at, max([first, *turns]), steps.signs[-1])
-        posts = [(k, sign_at(k)) for k in (first, *turns, last)]
-        points = [_change(sign_at, a, b, side) for (a, side), (b, other) in pairwise(posts) if side != other]
-    except _Tie:
-        return None
+    sign_at = partial(_sign_at, ratio, factorials)
+    if type(high) is float:
+        last = _far_enough(sign_at, max([first, *turns]), steps.signs[-1])
+    posts = [(k, sign_at(k)) for k in (first, *turns, last)]
+    points = [_change(sign_at, a, b, side) for (a, side), (b, other) in pairwise(posts) if side != other]
     return Stepped(rate, above, below, turns, points, alternating(len(points), posts[-1][1]))
 
 
@@ -84,13 +91,14 @@ def _factorials(ratio: Exponent) -> list[Factorial]:
     return found if sum(abs(count) for count, _, _ in found) <= MAX_FACTORS else []
 
 
-def _sign_at(constant: Value, slope: Value, factorials: list[Factorial], k: int) -> int:
-    for bits in (80, 600):
-        with precision(bits + 64 * (k.bit_length() // 32)):
-            logs = (count * arb(offset + side * k).lgamma() for count, offset, side in factorials)
-            if (ball := sum(logs, to_ball(constant) + to_ball(slope) * k)) != 0 and ball.is_finite():
-                return 1 if ball > 0 else -1
-    raise _Tie
+def _sign_at(ratio: Exponent, factorials: list[Factorial], k: int) -> int:
+    """A tie counts as positive, and so goes to the earlier class."""
+    with precision(80 + 64 * (k.bit_length() // 32)):
+        ball = sum(to_ball(c) * k**n for n, c in enumerate(ratio.polynomial))
+        ball += sum(count * arb(offset + side * k).lgamma() for count, offset, side in factorials)
+        if ball > 0 or ball < 0:
+            return 1 if ball > 0 else -1
+        return sign(from_expr(substitute(ratio.expr(), {X: sympy.Integer(k)}))) or 1
 
 
 def _far_enough(sign_at: Callable[[int], int], start: int, heading: int) -> int:
@@ -98,7 +106,7 @@ def _far_enough(sign_at: Callable[[int], int], start: int, heading: int) -> int:
     stride = 0
     while sign_at(start + stride) != heading:
         if (stride := 4 + 4 * stride) > FURTHEST:
-            raise Undecided("two nearly equal classes cross beyond 1e1000; make them equal, or less alike")
+            raise Undecided(TOO_FAR)
     return start + stride
 
 

@@ -10,18 +10,23 @@ from ..crossings.terms import Term, X
 from ..errors import InvalidInput, Undecided
 from ..symbolic.compiling import value_function
 from ..symbolic.quantities import (
+    BASE_BITS,
     HALF,
     INFINITY,
     ONE,
     Value,
+    accurate_ball,
     from_expr,
     guarded,
     no_closed_form,
+    to_expr,
     total,
 )
 from .density import Density
 from .discrete import MAX_CATEGORIES, Categorical
 from .distribution import Distribution, shares
+
+MAX_LISTED = 100  # values of a known law; with more, it is quicker to keep its formula
 
 
 def counts(density: Density) -> Distribution:
@@ -30,6 +35,8 @@ def counts(density: Density) -> Distribution:
     if isinstance(support, sympy.FiniteSet) or (isinstance(support, sympy.Range) and support.is_finite_set):
         if len(support) > MAX_CATEGORIES:
             raise InvalidInput(f"the support has {len(support)} values, and the limit is {MAX_CATEGORIES}")
+        if density.trusted and len(support) > MAX_LISTED and not density.expr.has(sympy.Piecewise):
+            return Series(density.expr, density.coordinates, support).changed(trusted=True, normalize=True)
         chances = shares(
             [density.formula(k) for k in support],
             len(support),
@@ -43,14 +50,25 @@ def counts(density: Density) -> Distribution:
 
 
 class Series(Density):
-    """A mass function on all integers from some least one. A tail's mass is 1 less a finite sum."""
+    """A mass function on a run of integers. The mass of an endless tail is 1 less a finite sum."""
 
     def density(self, x: sympy.Expr) -> sympy.Expr:
-        inside = x >= self.support.inf
-        return S.Zero if inside is S.false else sympy.Piecewise((self.formula(x), inside), (0, True))
+        inside = (x >= self.support.inf) & (S.true if self._beyond is INFINITY else x <= self.support.sup)
+        if inside is S.false:
+            return S.Zero
+        whole = S.One if self._beyond is INFINITY else to_expr(self.whole)
+        return sympy.Piecewise((self.formula(x) / whole, inside), (0, True))
+
+    @property
+    def _beyond(self) -> Value:
+        return INFINITY if self.support.sup is S.Infinity else from_expr(self.support.sup + 1)
 
     @cached_property
     def whole(self) -> Value:
+        if self._beyond is not INFINITY:
+            with precision(BASE_BITS):
+                mass = self._sum(-INFINITY, INFINITY)
+                return ONE if abs(accurate_ball(mass, 64) - 1) < 1e-18 else mass
         if not self.trusted:
             self._check_sum()
         return ONE
@@ -76,26 +94,28 @@ class Series(Density):
         if self.free_symbols:
             raise no_closed_form(self.free_symbols, f"{self.expr} has no distribution function")
         least = from_expr(self.support.inf)
-        terms = terms_of(self.formula(X), least - HALF, INFINITY)
-        if list(signs_of(terms, least - HALF, INFINITY).signs) != [1] or any(
-            k.high != INFINITY for _, k in terms
+        terms = terms_of(self.formula(X), least - HALF, last := self._beyond - 1)
+        if not self.trusted and (
+            list(signs_of(terms, least - HALF, last).signs) != [1] or any(k.high != last for _, k in terms)
         ):
             raise InvalidInput(f"{self.expr} must be one positive formula on its support; use Categorical")
         for _, kernel in terms:
-            kernel.low, kernel.mass = least, self._rounded_mass
+            kernel.low, kernel.high, kernel.mass = least, self._beyond, self._sum
         return terms
 
     def mass(self, low: Value, high: Value) -> Value:
-        least = int(self.support.inf)
-        start = least if type(low) is float else max(least, int(low))
-        if type(high) is float:
-            return guarded(1 - self.mass(least, start))
-        if high - start > MAX_CATEGORIES:
+        return self._sum(low, high) if self.whole is ONE else self._sum(low, high) / self.whole
+
+    def _sum(self, low: Value, high: Value) -> Value:
+        least = from_expr(self.support.inf)
+        start = least if type(low) is float else max(least, ONE * low.ceil())
+        if type(high) is float and self._beyond is INFINITY:
+            return guarded(1 - self._sum(least, start))
+        stop = int(self._beyond if type(high) is float else high.ceil())
+        stop = stop if self._beyond is INFINITY else min(stop, int(self._beyond))
+        if stop - start > MAX_CATEGORIES:
             raise Undecided(
                 f"{self.expr} would have to be added up to {high}; the limit is {MAX_CATEGORIES} values"
             )
         chance = value_function(self.formula(X), [X])
-        return total([chance([ONE * k]) for k in range(start, int(high))])
-
-    def _rounded_mass(self, low: Value, high: Value) -> Value:
-        return self.mass(low.ceil(), high if type(high) is float else high.ceil())
+        return total([chance([ONE * k]) for k in range(int(start), stop)])

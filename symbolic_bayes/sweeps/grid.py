@@ -55,6 +55,8 @@ def _axes(problem: Problem, values: Mapping[Any, Any]) -> tuple[list[Symbol], li
     names = [getattr(key, "name", key) for key in values] if isinstance(values, Mapping) else []
     if not names or sorted(map(str, names)) != sorted(known):
         raise InvalidInput(f"sweep needs a mapping with values for each of {sorted(known)}, not for {names}")
+    if any(isinstance(axis, range) and axis[MAX_POINTS:] for axis in values.values()):
+        raise InvalidInput(f"a sweep takes at most {MAX_POINTS} combinations in all; take longer steps")
     try:
         axes = [np.atleast_1d(list(axis) if isinstance(axis, Iterator) else axis) for axis in values.values()]
     except ValueError:

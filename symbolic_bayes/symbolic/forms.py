@@ -172,7 +172,7 @@ def square_root(argument: Expr) -> Expr:
 
 def _held_when_large(function: Any, limit: int) -> Callable[..., Expr]:
     def build(*arguments: Expr) -> Expr:
-        if any(part.is_Rational and abs(part) > limit for part in arguments):
+        if any(abs(part) > limit if part.is_Rational else part.has(Literal) for part in arguments):
             arguments = tuple(hold(part) if part.is_Rational and part != 0 else part for part in arguments)
         return function(*arguments)
 

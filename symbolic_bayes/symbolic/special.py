@@ -247,11 +247,11 @@ class BetaI(Tail):
             return 1 - BetaI._ball(b, a, 1 - z)
         if not 0 < z < 1:
             return NAN
-        if a + b > LARGE_BETA:
+        if a + b > LARGE_BETA and a > 1 and b > 1:
             return _far_tail(log_density, z, a / (a + b), arb(1), False)
         if z > (a + 1) / (a + b + 2) and (z > 0.5 or a + b > 100):
             return 1 - BetaI._ball(b, a, 1 - z)
-        if a + b > 100 and z < 0.99 and z * (a + b) < a + 1:  # as in GammaP
+        if a + b > 100 and (1 - z) * 10**4 > current_bits() and z * (a + b) < a + 1:  # as in GammaP
             series = falling_sum(lambda k: z * (a + b + k) / (a + (k + 1)), z)
             return series * log_density(z).exp() * z * (1 - z) / a
         return z.beta_lower(a, b, regularized=1)

@@ -5,9 +5,12 @@ from itertools import combinations
 import sympy
 from sympy import Expr
 
-from .forms import exponential, has_heavy_logarithm, release
+from .forms import exponential, has_heavy_logarithm, release, unheld
 from .nodes import Constant, Literal, Root
 from .tidying import factored
+
+GAMMAS = sympy.gamma, sympy.loggamma, sympy.factorial
+MAX_FACTORIAL = 1000
 
 
 def plain(constant: Expr) -> Expr:
@@ -17,6 +20,9 @@ def plain(constant: Expr) -> Expr:
 
 def is_zero(constant: Expr) -> bool:
     """Whether algebra shows a real constant to be 0. False means only that it does not."""
+    sizes = {call: _gamma_argument(call) for call in constant.atoms(*GAMMAS)}
+    if any(size.is_Rational and size > MAX_FACTORIAL for size in sizes.values()):
+        constant = _with_gammas_named(constant, sizes)
     constant = plain(constant)
     if constant.is_Rational:
         return constant == 0
@@ -29,6 +35,22 @@ def is_zero(constant: Expr) -> bool:
         return True
     cheap = not flat.has(Constant) and not has_heavy_logarithm(flat) and sympy.count_ops(flat) < 150
     return cheap and sympy.simplify(flat) == 0
+
+
+def _gamma_argument(call: Expr) -> Expr:
+    return unheld(call.args[0]) + int(isinstance(call, sympy.factorial))
+
+
+def _with_gammas_named(constant: Expr, sizes: dict[Expr, Expr]) -> Expr:
+    """Write large gammas as multiples of a few symbols, since their values are too long to factor."""
+    names: dict[Expr, Expr] = {}
+    values = {}
+    for call in sorted((call for call in sizes if sizes[call].is_Rational), key=sizes.__getitem__):
+        if (z := sizes[call]) > 100:
+            base = next((base for base in names if (z - base).is_Integer and z - base < 100), z)
+            value = names.setdefault(base, sympy.Dummy(positive=True)) * sympy.rf(base, z - base)
+            values[call] = sympy.log(value) if isinstance(call, sympy.loggamma) else value
+    return constant.xreplace(values)
 
 
 def _flatten(constant: Expr) -> Expr:

@@ -17,7 +17,7 @@ from ..symbolic.quantities import (
 )
 from ..symbolic.stand_ins import floor
 
-SLIVER = HALF**100  # a discrete search starts just below its first value, so that a tie there is seen
+SLIVER = HALF**100  # a discrete search reaches just past its end values, so that a tie there is seen
 KEEP_ALL_UP_TO = 12  # curves; beyond this, only the crossings behind boundaries are kept
 
 
@@ -126,7 +126,7 @@ class Envelope:
         low = second.low if less(first.low, second.low) else first.low
         high = second.high if less(second.high, first.high) else first.high
         start = low - SLIVER if self.discrete and type(low) is not float else low
-        stop = high - HALF if self.discrete and type(high) is not float else high
+        stop = high - (1 - SLIVER) if self.discrete and type(high) is not float else high
         equation = solve(first.terms, second.terms, start, stop, self.depth, discrete=self.discrete)
         table = _on_integers(equation.rule) if self.discrete else equation.rule
         crossing = Crossing(first, second, low, high, equation, table)

@@ -30,8 +30,8 @@ def affine(standard: Distribution, shift: Expr, scale: Expr) -> Distribution:
     least, beyond = standard.terms[0].kernel.low, standard.terms[-1].kernel.high
     support = Range(int(least) + shift, oo if type(beyond) is float else int(beyond) + shift)
     formula = standard.density(X - shift)
-    endless = formula.is_Piecewise and type(beyond) is float
-    return known(formula.args[0].expr if endless else formula, support)
+    smooth = formula.is_Piecewise and len(standard.terms) == 1
+    return known(formula.args[0].expr if smooth else formula, support)
 
 
 def known(formula: Expr, support: sympy.Set) -> Distribution:
