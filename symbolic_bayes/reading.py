@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from importlib import import_module
 from itertools import islice
 from typing import Any
@@ -29,6 +30,7 @@ CONSTRUCTORS: dict[str, Any] = {**FAMILIES, "Categorical": Categorical, "Mixture
 DEFAULT_VARIABLES = (Symbol("x"),)
 
 
+@cache
 def _several() -> Any:
     return import_module(".multivariate.classes", __package__)
 
