@@ -217,6 +217,7 @@ def test_masses_without_a_formula_cancel():
         ("sech(x/1e6 + 0.03)^1.7", "sech(x/1e6 - 0.03)^1.7", 1e6),
         # a shared exponent that is huge far out
         ("exp(-cosh(x/1e6))*(2 + atan(x/1e6))", "exp(-(x/1e6)^2)", 1e6),
+        ("exp(-cosh(x/1e6))*(2 + atan(x/1e6))", "exp(-cosh(x/1e6 - 2))*(2 + atan(x/1e6 - 2))", 1e6),
         # quick waves
         ("exp(-(1e6*x)^2)*cos(1e6*x)^2", "exp(-(1e6*x - 1)^2)*cos(1e6*x - 1)^2", 1e-6),
         # a root far out in a skewed tail
@@ -302,3 +303,7 @@ def test_rice_series_agree_with_quadrature(classes):
 
 def test_a_beta_with_one_tiny_and_one_large_shape():
     assert_digits(sb.BetaI(5000, Rational(1, 1000), 1 - Rational(1, 10**7)), "0.00700048971363509", 14)
+
+
+def test_a_boundary_with_a_vast_exponent_prints():
+    assert "10**(-6.0957" in repr(sb.Problem([sb.Rayleigh(0.001), sb.Gumbel(0.001, 0.5)]))

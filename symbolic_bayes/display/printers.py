@@ -43,6 +43,16 @@ class _PositiveFirst:
         return terms
 
 
+class _VastExponents:
+    """Writes a decimal whose exponent is too long to read as a power of 10."""
+
+    def _print_Float(self, number: sympy.Float) -> str:
+        if abs(bits := number._mpf_[2]) < 10**100:
+            return super()._print_Float(number)  # type: ignore[misc]
+        size = sympy.Pow(10, (bits * sympy.log(2, 10)).evalf(10), evaluate=False)
+        return "-" * bool(number < 0) + self._print(size)  # type: ignore[attr-defined]
+
+
 class _Blackboard(_PositiveFirst):
     turns_numbers = True
 
@@ -52,7 +62,7 @@ class _Blackboard(_PositiveFirst):
         return super()._print_Mul(expr)  # type: ignore[misc]
 
 
-class _Plain(_PositiveFirst, StrPrinter):
+class _Plain(_PositiveFirst, _VastExponents, StrPrinter):
     def _print_Symbol(self, symbol: sympy.Symbol) -> str:
         return _name(symbol.name)
 
@@ -100,7 +110,7 @@ class _Text(_Blackboard, _Plain):
         return f"[{'; '.join(self.stringify(row, ', ') for row in matrix.tolist())}]"
 
 
-class _Latex(_Blackboard, LatexPrinter):
+class _Latex(_Blackboard, _VastExponents, LatexPrinter):
     def _print_Symbol(self, symbol: sympy.Symbol, style: str = "plain") -> str:
         return latex(symbol) if symbol.name.isidentifier() else rf"\left[{latex(symbol)}\right]"
 

@@ -116,6 +116,9 @@ class Balance:
         if self.is_ratio:
             return logs[0]
         top, signed, sizes = max(logs, key=arb.mid), 0, 0
+        if top.rad() > 1 and top.is_finite():  # too large for balls to cancel what two terms share
+            unit, top = self.exponents[next(k for k, log in enumerate(logs) if log is top)], arb(0)
+            logs = [ball_function(exponent.minus(unit).expr(), [X])(x) for exponent in self.exponents]
         for (side, _, _, factor), exponent in zip(self._parts(), logs):
             size = _ONE if exponent is top else (exponent - top).exp()
             signed, sizes = signed + size * (side * factor(x) if factor else side), sizes + size
