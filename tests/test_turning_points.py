@@ -140,3 +140,8 @@ def test_long_finite_counts(laws):
 def test_ties_at_large_counts():
     assert sb.Problem([sb.Binomial(10**6, 0.5), sb.Binomial(10**6 - 1, 0.5)]).boundaries == (500_000,)
     assert sb.Problem([sb.Poisson(10**6), stats.poisson(10**6, loc=1)]).boundaries == (1_000_001,)
+
+
+def test_a_long_finite_count_is_rescaled_even_if_its_sum_is_nearly_one():
+    problem = sb.Problem([stats.boltzmann(50, 200), sb.Categorical([1])])
+    assert_digits(problem.error_value(32), (1 - sympy.exp(-50)) / 2, 30)

@@ -15,7 +15,6 @@ from ..symbolic.quantities import (
     INFINITY,
     ONE,
     Value,
-    accurate_ball,
     from_expr,
     guarded,
     no_closed_form,
@@ -24,7 +23,7 @@ from ..symbolic.quantities import (
 )
 from .density import Density
 from .discrete import MAX_CATEGORIES, Categorical
-from .distribution import Distribution, shares
+from .distribution import Distribution, agrees_with_one, shares
 
 MAX_LISTED = 100  # values of a known law; with more, it is quicker to keep its formula
 
@@ -68,7 +67,7 @@ class Series(Density):
         if self._beyond is not INFINITY:
             with precision(BASE_BITS):
                 mass = self._sum(-INFINITY, INFINITY)
-                return ONE if abs(accurate_ball(mass, 64) - 1) < 1e-18 else mass
+                return ONE if agrees_with_one(mass) else mass
         if not self.trusted:
             self._check_sum()
         return ONE

@@ -22,6 +22,7 @@ from ..symbolic.quantities import (
     accurate_ball,
     from_expr,
     less,
+    rough_ball,
     sign,
     symbols_in,
     to_expr,
@@ -30,6 +31,8 @@ from ..symbolic.quantities import (
 )
 from ..symbolic.special import Phi
 from ..symbolic.tidying import tidy
+
+FIFTY_DIGITS = 170  # bits
 
 
 class Distribution:
@@ -148,6 +151,11 @@ def short(value: Value) -> str:
     return str(expr) if expr.free_symbols or expr.is_Integer else sympy.sstr(expr.evalf(12), full_prec=False)
 
 
+def agrees_with_one(mass: Value, bits: int = FIFTY_DIGITS) -> bool:
+    """Whether a mass is 1 to so many bits."""
+    return abs(rough_ball(mass) - 1) < 1e-12 and abs(accurate_ball(mass, bits) - 1) < arb(2) ** (3 - bits)
+
+
 def simplest(mass: Value) -> Value:
     """Return a mass in its shortest form, and 1 if it has no closed form but agrees with 1 to 50 digits."""
     if type(mass) is not Quantity:
@@ -155,10 +163,8 @@ def simplest(mass: Value) -> Value:
     expr = to_expr(mass)
     if expr.free_symbols:
         return from_expr(tidy(sympy.powsimp(sympy.gammasimp(expr.replace(sympy.beta, REWRITES[sympy.beta])))))
-    if abs(mass.ball - 1) < 1e-12:
-        bits = 170 if expr.has(Area) else 1000
-        if abs(accurate_ball(mass, bits) - 1) < arb(2) ** (3 - bits):
-            return ONE
+    if agrees_with_one(mass, FIFTY_DIGITS if expr.has(Area) else 1000):
+        return ONE
     tails = {tail: 1 - tail.complement() for tail in expr.atoms(Phi) if tail.args[0].is_positive}
     if tails and not (whole := sympy.expand_mul(expr.xreplace(tails))).has(Phi):
         expr = whole
