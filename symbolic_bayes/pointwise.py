@@ -47,7 +47,7 @@ def _heights(setting: Setting, point: Sequence[Expr]) -> list[Expr]:
     off_grid = getattr(setting.classes[0], "discrete", False) and point[0].is_integer is False
     check_heights([S.Zero] if off_grid else heights, point)
     # A singular normal has mass on its flat, where a class of higher rank has none.
-    ranks = [len(getattr(part, "free", point)) for part in setting.classes]
+    ranks = list(map(setting.rank, setting.classes))
     least = min(rank for rank, height in zip(ranks, heights) if height != 0)
     return [height if rank <= least else S.Zero for rank, height in zip(ranks, heights)]
 
@@ -103,7 +103,7 @@ def boundary_equation(setting: Setting, first: Hashable, second: Hashable) -> sy
     (gain, ours), (cost, theirs) = involved
     if all(hasattr(part, "lead") and not part.is_singular for part in (ours, theirs)):  # quick, for normals
         return sympy.Eq(ours.lead(theirs, from_expr(gain / -cost), setting.variables), 0, evaluate=False)
-    ranks = [len(getattr(part, "free", setting.variables)) for part in (ours, theirs)]
+    ranks = setting.rank(ours), setting.rank(theirs)
     if ranks[0] != ranks[1]:  # the boundary is the flat of the thinner class, which loses everywhere off it
         thinner, side = (ours, -1) if ranks[0] < ranks[1] else (theirs, 1)
         equations = sympy.And.make_args(thinner.support(*setting.variables))

@@ -78,6 +78,10 @@ class Setting:
             reject=self.reject if self.reject is None else substitute(self.reject, values),
         )
 
+    def rank(self, part: Any) -> int:
+        """Return the dimension of the flat on which a class lives."""
+        return len(getattr(part, "free", self.variables))
+
     def place(self, label: Hashable) -> int:
         """Return the position of a class."""
         if label not in self.labels:

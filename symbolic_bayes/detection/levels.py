@@ -1,6 +1,6 @@
 """The likelihood-ratio rule at one level of f1/f0, on the line."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cmp_to_key
 from itertools import pairwise
@@ -12,7 +12,19 @@ from ..crossings.solver import solve
 from ..crossings.terms import Term, overlay, size_ratio
 from ..errors import Undecided
 from ..setting import Setting
-from ..symbolic.quantities import INFINITY, ONE, ZERO, Value, compare, exp, from_expr, sign, to_expr, total
+from ..symbolic.quantities import (
+    INFINITY,
+    ONE,
+    ZERO,
+    Value,
+    ascending,
+    compare,
+    exp,
+    from_expr,
+    sign,
+    to_expr,
+    total,
+)
 from ..univariate.partition import Partition
 
 Stretch = tuple[Value, Value]
@@ -107,7 +119,7 @@ def flat_level(low: Value, high: Value, null: list[Term], other: list[Term]) -> 
 def flat_levels(setting: Setting) -> list[Value]:
     """Return, ascending, the levels at which the ratio of continuous classes is flat on some stretch."""
     levels = (flat_level(*cell) for cell in common_cells(setting))
-    return _distinct(level for level in levels if level is not None)
+    return ascending(level for level in levels if level is not None)
 
 
 def disagreement(fewer: Rule, more: Rule) -> list[Stretch]:
@@ -135,9 +147,4 @@ def levels_between(fewer: Rule, more: Rule) -> list[Value]:
         first, last = int(low), int(low + 2 * abs(low) + 8 if type(high) is float else high - 1)
         points |= {first, (first + last) // 2, (first + last + 1) // 2, last}
     null, other = fewer.setting.classes
-    return _distinct(from_expr(other.density(S(k)) / null.density(S(k))) for k in points)
-
-
-def _distinct(levels: Iterable[Value]) -> list[Value]:
-    ordered = sorted(levels, key=cmp_to_key(compare))
-    return [level for last, level in pairwise([-ONE, *ordered]) if compare(last, level)]
+    return ascending(from_expr(other.density(S(k)) / null.density(S(k))) for k in points)

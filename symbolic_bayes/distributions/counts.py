@@ -24,6 +24,7 @@ from ..symbolic.quantities import (
 from .density import Density
 from .discrete import MAX_CATEGORIES, Categorical
 from .distribution import Distribution, agrees_with_one, shares
+from .tails import Function
 
 MAX_LISTED = 100  # values of a known law; with more, it is quicker to keep its formula
 
@@ -102,6 +103,10 @@ class Series(Density):
             kernel.low, kernel.high, kernel.mass = least, self._beyond, self._sum
         return terms
 
+    @cached_property
+    def _chance(self) -> Function:
+        return value_function(self.formula(X), [X])
+
     def mass(self, low: Value, high: Value) -> Value:
         return self._sum(low, high) if self.whole is ONE else self._sum(low, high) / self.whole
 
@@ -116,5 +121,4 @@ class Series(Density):
             raise Undecided(
                 f"{self.expr} would have to be added up to {high}; the limit is {MAX_CATEGORIES} values"
             )
-        chance = value_function(self.formula(X), [X])
-        return total([chance([ONE * k]) for k in range(int(start), stop)])
+        return total([self._chance([ONE * k]) for k in range(int(start), stop)])

@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, cmp_to_key, partial
+from functools import cache, partial
 from itertools import groupby, pairwise
 
 import sympy
@@ -17,10 +17,10 @@ from ..crossings.terms import Kernel, Term, X, shown
 from ..errors import InvalidInput, Undecided
 from ..symbolic.compiling import value_function
 from ..symbolic.quantities import (
-    INFINITY,
     ONE,
     ZERO,
     Value,
+    ascending,
     compare,
     from_expr,
     less,
@@ -72,7 +72,7 @@ def _masses(terms: list[Term]) -> list[Mass]:
     if all(mass or kernel.factor.is_nonnegative for mass, (_, kernel) in zip(closed, terms)):
         return [mass or partial(area, kernel) for mass, (_, kernel) in zip(closed, terms)]
     weight, first = terms[0]
-    marks = cache(lambda: _ascending([mark for _, kernel in terms for mark in kernel.landmarks()]))
+    marks = cache(lambda: ascending([mark for _, kernel in terms for mark in kernel.landmarks()]))
     whole = replace(first, shown=partial(shown, terms), landmarks=marks)
     return [lambda low, high: area(whole, low, high) / weight, *[lambda low, high: ZERO] * (len(terms) - 1)]
 
@@ -123,9 +123,4 @@ def _landmarks(kernel: Kernel) -> list[Value]:
         with contextlib.suppress(Undecided, InvalidInput):  # the check of the whole mass is the second guard
             slope = terms_of(exponent.diff(X), kernel.low, kernel.high)
             marks += signs_of(slope, kernel.low, kernel.high, MODE_SEARCH_WORK).points
-    return _ascending(marks)
-
-
-def _ascending(marks: list[Value]) -> list[Value]:
-    marks = sorted(marks, key=cmp_to_key(compare))
-    return [mark for last, mark in pairwise([-INFINITY, *marks]) if less(last, mark)]
+    return ascending(marks)

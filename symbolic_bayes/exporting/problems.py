@@ -137,7 +137,7 @@ class BayesRule(Rule):
             )
         # A fitted problem would first round each of its numbers, which is slow if they are many.
         source = self.problem if len(point) <= 8 else Problem.from_setting(self.setting)
-        ranks = [len(getattr(law, "free", point)) for law in laws]
+        ranks = list(map(self.setting.rank, laws))
         for label, law, rank in zip(self.problem.labels, laws, ranks):
             log = source.discriminant(label)
             rivals = zip(laws, ranks, self.problem.priors)

@@ -132,7 +132,7 @@ class Contest:
         by_margin = setting.loss is None and setting.reject is not None
         lines.append(f"logs = [{', '.join(logs + ['-inf'] * by_margin)}]")
         lines += self._alone(logs)
-        ranks = [len(getattr(law, "free", setting.variables)) for law in setting.classes]
+        ranks = list(map(setting.rank, setting.classes))
         for rank in sorted(set(ranks))[:-1]:
             lines += comment("On its flat, a singular class outweighs all wider ones.")
             lines.append(f"if {' or '.join(f'logs[{k}] > -inf' for k in range(count) if ranks[k] == rank)}:")

@@ -25,7 +25,7 @@ class Classifier:
         self.setting, self.classes = setting, setting.classes
         with precision(BASE_BITS):
             self.log_priors = np.array([to_double(log(q)) if sign(q) else -np.inf for q in setting.priors])
-        self.ranks = np.array([len(getattr(law, "free", setting.variables)) for law in self.classes])
+        self.ranks = np.array(list(map(setting.rank, self.classes)))
         self.regular = all_regular(self.classes)
 
     @cached_property

@@ -7,9 +7,11 @@ ball, and its sign is put to the ``ORACLE`` of the current case split.
 
 import math
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
 from decimal import Decimal
+from functools import cmp_to_key
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import sympy
@@ -232,6 +234,12 @@ def compare(a: Value, b: Value, zero_matters: bool = True) -> int:
 def less(a: Value, b: Value) -> bool:
     """Whether a < b."""
     return a is not b and compare(b, a, False) > 0
+
+
+def ascending(values: Iterable[Value]) -> list[Value]:
+    """Return the values in order, without repeats."""
+    ordered = sorted(values, key=cmp_to_key(compare))
+    return [value for last, value in pairwise([-INFINITY, *ordered]) if less(last, value)]
 
 
 def no_closed_form(symbols: set[Symbol], reason: str) -> NoClosedForm:

@@ -80,7 +80,7 @@ def _boundary(problem: Problem, names: Notation, first: int, second: int) -> Ite
     equation = problem.boundary_equation(decisions[first], decisions[second])
     how = "Equate the two expected costs" if names.has_costs else "Subtract one discriminant from the other"
     pair = problem.classes[first : first + 1] + problem.classes[second : second + 1]
-    if not names.has_costs and len({len(getattr(part, "free", problem.variables)) for part in pair}) > 1:
+    if not names.has_costs and len(set(map(problem.setting.rank, pair))) > 1:
         how = "The thinner class has all its mass on a flat, and wins only there"
     words = f"{how}. Where the left side is positive, %s is better than %s."
     yield say(words, names.decision(first), names.decision(second))

@@ -14,7 +14,7 @@ from sympy import Expr, Float, Symbol
 from ..certified import enclose
 from ..crossings.terms import Term
 from ..detection import MinimaxTest, Test
-from ..detection.results import ZERO_ONE
+from ..detection.costs import ZERO_ONE
 from ..distributions.distribution import mass_of
 from ..distributions.tails import area
 from ..errors import NoClosedForm, Undecided
