@@ -3,6 +3,9 @@
 from importlib import import_module
 from typing import Any
 
+from ._exact.nodes import Root
+from ._exact.special import BetaI, GammaP, GammaQ, Phi, PhiInverse
+from ._solvers.spec import REJECT
 from .distributions.continuous import (
     Beta,
     Cauchy,
@@ -28,24 +31,30 @@ from .distributions.continuous import (
     Weibull,
 )
 from .distributions.density import Density
-from .distributions.discrete import Bernoulli, Binomial, Categorical, Geometric, NegativeBinomial, Poisson
+from .distributions.discrete import (
+    Bernoulli,
+    Binomial,
+    Categorical,
+    Geometric,
+    NegativeBinomial,
+    Poisson,
+)
 from .distributions.mixtures import Mixture
 from .errors import InvalidInput, NoClosedForm, Undecided
 from .problem import Problem
-from .setting import REJECT
-from .symbolic.nodes import Root
-from .symbolic.special import BetaI, GammaP, GammaQ, Phi, PhiInverse
 
 # Each of these is loaded from its module on first use, which keeps the import quick.
 _LAZY = {
-    **dict.fromkeys(
-        ["MultivariateNormal", "Independent", "GeneralizedChiSquared", "OwenT", "quadric"], "multivariate"
-    ),
+    "MultivariateNormal": "distributions.multivariate.normal",
+    "Independent": "distributions.multivariate.joint",
+    "GeneralizedChiSquared": "distributions.generalized_chi_squared",
+    "OwenT": "_exact.owen",
+    "quadric": "_solvers.space.quadrics",
     **dict.fromkeys(["Nhandang", "g_max", "saiso"], "maple"),
     "explain": "teaching",
     "plot": "plots",
     "export": "exporting",
-    "sweep": "sweeps",
+    "sweep": "analysis",
 }
 _PACKAGES = ("detection", "genetic", "learning", "regression")
 __all__ = [name for name in dir() if name[0].isupper() and name != "Any"] + [*_LAZY]

@@ -7,23 +7,26 @@ from typing import Any
 import sympy
 from sympy import Expr, Float, Symbol
 
-from .certified import bits_for, precision
-from .crossings.terms import X
+from ._exact.forms import piecewise, substitute
+from ._exact.quantities import BASE_BITS, INFINITY
+from ._numerics import bits_for, precision
+from ._roots.terms import X
+from ._solvers.line.envelope import Envelope, curve
+from ._solvers.line.rendering import envelope_formula
+from ._solvers.pointwise import check_heights, largest
+from ._solvers.reading import read_class, read_text
 from .distributions.density import COORDINATES, Density, guess_variables
 from .distributions.typed import typed_terms
 from .errors import InvalidInput, Undecided
-from .pointwise import check_heights, largest
 from .problem import Problem
-from .reading import read_class, read_text
-from .symbolic.forms import piecewise, substitute
-from .symbolic.quantities import BASE_BITS, INFINITY
-from .univariate.envelope import Envelope, curve
-from .univariate.rendering import envelope_formula
 
 
 def _in_counting_order(name: str) -> list[str | int]:
     """A key that puts x2 before x10."""
-    return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"([0-9]{1,9})", name))]
+    return [
+        int(part) if place % 2 else part
+        for place, part in enumerate(re.split(r"([0-9]{1,9})", name))
+    ]
 
 
 def _formulas(items: Any) -> tuple[list[Any], list[Expr], list[Symbol]]:
@@ -38,10 +41,16 @@ def _formulas(items: Any) -> tuple[list[Any], list[Expr], list[Symbol]]:
         else part.density(*map(Symbol, COORDINATES[: part.dimension]))
         for part in parts
     ]
-    symbols = sorted(set().union(*(f.free_symbols for f in formulas)), key=lambda s: len(s.assumptions0))
+    symbols = sorted(
+        set().union(*(f.free_symbols for f in formulas)), key=lambda s: len(s.assumptions0)
+    )
     by_name = {symbol.name: symbol for symbol in symbols}
     formulas = [formula.xreplace({s: by_name[s.name] for s in symbols}) for formula in formulas]
-    return list(items), formulas, [by_name[name] for name in sorted(by_name, key=_in_counting_order)]
+    return (
+        list(items),
+        formulas,
+        [by_name[name] for name in sorted(by_name, key=_in_counting_order)],
+    )
 
 
 def Nhandang(items: Sequence[Any]) -> sympy.Eq:
@@ -58,7 +67,9 @@ def Nhandang(items: Sequence[Any]) -> sympy.Eq:
     count = len(formulas) - len(variables)
     functions, point = formulas[:count], formulas[count:]
     if count < 1 or not variables or not all(coordinate.is_number for coordinate in point):
-        raise InvalidInput(f"Nhandang takes the functions, then one number for each of {variables or 'x, y'}")
+        raise InvalidInput(
+            f"Nhandang takes the functions, then one number for each of {variables or 'x, y'}"
+        )
     if len(variables) == 1 and functions[-1].is_number:
         raise InvalidInput(
             f"the functions have the one variable {variables[0]}, so is {functions[-1]} a coordinate or a "
@@ -70,7 +81,9 @@ def Nhandang(items: Sequence[Any]) -> sympy.Eq:
         raise InvalidInput(f"a function is not real at {tuple(point)}: {error}") from None
     check_heights(heights, point)
     best = largest(heights)
-    winner = given[best] if isinstance(given[best], Expr) and given[best].has(Float) else functions[best]
+    winner = (
+        given[best] if isinstance(given[best], Expr) and given[best].has(Float) else functions[best]
+    )
     return sympy.Eq(sympy.IndexedBase("f")[best + 1], winner, evaluate=False)
 
 
@@ -95,11 +108,16 @@ def g_max(functions: Sequence[Any]) -> Expr:
         (x,) = guess_variables(symbols) or (Symbol("x"),)
         with precision(BASE_BITS):
             try:
-                terms = [typed_terms(formula.xreplace({x: X}), -INFINITY, INFINITY) for formula in formulas]
+                terms = [
+                    typed_terms(formula.xreplace({x: X}), -INFINITY, INFINITY)
+                    for formula in formulas
+                ]
                 envelope = Envelope([curve(*pair) for pair in enumerate(terms)], discrete=False)
                 if not envelope.unproved:
                     return envelope_formula(envelope.cells, x)
             except Undecided:
                 pass  # no finite list of boundaries, so the comparisons below are the exact answer
     rivals = (formulas[place + 1 :] for place in range(len(formulas)))
-    return piecewise((g, sympy.And(*(g >= other for other in later))) for g, later in zip(formulas, rivals))
+    return piecewise(
+        (g, sympy.And(*(g >= other for other in later))) for g, later in zip(formulas, rivals)
+    )

@@ -1,8 +1,8 @@
 """The facade: checks its input once, and picks the engine.
 
-An engine is built from a ``Setting`` and has ``g_max``, ``regions``, ``error``, ``risk``, ``confusion``,
+An engine is built from a ``ProblemSpec`` and has ``g_max``, ``regions``, ``error``, ``risk``, ``confusion``,
 ``proved``, ``error_value(digits)`` and ``error_estimate(tolerance, seed)``. For an n by d array of finite
-doubles, its ``decide`` gives places in ``setting.decisions`` and its ``posteriors`` an n by k array.
+doubles, its ``decide`` gives places in ``spec.decisions`` and its ``posteriors`` an n by k array.
 In one dimension it also has ``boundaries``, ``winners``, ``cases`` and ``error_by_quadrature(digits)``.
 """
 
@@ -16,17 +16,17 @@ from typing import Any, NoReturn
 import sympy
 from sympy import Expr, Float, Symbol
 
-from .caching import cached_property
-from .certified import precision
+from ._exact.containers import in_each_case
+from ._exact.quantities import BASE_BITS, HALF, to_expr
+from ._inputs.numbers import exact
+from ._numerics import precision
+from ._numerics.caching import cached_property
+from ._solvers.ends import with_ends
+from ._solvers.line.solution import Case, Solution
+from ._solvers.pointwise import boundary_equation, decision_at, discriminant, posterior_at
+from ._solvers.reading import read_spec
+from ._solvers.spec import ProblemSpec
 from .errors import InvalidInput
-from .pointwise import boundary_equation, decision_at, discriminant, posterior_at
-from .reading import read_setting
-from .setting import Setting
-from .symbolic.containers import in_each_case
-from .symbolic.numbers import exact
-from .symbolic.quantities import BASE_BITS, HALF, to_expr
-from .univariate.ends import with_ends
-from .univariate.solution import Case, Solution
 
 
 class Problem:
@@ -42,7 +42,7 @@ class Problem:
     ((log(2),), (0, 1), 3/8)
     """
 
-    setting: Setting
+    spec: ProblemSpec
 
     def __init__(
         self,
@@ -54,22 +54,26 @@ class Problem:
         reject: Any = None,
         normalize: bool = False,
     ) -> None:
-        vars(self)["setting"] = read_setting(classes, priors, variables, loss, reject, normalize)
+        vars(self)["spec"] = read_spec(classes, priors, variables, loss, reject, normalize)
 
     @classmethod
-    def from_weighted(cls, weighted: Any, normalize: bool = False, *, variables: Any = None) -> "Problem":
+    def from_weighted(
+        cls, weighted: Any, normalize: bool = False, *, variables: Any = None
+    ) -> "Problem":
         """Return the problem of g_i = q_i f_i; each prior is the mass of its g_i.
 
         >>> Problem.from_weighted(["piecewise(x > 0, exp(-x)/4)", "piecewise(x > 0, 3*exp(-4*x))"]).priors
         (1/4, 3/4)
         """
-        return cls.from_setting(read_setting(weighted, None, variables, None, None, normalize, weighted=True))
+        return cls.from_spec(
+            read_spec(weighted, None, variables, None, None, normalize, weighted=True)
+        )
 
     @classmethod
-    def from_setting(cls, setting: Setting) -> "Problem":
+    def from_spec(cls, spec: ProblemSpec) -> "Problem":
         """Return the problem for input that is already checked."""
         problem = object.__new__(cls)
-        vars(problem)["setting"] = setting
+        vars(problem)["spec"] = spec
         return problem
 
     def __setattr__(self, name: str, value: Any) -> NoReturn:
@@ -82,14 +86,14 @@ class Problem:
     def solution(self) -> Any:
         """The engine, which holds the records that derivations, pictures and code are rendered from."""
         if len(self.variables) > 1:
-            from .multivariate.solution import solve
+            from ._solvers.space.solution import solve
 
-            return solve(self.setting)
-        if self.setting.free_symbols:
-            from .univariate.general import GeneralSolution
+            return solve(self.spec)
+        if self.spec.free_symbols:
+            from ._solvers.parametric import ParametricSolution
 
-            return GeneralSolution(self.setting)
-        return Solution(self.setting)
+            return ParametricSolution(self.spec)
+        return Solution(self.spec)
 
     def _on_the_line(self, member: str) -> Any:
         if len(self.variables) > 1:
@@ -101,33 +105,33 @@ class Problem:
     @property
     def labels(self) -> tuple[Hashable, ...]:
         """The names of the classes."""
-        return self.setting.labels
+        return self.spec.labels
 
     @property
     def classes(self) -> tuple[Any, ...]:
         """The classes, in the order of ``labels``."""
-        return self.setting.classes
+        return self.spec.classes
 
     @property
     def priors(self) -> tuple[Expr, ...]:
         """The exact priors."""
-        return tuple(map(to_expr, self.setting.priors))
+        return tuple(map(to_expr, self.spec.priors))
 
     @property
     def variables(self) -> tuple[Symbol, ...]:
         """The coordinates of a point."""
-        return self.setting.variables
+        return self.spec.variables
 
     @property
     def x(self) -> Symbol:
         """The variable of a one-dimensional problem."""
-        self._on_the_line("setting")
+        self._on_the_line("spec")
         return self.variables[0]
 
     @property
     def parameters(self) -> tuple[Symbol, ...]:
         """The symbols in the classes, priors and costs, by name."""
-        return tuple(sorted(self.setting.free_symbols, key=str))
+        return tuple(sorted(self.spec.free_symbols, key=str))
 
     @property
     def g_max(self) -> Expr:
@@ -182,19 +186,19 @@ class Problem:
     def _formula(self, member: Callable[[Any], Expr]) -> Expr:
         """On the line, the engine itself provides for chances of 0 and 1."""
         formula = member(self.solution)
-        if len(self.variables) == 1 or not self.setting.free_symbols:
+        if len(self.variables) == 1 or not self.spec.free_symbols:
             return formula
-        return with_ends(
-            formula, self.setting, lambda setting: Problem.from_setting(setting)._formula(member)
-        )
+        return with_ends(formula, self.spec, lambda spec: Problem.from_spec(spec)._formula(member))
 
     @property
     def confusion(self) -> sympy.Matrix:
         """Entry i, j is P(decide j | class i). With ``reject``, a last column holds the rejections."""
-        if len(self.variables) == 1 or not self.setting.free_symbols:
+        if len(self.variables) == 1 or not self.spec.free_symbols:
             return sympy.Matrix(self.solution.confusion)
-        shape = len(self.labels), len(self.setting.decisions)
-        return sympy.Matrix(*shape, lambda i, j: self._formula(lambda engine: engine.confusion[i, j]))
+        shape = len(self.labels), len(self.spec.decisions)
+        return sympy.Matrix(
+            *shape, lambda i, j: self._formula(lambda engine: engine.confusion[i, j])
+        )
 
     @property
     def overlap(self) -> Expr:
@@ -203,7 +207,9 @@ class Problem:
             raise InvalidInput(
                 f"overlap is for two classes, not {len(self.labels)}; make a Problem of the pair"
             )
-        error = Problem.from_setting(replace(self.setting, priors=(HALF, HALF), loss=None, reject=None)).error
+        error = Problem.from_spec(
+            replace(self.spec, priors=(HALF, HALF), loss=None, reject=None)
+        ).error
         return in_each_case(lambda value: 2 * value, error)
 
     @property
@@ -227,40 +233,44 @@ class Problem:
 
     def discriminant(self, label: Hashable) -> Expr:
         """Return log(q f) for one class."""
-        return discriminant(self.setting, label)
+        return discriminant(self.spec, label)
 
     def boundary_equation(self, first: Hashable, second: Hashable) -> sympy.Eq:
         """Return the equation of the points where two decisions are equally good, on the supports of both."""
-        return boundary_equation(self.setting, first, second)
+        return boundary_equation(self.spec, first, second)
 
     def _exact_point(self, point: Any) -> tuple[Expr, ...] | None:
         """Return the coordinates of a single point given in SymPy, in fractions or as text."""
-        listed = len(self.variables) > 1 and isinstance(point, list | tuple | sympy.Tuple | sympy.MatrixBase)
+        listed = len(self.variables) > 1 and isinstance(
+            point, list | tuple | sympy.Tuple | sympy.MatrixBase
+        )
         parts = list(point) if listed else [point]
         if len(parts) == len(self.variables) and any(
             isinstance(part, Expr | Fraction | str) for part in parts
         ):
             return (
-                None if isinstance(parts[0], sympy.MatrixBase) else tuple(exact(p, "a point") for p in parts)
+                None
+                if isinstance(parts[0], sympy.MatrixBase)
+                else tuple(exact(p, "a point") for p in parts)
             )
         return None
 
     def classify(self, points: Any) -> Any:
         """Return the label of one point, or an array of labels for an array or DataFrame of points."""
-        from .points import labelled, read_points
+        from ._inputs.points import labelled, read_points
 
         if point := self._exact_point(points):
-            return self.setting.decisions[decision_at(self.setting, point)]
+            return self.spec.decisions[decision_at(self.spec, point)]
         array, single = read_points(points, self.variables)
         places = self.solution.decide(array)
-        return self.setting.decisions[places[0]] if single else labelled(places, self.setting.decisions)
+        return self.spec.decisions[places[0]] if single else labelled(places, self.spec.decisions)
 
     def posterior(self, points: Any) -> Any:
         """Return P(class | point): a row for each point, and exact for a SymPy point."""
-        from .points import read_points
+        from ._inputs.points import read_points
 
         if point := self._exact_point(points):
-            return posterior_at(self.setting, point)
+            return posterior_at(self.spec, point)
         array, single = read_points(points, self.variables)
         return self.solution.posteriors(array)[0 if single else ...]
 
@@ -272,25 +282,31 @@ class Problem:
             raise InvalidInput(
                 "subs takes a mapping from symbols to values, or a symbol and its value"
             ) from None
-        known = {symbol.name: symbol for symbol in self.setting.free_symbols}
+        known = {symbol.name: symbol for symbol in self.spec.free_symbols}
         exact_values = {}
         for name, given in ((getattr(key, "name", key), given) for key, given in pairs.items()):
             if name not in known:
-                raise InvalidInput(f"{name} is not a parameter; this problem has {sorted(known) or 'none'}")
+                raise InvalidInput(
+                    f"{name} is not a parameter; this problem has {sorted(known) or 'none'}"
+                )
             number = exact(given, f"the value of {name}")
             number = number.xreplace({s: known.get(s.name, s) for s in number.free_symbols})
-            if any(getattr(number, f"is_{k}") is (not v) for k, v in known[name].assumptions0.items()):
-                raise InvalidInput(f"{name} = {number} breaks the assumptions that {name} was declared with")
+            if any(
+                getattr(number, f"is_{k}") is (not v) for k, v in known[name].assumptions0.items()
+            ):
+                raise InvalidInput(
+                    f"{name} = {number} breaks the assumptions that {name} was declared with"
+                )
             exact_values[known[name]] = number
         with precision(BASE_BITS):
-            return Problem.from_setting(self.setting.subs(exact_values))
+            return Problem.from_spec(self.spec.subs(exact_values))
 
     def __repr__(self) -> str:
-        from .display import as_text
+        from ._documents import as_text
 
         return as_text(self)
 
     def _repr_html_(self) -> str:
-        from .display import as_html
+        from ._documents import as_html
 
         return as_html(self)

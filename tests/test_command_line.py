@@ -14,7 +14,7 @@ import pytest
 import symbolic_bayes as sb
 from symbolic_bayes.cli import main
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[1]
 PAIR = ["Normal(0,1)", "Normal(2,1.5)"]
 EXAMPLES = re.findall(
     r"^\$ symbolic-bayes (.*)\n((?:(?!\$ |```).*\n)*)",
@@ -38,7 +38,9 @@ def command(capsys, tmp_path, monkeypatch):
 
 
 def test_the_entry_point_prints_the_table_without_loading_numpy():
-    entry = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["scripts"]["symbolic-bayes"]
+    entry = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["scripts"][
+        "symbolic-bayes"
+    ]
     start = "import sys, {0}; {0}.{1}(); sys.exit('numpy' in sys.modules)".format(*entry.split(":"))
     arguments = [sys.executable, "-c", start, *PAIR, "--priors", "0.3", "0.7"]
     done = subprocess.run(arguments, capture_output=True, encoding="utf-8", check=True, cwd=ROOT)
@@ -56,19 +58,24 @@ def test_the_docs_show_what_it_prints(line, shown, command):
 
 
 @pytest.mark.parametrize(
-    "priors", [["0.3,0.7"], ["3/10", "7/10"], ["[0.3,", "0.7]"], ["0.3 0.7"], ["3", "7", "--normalize"]]
+    "priors",
+    [["0.3,0.7"], ["3/10", "7/10"], ["[0.3,", "0.7]"], ["0.3 0.7"], ["3", "7", "--normalize"]],
 )
 def test_priors_as_people_type_them(priors, command):
     assert command(*PAIR, "--priors", *priors) == command(*PAIR, "--priors", "0.3", "0.7")
 
 
 def test_a_loss_is_given_by_rows(command):
-    assert command(*PAIR, "--loss", "0,1", "5,0")[1] == f"{sb.Problem(PAIR, loss=[[0, 1], [5, 0]])}\n"
+    assert (
+        command(*PAIR, "--loss", "0,1", "5,0")[1] == f"{sb.Problem(PAIR, loss=[[0, 1], [5, 0]])}\n"
+    )
 
 
 def test_json_has_every_digit(command):
     found = json.loads(
-        command("Normal(0,1)", "Normal(80,1)", "--labels", 'nhóm "A"', "b", "--json", "--digits", "40")[1]
+        command(
+            "Normal(0,1)", "Normal(80,1)", "--labels", 'nhóm "A"', "b", "--json", "--digits", "40"
+        )[1]
     )
     assert found["winners"] == ['nhóm "A"', "b"]
     assert found["boundaries"][0]["exact"] == "40"
@@ -78,9 +85,11 @@ def test_json_has_every_digit(command):
 
 def test_json_of_cases_costs_and_planes(command):
     cases = json.loads(command("Normal(0,1)", "Normal(m,1)", "--json")[1])["cases"]
-    assert {"condition": "m > 0", "boundaries": [{"exact": "m/2"}], "winners": [0, 1]}.items() <= cases[
-        0
-    ].items()
+    assert {
+        "condition": "m > 0",
+        "boundaries": [{"exact": "m/2"}],
+        "winners": [0, 1],
+    }.items() <= cases[0].items()
     costs = json.loads(command("Uniform(0,2)", "Uniform(1,3)", "--reject", "0.25", "--json")[1])
     assert (costs["winners"], costs["risk"]["exact"]) == ([0, "REJECT", 1], "1/8")
     laws = [f"MultivariateNormal([{mean},0], [[1,0],[0,1]])" for mean in (0, 2)]
@@ -92,7 +101,9 @@ def test_it_hands_over_to_export_explain_and_plot(command, tmp_path):
     problem = sb.Problem(PAIR)
     assert command(*PAIR, "--export", "c") == (0, sb.export(problem, "c"), "")
     assert command(*PAIR, "--explain")[1].strip() == str(sb.explain(problem)).strip()
-    assert command(*PAIR, "--explain", "latex", "--plot", "rule.png")[1].startswith("\\documentclass")
+    assert command(*PAIR, "--explain", "latex", "--plot", "rule.png")[1].startswith(
+        "\\documentclass"
+    )
     assert (tmp_path / "rule.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -128,7 +139,11 @@ def test_words_may_start_with_a_minus(command):
 
 
 def test_an_error_without_digits_is_estimated(command):
-    spreads = ["[[1,0,0],[0,1,0],[0,0,1]]", "[[2,0,0],[0,1,0],[0,0,1]]", "[[1,0,0],[0,3,0],[0,0,2]]"]
+    spreads = [
+        "[[1,0,0],[0,1,0],[0,0,1]]",
+        "[[2,0,0],[0,1,0],[0,0,1]]",
+        "[[1,0,0],[0,3,0],[0,0,2]]",
+    ]
     classes = [f"MultivariateNormal([0,0,0], {spread})" for spread in spreads]
     error = json.loads(command(*classes, "--json")[1])["error"]
     wanted = sb.Problem(classes).error_estimate(1e-3, seed=1).value

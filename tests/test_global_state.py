@@ -20,16 +20,23 @@ JOBS = [
     lambda: sympy.N(sb.Problem([sb.Gamma(2, 2), sb.Gamma(5, 1)]).error, 200),
     lambda: sb.Problem(["Normal(0, 1)", "Normal(a, b)"]).error,
     lambda: sb.Problem([sb.Normal(k, 1 + k % 3) for k in range(600)]).error_value(),
-    lambda: sb.Problem([sb.MultivariateNormal([k, 0], [[1 + k, 0], [0, 1]]) for k in range(3)]).error_value(
-        20
-    ),
+    lambda: sb.Problem(
+        [sb.MultivariateNormal([k, 0], [[1 + k, 0], [0, 1]]) for k in range(3)]
+    ).error_value(20),
     lambda: sympy.N(detection.minimax(sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1.5)])).error, 30),
     lambda: sympy.N(learning.expected_error(3, 5, 6, 2), 20),
 ]
 
 
 def state():
-    return flint.ctx.prec, flint.ctx.cap, mpmath.mp.prec, gc.isenabled(), random.getstate(), np.geterr()
+    return (
+        flint.ctx.prec,
+        flint.ctx.cap,
+        mpmath.mp.prec,
+        gc.isenabled(),
+        random.getstate(),
+        np.geterr(),
+    )
 
 
 def test_settings_are_left_as_found():
@@ -48,7 +55,9 @@ def test_threads_agree():
 
 @pytest.mark.parametrize("calls", [5, 50, 500, 2000, 9000])
 def test_an_interrupt_leaves_the_problem_usable(calls):
-    centre = 90 + calls / 10**4  # far enough to need quadrature, and new, so that no integral is remembered
+    centre = (
+        90 + calls / 10**4
+    )  # far enough to need quadrature, and new, so that no integral is remembered
     classes = [sb.Normal(90, 1), sb.Logistic(91, 1), sb.Rice(centre, 1.2)]
     problem = sb.Problem(classes)
     before, left = state(), iter(range(calls, -1, -1))
@@ -73,14 +82,23 @@ def test_an_interrupt_leaves_the_problem_usable(calls):
 
 def test_import_loads_no_heavy_library():
     script = "import sys, symbolic_bayes; print({'numpy', 'scipy', 'matplotlib', 'tqdm'} & set(sys.modules))"
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
+    assert (
+        subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
+        == "set()\n"
+    )
 
 
 def test_an_emptied_sympy_cache_changes_nothing():
     def answers():
         x = sympy.Symbol("x", real=True)
-        problem = sb.Problem([sb.Triangular(-1, 0, -0.5), sympy.exp(-(x**4) - 1 / x**2)], normalize=True)
-        return problem.g_max, problem.boundaries, sb.Problem([sb.Gamma(2, 1), sb.Gamma(3, 2)]).boundaries
+        problem = sb.Problem(
+            [sb.Triangular(-1, 0, -0.5), sympy.exp(-(x**4) - 1 / x**2)], normalize=True
+        )
+        return (
+            problem.g_max,
+            problem.boundaries,
+            sb.Problem([sb.Gamma(2, 1), sb.Gamma(3, 2)]).boundaries,
+        )
 
     before = answers()
     sympy.core.cache.clear_cache()

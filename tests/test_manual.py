@@ -38,6 +38,10 @@ def test_public_names_are_documented(module, name):
 
 
 def test_links_lead_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md"), ROOT / "worked_examples" / "README.md"]:
+    for page in [
+        ROOT / "README.md",
+        *ROOT.glob("docs/*.md"),
+        ROOT / "worked_examples" / "README.md",
+    ]:
         for target in re.findall(r"\]\(([\w./-]+\.\w+)[#)]", page.read_text("utf-8")):
             assert (page.parent / target).exists(), f"{page.name}: {target}"

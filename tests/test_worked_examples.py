@@ -40,6 +40,8 @@ def test_lesson_runs_in_a_jupyter_kernel(monkeypatch, tmp_path):
     notebook = jupytext.read(FOLDER / "gammas_and_lambert_w.py")
     kernel = KernelManager(transport="ipc")
     nbclient.NotebookClient(notebook, km=kernel, timeout=120).execute(cleanup_kc=True)
-    shown = [output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])]
+    shown = [
+        output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])
+    ]
     assert any(r"W_{-1}" in data.get("text/markdown", "") for data in shown)
     assert sum("image/png" in data for data in shown) == 1

@@ -28,7 +28,13 @@ sb.explain(sb.Problem([normal([1, 1], shared), normal([3, 2], shared)]))
 # a parabola nor a hyperbola.
 
 # %%
-rivals = [([1, 1], [4, 3]), ([1, 1], [4, 0.25]), ([1, 2], [4, 1]), ([2, 1], [1, 1]), ([0, 0], [4, 1])]
+rivals = [
+    ([1, 1], [4, 3]),
+    ([1, 1], [4, 0.25]),
+    ([1, 2], [4, 1]),
+    ([2, 1], [1, 1]),
+    ([0, 0], [4, 1]),
+]
 rivals.append(([0, 0], [4, 0.25]))
 figure, panels = plt.subplots(2, 3, figsize=(11, 7), layout="constrained")
 for panel, (mean, variances) in zip(panels.flat, rivals):

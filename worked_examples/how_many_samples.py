@@ -34,7 +34,9 @@ sb.explain(error)
 rng, shift = np.random.default_rng(0), np.array([2, 0, 0, 0, 0])
 truth = sb.Problem([sb.MultivariateNormal(k * shift, np.eye(5)) for k in (0, 1)])
 labels = np.repeat([0, 1], 10)
-rules = [fit(rng.normal(size=(20, 5)) + np.outer(labels, shift), labels, "shared") for _ in range(100)]
+rules = [
+    fit(rng.normal(size=(20, 5)) + np.outer(labels, shift), labels, "shared") for _ in range(100)
+]
 real = np.array([float(true_error(rule, truth)) for rule in rules])
 print(f"true error {real.mean():.3f} ± {real.std() / 10:.3f}")
 print(f"what the fitted models claim {np.mean([float(rule.error_value(5)) for rule in rules]):.3f}")
@@ -52,7 +54,9 @@ axes = sb.plot(learning_curve(10, 2))
 # %%
 for dimension in (2, 10, 50):
     sizes = sample_size(dimension, 2, 0.01), sample_size(dimension, 2, 0.01, "known")
-    print(f"{dimension:2} dimensions: {sizes[0]:3} a class, or {sizes[1]:3} if the covariance is known")
+    print(
+        f"{dimension:2} dimensions: {sizes[0]:3} a class, or {sizes[1]:3} if the covariance is known"
+    )
 
 # %% [markdown]
 # ## More features can do harm
@@ -64,4 +68,6 @@ for dimension in (2, 10, 50):
 for dimension in (1, 2, 4, 8, 16, 24):
     distance = sympy.sqrt(2 * sympy.harmonic(dimension))
     errors = sb.Phi(-distance / 2), expected_error(dimension, 15, 15, distance)
-    print(f"{dimension:2} features: Bayes error {float(errors[0]):.3f}, trained rule {float(errors[1]):.3f}")
+    print(
+        f"{dimension:2} features: Bayes error {float(errors[0]):.3f}, trained rule {float(errors[1]):.3f}"
+    )

@@ -42,7 +42,9 @@ for name, rule in (("fewest mistakes", plain), ("least cost", costly)):
     false_alarm, sensitivity = (float(chance) for chance in rule.confusion[:, 1])
     ill = priors[1] * sensitivity / (priors[1] * sensitivity + priors[0] * false_alarm)
     cut = float(rule.boundaries[0])
-    print(f"{name}: cut at {cut:.1f}, finds {sensitivity:.0%} of the ill; {ill:.0%} of the flagged are ill")
+    print(
+        f"{name}: cut at {cut:.1f}, finds {sensitivity:.0%} of the ill; {ill:.0%} of the flagged are ill"
+    )
 
 # %% [markdown]
 # The cut moves only with the logarithm of the cost, so a rough cost will do.

@@ -56,7 +56,9 @@ axes = sb.plot(centred.subs({mu: 0, sigma1: 1, sigma2: 2}))
 
 # %%
 distances = [k / 10 for k in range(61)]
-axes = sb.plot(sb.Problem([sb.Normal(0, 1), sb.Normal(mu, sigma)]), over={mu: distances, sigma: [1, 2, 4]})
+axes = sb.plot(
+    sb.Problem([sb.Normal(0, 1), sb.Normal(mu, sigma)]), over={mu: distances, sigma: [1, 2, 4]}
+)
 
 # %% [markdown]
 # ## Exercises

@@ -10,15 +10,15 @@ from typing import Any
 
 from sympy import Expr
 
-from ..certified import precision
+from .._exact.containers import in_each_case
+from .._exact.quantities import BASE_BITS, HALF
+from .._exact.special import PhiInverse
+from .._inputs.numbers import exact
+from .._numerics import precision
+from .._solvers.ends import with_ends
+from .._solvers.spec import ProblemSpec
 from ..errors import InvalidInput, NoClosedForm
 from ..problem import Problem
-from ..setting import Setting
-from ..symbolic.containers import in_each_case
-from ..symbolic.numbers import exact
-from ..symbolic.quantities import BASE_BITS, HALF
-from ..symbolic.special import PhiInverse
-from ..univariate.ends import with_ends
 from . import bounds, curves, thresholds
 from .costs import ZERO_ONE, regrets
 from .goals import Goal
@@ -38,7 +38,7 @@ __all__ = [
 ]
 
 
-def _pair(problem: Problem) -> Setting:
+def _pair(problem: Problem) -> ProblemSpec:
     """Return the two classes of a problem, with equal priors and no costs."""
     if not isinstance(problem, Problem):
         raise InvalidInput(
@@ -48,24 +48,26 @@ def _pair(problem: Problem) -> Setting:
         raise InvalidInput(
             f"detection is for two classes, not {len(problem.labels)}; make a Problem of the pair"
         )
-    return replace(problem.setting, priors=(HALF, HALF), loss=None, reject=None)
+    return replace(problem.spec, priors=(HALF, HALF), loss=None, reject=None)
 
 
-def _run(job: Any, setting: Setting, *arguments: Any) -> Any:
+def _run(job: Any, spec: ProblemSpec, *arguments: Any) -> Any:
     """Call a job for the line, or in several dimensions its namesake in ``normals``."""
-    if len(setting.variables) > 1:
+    if len(spec.variables) > 1:
         job = getattr(import_module(".normals", __name__), job.__name__)
     try:
         with precision(BASE_BITS):
-            return job(setting, *arguments)
-    except NoClosedForm as error:  # a sweep gives only the error, and false_alarm is no part of the problem
+            return job(spec, *arguments)
+    except (
+        NoClosedForm
+    ) as error:  # a sweep gives only the error, and false_alarm is no part of the problem
         raise NoClosedForm(str(error).removesuffix(" with Problem.subs, or use sweep")) from None
 
 
 def _bound(problem: Problem, least: bool) -> Expr:
-    setting = replace(_pair(problem), priors=problem.setting.priors, loss=problem.setting.loss)
-    formula = _run(bounds.bound, setting, least)
-    return with_ends(formula, setting, lambda special: _bound(Problem.from_setting(special), least))
+    spec = replace(_pair(problem), priors=problem.spec.priors, loss=problem.spec.loss)
+    formula = _run(bounds.bound, spec, least)
+    return with_ends(formula, spec, lambda special: _bound(Problem.from_spec(special), least))
 
 
 def neyman_pearson(problem: Problem, false_alarm: Any) -> Test:
@@ -77,7 +79,9 @@ def neyman_pearson(problem: Problem, false_alarm: Any) -> Test:
     """
     size = exact(false_alarm, "false_alarm")
     if size.is_positive is False or (1 - size).is_positive is False:
-        raise InvalidInput(f"false_alarm must be a probability strictly between 0 and 1, not {false_alarm}")
+        raise InvalidInput(
+            f"false_alarm must be a probability strictly between 0 and 1, not {false_alarm}"
+        )
     pair = _pair(problem)
     return Test(pair, **_run(thresholds.find, pair, Goal(size)) | {"false_alarm": size})
 
@@ -90,9 +94,11 @@ def minimax(problem: Problem) -> MinimaxTest:
     >>> test.error, test.tie_region, test.tie_probability
     (1/4, Interval(1/2, 1), 1/2)
     """
-    pair, (alarm, miss), loss = _pair(problem), regrets(problem.setting), problem.setting.loss or ZERO_ONE
-    if problem.setting.reject is not None:
-        raise InvalidInput("a minimax test always decides for a class; make the Problem without reject")
+    pair, (alarm, miss), loss = _pair(problem), regrets(problem.spec), problem.spec.loss or ZERO_ONE
+    if problem.spec.reject is not None:
+        raise InvalidInput(
+            "a minimax test always decides for a class; make the Problem without reject"
+        )
     goal = Goal((loss[1][1] - loss[0][0]) / alarm, miss / alarm)
     return MinimaxTest(pair, **_run(thresholds.find, pair, goal), loss=loss)
 
@@ -148,5 +154,5 @@ def d_prime(problem: Problem) -> Expr:
     >>> d_prime(sb.Problem([sb.Normal(0, 2), sb.Normal(3, 2)]))
     3/2
     """
-    overlap = Problem.from_setting(_pair(problem)).overlap
+    overlap = Problem.from_spec(_pair(problem)).overlap
     return in_each_case(lambda value: -2 * PhiInverse(value / 2), overlap)

@@ -8,12 +8,12 @@ from operator import attrgetter
 import sympy
 from sympy import Expr
 
-from ..certified import arb, ball_function, current_bits, fmpq, precision
-from ..crossings.terms import X, shown
+from .._exact.nodes import Constant
+from .._exact.quantities import INFINITY, ZERO, Value, rough_ball
+from .._numerics import arb, ball_function, current_bits, fmpq, precision
+from .._roots.terms import X, shown
+from .._solvers.spec import ProblemSpec
 from ..errors import Undecided
-from ..setting import Setting
-from ..symbolic.nodes import Constant
-from ..symbolic.quantities import INFINITY, ZERO, Value, rough_ball
 from .levels import common_cells
 from .profiles import Piece, panels, pieces_of
 
@@ -22,15 +22,15 @@ MAX_BITS = 544
 
 
 class AreaUnderCurve(Constant):
-    """The AUC of a setting's two classes."""
+    """The AUC of a spec's two classes."""
 
     __slots__ = ()
 
     def _ball(self) -> arb:
-        (setting,) = self.parts
-        if setting.classes[0].discrete:
-            return trapezoids(ranked_values(setting)) + arb(0, arb(2) ** -current_bits())
-        return _by_integral(setting, 32 * -((20 - current_bits()) // 32))
+        (spec,) = self.parts
+        if spec.classes[0].discrete:
+            return trapezoids(ranked_values(spec)) + arb(0, arb(2) ** -current_bits())
+        return _by_integral(spec, 32 * -((20 - current_bits()) // 32))
 
     def _shown(self) -> Expr:
         return sympy.Function("AUC")(self.evalf(8))
@@ -44,14 +44,14 @@ def trapezoids(masses: Iterable[Sequence[Value]]) -> Value:
     return area
 
 
-def values_with_mass(setting: Setting) -> Iterator[tuple[arb, arb]]:
+def values_with_mass(spec: ProblemSpec) -> Iterator[tuple[arb, arb]]:
     """Yield the two probabilities of each whole number, less tails that are below the working precision."""
     small, count = arb(2) ** -(current_bits() + 8), 0
 
     def is_empty(low: Value, high: Value) -> bool:
-        return all(rough_ball(part.mass(low, high)) < small for part in setting.classes)
+        return all(rough_ball(part.mass(low, high)) < small for part in spec.classes)
 
-    for low, high, *terms in common_cells(setting):
+    for low, high, *terms in common_cells(spec):
         chances = [ball_function(shown(own), [X]) for own in terms]
         peaks = (mark for own in terms for _, kernel in own for mark in kernel.landmarks() or [low])
         start, step = min(int(float(rough_ball(peak))) for peak in peaks), 1000
@@ -60,31 +60,39 @@ def values_with_mass(setting: Setting) -> Iterator[tuple[arb, arb]]:
         start = start if int(low) + step < start < float(high) else int(low)
         for k in range(start, start + MAX_VALUES + 1 if type(high) is float else int(high)):
             count += 1
-            if count > MAX_VALUES or (k == start + 5000 and not is_empty(fmpq(start + MAX_VALUES), INFINITY)):
-                raise Undecided(f"the classes spread over more than {MAX_VALUES} values; use continuous ones")
+            if count > MAX_VALUES or (
+                k == start + 5000 and not is_empty(fmpq(start + MAX_VALUES), INFINITY)
+            ):
+                raise Undecided(
+                    f"the classes spread over more than {MAX_VALUES} values; use continuous ones"
+                )
             pair = chances[0](arb(k)), chances[1](arb(k))
             yield pair
             if count % 32 == 0 and sum(pair) < small and is_empty(fmpq(k), INFINITY):
                 return
 
 
-def ranked_values(setting: Setting) -> list[tuple[arb, arb]]:
+def ranked_values(spec: ProblemSpec) -> list[tuple[arb, arb]]:
     """Return those probabilities, the highest ratio first."""
-    return sorted(values_with_mass(setting), key=lambda pair: (pair[0] / sum(pair)).mid())
+    return sorted(values_with_mass(spec), key=lambda pair: (pair[0] / sum(pair)).mid())
 
 
 @lru_cache(maxsize=64)
-def _by_integral(setting: Setting, bits: int) -> arb:
+def _by_integral(spec: ProblemSpec, bits: int) -> arb:
     """1 - AUC is half the integral of false_alarm(level)**2 over all levels."""
     if bits > MAX_BITS:
         raise Undecided("an AUC with no formula is found to 150 digits at most")
     with precision(2 * bits + 64):
-        cells, far = list(pieces_of(setting, bits)), arb(0.7 * bits + 4)
+        cells, far = list(pieces_of(spec, bits)), arb(0.7 * bits + 4)
         runs = (list(run) for pieces in cells for _, run in groupby(pieces, attrgetter("rising")))
-        turns = {level for run in runs for level in (min(p.low for p in run), max(p.high for p in run))}
+        turns = {
+            level for run in runs for level in (min(p.low for p in run), max(p.high for p in run))
+        }
         marks = sorted({-far, far, *(level for level in turns if abs(level) < far)})
         pieces = [piece for pieces in cells for piece in pieces]
-        return arb(1, arb(2) ** -bits) - sum(_over_levels(pieces, *ends, bits) for ends in pairwise(marks))
+        return arb(1, arb(2) ** -bits) - sum(
+            _over_levels(pieces, *ends, bits) for ends in pairwise(marks)
+        )
 
 
 def _over_levels(pieces: list[Piece], low: arb, high: arb, bits: int) -> arb:
@@ -97,4 +105,7 @@ def _over_levels(pieces: list[Piece], low: arb, high: arb, bits: int) -> arb:
         alarm = sum((piece.chances(t)[0] for piece in crossed), above)
         return [alarm * alarm * t.exp() * (high - low) * 3 * s * (1 - s) * half]
 
-    return sum(series.integral for (series,) in panels(integrand, arb(0), arb(1), attrgetter("error"), bits))
+    return sum(
+        series.integral
+        for (series,) in panels(integrand, arb(0), arb(1), attrgetter("error"), bits)
+    )

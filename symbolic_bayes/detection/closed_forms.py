@@ -8,11 +8,10 @@ from typing import Any
 import sympy
 from sympy import Expr, S
 
-from ..crossings.terms import X, is_plain, log_ratio
-from ..errors import InvalidInput, NoClosedForm
-from ..setting import Setting
-from ..symbolic.forms import substitute
-from ..symbolic.quantities import (
+from .._exact.cases.merging import as_piecewise, by_case, leaves, mapped, polished
+from .._exact.cases.splitting import Scope, Split, split_spec
+from .._exact.forms import substitute
+from .._exact.quantities import (
     ORACLE,
     Value,
     compare,
@@ -23,11 +22,12 @@ from ..symbolic.quantities import (
     symbols_in,
     to_expr,
 )
-from ..symbolic.special import PhiInverse
-from ..symbolic.tidying import tidy
-from ..univariate.merging import as_piecewise, by_case, leaves, mapped, polished
-from ..univariate.rendering import boundaries_of, point_expr, regions_of
-from ..univariate.splitting import Scope, Split, split_setting
+from .._exact.special import PhiInverse
+from .._exact.tidying import tidy
+from .._roots.terms import X, is_plain, log_ratio
+from .._solvers.line.rendering import boundaries_of, point_expr, regions_of
+from .._solvers.spec import ProblemSpec
+from ..errors import InvalidInput, NoClosedForm
 from .goals import Goal
 from .inverses import invert
 from .levels import Rule, common_cells, flat_level
@@ -47,14 +47,17 @@ def written(rule: Rule, write: Callable[[Value], Expr]) -> dict[str, Any]:
     """Return the fields of the test that a rule with no ties makes."""
     return dict(zip(NUMBERS, map(write, rule.readings))) | {
         "boundaries": boundaries_of(rule.partition, write),
-        "regions": dict(zip(rule.setting.labels, regions_of(rule.partition, write))),
+        "regions": dict(zip(rule.spec.labels, regions_of(rule.partition, write))),
     }
 
 
 def with_value(unknown: Expr, solution: Expr, size: Expr) -> Callable[[Value], Expr]:
     """Write a value in an unknown out, with the unknown's solution put in and the result shortened."""
     negative = PhiInverse(size / 2), PhiInverse((1 - size) / 2)
-    masks = {z: sympy.Dummy(real=True, negative=z in negative or None) for z in solution.atoms(PhiInverse)}
+    masks = {
+        z: sympy.Dummy(real=True, negative=z in negative or None)
+        for z in solution.atoms(PhiInverse)
+    }
 
     def write(value: Value) -> Expr:
         if unknown not in symbols_in(value):
@@ -87,7 +90,9 @@ def by_one_edge(goal: Goal, rule: Rule, moving: Sequence[int]) -> dict[str, Any]
     if len(moving) != 1:
         return None
     edge = rule.edges[moving[0]]
-    low, _, null, other = next(cell for cell in common_cells(rule.setting) if compare(edge, cell[1]) <= 0)
+    low, _, null, other = next(
+        cell for cell in common_cells(rule.spec) if compare(edge, cell[1]) <= 0
+    )
     if not all(len(own) == 1 and is_plain(own[0]) for own in (null, other)):
         return None
     x = sympy.Dummy("x", real=True, positive=to_expr(low).is_nonnegative or None)
@@ -97,7 +102,9 @@ def by_one_edge(goal: Goal, rule: Rule, moving: Sequence[int]) -> dict[str, Any]
         if (solution := solved(goal, moved, x)) is not None:
             formulas = map(with_value(x, solution, goal.size), moved.readings)
             found = dict(zip(map(id, rule.readings), formulas))
-            return written(rule, lambda value: found[id(value)] if id(value) in found else point_expr(value))
+            return written(
+                rule, lambda value: found[id(value)] if id(value) in found else point_expr(value)
+            )
     return None
 
 
@@ -111,12 +118,12 @@ def _without_same(tree: Any) -> Any:
     return Split(tree.question, [(signs, first), *rest]) if rest else first
 
 
-def in_symbols(setting: Setting, goal: Goal) -> dict[str, Any]:
+def in_symbols(spec: ProblemSpec, goal: Goal) -> dict[str, Any]:
     """Return the test in closed form for every admissible value, if the false alarm can be inverted."""
     t = sympy.Dummy("t", real=True)
-    failure = no_closed_form(setting.free_symbols | goal.free_symbols, "this test has no closed form")
+    failure = no_closed_form(spec.free_symbols | goal.free_symbols, "this test has no closed form")
 
-    def job(special: Setting, scope: Scope) -> dict[Any, Any]:
+    def job(special: ProblemSpec, scope: Scope) -> dict[Any, Any]:
         level = scope.values[t]
         cells = list(common_cells(special))
         if special.classes[0].discrete or any(not null or not other for *_, null, other in cells):
@@ -139,13 +146,20 @@ def in_symbols(setting: Setting, goal: Goal) -> dict[str, Any]:
         fields |= dict(enumerate(fields.pop("regions").values()))
         return {name: scope.restored(value) for name, value in fields.items()}
 
-    whole = split_setting(setting, job, *goal.free_symbols, t)
+    whole = split_spec(spec, job, *goal.free_symbols, t)
     if (tree := _without_same(whole)) is SAME:
         raise InvalidInput("the two classes are the same, so no test is better than a coin")
     if any(condition.has(t) for _, condition in leaves(tree)):
         raise failure
     chance = (goal.size + goal.weight) / (1 + goal.weight)
     coin = zip(NUMBERS, (S.One, chance, chance, 1 - chance))
-    fields = {name: as_piecewise(mapped(whole, methodcaller("get", name, value))) for name, value in coin}
-    regions = {label: by_case(mapped(tree, itemgetter(place))) for place, label in enumerate(setting.labels)}
-    return fields | {"boundaries": by_case(mapped(tree, itemgetter("boundaries"))), "regions": regions}
+    fields = {
+        name: as_piecewise(mapped(whole, methodcaller("get", name, value))) for name, value in coin
+    }
+    regions = {
+        label: by_case(mapped(tree, itemgetter(place))) for place, label in enumerate(spec.labels)
+    }
+    return fields | {
+        "boundaries": by_case(mapped(tree, itemgetter("boundaries"))),
+        "regions": regions,
+    }

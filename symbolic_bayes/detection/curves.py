@@ -11,12 +11,11 @@ import numpy as np
 import sympy
 from sympy import Expr
 
-from ..certified import arb, precision
-from ..errors import InvalidInput, NoClosedForm, Undecided
-from ..setting import Setting
-from ..symbolic.containers import in_each_case
-from ..symbolic.guards import Guarded
-from ..symbolic.quantities import (
+from .._exact.cases.merging import as_piecewise
+from .._exact.cases.splitting import split_spec
+from .._exact.containers import in_each_case
+from .._exact.guards import Guarded
+from .._exact.quantities import (
     compare,
     exp,
     from_expr,
@@ -27,11 +26,12 @@ from ..symbolic.quantities import (
     to_value,
     total,
 )
-from ..symbolic.special import Phi, PhiInverse
-from ..symbolic.stand_ins import Power
-from ..symbolic.tidying import factored, tidy
-from ..univariate.merging import as_piecewise
-from ..univariate.splitting import split_setting
+from .._exact.special import Phi, PhiInverse
+from .._exact.stand_ins import Power
+from .._exact.tidying import factored, tidy
+from .._numerics import arb, precision
+from .._solvers.spec import ProblemSpec
+from ..errors import InvalidInput, NoClosedForm, Undecided
 from .areas import AreaUnderCurve, ranked_values, trapezoids
 from .closed_forms import in_symbols
 from .goals import Goal
@@ -41,21 +41,23 @@ from .results import ALPHA, Roc
 
 LONGEST_CHORD = 0.02
 MAX_POINTS = 1500
-SPREAD = [math.sinh(k / 2 + 0.01) for k in range(-7, 8)]  # the first log levels, or their deviations
+SPREAD = [
+    math.sinh(k / 2 + 0.01) for k in range(-7, 8)
+]  # the first log levels, or their deviations
 
 
-def _formula(setting: Setting) -> Expr | None:
+def _formula(spec: ProblemSpec) -> Expr | None:
     with contextlib.suppress(NoClosedForm, InvalidInput):
-        return in_symbols(setting, Goal(ALPHA))["detection"]
+        return in_symbols(spec, Goal(ALPHA))["detection"]
     return None
 
 
-def roc(setting: Setting) -> Roc:
+def roc(spec: ProblemSpec) -> Roc:
     """Return the curve: each corner for discrete classes, and otherwise points that lie close together."""
-    if setting.free_symbols:
-        return Roc(setting, None, None, in_symbols(setting, Goal(ALPHA))["detection"])
-    false_alarm, detection = _corners(setting) if setting.classes[0].discrete else _by_levels(setting)
-    return Roc(setting, false_alarm, detection, _formula(setting))
+    if spec.free_symbols:
+        return Roc(spec, None, None, in_symbols(spec, Goal(ALPHA))["detection"])
+    false_alarm, detection = _corners(spec) if spec.classes[0].discrete else _by_levels(spec)
+    return Roc(spec, false_alarm, detection, _formula(spec))
 
 
 def traced(point: Callable[[float], tuple[float, ...]], levels: Iterable[float]) -> Any:
@@ -64,7 +66,10 @@ def traced(point: Callable[[float], tuple[float, ...]], levels: Iterable[float])
     pending = list(pairwise(points))
     while pending and len(points) < MAX_POINTS:
         low, high = pending.pop(0)
-        if math.dist(points[low], points[high]) > LONGEST_CHORD and low < (middle := (low + high) / 2) < high:
+        if (
+            math.dist(points[low], points[high]) > LONGEST_CHORD
+            and low < (middle := (low + high) / 2) < high
+        ):
             points[middle] = point(middle)
             pending += [(low, middle), (middle, high)]
     return _joined([points[t] for t in sorted(points, reverse=True)])
@@ -76,57 +81,59 @@ def _joined(points: Any) -> Any:
     return np.unique(rising, axis=0).T
 
 
-def _corners(setting: Setting) -> Any:
+def _corners(spec: ProblemSpec) -> Any:
     try:
-        return _joined(np.cumsum(np.array(ranked_values(setting), float), axis=0))
+        return _joined(np.cumsum(np.array(ranked_values(spec), float), axis=0))
     except Undecided:  # too many to list, so no one value matters
 
         def point(t: float) -> tuple[float, float]:
-            rule = Rule(setting, exp(to_value(t)))
+            rule = Rule(spec, exp(to_value(t)))
             return to_double(1 + rule.false_alarm) - 1, to_double(1 + rule.detection) - 1
 
         return traced(point, SPREAD)
 
 
-def _by_levels(setting: Setting) -> Any:
+def _by_levels(spec: ProblemSpec) -> Any:
     def point(t: float) -> tuple[float, float]:
         alarm, miss = map(sum, zip((0, 0), *(piece.chances(arb(t)) for piece in pieces)))
         return float(alarm), 1 - float(miss)
 
     with precision(160):
-        pieces = [piece for cell in pieces_of(setting, 48) for piece in cell]
+        pieces = [piece for cell in pieces_of(spec, 48) for piece in cell]
         return traced(point, [-40, *SPREAD, 40])
 
 
-def auc(setting: Setting) -> Expr:
+def auc(spec: ProblemSpec) -> Expr:
     """Return the area: in closed form for a binormal or power ROC, and for a ratio with few levels."""
-    if (formula := _formula(setting)) is not None:
+    if (formula := _formula(spec)) is not None:
         cases = formula.args if formula.is_Piecewise else [(formula, True)]
         areas = {value: _area_of(value) for value, _ in cases}
         if None not in areas.values():
             return in_each_case(areas.__getitem__, formula)
-    if setting.free_symbols:
-        return as_piecewise(split_setting(setting, lambda part, scope: scope.restored(tidy(_by_steps(part)))))
+    if spec.free_symbols:
+        return as_piecewise(
+            split_spec(spec, lambda part, scope: scope.restored(tidy(_by_steps(part))))
+        )
     with contextlib.suppress(NoClosedForm):
-        return _by_steps(setting)
-    return AreaUnderCurve(setting)
+        return _by_steps(spec)
+    return AreaUnderCurve(spec)
 
 
-def _by_steps(setting: Setting) -> Expr:
+def _by_steps(spec: ProblemSpec) -> Expr:
     """Return the area for a ratio that is flat on each stretch."""
-    cells = list(common_cells(setting))
+    cells = list(common_cells(spec))
     if any(cell[2] and flat_level(*cell) is None for cell in cells):
-        raise no_closed_form(setting.free_symbols, "the area under this ROC has no closed form")
-    masses = [tuple(part.mass(*cell[:2]) for part in setting.classes) for cell in cells]
+        raise no_closed_form(spec.free_symbols, "the area under this ROC has no closed form")
+    masses = [tuple(part.mass(*cell[:2]) for part in spec.classes) for cell in cells]
     masses = [pair for pair in masses if any(map(sign, pair))]
     masses.sort(key=lambda pair: cmp_to_key(compare)(pair[0] / total(pair)))
     return to_expr(trapezoids(masses))
 
 
 def _area_of(detection: Expr) -> Expr | None:
-    if isinstance(detection, Phi) and not (distance := tidy(detection.args[0] - PhiInverse(ALPHA))).has(
-        ALPHA
-    ):
+    if isinstance(detection, Phi) and not (
+        distance := tidy(detection.args[0] - PhiInverse(ALPHA))
+    ).has(ALPHA):
         return Phi(distance / sympy.sqrt(2))
     plain = detection.replace(Power, sympy.Pow).replace(Guarded, lambda inner: inner)
     for curve, area in (

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from sympy import Expr, S, Symbol
 
-from ..certified import arb, enclose, fmpq
+from .._exact.quantities import Value, from_expr
+from .._numerics import arb, enclose, fmpq
 from ..errors import Undecided
-from ..symbolic.quantities import Value, from_expr
 from .levels import Rule
 
 MAX_DOUBLINGS = 200
@@ -33,7 +33,9 @@ class Goal(NamedTuple):
         size = enclose(self.size)
         allowed = enclose(self.weight) * miss() if self.weight else arb(0)
         alarm, allowed = (alarm - size, allowed) if size < 0 else (alarm, allowed + size)
-        return (alarm / allowed).log() if alarm > 0 and allowed > 0 else (alarm - allowed).sgn() * 1000
+        return (
+            (alarm / allowed).log() if alarm > 0 and allowed > 0 else (alarm - allowed).sgn() * 1000
+        )
 
 
 EQUAL_ERRORS = Goal(S.Zero, S.One)

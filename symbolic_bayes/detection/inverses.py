@@ -3,10 +3,10 @@
 import sympy
 from sympy import Expr, Symbol
 
-from ..symbolic.forms import exponential, logarithm, power
-from ..symbolic.guards import Guarded
-from ..symbolic.special import Phi, PhiInverse
-from ..symbolic.tidying import tidy
+from .._exact.forms import exponential, logarithm, power
+from .._exact.guards import Guarded
+from .._exact.special import Phi, PhiInverse
+from .._exact.tidying import tidy
 
 INVERSES = {
     Phi: PhiInverse,
@@ -28,7 +28,9 @@ def invert(expr: Expr, value: Expr, unknown: Symbol) -> Expr | None:
                 expr, value = inner, value - rest if expr.is_Add else value / rest
             elif (parts := _two_equal_parts(expr, value)) is not None:
                 expr, value = parts, sympy.S.Zero
-            elif (line := sympy.expand_mul(expr).collect(unknown)) != expr and line.count(unknown) == 1:
+            elif (line := sympy.expand_mul(expr).collect(unknown)) != expr and line.count(
+                unknown
+            ) == 1:
                 expr = line
             elif expr.is_Add or expr.is_Mul:
                 return None

@@ -7,12 +7,7 @@ from itertools import pairwise
 
 from sympy import S
 
-from ..caching import cached_property
-from ..crossings.solver import solve
-from ..crossings.terms import Term, overlay, size_ratio
-from ..errors import Undecided
-from ..setting import Setting
-from ..symbolic.quantities import (
+from .._exact.quantities import (
     INFINITY,
     ONE,
     ZERO,
@@ -25,7 +20,12 @@ from ..symbolic.quantities import (
     to_expr,
     total,
 )
-from ..univariate.partition import Partition
+from .._numerics.caching import cached_property
+from .._roots.solver import solve
+from .._roots.terms import Term, overlay, size_ratio
+from .._solvers.line.partition import Partition
+from .._solvers.spec import ProblemSpec
+from ..errors import Undecided
 
 Stretch = tuple[Value, Value]
 
@@ -36,35 +36,39 @@ class Rule:
     At an infinite level, that is wherever the null has no mass.
     """
 
-    def __init__(self, setting: Setting, level: Value, inclusive: bool = False) -> None:
-        self.setting, self.level = setting, level
+    def __init__(self, spec: ProblemSpec, level: Value, inclusive: bool = False) -> None:
+        self.spec, self.level = spec, level
         order = -1 if inclusive else 1
         everywhere, endless = inclusive and not sign(level), type(level) is float
         priors = (ONE, ONE) if everywhere else (ONE, ZERO) if endless else (level, ONE)[::order]
-        self.partition = Partition(replace(setting, classes=setting.classes[::order], priors=priors))
+        self.partition = Partition(replace(spec, classes=spec.classes[::order], priors=priors))
         if self.partition.envelope.unproved:
             raise Undecided(
                 "the likelihood ratio crosses its threshold for ever; give the classes a finite support"
             )
         self.edges = self.partition.edges
-        self.alarms = [owner == (None if endless else 1 - inclusive) for owner in self.partition.owners]
+        self.alarms = [
+            owner == (None if endless else 1 - inclusive) for owner in self.partition.owners
+        ]
         if everywhere:
             self.edges, self.alarms = [-INFINITY, INFINITY], [True]
 
     def moved(self, place: int, edge: Value, level: Value) -> "Rule":
         """Return the rule with one edge elsewhere."""
         rule = object.__new__(Rule)
-        rule.setting, rule.level, rule.alarms = self.setting, level, self.alarms
+        rule.spec, rule.level, rule.alarms = self.spec, level, self.alarms
         rule.edges = [*self.edges[:place], edge, *self.edges[place + 1 :]]
         return rule
 
     def stretches(self, alarm: bool) -> list[Stretch]:
         """Return where there is an alarm, or where there is none."""
-        return joined([cell for cell, said in zip(pairwise(self.edges), self.alarms) if said == alarm])
+        return joined(
+            [cell for cell, said in zip(pairwise(self.edges), self.alarms) if said == alarm]
+        )
 
-    def chance(self, place: int, alarm: bool) -> Value:
+    def probability(self, place: int, alarm: bool) -> Value:
         """Return the probability, under one class, of an alarm or of none."""
-        return total([self.setting.classes[place].mass(*cell) for cell in self.stretches(alarm)])
+        return total([self.spec.classes[place].mass(*cell) for cell in self.stretches(alarm)])
 
     @property
     def readings(self) -> list[Value]:
@@ -73,15 +77,15 @@ class Rule:
 
     @cached_property
     def false_alarm(self) -> Value:
-        return self.chance(0, True)
+        return self.probability(0, True)
 
     @cached_property
     def detection(self) -> Value:
-        return self.chance(1, True)
+        return self.probability(1, True)
 
     @cached_property
     def miss(self) -> Value:
-        return self.chance(1, False)
+        return self.probability(1, False)
 
 
 def joined(stretches: Sequence[Stretch]) -> list[Stretch]:
@@ -92,14 +96,19 @@ def joined(stretches: Sequence[Stretch]) -> list[Stretch]:
     return found
 
 
-def common_cells(setting: Setting) -> Iterator[tuple[Value, Value, list[Term], list[Term]]]:
+def common_cells(spec: ProblemSpec) -> Iterator[tuple[Value, Value, list[Term], list[Term]]]:
     """Yield each stretch of a support on which both classes have one formula, with the terms of each."""
-    first, second = (part.weighted(ONE) for part in setting.classes)
+    first, second = (part.weighted(ONE) for part in spec.classes)
     ours = set(map(id, first))
     points, cells = overlay(first + second)
     for (low, high), cell in zip(pairwise(points), cells):
         if cell:
-            yield low, high, [t for t in cell if id(t) in ours], [t for t in cell if id(t) not in ours]
+            yield (
+                low,
+                high,
+                [t for t in cell if id(t) in ours],
+                [t for t in cell if id(t) not in ours],
+            )
 
 
 def flat_level(low: Value, high: Value, null: list[Term], other: list[Term]) -> Value | None:
@@ -109,16 +118,18 @@ def flat_level(low: Value, high: Value, null: list[Term], other: list[Term]) -> 
     shape = null[0].kernel.exponent
     for term in other:
         if term.kernel.exponent.key() == shape.key():
-            level = size_ratio(term, null[0]) * exp(term.kernel.exponent.polynomial[0] - shape.polynomial[0])
+            level = size_ratio(term, null[0]) * exp(
+                term.kernel.exponent.polynomial[0] - shape.polynomial[0]
+            )
             scaled = [Term(level * weight, kernel) for weight, kernel in null]
             if sign(level) > 0 and list(solve(other, scaled, low, high).rule.signs) == [0]:
                 return from_expr(to_expr(level))
     return None
 
 
-def flat_levels(setting: Setting) -> list[Value]:
+def flat_levels(spec: ProblemSpec) -> list[Value]:
     """Return, ascending, the levels at which the ratio of continuous classes is flat on some stretch."""
-    levels = (flat_level(*cell) for cell in common_cells(setting))
+    levels = (flat_level(*cell) for cell in common_cells(spec))
     return ascending(level for level in levels if level is not None)
 
 
@@ -127,7 +138,7 @@ def disagreement(fewer: Rule, more: Rule) -> list[Stretch]:
     marks: list[tuple[Value, Rule | None, bool]] = [
         (edge, rule, said) for rule in (fewer, more) for edge, said in zip(rule.edges, rule.alarms)
     ]
-    points, cells = overlay(fewer.setting.classes[0].terms)
+    points, cells = overlay(fewer.spec.classes[0].terms)
     marks += [(point, None, bool(cell)) for point, cell in zip(points, cells)]
     marks.sort(key=lambda mark: cmp_to_key(compare)(mark[0]))
     state, found, start = {}, [], -INFINITY
@@ -146,5 +157,5 @@ def levels_between(fewer: Rule, more: Rule) -> list[Value]:
     for low, high in disagreement(fewer, more):
         first, last = int(low), int(low + 2 * abs(low) + 8 if type(high) is float else high - 1)
         points |= {first, (first + last) // 2, (first + last + 1) // 2, last}
-    null, other = fewer.setting.classes
+    null, other = fewer.spec.classes
     return ascending(from_expr(other.density(S(k)) / null.density(S(k))) for k in points)

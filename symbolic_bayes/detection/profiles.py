@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..certified import arb, arb_mat, arb_poly, ball_function, current_bits, precision
-from ..crossings.terms import Term, X, shown
+from .._exact.quantities import Value, to_ball
+from .._numerics import arb, arb_mat, arb_poly, ball_function, current_bits, precision
+from .._roots.terms import Term, X, shown
+from .._solvers.spec import ProblemSpec
 from ..distributions.tails import landmarks_between
 from ..errors import Undecided
-from ..setting import Setting
-from ..symbolic.quantities import Value, to_ball
 from .levels import common_cells
 
 MAX_PANELS = 20_000
@@ -67,7 +67,11 @@ def _basis(count: int, bits: int) -> tuple[list[arb], arb_mat, list[arb_poly]]:
 
 
 def panels(
-    functions: Callable[[arb, arb], Sequence[arb]], low: arb, high: arb, error: Callable[..., arb], bits: int
+    functions: Callable[[arb, arb], Sequence[arb]],
+    low: arb,
+    high: arb,
+    error: Callable[..., arb],
+    bits: int,
 ) -> Iterator[Panel]:
     """Yield, from left to right, series of ``functions(point, half width)`` whose ``error`` is negligible."""
     points, matrix, _ = _basis(bits // 2, current_bits())
@@ -83,13 +87,17 @@ def panels(
             yield found
         else:
             pending += [(middle, high), (low, middle)]
-    raise Undecided("the densities vary too much to follow their ratio; give the classes a shorter support")
+    raise Undecided(
+        "the densities vary too much to follow their ratio; give the classes a shorter support"
+    )
 
 
 class Piece:
     """A part of a panel on which the log ratio is monotone, from level ``low`` to level ``high``."""
 
-    def __init__(self, ratio: arb_poly, masses: list[arb_poly], start: arb, stop: arb, bits: int) -> None:
+    def __init__(
+        self, ratio: arb_poly, masses: list[arb_poly], start: arb, stop: arb, bits: int
+    ) -> None:
         self.ratio, self.slope, self.masses = ratio, ratio.derivative(), masses
         self.small = arb(2) ** -(bits // 2 + 8)  # a step of Newton's whose square is negligible
         self.rising = ratio(start).mid() < ratio(stop).mid()
@@ -121,18 +129,24 @@ class Piece:
         return abs(top - self.masses[0](z).mid()), abs(self.masses[1](z).mid() - first)
 
 
-def pieces_of(setting: Setting, bits: int) -> Iterator[list[Piece]]:
+def pieces_of(spec: ProblemSpec, bits: int) -> Iterator[list[Piece]]:
     """Yield the pieces of each stretch of both supports, where both classes have mass that counts."""
     small = arb(2) ** -(bits + 2)
-    for low, high, *terms in common_cells(setting):
+    for low, high, *terms in common_cells(spec):
         if not all(terms):
             continue
         pieces = []
-        for *densities, ratio in _cover(setting, low, high, terms, bits):
+        for *densities, ratio in _cover(spec, low, high, terms, bits):
             if (least := min(density.integral for density in densities)) > small:
-                masses, curve = [density.polynomial().integral() for density in densities], ratio.polynomial()
+                masses, curve = (
+                    [density.polynomial().integral() for density in densities],
+                    ratio.polynomial(),
+                )
                 turns = [_polished(curve.derivative(), z, bits) for z in ratio.turns(small / least)]
-                pieces += [Piece(curve, masses, *ends, bits) for ends in pairwise([arb(-1), *turns, arb(1)])]
+                pieces += [
+                    Piece(curve, masses, *ends, bits)
+                    for ends in pairwise([arb(-1), *turns, arb(1)])
+                ]
         yield pieces
 
 
@@ -144,42 +158,60 @@ def _polished(slope: arb_poly, turn: arb, bits: int) -> arb:
     return turn
 
 
-def _cover(setting: Setting, low: Value, high: Value, terms: list[list[Term]], bits: int) -> list[Panel]:
+def _cover(
+    spec: ProblemSpec, low: Value, high: Value, terms: list[list[Term]], bits: int
+) -> list[Panel]:
     """Cover a stretch with panels: between its peaks, then outwards until no mass is missing."""
     densities = [ball_function(shown(own), [X]) for own in terms]
     forth, back = _stretched(low, high)
 
     def functions(u: arb, half: arb) -> list[arb]:
-        with precision(current_bits() + 64 * int(min(abs(float(u)), 10**4) / 40)):  # to tell x from an end
+        with precision(
+            current_bits() + 64 * int(min(abs(float(u)), 10**4) / 40)
+        ):  # to tell x from an end
             x, speed = forth(u)
             null, other = (abs(density(x) * speed * half).mid() for density in densities)
             null, other = (value if value.is_finite() else arb(0) for value in (null, other))
             return [null, other, (other / null).log().mid() if null > 0 and other > 0 else arb(0)]
 
     def error(null: Series, other: Series, ratio: Series) -> arb:
-        return max(null.error, other.error, (min(ratio.error, 1) * min(null.integral, other.integral)).mid())
+        return max(
+            null.error,
+            other.error,
+            (min(ratio.error, 1) * min(null.integral, other.integral)).mid(),
+        )
 
-    marks = (mark for own in terms for _, k in own for mark in landmarks_between(k, low, high)[1:-1])
+    marks = (
+        mark for own in terms for _, k in own for mark in landmarks_between(k, low, high)[1:-1]
+    )
     cuts = sorted({back(to_ball(mark)).mid() for mark in marks}) or [arb(0)]
     found = [panel for ends in pairwise(cuts) for panel in panels(functions, *ends, error, bits)]
-    wanted, small = sum(to_ball(part.mass(low, high)) for part in setting.classes), arb(2) ** -bits
+    wanted, small = sum(to_ball(part.mass(low, high)) for part in spec.classes), arb(2) ** -bits
     left, right, sides = cuts[0], cuts[-1], (True, True)
     for step in (2**k for k in range(MAX_REACH)):
         before = list(panels(functions, left - step, left, error, bits)) if sides[0] else []
         after = list(panels(functions, right, right + step, error, bits)) if sides[1] else []
-        found, left, right = [*before, *found, *after], left - step * sides[0], right + step * sides[1]
+        found, left, right = (
+            [*before, *found, *after],
+            left - step * sides[0],
+            right + step * sides[1],
+        )
         if abs(wanted - _mass(found)) < small:
             return found
         heavy = _mass(before) > small, _mass(after) > small
         sides = heavy if any(heavy) else (True, True)
-    raise Undecided("some mass lies too far out, or in too thin a peak, to follow the ratio of these classes")
+    raise Undecided(
+        "some mass lies too far out, or in too thin a peak, to follow the ratio of these classes"
+    )
 
 
 def _mass(found: list[Panel]) -> arb:
     return sum((null.integral + other.integral for null, other, _ in found), arb(0))
 
 
-def _stretched(low: Value, high: Value) -> tuple[Callable[[arb], tuple[arb, arb]], Callable[[arb], arb]]:
+def _stretched(
+    low: Value, high: Value
+) -> tuple[Callable[[arb], tuple[arb, arb]], Callable[[arb], arb]]:
     """Return a map from the whole line onto a stretch, with its speed, and its inverse.
 
     It makes a singular end or a heavy tail a smooth decay.
@@ -188,7 +220,9 @@ def _stretched(low: Value, high: Value) -> tuple[Callable[[arb], tuple[arb, arb]
         return lambda u: u.sinh_cosh(), arb.asinh
     if float in (type(low), type(high)):
         end, side = (low, 1) if type(high) is float else (high, -1)
-        return lambda u: (to_ball(end) + side * u.exp(), u.exp()), lambda x: abs(x - to_ball(end)).log()
+        return lambda u: (to_ball(end) + side * u.exp(), u.exp()), lambda x: abs(
+            x - to_ball(end)
+        ).log()
 
     def forth(u: arb) -> tuple[arb, arb]:
         part = (to_ball(high) - to_ball(low)) / (1 + (-u).exp())

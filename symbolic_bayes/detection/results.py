@@ -7,10 +7,10 @@ from typing import Any
 import sympy
 from sympy import Expr
 
-from ..display.summary import readable
-from ..display.tables import Block, Label, Table, html_of, text_of
-from ..setting import Setting
-from ..symbolic.containers import ByCase, interval, union
+from .._documents.summary import readable
+from .._documents.tables import Block, Label, Table, html_of, text_of
+from .._exact.containers import ByCase, interval, union
+from .._solvers.spec import ProblemSpec
 from .costs import ZERO_ONE
 
 ALPHA = sympy.Symbol("alpha", positive=True)
@@ -31,7 +31,7 @@ class Test:
 
     __test__ = False
 
-    setting: Setting
+    spec: ProblemSpec
     threshold: Expr
     false_alarm: Expr
     detection: Expr
@@ -49,15 +49,23 @@ class Test:
 
     def _blocks(self) -> Iterator[Block]:
         rows = [
-            [name, sympy.N(value), value if readable(value) else ""] if value.is_number else [name, "", value]
+            [name, sympy.N(value), value if readable(value) else ""]
+            if value.is_number
+            else [name, "", value]
             for name, value in self._rows()
         ]
         yield Table(["quantity", "decimal", "exact"], rows)
         for label, region in self.regions.items():
             for part, case in region.args if isinstance(region, ByCase) else [(region, None)]:
-                yield ["decide ", Label(label), " on ", _rounded(part), *[" if ", case] * (case is not None)]
+                yield [
+                    "decide ",
+                    Label(label),
+                    " on ",
+                    _rounded(part),
+                    *[" if ", case] * (case is not None),
+                ]
         if self.tie_probability != 0:
-            where, other = _rounded(self.tie_region), Label(self.setting.labels[1])
+            where, other = _rounded(self.tie_region), Label(self.spec.labels[1])
             yield ["on ", where, " decide ", other, " with chance ", sympy.N(self.tie_probability)]
 
     def __repr__(self) -> str:
@@ -103,7 +111,9 @@ class MinimaxTest(Test):
         """The priors under which the Bayes risk is greatest."""
         (right, alarm), (missed, found) = self.loss
         odds = self.threshold * (missed - found) / (alarm - right)
-        return (sympy.S.One, sympy.S.Zero) if odds.is_infinite else (odds / (1 + odds), 1 / (1 + odds))
+        return (
+            (sympy.S.One, sympy.S.Zero) if odds.is_infinite else (odds / (1 + odds), 1 / (1 + odds))
+        )
 
     @property
     def risk(self) -> Expr:
@@ -134,7 +144,7 @@ class Roc:
     sqrt(alpha)
     """
 
-    setting: Setting = field(repr=False)
+    spec: ProblemSpec = field(repr=False)
     false_alarm: Any = field(repr=False)
     detection: Any = field(repr=False)
     formula: Expr | None

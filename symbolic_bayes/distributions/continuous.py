@@ -4,9 +4,9 @@ from typing import Any
 
 from sympy import Expr, Rational, S, atan, besseli, beta, exp, gamma, log, oo, pi, sqrt
 
-from ..certified.marcum import rice_mass
-from ..symbolic.special import BetaI, GammaP, GammaQ, Phi
-from .family import Family, Law, Positive, Real
+from .._exact.special import BetaI, GammaP, GammaQ, Phi
+from .._numerics.marcum import rice_mass
+from .family import DensityPiece, Family, Positive, Real
 
 LINE, HALF_LINE = (-oo, oo), (0, oo)
 
@@ -29,9 +29,11 @@ class Normal(Family):
     mean: Real
     sd: Positive
 
-    def law(self, x: Expr) -> Law:
+    def law(self, x: Expr) -> DensityPiece:
         z = (x - self.mean) / self.sd
-        return Law(LINE, exp(-(z**2) / 2) / (self.sd * sqrt(2 * pi)), Phi(z), Phi(-z), self.mean)
+        return DensityPiece(
+            LINE, exp(-(z**2) / 2) / (self.sd * sqrt(2 * pi)), Phi(z), Phi(-z), self.mean
+        )
 
 
 class LogNormal(Family):
@@ -44,10 +46,10 @@ class LogNormal(Family):
     log_mean: Real
     log_sd: Positive
 
-    def law(self, x: Expr) -> Law:
+    def law(self, x: Expr) -> DensityPiece:
         z = (log(x) - self.log_mean) / self.log_sd
         density = exp(-(z**2) / 2) / (x * self.log_sd * sqrt(2 * pi))
-        return Law(HALF_LINE, density, Phi(z), Phi(-z), exp(self.log_mean))
+        return DensityPiece(HALF_LINE, density, Phi(z), Phi(-z), exp(self.log_mean))
 
 
 class Laplace(Family):
@@ -60,10 +62,13 @@ class Laplace(Family):
     location: Real
     scale: Positive
 
-    def law(self, x: Expr) -> list[Law]:
+    def law(self, x: Expr) -> list[DensityPiece]:
         m, s = self.location, self.scale
         left, right = exp((x - m) / s) / 2, exp((m - x) / s) / 2
-        return [Law((-oo, m), left / s, left, 1 - left, m), Law((m, oo), right / s, 1 - right, right, m - s)]
+        return [
+            DensityPiece((-oo, m), left / s, left, 1 - left, m),
+            DensityPiece((m, oo), right / s, 1 - right, right, m - s),
+        ]
 
 
 class Logistic(Family):
@@ -76,10 +81,10 @@ class Logistic(Family):
     location: Real
     scale: Positive
 
-    def law(self, x: Expr) -> Law:
+    def law(self, x: Expr) -> DensityPiece:
         z = (x - self.location) / self.scale
         density = exp(-z) / (self.scale * (1 + exp(-z)) ** 2)
-        return Law(LINE, density, 1 / (1 + exp(-z)), 1 / (1 + exp(z)), self.location)
+        return DensityPiece(LINE, density, 1 / (1 + exp(-z)), 1 / (1 + exp(z)), self.location)
 
 
 class Cauchy(Family):
@@ -92,10 +97,12 @@ class Cauchy(Family):
     location: Real
     scale: Positive
 
-    def law(self, x: Expr) -> Law:
+    def law(self, x: Expr) -> DensityPiece:
         m, s = self.location, self.scale
         angle = atan((x - m) / s) / pi
-        return Law(LINE, s / (pi * ((x - m) ** 2 + s**2)), S.Half + angle, S.Half - angle, m)
+        return DensityPiece(
+            LINE, s / (pi * ((x - m) ** 2 + s**2)), S.Half + angle, S.Half - angle, m
+        )
 
 
 class StudentT(Family):
@@ -107,11 +114,13 @@ class StudentT(Family):
 
     dof: Positive
 
-    def law(self, x: Expr) -> Law:
+    def law(self, x: Expr) -> DensityPiece:
         n = self.dof
         density = (1 + x**2 / n) ** (-(n + 1) / 2) / (sqrt(n) * beta(S.Half, n / 2))
         half = x / (2 * sqrt(x**2 + n))
-        return Law(LINE, density, BetaI(n / 2, n / 2, S.Half + half), BetaI(n / 2, n / 2, S.Half - half), 0)
+        return DensityPiece(
+            LINE, density, BetaI(n / 2, n / 2, S.Half + half), BetaI(n / 2, n / 2, S.Half - half), 0
+        )
 
 
 class Gumbel(Family):
@@ -124,9 +133,11 @@ class Gumbel(Family):
     scale: Positive
     location: Real
 
-    def law(self, x: Expr) -> Law:
+    def law(self, x: Expr) -> DensityPiece:
         z = (x - self.location) / self.scale
-        return Law(LINE, exp(-z - exp(-z)) / self.scale, *_exponential_tails(exp(-z))[::-1], self.location)
+        return DensityPiece(
+            LINE, exp(-z - exp(-z)) / self.scale, *_exponential_tails(exp(-z))[::-1], self.location
+        )
 
 
 class Exponential(Family):
@@ -138,8 +149,10 @@ class Exponential(Family):
 
     rate: Positive
 
-    def law(self, x: Expr) -> Law:
-        return Law(HALF_LINE, self.rate * exp(-self.rate * x), *_exponential_tails(self.rate * x), 0)
+    def law(self, x: Expr) -> DensityPiece:
+        return DensityPiece(
+            HALF_LINE, self.rate * exp(-self.rate * x), *_exponential_tails(self.rate * x), 0
+        )
 
 
 class Gamma(Family):
@@ -152,9 +165,14 @@ class Gamma(Family):
     shape: Positive
     scale: Positive
 
-    def law(self, x: Expr) -> Law:
+    def law(self, x: Expr) -> DensityPiece:
         k, s = self.shape, self.scale
-        return Law(HALF_LINE, x ** (k - 1) * exp(-x / s) / (gamma(k) * s**k), *_gamma_tails(k, x / s), k * s)
+        return DensityPiece(
+            HALF_LINE,
+            x ** (k - 1) * exp(-x / s) / (gamma(k) * s**k),
+            *_gamma_tails(k, x / s),
+            k * s,
+        )
 
 
 class ChiSquared(Family):
@@ -166,9 +184,14 @@ class ChiSquared(Family):
 
     dof: Positive
 
-    def law(self, x: Expr) -> Law:
+    def law(self, x: Expr) -> DensityPiece:
         k = self.dof / 2
-        return Law(HALF_LINE, x ** (k - 1) * exp(-x / 2) / (gamma(k) * 2**k), *_gamma_tails(k, x / 2), 2 * k)
+        return DensityPiece(
+            HALF_LINE,
+            x ** (k - 1) * exp(-x / 2) / (gamma(k) * 2**k),
+            *_gamma_tails(k, x / 2),
+            2 * k,
+        )
 
 
 class GammaInverse(Family):
@@ -181,10 +204,13 @@ class GammaInverse(Family):
     shape: Positive
     scale: Positive
 
-    def law(self, x: Expr) -> Law:
+    def law(self, x: Expr) -> DensityPiece:
         k, s = self.shape, self.scale
-        return Law(
-            HALF_LINE, s**k * x ** (-k - 1) * exp(-s / x) / gamma(k), *_gamma_tails(k, s / x)[::-1], s / k
+        return DensityPiece(
+            HALF_LINE,
+            s**k * x ** (-k - 1) * exp(-s / x) / gamma(k),
+            *_gamma_tails(k, s / x)[::-1],
+            s / k,
         )
 
 
@@ -198,11 +224,13 @@ class GaussianInverse(Family):
     mean: Positive
     shape: Positive
 
-    def law(self, x: Expr) -> Law:
+    def law(self, x: Expr) -> DensityPiece:
         m, k = self.mean, self.shape
-        density = sqrt(k / (2 * pi)) * x ** Rational(-3, 2) * exp(-k * (x - m) ** 2 / (2 * m**2 * x))
+        density = (
+            sqrt(k / (2 * pi)) * x ** Rational(-3, 2) * exp(-k * (x - m) ** 2 / (2 * m**2 * x))
+        )
         z, mirror = sqrt(k / x) * (x / m - 1), exp(2 * k / m) * Phi(-sqrt(k / x) * (x / m + 1))
-        return Law(HALF_LINE, density, Phi(z) + mirror, Phi(-z) - mirror, m)
+        return DensityPiece(HALF_LINE, density, Phi(z) + mirror, Phi(-z) - mirror, m)
 
 
 class Weibull(Family):
@@ -215,10 +243,13 @@ class Weibull(Family):
     scale: Positive
     shape: Positive
 
-    def law(self, x: Expr) -> Law:
+    def law(self, x: Expr) -> DensityPiece:
         s, k = self.scale, self.shape
-        return Law(
-            HALF_LINE, k * (x / s) ** (k - 1) * exp(-((x / s) ** k)) / s, *_exponential_tails((x / s) ** k), 0
+        return DensityPiece(
+            HALF_LINE,
+            k * (x / s) ** (k - 1) * exp(-((x / s) ** k)) / s,
+            *_exponential_tails((x / s) ** k),
+            0,
         )
 
 
@@ -231,9 +262,9 @@ class Rayleigh(Family):
 
     sigma: Positive
 
-    def law(self, x: Expr) -> Law:
+    def law(self, x: Expr) -> DensityPiece:
         z = x**2 / (2 * self.sigma**2)
-        return Law(HALF_LINE, x * exp(-z) / self.sigma**2, *_exponential_tails(z), 0)
+        return DensityPiece(HALF_LINE, x * exp(-z) / self.sigma**2, *_exponential_tails(z), 0)
 
 
 class Maxwell(Family):
@@ -245,11 +276,14 @@ class Maxwell(Family):
 
     scale: Positive
 
-    def law(self, x: Expr) -> Law:
+    def law(self, x: Expr) -> DensityPiece:
         s = self.scale
         z = x**2 / (2 * s**2)
-        return Law(
-            HALF_LINE, sqrt(2 / pi) * x**2 * exp(-z) / s**3, *_gamma_tails(Rational(3, 2), z), 3 * s / 2
+        return DensityPiece(
+            HALF_LINE,
+            sqrt(2 / pi) * x**2 * exp(-z) / s**3,
+            *_gamma_tails(Rational(3, 2), z),
+            3 * s / 2,
         )
 
 
@@ -263,10 +297,10 @@ class Nakagami(Family):
     shape: Positive
     spread: Positive
 
-    def law(self, x: Expr) -> Law:
+    def law(self, x: Expr) -> DensityPiece:
         k, rate = self.shape, self.shape / self.spread
         density = 2 * rate**k * x ** (2 * k - 1) * exp(-rate * x**2) / gamma(k)
-        return Law(HALF_LINE, density, *_gamma_tails(k, rate * x**2), sqrt(self.spread))
+        return DensityPiece(HALF_LINE, density, *_gamma_tails(k, rate * x**2), sqrt(self.spread))
 
 
 class Pareto(Family):
@@ -279,9 +313,9 @@ class Pareto(Family):
     minimum: Positive
     shape: Positive
 
-    def law(self, x: Expr) -> Law:
+    def law(self, x: Expr) -> DensityPiece:
         m, k = self.minimum, self.shape
-        return Law((m, oo), k * m**k * x ** (-k - 1), 1 - (m / x) ** k, (m / x) ** k, 0)
+        return DensityPiece((m, oo), k * m**k * x ** (-k - 1), 1 - (m / x) ** k, (m / x) ** k, 0)
 
 
 class FDistribution(Family):
@@ -294,10 +328,12 @@ class FDistribution(Family):
     numerator_dof: Positive
     denominator_dof: Positive
 
-    def law(self, x: Expr) -> Law:
+    def law(self, x: Expr) -> DensityPiece:
         a, b = self.numerator_dof / 2, self.denominator_dof / 2
         density = (b / a) ** b * x ** (a - 1) * (x + b / a) ** (-a - b) / beta(a, b)
-        return Law(HALF_LINE, density, BetaI(a, b, a * x / (a * x + b)), BetaI(b, a, b / (a * x + b)), 1)
+        return DensityPiece(
+            HALF_LINE, density, BetaI(a, b, a * x / (a * x + b)), BetaI(b, a, b / (a * x + b)), 1
+        )
 
 
 class Beta(Family):
@@ -310,10 +346,10 @@ class Beta(Family):
     alpha: Positive
     beta: Positive
 
-    def law(self, x: Expr) -> Law:
+    def law(self, x: Expr) -> DensityPiece:
         a, b = self.alpha, self.beta
         density = x ** (a - 1) * (1 - x) ** (b - 1) / beta(a, b)
-        return Law((0, 1), density, BetaI(a, b, x), BetaI(b, a, 1 - x), a / (a + b))
+        return DensityPiece((0, 1), density, BetaI(a, b, x), BetaI(b, a, 1 - x), a / (a + b))
 
 
 class Uniform(Family):
@@ -329,9 +365,9 @@ class Uniform(Family):
     def conditions(self) -> list[Any]:
         return [self.low < self.high]
 
-    def law(self, x: Expr) -> Law:
+    def law(self, x: Expr) -> DensityPiece:
         a, b = self.low, self.high
-        return Law((a, b), 1 / (b - a), (x - a) / (b - a), (b - x) / (b - a), b)
+        return DensityPiece((a, b), 1 / (b - a), (x - a) / (b - a), (b - x) / (b - a), b)
 
 
 class Triangular(Family):
@@ -348,12 +384,12 @@ class Triangular(Family):
     def conditions(self) -> list[Any]:
         return [self.low < self.high, self.low <= self.mode, self.mode <= self.high]
 
-    def law(self, x: Expr) -> list[Law]:
+    def law(self, x: Expr) -> list[DensityPiece]:
         a, b, c = self.low, self.high, self.mode
         rise, fall = (x - a) / ((b - a) * (c - a)), (b - x) / ((b - a) * (b - c))
         return [
-            Law((a, c), 2 * rise, (x - a) * rise, 1 - (x - a) * rise, c),
-            Law((c, b), 2 * fall, 1 - (b - x) * fall, (b - x) * fall, c),
+            DensityPiece((a, c), 2 * rise, (x - a) * rise, 1 - (x - a) * rise, c),
+            DensityPiece((c, b), 2 * fall, 1 - (b - x) * fall, (b - x) * fall, c),
         ]
 
 
@@ -370,7 +406,9 @@ class Rice(Family):
     def conditions(self) -> list[Any]:
         return [self.nu >= 0]
 
-    def law(self, x: Expr) -> Law:
+    def law(self, x: Expr) -> DensityPiece:
         nu, variance = self.nu, self.sigma**2
-        density = x * exp(-(x**2 + nu**2) / (2 * variance)) * besseli(0, x * nu / variance) / variance
-        return Law(HALF_LINE, density, None, None, sqrt(nu**2 + variance), rice_mass)
+        density = (
+            x * exp(-(x**2 + nu**2) / (2 * variance)) * besseli(0, x * nu / variance) / variance
+        )
+        return DensityPiece(HALF_LINE, density, None, None, sqrt(nu**2 + variance), rice_mass)

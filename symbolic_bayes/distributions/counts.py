@@ -3,13 +3,8 @@
 import sympy
 from sympy import S
 
-from ..caching import cached_property
-from ..certified import arb, ball_function, precision
-from ..crossings.formulas import signs_of, terms_of
-from ..crossings.terms import Term, X
-from ..errors import InvalidInput, Undecided
-from ..symbolic.compiling import value_function
-from ..symbolic.quantities import (
+from .._exact.compiling import value_function
+from .._exact.quantities import (
     BASE_BITS,
     HALF,
     INFINITY,
@@ -21,6 +16,11 @@ from ..symbolic.quantities import (
     to_expr,
     total,
 )
+from .._numerics import arb, ball_function, precision
+from .._numerics.caching import cached_property
+from .._roots.formulas import signs_of, terms_of
+from .._roots.terms import Term, X
+from ..errors import InvalidInput, Undecided
 from .density import Density
 from .discrete import MAX_CATEGORIES, Categorical
 from .distribution import Distribution, agrees_with_one, shares
@@ -32,11 +32,17 @@ MAX_LISTED = 100  # values of a known law; with more, it is quicker to keep its 
 def counts(density: Density) -> Distribution:
     """Return the class for a formula on integers."""
     support = density.support
-    if isinstance(support, sympy.FiniteSet) or (isinstance(support, sympy.Range) and support.is_finite_set):
+    if isinstance(support, sympy.FiniteSet) or (
+        isinstance(support, sympy.Range) and support.is_finite_set
+    ):
         if len(support) > MAX_CATEGORIES:
-            raise InvalidInput(f"the support has {len(support)} values, and the limit is {MAX_CATEGORIES}")
+            raise InvalidInput(
+                f"the support has {len(support)} values, and the limit is {MAX_CATEGORIES}"
+            )
         if density.trusted and len(support) > MAX_LISTED and not density.expr.has(sympy.Piecewise):
-            return Series(density.expr, density.coordinates, support).changed(trusted=True, normalize=True)
+            return Series(density.expr, density.coordinates, support).changed(
+                trusted=True, normalize=True
+            )
         chances = shares(
             [density.formula(k) for k in support],
             len(support),
@@ -45,7 +51,9 @@ def counts(density: Density) -> Distribution:
         )
         return Categorical(dict(zip(support, chances)))
     if not support.inf.is_Integer or getattr(support, "step", 1) != 1:
-        raise InvalidInput(f"a discrete support must be finite or run upwards in steps of 1, not {support}")
+        raise InvalidInput(
+            f"a discrete support must be finite or run upwards in steps of 1, not {support}"
+        )
     return Series(density.expr, density.coordinates, support).changed(trusted=density.trusted)
 
 
@@ -53,7 +61,9 @@ class Series(Density):
     """A mass function on a run of integers. The mass of an endless tail is 1 less a finite sum."""
 
     def density(self, x: sympy.Expr) -> sympy.Expr:
-        inside = (x >= self.support.inf) & (S.true if self._beyond is INFINITY else x <= self.support.sup)
+        inside = (x >= self.support.inf) & (
+            S.true if self._beyond is INFINITY else x <= self.support.sup
+        )
         if inside is S.false:
             return S.Zero
         whole = S.One if self._beyond is INFINITY else to_expr(self.whole)
@@ -96,9 +106,12 @@ class Series(Density):
         least = from_expr(self.support.inf)
         terms = terms_of(self.formula(X), least - HALF, last := self._beyond - 1)
         if not self.trusted and (
-            list(signs_of(terms, least - HALF, last).signs) != [1] or any(k.high != last for _, k in terms)
+            list(signs_of(terms, least - HALF, last).signs) != [1]
+            or any(k.high != last for _, k in terms)
         ):
-            raise InvalidInput(f"{self.expr} must be one positive formula on its support; use Categorical")
+            raise InvalidInput(
+                f"{self.expr} must be one positive formula on its support; use Categorical"
+            )
         for _, kernel in terms:
             kernel.low, kernel.high, kernel.mass = least, self._beyond, self._sum
         return terms

@@ -7,14 +7,8 @@ from typing import Any
 import sympy
 from sympy import Expr, S, Symbol
 
-from ..caching import cached_property
-from ..certified import precision
-from ..certified.quadrature import Diverges
-from ..crossings.terms import Term, X
-from ..errors import InvalidInput
-from ..symbolic.forms import substitute
-from ..symbolic.numbers import exact, without_floats
-from ..symbolic.quantities import (
+from .._exact.forms import substitute
+from .._exact.quantities import (
     BASE_BITS,
     INFINITY,
     ONE,
@@ -26,6 +20,12 @@ from ..symbolic.quantities import (
     symbols_in,
     to_expr,
 )
+from .._inputs.numbers import exact, without_floats
+from .._numerics import precision
+from .._numerics.caching import cached_property
+from .._numerics.quadrature import Diverges
+from .._roots.terms import Term, X
+from ..errors import InvalidInput
 from .distribution import Distribution, domain_of, is_nearly_one, mass_of, short, simplest
 
 COORDINATES = ("x", "y", "z")
@@ -71,9 +71,13 @@ class Density(Distribution):
         self.expr = exact(expr, "a density")
         self.variables = read_variables(variables)
         if isinstance(support, tuple | list) and len(support) == 2:
-            support = sympy.Interval(*(exact(end, "an end of the support", infinite=True) for end in support))
+            support = sympy.Interval(
+                *(exact(end, "an end of the support", infinite=True) for end in support)
+            )
         if support is not None and not isinstance(support, sympy.Set):
-            raise InvalidInput(f"support must be a SymPy set such as Interval(0, oo), not {support!r:.80}")
+            raise InvalidInput(
+                f"support must be a SymPy set such as Interval(0, oo), not {support!r:.80}"
+            )
         self.support: Any = support if support is None else without_floats(support)
         integers = sympy.Range | sympy.FiniteSet | type(S.Naturals) | type(S.Integers)
         self.discrete = isinstance(support, integers)
@@ -88,7 +92,9 @@ class Density(Distribution):
         found = self.variables or guess_variables(self.expr.free_symbols)
         if found is None and self.expr.free_symbols:
             names = ", ".join(sorted(symbol.name for symbol in self.expr.free_symbols))
-            raise InvalidInput(f"which of {names} is the variable of {self.expr}? Name it with variables=")
+            raise InvalidInput(
+                f"which of {names} is the variable of {self.expr}? Name it with variables="
+            )
         return found or (Symbol("x"),)
 
     @property
@@ -115,7 +121,9 @@ class Density(Distribution):
     def subs(self, values: Mapping[Symbol, Expr]) -> "Density":
         values = {symbol: value for symbol, value in values.items() if symbol in self.free_symbols}
         support = self.support and substitute(self.support, values)
-        return self.changed(expr=substitute(self.expr, values), variables=self.coordinates, support=support)
+        return self.changed(
+            expr=substitute(self.expr, values), variables=self.coordinates, support=support
+        )
 
     def formula(self, *point: Expr) -> Expr:
         """Return the formula as given, at a point, without regard to its support or its mass."""
@@ -125,7 +133,11 @@ class Density(Distribution):
         )
 
     def density(self, x: Expr) -> Expr:
-        inside = S.true if self.support in (None, S.Reals) else self.support.as_relational(X).xreplace({X: x})
+        inside = (
+            S.true
+            if self.support in (None, S.Reals)
+            else self.support.as_relational(X).xreplace({X: x})
+        )
         if inside is S.false:
             return S.Zero
         whole = S.One if self.free_symbols and not self.normalize else to_expr(self.whole)
@@ -134,15 +146,19 @@ class Density(Distribution):
     @cached_property
     def raw_terms(self) -> list[Term]:
         """The terms of the formula as given."""
-        from .typed import typed_terms  # with the isolation of roots, which families seldom need
+        from .typed import typed_terms
 
         parts = [S.Reals] if self.support is None else sympy.Union.make_args(self.support)
         if not all(isinstance(part, sympy.Interval) for part in parts):
-            raise InvalidInput(f"the support must be an interval or a union of intervals, not {self.support}")
+            raise InvalidInput(
+                f"the support must be an interval or a union of intervals, not {self.support}"
+            )
         formula = self.formula(X)
         with precision(BASE_BITS):
             return [
-                t for part in parts for t in typed_terms(formula, from_expr(part.start), from_expr(part.end))
+                t
+                for part in parts
+                for t in typed_terms(formula, from_expr(part.start), from_expr(part.end))
             ]
 
     @cached_property
@@ -153,7 +169,8 @@ class Density(Distribution):
                 mass = mass_of(self.raw_terms, -INFINITY, INFINITY)
             except Diverges as error:
                 family = (
-                    ". For a family, write Gamma(...), Beta(...) or Exponential(...)" * self.expr.is_number
+                    ". For a family, write Gamma(...), Beta(...) or Exponential(...)"
+                    * self.expr.is_number
                 )
                 raise InvalidInput(
                     f"the mass of {self.expr} cannot be found: {error}. If it is 0 outside an interval, "
@@ -177,5 +194,7 @@ class Density(Distribution):
     def weighted(self, weight: Value) -> list[Term]:
         if self.terms is self.raw_terms:
             return super().weighted(weight)
-        share = from_expr(to_expr(weight) / to_expr(self.whole))  # a prior that is the mass cancels here
+        share = from_expr(
+            to_expr(weight) / to_expr(self.whole)
+        )  # a prior that is the mass cancels here
         return [Term(share * own, kernel) for own, kernel in self.raw_terms]

@@ -7,15 +7,15 @@ from typing import Any
 
 from sympy import Eq, Expr, S, Symbol, binomial, exp, factorial, oo
 
-from ..caching import cached_property
-from ..crossings.terms import Term
+from .._exact.forms import piecewise, substitute
+from .._exact.quantities import ONE, ZERO, Quantity, Value, from_expr, sign, to_expr
+from .._exact.special import BetaI, GammaP, GammaQ
+from .._inputs.numbers import exact
+from .._numerics.caching import cached_property
+from .._roots.terms import Term
 from ..errors import InvalidInput
-from ..symbolic.forms import piecewise, substitute
-from ..symbolic.numbers import exact
-from ..symbolic.quantities import ONE, ZERO, Quantity, Value, from_expr, sign, to_expr
-from ..symbolic.special import BetaI, GammaP, GammaQ
 from .distribution import Distribution, shares
-from .family import Count, Family, Law, Positive, Real, point_kernel
+from .family import Count, DensityPiece, Family, Positive, Real, point_kernel
 
 MAX_CATEGORIES = 100_000
 
@@ -36,8 +36,8 @@ class Bernoulli(Family):
     def certain(self) -> dict[Expr, Any]:
         return {self.p: 0, 1 - self.p: 1}
 
-    def law(self, x: Expr) -> Law:
-        return Law((0, 1), self.p**x * (1 - self.p) ** (1 - x), 1 - self.p, self.p, 1)
+    def law(self, x: Expr) -> DensityPiece:
+        return DensityPiece((0, 1), self.p**x * (1 - self.p) ** (1 - x), 1 - self.p, self.p, 1)
 
     @property
     def probabilities(self) -> dict[int, Expr]:
@@ -69,10 +69,12 @@ class Binomial(Family):
     def certain(self) -> dict[Expr, Any]:
         return {self.p: 0, 1 - self.p: self.n}
 
-    def law(self, x: Expr) -> Law:
+    def law(self, x: Expr) -> DensityPiece:
         n, p = self.n, self.p
         density = binomial(n, x) * p**x * (1 - p) ** (n - x)
-        return Law((0, n), density, BetaI(n - x + 1, x, 1 - p), BetaI(x, n - x + 1, p), n * p)
+        return DensityPiece(
+            (0, n), density, BetaI(n - x + 1, x, 1 - p), BetaI(x, n - x + 1, p), n * p
+        )
 
 
 class Poisson(Family):
@@ -85,9 +87,11 @@ class Poisson(Family):
     rate: Positive
     discrete = True
 
-    def law(self, x: Expr) -> Law:
+    def law(self, x: Expr) -> DensityPiece:
         rate = self.rate
-        return Law((0, oo), rate**x * exp(-rate) / factorial(x), GammaQ(x, rate), GammaP(x, rate), rate)
+        return DensityPiece(
+            (0, oo), rate**x * exp(-rate) / factorial(x), GammaQ(x, rate), GammaP(x, rate), rate
+        )
 
 
 class Geometric(Family):
@@ -106,9 +110,9 @@ class Geometric(Family):
     def certain(self) -> dict[Expr, Any]:
         return {1 - self.p: 1}
 
-    def law(self, x: Expr) -> Law:
+    def law(self, x: Expr) -> DensityPiece:
         above = (1 - self.p) ** (x - 1)
-        return Law((1, oo), self.p * above, 1 - above, above, 0)
+        return DensityPiece((1, oo), self.p * above, 1 - above, above, 0)
 
 
 class NegativeBinomial(Family):
@@ -128,10 +132,10 @@ class NegativeBinomial(Family):
     def certain(self) -> dict[Expr, Any]:
         return {1 - self.p: 0}
 
-    def law(self, x: Expr) -> Law:
+    def law(self, x: Expr) -> DensityPiece:
         r, p = self.successes, self.p
         density = binomial(x + r - 1, x) * p**r * (1 - p) ** x
-        return Law((0, oo), density, BetaI(r, x, p), BetaI(x, r, 1 - p), r * (1 - p) / p)
+        return DensityPiece((0, oo), density, BetaI(r, x, p), BetaI(x, r, 1 - p), r * (1 - p) / p)
 
 
 class Categorical(Distribution):
@@ -145,11 +149,19 @@ class Categorical(Distribution):
 
     def __init__(self, probabilities: Any) -> None:
         if not hasattr(probabilities, "__len__") or not 0 < len(probabilities) <= MAX_CATEGORIES:
-            raise InvalidInput(f"Categorical takes a list or mapping of 1 to {MAX_CATEGORIES} probabilities")
-        table = dict(probabilities.items() if hasattr(probabilities, "items") else enumerate(probabilities))
-        outcomes = [None if isinstance(outcome, str) else exact(outcome, "a category") for outcome in table]
+            raise InvalidInput(
+                f"Categorical takes a list or mapping of 1 to {MAX_CATEGORIES} probabilities"
+            )
+        table = dict(
+            probabilities.items() if hasattr(probabilities, "items") else enumerate(probabilities)
+        )
+        outcomes = [
+            None if isinstance(outcome, str) else exact(outcome, "a category") for outcome in table
+        ]
         if not all(outcome is not None and outcome.is_Integer for outcome in outcomes):
-            raise InvalidInput(f"categories must be whole numbers, not {list(table)!r:.80}; number them")
+            raise InvalidInput(
+                f"categories must be whole numbers, not {list(table)!r:.80}; number them"
+            )
         chances = shares(list(table.values()), len(table), "probabilities of Categorical")
         self.probabilities = dict(sorted(zip(map(int, outcomes), map(to_expr, chances))))  # type: ignore[arg-type]
 
@@ -159,33 +171,45 @@ class Categorical(Distribution):
     def density(self, x: Expr) -> Expr:
         if x.is_number:
             return self.probabilities.get(x, S.Zero)
-        return piecewise([*((chance, Eq(x, k)) for k, chance in self.probabilities.items()), (S.Zero, True)])
+        return piecewise(
+            [*((chance, Eq(x, k)) for k, chance in self.probabilities.items()), (S.Zero, True)]
+        )
 
     @property
     def free_symbols(self) -> set[Symbol]:
         return set().union(*(chance.free_symbols for chance in self.probabilities.values()))
 
     def subs(self, values: Mapping[Symbol, Expr]) -> "Categorical":
-        return Categorical({k: substitute(chance, values) for k, chance in self.probabilities.items()})
+        return Categorical(
+            {k: substitute(chance, values) for k, chance in self.probabilities.items()}
+        )
 
     def constraints(self) -> list[tuple[Expr, bool]]:
         return [(chance, True) for chance in self.probabilities.values() if chance.free_symbols]
 
     def _terms(self) -> list[Term]:
-        terms = (Term(from_expr(chance), point_kernel(ONE * k)) for k, chance in self.probabilities.items())
+        terms = (
+            Term(from_expr(chance), point_kernel(ONE * k))
+            for k, chance in self.probabilities.items()
+        )
         return [term for term in terms if sign(term.weight)]
 
     @cached_property
     def _running_totals(self) -> tuple[list[int], list[Value]] | None:
         weights = [weight for weight, _ in self.terms]
         outcomes = [int(kernel.low) for _, kernel in self.terms]
-        return None if Quantity in map(type, weights) else (outcomes, list(accumulate(weights, initial=ZERO)))
+        return (
+            None
+            if Quantity in map(type, weights)
+            else (outcomes, list(accumulate(weights, initial=ZERO)))
+        )
 
     def mass(self, low: Value, high: Value) -> Value:
         if self._running_totals is None or Quantity in (type(low), type(high)):
             return super().mass(low, high)
         outcomes, totals = self._running_totals
         start, stop = (
-            bisect.bisect_left(outcomes, end if type(end) is float else int(end)) for end in (low, high)
+            bisect.bisect_left(outcomes, end if type(end) is float else int(end))
+            for end in (low, high)
         )
         return totals[stop] - totals[start]

@@ -6,16 +6,10 @@ from typing import Any
 import sympy
 from sympy import Expr, Symbol
 
-from ..caching import cached_property
-from ..certified import arb
-from ..crossings.formulas import REWRITES
-from ..crossings.terms import Term
-from ..errors import InvalidInput
-from ..symbolic.forms import release, split_logarithm
-from ..symbolic.nodes import Area
-from ..symbolic.numbers import NEARLY_ONE
-from ..symbolic.printing import latex
-from ..symbolic.quantities import (
+from .._exact.forms import release, split_logarithm
+from .._exact.nodes import NumericIntegral
+from .._exact.printing import latex
+from .._exact.quantities import (
     ONE,
     Quantity,
     Value,
@@ -29,8 +23,14 @@ from ..symbolic.quantities import (
     to_value,
     total,
 )
-from ..symbolic.special import Phi
-from ..symbolic.tidying import tidy
+from .._exact.special import Phi
+from .._exact.tidying import tidy
+from .._inputs.numbers import NEARLY_ONE
+from .._numerics import arb
+from .._numerics.caching import cached_property
+from .._roots.formulas import REWRITES
+from .._roots.terms import Term
+from ..errors import InvalidInput
 
 FIFTY_DIGITS = 170  # bits
 
@@ -71,7 +71,7 @@ class Distribution:
         """Return P(low <= X < high)."""
         return mass_of(self.terms, low, high)
 
-    def whereabouts(self) -> float:
+    def typical_value(self) -> float:
         """Return roughly where the class lies, if that is cheap to say."""
         return 0.0
 
@@ -85,7 +85,11 @@ class Distribution:
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out what is cached, as balls do not pickle."""
-        cached = (name for name in vars(self) if isinstance(getattr(type(self), name, None), cached_property))
+        cached = (
+            name
+            for name in vars(self)
+            if isinstance(getattr(type(self), name, None), cached_property)
+        )
         return {name: vars(self)[name] for name in vars(self).keys() - cached}
 
     def _repr_latex_(self) -> str:
@@ -98,7 +102,8 @@ def domain_of(*formulas: Expr) -> list[tuple[Expr, bool]]:
     return [
         (part.args[0], bool(part.is_Pow and part.exp.is_positive))
         for part in dict.fromkeys(parts)
-        if isinstance(part, sympy.log) or (part.is_Pow and part.exp.is_Rational and not part.exp.is_Integer)
+        if isinstance(part, sympy.log)
+        or (part.is_Pow and part.exp.is_Rational and not part.exp.is_Integer)
         if part.free_symbols and not part.args[0].is_positive
     ]
 
@@ -148,12 +153,18 @@ def is_nearly_one(value: Value) -> bool:
 def short(value: Value) -> str:
     """Write a value for a message."""
     expr = to_expr(value)
-    return str(expr) if expr.free_symbols or expr.is_Integer else sympy.sstr(expr.evalf(12), full_prec=False)
+    return (
+        str(expr)
+        if expr.free_symbols or expr.is_Integer
+        else sympy.sstr(expr.evalf(12), full_prec=False)
+    )
 
 
 def agrees_with_one(mass: Value, bits: int = FIFTY_DIGITS) -> bool:
     """Whether a mass is 1 to so many bits."""
-    return abs(rough_ball(mass) - 1) < 1e-12 and abs(accurate_ball(mass, bits) - 1) < arb(2) ** (3 - bits)
+    return abs(rough_ball(mass) - 1) < 1e-12 and abs(accurate_ball(mass, bits) - 1) < arb(2) ** (
+        3 - bits
+    )
 
 
 def simplest(mass: Value) -> Value:
@@ -162,10 +173,12 @@ def simplest(mass: Value) -> Value:
         return mass
     expr = to_expr(mass)
     if expr.free_symbols:
-        return from_expr(tidy(sympy.powsimp(sympy.gammasimp(expr.replace(sympy.beta, REWRITES[sympy.beta])))))
-    if agrees_with_one(mass, FIFTY_DIGITS if expr.has(Area) else 1000):
+        return from_expr(
+            tidy(sympy.powsimp(sympy.gammasimp(expr.replace(sympy.beta, REWRITES[sympy.beta]))))
+        )
+    if agrees_with_one(mass, FIFTY_DIGITS if expr.has(NumericIntegral) else 1000):
         return ONE
     tails = {tail: 1 - tail.complement() for tail in expr.atoms(Phi) if tail.args[0].is_positive}
     if tails and not (whole := sympy.expand_mul(expr.xreplace(tails))).has(Phi):
         expr = whole
-    return from_expr(expr) if release(expr).is_Rational or not expr.has(Area) else mass
+    return from_expr(expr) if release(expr).is_Rational or not expr.has(NumericIntegral) else mass

@@ -8,13 +8,10 @@ from typing import Annotated, Any, ClassVar, NamedTuple, dataclass_transform
 import sympy
 from sympy import Expr, S, Symbol
 
-from ..certified import precision
-from ..crossings.terms import Exponent, Kernel, Term, X
-from ..errors import InvalidInput
-from ..symbolic.compiling import value_function
-from ..symbolic.forms import piecewise, substitute
-from ..symbolic.nodes import as_decimal
-from ..symbolic.quantities import (
+from .._exact.compiling import value_function
+from .._exact.forms import piecewise, substitute
+from .._exact.nodes import as_decimal
+from .._exact.quantities import (
     BASE_BITS,
     ONE,
     ZERO,
@@ -28,8 +25,11 @@ from ..symbolic.quantities import (
     to_expr,
     to_value,
 )
+from .._numerics import precision
+from .._roots.terms import Exponent, Kernel, Term, X
+from ..errors import InvalidInput
 from .distribution import Distribution, domain_of
-from .laws import Law, Piece
+from .laws import DensityPiece, Piece
 from .tails import Function
 
 Real = Annotated[Any, "real"]
@@ -45,7 +45,7 @@ class Family(Distribution):
     values: tuple[Value, ...]
     has_positive_factors = True
 
-    def law(self, x: Expr) -> Law | list[Law]:
+    def law(self, x: Expr) -> DensityPiece | list[DensityPiece]:
         """Declare the density; a list if it has several pieces."""
         raise NotImplementedError
 
@@ -70,7 +70,9 @@ class Family(Distribution):
             try:
                 arguments = inspect.signature(family).bind(*arguments, **keywords).args
             except TypeError as error:
-                raise InvalidInput(f"write {family.__name__}({', '.join(self.names)}): {error}") from None
+                raise InvalidInput(
+                    f"write {family.__name__}({', '.join(self.names)}): {error}"
+                ) from None
         compiled = self._compiled()
         self.values = values = tuple(map(to_value, arguments, compiled.labels))
         for condition, function, least in compiled.checks:
@@ -83,7 +85,9 @@ class Family(Distribution):
                 raise InvalidInput(f"{family.__name__} needs {condition}, but got {self}")
         for place in compiled.counts:
             if to_expr(values[place]).is_integer is False:
-                raise InvalidInput(f"{family.__name__} needs a whole {self.names[place]}, but got {self}")
+                raise InvalidInput(
+                    f"{family.__name__} needs a whole {self.names[place]}, but got {self}"
+                )
 
     @classmethod
     @cache
@@ -92,11 +96,16 @@ class Family(Distribution):
 
     def __repr__(self) -> str:
         shown = (as_decimal(value) if value.is_Rational else value for value in self.parameters)
-        pairs = (f"{name}={sympy.sstr(value, full_prec=False)}" for name, value in zip(self.names, shown))
+        pairs = (
+            f"{name}={sympy.sstr(value, full_prec=False)}" for name, value in zip(self.names, shown)
+        )
         return f"{type(self).__name__}({', '.join(pairs)})"
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Family) and (type(self), self.parameters) == (type(other), other.parameters)
+        return isinstance(other, Family) and (type(self), self.parameters) == (
+            type(other),
+            other.parameters,
+        )
 
     def __hash__(self) -> int:
         return hash((type(self), self.parameters))
@@ -111,7 +120,11 @@ class Family(Distribution):
 
     @property
     def free_symbols(self) -> set[Symbol]:
-        return set().union(*map(symbols_in, self.values)) if Quantity in map(type, self.values) else set()
+        return (
+            set().union(*map(symbols_in, self.values))
+            if Quantity in map(type, self.values)
+            else set()
+        )
 
     def subs(self, values: Mapping[Symbol, Expr]) -> "Family":
         return type(self)(*(substitute(parameter, values) for parameter in self.parameters))
@@ -119,12 +132,14 @@ class Family(Distribution):
     def _filled(self, expr: Any, x: Expr = X) -> Any:
         return substitute(expr, dict(zip(self._compiled().symbols, (x, *self.parameters))))
 
-    def whereabouts(self) -> float:
+    def typical_value(self) -> float:
         return float(rough_ball(self.terms[0].kernel.landmarks()[0]))
 
     def constraints(self) -> list[tuple[Expr, bool]]:
         checks = self._compiled().checks
-        sides = ((to_expr(side(self.values)), not (least or self.discrete)) for _, side, least in checks)
+        sides = (
+            (to_expr(side(self.values)), not (least or self.discrete)) for _, side, least in checks
+        )
         return [*domain_of(*self.parameters), *(pair for pair in sides if pair[0].free_symbols)]
 
     def density(self, x: Expr) -> Expr:
@@ -133,7 +148,9 @@ class Family(Distribution):
         branches = []
         for piece in self._compiled().pieces:
             low, high = (self._filled(S(end)) for end in piece.law.support)
-            inside = sympy.And(low.is_infinite or x >= low, high.is_infinite or x <= high, low != high)
+            inside = sympy.And(
+                low.is_infinite or x >= low, high.is_infinite or x <= high, low != high
+            )
             if inside is not S.false:
                 branches.append((self._filled(piece.law.density, x), inside))
         return (
@@ -154,22 +171,29 @@ class Family(Distribution):
         pieces = self._compiled().pieces
         if len(pieces) == 1:
             return [Term(ONE, pieces[0].kernel(self.values, True, True))]
-        pieces = [piece for piece in pieces if less(piece.low(self.values), piece.high(self.values))]
+        pieces = [
+            piece for piece in pieces if less(piece.low(self.values), piece.high(self.values))
+        ]
         return [
-            Term(ONE, piece.kernel(self.values, piece is pieces[0], piece is pieces[-1])) for piece in pieces
+            Term(ONE, piece.kernel(self.values, piece is pieces[0], piece is pieces[-1]))
+            for piece in pieces
         ]
 
 
 def point_kernel(point: Value) -> Kernel:
     """Return the discrete kernel that is 1 at one integer."""
     flat = Exponent([ZERO], {})
-    return Kernel(ONE, ONE, flat, S.One, point, point + 1, lambda: S.One, lambda *_: ONE, lambda: [point])
+    return Kernel(
+        ONE, ONE, flat, S.One, point, point + 1, lambda: S.One, lambda *_: ONE, lambda: [point]
+    )
 
 
 class _Compiled(NamedTuple):
     symbols: tuple[Symbol, ...]  # X, then the parameters
     labels: list[str]
-    checks: list[tuple[Any, Function, int]]  # a condition, its larger side less its smaller, the least sign
+    checks: list[
+        tuple[Any, Function, int]
+    ]  # a condition, its larger side less its smaller, the least sign
     counts: list[int]
     certain: list[tuple[Function, Function]]
     pieces: list[Piece]
@@ -186,17 +210,25 @@ def _compile(family: type[Family]) -> _Compiled:
         return instance
 
     with precision(BASE_BITS):
-        conditions = [symbol > 0 for symbol, kind in zip(free, kinds.values()) if "positive" in kind]
+        conditions = [
+            symbol > 0 for symbol, kind in zip(free, kinds.values()) if "positive" in kind
+        ]
         conditions += prototype(free).conditions()
         laws = prototype(parameters).law(X)
         return _Compiled(
             (X, *parameters),
             [f"the {name} of {family.__name__}" for name in kinds],
-            [(c, value_function(c.gts - c.lts, free), int("=" not in c.rel_op)) for c in conditions],
+            [
+                (c, value_function(c.gts - c.lts, free), int("=" not in c.rel_op))
+                for c in conditions
+            ],
             [place for place, kind in enumerate(kinds.values()) if "integer" in kind],
             [
                 (value_function(k, free), value_function(S(v), free))
                 for k, v in prototype(free).certain().items()
             ],
-            [Piece(law, parameters, family.discrete) for law in (laws if isinstance(laws, list) else [laws])],
+            [
+                Piece(law, parameters, family.discrete)
+                for law in (laws if isinstance(laws, list) else [laws])
+            ],
         )

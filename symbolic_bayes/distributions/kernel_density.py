@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from sympy import Expr, Symbol
 
-from ..crossings.kernel_sums import KernelMass, KernelSum
-from ..crossings.kernels import Kernels
-from ..crossings.terms import Exponent, Kernel, Term, X
+from .._exact.quantities import INFINITY, ONE, ZERO, Operation, Value, apply, to_value
+from .._inputs.numbers import exact
+from .._roots.kde.nodes import KernelMass, KernelSum
+from .._roots.kde.sums import GaussianKDE
+from .._roots.terms import Exponent, Kernel, Term, X
 from ..errors import InvalidInput
-from ..symbolic.numbers import exact
-from ..symbolic.quantities import INFINITY, ONE, ZERO, Operation, Value, apply, to_value
 from .distribution import Distribution
 
 MAX_POINTS = 1_000_000
@@ -32,12 +32,14 @@ class KernelDensity(Distribution):
         centres, counts = np.unique(np.asarray(points, float), return_counts=True)
         width = exact(bandwidth, "the bandwidth")
         if not (width.is_Rational and 1e-100 < width < 1e100):
-            raise InvalidInput(f"the bandwidth must be a positive decimal or fraction, not {bandwidth}")
+            raise InvalidInput(
+                f"the bandwidth must be a positive decimal or fraction, not {bandwidth}"
+            )
         if not 0 < len(centres) <= MAX_POINTS or not np.abs(centres).max() < 1e100:
             raise InvalidInput(
                 f"a kernel density takes from 1 to {MAX_POINTS:,} points, all below 1e100 in size"
             )
-        self.kernels = Kernels(str(name), centres, counts, width)
+        self.kernels = GaussianKDE(str(name), centres, counts, width)
 
     def __repr__(self) -> str:
         return f"KernelDensity({self.kernels.size} points, bandwidth={float(self.bandwidth):.6g})"
@@ -59,7 +61,9 @@ class KernelDensity(Distribution):
 
     def _terms(self) -> list[Term]:
         formula = self.density(X)
-        kernel = Kernel(ONE, ONE, Exponent([ZERO], {}), formula, -INFINITY, INFINITY, lambda: formula)
+        kernel = Kernel(
+            ONE, ONE, Exponent([ZERO], {}), formula, -INFINITY, INFINITY, lambda: formula
+        )
         kernel.mass, kernel.landmarks = self._mass, self._landmarks
         return [Term(ONE, kernel)]
 
@@ -72,5 +76,7 @@ class KernelDensity(Distribution):
     def _landmarks(self) -> list[Value]:
         """Return one centre from each stretch of a few bandwidths that holds any."""
         centres = self.kernels.centres
-        _, places = np.unique((centres - centres[0]) // (6 * float(self.bandwidth)), return_index=True)
+        _, places = np.unique(
+            (centres - centres[0]) // (6 * float(self.bandwidth)), return_index=True
+        )
         return list(map(to_value, centres[places].tolist()))

@@ -8,18 +8,18 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Expr, S, Symbol
 
-from ..certified import arb, fmpq
-from ..crossings.factoring import factorise
-from ..crossings.formulas import REWRITES, exponent_of, rewritten
-from ..crossings.polynomials import POWERS
-from ..crossings.terms import Exponent, Kernel, X
-from ..symbolic.compiling import value_function
-from ..symbolic.forms import substitute, unevaluated
-from ..symbolic.quantities import ONE, ZERO, Operation, Value, apply, symbols_in, to_ball, to_expr
+from .._exact.compiling import value_function
+from .._exact.forms import substitute, unevaluated
+from .._exact.quantities import ONE, ZERO, Operation, Value, apply, symbols_in, to_ball, to_expr
+from .._numerics import arb, fmpq
+from .._roots.factoring import factorise
+from .._roots.formulas import REWRITES, exponent_of, rewritten
+from .._roots.polynomials import POWERS
+from .._roots.terms import Exponent, Kernel, X
 from .tails import Function, Tails, area
 
 
-class Law(NamedTuple):
+class DensityPiece(NamedTuple):
     """A density on one interval, with P(X < x) and P(X >= x), and a point near its median.
 
     Without those two, masses are written as integrals. ``series(low, high, *parameters)`` may enclose them.
@@ -34,9 +34,9 @@ class Law(NamedTuple):
 
 
 class Piece:
-    """One ``Law``, compiled to functions of the parameters' values."""
+    """One ``DensityPiece``, compiled to functions of the parameters' values."""
 
-    def __init__(self, law: Law, parameters: Sequence[Symbol], discrete: bool) -> None:
+    def __init__(self, law: DensityPiece, parameters: Sequence[Symbol], discrete: bool) -> None:
         def function(expr: Any) -> Function:
             return value_function(S(expr), parameters)
 
@@ -52,14 +52,21 @@ class Piece:
             for part in sympy.Mul.make_args(constant)
             if part.is_Rational or (part.free_symbols and part.is_rational_function())
         ]
-        self.scale, self.norm = function(sympy.Mul(*rational)), function(constant / sympy.Mul(*rational))
+        self.scale, self.norm = (
+            function(sympy.Mul(*rational)),
+            function(constant / sympy.Mul(*rational)),
+        )
         degree = max(POWERS.get(feature, 0) for feature in (S.One, *features))
         self.polynomial = [function(features.get(X**k, 0)) for k in range(degree + 1)]
-        self.features = {feature: function(c) for feature, c in features.items() if feature not in POWERS}
+        self.features = {
+            feature: function(c) for feature, c in features.items() if feature not in POWERS
+        }
         self.templates = {f: _Template(f, parameters) for f in self.features if f.has(*parameters)}
         self.parameters = parameters
         tails = (law.below, law.above, law.centre)
-        self.below, self.above, self.centre = (value_function(S(e or 0), (X, *parameters)) for e in tails)
+        self.below, self.above, self.centre = (
+            value_function(S(e or 0), (X, *parameters)) for e in tails
+        )
 
     def kernel(self, values: Sequence[Value], first: bool, last: bool) -> Kernel:
         """Return the kernel of one class; ``first`` and ``last`` say where it stands among its pieces."""
@@ -69,7 +76,9 @@ class Piece:
         if self.templates:
             exponent = self._with_values(exponent, values)
         low, high = self.low(values), self.high(values)
-        shown = partial(self._shown, values)  # not the family's method, which would make a reference cycle
+        shown = partial(
+            self._shown, values
+        )  # not the family's method, which would make a reference cycle
         kernel = Kernel(self.scale(values), self.norm(values), exponent, S.One, low, high, shown)
         kernel.landmarks = partial(self._landmarks, values)
         ends = low if first else None, high if last else None
@@ -77,7 +86,9 @@ class Piece:
         kernel.mass = tails.mass if self.law.below else partial(self._without_tails, kernel, values)
         return kernel
 
-    def _without_tails(self, kernel: Kernel, values: Sequence[Value], low: Value, high: Value) -> Value:
+    def _without_tails(
+        self, kernel: Kernel, values: Sequence[Value], low: Value, high: Value
+    ) -> Value:
         if low is kernel.low and high is kernel.high:
             return ONE
         series, integral = self.law.series, cache(partial(area, kernel, low, high))
@@ -102,7 +113,9 @@ class Piece:
         for feature, coefficient in exponent.features.items():
             if feature in self.templates:
                 feature = self.templates[feature](values)
-            features[feature] = features[feature] + coefficient if feature in features else coefficient
+            features[feature] = (
+                features[feature] + coefficient if feature in features else coefficient
+            )
         return exponent_of(features)
 
 
@@ -112,7 +125,9 @@ class _Template:
     def __init__(self, feature: Expr, parameters: Sequence[Symbol]) -> None:
         self.feature, self.parameters = feature, parameters
         self.constants: list[Function] = []
-        self.build = self._compiled(feature.replace(sympy.exp, lambda z: sympy.exp(sympy.expand_mul(z))))
+        self.build = self._compiled(
+            feature.replace(sympy.exp, lambda z: sympy.exp(sympy.expand_mul(z)))
+        )
 
     def _compiled(self, expr: Expr) -> Callable[[list[Expr]], Expr]:
         if not expr.has(*self.parameters):
@@ -128,6 +143,8 @@ class _Template:
 
     def __call__(self, values: Sequence[Value]) -> Expr:
         constants = [constant(values) for constant in self.constants]
-        if all(type(constant) is fmpq and constant != 0 and constant != 1 for constant in constants):
+        if all(
+            type(constant) is fmpq and constant != 0 and constant != 1 for constant in constants
+        ):
             return self.build(list(map(to_expr, constants)))
         return self.feature.xreplace(dict(zip(self.parameters, map(to_expr, values))))

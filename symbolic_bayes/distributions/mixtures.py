@@ -7,10 +7,10 @@ from typing import Any
 import sympy
 from sympy import Expr, Symbol
 
-from ..crossings.terms import Term
+from .._exact.forms import substitute
+from .._exact.quantities import Value, from_expr, sign, to_expr, total
+from .._roots.terms import Term
 from ..errors import InvalidInput
-from ..symbolic.forms import substitute
-from ..symbolic.quantities import Value, from_expr, sign, to_expr, total
 from .distribution import Distribution, shares
 
 MAX_COMPONENTS = 100_000
@@ -61,7 +61,9 @@ class Mixture(Distribution):
         )
 
     def constraints(self) -> list[tuple[Expr, bool]]:
-        inner = (constraint for component in self.components for constraint in component.constraints())
+        inner = (
+            constraint for component in self.components for constraint in component.constraints()
+        )
         return [*inner, *((weight, False) for weight in self.weights if weight.free_symbols)]
 
     def density(self, *point: Expr) -> Expr:
@@ -71,7 +73,9 @@ class Mixture(Distribution):
 
     def _parts(self) -> list[tuple[Value, Distribution]]:
         return [
-            (share, part) for share, part in zip(map(from_expr, self.weights), self.components) if sign(share)
+            (share, part)
+            for share, part in zip(map(from_expr, self.weights), self.components)
+            if sign(share)
         ]
 
     def _terms(self) -> list[Term]:

@@ -7,11 +7,9 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S
 
-from ..crossings.polynomials import rational_polynomial
-from ..crossings.terms import Kernel, X
-from ..symbolic.forms import substitute
-from ..symbolic.nodes import Area
-from ..symbolic.quantities import (
+from .._exact.forms import substitute
+from .._exact.nodes import NumericIntegral
+from .._exact.quantities import (
     Value,
     from_expr,
     guarded,
@@ -21,6 +19,8 @@ from ..symbolic.quantities import (
     symbols_in,
     to_expr,
 )
+from .._roots.polynomials import rational_polynomial
+from .._roots.terms import Kernel, X
 
 MAX_LINES = 6
 Function = Callable[[Sequence[Value]], Value]
@@ -61,28 +61,46 @@ def area(kernel: Kernel, low: Value, high: Value) -> Value:
         raise no_closed_form(symbols, "a density has no distribution function in closed form")
     points = [to_expr(point) for point in landmarks_between(kernel, low, high)]
     whole = low is kernel.low and high is kernel.high
-    return from_expr(_standard_area(density, points) if whole else Area(density, X, *points))
+    return from_expr(
+        _standard_area(density, points) if whole else NumericIntegral(density, X, *points)
+    )
 
 
 def _standard_area(density: Expr, points: list[Expr]) -> Expr:
     """Integrate in the line that makes the formula shortest, so that one shape has one mass anywhere."""
     found = (rational_polynomial(part) for part in density.atoms(sympy.Add, sympy.Mul))
-    lines = {tuple(map(to_expr, line.coeffs())) for line in found if line is not None and line.degree() == 1}
+    lines = {
+        tuple(map(to_expr, line.coeffs()))
+        for line in found
+        if line is not None and line.degree() == 1
+    }
     areas = []
     for offset, slope in [(S.Zero, S.One), *sorted(lines)[:MAX_LINES]]:
         for side in (1, -1):
             formula = substitute(density, {X: (side * X - offset) / slope})
-            ends = [side * (slope * point + offset) for point in points][:: side * sympy.sign(slope)]
+            ends = [side * (slope * point + offset) for point in points][
+                :: side * sympy.sign(slope)
+            ]
             size, shape = (formula / abs(slope)).as_independent(X, as_Add=False)
-            order = sympy.count_ops(shape), ends[0].is_infinite, len(text := str(shape)), text, str(ends[0])
+            order = (
+                sympy.count_ops(shape),
+                ends[0].is_infinite,
+                len(text := str(shape)),
+                text,
+                str(ends[0]),
+            )
             areas.append((order, size, shape, ends))
     _, size, shape, ends = min(areas, key=itemgetter(0))
-    return size * Area(shape, X, *ends)
+    return size * NumericIntegral(shape, X, *ends)
 
 
 def landmarks_between(kernel: Kernel, low: Value, high: Value) -> list[Value]:
     """Return the two ends, and the kernel's landmarks between them."""
-    return [low, *(mark for mark in kernel.landmarks() if less(low, mark) and less(mark, high)), high]
+    return [
+        low,
+        *(mark for mark in kernel.landmarks() if less(low, mark) and less(mark, high)),
+        high,
+    ]
 
 
 def _guarded(mass: Value) -> Value:

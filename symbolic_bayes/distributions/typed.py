@@ -9,24 +9,14 @@ from itertools import groupby, pairwise
 import sympy
 from sympy import Expr, S
 
-from ..certified.quadrature import Diverges
-from ..crossings.formulas import signs_of, terms_of
-from ..crossings.isolation.rolle import turning_points
-from ..crossings.polynomials import coefficients_of
-from ..crossings.terms import Kernel, Term, X, shown
+from .._exact.compiling import value_function
+from .._exact.quantities import ONE, ZERO, Value, ascending, compare, from_expr, less, sign, to_expr
+from .._numerics.quadrature import Diverges
+from .._roots.formulas import signs_of, terms_of
+from .._roots.isolation.rolle import turning_points
+from .._roots.polynomials import coefficients_of
+from .._roots.terms import Kernel, Term, X, shown
 from ..errors import InvalidInput, Undecided
-from ..symbolic.compiling import value_function
-from ..symbolic.quantities import (
-    ONE,
-    ZERO,
-    Value,
-    ascending,
-    compare,
-    from_expr,
-    less,
-    sign,
-    to_expr,
-)
 from .antiderivatives import antiderivative
 from .antiderivatives.record import middle_of
 from .distribution import mass_of, short
@@ -74,7 +64,10 @@ def _masses(terms: list[Term]) -> list[Mass]:
     weight, first = terms[0]
     marks = cache(lambda: ascending([mark for _, kernel in terms for mark in kernel.landmarks()]))
     whole = replace(first, shown=partial(shown, terms), landmarks=marks)
-    return [lambda low, high: area(whole, low, high) / weight, *[lambda low, high: ZERO] * (len(terms) - 1)]
+    return [
+        lambda low, high: area(whole, low, high) / weight,
+        *[lambda low, high: ZERO] * (len(terms) - 1),
+    ]
 
 
 def _closed_mass(kernel: Kernel) -> Mass | None:
@@ -86,7 +79,10 @@ def _closed_mass(kernel: Kernel) -> Mass | None:
         halves = [replace(kernel, high=middle), replace(kernel, low=middle)]
         found = [tails for tails in map(_tails, halves) if tails]
         if len(found) == 2:
-            terms = [Term(ONE, replace(half, mass=partial(_mass, own))) for half, own in zip(halves, found)]
+            terms = [
+                Term(ONE, replace(half, mass=partial(_mass, own)))
+                for half, own in zip(halves, found)
+            ]
             return partial(mass_of, terms)
     return None
 
@@ -105,9 +101,13 @@ def _tails(kernel: Kernel) -> Tails | None:
     for natural, end in ((found.start, kernel.low), (found.end, kernel.high)):
         ends.append(end if natural is not None and compare(from_expr(natural), end) == 0 else None)
         inside = ends[-1] is None and type(end) is not float
-        if inside and found.below.xreplace({X: to_expr(end)}).has(S.ComplexInfinity, S.NaN, S.Infinity):
+        if inside and found.below.xreplace({X: to_expr(end)}).has(
+            S.ComplexInfinity, S.NaN, S.Infinity
+        ):
             raise Diverges(f"the integral is infinite at {short(end)}")
-    below, above, centre = (value_function(part, [X]) for part in (found.below, found.above, found.centre))
+    below, above, centre = (
+        value_function(part, [X]) for part in (found.below, found.above, found.centre)
+    )
     return Tails(below, above, from_expr(found.whole), centre, (), *ends)
 
 
@@ -119,8 +119,12 @@ def _landmarks(kernel: Kernel) -> list[Value]:
             marks.append(-coefficients[-2] / (coefficients[-1] * (len(coefficients) - 1)))
     if (turns := turning_points(kernel.exponent, kernel.low, kernel.high)) is not None:
         marks += turns
-    elif not (exponent := kernel.exponent.expr()).has(sympy.besseli, sympy.besselk):  # slow, with one peak
-        with contextlib.suppress(Undecided, InvalidInput):  # the check of the whole mass is the second guard
+    elif not (exponent := kernel.exponent.expr()).has(
+        sympy.besseli, sympy.besselk
+    ):  # slow, with one peak
+        with contextlib.suppress(
+            Undecided, InvalidInput
+        ):  # the check of the whole mass is the second guard
             slope = terms_of(exponent.diff(X), kernel.low, kernel.high)
             marks += signs_of(slope, kernel.low, kernel.high, MODE_SEARCH_WORK).points
     return ascending(marks)

@@ -30,7 +30,9 @@ def export(result: Any, language: str) -> str:
     """
     name = str(language).strip().lower()
     if (name := ALIASES.get(name, name)) not in LANGUAGES:
-        raise InvalidInput(f"cannot export to {language!r:.40}; choose one of {', '.join(LANGUAGES)}")
+        raise InvalidInput(
+            f"cannot export to {language!r:.40}; choose one of {', '.join(LANGUAGES)}"
+        )
     rule = _rule_of(result)
     if name == "latex":
         lines = " \\\\\n".join(rule.equations())
@@ -51,20 +53,27 @@ def _rule_of(result: Any) -> Rule:
         from .kernels import KernelRule
 
         return KernelRule(result)
-    from .discriminants import Largest, LinearDiscriminant, Voting  # slow to load, with all of learning
+    from .discriminants import Largest, LinearDiscriminant, Voting
 
     if not isinstance(result, LinearDiscriminant):
-        raise InvalidInput(f"export takes a Problem or a LinearDiscriminant, but got {type(result).__name__}")
+        raise InvalidInput(
+            f"export takes a Problem or a LinearDiscriminant, but got {type(result).__name__}"
+        )
     return Voting(result) if result.scheme == "pairwise" else Largest(result)
 
 
 def _coordinates(rule: Rule) -> list[str]:
     if len(rule.variables) == 1:
         return []
-    return ["The coordinates of x, in order:", *(f"  {quoted(symbol.name)}" for symbol in rule.variables)]
+    return [
+        "The coordinates of x, in order:",
+        *(f"  {quoted(symbol.name)}" for symbol in rule.variables),
+    ]
 
 
 def _renamed(names: dict[Any, str]) -> list[str]:
     return [
-        f"{name} stands for {quoted(symbol.name)}." for symbol, name in names.items() if name != symbol.name
+        f"{name} stands for {quoted(symbol.name)}."
+        for symbol, name in names.items()
+        if name != symbol.name
     ]

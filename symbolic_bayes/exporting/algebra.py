@@ -10,17 +10,22 @@ from sympy.core.function import AppliedUndef
 from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
-from ..display.printers import one_line
+from .._documents.printers import one_line
 from ..errors import InvalidInput
 from .logarithms import unguarded
 from .rule import Definition, Shifts
 
 DIGITS = 15  # of a constant that has no formula
 LONGEST_SORTED = 100  # terms of a sum
-_TRIGONOMETRIC = [f"{name}{h}" for name in ("sin", "cos", "tan", "cot", "sec", "csc") for h in ("", "h")]
+_TRIGONOMETRIC = [
+    f"{name}{h}" for name in ("sin", "cos", "tan", "cot", "sec", "csc") for h in ("", "h")
+]
 # SymPy's name, then Maple's and Mathematica's. Without fields, the arguments follow in SymPy's order.
 _FUNCTIONS = {
-    **{name: (name, name.title()) for name in [*_TRIGONOMETRIC, "exp", "erf", "erfc", "erfi", "floor"]},
+    **{
+        name: (name, name.title())
+        for name in [*_TRIGONOMETRIC, "exp", "erf", "erfc", "erfi", "floor"]
+    },
     **{f"a{name}": (f"arc{name}", f"Arc{name.title()}") for name in _TRIGONOMETRIC},
     **{f"bessel{kind}": (f"Bessel{kind.upper()}",) * 2 for kind in "ijky"},
     **dict.fromkeys(["Max", "max"], ("max", "Max")),
@@ -57,7 +62,9 @@ class System(StrPrinter):
     printmethod = "_algebra"
     column: ClassVar[int]
     templates: ClassVar[dict[str, str]]
-    lacking: ClassVar[dict[str, str]]  # the definition of each function that the system does not have
+    lacking: ClassVar[
+        dict[str, str]
+    ]  # the definition of each function that the system does not have
 
     def __init__(self, names: Mapping[Symbol, str]) -> None:
         super().__init__({"full_prec": False})
@@ -81,14 +88,21 @@ class System(StrPrinter):
     def definition(self, definition: Definition) -> str:
         name, arguments, value = definition
         names = [self.names[symbol] for symbol in arguments]
-        text = self._mean(value, names) if isinstance(value, Shifts) else self._print(unguarded(S(value)))
+        text = (
+            self._mean(value, names)
+            if isinstance(value, Shifts)
+            else self._print(unguarded(S(value)))
+        )
         if not arguments:
             return self.form("constant", self.spelt(name), text)
         head = ", ".join(self.form("argument", x) for x in names)
         return self.form("function", self.spelt(name), head, text)
 
     def _mean(self, shifts: Shifts, names: Sequence[str]) -> str:
-        gaps = (", ".join(f"{x} {'+-'[c >= 0]} {abs(c)}" for x, c in zip(names, row)) for row in shifts.rows)
+        gaps = (
+            ", ".join(f"{x} {'+-'[c >= 0]} {abs(c)}" for x, c in zip(names, row))
+            for row in shifts.rows
+        )
         calls = " +\n    ".join(self.form("call", shifts.function, gap) for gap in gaps)
         return f"(\n    {calls})/{len(shifts.rows)}"
 
@@ -96,7 +110,9 @@ class System(StrPrinter):
         return name
 
     def form(self, template: str, *parts: Any) -> str:
-        return self.templates[template].format(*(p if isinstance(p, str) else self._print(p) for p in parts))
+        return self.templates[template].format(
+            *(p if isinstance(p, str) else self._print(p) for p in parts)
+        )
 
     def _print_Symbol(self, symbol: Symbol) -> str:
         return self.names[symbol]
@@ -129,11 +145,15 @@ class System(StrPrinter):
     def _print_Pow(self, expr: Expr, rational: bool = False) -> str:
         if abs(expr.exp) == S.Half:
             return "1/" * (expr.exp == -S.Half) + self._print(Function("sqrt")(expr.base))
-        base, exponent = (self.parenthesize(part, PRECEDENCE["Pow"], strict=False) for part in expr.args)
+        base, exponent = (
+            self.parenthesize(part, PRECEDENCE["Pow"], strict=False) for part in expr.args
+        )
         return f"1/{base}" if expr.exp == -1 else f"{base}^{exponent}"
 
     def _print_Literal(self, number: Any) -> str:
-        return self._print(number.value) if number.value.q == 1 else f"({self._print(number.value)})"
+        return (
+            self._print(number.value) if number.value.q == 1 else f"({self._print(number.value)})"
+        )
 
     def _print_Constant(self, number: Expr) -> str:
         return self._print(number.evalf(DIGITS))
@@ -174,7 +194,9 @@ class System(StrPrinter):
             return self._print(last)
         branches = [self.form("branch", value, condition) for value, condition in pairs]
         gap = "\n    " if sum(map(len, branches)) > 70 else ""
-        return self.form("piecewise", gap + f",{gap or ' '}".join(branches), (gap or " ") + self._print(last))
+        return self.form(
+            "piecewise", gap + f",{gap or ' '}".join(branches), (gap or " ") + self._print(last)
+        )
 
     _print_ByCase = _print_Piecewise
 
@@ -191,7 +213,7 @@ class System(StrPrinter):
         polynomial = self._bound(root.expr, root.poly.gen, self.form("slot"))
         return self.form("algebraic", polynomial, str(root.index + 1))
 
-    def _print_Area(self, area: Any) -> str:
+    def _print_NumericIntegral(self, area: Any) -> str:
         return self._print(area.doit())
 
     def _print_Integral(self, integral: Any) -> str:
@@ -224,7 +246,13 @@ class Maple(System):
         "Integral": "Int({}, {} = {} .. {})",
         "Sum": "Sum({}, {} = {} .. {})",
         **{"==": "=", "!=": "<>", "BooleanTrue": "true", "BooleanFalse": "false"},
-        **{"Pi": "Pi", "Exp1": "exp(1)", "EulerGamma": "gamma", "Infinity": "infinity", "NaN": "undefined"},
+        **{
+            "Pi": "Pi",
+            "Exp1": "exp(1)",
+            "EulerGamma": "gamma",
+            "Infinity": "infinity",
+            "NaN": "undefined",
+        },
     }
     lacking = {
         "Phi": "Phi := (z) -> erfc(-z/sqrt(2))/2:",

@@ -24,7 +24,11 @@ def _in_symbols(expr: Expr, method: Any) -> Expr:
     def masked(part: Expr) -> Expr:
         if part.is_Rational or part.is_Symbol:
             return part
-        if part.is_Add or part.is_Mul or (part.is_Pow and part.exp.is_Integer and abs(part.exp) < 9):
+        if (
+            part.is_Add
+            or part.is_Mul
+            or (part.is_Pow and part.exp.is_Integer and abs(part.exp) < 9)
+        ):
             return part.func(*map(masked, part.args))
         return stand_ins.setdefault(part, Symbol(f" {len(stand_ins)}"))
 
@@ -36,7 +40,9 @@ def _in_symbols(expr: Expr, method: Any) -> Expr:
 
 def _factors(expr: Expr) -> list[Expr]:
     return [
-        part for factor in Mul.make_args(_in_symbols(expr, sympy.factor)) for part in Mul.make_args(factor)
+        part
+        for factor in Mul.make_args(_in_symbols(expr, sympy.factor))
+        for part in Mul.make_args(factor)
     ]
 
 
@@ -81,15 +87,15 @@ class Careful(Doubles):
     def _print_Add(self, expr: Expr) -> str:
         logs, others = sympy.sift(expr.args, _is_small_log, binary=True)
         if len(logs) > 1 and not Add(*logs).is_number:
-            powers = (rest.args[0] ** count for count, rest in (term.as_coeff_Mul() for term in logs))
+            powers = (
+                rest.args[0] ** count for count, rest in (term.as_coeff_Mul() for term in logs)
+            )
             return self._print(Add(*others, sympy.log(Mul(*powers), evaluate=False)))
         roots, others = sympy.sift(expr.args, _has_root, binary=True)
         if len(roots) == 1:
             rest, root = Add(*others), roots[0]
             squares = self._product_of(_factors(rest**2 - root**2))
-            return (
-                f"stable_sum({self._named(self._print(rest))}, {self._print(root)}, {self._named(squares)})"
-            )
+            return f"stable_sum({self._named(self._print(rest))}, {self._print(root)}, {self._named(squares)})"
         factors = _factors(expr)
         if len(factors) == 1 and not factors[0].is_Add:
             return self._print(factors[0])
@@ -115,7 +121,9 @@ class Careful(Doubles):
         rows = [*map(_repeated, others), *[[Add(*numbers)]] * bool(numbers)]
         width = max(map(len, rows))
         padded = [factor for row in rows for factor in [*row, *[S.One] * (width - len(row))]]
-        return self._named(f"sum_of_products({self._print(sympy.Tuple(*padded))}, {len(rows)}, {width})")
+        return self._named(
+            f"sum_of_products({self._print(sympy.Tuple(*padded))}, {len(rows)}, {width})"
+        )
 
     def _split(self, product: Expr) -> tuple[Expr, list[str]]:
         """Return the moderate factor of a product, and terms that add up to the logarithm of the others."""
@@ -142,7 +150,11 @@ class Careful(Doubles):
 
     def _paired(self, tops: list[Expr], bottoms: list[Expr]) -> Iterator[tuple[Any, Any]]:
         """Pair arguments of the gamma function, first those that are equal, then those equal at an anchor."""
-        for values in [{}, *({symbol: value} for symbol, value in self.anchors.items()), self.anchors]:
+        for values in [
+            {},
+            *({symbol: value} for symbol, value in self.anchors.items()),
+            self.anchors,
+        ]:
             for top in tops[:]:
                 if twins := [bottom for bottom in bottoms if (top - bottom).xreplace(values) == 0]:
                     tops.remove(top)
@@ -159,9 +171,9 @@ class Careful(Doubles):
         rest, terms = self._split(argument)
         top, bottom = _in_symbols(rest, sympy.together).as_numer_denom()
         if rest.is_number or (bottom == 1 and top.is_Symbol):
-            terms += [self._call("ln", rest) if rest.free_symbols else self._print(sympy.log(rest))] * (
-                rest != 1
-            )
+            terms += [
+                self._call("ln", rest) if rest.free_symbols else self._print(sympy.log(rest))
+            ] * (rest != 1)
         elif (top - bottom).has(sympy.log) or _has_root(top) or _has_root(bottom):
             terms.append(self._call("ln", rest))
         else:

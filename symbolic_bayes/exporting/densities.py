@@ -7,14 +7,16 @@ from typing import Any
 import sympy
 from sympy import Add, Expr, S, Symbol
 
+from .._exact.forms import piecewise
+from .._exact.quantities import to_expr
+from .._solvers.spec import ProblemSpec
 from ..distributions.mixtures import Mixture
-from ..setting import Setting
-from ..symbolic.forms import piecewise
-from ..symbolic.quantities import to_expr
 from .doubles import double
 from .logarithms import call, log_size, log_sum, unguarded
 
-FLAT = sympy.Rational(1, 10**9)  # how far off its flat a point of a singular class may be, as in classify
+FLAT = sympy.Rational(
+    1, 10**9
+)  # how far off its flat a point of a singular class may be, as in classify
 NEAR = 1e3  # in standard deviations; means that are further apart would cancel in a linear function
 
 
@@ -30,15 +32,17 @@ def is_whole(x: Symbol) -> Any:
 class LogWeights:
     """``logs`` has a formula for each class, up to a shared term. Numeric normals go in ``tables``."""
 
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, spec: ProblemSpec) -> None:
         self.tables: dict[str, list[float]] = {}
-        self.variables = setting.variables
-        densities = self._linear(setting.classes) or [
-            self._log(law, self.variables) for law in setting.classes
+        self.variables = spec.variables
+        densities = self._linear(spec.classes) or [
+            self._log(law, self.variables) for law in spec.classes
         ]
-        priors = list(map(to_expr, setting.priors))
+        priors = list(map(to_expr, spec.priors))
         self.logs = [
-            (0 if len(set(priors)) == 1 else log_size(prior)) + log if prior != 0 else S.NegativeInfinity
+            (0 if len(set(priors)) == 1 else log_size(prior)) + log
+            if prior != 0
+            else S.NegativeInfinity
             for prior, log in zip(priors, densities)
         ]
 
@@ -67,7 +71,7 @@ class LogWeights:
             return log_sum(law.weights, [self._log(part, point) for part in law.components])
         if hasattr(law, "components"):
             logs = (self._log(part, [x]) for part, x in zip(law.components, point))
-            return _only(Add(*logs), sympy.And(*(is_whole(point[k]) for k in law.counted)))
+            return _only(Add(*logs), sympy.And(*(is_whole(point[k]) for k in law.discrete_axes)))
         if hasattr(law, "covariance"):
             log = self._normal(law) if _is_numeric_normal(law) else law.log_density(*point)
             return _only(log, _on_flat(law, point)) if law.is_singular else log
@@ -84,7 +88,11 @@ class LogWeights:
             for j in range(i + 1)
         )
         constant = -(log_determinant + len(places) * math.log(2 * math.pi)) / 2
-        return call("log_normal", _name("x"), *self._stored("NORMALS", [constant, *law.arrays[0], *triangle]))
+        return call(
+            "log_normal",
+            _name("x"),
+            *self._stored("NORMALS", [constant, *law.arrays[0], *triangle]),
+        )
 
 
 def _is_numeric_normal(law: Any) -> bool:
@@ -107,7 +115,9 @@ def _on_flat(law: Any, point: Sequence[Symbol]) -> Any:
     return sympy.And(
         *(
             sympy.Le(
-                call("fabs", gap), FLAT * Add(*(abs(gap.diff(x)) * size(x) for x in point)), evaluate=False
+                call("fabs", gap),
+                FLAT * Add(*(abs(gap.diff(x)) * size(x) for x in point)),
+                evaluate=False,
             )
             for gap in gaps
         )

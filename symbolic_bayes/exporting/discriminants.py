@@ -4,11 +4,11 @@ from itertools import combinations
 
 from sympy import Add, Expr, Float, Function, Ge, S
 
+from .._exact.forms import piecewise
+from .._exact.printing import latex_text
+from .._inputs.numbers import exact
 from ..learning.discriminants import LinearDiscriminant
 from ..regression.results import rounded
-from ..symbolic.forms import piecewise
-from ..symbolic.numbers import exact
-from ..symbolic.printing import latex_text
 from .doubles import Doubles
 from .rule import TIE, Definition, Rule, equation
 
@@ -28,21 +28,30 @@ class Voting(Rule):
     def program(self, code: Doubles) -> list[str]:
         lines, count = self.opening(code), len(self.decisions)
         for (i, j), g in self.pairs.items():
-            slack = -TIE * abs(g.as_coeff_Add()[0])  # a point on the plane may round to just below it
+            slack = -TIE * abs(
+                g.as_coeff_Add()[0]
+            )  # a point on the plane may round to just below it
             lines.append(f"    vote{i}_{j} = 1.0 if {code(g)} >= {code(slack)} else 0.0")
         votes = (
             " + ".join(
-                f"vote{i}_{j}" if i == k else f"(1.0 - vote{i}_{j})" for i, j in self.pairs if k in (i, j)
+                f"vote{i}_{j}" if i == k else f"(1.0 - vote{i}_{j})"
+                for i, j in self.pairs
+                if k in (i, j)
             )
             for k in range(count)
         )
-        return [*lines, f"    scores = [{', '.join(votes)}]", f"    return largest(scores, {count}, {TIE})"]
+        return [
+            *lines,
+            f"    scores = [{', '.join(votes)}]",
+            f"    return largest(scores, {count}, {TIE})",
+        ]
 
     def definitions(self) -> list[Definition]:
         """The functions follow the classes' scores in the numbering, and are defined before them."""
         count = len(self.decisions)
         planes = [
-            Definition(f"score{count + k}", self.variables, g) for k, g in enumerate(self.pairs.values())
+            Definition(f"score{count + k}", self.variables, g)
+            for k, g in enumerate(self.pairs.values())
         ]
         votes: list[list[Expr]] = [[] for _ in range(count)]
         for (i, j), plane in zip(self.pairs, planes):
@@ -70,9 +79,14 @@ class Largest(Rule):
         self.shown = rule.functions
 
     def equations(self) -> list[str]:
-        return Rule(self.decisions, self.variables, list(map(rounded, self.shown.values()))).equations()
+        return Rule(
+            self.decisions, self.variables, list(map(rounded, self.shown.values()))
+        ).equations()
 
 
 def _exact(rule: LinearDiscriminant) -> list[Expr]:
     terms = (S.One, *rule.variables)
-    return [Add(*(exact(w) * term for w, term in zip(weights, terms))) for weights in rule.weights.values()]
+    return [
+        Add(*(exact(w) * term for w, term in zip(weights, terms)))
+        for weights in rule.weights.values()
+    ]

@@ -7,10 +7,10 @@ import sympy
 from sympy import Add, Expr, Mul, S, Symbol
 from sympy.printing.str import StrPrinter
 
-from ..certified import precision
-from ..display.printers import one_line
+from .._documents.printers import one_line
+from .._exact.quantities import BASE_BITS, from_expr, to_double
+from .._numerics import precision
 from ..errors import InvalidInput
-from ..symbolic.quantities import BASE_BITS, from_expr, to_double
 from .languages import ELEMENTARY
 from .logarithms import POSITIVE, call, elementary, log_size, split, unguarded
 
@@ -38,14 +38,14 @@ class Doubles(StrPrinter):
 
     def __call__(self, expr: Any) -> str:
         """Return the code of a formula, a condition, or a list of formulas."""
-        return self._print(unguarded(sympy.Tuple(*expr) if isinstance(expr, list | tuple) else S(expr)))
+        return self._print(
+            unguarded(sympy.Tuple(*expr) if isinstance(expr, list | tuple) else S(expr))
+        )
 
     def signature(self, name: str, result: str, point: bool = True) -> str:
         """Return the first line of a function of the parameters, and perhaps of a point."""
         first = [f"x: {'float' if len(self.variables) == 1 else 'Point'}"] * point
-        return (
-            f"def {name}({', '.join(first + [f'{p}: float' for p in self.parameters.values()])}) -> {result}:"
-        )
+        return f"def {name}({', '.join(first + [f'{p}: float' for p in self.parameters.values()])}) -> {result}:"
 
     def _print(self, expr: Any, **settings: Any) -> str:
         if isinstance(expr, Expr) and expr.is_number:
@@ -67,19 +67,29 @@ class Doubles(StrPrinter):
         return f"[{', '.join(map(self._print, items))}]"
 
     def _print_Add(self, expr: Expr) -> str:
-        numbers, terms = sympy.sift(expr.as_ordered_terms(), lambda term: term.is_number, binary=True)
+        numbers, terms = sympy.sift(
+            expr.as_ordered_terms(), lambda term: term.is_number, binary=True
+        )
         return self._sum(terms + [Add(*numbers)] * bool(numbers))
 
     def _sum(self, terms: list[Expr]) -> str:
         if len(terms) > LONGEST_SUM:
-            return f"({self._sum(terms[: len(terms) // 2])} + {self._sum(terms[len(terms) // 2 :])})"
-        negative = [double(t) < 0 if t.is_number else t.as_coeff_Mul()[0].is_negative for t in terms]
+            return (
+                f"({self._sum(terms[: len(terms) // 2])} + {self._sum(terms[len(terms) // 2 :])})"
+            )
+        negative = [
+            double(t) < 0 if t.is_number else t.as_coeff_Mul()[0].is_negative for t in terms
+        ]
         (sign, first), *rest = sorted(zip(negative, terms), key=lambda pair: pair[0])
-        others = (f" - {self._print(-term)}" if sign else f" + {self._print(term)}" for sign, term in rest)
+        others = (
+            f" - {self._print(-term)}" if sign else f" + {self._print(term)}" for sign, term in rest
+        )
         return f"({self._print(first)}{''.join(others)})"
 
     def _print_Mul(self, expr: Expr) -> str:
-        numbers, factors = sympy.sift(Mul.make_args(expr), lambda factor: factor.is_number, binary=True)
+        numbers, factors = sympy.sift(
+            Mul.make_args(expr), lambda factor: factor.is_number, binary=True
+        )
         return self._product(Mul(*numbers), factors)
 
     def _product(self, number: Expr, factors: Sequence[Expr]) -> str:
@@ -149,14 +159,23 @@ class Doubles(StrPrinter):
     _print_Min = _print_Max
 
     def _print_LambertW(self, expr: Expr) -> str:
-        return self._call("lambert_w", *split(expr.args[0]), expr.args[1] if expr.args[1:] else S.Zero)
+        return self._call(
+            "lambert_w", *split(expr.args[0]), expr.args[1] if expr.args[1:] else S.Zero
+        )
 
     def _print_Floor(self, expr: Expr) -> str:
         return self._call("whole_part", *expr.args)
 
     def _print_Function(self, expr: Expr) -> str:
-        names = {sympy.exp: "exponential", sympy.log: "ln", sympy.Abs: "fabs", sympy.floor: "floor_of"}
-        name = next((word for kind, word in names.items() if isinstance(expr, kind)), type(expr).__name__)
+        names = {
+            sympy.exp: "exponential",
+            sympy.log: "ln",
+            sympy.Abs: "fabs",
+            sympy.floor: "floor_of",
+        }
+        name = next(
+            (word for kind, word in names.items() if isinstance(expr, kind)), type(expr).__name__
+        )
         if name in ELEMENTARY or name in names.values():
             return self._call(name, *expr.args)
         if isinstance(expr, POSITIVE):

@@ -7,10 +7,10 @@ from typing import Any
 import sympy
 from sympy import Expr, Function
 
-from ..crossings.kernel_sums import KernelMass
+from .._exact.nodes import Constant
+from .._roots.kde.nodes import KernelMass
 from ..distributions.continuous import Normal
-from ..multivariate import MultivariateNormal
-from ..symbolic.nodes import Constant
+from ..distributions.multivariate.normal import MultivariateNormal
 from .problems import BayesRule, factor_of, label_of, shortened
 from .rule import Definition, Shifts, equation
 
@@ -24,7 +24,9 @@ class KernelRule(BayesRule):
         """Return the normal law whose shifts make up a class."""
         if len(self.variables) == 1:
             return Normal(0, law.bandwidth)
-        return MultivariateNormal([0] * len(self.variables), getattr(law, "components", [law])[0].covariance)
+        return MultivariateNormal(
+            [0] * len(self.variables), getattr(law, "components", [law])[0].covariance
+        )
 
     def _discriminants(self, digits: int) -> Iterator[Expr]:
         for k, prior in enumerate(self.problem.priors):
@@ -34,20 +36,30 @@ class KernelRule(BayesRule):
         (values, places), point, found, names = self.problem.samples, self.variables, [], {}
         for k, law in enumerate(self.problem.classes):
             rows = [[Fraction(repr(x)) for x in row] for row in values[places == k].tolist()]
-            found.append(Definition(f"kernel{k}", point, shortened(self._kernel(law).density(*point), 30)))
+            found.append(
+                Definition(f"kernel{k}", point, shortened(self._kernel(law).density(*point), 30))
+            )
             found.append(Definition(f"density{k}", point, Shifts(f"kernel{k}", rows)))
             if len(point) == 1:
                 names[law.density(*point)] = Function(f"density{k}")(*point)
         for name, arguments, value in super().definitions():
-            decimals = {x: x.evalf(DIGITS) for x in value.atoms(Constant, KernelMass) if x.is_number}
+            decimals = {
+                x: x.evalf(DIGITS) for x in value.atoms(Constant, KernelMass) if x.is_number
+            }
             found.append(Definition(name, arguments, value.xreplace(names | decimals)))
         return found
 
     def _discriminant_lines(self) -> list[str]:
         lines = []
-        for k, (label, law) in enumerate(zip(map(label_of, self.problem.labels), self.problem.classes)):
+        for k, (label, law) in enumerate(
+            zip(map(label_of, self.problem.labels), self.problem.classes)
+        ):
             log = shortened(self._kernel(law).log_density(*self.variables), 6)
-            share = factor_of(self.problem.priors[k] / (count := int(sum(self.problem.samples[1] == k))))
+            share = factor_of(
+                self.problem.priors[k] / (count := int(sum(self.problem.samples[1] == k)))
+            )
             lines += equation(rf"\ln K_{{{label}}}", log)
-            lines.append(rf"g_{{{label}}}(u) &= {share}\sum_{{j=1}}^{{{count}}} K_{{{label}}}(u - u_j)")
+            lines.append(
+                rf"g_{{{label}}}(u) &= {share}\sum_{{j=1}}^{{{count}}} K_{{{label}}}(u - u_j)"
+            )
         return [*lines, r"&\quad \text{where the } u_j \text{ are the rows of the class}"]

@@ -12,7 +12,12 @@ from .translation import ATOM, Language, indented, names_in
 ELEMENTARY = "sin cos tan asin acos atan atan2 tanh asinh acosh atanh erf erfc".split()  # noqa: SIM905
 _SHARED = {name: name for name in ELEMENTARY}
 _LOGIC = {"and": "&&", "or": "||"}
-_BRACES = {"if": "if ({}) {{", "elif": "}} else if ({}) {{", "else": "}} else {{", "while": "while ({}) {{"}
+_BRACES = {
+    "if": "if ({}) {{",
+    "elif": "}} else if ({}) {{",
+    "else": "}} else {{",
+    "while": "while ({}) {{",
+}
 
 
 class Python(Language):
@@ -88,7 +93,9 @@ class C(Language):
 
     @staticmethod
     def is_name(name: str) -> bool:
-        return Language.is_name(name) and not re.match(r"(M|FP|MATH|HUGE)_[A-Z0-9]{1,}(?<!M_\d)", name)
+        return Language.is_name(name) and not re.match(
+            r"(M|FP|MATH|HUGE)_[A-Z0-9]{1,}(?<!M_\d)", name
+        )
 
     def parts(self) -> list[str]:
         return ["#include <math.h>", *super().parts()]
@@ -102,7 +109,9 @@ class C(Language):
 
     def function(self, node: Any) -> str:
         self.declared = {part.arg for part in node.args.args}
-        arguments = [self._TYPES[ast.unparse(part.annotation)] + part.arg for part in node.args.args]
+        arguments = [
+            self._TYPES[ast.unparse(part.annotation)] + part.arg for part in node.args.args
+        ]
         kind = ast.unparse(node.returns)
         arguments += ["double *out"] * (kind == "list[float]")
         scope = "" if node.name in ("classify", "boundaries") else "static "
@@ -122,7 +131,11 @@ class C(Language):
         if isinstance(value, ast.List):
             return self._array(name, value)
         if isinstance(value, ast.Call) and value.func.id == "boundaries":  # type: ignore[attr-defined]
-            lists = (part.value for part in ast.walk(self.own["boundaries"]) if isinstance(part, ast.Return))
+            lists = (
+                part.value
+                for part in ast.walk(self.own["boundaries"])
+                if isinstance(part, ast.Return)
+            )
             room = max(len(each.elts) for each in lists)  # type: ignore[union-attr]
             return f"double {name}[{room}];\nint {name}_count = {self.expression(value)[:-1]}, {name});"
         return ("int " if whole else "double ") + super().assignment(target, value, whole)
@@ -153,7 +166,14 @@ class Octave(_Vectorised):
     words = {
         **_SHARED,
         **_LOGIC,
-        **{"inf": "Inf", "nan": "NaN", "!=": "~=", "fabs": "abs", "lgamma": "gammaln", "len": "numel"},
+        **{
+            "inf": "Inf",
+            "nan": "NaN",
+            "!=": "~=",
+            "fabs": "abs",
+            "lgamma": "gammaln",
+            "len": "numel",
+        },
         **{"exponential": "exp", "floor_of": "floor", "square": "({})^2"},
     }
     keywords = (
@@ -194,7 +214,9 @@ class Octave(_Vectorised):
         if "boundaries" in self.own:
             results = "[out, points]"
             body.append(f"points = boundaries({self.rest[2:]});")
-        parts = ["\n".join([f"function {results} = classify(x{self.rest})", *indented(body), "end"])]
+        parts = [
+            "\n".join([f"function {results} = classify(x{self.rest})", *indented(body), "end"])
+        ]
         parts += map(self.function, reversed(self.functions.values()))
         if any("choose(" in part for part in parts):
             parts.append("function out = choose(test, yes, out)\n    if test, out = yes; end\nend")
@@ -202,7 +224,11 @@ class Octave(_Vectorised):
 
     def function(self, node: ast.FunctionDef) -> str:
         head, *body = (
-            super().function(node).removesuffix("\n    return;\nend").removesuffix("\nend").split("\n")
+            super()
+            .function(node)
+            .removesuffix("\n    return;\nend")
+            .removesuffix("\nend")
+            .split("\n")
         )
         tables = [
             f"persistent {name};\nif isempty({name})\n{indented([self.table(name)])[0]}\nend"
@@ -221,7 +247,9 @@ class R(_Vectorised):
         **{"len": "length", "exponential": "exp", "floor_of": "floor", "square": "({})^2"},
         **{"erfc": "(2 * pnorm(-sqrt(2) * ({})))", "erf": "(sign({0}) * pchisq(2 * ({0})^2, 1))"},
     }
-    keywords = "repeat next TRUE FALSE NULL NA NA_integer_ NA_real_ NA_character_ NA_complex_ max min"
+    keywords = (
+        "repeat next TRUE FALSE NULL NA NA_integer_ NA_real_ NA_character_ NA_complex_ max min"
+    )
     templates = {
         **_BRACES,
         "comment": "# {}",
@@ -272,7 +300,9 @@ class R(_Vectorised):
         if isinstance(node, ast.List) and not node.elts:
             return "numeric(0)", ATOM
         if isinstance(node, ast.Compare):
-            return (f"(!isFALSE({text}))" if isinstance(node.ops[0], ast.NotEq) else f"isTRUE({text})"), ATOM
+            return (
+                f"(!isFALSE({text}))" if isinstance(node.ops[0], ast.NotEq) else f"isTRUE({text})"
+            ), ATOM
         return text, power
 
 

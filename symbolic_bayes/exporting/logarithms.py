@@ -6,9 +6,9 @@ from typing import Any
 import sympy
 from sympy import Add, Expr, Function, Mul, S
 
-from ..crossings.formulas import REWRITES, SIGMOIDS
-from ..symbolic.forms import Exp, piecewise
-from ..symbolic.special import Phi
+from .._exact.forms import Exp, piecewise
+from .._exact.special import Phi
+from .._roots.formulas import REWRITES, SIGMOIDS
 
 
 class Call(Function):
@@ -35,7 +35,8 @@ def unguarded(expr: Any) -> Any:
         lambda part: isinstance(part, Expr) and hasattr(part, "unguarded"), lambda p: p.unguarded()
     )
     return plain.replace(
-        lambda part: isinstance(part, Exp) and part.free_symbols, lambda p: sympy.exp(*p.args, evaluate=False)
+        lambda part: isinstance(part, Exp) and part.free_symbols,
+        lambda p: sympy.exp(*p.args, evaluate=False),
     )
 
 
@@ -81,7 +82,11 @@ def log_size(expr: Expr) -> Expr:
         return Add(*map(log_size, expr.args))
     if expr.is_Pow:
         inner = log_size(expr.base)
-        return expr.exp * inner if expr.exp.is_number or inner.is_number else call("times", expr.exp, inner)
+        return (
+            expr.exp * inner
+            if expr.exp.is_number or inner.is_number
+            else call("times", expr.exp, inner)
+        )
     if isinstance(expr, POSITIVE):
         return next(rule for kind, rule in _LOGS.items() if isinstance(expr, kind))(*expr.args)
     if expr.is_Add:

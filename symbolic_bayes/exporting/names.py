@@ -42,7 +42,9 @@ def legal_names(symbols: Iterable[Symbol], is_free: Callable[[str], bool]) -> di
             stem = _ascii(name) or "p"
             joined = stem.replace("_", "")
             spellings = [stem, f"{stem}_", joined, "p" + joined[:1].upper() + joined[1:]]
-            spellings += [f"{part}{k}" for k in range(2, len(symbols) + 3) for part in spellings[::3]]
+            spellings += [
+                f"{part}{k}" for k in range(2, len(symbols) + 3) for part in spellings[::3]
+            ]
             name = next(each for each in spellings if each not in taken and is_free(each))
             taken.add(name)
         names[symbol] = name

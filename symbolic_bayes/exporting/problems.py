@@ -7,18 +7,18 @@ from typing import Any
 import sympy
 from sympy import Add, Expr, Function, S, Tuple
 
-from ..caching import cached_property
-from ..certified import precision
-from ..display.printers import as_latex
-from ..display.summary import has_digits, readable
+from .._documents.printers import as_latex
+from .._documents.summary import has_digits, readable
+from .._exact.forms import height, piecewise
+from .._exact.nodes import Constant, Literal, Root
+from .._exact.printing import latex_text
+from .._exact.quantities import BASE_BITS, to_expr
+from .._numerics import precision
+from .._numerics.caching import cached_property
+from .._solvers.line.rendering import closed_on_left, point_expr
+from .._solvers.spec import REJECT
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..problem import Problem
-from ..setting import REJECT
-from ..symbolic.forms import height, piecewise
-from ..symbolic.nodes import Constant, Literal, Root
-from ..symbolic.printing import latex_text
-from ..symbolic.quantities import BASE_BITS, to_expr
-from ..univariate.rendering import closed_on_left, point_expr
 from .doubles import Doubles
 from .programs import by_densities, by_thresholds
 from .rule import Definition, Rule, equation, largest
@@ -29,7 +29,11 @@ MAX_TERMS = 10_000  # of the quadratic forms of normal classes, in a formula
 
 def shortened(expr: Expr, digits: int) -> Expr:
     """Write as decimals the long fractions that fitted floats lead to."""
-    long = {x: sympy.Float(x, digits) for x in expr.atoms(sympy.Rational) if max(abs(x.p), x.q) > 10**digits}
+    long = {
+        x: sympy.Float(x, digits)
+        for x in expr.atoms(sympy.Rational)
+        if max(abs(x.p), x.q) > 10**digits
+    }
     long |= {x: x.evalf(digits) for x in expr.atoms(Literal) if height(x.value) > 10**digits}
     return expr.xreplace(long)
 
@@ -47,9 +51,9 @@ class BayesRule(Rule):
     title = "The Bayes rule"
 
     def __init__(self, problem: Problem) -> None:
-        self.problem, self.setting, self.parameters = problem, problem.setting, problem.parameters
-        self.decisions, self.variables = problem.setting.decisions, problem.variables
-        self.has_costs = self.setting.loss is not None or self.setting.reject is not None
+        self.problem, self.spec, self.parameters = problem, problem.spec, problem.parameters
+        self.decisions, self.variables = problem.spec.decisions, problem.variables
+        self.has_costs = self.spec.loss is not None or self.spec.reject is not None
         self.has_thresholds = len(self.variables) == 1 and not self.parameters
         self.too_general = len(problem.labels) > 2 and len(self.parameters) > MAX_PARAMETERS
 
@@ -80,7 +84,9 @@ class BayesRule(Rule):
         if self.cases:
             places = {None: -1} | {label: k for k, label in enumerate(self.decisions)}
             points = [(Tuple(*case.boundaries), case.condition) for case in self.cases]
-            winners = [(Tuple(*(places[w] for w in case.winners)), case.condition) for case in self.cases]
+            winners = [
+                (Tuple(*(places[w] for w in case.winners)), case.condition) for case in self.cases
+            ]
             found += [
                 Definition("boundaries", self.parameters, piecewise(points)),
                 Definition("winners", self.parameters, piecewise(winners)),
@@ -112,13 +118,14 @@ class BayesRule(Rule):
         with precision(BASE_BITS):
             ends = zip(partition.edges[1:], closed_on_left(partition))
             tests = [
-                (sympy.Le if left else sympy.Lt)(x, point_expr(end), evaluate=False) for end, left in ends
+                (sympy.Le if left else sympy.Lt)(x, point_expr(end), evaluate=False)
+                for end, left in ends
             ]
         return list(zip(partition.owners, [*tests, S.true]))
 
     def _off_grid(self) -> Any:
         law = self.problem.classes[0]
-        counted = law.counted if len(self.variables) > 1 else range(law.discrete)
+        counted = law.discrete_axes if len(self.variables) > 1 else range(law.discrete)
         xs = (self.variables[k] for k in counted)
         return sympy.Or(*(sympy.Ne(x, sympy.floor(x, evaluate=False), evaluate=False) for x in xs))
 
@@ -136,25 +143,31 @@ class BayesRule(Rule):
                 f"these formulas would have over {MAX_TERMS:,} terms; export to Python, C, Octave or R"
             )
         # A fitted problem would first round each of its numbers, which is slow if they are many.
-        source = self.problem if len(point) <= 8 else Problem.from_setting(self.setting)
-        ranks = list(map(self.setting.rank, laws))
+        source = self.problem if len(point) <= 8 else Problem.from_spec(self.spec)
+        ranks = list(map(self.spec.rank, laws))
         for label, law, rank in zip(self.problem.labels, laws, ranks):
             log = source.discriminant(label)
             rivals = zip(laws, ranks, self.problem.priors)
-            inside = sympy.And(*(~other.support(*point) for other, r, q in rivals if r < rank and q != 0))
+            inside = sympy.And(
+                *(~other.support(*point) for other, r, q in rivals if r < rank and q != 0)
+            )
             inside &= law.support(*point) if rank < len(point) else S.true
-            log = log if inside is S.true else piecewise([(log, inside), (S.NegativeInfinity, True)])
+            log = (
+                log if inside is S.true else piecewise([(log, inside), (S.NegativeInfinity, True)])
+            )
             yield shortened(log, digits) if len(point) > 1 else log
 
     def _risks(self, weights: Sequence[Expr]) -> list[Expr]:
         return [
-            Add(*(to_expr(self.setting.cost(i, j)) * weight for i, weight in enumerate(weights)))
+            Add(*(to_expr(self.spec.cost(i, j)) * weight for i, weight in enumerate(weights)))
             for j in range(len(self.decisions))
         ]
 
     def _by_scores(self) -> list[Definition]:
         arguments = (*self.variables, *self.parameters)
-        logs = [Definition(f"log_g{k}", arguments, log) for k, log in enumerate(self._discriminants(17))]
+        logs = [
+            Definition(f"log_g{k}", arguments, log) for k, log in enumerate(self._discriminants(17))
+        ]
         calls = [Function(each.name)(*arguments) for each in logs]
         bounded = all(each.value.has(S.NegativeInfinity) for each in logs)
         nowhere = self._off_grid() | (
@@ -177,7 +190,9 @@ class BayesRule(Rule):
     def _case(self, case: Any) -> Iterator[str]:
         x, names = as_latex(self.problem.x), list(map(as_latex, case.names))
         if case.condition is not S.true:
-            first, *others = map(as_latex, sorted(sympy.And.make_args(case.condition), key=sympy.count_ops))
+            first, *others = map(
+                as_latex, sorted(sympy.And.make_args(case.condition), key=sympy.count_ops)
+            )
             yield rf"\rule{{0pt}}{{5ex}}\textbf{{If}} &\quad {first}"
             yield from (rf"\text{{and}} &\quad {test}" for test in others)
         for name, point in zip(names, case.boundaries):
@@ -187,7 +202,10 @@ class BayesRule(Rule):
                 yield from equation(name, point)
         below = r"\le" if self.problem.classes[0].discrete else "<"
         for k, label in enumerate(case.winners):
-            low, high = (f"{names[k - 1]} {below} " if k else ""), (f" < {names[k]}" if names[k:] else "")
+            low, high = (
+                (f"{names[k - 1]} {below} " if k else ""),
+                (f" < {names[k]}" if names[k:] else ""),
+            )
             where = rf"\text{{ if }} {low}{x}{high}" if names else r"\text{ everywhere}"
             yield rf"\text{{decide}} &\quad {label_of(label)} {where}"
         forms = case.error, case.named_error
@@ -202,7 +220,7 @@ class BayesRule(Rule):
             return [r"\text{decision} &= \operatorname*{arg\,max}_i g_i"]
         labels, lines = list(map(label_of, self.problem.labels)), []
         for decision, choice in enumerate(self.decisions):
-            costs = ((to_expr(self.setting.cost(i, decision)), name) for i, name in enumerate(labels))
+            costs = ((to_expr(self.spec.cost(i, decision)), name) for i, name in enumerate(labels))
             terms = [rf"{factor_of(cost)}g_{{{name}}}" for cost, name in costs if cost != 0]
             lines.append(f"R_{{{label_of(choice)}}} &= {' + '.join(terms) or 0}")
         return [*lines, r"\text{decision} &= \operatorname*{arg\,min}_j R_j"]

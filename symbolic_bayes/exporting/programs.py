@@ -8,11 +8,11 @@ from typing import Any
 import sympy
 from sympy import S
 
-from ..certified import precision
-from ..display.printers import one_line
+from .._documents.printers import one_line
+from .._exact.quantities import BASE_BITS, to_double, to_expr
+from .._numerics import precision
 from ..distributions.family import Count, Family
 from ..problem import Problem
-from ..symbolic.quantities import BASE_BITS, to_double, to_expr
 from .cancellation import Careful
 from .densities import LogWeights, is_whole
 from .doubles import Doubles, double
@@ -50,7 +50,9 @@ def by_thresholds(problem: Problem, code: Doubles, opening: list[str]) -> list[s
     return [*tables, *opening, *indented(body)]
 
 
-def by_densities(problem: Problem, code: Doubles, opening: list[str], cases: Sequence[Any]) -> list[str]:
+def by_densities(
+    problem: Problem, code: Doubles, opening: list[str], cases: Sequence[Any]
+) -> list[str]:
     """Return the program of any problem. Its ``cases``, if any, settle what rounding leaves open."""
     contest = Contest(problem, code)
     head = [f"{name} = {numbers}" for name, numbers in contest.weights.tables.items()]
@@ -78,10 +80,14 @@ def _supports(problem: Problem) -> list[Any]:
 def _beside_ends(problem: Problem, code: Doubles, top: str) -> Iterator[str]:
     """Yield statements that move a point from the end of a support to just inside it."""
     tests = [test.canonical for test in sympy.Tuple(*_supports(problem)).atoms(sympy.Ge, sympy.Le)]
-    tests = sorted((test for test in tests if test.lhs == problem.x and test.rhs.is_number), key=str)
+    tests = sorted(
+        (test for test in tests if test.lhs == problem.x and test.rhs.is_number), key=str
+    )
     sides = {double(test.rhs): 1 if test.rel_op == ">=" else -1 for test in tests}
     if sides:
-        yield from comment("Where a support ends, densities that vanish or blow up are compared beside it.")
+        yield from comment(
+            "Where a support ends, densities that vanish or blow up are compared beside it."
+        )
     for end, side in sorted(sides.items()):
         if (beside := end + side * max(math.ulp(end), 1e-300)) not in sides:
             again = ", ".join([repr(beside), *code.parameters.values()])
@@ -120,30 +126,36 @@ class Contest:
     """Statements that weigh the classes at a point, and pick the decision of least risk."""
 
     def __init__(self, problem: Problem, code: Doubles) -> None:
-        self.setting, self.code = problem.setting, code
-        self.problem, self.weights = problem, LogWeights(problem.setting)
+        self.spec, self.code = problem.spec, code
+        self.problem, self.weights = problem, LogWeights(problem.spec)
         self.count = len(problem.labels)
         self.top = f"logs[largest(logs, {self.count}, 0.0)]"
 
     def statements(self) -> list[str]:
-        setting, count = self.setting, self.count
-        lines = comment("The logarithm of prior times density for each class, up to a term that they share.")
+        spec, count = self.spec, self.count
+        lines = comment(
+            "The logarithm of prior times density for each class, up to a term that they share."
+        )
         logs = [self.code(log) for log in self.weights.logs]
-        by_margin = setting.loss is None and setting.reject is not None
+        by_margin = spec.loss is None and spec.reject is not None
         lines.append(f"logs = [{', '.join(logs + ['-inf'] * by_margin)}]")
         lines += self._alone(logs)
-        ranks = list(map(setting.rank, setting.classes))
+        ranks = list(map(spec.rank, spec.classes))
         for rank in sorted(set(ranks))[:-1]:
             lines += comment("On its flat, a singular class outweighs all wider ones.")
-            lines.append(f"if {' or '.join(f'logs[{k}] > -inf' for k in range(count) if ranks[k] == rank)}:")
+            lines.append(
+                f"if {' or '.join(f'logs[{k}] > -inf' for k in range(count) if ranks[k] == rank)}:"
+            )
             lines += indented([f"logs[{k}] = -inf" for k in range(count) if ranks[k] > rank])
-        if setting.loss:
-            costs = [to_expr(setting.cost(i, j)) for j in range(len(setting.decisions)) for i in range(count)]
+        if spec.loss:
+            costs = [
+                to_expr(spec.cost(i, j)) for j in range(len(spec.decisions)) for i in range(count)
+            ]
             lines.append(f"costs = {self.code(costs)}")
         elif by_margin:
             lines += comment("Rejecting scores 1 - cost, times the sum of them all.")
             total = f"log_sum({[1.0] * count}, logs, {count})"
-            cost = to_expr(setting.cost(0, count))
+            cost = to_expr(spec.cost(0, count))
             gain = sympy.Max(1 - cost, 0, evaluate=cost.is_number)
             lines.append(f"logs[{count}] = {self.code(log_size(gain))} + {total}")
         return lines
@@ -151,18 +163,20 @@ class Contest:
     def _alone(self, logs: list[str]) -> Iterator[str]:
         """Yield statements that give a class the points that are on no other support."""
         steep = [k for k, log in enumerate(logs) if "exponential(" in log or "raised(" in log]
-        if len(self.setting.variables) > 1 or not steep:
+        if len(self.spec.variables) > 1 or not steep:
             return
         pairs = zip(_supports(self.problem), self.problem.priors)
         supports = [inside & (prior > 0) for inside, prior in pairs]
         for k in steep:
             if (alone := supports[k] & ~sympy.Or(*supports[:k], *supports[k + 1 :])) is not S.false:
-                yield from comment("Alone on its support, a class wins even if its logarithm overflows.")
+                yield from comment(
+                    "Alone on its support, a class wins even if its logarithm overflows."
+                )
                 yield f"if {self.code(alone)}: logs[{k}] = 0.0"
 
     def winner(self, slack: float) -> str:
-        decisions = len(self.setting.decisions)
-        if self.setting.loss:
+        decisions = len(self.spec.decisions)
+        if self.spec.loss:
             return f"least_risk(logs, costs, {self.count}, {decisions}, {slack})"
         return f"largest(logs, {decisions}, {slack})"
 
@@ -179,13 +193,16 @@ class ClosedForms:
         for case in cases:
             self.answers.setdefault((case.boundaries, case.winners), []).append(case.condition)
         equations = {equation for case in cases for equation in case.condition.atoms(sympy.Eq)}
-        sides = (sorted(equation.args, key=sympy.default_sort_key) for equation in sorted(equations, key=str))
+        sides = (
+            sorted(equation.args, key=sympy.default_sort_key)
+            for equation in sorted(equations, key=str)
+        )
         self.careful = Careful(code, {last: first for first, last in sides if last.is_Symbol})
         self.arguments = ", ".join(code.parameters.values())
         self.width = max(len(winners) for _, winners in self.answers)
 
     def functions(self) -> list[str]:
-        places = {None: -1} | {label: k for k, label in enumerate(self.problem.setting.decisions)}
+        places = {None: -1} | {label: k for k, label in enumerate(self.problem.spec.decisions)}
         rows = ([*winners, *[None] * (self.width - len(winners))] for _, winners in self.answers)
         choice = _refusal(self.problem, self.code, strict=True)
         points = [
@@ -195,7 +212,10 @@ class ClosedForms:
         for k, ((boundaries, _), conditions) in enumerate(self.answers.items()):
             choice += [f"if {self.careful(condition)}: return {k}" for condition in conditions]
             exact = [line for point in boundaries for line in comment(str(point))]
-            points += [f"if row == {k}:", *indented(exact + self.careful.stepwise(tuple(boundaries)))]
+            points += [
+                f"if row == {k}:",
+                *indented(exact + self.careful.stepwise(tuple(boundaries))),
+            ]
         return [
             f"WINNERS = {[places[label] for row in rows for label in row]}",
             self.code.signature("which_case", "int", point=False),

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Expr, Function, Symbol
 
-from ..display.lines import filled, terms_of
-from ..display.printers import as_latex
-from ..setting import REJECT
-from ..symbolic.forms import piecewise
-from ..symbolic.printing import latex_text
+from .._documents.lines import filled, terms_of
+from .._documents.printers import as_latex
+from .._exact.forms import piecewise
+from .._exact.printing import latex_text
+from .._solvers.spec import REJECT
 from .doubles import Doubles
 from .names import quoted
 
@@ -51,7 +51,11 @@ class Rule:
 
     def notes(self) -> list[str]:
         """Return lines of comment that say what ``classify`` gives."""
-        named = [(k, label) for k, label in enumerate(self.decisions) if type(label) is not int or label != k]
+        named = [
+            (k, label)
+            for k, label in enumerate(self.decisions)
+            if type(label) is not int or label != k
+        ]
         return [
             f"{self.title}, written by symbolic_bayes.",
             "classify gives the position of the class, from 0, or -1 where there is none.",
@@ -84,7 +88,10 @@ class Rule:
 
     def choice(self, calls: Sequence[Expr], nowhere: Any) -> Definition:
         """Return ``classify``: the place of the largest value, or -1 under the condition ``nowhere``."""
-        leads = (sympy.Ge(ours, largest(calls[k + 1 :]), evaluate=False) for k, ours in enumerate(calls[:-1]))
+        leads = (
+            sympy.Ge(ours, largest(calls[k + 1 :]), evaluate=False)
+            for k, ours in enumerate(calls[:-1])
+        )
         branches = [(-1, nowhere)] * (nowhere is not sympy.false) + list(enumerate([*leads, True]))
         return Definition("classify", (*self.variables, *self.parameters), piecewise(branches))
 

@@ -171,7 +171,9 @@ def saving(logs: list[float], costs: list[float], count: int, ours: int, theirs:
     return total
 
 
-def least_risk(logs: list[float], costs: list[float], count: int, decisions: int, slack: float) -> int:
+def least_risk(
+    logs: list[float], costs: list[float], count: int, decisions: int, slack: float
+) -> int:
     """The decision of least expected cost, and the first on a tie. Each has a row of costs."""
     best: int = 0
     for k in range(decisions):
@@ -192,7 +194,9 @@ def cell_of(x: float, ends: list[float], count: int) -> int:
     return low
 
 
-def winner_at(x: float, blur: float, ends: list[float], count: int, winners: list[int], start: int) -> int:
+def winner_at(
+    x: float, blur: float, ends: list[float], count: int, winners: list[int], start: int
+) -> int:
     """The winner of the cell that holds x. Within rounding of an end, the earlier class wins."""
     left: int = winners[start + cell_of(x - blur * fabs(x), ends, count)]
     right: int = winners[start + cell_of(x + blur * fabs(x), ends, count)]

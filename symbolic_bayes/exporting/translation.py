@@ -58,7 +58,9 @@ class Language:
     def __init__(self, source: str) -> None:
         nodes: list[Any] = ast.parse(source).body
         self.tables: dict[str, Any] = {
-            ast.unparse(node.targets[0]): node.value for node in nodes if isinstance(node, ast.Assign)
+            ast.unparse(node.targets[0]): node.value
+            for node in nodes
+            if isinstance(node, ast.Assign)
         }
         self.own = {node.name: node for node in nodes if isinstance(node, ast.FunctionDef)}
         self.functions: dict[str, ast.FunctionDef] = {}  # each after those that it calls
@@ -77,7 +79,9 @@ class Language:
     @classmethod
     @cache
     def _reserved(cls) -> set[str]:
-        spelt = re.findall(r"[A-Za-z_]\w*", " ".join([*cls.words.values(), *cls.templates.values()]))
+        spelt = re.findall(
+            r"[A-Za-z_]\w*", " ".join([*cls.words.values(), *cls.templates.values()])
+        )
         own = f"{cls.keywords} {LOCALS} classify classify_point boundaries which_case range len"
         return {*own.split(), *spelt, *cls.words, *vars(runtime), *keyword.kwlist}
 
@@ -127,7 +131,9 @@ class Language:
             case ast.AnnAssign():
                 yield self.assignment(node.target, node.value, True)
             case ast.AugAssign():
-                yield self.assignment(node.target, ast.BinOp(node.target, node.op, node.value), False)
+                yield self.assignment(
+                    node.target, ast.BinOp(node.target, node.op, node.value), False
+                )
             case ast.Return():
                 yield from self.returned(node.value)
             case ast.While():
@@ -139,7 +145,9 @@ class Language:
                 yield from self._branches(node, "if")
 
     def _branches(self, node: Any, word: str) -> Iterator[str]:
-        yield from self.block(self.form(word, self.expression(node.test)), node.body, not node.orelse)
+        yield from self.block(
+            self.form(word, self.expression(node.test)), node.body, not node.orelse
+        )
         if len(node.orelse) == 1 and isinstance(node.orelse[0], ast.If):
             yield from self._branches(node.orelse[0], "elif")
         elif node.orelse:
@@ -180,7 +188,9 @@ class Language:
             case ast.Constant(float(value) | int(value)):
                 return self.number(value), ATOM
             case ast.Name():
-                return (self.words.get(node.id, node.id) if node.id in ("inf", "nan") else node.id), ATOM
+                return (
+                    self.words.get(node.id, node.id) if node.id in ("inf", "nan") else node.id
+                ), ATOM
             case ast.List():
                 return self.listed("list", node.elts), ATOM
             case ast.Subscript():
@@ -189,18 +199,24 @@ class Language:
                 word, parts = self.words.get(name, name), list(map(write, node.args))
                 return (word.format(*parts) if "{" in word else f"{word}({', '.join(parts)})"), ATOM
             case ast.IfExp():
-                return self.form("choice", write(node.test, 1), write(node.body, 1), write(node.orelse)), 0
+                return self.form(
+                    "choice", write(node.test, 1), write(node.body, 1), write(node.orelse)
+                ), 0
             case ast.UnaryOp(op=ast.Not()):
                 return self.form("not", write(node.operand, ATOM)), 3
             case ast.UnaryOp():
                 return f"-{write(node.operand, ATOM)}", SIGNED
             case ast.BoolOp():
                 mark, power = OPERATORS[type(node.op)]
-                return f" {self.words.get(mark, mark)} ".join(write(v, 3) for v in node.values), power
+                return f" {self.words.get(mark, mark)} ".join(
+                    write(v, 3) for v in node.values
+                ), power
             case ast.Compare():
                 return self._infix(node.left, node.ops[0], node.comparators[0])
             case ast.BinOp(op=ast.Pow() | ast.FloorDiv()):
-                return self.form(type(node.op).__name__, write(node.left, ATOM), write(node.right, ATOM)), 6
+                return self.form(
+                    type(node.op).__name__, write(node.left, ATOM), write(node.right, ATOM)
+                ), 6
         return self._infix(node.left, node.op, node.right)
 
     def _infix(self, left: Any, operator: Any, right: Any) -> tuple[str, int]:

@@ -33,7 +33,9 @@ def scale(objective: Objective, point: np.ndarray) -> np.ndarray:
     return np.minimum(width, np.maximum(abs(point), np.minimum(1, 1e-3 * width)))
 
 
-def hill_climb(objective: Objective, found: Found, first_step: float = 0.1, limit: int = 1000) -> Found:
+def hill_climb(
+    objective: Objective, found: Found, first_step: float = 0.1, limit: int = 1000
+) -> Found:
     """Step along each axis, and on along the recent path; shorten the steps that fail.
 
     This is Hooke and Jeeves's pattern search, with all the trials of a round in one array.
@@ -54,14 +56,18 @@ def hill_climb(objective: Objective, found: Found, first_step: float = 0.1, limi
             )
             found = best(fittest(trials, values), fittest(leaps, objective(leaps)))
             path.append(found.point)
-        elif (steps <= 1e-14 * np.minimum(scale(objective, found.point), abs(found.point) + SMALLEST)).all():
+        elif (
+            steps <= 1e-14 * np.minimum(scale(objective, found.point), abs(found.point) + SMALLEST)
+        ).all():
             break
         steps = steps * np.where(gains, 1.5, 0.5 if gains.any() else 0.1)
         steps = np.maximum(steps, 1e-16 * abs(found.point))
     return found
 
 
-def sweep(objective: Objective, code: Code, found: Found, count: int, rng: np.random.Generator) -> Found:
+def sweep(
+    objective: Objective, code: Code, found: Found, count: int, rng: np.random.Generator
+) -> Found:
     """Try ``count`` values across the whole range of each variable, and a closer set round the best."""
     size = len(found.point)
 
@@ -74,7 +80,10 @@ def sweep(objective: Objective, code: Code, found: Found, count: int, rng: np.ra
     shares = (np.arange(count)[:, None] + rng.random(size)) / count
     centres = shares[along_axes(shares)[1].argmin(axis=1), np.arange(size)]
     trials, values = along_axes(centres + np.linspace(-1, 1, 17)[:, None] / count)
-    winners, lowest = trials[np.arange(size), values.argmin(axis=1), np.arange(size)], values.min(axis=1)
+    winners, lowest = (
+        trials[np.arange(size), values.argmin(axis=1), np.arange(size)],
+        values.min(axis=1),
+    )
     # The best move alone, the best two together, and so on.
     rank = lowest.argsort().argsort()
     joint = np.where(rank <= np.arange(size)[:, None], winners, found.point)
@@ -90,7 +99,9 @@ def descend(objective: Objective, found: Found, tolerance: float = 0, limit: int
 
     start, size, unit = found, len(found.point), abs(found.value) or 1
     lengths = scale(objective, found.point)
-    lengths = 2.0 ** np.round(np.log2(np.where(lengths > 0, np.maximum(lengths, min(1, lengths.max())), 1)))
+    lengths = 2.0 ** np.round(
+        np.log2(np.where(lengths > 0, np.maximum(lengths, min(1, lengths.max())), 1))
+    )
 
     def value_and_slopes(scaled: np.ndarray) -> tuple[float, np.ndarray]:
         nonlocal found
@@ -102,7 +113,10 @@ def descend(objective: Objective, found: Found, tolerance: float = 0, limit: int
             steps = np.diag(1e-7 * scale(objective, point))
             up, down = ((point + h).clip(objective.low, objective.high) for h in (steps, -steps))
             values = objective(np.vstack([point, up, down]))
-            value, slopes = values[0], (values[1 : size + 1] - values[size + 1 :]) / np.diag(up - down)
+            value, slopes = (
+                values[0],
+                (values[1 : size + 1] - values[size + 1 :]) / np.diag(up - down),
+            )
         if not np.isfinite(value):  # a high plateau sends the line search back
             return 2, np.zeros(size)
         found = best(found, Found(float(value), point))
@@ -111,6 +125,11 @@ def descend(objective: Objective, found: Found, tolerance: float = 0, limit: int
     box = np.column_stack([objective.low, objective.high]) / lengths[:, None]
     options = {"ftol": tolerance, "gtol": 0, "maxfun": limit, "maxcor": 25}
     minimize(
-        value_and_slopes, start.point / lengths, jac=True, method="L-BFGS-B", bounds=box, options=options
+        value_and_slopes,
+        start.point / lengths,
+        jac=True,
+        method="L-BFGS-B",
+        bounds=box,
+        options=options,
     )
     return found

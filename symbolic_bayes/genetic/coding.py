@@ -28,9 +28,13 @@ class Code:
         self.low = np.where(np.isfinite(low), low, np.minimum(-LARGEST, 1e3 * high))
         self.high = np.where(np.isfinite(high), high, np.maximum(LARGEST, 1e3 * low))
         self.logarithmic = logarithmic | np.isinf(high - low)
-        self.start, end = (np.where(self.logarithmic, _signed_log(x), x) for x in (self.low, self.high))
+        self.start, end = (
+            np.where(self.logarithmic, _signed_log(x), x) for x in (self.low, self.high)
+        )
         self.width, self.gray = end - self.start, decimals is None
-        bits = np.full(len(low), 20) if decimals is None else np.log2(self.width * 10.0**decimals + 1)
+        bits = (
+            np.full(len(low), 20) if decimals is None else np.log2(self.width * 10.0**decimals + 1)
+        )
         self.bits = np.ceil(bits).clip(1, MAX_BITS).astype(np.int64)
         self.top = 2.0**self.bits - 1
         self.ends = np.cumsum(self.bits)  # where each gene ends in the chromosome

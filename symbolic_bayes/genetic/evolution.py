@@ -42,7 +42,9 @@ def crossover(genes: np.ndarray, code: Code, cuts: int, rng: Generator) -> None:
     mothers, fathers = genes[:pairs], genes[pairs : 2 * pairs]
     places = rng.integers(1, max(2, code.ends[-1]), size=(cuts, pairs, 1))
     tails = (1 << np.minimum(np.maximum(code.ends - places, 0), code.bits)) - 1
-    swapped = (mothers ^ fathers) & np.bitwise_xor.reduce(tails) * (rng.random((pairs, 1)) < CROSSOVER_RATE)
+    swapped = (mothers ^ fathers) & np.bitwise_xor.reduce(tails) * (
+        rng.random((pairs, 1)) < CROSSOVER_RATE
+    )
     mothers ^= swapped
     fathers ^= swapped
 
@@ -50,7 +52,9 @@ def crossover(genes: np.ndarray, code: Code, cuts: int, rng: Generator) -> None:
 def mutate(genes: np.ndarray, code: Code, rng: Generator) -> None:
     """Flip each bit with chance 1/(bits in a chromosome)."""
     length = code.ends[-1]
-    flips = rng.choice(len(genes) * length, rng.binomial(len(genes) * length, 1 / length), replace=False)
+    flips = rng.choice(
+        len(genes) * length, rng.binomial(len(genes) * length, 1 / length), replace=False
+    )
     rows, places = np.divmod(flips, length)
     columns = np.searchsorted(code.ends, places, side="right")
     np.bitwise_xor.at(genes, (rows, columns), 1 << (code.ends[columns] - 1 - places))

@@ -9,9 +9,9 @@ import numpy as np
 import sympy
 from sympy import Symbol
 
+from .._arrays.gradient import Program
+from .._inputs.numbers import exact
 from ..errors import InvalidInput
-from ..symbolic.numbers import exact
-from .program import Program
 
 MAX_VARIABLES = 200
 
@@ -35,7 +35,13 @@ class Objective:
 
 def read_range(pair: Any, name: str) -> tuple[float, float]:
     """Return (low, high). ``None`` stands for no bound, and an ``Interval`` for its ends."""
-    ends = pair.args[:2] if isinstance(pair, sympy.Interval) else (None, None) if pair is None else pair
+    ends = (
+        pair.args[:2]
+        if isinstance(pair, sympy.Interval)
+        else (None, None)
+        if pair is None
+        else pair
+    )
     if isinstance(ends, str) or not isinstance(ends, Iterable) or len(ends := list(ends)) != 2:
         raise InvalidInput(f"the bounds of {name} must be a pair (low, high), not {pair!r:.60}")
     numbers = [
@@ -61,17 +67,26 @@ def _read_formula(formula: Any) -> sympy.Expr:
     )
 
 
-def read_objective(f: Any, bounds: Any, sign: int, vectorized: bool) -> tuple[Objective, tuple[Symbol, ...]]:
+def read_objective(
+    f: Any, bounds: Any, sign: int, vectorized: bool
+) -> tuple[Objective, tuple[Symbol, ...]]:
     """Return ``sign * f`` as an objective, and its variables in the order of ``bounds``."""
     if isinstance(f, sympy.Lambda):
-        f, bounds = f.expr, bounds if isinstance(bounds, Mapping) else dict(zip(f.variables, bounds))
+        f, bounds = (
+            f.expr,
+            bounds if isinstance(bounds, Mapping) else dict(zip(f.variables, bounds)),
+        )
     if isinstance(bounds, str) or not isinstance(bounds, Iterable):
-        raise InvalidInput(f"bounds must be {{symbol: (low, high)}} or a list of pairs, not {bounds!r:.60}")
+        raise InvalidInput(
+            f"bounds must be {{symbol: (low, high)}} or a list of pairs, not {bounds!r:.60}"
+        )
     is_formula = isinstance(f, sympy.Basic) or not callable(f)
     formula = _read_formula(f) if is_formula else sympy.S.Zero
     if not isinstance(bounds, Mapping):
         bounds = list(bounds)
-        pairs = [bounds] if len(bounds) == 2 and np.isscalar(bounds[0]) else bounds  # one pair, bare
+        pairs = (
+            [bounds] if len(bounds) == 2 and np.isscalar(bounds[0]) else bounds
+        )  # one pair, bare
         bounds = {f"x{place + 1}": pair for place, pair in enumerate(pairs)}
         if len(formula.free_symbols) == len(bounds) == 1:
             bounds = {formula.free_symbols.pop(): bounds["x1"]}
@@ -95,7 +110,9 @@ def read_objective(f: Any, bounds: Any, sign: int, vectorized: bool) -> tuple[Ob
         value, slopes = program.gradient(list(point))
         return sign * value, sign * np.array(slopes, dtype=float)
 
-    return Objective(lambda points: sign * program(list(points.T.copy())), low, high, gradient), variables
+    return Objective(
+        lambda points: sign * program(list(points.T.copy())), low, high, gradient
+    ), variables
 
 
 def _call(f: Callable[..., Any], points: np.ndarray, vectorized: bool) -> np.ndarray:
@@ -110,14 +127,20 @@ def _call(f: Callable[..., Any], points: np.ndarray, vectorized: bool) -> np.nda
             raise InvalidInput(
                 f"the objective must take one vector, as lambda p: f(*p) does: {error}"
             ) from None
-        except ValueError as error:  # math.log(-1), where NumPy gives NaN; any other is the caller's fault
+        except (
+            ValueError
+        ) as error:  # math.log(-1), where NumPy gives NaN; any other is the caller's fault
             if not str(error).startswith(("math domain", "expected a")):
                 raise
             return math.nan
 
-    values = np.asarray(f(points.T.copy()) if vectorized else [one(point) for point in points.copy()])
+    values = np.asarray(
+        f(points.T.copy()) if vectorized else [one(point) for point in points.copy()]
+    )
     if values.size != len(points) or values.dtype.kind in "US" or values.flat[0] is None:
-        raise InvalidInput(f"the objective must return one number for each point, not {values[:1]!r:.60}")
+        raise InvalidInput(
+            f"the objective must return one number for each point, not {values[:1]!r:.60}"
+        )
     if values.dtype.kind == "c":
         values = np.where(values.imag == 0, values.real, np.nan)
     return values.astype(float).ravel()

@@ -40,9 +40,7 @@ class Optimum:
 
     def __repr__(self) -> str:
         place = ", ".join(f"{symbol} = {x:.7g}" for symbol, x in zip(self.variables, self.point))
-        return (
-            f"{self.kind} {self.value:.10g} at {place} ({self.method} search, {self.evaluations} evaluations)"
-        )
+        return f"{self.kind} {self.value:.10g} at {place} ({self.method} search, {self.evaluations} evaluations)"
 
 
 def minimize(f: Any, bounds: Any, method: str = "hybrid", seed: Any = 0, **options: Any) -> Optimum:
@@ -90,19 +88,29 @@ def classic(
         yield hill_climb(objective, Found(values[row], points[row]))
 
 
-def hybrid(objective: Objective, code: Code, breeding: Breeding, rng: np.random.Generator) -> Iterator[Found]:
+def hybrid(
+    objective: Objective, code: Code, breeding: Breeding, rng: np.random.Generator
+) -> Iterator[Found]:
     """Evolve, then take turns to descend and to sweep for a better valley."""
     trail = []
     for points, values in evolve(objective, code, breeding, rng):
         trail.append(found := fittest(points, values))
         yield found
-    if not math.isinf(trail[0].value):  # the population may since have left a narrow valley for a wide one
+    if not math.isinf(
+        trail[0].value
+    ):  # the population may since have left a narrow valley for a wide one
         found = best(found, descend(objective, trail[0], 1e-4, 20))
     start = found.value
-    count = max(128, 2048 // len(found.point)) if objective.gradient else max(64, 512 // len(found.point))
+    count = (
+        max(128, 2048 // len(found.point))
+        if objective.gradient
+        else max(64, 512 // len(found.point))
+    )
     for turn in range(10):
         swept = sweep(objective, code, found, count, rng)
-        if math.isinf(swept.value) or (turn and not swept.value < found.value - 1e-9 * (start - found.value)):
+        if math.isinf(swept.value) or (
+            turn and not swept.value < found.value - 1e-9 * (start - found.value)
+        ):
             break
         yield (found := descend(objective, swept, 1e-9))
 
@@ -132,7 +140,9 @@ def _optimize(
         _whole("generations", generations, size if plain else size // 5, 1, 10**6),
     )
     cuts = _whole("cuts", cuts, 1 if plain else 2, 1, 100)
-    least = 8 if objective.gradient and len(variables) <= 5 else 3  # runs are cheap on a small formula
+    least = (
+        8 if objective.gradient and len(variables) <= 5 else 3
+    )  # runs are cheap on a small formula
     runs = 1 + _whole("restarts", restarts, 0 if plain else 2 * least - 1, 0, 10**4)
     decimals = _whole("decimals", decimals, 6, 0, 15) if plain or decimals is not None else None
     plans = [Breeding(*sizes, roulette if plain else tournament, cuts)] * runs
@@ -140,19 +150,29 @@ def _optimize(
         # Where the first runs disagree, a large population given time to contract sees through the ripples.
         grown = run >= least and population is generations is None and len(variables) <= MAX_GROWN
         plans[run] = Breeding(*((2 * size, 7 * size // 10) if grown else sizes), blending=True)
-    found, history, ends = Found(math.inf, objective.low), [], []  # ends: the last value of each run
+    found, history, ends = (
+        Found(math.inf, objective.low),
+        [],
+        [],
+    )  # ends: the last value of each run
     total = sum(plan.generations for plan in plans)
-    bar = tqdm(total=total, unit="generation", leave=False, delay=QUIET_SECONDS, disable=not progress)
+    bar = tqdm(
+        total=total, unit="generation", leave=False, delay=QUIET_SECONDS, disable=not progress
+    )
     with np.errstate(all="ignore"), bar:
         vast = objective.high - objective.low > 1e4  # half the runs look at their small values too
         for run, plan in enumerate(plans):
             code = Code(objective.low, objective.high, decimals, vast & (run % 4 > 1))
-            for step, better in enumerate((classic if plain else hybrid)(objective, code, plan, rng)):
+            for step, better in enumerate(
+                (classic if plain else hybrid)(objective, code, plan, rng)
+            ):
                 found = best(found, better)
                 history.append(found.value)
                 bar.update(step < plan.generations)
             ends.append(better.value)
-            agreed = sum(end - found.value <= 1e-6 * (history[0] - found.value) < math.inf for end in ends)
+            agreed = sum(
+                end - found.value <= 1e-6 * (history[0] - found.value) < math.inf for end in ends
+            )
             if restarts is None and len(ends) >= least and agreed >= 2:
                 break
         if math.isinf(found.value):
@@ -161,28 +181,42 @@ def _optimize(
                 "check it, or narrow the bounds to where it is defined"
             )
         if not plain:
-            found = hill_climb(objective, descend(objective, found), 1e-4, 100)  # for kinks and poles
+            found = hill_climb(
+                objective, descend(objective, found), 1e-4, 100
+            )  # for kinks and poles
         kind = "minimum" if sign > 0 else "maximum"
         _require_attained(objective, found, variables, kind)
     values = sign * np.array([*history, found.value]) + 0.0
     return Optimum(
-        found.point.copy(), float(values[-1]), values, variables, kind, method, objective.evaluations
+        found.point.copy(),
+        float(values[-1]),
+        values,
+        variables,
+        kind,
+        method,
+        objective.evaluations,
     )
 
 
 def _whole(name: str, given: Any, default: int, least: int, most: int) -> int:
     if given is not None and not (hasattr(given, "__index__") and least <= given <= most):
-        raise InvalidInput(f"{name} must be a whole number from {least} to {most}, not {given!r:.60}")
+        raise InvalidInput(
+            f"{name} must be a whole number from {least} to {most}, not {given!r:.60}"
+        )
     return default if given is None else int(given)
 
 
-def _require_attained(objective: Objective, found: Found, variables: tuple[Symbol, ...], kind: str) -> None:
+def _require_attained(
+    objective: Objective, found: Found, variables: tuple[Symbol, ...], kind: str
+) -> None:
     """Refuse a point that is only on the way to infinity, or to a pole."""
     point, low, high = found.point, objective.low, objective.high
     far = np.isinf(np.where(point > 0, high, low)) & (abs(point) > 1e9)
     if found.value < -1e300 or (far.any() and objective(point[None] * (1 + far))[0] < found.value):
         name = variables[np.argmax(abs(point))]
-        raise Undecided(f"no {kind} was found: the objective keeps improving as |{name}| grows; bound it")
+        raise Undecided(
+            f"no {kind} was found: the objective keeps improving as |{name}| grows; bound it"
+        )
     if found.value == 0 and _underflows(objective, point):
         raise Undecided(
             f"no {kind} was found: the objective underflows to 0; take its logarithm, or narrow the bounds"
@@ -191,8 +225,12 @@ def _require_attained(objective: Objective, found: Found, variables: tuple[Symbo
     sides = abs(objective(np.vstack([point + steps, point - steps]).clip(low, high))).reshape(2, -1)
     steep = found.value < -1e6 and (sides.min(axis=0) < -found.value / 100).any()
     if steep or np.all(objective.function(point.round(9).clip(low, high)[None]) == -np.inf):
-        place = ", ".join(f"{symbol} = {x:.7g}" for symbol, x in zip(variables, point.round(9) + 0.0))
-        raise Undecided(f"no {kind} was found: the objective is unbounded near {place}; exclude that point")
+        place = ", ".join(
+            f"{symbol} = {x:.7g}" for symbol, x in zip(variables, point.round(9) + 0.0)
+        )
+        raise Undecided(
+            f"no {kind} was found: the objective is unbounded near {place}; exclude that point"
+        )
 
 
 def _underflows(objective: Objective, point: np.ndarray) -> bool:

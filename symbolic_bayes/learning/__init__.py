@@ -40,6 +40,6 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name != "BayesClassifier":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from .estimator import BayesClassifier  # needs the extra "sklearn"
+    from .estimator import BayesClassifier
 
     return BayesClassifier

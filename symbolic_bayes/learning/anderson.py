@@ -7,12 +7,13 @@ import numpy as np
 import sympy
 from sympy import Expr, ImmutableMatrix, MatrixSymbol, S, Symbol, sqrt
 
+from .._exact.guards import Guarded
+from .._exact.special import Phi
+from .._inputs.numbers import exact
+from ..distributions.generalized_chi_squared import GeneralizedChiSquared
+from ..distributions.multivariate.normal import MultivariateNormal
 from ..errors import InvalidInput
 from ..genetic.search import generator
-from ..multivariate import GeneralizedChiSquared, MultivariateNormal
-from ..symbolic.guards import Guarded
-from ..symbolic.numbers import exact
-from ..symbolic.special import Phi
 from .arguments import read_count, read_distance, read_prior, require_numbers
 from .mean_error import ExpectedError, KnownCovarianceError
 
@@ -90,7 +91,9 @@ class AndersonStatistic:
     def _roles(self, given: int) -> tuple[int, Expr, Expr]:
         """Return the sign of the mean of W, the sample size of the class of x, and that of the other."""
         if given not in (1, 2):
-            raise InvalidInput(f"given is the class that the point comes from, 1 or 2, not {given!r}")
+            raise InvalidInput(
+                f"given is the class that the point comes from, 1 or 2, not {given!r}"
+            )
         return (1, self.n1, self.n2) if given == 1 else (-1, self.n2, self.n1)
 
     @property
@@ -133,7 +136,9 @@ class AndersonStatistic:
         With a known covariance, W = y z in one dimension. Each further one adds such a product with means 0.
         """
         (side, _, _), (h, gamma, _) = self._roles(given), self._scale
-        return MultivariateNormal([self.distance, side * self.distance / 2], [[h, gamma], [gamma, 1 + h / 4]])
+        return MultivariateNormal(
+            [self.distance, side * self.distance / 2], [[h, gamma], [gamma, 1 + h / 4]]
+        )
 
     def chi_squares(self, given: int = 1, cosine: Any = 1) -> GeneralizedChiSquared:
         """Return Q, a difference of two noncentral chi-squares. With a known covariance, W = Q (John 1961).
@@ -141,7 +146,11 @@ class AndersonStatistic:
         With an estimated one, W = dof Q/(k chi2(dof - dimension + 1)) given the ``cosine`` k of the angle
         between y and inv(S) y, and k**2 is Beta((dof - dimension + 2)/2, (dimension - 1)/2).
         """
-        (side, own, other), (_, gamma, volume), k = self._roles(given), self._scale, exact(cosine, "cosine")
+        (side, own, other), (_, gamma, volume), k = (
+            self._roles(given),
+            self._scale,
+            exact(cosine, "cosine"),
+        )
         if k.is_negative or (k - 1).is_positive:
             raise InvalidInput(f"the cosine must be between 0 and 1, not {k}")
         root, square = sqrt(volume + gamma**2 * k**2), self.distance**2
@@ -163,14 +172,18 @@ class AndersonStatistic:
         """
         first, cross, second, t, chi = sympy.symbols("G_11 G_12 G_22 t chi2")
         lean = t * sqrt((first * second - cross**2) / (self.dof - self.dimension + 2))
-        return cross if self.is_known else self.dof / chi * (cross + lean * int(self.dimension != 1))
+        return (
+            cross if self.is_known else self.dof / chi * (cross + lean * int(self.dimension != 1))
+        )
 
     def sample(self, size: int, given: int = 1, seed: Any = 0) -> np.ndarray:
         """Draw values of W from ``representation``, at one cost for all sizes."""
         require_numbers(self.dimension, self.n1, self.n2, self.distance, exact(size))
         rng, count = generator(seed), int(read_count(size, "size", 10**8))
         (h, gamma, volume), dimension = map(float, self._scale), int(self.dimension)
-        u, v = np.zeros((2, 3, count))  # two standard normal vectors, on axes that they and the means span
+        u, v = np.zeros(
+            (2, 3, count)
+        )  # two standard normal vectors, on axes that they and the means span
         u[0], v[0] = rng.normal(size=(2, count))
         if dimension > 1:
             u[1], v[1] = np.sqrt(rng.chisquare(dimension - 1, count)), rng.normal(size=count)
@@ -221,7 +234,8 @@ class AndersonStatistic:
         size, square, count = self.dimension, self.distance**2, self.n1 + self.n2
         spread = (1 if self.is_known else count / (count - size)) * (square + size * self._scale[0])
         return self._weighted(
-            lambda own, other: Phi(-(square + size / other - size / own) / (2 * sqrt(spread))), priors
+            lambda own, other: Phi(-(square + size / other - size / own) / (2 * sqrt(spread))),
+            priors,
         )
 
     def subs(self, values: Any) -> "AndersonStatistic":
@@ -230,8 +244,12 @@ class AndersonStatistic:
         known = {symbol.name: symbol for symbol in parts.free_symbols}
         named = {str(key): exact(value, str(key)) for key, value in dict(values).items()}
         for name in named.keys() - known.keys():
-            raise InvalidInput(f"{name} is not a parameter; this statistic has {sorted(known) or 'none'}")
-        size, n1, n2, distance = parts.xreplace({known[name]: value for name, value in named.items()})
+            raise InvalidInput(
+                f"{name} is not a parameter; this statistic has {sorted(known) or 'none'}"
+            )
+        size, n1, n2, distance = parts.xreplace(
+            {known[name]: value for name, value in named.items()}
+        )
         return AndersonStatistic(size, n1, n2, distance, self.covariance)
 
     def _repr_latex_(self) -> str:

@@ -5,11 +5,11 @@ from typing import Any
 
 from sympy import Expr
 
-from ..certified import precision
+from .._exact.quantities import BASE_BITS, to_expr
+from .._inputs.numbers import exact
+from .._numerics import precision
 from ..distributions.distribution import shares
 from ..errors import InvalidInput, NoClosedForm
-from ..symbolic.numbers import exact
-from ..symbolic.quantities import BASE_BITS, to_expr
 
 MAX_COUNT = 10**15
 MAX_DISTANCE = 10**4

@@ -7,7 +7,7 @@ from one another by terms whose double sum is a convolution. At many digits this
 import itertools
 import operator
 
-from ..certified import arb, arb_poly, current_bits
+from .._numerics import arb, arb_poly, current_bits
 
 
 def _products(first: arb, ratios: list[arb]) -> list[arb]:
@@ -34,4 +34,6 @@ def below(dof: int, share: arb, first: arb, second: arb) -> arb:
     )
     losses = sum(tail * size * gamma for tail, size, gamma in zip(beyond, rising[1:], gammas))
     total = share.beta_lower(a, a, regularized=1) - losses * falling[0] * a / share
-    return total + sum(map(operator.mul, gains.coeffs(), gammas)) + arb(0, arb(2) ** -current_bits())
+    return (
+        total + sum(map(operator.mul, gains.coeffs(), gammas)) + arb(0, arb(2) ** -current_bits())
+    )

@@ -5,13 +5,13 @@ from typing import Any
 import sympy
 from sympy import Expr, Float
 
-from ..crossings.kernel_sums import KernelMass
-from ..multivariate.computed import Computed
-from ..symbolic.containers import interval, union
-from ..symbolic.forms import height, piecewise
-from ..symbolic.guards import Guarded
-from ..symbolic.nodes import Area, Constant, Literal
-from ..symbolic.special import Tail
+from .._exact.computed import NumericConstant
+from .._exact.containers import interval, union
+from .._exact.forms import height, piecewise
+from .._exact.guards import Guarded
+from .._exact.nodes import Constant, Literal, NumericIntegral
+from .._exact.special import Tail
+from .._roots.kde.nodes import KernelMass
 
 DIGITS = 6
 SHORT = 1000, 12  # a fraction whose numerator and denominator are within these is left as it is
@@ -43,12 +43,12 @@ class Rounded(Literal):
 
 def _is_long(number: Expr) -> bool:
     sizes = (abs(part.p) > SHORT[0] or part.q > SHORT[1] for part in number.atoms(sympy.Rational))
-    return not number.is_infinite and (any(sizes) or number.has(Literal, Area))
+    return not number.is_infinite and (any(sizes) or number.has(Literal, NumericIntegral))
 
 
 def _is_probability(number: Expr) -> bool:
     """Whether a number is made of distribution functions, whose names should still show."""
-    return number.has(Tail, Computed, KernelMass)
+    return number.has(Tail, NumericConstant, KernelMass)
 
 
 def _rounded(number: Expr) -> Expr:

@@ -9,13 +9,13 @@ import numpy as np
 import sympy
 from sympy import Expr, S, Symbol
 
-from ..caching import cached_property
+from .._inputs.tables import Labels, Table, read_samples, read_table
+from .._inputs.tables.cells import to_fractions
+from .._numerics.caching import cached_property
 from ..errors import InvalidInput
 from ..genetic.search import generator
 from ..regression.linear import LinearSystem, Solution
 from ..regression.results import rounded
-from ..tables import Labels, Table, read_samples, read_table
-from ..tables.cells import to_fractions
 
 MAX_CLASSES = 100
 
@@ -57,7 +57,8 @@ class LinearDiscriminant:
         """The functions as SymPy expressions, with long fractions as decimals."""
         terms = (S.One, *self.variables)
         return {
-            key: sympy.Add(*map(sympy.Mul, each.readable(), terms)) for key, each in self.solutions.items()
+            key: sympy.Add(*map(sympy.Mul, each.readable(), terms))
+            for key, each in self.solutions.items()
         }
 
     def plane(self, a: Hashable, b: Hashable) -> np.ndarray:
@@ -66,7 +67,11 @@ class LinearDiscriminant:
             raise InvalidInput(f"name two different classes of {self.labels}, not {a!r} and {b!r}")
         if self.scheme == "one-vs-rest":
             return self.solutions[a].weights - self.solutions[b].weights
-        return self.solutions[a, b].weights if (a, b) in self.solutions else -self.solutions[b, a].weights
+        return (
+            self.solutions[a, b].weights
+            if (a, b) in self.solutions
+            else -self.solutions[b, a].weights
+        )
 
     def classify(self, X: Any) -> Any:
         """Return the label of each row, or of one point. A DataFrame's columns are matched by name."""
@@ -81,12 +86,17 @@ class LinearDiscriminant:
         """
         if len(pair := pair or self.labels) != 2:
             raise InvalidInput(f"name two of the classes {self.labels}: signed_distance(X, a, b)")
-        points, weights = read_table(X, self.table.names, self.table.named), self.plane(*pair).astype(float)
+        points, weights = (
+            read_table(X, self.table.names, self.table.named),
+            self.plane(*pair).astype(float),
+        )
         if not weights[1:].any():
             raise InvalidInput(
                 f"no plane parts {pair[0]!r} from {pair[1]!r}, since their function is constant"
             )
-        distances = (weights[0] + points.values @ weights[1:]) / np.hypot.reduce(weights[1:], initial=0)
+        distances = (weights[0] + points.values @ weights[1:]) / np.hypot.reduce(
+            weights[1:], initial=0
+        )
         return float(distances[0]) if points.single else distances
 
     def winners(self, points: Table) -> np.ndarray:
@@ -97,7 +107,9 @@ class LinearDiscriminant:
             values = doubles[0] + points.values @ doubles[1:]
             wins = values >= 0
             if weights.dtype == object:  # rounding may not move a point across an exact plane
-                close = np.flatnonzero(abs(values) < 1e-12 * (abs(doubles[0]) + sizes @ abs(doubles[1:])))
+                close = np.flatnonzero(
+                    abs(values) < 1e-12 * (abs(doubles[0]) + sizes @ abs(doubles[1:]))
+                )
                 if len(close):
                     columns = [to_fractions(column[close]).each() for column in points.cells]
                     wins[close] = weights[1:] @ columns + weights[0] >= 0
@@ -144,7 +156,9 @@ def linear_discriminant(
         )
 
     def solve(rows: np.ndarray, targets: np.ndarray, where: str) -> Solution:
-        part = read_table(dict(enumerate([*(column[rows] for column in table.cells), targets[rows]])))
+        part = read_table(
+            dict(enumerate([*(column[rows] for column in table.cells), targets[rows]]))
+        )
         if len(part) <= len(table.names):
             raise InvalidInput(
                 f"{len(part)} rows{where} cannot determine {len(table.names) + 1} weights; add rows"

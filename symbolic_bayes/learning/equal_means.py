@@ -9,13 +9,13 @@ import numpy as np
 import sympy
 from sympy import Expr, Float, S
 
-from ..certified import arb, converge, enclose
-from ..certified.quadrature import integrate
+from .._exact.computed import NumericConstant, fingerprint
+from .._inputs.numbers import exact
+from .._numerics import arb, converge, enclose
+from .._numerics.quadrature import integrate
+from ..distributions.multivariate.normal import MultivariateNormal
 from ..errors import InvalidInput
-from ..multivariate import MultivariateNormal
-from ..multivariate.computed import Computed, fingerprint
 from ..problem import Problem
-from ..symbolic.numbers import exact
 from .arguments import read_count, read_prior, require_numbers
 from .decimals import DIGITS
 from .judging import as_normal
@@ -48,14 +48,18 @@ def diagonalise(problem: Problem) -> Diagonalisation:
     ([1.0, 4.0], 0.75*v2**2 <= 1.38629)
     """
     laws = [as_normal(part) for part in getattr(problem, "classes", ())]
-    if len(laws) != 2 or not all(isinstance(law, MultivariateNormal) and not law.is_singular for law in laws):
-        raise InvalidInput("diagonalise takes a Problem of two normal classes, neither of them singular")
+    if len(laws) != 2 or not all(
+        isinstance(law, MultivariateNormal) and not law.is_singular for law in laws
+    ):
+        raise InvalidInput(
+            "diagonalise takes a Problem of two normal classes, neither of them singular"
+        )
     first, second = laws
     if problem.parameters or first.mean != second.mean or 0 in problem.priors:
         raise InvalidInput(
             "diagonalise needs numbers, priors above 0 and one mean; fit with model='equal-means'"
         )
-    if problem.setting.loss or problem.setting.reject is not None:
+    if problem.spec.loss or problem.spec.reject is not None:
         raise InvalidInput("diagonalise writes the rule of least error; leave out loss and reject")
     white = first.whitening.matrix
     ratios, turn = np.linalg.eigh(white @ second.arrays[1] @ white.T)
@@ -90,12 +94,17 @@ def equal_means_error(n1: Any, n2: Any, ratio: Any, priors: Any = None) -> Expr:
     if factor == 1 and first == S.Half:
         return S.Half
     sides = (int(sizes[0]), int(sizes[1]), factor), (int(sizes[1]), int(sizes[0]), 1 / factor)
-    errors = [Computed("EqualMeansError", fingerprint(*side), partial(_converged, *side)) for side in sides]
+    errors = [
+        NumericConstant("EqualMeansError", fingerprint(*side), partial(_converged, *side))
+        for side in sides
+    ]
     return first * errors[0] + (1 - first) * errors[1]
 
 
 def _converged(own: int, other: int, ratio: Expr, bits: int) -> arb:
-    return converge(partial(_first_error, own, other, ratio), bits, "the error of the rule for equal means")
+    return converge(
+        partial(_first_error, own, other, ratio), bits, "the error of the rule for equal means"
+    )
 
 
 def _first_error(own: int, other: int, ratio: Expr) -> arb:
@@ -115,6 +124,7 @@ def _first_error(own: int, other: int, ratio: Expr) -> arb:
         return chance * (scale + (a1 - 1) * b.log() + (a2 - 1) * (-b).log1p()).exp()
 
     marks = sorted(
-        {S.Zero, S(own) / n, ratio * own / (ratio * own + other), S.One}, key=lambda mark: mark.evalf(60)
+        {S.Zero, S(own) / n, ratio * own / (ratio * own + other), S.One},
+        key=lambda mark: mark.evalf(60),
     )
     return integrate(lost, [partial(enclose, mark) for mark in marks])

@@ -8,11 +8,12 @@ import numpy as np
 import sympy
 from sympy import Expr, Float
 
+from .._inputs.tables import read_table
 from ..distributions.family import Family
+from ..distributions.multivariate.joint import Independent
+from ..distributions.multivariate.normal import MultivariateNormal
 from ..errors import Undecided
-from ..multivariate import Independent, MultivariateNormal
 from ..problem import Problem
-from ..tables import read_table
 from .decimals import DIGITS, shortened
 
 OPTIMISM = (
@@ -50,9 +51,11 @@ class FittedProblem(Problem):
     by_name: bool  # whether the variables are the names of the training table's columns
 
     @classmethod
-    def of(cls, problem: Problem, model: str, samples: Any, by_name: bool, *notes: str) -> "FittedProblem":
+    def of(
+        cls, problem: Problem, model: str, samples: Any, by_name: bool, *notes: str
+    ) -> "FittedProblem":
         """Return a problem with the record of where it came from."""
-        fitted: Any = cls.from_setting(problem.setting)
+        fitted: Any = cls.from_spec(problem.spec)
         vars(fitted).update(model=model, samples=samples, by_name=by_name, notes=(*notes, OPTIMISM))
         return fitted
 
@@ -69,7 +72,8 @@ class FittedProblem(Problem):
         """Records with ``condition``, ``boundaries``, ``winners`` and ``error``."""
         parts = "boundaries", "error", "named_error"
         return tuple(
-            replace(case, **{p: shortened(getattr(case, p)) for p in parts}) for case in super().cases
+            replace(case, **{p: shortened(getattr(case, p)) for p in parts})
+            for case in super().cases
         )
 
     @property
@@ -100,7 +104,9 @@ class FittedProblem(Problem):
         """Read a table as the training table was read; plain arrays and single points go as they are."""
         records = isinstance(points, list) and points and hasattr(points[0], "items")
         if not (
-            records or hasattr(points, "items") or getattr(getattr(points, "dtype", None), "names", None)
+            records
+            or hasattr(points, "items")
+            or getattr(getattr(points, "dtype", None), "names", None)
         ):
             return points
         table = read_table(points, self.variables, self.by_name)
@@ -117,7 +123,9 @@ class FittedProblem(Problem):
 
     def subs(self, values: Any, value: Any = None) -> "FittedProblem":
         """Return the problem with values put in for symbolic priors or costs."""
-        return self.of(super().subs(values, value), self.model, self.samples, self.by_name, *self.notes[:-1])
+        return self.of(
+            super().subs(values, value), self.model, self.samples, self.by_name, *self.notes[:-1]
+        )
 
     def describe(self, part: Any) -> str:
         """Return how the summary shows a class."""
@@ -133,4 +141,8 @@ class FittedProblem(Problem):
 
 
 def _listed(numbers: Any) -> str:
-    return f"[{', '.join(map(_listed, numbers))}]" if np.ndim(numbers) else f"{float(numbers):.{DIGITS}g}"
+    return (
+        f"[{', '.join(map(_listed, numbers))}]"
+        if np.ndim(numbers)
+        else f"{float(numbers):.{DIGITS}g}"
+    )

@@ -7,16 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from ..certified import fmpq
+from .._inputs.numbers import exact
+from .._inputs.tables import read_samples
+from .._numerics import fmpq
 from ..distributions.catalogue import FAMILIES
 from ..distributions.discrete import Categorical
 from ..distributions.kernel_density import KernelDensity
 from ..distributions.mixtures import Mixture
+from ..distributions.multivariate.joint import Independent
+from ..distributions.multivariate.normal import MultivariateNormal
 from ..errors import InvalidInput
-from ..multivariate import Independent, MultivariateNormal
 from ..problem import Problem
-from ..symbolic.numbers import exact
-from ..tables import read_samples
 from .fitted import FittedProblem
 from .moments import Moments
 
@@ -27,20 +28,32 @@ def _kernel_densities(data: Moments, bandwidth: Any = None) -> list[Any]:
     """Scott's (1992) rule scales each class's covariance by n**(-2/(d + 4)); a bandwidth is a kernel's sd."""
     size, values = len(data.table.names), data.table.values
     if bandwidth is None:
-        spreads = [law.arrays[1] * n ** (-2 / (size + 4)) for law, n in zip(data.separate(), data.counts)]
+        spreads = [
+            law.arrays[1] * n ** (-2 / (size + 4)) for law, n in zip(data.separate(), data.counts)
+        ]
         # Rounded, so that rounding alone does not tell two bandwidths apart and add a crossing far away.
         widths = [float(f"{spread[0, 0] ** 0.5:.10g}") for spread in spreads]
     elif not ((width := exact(bandwidth, "the bandwidth")).is_Rational and width > 0):
-        raise InvalidInput(f"the bandwidth must be a positive number in the data's units, not {bandwidth}")
+        raise InvalidInput(
+            f"the bandwidth must be a positive number in the data's units, not {bandwidth}"
+        )
     else:
-        widths, spreads = [width] * len(data.rows), [np.eye(size) * float(width**2)] * len(data.rows)
+        widths, spreads = (
+            [width] * len(data.rows),
+            [np.eye(size) * float(width**2)] * len(data.rows),
+        )
     if size == 1:
-        return list(map(KernelDensity, (values[rows, 0] for rows in data.rows), widths, data.labels.classes))
+        return list(
+            map(KernelDensity, (values[rows, 0] for rows in data.rows), widths, data.labels.classes)
+        )
     if max(data.counts) > MAX_KERNELS:
         raise InvalidInput(
             f"with several columns, 'kde' takes {MAX_KERNELS:,} rows a class at most; thin them"
         )
-    return [Mixture([MultivariateNormal(x, S) for x in values[rows]]) for rows, S in zip(data.rows, spreads)]
+    return [
+        Mixture([MultivariateNormal(x, S) for x in values[rows]])
+        for rows, S in zip(data.rows, spreads)
+    ]
 
 
 def _most_likely(family: type, data: Moments, **known: Any) -> list[Any]:
@@ -76,7 +89,10 @@ def _most_likely(family: type, data: Moments, **known: Any) -> list[Any]:
 MODELS: dict[str, tuple[Callable[..., list[Any]], str]] = {
     "normal": (lambda data: data.separate(), "normal classes, each with its own covariance"),
     "shared": (Moments.shared, "normal classes with one pooled covariance"),
-    "diagonal": (lambda data: data.separate(diagonal=True), "normal classes with independent columns"),
+    "diagonal": (
+        lambda data: data.separate(diagonal=True),
+        "normal classes with independent columns",
+    ),
     "equal-means": (Moments.equal_means, "normal classes with one mean"),
     "kde": (_kernel_densities, "kernel density estimates"),
 }
@@ -104,7 +120,11 @@ def _model(model: Any, options: dict[str, Any]) -> tuple[str, Callable[..., list
             f"the model must be one of {', '.join(map(repr, MODELS))}, or a family such as sb.Gamma without "
             f"parameters, not {model!r:.60}"
         )
-    return model.__name__, partial(_most_likely, model), f"{model.__name__} classes, by maximum likelihood"
+    return (
+        model.__name__,
+        partial(_most_likely, model),
+        f"{model.__name__} classes, by maximum likelihood",
+    )
 
 
 def fit(

@@ -9,24 +9,35 @@ import numpy as np
 import sympy
 from sympy import Expr, S
 
-from ..certified import arb, converge, precision
+from .._exact import matrices
+from .._exact.computed import NumericConstant, fingerprint
+from .._exact.forms import power
+from .._exact.guards import Guarded
+from .._exact.quantities import (
+    BASE_BITS,
+    Value,
+    from_expr,
+    log,
+    no_closed_form,
+    to_ball,
+    to_expr,
+    total,
+)
+from .._exact.special import Phi
+from .._inputs.numbers import exact
+from .._numerics import arb, converge, precision
+from .._numerics.contour import Form, upper_tail
+from .._solvers.line.classifier import Classifier
+from .._solvers.line.solution import Estimate
+from .._solvers.space import simulation
+from .._solvers.space.methods.method import Constant
+from .._solvers.space.methods.pairs import spectra
+from .._solvers.space.methods.pairs.pair import LogRatio, Pair
 from ..distributions.continuous import Normal
 from ..distributions.mixtures import Mixture
+from ..distributions.multivariate.normal import MultivariateNormal
 from ..errors import InvalidInput, Undecided
-from ..multivariate import MultivariateNormal, matrices, simulation
-from ..multivariate.computed import Computed, fingerprint
-from ..multivariate.pairs import spectra
-from ..multivariate.pairs.contour import Form, upper_tail
-from ..multivariate.pairs.pair import LogRatio, Pair
-from ..multivariate.route import Constant
 from ..problem import Problem
-from ..symbolic.forms import power
-from ..symbolic.guards import Guarded
-from ..symbolic.numbers import exact
-from ..symbolic.quantities import BASE_BITS, Value, from_expr, log, no_closed_form, to_ball, to_expr, total
-from ..symbolic.special import Phi
-from ..univariate.classifier import Classifier
-from ..univariate.solution import Estimate
 from .decimals import shortened
 from .discriminants import LinearDiscriminant
 
@@ -41,7 +52,9 @@ def _as_problem(rule: Any) -> Any:
     if not isinstance(rule, LinearDiscriminant):
         return rule
     if len(rule.labels) > 2:
-        raise InvalidInput("the true error of a linear discriminant is for two classes; fit it to a pair")
+        raise InvalidInput(
+            "the true error of a linear discriminant is for two classes; fit it to a pair"
+        )
     constant, *slopes = map(exact, map(str, rule.plane(*rule.labels)))
     normal, unit = sympy.Matrix(slopes), sympy.eye(len(slopes))
     foot = -constant * normal / (normal.dot(normal) or 1)
@@ -54,14 +67,20 @@ def _matched(rule: Problem, truth: Problem) -> tuple[list[int], list[int]]:
     """Return the rule's place for each true class, and the true coordinate for each of the rule's."""
     if not (isinstance(rule, Problem) and isinstance(truth, Problem)):
         raise InvalidInput("give the trained rule and then the truth, each as a Problem")
-    if symbols := rule.setting.free_symbols | truth.setting.free_symbols:
+    if symbols := rule.spec.free_symbols | truth.spec.free_symbols:
         raise no_closed_form(symbols, "the true error needs numbers")
     ours, theirs = ([x.name for x in problem.variables] for problem in (rule, truth))
-    if len(ours) != len(theirs) or (len(ours) == 1 and rule.classes[0].discrete > truth.classes[0].discrete):
+    if len(ours) != len(theirs) or (
+        len(ours) == 1 and rule.classes[0].discrete > truth.classes[0].discrete
+    ):
         raise InvalidInput(
             f"a rule on {ours} cannot judge the points of the truth; give it their dimension and kind"
         )
-    order = [theirs.index(name) for name in ours] if set(ours) == set(theirs) else list(range(len(ours)))
+    order = (
+        [theirs.index(name) for name in ours]
+        if set(ours) == set(theirs)
+        else list(range(len(ours)))
+    )
     if set(rule.labels) == set(truth.labels):
         return list(map(rule.labels.index, truth.labels)), order
     if truth.labels != tuple(range(len(rule.labels))):
@@ -86,9 +105,13 @@ def true_error(rule: Problem | LinearDiscriminant, truth: Problem) -> Expr:
     """
     places, order = _matched(judged := _as_problem(rule), truth)
     with precision(BASE_BITS):
-        lost = partial(_on_the_line, judged) if len(order) == 1 else partial(_in_space, judged, order)
+        lost = (
+            partial(_on_the_line, judged) if len(order) == 1 else partial(_in_space, judged, order)
+        )
         parts = zip(truth.priors, places, truth.classes)
-        return shortened(sympy.Add(*(prior * lost(place, law) for prior, place, law in parts if prior != 0)))
+        return shortened(
+            sympy.Add(*(prior * lost(place, law) for prior, place, law in parts if prior != 0))
+        )
 
 
 def _on_the_line(rule: Problem, place: int, law: Any) -> Expr:
@@ -112,29 +135,41 @@ def _whole_edges(partition: Any) -> list[Value]:
 def _in_space(rule: Problem, order: list[int], place: int, law: Any) -> Expr:
     if isinstance(law, Mixture):
         return sympy.Add(
-            *(w * _in_space(rule, order, place, part) for w, part in zip(law.weights, law.components))
+            *(
+                w * _in_space(rule, order, place, part)
+                for w, part in zip(law.weights, law.components)
+            )
         )
-    regular = (isinstance(part, MultivariateNormal) and not part.is_singular for part in (law, *rule.classes))
+    regular = (
+        isinstance(part, MultivariateNormal) and not part.is_singular
+        for part in (law, *rule.classes)
+    )
     if len(rule.labels) != 2 or not all(regular) or 0 in rule.priors:
         raise Undecided(
             "in several dimensions the true error is exact for two normal classes, under normal ones that "
             "are not singular; use true_error_estimate, which gives a standard error"
         )
-    route, law = rule.solution.route, law.marginal(order)
-    if isinstance(route, Constant):
-        return S(int(route.decision == 1 - place))
-    assert isinstance(route, Pair)
-    tail = partial(_tail, route.ratio, law)
-    for band in (band for band in route.bands if band.decision == 1 - place):
+    method, law = rule.solution.method, law.marginal(order)
+    if isinstance(method, Constant):
+        return S(int(method.decision == 1 - place))
+    assert isinstance(method, Pair)
+    tail = partial(_tail, method.ratio, law)
+    for band in (band for band in method.bands if band.decision == 1 - place):
         if band.low is not None and band.high is not None:
             return Guarded(tail(band.low, 1) - tail(band.high, 1))
         return (
-            tail(band.low, 1) if band.low is not None else S.One if band.high is None else tail(band.high, -1)
+            tail(band.low, 1)
+            if band.low is not None
+            else S.One
+            if band.high is None
+            else tail(band.high, -1)
         )
     return S.Zero
 
 
-def _centred(ratio: LogRatio, law: MultivariateNormal, cut: Value) -> tuple[np.ndarray, np.ndarray, Value]:
+def _centred(
+    ratio: LogRatio, law: MultivariateNormal, cut: Value
+) -> tuple[np.ndarray, np.ndarray, Value]:
     """Return A, b and c with log(f1/f0) - log(cut) = u'Au + 2b'u + c, where u is x less the true mean."""
     (matrix, vector, constant), mean = ratio.coefficients, law.mean_values
     slope = matrix @ mean + vector
@@ -145,14 +180,22 @@ def _tail(ratio: LogRatio, law: MultivariateNormal, cut: Value, side: int) -> Ex
     """Return the chance under ``law`` that side * (f1/f0 - cut) is positive."""
     if ratio.shared:
         _, slope, constant = _centred(ratio, law, cut)
-        return Phi(side * to_expr(constant) * power(to_expr(4 * (slope @ law.values[1] @ slope)), -S.Half))
+        return Phi(
+            side * to_expr(constant) * power(to_expr(4 * (slope @ law.values[1] @ slope)), -S.Half)
+        )
     if ratio.never(cut, side) or ratio.never(cut, -side):
         return S.Zero if ratio.never(cut, side) else S.One
-    name = fingerprint([part.fingerprint for part in (ratio.first, ratio.second, law)], to_expr(cut), side)
-    return Computed("ChiSquaredTail", name, partial(_quadratic_tail, ratio, law, to_expr(cut), side))
+    name = fingerprint(
+        [part.fingerprint for part in (ratio.first, ratio.second, law)], to_expr(cut), side
+    )
+    return NumericConstant(
+        "ChiSquaredTail", name, partial(_quadratic_tail, ratio, law, to_expr(cut), side)
+    )
 
 
-def _quadratic_tail(ratio: LogRatio, law: MultivariateNormal, cut: Expr, side: int, bits: int) -> arb:
+def _quadratic_tail(
+    ratio: LogRatio, law: MultivariateNormal, cut: Expr, side: int, bits: int
+) -> arb:
     """The eigenvalues of K A are those that diagonalise inv(K) and inv(K) + A/scale at once."""
     with precision(BASE_BITS):
         matrix, slope, constant = _centred(ratio, law, from_expr(cut))
@@ -163,7 +206,9 @@ def _quadratic_tail(ratio: LogRatio, law: MultivariateNormal, cut: Expr, side: i
 
     def tail() -> arb:
         excess, shifts = spectra.in_balls(base, moved)[:2]
-        form = Form(excess * arb(scale), np.ones(len(excess), object), 4 * shifts, to_ball(constant))
+        form = Form(
+            excess * arb(scale), np.ones(len(excess), object), 4 * shifts, to_ball(constant)
+        )
         return upper_tail(form if side > 0 else -form)
 
     return converge(tail, bits, "the true error")
@@ -185,7 +230,9 @@ def true_error_estimate(
     if len(order) == 1:
         return Estimate(float(true_error(rule, truth)), 0.0)
     if any(law.is_singular for law in truth.classes):
-        raise InvalidInput("a true class has a singular covariance; drop the coordinates that others fix")
+        raise InvalidInput(
+            "a true class has a singular covariance; drop the coordinates that others fix"
+        )
 
     def mistakes(place: int, law: Any, uniforms: np.ndarray) -> np.ndarray:
         points, weights = law.sampler.draw(uniforms)

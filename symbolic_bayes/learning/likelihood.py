@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from scipy import optimize, special
 
+from .._inputs.numbers import exact
 from ..distributions import continuous as laws
 from ..distributions import discrete as counts
-from ..symbolic.numbers import exact
 
 Doubles = np.ndarray
 REACH = 16.0  # the logarithm of the largest factor by which a shape is sought from its first guess
@@ -20,18 +20,29 @@ class NoMaximum(Exception):
     """The likelihood has no maximum. The text says why, and what to do."""
 
 
-def _solve(score: Callable[[float], float], guess: float, limit: str, reach: float = REACH) -> float:
+def _solve(
+    score: Callable[[float], float], guess: float, limit: str, reach: float = REACH
+) -> float:
     """Return the positive root of a score that has just one."""
     ends = guess * math.exp(-reach), guess * math.exp(reach)
     if not score(ends[0]) * score(ends[1]) < 0:
         raise NoMaximum(limit)
-    return guess * math.exp(optimize.brentq(lambda t: score(guess * math.exp(t)), -reach, reach, xtol=1e-15))
+    return guess * math.exp(
+        optimize.brentq(lambda t: score(guess * math.exp(t)), -reach, reach, xtol=1e-15)
+    )
 
 
 def _climb(log_density: Callable[..., Doubles], start: list[float], limit: str) -> Doubles:
     """Return the arguments, of about unit scale, that make the mean log density largest."""
-    options = {"xatol": 1e-9, "fatol": 1e-13, "maxfev": 2000, "initial_simplex": start + np.eye(3, 2) / 4}
-    found = optimize.minimize(lambda t: -log_density(*t).mean(), start, method="Nelder-Mead", options=options)
+    options = {
+        "xatol": 1e-9,
+        "fatol": 1e-13,
+        "maxfev": 2000,
+        "initial_simplex": start + np.eye(3, 2) / 4,
+    }
+    found = optimize.minimize(
+        lambda t: -log_density(*t).mean(), start, method="Nelder-Mead", options=options
+    )
     if not np.abs(found.x - start).max() < REACH - 4:
         raise NoMaximum(limit)
     return found.x
@@ -42,7 +53,9 @@ def _gamma(x: Doubles) -> tuple[float, float]:
     gap = (ratios - np.where(abs(ratios) < 0.5, np.log1p(ratios), np.log(x / x.mean()))).mean()
 
     def score(k: float) -> float:
-        return (math.log(k) - special.digamma(k) if k < 1e4 else 1 / (2 * k) + 1 / (12 * k * k)) - gap
+        return (
+            math.log(k) - special.digamma(k) if k < 1e4 else 1 / (2 * k) + 1 / (12 * k * k)
+        ) - gap
 
     shape = _solve(score, 1 / gap, "the values hardly vary; fit a Normal", 1)
     return shape, x.mean() / shape
@@ -55,7 +68,9 @@ def _gamma_inverse(x: Doubles) -> tuple[float, float]:
 
 def _gumbel(x: Doubles) -> tuple[float, float]:
     gaps = x - x.min()
-    scale = _solve(lambda s: gaps.mean() - np.average(gaps, weights=np.exp(-gaps / s)) - s, x.std(), "")
+    scale = _solve(
+        lambda s: gaps.mean() - np.average(gaps, weights=np.exp(-gaps / s)) - s, x.std(), ""
+    )
     return scale, x.min() - scale * math.log(np.exp(-gaps / scale).mean())
 
 
@@ -64,7 +79,9 @@ def _weibull(x: Doubles) -> tuple[float, float]:
     return math.exp(-location), 1 / scale
 
 
-def _location_and_scale(x: Doubles, log_density: Callable[[Doubles], Doubles]) -> tuple[float, float]:
+def _location_and_scale(
+    x: Doubles, log_density: Callable[[Doubles], Doubles]
+) -> tuple[float, float]:
     centre = np.median(x)
     unit = np.median(abs(x - centre)) or abs(x - centre).mean()
     shift, log_scale = _climb(
@@ -90,7 +107,10 @@ def _student(x: Doubles) -> tuple[float]:
 
 
 def _beta(x: Doubles) -> Doubles:
-    logs, size = np.array([np.log(x).mean(), np.log1p(-x).mean()]), x.mean() * (1 - x.mean()) / x.var() - 1
+    logs, size = (
+        np.array([np.log(x).mean(), np.log1p(-x).mean()]),
+        x.mean() * (1 - x.mean()) / x.var() - 1,
+    )
 
     def log_density(*log_shapes: float) -> Doubles:
         return np.exp(log_shapes) @ logs - special.betaln(*np.exp(log_shapes))
@@ -104,7 +124,9 @@ def _fisher(x: Doubles) -> Doubles:
         a, b = np.exp(log_halves)
         return a * np.log(a * x / b) - (a + b) * np.log1p(a * x / b) - special.betaln(a, b)
 
-    return 2 * np.exp(_climb(log_density, [1, 1], "the degrees of freedom grow without end; fit a Gamma"))
+    return 2 * np.exp(
+        _climb(log_density, [1, 1], "the degrees of freedom grow without end; fit a Gamma")
+    )
 
 
 def _rice(x: Doubles) -> tuple[float, float]:
@@ -141,7 +163,9 @@ def _triangular(x: Doubles) -> tuple[float, float, float]:
 
     guess, options = len(z) ** -0.5, {"xatol": 1e-12, "fatol": 1e-14}
     starts = [(guess, guess), (0, guess), (guess, 0), (guess / 8, guess / 8)]
-    ends = (optimize.minimize(loss, start, method="Nelder-Mead", options=options) for start in starts)
+    ends = (
+        optimize.minimize(loss, start, method="Nelder-Mead", options=options) for start in starts
+    )
     left, right = np.abs(min(ends, key=lambda end: end.fun).x).round(10)
     mode = np.sort(x)[by_mode(left + 1e-300, right + 1e-300).argmax()]
     return x.min() - left * np.ptp(x), x.max() + right * np.ptp(x), mode
@@ -212,7 +236,10 @@ ESTIMATORS: dict[type, tuple[tuple[str, Callable[[Doubles], Any]], Callable[...,
     laws.Gamma: (POSITIVE, _gamma),
     laws.ChiSquared: (POSITIVE, _chi_squared),
     laws.GammaInverse: (POSITIVE, _gamma_inverse),
-    laws.GaussianInverse: (POSITIVE, lambda x: (x.mean(), 1 / ((x / x.mean() - 1) ** 2 / x).mean())),
+    laws.GaussianInverse: (
+        POSITIVE,
+        lambda x: (x.mean(), 1 / ((x / x.mean() - 1) ** 2 / x).mean()),
+    ),
     laws.Weibull: (POSITIVE, _weibull),
     laws.Rayleigh: (POSITIVE, lambda x: (math.sqrt((x * x).mean() / 2),)),
     laws.Maxwell: (POSITIVE, lambda x: (math.sqrt((x * x).mean() / 3),)),

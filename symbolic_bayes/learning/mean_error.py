@@ -7,18 +7,18 @@ import numpy as np
 import sympy
 from sympy import Expr, S, sqrt
 
-from ..certified import arb, enclose, precision
+from .._exact.computed import NumericConstant, fingerprint
+from .._exact.forms import power
+from .._exact.owen import OwenT
+from .._exact.special import BetaI, Phi
+from .._inputs.numbers import exact
+from .._numerics import arb, enclose, precision
 from ..errors import InvalidInput
-from ..multivariate.computed import Computed, fingerprint
-from ..multivariate.plane.owen import OwenT
-from ..symbolic.forms import power
-from ..symbolic.numbers import exact
-from ..symbolic.special import BetaI, Phi
 from .arguments import read_count, read_distance, read_prior
 from .plug_in_law import Training, misjudged
 
 
-class MeanError(Computed):
+class MeanError(NumericConstant):
     """A mean error with numbers for all its arguments, and no closed form."""
 
     __slots__ = ()
@@ -68,7 +68,11 @@ class ExpectedError(Evaluated):
         cls, size: Expr, n1: Expr, n2: Expr, distance: Expr, threshold: Expr, prior: Expr
     ) -> Expr | None:
         size, n1, n2 = map(read_count, (size, n1, n2), ("dimension", "n1", "n2"))
-        distance, threshold, prior = read_distance(distance), exact(threshold), read_prior([prior, 1 - prior])
+        distance, threshold, prior = (
+            read_distance(distance),
+            exact(threshold),
+            read_prior([prior, 1 - prior]),
+        )
         cls.check(size, n1, n2)
         if threshold == 0 and n1 == n2 and prior != 1:  # the two classes fare alike
             return cls(size, n1, n2, distance, threshold, S.One)
@@ -81,7 +85,9 @@ class ExpectedError(Evaluated):
         if all(part.is_number for part in arguments):
             evaluate = partial(_mean_error, cls.known, *arguments)
             return MeanError(
-                "ExpectedError", fingerprint(cls.known, [sympy.srepr(a) for a in arguments]), evaluate
+                "ExpectedError",
+                fingerprint(cls.known, [sympy.srepr(a) for a in arguments]),
+                evaluate,
             )
         if prior.free_symbols:
             first, second = (cls(*arguments[:5], share) for share in (S.One, S.Zero))
@@ -104,11 +110,20 @@ def _closed_form(size: Expr, own: Expr, other: Expr, distance: Expr) -> Expr:
     alpha, beta = (distance * power(sympy.cancel(1 / variance), S.Half) for variance in (h, 4 + h))
     if own == other:
         return Phi(alpha) * Phi(-beta) + Phi(-alpha) * Phi(beta)
-    return 2 * OwenT(alpha, 1 / (own * sqrt(volume))) + 2 * OwenT(beta, (2 + 1 / own) / sqrt(volume))
+    return 2 * OwenT(alpha, 1 / (own * sqrt(volume))) + 2 * OwenT(
+        beta, (2 + 1 / own) / sqrt(volume)
+    )
 
 
 def _mean_error(
-    known: bool, size: Expr, n1: Expr, n2: Expr, distance: Expr, threshold: Expr, prior: Expr, bits: int
+    known: bool,
+    size: Expr,
+    n1: Expr,
+    n2: Expr,
+    distance: Expr,
+    threshold: Expr,
+    prior: Expr,
+    bits: int,
 ) -> arb:
     sides = (prior, n1, n2, threshold), (1 - prior, n2, n1, -threshold)
     chances = [

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..certified import fmpq
+from .._inputs.tables import Labels, Table, read_table
+from .._numerics import fmpq
+from ..distributions.multivariate.normal import MultivariateNormal
 from ..errors import InvalidInput
-from ..multivariate import MultivariateNormal
-from ..tables import Labels, Table, read_table
 
 UNITS = np.array([float(10**decimals) for decimals in range(7)])
 MAX_EXACT_COLUMNS = 12
@@ -25,8 +25,13 @@ class Moments:
         self.rows = [order[end - n : end] for n, end in zip(self.counts, accumulate(self.counts))]
         self.sizes = sizes = np.maximum(table.values.max(axis=0), -table.values.min(axis=0))
         for place in np.flatnonzero(~((sizes > 1e-100) & (sizes < 1e100)))[:1]:
-            raise InvalidInput(f"column {table.names[place]!r} is beyond 1e100 or below 1e-100; rescale it")
-        unit, parts = _unit(table.values), (table.values.T.take(rows, axis=1).T for rows in self.rows)
+            raise InvalidInput(
+                f"column {table.names[place]!r} is beyond 1e100 or below 1e-100; rescale it"
+            )
+        unit, parts = (
+            _unit(table.values),
+            (table.values.T.take(rows, axis=1).T for rows in self.rows),
+        )
         pairs = [_exactly(part, unit) if unit else _rounded(part) for part in parts]
         self.means, self.scatters = (list(part) for part in zip(*pairs))
 
@@ -35,7 +40,9 @@ class Moments:
         law = MultivariateNormal(mean, covariance)
         fixed = [place not in law.free for place in range(len(mean))]
         if not any(fixed) and any(cells.dtype == np.float32 for cells in self.table.cells):
-            rounding = [2.0**-23 * (cells.dtype == np.float32) for cells in self.table.cells] * self.sizes
+            rounding = [
+                2.0**-23 * (cells.dtype == np.float32) for cells in self.table.cells
+            ] * self.sizes
             fixed = abs(law.whitening.matrix) @ rounding > 1  # all that is left of the column
         for name in compress(self.table.names, fixed):
             raise InvalidInput(
@@ -58,7 +65,9 @@ class Moments:
                 self.table.require_varying(rows, f" in class {label!r}")
         kept = np.eye(size, dtype=int) if diagonal else 1
         parts = zip(self.labels.classes, self.means, self.scatters, self.counts)
-        return [self.law(mean, S * kept / (n - 1), f"in class {label!r}") for label, mean, S, n in parts]
+        return [
+            self.law(mean, S * kept / (n - 1), f"in class {label!r}") for label, mean, S, n in parts
+        ]
 
     def shared(self) -> list[MultivariateNormal]:
         """Return classes with the pooled covariance."""
@@ -75,15 +84,21 @@ class Moments:
         """Return classes about one mean, the grand mean by default, with n as the divisor of each scatter."""
         size = len(self.table.names)
         self.labels.require_rows(size, f"a covariance in {size} dimensions")
-        centre = np.sum([own * n for own, n in zip(self.means, self.counts)], axis=0) / len(self.table)
+        centre = np.sum([own * n for own, n in zip(self.means, self.counts)], axis=0) / len(
+            self.table
+        )
         if mean is not None:
             given = read_table(
                 [mean] * size if np.isscalar(mean) else mean, self.table.names, self.table.named
             )
             if len(given) != 1:
-                raise InvalidInput(f"the common mean must be one point of {size} coordinates; give just one")
+                raise InvalidInput(
+                    f"the common mean must be one point of {size} coordinates; give just one"
+                )
             centre = (
-                np.hstack([x.each() for x in given.exact()]) if centre.dtype == object else given.values[0]
+                np.hstack([x.each() for x in given.exact()])
+                if centre.dtype == object
+                else given.values[0]
             )
         parts = zip(self.labels.classes, self.means, self.scatters, self.counts)
         return [
@@ -106,7 +121,9 @@ def _exactly(values: np.ndarray, unit: int) -> tuple[np.ndarray, np.ndarray]:
     whole, count = np.rint(values * unit), len(values)
     gaps = whole - whole[0]
     sums, products = _fractions(gaps.sum(axis=0)), _fractions(gaps.T @ gaps)
-    return (_fractions(whole[0]) + sums / count) / unit, (products - np.outer(sums, sums) / count) / unit**2
+    return (_fractions(whole[0]) + sums / count) / unit, (
+        products - np.outer(sums, sums) / count
+    ) / unit**2
 
 
 def _rounded(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

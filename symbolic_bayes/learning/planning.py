@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from sympy import Expr
 
-from ..display.tables import Table, html_of, text_of
+from .._documents.tables import Table, html_of, text_of
+from .._exact.special import Phi
+from .._inputs.numbers import exact
 from ..errors import InvalidInput, Undecided
-from ..symbolic.numbers import exact
-from ..symbolic.special import Phi
 from .anderson import AndersonStatistic
 from .arguments import MAX_COUNT, read_count, read_distance, require_numbers
 
@@ -43,7 +43,9 @@ def expected_error(
     return AndersonStatistic(dimension, n1, n2, distance, covariance).error(priors, threshold)
 
 
-def _numeric(dimension: Any, distance: Any, covariance: str, *others: Expr) -> tuple[Expr, Expr, int]:
+def _numeric(
+    dimension: Any, distance: Any, covariance: str, *others: Expr
+) -> tuple[Expr, Expr, int]:
     """Return the dimension, the distance, and the least size of a class that gives a rule."""
     size, gap = read_count(dimension, "dimension"), read_distance(distance)
     require_numbers(size, gap, *others)
@@ -78,7 +80,9 @@ def sample_size(dimension: Any, distance: Any, excess: Any, covariance: str = "e
     low = high = least
     while not enough(high):
         if high == MAX_COUNT:
-            raise InvalidInput(f"more than {MAX_COUNT:,} samples would be needed; allow a larger excess")
+            raise InvalidInput(
+                f"more than {MAX_COUNT:,} samples would be needed; allow a larger excess"
+            )
         low, high = high + 1, min(4 * high, MAX_COUNT)
     return low + bisect.bisect_left(range(low, high), True, key=enough)
 
@@ -106,7 +110,10 @@ class LearningCurve:
 
     def _blocks(self) -> list[Any]:
         columns = self.errors, self.okamoto, self.deev_raudys
-        rows = [[str(n), *(f"{value:.6g}" for value in values)] for n, *values in zip(self.sizes, *columns)]
+        rows = [
+            [str(n), *(f"{value:.6g}" for value in values)]
+            for n, *values in zip(self.sizes, *columns)
+        ]
         table = Table(["n a class", "mean error", "Okamoto", "Deev-Raudys"], rows)
         return [table, ["Bayes error = ", self.bayes_error, " ≈ ", self.bayes_error.evalf(6)]]
 

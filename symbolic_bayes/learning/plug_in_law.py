@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from sympy import Expr
 
-from ..certified import NAN, arb, converge, current_bits, precision
+from .._exact.computed import DOUBLE_BITS, has_bits
+from .._exact.quantities import from_expr, to_ball, to_double
+from .._numerics import NAN, arb, converge, current_bits, precision
+from .._numerics.contour import Form, upper_tail
 from ..errors import Undecided
-from ..multivariate.computed import DOUBLE_BITS, has_bits
-from ..multivariate.pairs.contour import Form, upper_tail
-from ..symbolic.quantities import from_expr, to_ball, to_double
 from .beta_series import below
 
 MAX_ANGLES = 3000
@@ -44,7 +44,9 @@ class Training(NamedTuple):
     def suits_series(self) -> bool:
         """Whether the threshold is 0, and the Poisson mixtures are short."""
         return (
-            self.threshold == 0 and self.dimension <= 1000 and bool(self.distance**2 * min(self[1:3]) < 400)
+            self.threshold == 0
+            and self.dimension <= 1000
+            and bool(self.distance**2 * min(self[1:3]) < 400)
         )
 
 
@@ -66,14 +68,18 @@ class _Shortfall(NamedTuple):
     offset: Any
 
     def negated(self) -> "_Shortfall":
-        return self._replace(lean=-self.lean, drift=-self.drift, weight=-self.weight, offset=-self.offset)
+        return self._replace(
+            lean=-self.lean, drift=-self.drift, weight=-self.weight, offset=-self.offset
+        )
 
     def logs(self, s: np.ndarray) -> np.ndarray:
         """Return log(share E exp(sX)): a row for each s, and a column for each cosine."""
         s = s[:, None]
         step = s * (self.lean - s * self.volume)
         ratio = s / (1 + step)
-        common = ratio * s * (self.spread / 2) - _log1p(step) * (self.dimension / 2) + s * self.offset
+        common = (
+            ratio * s * (self.spread / 2) - _log1p(step) * (self.dimension / 2) + s * self.offset
+        )
         logs = ratio * self.drift + self.log_shares + common
         return logs - _log1p(s * (-2 * self.weight)) * (self.dof / 2) if self.dof else logs
 
@@ -86,7 +92,9 @@ class _Shortfall(NamedTuple):
         pull = self.weight / (1 - self.weight * (2 * s))
         first = slope - turn * (self.dimension / 2) + pull * self.dof + self.offset
         second = (value * (2 * self.volume) + self.spread + self.dimension * self.volume) * inverse
-        return first, second + turn * (turn * (self.dimension / 2) - 2 * slope) + pull * pull * (2 * self.dof)
+        return first, second + turn * (turn * (self.dimension / 2) - 2 * slope) + pull * pull * (
+            2 * self.dof
+        )
 
 
 class _Average(Form):
@@ -97,7 +105,9 @@ class _Average(Form):
     @classmethod
     def of(cls, members: _Shortfall) -> "_Average":
         root = np.sqrt(members.lean * members.lean + 4 * members.volume)
-        poles = np.concatenate([(root - members.lean) / 4, -(root + members.lean) / 4, members.weight])
+        poles = np.concatenate(
+            [(root - members.lean) / 4, -(root + members.lean) / 4, members.weight]
+        )
         ends = np.array([poles.max(), poles.min()])
         mean = members.derivatives(0)[0] @ np.exp(members.log_shares)
         bulk = members.dimension * abs(members.lean).max() + members.dof * abs(members.weight).max()
@@ -113,7 +123,9 @@ class _Average(Form):
         logs = self.members.logs(s)
         if logs.shape[1] == 1:
             return logs[:, 0]
-        top = logs.real.max(axis=1, keepdims=True) if self.in_doubles else np.zeros((len(s), 1), int)
+        top = (
+            logs.real.max(axis=1, keepdims=True) if self.in_doubles else np.zeros((len(s), 1), int)
+        )
         return top[:, 0] + np.log(np.exp(logs - top if self.in_doubles else logs).sum(axis=1))
 
     def derivatives(self, s: Any) -> tuple[Any, Any]:
@@ -128,7 +140,9 @@ def _log1p(z: np.ndarray) -> np.ndarray:
     """NumPy's own loses the digits of a small complex number."""
     if z.dtype.kind != "c":
         return np.log1p(z)
-    sizes = np.where(abs(z.real) < 0.5, np.log1p(z.real * (2 + z.real) + z.imag**2) / 2, np.log(abs(1 + z)))
+    sizes = np.where(
+        abs(z.real) < 0.5, np.log1p(z.real * (2 + z.real) + z.imag**2) / 2, np.log(abs(1 + z))
+    )
     return sizes + 1j * np.arctan2(z.imag, 1 + z.real)
 
 
@@ -140,7 +154,9 @@ def _gauss_legendre(count: int, bits: int) -> np.ndarray:
     return np.array(pairs, float if bits == 53 else object).T
 
 
-def _cosines(training: Training, count: int, depth: float, bits: int) -> tuple[np.ndarray, np.ndarray]:
+def _cosines(
+    training: Training, count: int, depth: float, bits: int
+) -> tuple[np.ndarray, np.ndarray]:
     """Return a rule for the average over the angle, which leaves out a mass of about exp(-depth)."""
     sines, cosines = training.dimension - 2, training.own + training.other - training.dimension - 1
     mode, reach = math.atan2(sines**0.5, cosines**0.5), math.sqrt(2 * depth / (sines + cosines))
@@ -157,17 +173,27 @@ def _cosines(training: Training, count: int, depth: float, bits: int) -> tuple[n
 
 def _by_series(training: Training, square: arb, cosine: arb) -> arb:
     size, own, other = training[:3]
-    lean, whole = cosine * (own - other) / (2 * own * other), square * (own + 1) * other / (own + other + 1)
+    lean, whole = (
+        cosine * (own - other) / (2 * own * other),
+        square * (own + 1) * other / (own + other + 1),
+    )
     root = (lean * lean + arb(own + other + 1) / (own * other)).sqrt()
     share, pull = (1 - lean / root) / 2, cosine * square / (2 * root)
     return below(size, share, share * whole + pull, (1 - share) * whole - pull)
 
 
-def _chance(training: Training, cosines: np.ndarray, log_shares: np.ndarray, convert: Callable) -> arb:
+def _chance(
+    training: Training, cosines: np.ndarray, log_shares: np.ndarray, convert: Callable
+) -> arb:
     size, own, other = training[:3]
-    square, threshold = convert(from_expr(training.distance**2)), convert(from_expr(training.threshold))
+    square, threshold = (
+        convert(from_expr(training.distance**2)),
+        convert(from_expr(training.threshold)),
+    )
     if convert is to_ball and training.suits_series:
-        return sum(_by_series(training, square, k) * share for k, share in zip(cosines, np.exp(log_shares)))
+        return sum(
+            _by_series(training, square, k) * share for k, share in zip(cosines, np.exp(log_shares))
+        )
     zero, pooled = 0 * cosines[:1], own + other - 2
     studentised = not training.known and training.threshold != 0
     members = _Shortfall(
@@ -192,7 +218,9 @@ def _averaged(training: Training, bits: int, in_doubles: bool) -> arb:
         return _chance(training, one, 0 * one, convert)
     count, before, depth = 8 + bits // 2, NAN, float(training.distance) ** 2 / 8 + 2
     while count < (300 if in_doubles else MAX_ANGLES):
-        chance = _chance(training, *_cosines(training, count, depth + 0.7 * bits + 8, working), convert)
+        chance = _chance(
+            training, *_cosines(training, count, depth + 0.7 * bits + 8, working), convert
+        )
         if not (chance > 0 and has_bits(chance, bits)):
             return chance
         # The error falls geometrically, so 1.4 times the nodes raise it to that power at least.
@@ -213,4 +241,6 @@ def misjudged(training: Training, bits: int) -> arb:
         with precision(64), np.errstate(all="ignore"):
             if has_bits(chance := _averaged(training, bits, True), bits) and chance > 0:
                 return chance
-    return converge(lambda: _averaged(training, bits + 4, False), bits, "the mean error of the plug-in rule")
+    return converge(
+        lambda: _averaged(training, bits + 4, False), bits, "the mean error of the plug-in rule"
+    )

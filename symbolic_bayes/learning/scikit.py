@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from sympy import Symbol
 
+from .._inputs.tables import column_names
+from ..distributions.multivariate.normal import MultivariateNormal
 from ..errors import InvalidInput
-from ..multivariate import MultivariateNormal
 from ..problem import Problem
-from ..tables import column_names
 from .fitted import FittedProblem
 
 
@@ -16,19 +16,30 @@ def _linear(model: Any) -> tuple[Any, ...]:
     """The 'svd' solver does not predict with the covariance that it stores, so match it to ``coef_``."""
     if not hasattr(model, "covariance_"):
         raise InvalidInput("this LDA kept no covariance; fit it again with store_covariance=True")
-    spread, gaps = np.atleast_2d(model.covariance_).astype(float), (model.means_[1:] - model.means_[0]).T
-    slopes = (model.coef_[1:] - model.coef_[0] if len(model.coef_) > 1 else model.coef_).T.astype(float)
+    spread, gaps = (
+        np.atleast_2d(model.covariance_).astype(float),
+        (model.means_[1:] - model.means_[0]).T,
+    )
+    slopes = (model.coef_[1:] - model.coef_[0] if len(model.coef_) > 1 else model.coef_).T.astype(
+        float
+    )
     if model.solver == "svd" and slopes.any():
         spread = spread * (np.sum(slopes * gaps) / np.sum(slopes * (spread @ slopes)))
         own, wanted = spread @ slopes, gaps.astype(float)
-        for side, images in ((-1, own), (1, wanted)):  # the least change after which spread @ slopes is gaps
-            spread = spread + side * images @ np.linalg.pinv(slopes.T @ images, rtol=1e-11) @ images.T
+        for side, images in (
+            (-1, own),
+            (1, wanted),
+        ):  # the least change after which spread @ slopes is gaps
+            spread = (
+                spread + side * images @ np.linalg.pinv(slopes.T @ images, rtol=1e-11) @ images.T
+            )
     return "shared", model.means_, [spread] * len(model.means_), model.priors_
 
 
 def _quadratic(model: Any) -> tuple[Any, ...]:
     roots = (
-        axes.astype(float) * np.sqrt(variances) for axes, variances in zip(model.rotations_, model.scalings_)
+        axes.astype(float) * np.sqrt(variances)
+        for axes, variances in zip(model.rotations_, model.scalings_)
     )
     return "normal", model.means_, [root @ root.T for root in roots], model.priors_
 
@@ -51,7 +62,10 @@ def from_sklearn(model: Any) -> FittedProblem:
         discriminant_analysis.QuadraticDiscriminantAnalysis: _quadratic,
         naive_bayes.GaussianNB: _naive,
     }
-    read, kind = next((r for k, r in readers.items() if isinstance(model, k)), None), type(model).__name__
+    read, kind = (
+        next((r for k, r in readers.items() if isinstance(model, k)), None),
+        type(model).__name__,
+    )
     if read is None:
         names = ", ".join(known.__name__ for known in readers)
         raise InvalidInput(

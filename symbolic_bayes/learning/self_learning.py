@@ -9,14 +9,14 @@ import numpy as np
 import sympy
 from sympy import Expr, S
 
-from ..certified import arb, converge, current_bits, enclose
+from .._exact.computed import NumericConstant, fingerprint
+from .._exact.special import Phi
+from .._inputs.numbers import exact
+from .._inputs.tables import read_table
+from .._numerics import arb, converge, current_bits, enclose
+from ..distributions.multivariate.normal import MultivariateNormal
 from ..errors import InvalidInput
-from ..multivariate import MultivariateNormal
-from ..multivariate.computed import Computed, fingerprint
 from ..problem import Problem
-from ..symbolic.numbers import exact
-from ..symbolic.special import Phi
-from ..tables import read_table
 from .arguments import read_count, read_distance
 from .fitted import FittedProblem
 from .mean_error import Evaluated
@@ -61,7 +61,9 @@ def fit_unlabelled(
     along, variances = gaps @ axis, lengths**2 / (count - 1)
     split = separate(along, variances, size, known and float(known), float(level))
     if known is None and not split.variance > 1e-24 * variances[0]:
-        raise InvalidInput("the rows lie on one line or on two points, so sd cannot be estimated; pass sd")
+        raise InvalidInput(
+            "the rows lie on one line or on two points, so sd cannot be estimated; pass sd"
+        )
     spread = (known or exact(split.variance**0.5)) ** 2
     covariance = np.eye(size) * float(spread) if size > 1 else [[spread]]
     means = ([exact(a) + exact(b) for a, b in zip(centre, axis * end)] for end in split[:2])
@@ -110,13 +112,15 @@ class SelfLearningError(Evaluated):
             return sympy.Add(*(_term(n, j, distance) / 2**n for j in range(n + 1)))
         if n.is_number and distance.is_number:
             name = fingerprint(n, sympy.srepr(distance))
-            return Computed("SelfLearningError", name, partial(_converged, int(n), distance))
+            return NumericConstant("SelfLearningError", name, partial(_converged, int(n), distance))
         return None
 
     def doit(self, **hints: Any) -> Expr:
         n, distance = self.args
         j = sympy.Symbol("k" if "j" in map(str, self.free_symbols) else "j", integer=True)
-        return sympy.Sum(_term(n, j, distance), (j, 0, n)) * sympy.Pow(2, -n, evaluate=not n.is_number)
+        return sympy.Sum(_term(n, j, distance), (j, 0, n)) * sympy.Pow(
+            2, -n, evaluate=not n.is_number
+        )
 
     def _latex(self, printer: Any, exp: str | None = None) -> str:
         text = printer._print(self.doit())
@@ -133,7 +137,10 @@ def _converged(n: int, distance: Expr, bits: int) -> arb:
 
 def _sum(n: int, distance: Expr) -> arb:
     """The terms are log-concave: add them from the peak out, until a geometric series bounds the rest."""
-    step, whole = enclose(distance) / arb(n * (n + 1)).sqrt(), arb(n + 1).lgamma() - n * arb(2).log()
+    step, whole = (
+        enclose(distance) / arb(n * (n + 1)).sqrt(),
+        arb(n + 1).lgamma() - n * arb(2).log(),
+    )
 
     def term(j: int) -> arb:
         return (whole - arb(j + 1).lgamma() - arb(n - j + 1).lgamma()).exp() * Phi._ball(-j * step)

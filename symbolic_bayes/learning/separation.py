@@ -33,17 +33,23 @@ class Split(NamedTuple):
     high: float
     variance: float
     share: float = 0.5
-    free: bool = False  # whether the share and both means were fitted, rather than set about the mean
+    free: bool = (
+        False  # whether the share and both means were fitted, rather than set about the mean
+    )
 
     def log_odds(self, values: np.ndarray) -> np.ndarray:
         """Return those of the upper class."""
         slope = (self.high - self.low) / self.variance
-        return slope * (values - (self.low + self.high) / 2) + math.log(self.share / (1 - self.share))
+        return slope * (values - (self.low + self.high) / 2) + math.log(
+            self.share / (1 - self.share)
+        )
 
     def log_likelihood(self, values: np.ndarray) -> float:
         """Return it, up to a constant."""
         parts = (self.low, 1 - self.share), (self.high, self.share)
-        lower, upper = (math.log(share) - (values - mean) ** 2 / (2 * self.variance) for mean, share in parts)
+        lower, upper = (
+            math.log(share) - (values - mean) ** 2 / (2 * self.variance) for mean, share in parts
+        )
         return float(np.logaddexp(lower, upper).sum()) - len(values) * math.log(self.variance) / 2
 
 
@@ -73,7 +79,11 @@ def chance_of_flatness(values: np.ndarray) -> float:
     if len(values) >= FEW_ROWS:
         chance = stats.kurtosistest(values / values.std(), alternative="less").pvalue
         # The test's transformation has a pole, beyond which the flattest samples would seem the most peaked.
-        return 0.0 if stats.kurtosis(values / values.std()) < -1 and not chance < 0.5 else float(chance)
+        return (
+            0.0
+            if stats.kurtosis(values / values.std()) < -1 and not chance < 0.5
+            else float(chance)
+        )
     noise = np.random.default_rng(0).normal(size=(len(values), DRAWS))
     return float(np.mean(stats.kurtosis(noise) <= stats.kurtosis(values / values.std())))
 
@@ -85,14 +95,20 @@ def _most_likely(values: np.ndarray, variance: float | None, free: bool) -> Spli
     third, fourth = free * np.mean(z * z * z), np.mean((z * z) ** 2) - 3
     between = np.clip(np.roots([2, 0, fourth, -(third**2)]).real.max(), 1e-3, 1 - 1e-3)
     low, high = sorted(np.roots([1, -third / between, -between]))
-    split = Split(low, high, variance / unit**2 if variance else 1 - between, low / (low - high), free)
+    split = Split(
+        low, high, variance / unit**2 if variance else 1 - between, low / (low - high), free
+    )
     for _ in range(100):
         upper = np.clip((1 + np.tanh(split.log_odds(z) / 2)) / 2, 1e-300, 1)
         lower, before = np.maximum(1 - upper, 1e-300), split
         share = np.clip(upper.mean(), 0.1 / count, 1 - 0.1 / count) if free else 0.5
         high = upper @ z / (upper.sum() if free else count / 2)
         low = lower @ z / lower.sum() if free else -high
-        spread = split.variance if variance else (lower @ (z - low) ** 2 + upper @ (z - high) ** 2) / count
+        spread = (
+            split.variance
+            if variance
+            else (lower @ (z - low) ** 2 + upper @ (z - high) ** 2) / count
+        )
         split = Split(low, high, max(spread, 1e-30), share, free)
         if np.abs(np.subtract(split, before)).max() < 0.01 * split.variance / count**0.5:
             break
@@ -107,34 +123,51 @@ def _is_credible(values: np.ndarray, split: Split) -> bool:
     lower, upper = (ndtr((ranked - mean) / split.variance**0.5) for mean in split[:2])
     misfit = abs(lower + split.share * (upper - lower) - (np.arange(count) + 0.5) / count).max()
     between = np.sum(abs(values - split.low - gap / 2) < gap / 6)
-    return misfit * count**0.5 < 0.9 or 10 * (between + 0.25) < count * min(split.share, 1 - split.share)
+    return misfit * count**0.5 < 0.9 or 10 * (between + 0.25) < count * min(
+        split.share, 1 - split.share
+    )
 
 
-def separate(values: np.ndarray, variances: np.ndarray, size: int, sd: float | None, level: float) -> Split:
+def separate(
+    values: np.ndarray, variances: np.ndarray, size: int, sd: float | None, level: float
+) -> Split:
     """Split centred ``values`` along the main axis, given the principal variances, largest first."""
     top, count, objection = float(variances[0]), len(values), ""
     one, clear = Split(0, 0, top).log_likelihood(values), CLEAR_LEAD - math.log(level)
     if sd is None and size == 1:
         even = _most_likely(values, None, free=False)
         if (chance := chance_of_flatness(values)) > level:
-            objection = f"one normal class looks as flat {chance:.0%} of the time; add rows, or pass sd"
+            objection = (
+                f"one normal class looks as flat {chance:.0%} of the time; add rows, or pass sd"
+            )
     else:
         variance = sd**2 if sd else max(float(variances[1:].sum()) / (size - 1), 1e-30 * top)
         half_gap = math.sqrt(max(top - variance, 0))
         even = Split(-half_gap, half_gap, variance)
-        chance = chance_of_variance(top / (variance if sd else variances.sum()), count - 1, size, not sd)
+        chance = chance_of_variance(
+            top / (variance if sd else variances.sum()), count - 1, size, not sd
+        )
         if not half_gap or chance > level:
             objection = (
                 f"their largest variance, {top:.4g}, is within what one class of variance {variance:.4g} "
                 "gives by chance; add rows"
             )
-        elif one - even.log_likelihood(values) > -math.log(level) and chance_of_flatness(values) > level:
-            objection = "one wide or long cloud fits them better than two; check sd and the columns' scales"
-            clear = -math.log(level) if sd else clear  # the variance has already spoken against one class
+        elif (
+            one - even.log_likelihood(values) > -math.log(level)
+            and chance_of_flatness(values) > level
+        ):
+            objection = (
+                "one wide or long cloud fits them better than two; check sd and the columns' scales"
+            )
+            clear = (
+                -math.log(level) if sd else clear
+            )  # the variance has already spoken against one class
     if level < 1:
         uneven = _most_likely(values, sd and sd**2, free=True)
         rival = one if objection else even.log_likelihood(values)
-        lead = (uneven.log_likelihood(values) - rival) * (1 if sd else 1 - 3 / count)  # few rows flatter it
+        lead = (uneven.log_likelihood(values) - rival) * (
+            1 if sd else 1 - 3 / count
+        )  # few rows flatter it
         matters = not objection and np.mean((uneven.log_odds(values) > 0) != (values > 0)) > 0.05
         # Fitted shares that move many rows need only pay for their parameter, as in Schwarz's criterion.
         needed = math.log(count) / 2 if matters else clear

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from .._exact.quantities import to_double
 from ..distributions.mixtures import Mixture
-from ..multivariate import Independent
-from ..symbolic.quantities import to_double
+from ..distributions.multivariate.joint import Independent
 
 LEVELS = np.array([0.001, 0.1, 0.25, 0.75, 0.9, 0.999])
 MAX_COMPONENTS = 12  # of a mixture, that are looked at for its range
@@ -41,13 +41,20 @@ class Curves:
         self, laws: Sequence[Any], weights: Sequence[float], marks: Sequence[float], limits: Any
     ) -> None:
         self.discrete = laws[0].discrete
-        quantiles = np.array([row for law, weight in zip(laws, weights) if weight for row in _quantiles(law)])
+        quantiles = np.array(
+            [row for law, weight in zip(laws, weights) if weight for row in _quantiles(law)]
+        )
         lows, highs = bulk(*quantiles.T)
         ends = [
-            to_double(end) for law in laws for _, kernel in law.terms for end in (kernel.low, kernel.high)
+            to_double(end)
+            for law in laws
+            for _, kernel in law.terms
+            for end in (kernel.low, kernel.high)
         ]
         ends = np.unique([end for end in ends if np.isfinite(end)]).tolist()
-        window: tuple[float, float] = limits or self._range(lows.min(), highs.max(), [*marks, *ends])
+        window: tuple[float, float] = limits or self._range(
+            lows.min(), highs.max(), [*marks, *ends]
+        )
         self.low, self.high = window
         x = [np.linspace(self.low, self.high, POINTS), np.linspace(lows, highs, 80).ravel()]
         if self.discrete:

@@ -15,18 +15,25 @@ from .style import GREY, INK, literal, stroke
 
 def draw(result: Roc | Test, ax: Axes, *, label: str | None = None) -> None:
     """Draw a ROC, named ``label``. A test is drawn on its densities, or else as a point on its ROC."""
-    setting = result.setting
-    if setting.free_symbols or (isinstance(result, Test) and not result.false_alarm.is_number):
-        raise InvalidInput("a picture needs numbers; give the symbols values with Problem.subs first")
+    spec = result.spec
+    if spec.free_symbols or (isinstance(result, Test) and not result.false_alarm.is_number):
+        raise InvalidInput(
+            "a picture needs numbers; give the symbols values with Problem.subs first"
+        )
     if isinstance(result, Roc):
         _curve(result, ax, label)
-    elif len(setting.variables) == 1 and not setting.classes[0].discrete and result.tie_probability == 0:
+    elif len(spec.variables) == 1 and not spec.classes[0].discrete and result.tie_probability == 0:
         _densities(result, ax)
     else:
-        _curve(roc(Problem.from_setting(setting)), ax, label)
+        _curve(roc(Problem.from_spec(spec)), ax, label)
         point = f"false alarm {rounded(result.false_alarm)}\ndetection {rounded(result.detection)}"
         ax.plot(
-            float(result.false_alarm), float(result.detection), "o", color=INK, label=point, clip_on=False
+            float(result.false_alarm),
+            float(result.detection),
+            "o",
+            color=INK,
+            label=point,
+            clip_on=False,
         )
     legend(ax)
 
@@ -36,22 +43,27 @@ def _curve(curve: Roc, ax: Axes, label: str | None) -> None:
     if not place:
         ax.plot([0, 1], [0, 1], ":", color=GREY, linewidth=1.2, label="guessing")
     name = "likelihood-ratio test" if label is None else literal(label)
-    ax.plot(curve.false_alarm, curve.detection, label=name, gid="roc", clip_on=False, **stroke(place))
+    ax.plot(
+        curve.false_alarm, curve.detection, label=name, gid="roc", clip_on=False, **stroke(place)
+    )
     area = np.trapezoid(curve.detection, curve.false_alarm)
     ax.set(xlim=(0, 1), ylim=(0, 1), xlabel="false alarm", ylabel="detection", aspect="equal")
     ax.set_title("ROC" if place else f"ROC, with area {area:.3f}")
 
 
 def _densities(test: Test, ax: Axes) -> None:
-    setting, marks = test.setting, [float(point) for point in test.boundaries]
-    curves = Curves(setting.classes, [1.0, 1.0], marks, None)
+    spec, marks = test.spec, [float(point) for point in test.boundaries]
+    curves = Curves(spec.classes, [1.0, 1.0], marks, None)
     alarm = np.zeros(len(curves.x), bool)
-    for stretch in test.regions[setting.labels[1]].atoms(sympy.Interval):
+    for stretch in test.regions[spec.labels[1]].atoms(sympy.Interval):
         alarm |= (curves.x >= float(stretch.start)) & (curves.x <= float(stretch.end))
-    mistakes = (alarm, f"false alarm {rounded(test.false_alarm)}"), (~alarm, f"miss {rounded(test.miss)}")
+    mistakes = (
+        (alarm, f"false alarm {rounded(test.false_alarm)}"),
+        (~alarm, f"miss {rounded(test.miss)}"),
+    )
     for place, (row, (where, name)) in enumerate(zip(curves.heights, mistakes)):
-        ax.plot(curves.x, row, label=class_name(setting, place), **stroke(place))
+        ax.plot(curves.x, row, label=class_name(spec, place), **stroke(place))
         shade(ax, curves.x, row, where, place, alpha=0.45, label=name)
-    frame(ax, curves, setting.variables[0])
+    frame(ax, curves, spec.variables[0])
     mark_boundaries(ax, marks, curves, lambda k: test.boundaries[k])
     ax.set(ylabel="density", title=f"Detection {rounded(test.detection)}")

@@ -3,8 +3,8 @@
 import numpy as np
 from matplotlib.axes import Axes
 
+from .._inputs.tables import read_table
 from ..learning.discriminants import LinearDiscriminant
-from ..tables import read_table
 from .legends import legend
 from .regions import regions
 from .style import GREY, INK, colour, literal, marker
@@ -19,7 +19,10 @@ def draw(rule: LinearDiscriminant, ax: Axes) -> None:
         axes = list(zip(map(literal, table.names), table.values.T))
     else:
         axes = [
-            (f"signed distance, {literal(a)} (+) | {literal(b)}", rule.signed_distance(table.values, a, b))
+            (
+                f"signed distance, {literal(a)} (+) | {literal(b)}",
+                rule.signed_distance(table.values, a, b),
+            )
             for a, b in zip(labels[:2], labels[1:3])
         ]
         for line, _ in zip((ax.axvline, ax.axhline), axes):
@@ -32,11 +35,23 @@ def draw(rule: LinearDiscriminant, ax: Axes) -> None:
     for place, label in enumerate(labels):
         inside = codes == place
         ax.scatter(
-            x[inside], y[inside], size, colour(place), marker=marker(place), label=literal(label), zorder=2
+            x[inside],
+            y[inside],
+            size,
+            colour(place),
+            marker=marker(place),
+            label=literal(label),
+            zorder=2,
         )
     if wrong.any():
         ax.scatter(
-            x[wrong], y[wrong], 4 * size, "none", edgecolors=INK, linewidths=0.8, label="misclassified"
+            x[wrong],
+            y[wrong],
+            4 * size,
+            "none",
+            edgecolors=INK,
+            linewidths=0.8,
+            label="misclassified",
         )
     if len(table.names) <= 2:
         _regions(rule, ax)

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.legend_handler import HandlerTuple
 from matplotlib.patches import Patch
 
-from ..display.summary import has_digits
+from .._documents.summary import has_digits
 from ..errors import Undecided
 from ..problem import Problem
 from .style import GREY, colour, literal
@@ -46,26 +46,31 @@ def error_of(problem: Problem) -> str:
 
 def rejection(problem: Problem) -> dict[str, Patch]:
     """Return the legend's entry for a rejection, if there is one."""
-    return {} if problem.setting.reject is None else {"reject": Patch(color=GREY, alpha=0.4)}
+    return {} if problem.spec.reject is None else {"reject": Patch(color=GREY, alpha=0.4)}
 
 
 def legend(ax: Axes, extra: Mapping[str, Any] | None = None) -> None:
     """Add a legend: beside the axes if the figure makes room for it, and else inside them."""
     beside: Any = (
-        {"loc": "upper left", "bbox_to_anchor": (1, 1)} if ax.figure.figure.get_layout_engine() else {}
+        {"loc": "upper left", "bbox_to_anchor": (1, 1)}
+        if ax.figure.figure.get_layout_engine()
+        else {}
     )
     handles, labels = ax.get_legend_handles_labels()
     if labels or extra:
         side_by_side = {tuple: HandlerTuple(None, pad=0)}
         ax.legend(
-            [*handles, *(extra or {}).values()], [*labels, *(extra or {})], handler_map=side_by_side, **beside
+            [*handles, *(extra or {}).values()],
+            [*labels, *(extra or {})],
+            handler_map=side_by_side,
+            **beside,
         )
 
 
 def finish(ax: Axes, problem: Problem, extra: Mapping[str, Any] | None = None) -> None:
     """Add the legend, and the error as the title."""
     legend(ax, extra)
-    plain = problem.setting.loss is None and problem.setting.reject is None
+    plain = problem.spec.loss is None and problem.spec.reject is None
     name = "Bayes error" if plain else "Rule of least risk: error"
     ax.set_title(f"{name} {error_of(problem)}{caveat(problem)}")
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from ..distributions.multivariate.normal import MultivariateNormal
 from ..errors import InvalidInput
-from ..multivariate import MultivariateNormal
 from ..problem import Problem
 from .curves import LEVELS, bulk
 from .legends import MAX_NAMED, class_name, decision_colour, finish, rejection
@@ -39,11 +39,15 @@ def draws(law: Any) -> np.ndarray:
 
 def _window(problem: Problem, samples: Any) -> np.ndarray:
     """Return the range of each coordinate, as a row."""
-    corners = [corner for law in problem.classes for corner in bulk(*np.quantile(draws(law), LEVELS, axis=0))]
+    corners = [
+        corner
+        for law in problem.classes
+        for corner in bulk(*np.quantile(draws(law), LEVELS, axis=0))
+    ]
     corners += [] if samples is None else [np.min(samples[0], axis=0), np.max(samples[0], axis=0)]
     low, high = np.min(corners, axis=0), np.max(corners, axis=0)
     margin = np.where(high > low, 0.05 * (high - low), 1.0)
-    margin[list(problem.classes[0].counted)] = 0.5
+    margin[list(problem.classes[0].discrete_axes)] = 0.5
     return np.column_stack([low - margin, high + margin])
 
 
@@ -53,7 +57,7 @@ def draw_map(problem: Problem, ax: Axes, samples: Any, xlim: Any, ylim: Any) -> 
     components = sum(len(getattr(law, "weights", [1])) for law in problem.classes)
     cells, count = int(np.clip(np.sqrt(MAX_WORK / components), *CELLS)), len(problem.labels)
     grid = np.array(np.meshgrid(*(np.linspace(low, high, cells) for low, high in window)))
-    columns, counted = grid.reshape(2, -1).copy(), list(problem.classes[0].counted)
+    columns, counted = grid.reshape(2, -1).copy(), list(problem.classes[0].discrete_axes)
     columns[counted] = columns[counted].round()
     supported = np.zeros(cells**2, bool)
     for place, (law, prior) in enumerate(zip(problem.classes, problem.priors)):
@@ -67,7 +71,9 @@ def draw_map(problem: Problem, ax: Axes, samples: Any, xlim: Any, ylim: Any) -> 
             _ellipses(ax, law, place, count <= MAX_NAMED)
         else:
             with np.errstate(all="ignore"):
-                logs = np.concatenate([law.log_densities(part) for part in np.array_split(columns, 16, 1)])
+                logs = np.concatenate(
+                    [law.log_densities(part) for part in np.array_split(columns, 16, 1)]
+                )
             supported |= np.isfinite(logs) & (prior != 0)
             if not counted:
                 _contours(ax, grid, logs.reshape(cells, cells), law, place)
@@ -98,7 +104,9 @@ def _ellipses(ax: Axes, law: MultivariateNormal, place: int, few: bool) -> None:
     angles = np.linspace(0, 2 * np.pi, 200)
     circle = law.sampler.root @ [np.cos(angles), np.sin(angles)]
     for radius, width in ((1, 1.6), (2, 0.9)) if few else [(1, 0.6)]:
-        ax.plot(*(law.sampler.mean[:, None] + radius * circle), color=colour(place), linewidth=width)
+        ax.plot(
+            *(law.sampler.mean[:, None] + radius * circle), color=colour(place), linewidth=width
+        )
 
 
 def _contours(ax: Axes, grid: np.ndarray, logs: np.ndarray, law: Any, place: int) -> None:
@@ -107,7 +115,9 @@ def _contours(ax: Axes, grid: np.ndarray, logs: np.ndarray, law: Any, place: int
         levels = np.quantile(law.log_densities(draws(law).T), np.exp([-2, -0.5]), method="lower")
     levels = np.unique(levels) - 1e-9
     heights = np.nan_to_num(logs, nan=levels[0] - 9, neginf=levels[0] - 9)
-    ax.contour(*grid, heights, levels, colors=[colour(place)], linewidths=[0.9, 1.6], linestyles="solid")
+    ax.contour(
+        *grid, heights, levels, colors=[colour(place)], linewidths=[0.9, 1.6], linestyles="solid"
+    )
 
 
 def dots(ax: Axes, points: np.ndarray, places: np.ndarray, count: int, **style: Any) -> None:
@@ -115,4 +125,6 @@ def dots(ax: Axes, points: np.ndarray, places: np.ndarray, count: int, **style: 
     step, size = len(points) // MAX_DOTS + 1, 16 if len(points) <= 400 else 5
     for place in np.unique(places):
         x, y = points[places == place][::step].T
-        ax.scatter(x, y, size, decision_colour(place, count), marker=marker(place), lw=0, zorder=3, **style)
+        ax.scatter(
+            x, y, size, decision_colour(place, count), marker=marker(place), lw=0, zorder=3, **style
+        )

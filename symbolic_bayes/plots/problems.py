@@ -17,7 +17,12 @@ MAX_CLASSES = 500
 
 
 def draw(
-    problem: Problem, ax: Axes, *, xlim: Any = None, ylim: Any = None, over: Mapping[Any, Any] | None = None
+    problem: Problem,
+    ax: Axes,
+    *,
+    xlim: Any = None,
+    ylim: Any = None,
+    over: Mapping[Any, Any] | None = None,
 ) -> None:
     """Draw the classes and the regions, or with ``over`` the error against one or two parameters."""
     xlim, ylim = _limits(xlim, "xlim"), _limits(ylim, "ylim")

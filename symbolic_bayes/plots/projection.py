@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..multivariate import MultivariateNormal
+from ..distributions.multivariate.normal import MultivariateNormal
 from ..problem import Problem
 from .legends import caveat, class_name, error_of, legend, rejection
 from .plane import dots, draw_map, draws
@@ -31,16 +31,23 @@ def directions(moments: list[tuple[np.ndarray, np.ndarray]], priors: np.ndarray)
 
 def draw_projection(problem: Problem, ax: Axes, xlim: Any = None, ylim: Any = None) -> None:
     """Draw normal classes with the regions of their projections, and others as clouds of points."""
-    laws, setting, count = problem.classes, problem.setting, len(problem.labels)
+    laws, spec, count = problem.classes, problem.spec, len(problem.labels)
     normal = all(isinstance(law, MultivariateNormal) for law in laws)
     clouds = [] if normal else list(map(draws, laws))
-    moments = [(cloud.mean(axis=0), np.cov(cloud.T)) for cloud in clouds] or [law.arrays for law in laws]
-    basis, samples = directions(moments, np.array(problem.priors, float)), getattr(problem, "samples", None)
+    moments = [(cloud.mean(axis=0), np.cov(cloud.T)) for cloud in clouds] or [
+        law.arrays for law in laws
+    ]
+    basis, samples = (
+        directions(moments, np.array(problem.priors, float)),
+        getattr(problem, "samples", None),
+    )
     title = f"Projection from {len(problem.variables)} dimensions\nError {error_of(problem)} in all of them"
     if normal:
-        flat = [MultivariateNormal(mean @ basis, basis.T @ spread @ basis) for mean, spread in moments]
+        flat = [
+            MultivariateNormal(mean @ basis, basis.T @ spread @ basis) for mean, spread in moments
+        ]
         shadow = Problem(
-            dict(zip(problem.labels, flat)), problem.priors, loss=setting.loss, reject=setting.reject
+            dict(zip(problem.labels, flat)), problem.priors, loss=spec.loss, reject=spec.reject
         )
         draw_map(shadow, ax, samples and (samples[0] @ basis, samples[1]), xlim, ylim)
         title += f", {error_of(shadow)} in these two"

@@ -15,8 +15,16 @@ def regions(ax: Axes, grid: Any, decided: np.ndarray, count: int, traced: bool =
     tints = [to_rgba(decision_colour(j, count), 0.2 + 0.2 * (j == count)) for j in range(count + 1)]
     image = np.round(255 * np.array([*tints, (1, 1, 1, 0)])).astype(np.uint8)[decided]
     (left, right), (bottom, top) = ((axis.min(), axis.max()) for axis in grid)
-    ax.imshow(image, extent=(left, right, bottom, top), origin="lower", aspect="auto", interpolation="none")
+    ax.imshow(
+        image,
+        extent=(left, right, bottom, top),
+        origin="lower",
+        aspect="auto",
+        interpolation="none",
+    )
     for place in np.unique(decided)[1:] if traced else ():
         inside = decided == place
         box = tuple(slice(max(0, each.min() - 1), each.max() + 2) for each in np.nonzero(inside))
-        ax.contour(grid[0][box], grid[1][box], 1.0 * inside[box], [0.5], colors=[INK], linewidths=1.4)
+        ax.contour(
+            grid[0][box], grid[1][box], 1.0 * inside[box], [0.5], colors=[INK], linewidths=1.4
+        )

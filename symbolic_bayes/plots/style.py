@@ -7,7 +7,7 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 
-from ..display.tables import Label, plain
+from .._documents.tables import Label, plain
 from ..errors import InvalidInput
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
@@ -33,7 +33,9 @@ def canvas(ax: Axes | None) -> Iterator[Axes]:
     """Yield the axes to draw on, in our style. A new figure is closed again if the drawing fails."""
     if ax is not None:
         if not isinstance(ax, Axes):
-            raise InvalidInput(f"ax must be one Matplotlib Axes, not {ax!r:.60}; for a range, pass xlim=")
+            raise InvalidInput(
+                f"ax must be one Matplotlib Axes, not {ax!r:.60}; for a range, pass xlim="
+            )
         with matplotlib.rc_context(SETTINGS):
             yield ax
         return

@@ -8,23 +8,29 @@ from matplotlib.axes import Axes
 from sympy import Symbol, pretty
 from sympy.core.alphabets import greeks
 
+from .._inputs.numbers import exact
+from ..analysis import sweep
 from ..errors import InvalidInput
 from ..problem import Problem
-from ..sweeps import sweep
-from ..symbolic.numbers import exact
 from .legends import legend
 from .style import COLOURS, DASHES, colour, literal
 
 
 def _name(name: str) -> str:
     """Return a parameter's name, in Greek if it is that of a Greek letter."""
-    return pretty(Symbol(name), use_unicode=True) if name.rstrip("0123456789") in greeks else literal(name)
+    return (
+        pretty(Symbol(name), use_unicode=True)
+        if name.rstrip("0123456789") in greeks
+        else literal(name)
+    )
 
 
 def draw_sweep(problem: Problem, ax: Axes, over: Mapping[Any, Any]) -> None:
     """Draw a curve; with a second parameter, a curve for each of a few values, or else a contour map."""
     if not isinstance(over, Mapping) or len(over) not in (1, 2):
-        raise InvalidInput("over maps one or two parameters to their values, as in over={mu: [0, 1, 2]}")
+        raise InvalidInput(
+            "over maps one or two parameters to their values, as in over={mu: [0, 1, 2]}"
+        )
     errors = np.asarray(sweep(problem, over), float)
     names = [_name(getattr(symbol, "name", symbol)) for symbol in over]
     x, *others = (
@@ -35,7 +41,9 @@ def draw_sweep(problem: Problem, ax: Axes, over: Mapping[Any, Any]) -> None:
     if errors.shape[1] > len(COLOURS) and len(x) > 1:
         rows = np.argsort(others[0])
         ax.figure.colorbar(
-            ax.contourf(x[order], others[0][rows], errors.T[rows], 12, cmap="viridis"), ax=ax, label="error"
+            ax.contourf(x[order], others[0][rows], errors.T[rows], 12, cmap="viridis"),
+            ax=ax,
+            label="error",
         )
         ax.set_ylabel(names[1])
         return

@@ -5,10 +5,10 @@ from typing import Any
 
 from sympy import S, Symbol
 
+from .._inputs.tables import column_names, read_table
 from ..errors import InvalidInput
 from ..genetic.objective import read_range
 from ..genetic.search import generator
-from ..tables import column_names, read_table
 from .linear import LinearSystem
 from .model import Model, read_model
 from .nonlinear import solve_nonlinear
@@ -18,7 +18,12 @@ SOLVERS = ("auto", "exact", "genetic")
 
 
 def fit(
-    model: Any, data: Any, response: Any = "y", bounds: Any = None, solver: str = "auto", seed: Any = 0
+    model: Any,
+    data: Any,
+    response: Any = "y",
+    bounds: Any = None,
+    solver: str = "auto",
+    seed: Any = 0,
 ) -> Fit:
     """Fit ``response = model`` by least squares. The model's symbols are columns, or else parameters.
 
@@ -43,16 +48,24 @@ def fit(
         )
     if parsed.terms is None:
         if solver == "exact":
-            raise InvalidInput(f"{parsed.formula} is not linear in its parameters; use solver='auto'")
+            raise InvalidInput(
+                f"{parsed.formula} is not linear in its parameters; use solver='auto'"
+            )
         return Fit(parsed, table, solve_nonlinear(parsed, table, ranges, rng))
     terms = [parsed.terms[parameter] for parameter in parsed.parameters]
     names = [parameter * term for parameter, term in zip(parsed.parameters, terms)]
     target = parsed.response - parsed.terms.get(S.One, 0)
-    return Fit(parsed, table, LinearSystem(terms, target, parsed.columns, table, names).solve(solver, rng))
+    return Fit(
+        parsed, table, LinearSystem(terms, target, parsed.columns, table, names).solve(solver, rng)
+    )
 
 
 def _read_bounds(bounds: Any, model: Model) -> dict[Symbol, tuple[float, float]]:
     known = {parameter.name: parameter for parameter in model.parameters}
-    if bounds is not None and not (isinstance(bounds, Mapping) and all(str(key) in known for key in bounds)):
-        raise InvalidInput(f"bounds must map some of {', '.join(known)} to pairs, not {bounds!r:.80}")
+    if bounds is not None and not (
+        isinstance(bounds, Mapping) and all(str(key) in known for key in bounds)
+    ):
+        raise InvalidInput(
+            f"bounds must map some of {', '.join(known)} to pairs, not {bounds!r:.80}"
+        )
     return {known[str(key)]: read_range(pair, str(key)) for key, pair in (bounds or {}).items()}

@@ -4,8 +4,8 @@ import numpy as np
 import sympy
 from sympy import Symbol
 
+from .._arrays.gradient import Program
 from ..genetic.coding import Code
-from ..genetic.program import Program
 from .model import Model
 from .waves import likely_rates, phases
 
@@ -21,12 +21,16 @@ def plausible_values(
     whole = Code(bounds[:1], bounds[1:]).place(SHARES[:, None]).ravel()
     if np.isfinite(high - low):
         reach = max(-low, high)
-        groups = [_magnitudes(reach / 1e4, reach)] if low * high <= 0 else [np.geomspace(low, high, 200)]
+        groups = (
+            [_magnitudes(reach / 1e4, reach)] if low * high <= 0 else [np.geomspace(low, high, 200)]
+        )
         pool = np.concatenate([whole, *groups, *places])
     else:
         near = np.concatenate([_magnitudes(size / 300, size * 10) for size in sizes or [30]])
         groups = [_magnitudes(1e-10, 1e10), _magnitudes(0.03, 30), near, near, *places, *places]
-        pool = np.concatenate([whole[::4], *(np.quantile(g, SHARES, method="nearest") for g in groups)])
+        pool = np.concatenate(
+            [whole[::4], *(np.quantile(g, SHARES, method="nearest") for g in groups)]
+        )
     return np.sort(pool[(low <= pool) & (pool <= high)])
 
 
@@ -60,7 +64,9 @@ def _hints(
             if not np.isfinite(column).all() or np.ptp(column) == 0:
                 continue
             power = float((1 if node.is_Add else -1) / exponent)
-            sizes += [size**power * 30 ** (power < 0) for size in (abs(column).max(), np.ptp(column))]
+            sizes += [
+                size**power * 30 ** (power < 0) for size in (abs(column).max(), np.ptp(column))
+            ]
             if node.is_Add and exponent == 1 and not used:
                 places.append(np.linspace(column.min(), column.max(), len(SHARES)) / -float(factor))
             if node.is_Mul and any(phase.has(node) for phase in phases(model)):

@@ -7,17 +7,17 @@ from typing import Any, NoReturn
 import numpy as np
 from sympy import Expr, Float, S, Symbol
 
-from ..caching import cached_property
-from ..certified import fmpq, fmpq_mat
+from .._exact.forms import height
+from .._inputs.tables import Table
+from .._inputs.tables.cells import Fractions
+from .._numerics import fmpq, fmpq_mat
+from .._numerics.caching import cached_property
 from ..errors import InvalidInput, Undecided
 from ..genetic.climbing import best, descend
 from ..genetic.coding import Code
 from ..genetic.evolution import Breeding, roulette
 from ..genetic.objective import Objective
 from ..genetic.search import classic
-from ..symbolic.forms import height
-from ..tables import Table
-from ..tables.cells import Fractions
 from .design import in_doubles, in_fractions, to_rational
 
 ORDINARY_CELLS, ORDINARY_TERMS = 60_000, 40  # up to here the default is exact
@@ -86,10 +86,14 @@ class LinearSystem:
         """Solve by "exact", "genetic", or "auto": exact unless the table is large and doubles suffice."""
         count = len(self.terms)
         cells = len(self.table) * (count + 1)
-        columns = [in_doubles(f, self.symbols, self.table.values) for f in (*self.terms, self.target)]
+        columns = [
+            in_doubles(f, self.symbols, self.table.values) for f in (*self.terms, self.target)
+        ]
         if solver == "genetic":
             if count > MAX_GENETIC_TERMS:
-                raise InvalidInput(f"the genetic solver takes {MAX_GENETIC_TERMS} terms; use the default")
+                raise InvalidInput(
+                    f"the genetic solver takes {MAX_GENETIC_TERMS} terms; use the default"
+                )
             return _searched(self.solve("auto", rng), np.column_stack(columns), self.terms, rng)
         if solver == "auto" and (cells > ORDINARY_CELLS or count > ORDINARY_TERMS):
             solution = factorised(columns)
@@ -118,7 +122,9 @@ class LinearSystem:
             fmpq_mat([x.above.tolist() for x in design]),
             np.array([x.below for x in design], object),
         )
-        sums = np.array((matrix * matrix.transpose()).tolist(), dtype=object) / np.outer(units, units)
+        sums = np.array((matrix * matrix.transpose()).tolist(), dtype=object) / np.outer(
+            units, units
+        )
         gram = fmpq_mat(sums[:count, :count].tolist())
         try:
             inverted = gram.inv()
@@ -127,7 +133,9 @@ class LinearSystem:
             first = np.flatnonzero(np.diag(reduced) == 0)[0]
             self._refuse((reduced[:, first] != 0) | (np.arange(count) == first))
         # The last two columns are the target and a constant; each is fitted by the terms.
-        solved = np.array((inverted * fmpq_mat(sums[:count, count:].tolist())).tolist(), dtype=object)
+        solved = np.array(
+            (inverted * fmpq_mat(sums[:count, count:].tolist())).tolist(), dtype=object
+        )
         rss, left_of_constant = np.diag(sums)[count:] - (solved * sums[:count, count:]).sum(axis=0)
         centred = left_of_constant * 10**100 < rows
         total = sums[count, count] - (sums[count, -1] ** 2 / rows if centred else 0)
@@ -136,7 +144,14 @@ class LinearSystem:
             "exact" if all(unrounded) else "30 digits",
         )
         return Solution(
-            solved[:, 0], rss, total, centred, sums[:count, :count], sums[:count, count], inverse, method
+            solved[:, 0],
+            rss,
+            total,
+            centred,
+            sums[:count, :count],
+            sums[:count, count],
+            inverse,
+            method,
         )
 
     def _require_independent(self, solution: Solution, columns: Sequence[Fractions]) -> None:
@@ -151,14 +166,18 @@ class LinearSystem:
             noise = rng.integers(-256, 256, len(cells)) * (above % below != 0) * inexact
             shaken.append(Fractions(above * (unit + noise).astype(object), below * unit))
         ratios = solution.inflation / self._in_fractions(shaken).inflation
-        lost = (ratios > 4) | (solution.inflation > (10**90 if solution.method == "30 digits" else 10**9999))
+        lost = (ratios > 4) | (
+            solution.inflation > (10**90 if solution.method == "30 digits" else 10**9999)
+        )
         if lost.any():
             self._refuse(lost)
 
     def _refuse(self, involved: np.ndarray) -> NoReturn:
         names = [str(name) for name, flag in zip(self.names, involved) if flag]
         if len(names) == 1:
-            raise InvalidInput(f"{names[0]} is 0 in every row, or collinear with the rest; remove it")
+            raise InvalidInput(
+                f"{names[0]} is 0 in every row, or collinear with the rest; remove it"
+            )
         raise InvalidInput(
             f"{', '.join(names[:-1])} and {names[-1]} are collinear{self.where}: one is a combination of "
             "the others; remove one, or check for a constant or misspelt column"
@@ -169,7 +188,9 @@ def triangle(columns: Sequence[np.ndarray]) -> np.ndarray:
     """Return the square R of the QR factorisation of these columns."""
     top: Any = np.zeros((len(columns), len(columns)))
     for start in range(0, len(columns[0]), BLOCK):
-        top = np.linalg.qr(np.hstack([top.T, [column[start : start + BLOCK] for column in columns]]).T, "r")
+        top = np.linalg.qr(
+            np.hstack([top.T, [column[start : start + BLOCK] for column in columns]]).T, "r"
+        )
     return top
 
 
@@ -181,12 +202,22 @@ def factorised(columns: Sequence[np.ndarray]) -> Solution:
         top, right = full[:count, :count], full[:count, count]
         gram, lengths = top.T @ top, np.linalg.norm(top, axis=0)
         # A pivot of exactly 0 becomes one of rounding size, and shows as a vast inflation.
-        root = np.linalg.inv(top + np.diag(np.where(np.diag(top) == 0, 1e-17 * lengths + 1e-150, 0)))
+        root = np.linalg.inv(
+            top + np.diag(np.where(np.diag(top) == 0, 1e-17 * lengths + 1e-150, 0))
+        )
         centred = bool(np.sum(full[count:, -1] ** 2) < 1e-20 * len(target))
         total = np.sum((target - centred * target.mean()) ** 2)
         rss, gram = full[count, count] ** 2, gram + np.diag(np.where(abs(top).any(axis=0), 0, 1.0))
         return Solution(
-            root @ right, rss, total, centred, gram, top.T @ right, root @ root.T, "floating point", root
+            root @ right,
+            rss,
+            total,
+            centred,
+            gram,
+            top.T @ right,
+            root @ root.T,
+            "floating point",
+            root,
         )
 
 
@@ -207,7 +238,9 @@ def _searched(
         return (misfit := top @ point - right) @ misfit, 2 * misfit @ top
 
     ends, size = np.full(count, np.inf), 100 + 10 * count
-    objective = Objective(lambda points: np.sum((points @ top.T - right) ** 2, axis=1), -ends, ends, gradient)
+    objective = Objective(
+        lambda points: np.sum((points @ top.T - right) ** 2, axis=1), -ends, ends, gradient
+    )
     code = Code(np.full(count, -4.0), np.full(count, 4.0), decimals=6)
     trail = list(classic(objective, code, Breeding(size, size, roulette, 1), rng))
     for _ in range(5):  # the hill climb is slow in a narrow valley
@@ -219,5 +252,7 @@ def _searched(
         )
     weights = found * spreads[-1] / spreads[:-1]
     weights[constant[:-1]] += (means[-1] - weights @ means[:-1]) / design[0, constant]
-    history = np.minimum.accumulate([step.value for step in trail]) * spreads[-1] ** 2 + float(direct.rss)
+    history = np.minimum.accumulate([step.value for step in trail]) * spreads[-1] ** 2 + float(
+        direct.rss
+    )
     return replace(direct, weights=weights, method="genetic", history=history)

@@ -9,11 +9,11 @@ from typing import Any
 import sympy
 from sympy import Add, Expr, Mul, S, Symbol
 
-from ..caching import cached_property
+from .._exact.forms import substitute
+from .._inputs.numbers import exact
+from .._inputs.parsing import parse
+from .._numerics.caching import cached_property
 from ..errors import InvalidInput
-from ..symbolic.forms import substitute
-from ..symbolic.numbers import exact
-from ..symbolic.parsing import parse
 
 MAX_PARAMETERS = 500
 # `a name in backticks`, or a name that the parser would take for a constant
@@ -64,7 +64,9 @@ def affine_terms(expr: Expr, parameters: set[Symbol]) -> dict[Expr, Expr] | None
         terms = None if others else affine_terms(inner, parameters)
         outer = Mul(*(factor for factor in expr.args if factor is not inner))
         return terms and {key: outer * term for key, term in terms.items()}
-    pieces = isinstance(expr, sympy.Piecewise) and not any(c.free_symbols & parameters for _, c in expr.args)
+    pieces = isinstance(expr, sympy.Piecewise) and not any(
+        c.free_symbols & parameters for _, c in expr.args
+    )
     if not (expr.is_Add or pieces):
         return None
     parts: list[Any] = [affine_terms(part[0] if pieces else part, parameters) for part in expr.args]
@@ -72,13 +74,18 @@ def affine_terms(expr: Expr, parameters: set[Symbol]) -> dict[Expr, Expr] | None
         return None
     keys = {key: None for part in parts for key in part}
     if pieces:
-        return {k: sympy.Piecewise(*((p.get(k, 0), c) for p, (_, c) in zip(parts, expr.args))) for k in keys}
+        return {
+            k: sympy.Piecewise(*((p.get(k, 0), c) for p, (_, c) in zip(parts, expr.args)))
+            for k in keys
+        }
     return {key: Add(*(part[key] for part in parts if key in part)) for key in keys}
 
 
 def in_order(symbols: Collection[Symbol]) -> tuple[Symbol, ...]:
     """Sort symbols by name, with b2 before b10."""
-    return tuple(sorted(symbols, key=lambda s: re.sub(r"\d+", lambda digits: digits[0].zfill(20), s.name)))
+    return tuple(
+        sorted(symbols, key=lambda s: re.sub(r"\d+", lambda digits: digits[0].zfill(20), s.name))
+    )
 
 
 def read_model(model: Any, response: Any, columns: Sequence[str]) -> Model:
@@ -93,12 +100,20 @@ def _read_model(model: Any, response: Any, columns: tuple[str, ...]) -> Model:
         response, formula = formula.args
     formula, response = exact(formula, "the model"), exact(_read(response, columns), "the response")
     own = {symbol.name: symbol for symbol in (*response.free_symbols, *formula.free_symbols)}
-    formula, response = (substitute(e, {s: own[s.name] for s in e.free_symbols}) for e in (formula, response))
+    formula, response = (
+        substitute(e, {s: own[s.name] for s in e.free_symbols}) for e in (formula, response)
+    )
     listing = ", ".join(map(repr, columns[:12]))
-    if not response.free_symbols or any(symbol.name not in columns for symbol in response.free_symbols):
-        raise InvalidInput(f"the response {response} is not made of the columns {listing}; set response=")
+    if not response.free_symbols or any(
+        symbol.name not in columns for symbol in response.free_symbols
+    ):
+        raise InvalidInput(
+            f"the response {response} is not made of the columns {listing}; set response="
+        )
     if response.free_symbols <= formula.free_symbols:
-        raise InvalidInput(f"the response {response} also stands in the model; put it on one side only")
+        raise InvalidInput(
+            f"the response {response} also stands in the model; put it on one side only"
+        )
     variables = {symbol for symbol in formula.free_symbols if symbol.name in columns}
     parameters = in_order(formula.free_symbols - variables)
     if not 0 < len(parameters) <= MAX_PARAMETERS:
@@ -107,8 +122,12 @@ def _read_model(model: Any, response: Any, columns: tuple[str, ...]) -> Model:
             f"'b0 + b1*x', where each symbol is a parameter unless it is one of the columns {listing}"
         )
     if not variables and len(parameters) > 1:
-        raise InvalidInput(f"the model {formula} uses none of the columns {listing}; check their spelling")
-    return Model(formula, response, parameters, tuple(sorted(variables, key=lambda x: columns.index(x.name))))
+        raise InvalidInput(
+            f"the model {formula} uses none of the columns {listing}; check their spelling"
+        )
+    return Model(
+        formula, response, parameters, tuple(sorted(variables, key=lambda x: columns.index(x.name)))
+    )
 
 
 _remembered = lru_cache(maxsize=64)(_read_model)  # one model is often fitted to many tables
@@ -133,9 +152,13 @@ def _read(text: Any, columns: Sequence[str]) -> Any:
 
     plain = SPECIAL.sub(shield, text)
     if "~" in plain:
-        raise InvalidInput("a model names its parameters; write 'y = b0 + b1*x' in place of 'y ~ x'")
+        raise InvalidInput(
+            "a model names its parameters; write 'y = b0 + b1*x' in place of 'y ~ x'"
+        )
     for name in columns:
         if not name.isidentifier() and re.search(r"\w[ .]\w", name) and name in plain:
-            raise InvalidInput(f"the column name {name!r} is not a symbol; write it in backticks: `{name}`")
+            raise InvalidInput(
+                f"the column name {name!r} is not a symbol; write it in backticks: `{name}`"
+            )
     parsed = parse(plain)
     return substitute(parsed, names) if names and isinstance(parsed, sympy.Basic) else parsed

@@ -8,14 +8,14 @@ import numpy as np
 import sympy
 from sympy import Symbol
 
+from .._arrays.gradient import Program
+from .._exact.forms import substitute
+from .._inputs.tables import Table
 from ..errors import InvalidInput, Undecided
 from ..genetic.climbing import Found, hill_climb
 from ..genetic.coding import Code
 from ..genetic.evolution import Breeding, evolve
 from ..genetic.objective import Objective
-from ..genetic.program import Program
-from ..symbolic.forms import substitute
-from ..tables import Table
 from .design import in_doubles, in_fractions
 from .guesses import place, plausible_values
 from .linear import Solution, factorised
@@ -30,11 +30,16 @@ KINKS = (sympy.Abs, sympy.Max, sympy.Min, sympy.Piecewise, sympy.Heaviside, symp
 
 
 def solve_nonlinear(
-    model: Model, table: Table, bounds: Mapping[Symbol, tuple[float, float]], rng: np.random.Generator
+    model: Model,
+    table: Table,
+    bounds: Mapping[Symbol, tuple[float, float]],
+    rng: np.random.Generator,
 ) -> Solution:
     """Return the least-squares parameters, with the statistics of the model linearised there."""
     if len(model.parameters) > MAX_PARAMETERS:
-        raise InvalidInput(f"a nonlinear model may have {MAX_PARAMETERS} parameters; fit it in parts")
+        raise InvalidInput(
+            f"a nonlinear model may have {MAX_PARAMETERS} parameters; fit it in parts"
+        )
     linear = model.linear_parameters()
     curved = [parameter for parameter in model.parameters if parameter not in linear]
     order = curved + linear
@@ -44,7 +49,8 @@ def solve_nonlinear(
     box = np.array([bounds.get(parameter, (-np.inf, np.inf)) for parameter in order])
     with np.errstate(all="ignore"):
         pools = [
-            plausible_values(model, parameter, values, target, ends) for parameter, ends in zip(curved, box)
+            plausible_values(model, parameter, values, target, ends)
+            for parameter, ends in zip(curved, box)
         ]
         fold = folding(model, curved, values, box, place(pools, rng.random((200, len(curved)))))
         whole, *samples = (
@@ -53,7 +59,9 @@ def solve_nonlinear(
         )
         points, rss, history = _search(samples[0] if samples else whole, pools, rng)
         for surface in [*samples[1:], whole]:
-            few = _distinct(rss, 1 + 20_000 // len(surface.target)) if samples else slice(CANDIDATES)
+            few = (
+                _distinct(rss, 1 + 20_000 // len(surface.target)) if samples else slice(CANDIDATES)
+            )
             points, rss = surface.descend(points[few], 100 if samples else 1000, 1e-14)
         if np.isinf(rss).all():
             raise InvalidInput(
@@ -69,7 +77,9 @@ def solve_nonlinear(
         residuals, jacobian = _linearised(whole, point)
         tiny = residuals @ residuals < 1e12 * whole.noise and len(table) <= 10 * SEARCH_ROWS
         if tiny:  # rounding shows in such small residuals, so take them exactly
-            misfit = substitute(model.response - model.formula, dict(zip(order, map(sympy.Rational, point))))
+            misfit = substitute(
+                model.response - model.formula, dict(zip(order, map(sympy.Rational, point)))
+            )
             above, below = in_fractions(misfit, model.columns, table.exact(), len(table))[0]
             residuals = (above / below).astype(float)
         back = [order.index(parameter) for parameter in model.parameters]
@@ -80,7 +90,10 @@ def solve_nonlinear(
             settled = settled and (change <= 1e-3 * np.linalg.norm(jacobian, axis=1)).all()
             point = further if settled and tiny else point
         _require_converged(model, point[back], local, settled)
-    total, rss = np.sum((target - target.mean()) ** 2), residuals @ residuals if kinked else local.rss
+    total, rss = (
+        np.sum((target - target.mean()) ** 2),
+        residuals @ residuals if kinked else local.rss,
+    )
     trail = np.array(history) * len(table) / min(len(table), SEARCH_ROWS)
     return replace(local, weights=point[back], rss=rss, total=total, centred=True, history=trail)
 
@@ -88,7 +101,10 @@ def solve_nonlinear(
 def _samples(rows: int, rng: np.random.Generator) -> list[np.ndarray]:
     """Return all the rows, then ever larger samples of them: the first to search on, the rest to sift."""
     shuffled = rng.permutation(rows)
-    return [np.arange(rows), *(shuffled[:size] for size in (SEARCH_ROWS, 10 * SEARCH_ROWS) if size < rows)]
+    return [
+        np.arange(rows),
+        *(shuffled[:size] for size in (SEARCH_ROWS, 10 * SEARCH_ROWS) if size < rows),
+    ]
 
 
 def _search(
@@ -108,14 +124,18 @@ def _search(
         generations = list(evolve(objective, code, Breeding(60 + 20 * size, 2 + 2 * size), rng))
         history += [values.min() for _, values in generations]
         starts = [
-            shares[_distinct(values, CANDIDATES // 2)] for shares, values in (generations[0], generations[-1])
+            shares[_distinct(values, CANDIDATES // 2)]
+            for shares, values in (generations[0], generations[-1])
         ]
         points, rss = surface.descend(place(pools, np.vstack(starts)), 40, 1e-8)
         for _ in range(4):  # redraw one or two parameters of the best, to move a peak or a period
             redrawn = rng.random((400, size)) < 0.5 / size
             redrawn[np.arange(400), np.arange(400) % size] = True
             more, lower = lowered(
-                np.where(redrawn, place(pools, rng.random((400, size))), points[rss.argmin(), :size]), 12
+                np.where(
+                    redrawn, place(pools, rng.random((400, size))), points[rss.argmin(), :size]
+                ),
+                12,
             )
             gained = lower.min() < rss.min() * (1 - 1e-4)
             points, rss = np.vstack([points, more]), np.concatenate([rss, lower])
@@ -141,7 +161,9 @@ def _groups(model: Model, curved: list[Symbol]) -> list[tuple[Symbol, ...]]:
     return sorted({tuple(p for p in curved if term.has(p)) for term in terms} - {()}, key=str)
 
 
-def _preferred(surface: Surface, points: np.ndarray, box: np.ndarray, groups: list[list[int]]) -> np.ndarray:
+def _preferred(
+    surface: Surface, points: np.ndarray, box: np.ndarray, groups: list[list[int]]
+) -> np.ndarray:
     """Choose among the equal fits that symmetry makes: in bounds, positive, small, then ascending."""
     size = surface.curved
     swaps = [a + b for a, b in combinations(groups, 2) if len(a) == len(b) and not set(a) & set(b)]
@@ -196,21 +218,31 @@ def _finished(surface: Surface, point: np.ndarray, kinked: bool) -> tuple[np.nda
     gain, local = examine(point)
     for _ in range(60):
         left, after = examine(point + local.weights)
-        if not (left < gain and left + after.rss <= (gain + local.rss) * (1 + 1e-9) + surface.noise):
+        if not (
+            left < gain and left + after.rss <= (gain + local.rss) * (1 + 1e-9) + surface.noise
+        ):
             break
         point, gain, local = point + local.weights, left, after
     if (settled := gain <= 1e-12 * local.rss + surface.noise) or not kinked:
         return point, settled
-    ends = np.full(surface.curved, np.inf)  # the least value may sit on a corner, where no slope is 0
+    ends = np.full(
+        surface.curved, np.inf
+    )  # the least value may sit on a corner, where no slope is 0
     objective = Objective(lambda points: surface.project(points)[1], -ends, ends)
     start = Found(objective(point[None])[0], point[: surface.curved])
     top = hill_climb(objective, start, 1e-3)
-    return surface.project(top.point[None])[0][0], np.allclose(top.point, start.point, rtol=1e-2, atol=1e-6)
+    return surface.project(top.point[None])[0][0], np.allclose(
+        top.point, start.point, rtol=1e-2, atol=1e-6
+    )
 
 
 def _require_converged(model: Model, point: np.ndarray, local: Solution, settled: bool) -> None:
-    where = ", ".join(f"{parameter} = {value:.6g}" for parameter, value in zip(model.parameters, point))
-    if vague := [str(p) for p, inflation in zip(model.parameters, local.inflation) if not inflation < 1e22]:
+    where = ", ".join(
+        f"{parameter} = {value:.6g}" for parameter, value in zip(model.parameters, point)
+    )
+    if vague := [
+        str(p) for p, inflation in zip(model.parameters, local.inflation) if not inflation < 1e22
+    ]:
         raise InvalidInput(
             f"the data cannot determine {', '.join(vague)}: other values fit as well as {where}; "
             "remove a parameter, or check for a constant or misspelt column"

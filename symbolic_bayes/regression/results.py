@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from sympy import Expr, Float, ImmutableMatrix, Mul, S
 
-from ..caching import cached_property
-from ..certified import arb, bits_for, precision, to_float
+from .._arrays.gradient import Program
+from .._exact.forms import build
+from .._exact.special import BetaI
+from .._inputs.numbers import exact
+from .._inputs.tables import Table, read_table
+from .._numerics import arb, bits_for, precision, to_float
+from .._numerics.caching import cached_property
 from ..errors import InvalidInput
-from ..genetic.program import Program
-from ..symbolic.forms import build
-from ..symbolic.numbers import exact
-from ..symbolic.special import BetaI
-from ..tables import Table, read_table
 from .design import in_doubles, in_fractions, require_finite
 from .linear import MAX_INFLATION, Solution
 from .model import Model
@@ -50,7 +50,10 @@ def filled(formula: Expr, values: Mapping[Expr, Expr]) -> Expr:
         return values.get(formula, formula)
     parts = [filled(part, values) for part in formula.args]
     if formula.is_Mul:
-        factor, rest = Mul(*filter(lambda p: p.is_Number, parts)), Mul(*(p for p in parts if not p.is_Number))
+        factor, rest = (
+            Mul(*filter(lambda p: p.is_Number, parts)),
+            Mul(*(p for p in parts if not p.is_Number)),
+        )
         if rest.is_Add and factor not in (0, 1):
             return Mul(factor, rest, evaluate=False)
     return build(formula.func, *parts)
@@ -90,13 +93,17 @@ class Fit:
         if not (self.dof and solution.rss):
             return self._by_name(self.variance for _ in solution.weights)
         with precision(128):
-            errors = ((arb(solution.rss) * arb(x) / self.dof).sqrt() for x in solution.inverse.diagonal())
+            errors = (
+                (arb(solution.rss) * arb(x) / self.dof).sqrt() for x in solution.inverse.diagonal()
+            )
             return self._by_name(to_float(error, bits_for(solution.digits)) for error in errors)
 
     @cached_property
     def formula(self) -> Expr:
         """The model with the estimates put in. A long fraction becomes a decimal that predicts as well."""
-        return filled(self.model.formula, dict(zip(self.model.parameters, self.solution.readable())))
+        return filled(
+            self.model.formula, dict(zip(self.model.parameters, self.solution.readable()))
+        )
 
     @property
     def rss(self) -> Expr:
@@ -117,13 +124,20 @@ class Fit:
     def covariance(self) -> ImmutableMatrix:
         """The covariance of the estimates, in the order of ``parameters``."""
         return ImmutableMatrix(
-            [[self.variance * self.solution.number(x) for x in row] for row in self.solution.inverse]
+            [
+                [self.variance * self.solution.number(x) for x in row]
+                for row in self.solution.inverse
+            ]
         )
 
     @property
     def r_squared(self) -> Expr:
         """1 - rss/total. The total is about the mean, but about 0 for a linear model with no constant."""
-        return 1 - self.rss / self.solution.number(self.solution.total) if self.solution.total else S.NaN
+        return (
+            1 - self.rss / self.solution.number(self.solution.total)
+            if self.solution.total
+            else S.NaN
+        )
 
     @property
     def adjusted_r_squared(self) -> Expr:
@@ -145,7 +159,9 @@ class Fit:
     def t_values(self) -> dict[str, Expr]:
         """Each estimate over its standard error."""
         pairs = zip(self.parameters.values(), self.standard_errors.values())
-        return self._by_name(value * S.Infinity if error.is_zero else value / error for value, error in pairs)
+        return self._by_name(
+            value * S.Infinity if error.is_zero else value / error for value, error in pairs
+        )
 
     @property
     def p_values(self) -> dict[str, Expr]:
@@ -194,7 +210,9 @@ class Fit:
         if slopes.dtype != object and solution.root is not None:
             leverage = np.sum((slopes @ solution.root) ** 2, axis=1)
         else:
-            leverage = np.sum(slopes @ solution.inverse.astype(slopes.dtype) * slopes, axis=1).astype(float)
+            leverage = np.sum(
+                slopes @ solution.inverse.astype(slopes.dtype) * slopes, axis=1
+            ).astype(float)
         half = (
             self._quantile(level)
             * float(self.variance.evalf() ** S.Half)
@@ -205,14 +223,22 @@ class Fit:
 
     def confidence_intervals(self, level: Any = 0.95) -> dict[str, tuple[float, float]]:
         """Return an interval for each parameter, by name."""
-        t, pairs = self._quantile(level), zip(self.parameters.values(), self.standard_errors.values())
-        return self._by_name((float(value - t * error), float(value + t * error)) for value, error in pairs)
+        t, pairs = (
+            self._quantile(level),
+            zip(self.parameters.values(), self.standard_errors.values()),
+        )
+        return self._by_name(
+            (float(value - t * error), float(value + t * error)) for value, error in pairs
+        )
 
     def summary(self) -> str:
         """Return the formula, a table of the parameters, and the statistics, as text."""
         heading, rows, notes = self._report()
         widths = [max(map(len, column)) for column in zip(*rows)]
-        lines = ("  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows)
+        lines = (
+            "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])])
+            for row in rows
+        )
         return "\n".join([heading, *lines, *notes])
 
     __repr__ = summary
@@ -230,7 +256,10 @@ class Fit:
     def _report(self) -> tuple[str, list[list[str]], list[str]]:
         columns = self.parameters, self.standard_errors, self.t_values, self.p_values
         rows = [["parameter", "estimate", "standard error", "t", "p"]]
-        rows += [[name, *map(_short, (c[name] for c in columns), (7, 4, 4, 3))] for name in self.parameters]
+        rows += [
+            [name, *map(_short, (c[name] for c in columns), (7, 4, 4, 3))]
+            for name in self.parameters
+        ]
         (statistic, dof, p_value), solution = self.f_test, self.solution
         method = (
             "nonlinear search; errors and tests are approximate"
@@ -267,7 +296,11 @@ class Fit:
             fitted, slopes = program.gradient([*weights.astype(float), *values.T])
         fitted, *slopes = (np.broadcast_to(column, len(table)) for column in (fitted, *slopes))
         require_finite(fitted, model.formula, model.variables, values)
-        if model.terms and self.solution.root is None and max(self.solution.inflation) > int(inflation):
+        if (
+            model.terms
+            and self.solution.root is None
+            and max(self.solution.inflation) > int(inflation)
+        ):
             terms = [model.terms.get(key, S.Zero) for key in (*model.parameters, S.One)]
             columns = table.exact()
             design = np.array(

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..genetic.program import Program
+from .._arrays.gradient import Program
 
 
 class Surface:
@@ -23,7 +23,12 @@ class Surface:
         fold: Callable[[np.ndarray], np.ndarray],
     ) -> None:
         self.fold = fold
-        self.program, self.curved, self.columns, self.target = program, curved, list(values.T), target
+        self.program, self.curved, self.columns, self.target = (
+            program,
+            curved,
+            list(values.T),
+            target,
+        )
         self.noise = 1e-28 * (target @ target)  # a sum of squares that rounding alone can make
 
     def linearise(self, points: np.ndarray, first: int = 0) -> tuple[np.ndarray, np.ndarray]:
@@ -46,7 +51,9 @@ class Surface:
         rss = np.einsum("ij,ij->i", residuals, residuals)
         return full, np.where(np.isfinite(rss), rss, np.inf)
 
-    def descend(self, points: np.ndarray, limit: int, tolerance: float) -> tuple[np.ndarray, np.ndarray]:
+    def descend(
+        self, points: np.ndarray, limit: int, tolerance: float
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Take up to ``limit`` damped steps from each point."""
         points, rss = self.project(points)
         damping, active = np.full(len(points), 1e-2), np.flatnonzero(np.isfinite(rss))
@@ -78,4 +85,7 @@ def _step(jacobian: np.ndarray, residuals: np.ndarray, stiffness: np.ndarray | f
     gram = gram / lengths[:, None] / lengths[..., None]
     gram[~np.isfinite(gram).all(axis=(1, 2))] = 0
     gram[:, axis, axis] = 1 + 1e-13
-    return np.linalg.solve(gram, jacobian @ residuals[..., None] / lengths[..., None])[..., 0] / lengths
+    return (
+        np.linalg.solve(gram, jacobian @ residuals[..., None] / lengths[..., None])[..., 0]
+        / lengths
+    )

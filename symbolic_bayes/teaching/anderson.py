@@ -6,9 +6,9 @@ from typing import Any
 import sympy
 from sympy import Expr, Function, S, Symbol, sqrt
 
+from .._exact.special import Phi
 from ..errors import InvalidInput
 from ..learning import AndersonStatistic
-from ..symbolic.special import Phi
 from .checks import simulated_check
 from .lesson import Lesson
 from .model import Block, Formula, Step, Table, say
@@ -25,8 +25,12 @@ def lesson(result: Any) -> Lesson:
     statistic, threshold, prior = result, S.Zero, S.Half
     if not isinstance(result, AndersonStatistic):
         known, dimension, first, second, distance, threshold, prior = result.arguments
-        statistic = AndersonStatistic(dimension, first, second, distance, "known" if known else "estimated")
-        prior = S.Half if threshold == 0 and first == second else prior  # then the priors do not matter
+        statistic = AndersonStatistic(
+            dimension, first, second, distance, "known" if known else "estimated"
+        )
+        prior = (
+            S.Half if threshold == 0 and first == second else prior
+        )  # then the priors do not matter
     priors = [prior, 1 - prior]
     steps = [
         _problem(statistic, threshold, priors),
@@ -42,7 +46,14 @@ def lesson(result: Any) -> Lesson:
 
 def _problem(statistic: AndersonStatistic, threshold: Expr, priors: list[Expr]) -> Step:
     spread = "K is known" if statistic.is_known else "S is the pooled covariance, which estimates K"
-    given = [statistic.dimension, statistic.n1, statistic.n2, statistic.distance, threshold, *priors]
+    given = [
+        statistic.dimension,
+        statistic.n1,
+        statistic.n2,
+        statistic.distance,
+        threshold,
+        *priors,
+    ]
     return Step(
         "The problem",
         [
@@ -53,7 +64,9 @@ def _problem(statistic: AndersonStatistic, threshold: Expr, priors: list[Expr]) 
                 *(size, d, n1, n2, Symbol("m_1"), Symbol("m_2")),
             ),
             Formula(W, "=", statistic.form),
-            say("Class 1 is chosen where %s ≥ %s. These are the values, with the two priors.", W, c),
+            say(
+                "Class 1 is chosen where %s ≥ %s. These are the values, with the two priors.", W, c
+            ),
             Table([size, n1, n2, d, c, Symbol("q_1"), Symbol("q_2")], [list(map(brief, given))]),
             "Find the error, averaged over the training samples.",
         ],
@@ -104,7 +117,9 @@ def _moments(statistic: AndersonStatistic) -> Step:
             Formula(J, "=", (size - 1) * (size * (n1 + n2 + 1) / (n1 * n2) + d**2 * (1 + 1 / n1))),
         ]
     blocks.append("For class 2, exchange the two sample sizes, and change the sign of the mean.")
-    if sympy.Tuple(statistic.dimension, statistic.n1, statistic.n2, statistic.distance).free_symbols:
+    if sympy.Tuple(
+        statistic.dimension, statistic.n1, statistic.n2, statistic.distance
+    ).free_symbols:
         return Step("The mean and the variance", blocks, MOMENTS_TASK)
 
     def cell(moment: Any, given: int) -> Any:
@@ -113,9 +128,16 @@ def _moments(statistic: AndersonStatistic) -> Step:
         except InvalidInput:
             return "does not exist"
 
-    rows = [[str(given), cell(statistic.mean, given), cell(statistic.variance, given)] for given in (1, 2)]
-    rows.append(["1, with endless samples", brief(statistic.distance**2 / 2), brief(statistic.distance**2)])
-    return Step("The mean and the variance", [*blocks, Table(["class", mean, variance], rows)], MOMENTS_TASK)
+    rows = [
+        [str(given), cell(statistic.mean, given), cell(statistic.variance, given)]
+        for given in (1, 2)
+    ]
+    rows.append(
+        ["1, with endless samples", brief(statistic.distance**2 / 2), brief(statistic.distance**2)]
+    )
+    return Step(
+        "The mean and the variance", [*blocks, Table(["class", mean, variance], rows)], MOMENTS_TASK
+    )
 
 
 def _law(statistic: AndersonStatistic) -> Iterator[Step]:
@@ -124,7 +146,9 @@ def _law(statistic: AndersonStatistic) -> Iterator[Step]:
     rows = []
     for given in (1, 2):
         law = statistic.chi_squares(given)
-        rows.append([str(given), *map(brief, (law.weights[0], -law.weights[1], *law.noncentrality))])
+        rows.append(
+            [str(given), *map(brief, (law.weights[0], -law.weights[1], *law.noncentrality))]
+        )
     r, whole = sympy.symbols("r L")
     numbers: list[Block] = [Table(["class", *weights, *shifts], rows)]
     if sympy.Tuple(statistic.n1, statistic.n2, statistic.distance).free_symbols:
@@ -147,7 +171,11 @@ def _law(statistic: AndersonStatistic) -> Iterator[Step]:
         [
             "Scale y and z to unit variance. Their sum and their difference are then independent, and the "
             "scalar product Q of y and z is a difference of two noncentral chi-squares:",
-            Formula(Q, "=", [side * w * chi(size, s) ** 2 for w, s, side in zip(weights, shifts, (1, -1))]),
+            Formula(
+                Q,
+                "=",
+                [side * w * chi(size, s) ** 2 for w, s, side in zip(weights, shifts, (1, -1))],
+            ),
             *numbers,
             *["With K known, W is Q."] * statistic.is_known,
         ],
@@ -163,7 +191,8 @@ def _law(statistic: AndersonStatistic) -> Iterator[Step]:
         ),
         Formula(W, "=", nu * Symbol("Q_k") / (k * chi(nu - size + 1) ** 2)),
         say(
-            "%s is the scalar product with y so turned, and again a difference of chi-squares.", Symbol("Q_k")
+            "%s is the scalar product with y so turned, and again a difference of chi-squares.",
+            Symbol("Q_k"),
         ),
         "On the line there is no angle: k is 1."
         if statistic.dimension == 1
@@ -187,7 +216,12 @@ def _error(statistic: AndersonStatistic, threshold: Expr, priors: list[Expr]) ->
     blocks: list[Block] = [
         say(f"A point of class 1 is lost where %s < %s, and one of class 2 elsewhere. {how}", W, c),
         *(valued(name, value) for name, value in zip(names, statistic.errors(threshold))),
-        Formula(ERROR, "=", [q * e for q, e in zip(priors, names)], *["≈", error.evalf(8)] * error.is_number),
+        Formula(
+            ERROR,
+            "=",
+            [q * e for q, e in zip(priors, names)],
+            *["≈", error.evalf(8)] * error.is_number,
+        ),
     ]
     limit = Phi(-statistic.distance / 2)
     if threshold == 0 and statistic.distance != 0 and error.is_number:
@@ -199,7 +233,9 @@ def _error(statistic: AndersonStatistic, threshold: Expr, priors: list[Expr]) ->
         ]
     elif threshold == 0:
         blocks.append(say("With endless samples it tends to %s.", limit))
-    return Step("The mean error", blocks, "Find the error of each class, and compare it with the limit.")
+    return Step(
+        "The mean error", blocks, "Find the error of each class, and compare it with the limit."
+    )
 
 
 def _check(statistic: AndersonStatistic, threshold: Expr, priors: list[Expr]) -> Step:

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Expr, Rational, S
 
+from .._exact.cases.merging import leaves, merged, polished
+from .._exact.cases.splitting import Scope, constraints_of
+from .._exact.quantities import to_expr
+from .._solvers.line.partition import Partition
 from ..errors import InvalidInput, Undecided
 from ..problem import Problem
-from ..symbolic.quantities import to_expr
-from ..univariate.merging import leaves, merged, polished
-from ..univariate.partition import Partition
-from ..univariate.splitting import Scope, constraints_of
 from .checks import CHECKED_DIGITS, agree
 from .comparisons import Comparison, comparison
 from .line import weighted_step, worked
@@ -43,7 +43,7 @@ class Told(NamedTuple):
 
 def case_steps(problem: Problem) -> Iterator[Step]:
     """Yield the steps after the statement."""
-    names = Notation(problem.setting)
+    names = Notation(problem.spec)
 
     def job(partition: Partition, scope: Scope) -> Told:
         sketch = Sketch(names, partition, scope.restored)
@@ -60,11 +60,16 @@ def case_steps(problem: Problem) -> Iterator[Step]:
             plain if is_closed(plain, 16) else sketch.in_names(partition.error),
         )
 
-    cases = sorted(leaves(merged(problem.solution.split(job))), key=lambda case: len(case[0].winners) < 2)
+    cases = sorted(
+        leaves(merged(problem.solution.split(job))), key=lambda case: len(case[0].winners) < 2
+    )
     general = next((told for told, _ in cases if told.generic), cases[0][0])
     yield general.weighted
     yield from costs_step(names)
-    seen: list[Any] = [[], []]  # the ratio and the logarithm that all cases share, then each reduction
+    seen: list[Any] = [
+        [],
+        [],
+    ]  # the ratio and the logarithm that all cases share, then each reduction
     openings = [[part[:2] for part in told.comparisons] for told, _ in cases if told.generic]
     if openings and len(openings[0]) == 1 and all(opening == openings[0] for opening in openings):
         ratio, logarithm = seen = list(openings[0][0])
@@ -83,7 +88,9 @@ def _split(cases: list[tuple[Told, Any]], seen: list[Any], discrete: bool) -> It
     if len(cases) == 1:
         yield Step("The boundaries", list(_case(cases[0][0], seen)), task)
         return
-    blocks: list[Block] = ["The answer turns on signs that the symbols leave open, so there are cases."]
+    blocks: list[Block] = [
+        "The answer turns on signs that the symbols leave open, so there are cases."
+    ]
     mixed = [(k, *case) for k, case in enumerate(cases, 1) if len(case[0].winners) > 1]
     told = [case for case in mixed if case[1].generic or not discrete][:MAX_WORKED]
 
@@ -92,14 +99,22 @@ def _split(cases: list[tuple[Told, Any]], seen: list[Any], discrete: bool) -> It
         kinds = dict.fromkeys(part.working.kind for part in case.comparisons)
         return [str(k + 1), ", ".join(kinds) or "none", listed(case.winners, ", ")]
 
-    blocks += (Formula(condition, where=f"(case {k})") for k, (_, condition) in enumerate(cases[:12], 1))
-    blocks.append(Table(["case", "equation", "decisions, from left to right"], abridged(len(cases), row)))
+    blocks += (
+        Formula(condition, where=f"(case {k})") for k, (_, condition) in enumerate(cases[:12], 1)
+    )
+    blocks.append(
+        Table(["case", "equation", "decisions, from left to right"], abridged(len(cases), row))
+    )
     if any(len(case.winners) < 2 for case, _ in cases):
-        blocks.append("Where one class is always decided, the error is the sum of the other classes' priors.")
+        blocks.append(
+            "Where one class is always decided, the error is the sum of the other classes' priors."
+        )
     yield Step("The cases", blocks, task)
     for number, case, condition in told:
         meanings = glossary([case.error] * (number == told[0][0]))
-        yield Step(f"Case {number}", [["Suppose that ", condition, "."], *_case(case, seen), *meanings])
+        yield Step(
+            f"Case {number}", [["Suppose that ", condition, "."], *_case(case, seen), *meanings]
+        )
 
 
 def _case(case: Told, seen: list[Any]) -> Iterator[Block]:
@@ -107,7 +122,11 @@ def _case(case: Told, seen: list[Any]) -> Iterator[Block]:
     for ratio, logarithm, (_, reduction, outcome), roots, _ in case.comparisons:
         yield from [] if ratio in seen or (seen[1] and logarithm) else ratio
         yield from [] if logarithm in seen else logarithm
-        yield from (["The equation is the same as before."] if reduction and reduction in seen else reduction)
+        yield from (
+            ["The equation is the same as before."]
+            if reduction and reduction in seen
+            else reduction
+        )
         seen.append(reduction)
         yield from (*outcome, *roots)
     yield from case.regions
@@ -120,7 +139,9 @@ def _answer(problem: Problem) -> Iterator[Step]:
     task = "Write the error in terms of distribution functions, for every case."
     if is_closed(error, 70):
         yield Step(
-            "The error", ["In the parameters alone:", Formula(ERROR, "=", error), *glossary([error])], task
+            "The error",
+            ["In the parameters alone:", Formula(ERROR, "=", error), *glossary([error])],
+            task,
         )
 
 
@@ -134,11 +155,13 @@ def _check(problem: Problem, conditions: list[Any]) -> Iterator[Step]:
     """Try the formula at simple values, one set for each of the first few cases."""
     symbols, wanted = problem.parameters, conditions[:MAX_WORKED]
     rows: dict[int, list[Any]] = {}
-    limits = constraints_of(problem.classes, problem.setting.priors)
+    limits = constraints_of(problem.classes, problem.spec.priors)
     choose = random.Random(0).choice
     for values in dict.fromkeys(tuple(choose(TRIALS) for _ in symbols) for _ in range(MAX_TRIALS)):
         point = dict(zip(symbols, values))
-        with suppress(InvalidInput, Undecided, TypeError):  # TypeError: a condition is not real here
+        with suppress(
+            InvalidInput, Undecided, TypeError
+        ):  # TypeError: a condition is not real here
             if not all(limit.xreplace(point) > 0 for limit, _ in limits):
                 continue
             for k in (k for k, case in enumerate(wanted) if k not in rows and _holds(case, point)):
@@ -146,7 +169,9 @@ def _check(problem: Problem, conditions: list[Any]) -> Iterator[Step]:
                 formula = sympy.N(problem.error.subs(point), CHECKED_DIGITS)
                 rows[k] = [str(k + 1), *map(typed, values), formula, again]
     if rows:
-        verdict = "They agree." if all(agree(*row[-2:]) for row in rows.values()) else "They DISAGREE."
+        verdict = (
+            "They agree." if all(agree(*row[-2:]) for row in rows.values()) else "They DISAGREE."
+        )
         table = Table(["case", *symbols, "formula", "numerically"], [rows[k] for k in sorted(rows)])
         words = "Put in values, and find the error again from the densities, with no distribution function."
         yield Step("A check", [words, table, verdict], "Check your formula at values of your own.")

@@ -8,7 +8,9 @@ from .model import Block, Formula, Step
 from .notation import ERROR
 
 CHECKED_DIGITS = 15
-MAX_CHECKED = 100  # components and boundaries in all, beyond which quadrature would keep the reader waiting
+MAX_CHECKED = (
+    100  # components and boundaries in all, beyond which quadrature would keep the reader waiting
+)
 TOLERANCE = 5e-4  # the standard error of a simulation
 
 
@@ -20,7 +22,9 @@ def agree(first: Float, second: Float) -> bool:
 def check_step(problem: Problem) -> Step:
     """Return the step that finds the error again without any distribution function."""
     partition = problem.solution.partition
-    how = "adding up the probabilities one by one" if partition.discrete else "numerical integration"
+    how = (
+        "adding up the probabilities one by one" if partition.discrete else "numerical integration"
+    )
     blocks: list[Block] = [f"A check by {how} is slow at this size; error_by_quadrature() runs it."]
     if sum(map(len, partition.weighted)) + len(partition.edges) <= MAX_CHECKED:
         try:
@@ -43,5 +47,11 @@ def simulated_check(words: str, exact: float, value: float, spread: float) -> St
     if abs(value - exact) <= 5 * spread + 1e-9 * exact:
         verdict = "The two agree."
     else:
-        verdict = "So small an error is beyond the simulation." if exact < TOLERANCE else "The two DISAGREE."
-    return Step("A check", [words, estimated(value, spread), verdict], "Check your answer by simulation.")
+        verdict = (
+            "So small an error is beyond the simulation."
+            if exact < TOLERANCE
+            else "The two DISAGREE."
+        )
+    return Step(
+        "A check", [words, estimated(value, spread), verdict], "Check your answer by simulation."
+    )

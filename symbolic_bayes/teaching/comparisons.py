@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Expr
 
-from ..crossings.polynomials import Linear
-from ..crossings.steps import Stepped
-from ..crossings.tables import restrict
-from ..crossings.terms import Exponent, shown
-from ..symbolic.forms import exponential
-from ..symbolic.quantities import HALF, Value, compare, less, sign
-from ..univariate.envelope import Crossing
+from .._exact.forms import exponential
+from .._exact.quantities import HALF, Value, compare, less, sign
+from .._roots.polynomials import Linear
+from .._roots.steps import Stepped
+from .._roots.tables import restrict
+from .._roots.terms import Exponent, shown
+from .._solvers.line.envelope import Crossing
 from .equations import Working, powers, working
 from .model import Block, Formula, Step, Table, abridged, say
 from .notation import valued
@@ -51,16 +51,27 @@ def comparison_steps(crossings: list[Crossing], sketch: Sketch) -> Iterator[Step
         ratio, logarithm, (_, reduction, outcome), roots, signs = comparison(crossing, sketch)
         a, b = (sketch.decision(piece.owner) for piece in (crossing.first, crossing.second))
         if len(crossings) > 1 or not (roots or reduction):
-            task = ["Find where ", a, " is better than ", b, *_scope(crossing, sketch, " for "), "."]
+            task = [
+                "Find where ",
+                a,
+                " is better than ",
+                b,
+                *_scope(crossing, sketch, " for "),
+                ".",
+            ]
             indices = (sketch.index(piece.owner) for piece in (crossing.first, crossing.second))
-            title = "Compare {} with {}".format(*(i if i == "reject" else f"class {i}" for i in indices))
+            title = "Compare {} with {}".format(
+                *(i if i == "reject" else f"class {i}" for i in indices)
+            )
             pair = {crossing.first.owner, crossing.second.owner}
-            twins = [other for other in crossings if {other.first.owner, other.second.owner} == pair]
+            twins = [
+                other for other in crossings if {other.first.owner, other.second.owner} == pair
+            ]
             place = next(k for k, other in enumerate(twins, 1) if other is crossing)
             title += f", stretch {place} of {len(twins)}" * (len(twins) > 1)
             yield Step(title, [*ratio, *logarithm, *reduction, *outcome, *roots, *signs], task)
             continue
-        if len(sketch.setting.decisions) > 3:
+        if len(sketch.spec.decisions) > 3:
             ratio = ["Compare the classes in pairs. One pair is worked in full here.", *ratio]
         task = say("Write the condition for preferring %s to %s, and simplify it.", a, b)
         yield Step("The ratio" if logarithm else "The difference", ratio, task)
@@ -74,7 +85,11 @@ def comparison_steps(crossings: list[Crossing], sketch: Sketch) -> Iterator[Step
 def log_terms(ratio: Exponent, sketch: Sketch) -> list[Expr]:
     """Return the terms of a log ratio, with the constant last."""
     *rising, constant = powers(ratio.polynomial, sketch.x, sketch)
-    return [*rising, *(sketch.value(c) * sketch.written(f) for f, c in ratio.features.items()), constant]
+    return [
+        *rising,
+        *(sketch.value(c) * sketch.written(f) for f, c in ratio.features.items()),
+        constant,
+    ]
 
 
 def _scope(crossing: Crossing, sketch: Sketch, word: str) -> list[Any]:
@@ -91,10 +106,11 @@ def _sides(crossing: Crossing, sketch: Sketch) -> tuple[Expr, Expr]:
         (b - a).as_independent(sketch.x, as_Add=False)
         for a, b in zip(risk_of(sketch, first), risk_of(sketch, second))
     ]
-    setting = sketch.partition.setting
-    sides = [sign(setting.cost(i, second) - setting.cost(i, first)) for i in range(len(gains))]
+    spec = sketch.partition.spec
+    sides = [sign(spec.cost(i, second) - spec.cost(i, first)) for i in range(len(gains))]
     ours, theirs = (
-        sympy.Add(*(side * c * g for (c, g), s in zip(gains, sides) if s == side)) for side in (1, -1)
+        sympy.Add(*(side * c * g for (c, g), s in zip(gains, sides) if s == side))
+        for side in (1, -1)
     )
     return ours, theirs
 
@@ -104,7 +120,11 @@ def _reduced(crossing: Crossing, sketch: Sketch) -> tuple[list[Block], list[Bloc
     ours, theirs = _sides(crossing, sketch)
     a, b = (sketch.decision(piece.owner) for piece in (crossing.first, crossing.second))
     scope = _scope(crossing, sketch, "For ")
-    opening = [*scope, ", we" if scope else "We", say(" prefer %s to %s where %s > %s.", a, b, ours, theirs)]
+    opening = [
+        *scope,
+        ", we" if scope else "We",
+        say(" prefer %s to %s where %s > %s.", a, b, ours, theirs),
+    ]
     if len(terms) > MAX_TERMS:
         return [[*opening, " Their difference ", h, f" is a sum of {len(terms)} terms."]], []
     summands = [sketch.written(shown([term])) for term in terms]
@@ -115,7 +135,9 @@ def _reduced(crossing: Crossing, sketch: Sketch) -> tuple[list[Block], list[Bloc
     constant, rest = sympy.Add(*logs).as_independent(sketch.x, as_Add=True)
     front = sympy.Add(*(term for term in sympy.Add.make_args(constant) if term.has(sympy.log)))
     value = exponential(front) * exponential(rest + constant - front)
-    kernels = {id(term.kernel) for piece in (crossing.first, crossing.second) for term in piece.terms}
+    kernels = {
+        id(term.kernel) for piece in (crossing.first, crossing.second) for term in piece.terms
+    }
     most = max(len(crossing.first.terms), len(crossing.second.terms))
     if len(kernels) == 2 and most <= 1 + sketch.has_costs:
         quotient = ours / theirs
@@ -128,7 +150,11 @@ def _reduced(crossing: Crossing, sketch: Sketch) -> tuple[list[Block], list[Bloc
             "Divide the positive term by the other.",
             Formula(quotient, "=", value),
         ]
-    words = ["The ratio exceeds 1 where its logarithm is positive, so the boundaries solve ", h, " = 0."]
+    words = [
+        "The ratio exceeds 1 where its logarithm is positive, so the boundaries solve ",
+        h,
+        " = 0.",
+    ]
     if not value.has(sketch.x):
         return [*blocks, ["Call its logarithm ", h, "."]], []
     return blocks, [words, Formula(h, "=", sympy.log(quotient, evaluate=False), "=", logs)]
@@ -140,7 +166,9 @@ def _roots(crossing: Crossing, sketch: Sketch) -> Iterator[Block]:
         root, reason = _fate(root, crossing, sketch)
         exact = sketch.exact(root)
         if sketch.partition.discrete and isinstance(rule := crossing.equation.rule, Linear):
-            exact = -sketch.value(rule.offset) / sketch.value(rule.slope)  # with the logarithms joined
+            exact = -sketch.value(rule.offset) / sketch.value(
+                rule.slope
+            )  # with the logarithms joined
         yield valued(sketch.name(root), exact, where=reason and ["(dropped: ", *reason, ")"])
     if len(points) > MAX_ROOTS:
         yield f"There are {len(points) - MAX_ROOTS} more."
@@ -148,7 +176,9 @@ def _roots(crossing: Crossing, sketch: Sketch) -> Iterator[Block]:
         words = "%s is a whole number, so a new winner starts at the first one beyond a root."
         yield say(f"{words} A tie goes to the earlier class.", sketch.x)
         firsts = restrict(crossing.table, crossing.low, crossing.high).points
-        yield from (valued(sketch.name(k), sketch.exact(k)) for k in firsts if not sketch.is_simple(k))
+        yield from (
+            valued(sketch.name(k), sketch.exact(k)) for k in firsts if not sketch.is_simple(k)
+        )
 
 
 def _fate(root: Value, crossing: Crossing, sketch: Sketch) -> tuple[Value, list[Any] | None]:
@@ -157,7 +187,8 @@ def _fate(root: Value, crossing: Crossing, sketch: Sketch) -> tuple[Value, list[
     if sketch.symbolic if shift else id(root) in sketch.names:
         return root, None
     low, high = (
-        end - shift if shift and type(end) is not float else end for end in (crossing.low, crossing.high)
+        end - shift if shift and type(end) is not float else end
+        for end in (crossing.low, crossing.high)
     )
     if not (less(low, root) and less(root, high)):
         return root, ["outside ", sketch.stretch(crossing.low, crossing.high)]

@@ -9,13 +9,13 @@ import numpy as np
 import sympy
 from sympy import Expr, Float, Symbol
 
-from ..certified import precision
+from .._exact.quantities import BASE_BITS, HALF
+from .._numerics import precision
 from ..detection import MinimaxTest, Roc, Test, auc
 from ..detection.costs import ZERO_ONE
 from ..detection.results import ALPHA
 from ..errors import NoClosedForm, Undecided
 from ..problem import Problem
-from ..symbolic.quantities import BASE_BITS, HALF
 from .lesson import Lesson
 from .model import Block, Formula, Step, Table, say
 from .notation import Notation, brief, by_degree, glossary, typed, valued
@@ -25,20 +25,29 @@ from .thresholds import DETECTION, threshold_steps
 
 def lesson(result: Test | Roc) -> Lesson:
     """Return the derivation of a Neyman-Pearson test, a minimax test or a ROC."""
-    stated = problem = Problem.from_setting(replace(result.setting, priors=(HALF, HALF)))
-    names = Notation(problem.setting)
+    stated = problem = Problem.from_spec(replace(result.spec, priors=(HALF, HALF)))
+    names = Notation(problem.spec)
     goal: Any
     if isinstance(result, Roc):
-        title, goal = "The ROC", "Find how the best chance of detection grows with that of a false alarm."
+        title, goal = (
+            "The ROC",
+            "Find how the best chance of detection grows with that of a false alarm.",
+        )
     elif isinstance(result, MinimaxTest):
         if costly := result.loss != ZERO_ONE:
-            stated = Problem.from_setting(replace(problem.setting, loss=tuple(map(tuple, result.loss))))
+            stated = Problem.from_spec(replace(problem.spec, loss=tuple(map(tuple, result.loss))))
         title = "The minimax test"
         goal = f"The priors are unknown. Find the test whose worst {'risk' if costly else 'error'} is least."
     else:
         title, size = "The Neyman-Pearson test", brief(typed(result.false_alarm))
-        goal = say("Find the test with the most detection whose chance of a false alarm is %s.", size)
-    roles = say("The null is %s, and deciding for %s raises an alarm. ", names.decision(0), names.decision(1))
+        goal = say(
+            "Find the test with the most detection whose chance of a false alarm is %s.", size
+        )
+    roles = say(
+        "The null is %s, and deciding for %s raises an alarm. ",
+        names.decision(0),
+        names.decision(1),
+    )
     with precision(BASE_BITS):
         few = len(problem.variables) <= 3
         logarithm = problem.boundary_equation(*problem.labels[::-1]).lhs if few else None
@@ -59,7 +68,7 @@ def _ratio(logarithm: Expr | None, names: Notation) -> Step:
     if logarithm is not None:
         blocks += [
             "Where both laws have mass, this is its logarithm.",
-            Formula(sympy.log(ratio), "=", by_degree(logarithm, names.setting.variables)),
+            Formula(sympy.log(ratio), "=", by_degree(logarithm, names.spec.variables)),
         ]
     return Step("The likelihood ratio", blocks, "Write the likelihood ratio and its logarithm.")
 
@@ -67,20 +76,24 @@ def _ratio(logarithm: Expr | None, names: Notation) -> Step:
 def _curve(curve: Any, problem: Problem, names: Notation) -> Iterator[Step]:
     words = "Each threshold gives a chance of a false alarm, %s, and a chance of detection, %s. "
     if curve.formula is None:
-        words += (
-            "Trace the curve point by point. Where the ratio ties, random decisions give a straight line."
-        )
+        words += "Trace the curve point by point. Where the ratio ties, random decisions give a straight line."
         blocks: list[Block] = [say(words, ALPHA, DETECTION)]
     else:
         blocks = [say(f"{words}Eliminate the threshold.", ALPHA, DETECTION)]
         blocks += [Formula(DETECTION, "=", curve.formula), *glossary([curve.formula])]
     if curve.false_alarm is not None:
-        nearest = np.unique([np.abs(curve.false_alarm - at).argmin() for at in (0.01, 0.05, 0.1, 0.25, 0.5)])
+        nearest = np.unique(
+            [np.abs(curve.false_alarm - at).argmin() for at in (0.01, 0.05, 0.1, 0.25, 0.5)]
+        )
         shown = nearest if len(curve.false_alarm) > 7 else range(len(curve.false_alarm))
         points = [[Float(row[k], 4) for k in shown] for row in (curve.false_alarm, curve.detection)]
         blocks += ["These points lie on it.", Table([ALPHA, *points[0]], [[DETECTION, *points[1]]])]
-    yield Step("The curve", blocks, "Find the chance of detection as a function of that of a false alarm.")
+    yield Step(
+        "The curve", blocks, "Find the chance of detection as a function of that of a false alarm."
+    )
     with suppress(NoClosedForm, Undecided):
         words = "The area under the curve is the chance that a point of %s has a greater ratio than one of %s"
         meaning = say(f"{words}; a tie counts half.", names.decision(1), names.decision(0))
-        yield Step("The area", [meaning, valued(Symbol("AUC"), auc(problem))], "Find the area under it.")
+        yield Step(
+            "The area", [meaning, valued(Symbol("AUC"), auc(problem))], "Find the area under it."
+        )

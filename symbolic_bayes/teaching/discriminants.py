@@ -27,7 +27,11 @@ def lesson(rule: LinearDiscriminant) -> Lesson:
         Formula(Symbol("g"), "=", [w * term for w, term in zip(weights, (1, *rule.variables))]),
         data_table(table.names, table.values, lambda k: rule.labels[rule.truth.codes[k]]),
     ]
-    targets = "+1 in the first class and −1 in the second" if pairwise else "1 in the class and 0 elsewhere"
+    targets = (
+        "+1 in the first class and −1 in the second"
+        if pairwise
+        else "1 in the class and 0 elsewhere"
+    )
     method = [
         f"Ask g to be near a target z, which is {targets}. Let A have a row for each sample "
         f"{'of the two classes' if pairwise else 'of any class'}: a 1, then its coordinates.",
@@ -37,7 +41,11 @@ def lesson(rule: LinearDiscriminant) -> Lesson:
     ]
     steps = [
         Step("The problem", problem),
-        Step("The normal equations", method, "Choose targets, and derive the equations for the weights."),
+        Step(
+            "The normal equations",
+            method,
+            "Choose targets, and derive the equations for the weights.",
+        ),
         *_functions(rule, weights),
         _rule(rule, weights),
     ]
@@ -56,16 +64,27 @@ def _functions(rule: LinearDiscriminant, weights: tuple[Symbol, ...]) -> Iterato
             "Their solution gives",
             Formula(Symbol("g"), "≈" if function.has(sympy.Float) else "=", rounded(function)),
         ]
-        title = f"Function {number} of {len(rule.solutions)}" if len(rule.solutions) > 1 else "The function"
+        title = (
+            f"Function {number} of {len(rule.solutions)}"
+            if len(rule.solutions) > 1
+            else "The function"
+        )
         yield Step(title, blocks, ["Find the function of ", *sides, "."])
 
 
 def _rule(rule: LinearDiscriminant, weights: tuple[Symbol, ...]) -> Step:
     if rule.scheme == "pairwise":
-        count = "" if len(rule.labels) == 2 else " That is one vote, and the class with most votes wins."
+        count = (
+            ""
+            if len(rule.labels) == 2
+            else " That is one vote, and the class with most votes wins."
+        )
         words = f"Choose the first class where g ≥ 0, and the second elsewhere.{count}"
         words += " The signed distance to the plane g = 0 is"
-        blocks: list[Block] = [words, Formula(Symbol("g") / sympy.sqrt(sum(w**2 for w in weights[1:])))]
+        blocks: list[Block] = [
+            words,
+            Formula(Symbol("g") / sympy.sqrt(sum(w**2 for w in weights[1:]))),
+        ]
     else:
         blocks = [
             "Choose the class whose function is largest. A class that lies between two others may seldom win."
@@ -77,4 +96,6 @@ def _rule(rule: LinearDiscriminant, weights: tuple[Symbol, ...]) -> Step:
         counts = np.bincount(size * rule.truth.codes + rule.winners(rule.table), minlength=size**2)
         rows = (map(sympy.Integer, row) for row in counts.reshape(size, size))
         blocks.append(by_truth(list(map(Label, rule.labels)), rows))
-    return Step("The rule", blocks, "State the rule, and count the training rows that it gets right.")
+    return Step(
+        "The rule", blocks, "State the rule, and count the training rows that it gets right."
+    )

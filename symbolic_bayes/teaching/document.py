@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
-from ..display.lines import width
-from ..display.tables import plain
+from .._documents.lines import width
+from .._documents.tables import plain
 from .letters import declarations
 from .model import Block, Formula, Label, Step, Table
 from .typesetting import displayed, inline
@@ -38,7 +38,9 @@ def document_of(title: str, steps: Sequence[Step]) -> str:
     """Return numbered steps under a title."""
     parts = [f"\\section*{{{_cell(title)}}}"]
     for number, step in enumerate(steps, 1):
-        parts.append(f"\\subsection*{{{number}. {_cell(step.title)}}}" + "".join(map(_block, step.blocks)))
+        parts.append(
+            f"\\subsection*{{{number}. {_cell(step.title)}}}" + "".join(map(_block, step.blocks))
+        )
     body = unicodedata.normalize("NFC", "\n\n".join(parts))
     body = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", body)
     return f"{PREAMBLE}{declarations(body)}\\begin{{document}}\n{body}\n\\end{{document}}\n"
@@ -47,12 +49,18 @@ def document_of(title: str, steps: Sequence[Step]) -> str:
 def _block(block: Block) -> str:
     if isinstance(block, Formula):
         math = displayed(block)
-        return f"\n\\[ {math} \\]" if width(math) < 30 else f"\n\\[ \\fit{{$\\displaystyle {math}$}} \\]"
+        return (
+            f"\n\\[ {math} \\]"
+            if width(math) < 30
+            else f"\n\\[ \\fit{{$\\displaystyle {math}$}} \\]"
+        )
     if not isinstance(block, Table):
         return f"\n\n{_cell(block)}"
     header, *rows = (" & ".join(map(_cell, row)) + r" \\" for row in (block.header, *block.rows))
     columns = "l" * len(block.header)
-    opening = r"\begin{center}\renewcommand{\arraystretch}{1.35}\fit{\begin{tabular}" + f"{{{columns}}}"
+    opening = (
+        r"\begin{center}\renewcommand{\arraystretch}{1.35}\fit{\begin{tabular}" + f"{{{columns}}}"
+    )
     return "\n".join(
         ["", opening, r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}}\end{center}"]
     )

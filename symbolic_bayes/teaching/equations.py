@@ -7,18 +7,18 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Expr, Function, Mul, Symbol
 
-from ..crossings.bases import EXP_X
-from ..crossings.isolation import Isolated
-from ..crossings.lambert import Lambert
-from ..crossings.periodic import Periodic
-from ..crossings.polynomials import Algebraic, Constant, Linear, Quadratic
-from ..crossings.products import Cleared
-from ..crossings.steps import Stepped
-from ..crossings.substitution import Substituted
-from ..crossings.tables import restrict
-from ..crossings.terms import X
-from ..symbolic.forms import power
-from ..symbolic.quantities import INFINITY, ONE, ZERO, Value, sign, to_expr
+from .._exact.forms import power
+from .._exact.quantities import INFINITY, ONE, ZERO, Value, sign, to_expr
+from .._roots.bases import EXP_X
+from .._roots.isolation import Isolated
+from .._roots.lambert import Lambert
+from .._roots.periodic import Periodic
+from .._roots.polynomials import Algebraic, Constant, Linear, Quadratic
+from .._roots.products import Cleared
+from .._roots.steps import Stepped
+from .._roots.substitution import Substituted
+from .._roots.tables import restrict
+from .._roots.terms import X
 from .model import Block, Formula, say
 from .notation import is_closed, valued
 from .sketch import Sketch
@@ -34,7 +34,9 @@ class Working(NamedTuple):
 
 def powers(coefficients: Sequence[Value], u: Expr, sketch: Sketch) -> list[Expr]:
     """Return the terms of a polynomial, from the highest."""
-    return [sketch.value(c) * u**k if k else sketch.value(c) for k, c in enumerate(coefficients)][::-1]
+    return [sketch.value(c) * u**k if k else sketch.value(c) for k, c in enumerate(coefficients)][
+        ::-1
+    ]
 
 
 @singledispatch
@@ -59,7 +61,9 @@ def _restated(rule: Any, u: Symbol, sketch: Sketch) -> list[Block]:
 
 @working.register
 def _constant(rule: Constant, u: Symbol, sketch: Sketch) -> Working:
-    words = "The sign does not depend on " if rule.signs[0] else "The two sides are equal for every "
+    words = (
+        "The sign does not depend on " if rule.signs[0] else "The two sides are equal for every "
+    )
     end = ", so there is no root." if rule.signs[0] else ". A tie goes to the earlier class."
     return Working("constant", [], [[words, u, end]])
 
@@ -77,7 +81,9 @@ def _quadratic(rule: Quadratic, u: Symbol, sketch: Sketch) -> Working:
     words = "The equation is a quadratic, %s = 0, with discriminant %s = %s."
     reduction = [say(words, a * u**2 + b * u + c, d, b**2 - 4 * a * c), valued(d, discriminant)]
     if rule.points:
-        outcome = say("As %s > 0, there are two roots, (−%s ± %s)/(%s).", d, b, sympy.sqrt(d), 2 * a)
+        outcome = say(
+            "As %s > 0, there are two roots, (−%s ± %s)/(%s).", d, b, sympy.sqrt(d), 2 * a
+        )
     elif sketch.symbolic:
         outcome = ["As ", d, " ≤ 0, the sign never changes."]
     elif sign(rule.discriminant):
@@ -85,7 +91,9 @@ def _quadratic(rule: Quadratic, u: Symbol, sketch: Sketch) -> Working:
     else:
         touch = sketch.value(-rule.b / (2 * rule.a))
         outcome = say(
-            "The double root %s = %s is dropped: the curves touch there, and do not cross.", u, touch
+            "The double root %s = %s is dropped: the curves touch there, and do not cross.",
+            u,
+            touch,
         )
     return Working("quadratic", reduction, [outcome])
 
@@ -105,7 +113,9 @@ def _lambert(rule: Lambert, u: Symbol, sketch: Sketch) -> Working:
     root = sketch.value(rule.b / rule.a) * Function("W")(z)
     reduction = [
         say("The unknown %s stands both inside and outside a logarithm.", u),
-        say("Divide by the coefficient of %s, exponentiate, and multiply by %s.", sympy.log(u), rate),
+        say(
+            "Divide by the coefficient of %s, exponentiate, and multiply by %s.", sympy.log(u), rate
+        ),
         Formula(rate * u * sympy.exp(rate * u), "=", z),
         valued(z, sketch.value(rule.argument)),
         say("Lambert's function W inverts %s, so %s = %s.", w * sympy.exp(w), u, root),
@@ -124,7 +134,9 @@ def _inner_roots(
     kept = rule.points if isinstance(rule, Lambert) else restrict(rule, low, high).points
     for point in rule.points:
         dropped = not any(point is other for other in kept)
-        yield valued(u, sketch.exact(point), where=["(dropped: ", *reason, ")"] if dropped else None)
+        yield valued(
+            u, sketch.exact(point), where=["(dropped: ", *reason, ")"] if dropped else None
+        )
 
 
 @working.register
@@ -135,12 +147,18 @@ def _substituted(rule: Substituted, u: Symbol, sketch: Sketch) -> Working:
     kind, reduction, outcome = working(inner, new, sketch)
     equation = _restated(inner, new, sketch)
     if isinstance(inner, Lambert):
-        terms = [sketch.value(inner.a) * new, sketch.value(inner.b) * sympy.log(new), sketch.value(inner.c)]
+        terms = [
+            sketch.value(inner.a) * new,
+            sketch.value(inner.b) * sympy.log(new),
+            sketch.value(inner.c),
+        ]
         equation = [Formula(terms, "=", 0)]
     low = -INFINITY if rule.power is None else ZERO
     outcome += _inner_roots(inner, new, sketch, low, INFINITY, [new, " is positive"])
     if inner.points:
-        outcome.append(["Go back to ", u, "." if rule.points else ". No real value gives such a root."])
+        outcome.append(
+            ["Go back to ", u, "." if rule.points else ". No real value gives such a root."]
+        )
     opening = say("Put %s = %s.", new, sketch.written(rule.u))
     return Working(f"{kind}, by substitution", [opening, *equation, *reduction], outcome)
 
@@ -158,7 +176,9 @@ def _cleared(rule: Cleared, u: Symbol, sketch: Sketch) -> Working:
         "This is an equation in products of powers. Make the powers whole, and clear the denominators.",
         Formula(products, "=", 0),
     ]
-    return Working(kind, [*blocks, *(["Expand."] if expanded else []), *expanded, *reduction], outcome)
+    return Working(
+        kind, [*blocks, *(["Expand."] if expanded else []), *expanded, *reduction], outcome
+    )
 
 
 @working.register
@@ -168,7 +188,10 @@ def _periodic(rule: Periodic, u: Symbol, sketch: Sketch) -> Working:
     outcome += _inner_roots(rule.inner, new, sketch, -ONE, ONE, ["a cosine never passes it"])
     if rule.points:
         outcome.append("Each value that is kept gives two roots a period.")
-    opening = [say("Put %s = %s.", new, sketch.written(rule.u)), *_restated(rule.inner, new, sketch)]
+    opening = [
+        say("Put %s = %s.", new, sketch.written(rule.u)),
+        *_restated(rule.inner, new, sketch),
+    ]
     return Working(f"{kind} in a cosine", opening + reduction, outcome)
 
 
@@ -178,12 +201,21 @@ def _stepped(rule: Stepped, u: Symbol, sketch: Sketch) -> Working:
     top, bottom = (
         Mul(*(to_expr(a) + to_expr(b) * u for a, b in lines)) for lines in (rule.above, rule.below)
     )
-    step = sympy.log(Mul(sketch.value(rule.rate), top / bottom, evaluate=top == bottom), evaluate=False)
+    step = sympy.log(
+        Mul(sketch.value(rule.rate), top / bottom, evaluate=top == bottom), evaluate=False
+    )
     turns = " and ".join(map(str, rule.turns))
     shape = f"turns only at {turns}" if turns else "never turns"
-    changes = " and ".join(f"between {k} and {k + 1}" for k in (int(p.floor()) for p in rule.points))
-    found = f"Halving finds that the sign changes {changes}." if changes else "Its sign never changes."
-    reduction = ["Most of each factorial cancels between neighbours.", Formula(h(u + 1) - h(u), "=", step)]
+    changes = " and ".join(
+        f"between {k} and {k + 1}" for k in (int(p.floor()) for p in rule.points)
+    )
+    found = (
+        f"Halving finds that the sign changes {changes}." if changes else "Its sign never changes."
+    )
+    reduction = [
+        "Most of each factorial cancels between neighbours.",
+        Formula(h(u + 1) - h(u), "=", step),
+    ]
     words = f"A step is upwards where this fraction exceeds 1, so the sequence {shape}. {found}"
     return Working("successive ratios", reduction, [words])
 

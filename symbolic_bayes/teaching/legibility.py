@@ -7,9 +7,9 @@ from typing import Any
 import sympy
 from sympy import Basic, Expr, Mul, Rational
 
-from ..symbolic.forms import height, piecewise
-from ..symbolic.nodes import Literal, as_decimal
-from ..symbolic.special import Phi, Tail
+from .._exact.forms import height, piecewise
+from .._exact.nodes import Literal, as_decimal
+from .._exact.special import Phi, Tail
 from .model import Formula, Label
 
 LONG = 10**7  # a formula with a numerator or denominator beyond this is shown in decimals
@@ -23,7 +23,11 @@ def legible(cell: Any) -> Any:
     """Return a cell as it is to be shown."""
     if isinstance(cell, list):
         return list(map(legible, cell))
-    if isinstance(cell, Label) and len(text := str(cell.value)) > MAX_LABEL and " " not in text[:MAX_LABEL]:
+    if (
+        isinstance(cell, Label)
+        and len(text := str(cell.value)) > MAX_LABEL
+        and " " not in text[:MAX_LABEL]
+    ):
         return Label(f"{text[:MAX_LABEL]}...")
     if not isinstance(cell, Basic | sympy.MatrixBase):
         return cell
@@ -36,7 +40,11 @@ def chain_of(formula: Formula) -> tuple[list[str], list[list[Any]]]:
     signs: list[str] = []
     sides = [_shown(formula.terms[0])]
     for sign, terms in zip(formula.signs, formula.terms[1:]):
-        if sign == "≈" and signs[-1:] == ["≈"] and [type(term) for term in sides[-1]] == [sympy.Float]:
+        if (
+            sign == "≈"
+            and signs[-1:] == ["≈"]
+            and [type(term) for term in sides[-1]] == [sympy.Float]
+        ):
             del signs[-1], sides[-1]
         signs.append("≈" if sign == "=" and _is_rounded(terms) else sign)
         sides.append(_shown(terms))
@@ -46,7 +54,9 @@ def chain_of(formula: Formula) -> tuple[list[str], list[list[Any]]]:
 def added(terms: Iterable[str]) -> str:
     """Join printed terms into a sum."""
     first, *rest = terms
-    return first + "".join(f" - {term[1:].lstrip()}" if term[0] == "-" else f" + {term}" for term in rest)
+    return first + "".join(
+        f" - {term[1:].lstrip()}" if term[0] == "-" else f" + {term}" for term in rest
+    )
 
 
 def _nodes(expr: Basic) -> int:
@@ -106,11 +116,15 @@ def _in_decimals(expr: Expr) -> Expr | None:
         return None
     join = sympy.Add if expr.is_Add else Mul
     others = (_rebuilt(part, _in_decimals) for part in join.make_args(expr) if part not in numbers)
-    return join(*join.make_args(join(_decimal(join(*numbers)), *others)))  # exp(a + x) sheds a second factor
+    return join(
+        *join.make_args(join(_decimal(join(*numbers)), *others))
+    )  # exp(a + x) sheds a second factor
 
 
 def _is_plain_number(expr: Expr) -> bool:
-    return bool(expr.is_number) and not expr.has(Tail, sympy.oo, -sympy.oo, sympy.Integral, sympy.Sum)
+    return bool(expr.is_number) and not expr.has(
+        Tail, sympy.oo, -sympy.oo, sympy.Integral, sympy.Sum
+    )
 
 
 def _decimal(number: Expr) -> Expr:

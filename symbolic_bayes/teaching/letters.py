@@ -5,7 +5,14 @@ import unicodedata
 
 from .typesetting import SIGNS
 
-_MATH = SIGNS | {"−": "-", "±": r"\pm", "×": r"\times", "¹": "{}^{1}", "⁻": "{}^{-}", "∞": r"\infty"}
+_MATH = SIGNS | {
+    "−": "-",
+    "±": r"\pm",
+    "×": r"\times",
+    "¹": "{}^{1}",
+    "⁻": "{}^{-}",
+    "∞": r"\infty",
+}
 _MATH |= {"∈": r"\in", "→": r"\to", "√": r"\surd", "∫": r"\int", "∑": r"\sum"}
 _GREEK_AS_LATIN = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo"))
 _VIETNAMESE = re.compile("[ƠơƯưẠ-ỹ]")
@@ -17,9 +24,14 @@ def declarations(body: str) -> str:
     """Return the lines of the preamble that the letters in a document call for."""
     lines = []
     if (vietnamese := _VIETNAMESE.search(body)) or _IN_T1.search(body):
-        lines += [r"\usepackage{lmodern}", rf"\usepackage[{'T5,' if vietnamese else ''}T1]{{fontenc}}"]
+        lines += [
+            r"\usepackage{lmodern}",
+            rf"\usepackage[{'T5,' if vietnamese else ''}T1]{{fontenc}}",
+        ]
     for letter in sorted(set(body)):
-        if letter in _MATH or not (letter.isascii() or _KNOWN.match(letter) or _IN_T1.match(letter)):
+        if letter in _MATH or not (
+            letter.isascii() or _KNOWN.match(letter) or _IN_T1.match(letter)
+        ):
             lines.append(rf"\DeclareUnicodeCharacter{{{ord(letter):04X}}}{{{_spelt(letter)}}}")
     return "".join(f"{line}\n" for line in lines)
 
@@ -31,7 +43,11 @@ def _spelt(letter: str) -> str:
         return rf"{{\fontencoding{{T5}}\selectfont {_accented(letter)}}}"
     if letter in _MATH:
         return rf"\ensuremath{{{_MATH[letter]}}}"
-    if greek := re.fullmatch("GREEK (SMALL|CAPITAL) LETTER ([A-Z]+)", name) if "Α" <= letter <= "ω" else None:
+    if (
+        greek := re.fullmatch("GREEK (SMALL|CAPITAL) LETTER ([A-Z]+)", name)
+        if "Α" <= letter <= "ω"
+        else None
+    ):
         word = greek[2].replace("LAMDA", "LAMBDA").lower()
         command = word if greek[1] == "SMALL" else word.title()
         return _GREEK_AS_LATIN.get(letter, rf"\ensuremath{{\{command}}}")

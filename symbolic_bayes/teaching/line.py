@@ -6,10 +6,10 @@ from typing import Any
 import sympy
 from sympy import Expr
 
-from ..crossings.terms import overlay, shown
+from .._exact.quantities import Quantity, to_double, to_expr
+from .._roots.terms import overlay, shown
+from .._solvers.line.envelope import Crossing
 from ..problem import Problem
-from ..symbolic.quantities import Quantity, to_double, to_expr
-from ..univariate.envelope import Crossing
 from .checks import check_step
 from .comparisons import MAX_TERMS, comparison_steps
 from .masses import error_steps, risk_step
@@ -19,13 +19,15 @@ from .regions import maximum, other_boundaries, regions
 from .sketch import Sketch
 from .statement import costs_step
 
-MAX_WORKED = 4  # comparisons told in full, among up to three decisions; with more, one stands for all
+MAX_WORKED = (
+    4  # comparisons told in full, among up to three decisions; with more, one stands for all
+)
 MAX_CLASSES = 4  # weighted densities written out
 
 
 def line_steps(problem: Problem) -> Iterator[Step]:
     """Yield the steps after the statement, for a problem without symbols."""
-    sketch = Sketch(Notation(problem.setting), problem.solution.partition)
+    sketch = Sketch(Notation(problem.spec), problem.solution.partition)
     yield weighted_step(sketch)
     yield from costs_step(sketch)
     yield from _values_step(sketch)
@@ -33,9 +35,15 @@ def line_steps(problem: Problem) -> Iterator[Step]:
     title = "The other boundaries" if sketch.defined else "The boundaries"
     if others := list(other_boundaries(sketch)):
         yield Step(title, others, "Find every point where the best decision changes.")
-    task = "Give the region of each decision" + ("." if sketch.has_costs else ", and the maximum function.")
-    doubt = "This list is not proved complete. Any other boundaries lie where too little mass is left."
-    yield Step("The regions", [*regions(sketch), *maximum(sketch), *[doubt] * (not problem.proved)], task)
+    task = "Give the region of each decision" + (
+        "." if sketch.has_costs else ", and the maximum function."
+    )
+    doubt = (
+        "This list is not proved complete. Any other boundaries lie where too little mass is left."
+    )
+    yield Step(
+        "The regions", [*regions(sketch), *maximum(sketch), *[doubt] * (not problem.proved)], task
+    )
     yield from error_steps(problem, sketch)
     yield check_step(problem)
     yield from risk_step(problem)
@@ -43,7 +51,7 @@ def line_steps(problem: Problem) -> Iterator[Step]:
 
 def weighted_step(sketch: Sketch) -> Step:
     """Return the step that multiplies each density by its prior."""
-    g, count = sketch.function("g", "i"), len(sketch.setting.labels)
+    g, count = sketch.function("g", "i"), len(sketch.spec.labels)
     aim = " The rule of least error gives a point to the class whose curve is highest there."
     words = "Weigh each law by its prior: %s = %s." + aim * (not sketch.has_costs)
     blocks: list[Block] = [say(words, g, sympy.Symbol("q_i") * sketch.function("f", "i"))]
@@ -54,22 +62,34 @@ def weighted_step(sketch: Sketch) -> Step:
         ends, groups = overlay(terms := sketch.partition.weighted[place])
         pieces = [(group, low, high) for group, low, high in zip(groups, ends, ends[1:]) if group]
         if len(terms) > MAX_TERMS or (_is_tabled(sketch) and not worked(sketch)):
-            blocks += [] if _is_tabled(sketch) else [[sketch.g(place), f" is a sum of {len(terms)} terms."]]
+            blocks += (
+                []
+                if _is_tabled(sketch)
+                else [[sketch.g(place), f" is a sum of {len(terms)} terms."]]
+            )
             continue
         has_gaps |= bool(pieces) and not (all(groups) and type(ends[0]) is float is type(ends[-1]))
         for group, low, high in pieces or [([], ends[0], ends[-1])]:
-            where = None if type(low) is float is type(high) else ["for ", sketch.stretch(low, high)]
+            where = (
+                None if type(low) is float is type(high) else ["for ", sketch.stretch(low, high)]
+            )
             summands = [sketch.written(shown([term])) for term in group]
             blocks.append(Formula(sketch.g(place), "=", summands, where=where))
     if has_gaps:
         blocks.append("Each is 0 elsewhere.")
     if count > len(places):
         blocks.append(f"The other {count - len(places)} are formed in the same way.")
-    return Step("The weighted densities", blocks, "Multiply each law by its prior, and give its support.")
+    return Step(
+        "The weighted densities", blocks, "Multiply each law by its prior, and give its support."
+    )
 
 
 def _is_single(crossing: Crossing) -> bool:
-    width = crossing.high - crossing.low if float not in (type(crossing.low), type(crossing.high)) else 0
+    width = (
+        crossing.high - crossing.low
+        if float not in (type(crossing.low), type(crossing.high))
+        else 0
+    )
     return type(width) is not Quantity and width == 1
 
 
@@ -79,33 +99,45 @@ def _is_tabled(sketch: Sketch) -> bool:
     if not partition.discrete or sketch.symbolic or len(partition.weighted) > 6:
         return False
     span = partition.span
-    return to_double(partition.edges[span.stop]) - to_double(partition.edges[span.start]) <= MAX_ROWS
+    return (
+        to_double(partition.edges[span.stop]) - to_double(partition.edges[span.start]) <= MAX_ROWS
+    )
 
 
 def _values_step(sketch: Sketch) -> Iterator[Step]:
     if not _is_tabled(sketch):
         return
-    partition, setting = sketch.partition, sketch.setting
-    classes, decisions = range(len(setting.labels)), range(len(setting.decisions) * sketch.has_costs)
+    partition, spec = sketch.partition, sketch.spec
+    classes, decisions = range(len(spec.labels)), range(len(spec.decisions) * sketch.has_costs)
 
     def row(k: Expr, owner: int | None) -> list[Any]:
-        heights = [to_expr(q) * part.density(k) for q, part in zip(setting.priors, setting.classes)]
-        costs = [sum(to_expr(setting.cost(i, j)) * heights[i] for i in classes) for j in decisions]
+        heights = [to_expr(q) * part.density(k) for q, part in zip(spec.priors, spec.classes)]
+        costs = [sum(to_expr(spec.cost(i, j)) * heights[i] for i in classes) for j in decisions]
         return [k, *(brief(typed(value)) for value in heights + costs), sketch.decision(owner)]
 
     cells = list(zip(partition.owners, partition.edges, partition.edges[1:]))[partition.span]
-    rows = [row(k, owner) for owner, low, high in cells for k in sympy.Range(to_expr(low), to_expr(high))]
+    rows = [
+        row(k, owner)
+        for owner, low, high in cells
+        for k in sympy.Range(to_expr(low), to_expr(high))
+    ]
     header = [*map(sketch.g, classes), *(sketch.function("r", sketch.index(j)) for j in decisions)]
     table = Table([sketch.x, *header, "best"], rows)
     words = "There are few values, so compare at each. A tie goes to the earlier class."
-    yield Step("Value by value", [words, table], "Tabulate these, and mark the best decision at each value.")
+    yield Step(
+        "Value by value",
+        [words, table],
+        "Tabulate these, and mark the best decision at each value.",
+    )
 
 
 def worked(sketch: Sketch) -> list[Crossing]:
     """Return the comparisons to tell in full: all if they are few, and else some that give boundaries."""
-    envelope, few = sketch.partition.envelope, len(sketch.setting.decisions) <= 3
+    envelope, few = sketch.partition.envelope, len(sketch.spec.decisions) <= 3
     counted = envelope.discrete and not sketch.symbolic
-    crossings = [crossing for crossing in envelope.crossings if not (counted and _is_single(crossing))]
+    crossings = [
+        crossing for crossing in envelope.crossings if not (counted and _is_single(crossing))
+    ]
     if _is_tabled(sketch) and to_double(sketch.partition.edges[sketch.partition.span.stop]) <= 2:
         return []
     if few and len(crossings) <= MAX_WORKED:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from ..display.tables import plain
+from .._documents.tables import plain
 from .model import Block, Formula, Label, Step, Table
 from .typesetting import displayed, inline
 
@@ -29,7 +29,12 @@ def _block(block: Block) -> str:
 
 def _inert(math: str) -> str:
     """Spell out the signs in LaTeX that a Markdown reader could take for HTML or for a column's edge."""
-    return math.replace("<", r"\lt ").replace(">", r"\gt ").replace(r"\|", r"\Vert ").replace("|", r"\vert ")
+    return (
+        math.replace("<", r"\lt ")
+        .replace(">", r"\gt ")
+        .replace(r"\|", r"\Vert ")
+        .replace("|", r"\vert ")
+    )
 
 
 def _cell(cell: Any) -> str:
@@ -37,6 +42,8 @@ def _cell(cell: Any) -> str:
         return "".join(map(_cell, cell))
     if not isinstance(cell, Label | str):
         return f"${_inert(inline(cell)).strip()}$"
-    text = re.sub(r"[\\`*_\[\]|$~]", lambda mark: f"&#{ord(mark[0])};", html.escape(plain(cell), quote=False))
+    text = re.sub(
+        r"[\\`*_\[\]|$~]", lambda mark: f"&#{ord(mark[0])};", html.escape(plain(cell), quote=False)
+    )
     # MathJax leaves code alone, so dollar signs and backslashes there stay text.
     return f"<code>{text}</code>" if re.search(r"[$\\]|://|www\.|@", plain(cell)) else text

@@ -5,8 +5,8 @@ from functools import reduce
 
 import sympy
 
+from .._exact.quantities import INFINITY, Value, less, to_expr
 from ..problem import Problem
-from ..symbolic.quantities import INFINITY, Value, less, to_expr
 from .checks import CHECKED_DIGITS
 from .model import Block, Formula, Step, Table
 from .notation import ERROR, RISK, Notation, brief, by_truth, glossary, is_closed, valued
@@ -30,14 +30,20 @@ def losses(sketch: Sketch, place: int) -> Iterator[tuple[Value, Value]]:
 
 
 def _lost(sketch: Sketch, place: int, low: Value, high: Value) -> Value:
-    return sketch.partition.setting.priors[place] * sketch.partition.mass(place, low, high)
+    return sketch.partition.spec.priors[place] * sketch.partition.mass(place, low, high)
 
 
 def error_steps(problem: Problem, sketch: Sketch) -> Iterator[Step]:
     """Yield the error as integrals, in distribution functions and as a number."""
     partition, count = sketch.partition, len(problem.labels)
-    small = max(sum(map(len, partition.weighted)), len(partition.edges)) <= MAX_TERMS and problem.proved
-    parts = [(place, *ends) for place in range(count) for ends in losses(sketch, place)] if small else []
+    small = (
+        max(sum(map(len, partition.weighted)), len(partition.edges)) <= MAX_TERMS and problem.proved
+    )
+    parts = (
+        [(place, *ends) for place in range(count) for ends in losses(sketch, place)]
+        if small
+        else []
+    )
     word = "sum" if partition.discrete else "integral"
     blocks = list(_as_integrals(sketch, parts if small else None))
     yield Step(f"The error as {word}s", blocks, f"Write the error with one {word} for each region.")
@@ -62,41 +68,49 @@ def error_steps(problem: Problem, sketch: Sketch) -> Iterator[Step]:
     if forms:
         blocks[:0] = ["Add them up."] * (len(forms) > 1)
     elif chain and parts:
-        blocks.insert(0, "Write each in terms of its class's distribution function, and add them up.")
+        blocks.insert(
+            0, "Write each in terms of its class's distribution function, and add them up."
+        )
         blocks += glossary([named])
     yield Step("The error", blocks, "Find the error to six significant digits.")
 
 
 def _as_integrals(sketch: Sketch, parts: list[tuple[int, Value, Value]] | None) -> Iterator[Block]:
     partition, cells = sketch.partition, range(len(sketch.partition.owners))[sketch.partition.span]
-    if sketch.setting.reject is None and len(cells) <= 10:
+    if sketch.spec.reject is None and len(cells) <= 10:
         owned = [(owner, k) for k in cells if (owner := partition.owners[k]) is not None]
         yield "The rule is right when a point lies in the region of its own class."
-        right = (sketch.integral(sketch.g(owner), *partition.edges[k : k + 2]) for owner, k in owned)
+        right = (
+            sketch.integral(sketch.g(owner), *partition.edges[k : k + 2]) for owner, k in owned
+        )
         yield Formula(ERROR, "=", [1, *(-part for part in right)])
         yield "The priors add up to 1, so this is the mass of each class that lies outside its own region."
     else:
-        spared = " A rejection is not an error." * (sketch.setting.reject is not None)
+        spared = " A rejection is not an error." * (sketch.spec.reject is not None)
         yield f"The error is the mass of each class that lies in the regions of the others.{spared}"
         if not sketch.has_costs:
             whole = sketch.integral(sketch.function("g", "max"), -INFINITY, INFINITY)
             yield Formula(ERROR, "=", [1, -whole])
     if parts is not None and len(parts) <= 2 * MAX_INTEGRALS:
-        yield Formula(ERROR, "=", [sketch.integral(sketch.g(place), low, high) for place, low, high in parts])
+        yield Formula(
+            ERROR, "=", [sketch.integral(sketch.g(place), low, high) for place, low, high in parts]
+        )
 
 
 def chances(problem: Problem, names: Notation) -> Table:
     """Return the table of the chance of each decision, with a row for each true class."""
-    decisions = list(map(names.decision, range(len(problem.setting.decisions))))
+    decisions = list(map(names.decision, range(len(problem.spec.decisions))))
     return by_truth(decisions, (map(brief, row) for row in problem.confusion.tolist()))
 
 
 def risk_step(problem: Problem) -> Iterator[Step]:
     """Yield the chance of each decision for each class, and the expected loss, if there are costs."""
-    names, count = Notation(problem.setting), len(problem.labels)
+    names, count = Notation(problem.spec), len(problem.labels)
     if not names.has_costs:
         return
-    blocks: list[Block] = ["The risk adds up prior × cost × chance over every class and every decision."]
+    blocks: list[Block] = [
+        "The risk adds up prior × cost × chance over every class and every decision."
+    ]
     if count <= 6 and not problem.parameters:
         blocks.append(chances(problem, names))
     shown = is_closed(risk := problem.risk, 20) or problem.parameters

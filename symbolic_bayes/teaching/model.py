@@ -12,7 +12,7 @@ from typing import Any
 import sympy
 from sympy.core.relational import Relational
 
-from ..display.tables import Block, Label, Table, abridged, listed
+from .._documents.tables import Block, Label, Table, abridged, listed
 
 __all__ = ["Block", "Formula", "Label", "Step", "Table", "abridged", "listed", "say"]
 
@@ -56,7 +56,9 @@ class Formula:
     def statements(self) -> list[sympy.Basic]:
         """Return the relation of the first side to each of the others."""
         first, *others = (sympy.Add(*terms) if len(terms) > 1 else terms[0] for terms in self.terms)
-        return [RELATIONS[s](first, side, evaluate=False) for s, side in zip(self.signs, others)] or [first]
+        return [
+            RELATIONS[s](first, side, evaluate=False) for s, side in zip(self.signs, others)
+        ] or [first]
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,7 @@ def _objects(cell: Any) -> Iterator[sympy.Basic]:
 def _terms(side: Any) -> list[sympy.Basic]:
     parts = side if isinstance(side, list) else [side]
     terms = (
-        p.as_immutable() if isinstance(p, sympy.MatrixBase) else sympy.sympify(p, strict=True) for p in parts
+        p.as_immutable() if isinstance(p, sympy.MatrixBase) else sympy.sympify(p, strict=True)
+        for p in parts
     )
     return [term for term in terms if term != 0] or [sympy.S.Zero]

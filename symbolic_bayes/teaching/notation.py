@@ -6,11 +6,11 @@ from typing import Any
 import sympy
 from sympy import Expr, Function, S, Symbol
 
-from ..display.tables import plain
-from ..setting import Setting
-from ..symbolic.forms import height
-from ..symbolic.nodes import Area, Constant, Literal, as_decimal
-from ..symbolic.special import BetaI, GammaP, GammaQ, Phi, PhiInverse
+from .._documents.tables import plain
+from .._exact.forms import height
+from .._exact.nodes import Constant, Literal, NumericIntegral, as_decimal
+from .._exact.special import BetaI, GammaP, GammaQ, Phi, PhiInverse
+from .._solvers.spec import ProblemSpec
 from .model import Block, Formula, Label, Table, abridged, listed
 
 ERROR, RISK = Symbol("P_e"), Symbol("R")
@@ -26,21 +26,21 @@ _GLOSSARY = {
 
 
 class Notation:
-    """Names for a setting. Classes keep labels such as 0 and 1 as their indices, and else count from 1."""
+    """Names for a spec. Classes keep labels such as 0 and 1 as their indices, and else count from 1."""
 
-    def __init__(self, setting: Setting) -> None:
-        self.setting = setting
-        self.numbered = all(type(label) is int and label >= 0 for label in setting.labels)
-        self.has_costs = setting.loss is not None or setting.reject is not None
-        many = len(setting.variables) > (2 if len(str(setting.variables)) <= 12 else 1)
-        self.point = (Symbol("x"),) if many else setting.variables
-        self.taken = {symbol.name for symbol in (*setting.variables, *setting.free_symbols)}
+    def __init__(self, spec: ProblemSpec) -> None:
+        self.spec = spec
+        self.numbered = all(type(label) is int and label >= 0 for label in spec.labels)
+        self.has_costs = spec.loss is not None or spec.reject is not None
+        many = len(spec.variables) > (2 if len(str(spec.variables)) <= 12 else 1)
+        self.point = (Symbol("x"),) if many else spec.variables
+        self.taken = {symbol.name for symbol in (*spec.variables, *spec.free_symbols)}
 
     def index(self, place: int) -> Any:
         """Return the index of a decision."""
-        if place == len(self.setting.labels):
+        if place == len(self.spec.labels):
             return "reject"
-        return self.setting.labels[place] if self.numbered else place + 1
+        return self.spec.labels[place] if self.numbered else place + 1
 
     def function(self, letter: str, index: Any = None) -> Expr:
         """Return a function of the point, such as g_max(x)."""
@@ -57,14 +57,16 @@ class Notation:
     def letter(self, name: str) -> Symbol:
         """Return a symbol that the user has not taken."""
         while name in self.taken:
-            name = name.upper() if name.islower() and name.upper() not in self.taken else f"{name}_0"
+            name = (
+                name.upper() if name.islower() and name.upper() not in self.taken else f"{name}_0"
+            )
         return Symbol(name)
 
     def decision(self, place: int | None) -> Any:
         """Return a cell that names a decision."""
-        if place is None or place == len(self.setting.labels):
+        if place is None or place == len(self.spec.labels):
             return "no class" if place is None else "reject"
-        return f"class {self.index(place)}" if self.numbered else Label(self.setting.labels[place])
+        return f"class {self.index(place)}" if self.numbered else Label(self.spec.labels[place])
 
 
 def by_truth(decisions: Sequence[Any], rows: Iterable[Iterable[Any]]) -> Table:
@@ -73,7 +75,9 @@ def by_truth(decisions: Sequence[Any], rows: Iterable[Iterable[Any]]) -> Table:
     return Table(header, [[name, *row] for name, row in zip(decisions, rows)])
 
 
-def data_table(names: Sequence[Any], values: Any, label: Callable[[int], Any] | None = None) -> Table:
+def data_table(
+    names: Sequence[Any], values: Any, label: Callable[[int], Any] | None = None
+) -> Table:
     """Return the first and the last rows of some data, with the ``label`` of each if there is one."""
     more = ["..."] * (len(names) > MAX_COLUMNS)
 
@@ -90,7 +94,11 @@ def stretch(x: Symbol, low: Expr, high: Expr, signs: Sequence[str] = (" < ", " <
     if low == high:
         return [x, " = ", low]
     if high is S.Infinity:
-        return ["all ", x] if low is S.NegativeInfinity else [x, " > " if "<" in signs[0] else " ≥ ", low]
+        return (
+            ["all ", x]
+            if low is S.NegativeInfinity
+            else [x, " > " if "<" in signs[0] else " ≥ ", low]
+        )
     return [*([] if low is S.NegativeInfinity else [low, signs[0]]), x, signs[1], high]
 
 
@@ -104,7 +112,11 @@ def integral(integrand: Expr, x: Symbol, low: Expr, high: Expr, discrete: bool) 
 def joined_logs(expr: Expr) -> Expr:
     """Write a sum such as log(3) - log(7) with one logarithm."""
     pairs = [term.as_coeff_Mul() for term in sympy.Add.make_args(expr) if term.is_number]
-    logs = [(n, part) for n, part in pairs if isinstance(part, sympy.log) and n.is_Integer and abs(n) <= 20]
+    logs = [
+        (n, part)
+        for n, part in pairs
+        if isinstance(part, sympy.log) and n.is_Integer and abs(n) <= 20
+    ]
     inside = sympy.Mul(*(part.args[0] ** n for n, part in logs))
     if len(logs) < 2 or height(inside) > 10**6:
         return expr
@@ -121,12 +133,17 @@ def by_degree(expr: Expr, variables: tuple[Symbol, ...]) -> list[Expr]:
         return sympy.total_degree(shape, *variables) if shape.is_polynomial(*variables) else 0
 
     terms = sorted(rest.as_ordered_terms(), key=degree, reverse=True)
-    return [*(sympy.Mul(*map(joined_logs, t.args)) if t.is_Mul else t for t in terms), joined_logs(constant)]
+    return [
+        *(sympy.Mul(*map(joined_logs, t.args)) if t.is_Mul else t for t in terms),
+        joined_logs(constant),
+    ]
 
 
 def is_closed(expr: Expr, most: int = 160) -> bool:
     """Whether an expression is a closed form that is short enough to tell a reader something."""
-    if expr.has(sympy.CRootOf) or any(not isinstance(atom, Literal) for atom in expr.atoms(Constant)):
+    if expr.has(sympy.CRootOf) or any(
+        not isinstance(atom, Literal) for atom in expr.atoms(Constant)
+    ):
         return False
     return sympy.count_ops(expr) <= most
 
@@ -163,8 +180,10 @@ def brief(number: Expr) -> Expr:
 
 def glossary(formulas: Sequence[Expr], known: Sequence[Expr] = ()) -> Iterator[Block]:
     """Yield a sentence on the distribution functions that occur, other than those in ``known`` formulas."""
-    kinds, told = ({type(part) for part in sympy.Tuple(*each).atoms(Function)} for each in (formulas, known))
+    kinds, told = (
+        {type(part) for part in sympy.Tuple(*each).atoms(Function)} for each in (formulas, known)
+    )
     if meanings := [meaning for kind, meaning in _GLOSSARY.items() if kind in kinds - told]:
         yield ["Here ", *listed(meanings, ", and "), "."]
-    if any(formula.has(Area) for formula in formulas):
+    if any(formula.has(NumericIntegral) for formula in formulas):
         yield "Where a density has no distribution function in closed form, it is integrated numerically."

@@ -8,11 +8,11 @@ import numpy as np
 import sympy
 from sympy import Function, IndexedBase, MatrixSymbol, Sum, Symbol
 
-from ..certified import precision
+from .._exact.quantities import BASE_BITS
+from .._numerics import precision
 from ..learning import AndersonStatistic, FittedProblem, diagonalise, self_learning_error
 from ..learning.judging import as_normal
 from ..problem import Problem
-from ..symbolic.quantities import BASE_BITS
 from . import problems
 from .checks import estimated
 from .lesson import Lesson
@@ -42,8 +42,13 @@ ESTIMATES: dict[str, list[Block]] = {
         Formula(spread, "=", Function("diag")(Symbol("A_i")) / (count - 1)),
     ],
     "shared": [
-        [*_SCATTER, "The k classes share a covariance, so their scatters are pooled over all n rows:"],
-        Formula(Symbol("S"), "=", Sum(IndexedBase("A")[i], (i, 1, Symbol("k"))) / (n - Symbol("k"))),
+        [
+            *_SCATTER,
+            "The k classes share a covariance, so their scatters are pooled over all n rows:",
+        ],
+        Formula(
+            Symbol("S"), "=", Sum(IndexedBase("A")[i], (i, 1, Symbol("k"))) / (n - Symbol("k"))
+        ),
     ],
     "equal-means": [
         say(
@@ -57,7 +62,9 @@ ESTIMATES: dict[str, list[Block]] = {
         "Put a normal kernel K at each row of a class, and average. Unless the bandwidth is given, the "
         "kernel has the class's covariance, shrunk by Scott's rule.",
         Formula(
-            Function("f_i")(Symbol("x")), "=", Sum(Function("K")(Symbol("x") - x[j]), (j, 1, count)) / count
+            Function("f_i")(Symbol("x")),
+            "=",
+            Sum(Function("K")(Symbol("x") - x[j]), (j, 1, count)) / count,
         ),
     ],
     "unlabelled": [
@@ -88,17 +95,24 @@ _LIKELIHOOD: list[Block] = [
 
 def lesson(problem: FittedProblem) -> Lesson:
     """Return the derivation of the plug-in rule and its error."""
-    plain = Problem.from_setting(problem.setting)
+    plain = Problem.from_spec(problem.spec)
     if problem.samples is None:
         return problems.lesson(problem)
     with precision(BASE_BITS):
-        model, *working = _kernel_steps(problem) if problem.model == "kde" else problems.lesson(plain).steps
+        model, *working = (
+            _kernel_steps(problem) if problem.model == "kde" else problems.lesson(plain).steps
+        )
         opening = "The plug-in rule is the Bayes rule of the problem in which the estimates are the truth."
         model = replace(
-            model, title="The fitted model", blocks=[opening, *model.blocks[1:-1]], task="Evaluate them."
+            model,
+            title="The fitted model",
+            blocks=[opening, *model.blocks[1:-1]],
+            task="Evaluate them.",
         )
         estimates = Step(
-            "The estimates", ESTIMATES.get(problem.model, _LIKELIHOOD), "Say how to estimate the laws."
+            "The estimates",
+            ESTIMATES.get(problem.model, _LIKELIHOOD),
+            "Say how to estimate the laws.",
         )
         steps = [_samples(problem), estimates, model, *_axes(problem), *working]
         return Lesson("A rule learned from samples", [*steps, *_expectation(problem)])
@@ -108,40 +122,56 @@ def _samples(problem: Any) -> Step:
     (values, places), labelled = problem.samples, problem.model not in UNLABELLED
     blocks: list[Block] = [
         f"Here are {len(values):,} rows{'' if labelled else ' from two classes, without labels'}.",
-        data_table(problem.variables, values, (lambda k: problem.labels[places[k]]) if labelled else None),
+        data_table(
+            problem.variables, values, (lambda k: problem.labels[places[k]]) if labelled else None
+        ),
     ]
     if labelled:
         counts = np.bincount(places)
         rows = abridged(len(counts), lambda k: [Label(problem.labels[k]), str(counts[k])])
         blocks.append(Table(["class", "rows"], rows))
-    return Step("The samples", [*blocks, "Estimate the classes, find the rule that they give, and judge it."])
+    return Step(
+        "The samples",
+        [*blocks, "Estimate the classes, find the rule that they give, and judge it."],
+    )
 
 
 def _kernel_steps(problem: FittedProblem) -> Iterator[Step]:
-    yield statement(Problem.from_setting(problem.setting))
+    yield statement(Problem.from_spec(problem.spec))
     if len(problem.variables) > 1:
-        blocks = ["The boundaries have no formula. By simulation,", estimated(*problem.error_estimate(2e-3))]
+        blocks = [
+            "The boundaries have no formula. By simulation,",
+            estimated(*problem.error_estimate(2e-3)),
+        ]
         yield Step("The error", blocks, "Estimate the error.")
         return
-    sketch = Sketch(Notation(problem.setting), problem.solution.partition)
+    sketch = Sketch(Notation(problem.spec), problem.solution.partition)
     words = (
         "The boundaries have no formula. Bounds on the logarithm of each density, and on its slope, "
         "isolate every point where two weighted densities cross."
     )
     points = [block for block in other_boundaries(sketch) if not isinstance(block, str)]
     yield Step("The regions", [words, *points, *regions(sketch)], "Find the regions numerically.")
-    words = "A kernel's mass on a region is a difference of two values of Φ. Add up those that lose."
+    words = (
+        "A kernel's mass on a region is a difference of two values of Φ. Add up those that lose."
+    )
     yield Step("The error", [words, Formula(ERROR, "≈", problem.error_value(8))], "Find the error.")
 
 
 def _is_plain_pair(problem: FittedProblem) -> bool:
-    setting = problem.setting
-    costless = setting.loss is None and setting.reject is None
-    return len(problem.labels) == 2 and costless and not problem.parameters and 0 not in problem.priors
+    spec = problem.spec
+    costless = spec.loss is None and spec.reject is None
+    return (
+        len(problem.labels) == 2 and costless and not problem.parameters and 0 not in problem.priors
+    )
 
 
 def _axes(problem: FittedProblem) -> Iterator[Step]:
-    if problem.model == "equal-means" and _is_plain_pair(problem) and 1 < len(problem.variables) <= MAX_AXES:
+    if (
+        problem.model == "equal-means"
+        and _is_plain_pair(problem)
+        and 1 < len(problem.variables) <= MAX_AXES
+    ):
         found, ratio = diagonalise(problem), Symbol("lambda")
         blocks = [
             "Whiten the first covariance, and then turn the axes until the second is diagonal. The new "
@@ -149,10 +179,14 @@ def _axes(problem: FittedProblem) -> Iterator[Step]:
             *(Formula(name, "≈", value) for name, value in found.coordinates.items()),
             "are independent, with variance 1 in the first class, and in the second the variances",
             Formula(ratio, "≈", sympy.Tuple(*(sympy.Float(each, 6) for each in found.ratios))),
-            say("Each square has the weight %s. Choose %s where", 1 - 1 / ratio, Label(found.label)),
+            say(
+                "Each square has the weight %s. Choose %s where", 1 - 1 / ratio, Label(found.label)
+            ),
             Formula(found.rule),
         ]
-        yield Step("Two covariances at once", blocks, "Write the rule on axes that make both diagonal.")
+        yield Step(
+            "Two covariances at once", blocks, "Write the rule on axes that make both diagonal."
+        )
 
 
 def _expectation(problem: Any) -> Iterator[Step]:
@@ -163,7 +197,9 @@ def _expectation(problem: Any) -> Iterator[Step]:
     if problem.model not in UNLABELLED and (problem.model != "kde" or len(values) <= MAX_JUDGED):
         decisions = problem.solution.decide(values)
         wrong = int(np.sum((decisions != places) & (decisions < len(problem.labels))))
-        blocks.append(f"The rule gets {wrong:,} of its own {len(values):,} rows wrong, which flatters it.")
+        blocks.append(
+            f"The rule gets {wrong:,} of its own {len(values):,} rows wrong, which flatters it."
+        )
     if _is_plain_pair(problem) and (
         problem.model == "shared" or (problem.model == "unlabelled" and size == 1)
     ):
@@ -173,11 +209,15 @@ def _expectation(problem: Any) -> Iterator[Step]:
             blocks += _mean_error(problem, distance)
     else:
         means = (
-            "Only rows with labels can show" if problem.model in UNLABELLED else "Cross-validation estimates"
+            "Only rows with labels can show"
+            if problem.model in UNLABELLED
+            else "Cross-validation estimates"
         )
         blocks.append(f"{means} the real error; if the truth is known, use true_error.")
     yield Step(
-        "The error on new data", blocks, "Say why the rule will do worse on new data, and by how much."
+        "The error on new data",
+        blocks,
+        "Say why the rule will do worse on new data, and by how much.",
     )
 
 

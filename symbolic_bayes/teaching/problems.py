@@ -1,8 +1,8 @@
 """The derivation of a problem: picks the steps by its dimension, and by whether it has symbols."""
 
-from ..certified import precision
+from .._exact.quantities import BASE_BITS
+from .._numerics import precision
 from ..problem import Problem
-from ..symbolic.quantities import BASE_BITS
 from .cases import case_steps
 from .lesson import Lesson
 from .line import line_steps

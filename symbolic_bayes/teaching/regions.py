@@ -6,10 +6,10 @@ from typing import Any
 import sympy
 from sympy import Expr
 
-from ..symbolic.forms import height, piecewise
-from ..symbolic.quantities import Value
-from ..univariate.envelope import Crossing
-from ..univariate.rendering import closed_on_left, envelope_formula
+from .._exact.forms import height, piecewise
+from .._exact.quantities import Value
+from .._solvers.line.envelope import Crossing
+from .._solvers.line.rendering import closed_on_left, envelope_formula
 from .comparisons import log_terms
 from .model import Block, Formula, Table, abridged, listed, say
 from .notation import MAX_ROWS, is_closed, valued
@@ -28,9 +28,13 @@ def other_boundaries(sketch: Sketch) -> Iterator[Block]:
     if sketch.symbolic or not any(causes[id(point)] for point in points):
         jumps = [sketch.end(point) for point in points[:MAX_ROWS] if not causes[id(point)]]
         if jumps:
-            yield say("A density jumps at %s. The winner changes there without a tie.", listed(jumps))
+            yield say(
+                "A density jumps at %s. The winner changes there without a tie.", listed(jumps)
+            )
         yield from (
-            valued(sketch.name(p), sketch.exact(p)) for p in points[:MAX_ROWS] if not sketch.is_simple(p)
+            valued(sketch.name(p), sketch.exact(p))
+            for p in points[:MAX_ROWS]
+            if not sketch.is_simple(p)
         )
         return
 
@@ -40,7 +44,7 @@ def other_boundaries(sketch: Sketch) -> Iterator[Block]:
         root = sketch.end(point) if sketch.is_simple(point) else sympy.N(sketch.exact(point), 8)
         return [sketch.name(point), *map(sketch.decision, sides), _equation(cause, sketch), root]
 
-    if len(sketch.setting.decisions) > 2:
+    if len(sketch.spec.decisions) > 2:
         yield "The other pairs go in the same way. A root counts only if no third decision is better there."
     yield Table(["point", "left", "right", "equation", "root"], abridged(len(cells), row))
 
@@ -57,7 +61,10 @@ def _equation(cause: Crossing | None, sketch: Sketch) -> Any:
 def regions(sketch: Sketch) -> Iterator[Block]:
     """Yield the table of the decision on each stretch of the line."""
     partition = sketch.partition
-    left, cells = [True, *closed_on_left(partition), False], range(len(partition.owners))[partition.span]
+    left, cells = (
+        [True, *closed_on_left(partition), False],
+        range(len(partition.owners))[partition.span],
+    )
 
     def row(number: int) -> list[Any]:
         k = cells[number]
@@ -75,10 +82,18 @@ def maximum(sketch: Sketch) -> Iterator[Block]:
     partition, name = sketch.partition, sketch.function("g", "max")
     if sketch.has_costs:
         return
-    if len(partition.top) > 6 or any(cell.piece and len(cell.piece.terms) > 2 for cell in partition.top):
-        yield ["On each region, the maximum ", name, " is the weighted density of the class decided there."]
+    if len(partition.top) > 6 or any(
+        cell.piece and len(cell.piece.terms) > 2 for cell in partition.top
+    ):
+        yield [
+            "On each region, the maximum ",
+            name,
+            " is the weighted density of the class decided there.",
+        ]
         return
-    names: dict[Expr, Expr] = {sketch.exact(point): sketch.end(point) for point in partition.boundaries}
+    names: dict[Expr, Expr] = {
+        sketch.exact(point): sketch.end(point) for point in partition.boundaries
+    }
     formula = envelope_formula(partition.top, sketch.x, partition)
     branches = formula.args if formula.is_Piecewise else ()
     named = [

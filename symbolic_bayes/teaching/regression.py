@@ -5,17 +5,21 @@ from collections.abc import Iterator, Sequence
 import sympy
 from sympy import Expr, Function, MatrixSymbol, S, Symbol
 
+from .._exact.nodes import as_decimal
 from ..regression import Fit
 from ..regression.linear import Solution, shortened
 from ..regression.results import rounded
-from ..symbolic.nodes import as_decimal
 from .lesson import Lesson
 from .model import Block, Formula, Step, Table, listed, say
 from .notation import data_table, typed
 
 MAX_SHOWN = 8  # the most unknowns whose equations are written out
 RSS = Symbol("RSS")
-A, W, Z = MatrixSymbol("A", 3, 2), MatrixSymbol("w", 2, 1), MatrixSymbol("z", 3, 1)  # only the letters show
+A, W, Z = (
+    MatrixSymbol("A", 3, 2),
+    MatrixSymbol("w", 2, 1),
+    MatrixSymbol("z", 3, 1),
+)  # only the letters show
 MISFIT = A * W - Z
 
 
@@ -25,12 +29,17 @@ def lesson(fit: Fit) -> Lesson:
     problem = [
         f"Fit this model to {len(fit.table)} rows by least squares.",
         Formula(
-            model.response, "≈", model.formula, where=["with parameters ", *listed(model.parameters[:20])]
+            model.response,
+            "≈",
+            model.formula,
+            where=["with parameters ", *listed(model.parameters[:20])],
         ),
         data_table(fit.table.names, fit.table.values),
     ]
     working = _linear(fit) if model.terms else _nonlinear(fit)
-    return Lesson("Regression by least squares", [Step("The problem", problem), *working, *_statistics(fit)])
+    return Lesson(
+        "Regression by least squares", [Step("The problem", problem), *working, *_statistics(fit)]
+    )
 
 
 def general_equations() -> Formula:
@@ -75,7 +84,9 @@ def _entry(solution: Solution, value: object) -> Expr:
 
 def _linear(fit: Fit) -> Iterator[Step]:
     model, terms = fit.model, fit.model.terms or {}
-    row = [terms[parameter] for parameter in model.parameters[:20]] + ["so on"] * (len(model.parameters) > 20)
+    row = [terms[parameter] for parameter in model.parameters[:20]] + ["so on"] * (
+        len(model.parameters) > 20
+    )
     words = (
         "The model is linear in its parameters. Put them in a vector w, and their factors in a matrix A: "
         "each row of data gives it a row holding %s. The targets z are the values of %s. The residual sum "
@@ -88,9 +99,13 @@ def _linear(fit: Fit) -> Iterator[Step]:
         *normal_equations(fit.solution, model.parameters),
     ]
     yield Step(
-        "The normal equations", blocks, "Set the gradient of the sum of squares to zero, for these data."
+        "The normal equations",
+        blocks,
+        "Set the gradient of the sum of squares to zero, for these data.",
     )
-    yield _solution(fit, how_solved(fit.solution), "Solve the normal equations, and write the fitted model.")
+    yield _solution(
+        fit, how_solved(fit.solution), "Solve the normal equations, and write the fitted model."
+    )
 
 
 def _nonlinear(fit: Fit) -> Iterator[Step]:
@@ -98,20 +113,33 @@ def _nonlinear(fit: Fit) -> Iterator[Step]:
     blocks: list[Block] = [
         "Call the model f. At the least sum of squares, the residuals are at right angles to its slopes: "
         "the sum over the rows of residual times slope is zero. The slopes are",
-        *(Formula(sympy.Derivative(slope, p), "=", _slope(model.formula, p)) for p in model.parameters),
+        *(
+            Formula(sympy.Derivative(slope, p), "=", _slope(model.formula, p))
+            for p in model.parameters
+        ),
     ]
     yield Step(
-        "The normal equations", blocks, "Differentiate the model, and write the conditions for a minimum."
+        "The normal equations",
+        blocks,
+        "Differentiate the model, and write the conditions for a minimum.",
     )
     linear = model.linear_parameters()
-    solved = ["Given the others, ", *listed(linear), " can be solved for directly. "] if linear else []
+    solved = (
+        ["Given the others, ", *listed(linear), " can be solved for directly. "] if linear else []
+    )
     words = "A genetic search finds the valley, and Levenberg–Marquardt steps find its bottom."
-    yield _solution(fit, ["These equations are not linear. ", *solved, words], "Solve them numerically.")
+    yield _solution(
+        fit, ["These equations are not linear. ", *solved, words], "Solve them numerically."
+    )
 
 
 def _slope(formula: Expr, parameter: Symbol) -> Expr:
     real = {symbol: sympy.Dummy(real=True) for symbol in formula.free_symbols}
-    return formula.xreplace(real).diff(real[parameter]).xreplace({new: old for old, new in real.items()})
+    return (
+        formula.xreplace(real)
+        .diff(real[parameter])
+        .xreplace({new: old for old, new in real.items()})
+    )
 
 
 def _solution(fit: Fit, words: Block, task: str) -> Step:
@@ -140,10 +168,18 @@ def _statistics(fit: Fit) -> Iterator[Step]:
         ]
     if statistic.is_finite:
         ratio = f"The explained sum of squares over {dof[0]}, divided by RSS over {dof[1]}, gives the F test:"
-        blocks += [ratio, stated(Symbol("F"), statistic), ["Its p-value is ", p_value.evalf(3), "."]]
-    yield Step("How well it fits", blocks, "Find the residual sum of squares, the share explained, and F.")
+        blocks += [
+            ratio,
+            stated(Symbol("F"), statistic),
+            ["Its p-value is ", p_value.evalf(3), "."],
+        ]
+    yield Step(
+        "How well it fits", blocks, "Find the residual sum of squares, the share explained, and F."
+    )
     design = (
-        "the matrix of the normal equations" if fit.model.terms else "the slopes' matrix of sums of products"
+        "the matrix of the normal equations"
+        if fit.model.terms
+        else "the slopes' matrix of sums of products"
     )
     rows = [
         [p, fit.parameters[p.name].evalf(7), fit.standard_errors[p.name].evalf(4)]
@@ -157,5 +193,7 @@ def _statistics(fit: Fit) -> Iterator[Step]:
         Table(["parameter", "estimate", "standard error"], rows),
     ]
     yield Step(
-        "Standard errors", blocks, "Estimate the noise variance, and the standard error of each parameter."
+        "Standard errors",
+        blocks,
+        "Estimate the noise variance, and the standard error of each parameter.",
     )

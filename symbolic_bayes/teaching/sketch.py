@@ -6,12 +6,12 @@ from typing import Any
 import sympy
 from sympy import Expr, Symbol
 
-from ..crossings.terms import X
-from ..symbolic.quantities import Quantity, Value, named_expr, to_expr
-from ..symbolic.tidying import factored, shortest, tidy
-from ..univariate.merging import polished
-from ..univariate.partition import Partition
-from ..univariate.rendering import names_for, point_expr
+from .._exact.cases.merging import polished
+from .._exact.quantities import Quantity, Value, named_expr, to_expr
+from .._exact.tidying import factored, shortest, tidy
+from .._roots.terms import X
+from .._solvers.line.partition import Partition
+from .._solvers.line.rendering import names_for, point_expr
 from .notation import Notation, brief, integral, joined_logs, stretch
 
 
@@ -25,7 +25,7 @@ class Sketch(Notation):
         self, names: Notation, partition: Partition, restored: Callable[[Any], Any] | None = None
     ) -> None:
         vars(self).update(vars(names))
-        self.partition, self.x = partition, names.setting.variables[0]
+        self.partition, self.x = partition, names.spec.variables[0]
         self.symbolic, self.restored = restored is not None, restored or (lambda expr: expr)
         self.names = names_for(partition.boundaries, self.x)
         self.defined: set[int] = set()  # the points whose names the reader has been told
@@ -33,7 +33,9 @@ class Sketch(Notation):
     def written(self, expr: Expr) -> Expr:
         """Return an expression of the solver's in the user's symbols."""
         if self.symbolic:
-            expr = expr.replace(sympy.log, lambda inside: sympy.log(shortest(inside, factored(inside))))
+            expr = expr.replace(
+                sympy.log, lambda inside: sympy.log(shortest(inside, factored(inside)))
+            )
         return self.restored(expr).xreplace({X: self.x})
 
     def value(self, value: Value) -> Expr:
@@ -60,12 +62,16 @@ class Sketch(Notation):
         """Return the name of a point that is about to be defined; a symbolic one is given one if need be."""
         self.defined.add(id(point))
         if self.symbolic and not self.is_simple(point) and id(point) not in self.names:
-            self.names[id(point)] = self.letter(f"t_{len(self.names) - len(self.partition.boundaries) + 1}")
+            self.names[id(point)] = self.letter(
+                f"t_{len(self.names) - len(self.partition.boundaries) + 1}"
+            )
         return self.names.get(id(point), self.x)
 
     def in_names(self, value: Value) -> Expr:
         """Return a mass in terms of the names of the boundaries."""
-        names = {id(p): self.names[id(p)] for p in self.partition.boundaries if not self.is_simple(p)}
+        names = {
+            id(p): self.names[id(p)] for p in self.partition.boundaries if not self.is_simple(p)
+        }
         named = named_expr(value, names)
         return self.written(polished(named) if self.symbolic else named)
 

@@ -6,12 +6,12 @@ from typing import Any
 import sympy
 from sympy import Expr, Symbol
 
+from .._exact.cases.splitting import constraints_of
+from .._exact.quantities import to_expr
 from ..distributions.density import Density
 from ..distributions.family import Family
 from ..distributions.mixtures import Mixture
 from ..problem import Problem
-from ..symbolic.quantities import to_expr
-from ..univariate.splitting import constraints_of
 from .model import Block, Formula, Label, Step, Table, abridged, listed
 from .notation import Notation, brief, by_truth, typed
 
@@ -20,25 +20,36 @@ MAX_COMPONENTS = 4
 
 def statement(problem: Problem, goal: Any = None) -> Step:
     """Return the step that gives the classes, the priors and the costs. Another ``goal`` needs no priors."""
-    names, count = Notation(problem.setting), len(problem.labels)
+    names, count = Notation(problem.spec), len(problem.labels)
     priors = problem.priors
 
     def row(place: int) -> list[Any]:
         label = [] if names.numbered else [Label(problem.labels[place])]
         prior = [typed(priors[place])] * (goal is None)
-        return [str(names.index(place)), *label, *prior, described(problem.classes[place], spelt=False)]
+        return [
+            str(names.index(place)),
+            *label,
+            *prior,
+            described(problem.classes[place], spelt=False),
+        ]
 
     header: list[Any] = [Symbol("i"), *["class"] * (not names.numbered)]
     header += [*[["prior ", Symbol("q_i")]] * (goal is None), ["law ", Symbol("f_i")]]
-    point = problem.variables[0] if len(problem.variables) == 1 else sympy.Tuple(*problem.variables[:8])
+    point = (
+        problem.variables[0] if len(problem.variables) == 1 else sympy.Tuple(*problem.variables[:8])
+    )
     seen = point if len(problem.variables) <= 8 else f"in {len(problem.variables)} dimensions"
     blocks: list[Block] = [["An observation ", seen, f" comes from one of {count} classes."]]
     blocks += [Table(header, abridged(count, row)), *_moments(problem, names)]
     blocks += [*getattr(problem, "notes", ()), *_costs(problem, names)]
-    aim = "least expected loss, its error and its risk" if names.has_costs else "least error, and that error"
+    aim = (
+        "least expected loss, its error and its risk"
+        if names.has_costs
+        else "least error, and that error"
+    )
     scope = [", in terms of ", *listed(problem.parameters)] if problem.parameters else []
     if problem.parameters and len(problem.variables) == 1:
-        limits = dict.fromkeys(constraints_of(problem.classes, problem.setting.priors))
+        limits = dict.fromkeys(constraints_of(problem.classes, problem.spec.priors))
         assumed = [[limit, " ≥ 0" if closed else " > 0"] for limit, closed in limits]
         blocks += [["Assume that ", *listed(assumed), "."]] * bool(assumed)
     return Step("The problem", [*blocks, goal or [f"Find the rule of {aim}", *scope, "."]])
@@ -59,7 +70,9 @@ def described(part: Any, spelt: bool = True) -> Any:
             return "multivariate normal"
         mean = sympy.Tuple(*map(typed, part.mean))
         return ["normal with mean ", mean, *([" and covariance ", _compact(part)] if spelt else [])]
-    if hasattr(part, "counted") and len(getattr(part, "components", ())) in range(1, MAX_COMPONENTS + 1):
+    if hasattr(part, "discrete_axes") and len(getattr(part, "components", ())) in range(
+        1, MAX_COMPONENTS + 1
+    ):
         return ["independent: ", *listed(list(map(described, part.components)), ", ")]
     text = repr(part)
     return Label(text if len(text) <= 120 else f"{text[:116]} ...")
@@ -77,7 +90,9 @@ def _covariance(name: str, law: Any) -> Formula:
 
 def _moments(problem: Problem, names: Notation) -> Iterator[Block]:
     """Yield the covariances of normal classes, if there is room for them."""
-    normal = [(place, law) for place, law in enumerate(problem.classes) if hasattr(law, "covariance")]
+    normal = [
+        (place, law) for place, law in enumerate(problem.classes) if hasattr(law, "covariance")
+    ]
     if not normal or len(problem.variables) > 8:
         return
     if len(normal) > 1 and all(normal[0][1].shares_covariance(law) for _, law in normal):
@@ -88,25 +103,33 @@ def _moments(problem: Problem, names: Notation) -> Iterator[Block]:
 
 
 def _costs(problem: Problem, names: Notation) -> Iterator[Block]:
-    setting, places = problem.setting, range(min(len(problem.labels), 8))
-    if setting.loss is not None:
+    spec, places = problem.spec, range(min(len(problem.labels), 8))
+    if spec.loss is not None:
         yield "Each decision has a cost, which depends on the true class."
-        yield by_truth(list(map(names.decision, places)), (map(typed, row[:8]) for row in setting.loss))
-    if setting.reject is not None:
-        wrong = "" if setting.loss else ", where a wrong class costs 1"
-        yield ["We may also reject, and name no class, at a cost of ", typed(setting.reject), f"{wrong}."]
+        yield by_truth(
+            list(map(names.decision, places)), (map(typed, row[:8]) for row in spec.loss)
+        )
+    if spec.reject is not None:
+        wrong = "" if spec.loss else ", where a wrong class costs 1"
+        yield [
+            "We may also reject, and name no class, at a cost of ",
+            typed(spec.reject),
+            f"{wrong}.",
+        ]
 
 
 def risk_of(names: Notation, decision: int) -> list[Expr]:
     """Return the terms of a decision's expected cost at a point."""
-    setting = names.setting
-    return [to_expr(setting.cost(truth, decision)) * names.g(truth) for truth in range(len(setting.labels))]
+    spec = names.spec
+    return [
+        to_expr(spec.cost(truth, decision)) * names.g(truth) for truth in range(len(spec.labels))
+    ]
 
 
 def costs_step(names: Notation) -> Iterator[Step]:
     """Yield the step that weighs the densities by the costs, if there are any."""
     if names.has_costs:
-        few = range(len(names.setting.decisions)) if len(names.setting.labels) <= 6 else ()
+        few = range(len(names.spec.decisions)) if len(names.spec.labels) <= 6 else ()
         words = (
             "The expected cost of a decision at a point is proportional to the weighted densities, each "
             "times the cost of that decision for its class. The best decision has the least sum."

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import sympy
 
-from ..display.printers import as_text
-from ..display.tables import aligned, plain
+from .._documents.printers import as_text
+from .._documents.tables import aligned, plain
 from .legibility import added, chain_of, legible
 from .model import Block, Formula, Step, Table
 
@@ -30,7 +30,11 @@ def _block(block: Block) -> str:
     if not isinstance(block, Formula):
         return _wrapped(re.sub(" ([=<>≤≥]) ", rf"{GLUE}\1{GLUE}", _plain(block)), "", "")
     signs, sides = chain_of(block)
-    branches = sides[-1][0].args if isinstance(sides[-1][0], sympy.Piecewise) and len(sides[-1]) == 1 else ()
+    branches = (
+        sides[-1][0].args
+        if isinstance(sides[-1][0], sympy.Piecewise) and len(sides[-1]) == 1
+        else ()
+    )
     first, *others = (_in_terms(added(map(_text, terms))) for terms in sides)
     links = [f"{sign}{GLUE}{side}" for sign, side in zip(signs, others)]
     if branches and links:
@@ -56,7 +60,9 @@ def _in_terms(text: str) -> str:
             parts.append("")
         parts[-1] += f" {word}"
         depth += sum(map(word.count, "([")) - sum(map(word.count, ")]"))
-    return " ".join(part[1:].replace(" ", GLUE if len(part) < WIDTH - 20 else " ") for part in parts)
+    return " ".join(
+        part[1:].replace(" ", GLUE if len(part) < WIDTH - 20 else " ") for part in parts
+    )
 
 
 def _plain(cell: Block) -> str:

@@ -11,20 +11,31 @@ import numpy as np
 import sympy
 from sympy import Expr, Float, Symbol
 
-from ..certified import enclose
-from ..crossings.terms import Term
+from .._exact.containers import ByCase
+from .._exact.forms import exponential, substitute
+from .._exact.quantities import Operation, Value, apply, from_expr, named_expr, to_double, total
+from .._exact.special import Phi
+from .._numerics import enclose
+from .._roots.terms import Term
 from ..detection import MinimaxTest, Test
 from ..detection.costs import ZERO_ONE
 from ..distributions.distribution import mass_of
 from ..distributions.tails import area
 from ..errors import NoClosedForm, Undecided
 from ..problem import Problem
-from ..symbolic.containers import ByCase
-from ..symbolic.forms import exponential, substitute
-from ..symbolic.quantities import Operation, Value, apply, from_expr, named_expr, to_double, total
-from ..symbolic.special import Phi
 from .model import Block, Formula, Step, listed, say
-from .notation import MAX_ROWS, RISK, Notation, brief, glossary, integral, is_closed, stretch, typed, valued
+from .notation import (
+    MAX_ROWS,
+    RISK,
+    Notation,
+    brief,
+    glossary,
+    integral,
+    is_closed,
+    stretch,
+    typed,
+    valued,
+)
 
 FALSE_ALARM, DETECTION = CHANCES = Symbol("P_F"), Symbol("P_D")
 MAX_PARTS = 4  # stretches of a region whose masses are written out
@@ -45,18 +56,20 @@ class Alarm(Notation):
     """A test, in the names of its boundaries. Of several cases, the first stands for all."""
 
     def __init__(self, test: Test) -> None:
-        super().__init__(test.setting)
+        super().__init__(test.spec)
         self.test, self.x = test, self.point[0]
         self.k, self.gamma = self.letter("k"), self.letter("gamma")
-        self.is_line, self.is_random = len(test.setting.variables) == 1, test.tie_probability != 0
-        self.discrete = self.is_line and test.setting.classes[0].discrete
+        self.is_line, self.is_random = len(test.spec.variables) == 1, test.tie_probability != 0
+        self.discrete = self.is_line and test.spec.classes[0].discrete
         (self.quiet, self.region), self.case = test.regions.values(), None
         points = test.boundaries if self.is_line and not self.discrete else ()
         if isinstance(self.region, ByCase):
             self.quiet, (self.region, self.case) = self.quiet.args[0][0], self.region.args[0]
             others = {end for pair in _ends(self.quiet) for end in pair}
             points = [end for pair in _ends(self.region) for end in pair if end in others]
-        points = [point for point in points[:MAX_ROWS] if not (self.is_random and brief(point) == point)]
+        points = [
+            point for point in points[:MAX_ROWS] if not (self.is_random and brief(point) == point)
+        ]
         self.names = {point: self.letter(f"x_{number}") for number, point in enumerate(points, 1)}
 
     def end(self, point: Expr) -> Expr:
@@ -80,11 +93,16 @@ class Alarm(Notation):
     def mass(self, terms: Sequence[Term], region: Any) -> tuple[Value, dict[int, Symbol]]:
         """Return the mass of some terms on a set, and the names of the points that it is made from."""
         values = {end: from_expr(end) for pair in _ends(region) for end in pair}
-        named = {end: _opaque(end) if end.is_Rational else values[end] for end in values.keys() & self.names}
+        named = {
+            end: _opaque(end) if end.is_Rational else values[end]
+            for end in values.keys() & self.names
+        }
         values, names = values | named, {id(value): self.names[end] for end, value in named.items()}
-        return total([mass_of(terms, values[low], values[high]) for low, high in _ends(region)]), names
+        return total(
+            [mass_of(terms, values[low], values[high]) for low, high in _ends(region)]
+        ), names
 
-    def chance(self, place: int) -> list[Any]:
+    def probability(self, place: int) -> list[Any]:
         """Return the chance of an alarm under a class, as a chain: its integrals, and their values."""
         parts = [(1, self.region), *[(self.gamma, self.test.tie_region)] * self.is_random]
         if not self.is_line or any(len(_ends(region)) > MAX_PARTS for _, region in parts):
@@ -95,7 +113,7 @@ class Alarm(Notation):
             for low, high in _ends(region)
         ]
         with suppress(NoClosedForm, Undecided):
-            law = self.setting.classes[place]
+            law = self.spec.classes[place]
             masses = (named_expr(*self.mass(law.terms, region)) for _, region in parts)
             terms = [share * _rounded(mass) for (share, _), mass in zip(parts, masses)]
             if integrals and is_closed(whole := sympy.Add(*terms), 60):
@@ -110,9 +128,15 @@ def _rounded(mass: Expr) -> Expr:
 def threshold_steps(test: Test, problem: Problem, logarithm: Expr | None) -> Iterator[Step]:
     """Yield the steps after the likelihood ratio, whose ``logarithm`` is given if it is short."""
     alarm = Alarm(test)
-    law, chances = ([], [alarm.chance(0), alarm.chance(1)]) if alarm.is_line else _in_space(problem, alarm)
+    law, chances = (
+        ([], [alarm.probability(0), alarm.probability(1)])
+        if alarm.is_line
+        else _in_space(problem, alarm)
+    )
     if not law:
-        yield Step("The regions", list(_regions(alarm)), "Say what kind of region raises the alarm.")
+        yield Step(
+            "The regions", list(_regions(alarm)), "Say what kind of region raises the alarm."
+        )
     words = (
         "The chances of a false alarm, %s, and of detection, %s, are the masses of the two laws where the "
         "alarm is raised. Both fall as %s rises."
@@ -122,37 +146,51 @@ def threshold_steps(test: Test, problem: Problem, logarithm: Expr | None) -> Ite
     blocks += glossary([term for chain in chances if chain for term in chain[-1]])
     yield Step("The two chances", blocks, "Write the chances of a false alarm and of detection.")
     yield Step("The threshold", list(_threshold(alarm, chances, logarithm)), "Find the threshold.")
-    blocks = ["Put this into the two chances.", *map(valued, CHANCES, (test.false_alarm, test.detection))]
+    blocks = [
+        "Put this into the two chances.",
+        *map(valued, CHANCES, (test.false_alarm, test.detection)),
+    ]
     yield Step("False alarm and detection", blocks, "Evaluate the two chances.")
     if isinstance(test, MinimaxTest):
         yield _priors(alarm, test)
-    if alarm.is_line and not alarm.discrete and not test.setting.free_symbols and test.detection.is_number:
+    if (
+        alarm.is_line
+        and not alarm.discrete
+        and not test.spec.free_symbols
+        and test.detection.is_number
+    ):
         yield _check(alarm)
 
 
 def _regions(alarm: Alarm) -> Iterator[Block]:
     if alarm.case is not None:
-        strict = {edge: edge.strict for edge in alarm.case.atoms(sympy.Ge, sympy.Le)}  # the laws differ there
-        yield say("Suppose that %s; the other cases go in the same way.", alarm.case.xreplace(strict))
+        strict = {
+            edge: edge.strict for edge in alarm.case.atoms(sympy.Ge, sympy.Le)
+        }  # the laws differ there
+        yield say(
+            "Suppose that %s; the other cases go in the same way.", alarm.case.xreplace(strict)
+        )
     yield say("The condition %s > %s gives regions of this form.", alarm.function("L"), alarm.k)
     for place, region in enumerate((alarm.quiet, alarm.region)):
         yield say("Decide %s for %s.", alarm.decision(place), alarm.where(region))
     if alarm.is_random:
         words = "For %s, the ratio equals the threshold. No fixed choice there meets the goal, so raise the "
         yield say(
-            f"{words}alarm at random, with a chance %s.", alarm.where(alarm.test.tie_region), alarm.gamma
+            f"{words}alarm at random, with a chance %s.",
+            alarm.where(alarm.test.tie_region),
+            alarm.gamma,
         )
 
 
 def _in_space(problem: Problem, alarm: Alarm) -> tuple[list[Block], list[list[Any]]]:
     """Return the law of the log ratio of two normal classes, and the two chances if it is normal."""
-    from .routes import Pair, ratio_law
+    from .methods import Pair, ratio_law
 
-    route, ratio = problem.solution.route, sympy.log(alarm.function("L"))
-    if len(problem.solution.groups) > 1 or not isinstance(route, Pair):
+    method, ratio = problem.solution.method, sympy.log(alarm.function("L"))
+    if len(problem.solution.groups) > 1 or not isinstance(method, Pair):
         return [], [[], []]
-    blocks = list(ratio_law(route, ratio, [alarm.index(0), alarm.index(1)], alarm))
-    if route.distance is None:
+    blocks = list(ratio_law(method, ratio, [alarm.index(0), alarm.index(1)], alarm))
+    if method.distance is None:
         return blocks, [[], []]
     delta = Symbol("Delta")
     return blocks, [["=", [Phi(side * delta / 2 - sympy.log(alarm.k) / delta)]] for side in (-1, 1)]
@@ -184,7 +222,9 @@ def _priors(alarm: Alarm, test: MinimaxTest) -> Step:
     blocks: list[Block] = [say(words, alarm.k * (missed - found) / (wrong - right))]
     blocks += (valued(Symbol(f"q_{alarm.index(i)}"), prior) for i, prior in enumerate(test.priors))
     blocks += [valued(RISK, test.risk)] * (test.loss != ZERO_ONE)
-    return Step("The least favourable priors", blocks, "For which priors is this test the Bayes rule?")
+    return Step(
+        "The least favourable priors", blocks, "For which priors is this test the Bayes rule?"
+    )
 
 
 def _threshold(alarm: Alarm, chances: list[list[Any]], logarithm: Expr | None) -> Iterator[Block]:
@@ -198,7 +238,11 @@ def _threshold(alarm: Alarm, chances: list[list[Any]], logarithm: Expr | None) -
         if len(crossings) > 1:
             words = "The ratio is the same at %s, so one of these fixes the rest."
             yield say(words, listed(list(map(alarm.end, crossings))))
-        yield "Solve this." if is_closed(test.threshold) else "Solve this numerically, to any precision."
+        yield (
+            "Solve this."
+            if is_closed(test.threshold)
+            else "Solve this numerically, to any precision."
+        )
     yield from (valued(name, point) for point, name in alarm.names.items())
     chain: list[Any] = []
     if crossings and logarithm is not None:
@@ -227,9 +271,14 @@ def _crossings(alarm: Alarm, logarithm: Expr | None) -> list[Expr]:
 
 def _check(alarm: Alarm) -> Step:
     test, found = alarm.test, []
-    for law in test.setting.classes:
-        terms = [Term(weight, replace(kernel, mass=partial(area, kernel))) for weight, kernel in law.terms]
-        sure, tied = (to_double(alarm.mass(terms, part)[0]) for part in (alarm.region, test.tie_region))
+    for law in test.spec.classes:
+        terms = [
+            Term(weight, replace(kernel, mass=partial(area, kernel)))
+            for weight, kernel in law.terms
+        ]
+        sure, tied = (
+            to_double(alarm.mass(terms, part)[0]) for part in (alarm.region, test.tie_region)
+        )
         found.append(sure + float(test.tie_probability) * tied)
     same = np.allclose(found, [float(test.false_alarm), float(test.detection)], 1e-9, 0)
     blocks = [

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ..display.lines import filled, terms_of, width
-from ..display.printers import as_latex
-from ..display.tables import Label, plain
-from ..symbolic.printing import latex_text
+from .._documents.lines import filled, terms_of, width
+from .._documents.printers import as_latex
+from .._documents.tables import Label, plain
+from .._exact.printing import latex_text
 from .legibility import added, chain_of, legible
 from .model import Formula
 

@@ -31,8 +31,12 @@ def normals(count):
 
 
 def ellipses(count, size):
-    spreads = (root @ root.T / size + np.eye(size) for root in rng.normal(size=(count, size, 2 * size)))
-    return sb.Problem([sb.MultivariateNormal(rng.normal(size=size).round(2), s.round(2)) for s in spreads])
+    spreads = (
+        root @ root.T / size + np.eye(size) for root in rng.normal(size=(count, size, 2 * size))
+    )
+    return sb.Problem(
+        [sb.MultivariateNormal(rng.normal(size=size).round(2), s.round(2)) for s in spreads]
+    )
 
 
 def samples(rows, columns, classes=2):
@@ -49,7 +53,9 @@ PROBLEMS = {
     "2 normals": lambda: normals(2),
     "7 normals": lambda: normals(7),
     "70 normals": lambda: normals(70),
-    "3 families": lambda: sb.Problem([sb.LogNormal(0, number() / 3), sb.Normal(2, 0.5), sb.Cauchy(4, 1)]),
+    "3 families": lambda: sb.Problem(
+        [sb.LogNormal(0, number() / 3), sb.Normal(2, 0.5), sb.Cauchy(4, 1)]
+    ),
     "3 Poissons": lambda: sb.Problem([sb.Poisson(number(k, k + 2)) for k in (1, 4, 8)]),
     "2 in 8-D": lambda: ellipses(2, 8),
     "2 in 80-D": lambda: ellipses(2, 80),
@@ -58,7 +64,9 @@ PROBLEMS = {
     "4 in 5-D": lambda: ellipses(4, 5),
 }
 RESULTS = PROBLEMS | {
-    "2 normals in 3 symbols": lambda: sb.Problem([sb.Normal(0, number()), "Normal(mu, s)"], ["q", "1 - q"]),
+    "2 normals in 3 symbols": lambda: sb.Problem(
+        [sb.Normal(0, number()), "Normal(mu, s)"], ["q", "1 - q"]
+    ),
     "Neyman-Pearson test": lambda: detection.neyman_pearson(normals(2), 0.05),
     "ROC": lambda: detection.roc(normals(2)),
     "normal fit, 150 × 4": lambda: learning.fit(*samples(150, 4, 3)),
@@ -107,10 +115,21 @@ def row(name, calls):
 
 def command(options):
     """A small process starts it, as a child's peak memory counts that of its parent."""
-    start = "import os, subprocess, sys; print(*os.wait4(subprocess.Popen(sys.argv[1:]).pid, 0)[2][:3])"
-    words = [sys.executable, "-c", start, sys.executable, "-c", "from symbolic_bayes.cli import main; main()"]
+    start = (
+        "import os, subprocess, sys; print(*os.wait4(subprocess.Popen(sys.argv[1:]).pid, 0)[2][:3])"
+    )
+    words = [
+        sys.executable,
+        "-c",
+        start,
+        sys.executable,
+        "-c",
+        "from symbolic_bayes.cli import main; main()",
+    ]
     with tempfile.TemporaryDirectory() as folder:
-        output = subprocess.check_output([*words, "Normal(0,1)", "Gamma(2,1)", *options.split()], cwd=folder)
+        output = subprocess.check_output(
+            [*words, "Normal(0,1)", "Gamma(2,1)", *options.split()], cwd=folder
+        )
     user, system, memory = map(float, output.splitlines()[-1].split())
     show(f"symbolic-bayes {options}", f"{user + system:.2f}", round(memory / 1024))
 

@@ -33,10 +33,17 @@ FUNCTIONS = {
             - exp(sum(cos(2 * pi * t) for t in z) / len(z))
         ),
     ),
-    "Rosenbrock": (5, lambda z: sum(100 * (b + 1 - (a + 1) ** 2) ** 2 + a**2 for a, b in zip(z, z[1:]))),
+    "Rosenbrock": (
+        5,
+        lambda z: sum(100 * (b + 1 - (a + 1) ** 2) ** 2 + a**2 for a, b in zip(z, z[1:])),
+    ),
     "Griewank": (
         600,
-        lambda z: 1 + sum(t**2 for t in z) / 4000 - sympy.prod(cos(t / sqrt(i + 1)) for i, t in enumerate(z)),
+        lambda z: (
+            1
+            + sum(t**2 for t in z) / 4000
+            - sympy.prod(cos(t / sqrt(i + 1)) for i, t in enumerate(z))
+        ),
     ),
 }
 
@@ -55,7 +62,8 @@ def search(rng):
         "classic": {"method": "classic"},
     }
     print(
-        f"{f'solved of {RUNS}, seconds a run':28}", *(f"{name:>15}" for name in [*methods, "dual_annealing"])
+        f"{f'solved of {RUNS}, seconds a run':28}",
+        *(f"{name:>15}" for name in [*methods, "dual_annealing"]),
     )
     for rotated in (False, True):
         for name, (reach, function) in FUNCTIONS.items():
@@ -66,17 +74,32 @@ def search(rng):
                     if rotated
                     else np.eye(SIZE, dtype=int)
                 )
-                f = function(list(turn @ (symbols - rng.uniform(-reach / 2, reach / 2, SIZE).round(3))))
-                value, box = sympy.lambdify([symbols], f, "math", cse=True), [(-reach, reach)] * SIZE
+                f = function(
+                    list(turn @ (symbols - rng.uniform(-reach / 2, reach / 2, SIZE).round(3)))
+                )
+                value, box = (
+                    sympy.lambdify([symbols], f, "math", cse=True),
+                    [(-reach, reach)] * SIZE,
+                )
                 runs = [
-                    timed(genetic.minimize, f, dict(zip(symbols, box)), seed=seed, progress=False, **options)
+                    timed(
+                        genetic.minimize,
+                        f,
+                        dict(zip(symbols, box)),
+                        seed=seed,
+                        progress=False,
+                        **options,
+                    )
                     for options in methods.values()
                 ]
                 peer_time, peer = timed(optimize.dual_annealing, value, box, seed=seed)
                 rows.append(
-                    [(value(r.point) < 1e-6, t) for t, r in runs] + [(value(peer.x) < 1e-6, peer_time)]
+                    [(value(r.point) < 1e-6, t) for t, r in runs]
+                    + [(value(peer.x) < 1e-6, peer_time)]
                 )
-            cells = (f"{solved:8.0f} {seconds / RUNS:6.3f}" for solved, seconds in np.sum(rows, axis=0))
+            cells = (
+                f"{solved:8.0f} {seconds / RUNS:6.3f}" for solved, seconds in np.sum(rows, axis=0)
+            )
             print(f"{name + ', shifted' + ', rotated' * rotated:28}", *cells, flush=True)
 
 
@@ -92,7 +115,14 @@ def linear(rng):
         return smf.ols("y ~ " + " + ".join(names), frame).fit().bse["Intercept"]
 
     print(f"{'rows, columns':17} {'ours':>11} {'statsmodels OLS':>19} {'with a formula':>19}")
-    for rows, columns in ((100, 3), (1000, 10), (10_000, 10), (100_000, 10), (100_000, 50), (1_000_000, 10)):
+    for rows, columns in (
+        (100, 3),
+        (1000, 10),
+        (10_000, 10),
+        (100_000, 10),
+        (100_000, 50),
+        (1_000_000, 10),
+    ):
         names, times = [f"x{i}" for i in range(columns)], []
         for _ in range(6):
             X = rng.normal(5, 2, (rows, columns))
@@ -104,7 +134,10 @@ def linear(rng):
             assert np.allclose(errors[1:], float(errors[0]), rtol=1e-9, atol=0)
             times.append(seconds)
         own, *others = (1e3 * statistics.median(side) for side in zip(*times[1:]))
-        print(f"{rows:12,}, {columns:3} {own:8.1f} ms", *(f"{t:8.1f} ms {t / own:6.2f}x" for t in others))
+        print(
+            f"{rows:12,}, {columns:3} {own:8.1f} ms",
+            *(f"{t:8.1f} ms {t / own:6.2f}x" for t in others),
+        )
 
 
 if __name__ == "__main__":

@@ -53,7 +53,9 @@ def simulated(dimension, n1, n2, distance, batch=500):
         m1, m2 = (part.mean(axis=1) for part in rows)
         gaps = np.concatenate([rows[0] - m1[:, None], rows[1] - m2[:, None]], axis=1)
         weights = np.linalg.solve(gaps.mT @ gaps, (m1 - m2)[..., None])[..., 0]
-        margins = ((means[:, None] - (m1 + m2) / 2) * weights).sum(axis=2) / np.linalg.norm(weights, axis=1)
+        margins = ((means[:, None] - (m1 + m2) / 2) * weights).sum(axis=2) / np.linalg.norm(
+            weights, axis=1
+        )
         errors = np.append(errors, special.ndtr([-margins[0], margins[1]]).mean(axis=0))
     return errors.mean()
 
@@ -69,7 +71,12 @@ def mean_error(*shape):
 
 def by_quadrature(first, second):
     densities = stats.gaussian_kde(first), stats.gaussian_kde(second)
-    return integrate.quad(lambda x: min(f(x)[0] for f in densities), -5, 40, epsabs=1e-10, limit=500)[0] / 2
+    return (
+        integrate.quad(lambda x: min(f(x)[0] for f in densities), -5, 40, epsabs=1e-10, limit=500)[
+            0
+        ]
+        / 2
+    )
 
 
 def kernels(count):

@@ -47,7 +47,8 @@ def by_dblquad(laws):
 
     def top(x, y):
         forms = [
-            a * (x - m) ** 2 + 2 * b * (x - m) * (y - n) + c * (y - n) ** 2 + k for m, n, a, b, c, k in rows
+            a * (x - m) ** 2 + 2 * b * (x - m) * (y - n) + c * (y - n) ** 2 + k
+            for m, n, a, b, c, k in rows
         ]
         return math.exp(-min(forms) / 2)
 
@@ -58,14 +59,20 @@ def by_counting(laws, tolerance=1e-4, block=8192):
     """Plain Monte Carlo in blocks that fit the cache, until the standard error is reached."""
     rng, roots = np.random.default_rng(0), [np.linalg.cholesky(spread) for _, spread in laws]
     scorers = [
-        (m[:, None], np.linalg.inv(r), 2 * np.log(r.diagonal()).sum()) for (m, _), r in zip(laws, roots)
+        (m[:, None], np.linalg.inv(r), 2 * np.log(r.diagonal()).sum())
+        for (m, _), r in zip(laws, roots)
     ]
     wrong = count = 0
     while not wrong or wrong * (count - wrong) / count**3 > tolerance**2:
         for truth, root in enumerate(roots):
             points = root @ rng.standard_normal((len(root), block)) + scorers[truth][0]
-            scores = [np.square(inverse @ (points - m)).sum(axis=0) + k for m, inverse, k in scorers]
-            wrong, count = wrong + int((np.min(scores, axis=0) < scores[truth]).sum()), count + block
+            scores = [
+                np.square(inverse @ (points - m)).sum(axis=0) + k for m, inverse, k in scorers
+            ]
+            wrong, count = (
+                wrong + int((np.min(scores, axis=0) < scores[truth]).sum()),
+                count + block,
+            )
     return wrong / count
 
 
@@ -74,9 +81,16 @@ def others():
     product, normal = sb.Independent, sb.MultivariateNormal
     blobs = [normal([0, 0], np.eye(2)), normal([3, 2], [[1, 0.3], [0.3, 0.5]])]
     return {
-        "exponentials": (lambda t: [product([sb.Exponential(k)] * 2) for k in (1 + t, 1)], 0, np.inf),
+        "exponentials": (
+            lambda t: [product([sb.Exponential(k)] * 2) for k in (1 + t, 1)],
+            0,
+            np.inf,
+        ),
         "gammas": (
-            lambda t: [product([sb.Gamma(2, t), sb.Gamma(3, 1)]), product([sb.Gamma(4, 1), sb.Gamma(2, 2)])],
+            lambda t: [
+                product([sb.Gamma(2, t), sb.Gamma(3, 1)]),
+                product([sb.Gamma(4, 1), sb.Gamma(2, 2)]),
+            ],
             0,
             np.inf,
         ),
@@ -153,7 +167,13 @@ def main(rng):
     for digits in (12, 15):
         name = f"2 normals in 500-D, {digits} digits | one eigendecomposition"
         race(name, lambda: alike(rng, 2, 500), error(digits), one_eigh, 3)
-    race("3 normals in the plane, 10 digits | dblquad", lambda: normals(rng, 3, 2), error(10), by_dblquad, 3)
+    race(
+        "3 normals in the plane, 10 digits | dblquad",
+        lambda: normals(rng, 3, 2),
+        error(10),
+        by_dblquad,
+        3,
+    )
     for name, case in others().items():
         beside_dblquad(rng, name, *case)
     for count, size in ((3, 3), (5, 6), (3, 20)):

@@ -15,13 +15,12 @@ import traceback
 import warnings
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
-from dense_scan import check_against_scan, random_problem
-from digits import assert_digits
-from extremes import check_extreme, extreme_problem
-from random_formulas import check_against_sums, random_formulas
-
+sys.path.insert(0, str(Path(__file__).parents[2]))
 import symbolic_bayes as sb
+from tests.oracles.dense_scan import check_against_scan, random_problem
+from tests.oracles.digits import assert_digits
+from tests.oracles.extremes import check_extreme, extreme_problem
+from tests.oracles.random_formulas import check_against_sums, random_formulas
 
 SECONDS = int(os.environ.get("SECONDS_EACH", 60))
 
@@ -54,12 +53,17 @@ def families(seed):
 def formulas(seed):
     rng = random.Random(seed)
     scale = rng.choice([1, 1, 1, 1e-6, 1e6])
-    return {"classes": random_formulas(rng, scale), "normalize": True}, lambda p: check_against_sums(p, scale)
+    return {
+        "classes": random_formulas(rng, scale),
+        "normalize": True,
+    }, lambda p: check_against_sums(p, scale)
 
 
 def extremes(seed):
     arguments, truth = extreme_problem(random.Random(seed))
-    return dict(zip(["classes", "priors"], arguments)), lambda problem: check_extreme(problem, truth)
+    return dict(zip(["classes", "priors"], arguments)), lambda problem: check_extreme(
+        problem, truth
+    )
 
 
 def outcome(draw, seed):
@@ -76,7 +80,9 @@ def outcome(draw, seed):
         return "right" if problem.proved else "right, not proved complete"
     except Exception as error:
         frames = [
-            frame for frame in traceback.extract_tb(error.__traceback__) if "symbolic_bayes" in frame.filename
+            frame
+            for frame in traceback.extract_tb(error.__traceback__)
+            if "symbolic_bayes" in frame.filename
         ]
         places = [f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames[-4:]]
         print(seed, repr(error)[:200], *places, "\n   ", str(arguments)[:300], flush=True)

@@ -12,11 +12,9 @@ import traceback
 import warnings
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
-import sorted_ratios
-import symbolic_survey
-
+sys.path.insert(0, str(Path(__file__).parents[2]))
 import symbolic_bayes as sb
+from tests.oracles import sorted_ratios, symbolic_survey
 
 SECONDS = 15
 
@@ -48,7 +46,7 @@ def both(rng):
 
 def outcome(survey, seed):
     steps, start = survey(random.Random(seed)), time.process_time()
-    setting = next(steps).setting
+    spec = next(steps).spec
     signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS)
     try:
         verdict = next(steps)
@@ -56,19 +54,21 @@ def outcome(survey, seed):
         verdict = "no closed form"
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
-        places = [f"{Path(f.filename).name}:{f.lineno}" for f in frames if "site-packages" not in f.filename]
-        verdict = (
-            f"{type(error).__name__}: {str(error)[:200]} {getattr(error, '__notes__', '')} {places[1:][-7:]}"
-        )
+        places = [
+            f"{Path(f.filename).name}:{f.lineno}"
+            for f in frames
+            if "site-packages" not in f.filename
+        ]
+        verdict = f"{type(error).__name__}: {str(error)[:200]} {getattr(error, '__notes__', '')} {places[1:][-7:]}"
     signal.setitimer(signal.ITIMER_VIRTUAL, 0)
     if (spent := time.process_time() - start) > 4 or ":" in verdict:
         print(
             seed,
             f"{spent:.1f} s",
-            setting.classes,
-            setting.priors,
-            setting.loss,
-            setting.reject,
+            spec.classes,
+            spec.priors,
+            spec.loss,
+            spec.reject,
             verdict,
             flush=True,
         )

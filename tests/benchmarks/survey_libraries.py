@@ -47,7 +47,9 @@ def sympy_heights(name, variable):
     if hasattr(law, "dict"):
         return np.array([float(law.dict.get(k, 0)) for k in map(sympy.Integer, COUNTS)])
     if variable.pspace.is_Discrete:
-        return np.array([float(law.pdf(k)) if k in law.set else 0 for k in map(sympy.Integer, COUNTS)])
+        return np.array(
+            [float(law.pdf(k)) if k in law.set else 0 for k in map(sympy.Integer, COUNTS)]
+        )
     low, high = map(float, SUPPORTS.get(name) or (law.set.inf, law.set.sup))
     heights = sympy.lambdify(x, law.pdf(x).doit(), ["scipy", "numpy"])(GRID)
     return np.where((low < GRID) & (high > GRID), np.nan_to_num(heights), 0)
@@ -57,7 +59,9 @@ def sympy_laws():
     for name in sorted({*crv_types.__all__, *drv_types.__all__, *frv_types.__all__}):
         if not name.endswith("RV"):
             family = getattr(sympy.stats, name)
-            needed = sum(p.default is p.empty for p in inspect.signature(family).parameters.values())
+            needed = sum(
+                p.default is p.empty for p in inspect.signature(family).parameters.values()
+            )
             variable = family("X", *PARAMETERS.get(name, range(2, needed + 1)))
             yield name, variable, lambda name=name, variable=variable: sympy_heights(name, variable)
 
@@ -65,11 +69,15 @@ def sympy_laws():
 def outcome(name, law, heights):
     try:
         discrete = sb.Problem([law]).classes[0].discrete
-        found = float(sb.Problem([law, sb.Poisson(3) if discrete else sb.Normal(1, 1)]).error_value())
+        found = float(
+            sb.Problem([law, sb.Poisson(3) if discrete else sb.Normal(1, 1)]).error_value()
+        )
     except sb.InvalidInput as error:
         print(f"{name}: {str(error)[:150]}")
         return "refused"
-    least = np.minimum(heights(), stats.poisson(3).pmf(COUNTS) if discrete else stats.norm(1).pdf(GRID))
+    least = np.minimum(
+        heights(), stats.poisson(3).pmf(COUNTS) if discrete else stats.norm(1).pdf(GRID)
+    )
     wanted = (least.sum() if discrete else np.trapezoid(least, GRID)) / 2
     if abs(found - wanted) > 3e-5:
         print(f"{name}: {found}, not {wanted}")

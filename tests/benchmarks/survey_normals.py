@@ -30,7 +30,9 @@ def draw(seed):
     rng = np.random.default_rng(seed)
     count = 2 if seed % 4 else rng.integers(3, 9)
     size = 2 if count > 2 else rng.choice([1, 2, 2, 2, 3, 3, 4, 5, 8, 12, 20, 30])
-    kind = rng.choice(["plain", "plain", "far", "near", "thin", "shared", "one mean", "rare", "low rank"])
+    kind = rng.choice(
+        ["plain", "plain", "far", "near", "thin", "shared", "one mean", "rare", "low rank"]
+    )
     means = rng.normal(size=(count, size)) * (1.5 if count > 2 else 2 / size**0.5)
     spreads = np.array([covariance(rng, size, 4 if kind == "thin" else 0.5) for _ in means])
     priors = rng.uniform(0.2, 1, count)
@@ -54,18 +56,26 @@ def draw(seed):
 
 
 def build(means, spreads, priors):
-    return sb.Problem(list(map(sb.MultivariateNormal, means, spreads)), list(priors), normalize=True)
+    return sb.Problem(
+        list(map(sb.MultivariateNormal, means, spreads)), list(priors), normalize=True
+    )
 
 
 def simulate(means, spreads, priors):
     """Return the share of mistakes among random points, with NumPy alone."""
-    rng, roots, priors = np.random.default_rng(0), np.linalg.cholesky(spreads), priors / priors.sum()
+    rng, roots, priors = (
+        np.random.default_rng(0),
+        np.linalg.cholesky(spreads),
+        priors / priors.sum(),
+    )
     error = 0
     for i, prior in enumerate(priors):
         gaps = roots[i] @ rng.normal(size=(means.shape[1], DRAWS))
         white = np.linalg.solve(roots, gaps + (means[i] - means)[:, :, None])
         heights = np.log(priors) - np.log(roots.diagonal(0, 1, 2)).sum(axis=1)
-        error += prior * np.mean((heights[:, None] - (white**2).sum(axis=1) / 2).argmax(axis=0) != i)
+        error += prior * np.mean(
+            (heights[:, None] - (white**2).sum(axis=1) / 2).argmax(axis=0) != i
+        )
     return error
 
 
@@ -74,7 +84,9 @@ def by_inversion(means, spreads, priors):
     priors, units = priors / priors.sum(), spreads[0].diagonal() ** 0.5
     roots, error = np.linalg.cholesky(spreads / np.outer(units, units)), 0
     for i, j in ((0, 1), (1, 0)):  # log(g_i/g_j) = sum(w*z**2 + b*z) + c, for standard normal z
-        mixing, gap = (np.linalg.solve(roots[j], part) for part in (roots[i], (means[i] - means[j]) / units))
+        mixing, gap = (
+            np.linalg.solve(roots[j], part) for part in (roots[i], (means[i] - means[j]) / units)
+        )
         squares, turn = np.linalg.eigh(mixing.T @ mixing)
         w, b = (squares - 1) / 2, turn.T @ mixing.T @ gap
         c = gap @ gap / 2 + np.log(priors[i] / priors[j]) - np.log(squares).sum() / 2

@@ -18,7 +18,10 @@ def family(rng, scale):
     place, width = (sympy.Rational(str(value)) * scale for value in (place, width))
     laws = [law(place, width) for law in (sb.Normal, sb.Laplace, sb.Logistic, sb.Cauchy)]
     laws += [sb.Gamma(shape, width), sb.Weibull(width, shape), sb.Exponential(1 / width)]
-    laws += [sb.Uniform(place, place + 3 * width), sb.Mixture([laws[0], sb.Normal(-place, width / 5)])]
+    laws += [
+        sb.Uniform(place, place + 3 * width),
+        sb.Mixture([laws[0], sb.Normal(-place, width / 5)]),
+    ]
     laws += [sb.Beta(shape / 2, round(rng.uniform(0.3, 3), 2))] if scale == 1 else []
     return laws[rng.integers(len(laws))]
 
@@ -53,7 +56,9 @@ def mixtures(rng, count):
     parts = [[normal(rng, 1.5) for _ in range(rng.integers(2, 4))] for _ in range(count)]
     return (
         [
-            sb.Mixture([sb.MultivariateNormal((a @ m).round(2), (a @ s @ a.T).round(3)) for m, s in row])
+            sb.Mixture(
+                [sb.MultivariateNormal((a @ m).round(2), (a @ s @ a.T).round(3)) for m, s in row]
+            )
             for row in parts
         ]
         for a in (np.eye(2), np.array([[0, 1], [1, 1]]))
@@ -79,8 +84,14 @@ def formulas(rng, count):
 
 def check(seed):
     rng = np.random.default_rng(seed)
-    kind, count = (disguised, noisy, products, mixtures, formulas)[seed % 5], int(rng.choice([2, 2, 3]))
-    digits, reject = int(rng.choice([8, 12, 15])), 0.3 if rng.random() < 0.15 and count == 2 else None
+    kind, count = (
+        (disguised, noisy, products, mixtures, formulas)[seed % 5],
+        int(rng.choice([2, 2, 3])),
+    )
+    digits, reject = (
+        int(rng.choice([8, 12, 15])),
+        0.3 if rng.random() < 0.15 and count == 2 else None,
+    )
     twins = [sb.Problem(classes, reject=reject) for classes in kind(rng, count)]
     try:
         pairs = [[p.error_value(digits) for p in twins]]

@@ -39,7 +39,10 @@ LOG_DENSITIES = {
         lambda k, s: partial(log_gamma, k - 1, s, math.lgamma(k) + k * math.log(s)),
         0,
     ),
-    sb.Weibull: (lambda s, k: lambda t: math.log(k / s) + (k - 1) * math.log(t / s) - (t / s) ** k, 0),
+    sb.Weibull: (
+        lambda s, k: lambda t: math.log(k / s) + (k - 1) * math.log(t / s) - (t / s) ** k,
+        0,
+    ),
     sb.Rice: (lambda nu, s: partial(log_rice, nu, s), 0),
     sb.Cauchy: (lambda m, s: lambda t: math.log(s / math.pi / ((t - m) ** 2 + s * s)), -math.inf),
 }
@@ -55,12 +58,19 @@ def typed(_, rows, digits):
 
 def counts(_, rows, digits):
     (n, p), (rate, _) = rows
-    return sb.Problem([sb.Binomial(int(10 * n), round(p / 10, 3)), sb.Poisson(rate)]).error_value(digits)
+    return sb.Problem([sb.Binomial(int(10 * n), round(p / 10, 3)), sb.Poisson(rate)]).error_value(
+        digits
+    )
 
 
 def by_sums(_, rows):
     ((n, p), (rate, _)), k = rows, np.arange(60)
-    return np.minimum(stats.binom.pmf(k, int(10 * n), round(p / 10, 3)), stats.poisson.pmf(k, rate)).sum() / 2
+    return (
+        np.minimum(
+            stats.binom.pmf(k, int(10 * n), round(p / 10, 3)), stats.poisson.pmf(k, rate)
+        ).sum()
+        / 2
+    )
 
 
 def by_scipy(families, rows):
@@ -78,7 +88,8 @@ def by_mpmath(_, rows):
         return (
             1
             - mpmath.quad(
-                lambda t: max(mpmath.sech((t - m) / (2 * s)) ** 2 / (4 * s), mpmath.npdf(t, *bell)), ends
+                lambda t: max(mpmath.sech((t - m) / (2 * s)) ** 2 / (4 * s), mpmath.npdf(t, *bell)),
+                ends,
             )
             / 2
         )
@@ -94,9 +105,13 @@ def race(name, rng, families, peer, digits=15, runs=25, job=ours):
     results = []
     for _ in range(runs + 1):
         rows = [
-            (round(rng.uniform(1, 3 + len(families)), 3), round(rng.uniform(0.7, 2.5), 3)) for _ in families
+            (round(rng.uniform(1, 3 + len(families)), 3), round(rng.uniform(0.7, 2.5), 3))
+            for _ in families
         ]
-        (mine, value), (theirs, rough) = timed(job, families, rows, digits), timed(peer, families, rows)
+        (mine, value), (theirs, rough) = (
+            timed(job, families, rows, digits),
+            timed(peer, families, rows),
+        )
         results.append((mine, theirs, -math.log10(abs(float(rough / value - 1)) + 10.0**-digits)))
     mine, theirs, right = map(statistics.median, zip(*results[1:]))
     print(
@@ -112,34 +127,58 @@ def formulas(rows):
 def by_sympy(rows):
     t = sympy.Symbol("t", real=True)
     area = sympy.integrate(
-        sympy.Max(*(sympy.exp(-(((t - m) / s) ** 2) / 2) / s for m, s in rows)), (t, -sympy.oo, sympy.oo)
+        sympy.Max(*(sympy.exp(-(((t - m) / s) ** 2) / 2) / s for m, s in rows)),
+        (t, -sympy.oo, sympy.oo),
     )
     return sympy.N(1 - area / sympy.sqrt(2 * sympy.pi) / len(rows), 30)
 
 
 def side_by_side(name, first, second, runs=5):
     """By the clock, so that child processes count."""
-    mine, theirs = (statistics.median(timeit.repeat(job, number=1, repeat=runs)) for job in (first, second))
+    mine, theirs = (
+        statistics.median(timeit.repeat(job, number=1, repeat=runs)) for job in (first, second)
+    )
     print(f"{name:44}{mine * 1e3:9.2f} ms{theirs * 1e3:9.2f} ms{theirs / mine:7.1f}x")
 
 
 def main(seed=0):
     rng = random.Random(seed)
-    for count, family in [(2, sb.Normal), (7, sb.Normal), (2, sb.Gamma), (2, sb.Cauchy), (2, sb.Weibull)]:
+    for count, family in [
+        (2, sb.Normal),
+        (7, sb.Normal),
+        (2, sb.Gamma),
+        (2, sb.Cauchy),
+        (2, sb.Weibull),
+    ]:
         race(f"{count} {family.__name__} | SciPy quad", rng, [family] * count, by_scipy)
     race("Normal and Cauchy | SciPy quad", rng, [sb.Normal, sb.Cauchy], by_scipy)
     race("2 Rice | SciPy quad", rng, [sb.Rice] * 2, by_scipy)
     race("2 normals as text | SciPy quad", rng, [sb.Normal] * 2, by_scipy, job=typed)
     race("Binomial and Poisson | SciPy pmf", rng, [sb.Binomial, sb.Poisson], by_sums, job=counts)
-    race("Logistic and Normal, 30 digits | mpmath quad", rng, [sb.Logistic, sb.Normal], by_mpmath, 30, 7)
+    race(
+        "Logistic and Normal, 30 digits | mpmath quad",
+        rng,
+        [sb.Logistic, sb.Normal],
+        by_mpmath,
+        30,
+        7,
+    )
     for count in (1000, 10_000):
-        rows = [(round(rng.uniform(0, count), 3), round(rng.uniform(0.5, 3), 3)) for _ in range(count)]
+        rows = [
+            (round(rng.uniform(0, count), 3), round(rng.uniform(0.5, 3), 3)) for _ in range(count)
+        ]
         print(f"{count} normals: {timed(ours, [sb.Normal] * count, rows)[0]:.2f} s")
     rows = [(0, 1), (2, sympy.Rational(3, 2)), (5, sympy.Rational(1, 2))]
     side_by_side(
-        "3 normals, formulas | SymPy integrate(Max)", partial(formulas, rows), partial(by_sympy, rows), 1
+        "3 normals, formulas | SymPy integrate(Max)",
+        partial(formulas, rows),
+        partial(by_sympy, rows),
+        1,
     )
-    points, seven = np.random.default_rng(seed).normal(4, 3, 10**6), [(k, 1 + k / 5) for k in range(7)]
+    points, seven = (
+        np.random.default_rng(seed).normal(4, 3, 10**6),
+        [(k, 1 + k / 5) for k in range(7)],
+    )
     side_by_side(
         "classify 1e6 points | NumPy argmax",
         lambda: sb.Problem([sb.Normal(*row) for row in seven]).classify(points),

@@ -5,8 +5,8 @@ from itertools import accumulate
 import sympy
 from sympy import Expr, Interval, Range, S, oo
 
+from ..._exact.forms import piecewise
 from ...errors import InvalidInput
-from ...symbolic.forms import piecewise
 from .. import continuous
 from ..counts import counts
 from ..density import Density
@@ -26,7 +26,9 @@ def affine(standard: Distribution, shift: Expr, scale: Expr) -> Distribution:
         moved = Density(standard.density((X - shift) / scale) / abs(scale), X)
         return moved.changed(trusted=getattr(standard, "trusted", True))
     if not shift.is_Integer or scale != 1:
-        raise InvalidInput("a discrete class can be shifted only by a whole number; use Categorical")
+        raise InvalidInput(
+            "a discrete class can be shifted only by a whole number; use Categorical"
+        )
     least, beyond = standard.terms[0].kernel.low, standard.terms[-1].kernel.high
     support = Range(int(least) + shift, oo if type(beyond) is float else int(beyond) + shift)
     formula = standard.density(X - shift)
@@ -43,7 +45,12 @@ def known(formula: Expr, support: sympy.Set) -> Distribution:
 def uniform_sum(n: Expr) -> Distribution:
     """Return the class of a sum of n standard uniforms, after Irwin and Hall."""
     if not n.is_Integer or not 0 < n <= MAX_SUMMANDS:
-        raise InvalidInput(f"a sum of uniforms needs a whole n from 1 to {MAX_SUMMANDS}; use Normal for more")
-    terms = [(-1) ** k * sympy.binomial(n, k) * (X - k) ** (n - 1) / sympy.factorial(n - 1) for k in range(n)]
+        raise InvalidInput(
+            f"a sum of uniforms needs a whole n from 1 to {MAX_SUMMANDS}; use Normal for more"
+        )
+    terms = [
+        (-1) ** k * sympy.binomial(n, k) * (X - k) ** (n - 1) / sympy.factorial(n - 1)
+        for k in range(n)
+    ]
     pieces = [(sympy.expand(total), k > X) for k, total in enumerate(accumulate(terms), 1)]
     return known(piecewise([*pieces, (S.Zero, True)]), Interval(0, n))

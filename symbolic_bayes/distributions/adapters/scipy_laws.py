@@ -6,10 +6,10 @@ from typing import Any
 import sympy
 from sympy import Interval, Range, S
 
+from ..._exact.forms import substitute
+from ..._inputs.numbers import exact
+from ..._inputs.parsing import parse
 from ...errors import InvalidInput
-from ...symbolic.forms import substitute
-from ...symbolic.numbers import exact
-from ...symbolic.parsing import parse
 from .. import continuous, discrete
 from ..distribution import Distribution
 from .operations import X, affine, known, uniform_sum
@@ -87,13 +87,17 @@ def from_scipy(law: Any) -> Distribution:
 def _from_frozen(frozen: Any) -> Distribution:
     name = frozen.dist.name
     if not any(name in table for table in (SCALED, PLACED, STANDARD, FORMULAS, MASS_FUNCTIONS)):
-        raise InvalidInput(f"scipy.stats.{name} has no formula here; give its density with Density(...)")
+        raise InvalidInput(
+            f"scipy.stats.{name} has no formula here; give its density with Density(...)"
+        )
     shapes, *place = frozen.dist._parse_args(*frozen.args, **frozen.kwds)
     *shapes, shift, scale = (
         exact(value, f"a parameter of scipy.stats.{name}") for value in (*shapes, *place)
     )
     if not frozen.support()[0] <= frozen.support()[1]:
-        raise InvalidInput(f"scipy.stats.{name} does not allow the parameters {frozen.args} {frozen.kwds}")
+        raise InvalidInput(
+            f"scipy.stats.{name} does not allow the parameters {frozen.args} {frozen.kwds}"
+        )
     if name in AT_SHAPE_ZERO and shapes == [0]:
         name, shapes = AT_SHAPE_ZERO[name], []
     if name in PLACED:

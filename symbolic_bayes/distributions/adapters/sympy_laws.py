@@ -6,8 +6,8 @@ from typing import Any
 import sympy
 from sympy import Expr, Interval, S, oo
 
+from ..._inputs.numbers import exact, without_floats
 from ...errors import InvalidInput
-from ...symbolic.numbers import exact, without_floats
 from .. import continuous, discrete
 from ..catalogue import FAMILIES
 from ..density import Density
@@ -32,7 +32,9 @@ def from_sympy(variable: Expr) -> Distribution:
     law = getattr(found[0].pspace, "distribution", None)
     slope = variable.xreplace({found[0]: X}).diff(X)
     if len(found) > 1 or law is None or slope.has(X):
-        raise InvalidInput(f"{variable} is not a single random variable; give its density as a formula")
+        raise InvalidInput(
+            f"{variable} is not a single random variable; give its density as a formula"
+        )
     shift = variable.xreplace({found[0]: 0})
     return affine(_from_sympy_law(law), exact(shift), exact(slope))
 

@@ -4,10 +4,10 @@ import sympy
 from sympy import Expr, S, oo
 from sympy.simplify.fu import TR8
 
-from ...crossings.polynomials import MAX_DEGREE, coefficients_of, degree_bound
-from ...crossings.terms import Kernel, X
-from ...symbolic.forms import exponential
-from ...symbolic.quantities import to_expr
+from ..._exact.forms import exponential
+from ..._exact.quantities import to_expr
+from ..._roots.polynomials import MAX_DEGREE, coefficients_of, degree_bound
+from ..._roots.terms import Kernel, X
 from .record import Antiderivative, bell, infinite_at, logarithms, sign_of
 
 
@@ -33,7 +33,12 @@ def elementary(kernel: Kernel) -> Antiderivative | None:
         return None
     below = sympy.Add(*parts) * exponential(b * X + c)
     return Antiderivative(
-        below, -below, S.Zero, S.Zero, -oo if sign_of(b) > 0 else None, oo if sign_of(b) < 0 else None
+        below,
+        -below,
+        S.Zero,
+        S.Zero,
+        -oo if sign_of(b) > 0 else None,
+        oo if sign_of(b) < 0 else None,
     )
 
 
@@ -60,7 +65,9 @@ def _by_parts(term: Expr, rate: Expr) -> Expr | None:
     front, wave = term.as_independent(sympy.sin, sympy.cos, as_Add=False)
     if not wave.has(X):
         front, wave = term, S.One
-    is_wave = isinstance(wave, sympy.sin | sympy.cos) and len(coefficients_of(wave.args[0]) or ()) == 2
+    is_wave = (
+        isinstance(wave, sympy.sin | sympy.cos) and len(coefficients_of(wave.args[0]) or ()) == 2
+    )
     if not front.is_polynomial(X) or not (is_wave or wave == 1):
         return None
     if wave == 1 and not sign_of(rate):

@@ -3,21 +3,32 @@
 import sympy
 from sympy import Expr, S, gamma, oo, pi
 
-from ...crossings.bases import EXP_X, LOG_X, in_base, in_logarithm
-from ...crossings.polynomials import coefficients_of, degree_bound
-from ...crossings.terms import Exponent, Kernel, X
-from ...symbolic.forms import build, exponential, power, substitute, unheld
-from ...symbolic.quantities import ONE, ZERO, Value, less, sign, to_expr
-from ...symbolic.special import BetaI, GammaP, GammaQ
-from ...symbolic.tidying import tidy
-from .record import Antiderivative, bell, from_base, from_shares, infinite_at, logarithms, middle_of, sign_of
+from ..._exact.forms import build, exponential, power, substitute, unheld
+from ..._exact.quantities import ONE, ZERO, Value, less, sign, to_expr
+from ..._exact.special import BetaI, GammaP, GammaQ
+from ..._exact.tidying import tidy
+from ..._roots.bases import EXP_X, LOG_X, in_base, in_logarithm
+from ..._roots.polynomials import coefficients_of, degree_bound
+from ..._roots.terms import Exponent, Kernel, X
+from .record import (
+    Antiderivative,
+    bell,
+    from_base,
+    from_shares,
+    infinite_at,
+    logarithms,
+    middle_of,
+    sign_of,
+)
 
 
 def one_base(kernel: Kernel) -> Antiderivative | None:
     """Powers, generalised gammas and lognormals, in a base that is a line, exp(x) or log(x)."""
     pure = not kernel.exponent.features and len(kernel.exponent.polynomial) > 3
     form = in_base(kernel.exponent, _distance(kernel, middle_of(kernel)) if pure else None)
-    form = form or in_logarithm(kernel.exponent.minus(Exponent([ZERO], {LOG_X: -ONE})))  # dx = x*d(log x)
+    form = form or in_logarithm(
+        kernel.exponent.minus(Exponent([ZERO], {LOG_X: -ONE}))
+    )  # dx = x*d(log x)
     if form is None or (form.base != EXP_X and degree_bound(form.base) > 1):
         return None
     base, (c, n, square) = form.base, map(to_expr, form.logs)
@@ -50,7 +61,11 @@ def one_base(kernel: Kernel) -> Antiderivative | None:
 def two_bases(kernel: Kernel) -> Antiderivative | None:
     """(x - a)**p * (b - x)**q, a beta, and (x - a)**p * (x - b)**q, a beta of the second kind."""
     powers = logarithms(kernel)
-    if not powers or not _is_flat(kernel) or [len(coefficients_of(base) or ()) for base in powers] != [2, 2]:
+    if (
+        not powers
+        or not _is_flat(kernel)
+        or [len(coefficients_of(base) or ()) for base in powers] != [2, 2]
+    ):
         return None
     if all(n.is_Integer and n < 4 and n > 0 for n in powers.values()):
         return None  # a short polynomial reads better
@@ -65,7 +80,9 @@ def two_bases(kernel: Kernel) -> Antiderivative | None:
         return infinite_at(kernel, first, S.Zero if sign_of(a) <= 0 else width if opposed else oo)
     tails = BetaI(a, b, z), BetaI(b, a, second / width if opposed else width / second)
     centre = width * a / (a + b if opposed else b)
-    found = from_shares(scale * build(sympy.beta, a, b), *tails, centre, S.Zero, width if opposed else oo)
+    found = from_shares(
+        scale * build(sympy.beta, a, b), *tails, centre, S.Zero, width if opposed else oo
+    )
     return from_base(found, first)
 
 
@@ -76,7 +93,9 @@ def binomial(kernel: Kernel) -> Antiderivative | None:
     if not powers or any(map(sign_of, higher)):
         return None
     base = (
-        EXP_X if any(part.has(X) for f in powers for part in f.atoms(sympy.exp)) else _distance(kernel, ZERO)
+        EXP_X
+        if any(part.has(X) for f in powers for part in f.atoms(sympy.exp))
+        else _distance(kernel, ZERO)
     )
     if base is None or (base != EXP_X and sign_of(n)):
         return None
@@ -125,13 +144,17 @@ def student(kernel: Kernel) -> Antiderivative | None:
     if sign_of(k) <= 0:
         return infinite_at(kernel, X, oo)
     whole = (
-        sympy.exp(to_expr(kernel.exponent.polynomial[0])) * power(least, -k) * build(sympy.beta, S.Half, k)
+        sympy.exp(to_expr(kernel.exponent.polynomial[0]))
+        * power(least, -k)
+        * build(sympy.beta, S.Half, k)
     )
     if p == -1:
         angle = sympy.atan((X - centre) / sympy.sqrt(least)) / pi
         return from_shares(whole, S.Half + angle, S.Half - angle, centre, -oo, oo)
     half = (X - centre) / (2 * sympy.sqrt(base))
-    return from_shares(whole, BetaI(k, k, S.Half + half), BetaI(k, k, S.Half - half), centre, -oo, oo)
+    return from_shares(
+        whole, BetaI(k, k, S.Half + half), BetaI(k, k, S.Half - half), centre, -oo, oo
+    )
 
 
 def _beta_share(a: Expr, b: Expr, z: Expr, rest: Expr) -> Expr:

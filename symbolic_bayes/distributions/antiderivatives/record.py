@@ -5,13 +5,13 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S, oo, pi
 
-from ...certified.quadrature import Diverges
-from ...crossings.bases import EXP_X, LOG_X
-from ...crossings.terms import Kernel, X
-from ...symbolic.forms import exponential, power
-from ...symbolic.quantities import ZERO, Value, compare, from_expr, sign, to_expr
-from ...symbolic.special import Phi
-from ...symbolic.tidying import tidy
+from ..._exact.forms import exponential, power
+from ..._exact.quantities import ZERO, Value, compare, from_expr, sign, to_expr
+from ..._exact.special import Phi
+from ..._exact.tidying import tidy
+from ..._numerics.quadrature import Diverges
+from ..._roots.bases import EXP_X, LOG_X
+from ..._roots.terms import Kernel, X
 
 
 class Antiderivative(NamedTuple):

@@ -1,0 +1,1 @@
+"""Evaluate SymPy formulas on NumPy arrays."""

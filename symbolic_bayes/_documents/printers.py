@@ -1,0 +1,198 @@
+"""Print formulas as they stand on a blackboard: weights in front, √(2π) whole, and b − a for −a + b."""
+
+import re
+from typing import Any
+
+import sympy
+from sympy import Add, Expr, Mul, pi, sqrt
+from sympy.printing.latex import LatexPrinter
+from sympy.printing.precedence import PRECEDENCE
+from sympy.printing.str import StrPrinter
+
+from .._exact.guards import Guarded
+from .._exact.nodes import Constant
+from .._exact.printing import latex
+from .._exact.special import Tail
+from .._numerics import arb
+
+SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+class _RootTwoPi(Constant):
+    """√(2π), which SymPy would split."""
+
+    __slots__ = ()
+
+    def _shown(self) -> Expr:
+        return sympy.Pow(2 * pi, sympy.S.Half, evaluate=False)
+
+    def _ball(self) -> arb:
+        return (2 * arb.pi()).sqrt()
+
+
+class _PositiveFirst:
+    """Starts a difference, or a sum of probabilities, with a term that is added."""
+
+    turns_numbers = False  # as it would -8/5 + sqrt(2)
+
+    def _as_ordered_terms(self, expr: Add, order: Any = None) -> list[Expr]:
+        terms = list(expr.args) if isinstance(expr, sympy.MatAdd) else expr.as_ordered_terms()
+        if expr.has(Tail) or (len(terms) == 2 and (self.turns_numbers or not expr.is_number)):
+            first = next((term for term in terms if not term.could_extract_minus_sign()), None)
+            terms.sort(key=lambda term: term is not first)
+        return terms
+
+
+class _VastExponents:
+    """Writes a decimal whose exponent is too long to read as a power of 10."""
+
+    def _print_Float(self, number: sympy.Float) -> str:
+        if abs(bits := number._mpf_[2]) < 10**100:
+            return super()._print_Float(number)  # type: ignore[misc]
+        size = sympy.Pow(10, (bits * sympy.log(2, 10)).evalf(10), evaluate=False)
+        return "-" * bool(number < 0) + self._print(size)  # type: ignore[attr-defined]
+
+
+class _Blackboard(_PositiveFirst):
+    turns_numbers = True
+
+    def _print_Mul(self, expr: Mul) -> str:
+        if {sqrt(2), 1 / sqrt(pi)} <= set(expr.args):
+            expr = expr * sqrt(2 * pi) / _RootTwoPi()
+        return super()._print_Mul(expr)  # type: ignore[misc]
+
+
+class _Plain(_PositiveFirst, _VastExponents, StrPrinter):
+    def _print_Symbol(self, symbol: sympy.Symbol) -> str:
+        return _name(symbol.name)
+
+    def _print_Relational(self, relation: Any) -> str:
+        mark = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}.get(relation.rel_op, relation.rel_op)
+        return f"{self._print(relation.lhs)} {mark} {self._print(relation.rhs)}"
+
+    def _print_And(self, condition: Any) -> str:
+        return " and ".join(_conjuncts(self, condition))
+
+
+class _Text(_Blackboard, _Plain):
+    def _print_Symbol(self, symbol: sympy.Symbol) -> str:
+        return _name(symbol.name) if symbol.name.isidentifier() else f"[{_name(symbol.name)}]"
+
+    def _print_AppliedUndef(self, call: Any) -> str:
+        return f"{_name(call.func.__name__)}({self.stringify(call.args, ', ')})"
+
+    def _print_Determinant(self, expr: Any) -> str:
+        return f"det({self._print(expr.arg)})"
+
+    def _print_Phi(self, call: Any) -> str:
+        return f"Φ({self._print(call.args[0])})"
+
+    def _print_PhiInverse(self, call: Any) -> str:
+        return f"Φ⁻¹({self._print(call.args[0])})"
+
+    def _print_Infinity(self, expr: Any) -> str:
+        return "∞"
+
+    def _print_NegativeInfinity(self, expr: Any) -> str:
+        return "-∞"
+
+    def _print_Integral(self, expr: Any) -> str:
+        if len(expr.limits) > 1 or len(expr.limits[0]) < 3:
+            return super()._print_Integral(expr)
+        x, low, high = map(self._print, expr.limits[0])
+        return f"∫[{low}, {high}] {self.parenthesize(expr.function, PRECEDENCE['Add'])} d{x}"
+
+    def _print_Sum(self, expr: Any) -> str:
+        k, first, last = map(self._print, expr.limits[0])
+        return f"Σ[{k} = {first}..{last}] {self.parenthesize(expr.function, PRECEDENCE['Add'])}"
+
+    def _print_MatrixBase(self, matrix: Any) -> str:
+        return f"[{'; '.join(self.stringify(row, ', ') for row in matrix.tolist())}]"
+
+
+class _Latex(_Blackboard, _VastExponents, LatexPrinter):
+    def _print_Symbol(self, symbol: sympy.Symbol, style: str = "plain") -> str:
+        return latex(symbol) if symbol.name.isidentifier() else rf"\left[{latex(symbol)}\right]"
+
+    def _print_Mul(self, expr: Mul) -> str:
+        """Set a weight in front of a probability or an exponential, and not around it."""
+        last = [
+            f
+            for f in expr.args
+            if isinstance(f, Tail | Guarded) or (_is_tall(f) and f.free_symbols)
+        ]
+        front = Mul(*(factor for factor in expr.args if factor not in last))
+        if expr.has(sympy.binomial):
+            front, *last = expr.as_coeff_Mul()
+        if len(last) != 1 or sympy.denom(front) == 1 or isinstance(expr, sympy.MatMul):
+            return super()._print_Mul(expr)
+        inner, weight = self._print(last[0]), self._print(front)
+        if isinstance(last[0], Guarded) and last[0].args[0].is_Add:
+            inner = rf"\left[{inner}\right]"
+        weight += r" \cdot" * inner[0].isdigit()
+        return rf"\left({weight}\right) {inner}" if front.is_Add else f"{weight} {inner}"
+
+    def _print_Transpose(self, expr: Any) -> str:
+        """SymPy would put each weight of a sum of vectors in brackets."""
+        return re.sub(
+            r"\\left\((\\frac\{\d+\}\{\d+\})\\right\)", r"\1", super()._print_Transpose(expr)
+        )
+
+    def _print_ExpBase(self, expr: Expr, exp: str | None = None) -> str:
+        if exp is None and _is_tall(expr):
+            return rf"\exp\left({self._print(expr.args[0])}\right)"
+        return super()._print_ExpBase(expr, exp)
+
+    def _print_Piecewise(self, expr: Any) -> str:
+        rows = (
+            rf"\displaystyle {self._print(value)} & "
+            + (r"\text{otherwise}" if case == sympy.true else rf"\text{{if }} {self._print(case)}")
+            for value, case in expr.args
+        )
+        return r"\begin{cases} " + r" \\[2ex] ".join(rows) + r" \end{cases}"
+
+    def _print_And(self, condition: Any) -> str:
+        return r" \text{ and } ".join(_conjuncts(self, condition))
+
+
+def _conjuncts(printer: Any, condition: Any) -> list[str]:
+    parts = sorted(condition.args, key=lambda part: (sympy.count_ops(part), str(part)))
+    return [
+        f"({printer._print(p)})" if isinstance(p, sympy.Or) else printer._print(p) for p in parts
+    ]
+
+
+def _name(name: str) -> str:
+    numbered = re.fullmatch(r"([A-Za-z]+)_([0-9]+)", name)
+    return numbered[1] + numbered[2].translate(SUBSCRIPTS) if numbered else one_line(name)
+
+
+def one_line(value: object) -> str:
+    """Return any text with its line breaks and control characters written as escapes."""
+    return "".join(mark if mark.isprintable() else ascii(mark)[1:-1] for mark in str(value))
+
+
+def _is_tall(expr: Expr) -> bool:
+    """Whether an exponential has too much in it for a superscript."""
+    return isinstance(expr, sympy.exp) and sympy.count_ops(expr.args[0]) > 2
+
+
+def as_plain(expr: Any) -> str:
+    """Return a SymPy object as one line of text, with the functions' names in Python."""
+    return _Plain({"full_prec": False}).doprint(expr)
+
+
+def as_text(expr: Any) -> str:
+    """Return a SymPy object as one line of text, with signs such as Φ and ∫."""
+    return _Text({"full_prec": False}).doprint(expr)
+
+
+def as_latex(expr: Any) -> str:
+    """Return a SymPy object as LaTeX in which users' names stay text."""
+    settings = {"ln_notation": True, "full_prec": False, "inv_trig_style": "full", "mat_delim": "("}
+    return (
+        _Latex(settings)
+        .doprint(expr)
+        .replace("g_{max}", r"g_{\max}")
+        .replace(r"\int\limits", r"\int")
+    )

@@ -1,0 +1,1 @@
+"""Case splits over the signs of expressions in the parameters."""

@@ -1,0 +1,221 @@
+"""Turn a tree of case splits into few cases with short conditions."""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import Any
+
+import sympy
+from sympy import Add, Expr, S
+
+from ..containers import ByCase, Piecewise
+from ..forms import exponential
+from ..guards import Guarded
+from ..special import Tail
+from ..stand_ins import Compared, RealAbs, with_stand_ins
+from ..tidying import factored, shortest, tidy
+from .assumptions import ANY, NEGATIVE, POSITIVE, ZERO, Signs, follows
+from .splitting import Split, solve_linear
+
+RELATIONS = {
+    POSITIVE: sympy.Gt,
+    NEGATIVE: sympy.Lt,
+    ZERO: sympy.Eq,
+    POSITIVE | ZERO: sympy.Ge,
+    NEGATIVE | ZERO: sympy.Le,
+    POSITIVE | NEGATIVE: sympy.Ne,
+}
+
+
+def _without_root(power: Expr) -> Expr:
+    """Write (u**(1/c)/a)**c as u/a**c, and (u**(1/c))**b as u**(b/c)."""
+    if power.base.is_Pow and power.base.exp.free_symbols:
+        return power.base.base ** (power.base.exp * power.exp)
+    for factor in sympy.Mul.make_args(power.base):
+        if factor.is_Pow and factor.exp * power.exp == 1:
+            return factor.base * (power.base / factor) ** power.exp
+    return power
+
+
+@lru_cache(maxsize=4096)
+def polished(expr: Expr) -> Expr:
+    """Shorten a sum of masses in symbols, inside its functions and out."""
+    expr = expr.replace(lambda part: part.is_Pow and bool(part.exp.free_symbols), _without_root)
+    expr = expr.replace(
+        lambda part: isinstance(part, Tail), lambda part: part.func(*map(tidy, part.args))
+    )
+    expr = expr.replace(
+        sympy.exp, lambda z: shortest(exponential(sympy.expand_mul(z)), sympy.exp(tidy(z)))
+    )
+    expr = expr.replace(  # every base here is positive, which SymPy cannot always see
+        lambda part: part.is_Pow and part.base.is_Pow and part.base.exp == -1,
+        lambda part: part.base.base**-part.exp,
+    )
+    return shortest(expr, tidy(expr))
+
+
+def mapped(tree: Any, function: Callable[[Any], Any]) -> Any:
+    """Apply a function to each result in a tree."""
+    if not isinstance(tree, Split):
+        return function(tree)
+    return Split(
+        tree.question, [(signs, mapped(branch, function)) for signs, branch in tree.branches]
+    )
+
+
+def merged(tree: Any, key: Callable[[Any], Any] = lambda result: result) -> Any:
+    """Join the branches of each split that say the same. ``key`` gives the part of a result that counts."""
+    if not isinstance(tree, Split):
+        return tree
+    branches: list[tuple[Signs, Any]] = []
+    for signs, branch in sorted(tree.branches, key=lambda pair: pair[0] == ZERO):
+        branch = merged(branch, key)
+        for place, (others, other) in enumerate(branches):
+            ours, theirs = mapped(branch, key), mapped(other, key)
+            covered = ours in (theirs, _narrowed(theirs, {tree.question: signs}))
+            if covered or (signs == ZERO and _agree_at_zero(tree.question, ours, theirs)):
+                branches[place] = signs | others, other
+            elif _narrowed(ours, {tree.question: others}) == theirs:
+                branches[place] = signs | others, branch
+            else:
+                continue
+            break
+        else:
+            branches.append((signs, branch))
+    return branches[0][1] if len(branches) == 1 else Split(tree.question, branches)
+
+
+def _narrowed(tree: Any, facts: dict[Expr, Signs]) -> Any:
+    """Go down a tree for as long as the facts answer its questions, and those are defined everywhere."""
+    if isinstance(tree, Split) and tree.question.is_polynomial():
+        for signs, branch in tree.branches:
+            if follows(tree.question, signs, facts):
+                return _narrowed(branch, facts)
+    return tree
+
+
+@lru_cache(maxsize=4096)
+def _canonical(expr: Any) -> Any:
+    inner = expr.replace(
+        lambda part: isinstance(part, Tail | sympy.exp), lambda f: f.func(*map(factored, f.args))
+    )
+    return factored(inner) if isinstance(inner, Expr) else inner
+
+
+def _agree_at_zero(question: Expr, special: Any, general: Any) -> bool:
+    """Whether a general result turns into the special one where the question is 0."""
+    if type(special) is type(general) is tuple and len(special) == len(general):
+        return all(a == b or _agree_at_zero(question, a, b) for a, b in zip(special, general))
+    if (
+        not isinstance(special, Expr)
+        or not isinstance(general, Expr)
+        or not (solved := solve_linear(question))
+    ):
+        return False
+    if any(
+        part.exp.is_negative and factored(part.base.subs(*solved)) == 0
+        for part in general.atoms(sympy.Pow)
+    ):
+        return False
+    try:
+        return _canonical(general.subs(*solved)) == _canonical(special.subs(*solved))
+    except (TypeError, ValueError, sympy.PolynomialError):
+        return False
+
+
+def _folded(tree: Any) -> Any:
+    """Merge, and write two sides of a split as one formula where Abs, Min or Max can say it."""
+    if not isinstance(tree, Split):
+        return tree
+    tree = merged(
+        Split(tree.question, [(signs, _folded(branch)) for signs, branch in tree.branches])
+    )
+    if not isinstance(tree, Split):
+        return tree
+    above, below = (
+        [pair for pair in tree.branches if side in pair[0] and -side not in pair[0]]
+        for side in (1, -1)
+    )
+    if (
+        not (above and below)
+        or (both := _one_formula(tree.question, above[0][1], below[0][1])) is None
+    ):
+        return tree
+    rest = [pair for pair in tree.branches if pair[0] == ZERO]
+    return (
+        merged(Split(tree.question, [(above[0][0] | below[0][0], both), *rest])) if rest else both
+    )
+
+
+def _one_formula(question: Expr, above: Any, below: Any) -> Any:
+    if isinstance(above, Split) or isinstance(below, Split):
+        return None
+    if not (above * below).has(Tail, Guarded) and above * below != 0:
+        top, bottom = sympy.fraction(factored(above / below))
+        side = -1 if (top + bottom).is_negative else 1
+        for u, v in ((above, below), (side * top, side * bottom)):
+            if (slope := factored((u - v) / question)).is_number and slope != 0:
+                return tidy(above / u) * (sympy.Max if slope > 0 else sympy.Min)(
+                    u, v, evaluate=False
+                )
+    size = sympy.Dummy(positive=True)
+    if not (solved := solve_linear(question - size, avoid=size)):
+        return None
+    symbol, value = solved
+    rising = polished(above.xreplace({symbol: value}))
+    if _canonical(rising) != _canonical(
+        polished(below.xreplace({symbol: value.xreplace({size: -size})}))
+    ):
+        return None
+    return rising.xreplace({size: RealAbs(question)})
+
+
+@lru_cache(maxsize=4096)
+def _condition(question: Expr, signs: Signs) -> Any:
+    """Write a sign as a comparison, with the negative terms moved across unless there are functions."""
+    constant, rest = tidy(question).as_coeff_Add()
+    if rest.could_extract_minus_sign():
+        constant, rest, signs = -constant, -rest, frozenset(-side for side in signs)
+    moved = Add(*(term for term in Add.make_args(rest) if term.could_extract_minus_sign()))
+    left, right = (
+        (rest + constant, S.Zero)
+        if rest.is_Add and rest.has(sympy.Function)
+        else (rest - moved, -moved - constant)
+    )
+    if left.is_Mul and right.is_number:
+        coefficient, left = left.as_coeff_Mul()
+        right /= coefficient
+    return RELATIONS[signs](
+        *(Compared(with_stand_ins(side)) for side in (left, right)), evaluate=False
+    )
+
+
+def leaves(tree: Any, path: tuple[tuple[Expr, Signs], ...] = ()) -> Iterator[tuple[Any, Any]]:
+    """Yield each result with its condition. The conditions are exclusive and exhaustive."""
+    if isinstance(tree, Split):
+        for signs, branch in tree.branches:
+            yield from leaves(branch, (*path, (tree.question, signs)))
+        return
+    known: dict[Expr, Signs] = {}
+    for question, signs in path:
+        if question.could_extract_minus_sign():
+            question, signs = -question, frozenset(-side for side in signs)
+        known[question] = known.get(question, ANY) & signs
+    for question in list(known):
+        if follows(
+            question,
+            known[question],
+            {other: signs for other, signs in known.items() if other != question},
+        ):
+            del known[question]
+    yield tree, sympy.And(*(_condition(*fact) for fact in known.items()))
+
+
+def as_piecewise(tree: Any) -> Expr:
+    """Return a tree of formulas as one formula."""
+    *branches, (last, _) = ((with_stand_ins(value), case) for value, case in leaves(_folded(tree)))
+    return Piecewise(*branches, (last, S.true), evaluate=False) if branches else last
+
+
+def by_case(tree: Any) -> Any:
+    """Return a tree of tuples or sets as one object, which ``subs`` resolves."""
+    return ByCase(*((with_stand_ins(value), case) for value, case in leaves(merged(tree))))

@@ -1,0 +1,46 @@
+"""Turn a formula into a function on values, so that SymPy need not run when it is called."""
+
+import math
+import operator
+from collections.abc import Callable, Sequence
+
+from sympy import Expr, Symbol
+
+from .._numerics import NAN, ball_function
+from . import forms
+from .quantities import Operation, Quantity, Value, apply, from_expr
+
+
+def value_function(expr: Expr, variables: Sequence[Symbol]) -> Callable[[Sequence[Value]], Value]:
+    """Compile a formula once, to a function from a sequence of values to a value.
+
+    Fractions stay fractions under a rational formula.
+    """
+    if expr in variables:
+        return operator.itemgetter(variables.index(expr))
+    if not expr.has(*variables):
+        constant = from_expr(expr)
+        return lambda _: constant
+    if expr.is_rational_function() and all(
+        atom.is_Rational or atom in variables for atom in expr.atoms()
+    ):
+        if expr.is_Pow and expr.exp.is_Integer:
+            base, n = value_function(expr.base, variables), int(expr.exp)
+            return lambda values: _whole_power(base(values), n)
+        if expr.is_Add or expr.is_Mul:
+            first, rest = (value_function(part, variables) for part in expr.as_two_terms())
+            if expr.is_Add:
+                return lambda values: first(values) + rest(values)
+            return lambda values: first(values) * rest(values)
+    operation = Operation(
+        ball_function(expr, variables) if expr.free_symbols <= set(variables) else lambda *_: NAN,
+        lambda *parts: forms.substitute(expr, dict(zip(variables, parts))),
+    )
+    return lambda values: apply(operation, *values)
+
+
+def _whole_power(base: Value, n: int) -> Value:
+    if type(base) is not Quantity:
+        return base**n
+    product = math.prod([base] * (abs(n) - 1), start=base)
+    return product if n > 0 else 1 / product

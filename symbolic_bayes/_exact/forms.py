@@ -1,0 +1,265 @@
+"""Build expressions as a person would write them, and never in a way that makes SymPy hang."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import sympy
+from sympy import Add, Expr, Mul, Rational, S
+
+from .._numerics import enclose, precision
+from .nodes import Certified, Literal
+
+# Without one of these in its argument, an exponential stays as written.
+_ACTIVE = (
+    sympy.log,
+    sympy.Float,
+    S.ImaginaryUnit,
+    S.Infinity,
+    S.NegativeInfinity,
+    S.ComplexInfinity,
+    S.NaN,
+)
+
+
+def height(expr: Expr) -> int:
+    """Return the largest numerator or denominator in an expression."""
+    return max((max(abs(number.p), number.q) for number in expr.atoms(Rational)), default=1)
+
+
+def hold(number: Rational) -> Expr:
+    """Keep SymPy from computing with a rational."""
+    return Literal(number) if number > 0 else -Literal(-number)
+
+
+def release(expr: Expr) -> Expr:
+    """Undo ``hold`` wherever that is cheap, so that exact arithmetic sees the numbers."""
+    if not (literals := expr.atoms(Literal)):
+        return expr
+    tall = (
+        part.exp
+        for part in expr.atoms(sympy.Pow)
+        if part.base.is_number and height(part.base) > 10**12
+    )
+    return expr.xreplace(
+        {held: held.doit() for held in literals.difference(*(n.atoms(Literal) for n in tall))}
+    )
+
+
+def unheld(exponent: Expr) -> Expr:
+    """Undo ``hold`` in an exponent that has left its base."""
+    return exponent.xreplace({literal: literal.value for literal in exponent.atoms(Literal)})
+
+
+def power(base: Expr, exponent: Expr) -> Expr:
+    """Return base**exponent, evaluated only if that is quick and leaves it short."""
+    if isinstance(base, sympy.exp) or base is S.Exp1:
+        return exponential(base.as_base_exp()[1] * exponent)
+    constant, rest = exponent.as_coeff_Add()
+    if (
+        not constant.is_Rational
+        or constant == 0
+        or base is S.One
+        or base is S.Zero
+        or exponent in (1, -1)
+    ):
+        return base**exponent
+    size = height(base) if base.is_number or base.is_Mul else 1
+    if rest == 0 and exponent.q == 2 and base.is_Rational and size > 10**30 and base > 0:
+        root = Rational(math.isqrt(base.p), math.isqrt(base.q))
+        return power(root, 2 * exponent) if root**2 == base else Literal(base) ** exponent
+    if constant.is_Integer and abs(constant.p) * (size - 1).bit_length() <= (
+        400 if base.is_number else 4000
+    ):
+        return base**exponent
+    if constant.q <= 100 and (abs(constant.p) + constant.q) * size.bit_length() <= 4000:
+        plain = base**exponent
+        if constant.q == 2 or (constant.q > 1 and height(plain) <= max(size, 10**4)):
+            return plain
+    if constant.is_Integer and not base.is_positive:
+        factor, other = base.as_coeff_Mul()
+        return (
+            sympy.sign(factor) ** exponent
+            * abs(factor) ** (hold(constant) + rest)
+            * other**exponent
+        )
+    return base ** (hold(constant) + rest)
+
+
+def exponential(argument: Expr) -> Expr:
+    """Return exp(argument), with exp(r log a) written as a power."""
+    powers, rest = [], []
+    for term in Add.make_args(argument):
+        logs = [factor for factor in Mul.make_args(term) if isinstance(factor, sympy.log)]
+        if len(logs) == 1 and not (term / logs[0]).has(sympy.log):
+            base, exponent = logs[0].args[0], term / logs[0]
+            if (
+                base.free_symbols
+                and exponent.could_extract_minus_sign()
+                and sympy.fraction(base)[1] != 1
+            ):
+                base, exponent = 1 / base, -exponent
+            powers.append(power(base, exponent))
+        else:
+            rest.append(term)
+    argument = Add(*rest)
+    if (
+        has_heavy_logarithm(argument)
+        or _is_vast(argument)
+        or (argument.has(Literal) and argument.has(sympy.log))
+    ):
+        return Mul(*powers, unevaluated(Exp, argument))
+    inert = not argument.is_Atom and not argument.has(*_ACTIVE)
+    return Mul(*powers, unevaluated(sympy.exp, argument) if inert else sympy.exp(argument))
+
+
+def _is_vast(expr: Expr) -> bool:
+    if expr.is_Number or not expr.is_number:
+        return False
+    with precision(64):
+        return abs(enclose(expr)).upper() > 10**100
+
+
+def has_heavy_logarithm(expr: Expr) -> bool:
+    """Whether ``logcombine``, which ``exp`` and ``simplify`` call, would raise a number to a huge power."""
+    return expr.has(sympy.log) and any(
+        height(product.args[0]) > 200
+        and any(isinstance(f, sympy.log) and (f.is_number or height(f) > 1) for f in product.args)
+        for product in expr.atoms(Mul)
+    )
+
+
+class Exp(Certified, sympy.Function):
+    """exp(z) for a z that is vast or has logarithms in it, on which SymPy's own may hang."""
+
+    @classmethod
+    def eval(cls, z: Expr) -> Expr | None:
+        return exponential(z) if z.is_number else None
+
+    @staticmethod
+    def _ball(z: Any) -> Any:
+        return z.exp()
+
+    def _eval_is_positive(self) -> bool | None:
+        return self.args[0].is_real or None
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return self
+
+    def doit(self, **hints: Any) -> Expr:
+        z = self.args[0].doit(**hints)
+        return exponential(z) if z.is_number else sympy.exp(z)
+
+    def _sympystr(self, printer: Any) -> Any:
+        return printer._print(sympy.exp(self.args[0], evaluate=False))
+
+    _pretty = _pythoncode = _numpycode = _mpmathcode = _ccode = _octave = _rcode = _sympystr
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        return printer._print_ExpBase(self, exp)
+
+
+def logarithm(argument: Expr) -> Expr:
+    """Return one logarithm of a positive product, less the factors that are exponentials."""
+    factors = Mul.make_args(argument)
+    exponents = [f.as_base_exp()[1] for f in factors if f.as_base_exp()[0] is S.Exp1]
+    rest = Mul(*(f for f in factors if f.as_base_exp()[0] is not S.Exp1))
+    if rest.is_Pow and rest.base.is_positive:
+        return Add(*exponents) + rest.exp * sympy.log(rest.base)
+    return Add(*exponents) + sympy.log(rest)
+
+
+def split_logarithm(expr: Expr, positive: bool = False) -> Expr:
+    """Return the log of a density as a sum. Whole powers are split only if their bases are ``positive``."""
+    if isinstance(expr, sympy.Piecewise):
+        return piecewise(
+            (split_logarithm(value, positive), condition) for value, condition in expr.args
+        )
+    if expr == 0:
+        return S.NegativeInfinity
+    logs, rest = [], S.One
+    for factor in Mul.make_args(expr):
+        base, exponent = factor.as_base_exp()
+        if base is S.Exp1 or (not factor.is_number and (positive or not exponent.is_Integer)):
+            logs.append(exponent * sympy.log(base))
+        else:
+            rest *= factor
+    return Add(*logs) + sympy.log(rest)
+
+
+def square_root(argument: Expr) -> Expr:
+    """Return the root of a sum with its fractions cleared and its square factors taken outside."""
+    if not argument.is_Add:
+        return power(argument, S.Half)
+    content, inside = argument.primitive()
+    whole = content.p * content.q
+    outside = math.isqrt(whole)
+    if outside**2 != whole:
+        small = (
+            sympy.factorint(whole, limit=1000, use_rho=False, use_pm1=False)
+            if whole < 10**60
+            else {}
+        )
+        outside = math.prod(int(prime) ** int(count // 2) for prime, count in small.items())
+    return Rational(outside, content.q) * sympy.sqrt(whole // outside**2 * inside)
+
+
+def _held_when_large(function: Any, limit: int) -> Callable[..., Expr]:
+    def build(*arguments: Expr) -> Expr:
+        if any(abs(part) > limit if part.is_Rational else part.has(Literal) for part in arguments):
+            arguments = tuple(
+                hold(part) if part.is_Rational and part != 0 else part for part in arguments
+            )
+        return function(*arguments)
+
+    return build
+
+
+def _beta(a: Expr, b: Expr) -> Expr:
+    if all((2 * part).is_Integer and 0 <= part <= 20 for part in (a, b)):
+        return sympy.gamma(a) * sympy.gamma(b) / sympy.gamma(a + b)
+    return sympy.beta(a, b, evaluate=False)
+
+
+BUILDERS: dict[Any, Callable[..., Expr]] = {
+    sympy.Pow: power,
+    sympy.exp: exponential,
+    sympy.beta: _beta,
+    **{
+        function: _held_when_large(function, 20)
+        for function in (sympy.gamma, sympy.loggamma, sympy.factorial, sympy.zeta)
+    },
+    **{
+        function: _held_when_large(function, 200)
+        for function in (sympy.binomial, sympy.uppergamma, sympy.lowergamma)
+    },
+}
+
+
+def build(function: Any, *arguments: Any) -> Expr:
+    """Call a SymPy function, through its safe builder if it has one."""
+    return BUILDERS.get(function, function)(*arguments)
+
+
+def unevaluated(function: Any, *arguments: Expr) -> Expr:
+    """Return a call that is known to stay as written. SymPy may take milliseconds to find that out."""
+    if issubclass(function, sympy.Function):
+        return Expr.__new__(
+            function, *arguments
+        )  # with evaluate=False it would still build a FiniteSet
+    return function(*arguments, evaluate=False)
+
+
+def substitute(expr: Any, values: Mapping[Any, Any]) -> Any:
+    """Replace parts of an expression all at once, as ``xreplace`` does, but through the safe builders."""
+    if expr in values:
+        return values[expr]
+    parts = [substitute(part, values) for part in expr.args]
+    return (
+        expr if all(new is old for new, old in zip(parts, expr.args)) else build(expr.func, *parts)
+    )
+
+
+def piecewise(branches: Iterable[tuple[Expr, Any]]) -> Expr:
+    """Return a ``Piecewise`` without SymPy's slow study of its conditions."""
+    return sympy.Piecewise(*branches, evaluate=False)

@@ -1,0 +1,227 @@
+"""SymPy nodes that evaluate through balls, so that ``N`` gets every digit."""
+
+from functools import lru_cache
+from typing import Any
+
+import sympy
+from mpmath.libmp import to_str
+from sympy import AtomicExpr, Expr, Float, Rational, Symbol
+from sympy.printing.precedence import PRECEDENCE
+
+from .._numerics import (
+    NotFinite,
+    arb,
+    ball_function,
+    converge,
+    current_bits,
+    enclose,
+    fmpq,
+    precision,
+    to_float,
+)
+from .._numerics.quadrature import integrate
+from .._numerics.roots import Bracket
+
+
+def is_unreal(expr: Expr) -> bool:
+    """Whether an expression is undefined or not real. SymPy also says so of a log of nearly 1."""
+    if expr.has(sympy.nan, sympy.zoo):
+        return True
+    if expr.is_extended_real is not False:
+        return False
+    with precision(2000):
+        return not expr.is_number or not enclose(expr).is_finite()
+
+
+def _or_zero(ball: arb) -> arb:
+    """Count as 0 a term whose exponent alone has 15,000 digits, so that its sum can be found."""
+    return arb(0) if ball.contains(0) and ball.rad().log() < -(arb(10) ** 15_000) else ball
+
+
+class Certified:
+    """Makes ``N`` of a node enclose it at rising precision."""
+
+    __slots__ = ()
+
+    def _eval_evalf(self: Any, prec: int) -> Float | None:
+        if not self.is_number:
+            return None
+        with precision(max(prec + 27, 80)):  # where converge starts, so the ball is remembered
+            if not enclose(self).is_finite() and any(map(is_unreal, self.args)):
+                return None
+        try:
+            return to_float(converge(lambda: _or_zero(enclose(self)), prec, self), prec)
+        except NotFinite:
+            return None
+
+
+class Constant(Certified, AtomicExpr):
+    """A real number that SymPy treats as one atom.
+
+    A subclass is built from hashable, picklable ``parts``, and defines ``_ball()``, which encloses it
+    at the working precision, and ``_shown()``, the expression that it prints as.
+    """
+
+    __slots__ = ("parts",)
+    is_real = is_number = is_commutative = True
+    parts: tuple[Any, ...]
+
+    def __new__(cls, *parts: Any) -> "Constant":
+        self = super().__new__(cls)
+        self.parts = parts
+        return self
+
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        return self.parts
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        return self.parts
+
+    @property
+    def free_symbols(self) -> set[Symbol]:
+        return set()
+
+    def _shown(self) -> Expr:
+        raise NotImplementedError
+
+    def _sympystr(self, printer: Any) -> str:
+        return printer._print(self._shown())
+
+    _latex = _pretty = _sympystr
+
+    def _sympyrepr(self, printer: Any) -> str:
+        return f"{type(self).__name__}({', '.join(map(printer._print, self.parts))})"
+
+    def _pythoncode(self, printer: Any) -> str:
+        return repr(float(self))
+
+    _numpycode = _ccode = _octave = _rcode = _pythoncode
+
+    def _mpmathcode(self, printer: Any) -> str:
+        return printer._print(self.evalf(100))
+
+
+class Literal(Constant):
+    """A positive rational that SymPy leaves alone.
+
+    SymPy would expand ``gamma(325)`` to 675 digits, and factor the base of ``12**0.123456789`` until it
+    hangs. ``gamma(Literal(325))`` stays as written.
+    """
+
+    __slots__ = ()
+    is_positive = True
+
+    @property
+    def value(self) -> Rational:
+        return self.parts[0]
+
+    @property
+    def precedence(self) -> int:
+        return PRECEDENCE["Mul" if self._shown().is_Rational and self.value.q > 1 else "Atom"]
+
+    def _ball(self) -> arb:
+        return enclose(self.value)
+
+    def _shown(self) -> Expr:
+        return as_decimal(self.value)
+
+    def _sympystr(self, printer: Any) -> str:
+        return sympy.sstr(self._shown(), full_prec=False)
+
+    def _mpmathcode(self, printer: Any) -> str:
+        return f"({printer._print(self.value)})"
+
+    def doit(self, **hints: Any) -> Expr:
+        return (
+            self.value
+            if self.value.q <= 10**4 and self.value.p <= 10**7 and self.value <= 10**4
+            else self
+        )
+
+
+def as_decimal(number: Rational) -> Expr:
+    """Return a fraction as a person would write it: a ``Float`` if it is a terminating decimal."""
+    if number.q == 1 or pow(10, number.q.bit_length(), number.q):
+        return number
+    digits = max(15, int(0.302 * number.p.bit_length() + 0.7 * sympy.multiplicity(2, number.q)) + 1)
+    return Float(to_str(Float(number, digits + 5)._mpf_, digits), digits)
+
+
+class Root(Constant):
+    """The one point between two fractions where an expression changes sign; good to any precision.
+
+    >>> from sympy import N, Symbol, cos
+    >>> x = Symbol("x")
+    >>> N(Root(cos(x) - x, x, 0, 1), 30)
+    0.739085133215160641655312087674
+    """
+
+    __slots__ = ("bracket",)
+    bracket: Bracket | None
+
+    def __new__(cls, equation: Expr, variable: Symbol, low: Any, high: Any) -> "Root":
+        self: Any = super().__new__(cls, equation, variable, Rational(low), Rational(high))
+        self.bracket = None
+        return self
+
+    @property
+    def equation(self) -> sympy.Eq:
+        """The equation that this root solves."""
+        return sympy.Eq(self.parts[0], 0, evaluate=False)
+
+    def _ball(self) -> arb:
+        if self.bracket is None:
+            equation, variable, *ends = self.parts
+            function = ball_function(equation, [variable])
+            low, high = (fmpq(end.p, end.q) for end in ends)
+            first, last = (
+                converge(lambda end=end: function(arb(end)), 2, equation) for end in (low, high)
+            )  # type: ignore[misc]
+            if not first * last < 0:
+                raise ValueError(f"{equation} does not change sign between {low} and {high}")
+            self.bracket = Bracket(function, low, high, last > 0)
+        return self.bracket.ball()
+
+    def __getstate__(self) -> None:
+        return None
+
+    def _shown(self) -> Expr:
+        return sympy.Function("Root")(self.evalf(8))
+
+
+class NumericIntegral(Constant):
+    """The integral of a density that has no distribution function, from ``points[0]`` to ``points[-1]``.
+
+    ``NumericIntegral(density, variable, *points)``; the inner points are the modes, and play no part in equality.
+    """
+
+    __slots__ = ()
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        return *self.parts[:3], self.parts[-1]
+
+    def _ball(self) -> arb:
+        known, bits = (
+            _balls_found(self),
+            -96 * (-current_bits() // 96),
+        )  # few steps, as each starts afresh
+        if max(known, default=0) < bits:
+            density, variable, *points = self.parts
+            with precision(bits):
+                known[bits] = integrate(
+                    ball_function(density, [variable]), [ball_function(p, []) for p in points]
+                )
+        return known[max(known)]
+
+    def _shown(self) -> Expr:
+        density, variable, *points = self.parts
+        return sympy.Integral(density, (variable, points[0], points[-1]))
+
+    def doit(self, **hints: Any) -> Expr:
+        return self._shown()
+
+
+@lru_cache(maxsize=4096)
+def _balls_found(area: NumericIntegral) -> dict[int, arb]:
+    """The balls of an integral by precision, shared by all equal ones."""
+    return {}

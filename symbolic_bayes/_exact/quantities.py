@@ -1,0 +1,327 @@
+"""Exact reals that carry a ball now and give a formula later, and the one place where signs are decided.
+
+A ``Value`` is a flint fraction or a ``Quantity``. A quantity remembers the operation that made it, so
+it can be enclosed again at any precision, or written out in SymPy. One that holds symbols has a NaN
+ball, and its sign is put to the ``ORACLE`` of the current case split.
+"""
+
+import math
+import operator
+from collections.abc import Callable, Iterable, Sequence
+from contextvars import ContextVar
+from decimal import Decimal
+from functools import cmp_to_key
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import sympy
+from sympy import Expr, Rational, Symbol
+
+from .._inputs.numbers import exact
+from .._numerics import MAX_BITS, NAN, arb, converge, current_bits, enclose, fmpq, precision
+from .._numerics.series import square_root
+from ..errors import NoClosedForm, Undecided
+from . import forms
+from .guards import Guarded
+from .nodes import Literal, NumericIntegral
+from .special import LambertW
+from .tidying import tidy
+from .zero import is_zero
+
+BASE_BITS = 80
+ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
+INFINITY = math.inf
+Value = Any  # fmpq, int or Quantity; as an end of an interval, also a float infinity
+# Given an expression in symbols and whether 0 matters, the oracle answers with a sign.
+ORACLE: ContextVar[Callable[[Expr, bool], int] | None] = ContextVar("oracle", default=None)
+
+
+class Operation(NamedTuple):
+    """How to get a result from its arguments: as a ball, and as a formula."""
+
+    ball: Callable[..., arb]
+    expr: Callable[..., Expr]
+
+
+def _arithmetic(
+    function: Callable[[Any, Any], Any], reflected: bool = False
+) -> Callable[..., "Quantity"]:
+    operation = Operation(function, function)
+
+    def forward(self: "Quantity", other: Value) -> "Quantity":
+        ball = function(self.ball, other.ball if type(other) is Quantity else other)
+        return Quantity(operation, (self, other), ball)
+
+    def backward(self: "Quantity", other: Value) -> "Quantity":
+        return Quantity(operation, (other, self), function(other, self.ball))
+
+    return backward if reflected else forward
+
+
+class Quantity:
+    """A real number or an expression in symbols, held as the operation that gives it."""
+
+    __slots__ = ("operation", "arguments", "ball", "bits", "formula")
+
+    def __init__(self, operation: Operation, arguments: tuple[Value, ...], ball: arb) -> None:
+        self.operation, self.arguments, self.ball = operation, arguments, ball
+        self.bits = 0  # the precision at which the ball was last refined
+        self.formula: Expr | None = None
+
+    __add__, __radd__ = _arithmetic(operator.add), _arithmetic(operator.add, True)
+    __sub__, __rsub__ = _arithmetic(operator.sub), _arithmetic(operator.sub, True)
+    __mul__, __rmul__ = _arithmetic(operator.mul), _arithmetic(operator.mul, True)
+    __truediv__, __rtruediv__ = _arithmetic(operator.truediv), _arithmetic(operator.truediv, True)
+
+    def __neg__(self) -> "Quantity":
+        return Quantity(_NEGATE, (self,), -self.ball)
+
+    def __repr__(self) -> str:
+        return f"Quantity({to_expr(self)})"
+
+
+def apply(operation: Operation, *arguments: Value) -> Quantity:
+    """Return the result of an operation."""
+    balls = []
+    for part in arguments:  # a comprehension would cost a call, on the hottest path
+        balls.append(part.ball if type(part) is Quantity else arb(part))
+    return Quantity(operation, arguments, operation.ball(*balls))
+
+
+def to_ball(value: Value) -> arb:
+    """Enclose a value at the working precision."""
+    if type(value) is not Quantity:
+        return arb(value)
+    bits = current_bits()
+    if value.bits < bits and value.ball.rel_accuracy_bits() < bits - 8:
+        value.ball = value.operation.ball(*map(to_ball, value.arguments))
+        value.bits = bits
+    return value.ball
+
+
+def rough_ball(value: Value) -> arb:
+    """Return whatever ball a value has now."""
+    return value.ball if type(value) is Quantity else arb(value)
+
+
+def size_bound(value: Value, bits: int) -> arb:
+    """Return an upper bound on |value| that is within about 2**-bits of it, even if the value cancels."""
+    with precision(bits + 64):
+        return abs(to_ball(value) if rough_ball(value).contains(0) else rough_ball(value)).upper()
+
+
+def accurate_ball(value: Value, bits: int) -> arb:
+    """Enclose a number to so many bits of relative accuracy."""
+    if type(value) is Quantity and value.ball.is_finite():
+        if value.ball.rel_accuracy_bits() >= bits + 4:
+            return value.ball
+        if value.ball.contains(0) and sign(value) == 0:
+            return arb(0)
+    return converge(lambda: _best_ball(value), bits, value)
+
+
+def _best_ball(value: Value) -> arb:
+    """Enclose a value; from its formula if that helps, as it cancels what a ball cannot: (1 - tiny) - 1."""
+    ball = to_ball(value)
+    if current_bits() >= 640 and not ball != 0 and (other := enclose(to_expr(value))) != 0:  # noqa: SIM202
+        return other
+    return ball
+
+
+def to_double(value: Value) -> float:
+    """Return the double nearest a number, or an infinity."""
+    return value if type(value) is float else float(accurate_ball(value, 64).mid())
+
+
+def to_expr(value: Value) -> Expr:
+    """Write a value out in SymPy."""
+    if type(value) is not Quantity:
+        if type(value) is fmpq:
+            return Rational.from_coprime_ints(int(value.p), int(value.q))
+        return sympy.sympify(value)
+    if value.formula is None:
+        value.formula = value.operation.expr(*map(to_expr, value.arguments))
+    return value.formula
+
+
+def named_expr(value: Value, names: dict[int, Symbol]) -> Expr:
+    """Write a value out with some of its parts, given by their ``id``, replaced by names."""
+    if type(value) is not Quantity:
+        return to_expr(value)
+    if id(value) in names:
+        return names[id(value)]
+    parts = [named_expr(part, names) for part in value.arguments]
+    return (
+        value.operation.expr(*parts) if any(part.free_symbols for part in parts) else to_expr(value)
+    )
+
+
+def from_expr(expr: Expr) -> Value:
+    """Return an exact SymPy expression as a value."""
+    if not expr.is_Rational and expr.has(Literal):
+        coefficient, rest = expr.as_coeff_Mul()
+        expr = coefficient * rest.value if isinstance(rest, Literal) else expr
+    if expr.is_Rational:
+        return fmpq(expr.p, expr.q)
+    if expr.is_Number:
+        return float(expr)
+    ball = (lambda: enclose(expr)) if expr.is_number else (lambda: NAN)
+    with precision(BASE_BITS):
+        return apply(Operation(ball, lambda: expr))
+
+
+def to_value(number: Any, what: str = "a number") -> Value:
+    """Read a user's number, formula or text as a value."""
+    if type(number) is int:
+        return fmpq(number)
+    if isinstance(number, float) and math.isfinite(number):
+        return fmpq(*Decimal(float.__repr__(number)).as_integer_ratio())
+    return number if type(number) in (fmpq, Quantity) else from_expr(exact(number, what))
+
+
+def symbols_in(value: Value) -> set[Symbol]:
+    """Return the symbols that a value depends on."""
+    return (
+        to_expr(value).free_symbols
+        if type(value) is Quantity and not value.ball.is_finite()
+        else set()
+    )
+
+
+def settle(value: Value) -> Value:
+    """Return a fraction if the value's formula is one, and the value itself otherwise."""
+    if type(value) is Quantity and (expr := forms.release(to_expr(value))).is_Rational:
+        return from_expr(expr)
+    return value
+
+
+def sign(value: Value, zero_matters: bool = True) -> int:
+    """Return the proved sign of a value: -1, 0 or 1.
+
+    Unless ``zero_matters``, a symbolic 0 may be reported as -1, which saves a case.
+    """
+    ball = value.ball if type(value) is Quantity else arb(value)
+    if ball > 0:
+        return 1
+    if ball < 0:
+        return -1
+    if ball.is_zero():
+        return 0
+    if symbols := symbols_in(value):
+        if (oracle := ORACLE.get()) is None:
+            raise no_closed_form(symbols, f"the sign of {to_expr(value)} is not known")
+        return oracle(to_expr(value), zero_matters)
+    bits = 160
+    while True:
+        with precision(bits):
+            ball = _best_ball(value)
+        if ball > 0 or ball < 0:
+            return sign(ball)
+        if (bits == 160 and to_expr(value) == 0) or (bits == 640 and is_zero(to_expr(value))):
+            value.ball = arb(0)
+            return 0
+        if bits > MAX_BITS or (
+            bits == 640 and to_expr(value).has(NumericIntegral)
+        ):  # more takes minutes
+            raise Undecided(
+                f"{str(to_expr(value))[:300]} cannot be told from 0, even at {bits} bits"
+            )
+        bits *= 4
+
+
+def compare(a: Value, b: Value, zero_matters: bool = True) -> int:
+    """Return the sign of a - b. Either may be infinite."""
+    if a is b:
+        return 0
+    if type(a) is float or type(b) is float:
+        return (type(a) is float and (1 if a > 0 else -1)) - (
+            type(b) is float and (1 if b > 0 else -1)
+        )
+    first, second = (
+        a.ball if type(a) is Quantity else arb(a),
+        b.ball if type(b) is Quantity else arb(b),
+    )
+    if first < second:
+        return -1
+    if first > second:
+        return 1
+    return sign(a - b, zero_matters)
+
+
+def less(a: Value, b: Value) -> bool:
+    """Whether a < b."""
+    return a is not b and compare(b, a, False) > 0
+
+
+def ascending(values: Iterable[Value]) -> list[Value]:
+    """Return the values in order, without repeats."""
+    ordered = sorted(values, key=cmp_to_key(compare))
+    return [value for last, value in pairwise([-INFINITY, *ordered]) if less(last, value)]
+
+
+def no_closed_form(symbols: set[Symbol], reason: str) -> NoClosedForm:
+    """Return the error that asks for values."""
+    names = sorted({symbol.name for symbol in symbols})
+    wanted = f"values to {', '.join(names)}" if len(names) > 1 else f"a value to {''.join(names)}"
+    return NoClosedForm(f"{reason}; give {wanted} with Problem.subs, or use sweep")
+
+
+def total(values: Sequence[Value]) -> Value:
+    """Add any number of values in one step."""
+    if len(values) == 1:
+        return values[0]
+    return apply(_SUM, *values) if Quantity in map(type, values) else sum(values, ZERO)
+
+
+def log(value: Value) -> Value:
+    """Return the logarithm of a positive value."""
+    return ZERO if type(value) is not Quantity and value == 1 else apply(_LOG, value)
+
+
+def exp(value: Value) -> Value:
+    """Return the exponential of a value."""
+    return ONE if type(value) is not Quantity and value == 0 else apply(_EXP, value)
+
+
+def sqrt(value: Value) -> Value:
+    """Return the root of a value that is not negative."""
+    if type(value) is fmpq and value.p.is_square() and value.q.is_square():
+        return fmpq(value.p.isqrt(), value.q.isqrt())
+    return apply(_SQRT, value)
+
+
+def power(base: Value, exponent: Value) -> Value:
+    """Return a power of a positive value."""
+    if type(exponent) is not Quantity and exponent in (1, -1):
+        return base if exponent == 1 else 1 / base
+    return apply(_POWER, base, exponent)
+
+
+def lambert_w(value: Value, branch: int) -> Value:
+    """Return a real branch of Lambert W: 0 or -1."""
+    return apply(_LAMBERT, value, branch)
+
+
+def guarded(value: Value) -> Value:
+    """Return the same value, with a formula that keeps its digits under ``N`` even if it cancels."""
+    return Quantity(_GUARD, (value,), value.ball) if type(value) is Quantity else value
+
+
+def tidied(value: Value) -> Value:
+    """Return the same value, with its formula shortened if it holds symbols."""
+    return (
+        Quantity(_TIDY, (value,), NAN)
+        if type(value) is Quantity and not value.ball.is_finite()
+        else value
+    )
+
+
+_TIDY = Operation(lambda ball: ball, tidy)
+_NEGATE = Operation(operator.neg, operator.neg)
+_SUM = Operation(lambda *balls: sum(balls), sympy.Add)
+_LOG = Operation(arb.log, forms.logarithm)
+_EXP = Operation(arb.exp, forms.exponential)
+_SQRT = Operation(square_root, forms.square_root)
+_POWER = Operation(operator.pow, forms.power)
+_LAMBERT = Operation(LambertW._ball, LambertW)
+_GUARD = Operation(lambda ball: ball, Guarded)

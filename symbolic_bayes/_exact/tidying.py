@@ -1,0 +1,221 @@
+"""Shorten formulas in symbols with a few cheap steps; ``simplify`` is too slow and too bold."""
+
+import math
+from functools import lru_cache
+from typing import Any
+
+import sympy
+from sympy import Add, Expr, Mul, S
+from sympy.polys.rings import PolyElement, PolyRing
+
+from .._numerics import enclose, fmpq_poly, precision
+from .forms import square_root
+
+MAX_POWER = 32  # a higher power is not multiplied out
+
+
+def _is_opaque(expr: Expr) -> bool:
+    return not (expr.is_Symbol or expr.is_Rational or expr.is_Add or expr.is_Mul) and not (
+        expr.is_Pow and expr.exp.is_Integer and abs(expr.exp) <= MAX_POWER
+    )
+
+
+def masked(expr: Expr, masks: dict[Expr, Expr]) -> Expr:
+    """Hide each part that is not rational arithmetic behind a symbol, noted in ``masks``."""
+    if _is_opaque(expr):
+        return masks.setdefault(expr, sympy.Symbol(f"~{len(masks)}"))
+    return expr.func(*(masked(part, masks) for part in expr.args)) if expr.args else expr
+
+
+def _is_masked(expr: Expr) -> bool:
+    return any(symbol.name.startswith("~") for symbol in expr.free_symbols)
+
+
+def unmasked(expr: Expr, masks: dict[Expr, Expr]) -> Expr:
+    """Undo ``masked``."""
+    return expr.xreplace({mask: part for part, mask in masks.items()})
+
+
+length = lru_cache(maxsize=4096)(sympy.count_ops)
+
+
+def shortest(*forms: Expr) -> Expr:
+    """Return the first of the forms with the fewest operations."""
+    return forms[0] if len(set(forms)) == 1 else min(forms, key=length)
+
+
+def _factor(rational: Expr) -> Expr:
+    """Do what ``sympy.factor`` does, several times sooner."""
+    content, factors = _factors(rational)
+    product = Mul(*(base**count for base, count in factors))
+    return Mul(content, product, evaluate=not product.is_Add or abs(content) == 1)
+
+
+@lru_cache(maxsize=4096)
+def _factors(rational: Expr) -> tuple[Expr, list[tuple[Expr, int]]]:
+    if rational.is_Atom:
+        return (rational, []) if rational.is_Number else (S.One, [(rational, 1)])
+    if rational.is_Pow:
+        content, factors = _factors(rational.base)
+        return content**rational.exp, [(base, count * rational.exp) for base, count in factors]
+    if rational.is_Mul:
+        contents, lists = zip(*map(_factors, rational.args))
+        return Mul(*contents), sum(lists, [])
+    top, bottom = rational.as_numer_denom()
+    if bottom != 1:
+        return _factors(Mul(top, 1 / bottom, evaluate=False))
+    polynomial = _ring(frozenset(top.free_symbols))(top)
+    if polynomial.is_ground:
+        return polynomial.as_expr(), []
+    shared = polynomial.ring({polynomial.tail_degrees(): 1})
+    content, rest = polynomial.quo_term(shared.LT).primitive()
+    if _is_prime(rest):
+        side = 1 if rest.LC > 0 else -1
+        content, factors = side * content, [(side * rest, 1), (shared, 1)]
+    else:
+        content, factors = polynomial.factor_list()
+    return S(int(content)), [(base.as_expr(), count) for base, count in factors]
+
+
+@lru_cache(maxsize=256)
+def _ring(symbols: frozenset[sympy.Symbol]) -> PolyRing:
+    return PolyRing(sympy.Poly(Add(*symbols)).gens, sympy.ZZ)
+
+
+def _is_prime(polynomial: PolyElement) -> bool:
+    """Whether a polynomial plainly has no factors, as it has none on one line that keeps its degree."""
+    line = [fmpq_poly([7 * k * k + 3, 5 * k**3 + 2]) for k in range(1, polynomial.ring.ngens + 1)]
+    along: Any = sum(
+        math.prod(map(pow, line, powers), start=int(c)) for powers, c in polynomial.items()
+    )
+    degree = max(map(sum, polynomial))
+    return [part.degree() for part, _ in along.factor()[1]] == [degree]
+
+
+@lru_cache(maxsize=4096)
+def factored(expr: Expr) -> Expr:
+    """Factor a rational expression, leaving the insides of its functions and radicals alone."""
+    masks: dict[Expr, Expr] = {}
+    return unmasked(_factor(masked(expr, masks)), masks)
+
+
+@lru_cache(maxsize=4096)
+def tidy(expr: Expr) -> Expr:
+    """Return the shortest of an expression, its factors, and its terms gathered by logarithm or radical."""
+    if expr.is_number or expr.is_Atom:
+        return expr
+    masks: dict[Expr, Expr] = {}
+    expr = expr.replace(_has_fractional_sum, lambda part: Mul(*part.as_content_primitive()))
+    hidden = masked(expr := _with_logarithms_joined(expr), masks)
+    if len(masks) > 12:
+        return expr
+    top, bottom = hidden.as_numer_denom()
+    groups: dict[Expr, Expr] = {}
+    for term in Add.make_args(sympy.expand(top)):
+        coefficient, part = (
+            term.as_independent(*masks.values(), as_Add=False) if masks else (term, S.One)
+        )
+        groups[part] = groups.get(part, 0) + coefficient
+    gathered = Add(*(_compact(coefficient / bottom, part) for part, coefficient in groups.items()))
+    return shortest(
+        _with_logarithms_joined(unmasked(gathered, masks)), unmasked(_compact(hidden), masks), expr
+    )
+
+
+def _has_fractional_sum(expr: Expr) -> bool:
+    """Whether an expression is a product like q/(2*(1/2 - q/2))."""
+    bases = (factor.as_base_exp()[0] for factor in expr.args) if expr.is_Mul else ()
+    return any(base.is_Add and base.primitive()[0] != 1 for base in bases)
+
+
+def _with_logarithms_joined(expr: Expr) -> Expr:
+    """Write c*log(a) - c*log(b) as c*log(a/b), throughout the rational part of an expression."""
+    if _is_opaque(expr) or not expr.has(sympy.log):
+        return expr
+    parts = [_with_logarithms_joined(part) for part in expr.args]
+    if not expr.is_Add:
+        return expr.func(*parts)
+    insides: dict[Expr, Expr] = {}
+    rest = []
+    for term in parts:
+        coefficient, log = term.as_independent(sympy.log, as_Add=False)
+        if not isinstance(log, sympy.log):
+            rest.append(term)
+            continue
+        side = -1 if coefficient.could_extract_minus_sign() else 1
+        insides[side * coefficient] = insides.get(side * coefficient, S.One) * log.args[0] ** side
+    logs = (
+        c * sympy.log(inside) if sympy.fraction(inside)[0] != 1 else -c * sympy.log(1 / inside)
+        for c, inside in insides.items()
+    )
+    return Add(*rest, *logs) if len(rest) + len(insides) < len(parts) else Add(*parts)
+
+
+def _compact(rational: Expr, times: Expr = S.One) -> Expr:
+    """Factor, but leave a**2 - b**2 as it is, and take a leading minus sign into a difference."""
+    sides = []
+    for side in sympy.fraction(_factor(rational)):
+        sums = Mul(
+            *(f for f in Mul.make_args(side) if f.is_Add and len(f.args) == 2 and not _is_masked(f))
+        )
+        rest = side / sums
+        if sums != 1 and rest.could_extract_minus_sign() and rest.is_Mul and not sums.is_Add:
+            sums, rest = -sums, -rest
+        sides += [rest, shortest(sympy.expand(sums), sums)]
+    return Mul(times, *sides[:2], 1 / sides[2], 1 / sides[3])
+
+
+def quotient(top: Expr, bottom: Expr) -> Expr:
+    """Divide, and cancel a factor that SymPy does not see: (e - 1)/(1 - 1/e) is e."""
+    above, below = (Add.make_args(sympy.expand_mul(part, deep=False)) for part in (top, bottom))
+    if len(above) == len(below) == 2:
+        for first, second in (below, below[::-1]):
+            if sympy.powsimp(above[0] * second / (above[1] * first)) == 1:
+                return above[0] / first
+    return top / bottom
+
+
+def quadratic_root(a: Expr, b: Expr, c: Expr, side: Expr) -> Expr:
+    """Write (-b + side*sqrt(b**2 - 4*a*c))/(2*a), for a > 0, as a textbook would."""
+    numbers = a.is_number and b.is_number and c.is_number
+    if numbers and a.is_Add and b == 0:
+        return side * square_root(quotient(-c, a))
+    sums = numbers and (a.is_Add or any(sympy.denom(part).has(Add) for part in (b, c)))
+    if sums and (root := _cleared(a, b, c, side)):
+        return root
+    if numbers and a.is_Rational:
+        centre = -b / (2 * a)
+        return centre + side * square_root(sympy.expand_mul(centre**2 - c / a, deep=False))
+    centre = tidy(-b / (2 * a))
+    if not sympy.fraction(factored(centre))[1].free_symbols:
+        return centre + side * _root(centre**2 - c / a)
+    content, bottom = factored(2 * a).as_coeff_Mul()
+    top, clear = sympy.fraction(bottom)
+    if not clear.is_positive:
+        top, clear = bottom, S.One
+    scale = clear / abs(content)
+    radical = _root(factored(b**2 - 4 * a * c) * scale**2)
+    return (tidy(-b * scale) + side * radical) / tidy(top * sympy.sign(content))
+
+
+def _cleared(a: Expr, b: Expr, c: Expr, side: Expr) -> Expr | None:
+    """The same over one denominator, for numbers that would have sums in several."""
+    u, masks = sympy.Dummy(), dict[Expr, Expr]()
+    whole = sympy.numer(sympy.cancel(masked(a * u**2 + b * u + c, masks)))
+    a, b, c = (unmasked(part, masks) for part in sympy.Poly(whole, u).primitive()[1].all_coeffs())
+    with precision(80):
+        lead = enclose(a)
+    if not lead != 0:  # noqa: SIM202
+        return None
+    a, b, c = (a, b / 2, c) if lead > 0 else (-a, -b / 2, -c)
+    return (side * square_root(sympy.expand(b**2 - a * c, log=False, power_exp=False)) - b) / a
+
+
+def _root(radicand: Expr) -> Expr:
+    """Take a square root with the positive square factors outside."""
+    outside = S.One
+    for factor in Mul.make_args(factored(radicand)):
+        base, exponent = factor.as_base_exp()
+        if exponent.is_even and base.is_positive:
+            outside *= base ** (exponent / 2)
+    return outside * square_root(tidy(radicand / outside**2))

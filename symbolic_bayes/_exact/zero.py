@@ -1,0 +1,193 @@
+"""Exact tests for zero. Balls can separate a number from 0, but never show that it is 0."""
+
+from itertools import combinations
+
+import sympy
+from sympy import Expr
+
+from .forms import exponential, has_heavy_logarithm, release, unheld
+from .nodes import Constant, Literal, Root
+from .tidying import factored
+
+GAMMAS = sympy.gamma, sympy.loggamma, sympy.factorial
+MAX_FACTORIAL = 1000
+
+
+def plain(constant: Expr) -> Expr:
+    """Return the same number with nothing held or guarded."""
+    return release(
+        constant.replace(lambda part: hasattr(part, "unguarded"), lambda part: part.unguarded())
+    )
+
+
+def is_zero(constant: Expr) -> bool:
+    """Whether algebra shows a real constant to be 0. False means only that it does not."""
+    sizes = {call: _gamma_argument(call) for call in constant.atoms(*GAMMAS)}
+    if any(size.is_Rational and size > MAX_FACTORIAL for size in sizes.values()):
+        constant = _with_gammas_named(constant, sizes)
+    constant = plain(constant)
+    if constant.is_Rational:
+        return constant == 0
+    if sympy.count_ops(constant) > 2000:
+        return False
+    flat = _flatten(constant)
+    if flat == 0 or _solves_its_equation(flat) or _squares_agree(flat):
+        return True
+    if _exponentials_agree(flat) or _lamberts_agree(flat) or _angles_agree(flat):
+        return True
+    cheap = not flat.has(Constant) and not has_heavy_logarithm(flat) and sympy.count_ops(flat) < 150
+    return cheap and sympy.simplify(flat) == 0
+
+
+def _gamma_argument(call: Expr) -> Expr:
+    return unheld(call.args[0]) + int(isinstance(call, sympy.factorial))
+
+
+def _with_gammas_named(constant: Expr, sizes: dict[Expr, Expr]) -> Expr:
+    """Write large gammas as multiples of a few symbols, since their values are too long to factor."""
+    names: dict[Expr, Expr] = {}
+    values = {}
+    for call in sorted((call for call in sizes if sizes[call].is_Rational), key=sizes.__getitem__):
+        if (z := sizes[call]) > 100:
+            base = next((base for base in names if (z - base).is_Integer and z - base < 100), z)
+            value = names.setdefault(base, sympy.Dummy(positive=True)) * sympy.rf(base, z - base)
+            values[call] = sympy.log(value) if isinstance(call, sympy.loggamma) else value
+    return constant.xreplace(values)
+
+
+def _flatten(constant: Expr) -> Expr:
+    """Expand, with every logarithm taken apart into logarithms of primes."""
+    split = constant.replace(sympy.log, _split_logarithm)
+    split = split.replace(
+        sympy.beta, lambda a, b: sympy.gamma(a) * sympy.gamma(b) / sympy.gamma(a + b)
+    )
+    split = split.replace(sympy.gamma, lambda z: sympy.expand_func(sympy.gamma(z)))
+    terms = map(
+        sympy.Mul.make_args, sympy.Add.make_args(sympy.expand(split.as_numer_denom()[0], log=False))
+    )
+    return sympy.Add(
+        *(sympy.Mul(*(f.value if type(f) is Literal else f for f in term)) for term in terms)
+    )
+
+
+def _split_logarithm(z: Expr) -> Expr:
+    if z.is_Add and isinstance(rest := z - 1, sympy.exp) and rest.exp.is_positive:
+        return rest.exp + sympy.log(1 + exponential(-rest.exp))
+    z = factored(z) if z.is_number and z.has(sympy.Add) else z
+    if z.is_Rational and z > 0:
+        primes = sympy.factorrat(z, limit=10**4, use_rho=False, use_pm1=False)
+        return sympy.Add(*(count * sympy.log(int(prime)) for prime, count in primes.items()))
+    if z.is_Mul and all(factor.is_positive for factor in z.args):
+        return sympy.Add(*map(_split_logarithm, z.args))
+    if z.is_Mul and z.is_number and z.is_positive:
+        powers = [factor.as_base_exp() for factor in z.args]
+        return sympy.Add(*(n * _log_of_size(base) for base, n in powers))
+    base, exponent = z.as_base_exp()
+    return exponent * _split_logarithm(base) if exponent != 1 and base.is_positive else sympy.log(z)
+
+
+def _log_of_size(z: Expr) -> Expr:
+    size = -z if z.is_negative else z
+    return sympy.log(size) if size.is_Add or size.is_Mul else _split_logarithm(size)
+
+
+def _linear_in(constant: Expr, part: Expr) -> Expr | None:
+    """Return the value that ``part`` must have for ``constant`` to be 0, if it enters linearly."""
+    unknown = sympy.Dummy()
+    rest, term = constant.xreplace({part: unknown}).as_independent(unknown, as_Add=True)
+    slope = sympy.expand(term / unknown)
+    return None if slope.has(unknown) or slope == 0 else -rest / slope
+
+
+def _solves_its_equation(constant: Expr) -> bool:
+    """Whether a root in ``constant`` equals the rest of it, because the rest solves that root's equation."""
+    for part in constant.atoms(Root, sympy.LambertW, sympy.CRootOf):
+        if (value := _linear_in(constant, part)) is None:
+            continue
+        if isinstance(part, Root):
+            equation, variable, low, high = part.parts
+            if low < value < high and (
+                _same_equation(part, value) or _at(equation, variable, value)
+            ):
+                return True
+        elif isinstance(part, sympy.CRootOf):
+            if abs((part - value).evalf(40)) < 1e-30 and _at(
+                part.poly.as_expr(), part.poly.gen, value
+            ):
+                return True
+        elif not value.has(sympy.LambertW):
+            on_branch = (
+                (value + 1).is_nonpositive if len(part.args) > 1 else (value + 1).is_nonnegative
+            )
+            if on_branch and _flatten(value * exponential(value) - part.args[0]) == 0:
+                return True
+    return False
+
+
+def _at(equation: Expr, variable: sympy.Symbol, value: Expr) -> bool:
+    return not value.has(Root, sympy.CRootOf) and is_zero(
+        plain(equation).xreplace({variable: value})
+    )
+
+
+def _same_equation(root: Root, value: Expr) -> bool:
+    """Whether ``value`` is a root, or minus a root, of an equation that is a multiple of this one."""
+    side, other = value.as_coeff_Mul()
+    if not isinstance(other, Root) or abs(side) != 1:
+        return False
+    ours, variable = root.parts[:2]
+    theirs = other.parts[0].xreplace({other.parts[1]: side * variable})
+    ours, theirs = (_flatten(plain(equation)) for equation in (ours, theirs))
+    constant, shape = sympy.Add.make_args(ours)[-1].as_independent(variable, as_Add=False)
+    terms = [term.as_independent(variable, as_Add=False) for term in sympy.Add.make_args(theirs)]
+    ratios = [factor / constant for factor, rest in terms if rest == shape]
+    return any(sympy.expand(ours * ratio - theirs) == 0 for ratio in ratios)
+
+
+def _exponentials_agree(constant: Expr) -> bool:
+    """Whether constant = a + b log(z), for a z that holds a root and is exp(-a/b)."""
+    for part in constant.atoms(sympy.log):
+        if part.has(Root, sympy.LambertW, sympy.CRootOf):
+            value = _linear_in(constant, part)
+            if value is not None and not value.has(Root, sympy.LambertW, sympy.CRootOf):
+                return is_zero(part.args[0] - exponential(value))
+    return False
+
+
+def _squares_agree(constant: Expr) -> bool:
+    """Whether constant = a + b sqrt(c) with a and b of opposite signs and a**2 = b**2 c."""
+    for root in constant.atoms(sympy.Pow):
+        if root.exp is sympy.S.Half and not root.base.is_Rational:
+            value = _linear_in(constant, root)
+            if value is not None and not value.has(root) and value.is_positive:
+                return is_zero(value**2 - root.base)
+    return False
+
+
+def _angles_agree(constant: Expr) -> bool:
+    """Whether a small sum of whole multiples of arctangents and pi is the argument of a real number."""
+    real, imaginary = sympy.S.One, sympy.S.Zero
+    for angle, count in constant.as_coefficients_dict().items():
+        if not (
+            count.is_Integer
+            and abs(count) <= 8
+            and (angle is sympy.pi or isinstance(angle, sympy.atan))
+        ):
+            return False
+        for _ in range(0 if angle is sympy.pi else abs(count)):
+            slope = sympy.sign(count) * angle.args[0]
+            real, imaginary = real - slope * imaginary, imaginary + slope * real
+    return constant.has(sympy.atan) and abs(constant.evalf(5, maxn=30)) < 1 and is_zero(imaginary)
+
+
+def _lamberts_agree(constant: Expr) -> bool:
+    """Whether ``constant`` is 0 once two spellings of one value of Lambert W are made one."""
+    for first, second in combinations(constant.atoms(sympy.LambertW), 2):
+        ratio = first.args[0] / second.args[0]
+        if (
+            first.args[1:] == second.args[1:]
+            and ratio.is_positive
+            and _flatten(_split_logarithm(ratio)) == 0
+        ):
+            return is_zero(constant.xreplace({second: first}))
+    return False

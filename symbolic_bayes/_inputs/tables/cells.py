@@ -1,0 +1,130 @@
+"""Read one column of numbers, as doubles or exactly. A float means its shortest decimal."""
+
+import math
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+import numpy as np
+from sympy import Rational
+
+from ..._numerics import fmpq
+from ...errors import InvalidInput
+from ..numbers import exact
+from ..parsing import TYPOGRAPHY, decimal_fraction
+from ..shortest import shortest_decimals
+
+DECIMAL = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,4})?")
+FRACTION = re.compile(r"([+-]?[0-9]{1,400})\s*/\s*(0*[1-9][0-9]{0,400})")
+BLANKS = {"", "na", "n/a", "nan", "null", "none", "<na>", "nat", "?", "-", "--", "."}
+IRRATIONAL_DIGITS = 60
+
+
+class Fractions(NamedTuple):
+    """A column of fractions: an array of Python integers, over one integer or over another such array."""
+
+    above: np.ndarray
+    below: Any
+
+    def each(self) -> np.ndarray:
+        """Return an array of flint's fractions."""
+        return np.frompyfunc(fmpq, 2, 1)(self.above, self.below)
+
+
+def as_array(values: Any) -> np.ndarray:
+    """Return an array in which no cell has changed its meaning, and masked cells are ``None``."""
+    if np.ma.is_masked(values):
+        return np.array(values.tolist(), dtype=object)
+    if hasattr(values, "dtype") or hasattr(values, "dtypes"):
+        return np.asarray(values)
+    try:
+        array = np.asarray(values)
+    except ValueError:  # rows of unequal length
+        return np.fromiter(values, dtype=object)
+    # NumPy turns the numbers beside a text into text, and rounds the long integers beside a float.
+    changed = array.dtype.kind in "US" or (
+        array.dtype.kind == "f" and (abs(array) >= 2.0**53).any()
+    )
+    return np.array(values, dtype=object) if changed else array
+
+
+def is_missing(cell: Any) -> bool:
+    """Whether a cell is ``None``, NaN or one of the missing values of pandas."""
+    return cell is None or type(cell).__name__ in ("NAType", "NaN") or bool(cell != cell)
+
+
+def to_doubles(cells: np.ndarray, place: Callable[[int], str]) -> np.ndarray:
+    """Return finite doubles, or refuse the first cell that is not one; ``place`` names a row's cell."""
+    if cells.dtype.kind in "mMc" and len(cells):
+        raise InvalidInput(
+            f"{place(0)} holds {cells[0]}, a {cells.dtype}; convert it to a real number"
+        )
+    if cells.dtype.kind in "biuf":
+        doubles = _widened(cells) if cells.dtype == np.float32 else cells.astype(float, copy=False)
+    else:
+        doubles = np.array([_to_double(cell) for cell in cells.tolist()])
+    if np.isfinite(doubles).all():
+        return doubles
+    bad = np.flatnonzero(~np.isfinite(doubles))
+    others = f" (the first of {len(bad)} such rows)" if len(bad) > 1 else ""
+    raise InvalidInput(f"{place(int(bad[0]))}{others} {_complaint(cells[bad[:1]].tolist()[0])}")
+
+
+def to_fractions(cells: np.ndarray) -> Fractions:
+    """Return the exact values of cells that ``to_doubles`` accepted."""
+    if cells.dtype.kind in "biu":
+        return Fractions((1 * cells).astype(object), 1)
+    if cells.dtype.kind == "f" and cells.itemsize <= 8:  # a float32 has its own shortest decimal
+        return Fractions(
+            *shortest_decimals(cells if cells.dtype == float else cells.astype(str).astype(float))
+        )
+    numbers = list(
+        map(_to_rational, map(str, cells) if cells.dtype.kind == "f" else cells.tolist())
+    )
+    return Fractions(
+        np.array([n.p for n in numbers], object), np.array([n.q for n in numbers], object)
+    )
+
+
+def _widened(singles: np.ndarray) -> np.ndarray:
+    """Return the decimals of up to six digits that these stand for, if they all do."""
+    doubles = singles.astype(float)
+    if not 1e-15 < (size := abs(doubles).max(initial=0)) < 1e6:
+        return doubles
+    short = doubles.round(5 - math.floor(math.log10(size)))
+    return short if (short.astype(np.float32) == singles).all() else doubles
+
+
+def _to_rational(cell: Any) -> Rational:
+    if not isinstance(cell, str):
+        number = exact(int(cell) if isinstance(cell, bool | np.bool_) else cell)
+        return number if number.is_Rational else Rational(str(number.evalf(IRRATIONAL_DIGITS)))
+    text = cell.translate(TYPOGRAPHY).strip()
+    if fraction := FRACTION.fullmatch(text):
+        return Rational(int(fraction[1]), int(fraction[2]))
+    if not DECIMAL.fullmatch(text):
+        raise ValueError(text)
+    return decimal_fraction(Decimal(text))
+
+
+def _to_double(cell: Any) -> float:
+    if isinstance(cell, float) or (
+        isinstance(cell, str) and len(cell) < 400 and DECIMAL.fullmatch(cell)
+    ):
+        return float(cell)
+    try:
+        number = _to_rational(cell)
+        return number.p / number.q
+    except (TypeError, ValueError, OverflowError):
+        return math.nan
+
+
+def _complaint(cell: Any) -> str:
+    if isinstance(cell, list | tuple | np.ndarray):
+        return "holds a list, not a number; give one number a cell"
+    if is_missing(cell) or str(cell).strip().lower() in BLANKS:
+        return "is missing; fill it in or remove the row"
+    if isinstance(cell, str) and DECIMAL.fullmatch(cell.strip().replace(",", "")):
+        return f"holds {cell!r}, whose comma could mark decimals or thousands; write it with a point alone"
+    return f"holds {cell!r:.40}, which is not a finite number; correct it, or code the column as numbers"

@@ -1,0 +1,125 @@
+"""The class of each row. Any hashable value is a label."""
+
+from collections.abc import Hashable, Iterable, Mapping, Set
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ...errors import InvalidInput
+from ..points import labelled
+from .cells import is_missing
+from .columns import Table, read_table, require_aligned, row_name, take_column
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """``classes`` is sorted, or in order of appearance if it cannot be; ``codes`` indexes it by row."""
+
+    classes: tuple[Hashable, ...]
+    codes: np.ndarray = field(repr=False)
+
+    @property
+    def counts(self) -> list[int]:
+        """The number of rows in each class."""
+        return np.bincount(self.codes).tolist()
+
+    def decode(self, codes: Any) -> Any:
+        """Return the label of one code, or an array of the labels of many."""
+        if np.ndim(codes) == 0:
+            return self.classes[codes]
+        return labelled(codes, self.classes)
+
+    def require_rows(self, least: int, purpose: str) -> None:
+        """Refuse a class with too few rows for ``purpose``, which is text such as "a variance"."""
+        for label, count in zip(self.classes, self.counts):
+            if count < least:
+                raise InvalidInput(
+                    f"class {label!r} has {count} row{'s' * (count != 1)}, but {purpose} needs at least "
+                    f"{least}; add rows, or remove the class"
+                )
+
+
+def read_labels(y: Any, rows: int) -> Labels:
+    """Check that there is one label for each of ``rows`` rows, and at least two classes.
+
+    >>> labels = read_labels(["b", "a", "b"], 3)
+    >>> labels.classes, labels.counts
+    (('a', 'b'), [1, 2])
+    """
+    if (
+        isinstance(y, str | Set | Mapping)
+        or not isinstance(y, Iterable)
+        or getattr(y, "ndim", 1) == 0
+    ):
+        raise InvalidInput(f"the labels must be a sequence with one for each row, not {y!r:.60}")
+    if (
+        type(y) is np.ndarray
+        and y.shape == (rows,)
+        and y.dtype.kind == "i"
+        and 0 <= y.min() < y.max() < rows
+    ):
+        present = np.bincount(y) > 0  # small whole numbers need no dictionary
+        return Labels(tuple(np.flatnonzero(present).tolist()), (np.cumsum(present) - 1)[y])
+    given = _flat(y)
+    if len(given) != rows:
+        raise InvalidInput(f"there are {rows} rows but {len(given)} labels; give one label a row")
+    try:
+        classes = list(dict.fromkeys(given))
+    except TypeError:
+        raise InvalidInput(
+            "a label cannot be a list; give one number, text or tuple a row"
+        ) from None
+    for label in classes:
+        if is_missing(label) or (isinstance(label, str) and not label.strip()):
+            row = next(row for row, other in enumerate(given) if other is label)
+            raise InvalidInput(
+                f"the label of {row_name(y, row)} is missing; fill it in or remove the row"
+            )
+    classes = [
+        label.item() if isinstance(label, np.number | np.str_ | np.bool_) else label
+        for label in classes
+    ]
+    _require_distinct(classes)
+    with suppress(TypeError):
+        classes = sorted(classes)
+    code = {label: place for place, label in enumerate(classes)}
+    return Labels(
+        tuple(classes), np.fromiter(map(code.__getitem__, given), dtype=np.intp, count=rows)
+    )
+
+
+def read_samples(X: Any, y: Any) -> tuple[Table, Labels]:
+    """Check a training set, in which no column may be constant. ``y`` may name a column of ``X``.
+
+    >>> table, labels = read_samples({"size": [1, 2, 4], "kind": ["a", "a", "b"]}, "kind")
+    >>> table.names, labels.classes
+    (('size',), ('a', 'b'))
+    """
+    if isinstance(y, str | int):
+        X, y = take_column(X, y)
+    table = read_table(X)
+    require_aligned({"X": X, "y": y})
+    labels = read_labels(y, len(table))
+    table.require_varying()
+    return table, labels
+
+
+def _flat(y: Any) -> list[Any]:
+    if getattr(y, "ndim", 1) > 1:
+        if y.shape[1:] != (1,):
+            raise InvalidInput(f"the labels have shape {y.shape}; give one label a row")
+        return np.asarray(y).ravel().tolist()
+    return y.tolist() if hasattr(y, "tolist") else list(y)
+
+
+def _require_distinct(classes: list[Any]) -> None:
+    if len(classes) < 2:
+        raise InvalidInput(f"the labels name only {classes}; give rows of at least two classes")
+    seen: dict[str, Any] = {}
+    for label in classes:
+        if (other := seen.setdefault(str(label).strip(), label)) is not label:
+            raise InvalidInput(
+                f"the labels {other!r} and {label!r} look alike; make them equal, or rename one"
+            )

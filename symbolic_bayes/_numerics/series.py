@@ -1,0 +1,129 @@
+"""Functions on balls and on Taylor series of balls, where flint's own are missing or fail."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from flint import arb, arb_series, ctx
+
+from .balls import NAN
+
+Ball = Any  # an arb, or an arb_series
+
+
+def value_of(z: Ball) -> arb:
+    """Return a ball itself, or the constant term of a series."""
+    return z[0] if type(z) is arb_series else z
+
+
+def undefined(like: Ball) -> Ball:
+    """Return the ball or series that says nothing."""
+    return arb_series([NAN] * like.prec, prec=like.prec) if type(like) is arb_series else NAN
+
+
+def compose(coefficients: Sequence[arb], z: arb_series) -> arb_series:
+    """Return f(z), given the Taylor coefficients of f at the constant term of z."""
+    step = arb_series([0, *z.coeffs()[1:]], prec=z.prec)
+    return arb_series(list(coefficients), prec=z.prec)(step)
+
+
+def at_ends(function: Callable[[arb], arb], z: arb) -> arb:
+    """Enclose a monotone function by its values at the two ends of a ball."""
+    return (
+        function(z)
+        if z.rel_accuracy_bits() > 40
+        else function(z.lower()).union(function(z.upper()))
+    )
+
+
+def divide(top: Ball, bottom: Ball) -> Ball:
+    """Return top/bottom; flint raises if a series may be 0 below."""
+    if type(top) is type(bottom) is arb:
+        return top / bottom
+    return top * (1 / bottom) if value_of(bottom) != 0 else top * undefined(bottom)
+
+
+def integer_power(z: Ball, n: int) -> Ball:
+    """Return z**n by squaring, since flint's own power is NaN on a ball around 0."""
+    if n < 0:
+        return integer_power(divide(arb(1), z), -n)
+    if n < 2:
+        return z if n else arb(1)
+    half = integer_power(z, n // 2)
+    return half * half * z if n % 2 else half * half
+
+
+def power(base: Ball, exponent: Ball) -> Ball:
+    """Return base**exponent for a base that is known not to be negative."""
+    if type(base) is arb and type(exponent) is arb and base.contains(0) and exponent > 0:
+        return base if base.is_zero() else (base.upper() ** exponent).union(0)
+    return (base.log() * exponent).exp()
+
+
+def falling_sum(ratio: Callable[[int], arb], limit: arb) -> arb:
+    """Return 1 + r(0) + r(0)*r(1) + ..., for ratios in (0, 1) that tend monotonically to ``limit``."""
+    total, term, small, k = arb(0), arb(1), arb(2) ** -ctx.prec, 0
+    while term.mid() > small:
+        total, term, k = total + term, term * ratio(k), k + 1
+    return total + (term / (1 - ratio(k).max(limit))).union(0)
+
+
+def square_root(z: Ball) -> Ball:
+    """Return the root of a value that is known not to be negative, though its ball may touch 0."""
+    return (z.nonnegative_part() if type(z) is arb and z.contains(0) else z).sqrt()
+
+
+def absolute(z: Ball) -> Ball:
+    """Return |z|; a series has no such form across 0."""
+    if type(z) is arb:
+        return abs(z)
+    return z if z[0] > 0 else -z if z[0] < 0 else undefined(z)
+
+
+def log_sum_exp(logs: Sequence[Ball]) -> Ball:
+    """Return log(sum(exp(logs))), scaled by the largest so that wide balls keep their sign."""
+    top = max(logs, key=lambda log: value_of(log).mid())
+    rest: Ball = sum((log - top).exp() for log in logs if log is not top)
+    if type(rest) is arb:
+        return top + rest.log1p()
+    return top + arb_series([rest[0].log1p(), *(1 + rest).log().coeffs()[1:]], prec=rest.prec)
+
+
+def bessel(name: str, order: arb, z: Ball) -> Ball:
+    """Return a Bessel function; its derivatives are sums of nearby orders (DLMF 10.6.7, 10.29.5)."""
+    if type(z) is arb:
+        if name == "bessel_i" and z > 0 and (order >= 0 or order.is_integer()):
+            return at_ends(
+                lambda t: t.bessel_i(order), z
+            )  # it rises, and Arb is slow on wide balls
+        return getattr(z, name)(order)
+    near = {k: bessel(name, order + k, z[0]) for k in range(1 - z.prec, z.prec)}
+    within, overall = {"bessel_i": (1, 1), "bessel_k": (1, -1)}.get(name, (-1, 1))
+    derivatives = (
+        overall**k * sum(within**j * math.comb(k, j) * near[2 * j - k] for j in range(k + 1)) / 2**k
+        for k in range(z.prec)
+    )
+    return compose([value / math.factorial(k) for k, value in enumerate(derivatives)], z)
+
+
+def log_bessel(name: str, order: arb, z: Ball) -> Ball:
+    """Return log I or log K, tight on wide balls: its slope r solves r' = 1 + (order/z)**2 - r/z - r**2."""
+    centre, growth = value_of(z), 1 if name == "bessel_i" else -1
+    if type(z) is arb or not (centre > 1 + growth and order >= 0):
+        return bessel(name, order, z).log()
+
+    def scaled(t: arb, step: int = 0) -> arb:
+        return getattr(t, name)(order + step, scaled=True)
+
+    def slope(t: arb) -> arb:  # monotone, once order/z is taken out of that of I
+        return growth * scaled(t, 1) / scaled(t) + (order / t if growth < 0 else 0)
+
+    slopes = [at_ends(slope, centre) + (order / centre if growth > 0 else 0)]
+    inverse = 1 / arb_series([centre, 1], prec=z.prec)
+    for k in range(1, z.prec - 1):
+        known = arb_series(slopes, prec=k)
+        slopes.append(
+            (1 + inverse * inverse * order * order - known * (inverse + known))[k - 1] / k
+        )
+    value = at_ends(lambda t: growth * t + scaled(t).log(), centre)
+    return compose([value, *(term / k for k, term in enumerate(slopes, 1))], z)

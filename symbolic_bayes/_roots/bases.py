@@ -1,0 +1,133 @@
+"""Recognise an exponent as a function of one positive base B: powers of B, log(B) and its square."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import sympy
+from sympy import Expr, S
+
+from .._exact.quantities import INFINITY, ONE, ZERO, Value, exp, from_expr, log, sign, sqrt, tidied
+from .polynomials import coefficients_of, shifted
+from .tables import Signs, Table, join, restrict
+from .terms import Exponent, X
+
+EXP_X, LOG_X = sympy.exp(X), sympy.log(X)
+
+
+class InBase(NamedTuple):
+    """logs[0] + logs[1]*log(B) + logs[2]*log(B)**2 + the sum of coefficient*B**p over ``powers``.
+
+    The base B is exp(x), x + a, a - x, s + (x - m)**2, s - (x - m)**2, log(x) or -log(x).
+    """
+
+    base: Expr
+    powers: list[tuple[Value, Value]]  # (p, coefficient)
+    logs: list[Value]
+
+
+@lru_cache(maxsize=4096)
+def _shape(feature: Expr) -> tuple[Expr, int, Value] | None:
+    """Return the base of a feature, its power of log(base), and its power of the base."""
+    base, exponent = feature.as_base_exp()
+    if base is S.Exp1:
+        rate = coefficients_of(exponent)
+        return (EXP_X, 0, rate[1]) if rate and len(rate) == 2 and exponent.subs(X, 0) == 0 else None
+    if isinstance(base, sympy.log):
+        shape = (base.args[0], int(exponent), ZERO) if exponent in (1, 2) else None
+    else:
+        shape = None if exponent.has(X) else (base, 0, from_expr(exponent))
+    polynomial = shape and coefficients_of(shape[0])
+    allowed = polynomial and (polynomial[1:] in ((1,), (-1,)) or polynomial[2:] == (1,))
+    return shape if allowed else None
+
+
+def in_logarithm(exponent: Exponent) -> InBase | None:
+    """Rewrite an exponent in the base log(x) or -log(x), if the logarithm of that base is a feature."""
+    for side in (1, -1):
+        features = dict(exponent.features)
+        if (outer := features.pop(sympy.log(side * LOG_X, evaluate=False), None)) is not None:
+            degrees = {LOG_X: 1, LOG_X**2: 2}
+            if features.keys() <= degrees.keys() and not any(map(sign, exponent.polynomial[1:])):
+                powers = [(ONE * degrees[f], c * side ** degrees[f]) for f, c in features.items()]
+                return InBase(side * LOG_X, powers, [exponent.polynomial[0], outer, ZERO])
+    return None
+
+
+def in_parabola(exponent: Exponent) -> InBase | None:
+    """Rewrite a parabola plus c*log(x - a) + c*log(b - x) in the base (x - a)*(b - x), on one axis."""
+    if (
+        len(exponent.polynomial) != 3
+        or len(exponent.features) != 2
+        or not sign(exponent.polynomial[2])
+    ):
+        return None
+    (first, c), (second, other) = exponent.features.items()
+    if not (isinstance(first, sympy.log) and isinstance(second, sympy.log)):
+        return None
+    base = first.args[0] * second.args[0]
+    if (coefficients_of(base) or ())[2:] not in ((1,), (-1,)) or sign(c - other):
+        return None
+    line = _in_powers_of(base, list(exponent.polynomial))
+    return InBase(base, [(ONE, line[1])], [line[0], c, ZERO]) if line else None
+
+
+def in_base(exponent: Exponent, base: Expr | None = None) -> InBase | None:
+    """Rewrite an exponent in the one base that all its features share; in ``base``, if that is given."""
+    powers, logs = [], [ZERO, ZERO, ZERO]
+    for feature, coefficient in exponent.features.items():
+        shape = _shape(feature)
+        if shape is None or (base is not None and shape[0] != base):
+            return None
+        base, log_power, power = shape
+        if log_power:
+            logs[log_power] = coefficient
+        else:
+            powers.append((power, coefficient))
+    polynomial = list(exponent.polynomial)
+    while len(polynomial) > 1 and not sign(polynomial[-1]):
+        polynomial.pop()
+    if base == EXP_X:
+        return InBase(base, powers, (polynomial + logs)[:3]) if len(polynomial) <= 3 else None
+    if base is None or (rewritten := _in_powers_of(base, polynomial)) is None:
+        return None
+    logs[0] = rewritten[0]
+    return InBase(
+        base, powers + [(ONE * k, c) for k, c in enumerate(rewritten) if k and sign(c)], logs
+    )
+
+
+def _in_powers_of(base: Expr, polynomial: list[Value]) -> list[Value] | None:
+    if base == X or len(polynomial) == 1:
+        return polynomial
+    offset, slope, *square = coefficients_of(base) or ()
+    if not square:  # x = slope*(B - offset), as slope is 1 or -1
+        turned = [c * slope**k for k, c in enumerate(polynomial)]
+        return shifted(turned, -offset)
+    rate = polynomial[-1] * square[0]
+    if len(polynomial) == 3 and not sign(polynomial[1] - rate * slope):
+        return [polynomial[0] - rate * offset, rate]
+    return None
+
+
+def back_to_x(base: Expr, table: Signs) -> Signs:
+    """Turn a table in a base B > 0 into a table in x."""
+    if base == X:
+        return table
+    if base == EXP_X:
+        return Table([log(point) for point in table.points], table.signs)
+    if base.has(LOG_X):
+        order = int(base / LOG_X)
+        return Table([exp(order * point) for point in table.points][::order], table.signs[::order])
+    offset, slope, *square = coefficients_of(base) or ()
+    if not square:
+        order = int(slope)
+        return Table(
+            [slope * (point - offset) for point in table.points][::order], table.signs[::order]
+        )
+    order = int(square[0])
+    centre = tidied(-order * slope / 2)
+    vertex = tidied(offset - order * centre * centre)
+    points, signs = restrict(table, *(vertex, order * INFINITY)[::order])
+    reaches, signs = [sqrt(order * (point - vertex)) for point in points][::order], signs[::order]
+    left = Table([centre - reach for reach in reversed(reaches)], signs[::-1])
+    return join([(-INFINITY, left), (centre, Table([centre + reach for reach in reaches], signs))])

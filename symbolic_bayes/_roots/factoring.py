@@ -1,0 +1,157 @@
+"""Take a product apart into a constant, an exponent in standard features, and a leftover factor."""
+
+from collections.abc import Callable
+
+import sympy
+from sympy import Add, Expr, Mul, S
+
+from .._exact.forms import exponential, hold, logarithm, power, unheld
+from .._exact.tidying import factored
+from ..errors import InvalidInput
+from .polynomials import MAX_DEGREE, degree_bound
+from .terms import X
+
+# Gives the sign that an expression in X keeps on the interval at hand, or 0 if it is not known to keep one.
+Side = Callable[[Expr], int]
+
+
+def factorise(product: Expr, side: Side) -> tuple[Expr, dict[Expr, Expr], Expr]:
+    """Return (constant, exponent, factor); the exponent maps features, 1 among them, to coefficients."""
+    constant, exponent, factor = _apart(product, side)
+    masks: dict[Expr, Expr] = {}
+    flat = sympy.expand(
+        _masked(exponent, side, masks), log=False, power_base=False, power_exp=False
+    )
+    restore = {mask: part for part, mask in masks.items()}
+    varying = [X, *(mask for part, mask in masks.items() if part.has(X))]
+    features: dict[Expr, Expr] = {}
+    for term in Add.make_args(flat):
+        coefficient, feature = (
+            term.as_independent(*varying, as_Add=False) if term else (term, S.One)
+        )
+        feature = feature.xreplace(restore)
+        base, n = feature.as_base_exp()
+        if (
+            base == X and n.is_Integer and not 0 < n <= MAX_DEGREE and side(X) < 0
+        ):  # bases must be positive
+            coefficient, feature = (-1) ** n * coefficient, (-X) ** hold(n)
+        features[feature] = features.get(feature, 0) + coefficient.xreplace(restore)
+    return constant, features, factor
+
+
+def _is_small_polynomial(expr: Expr) -> bool:
+    return bool(expr.is_polynomial(X)) and degree_bound(expr) <= MAX_DEGREE
+
+
+def _monic(polynomial: Expr) -> tuple[Expr, Expr]:
+    """Split off the leading coefficient, and complete the square of a quadratic."""
+    lead, *rest = sympy.Poly(polynomial, X).all_coeffs()
+    rest = [
+        sympy.cancel(c / lead) if c.free_symbols or lead.free_symbols else c / lead for c in rest
+    ]
+    if len(rest) == 2:
+        return lead, (X + rest[0] / 2) ** 2 + factored(rest[1] - rest[0] ** 2 / 4)
+    return lead, Add(*(c * X**k for k, c in enumerate(reversed([1, *rest]))))
+
+
+def _bases(base: Expr, side: Side) -> tuple[Expr, list[tuple[Expr, int]]] | None:
+    """Write ``base`` as a constant times whole powers of standard positive bases, if its signs are known."""
+    if not _is_small_polynomial(base):
+        if base.is_Add and base.is_rational_function(X) and degree_bound(base) <= MAX_DEGREE // 2:
+            top, bottom = (_bases(part, side) for part in base.as_numer_denom())
+            return (
+                top and bottom and (top[0] / bottom[0], [*top[1], *((b, -n) for b, n in bottom[1])])
+            )
+        return (S(found), [(found * base, 1)]) if (found := side(base)) else None
+    constant, bases = S.One, []
+    for part in Mul.make_args(factored(base) if degree_bound(base) > 1 else base):
+        piece, count = part.as_base_exp()
+        if not piece.has(X):
+            constant *= part
+            continue
+        lead, monic = _monic(piece)
+        if not (found := side(monic)):
+            return None
+        constant *= (found * lead) ** count
+        bases.append((found * monic, int(count)))
+    return constant, bases
+
+
+def _apart(product: Expr, side: Side) -> tuple[Expr, Expr, Expr]:
+    constant, rest = product.as_independent(X, as_Add=False)
+    exponent, factor = S.Zero, S.One
+    for part in Mul.make_args(rest) if rest != 1 else ():
+        base, n = part.as_base_exp()
+        n = unheld(n)
+        if not base.has(X):
+            exponent += n * logarithm(base)
+        elif isinstance(base, sympy.gamma):
+            exponent += n * sympy.loggamma(base.args[0])
+        elif base.is_Mul or base.is_Pow or isinstance(base, sympy.exp):
+            inner = _apart(base, side)
+            if inner[2] == 1 and not n.has(X):
+                constant, exponent = constant * power(inner[0], n), exponent + n * inner[1]
+            else:
+                exponent += n * sympy.log(base)
+        elif found := _bases(base, side):
+            if found[0].is_negative and not n.is_integer:
+                raise InvalidInput(
+                    f"{part} is not real on all of the support; give the density a support"
+                )
+            exponent += Add(
+                *(n * count * sympy.log(piece, evaluate=False) for piece, count in found[1])
+            )
+            if n.has(X):
+                exponent += n * logarithm(found[0])
+            else:
+                constant *= power(found[0], n)
+        elif n.is_Integer:
+            factor *= part
+        else:
+            exponent += n * sympy.log(base)
+    return constant, exponent, factor
+
+
+def _masked(expr: Expr, side: Side, masks: dict[Expr, Expr]) -> Expr:
+    """Put the parts of an exponent in standard form, and hide them from ``expand`` behind symbols."""
+
+    def mask(part: Expr) -> Expr:
+        return masks.setdefault(part, sympy.Dummy())
+
+    if expr.is_Atom:
+        return expr
+    if expr.is_Add or expr.is_Mul:
+        return expr.func(*(_masked(part, side, masks) for part in expr.args))
+    if not expr.has(X):
+        return mask(expr) if not expr.is_Pow or not expr.base.is_Symbol else expr
+    base, n = expr.as_base_exp()
+    n = unheld(n)
+    if n.is_Integer and 1 < n <= 8 and (degree_bound(expr) <= MAX_DEGREE or base == X):
+        return _masked(base, side, masks) ** n
+    if base is S.Exp1 and _is_small_polynomial(n) and degree_bound(n) == 1:
+        return mask(exponential(n.xreplace({X: 0}))) * mask(sympy.exp(n.diff(X) * X))
+    if isinstance(expr, sympy.log) and not isinstance(expr.args[0], sympy.gamma):
+        constant, exponent, factor = _apart(expr.args[0], side)
+        if factor == 1 and exponent != expr:
+            if constant.is_negative:
+                raise InvalidInput(
+                    f"{expr} is not real on all of the support; give the density a support"
+                )
+            return _masked(logarithm(constant) + exponent, side, masks)
+    elif base == X and n.is_Integer:
+        return X**n
+    elif (
+        expr.is_Pow
+        and not n.has(X)
+        and _is_small_polynomial(base)
+        and (found := _bases(base, side))
+    ):
+        if found[0].is_negative and not n.is_integer:
+            raise InvalidInput(
+                f"{expr} is not real on all of the support; give the density a support"
+            )
+        parts = (piece ** (count * n) for piece, count in found[1])
+        return mask(power(found[0], n)) * Mul(
+            *(part if part.as_base_exp()[0] == X else mask(part) for part in parts)
+        )
+    return mask(expr)

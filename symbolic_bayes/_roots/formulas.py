@@ -1,0 +1,279 @@
+"""Cut any formula in ``X`` into analytic pieces, and each piece into terms."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import pairwise, product
+from typing import Any
+
+import sympy
+from sympy import Add, Expr, Mul, S
+
+from .._exact.forms import substitute
+from .._exact.quantities import ONE, ZERO, Value, from_expr, less, sign, to_expr
+from .._exact.special import Phi
+from .._numerics import fmpq
+from ..errors import InvalidInput
+from .factoring import factorise
+from .polynomials import POWERS, coefficients_of, polynomial_rule
+from .solver import DEPTH, MAX_WORK, solve
+from .substitution import substitution_rule
+from .tables import Table, join, restrict
+from .terms import Exponent, Kernel, Term, X, overlay
+
+MAX_TERMS = 20_000
+SWITCHES = (
+    sympy.Piecewise,
+    sympy.Abs,
+    sympy.Heaviside,
+    sympy.sign,
+    sympy.Max,
+    sympy.Min,
+    sympy.floor,
+    sympy.ceiling,
+)
+POSITIVE_X = sympy.Dummy(positive=True)
+_exp, _gamma = sympy.exp, sympy.gamma
+# These are rewritten before sums are multiplied out, so that the ones cancel in 1 + erf(z).
+SIGMOIDS = {
+    sympy.tanh: lambda z: 2 / (1 + _exp(-2 * z)) - 1,
+    sympy.erf: lambda z: 2 * Phi(sympy.sqrt(2) * z) - 1,
+    sympy.erfc: lambda z: 2 * Phi(-sympy.sqrt(2) * z),
+}
+REWRITES: dict[Any, Callable[..., Expr]] = {
+    sympy.cosh: lambda z: _exp(z) * (1 + _exp(-2 * z)) / 2,
+    sympy.sech: lambda z: 2 * _exp(-z) / (1 + _exp(-2 * z)),
+    sympy.sinh: lambda z: _exp(z) * (1 - _exp(-2 * z)) / 2,
+    sympy.csch: lambda z: 2 * _exp(-z) / (1 - _exp(-2 * z)),
+    sympy.sinc: lambda z: sympy.sin(z) / z,
+    sympy.factorial: lambda n: _gamma(n + 1),
+    sympy.binomial: lambda n, k: _gamma(n + 1) / (_gamma(k + 1) * _gamma(n - k + 1)),
+    sympy.beta: lambda a, b: _gamma(a) * _gamma(b) / _gamma(a + b),
+}
+
+
+class _Split(Exception):
+    """Something changes sign at these points, so the interval must be cut there first."""
+
+
+def terms_of(expr: Expr, low: Value, high: Value) -> list[Term]:
+    """Return terms that add up to ``expr`` between two points, each on its own interval."""
+    terms: list[Term] = []
+    pending = [(low, high)]
+    while pending:
+        low, high = pending.pop()
+        try:
+            terms += _Cell(low, high).terms(expr)
+        except _Split as split:
+            pending += reversed(list(pairwise([low, *split.args, high])))
+        if len(terms) + len(pending) > MAX_TERMS:
+            raise InvalidInput(
+                f"the formula has more than {MAX_TERMS} terms or pieces; simplify it"
+            )
+    return terms
+
+
+def signs_of(terms: Sequence[Term], low: Value, high: Value, work: int = MAX_WORK) -> Table:
+    """Return the sign table of a sum of terms between two points."""
+    points, cells = overlay(terms)
+    return join(
+        (start, restrict(solve(cell, [], start, stop, DEPTH, work).rule, start, stop))
+        for (start, stop), cell in zip(pairwise(points), cells)
+        if less(start, high) and less(low, stop)
+    )
+
+
+def rewritten(expr: Expr, rules: Mapping[Any, Callable[..., Expr]]) -> Expr:
+    """Rewrite the functions of ``X`` that have a rule."""
+    return expr.replace(
+        lambda part: part.func in rules and part.has(X), lambda part: rules[part.func](*part.args)
+    )
+
+
+def exponent_of(features: dict[Expr, Value]) -> Exponent:
+    """Sort features into the powers of x and the rest."""
+    powers = {POWERS[feature]: feature for feature in features if feature in POWERS}
+    polynomial = [
+        features[powers[k]] if k in powers else ZERO for k in range(max(powers, default=0) + 1)
+    ]
+    return Exponent(polynomial, {f: c for f, c in features.items() if f not in POWERS})
+
+
+class _Cell:
+    """An interval on which no switch flips and no base vanishes; ``_Split`` is raised if one does."""
+
+    def __init__(self, low: Value, high: Value) -> None:
+        self.low, self.high = low, high
+
+    def sign(self, expr: Expr) -> int:
+        if not expr.has(X):
+            return sign(from_expr(expr))
+        coefficients = coefficients_of(expr)
+        rule = coefficients and polynomial_rule(coefficients)
+        ends = self.low, self.high
+        if (
+            not rule and expr.has(sympy.log) and not expr.has(sympy.exp)
+        ):  # it has the shape of a log ratio
+            ratio = exponent_of(
+                {
+                    f: from_expr(c)
+                    for f, c in factorise(_exp(expr, evaluate=False), self.side)[1].items()
+                }
+            )
+            rule = substitution_rule(ratio) if ratio.features else None
+        points, signs = (
+            restrict(rule, *ends) if rule else signs_of(self.terms(expr, opaque=expr), *ends)
+        )
+        if points:
+            raise _Split(*points)
+        return signs[0]
+
+    def side(self, base: Expr) -> int:
+        if base.is_polynomial(X):
+            return self.sign(base)
+        right_of_zero = type(self.low) is fmpq and self.low >= 0
+        if base.xreplace({X: POSITIVE_X} if right_of_zero else {}).is_positive or isinstance(
+            base, Phi
+        ):
+            return 1
+        if isinstance(base, sympy.besseli | sympy.besselk):
+            return int(
+                (base.order == 0 and isinstance(base, sympy.besseli))
+                or self.sign(base.argument) > 0
+            )
+        if isinstance(base, sympy.log):
+            return self.sign(base.args[0] - 1)
+        return (
+            self.sign(base)
+            if base.is_Add and not _is_wave(base) and not base.has(sympy.sin, sympy.cos)
+            else 0
+        )
+
+    def holds(self, condition: sympy.Basic) -> bool:
+        if condition.is_Relational:
+            difference = self.resolved(condition.lhs) - self.resolved(condition.rhs)
+            side = (
+                sympy.sign(difference)
+                if difference.has(S.Infinity, S.NegativeInfinity)
+                else self.sign(difference)
+            )
+            return bool(condition.func(side, 0))
+        if isinstance(condition, sympy.And | sympy.Or):
+            return (all if isinstance(condition, sympy.And) else any)(
+                map(self.holds, condition.args)
+            )
+        if isinstance(condition, sympy.Symbol):
+            raise InvalidInput(f"{condition} is not a condition; write a comparison such as x > 0")
+        return bool(
+            condition.func(*map(self.holds, condition.args)) if condition.args else condition
+        )
+
+    def resolved(self, expr: Expr) -> Expr:
+        """Return the branch of ``expr`` that is in force here."""
+        if isinstance(expr, sympy.Piecewise):
+            return next(
+                (self.resolved(value) for value, case in expr.args if self.holds(case)), S.Zero
+            )
+        if not expr.has(X) or not expr.has(*SWITCHES):
+            return expr
+        if expr.is_Mul and any(
+            isinstance(f, SWITCHES) and self.resolved(f) == 0 for f in expr.args
+        ):
+            return S.Zero
+        parts = [self.resolved(part) for part in expr.args]
+        if isinstance(expr, sympy.Max | sympy.Min):
+            best, order = parts[0], 1 if isinstance(expr, sympy.Max) else -1
+            for part in parts[1:]:
+                best = part if self.sign(part - best) == order else best
+            return best
+        if isinstance(expr, sympy.floor | sympy.ceiling):
+            return self._step(expr.func, parts[0])
+        if isinstance(expr, sympy.Abs):
+            return self.sign(parts[0]) * parts[0]
+        if isinstance(expr, SWITCHES):
+            return expr.func(self.sign(parts[0]), *parts[1:])
+        rebuilt = substitute(expr, dict(zip(expr.args, parts)))
+        return self.resolved(rebuilt) if rebuilt != expr else rebuilt
+
+    def _step(self, rounding: type, line: Expr) -> Expr:
+        if len(coefficients_of(line) or ()) != 2 or float in (type(self.low), type(self.high)):
+            raise InvalidInput(
+                f"{rounding(line)} needs a straight line inside it, and a finite support"
+            )
+        whole = sympy.floor(line.xreplace({X: to_expr((self.low + self.high) / 2)}))
+        self.sign((line - whole) * (whole + 1 - line))
+        return whole + (rounding is sympy.ceiling)
+
+    def terms(self, expr: Expr, opaque: Expr | None = None) -> list[Term]:
+        """Return the terms of ``expr``. The sign of ``opaque`` is being sought, and so cannot be asked."""
+        terms = []
+        for part in _collected(_summands(_without_cancelling(self.resolved(expr)))):
+            if part.has(S.Infinity, S.NegativeInfinity, S.NaN, S.ComplexInfinity, S.ImaginaryUnit):
+                raise InvalidInput(
+                    f"the formula is {part} on part of its support; make it finite and real"
+                )
+            standard = rewritten(part, REWRITES)
+            for summand in _summands(standard):
+                constant, features, factor = factorise(
+                    summand, lambda base: base != opaque and self.side(base)
+                )
+                size = from_expr(constant)
+                if not (side := sign(size)):
+                    continue
+                values = {feature: from_expr(c) for feature, c in features.items() if c != 0}
+                look = side * (part if summand == standard else summand)
+                kernel = Kernel(
+                    side * size,
+                    ONE,
+                    exponent_of(values),
+                    factor,
+                    self.low,
+                    self.high,
+                    partial(Add, look),
+                )
+                terms.append(Term(side * ONE, kernel))
+        return terms
+
+
+def _is_wave(expr: Expr) -> bool:
+    """Whether an expression is a polynomial in x, sines and cosines."""
+    return bool(
+        expr.xreplace(dict.fromkeys(expr.atoms(sympy.sin, sympy.cos), sympy.Dummy())).is_polynomial(
+            X
+        )
+    )
+
+
+def _without_cancelling(expr: Expr) -> Expr:
+    """Write erf and its kin with Phi, and c - c*Phi(z) as c*Phi(-z)."""
+
+    def folded(total: Expr) -> Expr:
+        constant, rest = total.as_independent(X, as_Add=True)
+        tail = -rest / constant if constant != 0 else rest
+        return constant * tail.complement() if constant != 0 and isinstance(tail, Phi) else total
+
+    expr = rewritten(expr, SIGMOIDS)
+    return expr.replace(lambda part: part.is_Add, folded) if expr.has(Phi) else expr
+
+
+def _collected(summands: Iterable[Expr]) -> Iterator[Expr]:
+    """Join the summands that differ only by polynomial factors, which could otherwise cancel in a tail."""
+    groups: dict[Expr, list[Expr]] = {}
+    for summand in summands:
+        rest = Mul(*(part for part in Mul.make_args(summand) if not part.is_polynomial(X)))
+        groups.setdefault(rest, []).append(summand)
+    for rest, group in groups.items():
+        yield group[0] if len(group) == 1 else Add(*(summand / rest for summand in group)) * rest
+
+
+def _summands(expr: Expr) -> Iterator[Expr]:
+    """Multiply out the sums in an expression, save polynomials and waves, which stay whole."""
+    if expr.is_Add and not _is_wave(expr):
+        for part in expr.args:
+            yield from _summands(part)
+    elif expr.is_Mul and any(part.is_Add for part in expr.args):
+        for count, parts in enumerate(product(*(list(_summands(part)) for part in expr.args))):
+            if count > MAX_TERMS:
+                raise InvalidInput(f"the formula has more than {MAX_TERMS} terms; simplify it")
+            yield Mul(*parts)
+    elif expr != 0:
+        yield expr

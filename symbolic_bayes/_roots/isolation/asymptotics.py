@@ -1,0 +1,231 @@
+"""Expand an expression towards an end of its interval, where x is +-t or end +- 1/t for a large t."""
+
+import math
+from typing import Any
+
+import sympy
+from sympy import Expr, S
+
+from ..._exact import quantities
+from ..._exact.quantities import ONE, ZERO, Value, from_expr, to_expr
+from ..._exact.special import Phi
+from ..._numerics import NAN, arb, arb_series, ball_function, enclose
+from ..polynomials import POWERS
+from ..terms import Exponent, X
+from .expansions import (
+    LOG_T,
+    UNIT,
+    Expansion,
+    Monomial,
+    Stretch,
+    T,
+    Unbounded,
+    add,
+    as_ball,
+    gathered,
+    log_of_ratio,
+    outgrows,
+    over,
+    scaled,
+    times,
+)
+
+
+class Approach(Stretch):
+    """The stretch near <= t <= far towards ``end``; ``side`` is 1 for an upper end and -1 for a lower.
+
+    Towards an infinite end, x is origin + side*unit*t, so any box can be seen as a finite stretch.
+    Each function keeps ``order`` terms of its Taylor series exact.
+    """
+
+    order = 1
+
+    def __init__(
+        self,
+        end: Value,
+        side: int,
+        near: arb,
+        far: arb | None = None,
+        origin: Value = 0,
+        unit: Value = ONE,
+    ) -> None:
+        super().__init__(near, far)
+        inverse = over(UNIT, T)
+        x = gathered(
+            [(UNIT, origin), (T, unit * side)]
+            if type(end) is float
+            else [(UNIT, end), (inverse, -ONE * side)]
+        )
+        self.known: dict[Expr, Expansion] = {X: x}
+
+    def exponent(self, exponent: Exponent) -> Expansion:
+        """Expand an exponent."""
+        parts = [*zip(POWERS, exponent.polynomial), *exponent.features.items()]
+        return add(*(scaled(self.expand(feature), c) for feature, c in parts))
+
+    def term(self, exponent: Exponent, factor: Expr) -> Expansion:
+        """Expand exp(exponent)*factor."""
+        return times(self._exp(self.exponent(exponent)), self.expand(factor))
+
+    def expand(self, expr: Expr) -> Expansion:
+        """Expand an expression in ``X``."""
+        if expr not in self.known:
+            self.known[expr] = self._expand(expr)
+        return self.known[expr]
+
+    def _expand(self, expr: Expr) -> Expansion:
+        if not expr.has(X):
+            return gathered([(UNIT, from_expr(expr))])
+        if expr.is_Add:
+            return add(*map(self.expand, expr.args))
+        if expr.is_Mul:
+            return times(*map(self.expand, expr.as_two_terms()))
+        if expr.is_Pow:
+            base, power = expr.args
+            if power.has(X):
+                return self._exp(times(self.expand(power), self.expand(sympy.log(base))))
+            if power.is_Integer and 1 < power <= 24:
+                return times(self.expand(base), self.expand(base ** (power - 1)))
+            return self._power(self.expand(base), to_expr(from_expr(power)))
+        *others, last = expr.args
+        if any(other.has(X) for other in others):
+            raise Unbounded
+        if isinstance(expr, sympy.log):
+            return self._far_logarithm(last) or self._log(self.expand(last))
+        return self._exp(self.expand(last)) if isinstance(expr, sympy.exp) else self._function(expr)
+
+    def _split(self, expansion: Expansion) -> tuple[Monomial, Any, Expansion, arb]:
+        """Write an expansion as c*m*(1 + small). Return m, c, small and a ball that holds 1 and 1 + small."""
+        lead = self.lead(expansion)
+        c = expansion[lead]
+        small = times({m: a for m, a in expansion.items() if m != lead}, {over(UNIT, lead): 1 / c})
+        around = (1 + self.range(small)).union(1)
+        if not (around > 0 and as_ball(c) != 0):
+            raise Unbounded
+        return lead, c, small, around
+
+    def _taylor(self, function: Expr, centre: Value, small: Expansion) -> Expansion | None:
+        """Expand f(centre + small) - f(centre), with Lagrange's remainder; None at the first order."""
+        if self.order == 1 or not small:
+            return None
+        parts, power = [], small
+        for k in range(1, self.order):
+            function = function.diff(X)
+            coefficient = function.xreplace({X: to_expr(centre)}) / math.factorial(k)
+            parts.append(scaled(power, from_expr(coefficient)))
+            power = self._truncated(times(power, small))
+        span = as_ball(centre) + self.range(small).union(0)
+        last = ball_function(function.diff(X), [X])(span) / math.factorial(self.order)
+        return add(*parts, scaled(power, last))
+
+    def _truncated(self, expansion: Expansion) -> Expansion:
+        """Fold whatever is smaller than t**-order into a ball at that size."""
+        limit = S.Zero, S(-self.order), S.Zero
+        tiny = {m: c for m, c in expansion.items() if outgrows(m, limit) <= 0}
+        kept = {m: c for m, c in expansion.items() if m not in tiny}
+        return kept | {limit: self.range(tiny, limit)} if tiny else kept
+
+    def _log(self, expansion: Expansion) -> Expansion:
+        lead, c, small, around = self._split(expansion)
+        if not as_ball(c) > 0:
+            raise Unbounded
+        constant = c.log() if type(c) is arb else quantities.log(c)
+        rest = self._taylor(sympy.log(X), ONE, small) or scaled(small, 1 / around)
+        return add({UNIT: constant}, log_of_ratio(lead, UNIT), rest)
+
+    def _power(self, expansion: Expansion, power: Expr) -> Expansion:
+        lead, c, small, around = self._split(expansion)
+        side, ball = 1 if as_ball(c) > 0 else -1, enclose(power)
+        if side < 0 and not power.is_Integer:
+            raise Unbounded
+        size = (
+            (side * c) ** ball if type(c) is arb else quantities.power(side * c, from_expr(power))
+        )
+        front = {tuple(part * power for part in lead): -size if side < 0 and power.is_odd else size}
+        rest = self._taylor(X**power, ONE, small) or scaled(small, ball * around ** (ball - 1))
+        return times(front, add({UNIT: ONE}, rest))
+
+    def _exp(self, expansion: Expansion) -> Expansion:
+        rest = dict(expansion)
+        k, p, c = (
+            rest.pop(m) if type(rest.get(m, NAN)) is not arb else 0 for m in (T, LOG_T, UNIT)
+        )
+        front = {(to_expr(k), to_expr(p), S.Zero): quantities.exp(c)}
+        if (span := self.range(rest)).rad() < 1:
+            rest = self._taylor(sympy.exp(X), ZERO, rest) or scaled(rest, span.union(0).exp())
+            return times(front, add({UNIT: ONE}, rest))
+        if self.order > 1:
+            bound = self.exp_range(add(expansion, {LOG_T: ONE * self.order}))
+            return {(S.Zero, S(-self.order), S.Zero): bound}
+        return {(S.NegativeOne, S.Zero, S.Zero): self.exp_range(add(expansion, {T: ONE}))}
+
+    def _large(self, z: Expansion) -> int:
+        """Return the sign of z if it stays beyond 2 in size and is not nearly constant, and 0 otherwise."""
+        return self.sign(z) if z and not self.range(z).rad() < 1 and self.least_size(z) > 2 else 0
+
+    def _far_logarithm(self, inner: Expr) -> Expansion | None:
+        """Expand the log of Phi(z) or of a modified Bessel function for large z, by classical bounds."""
+        if not isinstance(inner, Phi | sympy.besseli | sympy.besselk) or any(
+            part.has(X) for part in inner.args[:-1]
+        ):
+            return None
+        z = self.expand(inner.args[-1])
+        if not (side := self._large(z)):
+            return None
+        limit = -(2 * arb.pi()).log() / 2
+        if not isinstance(inner, Phi):
+            least, order = self.least_size(z).min(10**6).lower(), enclose(inner.order)
+            growth = ONE if isinstance(inner, sympy.besseli) else -ONE
+            size = (least.bessel_i if growth > 0 else least.bessel_k)(order, scaled=True)
+            rest = (
+                (size * least.sqrt()).log().union(limit if growth > 0 else limit + arb.pi().log())
+            )
+            slack = (
+                arb(0, 0.5) if growth > 0 else 0
+            )  # sqrt(z)*exp(z)*K(z) is monotone; with I, nearly
+            return add(scaled(z, growth), scaled(self._log(z), -ONE / 2), {UNIT: rest + slack})
+        if side > 0:
+            return scaled(self._power(z, S(-2)), arb(-0.5, 0.5))
+        tail = add(scaled(times(z, z), -ONE / 2), scaled(self._log(scaled(z, -ONE)), -ONE))
+        return add(tail, {UNIT: limit + arb(-0.15, 0.15)})
+
+    def _function(self, expr: Expr) -> Expansion:
+        *others, argument = expr.args
+        z, function = self.expand(argument), expr.func(*others, X)
+        span, centre = self.range(z), z.get(UNIT, 0)
+        if isinstance(expr, sympy.besseli) and span.rad() < 1 and UNIT not in z and expr.order != 0:
+            order = to_expr(from_expr(expr.order))
+            rest = (span * span / 4).hypgeom_0f1(enclose(order + 1), regularized=True)
+            return scaled(self._power(scaled(z, ONE / 2), order), rest)
+        if isinstance(expr, sympy.besselk) and span < 1 and UNIT not in z:
+            order = abs(to_expr(from_expr(expr.order)))
+            if order == 0:  # K0(z) + log(z) rises from 0.115 to 0.422 on (0, 1)
+                return add(scaled(self._log(z), -ONE), {UNIT: arb(0.27, 0.16)})
+            n, top = enclose(order), span.upper()  # z**n * K(z) falls from its value at 0
+            return scaled(
+                self._power(z, -order), (2 ** (n - 1) * n.gamma()).union(top**n * top.bessel_k(n))
+            )
+        if (
+            isinstance(expr, sympy.loggamma) and self._large(z) > 0
+        ):  # Stirling, with the remainder's bound
+            main = add(times(add(z, {UNIT: -ONE / 2}), self._log(z)), scaled(z, -ONE))
+            rest = scaled(self._power(z, S.NegativeOne), arb(0.05, 0.05))
+            return add(main, rest, {UNIT: from_expr(sympy.log(2 * sympy.pi) / 2)})
+        if isinstance(expr, sympy.asinh | sympy.acosh) and (side := self._large(z)):
+            rest = scaled(self._power(z, S(-2)), arb(0, 0.5))
+            return scaled(add(self._log(scaled(z, 2 * side * ONE)), rest), side * ONE)
+        if span.rad() < 1 and type(centre) is not arb:  # the mean value theorem
+            slope = ball_function(function, [X])(
+                arb_series([span.union(as_ball(centre)), 1], prec=2)
+            )[1]
+            if slope.is_finite():
+                small = {monomial: c for monomial, c in z.items() if monomial != UNIT}
+                rest = self._taylor(function, centre, small) or scaled(small, slope)
+                return add({UNIT: from_expr(function.xreplace({X: to_expr(centre)}))}, rest)
+        if isinstance(expr, sympy.sin | sympy.cos | sympy.besselj):
+            return {UNIT: arb(0, 1)}
+        if isinstance(expr, sympy.atan) and (side := self._large(z)):
+            return self.expand(side * sympy.pi / 2 - sympy.atan(1 / argument))
+        if isinstance(expr, Phi) and (side := self._large(z)):
+            return {UNIT: arb(side > 0).union(Phi._ball(side * self.least_size(z)))}
+        raise Unbounded

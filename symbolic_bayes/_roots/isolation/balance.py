@@ -1,0 +1,219 @@
+"""A sum of terms as a function on balls, scaled so that it neither overflows nor loses its sign."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import sympy
+from sympy import Expr
+
+from ..._exact.quantities import ZERO, Value, compare, log, rough_ball, sign, to_ball, to_expr
+from ..._numerics import arb, arb_poly, arb_series, ball_function, current_bits, enclose
+from ..._numerics.balls import magnitude
+from ..._numerics.caching import cached_property
+from ..._numerics.series import Ball, value_of
+from ...errors import Undecided
+from ..polynomials import coefficients_of
+from ..terms import Exponent, Term, X, is_plain, log_ratio, relative, shown, size_ratio
+from .asymptotics import Approach
+from .expansions import UNIT, Unbounded, add, log_of_ratio
+
+MANY_BITS = (
+    400  # from here on formulas are enclosed, since a mass that cancels in them needs no quadrature
+)
+_ONE = arb(1)
+
+
+class _Part(NamedTuple):
+    side: int
+    polynomial: arb_poly
+    features: dict[int, arb]
+    factor: Any
+
+
+def _shared_features(terms: Sequence[Term]) -> dict[Expr, Value]:
+    """Return what all the exponents hold alike. As balls, it would not cancel where it is huge."""
+    first, *others = (term.kernel.exponent.features for term in terms)
+    return {
+        f: c for f, c in first.items() if all(f in own and not compare(own[f], c) for own in others)
+    }
+
+
+class ScaledDifference:
+    """Something with the sign of a sum of terms: the log ratio of two, or the sum over its largest term."""
+
+    def __init__(self, terms: Sequence[Term]) -> None:
+        self.terms = terms
+        self.sides = [sign(term.weight) for term in terms]
+        self.is_ratio = len(terms) == 2 and sum(self.sides) == 0 and all(map(is_plain, terms))
+        sizes = [Term(side * weight, kernel) for side, (weight, kernel) in zip(self.sides, terms)]
+        if self.is_ratio:
+            self.exponents = [log_ratio(*sizes[:: self.sides[0]])]
+        else:
+            shared = Exponent([ZERO], _shared_features(terms))
+            self.exponents = [
+                t.kernel.exponent.minus(shared, log(size_ratio(t, sizes[0]))) for t in sizes
+            ]
+        features = list(
+            dict.fromkeys(feature for exponent in self.exponents for feature in exponent.features)
+        )
+        self.places = {feature: place for place, feature in enumerate(features)}
+        self.features = [ball_function(feature, [X]) for feature in features]
+        self.factors = [
+            None if is_plain(term) else ball_function(term.kernel.factor, [X]) for term in terms
+        ]
+        self.enclosed: dict[int, list[_Part]] = {}
+
+    @cached_property
+    def has_exponentials(self) -> bool:
+        """Whether an exponent holds an exponential, which no Taylor model follows far."""
+        return any(feature.has(sympy.exp) for feature in self.places)
+
+    @property
+    def _shapes(self) -> tuple[Expr, ...]:
+        return *self.places, *(term.kernel.factor for term in self.terms)
+
+    @cached_property
+    def has_waves(self) -> bool:
+        """Whether there is a sine or a cosine, and so perhaps no last root."""
+        return any(shape.has(sympy.sin, sympy.cos) for shape in self._shapes)
+
+    @cached_property
+    def unit(self) -> arb:
+        """A length to measure x in: 1, or a power of 2 that is less if the formula is much narrower."""
+        calls = (call for shape in self._shapes for call in shape.atoms(sympy.Function))
+        lines = (line for call in calls if len(line := coefficients_of(call.args[-1]) or ()) == 2)
+        steepest = max((magnitude(rough_ball(slope)) for _, slope in lines), default=0)
+        return arb(2) ** -steepest if steepest > 3 else _ONE
+
+    @cached_property
+    def equation(self) -> Expr:
+        """An expression in ``X`` with the same sign."""
+        if self.is_ratio:
+            return self.exponents[0].expr()
+        if len(self.terms) > 2:
+            return shown(self.terms)
+        unit = Term(self.sides[0] * self.terms[0].weight, self.terms[0].kernel)
+        return sympy.Add(*(relative(term, unit) for term in self.terms))
+
+    def _parts(self) -> list[_Part]:
+        if (bits := current_bits()) not in self.enclosed:
+            ball = to_ball if bits < MANY_BITS else lambda c: enclose(to_expr(c))
+            self.enclosed[bits] = [
+                _Part(
+                    side,
+                    arb_poly([ball(c) for c in exponent.polynomial]),
+                    {self.places[feature]: to_ball(c) for feature, c in exponent.features.items()},
+                    factor,
+                )
+                for side, exponent, factor in zip(self.sides, self.exponents, self.factors)
+            ]
+        return self.enclosed[bits]
+
+    def _logs(self, x: arb) -> list[arb]:
+        values, logs = [feature(x) for feature in self.features], []
+        for _, polynomial, features, _ in self._parts():
+            total = polynomial(x)
+            for place, coefficient in features.items():
+                total += coefficient * values[place]
+            logs.append(total)
+        return logs
+
+    def at(self, x: arb) -> arb:
+        """Evaluate at a point, as a function that is smooth and close to linear near its roots."""
+        logs = self._logs(x)
+        if self.is_ratio:
+            return logs[0]
+        top, signed, sizes = max(logs, key=arb.mid), 0, 0
+        if top.rad() > 1 and top.is_finite():  # too large for balls to cancel what two terms share
+            unit, top = self.exponents[next(k for k, log in enumerate(logs) if log is top)], arb(0)
+            logs = [
+                ball_function(exponent.minus(unit).expr(), [X])(x) for exponent in self.exponents
+            ]
+        for (side, _, _, factor), exponent in zip(self._parts(), logs):
+            size = _ONE if exponent is top else (exponent - top).exp()
+            signed, sizes = signed + size * (side * factor(x) if factor else side), sizes + size
+        return signed / sizes
+
+    def pivot(self, x: arb) -> int:
+        """Return the place of the term that is largest at a point."""
+        if len(self.exponents) == 1:
+            return 0
+        sizes = (abs(factor(x)).upper().log() if factor else 0 for factor in self.factors)
+        logs = [(log + size).mid() for log, size in zip(self._logs(x), sizes)]
+        return logs.index(max(logs))
+
+    def around(self, centre: arb, radius: Any, length: int, pivot: int) -> tuple[arb_series, bool]:
+        """Return Taylor coefficients that hold within ``radius`` of ``centre``, and whether one side wins."""
+        shift, line = arb_poly([centre, 1]), arb_poly([arb(0, radius), 1])
+        x = centre + arb_series(line, prec=length)
+        values, parts = [feature(x) for feature in self.features], self._parts()
+
+        def exponent(polynomial: arb_poly, features: dict[int, arb]) -> Ball:
+            total = arb_series(polynomial(shift)(line), prec=length)
+            return sum((values[k] * c for k, c in features.items()), total)
+
+        if self.is_ratio:
+            ratio = exponent(parts[0].polynomial, parts[0].features)
+            return ratio, ratio[0] != 0
+        unit = parts[pivot]
+        total, margin = arb_series([], prec=length), arb(0)
+        for part in parts:
+            term = arb_series([part.side], prec=length)
+            if part is not unit:
+                features = {
+                    k: part.features.get(k, 0) - unit.features.get(k, 0)
+                    for k in part.features | unit.features
+                }
+                term *= exponent(part.polynomial - unit.polynomial, features).exp()
+            if part.factor:
+                term *= part.factor(x)
+            total += term
+            if part is unit or part.factor or part.side != unit.side:
+                margin += value_of(term)
+        return total, margin * unit.side > 0 or total[0] != 0
+
+    def sign_on(self, approach: Approach, start: arb) -> int:
+        """Return the sign on a whole approach that starts at ``start``, or 0 if it cannot be proved."""
+        try:
+            if self.is_ratio:
+                return approach.sign(approach.exponent(self.exponents[0]))
+            pivot = self.pivot(start)
+            ratios = {
+                place: self._ratio(approach, place, pivot) for place in range(len(self.terms))
+            }
+        except Unbounded:
+            return 0
+        total = sum(ratio for ratio in ratios.values() if ratio is not None)
+        if any(ratio is None for ratio in ratios.values()) and not total * self.sides[pivot] > 0:
+            return 0
+        return 1 if total > 0 else -1 if total < 0 else 0
+
+    def sign_after_cancelling(self, approach: Approach, order: int) -> int:
+        """The same, where the leading terms cancel, as in exp(-x) - exp(-2*x) at 0."""
+        approach.order = order
+        try:
+            if self.is_ratio:
+                return approach.sign(approach.exponent(self.exponents[0]))
+            terms = [
+                approach.term(exponent, side * term.kernel.factor)
+                for side, exponent, term in zip(self.sides, self.exponents, self.terms)
+            ]
+            return approach.sign(add(*terms))
+        except (Unbounded, Undecided):
+            return 0
+
+    def _ratio(self, approach: Approach, place: int, pivot: int) -> arb | None:
+        """Enclose a term over the pivot's size; None if it is unbounded but on the pivot's side."""
+        (constant, *rest), features = self.exponents[place].minus(self.exponents[pivot])
+        exponent = add(
+            approach.exponent(Exponent([ZERO, *rest], features)), {UNIT: to_ball(constant)}
+        )
+        ours, theirs = (approach.expand(self.terms[k].kernel.factor) for k in (place, pivot))
+        lead, unit = approach.lead(ours), approach.lead(theirs)
+        bound = self.sides[place] * approach.range(ours, lead)
+        try:
+            return bound * approach.exp_range(add(exponent, log_of_ratio(lead, unit)))
+        except Unbounded:
+            if bound * self.sides[pivot] > 0:
+                return None
+            raise

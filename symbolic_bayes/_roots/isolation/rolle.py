@@ -1,0 +1,250 @@
+"""Bracket every root by Rolle's theorem: between two turning points there is at most one.
+
+Dividing a sum by one of its parts and differentiating leaves a sum with one part fewer, and at last a
+polynomial. So the roots of each sum cut the interval into pieces on which the one before is monotone.
+This is the argument behind Laguerre's rule of signs for exponential sums. It needs no search, and no
+scale troubles it, but it stops at a multiple root.
+"""
+
+import contextlib
+from collections.abc import Callable, Sequence
+from functools import reduce
+from itertools import pairwise
+from typing import Any
+
+import sympy
+
+from ..._exact.quantities import BASE_BITS, ONE, ZERO, Value
+from ..._numerics import arb, arb_poly, current_bits, fmpq, fmpq_poly, precision, to_fraction
+from ..._numerics.roots import Function, narrowed
+from ...errors import Undecided
+from ..bases import LOG_X
+from ..terms import Exponent, Term, is_plain
+from .balance import ScaledDifference
+from .shapes import (
+    LINE,
+    NOUGHT,
+    UNIT,
+    Part,
+    Sum,
+    Unsettled,
+    as_function,
+    constant,
+    derivative,
+    dominant,
+    gathered,
+    parts_of,
+    times,
+)
+
+HIGH_BITS = 320
+MAX_PARTS = 5
+MAX_DEGREE = 24
+MAX_STRIDES = 150
+Box = tuple[
+    arb, arb, bool
+]  # two exact points with one root between, and whether the function rises
+
+
+def brackets_by_rolle(
+    balance: ScaledDifference, low: Value, high: Value
+) -> tuple[list[Box], int] | None:
+    """Return a box for each change of sign, and the sign after the last; None if the method fails."""
+
+    def solve(interval: _Interval) -> tuple[list[Box], int]:
+        if balance.is_ratio:
+            return interval.of_ratio(balance.exponents[0], balance.at)
+        return interval.of_sum(gathered(map(_as_part, balance.terms)), balance.at)
+
+    return (
+        _attempt(solve, low, high, (BASE_BITS, HIGH_BITS))
+        if len(balance.terms) <= MAX_PARTS
+        else None
+    )
+
+
+def turning_points(exponent: Exponent, low: Value, high: Value) -> list[fmpq] | None:
+    """Return the turning points of an exponent to about 45 digits; None if the method fails."""
+    balls = _attempt(lambda interval: interval.roots(_slope(exponent)[0]), low, high, (HIGH_BITS,))
+    return balls and [to_fraction(ball) for ball in balls]
+
+
+def _attempt(
+    job: Callable[["_Interval"], Any], low: Value, high: Value, precisions: Sequence[int]
+) -> Any:
+    for bits in precisions if {type(low), type(high)} <= {float, fmpq} else ():
+        with contextlib.suppress(Unsettled, Undecided), precision(bits):
+            return job(_Interval(low, high))
+    return None
+
+
+def _as_part(term: Term) -> Part:
+    weight, kernel = term
+    polynomial, features = kernel.exponent
+    power = features.get(LOG_X, ZERO)
+    if (
+        not is_plain(term)
+        or features.keys() - {LOG_X}
+        or {*map(type, (power, *polynomial))} != {fmpq}
+    ):
+        raise Unsettled
+    return Part(UNIT, power, fmpq_poly(list(polynomial)), 0, weight * kernel.scale * kernel.norm)
+
+
+def _slope(ratio: Exponent) -> tuple[Sum, Sum]:
+    """Return the derivative of a log ratio as a fraction whose denominator is positive."""
+    plain, logarithms = [], []
+    for k, coefficient in enumerate(ratio.polynomial[1:], 1):
+        plain += times(constant(coefficient), [Part(UNIT.left_shift(k))])
+    for feature, coefficient in ratio.features.items():
+        if isinstance(feature, sympy.log) and feature != LOG_X:
+            logarithms.append((constant(coefficient), parts_of(feature.args[0])))
+        else:
+            plain += times(constant(coefficient), parts_of(feature))
+    top, bottom = gathered(derivative(plain)), [Part(UNIT)]
+    for coefficient, base in logarithms:
+        top = gathered(times(top, base) + times(times(coefficient, derivative(base)), bottom))
+        bottom = times(bottom, base)
+    return top, bottom
+
+
+def _sign(value: arb) -> int:
+    if not (value > 0 or value < 0):
+        raise Unsettled
+    return 1 if value > 0 else -1
+
+
+class _Interval:
+    """An open interval whose ends are fractions or infinite."""
+
+    def __init__(self, low: Value, high: Value) -> None:
+        self.ends = (low, -1), (high, 1)
+        self.low, self.high = arb(low), arb(high)
+        self.share = arb(2) ** -(current_bits() // 2)
+
+    def of_ratio(self, ratio: Exponent, function: Function) -> tuple[list[Box], int]:
+        """A log ratio tends to infinity where its slope has no finite integral."""
+        top, bottom = _slope(ratio)
+        signs = []
+        for end, side in self.ends:
+            (growth, slope), (unit, _) = dominant(top, end, side), dominant(bottom, end, side)
+            if (
+                growth.versus(unit._replace(power=unit.power + (-1 if type(end) is float else 1)))
+                >= 0
+            ):
+                signs.append(side * slope)
+            else:
+                signs.append(_sign(function(arb(end))))
+        return self._boxes(function, self.roots(top), *signs), signs[1]
+
+    def of_sum(self, parts: Sum, function: Function) -> tuple[list[Box], int]:
+        """Return the boxes of a sum, and its last sign; ``function`` has the sum's sign."""
+        first, last = (dominant(parts, *end)[1] for end in self.ends)
+        if (
+            len(parts) > MAX_PARTS + 1
+            or max(part.polynomial.degree() for part in parts) > MAX_DEGREE
+        ):
+            raise Unsettled
+        pivot = min(parts, key=lambda part: (-part.logs, part.polynomial.degree()))
+        others = times(
+            [part for part in parts if part is not pivot],
+            [Part(UNIT, -pivot.power, -pivot.exponent)],
+        )
+        divisor = pivot.polynomial
+        slope = times(derivative(others), [Part(divisor)]) + times(
+            others, [Part(-divisor.derivative())]
+        )
+        if pivot.logs:
+            slope.append(
+                Part(pivot.logs * divisor * divisor, -ONE, NOUGHT, pivot.logs - 1, pivot.size)
+            )
+        cuts = self.roots(gathered(slope)) + self._polynomial_roots(divisor)
+        return self._boxes(function, cuts, first, last), last
+
+    def roots(self, parts: Sum) -> list[arb]:
+        """Return balls that hold every change of sign of a sum."""
+        common = reduce(fmpq_poly.gcd, [part.polynomial for part in parts], NOUGHT)
+        if common.degree() > MAX_DEGREE:
+            raise Unsettled
+        roots = self._polynomial_roots(common)
+        if len(parts) > 1 or any(part.logs for part in parts):
+            if common.degree():
+                parts = [part._replace(polynomial=part.polynomial // common) for part in parts]
+            function = as_function(parts)
+            roots += self._narrowed(function, self.of_sum(parts, function)[0])
+        return roots
+
+    def _narrowed(self, function: Function, boxes: Sequence[Box]) -> list[arb]:
+        share = self.share
+        return [
+            arb.union(*narrowed(function, *box, share, (box[1] - box[0]) * share)) for box in boxes
+        ]
+
+    def _polynomial_roots(self, polynomial: fmpq_poly) -> list[arb]:
+        if polynomial.degree() < 1:
+            return []
+        polynomial //= polynomial.gcd(polynomial.derivative())
+        for end, _ in self.ends:
+            if type(end) is fmpq and not polynomial(end):
+                polynomial //= LINE - end
+        if polynomial.degree() > 2:
+            function, parts = arb_poly(polynomial), [Part(polynomial)]
+            signs = (dominant(parts, *end)[1] for end in self.ends)
+            return self._narrowed(
+                function,
+                self._boxes(function, self._polynomial_roots(polynomial.derivative()), *signs),
+            )
+        c, b, a = polynomial[0], polynomial[1], polynomial[2]
+        if not a:
+            roots = [arb(-c / b)] if b else []
+        elif (discriminant := b * b - 4 * a * c) > 0:
+            large = -(arb(discriminant).sqrt() * (1 if b > 0 else -1) + b) / 2
+            roots = [large / a, c / large]
+        else:
+            roots = []
+        return [root for root in roots if _sign(root - self.low) > 0 > _sign(root - self.high)]
+
+    def _boxes(self, function: Function, cuts: list[arb], first: int, last: int) -> list[Box]:
+        """Return a box for each change of sign of a function that has at most one between two cuts."""
+        if not cuts:
+            if first == last:
+                return []
+            cuts = [self._inside()]
+        cuts.sort(key=arb.mid)
+        posts = [
+            (self.low, first),
+            *((cut, _sign(function(cut))) for cut in cuts),
+            (self.high, last),
+        ]
+        boxes = []
+        for (left, before), (right, after) in pairwise(posts):
+            if before == after:
+                continue
+            if left is self.low:
+                right, left = self._outwards(function, right.mid(), left, before)
+            elif right is self.high:
+                left, right = self._outwards(function, left.mid(), right, after)
+            boxes.append((left.mid(), right.mid(), after > 0))
+        return boxes
+
+    def _inside(self) -> arb:
+        low, high = self.low, self.high
+        if low.is_finite():
+            return (low + (high - low if high.is_finite() else abs(low) + 2) * 0.4765625).mid()
+        return (high - abs(high) - 0.953125).mid() if high.is_finite() else arb(0.046875)
+
+    def _outwards(self, function: Function, start: arb, end: arb, sign: int) -> tuple[arb, arb]:
+        """Stride from a point towards an end until the sign is that of the end; return the last stride."""
+        if end.is_finite():
+            origin, stride, growth = end, start - end, 0.25
+        else:
+            origin, stride, growth = start, (abs(start) / 8 + 0.296875) * end.sgn(), 4
+        for _ in range(MAX_STRIDES):
+            stride *= growth
+            point = origin + stride
+            if not self.low < point < self.high:
+                break
+            if (value := function(point.mid()) * sign) > 0:
+                return start, point
+            start = point.mid() if value < 0 else start
+        raise Unsettled

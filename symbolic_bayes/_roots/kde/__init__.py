@@ -1,0 +1,1 @@
+"""Gaussian kernel density estimates: their sums, their SymPy nodes and their crossings."""

@@ -1,0 +1,237 @@
+"""Polynomial equations: lines and parabolas by formula, higher degrees by exact factoring."""
+
+import math
+import operator
+from collections.abc import Sequence
+from functools import cmp_to_key, lru_cache
+from typing import Any, NamedTuple
+
+import sympy
+from sympy import Expr
+
+from .._exact.quantities import (
+    INFINITY,
+    ONE,
+    ZERO,
+    Operation,
+    Quantity,
+    Value,
+    apply,
+    compare,
+    from_expr,
+    power,
+    settle,
+    sign,
+    sqrt,
+    tidied,
+)
+from .._exact.tidying import quadratic_root, quotient
+from .._numerics import arb, fmpq_poly
+from .._numerics.series import square_root
+from .tables import Signs, alternating, restrict
+from .terms import X
+
+MAX_DEGREE = 24
+POWERS = {X**k: k for k in range(MAX_DEGREE + 1)}
+MAX_HEIGHT = 10**6  # longer coefficients say less than a Root, and can stall the CRootOf of SymPy
+
+
+class Constant(NamedTuple):
+    """The expression is a constant, or plainly of one sign."""
+
+    value: Value
+    signs: Sequence[int]
+    points: Sequence[Value] = ()
+
+
+class Linear(NamedTuple):
+    """slope*u + offset."""
+
+    slope: Value
+    offset: Value
+    points: Sequence[Value]
+    signs: Sequence[int]
+
+
+class Quadratic(NamedTuple):
+    """a*u**2 + b*u + c, with two points if the discriminant is positive and none otherwise."""
+
+    a: Value
+    b: Value
+    c: Value
+    discriminant: Value
+    points: Sequence[Value]
+    signs: Sequence[int]
+
+
+class Algebraic(NamedTuple):
+    """A polynomial of degree three or more; its coefficients ascend."""
+
+    coefficients: Sequence[Value]
+    points: Sequence[Value]
+    signs: Sequence[int]
+
+
+def polynomial_rule(coefficients: Sequence[Value]) -> Signs | None:
+    """Return the signs of a polynomial on the whole line, or None if it has no exact roots to offer."""
+    degree = len(coefficients) - 1
+    while not (lead := sign(coefficients[degree])) and degree:
+        degree -= 1
+    if degree == 0:
+        return Constant(coefficients[0], (lead,))
+    if degree == 1:
+        offset, slope = coefficients[:2]
+        return Linear(slope, offset, (tidied(_over(-offset, slope)),), (-lead, lead))
+    if degree == 2:
+        c, b, a = coefficients[:3]
+        return _quadratic(a, b, c, lead)
+    coefficients = coefficients[: degree + 1]
+    points = _sparse_roots(coefficients) if degree == 4 else None
+    if points is None and degree <= MAX_DEGREE:
+        monic = [settle(_over(c, coefficients[degree])) for c in coefficients]
+        points = _rational_roots(monic)
+        if points is None and type(centre := -monic[-2] / degree) is not Quantity:
+            points = _sparse_roots(shifted(monic, centre) if centre else monic)
+            points = points and [centre + point for point in points]
+    return (
+        None if points is None else Algebraic(coefficients, points, alternating(len(points), lead))
+    )
+
+
+def _over(top: Value, bottom: Value) -> Value:
+    return apply(_QUOTIENT, top, bottom) if type(top) is type(bottom) is Quantity else top / bottom
+
+
+def _root_ball(a: arb, b: arb, c: arb, side: arb) -> arb:
+    radical = side * square_root(b * b - 4 * a * c)
+    return 2 * c / (-b - radical) if b * side > 0 else (radical - b) / (2 * a)
+
+
+_QUADRATIC_ROOT = Operation(_root_ball, quadratic_root)
+_QUOTIENT = Operation(operator.truediv, quotient)
+
+
+def _quadratic(a: Value, b: Value, c: Value, lead: int) -> Quadratic:
+    discriminant = b * b - 4 * a * c
+    if sign(discriminant, False) <= 0:
+        return Quadratic(a, b, c, discriminant, (), (lead,))
+    upward = (a, b, c) if lead > 0 else (-a, -b, -c)
+    if type(discriminant) is not Quantity and type(radical := sqrt(discriminant)) is not Quantity:
+        points = [(side * radical - upward[1]) / (2 * upward[0]) for side in (-1, 1)]
+    else:
+        points = [apply(_QUADRATIC_ROOT, *upward, -1), apply(_QUADRATIC_ROOT, *upward, 1)]
+    return Quadratic(a, b, c, discriminant, points, (lead, -lead, lead))
+
+
+def _sparse_roots(coefficients: Sequence[Value]) -> list[Value] | None:
+    """Return the roots of a line or a parabola in u**k."""
+    degree = len(coefficients) - 1
+    k = degree if degree % 2 else degree // 2
+    if any(sign(c) for n, c in enumerate(coefficients) if n % k):
+        return None
+    table = polynomial_rule(coefficients[::k])
+    assert table is not None
+    if k % 2:
+        return [sign(u) * power(sign(u) * u, ONE / k) if sign(u) else ZERO for u in table.points]
+    roots = [
+        sqrt(u) if k == 2 else power(u, ONE / k) for u in restrict(table, ZERO, INFINITY).points
+    ]
+    return [*(-root for root in reversed(roots)), *roots]
+
+
+def _rational_roots(coefficients: Sequence[Value]) -> list[Value] | None:
+    """Return the real roots of odd multiplicity, if the coefficients are fractions."""
+    if Quantity in map(type, coefficients):
+        return None
+    points: list[Value] = []
+    for factor, multiplicity in fmpq_poly(list(coefficients)).numer().factor()[1]:
+        if multiplicity % 2 == 0:
+            continue
+        if factor.degree() <= 2:
+            points += polynomial_rule(fmpq_poly(factor).coeffs()).points  # type: ignore[union-attr]
+        elif max(map(abs, factor.coeffs())) > MAX_HEIGHT:
+            return None
+        else:
+            count = sum(root.imag.is_zero() for root, _ in factor.complex_roots())
+            points += [apply(_indexed_root(factor, index)) for index in range(count)]
+    return sorted(points, key=cmp_to_key(compare))
+
+
+def _indexed_root(factor: fmpq_poly, index: int) -> Operation:
+    return Operation(
+        lambda: factor.complex_roots()[index][0].real,
+        lambda: sympy.rootof(sympy.Poly([int(c) for c in reversed(factor.coeffs())], X), index),
+    )
+
+
+@lru_cache(maxsize=1024)
+def coefficients_of(expr: Expr) -> tuple[Value, ...] | None:
+    """Return the ascending coefficients of a polynomial in ``X``; None for anything else."""
+    if (quick := rational_polynomial(expr)) is not None:
+        return tuple(quick.coeffs()) or (ZERO,)
+    if not expr.is_polynomial(X) or degree_bound(expr) > 4 * MAX_DEGREE:
+        return None
+    return tuple(map(from_expr, reversed(sympy.Poly(expr, X).all_coeffs())))
+
+
+def rational_polynomial(expr: Expr) -> fmpq_poly | None:
+    """Expand in flint, which is a hundred times quicker than ``Poly``, if every number is a fraction."""
+    if expr.is_Rational or expr == X:
+        return fmpq_poly([from_expr(expr)] if expr.is_Rational else [0, 1])
+    if not (
+        expr.is_Add
+        or expr.is_Mul
+        or (expr.is_Pow and expr.exp.is_Integer and 0 < expr.exp.p <= MAX_DEGREE)
+    ):
+        return None
+    parts: list[Any] = [
+        rational_polynomial(part) for part in (expr.args[:1] if expr.is_Pow else expr.args)
+    ]
+    if any(part is None or part.degree() > MAX_DEGREE for part in parts):
+        return None
+    return (
+        parts[0] ** expr.exp.p if expr.is_Pow else sum(parts) if expr.is_Add else math.prod(parts)
+    )
+
+
+def degree_bound(expr: Expr) -> int:
+    """Return the degree of a polynomial in ``X`` before cancellation, without expanding it."""
+    if expr.is_Add or expr.is_Mul:
+        return (max if expr.is_Add else sum)(map(degree_bound, expr.args))
+    if expr.is_Pow and expr.exp.is_Integer:
+        return degree_bound(expr.base) * abs(int(expr.exp))
+    return int(expr.has(X))
+
+
+def multiply(first: Sequence[Value], second: Sequence[Value]) -> list[Value]:
+    """Return the product of two polynomials."""
+    product = [ZERO] * (len(first) + len(second) - 1)
+    for i, a in enumerate(first):
+        for j, b in enumerate(second):
+            product[i + j] += a * b
+    return product
+
+
+def shifted(coefficients: Sequence[Value], shift: Value) -> list[Value]:
+    """Return the coefficients of p(u + shift)."""
+    return [
+        sum(
+            math.prod([shift] * (n - k), start=c * math.comb(n, k))
+            for n, c in enumerate(coefficients)
+            if n >= k
+        )
+        for k in range(len(coefficients))
+    ]
+
+
+def whole_multiples(values: Sequence[Value]) -> tuple[Value, list[int]] | None:
+    """Return the largest positive unit of which all these are whole multiples, and the multiples.
+
+    None if there is no such unit, or if the multiples are too large to be degrees.
+    """
+    ratios = [settle(tidied(value / values[0])) for value in values]
+    if Quantity in map(type, ratios):
+        return None
+    common = sign(values[0]) * math.lcm(*(int(ratio.q) for ratio in ratios))
+    multiples = [int(ratio * common) for ratio in ratios]
+    return (values[0] / common, multiples) if max(map(abs, multiples)) <= MAX_DEGREE else None

@@ -1,0 +1,139 @@
+"""Products of powers of polynomials, in x or in exp(k*x): clearing denominators leaves a polynomial."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import zip_longest
+from typing import NamedTuple
+
+import sympy
+from sympy import Expr, S
+
+from .._exact.quantities import ONE, ZERO, Quantity, Value, exp, from_expr, settle, sign, tidied
+from .bases import EXP_X
+from .polynomials import MAX_DEGREE, coefficients_of, multiply, polynomial_rule, whole_multiples
+from .substitution import from_power
+from .tables import Signs
+from .terms import Exponent, Term, X, size_ratio
+
+Product = tuple[Value, dict[Expr, int]]  # a coefficient, and a whole power for each polynomial
+
+
+class Cleared(NamedTuple):
+    """The equation became: the sum of ``products`` is 0. ``inner`` solves that polynomial."""
+
+    products: Sequence[Product]
+    inner: Signs
+    points: Sequence[Value]
+    signs: Sequence[int]
+
+
+def product_rule(ratio: Exponent) -> Cleared | None:
+    """Solve c + sum(p_k*log(B_k)) = 0, where the p_k are whole multiples of one unit."""
+    constant, *rest = ratio.polynomial
+    logarithms = ratio.features and all(
+        isinstance(feature, sympy.log) for feature in ratio.features
+    )
+    if not logarithms or any(map(sign, rest[1:])):
+        return None
+    bases, powers = [feature.args[0] for feature in ratio.features], list(ratio.features.values())
+    rate = None if coefficients_of(bases[0]) else _common_rate(bases)
+    if rest and sign(rest[0]):
+        if rate is None:
+            return None
+        bases, powers = [*bases, EXP_X], [*powers, rest[0] / rate]
+    if (found := whole_multiples(powers)) is None:
+        return None
+    side = 1 if found[1][0] > 0 else -1
+    powers, level = (
+        [side * degree for degree in found[1]],
+        exp(tidied(-constant / (side * found[0]))),
+    )
+    return _cleared([(side * ONE, dict(zip(bases, powers))), (-side * level, {})], rate)
+
+
+def rational_rule(terms: Sequence[Term]) -> Cleared | None:
+    """Solve a sum of terms whose ratios are rational functions of x."""
+    unit = Term(ONE, terms[0].kernel)
+    products = []
+    for term in terms:
+        (constant, *rest), features = term.kernel.exponent.minus(unit.kernel.exponent)
+        powers = {feature: settle(power) for feature, power in features.items()}
+        whole = all(
+            type(p) is not Quantity and p.q == 1 and isinstance(f, sympy.log)
+            for f, p in powers.items()
+        )
+        if not whole or any(map(sign, rest)) or term.kernel.factor is not S.One:
+            return None
+        products.append(
+            (size_ratio(term, unit) * exp(constant), {f.args[0]: int(p) for f, p in powers.items()})
+        )
+    return _cleared(products, None)
+
+
+@lru_cache(maxsize=1024)
+def _exponentials(base: Expr) -> tuple[tuple[Value, Value], ...] | None:
+    """Return the (rate, coefficient) pairs of a sum of coefficient*exp(rate*x)."""
+    pairs = []
+    for term in sympy.Add.make_args(base):
+        coefficient, rest = term.as_independent(X, as_Add=False)
+        line = (
+            coefficients_of(rest.exp)
+            if isinstance(rest, sympy.exp)
+            else (ZERO, ZERO)
+            if rest == 1
+            else None
+        )
+        if line is None or len(line) != 2:
+            return None
+        pairs.append((line[1], from_expr(coefficient) * exp(line[0])))
+    return tuple(pairs)
+
+
+def _common_rate(bases: Sequence[Expr]) -> Value | None:
+    sums = [_exponentials(base) for base in bases]
+    if None in sums:
+        return None
+    found = whole_multiples([rate for pairs in sums for rate, _ in pairs or () if sign(rate)])
+    return found and found[0]
+
+
+def _laurent(base: Expr, rate: Value | None) -> tuple[Sequence[Value], int] | None:
+    """Return a base as u**shift times a polynomial in u, which is x, or exp(rate*x) if there is a rate."""
+    if rate is None:
+        coefficients = coefficients_of(base)
+        return None if coefficients is None else (coefficients, 0)
+    if base == EXP_X:
+        return [ONE], 1
+    terms = {
+        int(settle(tidied(k / rate))): coefficient for k, coefficient in _exponentials(base) or ()
+    }
+    return [terms.get(k, ZERO) for k in range(min(terms), max(terms) + 1)], min(terms)
+
+
+def _cleared(products: Sequence[Product], rate: Value | None) -> Cleared | None:
+    least = {
+        base: min(powers.get(base, 0) for _, powers in products)
+        for _, own in products
+        for base in own
+    }
+    products = [
+        (c, {base: powers.get(base, 0) - n for base, n in least.items()}) for c, powers in products
+    ]
+    expanded = []
+    for coefficient, powers in products:
+        polynomial, shift = [coefficient], 0
+        for base, n in powers.items():
+            if (form := _laurent(base, rate)) is None or len(polynomial) + n * (
+                len(form[0]) - 1
+            ) > MAX_DEGREE + 1:
+                return None
+            shift += n * form[1]
+            for _ in range(min(n, MAX_DEGREE)):
+                polynomial = multiply(polynomial, form[0])
+        expanded.append((polynomial, shift))
+    lowest = min(shift for _, shift in expanded)
+    padded = ([ZERO] * (shift - lowest) + polynomial for polynomial, shift in expanded)
+    inner = polynomial_rule([sum(column) for column in zip_longest(*padded, fillvalue=ZERO)])
+    if inner is not None and rate is not None:
+        inner = from_power(EXP_X, rate, inner)
+    return Cleared(products, inner, inner.points, inner.signs) if inner else None

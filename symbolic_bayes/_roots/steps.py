@@ -1,0 +1,128 @@
+"""A log ratio of factorials, on whole numbers: the ratio of successive terms says where it rises.
+
+exp(h(x + 1) - h(x)) is a rational function, so the roots of a polynomial cut the range into stretches on
+which h is monotone. Each holds at most one change of sign, and halving finds it.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from itertools import pairwise, zip_longest
+from typing import NamedTuple
+
+import sympy
+
+from .._exact.forms import substitute
+from .._exact.quantities import (
+    HALF,
+    ONE,
+    ZERO,
+    Quantity,
+    Value,
+    exp,
+    from_expr,
+    less,
+    rough_ball,
+    sign,
+    to_ball,
+)
+from .._exact.stand_ins import floor
+from .._numerics import arb, fmpq, precision
+from ..errors import Undecided
+from .polynomials import coefficients_of, multiply, polynomial_rule
+from .tables import alternating
+from .terms import Exponent, X
+
+MAX_FACTORS = 8
+FURTHEST = 10**1000
+TOO_FAR = "two nearly equal classes may cross beyond 1e1000; make them equal, or less alike"
+Factorial = tuple[int, Value, Value]  # count*loggamma(offset + side*x)
+
+
+class Stepped(NamedTuple):
+    """exp(h(x + 1) - h(x)) is rate times the lines ``above`` over those ``below``.
+
+    h is monotone between the whole numbers in ``turns``. Each point lies half way between two whole numbers.
+    """
+
+    rate: Value
+    above: Sequence[Sequence[Value]]
+    below: Sequence[Sequence[Value]]
+    turns: Sequence[int]
+    points: Sequence[Value]
+    signs: Sequence[int]
+
+
+def step_rule(ratio: Exponent, low: Value, high: Value) -> Stepped | None:
+    """Return the signs on the whole numbers between two points."""
+    factorials = _factorials(ratio)
+    if (
+        not factorials
+        or len(ratio.polynomial) > 2
+        or type(low) is not fmpq
+        or type(high) is Quantity
+    ):
+        return None
+    constant, slope = (*ratio.polynomial, ZERO)[:2]
+    if not (rough_ball(constant) + rough_ball(slope)).is_finite():
+        return None
+    lines = [(count * side, (offset - (side < 0), side)) for count, offset, side in factorials]
+    above, below = ([line for n, line in lines for _ in range(way * int(n))] for way in (1, -1))
+    top, bottom = reduce(multiply, above, [rate := exp(slope)]), reduce(multiply, below, [ONE])
+    gap = [a - b for a, b in zip_longest(top, bottom, fillvalue=ZERO)]
+    if (
+        not any(map(sign, gap[-2:])) or (steps := polynomial_rule(gap)) is None
+    ):  # h must not level off
+        return None
+    first, last = int(low.ceil()), FURTHEST if type(high) is float else int(high.floor())
+    if type(high) is float and steps.points and less(FURTHEST, steps.points[-1]):
+        raise Undecided(TOO_FAR)
+    turns = sorted(
+        {int(floor(t)) + 1 for t in steps.points if less(first, t) and less(t, last - 1)}
+    )
+    sign_at = partial(_sign_at, ratio, factorials)
+    if type(high) is float:
+        last = _far_enough(sign_at, max([first, *turns]), steps.signs[-1])
+    posts = [(k, sign_at(k)) for k in (first, *turns, last)]
+    points = [
+        _change(sign_at, a, b, side) for (a, side), (b, other) in pairwise(posts) if side != other
+    ]
+    return Stepped(rate, above, below, turns, points, alternating(len(points), posts[-1][1]))
+
+
+def _factorials(ratio: Exponent) -> list[Factorial]:
+    """Return the features if they are all whole multiples of loggamma(a ± x), and else nothing."""
+    found = []
+    for feature, count in ratio.features.items():
+        line = coefficients_of(feature.args[0]) if isinstance(feature, sympy.loggamma) else None
+        if not line or line[1:] not in ((1,), (-1,)) or Quantity in (type(count), type(line[0])):
+            return []
+        if count != int(count):
+            return []
+        found.append((int(count), line[0], line[1]))
+    return found if sum(abs(count) for count, _, _ in found) <= MAX_FACTORS else []
+
+
+def _sign_at(ratio: Exponent, factorials: list[Factorial], k: int) -> int:
+    """A tie counts as positive, and so goes to the earlier class."""
+    with precision(80 + 64 * (k.bit_length() // 32)):
+        ball = sum(to_ball(c) * k**n for n, c in enumerate(ratio.polynomial))
+        ball += sum(count * arb(offset + side * k).lgamma() for count, offset, side in factorials)
+        if ball > 0 or ball < 0:
+            return 1 if ball > 0 else -1
+        return sign(from_expr(substitute(ratio.expr(), {X: sympy.Integer(k)}))) or 1
+
+
+def _far_enough(sign_at: Callable[[int], int], start: int, heading: int) -> int:
+    """Return a whole number at which h has the sign of its steps, and so keeps it for ever."""
+    stride = 0
+    while sign_at(start + stride) != heading:
+        if (stride := 4 + 4 * stride) > FURTHEST:
+            raise Undecided(TOO_FAR)
+    return start + stride
+
+
+def _change(sign_at: Callable[[int], int], left: int, right: int, side: int) -> Value:
+    while right - left > 1:
+        middle = (left + right) // 2
+        left, right = (middle, right) if sign_at(middle) == side else (left, middle)
+    return left + HALF

@@ -1,0 +1,84 @@
+"""A log ratio that is a polynomial, or a Lambert equation, in u = B**p or u = log(B) for one base B."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import sympy
+from sympy import Expr
+
+from .._exact.quantities import (
+    INFINITY,
+    ZERO,
+    Quantity,
+    Value,
+    exp,
+    log,
+    power,
+    sign,
+    tidied,
+    to_expr,
+)
+from .bases import EXP_X, back_to_x, in_base, in_logarithm, in_parabola
+from .lambert import lambert_rule
+from .polynomials import polynomial_rule, whole_multiples
+from .tables import Signs, Table, restrict
+from .terms import Exponent, X
+
+
+class Substituted(NamedTuple):
+    """``inner`` solves the equation in u = base**power, or in u = log(base) if ``power`` is None."""
+
+    base: Expr
+    power: Value | None
+    inner: Signs
+    points: Sequence[Value]
+    signs: Sequence[int]
+
+    @property
+    def u(self) -> Expr:
+        """The new unknown, in ``X``."""
+        return sympy.log(self.base) if self.power is None else self.base ** to_expr(self.power)
+
+
+def substitution_rule(ratio: Exponent) -> Substituted | None:
+    """Solve a log ratio whose features share one base."""
+    if (form := in_base(ratio) or in_logarithm(ratio) or in_parabola(ratio)) is None:
+        return None
+    base, powers, (constant, linear, square) = form
+    if not powers:
+        inner = polynomial_rule([constant, linear, square])
+        assert inner is not None
+        table = back_to_x(base, Table([exp(point) for point in inner.points], inner.signs))
+        return Substituted(base, None, inner, table.points, table.signs)
+    if sign(square):
+        return None
+    if sign(linear):
+        if len(powers) > 1:
+            return None
+        ((p, coefficient),) = powers
+        return from_power(base, p, lambert_rule(coefficient, linear / p, constant), positive=True)
+    if (found := whole_multiples([p for p, _ in powers])) is None:
+        return None
+    unit, degrees = found
+    terms = dict(zip(degrees, (coefficient for _, coefficient in powers))) | {0: constant}
+    inner = polynomial_rule(
+        [terms.get(degree, ZERO) for degree in range(min(terms), max(terms) + 1)]
+    )
+    return from_power(base, unit, inner) if inner else None
+
+
+def from_power(base: Expr, p: Value, inner: Signs, positive: bool = False) -> Substituted:
+    """Map the roots in u = base**p back to x. Unless they are known to be ``positive``, drop the others."""
+    kept = inner if positive else restrict(inner, ZERO, INFINITY)
+    if base == X and type(p) is not Quantity and p == 1:
+        return Substituted(base, p, inner, kept.points, kept.signs)
+    order = sign(p)
+    if base == EXP_X:
+        table: Signs = Table(
+            [tidied(log(u) / p) for u in kept.points][::order], kept.signs[::order]
+        )
+    else:
+        table = back_to_x(
+            base, Table([power(u, 1 / p) for u in kept.points][::order], kept.signs[::order])
+        )
+    return Substituted(base, p, inner, table.points, table.signs)

@@ -1,0 +1,51 @@
+"""Sign tables: the ascending points where an expression changes sign, and its sign on each cell."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Protocol
+
+from .._exact.quantities import Value, less
+
+
+class Signs(Protocol):
+    """A sign table. Each rule's record is one, with the working beside it."""
+
+    @property
+    def points(self) -> Sequence[Value]: ...
+
+    @property
+    def signs(self) -> Sequence[int]: ...
+
+
+class Table(NamedTuple):
+    """A sign table with no working. There is one more sign than there are points."""
+
+    points: Sequence[Value]
+    signs: Sequence[int]
+
+
+def restrict(table: Signs, low: Value, high: Value) -> Table:
+    """Return the part of a table strictly between two points."""
+    points = table.points
+    start, stop = 0, len(points)
+    while start < stop and not less(low, points[start]):
+        start += 1
+    while start < stop and not less(points[stop - 1], high):
+        stop -= 1
+    return Table(points[start:stop], table.signs[start : stop + 1])
+
+
+def join(parts: Iterable[tuple[Value, Signs]]) -> Table:
+    """Put tables side by side, each given with its left end, keeping only the changes of sign."""
+    points: list[Value] = []
+    signs: list[int] = []
+    for start, table in parts:
+        for point, sign in zip((start, *table.points), table.signs):
+            if not signs or sign != signs[-1]:
+                points.append(point)
+                signs.append(sign)
+    return Table(points[1:], signs)
+
+
+def alternating(count: int, last: int) -> list[int]:
+    """Return the signs around ``count`` simple roots, given the sign after the last."""
+    return [last * (-1) ** (count - k) for k in range(count + 1)]

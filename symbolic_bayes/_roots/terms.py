@@ -1,0 +1,140 @@
+"""The one shape in which every density is held: a sum of weighted kernels, each an exponential."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cmp_to_key
+from typing import NamedTuple
+
+import sympy
+from sympy import Expr, S
+
+from .._exact.forms import exponential, substitute
+from .._exact.quantities import INFINITY, ZERO, Quantity, Value, compare, log, sign, to_expr
+
+X = sympy.Symbol("x", real=True)
+
+
+class Exponent(NamedTuple):
+    """polynomial[0] + polynomial[1]*x + ... + the sum of coefficient*feature, such as 3*log(x)."""
+
+    polynomial: Sequence[Value]
+    features: dict[Expr, Value]
+
+    def minus(self, other: "Exponent", shift: Value = ZERO) -> "Exponent":
+        """Return self - other + shift, without the features that cancel."""
+        ours, theirs = self.polynomial, other.polynomial
+        polynomial = [a - b for a, b in zip(ours, theirs)]
+        if len(ours) != len(theirs):
+            polynomial += [*ours[len(theirs) :], *(-b for b in theirs[len(ours) :])]
+        constant = polynomial[0]
+        polynomial[0] = (
+            shift if type(constant) is not Quantity and not constant else constant + shift
+        )
+        features = dict(self.features)
+        for feature, coefficient in other.features.items():
+            features[feature] = (
+                features[feature] - coefficient if feature in features else -coefficient
+            )
+        return Exponent(polynomial, features and {f: c for f, c in features.items() if sign(c)})
+
+    def expr(self) -> Expr:
+        """Write the exponent out in ``X``."""
+        powers = (to_expr(coefficient) * X**k for k, coefficient in enumerate(self.polynomial))
+        return sympy.Add(*powers, *(to_expr(c) * feature for feature, c in self.features.items()))
+
+    def key(self) -> frozenset[object]:
+        """Return something hashable that is equal for exponents that differ only by a constant."""
+        parts = (*enumerate(self.polynomial[1:]), *self.features.items())
+        return frozenset(
+            (part, to_expr(c) if type(c) is Quantity else str(c)) for part, c in parts if c
+        )
+
+
+@dataclass(slots=True, eq=False)
+class Kernel:
+    """scale*norm*exp(exponent)*factor between ``low`` and ``high``, where it is analytic.
+
+    ``scale`` and ``norm`` are positive. Kernels of one family share ``norm`` where they can, so that it
+    cancels without arithmetic. ``factor`` is whatever may vanish or change sign, and usually 1.
+    """
+
+    scale: Value
+    norm: Value
+    exponent: Exponent
+    factor: Expr
+    low: Value
+    high: Value
+    shown: Callable[[], Expr]  # the whole kernel in X, as the user would write it
+    mass: Callable[[Value, Value], Value] | None = None  # between two points of its interval
+    landmarks: Callable[[], list[Value]] = list  # where its peaks are, roughly
+
+
+class Term(NamedTuple):
+    """weight*kernel."""
+
+    weight: Value
+    kernel: Kernel
+
+
+def size_ratio(first: Term, second: Term) -> Value:
+    """Return the ratio of the constants in front of two terms' exponentials."""
+    (weight, ours), (other, theirs) = first, second
+    ratio = weight * ours.scale / (other * theirs.scale)
+    return ratio if ours.norm is theirs.norm else ratio * ours.norm / theirs.norm
+
+
+def log_ratio(first: Term, second: Term) -> Exponent:
+    """Return log(first/second) for two terms of one sign, less their factors."""
+    return first.kernel.exponent.minus(second.kernel.exponent, log(size_ratio(first, second)))
+
+
+def negated(terms: Sequence[Term]) -> list[Term]:
+    """Return the terms with their signs changed."""
+    return [Term(-weight, kernel) for weight, kernel in terms]
+
+
+def shown(terms: Sequence[Term]) -> Expr:
+    """Write a sum of terms out in ``X``."""
+    return sympy.Add(*(to_expr(weight) * kernel.shown() for weight, kernel in terms))
+
+
+def relative(term: Term, unit: Term) -> Expr:
+    """Write term/unit out in ``X``, with the factor of ``unit`` left undivided."""
+    exponent = term.kernel.exponent.minus(unit.kernel.exponent)
+    return to_expr(size_ratio(term, unit)) * exponential(exponent.expr()) * term.kernel.factor
+
+
+def in_new_variable(term: Term, x: Expr) -> Term:
+    """Return a term with ``x``, an expression in ``X``, put in for ``X``. It has no interval and no mass."""
+    weight, kernel = term
+    constant, *rest = kernel.exponent.polynomial
+    parts = {X**k: coefficient for k, coefficient in enumerate(rest, 1)} | kernel.exponent.features
+    exponent = Exponent(
+        [constant], {feature.xreplace({X: x}): c for feature, c in parts.items() if sign(c)}
+    )
+    factor, look = kernel.factor.xreplace({X: x}), lambda: substitute(kernel.shown(), {X: x})
+    return Term(
+        weight, Kernel(kernel.scale, kernel.norm, exponent, factor, -INFINITY, INFINITY, look)
+    )
+
+
+def overlay(terms: Sequence[Term]) -> tuple[list[Value], list[list[Term]]]:
+    """Cut the line at the ends of all terms. Return the cuts, from -oo to oo, and the terms between them."""
+    ends = [
+        end for _, kernel in terms for end in (kernel.low, kernel.high) if type(end) is not float
+    ]
+    points, places = [-INFINITY], {}
+    for end in sorted(ends, key=cmp_to_key(compare)):
+        if compare(points[-1], end):
+            points.append(end)
+        places[id(end)] = len(points) - 1
+    cells: list[list[Term]] = [[] for _ in points]
+    for term in terms:
+        for cell in cells[places.get(id(term.kernel.low), 0) : places.get(id(term.kernel.high))]:
+            cell.append(term)
+    return [*points, INFINITY], cells
+
+
+def is_plain(term: Term) -> bool:
+    """Whether a term is a bare exponential, and so of one sign."""
+    return term.kernel.factor is S.One

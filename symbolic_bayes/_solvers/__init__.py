@@ -1,0 +1,1 @@
+"""Solve a checked problem, on the line or in space."""

@@ -1,0 +1,136 @@
+"""Write a partition out in SymPy: its boundaries, its regions and g_max."""
+
+from collections.abc import Callable, Hashable, Sequence
+
+import sympy
+from sympy import Expr, S, Symbol
+
+from ..._exact.containers import Points, interval, union
+from ..._exact.forms import piecewise
+from ..._exact.quantities import Value, compare, from_expr, guarded, symbols_in, to_expr
+from ..._roots.terms import X, shown
+from .envelope import Cell
+from .partition import Partition
+
+
+def point_expr(point: Value) -> Expr:
+    """Write a point out, in a form that keeps its digits."""
+    return to_expr(point if symbols_in(point) else guarded(point))
+
+
+def boundaries_of(partition: Partition, write: Callable[[Value], Expr] = point_expr) -> Points:
+    """Return the points where the decision changes."""
+    return Points(*map(write, partition.boundaries))
+
+
+def winners_of(partition: Partition) -> tuple[Hashable, ...]:
+    """Return the decision on each cell; None on a gap."""
+    decisions = partition.spec.decisions
+    return tuple(
+        owner if owner is None else decisions[owner] for owner in partition.owners[partition.span]
+    )
+
+
+def left_keeps_end(
+    left: Cell, right: Cell, partition: Partition | None = None, costs: bool = False
+) -> bool:
+    """Whether the point between two cells belongs to the left one."""
+    if partition and partition.discrete:
+        return False
+    if not (left.piece and right.piece):
+        return bool(left.piece)
+    first, second = left.piece.owner, right.piece.owner
+    if left.cause or first == second:  # the two curves are equal here
+        return first < second
+    if partition is None or partition.spec.free_symbols:
+        return left.piece.high is left.end
+    spec, point = partition.spec, to_expr(left.end)
+    heights = [
+        to_expr(prior) * part.density(point) for prior, part in zip(spec.priors, spec.classes)
+    ]
+    if sum(infinite := [height.has(S.ComplexInfinity, S.Infinity) for height in heights]) == 1:
+        heights = [S(int(flag)) for flag in infinite]
+    gain = (
+        heights[first] - heights[second]
+        if not costs
+        else sympy.Add(
+            *(
+                to_expr(spec.cost(i, second) - spec.cost(i, first)) * g
+                for i, g in enumerate(heights)
+            )
+        )
+    )
+    if not gain.is_number or gain.has(
+        S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity, sympy.Piecewise
+    ):
+        return left.piece.high is left.end
+    return (compare(from_expr(gain), 0) or second - first) > 0
+
+
+def _renamed(expr: Expr, x: Symbol) -> Expr:
+    """Put ``x`` in for ``X``. Unlike ``xreplace``, this does not study each power and exponential again."""
+    if expr == X or not expr.has(X):
+        return x if expr == X else expr
+    parts = (_renamed(part, x) for part in expr.args)
+    if expr.is_Mul and len(expr.free_symbols) == 1:
+        return expr._new_rawargs(*parts)
+    return (
+        expr.func(*parts, evaluate=False)
+        if expr.func in (sympy.exp, sympy.Pow)
+        else expr.func(*parts)
+    )
+
+
+def envelope_formula(cells: Sequence[Cell], x: Symbol, partition: Partition | None = None) -> Expr:
+    """Return the ``Piecewise`` that follows the top of an envelope."""
+    branches: list[tuple[Expr, object]] = []
+    for cell, after in zip(cells, [*cells[1:], None]):
+        value = _renamed(shown(cell.piece.terms), x) if cell.piece else S.Zero
+        if branches and branches[-1][0] == value:
+            branches.pop()
+        relation = sympy.Le if after and left_keeps_end(cell, after, partition) else sympy.Lt
+        branches.append(
+            (value, relation(x, point_expr(cell.end), evaluate=False) if after else S.true)
+        )
+    return piecewise(branches)
+
+
+def closed_on_left(partition: Partition) -> list[bool]:
+    """For each inner edge, whether the point itself goes to the decision on its left."""
+    cells, spec = partition.envelope.cells, partition.spec
+    costs = spec.loss is not None or spec.reject is not None
+    return [
+        left_keeps_end(left, right, partition, costs)
+        for left, right in zip(cells, cells[1:])
+        if (left.piece and left.piece.owner) != (right.piece and right.piece.owner)
+    ]
+
+
+def stretch_set(
+    low: Expr, high: Expr, low_open: bool, high_open: bool, discrete: bool
+) -> sympy.Set:
+    """Return an interval, or the whole numbers from ``low`` and below ``high``."""
+    if discrete and low.is_number and high.is_number:
+        return sympy.Range(low, high)
+    stretch = interval(low, high, low_open, high_open)
+    return sympy.Intersection(stretch, S.Integers, evaluate=False) if discrete else stretch
+
+
+def regions_of(
+    partition: Partition, write: Callable[[Value], Expr] = point_expr
+) -> list[sympy.Set]:
+    """Return the set on which each decision is made."""
+    edges, left = list(map(write, partition.edges)), [True, *closed_on_left(partition), False]
+    return [
+        union(
+            stretch_set(edges[k], edges[k + 1], left[k], not left[k + 1], partition.discrete)
+            for k in cells
+        )
+        for cells in partition.cells_of
+    ]
+
+
+def names_for(points: Sequence[Value], x: Symbol) -> dict[int, Symbol]:
+    """Name the points x₁, x₂, ..., by their ``id``."""
+    stem = x.name if x.name.isalpha() and x.name.isascii() else "x"
+    return {id(point): Symbol(f"{stem}_{k}") for k, point in enumerate(points, 1)}

@@ -1,0 +1,97 @@
+"""Normal classes that one statistic tells apart, solved by the one-dimensional engine."""
+
+import itertools
+from functools import partial
+from typing import Any
+
+import numpy as np
+import sympy
+from sympy import Expr
+
+from ...._exact import matrices
+from ...._exact.forms import power
+from ...._exact.quantities import ONE, ZERO, Value, to_expr, total
+from ...._numerics import arb
+from ....distributions.continuous import Gamma, Normal
+from ....distributions.multivariate.normal import MultivariateNormal
+from ...line.partition import Partition
+from ...line.solution import Solution
+from ...parametric import ParametricSolution
+from ...pointwise import with_short_logarithms
+from ...spec import ProblemSpec
+from ..rule import Rule
+from .method import Method
+
+
+def along(law: MultivariateNormal) -> Normal:
+    """Return a normal law of one coordinate as the one-dimensional engine takes it."""
+    return Normal(law.mean[0], power(law.covariance[0], sympy.S.Half))
+
+
+def radial(dimension: int, factors: list[Value]) -> list[Gamma]:
+    """Return the laws of the squared distance from the common mean, for covariances in these proportions."""
+    return [Gamma(sympy.Rational(dimension, 2), 2 * factor) for factor in factors]
+
+
+class Line(Method):
+    """``classes`` are the laws of the statistic, and ``solution`` holds their boundaries."""
+
+    def __init__(self, classes: list[Any], rule: Rule) -> None:
+        super().__init__(classes, rule)
+        is_radial = isinstance(classes[0], Gamma)
+        self.name = "squared distance from the common mean" if is_radial else "projection on a line"
+        count, loss = len(classes), None
+        gains: Any = rule.gains
+        if gains is None or all(gain == 0 for gain in gains):
+            # One class of prior 0 is added for each further decision, as a loss matrix is square.
+            gains, extra = rule.priors, rule.costs.shape[1] - count
+            rows = [
+                *matrices.to_matrix(rule.costs).tolist(),
+                *[[sympy.S.Zero] * rule.costs.shape[1]] * extra,
+            ]
+            classes, gains = classes + classes[:1] * extra, [*gains, *[ZERO] * extra]
+            loss = tuple(map(tuple, rows))
+        whole = matrices.tidied(total(list(gains)))
+        priors = tuple(
+            q if whole == 1 else q / whole if whole != 0 else ONE / len(gains) for q in gains
+        )
+        spec = ProblemSpec(
+            tuple(range(len(classes))), tuple(classes), priors, (sympy.Dummy("t"),), loss
+        )
+        self.solution: Any = (ParametricSolution if spec.free_symbols else Solution)(spec)
+        self._choices = list(range(len(classes)) if loss else rule.own)
+
+    def _sum(self, weights: np.ndarray, partition: Partition) -> Value:
+        """Add the masses of the longest stretches on which a class's weight is the same."""
+        terms = []
+        for i, row in enumerate(weights[:, self._choices]):
+            cells = [
+                (row[owner], cell)
+                for cell, owner in enumerate(partition.owners)
+                if owner is not None
+            ]
+            for weight, run in itertools.groupby(cells, lambda pair: pair[0]):
+                if weight != 0:
+                    places = [cell for _, cell in run]
+                    low, high = partition.edges[places[0]], partition.edges[places[-1] + 1]
+                    terms.append(weight * partition.mass(i, low, high))
+        return total(terms)
+
+    def ball(self, weights: np.ndarray, bits: int) -> arb:
+        return self.solution.enclose(partial(self._sum, weights), bits)
+
+    def formula(self, weights: np.ndarray) -> Expr:
+        if isinstance(self.solution, Solution):
+            return with_short_logarithms(self.solution.formula(partial(self._sum, weights)))
+        spec, chosen = self.solution.spec, weights[:, self._choices]
+        mistakes = (ONE - matrices.identity(len(spec.priors))) * np.array(spec.priors, object)[
+            :, None
+        ]
+        if mistakes.shape == chosen.shape and matrices.equal(mistakes, chosen):
+            return self.solution.error
+        terms = (
+            to_expr(w) * self.solution.confusion[i, j]
+            for (i, j), w in np.ndenumerate(chosen)
+            if w != 0
+        )
+        return sympy.Add(*terms)

@@ -1,0 +1,135 @@
+"""What every method to a probability has in common, and the simplest of them."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import sympy
+from sympy import Expr
+
+from ...._exact import matrices
+from ...._exact.computed import NumericConstant, fingerprint, has_bits
+from ...._exact.quantities import ZERO, Value, no_closed_form, symbols_in, to_ball, to_expr
+from ...._numerics import arb, precision
+from ...._numerics.caching import cached_property
+from ....errors import Undecided
+from ..rule import Rule, least
+
+
+class Method:
+    """A way to find sums of ``weights[i, j] * P(decide j | class i)``, for classes that share a support.
+
+    A subclass gives ``ball``, and a ``formula`` of its own if it has one. It pickles as its ``recipe``.
+    """
+
+    name: str  # what the method is, in words
+    atom = "Probability"
+    is_quick = True  # whether ten digits usually take a few seconds at most
+
+    def __init__(self, classes: list[Any], rule: Rule) -> None:
+        self.classes, self.rule = classes, rule
+
+    @property
+    def _symbols(self) -> set[sympy.Symbol]:
+        values = (*self.rule.priors, *self.rule.costs.flat)
+        return set().union(*(law.free_symbols for law in self.classes), *map(symbols_in, values))
+
+    def _needs_numbers(self, reason: str) -> None:
+        if symbols := self._symbols:
+            raise no_closed_form(symbols, reason)
+
+    def ball(self, weights: np.ndarray, bits: int) -> arb:
+        """Enclose the sum to so many bits, if no weight is negative."""
+        raise NotImplementedError
+
+    def vanishes(self, i: int, j: int) -> bool:
+        """Whether P(decide j | class i) is known to be exactly 0."""
+        return False
+
+    def formula(self, weights: np.ndarray) -> Expr:
+        """Return the sum as a SymPy expression."""
+        weights, constant = weights.copy(), ZERO
+        for i, row in enumerate(weights):
+            possible = [j for j in range(len(row)) if row[j] != 0 and not self.vanishes(i, j)]
+            if len(possible) == 1 and all(
+                self.vanishes(i, j) for j in range(len(row)) if j != possible[0]
+            ):
+                constant, possible = constant + row[possible[0]], []
+            weights[i] = [weight if j in possible else ZERO for j, weight in enumerate(row)]
+        if not (used := [(i, j, to_expr(w)) for (i, j), w in np.ndenumerate(weights) if w != 0]):
+            return to_expr(constant)
+        evaluate = partial(_sum_of, self, used)
+        return to_expr(constant) + NumericConstant(
+            self.atom, fingerprint(self._fingerprint, used), evaluate
+        )
+
+    def entry(self, i: int, j: int) -> Expr:
+        """Return P(decide j | class i)."""
+        return self.formula(self.rule.single(i, j))
+
+    @cached_property
+    def _fingerprint(self) -> str:
+        return fingerprint([law.fingerprint for law in self.classes], self._recipe()[1:])
+
+    def _recipe(self) -> tuple[Any, ...]:
+        priors, costs = (
+            matrices.to_matrix(part).tolist() for part in (self.rule.priors, self.rule.costs)
+        )
+        return self.classes, priors, costs, self.rule.own
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuild, (type(self), *self._recipe())
+
+
+def _rebuild(
+    kind: type, classes: list[Any], priors: Any, costs: Any, own: tuple[int, ...]
+) -> Method:
+    return kind(classes, Rule(matrices.from_exprs(priors)[:, 0], matrices.from_exprs(costs), own))
+
+
+def _sum_of(method: Method, used: list[tuple[int, int, Expr]], bits: int) -> arb:
+    weights = np.full(method.rule.costs.shape, ZERO, object)
+    for i, j, weight in used:
+        weights[i, j] = matrices.from_expr(weight)
+    return signed_ball([(method, weights)], bits)
+
+
+def signed_ball(parts: list[tuple[Method, np.ndarray]], bits: int) -> arb:
+    """Enclose the total of several methods' sums, with weights of either sign."""
+    halves = []
+    for method, weights in parts:
+        signs = np.array([matrices.required_sign(w) for w in weights.flat]).reshape(weights.shape)
+        for side in (1, -1):
+            if (chosen := signs == side).any():
+                halves.append(
+                    (method, side, matrices.masked(weights if side > 0 else -weights, chosen))
+                )
+    for extra in (0, 16, 64, 256):
+        balls = [(side, method.ball(weights, bits + extra)) for method, side, weights in halves]
+        with precision(bits + extra + 32):
+            total = sum((side * ball for side, ball in balls), arb(0))
+            if has_bits(total, bits) or all(side > 0 for side, _ in balls):
+                return total
+    raise Undecided(
+        "gains and losses cancel, so the risk cannot be told from 0; add a constant to the loss"
+    )
+
+
+class Constant(Method):
+    """The classes have one law, so one decision is best everywhere."""
+
+    name = "one decision everywhere"
+
+    @cached_property
+    def decision(self) -> int:
+        return least(range(self.rule.costs.shape[1]), self.rule.priors @ self.rule.costs)
+
+    def _total(self, weights: np.ndarray) -> Value:
+        return weights[:, self.decision].sum()
+
+    def formula(self, weights: np.ndarray) -> Expr:
+        return to_expr(self._total(weights))
+
+    def ball(self, weights: np.ndarray, bits: int) -> arb:
+        with precision(bits + 32):
+            return to_ball(self._total(weights))

@@ -1,0 +1,245 @@
+"""A problem in several dimensions: split the classes by support, and pick a method for each group."""
+
+import contextlib
+import itertools
+import math
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import sympy
+from sympy import Expr, Float
+
+from ..._exact import matrices
+from ..._exact.quantities import BASE_BITS, no_closed_form
+from ..._numerics import bits_for, precision, to_float
+from ..._numerics.caching import cached_property
+from ...distributions.multivariate.normal import MultivariateNormal, all_regular
+from ...errors import InvalidInput, NoClosedForm, Undecided
+from ..line.solution import Estimate, at_base_precision
+from ..pointwise import boundary_equation
+from ..spec import ProblemSpec
+from . import reduction, simulation
+from .classifier import Classifier
+from .conditions import Conditions
+from .groups import Group, in_the_plane
+from .methods.iterated.integral import IteratedIntegral
+from .methods.method import Method, signed_ball
+from .methods.plane.arcs import Arc, TriplePoint
+from .methods.plane.conics import Conics
+from .methods.plane.polygons import Polygons
+from .quadrics import kind_between
+from .rule import Rule, rule_of
+
+ALL_RIVALS = (
+    12  # with more classes, a region is written from its neighbours alone, if they are known
+)
+
+
+class Solution:
+    """Answers each question about a spec, and keeps in ``groups`` the records of how."""
+
+    def __init__(self, spec: ProblemSpec) -> None:
+        self.spec = spec
+
+    @cached_property
+    def rule(self) -> Rule:
+        return rule_of(self.spec)
+
+    def _groups(self, members: list[int]) -> list[Group]:
+        classes, groups = [self.spec.classes[i] for i in members], []
+        for places in reduction.by_support(classes):
+            laws = [classes[i] for i in places]
+            if laws[0].is_singular:  # classes that are all one point are alike
+                laws = [law.reduced if law.free else MultivariateNormal([0], [[1]]) for law in laws]
+            chosen = [members[i] for i in places]
+            groups.append(Group(chosen, laws, self.rule.among(chosen)))
+        return groups
+
+    @at_base_precision
+    def groups(self) -> list[Group]:
+        """The classes that can occur, by support. Unless some are singular, there is one group."""
+        return self._groups([i for i, prior in enumerate(self.spec.priors) if prior != 0])
+
+    @at_base_precision
+    def method(self) -> Method:
+        """The method of the largest group."""
+        return max(self.groups, key=lambda group: len(group.members)).method
+
+    @at_base_precision
+    def proved(self) -> bool:
+        return all(group.proved for group in self.groups)
+
+    @cached_property
+    def _mistakes(self) -> np.ndarray:
+        """Which decisions name a wrong class."""
+        count = len(self.spec.labels)
+        decisions = np.arange(len(self.spec.decisions))
+        return (decisions < count) & (decisions != np.arange(count)[:, None])
+
+    @cached_property
+    def _error_weights(self) -> np.ndarray:
+        return matrices.masked(self.rule.priors[:, None], self._mistakes)
+
+    def _formula(self, weights: np.ndarray) -> Expr:
+        return sympy.Add(
+            *(group.formula_method.formula(weights[group.members]) for group in self.groups)
+        )
+
+    @at_base_precision
+    def error(self) -> Expr:
+        return self._formula(self._error_weights)
+
+    @at_base_precision
+    def risk(self) -> Expr:
+        return self._formula(self.rule.risks)
+
+    @at_base_precision
+    def confusion(self) -> sympy.ImmutableMatrix:
+        count, rows = len(self.spec.labels), {}
+        everyone = sum(len(group.members) for group in self.groups) == count
+        for group in self.groups if everyone else self._groups(list(range(count))):
+            for place, i in enumerate(group.members):
+                rows[i] = [
+                    group.formula_method.entry(place, j) for j in range(len(self.spec.decisions))
+                ]
+        return sympy.ImmutableMatrix([rows[i] for i in range(count)])
+
+    def _needs_numbers(self) -> None:
+        if self.spec.free_symbols:
+            raise no_closed_form(self.spec.free_symbols, "this needs numbers")
+
+    def error_value(self, digits: int) -> Float:
+        bits = bits_for(digits)
+        self._needs_numbers()
+        with precision(BASE_BITS):
+            parts = [(group.method, self._error_weights[group.members]) for group in self.groups]
+            return to_float(signed_ball(parts, bits), bits)
+
+    def error_estimate(self, tolerance: float, seed: int) -> Estimate:
+        self._needs_numbers()
+        each = float(tolerance) / math.sqrt(len(self.groups))
+        streams = simulation.streams(seed, len(self.groups))
+        found = [
+            simulation.estimate(group.classes, group.rule, self._mistakes[group.members], each, rng)
+            for group, rng in zip(self.groups, streams)
+        ]
+        return Estimate(
+            math.fsum(value for value, _ in found), math.hypot(*(error for _, error in found))
+        )
+
+    def _neighbours(self, i: int) -> list[int] | None:
+        classes = self.spec.classes
+        everyone = len(self.groups[0].members) == len(classes)
+        if len(classes) <= ALL_RIVALS or self.spec.free_symbols or not everyone:
+            return None
+        plane: Any = self._plane
+        known = isinstance(plane, Polygons) and len(plane.contenders) > 1
+        return [side.beyond for side in plane.region(i)] if known else None
+
+    @cached_property
+    def _plane(self) -> Polygons | Conics | None:
+        classes, rule = list(self.spec.classes), self.rule
+        if not all_regular(classes) or classes[0].dimension != 2 or rule.gains is None:
+            return None
+        return in_the_plane(classes, rule)
+
+    @at_base_precision
+    def regions(self) -> dict[Hashable, Any]:
+        return dict(zip(self.spec.decisions, self._conditions.regions))
+
+    @cached_property
+    def _conditions(self) -> Conditions:
+        return Conditions(self.spec.classes, self.rule, self.spec.variables, self._neighbours)
+
+    @at_base_precision
+    def g_max(self) -> Expr:
+        if self.spec.loss is None and self.spec.reject is None:
+            return self._conditions.maximum()
+        return Solution(replace(self.spec, loss=None, reject=None)).g_max
+
+    @at_base_precision
+    def arcs(self) -> tuple[Arc, ...]:
+        """The pieces of conic that separate two regions of the plane."""
+        self._needs_numbers()
+        if self._plane is None:
+            raise InvalidInput(
+                "arcs are for normal classes in the plane, none singular, with no reject and one cost "
+                "for all the mistakes on a class; use regions or boundary_equation here"
+            )
+        labels: Any = self.spec.labels
+        found = []
+        for arc in self._plane.arcs():
+            pair = labels[arc.labels[0]], labels[arc.labels[1]]
+            ends = (
+                end and replace(end, labels=tuple(labels[i] for i in end.labels))
+                for end in arc.ends
+            )
+            equation = boundary_equation(self.spec, *pair)
+            found.append(replace(arc, labels=pair, ends=tuple(ends), equation=equation))
+        return tuple(found)
+
+    @cached_property
+    def triple_points(self) -> tuple[TriplePoint, ...]:
+        """The points where arcs meet."""
+        return tuple(dict.fromkeys(end for arc in self.arcs for end in arc.ends if end))
+
+    @property
+    def has_digits(self) -> bool:
+        """Whether ``error_value`` has a method quick enough for a display, which otherwise estimates."""
+        try:
+            with precision(BASE_BITS):
+                return all(group.method.is_quick for group in self.groups)
+        except (Undecided, InvalidInput):
+            return False
+
+    @property
+    def has_short_formula(self) -> bool:
+        """Whether ``error`` is quick to write out, and may be in Phi and its kin."""
+        small = len(self.spec.variables) <= 12 and len(self.spec.labels) <= 64
+        return small and not any(
+            isinstance(group.method, Conics | IteratedIntegral) for group in self.groups
+        )
+
+    @at_base_precision
+    def outline(self) -> list[tuple[Hashable, Hashable, str, sympy.Eq]]:
+        """For a few small normal classes: pairs of labels, with their quadric's kind and equation.
+
+        In the plane, only the pairs whose regions touch are listed.
+        """
+        spec, count = self.spec, len(self.spec.labels)
+        if (
+            max(count, len(spec.variables)) > 8
+            or not all_regular(spec.classes)
+            or self.rule.gains is None
+        ):
+            return []
+        pairs = list(
+            itertools.combinations((a for a, q in zip(spec.labels, spec.priors) if q != 0), 2)
+        )
+        if count > 2 and not spec.free_symbols and self._plane:
+            pairs = [pair for pair in pairs if pair in {arc.labels for arc in self.arcs}]
+        found, gains = [], self.rule.gains
+        for pair in pairs:
+            (i, j), kind = map(spec.place, pair), ""
+            with contextlib.suppress(NoClosedForm):
+                kind = kind_between(spec.classes[i], spec.classes[j], gains[i] / gains[j])
+            found.append((*pair, str(kind), boundary_equation(spec, *pair)))
+        return found
+
+    @cached_property
+    def classifier(self) -> Classifier:
+        self._needs_numbers()
+        return Classifier(self.spec)
+
+    def decide(self, points: np.ndarray) -> np.ndarray:
+        return self.classifier.decide(points)
+
+    def posteriors(self, points: np.ndarray) -> np.ndarray:
+        return self.classifier.posteriors(points)
+
+
+def solve(spec: ProblemSpec) -> Solution:
+    """Return the engine for a spec in two dimensions or more."""
+    return Solution(spec)

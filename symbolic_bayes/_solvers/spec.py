@@ -1,0 +1,106 @@
+"""What a problem is made of, once checked: classes, priors, variables and costs."""
+
+import enum
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, fields, replace
+from itertools import chain
+from typing import Any
+
+from sympy import Expr, Symbol
+
+from .._exact.forms import substitute
+from .._exact.quantities import Value, symbols_in, to_expr, to_value
+from .._numerics.caching import cached_property
+from ..distributions.distribution import shares
+from ..errors import InvalidInput
+
+
+class Decision(enum.Enum):
+    """A decision that names no class.
+
+    >>> import symbolic_bayes as sb
+    >>> sb.Problem([sb.Normal(-1, 1), sb.Normal(1, 1)], reject=0.25).classify(0) is sb.REJECT
+    True
+    """
+
+    REJECT = "reject"
+
+    def __repr__(self) -> str:
+        return "REJECT"
+
+    __str__ = __repr__
+
+
+REJECT = Decision.REJECT
+
+
+@dataclass(frozen=True, eq=False)
+class ProblemSpec:
+    """The checked input that an engine solves.
+
+    ``loss[i][j]`` is the cost of deciding j when the truth is i; None means 0 if right and 1 if wrong.
+    """
+
+    labels: tuple[Hashable, ...]
+    classes: tuple[Any, ...]
+    priors: tuple[Value, ...]
+    variables: tuple[Symbol, ...]
+    loss: tuple[tuple[Expr, ...], ...] | None = None
+    reject: Expr | None = None
+
+    @property
+    def decisions(self) -> tuple[Hashable, ...]:
+        """The labels, then ``REJECT`` if it is allowed."""
+        return self.labels if self.reject is None else (*self.labels, REJECT)
+
+    def cost(self, truth: int, decision: int) -> Value:
+        """Return the cost of a decision, given by its place in ``decisions``."""
+        if decision == len(self.labels):
+            return to_value(self.reject)
+        return to_value(self.loss[truth][decision] if self.loss else int(truth != decision))
+
+    @cached_property
+    def free_symbols(self) -> set[Symbol]:
+        """The symbolic parameters."""
+        symbols: set[Symbol] = set()
+        for part in chain(
+            self.classes, *self.loss or (), () if self.reject is None else (self.reject,)
+        ):
+            symbols |= part.free_symbols
+        return symbols.union(*map(symbols_in, self.priors))
+
+    def subs(self, values: Mapping[Symbol, Expr]) -> "ProblemSpec":
+        """Return the spec with exact values or other expressions put in for symbols."""
+        priors = [substitute(to_expr(prior), values) for prior in self.priors]
+        return replace(
+            self,
+            classes=tuple(part.subs(values) for part in self.classes),
+            priors=tuple(shares(priors, len(priors), "priors")),
+            loss=self.loss
+            and tuple(tuple(substitute(cost, values) for cost in row) for row in self.loss),
+            reject=self.reject if self.reject is None else substitute(self.reject, values),
+        )
+
+    def rank(self, part: Any) -> int:
+        """Return the dimension of the flat on which a class lives."""
+        return len(getattr(part, "free", self.variables))
+
+    def place(self, label: Hashable) -> int:
+        """Return the position of a class."""
+        if label not in self.labels:
+            raise InvalidInput(
+                f"there is no class {label!r}; the labels are {list(self.labels)!r:.200}"
+            )
+        return self.labels.index(label)
+
+    def __lt__(self, other: "ProblemSpec") -> bool:
+        """Any fixed order will do: SymPy sorts the atoms that hold a spec."""
+        return id(self) < id(other)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        parts = {field.name: getattr(self, field.name) for field in fields(self)}
+        return _unpickle, (parts | {"priors": tuple(map(to_expr, self.priors))},)
+
+
+def _unpickle(parts: dict[str, Any]) -> ProblemSpec:
+    return ProblemSpec(**parts | {"priors": tuple(map(to_value, parts["priors"]))})

@@ -1,0 +1,161 @@
+"""A class given by a formula that is not recognised, and the search for where its mass lies."""
+
+import contextlib
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+import sympy
+from sympy import Expr, S, Symbol
+
+from ..._arrays.compiler import ArrayFunction
+from ..._exact.forms import substitute
+from ..._exact.quantities import from_expr, log, to_double
+from ..._numerics.arithmetic import DOUBLES
+from ..._numerics.caching import cached_property
+from ...errors import InvalidInput
+from ..density import Density
+from .joint import Joint, on_support, restricted
+from .samplers import Blanket, cover
+
+
+class Formula(Joint):
+    """``expr`` of ``variables``, which is 0 off its support, over its mass ``whole``."""
+
+    reread: Callable[[Density], Any]  # with parameters: checks the formula once they have values
+
+    def __init__(self, expr: Expr, variables: tuple[Symbol, ...], whole: Expr = S.One) -> None:
+        self.expr, self.variables, self.whole, self.dimension = (
+            expr,
+            variables,
+            whole,
+            len(variables),
+        )
+
+    def __repr__(self) -> str:
+        return f"Density({self.density(*self.variables)})"
+
+    @property
+    def free_symbols(self) -> set[Symbol]:
+        return self.expr.free_symbols - set(self.variables)
+
+    def subs(self, values: Mapping[Symbol, Expr]) -> Any:
+        """Return the class with values put in for symbols."""
+        if not (values := {s: value for s, value in values.items() if s in self.free_symbols}):
+            return self
+        return self.reread(Density(substitute(self.expr, values), self.variables))
+
+    def density(self, *point: Expr) -> Expr:
+        """Return the density at a point."""
+        formula, support = on_support(
+            substitute(self.expr, dict(zip(self.variables, map(S, point))))
+        )
+        return restricted(formula / self.whole, support)
+
+    @cached_property
+    def _function(self) -> ArrayFunction:
+        return ArrayFunction(self.expr, self.variables)
+
+    def _logs(self, columns: np.ndarray) -> np.ndarray:
+        logs = self._function.log(columns, DOUBLES)
+        return np.where(np.isnan(logs), -np.inf, logs)
+
+    def log_densities(self, columns: np.ndarray) -> np.ndarray:
+        """Return the log density, in doubles, at each column of a d by n array."""
+        return self._logs(columns) - self._log_whole
+
+    @cached_property
+    def _log_whole(self) -> float:
+        return to_double(log(from_expr(self.whole)))
+
+    @cached_property
+    def _covers(self) -> list[Any]:
+        """One heavy-tailed law for each term of a sum of positive terms, and otherwise one for the whole."""
+        formula, support = on_support(self.expr)
+        factor, rest = formula.as_independent(*self.variables, as_Add=False)
+        terms = sympy.Add.make_args(rest)
+        if (
+            len(terms) > 1
+            and support is S.true
+            and not any(t.could_extract_minus_sign() for t in terms)
+        ):
+            try:
+                return [
+                    found
+                    for term in terms
+                    for found in Formula(term * factor, self.variables)._covers
+                ]
+            except InvalidInput:
+                pass  # the terms are no densities on their own
+        with np.errstate(all="ignore"):
+            return [cover(self._logs, [_hints(self.expr, x) for x in self.variables], self.expr)]
+
+    @cached_property
+    def _spikes(self) -> list[Any]:
+        """A cover for each narrow peak or dip that a part of some sum in the formula makes."""
+        terms = (term for part in self.expr.atoms(sympy.Add) for term in part.args)
+        shapes = {
+            factor
+            for term in terms
+            for factor in sympy.Mul.make_args(term)
+            if factor.has(*self.variables) and _may_peak(factor)
+        }
+        widths = np.array([found.root.diagonal() for found in self._covers])
+        spikes = []
+        for shape in sorted(shapes, key=sympy.default_sort_key):
+            logs = partial(_tempered, ArrayFunction(shape, self.variables), self._covers[0])
+            with contextlib.suppress(InvalidInput), np.errstate(all="ignore"):
+                found = cover(logs, [_hints(shape, x) for x in self.variables], shape)
+                if (4 * found.root.diagonal() < widths).any():
+                    spikes.append(found)
+        return spikes
+
+    @cached_property
+    def sampler(self) -> Any:
+        return Blanket(self._covers + self._spikes, self.log_densities)
+
+    @property
+    def bumps(self) -> list[tuple[float, ...]]:
+        roots = ((found.mean, 1.3 * found.root) for found in self.sampler.covers)
+        return [
+            (mean[0], root[0, 0], mean[1], root[1, 0] / root[0, 0], root[1, 1])
+            for mean, root in roots
+        ]
+
+    def check_sign(self) -> None:
+        """Refuse a formula that is negative or undefined at any of 20,000 points round its mass."""
+        uniforms = np.random.default_rng(0).uniform(1e-6, 1 - 1e-6, (self.dimension, 20_000))
+        points = self.sampler.draw(uniforms)[0]
+        values, logs = self._function.value(points, DOUBLES), self._function.log(points, DOUBLES)
+        with np.errstate(all="ignore"):
+            wrong = np.isnan(logs) & ~(values >= -1e-12 * np.exp(np.nanmax(logs)))
+        if wrong.any():
+            where = points[:, wrong.argmax()].round(3).tolist()
+            raise InvalidInput(
+                f"{str(self.expr)[:200]} is negative or undefined at {where}; "
+                "correct it, or give it a support"
+            )
+
+
+def _may_peak(factor: Expr) -> bool:
+    return isinstance(factor, sympy.exp | sympy.sech) or bool(
+        factor.is_Pow and not factor.exp.is_positive
+    )
+
+
+def _tempered(shape: ArrayFunction, envelope: Any, columns: np.ndarray) -> np.ndarray:
+    return shape.log(columns, DOUBLES) + envelope.log_densities(columns)  # type: ignore[arg-type]
+
+
+def _hints(expr: Expr, x: Symbol) -> list[float]:
+    """Return 0, and the root or vertex of each line and parabola in x that the formula holds."""
+    hints = [0.0]
+    for part in sympy.preorder_traversal(expr):
+        part = part.lhs - part.rhs if part.is_Relational else part
+        if part.is_Add and part.has(x) and part.is_polynomial(*part.free_symbols):
+            line = part.xreplace(dict.fromkeys(part.free_symbols - {x}, 0))
+            for curve in (line, line.diff(x)):
+                if (slope := curve.diff(x)).is_number and slope != 0:
+                    hints.append(float(-curve.xreplace({x: 0}) / slope))
+    return sorted(set(hints))

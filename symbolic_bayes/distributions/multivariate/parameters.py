@@ -1,0 +1,119 @@
+"""Read and check the arrays that define a normal law."""
+
+from typing import Any
+
+import numpy as np
+import sympy
+
+from ..._exact import matrices
+from ..._exact.quantities import to_ball, to_expr, to_value
+from ..._inputs.parsing import parse
+from ..._inputs.shortest import shortest_decimals
+from ..._numerics import fmpq
+from ..._numerics.arithmetic import EPSILON
+from ...errors import InvalidInput
+
+ASYMMETRY = 1e-9  # between two correlations: more is a mistake, and less is rounding
+
+
+def free_to_rounding(mean: np.ndarray, covariance: np.ndarray) -> tuple[int, ...] | None:
+    """Return the coordinates that earlier ones do not fix to within rounding; None if indefinite."""
+    size, variances = len(mean), covariance.diagonal()
+    if (variances < 0).any():
+        return None
+    scale = np.sqrt(variances)
+    scale = np.where(scale > 16 * EPSILON * np.abs(mean), scale, np.inf)
+    if (covariance[variances == 0] != 0).any():
+        return None
+    rest, basis, free = covariance / scale / scale[:, None], np.eye(size), []
+    for k in range(size):
+        if rest[k, k] > 64 * EPSILON * (basis[k] @ basis[k]):
+            free.append(k)
+            factors = rest[:, k] / rest[k, k]
+            rest, basis = rest - np.outer(factors, rest[k]), basis - np.outer(factors, basis[k])
+    noise = np.sqrt((basis * basis).sum(axis=1)) + 1
+    return tuple(free) if (np.abs(rest) <= 1e-13 * np.outer(noise, noise)).all() else None
+
+
+def read_array(given: Any, what: str) -> np.ndarray:
+    """Return an array of doubles if that loses nothing, and otherwise one of exact values."""
+    if isinstance(given, str):
+        given = parse(given)
+    if isinstance(given, sympy.MatrixExpr):
+        given = given.as_explicit()
+    try:
+        found = np.array(given.tolist() if isinstance(given, sympy.MatrixBase) else given)
+    except ValueError:
+        raise InvalidInput(
+            f"the rows of {what} differ in length; give each the same number of entries"
+        ) from None
+    if found.dtype.kind == "f" and found.dtype.itemsize <= 8:
+        found = found if found.dtype == np.float64 else found.astype(str).astype(float)
+        if not np.isfinite(found).all():
+            raise InvalidInput(f"{what} holds NaN or an infinity; give finite numbers")
+        return found
+    if found.dtype.kind in "iu" and np.abs(found).max(initial=0) < 10**15:
+        return found.astype(float)
+    entries = np.array(given, object) if found.dtype.kind == "U" else found
+    values = [to_value(entry, f"an entry of {what}") for entry in entries.flat]
+    return np.array(values, object).reshape(found.shape)
+
+
+def check_names(mean: Any, covariance: Any) -> None:
+    """Refuse a pandas mean and covariance that list the same names in different orders."""
+    axes = [list(axis) for part in (mean, covariance) for axis in getattr(part, "axes", ())]
+    for names in axes[1:]:
+        if names != axes[0] and set(names) == set(axes[0]):
+            raise InvalidInput(
+                f"the mean and the covariance list their coordinates as {axes[0]!r:.80} and {names!r:.80}; "
+                "put them in one order"
+            )
+
+
+def as_values(part: np.ndarray) -> np.ndarray:
+    """Return either kind of array as exact values."""
+    if part.dtype == object or part.size < 200:
+        return part if part.dtype == object else np.frompyfunc(to_value, 1, 1)(part)
+    distinct, places = np.unique(part, return_inverse=True)
+    tops, bottom = shortest_decimals(distinct)
+    return np.array([fmpq(top, bottom) for top in tops])[places].reshape(part.shape)
+
+
+def symmetric(spread: np.ndarray, single: bool) -> np.ndarray:
+    """Average away asymmetry at the level of rounding, and refuse more."""
+    if spread.dtype != object:
+        if (spread == spread.T).all():
+            return spread
+        scale = np.sqrt(np.abs(spread.diagonal()))
+        limits = (1e-5 if single else ASYMMETRY) * np.outer(scale, scale)
+        wrong = np.argwhere(np.abs(spread - spread.T) > limits).tolist()
+    else:
+        pairs = np.argwhere(np.triu(spread != spread.T)).tolist()
+        pairs = [[i, j] for i, j in pairs if matrices.known_sign(spread[i, j] - spread[j, i]) != 0]
+        if not pairs:
+            return spread
+        gaps = (
+            to_ball(spread[i, j] - spread[j, i]) ** 2 / to_ball(spread[i, i] * spread[j, j])
+            for i, j in pairs
+        )
+        wrong = [pair for pair, square in zip(pairs, gaps) if not abs(square) < ASYMMETRY**2]
+    for i, j in wrong:
+        raise InvalidInput(
+            f"the covariance is not symmetric: entry ({i}, {j}) is {listed(spread[i, j])} but entry "
+            f"({j}, {i}) is {listed(spread[j, i])}; make them equal"
+        )
+    return (spread + spread.T) / 2
+
+
+def listed(part: Any) -> str:
+    """Show a number or an array as nested lists, shortened if it is large."""
+    if np.ndim(part) == 0:
+        return (
+            repr(float(part)).removesuffix(".0") if isinstance(part, float) else str(to_expr(part))
+        )
+    items = (
+        list(map(listed, part))
+        if len(part) <= 10
+        else [*map(listed, part[:2]), "...", listed(part[-1])]
+    )
+    return f"[{', '.join(items)}]"

@@ -1,0 +1,104 @@
+"""The error on a grid: by formula, and point by point on executors."""
+
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from distributed import Client
+from scipy import stats
+
+import symbolic_bayes as sb
+
+NEAR_ONE = [*np.arange(0.5, 1.5, 0.1), 1, 1 + 2**-52, 1 + 1e-9, 1 - 1e-5]
+
+
+@pytest.fixture(autouse=True)
+def formulas_for_small_grids_too(monkeypatch):
+    monkeypatch.setattr("symbolic_bayes.analysis.sweeps.FEW", 8)
+
+
+def one_by_one(problem, first, second):
+    return np.array(
+        [[float(problem.subs({"a": a, "b": b}).error_value(17)) for b in second] for a in first]
+    )
+
+
+@pytest.mark.parametrize(
+    ("classes", "first"),
+    [
+        (["Normal(0, 1)", "Normal(a, b)"], [-40, -1.7, 0, 1e-9, 1.7, 40]),
+        (["Gamma(1, 1)", "Gamma(a, b)"], NEAR_ONE),
+        (["Exponential(a)", "Exponential(b)"], [1, 1e-9, 1e9]),
+        (["Cauchy(0, 1)", "Cauchy(a, b)"], [0, 1, 1e9]),
+        (["Beta(a, a)", "Beta(b, b)"], [1, 3]),
+        (["Poisson(a)", "Poisson(b)"], [1, 30]),
+        (["Binomial(4, 1/4)", "Binomial(4, a*b/2)"], [0, 0.5, 1.25]),
+    ],
+)
+def test_formula_stays_accurate_beside_degenerate_values(classes, first):
+    problem = sb.Problem(classes)
+    assert sb.sweep(problem, {"a": first, "b": NEAR_ONE}) == pytest.approx(
+        one_by_one(problem, first, NEAR_ONE), rel=1e-12, abs=0
+    )
+
+
+def test_a_large_grid():
+    means, deviations = np.linspace(-30, 30, 1001), np.linspace(0.5, 3, 100)
+    errors = sb.sweep(sb.Problem(["Normal(0, s)", "Normal(m, s)"]), {"s": deviations, "m": means})
+    assert errors == pytest.approx(
+        stats.norm.sf(np.abs(means) / deviations[:, None] / 2), rel=1e-11, abs=0
+    )
+
+
+def dask_executor():
+    return Client(n_workers=1, threads_per_worker=2, dashboard_address=None, host="127.0.0.1")
+
+
+@pytest.mark.parametrize(
+    "pool",
+    [
+        ThreadPoolExecutor,
+        lambda: ProcessPoolExecutor(2, multiprocessing.get_context("spawn")),
+        dask_executor,
+    ],
+)
+def test_executors(pool):
+    problem, first, second = (
+        sb.Problem(["Normal(a, 1)", "Logistic(0, b)"]),
+        [0, 1, 2],
+        [0.5, 1, 2, 3],
+    )
+    with pool() as running:
+        executor = running.get_executor() if isinstance(running, Client) else running
+        errors = sb.sweep(problem, {"a": first, "b": second}, executor)
+    assert errors == pytest.approx(one_by_one(problem, first, second), rel=1e-14)
+
+
+def test_values_from_a_generator():
+    errors = sb.sweep(
+        sb.Problem(["Normal(0, 1)", "Normal(a, 1)"]), {"a": (2 * k for k in range(2))}
+    )
+    assert errors == pytest.approx([0.5, 0.158655253931457])
+
+
+def test_other_things_than_problems_and_pools():
+    with pytest.raises(sb.InvalidInput, match="takes a Problem"):
+        sb.sweep(sb.Problem(["Normal(0, 1)", "Normal(a, 1)"]).error, {"a": [1]})
+    with pytest.raises(sb.InvalidInput, match="must be a pool"):
+        sb.sweep(sb.Problem(["Normal(0, 1)", "Normal(a, 1)"]), {"a": [1]}, executor=4)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        {"a": [0]},
+        {"a": range(9), "b": [1, -1]},
+        {"a": [np.nan] * 9, "b": [1]},
+        [1],
+        {"a": [0, [1]], "b": 1},
+    ],
+)
+def test_refusals(values):
+    with pytest.raises(sb.InvalidInput):
+        sb.sweep(sb.Problem(["Normal(0, 1)", "Normal(a, b)"]), values)

@@ -1,0 +1,259 @@
+"""True errors, self-learning, and the derivations and pictures of what was learned."""
+
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+import sympy
+from matplotlib import pyplot
+from scipy import special
+from sklearn.mixture import GaussianMixture
+
+import symbolic_bayes as sb
+from symbolic_bayes.learning import (
+    AndersonStatistic,
+    NoSeparation,
+    expected_error,
+    fit,
+    fit_unlabelled,
+    learning_curve,
+    linear_discriminant,
+    self_learning_approximation,
+    true_error,
+    true_error_estimate,
+)
+from tests.oracles.digits import assert_digits
+
+MEANS, SPREADS = [[0, 0, 0], [1, 1, 0]], [np.eye(3), [[1, 0.5, 0], [0.5, 2, 0], [0, 0, 3]]]
+TRUTH = sb.Problem(list(map(sb.MultivariateNormal, MEANS, SPREADS)), [0.4, 0.6])
+
+
+def drawn(size, seed=0):
+    rng = np.random.default_rng(seed)
+    X = np.vstack([rng.multivariate_normal(*pair, size) for pair in zip(MEANS, SPREADS)])
+    return X, np.repeat([0, 1], size)
+
+
+def clouds(rng, count, dimension, distance):
+    return (
+        rng.normal(size=(count, dimension))
+        + np.outer(rng.choice([-0.5, 0.5], count), np.eye(dimension)[0]) * distance
+    )
+
+
+def test_the_bayes_rule_has_the_bayes_error():
+    line = sb.Problem([sb.Gamma(2, 1), sb.Normal(3, 1), sb.Uniform(4, 6)])
+    for problem in (TRUTH, line, sb.Problem([sb.Poisson(2), sb.Poisson(5)])):
+        assert_digits(true_error(problem, problem), problem.error_value(25), 22)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"model": "shared"}, {"model": "equal-means"}, {"reject": 0.3}]
+)
+def test_true_error_counts_mistakes(options):
+    rule, (X, y) = fit(*drawn(15), **options), drawn(100_000, seed=1)
+    decisions = rule.classify(X)
+    counted = sum(q * np.mean(decisions[y == k] == 1 - k) for k, q in enumerate((0.4, 0.6)))
+    exact, estimate = float(true_error(rule, TRUTH)), true_error_estimate(rule, TRUTH, 3e-4)
+    assert exact == pytest.approx(counted, abs=0.004)
+    assert abs(estimate.value - exact) < 4 * estimate.standard_error < 12e-4
+
+
+def test_true_error_under_mixtures_and_named_columns():
+    X, y = drawn(15)
+    rule = fit(dict(zip("abc", X.T)), y)
+    mixed = sb.Problem(
+        [sb.Mixture(list(TRUTH.classes), [0.9, 0.1]), TRUTH.classes[1]],
+        variables=sympy.symbols("c a b"),
+    )
+    in_order = fit(X[:, [2, 0, 1]], y)
+    assert_digits(true_error(rule, mixed), true_error(in_order, mixed), 12)
+    assert true_error_estimate(rule, mixed, 5e-4).value == pytest.approx(
+        float(true_error(rule, mixed)), abs=2e-3
+    )
+
+
+def test_true_error_on_the_line():
+    truth = sb.Problem({"b": sb.Uniform(2, 8), "a": sb.Uniform(0, 4)})
+    rule = fit(
+        [1, 3, 5, 7], list("aabb"), sb.Uniform
+    )  # it knows nothing of what is outside [1, 3] and [5, 7]
+    assert true_error(rule, truth) == sympy.Rational(7, 12)
+    counts = sb.Problem([sb.Binomial(4, 0.5), sb.Binomial(6, 0.5)])
+    assert (
+        true_error(fit([0, 2, 2, 4], [0, 0, 1, 1]), counts)
+        == (sympy.Rational(5, 16) + sympy.Rational(22, 64)) / 2
+    )
+
+
+def test_fitted_rules_average_to_the_expected_error():
+    rng, truth = (
+        np.random.default_rng(3),
+        sb.Problem([sb.MultivariateNormal([a, 0], np.eye(2)) for a in (0, 2)], [0.4, 0.6]),
+    )
+    y = np.repeat([0, 1], [4, 6])
+    rules = (fit(rng.normal(size=(10, 2)) + np.outer(y, [2, 0]), y, "shared") for _ in range(300))
+    errors = np.array([float(true_error(rule, truth)) for rule in rules])
+    wanted = expected_error(2, 4, 6, 2, priors=[0.4, 0.6], threshold="log(3/2)")
+    assert abs(errors.mean() - float(wanted)) < 4 * errors.std() / len(errors) ** 0.5
+
+
+def test_mismatches_are_refused():
+    X, y = drawn(15)
+    with pytest.raises(sb.InvalidInput, match="dimension"):
+        true_error(fit(X[:, 0], y), TRUTH)
+    with pytest.raises(sb.InvalidInput, match="labels"):
+        true_error(fit(X, y), sb.Problem(dict(zip("ab", TRUTH.classes))))
+    with pytest.raises(sb.Undecided, match="true_error_estimate"):
+        true_error(fit(X, y, "kde"), TRUTH)
+
+
+@pytest.mark.parametrize("sd", [1, None])
+@pytest.mark.parametrize("dimension", [1, 4])
+def test_self_learning_finds_the_classes(dimension, sd):
+    X = clouds(np.random.default_rng(0), 4000, dimension, 3) + 7
+    means = [np.array(law.mean, float).ravel() for law in fit_unlabelled(X, sd).classes]
+    assert means[1] - means[0] == pytest.approx(3 * np.eye(dimension)[0], abs=0.15)
+    assert (means[0] + means[1]) / 2 == pytest.approx(X.mean(axis=0))
+    turned = fit_unlabelled(X, sd, direction=-np.ones(dimension))
+    assert (turned.classify(X) != fit_unlabelled(X, sd).classify(X)).all()
+
+
+def test_self_learning_in_many_dimensions_has_its_first_order_error():
+    rng, excesses = np.random.default_rng(1), []
+    for _ in range(300):
+        first, second = (
+            law.arrays[0]
+            for law in fit_unlabelled(clouds(rng, 400, 5, 2), 1, significance=1).classes
+        )
+        axis = (second - first) / np.linalg.norm(second - first)
+        cut = axis @ (first + second) / 2
+        excesses.append(
+            special.ndtr([cut - abs(axis[0]), -cut - abs(axis[0])]).mean() - special.ndtr(-1)
+        )
+    assert np.mean(excesses) == pytest.approx(
+        float(self_learning_approximation(5, 400, 2) - sb.Phi(-1)), rel=0.15
+    )
+
+
+@pytest.mark.parametrize(
+    "count, dimension, sd", [(10, 1, 1), (100, 5, 1), (30, 2, None), (12, 1, None), (200, 1, None)]
+)
+def test_noise_passes_at_the_stated_rate(count, dimension, sd):
+    rng, passed = np.random.default_rng(2), 0
+    for _ in range(200):
+        try:
+            passed += bool(fit_unlabelled(clouds(rng, count, dimension, 0), sd, significance=0.1))
+        except NoSeparation:
+            continue
+    assert 8 <= passed <= 34
+
+
+def test_one_cloud_is_no_separation():
+    X = np.random.default_rng(0).normal(size=(500, 2))
+    for rows, sd in ((X, 1), (X, None), (X, 2), (X, 0.3), (X * [3, 1], None), (X[:, 0], None)):
+        with pytest.raises(NoSeparation):
+            fit_unlabelled(rows, sd)
+    for lopsided in (np.exp(X[:, 0]), X[:, 0] ** 2, X[:, 0] * X[:, 1]):
+        with pytest.raises(NoSeparation):
+            fit_unlabelled(lopsided)
+    with pytest.raises(sb.InvalidInput, match="pass sd"):
+        fit_unlabelled([0, 1] * 20)
+    with pytest.raises(sb.InvalidInput, match="sd must be"):
+        fit_unlabelled(X, sd=0)
+
+
+@pytest.mark.parametrize(
+    "make, words",
+    [
+        (lambda X, y: fit(X, y, "shared"), "would have the mean error"),
+        (lambda X, y: fit(X[:, :2], y, "equal-means"), "Two covariances at once"),
+        (lambda X, y: fit({"5% a_b": X[:, 0]}, np.array(["$", "#"])[y], "kde"), "Scott"),
+        (lambda X, y: fit(np.exp(X[:, 0]), y, sb.Gamma), "most likely"),
+        (lambda X, y: fit_unlabelled(X[:, 0] + 5 * y, 1), "without labels"),
+        (lambda X, y: fit_unlabelled([1, 2, 2, 2, 3, 2, 1, 3, 9, 11], 1), "Only rows with labels"),
+        (lambda X, y: AndersonStatistic(), "beta law"),
+        (lambda X, y: AndersonStatistic(1, 2, 2, 2, "known"), "quadrants"),
+        (lambda X, y: expected_error(5, 4, 4, 2, priors=[0.3, 0.7], threshold=1), "does not exist"),
+    ],
+)
+def test_derivations(make, words, tmp_path):
+    result = make(*drawn(15))
+    lesson = sb.explain(result)
+    assert words in " ".join(str(lesson).split())
+    assert len(str(sb.explain(result, answers=False))) < len(str(lesson))
+    if shutil.which("pdflatex"):
+        (tmp_path / "lesson.tex").write_text(lesson.latex())
+        run = subprocess.run(
+            ["pdflatex", "-halt-on-error", "lesson.tex"], cwd=tmp_path, capture_output=True
+        )
+        assert run.returncode == 0 and b"Overfull" not in run.stdout
+
+
+def test_the_derivation_gives_the_error():
+    steps = {step.title: step for step in sb.explain(expected_error(5, 10, 10, 2)).steps}
+    assert any("0.21830174" in str(formula) for formula in steps["The mean error"].math)
+    assert float(steps["A check"].math[0].rhs) == pytest.approx(0.2183, abs=0.003)
+
+
+def test_pictures_and_exports():
+    curve, (X, y) = learning_curve(5, 2), drawn(15)
+    assert sb.plot(curve).lines[0].get_ydata().tolist() == curve.errors.tolist()
+    for model in ("normal", "kde"):
+        problem, code = fit(X[:, 0], y, model), {}
+        assert sb.plot(problem).get_title().startswith(f"Bayes error {float(problem.error):.4g}\n")
+        exec(sb.export(problem, "python"), code)
+        assert list(map(code["classify"], X[:, 0])) == problem.classify(X[:, 0]).tolist()
+        assert "exp(" in sb.export(problem, "maple")
+    pyplot.close("all")
+
+
+@pytest.mark.parametrize("count", [30, 50, 100, 2000])
+@pytest.mark.parametrize("distance", [5, 8, 100])
+def test_classes_far_apart_are_found_without_sd(count, distance):
+    values = np.random.default_rng(0).normal(size=count) + distance * (np.arange(count) % 2)
+    assert float(fit_unlabelled(values).boundaries[0]) == pytest.approx(distance / 2, abs=0.3)
+
+
+def test_the_true_error_of_a_linear_discriminant():
+    line = linear_discriminant([-1, 1, 2, 4], [0, 0, 1, 1])
+    wanted = special.ndtr([-1.5, -0.5]).mean()
+    assert float(true_error(line, sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)]))) == pytest.approx(
+        wanted
+    )
+    plane = linear_discriminant([[0, 1], [0, -1], [3, 1], [3, -1]], [0, 0, 1, 1])
+    truth = sb.Problem([sb.MultivariateNormal([a, 5], np.eye(2)) for a in (0, 2)])
+    assert float(true_error(plane, truth)) == pytest.approx(wanted)
+    assert true_error_estimate(plane, truth, 1e-3).value == pytest.approx(wanted, abs=5e-3)
+
+
+@pytest.mark.parametrize("member", ["error", "risk", "confusion", "overlap"])
+def test_kernels_in_the_plane_point_to_the_estimate(member):
+    problem = fit(np.random.default_rng(0).normal(size=(100, 2)), np.arange(100) % 2, "kde")
+    with pytest.raises(sb.Undecided, match="error_estimate"):
+        getattr(problem, member)
+
+
+@pytest.mark.parametrize("dimension, sd", [(1, 1), (1, None), (4, 1), (4, None)])
+@pytest.mark.parametrize("share, distance", [(0.3, 3), (0.1, 3), (0.21, 5), (0.97, 6), (0.8, 1e6)])
+def test_classes_of_unequal_size_get_nearly_the_bayes_rule(dimension, sd, share, distance):
+    rng = np.random.default_rng(0)
+    X, upper = rng.normal(size=(2000, dimension)), rng.random(2000) < share
+    X[:, 0] += distance * upper
+    rule, cut = fit_unlabelled(X, sd), distance / 2 + np.log((1 - share) / share) / distance
+    assert np.mean(rule.classify(X) != (X[:, 0] > cut)) < 0.015
+    assert float(rule.priors[1]) == pytest.approx(share, abs=0.03)
+
+
+def test_fitted_shares_are_those_of_greatest_likelihood():
+    rng = np.random.default_rng(1)
+    values = 1e9 + 7 * (rng.normal(size=300) + 5 * (rng.random(300) < 0.25))
+    rule = fit_unlabelled(values)
+    peer = GaussianMixture(2, covariance_type="tied", tol=1e-12, random_state=0).fit(
+        values[:, None] - 1e9
+    )
+    chances = peer.predict_proba(values[:, None] - 1e9)[:, peer.means_.argmax()]
+    assert rule.posterior(values)[:, 1] == pytest.approx(chances, abs=0.005)
+    assert "fitted shares" in repr(rule)
+    assert np.array_equal(rule.samples[1], rule.classify(values))
