@@ -27,3 +27,11 @@ class Undecided(ArithmeticError):
     >>> issubclass(Undecided, ArithmeticError)
     True
     """
+
+
+class TooFewDigits(Undecided):
+    """A method settled fewer digits than were asked for. ``digits`` says how many did."""
+
+    def __init__(self, message: str, digits: int = 0) -> None:
+        super().__init__(message)
+        self.digits = digits

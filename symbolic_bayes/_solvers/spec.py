@@ -8,11 +8,13 @@ from typing import Any
 
 from sympy import Expr, Symbol
 
+from .._exact.cases.relations import Assumption
 from .._exact.forms import substitute
 from .._exact.quantities import Value, symbols_in, to_expr, to_value
 from .._numerics.caching import cached_property
 from ..distributions.distribution import shares
 from ..errors import InvalidInput
+from .costs import Costs
 
 
 class Decision(enum.Enum):
@@ -47,6 +49,16 @@ class ProblemSpec:
     variables: tuple[Symbol, ...]
     loss: tuple[tuple[Expr, ...], ...] | None = None
     reject: Expr | None = None
+    assumptions: tuple[Assumption, ...] = ()
+
+    @cached_property
+    def costs(self) -> Costs:
+        """What each decision costs."""
+        return Costs(self.loss, self.reject)
+
+    def with_costs(self, costs: Costs) -> "ProblemSpec":
+        """Return the same classes and priors under other costs."""
+        return replace(self, loss=costs.loss, reject=costs.reject)
 
     @property
     def decisions(self) -> tuple[Hashable, ...]:
@@ -71,6 +83,7 @@ class ProblemSpec:
 
     def subs(self, values: Mapping[Symbol, Expr]) -> "ProblemSpec":
         """Return the spec with exact values or other expressions put in for symbols."""
+        assumptions = [assumption.subs(values) for assumption in self.assumptions]
         priors = [substitute(to_expr(prior), values) for prior in self.priors]
         return replace(
             self,
@@ -79,6 +92,7 @@ class ProblemSpec:
             loss=self.loss
             and tuple(tuple(substitute(cost, values) for cost in row) for row in self.loss),
             reject=self.reject if self.reject is None else substitute(self.reject, values),
+            assumptions=tuple(assumption for assumption in assumptions if assumption.free_symbols),
         )
 
     def rank(self, part: Any) -> int:

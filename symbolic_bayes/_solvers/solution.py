@@ -1,0 +1,79 @@
+"""What every solver gives: the interface that ``Problem`` and all its displays rest on."""
+
+from collections.abc import Hashable, Mapping
+from typing import TYPE_CHECKING, Protocol
+
+import sympy
+from sympy import Expr, Float
+
+from .._numerics.status import Status
+from .estimates import Estimate
+from .spec import ProblemSpec
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+DEFAULT_DIGITS = 15  # what a double holds
+
+
+class Solution(Protocol):
+    """The Bayes rule for one spec. Nothing is worked out until it is asked for."""
+
+    @property
+    def spec(self) -> ProblemSpec:
+        """The problem that is solved."""
+
+    @property
+    def error(self) -> Expr:
+        """The probability of naming a wrong class."""
+
+    @property
+    def risk(self) -> Expr:
+        """The expected loss."""
+
+    @property
+    def confusion(self) -> sympy.ImmutableMatrix:
+        """P(decision | class), with a row for each class."""
+
+    @property
+    def regions(self) -> Mapping[Hashable, sympy.Basic]:
+        """Where each decision is taken: a set on the line, and a condition in space."""
+
+    @property
+    def g_max(self) -> Expr:
+        """The largest weighted density."""
+
+    @property
+    def proved(self) -> bool:
+        """Whether the list of boundaries is proved complete."""
+
+    @property
+    def status(self) -> Status:
+        """How the error is known; ``ESTIMATED`` if no method gives its digits."""
+
+    @property
+    def method_name(self) -> str:
+        """The short name of the method that gives the error."""
+
+    @property
+    def is_quick(self) -> bool:
+        """Whether ``error_value(None)`` is likely to answer in the time that a display can take."""
+
+    def error_value(self, digits: int | None) -> Float:
+        """Return the error to so many digits, or raise ``Undecided``.
+
+        None asks for as many of ``DEFAULT_DIGITS`` as settle in a few seconds of work.
+        """
+
+    def error_estimate(self, tolerance: float, seed: int, relative: float | None) -> Estimate:
+        """Return the error with a standard error of at most ``tolerance``.
+
+        If ``relative`` is given, the standard error is also at most that share of the value.
+        """
+
+    def decide(self, points: "NDArray[np.float64]") -> "NDArray[np.intp]":
+        """Return the index in ``spec.decisions`` for each row of an n by d array."""
+
+    def posteriors(self, points: "NDArray[np.float64]") -> "NDArray[np.float64]":
+        """Return the n by k posterior probabilities."""
