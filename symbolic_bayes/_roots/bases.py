@@ -8,7 +8,7 @@ from sympy import Expr, S
 
 from .._exact.quantities import INFINITY, ONE, ZERO, Value, exp, from_expr, log, sign, sqrt, tidied
 from .polynomials import coefficients_of, shifted
-from .tables import Signs, Table, join, restrict
+from .tables import Signs, join, mapped, restrict
 from .terms import Exponent, X
 
 EXP_X, LOG_X = sympy.exp(X), sympy.log(X)
@@ -30,15 +30,21 @@ def _shape(feature: Expr) -> tuple[Expr, int, Value] | None:
     """Return the base of a feature, its power of log(base), and its power of the base."""
     base, exponent = feature.as_base_exp()
     if base is S.Exp1:
-        rate = coefficients_of(exponent)
-        return (EXP_X, 0, rate[1]) if rate and len(rate) == 2 and exponent.subs(X, 0) == 0 else None
-    if isinstance(base, sympy.log):
-        shape = (base.args[0], int(exponent), ZERO) if exponent in (1, 2) else None
-    else:
-        shape = None if exponent.has(X) else (base, 0, from_expr(exponent))
-    polynomial = shape and coefficients_of(shape[0])
-    allowed = polynomial and (polynomial[1:] in ((1,), (-1,)) or polynomial[2:] == (1,))
-    return shape if allowed else None
+        line = coefficients_of(exponent)
+        if line and len(line) == 2 and exponent.subs(X, 0) == 0:
+            return EXP_X, 0, line[1]
+    elif isinstance(base, sympy.log):
+        if exponent in (1, 2) and _is_standard(base.args[0]):
+            return base.args[0], int(exponent), ZERO
+    elif not exponent.has(X) and _is_standard(base):
+        return base, 0, from_expr(exponent)
+    return None
+
+
+def _is_standard(base: Expr) -> bool:
+    """Whether a base is a + x, a - x or a monic parabola."""
+    coefficients = coefficients_of(base) or ()
+    return coefficients[1:] in ((1,), (-1,)) or coefficients[2:] == (1,)
 
 
 def in_logarithm(exponent: Exponent) -> InBase | None:
@@ -114,20 +120,18 @@ def back_to_x(base: Expr, table: Signs) -> Signs:
     if base == X:
         return table
     if base == EXP_X:
-        return Table([log(point) for point in table.points], table.signs)
+        return mapped(table, log)
     if base.has(LOG_X):
-        order = int(base / LOG_X)
-        return Table([exp(order * point) for point in table.points][::order], table.signs[::order])
+        side = int(base / LOG_X)
+        return mapped(table, lambda point: exp(side * point), rising=side > 0)
     offset, slope, *square = coefficients_of(base) or ()
     if not square:
-        order = int(slope)
-        return Table(
-            [slope * (point - offset) for point in table.points][::order], table.signs[::order]
-        )
-    order = int(square[0])
-    centre = tidied(-order * slope / 2)
-    vertex = tidied(offset - order * centre * centre)
-    points, signs = restrict(table, *(vertex, order * INFINITY)[::order])
-    reaches, signs = [sqrt(order * (point - vertex)) for point in points][::order], signs[::order]
-    left = Table([centre - reach for reach in reversed(reaches)], signs[::-1])
-    return join([(-INFINITY, left), (centre, Table([centre + reach for reach in reaches], signs))])
+        return mapped(table, lambda point: slope * (point - offset), rising=slope == 1)
+    side = int(square[0])  # the base is vertex + side*(x - centre)**2
+    centre = tidied(-side * slope / 2)
+    vertex = tidied(offset - side * centre * centre)
+    reached = restrict(table, vertex, INFINITY) if side > 0 else restrict(table, -INFINITY, vertex)
+    distances = mapped(reached, lambda point: sqrt(side * (point - vertex)), rising=side > 0)
+    left = mapped(distances, lambda distance: centre - distance, rising=False)
+    right = mapped(distances, lambda distance: centre + distance)
+    return join([(-INFINITY, left), (centre, right)])

@@ -17,7 +17,7 @@ from .factoring import factorise
 from .polynomials import POWERS, coefficients_of, polynomial_rule
 from .solver import DEPTH, MAX_WORK, solve
 from .substitution import substitution_rule
-from .tables import Table, join, restrict
+from .tables import SignTable, join, restrict
 from .terms import Exponent, Kernel, Term, X, overlay
 
 MAX_TERMS = 20_000
@@ -72,7 +72,7 @@ def terms_of(expr: Expr, low: Value, high: Value) -> list[Term]:
     return terms
 
 
-def signs_of(terms: Sequence[Term], low: Value, high: Value, work: int = MAX_WORK) -> Table:
+def signs_of(terms: Sequence[Term], low: Value, high: Value, work: int = MAX_WORK) -> SignTable:
     """Return the sign table of a sum of terms between two points."""
     points, cells = overlay(terms)
     return join(

@@ -11,7 +11,7 @@ from sympy.simplify.fu import TR8
 from .._exact.quantities import ONE, Value, from_expr, sign, symbols_in, to_double, to_expr
 from ..errors import InvalidInput
 from .polynomials import coefficients_of, polynomial_rule
-from .tables import Signs, Table, restrict
+from .tables import Signs, SignTable, restrict
 from .terms import X
 
 MAX_POINTS = 10_000
@@ -60,7 +60,9 @@ def periodic_rule(expr: Expr, low: Value, high: Value) -> Periodic | None:
     ]
     points = [from_expr(offset + 2 * pi * turn / rate) for turn in turns for offset in offsets]
     cycle = [*signs[1:], *signs[-2::-1]]
-    return Periodic(u, inner, *restrict(Table(points, [signs[0], *cycle * len(turns)]), low, high))
+    return Periodic(
+        u, inner, *restrict(SignTable(points, [signs[0], *cycle * len(turns)]), low, high)
+    )
 
 
 def _in_one_cosine(expr: Expr) -> tuple[Sequence[Value], Expr, Expr] | None:

@@ -3,8 +3,8 @@
 import math
 import operator
 from collections.abc import Sequence
-from functools import cmp_to_key, lru_cache
-from typing import Any, NamedTuple
+from functools import cmp_to_key, lru_cache, reduce
+from typing import NamedTuple
 
 import sympy
 from sympy import Expr
@@ -36,12 +36,15 @@ POWERS = {X**k: k for k in range(MAX_DEGREE + 1)}
 MAX_HEIGHT = 10**6  # longer coefficients say less than a Root, and can stall the CRootOf of SymPy
 
 
-class Constant(NamedTuple):
+class ConstantSign(NamedTuple):
     """The expression is a constant, or plainly of one sign."""
 
     value: Value
     signs: Sequence[int]
     points: Sequence[Value] = ()
+
+
+Constant = ConstantSign
 
 
 class Linear(NamedTuple):
@@ -72,30 +75,42 @@ class Algebraic(NamedTuple):
     signs: Sequence[int]
 
 
-def polynomial_rule(coefficients: Sequence[Value]) -> Signs | None:
-    """Return the signs of a polynomial on the whole line, or None if it has no exact roots to offer."""
-    degree = len(coefficients) - 1
-    while not (lead := sign(coefficients[degree])) and degree:
-        degree -= 1
-    if degree == 0:
-        return Constant(coefficients[0], (lead,))
-    if degree == 1:
+def quadratic_rule(coefficients: Sequence[Value]) -> ConstantSign | Linear | Quadratic:
+    """Return the signs of a polynomial of degree two at most, from its ascending coefficients."""
+    if len(coefficients) == 3 and (lead := sign(coefficients[2])):
+        c, b, a = coefficients
+        return _quadratic(a, b, c, lead)
+    if len(coefficients) > 1 and (lead := sign(coefficients[1])):
         offset, slope = coefficients[:2]
         return Linear(slope, offset, (tidied(_over(-offset, slope)),), (-lead, lead))
-    if degree == 2:
-        c, b, a = coefficients[:3]
-        return _quadratic(a, b, c, lead)
+    return ConstantSign(coefficients[0], (sign(coefficients[0]),))
+
+
+def polynomial_rule(coefficients: Sequence[Value]) -> Signs | None:
+    """Return the signs of a polynomial on the whole line, or None if its roots have no formula."""
+    degree = len(coefficients) - 1
+    while degree > 2 and not (lead := sign(coefficients[degree])):
+        degree -= 1
+    if degree <= 2:
+        return quadratic_rule(coefficients[:3])
     coefficients = coefficients[: degree + 1]
     points = _sparse_roots(coefficients) if degree == 4 else None
     if points is None and degree <= MAX_DEGREE:
-        monic = [settle(_over(c, coefficients[degree])) for c in coefficients]
-        points = _rational_roots(monic)
-        if points is None and type(centre := -monic[-2] / degree) is not Quantity:
-            points = _sparse_roots(shifted(monic, centre) if centre else monic)
-            points = points and [centre + point for point in points]
-    return (
-        None if points is None else Algebraic(coefficients, points, alternating(len(points), lead))
-    )
+        points = _monic_roots([settle(_over(c, coefficients[degree])) for c in coefficients])
+    if points is None:
+        return None
+    return Algebraic(coefficients, points, alternating(len(points), lead))
+
+
+def _monic_roots(monic: Sequence[Value]) -> list[Value] | None:
+    """Return the roots by factoring, or else those of a polynomial in (u - centre)**k."""
+    if (points := _rational_roots(monic)) is not None:
+        return points
+    centre = -monic[-2] / (len(monic) - 1)
+    if type(centre) is Quantity:
+        return None
+    offsets = _sparse_roots(shifted(monic, centre) if centre else monic)
+    return None if offsets is None else [centre + offset for offset in offsets]
 
 
 def _over(top: Value, bottom: Value) -> Value:
@@ -129,8 +144,7 @@ def _sparse_roots(coefficients: Sequence[Value]) -> list[Value] | None:
     k = degree if degree % 2 else degree // 2
     if any(sign(c) for n, c in enumerate(coefficients) if n % k):
         return None
-    table = polynomial_rule(coefficients[::k])
-    assert table is not None
+    table = quadratic_rule(coefficients[::k])
     if k % 2:
         return [sign(u) * power(sign(u) * u, ONE / k) if sign(u) else ZERO for u in table.points]
     roots = [
@@ -148,7 +162,7 @@ def _rational_roots(coefficients: Sequence[Value]) -> list[Value] | None:
         if multiplicity % 2 == 0:
             continue
         if factor.degree() <= 2:
-            points += polynomial_rule(fmpq_poly(factor).coeffs()).points  # type: ignore[union-attr]
+            points += quadratic_rule(fmpq_poly(factor).coeffs()).points
         elif max(map(abs, factor.coeffs())) > MAX_HEIGHT:
             return None
         else:
@@ -178,20 +192,18 @@ def rational_polynomial(expr: Expr) -> fmpq_poly | None:
     """Expand in flint, which is a hundred times quicker than ``Poly``, if every number is a fraction."""
     if expr.is_Rational or expr == X:
         return fmpq_poly([from_expr(expr)] if expr.is_Rational else [0, 1])
-    if not (
-        expr.is_Add
-        or expr.is_Mul
-        or (expr.is_Pow and expr.exp.is_Integer and 0 < expr.exp.p <= MAX_DEGREE)
-    ):
+    is_power = expr.is_Pow and expr.exp.is_Integer and 0 < expr.exp.p <= MAX_DEGREE
+    if not (expr.is_Add or expr.is_Mul or is_power):
         return None
-    parts: list[Any] = [
-        rational_polynomial(part) for part in (expr.args[:1] if expr.is_Pow else expr.args)
-    ]
-    if any(part is None or part.degree() > MAX_DEGREE for part in parts):
-        return None
-    return (
-        parts[0] ** expr.exp.p if expr.is_Pow else sum(parts) if expr.is_Add else math.prod(parts)
-    )
+    parts = []
+    for argument in [expr.base] if is_power else expr.args:
+        part = rational_polynomial(argument)
+        if part is None or part.degree() > MAX_DEGREE:
+            return None
+        parts.append(part)
+    if is_power:
+        return parts[0] ** expr.exp.p
+    return reduce(operator.add if expr.is_Add else operator.mul, parts)
 
 
 def degree_bound(expr: Expr) -> int:

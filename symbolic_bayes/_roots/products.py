@@ -44,10 +44,8 @@ def product_rule(ratio: Exponent) -> Cleared | None:
     if (found := whole_multiples(powers)) is None:
         return None
     side = 1 if found[1][0] > 0 else -1
-    powers, level = (
-        [side * degree for degree in found[1]],
-        exp(tidied(-constant / (side * found[0]))),
-    )
+    powers = [side * degree for degree in found[1]]
+    level = exp(tidied(-constant / (side * found[0])))
     return _cleared([(side * ONE, dict(zip(bases, powers))), (-side * level, {})], rate)
 
 
@@ -76,13 +74,10 @@ def _exponentials(base: Expr) -> tuple[tuple[Value, Value], ...] | None:
     pairs = []
     for term in sympy.Add.make_args(base):
         coefficient, rest = term.as_independent(X, as_Add=False)
-        line = (
-            coefficients_of(rest.exp)
-            if isinstance(rest, sympy.exp)
-            else (ZERO, ZERO)
-            if rest == 1
-            else None
-        )
+        if rest == 1:
+            pairs.append((ZERO, from_expr(coefficient)))
+            continue
+        line = coefficients_of(rest.exp) if isinstance(rest, sympy.exp) else None
         if line is None or len(line) != 2:
             return None
         pairs.append((line[1], from_expr(coefficient) * exp(line[0])))
@@ -94,7 +89,7 @@ def _common_rate(bases: Sequence[Expr]) -> Value | None:
     if None in sums:
         return None
     found = whole_multiples([rate for pairs in sums for rate, _ in pairs or () if sign(rate)])
-    return found and found[0]
+    return None if found is None else found[0]
 
 
 def _laurent(base: Expr, rate: Value | None) -> tuple[Sequence[Value], int] | None:
@@ -123,13 +118,14 @@ def _cleared(products: Sequence[Product], rate: Value | None) -> Cleared | None:
     for coefficient, powers in products:
         polynomial, shift = [coefficient], 0
         for base, n in powers.items():
-            if (form := _laurent(base, rate)) is None or len(polynomial) + n * (
-                len(form[0]) - 1
-            ) > MAX_DEGREE + 1:
+            if (form := _laurent(base, rate)) is None:
                 return None
-            shift += n * form[1]
+            factor, factor_shift = form
+            if len(polynomial) + n * (len(factor) - 1) > MAX_DEGREE + 1:
+                return None
+            shift += n * factor_shift
             for _ in range(min(n, MAX_DEGREE)):
-                polynomial = multiply(polynomial, form[0])
+                polynomial = multiply(polynomial, factor)
         expanded.append((polynomial, shift))
     lowest = min(shift for _, shift in expanded)
     padded = ([ZERO] * (shift - lowest) + polynomial for polynomial, shift in expanded)

@@ -20,8 +20,8 @@ from .._exact.quantities import (
 )
 from .bases import EXP_X, back_to_x, in_base, in_logarithm, in_parabola
 from .lambert import lambert_rule
-from .polynomials import polynomial_rule, whole_multiples
-from .tables import Signs, Table, restrict
+from .polynomials import polynomial_rule, quadratic_rule, whole_multiples
+from .tables import Signs, mapped, restrict
 from .terms import Exponent, X
 
 
@@ -46,10 +46,9 @@ def substitution_rule(ratio: Exponent) -> Substituted | None:
         return None
     base, powers, (constant, linear, square) = form
     if not powers:
-        inner = polynomial_rule([constant, linear, square])
-        assert inner is not None
-        table = back_to_x(base, Table([exp(point) for point in inner.points], inner.signs))
-        return Substituted(base, None, inner, table.points, table.signs)
+        in_log = quadratic_rule([constant, linear, square])
+        table = back_to_x(base, mapped(in_log, exp))
+        return Substituted(base, None, in_log, table.points, table.signs)
     if sign(square):
         return None
     if sign(linear):
@@ -72,13 +71,10 @@ def from_power(base: Expr, p: Value, inner: Signs, positive: bool = False) -> Su
     kept = inner if positive else restrict(inner, ZERO, INFINITY)
     if base == X and type(p) is not Quantity and p == 1:
         return Substituted(base, p, inner, kept.points, kept.signs)
-    order = sign(p)
+    rising = sign(p) > 0
+    table: Signs
     if base == EXP_X:
-        table: Signs = Table(
-            [tidied(log(u) / p) for u in kept.points][::order], kept.signs[::order]
-        )
+        table = mapped(kept, lambda u: tidied(log(u) / p), rising)
     else:
-        table = back_to_x(
-            base, Table([power(u, 1 / p) for u in kept.points][::order], kept.signs[::order])
-        )
+        table = back_to_x(base, mapped(kept, lambda u: power(u, 1 / p), rising))
     return Substituted(base, p, inner, table.points, table.signs)

@@ -1,9 +1,11 @@
 """Sign tables: the ascending points where an expression changes sign, and its sign on each cell."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 from .._exact.quantities import Value, less
+
+Span = tuple[Value, Value]  # the two ends of an interval, either of which may be infinite
 
 
 class Signs(Protocol):
@@ -16,14 +18,14 @@ class Signs(Protocol):
     def signs(self) -> Sequence[int]: ...
 
 
-class Table(NamedTuple):
+class SignTable(NamedTuple):
     """A sign table with no working. There is one more sign than there are points."""
 
     points: Sequence[Value]
     signs: Sequence[int]
 
 
-def restrict(table: Signs, low: Value, high: Value) -> Table:
+def restrict(table: Signs, low: Value, high: Value) -> SignTable:
     """Return the part of a table strictly between two points."""
     points = table.points
     start, stop = 0, len(points)
@@ -31,10 +33,10 @@ def restrict(table: Signs, low: Value, high: Value) -> Table:
         start += 1
     while start < stop and not less(points[stop - 1], high):
         stop -= 1
-    return Table(points[start:stop], table.signs[start : stop + 1])
+    return SignTable(points[start:stop], table.signs[start : stop + 1])
 
 
-def join(parts: Iterable[tuple[Value, Signs]]) -> Table:
+def join(parts: Iterable[tuple[Value, Signs]]) -> SignTable:
     """Put tables side by side, each given with its left end, keeping only the changes of sign."""
     points: list[Value] = []
     signs: list[int] = []
@@ -43,7 +45,15 @@ def join(parts: Iterable[tuple[Value, Signs]]) -> Table:
             if not signs or sign != signs[-1]:
                 points.append(point)
                 signs.append(sign)
-    return Table(points[1:], signs)
+    return SignTable(points[1:], signs)
+
+
+def mapped(table: Signs, function: Callable[[Value], Value], rising: bool = True) -> SignTable:
+    """Return a table in a new variable, which is a monotone function of the old one."""
+    points = [function(point) for point in table.points]
+    if rising:
+        return SignTable(points, table.signs)
+    return SignTable(points[::-1], table.signs[::-1])
 
 
 def alternating(count: int, last: int) -> list[int]:

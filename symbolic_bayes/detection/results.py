@@ -101,6 +101,11 @@ class MinimaxTest(Test):
     loss: Sequence[Sequence[Any]] = ZERO_ONE
 
     @property
+    def has_costs(self) -> bool:
+        """Whether the loss is other than 1 for a mistake and 0 otherwise."""
+        return self.loss != ZERO_ONE
+
+    @property
     def risks(self) -> tuple[Expr, Expr]:
         """The expected loss when each class is the truth. They are equal if any good test makes them so."""
         (right, alarm), (missed, found) = self.loss

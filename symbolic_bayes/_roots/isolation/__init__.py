@@ -1,6 +1,6 @@
 """Isolate every change of sign of a sum of terms, where no formula gives the roots.
 
-``balance`` makes the sum a function on balls. ``rolle`` brackets its roots by their turning points, if the
+``difference`` makes the sum a function on balls. ``rolle`` brackets its roots by their turning points, if the
 terms have one of the ``shapes`` of the usual families. Otherwise ``search`` bisects, with ``asymptotics``
 for the two ends. Both hand each bracket to ``exact_roots``.
 """
@@ -9,21 +9,21 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..._exact.quantities import BASE_BITS, Value
-from ..tables import alternating
+from ..tables import Span, alternating
 from ..terms import Term
-from .balance import ScaledDifference
+from .difference import ScaledDifference
 from .exact_roots import ExactRoots
 from .rolle import brackets_by_rolle
 from .search import Identical, Search
 
 
 class Isolated(NamedTuple):
-    """The proved changes of sign of ``balance.equation``; the ``unsearched`` parts may hold more."""
+    """The proved changes of sign of ``difference.equation``; the ``unsearched`` parts may hold more."""
 
-    balance: ScaledDifference
+    difference: ScaledDifference
     points: Sequence[Value]
     signs: Sequence[int]
-    unsearched: Sequence[tuple[Value, Value]] = ()
+    unsearched: Sequence[Span] = ()
     by_rolle: bool = False  # whether turning points gave the brackets, and not a search
 
 
@@ -31,13 +31,14 @@ def isolation_rule(
     terms: Sequence[Term], low: Value, high: Value, depth: int, work: int
 ) -> Isolated:
     """Return the signs between two points. Any part left unsearched has a mass of about 2**-depth."""
-    balance = ScaledDifference(terms)
-    if found := brackets_by_rolle(balance, low, high):
-        (boxes, last), exact = found, ExactRoots(balance)
-        points = [exact.between(a.fmpq(), b.fmpq(), rising, BASE_BITS) for a, b, rising in boxes]
-        return Isolated(balance, points, alternating(len(points), last), by_rolle=True)
-    search = Search(balance, low, high, depth, work)
+    difference = ScaledDifference(terms)
+    if found := brackets_by_rolle(difference, low, high):
+        brackets, last = found
+        exact = ExactRoots(difference)
+        points = [exact.between(a.fmpq(), b.fmpq(), rising, BASE_BITS) for a, b, rising in brackets]
+        return Isolated(difference, points, alternating(len(points), last), by_rolle=True)
+    search = Search(difference, low, high, depth, work)
     try:
-        return Isolated(balance, *search.run(), search.unsearched)
+        return Isolated(difference, *search.run(), search.unsearched)
     except Identical:
-        return Isolated(balance, (), (0,))
+        return Isolated(difference, (), (0,))

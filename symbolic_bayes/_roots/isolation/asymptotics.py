@@ -17,7 +17,7 @@ from .expansions import (
     UNIT,
     Expansion,
     Monomial,
-    Stretch,
+    MonomialBounds,
     T,
     Unbounded,
     add,
@@ -31,7 +31,7 @@ from .expansions import (
 )
 
 
-class Approach(Stretch):
+class Asymptotics(MonomialBounds):
     """The stretch near <= t <= far towards ``end``; ``side`` is 1 for an upper end and -1 for a lower.
 
     Towards an infinite end, x is origin + side*unit*t, so any box can be seen as a finite stretch.

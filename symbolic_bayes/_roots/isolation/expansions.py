@@ -83,7 +83,7 @@ def outgrows(m: Monomial, n: Monomial) -> int:
     return next((1 if part > 0 else -1 for part in over(m, n) if part != 0), 0)
 
 
-class Stretch:
+class MonomialBounds:
     """near <= t <= far, where no ``far`` means no end."""
 
     def __init__(self, near: arb, far: arb | None) -> None:

@@ -20,7 +20,7 @@ from ..._numerics.roots import Function, narrowed
 from ...errors import Undecided
 from ..bases import LOG_X
 from ..terms import Exponent, Term, is_plain
-from .balance import ScaledDifference
+from .difference import ScaledDifference
 from .shapes import (
     LINE,
     NOUGHT,
@@ -41,24 +41,24 @@ HIGH_BITS = 320
 MAX_PARTS = 5
 MAX_DEGREE = 24
 MAX_STRIDES = 150
-Box = tuple[
+RootBracket = tuple[
     arb, arb, bool
 ]  # two exact points with one root between, and whether the function rises
 
 
 def brackets_by_rolle(
-    balance: ScaledDifference, low: Value, high: Value
-) -> tuple[list[Box], int] | None:
+    difference: ScaledDifference, low: Value, high: Value
+) -> tuple[list[RootBracket], int] | None:
     """Return a box for each change of sign, and the sign after the last; None if the method fails."""
 
-    def solve(interval: _Interval) -> tuple[list[Box], int]:
-        if balance.is_ratio:
-            return interval.of_ratio(balance.exponents[0], balance.at)
-        return interval.of_sum(gathered(map(_as_part, balance.terms)), balance.at)
+    def solve(interval: _Interval) -> tuple[list[RootBracket], int]:
+        if difference.is_ratio:
+            return interval.of_ratio(difference.exponents[0], difference.at)
+        return interval.of_sum(gathered(map(_as_part, difference.terms)), difference.at)
 
     return (
         _attempt(solve, low, high, (BASE_BITS, HIGH_BITS))
-        if len(balance.terms) <= MAX_PARTS
+        if len(difference.terms) <= MAX_PARTS
         else None
     )
 
@@ -122,7 +122,7 @@ class _Interval:
         self.low, self.high = arb(low), arb(high)
         self.share = arb(2) ** -(current_bits() // 2)
 
-    def of_ratio(self, ratio: Exponent, function: Function) -> tuple[list[Box], int]:
+    def of_ratio(self, ratio: Exponent, function: Function) -> tuple[list[RootBracket], int]:
         """A log ratio tends to infinity where its slope has no finite integral."""
         top, bottom = _slope(ratio)
         signs = []
@@ -137,7 +137,7 @@ class _Interval:
                 signs.append(_sign(function(arb(end))))
         return self._boxes(function, self.roots(top), *signs), signs[1]
 
-    def of_sum(self, parts: Sum, function: Function) -> tuple[list[Box], int]:
+    def of_sum(self, parts: Sum, function: Function) -> tuple[list[RootBracket], int]:
         """Return the boxes of a sum, and its last sign; ``function`` has the sum's sign."""
         first, last = (dominant(parts, *end)[1] for end in self.ends)
         if (
@@ -174,7 +174,7 @@ class _Interval:
             roots += self._narrowed(function, self.of_sum(parts, function)[0])
         return roots
 
-    def _narrowed(self, function: Function, boxes: Sequence[Box]) -> list[arb]:
+    def _narrowed(self, function: Function, boxes: Sequence[RootBracket]) -> list[arb]:
         share = self.share
         return [
             arb.union(*narrowed(function, *box, share, (box[1] - box[0]) * share)) for box in boxes
@@ -204,7 +204,9 @@ class _Interval:
             roots = []
         return [root for root in roots if _sign(root - self.low) > 0 > _sign(root - self.high)]
 
-    def _boxes(self, function: Function, cuts: list[arb], first: int, last: int) -> list[Box]:
+    def _boxes(
+        self, function: Function, cuts: list[arb], first: int, last: int
+    ) -> list[RootBracket]:
         """Return a box for each change of sign of a function that has at most one between two cuts."""
         if not cuts:
             if first == last:

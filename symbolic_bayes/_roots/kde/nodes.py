@@ -1,6 +1,6 @@
 """A sum of thousands of normal kernels of one width, held as one SymPy function."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
 import sympy
@@ -12,7 +12,9 @@ from ..._exact.quantities import to_expr
 from ..._exact.special import Phi
 from ..._numerics import arb
 from ...errors import InvalidInput
-from .sums import GaussianKDE
+
+if TYPE_CHECKING:  # it loads NumPy
+    from .sums import GaussianKDE
 
 MAX_WRITTEN = 100
 _FUNCTIONS: WeakValueDictionary[str, type] = (
@@ -23,14 +25,14 @@ _FUNCTIONS: WeakValueDictionary[str, type] = (
 class _OfKernels(Certified, sympy.Function):
     """Each set of kernels has its own subclass, from ``of``. ``doit`` writes the sum out."""
 
-    kernels: GaussianKDE
+    kernels: "GaussianKDE"
     kind: Any
     word: str
     order = 0  # of the derivative
     is_real = True
 
     @classmethod
-    def of(cls, kernels: GaussianKDE, order: int, *arguments: Any) -> Expr:
+    def of(cls, kernels: "GaussianKDE", order: int, *arguments: Any) -> Expr:
         """Return the function of these kernels at some arguments."""
         name = f"{cls.__name__}_{order}_{kernels.digest}"
         if (function := _FUNCTIONS.get(name)) is None:

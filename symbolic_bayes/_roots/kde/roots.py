@@ -240,7 +240,7 @@ def _root(equation: sympy.Expr, terms: Sequence[Term], low: float, high: float) 
     return from_expr(Root(equation, X, *(to_expr(to_value(end)) for end in (low, high))))
 
 
-def kernel_rule(terms: Sequence[Term]) -> KernelCrossings | None:
+def kde_rule(terms: Sequence[Term]) -> KernelCrossings | None:
     """Return the signs of a sum of ``KernelSum`` terms on the line; None if doubles cannot prove them."""
     if not all(isinstance(kernel.factor, KernelSum) and not symbols_in(w) for w, kernel in terms):
         return None

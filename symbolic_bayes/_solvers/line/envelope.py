@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..._exact.quantities import HALF, INFINITY, Value, compare, less
 from ..._exact.stand_ins import floor
 from ..._roots.solver import DEPTH, Equation, solve
-from ..._roots.tables import Signs, Table, restrict
+from ..._roots.tables import Signs, SignTable, restrict
 from ..._roots.terms import Term, overlay
 
 SLIVER = (
@@ -17,7 +17,7 @@ SLIVER = (
 KEEP_ALL_UP_TO = 12  # curves; beyond this, only the crossings behind boundaries are kept
 
 
-class Piece(NamedTuple):
+class Branch(NamedTuple):
     """One curve on an interval where it has one formula."""
 
     owner: int
@@ -32,8 +32,8 @@ class Crossing(NamedTuple):
     ``table`` has the signs of first - second; for discrete classes its points are whole numbers.
     """
 
-    first: Piece
-    second: Piece
+    first: Branch
+    second: Branch
     low: Value
     high: Value
     equation: Equation
@@ -43,7 +43,7 @@ class Crossing(NamedTuple):
 class Cell(NamedTuple):
     """A stretch from the end of the cell before to ``end``, with the piece on top and what ended it."""
 
-    piece: Piece | None
+    piece: Branch | None
     end: Value
     cause: Crossing | None
 
@@ -52,14 +52,14 @@ def curve(owner: int, terms: Sequence[Term]) -> list[Cell]:
     """Return the cells of one sum of terms."""
     if len(terms) == 1:
         low, high = terms[0].kernel.low, terms[0].kernel.high
-        cells = [Cell(Piece(owner, terms, low, high), high, None)]
+        cells = [Cell(Branch(owner, terms, low, high), high, None)]
         if type(low) is not float:
             cells.insert(0, Cell(None, low, None))
         return cells if type(high) is float else [*cells, Cell(None, INFINITY, None)]
     points, groups = overlay(terms)
     pairs = zip(pairwise(points), groups)
     return [
-        Cell(Piece(owner, group, low, high) if group else None, high, None)
+        Cell(Branch(owner, group, low, high) if group else None, high, None)
         for (low, high), group in pairs
     ]
 
@@ -88,7 +88,7 @@ class Envelope:
         merged: list[Cell] = []
         known: dict[tuple[int, int], Crossing] = {}
 
-        def extend(piece: Piece | None, end: Value, cause: Crossing | None) -> None:
+        def extend(piece: Branch | None, end: Value, cause: Crossing | None) -> None:
             if merged and merged[-1].piece is piece:
                 merged.pop()
             merged.append(Cell(piece, end, cause))
@@ -124,7 +124,7 @@ class Envelope:
             start, i, j = end, i + (order <= 0), j + (order >= 0)
         return merged
 
-    def _cross(self, first: Piece, second: Piece) -> Crossing:
+    def _cross(self, first: Branch, second: Branch) -> Crossing:
         low = second.low if less(first.low, second.low) else first.low
         high = second.high if less(second.high, first.high) else first.high
         start = low - SLIVER if self.discrete and type(low) is not float else low
@@ -134,12 +134,12 @@ class Envelope:
         crossing = Crossing(first, second, low, high, equation, table)
         if self.keep_all:
             self.crossings.append(crossing)
-        if getattr(equation.rule, "unsearched", None):
+        if equation.unsearched:
             self.unproved.append(crossing)
         return crossing
 
 
-def _on_integers(table: Signs) -> Table:
+def _on_integers(table: Signs) -> SignTable:
     """Move each root to the first whole number of the next winner; a tie goes to the positive side."""
     points: list[Value] = []
     signs = [table.signs[0]]
@@ -151,4 +151,4 @@ def _on_integers(table: Signs) -> Table:
         else:
             points.append(point)
             signs.append(after)
-    return Table(points, signs)
+    return SignTable(points, signs)

@@ -14,7 +14,7 @@ from ..._numerics.series import Ball, value_of
 from ...errors import Undecided
 from ..polynomials import coefficients_of
 from ..terms import Exponent, Term, X, is_plain, log_ratio, relative, shown, size_ratio
-from .asymptotics import Approach
+from .asymptotics import Asymptotics
 from .expansions import UNIT, Unbounded, add, log_of_ratio
 
 MANY_BITS = (
@@ -172,7 +172,7 @@ class ScaledDifference:
                 margin += value_of(term)
         return total, margin * unit.side > 0 or total[0] != 0
 
-    def sign_on(self, approach: Approach, start: arb) -> int:
+    def sign_on(self, approach: Asymptotics, start: arb) -> int:
         """Return the sign on a whole approach that starts at ``start``, or 0 if it cannot be proved."""
         try:
             if self.is_ratio:
@@ -188,7 +188,7 @@ class ScaledDifference:
             return 0
         return 1 if total > 0 else -1 if total < 0 else 0
 
-    def sign_after_cancelling(self, approach: Approach, order: int) -> int:
+    def sign_after_cancelling(self, approach: Asymptotics, order: int) -> int:
         """The same, where the leading terms cancel, as in exp(-x) - exp(-2*x) at 0."""
         approach.order = order
         try:
@@ -202,7 +202,7 @@ class ScaledDifference:
         except (Unbounded, Undecided):
             return 0
 
-    def _ratio(self, approach: Approach, place: int, pivot: int) -> arb | None:
+    def _ratio(self, approach: Asymptotics, place: int, pivot: int) -> arb | None:
         """Enclose a term over the pivot's size; None if it is unbounded but on the pivot's side."""
         (constant, *rest), features = self.exponents[place].minus(self.exponents[pivot])
         exponent = add(
