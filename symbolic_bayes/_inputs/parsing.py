@@ -62,7 +62,11 @@ def decimal_fraction(number: Decimal) -> Rational:
     return Rational(*number.as_integer_ratio())
 
 
-def parse(text: str, constructors: Mapping[str, Callable[..., Any]] | None = None) -> Any:
+def parse(
+    text: str,
+    constructors: Mapping[str, Callable[..., Any]] | None = None,
+    symbols: Mapping[str, sympy.Symbol] | None = None,
+) -> Any:
     """Return the SymPy expression, condition or list that ``text`` spells.
 
     ``constructors`` names further calls, such as families of densities. One counts where it is the
@@ -81,6 +85,7 @@ def parse(text: str, constructors: Mapping[str, Callable[..., Any]] | None = Non
         .rstrip(";:"),
         constructors or {},
     )
+    parser.symbols = symbols or {}
     try:
         result = parser.item()
     except InvalidInput:
@@ -100,6 +105,8 @@ def parse(text: str, constructors: Mapping[str, Callable[..., Any]] | None = Non
 
 class _Parser:
     """Recursive descent, from the loosest operator to the tightest."""
+
+    symbols: Mapping[str, sympy.Symbol]
 
     def __init__(self, text: str, constructors: Mapping[str, Callable[..., Any]]) -> None:
         self.text, self.constructors, self.place, self.depth = text, constructors, 0, 0
@@ -267,6 +274,8 @@ class _Parser:
         self.place += 1
         if kind == "number":
             return decimal_fraction(Decimal(token))
+        if token in self.symbols and self.peek() not in ("(", "["):
+            return self.symbols[token]
         if token in CONSTANTS:
             return CONSTANTS[token]
         if self.peek() == "[" and self.peek(1).isdecimal() and self.peek(2) == "]":  # Maple's mu[1]

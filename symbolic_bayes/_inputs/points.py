@@ -1,6 +1,6 @@
 """Read the points given to ``classify`` and ``posterior``."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from sympy import Symbol
 
 from ..errors import InvalidInput
+from .tables import labelled  # noqa: F401
 
 
 def read_points(points: Any, variables: Sequence[Symbol]) -> tuple[NDArray[np.float64], bool]:
@@ -40,12 +41,3 @@ def read_points(points: Any, variables: Sequence[Symbol]) -> tuple[NDArray[np.fl
         row = int(np.argmin(np.isfinite(array).all(axis=1)))
         raise InvalidInput(f"point {row} is NaN or infinite; fill it in or leave it out")
     return array, single
-
-
-def labelled(places: NDArray[np.intp], labels: Sequence[Hashable]) -> NDArray[Any]:
-    """Return the label at each place, in a plain array if the labels are all numbers or all text."""
-    kinds = set(map(type, labels))
-    if kinds == {int} and tuple(labels) == tuple(range(len(labels))):
-        return places
-    plain = len(kinds) == 1 and issubclass(kinds.pop(), int | float | str | np.generic)
-    return (np.array(labels) if plain else np.fromiter(labels, object, len(labels)))[places]

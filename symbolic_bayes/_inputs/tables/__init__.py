@@ -1,6 +1,18 @@
-"""The one place where samples are checked: arrays, nested lists, mappings, DataFrames and labels."""
+"""The one place where rows of data are checked: samples, their labels, and points."""
 
 from .columns import Table, column_names, read_table
-from .labels import Labels, read_labels, read_samples
+from .labels import Labels, labelled, read_labels, read_samples
+from .points import Points, read_exact_point, read_points
 
-__all__ = ["Labels", "Table", "column_names", "read_labels", "read_samples", "read_table"]
+__all__ = [
+    "Labels",
+    "Points",
+    "Table",
+    "column_names",
+    "labelled",
+    "read_exact_point",
+    "read_labels",
+    "read_points",
+    "read_samples",
+    "read_table",
+]

@@ -68,6 +68,11 @@ def column_names(data: Any) -> tuple[str, ...]:
     return tuple(_split(data, None)[0])
 
 
+def given_names(data: object, width: int) -> list[str]:
+    """Return the names that ``read_table`` would find when asked for ``width`` columns."""
+    return _split(data, width)[0]
+
+
 def take_column(data: Any, key: str | int) -> tuple[dict[Any, Any], Any]:
     """Return the other columns by name, and the one of this name or number, all unchecked."""
     names, columns, named = _split(data, None)

@@ -1,14 +1,14 @@
 """The class of each row. Any hashable value is a label."""
 
-from collections.abc import Hashable, Iterable, Mapping, Set
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...errors import InvalidInput
-from ..points import labelled
 from .cells import is_missing
 from .columns import Table, read_table, require_aligned, row_name, take_column
 
@@ -39,6 +39,15 @@ class Labels:
                     f"class {label!r} has {count} row{'s' * (count != 1)}, but {purpose} needs at least "
                     f"{least}; add rows, or remove the class"
                 )
+
+
+def labelled(places: NDArray[np.intp], labels: Sequence[Hashable]) -> np.ndarray:
+    """Return the label at each place: a plain array if they are all numbers or all text."""
+    kinds = set(map(type, labels))
+    if kinds == {int} and tuple(labels) == tuple(range(len(labels))):
+        return places
+    plain = len(kinds) == 1 and issubclass(kinds.pop(), int | float | str | np.generic)
+    return (np.array(labels) if plain else np.fromiter(labels, object, len(labels)))[places]
 
 
 def read_labels(y: Any, rows: int) -> Labels:
