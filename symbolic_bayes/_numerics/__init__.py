@@ -3,20 +3,22 @@
 from flint import acb, acb_mat, arb, arb_mat, arb_poly, arb_series, fmpq, fmpq_mat, fmpq_poly, fmpz
 
 from .balls import (
+    LN2,
     MAX_BITS,
     MAX_DIGITS,
     NAN,
-    NotFinite,
     bits_for,
-    converge,
     current_bits,
+    has_bits,
     precision,
     to_float,
     to_fraction,
 )
 from .enclosure import ball_function, enclose
+from .ladder import NotFinite, converge, doubles_then_balls, precisions
 
 __all__ = [
+    "LN2",
     "MAX_BITS",
     "MAX_DIGITS",
     "NAN",
@@ -31,12 +33,15 @@ __all__ = [
     "bits_for",
     "converge",
     "current_bits",
+    "doubles_then_balls",
     "enclose",
     "fmpq",
     "fmpq_mat",
     "fmpq_poly",
     "fmpz",
+    "has_bits",
     "precision",
+    "precisions",
     "to_float",
     "to_fraction",
 ]

@@ -14,6 +14,7 @@ import numpy as np
 
 from . import arb
 from .arithmetic import Arithmetic
+from .gauss import gauss_legendre
 
 # From a row of points in each of some intervals, those intervals, and the weights, to a row of sums for each.
 Integrand = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
@@ -38,7 +39,7 @@ def _nodes(arithmetic: Arithmetic, level: int, depth: int) -> tuple[np.ndarray, 
 @lru_cache(maxsize=64)
 def _gauss_nodes(arithmetic: Arithmetic, count: int) -> np.ndarray:
     """Return the nodes and the weights of Gauss's rule on (0, 1)."""
-    pairs = (arb.legendre_p_root(count, k, weight=True) for k in range(count))
+    pairs = zip(*gauss_legendre(count, arithmetic.bits))
     return arithmetic.array([((1 + node) / 2, weight / 2) for node, weight in pairs]).T
 
 

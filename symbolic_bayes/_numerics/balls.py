@@ -1,25 +1,21 @@
-"""Working precision, and the loop that raises it until a ball has the digits asked for."""
+"""The working precision, and the conversion of balls to other numbers."""
 
-import operator
+import math
 import threading
-from collections.abc import Callable
-from typing import Any
+from numbers import Integral
 
 from flint import arb, ctx, fmpq
 from mpmath.libmp import dps_to_prec, from_man_exp
 from sympy import Float
 
-from ..errors import InvalidInput, Undecided
+from ..errors import InvalidInput
 
 MAX_DIGITS = 10_000
 MAX_BITS = 1 << 16
 SERIES_LENGTH = 32
+LN2 = math.log(2)  # from bits to natural logarithms: 2**-bits is exp(-LN2 * bits)
 NAN = arb("nan")
 _LOCK = threading.RLock()
-
-
-class NotFinite(Undecided):
-    """No precision gave a finite real value."""
 
 
 class precision:
@@ -48,32 +44,23 @@ def current_bits() -> int:
     return ctx.prec
 
 
-def bits_for(digits: Any) -> int:
+def bits_for(digits: object) -> int:
     """Check a requested number of digits, and return the bits of a ``Float`` that holds them."""
     if (
-        not hasattr(digits, "__index__")
+        not isinstance(digits, Integral)
         or isinstance(digits, bool)
-        or not 1 <= digits <= MAX_DIGITS
+        or not 1 <= int(digits) <= MAX_DIGITS
     ):
         raise InvalidInput(f"digits must be a whole number from 1 to {MAX_DIGITS}, not {digits!r}")
-    return dps_to_prec(operator.index(digits))
+    return dps_to_prec(int(digits))
 
 
-def converge(evaluate: Callable[[], arb], bits: int, what: object = "a number") -> arb:
-    """Call ``evaluate`` at rising precision until its ball has ``bits`` of relative accuracy."""
-    working = max(bits + 27, 80)
-    while True:
-        with precision(working):
-            ball = evaluate()
-        accuracy = ball.rel_accuracy_bits()
-        if accuracy >= bits + 4 and ball.is_finite():
-            return ball
-        if working > MAX_BITS + bits:
-            failure = Undecided if ball.is_finite() else NotFinite
-            raise failure(
-                f"{str(what)[:200]} did not settle to {bits} bits at a precision of {working}"
-            )
-        working += bits + 32 - accuracy if accuracy > 8 else working
+def has_bits(ball: arb, bits: int) -> bool:
+    """Return whether a ball is good to the decimal digits that a ``Float`` of so many bits shows.
+
+    Such a ``Float`` holds over three bits more than it shows, so the last two need not be right.
+    """
+    return ball.is_finite() and ball.rad() <= abs(ball.mid()) * arb(2) ** (2 - bits)
 
 
 def to_float(ball: arb, bits: int) -> Float:

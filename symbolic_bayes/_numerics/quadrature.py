@@ -16,7 +16,9 @@ from flint import arb, ctx
 from mpmath.calculus.quadrature import GaussLegendre
 
 from ..errors import Undecided
-from .balls import MAX_BITS, converge, magnitude, precision
+from .balls import MAX_BITS, magnitude, precision
+from .gauss import gauss_legendre
+from .ladder import converge
 
 MAX_QUADRATURE_BITS = 4000
 MAX_PANELS = 2500
@@ -47,10 +49,8 @@ class _Rule(GaussLegendre):
 
 @cache
 def _nodes(count: int, bits: int) -> list[Any]:
-    with precision(bits), _MP.workprec(bits):
-        return [
-            tuple(map(_to_mpf, arb.legendre_p_root(count, k, weight=True))) for k in range(count)
-        ]
+    with _MP.workprec(bits):
+        return [tuple(map(_to_mpf, pair)) for pair in zip(*gauss_legendre(count, bits))]
 
 
 @dataclass
