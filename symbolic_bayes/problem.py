@@ -90,9 +90,9 @@ class Problem:
 
             return solve(self.spec)
         if self.spec.free_symbols:
-            from ._solvers.parametric import ParametricSolution
+            from ._solvers.line.parametric import ParametricLineSolution
 
-            return ParametricSolution(self.spec)
+            return ParametricLineSolution(self.spec, Solution)
         return Solution(self.spec)
 
     def _on_the_line(self, member: str) -> Any:

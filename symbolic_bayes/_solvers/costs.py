@@ -65,6 +65,21 @@ class Costs:
             costs.append(from_expr(self.reject))
         return costs
 
+    def scores(self, class_count: int) -> list[dict[int, Value]]:
+        """Return, for each decision, a score that is highest where that decision has least risk.
+
+        A score is a sum of the weighted densities q_i f_i, given as the weight of each class i.
+        Weights of 0 are kept, as their classes' supports still count.
+        """
+        classes = range(class_count)
+        if self.loss is not None:
+            rows = [self.row(truth, class_count) for truth in classes]
+            return [{i: -cost for i, cost in enumerate(column)} for column in zip(*rows)]
+        scores: list[dict[int, Value]] = [{i: ONE} for i in classes]
+        if self.reject is not None:
+            scores.append(dict.fromkeys(classes, 1 - from_expr(self.reject)))
+        return scores
+
     def regrets(self) -> tuple[Value, Value]:
         """For two classes, return how much more a mistake on each costs than the right decision."""
         return (

@@ -1,7 +1,7 @@
 """What a problem is made of, once checked: classes, priors, variables and costs."""
 
 import enum
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from itertools import chain
 from typing import Any
@@ -55,6 +55,10 @@ class ProblemSpec:
     def costs(self) -> Costs:
         """What each decision costs."""
         return Costs(self.loss, self.reject)
+
+    def assuming(self, assumptions: Iterable[Assumption]) -> "ProblemSpec":
+        """Return the same problem under other assumptions."""
+        return replace(self, assumptions=tuple(assumptions))
 
     def with_costs(self, costs: Costs) -> "ProblemSpec":
         """Return the same classes and priors under other costs."""

@@ -101,7 +101,10 @@ def constraints_of(classes: Iterable[Any], priors: Iterable[Value] = ()) -> list
 
 
 def split(
-    symbols: Iterable[Symbol], constraints: Iterable[tuple[Expr, bool]], job: Callable[[Scope], Any]
+    symbols: Iterable[Symbol],
+    constraints: Iterable[tuple[Expr, bool]],
+    job: Callable[[Scope], Any],
+    assumed: Iterable[tuple[Expr, Signs]] = (),
 ) -> Any:
     """Return the job's result, or a ``Split``. A case whose input is invalid is left out."""
     values = {
@@ -111,6 +114,7 @@ def split(
         (expr.xreplace(values), POSITIVE | ZERO if closed else POSITIVE)
         for expr, closed in constraints
     )
+    facts += tuple((expr.xreplace(values), signs) for expr, signs in assumed)
     explorer = _Explorer(job)
     with precision(BASE_BITS):
         found = explorer.explore(
@@ -177,8 +181,12 @@ def _digested(scope: Scope) -> tuple[Scope, SignAssumptions]:
             s for s in ANY if knowledge.given(question, frozenset({s})).judge(expr).signs & allowed
         )
         possible &= knowledge.judge(question).signs
+        if not possible:
+            raise _Impossible
         if question.is_Symbol and len(possible) == 1:
             return _digested(scope.given(question, possible, knowledge))
+        if possible == ZERO and (solved := solve_linear(question, knowledge)):
+            return _digested(scope.replacing(*solved))
         knowledge = knowledge.given(question, possible).given(expr, allowed)
     return scope, knowledge
 

@@ -1,0 +1,122 @@
+"""A problem on the line with symbols: its cases, each with its boundaries and winners."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from operator import attrgetter
+from typing import NoReturn
+
+import sympy
+from sympy import Expr
+
+from ..._exact.cases.merging import by_case, leaves, mapped, merged, polished
+from ..._exact.cases.splitting import Scope, Split
+from ..._exact.quantities import from_expr, less, no_closed_form, to_expr
+from ..._exact.stand_ins import with_stand_ins
+from ..._numerics.caching import cached_property
+from ...distributions.discrete import Bernoulli, Categorical
+from ...errors import NoClosedForm
+from ..cases import split_spec
+from ..parametric import ParametricSolution, Result
+from ..spec import ProblemSpec
+from .partition import Partition
+from .solution import Case, Solution, case_of
+
+
+class ParametricLineSolution(ParametricSolution[Solution]):
+    """Adds what only the line has: boundaries, winners and the list of cases."""
+
+    def _solve_case(self, spec: ProblemSpec) -> Solution:
+        solved = self.solver(spec)
+        if not solved.proved:
+            raise no_closed_form(self.spec.free_symbols, "the boundaries go on for ever")
+        return solved
+
+    def split(self, job: Callable[[Partition, Scope], Result]) -> Result | Split:
+        """Run a job on the partition of each case."""
+        return self.in_each_case(lambda solved, scope: job(solved.partition, scope))
+
+    @cached_property
+    def _case_tree(self) -> Case | Split:
+        def job(partition: Partition, scope: Scope) -> Case:
+            case = case_of(partition, polished(to_expr(partition.error)))
+            return replace(
+                case,
+                boundaries=scope.restored(case.boundaries),
+                error=scope.restored(case.error),
+                named_error=scope.restored(case.named_error),
+            )
+
+        return self.split(job)
+
+    @cached_property
+    def cases(self) -> tuple[Case, ...]:
+        tree = merged(
+            self._case_tree, lambda case: (tuple(case.boundaries), case.winners, case.error)
+        )
+        return tuple(
+            replace(
+                case,
+                condition=condition,
+                boundaries=with_stand_ins(case.boundaries),
+                error=with_stand_ins(case.error),
+            )
+            for case, condition in leaves(tree)
+        )
+
+    @cached_property
+    def proved(self) -> bool:
+        return bool(self.cases)
+
+    @cached_property
+    def error(self) -> Expr:
+        if (summed := _sum_of_minima(self.spec)) is not None:
+            return summed
+        error = attrgetter("error")
+        return self._as_formula(mapped(self._case_tree, error), error)
+
+    @cached_property
+    def boundaries(self) -> sympy.Basic:
+        boundaries = attrgetter("boundaries")
+        return self._with_ends(by_case(mapped(self._case_tree, boundaries)), boundaries)
+
+    @property
+    def winners(self) -> tuple[Hashable, ...]:
+        if len({case.winners for case in self.cases}) > 1:
+            raise NoClosedForm(
+                "the winners differ from case to case; see Problem.cases, or pick a case with "
+                "assume= or Problem.subs"
+            )
+        return self.cases[0].winners
+
+    def _as_region(self, tree: sympy.Set | Split, label: Hashable) -> sympy.Basic:
+        return self._with_ends(by_case(tree), lambda solved: solved.regions[label])
+
+    def error_by_quadrature(self, digits: int) -> NoReturn:
+        self._needs_numbers()
+
+
+def _sum_of_minima(spec: ProblemSpec) -> Expr | None:
+    """Return the error of two tables of probabilities, as the sum of the smaller at each value.
+
+    Written by cases, it would have three for each value. None for any other problem.
+    """
+    tables = [part for part in spec.classes if isinstance(part, Bernoulli | Categorical)]
+    if len(tables) != 2 or len(spec.classes) != 2 or not spec.costs.is_plain:
+        return None
+    first, second = (table.probabilities for table in tables)
+    priors = [to_expr(prior) for prior in spec.priors]
+    shared = [value for value in first if value in second]
+    return sympy.Add(
+        *(_smaller(spec, priors[0] * first[value], priors[1] * second[value]) for value in shared)
+    )
+
+
+def _smaller(spec: ProblemSpec, first: Expr, second: Expr) -> Expr:
+    """Return the smaller of two expressions if the assumptions say which it is, or their Min."""
+
+    def job(case: ProblemSpec, scope: Scope) -> Expr:
+        ours, theirs = (from_expr(side.xreplace(scope.values)) for side in (first, second))
+        return second if less(theirs, ours) else first
+
+    found = split_spec(spec, job) if spec.assumptions else None
+    return found if isinstance(found, Expr) else sympy.Min(first, second)
