@@ -1,1 +1,3 @@
-"""What SymPy lacks: exact numbers, safe parsing, nodes that keep their digits, and lazy constants."""
+"""Exact values and their signs, the SymPy nodes that results are made of, and case splits."""
+
+from . import functions  # noqa: F401  (fills the table that every evaluator reads)

@@ -2,15 +2,17 @@
 
 import hashlib
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 import sympy
 from sympy import Expr, Float
 
-from .._numerics import arb, current_bits, to_float
+from .._numerics import NAN, arb, current_bits, to_float
 from .._numerics.quadrature import MAX_QUADRATURE_BITS
+from .._numerics.status import Status, weakest
 from ..errors import Undecided
 from .nodes import Constant
+from .quantities import Value, to_expr
 
 DOUBLE_BITS = 50  # doubles are not tried for more than this
 
@@ -18,19 +20,35 @@ DOUBLE_BITS = 50  # doubles are not tried for more than this
 class NumericConstant(Constant):
     """A number found by quadrature or root finding. It prints as its name around eight of its digits.
 
-    ``NumericConstant(name, fingerprint, evaluate)``: ``evaluate(bits)`` returns a ball with that relative
-    accuracy, and must pickle. Two with one name and one fingerprint are equal.
+    Parameters
+    ----------
+    name : str
+        What it prints as.
+    fingerprint : str
+        Stands for the data that define it. Two with one name and one fingerprint are equal.
+    evaluate : callable
+        ``evaluate(bits)`` returns a ball with that relative accuracy. It must pickle.
+    status : Status
+        ``PROVED`` if those balls enclose the number, and ``CONVERGED`` if they estimate it.
     """
 
     __slots__ = ("best",)
-    best: tuple[int, Any]
+    best: tuple[int, arb]
 
     def __new__(
-        cls, name: str, fingerprint: str, evaluate: Callable[[int], arb]
-    ) -> "NumericConstant":
-        self: Any = super().__new__(cls, name, fingerprint, evaluate)
-        self.best = (0, None)
+        cls,
+        name: str,
+        fingerprint: str,
+        evaluate: Callable[[int], arb],
+        status: Status = Status.CONVERGED,
+    ) -> Self:
+        self = super().__new__(cls, name, fingerprint, evaluate, status)
+        self.best = (0, NAN)
         return self
+
+    @property
+    def status(self) -> Status:
+        return self.parts[3]
 
     def __getstate__(self) -> None:
         return None
@@ -55,6 +73,12 @@ class NumericConstant(Constant):
 
     def _sympyrepr(self, printer: Any) -> str:
         return printer._print(self._shown())
+
+
+def status_of(*results: Value | sympy.Basic) -> Status:
+    """Return the standing of values or formulas: proved, unless a part rests on convergence."""
+    formulas = (part if isinstance(part, sympy.Basic) else to_expr(part) for part in results)
+    return weakest(number.status for formula in formulas for number in formula.atoms(Constant))
 
 
 def fingerprint(*data: Any) -> str:

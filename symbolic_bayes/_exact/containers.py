@@ -8,7 +8,7 @@ from typing import Any
 import sympy
 from sympy import Basic, Expr, Interval, S, Tuple
 
-from .._inputs.numbers import without_floats
+from .forms import without_floats
 from .guards import Disguised, Guarded
 
 

@@ -2,13 +2,19 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
+from decimal import Decimal
 from typing import Any
 
 import sympy
+from mpmath.libmp import from_str, to_str
 from sympy import Add, Expr, Mul, Rational, S
 
 from .._numerics import enclose, precision
+from .._numerics.functions import FUNCTIONS
+from ..errors import InvalidInput
 from .nodes import Certified, Literal
+
+MAX_DECIMAL_EXPONENT = 4000  # Python turns no longer integer into text
 
 # Without one of these in its argument, an exponential stays as written.
 _ACTIVE = (
@@ -204,17 +210,6 @@ def square_root(argument: Expr) -> Expr:
     return Rational(outside, content.q) * sympy.sqrt(whole // outside**2 * inside)
 
 
-def _held_when_large(function: Any, limit: int) -> Callable[..., Expr]:
-    def build(*arguments: Expr) -> Expr:
-        if any(abs(part) > limit if part.is_Rational else part.has(Literal) for part in arguments):
-            arguments = tuple(
-                hold(part) if part.is_Rational and part != 0 else part for part in arguments
-            )
-        return function(*arguments)
-
-    return build
-
-
 def _beta(a: Expr, b: Expr) -> Expr:
     if all((2 * part).is_Integer and 0 <= part <= 20 for part in (a, b)):
         return sympy.gamma(a) * sympy.gamma(b) / sympy.gamma(a + b)
@@ -225,19 +220,15 @@ BUILDERS: dict[Any, Callable[..., Expr]] = {
     sympy.Pow: power,
     sympy.exp: exponential,
     sympy.beta: _beta,
-    **{
-        function: _held_when_large(function, 20)
-        for function in (sympy.gamma, sympy.loggamma, sympy.factorial, sympy.zeta)
-    },
-    **{
-        function: _held_when_large(function, 200)
-        for function in (sympy.binomial, sympy.uppergamma, sympy.lowergamma)
-    },
 }
 
 
 def build(function: Any, *arguments: Any) -> Expr:
-    """Call a SymPy function, through its safe builder if it has one."""
+    """Call a SymPy function, in a way that cannot hang or give a vast number."""
+    entry = FUNCTIONS.get(function)
+    limit = entry.largest_exact if entry else None
+    if limit and any(abs(z) > limit if z.is_Rational else z.has(Literal) for z in arguments):
+        return function(*(hold(z) if z.is_Rational and z != 0 else z for z in arguments))
     return BUILDERS.get(function, function)(*arguments)
 
 
@@ -263,3 +254,20 @@ def substitute(expr: Any, values: Mapping[Any, Any]) -> Any:
 def piecewise(branches: Iterable[tuple[Expr, Any]]) -> Expr:
     """Return a ``Piecewise`` without SymPy's slow study of its conditions."""
     return sympy.Piecewise(*branches, evaluate=False)
+
+
+def without_floats(expr: Any) -> Any:
+    """Replace each ``Float`` in a SymPy object by its shortest decimal."""
+    return substitute(expr, {part: shortest_decimal(part) for part in expr.atoms(sympy.Float)})
+
+
+def shortest_decimal(number: sympy.Float) -> Rational:
+    """Return the shortest decimal that rounds to a float at its own precision."""
+    binary, bits = number._mpf_, number._prec
+    digits = max(1, int((bits - 1) * math.log10(2)))
+    while from_str(text := to_str(binary, digits), bits, "n") != binary:
+        digits += 1
+    decimal = Decimal(text)
+    if abs(decimal.adjusted()) > MAX_DECIMAL_EXPONENT:
+        raise InvalidInput(f"{decimal:.3e} is too large or too small to be written out exactly")
+    return Rational(*decimal.as_integer_ratio())

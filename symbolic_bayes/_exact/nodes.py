@@ -19,8 +19,10 @@ from .._numerics import (
     precision,
     to_float,
 )
+from .._numerics.enclosure import Enclosable
 from .._numerics.quadrature import integrate
 from .._numerics.roots import Bracket
+from .._numerics.status import Status
 
 
 def is_unreal(expr: Expr) -> bool:
@@ -38,7 +40,7 @@ def _or_zero(ball: arb) -> arb:
     return arb(0) if ball.contains(0) and ball.rad().log() < -(arb(10) ** 15_000) else ball
 
 
-class Certified:
+class Certified(Enclosable):
     """Makes ``N`` of a node enclose it at rising precision."""
 
     __slots__ = ()
@@ -76,6 +78,11 @@ class Constant(Certified, AtomicExpr):
 
     def _hashable_content(self) -> tuple[Any, ...]:
         return self.parts
+
+    @property
+    def status(self) -> Status:
+        """How well its digits are known."""
+        return Status.PROVED
 
     @property
     def free_symbols(self) -> set[Symbol]:
@@ -199,6 +206,10 @@ class NumericIntegral(Constant):
 
     def _hashable_content(self) -> tuple[Any, ...]:
         return *self.parts[:3], self.parts[-1]
+
+    @property
+    def status(self) -> Status:
+        return Status.CONVERGED
 
     def _ball(self) -> arb:
         known, bits = (

@@ -288,7 +288,7 @@ class BetaI(Tail):
 
     def standard(self) -> Expr:
         a, b, z = self.args
-        return sympy.betainc_regularized(a, b, 0, z)
+        return sympy.betainc(a, b, 0, z) / sympy.beta(a, b)  # lambdify drops "regularized"
 
     def fdiff(self, argindex: int = 3) -> Expr:
         a, b, z = self.args

@@ -1,14 +1,11 @@
 """Turn a SymPy expression into a function on balls, or on Taylor series of balls.
 
-A node that SymPy lacks plugs in through a method ``_ball``. It takes a ball for each of the node's
-arguments and returns a ball at the working precision. A node that must see its arguments as
-formulas defines ``_own_ball()`` instead. One whose logarithm has a tighter enclosure adds ``_log_ball``.
+Functions are looked up in the table ``FUNCTIONS``. Any other node must be ``Enclosable``.
 """
 
 import operator
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, reduce
-from typing import Any
 
 import sympy
 from flint import arb, arb_series, ctx, fmpq, fmpz_poly
@@ -16,19 +13,8 @@ from sympy import Expr, Symbol
 
 from ..errors import InvalidInput
 from .balls import NAN
-from .series import (
-    Ball,
-    absolute,
-    bessel,
-    compose,
-    divide,
-    integer_power,
-    log_bessel,
-    log_sum_exp,
-    power,
-    square_root,
-    undefined,
-)
+from .functions import FUNCTIONS, SpecialFunction
+from .series import Ball, divide, integer_power, log_sum_exp, power, square_root, value_of
 
 Compiled = Callable[[Sequence[Ball]], Ball]
 
@@ -44,39 +30,18 @@ CONSTANTS = {
     sympy.zoo: arb.nan,
     sympy.I: arb.nan,
 }
-_SAME_NAME = (
-    "exp log sin cos tan cot sec csc asin acos atan sinh cosh tanh coth sech csch asinh acosh atanh "
-    "erf erfc erfi erfinv erfcinv gamma floor sinc Si Ci Ei"
-)
-METHODS = {getattr(sympy, name): name.lower() for name in _SAME_NAME.split()} | {
-    sympy.loggamma: "lgamma",
-    sympy.ceiling: "ceil",
-    sympy.sign: "sgn",
-}
-FUNCTIONS: dict[type, Callable[..., Ball]] = {
-    sympy.Abs: absolute,
-    sympy.Max: lambda *values: reduce(arb.max, values),
-    sympy.Min: lambda *values: reduce(arb.min, values),
-    sympy.factorial: lambda n: (n + 1).gamma(),
-    sympy.binomial: lambda n, k: (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma(),
-    # SymPy writes beta(n, n + 1) with a Catalan number
-    sympy.catalan: lambda n: (2 * n + 1).gamma() * (n + 1).rgamma() * (n + 2).rgamma(),
-    sympy.beta: lambda a, b: a.gamma() * b.gamma() * (a + b).rgamma(),
-    sympy.uppergamma: lambda s, z: (
-        z.gamma_upper(s) if type(z) is arb else arb_series.gamma_upper(s, z)
-    ),
-    sympy.lowergamma: lambda s, z: (
-        z.gamma_lower(s) if type(z) is arb else arb_series.gamma_lower(s, z)
-    ),
-    sympy.LambertW: lambda z, branch=0: z.lambertw(int(arb(branch).unique_fmpz())),
-    sympy.zeta: lambda s, *shift: s.zeta(*shift),
-    sympy.acot: lambda z: (1 / z).atan(),
-    sympy.atan2: arb.atan2,
-    sympy.besseli: lambda order, z: bessel("bessel_i", order, z),
-    sympy.besselj: lambda order, z: bessel("bessel_j", order, z),
-    sympy.besselk: lambda order, z: bessel("bessel_k", order, z),
-    sympy.bessely: lambda order, z: bessel("bessel_y", order, z),
-}
+
+
+class Enclosable:
+    """A node outside the table of functions that knows its own enclosure."""
+
+    __slots__ = ()
+    _ball: Callable[..., Ball]  # takes a ball for each of the node's arguments
+
+    def _own_ball(self) -> arb:
+        """Enclose the node, which is a number. Override this to see the arguments as formulas."""
+        assert isinstance(self, Expr)
+        return self._ball(*map(enclose, self.args))
 
 
 def enclose(constant: Expr) -> arb:
@@ -153,11 +118,9 @@ def _node(expr: Expr, variables: tuple[Symbol, ...]) -> Compiled:
         )
     if variables and isinstance(expr, sympy.log):
         inner = expr.args[0]
-        if isinstance(inner, sympy.besseli | sympy.besselk) and not inner.order.has(*variables):
-            name = "bessel_i" if isinstance(inner, sympy.besseli) else "bessel_k"
-            return apply(lambda order, z: log_bessel(name, order, z), *inner.args)
-        if hasattr(inner, "_log_ball"):
-            return apply(inner._log_ball, *inner.args)
+        entry = FUNCTIONS.get(inner.func)
+        if entry and entry.log_ball and not _has_varying_parameter(entry, inner, variables):
+            return apply(entry.log_ball, *inner.args)
         if (
             inner.is_Add
             and inner.has(sympy.exp)
@@ -172,25 +135,12 @@ def _node(expr: Expr, variables: tuple[Symbol, ...]) -> Compiled:
         return apply(arb.log1p, expr.args[0] - 1)
     if isinstance(expr, sympy.CRootOf):
         return lambda _: _polynomial_root(expr)
-    if isinstance(expr, sympy.polygamma):
-        return apply(lambda z: _polygamma(int(expr.args[0]), z), expr.args[1])
-    if hasattr(expr, "_own_ball") and not variables:
-        return lambda _: expr._own_ball()
-    return apply(_function(expr), *expr.args)
-
-
-def _function(expr: Expr) -> Callable[..., Ball]:
-    if hasattr(expr, "_ball"):
-        return expr._ball
+    if entry := FUNCTIONS.get(expr.func):
+        return apply(_on_balls_or_series(entry, expr, variables), *expr.args)
+    if isinstance(expr, Enclosable):
+        return apply(expr._ball, *expr.args) if variables else lambda _: expr._own_ball()
     if expr in CONSTANTS:
-        return CONSTANTS[expr]
-    if expr.func in FUNCTIONS:
-        return FUNCTIONS[expr.func]
-    if expr.func in METHODS:
-        name = METHODS[expr.func]
-        if hasattr(arb_series, name):
-            return operator.methodcaller(name)
-        return lambda z: getattr(z, name)() if type(z) is arb else _by_derivatives(expr.func, z)
+        return apply(CONSTANTS[expr])
     if expr.is_Symbol:
         raise InvalidInput(f"{expr} has no value; give it one")
     raise InvalidInput(
@@ -206,30 +156,51 @@ def _log_of(term: Expr) -> tuple[Expr, ...]:
     return ()
 
 
-def _by_derivatives(function: Any, z: arb_series) -> arb_series:
-    if function in (sympy.floor, sympy.ceiling, sympy.sign):
-        step = getattr(z[0], METHODS[function])()
-        return arb_series([step], prec=z.prec) if step.is_exact() else undefined(z)
-    value = getattr(z[0], METHODS[function])()
-    if z.prec == 1:
-        return arb_series([value], prec=1)
-    slope = _derivative(function)((arb_series(z.coeffs(), prec=z.prec - 1),))
-    return (slope * z.derivative()).integral() + value
+def _has_varying_parameter(entry: SpecialFunction, call: Expr, variables: Sequence[Symbol]) -> bool:
+    return any(part.has(*variables) for k, part in enumerate(call.args) if k in entry.parameters)
+
+
+def _on_balls_or_series(
+    entry: SpecialFunction, call: Expr, variables: tuple[Symbol, ...]
+) -> Callable[..., Ball]:
+    """Return a function of the table that takes balls and series alike."""
+    if not variables or entry.ball is entry.series and not entry.parameters:
+        return entry.ball
+
+    def evaluate(*parts: Ball) -> Ball:
+        if arb_series not in map(type, parts):
+            return entry.ball(*parts)
+        if any(type(part) is arb_series for k, part in enumerate(parts) if k in entry.parameters):
+            raise InvalidInput(
+                f"{call.func.__name__} cannot have the variable in its order or shape; "
+                "write the formula with other functions"
+            )
+        return entry.series(*parts) if entry.series else _by_derivatives(entry, parts)
+
+    return evaluate
+
+
+def _by_derivatives(entry: SpecialFunction, parts: Sequence[Ball]) -> arb_series:
+    """Return the series of a function by integrating that of its derivative."""
+    length = min(part.prec for part in parts if type(part) is arb_series)
+    total = arb_series([entry.ball(*map(value_of, parts))], prec=length)
+    if length == 1:
+        return total
+    shorter = [
+        arb_series(part.coeffs(), prec=length - 1) if type(part) is arb_series else part
+        for part in parts
+    ]
+    for position, part in enumerate(parts):
+        if type(part) is arb_series:
+            slope = _derivative(entry.function, len(parts), position)(shorter)
+            total += (slope * part.derivative()).integral()
+    return total
 
 
 @cache
-def _derivative(function: Any) -> Compiled:
-    t = sympy.Dummy("t", real=True)
-    return _compile(function(t).diff(t), (t,))
-
-
-def _polygamma(order: int, z: Ball) -> Ball:
-    """Return a derivative of log gamma, read off its Taylor series."""
-    length, centre = (1, z) if type(z) is arb else (z.prec, z[0])
-    series = arb_series([centre, 1], prec=order + length + 1).lgamma()
-    for _ in range(order + 1):
-        series = series.derivative()
-    return series[0] if type(z) is arb else compose(series.coeffs(), z)
+def _derivative(function: type[Expr], count: int, position: int) -> Compiled:
+    arguments = tuple(sympy.Dummy(real=True) for _ in range(count))
+    return _compile(function(*arguments).diff(arguments[position]), arguments)
 
 
 def _polynomial_root(root: sympy.CRootOf) -> arb:

@@ -6,6 +6,7 @@ from typing import Any
 
 from flint import arb, arb_series, ctx
 
+from ..errors import InvalidInput
 from .balls import NAN
 
 Ball = Any  # an arb, or an arb_series
@@ -127,3 +128,52 @@ def log_bessel(name: str, order: arb, z: Ball) -> Ball:
         )
     value = at_ends(lambda t: growth * t + scaled(t).log(), centre)
     return compose([value, *(term / k for k, term in enumerate(slopes, 1))], z)
+
+
+def stepwise(function: Callable[[arb], arb], z: arb_series) -> arb_series:
+    """Return a step function of a series, which has no derivatives at a step."""
+    step = function(z[0])
+    return arb_series([step], prec=z.prec) if step.is_exact() else undefined(z)
+
+
+def unit_step(z: arb, at_zero: arb) -> arb:
+    """Return Heaviside's function."""
+    return at_zero if z.is_zero() else (z.sgn() + 1) / 2
+
+
+def larger(first: Ball, second: Ball) -> Ball:
+    """Return the larger of two series; it has no derivatives where they may cross."""
+    gap = first - second
+    if value_of(gap) > 0:
+        return first
+    return second if value_of(gap) < 0 else undefined(gap)
+
+
+def arccotangent(z: arb) -> arb:
+    """Return SymPy's acot, which jumps from -pi/2 to pi/2 at 0."""
+    if z >= 0:
+        return arb.pi() / 2 - z.atan() if z < 1 else (1 / z).atan()
+    return (1 / z).atan() if z < 0 else arb(0, arb.pi() / 2)
+
+
+def polygamma(order: arb, z: Ball) -> Ball:
+    """Return a derivative of log gamma, read off its Taylor series."""
+    count = int(float(order)) + 1
+    length = z.prec if isinstance(z, arb_series) else 1
+    series = arb_series([value_of(z), 1], prec=count + length).lgamma()
+    for _ in range(count):
+        series = series.derivative()
+    return compose(series.coeffs(), z) if isinstance(z, arb_series) else series[0]
+
+
+def zeta(s: Ball, shift: Ball = 1) -> arb_series:
+    """Return Hurwitz's zeta function, where one of its arguments is a series."""
+    if not isinstance(shift, arb_series):
+        return s.zeta(shift)
+    if isinstance(s, arb_series):
+        raise InvalidInput("zeta may have the variable in one of its arguments, not in both")
+    terms = [
+        (-1) ** k * s.rising(k) * (s + k).zeta(shift[0]) / math.factorial(k)
+        for k in range(shift.prec)
+    ]
+    return compose(terms, shift)

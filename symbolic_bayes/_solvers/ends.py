@@ -10,8 +10,8 @@ from sympy import Expr, Symbol
 
 from .._exact.cases.splitting import constraints_of
 from .._exact.containers import Formula, Sourced
+from .._exact.forms import without_floats
 from .._exact.quantities import to_expr
-from .._inputs.numbers import without_floats
 from ..errors import InvalidInput
 from .spec import ProblemSpec
 
