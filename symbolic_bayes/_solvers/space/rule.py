@@ -12,6 +12,8 @@ from ..._numerics.arithmetic import Arithmetic, log_sum
 from ..._numerics.caching import cached_property
 from ..spec import ProblemSpec
 
+Law = Any
+
 
 @dataclass(frozen=True, eq=False)
 class Rule:

@@ -15,6 +15,7 @@ from ..._exact import matrices
 from ..._exact.quantities import BASE_BITS, no_closed_form
 from ..._numerics import bits_for, precision, to_float
 from ..._numerics.caching import cached_property
+from ..._numerics.status import Status, weakest
 from ...distributions.multivariate.normal import MultivariateNormal, all_regular
 from ...errors import InvalidInput, NoClosedForm, Undecided
 from ..line.solution import Estimate, at_base_precision
@@ -23,13 +24,12 @@ from ..spec import ProblemSpec
 from . import reduction, simulation
 from .classifier import Classifier
 from .conditions import Conditions
-from .groups import Group, in_the_plane
-from .methods.iterated.integral import IteratedIntegral
+from .groups import Group
 from .methods.method import Method, signed_ball
 from .methods.plane.arcs import Arc, TriplePoint
 from .methods.plane.conics import Conics
 from .methods.plane.polygons import Polygons
-from .quadrics import kind_between
+from .quadrics import Kind, kind_between
 from .rule import Rule, rule_of
 
 ALL_RIVALS = (
@@ -37,7 +37,7 @@ ALL_RIVALS = (
 )
 
 
-class Solution:
+class SpaceSolution:
     """Answers each question about a spec, and keeps in ``groups`` the records of how."""
 
     def __init__(self, spec: ProblemSpec) -> None:
@@ -66,6 +66,21 @@ class Solution:
     def method(self) -> Method:
         """The method of the largest group."""
         return max(self.groups, key=lambda group: len(group.members)).method
+
+    @at_base_precision
+    def status(self) -> Status:
+        """How the error is known."""
+        return weakest(group.status for group in self.groups)
+
+    @at_base_precision
+    def is_quick(self) -> bool:
+        """Whether ten digits of the error usually take a few seconds at most."""
+        return all(group.is_quick for group in self.groups)
+
+    @at_base_precision
+    def has_formula(self) -> bool:
+        """Whether ``error`` is in named functions, such as Phi."""
+        return all(group.formula_method.has_formula for group in self.groups)
 
     @at_base_precision
     def proved(self) -> bool:
@@ -114,7 +129,7 @@ class Solution:
         bits = bits_for(digits)
         self._needs_numbers()
         with precision(BASE_BITS):
-            parts = [(group.method, self._error_weights[group.members]) for group in self.groups]
+            parts = [(group.methods.enclose, self._error_weights[group.members]) for group in self.groups]
             return to_float(signed_ball(parts, bits), bits)
 
     def error_estimate(self, tolerance: float, seed: int) -> Estimate:
@@ -140,10 +155,8 @@ class Solution:
 
     @cached_property
     def _plane(self) -> Polygons | Conics | None:
-        classes, rule = list(self.spec.classes), self.rule
-        if not all_regular(classes) or classes[0].dimension != 2 or rule.gains is None:
-            return None
-        return in_the_plane(classes, rule)
+        classes, rule = self.spec.classes, self.rule
+        return Polygons.attempt(classes, rule) or Conics.attempt(classes, rule)
 
     @at_base_precision
     def regions(self) -> dict[Hashable, Any]:
@@ -157,7 +170,7 @@ class Solution:
     def g_max(self) -> Expr:
         if self.spec.loss is None and self.spec.reject is None:
             return self._conditions.maximum()
-        return Solution(replace(self.spec, loss=None, reject=None)).g_max
+        return SpaceSolution(replace(self.spec, loss=None, reject=None)).g_max
 
     @at_base_precision
     def arcs(self) -> tuple[Arc, ...]:
@@ -185,48 +198,46 @@ class Solution:
         """The points where arcs meet."""
         return tuple(dict.fromkeys(end for arc in self.arcs for end in arc.ends if end))
 
+    @at_base_precision
+    def touching_pairs(self) -> list[tuple[Hashable, Hashable]]:
+        """The pairs of labels whose regions may share a boundary. In the plane, just those that do."""
+        spec = self.spec
+        possible = [label for label, prior in zip(spec.labels, spec.priors) if prior != 0]
+        pairs = list(itertools.combinations(possible, 2))
+        if len(spec.labels) == 2 or spec.free_symbols or self._plane is None:
+            return pairs
+        touching = {arc.labels for arc in self.arcs}
+        return [pair for pair in pairs if pair in touching]
+
     @property
-    def has_digits(self) -> bool:
-        """Whether ``error_value`` has a method quick enough for a display, which otherwise estimates."""
-        try:
-            with precision(BASE_BITS):
-                return all(group.method.is_quick for group in self.groups)
-        except (Undecided, InvalidInput):
-            return False
+    def has_quadric_boundaries(self) -> bool:
+        """Whether each boundary is the quadric between two normal classes."""
+        return all_regular(self.spec.classes) and self.rule.gains is not None
+
+    def boundary_kind(self, first: Hashable, second: Hashable) -> Kind | None:
+        """Return the kind of the quadric between two classes; None if it depends on the symbols."""
+        classes, gains = self.spec.classes, self.rule.gains
+        i, j = self.spec.place(first), self.spec.place(second)
+        with contextlib.suppress(NoClosedForm), precision(BASE_BITS):
+            return kind_between(classes[i], classes[j], gains[i] / gains[j])
+        return None
+
+    # OLD: these three go when _documents no longer calls them.
+    has_digits = property(lambda self: self.is_quick)
 
     @property
     def has_short_formula(self) -> bool:
-        """Whether ``error`` is quick to write out, and may be in Phi and its kin."""
-        small = len(self.spec.variables) <= 12 and len(self.spec.labels) <= 64
-        return small and not any(
-            isinstance(group.method, Conics | IteratedIntegral) for group in self.groups
-        )
+        return len(self.spec.variables) <= 12 and len(self.spec.labels) <= 64 and self.has_formula
 
-    @at_base_precision
+    @property
     def outline(self) -> list[tuple[Hashable, Hashable, str, sympy.Eq]]:
-        """For a few small normal classes: pairs of labels, with their quadric's kind and equation.
-
-        In the plane, only the pairs whose regions touch are listed.
-        """
-        spec, count = self.spec, len(self.spec.labels)
-        if (
-            max(count, len(spec.variables)) > 8
-            or not all_regular(spec.classes)
-            or self.rule.gains is None
-        ):
+        spec = self.spec
+        if max(len(spec.labels), len(spec.variables)) > 8 or not self.has_quadric_boundaries:
             return []
-        pairs = list(
-            itertools.combinations((a for a, q in zip(spec.labels, spec.priors) if q != 0), 2)
-        )
-        if count > 2 and not spec.free_symbols and self._plane:
-            pairs = [pair for pair in pairs if pair in {arc.labels for arc in self.arcs}]
-        found, gains = [], self.rule.gains
-        for pair in pairs:
-            (i, j), kind = map(spec.place, pair), ""
-            with contextlib.suppress(NoClosedForm):
-                kind = kind_between(spec.classes[i], spec.classes[j], gains[i] / gains[j])
-            found.append((*pair, str(kind), boundary_equation(spec, *pair)))
-        return found
+        return [
+            (*pair, str(self.boundary_kind(*pair) or ""), boundary_equation(spec, *pair))
+            for pair in self.touching_pairs
+        ]
 
     @cached_property
     def classifier(self) -> Classifier:
@@ -240,6 +251,6 @@ class Solution:
         return self.classifier.posteriors(points)
 
 
-def solve(spec: ProblemSpec) -> Solution:
+def solve(spec: ProblemSpec) -> SpaceSolution:
     """Return the engine for a spec in two dimensions or more."""
-    return Solution(spec)
+    return SpaceSolution(spec)

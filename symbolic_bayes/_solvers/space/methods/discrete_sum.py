@@ -1,9 +1,9 @@
 """Classes whose coordinates are all discrete: sum over the points, and bound what lies beyond them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import reduce
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import sympy
@@ -15,8 +15,9 @@ from ...._exact.quantities import ZERO, from_expr, to_ball, to_double, to_expr
 from ...._numerics import arb, fmpq, precision
 from ...._numerics.arithmetic import DOUBLES
 from ...._numerics.caching import cached_property
+from ...._numerics.status import Status
 from ....errors import Undecided
-from ..rule import Rule, least
+from ..rule import Law, Rule, least
 from .method import Method
 
 MAX_TERMS = 300_000  # points times classes
@@ -30,14 +31,21 @@ class DiscreteSum(Method):
 
     name = "sum over the points"
     atom = "LatticeSum"
+    status = Status.PROVED
+    has_formula = True
 
-    def __init__(self, classes: list[Any], rule: Rule) -> None:
+    def __init__(self, classes: Sequence[Law], rule: Rule) -> None:
         super().__init__(classes, rule)
         self._needs_numbers("these regions have no formula in symbols")
         self._products = [_products(law) for law in classes]
         self._coordinates = list(zip(*(parts for law in self._products for _, parts in law)))
         self._tables: dict[int, np.ndarray] = {}
         self._box(FIRST_DEPTH)
+
+    @classmethod
+    def attempt(cls, classes: Sequence[Law], rule: Rule) -> Self | None:
+        is_discrete = len(classes[0].discrete_axes) == classes[0].dimension
+        return cls(classes, rule) if is_discrete else None
 
     def _box(self, depth: int) -> list[range]:
         sides = [_side(parts, depth) for parts in self._coordinates]
@@ -95,7 +103,7 @@ class DiscreteSum(Method):
             return to_expr((self._exact * weights).sum())
         return super().formula(weights)
 
-    def ball(self, weights: np.ndarray, bits: int) -> arb:
+    def enclose(self, weights: np.ndarray, bits: int) -> arb:
         depth = max([FIRST_DEPTH, bits + 24, *self._tables])
         while True:
             with precision(depth + 32):

@@ -1,8 +1,9 @@
 """Normal classes that one statistic tells apart, solved by the one-dimensional engine."""
 
 import itertools
+from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import sympy
@@ -12,34 +13,28 @@ from ...._exact import matrices
 from ...._exact.forms import power
 from ...._exact.quantities import ONE, ZERO, Value, to_expr, total
 from ...._numerics import arb
+from ...._numerics.status import Status
 from ....distributions.continuous import Gamma, Normal
-from ....distributions.multivariate.normal import MultivariateNormal
+from ....distributions.multivariate.normal import all_regular
 from ...line.partition import Partition
 from ...line.solution import Solution
 from ...parametric import ParametricSolution
 from ...pointwise import with_short_logarithms
 from ...spec import ProblemSpec
-from ..rule import Rule
+from .. import reduction
+from ..rule import Law, Rule
 from .method import Method
-
-
-def along(law: MultivariateNormal) -> Normal:
-    """Return a normal law of one coordinate as the one-dimensional engine takes it."""
-    return Normal(law.mean[0], power(law.covariance[0], sympy.S.Half))
-
-
-def radial(dimension: int, factors: list[Value]) -> list[Gamma]:
-    """Return the laws of the squared distance from the common mean, for covariances in these proportions."""
-    return [Gamma(sympy.Rational(dimension, 2), 2 * factor) for factor in factors]
 
 
 class Line(Method):
     """``classes`` are the laws of the statistic, and ``solution`` holds their boundaries."""
 
-    def __init__(self, classes: list[Any], rule: Rule) -> None:
+    status = Status.PROVED
+    has_formula = True
+
+    def __init__(self, classes: Sequence[Law], rule: Rule) -> None:
         super().__init__(classes, rule)
-        is_radial = isinstance(classes[0], Gamma)
-        self.name = "squared distance from the common mean" if is_radial else "projection on a line"
+        classes = list(classes)
         count, loss = len(classes), None
         gains: Any = rule.gains
         if gains is None or all(gain == 0 for gain in gains):
@@ -77,7 +72,7 @@ class Line(Method):
                     terms.append(weight * partition.mass(i, low, high))
         return total(terms)
 
-    def ball(self, weights: np.ndarray, bits: int) -> arb:
+    def enclose(self, weights: np.ndarray, bits: int) -> arb:
         return self.solution.enclose(partial(self._sum, weights), bits)
 
     def formula(self, weights: np.ndarray) -> Expr:
@@ -95,3 +90,29 @@ class Line(Method):
             if w != 0
         )
         return sympy.Add(*terms)
+
+
+class AlongLine(Line):
+    """Normal classes that differ along one direction only."""
+
+    name = "projection on a line"
+
+    @classmethod
+    def attempt(cls, classes: Sequence[Law], rule: Rule) -> Self | None:
+        if not all_regular(classes) or not (basis := reduction.span(classes, 1)):
+            return None
+        laws = reduction.project(classes, basis)
+        return cls([Normal(law.mean[0], power(law.covariance[0], sympy.S.Half)) for law in laws], rule)
+
+
+class Radial(Line):
+    """Normal classes with one mean and proportional covariances."""
+
+    name = "squared distance from the common mean"
+
+    @classmethod
+    def attempt(cls, classes: Sequence[Law], rule: Rule) -> Self | None:
+        if not all_regular(classes) or not (factors := reduction.concentric(classes)):
+            return None
+        shape = sympy.Rational(classes[0].dimension, 2)
+        return cls([Gamma(shape, 2 * factor) for factor in factors], rule)

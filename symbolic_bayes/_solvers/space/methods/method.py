@@ -1,5 +1,10 @@
-"""What every method to a probability has in common, and the simplest of them."""
+"""What every method for the error has in common.
 
+To add a method, subclass ``Method`` in a file of its own, and list it in ``choice.METHODS``.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -9,25 +14,60 @@ from sympy import Expr
 
 from ...._exact import matrices
 from ...._exact.computed import NumericConstant, fingerprint, has_bits
-from ...._exact.quantities import ZERO, Value, no_closed_form, symbols_in, to_ball, to_expr
+from ...._exact.quantities import ZERO, no_closed_form, symbols_in, to_expr
 from ...._numerics import arb, precision
 from ...._numerics.caching import cached_property
+from ...._numerics.status import Status
 from ....errors import Undecided
-from ..rule import Rule, least
+from ..rule import Law, Rule
+
+GUARD_BITS = 32  # carried beyond those asked for, to absorb the rounding of a long sum
+Enclosure = Callable[[np.ndarray, int], arb]
 
 
-class Method:
-    """A way to find sums of ``weights[i, j] * P(decide j | class i)``, for classes that share a support.
+class Method(ABC):
+    """A way to find sums of ``weights[i, j] * P(decide j | class i)``.
 
-    A subclass gives ``ball``, and a ``formula`` of its own if it has one. It pickles as its ``recipe``.
+    The error, the risk and each entry of the confusion matrix are such sums. The classes share a
+    support. A subclass gives ``attempt`` and ``enclose``, and ``formula`` if it has a closed form.
+
+    Attributes
+    ----------
+    name : str
+        What the method is, in a few words.
+    status : Status
+        Whether its digits are enclosed, or have only converged.
+    is_quick : bool
+        Whether ten digits usually take a few seconds at most.
+    has_formula : bool
+        Whether ``formula`` is in named functions. If not, it holds numbers that print as ``atom``.
+    has_exact_boundaries : bool
+        False if the boundaries are searched for, so that one could be missed.
     """
 
-    name: str  # what the method is, in words
+    name: str
+    status = Status.CONVERGED
+    is_quick = True
+    has_formula = False
+    has_exact_boundaries = True
     atom = "Probability"
-    is_quick = True  # whether ten digits usually take a few seconds at most
 
-    def __init__(self, classes: list[Any], rule: Rule) -> None:
-        self.classes, self.rule = classes, rule
+    def __init__(self, classes: Sequence[Law], rule: Rule) -> None:
+        self.classes, self.rule = list(classes), rule
+
+    @classmethod
+    @abstractmethod
+    def attempt(cls, classes: Sequence[Law], rule: Rule) -> "Method | None":
+        """Return the method for these classes, or None if it does not apply. This must be quick."""
+
+    @abstractmethod
+    def enclose(self, weights: np.ndarray, bits: int) -> arb:
+        """Enclose the sum to so many bits of relative accuracy. No weight is negative."""
+
+    @property
+    def for_formula(self) -> "Method":
+        """This method, or a slower one whose formula is shorter."""
+        return self
 
     @property
     def _symbols(self) -> set[sympy.Symbol]:
@@ -37,10 +77,6 @@ class Method:
     def _needs_numbers(self, reason: str) -> None:
         if symbols := self._symbols:
             raise no_closed_form(symbols, reason)
-
-    def ball(self, weights: np.ndarray, bits: int) -> arb:
-        """Enclose the sum to so many bits, if no weight is negative."""
-        raise NotImplementedError
 
     def vanishes(self, i: int, j: int) -> bool:
         """Whether P(decide j | class i) is known to be exactly 0."""
@@ -91,21 +127,21 @@ def _sum_of(method: Method, used: list[tuple[int, int, Expr]], bits: int) -> arb
     weights = np.full(method.rule.costs.shape, ZERO, object)
     for i, j, weight in used:
         weights[i, j] = matrices.from_expr(weight)
-    return signed_ball([(method, weights)], bits)
+    return signed_ball([(method.enclose, weights)], bits)
 
 
-def signed_ball(parts: list[tuple[Method, np.ndarray]], bits: int) -> arb:
+def signed_ball(parts: list[tuple[Enclosure, np.ndarray]], bits: int) -> arb:
     """Enclose the total of several methods' sums, with weights of either sign."""
     halves = []
-    for method, weights in parts:
+    for enclose, weights in parts:
         signs = np.array([matrices.required_sign(w) for w in weights.flat]).reshape(weights.shape)
         for side in (1, -1):
             if (chosen := signs == side).any():
                 halves.append(
-                    (method, side, matrices.masked(weights if side > 0 else -weights, chosen))
+                    (enclose, side, matrices.masked(weights if side > 0 else -weights, chosen))
                 )
     for extra in (0, 16, 64, 256):
-        balls = [(side, method.ball(weights, bits + extra)) for method, side, weights in halves]
+        balls = [(side, enclose(weights, bits + extra)) for enclose, side, weights in halves]
         with precision(bits + extra + 32):
             total = sum((side * ball for side, ball in balls), arb(0))
             if has_bits(total, bits) or all(side > 0 for side, _ in balls):
@@ -113,23 +149,3 @@ def signed_ball(parts: list[tuple[Method, np.ndarray]], bits: int) -> arb:
     raise Undecided(
         "gains and losses cancel, so the risk cannot be told from 0; add a constant to the loss"
     )
-
-
-class Constant(Method):
-    """The classes have one law, so one decision is best everywhere."""
-
-    name = "one decision everywhere"
-
-    @cached_property
-    def decision(self) -> int:
-        return least(range(self.rule.costs.shape[1]), self.rule.priors @ self.rule.costs)
-
-    def _total(self, weights: np.ndarray) -> Value:
-        return weights[:, self.decision].sum()
-
-    def formula(self, weights: np.ndarray) -> Expr:
-        return to_expr(self._total(weights))
-
-    def ball(self, weights: np.ndarray, bits: int) -> arb:
-        with precision(bits + 32):
-            return to_ball(self._total(weights))

@@ -1,8 +1,9 @@
 """Two normal classes in any dimension. Whatever the loss, the rule cuts the log likelihood ratio."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import sympy
@@ -24,7 +25,10 @@ from ....._exact.quantities import (
 from ....._numerics import arb, precision
 from ....._numerics.caching import cached_property
 from ....._numerics.contour import capped_exponential
-from ...rule import Rule, least
+from ....._numerics.status import Status
+from .....distributions.multivariate.normal import all_regular
+from ...rule import Law, Rule, least
+from ..line import AlongLine, Radial
 from ..method import Method
 from .ratio import LogRatio
 from .spectra import Spectrum
@@ -42,10 +46,23 @@ class Band:
 class Pair(Method):
     """Two normal classes that differ."""
 
-    def __init__(self, classes: list[Any], rule: Rule) -> None:
+    def __init__(self, classes: Sequence[Law], rule: Rule) -> None:
         super().__init__(classes, rule)
         self.ratio = LogRatio(*classes)
         self.name = "Mahalanobis distance" if self.ratio.shared else "generalised chi-square"
+        self.has_formula = self.ratio.shared
+        self.status = Status.PROVED if self.ratio.shared else Status.CONVERGED
+
+    @classmethod
+    def attempt(cls, classes: Sequence[Law], rule: Rule) -> Self | None:
+        return cls(classes, rule) if len(classes) == 2 and all_regular(classes) else None
+
+    @cached_property
+    def for_formula(self) -> Method:
+        if self.has_formula:
+            return self
+        classes, rule = self.classes, self.rule
+        return AlongLine.attempt(classes, rule) or Radial.attempt(classes, rule) or self
 
     @property
     def distance(self) -> Expr | None:
@@ -125,7 +142,7 @@ class Pair(Method):
             self.ratio.probability(truth, near, side) - self.ratio.probability(truth, far, side)
         )
 
-    def ball(self, weights: np.ndarray, bits: int) -> arb:
+    def enclose(self, weights: np.ndarray, bits: int) -> arb:
         if self.ratio.shared and bits > 100:
             return accurate_ball(from_expr(self.formula(weights)), bits)
         if len(self.bands) == 2:

@@ -1,0 +1,86 @@
+"""The ordered list of methods, and the choice among them."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ...._exact.quantities import no_closed_form
+from ...._numerics import arb
+from ....errors import Undecided
+from ..rule import Law, Rule
+from .constant import Constant
+from .discrete_sum import DiscreteSum
+from .iterated.integral import IteratedIntegral
+from .line import AlongLine, Radial
+from .method import Method
+from .pairs.pair import Pair
+from .plane.conics import Conics
+from .plane.polygons import Polygons
+from .projection import Projection
+
+# The quickest come first, and the most general last.
+METHODS: tuple[type[Method], ...] = (
+    Constant,
+    Pair,
+    Projection,
+    AlongLine,
+    Radial,
+    Polygons,
+    Conics,
+    DiscreteSum,
+    IteratedIntegral,
+)
+
+# BRIDGE: goes when the three methods of the plane declare these themselves.
+from ....distributions.multivariate.normal import all_regular  # noqa: E402
+
+
+def _plane(classes, rule):
+    return classes[0].dimension == 2 and all_regular(classes) and rule.gains is not None
+
+
+for _kind, _applies in (
+    (Polygons, lambda c, r: _plane(c, r) and all(map(c[0].shares_covariance, c))),
+    (Conics, _plane),
+    (IteratedIntegral, lambda c, r: c[0].dimension == 2 and not c[0].discrete_axes),
+):
+    if "attempt" not in vars(_kind):
+        _kind.attempt = classmethod(lambda k, c, r, f=_applies: k(c, r) if f(c, r) else None)
+    if "enclose" not in vars(_kind):
+        _kind.enclose = _kind.ball
+    _kind.__abstractmethods__ = frozenset()
+Polygons.has_formula, Polygons.status = True, Constant.status
+IteratedIntegral.has_exact_boundaries = False
+# END BRIDGE
+
+
+class Methods:
+    """The methods that apply to some classes, in the order of ``METHODS``. Each is tried once."""
+
+    def __init__(self, classes: Sequence[Law], rule: Rule) -> None:
+        self.classes, self.rule = classes, rule
+        self._attempts: dict[type[Method], Method | None] = {}
+
+    def __iter__(self) -> Iterator[Method]:
+        for kind in METHODS:
+            if kind not in self._attempts:
+                self._attempts[kind] = kind.attempt(self.classes, self.rule)
+            if (method := self._attempts[kind]) is not None:
+                yield method
+
+    @property
+    def quickest(self) -> Method:
+        """The first method that applies."""
+        method = next(iter(self), None)
+        if method is not None:
+            return method
+        if symbols := set().union(*(law.free_symbols for law in self.classes)):
+            raise no_closed_form(symbols, "this error has no formula")
+        raise Undecided(
+            f"no method gives digits for these {len(self.classes)} classes; "
+            "use error_estimate, which gives a standard error"
+        )
+
+    def enclose(self, weights: np.ndarray, bits: int) -> arb:
+        """Enclose a weighted sum of probabilities by the first method that reaches so many bits."""
+        return self.quickest.enclose(weights, bits)
