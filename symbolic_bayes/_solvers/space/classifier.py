@@ -82,7 +82,7 @@ class Classifier:
     def decide(self, points: np.ndarray) -> np.ndarray:
         """Return the place of the decision at each row."""
         places = np.empty(len(points), np.intp)
-        plain = self.spec.loss is None and self.spec.reject is None
+        plain = self.spec.costs.is_plain
         with np.errstate(all="ignore"):
             for block, logs in self._blocks(points):
                 places[block] = leaders(logs if plain else Rule.scores(logs, self._risks))

@@ -120,9 +120,8 @@ def least(choices: Any, *keys: Any) -> int:
 def rule_of(spec: ProblemSpec) -> Rule:
     """Return the rule of least risk."""
     count = len(spec.labels)
-    costs = matrices.masked(ONE, ~np.eye(count, dtype=bool))
-    if spec.loss is not None:
-        costs = matrices.from_exprs(spec.loss)
-    if spec.reject is not None:
-        costs = np.concatenate([costs, matrices.from_exprs([[spec.reject]] * count)], axis=1)
+    if spec.costs.is_plain:  # much quicker for a thousand classes
+        costs = matrices.masked(ONE, ~np.eye(count, dtype=bool))
+    else:
+        costs = np.array([spec.costs.row(truth, count) for truth in range(count)], object)
     return Rule(np.array(spec.priors, object), costs, tuple(range(count)))

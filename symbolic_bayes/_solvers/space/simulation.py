@@ -7,7 +7,7 @@ points are drawn where they do: from the sum over pairs of sqrt(g_i g_j), which 
 import itertools
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,12 +24,25 @@ MAX_WORK = 4e9  # points times classes times coordinates: about a minute
 MAX_BRIDGES = 1e10  # about pairs times the cube of the dimension
 
 
+class Goal(NamedTuple):
+    """The standard error to reach: at most ``tolerance``, and at most ``relative`` of the value."""
+
+    tolerance: float
+    relative: float | None = None
+
+    def at(self, value: float) -> float:
+        """Return the standard error that an estimate of this value must reach."""
+        if self.relative is None:
+            return self.tolerance
+        return min(self.tolerance, self.relative * abs(value))
+
+
 def average(
     values: Callable[[np.ndarray], np.ndarray],
     size: int,
     bound: float,
     cost: int,
-    tolerance: float,
+    goal: Goal | float,
     seed: Any,
 ) -> tuple[float, float]:
     """Return the mean of ``values`` over the unit cube, and its standard error.
@@ -55,9 +68,10 @@ def average(
         points = count * SCRAMBLINGS
         # Stopping at the first small spread favours luck, and the factor makes up for it.
         error = math.hypot(1.1 * sums.std(ddof=1) / count / math.sqrt(SCRAMBLINGS), bound / points)
+        tolerance = goal.at(sums.mean() / count) if isinstance(goal, Goal) else goal
         if error <= tolerance:
             return float(sums.mean() / count), error
-        if not max(2, error / tolerance) * points * cost <= MAX_WORK:
+        if not max(2 * tolerance, error) * points * cost <= MAX_WORK * tolerance:
             raise Undecided(
                 f"a standard error of {tolerance:.2g} is past the work limit; so far the estimate is "
                 f"{sums.mean() / count:.6g} with {error:.2g}. Ask for a larger tolerance"
@@ -73,7 +87,7 @@ def streams(seed: Any, count: int) -> list[np.random.Generator]:
 
 
 def estimate(
-    classes: list[Any], rule: Rule, wrong: np.ndarray, tolerance: float, seed: Any
+    classes: list[Any], rule: Rule, wrong: np.ndarray, goal: Goal, seed: Any
 ) -> tuple[float, float]:
     """Estimate the sum of prior[i] * wrong[i, j] * P(decide j | i) for classes that share a support."""
     priors, factors = matrices.to_doubles(rule.priors), rule.factors(DOUBLES)
@@ -107,7 +121,7 @@ def estimate(
         return lost * (bound * weights) / np.maximum(shares.sum(axis=0), 1e-300)
 
     with np.errstate(all="ignore"):
-        return average(values, size, bound, (len(classes) + 3) * size, tolerance, seed)
+        return average(values, size, bound, (len(classes) + 3) * size, goal, seed)
 
 
 def _in_span(classes: list[MultivariateNormal]) -> list[MultivariateNormal]:

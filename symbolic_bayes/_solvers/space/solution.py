@@ -13,19 +13,22 @@ from sympy import Expr, Float
 
 from ..._exact import matrices
 from ..._exact.quantities import BASE_BITS, no_closed_form
-from ..._numerics import bits_for, precision, to_float
+from ..._numerics import arb, bits_for, precision, to_float
 from ..._numerics.caching import cached_property
 from ..._numerics.status import Status, weakest
 from ...distributions.multivariate.normal import MultivariateNormal, all_regular
-from ...errors import InvalidInput, NoClosedForm, Undecided
-from ..line.solution import Estimate, at_base_precision
+from ...errors import InvalidInput, NoClosedForm, TooFewDigits
+from ..costs import ZERO_ONE
+from ..estimates import Estimate
+from ..line.solution import at_base_precision
 from ..pointwise import boundary_equation
+from ..solution import DEFAULT_DIGITS
 from ..spec import ProblemSpec
 from . import reduction, simulation
 from .classifier import Classifier
 from .conditions import Conditions
 from .groups import Group
-from .methods.method import Method, signed_ball
+from .methods.method import Method, settled_digits, signed_ball
 from .methods.plane.arcs import Arc, TriplePoint
 from .methods.plane.conics import Conics
 from .methods.plane.polygons import Polygons
@@ -66,6 +69,11 @@ class SpaceSolution:
     def method(self) -> Method:
         """The method of the largest group."""
         return max(self.groups, key=lambda group: len(group.members)).method
+
+    @property
+    def method_name(self) -> str:
+        """The short name of the method that gives the error."""
+        return "simulation" if self.status is Status.ESTIMATED else self.method.name
 
     @at_base_precision
     def status(self) -> Status:
@@ -125,19 +133,40 @@ class SpaceSolution:
         if self.spec.free_symbols:
             raise no_closed_form(self.spec.free_symbols, "this needs numbers")
 
-    def error_value(self, digits: int) -> Float:
-        bits = bits_for(digits)
+    def error_value(self, digits: int | None) -> Float:
         self._needs_numbers()
+        if digits is None:
+            return self._settled_error()
+        bits = bits_for(digits)
         with precision(BASE_BITS):
-            parts = [(group.methods.enclose, self._error_weights[group.members]) for group in self.groups]
+            parts = [
+                (group.methods.enclose, self._error_weights[group.members]) for group in self.groups
+            ]
             return to_float(signed_ball(parts, bits), bits)
 
-    def error_estimate(self, tolerance: float, seed: int) -> Estimate:
+    @at_base_precision
+    def _quick_error(self) -> arb:
+        bits = bits_for(DEFAULT_DIGITS)
+        parts = [
+            (group.method.enclose_quickly, self._error_weights[group.members])
+            for group in self.groups
+        ]
+        return signed_ball(parts, bits)
+
+    def _settled_error(self) -> Float:
+        digits = settled_digits(self._quick_error, DEFAULT_DIGITS)
+        if not digits:
+            raise TooFewDigits("no digit of the error settles quickly; use error_estimate")
+        return to_float(self._quick_error, bits_for(digits))
+
+    def error_estimate(
+        self, tolerance: float, seed: int, relative: float | None = None
+    ) -> Estimate:
         self._needs_numbers()
-        each = float(tolerance) / math.sqrt(len(self.groups))
+        goal = simulation.Goal(float(tolerance) / math.sqrt(len(self.groups)), relative)
         streams = simulation.streams(seed, len(self.groups))
         found = [
-            simulation.estimate(group.classes, group.rule, self._mistakes[group.members], each, rng)
+            simulation.estimate(group.classes, group.rule, self._mistakes[group.members], goal, rng)
             for group, rng in zip(self.groups, streams)
         ]
         return Estimate(
@@ -168,9 +197,9 @@ class SpaceSolution:
 
     @at_base_precision
     def g_max(self) -> Expr:
-        if self.spec.loss is None and self.spec.reject is None:
+        if self.spec.costs.is_plain:
             return self._conditions.maximum()
-        return SpaceSolution(replace(self.spec, loss=None, reject=None)).g_max
+        return SpaceSolution(self.spec.with_costs(ZERO_ONE)).g_max
 
     @at_base_precision
     def arcs(self) -> tuple[Arc, ...]:

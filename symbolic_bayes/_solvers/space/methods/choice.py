@@ -6,7 +6,7 @@ import numpy as np
 
 from ...._exact.quantities import no_closed_form
 from ...._numerics import arb
-from ....errors import Undecided
+from ....errors import NoClosedForm, TooFewDigits, Undecided
 from ..rule import Law, Rule
 from .constant import Constant
 from .discrete_sum import DiscreteSum
@@ -72,15 +72,26 @@ class Methods:
     def quickest(self) -> Method:
         """The first method that applies."""
         method = next(iter(self), None)
-        if method is not None:
-            return method
+        if method is None:
+            raise self._refusal()
+        return method
+
+    def _refusal(self) -> NoClosedForm | Undecided:
         if symbols := set().union(*(law.free_symbols for law in self.classes)):
-            raise no_closed_form(symbols, "this error has no formula")
-        raise Undecided(
+            return no_closed_form(symbols, "this error has no formula")
+        return Undecided(
             f"no method gives digits for these {len(self.classes)} classes; "
             "use error_estimate, which gives a standard error"
         )
 
     def enclose(self, weights: np.ndarray, bits: int) -> arb:
         """Enclose a weighted sum of probabilities by the first method that reaches so many bits."""
-        return self.quickest.enclose(weights, bits)
+        shortfalls = []
+        for method in self:
+            try:
+                return method.enclose(weights, bits)
+            except TooFewDigits as shortfall:
+                shortfalls.append(shortfall)
+        if not shortfalls:
+            raise self._refusal()
+        raise max(shortfalls, key=lambda shortfall: shortfall.digits)

@@ -16,6 +16,7 @@ from ...._numerics import arb
 from ...._numerics.status import Status
 from ....distributions.continuous import Gamma, Normal
 from ....distributions.multivariate.normal import all_regular
+from ...costs import Costs
 from ...line.partition import Partition
 from ...line.solution import Solution
 from ...parametric import ParametricSolution
@@ -50,9 +51,9 @@ class Line(Method):
         priors = tuple(
             q if whole == 1 else q / whole if whole != 0 else ONE / len(gains) for q in gains
         )
-        spec = ProblemSpec(
-            tuple(range(len(classes))), tuple(classes), priors, (sympy.Dummy("t"),), loss
-        )
+        labels = tuple(range(len(classes)))
+        spec = ProblemSpec(labels, tuple(classes), priors, (sympy.Dummy("t"),))
+        spec = spec.with_costs(Costs(loss))
         self.solution: Any = (ParametricSolution if spec.free_symbols else Solution)(spec)
         self._choices = list(range(len(classes)) if loss else rule.own)
 
@@ -102,7 +103,9 @@ class AlongLine(Line):
         if not all_regular(classes) or not (basis := reduction.span(classes, 1)):
             return None
         laws = reduction.project(classes, basis)
-        return cls([Normal(law.mean[0], power(law.covariance[0], sympy.S.Half)) for law in laws], rule)
+        return cls(
+            [Normal(law.mean[0], power(law.covariance[0], sympy.S.Half)) for law in laws], rule
+        )
 
 
 class Radial(Line):

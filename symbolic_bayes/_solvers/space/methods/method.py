@@ -15,10 +15,10 @@ from sympy import Expr
 from ...._exact import matrices
 from ...._exact.computed import NumericConstant, fingerprint, has_bits
 from ...._exact.quantities import ZERO, no_closed_form, symbols_in, to_expr
-from ...._numerics import arb, precision
+from ...._numerics import arb, bits_for, precision
 from ...._numerics.caching import cached_property
 from ...._numerics.status import Status
-from ....errors import Undecided
+from ....errors import TooFewDigits, Undecided
 from ..rule import Law, Rule
 
 GUARD_BITS = 32  # carried beyond those asked for, to absorb the rounding of a long sum
@@ -63,6 +63,18 @@ class Method(ABC):
     @abstractmethod
     def enclose(self, weights: np.ndarray, bits: int) -> arb:
         """Enclose the sum to so many bits of relative accuracy. No weight is negative."""
+
+    def ball(self, weights: np.ndarray, bits: int) -> arb:  # OLD: goes with its last caller
+        return self.enclose(weights, bits)
+
+    def enclose_quickly(self, weights: np.ndarray, bits: int) -> arb:
+        """Enclose the sum to as many of these bits as settle in a few seconds."""
+        try:
+            return self.enclose(weights, bits)
+        except TooFewDigits as shortfall:
+            if not shortfall.digits:
+                raise
+            return self.enclose(weights, bits_for(shortfall.digits))
 
     @property
     def for_formula(self) -> "Method":
@@ -130,6 +142,11 @@ def _sum_of(method: Method, used: list[tuple[int, int, Expr]], bits: int) -> arb
     return signed_ball([(method.enclose, weights)], bits)
 
 
+def settled_digits(ball: arb, most: int) -> int:
+    """Return how many digits of a ball are right, up to ``most``."""
+    return next((digits for digits in range(most, 0, -1) if has_bits(ball, bits_for(digits))), 0)
+
+
 def signed_ball(parts: list[tuple[Enclosure, np.ndarray]], bits: int) -> arb:
     """Enclose the total of several methods' sums, with weights of either sign."""
     halves = []
@@ -149,3 +166,11 @@ def signed_ball(parts: list[tuple[Enclosure, np.ndarray]], bits: int) -> arb:
     raise Undecided(
         "gains and losses cancel, so the risk cannot be told from 0; add a constant to the loss"
     )
+
+
+def __getattr__(name: str) -> type:  # OLD: goes when the callers import it from .constant
+    if name != "Constant":
+        raise AttributeError(name)
+    from .constant import Constant
+
+    return Constant
