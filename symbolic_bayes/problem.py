@@ -1,120 +1,178 @@
-"""The facade: checks its input once, and picks the engine.
+"""The facade: it checks its input once, and hands each question to the solver."""
 
-An engine is built from a ``ProblemSpec`` and has ``g_max``, ``regions``, ``error``, ``risk``, ``confusion``,
-``proved``, ``error_value(digits)`` and ``error_estimate(tolerance, seed)``. For an n by d array of finite
-doubles, its ``decide`` gives places in ``spec.decisions`` and its ``posteriors`` an n by k array.
-In one dimension it also has ``boundaries``, ``winners``, ``cases`` and ``error_by_quadrature(digits)``.
-"""
-
-import numbers
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
-from fractions import Fraction
-from operator import attrgetter
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, Self, cast
 
 import sympy
 from sympy import Expr, Float, Symbol
 
 from ._exact.containers import in_each_case
 from ._exact.quantities import BASE_BITS, HALF, to_expr
-from ._inputs.numbers import exact
+from ._inputs.options import read_tolerance
+from ._inputs.symbols import read_substitutions
+from ._inputs.types import (
+    ConditionLike,
+    MatrixLike,
+    NumberLike,
+    PointsLike,
+    SubstitutionsLike,
+    VariablesLike,
+    VectorLike,
+)
 from ._numerics import precision
 from ._numerics.caching import cached_property
+from ._numerics.status import Status
+from ._solvers import pointwise
+from ._solvers.cases import check_assumptions, with_assumptions
+from ._solvers.costs import ZERO_ONE
 from ._solvers.ends import with_ends
-from ._solvers.line.solution import Case, Solution
-from ._solvers.pointwise import boundary_equation, decision_at, discriminant, posterior_at
+from ._solvers.estimates import Estimate
+from ._solvers.line.solution import Case
 from ._solvers.reading import read_spec
+from ._solvers.solution import OnTheLine, Solution
+from ._solvers.solve import solve
 from ._solvers.spec import ProblemSpec
+from .distributions.distribution import Distribution
 from .errors import InvalidInput
+
+if TYPE_CHECKING:
+    from ._solvers.space.methods.plane.arcs import Arc, TriplePoint
+
+Classes = Iterable[object] | Mapping[Any, object] | str
+DEFAULT_TOLERANCE = 1e-4  # four decimals, which simulation reaches in a second or so
 
 
 class Problem:
     """Classes with priors, and the rule of least risk for telling them apart.
 
-    ``classes`` is a list, or a mapping from label to class; ``priors`` likewise, and equal by default.
-    ``loss[i][j]`` is the cost of deciding j when the truth is i, and ``reject`` the cost of not deciding.
-    ``normalize=True`` rescales priors and formulas that do not add up to 1.
+    With the default costs the rule names the class of largest q_i f_i(x), and its error is
+    1 - ∫ max q_i f_i dx. A problem cannot be changed, and works out each answer when first asked.
 
+    Parameters
+    ----------
+    classes : list or mapping
+        The classes, or a mapping from label to class. A class is a ``Distribution``, text such as
+        ``"Normal(0, 1)"``, a formula for its density, or a law of SciPy or of ``sympy.stats``.
+    priors : list or mapping, optional
+        The probability of each class, in order or by label. Equal by default.
+    variables : list of Symbol or str, optional
+        The coordinates of a point. By default they are x, y and z, or x1, x2, ...
+    loss : matrix, optional
+        ``loss[i][j]`` is the cost of deciding j when the truth is i. By default a mistake costs 1.
+    reject : number, optional
+        The cost of naming no class. By default a class must be named.
+    assume : relation, str or list of them, optional
+        What is taken for granted about the symbols, such as ``"s0 < s1"``. The cases that it
+        excludes are left out of every result.
+    normalize : bool, default False
+        Whether to rescale priors and formulas that do not add up to 1.
+
+    Raises
+    ------
+    InvalidInput
+        If the input is wrong. The message names the cause and the cure.
+
+    Notes
+    -----
+    Any number may be a symbol or a formula. A float means its shortest decimal, so 0.3 is 3/10.
+
+    Examples
+    --------
     >>> import symbolic_bayes as sb
     >>> p = sb.Problem([sb.Exponential(2), sb.Exponential(1)])
     >>> p.boundaries, p.winners, p.error
     ((log(2),), (0, 1), 3/8)
+    >>> sb.Problem(["Normal(a, 1)", "Normal(b, 1)"], assume="a < b").error
+    Phi(a/2 - b/2)
     """
 
     spec: ProblemSpec
 
     def __init__(
         self,
-        classes: Any,
-        priors: Any = None,
+        classes: Classes,
+        priors: VectorLike | None = None,
         *,
-        variables: Any = None,
-        loss: Any = None,
-        reject: Any = None,
+        variables: VariablesLike | None = None,
+        loss: MatrixLike | None = None,
+        reject: NumberLike | None = None,
+        assume: ConditionLike | Iterable[ConditionLike] | None = None,
         normalize: bool = False,
     ) -> None:
-        vars(self)["spec"] = read_spec(classes, priors, variables, loss, reject, normalize)
+        spec = read_spec(classes, priors, variables, loss, reject, normalize)
+        vars(self)["spec"] = spec if assume is None else with_assumptions(spec, assume)
 
     @classmethod
     def from_weighted(
-        cls, weighted: Any, normalize: bool = False, *, variables: Any = None
-    ) -> "Problem":
-        """Return the problem of g_i = q_i f_i; each prior is the mass of its g_i.
+        cls,
+        weighted: Classes,
+        normalize: bool = False,
+        *,
+        variables: VariablesLike | None = None,
+        assume: ConditionLike | Iterable[ConditionLike] | None = None,
+    ) -> Self:
+        """Return the problem of the weighted densities g_i = q_i f_i.
 
-        >>> Problem.from_weighted(["piecewise(x > 0, exp(-x)/4)", "piecewise(x > 0, 3*exp(-4*x))"]).priors
+        Parameters
+        ----------
+        weighted : list or mapping
+            The formulas g_i. Each prior is the mass of its formula.
+        normalize : bool, default False
+            Whether to rescale masses that do not add up to 1.
+        variables : list of Symbol or str, optional
+            The coordinates of a point.
+        assume : relation, str or list of them, optional
+            What is taken for granted about the symbols.
+
+        Returns
+        -------
+        Problem
+            The problem with those priors and densities.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> weighted = ["piecewise(x > 0, exp(-x)/4)", "piecewise(x > 0, 3*exp(-4*x))"]
+        >>> sb.Problem.from_weighted(weighted).priors
         (1/4, 3/4)
         """
-        return cls.from_spec(
-            read_spec(weighted, None, variables, None, None, normalize, weighted=True)
-        )
+        spec = read_spec(weighted, None, variables, None, None, normalize, weighted=True)
+        return cls.from_spec(spec if assume is None else with_assumptions(spec, assume))
 
     @classmethod
-    def from_spec(cls, spec: ProblemSpec) -> "Problem":
-        """Return the problem for input that is already checked."""
+    def from_spec(cls, spec: ProblemSpec) -> Self:
+        """Return the problem for input that is already checked. For the package's own use."""
         problem = object.__new__(cls)
         vars(problem)["spec"] = spec
         return problem
 
-    def __setattr__(self, name: str, value: Any) -> NoReturn:
+    def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("a Problem cannot be changed; make a new one, or use subs")
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "solution"}
 
     @cached_property
-    def solution(self) -> Any:
-        """The engine, which holds the records that derivations, pictures and code are rendered from."""
-        if len(self.variables) > 1:
-            from ._solvers.space.solution import solve
+    def solution(self) -> Solution:
+        """The solver's records, from which derivations, pictures and code are rendered."""
+        return solve(self.spec)
 
-            return solve(self.spec)
-        if self.spec.free_symbols:
-            from ._solvers.line.parametric import ParametricLineSolution
-
-            return ParametricLineSolution(self.spec, Solution)
-        return Solution(self.spec)
-
-    def _on_the_line(self, member: str) -> Any:
-        if len(self.variables) > 1:
-            raise InvalidInput(
-                f"{member} is for one dimension; here use regions, boundary_equation or error_value"
-            )
-        return getattr(self.solution, member)
+    # What the problem is made of
 
     @property
     def labels(self) -> tuple[Hashable, ...]:
-        """The names of the classes."""
+        """The names of the classes: the keys of their mapping, or 0, 1, 2, ..."""
         return self.spec.labels
 
     @property
-    def classes(self) -> tuple[Any, ...]:
+    def classes(self) -> tuple[Distribution, ...]:
         """The classes, in the order of ``labels``."""
         return self.spec.classes
 
     @property
     def priors(self) -> tuple[Expr, ...]:
-        """The exact priors."""
+        """The exact priors, in the order of ``labels``."""
         return tuple(map(to_expr, self.spec.priors))
 
     @property
@@ -124,67 +182,275 @@ class Problem:
 
     @property
     def x(self) -> Symbol:
-        """The variable of a one-dimensional problem."""
-        self._on_the_line("spec")
+        """The variable of a problem on the line."""
+        self._on_the_line("x", "variables")
         return self.variables[0]
 
     @property
     def parameters(self) -> tuple[Symbol, ...]:
-        """The symbols in the classes, priors and costs, by name."""
+        """The symbols in the classes, priors and costs, in the order of their names."""
         return tuple(sorted(self.spec.free_symbols, key=str))
 
     @property
+    def assumptions(self) -> tuple[sympy.Rel, ...]:
+        """The relations given as ``assume``, under which every result holds."""
+        return tuple(assumption.relation for assumption in self.spec.assumptions)
+
+    def subs(
+        self, values: SubstitutionsLike | Symbol | str, value: NumberLike | None = None
+    ) -> "Problem":
+        """Return the problem with values put in for symbols.
+
+        Parameters
+        ----------
+        values : mapping, Symbol or str
+            A value for each symbol, which may be given by name; or one symbol.
+        value : number or formula, optional
+            The value of that one symbol.
+
+        Returns
+        -------
+        Problem
+            A new problem. Values that make a class invalid or break an assumption are refused.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Problem(["Normal(0, 1)", "Normal(m, 1)"]).subs({"m": 2}).error
+        Phi(-1)
+        """
+        exact_values = read_substitutions(values, self.spec.all_symbols, value)
+        with precision(BASE_BITS):
+            spec = self.spec.subs(exact_values)
+        check_assumptions(spec)
+        return Problem.from_spec(spec)
+
+    # The rule
+
+    @property
     def g_max(self) -> Expr:
-        """The largest q_i f_i as a ``Piecewise``, and 0 off every support."""
+        """The largest q_i f_i as a ``Piecewise``, and 0 off every support.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Problem([sb.Exponential(2), sb.Exponential(1)]).g_max
+        Piecewise((0, x < 0), (exp(-2*x), x <= log(2)), (exp(-x)/2, True))
+        """
         return self.solution.g_max
 
     @property
-    def boundaries(self) -> Any:
-        """The ascending points where the winner changes; if discrete, each new winner's first value."""
-        return self._on_the_line("boundaries")
+    def regions(self) -> dict[Hashable, sympy.Basic]:
+        """Where each label is decided: a SymPy set on the line, and a condition in space.
 
-    @property
-    def winners(self) -> tuple[Hashable, ...]:
-        """The label on each cell between boundaries; None on a gap. Ties go to the earliest class."""
-        return self._on_the_line("winners")
-
-    @property
-    def cases(self) -> tuple[Case, ...]:
-        """Exclusive and exhaustive records with ``condition``, ``boundaries``, ``winners`` and ``error``."""
-        return self._on_the_line("cases")
-
-    @property
-    def regions(self) -> dict[Hashable, Any]:
-        """Where each label is decided: a SymPy set on the line, and a condition in several dimensions."""
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Problem({"well": sb.Normal(0, 1), "ill": sb.Normal(2, 1)}).regions
+        {'well': Interval(-oo, 1), 'ill': Interval.open(1, oo)}
+        """
         return dict(self.solution.regions)
 
     @property
-    def arcs(self) -> tuple[Any, ...]:
-        """Normal classes in the plane: the pieces of conic that really separate two regions."""
-        return self._in_the_plane("arcs")
+    def boundaries(self) -> sympy.Basic:
+        """On the line, the ascending points where the decision changes, as a SymPy tuple.
+
+        For counts, each is the first value of a new winner. With symbols it holds a tuple for each
+        case, and ``subs`` picks one.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1), sb.Normal(5, 1)]).boundaries
+        (1, 7/2)
+        """
+        return self._on_the_line("boundaries", "regions or boundary_equation").boundaries
 
     @property
-    def triple_points(self) -> tuple[Any, ...]:
-        """Normal classes in the plane: the points where three or more regions meet."""
-        return self._in_the_plane("triple_points")
+    def winners(self) -> tuple[Hashable, ...]:
+        """On the line, the label on each cell between boundaries, and None on a gap.
+
+        Ties go to the earliest class.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Problem({"narrow": sb.Normal(0, 1), "wide": sb.Normal(0, 2)}).winners
+        ('wide', 'narrow', 'wide')
+        """
+        return self._on_the_line("winners", "regions or classify").winners
+
+    @property
+    def cases(self) -> tuple[Case, ...]:
+        """On the line, the answer in each of some exclusive and exhaustive cases of the symbols.
+
+        Each record has ``condition``, ``boundaries``, ``winners`` and ``error``.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> for case in sb.Problem(["Normal(0, 1)", "Normal(m, 1)"]).cases:
+        ...     print(case.condition, case.winners)
+        m > 0 (0, 1)
+        Eq(m, 0) (0,)
+        m < 0 (1, 0)
+        """
+        return self._on_the_line("cases", "error, which is a Piecewise over the cases").cases
+
+    @property
+    def arcs(self) -> tuple["Arc", ...]:
+        """For normal classes in the plane, the pieces of conic that really separate two regions."""
+        return self._in_the_plane("arcs").arcs
+
+    @property
+    def triple_points(self) -> tuple["TriplePoint", ...]:
+        """For normal classes in the plane, the points where three or more regions meet."""
+        return self._in_the_plane("triple_points").triple_points
+
+    @property
+    def proved(self) -> bool:
+        """Whether the list of boundaries is proved complete."""
+        return self.solution.proved
+
+    def _on_the_line(self, member: str, instead: str) -> OnTheLine:
+        if self.spec.dimension != 1:
+            raise InvalidInput(f"{member} is for one dimension; here use {instead}")
+        return cast(OnTheLine, self.solution)
 
     def _in_the_plane(self, member: str) -> Any:
-        if len(self.variables) == 1:
+        if self.spec.dimension == 1:
             raise InvalidInput(f"{member} is for the plane; on the line use boundaries")
-        return getattr(self.solution, member)
+        return self.solution
+
+    def discriminant(self, label: Hashable) -> Expr:
+        """Return log(q f) for one class.
+
+        Parameters
+        ----------
+        label : hashable
+            The class.
+
+        Returns
+        -------
+        Expr
+            A formula in ``variables``, which is -oo off the support.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Problem([sb.Laplace(0, 1), sb.Laplace(2, 1)]).discriminant(0).subs("x", 3)
+        -3 - log(4)
+        """
+        return pointwise.discriminant(self.spec, label)
+
+    def boundary_equation(self, first: Hashable, second: Hashable) -> sympy.Eq:
+        """Return the equation of the points where two decisions are equally good.
+
+        Parameters
+        ----------
+        first, second : hashable
+            Two labels, or a label and ``REJECT``.
+
+        Returns
+        -------
+        Eq
+            It holds on the supports of both. Its left side is positive where ``first`` is better.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)]).boundary_equation(0, 1)
+        Eq(2 - 2*x, 0)
+        """
+        return pointwise.boundary_equation(self.spec, first, second)
+
+    def classify(self, points: PointsLike) -> Any:
+        """Return the decision at one point, or at each of many.
+
+        Parameters
+        ----------
+        points : point, array, mapping or DataFrame
+            Named columns are matched with ``variables``. A point off every support is refused.
+
+        Returns
+        -------
+        label or ndarray
+            One label, or an array with one for each row.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> p = sb.Problem({"well": sb.Normal(0, 1), "ill": sb.Normal(2, 1)})
+        >>> p.classify(1.2), p.classify([0.5, 3]).tolist()
+        ('ill', ['well', 'ill'])
+        """
+        from ._inputs.tables import labelled, read_exact_point, read_points
+
+        decisions = self.spec.decisions
+        if point := read_exact_point(points, self.variables):
+            return decisions[pointwise.decision_at(self.spec, point)]
+        table = read_points(points, self.variables)
+        indices = self.solution.decide(table.values)
+        return decisions[indices[0]] if table.single else labelled(indices, decisions)
+
+    def posterior(self, points: PointsLike) -> Any:
+        """Return P(class | point), at one point or at each of many.
+
+        Parameters
+        ----------
+        points : point, array, mapping or DataFrame
+            Named columns are matched with ``variables``. A point off every support is refused.
+
+        Returns
+        -------
+        ndarray or SymPy tuple
+            A row for each point and a column for each class. For one point given in SymPy, as a
+            fraction or as text, the exact probabilities.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> p = sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)])
+        >>> p.posterior([0, 1]).round(3).tolist()
+        [[0.881, 0.119], [0.5, 0.5]]
+        >>> p.posterior("0")
+        (1/(exp(-2) + 1), 1/(1 + exp(2)))
+        """
+        from ._inputs.tables import read_exact_point, read_points
+
+        if point := read_exact_point(points, self.variables):
+            return pointwise.posterior_at(self.spec, point)
+        table = read_points(points, self.variables)
+        posteriors = self.solution.posteriors(table.values)
+        return posteriors[0] if table.single else posteriors
+
+    # How well the rule does
 
     @property
     def error(self) -> Expr:
-        """The chance of naming a wrong class, as a formula."""
-        return self._formula(attrgetter("error"))
+        """The probability of naming a wrong class, as a formula. ``sympy.N`` gives any digits.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Problem(["Normal(0, 1)", "Normal(m, 1)"]).error
+        Phi(-Abs(m)/2)
+        """
+        return self._formula(lambda solution: solution.error)
 
     @property
     def risk(self) -> Expr:
-        """The expected loss."""
-        return self._formula(attrgetter("risk"))
+        """The expected loss, as a formula. With the default costs it is the error.
 
-    def _formula(self, member: Callable[[Any], Expr]) -> Expr:
-        """On the line, the engine itself provides for chances of 0 and 1."""
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Problem([sb.Exponential(2), sb.Exponential(1)], loss=[[0, 2], [1, 0]]).risk
+        7/16
+        """
+        return self._formula(lambda solution: solution.risk)
+
+    def _formula(self, member: Any) -> Expr:
         formula = member(self.solution)
         if len(self.variables) == 1 or not self.spec.free_symbols:
             return formula
@@ -192,7 +458,14 @@ class Problem:
 
     @property
     def confusion(self) -> sympy.Matrix:
-        """Entry i, j is P(decide j | class i). With ``reject``, a last column holds the rejections."""
+        """Entry i, j is P(decide j | class i). With ``reject``, a last column holds rejections.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Problem([sb.Exponential(2), sb.Exponential(1)]).confusion.tolist()
+        [[3/4, 1/4], [1/2, 1/2]]
+        """
         if len(self.variables) == 1 or not self.spec.free_symbols:
             return sympy.Matrix(self.solution.confusion)
         shape = len(self.labels), len(self.spec.decisions)
@@ -201,105 +474,117 @@ class Problem:
         )
 
     @property
+    def status(self) -> Status:
+        """How the error is known: ``"proved"``, ``"converged"`` or ``"estimated"``.
+
+        Proved digits are enclosed in ball arithmetic. Converged ones stopped changing as a
+        numerical method was refined. An estimated error has only ``error_estimate``.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1.5)]).status
+        'proved'
+        """
+        return self.solution.status
+
+    @property
+    def method(self) -> str:
+        """The short name of the method that gives the error."""
+        return self.solution.method_name
+
+    def error_value(self, digits: int | None = None) -> Float:
+        """Return the error as a number, without building formulas.
+
+        Parameters
+        ----------
+        digits : int, optional
+            The significant digits wanted, however small the error is. By default 15, or as many
+            of those as settle in a few seconds.
+
+        Returns
+        -------
+        Float
+            Its precision is that of the digits which are right.
+
+        Raises
+        ------
+        Undecided
+            If the digits asked for cannot be had. The message says how many can.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Problem([sb.Normal(0, 1), sb.Normal(40, 1)]).error_value(20)
+        2.7536241186062336951e-89
+        """
+        return self.solution.error_value(15 if digits is None else digits)
+
+    def error_by_quadrature(self, digits: int = 15) -> Float:
+        """Return the error on the line again, by integrating the losing densities.
+
+        It is a check on ``error_value``, as it uses no distribution function.
+
+        Parameters
+        ----------
+        digits : int, default 15
+            The significant digits wanted.
+
+        Returns
+        -------
+        Float
+            The error.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)]).error_by_quadrature(10)
+        0.1586552539
+        """
+        return self._on_the_line("error_by_quadrature", "error_estimate").error_by_quadrature(digits)
+
+    def error_estimate(
+        self, tolerance: float | None = None, seed: int = 0, *, relative: float | None = None
+    ) -> Estimate:
+        """Return the error of any numeric problem with a standard error, by simulation if need be.
+
+        Parameters
+        ----------
+        tolerance : float, optional
+            The largest standard error that will do. By default 1e-4, unless ``relative`` is given.
+        seed : int, default 0
+            The seed of the simulation.
+        relative : float, optional
+            The largest standard error that will do, as a share of the error itself.
+
+        Returns
+        -------
+        Estimate
+            ``value``, ``standard_error`` and ``confusion``. It unpacks as the first two.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> p = sb.Problem([sb.Independent([sb.Logistic(m, 1)] * 3) for m in (0, 1, 2)])
+        >>> value, standard_error = p.error_estimate(1e-3)
+        >>> round(value, 1), standard_error <= 1e-3
+        (0.4, True)
+        """
+        if relative is not None:
+            relative = read_tolerance(relative, "relative")
+        if tolerance is None:
+            tolerance = DEFAULT_TOLERANCE if relative is None else 1.0
+        return self.solution.error_estimate(read_tolerance(tolerance), seed)
+
+    @property
     def overlap(self) -> Expr:
         """The integral of min(f_0, f_1) for two classes, without priors."""
         if len(self.labels) != 2:
             raise InvalidInput(
                 f"overlap is for two classes, not {len(self.labels)}; make a Problem of the pair"
             )
-        error = Problem.from_spec(
-            replace(self.spec, priors=(HALF, HALF), loss=None, reject=None)
-        ).error
-        return in_each_case(lambda value: 2 * value, error)
-
-    @property
-    def proved(self) -> bool:
-        """Whether the list of boundaries is proved complete."""
-        return self.solution.proved
-
-    def error_value(self, digits: int = 15) -> Float:
-        """Return the error to so many significant digits, however small it is, without building formulas."""
-        return self.solution.error_value(digits)
-
-    def error_by_quadrature(self, digits: int = 15) -> Float:
-        """Return the error again, by integrating the losing densities with mpmath."""
-        return self._on_the_line("error_by_quadrature")(digits)
-
-    def error_estimate(self, tolerance: float = 1e-4, seed: int = 0) -> Any:
-        """Return ``.value`` and ``.standard_error``, the latter at most ``tolerance``, for any problem."""
-        if not isinstance(tolerance, numbers.Real) or not float(tolerance) > 0:
-            raise InvalidInput(f"tolerance must be a positive number, not {tolerance!r}")
-        return self.solution.error_estimate(tolerance, seed)
-
-    def discriminant(self, label: Hashable) -> Expr:
-        """Return log(q f) for one class."""
-        return discriminant(self.spec, label)
-
-    def boundary_equation(self, first: Hashable, second: Hashable) -> sympy.Eq:
-        """Return the equation of the points where two decisions are equally good, on the supports of both."""
-        return boundary_equation(self.spec, first, second)
-
-    def _exact_point(self, point: Any) -> tuple[Expr, ...] | None:
-        """Return the coordinates of a single point given in SymPy, in fractions or as text."""
-        listed = len(self.variables) > 1 and isinstance(
-            point, list | tuple | sympy.Tuple | sympy.MatrixBase
-        )
-        parts = list(point) if listed else [point]
-        if len(parts) == len(self.variables) and any(
-            isinstance(part, Expr | Fraction | str) for part in parts
-        ):
-            return (
-                None
-                if isinstance(parts[0], sympy.MatrixBase)
-                else tuple(exact(p, "a point") for p in parts)
-            )
-        return None
-
-    def classify(self, points: Any) -> Any:
-        """Return the label of one point, or an array of labels for an array or DataFrame of points."""
-        from ._inputs.points import labelled, read_points
-
-        if point := self._exact_point(points):
-            return self.spec.decisions[decision_at(self.spec, point)]
-        array, single = read_points(points, self.variables)
-        places = self.solution.decide(array)
-        return self.spec.decisions[places[0]] if single else labelled(places, self.spec.decisions)
-
-    def posterior(self, points: Any) -> Any:
-        """Return P(class | point): a row for each point, and exact for a SymPy point."""
-        from ._inputs.points import read_points
-
-        if point := self._exact_point(points):
-            return posterior_at(self.spec, point)
-        array, single = read_points(points, self.variables)
-        return self.solution.posteriors(array)[0 if single else ...]
-
-    def subs(self, values: Any, value: Any = None) -> "Problem":
-        """Return the problem with values put in for symbols, which may be given by name."""
-        try:
-            pairs = dict(values) if value is None else {values: value}
-        except (TypeError, ValueError):
-            raise InvalidInput(
-                "subs takes a mapping from symbols to values, or a symbol and its value"
-            ) from None
-        known = {symbol.name: symbol for symbol in self.spec.free_symbols}
-        exact_values = {}
-        for name, given in ((getattr(key, "name", key), given) for key, given in pairs.items()):
-            if name not in known:
-                raise InvalidInput(
-                    f"{name} is not a parameter; this problem has {sorted(known) or 'none'}"
-                )
-            number = exact(given, f"the value of {name}")
-            number = number.xreplace({s: known.get(s.name, s) for s in number.free_symbols})
-            if any(
-                getattr(number, f"is_{k}") is (not v) for k, v in known[name].assumptions0.items()
-            ):
-                raise InvalidInput(
-                    f"{name} = {number} breaks the assumptions that {name} was declared with"
-                )
-            exact_values[known[name]] = number
-        with precision(BASE_BITS):
-            return Problem.from_spec(self.spec.subs(exact_values))
+        even = replace(self.spec, priors=(HALF, HALF)).with_costs(ZERO_ONE)
+        return in_each_case(lambda value: 2 * value, Problem.from_spec(even).error)
 
     def __repr__(self) -> str:
         from ._documents import as_text

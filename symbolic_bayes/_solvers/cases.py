@@ -3,11 +3,15 @@
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
+import sympy
 from sympy import Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
 from .._exact.cases.splitting import Scope, Split, split
 from .._exact.quantities import Value, symbols_in, to_expr
 from ..distributions.distribution import Distribution
+from .._exact.cases.relations import SIGNS_OF, Assumption
+from .._inputs.symbols import read_conditions
 from ..errors import InvalidInput
 from .spec import ProblemSpec
 
@@ -29,7 +33,7 @@ def split_spec(
 
     ``others`` are further symbols that the job may ask about.
     """
-    symbols = spec.free_symbols.union(others, *(given.free_symbols for given in spec.assumptions))
+    symbols = spec.all_symbols.union(others)
     bare = spec.assuming(())  # within a case, the scope knows the assumptions
     return split(
         sorted(symbols, key=str),
@@ -39,8 +43,41 @@ def split_spec(
     )
 
 
+def with_assumptions(spec: ProblemSpec, assume: object) -> ProblemSpec:
+    """Return a spec under the relations that a user gives, once they are known to be consistent."""
+    symbols = spec.free_symbols
+    relations = read_conditions(assume, symbols, "an assumption")
+    assumed = spec.assuming(
+        _assumption(relation, symbols) for relation in relations if relation is not sympy.true
+    )
+    check_assumptions(assumed)
+    return assumed
+
+
+def _assumption(relation: Boolean, parameters: set[Symbol]) -> Assumption:
+    if relation is sympy.false:
+        raise InvalidInput(
+            "an assumption is false whatever the symbols stand for; correct it, and write an "
+            "equation as sympy.Eq(a, b) or as text, since Python's a == b is just False"
+        )
+    if type(relation) not in SIGNS_OF:
+        raise InvalidInput(
+            f"an assumption must be one relation such as a < b, not {relation}; give a list of "
+            "those that all hold, and make a problem for each side of an 'or'"
+        )
+    if unknown := relation.free_symbols - parameters:
+        names = sorted(symbol.name for symbol in parameters)
+        raise InvalidInput(
+            f"the assumption {relation} speaks of {min(map(str, unknown))}, which is not a "
+            f"parameter; this problem has {names or 'none'}"
+        )
+    return Assumption(relation.lhs, relation.rhs, type(relation))
+
+
 def check_assumptions(spec: ProblemSpec) -> None:
     """Refuse assumptions that contradict each other, or the classes' own constraints."""
+    if not spec.assumptions:
+        return
     try:
         split_spec(spec, lambda case, scope: True)
     except InvalidInput:

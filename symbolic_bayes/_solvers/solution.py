@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from .line.solution import Case
+
 DEFAULT_DIGITS = 15  # what a double holds
 
 
@@ -77,3 +79,22 @@ class Solution(Protocol):
 
     def posteriors(self, points: "NDArray[np.float64]") -> "NDArray[np.float64]":
         """Return the n by k posterior probabilities."""
+
+
+class OnTheLine(Solution, Protocol):
+    """What a solution on the line gives besides."""
+
+    @property
+    def boundaries(self) -> sympy.Basic:
+        """The ascending points where the decision changes."""
+
+    @property
+    def winners(self) -> tuple[Hashable, ...]:
+        """The decision on each cell between the boundaries."""
+
+    @property
+    def cases(self) -> tuple["Case", ...]:
+        """The answer in each case of the symbols."""
+
+    def error_by_quadrature(self, digits: int) -> Float:
+        """Return the error by integrating the losing densities."""

@@ -56,6 +56,11 @@ class ProblemSpec:
         """What each decision costs."""
         return Costs(self.loss, self.reject)
 
+    @property
+    def dimension(self) -> int:
+        """The number of coordinates of a point."""
+        return len(self.variables)
+
     def assuming(self, assumptions: Iterable[Assumption]) -> "ProblemSpec":
         """Return the same problem under other assumptions."""
         return replace(self, assumptions=tuple(assumptions))
@@ -84,6 +89,11 @@ class ProblemSpec:
         ):
             symbols |= part.free_symbols
         return symbols.union(*map(symbols_in, self.priors))
+
+    @property
+    def all_symbols(self) -> set[Symbol]:
+        """The parameters, and any symbols that only the assumptions still speak of."""
+        return self.free_symbols.union(*(given.free_symbols for given in self.assumptions))
 
     def subs(self, values: Mapping[Symbol, Expr]) -> "ProblemSpec":
         """Return the spec with exact values or other expressions put in for symbols."""

@@ -1,0 +1,18 @@
+"""Choose the solver for a spec: by its dimension, and by whether it has symbols."""
+
+from .line.solution import Solution as LineSolution
+from .solution import Solution
+from .spec import ProblemSpec
+
+
+def solve(spec: ProblemSpec) -> Solution:
+    """Return the solution of a spec. The solvers that load NumPy are imported only if needed."""
+    if spec.dimension > 1:
+        from .space.solution import Solution as SpaceSolution
+
+        return SpaceSolution(spec)
+    if spec.free_symbols:
+        from .line.parametric import ParametricLineSolution
+
+        return ParametricLineSolution(spec, LineSolution)
+    return LineSolution(spec)
