@@ -1,7 +1,7 @@
 """Exact Bayes decision boundaries, and the Bayes error as a formula and to any precision."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
 from ._exact.nodes import Root
 from ._exact.special import BetaI, GammaP, GammaQ, Phi, PhiInverse
@@ -39,34 +39,113 @@ from .distributions.discrete import (
     NegativeBinomial,
     Poisson,
 )
+from .distributions.distribution import Distribution
 from .distributions.mixtures import Mixture
 from .errors import InvalidInput, NoClosedForm, Undecided
 from .problem import Problem
 
-# Each of these is loaded from its module on first use, which keeps the import quick.
-_LAZY = {
+if TYPE_CHECKING:
+    from . import detection, genetic, learning, regression
+    from ._exact.owen import OwenT
+    from ._solvers.space.quadrics import quadric
+    from .analysis import sweep
+    from .distributions.generalized_chi_squared import GeneralizedChiSquared
+    from .distributions.multivariate.joint import Independent
+    from .distributions.multivariate.normal import MultivariateNormal
+    from .exporting import export
+    from .maple import Nhandang, g_max, saiso
+    from .plots import plot
+    from .teaching import explain
+
+__version__ = "0.3.0"
+
+# These are loaded on first use, so that importing the package loads neither NumPy nor SciPy.
+_MODULE_OF = {
     "MultivariateNormal": "distributions.multivariate.normal",
     "Independent": "distributions.multivariate.joint",
     "GeneralizedChiSquared": "distributions.generalized_chi_squared",
     "OwenT": "_exact.owen",
     "quadric": "_solvers.space.quadrics",
-    **dict.fromkeys(["Nhandang", "g_max", "saiso"], "maple"),
+    "Nhandang": "maple",
+    "g_max": "maple",
+    "saiso": "maple",
     "explain": "teaching",
     "plot": "plots",
     "export": "exporting",
     "sweep": "analysis",
 }
 _PACKAGES = ("detection", "genetic", "learning", "regression")
-__all__ = [name for name in dir() if name[0].isupper() and name != "Any"] + [*_LAZY]
 
+__all__ = [
+    "Bernoulli",
+    "Beta",
+    "BetaI",
+    "Binomial",
+    "Categorical",
+    "Cauchy",
+    "ChiSquared",
+    "Density",
+    "Distribution",
+    "Exponential",
+    "FDistribution",
+    "Gamma",
+    "GammaInverse",
+    "GammaP",
+    "GammaQ",
+    "GaussianInverse",
+    "GeneralizedChiSquared",
+    "Geometric",
+    "Gumbel",
+    "Independent",
+    "InvalidInput",
+    "Laplace",
+    "LogNormal",
+    "Logistic",
+    "Maxwell",
+    "Mixture",
+    "MultivariateNormal",
+    "Nakagami",
+    "NegativeBinomial",
+    "Nhandang",
+    "NoClosedForm",
+    "Normal",
+    "OwenT",
+    "Pareto",
+    "Phi",
+    "PhiInverse",
+    "Poisson",
+    "Problem",
+    "REJECT",
+    "Rayleigh",
+    "Rice",
+    "Root",
+    "StudentT",
+    "Triangular",
+    "Undecided",
+    "Uniform",
+    "Weibull",
+    "detection",
+    "explain",
+    "export",
+    "g_max",
+    "genetic",
+    "learning",
+    "plot",
+    "quadric",
+    "regression",
+    "saiso",
+    "sweep",
+]
 
-def __getattr__(name: str) -> Any:
-    if name in _PACKAGES:
-        return import_module(f".{name}", __name__)
-    if name not in _LAZY:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_LAZY[name]}", __name__), name)
+if not TYPE_CHECKING:  # a type checker would take any misspelt name for valid
+
+    def __getattr__(name: str) -> object:
+        if name in _PACKAGES:
+            return import_module(f".{name}", __name__)
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f".{_MODULE_OF[name]}", __name__), name)
 
 
 def __dir__() -> list[str]:
-    return sorted([*__all__, *_PACKAGES])
+    return [*__all__, "__version__"]

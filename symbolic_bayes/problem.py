@@ -289,11 +289,9 @@ class Problem:
         Examples
         --------
         >>> import symbolic_bayes as sb
-        >>> for case in sb.Problem(["Normal(0, 1)", "Normal(m, 1)"]).cases:
-        ...     print(case.condition, case.winners)
-        m > 0 (0, 1)
-        Eq(m, 0) (0,)
-        m < 0 (1, 0)
+        >>> cases = sb.Problem(["Normal(0, 1)", "Normal(m, 1)"]).cases
+        >>> sorted((str(case.condition), case.winners) for case in cases)
+        [('Eq(m, 0)', (0,)), ('m < 0', (1, 0)), ('m > 0', (0, 1))]
         """
         return self._on_the_line("cases", "error, which is a Piecewise over the cases").cases
 
@@ -338,8 +336,8 @@ class Problem:
         Examples
         --------
         >>> import symbolic_bayes as sb
-        >>> sb.Problem([sb.Laplace(0, 1), sb.Laplace(2, 1)]).discriminant(0).subs("x", 3)
-        -3 - log(4)
+        >>> sb.Problem([sb.Laplace(0, 1), sb.Laplace(2, 1)]).discriminant(1).subs("x", 2)
+        -log(4)
         """
         return pointwise.discriminant(self.spec, label)
 
@@ -541,7 +539,9 @@ class Problem:
         >>> sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)]).error_by_quadrature(10)
         0.1586552539
         """
-        return self._on_the_line("error_by_quadrature", "error_estimate").error_by_quadrature(digits)
+        return self._on_the_line("error_by_quadrature", "error_estimate").error_by_quadrature(
+            digits
+        )
 
     def error_estimate(
         self, tolerance: float | None = None, seed: int = 0, *, relative: float | None = None
@@ -574,7 +574,8 @@ class Problem:
             relative = read_tolerance(relative, "relative")
         if tolerance is None:
             tolerance = DEFAULT_TOLERANCE if relative is None else 1.0
-        return self.solution.error_estimate(read_tolerance(tolerance), seed)
+        extra = () if relative is None else (relative,)
+        return self.solution.error_estimate(read_tolerance(tolerance), seed, *extra)
 
     @property
     def overlap(self) -> Expr:

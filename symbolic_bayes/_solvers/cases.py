@@ -7,11 +7,11 @@ import sympy
 from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
+from .._exact.cases.relations import SIGNS_OF, Assumption
 from .._exact.cases.splitting import Scope, Split, split
 from .._exact.quantities import Value, symbols_in, to_expr
-from ..distributions.distribution import Distribution
-from .._exact.cases.relations import SIGNS_OF, Assumption
 from .._inputs.symbols import read_conditions
+from ..distributions.distribution import Distribution
 from ..errors import InvalidInput
 from .spec import ProblemSpec
 

@@ -8,7 +8,7 @@ from .spec import ProblemSpec
 def solve(spec: ProblemSpec) -> Solution:
     """Return the solution of a spec. The solvers that load NumPy are imported only if needed."""
     if spec.dimension > 1:
-        from .space.solution import Solution as SpaceSolution
+        from .space.solution import SpaceSolution
 
         return SpaceSolution(spec)
     if spec.free_symbols:

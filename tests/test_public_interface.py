@@ -1,0 +1,125 @@
+"""Every public name is in the reference, has a numpydoc docstring, and has real types."""
+
+import doctest
+import inspect
+import os
+import re
+import subprocess
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+import pytest
+from numpydoc.docscrape import FunctionDoc, NumpyDocString
+
+import symbolic_bayes as sb
+
+ROOT = Path(__file__).parents[1]
+MODULES = [sb, sb.detection, sb.learning, sb.genetic, sb.regression]
+PUBLIC = {
+    f"{module.__name__}.{name}".removeprefix("symbolic_bayes."): getattr(module, name)
+    for module in MODULES
+    for name in module.__all__
+    if not inspect.ismodule(getattr(module, name))
+}
+
+
+def is_ours(item):
+    return getattr(item, "__module__", "").startswith("symbolic_bayes")
+
+
+def members_of(kind):
+    """Return the methods and properties that a class declares, less the hooks of other libraries."""
+    inherited = {name for base in kind.__mro__ if not is_ours(base) for name in vars(base)}
+    return {
+        name: getattr(kind, name)
+        for name, member in vars(kind).items()
+        if not name.startswith("_") and name not in inherited
+        if inspect.isroutine(member) or isinstance(member, property)
+    }
+
+
+MEMBERS = {
+    f"{name}.{member}": item
+    for name, kind in PUBLIC.items()
+    if inspect.isclass(kind)
+    for member, item in members_of(kind).items()
+}
+FUNCTIONS = {
+    name: item
+    for name, item in (PUBLIC | MEMBERS).items()
+    if inspect.isfunction(item) or inspect.ismethod(item)
+}
+
+
+def documented(item, section):
+    entries = NumpyDocString(inspect.getdoc(item) or "")[section]
+    return [name.strip(" *\\") for entry in entries for name in entry.name.split(",")]
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_a_name_is_in_the_reference(name):
+    reference = (ROOT / "docs" / "reference.md").read_text("utf-8")
+    assert re.search(rf"`{name.split('.')[-1]}\b", reference)
+
+
+@pytest.mark.parametrize("name", [name for name, item in PUBLIC.items() if callable(item)])
+def test_an_example_runs_as_pasted(name):
+    """Doctests check the output, but they also see the names of the module that holds them."""
+    text = "\n".join(NumpyDocString(inspect.getdoc(PUBLIC[name]))["Examples"]) + "\n"
+    test = doctest.DocTestParser().get_doctest(text, {}, name, None, None)
+    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    failed, attempted = doctest.DocTestRunner(optionflags=flags).run(test)
+    assert attempted > 0
+    assert failed == 0
+
+
+@pytest.mark.parametrize("name", MEMBERS)
+def test_a_member_has_a_summary(name):
+    assert inspect.getdoc(MEMBERS[name])
+
+
+@pytest.mark.parametrize("name", [name for name in PUBLIC if name in FUNCTIONS])
+def test_a_function_documents_its_parameters_and_its_result(name):
+    function = FUNCTIONS[name]
+    assert documented(function, "Parameters") == list(inspect.signature(function).parameters)
+    assert FunctionDoc(function)["Returns"]
+
+
+@pytest.mark.parametrize("name", [name for name in MEMBERS if name in FUNCTIONS])
+def test_a_method_documents_its_parameters(name):
+    method = FUNCTIONS[name]
+    expected = [own for own in inspect.signature(method).parameters if own != "self"]
+    assert documented(method, "Parameters") == expected
+
+
+@pytest.mark.slow
+def test_a_users_script_passes_strict_mypy(tmp_path):
+    (tmp_path / "script.py").write_text(
+        "import symbolic_bayes as sb\n"
+        "p = sb.Problem({'a': sb.Normal(0, 1), 'b': 'Normal(2, 1)'}, {'a': 0.3, 'b': '7/10'})\n"
+        "spread: float = p.error_estimate(1e-3).standard_error\n"
+        "code: str = sb.export(p, 'c')\n"
+        "test = sb.detection.neyman_pearson(p, 0.05)\n"
+        "fitted = sb.learning.fit([[0.0], [1.0], [3.0], [5.0]], [0, 0, 1, 1])\n"
+        "reveal_type(sb.MultivariateNormal([0], [[1]]))\n"
+    )
+    done = subprocess.run(
+        [sys.executable, "-m", "mypy", "--strict", "script.py"],
+        cwd=tmp_path,
+        env={**os.environ, "PYTHONPATH": str(ROOT)},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout
+    assert "MultivariateNormal" in done.stdout
+
+
+def test_the_version_is_that_of_the_installed_package():
+    assert sb.__version__ == version("symbolic-bayes")
+
+
+def test_importing_the_package_loads_no_array_library():
+    code = "import sys, symbolic_bayes; print({'numpy', 'scipy', 'matplotlib'} & set(sys.modules))"
+    done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True)
+    assert done.stdout == "set()\n"
