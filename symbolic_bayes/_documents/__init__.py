@@ -1,16 +1,64 @@
-"""How a problem prints: as tables, in a terminal and in Jupyter."""
+"""One model of a document, and its renderers: for a terminal, HTML, Markdown and LaTeX.
 
-from typing import Any
+``model.py`` says what a document is made of. A result prints by deriving from ``Printable``.
+"""
 
-from .summary import summary
-from .tables import html_of, text_of
+from .html import html_of
+from .latex import latex_of
+from .markdown import markdown_of
+from .model import (
+    Block,
+    Cell,
+    Formula,
+    Label,
+    Picture,
+    Section,
+    Table,
+    Title,
+    abridged,
+    listed,
+    say,
+)
+from .records import Printable, quantities
+from .rounding import readable, rounded, short, significant, typed
+from .terminal import plain, text_of
+
+__all__ = [
+    "Block",
+    "Cell",
+    "Formula",
+    "Label",
+    "Picture",
+    "Printable",
+    "Section",
+    "Table",
+    "Title",
+    "abridged",
+    "html_of",
+    "latex_of",
+    "listed",
+    "markdown_of",
+    "plain",
+    "quantities",
+    "readable",
+    "rounded",
+    "say",
+    "short",
+    "significant",
+    "text_of",
+    "typed",
+]
 
 
-def as_text(problem: Any) -> str:
+def as_text(problem: object) -> str:
     """Return the summary of a problem as plain text."""
+    from .summary import summary
+
     return text_of(summary(problem))
 
 
-def as_html(problem: Any) -> str:
+def as_html(problem: object) -> str:
     """Return the summary of a problem as HTML with LaTeX for its formulas."""
+    from .summary import summary
+
     return html_of(summary(problem))

@@ -1,6 +1,7 @@
 """Print formulas as they stand on a blackboard: weights in front, √(2π) whole, and b − a for −a + b."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import sympy
@@ -170,6 +171,13 @@ def _name(name: str) -> str:
 def one_line(value: object) -> str:
     """Return any text with its line breaks and control characters written as escapes."""
     return "".join(mark if mark.isprintable() else ascii(mark)[1:-1] for mark in str(value))
+
+
+def added(terms: Iterable[str]) -> str:
+    """Join printed terms into a sum."""
+    first, *rest = terms
+    signed = (f" - {term[1:].lstrip()}" if term[0] == "-" else f" + {term}" for term in rest)
+    return first + "".join(signed)
 
 
 def _is_tall(expr: Expr) -> bool:

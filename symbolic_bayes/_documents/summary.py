@@ -6,16 +6,15 @@ from typing import Any
 import sympy
 from sympy import Expr
 
-from .._exact.forms import height
-from .._exact.nodes import Constant, Literal, as_decimal
 from .._exact.quantities import BASE_BITS, accurate_ball
 from .._numerics import precision, to_float
 from .._solvers.line.rendering import closed_on_left, names_for, point_expr
 from ..errors import NoClosedForm, Undecided
-from .tables import Block, Label, Table, abridged, listed, plain
+from .model import Block, Label, Table, abridged, listed
+from .rounding import MAX_FORMULA, has_unknowns, readable, short
+from .terminal import plain
 
 MAX_ROWS = 24
-MAX_FORMULA = 200  # characters; a longer formula is left to its attribute
 
 
 def summary(problem: Any) -> list[Block]:
@@ -38,24 +37,8 @@ def summary(problem: Any) -> list[Block]:
     return [*blocks, *getattr(problem, "notes", ())]
 
 
-def short(number: Expr) -> Expr:
-    """Return a number as it is if that is short, and as a decimal otherwise."""
-    if number.is_Rational and number.q > 100:
-        number = as_decimal(number)
-    return number if not number.is_number or len(plain(number)) < 16 else number.evalf(8)
-
-
 def _cut(text: str) -> Label:
     return Label(text if len(text) <= 90 else f"{text[:86]} ...")
-
-
-def readable(formula: Expr) -> bool:
-    """Whether a formula is short enough to print."""
-    return (
-        height(formula) < 10**12
-        and sympy.count_ops(formula) < 120
-        and len(plain(formula)) <= MAX_FORMULA
-    )
 
 
 def has_digits(problem: Any) -> bool:
@@ -63,10 +46,6 @@ def has_digits(problem: Any) -> bool:
     if len(problem.variables) == 1:
         return True
     return getattr(problem, "model", None) != "kde" and problem.solution.has_digits
-
-
-def _has_unknowns(formula: Expr) -> bool:
-    return any(not isinstance(atom, Literal) for atom in formula.atoms(Constant))
 
 
 def _error(formula: Any, value: Expr) -> list[Any]:
@@ -113,7 +92,7 @@ def _on_the_line(problem: Any) -> Iterator[Block]:
         def boundary(k: int) -> list[Any]:
             point = partition.boundaries[k]
             exact = point_expr(point)
-            if _has_unknowns(exact):
+            if has_unknowns(exact):
                 exact = "an isolated root"
             elif not readable(exact):
                 exact = f"boundaries[{k}]"
@@ -185,7 +164,7 @@ def _in_several_dimensions(problem: Any) -> Iterator[Block]:
         yield f"error ≈ {value:.4g} with a standard error of {spread:.1g}, from error_estimate"
         return
     else:
-        closed = solution.has_short_formula and not _has_unknowns(problem.error)
+        closed = solution.has_short_formula and not has_unknowns(problem.error)
         yield _error(problem.error if closed else None, value)
     yield from _risk(problem, 8)
 

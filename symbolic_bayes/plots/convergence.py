@@ -4,10 +4,12 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ..genetic import Optimum
+from .dispatch import draw
 from .style import colour
 
 
-def draw(found: Optimum, ax: Axes) -> None:
+@draw.register
+def _draw(found: Optimum, ax: Axes) -> None:
     """Draw the best value so far; on a log scale if it is positive and falls by orders of magnitude."""
     history = np.where(np.isfinite(found.history), found.history, np.nan)
     ax.step(np.arange(1, len(history) + 1), history, where="post", color=colour(0))

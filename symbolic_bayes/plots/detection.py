@@ -8,12 +8,14 @@ from ..detection import Roc, Test, roc
 from ..errors import InvalidInput
 from ..problem import Problem
 from .curves import Curves
+from .dispatch import draw
 from .legends import class_name, legend, rounded
 from .line import frame, mark_boundaries, shade
 from .style import GREY, INK, literal, stroke
 
 
-def draw(result: Roc | Test, ax: Axes, *, label: str | None = None) -> None:
+@draw.register
+def _draw(result: Roc | Test, ax: Axes, *, label: str | None = None) -> None:
     """Draw a ROC, named ``label``. A test is drawn on its densities, or else as a point on its ROC."""
     spec = result.spec
     if spec.free_symbols or (isinstance(result, Test) and not result.false_alarm.is_number):

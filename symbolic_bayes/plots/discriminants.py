@@ -5,6 +5,7 @@ from matplotlib.axes import Axes
 
 from .._inputs.tables import read_table
 from ..learning.discriminants import LinearDiscriminant
+from .dispatch import draw
 from .legends import legend
 from .regions import regions
 from .style import GREY, INK, colour, literal, marker
@@ -12,7 +13,8 @@ from .style import GREY, INK, colour, literal, marker
 CELLS = 500  # along each side of the map of regions
 
 
-def draw(rule: LinearDiscriminant, ax: Axes) -> None:
+@draw.register
+def _draw(rule: LinearDiscriminant, ax: Axes) -> None:
     """Draw the regions in one or two variables; in more, the signed distances to the first planes."""
     table, codes, labels = rule.table, rule.truth.codes, rule.labels
     if len(table.names) <= 2:

@@ -4,11 +4,13 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from ..learning import LearningCurve
+from .dispatch import draw
 from .legends import legend, rounded
 from .style import GREY, colour
 
 
-def draw(curve: LearningCurve, ax: Axes) -> None:
+@draw.register
+def _draw(curve: LearningCurve, ax: Axes) -> None:
     """Draw the exact curve down to the Bayes error, and the two approximations."""
     order, floor = curve.sizes.argsort(), float(curve.bayes_error)
     sizes, errors = curve.sizes[order], curve.errors[order]

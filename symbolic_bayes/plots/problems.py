@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 
 from ..errors import InvalidInput
 from ..problem import Problem
+from .dispatch import draw
 from .line import draw_line
 from .plane import draw_plane
 from .projection import draw_projection
@@ -16,7 +17,8 @@ from .sweeps import draw_sweep
 MAX_CLASSES = 500
 
 
-def draw(
+@draw.register
+def _draw(
     problem: Problem,
     ax: Axes,
     *,

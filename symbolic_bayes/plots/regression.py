@@ -7,11 +7,13 @@ from matplotlib.axes import Axes
 
 from ..errors import InvalidInput
 from ..regression import Fit
+from .dispatch import draw
 from .legends import legend
 from .style import GREY, INK, colour, literal
 
 
-def draw(fit: Fit, ax: Axes) -> None:
+@draw.register
+def _draw(fit: Fit, ax: Axes) -> None:
     """Draw the response against the one variable, or else against its fitted value."""
     observed, errors, name = fit.observed, fit.residuals, literal(fit.model.response)
     single = len(fit.model.variables) == 1

@@ -7,7 +7,7 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 
-from .._documents.tables import Label, plain
+from .._documents import Label, plain
 from ..errors import InvalidInput
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.

@@ -6,12 +6,12 @@ from typing import Any
 import sympy
 from sympy import Expr, Function, S, Symbol, sqrt
 
+from .._documents import Block, Formula, Table, say
 from .._exact.special import Phi
 from ..errors import InvalidInput
 from ..learning import AndersonStatistic
 from .checks import simulated_check
-from .lesson import Lesson
-from .model import Block, Formula, Step, Table, say
+from .lesson import Lesson, Step, lesson_of
 from .notation import ERROR, brief, valued
 
 W, y, z, k, d, c, psi, nu = sympy.symbols("W y z k d c psi nu")
@@ -20,6 +20,7 @@ DRAWS = 200_000
 MOMENTS_TASK = "Find the mean and the variance of W in each class."
 
 
+@lesson_of.register
 def lesson(result: Any) -> Lesson:
     """Return the derivation for an ``AndersonStatistic``, or for a number from ``expected_error``."""
     statistic, threshold, prior = result, S.Zero, S.Half

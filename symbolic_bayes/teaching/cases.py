@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Expr, Rational, S
 
+from .._documents import Block, Formula, Table, abridged, listed, typed
 from .._exact.cases.merging import leaves, merged, polished
 from .._exact.cases.splitting import Scope, constraints_of
 from .._exact.quantities import to_expr
@@ -16,10 +17,10 @@ from ..errors import InvalidInput, Undecided
 from ..problem import Problem
 from .checks import CHECKED_DIGITS, agree
 from .comparisons import Comparison, comparison
+from .lesson import Step
 from .line import weighted_step, worked
 from .masses import losses, risk_step
-from .model import Block, Formula, Step, Table, abridged, listed
-from .notation import ERROR, Notation, glossary, is_closed, typed
+from .notation import ERROR, Notation, glossary, is_closed
 from .regions import other_boundaries, regions
 from .sketch import Sketch
 from .statement import costs_step

@@ -2,9 +2,10 @@
 
 from sympy import Float
 
+from .._documents import Block, Formula
 from ..errors import Undecided
 from ..problem import Problem
-from .model import Block, Formula, Step
+from .lesson import Step
 from .notation import ERROR
 
 CHECKED_DIGITS = 15

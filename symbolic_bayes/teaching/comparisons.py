@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Expr
 
+from .._documents import Block, Formula, Table, abridged, say
 from .._exact.forms import exponential
 from .._exact.quantities import HALF, Value, compare, less, sign
 from .._roots.polynomials import Linear
@@ -16,7 +17,7 @@ from .._roots.tables import restrict
 from .._roots.terms import Exponent, shown
 from .._solvers.line.envelope import Crossing
 from .equations import Working, powers, working
-from .model import Block, Formula, Step, Table, abridged, say
+from .lesson import Step
 from .notation import valued
 from .sketch import Sketch
 from .statement import risk_of

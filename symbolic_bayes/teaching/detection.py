@@ -9,6 +9,7 @@ import numpy as np
 import sympy
 from sympy import Expr, Float, Symbol
 
+from .._documents import Block, Formula, Table, say, typed
 from .._exact.quantities import BASE_BITS, HALF
 from .._numerics import precision
 from ..detection import MinimaxTest, Roc, Test, auc
@@ -16,13 +17,13 @@ from ..detection.costs import ZERO_ONE
 from ..detection.results import ALPHA
 from ..errors import NoClosedForm, Undecided
 from ..problem import Problem
-from .lesson import Lesson
-from .model import Block, Formula, Step, Table, say
-from .notation import Notation, brief, by_degree, glossary, typed, valued
+from .lesson import Lesson, Step, lesson_of
+from .notation import Notation, brief, by_degree, glossary, valued
 from .statement import statement
 from .thresholds import DETECTION, threshold_steps
 
 
+@lesson_of.register
 def lesson(result: Test | Roc) -> Lesson:
     """Return the derivation of a Neyman-Pearson test, a minimax test or a ROC."""
     stated = problem = Problem.from_spec(replace(result.spec, priors=(HALF, HALF)))

@@ -7,16 +7,17 @@ import numpy as np
 import sympy
 from sympy import Symbol
 
+from .._documents import Block, Formula, Label
 from ..learning.discriminants import LinearDiscriminant
 from ..regression.results import rounded
-from .lesson import Lesson
-from .model import Block, Formula, Label, Step
+from .lesson import Lesson, Step, lesson_of
 from .notation import by_truth, data_table
 from .regression import MAX_SHOWN, MISFIT, general_equations, how_solved, normal_equations
 
 MAX_FUNCTIONS = 6
 
 
+@lesson_of.register
 def lesson(rule: LinearDiscriminant) -> Lesson:
     """Return the derivation of the functions and the rule."""
     pairwise, table = rule.scheme == "pairwise", rule.table

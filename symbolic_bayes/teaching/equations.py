@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Expr, Function, Mul, Symbol
 
+from .._documents import Block, Formula, say
 from .._exact.forms import power
 from .._exact.quantities import INFINITY, ONE, ZERO, Value, sign, to_expr
 from .._roots.bases import EXP_X
@@ -19,7 +20,6 @@ from .._roots.steps import Stepped
 from .._roots.substitution import Substituted
 from .._roots.tables import restrict
 from .._roots.terms import X
-from .model import Block, Formula, say
 from .notation import is_closed, valued
 from .sketch import Sketch
 

@@ -1,16 +1,18 @@
 """Make formulas fit to be read: long fractions become decimals, and what would fill pages is left out."""
 
 import math
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import sympy
 from sympy import Basic, Expr, Mul, Rational
 
+from .._documents import Block, Formula, Label, Table
 from .._exact.forms import height, piecewise
 from .._exact.nodes import Literal, as_decimal
 from .._exact.special import Phi, Tail
-from .model import Formula, Label
 
 LONG = 10**7  # a formula with a numerator or denominator beyond this is shown in decimals
 DIGITS = 6
@@ -19,44 +21,37 @@ MAX_LABEL = 60
 LEFT_OUT = "(too long to print; it is in this step's math)"
 
 
-def legible(cell: Any) -> Any:
-    """Return a cell as it is to be shown."""
-    if isinstance(cell, list):
-        return list(map(legible, cell))
-    if (
-        isinstance(cell, Label)
-        and len(text := str(cell.value)) > MAX_LABEL
-        and " " not in text[:MAX_LABEL]
-    ):
-        return Label(f"{text[:MAX_LABEL]}...")
-    if not isinstance(cell, Basic | sympy.MatrixBase):
-        return cell
-    cell = cell.as_immutable() if isinstance(cell, sympy.MatrixBase) else cell
-    return _shown([cell])[0]
+def legible(block: Block) -> Block:
+    """Return a block as it is to be shown."""
+    match block:
+        case Formula():
+            return _legible_formula(block)
+        case Table():
+            rows = [[legible(cell) for cell in row] for row in (block.header, *block.rows)]
+            return replace(block, header=rows[0], rows=rows[1:])
+        case list():
+            return [legible(part) for part in block]
+        case Label() if re.match(rf"\S{{{MAX_LABEL + 1}}}", str(block.value)):
+            return Label(f"{str(block.value)[:MAX_LABEL]}...")
+        case sympy.MatrixBase():
+            return _shown([block.as_immutable()])[0]
+        case Basic():
+            return _shown([block])[0]
+    return block
 
 
-def chain_of(formula: Formula) -> tuple[list[str], list[list[Any]]]:
-    """Return the signs of a formula, and the terms of each side as they are to be shown."""
-    signs: list[str] = []
-    sides = [_shown(formula.terms[0])]
-    for sign, terms in zip(formula.signs, formula.terms[1:]):
-        if (
-            sign == "≈"
-            and signs[-1:] == ["≈"]
-            and [type(term) for term in sides[-1]] == [sympy.Float]
-        ):
-            del signs[-1], sides[-1]
-        signs.append("≈" if sign == "=" and _is_rounded(terms) else sign)
-        sides.append(_shown(terms))
-    return signs, sides
-
-
-def added(terms: Iterable[str]) -> str:
-    """Join printed terms into a sum."""
-    first, *rest = terms
-    return first + "".join(
-        f" - {term[1:].lstrip()}" if term[0] == "-" else f" + {term}" for term in rest
-    )
+def _legible_formula(formula: Formula) -> Formula:
+    chain: list[object] = [_shown(formula.sides[0])]
+    is_decimal = False  # whether the chain so far ends in "≈ number"
+    for sign, terms in zip(formula.signs, formula.sides[1:]):
+        if sign == "≈" and is_decimal:
+            del chain[-2:]
+        if sign == "=" and _is_rounded(terms):
+            sign = "≈"
+        side = _shown(terms)
+        chain += [sign, side]
+        is_decimal = sign == "≈" and [type(term) for term in side] == [sympy.Float]
+    return Formula(*chain, where=None if formula.where is None else legible(formula.where))
 
 
 def _nodes(expr: Basic) -> int:

@@ -1,20 +1,96 @@
-"""A derivation, and the forms in which it is shown."""
+"""A derivation, its steps, and the forms in which it is shown."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import singledispatch
 
-from .document import document_of
-from .markdown import markdown_of
-from .model import Step
-from .terminal import text_of
+import sympy
+
+from .._documents import (
+    Block,
+    Cell,
+    Formula,
+    Picture,
+    Section,
+    Table,
+    Title,
+    html_of,
+    latex_of,
+    markdown_of,
+    text_of,
+)
+from .._documents.model import parts_of
+from ..errors import InvalidInput
+from .legibility import legible
+
+
+@dataclass(frozen=True)
+class Step:
+    """One step of a derivation.
+
+    Parameters
+    ----------
+    title : str
+        The heading.
+    blocks : sequence
+        Paragraphs, formulas, tables and pictures. A paragraph is text, or a list of text and SymPy
+        objects.
+    task : str or list, optional
+        What stands in the step's place on the exercise sheet. With None it is left off.
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> step = sb.explain(sb.Problem([sb.Exponential(2), sb.Exponential(1)])).steps[3]
+    >>> step.title, step.task
+    ('Its logarithm', 'Take the logarithm, and collect the terms.')
+    """
+
+    title: str
+    blocks: Sequence[Block]
+    task: "Cell | None" = None
+
+    @property
+    def math(self) -> sympy.Tuple:
+        """The exact SymPy objects in the step's formulas and tables, in the order shown.
+
+        A step that has neither gives those in its sentences.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.explain(sb.Problem([sb.Exponential(2), sb.Exponential(1)])).steps[3].math[-1]
+        Eq(h(x), -x + log(2))
+        """
+        displayed, in_sentences = [], []
+        for block in self.blocks:
+            if isinstance(block, Formula):
+                displayed += block.statements()
+            elif isinstance(block, Table):
+                displayed += _objects(list(block.rows))
+            elif not isinstance(block, Picture):
+                in_sentences += _objects(block)
+        return sympy.Tuple(*(displayed or in_sentences))
+
+
+def _objects(cell: Cell) -> list[sympy.Basic]:
+    return [part for part in parts_of(cell) if isinstance(part, sympy.Basic)]
 
 
 @dataclass(frozen=True, repr=False)
 class Lesson:
-    """A titled list of steps, of which the first states the problem.
+    """A derivation, which prints in a terminal and renders in Jupyter.
 
-    It prints in a terminal and renders in Jupyter.
+    Parameters
+    ----------
+    title : str
+        The heading.
+    steps : sequence of Step
+        The first states the problem.
 
+    Examples
+    --------
+    >>> from symbolic_bayes.teaching import Lesson, Step
     >>> print(Lesson("Halving", [Step("The problem", ["Solve 2x = 6."])]))
     Halving
     =======
@@ -27,20 +103,93 @@ class Lesson:
     steps: Sequence[Step]
 
     def exercises(self) -> "Lesson":
-        """Return the exercise sheet: the problem, and the task of each step without its answer."""
+        """Return the exercise sheet.
+
+        Returns
+        -------
+        Lesson
+            The problem, and the task of each step without its answer.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> lesson = sb.explain(sb.Problem([sb.Exponential(2), sb.Exponential(1)]))
+        >>> lesson.exercises().steps[3].blocks
+        ['Take the logarithm, and collect the terms.']
+        """
         problem, *working = self.steps
         tasks = [Step(step.title, [step.task]) for step in working if step.task is not None]
         return Lesson(f"{self.title}: exercises", (problem, *tasks))
 
     def latex(self) -> str:
-        """Return a whole document for pdflatex."""
-        return document_of(self.title, self.steps)
+        r"""Return the handout as LaTeX.
+
+        Returns
+        -------
+        str
+            A whole file for pdflatex. Pictures are drawn within it, by the ``pgf`` package.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> lesson = sb.explain(sb.Problem([sb.Exponential(2), sb.Exponential(1)]))
+        >>> print(lesson.exercises().latex().splitlines()[0])
+        \documentclass[11pt,a4paper]{article}
+        """
+        return latex_of(self._blocks())
 
     def markdown(self) -> str:
-        """Return Markdown, with formulas between dollar signs."""
-        return markdown_of(self.title, self.steps)
+        """Return the handout as Markdown, which is also what Jupyter shows.
+
+        Returns
+        -------
+        str
+            Formulas stand between dollar signs. Pictures are embedded, so there is no second file.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> lesson = sb.explain(sb.Problem([sb.Exponential(2), sb.Exponential(1)]))
+        >>> lesson.exercises().markdown().splitlines()[0]
+        '## The Bayes rule and its error: exercises'
+        """
+        return markdown_of(self._blocks())
+
+    def html(self) -> str:
+        """Return the handout as HTML.
+
+        Returns
+        -------
+        str
+            A fragment for a page that runs MathJax with dollar signs. Pictures are embedded.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> lesson = sb.explain(sb.Problem([sb.Exponential(2), sb.Exponential(1)]))
+        >>> lesson.exercises().html().splitlines()[0]
+        '<h2>The Bayes rule and its error: exercises</h2>'
+        """
+        return html_of(self._blocks())
 
     _repr_markdown_ = markdown
 
     def __repr__(self) -> str:
-        return text_of(self.title, self.steps)
+        return text_of(self._blocks())
+
+    def _blocks(self) -> list[Block]:
+        sections = (
+            Section(f"{number}. {step.title}", [legible(block) for block in step.blocks])
+            for number, step in enumerate(self.steps, 1)
+        )
+        return [Title(self.title), *sections]
+
+
+@singledispatch
+def lesson_of(result: object) -> Lesson:
+    """Return the derivation of a result. Each kind of result registers its own."""
+    raise InvalidInput(
+        "explain takes a Problem, or a result of detection, regression or learning, but got "
+        f"{type(result).__name__}; for a formula, pass the problem or the "
+        "learning.AndersonStatistic that it came from"
+    )

@@ -6,15 +6,16 @@ from typing import Any
 import sympy
 from sympy import Expr
 
+from .._documents import Block, Formula, Table, say, typed
 from .._exact.quantities import Quantity, to_double, to_expr
 from .._roots.terms import overlay, shown
 from .._solvers.line.envelope import Crossing
 from ..problem import Problem
 from .checks import check_step
 from .comparisons import MAX_TERMS, comparison_steps
+from .lesson import Step
 from .masses import error_steps, risk_step
-from .model import Block, Formula, Step, Table, say
-from .notation import MAX_ROWS, Notation, brief, typed
+from .notation import MAX_ROWS, Notation, brief
 from .regions import maximum, other_boundaries, regions
 from .sketch import Sketch
 from .statement import costs_step

@@ -5,10 +5,11 @@ from functools import reduce
 
 import sympy
 
+from .._documents import Block, Formula, Table
 from .._exact.quantities import INFINITY, Value, less, to_expr
 from ..problem import Problem
 from .checks import CHECKED_DIGITS
-from .model import Block, Formula, Step, Table
+from .lesson import Step
 from .notation import ERROR, RISK, Notation, brief, by_truth, glossary, is_closed, valued
 from .sketch import Sketch
 

@@ -6,6 +6,7 @@ from typing import Any
 import sympy
 from sympy import Float, MatrixSymbol, Symbol
 
+from .._documents import Block, Formula, Table, abridged, listed, say
 from .._documents.summary import has_digits
 from .._exact.quantities import log, to_expr
 from .._solvers.line.solution import Solution
@@ -17,8 +18,8 @@ from .._solvers.space.methods.plane.polygons import Polygons
 from ..errors import NoClosedForm, Undecided
 from ..problem import Problem
 from .checks import TOLERANCE, estimated, simulated_check
+from .lesson import Step
 from .masses import chances
-from .model import Block, Formula, Step, Table, abridged, listed, say
 from .notation import ERROR, Notation, glossary, is_closed, valued
 from .statement import described
 

@@ -6,12 +6,11 @@ from typing import Any
 import sympy
 from sympy import Expr, Function, S, Symbol
 
-from .._documents.tables import plain
+from .._documents import Block, Formula, Label, Table, abridged, listed, plain
 from .._exact.forms import height
 from .._exact.nodes import Constant, Literal, NumericIntegral, as_decimal
 from .._exact.special import BetaI, GammaP, GammaQ, Phi, PhiInverse
 from .._solvers.spec import ProblemSpec
-from .model import Block, Formula, Label, Table, abridged, listed
 
 ERROR, RISK = Symbol("P_e"), Symbol("R")
 MAX_ROWS, MAX_COLUMNS = 12, 8
@@ -165,11 +164,6 @@ def valued(
         ends = exact.is_Rational and 10**DIGITS % exact.q == 0
         chain += ["=", as_decimal(exact)] if ends else ["≈", sympy.N(exact, DIGITS)]
     return Formula(name, *by, *chain, where=where)
-
-
-def typed(number: Expr) -> Expr:
-    """Return a fraction as a decimal if that is exact and short."""
-    return as_decimal(number) if number.is_Rational and 10**12 % number.q == 0 else number
 
 
 def brief(number: Expr) -> Expr:

@@ -8,6 +8,7 @@ import numpy as np
 import sympy
 from sympy import Function, IndexedBase, MatrixSymbol, Sum, Symbol
 
+from .._documents import Block, Formula, Label, Table, abridged, say
 from .._exact.quantities import BASE_BITS
 from .._numerics import precision
 from ..learning import AndersonStatistic, FittedProblem, diagonalise, self_learning_error
@@ -15,8 +16,7 @@ from ..learning.judging import as_normal
 from ..problem import Problem
 from . import problems
 from .checks import estimated
-from .lesson import Lesson
-from .model import Block, Formula, Label, Step, Table, abridged, say
+from .lesson import Lesson, Step, lesson_of
 from .notation import ERROR, Notation, data_table
 from .regions import other_boundaries, regions
 from .sketch import Sketch
@@ -93,6 +93,7 @@ _LIKELIHOOD: list[Block] = [
 ]
 
 
+@lesson_of.register
 def lesson(problem: FittedProblem) -> Lesson:
     """Return the derivation of the plug-in rule and its error."""
     plain = Problem.from_spec(problem.spec)

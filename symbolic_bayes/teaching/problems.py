@@ -4,11 +4,12 @@ from .._exact.quantities import BASE_BITS
 from .._numerics import precision
 from ..problem import Problem
 from .cases import case_steps
-from .lesson import Lesson
+from .lesson import Lesson, lesson_of
 from .line import line_steps
 from .statement import statement
 
 
+@lesson_of.register
 def lesson(problem: Problem) -> Lesson:
     """Return the derivation of the best rule and its error."""
     if len(problem.variables) > 1:

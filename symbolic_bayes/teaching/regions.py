@@ -6,12 +6,12 @@ from typing import Any
 import sympy
 from sympy import Expr
 
+from .._documents import Block, Formula, Table, abridged, listed, say
 from .._exact.forms import height, piecewise
 from .._exact.quantities import Value
 from .._solvers.line.envelope import Crossing
 from .._solvers.line.rendering import closed_on_left, envelope_formula
 from .comparisons import log_terms
-from .model import Block, Formula, Table, abridged, listed, say
 from .notation import MAX_ROWS, is_closed, valued
 from .sketch import Sketch
 

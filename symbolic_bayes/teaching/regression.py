@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 import sympy
 from sympy import Expr, Function, MatrixSymbol, S, Symbol
 
+from .._documents import Block, Formula, Table, listed, say, typed
 from .._exact.nodes import as_decimal
 from ..regression import Fit
 from ..regression.linear import Solution, shortened
 from ..regression.results import rounded
-from .lesson import Lesson
-from .model import Block, Formula, Step, Table, listed, say
-from .notation import data_table, typed
+from .lesson import Lesson, Step, lesson_of
+from .notation import data_table
 
 MAX_SHOWN = 8  # the most unknowns whose equations are written out
 RSS = Symbol("RSS")
@@ -23,6 +23,7 @@ A, W, Z = (
 MISFIT = A * W - Z
 
 
+@lesson_of.register
 def lesson(fit: Fit) -> Lesson:
     """Return the derivation of a regression."""
     model = fit.model

@@ -8,14 +8,15 @@ from typing import Any
 import sympy
 from sympy import MatrixSymbol, Symbol, log
 
+from .._documents import Block, Formula, Table, abridged, listed, say
 from .._documents.summary import has_digits
 from .._solvers.space.quadrics import quadric
 from ..distributions.multivariate.normal import MultivariateNormal
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..problem import Problem
+from .lesson import Step
 from .masses import risk_step
 from .methods import error_steps
-from .model import Block, Formula, Step, Table, abridged, listed, say
 from .notation import MAX_ROWS, Notation, brief, by_degree, is_closed
 from .statement import costs_step
 

@@ -6,14 +6,15 @@ from typing import Any
 import sympy
 from sympy import Expr, Symbol
 
+from .._documents import Block, Formula, Label, Table, abridged, listed, typed
 from .._exact.cases.splitting import constraints_of
 from .._exact.quantities import to_expr
 from ..distributions.density import Density
 from ..distributions.family import Family
 from ..distributions.mixtures import Mixture
 from ..problem import Problem
-from .model import Block, Formula, Label, Step, Table, abridged, listed
-from .notation import Notation, brief, by_truth, typed
+from .lesson import Step
+from .notation import Notation, brief, by_truth
 
 MAX_COMPONENTS = 4
 

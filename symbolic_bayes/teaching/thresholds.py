@@ -11,6 +11,7 @@ import numpy as np
 import sympy
 from sympy import Expr, Float, Symbol
 
+from .._documents import Block, Formula, listed, say
 from .._exact.containers import ByCase
 from .._exact.forms import exponential, substitute
 from .._exact.quantities import Operation, Value, apply, from_expr, named_expr, to_double, total
@@ -23,7 +24,7 @@ from ..distributions.distribution import mass_of
 from ..distributions.tails import area
 from ..errors import NoClosedForm, Undecided
 from ..problem import Problem
-from .model import Block, Formula, Step, listed, say
+from .lesson import Step
 from .notation import (
     MAX_ROWS,
     RISK,

@@ -11,12 +11,12 @@ import pytest
 import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from symbolic_bayes.teaching.model import Formula, Label
 from sympy.core.function import AppliedUndef
 
 import symbolic_bayes as sb
 from symbolic_bayes import detection
 from symbolic_bayes.teaching import Lesson, Step
-from symbolic_bayes.teaching.model import Formula, Label
 from tests.oracles.digits import assert_digits
 
 N, M, P = sb.Normal, sb.MultivariateNormal, sb.Problem

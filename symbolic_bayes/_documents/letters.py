@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from .encoding import greek_name
 from .typesetting import SIGNS
 
 _MATH = SIGNS | {
@@ -20,37 +21,33 @@ _IN_T1 = re.compile("[«»ÐÞðþĄąĐđĘęĮįŊŋŲų‚„‹›]")
 _KNOWN = re.compile("[\xa0-ĥĨ-ķĹ-ľŁ-ňŊ-ťŨ-žȘ-ț–—‘’“”…€•]")
 
 
-def declarations(body: str) -> str:
+def font_packages(body: str) -> str:
     """Return the lines of the preamble that the letters in a document call for."""
-    lines = []
-    if (vietnamese := _VIETNAMESE.search(body)) or _IN_T1.search(body):
-        lines += [
-            r"\usepackage{lmodern}",
-            rf"\usepackage[{'T5,' if vietnamese else ''}T1]{{fontenc}}",
-        ]
-    for letter in sorted(set(body)):
-        if letter in _MATH or not (
-            letter.isascii() or _KNOWN.match(letter) or _IN_T1.match(letter)
-        ):
-            lines.append(rf"\DeclareUnicodeCharacter{{{ord(letter):04X}}}{{{_spelt(letter)}}}")
-    return "".join(f"{line}\n" for line in lines)
+    if _VIETNAMESE.search(body):
+        return "\\usepackage{lmodern}\n\\usepackage[T5,T1]{fontenc}\n"
+    return "\\usepackage{lmodern}\n\\usepackage[T1]{fontenc}\n" if _IN_T1.search(body) else ""
+
+
+def spelt_out(body: str) -> str:
+    """Write as commands the signs and the letters that pdflatex does not know."""
+
+    def known(letter: str) -> bool:
+        return letter not in _MATH and bool(_KNOWN.match(letter) or _IN_T1.match(letter))
+
+    return "".join(
+        letter if letter.isascii() or known(letter) else _spelt(letter) for letter in body
+    )
 
 
 def _spelt(letter: str) -> str:
     """Return LaTeX for a letter that pdflatex does not know; failing that, its number in Unicode."""
     name = unicodedata.name(letter, "")
     if _VIETNAMESE.match(letter):
-        return rf"{{\fontencoding{{T5}}\selectfont {_accented(letter)}}}"
+        return rf"\text{{\fontencoding{{T5}}\selectfont {_accented(letter)}}}"
     if letter in _MATH:
         return rf"\ensuremath{{{_MATH[letter]}}}"
-    if (
-        greek := re.fullmatch("GREEK (SMALL|CAPITAL) LETTER ([A-Z]+)", name)
-        if "Α" <= letter <= "ω"
-        else None
-    ):
-        word = greek[2].replace("LAMDA", "LAMBDA").lower()
-        command = word if greek[1] == "SMALL" else word.title()
-        return _GREEK_AS_LATIN.get(letter, rf"\ensuremath{{\{command}}}")
+    if greek := greek_name(letter):
+        return _GREEK_AS_LATIN.get(letter, rf"\ensuremath{{\{greek}}}")
     base = unicodedata.normalize("NFKC", letter)
     if base.isascii() and name.startswith(("SUBSCRIPT", "SUPERSCRIPT")):
         return rf"\ensuremath{{{{}}{'_' if name.startswith('SUB') else '^'}{{{base}}}}}"

@@ -1,0 +1,62 @@
+"""How numbers are rounded for display."""
+
+import sympy
+from sympy import Basic, Expr, Float, Mul
+
+from .._exact.forms import build, height
+from .._exact.nodes import Constant, Literal, as_decimal
+from .terminal import plain
+
+MAX_FORMULA = 200  # characters; a longer formula is left to the attribute that holds it
+MAX_PLACES = 12  # a fraction with a longer decimal was not typed as one
+
+
+def significant(number: Expr | float, digits: int = 6) -> str:
+    """Return a number as text, to so many digits, however far beyond a double's range it lies.
+
+    >>> significant(sympy.pi, 3), significant(sympy.exp(-2000), 3)
+    ('3.14', '2.58e-869')
+    """
+    value = sympy.N(number, digits + 3)
+    if value.is_zero or not value.is_finite or 1e-300 < abs(value) < 1e300:
+        return f"{float(value):.{digits}g}"
+    return plain(value.evalf(digits))
+
+
+def typed(number: Expr) -> Expr:
+    """Return a fraction as a decimal if that is exact and short, as 3/10 was typed 0.3."""
+    return as_decimal(number) if number.is_Rational and 10**MAX_PLACES % number.q == 0 else number
+
+
+def short(number: Expr, digits: int = 8) -> Expr:
+    """Return a number as it is, if that is about as short as so many digits, and else rounded."""
+    if number.is_Rational and number.q > 100:
+        number = as_decimal(number)
+    if not number.is_number:
+        return number
+    stays = not has_unknowns(number) and len(plain(number)) < 2 * digits
+    return number if stays else number.evalf(digits)
+
+
+def rounded(formula: Basic, digits: int = 6) -> Basic:
+    """Round the decimals in a formula, and keep its brackets."""
+    if isinstance(formula, Float):
+        return Float(formula, digits)
+    if not formula.args or not formula.has(Float):
+        return formula
+    parts = [rounded(part, digits) for part in formula.args]
+    return Mul(*parts, evaluate=False) if formula.is_Mul else build(formula.func, *parts)
+
+
+def has_unknowns(formula: Basic) -> bool:
+    """Whether a formula holds a number that is known by its digits only, such as an isolated root."""
+    return any(not isinstance(atom, Literal) for atom in formula.atoms(Constant))
+
+
+def readable(formula: Expr) -> bool:
+    """Whether a formula is short enough to print."""
+    return (
+        height(formula) < 10**12
+        and sympy.count_ops(formula) < 120
+        and len(plain(formula)) <= MAX_FORMULA
+    )
