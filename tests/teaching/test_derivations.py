@@ -11,7 +11,7 @@ import pytest
 import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from symbolic_bayes.teaching.model import Formula, Label
+from symbolic_bayes._documents import Formula, Label
 from sympy.core.function import AppliedUndef
 
 import symbolic_bayes as sb
