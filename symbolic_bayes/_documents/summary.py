@@ -116,7 +116,7 @@ def _on_the_line(problem: Any) -> Iterator[Block]:
 
 
 def _risk(problem: Any, digits: int = 15) -> Iterator[Block]:
-    if problem.spec.loss is not None or problem.spec.reject is not None:
+    if not problem.spec.costs.is_plain:
         yield (
             "The expected loss is in .risk."
             if problem.parameters

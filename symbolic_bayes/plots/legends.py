@@ -46,7 +46,7 @@ def error_of(problem: Problem) -> str:
 
 def rejection(problem: Problem) -> dict[str, Patch]:
     """Return the legend's entry for a rejection, if there is one."""
-    return {} if problem.spec.reject is None else {"reject": Patch(color=GREY, alpha=0.4)}
+    return {} if problem.spec.costs.reject is None else {"reject": Patch(color=GREY, alpha=0.4)}
 
 
 def legend(ax: Axes, extra: Mapping[str, Any] | None = None) -> None:
@@ -70,7 +70,7 @@ def legend(ax: Axes, extra: Mapping[str, Any] | None = None) -> None:
 def finish(ax: Axes, problem: Problem, extra: Mapping[str, Any] | None = None) -> None:
     """Add the legend, and the error as the title."""
     legend(ax, extra)
-    plain = problem.spec.loss is None and problem.spec.reject is None
+    plain = problem.spec.costs.is_plain
     name = "Bayes error" if plain else "Rule of least risk: error"
     ax.set_title(f"{name} {error_of(problem)}{caveat(problem)}")
 

@@ -50,7 +50,7 @@ def draw_line(problem: Problem, ax: Axes, xlim: Any = None) -> None:
             label=r"$g_{\max}$",
             zorder=2,
         )
-    if count == 2 and spec.loss is not None:
+    if count == 2 and spec.costs.loss is not None:
         _costlier(problem, ax, curves)
     frame(ax, curves, problem.x)
     for low, high, owner in zip(
@@ -59,7 +59,7 @@ def draw_line(problem: Problem, ax: Axes, xlim: Any = None) -> None:
         if low < high and owner >= 0:
             ax.axvspan(low, high, 0, 0.025, color=decision_colour(owner, count), linewidth=0)
     ax.text(1.01, 0, "decision", transform=ax.transAxes, size=9, color=INK)
-    if spec.reject is not None:
+    if spec.costs.reject is not None:
         swatches["reject"] = Patch(color=GREY)
     mark_boundaries(ax, marks, curves, lambda k: problem.boundaries[k])
     _rug(problem, ax)

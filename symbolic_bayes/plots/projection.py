@@ -47,7 +47,10 @@ def draw_projection(problem: Problem, ax: Axes, xlim: Any = None, ylim: Any = No
             MultivariateNormal(mean @ basis, basis.T @ spread @ basis) for mean, spread in moments
         ]
         shadow = Problem(
-            dict(zip(problem.labels, flat)), problem.priors, loss=spec.loss, reject=spec.reject
+            dict(zip(problem.labels, flat)),
+            problem.priors,
+            loss=spec.costs.loss,
+            reject=spec.costs.reject,
         )
         draw_map(shadow, ax, samples and (samples[0] @ basis, samples[1]), xlim, ylim)
         title += f", {error_of(shadow)} in these two"

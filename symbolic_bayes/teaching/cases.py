@@ -10,8 +10,9 @@ from sympy import Expr, Rational, S
 
 from .._documents import Block, Formula, Table, abridged, listed, typed
 from .._exact.cases.merging import leaves, merged, polished
-from .._exact.cases.splitting import Scope, constraints_of
+from .._exact.cases.splitting import Scope
 from .._exact.quantities import to_expr
+from .._solvers.cases import constraints_of
 from .._solvers.line.partition import Partition
 from ..errors import InvalidInput, Undecided
 from ..problem import Problem

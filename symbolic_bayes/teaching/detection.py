@@ -12,8 +12,8 @@ from sympy import Expr, Float, Symbol
 from .._documents import Block, Formula, Table, say, typed
 from .._exact.quantities import BASE_BITS, HALF
 from .._numerics import precision
+from .._solvers.costs import Costs
 from ..detection import MinimaxTest, Roc, Test, auc
-from ..detection.costs import ZERO_ONE
 from ..detection.results import ALPHA
 from ..errors import NoClosedForm, Undecided
 from ..problem import Problem
@@ -35,8 +35,10 @@ def lesson(result: Test | Roc) -> Lesson:
             "Find how the best chance of detection grows with that of a false alarm.",
         )
     elif isinstance(result, MinimaxTest):
-        if costly := result.loss != ZERO_ONE:
-            stated = Problem.from_spec(replace(problem.spec, loss=tuple(map(tuple, result.loss))))
+        if costly := result.has_costs:
+            stated = Problem.from_spec(
+                problem.spec.with_costs(Costs(tuple(map(tuple, result.loss))))
+            )
         title = "The minimax test"
         goal = f"The priors are unknown. Find the test whose worst {'risk' if costly else 'error'} is least."
     else:

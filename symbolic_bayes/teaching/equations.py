@@ -14,7 +14,7 @@ from .._roots.bases import EXP_X
 from .._roots.isolation import Isolated
 from .._roots.lambert import Lambert
 from .._roots.periodic import Periodic
-from .._roots.polynomials import Algebraic, Constant, Linear, Quadratic
+from .._roots.polynomials import Algebraic, ConstantSign, Linear, Quadratic
 from .._roots.products import Cleared
 from .._roots.steps import Stepped
 from .._roots.substitution import Substituted
@@ -60,7 +60,7 @@ def _restated(rule: Any, u: Symbol, sketch: Sketch) -> list[Block]:
 
 
 @working.register
-def _constant(rule: Constant, u: Symbol, sketch: Sketch) -> Working:
+def _constant(rule: ConstantSign, u: Symbol, sketch: Sketch) -> Working:
     words = (
         "The sign does not depend on " if rule.signs[0] else "The two sides are equal for every "
     )

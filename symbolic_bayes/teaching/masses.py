@@ -78,7 +78,7 @@ def error_steps(problem: Problem, sketch: Sketch) -> Iterator[Step]:
 
 def _as_integrals(sketch: Sketch, parts: list[tuple[int, Value, Value]] | None) -> Iterator[Block]:
     partition, cells = sketch.partition, range(len(sketch.partition.owners))[sketch.partition.span]
-    if sketch.spec.reject is None and len(cells) <= 10:
+    if sketch.spec.costs.reject is None and len(cells) <= 10:
         owned = [(owner, k) for k in cells if (owner := partition.owners[k]) is not None]
         yield "The rule is right when a point lies in the region of its own class."
         right = (
@@ -87,7 +87,7 @@ def _as_integrals(sketch: Sketch, parts: list[tuple[int, Value, Value]] | None) 
         yield Formula(ERROR, "=", [1, *(-part for part in right)])
         yield "The priors add up to 1, so this is the mass of each class that lies outside its own region."
     else:
-        spared = " A rejection is not an error." * (sketch.spec.reject is not None)
+        spared = " A rejection is not an error." * (sketch.spec.costs.reject is not None)
         yield f"The error is the mass of each class that lies in the regions of the others.{spared}"
         if not sketch.has_costs:
             whole = sketch.integral(sketch.function("g", "max"), -INFINITY, INFINITY)

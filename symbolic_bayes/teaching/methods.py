@@ -10,9 +10,9 @@ from .._documents import Block, Formula, Table, abridged, listed, say
 from .._documents.summary import has_digits
 from .._exact.quantities import log, to_expr
 from .._solvers.line.solution import Solution
+from .._solvers.space.methods.constant import Constant
 from .._solvers.space.methods.discrete_sum import DiscreteSum
 from .._solvers.space.methods.line import Line
-from .._solvers.space.methods.method import Constant
 from .._solvers.space.methods.pairs.pair import Pair
 from .._solvers.space.methods.plane.polygons import Polygons
 from ..errors import NoClosedForm, Undecided

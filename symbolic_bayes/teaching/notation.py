@@ -30,7 +30,7 @@ class Notation:
     def __init__(self, spec: ProblemSpec) -> None:
         self.spec = spec
         self.numbered = all(type(label) is int and label >= 0 for label in spec.labels)
-        self.has_costs = spec.loss is not None or spec.reject is not None
+        self.has_costs = not spec.costs.is_plain
         many = len(spec.variables) > (2 if len(str(spec.variables)) <= 12 else 1)
         self.point = (Symbol("x"),) if many else spec.variables
         self.taken = {symbol.name for symbol in (*spec.variables, *spec.free_symbols)}

@@ -161,7 +161,7 @@ def _kernel_steps(problem: FittedProblem) -> Iterator[Step]:
 
 def _is_plain_pair(problem: FittedProblem) -> bool:
     spec = problem.spec
-    costless = spec.loss is None and spec.reject is None
+    costless = spec.costs.is_plain
     return (
         len(problem.labels) == 2 and costless and not problem.parameters and 0 not in problem.priors
     )

@@ -7,8 +7,8 @@ import sympy
 from sympy import Expr, Symbol
 
 from .._documents import Block, Formula, Label, Table, abridged, listed, typed
-from .._exact.cases.splitting import constraints_of
 from .._exact.quantities import to_expr
+from .._solvers.cases import constraints_of
 from ..distributions.density import Density
 from ..distributions.family import Family
 from ..distributions.mixtures import Mixture
@@ -105,16 +105,16 @@ def _moments(problem: Problem, names: Notation) -> Iterator[Block]:
 
 def _costs(problem: Problem, names: Notation) -> Iterator[Block]:
     spec, places = problem.spec, range(min(len(problem.labels), 8))
-    if spec.loss is not None:
+    if spec.costs.loss is not None:
         yield "Each decision has a cost, which depends on the true class."
         yield by_truth(
-            list(map(names.decision, places)), (map(typed, row[:8]) for row in spec.loss)
+            list(map(names.decision, places)), (map(typed, row[:8]) for row in spec.costs.loss)
         )
-    if spec.reject is not None:
-        wrong = "" if spec.loss else ", where a wrong class costs 1"
+    if spec.costs.reject is not None:
+        wrong = "" if spec.costs.loss else ", where a wrong class costs 1"
         yield [
             "We may also reject, and name no class, at a cost of ",
-            typed(spec.reject),
+            typed(spec.costs.reject),
             f"{wrong}.",
         ]
 

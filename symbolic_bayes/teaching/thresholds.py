@@ -11,7 +11,7 @@ import numpy as np
 import sympy
 from sympy import Expr, Float, Symbol
 
-from .._documents import Block, Formula, listed, say
+from .._documents import Block, Formula, listed, say, typed
 from .._exact.containers import ByCase
 from .._exact.forms import exponential, substitute
 from .._exact.quantities import Operation, Value, apply, from_expr, named_expr, to_double, total
@@ -19,7 +19,6 @@ from .._exact.special import Phi
 from .._numerics import enclose
 from .._roots.terms import Term
 from ..detection import MinimaxTest, Test
-from ..detection.costs import ZERO_ONE
 from ..distributions.distribution import mass_of
 from ..distributions.tails import area
 from ..errors import NoClosedForm, Undecided
@@ -34,7 +33,6 @@ from .notation import (
     integral,
     is_closed,
     stretch,
-    typed,
     valued,
 )
 
@@ -222,7 +220,7 @@ def _priors(alarm: Alarm, test: MinimaxTest) -> Step:
     words = "The test is the Bayes rule for priors in the ratio %s : 1. No priors give a greater Bayes risk."
     blocks: list[Block] = [say(words, alarm.k * (missed - found) / (wrong - right))]
     blocks += (valued(Symbol(f"q_{alarm.index(i)}"), prior) for i, prior in enumerate(test.priors))
-    blocks += [valued(RISK, test.risk)] * (test.loss != ZERO_ONE)
+    blocks += [valued(RISK, test.risk)] * test.has_costs
     return Step(
         "The least favourable priors", blocks, "For which priors is this test the Bayes rule?"
     )

@@ -11,11 +11,11 @@ import pytest
 import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from symbolic_bayes._documents import Formula, Label
 from sympy.core.function import AppliedUndef
 
 import symbolic_bayes as sb
 from symbolic_bayes import detection
+from symbolic_bayes._documents import Formula, Label
 from symbolic_bayes.teaching import Lesson, Step
 from tests.oracles.digits import assert_digits
 
