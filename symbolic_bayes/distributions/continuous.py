@@ -113,14 +113,15 @@ class StudentT(Family):
     """
 
     dof: Positive
+    location: Real = 0
+    scale: Positive = 1
 
     def law(self, x: Expr) -> DensityPiece:
-        n = self.dof
-        density = (1 + x**2 / n) ** (-(n + 1) / 2) / (sqrt(n) * beta(S.Half, n / 2))
-        half = x / (2 * sqrt(x**2 + n))
-        return DensityPiece(
-            LINE, density, BetaI(n / 2, n / 2, S.Half + half), BetaI(n / 2, n / 2, S.Half - half), 0
-        )
+        n, z = self.dof, (x - self.location) / self.scale
+        density = (1 + z**2 / n) ** (-(n + 1) / 2) / (self.scale * sqrt(n) * beta(S.Half, n / 2))
+        half = z / (2 * sqrt(z**2 + n))
+        cdf, sf = BetaI(n / 2, n / 2, S.Half + half), BetaI(n / 2, n / 2, S.Half - half)
+        return DensityPiece(LINE, density, cdf, sf, self.location)
 
 
 class Gumbel(Family):

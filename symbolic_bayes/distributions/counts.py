@@ -23,13 +23,14 @@ from .._roots.terms import Term, X
 from ..errors import InvalidInput, Undecided
 from .density import Density
 from .discrete import MAX_CATEGORIES, Categorical
-from .distribution import Distribution, agrees_with_one, shares
+from .univariate import Univariate
+from .weights import agrees_with_one, probability_vector
 from .tails import Function
 
 MAX_LISTED = 100  # values of a known law; with more, it is quicker to keep its formula
 
 
-def counts(density: Density) -> Distribution:
+def counts(density: Density) -> Univariate:
     """Return the class for a formula on integers."""
     support = density.support
     if isinstance(support, sympy.FiniteSet) or (
@@ -43,7 +44,7 @@ def counts(density: Density) -> Distribution:
             return Series(density.expr, density.coordinates, support).changed(
                 trusted=True, normalize=True
             )
-        chances = shares(
+        chances = probability_vector(
             [density.formula(k) for k in support],
             len(support),
             f"values of {density.expr}",
@@ -120,7 +121,7 @@ class Series(Density):
     def _chance(self) -> Function:
         return value_function(self.formula(X), [X])
 
-    def mass(self, low: Value, high: Value) -> Value:
+    def mass_between(self, low: Value, high: Value) -> Value:
         return self._sum(low, high) if self.whole is ONE else self._sum(low, high) / self.whole
 
     def _sum(self, low: Value, high: Value) -> Value:

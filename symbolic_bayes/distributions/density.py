@@ -26,9 +26,10 @@ from .._numerics.caching import cached_property
 from .._numerics.quadrature import Diverges
 from .._roots.terms import Term, X
 from ..errors import InvalidInput
-from .distribution import Distribution, domain_of, is_nearly_one, mass_of, short, simplest
-
-COORDINATES = ("x", "y", "z")
+from .distribution import COORDINATES, Constraint, domain_of
+from .tails import mass_of
+from .univariate import Univariate
+from .weights import is_nearly_one, short, simplest
 
 
 def read_variables(variables: Any) -> tuple[Symbol, ...] | None:
@@ -55,7 +56,7 @@ def guess_variables(symbols: Iterable[Symbol]) -> tuple[Symbol, ...] | None:
     return found or (tuple(by_name.values()) if len(by_name) == 1 else None)
 
 
-class Density(Distribution):
+class Density(Univariate):
     """Any formula, in one variable or several. It is 0 outside ``support``: a SymPy set, or two ends.
 
     A support of integers makes the class discrete.
@@ -79,8 +80,16 @@ class Density(Distribution):
                 f"support must be a SymPy set such as Interval(0, oo), not {support!r:.80}"
             )
         self.support: Any = support if support is None else without_floats(support)
+
+    @property
+    def domain(self) -> sympy.Set | None:
+        """The set that was given as the support, if any."""
+        return self.support
+
+    @property
+    def discrete(self) -> bool:
         integers = sympy.Range | sympy.FiniteSet | type(S.Naturals) | type(S.Integers)
-        self.discrete = isinstance(support, integers)
+        return isinstance(self.support, integers)
 
     def __repr__(self) -> str:
         expr = self.expr / to_expr(vars(self).get("whole", ONE)) if self.normalize else self.expr
@@ -98,7 +107,7 @@ class Density(Distribution):
         return found or (Symbol("x"),)
 
     @property
-    def dimension(self) -> int:  # type: ignore[override]
+    def dimension(self) -> int:
         return len(self.coordinates)
 
     @property
@@ -107,7 +116,7 @@ class Density(Distribution):
         symbols = self.expr.free_symbols | (self.support.free_symbols if self.support else set())
         return {symbol for symbol in symbols if symbol.name not in names}
 
-    def constraints(self) -> list[tuple[Expr, bool]]:
+    def constraints(self) -> list[Constraint]:
         if self.expr.has(sympy.Piecewise):  # a branch that is never taken may be anything
             return []
         return [pair for pair in domain_of(self.expr) if pair[0].free_symbols <= self.free_symbols]
@@ -132,7 +141,10 @@ class Density(Distribution):
             self.expr, {s: by_name[s.name] for s in self.expr.free_symbols if s.name in by_name}
         )
 
-    def density(self, x: Expr) -> Expr:
+    def density(self, *point: Expr) -> Expr:
+        if len(point) > 1:
+            return self.formula(*point)
+        (x,) = point
         inside = (
             S.true
             if self.support in (None, S.Reals)
@@ -177,6 +189,12 @@ class Density(Distribution):
                     f"say so with piecewise(...) or Density(..., support=...){family}"
                 ) from None
             return ONE if self.trusted and abs(rough_ball(mass) - 1) < 1e-15 else simplest(mass)
+
+    @property
+    def normalising_constant(self) -> Expr:
+        if "normalising_constant" in vars(self):
+            return to_expr(vars(self)["normalising_constant"])
+        return to_expr(self.whole) if self._divided_by == 1 else self._divided_by
 
     def _terms(self) -> list[Term]:
         whole = self.whole

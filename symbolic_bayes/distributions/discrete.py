@@ -14,7 +14,9 @@ from .._inputs.numbers import exact
 from .._numerics.caching import cached_property
 from .._roots.terms import Term
 from ..errors import InvalidInput
-from .distribution import Distribution, shares
+from .distribution import Constraint
+from .univariate import Univariate
+from .weights import probability_vector
 from .family import Count, DensityPiece, Family, Positive, Real, point_kernel
 
 MAX_CATEGORIES = 100_000
@@ -44,7 +46,7 @@ class Bernoulli(Family):
         """The chance of each value."""
         return {0: 1 - self.p, 1: self.p}
 
-    def constraints(self) -> list[tuple[Expr, bool]]:
+    def constraints(self) -> list[Constraint]:
         return Categorical(self.probabilities).constraints()
 
     def _terms(self) -> list[Term]:
@@ -138,7 +140,7 @@ class NegativeBinomial(Family):
         return DensityPiece((0, oo), density, BetaI(r, x, p), BetaI(x, r, 1 - p), r * (1 - p) / p)
 
 
-class Categorical(Distribution):
+class Categorical(Univariate):
     """A list of the probabilities of 0, 1, 2, ..., or a mapping from whole numbers to theirs.
 
     >>> Categorical({1: 0.25, 5: 0.75}).density(S(5))
@@ -162,7 +164,7 @@ class Categorical(Distribution):
             raise InvalidInput(
                 f"categories must be whole numbers, not {list(table)!r:.80}; number them"
             )
-        chances = shares(list(table.values()), len(table), "probabilities of Categorical")
+        chances = probability_vector(list(table.values()), len(table), "probabilities of Categorical")
         self.probabilities = dict(sorted(zip(map(int, outcomes), map(to_expr, chances))))  # type: ignore[arg-type]
 
     def __repr__(self) -> str:
@@ -184,8 +186,8 @@ class Categorical(Distribution):
             {k: substitute(chance, values) for k, chance in self.probabilities.items()}
         )
 
-    def constraints(self) -> list[tuple[Expr, bool]]:
-        return [(chance, True) for chance in self.probabilities.values() if chance.free_symbols]
+    def constraints(self) -> list[Constraint]:
+        return [Constraint(chance, True) for chance in self.probabilities.values() if chance.free_symbols]
 
     def _terms(self) -> list[Term]:
         terms = (
@@ -204,9 +206,9 @@ class Categorical(Distribution):
             else (outcomes, list(accumulate(weights, initial=ZERO)))
         )
 
-    def mass(self, low: Value, high: Value) -> Value:
+    def mass_between(self, low: Value, high: Value) -> Value:
         if self._running_totals is None or Quantity in (type(low), type(high)):
-            return super().mass(low, high)
+            return super().mass_between(low, high)
         outcomes, totals = self._running_totals
         start, stop = (
             bisect.bisect_left(outcomes, end if type(end) is float else int(end))

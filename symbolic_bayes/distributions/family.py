@@ -28,22 +28,27 @@ from .._exact.quantities import (
 from .._numerics import precision
 from .._roots.terms import Exponent, Kernel, Term, X
 from ..errors import InvalidInput
-from .distribution import Distribution, domain_of
+from .distribution import Constraint, domain_of
+from .univariate import Univariate
 from .laws import DensityPiece, Piece
 from .tails import Function
 
 Real = Annotated[Any, "real"]
 Positive = Annotated[Any, "positive"]
 Count = Annotated[Any, "positive", "integer"]
+FAMILIES: dict[str, type["Family"]] = {}  # every family by its name
 
 
 @dataclass_transform(frozen_default=True)
-class Family(Distribution):
+class Family(Univariate):
     """A subclass annotates its parameters in order, and writes ``law`` in terms of them."""
 
     names: ClassVar[tuple[str, ...]] = ()
-    values: tuple[Value, ...]
+    kinds: ClassVar[dict[str, Any]] = {}
+    defaults: ClassVar[dict[str, object]] = {}
+    __signature__: ClassVar[inspect.Signature]
     has_positive_factors = True
+    discrete = False
 
     def law(self, x: Expr) -> DensityPiece | list[DensityPiece]:
         """Declare the density; a list if it has several pieces."""
@@ -58,21 +63,31 @@ class Family(Distribution):
         return {}
 
     def __init_subclass__(cls) -> None:
-        cls.names = tuple(inspect.get_annotations(cls))
-        kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
-        cls.__signature__ = inspect.Signature([inspect.Parameter(name, kind) for name in cls.names])  # type: ignore[attr-defined]
-        for place, name in enumerate(cls.names):
-            setattr(cls, name, property(lambda self, place=place: to_expr(self.values[place])))  # type: ignore[misc]
+        annotations = inspect.get_annotations(cls, eval_str=True)
+        own = {name: kind for name, kind in annotations.items() if kind in (Real, Positive, Count)}
+        cls.kinds = cls.kinds | own
+        cls.defaults = cls.defaults | {name: vars(cls)[name] for name in own if name in vars(cls)}
+        cls.names = tuple(cls.kinds)
+        for index, name in enumerate(cls.names):
+            setattr(cls, name, _parameter(index))
+        either, required = inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.empty
+        cls.__signature__ = inspect.Signature(
+            [inspect.Parameter(n, either, default=cls.defaults.get(n, required)) for n in cls.names]
+        )
+        if cls.law is not Family.law:
+            _register(cls)
 
     def __init__(self, *arguments: Any, **keywords: Any) -> None:
         family = type(self)
         if keywords or len(arguments) != len(self.names):
             try:
-                arguments = inspect.signature(family).bind(*arguments, **keywords).args
+                bound = family.__signature__.bind(*arguments, **keywords)
             except TypeError as error:
                 raise InvalidInput(
                     f"write {family.__name__}({', '.join(self.names)}): {error}"
                 ) from None
+            bound.apply_defaults()
+            arguments = bound.args
         compiled = self._compiled()
         self.values = values = tuple(map(to_value, arguments, compiled.labels))
         for condition, function, least in compiled.checks:
@@ -95,9 +110,12 @@ class Family(Distribution):
         return _compile(cls)
 
     def __repr__(self) -> str:
+        given = dict(zip(self.names, self.parameters))
+        has_defaults = all(given[name] == value for name, value in self.defaults.items())
         shown = (as_decimal(value) if value.is_Rational else value for value in self.parameters)
         pairs = (
             f"{name}={sympy.sstr(value, full_prec=False)}" for name, value in zip(self.names, shown)
+            if not (name in self.defaults and has_defaults)
         )
         return f"{type(self).__name__}({', '.join(pairs)})"
 
@@ -135,10 +153,10 @@ class Family(Distribution):
     def typical_value(self) -> float:
         return float(rough_ball(self.terms[0].kernel.landmarks()[0]))
 
-    def constraints(self) -> list[tuple[Expr, bool]]:
+    def constraints(self) -> list[Constraint]:
         checks = self._compiled().checks
         sides = (
-            (to_expr(side(self.values)), not (least or self.discrete)) for _, side, least in checks
+            Constraint(to_expr(side(self.values)), not (least or self.discrete)) for _, side, least in checks
         )
         return [*domain_of(*self.parameters), *(pair for pair in sides if pair[0].free_symbols)]
 
@@ -180,6 +198,17 @@ class Family(Distribution):
         ]
 
 
+def _parameter(index: int) -> property:
+    return property(lambda law: to_expr(law.values[index]))
+
+
+def _register(family: type[Family]) -> None:
+    """Make a family known by its name. A user's family never takes the name of one of ours."""
+    known = FAMILIES.get(family.__name__)
+    if known is None or not known.__module__.startswith(__package__):
+        FAMILIES[family.__name__] = family
+
+
 def point_kernel(point: Value) -> Kernel:
     """Return the discrete kernel that is 1 at one integer."""
     flat = Exponent([ZERO], {})
@@ -200,7 +229,7 @@ class _Compiled(NamedTuple):
 
 
 def _compile(family: type[Family]) -> _Compiled:
-    kinds = {name: note.__metadata__ for name, note in inspect.get_annotations(family).items()}
+    kinds = {name: note.__metadata__ for name, note in family.kinds.items()}
     free = [Symbol(name, real=True) for name in kinds]
     parameters = [sympy.Dummy(name, **{kind[0]: True}) for name, kind in kinds.items()]
 

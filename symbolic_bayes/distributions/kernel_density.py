@@ -13,12 +13,12 @@ from .._roots.kde.nodes import KernelMass, KernelSum
 from .._roots.kde.sums import GaussianKDE
 from .._roots.terms import Exponent, Kernel, Term, X
 from ..errors import InvalidInput
-from .distribution import Distribution
+from .univariate import Univariate
 
 MAX_POINTS = 1_000_000
 
 
-class KernelDensity(Distribution):
+class KernelDensity(Univariate):
     """The mean of normal densities, one at each of some finite ``points``, with ``bandwidth`` as their sd.
 
     Its formula prints as one function, which ``name`` tells from others; ``doit`` writes the sum out.

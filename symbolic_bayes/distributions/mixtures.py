@@ -1,8 +1,10 @@
 """A weighted sum of classes."""
 
+from __future__ import annotations
+
 import copy
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import sympy
 from sympy import Expr, Symbol
@@ -11,12 +13,18 @@ from .._exact.forms import substitute
 from .._exact.quantities import Value, from_expr, sign, to_expr, total
 from .._roots.terms import Term
 from ..errors import InvalidInput
-from .distribution import Distribution, shares
+from .._numerics.caching import cached_property
+from .distribution import Bump, Constraint
+from .univariate import Univariate
+from .weights import probability_vector
+
+if TYPE_CHECKING:
+    from .samplers import Doubles, Sampler
 
 MAX_COMPONENTS = 100_000
 
 
-class Mixture(Distribution):
+class Mixture(Univariate):
     """Draws from each component with its weight; equal weights by default. Any class can be a component.
 
     >>> import symbolic_bayes as sb
@@ -25,12 +33,14 @@ class Mixture(Distribution):
     """
 
     def __init__(self, components: Sequence[Any], weights: Any = None) -> None:
+        from .reading import read_class
+
         if not isinstance(components, list | tuple) or not 0 < len(components) <= MAX_COMPONENTS:
             raise InvalidInput(
                 f"Mixture takes a list of 1 to {MAX_COMPONENTS} components, then their weights"
             )
-        self.components = tuple(components)  # as given; a Problem reads them along with its classes
-        self.weights = tuple(map(to_expr, shares(weights, len(components), "weights of Mixture")))
+        self.components = tuple(map(read_class, components))
+        self.weights = tuple(map(to_expr, probability_vector(weights, len(components), "weights of Mixture")))
 
     def __repr__(self) -> str:
         if len(self.components) > 8:
@@ -39,17 +49,21 @@ class Mixture(Distribution):
 
     def of(self, components: Sequence[Any]) -> "Mixture":
         """Return a mixture with the same weights and other components."""
-        other = copy.copy(self)
+        other = copy.copy(self)  # which leaves out what is cached
         other.components = tuple(components)
         return other
 
     @property
-    def dimension(self) -> int:  # type: ignore[override]
+    def dimension(self) -> int:
         return self.components[0].dimension
 
     @property
-    def discrete(self) -> bool:  # type: ignore[override]
+    def discrete(self) -> bool:
         return self.components[0].discrete
+
+    @property
+    def discrete_axes(self) -> tuple[int, ...]:
+        return self.components[0].discrete_axes
 
     @property
     def free_symbols(self) -> set[Symbol]:
@@ -60,20 +74,20 @@ class Mixture(Distribution):
             [c.subs(values) for c in self.components], [substitute(w, values) for w in self.weights]
         )
 
-    def constraints(self) -> list[tuple[Expr, bool]]:
+    def constraints(self) -> list[Constraint]:
         inner = (
             constraint for component in self.components for constraint in component.constraints()
         )
-        return [*inner, *((weight, False) for weight in self.weights if weight.free_symbols)]
+        return [*inner, *(Constraint(weight, False) for weight in self.weights if weight.free_symbols)]
 
     def density(self, *point: Expr) -> Expr:
         return sympy.Add(
             *(weight * part.density(*point) for weight, part in zip(self.weights, self.components))
         )
 
-    def _parts(self) -> list[tuple[Value, Distribution]]:
+    def _parts(self) -> list[tuple[Value, Univariate]]:
         return [
-            (share, part)
+            (share, cast(Univariate, part))
             for share, part in zip(map(from_expr, self.weights), self.components)
             if sign(share)
         ]
@@ -81,5 +95,30 @@ class Mixture(Distribution):
     def _terms(self) -> list[Term]:
         return [term for share, part in self._parts() for term in part.weighted(share)]
 
-    def mass(self, low: Value, high: Value) -> Value:
-        return total([share * part.mass(low, high) for share, part in self._parts()])
+    def mass_between(self, low: Value, high: Value) -> Value:
+        return total([share * part.mass_between(low, high) for share, part in self._parts()])
+
+    @cached_property
+    def _weight_array(self) -> Doubles:
+        import numpy as np
+
+        return np.array(self.weights, float)
+
+    def log_densities(self, columns: Doubles) -> Doubles:
+        import numpy as np
+
+        from .._numerics.arithmetic import log_sum
+
+        parts = zip(self._weight_array, self.components)
+        logs = [part.log_densities(columns) + np.log(weight) for weight, part in parts if weight]
+        return log_sum(np.stack(logs))
+
+    @cached_property
+    def sampler(self) -> Sampler:
+        from .samplers import Choice
+
+        return Choice(self._weight_array, [part.sampler for part in self.components])
+
+    @property
+    def bumps(self) -> list[Bump]:
+        return [bump for part in self.components for bump in part.bumps]

@@ -10,7 +10,9 @@ from sympy import Expr, S
 from .._exact.forms import substitute
 from .._exact.nodes import NumericIntegral
 from .._exact.quantities import (
+    ONE,
     Value,
+    total,
     from_expr,
     guarded,
     less,
@@ -20,7 +22,7 @@ from .._exact.quantities import (
     to_expr,
 )
 from .._roots.polynomials import rational_polynomial
-from .._roots.terms import Kernel, X
+from .._roots.terms import Kernel, Term, X
 
 MAX_LINES = 6
 Function = Callable[[Sequence[Value]], Value]
@@ -52,6 +54,19 @@ class Tails(NamedTuple):
         if rough_ball(low) > rough_ball(self.centre(first)):
             return _guarded(self.above(first) - self.above(last))
         return _guarded(self.below(last) - self.below(first))
+
+
+def mass_of(terms: Sequence[Term], low: Value, high: Value) -> Value:
+    """Return the mass of some terms between two points, the lower first."""
+    masses = []
+    for weight, kernel in terms:
+        start = low if less(kernel.low, low) else kernel.low
+        stop = high if less(high, kernel.high) else kernel.high
+        if (start is low and stop is high) or less(start, stop):
+            assert kernel.mass
+            mass = kernel.mass(start, stop)
+            masses.append(mass if weight is ONE else weight * mass)
+    return total(masses)
 
 
 def area(kernel: Kernel, low: Value, high: Value) -> Value:

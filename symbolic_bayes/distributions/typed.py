@@ -19,8 +19,8 @@ from .._roots.terms import Kernel, Term, X, shown
 from ..errors import InvalidInput, Undecided
 from .antiderivatives import antiderivative
 from .antiderivatives.record import middle_of
-from .distribution import mass_of, short
-from .tails import Tails, area
+from .tails import Tails, area, mass_of
+from .weights import short
 
 MODE_SEARCH_WORK = 3000
 Mass = Callable[[Value, Value], Value]

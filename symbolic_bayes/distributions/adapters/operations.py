@@ -10,13 +10,13 @@ from ...errors import InvalidInput
 from .. import continuous
 from ..counts import counts
 from ..density import Density
-from ..distribution import Distribution
+from ..univariate import Univariate
 
 X = sympy.Symbol("x")
 MAX_SUMMANDS = 25
 
 
-def affine(standard: Distribution, shift: Expr, scale: Expr) -> Distribution:
+def affine(standard: Univariate, shift: Expr, scale: Expr) -> Univariate:
     """Return the class of shift + scale*X."""
     if shift == 0 and scale == 1:
         return standard
@@ -36,13 +36,13 @@ def affine(standard: Distribution, shift: Expr, scale: Expr) -> Distribution:
     return known(formula.args[0].expr if smooth else formula, support)
 
 
-def known(formula: Expr, support: sympy.Set) -> Distribution:
+def known(formula: Expr, support: sympy.Set) -> Univariate:
     """Return the class of a formula whose mass is known to be 1; on a finite set it is rescaled."""
     density = Density(formula, X, support).changed(trusted=True)
     return counts(density.changed(normalize=True)) if density.discrete else density
 
 
-def uniform_sum(n: Expr) -> Distribution:
+def uniform_sum(n: Expr) -> Univariate:
     """Return the class of a sum of n standard uniforms, after Irwin and Hall."""
     if not n.is_Integer or not 0 < n <= MAX_SUMMANDS:
         raise InvalidInput(

@@ -12,12 +12,15 @@ from ..._inputs.parsing import parse
 from ...errors import InvalidInput
 from .. import continuous, discrete
 from ..distribution import Distribution
+from ..multivariate.normal import MultivariateNormal
+from ..multivariate.student import MultivariateT
+from ..univariate import Univariate
 from .operations import X, affine, known, uniform_sum
 from .scipy_formulas import FORMULAS, MASS_FUNCTIONS
 
 c, d = continuous, discrete
 # From scipy's shapes, then its scale. These hold when loc is 0.
-SCALED: dict[str, Callable[..., Distribution]] = {
+SCALED: dict[str, Callable[..., Univariate]] = {
     "expon": lambda s: c.Exponential(1 / s),
     "gamma": c.Gamma,
     "erlang": c.Gamma,
@@ -38,7 +41,7 @@ SCALED: dict[str, Callable[..., Distribution]] = {
     "rice": lambda b, s: c.Rice(b * s, s),
 }
 # From scipy's shapes, then its loc and its scale.
-PLACED: dict[str, Callable[..., Distribution]] = {
+PLACED: dict[str, Callable[..., Univariate]] = {
     "norm": c.Normal,
     "laplace": c.Laplace,
     "logistic": c.Logistic,
@@ -48,7 +51,7 @@ PLACED: dict[str, Callable[..., Distribution]] = {
     "triang": lambda k, m, s: c.Triangular(m, m + s, m + k * s),
 }
 # From scipy's shapes alone.
-STANDARD: dict[str, Callable[..., Distribution]] = {
+STANDARD: dict[str, Callable[..., Univariate]] = {
     "t": c.StudentT,
     "f": c.FDistribution,
     "beta": c.Beta,
@@ -64,6 +67,8 @@ STANDARD: dict[str, Callable[..., Distribution]] = {
 AT_SHAPE_ZERO = {"genpareto": "expon", "genextreme": "gumbel_r", "pearson3": "norm"}
 # The classes of SciPy's newer interface.
 CLASSES: dict[str, Callable[[Any], Distribution]] = {
+    "multivariate_normal_frozen": lambda law: MultivariateNormal(law.mean, law.cov),
+    "multivariate_t_frozen": lambda law: MultivariateT(law.loc, law.shape, law.df),
     "Normal": lambda law: c.Normal(law.mu, law.sigma),
     "StandardNormal": lambda law: c.Normal(0, 1),
     "Uniform": lambda law: c.Uniform(law.a, law.b),
@@ -84,7 +89,7 @@ def from_scipy(law: Any) -> Distribution:
     return CLASSES[type(law).__name__](law)
 
 
-def _from_frozen(frozen: Any) -> Distribution:
+def _from_frozen(frozen: Any) -> Univariate:
     name = frozen.dist.name
     if not any(name in table for table in (SCALED, PLACED, STANDARD, FORMULAS, MASS_FUNCTIONS)):
         raise InvalidInput(

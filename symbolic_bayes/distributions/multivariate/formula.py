@@ -16,22 +16,21 @@ from ..._numerics.arithmetic import DOUBLES
 from ..._numerics.caching import cached_property
 from ...errors import InvalidInput
 from ..density import Density
-from .joint import Joint, on_support, restricted
-from .samplers import Blanket, cover
+from ..distribution import Bump, Distribution, on_support, restricted
+from ..samplers import Blanket, cover
 
 
-class Formula(Joint):
+class Formula(Distribution):
     """``expr`` of ``variables``, which is 0 off its support, over its mass ``whole``."""
 
     reread: Callable[[Density], Any]  # with parameters: checks the formula once they have values
 
     def __init__(self, expr: Expr, variables: tuple[Symbol, ...], whole: Expr = S.One) -> None:
-        self.expr, self.variables, self.whole, self.dimension = (
-            expr,
-            variables,
-            whole,
-            len(variables),
-        )
+        self.expr, self.variables, self.whole = expr, variables, whole
+
+    @property
+    def dimension(self) -> int:
+        return len(self.variables)
 
     def __repr__(self) -> str:
         return f"Density({self.density(*self.variables)})"
@@ -116,10 +115,10 @@ class Formula(Joint):
         return Blanket(self._covers + self._spikes, self.log_densities)
 
     @property
-    def bumps(self) -> list[tuple[float, ...]]:
+    def bumps(self) -> list[Bump]:
         roots = ((found.mean, 1.3 * found.root) for found in self.sampler.covers)
         return [
-            (mean[0], root[0, 0], mean[1], root[1, 0] / root[0, 0], root[1, 1])
+            Bump(mean[0], root[0, 0], mean[1], root[1, 0] / root[0, 0], root[1, 1])
             for mean, root in roots
         ]
 

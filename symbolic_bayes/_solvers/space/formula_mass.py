@@ -1,0 +1,59 @@
+"""Find the mass of a formula in several variables that is not recognised as any known law."""
+
+import contextlib
+from fractions import Fraction
+
+import numpy as np
+import sympy
+from sympy import Expr, S
+
+from ..._exact.quantities import ONE
+from ..._inputs.numbers import exact
+from ..._numerics import arb, enclose, precision
+from ...distributions.multivariate.formula import Formula
+from ...errors import InvalidInput, Undecided
+from . import simulation
+from .methods.iterated.integral import integrate
+
+
+def formula_mass(law: Formula, normalize: bool) -> Expr:
+    """Integrate a formula in the plane. Beyond it, estimate the mass, which must then be 1."""
+    if law.dimension == 2:
+        return _plane_mass(law, normalize)
+    mass, error = simulation.average(
+        lambda u: law.sampler.draw(u)[1], law.dimension, 0, 1, np.inf, 0
+    )
+    if abs(mass - 1) < 6 * error + 1e-9:
+        return S.One
+    raise (Undecided if normalize else InvalidInput)(
+        f"{str(law.expr)[:200]} has a mass of about {mass:.3g}, not 1, and beyond the plane a mass "
+        "is only estimated; divide the formula by its exact mass, and give the priors apart"
+    )
+
+
+def _plane_mass(law: Formula, normalize: bool) -> Expr:
+    """Integrate to 17 digits. Failing that, 7 digits of 1 will do, as later integrals check the mass."""
+    with contextlib.suppress(Undecided):
+        return _recognised(integrate([law], None, np.array([[ONE]]), 57)[0])
+    with contextlib.suppress(Undecided):
+        if not normalize and abs(integrate([law], None, np.array([[ONE]]), 26)[0] - 1) < 1e-7:
+            return S.One
+    raise Undecided(
+        f"the mass of {str(law.expr)[:200]} does not settle, as it has too thin a ridge, too sharp a pole "
+        "or too many pieces; try coordinates in which it is smoother"
+    )
+
+
+def _recognised(ball: arb) -> Expr:
+    """Return a small fraction times a power of pi that is right to 17 digits, or else a decimal.
+
+    Later integrals check the mass again, so one that is off beyond 17 digits gives no wrong digit.
+    """
+    with precision(128):
+        guesses = [
+            exact(Fraction(float(ball / enclose(unit))).limit_denominator(1000)) * unit
+            for unit in (S.One, sympy.pi, 1 / sympy.pi)
+            if 1e-3 < ball < 1e6
+        ]
+        guesses += [exact(ball.mid().str(digits, radius=False)) for digits in (*range(1, 15), 19)]
+        return next(guess for guess in guesses if abs(enclose(guess) / ball.mid() - 1) < 2.0**-55)

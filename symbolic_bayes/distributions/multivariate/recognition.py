@@ -1,0 +1,198 @@
+"""Recognise a formula or a product in several dimensions as a normal law, a mixture or a product."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import sympy
+from sympy import Expr, S, Symbol
+
+from ..._exact import forms, matrices
+from ..._exact.quantities import from_expr, to_expr
+from ...errors import InvalidInput, NoClosedForm
+from ..continuous import Normal
+from ..density import Density
+from ..distribution import Distribution, on_support, restricted
+from ..independent import Independent
+from ..mixtures import Mixture
+from ..weights import is_nearly_one, short
+from .elliptical import Elliptical
+from .formula import Formula
+from .normal import MultivariateNormal
+from .parameters import as_values
+from .quadratic_forms import coefficients
+
+MAX_NORMALS = 3000  # a longer product stays one, as its covariance would fill the memory
+# Finds the mass of a formula, given whether a mass other than 1 is allowed.
+MassFinder = Callable[[Formula, bool], Expr]
+
+
+def recognised(law: Distribution, variables: tuple[Symbol, ...], find_mass: MassFinder) -> Distribution:
+    """Return a class in its simplest type. One of the wrong dimension is left for the caller."""
+    if isinstance(law, Mixture):
+        parts = [recognised(part, variables, find_mass) for part in law.components]
+        return _mixture(parts, law.weights)
+    if isinstance(law, Independent):
+        law = _product(law)
+    if isinstance(law, Density) and law.dimension == len(variables) > 1:
+        return _from_formula(law, find_mass)
+    if isinstance(law, Elliptical) and law.dimension == 1:
+        return law.on_line(law.location[0], forms.power(law.shape[0], S.Half))
+    return law
+
+
+def _mixture(components: list[Any], weights: Any) -> Any:
+    if any(part.dimension == 1 for part in components):
+        return Mixture(components, weights)
+    if len(components) == 1:
+        return components[0]
+    if any(part.is_singular for part in components):
+        raise InvalidInput(
+            "a component of a mixture has a singular covariance; drop the dependent coordinates"
+        )
+    return Mixture(components, weights)
+
+
+def _product(law: Independent) -> Any:
+    for part in law.components:
+        if part.dimension != 1:
+            raise InvalidInput(
+                f"each component of Independent is one coordinate, but {part} has several"
+            )
+    if law.dimension == 1:
+        return law.components[0]
+    if law.dimension > MAX_NORMALS or not all(isinstance(part, Normal) for part in law.components):
+        return law
+    means, sds = np.array([part.values for part in law.components], object).T
+    if law.dimension > 20 and matrices.is_rational(entries := np.array([means, sds * sds])):
+        doubles = matrices.to_doubles(entries)  # which are far quicker, if they lose nothing
+        if np.isfinite(doubles).all() and (as_values(doubles) == entries).all():
+            return MultivariateNormal(doubles[0], np.diag(doubles[1]))
+    return MultivariateNormal(means, matrices.masked(sds * sds, np.eye(len(sds), dtype=bool)))
+
+
+def _from_formula(density: Density, find_mass: MassFinder) -> Distribution:
+    """Return the normalised class, which remembers the formula's mass as ``normalising_constant``."""
+    variables = density.coordinates
+    formula, support = on_support(density.formula(*variables))
+    support = sympy.And(support, _condition(density.support, variables))
+    found = _as_normals(formula, variables) if support is S.true else None
+    law, mass = (
+        found or _as_product(formula, support, variables) or _as_it_is(formula, support, density, find_mass)
+    )
+    if not (density.normalize or mass.free_symbols or is_nearly_one(from_expr(mass))):
+        raise InvalidInput(
+            f"{str(density.expr)[:200]} has mass {short(from_expr(mass))}, not 1; "
+            "correct it or its support, or pass normalize=True"
+        )
+    law._divided_by = mass
+    return law
+
+
+def _condition(support: Any, variables: tuple[Symbol, ...]) -> Any:
+    """Return membership of a set as inequalities."""
+    if support is None:
+        return S.true
+    if isinstance(support, sympy.ProductSet) and len(support.flatten().args) == len(variables):
+        sides = zip(support.flatten().args, variables)
+        return sympy.And(*(_condition(side, (x,)) for side, x in sides))
+    if isinstance(support, sympy.Interval) and len(variables) == 1:
+        x, low, high = variables[0], support.start, support.end
+        return sympy.And(low.is_infinite or x >= low, high.is_infinite or x <= high)
+    if isinstance(support, sympy.Union | sympy.Intersection):
+        join = sympy.Or if support.is_Union else sympy.And
+        return join(*(_condition(part, variables) for part in support.args))
+    if isinstance(support, sympy.Complement):
+        return _condition(support.args[0], variables) & ~_condition(support.args[1], variables)
+    if isinstance(support, sympy.ConditionSet) and len(support.bound_symbols) == len(variables):
+        inside = support.condition.xreplace(dict(zip(support.bound_symbols, variables)))
+        base = None if support.base_set is S.UniversalSet else support.base_set
+        return inside & _condition(base, variables)
+    raise InvalidInput(
+        f"the support {support} is not a region for {variables}; give a product of intervals such as "
+        "Interval(0, 1)**2, a ConditionSet, or write the formula with piecewise(...)"
+    )
+
+
+def _as_normals(formula: Expr, variables: tuple[Symbol, ...]) -> tuple[Any, Expr] | None:
+    """Recognise a sum of terms c * exp(quadratic), and return its law and its mass."""
+    factor, rest = formula.as_independent(*variables, as_Add=False)
+    laws, masses = [], []
+    for term in sympy.Add.make_args(rest):
+        constant, shape = term.as_independent(*variables, as_Add=False)
+        powers = [part.as_base_exp() for part in sympy.Mul.make_args(shape)]
+        if (
+            not all(base is S.Exp1 for base, _ in powers)
+            or (constant * factor).is_positive is False
+        ):
+            return None
+        if (
+            parts := coefficients(sympy.Add(*(exponent for _, exponent in powers)), variables)
+        ) is None:
+            return None
+        matrix, vector, level = parts
+        if any(
+            matrices.known_sign(-pivot) in (0, -1)
+            for pivot in matrices.complete_squares(matrix).pivots
+        ):
+            return None
+        spread = matrices.all_tidied(matrices.solve(matrix * -2, matrices.identity(len(variables))))
+        laws.append(
+            law := MultivariateNormal(mean := matrices.all_tidied(spread @ vector * 2), spread)
+        )
+        volume = (2 * sympy.pi) ** (S.Half * len(variables)) * forms.power(
+            to_expr(law.determinant), S.Half
+        )
+        mass = constant * factor * volume * sympy.exp(matrices.tidy(level + mean @ vector))
+        plain = sympy.powsimp(sympy.powdenest(mass, force=True)) if mass.free_symbols else None
+        masses.append(mass if plain is None else sympy.simplify(plain))
+    whole = sympy.Add(*masses)
+    return _mixture(laws, [mass / whole for mass in masses]), whole
+
+
+def _as_product(
+    formula: Expr, support: Any, variables: tuple[Symbol, ...]
+) -> tuple[Any, Expr] | None:
+    """Recognise a product of functions of one variable each, and return its law and its mass."""
+    if formula.free_symbols - set(variables) or support.free_symbols - set(variables):
+        return None
+    factors: list[Expr] = []
+    for factor in sympy.Mul.make_args(formula):
+        if isinstance(factor, sympy.exp):
+            factors += map(sympy.exp, sympy.Add.make_args(sympy.expand_mul(factor.exp, deep=False)))
+        else:
+            factors.append(factor)
+    bounds = sympy.And.make_args(support)
+    if any(len(part.free_symbols) > 1 for part in (*factors, *bounds)):
+        return None
+    parts = []
+    for x in variables:
+        own = sympy.Mul(*(factor for factor in factors if factor.has(x)))
+        inside = sympy.And(*(bound for bound in bounds if bound.has(x)))
+        parts.append(Density(sympy.Piecewise((own, inside), (0, True)), x).changed(normalize=True))
+    try:
+        wholes = [to_expr(part.whole) for part in parts if part.terms]
+    except InvalidInput:
+        return None  # two factors may be negative together
+    mass = sympy.Mul(*(f for f in factors if f.is_number), *wholes)
+    return (Independent(parts), mass) if mass.is_positive is not False else None
+
+
+def _as_it_is(formula: Expr, support: Any, density: Density, find_mass: MassFinder) -> tuple[Formula, Expr]:
+    """Check a formula, and find its mass numerically."""
+    variables = density.coordinates
+    law = Formula(restricted(formula, support), variables)
+    if law.free_symbols:
+        if density.normalize:
+            raise NoClosedForm(
+                f"the mass of {formula} has no formula; give numbers for its parameters"
+            )
+        law.reread = partial(_from_formula, find_mass=find_mass)
+        return law, S.One
+    law.check_sign()
+    mass = find_mass(law, density.normalize)
+    if mass == 1:
+        return law, mass
+    whole = forms.hold(mass) if mass.is_Rational and mass.q > 10**6 else mass
+    return Formula(law.expr, variables, whole), mass

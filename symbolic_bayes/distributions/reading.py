@@ -1,0 +1,81 @@
+"""Read a class in any form: text, a formula, or an object of another library."""
+
+import statistics
+import sys
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+
+import sympy
+from sympy import Expr
+
+from .._inputs.parsing import parse
+from ..errors import InvalidInput
+from .family import FAMILIES
+from .continuous import Normal
+from .density import Density
+from .discrete import Categorical
+from .distribution import Distribution
+from .independent import Independent
+from .mixtures import Mixture
+
+# These need NumPy, so their modules are loaded when a text first names them.
+MODULES = {
+    "MultivariateNormal": ".multivariate.normal",
+    "MultivariateT": ".multivariate.student",
+    "GeneralizedChiSquared": ".generalized_chi_squared",
+}
+
+
+def _load_and_call(name: str, /, *arguments: object, **keywords: object) -> Distribution:
+    return vars(import_module(MODULES[name], __package__))[name](*arguments, **keywords)
+
+
+def constructors() -> dict[str, Callable[..., Distribution]]:
+    """Return every class that a text may name."""
+    return {
+        **FAMILIES,
+        **{kind.__name__: kind for kind in (Categorical, Mixture, Independent)},
+        **{name: partial(_load_and_call, name) for name in MODULES},
+    }
+
+
+def read_text(text: str) -> object:
+    """Return the class, formula or list of them that a text spells."""
+    return parse(text, constructors())
+
+
+def read_class(item: object) -> Distribution:
+    """Return a class in any form as one of ours. A formula becomes a ``Density``, not yet checked."""
+    if isinstance(item, str):
+        item = read_text(item)
+    if isinstance(item, Distribution):
+        return item
+    if isinstance(item, statistics.NormalDist):
+        return Normal(item.mean, item.stdev)
+    if _is_from(item, "scipy.stats"):
+        from .adapters.scipy_laws import from_scipy
+
+        return from_scipy(item)
+    if _is_random(item):
+        from .adapters.sympy_laws import from_sympy
+
+        return from_sympy(item)
+    if isinstance(item, sympy.Lambda):
+        return Density(item(*item.variables), item.variables)
+    if callable(item) and not isinstance(item, Expr):
+        raise InvalidInput(
+            f"{getattr(item, '__name__', item)} is not a class yet: "
+            "call a family with its parameters, or give a formula"
+        )
+    return Density(item)
+
+
+def _is_from(item: object, package: str) -> bool:
+    """Whether an object's type derives from one of a package, which need not be imported to tell."""
+    return any(base.__module__.startswith(package) for base in type(item).__mro__)
+
+
+def _is_random(item: object) -> bool:
+    stats = sys.modules.get("sympy.stats.rv")
+    return stats is not None and isinstance(item, Expr) and item.has(stats.RandomSymbol)
