@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from sympy import S, Symbol
 
-from .._exact.quantities import from_expr, to_expr
+from .._exact.quantities import to_expr
 from ..errors import InvalidInput
 from .counts import counts
 from .density import Density, guess_variables
@@ -119,7 +119,9 @@ def _checked(density: Density) -> Univariate:
     from .._exact.cases.splitting import split
 
     tree = split(
-        density.free_symbols, [], lambda case: case.restored(to_expr(density.subs(case.values).whole))
+        density.free_symbols,
+        [],
+        lambda case: case.restored(to_expr(density.subs(case.values).whole)),
     )
     mass = as_piecewise(tree)
     return density.changed(expr=density.expr / mass, normalize=False, _divided_by=mass)

@@ -23,9 +23,9 @@ from .._roots.terms import Term, X
 from ..errors import InvalidInput, Undecided
 from .density import Density
 from .discrete import MAX_CATEGORIES, Categorical
+from .tails import Function
 from .univariate import Univariate
 from .weights import agrees_with_one, probability_vector
-from .tails import Function
 
 MAX_LISTED = 100  # values of a known law; with more, it is quicker to keep its formula
 

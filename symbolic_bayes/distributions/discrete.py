@@ -15,9 +15,9 @@ from .._numerics.caching import cached_property
 from .._roots.terms import Term
 from ..errors import InvalidInput
 from .distribution import Constraint
+from .family import Count, DensityPiece, Family, Positive, Real, point_kernel
 from .univariate import Univariate
 from .weights import probability_vector
-from .family import Count, DensityPiece, Family, Positive, Real, point_kernel
 
 MAX_CATEGORIES = 100_000
 
@@ -164,7 +164,9 @@ class Categorical(Univariate):
             raise InvalidInput(
                 f"categories must be whole numbers, not {list(table)!r:.80}; number them"
             )
-        chances = probability_vector(list(table.values()), len(table), "probabilities of Categorical")
+        chances = probability_vector(
+            list(table.values()), len(table), "probabilities of Categorical"
+        )
         self.probabilities = dict(sorted(zip(map(int, outcomes), map(to_expr, chances))))  # type: ignore[arg-type]
 
     def __repr__(self) -> str:
@@ -187,7 +189,11 @@ class Categorical(Univariate):
         )
 
     def constraints(self) -> list[Constraint]:
-        return [Constraint(chance, True) for chance in self.probabilities.values() if chance.free_symbols]
+        return [
+            Constraint(chance, True)
+            for chance in self.probabilities.values()
+            if chance.free_symbols
+        ]
 
     def _terms(self) -> list[Term]:
         terms = (

@@ -164,5 +164,3 @@ def on_support(density: Expr, outside: Expr = S.Zero) -> tuple[Expr, Boolean]:
 def restricted(formula: Expr, support: Boolean) -> Expr:
     """Join the two again."""
     return formula if support is S.true else piecewise([(formula, support), (S.Zero, S.true)])
-
-

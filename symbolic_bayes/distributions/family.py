@@ -29,9 +29,9 @@ from .._numerics import precision
 from .._roots.terms import Exponent, Kernel, Term, X
 from ..errors import InvalidInput
 from .distribution import Constraint, domain_of
-from .univariate import Univariate
 from .laws import DensityPiece, Piece
 from .tails import Function
+from .univariate import Univariate
 
 Real = Annotated[Any, "real"]
 Positive = Annotated[Any, "positive"]
@@ -114,7 +114,8 @@ class Family(Univariate):
         has_defaults = all(given[name] == value for name, value in self.defaults.items())
         shown = (as_decimal(value) if value.is_Rational else value for value in self.parameters)
         pairs = (
-            f"{name}={sympy.sstr(value, full_prec=False)}" for name, value in zip(self.names, shown)
+            f"{name}={sympy.sstr(value, full_prec=False)}"
+            for name, value in zip(self.names, shown)
             if not (name in self.defaults and has_defaults)
         )
         return f"{type(self).__name__}({', '.join(pairs)})"
@@ -156,7 +157,8 @@ class Family(Univariate):
     def constraints(self) -> list[Constraint]:
         checks = self._compiled().checks
         sides = (
-            Constraint(to_expr(side(self.values)), not (least or self.discrete)) for _, side, least in checks
+            Constraint(to_expr(side(self.values)), not (least or self.discrete))
+            for _, side, least in checks
         )
         return [*domain_of(*self.parameters), *(pair for pair in sides if pair[0].free_symbols)]
 

@@ -56,7 +56,7 @@ class Independent(Distribution):
         shown = list(self.components) if self.dimension <= 8 else f"{self.dimension} components"
         return f"Independent({shown})"
 
-    def of(self, components: Sequence[object]) -> "Independent":
+    def of(self, components: Sequence[object]) -> Independent:
         """Return the product of other components."""
         return Independent(components)
 
@@ -68,7 +68,7 @@ class Independent(Distribution):
     def free_symbols(self) -> set[Symbol]:
         return set().union(*(part.free_symbols for part in self.components))
 
-    def subs(self, values: Mapping[Symbol, Expr]) -> "Independent":
+    def subs(self, values: Mapping[Symbol, Expr]) -> Independent:
         """Return the class with values put in for symbols."""
         return Independent([part.subs(values) for part in self.components])
 

@@ -11,9 +11,9 @@ from sympy import Expr, Symbol
 
 from .._exact.forms import substitute
 from .._exact.quantities import Value, from_expr, sign, to_expr, total
+from .._numerics.caching import cached_property
 from .._roots.terms import Term
 from ..errors import InvalidInput
-from .._numerics.caching import cached_property
 from .distribution import Bump, Constraint
 from .univariate import Univariate
 from .weights import probability_vector
@@ -40,14 +40,16 @@ class Mixture(Univariate):
                 f"Mixture takes a list of 1 to {MAX_COMPONENTS} components, then their weights"
             )
         self.components = tuple(map(read_class, components))
-        self.weights = tuple(map(to_expr, probability_vector(weights, len(components), "weights of Mixture")))
+        self.weights = tuple(
+            map(to_expr, probability_vector(weights, len(components), "weights of Mixture"))
+        )
 
     def __repr__(self) -> str:
         if len(self.components) > 8:
             return f"Mixture({len(self.components)} components)"
         return f"Mixture({list(self.components)}, {list(self.weights)})"
 
-    def of(self, components: Sequence[Any]) -> "Mixture":
+    def of(self, components: Sequence[Any]) -> Mixture:
         """Return a mixture with the same weights and other components."""
         other = copy.copy(self)  # which leaves out what is cached
         other.components = tuple(components)
@@ -69,7 +71,7 @@ class Mixture(Univariate):
     def free_symbols(self) -> set[Symbol]:
         return set().union(*(part.free_symbols for part in (*self.components, *self.weights)))
 
-    def subs(self, values: Mapping[Symbol, Expr]) -> "Mixture":
+    def subs(self, values: Mapping[Symbol, Expr]) -> Mixture:
         return Mixture(
             [c.subs(values) for c in self.components], [substitute(w, values) for w in self.weights]
         )
@@ -78,7 +80,10 @@ class Mixture(Univariate):
         inner = (
             constraint for component in self.components for constraint in component.constraints()
         )
-        return [*inner, *(Constraint(weight, False) for weight in self.weights if weight.free_symbols)]
+        return [
+            *inner,
+            *(Constraint(weight, False) for weight in self.weights if weight.free_symbols),
+        ]
 
     def density(self, *point: Expr) -> Expr:
         return sympy.Add(

@@ -11,11 +11,11 @@ from sympy import Expr
 
 from .._inputs.parsing import parse
 from ..errors import InvalidInput
-from .family import FAMILIES
 from .continuous import Normal
 from .density import Density
 from .discrete import Categorical
 from .distribution import Distribution
+from .family import FAMILIES
 from .independent import Independent
 from .mixtures import Mixture
 

@@ -12,7 +12,6 @@ from .._exact.nodes import NumericIntegral
 from .._exact.quantities import (
     ONE,
     Value,
-    total,
     from_expr,
     guarded,
     less,
@@ -20,6 +19,7 @@ from .._exact.quantities import (
     rough_ball,
     symbols_in,
     to_expr,
+    total,
 )
 from .._roots.polynomials import rational_polynomial
 from .._roots.terms import Kernel, Term, X

@@ -6,7 +6,20 @@ import sympy
 
 from .._exact.forms import release
 from .._exact.nodes import NumericIntegral
-from .._exact.quantities import (ONE, Quantity, Value, accurate_ball, from_expr, less, rough_ball, sign, symbols_in, to_expr, to_value, total)
+from .._exact.quantities import (
+    ONE,
+    Quantity,
+    Value,
+    accurate_ball,
+    from_expr,
+    less,
+    rough_ball,
+    sign,
+    symbols_in,
+    to_expr,
+    to_value,
+    total,
+)
 from .._exact.special import Phi
 from .._exact.tidying import tidy
 from .._inputs.numbers import NEARLY_ONE
@@ -17,7 +30,9 @@ from ..errors import InvalidInput
 FIFTY_DIGITS = 170  # bits
 
 
-def probability_vector(numbers: Any, count: int, what: str, normalize: bool | None = None) -> list[Value]:
+def probability_vector(
+    numbers: Any, count: int, what: str, normalize: bool | None = None
+) -> list[Value]:
     """Read ``count`` probabilities that add up to 1, and rescale them exactly if they nearly do.
 
     ``normalize`` rescales any sum. It is None where the caller offers no such option.

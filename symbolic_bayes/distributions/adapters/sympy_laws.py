@@ -9,9 +9,9 @@ from sympy import Expr, Interval, S, oo
 from ..._inputs.numbers import exact, without_floats
 from ...errors import InvalidInput
 from .. import continuous, discrete
-from ..family import FAMILIES
 from ..density import Density
 from ..distribution import Distribution
+from ..family import FAMILIES
 from ..univariate import Univariate
 from .operations import X, affine, known, uniform_sum
 
@@ -78,5 +78,3 @@ def _from_joint(variable: Expr) -> Distribution:
     size = int(variable.pspace.component_count)
     point = sympy.symbols("x y z")[:size] if size <= 3 else sympy.symbols(f"x1:{size + 1}")
     return Density(without_floats(law)(*point), point, law.set)
-
-

@@ -317,7 +317,9 @@ class Elliptical(Distribution):
         root = np.zeros((self.dimension, self.rank))
         if self.rank:
             root[list(self.free)] = self.reduced.root
-            root[np.delete(range(self.dimension), self.free)] = self._slope_array @ self.reduced.root
+            root[np.delete(range(self.dimension), self.free)] = (
+                self._slope_array @ self.reduced.root
+            )
         return root
 
     @property

@@ -64,7 +64,9 @@ class MultivariateNormal(Elliptical):
         pull = self.precision_values @ self.mean_values
         return self.precision_values / -2, pull / 2, self.mean_values @ pull / -2
 
-    def log_ratio_expr(self, other: "MultivariateNormal", odds: Value, variables: Sequence[Expr]) -> Expr:
+    def log_ratio_expr(
+        self, other: "MultivariateNormal", odds: Value, variables: Sequence[Expr]
+    ) -> Expr:
         """Return log(odds*f/g) term by term, for this density f and another g, neither singular."""
         matrix, vector, constant = (a - b for a, b in zip(self.exponent, other.exponent))
         terms = [matrices.tidy(2 * b) * x for b, x in zip(vector, variables)]
@@ -75,7 +77,9 @@ class MultivariateNormal(Elliptical):
                 )
             )
         volumes = matrices.tidy(other.determinant / self.determinant)
-        logs = sympy.log(volumes) / 2 + sympy.log(tidying.shortest(to_expr(odds), matrices.tidy(odds)))
+        logs = sympy.log(volumes) / 2 + sympy.log(
+            tidying.shortest(to_expr(odds), matrices.tidy(odds))
+        )
         return sympy.Add(*terms, matrices.tidy(constant), with_short_logarithms(logs))
 
     lead = log_ratio_expr

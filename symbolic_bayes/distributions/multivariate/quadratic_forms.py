@@ -35,5 +35,3 @@ def _degree(expr: Expr, variables: tuple[Symbol, ...]) -> int:
         return int(expr.exp) * _degree(expr.base, variables)
     degrees = [_degree(part, variables) for part in expr.args]
     return max(degrees) if expr.is_Add else sum(degrees)
-
-

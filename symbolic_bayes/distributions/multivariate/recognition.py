@@ -28,7 +28,9 @@ MAX_NORMALS = 3000  # a longer product stays one, as its covariance would fill t
 MassFinder = Callable[[Formula, bool], Expr]
 
 
-def recognised(law: Distribution, variables: tuple[Symbol, ...], find_mass: MassFinder) -> Distribution:
+def recognised(
+    law: Distribution, variables: tuple[Symbol, ...], find_mass: MassFinder
+) -> Distribution:
     """Return a class in its simplest type. One of the wrong dimension is left for the caller."""
     if isinstance(law, Mixture):
         parts = [recognised(part, variables, find_mass) for part in law.components]
@@ -79,7 +81,9 @@ def _from_formula(density: Density, find_mass: MassFinder) -> Distribution:
     support = sympy.And(support, _condition(density.support, variables))
     found = _as_normals(formula, variables) if support is S.true else None
     law, mass = (
-        found or _as_product(formula, support, variables) or _as_it_is(formula, support, density, find_mass)
+        found
+        or _as_product(formula, support, variables)
+        or _as_it_is(formula, support, density, find_mass)
     )
     if not (density.normalize or mass.free_symbols or is_nearly_one(from_expr(mass))):
         raise InvalidInput(
@@ -179,7 +183,9 @@ def _as_product(
     return (Independent(parts), mass) if mass.is_positive is not False else None
 
 
-def _as_it_is(formula: Expr, support: Any, density: Density, find_mass: MassFinder) -> tuple[Formula, Expr]:
+def _as_it_is(
+    formula: Expr, support: Any, density: Density, find_mass: MassFinder
+) -> tuple[Formula, Expr]:
     """Check a formula, and find its mass numerically."""
     variables = density.coordinates
     law = Formula(restricted(formula, support), variables)
