@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 from sympy import S, Symbol
 
 from .._exact.quantities import to_expr
+from .._inputs.symbols import COORDINATES, guess_variables
 from ..errors import InvalidInput
 from .counts import counts
-from .density import Density, guess_variables
-from .distribution import COORDINATES, Distribution
+from .density import Density
+from .distribution import Distribution
 from .family import Family
 from .independent import Independent
 from .mixtures import Mixture
@@ -121,7 +122,7 @@ def _checked(density: Density) -> Univariate:
     tree = split(
         density.free_symbols,
         [],
-        lambda case: case.restored(to_expr(density.subs(case.values).whole)),
+        lambda case: case.restored(to_expr(density.substituted(case.values).whole)),
     )
     mass = as_piecewise(tree)
     return density.changed(expr=density.expr / mass, normalize=False, _divided_by=mass)

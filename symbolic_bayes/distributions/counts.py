@@ -16,6 +16,7 @@ from .._exact.quantities import (
     to_expr,
     total,
 )
+from .._inputs.probabilities import agrees_with_one, read_probabilities
 from .._numerics import arb, ball_function, precision
 from .._numerics.caching import cached_property
 from .._roots.formulas import signs_of, terms_of
@@ -25,7 +26,6 @@ from .density import Density
 from .discrete import MAX_CATEGORIES, Categorical
 from .tails import Function
 from .univariate import Univariate
-from .weights import agrees_with_one, probability_vector
 
 MAX_LISTED = 100  # values of a known law; with more, it is quicker to keep its formula
 
@@ -44,9 +44,9 @@ def counts(density: Density) -> Univariate:
             return Series(density.expr, density.coordinates, support).changed(
                 trusted=True, normalize=True
             )
-        chances = probability_vector(
+        chances = read_probabilities(
             [density.formula(k) for k in support],
-            len(support),
+            range(len(support)),
             f"values of {density.expr}",
             density.normalize,
         )

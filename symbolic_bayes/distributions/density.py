@@ -1,13 +1,13 @@
 """A class given by any formula."""
 
 import copy
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import sympy
 from sympy import Expr, S, Symbol
 
-from .._exact.forms import substitute
+from .._exact.forms import substitute, without_floats
 from .._exact.quantities import (
     BASE_BITS,
     INFINITY,
@@ -20,40 +20,17 @@ from .._exact.quantities import (
     symbols_in,
     to_expr,
 )
-from .._inputs.numbers import exact, without_floats
+from .._inputs.numbers import exact
+from .._inputs.probabilities import in_brief, is_nearly_one, simplest_mass
+from .._inputs.symbols import COORDINATES, guess_variables, read_variables  # noqa: F401
 from .._numerics import precision
 from .._numerics.caching import cached_property
 from .._numerics.quadrature import Diverges
 from .._roots.terms import Term, X
 from ..errors import InvalidInput
-from .distribution import COORDINATES, Constraint, domain_of
+from .distribution import Constraint, domain_of
 from .tails import mass_of
 from .univariate import Univariate
-from .weights import is_nearly_one, short, simplest
-
-
-def read_variables(variables: Any) -> tuple[Symbol, ...] | None:
-    """Return a symbol, a name, "x y", or a list of symbols or names as a tuple of symbols."""
-    if variables is None:
-        return None
-    if isinstance(variables, str):
-        variables = variables.replace(",", " ").split()
-    listed = variables if isinstance(variables, Iterable) else [variables]
-    found = tuple(Symbol(item) if isinstance(item, str) else item for item in listed)
-    if (
-        not found
-        or not all(isinstance(s, Symbol) for s in found)
-        or len({s.name for s in found}) < len(found)
-    ):
-        raise InvalidInput(f"variables must be distinct symbols or names, not {variables!r:.80}")
-    return found
-
-
-def guess_variables(symbols: Iterable[Symbol]) -> tuple[Symbol, ...] | None:
-    """Return those of x, y and z that occur, or else the only symbol; None if that leaves it open."""
-    by_name = {symbol.name: symbol for symbol in symbols}
-    found = tuple(by_name[name] for name in COORDINATES if name in by_name)
-    return found or (tuple(by_name.values()) if len(by_name) == 1 else None)
 
 
 class Density(Univariate):
@@ -127,7 +104,7 @@ class Density(Univariate):
         vars(other).update(changes)
         return other
 
-    def subs(self, values: Mapping[Symbol, Expr]) -> "Density":
+    def substituted(self, values: Mapping[Symbol, Expr]) -> "Density":
         values = {symbol: value for symbol, value in values.items() if symbol in self.free_symbols}
         support = self.support and substitute(self.support, values)
         return self.changed(
@@ -188,7 +165,9 @@ class Density(Univariate):
                     f"the mass of {self.expr} cannot be found: {error}. If it is 0 outside an interval, "
                     f"say so with piecewise(...) or Density(..., support=...){family}"
                 ) from None
-            return ONE if self.trusted and abs(rough_ball(mass) - 1) < 1e-15 else simplest(mass)
+            return (
+                ONE if self.trusted and abs(rough_ball(mass) - 1) < 1e-15 else simplest_mass(mass)
+            )
 
     @property
     def normalising_constant(self) -> Expr:
@@ -204,7 +183,7 @@ class Density(Univariate):
             raise InvalidInput(f"{self.expr} has no mass; a density must be positive somewhere")
         if not (self.normalize or is_nearly_one(whole)):
             raise InvalidInput(
-                f"{self.expr} has mass {short(whole)}, not 1; "
+                f"{self.expr} has mass {in_brief(whole)}, not 1; "
                 "correct it or its support, or pass normalize=True"
             )
         return [Term(weight / whole, kernel) for weight, kernel in self.raw_terms]

@@ -11,13 +11,13 @@ from .._exact.forms import piecewise, substitute
 from .._exact.quantities import ONE, ZERO, Quantity, Value, from_expr, sign, to_expr
 from .._exact.special import BetaI, GammaP, GammaQ
 from .._inputs.numbers import exact
+from .._inputs.probabilities import read_probabilities
 from .._numerics.caching import cached_property
 from .._roots.terms import Term
 from ..errors import InvalidInput
 from .distribution import Constraint
 from .family import Count, DensityPiece, Family, Positive, Real, point_kernel
 from .univariate import Univariate
-from .weights import probability_vector
 
 MAX_CATEGORIES = 100_000
 
@@ -164,8 +164,8 @@ class Categorical(Univariate):
             raise InvalidInput(
                 f"categories must be whole numbers, not {list(table)!r:.80}; number them"
             )
-        chances = probability_vector(
-            list(table.values()), len(table), "probabilities of Categorical"
+        chances = read_probabilities(
+            list(table.values()), range(len(table)), "probabilities of Categorical"
         )
         self.probabilities = dict(sorted(zip(map(int, outcomes), map(to_expr, chances))))  # type: ignore[arg-type]
 
@@ -183,7 +183,7 @@ class Categorical(Univariate):
     def free_symbols(self) -> set[Symbol]:
         return set().union(*(chance.free_symbols for chance in self.probabilities.values()))
 
-    def subs(self, values: Mapping[Symbol, Expr]) -> "Categorical":
+    def substituted(self, values: Mapping[Symbol, Expr]) -> "Categorical":
         return Categorical(
             {k: substitute(chance, values) for k, chance in self.probabilities.items()}
         )

@@ -13,14 +13,17 @@ from sympy.logic.boolalg import Boolean
 from .._exact.computed import fingerprint
 from .._exact.forms import piecewise, split_logarithm
 from .._exact.printing import latex
+from .._inputs.probabilities import read_probabilities
+from .._inputs.symbols import COORDINATES
 from .._numerics.caching import cached_property
 from .tails import mass_of  # noqa: F401
-from .weights import probability_vector as shares  # noqa: F401
 
 if TYPE_CHECKING:
     from .samplers import Doubles, Sampler
 
-COORDINATES = ("x", "y", "z")
+
+def shares(numbers, count, what, normalize=None):  # type: ignore[no-untyped-def]
+    return read_probabilities(numbers, range(count), what, normalize)
 
 
 class Constraint(NamedTuple):
@@ -94,8 +97,11 @@ class Distribution(ABC):
         """The mass of the formula that the class was read from; 1 for any other class."""
         return self._divided_by
 
-    @abstractmethod
     def subs(self, values: Mapping[Symbol, Expr]) -> Distribution:
+        return self.substituted(values)
+
+    @abstractmethod
+    def substituted(self, values: Mapping[Symbol, Expr]) -> Distribution:
         """Return the class with exact values or other expressions put in for symbols."""
 
     @abstractmethod

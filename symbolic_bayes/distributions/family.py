@@ -23,8 +23,8 @@ from .._exact.quantities import (
     sign,
     symbols_in,
     to_expr,
-    to_value,
 )
+from .._inputs.values import to_value
 from .._numerics import precision
 from .._roots.terms import Exponent, Kernel, Term, X
 from ..errors import InvalidInput
@@ -145,7 +145,7 @@ class Family(Univariate):
             else set()
         )
 
-    def subs(self, values: Mapping[Symbol, Expr]) -> "Family":
+    def substituted(self, values: Mapping[Symbol, Expr]) -> "Family":
         return type(self)(*(substitute(parameter, values) for parameter in self.parameters))
 
     def _filled(self, expr: Any, x: Expr = X) -> Any:

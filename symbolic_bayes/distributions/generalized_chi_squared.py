@@ -8,13 +8,14 @@ import numpy as np
 import sympy
 from sympy import Expr, S
 
-from .._exact.computed import DOUBLE_BITS, NumericConstant, check_bits, fingerprint, has_bits
+from .._exact.computed import NumericConstant, check_bits, fingerprint
 from .._exact.containers import Points
 from .._exact.quantities import from_expr, sign, to_ball, to_double
 from .._exact.special import GammaP, GammaQ, Phi
 from .._inputs.numbers import exact
-from .._numerics import arb, converge, precision
+from .._numerics import arb, converge, has_bits, precision
 from .._numerics.contour import Form, upper_tail
+from .._numerics.ladder import DOUBLE_BITS
 from ..errors import InvalidInput, NoClosedForm
 
 

@@ -68,9 +68,9 @@ class Independent(Distribution):
     def free_symbols(self) -> set[Symbol]:
         return set().union(*(part.free_symbols for part in self.components))
 
-    def subs(self, values: Mapping[Symbol, Expr]) -> Independent:
+    def substituted(self, values: Mapping[Symbol, Expr]) -> Independent:
         """Return the class with values put in for symbols."""
-        return Independent([part.subs(values) for part in self.components])
+        return Independent([part.substituted(values) for part in self.components])
 
     def density(self, *point: Expr) -> Expr:
         """Return the product of the components' densities."""

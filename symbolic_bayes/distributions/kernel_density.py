@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from sympy import Expr, Symbol
 
-from .._exact.quantities import INFINITY, ONE, ZERO, Operation, Value, apply, to_value
+from .._exact.quantities import INFINITY, ONE, ZERO, Operation, Value, apply
 from .._inputs.numbers import exact
+from .._inputs.values import to_value
 from .._roots.kde.nodes import KernelMass, KernelSum
 from .._roots.kde.sums import GaussianKDE
 from .._roots.terms import Exponent, Kernel, Term, X
@@ -56,7 +57,7 @@ class KernelDensity(Univariate):
     def free_symbols(self) -> set[Symbol]:
         return set()
 
-    def subs(self, values: Mapping[Symbol, Expr]) -> "KernelDensity":
+    def substituted(self, values: Mapping[Symbol, Expr]) -> "KernelDensity":
         return self
 
     def _terms(self) -> list[Term]:

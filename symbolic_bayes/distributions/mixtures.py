@@ -11,12 +11,12 @@ from sympy import Expr, Symbol
 
 from .._exact.forms import substitute
 from .._exact.quantities import Value, from_expr, sign, to_expr, total
+from .._inputs.probabilities import read_probabilities
 from .._numerics.caching import cached_property
 from .._roots.terms import Term
 from ..errors import InvalidInput
 from .distribution import Bump, Constraint
 from .univariate import Univariate
-from .weights import probability_vector
 
 if TYPE_CHECKING:
     from .samplers import Doubles, Sampler
@@ -41,7 +41,7 @@ class Mixture(Univariate):
             )
         self.components = tuple(map(read_class, components))
         self.weights = tuple(
-            map(to_expr, probability_vector(weights, len(components), "weights of Mixture"))
+            map(to_expr, read_probabilities(weights, range(len(components)), "weights of Mixture"))
         )
 
     def __repr__(self) -> str:
@@ -71,9 +71,10 @@ class Mixture(Univariate):
     def free_symbols(self) -> set[Symbol]:
         return set().union(*(part.free_symbols for part in (*self.components, *self.weights)))
 
-    def subs(self, values: Mapping[Symbol, Expr]) -> Mixture:
+    def substituted(self, values: Mapping[Symbol, Expr]) -> Mixture:
         return Mixture(
-            [c.subs(values) for c in self.components], [substitute(w, values) for w in self.weights]
+            [c.substituted(values) for c in self.components],
+            [substitute(w, values) for w in self.weights],
         )
 
     def constraints(self) -> list[Constraint]:

@@ -11,6 +11,7 @@ from sympy import Expr, S
 
 from .._exact.compiling import value_function
 from .._exact.quantities import ONE, ZERO, Value, ascending, compare, from_expr, less, sign, to_expr
+from .._inputs.probabilities import in_brief
 from .._numerics.quadrature import Diverges
 from .._roots.formulas import signs_of, terms_of
 from .._roots.isolation.rolle import turning_points
@@ -20,7 +21,6 @@ from ..errors import InvalidInput, Undecided
 from .antiderivatives import antiderivative
 from .antiderivatives.record import middle_of
 from .tails import Tails, area, mass_of
-from .weights import short
 
 MODE_SEARCH_WORK = 3000
 Mass = Callable[[Value, Value], Value]
@@ -36,7 +36,7 @@ def typed_terms(expr: Expr, low: Value, high: Value) -> list[Term]:
         for (start, stop), side in zip(pairwise([low, *points, high]), signs):
             if side < 0:
                 raise InvalidInput(
-                    f"{expr} is negative for {short(start)} < x < {short(stop)}; "
+                    f"{expr} is negative for {in_brief(start)} < x < {in_brief(stop)}; "
                     "correct it, or give it a support"
                 )
     return terms
@@ -104,7 +104,7 @@ def _tails(kernel: Kernel) -> Tails | None:
         if inside and found.below.xreplace({X: to_expr(end)}).has(
             S.ComplexInfinity, S.NaN, S.Infinity
         ):
-            raise Diverges(f"the integral is infinite at {short(end)}")
+            raise Diverges(f"the integral is infinite at {in_brief(end)}")
     below, above, centre = (
         value_function(part, [X]) for part in (found.below, found.above, found.centre)
     )

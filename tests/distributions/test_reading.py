@@ -202,7 +202,7 @@ PAIR = [sb.Normal(0, 1), sb.Normal(1, 1)]
         (lambda: sb.Problem(["sqrt(x)*exp(-x)", *PAIR]), "not real"),
         (lambda: sb.Problem(["x*exp(-x^2)", *PAIR]), "negative for -oo < x < 0"),
         (lambda: sb.Problem(PAIR).error_value(10**5), "10000"),
-        (lambda: sb.Problem(PAIR).classify([0, float("nan")]), "point 1 is NaN"),
+        (lambda: sb.Problem(PAIR).classify([0, float("nan")]), "row 1 .* is missing"),
         (lambda: sb.Problem([sb.Poisson(1), sb.Poisson(2)]).classify(1.5), "no density"),
         (lambda: sb.Problem(["norm(0, 1)"]), "write Normal if you mean that"),
         (lambda: sb.Problem(["gamma(2, 1)"]), "For a family, write Gamma"),

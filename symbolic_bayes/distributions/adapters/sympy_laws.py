@@ -6,7 +6,8 @@ from typing import Any
 import sympy
 from sympy import Expr, Interval, S, oo
 
-from ..._inputs.numbers import exact, without_floats
+from ..._exact.forms import without_floats
+from ..._inputs.numbers import exact
 from ...errors import InvalidInput
 from .. import continuous, discrete
 from ..density import Density

@@ -15,7 +15,8 @@ from sympy.logic.boolalg import Boolean
 from ..._exact import matrices
 from ..._exact.computed import fingerprint
 from ..._exact.printing import latex
-from ..._exact.quantities import Value, symbols_in, to_expr, to_value
+from ..._exact.quantities import Value, symbols_in, to_expr
+from ..._inputs.values import to_value
 from ..._numerics.caching import cached_property
 from ...errors import InvalidInput
 from ..distribution import Bump, Constraint, Distribution, restricted
@@ -327,7 +328,7 @@ class Elliptical(Distribution):
         (x, y), ((x_scale, _), (lean, y_scale)) = self.arrays[0], self.root
         return [Bump(x, x_scale, y, lean / x_scale, y_scale)]
 
-    def subs(self, mapping: Mapping[Any, Any]) -> Self:
+    def substituted(self, mapping: Mapping[Any, Any]) -> Self:
         """Return the law with values put in for symbols, which are matched by name."""
         named = {str(key): value for key, value in dict(mapping).items()}
         values = {

@@ -39,7 +39,7 @@ class Formula(Distribution):
     def free_symbols(self) -> set[Symbol]:
         return self.expr.free_symbols - set(self.variables)
 
-    def subs(self, values: Mapping[Symbol, Expr]) -> Any:
+    def substituted(self, values: Mapping[Symbol, Expr]) -> Any:
         """Return the class with values put in for symbols."""
         if not (values := {s: value for s, value in values.items() if s in self.free_symbols}):
             return self

@@ -6,9 +6,10 @@ import numpy as np
 import sympy
 
 from ..._exact import matrices
-from ..._exact.quantities import to_ball, to_expr, to_value
+from ..._exact.quantities import to_ball, to_expr
 from ..._inputs.parsing import parse
 from ..._inputs.shortest import shortest_decimals
+from ..._inputs.values import to_value
 from ..._numerics import fmpq
 from ..._numerics.arithmetic import EPSILON
 from ...errors import InvalidInput

@@ -10,13 +10,13 @@ from sympy import Expr, S, Symbol
 
 from ..._exact import forms, matrices
 from ..._exact.quantities import from_expr, to_expr
+from ..._inputs.probabilities import in_brief, is_nearly_one
 from ...errors import InvalidInput, NoClosedForm
 from ..continuous import Normal
 from ..density import Density
 from ..distribution import Distribution, on_support, restricted
 from ..independent import Independent
 from ..mixtures import Mixture
-from ..weights import is_nearly_one, short
 from .elliptical import Elliptical
 from .formula import Formula
 from .normal import MultivariateNormal
@@ -87,7 +87,7 @@ def _from_formula(density: Density, find_mass: MassFinder) -> Distribution:
     )
     if not (density.normalize or mass.free_symbols or is_nearly_one(from_expr(mass))):
         raise InvalidInput(
-            f"{str(density.expr)[:200]} has mass {short(from_expr(mass))}, not 1; "
+            f"{str(density.expr)[:200]} has mass {in_brief(from_expr(mass))}, not 1; "
             "correct it or its support, or pass normalize=True"
         )
     law._divided_by = mass
