@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import pairwise, product
-from typing import Any
+from typing import Any, TypeVar
 
 import sympy
 from sympy import Add, Expr, Mul, S
@@ -17,10 +17,12 @@ from .factoring import factorise
 from .polynomials import POWERS, coefficients_of, polynomial_rule
 from .solver import DEPTH, MAX_WORK, solve
 from .substitution import substitution_rule
-from .tables import SignTable, join, restrict
+from .tables import SignTable, Span, join, restrict
 from .terms import Exponent, Kernel, Term, X, overlay
 
 MAX_TERMS = 20_000
+TOO_LONG = f"the formula has more than {MAX_TERMS} terms or pieces; simplify it"
+Result = TypeVar("Result")
 SWITCHES = (
     sympy.Piecewise,
     sympy.Abs,
@@ -51,24 +53,34 @@ REWRITES: dict[Any, Callable[..., Expr]] = {
 }
 
 
-class _Split(Exception):
+class _SignChanges(Exception):
     """Something changes sign at these points, so the interval must be cut there first."""
+
+
+def by_intervals(
+    job: Callable[["SmoothInterval"], Result], low: Value, high: Value
+) -> Iterator[tuple[Span, Result]]:
+    """Run a job between two points, cutting wherever something whose sign it asks changes sign."""
+    pending = [(low, high)]
+    while pending:
+        span = pending.pop()
+        try:
+            result = job(SmoothInterval(*span))
+        except _SignChanges as changes:
+            pending += reversed(list(pairwise([span[0], *changes.args, span[1]])))
+        else:
+            yield span, result
+        if len(pending) > MAX_TERMS:
+            raise InvalidInput(TOO_LONG)
 
 
 def terms_of(expr: Expr, low: Value, high: Value) -> list[Term]:
     """Return terms that add up to ``expr`` between two points, each on its own interval."""
     terms: list[Term] = []
-    pending = [(low, high)]
-    while pending:
-        low, high = pending.pop()
-        try:
-            terms += _Cell(low, high).terms(expr)
-        except _Split as split:
-            pending += reversed(list(pairwise([low, *split.args, high])))
-        if len(terms) + len(pending) > MAX_TERMS:
-            raise InvalidInput(
-                f"the formula has more than {MAX_TERMS} terms or pieces; simplify it"
-            )
+    for _, found in by_intervals(lambda interval: interval.terms(expr), low, high):
+        terms += found
+        if len(terms) > MAX_TERMS:
+            raise InvalidInput(TOO_LONG)
     return terms
 
 
@@ -98,8 +110,8 @@ def exponent_of(features: dict[Expr, Value]) -> Exponent:
     return Exponent(polynomial, {f: c for f, c in features.items() if f not in POWERS})
 
 
-class _Cell:
-    """An interval on which no switch flips and no base vanishes; ``_Split`` is raised if one does."""
+class SmoothInterval:
+    """An interval on which no switch flips and no base vanishes; ``by_intervals`` sees to that."""
 
     def __init__(self, low: Value, high: Value) -> None:
         self.low, self.high = low, high
@@ -124,7 +136,7 @@ class _Cell:
             restrict(rule, *ends) if rule else signs_of(self.terms(expr, opaque=expr), *ends)
         )
         if points:
-            raise _Split(*points)
+            raise _SignChanges(*points)
         return signs[0]
 
     def side(self, base: Expr) -> int:
@@ -273,7 +285,7 @@ def _summands(expr: Expr) -> Iterator[Expr]:
     elif expr.is_Mul and any(part.is_Add for part in expr.args):
         for count, parts in enumerate(product(*(list(_summands(part)) for part in expr.args))):
             if count > MAX_TERMS:
-                raise InvalidInput(f"the formula has more than {MAX_TERMS} terms; simplify it")
+                raise InvalidInput(TOO_LONG)
             yield Mul(*parts)
     elif expr != 0:
         yield expr

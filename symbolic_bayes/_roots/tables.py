@@ -56,6 +56,16 @@ def mapped(table: Signs, function: Callable[[Value], Value], rising: bool = True
     return SignTable(points[::-1], table.signs[::-1])
 
 
+def joined(spans: Sequence[Span]) -> list[Span]:
+    """Join ascending intervals whose common end is one object."""
+    found: list[Span] = []
+    for low, high in spans:
+        if found and found[-1][1] is low:
+            low, _ = found.pop()
+        found.append((low, high))
+    return found
+
+
 def alternating(count: int, last: int) -> list[int]:
     """Return the signs around ``count`` simple roots, given the sign after the last."""
     return [last * (-1) ** (count - k) for k in range(count + 1)]

@@ -1,1 +1,1 @@
-"""One dimension: the upper envelope of weighted densities, its masses, and case splits over parameters."""
+"""The rule of least risk on the line: the upper envelope, its masses and its formulas."""

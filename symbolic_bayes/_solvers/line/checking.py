@@ -1,47 +1,51 @@
-"""The error again, by integrating the densities themselves: a check that uses no distribution function."""
+"""The error again, by integrating the densities: a check that uses no distribution function."""
 
+from collections import defaultdict
 from dataclasses import replace
 from functools import partial
 
 from ..._exact.quantities import Operation, Value, apply, rough_ball, to_ball, to_double, total
-from ..._numerics import arb, ball_function, current_bits
+from ..._numerics import arb, ball_function
 from ..._numerics.quadrature import integrate
+from ..._numerics.summation import sum_from_peak
 from ..._roots.terms import Kernel, Term, X
 from ...distributions.distribution import mass_of
 from ...distributions.tails import landmarks_between
 from ...errors import Undecided
 from .partition import Partition
 
-MAX_SUMMANDS = 500_000
+MAX_SUMMANDS = 500_000  # a few seconds of work
+MASS_TOLERANCE = 1e-17  # a class's masses miss 1 by less than this, unless a peak was overlooked
 
 
 def error_by_quadrature(partition: Partition) -> Value:
-    """Integrate each class over the cells that it loses, and demand that with the rest they make 1."""
+    """Integrate each class where it loses, and demand that with the rest those masses make 1."""
+    spec = partition.spec
     method = _summed if partition.discrete else _integrated
     classes = [
         [
             Term(weight, replace(kernel, mass=partial(method, kernel)))
             for weight, kernel in part.terms
         ]
-        if live
-        else []
-        for part, live in zip(partition.spec.classes, partition.weighted)
+        for part in spec.classes
     ]
-    known: dict[int, list[Value]] = {}
+    lost: defaultdict[int, list[Value]] = defaultdict(list)
 
-    def mass(place: int, low: Value, high: Value) -> Value:
-        known.setdefault(place, []).append(mass_of(classes[place], low, high))
-        return known[place][-1]
+    def mass(index: int, low: Value, high: Value) -> Value:
+        lost[index].append(mass_of(classes[index], low, high))
+        return lost[index][-1]
 
     error = partition.error_by(mass)
-    rejected = partition.cells_of[-1] if partition.spec.reject is not None else []
-    for place, losses in known.items():
+    rejected = [] if spec.costs.reject is None else partition.cells_of[-1]
+    for index, losses in lost.items():
         kept = [
-            mass_of(classes[place], *partition.edges[k : k + 2])
-            for k in partition.cells_of[place] + rejected
+            mass_of(classes[index], partition.edges[cell], partition.edges[cell + 1])
+            for cell in partition.cells_of[index] + rejected
         ]
-        if not abs(rough_ball(total(losses + kept)) - 1) < 1e-17:
-            raise Undecided(f"quadrature missed part of class {partition.spec.labels[place]!r}")
+        if not abs(rough_ball(total(losses + kept)) - 1) < MASS_TOLERANCE:
+            raise Undecided(
+                f"quadrature missed part of class {spec.labels[index]!r}; use error_value"
+            )
     return error
 
 
@@ -53,19 +57,9 @@ def _integrated(kernel: Kernel, low: Value, high: Value) -> Value:
 
 def _summed(kernel: Kernel, low: Value, high: Value) -> Value:
     """Add up outwards from the peak, until what is left cannot matter."""
-    chance = ball_function(kernel.shown(), [X])
-    first, stop = int(low), high if type(high) is float else int(high)
-    peak = int(min(max([first, *map(to_double, kernel.landmarks()[:1])]), stop))
-
-    def outwards(start: int, step: int) -> arb:
-        running, before, small = arb(0), arb(0), arb(2) ** -(current_bits() + 20)
-        for k in range(start, start + step * MAX_SUMMANDS, step):
-            if not first <= k < stop:
-                return running
-            running += (last := chance(arb(k)))
-            if last < before and last * last / (before - last) < running * small:
-                return running
-            before = last
-        raise Undecided(f"the check would need more than {MAX_SUMMANDS} terms; use error_value")
-
-    return apply(Operation(lambda: outwards(peak, 1) + outwards(peak - 1, -1), kernel.shown))
+    probability = ball_function(kernel.shown(), [X])
+    start, stop = (end if type(end) is float else int(end) for end in (low, high))
+    peak = next(map(to_double, kernel.landmarks()), 0.0)
+    peak = int(min(max(start, peak), stop))
+    add_up = partial(sum_from_peak, lambda k: probability(arb(k)), peak, start, stop, MAX_SUMMANDS)
+    return apply(Operation(add_up, kernel.shown))

@@ -1,19 +1,16 @@
 """The upper envelope of curves, merged by divide and conquer. Ties go to the earliest curve."""
 
 from collections.abc import Sequence
-from functools import cmp_to_key
 from itertools import pairwise
 from typing import NamedTuple
 
 from ..._exact.quantities import HALF, INFINITY, Value, compare, less
 from ..._exact.stand_ins import floor
 from ..._roots.solver import DEPTH, Equation, solve
-from ..._roots.tables import Signs, SignTable, restrict
+from ..._roots.tables import Signs, SignTable, Span, restrict
 from ..._roots.terms import Term, overlay
 
-SLIVER = (
-    HALF**100
-)  # a discrete search reaches just past its end values, so that a tie there is seen
+SLIVER = HALF**100  # a discrete search reaches this far past its end values, to see a tie there
 KEEP_ALL_UP_TO = 12  # curves; beyond this, only the crossings behind boundaries are kept
 
 
@@ -41,7 +38,7 @@ class Crossing(NamedTuple):
 
 
 class Cell(NamedTuple):
-    """A stretch from the end of the cell before to ``end``, with the piece on top and what ended it."""
+    """The interval from the last cell to ``end``, with the branch on top and what ended it."""
 
     piece: Branch | None
     end: Value
@@ -65,13 +62,14 @@ def curve(owner: int, terms: Sequence[Term]) -> list[Cell]:
 
 
 class Envelope:
-    """``cells`` cover the line from left to right; ``crossings`` are the comparisons that were made."""
+    """``cells`` cover the line from left to right; ``crossings`` record the comparisons made."""
 
     def __init__(self, curves: Sequence[list[Cell]], discrete: bool, depth: int = DEPTH) -> None:
         self.discrete, self.depth = discrete, depth
         self.keep_all = len(curves) <= KEEP_ALL_UP_TO
         self.crossings: list[Crossing] = []
         self.unproved: list[Crossing] = []
+        self.unsearched: list[Span] = []
         self.cells = self._top(curves)
         if not self.keep_all:
             self.crossings = list(
@@ -94,34 +92,37 @@ class Envelope:
             merged.append(Cell(piece, end, cause))
 
         start, i, j = -INFINITY, 0, 0
-        beaten, until = (
-            -1,
-            start,
-        )  # a curve that loses to one of the other side loses to that side's top too
+        # A curve that loses to one of the other side loses to that side's top too.
+        beaten, beaten_until = -1, start
         while i < len(earlier):
             first, second = earlier[i], later[j]
             order = compare(first.end, second.end)
             _, end, cause = first if order <= 0 else second
-            top, rival = first.piece or second.piece, first.piece and second.piece
-            if top and rival and beaten in (top.owner, rival.owner) and not less(until, end):
+            top, rival = first.piece, second.piece
+            if top is None or rival is None:
+                top = top or rival
+            elif beaten in (top.owner, rival.owner) and not less(beaten_until, end):
                 top = rival if top.owner == beaten else top
-            elif top and rival:
+            else:
                 if top.owner > rival.owner:
                     top, rival = rival, top
-                if (crossing := known.get(key := (id(top), id(rival)))) is None:
-                    crossing = known[key] = self._cross(top, rival)
+                key = id(top), id(rival)
+                if key not in known:
+                    known[key] = self._cross(top, rival)
+                crossing = known[key]
                 points, signs = restrict(crossing.table, start, end)
                 for point, sign in zip(points, signs):
                     extend(top if sign >= 0 else rival, point, crossing)
-                top, loser = (top, rival) if signs[-1] >= 0 else (rival, top)
+                if signs[-1] < 0:
+                    top, rival = rival, top
                 if not self.keep_all:
-                    ahead = (point for point in crossing.table.points if not less(point, end))
-                    beaten, until = (
-                        loser.owner,
-                        min(next(ahead, INFINITY), crossing.high, key=cmp_to_key(compare)),
-                    )
+                    beaten, beaten_until = rival.owner, _next_change(crossing, end)
             extend(top, end, cause)
-            start, i, j = end, i + (order <= 0), j + (order >= 0)
+            start = end
+            if order <= 0:
+                i += 1
+            if order >= 0:
+                j += 1
         return merged
 
     def _cross(self, first: Branch, second: Branch) -> Crossing:
@@ -136,11 +137,19 @@ class Envelope:
             self.crossings.append(crossing)
         if equation.unsearched:
             self.unproved.append(crossing)
+            self.unsearched += equation.unsearched
         return crossing
 
 
+def _next_change(crossing: Crossing, start: Value) -> Value:
+    """Return how far the sign that a crossing has just before ``start`` is known to last."""
+    ahead = (point for point in crossing.table.points if not less(point, start))
+    change = next(ahead, INFINITY)
+    return crossing.high if less(crossing.high, change) else change
+
+
 def _on_integers(table: Signs) -> SignTable:
-    """Move each root to the first whole number of the next winner; a tie goes to the positive side."""
+    """Move each root to the next winner's first whole number; a tie goes to the positive side."""
     points: list[Value] = []
     signs = [table.signs[0]]
     for root, after in zip(table.points, table.signs[1:]):

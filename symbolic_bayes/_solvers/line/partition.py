@@ -1,12 +1,27 @@
 """The decision on each cell of the line, and the masses that follow from it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
-from ..._exact.quantities import INFINITY, ZERO, Value, guarded, sign, size_bound, total
+import sympy
+
+from ..._exact.computed import fingerprint
+from ..._exact.quantities import (
+    INFINITY,
+    ONE,
+    ZERO,
+    Value,
+    from_expr,
+    guarded,
+    sign,
+    size_bound,
+    to_expr,
+    total,
+)
 from ..._numerics import arb
 from ..._numerics.caching import cached_property
 from ..._roots.solver import DEPTH
-from ..._roots.terms import Term
+from ..._roots.tables import Span
+from ..._roots.terms import Term, X
 from ...distributions.distribution import mass_of
 from ..spec import ProblemSpec
 from .envelope import KEEP_ALL_UP_TO, Cell, Envelope, curve
@@ -14,11 +29,19 @@ from .envelope import KEEP_ALL_UP_TO, Cell, Envelope, curve
 Mass = Callable[[int, Value, Value], Value]
 
 
+def fingerprint_of(spec: ProblemSpec, *details: object) -> str:
+    """Return a text that stands for the densities, priors and costs of a spec on the line."""
+    classes = [(part.discrete, sympy.srepr(part.density(X))) for part in spec.classes]
+    priors = [sympy.srepr(to_expr(prior)) for prior in spec.priors]
+    return fingerprint(classes, priors, spec.costs, *details)
+
+
 class Partition:
     """The rule of least risk for a spec. Build and use it at the base precision.
 
-    ``edges`` run from -oo to oo, and ``owners[k]`` is the place in ``spec.decisions`` of the decision
-    between ``edges[k]`` and ``edges[k + 1]``, or None off every support.
+    ``edges`` run from -oo to oo. ``owners[k]`` is the index in ``spec.decisions`` of the decision
+    between ``edges[k]`` and ``edges[k + 1]``, or None off every support. The ``unsearched``
+    intervals have next to no mass, and may hold boundaries that are not listed.
     """
 
     def __init__(self, spec: ProblemSpec, depth: int = DEPTH) -> None:
@@ -29,6 +52,7 @@ class Partition:
             part.weighted(prior) if sign(prior) else [] for part, prior in pairs
         ]
         self.envelope = Envelope(self._scores(), self.discrete, depth)
+        self.unsearched = self.envelope.unsearched
         self.edges: list[Value] = [-INFINITY]
         self.owners: list[int | None] = []
         for piece, end, _ in self.envelope.cells:
@@ -40,43 +64,31 @@ class Partition:
                 self.edges.append(end)
 
     def _scores(self) -> list[list[Cell]]:
-        """Return for each decision a curve that is highest where that decision has the least risk."""
-        spec, weighted = self.spec, self.weighted
-        if spec.loss is None:
-            order = list(range(len(weighted)))
-            if (
-                len(order) > KEEP_ALL_UP_TO and not spec.free_symbols
-            ):  # neighbours hide each other early
-                order.sort(key=lambda place: spec.classes[place].typical_value())
-            curves = [curve(place, weighted[place]) for place in order]
-            if spec.reject is not None:
-                gain = 1 - spec.cost(0, len(weighted))
-                curves.append(
-                    curve(
-                        len(weighted), [Term(gain * w, k) for terms in weighted for w, k in terms]
-                    )
-                )
-            return curves
-        return [
-            curve(
-                j,
-                [
-                    Term(-spec.cost(i, j) * w, k)
-                    for i, terms in enumerate(weighted)
-                    for w, k in terms
-                ],
-            )
-            for j in range(len(spec.decisions))
-        ]
+        """Return for each decision a curve that is highest where it has the least risk."""
+        spec, count = self.spec, len(self.weighted)
+        scores = spec.costs.scores(count)
+        order = list(range(count))
+        if count > KEEP_ALL_UP_TO and spec.costs.loss is None and not spec.free_symbols:
+            # Neighbours hide each other early, which keeps the partial envelopes short.
+            order.sort(key=lambda index: spec.classes[index].typical_value())
+        order += range(count, len(scores))
+        return [curve(decision, self._combined(scores[decision])) for decision in order]
+
+    def _combined(self, weights: Mapping[int, Value]) -> list[Term]:
+        """Return the terms of a linear combination of the weighted densities."""
+        terms = []
+        for index, weight in weights.items():
+            own = self.weighted[index]
+            terms += own if weight is ONE else [Term(weight * w, kernel) for w, kernel in own]
+        return terms
 
     @cached_property
     def top(self) -> list[Cell]:
         """The cells of g_max, which are those of the decisions unless costs move them."""
-        if self.spec.loss is None and self.spec.reject is None:
+        if self.spec.costs.is_plain:
             return self.envelope.cells
-        return Envelope(
-            [curve(*pair) for pair in enumerate(self.weighted)], self.discrete, self.depth
-        ).cells
+        curves = [curve(index, terms) for index, terms in enumerate(self.weighted)]
+        return Envelope(curves, self.discrete, self.depth).cells
 
     @cached_property
     def span(self) -> slice:
@@ -97,10 +109,10 @@ class Partition:
                 cells[owner].append(cell)
         return cells
 
-    def losing(self, place: int) -> Iterator[tuple[Value, Value]]:
+    def losing(self, index: int) -> Iterator[Span]:
         """Yield the longest intervals on which another class is named in place of this one."""
-        spared = self.cells_of[place]
-        if self.spec.reject is not None:
+        spared = self.cells_of[index]
+        if self.spec.costs.reject is not None:
             spared = sorted(spared + self.cells_of[-1])
         span = self.span
         for before, after in zip((span.start - 1, *spared), (*spared, span.stop)):
@@ -108,17 +120,17 @@ class Partition:
                 low = self.edges[before + 1] if before >= span.start else -INFINITY
                 yield low, self.edges[after] if after < span.stop else INFINITY
 
-    def mass(self, place: int, low: Value, high: Value) -> Value:
+    def mass(self, index: int, low: Value, high: Value) -> Value:
         """Return the probability of an interval under one class."""
-        return self.spec.classes[place].mass(low, high)
+        return self.spec.classes[index].mass(low, high)
 
     def error_by(self, mass: Mass) -> Value:
         """Return the chance of naming a wrong class, as a sum of losing masses."""
         return total(
             [
-                prior * total([mass(place, low, high) for low, high in self.losing(place)])
-                for place, prior in enumerate(self.spec.priors)
-                if self.weighted[place]
+                prior * total([mass(index, low, high) for low, high in self.losing(index)])
+                for index, prior in enumerate(self.spec.priors)
+                if self.weighted[index]
             ]
         )
 
@@ -137,22 +149,28 @@ class Partition:
     @cached_property
     def risk(self) -> Value:
         """The expected loss."""
-        spec = self.spec
-        count = len(spec.labels)
-        decisions = range(0 if spec.loss else count, len(spec.decisions))
-        costs = [(i, j, spec.cost(i, j)) for i in range(count) for j in decisions]
-        losses = [
-            spec.priors[i] * cost * self.probability(i, j) for i, j, cost in costs if cost != ZERO
-        ]
-        return guarded(total(losses if spec.loss else [self.error, *losses]))
+        spec, count = self.spec, len(self.spec.labels)
+        if spec.costs.loss is None:
+            losses = [self.error]
+            if spec.costs.reject is not None:
+                cost = from_expr(spec.costs.reject)
+                losses += [
+                    prior * cost * self.probability(truth, count)
+                    for truth, prior in enumerate(spec.priors)
+                    if cost != ZERO
+                ]
+        else:
+            losses = [
+                prior * cost * self.probability(truth, decision)
+                for truth, prior in enumerate(spec.priors)
+                for decision, cost in enumerate(spec.costs.row(truth, count))
+                if cost != ZERO
+            ]
+        return guarded(total(losses))
 
     @cached_property
-    def doubt(self) -> arb:
-        """A bound on the weighted mass that lies where the search for boundaries stopped; 0 if proved."""
+    def unsearched_mass(self) -> arb:
+        """An upper bound on the weighted mass of the ``unsearched`` intervals."""
         terms = [term for terms in self.weighted for term in terms]
-        stretches = [
-            s for crossing in self.envelope.unproved for s in crossing.equation.rule.unsearched
-        ]  # type: ignore[attr-defined]
-        return sum(
-            (size_bound(mass_of(terms, *stretch), self.depth) for stretch in stretches), arb(0)
-        )
+        bounds = (size_bound(mass_of(terms, *span), self.depth) for span in self.unsearched)
+        return sum(bounds, arb(0))

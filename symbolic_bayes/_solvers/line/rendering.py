@@ -1,16 +1,21 @@
 """Write a partition out in SymPy: its boundaries, its regions and g_max."""
 
 from collections.abc import Callable, Hashable, Sequence
+from itertools import pairwise
 
 import sympy
 from sympy import Expr, S, Symbol
 
 from ..._exact.containers import Points, interval, union
 from ..._exact.forms import piecewise
-from ..._exact.quantities import Value, compare, from_expr, guarded, symbols_in, to_expr
+from ..._exact.quantities import Value, from_expr, guarded, sign, symbols_in, to_expr
 from ..._roots.terms import X, shown
+from ..costs import ZERO_ONE, Costs
+from ..spec import ProblemSpec
 from .envelope import Cell
 from .partition import Partition
+
+UNDEFINED = S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity
 
 
 def point_expr(point: Value) -> Expr:
@@ -32,7 +37,7 @@ def winners_of(partition: Partition) -> tuple[Hashable, ...]:
 
 
 def left_keeps_end(
-    left: Cell, right: Cell, partition: Partition | None = None, costs: bool = False
+    left: Cell, right: Cell, partition: Partition | None = None, costs: Costs = ZERO_ONE
 ) -> bool:
     """Whether the point between two cells belongs to the left one."""
     if partition and partition.discrete:
@@ -42,33 +47,30 @@ def left_keeps_end(
     first, second = left.piece.owner, right.piece.owner
     if left.cause or first == second:  # the two curves are equal here
         return first < second
-    if partition is None or partition.spec.free_symbols:
-        return left.piece.high is left.end
-    spec, point = partition.spec, to_expr(left.end)
-    heights = [
-        to_expr(prior) * part.density(point) for prior, part in zip(spec.priors, spec.classes)
-    ]
-    if sum(infinite := [height.has(S.ComplexInfinity, S.Infinity) for height in heights]) == 1:
-        heights = [S(int(flag)) for flag in infinite]
-    gain = (
-        heights[first] - heights[second]
-        if not costs
-        else sympy.Add(
-            *(
-                to_expr(spec.cost(i, second) - spec.cost(i, first)) * g
-                for i, g in enumerate(heights)
-            )
-        )
+    if partition is not None and not partition.spec.free_symbols:
+        gain = _gain(partition.spec, costs, first, second, to_expr(left.end))
+        if gain.is_number and not gain.has(*UNDEFINED, sympy.Piecewise):
+            side = sign(from_expr(gain))
+            return side > 0 if side else first < second
+    return left.piece.high is left.end
+
+
+def _gain(spec: ProblemSpec, costs: Costs, first: int, second: int, point: Expr) -> Expr:
+    """Return by how much one decision beats another at a point where a density jumps."""
+    heights = [to_expr(q) * part.density(point) for q, part in zip(spec.priors, spec.classes)]
+    infinite = [height.has(S.ComplexInfinity, S.Infinity) for height in heights]
+    if sum(infinite) == 1:
+        heights = [S.One if flag else S.Zero for flag in infinite]
+    scores = costs.scores(len(heights))
+    ours, theirs = (
+        sympy.Add(*(to_expr(weight) * heights[index] for index, weight in scores[decision].items()))
+        for decision in (first, second)
     )
-    if not gain.is_number or gain.has(
-        S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity, sympy.Piecewise
-    ):
-        return left.piece.high is left.end
-    return (compare(from_expr(gain), 0) or second - first) > 0
+    return ours - theirs
 
 
 def _renamed(expr: Expr, x: Symbol) -> Expr:
-    """Put ``x`` in for ``X``. Unlike ``xreplace``, this does not study each power and exponential again."""
+    """Put ``x`` in for ``X``, without studying each power again as ``xreplace`` would."""
     if expr == X or not expr.has(X):
         return x if expr == X else expr
     parts = (_renamed(part, x) for part in expr.args)
@@ -97,11 +99,10 @@ def envelope_formula(cells: Sequence[Cell], x: Symbol, partition: Partition | No
 
 def closed_on_left(partition: Partition) -> list[bool]:
     """For each inner edge, whether the point itself goes to the decision on its left."""
-    cells, spec = partition.envelope.cells, partition.spec
-    costs = spec.loss is not None or spec.reject is not None
+    cells, costs = partition.envelope.cells, partition.spec.costs
     return [
         left_keeps_end(left, right, partition, costs)
-        for left, right in zip(cells, cells[1:])
+        for left, right in pairwise(cells)
         if (left.piece and left.piece.owner) != (right.piece and right.piece.owner)
     ]
 

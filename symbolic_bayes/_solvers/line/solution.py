@@ -1,37 +1,62 @@
-"""A one-dimensional problem with numbers for parameters."""
+"""A problem on the line, with numbers for parameters or within one case of its symbols."""
 
 import gc
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from operator import attrgetter, methodcaller
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, TypeVar
 
 import sympy
 from sympy import Expr, Float, S
+from sympy.logic.boolalg import Boolean
 
+from ..._exact.computed import NumericConstant, status_of
 from ..._exact.containers import Points
-from ..._exact.nodes import Constant
 from ..._exact.quantities import BASE_BITS, Value, accurate_ball, guarded, named_expr, to_expr
-from ..._numerics import arb, bits_for, current_bits, precision, to_float
+from ..._numerics import arb, bits_for, precision, to_float
 from ..._numerics.caching import cached_property
+from ..._numerics.status import Status
 from ...errors import Undecided
+from ..estimates import Estimate
+from ..solution import DEFAULT_DIGITS
 from ..spec import ProblemSpec
 from .checking import error_by_quadrature
-from .partition import Partition
+from .partition import Partition, fingerprint_of
 from .rendering import boundaries_of, envelope_formula, names_for, regions_of, winners_of
 
-MANY_CLASSES = 500
-MAX_DEPTH = 6000
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from ..._inputs.tables import Points as PointArray
+    from .classifier import LineClassifier
+
+MANY_CLASSES = 500  # from here on, collecting garbage takes a noticeable share of the time
+MAX_DEPTH = 6000  # bits; a search for endless boundaries that goes deeper takes minutes
+GUARD_BITS = 6  # by which the unsearched mass must lie below the last bit that is asked for
+DOUBLE_DIGITS = 17  # enough to round to the nearest double
 Job = Callable[[Partition], Value]
+Result = TypeVar("Result")
 ERROR, RISK = attrgetter("error"), attrgetter("risk")
 
 
 @dataclass(frozen=True)
 class Case:
-    """The answer where ``condition`` holds. ``named_error`` is in the ``names`` of the boundaries."""
+    """The answer on the line where one condition on the symbols holds.
 
-    condition: Any
+    Attributes
+    ----------
+    condition
+        When this case applies.
+    boundaries, winners, error
+        As for a ``Problem``.
+    names, named_error
+        A symbol for each boundary, and the error written in those symbols.
+    """
+
+    condition: Boolean
     boundaries: Points
     winners: tuple[Hashable, ...]
     error: Expr
@@ -39,17 +64,10 @@ class Case:
     named_error: Expr | None = field(default=None, repr=False, compare=False)
 
 
-class Estimate(NamedTuple):
-    """A value with its standard error, which is 0 where the value is not simulated."""
-
-    value: float
-    standard_error: float
-
-
 def case_of(partition: Partition, error: Expr) -> Case:
     """Return the one case of a partition."""
     names = names_for(partition.boundaries, partition.spec.variables[0])
-    named = named_expr(partition.error, names) if not partition.envelope.unproved else error
+    named = error if partition.unsearched else named_expr(partition.error, names)
     return Case(
         S.true, boundaries_of(partition), winners_of(partition), error, tuple(names.values()), named
     )
@@ -57,7 +75,7 @@ def case_of(partition: Partition, error: Expr) -> Case:
 
 @contextmanager
 def _without_collector() -> Iterator[None]:
-    """Many classes make millions of objects and no cycles; searching them for cycles doubles the time."""
+    """Pause the cycle collector: many classes make millions of objects, and no cycles."""
     with precision(BASE_BITS):
         running = gc.isenabled()
         gc.disable()
@@ -68,14 +86,14 @@ def _without_collector() -> Iterator[None]:
                 gc.enable()
 
 
-def _working(spec: ProblemSpec) -> Any:
+def _working(spec: ProblemSpec) -> AbstractContextManager[None]:
     return _without_collector() if len(spec.labels) > MANY_CLASSES else precision(BASE_BITS)
 
 
-def at_base_precision(method: Callable[[Any], Any]) -> Any:
+def at_base_precision(method: "Callable[[LineSolution], Result]") -> Result:
     """Make a method a cached property that runs at the base precision."""
 
-    def run(self: Any) -> Any:
+    def run(self: "LineSolution") -> Result:
         with _working(self.spec):
             return method(self)
 
@@ -83,15 +101,18 @@ def at_base_precision(method: Callable[[Any], Any]) -> Any:
     return cached_property(run)
 
 
-class Solution:
-    """Answers each question about a spec from its partition, building formulas only on demand."""
+class LineSolution:
+    """The ``Solution`` on the line. It answers from its partition, and builds formulas on demand."""
+
+    method_name = "masses between boundaries"
+    is_quick = True
 
     def __init__(self, spec: ProblemSpec) -> None:
         self.spec = spec
-        self.deepest: Partition | None = None  # where the boundaries go on for ever
+        self._deepest: Partition | None = None  # where the boundaries go on for ever
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Solution, (self.spec,)
+    def __reduce__(self) -> tuple[type, tuple[ProblemSpec]]:
+        return LineSolution, (self.spec,)
 
     @at_base_precision
     def partition(self) -> Partition:
@@ -99,41 +120,60 @@ class Solution:
 
     @property
     def proved(self) -> bool:
-        return not self.partition.envelope.unproved
+        return not self.partition.unsearched
+
+    @at_base_precision
+    def status(self) -> Status:
+        return status_of(self.partition.error)
 
     def enclose(self, job: Job, bits: int) -> arb:
-        """Return a number to so many bits, searching further while what is unsearched could touch them."""
+        """Return a number to so many bits, searching on while what is left out could touch them."""
         with _working(self.spec):
-            partition = self.deepest or self.partition
+            partition = self._deepest or self.partition
             if self.proved:
                 return accurate_ball(job(partition), bits)
-            cost = max([1.0, *(abs(float(cost)) for row in self.spec.loss or () for cost in row)])
+            loss = self.spec.costs.loss or ()
+            largest_cost = max([1.0, *(abs(float(cost)) for row in loss for cost in row)])
+            tolerance = arb(2) ** -(bits + GUARD_BITS)
             while True:
                 value = job(partition)
-                if partition.doubt * cost < abs(accurate_ball(value, 8)) * arb(2) ** -(bits + 6):
+                neglected = partition.unsearched_mass * largest_cost
+                if neglected < abs(accurate_ball(value, 8)) * tolerance:
                     with precision(bits + 32):
-                        return accurate_ball(value, bits + 4) * arb(1, arb(2) ** -(bits + 6))
+                        return accurate_ball(value, bits + 4) * arb(1, tolerance)
                 if partition.depth > MAX_DEPTH:
                     raise Undecided(
-                        "the boundaries go on for ever, and too many matter for this many digits"
+                        "the boundaries go on for ever, and too many matter for this many digits; "
+                        "ask for fewer, or give the classes a finite support"
                     )
-                partition = self.deepest = Partition(self.spec, max(2 * partition.depth, bits + 64))
+                depth = max(2 * partition.depth, bits + 64)
+                partition = self._deepest = Partition(self.spec, depth)
 
     def formula(self, job: Job) -> Expr:
-        """Return a number as a SymPy expression."""
+        """Return a number as a SymPy expression; an atom if the boundaries go on for ever."""
+        if not self.proved:
+            key = fingerprint_of(self.spec, job)
+            return NumericConstant("Mass", key, partial(self.enclose, job), self.status)
         with precision(BASE_BITS):
-            return to_expr(guarded(job(self.partition))) if self.proved else Searched(self, job)
+            return to_expr(guarded(job(self.partition)))
 
-    def error_value(self, digits: int) -> Float:
-        bits = bits_for(digits)
+    def error_value(self, digits: int | None) -> Float:
+        bits = bits_for(DEFAULT_DIGITS if digits is None else digits)
         return to_float(self.enclose(ERROR, bits), bits)
 
     def error_by_quadrature(self, digits: int) -> Float:
         bits = bits_for(digits)
         return to_float(self.enclose(error_by_quadrature, bits), bits)
 
-    def error_estimate(self, tolerance: float, seed: int) -> Estimate:
-        return Estimate(float(self.error_value(17)), 0.0)
+    def error_estimate(
+        self, tolerance: float, seed: int, relative: float | None = None
+    ) -> Estimate:
+        return Estimate(float(self.error_value(DOUBLE_DIGITS)), 0.0, self._confusion_in_doubles)
+
+    def _confusion_in_doubles(self) -> "NDArray[np.float64]":
+        import numpy as np
+
+        return np.array(self.confusion.evalf(DOUBLE_DIGITS).tolist(), float)
 
     @cached_property
     def error(self) -> Expr:
@@ -145,10 +185,10 @@ class Solution:
 
     @cached_property
     def confusion(self) -> sympy.ImmutableMatrix:
-        shape = len(self.spec.labels), len(self.spec.decisions)
-        return sympy.ImmutableMatrix(
-            *shape, lambda i, j: self.formula(methodcaller("probability", int(i), int(j)))
-        )
+        def entry(truth: sympy.Integer, decision: sympy.Integer) -> Expr:
+            return self.formula(methodcaller("probability", int(truth), int(decision)))
+
+        return sympy.ImmutableMatrix(len(self.spec.labels), len(self.spec.decisions), entry)
 
     @at_base_precision
     def boundaries(self) -> Points:
@@ -171,29 +211,22 @@ class Solution:
         return (case_of(self.partition, self.error),)
 
     @at_base_precision
-    def classifier(self) -> Any:
-        from .classifier import Classifier
+    def classifier(self) -> "LineClassifier":
+        from .classifier import LineClassifier  # it loads NumPy
 
-        return Classifier(self.partition)
+        return LineClassifier(self.partition)
 
-    def decide(self, points: Any) -> Any:
-        return self.classifier.decide(points[:, 0])
+    def decide(self, points: "PointArray") -> "NDArray[np.intp]":
+        return self.classifier.decide(_as_points(points))
 
-    def posteriors(self, points: Any) -> Any:
-        return self.classifier.posteriors(points[:, 0])
+    def posteriors(self, points: "PointArray") -> "NDArray[np.float64]":
+        return self.classifier.posteriors(_as_points(points))
 
 
-class Searched(Constant):
-    """A mass of a problem whose boundaries go on for ever. More digits search further out."""
+def _as_points(points: "PointArray | NDArray[np.float64]") -> "PointArray":
+    from ..._inputs.tables import Points
 
-    __slots__ = ()
+    return points if isinstance(points, Points) else Points(points)
 
-    def _hashable_content(self) -> tuple[Any, ...]:
-        return id(self.parts[0]), repr(self.parts[1])
 
-    def _ball(self) -> arb:
-        solution, job = self.parts
-        return solution.enclose(job, current_bits() - 16)
-
-    def _shown(self) -> Expr:
-        return sympy.Function("Mass")(self.evalf(8))
+Solution = LineSolution

@@ -1,0 +1,124 @@
+"""The probability of a given set or condition on the line, exactly.
+
+Call these at the base precision. With symbols, call them inside a case split.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import sympy
+from sympy import Expr, S, Symbol
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import Boolean
+
+from ..._exact.forms import substitute
+from ..._exact.quantities import Value, from_expr, less, sign, symbols_in, to_expr, total
+from ..._exact.stand_ins import floor
+from ..._exact.tidying import factored
+from ..._roots.formulas import SmoothInterval, by_intervals
+from ..._roots.tables import Span, joined
+from ..._roots.terms import X, overlay
+from ...distributions.distribution import Distribution
+from ...errors import InvalidInput
+
+Event = Boolean | sympy.Set
+
+
+def probability_of(event: Event, distribution: Distribution, x: Symbol) -> Value:
+    """Return the probability that ``x`` lies in a set, or meets a condition."""
+    return total([distribution.mass(*span) for span in spans_of(event, distribution, x)])
+
+
+def spans_of(event: Event, distribution: Distribution, x: Symbol) -> list[Span]:
+    """Return the ascending intervals that make up an event, within the support of a class.
+
+    For a discrete class, each holds the whole numbers from its low end to below its high end.
+    """
+    if isinstance(event, sympy.Set):
+        condition = _membership(event, distribution.discrete)
+    else:
+        condition = event.xreplace({x: X})
+    points, groups = overlay(distribution.terms)
+    support = joined([span for span, terms in zip(pairwise(points), groups) if terms])
+    find = _whole_numbers if distribution.discrete else _intervals
+    return joined([span for low, high in support for span in find(condition, low, high)])
+
+
+def _intervals(condition: Boolean, low: Value, high: Value) -> Iterator[Span]:
+    for span, holds in by_intervals(lambda interval: interval.holds(condition), low, high):
+        if holds:
+            yield span
+
+
+def _whole_numbers(condition: Boolean, low: Value, high: Value) -> Iterator[Span]:
+    """Test the open intervals between roots, and each root that may be a whole number."""
+
+    def holds_on(interval: SmoothInterval) -> bool:
+        for relation in condition.atoms(Relational):
+            # A double root changes no sign, but is a point of its own.
+            for factor in sympy.Mul.make_args(factored(relation.lhs - relation.rhs)):
+                base, _ = factor.as_base_exp()
+                if base.is_polynomial(X) and base.has(X):
+                    interval.sign(base)
+        return interval.holds(condition)
+
+    first = low
+    for (start, stop), holds in by_intervals(holds_on, low, high):
+        if type(start) is not float:
+            after = floor(start) + 1
+            if symbols_in(start):
+                holds_there = _holds_at(condition, start)
+            else:
+                holds_there = less(first, after) and _holds_at(condition, first)
+            if holds_there:
+                yield first, after
+            first = after
+        last = stop if type(stop) is float or stop is high else -floor(-stop)
+        if holds:
+            yield first, last
+        first = last
+
+
+def _holds_at(condition: Boolean, point: Value) -> bool:
+    truths = {}
+    for relation in condition.atoms(Relational):
+        gap = substitute(relation.lhs - relation.rhs, {X: to_expr(point)})
+        if gap.has(S.NaN, S.ComplexInfinity):
+            raise InvalidInput(
+                f"{relation} is not defined at {to_expr(point)}; clear its fractions and logarithms"
+            )
+        side = sympy.sign(gap) if gap.is_infinite else sign(from_expr(gap))
+        truths[relation] = relation.func(side, 0)
+    return bool(condition.xreplace(truths))
+
+
+def _membership(region: sympy.Set, discrete: bool) -> Boolean:
+    """Return a set as a condition on ``X``. To a continuous class, whole numbers are a null set."""
+    if region in (S.Reals, S.UniversalSet, S.EmptySet):
+        return S(region != S.EmptySet)
+    if isinstance(region, sympy.Interval):
+        return _between(region.start, region.end, region.left_open, region.right_open)
+    if isinstance(region, sympy.FiniteSet):
+        return sympy.Or(*(sympy.Eq(X, point, evaluate=False) for point in region.args))
+    if isinstance(region, sympy.Range) and abs(region.step) != 1 and region.is_finite_set:
+        return _membership(sympy.FiniteSet(*region), discrete)
+    is_run = isinstance(region, sympy.Range) and abs(region.step) == 1
+    if is_run or region in (S.Integers, S.Naturals, S.Naturals0):
+        return _between(region.inf, region.sup, False, False) if discrete else S.false
+    if isinstance(region, sympy.Union | sympy.Intersection | sympy.Complement):
+        parts = [_membership(part, discrete) for part in region.args]
+        if isinstance(region, sympy.Complement):
+            return sympy.And(parts[0], sympy.Not(parts[1]))
+        return sympy.Or(*parts) if isinstance(region, sympy.Union) else sympy.And(*parts)
+    raise InvalidInput(
+        f"the set {region} is not made of intervals and points; write it as a condition"
+    )
+
+
+def _between(low: Expr, high: Expr, low_open: bool, high_open: bool) -> Boolean:
+    bounds = []
+    if not low.is_infinite:
+        bounds.append((sympy.Gt if low_open else sympy.Ge)(X, low, evaluate=False))
+    if not high.is_infinite:
+        bounds.append((sympy.Lt if high_open else sympy.Le)(X, high, evaluate=False))
+    return sympy.And(*bounds)
