@@ -46,15 +46,18 @@ def read_matrix(
     >>> read_matrix({"b": {"b": 0, "a": 5}, "a": [0, 1]}, "ab", "ab", "the loss")
     [[0, 1], [5, 0]]
     """
+
+    def wrong_shape() -> InvalidInput:
+        return InvalidInput(f"{what} must be {len(rows)} by {len(columns)}, not {given!r:.80}")
+
     matrix = _split_matrix(given)
-    wrong_shape = f"{what} must be {len(rows)} by {len(columns)}, not {given!r:.80}"
     if matrix is None or (matrix[0].counted and len(matrix[1]) != len(rows)):
-        raise InvalidInput(wrong_shape)
+        raise wrong_shape()
     found = []
     for place in _order(matrix[0], rows, f"the rows of {what}"):
         row = matrix[1][place]
         if row is None or (row[0].counted and len(row[1]) != len(columns)):
-            raise InvalidInput(wrong_shape)
+            raise wrong_shape()
         found.append([row[1][k] for k in _order(row[0], columns, f"the columns of {what}")])
     return found
 

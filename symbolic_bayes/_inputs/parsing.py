@@ -1,150 +1,107 @@
 """Read mathematics in Python or Maple syntax. The text is never passed to ``eval``."""
 
-import operator
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from decimal import Decimal
 from difflib import get_close_matches
-from typing import Any, NoReturn
+from typing import NoReturn, TypeVar
 
 import sympy
-from sympy import Expr, Rational, S
+from sympy import Expr, Rational, S, Symbol
 
-from .._exact.forms import power
+from .._exact.forms import MAX_DECIMAL_EXPONENT, build, power
 from .._numerics import arb, enclose, precision
 from ..errors import InvalidInput
-from .vocabulary import CONSTANTS, FUNCTIONS
+from .tokens import COMMA_OUT_OF_PLACE, Cursor, Token
+from .vocabulary import (
+    AMBIGUOUS_CALLS,
+    AMBIGUOUS_E,
+    CONSTANTS,
+    MODULE_CONSTANTS,
+    function_named,
+    function_names,
+)
 
-MAX_LENGTH = 200_000
-MAX_DEPTH = 50
+MAX_DEPTH = 50  # of brackets: well within Python's limit on recursion
 MAX_EXPONENT = 10**6
-MAX_DECIMAL_PLACES = 4000
+LOG_SIZES = -(10**15), 10**9  # SymPy hangs on a constant whose logarithm is outside these
 
-TOKEN = re.compile(
-    r"\s*(?:(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)"
-    r"|(?:(?:np|numpy|math|sp|sympy|sb)\.)?(?P<name>[^\W\d]\w*)|(?P<mark>\*\*|[<>=!]=|<>|\S))"
-)
-TYPOGRAPHY = str.maketrans(
-    {
-        "−": "-",
-        "–": "-",
-        "×": "*",
-        "·": "*",
-        "⋅": "*",
-        "÷": "/",
-        "≤": "<=",
-        "≥": ">=",
-        "≠": "!=",
-        "∞": " oo ",
-    }
-    | {"²": "^2", "³": "^3", "√": " sqrt", "\ufeff": "", "\u200b": ""}
-)
-# Maple's "> g1 := x -> ...; # a comment" around the formula itself
-DRESSING = re.compile(
-    r"^[\s>]*(?:\w+(?:\[\d+\])?(?:\([\w, ]+\))?\s*:=)?\s*(?:(?:\w+|\([\w, ]+\))\s*->)?|#.*"
+# Maple's "> g1 := x -> " before the formula itself
+HEADING = re.compile(
+    r"^[\s>]*(?:\w+(?:\[\d+\])?(?:\([\w, ]+\))?\s*:=)?\s*(?:(?:\w+|\([\w, ]+\))\s*(?:->|→))?"
 )
 COMPARISONS = {
-    "<": sympy.Lt,
-    "<=": sympy.Le,
-    ">": sympy.Gt,
-    ">=": sympy.Ge,
+    **{"<": sympy.Lt, "<=": sympy.Le, ">": sympy.Gt, ">=": sympy.Ge},
     **dict.fromkeys(["=", "=="], sympy.Eq),
     **dict.fromkeys(["<>", "!="], sympy.Ne),
 }
+Constructors = Mapping[str, Callable[..., object]]
+Item = TypeVar("Item")
 
 
 def decimal_fraction(number: Decimal) -> Rational:
     """Return a finite decimal as a fraction."""
-    if max(abs(number.adjusted()), len(number.as_tuple().digits)) > MAX_DECIMAL_PLACES:
+    if max(abs(number.adjusted()), len(number.as_tuple().digits)) > MAX_DECIMAL_EXPONENT:
         raise InvalidInput(
-            f"{number:.3e} has more than {MAX_DECIMAL_PLACES} places; rescale or round it"
+            f"{number:.3e} has more than {MAX_DECIMAL_EXPONENT} places; rescale or round it"
         )
     return Rational(*number.as_integer_ratio())
 
 
 def parse(
-    text: str,
-    constructors: Mapping[str, Callable[..., Any]] | None = None,
-    symbols: Mapping[str, sympy.Symbol] | None = None,
-) -> Any:
-    """Return the SymPy expression, condition or list that ``text`` spells.
+    text: str, constructors: Constructors | None = None, symbols: Mapping[str, Symbol] | None = None
+) -> object:
+    """Return the SymPy expression, the condition or the list that ``text`` spells.
 
     ``constructors`` names further calls, such as families of densities. One counts where it is the
-    whole text, an item of a list, or an argument of another.
+    whole text, an item of a list, or an argument of another. A name in ``symbols`` stands for that
+    symbol, even if it is E or pi.
 
     >>> parse("piecewise(0 < x and x < 1, 2*x^3/GAMMA(3))")
     Piecewise((x**3, (x > 0) & (x < 1)), (0, True))
     """
-    if len(text) > MAX_LENGTH:
-        raise InvalidInput(
-            f"the text has {len(text)} characters, and the limit is {MAX_LENGTH}; use SymPy"
-        )
-    parser = _Parser(
-        DRESSING.sub("", text.translate(TYPOGRAPHY).replace("`if`", "ifelse"))
-        .rstrip()
-        .rstrip(";:"),
-        constructors or {},
-    )
-    parser.symbols = symbols or {}
-    try:
+    parser = Parser(HEADING.sub("", text.lstrip("\ufeff")), constructors, symbols)
+    with parser.refusing_misfits():
         result = parser.item()
-    except InvalidInput:
-        raise
-    except (
-        TypeError,
-        ValueError,
-        AttributeError,
-        IndexError,
-        ArithmeticError,
-        NotImplementedError,
-    ) as error:
-        parser.fail(f"the parts do not fit together ({' '.join(str(error).split())[:120]})")
+    while parser.take(";", ":"):
+        pass
     parser.expect("")
     return result
 
 
-class _Parser:
+class Parser(Cursor):
     """Recursive descent, from the loosest operator to the tightest."""
 
-    symbols: Mapping[str, sympy.Symbol]
+    def __init__(
+        self,
+        text: str,
+        constructors: Constructors | None = None,
+        symbols: Mapping[str, Symbol] | None = None,
+    ) -> None:
+        super().__init__(text.replace("`if`", "ifelse"))
+        self.constructors = constructors or {}
+        self.symbols = symbols or {}
+        self.depth = 0
 
-    def __init__(self, text: str, constructors: Mapping[str, Callable[..., Any]]) -> None:
-        self.text, self.constructors, self.place, self.depth = text, constructors, 0, 0
-        found = TOKEN.finditer(text.rstrip())
-        self.tokens = [(m.lastgroup, m[m.lastgroup or 0], m.end()) for m in found] + [
-            (None, "", len(text))
-        ] * 2
+    @contextmanager
+    def refusing_misfits(self) -> Iterator[None]:
+        """Turn SymPy's complaints about the arguments of a call into a refusal of the text."""
+        try:
+            yield
+        except InvalidInput:
+            raise
+        except (
+            TypeError,
+            ValueError,
+            AttributeError,
+            IndexError,
+            ArithmeticError,
+            NotImplementedError,
+        ) as error:
+            self.fail(f"the parts do not fit together ({' '.join(str(error).split())[:120]})")
 
-    def peek(self, ahead: int = 0) -> str:
-        return self.tokens[self.place + ahead][1]
-
-    def take(self, *marks: str) -> str:
-        """Pass and return the next token if it is one of ``marks``; return "" if not."""
-        if (token := self.peek()) not in marks:
-            return ""
-        self.place += 1
-        return token
-
-    def fail(self, cause: str) -> NoReturn:
-        end = self.tokens[min(self.place, len(self.tokens) - 1)][2]
-        raise InvalidInput(
-            f"cannot read {self.text[max(0, end - 40) : end + 20].strip()!r}: {cause}"
-        )
-
-    def expect(self, mark: str) -> None:
-        kind, token, _ = self.tokens[self.place]
-        if token == mark:
-            self.place += 1
-        elif kind in ("name", "number") or token == "(":
-            self.fail(f"an operator is missing before {token!r}; write a product with *")
-        elif token == ",":
-            self.fail("a comma is out of place; write decimals with a point")
-        else:
-            self.fail(
-                f"expected {repr(mark) if mark else 'the end'}, not {repr(token) if token else 'the end'}"
-            )
-
-    def nested(self, read: Callable[[], Any]) -> Any:
+    def nested(self, read: Callable[[], Item]) -> Item:
         self.depth += 1
         if self.depth > MAX_DEPTH:
             self.fail(f"it is nested more than {MAX_DEPTH} deep; flatten it")
@@ -152,172 +109,222 @@ class _Parser:
         self.depth -= 1
         return result
 
-    def item(self) -> Any:
-        if self.take("["):
-            return self.nested(lambda: self.items("]", self.item))
-        if (
-            self.peek(1) != "("
-            or not (constructor := self.constructor())
-            or not self.stands_alone()
-        ):
-            return self.condition()
-        keywords = {}
-        self.place += 2
-
-        def argument() -> Any:
-            if self.peek(1) != "=":
-                return self.item()
-            name, self.place = self.peek(), self.place + 2
-            keywords[name] = self.item()
-            return None
-
-        arguments = self.nested(lambda: self.items(")", argument))
-        return constructor(*(value for value in arguments if value is not None), **keywords)
-
-    def constructor(self) -> Callable[..., Any] | None:
-        """Return the constructor named here. Its case matters only beside a function such as gamma."""
-        if (lower := self.peek().lower()) in FUNCTIONS:
-            return self.constructors.get(self.peek())
-        return next(
-            (found for name, found in self.constructors.items() if name.lower() == lower), None
-        )
-
-    def stands_alone(self) -> bool:
-        """Whether nothing is done with the call that starts here, as is with the function in Beta(2, 3)*x."""
-        depth = 0
-        for place in range(self.place + 1, len(self.tokens) - 1):
-            depth += {"(": 1, ")": -1}.get(self.tokens[place][1], 0)
-            if not depth:
-                return self.tokens[place + 1][1] in ("", ",", "]", ")")
-        return True
-
-    def items(self, closer: str, read: Callable[[], Any]) -> list[Any]:
+    def items(self, closer: str, read: Callable[[], Item]) -> list[Item]:
+        """Read what is separated by commas, up to and including a closing bracket."""
         found = []
         while self.peek() != closer:
-            found.append(read())
+            found.append(self.nested(read))
             if not self.take(","):
                 break
         self.expect(closer)
         return found
 
-    def condition(self) -> Any:
-        alternatives = [[self.comparison()]]
-        while joint := self.take("or", "|", "and", "&"):
-            if joint in ("or", "|"):
-                alternatives.append([])
-            alternatives[-1].append(self.comparison())
-        if len(alternatives) == len(alternatives[0]) == 1:
-            return alternatives[0][0]
-        return sympy.Or(*(sympy.And(*parts) for parts in alternatives))
+    def item(self) -> object:
+        """Read a list, a constructor's call, a condition or a formula."""
+        if self.take("["):
+            return self.items("]", self.item)
+        constructor = self._constructor()
+        if constructor is None:
+            return self.condition()
+        self.place += 2
+        arguments = self.items(")", self._argument)
+        keywords = {name: value for name, value in arguments if name}
+        values = [value for name, value in arguments if not name]
+        if len(keywords) + len(values) < len(arguments):
+            self.fail("a keyword is given twice; keep one")
+        if any(name for name, _ in arguments[: len(values)]):
+            self.fail("a value without a keyword follows one with; name both")
+        return constructor(*values, **keywords)
 
-    def comparison(self) -> Any:
+    def _argument(self) -> tuple[str, object]:
+        keyword = ""
+        if self.token().kind == "name" and self.peek(1) == "=":
+            keyword = self.peek()
+            self.place += 2
+        return keyword, self.item()
+
+    def _constructor(self) -> Callable[..., object] | None:
+        """Return the constructor called here, unless it is part of a formula: Beta(2, 3)*x."""
+        if self.peek(1) != "(" or self.peek(self.after_brackets(1)) not in ("", *",]);:"):
+            return None
+        if function_named(self.token()):  # then the case tells Gamma from gamma
+            return self.constructors.get(self.peek())
+        by_lower_case = {name.lower(): found for name, found in self.constructors.items()}
+        return by_lower_case.get(self.peek().lower())
+
+    def condition(self) -> object:
+        alternatives = [self._conjunction()]
+        while self.take("or", "|", "||"):
+            alternatives.append(self._conjunction())
+        return alternatives[0] if len(alternatives) == 1 else sympy.Or(*alternatives)
+
+    def _conjunction(self) -> object:
+        parts = [self._comparison()]
+        while self.take("and", "&", "&&"):
+            parts.append(self._comparison())
+        return parts[0] if len(parts) == 1 else sympy.And(*parts)
+
+    def _comparison(self) -> object:
         if self.take("not", "~"):
-            return sympy.Not(self.nested(self.comparison))
-        left, chain = self.sum(), []
+            return sympy.Not(self.nested(self._comparison))
+        left, chain = self._sum(), []
         while mark := self.take(*COMPARISONS):
-            chain.append(COMPARISONS[mark](left, left := self.sum()))
+            right = self._sum()
+            chain.append(COMPARISONS[mark](self.operand(left), self.operand(right)))
+            left = right
         return sympy.And(*chain) if chain else left
 
-    def sum(self) -> Any:
-        terms = [self.product()]
+    def _sum(self) -> object:
+        terms = [self._product()]
         while self.peek() in ("+", "-"):
-            terms.append(self.product())
+            terms.append(self._product())
         return terms[0] if len(terms) == 1 else sympy.Add(*map(self.operand, terms))
 
-    def product(self) -> Any:
-        factors = [self.signed()]
-        while mark := self.take("*", "/"):
-            factor = self.operand(self.signed())
-            factors.append(factor if mark == "*" else self.checked(1 / factor))
-        return (
-            factors[0]
-            if len(factors) == 1
-            else self.checked(sympy.Mul(*map(self.operand, factors)))
-        )
+    def _product(self) -> object:
+        factors, mark = [], "*"
+        while mark:
+            start = self.place
+            factor = self._signed()
+            factors.append(factor if mark == "*" else self._checked(1 / self.operand(factor)))
+            mark = "*" if mark == "*" and self._is_coefficient(start) else self.take("*", "/")
+        if len(factors) == 1:
+            return factors[0]
+        return self._checked(sympy.Mul(*map(self.operand, factors)))
 
-    def signed(self) -> Any:
+    def _is_coefficient(self, start: int) -> bool:
+        """Whether the one number or name since ``start`` multiplies what follows, as in 2π or σ√2.
+
+        Nothing longer does, nor does a divisor: √2π and 1/2π are written for either meaning.
+        """
+        read = [token for token in self.tokens[start : self.place] if token.text not in "+-"]
+        if len(read) != 1:
+            return False
+        return self.peek() == "√" or (self.peek() == "π" and read[0].kind == "number")
+
+    def _signed(self) -> object:
         if mark := self.take("+", "-"):
-            return (operator.neg if mark == "-" else operator.pos)(
-                self.operand(self.nested(self.signed))
-            )
+            operand = self.operand(self.nested(self._signed))
+            return -operand if mark == "-" else operand
+        if self.take("√"):
+            root = power(self.operand(self.nested(self.atom)), S.Half)
+            if self.peek() in ("^", "**", "!"):
+                self.fail("it is unclear how far the root reaches; use brackets")
+            return self._checked(root)
+        if self._takes_euler_base():
+            return self._power(S.Exp1)
         base = self.atom()
         if self.take("!"):
-            base = self.checked(FUNCTIONS["factorial"](self.operand(base)))
-        if not self.take("^", "**"):
-            return base
-        exponent = self.operand(self.nested(self.signed))
+            base = self._checked(build(sympy.factorial, self.operand(base)))
+        return self._power(self.operand(base)) if self.take("^", "**") else base
+
+    def _takes_euler_base(self) -> bool:
+        """Pass the e^ or E^ of an exponential. E^2 is left, as it may be an energy squared."""
+        name = self.peek()
+        if name not in ("e", "E") or self.peek(1) not in ("^", "**") or self.is_defined(name):
+            return False
+        exponent = self.tokens[self.place + 2 : self.place + self.after_brackets(2)]
+        if name == "E" and all(part.kind == "number" or part.text in "(/)" for part in exponent):
+            return False
+        self.place += 2
+        return True
+
+    def _power(self, base: Expr) -> Expr:
+        exponent = self.operand(self.nested(self._signed))
         if self.peek() == "!":
             self.fail("put brackets round a factorial of a factorial")
-        if base == sympy.Symbol("e"):
-            base = S.Exp1
-        if (
-            exponent.is_number
-            and base is not S.Exp1
-            and not abs(self.size(exponent)) < MAX_EXPONENT
-        ):
+        if exponent.is_number and base is not S.Exp1 and not _size(exponent) < MAX_EXPONENT:
             self.fail(f"an exponent is beyond the limit of {MAX_EXPONENT}; rescale the formula")
-        return self.checked(power(self.operand(base), exponent))
+        return self._checked(power(base, exponent))
 
-    def atom(self) -> Any:
-        kind, token, _ = self.tokens[self.place]
+    def atom(self) -> object:
+        """Read a number, a name, a call, or something in brackets or bars."""
         if self.take("("):
-            inside = self.nested(lambda: self.items(")", self.condition))
+            inside = self.items(")", self.condition)
             return inside[0] if len(inside) == 1 else tuple(inside)
-        if (
-            kind not in ("number", "name")
-            or token in ("and", "or", "not")
-            or token.startswith("__")
-        ):
-            self.fail(
-                f"expected a number, a name or a bracket, not {repr(token) if token else 'the end'}"
-            )
+        if self.take("|"):
+            size = sympy.Abs(self.operand(self.nested(self._sum)))
+            self.expect("|")
+            return size
+        token = self.token()
+        is_keyword = token.text in ("and", "or", "not") or token.text.startswith("__")
+        if token.kind not in ("number", "name") or is_keyword:
+            self.fail(f"expected a number, a name or a bracket, not {token}")
         self.place += 1
-        if kind == "number":
-            return decimal_fraction(Decimal(token))
-        if token in self.symbols and self.peek() not in ("(", "["):
-            return self.symbols[token]
-        if token in CONSTANTS:
-            return CONSTANTS[token]
-        if self.peek() == "[" and self.peek(1).isdecimal() and self.peek(2) == "]":  # Maple's mu[1]
-            token, self.place = token + self.peek(1), self.place + 3
-        if not self.take("("):
-            return sympy.Symbol(token)
-        if token.lower() not in FUNCTIONS:
-            if token in self.constructors:
-                self.fail(f"{token}(...) is a class, not a formula; combine classes with Mixture")
-            names = {name.lower(): name for name in (*FUNCTIONS, *self.constructors)}
-            near = get_close_matches(token.lower(), names, 1, 0.75)
-            cure = f"write {names[near[0]]} if you mean that" if near else "check its spelling"
-            self.fail(
-                f"{token} is not a known function; {cure}, or write a product as {token}*(...)"
-            )
-        arguments = self.nested(lambda: self.items(")", self.condition))
-        if token.lower() == "lambertw" and len(arguments) == 2 and arguments[0] in (0, -1):
-            arguments.reverse()  # Maple puts the branch first
-        return self.checked(FUNCTIONS[token.lower()](*arguments))
+        if token.kind == "number":
+            number = decimal_fraction(Decimal(token.text))
+            is_percentage = self.peek(1) in ("", *",])") and self.take("%")
+            return number / 100 if is_percentage else number
+        if self.peek() == "[" and self.peek(1).isdecimal() and self.peek(2) == "]":
+            token = token._replace(text=token.text + self.peek(1))  # Maple's mu[1], or log[10]
+            self.place += 3
+        if token.text not in CONSTANTS and self.take("("):
+            return self.call(token)
+        return self.name(token)
 
-    def operand(self, value: Any) -> Expr:
+    def is_defined(self, name: str) -> bool:
+        """Whether the caller has given a name a meaning."""
+        return name in self.symbols
+
+    def name(self, token: Token) -> object:
+        """Return what a name stands for."""
+        name = token.text
+        if token.module:
+            if name not in MODULE_CONSTANTS:
+                self.fail(f"{token.module}.{name} is not a known constant; write its value")
+            return MODULE_CONSTANTS[name]
+        if name in self.symbols:
+            return self.symbols[name]
+        if name in CONSTANTS:
+            return CONSTANTS[name]
+        if name == "E":
+            self.fail(AMBIGUOUS_E)
+        if re.search(r"π[^\W\d_₀-₉]|[^\W_]π", name):
+            self.fail(f"{name} would be one symbol; write a product with *")
+        return Symbol(name)
+
+    def call(self, token: Token) -> object:
+        """Read the arguments of a function, whose opening bracket is passed, and apply it."""
+        if token.text in AMBIGUOUS_CALLS:
+            self.fail(f"{token.text}(...) {AMBIGUOUS_CALLS[token.text]}")
+        function = function_named(token)
+        if function is None:
+            self._refuse_function(token.text)
+        arguments = self.items(")", self.condition)
+        try:
+            value = function(*arguments)
+        except InvalidInput as error:
+            self.fail(str(error))
+        return self._checked(value)
+
+    def _refuse_function(self, name: str) -> NoReturn:
+        if name in self.constructors:
+            self.fail(f"{name}(...) is a class, not a formula; combine classes with Mixture")
+        names = {known.lower(): known for known in (*function_names(), *self.constructors)}
+        near = get_close_matches(name.lower(), names, 1, 0.75)
+        cure = f"write {names[near[0]]} if you mean that" if near else "check its spelling"
+        self.fail(f"{name} is not a known function; {cure}, or write a product as {name}*(...)")
+
+    def operand(self, value: object) -> Expr:
+        """Refuse what cannot be computed with."""
         if isinstance(value, tuple):
-            self.fail("a comma is out of place; write decimals with a point")
+            self.fail(COMMA_OUT_OF_PLACE)
+        if isinstance(value, sympy.logic.boolalg.Boolean) and not isinstance(value, Expr):
+            self.fail(f"{value} is a condition, not a number; use piecewise(condition, value)")
         if not isinstance(value, Expr):
-            self.fail(
-                f"{value} is a condition, not a number; put it in piecewise(condition, value)"
-            )
+            self.fail(f"{value!s:.60} is not a number or a formula")
         return value
 
-    @staticmethod
-    def size(constant: Expr) -> arb:
-        with precision(256):
-            return enclose(constant)
-
-    def checked(self, value: Any) -> Any:
+    def _checked(self, value: Expr) -> Expr:
         """Refuse a constant that is undefined, or so large that SymPy would hang on it."""
-        if (
-            isinstance(value, Expr)
-            and value.is_number
-            and value not in (S.Infinity, S.NegativeInfinity)
-        ):
-            size = abs(self.size(value))
-            if not size.is_finite() or size.log() > 10**9 or size.log() < -(10**15):
+        if not isinstance(value, Expr) or value.is_Rational or not value.is_number:
+            return value
+        if value not in (S.Infinity, S.NegativeInfinity):
+            size = _size(value)
+            if not size.is_finite() or size.log() < LOG_SIZES[0] or size.log() > LOG_SIZES[1]:
                 self.fail("a constant in it is undefined, not real, or too large; check it")
         return value
+
+
+def _size(constant: Expr) -> arb:
+    with precision(256):
+        return abs(enclose(constant))

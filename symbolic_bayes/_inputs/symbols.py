@@ -8,9 +8,10 @@ import sympy
 from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
+from .._exact.forms import without_floats
 from ..errors import InvalidInput
 from .foreign import is_pandas_series
-from .numbers import exact, without_floats
+from .numbers import exact
 from .parsing import parse
 
 COORDINATES = ("x", "y", "z")

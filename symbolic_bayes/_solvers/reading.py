@@ -1,7 +1,7 @@
 """Read what a user gives to ``Problem``, check it once, and return a ``ProblemSpec``."""
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from itertools import islice
@@ -17,12 +17,17 @@ from .._numerics import precision
 from ..distributions.catalogue import FAMILIES
 from ..distributions.continuous import Normal
 from ..distributions.counts import counts
-from ..distributions.density import COORDINATES, Density, guess_variables, read_variables
+from ..distributions.density import Density
 from ..distributions.discrete import Categorical
 from ..distributions.distribution import Distribution, shares
 from ..distributions.family import Family
 from ..distributions.mixtures import Mixture
 from ..errors import InvalidInput
+from .._inputs.foreign import is_pandas_series
+from .._inputs.named import read_matrix
+from .._inputs.probabilities import read_probabilities
+from .._inputs.symbols import COORDINATES, by_name, guess_variables, read_variables
+from .costs import Costs
 from .spec import REJECT, ProblemSpec
 
 MAX_CLASSES = 100_000
@@ -81,37 +86,35 @@ def read_class(item: Any) -> Any:
 
 
 def read_spec(
-    classes: Any,
-    priors: Any,
-    variables: Any,
-    loss: Any,
-    reject: Any,
+    classes: object,
+    priors: object,
+    variables: object,
+    loss: object,
+    reject: object,
     normalize: bool,
     weighted: bool = False,
 ) -> ProblemSpec:
-    """Check everything. If ``weighted``, each class is prior*density, and the priors are their masses."""
+    """Check everything. If ``weighted``, each class is q f, and the priors are their masses."""
     labels, parts = _labelled(classes)
-    variables = read_variables(variables)
+    coordinates = read_variables(variables)
     with precision(BASE_BITS):
-        if variables is None and _are_plain(parts):
-            variables = DEFAULT_VARIABLES
+        if coordinates is None and _are_plain(parts):
+            coordinates = DEFAULT_VARIABLES
         else:
-            parts, variables = _bound(
-                [read_class(part) for part in parts], variables, normalize or weighted
+            parts, coordinates = _bound(
+                [read_class(part) for part in parts], coordinates, normalize or weighted
             )
-            _check_kinds(labels, parts, variables)
+            _check_kinds(labels, parts, coordinates)
         if weighted:
             priors = [
                 getattr(part, "normalising_constant", None) or getattr(part, "whole", 1)
                 for part in parts
             ]
-        elif hasattr(priors, "keys") and (
-            isinstance(priors, Mapping) or set(priors.keys()) == set(labels)
-        ):
-            priors = _in_order(priors, labels, "priors")
-        chances = tuple(shares(priors, len(parts), "masses" if weighted else "priors", normalize))
-        reject = reject if reject is None else exact(reject, "the cost of rejecting")
-        spec = ProblemSpec(labels, tuple(parts), chances, variables, _loss(loss, labels), reject)
+        what = "masses" if weighted else "priors"
+        probabilities = tuple(read_probabilities(priors, labels, what, bool(normalize)))
+        spec = ProblemSpec(labels, tuple(parts), probabilities, coordinates)
+        if loss is not None or reject is not None:
+            spec = spec.with_costs(_read_costs(loss, reject, labels))
         return _with_one_symbol_a_name(spec) if spec.free_symbols else spec
 
 
@@ -120,16 +123,14 @@ def _are_plain(parts: Sequence[Any]) -> bool:
     return all(isinstance(part, Family) and part.discrete == parts[0].discrete for part in parts)
 
 
-def _labelled(classes: Any) -> tuple[tuple[Any, ...], list[Any]]:
+def _labelled(classes: object) -> tuple[tuple[Hashable, ...], list[object]]:
+    """Return the labels and the unread classes, from a list, a mapping, a Series or text."""
     if isinstance(classes, str):
         classes = read_text(classes)
-    if isinstance(classes, Mapping):
-        if None in classes or REJECT in classes:
-            raise InvalidInput(
-                "None and REJECT cannot be labels, as they mark a gap and a rejection; rename the class"
-            )
-        labels, items = tuple(classes), list(classes.values())
-    elif hasattr(classes, "__iter__") and not isinstance(classes, (set, Expr)):
+    if isinstance(classes, Mapping) or is_pandas_series(classes):
+        labels = tuple(classes.keys())
+        items = [item for _, item in classes.items()]
+    elif isinstance(classes, Iterable) and not isinstance(classes, set | frozenset | Expr):
         items = list(islice(classes, MAX_CLASSES + 1))
         labels = tuple(range(len(items)))
     else:
@@ -137,6 +138,13 @@ def _labelled(classes: Any) -> tuple[tuple[Any, ...], list[Any]]:
     if not 0 < len(items) <= MAX_CLASSES:
         raise InvalidInput(
             f"a problem needs from 1 to {MAX_CLASSES} classes; give at least one, and no more"
+        )
+    distinct = set(labels)
+    if len(distinct) < len(labels):
+        raise InvalidInput(f"two classes share a label in {list(labels)!r:.100}; rename one")
+    if None in distinct or REJECT in distinct:
+        raise InvalidInput(
+            "None and REJECT mark a gap and a rejection, so they cannot be labels; rename the class"
         )
     return labels, items
 
@@ -235,39 +243,18 @@ def _check_kinds(labels: Sequence[Any], parts: Sequence[Any], variables: Sequenc
                 )
 
 
-def _in_order(table: Any, labels: Sequence[Any], what: str) -> list[Any]:
-    if set(table.keys()) != set(labels):
-        raise InvalidInput(
-            f"the {what} have the keys {list(table.keys())!r:.100}, but the labels are {labels!r:.100}"
-        )
-    return [table[label] for label in labels]
-
-
-def _loss(loss: Any, labels: Sequence[Any]) -> Any:
-    if loss is None:
-        return None
-    if hasattr(loss, "columns"):
-        loss = loss.to_dict("index") if set(loss.columns) == set(labels) else loss.to_numpy()
-    rows = _in_order(loss, labels, "loss rows") if isinstance(loss, Mapping) else loss
-    rows = rows.tolist() if hasattr(rows, "tolist") else rows
-    size = len(labels)
-    if (
-        not isinstance(rows, list | tuple)
-        or [len(row) if hasattr(row, "__len__") else 0 for row in rows] != [size] * size
-    ):
-        raise InvalidInput(
-            f"loss must be {size} by {size}: a row for each true class, a column for each decision"
-        )
-    rows = (
-        _in_order(row, labels, "loss columns") if isinstance(row, Mapping) else row for row in rows
-    )
-    return tuple(tuple(exact(cost, "a loss") for cost in row) for row in rows)
+def _read_costs(loss: object, reject: object, labels: Sequence[Hashable]) -> Costs:
+    matrix = None
+    if loss is not None:
+        rows = read_matrix(loss, labels, labels, "the loss")
+        matrix = tuple(tuple(exact(cost, "a loss") for cost in row) for row in rows)
+    return Costs(matrix, None if reject is None else exact(reject, "the cost of rejecting"))
 
 
 def _with_one_symbol_a_name(spec: ProblemSpec) -> ProblemSpec:
     """Where symbols share a name, keep the one with the most assumptions."""
-    symbols = sorted(spec.free_symbols, key=lambda symbol: len(symbol.assumptions0))
-    chosen = {symbol.name: symbol for symbol in symbols}
+    symbols = spec.free_symbols
+    chosen = by_name(symbols)
     if clash := chosen.keys() & {variable.name for variable in spec.variables}:
         raise InvalidInput(
             f"{min(clash)} is both a variable and a parameter; rename it, or pass variables="

@@ -12,8 +12,9 @@ from sympy import Rational
 from ..._numerics import fmpq
 from ...errors import InvalidInput
 from ..numbers import exact
-from ..parsing import TYPOGRAPHY, decimal_fraction
+from ..parsing import decimal_fraction
 from ..shortest import shortest_decimals
+from ..tokens import TYPOGRAPHY
 
 DECIMAL = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,4})?")
 FRACTION = re.compile(r"([+-]?[0-9]{1,400})\s*/\s*(0*[1-9][0-9]{0,400})")

@@ -1,6 +1,6 @@
 """Read the points at which to classify, or to evaluate a density."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
@@ -82,11 +82,15 @@ def read_exact_point(point: object, variables: Sequence[Symbol]) -> tuple[Expr, 
         given = list(point)
     else:
         point = given = [point]
-    if len(given) != width or any(np.ndim(part) for part in given):
+    if len(given) != width or any(map(_is_several, given)):
         return None
     if not any(isinstance(part, Expr | Fraction | str) for part in given):
         return None
     return tuple(exact(part, "a point") for part in read_vector(point, variables, "the point"))
+
+
+def _is_several(part: object) -> bool:
+    return isinstance(part, Iterable | sympy.MatrixBase) and not isinstance(part, str)
 
 
 def _is_matched_by_name(points: object, variables: Sequence[Symbol]) -> bool:
