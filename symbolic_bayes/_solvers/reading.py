@@ -11,22 +11,22 @@ import sympy
 from sympy import Expr, Symbol
 
 from .._exact.quantities import BASE_BITS, from_expr, to_expr
+from .._inputs.foreign import is_pandas_series
+from .._inputs.named import read_matrix
 from .._inputs.numbers import exact
 from .._inputs.parsing import parse
+from .._inputs.probabilities import read_probabilities
+from .._inputs.symbols import COORDINATES, by_name, guess_variables, read_variables
 from .._numerics import precision
 from ..distributions.catalogue import FAMILIES
 from ..distributions.continuous import Normal
 from ..distributions.counts import counts
 from ..distributions.density import Density
 from ..distributions.discrete import Categorical
-from ..distributions.distribution import Distribution, shares
+from ..distributions.distribution import Distribution
 from ..distributions.family import Family
 from ..distributions.mixtures import Mixture
 from ..errors import InvalidInput
-from .._inputs.foreign import is_pandas_series
-from .._inputs.named import read_matrix
-from .._inputs.probabilities import read_probabilities
-from .._inputs.symbols import COORDINATES, by_name, guess_variables, read_variables
 from .costs import Costs
 from .spec import REJECT, ProblemSpec
 

@@ -83,7 +83,9 @@ def test_an_exact_point_is_matched_by_name():
     assert read_exact_point({"w": ["1/3"], "h": [2]}, [h, w]) is None
 
 
-@pytest.mark.parametrize("points", [[[1, 2], [3]], [1, 2, 3], [[1, [2]], [3, 4]], None, [1, np.nan]])
+@pytest.mark.parametrize(
+    "points", [[[1, 2], [3]], [1, 2, 3], [[1, [2]], [3, 4]], None, [1, np.nan]]
+)
 def test_bad_points_are_refused(points):
     with pytest.raises(InvalidInput):
         read_exact_point(points, [x, y]) or read_points(points, [x, y])
