@@ -14,8 +14,8 @@ from ._roots.terms import X
 from ._solvers.line.envelope import Envelope, curve
 from ._solvers.line.rendering import envelope_formula
 from ._solvers.pointwise import check_heights, largest
-from ._solvers.reading import read_class, read_text
 from .distributions.density import COORDINATES, Density, guess_variables
+from .distributions.reading import read_class, read_text
 from .distributions.typed import typed_terms
 from .errors import InvalidInput, Undecided
 from .problem import Problem
