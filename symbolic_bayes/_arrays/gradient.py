@@ -1,34 +1,35 @@
-"""A formula as a list of NumPy steps, with its gradient by the chain rule.
+"""A formula with its gradient, by running its tape backwards (reverse-mode differentiation).
 
-Each distinct subexpression is one step, and SymPy differentiates each kind of step once. The whole
-gradient then costs about two evaluations, and no symbol's name ever reaches generated code.
+The whole gradient costs about two evaluations, however many variables there are.
 """
 
-import math
 from collections.abc import Callable, Sequence
-from functools import lru_cache, reduce
-from operator import add, itemgetter
-from typing import Any
+from functools import lru_cache, partial
+from operator import itemgetter
 
 import numpy as np
-import sympy
-from sympy import Dummy, Expr, Symbol
-from sympy.concrete.expr_with_limits import ExprWithLimits
-from sympy.core.function import Application, AppliedUndef
+from sympy import Expr, Symbol
 
-from .._exact.forms import substitute
-from ..errors import InvalidInput
+from .functions import Array, Operation, in_doubles
+from .tape import Compiled, Step, Tape, placeholders, reader
+from .values import Values, nearest_double, select
 
-Step = Callable[[Any], Any]  # of the list of all values so far, or of a function's arguments
+# A central difference, for the slopes that SymPy lacks. The step is near the cube root of the
+# rounding unit, where rounding and truncation balance; the floor keeps it from vanishing at 0.
+RELATIVE_STEP, SCALE_FLOOR = 1e-6, 1e-3
+
+Slope = Callable[[list[Array]], Array]  # of the values at all positions of the tape
 
 
-class Program:
-    """``formula`` as a function of arrays, one for each symbol, that broadcast together.
+class Differentiable:
+    """A formula as a function of arrays of doubles, one for each symbol, that broadcast together.
 
-    Where the formula is not real the value is NaN; callers silence NumPy's warnings.
+    The gradient is taken in the first ``varying`` symbols, or in all. Where the formula is not real
+    the value is NaN; callers silence NumPy's warnings.
 
+    >>> import sympy
     >>> u, v = sympy.symbols("u v")
-    >>> value, slopes = Program(u**2 * v, (u, v)).gradient([3.0, 2.0])
+    >>> value, slopes = Differentiable(u**2 * v, (u, v)).gradient([3.0, 2.0])
     >>> float(value), [float(slope) for slope in slopes]
     (18.0, [12.0, 9.0])
     """
@@ -36,144 +37,91 @@ class Program:
     def __init__(
         self, formula: Expr, symbols: Sequence[Symbol], varying: int | None = None
     ) -> None:
-        """The gradient is taken in the first ``varying`` symbols, or in all."""
-        for part in formula.atoms(AppliedUndef, ExprWithLimits, sympy.Derivative):
-            raise InvalidInput(
-                f"{part} cannot be evaluated on arrays; write it out, perhaps with .doit()"
-            )
+        tape = Tape(formula, symbols)
         self.varying = len(symbols) if varying is None else varying
-        self.places = {symbol: place for place, symbol in enumerate(symbols)}
-        self.values: list[Any] = [None] * len(symbols)  # the constants, among places for the rest
-        self.steps: list[tuple[int, Step]] = []
-        self.chain: list[
-            tuple[int, list[tuple[int, Step | None]]]
-        ] = []  # each step's slopes in its inputs
-        self.live = set(range(self.varying))  # the places that depend on the varying symbols
-        self.last = self._place(formula)
+        self._function = Compiled(tape, Values())
+        self._output = tape.output
+        self._has_branches = any(step.node.is_Piecewise for step in tape.steps)
+        # For each step that depends on a varying symbol, its slope in each such input; None is 1.
+        self._chain: list[tuple[int, list[tuple[int, Slope | None]]]] = []
+        dependent = set(range(self.varying))
+        for step in tape.steps:
+            inputs = [k for k, position in enumerate(step.inputs) if position in dependent]
+            if inputs and isinstance(step.node, Expr):
+                dependent.add(step.output)
+                self._chain.append(
+                    (step.output, [(step.inputs[k], _slope(step, k)) for k in inputs])
+                )
+        self._chain.reverse()
 
-    def __call__(self, arguments: Sequence[Any]) -> Any:
-        return self._run(arguments)[self.last]
+    def __call__(self, arguments: Sequence[Array]) -> Array:
+        return self._function(arguments)
 
-    def gradient(self, arguments: Sequence[Any]) -> tuple[Any, list[Any]]:
+    def gradient(self, arguments: Sequence[Array]) -> tuple[Array, list[Array]]:
         """Return the value and its partial derivatives."""
-        values, slopes = self._run(arguments), {self.last: 1.0}
-        for place, inputs in reversed(self.chain):
-            outer = slopes.pop(place)
-            for source, inner in inputs:
-                term = outer if inner is None else outer * inner(values)
-                slopes[source] = slopes[source] + term if source in slopes else term
-        return values[self.last], [slopes.get(place, 0.0) for place in range(self.varying)]
-
-    def _run(self, arguments: Sequence[Any]) -> list[Any]:
-        values = [*arguments, *self.values[len(arguments) :]]
-        for place, step in self.steps:
-            values[place] = step(values)
-        return values
-
-    def _place(self, node: Expr) -> int:
-        if node not in self.places:
-            if node.is_number:
-                self.places[node] = len(self.values)
-                self.values.append(np.float64(_double(node)))
-            else:
-                self.places[node] = self._compile(node)
-        return self.places[node]
-
-    def _compile(self, node: Expr) -> int:
-        if node.is_Mul:
-            return reduce(self._product, map(self._place, node.args))
-        if node.is_Add:
-            terms = itemgetter(*(inputs := list(map(self._place, node.args))))
-            return self._add(lambda v: reduce(add, terms(v)), [(i, None) for i in inputs])
-        if node.is_Pow:
-            return self._power(*map(self._place, node.args))
-        if not isinstance(node, Application):
-            raise InvalidInput(
-                f"{node} cannot be evaluated on arrays; write it with plain symbols and functions"
-            )
-        if all(isinstance(part, Expr) for part in node.args):
-            parts = list(dict.fromkeys(part for part in node.args if not part.is_number))
-        else:  # a Piecewise, whose conditions are not numbers
-            parts = sorted(node.free_symbols, key=str)
-        inputs, template = (
-            list(map(self._place, parts)),
-            substitute(node, dict(zip(parts, _dummies(len(parts))))),
-        )
-        value, *slopes = (
-            lambda v, f=f: f([v[i] for i in inputs]) for f in _function(template, len(parts))
-        )
-        return self._add(value, list(zip(inputs, slopes)))
-
-    def _product(self, i: int, j: int) -> int:
-        return self._add(lambda v: v[i] * v[j], [(i, itemgetter(j)), (j, itemgetter(i))])
-
-    def _power(self, i: int, j: int) -> int:
-        if (n := self.values[j]) in (3, 4):  # products are many times quicker than pow
-            return self._product(square := self._product(i, i), i if n == 3 else square)
-        if n is not None:
-            n = float(n)
-            return self._add(lambda v: v[i] ** n, [(i, lambda v: n * v[i] ** (n - 1))])
-        slopes: list[tuple[int, Step | None]] = [
-            (i, lambda v: v[j] * v[i] ** (v[j] - 1)),
-            (j, lambda v: v[i] ** v[j] * np.log(np.where(v[i] == 0, 1.0, v[i]))),
-        ]
-        return self._add(lambda v: v[i] ** v[j], slopes)
-
-    def _add(self, step: Step, slopes: Sequence[tuple[int, Step | None]]) -> int:
-        """Add a step, with its slope in each input; ``None`` stands for 1."""
-        place = len(self.values)
-        self.values.append(None)
-        self.steps.append((place, step))
-        if live := [(source, slope) for source, slope in slopes if source in self.live]:
-            self.live.add(place)
-            self.chain.append((place, live))
-        return place
+        values = self._function.trace(arguments)
+        adjoints = {self._output: np.float64(1)}
+        for output, inputs in self._chain:
+            outer = adjoints.pop(output, None)
+            if outer is None:  # only a condition uses this step
+                continue
+            for source, slope in inputs:
+                term = outer if slope is None else outer * slope(values)
+                if self._has_branches:  # a branch that is not taken may have no slope
+                    term = np.where(outer == 0, 0.0, term)
+                adjoints[source] = adjoints[source] + term if source in adjoints else term
+        zero = np.float64(0)
+        return values[self._output], [adjoints.get(k, zero) for k in range(self.varying)]
 
 
-def _double(constant: Expr) -> float:
-    try:
-        return constant.p / constant.q if constant.is_Rational else float(constant)
-    except (TypeError, OverflowError):
-        return math.nan
+def _slope(step: Step, index: int) -> Slope | None:
+    """Return the derivative of a step in one of its inputs."""
+    if step.node.is_Add:
+        return None
+    if step.node.is_Mul:
+        return itemgetter(step.inputs[1 - index])
+    if step.node.is_Pow:
+        return _slope_of_power(step, index)
+    read = reader(step.inputs)
+    if step.node.is_Piecewise:
+        derivative: Operation = partial(_is_taken, index)
+    else:
+        derivative = _derivative(step.template, len(step.inputs), index)
+    return lambda values: derivative(*read(values))
 
 
-@lru_cache
-def _dummies(count: int) -> tuple[Dummy, ...]:
-    return tuple(Dummy(real=True) for _ in range(count))
+def _slope_of_power(step: Step, index: int) -> Slope:
+    base, exponent = step.inputs
+    if index == 1:  # the power is 0 at a base of 0, whatever the exponent
+        return lambda v: v[step.output] * np.log(np.where(v[base] == 0, 1.0, v[base]))
+    if not step.node.exp.is_number:
+        return lambda v: v[exponent] * v[base] ** (v[exponent] - 1)
+    n = nearest_double(step.node.exp)
+    if n == 2:
+        return lambda v: 2 * v[base]
+    if n == 4:  # NumPy is quick at squares, and slow at cubes
+        return lambda v: 4 * v[base] ** 2 * v[base]
+    return lambda v: n * v[base] ** (n - 1)
+
+
+def _is_taken(index: int, *branches: Array) -> Array:
+    """Return 1 where a ``Piecewise`` takes the value at an index, and 0 elsewhere."""
+    indicators = list(branches)
+    indicators[::2] = [np.float64(k == index) for k in range(0, len(branches), 2)]
+    return select(np.float64(0), *indicators)
 
 
 @lru_cache(maxsize=256)
-def _function(template: Expr, count: int) -> list[Step]:
-    """Return a function, and then its partial derivatives."""
-    value = _lambdified(template, count)
-    if value is None:
-        raise InvalidInput(
-            f"{template.func.__name__} has no NumPy form; write the formula without it"
-        )
+def _derivative(template: Expr, count: int, index: int) -> Operation:
+    exact = in_doubles(template.diff(placeholders(count)[index]), count)
+    if exact is not None:
+        return exact
+    function = Compiled(Tape(template, placeholders(count)), Values())
 
-    def difference(place: int) -> Step:
-        def slope(parts: list[Any]) -> Any:
-            step = 1e-6 * (abs(parts[place]) + 1e-3)
-            up, down = (
-                [*parts[:place], parts[place] + h, *parts[place + 1 :]] for h in (step, -step)
-            )
-            return (value(up) - value(down)) / (2 * step)
+    def difference(*arguments: Array) -> Array:
+        step = RELATIVE_STEP * (abs(arguments[index]) + SCALE_FLOOR)
+        above, below = list(arguments), list(arguments)
+        above[index], below[index] = arguments[index] + step, arguments[index] - step
+        return (function(above) - function(below)) / (2 * step)
 
-        return slope
-
-    slopes = [
-        _lambdified(template.diff(z), count) or difference(i) for i, z in enumerate(_dummies(count))
-    ]
-    return [value, *slopes]
-
-
-def _lambdified(template: Expr, count: int) -> Step | None:
-    try:
-        function = sympy.lambdify([_dummies(count)], template, ["scipy", "numpy"])
-        with np.errstate(all="ignore"):
-            trial = function([np.array([0.3, 0.7])] * count)
-    except (NameError, TypeError, ValueError, NotImplementedError):
-        return None
-    if np.iscomplexobj(trial):
-        return lambda parts: np.where((z := function(parts)).imag == 0, z.real, np.nan)
-    return function
+    return difference

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sympy import Symbol
 
-from .._arrays.rounding import Evaluator
+from .._arrays.compiler import ArrayFunction
 from .._exact.cases.splitting import constraints_of
 from .._inputs.numbers import exact
 from ..errors import InvalidInput, NoClosedForm
@@ -100,15 +100,18 @@ def _by_formula(
         for k in {rounded.argmin(), rounded.argmax(), *([np.argmax(rounded % 1)] if whole else [])}:
             problem.subs({symbol: axis[k]})
     formula, constraints = problem.error, constraints_of(problem.classes, problem.spec.priors)
+    function = ArrayFunction(formula, symbols)
+    margins = [ArrayFunction(expr, symbols) for expr, _ in constraints]
     for start in range(0, len(errors), CHUNK):
         places = np.unravel_index(
             np.arange(start, min(start + CHUNK, len(errors))), tuple(map(len, axes))
         )
-        evaluate = Evaluator({symbol: axis[k] for symbol, axis, k in zip(symbols, doubles, places)})
-        value, radius = evaluate(formula)
+        rows = [axis[k] for axis, k in zip(doubles, places)]
+        value, radius = function.bounded(rows)
         trusted = radius <= TOLERANCE * value
-        for expr, _ in constraints:
-            trusted = trusted & (evaluate(expr).value > evaluate(expr).radius)
+        for margin in margins:
+            room, rounding = margin.bounded(rows)
+            trusted = trusted & (room > rounding)
         errors[start : start + CHUNK] = np.where(trusted, value, np.nan)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import sympy
 from sympy import Symbol
 
-from .._arrays.gradient import Program
+from .._arrays.gradient import Differentiable
 from .._inputs.numbers import exact
 from ..errors import InvalidInput
 
@@ -104,7 +104,9 @@ def read_objective(
     variables = tuple(own.get(name, Symbol(name)) for name in names)
     if not is_formula:
         return Objective(lambda points: sign * _call(f, points, vectorized), low, high), variables
-    program = Program(formula.xreplace({s: own[str(s)] for s in formula.free_symbols}), variables)
+    program = Differentiable(
+        formula.xreplace({s: own[str(s)] for s in formula.free_symbols}), variables
+    )
 
     def gradient(point: np.ndarray) -> tuple[Any, Any]:
         value, slopes = program.gradient(list(point))

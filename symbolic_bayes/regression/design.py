@@ -1,19 +1,16 @@
 """Evaluate formulas on every row of a table, in doubles or in fractions."""
 
 import math
-import operator
 from collections.abc import Sequence
-from functools import reduce
-from typing import Any
 
 import numpy as np
 import sympy
-from sympy import Expr, Rational, Symbol
+from sympy import Expr, Symbol
 
-from .._arrays.gradient import Program
-from .._exact.forms import substitute
+from .._arrays.fractions import exact_column
+from .._arrays.gradient import Differentiable
 from .._inputs.tables.cells import Fractions
-from .._numerics import arb, ball_function, enclose, fmpq, precision
+from .._numerics import arb, fmpq, precision
 from ..errors import InvalidInput
 
 KEPT_BITS = 256  # of a column that is not rational, or whose common denominator is too long
@@ -27,7 +24,7 @@ def in_doubles(formula: Expr, symbols: Sequence[Symbol], values: np.ndarray) -> 
     if formula.is_Symbol:
         return values[:, symbols.index(formula)]
     with np.errstate(all="ignore"):
-        column = np.broadcast_to(Program(formula, symbols)(list(values.T)), len(values))
+        column = np.broadcast_to(Differentiable(formula, symbols)(list(values.T)), len(values))
     require_finite(column, formula, symbols, values)
     return column
 
@@ -62,9 +59,8 @@ def in_fractions(
         return Fractions(above, below), True
     try:
         with precision(4 * KEPT_BITS):
-            cells = _column(
-                formula, {symbol: known[symbol].each() for symbol in formula.free_symbols}
-            )
+            used = list(formula.free_symbols)
+            cells = exact_column(formula, used, [known[symbol].each() for symbol in used])
             cells = np.broadcast_to(cells, rows)
             if common := _denominator(cells):
                 return Fractions(
@@ -75,53 +71,6 @@ def in_fractions(
         raise InvalidInput(
             f"{formula} is undefined in some row; change the model or the row"
         ) from None
-
-
-def to_rational(fraction: fmpq) -> Rational:
-    """Return a fraction as a SymPy number."""
-    return Rational.from_coprime_ints(int(fraction.p), int(fraction.q))
-
-
-def _column(formula: Expr, known: dict[Symbol, np.ndarray]) -> Any:
-    """Return fractions where the formula is rational, and balls elsewhere."""
-    if formula in known:
-        return known[formula]
-    if formula.is_number:
-        return np.array([_number(formula)], dtype=object)
-    if formula.is_Add or formula.is_Mul:
-        return reduce(
-            operator.add if formula.is_Add else operator.mul,
-            (_column(a, known) for a in formula.args),
-        )
-    if formula.is_Pow and formula.exp.is_Integer and abs(formula.exp) <= 100:
-        parts, n = _column(formula.base, known), int(formula.exp)
-        if type(parts[0]) is fmpq:
-            return parts**n
-    if formula.has(
-        sympy.Piecewise, sympy.Heaviside, sympy.Mod, sympy.floor, sympy.ceiling, sympy.sign
-    ):
-        used = list(formula.free_symbols)  # a ball round a jump holds both sides, so SymPy decides
-        rows = zip(*(map(to_rational, known[symbol]) for symbol in used))
-        return np.fromiter(
-            (_number(substitute(formula, dict(zip(used, row)))) for row in rows), dtype=object
-        )
-    return _balls(formula, known)
-
-
-def _number(constant: Expr) -> fmpq | arb:
-    return fmpq(constant.p, constant.q) if constant.is_Rational else enclose(constant)
-
-
-def _balls(formula: Expr, known: dict[Symbol, np.ndarray]) -> np.ndarray:
-    used = list(formula.free_symbols)
-    function = ball_function(formula, used)
-    balls = np.fromiter(
-        (function(*map(arb, row)) for row in zip(*(known[s] for s in used))), dtype=object
-    )
-    for row, ball in enumerate(balls):
-        if not ball.is_finite():  # such as sqrt(x - 0.1) at 0.1
-            balls[row] = enclose(substitute(formula, {s: to_rational(known[s][row]) for s in used}))
-    return balls
 
 
 def _denominator(cells: np.ndarray) -> int:

@@ -4,7 +4,7 @@ import numpy as np
 import sympy
 from sympy import Symbol
 
-from .._arrays.gradient import Program
+from .._arrays.gradient import Differentiable
 from ..genetic.coding import Code
 from .model import Model
 from .waves import likely_rates, phases
@@ -60,7 +60,7 @@ def _hints(
             base, exponent = core.as_base_exp()
             if base != parameter or not exponent.is_Rational or not data.free_symbols:
                 continue
-            column = Program(data, model.variables)(list(values.T))
+            column = Differentiable(data, model.variables)(list(values.T))
             if not np.isfinite(column).all() or np.ptp(column) == 0:
                 continue
             power = float((1 if node.is_Add else -1) / exponent)

@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 import numpy as np
 from sympy import Expr, Float, S, Symbol
 
+from .._arrays.fractions import to_rational
 from .._exact.forms import height
 from .._inputs.tables import Table
 from .._inputs.tables.cells import Fractions
@@ -18,7 +19,7 @@ from ..genetic.coding import Code
 from ..genetic.evolution import Breeding, roulette
 from ..genetic.objective import Objective
 from ..genetic.search import classic
-from .design import in_doubles, in_fractions, to_rational
+from .design import in_doubles, in_fractions
 
 ORDINARY_CELLS, ORDINARY_TERMS = 60_000, 40  # up to here the default is exact
 MAX_EXACT_CELLS, MAX_EXACT_TERMS = 5_000_000, 120

@@ -8,7 +8,7 @@ import numpy as np
 import sympy
 from sympy import Symbol
 
-from .._arrays.gradient import Program
+from .._arrays.gradient import Differentiable
 from .._exact.forms import substitute
 from .._inputs.tables import Table
 from ..errors import InvalidInput, Undecided
@@ -43,7 +43,7 @@ def solve_nonlinear(
     linear = model.linear_parameters()
     curved = [parameter for parameter in model.parameters if parameter not in linear]
     order = curved + linear
-    program = Program(model.formula, [*order, *model.variables], len(order))
+    program = Differentiable(model.formula, [*order, *model.variables], len(order))
     values = table.values[:, : len(model.variables)]
     target = in_doubles(model.response, model.columns, table.values)
     box = np.array([bounds.get(parameter, (-np.inf, np.inf)) for parameter in order])

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sympy import Expr, Float, ImmutableMatrix, Mul, S
 
-from .._arrays.gradient import Program
+from .._arrays.gradient import Differentiable
 from .._exact.forms import build
 from .._exact.special import BetaI
 from .._inputs.numbers import exact
@@ -291,7 +291,7 @@ class Fit:
         """Return the fit and its slopes in the parameters: in fractions if the terms cancel that badly."""
         model, weights = self.model, self.solution.weights
         values = table.values[:, : len(model.variables)]
-        program = Program(model.formula, model.parameters + model.variables, len(weights))
+        program = Differentiable(model.formula, model.parameters + model.variables, len(weights))
         with np.errstate(all="ignore"):
             fitted, slopes = program.gradient([*weights.astype(float), *values.T])
         fitted, *slopes = (np.broadcast_to(column, len(table)) for column in (fitted, *slopes))

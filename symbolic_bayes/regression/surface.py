@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .._arrays.gradient import Program
+from .._arrays.gradient import Differentiable
 
 
 class Surface:
@@ -16,7 +16,7 @@ class Surface:
 
     def __init__(
         self,
-        program: Program,
+        program: Differentiable,
         curved: int,
         values: np.ndarray,
         target: np.ndarray,

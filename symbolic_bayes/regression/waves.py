@@ -6,7 +6,7 @@ import numpy as np
 import sympy
 from sympy import Expr, Symbol
 
-from .._arrays.gradient import Program
+from .._arrays.gradient import Differentiable
 from .model import Model, affine_terms
 
 
@@ -34,12 +34,14 @@ def folding(
     rows a slower one fits as well. If all the ``typical`` points are, the bounds ask for it, and it stays.
     """
     symbols = [*curved, *model.variables]
-    waves = [Program(phase, symbols) for phase in phases(model) if phase.has(*curved)]
+    waves = [Differentiable(phase, symbols) for phase in phases(model) if phase.has(*curved)]
     pairs = values.min(axis=0) + np.vstack(
         [np.zeros(values.shape[1]), np.diag([_gap(x) for x in values.T])]
     )
     shifts = [
-        (k, Program(rate, curved)) for k, p in enumerate(curved) if (rate := _shift_rate(model, p))
+        (k, Differentiable(rate, curved))
+        for k, p in enumerate(curved)
+        if (rate := _shift_rate(model, p))
     ]
     centres = np.nan_to_num(box.mean(axis=1), posinf=0, neginf=0).clip(*box.T)
 

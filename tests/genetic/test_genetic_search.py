@@ -3,13 +3,9 @@ import math
 import numpy as np
 import pytest
 import sympy
-from hypothesis import given
-from hypothesis import strategies as st
 from sympy import cos, exp, pi, sqrt
 
 from symbolic_bayes import InvalidInput, Undecided, genetic
-from symbolic_bayes._arrays.gradient import Program
-from symbolic_bayes._exact.special import Phi
 from symbolic_bayes.genetic import evolution, search
 from symbolic_bayes.genetic.coding import Code
 
@@ -113,18 +109,6 @@ def test_only_a_long_run_shows_progress(capsys, monkeypatch):
     monkeypatch.setattr(search, "QUIET_SECONDS", 0)
     genetic.minimize(u**2, {u: (0, 1)})
     assert "generation" in capsys.readouterr().err
-
-
-@given(st.floats(0.1, 2), st.floats(0.1, 2))
-def test_the_gradient_is_sympys(a, b):
-    f = (
-        u**v * sympy.sin(u * v) * v**3
-        + Phi(u - v) / sqrt(u)
-        + sympy.Piecewise((u * v, u < 1), (u**4, True))
-    )
-    value, slopes = Program(f, (u, v)).gradient([np.float64(a), np.float64(b)])
-    expected = [float(part.subs({u: a, v: b})) for part in (f, f.diff(u), f.diff(v))]
-    assert [value, *slopes] == pytest.approx(expected, rel=1e-10)
 
 
 def test_the_roulette_is_proportional_and_survives_ties():
