@@ -185,11 +185,16 @@ class Parser(Cursor):
         while mark:
             start = self.place
             factor = self._signed()
-            factors.append(factor if mark == "*" else self._checked(1 / self.operand(factor)))
+            factors.append(factor if mark == "*" else self._reciprocal(factor))
             mark = "*" if mark == "*" and self._is_coefficient(start) else self.take("*", "/")
         if len(factors) == 1:
             return factors[0]
-        return self._checked(sympy.Mul(*map(self.operand, factors)))
+        return self._checked(build(sympy.Mul, *map(self.operand, factors)))
+
+    def _reciprocal(self, divisor: object) -> Expr:
+        """Invert factor by factor: SymPy would first study the sign of the whole product."""
+        factors = sympy.Mul.make_args(self.operand(divisor))
+        return self._checked(build(sympy.Mul, *(1 / factor for factor in factors)))
 
     def _is_coefficient(self, start: int) -> bool:
         """Whether the one number or name since ``start`` multiplies what follows, as in 2π or σ√2.
