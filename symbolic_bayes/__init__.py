@@ -40,7 +40,11 @@ from .distributions.discrete import (
     Poisson,
 )
 from .distributions.distribution import Distribution
+from .distributions.family import Count, Family, Positive, Real
+from .distributions.independent import Independent
+from .distributions.laws import DensityPiece
 from .distributions.mixtures import Mixture
+from .distributions.univariate import Univariate
 from .errors import InvalidInput, NoClosedForm, Undecided
 from .problem import Problem
 
@@ -50,8 +54,9 @@ if TYPE_CHECKING:
     from ._solvers.space.quadrics import quadric
     from .analysis import sweep
     from .distributions.generalized_chi_squared import GeneralizedChiSquared
-    from .distributions.multivariate.joint import Independent
+    from .distributions.multivariate.elliptical import Elliptical
     from .distributions.multivariate.normal import MultivariateNormal
+    from .distributions.multivariate.student import MultivariateT
     from .exporting import export
     from .maple import Nhandang, g_max, saiso
     from .plots import plot
@@ -61,8 +66,9 @@ __version__ = "0.3.0"
 
 # These are loaded on first use, so that importing the package loads neither NumPy nor SciPy.
 _MODULE_OF = {
+    "Elliptical": "distributions.multivariate.elliptical",
+    "MultivariateT": "distributions.multivariate.student",
     "MultivariateNormal": "distributions.multivariate.normal",
-    "Independent": "distributions.multivariate.joint",
     "GeneralizedChiSquared": "distributions.generalized_chi_squared",
     "OwenT": "_exact.owen",
     "quadric": "_solvers.space.quadrics",
@@ -77,6 +83,7 @@ _MODULE_OF = {
 _PACKAGES = ("detection", "genetic", "learning", "regression")
 
 __all__ = [
+    "REJECT",
     "Bernoulli",
     "Beta",
     "BetaI",
@@ -84,10 +91,14 @@ __all__ = [
     "Categorical",
     "Cauchy",
     "ChiSquared",
+    "Count",
     "Density",
+    "DensityPiece",
     "Distribution",
+    "Elliptical",
     "Exponential",
     "FDistribution",
+    "Family",
     "Gamma",
     "GammaInverse",
     "GammaP",
@@ -104,6 +115,7 @@ __all__ = [
     "Maxwell",
     "Mixture",
     "MultivariateNormal",
+    "MultivariateT",
     "Nakagami",
     "NegativeBinomial",
     "Nhandang",
@@ -114,15 +126,17 @@ __all__ = [
     "Phi",
     "PhiInverse",
     "Poisson",
+    "Positive",
     "Problem",
-    "REJECT",
     "Rayleigh",
+    "Real",
     "Rice",
     "Root",
     "StudentT",
     "Triangular",
     "Undecided",
     "Uniform",
+    "Univariate",
     "Weibull",
     "detection",
     "explain",

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, Self, cast
 import sympy
 from sympy import Expr, Float, Symbol
 
+from ._documents import Block, Printable
 from ._exact.containers import in_each_case
 from ._exact.quantities import BASE_BITS, HALF, to_expr
 from ._inputs.options import read_tolerance
@@ -23,7 +24,7 @@ from ._inputs.types import (
 from ._numerics import precision
 from ._numerics.caching import cached_property
 from ._numerics.status import Status
-from ._solvers import pointwise
+from ._solvers import equations, pointwise
 from ._solvers.cases import check_assumptions, with_assumptions
 from ._solvers.costs import ZERO_ONE
 from ._solvers.ends import with_ends
@@ -43,7 +44,7 @@ Classes = Iterable[object] | Mapping[Any, object] | str
 DEFAULT_TOLERANCE = 1e-4  # four decimals, which simulation reaches in a second or so
 
 
-class Problem:
+class Problem(Printable):
     """Classes with priors, and the rule of least risk for telling them apart.
 
     With the default costs the rule names the class of largest q_i f_i(x), and its error is
@@ -339,7 +340,7 @@ class Problem:
         >>> sb.Problem([sb.Laplace(0, 1), sb.Laplace(2, 1)]).discriminant(1).subs("x", 2)
         -log(4)
         """
-        return pointwise.discriminant(self.spec, label)
+        return equations.discriminant(self.spec, label)
 
     def boundary_equation(self, first: Hashable, second: Hashable) -> sympy.Eq:
         """Return the equation of the points where two decisions are equally good.
@@ -360,7 +361,7 @@ class Problem:
         >>> sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)]).boundary_equation(0, 1)
         Eq(2 - 2*x, 0)
         """
-        return pointwise.boundary_equation(self.spec, first, second)
+        return equations.boundary_equation(self.spec, first, second)
 
     def classify(self, points: PointsLike) -> Any:
         """Return the decision at one point, or at each of many.
@@ -587,12 +588,7 @@ class Problem:
         even = replace(self.spec, priors=(HALF, HALF)).with_costs(ZERO_ONE)
         return in_each_case(lambda value: 2 * value, Problem.from_spec(even).error)
 
-    def __repr__(self) -> str:
-        from ._documents import as_text
+    def _blocks(self) -> Iterable[Block]:
+        from ._documents.summary import summary
 
-        return as_text(self)
-
-    def _repr_html_(self) -> str:
-        from ._documents import as_html
-
-        return as_html(self)
+        return summary(self)

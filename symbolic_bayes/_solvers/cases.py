@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 import sympy
-from sympy import Expr, Symbol
+from sympy import Symbol
 from sympy.logic.boolalg import Boolean
 
 from .._exact.cases.relations import SIGNS_OF, Assumption
 from .._exact.cases.splitting import Scope, Split, split
 from .._exact.quantities import Value, symbols_in, to_expr
 from .._inputs.symbols import read_conditions
-from ..distributions.distribution import Distribution
+from ..distributions.distribution import Constraint, Distribution
 from ..errors import InvalidInput
 from .spec import ProblemSpec
 
@@ -20,10 +20,10 @@ Result = TypeVar("Result")
 
 def constraints_of(
     classes: Iterable[Distribution], priors: Iterable[Value] = ()
-) -> list[tuple[Expr, bool]]:
+) -> list[Constraint]:
     """Return what must be positive in valid classes and priors, each with whether 0 will do."""
-    own = [constraint for part in classes for constraint in getattr(part, "constraints", list)()]
-    return own + [(to_expr(prior), False) for prior in priors if symbols_in(prior)]
+    own = [constraint for part in classes for constraint in part.constraints()]
+    return own + [Constraint(to_expr(prior), False) for prior in priors if symbols_in(prior)]
 
 
 def split_spec(

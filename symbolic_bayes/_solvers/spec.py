@@ -10,9 +10,11 @@ from sympy import Expr, Symbol
 
 from .._exact.cases.relations import Assumption
 from .._exact.forms import substitute
-from .._exact.quantities import Value, symbols_in, to_expr, to_value
+from .._exact.quantities import Value, symbols_in, to_expr
+from .._inputs.probabilities import read_probabilities
+from .._inputs.values import to_value
 from .._numerics.caching import cached_property
-from ..distributions.distribution import shares
+from ..distributions.distribution import Distribution
 from ..errors import InvalidInput
 from .costs import Costs
 
@@ -44,7 +46,7 @@ class ProblemSpec:
     """
 
     labels: tuple[Hashable, ...]
-    classes: tuple[Any, ...]
+    classes: tuple[Distribution, ...]
     priors: tuple[Value, ...]
     variables: tuple[Symbol, ...]
     loss: tuple[tuple[Expr, ...], ...] | None = None
@@ -101,17 +103,13 @@ class ProblemSpec:
         priors = [substitute(to_expr(prior), values) for prior in self.priors]
         return replace(
             self,
-            classes=tuple(part.subs(values) for part in self.classes),
-            priors=tuple(shares(priors, len(priors), "priors")),
+            classes=tuple(part.substituted(values) for part in self.classes),
+            priors=tuple(read_probabilities(priors, self.labels, "priors")),
             loss=self.loss
             and tuple(tuple(substitute(cost, values) for cost in row) for row in self.loss),
             reject=self.reject if self.reject is None else substitute(self.reject, values),
             assumptions=tuple(assumption for assumption in assumptions if assumption.free_symbols),
         )
-
-    def rank(self, part: Any) -> int:
-        """Return the dimension of the flat on which a class lives."""
-        return len(getattr(part, "free", self.variables))
 
     def place(self, label: Hashable) -> int:
         """Return the position of a class."""

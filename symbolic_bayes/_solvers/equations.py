@@ -1,0 +1,113 @@
+"""Discriminants and boundary equations, which follow from the densities alone in any dimension."""
+
+from collections.abc import Hashable, Sequence
+
+import sympy
+from sympy import Add, Expr, S, Symbol
+
+from .._exact.containers import in_each_case
+from .._exact.forms import piecewise, split_logarithm
+from .._exact.logarithms import with_short_logarithms
+from .._exact.quantities import from_expr, to_expr
+from ..distributions.distribution import Distribution
+from .spec import REJECT, ProblemSpec
+
+
+def discriminant(spec: ProblemSpec, label: Hashable) -> Expr:
+    """Return log(q f) for one class."""
+    index = spec.place(label)
+    log_prior = sympy.log(to_expr(spec.priors[index]))
+    log_density = spec.classes[index].log_density(*spec.variables)
+    return in_each_case(lambda value: with_short_logarithms(log_prior + value), log_density)
+
+
+def boundary_equation(spec: ProblemSpec, first: Hashable, second: Hashable) -> sympy.Eq:
+    """Return difference = 0, where the difference is positive if ``first`` is the better."""
+    chosen, rival = _decision_index(spec, first), _decision_index(spec, second)
+    savings = {
+        truth: to_expr(prior * (spec.cost(truth, rival) - spec.cost(truth, chosen)))
+        for truth, prior in enumerate(spec.priors)
+    }
+    savings = {truth: saving for truth, saving in savings.items() if saving != 0}
+    if spec.costs.loss is None and savings.keys() == {chosen, rival}:
+        opposed: tuple[int, int] | None = chosen, rival
+    else:
+        opposed = _opposed_pair(savings)
+    if opposed is None:
+        difference = Add(
+            *(saving * spec.classes[i].density(*spec.variables) for i, saving in savings.items())
+        )
+    else:
+        gaining, losing = opposed
+        odds = -savings[gaining] / savings[losing]
+        difference = _log_ratio(spec.classes[gaining], spec.classes[losing], odds, spec.variables)
+    return sympy.Eq(difference, 0, evaluate=False)
+
+
+def _decision_index(spec: ProblemSpec, decision: Hashable) -> int:
+    if decision is REJECT and spec.costs.reject is not None:
+        return len(spec.labels)
+    return spec.place(decision)
+
+
+def _opposed_pair(savings: dict[int, Expr]) -> tuple[int, int] | None:
+    """If just two classes matter, and one gains where the other loses, return them in that order."""
+    if len(savings) != 2:
+        return None
+    gaining, losing = sorted(savings, key=lambda truth: savings[truth].could_extract_minus_sign())
+    if savings[gaining].is_negative or savings[losing].is_positive:
+        return None
+    return gaining, losing
+
+
+def _log_ratio(
+    first: Distribution, second: Distribution, odds: Expr, variables: Sequence[Symbol]
+) -> Expr:
+    """Return log(odds * first/second), or for classes of two ranks something of its sign."""
+    if first.rank < second.rank:
+        return -_squared_offset(first, variables)
+    if first.rank > second.rank:
+        return _squared_offset(second, variables)
+    if first.dimension > 1 and not first.is_singular:
+        from ..distributions.multivariate.normal import all_regular
+
+        if all_regular([first, second]):
+            return first.log_ratio_expr(second, from_expr(odds), variables)
+    logs = [_on_support(law.log_density(*variables)) for law in (first, second)]
+    difference = logs[0] - logs[1] + split_logarithm(odds)
+    return difference if difference.has(sympy.Piecewise) else _collected(difference, variables)
+
+
+def _squared_offset(singular: Distribution, variables: Sequence[Symbol]) -> Expr:
+    """Return what is 0 on the subspace of a singular class, where it wins, and positive off it."""
+    equations = sympy.And.make_args(singular.affine_support(*variables))
+    return Add(*((equation.lhs - equation.rhs) ** 2 for equation in equations))
+
+
+def _on_support(log_density: Expr) -> Expr:
+    """Drop the branch of a log density that is off its support."""
+    if log_density.is_Add:
+        return Add(*map(_on_support, log_density.args))
+    if not log_density.is_Piecewise:
+        return log_density
+    finite = [pair for pair in log_density.args if pair.expr is not S.NegativeInfinity]
+    *branches, (last, _) = finite
+    return piecewise([*branches, (last, True)]) if branches else _on_support(last)
+
+
+def _collected(difference: Expr, variables: Sequence[Symbol]) -> Expr:
+    """Expand in the variables, and join the constant logarithms into one."""
+    coefficients: dict[Expr, Expr] = {}
+    under_logarithm = S.One
+    for term in Add.make_args(difference):
+        power, rest = term.as_coeff_Mul()
+        if isinstance(rest, sympy.log) and abs(power) == 1 and not rest.has(*variables):
+            under_logarithm *= rest.args[0] ** power
+            continue
+        masks = {part: sympy.Dummy() for part in term.atoms(sympy.log)}  # these stay factored
+        expanded = sympy.expand(term.xreplace(masks), power_base=False, power_exp=False)
+        for part in Add.make_args(expanded.xreplace({mask: log for log, mask in masks.items()})):
+            coefficient, function = part.as_independent(*variables, as_Add=False)
+            coefficients[function] = coefficients.get(function, 0) + coefficient
+    coefficients[S.One] = coefficients.get(S.One, 0) + sympy.log(under_logarithm)
+    return Add(*(with_short_logarithms(c) * function for function, c in coefficients.items()))
