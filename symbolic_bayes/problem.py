@@ -517,7 +517,7 @@ class Problem(Printable):
         >>> sb.Problem([sb.Normal(0, 1), sb.Normal(40, 1)]).error_value(20)
         2.7536241186062336951e-89
         """
-        return self.solution.error_value(15 if digits is None else digits)
+        return self.solution.error_value(digits)
 
     def error_by_quadrature(self, digits: int = 15) -> Float:
         """Return the error on the line again, by integrating the losing densities.
@@ -575,8 +575,7 @@ class Problem(Printable):
             relative = read_tolerance(relative, "relative")
         if tolerance is None:
             tolerance = DEFAULT_TOLERANCE if relative is None else 1.0
-        extra = () if relative is None else (relative,)
-        return self.solution.error_estimate(read_tolerance(tolerance), seed, *extra)
+        return self.solution.error_estimate(read_tolerance(tolerance), seed, relative)
 
     @property
     def overlap(self) -> Expr:

@@ -32,7 +32,7 @@ class ParametricSolution(Generic[Solved]):
     """
 
     def __init__(self, spec: ProblemSpec, solver: Any = None) -> None:
-        from .line.solution import Solution as OnTheLine
+        from .line.solution import LineSolution as OnTheLine
 
         self.spec, self.solver = spec, solver or OnTheLine
 

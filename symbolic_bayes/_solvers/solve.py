@@ -1,6 +1,6 @@
 """Choose the solver for a spec: by its dimension, and by whether it has symbols."""
 
-from .line.solution import Solution as LineSolution
+from .line.solution import LineSolution
 from .solution import Solution
 from .spec import ProblemSpec
 

@@ -111,6 +111,9 @@ class ProblemSpec:
             assumptions=tuple(assumption for assumption in assumptions if assumption.free_symbols),
         )
 
+    def rank(self, part: Distribution) -> int:
+        return part.rank
+
     def place(self, label: Hashable) -> int:
         """Return the position of a class."""
         if label not in self.labels:

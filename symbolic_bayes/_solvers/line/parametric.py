@@ -19,13 +19,13 @@ from ..cases import split_spec
 from ..parametric import ParametricSolution, Result
 from ..spec import ProblemSpec
 from .partition import Partition
-from .solution import Case, Solution, case_of
+from .solution import Case, LineSolution, case_of
 
 
-class ParametricLineSolution(ParametricSolution[Solution]):
+class ParametricLineSolution(ParametricSolution[LineSolution]):
     """Adds what only the line has: boundaries, winners and the list of cases."""
 
-    def _solve_case(self, spec: ProblemSpec) -> Solution:
+    def _solve_case(self, spec: ProblemSpec) -> LineSolution:
         solved = self.solver(spec)
         if not solved.proved:
             raise no_closed_form(self.spec.free_symbols, "the boundaries go on for ever")
