@@ -45,13 +45,15 @@ def split_spec(
 
 def with_assumptions(spec: ProblemSpec, assume: object) -> ProblemSpec:
     """Return a spec under the relations that a user gives, once they are known to be consistent."""
-    symbols = spec.free_symbols
-    relations = read_conditions(assume, symbols, "an assumption")
-    assumed = spec.assuming(
-        _assumption(relation, symbols) for relation in relations if relation is not sympy.true
-    )
+    assumed = spec.assuming(read_assumptions(assume, spec.free_symbols))
     check_assumptions(assumed)
     return assumed
+
+
+def read_assumptions(assume: object, parameters: set[Symbol]) -> list[Assumption]:
+    """Return the relations that a user gives, each checked to be one between the parameters."""
+    relations = read_conditions(assume, parameters, "an assumption")
+    return [_assumption(one, parameters) for one in relations if one is not sympy.true]
 
 
 def _assumption(relation: Boolean, parameters: set[Symbol]) -> Assumption:

@@ -101,11 +101,7 @@ class ParametricSolution(Generic[Solved]):
     @cached_property
     def g_max(self) -> Expr:
         tree = self.in_each_case(lambda solved, scope: scope.restored(solved.g_max))
-        *branches, (last, _) = (
-            (_with_safe_ends(value), case) for value, case in leaves(merged(tree))
-        )
-        formula = Piecewise(*branches, (last, sympy.true), evaluate=False) if branches else last
-        return self._with_ends(formula, attrgetter("g_max"))
+        return self._with_ends(envelope_by_case(tree), attrgetter("g_max"))
 
     @cached_property
     def proved(self) -> bool:
@@ -131,6 +127,12 @@ class ParametricSolution(Generic[Solved]):
         raise no_closed_form(self.spec.free_symbols, "this needs numbers")
 
     error_value = error_estimate = decide = posteriors = _needs_numbers
+
+
+def envelope_by_case(tree: Expr | Split) -> Expr:
+    """Return a tree of envelopes, each a ``Piecewise`` in x, as one formula."""
+    *branches, (last, _) = ((_with_safe_ends(value), case) for value, case in leaves(merged(tree)))
+    return Piecewise(*branches, (last, sympy.true), evaluate=False) if branches else last
 
 
 def _with_safe_ends(envelope: Expr) -> Expr:
