@@ -12,7 +12,7 @@ from sympy import Expr, Rational, S, Symbol
 
 from .._exact.forms import MAX_DECIMAL_EXPONENT, build, power
 from .._numerics import arb, enclose, precision
-from ..errors import InvalidInput
+from ..errors import InvalidInput, Undecided
 from .tokens import COMMA_OUT_OF_PLACE, Cursor, Token
 from .vocabulary import (
     AMBIGUOUS_CALLS,
@@ -89,7 +89,7 @@ class Parser(Cursor):
         """Turn SymPy's complaints about the arguments of a call into a refusal of the text."""
         try:
             yield
-        except InvalidInput:
+        except (InvalidInput, Undecided):
             raise
         except (
             TypeError,
@@ -254,17 +254,24 @@ class Parser(Cursor):
         is_keyword = token.text in ("and", "or", "not") or token.text.startswith("__")
         if token.kind not in ("number", "name") or is_keyword:
             self.fail(f"expected a number, a name or a bracket, not {token}")
-        self.place += 1
         if token.kind == "number":
+            self.place += 1
             number = decimal_fraction(Decimal(token.text))
             is_percentage = self.peek(1) in ("", *",])") and self.take("%")
             return number / 100 if is_percentage else number
-        if self.peek() == "[" and self.peek(1).isdecimal() and self.peek(2) == "]":
-            token = token._replace(text=token.text + self.peek(1))  # Maple's mu[1], or log[10]
-            self.place += 3
+        token = self.subscripted()
         if token.text not in CONSTANTS and self.take("("):
             return self.call(token)
         return self.name(token)
+
+    def subscripted(self) -> Token:
+        """Pass a name, and join a subscript to it: Maple's mu[1] is mu1, and log[10] is log10."""
+        token = self.token()
+        self.place += 1
+        if self.peek() == "[" and self.peek(1).isdecimal() and self.peek(2) == "]":
+            token = token._replace(text=token.text + self.peek(1))
+            self.place += 3
+        return token
 
     def is_defined(self, name: str) -> bool:
         """Whether the caller has given a name a meaning."""
@@ -293,7 +300,7 @@ class Parser(Cursor):
             self.fail(f"{token.text}(...) {AMBIGUOUS_CALLS[token.text]}")
         function = function_named(token)
         if function is None:
-            self._refuse_function(token.text)
+            self.refuse_function(token.text)
         arguments = self.items(")", self.condition)
         try:
             value = function(*arguments)
@@ -301,7 +308,8 @@ class Parser(Cursor):
             self.fail(str(error))
         return self._checked(value)
 
-    def _refuse_function(self, name: str) -> NoReturn:
+    def refuse_function(self, name: str) -> NoReturn:
+        """Refuse a call of an unknown name, and suggest a known one."""
         if name in self.constructors:
             self.fail(f"{name}(...) is a class, not a formula; combine classes with Mixture")
         names = {known.lower(): known for known in (*function_names(), *self.constructors)}

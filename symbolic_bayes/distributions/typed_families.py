@@ -51,7 +51,8 @@ def family_terms(expr: Expr) -> list[Term] | None:
     terms = family.weighted(weight)
     if len(terms) > 1:  # each side of a kink is shown without its Abs
         return terms
-    return [Term(own, replace(kernel, shown=lambda: look / to_expr(own))) for own, kernel in terms]
+    ((own, kernel),) = terms
+    return [Term(own, replace(kernel, shown=lambda: look / to_expr(own)))]
 
 
 def _without_switch(expr: Expr) -> tuple[Expr, bool]:
