@@ -98,7 +98,9 @@ def test_a_law_has_maples_parameters(law):
 
 
 def test_every_law_is_checked():
-    assert {law.split("(")[0] for law in DENSITIES} == {n.removesuffix("Distribution") for n in LAWS}
+    assert {law.split("(")[0] for law in DENSITIES} == {
+        n.removesuffix("Distribution") for n in LAWS
+    }
 
 
 def test_the_error_of_counts_is_a_sum():
