@@ -7,12 +7,11 @@ import sympy
 from sympy import Add, And, Expr, Not, Or, S, Symbol
 
 from ..._exact import forms
-from ..._exact.matrices import known_sign
-from ..._exact.quantities import to_expr
+from ..._exact.quantities import sign, to_expr
 from ..._numerics.caching import cached_property
 from ...distributions.multivariate.joint import on_support
 from ...distributions.multivariate.normal import MultivariateNormal, all_regular, scaled
-from .quadrics import lead
+from .discriminants import log_ratio_expr
 from .rule import Rule
 
 
@@ -49,7 +48,7 @@ class Conditions:
         ):
             free = [self.variables[k] for k in pair[0].free]
             ahead = _above(
-                lead(pair[0].reduced, pair[1].reduced, gains[i] / gains[j], free), 0, j < i
+                log_ratio_expr(pair[0].reduced, pair[1].reduced, gains[i] / gains[j], free), 0, j < i
             )
         else:
             ahead = _above(*(to_expr(gains[k]) * self.formulas[k] for k in (i, j)), j < i)  # type: ignore[call-arg]
@@ -75,12 +74,12 @@ class Conditions:
         def saving(other: int) -> Expr:
             """What is saved by not taking the other decision, or a quadric of the same sign."""
             gains = rule.priors * (rule.costs[:, other] - rule.costs[:, j])
-            signs = {i: known_sign(gains[i]) for i in members if gains[i] != 0}
+            signs = {i: sign(gains[i]) for i in members if gains[i] != 0}
             if alike and all_normal and set(signs.values()) in ({1}, {-1}):
                 return S(signs.popitem()[1])
             if all_regular(self.classes) and len(signs) == 2 and set(signs.values()) == {1, -1}:
                 a, b = sorted(signs, key=lambda i: signs[i] == -1)
-                return lead(self.classes[a], self.classes[b], -gains[a] / gains[b], self.variables)
+                return log_ratio_expr(self.classes[a], self.classes[b], -gains[a] / gains[b], self.variables)
             return Add(*(to_expr(gains[i]) * heights[i] for i in members))
 
         thinner = (Not(self.supports[i]) for i in self.active if self.ranks[i] < rank)

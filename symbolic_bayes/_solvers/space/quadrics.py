@@ -1,66 +1,55 @@
 """The kind and the canonical form of a quadric, decided exactly."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
-from typing import Any
 
-import numpy as np
 import sympy
-from sympy import Eq, Expr, ImmutableMatrix, Symbol
+from sympy import Eq, Expr, ImmutableMatrix, S, Symbol
 
-from ..._exact import forms, matrices, tidying
-from ..._exact.quantities import ONE, ZERO, Value, from_expr, log, symbols_in, to_expr
-from ..._inputs.numbers import exact, without_floats
+from ..._exact import forms, matrices
+from ..._exact.cases.declared import one_case
+from ..._exact.quadratic_forms import QuadraticForm, coefficients, completed
+from ..._exact.quantities import from_expr
+from ..._inputs.numbers import exact
 from ..._inputs.parsing import parse
+from ..._inputs.symbols import by_name, read_variables
+from ..._inputs.types import VariablesLike
 from ..._numerics.caching import cached_property
 from ...errors import InvalidInput, NoClosedForm
-from ..pointwise import with_short_logarithms
+from .kinds import Kind, kind_of
 
-
-class Kind(StrEnum):
-    """What a quadric is as a set of real points. A circle is an ellipse, and a double line is a line."""
-
-    EMPTY = "empty"
-    EVERYTHING = "everything"
-    POINT = "point"
-    LINE = "line"
-    PLANE = "plane"
-    HYPERPLANE = "hyperplane"
-    FLAT = "flat"
-    TWO_POINTS = "two points"
-    PARALLEL_LINES = "parallel lines"
-    PARALLEL_PLANES = "parallel planes"
-    PARALLEL_HYPERPLANES = "parallel hyperplanes"
-    INTERSECTING_LINES = "intersecting lines"
-    INTERSECTING_PLANES = "intersecting planes"
-    INTERSECTING_HYPERPLANES = "intersecting hyperplanes"
-    ELLIPSE = "ellipse"
-    HYPERBOLA = "hyperbola"
-    PARABOLA = "parabola"
-    ELLIPSOID = "ellipsoid"
-    HYPERBOLOID = "hyperboloid"  # with two or more squares of each sign
-    HYPERBOLOID_OF_ONE_SHEET = "hyperboloid of one sheet"
-    HYPERBOLOID_OF_TWO_SHEETS = "hyperboloid of two sheets"
-    ELLIPTIC_PARABOLOID = "elliptic paraboloid"
-    HYPERBOLIC_PARABOLOID = "hyperbolic paraboloid"
-    CONE = "cone"
-    ELLIPTIC_CYLINDER = "elliptic cylinder"
-    HYPERBOLIC_CYLINDER = "hyperbolic cylinder"
-    PARABOLIC_CYLINDER = "parabolic cylinder"
-    CONICAL_CYLINDER = "conical cylinder"
-
-    def __repr__(self) -> str:
-        return repr(self.value)
+MAX_TERM_LENGTH = 100  # characters; a canonical form with longer terms is shown in decimals
 
 
 @dataclass(frozen=True)
 class Quadric:
     """The points where ``x.T * matrix * x + 2 * vector.T * x + constant`` is 0.
 
-    ``signature`` counts the positive, negative and zero eigenvalues of ``matrix``. After a rotation and a
-    shift the equation is sum(eigenvalue * u**2) + ``remainder`` = ``slope`` * w, where w is one more axis.
-    ``centre`` is a centre of symmetry, or None if there is none; ``slope`` is 0 exactly when there is one.
+    After a rotation and a shift the equation is sum(eigenvalue * u**2) + remainder = slope * w,
+    where w is one more axis. ``quadric`` makes these records.
+
+    Attributes
+    ----------
+    kind : Kind
+        What the set is, such as ``"ellipse"``.
+    variables : tuple of Symbol
+        The coordinates x.
+    signature : tuple of int
+        How many eigenvalues of ``matrix`` are positive, negative and 0.
+    matrix, vector, constant : Matrix, Matrix, Expr
+        The coefficients.
+    centre : Matrix or None
+        A centre of symmetry, if there is one.
+    remainder : Expr
+        The left side at the centre; 0 if there is no centre.
+    slope : Expr
+        The coefficient of w, which is 0 exactly when there is a centre.
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> circle = sb.quadric("x^2 - 2*x + y^2 = 3")
+    >>> circle.signature, list(circle.centre), circle.remainder
+    ((2, 0, 0), [1, 0], -4)
     """
 
     kind: Kind
@@ -75,22 +64,18 @@ class Quadric:
 
     @cached_property
     def eigenvalues(self) -> tuple[Expr, ...]:
-        """The eigenvalues of ``matrix`` that are not 0, exactly."""
-        matrix, unknown = self.matrix, Symbol("lambda")
-        if matrix.is_diagonal():
-            found = list(matrix.diagonal())
-        elif matrix.rows == 2:
-            half, gap = matrix.trace() / 2, (matrix[0, 0] - matrix[1, 1]) / 2
-            root = forms.power(sympy.expand(gap**2 + matrix[0, 1] ** 2), sympy.S.Half)
-            found = [half - root, half + root]
-        elif all(entry.is_Rational for entry in matrix):
-            found = matrix.charpoly(unknown).real_roots()
-        else:
-            found = matrix.eigenvals(multiple=True, error_when_incomplete=False)
+        """The eigenvalues of ``matrix`` that are not 0, exactly.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.quadric("5*x^2 + 6*x*y + 5*y^2 = 8").eigenvalues
+        (2, 8)
+        """
         found = [
             value
-            for value in found
-            if value.has(sympy.I) or matrices.known_sign(from_expr(value)) != 0
+            for value in _all_eigenvalues(self.matrix)
+            if value.has(sympy.I) or not matrices.vanishes(from_expr(value))
         ]
         if len(found) != sum(self.signature[:2]):
             raise NoClosedForm(
@@ -100,231 +85,156 @@ class Quadric:
 
     @cached_property
     def axes(self) -> tuple[Symbol, ...]:
-        """The coordinates of the canonical form: u, v, w, or u1, u2, ..."""
-        size, taken = len(self.variables), {symbol.name for symbol in self._parameters}
-        names = (
-            "uvw"[:size]
-            if size <= 3 and taken.isdisjoint("uvw")
-            else [f"u{k + 1}" for k in range(size)]
-        )
-        return tuple(map(Symbol, names))
+        """The coordinates of the canonical form: u, v, w, or u1, u2, ...
 
-    @property
-    def _parameters(self) -> set[Symbol]:
-        return sympy.Tuple(self.matrix, self.vector, self.constant).free_symbols
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.quadric("x*y = 1").axes
+        (u, v)
+        """
+        size = len(self.variables)
+        parameters = sympy.Tuple(self.matrix, self.vector, self.constant).free_symbols
+        if size <= 3 and set(by_name(parameters)).isdisjoint("uvw"):
+            return tuple(map(Symbol, "uvw"[:size]))
+        return tuple(Symbol(f"u{k + 1}") for k in range(size))
 
     @cached_property
     def canonical_form(self) -> Eq:
-        """The equation in the principal axes. It is reached by a rigid motion, so lengths are true."""
-        rank, (positive, negative, _) = len(self.eigenvalues), self.signature
+        """The equation in the principal axes. It is reached by a rigid motion, so lengths are true.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.quadric("x*y = 1").canonical_form
+        Eq(u**2/2 - v**2/2, 1)
+        """
+        rank = len(self.eigenvalues)
+        if rank == 0:
+            left = self.axes[0] if self.slope != 0 else 0
+            return Eq(left, int(self.remainder != 0), evaluate=False)
+        positive, negative, _ = self.signature
         side = 1 if positive >= negative else -1
-        if not rank:
-            return Eq(
-                self.axes[0] if self.slope != 0 else 0, int(self.remainder != 0), evaluate=False
-            )
         if self.slope != 0:
             scale, right = side * self.slope, self.axes[rank]
+        elif self.remainder != 0:
+            scale, right = -self.remainder, 1
         else:
-            scale, right = (-self.remainder, 1) if self.remainder != 0 else (side, 0)
+            scale, right = side, 0
         factors = [value / scale for value in self.eigenvalues]
         if all(factor.is_number for factor in factors):
-            factors.sort(key=lambda factor: _axis_order(sympy.re(factor.evalf(30))))
-        return Eq(
-            sympy.Add(*(k * axis**2 for k, axis in zip(factors, self.axes))), right, evaluate=False
-        )
-
-    def __str__(self) -> str:
-        return f"{self.kind}: {self._shown.lhs} = {self._shown.rhs}"
+            factors.sort(key=_axis_order)
+        left = sympy.Add(*(factor * axis**2 for factor, axis in zip(factors, self.axes)))
+        return Eq(left, right, evaluate=False)
 
     @property
     def _shown(self) -> Eq:
-        """The canonical form, in decimals if its numbers are very long."""
         left, right = self.canonical_form.args
-        return Eq(
-            left.evalf(6) if len(str(left)) > 100 * len(self.axes) else left, right, evaluate=False
-        )
+        if len(str(left)) > MAX_TERM_LENGTH * len(self.axes):
+            left = left.evalf(6)
+        return Eq(left, right, evaluate=False)
+
+    def __str__(self) -> str:
+        return f"{self.kind}: {self._shown.lhs} = {self._shown.rhs}"
 
     def _repr_latex_(self) -> str:
         return rf"$\text{{{self.kind}: }}{sympy.latex(self._shown)}$"
 
 
+def _all_eigenvalues(matrix: ImmutableMatrix) -> list[Expr]:
+    if matrix.is_diagonal():
+        return list(matrix.diagonal())
+    if matrix.rows == 2:
+        half, gap = matrix.trace() / 2, (matrix[0, 0] - matrix[1, 1]) / 2
+        root = forms.power(sympy.expand(gap**2 + matrix[0, 1] ** 2), S.Half)
+        return [half - root, half + root]
+    if all(entry.is_Rational for entry in matrix):
+        return matrix.charpoly(Symbol("lambda")).real_roots()
+    return matrix.eigenvals(multiple=True, error_when_incomplete=False)
+
+
 def _axis_order(factor: Expr) -> tuple[bool, Expr]:
     """Positive terms come first, and among them the longest axis."""
-    return bool(factor < 0), abs(factor)
+    value = sympy.re(factor.evalf(30))
+    return bool(value < 0), abs(value)
 
 
-def quadric(equation: Any, variables: Any = None) -> Quadric:
-    """Classify an equation of degree at most 2; an expression is set equal to 0.
+def quadric(equation: str | sympy.Basic | int, variables: VariablesLike | None = None) -> Quadric:
+    """Classify an equation of degree two at most, exactly.
 
-    ``variables`` are the coordinates: by default all the symbols, in order of name.
+    Parameters
+    ----------
+    equation : str, Eq or Expr
+        The equation, such as ``Problem.boundary_equation(a, b)``. An expression is set equal to 0.
+    variables : str or sequence of Symbol, optional
+        The coordinates. By default they are all the symbols, in order of name.
 
-    >>> curve = quadric("5*x^2 + 6*x*y + 5*y^2 = 8", "x y")
+    Returns
+    -------
+    Quadric
+        The kind, the signature and the canonical form of x.T A x + 2 b.T x + c = 0.
+
+    Raises
+    ------
+    NoClosedForm
+        If the kind depends on the values of other symbols.
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> curve = sb.quadric("5*x^2 + 6*x*y + 5*y^2 = 8", "x y")
     >>> curve.kind, curve.canonical_form
     ('ellipse', Eq(u**2/4 + v**2, 1))
-    >>> quadric("x*y = z").kind
+    >>> sb.quadric("x*y = z").kind
     'hyperbolic paraboloid'
     """
-    equation = parse(equation) if isinstance(equation, str) else equation
-    if equation in (sympy.true, sympy.false) and not isinstance(equation, Expr):
-        equation = int(not equation)
-    if isinstance(equation, sympy.Rel):
-        equation = without_floats(equation.lhs) - without_floats(equation.rhs)
-    expr = exact(
-        equation.as_expr() if isinstance(equation, sympy.Poly) else equation, "the equation"
-    )
-    own = {symbol.name: symbol for symbol in expr.free_symbols}
-    if variables is None or isinstance(variables, str | Symbol):
-        variables = sorted(own) if variables is None else str(variables).replace(",", " ").split()
-    coordinates = tuple(own.get(str(v), Symbol(v) if isinstance(v, str) else v) for v in variables)
-    if not coordinates or len({v for v in coordinates if isinstance(v, Symbol)}) != len(
-        coordinates
-    ):
-        raise InvalidInput(f"variables must be a list of different symbols, not {coordinates}")
-    if (parts := coefficients(expr, coordinates)) is None:
+    expr = _left_side(equation)
+    own = by_name(expr.free_symbols)
+    if variables is None and not own:
+        raise InvalidInput("the equation has no symbols; name its coordinates with variables=")
+    given = read_variables(sorted(own) if variables is None else variables)
+    coordinates = tuple(own.get(symbol.name, symbol) for symbol in given)
+    if (form := coefficients(expr, coordinates)) is None:
         raise InvalidInput(
             f"{str(expr)[:100]} is not a polynomial of degree 2 or less in {coordinates}; "
             "for two normal classes pass Problem.boundary_equation(a, b)"
         )
-    return classify(*parts, coordinates)
+    with one_case():
+        return _classified(form, coordinates)
 
 
-def coefficients(
-    expr: Expr, variables: tuple[Symbol, ...]
-) -> tuple[np.ndarray, np.ndarray, Value] | None:
-    """Return A, b and c if ``expr`` is x.T A x + 2 b.T x + c, and None if it is no such polynomial."""
-    if not expr.is_polynomial(*variables) or _degree(expr, variables) > 8:
-        return None
-    size = len(variables)
-    bordered = np.full((size + 1, size + 1), ZERO, object)
-    constants = {
-        part: sympy.Dummy() for part in expr.atoms(sympy.Function) if not part.has(*variables)
-    }
-    back = {dummy: part for part, dummy in constants.items()}
-    for powers, factor in sympy.Poly(expr.xreplace(constants), *variables).terms():
-        if sum(powers) > 2:
-            return None
-        i, j = [*(k for k, power in enumerate(powers) for _ in range(power)), size, size][:2]
-        bordered[i, j] = bordered[j, i] = from_expr(factor.xreplace(back) / (1 if i == j else 2))
-    return bordered[:size, :size], bordered[:size, size], bordered[size, size]
+def _left_side(equation: str | sympy.Basic | int) -> Expr:
+    """Return the expression that an equation sets to 0."""
+    given = parse(equation) if isinstance(equation, str) else equation
+    if isinstance(given, bool | sympy.logic.boolalg.BooleanAtom):
+        return S.Zero if given else S.One
+    if isinstance(given, sympy.Rel):
+        return exact(given.lhs, "the equation") - exact(given.rhs, "the equation")
+    return exact(given.as_expr() if isinstance(given, sympy.Poly) else given, "the equation")
 
 
-def _degree(expr: Expr, variables: tuple[Symbol, ...]) -> int:
-    """Bound the degree of a polynomial without expanding it."""
-    if not expr.has(*variables) or expr.is_Symbol:
-        return int(expr in variables)
-    if expr.is_Pow:
-        return int(expr.exp) * _degree(expr.base, variables)
-    degrees = [_degree(part, variables) for part in expr.args]
-    return max(degrees) if expr.is_Add else sum(degrees)
-
-
-def log_ratio(first: Any, second: Any, odds: Value = ONE) -> tuple[np.ndarray, np.ndarray, Value]:
-    """Return A, b and c for log(odds * f_first/f_second): equation 15 of Tài and Dũng (2009).
-
-    The two laws are normal, and not singular.
-    """
-    matrix, vector, constant = (a - b for a, b in zip(first.exponent, second.exponent))
-    volumes = matrices.tidied(second.determinant / first.determinant)
-    return matrix, vector, constant + log(volumes) / 2 + log(odds)
-
-
-def lead(first: Any, second: Any, odds: Value, variables: Sequence[Symbol]) -> Expr:
-    """Write the same out, term by term."""
-    matrix, vector, constant = (a - b for a, b in zip(first.exponent, second.exponent))
-    terms = [matrices.tidy(2 * b) * x for b, x in zip(vector, variables)]
-    for i, j in np.argwhere(np.tril(matrix != 0)):
-        terms.append(
-            sympy.Mul(
-                matrices.tidy(matrix[i, j] * (1 if i == j else 2)), variables[i], variables[j]
-            )
-        )
-    volumes = matrices.tidy(second.determinant / first.determinant)
-    logs = sympy.log(volumes) / 2 + sympy.log(tidying.shortest(to_expr(odds), matrices.tidy(odds)))
-    return sympy.Add(*terms, matrices.tidy(constant), with_short_logarithms(logs))
-
-
-def kind_between(first: Any, second: Any, odds: Value) -> Kind:
-    """Return the kind of the quadric on which the same is 0."""
-    return _kind(*reduce_form(*log_ratio(first, second, odds)))
-
-
-def reduce_form(
-    matrix: np.ndarray, vector: np.ndarray, constant: Value
-) -> tuple[list[int], Any, Value]:
-    """Complete the squares. Return their signs, a centre, and the value there.
-
-    If there is no centre, return None in its place, and the squared length of the part of ``vector`` that
-    no square takes up.
-    """
-    squares = matrices.complete_squares(matrix)
-    signs = [matrices.required_sign(pivot) for pivot in squares.pivots]
-    linear, flat = squares.basis @ vector, [k for k, sign in enumerate(signs) if sign == 0]
-    tops = (sympy.numer(sympy.together(to_expr(linear[k]))) for k in flat if symbols_in(linear[k]))
-    if any(top.is_nonzero for top in tops) or any(matrices.required_sign(linear[k]) for k in flat):
-        null = squares.basis[flat]
-        return (
-            signs,
-            None,
-            linear[flat] @ matrices.solve(null @ null.T, linear[flat][:, None])[:, 0],
-        )
-    steps = np.array(
-        [-b / pivot if sign else ZERO for b, pivot, sign in zip(linear, squares.pivots, signs)]
-    )
-    return signs, steps @ squares.basis, constant + steps @ linear
-
-
-def classify(
-    matrix: np.ndarray, vector: np.ndarray, constant: Value, variables: tuple[Symbol, ...]
-) -> Quadric:
-    """Return the quadric with these exact coefficients."""
-    signs, centre, rest = reduce_form(matrix, vector, constant)
+def _classified(form: QuadraticForm, variables: tuple[Symbol, ...]) -> Quadric:
+    squares = completed(form)
+    rest = S.Zero if matrices.vanishes(squares.remainder) else matrices.short_expr(squares.remainder)
+    if squares.centre is None:
+        centre, remainder, slope = None, S.Zero, 2 * forms.power(rest, S.Half)
+    else:
+        centre = ImmutableMatrix([matrices.short_expr(entry) for entry in squares.centre])
+        remainder, slope = rest, S.Zero
     return Quadric(
-        _kind(signs, centre, rest),
+        kind_of(squares),
         variables,
-        (signs.count(1), signs.count(-1), signs.count(0)),
-        matrices.to_matrix(matrix),
-        matrices.to_matrix(vector),
-        matrices.tidy(constant),
-        None if centre is None else ImmutableMatrix([matrices.tidy(entry) for entry in centre]),
-        sympy.S.Zero if centre is None or matrices.is_zero(rest) else matrices.tidy(rest),
-        2 * forms.power(matrices.tidy(rest), sympy.S.Half) if centre is None else sympy.S.Zero,
+        (squares.signs.count(1), squares.signs.count(-1), squares.signs.count(0)),
+        matrices.to_matrix(form.matrix),
+        matrices.to_matrix(form.vector),
+        matrices.short_expr(form.constant),
+        centre,
+        remainder,
+        slope,
     )
 
 
-def _kind(signs: list[int], centre: Any, rest: Value) -> Kind:
-    positive, negative, flat = map(signs.count, (1, -1, 0))
-    level = None if centre is None else matrices.required_sign(rest)
-    rank, definite = positive + negative, not (positive and negative)
-    size = rank + flat
-    wall = ("point", "line", "plane", "hyperplane")[min(size, 4) - 1]
-    if level is None:
-        if rank == 0 or size == 2:
-            return Kind.PARABOLA if rank else Kind(wall)
-        if flat > 1:
-            return Kind.PARABOLIC_CYLINDER
-        return Kind.ELLIPTIC_PARABOLOID if definite else Kind.HYPERBOLIC_PARABOLOID
-    if level == 0:
-        if rank < 2:
-            return Kind(wall) if rank else Kind.EVERYTHING
-        if definite:
-            return (Kind.POINT, Kind.LINE, Kind.PLANE, Kind.FLAT)[min(flat, 3)]
-        return (
-            Kind(f"intersecting {wall}s")
-            if rank == 2
-            else Kind.CONICAL_CYLINDER
-            if flat
-            else Kind.CONE
-        )
-    if not (real := negative if level > 0 else positive):
-        return Kind.EMPTY
-    if rank == 1:
-        return Kind(f"parallel {wall}s") if flat else Kind.TWO_POINTS
-    if flat:
-        return Kind.ELLIPTIC_CYLINDER if definite else Kind.HYPERBOLIC_CYLINDER
-    if size == 2:
-        return Kind.ELLIPSE if definite else Kind.HYPERBOLA
-    if definite:
-        return Kind.ELLIPSOID
-    if min(positive, negative) > 1:
-        return Kind.HYPERBOLOID
-    return Kind.HYPERBOLOID_OF_TWO_SHEETS if real == 1 else Kind.HYPERBOLOID_OF_ONE_SHEET
+def lead(first, second, odds, variables):  # OLD: goes with its last caller
+    from .discriminants import log_ratio_expr
+
+    return log_ratio_expr(first, second, odds, variables)

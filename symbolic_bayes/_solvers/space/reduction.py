@@ -45,6 +45,11 @@ def _differences(classes: list[MultivariateNormal]) -> Iterator[np.ndarray]:
             yield from (row - own for row, own in zip(law.values[1], first.values[1]))
 
 
+def coincide(classes: list[MultivariateNormal]) -> bool:
+    """Whether the classes have one mean and one covariance, in the current case."""
+    return matrices.is_zero_vector(np.array(list(_differences(classes))))
+
+
 def span(classes: list[MultivariateNormal], limit: int) -> list[np.ndarray] | None:
     """Return a basis for the differences of means and covariances; None if longer than ``limit``."""
     basis: list[tuple[int, np.ndarray, np.ndarray]] = []
@@ -53,7 +58,7 @@ def span(classes: list[MultivariateNormal], limit: int) -> list[np.ndarray] | No
         for pivot, row, _ in basis:
             rest = rest - row * np.array(rest[pivot] / row[pivot], object)
         if (
-            pivot := next((k for k, entry in enumerate(rest) if not matrices.is_zero(entry)), -1)
+            pivot := next((k for k, entry in enumerate(rest) if not matrices.vanishes(entry)), -1)
         ) >= 0:
             basis.append((pivot, rest, given))
         if len(basis) > limit:
@@ -63,10 +68,10 @@ def span(classes: list[MultivariateNormal], limit: int) -> list[np.ndarray] | No
 
 def _unscaled(vector: np.ndarray) -> np.ndarray:
     """Divide out a common factor with symbols in it, which would clutter formulas and might be 0."""
-    first = next(entry for entry in vector if not matrices.is_zero(entry))
+    first = next(entry for entry in vector if not matrices.vanishes(entry))
     if not symbols_in(first):
         return vector
-    plain = matrices.all_tidied(vector / np.array(first, object))
+    plain = matrices.all_simplified(vector / np.array(first, object))
     return vector if any(map(symbols_in, plain)) else plain
 
 
@@ -83,7 +88,7 @@ def project(
     def carried(law: MultivariateNormal) -> np.ndarray:
         exact = bits is None and law is first
         spread = matrices.times(rows, vectors if exact else matrices.times(law.values[1], rows.T))
-        return matrices.all_tidied(np.where(np.tri(len(rows), dtype=bool), spread, spread.T))
+        return matrices.all_simplified(np.where(np.tri(len(rows), dtype=bool), spread, spread.T))
 
     shared = carried(first)
     means = matrices.times(
@@ -91,7 +96,7 @@ def project(
     )
     return [
         MultivariateNormal(mean, shared if first.shares_covariance(law) else carried(law))
-        for law, mean in zip(classes, matrices.all_tidied(means).T)
+        for law, mean in zip(classes, matrices.all_simplified(means).T)
     ]
 
 
@@ -113,7 +118,7 @@ def concentric(classes: list[MultivariateNormal]) -> list[Value] | None:
         return None
     for law in classes:
         own, other = first.values[1], law.values[1]
-        factors.append(matrices.tidied(other[0, 0] / own[0, 0]))
-        if not all(matrices.is_zero(a * factors[-1] - b) for a, b in zip(own.flat, other.flat)):
+        factors.append(matrices.simplified(other[0, 0] / own[0, 0]))
+        if not all(matrices.vanishes(a * factors[-1] - b) for a, b in zip(own.flat, other.flat)):
             return None
     return factors

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..._exact import matrices
-from ..._exact.quantities import ONE, ZERO, to_double
+from ..._exact.quantities import ONE, ZERO, Value, less, sign, to_double
 from ..._numerics import precision
 from ..._numerics.arithmetic import Arithmetic, log_sum
 from ..._numerics.caching import cached_property
@@ -37,12 +37,12 @@ class Rule:
         for row, own in zip(self.costs, self.own):
             others = np.delete(row, own)
             if any(
-                cost is not others[0] and matrices.known_sign(cost - others[0]) != 0
+                cost is not others[0] and not matrices.vanishes(cost - others[0])
                 for cost in others
             ):
                 return None
             saved.append(others[0] - row[own] if len(others) else ONE)
-        if any(matrices.known_sign(value) in (0, -1) for value in saved):
+        if not all(less(ZERO, value) for value in saved):
             return None
         return np.array(
             [q if value == 1 else q * value for q, value in zip(self.priors, saved)], object
@@ -54,7 +54,7 @@ class Rule:
         best: dict[Any, int] = {}
         for i, law in enumerate(classes):
             rival = self.gains[best[law]] if law in best else ZERO
-            if matrices.known_sign(self.gains[i] - rival) not in (0, -1):
+            if less(rival, self.gains[i]):
                 best[law] = i
         return sorted(best.values()) or [0]
 
@@ -112,7 +112,7 @@ def least(choices: Any, *keys: Any) -> int:
     """Return the earliest choice that is least by the first key, and then by the next."""
     best, *others = choices
     for j in others:
-        signs = (matrices.required_sign(key[j] - key[best]) for key in keys)
+        signs = (sign(key[j] - key[best]) for key in keys)
         best = j if next(filter(None, signs), 0) < 0 else best
     return best
 
@@ -121,7 +121,7 @@ def rule_of(spec: ProblemSpec) -> Rule:
     """Return the rule of least risk."""
     count = len(spec.labels)
     if spec.costs.is_plain:  # much quicker for a thousand classes
-        costs = matrices.masked(ONE, ~np.eye(count, dtype=bool))
+        costs = matrices.zero_unless(~np.eye(count, dtype=bool), ONE)
     else:
         costs = np.array([spec.costs.row(truth, count) for truth in range(count)], object)
     return Rule(np.array(spec.priors, object), costs, tuple(range(count)))

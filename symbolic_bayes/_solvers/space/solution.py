@@ -32,7 +32,9 @@ from .methods.method import Method, settled_digits, signed_ball
 from .methods.plane.arcs import Arc, TriplePoint
 from .methods.plane.conics import Conics
 from .methods.plane.polygons import Polygons
-from .quadrics import Kind, kind_between
+from .kinds import Kind, kind_of
+from .discriminants import log_ratio
+from ..._exact.quadratic_forms import completed
 from .rule import Rule, rule_of
 
 ALL_RIVALS = (
@@ -103,7 +105,7 @@ class SpaceSolution:
 
     @cached_property
     def _error_weights(self) -> np.ndarray:
-        return matrices.masked(self.rule.priors[:, None], self._mistakes)
+        return matrices.zero_unless(self._mistakes, self.rule.priors[:, None])
 
     def _formula(self, weights: np.ndarray) -> Expr:
         return sympy.Add(
@@ -244,12 +246,13 @@ class SpaceSolution:
         return all_regular(self.spec.classes) and self.rule.gains is not None
 
     def boundary_kind(self, first: Hashable, second: Hashable) -> Kind | None:
-        """Return the kind of the quadric between two classes; None if it depends on the symbols."""
+        """Return the kind of the quadric between two classes; None if the boundary is no quadric."""
         classes, gains = self.spec.classes, self.rule.gains
+        if gains is None or not all_regular(classes):
+            return None
         i, j = self.spec.place(first), self.spec.place(second)
-        with contextlib.suppress(NoClosedForm), precision(BASE_BITS):
-            return kind_between(classes[i], classes[j], gains[i] / gains[j])
-        return None
+        with precision(BASE_BITS):
+            return kind_of(completed(log_ratio(classes[i], classes[j], gains[i] / gains[j])))
 
     # OLD: these three go when _documents no longer calls them.
     has_digits = property(lambda self: self.is_quick)
@@ -282,4 +285,6 @@ class SpaceSolution:
 
 def solve(spec: ProblemSpec) -> SpaceSolution:
     """Return the engine for a spec in two dimensions or more."""
-    return SpaceSolution(spec)
+    from .parametric import ParametricSpaceSolution
+
+    return ParametricSpaceSolution(spec) if spec.free_symbols else SpaceSolution(spec)

@@ -10,9 +10,8 @@ import sympy
 from sympy import Expr
 
 from ...._exact import matrices
-from ...._exact.computed import has_bits
 from ...._exact.quantities import ZERO, from_expr, to_ball, to_double, to_expr
-from ...._numerics import arb, fmpq, precision
+from ...._numerics import LN2, arb, fmpq, has_bits, precision
 from ...._numerics.arithmetic import DOUBLES
 from ...._numerics.caching import cached_property
 from ...._numerics.status import Status
@@ -119,7 +118,7 @@ class DiscreteSum(Method):
                 ):
                     return total
                 needed = (
-                    bits + 16 - int(float(total.mid().log()) / 0.69)
+                    bits + 16 - int(float(total.mid().log()) / LN2)
                     if total.mid() > 0
                     else 2 * depth
                 )

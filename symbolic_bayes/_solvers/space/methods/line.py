@@ -1,9 +1,9 @@
-"""Normal classes that one statistic tells apart, solved by the one-dimensional engine."""
+"""Classes that one statistic tells apart, solved as a problem on the line."""
 
 import itertools
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import sympy
@@ -11,19 +11,19 @@ from sympy import Expr
 
 from ...._exact import matrices
 from ...._exact.forms import power
-from ...._exact.quantities import ONE, ZERO, Value, to_expr, total
+from ...._exact.quantities import ONE, ZERO, Value, total
 from ...._numerics import arb
 from ...._numerics.status import Status
 from ....distributions.continuous import Gamma, Normal
 from ....distributions.multivariate.normal import all_regular
-from ...costs import Costs
+from ...costs import ZERO_ONE, Costs
 from ...line.partition import Partition
 from ...line.solution import Solution
-from ...parametric import ParametricSolution
 from ...pointwise import with_short_logarithms
 from ...spec import ProblemSpec
 from .. import reduction
 from ..rule import Law, Rule
+from .constant import Constant
 from .method import Method
 
 
@@ -35,32 +35,27 @@ class Line(Method):
 
     def __init__(self, classes: Sequence[Law], rule: Rule) -> None:
         super().__init__(classes, rule)
-        classes = list(classes)
-        count, loss = len(classes), None
-        gains: Any = rule.gains
-        if gains is None or all(gain == 0 for gain in gains):
-            # One class of prior 0 is added for each further decision, as a loss matrix is square.
-            gains, extra = rule.priors, rule.costs.shape[1] - count
-            rows = [
-                *matrices.to_matrix(rule.costs).tolist(),
-                *[[sympy.S.Zero] * rule.costs.shape[1]] * extra,
-            ]
-            classes, gains = classes + classes[:1] * extra, [*gains, *[ZERO] * extra]
-            loss = tuple(map(tuple, rows))
-        whole = matrices.tidied(total(list(gains)))
-        priors = tuple(
-            q if whole == 1 else q / whole if whole != 0 else ONE / len(gains) for q in gains
-        )
-        labels = tuple(range(len(classes)))
-        spec = ProblemSpec(labels, tuple(classes), priors, (sympy.Dummy("t"),))
-        spec = spec.with_costs(Costs(loss))
-        self.solution: Any = (ParametricSolution if spec.free_symbols else Solution)(spec)
-        self._choices = list(range(len(classes)) if loss else rule.own)
+        laws, gains = list(classes), rule.gains
+        if gains is not None and any(gain != 0 for gain in gains):
+            weights, costs = list(gains), ZERO_ONE
+            self._decisions = list(rule.own)
+        else:
+            # A loss matrix is square, so a class of prior 0 is added for each further decision.
+            width = rule.costs.shape[1]
+            extra = width - len(laws)
+            laws += [laws[0]] * extra
+            weights = [*rule.priors, *[ZERO] * extra]
+            rows = np.concatenate([rule.costs, np.full((extra, width), ZERO, object)])
+            costs = Costs(tuple(map(tuple, matrices.to_matrix(rows).tolist())))
+            self._decisions = list(range(width))
+        labels = tuple(range(len(laws)))
+        spec = ProblemSpec(labels, tuple(laws), _normalised(weights), (sympy.Dummy("t"),))
+        self.solution = Solution(spec.with_costs(costs))
 
     def _sum(self, weights: np.ndarray, partition: Partition) -> Value:
-        """Add the masses of the longest stretches on which a class's weight is the same."""
+        """Add the masses of the longest intervals on which a class's weight is the same."""
         terms = []
-        for i, row in enumerate(weights[:, self._choices]):
+        for i, row in enumerate(weights[:, self._decisions]):
             cells = [
                 (row[owner], cell)
                 for cell, owner in enumerate(partition.owners)
@@ -68,8 +63,8 @@ class Line(Method):
             ]
             for weight, run in itertools.groupby(cells, lambda pair: pair[0]):
                 if weight != 0:
-                    places = [cell for _, cell in run]
-                    low, high = partition.edges[places[0]], partition.edges[places[-1] + 1]
+                    indices = [cell for _, cell in run]
+                    low, high = partition.edges[indices[0]], partition.edges[indices[-1] + 1]
                     terms.append(weight * partition.mass(i, low, high))
         return total(terms)
 
@@ -77,20 +72,14 @@ class Line(Method):
         return self.solution.enclose(partial(self._sum, weights), bits)
 
     def formula(self, weights: np.ndarray) -> Expr:
-        if isinstance(self.solution, Solution):
-            return with_short_logarithms(self.solution.formula(partial(self._sum, weights)))
-        spec, chosen = self.solution.spec, weights[:, self._choices]
-        mistakes = (ONE - matrices.identity(len(spec.priors))) * np.array(spec.priors, object)[
-            :, None
-        ]
-        if mistakes.shape == chosen.shape and matrices.equal(mistakes, chosen):
-            return self.solution.error
-        terms = (
-            to_expr(w) * self.solution.confusion[i, j]
-            for (i, j), w in np.ndenumerate(chosen)
-            if w != 0
-        )
-        return sympy.Add(*terms)
+        return with_short_logarithms(self.solution.formula(partial(self._sum, weights)))
+
+
+def _normalised(weights: list[Value]) -> tuple[Value, ...]:
+    whole = matrices.simplified(total(weights))
+    if whole == 0:
+        return (ONE / len(weights),) * len(weights)
+    return tuple(weights) if whole == 1 else tuple(weight / whole for weight in weights)
 
 
 class AlongLine(Line):
@@ -99,13 +88,13 @@ class AlongLine(Line):
     name = "projection on a line"
 
     @classmethod
-    def attempt(cls, classes: Sequence[Law], rule: Rule) -> Self | None:
+    def attempt(cls, classes: Sequence[Law], rule: Rule) -> Method | None:
         if not all_regular(classes) or not (basis := reduction.span(classes, 1)):
             return None
+        if matrices.is_zero_vector(basis[0]):  # for some values of the symbols
+            return Constant(classes, rule) if reduction.coincide(classes) else None
         laws = reduction.project(classes, basis)
-        return cls(
-            [Normal(law.mean[0], power(law.covariance[0], sympy.S.Half)) for law in laws], rule
-        )
+        return cls([Normal(law.mean[0], power(law.covariance[0], sympy.S.Half)) for law in laws], rule)
 
 
 class Radial(Line):

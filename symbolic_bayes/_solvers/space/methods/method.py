@@ -13,9 +13,9 @@ import sympy
 from sympy import Expr
 
 from ...._exact import matrices
-from ...._exact.computed import NumericConstant, fingerprint, has_bits
-from ...._exact.quantities import ZERO, no_closed_form, symbols_in, to_expr
-from ...._numerics import arb, bits_for, precision
+from ...._exact.computed import NumericConstant, fingerprint
+from ...._exact.quantities import ZERO, from_expr, no_closed_form, sign, symbols_in, to_expr
+from ...._numerics import arb, bits_for, has_bits, precision
 from ...._numerics.caching import cached_property
 from ...._numerics.status import Status
 from ....errors import TooFewDigits, Undecided
@@ -108,7 +108,7 @@ class Method(ABC):
             return to_expr(constant)
         evaluate = partial(_sum_of, self, used)
         return to_expr(constant) + NumericConstant(
-            self.atom, fingerprint(self._fingerprint, used), evaluate
+            self.atom, fingerprint(self._fingerprint, used), evaluate, self.status
         )
 
     def entry(self, i: int, j: int) -> Expr:
@@ -138,7 +138,7 @@ def _rebuild(
 def _sum_of(method: Method, used: list[tuple[int, int, Expr]], bits: int) -> arb:
     weights = np.full(method.rule.costs.shape, ZERO, object)
     for i, j, weight in used:
-        weights[i, j] = matrices.from_expr(weight)
+        weights[i, j] = from_expr(weight)
     return signed_ball([(method.enclose, weights)], bits)
 
 
@@ -151,11 +151,11 @@ def signed_ball(parts: list[tuple[Enclosure, np.ndarray]], bits: int) -> arb:
     """Enclose the total of several methods' sums, with weights of either sign."""
     halves = []
     for enclose, weights in parts:
-        signs = np.array([matrices.required_sign(w) for w in weights.flat]).reshape(weights.shape)
+        signs = np.array([sign(w) for w in weights.flat]).reshape(weights.shape)
         for side in (1, -1):
             if (chosen := signs == side).any():
                 halves.append(
-                    (enclose, side, matrices.masked(weights if side > 0 else -weights, chosen))
+                    (enclose, side, matrices.zero_unless(chosen, weights * side))
                 )
     for extra in (0, 16, 64, 256):
         balls = [(side, enclose(weights, bits + extra)) for enclose, side, weights in halves]

@@ -28,6 +28,7 @@ from ....._numerics.contour import capped_exponential
 from ....._numerics.status import Status
 from .....distributions.multivariate.normal import all_regular
 from ...rule import Law, Rule, least
+from ..constant import Constant
 from ..line import AlongLine, Radial
 from ..method import Method
 from .ratio import LogRatio
@@ -92,7 +93,7 @@ class Pair(Method):
             return [Band(least(decisions, slopes if first == 0 else heights), None, None)]
         bands, low, best = [], None, least(decisions, heights, slopes)
         while rivals := [
-            j for j in decisions if matrices.required_sign(slopes[j] - slopes[best]) < 0
+            j for j in decisions if sign(slopes[j] - slopes[best]) < 0
         ]:
             meets = {j: (heights[j] - heights[best]) / (slopes[best] - slopes[j]) for j in rivals}
             following = least(rivals, meets, slopes)
@@ -113,24 +114,22 @@ class Pair(Method):
         return ZERO, [cut for cut in cuts if cut[1] != 0]
 
     def formula(self, weights: np.ndarray) -> Expr:
+        if self._means_coincide(weights):
+            return Constant(self.classes, self.rule).formula(weights)
         constant, cuts = self._cuts(weights)
-        found = sympy.Add(
-            to_expr(constant), *(to_expr(w) * self._mass(i, band) for i, w, band in cuts)
-        )
-        square = self.ratio.squared_distance if self.ratio.shared else 1
-        may_vanish = symbols_in(square) and matrices.known_sign(square) != 1
-        if not may_vanish or all(band.high in (1, None) for band in self.bands):
-            return found
-        # At distance 0 the ratio is 1 everywhere, and the formula would divide by 0.
-        flat = [
-            (
-                to_expr(weights[:, b.decision].sum()),
-                True if b.high is None else to_expr(b.high) >= 1,
-            )
-            for b in self.bands
-        ]
-        vanishes = sympy.Eq(sympy.numer(to_expr(square)).as_coeff_Mul()[1], 0)
-        return forms.piecewise([(sympy.Piecewise(*flat), vanishes), (found, True)])
+        masses = (to_expr(weight) * self._mass(i, band) for i, weight, band in cuts)
+        return sympy.Add(to_expr(constant), *masses)
+
+    def _means_coincide(self, weights: np.ndarray) -> bool:
+        """Whether symbols make the distance 0 in this case, and the formula would then be wrong."""
+        if not self.ratio.shared or not self._symbols or len(self.bands) == 1:
+            return False
+        below, above = (weights[:, self.bands[k].decision].sum() for k in (0, -1))
+        is_even = len(self.bands) == 2 and matrices.vanishes(self.bands[0].high - 1)
+        if is_even and matrices.vanishes(below - above):
+            return False  # each class is then split in half, which gives the same sum
+        first, second = self.classes
+        return matrices.is_zero_vector(second.mean_values - first.mean_values)
 
     def _mass(self, truth: int, band: Band) -> Expr:
         if band.low is None or band.high is None:

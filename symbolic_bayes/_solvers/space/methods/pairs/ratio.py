@@ -27,7 +27,8 @@ from ....._numerics import arb, converge, current_bits, precision
 from ....._numerics.caching import cached_property
 from ....._numerics.contour import upper_tail
 from .....distributions.multivariate.normal import MultivariateNormal
-from ...quadrics import log_ratio, reduce_form
+from ...discriminants import log_ratio
+from ....._exact.quadratic_forms import QuadraticForm, completed
 from . import spectra
 from .sharpening import sharpened
 from .spectra import Spectrum
@@ -48,7 +49,7 @@ class LogRatio:
     def squared_distance(self) -> Value:
         """The squared Mahalanobis distance between the means, by the first covariance."""
         gap = self.second.mean_values - self.first.mean_values
-        square = matrices.tidied(gap @ self.first.solve(gap[:, None])[:, 0])
+        square = matrices.simplified(gap @ self.first.solve(gap[:, None])[:, 0])
         if not symbols_in(square):
             return square
         gaps, volume = matrices.to_matrix(gap), self.first.determinant
@@ -131,11 +132,11 @@ class LogRatio:
                 ):
                     return bool(extreme < 0)
         matrix, vector, constant = self.coefficients
-        signs, centre, extreme = reduce_form(matrix, vector, constant - log(cut))
+        signs, centre, extreme = completed(QuadraticForm(matrix, vector, constant - log(cut)))
         return side not in signs and centre is not None and sign(extreme) != side
 
     @cached_property
-    def coefficients(self) -> tuple[np.ndarray, np.ndarray, Value]:
+    def coefficients(self) -> QuadraticForm:
         """A, b and c, exactly, with log(f1/f0) = x.T A x + 2 b.T x + c."""
         return log_ratio(self.second, self.first)
 
