@@ -39,7 +39,9 @@ def coefficients(expr: Expr, variables: Sequence[Symbol]) -> QuadraticForm | Non
         return None
     size = len(variables)
     bordered = np.full((size + 1, size + 1), ZERO, object)
-    hidden = {part: sympy.Dummy() for part in expr.atoms(sympy.Function) if not part.has(*variables)}
+    hidden = {
+        part: sympy.Dummy() for part in expr.atoms(sympy.Function) if not part.has(*variables)
+    }
     shown = {dummy: part for part, dummy in hidden.items()}
     for powers, factor in sympy.Poly(expr.xreplace(hidden), *variables).terms():
         axes = [axis for axis, power in enumerate(powers) for _ in range(power)]
@@ -71,5 +73,7 @@ def completed(form: QuadraticForm) -> CompletedSquares:
         kernel = basis[absent]
         length = left_over @ matrices.solve(kernel @ kernel.T, left_over[:, None])[:, 0]
         return CompletedSquares(signs, None, length)
-    steps = np.array([-b / pivot if side else ZERO for b, pivot, side in zip(linear, pivots, signs)])
+    steps = np.array(
+        [-b / pivot if side else ZERO for b, pivot, side in zip(linear, pivots, signs)]
+    )
     return CompletedSquares(signs, steps @ basis, form.constant + steps @ linear)

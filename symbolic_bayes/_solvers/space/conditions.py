@@ -48,7 +48,9 @@ class Conditions:
         ):
             free = [self.variables[k] for k in pair[0].free]
             ahead = _above(
-                log_ratio_expr(pair[0].reduced, pair[1].reduced, gains[i] / gains[j], free), 0, j < i
+                log_ratio_expr(pair[0].reduced, pair[1].reduced, gains[i] / gains[j], free),
+                0,
+                j < i,
             )
         else:
             ahead = _above(*(to_expr(gains[k]) * self.formulas[k] for k in (i, j)), j < i)  # type: ignore[call-arg]
@@ -79,7 +81,9 @@ class Conditions:
                 return S(signs.popitem()[1])
             if all_regular(self.classes) and len(signs) == 2 and set(signs.values()) == {1, -1}:
                 a, b = sorted(signs, key=lambda i: signs[i] == -1)
-                return log_ratio_expr(self.classes[a], self.classes[b], -gains[a] / gains[b], self.variables)
+                return log_ratio_expr(
+                    self.classes[a], self.classes[b], -gains[a] / gains[b], self.variables
+                )
             return Add(*(to_expr(gains[i]) * heights[i] for i in members))
 
         thinner = (Not(self.supports[i]) for i in self.active if self.ranks[i] < rank)

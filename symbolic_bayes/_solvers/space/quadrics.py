@@ -215,7 +215,9 @@ def _left_side(equation: str | sympy.Basic | int) -> Expr:
 
 def _classified(form: QuadraticForm, variables: tuple[Symbol, ...]) -> Quadric:
     squares = completed(form)
-    rest = S.Zero if matrices.vanishes(squares.remainder) else matrices.short_expr(squares.remainder)
+    rest = (
+        S.Zero if matrices.vanishes(squares.remainder) else matrices.short_expr(squares.remainder)
+    )
     if squares.centre is None:
         centre, remainder, slope = None, S.Zero, 2 * forms.power(rest, S.Half)
     else:

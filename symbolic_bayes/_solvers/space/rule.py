@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..._exact import matrices
-from ..._exact.quantities import ONE, ZERO, Value, less, sign, to_double
+from ..._exact.quantities import ONE, ZERO, less, sign, to_double
 from ..._numerics import precision
 from ..._numerics.arithmetic import Arithmetic, log_sum
 from ..._numerics.caching import cached_property
@@ -37,8 +37,7 @@ class Rule:
         for row, own in zip(self.costs, self.own):
             others = np.delete(row, own)
             if any(
-                cost is not others[0] and not matrices.vanishes(cost - others[0])
-                for cost in others
+                cost is not others[0] and not matrices.vanishes(cost - others[0]) for cost in others
             ):
                 return None
             saved.append(others[0] - row[own] if len(others) else ONE)

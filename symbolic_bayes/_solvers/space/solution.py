@@ -1,6 +1,5 @@
 """A problem in several dimensions: split the classes by support, and pick a method for each group."""
 
-import contextlib
 import itertools
 import math
 from collections.abc import Hashable
@@ -12,12 +11,13 @@ import sympy
 from sympy import Expr, Float
 
 from ..._exact import matrices
+from ..._exact.quadratic_forms import completed
 from ..._exact.quantities import BASE_BITS, no_closed_form
 from ..._numerics import arb, bits_for, precision, to_float
 from ..._numerics.caching import cached_property
 from ..._numerics.status import Status, weakest
 from ...distributions.multivariate.normal import MultivariateNormal, all_regular
-from ...errors import InvalidInput, NoClosedForm, TooFewDigits
+from ...errors import InvalidInput, TooFewDigits
 from ..costs import ZERO_ONE
 from ..estimates import Estimate
 from ..line.solution import at_base_precision
@@ -27,14 +27,13 @@ from ..spec import ProblemSpec
 from . import reduction, simulation
 from .classifier import Classifier
 from .conditions import Conditions
+from .discriminants import log_ratio
 from .groups import Group
+from .kinds import Kind, kind_of
 from .methods.method import Method, settled_digits, signed_ball
 from .methods.plane.arcs import Arc, TriplePoint
 from .methods.plane.conics import Conics
 from .methods.plane.polygons import Polygons
-from .kinds import Kind, kind_of
-from .discriminants import log_ratio
-from ..._exact.quadratic_forms import completed
 from .rule import Rule, rule_of
 
 ALL_RIVALS = (

@@ -94,7 +94,9 @@ class AlongLine(Line):
         if matrices.is_zero_vector(basis[0]):  # for some values of the symbols
             return Constant(classes, rule) if reduction.coincide(classes) else None
         laws = reduction.project(classes, basis)
-        return cls([Normal(law.mean[0], power(law.covariance[0], sympy.S.Half)) for law in laws], rule)
+        return cls(
+            [Normal(law.mean[0], power(law.covariance[0], sympy.S.Half)) for law in laws], rule
+        )
 
 
 class Radial(Line):

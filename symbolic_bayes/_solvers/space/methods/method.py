@@ -154,9 +154,7 @@ def signed_ball(parts: list[tuple[Enclosure, np.ndarray]], bits: int) -> arb:
         signs = np.array([sign(w) for w in weights.flat]).reshape(weights.shape)
         for side in (1, -1):
             if (chosen := signs == side).any():
-                halves.append(
-                    (enclose, side, matrices.zero_unless(chosen, weights * side))
-                )
+                halves.append((enclose, side, matrices.zero_unless(chosen, weights * side)))
     for extra in (0, 16, 64, 256):
         balls = [(side, enclose(weights, bits + extra)) for enclose, side, weights in halves]
         with precision(bits + extra + 32):

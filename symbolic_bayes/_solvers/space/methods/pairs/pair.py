@@ -9,7 +9,7 @@ import numpy as np
 import sympy
 from sympy import Expr
 
-from ....._exact import forms, matrices
+from ....._exact import matrices
 from ....._exact.guards import Guarded
 from ....._exact.quantities import (
     ZERO,
@@ -18,7 +18,6 @@ from ....._exact.quantities import (
     from_expr,
     log,
     sign,
-    symbols_in,
     to_ball,
     to_expr,
 )
@@ -92,9 +91,7 @@ class Pair(Method):
         if first == 0 or second == 0:
             return [Band(least(decisions, slopes if first == 0 else heights), None, None)]
         bands, low, best = [], None, least(decisions, heights, slopes)
-        while rivals := [
-            j for j in decisions if sign(slopes[j] - slopes[best]) < 0
-        ]:
+        while rivals := [j for j in decisions if sign(slopes[j] - slopes[best]) < 0]:
             meets = {j: (heights[j] - heights[best]) / (slopes[best] - slopes[j]) for j in rivals}
             following = least(rivals, meets, slopes)
             bands.append(Band(best, low, low := meets[following] * first / second))

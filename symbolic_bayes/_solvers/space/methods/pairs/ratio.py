@@ -10,6 +10,7 @@ from sympy import Expr, S
 
 from ....._exact import matrices
 from ....._exact.computed import DOUBLE_BITS, NumericConstant, check_bits, fingerprint, has_bits
+from ....._exact.quadratic_forms import QuadraticForm, completed
 from ....._exact.quantities import (
     Value,
     from_expr,
@@ -28,7 +29,6 @@ from ....._numerics.caching import cached_property
 from ....._numerics.contour import upper_tail
 from .....distributions.multivariate.normal import MultivariateNormal
 from ...discriminants import log_ratio
-from ....._exact.quadratic_forms import QuadraticForm, completed
 from . import spectra
 from .sharpening import sharpened
 from .spectra import Spectrum
