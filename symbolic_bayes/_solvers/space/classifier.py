@@ -1,98 +1,93 @@
-"""Classify arrays of points in the log domain, a block at a time."""
+"""Decide arrays of points in several dimensions. A double means its shortest decimal.
+
+As on the line, the least risk wins exactly, and a tie goes to the earliest decision. Log densities
+are found in doubles, with a bound on their rounding. The few points that it leaves in doubt are
+done again exactly.
+"""
 
 from collections.abc import Iterator
-from functools import cmp_to_key
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..._exact.quantities import BASE_BITS, ONE, compare, log, sign, to_double, to_value
+from ..._exact.quantities import BASE_BITS, ONE, log, sign, to_double
+from ..._inputs.tables import Points
 from ..._numerics import precision
 from ..._numerics.arithmetic import DOUBLES
 from ..._numerics.caching import cached_property
-from ...distributions.multivariate.normal import all_regular
+from ...distributions.multivariate.normal import MultivariateNormal
+from ...distributions.samplers import Doubles
 from ...errors import InvalidInput
+from ..line.posteriors import LOG_OF_SMALLEST, TRUSTED_ERROR
 from ..spec import ProblemSpec
-from .rule import Rule, leaders, rule_of
+from .log_densities import AnyLogDensities, LogDensities, NormalLogDensities
+from .rule import Rule, first_reaching
 
-BLOCK = 1 << 15  # numbers in a block, which keeps it in the cache
-FAR = 1e7  # beyond this size, the rounding of a log density shows in a posterior
+BLOCK = 1 << 15  # numbers at a time, which keeps the arrays in the cache
+LEAST_BLOCK = 512  # points; with fewer, the time goes on calls
 
 
-class Classifier:
-    """Points so far out that doubles cannot tell normal classes apart are done again exactly."""
+class SpaceClassifier:
+    """Decisions and posteriors for a problem with no symbols. Build it at the base precision."""
 
-    def __init__(self, spec: ProblemSpec) -> None:
-        self.spec, self.classes = spec, spec.classes
-        with precision(BASE_BITS):
-            self.log_priors = np.array(
-                [to_double(log(q)) if sign(q) else -np.inf for q in spec.priors]
-            )
-        self.ranks = np.array(list(map(spec.rank, self.classes)))
-        self.regular = all_regular(self.classes)
+    def __init__(self, spec: ProblemSpec, rule: Rule) -> None:
+        self.spec, self.rule = spec, rule
+        self.log_priors = np.array([to_double(log(q)) if sign(q) else -np.inf for q in spec.priors])
+        self.ranks = np.array([law.rank for law in spec.classes])
+        is_normal = all(isinstance(law, MultivariateNormal) for law in spec.classes)
+        self.densities: LogDensities = (NormalLogDensities if is_normal else AnyLogDensities)(spec)
 
     @cached_property
-    def _risks(self) -> np.ndarray:
-        rule = rule_of(self.spec)
-        return Rule(np.full(len(self.classes), ONE), rule.costs, rule.own).factors(DOUBLES)
+    def _factors(self) -> Doubles:
+        """The costs, for scores of log densities that already hold the priors."""
+        rule = self.rule
+        return Rule(np.full(len(rule.priors), ONE), rule.costs, rule.own).factors(DOUBLES)
 
-    def _blocks(self, points: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
-        """Yield log(prior * density), with a row for each class."""
-        size = max(BLOCK // max(points.shape[1], len(self.classes)), 512)
+    def _blocks(self, points: Points) -> Iterator[tuple[slice, Doubles, Doubles, Doubles]]:
+        """Yield rows, log(prior * density) for each class, its maximum, and a bound on rounding."""
+        size = max(BLOCK // max(points.values.shape[1], len(self.ranks)), LEAST_BLOCK)
         for start in range(0, len(points), size):
-            columns = points[start : start + size].T
-            columns = columns if len(columns) > 30 else np.ascontiguousarray(columns)
-            logs = np.empty((len(self.classes), columns.shape[1]))
-            for row, law, log_prior in zip(logs, self.classes, self.log_priors):
-                np.add(
-                    law.log_densities(columns) if log_prior > -np.inf else 0.0, log_prior, out=row
-                )
-            if (
-                self.ranks.min() < self.ranks.max()
-            ):  # on its flat, a singular class outweighs all wider ones
+            rows = slice(start, min(start + size, len(points)))
+            logs = self.densities.in_doubles(points, rows)
+            logs += self.log_priors[:, None]
+            if self.ranks.min() < self.ranks.max():
+                # On its own support, a singular class outweighs every class of higher rank.
                 ranks = np.where(logs > -np.inf, self.ranks[:, None], np.inf)
                 logs[ranks > ranks.min(axis=0)] = -np.inf
-            for place in np.flatnonzero(~(np.abs(logs.max(axis=0)) < FAR)):
-                logs[:, place] = self._far(logs[:, place], columns[:, place], start + int(place))
-            yield slice(start, start + size), logs
+            top = logs.max(axis=0)
+            yield rows, logs, top, self.densities.rounding(points, rows, logs, top)
 
-    def _far(self, logs: np.ndarray, point: np.ndarray, place: int) -> np.ndarray:
-        top = logs.max()
-        if self.regular and not (np.isfinite(top) and (logs > top * (1 + 1e-9) - 800).sum() == 1):
-            exact = np.array([to_value(x) for x in point.tolist()], object)
-            squares = [
-                exact @ (a @ exact + 2 * b) + c
-                for a, b, c in (law.exponent for law in self.classes)
-            ]
-            order = cmp_to_key(compare)
-            best = max(np.flatnonzero(self.log_priors > -np.inf), key=lambda i: order(squares[i]))
-            volumes = np.array([law.whitening.log_determinant for law in self.classes])
-            gaps = np.array([to_double(square - squares[best]) for square in squares])
-            return np.minimum(gaps, 0) - volumes / 2 + self.log_priors
-        if top == np.inf and (logs == top).sum() == 1:
-            return np.where(logs == top, 0, -np.inf)
-        if not np.isfinite(top):
-            cause = (
-                "no density under any class"
-                if top < 0
-                else "a density that is infinite or undefined"
-            )
-            raise InvalidInput(f"point {place}, {point.tolist()!r:.100}, has {cause}; leave it out")
-        return logs
+    def decide(self, points: Points) -> NDArray[np.intp]:
+        """Return the index of the decision at each point."""
+        decisions = np.empty(len(points), np.intp)
+        with np.errstate(all="ignore"), precision(BASE_BITS):
+            for rows, logs, top, error in self._blocks(points):
+                scores, best = logs, top
+                if not self.spec.costs.is_plain:
+                    scores = Rule.scores(logs, self._factors)
+                    best = scores.max(axis=0)
+                level = best - 2 * self.densities.tie_margin * error
+                decisions[rows] = first_reaching(scores, level)
+                last = len(scores) - 1 - first_reaching(scores[::-1], level)
+                unsure = ~(error < TRUSTED_ERROR)
+                doubtful = np.flatnonzero((decisions[rows] != last) | ~np.isfinite(top))
+                for same in self.densities.worth_redoing(points, rows, doubtful, unsure):
+                    row = rows.start + same[0]
+                    decision = self.densities.decision(points, row, logs[:, same[0]], self.rule)
+                    decisions[rows.start + same] = decision
+        return decisions
 
-    def decide(self, points: np.ndarray) -> np.ndarray:
-        """Return the place of the decision at each row."""
-        places = np.empty(len(points), np.intp)
-        plain = self.spec.costs.is_plain
-        with np.errstate(all="ignore"):
-            for block, logs in self._blocks(points):
-                places[block] = leaders(logs if plain else Rule.scores(logs, self._risks))
-        return places
-
-    def posteriors(self, points: np.ndarray) -> np.ndarray:
-        """Return the chance of each class at each row."""
-        found = np.empty((len(points), len(self.classes)))
-        with np.errstate(all="ignore"):
-            for block, logs in self._blocks(points):
-                shares = np.exp(logs - logs.max(axis=0))
-                found[block] = (shares / shares.sum(axis=0)).T
+    def posteriors(self, points: Points) -> Doubles:
+        """Return the probability of each class at each point."""
+        found = np.empty((len(points), len(self.ranks)))
+        with np.errstate(all="ignore"), precision(BASE_BITS):
+            for rows, logs, top, error in self._blocks(points):
+                if (unsure := ~(error < TRUSTED_ERROR)).any():
+                    has_rival = (~(logs + 2 * error - top <= LOG_OF_SMALLEST)).sum(axis=0) > 1
+                    doubtful = np.flatnonzero(unsure & has_rival | ~np.isfinite(top))
+                    for same in self.densities.worth_redoing(points, rows, doubtful, unsure):
+                        exact = self.densities.log_odds(points, rows.start + same[0], logs[:, same[0]])
+                        logs[:, same], top[same] = exact[:, None], exact.max()
+                weights = np.exp(logs - top)
+                found[rows] = (weights / weights.sum(axis=0)).T
         return found

@@ -1,14 +1,18 @@
 """Classes that share a support. Classes of different groups are never confused."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..._numerics.caching import cached_property
 from ..._numerics.status import Status
-from ...distributions.multivariate.normal import all_regular
+from ...distributions.multivariate.normal import MultivariateNormal, all_regular
+from ...distributions.multivariate.elliptical import Elliptical
 from ...errors import InvalidInput, NoClosedForm, Undecided
+from . import reduction
 from .methods.choice import Methods
 from .methods.method import Method
-from .rule import Law, Rule
+from ...distributions.distribution import Distribution
+from .rule import Rule
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,7 +20,7 @@ class Group:
     """``members`` are indices of classes, and ``classes`` their laws in the support's coordinates."""
 
     members: list[int]
-    classes: list[Law]
+    classes: list[Distribution]
     rule: Rule
 
     @cached_property
@@ -58,5 +62,21 @@ class Group:
         """Whether the boundaries are known exactly, and are not left to a search or to sampling."""
         if (method := self._digits_method) is not None:
             return method.has_exact_boundaries
-        first = self.classes[0]
-        return all_regular(self.classes) or len(first.discrete_axes) == first.dimension
+        return all_regular(self.classes) or self.classes[0].discrete
+
+
+def groups_of(classes: Sequence[Distribution], rule: Rule, members: list[int]) -> list[Group]:
+    """Split some of the classes into groups by their support."""
+    groups = []
+    for indices in reduction.by_support([classes[i] for i in members]):
+        chosen = [members[k] for k in indices]
+        groups.append(Group(chosen, [_on_own_support(classes[i]) for i in chosen], rule.among(chosen)))
+    return groups
+
+
+def _on_own_support(law: Distribution) -> Distribution:
+    if not isinstance(law, Elliptical) or not law.is_singular:
+        return law
+    if law.rank == 0:  # classes that are all one point are alike, so any one law stands for them
+        return MultivariateNormal([0], [[1]])
+    return law.reduced

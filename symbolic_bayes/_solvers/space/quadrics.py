@@ -234,9 +234,3 @@ def _classified(form: QuadraticForm, variables: tuple[Symbol, ...]) -> Quadric:
         remainder,
         slope,
     )
-
-
-def lead(first, second, odds, variables):  # OLD: goes with its last caller
-    from .discriminants import log_ratio_expr
-
-    return log_ratio_expr(first, second, odds, variables)

@@ -1,73 +1,104 @@
-"""Find the few coordinates that hold all that tells normal classes apart."""
+"""Find the few coordinates that hold all that tells elliptical classes apart."""
 
 import math
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import TypeGuard
 
 import numpy as np
 
 from ..._exact import matrices
 from ..._exact.quantities import ZERO, Value, symbols_in
-from ...distributions.multivariate.normal import MultivariateNormal
+from ...distributions.distribution import Distribution
+from ...distributions.multivariate.elliptical import Elliptical
+from ...distributions.multivariate.normal import all_regular
 from ...distributions.multivariate.parameters import as_values, free_to_rounding
+from .rule import Rule
+
+STEP_BITS = 48  # what one solve in doubles gains, less the log of the condition number
+MAX_CONDITION = 1e9  # a step then still gains 18 bits
+MAX_REFINED_BITS = 500  # for more, an exact solve is quicker, and residuals would underflow
 
 
-def by_support(classes: list[Any]) -> list[list[int]]:
-    """Group the places of the classes by their flat. Classes on different flats are never confused."""
+def by_support(classes: Sequence[Distribution]) -> list[list[int]]:
+    """Group the indices of the classes by their affine support."""
     groups: list[list[int]] = []
     for i, law in enumerate(classes):
         group = next((group for group in groups if _same_flat(classes[group[0]], law)), None)
         if group is None:
-            groups.append(group := [])
-        group.append(i)
+            groups.append([i])
+        else:
+            group.append(i)
     return groups
 
 
 def _same_flat(first: Any, second: Any) -> bool:
-    if not (first.is_singular and second.is_singular and first.free == second.free):
+    if not (first.is_singular and second.is_singular and first.independent_axes == second.independent_axes):
         return not (first.is_singular or second.is_singular)
     if (first.is_rounded or second.is_rounded) and not first.free_symbols | second.free_symbols:
         (near, own), (far, other) = first.arrays, second.arrays
-        return free_to_rounding(near, own + other + np.outer(far - near, far - near)) == first.free
+        return free_to_rounding(near, own + other + np.outer(far - near, far - near)) == first.independent_axes
     gap = second.mean_values - first.mean_values
-    along = first.slopes @ gap[list(first.free)] if first.free else ZERO * gap
+    along = first.slopes @ gap[list(first.independent_axes)] if first.independent_axes else ZERO * gap
     return matrices.equal(first.slopes, second.slopes) and matrices.equal(
-        np.delete(gap, first.free), along
+        np.delete(gap, first.independent_axes), along
     )
 
 
-def _differences(classes: list[MultivariateNormal]) -> Iterator[np.ndarray]:
+def are_elliptical(classes: Sequence[Distribution]) -> TypeGuard[Sequence[Elliptical]]:
+    """Whether all the classes are elliptical, and none is singular."""
+    return all(isinstance(law, Elliptical) and not law.is_singular for law in classes)
+
+
+def can_project(classes: Sequence[Distribution], rule: Rule) -> TypeGuard[Sequence[Elliptical]]:
+    """Whether the rule looks only along the differences of the locations and of the shapes.
+
+    For normal classes every rule does. For other elliptical classes the other directions bear on
+    the likelihood ratio, but not on which location is nearest. That is the rule if they have one
+    generator, one shape and equal gains.
+    """
+    if all_regular(classes):
+        return True
+    if not are_elliptical(classes) or rule.gains is None:
+        return False
+    first = classes[0]
+    is_shifted = all(first.shares_generator(law) and first.shares_shape(law) for law in classes)
+    gains = [gain for gain in rule.gains if gain != 0]
+    return is_shifted and all(matrices.vanishes(gain - gains[0]) for gain in gains)
+
+
+def _differences(classes: Sequence[Elliptical]) -> Iterator[np.ndarray]:
     first = classes[0]
     for law in classes[1:]:
         yield law.mean_values - first.mean_values
     for law in classes[1:]:
-        if not first.shares_covariance(law):
+        if not first.shares_shape(law):
             yield from (row - own for row, own in zip(law.values[1], first.values[1]))
 
 
-def coincide(classes: list[MultivariateNormal]) -> bool:
-    """Whether the classes have one mean and one covariance, in the current case."""
+def coincide(classes: Sequence[Elliptical]) -> bool:
+    """Whether the classes have one location and one shape, in the current case."""
     return matrices.is_zero_vector(np.array(list(_differences(classes))))
 
 
-def span(classes: list[MultivariateNormal], limit: int) -> list[np.ndarray] | None:
-    """Return a basis for the differences of means and covariances; None if longer than ``limit``."""
-    basis: list[tuple[int, np.ndarray, np.ndarray]] = []
-    for given in _differences(classes):
-        rest = given
-        for pivot, row, _ in basis:
+def span(classes: Sequence[Elliptical], limit: int) -> list[np.ndarray] | None:
+    """Return a basis for the differences of locations and shapes; None if longer than ``limit``."""
+    basis: list[np.ndarray] = []
+    echelon: dict[int, np.ndarray] = {}  # the same span, with each row under its pivot
+    for difference in _differences(classes):
+        rest = difference
+        for pivot, row in echelon.items():
             rest = rest - row * np.array(rest[pivot] / row[pivot], object)
-        if (
-            pivot := next((k for k, entry in enumerate(rest) if not matrices.vanishes(entry)), -1)
-        ) >= 0:
-            basis.append((pivot, rest, given))
+        nonzero = (k for k, entry in enumerate(rest) if not matrices.vanishes(entry))
+        if (new_pivot := next(nonzero, None)) is not None:
+            echelon[new_pivot] = rest
+            basis.append(difference)
         if len(basis) > limit:
             return None
-    return [_unscaled(given) for _, _, given in basis]
+    return list(map(_unscaled, basis))
 
 
 def _unscaled(vector: np.ndarray) -> np.ndarray:
-    """Divide out a common factor with symbols in it, which would clutter formulas and might be 0."""
+    """Divide out a common factor with symbols, which would clutter formulas and might be 0."""
     first = next(entry for entry in vector if not matrices.vanishes(entry))
     if not symbols_in(first):
         return vector
@@ -76,43 +107,43 @@ def _unscaled(vector: np.ndarray) -> np.ndarray:
 
 
 def project(
-    classes: list[MultivariateNormal], basis: list[np.ndarray], bits: int | None = None
-) -> list[MultivariateNormal]:
-    """Return the laws of P (x - first mean) for P = basis inv(covariance), which lose nothing.
+    classes: Sequence[Elliptical], basis: list[np.ndarray], bits: int | None = None
+) -> list[Elliptical]:
+    """Return the laws of P (x - first location) for P = basis inv(first shape), which lose nothing.
 
-    With ``bits``, P is right to only so many, and what is lost is of the order of the square of its error.
+    With ``bits``, P is right to only so many, and the loss is about the square of its error.
     """
     first, vectors = classes[0], np.array(basis).T
     rows = (first.solve(vectors) if bits is None else _nearly_solved(first, vectors, bits)).T
 
-    def carried(law: MultivariateNormal) -> np.ndarray:
-        exact = bits is None and law is first
-        spread = matrices.times(rows, vectors if exact else matrices.times(law.values[1], rows.T))
-        return matrices.all_simplified(np.where(np.tri(len(rows), dtype=bool), spread, spread.T))
+    def projected_shape(law: Elliptical) -> np.ndarray:
+        is_solved = bits is None and law is first
+        shape = matrices.times(rows, vectors if is_solved else matrices.times(law.values[1], rows.T))
+        return matrices.all_simplified(np.where(np.tri(len(rows), dtype=bool), shape, shape.T))
 
-    shared = carried(first)
-    means = matrices.times(
-        rows, np.array([law.mean_values - first.mean_values for law in classes]).T
-    )
+    shared = projected_shape(first)
+    gaps = np.array([law.mean_values - first.mean_values for law in classes])
+    locations = matrices.all_simplified(matrices.times(rows, gaps.T)).T
     return [
-        MultivariateNormal(mean, shared if first.shares_covariance(law) else carried(law))
-        for law, mean in zip(classes, matrices.all_simplified(means).T)
+        law.with_parameters(location, shared if first.shares_shape(law) else projected_shape(law))
+        for law, location in zip(classes, locations)
     ]
 
 
-def _nearly_solved(law: MultivariateNormal, columns: np.ndarray, bits: int) -> np.ndarray:
-    """Solve in doubles, and correct with exact residuals."""
-    if law.whitening.inflation * law.dimension > 1e9 or bits > 500:
+def _nearly_solved(law: Elliptical, columns: np.ndarray, bits: int) -> np.ndarray:
+    """Solve by iterative refinement: in doubles, with exact residuals."""
+    condition = law.whitening.inflation * law.dimension
+    if condition > MAX_CONDITION or bits > MAX_REFINED_BITS:
         return law.solve(columns)
     white, found = law.whitening.matrix, columns * 0
-    for _ in range(math.ceil(bits / (48 - math.log2(law.whitening.inflation * law.dimension)))):
-        rest = columns - matrices.times(law.values[1], found) if found.any() else columns
-        found = found + as_values(white.T @ (white @ matrices.to_doubles(rest)))
+    for _ in range(math.ceil(bits / (STEP_BITS - math.log2(condition)))):
+        residual = columns - matrices.times(law.values[1], found) if found.any() else columns
+        found = found + as_values(white.T @ (white @ matrices.to_doubles(residual)))
     return found
 
 
-def concentric(classes: list[MultivariateNormal]) -> list[Value] | None:
-    """If the classes have one mean, and covariances that are multiples of the first, return the multiples."""
+def concentric(classes: Sequence[Elliptical]) -> list[Value] | None:
+    """If the classes have one location, and shapes that are multiples of the first, list those."""
     first, factors = classes[0], []
     if not all(matrices.equal(first.mean_values, law.mean_values) for law in classes):
         return None

@@ -1,30 +1,40 @@
-"""Which decision is best where."""
+"""Which decision is best where: the priors and the ``Costs`` of a problem, as arrays."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from ..._exact import matrices
-from ..._exact.quantities import ONE, ZERO, less, sign, to_double
+from ..._exact.quantities import ONE, ZERO, Value, less, sign, to_double
 from ..._numerics import precision
 from ..._numerics.arithmetic import Arithmetic, log_sum
 from ..._numerics.caching import cached_property
+from ...distributions.distribution import Distribution
 from ..spec import ProblemSpec
 
-Law = Any
+HUGE = 1e300  # stands in for an infinite log, so that differences are never NaN
+UNDERFLOW = 1e-280  # a smaller sum of products may have lost terms, and is redone in logs
+TIE_ULPS = 16  # about the rounding of a log density, in units of its last place
+Key = np.ndarray | Mapping[int, Value]
 
 
 @dataclass(frozen=True, eq=False)
 class Rule:
     """Decide j where the sum over classes i of ``priors[i] * costs[i, j] * density[i]`` is least.
 
-    ``own[i]`` is the decision that names class i. Ties go to the earliest decision. All are exact values.
+    ``own[i]`` is the decision that names class i. Ties go to the earliest decision. The priors and
+    costs are exact values. The priors of a rule ``among`` some classes add to less than 1.
     """
 
     priors: np.ndarray
     costs: np.ndarray
     own: tuple[int, ...]
+
+    @property
+    def decision_count(self) -> int:
+        """The number of decisions, rejection included."""
+        return self.costs.shape[1]
 
     def among(self, members: list[int]) -> "Rule":
         """Return the rule where only these classes can occur."""
@@ -32,25 +42,25 @@ class Rule:
 
     @cached_property
     def gains(self) -> np.ndarray | None:
-        """Weights w such that the rule takes the largest w[i] * density[i]; None if there are none."""
-        saved = []
-        for row, own in zip(self.costs, self.own):
-            others = np.delete(row, own)
-            if any(
-                cost is not others[0] and not matrices.vanishes(cost - others[0]) for cost in others
-            ):
-                return None
-            saved.append(others[0] - row[own] if len(others) else ONE)
-        if not all(less(ZERO, value) for value in saved):
-            return None
-        return np.array(
-            [q if value == 1 else q * value for q, value in zip(self.priors, saved)], object
-        )
+        """Weights w such that the rule takes the largest w[i] * density[i], if there are any.
 
-    def contenders(self, classes: list[Any]) -> list[int]:
+        There are when all the mistakes on a class cost the same, and more than naming it does.
+        """
+        regrets = []
+        for row, own in zip(self.costs, self.own):
+            mistakes = np.delete(row, own)
+            if not all(c is mistakes[0] or matrices.vanishes(c - mistakes[0]) for c in mistakes):
+                return None
+            regrets.append(mistakes[0] - row[own] if len(mistakes) else ONE)
+        if not all(less(ZERO, regret) for regret in regrets):
+            return None
+        gains = [q if regret == 1 else q * regret for q, regret in zip(self.priors, regrets)]
+        return np.array(gains, object)
+
+    def contenders(self, classes: Sequence[Distribution]) -> list[int]:
         """Return the classes that may win: not those of gain 0, nor the lesser copy of one law."""
         assert self.gains is not None
-        best: dict[Any, int] = {}
+        best: dict[Distribution, int] = {}
         for i, law in enumerate(classes):
             rival = self.gains[best[law]] if law in best else ZERO
             if less(rival, self.gains[i]):
@@ -60,7 +70,7 @@ class Rule:
     @cached_property
     def choices(self) -> list[int]:
         """The decisions that ``scores`` has rows for."""
-        return list(range(self.costs.shape[1]) if self.gains is None else self.own)
+        return list(range(self.decision_count) if self.gains is None else self.own)
 
     def factors(self, arithmetic: Arithmetic) -> np.ndarray:
         """Return the gains; without them, prior times cost, less the least in each row."""
@@ -72,18 +82,17 @@ class Rule:
 
     @staticmethod
     def scores(logs: np.ndarray, factors: np.ndarray) -> np.ndarray:
-        """From a row of log densities for each class, return a row for each choice; the largest is best."""
+        """Turn a row of log densities a class into a row of scores a choice. Largest is best."""
         with np.errstate(all="ignore"):
             if factors.ndim == 1:
                 return logs + np.log(factors)[:, None]
-            top = logs.max(axis=0).clip(-1e300, 1e300)
+            top = logs.max(axis=0).clip(-HUGE, HUGE)
             risks = factors.T @ np.exp(logs - top)
             scores = -np.log(risks)
-            if (far := np.flatnonzero((risks < 1e-280).any(axis=0))).size:
-                scores[:, far] = -log_sum(
-                    np.log(factors)[:, :, None] + (logs[:, far] - top[far])[:, None]
-                )
-            return np.minimum(scores, 1e300)
+            if (far := np.flatnonzero((risks < UNDERFLOW).any(axis=0))).size:
+                terms = np.log(factors)[:, :, None] + (logs[:, far] - top[far])[:, None]
+                scores[:, far] = -log_sum(terms)
+            return np.minimum(scores, HUGE)
 
     @cached_property
     def risks(self) -> np.ndarray:
@@ -97,22 +106,32 @@ class Rule:
         return weights
 
 
-def leaders(scores: np.ndarray) -> np.ndarray:
-    """Return the first row that is within rounding of the largest, at each place."""
-    top, slack = scores.max(axis=0), 16 * np.finfo(scores.dtype).eps
-    least = top - slack * (np.abs(top) + 1)
-    places, behind = np.zeros(top.shape, np.min_scalar_type(len(scores))), True
+def first_reaching(scores: np.ndarray, level: np.ndarray) -> np.ndarray:
+    """Return the first row that is not below a level, in each column; the last if there is none."""
+    rows = np.zeros(level.shape, np.min_scalar_type(len(scores)))
+    all_below = np.ones(level.shape, bool)
     for row in scores[:-1]:  # much quicker than argmax down the columns
-        places += (behind := behind & (row < least))
-    return places.astype(np.intp)
+        all_below &= row < level
+        rows += all_below
+    return rows.astype(np.intp)
 
 
-def least(choices: Any, *keys: Any) -> int:
-    """Return the earliest choice that is least by the first key, and then by the next."""
+def argmax_with_ties(scores: np.ndarray) -> np.ndarray:
+    """Return the first row that is within rounding of the largest, in each column."""
+    top = scores.max(axis=0)
+    return first_reaching(scores, top - TIE_ULPS * np.finfo(scores.dtype).eps * (np.abs(top) + 1))
+
+
+leaders = argmax_with_ties  # OLD: goes with its last caller
+
+
+def least(choices: Iterable[int], *keys: Key) -> int:
+    """Return the earliest choice that is exactly least by the first key, and then by the next."""
     best, *others = choices
-    for j in others:
-        signs = (sign(key[j] - key[best]) for key in keys)
-        best = j if next(filter(None, signs), 0) < 0 else best
+    for choice in others:
+        orders = (sign(key[choice] - key[best]) for key in keys)
+        if next(filter(None, orders), 0) < 0:
+            best = choice
     return best
 
 

@@ -1,150 +1,184 @@
-"""Estimate the error by scrambled Sobol points, with a standard error from independent scramblings.
+"""Estimate the error and the confusion matrix by importance sampling.
 
-A point contributes its posterior chance of a mistake, not a 0 or a 1. When normal classes seldom overlap, the
-points are drawn where they do: from the sum over pairs of sqrt(g_i g_j), which bounds the losing densities.
+A point contributes its posterior probability of a mistake, not a 0 or a 1. With g_i the weighted
+densities, points come from the sum of the g_i. If normal classes seldom overlap, they come from the
+sum over pairs of sqrt(g_i g_j) instead, which bounds the losing densities and lies where they do.
 """
 
 import itertools
 import math
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..._exact import matrices
 from ..._numerics.arithmetic import DOUBLES
-from ...distributions.multivariate.normal import MultivariateNormal
-from ...distributions.multivariate.samplers import Choice, Gaussian
-from ...errors import InvalidInput, Undecided
-from .rule import Rule, leaders
+from ...distributions.distribution import Distribution
+from ...distributions.multivariate.elliptical import Elliptical
+from ...distributions.multivariate.normal import MultivariateNormal, all_regular
+from ...distributions.samplers import Choice, Doubles, Gaussian, Sampler
+from . import reduction, sobol
+from .groups import Group
+from .rule import Rule, argmax_with_ties
+from .sobol import HALF_CELL, Goal
+from .standardising import rounding_error, standardised
 
-SCRAMBLINGS = 32
-FIRST = 256  # points for each scrambling
-MAX_WORK = 4e9  # points times classes times coordinates: about a minute
-MAX_BRIDGES = 1e10  # about pairs times the cube of the dimension
-
-
-class Goal(NamedTuple):
-    """The standard error to reach: at most ``tolerance``, and at most ``relative`` of the value."""
-
-    tolerance: float
-    relative: float | None = None
-
-    def at(self, value: float) -> float:
-        """Return the standard error that an estimate of this value must reach."""
-        if self.relative is None:
-            return self.tolerance
-        return min(self.tolerance, self.relative * abs(value))
+MAX_ROUNDING = 1e-9  # in standard deviations; far below any standard error that can be reached
+MAX_PAIR_WORK = 1e10  # pairs times the cube of the dimension: a few seconds
+MAX_PAIR_MASS = 0.6  # of the priors; above it, sampling the pairs gains nothing
+CONFUSION_POINTS = 1 << 16  # from each class, for standard errors of 0.002 at most
+BLOCK = 1 << 12
 
 
-def average(
-    values: Callable[[np.ndarray], np.ndarray],
-    size: int,
-    bound: float,
-    cost: int,
-    goal: Goal | float,
-    seed: Any,
+class Component(NamedTuple):
+    """A part of the proposal: its mass, and the class in whose coordinates it is drawn."""
+
+    mass: float
+    home: int
+    sampler: Sampler
+
+
+@dataclass(frozen=True)
+class _Mistakes:
+    """A sampler whose weights are the integrand: the mass lost at a point, over the proposal."""
+
+    classes: Sequence[Distribution]
+    proposal: Sampler
+    log_priors: Doubles
+    factors: Doubles
+    wrong: NDArray[np.bool_]
+    from_pairs: bool
+
+    def draw(self, uniforms: Doubles) -> tuple[Doubles, Doubles]:
+        points, weights = self.proposal.draw(uniforms)
+        logs = _log_densities(self.classes, points)
+        choices = argmax_with_ties(Rule.scores(logs, self.factors))
+        logs += self.log_priors[:, None]
+        weighted = np.exp(logs - np.nan_to_num(logs.max(axis=0), neginf=0))
+        lost = np.einsum("in,in->n", weighted, self.wrong[:, choices])
+        if self.from_pairs:
+            roots = np.sqrt(weighted)
+            proposed = (roots[1:] * np.cumsum(roots[:-1], axis=0)).sum(axis=0)
+        else:
+            proposed = weighted.sum(axis=0)
+        return points, lost * weights / np.maximum(proposed, np.finfo(float).tiny)
+
+
+def estimate_error(
+    group: Group, wrong: NDArray[np.bool_], goal: Goal, rng: np.random.Generator
 ) -> tuple[float, float]:
-    """Return the mean of ``values`` over the unit cube, and its standard error.
+    """Estimate the sum of prior[i] * wrong[i, j] * P(decide j | i), with its standard error."""
+    rule, wrong = group.rule, wrong[:, group.rule.choices]
+    if not wrong.any():
+        return 0.0, 0.0
+    priors, factors = matrices.to_doubles(rule.priors), rule.factors(DOUBLES)
+    charts = _charts(group.classes)
+    count, dimension = len(charts), charts[0][0].dimension
+    components = [Component(priors[i], i, charts[i][i].sampler) for i in range(count)]
+    from_pairs = False
+    is_plain = all_regular(group.classes) and np.array_equal(factors, priors) and count > 1
+    if is_plain and count**2 * (dimension + 12) ** 3 < MAX_PAIR_WORK:
+        pairs = _geometric_means(charts, priors)
+        if sum(pair.mass for pair in pairs) < MAX_PAIR_MASS * priors.sum():
+            components, from_pairs = pairs, True
+    mass = sum(component.mass for component in components)
+    if mass == 0:  # the Bhattacharyya bound is below the smallest double
+        return 0.0, 0.0
+    by_chart: dict[int, list[Component]] = {}
+    for component in components:
+        by_chart.setdefault(id(charts[component.home]), []).append(component)
+    with np.errstate(all="ignore"):
+        parts = [
+            _Mistakes(charts[own[0].home], _mixed(own), np.log(priors), factors, wrong, from_pairs)
+            for own in by_chart.values()
+        ]
+        masses = [sum(component.mass for component in own) for own in by_chart.values()]
+        sampler = Choice(np.array(masses), parts)
+        cost = (count + 3) * dimension
+        return sobol.average(lambda u: mass * sampler.draw(u)[1], dimension, mass, cost, goal, rng)
 
-    What no point has met could hold ``bound`` over their number, so the standard error is never less.
-    """
+
+def estimate_confusion(group: Group, rng: np.random.Generator) -> Doubles:
+    """Estimate P(decide j | class i) by classifying points of each class."""
     from scipy.stats import qmc
 
-    engines = [qmc.Sobol(size, rng=rng) for rng in streams(seed, SCRAMBLINGS)]
-    sums, count, block = np.zeros(SCRAMBLINGS), 0, 2 ** max(8, 16 - math.ceil(math.log2(cost)) // 2)
-    while True:
-        fresh = max(count, FIRST)
-        step = min(fresh, block)
-        together = min(block // step, SCRAMBLINGS)
-        for first, _ in itertools.product(range(0, SCRAMBLINGS, together), range(fresh // step)):
-            uniforms = np.concatenate(
-                [engine.random(step) for engine in engines[first : first + together]]
-            )
-            sums[first : first + together] += (
-                values(uniforms.T + 2.0**-31).reshape(together, -1).sum(axis=1)
-            )
-        count += fresh
-        points = count * SCRAMBLINGS
-        # Stopping at the first small spread favours luck, and the factor makes up for it.
-        error = math.hypot(1.1 * sums.std(ddof=1) / count / math.sqrt(SCRAMBLINGS), bound / points)
-        tolerance = goal.at(sums.mean() / count) if isinstance(goal, Goal) else goal
-        if error <= tolerance:
-            return float(sums.mean() / count), error
-        if not max(2 * tolerance, error) * points * cost <= MAX_WORK * tolerance:
-            raise Undecided(
-                f"a standard error of {tolerance:.2g} is past the work limit; so far the estimate is "
-                f"{sums.mean() / count:.6g} with {error:.2g}. Ask for a larger tolerance"
-            )
+    rule, factors = group.rule, group.rule.factors(DOUBLES)
+    counts = np.zeros(rule.costs.shape)
+    for i, classes in enumerate(_charts(group.classes)):
+        engine = qmc.Sobol(classes[i].dimension, rng=rng)
+        for _ in range(CONFUSION_POINTS // BLOCK):
+            with np.errstate(all="ignore"):
+                points, weights = classes[i].sampler.draw(engine.random(BLOCK).T + HALF_CELL)
+                choices = argmax_with_ties(rule.scores(_log_densities(classes, points), factors))
+            np.add.at(counts[i], np.array(rule.choices)[choices], weights)
+    return counts / counts.sum(axis=1, keepdims=True)
 
 
-def streams(seed: Any, count: int) -> list[np.random.Generator]:
-    """Return independent generators from one seed."""
-    try:
-        return np.random.default_rng(seed).spawn(count)
-    except (TypeError, ValueError):
-        raise InvalidInput(f"the seed must be a whole number from 0 up, not {seed!r}") from None
+def _log_densities(classes: Sequence[Distribution], points: Doubles) -> Doubles:
+    logs = np.stack([law.log_densities(points) for law in classes])
+    logs[~(logs < np.inf)] = -np.inf
+    return logs
 
 
-def estimate(
-    classes: list[Any], rule: Rule, wrong: np.ndarray, goal: Goal, seed: Any
-) -> tuple[float, float]:
-    """Estimate the sum of prior[i] * wrong[i, j] * P(decide j | i) for classes that share a support."""
-    priors, factors = matrices.to_doubles(rule.priors), rule.factors(DOUBLES)
-    wrong = wrong[:, rule.choices]
-    normal = all(isinstance(law, MultivariateNormal) for law in classes)
-    if normal and all(classes[0].shares_covariance(law) for law in classes):
-        classes = _in_span(classes)
-    size, bound = classes[0].dimension, priors.sum()
-    with np.errstate(divide="ignore"):
-        log_priors = np.log(priors)[:, None]
-    sampler, bridged = Choice(priors, [law.sampler for law in classes]), False
-    is_plain = normal and np.array_equal(factors, priors) and (priors > 0).sum() > 1
-    if is_plain and len(classes) ** 2 * (size + 12) ** 3 < MAX_BRIDGES:
-        bridges = _bridges(classes, priors)
-        if bridged := bridges.shares.sum() < 0.6 * bound:
-            sampler, bound = bridges, bridges.shares.sum()
-    if bound == 0:
-        return 0.0, 0.0
-
-    def values(uniforms: np.ndarray) -> np.ndarray:
-        points, weights = sampler.draw(uniforms)
-        logs = np.stack([law.log_densities(points) for law in classes])
-        logs[~(logs < np.inf)] = -np.inf
-        choices = leaders(rule.scores(logs, factors))
-        logs += log_priors
-        shares = np.exp(logs - np.nan_to_num(logs.max(axis=0), neginf=0))
-        lost = np.einsum("in,in->n", shares, wrong[:, choices])
-        if bridged:
-            shares = np.sqrt(shares)
-            shares = shares[1:] * np.cumsum(shares[:-1], axis=0)
-        return lost * (bound * weights) / np.maximum(shares.sum(axis=0), 1e-300)
-
-    with np.errstate(all="ignore"):
-        return average(values, size, bound, (len(classes) + 3) * size, goal, seed)
+def _mixed(components: list[Component]) -> Choice:
+    return Choice(np.array([part.mass for part in components]), [p.sampler for p in components])
 
 
-def _in_span(classes: list[MultivariateNormal]) -> list[MultivariateNormal]:
-    """Whiten classes that share a covariance, and keep the principal axes of their means."""
+def _charts(classes: Sequence[Distribution]) -> list[Sequence[Distribution]]:
+    """Return, for each class, all the classes in coordinates that doubles can hold it in."""
+    if not reduction.are_elliptical(classes):
+        return [classes] * len(classes)
+    known: list[Sequence[Elliptical]] = [classes]
+    charts = []
+    for i, law in enumerate(classes):
+        fitting = (chart for chart in reversed(known) if rounding_error(chart[i]) < MAX_ROUNDING)
+        if (chart := next(fitting, None)) is None:
+            chart = standardised(classes, law)
+            known.append(chart)
+        charts.append(chart)
+    is_one_chart = all(chart is charts[0] for chart in charts)
+    if is_one_chart and all_regular(classes) and all(map(classes[0].shares_shape, classes)):
+        return [_in_span(charts[0])] * len(classes)
+    return list(charts)
+
+
+def _in_span(classes: Sequence[Elliptical]) -> list[MultivariateNormal]:
+    """Whiten normal classes that share a covariance, and keep the principal axes of their means."""
     means = np.array([law.arrays[0] for law in classes])
     white = (means - means.mean(axis=0)) @ classes[0].whitening.matrix.T
     left, lengths, _ = np.linalg.svd(white, full_matrices=False)
-    places = (left * lengths)[:, : max(1, len(classes) - 1)]
-    return [MultivariateNormal(place, np.eye(len(place))) for place in places]
+    scores = (left * lengths)[:, : max(1, len(classes) - 1)]
+    return [MultivariateNormal(mean, np.eye(len(mean))) for mean in scores]
 
 
-def _bridges(classes: list[MultivariateNormal], priors: np.ndarray) -> Choice:
-    """Return sqrt(g_i g_j) for each pair, which is a normal law times its Bhattacharyya bound."""
-    shares, parts = [], []
-    for i, j in itertools.combinations(np.flatnonzero(priors), 2):
-        pair = classes[i], classes[j]
-        stacked = np.concatenate([law.whitening.matrix for law in pair]) / math.sqrt(2)
-        turn, square = np.linalg.qr(stacked)
-        root, size = np.linalg.inv(square), len(square)
-        near, far = (law.arrays[0] for law in pair)
-        mean = near + root @ turn[size:].T @ stacked[size:] @ (far - near)
-        height = sum(law.log_densities(mean[:, None])[0] for law in pair) / 2
-        volume = size / 2 * math.log(2 * math.pi) - np.log(np.abs(square.diagonal())).sum()
-        shares.append(math.sqrt(priors[i] * priors[j]) * math.exp(height + volume))
-        parts.append(Gaussian(mean, root))
-    return Choice(np.array(shares), parts)
+def _geometric_means(charts: list[Sequence[Elliptical]], priors: Doubles) -> list[Component]:
+    """Return sqrt(g_i g_j) for each pair: a normal law times the pair's Bhattacharyya bound."""
+    components = []
+    for pair in itertools.combinations(range(len(charts)), 2):
+        # The product lies within the thinner class, so that class's coordinates suit it.
+        home, other = sorted(pair, key=lambda i: charts[pair[0]][i].whitening.log_determinant)
+        laws = charts[home][home], charts[home][other]
+        stacked = np.concatenate([law.whitening.matrix for law in laws]) / math.sqrt(2)
+        orthogonal, triangle = np.linalg.qr(stacked)
+        root, size = np.linalg.inv(triangle), len(triangle)
+        near, far = (law.arrays[0] for law in laws)
+        mean = near + root @ orthogonal[size:].T @ stacked[size:] @ (far - near)
+        log_peak = sum(law.log_densities(mean[:, None])[0] for law in laws) / 2
+        log_volume = size / 2 * math.log(2 * math.pi) - np.log(np.abs(triangle.diagonal())).sum()
+        mass = math.sqrt(priors[home] * priors[other]) * math.exp(log_peak + log_volume)
+        components.append(Component(mass, home, Gaussian(mean, root)))
+    return components
+
+
+def streams(seed, count):  # OLD: this and average go with their last callers
+    from ..._inputs.options import read_seed
+
+    return read_seed(seed).spawn(count)
+
+
+def average(values, size, bound, cost, goal, seed):
+    goal = goal if isinstance(goal, Goal) else Goal(goal)
+    return sobol.average(values, size, bound, cost, goal, np.random.default_rng(seed))

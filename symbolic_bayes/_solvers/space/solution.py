@@ -1,103 +1,112 @@
-"""A problem in several dimensions: split the classes by support, and pick a method for each group."""
+"""A problem in several dimensions: split the classes by support, and solve each group."""
 
 import itertools
 import math
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 import sympy
+from numpy.typing import NDArray
 from sympy import Expr, Float
+from sympy.logic.boolalg import Boolean
 
 from ..._exact import matrices
 from ..._exact.quadratic_forms import completed
-from ..._exact.quantities import BASE_BITS, no_closed_form
+from ..._exact.quantities import BASE_BITS
+from ..._inputs.options import read_seed
+from ..._inputs.tables import Points
 from ..._numerics import arb, bits_for, precision, to_float
 from ..._numerics.caching import cached_property
 from ..._numerics.status import Status, weakest
-from ...distributions.multivariate.normal import MultivariateNormal, all_regular
+from ...distributions.multivariate.normal import all_regular
 from ...errors import InvalidInput, TooFewDigits
 from ..costs import ZERO_ONE
+from ..equations import boundary_equation
 from ..estimates import Estimate
-from ..line.solution import at_base_precision
-from ..pointwise import boundary_equation
 from ..solution import DEFAULT_DIGITS
 from ..spec import ProblemSpec
-from . import reduction, simulation
-from .classifier import Classifier
+from . import simulation
+from .classifier import SpaceClassifier
 from .conditions import Conditions
 from .discriminants import log_ratio
-from .groups import Group
+from .groups import Group, groups_of
 from .kinds import Kind, kind_of
-from .methods.method import Method, settled_digits, signed_ball
+from .methods.method import Method, settled_digits, signed_sum
 from .methods.plane.arcs import Arc, TriplePoint
 from .methods.plane.conics import Conics
 from .methods.plane.polygons import Polygons
 from .rule import Rule, rule_of
+from .sobol import Goal
 
-ALL_RIVALS = (
-    12  # with more classes, a region is written from its neighbours alone, if they are known
-)
+Result = TypeVar("Result")
+MAX_RIVALS = 12  # with more classes, a region is written from its neighbours, if they are known
+
+
+def _at_base_precision(member: Callable[["SpaceSolution"], Result]) -> "cached_property[Result]":
+    """Make a method a cached property that runs at the base precision."""
+    return cached_property(precision(BASE_BITS)(member))
 
 
 class SpaceSolution:
-    """Answers each question about a spec, and keeps in ``groups`` the records of how."""
+    """The ``Solution`` in two dimensions or more. ``groups`` holds the records of how it is found.
+
+    With symbols it must run inside a case split, as ``ParametricSpaceSolution`` runs it.
+    """
 
     def __init__(self, spec: ProblemSpec) -> None:
         self.spec = spec
 
     @cached_property
     def rule(self) -> Rule:
+        """The priors and the costs."""
         return rule_of(self.spec)
 
-    def _groups(self, members: list[int]) -> list[Group]:
-        classes, groups = [self.spec.classes[i] for i in members], []
-        for places in reduction.by_support(classes):
-            laws = [classes[i] for i in places]
-            if laws[0].is_singular:  # classes that are all one point are alike
-                laws = [law.reduced if law.free else MultivariateNormal([0], [[1]]) for law in laws]
-            chosen = [members[i] for i in places]
-            groups.append(Group(chosen, laws, self.rule.among(chosen)))
-        return groups
-
-    @at_base_precision
+    @_at_base_precision
     def groups(self) -> list[Group]:
         """The classes that can occur, by support. Unless some are singular, there is one group."""
-        return self._groups([i for i, prior in enumerate(self.spec.priors) if prior != 0])
+        possible = [i for i, prior in enumerate(self.spec.priors) if prior != 0]
+        return groups_of(self.spec.classes, self.rule, possible)
 
-    @at_base_precision
+    @_at_base_precision
+    def _all_groups(self) -> list[Group]:
+        """The same with the classes of prior 0, which have rows in the confusion matrix."""
+        everyone = list(range(len(self.spec.classes)))
+        if sum(len(group.members) for group in self.groups) == len(everyone):
+            return self.groups
+        return groups_of(self.spec.classes, self.rule, everyone)
+
+    @_at_base_precision
     def method(self) -> Method:
         """The method of the largest group."""
         return max(self.groups, key=lambda group: len(group.members)).method
 
     @property
     def method_name(self) -> str:
-        """The short name of the method that gives the error."""
         return "simulation" if self.status is Status.ESTIMATED else self.method.name
 
-    @at_base_precision
+    @_at_base_precision
     def status(self) -> Status:
-        """How the error is known."""
         return weakest(group.status for group in self.groups)
 
-    @at_base_precision
+    @_at_base_precision
     def is_quick(self) -> bool:
-        """Whether ten digits of the error usually take a few seconds at most."""
         return all(group.is_quick for group in self.groups)
 
-    @at_base_precision
+    @_at_base_precision
     def has_formula(self) -> bool:
         """Whether ``error`` is in named functions, such as Phi."""
         return all(group.formula_method.has_formula for group in self.groups)
 
-    @at_base_precision
+    @_at_base_precision
     def proved(self) -> bool:
         return all(group.proved for group in self.groups)
 
     @cached_property
-    def _mistakes(self) -> np.ndarray:
-        """Which decisions name a wrong class."""
+    def _mistakes(self) -> NDArray[np.bool_]:
+        """Which decisions name a wrong class, with a row for each true class."""
         count = len(self.spec.labels)
         decisions = np.arange(len(self.spec.decisions))
         return (decisions < count) & (decisions != np.arange(count)[:, None])
@@ -107,134 +116,116 @@ class SpaceSolution:
         return matrices.zero_unless(self._mistakes, self.rule.priors[:, None])
 
     def _formula(self, weights: np.ndarray) -> Expr:
-        return sympy.Add(
-            *(group.formula_method.formula(weights[group.members]) for group in self.groups)
-        )
+        terms = (group.formula_method.formula(weights[group.members]) for group in self.groups)
+        return sympy.Add(*terms)
 
-    @at_base_precision
+    @_at_base_precision
     def error(self) -> Expr:
         return self._formula(self._error_weights)
 
-    @at_base_precision
+    @_at_base_precision
     def risk(self) -> Expr:
         return self._formula(self.rule.risks)
 
-    @at_base_precision
+    @_at_base_precision
     def confusion(self) -> sympy.ImmutableMatrix:
-        count, rows = len(self.spec.labels), {}
-        everyone = sum(len(group.members) for group in self.groups) == count
-        for group in self.groups if everyone else self._groups(list(range(count))):
-            for place, i in enumerate(group.members):
-                rows[i] = [
-                    group.formula_method.entry(place, j) for j in range(len(self.spec.decisions))
-                ]
-        return sympy.ImmutableMatrix([rows[i] for i in range(count)])
-
-    def _needs_numbers(self) -> None:
-        if self.spec.free_symbols:
-            raise no_closed_form(self.spec.free_symbols, "this needs numbers")
+        decisions = range(len(self.spec.decisions))
+        rows = {
+            member: [group.formula_method.entry(i, j) for j in decisions]
+            for group in self._all_groups
+            for i, member in enumerate(group.members)
+        }
+        return sympy.ImmutableMatrix([rows[member] for member in sorted(rows)])
 
     def error_value(self, digits: int | None) -> Float:
-        self._needs_numbers()
         if digits is None:
-            return self._settled_error()
-        bits = bits_for(digits)
+            digits = settled_digits(self._quick_error, DEFAULT_DIGITS)
+            if not digits:
+                raise TooFewDigits("no digit of the error settles quickly; use error_estimate")
+            return to_float(self._quick_error, bits_for(digits))
+        bits, weights = bits_for(digits), self._error_weights
+        parts = [(group.methods.enclose, weights[group.members]) for group in self.groups]
         with precision(BASE_BITS):
-            parts = [
-                (group.methods.enclose, self._error_weights[group.members]) for group in self.groups
-            ]
-            return to_float(signed_ball(parts, bits), bits)
+            return to_float(signed_sum(parts, bits), bits)
 
-    @at_base_precision
+    @_at_base_precision
     def _quick_error(self) -> arb:
-        bits = bits_for(DEFAULT_DIGITS)
-        parts = [
-            (group.method.enclose_quickly, self._error_weights[group.members])
-            for group in self.groups
-        ]
-        return signed_ball(parts, bits)
+        weights = self._error_weights
+        parts = [(group.method.enclose_quickly, weights[group.members]) for group in self.groups]
+        return signed_sum(parts, bits_for(DEFAULT_DIGITS))
 
-    def _settled_error(self) -> Float:
-        digits = settled_digits(self._quick_error, DEFAULT_DIGITS)
-        if not digits:
-            raise TooFewDigits("no digit of the error settles quickly; use error_estimate")
-        return to_float(self._quick_error, bits_for(digits))
-
-    def error_estimate(
-        self, tolerance: float, seed: int, relative: float | None = None
-    ) -> Estimate:
-        self._needs_numbers()
-        goal = simulation.Goal(float(tolerance) / math.sqrt(len(self.groups)), relative)
-        streams = simulation.streams(seed, len(self.groups))
-        found = [
-            simulation.estimate(group.classes, group.rule, self._mistakes[group.members], goal, rng)
-            for group, rng in zip(self.groups, streams)
-        ]
-        return Estimate(
-            math.fsum(value for value, _ in found), math.hypot(*(error for _, error in found))
-        )
-
-    def _neighbours(self, i: int) -> list[int] | None:
-        classes = self.spec.classes
-        everyone = len(self.groups[0].members) == len(classes)
-        if len(classes) <= ALL_RIVALS or self.spec.free_symbols or not everyone:
-            return None
-        plane: Any = self._plane
-        known = isinstance(plane, Polygons) and len(plane.contenders) > 1
-        return [side.beyond for side in plane.region(i)] if known else None
+    def error_estimate(self, tolerance: float, seed: int, relative: float | None) -> Estimate:
+        goal = Goal(tolerance / math.sqrt(len(self.groups)), relative)
+        confusion_stream, *streams = read_seed(seed).spawn(1 + len(self.groups))
+        with precision(BASE_BITS):
+            found = [
+                simulation.estimate_error(group, self._mistakes[group.members], goal, stream)
+                for group, stream in zip(self.groups, streams)
+            ]
+        values, errors = zip(*found)
+        confusion = partial(_estimate_confusion, self.spec, int(confusion_stream.integers(2**63)))
+        return Estimate(math.fsum(values), math.hypot(*errors), confusion)
 
     @cached_property
     def _plane(self) -> Polygons | Conics | None:
+        """The exact regions of normal classes in the plane, if that is what the classes are."""
         classes, rule = self.spec.classes, self.rule
+        if self.spec.free_symbols:
+            return None
         return Polygons.attempt(classes, rule) or Conics.attempt(classes, rule)
 
-    @at_base_precision
-    def regions(self) -> dict[Hashable, Any]:
-        return dict(zip(self.spec.decisions, self._conditions.regions))
+    def _neighbours(self, i: int) -> list[int] | None:
+        count = len(self.spec.classes)
+        if count <= MAX_RIVALS or len(self.groups[0].members) < count:
+            return None
+        if not isinstance(self._plane, Polygons) or len(self._plane.contenders) == 1:
+            return None
+        return [side.beyond for side in self._plane.region(i)]
 
     @cached_property
     def _conditions(self) -> Conditions:
         return Conditions(self.spec.classes, self.rule, self.spec.variables, self._neighbours)
 
-    @at_base_precision
+    @_at_base_precision
+    def regions(self) -> dict[Hashable, Boolean]:
+        return dict(zip(self.spec.decisions, self._conditions.regions))
+
+    @_at_base_precision
     def g_max(self) -> Expr:
         if self.spec.costs.is_plain:
             return self._conditions.maximum()
         return SpaceSolution(self.spec.with_costs(ZERO_ONE)).g_max
 
-    @at_base_precision
+    @_at_base_precision
     def arcs(self) -> tuple[Arc, ...]:
         """The pieces of conic that separate two regions of the plane."""
-        self._needs_numbers()
         if self._plane is None:
             raise InvalidInput(
-                "arcs are for normal classes in the plane, none singular, with no reject and one cost "
-                "for all the mistakes on a class; use regions or boundary_equation here"
+                "arcs are for up to 100 normal classes in the plane, none singular, with no reject "
+                "and one cost for all the mistakes on a class; use regions or boundary_equation"
             )
-        labels: Any = self.spec.labels
-        found = []
-        for arc in self._plane.arcs():
-            pair = labels[arc.labels[0]], labels[arc.labels[1]]
-            ends = (
-                end and replace(end, labels=tuple(labels[i] for i in end.labels))
-                for end in arc.ends
-            )
-            equation = boundary_equation(self.spec, *pair)
-            found.append(replace(arc, labels=pair, ends=tuple(ends), equation=equation))
-        return tuple(found)
+        return tuple(map(self._labelled, self._plane.arcs()))
+
+    def _labelled(self, arc: Arc) -> Arc:
+        """Return an arc with the user's labels in place of indices, and with its equation."""
+        label = dict(enumerate(self.spec.labels)).get
+        first, second = map(label, arc.labels)
+        ends = (end and replace(end, labels=tuple(map(label, end.labels))) for end in arc.ends)
+        equation = boundary_equation(self.spec, first, second)
+        return replace(arc, labels=(first, second), ends=tuple(ends), equation=equation)
 
     @cached_property
     def triple_points(self) -> tuple[TriplePoint, ...]:
         """The points where arcs meet."""
         return tuple(dict.fromkeys(end for arc in self.arcs for end in arc.ends if end))
 
-    @at_base_precision
+    @_at_base_precision
     def touching_pairs(self) -> list[tuple[Hashable, Hashable]]:
-        """The pairs of labels whose regions may share a boundary. In the plane, just those that do."""
+        """The pairs of labels whose regions may touch. In the plane, just those that do."""
         spec = self.spec
         possible = [label for label, prior in zip(spec.labels, spec.priors) if prior != 0]
         pairs = list(itertools.combinations(possible, 2))
-        if len(spec.labels) == 2 or spec.free_symbols or self._plane is None:
+        if len(spec.labels) == 2 or self._plane is None:
             return pairs
         touching = {arc.labels for arc in self.arcs}
         return [pair for pair in pairs if pair in touching]
@@ -245,7 +236,7 @@ class SpaceSolution:
         return all_regular(self.spec.classes) and self.rule.gains is not None
 
     def boundary_kind(self, first: Hashable, second: Hashable) -> Kind | None:
-        """Return the kind of the quadric between two classes; None if the boundary is no quadric."""
+        """Return the kind of the quadric between two classes; None if the boundary is none."""
         classes, gains = self.spec.classes, self.rule.gains
         if gains is None or not all_regular(classes):
             return None
@@ -270,20 +261,24 @@ class SpaceSolution:
             for pair in self.touching_pairs
         ]
 
-    @cached_property
-    def classifier(self) -> Classifier:
-        self._needs_numbers()
-        return Classifier(self.spec)
+    @_at_base_precision
+    def classifier(self) -> SpaceClassifier:
+        """Decides arrays of points."""
+        return SpaceClassifier(self.spec, self.rule)
 
-    def decide(self, points: np.ndarray) -> np.ndarray:
+    def decide(self, points: Points) -> NDArray[np.intp]:
+        points = Points(points) if isinstance(points, np.ndarray) else points  # OLD
         return self.classifier.decide(points)
 
-    def posteriors(self, points: np.ndarray) -> np.ndarray:
+    def posteriors(self, points: Points) -> NDArray[np.float64]:
+        points = Points(points) if isinstance(points, np.ndarray) else points  # OLD
         return self.classifier.posteriors(points)
 
 
-def solve(spec: ProblemSpec) -> SpaceSolution:
-    """Return the engine for a spec in two dimensions or more."""
-    from .parametric import ParametricSpaceSolution
-
-    return ParametricSpaceSolution(spec) if spec.free_symbols else SpaceSolution(spec)
+def _estimate_confusion(spec: ProblemSpec, seed: int) -> NDArray[np.float64]:
+    groups = SpaceSolution(spec)._all_groups
+    confusion = np.zeros((len(spec.labels), len(spec.decisions)))
+    with precision(BASE_BITS):
+        for group, stream in zip(groups, read_seed(seed).spawn(len(groups))):
+            confusion[group.members] = simulation.estimate_confusion(group, stream)
+    return confusion

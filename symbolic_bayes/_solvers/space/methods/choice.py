@@ -7,7 +7,8 @@ import numpy as np
 from ...._exact.quantities import no_closed_form
 from ...._numerics import arb
 from ....errors import NoClosedForm, TooFewDigits, Undecided
-from ..rule import Law, Rule
+from ....distributions.distribution import Distribution
+from ..rule import Rule
 from .constant import Constant
 from .discrete_sum import DiscreteSum
 from .iterated.integral import IteratedIntegral
@@ -40,7 +41,7 @@ def _plane(classes, rule):
 
 
 for _kind, _applies in (
-    (Polygons, lambda c, r: _plane(c, r) and all(map(c[0].shares_covariance, c))),
+    (Polygons, lambda c, r: _plane(c, r) and all(map(c[0].shares_shape, c))),
     (Conics, _plane),
     (IteratedIntegral, lambda c, r: c[0].dimension == 2 and not c[0].discrete_axes),
 ):
@@ -57,7 +58,7 @@ IteratedIntegral.has_exact_boundaries = False
 class Methods:
     """The methods that apply to some classes, in the order of ``METHODS``. Each is tried once."""
 
-    def __init__(self, classes: Sequence[Law], rule: Rule) -> None:
+    def __init__(self, classes: Sequence[Distribution], rule: Rule) -> None:
         self.classes, self.rule = classes, rule
         self._attempts: dict[type[Method], Method | None] = {}
 

@@ -10,7 +10,8 @@ from ...._exact.quantities import Value, to_ball, to_expr
 from ...._numerics import arb, precision
 from ...._numerics.caching import cached_property
 from ...._numerics.status import Status
-from ..rule import Law, Rule, least
+from ....distributions.distribution import Distribution
+from ..rule import Rule, least
 from .method import GUARD_BITS, Method
 
 
@@ -22,7 +23,7 @@ class Constant(Method):
     has_formula = True
 
     @classmethod
-    def attempt(cls, classes: Sequence[Law], rule: Rule) -> Self | None:
+    def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> Self | None:
         return cls(classes, rule) if all(law == classes[0] for law in classes[1:]) else None
 
     @cached_property

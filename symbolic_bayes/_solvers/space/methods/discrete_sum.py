@@ -16,7 +16,8 @@ from ...._numerics.arithmetic import DOUBLES
 from ...._numerics.caching import cached_property
 from ...._numerics.status import Status
 from ....errors import Undecided
-from ..rule import Law, Rule, least
+from ....distributions.distribution import Distribution
+from ..rule import Rule, least
 from .method import Method
 
 MAX_TERMS = 300_000  # points times classes
@@ -33,7 +34,7 @@ class DiscreteSum(Method):
     status = Status.PROVED
     has_formula = True
 
-    def __init__(self, classes: Sequence[Law], rule: Rule) -> None:
+    def __init__(self, classes: Sequence[Distribution], rule: Rule) -> None:
         super().__init__(classes, rule)
         self._needs_numbers("these regions have no formula in symbols")
         self._products = [_products(law) for law in classes]
@@ -42,7 +43,7 @@ class DiscreteSum(Method):
         self._box(FIRST_DEPTH)
 
     @classmethod
-    def attempt(cls, classes: Sequence[Law], rule: Rule) -> Self | None:
+    def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> Self | None:
         is_discrete = len(classes[0].discrete_axes) == classes[0].dimension
         return cls(classes, rule) if is_discrete else None
 
@@ -153,7 +154,7 @@ def _side(parts: Any, depth: int) -> range:
             int(end) if math.isfinite(end) else k * reach for k, end in ((-1, low), (1, high))
         )
         tails = [(-math.inf, fmpq(start)), (fmpq(stop), math.inf)]
-        masses = (to_ball(part.mass(*tail)) for part in parts for tail in tails)
+        masses = (to_ball(part.mass_between(*tail)) for part in parts for tail in tails)
         if reach > MAX_SIDE or all(mass < arb(2) ** -depth for mass in masses):
             return range(start, stop) if reach <= MAX_SIDE else range(reach)
         reach += reach // 4

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 import sympy
-from sympy import Expr
+from sympy import Expr, S
 
 from ...._exact import matrices
 from ...._exact.forms import power
@@ -18,11 +18,12 @@ from ....distributions.continuous import Gamma, Normal
 from ....distributions.multivariate.normal import all_regular
 from ...costs import ZERO_ONE, Costs
 from ...line.partition import Partition
-from ...line.solution import Solution
-from ...pointwise import with_short_logarithms
+from ...line.solution import LineSolution
+from ...._exact.logarithms import with_short_logarithms
 from ...spec import ProblemSpec
 from .. import reduction
-from ..rule import Law, Rule
+from ....distributions.distribution import Distribution
+from ..rule import Rule
 from .constant import Constant
 from .method import Method
 
@@ -33,7 +34,7 @@ class Line(Method):
     status = Status.PROVED
     has_formula = True
 
-    def __init__(self, classes: Sequence[Law], rule: Rule) -> None:
+    def __init__(self, classes: Sequence[Distribution], rule: Rule) -> None:
         super().__init__(classes, rule)
         laws, gains = list(classes), rule.gains
         if gains is not None and any(gain != 0 for gain in gains):
@@ -50,7 +51,7 @@ class Line(Method):
             self._decisions = list(range(width))
         labels = tuple(range(len(laws)))
         spec = ProblemSpec(labels, tuple(laws), _normalised(weights), (sympy.Dummy("t"),))
-        self.solution = Solution(spec.with_costs(costs))
+        self.solution = LineSolution(spec.with_costs(costs))
 
     def _sum(self, weights: np.ndarray, partition: Partition) -> Value:
         """Add the masses of the longest intervals on which a class's weight is the same."""
@@ -83,20 +84,18 @@ def _normalised(weights: list[Value]) -> tuple[Value, ...]:
 
 
 class AlongLine(Line):
-    """Normal classes that differ along one direction only."""
+    """Elliptical classes that differ along one direction only."""
 
     name = "projection on a line"
 
     @classmethod
-    def attempt(cls, classes: Sequence[Law], rule: Rule) -> Method | None:
-        if not all_regular(classes) or not (basis := reduction.span(classes, 1)):
+    def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> Method | None:
+        if not reduction.can_project(classes, rule) or not (basis := reduction.span(classes, 1)):
             return None
         if matrices.is_zero_vector(basis[0]):  # for some values of the symbols
             return Constant(classes, rule) if reduction.coincide(classes) else None
         laws = reduction.project(classes, basis)
-        return cls(
-            [Normal(law.mean[0], power(law.covariance[0], sympy.S.Half)) for law in laws], rule
-        )
+        return cls([law.on_line(law.location[0], power(law.shape[0], S.Half)) for law in laws], rule)
 
 
 class Radial(Line):
@@ -105,7 +104,7 @@ class Radial(Line):
     name = "squared distance from the common mean"
 
     @classmethod
-    def attempt(cls, classes: Sequence[Law], rule: Rule) -> Self | None:
+    def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> Self | None:
         if not all_regular(classes) or not (factors := reduction.concentric(classes)):
             return None
         shape = sympy.Rational(classes[0].dimension, 2)

@@ -19,7 +19,8 @@ from ...._numerics import arb, bits_for, has_bits, precision
 from ...._numerics.caching import cached_property
 from ...._numerics.status import Status
 from ....errors import TooFewDigits, Undecided
-from ..rule import Law, Rule
+from ....distributions.distribution import Distribution
+from ..rule import Rule
 
 GUARD_BITS = 32  # carried beyond those asked for, to absorb the rounding of a long sum
 Enclosure = Callable[[np.ndarray, int], arb]
@@ -52,12 +53,12 @@ class Method(ABC):
     has_exact_boundaries = True
     atom = "Probability"
 
-    def __init__(self, classes: Sequence[Law], rule: Rule) -> None:
+    def __init__(self, classes: Sequence[Distribution], rule: Rule) -> None:
         self.classes, self.rule = list(classes), rule
 
     @classmethod
     @abstractmethod
-    def attempt(cls, classes: Sequence[Law], rule: Rule) -> "Method | None":
+    def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> "Method | None":
         """Return the method for these classes, or None if it does not apply. This must be quick."""
 
     @abstractmethod
@@ -139,7 +140,7 @@ def _sum_of(method: Method, used: list[tuple[int, int, Expr]], bits: int) -> arb
     weights = np.full(method.rule.costs.shape, ZERO, object)
     for i, j, weight in used:
         weights[i, j] = from_expr(weight)
-    return signed_ball([(method.enclose, weights)], bits)
+    return signed_sum([(method.enclose, weights)], bits)
 
 
 def settled_digits(ball: arb, most: int) -> int:
@@ -147,7 +148,7 @@ def settled_digits(ball: arb, most: int) -> int:
     return next((digits for digits in range(most, 0, -1) if has_bits(ball, bits_for(digits))), 0)
 
 
-def signed_ball(parts: list[tuple[Enclosure, np.ndarray]], bits: int) -> arb:
+def signed_sum(parts: list[tuple[Enclosure, np.ndarray]], bits: int) -> arb:
     """Enclose the total of several methods' sums, with weights of either sign."""
     halves = []
     for enclose, weights in parts:

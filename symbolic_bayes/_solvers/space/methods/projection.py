@@ -1,4 +1,4 @@
-"""Normal classes in three dimensions or more that differ only along a line or in a plane."""
+"""Elliptical classes in three dimensions or more that differ only along a line or in a plane."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,8 @@ from ...._numerics import arb
 from ...._numerics.caching import cached_property
 from ....distributions.multivariate.normal import all_regular
 from .. import reduction
-from ..rule import Law, Rule
+from ....distributions.distribution import Distribution
+from ..rule import Rule
 from .method import GUARD_BITS, Method
 
 MAX_EXACT_DIMENSION = 60  # beyond it, solving for the projection in fractions takes seconds
@@ -25,8 +26,8 @@ class Projection(Method):
     name = "projection"
 
     @classmethod
-    def attempt(cls, classes: Sequence[Law], rule: Rule) -> Method | None:
-        if classes[0].dimension <= 2 or not all_regular(classes):
+    def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> Method | None:
+        if classes[0].dimension <= 2 or not reduction.can_project(classes, rule):
             return None
         if not reduction.span(classes, 2):
             return None

@@ -26,7 +26,8 @@ from ....._numerics.caching import cached_property
 from ....._numerics.contour import capped_exponential
 from ....._numerics.status import Status
 from .....distributions.multivariate.normal import all_regular
-from ...rule import Law, Rule, least
+from .....distributions.distribution import Distribution
+from ...rule import Rule, least
 from ..constant import Constant
 from ..line import AlongLine, Radial
 from ..method import Method
@@ -46,7 +47,7 @@ class Band:
 class Pair(Method):
     """Two normal classes that differ."""
 
-    def __init__(self, classes: Sequence[Law], rule: Rule) -> None:
+    def __init__(self, classes: Sequence[Distribution], rule: Rule) -> None:
         super().__init__(classes, rule)
         self.ratio = LogRatio(*classes)
         self.name = "Mahalanobis distance" if self.ratio.shared else "generalised chi-square"
@@ -54,7 +55,7 @@ class Pair(Method):
         self.status = Status.PROVED if self.ratio.shared else Status.CONVERGED
 
     @classmethod
-    def attempt(cls, classes: Sequence[Law], rule: Rule) -> Self | None:
+    def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> Self | None:
         return cls(classes, rule) if len(classes) == 2 and all_regular(classes) else None
 
     @cached_property

@@ -30,7 +30,7 @@ from ....._numerics.contour import upper_tail
 from .....distributions.multivariate.normal import MultivariateNormal
 from ...discriminants import log_ratio
 from . import spectra
-from .sharpening import sharpened
+from .refinement import sharpened
 from .spectra import Spectrum
 
 
@@ -39,7 +39,7 @@ class LogRatio:
 
     def __init__(self, first: MultivariateNormal, second: MultivariateNormal) -> None:
         self.first, self.second = first, second
-        self.shared = first.shares_covariance(second)
+        self.shared = first.shares_shape(second)
         self._spectra: dict[int, Spectrum] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:

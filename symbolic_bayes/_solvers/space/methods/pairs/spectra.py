@@ -77,7 +77,7 @@ def in_doubles(first: MultivariateNormal, second: MultivariateNormal) -> Spectru
 def in_balls(first: MultivariateNormal, second: MultivariateNormal) -> Spectrum:
     """Return the spectrum at the working precision. The radii are estimates."""
     size, gap = first.dimension, second.mean_values - first.mean_values
-    if first.shares_covariance(second):
+    if first.shares_shape(second):
         return Spectrum(np.array([arb(0)]), matrices.to_balls(gap @ first.solve(gap[:, None])))
     own, other = first.values[1], second.values[1]
     change = other - own

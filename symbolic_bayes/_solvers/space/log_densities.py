@@ -1,0 +1,260 @@
+"""Log densities at arrays of points: in doubles, with a bound on their rounding, and exactly."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+import numpy as np
+import sympy
+from numpy.typing import NDArray
+from sympy import Expr
+
+from ..._exact.quantities import ZERO, Value, exp, less, log, to_double, to_expr
+from ..._inputs.tables import Points
+from ..._inputs.values import to_value
+from ..._numerics import arb, ball_function, fmpq, has_bits, precision, precisions
+from ..._numerics.arithmetic import EPSILON
+from ..._numerics.caching import cached_property
+from ..._exact.quantities import to_ball
+from ...distributions.samplers import Doubles
+from ...errors import InvalidInput
+from ..line.posteriors import BALL_BITS, LOG_OF_SMALLEST, TRUSTED_ERROR
+from ..pointwise import decision_at, posterior_at
+from ..spec import ProblemSpec
+from .methods.pairs.refinement import decimal_remainders
+from .rule import TIE_ULPS, Rule, least
+from .standardising import location_error
+
+Rows = NDArray[np.intp]
+Result = TypeVar("Result")
+REMAINDER_ERROR = 1e-11  # of a decimal remainder, in units of the last place of its double
+MAX_CONTIGUOUS = 30  # in more dimensions, BLAS reads the transposed points as quickly as a copy
+MAX_CHOLESKY_LOSS = 1e3  # the root of the inflation beyond which whitening is exact
+NEGLIGIBLE_LOG = -(10**6)  # a class this far behind the best bears on no decision
+PROBES = 32  # points of a block at which the effect of rounding is tried first
+MAX_NEAR_TIES = 32  # in a block; if more points are within rounding of a tie, a region is tied
+
+
+class LogDensities(ABC):
+    """``logs`` always has a row for each class and holds log(prior * density), from doubles."""
+
+    tie_margin = 1.0  # how many times the usual rounding the worst case may be
+
+    def __init__(self, spec: ProblemSpec) -> None:
+        self.spec = spec
+        self.possible = [i for i, prior in enumerate(spec.priors) if prior != 0]
+
+    def _evaluate(self, classes: tuple, rows: Doubles) -> Doubles:
+        columns = rows.T if rows.shape[1] > MAX_CONTIGUOUS else np.ascontiguousarray(rows.T)
+        logs = np.zeros((len(classes), len(rows)))
+        for i in self.possible:
+            logs[i] = classes[i].log_densities(columns)
+        return logs
+
+    def in_doubles(self, points: Points, rows: slice) -> Doubles:
+        """Return the log densities, with a row for each class; 0 for a class of prior 0."""
+        return self._evaluate(self.spec.classes, points.values[rows])
+
+    @abstractmethod
+    def rounding(self, points: Points, rows: slice, logs: Doubles, top: Doubles) -> Doubles:
+        """Return about the error of the leading ``logs``; not finite unless their ``top`` is."""
+
+    def worth_redoing(
+        self, points: Points, rows: slice, doubtful: Rows, unsure: NDArray[np.bool_]
+    ) -> Iterator[Rows]:
+        """Yield the doubtful points of a block, with equal points together."""
+        if points.rounded or len(doubtful) < 2:
+            yield from doubtful[:, None]
+            return
+        labels = np.unique(points.values[rows][doubtful], axis=0, return_inverse=True)[1].ravel()
+        order = np.argsort(labels, kind="stable")
+        yield from np.split(doubtful[order], np.cumsum(np.bincount(labels))[:-1])
+
+    @abstractmethod
+    def decision(self, points: Points, row: int, logs: Doubles, rule: Rule) -> int:
+        """Return the exact decision at one point."""
+
+    @abstractmethod
+    def log_odds(self, points: Points, row: int, logs: Doubles) -> Doubles:
+        """Return the log posteriors at one point, up to a constant, each rounded only once."""
+
+
+def _no_density(points: Points, row: int, cause: str = "no density under any class") -> InvalidInput:
+    shown = points.values[row].tolist()
+    return InvalidInput(f"point {row}, {shown!r:.100}, has {cause}; leave it out")
+
+
+class NormalLogDensities(LogDensities):
+    """Normal classes. If they are far from the origin for their size, it is moved among them."""
+
+    def __init__(self, spec: ProblemSpec) -> None:
+        super().__init__(spec)
+        self.classes, self.origin = spec.classes, None
+        first = spec.classes[self.possible[0]]
+        if self._location_error() > TRUSTED_ERROR / 100 and np.isfinite(first.arrays[0]).all():
+            if not any(law.is_singular for law in spec.classes):
+                self.origin = first.mean_values
+                self.classes = tuple(
+                    law.with_parameters(law.mean_values - self.origin, law.given[1])
+                    for law in spec.classes
+                )
+        self.location_error = self._location_error()
+        whitenings = [law.reduced.whitening for law in self.classes if law.rank]
+        self.condition = max((each.inflation for each in whitenings), default=1.0) ** 0.5
+        self.tie_margin = min(self.condition, MAX_CHOLESKY_LOSS) * TIE_ULPS / 4
+        # With this added, -2 log(prior * density) is at least the squared Mahalanobis distance.
+        self.size = max((abs(each.log_determinant) for each in whitenings), default=0.0)
+        self.size += spec.dimension
+
+    def _location_error(self) -> float:
+        laws = (self.classes[i] for i in self.possible)
+        return max((location_error(law.reduced) for law in laws if law.rank), default=0.0)
+
+    def in_doubles(self, points: Points, rows: slice) -> Doubles:
+        if self.origin is None:
+            return self._evaluate(self.classes, points.values[rows])
+        values, (high, low) = points.values[rows], self._origin_in_doubles
+        offsets = (values - high) + (decimal_remainders(values) - low)
+        rounded = np.array(points.rounded, int)
+        for row in rounded[(rows.start <= rounded) & (rounded < rows.stop)]:
+            exact = np.array(points.exact(row), object) - self.origin
+            offsets[row - rows.start] = list(map(to_double, exact))
+        return self._evaluate(self.classes, offsets)
+
+    @cached_property
+    def _origin_in_doubles(self) -> tuple[Doubles, Doubles]:
+        """The origin as a sum of two doubles."""
+        high = list(map(to_double, self.origin))
+        low = [to_double(x - fmpq(*near.as_integer_ratio())) for x, near in zip(self.origin, high)]
+        return np.array(high), np.array(low)
+
+    def rounding(self, points: Points, rows: slice, logs: Doubles, top: Doubles) -> Doubles:
+        # A point that is off by e deviations changes half its squared distance d**2 by d*e.
+        squares = 2 * np.abs(top) + self.size
+        shift = 2 * self.location_error + self._origin_error
+        return 2 * EPSILON * self.condition * squares + shift * np.sqrt(squares)
+
+    @cached_property
+    def _origin_error(self) -> float:
+        """What even two doubles lose of the offset of a point, in standard deviations."""
+        if self.origin is None:
+            return 0.0
+        return REMAINDER_ERROR * max(location_error(self.spec.classes[i]) for i in self.possible)
+
+    def _exact_log_odds(self, points: Points, row: int, logs: Doubles) -> dict[int, Value]:
+        """Return log(prior * density) less its maximum, for the classes that bear on a point."""
+        classes, priors = self.spec.classes, self.spec.priors
+        present = [i for i in self.possible if logs[i] > -np.inf or not classes[i].is_singular]
+        if not present:
+            raise _no_density(points, row)
+        rank = min(classes[i].rank for i in present)
+        present = [i for i in present if classes[i].rank == rank]
+        point = np.array(points.exact(row), object)
+        squares, heights = {}, {}  # the squares of the distance, and of the weighted peak density
+        for i in present:
+            squares[i], heights[i] = ZERO, priors[i] * priors[i]
+            if rank:
+                law = classes[i].reduced
+                gap = point[list(classes[i].independent_axes)] - law.mean_values
+                squares[i] = gap @ (law.precision_values @ gap)
+                heights[i] = heights[i] / law.determinant
+
+        def log_odds(i: int, j: int) -> Value:
+            return (log(heights[i] / heights[j]) - (squares[i] - squares[j])) / 2
+
+        best = present[0]
+        for i in present[1:]:
+            if less(ZERO, log_odds(i, best)):
+                best = i
+        return {i: ZERO if i == best else log_odds(i, best) for i in present}
+
+    def decision(self, points: Points, row: int, logs: Doubles, rule: Rule) -> int:
+        odds = self._exact_log_odds(points, row, logs)
+        if self.spec.costs.is_plain:
+            return next(i for i, value in odds.items() if not less(value, ZERO))
+        floor = to_value(NEGLIGIBLE_LOG)
+        weights = [exp(floor if less(value, floor) else value) for value in odds.values()]
+        return least(range(rule.decision_count), np.array(weights) @ rule.costs[list(odds)])
+
+    def log_odds(self, points: Points, row: int, logs: Doubles) -> Doubles:
+        found = np.full(len(logs), -np.inf)
+        for i, value in self._exact_log_odds(points, row, logs).items():
+            found[i] = to_double(value)
+        return found
+
+
+class AnyLogDensities(LogDensities):
+    """Any classes. Rounding is measured by moving the points to neighbouring doubles."""
+
+    tie_margin = TIE_ULPS / 4
+
+    def rounding(self, points: Points, rows: slice, logs: Doubles, top: Doubles) -> Doubles:
+        values, error = points.values[rows], 4 * EPSILON * (np.abs(top) + 1)
+        probed = slice(None, None, -(-len(values) // PROBES))
+        if not points.rounded and self._movement(values[probed]).max() < TRUSTED_ERROR / 100:
+            return error
+        return error + self._movement(values)
+
+    def _movement(self, values: Doubles) -> Doubles:
+        """Return how much the log densities that matter change with the last bit of each point."""
+        classes = self.spec.classes
+        steps = np.spacing(values)
+        steps[:, list(classes[0].discrete_axes)] = 0
+        steps[values == 0] = 0
+        here = self._evaluate(classes, values)[self.possible]
+        top, change = here.max(axis=0), np.zeros(len(values))
+        alternating = (-1) ** np.arange(values.shape[1])
+        for direction in (1, alternating):  # one alone might run along a level curve
+            there = self._evaluate(classes, values + steps * direction)[self.possible]
+            matters = np.maximum(here, there) > top + LOG_OF_SMALLEST
+            change = np.maximum(change, np.abs(there - here).max(axis=0, where=matters, initial=0))
+        return change
+
+    def worth_redoing(
+        self, points: Points, rows: slice, doubtful: Rows, unsure: NDArray[np.bool_]
+    ) -> Iterator[Rows]:
+        distinct = list(super().worth_redoing(points, rows, doubtful, unsure))
+        is_tied_region = sum(not unsure[same[0]] for same in distinct) > MAX_NEAR_TIES
+        return (same for same in distinct if unsure[same[0]] or not is_tied_region)
+
+    def decision(self, points: Points, row: int, logs: Doubles, rule: Rule) -> int:
+        if (pole := self._only_pole(points, row, logs)) is not None:
+            return least(range(rule.decision_count), rule.costs[pole])
+        return self._exactly(decision_at, points, row)
+
+    def log_odds(self, points: Points, row: int, logs: Doubles) -> Doubles:
+        if (pole := self._only_pole(points, row, logs)) is not None:
+            return np.where(np.arange(len(logs)) == pole, 0.0, -np.inf)
+        if (found := self._in_balls(points.exact(row))) is not None:
+            return found
+        return np.log([float(sympy.N(p, 20)) for p in self._exactly(posterior_at, points, row)])
+
+    def _only_pole(self, points: Points, row: int, logs: Doubles) -> int | None:
+        poles = np.flatnonzero(logs == np.inf)
+        return int(poles[0]) if len(poles) == 1 and row not in points.rounded else None
+
+    def _exactly(self, job: Callable[[ProblemSpec, list[Expr]], Result], points: Points, row: int) -> Result:
+        try:
+            return job(self.spec, list(map(to_expr, points.exact(row))))
+        except InvalidInput as refusal:
+            raise InvalidInput(f"point {row}: {refusal}") from None
+
+    @cached_property
+    def _ball_functions(self) -> list[Callable[..., arb]]:
+        """Each weighted density as a function of balls."""
+        spec = self.spec
+        weighted = (to_expr(q) * law.density(*spec.variables) for q, law in zip(spec.priors, spec.classes))
+        return [ball_function(density, spec.variables) for density in weighted]
+
+    def _in_balls(self, point: tuple[Value, ...]) -> Doubles | None:
+        """Return the log posteriors, unless the point is on an edge that balls cannot resolve."""
+        if any(law.is_singular or law.discrete_axes for law in self.spec.classes):
+            return None
+        for bits in precisions(*BALL_BITS, growth=4):
+            with precision(bits):
+                balls = list(map(to_ball, point))
+                weighted = [function(*balls) for function in self._ball_functions]
+                posteriors = [density / sum(weighted) for density in weighted]
+                if all(p.is_zero() or (p > 0 and has_bits(p, 53)) for p in posteriors):
+                    return np.array([float(p.log()) if p > 0 else -np.inf for p in posteriors])
+        return None
