@@ -17,7 +17,6 @@ from ..._numerics.arithmetic import DOUBLES
 from ..._numerics.caching import cached_property
 from ...distributions.multivariate.normal import MultivariateNormal
 from ...distributions.samplers import Doubles
-from ...errors import InvalidInput
 from ..line.posteriors import LOG_OF_SMALLEST, TRUSTED_ERROR
 from ..spec import ProblemSpec
 from .log_densities import AnyLogDensities, LogDensities, NormalLogDensities
@@ -86,7 +85,9 @@ class SpaceClassifier:
                     has_rival = (~(logs + 2 * error - top <= LOG_OF_SMALLEST)).sum(axis=0) > 1
                     doubtful = np.flatnonzero(unsure & has_rival | ~np.isfinite(top))
                     for same in self.densities.worth_redoing(points, rows, doubtful, unsure):
-                        exact = self.densities.log_odds(points, rows.start + same[0], logs[:, same[0]])
+                        exact = self.densities.log_odds(
+                            points, rows.start + same[0], logs[:, same[0]]
+                        )
                         logs[:, same], top[same] = exact[:, None], exact.max()
                 weights = np.exp(logs - top)
                 found[rows] = (weights / weights.sum(axis=0)).T

@@ -3,17 +3,10 @@
 Neither class may be singular.
 """
 
-from collections.abc import Sequence
-
-import numpy as np
-import sympy
-from sympy import Expr, Symbol
-
-from ..._exact import matrices, tidying
+from ..._exact import matrices
 from ..._exact.quadratic_forms import QuadraticForm
-from ..._exact.quantities import ONE, Value, log, to_expr
+from ..._exact.quantities import ONE, Value, log
 from ...distributions.multivariate.normal import MultivariateNormal
-from ..pointwise import with_short_logarithms
 
 
 def log_ratio(

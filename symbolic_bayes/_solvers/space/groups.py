@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from ..._numerics.caching import cached_property
 from ..._numerics.status import Status
-from ...distributions.multivariate.normal import MultivariateNormal, all_regular
+from ...distributions.distribution import Distribution
 from ...distributions.multivariate.elliptical import Elliptical
+from ...distributions.multivariate.normal import MultivariateNormal, all_regular
 from ...errors import InvalidInput, NoClosedForm, Undecided
 from . import reduction
 from .methods.choice import Methods
 from .methods.method import Method
-from ...distributions.distribution import Distribution
 from .rule import Rule
 
 
@@ -70,7 +70,9 @@ def groups_of(classes: Sequence[Distribution], rule: Rule, members: list[int]) -
     groups = []
     for indices in reduction.by_support([classes[i] for i in members]):
         chosen = [members[k] for k in indices]
-        groups.append(Group(chosen, [_on_own_support(classes[i]) for i in chosen], rule.among(chosen)))
+        groups.append(
+            Group(chosen, [_on_own_support(classes[i]) for i in chosen], rule.among(chosen))
+        )
     return groups
 
 

@@ -9,13 +9,12 @@ import sympy
 from numpy.typing import NDArray
 from sympy import Expr
 
-from ..._exact.quantities import ZERO, Value, exp, less, log, to_double, to_expr
+from ..._exact.quantities import ZERO, Value, exp, less, log, to_ball, to_double, to_expr
 from ..._inputs.tables import Points
 from ..._inputs.values import to_value
 from ..._numerics import arb, ball_function, fmpq, has_bits, precision, precisions
 from ..._numerics.arithmetic import EPSILON
 from ..._numerics.caching import cached_property
-from ..._exact.quantities import to_ball
 from ...distributions.samplers import Doubles
 from ...errors import InvalidInput
 from ..line.posteriors import BALL_BITS, LOG_OF_SMALLEST, TRUSTED_ERROR
@@ -79,7 +78,9 @@ class LogDensities(ABC):
         """Return the log posteriors at one point, up to a constant, each rounded only once."""
 
 
-def _no_density(points: Points, row: int, cause: str = "no density under any class") -> InvalidInput:
+def _no_density(
+    points: Points, row: int, cause: str = "no density under any class"
+) -> InvalidInput:
     shown = points.values[row].tolist()
     return InvalidInput(f"point {row}, {shown!r:.100}, has {cause}; leave it out")
 
@@ -233,7 +234,9 @@ class AnyLogDensities(LogDensities):
         poles = np.flatnonzero(logs == np.inf)
         return int(poles[0]) if len(poles) == 1 and row not in points.rounded else None
 
-    def _exactly(self, job: Callable[[ProblemSpec, list[Expr]], Result], points: Points, row: int) -> Result:
+    def _exactly(
+        self, job: Callable[[ProblemSpec, list[Expr]], Result], points: Points, row: int
+    ) -> Result:
         try:
             return job(self.spec, list(map(to_expr, points.exact(row))))
         except InvalidInput as refusal:
@@ -243,7 +246,9 @@ class AnyLogDensities(LogDensities):
     def _ball_functions(self) -> list[Callable[..., arb]]:
         """Each weighted density as a function of balls."""
         spec = self.spec
-        weighted = (to_expr(q) * law.density(*spec.variables) for q, law in zip(spec.priors, spec.classes))
+        weighted = (
+            to_expr(q) * law.density(*spec.variables) for q, law in zip(spec.priors, spec.classes)
+        )
         return [ball_function(density, spec.variables) for density in weighted]
 
     def _in_balls(self, point: tuple[Value, ...]) -> Doubles | None:

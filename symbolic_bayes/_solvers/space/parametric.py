@@ -23,7 +23,8 @@ class ParametricSpaceSolution(ParametricSolution[SpaceSolution]):
 
     @cached_property
     def _typical(self) -> SpaceSolution:
-        return SpaceSolution(self.spec)
+        with one_case():
+            return SpaceSolution(self.spec)
 
     @cached_property
     def groups(self) -> list[Group]:

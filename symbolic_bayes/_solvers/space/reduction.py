@@ -31,14 +31,23 @@ def by_support(classes: Sequence[Distribution]) -> list[list[int]]:
     return groups
 
 
-def _same_flat(first: Any, second: Any) -> bool:
-    if not (first.is_singular and second.is_singular and first.independent_axes == second.independent_axes):
+def _same_flat(first: Elliptical, second: Elliptical) -> bool:
+    if not (
+        first.is_singular
+        and second.is_singular
+        and first.independent_axes == second.independent_axes
+    ):
         return not (first.is_singular or second.is_singular)
     if (first.is_rounded or second.is_rounded) and not first.free_symbols | second.free_symbols:
         (near, own), (far, other) = first.arrays, second.arrays
-        return free_to_rounding(near, own + other + np.outer(far - near, far - near)) == first.independent_axes
+        return (
+            free_to_rounding(near, own + other + np.outer(far - near, far - near))
+            == first.independent_axes
+        )
     gap = second.mean_values - first.mean_values
-    along = first.slopes @ gap[list(first.independent_axes)] if first.independent_axes else ZERO * gap
+    along = (
+        first.slopes @ gap[list(first.independent_axes)] if first.independent_axes else ZERO * gap
+    )
     return matrices.equal(first.slopes, second.slopes) and matrices.equal(
         np.delete(gap, first.independent_axes), along
     )
@@ -118,7 +127,9 @@ def project(
 
     def projected_shape(law: Elliptical) -> np.ndarray:
         is_solved = bits is None and law is first
-        shape = matrices.times(rows, vectors if is_solved else matrices.times(law.values[1], rows.T))
+        shape = matrices.times(
+            rows, vectors if is_solved else matrices.times(law.values[1], rows.T)
+        )
         return matrices.all_simplified(np.where(np.tri(len(rows), dtype=bool), shape, shape.T))
 
     shared = projected_shape(first)

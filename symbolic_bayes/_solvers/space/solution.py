@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from functools import partial
+from functools import partial, wraps
 from typing import TypeVar
 
 import numpy as np
@@ -47,7 +47,13 @@ MAX_RIVALS = 12  # with more classes, a region is written from its neighbours, i
 
 def _at_base_precision(member: Callable[["SpaceSolution"], Result]) -> "cached_property[Result]":
     """Make a method a cached property that runs at the base precision."""
-    return cached_property(precision(BASE_BITS)(member))
+
+    @wraps(member)
+    def run(solution: "SpaceSolution") -> Result:
+        with precision(BASE_BITS):
+            return member(solution)
+
+    return cached_property(run)
 
 
 class SpaceSolution:
@@ -55,6 +61,14 @@ class SpaceSolution:
 
     With symbols it must run inside a case split, as ``ParametricSpaceSolution`` runs it.
     """
+
+    def __new__(cls, spec=None):  # OLD: goes when solve picks the parametric solution
+        from ..._exact.quantities import ORACLE
+        from .parametric import ParametricSpaceSolution
+
+        if spec is not None and spec.free_symbols and ORACLE.get() is None:
+            return ParametricSpaceSolution(spec)
+        return super().__new__(cls)
 
     def __init__(self, spec: ProblemSpec) -> None:
         self.spec = spec

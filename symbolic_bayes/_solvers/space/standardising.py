@@ -11,7 +11,8 @@ import numpy as np
 
 from ..._exact import matrices
 from ..._exact.quantities import Value, accurate_ball
-from ..._numerics import fmpq, magnitude
+from ..._numerics import fmpq
+from ..._numerics.balls import magnitude
 from ..._numerics.arithmetic import EPSILON
 from ...distributions.multivariate.elliptical import Elliptical
 
@@ -36,7 +37,7 @@ def rounding_error(law: Elliptical) -> float:
 
 def _has_ordinary_scale(law: Elliptical) -> bool:
     variances = law.arrays[1].diagonal()
-    return bool(MAX_SCALE**-2 < variances.min() and variances.max() < MAX_SCALE**2)
+    return bool(variances.min() > MAX_SCALE**-2 and variances.max() < MAX_SCALE**2)
 
 
 def standardised(classes: Sequence[Law], reference: Elliptical) -> list[Law]:

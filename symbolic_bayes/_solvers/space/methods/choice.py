@@ -6,8 +6,8 @@ import numpy as np
 
 from ...._exact.quantities import no_closed_form
 from ...._numerics import arb
-from ....errors import NoClosedForm, TooFewDigits, Undecided
 from ....distributions.distribution import Distribution
+from ....errors import NoClosedForm, TooFewDigits, Undecided
 from ..rule import Rule
 from .constant import Constant
 from .discrete_sum import DiscreteSum

@@ -15,8 +15,8 @@ from ...._numerics import LN2, arb, fmpq, has_bits, precision
 from ...._numerics.arithmetic import DOUBLES
 from ...._numerics.caching import cached_property
 from ...._numerics.status import Status
-from ....errors import Undecided
 from ....distributions.distribution import Distribution
+from ....errors import Undecided
 from ..rule import Rule, least
 from .method import Method
 

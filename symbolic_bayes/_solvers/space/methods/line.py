@@ -1,7 +1,7 @@
 """Classes that one statistic tells apart, solved as a problem on the line."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Self
 
@@ -11,31 +11,35 @@ from sympy import Expr, S
 
 from ...._exact import matrices
 from ...._exact.forms import power
+from ...._exact.logarithms import with_short_logarithms
 from ...._exact.quantities import ONE, ZERO, Value, total
 from ...._numerics import arb
 from ...._numerics.status import Status
-from ....distributions.continuous import Gamma, Normal
+from ....distributions.continuous import Gamma
+from ....distributions.distribution import Distribution
 from ....distributions.multivariate.normal import all_regular
+from ....distributions.multivariate.elliptical import Elliptical
 from ...costs import ZERO_ONE, Costs
 from ...line.partition import Partition
 from ...line.solution import LineSolution
-from ...._exact.logarithms import with_short_logarithms
 from ...spec import ProblemSpec
 from .. import reduction
-from ....distributions.distribution import Distribution
 from ..rule import Rule
 from .constant import Constant
 from .method import Method
 
+Statistic = Callable[[Sequence[Expr]], Expr]
+
 
 class Line(Method):
-    """``classes`` are the laws of the statistic, and ``solution`` holds their boundaries."""
+    """``statistic(point)`` is a formula, ``classes`` are its laws, and ``solution`` is theirs."""
 
     status = Status.PROVED
     has_formula = True
 
-    def __init__(self, classes: Sequence[Distribution], rule: Rule) -> None:
+    def __init__(self, classes: Sequence[Distribution], rule: Rule, statistic: Statistic) -> None:
         super().__init__(classes, rule)
+        self.statistic = statistic
         laws, gains = list(classes), rule.gains
         if gains is not None and any(gain != 0 for gain in gains):
             weights, costs = list(gains), ZERO_ONE
@@ -94,8 +98,17 @@ class AlongLine(Line):
             return None
         if matrices.is_zero_vector(basis[0]):  # for some values of the symbols
             return Constant(classes, rule) if reduction.coincide(classes) else None
-        laws = reduction.project(classes, basis)
-        return cls([law.on_line(law.location[0], power(law.shape[0], S.Half)) for law in laws], rule)
+        laws = [
+            law.on_line(law.location[0], power(law.shape[0], S.Half))
+            for law in reduction.project(classes, basis)
+        ]
+        return cls(laws, rule, partial(_projection, classes[0], basis[0]))
+
+
+def _projection(origin: Elliptical, difference: np.ndarray, point: Sequence[Expr]) -> Expr:
+    direction = origin.solve(difference[:, None])[:, 0]
+    terms = (matrices.short_expr(weight) * x for weight, x in zip(direction, point))
+    return sympy.Add(*terms, matrices.short_expr(-(direction @ origin.mean_values)))
 
 
 class Radial(Line):
@@ -108,4 +121,14 @@ class Radial(Line):
         if not all_regular(classes) or not (factors := reduction.concentric(classes)):
             return None
         shape = sympy.Rational(classes[0].dimension, 2)
-        return cls([Gamma(shape, 2 * factor) for factor in factors], rule)
+        return cls([Gamma(shape, 2 * factor) for factor in factors], rule, partial(_squared_distance, classes[0]))
+
+
+def _squared_distance(origin: Elliptical, point: Sequence[Expr]) -> Expr:
+    gaps, inverse = [x - centre for x, centre in zip(point, origin.location)], origin.precision_values
+    return sympy.Add(
+        *(
+            matrices.short_expr(inverse[i, j] * (1 if i == j else 2)) * gaps[i] * gaps[j]
+            for i, j in np.argwhere(np.tril(inverse != 0))
+        )
+    )

@@ -18,8 +18,8 @@ from ...._exact.quantities import ZERO, from_expr, no_closed_form, sign, symbols
 from ...._numerics import arb, bits_for, has_bits, precision
 from ...._numerics.caching import cached_property
 from ...._numerics.status import Status
-from ....errors import TooFewDigits, Undecided
 from ....distributions.distribution import Distribution
+from ....errors import TooFewDigits, Undecided
 from ..rule import Rule
 
 GUARD_BITS = 32  # carried beyond those asked for, to absorb the rounding of a long sum

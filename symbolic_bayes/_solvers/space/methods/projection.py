@@ -7,9 +7,8 @@ from sympy import Expr
 
 from ...._numerics import arb
 from ...._numerics.caching import cached_property
-from ....distributions.multivariate.normal import all_regular
-from .. import reduction
 from ....distributions.distribution import Distribution
+from .. import reduction
 from ..rule import Rule
 from .method import GUARD_BITS, Method
 

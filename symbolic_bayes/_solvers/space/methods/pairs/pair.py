@@ -25,8 +25,8 @@ from ....._numerics import arb, precision
 from ....._numerics.caching import cached_property
 from ....._numerics.contour import capped_exponential
 from ....._numerics.status import Status
-from .....distributions.multivariate.normal import all_regular
 from .....distributions.distribution import Distribution
+from .....distributions.multivariate.normal import all_regular
 from ...rule import Rule, least
 from ..constant import Constant
 from ..line import AlongLine, Radial

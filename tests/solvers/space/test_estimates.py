@@ -1,0 +1,66 @@
+"""Simulated errors agree with known ones, wherever the classes lie."""
+
+import pickle
+
+import numpy as np
+import pytest
+from sympy import Matrix, Rational, diag, eye, ones
+
+import symbolic_bayes as sb
+from symbolic_bayes import MultivariateNormal, MultivariateT, Problem
+
+MEANS = [Matrix([0, 0, 0]), Matrix([1, 1, 1])]
+SHAPES = [eye(3), diag(2, 3, Rational(1, 2))]
+MAPS = {
+    "thin": (Matrix([[1, 0, 0], [10**6, 1, 0], [0, 10**6, 1]]), 0),
+    "thinner": (Matrix([[1, 0, 0], [7**30, 3, 0], [5, 7**30, 11]]) / 7, 0),
+    "far": (eye(3), 10**18),
+    "tiny": (eye(3) / 10**200, 1),
+    "vast": (eye(3) * 10**200, 0),
+}
+
+
+def moved(family, matrix, shift, *extra):
+    pairs = zip(MEANS, SHAPES)
+    return [family(matrix * m + shift * ones(3, 1), matrix * s * matrix.T, *extra) for m, s in pairs]
+
+
+def assert_agrees(estimate, wanted):
+    assert abs(estimate.value - float(wanted)) <= 5 * estimate.standard_error
+
+
+@pytest.mark.parametrize("name", MAPS)
+def test_an_affine_map_changes_nothing(name):
+    wanted = Problem(moved(MultivariateNormal, eye(3), 0)).error_value()
+    assert_agrees(Problem(moved(MultivariateNormal, *MAPS[name])).error_estimate(1e-3), wanted)
+
+
+@pytest.mark.parametrize("name", ["thinner", "far"])
+def test_nor_does_it_for_student_classes(name):
+    wanted = Problem(moved(MultivariateT, eye(3), 0, 4)).error_estimate(2e-4).value
+    assert_agrees(Problem(moved(MultivariateT, *MAPS[name], 4)).error_estimate(1e-3), wanted)
+
+
+def test_classes_that_no_one_set_of_coordinates_holds():
+    maps = [(eye(3), 0), MAPS["thinner"], MAPS["far"]]
+    classes = [law for pair in maps for law in moved(MultivariateNormal, *pair)]
+    assert_agrees(Problem(classes).error_estimate(1e-3), Problem(classes[:2]).error_value())
+
+
+def test_a_rare_error_to_a_relative_tolerance():
+    problem = Problem([MultivariateNormal(40 * m, s) for m, s in zip(MEANS, SHAPES)])
+    estimate = problem.error_estimate(relative=0.01)
+    assert estimate.standard_error <= 0.01 * estimate.value
+    assert_agrees(estimate, problem.error_value())
+
+
+def test_the_confusion_matrix_of_an_estimate():
+    problem = Problem(moved(MultivariateNormal, eye(3), 0), [0.3, 0.7], reject=0.3)
+    estimate = pickle.loads(pickle.dumps(problem.error_estimate(1e-3)))
+    assert estimate.confusion == pytest.approx(np.array(problem.confusion, float), abs=5e-3)
+
+
+def test_a_class_alone_on_its_support_is_never_mistaken():
+    flat = [[1, 1], [1, 1]]
+    problem = Problem([sb.MultivariateNormal([m, 0], flat) for m in (0, 1)])
+    assert problem.error_estimate(relative=0.01) == (0, 0)
