@@ -78,7 +78,7 @@ class Conditions:
                 return S(len(ahead) - len(behind))
             laws = [self.classes[i] for i in ahead + behind]
             if len(laws) == 2 and all_regular(laws):
-                odds = -gains[ahead[0]] / gains[behind[0]]
+                odds = matrices.simplified(gains[ahead[0]] / -gains[behind[0]])
                 return laws[0].log_ratio_expr(laws[1], odds, self.variables)
         densities = self.formulas if share_support else self.densities
         return Add(*(to_expr(gains[i]) * densities[i] for i in involved))

@@ -9,15 +9,16 @@ import sympy
 from numpy.typing import NDArray
 from sympy import Expr
 
-from ..._exact.quantities import ZERO, Value, exp, less, log, to_ball, to_double, to_expr
+from ..._exact.quantities import ZERO, Value, exp, less, log, to_double, to_expr
 from ..._inputs.tables import Points
 from ..._inputs.values import to_value
-from ..._numerics import arb, ball_function, fmpq, has_bits, precision, precisions
+from ..._numerics import fmpq
 from ..._numerics.arithmetic import EPSILON
 from ..._numerics.caching import cached_property
+from ...distributions.multivariate.normal import all_regular
 from ...distributions.samplers import Doubles
 from ...errors import InvalidInput
-from ..line.posteriors import BALL_BITS, LOG_OF_SMALLEST, TRUSTED_ERROR
+from ..line.posteriors import LOG_OF_SMALLEST, TRUSTED_ERROR
 from ..pointwise import decision_at, posterior_at
 from ..spec import ProblemSpec
 from .methods.pairs.refinement import decimal_remainders
@@ -92,13 +93,13 @@ class NormalLogDensities(LogDensities):
         super().__init__(spec)
         self.classes, self.origin = spec.classes, None
         first = spec.classes[self.possible[0]]
-        if self._location_error() > TRUSTED_ERROR / 100 and np.isfinite(first.arrays[0]).all():
-            if not any(law.is_singular for law in spec.classes):
-                self.origin = first.mean_values
-                self.classes = tuple(
-                    law.with_parameters(law.mean_values - self.origin, law.given[1])
-                    for law in spec.classes
-                )
+        is_far = self._location_error() > TRUSTED_ERROR / 100
+        if is_far and all_regular(spec.classes) and np.isfinite(first.arrays[0]).all():
+            self.origin = first.mean_values
+            self.classes = tuple(
+                law.with_parameters(law.mean_values - self.origin, law.given[1])
+                for law in spec.classes
+            )
         self.location_error = self._location_error()
         whitenings = [law.reduced.whitening for law in self.classes if law.rank]
         self.condition = max((each.inflation for each in whitenings), default=1.0) ** 0.5
@@ -226,8 +227,6 @@ class AnyLogDensities(LogDensities):
     def log_odds(self, points: Points, row: int, logs: Doubles) -> Doubles:
         if (pole := self._only_pole(points, row, logs)) is not None:
             return np.where(np.arange(len(logs)) == pole, 0.0, -np.inf)
-        if (found := self._in_balls(points.exact(row))) is not None:
-            return found
         return np.log([float(sympy.N(p, 20)) for p in self._exactly(posterior_at, points, row)])
 
     def _only_pole(self, points: Points, row: int, logs: Doubles) -> int | None:
@@ -241,25 +240,3 @@ class AnyLogDensities(LogDensities):
             return job(self.spec, list(map(to_expr, points.exact(row))))
         except InvalidInput as refusal:
             raise InvalidInput(f"point {row}: {refusal}") from None
-
-    @cached_property
-    def _ball_functions(self) -> list[Callable[..., arb]]:
-        """Each weighted density as a function of balls."""
-        spec = self.spec
-        weighted = (
-            to_expr(q) * law.density(*spec.variables) for q, law in zip(spec.priors, spec.classes)
-        )
-        return [ball_function(density, spec.variables) for density in weighted]
-
-    def _in_balls(self, point: tuple[Value, ...]) -> Doubles | None:
-        """Return the log posteriors, unless the point is on an edge that balls cannot resolve."""
-        if any(law.is_singular or law.discrete_axes for law in self.spec.classes):
-            return None
-        for bits in precisions(*BALL_BITS, growth=4):
-            with precision(bits):
-                balls = list(map(to_ball, point))
-                weighted = [function(*balls) for function in self._ball_functions]
-                posteriors = [density / sum(weighted) for density in weighted]
-                if all(p.is_zero() or (p > 0 and has_bits(p, 53)) for p in posteriors):
-                    return np.array([float(p.log()) if p > 0 else -np.inf for p in posteriors])
-        return None

@@ -42,7 +42,7 @@ def test_reference_errors(case):
 @pytest.mark.parametrize("case", CASES[::5], ids=[case["id"] for case in CASES[::5]])
 def test_reference_decisions(case):
     line = sb.Problem(case["classes"], case["priors"])
-    x = line.classes[0].sample(50, seed=0)
+    x = line.classes[0].sampler.draw(np.linspace([0.01], [0.99], 50).T)[0][0]
     assert list(with_noise(line).classify(np.c_[x, np.zeros(50)])) == list(line.classify(x))
 
 

@@ -22,7 +22,9 @@ MAPS = {
 
 def moved(family, matrix, shift, *extra):
     pairs = zip(MEANS, SHAPES)
-    return [family(matrix * m + shift * ones(3, 1), matrix * s * matrix.T, *extra) for m, s in pairs]
+    return [
+        family(matrix * m + shift * ones(3, 1), matrix * s * matrix.T, *extra) for m, s in pairs
+    ]
 
 
 def assert_agrees(estimate, wanted):

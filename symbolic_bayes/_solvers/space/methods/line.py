@@ -17,8 +17,8 @@ from ...._numerics import arb
 from ...._numerics.status import Status
 from ....distributions.continuous import Gamma
 from ....distributions.distribution import Distribution
-from ....distributions.multivariate.normal import all_regular
 from ....distributions.multivariate.elliptical import Elliptical
+from ....distributions.multivariate.normal import all_regular
 from ...costs import ZERO_ONE, Costs
 from ...line.partition import Partition
 from ...line.solution import LineSolution
@@ -121,11 +121,18 @@ class Radial(Line):
         if not all_regular(classes) or not (factors := reduction.concentric(classes)):
             return None
         shape = sympy.Rational(classes[0].dimension, 2)
-        return cls([Gamma(shape, 2 * factor) for factor in factors], rule, partial(_squared_distance, classes[0]))
+        return cls(
+            [Gamma(shape, 2 * factor) for factor in factors],
+            rule,
+            partial(_squared_distance, classes[0]),
+        )
 
 
 def _squared_distance(origin: Elliptical, point: Sequence[Expr]) -> Expr:
-    gaps, inverse = [x - centre for x, centre in zip(point, origin.location)], origin.precision_values
+    gaps, inverse = (
+        [x - centre for x, centre in zip(point, origin.location)],
+        origin.precision_values,
+    )
     return sympy.Add(
         *(
             matrices.short_expr(inverse[i, j] * (1 if i == j else 2)) * gaps[i] * gaps[j]
