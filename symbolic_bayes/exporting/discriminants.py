@@ -4,11 +4,11 @@ from itertools import combinations
 
 from sympy import Add, Expr, Float, Function, Ge, S
 
+from .._documents import rounded
 from .._exact.forms import piecewise
 from .._exact.printing import latex_text
 from .._inputs.numbers import exact
 from ..learning.discriminants import LinearDiscriminant
-from ..regression.results import rounded
 from .doubles import Doubles
 from .rule import TIE, Definition, Rule, equation
 

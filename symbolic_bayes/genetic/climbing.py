@@ -1,135 +1,132 @@
-"""Improve one point: by a hill climb, by sweeps along whole ranges, or down the gradient."""
+"""Improve one point: by a hill climb, by scans along whole ranges, or down the gradient."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from .coding import SMALLEST, Code
+from .encoding import SMALLEST, Doubles, Encoding
 from .objective import Objective
 
-STRIDES = 2.0 ** np.arange(-1, 5)[:, None]
+PATTERN_STRIDES = 2.0 ** np.arange(-1, 5)[:, None]  # multiples of a move that has just paid
+PATTERN_MEMORY = 8  # rounds over which the direction of a valley is measured
+GROWTH, SHRINKAGE, COLLAPSE = 1.5, 0.5, 0.1  # of a step that gains, that fails, and if all fail
+FINAL_STEP = 1e-14  # relative: a few dozen ulps, below which values differ by rounding alone
+LEAST_STEP = 1e-16  # relative: a shorter step would not move the point
+FINE_SCAN = 17  # values tried round the best of a coarse scan
+BLOCK_ROWS = 4096  # points evaluated at a time, so that their arrays stay in the cache
+DIFFERENCE_STEP = 1e-7  # relative, for the slopes of a callable
+LBFGS_MEMORY = 25  # SciPy's 10 is slow in curved valleys
 
 
-class Found(NamedTuple):
-    """A point and its value. Take the better of several with ``best``."""
+class Candidate(NamedTuple):
+    """A point and its value."""
 
     value: float
-    point: np.ndarray
+    point: Doubles
 
 
-def best(*found: Found) -> Found:
+def best(*candidates: Candidate) -> Candidate:
     """Return the first of those with the lowest value."""
-    return min(found, key=lambda each: each.value)
+    return min(candidates, key=lambda candidate: candidate.value)
 
 
-def fittest(points: np.ndarray, values: np.ndarray) -> Found:
+def fittest(points: Doubles, values: Doubles) -> Candidate:
     """Return the row with the lowest value."""
-    return Found(float(values.min()), points[values.argmin()])
-
-
-def scale(objective: Objective, point: np.ndarray) -> np.ndarray:
-    """Return a length for each variable: the size of its value, but no more than its range."""
-    width = objective.high - objective.low
-    return np.minimum(width, np.maximum(abs(point), np.minimum(1, 1e-3 * width)))
+    return Candidate(float(values.min()), points[values.argmin()])
 
 
 def hill_climb(
-    objective: Objective, found: Found, first_step: float = 0.1, limit: int = 1000
-) -> Found:
+    objective: Objective, found: Candidate, first_step: float = 0.1, max_rounds: int = 1000
+) -> Candidate:
     """Step along each axis, and on along the recent path; shorten the steps that fail.
 
     This is Hooke and Jeeves's pattern search, with all the trials of a round in one array.
     """
-    size, path = len(found.point), [found.point] * 8
-    steps = first_step * scale(objective, found.point)
-    for _ in range(limit):
-        trials = (found.point + np.vstack([np.diag(steps), -np.diag(steps)])).clip(
-            objective.low, objective.high
-        )
+    size, path = len(found.point), [found.point] * PATTERN_MEMORY
+    steps = first_step * objective.scale(found.point)
+    for _ in range(max_rounds):
+        trials = objective.neighbours(found.point, steps)
         values = objective(trials)
         up, down = values[:size], values[size:]
         gains = np.minimum(up, down) < found.value
         if gains.any():
-            move, drift = np.where(up < down, steps, -steps) * gains, found.point - path[-8]
-            leaps = (found.point + np.vstack([STRIDES * move, STRIDES / 4 * drift])).clip(
-                objective.low, objective.high
-            )
+            move = np.where(gains, np.where(up < down, steps, -steps), 0)
+            trend = found.point - path[-PATTERN_MEMORY]
+            strides = np.vstack([PATTERN_STRIDES * move, PATTERN_STRIDES / 4 * trend])
+            leaps = objective.clip(found.point + strides)
             found = best(fittest(trials, values), fittest(leaps, objective(leaps)))
             path.append(found.point)
-        elif (
-            steps <= 1e-14 * np.minimum(scale(objective, found.point), abs(found.point) + SMALLEST)
-        ).all():
-            break
-        steps = steps * np.where(gains, 1.5, 0.5 if gains.any() else 0.1)
-        steps = np.maximum(steps, 1e-16 * abs(found.point))
+            steps = steps * np.where(gains, GROWTH, SHRINKAGE)
+        else:
+            sizes = np.minimum(objective.scale(found.point), abs(found.point) + SMALLEST)
+            if (steps <= FINAL_STEP * sizes).all():
+                break
+            steps = steps * COLLAPSE
+        steps = np.maximum(steps, LEAST_STEP * abs(found.point))
     return found
 
 
-def sweep(
-    objective: Objective, code: Code, found: Found, count: int, rng: np.random.Generator
-) -> Found:
-    """Try ``count`` values across the whole range of each variable, and a closer set round the best."""
+def scan_axes(
+    objective: Objective, encoding: Encoding, found: Candidate, count: int, rng: np.random.Generator
+) -> Candidate:
+    """Try ``count`` values across the range of each variable, and a closer set round the best."""
     size = len(found.point)
+    axes = np.arange(size)
 
-    def along_axes(shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        trials = np.tile(found.point, (size, len(shares), 1))
-        trials[np.arange(size), :, np.arange(size)] = code.place(shares).T
-        blocks = np.array_split(trials.reshape(-1, size), 1 + size * len(shares) // 4096)
+    def along_axes(fractions: Doubles) -> tuple[Doubles, Doubles]:
+        trials = np.tile(found.point, (size, len(fractions), 1))
+        trials[axes, :, axes] = encoding.points_at(fractions).T
+        blocks = np.array_split(trials.reshape(-1, size), 1 + size * len(fractions) // BLOCK_ROWS)
         return trials, np.concatenate([objective(block) for block in blocks]).reshape(size, -1)
 
-    shares = (np.arange(count)[:, None] + rng.random(size)) / count
-    centres = shares[along_axes(shares)[1].argmin(axis=1), np.arange(size)]
-    trials, values = along_axes(centres + np.linspace(-1, 1, 17)[:, None] / count)
-    winners, lowest = (
-        trials[np.arange(size), values.argmin(axis=1), np.arange(size)],
-        values.min(axis=1),
-    )
+    coarse = (np.arange(count)[:, None] + rng.random(size)) / count
+    centres = coarse[along_axes(coarse)[1].argmin(axis=1), axes]
+    trials, values = along_axes(centres + np.linspace(-1, 1, FINE_SCAN)[:, None] / count)
+    winners = trials[axes, values.argmin(axis=1), axes]
     # The best move alone, the best two together, and so on.
-    rank = lowest.argsort().argsort()
-    joint = np.where(rank <= np.arange(size)[:, None], winners, found.point)
+    rank = values.min(axis=1).argsort().argsort()
+    joint = np.where(rank <= axes[:, None], winners, found.point)
     return best(found, fittest(joint, objective(joint)))
 
 
-def descend(objective: Objective, found: Found, tolerance: float = 0, limit: int = 2000) -> Found:
-    """Run L-BFGS-B until a step gains no more than ``tolerance`` of the first value.
-
-    A callable has no gradient, and gets central differences.
-    """
+def descend(
+    objective: Objective, found: Candidate, tolerance: float = 0, max_calls: int = 2000
+) -> Candidate:
+    """Run L-BFGS-B until a step gains no more than ``tolerance`` of the first value."""
     from scipy.optimize import minimize
 
-    start, size, unit = found, len(found.point), abs(found.value) or 1
-    lengths = scale(objective, found.point)
-    lengths = 2.0 ** np.round(
-        np.log2(np.where(lengths > 0, np.maximum(lengths, min(1, lengths.max())), 1))
-    )
+    unit = abs(found.value) or 1
+    lengths = objective.scale(found.point)
+    lengths = np.where(lengths > 0, np.maximum(lengths, min(1, lengths.max())), 1)
+    lengths = 2.0 ** np.round(np.log2(lengths))  # so that scaling does not round
 
-    def value_and_slopes(scaled: np.ndarray) -> tuple[float, np.ndarray]:
+    def value_and_slopes(scaled: Doubles) -> tuple[float, Doubles]:
         nonlocal found
-        point = (scaled * lengths).clip(objective.low, objective.high)
-        if objective.gradient:
-            objective.evaluations += 1
-            value, slopes = objective.gradient(point)
-        else:
-            steps = np.diag(1e-7 * scale(objective, point))
-            up, down = ((point + h).clip(objective.low, objective.high) for h in (steps, -steps))
-            values = objective(np.vstack([point, up, down]))
-            value, slopes = (
-                values[0],
-                (values[1 : size + 1] - values[size + 1 :]) / np.diag(up - down),
-            )
-        if not np.isfinite(value):  # a high plateau sends the line search back
-            return 2, np.zeros(size)
-        found = best(found, Found(float(value), point))
+        point = objective.clip(scaled * lengths)
+        value, slopes = _gradient(objective, point)
+        if not np.isfinite(value):  # a plateau above the start sends the line search back
+            return 2, np.zeros(len(point))
+        found = best(found, Candidate(float(value), point))
         return value / unit, np.where(np.isfinite(slopes), slopes * lengths / unit, 0)
 
-    box = np.column_stack([objective.low, objective.high]) / lengths[:, None]
-    options = {"ftol": tolerance, "gtol": 0, "maxfun": limit, "maxcor": 25}
     minimize(
         value_and_slopes,
-        start.point / lengths,
+        found.point / lengths,
         jac=True,
         method="L-BFGS-B",
-        bounds=box,
-        options=options,
+        bounds=np.column_stack([objective.low, objective.high]) / lengths[:, None],
+        options={"ftol": tolerance, "gtol": 0, "maxfun": max_calls, "maxcor": LBFGS_MEMORY},
     )
     return found
+
+
+def _gradient(objective: Objective, point: Doubles) -> tuple[float, Doubles]:
+    """Return the value and the slopes: a formula's own, or a callable's by central differences."""
+    if objective.gradient:
+        objective.evaluations += 1
+        return objective.gradient(point)
+    size = len(point)
+    neighbours = objective.neighbours(point, DIFFERENCE_STEP * objective.scale(point))
+    values = objective(np.vstack([point, neighbours]))
+    widths = np.diag(neighbours[:size] - neighbours[size:])
+    return values[0], (values[1 : size + 1] - values[size + 1 :]) / widths

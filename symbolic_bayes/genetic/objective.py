@@ -3,50 +3,77 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 import sympy
-from sympy import Symbol
+from numpy.typing import ArrayLike
+from sympy import Expr, Symbol
 
 from .._arrays.gradient import Differentiable
+from .._inputs.named import read_vector, vector_names
 from .._inputs.numbers import exact
+from .._inputs.symbols import by_name, in_symbols
+from .._inputs.types import Named, NumberLike, SupportsArray
 from ..errors import InvalidInput
+from .encoding import Doubles
 
 MAX_VARIABLES = 200
+SCALE_NEAR_ZERO = 1e-3  # of its range: the length that stands for a variable whose value is about 0
+
+Function: TypeAlias = Callable[[Doubles], ArrayLike]
+ObjectiveLike: TypeAlias = str | Expr | Function
+RangeLike: TypeAlias = Iterable[NumberLike | None] | sympy.Interval | None
+BoundsLike: TypeAlias = Named[RangeLike] | Iterable[RangeLike] | RangeLike | SupportsArray
 
 
 @dataclass
 class Objective:
-    """``function`` maps rows of points to their values; ``gradient`` maps one point to (value, slopes)."""
+    """A function to minimise between ``low`` and ``high``.
 
-    function: Callable[[np.ndarray], Any]
-    low: np.ndarray
-    high: np.ndarray
-    gradient: Callable[[np.ndarray], tuple[Any, Any]] | None = None
+    ``function`` maps rows of points to their values, and ``gradient`` one point to (value, slopes).
+    """
+
+    function: Callable[[Doubles], Doubles]
+    low: Doubles
+    high: Doubles
+    gradient: Callable[[Doubles], tuple[float, Doubles]] | None = None
     evaluations: int = 0
 
-    def __call__(self, points: np.ndarray) -> np.ndarray:
+    def __call__(self, points: Doubles) -> Doubles:
         """Return the values, with +inf, the worst of all, for any that is not finite."""
         self.evaluations += len(points)
         values = self.function(points) + np.zeros(len(points))
         return np.where(np.isfinite(values), values, np.inf)
 
+    def clip(self, points: Doubles) -> Doubles:
+        """Return the nearest points within the box."""
+        return points.clip(self.low, self.high)
 
-def read_range(pair: Any, name: str) -> tuple[float, float]:
+    def scale(self, point: Doubles) -> Doubles:
+        """Return a length for each variable: the size of its value, but no more than its range."""
+        width = self.high - self.low
+        return np.minimum(width, np.maximum(abs(point), np.minimum(1, SCALE_NEAR_ZERO * width)))
+
+    def neighbours(self, point: Doubles, steps: Doubles) -> Doubles:
+        """Return the points a step up each axis, and then those a step down."""
+        return self.clip(point + np.vstack([np.diag(steps), -np.diag(steps)]))
+
+
+def read_range(pair: object, name: str) -> tuple[float, float]:
     """Return (low, high). ``None`` stands for no bound, and an ``Interval`` for its ends."""
-    ends = (
-        pair.args[:2]
-        if isinstance(pair, sympy.Interval)
-        else (None, None)
-        if pair is None
-        else pair
-    )
-    if isinstance(ends, str) or not isinstance(ends, Iterable) or len(ends := list(ends)) != 2:
+    ends: list[object] = []
+    if pair is None:
+        ends = [None, None]
+    elif isinstance(pair, sympy.Interval):
+        ends = [pair.start, pair.end]
+    elif isinstance(pair, Iterable) and not isinstance(pair, str):
+        ends = list(pair)
+    if len(ends) != 2:
         raise InvalidInput(f"the bounds of {name} must be a pair (low, high), not {pair!r:.60}")
     numbers = [
-        exact(side * math.inf if end is None else end, f"a bound of {name}", infinite=True)
-        for side, end in zip((-1, 1), ends)
+        exact(unbounded if end is None else end, f"a bound of {name}", infinite=True)
+        for end, unbounded in zip(ends, (-math.inf, math.inf))
     ]
     if not all(number.is_number for number in numbers):
         raise InvalidInput(f"the bounds of {name} must be numbers, not {pair!r:.60}")
@@ -58,91 +85,108 @@ def read_range(pair: Any, name: str) -> tuple[float, float]:
     return low, high
 
 
-def _read_formula(formula: Any) -> sympy.Expr:
-    """Return text as a formula. A SymPy formula keeps its floats, since it is evaluated in doubles."""
-    return (
-        formula
-        if isinstance(formula, sympy.Expr) and not formula.is_Matrix
-        else exact(formula, "the objective")
-    )
+def named_ranges(bounds: object) -> list[tuple[str, object]] | None:
+    """Return the names and the unread ranges in a mapping or a Series, or None if it has no names."""
+    if isinstance(bounds, Mapping):
+        return [(str(key), pair) for key, pair in bounds.items()]
+    keys = vector_names(bounds)
+    if keys is None:
+        return None
+    return list(zip(map(str, keys), read_vector(bounds, keys, "bounds")))
 
 
 def read_objective(
-    f: Any, bounds: Any, sign: int, vectorized: bool
+    f: object, bounds: object, sign: int, vectorized: bool
 ) -> tuple[Objective, tuple[Symbol, ...]]:
     """Return ``sign * f`` as an objective, and its variables in the order of ``bounds``."""
+    if callable(f) and not isinstance(f, sympy.Basic):
+        names, low, high = _read_box(bounds, [])
+        objective = Objective(lambda points: sign * _call(f, points, vectorized), low, high)
+        return objective, tuple(map(Symbol, names))
+    formula = _read_formula(f.expr if isinstance(f, sympy.Lambda) else f)
+    own = by_name(formula.free_symbols)
     if isinstance(f, sympy.Lambda):
-        f, bounds = (
-            f.expr,
-            bounds if isinstance(bounds, Mapping) else dict(zip(f.variables, bounds)),
+        implied = list(map(str, f.variables))
+    else:
+        implied = list(own) if len(own) == 1 else []
+    names, low, high = _read_box(bounds, implied)
+    if unbounded := sorted(own.keys() - names):
+        raise InvalidInput(
+            f"there is no range for {', '.join(unbounded)}; "
+            f"give bounds={{{unbounded[0]}: (low, high), ...}}"
         )
+    variables = tuple(own.get(name, Symbol(name)) for name in names)
+    function = Differentiable(in_symbols(formula, variables), variables)
+
+    def values(points: Doubles) -> Doubles:
+        return sign * function(list(points.T.copy()))
+
+    def gradient(point: Doubles) -> tuple[float, Doubles]:
+        value, slopes = function.gradient(list(point))
+        return sign * value, sign * np.array(slopes, dtype=float)
+
+    return Objective(values, low, high, gradient), variables
+
+
+def _read_formula(formula: object) -> Expr:
+    """Return text as a formula. A SymPy formula keeps its floats, as it is evaluated in doubles."""
+    if isinstance(formula, Expr) and not formula.is_Matrix:
+        return formula
+    return exact(formula, "the objective")
+
+
+def _read_box(bounds: object, implied: list[str]) -> tuple[list[str], Doubles, Doubles]:
+    """Return the names, the lower ends and the upper. Unnamed pairs get the ``implied`` names."""
+    if isinstance(bounds, sympy.Interval):
+        bounds = [bounds]
     if isinstance(bounds, str) or not isinstance(bounds, Iterable):
         raise InvalidInput(
             f"bounds must be {{symbol: (low, high)}} or a list of pairs, not {bounds!r:.60}"
         )
-    is_formula = isinstance(f, sympy.Basic) or not callable(f)
-    formula = _read_formula(f) if is_formula else sympy.S.Zero
-    if not isinstance(bounds, Mapping):
-        bounds = list(bounds)
-        pairs = (
-            [bounds] if len(bounds) == 2 and np.isscalar(bounds[0]) else bounds
-        )  # one pair, bare
-        bounds = {f"x{place + 1}": pair for place, pair in enumerate(pairs)}
-        if len(formula.free_symbols) == len(bounds) == 1:
-            bounds = {formula.free_symbols.pop(): bounds["x1"]}
-    names = [str(key) for key in bounds]
+    ranges = named_ranges(bounds)
+    if ranges is None:
+        pairs = list(bounds)
+        if len(pairs) == 2 and any(np.isscalar(end) or isinstance(end, Expr) for end in pairs):
+            pairs = [pairs]  # one pair, bare
+        numbered = [f"x{index + 1}" for index in range(len(pairs))]
+        ranges = list(zip(implied if len(implied) == len(pairs) else numbered, pairs))
+    names = [name for name, _ in ranges]
     if not 0 < len(set(names)) == len(names) <= MAX_VARIABLES:
         raise InvalidInput(
             f"give one pair of bounds for each of 1 to {MAX_VARIABLES} variables, not {len(names)}"
         )
-    low, high = np.array([read_range(pair, name) for name, pair in zip(names, bounds.values())]).T
-    own = {str(symbol): symbol for symbol in formula.free_symbols}
-    if loose := sorted(own.keys() - names):
-        raise InvalidInput(
-            f"there is no range for {', '.join(loose)}; give bounds={{{loose[0]}: (low, high), ...}}"
-        )
-    variables = tuple(own.get(name, Symbol(name)) for name in names)
-    if not is_formula:
-        return Objective(lambda points: sign * _call(f, points, vectorized), low, high), variables
-    program = Differentiable(
-        formula.xreplace({s: own[str(s)] for s in formula.free_symbols}), variables
-    )
-
-    def gradient(point: np.ndarray) -> tuple[Any, Any]:
-        value, slopes = program.gradient(list(point))
-        return sign * value, sign * np.array(slopes, dtype=float)
-
-    return Objective(
-        lambda points: sign * program(list(points.T.copy())), low, high, gradient
-    ), variables
+    low, high = np.array([read_range(pair, name) for name, pair in ranges]).T
+    return names, low, high
 
 
-def _call(f: Callable[..., Any], points: np.ndarray, vectorized: bool) -> np.ndarray:
-    def one(point: np.ndarray) -> Any:
-        try:
-            return f(point)
-        except ArithmeticError:
-            return math.nan
-        except TypeError as error:
-            if error.__traceback__ and error.__traceback__.tb_next:  # it arose inside the function
-                raise
-            raise InvalidInput(
-                f"the objective must take one vector, as lambda p: f(*p) does: {error}"
-            ) from None
-        except (
-            ValueError
-        ) as error:  # math.log(-1), where NumPy gives NaN; any other is the caller's fault
-            if not str(error).startswith(("math domain", "expected a")):
-                raise
-            return math.nan
-
-    values = np.asarray(
-        f(points.T.copy()) if vectorized else [one(point) for point in points.copy()]
-    )
+def _call(f: Function, points: Doubles, vectorized: bool) -> Doubles:
+    if vectorized:
+        values = np.asarray(f(points.T.copy()))
+    else:
+        values = np.asarray([_value_at(f, point) for point in points.copy()])
     if values.size != len(points) or values.dtype.kind in "US" or values.flat[0] is None:
         raise InvalidInput(
-            f"the objective must return one number for each point, not {values[:1]!r:.60}"
+            f"the objective must return one number for each point, not {values.ravel()[:2]!r:.60}"
         )
     if values.dtype.kind == "c":
         values = np.where(values.imag == 0, values.real, np.nan)
     return values.astype(float).ravel()
+
+
+def _value_at(f: Function, point: Doubles) -> ArrayLike:
+    """Return NaN where ``math`` raises and NumPy would not. The user's own errors pass through."""
+    try:
+        return f(point)
+    except ArithmeticError:
+        return math.nan
+    except TypeError as error:
+        if error.__traceback__ and error.__traceback__.tb_next:  # it arose inside the function
+            raise
+        raise InvalidInput(
+            f"the objective must take one vector, as lambda p: f(*p) does: {error}"
+        ) from None
+    except ValueError as error:
+        # Python's domain errors have no type of their own; the wording changed in 3.14.
+        if not str(error).startswith(("math domain", "expected a")):
+            raise
+        return math.nan

@@ -1,126 +1,73 @@
-"""The classic and the hybrid search, and the record of what they found."""
+"""``minimize`` and ``maximize``: their options, and the record of what they found."""
 
-import math
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Literal
 
 import numpy as np
 from sympy import Symbol
 
-from ..errors import InvalidInput, Undecided
-from .climbing import Found, best, descend, fittest, hill_climb, scale, sweep
-from .coding import Code
-from .evolution import Breeding, evolve, roulette, tournament
-from .objective import Objective, read_objective
+from .._documents.encoding import encodable
+from .._inputs.options import read_seed, read_whole_number
+from .._inputs.types import SeedLike
+from ..errors import InvalidInput
+from .attainment import describe, require_attained
+from .encoding import Doubles
+from .evolution import GAOptions, roulette, tournament
+from .methods import Schedule, default_population
+from .objective import BoundsLike, Objective, ObjectiveLike, read_objective
 
-CLIMBERS = 3  # the best few individuals, which start the hill climb
-PATIENCE = 50  # classic generations without progress, after which it starts
 MAX_GROWN = 20  # variables; with more, larger runs cost much and seldom help
-QUIET_SECONDS = 2  # a shorter run shows no progress bar
+FEW_VARIABLES = 5  # up to here, runs on a formula are so cheap that more of them are made
+CLASSIC_DECIMALS = 6
 
 
 @dataclass(frozen=True, eq=False)
 class Optimum:
-    """The best point found, in the order of ``variables``. A search proves nothing about the rest.
+    """The best point found. A search proves nothing about the points that it did not try.
 
-    ``history`` is the best value so far after each generation and each local finish.
+    Attributes
+    ----------
+    point : ndarray
+        Its coordinates, in the order of ``variables``.
+    value : float
+        The objective there.
+    history : ndarray
+        The best value so far, after each generation and each local finish.
+    variables : tuple of Symbol
+        In the order of the bounds.
+    kind : {"minimum", "maximum"}
+    method : {"hybrid", "classic"}
+    evaluations : int
+        How many points were tried.
 
-    >>> minimize("(u - 2)^2 + 1", {"u": (0, 5)})
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> sb.genetic.minimize("(u - 2)^2 + 1", {"u": (0, 5)})
     minimum 1 at u = 2 (hybrid search, ... evaluations)
     """
 
-    point: np.ndarray
+    point: Doubles
     value: float
-    history: np.ndarray = field(repr=False)
+    history: Doubles = field(repr=False)
     variables: tuple[Symbol, ...]
-    kind: str  # "minimum" or "maximum"
+    kind: str
     method: str
     evaluations: int
 
     def __repr__(self) -> str:
-        place = ", ".join(f"{symbol} = {x:.7g}" for symbol, x in zip(self.variables, self.point))
-        return f"{self.kind} {self.value:.10g} at {place} ({self.method} search, {self.evaluations} evaluations)"
+        return encodable(
+            f"{self.kind} {self.value:.10g} at {describe(self.variables, self.point)} "
+            f"({self.method} search, {self.evaluations} evaluations)"
+        )
 
 
-def minimize(f: Any, bounds: Any, method: str = "hybrid", seed: Any = 0, **options: Any) -> Optimum:
-    """Search for the least value of a formula, or of a callable on a vector. One seed, one answer.
-
-    ``bounds`` is ``{symbol: (low, high)}``, or a list of pairs for a callable; an end may be infinite
-    or ``None``. ``method`` is ``"hybrid"`` or ``"classic"``. The options are ``population``,
-    ``generations``, ``restarts``, ``cuts`` (1 for one-point crossover), ``decimals`` (of the binary
-    code), ``vectorized`` (the callable takes a row for each variable) and ``progress``.
-
-    >>> minimize("x^2 + 10*sin(3*x)", {"x": (-10, 10)}).point.round(5).tolist()
-    [-0.51221]
-    """
-    return _optimize(f, bounds, 1, method, seed, **options)
-
-
-def maximize(f: Any, bounds: Any, method: str = "hybrid", seed: Any = 0, **options: Any) -> Optimum:
-    """Search for the greatest value. The arguments are those of ``minimize``.
-
-    >>> round(maximize(lambda p: p[0] * math.exp(-p[0]), [(0, math.inf)]).value, 9)
-    0.367879441
-    """
-    return _optimize(f, bounds, -1, method, seed, **options)
-
-
-def generator(seed: Any) -> np.random.Generator:
-    """Return NumPy's generator for a seed."""
-    try:
-        return np.random.default_rng(seed)
-    except (TypeError, ValueError):
-        raise InvalidInput(f"seed must be a whole number from 0 up, not {seed!r:.60}") from None
-
-
-def classic(
-    objective: Objective, code: Code, breeding: Breeding, rng: np.random.Generator
-) -> Iterator[Found]:
-    """Evolve until the generations stop improving, then let the best few climb."""
-    record = []
-    for points, values in evolve(objective, code, breeding, rng):
-        yield fittest(points, values)
-        record.append(values.min())
-        if len(record) > PATIENCE and record[-PATIENCE - 1] - record[-1] <= 1e-9 * abs(record[-1]):
-            break
-    for row in np.unique(values, return_index=True)[1][:CLIMBERS]:
-        yield hill_climb(objective, Found(values[row], points[row]))
-
-
-def hybrid(
-    objective: Objective, code: Code, breeding: Breeding, rng: np.random.Generator
-) -> Iterator[Found]:
-    """Evolve, then take turns to descend and to sweep for a better valley."""
-    trail = []
-    for points, values in evolve(objective, code, breeding, rng):
-        trail.append(found := fittest(points, values))
-        yield found
-    if not math.isinf(
-        trail[0].value
-    ):  # the population may since have left a narrow valley for a wide one
-        found = best(found, descend(objective, trail[0], 1e-4, 20))
-    start = found.value
-    count = (
-        max(128, 2048 // len(found.point))
-        if objective.gradient
-        else max(64, 512 // len(found.point))
-    )
-    for turn in range(10):
-        swept = sweep(objective, code, found, count, rng)
-        if math.isinf(swept.value) or (
-            turn and not swept.value < found.value - 1e-9 * (start - found.value)
-        ):
-            break
-        yield (found := descend(objective, swept, 1e-9))
-
-
-def _optimize(
-    f: Any,
-    bounds: Any,
-    sign: int,
-    method: str,
-    seed: Any,
+def minimize(
+    f: ObjectiveLike,
+    bounds: BoundsLike,
+    method: Literal["hybrid", "classic"] = "hybrid",
+    seed: SeedLike = 0,
+    *,
     population: int | None = None,
     generations: int | None = None,
     restarts: int | None = None,
@@ -129,117 +76,170 @@ def _optimize(
     vectorized: bool = False,
     progress: bool = True,
 ) -> Optimum:
-    from tqdm import tqdm
+    """Search for the least value of a function on a box, by a genetic algorithm.
 
-    if method not in ("hybrid", "classic"):
-        raise InvalidInput(f"method must be 'hybrid' or 'classic', not {method!r}")
+    Parameters
+    ----------
+    f : str, Expr or callable
+        A formula, or a function of a vector. Points where it is undefined are passed over.
+    bounds : mapping or list of pairs
+        ``{symbol: (low, high)}``, or a pair for each coordinate of a callable's vector. An end may
+        be infinite or ``None``.
+    method : {"hybrid", "classic"}, default "hybrid"
+        The classic search has a binary code, roulette selection and a hill climb. The hybrid one
+        has Gray code, tournaments, restarts and a finish by L-BFGS-B.
+    seed : int or Generator, default 0
+        One seed gives one answer.
+    population : int, optional
+        By default 100, and 10 more for each variable.
+    generations : int, optional
+        In each run. By default as many as that population if classic, and else a fifth as many.
+    restarts : int, optional
+        Runs after the first. By default none if classic, and else until two runs agree.
+    cuts : int, optional
+        Points of crossover: by default 1 if classic, and else 2.
+    decimals : int, optional
+        The resolution of a binary code: by default 6 if classic.
+    vectorized : bool, default False
+        Whether the callable takes many points at once, as a row for each variable.
+    progress : bool, default True
+        Whether a long search shows a progress bar.
+
+    Returns
+    -------
+    Optimum
+        The best point found, with its value and the history of the search.
+
+    Raises
+    ------
+    Undecided
+        If the objective runs away to infinity, has a pole, or underflows to 0.
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> sb.genetic.minimize("x^2 + 10*sin(3*x)", {"x": (-10, 10)}).point.round(5).tolist()
+    [-0.51221]
+    """
+    settings = _Settings(method, population, generations, restarts, cuts, decimals)
+    return _optimize("minimum", f, bounds, settings, seed, vectorized, progress)
+
+
+def maximize(
+    f: ObjectiveLike,
+    bounds: BoundsLike,
+    method: Literal["hybrid", "classic"] = "hybrid",
+    seed: SeedLike = 0,
+    *,
+    population: int | None = None,
+    generations: int | None = None,
+    restarts: int | None = None,
+    cuts: int | None = None,
+    decimals: int | None = None,
+    vectorized: bool = False,
+    progress: bool = True,
+) -> Optimum:
+    """Search for the greatest value of a function on a box, by a genetic algorithm.
+
+    Parameters
+    ----------
+    f : str, Expr or callable
+        A formula, or a function of a vector.
+    bounds : mapping or list of pairs
+        ``{symbol: (low, high)}``, or a pair for each coordinate of a callable's vector.
+    method, seed, population, generations, restarts, cuts, decimals, vectorized, progress
+        As in `minimize`.
+
+    Returns
+    -------
+    Optimum
+        The best point found, with its value and the history of the search.
+
+    Examples
+    --------
+    >>> import math
+    >>> import symbolic_bayes as sb
+    >>> top = sb.genetic.maximize(lambda p: p[0] * math.exp(-p[0]), [(0, math.inf)])
+    >>> round(top.value, 9)
+    0.367879441
+    """
+    settings = _Settings(method, population, generations, restarts, cuts, decimals)
+    return _optimize("maximum", f, bounds, settings, seed, vectorized, progress)
+
+
+@dataclass(frozen=True)
+class _Settings:
+    """The options as the user gave them; None asks for the default."""
+
+    method: str
+    population: int | None
+    generations: int | None
+    restarts: int | None
+    cuts: int | None
+    decimals: int | None
+
+    def schedule(self, objective: Objective) -> Schedule:
+        """Check the options, and fill in the defaults for this objective."""
+        if self.method not in ("hybrid", "classic"):
+            raise InvalidInput(f"method must be 'hybrid' or 'classic', not {self.method!r}")
+        dimension = len(objective.low)
+        size = default_population(dimension)
+        population = _option(self.population, "population", size, 2, 10**5)
+        decimals = _option(self.decimals, "decimals", CLASSIC_DECIMALS, 0, 15)
+        if self.method == "classic":
+            generations = _option(self.generations, "generations", size, 1, 10**6)
+            cuts = _option(self.cuts, "cuts", 1, 1, 100)
+            count = 1 + _option(self.restarts, "restarts", 0, 0, 10**4)
+            options = GAOptions(population, generations, roulette, cuts)
+            return Schedule(True, [options] * count, count, decimals)
+
+        generations = _option(self.generations, "generations", size // 5, 1, 10**6)
+        cuts = _option(self.cuts, "cuts", 2, 1, 100)
+        least = 8 if objective.gradient and dimension <= FEW_VARIABLES else 3
+        count = 1 + _option(self.restarts, "restarts", 2 * least - 1, 0, 10**4)
+        may_grow = self.population is None and self.generations is None and dimension <= MAX_GROWN
+        runs = []
+        for run in range(count):
+            if run % 2 == 0:
+                runs.append(GAOptions(population, generations, tournament, cuts))
+            elif run >= least and may_grow:
+                # The first runs disagree. A large population, given time, sees through ripples.
+                runs.append(GAOptions(2 * size, 7 * size // 10, blending=True))
+            else:
+                runs.append(GAOptions(population, generations, blending=True))
+        least_runs = least if self.restarts is None else count
+        return Schedule(False, runs, least_runs, None if self.decimals is None else decimals)
+
+
+def _option(given: object, name: str, default: int, least: int, most: int) -> int:
+    return default if given is None else read_whole_number(given, name, least, most)
+
+
+def _optimize(
+    kind: str,
+    f: object,
+    bounds: object,
+    settings: _Settings,
+    seed: object,
+    vectorized: bool,
+    progress: bool,
+) -> Optimum:
+    sign = 1 if kind == "minimum" else -1
     objective, variables = read_objective(f, bounds, sign, vectorized)
-    size, rng, plain = 100 + 10 * len(variables), generator(seed), method == "classic"
-    sizes = (
-        _whole("population", population, size, 2, 10**5),
-        _whole("generations", generations, size if plain else size // 5, 1, 10**6),
-    )
-    cuts = _whole("cuts", cuts, 1 if plain else 2, 1, 100)
-    least = (
-        8 if objective.gradient and len(variables) <= 5 else 3
-    )  # runs are cheap on a small formula
-    runs = 1 + _whole("restarts", restarts, 0 if plain else 2 * least - 1, 0, 10**4)
-    decimals = _whole("decimals", decimals, 6, 0, 15) if plain or decimals is not None else None
-    plans = [Breeding(*sizes, roulette if plain else tournament, cuts)] * runs
-    for run in range(1, 0 if plain else runs, 2):
-        # Where the first runs disagree, a large population given time to contract sees through the ripples.
-        grown = run >= least and population is generations is None and len(variables) <= MAX_GROWN
-        plans[run] = Breeding(*((2 * size, 7 * size // 10) if grown else sizes), blending=True)
-    found, history, ends = (
-        Found(math.inf, objective.low),
-        [],
-        [],
-    )  # ends: the last value of each run
-    total = sum(plan.generations for plan in plans)
-    bar = tqdm(
-        total=total, unit="generation", leave=False, delay=QUIET_SECONDS, disable=not progress
-    )
-    with np.errstate(all="ignore"), bar:
-        vast = objective.high - objective.low > 1e4  # half the runs look at their small values too
-        for run, plan in enumerate(plans):
-            code = Code(objective.low, objective.high, decimals, vast & (run % 4 > 1))
-            for step, better in enumerate(
-                (classic if plain else hybrid)(objective, code, plan, rng)
-            ):
-                found = best(found, better)
-                history.append(found.value)
-                bar.update(step < plan.generations)
-            ends.append(better.value)
-            agreed = sum(
-                end - found.value <= 1e-6 * (history[0] - found.value) < math.inf for end in ends
-            )
-            if restarts is None and len(ends) >= least and agreed >= 2:
-                break
-        if math.isinf(found.value):
-            raise InvalidInput(
-                f"the objective is not finite and real at any of {objective.evaluations} points tried; "
-                "check it, or narrow the bounds to where it is defined"
-            )
-        if not plain:
-            found = hill_climb(
-                objective, descend(objective, found), 1e-4, 100
-            )  # for kinks and poles
-        kind = "minimum" if sign > 0 else "maximum"
-        _require_attained(objective, found, variables, kind)
-    values = sign * np.array([*history, found.value]) + 0.0
+    schedule, rng = settings.schedule(objective), read_seed(seed)
+    with np.errstate(all="ignore"):
+        found, history = schedule.search(objective, rng, progress)
+        require_attained(objective, found, variables, kind)
+    values = sign * np.array(history) + 0.0  # + 0.0 turns -0 to 0
     return Optimum(
         found.point.copy(),
         float(values[-1]),
         values,
         variables,
         kind,
-        method,
+        settings.method,
         objective.evaluations,
     )
 
 
-def _whole(name: str, given: Any, default: int, least: int, most: int) -> int:
-    if given is not None and not (hasattr(given, "__index__") and least <= given <= most):
-        raise InvalidInput(
-            f"{name} must be a whole number from {least} to {most}, not {given!r:.60}"
-        )
-    return default if given is None else int(given)
-
-
-def _require_attained(
-    objective: Objective, found: Found, variables: tuple[Symbol, ...], kind: str
-) -> None:
-    """Refuse a point that is only on the way to infinity, or to a pole."""
-    point, low, high = found.point, objective.low, objective.high
-    far = np.isinf(np.where(point > 0, high, low)) & (abs(point) > 1e9)
-    if found.value < -1e300 or (far.any() and objective(point[None] * (1 + far))[0] < found.value):
-        name = variables[np.argmax(abs(point))]
-        raise Undecided(
-            f"no {kind} was found: the objective keeps improving as |{name}| grows; bound it"
-        )
-    if found.value == 0 and _underflows(objective, point):
-        raise Undecided(
-            f"no {kind} was found: the objective underflows to 0; take its logarithm, or narrow the bounds"
-        )
-    steps = np.diag(1e-9 * scale(objective, point))
-    sides = abs(objective(np.vstack([point + steps, point - steps]).clip(low, high))).reshape(2, -1)
-    steep = found.value < -1e6 and (sides.min(axis=0) < -found.value / 100).any()
-    if steep or np.all(objective.function(point.round(9).clip(low, high)[None]) == -np.inf):
-        place = ", ".join(
-            f"{symbol} = {x:.7g}" for symbol, x in zip(variables, point.round(9) + 0.0)
-        )
-        raise Undecided(
-            f"no {kind} was found: the objective is unbounded near {place}; exclude that point"
-        )
-
-
-def _underflows(objective: Objective, point: np.ndarray) -> bool:
-    """Whether the values round a point are 0 only because doubles cannot hold them."""
-    near = (point + np.diag(1e-3 * scale(objective, point))).clip(objective.low, objective.high)
-    if objective(near).any():
-        return False
-    try:
-        with np.errstate(under="raise"):
-            return bool(objective(near).any())  # a callable's failure comes back as +inf
-    except FloatingPointError:
-        return True
+generator = read_seed

@@ -1,4 +1,4 @@
-"""Least squares: exact for a model linear in its parameters, and with no starting values for any other."""
+"""Least squares: exact for a model linear in its parameters, and else with no starting values."""
 
 from .fitting import fit
 from .results import Fit, FTest

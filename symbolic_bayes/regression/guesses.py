@@ -2,60 +2,67 @@
 
 import numpy as np
 import sympy
-from sympy import Symbol
+from sympy import Expr, Symbol
 
 from .._arrays.gradient import Differentiable
-from ..genetic.coding import Code
+from ..genetic.encoding import Doubles, Encoding
 from .model import Model
 from .waves import likely_rates, phases
 
-SHARES = np.linspace(0, 1, 200)
+FRACTIONS = np.linspace(0, 1, 200)  # each source of guesses gives this many values
+# Ranges of magnitudes: all that is ever likely, that of well-chosen units, and that round a hint.
+ANY_SIZE, USUAL_SIZE, ROUND_HINT = (1e-10, 1e10), (0.03, 30), (1 / 300, 10)
+DEPTH_IN_BOUNDS = 1e4  # bounds round 0 are also searched at magnitudes this much below their ends
 
 
-def plausible_values(
-    model: Model, parameter: Symbol, values: np.ndarray, target: np.ndarray, bounds: np.ndarray
-) -> np.ndarray:
-    """Return ascending values, dense where the parameter is likely to be. The search codes their rank."""
+def candidate_grid(
+    model: Model, parameter: Symbol, values: Doubles, target: Doubles, bounds: Doubles
+) -> Doubles:
+    """Return ascending values, dense where the parameter is likely. The search codes their rank."""
     low, high = bounds
-    sizes, places = _hints(model, parameter, values, target)
-    whole = Code(bounds[:1], bounds[1:]).place(SHARES[:, None]).ravel()
+    sizes, locations = _hints(model, parameter, values, target)
+    even = Encoding(bounds[:1], bounds[1:]).points_at(FRACTIONS[:, None]).ravel()
     if np.isfinite(high - low):
         reach = max(-low, high)
-        groups = (
-            [_magnitudes(reach / 1e4, reach)] if low * high <= 0 else [np.geomspace(low, high, 200)]
-        )
-        pool = np.concatenate([whole, *groups, *places])
+        if low * high <= 0:
+            by_size = _magnitudes(reach / DEPTH_IN_BOUNDS, reach)
+        else:
+            by_size = np.geomspace(low, high, len(FRACTIONS))
+        grid = np.concatenate([even, by_size, *locations])
     else:
-        near = np.concatenate([_magnitudes(size / 300, size * 10) for size in sizes or [30]])
-        groups = [_magnitudes(1e-10, 1e10), _magnitudes(0.03, 30), near, near, *places, *places]
-        pool = np.concatenate(
-            [whole[::4], *(np.quantile(g, SHARES, method="nearest") for g in groups)]
-        )
-    return np.sort(pool[(low <= pool) & (pool <= high)])
+        below, above = ROUND_HINT
+        hinted = [_magnitudes(size * below, size * above) for size in sizes or [USUAL_SIZE[1]]]
+        near = np.concatenate(hinted)
+        # What the formula and the data suggest counts twice.
+        groups = [_magnitudes(*ANY_SIZE), _magnitudes(*USUAL_SIZE), *2 * [near, *locations]]
+        thinned = (np.quantile(group, FRACTIONS, method="nearest") for group in groups)
+        grid = np.concatenate([even[::4], *thinned])
+    return np.sort(grid[(low <= grid) & (grid <= high)])
 
 
-def place(pools: list[np.ndarray], shares: np.ndarray) -> np.ndarray:
-    """Return rows of values that lie these shares of the way along each parameter's plausible values."""
+def points_on(grids: list[Doubles], fractions: Doubles) -> Doubles:
+    """Return rows of values that lie these fractions of the way along each parameter's grid."""
     return np.column_stack(
-        [np.interp(x, np.linspace(0, 1, len(pool)), pool) for x, pool in zip(shares.T, pools)]
+        [np.interp(x, np.linspace(0, 1, len(grid)), grid) for x, grid in zip(fractions.T, grids)]
     )
 
 
-def _magnitudes(least: float, most: float) -> np.ndarray:
-    positive = np.geomspace(least or 1, most or 1, len(SHARES))
+def _magnitudes(least: float, most: float) -> Doubles:
+    """Return sizes spread evenly in their logarithm, with half as many negative as positive."""
+    positive = np.geomspace(least or 1, most or 1, len(FRACTIONS))
     return np.concatenate([-positive[::2], positive])
 
 
 def _hints(
-    model: Model, parameter: Symbol, values: np.ndarray, target: np.ndarray
-) -> tuple[list[float], list[np.ndarray]]:
-    """Return likely sizes, and likely places: b is near 1/x in b*x, and among the values of x in x - b."""
-    sizes, places = [], []
+    model: Model, parameter: Symbol, values: Doubles, target: Doubles
+) -> tuple[list[float], list[Doubles]]:
+    """Return likely sizes and likely values: b is near 1/x in b*x, and among the x in x - b."""
+    sizes, locations = [], []
     for node in model.formula.atoms(sympy.Add, sympy.Mul):
         data, rest = node.as_independent(*model.parameters, as_Add=node.is_Add)
-        used = [variable for variable in model.variables if rest.has(variable)]
+        inner = [variable for variable in model.variables if rest.has(variable)]
         if not data.free_symbols:  # the parameter may be paired with x - c, which holds another
-            data = (data if node.is_Mul else 1) * sympy.Add(*used)
+            data = data * sympy.Add(*inner) if node.is_Mul else sympy.Add(*inner)
         for factor, core in (term.as_coeff_Mul() for term in node.func.make_args(rest)):
             base, exponent = core.as_base_exp()
             if base != parameter or not exponent.is_Rational or not data.free_symbols:
@@ -64,11 +71,20 @@ def _hints(
             if not np.isfinite(column).all() or np.ptp(column) == 0:
                 continue
             power = float((1 if node.is_Add else -1) / exponent)
-            sizes += [
-                size**power * 30 ** (power < 0) for size in (abs(column).max(), np.ptp(column))
-            ]
-            if node.is_Add and exponent == 1 and not used:
-                places.append(np.linspace(column.min(), column.max(), len(SHARES)) / -float(factor))
-            if node.is_Mul and any(phase.has(node) for phase in phases(model)):
-                places += [likely_rates(column, target) ** -power] * 2
-    return [size for size in sizes if 1e-300 < size < 1e300], places
+            sizes += _sizes(column, power)
+            if node.is_Add and exponent == 1 and not inner:
+                span = np.linspace(column.min(), column.max(), len(FRACTIONS))
+                locations.append(span / -float(factor))
+            if node.is_Mul and _is_in_phase(node, model):
+                locations += 2 * [likely_rates(column, target) ** -power]
+    return [size for size in sizes if 1e-300 < size < 1e300], locations
+
+
+def _sizes(column: Doubles, power: float) -> list[float]:
+    """Return a power of a column's size and of its range. A rate may be many times 1/range."""
+    allowance = USUAL_SIZE[1] if power < 0 else 1
+    return [allowance * size**power for size in (abs(column).max(), np.ptp(column))]
+
+
+def _is_in_phase(node: Expr, model: Model) -> bool:
+    return any(phase.has(node) for phase in phases(model))

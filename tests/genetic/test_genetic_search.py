@@ -1,13 +1,14 @@
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
 import sympy
 from sympy import cos, exp, pi, sqrt
 
 from symbolic_bayes import InvalidInput, Undecided, genetic
 from symbolic_bayes.genetic import evolution, search
-from symbolic_bayes.genetic.coding import Code
+from symbolic_bayes.genetic.encoding import Encoding
 
 u, v = sympy.symbols("u v")
 HILLS = sum((t - 1) ** 2 + 10 * (1 - cos(2 * pi * (t - 1))) for t in (u, v))
@@ -106,7 +107,7 @@ def test_a_minimum_that_is_never_reached_is_not_returned(f, ends):
 def test_only_a_long_run_shows_progress(capsys, monkeypatch):
     genetic.minimize(u**2, {u: (0, 1)})
     assert capsys.readouterr().err == ""
-    monkeypatch.setattr(search, "QUIET_SECONDS", 0)
+    monkeypatch.setattr("symbolic_bayes._numerics.progress.DELAY", 0)
     genetic.minimize(u**2, {u: (0, 1)})
     assert "generation" in capsys.readouterr().err
 
@@ -123,7 +124,7 @@ def test_the_roulette_is_proportional_and_survives_ties():
 
 @pytest.mark.parametrize("cuts", [1, 3])
 def test_crossover_cuts_and_mutation_rate(cuts):
-    rng, code = np.random.default_rng(0), Code(np.zeros(2), np.array([1.0, 100.0]), decimals=2)
+    rng, code = np.random.default_rng(0), Encoding(np.zeros(2), np.array([1.0, 100.0]), decimals=2)
     assert code.bits.tolist() == [7, 14]
     genes = np.repeat([[0, 0], [127, 16383]], 2000, axis=0)
     evolution.crossover(genes, code, cuts, rng)
@@ -149,3 +150,14 @@ def test_ripples_across_the_axes():
         )
         solved += np.allclose(found.point, centre.ravel(), atol=1e-4)
     assert solved >= 3
+
+
+def test_bounds_in_a_series_are_matched_by_name():
+    bounds = pd.Series({"x2": (10, 11), "x1": (0, 1)})
+    found = genetic.minimize("x1 - x2", bounds)
+    assert dict(zip(map(str, found.variables), found.point)) == {"x1": 0, "x2": 11}
+
+
+def test_an_unknown_option_names_the_function():
+    with pytest.raises(TypeError, match="^maximize"):
+        genetic.maximize(u, {u: (0, 1)}, popsize=3)

@@ -1,0 +1,51 @@
+"""A fitted model at new rows: its values, and their variances."""
+
+import numpy as np
+from sympy import S
+
+from .._arrays.gradient import Differentiable
+from .._inputs.tables import Table
+from ..genetic.encoding import Doubles
+from .design import in_fractions, require_finite
+from .model import Model
+from .solution import MAX_INFLATION, LeastSquares, Numbers
+
+# A quadratic form in the inverse loses all the digits of the inflation: this leaves ten.
+MAX_INFLATION_OF_VARIANCE = 10**6
+
+
+def fitted_values(model: Model, solution: LeastSquares, table: Table) -> Doubles:
+    """Return the fitted response in each row."""
+    return _linearised(model, solution, table, MAX_INFLATION)[0]
+
+
+def values_and_leverage(
+    model: Model, solution: LeastSquares, table: Table
+) -> tuple[Doubles, Doubles]:
+    """Return the fitted response, and its variance in units of that of the noise."""
+    values, slopes = _linearised(model, solution, table, MAX_INFLATION_OF_VARIANCE)
+    if solution.root is not None:
+        return values, np.sum((slopes @ solution.root) ** 2, axis=1)
+    weighted = slopes @ solution.inverse.astype(slopes.dtype)
+    return values, np.sum(weighted * slopes, axis=1).astype(float)
+
+
+def _linearised(
+    model: Model, solution: LeastSquares, table: Table, max_inflation: int
+) -> tuple[Doubles, Numbers]:
+    """Return the fit and its slopes in the parameters: in fractions if the terms cancel badly."""
+    weights, values = solution.weights, table.values[:, : len(model.variables)]
+    function = Differentiable(model.formula, model.parameters + model.variables, len(weights))
+    with np.errstate(all="ignore"):
+        fitted, slopes = function.gradient([*weights.astype(float), *values.T])
+    fitted, *slopes = (np.broadcast_to(column, len(table)) for column in (fitted, *slopes))
+    require_finite(fitted, model.formula, model.variables, values)
+    if not model.terms or solution.root is not None or max(solution.inflation) <= max_inflation:
+        return fitted.astype(float), np.nan_to_num(np.column_stack(slopes))
+    terms = [model.terms.get(key, S.Zero) for key in (*model.parameters, S.One)]
+    columns = table.exact()
+    exact = [in_fractions(term, model.variables, columns, len(table))[0].each() for term in terms]
+    design, offset = np.array(exact[:-1]).T, exact[-1]
+    if weights.dtype == object:
+        fitted = design @ weights + offset
+    return fitted.astype(float), design
