@@ -1,0 +1,82 @@
+"""Reduce a problem to the smaller one in a sufficient statistic, and repeat a problem."""
+
+from dataclasses import dataclass, replace
+
+import sympy
+from sympy import Expr, S, Symbol
+
+from .._exact.cases.relations import Assumption
+from .._inputs.numbers import exact
+from .._inputs.symbols import in_symbols
+from ..distributions.vectors.normal import in_matrices, normal_statistic
+from ..distributions.vectors.repeated import listed_statistic, repeated
+from ..distributions.vectors.vector_form import Statistic, VectorForm, with_variables
+from ..errors import InvalidInput
+from .spec import ProblemSpec
+
+
+@dataclass(frozen=True)
+class Reduction:
+    """``spec`` has the same error, risk and ROC as the problem that ``statistic`` is taken from."""
+
+    statistic: Statistic
+    spec: ProblemSpec
+
+    def written_out(self, formula: sympy.Basic) -> sympy.Basic:
+        """Return a result of the smaller problem in the parameters of the larger."""
+        for definition in reversed(self.statistic.definitions):
+            formula = formula.xreplace({definition.lhs: definition.rhs})
+        return formula
+
+    def at_the_point(self, formula: sympy.Basic) -> sympy.Basic:
+        """Return a formula in the statistic as one in the observations."""
+        parts = self.statistic.formula
+        values = parts.args if isinstance(parts, sympy.Tuple) else (parts,)
+        return self.written_out(formula).xreplace(dict(zip(self.spec.variables, values)))
+
+
+def reduction_of(spec: ProblemSpec) -> Reduction | None:
+    """Return the problem in a sufficient statistic, if one with a known law is found."""
+    statistic = _statistic_of(spec)
+    if statistic is None:
+        return None
+    taken = {symbol.name for symbol in spec.all_symbols}
+    name = next((letter for letter in ("T", "U", "S") if letter not in taken), "statistic")
+    classes, variables = with_variables(statistic.laws, name)
+    smaller = replace(spec, classes=tuple(classes), variables=variables)
+    # A count or a size may enter the statistic's laws in a way that no longer shows its sign.
+    constraints = dict.fromkeys(rule for law in spec.classes for rule in law.constraints())
+    signs = [
+        Assumption(expr, S.Zero, sympy.Gt)
+        for expr, allows_zero in constraints
+        if spec.is_vector_form and expr.is_Symbol and not (allows_zero or expr.is_positive)
+    ]
+    return Reduction(statistic, smaller.assuming([*spec.assumptions, *signs]))
+
+
+def _statistic_of(spec: ProblemSpec) -> Statistic | None:
+    vectors = [law for law in spec.classes if isinstance(law, VectorForm)]
+    if vectors:
+        return vectors[0].statistic_of(vectors, spec.variables[0])
+    if spec.dimension == 1:
+        return Statistic(spec.variables[0], spec.classes, "the observation")
+    if found := listed_statistic(spec.classes, spec.variables):
+        return found
+    normals = [n for law in spec.classes if not law.is_singular and (n := in_matrices(law))]
+    if len(normals) < len(spec.classes):
+        return None
+    return normal_statistic(normals, sympy.ImmutableMatrix(spec.variables))
+
+
+def repeated_spec(spec: ProblemSpec, observations: object) -> ProblemSpec:
+    """Return the problem of several independent observations, all of one class."""
+    count: Expr = in_symbols(exact(observations, "the number of observations"), spec.all_symbols)
+    if count == 1:
+        return spec
+    first: Symbol = spec.variables[0]
+    name = first.name if len(spec.variables) == 1 else "x"
+    classes, variables = with_variables([repeated(law, count) for law in spec.classes], name)
+    larger = replace(spec, classes=tuple(classes), variables=variables)
+    if clash := {x.name for x in variables} & {symbol.name for symbol in larger.free_symbols}:
+        raise InvalidInput(f"{min(clash)} is both an observation and a parameter; rename it")
+    return larger
