@@ -50,6 +50,7 @@ from .problem import Problem
 
 if TYPE_CHECKING:
     from . import detection, genetic, learning, regression
+    from .maple import run_maple
     from ._exact.owen import OwenT
     from ._solvers.space.quadrics import quadric
     from .analysis import sweep
@@ -66,6 +67,7 @@ __version__ = "0.3.0"
 
 # These are loaded on first use, so that importing the package loads neither NumPy nor SciPy.
 _MODULE_OF = {
+    "run_maple": "maple",
     "Elliptical": "distributions.multivariate.elliptical",
     "MultivariateT": "distributions.multivariate.student",
     "MultivariateNormal": "distributions.multivariate.normal",
@@ -83,6 +85,7 @@ _MODULE_OF = {
 _PACKAGES = ("detection", "genetic", "learning", "regression")
 
 __all__ = [
+    "run_maple",
     "REJECT",
     "Bernoulli",
     "Beta",

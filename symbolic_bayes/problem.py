@@ -35,10 +35,11 @@ from ._solvers.solution import OnTheLine, Solution
 from ._solvers.solve import solve
 from ._solvers.spec import ProblemSpec
 from .distributions.distribution import Distribution
-from .errors import InvalidInput
+from .errors import InvalidInput, NoClosedForm
 
 if TYPE_CHECKING:
     from ._solvers.space.methods.plane.arcs import Arc, TriplePoint
+    from ._solvers.statistic import Reduction
 
 Classes = Iterable[object] | Mapping[Any, object] | str
 DEFAULT_TOLERANCE = 1e-4  # four decimals, which simulation reaches in a second or so
@@ -152,7 +153,9 @@ class Problem(Printable):
         raise AttributeError("a Problem cannot be changed; make a new one, or use subs")
 
     def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "solution"}
+        """Leave out what is cached, as balls do not pickle."""
+        cached = "solution", "reduced", "_reduction"
+        return {name: value for name, value in vars(self).items() if name not in cached}
 
     @cached_property
     def solution(self) -> Solution:
@@ -225,6 +228,69 @@ class Problem(Printable):
             spec = self.spec.subs(exact_values)
         check_assumptions(spec)
         return Problem.from_spec(spec)
+
+    def repeated(self, n: NumberLike) -> "Problem":
+        """Return the problem of n independent observations, all from one class.
+
+        Parameters
+        ----------
+        n : int, Symbol or formula
+            The number of observations.
+
+        Returns
+        -------
+        Problem
+            Its variables are x1, ..., xn. If n is a symbol, or is above 10,000, it has one indexed
+            variable, and its ``boundaries`` and ``cases`` are those in its ``statistic``.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> p = sb.Problem(["Normal(0, 1)", "Normal(2, 1)"]).repeated("n")
+        >>> p.statistic, p.boundaries, p.error
+        (Sum(x[i], (i, 1, n))/n, (1,), Phi(-sqrt(n)))
+        """
+        from ._solvers.statistic import repeated_spec
+
+        with precision(BASE_BITS):
+            return Problem.from_spec(repeated_spec(self.spec, n))
+
+    @cached_property
+    def _reduction(self) -> "Reduction":
+        from ._solvers.statistic import reduction_of
+
+        with precision(BASE_BITS):
+            reduction = reduction_of(self.spec)
+        if reduction is None:
+            raise NoClosedForm(
+                "these classes have no sufficient statistic with a known law; error_value and "
+                "error_estimate need none"
+            )
+        return reduction
+
+    @property
+    def statistic(self) -> Expr:
+        """A sufficient statistic: a formula in the variables that holds all they tell of the class.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Problem([sb.Rayleigh(1), sb.Rayleigh(2)]).repeated(3).statistic
+        x1**2 + x2**2 + x3**2
+        """
+        return self._reduction.statistic.formula
+
+    @cached_property
+    def reduced(self) -> "Problem":
+        """The problem in the ``statistic``. It has the same error, risk and ROC.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Problem([sb.Poisson(1), sb.Poisson(2)]).repeated(10).reduced.classes
+        (Poisson(rate=10), Poisson(rate=20))
+        """
+        return Problem.from_spec(self._reduction.spec)
 
     # The rule
 
@@ -312,12 +378,12 @@ class Problem(Printable):
         return self.solution.proved
 
     def _on_the_line(self, member: str, instead: str) -> OnTheLine:
-        if self.spec.dimension != 1:
-            raise InvalidInput(f"{member} is for one dimension; here use {instead}")
-        return cast(OnTheLine, self.solution)
+        if self.spec.is_vector_form or self.spec.dimension == 1:
+            return cast(OnTheLine, self.solution)
+        raise InvalidInput(f"{member} is for one dimension; here use {instead}")
 
     def _in_the_plane(self, member: str) -> Any:
-        if self.spec.dimension == 1:
+        if len(self.variables) == 1:
             raise InvalidInput(f"{member} is for the plane; on the line use boundaries")
         return self.solution
 

@@ -33,14 +33,17 @@ def split_spec(
 
     ``others`` are further symbols that the job may ask about.
     """
-    symbols = spec.all_symbols.union(others)
     bare = spec.assuming(())  # within a case, the scope knows the assumptions
-    return split(
-        sorted(symbols, key=str),
-        constraints_of(spec.classes, spec.priors),
-        lambda scope: job(bare.subs(scope.values), scope),
-        [fact for assumption in spec.assumptions for fact in assumption.facts()],
-    )
+    symbols = spec.all_symbols.union(others)
+    return _split(spec, symbols, lambda scope: job(bare.subs(scope.values), scope))
+
+
+def _split(
+    spec: ProblemSpec, symbols: Iterable[Symbol], job: Callable[[Scope], Result]
+) -> Result | Split:
+    constraints = constraints_of(spec.classes, spec.priors)
+    assumed = [fact for assumption in spec.assumptions for fact in assumption.facts()]
+    return split(sorted(symbols, key=str), constraints, job, assumed)
 
 
 def with_assumptions(spec: ProblemSpec, assume: object) -> ProblemSpec:
@@ -80,8 +83,9 @@ def check_assumptions(spec: ProblemSpec) -> None:
     """Refuse assumptions that contradict each other, or the classes' own constraints."""
     if not spec.assumptions:
         return
+    symbols = (symbol for symbol in spec.all_symbols if isinstance(symbol, Symbol))
     try:
-        split_spec(spec, lambda case, scope: True)
+        _split(spec, symbols, lambda scope: True)
     except InvalidInput:
         listed = ", ".join(str(assumption.relation) for assumption in spec.assumptions)
         raise InvalidInput(

@@ -7,6 +7,10 @@ from .spec import ProblemSpec
 
 def solve(spec: ProblemSpec) -> Solution:
     """Return the solution of a spec. The solvers that load NumPy are imported only if needed."""
+    if spec.is_vector_form:
+        from .vector_solution import VectorSolution
+
+        return VectorSolution(spec, solve)
     if spec.dimension > 1:
         from .space.solution import SpaceSolution
 

@@ -15,6 +15,7 @@ from .._inputs.probabilities import read_probabilities
 from .._inputs.values import to_value
 from .._numerics.caching import cached_property
 from ..distributions.distribution import Distribution
+from ..distributions.vectors.vector_form import VectorForm, with_variables
 from ..errors import InvalidInput
 from .costs import Costs
 
@@ -61,7 +62,12 @@ class ProblemSpec:
     @property
     def dimension(self) -> int:
         """The number of coordinates of a point."""
-        return len(self.variables)
+        return self.classes[0].dimension if self.is_vector_form else len(self.variables)
+
+    @property
+    def is_vector_form(self) -> bool:
+        """Whether the one variable is a whole vector, whose size may be a symbol."""
+        return isinstance(self.classes[0], VectorForm)
 
     def assuming(self, assumptions: Iterable[Assumption]) -> "ProblemSpec":
         """Return the same problem under other assumptions."""
@@ -101,9 +107,13 @@ class ProblemSpec:
         """Return the spec with exact values or other expressions put in for symbols."""
         assumptions = [assumption.subs(values) for assumption in self.assumptions]
         priors = [substitute(to_expr(prior), values) for prior in self.priors]
+        classes, variables = [law.substituted(values) for law in self.classes], self.variables
+        if self.is_vector_form:
+            classes, variables = with_variables(classes, variables[0].name)
         return replace(
             self,
-            classes=tuple(part.substituted(values) for part in self.classes),
+            classes=tuple(classes),
+            variables=variables,
             priors=tuple(read_probabilities(priors, self.labels, "priors")),
             loss=self.loss
             and tuple(tuple(substitute(cost, values) for cost in row) for row in self.loss),

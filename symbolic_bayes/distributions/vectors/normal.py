@@ -9,6 +9,8 @@ from sympy import Expr, MatrixExpr, MatrixSymbol, S, Symbol
 
 from ..._exact.matrix_nodes import bilinear, is_abstract, is_null, split_scale
 from ..._exact.quantities import Value, to_expr
+from ..._exact.forms import without_floats
+from ..._inputs.matrices import read_entries
 from ...errors import InvalidInput
 from ..continuous import Gamma, Normal
 from ..distribution import Constraint, Distribution, domain_of
@@ -181,12 +183,9 @@ def in_matrices(law: Distribution) -> NormalInMatrices | None:
 
 
 def _as_matrix(given: object) -> MatrixExpr:
-    if is_abstract(given):
-        return given
-    from ..multivariate.parameters import read_array
-
-    entries = read_array(given, "a mean or covariance")
-    return sympy.ImmutableMatrix(entries.tolist()).applyfunc(lambda entry: to_expr(to_value(entry)))
+    if isinstance(given, MatrixExpr):
+        return without_floats(given)
+    return read_entries(given, "a mean or covariance")
 
 
 def _scale_and_shape(covariance: MatrixExpr) -> tuple[Expr, MatrixExpr]:

@@ -162,7 +162,7 @@ def _summaries(law: Distribution) -> list[Summary]:
 def common_summary(classes: Sequence[Distribution]) -> list[Summary] | None:
     """Return each class's form of a summary that is sufficient for all of them, if one is known."""
 
-    def key(summary: Summary) -> tuple[Any, ...]:
+    def key(summary: Summary) -> tuple[object, ...]:
         return summary.combination, summary.term, summary.shared
 
     offers = [{key(summary): summary for summary in _summaries(law)} for law in classes]
@@ -194,4 +194,5 @@ def combined_over(summary: Summary, observation: Expr, limits: tuple[Expr, Expr,
 
 def describe(summary: Summary) -> str:
     """Return what a summary is, in words."""
-    return f"{summary.combination.value} of {'the observations' if summary.term == OBSERVATION else 'one term for each observation'}"
+    parts = "the observations" if summary.term == OBSERVATION else "one term for each observation"
+    return f"{summary.combination.value} of {parts}"
