@@ -50,7 +50,6 @@ from .problem import Problem
 
 if TYPE_CHECKING:
     from . import detection, genetic, learning, regression
-    from .maple import run_maple
     from ._exact.owen import OwenT
     from ._solvers.space.quadrics import quadric
     from .analysis import sweep
@@ -59,7 +58,7 @@ if TYPE_CHECKING:
     from .distributions.multivariate.normal import MultivariateNormal
     from .distributions.multivariate.student import MultivariateT
     from .exporting import export
-    from .maple import Nhandang, g_max, saiso
+    from .maple import Nhandang, g_max, run_maple, saiso
     from .plots import plot
     from .teaching import explain
 
@@ -85,7 +84,6 @@ _MODULE_OF = {
 _PACKAGES = ("detection", "genetic", "learning", "regression")
 
 __all__ = [
-    "run_maple",
     "REJECT",
     "Bernoulli",
     "Beta",
@@ -150,6 +148,7 @@ __all__ = [
     "plot",
     "quadric",
     "regression",
+    "run_maple",
     "saiso",
     "sweep",
 ]

@@ -27,7 +27,6 @@ from ._numerics.status import Status
 from ._solvers import equations, pointwise
 from ._solvers.cases import check_assumptions, with_assumptions
 from ._solvers.costs import ZERO_ONE
-from ._solvers.ends import with_ends
 from ._solvers.estimates import Estimate
 from ._solvers.line.solution import Case
 from ._solvers.reading import read_spec
@@ -404,7 +403,7 @@ class Problem(Printable):
         --------
         >>> import symbolic_bayes as sb
         >>> sb.Problem([sb.Laplace(0, 1), sb.Laplace(2, 1)]).discriminant(1).subs("x", 2)
-        -log(4)
+        -2*log(2)
         """
         return equations.discriminant(self.spec, label)
 
@@ -455,7 +454,7 @@ class Problem(Printable):
         if point := read_exact_point(points, self.variables):
             return decisions[pointwise.decision_at(self.spec, point)]
         table = read_points(points, self.variables)
-        indices = self.solution.decide(table.values)
+        indices = self.solution.decide(table)
         return decisions[indices[0]] if table.single else labelled(indices, decisions)
 
     def posterior(self, points: PointsLike) -> Any:
@@ -486,7 +485,7 @@ class Problem(Printable):
         if point := read_exact_point(points, self.variables):
             return pointwise.posterior_at(self.spec, point)
         table = read_points(points, self.variables)
-        posteriors = self.solution.posteriors(table.values)
+        posteriors = self.solution.posteriors(table)
         return posteriors[0] if table.single else posteriors
 
     # How well the rule does
@@ -501,7 +500,7 @@ class Problem(Printable):
         >>> sb.Problem(["Normal(0, 1)", "Normal(m, 1)"]).error
         Phi(-Abs(m)/2)
         """
-        return self._formula(lambda solution: solution.error)
+        return self.solution.error
 
     @property
     def risk(self) -> Expr:
@@ -513,13 +512,7 @@ class Problem(Printable):
         >>> sb.Problem([sb.Exponential(2), sb.Exponential(1)], loss=[[0, 2], [1, 0]]).risk
         7/16
         """
-        return self._formula(lambda solution: solution.risk)
-
-    def _formula(self, member: Any) -> Expr:
-        formula = member(self.solution)
-        if len(self.variables) == 1 or not self.spec.free_symbols:
-            return formula
-        return with_ends(formula, self.spec, lambda spec: Problem.from_spec(spec)._formula(member))
+        return self.solution.risk
 
     @property
     def confusion(self) -> sympy.Matrix:
@@ -531,12 +524,7 @@ class Problem(Printable):
         >>> sb.Problem([sb.Exponential(2), sb.Exponential(1)]).confusion.tolist()
         [[3/4, 1/4], [1/2, 1/2]]
         """
-        if len(self.variables) == 1 or not self.spec.free_symbols:
-            return sympy.Matrix(self.solution.confusion)
-        shape = len(self.labels), len(self.spec.decisions)
-        return sympy.Matrix(
-            *shape, lambda i, j: self._formula(lambda engine: engine.confusion[i, j])
-        )
+        return sympy.Matrix(self.solution.confusion)
 
     @property
     def status(self) -> Status:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from .._inputs.tables import Points
     from .line.solution import Case
 
 DEFAULT_DIGITS = 15  # what a double holds
@@ -74,10 +75,10 @@ class Solution(Protocol):
         If ``relative`` is given, the standard error is also at most that share of the value.
         """
 
-    def decide(self, points: "NDArray[np.float64]") -> "NDArray[np.intp]":
-        """Return the index in ``spec.decisions`` for each row of an n by d array."""
+    def decide(self, points: "Points") -> "NDArray[np.intp]":
+        """Return the index in ``spec.decisions`` for each point."""
 
-    def posteriors(self, points: "NDArray[np.float64]") -> "NDArray[np.float64]":
+    def posteriors(self, points: "Points") -> "NDArray[np.float64]":
         """Return the n by k posterior probabilities."""
 
 

@@ -11,6 +11,10 @@ def solve(spec: ProblemSpec) -> Solution:
         from .vector_solution import VectorSolution
 
         return VectorSolution(spec, solve)
+    if spec.dimension > 1 and spec.free_symbols:
+        from .space.parametric import ParametricSpaceSolution
+
+        return ParametricSpaceSolution(spec)
     if spec.dimension > 1:
         from .space.solution import SpaceSolution
 

@@ -11,6 +11,7 @@ from ...errors import InvalidInput
 from ..forms import substitute
 from ..quantities import BASE_BITS, from_expr, sign
 from .assumptions import NEGATIVE, POSITIVE, ZERO, Signs
+from .splitting import Fact
 
 SIGNS_OF = {
     sympy.Gt: POSITIVE,
@@ -20,7 +21,6 @@ SIGNS_OF = {
     sympy.Le: NEGATIVE | ZERO,
     sympy.Ne: POSITIVE | NEGATIVE,
 }
-Fact = tuple[Expr, Signs]
 
 
 @dataclass(frozen=True)

@@ -1,82 +1,103 @@
-"""Run a job on symbolic parameters, and run it again for each answer to each sign that it cannot prove."""
+"""Run a job on symbolic parameters, and again for each answer to a sign that it cannot prove."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import sympy
-from sympy import Dummy, Expr, Symbol
+from sympy import Basic, Dummy, Expr, Symbol
+from sympy.printing.printer import Printer
 
 from ..._numerics import precision
-from ..._solvers.spec import ProblemSpec
 from ...errors import InvalidInput
 from ..forms import substitute
-from ..quantities import BASE_BITS, ORACLE, Value, no_closed_form, symbols_in, to_expr
+from ..quantities import BASE_BITS, ORACLE, no_closed_form
 from ..tidying import factored, length
 from .assumptions import ANY, NEGATIVE, POSITIVE, ZERO, SignAssumptions, Signs, knowing
 
-MAX_WORK = (
-    17_000  # runs of the job, each counted as 40 plus the size of the facts that it starts from
-)
-KEPT = "positive", "nonnegative", "negative", "nonpositive", "nonzero", "integer"
+# A run of the job counts as RUN_WORK plus the size of the facts that it starts from. The limit is
+# a few seconds' work, and far more cases than anyone would read.
+MAX_WORK = 17_000
+RUN_WORK = 40
+KEPT_ASSUMPTIONS = "positive", "nonnegative", "negative", "nonpositive", "nonzero", "integer"
+
+Fact = tuple[Expr, Signs]
+Result = TypeVar("Result")
+Formula = TypeVar("Formula", bound=Basic)
+
+
+class WorkingSymbol(Dummy):
+    """Stands for a user's symbol within a case. A message that holds one shows the user's name."""
+
+    def _sympystr(self, printer: Printer) -> str:
+        return str(self.name)
 
 
 @lru_cache(maxsize=1024)
-def _working_symbol(symbol: Symbol, *assumptions: str) -> Dummy:
-    """The same one each time, so that later splits of a problem find their algebra in the caches."""
-    return Dummy(symbol.name, real=True, **dict.fromkeys(assumptions, True))
+def _working_symbol(symbol: Symbol, name: str, *assumptions: str) -> WorkingSymbol:
+    """Return the same one each time, so that later splits find their algebra in the caches."""
+    return WorkingSymbol(name, real=True, **dict.fromkeys(assumptions, True))
 
 
 @dataclass(frozen=True)
 class Scope:
-    """One case: each user's symbol as an expression in working symbols, the way back, and the facts.
+    """One case: each user's symbol in terms of working symbols, the way back, and the facts.
 
     Working symbols carry the signs that are known, so that SymPy simplifies with them.
     """
 
     values: dict[Symbol, Expr]
     back: dict[Symbol, Expr]
-    facts: tuple[tuple[Expr, Signs], ...]
+    facts: tuple[Fact, ...]
 
-    def restored(self, expr: Any) -> Any:
+    def restored(self, expr: Formula) -> Formula:
         """Return an expression in the user's own symbols."""
         return expr.xreplace(self.back)
 
     def replacing(self, symbol: Symbol, value: Expr) -> "Scope":
         """Return the scope with a working symbol replaced everywhere."""
-        facts = [*self.facts, *([(symbol, POSITIVE)] if symbol.is_positive else [])]
+        facts = list(self.facts)
+        if symbol.is_positive:
+            facts.append((symbol, POSITIVE))
         return replace(
             self,
             values={name: substitute(expr, {symbol: value}) for name, expr in self.values.items()},
             facts=tuple((substitute(expr, {symbol: value}), signs) for expr, signs in facts),
         )
 
-    def given(self, question: Expr, signs: Signs, knowledge: SignAssumptions) -> "Scope":
+    def given(self, question: Expr, signs: Signs, known: SignAssumptions) -> "Scope":
         """Return the scope with one more fact, built into the symbols where it can be."""
         if question.is_Symbol and signs in (POSITIVE, NEGATIVE) and not question.is_positive:
-            (side,) = signs
-            size = _working_symbol(question, "positive", *["integer"] * bool(question.is_integer))
-            return replace(self, back=self.back | {size: side * self.back[question]}).replacing(
-                question, side * size
-            )
-        if signs == ZERO and (solved := solve_linear(question, knowledge)):
+            return self._with_sign(question, min(signs))
+        if signs == ZERO and (solved := solve_linear(question, known)):
             return self.replacing(*solved)
         return replace(self, facts=(*self.facts, (question, signs)))
 
+    def _with_sign(self, symbol: Symbol, side: int) -> "Scope":
+        """Write a symbol as plus or minus a positive one."""
+        kinds = ("positive", "integer") if symbol.is_integer else ("positive",)
+        size = _working_symbol(symbol, symbol.name if side > 0 else f"|{symbol.name}|", *kinds)
+        back = self.back | {size: side * self.back[symbol]}
+        return replace(self, back=back).replacing(symbol, side * size)
+
 
 def solve_linear(
-    expr: Expr, knowledge: SignAssumptions | None = None, avoid: Symbol | None = None
+    expr: Expr, known: SignAssumptions | None = None, avoid: Symbol | None = None
 ) -> tuple[Symbol, Expr] | None:
-    """Solve expr = 0 for a symbol that enters linearly, with a slope that cannot vanish."""
-    options = []
-    for symbol in sorted(expr.free_symbols - {avoid}, key=lambda symbol: symbol.name, reverse=True):
-        linear = expr.is_polynomial(symbol) and not (slope := expr.diff(symbol)).has(symbol)
-        if linear and (slope.is_number or (knowledge and 0 not in knowledge.judge(slope).signs)):
-            options.append(
-                (not slope.is_number, symbol, factored(-expr.xreplace({symbol: 0}) / slope))
-            )
-    return min(options, key=lambda option: option[0])[1:] if options else None
+    """Solve expr = 0 for a symbol that enters linearly, with a slope that cannot vanish.
+
+    The last such symbol by name is taken, and one with a number for its slope before any other.
+    """
+    fallback = None
+    for symbol in sorted(expr.free_symbols - {avoid}, key=lambda one: one.name, reverse=True):
+        if not expr.is_polynomial(symbol) or (slope := expr.diff(symbol)).has(symbol):
+            continue
+        if slope.is_number:
+            return symbol, factored(-expr.xreplace({symbol: 0}) / slope)
+        if fallback is None and known and 0 not in known.judge(slope).signs:
+            fallback = symbol, factored(-expr.xreplace({symbol: 0}) / slope)
+    return fallback
 
 
 class Split(NamedTuple):
@@ -87,65 +108,61 @@ class Split(NamedTuple):
 
 
 class _Fork(Exception):
-    """Raised through the job when it asks what is not known: the question, and the answers to try."""
+    """Raised through the job when it asks what is not known."""
+
+    def __init__(self, question: Expr, answers: Sequence[Signs]) -> None:
+        self.question, self.answers = question, answers
 
 
 class _Impossible(Exception):
     """The facts contradict each other."""
 
 
-def constraints_of(classes: Iterable[Any], priors: Iterable[Value] = ()) -> list[tuple[Expr, bool]]:
-    """Return what must be positive for the classes and priors to be valid, each with whether 0 will do."""
-    own = [constraint for part in classes for constraint in getattr(part, "constraints", list)()]
-    return own + [(to_expr(prior), False) for prior in priors if symbols_in(prior)]
-
-
 def split(
     symbols: Iterable[Symbol],
     constraints: Iterable[tuple[Expr, bool]],
-    job: Callable[[Scope], Any],
-    assumed: Iterable[tuple[Expr, Signs]] = (),
-) -> Any:
-    """Return the job's result, or a ``Split``. A case whose input is invalid is left out."""
-    values = {
-        s: _working_symbol(s, *(kind for kind in KEPT if getattr(s, f"is_{kind}"))) for s in symbols
-    }
-    facts = tuple(
-        (expr.xreplace(values), POSITIVE | ZERO if closed else POSITIVE)
-        for expr, closed in constraints
+    job: Callable[[Scope], Result],
+    assumed: Iterable[Fact] = (),
+) -> Result | Split:
+    """Return the job's result, or a ``Split``. A case whose input is invalid is left out.
+
+    Each constraint is an expression that is positive, with whether it may also be 0.
+    """
+    values = {}
+    for symbol in symbols:
+        declared = (kind for kind in KEPT_ASSUMPTIONS if symbol.assumptions0.get(kind))
+        values[symbol] = _working_symbol(symbol, symbol.name, *declared)
+    facts = [(expr, POSITIVE | ZERO if zero else POSITIVE) for expr, zero in constraints]
+    scope = Scope(
+        values,
+        back={working: symbol for symbol, working in values.items()},
+        facts=tuple((expr.xreplace(values), signs) for expr, signs in (*facts, *assumed)),
     )
-    facts += tuple((expr.xreplace(values), signs) for expr, signs in assumed)
     explorer = _Explorer(job)
     with precision(BASE_BITS):
-        found = explorer.explore(
-            Scope(values, {dummy: symbol for symbol, dummy in values.items()}, facts)
-        )
+        found = explorer.explore(scope)
     if found is None:
         raise explorer.refusal
     return found
 
 
-def split_spec(spec: ProblemSpec, job: Callable[[ProblemSpec, Scope], Any], *others: Symbol) -> Any:
-    """Run a job on the spec of each case. ``scope.restored`` gives the user's symbols back."""
-    symbols = sorted(spec.free_symbols | set(others), key=str)
-    constraints = constraints_of(spec.classes, spec.priors)
-    return split(symbols, constraints, lambda scope: job(spec.subs(scope.values), scope))
+class _Explorer(Generic[Result]):
+    """Walks the tree of cases, depth first."""
 
-
-class _Explorer:
-    def __init__(self, job: Callable[[Scope], Any]) -> None:
+    def __init__(self, job: Callable[[Scope], Result]) -> None:
         self.job, self.work = job, 0
         self.refusal = InvalidInput(
             "no values of the symbols make every class and prior valid; check their signs"
         )
 
-    def explore(self, scope: Scope) -> Any:
-        self.work += 40 + sum(length(expr) for expr, _ in scope.facts)
+    def explore(self, scope: Scope) -> Result | Split | None:
+        """Return what the job gives within a scope; None if no valid values lie in it."""
+        self.work += RUN_WORK + sum(length(expr) for expr, _ in scope.facts)
         if self.work > MAX_WORK:
             raise no_closed_form(set(scope.values), "there are too many cases for one formula")
         try:
-            scope, knowledge = _digested(scope)
-            token = ORACLE.set(lambda expr, zero_matters: _answer(knowledge, expr, zero_matters))
+            scope, known = _digested(scope)
+            token = ORACLE.set(lambda expr, zero_matters: _answer(known, expr, zero_matters))
             try:
                 return self.job(scope)
             finally:
@@ -156,61 +173,76 @@ class _Explorer:
             self.refusal = error
             return None
         except _Fork as fork:
-            question, answers = fork.args
-        found = (
-            (signs, self.explore(scope.given(question, signs, knowledge))) for signs in answers
-        )
-        branches = [(signs, result) for signs, result in found if result is not None]
+            question, answers = fork.question, fork.answers
+        branches = []
+        for signs in answers:
+            if (result := self.explore(scope.given(question, signs, known))) is not None:
+                branches.append((signs, result))
         if len(branches) < 2:
             return branches[0][1] if branches else None
         return Split(scope.restored(question), branches)
 
 
 def _digested(scope: Scope) -> tuple[Scope, SignAssumptions]:
-    """Reduce each fact to one about the question behind it."""
-    knowledge = knowing(frozenset())
+    """Reduce each fact to one about the question behind it, and give symbols their signs."""
+    known = knowing(frozenset())
     for expr, allowed in sorted(scope.facts, key=lambda fact: length(fact[0])):
         if expr.has(sympy.nan, sympy.zoo):
             raise _Impossible
-        signs, question = knowledge.judge(expr)
+        signs, question = known.judge(expr)
         if not signs & allowed:
             raise _Impossible
         if signs <= allowed or question is None:
             continue
         possible = frozenset(
-            s for s in ANY if knowledge.given(question, frozenset({s})).judge(expr).signs & allowed
+            side
+            for side in known.judge(question).signs
+            if known.given(question, frozenset({side})).judge(expr).signs & allowed
         )
-        possible &= knowledge.judge(question).signs
         if not possible:
             raise _Impossible
         if question.is_Symbol and len(possible) == 1:
-            return _digested(scope.given(question, possible, knowledge))
-        if possible == ZERO and (solved := solve_linear(question, knowledge)):
+            return _digested(scope.given(question, possible, known))
+        if possible == ZERO and (solved := solve_linear(question, known)):
             return _digested(scope.replacing(*solved))
-        knowledge = knowledge.given(question, possible).given(expr, allowed)
-    return scope, knowledge
+        known = known.given(question, possible).given(expr, allowed)
+    # 0 < a < b makes b positive, though no one fact says so.
+    unsigned = {s for fact in known.facts for s in fact.free_symbols if not s.is_positive}
+    for symbol in sorted(unsigned, key=lambda one: one.name):
+        if (signs := known.judge(symbol).signs) in (POSITIVE, NEGATIVE):
+            return _digested(scope.given(symbol, signs, known))
+    return scope, known
 
 
-def _answer(knowledge: SignAssumptions, expr: Expr, zero_matters: bool) -> int:
+def _answer(known: SignAssumptions, expr: Expr, zero_matters: bool) -> int:
+    """Return the sign of an expression, or fork on the simplest question that bears on it."""
+
     def outcome(signs: Signs) -> Signs:
         return signs if zero_matters else frozenset(side or -1 for side in signs)
 
-    signs, question = knowledge.judge(expr)
+    signs, question = known.judge(expr)
     if not signs:
         raise _Impossible
     if len(outcome(signs)) == 1:
         return min(outcome(signs))
     assert question is not None
+    # Signs of the question that settle the expression alike make one case.
     groups: dict[object, Signs] = {}
-    for side in sorted(knowledge.judge(question).signs, reverse=True):
-        result = outcome(knowledge.given(question, frozenset({side})).judge(expr).signs)
+    for side in sorted(known.judge(question).signs, reverse=True):
+        result = outcome(known.given(question, frozenset({side})).judge(expr).signs)
         key = result if len(result) == 1 else side
         groups[key] = groups.get(key, frozenset()) | {side}
-    answers = [
-        part
-        for group in groups.values()
-        for part in ((POSITIVE, NEGATIVE) if group == ANY - ZERO else [group])
-    ]
-    raise _Fork(
-        question, answers if len(answers) > 1 else [frozenset({side}) for side in answers[0]]
-    )
+    answers: list[Signs] = []
+    for group in groups.values():  # "not 0" is no inequality, so it is two cases
+        answers += [POSITIVE, NEGATIVE] if group == ANY - ZERO else [group]
+    if len(answers) == 1:
+        answers = [frozenset({side}) for side in answers[0]]
+    raise _Fork(question, answers)
+
+
+def __getattr__(name):  # type: ignore[no-untyped-def]
+    import importlib
+
+    if name not in ("split_spec", "constraints_of"):
+        raise AttributeError(name)
+    return getattr(importlib.import_module("symbolic_bayes._solvers.cases"), name)

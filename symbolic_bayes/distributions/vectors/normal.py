@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 import sympy
 from sympy import Expr, MatrixExpr, MatrixSymbol, S, Symbol
 
+from ..._exact.forms import without_floats
 from ..._exact.matrix_nodes import bilinear, is_abstract, is_null, split_scale
 from ..._exact.quantities import Value, to_expr
-from ..._exact.forms import without_floats
 from ..._inputs.matrices import read_entries
 from ...errors import InvalidInput
 from ..continuous import Gamma, Normal
@@ -117,9 +117,7 @@ class NormalInMatrices(VectorForm):
         volume = (2 * S.Pi * scale) ** (self.size / 2) * sympy.sqrt(determinant)
         return sympy.exp(-self.squared_distance(self._whole(point)) / 2) / volume
 
-    def log_ratio_expr(
-        self, other: Distribution, odds: Value, variables: Sequence[Symbol]
-    ) -> Expr:
+    def log_ratio_expr(self, other: Distribution, odds: Value, variables: Sequence[Symbol]) -> Expr:
         """Return equation 18 for one covariance, and equation 17 for two."""
         rival, x = self.alike(other), self._whole(variables)
         log_odds = sympy.log(to_expr(odds))

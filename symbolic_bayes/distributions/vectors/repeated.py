@@ -110,14 +110,14 @@ class Repeated(VectorForm):
         return [point[index, axis + 1] for axis in range(self.single.dimension)]
 
     def density(self, *point: Expr) -> Expr:
-        return sympy.Product(self.single.density(*self.observation(self._whole(point))), self.limits)
+        return sympy.Product(
+            self.single.density(*self.observation(self._whole(point))), self.limits
+        )
 
     def log_density(self, *point: Expr) -> Expr:
         return _total(self.single.log_density(*self.observation(self._whole(point))), self.limits)
 
-    def log_ratio_expr(
-        self, other: Distribution, odds: Value, variables: Sequence[Symbol]
-    ) -> Expr:
+    def log_ratio_expr(self, other: Distribution, odds: Value, variables: Sequence[Symbol]) -> Expr:
         observation = self.observation(self._whole(variables))
         ours, theirs = (
             on_support(law.single.log_density(*observation), S.NegativeInfinity)[0]

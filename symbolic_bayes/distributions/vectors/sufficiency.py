@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy
 from sympy import Abs, Dummy, Expr, S, exp, log, sqrt
@@ -70,7 +70,9 @@ class UniformMaximum(Family):
 
 def _gamma_sum(term: Expr, shape: Expr, scale: Expr, support: str = HALF_LINE) -> Summary:
     """Return the sum of a term that has a gamma law."""
-    return Summary(Combination.SUM, term, (Gamma, shape, support), lambda n: Gamma(n * shape, scale))
+    return Summary(
+        Combination.SUM, term, (Gamma, shape, support), lambda n: Gamma(n * shape, scale)
+    )
 
 
 def _normal(term: Expr, mean: Expr, sd: Expr) -> list[Summary]:
