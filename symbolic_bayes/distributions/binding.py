@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from sympy import S, Symbol
 
-from .._exact.quantities import to_expr
+from .._exact.quantities import BASE_BITS, to_expr
+from .._numerics import precision
 from .._inputs.symbols import COORDINATES, guess_variables
 from ..errors import InvalidInput
 from .counts import counts
@@ -47,6 +48,13 @@ def read_classes(
     return classes, variables
 
 
+def on_its_own(law: Distribution) -> Distribution:
+    """Return one class as a problem would hold it."""
+    with precision(BASE_BITS):
+        (checked,), _ = read_classes([law], [0])
+    return checked
+
+
 def _leaves(law: Distribution) -> Iterator[Distribution]:
     if isinstance(law, Mixture):
         for component in law.components:
@@ -79,7 +87,7 @@ def _bound(
     leaves = [leaf for law in classes for leaf in _leaves(law)]
     variables = _chosen_variables(leaves, given)
 
-    def on_its_own(component: Distribution) -> Distribution:
+    def alone(component: Distribution) -> Distribution:
         (law,), _ = _bound([component], None, normalize, find_mass)
         return law
 
@@ -87,13 +95,13 @@ def _bound(
         if isinstance(law, Mixture):
             return law.of([bind(component) for component in law.components])
         if isinstance(law, Independent):
-            return law.of([on_its_own(component) for component in law.components])
+            return law.of([alone(component) for component in law.components])
         if type(law) is not Density:
             return law
         own = tuple(law.expr.free_symbols)
         guessed = own if len(variables) == len(own) == 1 else variables
-        law = law.changed(variables=law.variables or guessed, normalize=normalize)
-        return _checked(law) if law.dimension == 1 == len(variables) else law
+        law = law.changed(variables=law.variables or guessed, normalize=normalize or law.normalize)
+        return _checked(law.changed(is_bound=True)) if law.dimension == 1 == len(variables) else law
 
     classes = [bind(law) for law in classes]
     if len(variables) > 1 or not all(isinstance(leaf, Univariate) for leaf in leaves):

@@ -13,6 +13,7 @@ from .._exact.quantities import (
     from_expr,
     guarded,
     no_closed_form,
+    symbols_in,
     to_expr,
     total,
 )
@@ -23,7 +24,7 @@ from .._roots.formulas import signs_of, terms_of
 from .._roots.terms import Term, X
 from ..errors import InvalidInput, Undecided
 from .density import Density
-from .discrete import MAX_CATEGORIES, Categorical
+from .categorical import MAX_CATEGORIES, Categorical
 from .tails import Function
 from .univariate import Univariate
 
@@ -32,7 +33,8 @@ MAX_LISTED = 100  # values of a known law; with more, it is quicker to keep its 
 
 def counts(density: Density) -> Univariate:
     """Return the class for a formula on integers."""
-    support = density.support
+    support = density.domain
+    assert support is not None
     if isinstance(support, sympy.FiniteSet) or (
         isinstance(support, sympy.Range) and support.is_finite_set
     ):
@@ -44,14 +46,14 @@ def counts(density: Density) -> Univariate:
             return Series(density.expr, density.coordinates, support).changed(
                 trusted=True, normalize=True
             )
-        chances = read_probabilities(
+        probabilities = read_probabilities(
             [density.formula(k) for k in support],
             range(len(support)),
             f"values of {density.expr}",
             density.normalize,
         )
-        return Categorical(dict(zip(support, chances)))
-    if not support.inf.is_Integer or getattr(support, "step", 1) != 1:
+        return Categorical(dict(zip(support, probabilities)))
+    if not support.inf.is_Integer or (isinstance(support, sympy.Range) and support.step != 1):
         raise InvalidInput(
             f"a discrete support must be finite or run upwards in steps of 1, not {support}"
         )
@@ -61,9 +63,13 @@ def counts(density: Density) -> Univariate:
 class Series(Density):
     """A mass function on a run of integers. The mass of an endless tail is 1 less a finite sum."""
 
-    def density(self, x: sympy.Expr) -> sympy.Expr:
-        inside = (x >= self.support.inf) & (
-            S.true if self._beyond is INFINITY else x <= self.support.sup
+    is_bound = True
+    domain: sympy.Set
+
+    def density(self, *point: sympy.Expr) -> sympy.Expr:
+        (x,) = map(S, point)
+        inside = (x >= self.domain.inf) & (
+            S.true if self._beyond is INFINITY else x <= self.domain.sup
         )
         if inside is S.false:
             return S.Zero
@@ -72,7 +78,7 @@ class Series(Density):
 
     @property
     def _beyond(self) -> Value:
-        return INFINITY if self.support.sup is S.Infinity else from_expr(self.support.sup + 1)
+        return INFINITY if self.domain.sup is S.Infinity else from_expr(self.domain.sup + 1)
 
     @cached_property
     def whole(self) -> Value:
@@ -85,11 +91,11 @@ class Series(Density):
         return ONE
 
     def _check_sum(self) -> None:
-        chance, least = ball_function(self.formula(X), [X]), int(self.support.inf)
+        probability, least = ball_function(self.formula(X), [X]), int(self.domain.inf)
         with precision(256):
             running = arb(0)
             for k in range(least, least + MAX_CATEGORIES):
-                running += (last := chance(arb(k)))
+                running += (last := probability(arb(k)))
                 if abs(running - 1) < arb(10) ** -50 and last < arb(10) ** -50:
                     return
                 if not running < 1.000001 or last < running * arb(10) ** -70:
@@ -104,7 +110,7 @@ class Series(Density):
     def raw_terms(self) -> list[Term]:
         if self.free_symbols:
             raise no_closed_form(self.free_symbols, f"{self.expr} has no distribution function")
-        least = from_expr(self.support.inf)
+        least = from_expr(self.domain.inf)
         terms = terms_of(self.formula(X), least - HALF, last := self._beyond - 1)
         if not self.trusted and (
             list(signs_of(terms, least - HALF, last).signs) != [1]
@@ -118,14 +124,16 @@ class Series(Density):
         return terms
 
     @cached_property
-    def _chance(self) -> Function:
+    def _probability(self) -> Function:
         return value_function(self.formula(X), [X])
 
     def mass_between(self, low: Value, high: Value) -> Value:
         return self._sum(low, high) if self.whole is ONE else self._sum(low, high) / self.whole
 
     def _sum(self, low: Value, high: Value) -> Value:
-        least = from_expr(self.support.inf)
+        if symbols := symbols_in(low) | symbols_in(high):
+            raise no_closed_form(symbols, f"{self.expr} has no distribution function")
+        least = from_expr(self.domain.inf)
         start = least if type(low) is float else max(least, ONE * low.ceil())
         if type(high) is float and self._beyond is INFINITY:
             return guarded(1 - self._sum(least, start))
@@ -133,6 +141,7 @@ class Series(Density):
         stop = stop if self._beyond is INFINITY else min(stop, int(self._beyond))
         if stop - start > MAX_CATEGORIES:
             raise Undecided(
-                f"{self.expr} would have to be added up to {high}; the limit is {MAX_CATEGORIES} values"
+                f"{self.expr} would have to be added up to {high}; "
+                f"the limit is {MAX_CATEGORIES} values"
             )
-        return total([self._chance([ONE * k]) for k in range(int(start), stop)])
+        return total([self._probability([ONE * k]) for k in range(int(start), stop)])

@@ -23,6 +23,9 @@ from .._exact.quantities import (
 from .._inputs.numbers import exact
 from .._inputs.probabilities import in_brief, is_nearly_one, simplest_mass
 from .._inputs.symbols import COORDINATES, guess_variables, read_variables  # noqa: F401
+from .._inputs.types import NumberLike, VariablesLike
+from collections.abc import Hashable, Sequence
+from .distribution import Distribution
 from .._numerics import precision
 from .._numerics.caching import cached_property
 from .._numerics.quadrature import Diverges
@@ -34,18 +37,29 @@ from .univariate import Univariate
 
 
 class Density(Univariate):
-    """Any formula, in one variable or several. It is 0 outside ``support``: a SymPy set, or two ends.
+    """A class given by any formula, in one variable or several.
 
-    A support of integers makes the class discrete.
+    Parameters
+    ----------
+    expr : sympy.Expr or str
+        The density, or on a support of integers the probability.
+    variables : symbols or names, optional
+        By default those of x, y and z that occur, or else the only symbol.
+    support : sympy.Set or pair of ends, optional
+        The formula is taken as 0 outside it. A set of integers makes the class discrete.
 
-    >>> Density("2*t", support=sympy.Interval(0, 1))
-    Density(2*t, support=Interval(0, 1))
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> sb.Density("2*t", support=(0, 1)).cdf(0.5)
+    1/4
     """
 
     normalize = False
+    is_bound = False  # whether its variable is settled, and its formula checked
     trusted = False  # whether the mass is known to be 1, so that 15 digits are check enough
 
-    def __init__(self, expr: Any, variables: Any = None, support: Any = None) -> None:
+    def __init__(self, expr: NumberLike, variables: VariablesLike | None = None, support: sympy.Set | Sequence[NumberLike] | None = None) -> None:
         self.expr = exact(expr, "a density")
         self.variables = read_variables(variables)
         if isinstance(support, tuple | list) and len(support) == 2:
@@ -56,21 +70,34 @@ class Density(Univariate):
             raise InvalidInput(
                 f"support must be a SymPy set such as Interval(0, oo), not {support!r:.80}"
             )
-        self.support: Any = support if support is None else without_floats(support)
-
-    @property
-    def domain(self) -> sympy.Set | None:
-        """The set that was given as the support, if any."""
-        return self.support
+        self.domain: sympy.Set | None = support if support is None else without_floats(support)
 
     @property
     def discrete(self) -> bool:
         integers = sympy.Range | sympy.FiniteSet | type(S.Naturals) | type(S.Integers)
-        return isinstance(self.support, integers)
+        return isinstance(self.domain, integers)
+
+    @property
+    def support(self) -> sympy.Set:
+        if self._checked is not self:
+            return self._checked.support
+        if self.free_symbols:
+            return S.Reals if self.domain is None else self.domain
+        return super().support
+
+    @property
+    def coordinate_names(self) -> tuple[Hashable, ...] | None:
+        return self.variables
+
+    @cached_property
+    def _checked(self) -> Distribution:
+        from .binding import on_its_own
+
+        return self if self.is_bound else on_its_own(self)
 
     def __repr__(self) -> str:
-        expr = self.expr / to_expr(vars(self).get("whole", ONE)) if self.normalize else self.expr
-        return f"Density({expr}{'' if self.support is None else f', support={self.support}'})"
+        expr = self.expr / to_expr(self.whole) if self.normalize and self.is_bound else self.expr
+        return f"Density({expr}{'' if self.domain is None else f', support={self.domain}'})"
 
     @property
     def coordinates(self) -> tuple[Symbol, ...]:
@@ -90,7 +117,7 @@ class Density(Univariate):
     @property
     def free_symbols(self) -> set[Symbol]:
         names = {symbol.name for symbol in self.coordinates}
-        symbols = self.expr.free_symbols | (self.support.free_symbols if self.support else set())
+        symbols = self.expr.free_symbols | (self.domain.free_symbols if self.domain else set())
         return {symbol for symbol in symbols if symbol.name not in names}
 
     def constraints(self) -> list[Constraint]:
@@ -99,33 +126,45 @@ class Density(Univariate):
         return [pair for pair in domain_of(self.expr) if pair[0].free_symbols <= self.free_symbols]
 
     def changed(self, **changes: Any) -> "Density":
-        """Return a copy with some attributes replaced."""
+        """Return a copy with some attributes replaced.
+
+        Parameters
+        ----------
+        **changes
+            The new values, by name.
+        """
         other = copy.copy(self)
         vars(other).update(changes)
         return other
 
     def substituted(self, values: Mapping[Symbol, Expr]) -> "Density":
         values = {symbol: value for symbol, value in values.items() if symbol in self.free_symbols}
-        support = self.support and substitute(self.support, values)
+        support = self.domain and substitute(self.domain, values)
         return self.changed(
-            expr=substitute(self.expr, values), variables=self.coordinates, support=support
+            expr=substitute(self.expr, values), variables=self.coordinates, domain=support
         )
 
     def formula(self, *point: Expr) -> Expr:
-        """Return the formula as given, at a point, without regard to its support or its mass."""
+        """Return the formula as given, whatever its support and its mass.
+
+        Parameters
+        ----------
+        *point : sympy.Expr
+            One for each variable.
+        """
         by_name = {symbol.name: value for symbol, value in zip(self.coordinates, point)}
         return substitute(
             self.expr, {s: by_name[s.name] for s in self.expr.free_symbols if s.name in by_name}
         )
 
     def density(self, *point: Expr) -> Expr:
-        if len(point) > 1:
-            return self.formula(*point)
-        (x,) = point
+        if self.dimension > 1:
+            return self._checked.density(*point)
+        (x,) = map(S, point)
         inside = (
             S.true
-            if self.support in (None, S.Reals)
-            else self.support.as_relational(X).xreplace({X: x})
+            if self.domain in (None, S.Reals)
+            else self.domain.as_relational(X).xreplace({X: x})
         )
         if inside is S.false:
             return S.Zero
@@ -137,10 +176,10 @@ class Density(Univariate):
         """The terms of the formula as given."""
         from .typed import typed_terms
 
-        parts = [S.Reals] if self.support is None else sympy.Union.make_args(self.support)
+        parts = [S.Reals] if self.domain is None else sympy.Union.make_args(self.domain)
         if not all(isinstance(part, sympy.Interval) for part in parts):
             raise InvalidInput(
-                f"the support must be an interval or a union of intervals, not {self.support}"
+                f"the support must be an interval or a union of intervals, not {self.domain}"
             )
         formula = self.formula(X)
         with precision(BASE_BITS):
@@ -157,13 +196,11 @@ class Density(Univariate):
             try:
                 mass = mass_of(self.raw_terms, -INFINITY, INFINITY)
             except Diverges as error:
-                family = (
-                    ". For a family, write Gamma(...), Beta(...) or Exponential(...)"
-                    * self.expr.is_number
-                )
+                hint = ". For a family, write Gamma(...), Beta(...) or Exponential(...)"
                 raise InvalidInput(
-                    f"the mass of {self.expr} cannot be found: {error}. If it is 0 outside an interval, "
-                    f"say so with piecewise(...) or Density(..., support=...){family}"
+                    f"the mass of {self.expr} cannot be found: {error}. If it is 0 outside an "
+                    "interval, say so with piecewise(...) or Density(..., support=...)"
+                    + (hint if self.expr.is_number else "")
                 ) from None
             return (
                 ONE if self.trusted and abs(rough_ball(mass) - 1) < 1e-15 else simplest_mass(mass)
@@ -171,8 +208,6 @@ class Density(Univariate):
 
     @property
     def normalising_constant(self) -> Expr:
-        if "normalising_constant" in vars(self):
-            return to_expr(vars(self)["normalising_constant"])
         return to_expr(self.whole) if self._divided_by == 1 else self._divided_by
 
     def _terms(self) -> list[Term]:
@@ -191,7 +226,6 @@ class Density(Univariate):
     def weighted(self, weight: Value) -> list[Term]:
         if self.terms is self.raw_terms:
             return super().weighted(weight)
-        share = from_expr(
-            to_expr(weight) / to_expr(self.whole)
-        )  # a prior that is the mass cancels here
+        # In SymPy, a prior that is the mass cancels.
+        share = from_expr(to_expr(weight) / to_expr(self.whole))
         return [Term(share * own, kernel) for own, kernel in self.raw_terms]

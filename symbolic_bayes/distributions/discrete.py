@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import accumulate
 from typing import Any
 
-from sympy import Eq, Expr, S, Symbol, binomial, exp, factorial, oo
+from sympy import Eq, Expr, Rel, S, Symbol, binomial, exp, factorial, oo
 
 from .._exact.forms import piecewise, substitute
 from .._exact.quantities import ONE, ZERO, Quantity, Value, from_expr, sign, to_expr
@@ -16,26 +16,34 @@ from .._numerics.caching import cached_property
 from .._roots.terms import Term
 from ..errors import InvalidInput
 from .distribution import Constraint
-from .family import Count, DensityPiece, Family, Positive, Real, point_kernel
+from .family import Count, DensityPiece, Family, NonNegative, Positive, Real, point_kernel
 from .univariate import Univariate
 
-MAX_CATEGORIES = 100_000
+from .categorical import Categorical
 
 
 class Bernoulli(Family):
-    """1 with probability ``p``, and otherwise 0.
+    """The distribution that is 1 with probability ``p``, and otherwise 0.
 
-    >>> Bernoulli(0.3).density(S.One)
+    Parameters
+    ----------
+    p : number or symbol
+        From 0 to 1.
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> sb.Bernoulli(0.3).pdf(1)
     3/10
     """
 
     p: Real
     discrete = True
 
-    def conditions(self) -> list[Any]:
+    def conditions(self) -> list[Rel]:
         return [self.p >= 0, self.p <= 1]
 
-    def certain(self) -> dict[Expr, Any]:
+    def certain(self) -> dict[Expr, Expr | int]:
         return {self.p: 0, 1 - self.p: 1}
 
     def law(self, x: Expr) -> DensityPiece:
@@ -43,7 +51,7 @@ class Bernoulli(Family):
 
     @property
     def probabilities(self) -> dict[int, Expr]:
-        """The chance of each value."""
+        """The probability of each value."""
         return {0: 1 - self.p, 1: self.p}
 
     def constraints(self) -> list[Constraint]:
@@ -55,9 +63,21 @@ class Bernoulli(Family):
 
 
 class Binomial(Family):
-    """The number of successes in ``n`` trials.
+    """The distribution of the number of successes in independent trials.
 
-    >>> Binomial(4, 0.5).density(S(2))
+    The probability of x is binomial(n, x)*p**x*(1 - p)**(n - x).
+
+    Parameters
+    ----------
+    n : number or symbol
+        The number of trials, from 1.
+    p : number or symbol
+        The probability of a success, from 0 to 1.
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> sb.Binomial(4, 0.5).pdf(2)
     3/8
     """
 
@@ -65,159 +85,115 @@ class Binomial(Family):
     p: Real
     discrete = True
 
-    def conditions(self) -> list[Any]:
+    def conditions(self) -> list[Rel]:
         return [self.p >= 0, self.p <= 1]
 
-    def certain(self) -> dict[Expr, Any]:
+    def certain(self) -> dict[Expr, Expr | int]:
         return {self.p: 0, 1 - self.p: self.n}
 
     def law(self, x: Expr) -> DensityPiece:
         n, p = self.n, self.p
         density = binomial(n, x) * p**x * (1 - p) ** (n - x)
         return DensityPiece(
-            (0, n), density, BetaI(n - x + 1, x, 1 - p), BetaI(x, n - x + 1, p), n * p
+            (0, n), density, BetaI(n - x, x + 1, 1 - p), BetaI(x + 1, n - x, p), n * p
         )
 
 
 class Poisson(Family):
-    """A count with mean ``rate``.
+    """The Poisson distribution of a count.
 
-    >>> Poisson(3).density(S(2))
+    The probability of x is rate**x*exp(-rate)/factorial(x).
+
+    Parameters
+    ----------
+    rate : number or symbol
+        The mean, 0 or more.
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> sb.Poisson(3).pdf(2)
     9*exp(-3)/2
     """
 
-    rate: Positive
+    rate: NonNegative
     discrete = True
+    synonyms = {"mu": "rate", "mean": "rate"}
+
+    def certain(self) -> dict[Expr, Expr | int]:
+        return {self.rate: 0}
 
     def law(self, x: Expr) -> DensityPiece:
         rate = self.rate
         return DensityPiece(
-            (0, oo), rate**x * exp(-rate) / factorial(x), GammaQ(x, rate), GammaP(x, rate), rate
+            (0, oo), rate**x * exp(-rate) / factorial(x), GammaQ(x + 1, rate), GammaP(x + 1, rate), rate
         )
 
 
 class Geometric(Family):
-    """The number of trials up to and with the first success, from 1.
+    """The distribution of the number of trials up to and with the first success.
 
-    >>> Geometric(0.5).density(S(3))
+    The probability of x is p*(1 - p)**(x - 1), from x = 1.
+
+    Parameters
+    ----------
+    p : number or symbol
+        The probability of a success, above 0 and at most 1.
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> sb.Geometric(0.5).pdf(3)
     1/8
     """
 
     p: Positive
     discrete = True
 
-    def conditions(self) -> list[Any]:
+    def conditions(self) -> list[Rel]:
         return [self.p <= 1]
 
-    def certain(self) -> dict[Expr, Any]:
+    def certain(self) -> dict[Expr, Expr | int]:
         return {1 - self.p: 1}
 
     def law(self, x: Expr) -> DensityPiece:
-        above = (1 - self.p) ** (x - 1)
-        return DensityPiece((1, oo), self.p * above, 1 - above, above, 0)
+        sf = (1 - self.p) ** x
+        return DensityPiece((1, oo), self.p * (1 - self.p) ** (x - 1), 1 - sf, sf)
 
 
 class NegativeBinomial(Family):
-    """The number of failures before so many ``successes``, each of probability ``p``.
+    """The distribution of the number of failures before so many successes.
 
-    >>> NegativeBinomial(2, 0.75).density(S.Zero)
+    The probability of x is binomial(x + successes - 1, x)*p**successes*(1 - p)**x.
+
+    Parameters
+    ----------
+    successes : number or symbol
+        Above 0; it need not be whole.
+    p : number or symbol
+        The probability of a success, above 0 and at most 1.
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> sb.NegativeBinomial(2, 0.75).pdf(0)
     9/16
     """
 
     successes: Positive
     p: Positive
     discrete = True
+    synonyms = {"r": "successes", "n": "successes", "size": "successes"}
 
-    def conditions(self) -> list[Any]:
+    def conditions(self) -> list[Rel]:
         return [self.p <= 1]
 
-    def certain(self) -> dict[Expr, Any]:
+    def certain(self) -> dict[Expr, Expr | int]:
         return {1 - self.p: 0}
 
     def law(self, x: Expr) -> DensityPiece:
         r, p = self.successes, self.p
         density = binomial(x + r - 1, x) * p**r * (1 - p) ** x
-        return DensityPiece((0, oo), density, BetaI(r, x, p), BetaI(x, r, 1 - p), r * (1 - p) / p)
+        return DensityPiece((0, oo), density, BetaI(r, x + 1, p), BetaI(x + 1, r, 1 - p), r * (1 - p) / p)
 
 
-class Categorical(Univariate):
-    """A list of the probabilities of 0, 1, 2, ..., or a mapping from whole numbers to theirs.
-
-    >>> Categorical({1: 0.25, 5: 0.75}).density(S(5))
-    3/4
-    """
-
-    discrete = True
-
-    def __init__(self, probabilities: Any) -> None:
-        if not hasattr(probabilities, "__len__") or not 0 < len(probabilities) <= MAX_CATEGORIES:
-            raise InvalidInput(
-                f"Categorical takes a list or mapping of 1 to {MAX_CATEGORIES} probabilities"
-            )
-        table = dict(
-            probabilities.items() if hasattr(probabilities, "items") else enumerate(probabilities)
-        )
-        outcomes = [
-            None if isinstance(outcome, str) else exact(outcome, "a category") for outcome in table
-        ]
-        if not all(outcome is not None and outcome.is_Integer for outcome in outcomes):
-            raise InvalidInput(
-                f"categories must be whole numbers, not {list(table)!r:.80}; number them"
-            )
-        chances = read_probabilities(
-            list(table.values()), range(len(table)), "probabilities of Categorical"
-        )
-        self.probabilities = dict(sorted(zip(map(int, outcomes), map(to_expr, chances))))  # type: ignore[arg-type]
-
-    def __repr__(self) -> str:
-        return f"Categorical({self.probabilities})"
-
-    def density(self, x: Expr) -> Expr:
-        if x.is_number:
-            return self.probabilities.get(x, S.Zero)
-        return piecewise(
-            [*((chance, Eq(x, k)) for k, chance in self.probabilities.items()), (S.Zero, True)]
-        )
-
-    @property
-    def free_symbols(self) -> set[Symbol]:
-        return set().union(*(chance.free_symbols for chance in self.probabilities.values()))
-
-    def substituted(self, values: Mapping[Symbol, Expr]) -> "Categorical":
-        return Categorical(
-            {k: substitute(chance, values) for k, chance in self.probabilities.items()}
-        )
-
-    def constraints(self) -> list[Constraint]:
-        return [
-            Constraint(chance, True)
-            for chance in self.probabilities.values()
-            if chance.free_symbols
-        ]
-
-    def _terms(self) -> list[Term]:
-        terms = (
-            Term(from_expr(chance), point_kernel(ONE * k))
-            for k, chance in self.probabilities.items()
-        )
-        return [term for term in terms if sign(term.weight)]
-
-    @cached_property
-    def _running_totals(self) -> tuple[list[int], list[Value]] | None:
-        weights = [weight for weight, _ in self.terms]
-        outcomes = [int(kernel.low) for _, kernel in self.terms]
-        return (
-            None
-            if Quantity in map(type, weights)
-            else (outcomes, list(accumulate(weights, initial=ZERO)))
-        )
-
-    def mass_between(self, low: Value, high: Value) -> Value:
-        if self._running_totals is None or Quantity in (type(low), type(high)):
-            return super().mass_between(low, high)
-        outcomes, totals = self._running_totals
-        start, stop = (
-            bisect.bisect_left(outcomes, end if type(end) is float else int(end))
-            for end in (low, high)
-        )
-        return totals[stop] - totals[start]

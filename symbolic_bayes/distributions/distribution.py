@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Hashable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sympy
 from sympy import Expr, S, Symbol
@@ -13,13 +13,22 @@ from sympy.logic.boolalg import Boolean
 from .._exact.computed import fingerprint
 from .._exact.forms import piecewise, split_logarithm
 from .._exact.printing import latex
+from .._exact.quantities import Value
+from .._inputs.options import read_seed, read_whole_number
 from .._inputs.probabilities import read_probabilities
-from .._inputs.symbols import COORDINATES
+from .._inputs.symbols import COORDINATES, read_substitutions
+from .._inputs.types import NumberLike, PointsLike, SeedLike, SubstitutionsLike
 from .._numerics.caching import cached_property
+from ..errors import InvalidInput, NoClosedForm
 from .tails import mass_of  # noqa: F401
 
 if TYPE_CHECKING:
+    from numpy.random import Generator
+
+    from .._arrays.compiler import ArrayFunction
     from .samplers import Doubles, Sampler
+
+MAX_SAMPLED = 10**9  # numbers in one sample: 8 GB
 
 
 def shares(numbers, count, what, normalize=None):  # type: ignore[no-untyped-def]
@@ -44,15 +53,137 @@ class Bump(NamedTuple):
 
 
 class Distribution(ABC):
-    """A probability distribution in any dimension. Immutable."""
+    """A probability distribution in any dimension: the type of every class of a problem.
+
+    An array of points gives an array of doubles. A number or a symbol gives an exact SymPy
+    expression. Distributions are immutable.
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> law = sb.Exponential(2)
+    >>> isinstance(law, sb.Distribution), law.pdf(1), law.pdf([0, 1])
+    (True, 2*exp(-2), array([2.        , 0.27067057]))
+    """
 
     has_positive_factors = False  # whether each base in the density is positive on the support
     _divided_by: Expr = S.One
+
+    def pdf(self, x: PointsLike) -> Any:
+        """Return the density; for a count, the probability.
+
+        Parameters
+        ----------
+        x : number, symbol or array_like
+            In d dimensions, one point of d coordinates, or a table with a row for each point.
+
+        Returns
+        -------
+        sympy.Expr or numpy.ndarray
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Poisson(3).pdf(2)
+        9*exp(-3)/2
+        """
+        from .evaluation import pdf
+
+        return pdf(self._checked, x)
+
+    def logpdf(self, x: PointsLike) -> Any:
+        """Return the logarithm of ``pdf``, which does not underflow; -oo off the support.
+
+        Parameters
+        ----------
+        x : number, symbol or array_like
+            As for ``pdf``.
+
+        Returns
+        -------
+        sympy.Expr or numpy.ndarray
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Exponential(1).logpdf([-1, 2000])
+        array([  -inf, -2000.])
+        """
+        from .evaluation import logpdf
+
+        return logpdf(self._checked, x)
+
+    def sample(self, size: int, seed: SeedLike = 0) -> Doubles:
+        """Draw independent points.
+
+        Parameters
+        ----------
+        size : int
+            How many.
+        seed : int, numpy.random.Generator or None, default 0
+            The same seed gives the same points.
+
+        Returns
+        -------
+        numpy.ndarray
+            Of shape (size,) on the line, and (size, d) in d dimensions. Counts are integers.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Independent([sb.Gamma(2, 1), sb.Normal(0, 1)]).sample(5).shape
+        (5, 2)
+        """
+        law = self._checked
+        count = read_whole_number(size, "size", most=MAX_SAMPLED // law.dimension)
+        law._require_numbers("a sample")
+        columns = law._draw(count, read_seed(seed))
+        points = columns[0] if law.dimension == 1 else columns.T
+        fits_integers = law.discrete and abs(points).max(initial=0) < 2**63
+        return points.astype("int64") if fits_integers else points
+
+    def subs(self, values: SubstitutionsLike | Symbol | str, value: NumberLike | None = None) -> Any:
+        """Return the distribution with values put in for symbols, which are matched by name.
+
+        Parameters
+        ----------
+        values : mapping, symbol or str
+            A value for each of some symbols, or one symbol. As in SymPy, a symbol that does not
+            occur is passed over.
+        value : number or expression, optional
+            The value of that one symbol.
+
+        Returns
+        -------
+        Distribution
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Normal("m", 1).subs({"m": 2.5})
+        Normal(mean=2.5, sd=1)
+        """
+        if isinstance(values, dict) and any(isinstance(v, sympy.Basic) and v.has(sympy.Dummy) for v in values.values()):
+            return self.substituted(values)
+        found = read_substitutions(values, self.free_symbols, value, ignore_others=True)
+        return self.substituted({s: found[k] for s in self.free_symbols for k in found if s.name == k.name})
 
     @property
     @abstractmethod
     def dimension(self) -> int:
         """The number of coordinates."""
+
+    @property
+    def coordinate_names(self) -> tuple[Hashable, ...] | None:
+        """The names that the coordinates were given, as by a Series; None if they have none."""
+        return None
+
+    @property
+    def support(self) -> sympy.Set:
+        """The set outside which the density is 0."""
+        point = sympy.symbols(f"x1:{self.dimension + 1}")
+        _, inside = on_support(self.density(*point))
+        return sympy.ConditionSet(sympy.Tuple(*point), inside, S.Reals**self.dimension)
 
     @property
     def discrete_axes(self) -> tuple[int, ...]:
@@ -79,42 +210,98 @@ class Distribution(ABC):
         """Whether all the mass lies in an affine subspace of lower dimension."""
         return self.rank < self.dimension
 
-    def affine_support(self, *point: Expr) -> Boolean:
-        """Return the equations of the subspace that holds the mass; true, unless it is singular."""
-        return S.true
-
     @property
     @abstractmethod
     def free_symbols(self) -> set[Symbol]:
         """The symbols among the parameters."""
-
-    def constraints(self) -> list[Constraint]:
-        """Return what the symbols among the parameters must satisfy."""
-        return []
 
     @property
     def normalising_constant(self) -> Expr:
         """The mass of the formula that the class was read from; 1 for any other class."""
         return self._divided_by
 
-    def subs(self, values: Mapping[Symbol, Expr]) -> Distribution:
-        return self.substituted(values)
+    def constraints(self) -> list[Constraint]:
+        """Return what the symbols among the parameters must satisfy."""
+        return []
+
+    def affine_support(self, *point: Expr) -> Boolean:
+        """Return the equations of the subspace that holds the mass; true, unless it is singular.
+
+        Parameters
+        ----------
+        *point : sympy.Expr
+            One for each coordinate.
+        """
+        return S.true
+
+    def marginal(self, axes: Sequence[int]) -> Distribution:
+        """Return the distribution of some of the coordinates.
+
+        Parameters
+        ----------
+        axes : sequence of int
+            Their positions, counted from 0, in the order wanted.
+        """
+        if self._read_axes(axes) == list(range(self.dimension)):
+            return self
+        raise NoClosedForm(
+            f"the marginal of {self!r:.200} is an integral with no formula here; "
+            "integrate the other variables out, and give the result as a Density"
+        )
 
     @abstractmethod
     def substituted(self, values: Mapping[Symbol, Expr]) -> Distribution:
-        """Return the class with exact values or other expressions put in for symbols."""
+        """Return what ``subs`` does, for input that needs no reading.
+
+        Parameters
+        ----------
+        values : mapping
+            Exact expressions for these very symbols.
+        """
 
     @abstractmethod
     def density(self, *point: Expr) -> Expr:
-        """Return the density at a point of exact coordinates; 0 off the support."""
+        """Return the formula of ``pdf``, which for a count is meant for whole numbers only.
+
+        Parameters
+        ----------
+        *point : sympy.Expr
+            One exact expression for each coordinate.
+        """
 
     def log_density(self, *point: Expr) -> Expr:
-        """Return the log of the density at a point of exact coordinates; -oo off the support."""
+        """Return the logarithm of ``density``; -oo off the support.
+
+        Parameters
+        ----------
+        *point : sympy.Expr
+            One exact expression for each coordinate.
+        """
         return split_logarithm(self.density(*point), self.has_positive_factors)
+
+    def log_ratio_expr(self, other: Distribution, odds: Value, variables: Sequence[Expr]) -> Expr | None:
+        """Return log(odds*f/g) for this density f and another g, if it has a quick closed form.
+
+        Parameters
+        ----------
+        other : Distribution
+            The class with density g.
+        odds : exact value
+            A positive factor.
+        variables : sequence of sympy.Expr
+            One for each coordinate.
+        """
+        return None
 
     @abstractmethod
     def log_densities(self, columns: Doubles) -> Doubles:
-        """Return the log density, in doubles, at each column of a d by n array."""
+        """Return the log density in plain doubles, with no check of the input or the rounding.
+
+        Parameters
+        ----------
+        columns : numpy.ndarray
+            A d by n array, with a column for each point.
+        """
 
     @property
     @abstractmethod
@@ -130,6 +317,41 @@ class Distribution(ABC):
     def fingerprint(self) -> str:
         """A short text that is equal for two classes only if they are."""
         return fingerprint(str(self.density(*sympy.symbols(f"x:{self.dimension}"))))
+
+    @property
+    def _checked(self) -> Distribution:
+        """The class as a problem would hold it, with any formula in it checked."""
+        return self
+
+    @cached_property
+    def _array_density(self) -> ArrayFunction:
+        from .._arrays.compiler import ArrayFunction
+
+        point = sympy.symbols(f"x:{self.dimension}", real=True)
+        return ArrayFunction(self.density(*point), point)
+
+    def _accurate_logs(self, columns: Doubles) -> Doubles:
+        """Return ``log_densities``, with NaN wherever doubles cannot hold the answer."""
+        from .evaluation import where_accurate
+
+        return where_accurate(*self._array_density.bounded_log(list(columns)))
+
+    def _draw(self, count: int, rng: Generator) -> Doubles:
+        """Return independent points as the columns of an array."""
+        from .samplers import by_rejection
+
+        return by_rejection(self.sampler, self.dimension, count, rng)
+
+    def _require_numbers(self, wanted: str) -> None:
+        if self.free_symbols:
+            names = ", ".join(sorted(map(str, self.free_symbols)))
+            raise InvalidInput(f"{wanted} needs numbers; give values to {names} with subs")
+
+    def _read_axes(self, axes: Sequence[int]) -> list[int]:
+        found = [read_whole_number(axis, "an axis", most=self.dimension - 1) for axis in axes]
+        if not found or len(set(found)) < len(found):
+            raise InvalidInput(f"give one or more distinct axes, not {found!r:.80}")
+        return found
 
     def __getstate__(self) -> dict[str, object]:
         """Leave out what is cached, as balls do not pickle."""

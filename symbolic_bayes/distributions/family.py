@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Annotated, Any, ClassVar, NamedTuple, dataclass_transform
+from typing import Annotated, Any, ClassVar, Self, NamedTuple, dataclass_transform
 
 import sympy
 from sympy import Expr, S, Symbol
@@ -29,42 +29,94 @@ from .._numerics import precision
 from .._roots.terms import Exponent, Kernel, Term, X
 from ..errors import InvalidInput
 from .distribution import Constraint, domain_of
-from .laws import DensityPiece, Piece
+from .laws import DensityPiece
+from .compiled_family import KINDS, CompiledFamily, Count, NonNegative, Positive, Real, compile_family
+from .keywords import Synonyms, standard_keywords
+from .._inputs.types import VectorLike
 from .tails import Function
-from .univariate import Univariate
+from .univariate import Univariate, integers
 
-Real = Annotated[Any, "real"]
-Positive = Annotated[Any, "positive"]
-Count = Annotated[Any, "positive", "integer"]
+__all__ = ["FAMILIES", "Count", "DensityPiece", "Family", "NonNegative", "Positive", "Real"]
+
 FAMILIES: dict[str, type["Family"]] = {}  # every family by its name
 
 
 @dataclass_transform(frozen_default=True)
 class Family(Univariate):
-    """A subclass annotates its parameters in order, and writes ``law`` in terms of them."""
+    """The base of every parametric family on the line.
 
-    names: ClassVar[tuple[str, ...]] = ()
+    A subclass annotates its parameters in order as ``Real``, ``Positive``, ``NonNegative`` or
+    ``Count``, and writes ``law``. A family of counts also sets ``discrete = True``. That is all:
+    it can then be solved, typed as text, fitted, sampled, plotted and exported.
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> from sympy import oo
+    >>> class Lomax(sb.Family):
+    ...     shape: sb.Positive
+    ...
+    ...     def law(self, x):
+    ...         sf = (1 + x) ** -self.shape
+    ...         return sb.DensityPiece((0, oo), self.shape * sf / (1 + x), 1 - sf, sf)
+    >>> sb.Problem([Lomax(1), "Lomax(2)"]).error
+    3/8
+    """
+
+    names: ClassVar[tuple[str, ...]] = ()  # of the parameters, in order
     kinds: ClassVar[dict[str, Any]] = {}
     defaults: ClassVar[dict[str, object]] = {}
+    synonyms: ClassVar[Synonyms] = {}  # keywords beyond those that every family takes
     __signature__: ClassVar[inspect.Signature]
     has_positive_factors = True
     discrete = False
 
     def law(self, x: Expr) -> DensityPiece | list[DensityPiece]:
-        """Declare the density; a list if it has several pieces."""
-        raise NotImplementedError
+        """Declare the density; as a list from left to right, if it has several pieces.
 
-    def conditions(self) -> list[Any]:
+        Parameters
+        ----------
+        x : sympy.Symbol
+            The variable.
+        """
+        raise InvalidInput(f"{type(self).__name__} declares no density; give it a method law")
+
+    def conditions(self) -> list[sympy.Rel]:
         """Declare inequalities that the parameters must meet, beyond their annotations."""
         return []
 
-    def certain(self) -> dict[Expr, Expr]:
-        """Declare that where a key is 0, the class takes the key's value for certain."""
+    def certain(self) -> dict[Expr, Expr | int]:
+        """Declare for a count that where a key is 0, it takes the key's value for certain."""
         return {}
+
+    @classmethod
+    def fit(cls, values: VectorLike, **known: object) -> Self:
+        """Return the member of the family under which a sample is most likely.
+
+        Parameters
+        ----------
+        values : array_like
+            The sample.
+        **known
+            Parameters to hold at given values. A ``Count`` must be given.
+
+        Returns
+        -------
+        Family
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Normal.fit([1, 3, 3, 1]), sb.Binomial.fit([1, 2, 6], n=10)
+        (Normal(mean=2, sd=1), Binomial(n=10, p=0.3))
+        """
+        from .fitting import most_likely
+
+        return most_likely(cls, values, known)
 
     def __init_subclass__(cls) -> None:
         annotations = inspect.get_annotations(cls, eval_str=True)
-        own = {name: kind for name, kind in annotations.items() if kind in (Real, Positive, Count)}
+        own = {name: kind for name, kind in annotations.items() if kind in KINDS}
         cls.kinds = cls.kinds | own
         cls.defaults = cls.defaults | {name: vars(cls)[name] for name in own if name in vars(cls)}
         cls.names = tuple(cls.kinds)
@@ -74,28 +126,32 @@ class Family(Univariate):
         cls.__signature__ = inspect.Signature(
             [inspect.Parameter(n, either, default=cls.defaults.get(n, required)) for n in cls.names]
         )
+        if "law" in vars(cls):  # a parent's formulas do not hold for another density
+            for hook in ("_inverse_cdf", "_within_family"):
+                setattr(cls, hook, vars(cls).get(hook, getattr(Family, hook)))
         if cls.law is not Family.law:
             _register(cls)
 
     def __init__(self, *arguments: Any, **keywords: Any) -> None:
         family = type(self)
         if keywords or len(arguments) != len(self.names):
+            keywords = standard_keywords(keywords, self.names, self.synonyms, family.__name__)
             try:
                 bound = family.__signature__.bind(*arguments, **keywords)
             except TypeError as error:
-                raise InvalidInput(
-                    f"write {family.__name__}({', '.join(self.names)}): {error}"
-                ) from None
+                usage = f"{family.__name__}({', '.join(self.names)})"
+                raise InvalidInput(f"write {usage}: {error}") from None
             bound.apply_defaults()
             arguments = bound.args
         compiled = self._compiled()
-        self.values = values = tuple(map(to_value, arguments, compiled.labels))
-        for condition, function, least in compiled.checks:
-            value = function(values)
+        values = tuple(map(to_value, arguments, compiled.labels))
+        self.values: tuple[Value, ...] = values
+        for condition, margin, is_strict in compiled.checks:
+            value = margin(values)
             if type(value) is Quantity and symbols_in(value):
-                broken = to_expr(value).is_nonpositive if least else to_expr(value).is_negative
+                broken = to_expr(value).is_nonpositive if is_strict else to_expr(value).is_negative
             else:
-                broken = sign(value) < least
+                broken = sign(value) < int(is_strict)
             if broken:
                 raise InvalidInput(f"{family.__name__} needs {condition}, but got {self}")
         for place in compiled.counts:
@@ -106,8 +162,8 @@ class Family(Univariate):
 
     @classmethod
     @cache
-    def _compiled(cls) -> "_Compiled":
-        return _compile(cls)
+    def _compiled(cls) -> CompiledFamily:
+        return compile_family(cls)
 
     def __repr__(self) -> str:
         given = dict(zip(self.names, self.parameters))
@@ -121,10 +177,9 @@ class Family(Univariate):
         return f"{type(self).__name__}({', '.join(pairs)})"
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Family) and (type(self), self.parameters) == (
-            type(other),
-            other.parameters,
-        )
+        if not isinstance(other, Family) or type(self) is not type(other):
+            return False
+        return self.parameters == other.parameters
 
     def __hash__(self) -> int:
         return hash((type(self), self.parameters))
@@ -139,11 +194,9 @@ class Family(Univariate):
 
     @property
     def free_symbols(self) -> set[Symbol]:
-        return (
-            set().union(*map(symbols_in, self.values))
-            if Quantity in map(type, self.values)
-            else set()
-        )
+        if Quantity not in map(type, self.values):
+            return set()
+        return set().union(*map(symbols_in, self.values))
 
     def substituted(self, values: Mapping[Symbol, Expr]) -> "Family":
         return type(self)(*(substitute(parameter, values) for parameter in self.parameters))
@@ -155,14 +208,27 @@ class Family(Univariate):
         return float(rough_ball(self.terms[0].kernel.landmarks()[0]))
 
     def constraints(self) -> list[Constraint]:
-        checks = self._compiled().checks
+        # A count at an end of its range is certain, and is reached as a limit of the general case.
         sides = (
-            Constraint(to_expr(side(self.values)), not (least or self.discrete))
-            for _, side, least in checks
+            Constraint(to_expr(margin(self.values)), not (is_strict or self.discrete))
+            for _, margin, is_strict in self._compiled().checks
         )
-        return [*domain_of(*self.parameters), *(pair for pair in sides if pair[0].free_symbols)]
+        return [*domain_of(*self.parameters), *(side for side in sides if side.expr.free_symbols)]
 
-    def density(self, x: Expr) -> Expr:
+    @property
+    def support(self) -> sympy.Set:
+        if (only := self._certain_value()) is not None:
+            return sympy.FiniteSet(to_expr(only))
+        between = integers if self.discrete else sympy.Interval
+        ends = (piece.law.support for piece in self._compiled().pieces)
+        return sympy.Union(*(between(self._filled(S(a)), self._filled(S(b))) for a, b in ends))
+
+    def _within_family(self, scale: Expr, shift: Expr) -> "Family | None":
+        """Return the class of scale*X + shift, if it is a member of a family too."""
+        return None
+
+    def density(self, *point: Expr) -> Expr:
+        (x,) = map(S, point)
         if (only := self._certain_value()) is not None:
             return sympy.Piecewise((1, sympy.Eq(x, to_expr(only))), (0, True))
         branches = []
@@ -173,11 +239,9 @@ class Family(Univariate):
             )
             if inside is not S.false:
                 branches.append((self._filled(piece.law.density, x), inside))
-        return (
-            branches[0][0]
-            if branches and branches[0][1] is S.true
-            else piecewise([*branches, (S.Zero, True)])
-        )
+        if branches and branches[0][1] is S.true:
+            return branches[0][0]
+        return piecewise([*branches, (S.Zero, True)])
 
     def _certain_value(self) -> Value | None:
         for test, value in self._compiled().certain:
@@ -207,7 +271,7 @@ def _parameter(index: int) -> property:
 def _register(family: type[Family]) -> None:
     """Make a family known by its name. A user's family never takes the name of one of ours."""
     known = FAMILIES.get(family.__name__)
-    if known is None or not known.__module__.startswith(__package__):
+    if known is None or not known.__module__.startswith(f"{__package__}."):
         FAMILIES[family.__name__] = family
 
 
@@ -219,47 +283,3 @@ def point_kernel(point: Value) -> Kernel:
     )
 
 
-class _Compiled(NamedTuple):
-    symbols: tuple[Symbol, ...]  # X, then the parameters
-    labels: list[str]
-    checks: list[
-        tuple[Any, Function, int]
-    ]  # a condition, its larger side less its smaller, the least sign
-    counts: list[int]
-    certain: list[tuple[Function, Function]]
-    pieces: list[Piece]
-
-
-def _compile(family: type[Family]) -> _Compiled:
-    kinds = {name: note.__metadata__ for name, note in family.kinds.items()}
-    free = [Symbol(name, real=True) for name in kinds]
-    parameters = [sympy.Dummy(name, **{kind[0]: True}) for name, kind in kinds.items()]
-
-    def prototype(symbols: Sequence[Symbol]) -> Family:
-        instance = object.__new__(family)
-        instance.values = tuple(map(from_expr, symbols))
-        return instance
-
-    with precision(BASE_BITS):
-        conditions = [
-            symbol > 0 for symbol, kind in zip(free, kinds.values()) if "positive" in kind
-        ]
-        conditions += prototype(free).conditions()
-        laws = prototype(parameters).law(X)
-        return _Compiled(
-            (X, *parameters),
-            [f"the {name} of {family.__name__}" for name in kinds],
-            [
-                (c, value_function(c.gts - c.lts, free), int("=" not in c.rel_op))
-                for c in conditions
-            ],
-            [place for place, kind in enumerate(kinds.values()) if "integer" in kind],
-            [
-                (value_function(k, free), value_function(S(v), free))
-                for k, v in prototype(free).certain().items()
-            ],
-            [
-                Piece(law, parameters, family.discrete)
-                for law in (laws if isinstance(laws, list) else [laws])
-            ],
-        )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, cast
 
 import sympy
@@ -15,38 +15,44 @@ from ..errors import InvalidInput
 from .density import Density
 from .distribution import Bump, Constraint, Distribution, on_support, restricted
 from .mixtures import Mixture
+from .._inputs.types import Named
 from .univariate import Univariate
 
 if TYPE_CHECKING:
+    from numpy.random import Generator
+
     from .samplers import Doubles, Sampler
 
 MAX_COORDINATES = 10_000
 
 
 class Independent(Distribution):
-    """Independent coordinates, one for each component. Any one-dimensional class can be a component.
+    """Independent coordinates, one for each component. The density is the product of theirs.
 
+    Parameters
+    ----------
+    components : list or mapping
+        Classes on the line, continuous or discrete, in any form that a Problem takes. The keys
+        of a mapping name the coordinates.
+
+    Examples
+    --------
     >>> import symbolic_bayes as sb
-    >>> law = sb.Independent([sb.Exponential(2), sb.Uniform(0, 1)])
-    >>> law.density(*sympy.symbols("x y"))
+    >>> sb.Independent([sb.Exponential(2), sb.Uniform(0, 1)]).pdf(["x", "y"])
     Piecewise((2*exp(-2*x), (x >= 0) & (y >= 0) & (y <= 1)), (0, True))
     """
 
-    def __init__(self, components: Sequence[object]) -> None:
-        from .reading import read_class
+    def __init__(self, components: Sequence[object] | Named[object]) -> None:
+        from .reading import read_components
 
-        if not isinstance(components, list | tuple) or not 0 < len(components) <= MAX_COORDINATES:
-            raise InvalidInput(
-                f"Independent takes a list of 1 to {MAX_COORDINATES} classes, one a coordinate"
-            )
-        parts = [read_class(component) for component in components]
+        self._names, parts = read_components(components, "Independent", MAX_COORDINATES)
         for part in parts:
             # Which symbols of a formula are variables is not settled yet.
             if not isinstance(part, Mixture | Density) and part.dimension != 1:
                 raise InvalidInput(
                     f"each component of Independent is one coordinate, but {part} has several"
                 )
-        self.components = cast(tuple[Univariate, ...], tuple(parts))
+        self.components = cast(tuple[Univariate, ...], parts)
 
     @property
     def dimension(self) -> int:
@@ -57,8 +63,29 @@ class Independent(Distribution):
         return f"Independent({shown})"
 
     def of(self, components: Sequence[object]) -> Independent:
-        """Return the product of other components."""
-        return Independent(components)
+        """Return the product of other components, under the same names.
+
+        Parameters
+        ----------
+        components : sequence of Distribution
+        """
+        return Independent(dict(zip(self._names, components)) if self._names else components)
+
+    @property
+    def coordinate_names(self) -> tuple[Hashable, ...] | None:
+        return self._names
+
+    @property
+    def support(self) -> sympy.Set:
+        return sympy.ProductSet(*(part._checked.support for part in self.components))
+
+    def marginal(self, axes: Sequence[int]) -> Distribution:
+        axes = self._read_axes(axes)
+        if len(axes) == 1:
+            return self.components[axes[0]]
+        if self._names:
+            return Independent({self._names[axis]: self.components[axis] for axis in axes})
+        return Independent([self.components[axis] for axis in axes])
 
     @property
     def discrete_axes(self) -> tuple[int, ...]:
@@ -69,11 +96,9 @@ class Independent(Distribution):
         return set().union(*(part.free_symbols for part in self.components))
 
     def substituted(self, values: Mapping[Symbol, Expr]) -> Independent:
-        """Return the class with values put in for symbols."""
-        return Independent([part.substituted(values) for part in self.components])
+        return self.of([part.substituted(values) for part in self.components])
 
     def density(self, *point: Expr) -> Expr:
-        """Return the product of the components' densities."""
         if any(S(point[k]).is_integer is False for k in self.discrete_axes):
             return S.Zero
         formulas, supports = zip(
@@ -82,17 +107,14 @@ class Independent(Distribution):
         return restricted(sympy.Mul(*formulas), sympy.And(*supports))
 
     def log_density(self, *point: Expr) -> Expr:
-        """Return the sum of the components' log densities."""
         if self.density(*point) == 0:
             return S.NegativeInfinity
         logs = (part.log_density(x) for part, x in zip(self.components, point))
         formulas, supports = zip(*(on_support(log, S.NegativeInfinity) for log in logs))
         total, support = sympy.Add(*formulas), sympy.And(*supports)
-        return (
-            total
-            if support is S.true
-            else piecewise([(total, support), (S.NegativeInfinity, S.true)])
-        )
+        if support is S.true:
+            return total
+        return piecewise([(total, support), (S.NegativeInfinity, S.true)])
 
     def constraints(self) -> list[Constraint]:
         return [constraint for part in self.components for constraint in part.constraints()]
@@ -125,3 +147,20 @@ class Independent(Distribution):
             Bump(x, x_scale, y, 0.0, y_scale)
             for (x, x_scale), (y, y_scale) in itertools.islice(pairs, max(len(across), len(up)))
         ]
+
+    @cached_property
+    def _checked(self) -> Distribution:
+        from .binding import on_its_own
+
+        return on_its_own(self)
+
+    def _accurate_logs(self, columns: Doubles) -> Doubles:
+        first, *others = (
+            part._accurate_logs(row[None]) for part, row in zip(self._distinct, columns)
+        )
+        return sum(others, first)
+
+    def _draw(self, count: int, rng: Generator) -> Doubles:
+        import numpy as np
+
+        return np.concatenate([part._draw(count, rng) for part in self._distinct])

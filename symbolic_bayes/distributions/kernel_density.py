@@ -50,8 +50,8 @@ class KernelDensity(Univariate):
         """The standard deviation of each kernel."""
         return self.kernels.bandwidth
 
-    def density(self, x: Expr) -> Expr:
-        return KernelSum.of(self.kernels, 0, x)
+    def density(self, *point: Expr) -> Expr:
+        return KernelSum.of(self.kernels, 0, *point)
 
     @property
     def free_symbols(self) -> set[Symbol]:

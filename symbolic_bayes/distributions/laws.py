@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy
 from sympy import Expr, S, Symbol
@@ -16,36 +16,63 @@ from .._roots.factoring import factorise
 from .._roots.formulas import REWRITES, exponent_of, rewritten
 from .._roots.polynomials import POWERS
 from .._roots.terms import Exponent, Kernel, X
-from .tails import Function, Tails, area
+from .tails import Function, Tails, area, summed
+from ..errors import InvalidInput
+from .._exact.forms import without_floats
+
+NOT_SMOOTH = (sympy.Abs, sympy.Piecewise, sympy.Heaviside, sympy.sign, sympy.Max, sympy.Min)
 
 
 class DensityPiece(NamedTuple):
-    """A density on one interval, with P(X < x) and P(X >= x), and a point near its median.
+    """The density of a ``Family`` on one interval, where it is smooth and positive.
 
-    Without those two, masses are written as integrals. ``series(low, high, *parameters)`` may enclose them.
+    Parameters
+    ----------
+    support : tuple
+        The two ends, which for a count are its least and its greatest value.
+    density : sympy.Expr
+        The density, or for a count the probability.
+    cdf, sf : sympy.Expr, optional
+        P(X <= x) and P(X > x). Without them, masses are integrated or summed numerically.
+    centre : sympy.Expr, default 0
+        A point near the median, on either side of which a different tail is used.
+    series : callable, optional
+        Where there is no cdf, ``series(low, high, *parameters)`` may enclose a mass in balls.
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> from sympy.abc import x
+    >>> sb.DensityPiece((0, 1), 2*x, cdf=x**2, sf=1 - x**2).density
+    2*x
     """
 
-    support: tuple[Any, Any]
+    support: tuple[Expr | int, Expr | int]
     density: Expr
-    below: Expr | None
-    above: Expr | None
-    centre: Any
+    cdf: Expr | None = None
+    sf: Expr | None = None
+    centre: Expr | int = 0
     series: Callable[..., arb | None] | None = None
 
 
-class Piece:
+class CompiledPiece:
     """One ``DensityPiece``, compiled to functions of the parameters' values."""
 
     def __init__(self, law: DensityPiece, parameters: Sequence[Symbol], discrete: bool) -> None:
-        def function(expr: Any) -> Function:
+        def function(expr: Expr | int) -> Function:
             return value_function(S(expr), parameters)
 
         low, high = law.support
+        law = law._replace(density=without_floats(S(law.density)))
+        if any(part.has(X) for part in law.density.atoms(*NOT_SMOOTH)):
+            raise InvalidInput(
+                f"{law.density} is not smooth; declare a DensityPiece for each side of its corner"
+            )
+        self.discrete = discrete
         self.law, self.low, self.high = law, function(low), function(high + int(discrete))
-        constant, features, factor = factorise(
+        constant, features, self.factor = factorise(
             rewritten(law.density, REWRITES), lambda base: -1 if base.subs(X, high) == 0 else 1
         )
-        assert factor == 1
         constant = sympy.powsimp(constant, combine="exp")
         rational = [
             part
@@ -63,34 +90,36 @@ class Piece:
         }
         self.templates = {f: _Template(f, parameters) for f in self.features if f.has(*parameters)}
         self.parameters = parameters
-        tails = (law.below, law.above, law.centre)
-        self.below, self.above, self.centre = (
-            value_function(S(e or 0), (X, *parameters)) for e in tails
-        )
+        self.centre = value_function(S(law.centre), (X, *parameters))
+        self.tails = _tails(law, discrete, parameters)
 
     def kernel(self, values: Sequence[Value], first: bool, last: bool) -> Kernel:
-        """Return the kernel of one class; ``first`` and ``last`` say where it stands among its pieces."""
+        """Return the kernel of one class; ``first`` and ``last`` place it among the pieces."""
         polynomial = [coefficient(values) for coefficient in self.polynomial]
         features = {feature: coefficient(values) for feature, coefficient in self.features.items()}
         exponent = Exponent(polynomial, features)
         if self.templates:
             exponent = self._with_values(exponent, values)
         low, high = self.low(values), self.high(values)
-        shown = partial(
-            self._shown, values
-        )  # not the family's method, which would make a reference cycle
-        kernel = Kernel(self.scale(values), self.norm(values), exponent, S.One, low, high, shown)
+        # Not the family's method, which would make a reference cycle.
+        shown = partial(self._filled, self.law.density, values)
+        factor = self.factor if self.factor is S.One else self._filled(self.factor, values)
+        kernel = Kernel(self.scale(values), self.norm(values), exponent, factor, low, high, shown)
         kernel.landmarks = partial(self._landmarks, values)
-        ends = low if first else None, high if last else None
-        tails = Tails(self.below, self.above, ONE, self.centre, values, *ends)
-        kernel.mass = tails.mass if self.law.below else partial(self._without_tails, kernel, values)
+        if self.tails:
+            ends = low if first else None, high if last else None
+            kernel.mass = Tails(*self.tails, ONE, self.centre, values, *ends).mass
+        else:
+            kernel.mass = partial(self._without_tails, kernel, values, first and last)
         return kernel
 
     def _without_tails(
-        self, kernel: Kernel, values: Sequence[Value], low: Value, high: Value
+        self, kernel: Kernel, values: Sequence[Value], alone: bool, low: Value, high: Value
     ) -> Value:
-        if low is kernel.low and high is kernel.high:
+        if alone and low is kernel.low and high is kernel.high:
             return ONE
+        if self.discrete:
+            return summed(kernel, low, high)
         series, integral = self.law.series, cache(partial(area, kernel, low, high))
         if series is None or any(map(symbols_in, (low, high, *values))):
             return integral()
@@ -101,8 +130,8 @@ class Piece:
 
         return apply(Operation(ball, lambda: to_expr(integral())))
 
-    def _shown(self, values: Sequence[Value]) -> Expr:
-        return substitute(self.law.density, dict(zip(self.parameters, map(to_expr, values))))
+    def _filled(self, formula: Expr, values: Sequence[Value]) -> Expr:
+        return substitute(formula, dict(zip(self.parameters, map(to_expr, values))))
 
     def _landmarks(self, values: Sequence[Value]) -> list[Value]:
         return [self.centre((ZERO, *values))]
@@ -119,8 +148,23 @@ class Piece:
         return exponent_of(features)
 
 
+def _tails(
+    law: DensityPiece, discrete: bool, parameters: Sequence[Symbol]
+) -> tuple[Function, Function] | None:
+    """Compile P(X < x) and P(X >= x), if either tail is declared."""
+    if law.cdf is None and law.sf is None:
+        return None
+    cdf = 1 - law.sf if law.cdf is None else law.cdf
+    sf = 1 - cdf if law.sf is None else law.sf
+    step = {X: X - 1} if discrete else {}
+    below, above = (
+        value_function(without_floats(S(tail)).xreplace(step), (X, *parameters)) for tail in (cdf, sf)
+    )
+    return below, above
+
+
 class _Template:
-    """A feature with parameters in it. Fractions other than 0 and 1 go in without SymPy's evaluation."""
+    """A basis function with parameters. Fractions but 0 and 1 go in without SymPy's evaluation."""
 
     def __init__(self, feature: Expr, parameters: Sequence[Symbol]) -> None:
         self.feature, self.parameters = feature, parameters

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 import sympy
@@ -15,42 +15,60 @@ from .._inputs.probabilities import read_probabilities
 from .._numerics.caching import cached_property
 from .._roots.terms import Term
 from ..errors import InvalidInput
-from .distribution import Bump, Constraint
+from .distribution import Bump, Constraint, Distribution
+from .._inputs.types import Named, VectorLike
+from .keywords import with_synonyms
 from .univariate import Univariate
 
 if TYPE_CHECKING:
+    from numpy.random import Generator
+
     from .samplers import Doubles, Sampler
 
 MAX_COMPONENTS = 100_000
 
 
 class Mixture(Univariate):
-    """Draws from each component with its weight; equal weights by default. Any class can be a component.
+    """A weighted sum of classes of one dimension: a draw picks a component by its weight.
 
+    Parameters
+    ----------
+    components : list or mapping
+        Classes in any form that a Problem takes.
+    weights : list, mapping or Series, optional
+        They add up to 1, and are equal by default. Names are matched with the keys of the
+        components, which for a list are 0, 1, 2, ...
+
+    Examples
+    --------
     >>> import symbolic_bayes as sb
-    >>> sb.Mixture([sb.Normal(-2, 1), sb.Normal(2, 1)], [0.25, 0.75])
-    Mixture([Normal(mean=-2, sd=1), Normal(mean=2, sd=1)], [1/4, 3/4])
+    >>> law = sb.Mixture([sb.Uniform(0, 1), "Uniform(0, 4)"], [0.25, 0.75])
+    >>> law.cdf(1)
+    7/16
     """
 
-    def __init__(self, components: Sequence[Any], weights: Any = None) -> None:
-        from .reading import read_class
+    @with_synonyms(p="weights", probs="weights")
+    def __init__(
+        self, components: Sequence[object] | Named[object], weights: VectorLike | None = None
+    ) -> None:
+        from .reading import read_components
 
-        if not isinstance(components, list | tuple) or not 0 < len(components) <= MAX_COMPONENTS:
-            raise InvalidInput(
-                f"Mixture takes a list of 1 to {MAX_COMPONENTS} components, then their weights"
-            )
-        self.components = tuple(map(read_class, components))
-        self.weights = tuple(
-            map(to_expr, read_probabilities(weights, range(len(components)), "weights of Mixture"))
-        )
+        names, self.components = read_components(components, "Mixture", MAX_COMPONENTS)
+        keys = names or range(len(self.components))
+        self.weights = tuple(map(to_expr, read_probabilities(weights, keys, "weights of Mixture")))
 
     def __repr__(self) -> str:
         if len(self.components) > 8:
             return f"Mixture({len(self.components)} components)"
         return f"Mixture({list(self.components)}, {list(self.weights)})"
 
-    def of(self, components: Sequence[Any]) -> Mixture:
-        """Return a mixture with the same weights and other components."""
+    def of(self, components: Sequence[Distribution]) -> Mixture:
+        """Return a mixture with the same weights and other components.
+
+        Parameters
+        ----------
+        components : sequence of Distribution
+        """
         other = copy.copy(self)  # which leaves out what is cached
         other.components = tuple(components)
         return other
@@ -128,3 +146,35 @@ class Mixture(Univariate):
     @property
     def bumps(self) -> list[Bump]:
         return [bump for part in self.components for bump in part.bumps]
+
+    @property
+    def coordinate_names(self) -> tuple[Hashable, ...] | None:
+        return self.components[0].coordinate_names
+
+    @property
+    def support(self) -> sympy.Set:
+        parts = zip(self.weights, self.components)
+        return sympy.Union(*(part.support for weight, part in parts if weight != 0))
+
+    def marginal(self, axes: Sequence[int]) -> Mixture:
+        return self.of([part.marginal(axes) for part in self.components])
+
+    @cached_property
+    def _checked(self) -> Distribution:
+        from .binding import on_its_own
+
+        return on_its_own(self)
+
+    def _accurate_logs(self, columns: Doubles) -> Doubles:
+        import numpy as np
+
+        parts = zip(self._weight_array, self.components)
+        logs = [part._accurate_logs(columns) + np.log(weight) for weight, part in parts if weight]
+        return np.logaddexp.reduce(logs)
+
+    def _draw(self, count: int, rng: Generator) -> Doubles:
+        import numpy as np
+
+        counts = rng.multinomial(count, self._weight_array)
+        parts = [part._draw(own, rng) for part, own in zip(self.components, counts) if own]
+        return rng.permutation(np.hstack([np.empty((self.dimension, 0)), *parts]), axis=1)

@@ -2,18 +2,21 @@
 
 import statistics
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Hashable, Set
 from functools import partial
 from importlib import import_module
 
 import sympy
 from sympy import Expr
 
+from .._inputs.named import read_vector, vector_names
 from .._inputs.parsing import parse
 from ..errors import InvalidInput
 from .continuous import Normal
 from .density import Density
-from .discrete import Categorical
+from . import discrete  # noqa: F401  (its families register themselves)
+from .categorical import Categorical
+from .transformed import Truncated
 from .distribution import Distribution
 from .family import FAMILIES
 from .independent import Independent
@@ -35,7 +38,7 @@ def constructors() -> dict[str, Callable[..., Distribution]]:
     """Return every class that a text may name."""
     return {
         **FAMILIES,
-        **{kind.__name__: kind for kind in (Categorical, Mixture, Independent)},
+        **{kind.__name__: kind for kind in (Categorical, Mixture, Independent, Truncated)},
         **{name: partial(_load_and_call, name) for name in MODULES},
     }
 
@@ -46,7 +49,7 @@ def read_text(text: str) -> object:
 
 
 def read_class(item: object) -> Distribution:
-    """Return a class in any form as one of ours. A formula becomes a ``Density``, not yet checked."""
+    """Return a class in any form as one of ours. A formula becomes an unchecked ``Density``."""
     if isinstance(item, str):
         item = read_text(item)
     if isinstance(item, Distribution):
@@ -71,8 +74,19 @@ def read_class(item: object) -> Distribution:
     return Density(item)
 
 
+def read_components(
+    given: object, owner: str, limit: int
+) -> tuple[tuple[Hashable, ...] | None, tuple[Distribution, ...]]:
+    """Return the names, if any, and the classes of a list or a mapping."""
+    if not isinstance(given, Collection) or isinstance(given, str | Set) or not 0 < len(given) <= limit:
+        raise InvalidInput(f"{owner} takes a list or a mapping of 1 to {limit} components")
+    names = vector_names(given)
+    items = read_vector(given, names or range(len(given)), f"the components of {owner}")
+    return names, tuple(map(read_class, items))
+
+
 def _is_from(item: object, package: str) -> bool:
-    """Whether an object's type derives from one of a package, which need not be imported to tell."""
+    """Whether an object's type derives from one of a package, without importing that."""
     return any(base.__module__.startswith(package) for base in type(item).__mro__)
 
 

@@ -1,6 +1,11 @@
-"""The mass between two points, from the nearer tail of a distribution function, or by quadrature."""
+"""The mass between two points: from the nearer tail, or else by quadrature or summation."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from .._exact.compiling import value_function
+from .._exact.computed import NumericConstant, fingerprint
+from .._numerics import arb, ball_function, converge
+from .._numerics.summation import sum_from_peak
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -19,24 +24,26 @@ from .._exact.quantities import (
     rough_ball,
     symbols_in,
     to_expr,
+    to_double,
     total,
 )
 from .._roots.polynomials import rational_polynomial
 from .._roots.terms import Kernel, Term, X
 
-MAX_LINES = 6
+MAX_LINES = 6  # changes of variable that are tried for the shortest integrand
+MAX_WRITTEN_TERMS = 12  # a longer sum is given as one number
 Function = Callable[[Sequence[Value]], Value]
 
 
 class Tails(NamedTuple):
     """The masses below and above a point, as functions of (point, *parameters).
 
-    They add up to ``whole``. ``below`` is 0 at ``start`` and ``above`` is 0 at ``end``; either of those
-    may be None. Finite points given to ``mass`` must be these very objects to count as those ends.
+    They add up to ``whole``. ``cdf`` is 0 at ``start`` and ``sf`` is 0 at ``end``; either of those
+    may be None. A finite point given to ``mass`` must be that very object to count as that end.
     """
 
-    below: Function
-    above: Function
+    cdf: Function
+    sf: Function
     whole: Value
     centre: Function
     parameters: Sequence[Value]
@@ -48,12 +55,12 @@ class Tails(NamedTuple):
         first, last = (low, *self.parameters), (high, *self.parameters)
         to_end = high is self.end or type(high) is float
         if low is self.start or type(low) is float:
-            return self.whole if to_end else _guarded(self.below(last))
+            return self.whole if to_end else _guarded(self.cdf(last))
         if to_end:
-            return _guarded(self.above(first))
+            return _guarded(self.sf(first))
         if rough_ball(low) > rough_ball(self.centre(first)):
-            return _guarded(self.above(first) - self.above(last))
-        return _guarded(self.below(last) - self.below(first))
+            return _guarded(self.sf(first) - self.sf(last))
+        return _guarded(self.cdf(last) - self.cdf(first))
 
 
 def mass_of(terms: Sequence[Term], low: Value, high: Value) -> Value:
@@ -81,8 +88,28 @@ def area(kernel: Kernel, low: Value, high: Value) -> Value:
     )
 
 
+def summed(kernel: Kernel, low: Value, high: Value) -> Value:
+    """Return the mass at low <= x < high of a discrete kernel with one peak and no cdf."""
+    formula = kernel.shown()
+    if symbols := (formula.free_symbols - {X}) | symbols_in(low) | symbols_in(high):
+        raise no_closed_form(symbols, "a count has no distribution function in closed form")
+    start, stop = to_double(low), to_double(high)
+    if stop - start <= MAX_WRITTEN_TERMS:
+        probability = value_function(formula, [X])
+        return total([probability([ONE * k]) for k in range(int(start), int(stop))])
+    centre = next(map(to_double, kernel.landmarks()), 0.0)
+    peak = int(min(max(centre, start), stop - 1))
+    evaluate = partial(_sum_to_bits, formula, peak, start, stop)
+    return from_expr(NumericConstant("Sum", fingerprint(formula, start, stop), evaluate))
+
+
+def _sum_to_bits(formula: Expr, peak: int, start: float, stop: float, bits: int) -> arb:
+    probability = ball_function(formula, [X])
+    return converge(lambda: sum_from_peak(lambda k: probability(arb(k)), peak, start, stop), bits)
+
+
 def _standard_area(density: Expr, points: list[Expr]) -> Expr:
-    """Integrate in the line that makes the formula shortest, so that one shape has one mass anywhere."""
+    """Integrate in the variable that makes the formula shortest, so that a shape has one mass."""
     found = (rational_polynomial(part) for part in density.atoms(sympy.Add, sympy.Mul))
     lines = {
         tuple(map(to_expr, line.coeffs()))
@@ -93,9 +120,9 @@ def _standard_area(density: Expr, points: list[Expr]) -> Expr:
     for offset, slope in [(S.Zero, S.One), *sorted(lines)[:MAX_LINES]]:
         for side in (1, -1):
             formula = substitute(density, {X: (side * X - offset) / slope})
-            ends = [side * (slope * point + offset) for point in points][
-                :: side * sympy.sign(slope)
-            ]
+            ends = [side * (slope * point + offset) for point in points]
+            if side * slope < 0:
+                ends.reverse()
             size, shape = (formula / abs(slope)).as_independent(X, as_Add=False)
             order = (
                 sympy.count_ops(shape),
@@ -119,5 +146,5 @@ def landmarks_between(kernel: Kernel, low: Value, high: Value) -> list[Value]:
 
 
 def _guarded(mass: Value) -> Value:
-    """A formula in symbols cannot know which tail is nearer. A number's whole sum is guarded later."""
+    """Protect a formula in symbols from cancellation. A sum of numbers is protected later."""
     return mass if rough_ball(mass).is_finite() else guarded(mass)

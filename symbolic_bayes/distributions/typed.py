@@ -10,7 +10,7 @@ import sympy
 from sympy import Expr, S
 
 from .._exact.compiling import value_function
-from .._exact.quantities import ONE, ZERO, Value, ascending, compare, from_expr, less, sign, to_expr
+from .._exact.quantities import INFINITY, ONE, ZERO, Value, ascending, compare, from_expr, less, sign, to_expr
 from .._inputs.probabilities import in_brief
 from .._numerics.quadrature import Diverges
 from .._roots.formulas import signs_of, terms_of
@@ -21,6 +21,7 @@ from ..errors import InvalidInput, Undecided
 from .antiderivatives import antiderivative
 from .antiderivatives.record import middle_of
 from .tails import Tails, area, mass_of
+from .typed_families import family_terms
 
 MODE_SEARCH_WORK = 3000
 Mass = Callable[[Value, Value], Value]
@@ -28,6 +29,8 @@ Mass = Callable[[Value, Value], Value]
 
 def typed_terms(expr: Expr, low: Value, high: Value) -> list[Term]:
     """Return the terms of a formula in ``X`` between two points, refusing one that is ever negative."""
+    if low == -INFINITY and high == INFINITY and (terms := family_terms(expr)):
+        return terms
     terms = terms_of(expr, low, high)
     for _, cell in groupby(terms, key=lambda term: id(term.kernel.low)):
         give_masses(list(cell))

@@ -3,21 +3,157 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
-from .._exact.quantities import ONE, Value
+import sympy
+from sympy import Expr, S, Symbol
+
+from .._exact.quantities import ONE, Value, to_expr
+from .._inputs.numbers import exact
+from .._inputs.types import NumberLike, PointsLike
+from .._numerics import arb, ball_function
 from .._numerics.caching import cached_property
-from .._roots.terms import Term, X
+from .._roots.terms import Kernel, Term, X
+from ..errors import InvalidInput
 from .distribution import Distribution
 from .tails import mass_of
 
 if TYPE_CHECKING:
-    from .._arrays.compiler import ArrayFunction
+    from numpy.random import Generator
+
     from .samplers import Doubles, Sampler
+    from .staircase import Staircase
 
 
 class Univariate(Distribution):
-    """A density on the line, or a mass function on the integers."""
+    """A distribution on the line, or on the integers. ``a*law + b`` is the law of a*X + b.
+
+    A ``Mixture`` or a ``Density`` has the dimension of its contents, and these members if it is 1.
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> law = 2 * sb.Exponential(1) + 3
+    >>> law.support, law.sf(5), law.quantile(0.5)
+    (Interval(3, oo), exp(-1), 2*log(2) + 3)
+    """
+
+    __array_ufunc__ = None  # so that a NumPy number leaves ``number * law`` to the law
+
+    def cdf(self, x: PointsLike) -> Any:
+        """Return P(X <= x).
+
+        Parameters
+        ----------
+        x : number, symbol or array_like
+
+        Returns
+        -------
+        sympy.Expr or numpy.ndarray
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Normal(1, 2).cdf("t")
+        Phi(t/2 - 1/2)
+        """
+        from . import cumulative, evaluation
+
+        law = on_the_line(self, "cdf")
+        exactly = partial(cumulative.mass, law, S.NegativeInfinity)
+        return evaluation.on_line(law, x, "x", exactly, partial(cumulative.cdf, law))
+
+    def sf(self, x: PointsLike) -> Any:
+        """Return P(X > x), which keeps its digits where 1 - cdf(x) would lose them.
+
+        Parameters
+        ----------
+        x : number, symbol or array_like
+
+        Returns
+        -------
+        sympy.Expr or numpy.ndarray
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Normal(0, 1).sf([0, 30])
+        array([5.00000000e-001, 4.90671393e-198])
+        """
+        from . import cumulative, evaluation
+
+        law = on_the_line(self, "sf")
+        exactly = partial(cumulative.mass_above, law)
+        return evaluation.on_line(law, x, "x", exactly, partial(cumulative.sf, law))
+
+    def quantile(self, p: PointsLike) -> Any:
+        """Return the least x with cdf(x) >= p; for p = 0, the lower end of the support.
+
+        Parameters
+        ----------
+        p : number, symbol or array_like
+            From 0 to 1.
+
+        Returns
+        -------
+        sympy.Expr or numpy.ndarray
+            Where there is no formula, a SymPy number of which ``N`` gives any digits.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Gamma(3, 1).quantile(0.5).evalf(20)
+        2.6740603137235603179
+        """
+        from . import evaluation, quantiles
+
+        law = on_the_line(self, "quantile")
+        exactly, in_doubles = partial(quantiles.exactly, law), partial(quantiles.in_doubles, law)
+        return evaluation.on_line(law, p, "p", exactly, in_doubles)
+
+    def mass(self, low: PointsLike, high: PointsLike) -> Any:
+        """Return P(low <= X <= high), from whichever tail keeps its digits.
+
+        Parameters
+        ----------
+        low, high : number, symbol or array_like
+            The ends, which may be infinite. Both count for a discrete class.
+
+        Returns
+        -------
+        sympy.Expr or numpy.ndarray
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Binomial(4, 0.5).mass(1, 3)
+        7/8
+        """
+        from .cumulative import masses
+
+        return masses(on_the_line(self, "mass"), low, high)
+
+    def __mul__(self, scale: NumberLike) -> Univariate:
+        return self._moved(_constant(scale), S.Zero)
+
+    def __add__(self, shift: NumberLike) -> Univariate:
+        return self._moved(S.One, _constant(shift))
+
+    __rmul__, __radd__ = __mul__, __add__
+
+    def __truediv__(self, divisor: NumberLike) -> Univariate:
+        return self * exact(1 / _constant(divisor), "1 over the divisor")
+
+    def __neg__(self) -> Univariate:
+        return self * -1
+
+    def __sub__(self, shift: NumberLike) -> Univariate:
+        return self + -_constant(shift)
+
+    def __rsub__(self, shift: NumberLike) -> Univariate:
+        return self._moved(S.NegativeOne, _constant(shift))
 
     @property
     def dimension(self) -> int:
@@ -31,6 +167,17 @@ class Univariate(Distribution):
     def discrete_axes(self) -> tuple[int, ...]:
         return (0,) if self.discrete else ()
 
+    @property
+    def support(self) -> sympy.Set:
+        ends = {(to_expr(kernel.low), to_expr(kernel.high)) for _, kernel in self.terms}
+        if not self.discrete:
+            return sympy.Union(*(sympy.Interval(*pair) for pair in ends))
+        single = sympy.FiniteSet(*(low for low, high in ends if high - low == 1))
+        return sympy.Union(single, *(integers(low, high - 1) for low, high in ends if high - low != 1))
+
+    @abstractmethod
+    def substituted(self, values: Mapping[Symbol, Expr]) -> Univariate: ...
+
     @abstractmethod
     def _terms(self) -> list[Term]: ...
 
@@ -40,38 +187,88 @@ class Univariate(Distribution):
         return self._terms()
 
     def weighted(self, weight: Value) -> list[Term]:
-        """Return the terms of weight*density."""
+        """Return the terms of weight*density.
+
+        Parameters
+        ----------
+        weight : exact value
+        """
         return [Term(weight if own is ONE else weight * own, kernel) for own, kernel in self.terms]
 
     def mass_between(self, low: Value, high: Value) -> Value:
-        """Return P(low <= X < high) for exact ends in order, which for a count are whole."""
-        return mass_of(self.terms, low, high)
+        """Return P(low <= X < high) as the solvers hold numbers. Users want ``mass``.
 
-    def mass(self, low: Value, high: Value) -> Value:
-        """Return P(low <= X < high)."""
-        return self.mass_between(low, high)
+        Parameters
+        ----------
+        low, high : exact value
+            In order, and whole for a discrete class.
+        """
+        return mass_of(self.terms, low, high)
 
     def typical_value(self) -> float:
         """Return roughly where the class lies, if that is cheap to say."""
         return 0.0
 
-    @cached_property
-    def _array_density(self) -> ArrayFunction:
-        from .._arrays.compiler import ArrayFunction
-
-        return ArrayFunction(self.density(X), [X])
-
     def log_densities(self, columns: Doubles) -> Doubles:
         import numpy as np
 
-        from .._numerics.arithmetic import DOUBLES
-
         (row,) = columns
-        logs = self._array_density.log([row], DOUBLES)
+        logs = self._array_density.log([row])
         return np.where(np.isnan(logs) | (self.discrete & (row != np.round(row))), -np.inf, logs)
 
-    @cached_property
+    @property
     def sampler(self) -> Sampler:
-        from .samplers import Table
+        return self._staircase
 
-        return Table(self)
+    @cached_property
+    def _staircase(self) -> Staircase:
+        from .staircase import Staircase, anchors_of
+
+        return Staircase(self.log_densities, anchors_of(self), self.discrete)
+
+    def _draw(self, count: int, rng: Generator) -> Doubles:
+        from .charts import draw_on_line
+
+        return draw_on_line(self, count, rng)
+
+    def _inverse_cdf(self, p: Expr) -> Expr | None:
+        """Return the quantile of a probability strictly between 0 and 1, if it has a formula."""
+        return None
+
+    def _moved(self, scale: Expr, shift: Expr) -> Univariate:
+        from .transformed import moved
+
+        return moved(on_the_line(self, "a*law + b"), scale, shift)
+
+    @cached_property
+    def _ball_terms(self) -> list[tuple[Value, Kernel, Callable[..., Any]]]:
+        return [(weight, own, ball_function(own.shown(), [X])) for weight, own in self.terms]
+
+
+def on_the_line(law: Distribution, wanted: str) -> Univariate:
+    """Return a class as one on the line, or refuse it."""
+    checked = law._checked
+    if not isinstance(checked, Univariate) or checked.dimension != 1:
+        raise InvalidInput(
+            f"{wanted} is for a class on the line, and this has {checked.dimension} coordinates; "
+            "take a marginal first"
+        )
+    return checked
+
+
+def integers(first: Expr, last: Expr) -> sympy.Set:
+    """Return the set of whole numbers between two ends, which are included if finite."""
+    if first.is_infinite and last.is_infinite:
+        return S.Integers
+    if first.free_symbols | last.free_symbols:
+        return sympy.Intersection(S.Integers, sympy.Interval(first, last), evaluate=False)
+    return sympy.Range(first, last + 1)
+
+
+def _constant(number: object) -> Expr:
+    if isinstance(number, Distribution):
+        raise InvalidInput(
+            "classes cannot be added or multiplied; for a weighted choice between them, "
+            "write Mixture([first, second], weights)"
+        )
+    return exact(number, "a scale or a shift")

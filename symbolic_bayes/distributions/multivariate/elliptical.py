@@ -4,7 +4,7 @@ Float arrays stay floats until an exact answer is asked for.
 """
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -20,12 +20,14 @@ from ..._inputs.values import to_value
 from ..._numerics.caching import cached_property
 from ...errors import InvalidInput
 from ..distribution import Bump, Constraint, Distribution, restricted
-from ..samplers import Doubles
+from ..samplers import Doubles, open_uniforms
+from ..._numerics.arithmetic import EPSILON
 from ..univariate import Univariate
-from .parameters import as_values, check_names, free_to_rounding, listed, read_array, symmetric
+from .parameters import as_values, in_one_order, free_to_rounding, is_single, listed, read_array, symmetric
 from .whitening import Whitening, by_cholesky, by_exact_pivots
 
 MAX_DIMENSION = 10_000
+ROUNDING_ALLOWANCE = 1000  # the exact density is slow in many dimensions, so it is the last resort
 BAND = 25  # rows of the triangular whitening matrix that are applied at once
 
 
@@ -36,6 +38,7 @@ class Elliptical(Distribution):
     singular; the density is then that of the independent coordinates.
     """
 
+    flat_slack: Doubles | float = 0.0  # how far rounded data may lie off the affine support
     WORDS: ClassVar[tuple[str, str]] = "location", "shape"  # what the family calls the two
 
     @property
@@ -73,7 +76,7 @@ class Elliptical(Distribution):
 
     def __init__(self, mean: Any, covariance: Any) -> None:
         vector, matrix = (f"the {word}" for word in self.WORDS)
-        check_names(mean, covariance)
+        self._names, mean, covariance = in_one_order(mean, covariance, vector, matrix)
         centre, spread = read_array(mean, vector), read_array(covariance, matrix)
         if centre.ndim > 1 and centre.size in centre.shape:
             centre = centre.ravel()
@@ -86,7 +89,8 @@ class Elliptical(Distribution):
                 f"{vector} has {size} coordinates, so {matrix} must be {size} by {size}, but it has "
                 f"shape {spread.shape}; write variances on the diagonal of a matrix"
             )
-        self.given = centre, symmetric(spread, getattr(covariance, "dtype", None) == np.float32)
+        self.in_single_precision = is_single(mean), is_single(covariance)
+        self.given = centre, symmetric(spread, self.in_single_precision[1])
         entries = (entry for part in self.given if part.dtype == object for entry in part.flat)
         self._symbols: set[Symbol] = set().union(*map(symbols_in, entries))
         self.free = self._free_coordinates()
@@ -94,6 +98,10 @@ class Elliptical(Distribution):
     @property
     def dimension(self) -> int:
         return len(self.given[0])
+
+    @property
+    def coordinate_names(self) -> tuple[Hashable, ...] | None:
+        return self._names
 
     @property
     def independent_axes(self) -> tuple[int, ...]:
@@ -199,12 +207,14 @@ class Elliptical(Distribution):
             "check that no variance is negative and no correlation is beyond 1"
         )
 
-    def marginal(self, coordinates: Sequence[int]) -> Self:
-        """Return the law of some of the coordinates."""
-        places = list(coordinates)
+    def marginal(self, axes: Sequence[int]) -> Self:
+        places = self._read_axes(axes)
         if places == list(range(self.dimension)):
             return self
-        return self.with_parameters(self.given[0][places], self.given[1][np.ix_(places, places)])
+        law = self.with_parameters(self.given[0][places], self.given[1][np.ix_(places, places)])
+        law._names = self._names and tuple(self._names[place] for place in places)
+        law.in_single_precision = self.in_single_precision
+        return law
 
     @cached_property
     def reduced(self) -> Self:
@@ -292,6 +302,7 @@ class Elliptical(Distribution):
                 + (np.abs(self.arrays[0]) + np.sqrt(self.arrays[1].diagonal()))[:, None]
             )
             slack = 1e-9 * (np.delete(size, free, 0) + np.abs(slopes) @ size[free])
+            slack += np.reshape(self.flat_slack, (-1, 1))
             inside = (np.abs(np.delete(gaps, free, 0) - slopes @ gaps[free]) <= slack).all(axis=0)
             return np.where(
                 inside, self.reduced.log_densities(columns[free]) if free else 0.0, -np.inf
@@ -328,18 +339,29 @@ class Elliptical(Distribution):
         (x, y), ((x_scale, _), (lean, y_scale)) = self.arrays[0], self.root
         return [Bump(x, x_scale, y, lean / x_scale, y_scale)]
 
-    def substituted(self, mapping: Mapping[Any, Any]) -> Self:
-        """Return the law with values put in for symbols, which are matched by name."""
-        named = {str(key): value for key, value in dict(mapping).items()}
-        values = {
-            s: to_expr(to_value(named[s.name], s.name))
-            for s in self.free_symbols
-            if s.name in named
-        }
-        if not values:
+    def substituted(self, values: Mapping[Symbol, Expr]) -> Self:
+        if self.free_symbols.isdisjoint(values):
             return self
         parameters = self.location, self.shape, *self.extra_parameters
-        return type(self)(*(parameter.xreplace(values) for parameter in parameters))
+        law = type(self)(*(parameter.xreplace(values) for parameter in parameters))
+        law._names = self._names
+        return law
+
+    def _accurate_logs(self, columns: Doubles) -> Doubles:
+        from ..evaluation import where_accurate
+
+        logs = self.log_densities(columns)
+        if self.is_singular:
+            return logs
+        # Rounding moves each whitened coordinate by a few units of the terms that make it.
+        sizes = np.abs(columns) + np.abs(self.arrays[0])[:, None]
+        blur = np.abs(self.whitening.matrix) @ sizes * EPSILON
+        white = self.whitening.matrix @ (columns - self.arrays[0][:, None])
+        errors = ((np.abs(white) + blur) * blur).sum(axis=0)
+        return where_accurate(logs, errors / ROUNDING_ALLOWANCE)
+
+    def _draw(self, count: int, rng: np.random.Generator) -> Doubles:
+        return self.sampler.draw(open_uniforms((self.dimension, count), rng))[0]
 
     @property
     def fingerprint(self) -> str:
@@ -348,10 +370,13 @@ class Elliptical(Distribution):
 
     def __reduce__(self) -> tuple[Any, ...]:
         parts = (matrices.to_matrix(part) if part.dtype == object else part for part in self.given)
-        return type(self), (*parts, *self.extra_parameters)
+        state = {"_names": self._names, "flat_slack": self.flat_slack}
+        return type(self), (*parts, *self.extra_parameters), state
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Elliptical) or self.dimension != other.dimension:
+            return False
+        if self._names and other._names and self._names != other._names:
             return False
         return self.shares_generator(other) and self._agrees(other, 0) and self._agrees(other, 1)
 

@@ -3,7 +3,6 @@
 import contextlib
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
 
 import numpy as np
 import sympy
@@ -12,18 +11,17 @@ from sympy import Expr, S, Symbol
 from ..._arrays.compiler import ArrayFunction
 from ..._exact.forms import substitute
 from ..._exact.quantities import from_expr, log, to_double
-from ..._numerics.arithmetic import DOUBLES
 from ..._numerics.caching import cached_property
 from ...errors import InvalidInput
 from ..density import Density
 from ..distribution import Bump, Distribution, on_support, restricted
-from ..samplers import Blanket, cover
+from .proposals import ImportanceSampler, Proposal, fitted_proposal
 
 
 class Formula(Distribution):
     """``expr`` of ``variables``, which is 0 off its support, over its mass ``whole``."""
 
-    reread: Callable[[Density], Any]  # with parameters: checks the formula once they have values
+    reread: Callable[[Density], Distribution]  # with parameters: checks the formula once they have values
 
     def __init__(self, expr: Expr, variables: tuple[Symbol, ...], whole: Expr = S.One) -> None:
         self.expr, self.variables, self.whole = expr, variables, whole
@@ -39,11 +37,15 @@ class Formula(Distribution):
     def free_symbols(self) -> set[Symbol]:
         return self.expr.free_symbols - set(self.variables)
 
-    def substituted(self, values: Mapping[Symbol, Expr]) -> Any:
+    def substituted(self, values: Mapping[Symbol, Expr]) -> Distribution:
         """Return the class with values put in for symbols."""
         if not (values := {s: value for s, value in values.items() if s in self.free_symbols}):
             return self
         return self.reread(Density(substitute(self.expr, values), self.variables))
+
+    @property
+    def coordinate_names(self) -> tuple[Symbol, ...]:
+        return self.variables
 
     def density(self, *point: Expr) -> Expr:
         """Return the density at a point."""
@@ -57,7 +59,7 @@ class Formula(Distribution):
         return ArrayFunction(self.expr, self.variables)
 
     def _logs(self, columns: np.ndarray) -> np.ndarray:
-        logs = self._function.log(columns, DOUBLES)
+        logs = self._function.log(columns)
         return np.where(np.isnan(logs), -np.inf, logs)
 
     def log_densities(self, columns: np.ndarray) -> np.ndarray:
@@ -69,8 +71,8 @@ class Formula(Distribution):
         return to_double(log(from_expr(self.whole)))
 
     @cached_property
-    def _covers(self) -> list[Any]:
-        """One heavy-tailed law for each term of a sum of positive terms, and otherwise one for the whole."""
+    def _proposals(self) -> list[Proposal]:
+        """One proposal for each term of a sum of positive terms, or else one for the whole."""
         formula, support = on_support(self.expr)
         factor, rest = formula.as_independent(*self.variables, as_Add=False)
         terms = sympy.Add.make_args(rest)
@@ -83,16 +85,16 @@ class Formula(Distribution):
                 return [
                     found
                     for term in terms
-                    for found in Formula(term * factor, self.variables)._covers
+                    for found in Formula(term * factor, self.variables)._proposals
                 ]
             except InvalidInput:
                 pass  # the terms are no densities on their own
         with np.errstate(all="ignore"):
-            return [cover(self._logs, [_hints(self.expr, x) for x in self.variables], self.expr)]
+            return [fitted_proposal(self._logs, [_hints(self.expr, x) for x in self.variables], self.expr)]
 
     @cached_property
-    def _spikes(self) -> list[Any]:
-        """A cover for each narrow peak or dip that a part of some sum in the formula makes."""
+    def _spikes(self) -> list[Proposal]:
+        """A proposal for each narrow peak or dip that a part of some sum in the formula makes."""
         terms = (term for part in self.expr.atoms(sympy.Add) for term in part.args)
         shapes = {
             factor
@@ -100,23 +102,23 @@ class Formula(Distribution):
             for factor in sympy.Mul.make_args(term)
             if factor.has(*self.variables) and _may_peak(factor)
         }
-        widths = np.array([found.root.diagonal() for found in self._covers])
+        widths = np.array([found.root.diagonal() for found in self._proposals])
         spikes = []
         for shape in sorted(shapes, key=sympy.default_sort_key):
-            logs = partial(_tempered, ArrayFunction(shape, self.variables), self._covers[0])
+            logs = partial(_tempered, ArrayFunction(shape, self.variables), self._proposals[0])
             with contextlib.suppress(InvalidInput), np.errstate(all="ignore"):
-                found = cover(logs, [_hints(shape, x) for x in self.variables], shape)
+                found = fitted_proposal(logs, [_hints(shape, x) for x in self.variables], shape)
                 if (4 * found.root.diagonal() < widths).any():
                     spikes.append(found)
         return spikes
 
     @cached_property
-    def sampler(self) -> Any:
-        return Blanket(self._covers + self._spikes, self.log_densities)
+    def sampler(self) -> ImportanceSampler:
+        return ImportanceSampler(self._proposals + self._spikes, self.log_densities)
 
     @property
     def bumps(self) -> list[Bump]:
-        roots = ((found.mean, 1.3 * found.root) for found in self.sampler.covers)
+        roots = ((found.mean, 1.3 * found.root) for found in self.sampler.proposals)
         return [
             Bump(mean[0], root[0, 0], mean[1], root[1, 0] / root[0, 0], root[1, 1])
             for mean, root in roots
@@ -126,7 +128,7 @@ class Formula(Distribution):
         """Refuse a formula that is negative or undefined at any of 20,000 points round its mass."""
         uniforms = np.random.default_rng(0).uniform(1e-6, 1 - 1e-6, (self.dimension, 20_000))
         points = self.sampler.draw(uniforms)[0]
-        values, logs = self._function.value(points, DOUBLES), self._function.log(points, DOUBLES)
+        values, logs = self._function.value(points), self._function.log(points)
         with np.errstate(all="ignore"):
             wrong = np.isnan(logs) & ~(values >= -1e-12 * np.exp(np.nanmax(logs)))
         if wrong.any():
@@ -143,8 +145,8 @@ def _may_peak(factor: Expr) -> bool:
     )
 
 
-def _tempered(shape: ArrayFunction, envelope: Any, columns: np.ndarray) -> np.ndarray:
-    return shape.log(columns, DOUBLES) + envelope.log_densities(columns)  # type: ignore[arg-type]
+def _tempered(shape: ArrayFunction, envelope: Proposal, columns: np.ndarray) -> np.ndarray:
+    return shape.log(columns) + envelope.log_densities(columns)
 
 
 def _hints(expr: Expr, x: Symbol) -> list[float]:

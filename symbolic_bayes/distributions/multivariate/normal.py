@@ -14,6 +14,8 @@ from ..._numerics.caching import cached_property
 from ..continuous import Normal
 from ..distribution import Distribution
 from ..samplers import Doubles, Gaussian
+from ..._inputs.types import MatrixLike, VectorLike
+from ..keywords import with_synonyms
 from .elliptical import Elliptical
 
 
@@ -39,10 +41,11 @@ class MultivariateNormal(Elliptical):
     """
 
     WORDS = "mean", "covariance"
-    support = Elliptical.affine_support
+    support = Elliptical.affine_support  # type: ignore[assignment]
     shares_covariance = Elliptical.shares_shape
 
-    def __init__(self, mean: object, covariance: object) -> None:
+    @with_synonyms(loc="mean", location="mean")
+    def __init__(self, mean: VectorLike | str, covariance: MatrixLike | str) -> None:
         super().__init__(mean, covariance)
 
     @property
@@ -65,9 +68,10 @@ class MultivariateNormal(Elliptical):
         return self.precision_values / -2, pull / 2, self.mean_values @ pull / -2
 
     def log_ratio_expr(
-        self, other: "MultivariateNormal", odds: Value, variables: Sequence[Expr]
-    ) -> Expr:
-        """Return log(odds*f/g) term by term, for this density f and another g, neither singular."""
+        self, other: Distribution, odds: Value, variables: Sequence[Expr]
+    ) -> Expr | None:
+        if not isinstance(other, MultivariateNormal) or self.is_singular or other.is_singular:
+            return None
         matrix, vector, constant = (a - b for a, b in zip(self.exponent, other.exponent))
         terms = [matrices.tidy(2 * b) * x for b, x in zip(vector, variables)]
         for i, j in np.argwhere(np.tril(matrix != 0)):

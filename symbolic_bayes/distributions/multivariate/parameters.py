@@ -1,5 +1,8 @@
 """Read and check the arrays that define a normal law."""
 
+from collections.abc import Hashable
+from ..._inputs.foreign import is_pandas_frame, is_pandas_series, is_polars_series
+from ..._inputs.named import matrix_names, read_matrix, read_vector, vector_names
 from typing import Any
 
 import numpy as np
@@ -60,15 +63,28 @@ def read_array(given: Any, what: str) -> np.ndarray:
     return np.array(values, object).reshape(found.shape)
 
 
-def check_names(mean: Any, covariance: Any) -> None:
-    """Refuse a pandas mean and covariance that list the same names in different orders."""
-    axes = [list(axis) for part in (mean, covariance) for axis in getattr(part, "axes", ())]
-    for names in axes[1:]:
-        if names != axes[0] and set(names) == set(axes[0]):
-            raise InvalidInput(
-                f"the mean and the covariance list their coordinates as {axes[0]!r:.80} and {names!r:.80}; "
-                "put them in one order"
-            )
+def in_one_order(
+    location: object, shape: object, vector: str, matrix: str
+) -> tuple[tuple[Hashable, ...] | None, object, object]:
+    """Return the names that either parameter carries, and both in the order of those names."""
+    if isinstance(location, list | np.ndarray) and isinstance(shape, np.ndarray):
+        return None, location, shape
+    names = vector_names(location) or matrix_names(shape)
+    if names is None:
+        return None, location, shape
+    are_positions = set(names) == set(range(len(names)))
+    order = range(len(names)) if are_positions else names
+    location, shape = read_vector(location, order, vector), read_matrix(shape, order, order, matrix)
+    return None if are_positions else names, location, shape
+
+
+def is_single(given: object) -> bool:
+    """Whether some numbers are floats of less than double precision."""
+    while isinstance(given, list | tuple) and given:
+        given = given[0]
+    if is_pandas_series(given) or is_pandas_frame(given) or is_polars_series(given):
+        given = given.to_numpy()
+    return isinstance(given, np.ndarray | np.floating) and given.dtype in (np.float32, np.float16)
 
 
 def as_values(part: np.ndarray) -> np.ndarray:

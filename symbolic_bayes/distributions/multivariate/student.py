@@ -14,6 +14,8 @@ from ...errors import InvalidInput
 from ..continuous import StudentT
 from ..distribution import Constraint
 from ..samplers import Doubles, Student
+from ..._inputs.types import MatrixLike, NumberLike, VectorLike
+from ..keywords import with_synonyms
 from .elliptical import Elliptical
 
 
@@ -35,11 +37,12 @@ class MultivariateT(Elliptical):
     Examples
     --------
     >>> import symbolic_bayes as sb
-    >>> sb.MultivariateT([0, 0], [[1, 0], [0, 1]], 2).density(1, 1)
+    >>> sb.MultivariateT([0, 0], [[1, 0], [0, 1]], 2).pdf([1, 1])
     1/(8*pi)
     """
 
-    def __init__(self, location: object, shape: object, dof: object) -> None:
+    @with_synonyms(Sigma="shape", sigma="shape", scale="shape")
+    def __init__(self, location: VectorLike | str, shape: MatrixLike | str, dof: NumberLike) -> None:
         self.dof = exact(dof, "the dof of MultivariateT")
         if self.dof.is_positive is False:
             raise InvalidInput(f"MultivariateT needs dof > 0, but got {self.dof}")

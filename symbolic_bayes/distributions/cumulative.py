@@ -1,0 +1,151 @@
+"""Probabilities of intervals on the line: exactly, and on arrays with relative accuracy."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+import sympy
+from sympy import Expr, S
+
+from .._exact.cases.merging import as_piecewise
+from .._exact.cases.splitting import Scope, split
+from .._exact.quantities import BASE_BITS, ZERO, Value, from_expr, guarded, less, to_double, to_expr
+from .._inputs.numbers import exact
+from .._inputs.values import to_value
+from .._numerics import precision
+from .._numerics.gauss import gauss_legendre
+from ..errors import InvalidInput, NoClosedForm
+from .evaluation import on_line
+from .samplers import Doubles
+from .univariate import Univariate
+
+FEW_CELLS = 12  # so many are found exactly sooner than a density is compiled
+TOLERANCE = 1e-12  # relative, on the mass of a cell and of a block of cells
+GAUSS_ORDERS = (2, 3, 6, 12, 24)  # each rule is checked against the one before
+
+
+def mass(law: Univariate, low: Expr, high: Expr) -> Expr:
+    """Return P(low <= X <= high)."""
+    if (low - high).is_extended_positive:
+        raise InvalidInput(f"the low end {low} is above the high end {high}; swap them")
+    if law.discrete:
+        low, high = sympy.ceiling(low), sympy.floor(high) + 1
+    return _half_open(law, low, high)
+
+
+def mass_above(law: Univariate, x: Expr) -> Expr:
+    """Return P(X > x)."""
+    return _half_open(law, sympy.floor(x) + 1 if law.discrete else x, S.Infinity)
+
+
+def masses(law: Univariate, low: object, high: object) -> Expr | Doubles:
+    """Return P(low <= X <= high) for ends as a user gives them, broadcast together."""
+    if all(isinstance(end, str) or not np.iterable(end) for end in (low, high)):
+        return mass(law, exact(low, "low", infinite=True), exact(high, "high", infinite=True))
+    law._require_numbers("an array of masses")
+    try:
+        lows, highs = np.broadcast_arrays(np.array(low, object), np.array(high, object))
+    except ValueError:
+        raise InvalidInput("low and high differ in shape; give one of each per interval") from None
+    found = [masses(law, *ends) for ends in zip(lows.flat, highs.flat)]
+    if any(value.free_symbols for value in found):
+        raise InvalidInput("an array of ends must hold numbers; give symbols one pair at a time")
+    return np.array([to_double(from_expr(value)) for value in found]).reshape(lows.shape)
+
+
+def _half_open(law: Univariate, low: Expr, high: Expr) -> Expr:
+    """Return P(low <= X < high), by cases if there are symbols."""
+    symbols = law.free_symbols | low.free_symbols | high.free_symbols
+    if not symbols:
+        with precision(BASE_BITS):
+            return to_expr(guarded(_between(law, from_expr(low), from_expr(high))))
+
+    def in_case(scope: Scope) -> Expr:
+        ends = (from_expr(end.xreplace(scope.values)) for end in (low, high))
+        return scope.restored(to_expr(_between(law.substituted(scope.values), *ends)))
+
+    try:
+        return as_piecewise(split(sorted(symbols, key=str), law.constraints(), in_case))
+    except NoClosedForm:
+        t = sympy.Dummy("t", integer=True) if law.discrete else sympy.Dummy("t", real=True)
+        if law.discrete:
+            return sympy.Sum(law.density(t), (t, sympy.Max(low, law.support.inf), high - 1))
+        return sympy.Integral(law.density(t), (t, low, high))
+
+
+def _between(law: Univariate, low: Value, high: Value) -> Value:
+    return law.mass_between(low, high) if less(low, high) else ZERO
+
+
+def cdf(law: Univariate, points: Doubles) -> Doubles:
+    """Return P(X <= x) for each point, by adding up the masses between neighbours."""
+    edges, places = _edges(law, points)
+    cells = _cell_masses(law, np.concatenate([[-np.inf], edges]))
+    return np.minimum(np.cumsum(cells), 1)[places]
+
+
+def sf(law: Univariate, points: Doubles) -> Doubles:
+    """Return P(X > x) for each point."""
+    edges, places = _edges(law, points)
+    cells = _cell_masses(law, np.concatenate([edges, [np.inf]]))
+    return np.minimum(np.cumsum(cells[::-1])[::-1], 1)[places]
+
+
+def _edges(law: Univariate, points: Doubles) -> tuple[Doubles, np.ndarray]:
+    return np.unique(np.floor(points) if law.discrete else points, return_inverse=True)
+
+
+def _cell_masses(law: Univariate, edges: Doubles) -> Doubles:
+    """Return P(a < X <= b) for each pair of neighbouring edges.
+
+    Many cells are integrated in doubles, and blocks of them are checked against exact masses.
+    """
+
+    def exactly(first: int, last: int) -> float:
+        ends = (float(edges[first]), float(edges[last]))
+        low, high = (end if np.isinf(end) else to_value(end) + int(law.discrete) for end in ends)
+        with precision(BASE_BITS):
+            return to_double(_between(law, low, high))
+
+    count = len(edges) - 1
+    if law.discrete or count <= FEW_CELLS:
+        return np.array([exactly(cell, cell + 1) for cell in range(count)])
+    cells = _by_gauss_rules(law, edges)
+    for cell in np.flatnonzero(np.isnan(cells)):
+        cells[cell] = exactly(cell, cell + 1)
+    # Blocks grow from both ends, so that each tail is checked to its own size.
+    marks = {min(8**k, count // 2) for k in range(12)}
+    cuts = sorted({0, count} | marks | {count - mark for mark in marks})
+    _correct(cells, zip(cuts, cuts[1:]), exactly)
+    return cells
+
+
+def _by_gauss_rules(law: Univariate, edges: Doubles) -> Doubles:
+    """Integrate the density over each cell; NaN where no two rules agree."""
+    halves = np.diff(edges) / 2
+    middles = edges[:-1] + halves
+    cells, last = np.full(len(halves), np.nan), np.full(len(halves), np.nan)
+    pending = np.flatnonzero(np.isfinite(halves))
+    for order in GAUSS_ORDERS:
+        nodes, weights = np.array(gauss_legendre(order, 64), float)
+        points = middles[pending, None] + halves[pending, None] * nodes
+        heights = np.exp(law.log_densities(points.reshape(1, -1))).reshape(points.shape)
+        found = heights @ weights * halves[pending]
+        agree = np.abs(found - last[pending]) <= TOLERANCE * found
+        cells[pending[agree]], last[pending] = found[agree], found
+        pending = pending[~agree]
+        if not len(pending):
+            break
+    return cells
+
+
+def _correct(
+    cells: Doubles, blocks: Iterable[tuple[int, int]], exactly: Callable[[int, int], float]
+) -> None:
+    """Halve each block whose sum is wrong, down to the cells that a peak or rounding spoilt."""
+    for first, last in blocks:
+        true = exactly(first, last)
+        if last - first == 1:
+            cells[first] = true
+        elif not abs(cells[first:last].sum() - true) <= TOLERANCE * true + np.finfo(float).tiny:
+            middle = (first + last) // 2
+            _correct(cells, [(first, middle), (middle, last)], exactly)

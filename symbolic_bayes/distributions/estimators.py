@@ -1,0 +1,193 @@
+"""Maximum likelihood for the families that have a quicker way than a general search.
+
+An estimator maps a sample to the parameters, in order.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+
+import numpy as np
+from scipy import optimize, special
+
+from .._inputs.numbers import exact
+from . import continuous, discrete
+from .family import Family
+from .samplers import Doubles
+
+REACH = 16.0  # the log of the largest factor by which a shape is sought from its first guess
+LEAST_VARIATION = 1e-6  # of sd over mean: below it, a shape is lost in the rounding of logarithms
+HARDLY_VARY = "the values hardly vary; fit a Normal"
+
+
+class NoMaximum(Exception):
+    """The likelihood has no maximum. The text says why, and what to do."""
+
+
+def _solve(
+    score: Callable[[float], float], guess: float, limit: str, reach: float = REACH
+) -> float:
+    """Return the positive root of a score that has just one."""
+    ends = guess * math.exp(-reach), guess * math.exp(reach)
+    if not score(ends[0]) * score(ends[1]) < 0:
+        raise NoMaximum(limit)
+    return guess * math.exp(
+        optimize.brentq(lambda t: score(guess * math.exp(t)), -reach, reach, xtol=1e-15)
+    )
+
+
+def _gamma(x: Doubles) -> tuple[float, float]:
+    from scipy import stats
+
+    ratios = x / x.mean()
+    if ratios.std() < LEAST_VARIATION:
+        raise NoMaximum(HARDLY_VARY)
+    shape, _, _ = stats.gamma.fit(ratios, floc=0)
+    return shape, x.mean() / shape
+
+
+def _beta(x: Doubles) -> tuple[float, float]:
+    from scipy import stats
+
+    if x.std() < LEAST_VARIATION * min(x.mean(), 1 - x.mean()):
+        raise NoMaximum(HARDLY_VARY)
+    try:
+        return stats.beta.fit(x, floc=0, fscale=1)[:2]
+    except stats.FitError:
+        raise NoMaximum("the likelihood is too flat to climb; fit a Gamma or a Normal") from None
+
+
+def _standardised(fit: Callable[[Doubles], tuple[float, float]], x: Doubles) -> tuple[float, float]:
+    """Fit a location and a scale to values of order 1, for which SciPy's tolerances are meant."""
+    location, scale = fit((x - x.mean()) / x.std())
+    return x.mean() + x.std() * location, x.std() * scale
+
+
+def _logistic(x: Doubles) -> tuple[float, float]:
+    from scipy import stats
+
+    return _standardised(stats.logistic.fit, x)
+
+
+def _gumbel(x: Doubles) -> tuple[float, float]:
+    from scipy import stats
+
+    location, scale = _standardised(stats.gumbel_r.fit, x)
+    return scale, location
+
+
+def _gamma_inverse(x: Doubles) -> tuple[float, float]:
+    shape, scale = _gamma(1 / x)
+    return shape, 1 / scale
+
+
+def _weibull(x: Doubles) -> tuple[float, float]:
+    scale, location = _gumbel(-np.log(x))
+    return math.exp(-location), 1 / scale
+
+
+def _rice(x: Doubles) -> tuple[float, float]:
+    power = (x * x).mean()
+
+    def parameters(ratio: float) -> tuple[float, float]:  # of the signal's power to the noise's
+        return math.sqrt(power * ratio / (1 + ratio)), math.sqrt(power / (2 + 2 * ratio))
+
+    def score(ratio: float) -> float:
+        nu, sigma = parameters(ratio)
+        z = x * nu / sigma**2
+        return (x * special.i1e(z) / special.i0e(z)).mean() / nu - 1
+
+    if (x**4).mean() >= 2 * power**2:
+        return parameters(0)
+    return parameters(
+        _solve(score, power / x.var() / 8, "the values fit a Rayleigh or a Normal; fit that", 10)
+    )
+
+
+def _triangular(x: Doubles) -> tuple[float, float, float]:
+    """For given ends, the best mode is one of the values."""
+    z = np.sort((x - x.min()) / np.ptp(x))
+    below, above = np.arange(len(z)), np.arange(len(z))[::-1]
+
+    def by_mode(left: float, right: float) -> Doubles:
+        rise, fall = np.log(z + left), np.log(1 - z + right)
+        climbs = np.cumsum(rise) - (below + 1) * rise
+        drops = np.cumsum(fall[::-1])[::-1] - (above + 1) * fall
+        return (climbs + drops) / len(z) - math.log(1 + left + right)
+
+    def loss(gaps: Doubles) -> float:
+        return -by_mode(*np.abs(gaps) + 1e-300).max()
+
+    guess, options = len(z) ** -0.5, {"xatol": 1e-12, "fatol": 1e-14}
+    starts = [(guess, guess), (0, guess), (guess, 0), (guess / 8, guess / 8)]
+    ends = (
+        optimize.minimize(loss, start, method="Nelder-Mead", options=options) for start in starts
+    )
+    left, right = np.abs(min(ends, key=lambda end: end.fun).x).round(10)
+    mode = np.sort(x)[by_mode(left + 1e-300, right + 1e-300).argmax()]
+    return x.min() - left * np.ptp(x), x.max() + right * np.ptp(x), mode
+
+
+def _mean_count(x: Doubles) -> Fraction:
+    return Fraction(sum(map(int, x.tolist())), len(x))
+
+
+def _binomial(x: Doubles, n: object = None) -> tuple[object, Fraction]:
+    if n is None or not (exact(n, "n").is_Integer and exact(n) >= max(x.max(), 1)):
+        raise NoMaximum(f"the number of trials must be given; pass n={max(x.max(), 1):.0f} or more")
+    return n, _mean_count(x) / int(exact(n))
+
+
+def _poisson(x: Doubles) -> tuple[Fraction]:
+    return (_mean_count(x),)
+
+
+def _negative_binomial(x: Doubles) -> tuple[float, float]:
+    mean, limit = x.mean(), "the variance is no larger than the mean; fit a Poisson"
+    if x.var() <= mean:
+        raise NoMaximum(limit)
+
+    def score(r: float) -> float:
+        return (special.digamma(x + r) - special.digamma(r)).mean() - math.log1p(mean / r)
+
+    successes = _solve(score, mean**2 / (x.var() - mean), limit, 5)
+    return successes, successes / (successes + mean)
+
+
+def _pareto(x: Doubles, minimum: object = None) -> tuple[object, float]:
+    least = x.min() if minimum is None else float(exact(minimum, "the minimum"))
+    if not 0 < least <= x.min():
+        raise NoMaximum(f"the minimum must be above 0 and at most {x.min():g}; change it")
+    return least if minimum is None else minimum, 1 / np.log(x / least).mean()
+
+
+def _chi_squared(x: Doubles) -> tuple[float]:
+    return (_solve(lambda k: special.digamma(k / 2) - np.log(x / 2).mean(), np.median(x) + 1, ""),)
+
+
+ESTIMATORS: dict[type[Family], Callable[..., Sequence[object]]] = {
+    continuous.Normal: lambda x: (x.mean(), x.std()),
+    continuous.LogNormal: lambda x: (np.log(x).mean(), np.log(x).std()),
+    continuous.Laplace: lambda x: (np.median(x), abs(x - np.median(x)).mean()),
+    continuous.Logistic: _logistic,
+    continuous.Gumbel: _gumbel,
+    continuous.Exponential: lambda x: (len(x) / x.sum(),),
+    continuous.Gamma: _gamma,
+    continuous.ChiSquared: _chi_squared,
+    continuous.GammaInverse: _gamma_inverse,
+    continuous.GaussianInverse: lambda x: (x.mean(), 1 / ((x / x.mean() - 1) ** 2 / x).mean()),
+    continuous.Weibull: _weibull,
+    continuous.Rayleigh: lambda x: (math.sqrt((x * x).mean() / 2),),
+    continuous.Maxwell: lambda x: (math.sqrt((x * x).mean() / 3),),
+    continuous.Nakagami: lambda x: (_gamma(x * x)[0], (x * x).mean()),
+    continuous.Pareto: _pareto,
+    continuous.Beta: _beta,
+    continuous.Uniform: lambda x: (x.min(), x.max()),
+    continuous.Triangular: _triangular,
+    continuous.Rice: _rice,
+    discrete.Bernoulli: lambda x: (_mean_count(x),),
+    discrete.Binomial: _binomial,
+    discrete.Poisson: _poisson,
+    discrete.Geometric: lambda x: (1 / _mean_count(x),),
+    discrete.NegativeBinomial: _negative_binomial,
+}

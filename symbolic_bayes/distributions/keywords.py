@@ -1,0 +1,96 @@
+"""The other names by which parameters are known, in textbooks, SciPy, R and sympy.stats."""
+
+import functools
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple, TypeVar, cast
+
+from sympy import Expr, S
+
+from .._exact.forms import power
+from .._inputs.numbers import exact
+from ..errors import InvalidInput
+
+Constructor = TypeVar("Constructor", bound=Callable[..., None])
+
+# For any family with a parameter of the name on the left.
+SYNONYMS = {
+    "mean": ("mu",),
+    "location": ("loc", "mu"),
+    "sd": ("sigma", "scale", "std", "stdev"),
+    "sigma": ("scale",),
+    "log_mean": ("mu", "meanlog"),
+    "log_sd": ("sigma", "sdlog"),
+    "rate": ("lam", "lamda", "lambda", "lambda_"),
+    "dof": ("df", "nu", "k"),
+    "noncentrality": ("nc", "ncp", "lam", "lamda", "lambda", "lambda_"),
+    "numerator_dof": ("dfn", "df1", "d1"),
+    "denominator_dof": ("dfd", "df2", "d2"),
+    "low": ("a", "left", "lower", "min"),
+    "high": ("b", "right", "upper", "max"),
+    "p": ("prob",),
+    "n": ("size", "trials"),
+    "covariance": ("cov", "Sigma", "sigma"),
+}
+
+
+class Converted(NamedTuple):
+    """A keyword that gives a parameter indirectly, as a variance gives a standard deviation."""
+
+    name: str
+    convert: Callable[[Expr], Expr]
+
+
+def reciprocal_of(name: str) -> Converted:
+    """Return the keyword for 1 over a parameter."""
+    return Converted(name, lambda value: 1 / value)
+
+
+def square_of(name: str) -> Converted:
+    """Return the keyword for the square of a parameter."""
+    return Converted(name, lambda value: power(value, S.Half))
+
+
+Synonyms = Mapping[str, str | Converted]
+
+
+def standard_keywords(
+    keywords: Mapping[str, object], names: Sequence[str], own: Synonyms, family: str
+) -> dict[str, object]:
+    """Return keyword arguments under the names of the parameters. Unknown ones stay as they are."""
+    known = {other: name for name in names for other in SYNONYMS.get(name, ())} | dict(own)
+    found = {}
+    for keyword, value in keywords.items():
+        meaning = keyword if keyword in names else known.get(keyword, keyword)
+        if isinstance(meaning, Converted):
+            number = exact(value, f"the {keyword} of {family}")
+            if number.is_positive is False:
+                raise InvalidInput(f"{family} needs {keyword} > 0, but got {number}")
+            meaning, value = meaning.name, meaning.convert(number)
+        if meaning in found:
+            raise InvalidInput(f"the {meaning} of {family} is given twice; drop {keyword}=")
+        found[meaning] = value
+    return found
+
+
+def with_synonyms(**own: str) -> Callable[[Constructor], Constructor]:
+    """Let a constructor take the usual other names of its parameters, and these."""
+
+    def decorate(constructor: Constructor) -> Constructor:
+        signature = inspect.signature(constructor)
+        names = list(signature.parameters)[1:]
+
+        @functools.wraps(constructor)
+        def construct(law: object, *arguments: object, **keywords: object) -> None:
+            if keywords or len(arguments) != len(names):
+                keywords = standard_keywords(keywords, names, own, type(law).__name__)
+                try:
+                    signature.bind(law, *arguments, **keywords)
+                except TypeError as error:
+                    usage = f"{type(law).__name__}({', '.join(names)})"
+                    raise InvalidInput(f"write {usage}: {error}") from None
+            constructor(law, *arguments, **keywords)
+
+        return cast(Constructor, construct)
+
+    return decorate
