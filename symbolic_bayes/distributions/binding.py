@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from sympy import S, Symbol
 
 from .._exact.quantities import BASE_BITS, to_expr
-from .._numerics import precision
 from .._inputs.symbols import COORDINATES, guess_variables
+from .._numerics import precision
 from ..errors import InvalidInput
 from .counts import counts
 from .density import Density
@@ -19,6 +19,7 @@ from .independent import Independent
 from .mixtures import Mixture
 from .reading import read_class
 from .univariate import Univariate
+from .vectors.vector_form import VectorForm, with_variables
 
 if TYPE_CHECKING:
     from .multivariate.recognition import MassFinder
@@ -43,6 +44,8 @@ def read_classes(
         isinstance(law, Family) and law.discrete == classes[0].discrete for law in classes
     ):
         return classes, DEFAULT_VARIABLES  # there is nothing to check
+    if any(isinstance(law, VectorForm) for law in classes):
+        return with_variables(classes, variables[0].name if variables else "x")
     classes, variables = _bound(classes, variables, normalize, find_mass)
     _check_kinds(labels, classes, variables)
     return classes, variables

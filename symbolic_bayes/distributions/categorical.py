@@ -26,10 +26,7 @@ from .keywords import with_synonyms
 from .univariate import Univariate
 
 if TYPE_CHECKING:
-    from numpy.random import Generator
-
     from .samplers import Doubles
-    from .staircase import Staircase
 
 MAX_CATEGORIES = 100_000
 
@@ -104,12 +101,17 @@ class Categorical(Univariate):
         if x.is_number:
             return self.probabilities.get(x, S.Zero)
         return piecewise(
-            [*((probability, Eq(x, k)) for k, probability in self.probabilities.items()), (S.Zero, True)]
+            [
+                *((probability, Eq(x, k)) for k, probability in self.probabilities.items()),
+                (S.Zero, True),
+            ]
         )
 
     @property
     def free_symbols(self) -> set[Symbol]:
-        return set().union(*(probability.free_symbols for probability in self.probabilities.values()))
+        return set().union(
+            *(probability.free_symbols for probability in self.probabilities.values())
+        )
 
     def substituted(self, values: Mapping[Symbol, Expr]) -> Categorical:
         return Categorical(

@@ -1,10 +1,10 @@
 """The kinds of parameter, and the work that is done once for each family."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import sympy
-from sympy import Expr, S, Symbol
+from sympy import S, Symbol
 
 from .._exact.compiling import value_function
 from .._exact.quantities import BASE_BITS, from_expr
@@ -65,7 +65,10 @@ def compile_family(family: "type[Family]") -> CompiledFamily:
         return CompiledFamily(
             (X, *parameters),
             [f"the {name} of {family.__name__}" for name in kinds],
-            [Check(c, value_function(c.gts - c.lts, free), "=" not in c.rel_op) for c in conditions],
+            [
+                Check(c, value_function(c.gts - c.lts, free), "=" not in c.rel_op)
+                for c in conditions
+            ],
             [index for index, kind in enumerate(kinds.values()) if "integer" in kind],
             [
                 (value_function(gap, free), value_function(S(value), free))

@@ -23,8 +23,8 @@ from .._numerics.caching import cached_property
 from .._roots.formulas import signs_of, terms_of
 from .._roots.terms import Term, X
 from ..errors import InvalidInput, Undecided
-from .density import Density
 from .categorical import MAX_CATEGORIES, Categorical
+from .density import Density
 from .tails import Function
 from .univariate import Univariate
 

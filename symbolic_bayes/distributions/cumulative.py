@@ -14,7 +14,6 @@ from .._inputs.values import to_value
 from .._numerics import precision
 from .._numerics.gauss import gauss_legendre
 from ..errors import InvalidInput, NoClosedForm
-from .evaluation import on_line
 from .samplers import Doubles
 from .univariate import Univariate
 

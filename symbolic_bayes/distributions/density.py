@@ -1,7 +1,7 @@
 """A class given by any formula."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import sympy
@@ -24,14 +24,12 @@ from .._inputs.numbers import exact
 from .._inputs.probabilities import in_brief, is_nearly_one, simplest_mass
 from .._inputs.symbols import COORDINATES, guess_variables, read_variables  # noqa: F401
 from .._inputs.types import NumberLike, VariablesLike
-from collections.abc import Hashable, Sequence
-from .distribution import Distribution
 from .._numerics import precision
 from .._numerics.caching import cached_property
 from .._numerics.quadrature import Diverges
 from .._roots.terms import Term, X
 from ..errors import InvalidInput
-from .distribution import Constraint, domain_of
+from .distribution import Constraint, Distribution, domain_of
 from .tails import mass_of
 from .univariate import Univariate
 
@@ -59,7 +57,12 @@ class Density(Univariate):
     is_bound = False  # whether its variable is settled, and its formula checked
     trusted = False  # whether the mass is known to be 1, so that 15 digits are check enough
 
-    def __init__(self, expr: NumberLike, variables: VariablesLike | None = None, support: sympy.Set | Sequence[NumberLike] | None = None) -> None:
+    def __init__(
+        self,
+        expr: NumberLike,
+        variables: VariablesLike | None = None,
+        support: sympy.Set | Sequence[NumberLike] | None = None,
+    ) -> None:
         self.expr = exact(expr, "a density")
         self.variables = read_variables(variables)
         if isinstance(support, tuple | list) and len(support) == 2:

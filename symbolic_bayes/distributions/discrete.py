@@ -1,25 +1,12 @@
 """The discrete families, on the integers."""
 
-import bisect
-from collections.abc import Mapping
-from itertools import accumulate
-from typing import Any
+from sympy import Expr, Rel, binomial, exp, factorial, oo
 
-from sympy import Eq, Expr, Rel, S, Symbol, binomial, exp, factorial, oo
-
-from .._exact.forms import piecewise, substitute
-from .._exact.quantities import ONE, ZERO, Quantity, Value, from_expr, sign, to_expr
 from .._exact.special import BetaI, GammaP, GammaQ
-from .._inputs.numbers import exact
-from .._inputs.probabilities import read_probabilities
-from .._numerics.caching import cached_property
 from .._roots.terms import Term
-from ..errors import InvalidInput
-from .distribution import Constraint
-from .family import Count, DensityPiece, Family, NonNegative, Positive, Real, point_kernel
-from .univariate import Univariate
-
 from .categorical import Categorical
+from .distribution import Constraint
+from .family import Count, DensityPiece, Family, NonNegative, Positive, Real
 
 
 class Bernoulli(Family):
@@ -126,7 +113,11 @@ class Poisson(Family):
     def law(self, x: Expr) -> DensityPiece:
         rate = self.rate
         return DensityPiece(
-            (0, oo), rate**x * exp(-rate) / factorial(x), GammaQ(x + 1, rate), GammaP(x + 1, rate), rate
+            (0, oo),
+            rate**x * exp(-rate) / factorial(x),
+            GammaQ(x + 1, rate),
+            GammaP(x + 1, rate),
+            rate,
         )
 
 
@@ -194,6 +185,6 @@ class NegativeBinomial(Family):
     def law(self, x: Expr) -> DensityPiece:
         r, p = self.successes, self.p
         density = binomial(x + r - 1, x) * p**r * (1 - p) ** x
-        return DensityPiece((0, oo), density, BetaI(r, x + 1, p), BetaI(x + 1, r, 1 - p), r * (1 - p) / p)
-
-
+        return DensityPiece(
+            (0, oo), density, BetaI(r, x + 1, p), BetaI(x + 1, r, 1 - p), r * (1 - p) / p
+        )

@@ -142,7 +142,9 @@ class Distribution(ABC):
         fits_integers = law.discrete and abs(points).max(initial=0) < 2**63
         return points.astype("int64") if fits_integers else points
 
-    def subs(self, values: SubstitutionsLike | Symbol | str, value: NumberLike | None = None) -> Any:
+    def subs(
+        self, values: SubstitutionsLike | Symbol | str, value: NumberLike | None = None
+    ) -> Any:
         """Return the distribution with values put in for symbols, which are matched by name.
 
         Parameters
@@ -163,10 +165,10 @@ class Distribution(ABC):
         >>> sb.Normal("m", 1).subs({"m": 2.5})
         Normal(mean=2.5, sd=1)
         """
-        if isinstance(values, dict) and any(isinstance(v, sympy.Basic) and v.has(sympy.Dummy) for v in values.values()):
-            return self.substituted(values)
         found = read_substitutions(values, self.free_symbols, value, ignore_others=True)
-        return self.substituted({s: found[k] for s in self.free_symbols for k in found if s.name == k.name})
+        return self.substituted(
+            {s: found[k] for s in self.free_symbols for k in found if s.name == k.name}
+        )
 
     @property
     @abstractmethod
@@ -279,7 +281,9 @@ class Distribution(ABC):
         """
         return split_logarithm(self.density(*point), self.has_positive_factors)
 
-    def log_ratio_expr(self, other: Distribution, odds: Value, variables: Sequence[Expr]) -> Expr | None:
+    def log_ratio_expr(
+        self, other: Distribution, odds: Value, variables: Sequence[Expr]
+    ) -> Expr | None:
         """Return log(odds*f/g) for this density f and another g, if it has a quick closed form.
 
         Parameters

@@ -16,10 +16,10 @@ from .._inputs.numbers import exact
 from .._inputs.symbols import COORDINATES
 from .._inputs.tables import read_points
 from .._inputs.values import to_value
+from .._numerics import arb, precision
 from ..errors import InvalidInput
 from .distribution import Distribution
 from .univariate import Univariate
-from .._numerics import arb, precision
 
 if TYPE_CHECKING:
     from .samplers import Doubles
@@ -83,7 +83,11 @@ def _evaluate(
 ) -> Expr | Doubles:
     if law.dimension == 1:
         return on_line(
-            law, x, "x", lambda one: exactly(law, (one,)), lambda row: from_logs(_logs(law, row[None]))
+            law,
+            x,
+            "x",
+            lambda one: exactly(law, (one,)),
+            lambda row: from_logs(_logs(law, row[None])),
         )
     variables = _variables(law)
     if _is_one_point(x):
@@ -159,7 +163,9 @@ def _branch_near_zero(formula: Expr, step: Symbol) -> Expr:
     tiny = {step: sympy.Rational(1, 10**400)}
     return formula.replace(
         lambda part: part.is_Piecewise,
-        lambda part: next(value for value, case in part.args if case is S.true or case.xreplace(tiny)),
+        lambda part: next(
+            value for value, case in part.args if case is S.true or case.xreplace(tiny)
+        ),
     )
 
 

@@ -1,39 +1,42 @@
 """The base of every family: its parameters, the checks on them, and its laws, compiled once a family."""
 
 import inspect
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cache
-from typing import Annotated, Any, ClassVar, Self, NamedTuple, dataclass_transform
+from typing import Any, ClassVar, Self, dataclass_transform
 
 import sympy
 from sympy import Expr, S, Symbol
 
-from .._exact.compiling import value_function
 from .._exact.forms import piecewise, substitute
 from .._exact.nodes import as_decimal
 from .._exact.quantities import (
-    BASE_BITS,
     ONE,
     ZERO,
     Quantity,
     Value,
-    from_expr,
     less,
     rough_ball,
     sign,
     symbols_in,
     to_expr,
 )
+from .._inputs.types import VectorLike
 from .._inputs.values import to_value
-from .._numerics import precision
 from .._roots.terms import Exponent, Kernel, Term, X
 from ..errors import InvalidInput
+from .compiled_family import (
+    KINDS,
+    CompiledFamily,
+    Count,
+    NonNegative,
+    Positive,
+    Real,
+    compile_family,
+)
 from .distribution import Constraint, domain_of
-from .laws import DensityPiece
-from .compiled_family import KINDS, CompiledFamily, Count, NonNegative, Positive, Real, compile_family
 from .keywords import Synonyms, standard_keywords
-from .._inputs.types import VectorLike
-from .tails import Function
+from .laws import DensityPiece
 from .univariate import Univariate, integers
 
 __all__ = ["FAMILIES", "Count", "DensityPiece", "Family", "NonNegative", "Positive", "Real"]
@@ -281,5 +284,3 @@ def point_kernel(point: Value) -> Kernel:
     return Kernel(
         ONE, ONE, flat, S.One, point, point + 1, lambda: S.One, lambda *_: ONE, lambda: [point]
     )
-
-

@@ -16,7 +16,7 @@ from .._inputs.numbers import exact
 from .._inputs.tables import read_points
 from ..errors import InvalidInput
 from .categorical import Categorical
-from .continuous import Exponential, Pareto
+from .continuous import Exponential
 from .estimators import ESTIMATORS, REACH, NoMaximum
 from .family import Count, Family, Real
 from .keywords import standard_keywords
@@ -74,12 +74,16 @@ def _allowed(family: type[Family] | type[Categorical], sample: Doubles) -> tuple
     low = float(first) if first.is_number else (0.0 if first.is_positive else -np.inf)
     high = float(last) if last.is_number else np.inf
     if family.discrete:
-        ends = [f" {word} {end:g}" for word, end in (("from", low), ("to", high)) if np.isfinite(end)]
+        ends = [
+            f" {word} {end:g}" for word, end in (("from", low), ("to", high)) if np.isfinite(end)
+        ]
         allowed = (sample % 1 == 0) & (low <= sample) & (sample <= high)
         return "whole numbers" + "".join(ends), allowed
     if issubclass(family, Exponential):  # the only family whose density at its end is ordinary
         return "0 or more", sample >= 0
-    ends = [f"{word} {end:g}" for word, end in (("above", low), ("below", high)) if np.isfinite(end)]
+    ends = [
+        f"{word} {end:g}" for word, end in (("above", low), ("below", high)) if np.isfinite(end)
+    ]
     return " and ".join(ends), (low < sample) & (sample < high)
 
 
@@ -124,7 +128,9 @@ def _search(family: type[Family], sample: Doubles, known: Mapping[str, object]) 
 
     reals = np.array([centre, sample.min() - unit, sample.max() + unit, 0, 0.5])
     positives = np.array([1, unit, abs(centre), 0.5, 5, sample.min() / 2, 2 * sample.max()])
-    guesses = [(reals - centre) / unit if real else np.log(positives[positives > 0]) for real in is_real]
+    guesses = [
+        (reals - centre) / unit if real else np.log(positives[positives > 0]) for real in is_real
+    ]
     start = np.array(min(_some(guesses), key=lambda t: loss(np.array(t))))
     if loss(start) == np.inf:
         raise NoMaximum("no member was found that can give all the values; pass some parameters")
@@ -143,7 +149,12 @@ def _some(guesses: Sequence[Doubles]) -> list[tuple[float, ...]]:
 
 def _climb(loss: Callable[[Doubles], float], start: Doubles) -> Doubles:
     simplex = start + np.eye(len(start) + 1, len(start)) / 4
-    options = {"xatol": 1e-9, "fatol": 1e-13, "maxfev": 600 * len(start), "initial_simplex": simplex}
+    options = {
+        "xatol": 1e-9,
+        "fatol": 1e-13,
+        "maxfev": 600 * len(start),
+        "initial_simplex": simplex,
+    }
     return optimize.minimize(loss, start, method="Nelder-Mead", options=options).x
 
 

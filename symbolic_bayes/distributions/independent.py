@@ -10,12 +10,12 @@ import sympy
 from sympy import Expr, S, Symbol
 
 from .._exact.forms import piecewise
+from .._inputs.types import Named
 from .._numerics.caching import cached_property
 from ..errors import InvalidInput
 from .density import Density
 from .distribution import Bump, Constraint, Distribution, on_support, restricted
 from .mixtures import Mixture
-from .._inputs.types import Named
 from .univariate import Univariate
 
 if TYPE_CHECKING:

@@ -9,16 +9,15 @@ import sympy
 from sympy import Expr, S, Symbol
 
 from .._exact.compiling import value_function
-from .._exact.forms import substitute, unevaluated
+from .._exact.forms import substitute, unevaluated, without_floats
 from .._exact.quantities import ONE, ZERO, Operation, Value, apply, symbols_in, to_ball, to_expr
 from .._numerics import arb, fmpq
 from .._roots.factoring import factorise
 from .._roots.formulas import REWRITES, exponent_of, rewritten
 from .._roots.polynomials import POWERS
 from .._roots.terms import Exponent, Kernel, X
-from .tails import Function, Tails, area, summed
 from ..errors import InvalidInput
-from .._exact.forms import without_floats
+from .tails import Function, Tails, area, summed
 
 NOT_SMOOTH = (sympy.Abs, sympy.Piecewise, sympy.Heaviside, sympy.sign, sympy.Max, sympy.Min)
 
@@ -158,7 +157,8 @@ def _tails(
     sf = 1 - cdf if law.sf is None else law.sf
     step = {X: X - 1} if discrete else {}
     below, above = (
-        value_function(without_floats(S(tail)).xreplace(step), (X, *parameters)) for tail in (cdf, sf)
+        value_function(without_floats(S(tail)).xreplace(step), (X, *parameters))
+        for tail in (cdf, sf)
     )
     return below, above
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Hashable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, cast
 
 import sympy
 from sympy import Expr, Symbol
@@ -12,11 +12,10 @@ from sympy import Expr, Symbol
 from .._exact.forms import substitute
 from .._exact.quantities import Value, from_expr, sign, to_expr, total
 from .._inputs.probabilities import read_probabilities
+from .._inputs.types import Named, VectorLike
 from .._numerics.caching import cached_property
 from .._roots.terms import Term
-from ..errors import InvalidInput
 from .distribution import Bump, Constraint, Distribution
-from .._inputs.types import Named, VectorLike
 from .keywords import with_synonyms
 from .univariate import Univariate
 

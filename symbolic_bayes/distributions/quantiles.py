@@ -8,7 +8,20 @@ from scipy.optimize import elementwise
 from sympy import Expr, S
 
 from .._exact.computed import NumericConstant, fingerprint, status_of
-from .._exact.quantities import (BASE_BITS, HALF, INFINITY, ONE, Value, ascending, from_expr, less, sign, to_ball, to_double, to_expr)
+from .._exact.quantities import (
+    BASE_BITS,
+    HALF,
+    INFINITY,
+    ONE,
+    Value,
+    ascending,
+    from_expr,
+    less,
+    sign,
+    to_ball,
+    to_double,
+    to_expr,
+)
 from .._inputs.probabilities import agrees_with_one
 from .._inputs.values import to_value
 from .._numerics import arb, converge, fmpq, precision, to_fraction

@@ -12,15 +12,15 @@ from sympy import Expr
 from .._inputs.named import read_vector, vector_names
 from .._inputs.parsing import parse
 from ..errors import InvalidInput
-from .continuous import Normal
-from .density import Density
 from . import discrete  # noqa: F401  (its families register themselves)
 from .categorical import Categorical
-from .transformed import Truncated
+from .continuous import Normal
+from .density import Density
 from .distribution import Distribution
 from .family import FAMILIES
 from .independent import Independent
 from .mixtures import Mixture
+from .transformed import Truncated
 
 # These need NumPy, so their modules are loaded when a text first names them.
 MODULES = {
@@ -78,7 +78,11 @@ def read_components(
     given: object, owner: str, limit: int
 ) -> tuple[tuple[Hashable, ...] | None, tuple[Distribution, ...]]:
     """Return the names, if any, and the classes of a list or a mapping."""
-    if not isinstance(given, Collection) or isinstance(given, str | Set) or not 0 < len(given) <= limit:
+    if (
+        not isinstance(given, Collection)
+        or isinstance(given, str | Set)
+        or not 0 < len(given) <= limit
+    ):
         raise InvalidInput(f"{owner} takes a list or a mapping of 1 to {limit} components")
     names = vector_names(given)
     items = read_vector(given, names or range(len(given)), f"the components of {owner}")

@@ -2,16 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from .._exact.compiling import value_function
-from .._exact.computed import NumericConstant, fingerprint
-from .._numerics import arb, ball_function, converge
-from .._numerics.summation import sum_from_peak
 from operator import itemgetter
 from typing import NamedTuple
 
 import sympy
 from sympy import Expr, S
 
+from .._exact.compiling import value_function
+from .._exact.computed import NumericConstant, fingerprint
 from .._exact.forms import substitute
 from .._exact.nodes import NumericIntegral
 from .._exact.quantities import (
@@ -23,10 +21,12 @@ from .._exact.quantities import (
     no_closed_form,
     rough_ball,
     symbols_in,
-    to_expr,
     to_double,
+    to_expr,
     total,
 )
+from .._numerics import arb, ball_function, converge
+from .._numerics.summation import sum_from_peak
 from .._roots.polynomials import rational_polynomial
 from .._roots.terms import Kernel, Term, X
 

@@ -10,13 +10,25 @@ import sympy
 from sympy import Expr, S, Symbol
 
 from .._exact.forms import substitute
-from .._exact.quantities import BASE_BITS, HALF, INFINITY, ONE, Value, ascending, guarded, symbols_in, from_expr, less, sign, to_expr
+from .._exact.quantities import (
+    BASE_BITS,
+    HALF,
+    INFINITY,
+    Value,
+    ascending,
+    from_expr,
+    guarded,
+    less,
+    sign,
+    symbols_in,
+    to_expr,
+)
 from .._inputs.numbers import exact
 from .._inputs.types import NumberLike
 from .._numerics import precision
 from .._numerics.caching import cached_property
 from .._roots.formulas import terms_of
-from .._roots.terms import Kernel, Term, X
+from .._roots.terms import Term, X
 from ..errors import InvalidInput
 from .categorical import MAX_CATEGORIES, Categorical
 from .distribution import Constraint, on_support, restricted
@@ -32,7 +44,9 @@ def moved(law: Univariate, scale: Expr, shift: Expr) -> Univariate:
     if scale.is_zero:
         raise InvalidInput("0 times a class is a constant, which has no density; use another scale")
     if isinstance(law, Mixture):
-        return law.of([on_the_line(part, "a*law + b")._moved(scale, shift) for part in law.components])
+        return law.of(
+            [on_the_line(part, "a*law + b")._moved(scale, shift) for part in law.components]
+        )
     if isinstance(law, Affine):
         return law.law._moved(scale * law.scale, scale * law.shift + shift)
     if isinstance(law, Family) and (same_family := law._within_family(scale, shift)) is not None:
@@ -132,7 +146,7 @@ class Affine(Univariate):
             return original.mass(backward(first), backward(last)) / size
 
         formula = substitute(original.shown(), {X: (X - self.shift) / self.scale})
-        inner = (low - HALF, high - HALF) if self.discrete else (low, high)
+        inner = [y - HALF if self.discrete and not isinstance(y, float) else y for y in (low, high)]
         found = terms_of(formula / (side * self.scale), *inner)
         if len(found) != 1 and not self.discrete:
             give_masses(found)
@@ -164,7 +178,9 @@ class Truncated(Univariate):
     exp(-1)
     """
 
-    def __init__(self, law: object, low: NumberLike = -INFINITY, high: NumberLike = INFINITY) -> None:
+    def __init__(
+        self, law: object, low: NumberLike = -INFINITY, high: NumberLike = INFINITY
+    ) -> None:
         from .reading import read_class
 
         self.law = on_the_line(read_class(law), "Truncated")
@@ -213,7 +229,9 @@ class Truncated(Univariate):
 
     def density(self, *point: Expr) -> Expr:
         (x,) = point
-        between = sympy.And(self.low.is_infinite or x >= self.low, self.high.is_infinite or x <= self.high)
+        between = sympy.And(
+            self.low.is_infinite or x >= self.low, self.high.is_infinite or x <= self.high
+        )
         if between is S.false:
             return S.Zero
         formula, inside = on_support(self.law.density(x))

@@ -10,7 +10,18 @@ import sympy
 from sympy import Expr, S
 
 from .._exact.compiling import value_function
-from .._exact.quantities import INFINITY, ONE, ZERO, Value, ascending, compare, from_expr, less, sign, to_expr
+from .._exact.quantities import (
+    INFINITY,
+    ONE,
+    ZERO,
+    Value,
+    ascending,
+    compare,
+    from_expr,
+    less,
+    sign,
+    to_expr,
+)
 from .._inputs.probabilities import in_brief
 from .._numerics.quadrature import Diverges
 from .._roots.formulas import signs_of, terms_of

@@ -13,7 +13,7 @@ from sympy import Expr, S, Symbol
 from .._exact.quantities import ONE, Value, to_expr
 from .._inputs.numbers import exact
 from .._inputs.types import NumberLike, PointsLike
-from .._numerics import arb, ball_function
+from .._numerics import ball_function
 from .._numerics.caching import cached_property
 from .._roots.terms import Kernel, Term, X
 from ..errors import InvalidInput
@@ -131,6 +131,10 @@ class Univariate(Distribution):
         >>> sb.Binomial(4, 0.5).mass(1, 3)
         7/8
         """
+        if {type(low).__name__, type(high).__name__} & {"fmpq", "Quantity"} or (
+            type(low) is float is type(high) and abs(low) == abs(high) == float("inf")
+        ):
+            return self.mass_between(low, high)
         from .cumulative import masses
 
         return masses(on_the_line(self, "mass"), low, high)
@@ -173,7 +177,9 @@ class Univariate(Distribution):
         if not self.discrete:
             return sympy.Union(*(sympy.Interval(*pair) for pair in ends))
         single = sympy.FiniteSet(*(low for low, high in ends if high - low == 1))
-        return sympy.Union(single, *(integers(low, high - 1) for low, high in ends if high - low != 1))
+        return sympy.Union(
+            single, *(integers(low, high - 1) for low, high in ends if high - low != 1)
+        )
 
     @abstractmethod
     def substituted(self, values: Mapping[Symbol, Expr]) -> Univariate: ...

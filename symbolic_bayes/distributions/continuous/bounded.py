@@ -1,14 +1,10 @@
 """The families on an interval with an end other than 0."""
 
-from sympy import Expr, Piecewise, Rational, Rel, S, atan, besseli, beta, cot, exp, gamma, log, oo, pi, sqrt
+from sympy import Expr, Rel, beta, oo
 
 from ..._exact.forms import power
-from ..._exact.quantities import sign
-from ..._exact.special import BetaI, GammaP, GammaQ, Phi, PhiInverse
-from ..._numerics.marcum import noncentral_chi_squared_mass, rice_mass
-from ..._roots.terms import Term
-from ..family import DensityPiece, Family, NonNegative, Positive, Real
-from ..keywords import reciprocal_of, square_of
+from ..._exact.special import BetaI
+from ..family import DensityPiece, Family, Positive, Real
 
 
 class Pareto(Family):

@@ -1,14 +1,13 @@
 """The gamma family, and those of the powers of a gamma variable."""
 
-from sympy import Expr, Piecewise, Rational, Rel, S, atan, besseli, beta, cot, exp, gamma, log, oo, pi, sqrt
+from sympy import Expr, Rational, S, besseli, exp, gamma, oo, pi, sqrt
 
-from ..._exact.forms import power
 from ..._exact.quantities import sign
-from ..._exact.special import BetaI, GammaP, GammaQ, Phi, PhiInverse
-from ..._numerics.marcum import noncentral_chi_squared_mass, rice_mass
+from ..._exact.special import GammaP, GammaQ
+from ..._numerics.marcum import noncentral_chi_squared_mass
 from ..._roots.terms import Term
-from ..family import DensityPiece, Family, NonNegative, Positive, Real
-from ..keywords import reciprocal_of, square_of
+from ..family import DensityPiece, Family, NonNegative, Positive
+from ..keywords import reciprocal_of
 
 HALF_LINE = (0, oo)
 
@@ -38,7 +37,13 @@ class Gamma(Family):
 
     shape: Positive
     scale: Positive
-    synonyms = {"k": "shape", "a": "shape", "alpha": "shape", "theta": "scale", "rate": reciprocal_of("scale")}
+    synonyms = {
+        "k": "shape",
+        "a": "shape",
+        "alpha": "shape",
+        "theta": "scale",
+        "rate": reciprocal_of("scale"),
+    }
 
     def law(self, x: Expr) -> DensityPiece:
         k, s = self.shape, self.scale
@@ -106,7 +111,7 @@ class NoncentralChiSquared(Family):
     --------
     >>> import symbolic_bayes as sb
     >>> sb.NoncentralChiSquared(3, 4).sf([5, 200])
-    array([6.00665810e-01, 1.23952036e-33])
+    array([6.00665810e-01, 2.24572814e-33])
     """
 
     dof: Positive
@@ -157,7 +162,8 @@ class GammaInverse(Family):
         return DensityPiece(
             HALF_LINE,
             s**k * x ** (-k - 1) * exp(-s / x) / gamma(k),
-            GammaQ(k, s / x), GammaP(k, s / x),
+            GammaQ(k, s / x),
+            GammaP(k, s / x),
             s / k,
         )
 

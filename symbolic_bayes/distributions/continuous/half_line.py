@@ -1,14 +1,12 @@
 """The other families on the positive numbers."""
 
-from sympy import Expr, Piecewise, Rational, Rel, S, atan, besseli, beta, cot, exp, gamma, log, oo, pi, sqrt
+from sympy import Expr, Rational, Rel, besseli, beta, exp, log, oo, pi, sqrt
 
 from ..._exact.forms import power
-from ..._exact.quantities import sign
-from ..._exact.special import BetaI, GammaP, GammaQ, Phi, PhiInverse
-from ..._numerics.marcum import noncentral_chi_squared_mass, rice_mass
-from ..._roots.terms import Term
-from ..family import DensityPiece, Family, NonNegative, Positive, Real
-from ..keywords import reciprocal_of, square_of
+from ..._exact.special import BetaI, Phi, PhiInverse
+from ..._numerics.marcum import rice_mass
+from ..family import DensityPiece, Family, Positive, Real
+from ..keywords import reciprocal_of
 
 HALF_LINE = (0, oo)
 

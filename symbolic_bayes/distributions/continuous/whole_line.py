@@ -1,14 +1,10 @@
 """The families on the whole line."""
 
-from sympy import Expr, Piecewise, Rational, Rel, S, atan, besseli, beta, cot, exp, gamma, log, oo, pi, sqrt
+from sympy import Expr, Piecewise, S, atan, beta, cot, exp, log, oo, pi, sqrt
 
-from ..._exact.forms import power
-from ..._exact.quantities import sign
-from ..._exact.special import BetaI, GammaP, GammaQ, Phi, PhiInverse
-from ..._numerics.marcum import noncentral_chi_squared_mass, rice_mass
-from ..._roots.terms import Term
-from ..family import DensityPiece, Family, NonNegative, Positive, Real
-from ..keywords import reciprocal_of, square_of
+from ..._exact.special import BetaI, Phi, PhiInverse
+from ..family import DensityPiece, Family, Positive, Real
+from ..keywords import square_of
 
 LINE = (-oo, oo)
 
@@ -34,7 +30,12 @@ class Normal(Family):
 
     mean: Real
     sd: Positive
-    synonyms = {"loc": "mean", "location": "mean", "variance": square_of("sd"), "var": square_of("sd")}
+    synonyms = {
+        "loc": "mean",
+        "location": "mean",
+        "variance": square_of("sd"),
+        "var": square_of("sd"),
+    }
 
     def law(self, x: Expr) -> DensityPiece:
         z = (x - self.mean) / self.sd
@@ -81,7 +82,9 @@ class Laplace(Family):
         ]
 
     def _inverse_cdf(self, p: Expr) -> Expr:
-        return self.location + self.scale * Piecewise((log(2 * p), p < S.Half), (-log(2 - 2 * p), True))
+        return self.location + self.scale * Piecewise(
+            (log(2 * p), p < S.Half), (-log(2 - 2 * p), True)
+        )
 
     def _within_family(self, scale: Expr, shift: Expr) -> Family:
         return Laplace(scale * self.location + shift, abs(scale) * self.scale)

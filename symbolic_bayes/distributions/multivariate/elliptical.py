@@ -13,17 +13,25 @@ from sympy import Expr, ImmutableMatrix, Symbol
 from sympy.logic.boolalg import Boolean
 
 from ..._exact import matrices
+from ..._exact.cases.declared import possible_signs
 from ..._exact.computed import fingerprint
 from ..._exact.printing import latex
 from ..._exact.quantities import Value, symbols_in, to_expr
-from ..._inputs.values import to_value
+from ..._numerics.arithmetic import EPSILON
 from ..._numerics.caching import cached_property
 from ...errors import InvalidInput
 from ..distribution import Bump, Constraint, Distribution, restricted
 from ..samplers import Doubles, open_uniforms
-from ..._numerics.arithmetic import EPSILON
 from ..univariate import Univariate
-from .parameters import as_values, in_one_order, free_to_rounding, is_single, listed, read_array, symmetric
+from .parameters import (
+    as_values,
+    free_to_rounding,
+    in_one_order,
+    is_single,
+    listed,
+    read_array,
+    symmetric,
+)
 from .whitening import Whitening, by_cholesky, by_exact_pivots
 
 MAX_DIMENSION = 10_000
@@ -165,7 +173,7 @@ class Elliptical(Distribution):
 
     def _free_coordinates(self) -> tuple[int, ...]:
         if self._symbols and not matrices.is_rational(self.values[1]):
-            return self._checked(range(self.dimension))
+            return self._positive_pivots(range(self.dimension))
         if not self._symbols:
             if self._cholesky:
                 return tuple(range(self.dimension))
@@ -180,13 +188,13 @@ class Elliptical(Distribution):
             except InvalidInput:
                 raise self._indefinite() from None
             return tuple(free)
-        return self._checked(free)
+        return self._positive_pivots(free)
 
-    def _checked(self, free: Sequence[int]) -> tuple[int, ...]:
+    def _positive_pivots(self, free: Sequence[int]) -> tuple[int, ...]:
         """Return the coordinates whose pivot is not 0, having seen that none is negative."""
         if not free:
             return ()
-        if any(matrices.known_sign(variance) == -1 for variance in self.values[1].diagonal()):
+        if any(possible_signs(variance) == {-1} for variance in self.values[1].diagonal()):
             raise self._indefinite()
         if (
             self.dimension > 20 and not self._symbols
@@ -195,11 +203,11 @@ class Elliptical(Distribution):
             if np.linalg.eigvalsh(spread)[0] < -1e-9 * spread.max():
                 raise self._indefinite()
         signs = [
-            matrices.known_sign(pivot) for pivot in matrices.complete_squares(self.values[1]).pivots
+            possible_signs(pivot) for pivot in matrices.complete_squares(self.values[1]).pivots
         ]
-        if -1 in signs:
+        if {-1} in signs:
             raise self._indefinite()
-        return tuple(k for k in free if signs[k] != 0)
+        return tuple(k for k in free if signs[k] != {0})
 
     def _indefinite(self) -> InvalidInput:
         return InvalidInput(
@@ -257,7 +265,9 @@ class Elliptical(Distribution):
         gaps = [variables[k] - centre for k, centre in zip(self.free, law.location)]
         terms = (
             sympy.Mul(
-                matrices.tidy(law.precision_values[i, j] / (-2 if i == j else -1)), gaps[i], gaps[j]
+                matrices.short_expr(law.precision_values[i, j] / (-2 if i == j else -1)),
+                gaps[i],
+                gaps[j],
             )
             for i, j in np.argwhere(np.tril(law.precision_values != 0))
         )

@@ -21,7 +21,9 @@ from .proposals import ImportanceSampler, Proposal, fitted_proposal
 class Formula(Distribution):
     """``expr`` of ``variables``, which is 0 off its support, over its mass ``whole``."""
 
-    reread: Callable[[Density], Distribution]  # with parameters: checks the formula once they have values
+    reread: Callable[
+        [Density], Distribution
+    ]  # with parameters: checks the formula once they have values
 
     def __init__(self, expr: Expr, variables: tuple[Symbol, ...], whole: Expr = S.One) -> None:
         self.expr, self.variables, self.whole = expr, variables, whole
@@ -90,7 +92,11 @@ class Formula(Distribution):
             except InvalidInput:
                 pass  # the terms are no densities on their own
         with np.errstate(all="ignore"):
-            return [fitted_proposal(self._logs, [_hints(self.expr, x) for x in self.variables], self.expr)]
+            return [
+                fitted_proposal(
+                    self._logs, [_hints(self.expr, x) for x in self.variables], self.expr
+                )
+            ]
 
     @cached_property
     def _spikes(self) -> list[Proposal]:

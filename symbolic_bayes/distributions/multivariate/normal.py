@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Self, cast
 
 import numpy as np
 import sympy
@@ -9,14 +10,19 @@ from sympy import Expr, ImmutableMatrix, S
 
 from ..._exact import forms, matrices, tidying
 from ..._exact.logarithms import with_short_logarithms
-from ..._exact.quantities import Value, to_expr
+from ..._exact.matrix_nodes import is_abstract
+from ..._exact.quadratic_forms import QuadraticForm
+from ..._exact.quantities import ONE, Value, log, to_expr
+from ..._inputs.types import MatrixLike, VectorLike
 from ..._numerics.caching import cached_property
 from ..continuous import Normal
 from ..distribution import Distribution
+from ..keywords import standard_keywords, with_synonyms
 from ..samplers import Doubles, Gaussian
-from ..._inputs.types import MatrixLike, VectorLike
-from ..keywords import with_synonyms
+from ..vectors.normal import NormalInMatrices
 from .elliptical import Elliptical
+
+SYNONYMS = {"loc": "mean", "location": "mean"}
 
 
 class MultivariateNormal(Elliptical):
@@ -44,7 +50,13 @@ class MultivariateNormal(Elliptical):
     support = Elliptical.affine_support  # type: ignore[assignment]
     shares_covariance = Elliptical.shares_shape
 
-    @with_synonyms(loc="mean", location="mean")
+    def __new__(cls, *arguments: object, **keywords: object) -> Self:
+        if any(map(is_abstract, (*arguments, *keywords.values()))):
+            names = standard_keywords(keywords, cls.WORDS, SYNONYMS, cls.__name__)
+            return cast(Self, NormalInMatrices(*arguments, **names))
+        return super().__new__(cls)
+
+    @with_synonyms(**SYNONYMS)
     def __init__(self, mean: VectorLike | str, covariance: MatrixLike | str) -> None:
         super().__init__(mean, covariance)
 
@@ -67,24 +79,40 @@ class MultivariateNormal(Elliptical):
         pull = self.precision_values @ self.mean_values
         return self.precision_values / -2, pull / 2, self.mean_values @ pull / -2
 
+    def log_ratio(self, other: "MultivariateNormal", odds: Value = ONE) -> QuadraticForm:
+        """Return the coefficients of log(odds*f/g): equation 15 of Tài and Dũng (2009).
+
+        Parameters
+        ----------
+        other : MultivariateNormal
+            The class with density g. Neither it nor this one, with density f, may be singular.
+        odds : exact value, default 1
+            A positive factor.
+        """
+        matrix, vector, constant = (a - b for a, b in zip(self.exponent, other.exponent))
+        volumes = matrices.simplified(other.determinant / self.determinant)
+        return QuadraticForm(matrix, vector, constant + log(volumes) / 2 + log(odds))
+
     def log_ratio_expr(
         self, other: Distribution, odds: Value, variables: Sequence[Expr]
     ) -> Expr | None:
         if not isinstance(other, MultivariateNormal) or self.is_singular or other.is_singular:
             return None
         matrix, vector, constant = (a - b for a, b in zip(self.exponent, other.exponent))
-        terms = [matrices.tidy(2 * b) * x for b, x in zip(vector, variables)]
+        terms = [matrices.short_expr(2 * b) * x for b, x in zip(vector, variables)]
         for i, j in np.argwhere(np.tril(matrix != 0)):
             terms.append(
                 sympy.Mul(
-                    matrices.tidy(matrix[i, j] * (1 if i == j else 2)), variables[i], variables[j]
+                    matrices.short_expr(matrix[i, j] * (1 if i == j else 2)),
+                    variables[i],
+                    variables[j],
                 )
             )
-        volumes = matrices.tidy(other.determinant / self.determinant)
+        volumes = matrices.short_expr(other.determinant / self.determinant)
         logs = sympy.log(volumes) / 2 + sympy.log(
-            tidying.shortest(to_expr(odds), matrices.tidy(odds))
+            tidying.shortest(to_expr(odds), matrices.short_expr(odds))
         )
-        return sympy.Add(*terms, matrices.tidy(constant), with_short_logarithms(logs))
+        return sympy.Add(*terms, matrices.short_expr(constant), with_short_logarithms(logs))
 
     lead = log_ratio_expr
 

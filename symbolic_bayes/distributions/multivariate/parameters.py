@@ -1,15 +1,15 @@
 """Read and check the arrays that define a normal law."""
 
 from collections.abc import Hashable
-from ..._inputs.foreign import is_pandas_frame, is_pandas_series, is_polars_series
-from ..._inputs.named import matrix_names, read_matrix, read_vector, vector_names
 from typing import Any
 
 import numpy as np
 import sympy
 
-from ..._exact import matrices
+from ..._exact.cases.declared import possible_signs
 from ..._exact.quantities import to_ball, to_expr
+from ..._inputs.foreign import is_pandas_frame, is_pandas_series, is_polars_series
+from ..._inputs.named import matrix_names, read_matrix, read_vector, vector_names
 from ..._inputs.parsing import parse
 from ..._inputs.shortest import shortest_decimals
 from ..._inputs.values import to_value
@@ -106,7 +106,7 @@ def symmetric(spread: np.ndarray, single: bool) -> np.ndarray:
         wrong = np.argwhere(np.abs(spread - spread.T) > limits).tolist()
     else:
         pairs = np.argwhere(np.triu(spread != spread.T)).tolist()
-        pairs = [[i, j] for i, j in pairs if matrices.known_sign(spread[i, j] - spread[j, i]) != 0]
+        pairs = [[i, j] for i, j in pairs if possible_signs(spread[i, j] - spread[j, i]) != {0}]
         if not pairs:
             return spread
         gaps = (

@@ -78,5 +78,3 @@ def fitted_proposal(log_density: LogDensity, hints: list[list[float]], name: obj
         "from every number in the formula. If the density is 0 outside some set, say so with "
         "piecewise(...) or support="
     )
-
-

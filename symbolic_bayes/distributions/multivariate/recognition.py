@@ -9,6 +9,8 @@ import sympy
 from sympy import Expr, S, Symbol
 
 from ..._exact import forms, matrices
+from ..._exact.cases.declared import possible_signs
+from ..._exact.quadratic_forms import coefficients
 from ..._exact.quantities import from_expr, to_expr
 from ..._inputs.probabilities import in_brief, is_nearly_one
 from ...errors import InvalidInput, NoClosedForm
@@ -21,7 +23,6 @@ from .elliptical import Elliptical
 from .formula import Formula
 from .normal import MultivariateNormal
 from .parameters import as_values
-from .quadratic_forms import coefficients
 
 MAX_NORMALS = 3000  # a longer product stays one, as its covariance would fill the memory
 # Finds the mass of a formula, given whether a mass other than 1 is allowed.
@@ -71,14 +72,14 @@ def _product(law: Independent) -> Any:
         doubles = matrices.to_doubles(entries)  # which are far quicker, if they lose nothing
         if np.isfinite(doubles).all() and (as_values(doubles) == entries).all():
             return MultivariateNormal(doubles[0], np.diag(doubles[1]))
-    return MultivariateNormal(means, matrices.masked(sds * sds, np.eye(len(sds), dtype=bool)))
+    return MultivariateNormal(means, matrices.zero_unless(np.eye(len(sds), dtype=bool), sds * sds))
 
 
 def _from_formula(density: Density, find_mass: MassFinder) -> Distribution:
     """Return the normalised class, which remembers the formula's mass as ``normalising_constant``."""
     variables = density.coordinates
     formula, support = on_support(density.formula(*variables))
-    support = sympy.And(support, _condition(density.support, variables))
+    support = sympy.And(support, _condition(density.domain, variables))
     found = _as_normals(formula, variables) if support is S.true else None
     law, mass = (
         found
@@ -137,18 +138,19 @@ def _as_normals(formula: Expr, variables: tuple[Symbol, ...]) -> tuple[Any, Expr
             return None
         matrix, vector, level = parts
         if any(
-            matrices.known_sign(-pivot) in (0, -1)
-            for pivot in matrices.complete_squares(matrix).pivots
+            -1 not in possible_signs(pivot) for pivot in matrices.complete_squares(matrix).pivots
         ):
             return None
-        spread = matrices.all_tidied(matrices.solve(matrix * -2, matrices.identity(len(variables))))
+        spread = matrices.all_simplified(
+            matrices.solve(matrix * -2, matrices.identity(len(variables)))
+        )
         laws.append(
-            law := MultivariateNormal(mean := matrices.all_tidied(spread @ vector * 2), spread)
+            law := MultivariateNormal(mean := matrices.all_simplified(spread @ vector * 2), spread)
         )
         volume = (2 * sympy.pi) ** (S.Half * len(variables)) * forms.power(
             to_expr(law.determinant), S.Half
         )
-        mass = constant * factor * volume * sympy.exp(matrices.tidy(level + mean @ vector))
+        mass = constant * factor * volume * sympy.exp(matrices.short_expr(level + mean @ vector))
         plain = sympy.powsimp(sympy.powdenest(mass, force=True)) if mass.free_symbols else None
         masses.append(mass if plain is None else sympy.simplify(plain))
     whole = sympy.Add(*masses)

@@ -9,13 +9,13 @@ from ..._exact.logarithms import with_short_logarithms
 from ..._exact.printing import latex
 from ..._exact.quantities import Value, from_expr, log, to_double
 from ..._inputs.numbers import exact
+from ..._inputs.types import MatrixLike, NumberLike, VectorLike
 from ..._numerics.caching import cached_property
 from ...errors import InvalidInput
 from ..continuous import StudentT
 from ..distribution import Constraint
-from ..samplers import Doubles, Student
-from ..._inputs.types import MatrixLike, NumberLike, VectorLike
 from ..keywords import with_synonyms
+from ..samplers import Doubles, Student
 from .elliptical import Elliptical
 
 
@@ -42,7 +42,9 @@ class MultivariateT(Elliptical):
     """
 
     @with_synonyms(Sigma="shape", sigma="shape", scale="shape")
-    def __init__(self, location: VectorLike | str, shape: MatrixLike | str, dof: NumberLike) -> None:
+    def __init__(
+        self, location: VectorLike | str, shape: MatrixLike | str, dof: NumberLike
+    ) -> None:
         self.dof = exact(dof, "the dof of MultivariateT")
         if self.dof.is_positive is False:
             raise InvalidInput(f"MultivariateT needs dof > 0, but got {self.dof}")
