@@ -1,4 +1,4 @@
-"""Recognise an exponent as a function of one positive base B: powers of B, log(B) and its square."""
+"""Recognise an exponent as a function of one positive base B: its powers, log(B) and log(B)**2."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -48,7 +48,7 @@ def _is_standard(base: Expr) -> bool:
 
 
 def in_logarithm(exponent: Exponent) -> InBase | None:
-    """Rewrite an exponent in the base log(x) or -log(x), if the logarithm of that base is a feature."""
+    """Rewrite an exponent in the base log(x) or -log(x), if the log of that base is a feature."""
     for side in (1, -1):
         features = dict(exponent.features)
         if (outer := features.pop(sympy.log(side * LOG_X, evaluate=False), None)) is not None:
@@ -60,7 +60,7 @@ def in_logarithm(exponent: Exponent) -> InBase | None:
 
 
 def in_parabola(exponent: Exponent) -> InBase | None:
-    """Rewrite a parabola plus c*log(x - a) + c*log(b - x) in the base (x - a)*(b - x), on one axis."""
+    """Rewrite a parabola plus c*log(x - a) + c*log(b - x) in the base (x - a)*(b - x)."""
     if (
         len(exponent.polynomial) != 3
         or len(exponent.features) != 2
@@ -78,7 +78,7 @@ def in_parabola(exponent: Exponent) -> InBase | None:
 
 
 def in_base(exponent: Exponent, base: Expr | None = None) -> InBase | None:
-    """Rewrite an exponent in the one base that all its features share; in ``base``, if that is given."""
+    """Rewrite an exponent in the one base that its features share, which may be given."""
     powers, logs = [], [ZERO, ZERO, ZERO]
     for feature, coefficient in exponent.features.items():
         shape = _shape(feature)

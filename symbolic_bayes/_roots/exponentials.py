@@ -1,4 +1,4 @@
-"""A sum of terms that is a polynomial in exp(k*x) or in x**k, such as normals with one deviation."""
+"""A sum of terms that is a polynomial in exp(k*x) or x**k, such as normals of one deviation."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,9 @@ def exponential_rule(terms: Sequence[Term]) -> Substituted | None:
     base, rates, coefficients = None, [], []
     for term in terms[1:]:
         ratio = term.kernel.exponent.minus(unit.kernel.exponent)
-        if (form := in_base(ratio, base if ratio.features else base or EXP_X)) is None:
+        if base is None and not ratio.features:
+            base = EXP_X
+        if (form := in_base(ratio, base)) is None:
             return None
         base, powers, (constant, rate, square) = form
         if powers or sign(square) or not sign(rate):

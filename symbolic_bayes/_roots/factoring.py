@@ -11,12 +11,12 @@ from ..errors import InvalidInput
 from .polynomials import MAX_DEGREE, degree_bound
 from .terms import X
 
-# Gives the sign that an expression in X keeps on the interval at hand, or 0 if it is not known to keep one.
+# Gives the sign that an expression in X keeps on the interval at hand, or 0 if none is known.
 Side = Callable[[Expr], int]
 
 
 def factorise(product: Expr, side: Side) -> tuple[Expr, dict[Expr, Expr], Expr]:
-    """Return (constant, exponent, factor); the exponent maps features, 1 among them, to coefficients."""
+    """Return the constant, the coefficient of each feature (1 among them), and the factor."""
     constant, exponent, factor = _apart(product, side)
     masks: dict[Expr, Expr] = {}
     flat = sympy.expand(
@@ -31,12 +31,15 @@ def factorise(product: Expr, side: Side) -> tuple[Expr, dict[Expr, Expr], Expr]:
         )
         feature = feature.xreplace(restore)
         base, n = feature.as_base_exp()
-        if (
-            base == X and n.is_Integer and not 0 < n <= MAX_DEGREE and side(X) < 0
-        ):  # bases must be positive
+        is_high_power = base == X and n.is_Integer and not 0 < n <= MAX_DEGREE
+        if is_high_power and side(X) < 0:  # bases must be positive
             coefficient, feature = (-1) ** n * coefficient, (-X) ** hold(n)
         features[feature] = features.get(feature, 0) + coefficient.xreplace(restore)
     return constant, features, factor
+
+
+def _not_real(part: Expr) -> InvalidInput:
+    return InvalidInput(f"{part} is not real on all of the support; give the density a support")
 
 
 def _is_small_polynomial(expr: Expr) -> bool:
@@ -55,13 +58,13 @@ def _monic(polynomial: Expr) -> tuple[Expr, Expr]:
 
 
 def _bases(base: Expr, side: Side) -> tuple[Expr, list[tuple[Expr, int]]] | None:
-    """Write ``base`` as a constant times whole powers of standard positive bases, if its signs are known."""
+    """Write a base as a constant times whole powers of standard positive bases, if possible."""
     if not _is_small_polynomial(base):
         if base.is_Add and base.is_rational_function(X) and degree_bound(base) <= MAX_DEGREE // 2:
             top, bottom = (_bases(part, side) for part in base.as_numer_denom())
-            return (
-                top and bottom and (top[0] / bottom[0], [*top[1], *((b, -n) for b, n in bottom[1])])
-            )
+            if top is None or bottom is None:
+                return None
+            return top[0] / bottom[0], [*top[1], *((piece, -n) for piece, n in bottom[1])]
         return (S(found), [(found * base, 1)]) if (found := side(base)) else None
     constant, bases = S.One, []
     for part in Mul.make_args(factored(base) if degree_bound(base) > 1 else base):
@@ -80,7 +83,9 @@ def _bases(base: Expr, side: Side) -> tuple[Expr, list[tuple[Expr, int]]] | None
 def _apart(product: Expr, side: Side) -> tuple[Expr, Expr, Expr]:
     constant, rest = product.as_independent(X, as_Add=False)
     exponent, factor = S.Zero, S.One
-    for part in Mul.make_args(rest) if rest != 1 else ():
+    if rest == 1:
+        return constant, exponent, factor
+    for part in Mul.make_args(rest):
         base, n = part.as_base_exp()
         n = unheld(n)
         if not base.has(X):
@@ -95,9 +100,7 @@ def _apart(product: Expr, side: Side) -> tuple[Expr, Expr, Expr]:
                 exponent += n * sympy.log(base)
         elif found := _bases(base, side):
             if found[0].is_negative and not n.is_integer:
-                raise InvalidInput(
-                    f"{part} is not real on all of the support; give the density a support"
-                )
+                raise _not_real(part)
             exponent += Add(
                 *(n * count * sympy.log(piece, evaluate=False) for piece, count in found[1])
             )
@@ -113,7 +116,7 @@ def _apart(product: Expr, side: Side) -> tuple[Expr, Expr, Expr]:
 
 
 def _masked(expr: Expr, side: Side, masks: dict[Expr, Expr]) -> Expr:
-    """Put the parts of an exponent in standard form, and hide them from ``expand`` behind symbols."""
+    """Put the parts of an exponent in standard form, and hide them from ``expand``."""
 
     def mask(part: Expr) -> Expr:
         return masks.setdefault(part, sympy.Dummy())
@@ -134,9 +137,7 @@ def _masked(expr: Expr, side: Side, masks: dict[Expr, Expr]) -> Expr:
         constant, exponent, factor = _apart(expr.args[0], side)
         if factor == 1 and exponent != expr:
             if constant.is_negative:
-                raise InvalidInput(
-                    f"{expr} is not real on all of the support; give the density a support"
-                )
+                raise _not_real(expr)
             return _masked(logarithm(constant) + exponent, side, masks)
     elif base == X and n.is_Integer:
         return X**n
@@ -147,9 +148,7 @@ def _masked(expr: Expr, side: Side, masks: dict[Expr, Expr]) -> Expr:
         and (found := _bases(base, side))
     ):
         if found[0].is_negative and not n.is_integer:
-            raise InvalidInput(
-                f"{expr} is not real on all of the support; give the density a support"
-            )
+            raise _not_real(expr)
         parts = (piece ** (count * n) for piece, count in found[1])
         return mask(power(found[0], n)) * Mul(
             *(part if part.as_base_exp()[0] == X else mask(part) for part in parts)

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import pairwise, product
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import sympy
 from sympy import Add, Expr, Mul, S
 
 from .._exact.forms import substitute
+from .._exact.functions import FUNCTIONS
 from .._exact.quantities import ONE, ZERO, Value, from_expr, less, sign, to_expr
 from .._exact.special import Phi
 from .._numerics import fmpq
@@ -17,7 +18,7 @@ from .factoring import factorise
 from .polynomials import POWERS, coefficients_of, polynomial_rule
 from .solver import DEPTH, MAX_WORK, solve
 from .substitution import substitution_rule
-from .tables import SignTable, Span, join, restrict
+from .tables import Signs, SignTable, Span, join, restrict
 from .terms import Exponent, Kernel, Term, X, overlay
 
 MAX_TERMS = 20_000
@@ -34,23 +35,21 @@ SWITCHES = (
     sympy.ceiling,
 )
 POSITIVE_X = sympy.Dummy(positive=True)
-_exp, _gamma = sympy.exp, sympy.gamma
 # These are rewritten before sums are multiplied out, so that the ones cancel in 1 + erf(z).
 SIGMOIDS = {
-    sympy.tanh: lambda z: 2 / (1 + _exp(-2 * z)) - 1,
-    sympy.erf: lambda z: 2 * Phi(sympy.sqrt(2) * z) - 1,
-    sympy.erfc: lambda z: 2 * Phi(-sympy.sqrt(2) * z),
+    function: FUNCTIONS[function].rewrite for function in (sympy.tanh, sympy.erf, sympy.erfc)
 }
-REWRITES: dict[Any, Callable[..., Expr]] = {
-    sympy.cosh: lambda z: _exp(z) * (1 + _exp(-2 * z)) / 2,
-    sympy.sech: lambda z: 2 * _exp(-z) / (1 + _exp(-2 * z)),
-    sympy.sinh: lambda z: _exp(z) * (1 - _exp(-2 * z)) / 2,
-    sympy.csch: lambda z: 2 * _exp(-z) / (1 - _exp(-2 * z)),
-    sympy.sinc: lambda z: sympy.sin(z) / z,
-    sympy.factorial: lambda n: _gamma(n + 1),
-    sympy.binomial: lambda n, k: _gamma(n + 1) / (_gamma(k + 1) * _gamma(n - k + 1)),
-    sympy.beta: lambda a, b: _gamma(a) * _gamma(b) / _gamma(a + b),
-}
+_AS_PRODUCTS = (
+    sympy.cosh,
+    sympy.sech,
+    sympy.sinh,
+    sympy.csch,
+    sympy.factorial,
+    sympy.binomial,
+    sympy.beta,
+)
+REWRITES = {function: FUNCTIONS[function].rewrite for function in _AS_PRODUCTS}
+REWRITES[sympy.sinc] = lambda z: sympy.sin(z) / z  # its one special point has no mass
 
 
 class _SignChanges(Exception):
@@ -94,7 +93,7 @@ def signs_of(terms: Sequence[Term], low: Value, high: Value, work: int = MAX_WOR
     )
 
 
-def rewritten(expr: Expr, rules: Mapping[Any, Callable[..., Expr]]) -> Expr:
+def rewritten(expr: Expr, rules: Mapping[type, Callable[..., Expr]]) -> Expr:
     """Rewrite the functions of ``X`` that have a rule."""
     return expr.replace(
         lambda part: part.func in rules and part.has(X), lambda part: rules[part.func](*part.args)
@@ -117,29 +116,29 @@ class SmoothInterval:
         self.low, self.high = low, high
 
     def sign(self, expr: Expr) -> int:
+        """Return the one sign of an expression here."""
         if not expr.has(X):
             return sign(from_expr(expr))
-        coefficients = coefficients_of(expr)
-        rule = coefficients and polynomial_rule(coefficients)
-        ends = self.low, self.high
-        if (
-            not rule and expr.has(sympy.log) and not expr.has(sympy.exp)
-        ):  # it has the shape of a log ratio
-            ratio = exponent_of(
-                {
-                    f: from_expr(c)
-                    for f, c in factorise(_exp(expr, evaluate=False), self.side)[1].items()
-                }
-            )
-            rule = substitution_rule(ratio) if ratio.features else None
-        points, signs = (
-            restrict(rule, *ends) if rule else signs_of(self.terms(expr, opaque=expr), *ends)
-        )
+        if rule := self._rule_for(expr):
+            points, signs = restrict(rule, self.low, self.high)
+        else:
+            points, signs = signs_of(self.terms(expr, opaque=expr), self.low, self.high)
         if points:
             raise _SignChanges(*points)
         return signs[0]
 
+    def _rule_for(self, expr: Expr) -> Signs | None:
+        """Solve a polynomial, or a sum with logarithms that has the shape of a log ratio."""
+        if coefficients := coefficients_of(expr):
+            return polynomial_rule(coefficients)
+        if not expr.has(sympy.log) or expr.has(sympy.exp):
+            return None
+        _, features, _ = factorise(sympy.exp(expr, evaluate=False), self.side)
+        ratio = exponent_of({feature: from_expr(c) for feature, c in features.items()})
+        return substitution_rule(ratio) if ratio.features else None
+
     def side(self, base: Expr) -> int:
+        """Return the sign of the base of a power, or 0 where it is better left as a factor."""
         if base.is_polynomial(X):
             return self.sign(base)
         right_of_zero = type(self.low) is fmpq and self.low >= 0
@@ -154,13 +153,11 @@ class SmoothInterval:
             )
         if isinstance(base, sympy.log):
             return self.sign(base.args[0] - 1)
-        return (
-            self.sign(base)
-            if base.is_Add and not _is_wave(base) and not base.has(sympy.sin, sympy.cos)
-            else 0
-        )
+        is_sum = base.is_Add and not _is_wave(base) and not base.has(sympy.sin, sympy.cos)
+        return self.sign(base) if is_sum else 0
 
     def holds(self, condition: sympy.Basic) -> bool:
+        """Return the one truth value of a condition here."""
         if condition.is_Relational:
             difference = self.resolved(condition.lhs) - self.resolved(condition.rhs)
             side = (
@@ -213,10 +210,10 @@ class SmoothInterval:
             )
         whole = sympy.floor(line.xreplace({X: to_expr((self.low + self.high) / 2)}))
         self.sign((line - whole) * (whole + 1 - line))
-        return whole + (rounding is sympy.ceiling)
+        return whole + 1 if rounding is sympy.ceiling else whole
 
     def terms(self, expr: Expr, opaque: Expr | None = None) -> list[Term]:
-        """Return the terms of ``expr``. The sign of ``opaque`` is being sought, and so cannot be asked."""
+        """Return the terms of ``expr``. The sign of ``opaque`` is sought, so cannot be asked."""
         terms = []
         for part in _collected(_summands(_without_cancelling(self.resolved(expr)))):
             if part.has(S.Infinity, S.NegativeInfinity, S.NaN, S.ComplexInfinity, S.ImaginaryUnit):
@@ -268,7 +265,7 @@ def _without_cancelling(expr: Expr) -> Expr:
 
 
 def _collected(summands: Iterable[Expr]) -> Iterator[Expr]:
-    """Join the summands that differ only by polynomial factors, which could otherwise cancel in a tail."""
+    """Join the summands that differ only by polynomials, as they could cancel in a tail."""
     groups: dict[Expr, list[Expr]] = {}
     for summand in summands:
         rest = Mul(*(part for part in Mul.make_args(summand) if not part.is_polynomial(X)))

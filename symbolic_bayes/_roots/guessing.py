@@ -1,4 +1,4 @@
-"""Guess a simple number from its digits. A guess proves nothing: the caller must test it exactly."""
+"""Guess a simple number from its digits. The caller must then test the guess exactly."""
 
 from collections.abc import Iterator
 from fractions import Fraction

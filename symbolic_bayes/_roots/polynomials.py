@@ -189,7 +189,7 @@ def coefficients_of(expr: Expr) -> tuple[Value, ...] | None:
 
 
 def rational_polynomial(expr: Expr) -> fmpq_poly | None:
-    """Expand in flint, which is a hundred times quicker than ``Poly``, if every number is a fraction."""
+    """Expand in flint, a hundred times quicker than ``Poly``, if every number is a fraction."""
     if expr.is_Rational or expr == X:
         return fmpq_poly([from_expr(expr)] if expr.is_Rational else [0, 1])
     is_power = expr.is_Pow and expr.exp.is_Integer and 0 < expr.exp.p <= MAX_DEGREE

@@ -1,4 +1,4 @@
-"""Products of powers of polynomials, in x or in exp(k*x): clearing denominators leaves a polynomial."""
+"""Products of powers of polynomials, in x or in exp(k*x), solved by clearing denominators."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -93,7 +93,7 @@ def _common_rate(bases: Sequence[Expr]) -> Value | None:
 
 
 def _laurent(base: Expr, rate: Value | None) -> tuple[Sequence[Value], int] | None:
-    """Return a base as u**shift times a polynomial in u, which is x, or exp(rate*x) if there is a rate."""
+    """Return a base as a polynomial times u**shift, where u is exp(rate*x), or else x."""
     if rate is None:
         coefficients = coefficients_of(base)
         return None if coefficients is None else (coefficients, 0)

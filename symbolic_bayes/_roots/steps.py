@@ -1,7 +1,7 @@
 """A log ratio of factorials, on whole numbers: the ratio of successive terms says where it rises.
 
-exp(h(x + 1) - h(x)) is a rational function, so the roots of a polynomial cut the range into stretches on
-which h is monotone. Each holds at most one change of sign, and halving finds it.
+exp(h(x + 1) - h(x)) is a rational function, so the roots of a polynomial cut the range into
+intervals on which h is monotone. Each holds at most one change of sign, and halving finds it.
 """
 
 from collections.abc import Callable, Sequence
@@ -27,12 +27,13 @@ from .._exact.quantities import (
 )
 from .._exact.stand_ins import floor
 from .._numerics import arb, fmpq, precision
+from .._numerics.roots import widen
 from ..errors import Undecided
 from .polynomials import coefficients_of, multiply, polynomial_rule
 from .tables import alternating
 from .terms import Exponent, X
 
-MAX_FACTORS = 8
+MAX_FACTORS = 8  # the degree of the polynomial whose roots are the turns
 FURTHEST = 10**1000
 TOO_FAR = "two nearly equal classes may cross beyond 1e1000; make them equal, or less alike"
 Factorial = tuple[int, Value, Value]  # count*loggamma(offset + side*x)
@@ -41,7 +42,8 @@ Factorial = tuple[int, Value, Value]  # count*loggamma(offset + side*x)
 class Stepped(NamedTuple):
     """exp(h(x + 1) - h(x)) is rate times the lines ``above`` over those ``below``.
 
-    h is monotone between the whole numbers in ``turns``. Each point lies half way between two whole numbers.
+    h is monotone between the whole numbers in ``turns``. Each of the ``points`` is half way
+    between two whole numbers.
     """
 
     rate: Value
@@ -69,9 +71,9 @@ def step_rule(ratio: Exponent, low: Value, high: Value) -> Stepped | None:
     above, below = ([line for n, line in lines for _ in range(way * int(n))] for way in (1, -1))
     top, bottom = reduce(multiply, above, [rate := exp(slope)]), reduce(multiply, below, [ONE])
     gap = [a - b for a, b in zip_longest(top, bottom, fillvalue=ZERO)]
-    if (
-        not any(map(sign, gap[-2:])) or (steps := polynomial_rule(gap)) is None
-    ):  # h must not level off
+    if not any(map(sign, gap[-2:])):  # h levels off, and its limit is not known
+        return None
+    if (steps := polynomial_rule(gap)) is None:
         return None
     first, last = int(low.ceil()), FURTHEST if type(high) is float else int(high.floor())
     if type(high) is float and steps.points and less(FURTHEST, steps.points[-1]):
@@ -82,11 +84,11 @@ def step_rule(ratio: Exponent, low: Value, high: Value) -> Stepped | None:
     sign_at = partial(_sign_at, ratio, factorials)
     if type(high) is float:
         last = _far_enough(sign_at, max([first, *turns]), steps.signs[-1])
-    posts = [(k, sign_at(k)) for k in (first, *turns, last)]
+    signed = [(k, sign_at(k)) for k in (first, *turns, last)]
     points = [
-        _change(sign_at, a, b, side) for (a, side), (b, other) in pairwise(posts) if side != other
+        _change(sign_at, a, b, side) for (a, side), (b, other) in pairwise(signed) if side != other
     ]
-    return Stepped(rate, above, below, turns, points, alternating(len(points), posts[-1][1]))
+    return Stepped(rate, above, below, turns, points, alternating(len(points), signed[-1][1]))
 
 
 def _factorials(ratio: Exponent) -> list[Factorial]:
@@ -114,14 +116,16 @@ def _sign_at(ratio: Exponent, factorials: list[Factorial], k: int) -> int:
 
 def _far_enough(sign_at: Callable[[int], int], start: int, heading: int) -> int:
     """Return a whole number at which h has the sign of its steps, and so keeps it for ever."""
-    stride = 0
-    while sign_at(start + stride) != heading:
-        if (stride := 4 + 4 * stride) > FURTHEST:
-            raise Undecided(TOO_FAR)
-    return start + stride
+    if sign_at(start) == heading:
+        return start
+    ends = widen(lambda k: sign_at(k) == heading, start, 4, 4, FURTHEST.bit_length() // 2)
+    if ends is None:
+        raise Undecided(TOO_FAR)
+    return ends[1]
 
 
 def _change(sign_at: Callable[[int], int], left: int, right: int, side: int) -> Value:
+    """Bisect by hand, as the numbers may be too large for ``bisect``."""
     while right - left > 1:
         middle = (left + right) // 2
         left, right = (middle, right) if sign_at(middle) == side else (left, middle)

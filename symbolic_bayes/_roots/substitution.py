@@ -1,4 +1,4 @@
-"""A log ratio that is a polynomial, or a Lambert equation, in u = B**p or u = log(B) for one base B."""
+"""A log ratio that is a polynomial or a Lambert equation in B**p or log(B), for one base B."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -26,7 +26,7 @@ from .terms import Exponent, X
 
 
 class Substituted(NamedTuple):
-    """``inner`` solves the equation in u = base**power, or in u = log(base) if ``power`` is None."""
+    """``inner`` solves the equation in u = base**power, or in log(base) if ``power`` is None."""
 
     base: Expr
     power: Value | None
@@ -67,7 +67,7 @@ def substitution_rule(ratio: Exponent) -> Substituted | None:
 
 
 def from_power(base: Expr, p: Value, inner: Signs, positive: bool = False) -> Substituted:
-    """Map the roots in u = base**p back to x. Unless they are known to be ``positive``, drop the others."""
+    """Map the positive roots in u = base**p back to x. They may all be known to be ``positive``."""
     kept = inner if positive else restrict(inner, ZERO, INFINITY)
     if base == X and type(p) is not Quantity and p == 1:
         return Substituted(base, p, inner, kept.points, kept.signs)

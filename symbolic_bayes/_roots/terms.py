@@ -43,7 +43,7 @@ class Exponent(NamedTuple):
         return sympy.Add(*powers, *(to_expr(c) * feature for feature, c in self.features.items()))
 
     def key(self) -> frozenset[object]:
-        """Return something hashable that is equal for exponents that differ only by a constant."""
+        """Return a key that is equal for exponents that differ only by a constant."""
         parts = (*enumerate(self.polynomial[1:]), *self.features.items())
         return frozenset(
             (part, to_expr(c) if type(c) is Quantity else str(c)) for part, c in parts if c
@@ -54,8 +54,8 @@ class Exponent(NamedTuple):
 class Kernel:
     """scale*norm*exp(exponent)*factor between ``low`` and ``high``, where it is analytic.
 
-    ``scale`` and ``norm`` are positive. Kernels of one family share ``norm`` where they can, so that it
-    cancels without arithmetic. ``factor`` is whatever may vanish or change sign, and usually 1.
+    ``scale`` and ``norm`` are positive. Kernels of one family share ``norm`` where they can, so
+    that it cancels exactly. ``factor`` is whatever may vanish or change sign, and usually 1.
     """
 
     scale: Value
@@ -105,32 +105,36 @@ def relative(term: Term, unit: Term) -> Expr:
 
 
 def in_new_variable(term: Term, x: Expr) -> Term:
-    """Return a term with ``x``, an expression in ``X``, put in for ``X``. It has no interval and no mass."""
+    """Return a term with an expression put in for ``X``. It has no interval and no mass."""
     weight, kernel = term
     constant, *rest = kernel.exponent.polynomial
     parts = {X**k: coefficient for k, coefficient in enumerate(rest, 1)} | kernel.exponent.features
     exponent = Exponent(
         [constant], {feature.xreplace({X: x}): c for feature, c in parts.items() if sign(c)}
     )
-    factor, look = kernel.factor.xreplace({X: x}), lambda: substitute(kernel.shown(), {X: x})
+    factor = kernel.factor.xreplace({X: x})
+
+    def written() -> Expr:
+        return substitute(kernel.shown(), {X: x})
+
     return Term(
-        weight, Kernel(kernel.scale, kernel.norm, exponent, factor, -INFINITY, INFINITY, look)
+        weight, Kernel(kernel.scale, kernel.norm, exponent, factor, -INFINITY, INFINITY, written)
     )
 
 
 def overlay(terms: Sequence[Term]) -> tuple[list[Value], list[list[Term]]]:
-    """Cut the line at the ends of all terms. Return the cuts, from -oo to oo, and the terms between them."""
+    """Return the ends of all the terms, from -oo to oo, and the terms between each two."""
     ends = [
         end for _, kernel in terms for end in (kernel.low, kernel.high) if type(end) is not float
     ]
-    points, places = [-INFINITY], {}
+    points, indices = [-INFINITY], {}
     for end in sorted(ends, key=cmp_to_key(compare)):
         if compare(points[-1], end):
             points.append(end)
-        places[id(end)] = len(points) - 1
+        indices[id(end)] = len(points) - 1
     cells: list[list[Term]] = [[] for _ in points]
     for term in terms:
-        for cell in cells[places.get(id(term.kernel.low), 0) : places.get(id(term.kernel.high))]:
+        for cell in cells[indices.get(id(term.kernel.low), 0) : indices.get(id(term.kernel.high))]:
             cell.append(term)
     return [*points, INFINITY], cells
 

@@ -1,7 +1,10 @@
-"""Check random problems on the line against a dense scan: survey.py FIRST_SEED COUNT [formulas | extremes].
+"""Check random problems on the line against a dense scan.
 
-Problems of families are also checked at 25 digits: the formula against the number, and one in four by
-quadrature. "formulas" draws pairs of typed formulas instead, most of them with no distribution function.
+Usage: survey.py FIRST_SEED COUNT [formulas | extremes].
+
+Problems of families are also checked at 25 digits: the formula against the number, and one in four
+by quadrature. "formulas" draws pairs of typed formulas instead, most of them with no distribution
+function.
 "extremes" draws parameters and priors of any size, where SciPy can check only the winners.
 """
 

@@ -59,7 +59,7 @@ def outcome(survey, seed):
             for f in frames
             if "site-packages" not in f.filename
         ]
-        verdict = f"{type(error).__name__}: {str(error)[:200]} {getattr(error, '__notes__', '')} {places[1:][-7:]}"
+        verdict = f"{error!r:.200} {getattr(error, '__notes__', '')} {places[1:][-7:]}"
     signal.setitimer(signal.ITIMER_VIRTUAL, 0)
     if (spent := time.process_time() - start) > 4 or ":" in verdict:
         print(

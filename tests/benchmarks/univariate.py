@@ -1,6 +1,6 @@
 """One dimension beside the peers: python tests/benchmarks/univariate.py [seed].
 
-Each row is the median CPU time of the whole job on fresh inputs, and the digits that the peer gets right.
+Each row is the median CPU time of the whole job on fresh inputs, and the peer's right digits.
 """
 
 import math
@@ -29,7 +29,7 @@ def log_rice(nu, s, t):
     return math.log(t / s**2 * special.i0e(t * nu / s**2)) - (t - nu) ** 2 / (2 * s**2)
 
 
-# Log densities on plain floats, as a user of quad would write them, and the range to integrate over.
+# Log densities on plain floats, as a user of quad would write them, and the range of integration.
 LOG_DENSITIES = {
     sb.Normal: (
         lambda m, s: lambda t: -(((t - m) / s) ** 2) / 2 - math.log(s * 2.5066282746310002),
@@ -115,7 +115,8 @@ def race(name, rng, families, peer, digits=15, runs=25, job=ours):
         results.append((mine, theirs, -math.log10(abs(float(rough / value - 1)) + 10.0**-digits)))
     mine, theirs, right = map(statistics.median, zip(*results[1:]))
     print(
-        f"{name:44}{mine * 1e3:9.2f} ms{theirs * 1e3:9.2f} ms{theirs / mine:7.1f}x   peer digits {right:.0f}"
+        f"{name:44}{mine * 1e3:9.2f} ms{theirs * 1e3:9.2f} ms{theirs / mine:7.1f}x"
+        f"   peer digits {right:.0f}"
     )
 
 

@@ -1,4 +1,4 @@
-"""Random problems from the whole catalogue, and an oracle for them that uses SciPy's densities alone."""
+"""Random problems from the whole catalogue, and an oracle from SciPy's densities alone."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""Random problems with shapes from 0.02 to 2,000, priors down to 1e-12, and nearly equal classes."""
+"""Random problems with shapes from 0.02 to 2,000, priors to 1e-12, and nearly equal classes."""
 
 import numpy as np
 import sympy

@@ -1,11 +1,11 @@
-"""Random densities typed as text, and an oracle for them that adds up NumPy values on a fine grid."""
+"""Random densities typed as text, and an oracle that adds up NumPy values on a fine grid."""
 
 import re
 
 import numpy as np
 import sympy
 
-# In z = (x - m)/s and two shapes. A density is a body that has a mass, times a positive factor of any kind.
+# In z = (x - m)/s and two shapes. A density is a body with a mass, times any positive factor.
 BODIES = [
     "exp(-z^2/2)",
     "exp(-abs(z)^(1+a))",

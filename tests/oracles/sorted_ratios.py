@@ -1,4 +1,4 @@
-"""An oracle for detection from SciPy's distribution functions alone: thin cells, sorted by their ratio."""
+"""An oracle for detection from SciPy's distribution functions: thin cells, sorted by ratio."""
 
 import numpy as np
 import pytest
@@ -10,7 +10,7 @@ from tests.oracles.dense_scan import random_problem
 
 
 def random_pair(rng):
-    """Return a problem of two classes, often with a loss, and the weighted components of each in SciPy."""
+    """Return two classes, often with a loss, and the weighted components of each in SciPy."""
     scale, discrete = rng.choice([1, 1, 1, 1e-6, 1e6]), rng.random() < 0.2
     arguments, truth = random_problem(rng, 2, scale, discrete, mixtures=rng.choice([0, 0.5]))
     loss = [[rng.choice([0, 0, -3, 1]), rng.choice([2, 5])], [rng.choice([1, 4, 30]), 0]]

@@ -1,7 +1,6 @@
-"""Expand an expression towards an end of its interval, where x is +-t or end +- 1/t for a large t."""
+"""Expand an expression towards an end of its interval, where x is ±t or end ± 1/t for a large t."""
 
 import math
-from typing import Any
 
 import sympy
 from sympy import Expr, S
@@ -10,11 +9,12 @@ from ..._exact import quantities
 from ..._exact.quantities import ONE, ZERO, Value, from_expr, to_expr
 from ..._exact.special import Phi
 from ..._numerics import NAN, arb, arb_series, ball_function, enclose
-from ..polynomials import POWERS
+from ..polynomials import MAX_DEGREE, POWERS
 from ..terms import Exponent, X
 from .expansions import (
     LOG_T,
     UNIT,
+    Coefficient,
     Expansion,
     Monomial,
     MonomialBounds,
@@ -32,9 +32,9 @@ from .expansions import (
 
 
 class Asymptotics(MonomialBounds):
-    """The stretch near <= t <= far towards ``end``; ``side`` is 1 for an upper end and -1 for a lower.
+    """Expansions for near <= t <= far towards ``end``, whose ``side`` is 1 or -1.
 
-    Towards an infinite end, x is origin + side*unit*t, so any box can be seen as a finite stretch.
+    Towards an infinite end, x is origin + side*unit*t, so any interval can be seen in this way.
     Each function keeps ``order`` terms of its Taylor series exact.
     """
 
@@ -84,7 +84,7 @@ class Asymptotics(MonomialBounds):
             base, power = expr.args
             if power.has(X):
                 return self._exp(times(self.expand(power), self.expand(sympy.log(base))))
-            if power.is_Integer and 1 < power <= 24:
+            if power.is_Integer and 1 < power <= MAX_DEGREE:
                 return times(self.expand(base), self.expand(base ** (power - 1)))
             return self._power(self.expand(base), to_expr(from_expr(power)))
         *others, last = expr.args
@@ -94,8 +94,8 @@ class Asymptotics(MonomialBounds):
             return self._far_logarithm(last) or self._log(self.expand(last))
         return self._exp(self.expand(last)) if isinstance(expr, sympy.exp) else self._function(expr)
 
-    def _split(self, expansion: Expansion) -> tuple[Monomial, Any, Expansion, arb]:
-        """Write an expansion as c*m*(1 + small). Return m, c, small and a ball that holds 1 and 1 + small."""
+    def _split(self, expansion: Expansion) -> tuple[Monomial, Coefficient, Expansion, arb]:
+        """Write it as c*m*(1 + small). Return m, c, small and a ball that holds 1 and 1 + small."""
         lead = self.lead(expansion)
         c = expansion[lead]
         small = times({m: a for m, a in expansion.items() if m != lead}, {over(UNIT, lead): 1 / c})
@@ -105,7 +105,7 @@ class Asymptotics(MonomialBounds):
         return lead, c, small, around
 
     def _taylor(self, function: Expr, centre: Value, small: Expansion) -> Expansion | None:
-        """Expand f(centre + small) - f(centre), with Lagrange's remainder; None at the first order."""
+        """Expand f(centre + small) - f(centre) with Lagrange's remainder; None at order 1."""
         if self.order == 1 or not small:
             return None
         parts, power = [], small
@@ -160,11 +160,11 @@ class Asymptotics(MonomialBounds):
         return {(S.NegativeOne, S.Zero, S.Zero): self.exp_range(add(expansion, {T: ONE}))}
 
     def _large(self, z: Expansion) -> int:
-        """Return the sign of z if it stays beyond 2 in size and is not nearly constant, and 0 otherwise."""
+        """Return the sign of z if it stays beyond 2 in size and is not nearly constant, else 0."""
         return self.sign(z) if z and not self.range(z).rad() < 1 and self.least_size(z) > 2 else 0
 
     def _far_logarithm(self, inner: Expr) -> Expansion | None:
-        """Expand the log of Phi(z) or of a modified Bessel function for large z, by classical bounds."""
+        """Expand the log of Phi(z) or of a modified Bessel function for large z."""
         if not isinstance(inner, Phi | sympy.besseli | sympy.besselk) or any(
             part.has(X) for part in inner.args[:-1]
         ):
@@ -180,14 +180,13 @@ class Asymptotics(MonomialBounds):
             rest = (
                 (size * least.sqrt()).log().union(limit if growth > 0 else limit + arb.pi().log())
             )
-            slack = (
-                arb(0, 0.5) if growth > 0 else 0
-            )  # sqrt(z)*exp(z)*K(z) is monotone; with I, nearly
-            return add(scaled(z, growth), scaled(self._log(z), -ONE / 2), {UNIT: rest + slack})
+            # sqrt(z)*exp(z)*K(z) is monotone, and the like of I overshoots by less than this.
+            overshoot = arb(0, 0.5 if growth > 0 else 0)
+            return add(scaled(z, growth), scaled(self._log(z), -ONE / 2), {UNIT: rest + overshoot})
         if side > 0:
             return scaled(self._power(z, S(-2)), arb(-0.5, 0.5))
         tail = add(scaled(times(z, z), -ONE / 2), scaled(self._log(scaled(z, -ONE)), -ONE))
-        return add(tail, {UNIT: limit + arb(-0.15, 0.15)})
+        return add(tail, {UNIT: limit + arb(-0.15, 0.15)})  # Mills's ratio, for |z| > 2
 
     def _function(self, expr: Expr) -> Expansion:
         *others, argument = expr.args

@@ -1,7 +1,7 @@
 """A sum of terms as a function on balls, scaled so that it neither overflows nor loses its sign."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import sympy
 from sympy import Expr
@@ -17,17 +17,15 @@ from ..terms import Exponent, Term, X, is_plain, log_ratio, relative, shown, siz
 from .asymptotics import Asymptotics
 from .expansions import UNIT, Unbounded, add, log_of_ratio
 
-MANY_BITS = (
-    400  # from here on formulas are enclosed, since a mass that cancels in them needs no quadrature
-)
+MANY_BITS = 400  # from here on formulas are enclosed, as masses may cancel in them exactly
 _ONE = arb(1)
 
 
-class _Part(NamedTuple):
+class _EnclosedTerm(NamedTuple):
     side: int
     polynomial: arb_poly
     features: dict[int, arb]
-    factor: Any
+    factor: Callable[..., Ball] | None
 
 
 def _shared_features(terms: Sequence[Term]) -> dict[Expr, Value]:
@@ -39,7 +37,7 @@ def _shared_features(terms: Sequence[Term]) -> dict[Expr, Value]:
 
 
 class ScaledDifference:
-    """Something with the sign of a sum of terms: the log ratio of two, or the sum over its largest term."""
+    """Has the sign of a sum: the log ratio of two terms, or else the sum over the largest."""
 
     def __init__(self, terms: Sequence[Term]) -> None:
         self.terms = terms
@@ -47,7 +45,8 @@ class ScaledDifference:
         self.is_ratio = len(terms) == 2 and sum(self.sides) == 0 and all(map(is_plain, terms))
         sizes = [Term(side * weight, kernel) for side, (weight, kernel) in zip(self.sides, terms)]
         if self.is_ratio:
-            self.exponents = [log_ratio(*sizes[:: self.sides[0]])]
+            positive, negative = sizes if self.sides[0] > 0 else reversed(sizes)
+            self.exponents = [log_ratio(positive, negative)]
         else:
             shared = Exponent([ZERO], _shared_features(terms))
             self.exponents = [
@@ -56,21 +55,21 @@ class ScaledDifference:
         features = list(
             dict.fromkeys(feature for exponent in self.exponents for feature in exponent.features)
         )
-        self.places = {feature: place for place, feature in enumerate(features)}
+        self.indices = {feature: index for index, feature in enumerate(features)}
         self.features = [ball_function(feature, [X]) for feature in features]
         self.factors = [
             None if is_plain(term) else ball_function(term.kernel.factor, [X]) for term in terms
         ]
-        self.enclosed: dict[int, list[_Part]] = {}
+        self.enclosed: dict[int, list[_EnclosedTerm]] = {}
 
     @cached_property
     def has_exponentials(self) -> bool:
         """Whether an exponent holds an exponential, which no Taylor model follows far."""
-        return any(feature.has(sympy.exp) for feature in self.places)
+        return any(feature.has(sympy.exp) for feature in self.indices)
 
     @property
     def _shapes(self) -> tuple[Expr, ...]:
-        return *self.places, *(term.kernel.factor for term in self.terms)
+        return *self.indices, *(term.kernel.factor for term in self.terms)
 
     @cached_property
     def has_waves(self) -> bool:
@@ -79,10 +78,11 @@ class ScaledDifference:
 
     @cached_property
     def unit(self) -> arb:
-        """A length to measure x in: 1, or a power of 2 that is less if the formula is much narrower."""
+        """A length to measure x in: 1, or a smaller power of 2 if the formula is much narrower."""
         calls = (call for shape in self._shapes for call in shape.atoms(sympy.Function))
-        lines = (line for call in calls if len(line := coefficients_of(call.args[-1]) or ()) == 2)
-        steepest = max((magnitude(rough_ball(slope)) for _, slope in lines), default=0)
+        arguments = (coefficients_of(call.args[-1]) or () for call in calls)
+        slopes = (line[1] for line in arguments if len(line) == 2)
+        steepest = max((magnitude(rough_ball(slope)) for slope in slopes), default=0)
         return arb(2) ** -steepest if steepest > 3 else _ONE
 
     @cached_property
@@ -95,14 +95,14 @@ class ScaledDifference:
         unit = Term(self.sides[0] * self.terms[0].weight, self.terms[0].kernel)
         return sympy.Add(*(relative(term, unit) for term in self.terms))
 
-    def _parts(self) -> list[_Part]:
+    def _parts(self) -> list[_EnclosedTerm]:
         if (bits := current_bits()) not in self.enclosed:
             ball = to_ball if bits < MANY_BITS else lambda c: enclose(to_expr(c))
             self.enclosed[bits] = [
-                _Part(
+                _EnclosedTerm(
                     side,
                     arb_poly([ball(c) for c in exponent.polynomial]),
-                    {self.places[feature]: to_ball(c) for feature, c in exponent.features.items()},
+                    {self.indices[feature]: to_ball(c) for feature, c in exponent.features.items()},
                     factor,
                 )
                 for side, exponent, factor in zip(self.sides, self.exponents, self.factors)
@@ -113,8 +113,8 @@ class ScaledDifference:
         values, logs = [feature(x) for feature in self.features], []
         for _, polynomial, features, _ in self._parts():
             total = polynomial(x)
-            for place, coefficient in features.items():
-                total += coefficient * values[place]
+            for index, coefficient in features.items():
+                total += coefficient * values[index]
             logs.append(total)
         return logs
 
@@ -123,7 +123,7 @@ class ScaledDifference:
         logs = self._logs(x)
         if self.is_ratio:
             return logs[0]
-        top, signed, sizes = max(logs, key=arb.mid), 0, 0
+        top, signed, sizes = max(logs, key=arb.mid), arb(0), arb(0)
         if top.rad() > 1 and top.is_finite():  # too large for balls to cancel what two terms share
             unit, top = self.exponents[next(k for k, log in enumerate(logs) if log is top)], arb(0)
             logs = [
@@ -135,15 +135,17 @@ class ScaledDifference:
         return signed / sizes
 
     def pivot(self, x: arb) -> int:
-        """Return the place of the term that is largest at a point."""
+        """Return the index of the term that is largest at a point."""
         if len(self.exponents) == 1:
             return 0
         sizes = (abs(factor(x)).upper().log() if factor else 0 for factor in self.factors)
         logs = [(log + size).mid() for log, size in zip(self._logs(x), sizes)]
         return logs.index(max(logs))
 
-    def around(self, centre: arb, radius: Any, length: int, pivot: int) -> tuple[arb_series, bool]:
-        """Return Taylor coefficients that hold within ``radius`` of ``centre``, and whether one side wins."""
+    def around(
+        self, centre: arb, radius: arb | int, length: int, pivot: int
+    ) -> tuple[arb_series, bool]:
+        """Return Taylor coefficients that hold on an interval, and whether the sign is settled."""
         shift, line = arb_poly([centre, 1]), arb_poly([arb(0, radius), 1])
         x = centre + arb_series(line, prec=length)
         values, parts = [feature(x) for feature in self.features], self._parts()
@@ -172,47 +174,47 @@ class ScaledDifference:
                 margin += value_of(term)
         return total, margin * unit.side > 0 or total[0] != 0
 
-    def sign_on(self, approach: Asymptotics, start: arb) -> int:
-        """Return the sign on a whole approach that starts at ``start``, or 0 if it cannot be proved."""
+    def sign_on(self, asymptotics: Asymptotics, start: arb) -> int:
+        """Return the one sign from ``start`` towards an end, or 0 if it cannot be proved."""
         try:
             if self.is_ratio:
-                return approach.sign(approach.exponent(self.exponents[0]))
+                return asymptotics.sign(asymptotics.exponent(self.exponents[0]))
             pivot = self.pivot(start)
             ratios = {
-                place: self._ratio(approach, place, pivot) for place in range(len(self.terms))
+                index: self._ratio(asymptotics, index, pivot) for index in range(len(self.terms))
             }
         except Unbounded:
             return 0
         total = sum(ratio for ratio in ratios.values() if ratio is not None)
         if any(ratio is None for ratio in ratios.values()) and not total * self.sides[pivot] > 0:
             return 0
-        return 1 if total > 0 else -1 if total < 0 else 0
+        return (total > 0) - (total < 0)
 
-    def sign_after_cancelling(self, approach: Asymptotics, order: int) -> int:
+    def sign_after_cancelling(self, asymptotics: Asymptotics, order: int) -> int:
         """The same, where the leading terms cancel, as in exp(-x) - exp(-2*x) at 0."""
-        approach.order = order
+        asymptotics.order = order
         try:
             if self.is_ratio:
-                return approach.sign(approach.exponent(self.exponents[0]))
+                return asymptotics.sign(asymptotics.exponent(self.exponents[0]))
             terms = [
-                approach.term(exponent, side * term.kernel.factor)
+                asymptotics.term(exponent, side * term.kernel.factor)
                 for side, exponent, term in zip(self.sides, self.exponents, self.terms)
             ]
-            return approach.sign(add(*terms))
+            return asymptotics.sign(add(*terms))
         except (Unbounded, Undecided):
             return 0
 
-    def _ratio(self, approach: Asymptotics, place: int, pivot: int) -> arb | None:
+    def _ratio(self, asymptotics: Asymptotics, index: int, pivot: int) -> arb | None:
         """Enclose a term over the pivot's size; None if it is unbounded but on the pivot's side."""
-        (constant, *rest), features = self.exponents[place].minus(self.exponents[pivot])
+        (constant, *rest), features = self.exponents[index].minus(self.exponents[pivot])
         exponent = add(
-            approach.exponent(Exponent([ZERO, *rest], features)), {UNIT: to_ball(constant)}
+            asymptotics.exponent(Exponent([ZERO, *rest], features)), {UNIT: to_ball(constant)}
         )
-        ours, theirs = (approach.expand(self.terms[k].kernel.factor) for k in (place, pivot))
-        lead, unit = approach.lead(ours), approach.lead(theirs)
-        bound = self.sides[place] * approach.range(ours, lead)
+        ours, theirs = (asymptotics.expand(self.terms[k].kernel.factor) for k in (index, pivot))
+        lead, unit = asymptotics.lead(ours), asymptotics.lead(theirs)
+        bound = self.sides[index] * asymptotics.range(ours, lead)
         try:
-            return bound * approach.exp_range(add(exponent, log_of_ratio(lead, unit)))
+            return bound * asymptotics.exp_range(add(exponent, log_of_ratio(lead, unit)))
         except Unbounded:
             if bound * self.sides[pivot] > 0:
                 return None

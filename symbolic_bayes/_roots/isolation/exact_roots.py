@@ -1,4 +1,4 @@
-"""Roots that are simple numbers, multiple ones among them. Digits suggest a number; algebra proves it."""
+"""Roots that are simple numbers, even multiple ones. Digits suggest a number; algebra proves it."""
 
 import sympy
 from sympy import Expr
@@ -24,7 +24,7 @@ class ExactRoots:
         self.orders: dict[Expr, int] = {}
 
     def between(self, low: fmpq, high: fmpq, rising: bool, bits: int) -> Value:
-        """Return the one root in a bracket. Its formula is a simple number if one provably is it."""
+        """Return the one root in a bracket, written as a simple number if it provably is one."""
         if (
             low < 0 < high
             and self.difference.at(arb(0)).contains(0)
@@ -44,7 +44,7 @@ class ExactRoots:
         return apply(Operation(bracket.ball, formula))
 
     def order(self, point: Expr, bits: int) -> int:
-        """Return the multiplicity of an exact root, proved by its derivatives; 0 if it is not shown."""
+        """Return the multiplicity of an exact root, proved by derivatives; 0 if none is shown."""
         if point not in self.orders:
             with precision(2 * bits + 128):
                 centre = enclose(point)
@@ -60,12 +60,12 @@ class ExactRoots:
         equation = plain(self.difference.equation)
         return all(is_zero(equation.diff(X, k).xreplace({X: point})) for k in range(order))
 
-    def is_only_root(self, point: Expr, box: arb, bits: int) -> bool:
-        """Whether ``point`` is a root, and no other lies between it and the box or in the box."""
+    def is_only_root(self, point: Expr, interval: arb, bits: int) -> bool:
+        """Whether ``point`` is a root, and no other lies in an interval or between the two."""
         if not (order := self.order(point, bits)):
             return False
         with precision(bits):
-            hull = enclose(point).union(box)
+            hull = enclose(point).union(interval)
             series, _ = self.difference.around(
                 hull.mid(), hull.rad(), order + 1, self.difference.pivot(hull.mid())
             )

@@ -1,21 +1,21 @@
 """Sums of monomials in a large t, and bounds on them over a stretch of t.
 
-An expansion maps each monomial exp(k*t) * t**p * log(t)**q, written (k, p, q), to its coefficient. Leading
-coefficients are exact, so they can cancel; remainders are balls that hold for the whole stretch.
+An expansion maps each monomial exp(k*t) * t**p * log(t)**q, written (k, p, q), to its coefficient.
+Leading coefficients are exact, so they can cancel. Remainders are balls that hold for all those t.
 """
 
 import operator
 from collections.abc import Iterable
 from functools import cmp_to_key, lru_cache
-from typing import Any
 
 from sympy import Expr, S
 
-from ..._exact.quantities import from_expr, sign, to_ball
+from ..._exact.quantities import Value, from_expr, sign, to_ball
 from ..._numerics import NAN, arb, enclose
 
 Monomial = tuple[Expr, Expr, Expr]
-Expansion = dict[Monomial, Any]
+Coefficient = Value | arb
+Expansion = dict[Monomial, Coefficient]
 UNIT, T, LOG_T = (S.Zero,) * 3, (S.Zero, S.One, S.Zero), (S.Zero, S.Zero, S.One)
 MAX_MONOMIALS = 200
 
@@ -24,16 +24,16 @@ class Unbounded(Exception):
     """The dominant terms do not settle the question on this range."""
 
 
-def as_ball(coefficient: Any) -> arb:
+def as_ball(coefficient: Coefficient) -> arb:
     """Enclose a coefficient."""
     return coefficient if type(coefficient) is arb else to_ball(coefficient)
 
 
-def _alike(a: Any, b: Any) -> tuple[Any, Any]:
+def _alike(a: Coefficient, b: Coefficient) -> tuple[Coefficient, Coefficient]:
     return (as_ball(a), as_ball(b)) if arb in (type(a), type(b)) else (a, b)
 
 
-def gathered(terms: Iterable[tuple[Monomial, Any]]) -> Expansion:
+def gathered(terms: Iterable[tuple[Monomial, Coefficient]]) -> Expansion:
     """Add up the coefficients of each monomial, and drop those that cancel exactly."""
     total: Expansion = {}
     for monomial, coefficient in terms:
@@ -56,7 +56,7 @@ def times(first: Expansion, second: Expansion) -> Expansion:
     return gathered(((m[0] + n[0], m[1] + n[1], m[2] + n[2]), a * b) for m, n, a, b in pairs)
 
 
-def scaled(expansion: Expansion, factor: Any) -> Expansion:
+def scaled(expansion: Expansion, factor: Coefficient) -> Expansion:
     """Multiply by a constant."""
     if type(factor) is not arb and not sign(factor):
         return {}
@@ -70,7 +70,7 @@ def over(m: Monomial, n: Monomial) -> Monomial:
 
 
 def log_of_ratio(m: Monomial, n: Monomial) -> Expansion:
-    """Expand log(m/n). A power of log(t) adds q*log(log(t)), which lies between 0 and q*log(t)/e."""
+    """Expand log(m/n). A power of log(t) adds q*log(log(t)), between 0 and q*log(t)/e."""
     k, p, q = over(m, n)
     return add(
         {T: from_expr(k), LOG_T: from_expr(p)}, {LOG_T: enclose(q) * arb(0.19, 0.19)} if q else {}
@@ -80,11 +80,14 @@ def log_of_ratio(m: Monomial, n: Monomial) -> Expansion:
 @lru_cache(maxsize=4096)
 def outgrows(m: Monomial, n: Monomial) -> int:
     """Return 1 if m outgrows n, -1 if n outgrows m, and 0 if they are the same."""
-    return next((1 if part > 0 else -1 for part in over(m, n) if part != 0), 0)
+    for part in over(m, n):
+        if part != 0:
+            return 1 if part > 0 else -1
+    return 0
 
 
 class MonomialBounds:
-    """near <= t <= far, where no ``far`` means no end."""
+    """Bounds for near <= t <= far, where no ``far`` means no end."""
 
     def __init__(self, near: arb, far: arb | None) -> None:
         self.near, self.far = near, far
@@ -99,13 +102,13 @@ class MonomialBounds:
     def _size(self, monomial: Monomial) -> arb:
         k, p, q = map(enclose, monomial)
         t, log = self.near, self.near.log()
-        slope = (
-            q
-            if k == 0 == p
-            else p + q.max(0) / log
-            if k == 0
-            else k + (p.max(0) + q.max(0) / log) / t
-        )
+        # The log of the monomial falls all the way if this bound on its slope is negative.
+        if not k.is_zero():
+            slope = k + (p.max(0) + q.max(0) / log) / t
+        elif not p.is_zero():
+            slope = p + q.max(0) / log
+        else:
+            slope = q
         first = [k * t, p * log, q * log.log()]
         if self.far is None:
             return sum(first, arb(0)).exp().union(0) if slope < 0 else NAN
@@ -116,18 +119,18 @@ class MonomialBounds:
         return most.exp().union(least.exp())
 
     def lead(self, expansion: Expansion) -> Monomial:
-        """Return the monomial that dominates: in the limit, or at the near end of a finite stretch."""
+        """Return the monomial that dominates: in the limit, or at the near end if t is bounded."""
         if not expansion:
             raise Unbounded
         if self.far is None:
             return max(expansion, key=cmp_to_key(outgrows))
         logs = self.near, self.near.log(), self.near.log().log()
 
-        def height(monomial: Monomial) -> arb:
+        def log_size(monomial: Monomial) -> arb:
             parts = sum(enclose(part) * log for part, log in zip(monomial, logs))
             return (abs(as_ball(expansion[monomial])).upper().log() + parts).mid()
 
-        return max(expansion, key=height)
+        return max(expansion, key=log_size)
 
     def range(self, expansion: Expansion, unit: Monomial = UNIT) -> arb:
         """Enclose an expansion, divided by a monomial."""

@@ -1,84 +1,91 @@
 """Bracket every root by Rolle's theorem: between two turning points there is at most one.
 
-Dividing a sum by one of its parts and differentiating leaves a sum with one part fewer, and at last a
-polynomial. So the roots of each sum cut the interval into pieces on which the one before is monotone.
-This is the argument behind Laguerre's rule of signs for exponential sums. It needs no search, and no
-scale troubles it, but it stops at a multiple root.
+Dividing a sum by one of its parts and differentiating leaves a sum with one part fewer, and at last
+a polynomial. So the roots of each sum cut the interval into pieces on which the one before is
+monotone. This is the argument behind Laguerre's rule of signs for exponential sums. It needs no
+search, and no scale troubles it, but it stops at a multiple root.
 """
 
 import contextlib
 from collections.abc import Callable, Sequence
 from functools import reduce
 from itertools import pairwise
-from typing import Any
+from typing import TypeVar
 
 import sympy
 
 from ..._exact.quantities import BASE_BITS, ONE, ZERO, Value
-from ..._numerics import arb, arb_poly, current_bits, fmpq, fmpq_poly, precision, to_fraction
-from ..._numerics.roots import Function, narrowed
+from ..._numerics import (
+    arb,
+    arb_poly,
+    current_bits,
+    fmpq,
+    fmpq_poly,
+    precision,
+    precisions,
+    to_fraction,
+)
+from ..._numerics.roots import Function, narrowed, widen
 from ...errors import Undecided
 from ..bases import LOG_X
+from ..bisection import SPLIT_FRACTIONS
+from ..polynomials import MAX_DEGREE
 from ..terms import Exponent, Term, is_plain
 from .difference import ScaledDifference
 from .shapes import (
     LINE,
     NOUGHT,
     UNIT,
-    Part,
     Sum,
+    Summand,
     Unsettled,
     as_function,
+    collected,
     constant,
     derivative,
     dominant,
-    gathered,
     parts_of,
-    times,
+    product,
 )
 
-HIGH_BITS = 320
-MAX_PARTS = 5
-MAX_DEGREE = 24
-MAX_STRIDES = 150
-RootBracket = tuple[
-    arb, arb, bool
-]  # two exact points with one root between, and whether the function rises
+HIGH_BITS = 320  # what is not settled at this precision is left to the search
+MAX_PARTS = 5  # the degrees double with each part that is removed
+MAX_STRIDES = 150  # each four times the last, which reaches 1e90
+RootBracket = tuple[arb, arb, bool]  # two exact points with one root between, and whether it rises
+Result = TypeVar("Result")
 
 
 def brackets_by_rolle(
     difference: ScaledDifference, low: Value, high: Value
 ) -> tuple[list[RootBracket], int] | None:
-    """Return a box for each change of sign, and the sign after the last; None if the method fails."""
+    """Return a bracket for each change of sign, and the last sign; None if the method fails."""
 
     def solve(interval: _Interval) -> tuple[list[RootBracket], int]:
         if difference.is_ratio:
             return interval.of_ratio(difference.exponents[0], difference.at)
-        return interval.of_sum(gathered(map(_as_part, difference.terms)), difference.at)
+        return interval.of_sum(collected(map(_as_part, difference.terms)), difference.at)
 
-    return (
-        _attempt(solve, low, high, (BASE_BITS, HIGH_BITS))
-        if len(difference.terms) <= MAX_PARTS
-        else None
-    )
+    return _attempt(solve, low, high, BASE_BITS) if len(difference.terms) <= MAX_PARTS else None
 
 
 def turning_points(exponent: Exponent, low: Value, high: Value) -> list[fmpq] | None:
     """Return the turning points of an exponent to about 45 digits; None if the method fails."""
-    balls = _attempt(lambda interval: interval.roots(_slope(exponent)[0]), low, high, (HIGH_BITS,))
-    return balls and [to_fraction(ball) for ball in balls]
+    balls = _attempt(lambda interval: interval.roots(_slope(exponent)[0]), low, high, HIGH_BITS)
+    return None if balls is None else [to_fraction(ball) for ball in balls]
 
 
 def _attempt(
-    job: Callable[["_Interval"], Any], low: Value, high: Value, precisions: Sequence[int]
-) -> Any:
-    for bits in precisions if {type(low), type(high)} <= {float, fmpq} else ():
+    job: Callable[["_Interval"], Result], low: Value, high: Value, first_bits: int
+) -> Result | None:
+    if not {type(low), type(high)} <= {float, fmpq}:
+        return None
+    for bits in precisions(first_bits, HIGH_BITS, growth=4):
         with contextlib.suppress(Unsettled, Undecided), precision(bits):
             return job(_Interval(low, high))
     return None
 
 
-def _as_part(term: Term) -> Part:
+def _as_part(term: Term) -> Summand:
     weight, kernel = term
     polynomial, features = kernel.exponent
     power = features.get(LOG_X, ZERO)
@@ -88,23 +95,25 @@ def _as_part(term: Term) -> Part:
         or {*map(type, (power, *polynomial))} != {fmpq}
     ):
         raise Unsettled
-    return Part(UNIT, power, fmpq_poly(list(polynomial)), 0, weight * kernel.scale * kernel.norm)
+    return Summand(UNIT, power, fmpq_poly(list(polynomial)), 0, weight * kernel.scale * kernel.norm)
 
 
 def _slope(ratio: Exponent) -> tuple[Sum, Sum]:
     """Return the derivative of a log ratio as a fraction whose denominator is positive."""
     plain, logarithms = [], []
     for k, coefficient in enumerate(ratio.polynomial[1:], 1):
-        plain += times(constant(coefficient), [Part(UNIT.left_shift(k))])
+        plain += product(constant(coefficient), [Summand(UNIT.left_shift(k))])
     for feature, coefficient in ratio.features.items():
         if isinstance(feature, sympy.log) and feature != LOG_X:
             logarithms.append((constant(coefficient), parts_of(feature.args[0])))
         else:
-            plain += times(constant(coefficient), parts_of(feature))
-    top, bottom = gathered(derivative(plain)), [Part(UNIT)]
+            plain += product(constant(coefficient), parts_of(feature))
+    top, bottom = collected(derivative(plain)), [Summand(UNIT)]
     for coefficient, base in logarithms:
-        top = gathered(times(top, base) + times(times(coefficient, derivative(base)), bottom))
-        bottom = times(bottom, base)
+        top = collected(
+            product(top, base) + product(product(coefficient, derivative(base)), bottom)
+        )
+        bottom = product(bottom, base)
     return top, bottom
 
 
@@ -128,17 +137,16 @@ class _Interval:
         signs = []
         for end, side in self.ends:
             (growth, slope), (unit, _) = dominant(top, end, side), dominant(bottom, end, side)
-            if (
-                growth.versus(unit._replace(power=unit.power + (-1 if type(end) is float else 1)))
-                >= 0
-            ):
+            # In t, the slope of a finite limit falls faster than 1/t, or grows more slowly than t.
+            border = unit._replace(power=unit.power + (-1 if type(end) is float else 1))
+            if growth.versus(border) >= 0:
                 signs.append(side * slope)
             else:
                 signs.append(_sign(function(arb(end))))
-        return self._boxes(function, self.roots(top), *signs), signs[1]
+        return self._brackets(function, self.roots(top), *signs), signs[1]
 
     def of_sum(self, parts: Sum, function: Function) -> tuple[list[RootBracket], int]:
-        """Return the boxes of a sum, and its last sign; ``function`` has the sum's sign."""
+        """Return the brackets of a sum, and its last sign; ``function`` has the sum's sign."""
         first, last = (dominant(parts, *end)[1] for end in self.ends)
         if (
             len(parts) > MAX_PARTS + 1
@@ -146,20 +154,20 @@ class _Interval:
         ):
             raise Unsettled
         pivot = min(parts, key=lambda part: (-part.logs, part.polynomial.degree()))
-        others = times(
+        others = product(
             [part for part in parts if part is not pivot],
-            [Part(UNIT, -pivot.power, -pivot.exponent)],
+            [Summand(UNIT, -pivot.power, -pivot.exponent)],
         )
         divisor = pivot.polynomial
-        slope = times(derivative(others), [Part(divisor)]) + times(
-            others, [Part(-divisor.derivative())]
+        slope = product(derivative(others), [Summand(divisor)]) + product(
+            others, [Summand(-divisor.derivative())]
         )
         if pivot.logs:
             slope.append(
-                Part(pivot.logs * divisor * divisor, -ONE, NOUGHT, pivot.logs - 1, pivot.size)
+                Summand(pivot.logs * divisor * divisor, -ONE, NOUGHT, pivot.logs - 1, pivot.size)
             )
-        cuts = self.roots(gathered(slope)) + self._polynomial_roots(divisor)
-        return self._boxes(function, cuts, first, last), last
+        cuts = self.roots(collected(slope)) + self._polynomial_roots(divisor)
+        return self._brackets(function, cuts, first, last), last
 
     def roots(self, parts: Sum) -> list[arb]:
         """Return balls that hold every change of sign of a sum."""
@@ -174,10 +182,10 @@ class _Interval:
             roots += self._narrowed(function, self.of_sum(parts, function)[0])
         return roots
 
-    def _narrowed(self, function: Function, boxes: Sequence[RootBracket]) -> list[arb]:
-        share = self.share
+    def _narrowed(self, function: Function, brackets: Sequence[RootBracket]) -> list[arb]:
         return [
-            arb.union(*narrowed(function, *box, share, (box[1] - box[0]) * share)) for box in boxes
+            arb.union(*narrowed(function, low, high, rising, self.share, (high - low) * self.share))
+            for low, high, rising in brackets
         ]
 
     def _polynomial_roots(self, polynomial: fmpq_poly) -> list[arb]:
@@ -188,11 +196,11 @@ class _Interval:
             if type(end) is fmpq and not polynomial(end):
                 polynomial //= LINE - end
         if polynomial.degree() > 2:
-            function, parts = arb_poly(polynomial), [Part(polynomial)]
+            function, parts = arb_poly(polynomial), [Summand(polynomial)]
             signs = (dominant(parts, *end)[1] for end in self.ends)
             return self._narrowed(
                 function,
-                self._boxes(function, self._polynomial_roots(polynomial.derivative()), *signs),
+                self._brackets(function, self._polynomial_roots(polynomial.derivative()), *signs),
             )
         c, b, a = polynomial[0], polynomial[1], polynomial[2]
         if not a:
@@ -204,49 +212,59 @@ class _Interval:
             roots = []
         return [root for root in roots if _sign(root - self.low) > 0 > _sign(root - self.high)]
 
-    def _boxes(
+    def _brackets(
         self, function: Function, cuts: list[arb], first: int, last: int
     ) -> list[RootBracket]:
-        """Return a box for each change of sign of a function that has at most one between two cuts."""
+        """Bracket each change of sign of a function that has at most one between two cuts."""
         if not cuts:
             if first == last:
                 return []
             cuts = [self._inside()]
         cuts.sort(key=arb.mid)
-        posts = [
+        signed = [
             (self.low, first),
             *((cut, _sign(function(cut))) for cut in cuts),
             (self.high, last),
         ]
-        boxes = []
-        for (left, before), (right, after) in pairwise(posts):
+        brackets = []
+        for (left, before), (right, after) in pairwise(signed):
             if before == after:
                 continue
             if left is self.low:
                 right, left = self._outwards(function, right.mid(), left, before)
             elif right is self.high:
                 left, right = self._outwards(function, left.mid(), right, after)
-            boxes.append((left.mid(), right.mid(), after > 0))
-        return boxes
+            brackets.append((left.mid(), right.mid(), after > 0))
+        return brackets
 
     def _inside(self) -> arb:
         low, high = self.low, self.high
-        if low.is_finite():
-            return (low + (high - low if high.is_finite() else abs(low) + 2) * 0.4765625).mid()
-        return (high - abs(high) - 0.953125).mid() if high.is_finite() else arb(0.046875)
+        if not low.is_finite():
+            low = high - 2 * abs(high) - 2 if high.is_finite() else arb(-1)
+        if not high.is_finite():
+            high = low + abs(low) + 2
+        return (low + (high - low) * SPLIT_FRACTIONS[0]).mid()
 
     def _outwards(self, function: Function, start: arb, end: arb, sign: int) -> tuple[arb, arb]:
-        """Stride from a point towards an end until the sign is that of the end; return the last stride."""
-        if end.is_finite():
-            origin, stride, growth = end, start - end, 0.25
-        else:
-            origin, stride, growth = start, (abs(start) / 8 + 0.296875) * end.sgn(), 4
-        for _ in range(MAX_STRIDES):
-            stride *= growth
-            point = origin + stride
+        """Stride towards an end until the sign is that of the end, and return the last stride."""
+        before = start
+
+        def point_at(distance: int) -> arb:
+            if end.is_finite():
+                return (end + (start - end) / (1 + 3 * distance)).mid()
+            return (start + distance * (abs(start) / 2 + 1 + SPLIT_FRACTIONS[0]) * end.sgn()).mid()
+
+        def is_past(distance: int) -> bool:
+            nonlocal before
+            point = point_at(distance)
             if not self.low < point < self.high:
-                break
-            if (value := function(point.mid()) * sign) > 0:
-                return start, point
-            start = point.mid() if value < 0 else start
-        raise Unsettled
+                raise Unsettled
+            value = function(point) * sign
+            if value < 0:
+                before = point
+            return value > 0
+
+        distances = widen(is_past, 0, 1, growth=4, max_strides=MAX_STRIDES)
+        if distances is None:
+            raise Unsettled
+        return before, point_at(distances[1])

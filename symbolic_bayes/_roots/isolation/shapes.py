@@ -1,7 +1,8 @@
 """Sums of parts, each a polynomial times x**p, exp(polynomial) and a power of log(x).
 
-They are closed under products and derivatives, which are exact in flint, and the part that dominates at
-an end can be read off.
+They are closed under products and derivatives, which are exact in flint, and the part that
+dominates at an end can be read off. That is ten times quicker than ``asymptotics``, which takes any
+formula.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -13,7 +14,7 @@ from sympy import Expr
 
 from ..._exact.quantities import ONE, ZERO, Value, from_expr, to_ball
 from ..._numerics import arb, arb_poly, fmpq, fmpq_poly
-from ..polynomials import rational_polynomial
+from ..polynomials import MAX_DEGREE, rational_polynomial
 from ..terms import X
 
 NOUGHT, UNIT, LINE = fmpq_poly([]), fmpq_poly([1]), fmpq_poly([0, 1])
@@ -23,8 +24,8 @@ class Unsettled(Exception):
     """The expression is not of this shape, or the working precision cannot tell a sign."""
 
 
-class Part(NamedTuple):
-    """size*polynomial*x**power*exp(exponent)*log(x)**logs. A power or a logarithm implies that x > 0."""
+class Summand(NamedTuple):
+    """size*polynomial*x**power*exp(exponent)*log(x)**logs. A power or a log implies that x > 0."""
 
     polynomial: fmpq_poly
     power: fmpq = ZERO
@@ -33,21 +34,21 @@ class Part(NamedTuple):
     size: Value = ONE
 
 
-Sum = Sequence[Part]
+Sum = Sequence[Summand]
 
 
-def gathered(parts: Iterable[Part]) -> Sum:
+def collected(parts: Iterable[Summand]) -> Sum:
     """Add up the parts that differ only by their polynomials and by whole powers of x."""
-    total: list[Part] = []
+    total: list[Summand] = []
     for part in parts:
-        for place, (polynomial, power, exponent, logs, size) in enumerate(total):
+        for index, (polynomial, power, exponent, logs, size) in enumerate(total):
             gap = part.power - power
             if size is part.size and logs == part.logs and exponent == part.exponent and gap.q == 1:
-                if abs(gap) > 24:
+                if abs(gap) > MAX_DEGREE:
                     raise Unsettled
                 if gap < 0:
                     polynomial, power, gap = polynomial.left_shift(-gap.p), part.power, ZERO
-                total[place] = Part(
+                total[index] = Summand(
                     polynomial + part.polynomial.left_shift(gap.p), power, exponent, logs, size
                 )
                 break
@@ -56,18 +57,25 @@ def gathered(parts: Iterable[Part]) -> Sum:
     return [part for part in total if part.polynomial]
 
 
-def times(first: Sum, second: Sum) -> list[Part]:
+def product(first: Sum, second: Sum) -> list[Summand]:
     """Return the parts of a product."""
     return [
-        Part(p * q, a + b, e + f, m + n, s if t is ONE else t if s is ONE else s * t)
+        Summand(p * q, a + b, e + f, m + n, _sizes(s, t))
         for p, a, e, m, s in first
         for q, b, f, n, t in second
     ]
 
 
+def _sizes(first: Value, second: Value) -> Value:
+    """Multiply two sizes. A 1 keeps the other's identity, by which like parts are known."""
+    if first is ONE:
+        return second
+    return first if second is ONE else first * second
+
+
 def constant(value: Value) -> Sum:
     """Return a number as a sum."""
-    return [Part(fmpq_poly([value])) if type(value) is fmpq else Part(UNIT, size=value)]
+    return [Summand(fmpq_poly([value])) if type(value) is fmpq else Summand(UNIT, size=value)]
 
 
 def derivative(parts: Sum) -> Sum:
@@ -76,11 +84,13 @@ def derivative(parts: Sum) -> Sum:
     for polynomial, power, exponent, logs, size in parts:
         plain = polynomial.derivative() + polynomial * exponent.derivative()
         if power:
-            found.append(Part(plain * LINE + power * polynomial, power - 1, exponent, logs, size))
+            found.append(
+                Summand(plain * LINE + power * polynomial, power - 1, exponent, logs, size)
+            )
         else:
-            found.append(Part(plain, power, exponent, logs, size))
+            found.append(Summand(plain, power, exponent, logs, size))
         if logs:
-            found.append(Part(logs * polynomial, power - 1, exponent, logs - 1, size))
+            found.append(Summand(logs * polynomial, power - 1, exponent, logs - 1, size))
     return found
 
 
@@ -88,25 +98,25 @@ def derivative(parts: Sum) -> Sum:
 def parts_of(expr: Expr) -> Sum:
     """Read an expression in ``X``."""
     if (polynomial := rational_polynomial(expr)) is not None:
-        return [Part(polynomial)]
+        return [Summand(polynomial)]
     if expr.is_Add:
-        return gathered(part for term in expr.args for part in parts_of(term))
+        return collected(part for term in expr.args for part in parts_of(term))
     if expr.is_Mul:
-        return gathered(times(*map(parts_of, expr.as_two_terms())))
+        return collected(product(*map(parts_of, expr.as_two_terms())))
     base, n = expr.args if expr.is_Pow else (expr, sympy.S.One)
     if base == X and type(power := from_expr(n)) is fmpq:
-        return [Part(UNIT, power)]
+        return [Summand(UNIT, power)]
     if isinstance(base, sympy.log) and base.args[0] == X and n.is_Integer and 0 < n.p < 4:
-        return [Part(UNIT, logs=n.p)]
+        return [Summand(UNIT, logs=n.p)]
     if isinstance(expr, sympy.exp) and (exponent := rational_polynomial(expr.args[0])) is not None:
-        return [Part(UNIT, exponent=exponent)]
+        return [Summand(UNIT, exponent=exponent)]
     if expr.is_number:
         return constant(from_expr(expr))
     raise Unsettled
 
 
 def as_function(parts: Sum) -> Callable[[arb], arb]:
-    """Return a function on balls with the sign of a sum, scaled so that the secant method suits it."""
+    """Return a function on balls with the sign of a sum, scaled to suit the secant method."""
     balls = [
         (
             arb_poly(p) * to_ball(size),
@@ -118,7 +128,7 @@ def as_function(parts: Sum) -> Callable[[arb], arb]:
     ]
 
     def at(x: arb) -> arb:
-        total = sizes = 0
+        total = sizes = arb(0)
         for polynomial, power, exponent, logs in balls:
             value = polynomial(x)
             if power is not None:
@@ -128,13 +138,13 @@ def as_function(parts: Sum) -> Callable[[arb], arb]:
             for _ in range(logs):
                 value *= x.log()
             total, sizes = total + value, sizes + abs(value)
-        return total / sizes.mid()  # type: ignore[attr-defined]
+        return total / sizes.mid()
 
     return at
 
 
 class Growth(NamedTuple):
-    """exp(exponent)*t**power*log(t)**logs, for a t that grows without bound; they order as they grow."""
+    """The order of growth exp(exponent)*t**power*log(t)**logs, as t tends to infinity."""
 
     exponent: fmpq_poly
     power: fmpq
@@ -143,16 +153,15 @@ class Growth(NamedTuple):
     def versus(self, other: "Growth") -> int:
         """Return 1 if this outgrows the other, -1 if the other does, and 0 if they are the same."""
         gap = self.exponent - other.exponent
-        lead = (
-            (gap.degree() > 0 and gap[gap.degree()])
-            or self.power - other.power
-            or self.logs - other.logs
-        )
+        if gap.degree() > 0:
+            lead = gap[gap.degree()]
+        else:
+            lead = self.power - other.power or fmpq(self.logs - other.logs)
         return (lead > 0) - (lead < 0)
 
 
 def dominant(parts: Sum, end: Value, side: int) -> tuple[Growth, int]:
-    """Return the growth and the sign of a sum at x = side*t, or at x = end - side/t if the end is finite."""
+    """Return the growth and sign of a sum at x = side*t, or at end - side/t for a finite end."""
     finite = type(end) is not float
     change = fmpq_poly([end, -side]) if finite else side * LINE
     top, total = None, arb(0)

@@ -105,6 +105,24 @@ class KernelSum(KernelSlope):
 
     is_positive = True
 
+    def logarithm(self) -> Expr:
+        """Return the log, as a node that does not underflow on arrays."""
+        return KernelLog.of(self.kernels, 0, *self.args)
+
+
+class KernelLog(_OfKernels):
+    """The logarithm of the mean. It serves the array compiler, and is in no result."""
+
+    nargs, word = 1, "log_kde"
+
+    @classmethod
+    def _ball(cls, x: Any) -> Any:
+        return cls.kernels.height(x).log()
+
+    @classmethod
+    def _imp_(cls, x: Any) -> Any:
+        return cls.kernels.log_heights(x)
+
 
 class KernelMass(_OfKernels):
     """The integral of their mean between two points."""

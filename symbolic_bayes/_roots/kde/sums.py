@@ -1,7 +1,8 @@
 """The mean of many normal kernels of one width, in balls and on arrays.
 
-Distances z are in the unit in which a kernel is exp(-z**2). Close kernels form a cell, whose sum is a series
-in Hermite functions: the fast Gauss transform (Greengard and Strain 1991), with Cramér's bound on the rest.
+Distances z are in the unit in which a kernel is exp(-z**2). Close kernels form a cell, whose sum is
+a series in Hermite functions: the fast Gauss transform (Greengard and Strain, 1991), with Cramér's
+bound on the rest.
 """
 
 import hashlib
@@ -9,26 +10,32 @@ import math
 from bisect import bisect
 from functools import cache
 from itertools import count
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from sympy import Rational
 
 from ..._inputs.shortest import shortest_decimals
-from ..._numerics import NAN, arb, arb_mat, arb_poly, current_bits, enclose, fmpq, precision
+from ..._numerics import LN2, NAN, arb, arb_mat, arb_poly, current_bits, enclose, fmpq, precision
 from ..._numerics.caching import cached_property
+from ..._numerics.series import Ball
 
 BLOCK = 1 << 16  # kernels times points, which keeps an array in the cache
 CELL = 0.5  # the width of a cell
-LEVELS = (
-    128,
-    256,
-)  # the bits to which a series may be taken; beyond them, kernels are added one by one
+LEVELS = 128, 256  # the bits to which a series is taken; beyond them, kernels are added one by one
+FEW_KERNELS = 4  # fewer in a cell are quicker one by one
+NEAR = 3  # further than this from every kernel, a series would not keep relative accuracy
+MAX_PLACE = 1e12  # in kernel lengths; beyond it, doubles cannot tell which cells are near
+FAR_TAIL = 700  # beyond this, Arb's erfc is slow
+LEAST_LOG = -700  # exponentials of less are subnormal, and slow
 TAIL = -1  # as the order of a derivative: the integral of a kernel over one tail
+Doubles = NDArray[np.float64]
+Argument = TypeVar("Argument", Ball, arb_poly, Doubles)
 
 
 class GaussianKDE:
-    """Normal kernels at ascending ``centres``, with their ``counts``. A double means its shortest decimal."""
+    """Normal kernels at ascending ``centres``, each its shortest decimal, with their ``counts``."""
 
     def __init__(
         self, name: str, centres: np.ndarray, counts: np.ndarray, bandwidth: Rational
@@ -37,7 +44,7 @@ class GaussianKDE:
         self.size, self.length = int(counts.sum()), float(bandwidth) * math.sqrt(2)
         self._cells: dict[int, _Cell] = {}
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[type, tuple[str, np.ndarray, np.ndarray, Rational]]:
         return GaussianKDE, (self.name, self.centres, self.counts, self.bandwidth)
 
     @cached_property
@@ -65,62 +72,91 @@ class GaussianKDE:
         cells = (self.centres - self.centres[0]) // (CELL * self.length)
         return [0, *(np.flatnonzero(np.diff(cells)) + 1).tolist(), len(cells)]
 
-    def height(self, x: Any, order: int = 0) -> Any:
+    def height(self, x: Ball, order: int = 0) -> Ball:
         """Enclose the mean of the kernels, or a derivative of it, on a ball or a series."""
         unit = _unit(self.bandwidth)
         return self._sum(x, order)[1] * ((-unit) ** order * unit / self.size / arb.pi().sqrt())
 
     def mass(self, low: arb, high: arb) -> arb:
         """Enclose the integral between two points, taking each kernel from its nearer tail."""
-        (first, before), (last, after) = (
-            self._sum(x, TAIL)
-            if x.is_finite()
-            else (self.size * (x > 0), arb(0) if x != 0 else NAN)
-            for x in (low, high)
-        )
+        (first, before), (last, after) = self._tails(low), self._tails(high)
         return (last - first + (after - before) / arb.pi().sqrt()) / self.size
 
-    def heights(self, x: Any, order: int = 0) -> Any:
-        """Return ``height`` on an array; in long doubles if doubles would underflow."""
-        points, step, counts = (
-            np.ravel(x),
-            max(BLOCK // len(self.counts), 1),
-            self.counts.astype(float),
-        )
+    def _tails(self, x: arb) -> tuple[int, arb]:
+        if x.is_finite():
+            return self._sum(x, TAIL)
+        return (self.size if x > 0 else 0), (arb(0) if x > 0 or x < 0 else NAN)
+
+    def heights(self, x: ArrayLike, order: int = 0) -> Doubles:
+        """Return ``height`` on an array."""
+        logs, factors = self._scaled(x, order)
+        return np.exp(logs) * factors
+
+    def log_heights(self, x: ArrayLike) -> Doubles:
+        """Return the log of the mean on an array, however far out."""
+        logs, factors = self._scaled(x, 0)
+        return logs + np.log(factors)
+
+    def masses(self, low: ArrayLike, high: ArrayLike) -> Doubles:
+        """Return ``mass`` on arrays."""
+        from scipy.special import ndtr
+
+        def between(low: float, high: float) -> float:
+            start, stop = (np.array([[low], [high]]) - self.centres) / float(self.bandwidth)
+            nearer = np.where(
+                start + stop > 0, ndtr(-start) - ndtr(-stop), ndtr(stop) - ndtr(start)
+            )
+            return nearer @ self.counts / self.size
+
+        with np.errstate(invalid="ignore"):  # the sum of two infinite ends
+            return np.vectorize(between, otypes=[float])(low, high)[()]
+
+    def _scaled(self, x: ArrayLike, order: int) -> tuple[Doubles, Doubles]:
+        """Return the log of the nearest kernel at each point, and ``height`` over that kernel."""
+        points, counts = np.ravel(x).astype(float), self.counts.astype(float)
         logs, sums = np.empty((2, len(points)))
-        for block in (slice(start, start + step) for start in range(0, len(points), step)):
-            squares = np.square(z := (points[block, None] - self.centres) / self.length)
+        step = max(BLOCK // len(counts), 1)
+        for start in range(0, len(points), step):
+            block = slice(start, start + step)
+            z = (points[block, None] - self.centres) / self.length
+            squares = np.square(z)
             logs[block] = -squares.min(axis=1)
-            bells = np.exp(np.maximum(-logs[block, None] - squares, -700))
+            bells = np.exp(np.fmax(-logs[block, None] - squares, LEAST_LOG))
             sums[block] = (bells * _hermite(order, z) if order else bells) @ counts
         sums /= self.size * self.length * (-self.length) ** order * math.sqrt(math.pi)
-        values = np.exp(logs if logs.min(initial=0) > -400 else logs.astype(np.longdouble)) * sums
-        values[abs(values) < np.finfo(values.dtype).tiny] = 0
-        return values.reshape(np.shape(x))[()]
+        return logs.reshape(np.shape(x))[()], sums.reshape(np.shape(x))[()]
 
-    def _sum(self, x: Any, order: int) -> tuple[int, Any]:
-        """Add up ``_bell`` over the kernels. For the tails, also count the kernels that are taken as left."""
-        unit, starts, total, level = _unit(self.bandwidth), self.starts, arb(0), None
-        first, stop = 0, len(starts) - 1
-        near = float(x) if type(x) is arb else 0
-        place = int(self.centres.searchsorted(near))
-        if type(x) is arb and order <= 0 and (x * unit).rad() < 1 and abs(x * unit) < 1e12:
-            nearest = abs(self.centres[max(place - 1, 0) : place + 1] - near).min() / self.length
-            reach = (math.hypot(nearest, math.sqrt(0.7 * current_bits() + 20)) + 1.5) * self.length
-            low, high = self.centres.searchsorted([near - reach, near + reach]).tolist()
-            first, stop = bisect(starts, low) - 1, bisect(starts, high - 1)
-            whole, denominator = self._decimals
-            for beyond in {starts[first] - 1, starts[stop]} - {
-                -1,
-                starts[-1],
-            }:  # it bounds all further off
-                z = (x - fmpq(whole[beyond], denominator)) * unit
-                total += arb(0, (self.size * (-z * z).exp()).upper())
-            level = next((bits for bits in LEVELS if current_bits() <= bits and nearest < 3), None)
-        middle = bisect(starts, place) - 1
-        for number in range(first, stop):
+    def _sum(self, x: Ball, order: int) -> tuple[int, Ball]:
+        """Add up ``_bell`` over the kernels. For the tails, also count those taken as left of x."""
+        unit, starts = _unit(self.bandwidth), self.starts
+        is_point = isinstance(x, arb) and (x * unit).rad() < 1 and abs(x * unit) < MAX_PLACE
+        if is_point and order <= 0:
+            cells, total, level = self._cells_near(x)
+        else:
+            cells, total, level = range(len(starts) - 1), arb(0), None
+        near = float(x) if isinstance(x, arb) else 0.0
+        middle = bisect(starts, int(self.centres.searchsorted(near))) - 1
+        for number in cells:
             total += self._cell(number).at(x, unit, order, 1 if number < middle else -1, level)
         return int(self.counts[: starts[middle]].sum()) if order == TAIL else 0, total
+
+    def _cells_near(self, x: arb) -> tuple[range, arb, int | None]:
+        """Return the cells that count at a point, a bound on the rest, and the bits of a series."""
+        near, starts = float(x), self.starts
+        index = int(self.centres.searchsorted(near))
+        nearest = abs(self.centres[max(index - 1, 0) : index + 1] - near).min() / self.length
+        # Beyond this, even a million kernels are below the precision, with a margin for rounding.
+        reach = (math.hypot(nearest, math.sqrt(LN2 * current_bits() + 20)) + 1.5) * self.length
+        low, high = self.centres.searchsorted([near - reach, near + reach]).tolist()
+        first, stop = bisect(starts, low) - 1, bisect(starts, high - 1)
+        numerators, denominator = self._decimals
+        rest = arb(0)
+        for beyond in (starts[first] - 1, starts[stop]):
+            if 0 <= beyond < starts[-1]:  # this kernel bounds all those further off
+                z = (x - fmpq(numerators[beyond], denominator)) * _unit(self.bandwidth)
+                rest += arb(0, (self.size * (-z * z).exp()).upper())
+        levels = (bits for bits in LEVELS if current_bits() <= bits and nearest < NEAR)
+        return range(first, stop), rest, next(levels, None)
 
     def _cell(self, number: int) -> "_Cell":
         if number not in self._cells:
@@ -144,9 +180,9 @@ class _Cell:
         self.counts, self.size, self.bandwidth = counts.astype(object), int(counts.sum()), bandwidth
         self.series: dict[int, tuple[arb_poly, arb_poly, arb]] = {}
 
-    def at(self, x: Any, unit: arb, order: int, side: int, level: int | None) -> Any:
+    def at(self, x: Ball, unit: arb, order: int, side: int, level: int | None) -> Ball:
         z = (x - arb(self.middle)) * unit
-        if level is None or len(self.counts) < 4:
+        if level is None or len(self.counts) < FEW_KERNELS:
             step = unit / self.denominator
             return sum(
                 n * _bell(z - step * gap, order, side) for gap, n in zip(self.offsets, self.counts)
@@ -161,7 +197,7 @@ class _Cell:
         )
 
     def _expand(self, step: arb, level: int) -> tuple[arb_poly, arb_poly, arb]:
-        """With m_k the sum of the offsets' powers, the cell is exp(-z**2) times the sum of m_k H_k(z)/k!."""
+        """The cell is exp(-z**2) times the sum of m_k H_k(z)/k!, for the offsets' moments m_k."""
         table = _hermite_table(level)
         terms, side = table.nrows() + 1, math.isqrt(table.nrows()) + 1
         low = np.vander(self.offsets * step, side + 1, increasing=True)
@@ -183,9 +219,9 @@ def _unit(bandwidth: Rational) -> arb:
 
 @cache
 def _hermite_table(level: int) -> arb_mat:
-    """Return a row of coefficients for each H_(k-1)/k!, until the terms of a cell are below 2**-level."""
+    """Return the coefficients of each H_(k-1)/k!, until a cell's terms are below 2**-level."""
     size = next(
-        k for k in count(1) if k * math.log(CELL / 2**0.5) - math.lgamma(k + 1) / 2 < -0.7 * level
+        k for k in count(1) if k * math.log(CELL / 2**0.5) - math.lgamma(k + 1) / 2 < -LN2 * level
     )
     with precision(level + 32):
         rows = [
@@ -195,22 +231,22 @@ def _hermite_table(level: int) -> arb_mat:
         return arb_mat([[row[power] for power in range(size - 1)] for row in rows])
 
 
-def _hermite(order: int, z: Any) -> Any:
+def _hermite(order: int, z: Argument) -> Argument | int:
     before, last = 0, 1
     for k in range(order):
         before, last = last, 2 * z * last - 2 * k * before
     return last
 
 
-def _bell(z: Any, order: int, side: int) -> Any:
-    """Return H(z) exp(-z**2); for ``TAIL``, the integral of exp(-z**2) from ``side`` * infinity to z."""
+def _bell(z: Ball, order: int, side: int) -> Ball:
+    """Return H(z) exp(-z**2); for ``TAIL``, the integral of exp(-z**2) from side*oo to z."""
     if order != TAIL:
         return _hermite(order, z) * (-z * z).exp() if order else (-z * z).exp()
-    if not (z := side * z) > 700:
+    z = side * z
+    if not z > FAR_TAIL:
         return z.erfc() * arb.const_sqrt_pi() / (-2 * side)
     term, total, odd, small = arb(1), arb(0), 1, arb(2) ** -current_bits()
-    while (
-        abs(term) > small
-    ):  # the asymptotic series, whose error is less than the first term left out
+    # The asymptotic series, whose error is less than the first term left out.
+    while abs(term) > small:
         term, total, odd = term * odd / (-2 * z * z), total + term, odd + 2
     return (total + arb(0, abs(term).upper())) * (-z * z).exp() / (-2 * side * z)

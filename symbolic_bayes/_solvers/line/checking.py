@@ -6,11 +6,10 @@ from functools import partial
 
 from ..._exact.quantities import Operation, Value, apply, rough_ball, to_ball, to_double, total
 from ..._numerics import arb, ball_function
-from ..._numerics.quadrature import integrate
+from ..._numerics.quadrature import integrate_formula
 from ..._numerics.summation import sum_from_peak
 from ..._roots.terms import Kernel, Term, X
-from ...distributions.distribution import mass_of
-from ...distributions.tails import landmarks_between
+from ...distributions.tails import landmarks_between, mass_of
 from ...errors import Undecided
 from .partition import Partition
 
@@ -51,8 +50,7 @@ def error_by_quadrature(partition: Partition) -> Value:
 
 def _integrated(kernel: Kernel, low: Value, high: Value) -> Value:
     points = [partial(to_ball, point) for point in landmarks_between(kernel, low, high)]
-    integral = partial(integrate, ball_function(kernel.shown(), [X]), points)
-    return apply(Operation(integral, kernel.shown))
+    return apply(Operation(lambda: integrate_formula(kernel.shown(), X, points).ball, kernel.shown))
 
 
 def _summed(kernel: Kernel, low: Value, high: Value) -> Value:

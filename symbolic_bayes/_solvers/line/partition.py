@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping
 
-import sympy
-
 from ..._exact.computed import fingerprint
 from ..._exact.quantities import (
     INFINITY,
@@ -21,8 +19,8 @@ from ..._numerics import arb
 from ..._numerics.caching import cached_property
 from ..._roots.solver import DEPTH
 from ..._roots.tables import Span
-from ..._roots.terms import Term, X
-from ...distributions.distribution import mass_of
+from ..._roots.terms import Term
+from ...distributions.tails import mass_of
 from ..spec import ProblemSpec
 from .envelope import KEEP_ALL_UP_TO, Cell, Envelope, curve
 
@@ -31,8 +29,8 @@ Mass = Callable[[int, Value, Value], Value]
 
 def fingerprint_of(spec: ProblemSpec, *details: object) -> str:
     """Return a text that stands for the densities, priors and costs of a spec on the line."""
-    classes = [(part.discrete, sympy.srepr(part.density(X))) for part in spec.classes]
-    priors = [sympy.srepr(to_expr(prior)) for prior in spec.priors]
+    classes = [part.fingerprint for part in spec.classes]
+    priors = [to_expr(prior) for prior in spec.priors]
     return fingerprint(classes, priors, spec.costs, *details)
 
 
@@ -122,7 +120,7 @@ class Partition:
 
     def mass(self, index: int, low: Value, high: Value) -> Value:
         """Return the probability of an interval under one class."""
-        return self.spec.classes[index].mass(low, high)
+        return self.spec.classes[index].mass_between(low, high)
 
     def error_by(self, mass: Mass) -> Value:
         """Return the chance of naming a wrong class, as a sum of losing masses."""

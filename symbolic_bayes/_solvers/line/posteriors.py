@@ -6,7 +6,8 @@ is done in balls.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache, partial
 
 import numpy as np
 import sympy
@@ -14,7 +15,8 @@ from numpy.polynomial.polynomial import polyval
 from numpy.typing import NDArray
 from sympy import Expr, S
 
-from ..._arrays.rounding import EPSILON, Evaluator
+from ..._arrays.compiler import ArrayFunction
+from ..._arrays.rounding import UNIT_ROUNDOFF, Bounded
 from ..._exact.forms import substitute
 from ..._exact.quantities import (
     BASE_BITS,
@@ -148,7 +150,7 @@ def _normalised(classes: list[list["_InDoubles"]], x: Doubles, offsets: Doubles)
     with np.errstate(all="ignore"):
         for start in range(0, len(x), CHUNK):
             chunk = slice(start, start + CHUNK)
-            evaluate = Evaluator({X: offsets[chunk]})
+            evaluate = cache(partial(_evaluated, offsets[chunk]))  # classes share their functions
             logs, errors = np.empty((2, len(classes), len(x[chunk])))
             for row, terms in enumerate(classes):
                 parts = [term.at(x[chunk], offsets[chunk], evaluate) for term in terms]
@@ -159,6 +161,17 @@ def _normalised(classes: list[list["_InDoubles"]], x: Doubles, offsets: Doubles)
                 weights[:, _in_doubt(logs, errors)] = np.nan
             found[chunk] = (weights / weights.sum(axis=0)).T
     return found
+
+
+def _evaluated(offsets: Doubles, function: Expr) -> Bounded:
+    if isinstance(function, sympy.log):
+        return _compiled(function.args[0]).bounded_log([offsets])
+    return _compiled(function).bounded([offsets])
+
+
+@lru_cache(maxsize=1024)
+def _compiled(function: Expr) -> ArrayFunction:
+    return ArrayFunction(function, [X])
 
 
 def _log_of_sum(
@@ -173,7 +186,7 @@ def _log_of_sum(
     top = np.maximum(logs.max(axis=0), np.finfo(float).min)
     sizes = np.exp(logs - top)
     whole = np.array(signs, float) @ sizes
-    error = (sizes * (8 * EPSILON + errors)).sum(axis=0) / whole
+    error = (sizes * (8 * UNIT_ROUNDOFF + errors)).sum(axis=0) / whole
     return top + np.log(whole), np.where(sizes.any(axis=0), error, 0.0)
 
 
@@ -231,18 +244,20 @@ class _InDoubles:
         self.polynomial = np.array(list(map(to_double, polynomial)))
         # Each power is rounded a few times, and the argument is off by an ulp of the offset.
         sizes, degrees = abs(self.polynomial), np.arange(len(polynomial))
-        self.rounding = 4 * EPSILON * (1 + degrees) * sizes
-        self.rounding[:-1] += 2 * EPSILON * abs(self.centre) * (degrees * sizes)[1:]
+        self.rounding = 4 * UNIT_ROUNDOFF * (1 + degrees) * sizes
+        self.rounding[:-1] += 2 * UNIT_ROUNDOFF * abs(self.centre) * (degrees * sizes)[1:]
         self.functions = [(to_double(c), _moved(f, origin)) for c, f in term.functions]
 
-    def at(self, x: Doubles, offsets: Doubles, evaluate: Evaluator) -> tuple[Doubles, Doubles]:
+    def at(
+        self, x: Doubles, offsets: Doubles, evaluate: Callable[[Expr], Bounded]
+    ) -> tuple[Doubles, Doubles]:
         """Return the log, NaN on overflow and -inf off the support, and a bound on its error."""
         distances = offsets - self.centre
         value, error = polyval(distances, self.polynomial), polyval(abs(distances), self.rounding)
         for coefficient, function in self.functions:
             part, radius = evaluate(function)
             value += coefficient * part
-            error += abs(coefficient) * (radius + 2 * EPSILON * abs(part))
+            error += abs(coefficient) * (radius + 2 * UNIT_ROUNDOFF * abs(part))
         value[np.isinf(value)] = np.nan
         if math.isfinite(self.low) or math.isfinite(self.high):
             outside = (x < self.low) | (x >= self.high)

@@ -1,6 +1,6 @@
 """Write a partition out in SymPy: its boundaries, its regions and g_max."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from itertools import pairwise
 
 import sympy
@@ -23,9 +23,9 @@ def point_expr(point: Value) -> Expr:
     return to_expr(point if symbols_in(point) else guarded(point))
 
 
-def boundaries_of(partition: Partition, write: Callable[[Value], Expr] = point_expr) -> Points:
+def boundaries_of(partition: Partition) -> Points:
     """Return the points where the decision changes."""
-    return Points(*map(write, partition.boundaries))
+    return Points(*map(point_expr, partition.boundaries))
 
 
 def winners_of(partition: Partition) -> tuple[Hashable, ...]:
@@ -117,11 +117,9 @@ def stretch_set(
     return sympy.Intersection(stretch, S.Integers, evaluate=False) if discrete else stretch
 
 
-def regions_of(
-    partition: Partition, write: Callable[[Value], Expr] = point_expr
-) -> list[sympy.Set]:
+def regions_of(partition: Partition) -> list[sympy.Set]:
     """Return the set on which each decision is made."""
-    edges, left = list(map(write, partition.edges)), [True, *closed_on_left(partition), False]
+    edges, left = list(map(point_expr, partition.edges)), [True, *closed_on_left(partition), False]
     return [
         union(
             stretch_set(edges[k], edges[k + 1], left[k], not left[k + 1], partition.discrete)

@@ -102,7 +102,7 @@ def at_base_precision(method: "Callable[[LineSolution], Result]") -> Result:
 
 
 class LineSolution:
-    """The ``Solution`` on the line. It answers from its partition, and builds formulas on demand."""
+    """The ``Solution`` on the line. It answers from its partition; formulas come on demand."""
 
     method_name = "masses between boundaries"
     is_quick = True

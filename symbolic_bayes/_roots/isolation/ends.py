@@ -1,0 +1,90 @@
+"""Points at which the sign of a difference is proved, inside an interval and towards its ends."""
+
+from typing import NamedTuple
+
+import sympy
+
+from ..._exact.forms import has_heavy_logarithm
+from ..._exact.quantities import Value, rough_ball, to_ball
+from ..._exact.zero import plain
+from ..._numerics import MAX_BITS, arb, precision, precisions, to_fraction
+from ..._numerics.balls import magnitude
+from ...errors import InvalidInput, Undecided
+from ..bisection import SPLIT_FRACTIONS
+from .asymptotics import Asymptotics
+from .difference import ScaledDifference
+
+WORD = 64  # precisions rise by whole words, so that enclosed coefficients can be kept
+SIGN_BITS = 24  # a value with fewer bits right is too near a root to bound the next interval
+MAX_GROWTH = 64  # of the precision at one point, before the difference is suspected to be 0
+
+
+class SignedPoint(NamedTuple):
+    """An exact point, the proved sign there, and the precision that it took."""
+
+    x: arb
+    sign: int
+    bits: int
+
+
+class Identical(Exception):
+    """The difference is 0 everywhere."""
+
+
+def signed_point(difference: ScaledDifference, a: arb, b: arb, bits: int) -> SignedPoint:
+    """Return a point near the middle of two others where the sign can be proved."""
+    with precision(bits):
+        shared_bits = magnitude(abs(a) + abs(b)) - magnitude(b - a)
+    bits = max(bits, WORD * (1 + max(0, shared_bits + WORD // 2) // WORD))
+    for working in precisions(bits, min(MAX_GROWTH * bits, 2 * MAX_BITS)):
+        for fraction in SPLIT_FRACTIONS:
+            with precision(bits - 16):  # so that the point is exact at the working precision
+                x = (a + (b - a) * fraction).mid()
+            with precision(working):
+                value = difference.at(x)
+            if value.rel_accuracy_bits() > SIGN_BITS and value != 0:
+                return SignedPoint(x, 1 if value > 0 else -1, working)
+    if not value.is_finite():
+        raise InvalidInput(
+            f"the formula is not real at x = {x.str(6, radius=False)}; give it a support"
+        )
+    equation = difference.equation
+    if not has_heavy_logarithm(equation) and sympy.simplify(plain(equation)) == 0:
+        raise Identical
+    raise Undecided(f"{str(equation)[:200]} cannot be told from 0 near {x.str(6)}")
+
+
+class End:
+    """One end of an interval: ``side`` is 1 for the upper and -1 for the lower.
+
+    It is approached in a variable t that grows without bound: x is side*unit*t if the end is
+    infinite, and otherwise ``value`` - side/t.
+    """
+
+    def __init__(self, difference: ScaledDifference, value: Value, side: int) -> None:
+        self.difference, self.value, self.side = difference, value, side
+        self.is_finite = type(value) is not float
+
+    def t_at(self, x: arb) -> arb:
+        """Return t at a point."""
+        if self.is_finite:
+            return self.side / (to_ball(self.value) - x)
+        return self.side * x / self.difference.unit
+
+    def x_at(self, t: arb) -> arb:
+        """Return the point at a value of t."""
+        if self.is_finite:
+            return to_ball(self.value) - self.side / t
+        return self.side * t * self.difference.unit
+
+    def asymptotics(self, near: arb, far: arb | None = None) -> Asymptotics:
+        """Return the expansions that hold for t from ``near`` to ``far``, or on to the end."""
+        return Asymptotics(self.value, self.side, near, far, unit=to_fraction(self.difference.unit))
+
+    def signed_point(self, t: arb, bits: int) -> SignedPoint:
+        """Return a signed point between t and 1.5 t."""
+        if self.is_finite:  # the point must be told from the end, with bits to spare
+            bits = max(bits, 96 + magnitude(rough_ball(self.value)) + magnitude(t))
+        with precision(bits):
+            inner, outer = self.x_at(t).mid(), self.x_at(t * 1.5).mid()
+        return signed_point(self.difference, inner, outer, bits)
