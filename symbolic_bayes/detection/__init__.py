@@ -1,27 +1,20 @@
 """Likelihood-ratio tests between two classes, the first being the null, and bounds on their error.
 
-The Neyman-Pearson test, the ROC, its area and d' depend on the two densities alone. The minimax test also
-uses the loss, and the two bounds the priors and the loss.
+The Neyman-Pearson test, the ROC, its area and d' depend on the two densities alone. The minimax
+test also uses the loss, and the two bounds use the priors and the loss.
 """
-
-from dataclasses import replace
-from importlib import import_module
-from typing import Any
 
 from sympy import Expr
 
 from .._exact.containers import in_each_case
-from .._exact.quantities import BASE_BITS, HALF
 from .._exact.special import PhiInverse
 from .._inputs.numbers import exact
-from .._numerics import precision
-from .._solvers.ends import with_ends
+from .._inputs.symbols import in_symbols
+from .._inputs.types import NumberLike
 from .._solvers.spec import ProblemSpec
-from ..errors import InvalidInput, NoClosedForm
+from ..errors import InvalidInput
 from ..problem import Problem
-from . import bounds, curves, thresholds
-from .costs import ZERO_ONE, regrets
-from .goals import Goal
+from . import questions
 from .results import MinimaxTest, Roc, Test
 
 __all__ = [
@@ -38,8 +31,205 @@ __all__ = [
 ]
 
 
-def _pair(problem: Problem) -> ProblemSpec:
-    """Return the two classes of a problem, with equal priors and no costs."""
+def neyman_pearson(problem: Problem, false_alarm: NumberLike) -> Test:
+    """Return the test with the most detection at a given probability of a false alarm.
+
+    It raises the alarm where f1/f0 exceeds a threshold (Neyman and Pearson, 1933), and decides at
+    random where the ratio equals it.
+
+    Parameters
+    ----------
+    problem : Problem
+        Two classes, of which the first is the null.
+    false_alarm : number, symbol or text
+        The size of the test, strictly between 0 and 1.
+
+    Returns
+    -------
+    Test
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> p = sb.Problem([sb.Normal(0, 1), sb.Normal(3, 1)])
+    >>> sb.detection.neyman_pearson(p, 0.01).detection
+    Phi(PhiInverse(1/100) + 3)
+    """
+    spec = _two_classes(problem)
+    size = _read_false_alarm(false_alarm, "false_alarm", spec)
+    if size.is_positive is False or (1 - size).is_positive is False:
+        raise InvalidInput(
+            f"false_alarm must be a probability strictly between 0 and 1, not {false_alarm}"
+        )
+    return questions.neyman_pearson(spec, size)
+
+
+def minimax(problem: Problem) -> MinimaxTest:
+    """Return the test whose greatest risk, over all priors, is least.
+
+    Without a loss, its false alarm equals its miss.
+
+    Parameters
+    ----------
+    problem : Problem
+        Two classes, without ``reject``. In each row of its loss, the mistake must cost more.
+
+    Returns
+    -------
+    MinimaxTest
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> test = sb.detection.minimax(sb.Problem([sb.Uniform(0, 1), sb.Uniform(0.5, 1.5)]))
+    >>> test.error, test.tie_region, test.tie_probability
+    (1/4, Interval(1/2, 1), 1/2)
+    """
+    spec = _two_classes(problem)
+    if spec.costs.reject is not None:
+        raise InvalidInput(
+            "a minimax test always decides for a class; make the Problem without reject"
+        )
+    return questions.minimax(spec)
+
+
+def roc(problem: Problem) -> Roc:
+    """Return the receiver operating characteristic of the likelihood ratio.
+
+    Parameters
+    ----------
+    problem : Problem
+        Two classes, of which the first is the null.
+
+    Returns
+    -------
+    Roc
+        Points to draw, and a formula where there is one.
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> sb.detection.roc(sb.Problem([sb.Exponential(2), sb.Exponential(1)])).formula
+    sqrt(alpha)
+    """
+    return questions.roc(_two_classes(problem))
+
+
+def auc(problem: Problem, score: Expr | str | None = None, max_false_alarm: NumberLike = 1) -> Expr:
+    """Return the area under the ROC of the likelihood ratio, or of a given score.
+
+    The whole area is P(s(X1) > s(X0)) + P(s(X1) = s(X0))/2, for independent draws from the two
+    classes. No score has a greater area than the likelihood ratio. The usual AUC of a measurement
+    is that of ``score=problem.x``, and is less if the ratio does not rise with x.
+
+    Parameters
+    ----------
+    problem : Problem
+        Two classes, of which the first is the null.
+    score : expression or text, optional
+        A function of the problem's variables, high where the second class is suspected. In
+        several dimensions it must be linear. By default it is the likelihood ratio f1/f0.
+    max_false_alarm : number, symbol or text, default 1
+        Take the area from a false alarm of 0 up to this. It is not rescaled.
+
+    Returns
+    -------
+    Expr
+        A closed form, or else an atom that ``N`` evaluates.
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> p = sb.Problem([sb.Exponential(2), sb.Exponential(1)])
+    >>> sb.detection.auc(p), sb.detection.auc(p, max_false_alarm=0.25)
+    (2/3, 1/12)
+    >>> p = sb.Problem([sb.Normal(0, 3), sb.Normal(5, 4)])
+    >>> sb.detection.auc(p, score=p.x)
+    Phi(1)
+    """
+    spec = _two_classes(problem)
+    limit = _read_false_alarm(max_false_alarm, "max_false_alarm", spec)
+    if limit.is_positive is False or (1 - limit).is_negative:
+        raise InvalidInput(f"max_false_alarm must be above 0 and at most 1, not {max_false_alarm}")
+    return questions.auc(spec, None if score is None else _read_score(score, spec), limit)
+
+
+def chernoff_bound(problem: Problem) -> Expr:
+    """Return Chernoff's (1952) upper bound on the Bayes error.
+
+    It is the least, over 0 <= s <= 1, of the integral of (q0 f0)**s * (q1 f1)**(1 - s).
+
+    Parameters
+    ----------
+    problem : Problem
+        Two classes. If it has a loss, the bound is on the risk.
+
+    Returns
+    -------
+    Expr
+        A closed form, or else an atom that ``N`` evaluates.
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> sb.detection.chernoff_bound(sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)]))
+    exp(-1/2)/2
+    """
+    return questions.bound(_two_classes(problem), least=True)
+
+
+def bhattacharyya_bound(problem: Problem) -> Expr:
+    """Return Bhattacharyya's (1943) upper bound on the Bayes error.
+
+    It is the integral of sqrt(q0 f0 q1 f1).
+
+    Parameters
+    ----------
+    problem : Problem
+        Two classes. If it has a loss, the bound is on the risk.
+
+    Returns
+    -------
+    Expr
+        A closed form, or else an atom that ``N`` evaluates.
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> sb.detection.bhattacharyya_bound(sb.Problem([sb.Exponential(4), sb.Exponential(1)]))
+    2/5
+    """
+    return questions.bound(_two_classes(problem), least=False)
+
+
+def d_prime(problem: Problem) -> Expr:
+    """Return the distance between two unit normals that have the same error at equal priors.
+
+    That is -2 PhiInverse(error). For normals of one deviation it is |mean1 - mean0|/sd, and for one
+    covariance the Mahalanobis distance.
+
+    Parameters
+    ----------
+    problem : Problem
+        Two classes.
+
+    Returns
+    -------
+    Expr
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> sb.detection.d_prime(sb.Problem([sb.Normal(0, 2), sb.Normal(3, 2)]))
+    3/2
+    """
+    pair = questions.densities_of(_two_classes(problem))
+    with questions.asking_for_values("d'", pair):
+        overlap = Problem.from_spec(pair).overlap
+    return in_each_case(lambda value: -2 * PhiInverse(value / 2), overlap)
+
+
+def _two_classes(problem: object) -> ProblemSpec:
     if not isinstance(problem, Problem):
         raise InvalidInput(
             f"detection takes a Problem, not {type(problem).__name__}; wrap the two classes in one"
@@ -48,111 +238,19 @@ def _pair(problem: Problem) -> ProblemSpec:
         raise InvalidInput(
             f"detection is for two classes, not {len(problem.labels)}; make a Problem of the pair"
         )
-    return replace(problem.spec, priors=(HALF, HALF), loss=None, reject=None)
+    return problem.spec
 
 
-def _run(job: Any, spec: ProblemSpec, *arguments: Any) -> Any:
-    """Call a job for the line, or in several dimensions its namesake in ``normals``."""
-    if len(spec.variables) > 1:
-        job = getattr(import_module(".normals", __name__), job.__name__)
-    try:
-        with precision(BASE_BITS):
-            return job(spec, *arguments)
-    except (
-        NoClosedForm
-    ) as error:  # a sweep gives only the error, and false_alarm is no part of the problem
-        raise NoClosedForm(str(error).removesuffix(" with Problem.subs, or use sweep")) from None
+def _read_false_alarm(given: object, what: str, spec: ProblemSpec) -> Expr:
+    size = in_symbols(exact(given, what), [*spec.free_symbols, *spec.variables])
+    if size.has(*spec.variables):
+        raise InvalidInput(f"{what} is {size}, which holds a variable; use another letter")
+    return size
 
 
-def _bound(problem: Problem, least: bool) -> Expr:
-    spec = replace(_pair(problem), priors=problem.spec.priors, loss=problem.spec.loss)
-    formula = _run(bounds.bound, spec, least)
-    return with_ends(formula, spec, lambda special: _bound(Problem.from_spec(special), least))
-
-
-def neyman_pearson(problem: Problem, false_alarm: Any) -> Test:
-    """Return the test with the most detection at this false-alarm probability (Neyman and Pearson, 1933).
-
-    >>> import symbolic_bayes as sb
-    >>> neyman_pearson(sb.Problem([sb.Normal(0, 1), sb.Normal(3, 1)]), 0.01).detection
-    Phi(PhiInverse(1/100) + 3)
-    """
-    size = exact(false_alarm, "false_alarm")
-    if size.is_positive is False or (1 - size).is_positive is False:
-        raise InvalidInput(
-            f"false_alarm must be a probability strictly between 0 and 1, not {false_alarm}"
-        )
-    pair = _pair(problem)
-    return Test(pair, **_run(thresholds.find, pair, Goal(size)) | {"false_alarm": size})
-
-
-def minimax(problem: Problem) -> MinimaxTest:
-    """Return the test whose greatest risk, over all priors, is least. Without a loss, its errors are equal.
-
-    >>> import symbolic_bayes as sb
-    >>> test = minimax(sb.Problem([sb.Uniform(0, 1), sb.Uniform(0.5, 1.5)]))
-    >>> test.error, test.tie_region, test.tie_probability
-    (1/4, Interval(1/2, 1), 1/2)
-    """
-    pair, (alarm, miss), loss = _pair(problem), regrets(problem.spec), problem.spec.loss or ZERO_ONE
-    if problem.spec.reject is not None:
-        raise InvalidInput(
-            "a minimax test always decides for a class; make the Problem without reject"
-        )
-    goal = Goal((loss[1][1] - loss[0][0]) / alarm, miss / alarm)
-    return MinimaxTest(pair, **_run(thresholds.find, pair, goal), loss=loss)
-
-
-def roc(problem: Problem) -> Roc:
-    """Return the receiver operating characteristic: points to draw, and a formula where there is one.
-
-    >>> import symbolic_bayes as sb
-    >>> roc(sb.Problem([sb.Exponential(2), sb.Exponential(1)])).formula
-    sqrt(alpha)
-    """
-    return _run(curves.roc, _pair(problem))
-
-
-def auc(problem: Problem) -> Expr:
-    """Return the area under the ROC.
-
-    >>> import symbolic_bayes as sb
-    >>> auc(sb.Problem([sb.Exponential(2), sb.Exponential(1)]))
-    2/3
-    """
-    return _run(curves.auc, _pair(problem))
-
-
-def chernoff_bound(problem: Problem) -> Expr:
-    """Return the least over 0 <= s <= 1 of the integral of (q0 f0)**s * (q1 f1)**(1 - s) (Chernoff, 1952).
-
-    It is at least the Bayes error. With a loss it bounds the risk, as does ``bhattacharyya_bound``.
-
-    >>> import symbolic_bayes as sb
-    >>> chernoff_bound(sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)]))
-    exp(-1/2)/2
-    """
-    return _bound(problem, True)
-
-
-def bhattacharyya_bound(problem: Problem) -> Expr:
-    """Return the integral of sqrt(q0 f0 q1 f1), which is at least the Bayes error (Bhattacharyya, 1943).
-
-    >>> import symbolic_bayes as sb
-    >>> bhattacharyya_bound(sb.Problem([sb.Exponential(4), sb.Exponential(1)]))
-    2/5
-    """
-    return _bound(problem, False)
-
-
-def d_prime(problem: Problem) -> Expr:
-    """Return the distance between two unit normals that would have the same error at equal priors.
-
-    That is |mean1 - mean0|/sd for normals of one deviation, and the Mahalanobis distance for one covariance.
-
-    >>> import symbolic_bayes as sb
-    >>> d_prime(sb.Problem([sb.Normal(0, 2), sb.Normal(3, 2)]))
-    3/2
-    """
-    overlap = Problem.from_spec(_pair(problem)).overlap
-    return in_each_case(lambda value: -2 * PhiInverse(value / 2), overlap)
+def _read_score(given: object, spec: ProblemSpec) -> Expr:
+    score = in_symbols(exact(given, "the score"), [*spec.free_symbols, *spec.variables])
+    if not score.has(*spec.variables):
+        names = ", ".join(variable.name for variable in spec.variables)
+        raise InvalidInput(f"the score {score} does not vary; write it as a formula in {names}")
+    return score

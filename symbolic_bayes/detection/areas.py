@@ -1,111 +1,134 @@
-"""The area under a ROC that has no formula, to any precision. Its digits come from convergence."""
+"""Areas under a ROC, from its formula, from its corners, or from its false alarms by level."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
-from itertools import groupby, pairwise
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 from operator import attrgetter
+from typing import TypeVar
 
 import sympy
-from sympy import Expr
+from sympy import Expr, S, Symbol
 
-from .._exact.nodes import Constant
-from .._exact.quantities import INFINITY, ZERO, Value, rough_ball
-from .._numerics import arb, ball_function, current_bits, fmpq, precision
-from .._roots.terms import X, shown
-from .._solvers.spec import ProblemSpec
+from .._exact.forms import power
+from .._exact.guards import Guarded
+from .._exact.owen import OwenT
+from .._exact.quantities import Value, from_expr, guarded, sign, to_expr
+from .._exact.special import Phi, PhiInverse
+from .._exact.stand_ins import Power
+from .._exact.tidying import factored, tidy
+from .._numerics import LN2, arb, enclose, precision
+from .._numerics.balls import magnitude
 from ..errors import Undecided
-from .levels import common_cells
-from .profiles import Piece, panels, pieces_of
+from .chebyshev import panels
+from .results import Test
 
-MAX_VALUES = 200_000
-MAX_BITS = 544
-
-
-class AreaUnderCurve(Constant):
-    """The AUC of a spec's two classes."""
-
-    __slots__ = ()
-
-    def _ball(self) -> arb:
-        (spec,) = self.parts
-        if spec.classes[0].discrete:
-            return trapezoids(ranked_values(spec)) + arb(0, arb(2) ** -current_bits())
-        return _by_integral(spec, 32 * -((20 - current_bits()) // 32))
-
-    def _shown(self) -> Expr:
-        return sympy.Function("AUC")(self.evalf(8))
+MAX_AREA_BITS = 544  # about 150 digits; the work grows as the cube of this
+Number = TypeVar("Number", Value, arb)
+# Given two neighbouring marks, returns the false alarm as a function of the log level between them.
+FalseAlarms = Callable[[arb, arb], Callable[[arb], arb]]
 
 
-def trapezoids(masses: Iterable[Sequence[Value]]) -> Value:
-    """Return the area from the two masses of each level, the highest level first."""
-    height = area = ZERO
-    for width, rise in masses:
-        area, height = area + width * (height + rise / 2), height + rise
+def area_under(detection: Expr, false_alarm: Symbol, limit: Expr) -> Expr | None:
+    """Integrate a binormal ROC or a power from 0 to a limit; None for any other formula."""
+    if not detection.has(false_alarm):
+        return detection * limit
+    if isinstance(detection, Phi):
+        z = sympy.Dummy(real=True)
+        quantiles = {PhiInverse(false_alarm): z, PhiInverse(1 - false_alarm): -z}
+        line = sympy.expand_mul(detection.args[0].xreplace(quantiles))
+        slope = tidy(line.diff(z))
+        if line.has(false_alarm) or slope.has(z):
+            return None
+        return _binormal_area(tidy(line.xreplace({z: 0})), slope, limit)
+    curve = detection.replace(Power, sympy.Pow).replace(Guarded, lambda inner: inner)
+    if (k := _exponent(curve, false_alarm)) is not None:
+        return power(limit, tidy(1 + k)) * tidy(1 / (1 + k))
+    if (k := _exponent(1 - curve.subs(false_alarm, 1 - false_alarm), false_alarm)) is not None:
+        if limit == 1:
+            return tidy(k / (1 + k))
+        return to_expr(guarded(from_expr(limit - (1 - power(1 - limit, 1 + k)) / (1 + k))))
+    return None
+
+
+def _exponent(curve: Expr, base: Symbol) -> Expr | None:
+    """Return k if the curve is base**k."""
+    product = sympy.expand_power_base(factored(curve), force=True)
+    found, exponent = sympy.powsimp(product, force=True).as_base_exp()
+    return to_expr(from_expr(exponent)) if found == base and not exponent.has(base) else None
+
+
+def _binormal_area(intercept: Expr, slope: Expr, limit: Expr) -> Expr:
+    """Integrate Phi(intercept + slope*PhiInverse(alpha)), by the formula of Owen (1956)."""
+    length = power(tidy(1 + slope**2), S.Half)
+    h, k = PhiInverse(limit), tidy(intercept / length)
+    if limit == 1:
+        return Phi(k)
+    h_sign, k_sign = sign(from_expr(limit - S.Half)), sign(from_expr(intercept))
+    if h_sign == 0:
+        area = Phi(k) / 2 - OwenT(k, slope)
+    elif k_sign == 0:
+        area = limit / 2 - OwenT(h, slope)
+    else:
+        whole = (limit + Phi(k)) / 2 if h_sign == k_sign else (limit - Phi(-k)) / 2
+        first, second = slope + intercept / h, slope + h * length**2 / intercept
+        area = whole - OwenT(h, first) - OwenT(k, second)
+    return to_expr(guarded(from_expr(area)))
+
+
+def trapezoids(
+    steps: Iterable[Sequence[Number]], limit: Number, less: Callable[[Number, Number], bool]
+) -> Number:
+    """Return the area up to a false alarm, from the two masses of each level, the highest first."""
+    false_alarm = detection = area = 0 * limit
+    is_partial = less(limit, 1 + area)
+    for width, rise in steps:
+        if is_partial and less(limit, false_alarm + width):
+            rest = limit - false_alarm
+            return area + rest * (detection + rise * rest / (2 * width))
+        area += width * (detection + rise / 2)
+        false_alarm, detection = false_alarm + width, detection + rise
     return area
 
 
-def values_with_mass(spec: ProblemSpec) -> Iterator[tuple[arb, arb]]:
-    """Yield the two probabilities of each whole number, less tails that are below the working precision."""
-    small, count = arb(2) ** -(current_bits() + 8), 0
-
-    def is_empty(low: Value, high: Value) -> bool:
-        return all(rough_ball(part.mass(low, high)) < small for part in spec.classes)
-
-    for low, high, *terms in common_cells(spec):
-        chances = [ball_function(shown(own), [X]) for own in terms]
-        peaks = (mark for own in terms for _, kernel in own for mark in kernel.landmarks() or [low])
-        start, step = min(int(float(rough_ball(peak))) for peak in peaks), 1000
-        while start > int(low) + step and not is_empty(low, fmpq(start)):
-            start, step = start - step, 2 * step
-        start = start if int(low) + step < start < float(high) else int(low)
-        for k in range(start, start + MAX_VALUES + 1 if type(high) is float else int(high)):
-            count += 1
-            if count > MAX_VALUES or (
-                k == start + 5000 and not is_empty(fmpq(start + MAX_VALUES), INFINITY)
-            ):
-                raise Undecided(
-                    f"the classes spread over more than {MAX_VALUES} values; use continuous ones"
-                )
-            pair = chances[0](arb(k)), chances[1](arb(k))
-            yield pair
-            if count % 32 == 0 and sum(pair) < small and is_empty(fmpq(k), INFINITY):
-                return
+def absolute_bits(test: Test | None, bits: int) -> int:
+    """Return the absolute accuracy that gives an area so many bits of its own."""
+    if test is not None:  # a concave curve holds at least half of its rectangle
+        with precision(64):
+            bits -= magnitude(enclose(test.false_alarm * test.detection))
+    bits = 32 * -(-(bits + 8) // 32)  # few steps, as each starts afresh
+    if bits > MAX_AREA_BITS:
+        raise Undecided("an AUC with no formula is found to 150 places at most; ask for fewer")
+    return bits
 
 
-def ranked_values(spec: ProblemSpec) -> list[tuple[arb, arb]]:
-    """Return those probabilities, the highest ratio first."""
-    return sorted(values_with_mass(spec), key=lambda pair: (pair[0] / sum(pair)).mid())
+def area_by_levels(
+    false_alarms: FalseAlarms, kinks: Iterable[arb], test: Test | None, bits: int
+) -> arb:
+    """Return the area under the ROC of the likelihood ratio, to within 2**-bits.
+
+    It ends at a Neyman-Pearson test of size m, detection D and threshold L, or else at (1, 1),
+    where L = 0. As the ROC has the level for its slope, the area is m D - m**2 L/2, less half the
+    integral of the squared false alarm over the levels above L. ``kinks`` are the log levels at
+    which the false alarm is not smooth.
+    """
+    far = arb(LN2 * bits + 4)  # the integrand is below exp(-|log level|)
+    start, area = -far, arb(1)
+    if test is not None:
+        size, level = enclose(test.false_alarm), enclose(test.threshold)
+        area = size * enclose(test.detection) - size * size * level / 2
+        if level > 0:
+            start = level.log().max(-far).min(far).mid()
+    marks = sorted({start, far, *(kink for kink in kinks if start < kink < far)})
+    for low, high in pairwise(marks):
+        area -= _half_integral(false_alarms(low, high), low, high, bits)
+    return area + arb(0, arb(2) ** -bits)
 
 
-@lru_cache(maxsize=64)
-def _by_integral(spec: ProblemSpec, bits: int) -> arb:
-    """1 - AUC is half the integral of false_alarm(level)**2 over all levels."""
-    if bits > MAX_BITS:
-        raise Undecided("an AUC with no formula is found to 150 digits at most")
-    with precision(2 * bits + 64):
-        cells, far = list(pieces_of(spec, bits)), arb(0.7 * bits + 4)
-        runs = (list(run) for pieces in cells for _, run in groupby(pieces, attrgetter("rising")))
-        turns = {
-            level for run in runs for level in (min(p.low for p in run), max(p.high for p in run))
-        }
-        marks = sorted({-far, far, *(level for level in turns if abs(level) < far)})
-        pieces = [piece for pieces in cells for piece in pieces]
-        return arb(1, arb(2) ** -bits) - sum(
-            _over_levels(pieces, *ends, bits) for ends in pairwise(marks)
-        )
+def _half_integral(false_alarm: Callable[[arb], arb], low: arb, high: arb, bits: int) -> arb:
+    """Integrate in a variable that slows at both ends, and so smooths a square root there."""
 
-
-def _over_levels(pieces: list[Piece], low: arb, high: arb, bits: int) -> arb:
-    """Integrate over log levels, in a variable that slows at both ends and so smooths a square root there."""
-    above = sum((piece.chances(low)[0] for piece in pieces if piece.low >= high), arb(0))
-    crossed = [piece for piece in pieces if piece.low < high and piece.high > low]
-
-    def integrand(s: arb, half: arb) -> list[arb]:
+    def integrand(s: arb, half_width: arb) -> list[arb]:
         t = (low + (high - low) * s * s * (3 - 2 * s)).mid()
-        alarm = sum((piece.chances(t)[0] for piece in crossed), above)
-        return [alarm * alarm * t.exp() * (high - low) * 3 * s * (1 - s) * half]
+        return [false_alarm(t) ** 2 * t.exp() * (high - low) * 3 * s * (1 - s) * half_width]
 
-    return sum(
-        series.integral
-        for (series,) in panels(integrand, arb(0), arb(1), attrgetter("error"), bits)
-    )
+    found = panels(integrand, arb(0), arb(1), attrgetter("error"), bits)
+    return sum((series.integral for (series,) in found), arb(0))

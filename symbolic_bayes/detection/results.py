@@ -1,81 +1,97 @@
 """What the detection calls return."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
+import numpy as np
 import sympy
-from sympy import Expr
+from numpy.typing import NDArray
+from sympy import Basic, Expr, S
 
-from .._documents.summary import readable
-from .._documents.tables import Block, Label, Table, html_of, text_of
-from .._exact.containers import ByCase, interval, union
+from .._documents import Block, Label, Printable, quantities, say
+from .._exact.containers import ByCase, in_each_case, interval, union
+from .._solvers.costs import LossMatrix
 from .._solvers.spec import ProblemSpec
-from .costs import ZERO_ONE
 
+Doubles = NDArray[np.float64]
 ALPHA = sympy.Symbol("alpha", positive=True)
+PLAIN_LOSS = (S.Zero, S.One), (S.One, S.Zero)
+MAX_SHOWN_BOUNDARIES = 20
 
 
 @dataclass(frozen=True, repr=False)
-class Test:
-    """Decide for the second class where f1/f0 > ``threshold``, and on a tie with ``tie_probability``.
+class Test(Printable):
+    """A likelihood-ratio test: raise the alarm where f1/f0 exceeds a threshold.
 
-    ``regions`` maps each label to where it is decided for certain, so it leaves out ``tie_region``.
-    ``miss`` is 1 - ``detection``, in a form that keeps its digits when it is tiny.
+    ``neyman_pearson`` returns one.
 
+    Attributes
+    ----------
+    spec
+        The two classes, of which the first is the null.
+    threshold : Expr
+        The level of f1/f0 above which the second class is decided.
+    false_alarm, detection : Expr
+        The probability of an alarm under the null (the size), and under the other class (the
+        power).
+    miss : Expr
+        1 - ``detection``, in a form that keeps its digits when it is tiny.
+    boundaries
+        On the line, the points where the decision changes. In several dimensions, an equation.
+    regions : dict
+        Where each label is decided for certain: a set on the line, and otherwise a condition.
+    tie_region
+        Where f1/f0 equals the threshold, if that has any probability.
+    tie_probability : Expr
+        The probability with which the alarm is raised on ``tie_region``.
+
+    Examples
+    --------
     >>> import symbolic_bayes as sb
     >>> p = sb.Problem([sb.Exponential(2), sb.Exponential(1)])
     >>> sb.detection.neyman_pearson(p, 0.01).miss
     9/10
     """
 
-    __test__ = False
+    __test__ = False  # it is not for pytest
 
     spec: ProblemSpec
     threshold: Expr
     false_alarm: Expr
     detection: Expr
     miss: Expr
-    boundaries: Any
-    regions: dict[Hashable, Any]
-    tie_region: Any = sympy.S.EmptySet
-    tie_probability: Expr = sympy.S.Zero
+    boundaries: Basic
+    regions: dict[Hashable, Basic]
+    tie_region: Basic = S.EmptySet
+    tie_probability: Expr = S.Zero
 
     def _rows(self) -> Iterator[tuple[str, Expr]]:
-        yield from (("threshold on f1/f0", self.threshold), ("false alarm", self.false_alarm))
+        yield "threshold on f1/f0", self.threshold
+        yield "false alarm", self.false_alarm
         yield "detection", self.detection
         if isinstance(self.boundaries, sympy.Tuple):
-            yield from ((f"boundary {k}", point) for k, point in enumerate(self.boundaries[:20], 1))
+            for number, point in enumerate(self.boundaries[:MAX_SHOWN_BOUNDARIES], 1):
+                yield f"boundary {number}", point
 
     def _blocks(self) -> Iterator[Block]:
-        rows = [
-            [name, sympy.N(value), value if readable(value) else ""]
-            if value.is_number
-            else [name, "", value]
-            for name, value in self._rows()
-        ]
-        yield Table(["quantity", "decimal", "exact"], rows)
+        yield quantities(dict(self._rows()))
         for label, region in self.regions.items():
-            for part, case in region.args if isinstance(region, ByCase) else [(region, None)]:
-                yield [
-                    "decide ",
-                    Label(label),
-                    " on ",
-                    _rounded(part),
-                    *[" if ", case] * (case is not None),
-                ]
+            if isinstance(region, ByCase):
+                for part, case in region.args:
+                    yield say("decide %s on %s if %s", Label(label), _rounded(part), case)
+            else:
+                yield say("decide %s on %s", Label(label), _rounded(region))
         if self.tie_probability != 0:
-            where, other = _rounded(self.tie_region), Label(self.spec.labels[1])
-            yield ["on ", where, " decide ", other, " with chance ", sympy.N(self.tie_probability)]
+            chance = self.tie_probability
+            yield say(
+                "on %s decide %s with chance %s",
+                _rounded(self.tie_region),
+                Label(self.spec.labels[1]),
+                sympy.N(chance) if chance.is_number else chance,
+            )
 
-    def __repr__(self) -> str:
-        return text_of(list(self._blocks()))
 
-    def _repr_html_(self) -> str:
-        return html_of(list(self._blocks()))
-
-
-def _rounded(region: Any) -> Any:
+def _rounded(region: Basic) -> Basic:
     """Write the ends of intervals as decimals: six digits, or as many more as tell them apart."""
     parts = region.args if isinstance(region, sympy.Union) else [region]
     if not all(isinstance(part, sympy.Interval) for part in parts):
@@ -90,59 +106,91 @@ def _rounded(region: Any) -> Any:
 
 @dataclass(frozen=True, repr=False)
 class MinimaxTest(Test):
-    """The test of least ``risk`` under ``loss``. It is the Bayes rule for the least favourable ``priors``.
+    """The ``Test`` whose greatest risk is least: the Bayes rule for the least favourable priors.
 
-    >>> import symbolic_bayes as sb
+    ``minimax`` returns one.
+
+    Attributes
+    ----------
+    loss
+        ``loss[i][j]`` is the cost of deciding j when the truth is i.
+
+    Examples
+    --------
+    >>> import sympy, symbolic_bayes as sb
     >>> p = sb.Problem([sb.Exponential(2), sb.Exponential(1)])
     >>> sympy.N(sb.detection.minimax(p).error, 6)
     0.381966
     """
 
-    loss: Sequence[Sequence[Any]] = ZERO_ONE
+    loss: LossMatrix = PLAIN_LOSS
 
     @property
     def has_costs(self) -> bool:
         """Whether the loss is other than 1 for a mistake and 0 otherwise."""
-        return self.loss != ZERO_ONE
+        return self.loss != PLAIN_LOSS
 
     @property
     def risks(self) -> tuple[Expr, Expr]:
-        """The expected loss when each class is the truth. They are equal if any good test makes them so."""
+        """The expected loss under each class. They are equal if any good test makes them so."""
         (right, alarm), (missed, found) = self.loss
         return right + (alarm - right) * self.false_alarm, found + (missed - found) * self.miss
 
     @property
     def priors(self) -> tuple[Expr, Expr]:
-        """The priors under which the Bayes risk is greatest."""
+        """The least favourable priors, under which the Bayes risk is greatest."""
         (right, alarm), (missed, found) = self.loss
-        odds = self.threshold * (missed - found) / (alarm - right)
-        return (
-            (sympy.S.One, sympy.S.Zero) if odds.is_infinite else (odds / (1 + odds), 1 / (1 + odds))
-        )
+        costs = (missed - found) / (alarm - right)
+
+        def of_null(level: Expr) -> Expr:
+            return S.One if level.is_infinite else level * costs / (1 + level * costs)
+
+        def of_other(level: Expr) -> Expr:
+            return S.Zero if level.is_infinite else 1 / (1 + level * costs)
+
+        return in_each_case(of_null, self.threshold), in_each_case(of_other, self.threshold)
 
     @property
     def risk(self) -> Expr:
         """The greatest expected loss, whatever the priors."""
-        return self.risks[self.threshold == 0]
+        null, other = self.risks
+        if self.threshold.is_Piecewise and self.loss[0][0] != self.loss[1][1]:
+            return sympy.Max(null, other, evaluate=False)  # some cases may leave them unequal
+        return other if self.threshold == 0 else null
 
     @property
     def error(self) -> Expr:
-        """The chance of error under the least favourable priors; without a loss, under any."""
+        """The probability of error under the least favourable priors; without a loss, under any."""
+        if not self.has_costs:
+            return self.risk
         null, other = self.priors
-        return self.risk if self.loss == ZERO_ONE else null * self.false_alarm + other * self.miss
+        return null * self.false_alarm + other * self.miss
 
     def _rows(self) -> Iterator[tuple[str, Expr]]:
-        yield "error" if self.loss == ZERO_ONE else "greatest risk", self.risk
+        yield "greatest risk" if self.has_costs else "error", self.risk
         yield "least favourable prior of the null", self.priors[0]
         yield from super()._rows()
 
 
 @dataclass(frozen=True, eq=False)
 class Roc:
-    """Points on the curve, to be joined by straight lines, and detection as a ``formula`` in alpha, or None.
+    """A receiver operating characteristic: the best detection at each false alarm.
 
-    A problem with symbols has the formula and no points.
+    ``roc`` returns one.
 
+    Attributes
+    ----------
+    spec
+        The two classes, of which the first is the null.
+    false_alarm, detection : ndarray or None
+        Points on the curve, to be joined by straight lines. A problem with symbols has none.
+    formula : Expr or None
+        The detection as a formula in ``variable``, if there is one.
+    variable : Symbol
+        Stands for the false alarm. It is ``alpha``, unless a parameter has that name.
+
+    Examples
+    --------
     >>> import symbolic_bayes as sb
     >>> p = sb.Problem([sb.Exponential(2), sb.Exponential(1)])
     >>> sb.detection.roc(p).formula
@@ -150,6 +198,7 @@ class Roc:
     """
 
     spec: ProblemSpec = field(repr=False)
-    false_alarm: Any = field(repr=False)
-    detection: Any = field(repr=False)
+    false_alarm: Doubles | None = field(repr=False)
+    detection: Doubles | None = field(repr=False)
     formula: Expr | None
+    variable: sympy.Symbol = field(default=ALPHA, repr=False)

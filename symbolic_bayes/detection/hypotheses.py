@@ -1,0 +1,60 @@
+"""What the detection calls need to know of two classes, whatever their dimension.
+
+To serve a new kind of problem, subclass ``Hypotheses`` and list it in ``choice.KINDS``. Symbols
+need no code of their own: ``parametric`` runs these same methods in each case, where
+``quantities.sign`` answers for the symbols. A method with no formula in symbols raises
+``NoClosedForm``.
+"""
+
+from abc import ABC, abstractmethod
+from typing import Self
+
+from sympy import Expr, Symbol
+
+from .._solvers.spec import ProblemSpec
+from .goals import Goal
+from .results import Doubles, Test
+
+Weights = tuple[Expr, Expr]
+
+
+class Hypotheses(ABC):
+    """A null class and another, with one way of testing between them.
+
+    ``spec`` has equal priors and no costs. The methods are called at the base precision.
+    """
+
+    def __init__(self, spec: ProblemSpec) -> None:
+        self.spec = spec
+
+    @classmethod
+    @abstractmethod
+    def attempt(cls, spec: ProblemSpec) -> Self | None:
+        """Return the hypotheses, or None if the classes are not of this kind."""
+
+    @abstractmethod
+    def test(self, goal: Goal) -> Test:
+        """Return the likelihood-ratio test that meets a goal."""
+
+    def roc_formula(self, false_alarm: Symbol) -> Expr:
+        """Return the best detection as a formula in the false alarm."""
+        return self.test(Goal(false_alarm)).detection
+
+    @abstractmethod
+    def roc_points(self) -> tuple[Doubles, Doubles]:
+        """Return false alarms and detections from (0, 0) to (1, 1), close enough to draw."""
+
+    @abstractmethod
+    def auc(self, limit: Expr) -> Expr:
+        """Return the area under the ROC up to a false alarm, where ``roc_formula`` gives none."""
+
+    @abstractmethod
+    def score_auc(self, score: Expr, limit: Expr) -> Expr:
+        """Return the same area for the tests that compare a given score with a threshold."""
+
+    @abstractmethod
+    def hellinger_integral(self, weights: Weights, least: bool) -> Expr:
+        """Return the integral of (w0 f0)**s * (w1 f1)**(1 - s), for positive weights.
+
+        It is taken at s = 1/2, or if ``least``, at its least over 0 <= s <= 1.
+        """

@@ -1,0 +1,42 @@
+"""Detection for two classes on the line.
+
+``rules`` has the likelihood-ratio rule at one level. ``thresholds`` finds the level numerically,
+and ``symbolic`` finds it as a formula. ``curves`` and ``scores`` give areas, and ``bounds`` the
+Hellinger integral.
+"""
+
+from typing import Self
+
+from sympy import Expr
+
+from ..._roots.terms import X
+from ..._solvers.spec import ProblemSpec
+from ..goals import Goal
+from ..hypotheses import Hypotheses, Weights
+from ..results import Doubles, Test
+from . import bounds, curves, scores, symbolic, thresholds
+
+
+class LineHypotheses(Hypotheses):
+    """Any two classes on the line, continuous or discrete."""
+
+    @classmethod
+    def attempt(cls, spec: ProblemSpec) -> Self | None:
+        return cls(spec) if len(spec.variables) == 1 else None
+
+    def test(self, goal: Goal) -> Test:
+        if self.spec.free_symbols or goal.free_symbols:
+            return symbolic.find_test(self.spec, goal)
+        return thresholds.find_test(self.spec, goal)
+
+    def roc_points(self) -> tuple[Doubles, Doubles]:
+        return curves.roc_points(self.spec)
+
+    def auc(self, limit: Expr) -> Expr:
+        return curves.auc(self.spec, limit)
+
+    def score_auc(self, score: Expr, limit: Expr) -> Expr:
+        return scores.auc(self.spec, score.xreplace({self.spec.variables[0]: X}), limit)
+
+    def hellinger_integral(self, weights: Weights, least: bool) -> Expr:
+        return bounds.hellinger_integral(self.spec, weights, least)

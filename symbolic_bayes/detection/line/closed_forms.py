@@ -1,0 +1,119 @@
+"""Write out a test in which an edge or the level is unknown, and solve for that unknown."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+import sympy
+from sympy import Expr, S
+
+from ..._exact.cases.merging import polished
+from ..._exact.forms import substitute
+from ..._exact.quantities import (
+    INFINITY,
+    ORACLE,
+    Value,
+    compare,
+    from_expr,
+    sign,
+    symbols_in,
+    to_expr,
+)
+from ..._exact.special import PhiInverse
+from ..._exact.tidying import tidy
+from ..._solvers.line.rendering import point_expr
+from ...errors import NoClosedForm
+from ..goals import Goal
+from ..results import Test
+from .cells import CommonCell, common_cells
+from .inverses import invert
+from .rules import ALARM, RatioRule
+
+
+@contextmanager
+def signs_at(symbol: Expr, value: Expr) -> Iterator[None]:
+    """Answer each question about a sign as it stands at one value of a symbol."""
+    outer = ORACLE.get()
+
+    def answer(expr: Expr, zero_matters: bool) -> int:
+        expr = substitute(expr, {symbol: value})
+        token = ORACLE.set(outer)
+        try:
+            return sign(from_expr(expr), zero_matters)
+        finally:
+            ORACLE.reset(token)
+
+    token = ORACLE.set(answer)
+    try:
+        yield
+    finally:
+        ORACLE.reset(token)
+
+
+def solved(goal: Goal, rule: RatioRule, unknown: Expr) -> Expr | None:
+    """Return in closed form the value of an unknown at which a rule in it meets the goal."""
+    if goal.is_minimax:
+        return invert(polished(to_expr(rule.excess(goal))), S.Zero, unknown)
+    return invert(polished(to_expr(rule.false_alarm)), goal.size, unknown)
+
+
+def test_with(rule: RatioRule, unknown: Expr, solution: Expr, size: Expr) -> Test:
+    """Return the test of a rule in an unknown, with the solution put in."""
+    write = _writer(unknown, solution, size)
+    return rule.as_test(map(write, rule.readings), list(map(write, rule.edges)))
+
+
+def _writer(unknown: Expr, solution: Expr, size: Expr) -> Callable[[Value], Expr]:
+    """Normal quantiles are hidden behind symbols, which carry the signs that SymPy cannot see."""
+    negative = PhiInverse(size / 2), PhiInverse((1 - size) / 2)
+    masks = {
+        z: sympy.Dummy(negative=True) if z in negative else sympy.Dummy(real=True)
+        for z in solution.atoms(PhiInverse)
+    }
+
+    def write(value: Value) -> Expr:
+        if unknown not in symbols_in(value):
+            return point_expr(value)
+        filled = substitute(polished(to_expr(value)), {unknown: solution.xreplace(masks)})
+        filled = polished(filled.replace(sympy.Pow, lambda base, n: sympy.Pow(tidy(base), n)))
+        return filled.xreplace({mask: part for part, mask in masks.items()})
+
+    return write
+
+
+def by_one_edge(goal: Goal, rule: RatioRule, index: int, by_quantile: bool = False) -> Test | None:
+    """Solve for the one edge that moves with the level, which gives the shortest formulas.
+
+    The rule shows in which cell that edge lies. If the null's tail cannot be inverted in elementary
+    terms, a Neyman-Pearson test may still go ``by_quantile``.
+    """
+    edge = rule.edges[index]
+    cell = next(cell for cell in common_cells(rule.spec) if compare(edge, cell.high) <= 0)
+    if not cell.is_shared:
+        return None
+    is_positive = to_expr(cell.low).is_nonnegative
+    x = sympy.Dummy("x", positive=True) if is_positive else sympy.Dummy("x", real=True)
+    with signs_at(x, to_expr(edge)), suppress(NoClosedForm):
+        moved = rule.moved(index, from_expr(x), cell.ratio_at(x))
+        solution = solved(goal, moved, x)
+        if (
+            solution is None
+            and by_quantile
+            and not goal.is_minimax
+            and hasattr(rule.spec.classes[0], "quantile")
+        ):
+            solution = _quantile(goal.size, rule, index, cell)
+        if solution is not None:
+            return test_with(moved, x, solution, goal.size)
+    return None
+
+
+def _quantile(size: Expr, rule: RatioRule, index: int, cell: CommonCell) -> Expr:
+    """Return the edge as a quantile of the null, by the mass that the other alarms leave for it."""
+    null, alarm_follows = rule.spec.classes[0], rule.decisions[index] == ALARM
+    end = cell.high if alarm_follows else cell.low
+    spare = from_expr(size) - rule.moved(index, end, rule.level).false_alarm
+    if alarm_follows:
+        below = 1 - null.mass_between(end, INFINITY) - spare
+    else:
+        below = null.mass_between(-INFINITY, end) + spare
+    return null.quantile(polished(to_expr(below)))

@@ -1,0 +1,104 @@
+"""Rank the cells of two classes by their likelihood ratio, if it is flat on each or monotone."""
+
+from functools import cmp_to_key
+from itertools import pairwise
+from typing import NamedTuple
+
+from ..._exact.cases.merging import polished
+from ..._exact.quantities import INFINITY, Value, compare, from_expr, sign, to_expr
+from ..._solvers.line.rendering import UNDEFINED
+from ..._solvers.spec import ProblemSpec
+from .cells import CommonCell, common_cells, probabilities_of, single_values
+
+MAX_RANKED_VALUES = 24  # the exact sums over more values of a count are too long to read
+
+
+class Tier(NamedTuple):
+    """Cells on which the ratio has one ``level``, or one cell on which it has a ``trend``."""
+
+    cells: list[CommonCell]
+    level: Value | None = None
+    trend: int = 0
+
+
+class Ranking(NamedTuple):
+    """The ``cells`` from left to right, and the same in ``tiers`` from the highest ratio down."""
+
+    cells: list[CommonCell]
+    tiers: list[Tier]
+
+
+def ranking_of(spec: ProblemSpec) -> Ranking | None:
+    """Return the ranking; None if the ratio turns, or is not shown not to."""
+    cells, discrete = list(common_cells(spec)), spec.classes[0].discrete
+    if discrete and (values := single_values(cells, MAX_RANKED_VALUES)):
+        return _by_value(cells, values)
+    levels = [cell.flat_level() for cell in cells]
+    if any(level is None for level in levels):
+        return _by_trend(cells, levels, discrete)
+    return _by_level(cells, levels)
+
+
+def _by_value(cells: list[CommonCell], values: list[CommonCell]) -> Ranking:
+    """Rank a few values. A trend orders them with one question, where sorting would ask many."""
+    levels = [_level_of_value(value) for value in values]
+    if len(cells) > 1 or not (trend := cells[0].trend()):
+        return _by_level(values, levels)
+    tiers = [Tier([value], level) for value, level in zip(values, levels)]
+    return Ranking(values, tiers[::-1] if trend > 0 else tiers)
+
+
+def _level_of_value(cell: CommonCell) -> Value:
+    null, other = probabilities_of(cell)
+    return from_expr(polished(to_expr(other / null))) if sign(null) else INFINITY
+
+
+def _by_level(cells: list[CommonCell], levels: list[Value]) -> Ranking:
+    tiers = [Tier([cell], level) for cell, level in zip(cells, levels)]
+    tiers.sort(key=lambda tier: cmp_to_key(compare)(tier.level), reverse=True)
+    return Ranking(cells, _merged(tiers))
+
+
+def _by_trend(
+    cells: list[CommonCell], levels: list[Value | None], discrete: bool
+) -> Ranking | None:
+    shared = []
+    for cell, level in zip(cells, levels):
+        if cell.is_shared:
+            trend = cell.trend() if level is None else 0
+            if trend is None:
+                return None
+            shared.append(Tier([cell], level, trend))
+    if discrete and len(shared) > 1:
+        return None
+    trends = {tier.trend for tier in shared} - {0}
+    if len(trends) != 1:
+        return None
+    (trend,) = trends
+    for before, after in pairwise(tier.cells[0] for tier in shared):
+        if _jump(before, after) not in (0, trend):
+            return None
+    only_other = [Tier([cell], INFINITY) for cell in cells if not cell.null]
+    only_null = [Tier([cell], cell.flat_level()) for cell in cells if not cell.other]
+    in_order = shared[::-1] if trend > 0 else shared
+    return Ranking(cells, _merged([*only_other, *in_order, *only_null]))
+
+
+def _jump(before: CommonCell, after: CommonCell) -> int | None:
+    """Return the sign of the step in the ratio between two cells; None if it is not defined."""
+    step = to_expr(after.ratio_at(to_expr(after.low)) / before.ratio_at(to_expr(before.high)))
+    if step.has(*UNDEFINED):
+        return None
+    return sign(from_expr(polished(step) - 1))
+
+
+def _merged(tiers: list[Tier]) -> list[Tier]:
+    """Join neighbouring tiers of one level."""
+    found = tiers[:1]
+    for tier in tiers[1:]:
+        last = found[-1]
+        if not (tier.trend or last.trend or compare(last.level, tier.level)):
+            found[-1] = Tier(last.cells + tier.cells, last.level)
+        else:
+            found.append(tier)
+    return found

@@ -1,0 +1,188 @@
+"""Tests in symbols, within one case: by symmetry, by a monotone ratio, or by the level."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import sympy
+from sympy import Expr
+
+from ..._exact.cases.merging import polished
+from ..._exact.containers import Points
+from ..._exact.forms import substitute
+from ..._exact.quantities import (
+    HALF,
+    INFINITY,
+    ONE,
+    ZERO,
+    Value,
+    exp,
+    from_expr,
+    less,
+    no_closed_form,
+    symbols_in,
+    to_expr,
+)
+from ..._exact.tidying import tidy
+from ..._roots.formulas import REWRITES, rewritten
+from ..._roots.terms import X, shown
+from ..._solvers.line.rendering import stretch_set
+from ..._solvers.spec import ProblemSpec
+from ...errors import InvalidInput
+from ..goals import Goal
+from ..results import Test
+from .cells import CommonCell, common_cells
+from .closed_forms import by_one_edge, solved, test_with
+from .ranking import Ranking, Tier, ranking_of
+from .rules import ALARM, QUIET, RatioRule, disagreement, mixed_test, shortened, tie_probability
+
+
+def find_test(spec: ProblemSpec, goal: Goal) -> Test:
+    """Return the test that meets a goal in closed form, or raise ``NoClosedForm``."""
+    cells = list(common_cells(spec))
+    if goal.is_equal_errors and _are_mirror_images(cells, spec.classes[0].discrete):
+        test = _at_level_one(spec)
+    elif (ranking := ranking_of(spec)) is not None:
+        test = _by_ranking(spec, ranking, goal)
+    elif spec.classes[0].discrete or any(cell.flat_level() is not None for cell in cells):
+        test = None
+    else:
+        test = _by_level(spec, goal)
+    if test is None:
+        raise no_closed_form(spec.free_symbols | goal.free_symbols, "this test has no closed form")
+    return test
+
+
+def _are_mirror_images(cells: list[CommonCell], discrete: bool) -> bool:
+    """Whether f1(x) = f0(c - x) for some c, so that the two mistakes are alike at level 1."""
+    low, high = cells[0].low, cells[-1].high
+    if (type(low) is float) != (type(high) is float):
+        return False
+    if type(low) is float and len(cells) > 1:
+        low, high = cells[0].high, cells[-1].low
+    if type(low) is not float:
+        twice_centre = low + high - 1 if discrete else low + high
+    elif peaks := cells[0].landmarks():
+        twice_centre = 2 * sum(peaks) / len(peaks)
+    else:
+        return False
+    mirror = {X: to_expr(twice_centre) - X}
+    for cell, image in zip(cells, reversed(cells)):
+        if bool(cell.null) != bool(image.other):
+            return False
+        if type(cell.low) is not float:
+            end = image.high - 1 if discrete else image.high
+            if tidy(to_expr(cell.low + end - twice_centre)) != 0:
+                return False
+        if cell.null and not _are_equal(shown(cell.null), substitute(shown(image.other), mirror)):
+            return False
+    return True
+
+
+def _are_equal(first: Expr, second: Expr) -> bool:
+    """Whether two densities are the same once they are multiplied out."""
+    gap = rewritten(first - second, REWRITES)
+    return gap == 0 or tidy(sympy.expand(gap)) == 0
+
+
+def _at_level_one(spec: ProblemSpec) -> Test:
+    """Return the test at level 1 that shares its ties evenly, for mirror images."""
+    strict, inclusive = RatioRule.at(spec, ONE), RatioRule.at(spec, ONE, inclusive=True)
+    if disagreement(strict, inclusive):
+        test = mixed_test(ONE, strict, inclusive, HALF)
+    else:
+        test = strict.as_test(map(shortened, strict.readings), list(map(shortened, strict.edges)))
+    return replace(test, miss=test.false_alarm)
+
+
+def _by_ranking(spec: ProblemSpec, ranking: Ranking, goal: Goal) -> Test | None:
+    """Raise the alarm on one tier after another, until there are too many false alarms."""
+    alarms: list[CommonCell] = []
+
+    def decision(cell: CommonCell, further: Sequence[CommonCell] = ()) -> int:
+        return ALARM if any(cell is chosen for chosen in (*alarms, *further)) else QUIET
+
+    def rule(level: Value, further: Sequence[CommonCell] = ()) -> RatioRule:
+        spans = (((cell.low, cell.high), decision(cell, further)) for cell in ranking.cells)
+        return RatioRule.from_spans(spec, level, spans)
+
+    tiers = list(ranking.tiers)
+    if type(tiers[0].level) is float:  # these alarms are never false
+        alarms += tiers.pop(0).cells
+    may_be_unequal = goal.is_minimax and goal.size != 0  # the two risks, under every test
+    if may_be_unequal and not less(rule(INFINITY).excess(goal), ZERO):
+        return mixed_test(INFINITY, rule(INFINITY), rule(INFINITY), ZERO)
+    for tier in tiers[:-1]:
+        if less(ZERO, rule(ONE, tier.cells).excess(goal)):
+            break
+        alarms += tier.cells
+    else:
+        tier = tiers[-1]
+    strict, inclusive = rule(ONE), rule(ONE, tier.cells)
+    if goal.is_minimax and not tier.cells[0].other:  # more alarms would detect nothing more
+        return mixed_test(ZERO, strict, strict, ZERO)
+    if may_be_unequal and not less(ZERO, inclusive.excess(goal)):
+        return mixed_test(ZERO, inclusive, inclusive, ZERO)
+    if not tier.trend:
+        return mixed_test(tier.level, strict, inclusive, tie_probability(goal, strict, inclusive))
+    if spec.classes[0].discrete:
+        return _at_quantile(spec, tier, goal) if len(ranking.cells) == 1 else None
+    return _within(spec, tier, [(cell, decision(cell)) for cell in ranking.cells], goal)
+
+
+def _within(
+    spec: ProblemSpec, tier: Tier, decisions: list[tuple[CommonCell, int]], goal: Goal
+) -> Test | None:
+    """Cut the cell of a monotone tier, given the decisions on all the others."""
+    (cut,) = tier.cells
+    point, spans = cut.inner_point(), []
+    for cell, decision in decisions:
+        if cell is cut:
+            left, right = (QUIET, ALARM) if tier.trend > 0 else (ALARM, QUIET)
+            spans += [((cell.low, point), left), ((point, cell.high), right)]
+        else:
+            spans.append(((cell.low, cell.high), decision))
+    rule = RatioRule.from_spans(spec, ONE, spans)
+    index = next(k for k, edge in enumerate(rule.edges) if edge is point)
+    return by_one_edge(goal, rule, index, by_quantile=True)
+
+
+def _at_quantile(spec: ProblemSpec, tier: Tier, goal: Goal) -> Test | None:
+    """Return the test for counts with a monotone ratio: it ties at a quantile of the null."""
+    if goal.is_minimax or not hasattr(spec.classes[0], "quantile"):
+        return None
+    (cell,), (null, other), size = tier.cells, spec.classes, goal.size
+    count = null.quantile(1 - size if tier.trend > 0 else size)
+    k = sympy.Dummy("k", integer=True, nonnegative=to_expr(cell.low).is_nonnegative or None)
+    low, high = to_expr(cell.low), to_expr(cell.high)
+    below, above = (
+        stretch_set(low, k, False, True, True),
+        stretch_set(k + 1, high, False, True, True),
+    )
+    level, at_k = polished(to_expr(cell.ratio_at(k))), substitute(shown(cell.null), {X: k})
+    if tier.trend > 0:
+        spare = size - null.sf(k)
+        detection, miss = other.sf(k) + level * spare, other.cdf(k) - level * spare
+        chance, regions = spare / at_k, (below, above)
+    else:
+        surplus = null.cdf(k) - size
+        detection, miss = other.cdf(k) - level * surplus, other.sf(k) + level * surplus
+        chance, regions = 1 - surplus / at_k, (above, below)
+    level, detection, miss, chance, ties, boundaries, *regions = (
+        part.xreplace({k: count})
+        for part in (level, detection, miss, chance, sympy.FiniteSet(k), Points(k, k + 1), *regions)
+    )
+    by_label = dict(zip(spec.labels, regions))
+    return Test(spec, level, size, detection, miss, boundaries, by_label, ties, chance)
+
+
+def _by_level(spec: ProblemSpec, goal: Goal) -> Test | None:
+    """Take the log level for the unknown. This serves a ratio that is symmetric about its turn."""
+    rule = RatioRule.at(spec, exp(from_expr(goal.log_level)))
+    if not {QUIET, ALARM} <= set(rule.decisions) or len(goal.log_level.free_symbols) != 1:
+        raise InvalidInput("the likelihood ratio does not reach this level")  # the case is dropped
+    (unknown,) = goal.log_level.free_symbols
+    moving = [index for index, edge in enumerate(rule.edges) if unknown in symbols_in(edge)]
+    if len(moving) == 1 and (test := by_one_edge(goal, rule, *moving, by_quantile=True)):
+        return test
+    solution = solved(goal, rule, unknown)
+    return None if solution is None else test_with(rule, unknown, solution, goal.size)

@@ -1,0 +1,208 @@
+"""Find the level of the likelihood ratio at which a test between numeric classes meets its goal."""
+
+from contextlib import suppress
+from functools import lru_cache, partial
+
+import sympy
+from sympy import Expr, S
+
+from ..._exact.computed import NumericConstant, status_of
+from ..._exact.nodes import Root
+from ..._exact.quantities import (
+    INFINITY,
+    ONE,
+    ZERO,
+    Value,
+    accurate_ball,
+    ascending,
+    compare,
+    exp,
+    from_expr,
+    log,
+    sign,
+    to_ball,
+    to_expr,
+)
+from ..._numerics import arb, converge, enclose, fmpq, precision, to_fraction
+from ..._numerics.balls import magnitude
+from ..._numerics.roots import Bracket
+from ..._solvers.line.partition import fingerprint_of
+from ..._solvers.line.rendering import point_expr
+from ..._solvers.spec import ProblemSpec
+from ...errors import NoClosedForm
+from ..goals import Goal, straddle
+from ..results import Test
+from .cells import common_cells
+from .closed_forms import by_one_edge, signs_at, solved, test_with
+from .rules import RatioRule, disagreement, mixed_test, tie_probability
+
+T = sympy.Symbol("t", real=True)  # the log of the level
+FIRST_LOG_LEVEL = fmpq(1, 7)  # off the round numbers, where ties are
+MAX_CLIMBS = 12  # towards a peak of the ratio; each about squares the distance from it
+SHAPE_BITS = 48, 400  # a bracket this narrow shows the shape of the regions: usually, and at worst
+
+
+def find_test(spec: ProblemSpec, goal: Goal) -> Test:
+    """Return the test that meets a goal."""
+    if goal.is_minimax:  # if the risks cannot be made equal, the greater is made least
+        for level, side in ((ZERO, -1), (INFINITY, 1)):
+            rule = RatioRule.at(spec, level)
+            if side * sign(rule.excess(goal)) >= 0:
+                return mixed_test(level, rule, rule, ZERO)
+    discrete = spec.classes[0].discrete
+    for level in [ZERO] if discrete else [*_flat_levels(spec), ONE]:
+        if (test := _at_level(spec, level, goal)) is not None:
+            return test
+    low, high = straddle(partial(_has_too_many, spec, goal), FIRST_LOG_LEVEL, ONE)
+    return (_among_values if discrete else _between)(spec, goal, low, high)
+
+
+@lru_cache(maxsize=64)
+def _rule(spec: ProblemSpec, log_level: fmpq) -> RatioRule:
+    return RatioRule.at(spec, exp(log_level))
+
+
+def _has_too_many(spec: ProblemSpec, goal: Goal, log_level: fmpq) -> bool:
+    return sign(_rule(spec, log_level).excess(goal)) > 0
+
+
+def _flat_levels(spec: ProblemSpec) -> list[Value]:
+    """Return the finite levels at which the ratio is flat on some cell, ascending."""
+    levels = (cell.flat_level() for cell in common_cells(spec) if cell.null)
+    return ascending(level for level in levels if level is not None)
+
+
+def _at_level(spec: ProblemSpec, level: Value, goal: Goal) -> Test | None:
+    """Return the test at an exact level, randomised on its ties, if the goal can be met there."""
+    strict = RatioRule.at(spec, level)
+    if sign(strict.excess(goal)) > 0:
+        return None
+    inclusive = RatioRule.at(spec, level, inclusive=True)
+    if sign(inclusive.excess(goal)) < 0:
+        return None
+    return mixed_test(level, strict, inclusive, tie_probability(goal, strict, inclusive))
+
+
+def _among_values(spec: ProblemSpec, goal: Goal, low: fmpq, high: fmpq) -> Test:
+    """Cut between the ratios of counts, never at one, until two rules differ by a single level."""
+    more, fewer = _rule(spec, low), _rule(spec, high)
+    while len(levels := _levels_between(fewer, more)) > 1:
+        middle = len(levels) // 2
+        below, above = log(levels[middle - 1]), log(levels[middle])
+        gap = accurate_ball(above - below, 8)
+        with precision(80 + 2 * abs(magnitude(gap))):
+            log_level = to_fraction(to_ball(below) + gap * 3 / 7)
+        if _has_too_many(spec, goal, log_level):
+            more = _rule(spec, log_level)
+        else:
+            fewer = _rule(spec, log_level)
+    return mixed_test(levels[0], fewer, more, tie_probability(goal, fewer, more))
+
+
+def _levels_between(fewer: RatioRule, more: RatioRule) -> list[Value]:
+    """Return the ratios at the ends and middles of where two rules disagree, ascending."""
+    counts = set()
+    for low, high in disagreement(fewer, more):
+        if type(low) is float:  # a tail is sampled at a point some way out
+            low = -8 if type(high) is float else high - 2 * abs(high) - 8
+        if type(high) is float:
+            high = low + 2 * abs(low) + 9
+        first, last = int(low), int(high) - 1
+        counts |= {first, (first + last) // 2, (first + last + 1) // 2, last}
+    null, other = fewer.spec.classes
+    return ascending(from_expr(other.density(S(k)) / null.density(S(k))) for k in counts)
+
+
+@lru_cache(maxsize=64)
+def _bracket(spec: ProblemSpec, goal: Goal, low: fmpq, high: fmpq) -> Bracket:
+    """Return a bracket of the log level, with a function that the secant method suits."""
+    below_peak = False
+    for _ in range(MAX_CLIMBS):
+        if any(_rule(spec, high).alarms):
+            break
+        log_level = _near_peak(_rule(spec, low))
+        if log_level is None or not low < log_level < high:
+            break
+        below_peak = not _has_too_many(spec, goal, log_level)
+        low, high = (low, log_level) if below_peak else (log_level, high)
+
+    def excess(log_level: arb) -> arb:
+        rule = _rule(spec, to_fraction(log_level))
+        gap = goal.log_excess(to_ball(rule.false_alarm), lambda: to_ball(rule.miss))
+        # Just below a peak of the ratio, the false alarm grows as a square root.
+        return (2 * gap).expm1() if below_peak else gap
+
+    return Bracket(excess, low, high, False)
+
+
+def _near_peak(rule: RatioRule) -> fmpq | None:
+    """Return the log ratio near the middle of a rule's alarms, if those are bounded."""
+    low, high = rule.spans(True)[0]
+    if float in (type(low), type(high)):
+        return None
+    size = accurate_ball(rule.false_alarm, 8).mid()
+    with precision(80 - 4 * min(magnitude(size), 0)):
+        point = to_expr(to_fraction(to_ball(low + high) / 2 + to_ball(high - low) * size / 4))
+        null, other = (part.density(point) for part in rule.spec.classes)
+        return to_fraction(enclose(other / null).log())
+
+
+def _between(spec: ProblemSpec, goal: Goal, low: fmpq, high: fmpq) -> Test:
+    """Return the test where the ratio is not flat: in formulas if a rule gives its boundaries."""
+    bracket = _bracket(spec, goal, low, high)
+    for bits in SHAPE_BITS:
+        with precision(bits):
+            bracket.ball()
+        more, fewer = _rule(spec, bracket.low), _rule(spec, bracket.high)
+        if more.alarms == fewer.alarms:
+            break
+    moving = [k for k, edges in enumerate(zip(more.edges, fewer.edges)) if compare(*edges)]
+    if len(moving) == 1:
+        test = by_one_edge(goal, fewer, *moving)
+        if test is not None and test == by_one_edge(goal, more, *moving):
+            return test
+    with suppress(NoClosedForm):
+        if test := _by_equation(spec, goal, to_expr(bracket.low), to_expr(bracket.high)):
+            return test
+
+    def number(index: int) -> Expr:
+        evaluate = partial(_enclose_number, spec, goal, low, high, index)
+        key = fingerprint_of(spec, goal.size, goal.weight, index)
+        return NumericConstant("AtThreshold", key, evaluate, status)
+
+    status = status_of(fewer.false_alarm, fewer.miss)
+    readings = [number(index) for index in range(len(fewer.readings))]
+    edges = [
+        number(len(readings) + index) if index in moving else point_expr(edge)
+        for index, edge in enumerate(fewer.edges)
+    ]
+    return fewer.as_test(readings, edges)
+
+
+def _by_equation(spec: ProblemSpec, goal: Goal, low: Expr, high: Expr) -> Test | None:
+    """Solve for the log level in one equation, if that holds at both ends of its bracket."""
+    with signs_at(T, low):
+        equation = to_expr(RatioRule.at(spec, exp(from_expr(T))).excess(goal))
+    with signs_at(T, high):
+        rule = RatioRule.at(spec, exp(from_expr(T)))
+        if to_expr(rule.excess(goal)) != equation:
+            return None
+        solution = solved(goal, rule, T)
+        if solution is None:
+            solution = Root(equation, T, low, high)
+        return test_with(rule, T, solution, goal.size)
+
+
+def _enclose_number(
+    spec: ProblemSpec, goal: Goal, low: fmpq, high: fmpq, index: int, bits: int
+) -> arb:
+    """Enclose one of the readings or edges of a test by its values at both ends of the bracket."""
+    bracket = _bracket(spec, goal, low, high)
+
+    def enclose_once() -> arb:
+        bracket.ball()
+        rules = _rule(spec, bracket.low), _rule(spec, bracket.high)
+        first, last = (to_ball([*rule.readings, *rule.edges][index]) for rule in rules)
+        return first.union(last)
+
+    return converge(enclose_once, bits, "a number of this test")

@@ -1,0 +1,159 @@
+"""Thresholds, areas and bounds for two normal classes, from the law of their log ratio."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from .._exact.quadratic_forms import completed
+from .._exact.quantities import ONE, Value, exp, from_expr, log, to_ball
+from .._inputs.values import to_value
+from .._numerics import arb, converge, current_bits, fmpq, precision, to_fraction
+from .._numerics.caching import cached_property
+from .._numerics.contour import Form, upper_tail
+from .._numerics.ladder import DOUBLE_BITS, LEAST_BITS
+from .._numerics.roots import Bracket, find_root
+from .._solvers.space.methods.pairs.ratio import LogRatio
+from .._solvers.space.methods.pairs.spectra import Spectrum
+from .areas import absolute_bits, area_by_levels
+from .goals import Goal, straddle
+from .hypotheses import Weights
+from .results import Doubles, Test
+from .tracing import SPREAD, Point, traced
+
+DRAWING_BITS = 30  # far finer than a picture, and within the reach of doubles
+Convert = Callable[[Value], arb | float]  # rounds an exact value to the arithmetic of a spectrum
+
+
+class ThresholdSearch:
+    """Finds the log threshold at which a goal is met. Each probability is monotone in it."""
+
+    def __init__(self, ratio: LogRatio, goal: Goal) -> None:
+        self.ratio, self.goal = ratio, goal
+
+    def __reduce__(self) -> tuple[type, tuple[LogRatio, Goal]]:
+        return ThresholdSearch, (self.ratio, self.goal)
+
+    def log_threshold(self, bits: int) -> arb:
+        """Enclose the log threshold."""
+
+        def enclose() -> arb:
+            shift, bracket = self._bracket
+            level = bracket.ball() + shift
+            # Symmetry can make it 0, which no precision shows; its exponential is still right.
+            return arb(0) if level.contains(0) and level.rad() < arb(2) ** -(bits + 16) else level
+
+        return converge(enclose, bits, "the threshold of this test")
+
+    def probability(self, truth: int, side: int, bits: int) -> arb:
+        """Enclose the probability, under one class, of an alarm (side 1) or of none (side -1)."""
+
+        def enclose() -> arb:
+            shift, bracket = self._bracket
+            bracket.ball()
+            first, last = (
+                _tail(self.ratio, truth, side, end + shift) for end in (bracket.low, bracket.high)
+            )
+            return first.union(last)
+
+        return converge(enclose, bits, "a probability of this test")
+
+    def _excess(self, level: fmpq) -> arb:
+        miss = partial(_tail, self.ratio, 1, -1, level)
+        return self.goal.log_excess(_tail(self.ratio, 0, 1, level), miss)
+
+    @cached_property
+    def _bracket(self) -> tuple[fmpq, Bracket]:
+        """A shift that keeps the root away from 0, and the bracket of the shifted root."""
+        with precision(LEAST_BITS):
+            mean, variance = self.ratio.spectrum().log_ratio(0).derivatives(0)
+            step = to_fraction(variance.sqrt())
+            near = to_fraction(mean) + step / 7  # off centre, where symmetry may put the root
+
+        def too_many(level: fmpq) -> bool:
+            return converge(partial(self._excess, level), 2, "the false alarm") > 0
+
+        low, high = straddle(too_many, near, step)
+        shift, width = 2 * low - high, high - low
+        bracket = Bracket(lambda u: self._excess(to_fraction(u) + shift), width, 2 * width, False)
+        return shift, bracket
+
+
+def _tail(ratio: LogRatio, truth: int, side: int, log_level: fmpq) -> arb:
+    return ratio.tail(truth, exp(log_level), side, ratio.spectrum(), to_ball)
+
+
+def roc_points(ratio: LogRatio) -> tuple[Doubles, Doubles]:
+    """Trace the curve from levels that are spread over the law of the log ratio in each class."""
+
+    def point_at(level: float) -> Point:
+        false_alarm, detection = (
+            float(ratio.evaluate(partial(ratio.tail, truth, exp(to_value(level)), 1), DRAWING_BITS))
+            for truth in (0, 1)
+        )
+        return false_alarm, detection
+
+    levels = []
+    for law in (ratio.spectrum().log_ratio(0), -ratio.spectrum().swapped().log_ratio(0)):
+        mean, variance = map(float, law.derivatives(0))
+        levels += [mean + variance**0.5 * deviations for deviations in SPREAD]
+    return traced(point_at, levels)
+
+
+def whole_area(spectrum: Spectrum, convert: Convert) -> arb:
+    """Return the probability that a signal's log ratio exceeds a null's, by the law of the gap."""
+    null, other = -spectrum.log_ratio(0), -spectrum.swapped().log_ratio(0)
+    weights, dof, variances = (np.concatenate(pair) for pair in zip(null[:3], other[:3]))
+    return upper_tail(
+        Form(weights, dof, variances, null.offset + other.offset, null.bulk + other.bulk)
+    )
+
+
+def partial_area(ratio: LogRatio, test: Test, bits: int) -> arb:
+    """Return the area under the ROC up to a Neyman-Pearson test."""
+    bits = absolute_bits(test, bits)
+
+    def false_alarm(level: arb) -> arb:
+        with precision(bits + 16):
+            return _tail(ratio, 0, 1, to_fraction(level)).mid()
+
+    with precision(bits + 32):
+        _, centre, stationary = completed(ratio.coefficients)
+        kinks = [] if centre is None else [to_ball(stationary).mid()]
+        return area_by_levels(lambda low, high: false_alarm, kinks, test, bits)
+
+
+def hellinger_integral(ratio: LogRatio, weights: Weights, least: bool, bits: int) -> arb:
+    """Enclose w0 E exp(s X), where X is log(w1 f1/(w0 f0)) under the null.
+
+    It is taken at s = 1/2, or if ``least``, at its least.
+    """
+    null, other = map(from_expr, weights)
+
+    def value(spectrum: Spectrum, convert: Convert) -> arb:
+        form = spectrum.log_ratio(convert(log(other / null)))
+        if least and (form.derivatives(0)[0] > 0 or form.derivatives(1)[0] < 0):
+            return to_ball(null).min(to_ball(other))
+        s = convert(ONE / 2)
+
+        def slope(s: arb | float) -> arb | float:
+            first, _ = form.derivatives(s)
+            return first if form.in_doubles else first.mid()  # so that its sign is always told
+
+        if least:
+            s = find_root(
+                slope,
+                convert(0 * ONE),
+                convert(ONE),
+                rising=True,
+                slope=lambda s: form.derivatives(s)[1],
+                floor=2.0**-DOUBLE_BITS,
+            )
+        if form.in_doubles:
+            rounding = arb(2.0**-DOUBLE_BITS * (1 + form.bulk + abs(form.offset)))
+        else:
+            s, rounding = arb(s).mid(), arb(2) ** (4 - current_bits())
+        exponent = form.cumulant(np.array([s]))[0].real
+        return to_ball(null) * (arb(exponent) + arb(0, rounding)).exp()
+
+    return ratio.evaluate(value, bits, stationary=True)

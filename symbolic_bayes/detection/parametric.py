@@ -1,0 +1,133 @@
+"""Ask a question of two classes once for each case of their symbols, and join the answers."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from operator import attrgetter
+from typing import NamedTuple, TypeVar
+
+import sympy
+from sympy import Expr, S, Symbol
+
+from .._exact.cases.merging import as_piecewise, by_case, leaves, mapped
+from .._exact.cases.relations import Assumption
+from .._exact.cases.splitting import Scope, Split
+from .._exact.quantities import BASE_BITS, no_closed_form
+from .._numerics import precision
+from .._solvers.cases import split_spec
+from .._solvers.spec import ProblemSpec
+from .choice import hypotheses_of
+from .goals import LOG_LEVEL, Goal
+from .hypotheses import Hypotheses
+from .results import Test
+
+Result = TypeVar("Result")
+
+
+def given_positive(spec: ProblemSpec, quantities: Iterable[Expr]) -> ProblemSpec:
+    """Return the spec with the further assumption that some expressions in symbols are positive."""
+    further = [Assumption(expr, S.Zero, sympy.Gt) for expr in quantities if expr.free_symbols]
+    return spec.assuming([*spec.assumptions, *further])
+
+
+def in_each_case(
+    spec: ProblemSpec, job: Callable[[Hypotheses, Scope], Result], *arguments: Expr
+) -> Result | Split:
+    """Run a job on each case of the symbols in the classes and in some further arguments."""
+    symbols = sympy.Tuple(*arguments).free_symbols - set(spec.variables)
+    if not symbols and not spec.free_symbols:
+        with precision(BASE_BITS):
+            return job(hypotheses_of(spec), Scope({}, {}, ()))
+    tree = split_spec(
+        spec, lambda case, scope: job(hypotheses_of(case), scope), *symbols, LOG_LEVEL
+    )
+    require_free_of(tree, LOG_LEVEL)
+    return tree
+
+
+def require_free_of(tree: object, unknown: Symbol) -> None:
+    """Refuse cases that depend on an unknown of our own, which the user cannot give a value."""
+    if any(condition.has(unknown) for _, condition in leaves(tree)):
+        raise no_closed_form({unknown}, "the formula changes along the ROC")
+
+
+def formula(spec: ProblemSpec, question: Callable[..., Expr], *arguments: Expr) -> Expr:
+    """Return ``question(hypotheses, *arguments)`` as one formula over all the cases."""
+
+    def job(hypotheses: Hypotheses, scope: Scope) -> Expr:
+        own = (argument.xreplace(scope.values) for argument in arguments)
+        return scope.restored(question(hypotheses, *own))
+
+    return joined(in_each_case(spec, job, *arguments))
+
+
+def joined(tree: Expr | Split) -> Expr:
+    """Return the formulas of all the cases as one."""
+    return tree if isinstance(tree, Expr) and tree.is_number else as_piecewise(tree)
+
+
+class _CaseTest(NamedTuple):
+    test: Test
+    is_coin: bool  # the classes are the same, so the test ignores the data
+
+
+def test_for(spec: ProblemSpec, goal: Goal) -> Test:
+    """Return the test that meets a goal, for every admissible value of the symbols."""
+    if not spec.free_symbols and not goal.free_symbols:
+        with precision(BASE_BITS):
+            return hypotheses_of(spec).test(goal)
+
+    def job(hypotheses: Hypotheses, scope: Scope) -> _CaseTest:
+        test = hypotheses.test(goal.substituted(scope.values))
+        is_coin = test.threshold == 1 and test.false_alarm == test.detection
+        return _CaseTest(_restored(test, scope), is_coin)
+
+    tree = in_each_case(spec, job, goal.size, goal.weight)
+    tests = mapped(tree, attrgetter("test"))
+    informative = mapped(_without_coins(tree), attrgetter("test"))
+
+    def number(member: str) -> Expr:
+        return as_piecewise(mapped(tests, attrgetter(member)))
+
+    def region(member: Callable[[Test], sympy.Basic]) -> sympy.Basic:
+        return by_case(mapped(informative, member))
+
+    null, other = spec.labels
+    return Test(
+        spec,
+        *map(number, ("threshold", "false_alarm", "detection", "miss")),
+        boundaries=region(attrgetter("boundaries")),
+        regions={
+            null: region(lambda test: test.regions[null]),
+            other: region(lambda test: test.regions[other]),
+        },
+        tie_region=region(attrgetter("tie_region")),
+        tie_probability=as_piecewise(mapped(informative, attrgetter("tie_probability"))),
+    )
+
+
+def _restored(test: Test, scope: Scope) -> Test:
+    """Return a test in the user's own symbols."""
+    members = vars(test).items()
+    return replace(
+        test,
+        **{name: scope.restored(part) for name, part in members if isinstance(part, sympy.Basic)},
+        regions={label: scope.restored(region) for label, region in test.regions.items()},
+    )
+
+
+def _without_coins(tree: _CaseTest | Split) -> _CaseTest | Split:
+    """Let a neighbouring case serve where the classes are the same, as there every test is best."""
+    if not isinstance(tree, Split):
+        return tree
+    kept, coin_signs = [], frozenset[int]()
+    for signs, branch in tree.branches:
+        branch = _without_coins(branch)
+        if isinstance(branch, _CaseTest) and branch.is_coin:
+            coin_signs |= signs
+        else:
+            kept.append((signs, branch))
+    is_randomised = (case.test.tie_probability != 0 for _, own in kept for case, _ in leaves(own))
+    if not kept or any(is_randomised):  # a probability on a tie may be 0/0 there
+        return tree
+    (signs, first), *rest = kept
+    return Split(tree.question, [(signs | coin_signs, first), *rest]) if rest else first

@@ -1,0 +1,158 @@
+"""The steps from a checked ``Problem`` to each answer, for any kind of hypotheses."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+
+import sympy
+from sympy import Expr, Symbol
+
+from .._exact.cases.splitting import Scope
+from .._exact.quantities import BASE_BITS, HALF, from_expr, no_closed_form, sign, to_expr
+from .._numerics import precision
+from .._solvers.costs import ZERO_ONE
+from .._solvers.ends import with_ends
+from .._solvers.spec import ProblemSpec
+from ..errors import InvalidInput, NoClosedForm, Undecided
+from . import parametric
+from .areas import area_under
+from .choice import hypotheses_of
+from .goals import Goal
+from .hypotheses import Hypotheses
+from .results import ALPHA, PLAIN_LOSS, MinimaxTest, Roc, Test
+
+
+def densities_of(spec: ProblemSpec) -> ProblemSpec:
+    """Return the two classes alone: with equal priors, and no costs."""
+    return replace(spec, priors=(HALF, HALF)).with_costs(ZERO_ONE)
+
+
+@contextmanager
+def asking_for_values(what: str, spec: ProblemSpec, **arguments: Expr) -> Iterator[None]:
+    """Where there is no formula, name the user's symbols, and the way to give each a value."""
+    try:
+        yield
+    except NoClosedForm as error:
+        cures = [
+            f"{name} without symbols"
+            for name, argument in arguments.items()
+            if argument.free_symbols - set(spec.variables) - spec.free_symbols
+        ]
+        if spec.free_symbols:
+            names = ", ".join(sorted(symbol.name for symbol in spec.free_symbols))
+            cures.insert(0, f"values to {names} with Problem.subs")
+        cures += [
+            f"the same values in {name}"
+            for name, argument in arguments.items()
+            if argument.free_symbols & spec.free_symbols
+        ]
+        message = f"{what} has no formula in symbols; give {', and '.join(cures)}"
+        raise NoClosedForm(message) from error
+
+
+def _regrets(spec: ProblemSpec) -> tuple[Expr, Expr]:
+    """Return how much more a false alarm and a miss cost than the right decision."""
+    alarm, miss = map(to_expr, spec.costs.regrets())
+    if alarm.is_positive is False or miss.is_positive is False:
+        raise InvalidInput(
+            f"a mistake must cost more than a right decision, but the loss is {spec.costs.loss}"
+        )
+    return alarm, miss
+
+
+def neyman_pearson(spec: ProblemSpec, size: Expr) -> Test:
+    """Return the most powerful test of a size."""
+    pair = densities_of(spec)
+    with asking_for_values("this test", pair, false_alarm=size):
+        test = parametric.test_for(parametric.given_positive(pair, [size, 1 - size]), Goal(size))
+    return replace(test, spec=pair, false_alarm=size)
+
+
+def minimax(spec: ProblemSpec) -> MinimaxTest:
+    """Return the test that makes the two risks equal, or else the greater one least."""
+    pair, loss = densities_of(spec), spec.costs.loss or PLAIN_LOSS
+    alarm, miss = _regrets(spec)
+    goal = Goal((loss[1][1] - loss[0][0]) / alarm, miss / alarm)
+    with asking_for_values("this test", pair.with_costs(spec.costs)):
+        test = parametric.test_for(parametric.given_positive(pair, [alarm, miss]), goal)
+    return MinimaxTest(**vars(replace(test, spec=pair)), loss=loss)
+
+
+def roc(spec: ProblemSpec) -> Roc:
+    """Return the curve: its points if the classes are numbers, and its formula if it has one."""
+    pair = densities_of(spec)
+    alpha = _false_alarm_symbol(pair)
+
+    def find_formula() -> Expr:
+        assumed = parametric.given_positive(pair, [1 - alpha])
+        return parametric.formula(assumed, lambda tested, size: tested.roc_formula(size), alpha)
+
+    if pair.free_symbols:
+        with asking_for_values("this ROC", pair):
+            return Roc(pair, None, None, find_formula(), alpha)
+    with precision(BASE_BITS):
+        false_alarms, detections = hypotheses_of(pair).roc_points()
+    formula = None
+    with suppress(NoClosedForm, InvalidInput, Undecided):
+        formula = find_formula()
+    return Roc(pair, false_alarms, detections, formula, alpha)
+
+
+def _false_alarm_symbol(spec: ProblemSpec) -> Symbol:
+    taken = {symbol.name for symbol in (*spec.free_symbols, *spec.variables)}
+    name = ALPHA.name
+    while name in taken:
+        name += "_F"
+    return Symbol(name, positive=True)
+
+
+def auc(spec: ProblemSpec, score: Expr | None, limit: Expr) -> Expr:
+    """Return the area under the ROC of a score, or of the likelihood ratio, up to a false alarm."""
+    pair = densities_of(spec)
+    assumed = parametric.given_positive(pair, [limit, 1 - limit])
+    if score is not None:
+        with asking_for_values("this area", pair, score=score, max_false_alarm=limit):
+            return parametric.formula(
+                assumed, lambda tested, *given: tested.score_auc(*given), score, limit
+            )
+    with suppress(NoClosedForm, InvalidInput, Undecided):
+        return _auc_from_formula(assumed, limit)
+    with asking_for_values("this area", pair, max_false_alarm=limit):
+        return parametric.formula(assumed, lambda tested, size: tested.auc(size), limit)
+
+
+def _auc_from_formula(spec: ProblemSpec, limit: Expr) -> Expr:
+    alpha = sympy.Dummy("alpha", positive=True)
+
+    def job(hypotheses: Hypotheses, scope: Scope) -> Expr:
+        size = scope.values[alpha]
+        area = area_under(hypotheses.roc_formula(size), size, limit.xreplace(scope.values))
+        if area is None:
+            raise no_closed_form({alpha}, "the area under this ROC has no closed form")
+        return scope.restored(area)
+
+    tree = parametric.in_each_case(parametric.given_positive(spec, [1 - alpha]), job, alpha, limit)
+    parametric.require_free_of(tree, alpha)
+    return parametric.joined(tree)
+
+
+def bound(spec: ProblemSpec, least: bool) -> Expr:
+    """Return the risk that no rule avoids, plus the Hellinger integral of the weighted regrets."""
+    priors, regrets = list(map(to_expr, spec.priors)), _regrets(spec)
+    loss = spec.costs.loss or PLAIN_LOSS
+
+    def in_one_case(hypotheses: Hypotheses, floor: Expr, *weights: Expr) -> Expr:
+        if not all(sign(from_expr(weight)) for weight in weights):
+            return floor
+        null, other = weights
+        return floor + hypotheses.hellinger_integral((null, other), least)
+
+    assumed = parametric.given_positive(densities_of(spec), [*priors, *regrets])
+    with asking_for_values("this bound", spec.with_costs(replace(spec.costs, reject=None))):
+        formula = parametric.formula(
+            assumed,
+            in_one_case,
+            sympy.Add(*(prior * loss[k][k] for k, prior in enumerate(priors))),
+            *(prior * regret for prior, regret in zip(priors, regrets)),
+        )
+    return with_ends(formula, spec, lambda special: bound(special, least))
