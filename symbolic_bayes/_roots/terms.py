@@ -9,7 +9,17 @@ import sympy
 from sympy import Expr, S
 
 from .._exact.forms import exponential, substitute
-from .._exact.quantities import INFINITY, ZERO, Quantity, Value, compare, log, sign, to_expr
+from .._exact.quantities import (
+    INFINITY,
+    ZERO,
+    Quantity,
+    Value,
+    compare,
+    log,
+    sign,
+    symbols_in,
+    to_expr,
+)
 
 X = sympy.Symbol("x", real=True)
 
@@ -79,7 +89,10 @@ class Term(NamedTuple):
 def size_ratio(first: Term, second: Term) -> Value:
     """Return the ratio of the constants in front of two terms' exponentials."""
     (weight, ours), (other, theirs) = first, second
-    ratio = weight * ours.scale / (other * theirs.scale)
+    if symbols_in(ours.scale) and to_expr(ours.scale) == to_expr(theirs.scale):
+        ratio = weight / other  # SymPy does not cancel powers whose exponents are sums
+    else:
+        ratio = weight * ours.scale / (other * theirs.scale)
     return ratio if ours.norm is theirs.norm else ratio * ours.norm / theirs.norm
 
 

@@ -4,6 +4,9 @@ The Neyman-Pearson test, the ROC, its area and d' depend on the two densities al
 test also uses the loss, and the two bounds use the priors and the loss.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from sympy import Expr
 
 from .._exact.containers import in_each_case
@@ -12,7 +15,7 @@ from .._inputs.numbers import exact
 from .._inputs.symbols import in_symbols
 from .._inputs.types import NumberLike
 from .._solvers.spec import ProblemSpec
-from ..errors import InvalidInput
+from ..errors import InvalidInput, NoClosedForm
 from ..problem import Problem
 from . import questions
 from .results import MinimaxTest, Roc, Test
@@ -61,7 +64,8 @@ def neyman_pearson(problem: Problem, false_alarm: NumberLike) -> Test:
         raise InvalidInput(
             f"false_alarm must be a probability strictly between 0 and 1, not {false_alarm}"
         )
-    return questions.neyman_pearson(spec, size)
+    with _asking_for_values("this test", questions.densities_of(spec), false_alarm=size):
+        return questions.neyman_pearson(spec, size)
 
 
 def minimax(problem: Problem) -> MinimaxTest:
@@ -90,7 +94,8 @@ def minimax(problem: Problem) -> MinimaxTest:
         raise InvalidInput(
             "a minimax test always decides for a class; make the Problem without reject"
         )
-    return questions.minimax(spec)
+    with _asking_for_values("this test", questions.densities_of(spec).with_costs(spec.costs)):
+        return questions.minimax(spec)
 
 
 def roc(problem: Problem) -> Roc:
@@ -112,7 +117,9 @@ def roc(problem: Problem) -> Roc:
     >>> sb.detection.roc(sb.Problem([sb.Exponential(2), sb.Exponential(1)])).formula
     sqrt(alpha)
     """
-    return questions.roc(_two_classes(problem))
+    pair = questions.densities_of(_two_classes(problem))
+    with _asking_for_values("this ROC", pair):
+        return questions.roc(pair)
 
 
 def auc(problem: Problem, score: Expr | str | None = None, max_false_alarm: NumberLike = 1) -> Expr:
@@ -151,7 +158,10 @@ def auc(problem: Problem, score: Expr | str | None = None, max_false_alarm: Numb
     limit = _read_false_alarm(max_false_alarm, "max_false_alarm", spec)
     if limit.is_positive is False or (1 - limit).is_negative:
         raise InvalidInput(f"max_false_alarm must be above 0 and at most 1, not {max_false_alarm}")
-    return questions.auc(spec, None if score is None else _read_score(score, spec), limit)
+    formula = None if score is None else _read_score(score, spec)
+    pair = questions.densities_of(spec)
+    with _asking_for_values("this area", pair, score=formula, max_false_alarm=limit):
+        return questions.auc(pair, formula, limit)
 
 
 def chernoff_bound(problem: Problem) -> Expr:
@@ -175,7 +185,9 @@ def chernoff_bound(problem: Problem) -> Expr:
     >>> sb.detection.chernoff_bound(sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)]))
     exp(-1/2)/2
     """
-    return questions.bound(_two_classes(problem), least=True)
+    spec = _two_classes(problem)
+    with _asking_for_values("this bound", spec):
+        return questions.bound(spec, least=True)
 
 
 def bhattacharyya_bound(problem: Problem) -> Expr:
@@ -199,7 +211,9 @@ def bhattacharyya_bound(problem: Problem) -> Expr:
     >>> sb.detection.bhattacharyya_bound(sb.Problem([sb.Exponential(4), sb.Exponential(1)]))
     2/5
     """
-    return questions.bound(_two_classes(problem), least=False)
+    spec = _two_classes(problem)
+    with _asking_for_values("this bound", spec):
+        return questions.bound(spec, least=False)
 
 
 def d_prime(problem: Problem) -> Expr:
@@ -224,9 +238,25 @@ def d_prime(problem: Problem) -> Expr:
     3/2
     """
     pair = questions.densities_of(_two_classes(problem))
-    with questions.asking_for_values("d'", pair):
+    with _asking_for_values("d'", pair):
         overlap = Problem.from_spec(pair).overlap
     return in_each_case(lambda value: -2 * PhiInverse(value / 2), overlap)
+
+
+@contextmanager
+def _asking_for_values(what: str, spec: ProblemSpec, **arguments: Expr | None) -> Iterator[None]:
+    """Where there is no formula, name the user's own symbols, and the way to give each a value."""
+    try:
+        yield
+    except NoClosedForm as error:
+        cures = []
+        if spec.free_symbols:
+            names = ", ".join(sorted(symbol.name for symbol in spec.free_symbols))
+            cures.append(f"give values to {names} with Problem.subs")
+        for name, argument in arguments.items():
+            if argument is not None and argument.free_symbols - set(spec.variables):
+                cures.append(f"put numbers for the parameters in {name}")
+        raise NoClosedForm(f"{what} has no formula in symbols; {', and '.join(cures)}") from error
 
 
 def _two_classes(problem: object) -> ProblemSpec:

@@ -58,7 +58,10 @@ def _exponent(curve: Expr, base: Symbol) -> Expr | None:
 
 def _binormal_area(intercept: Expr, slope: Expr, limit: Expr) -> Expr:
     """Integrate Phi(intercept + slope*PhiInverse(alpha)), by the formula of Owen (1956)."""
-    length = power(tidy(1 + slope**2), S.Half)
+    rise, run = sympy.fraction(slope)
+    if not run.is_positive:
+        rise, run = slope, S.One
+    length = power(rise**2 + run**2, S.Half) / run
     h, k = PhiInverse(limit), tidy(intercept / length)
     if limit == 1:
         return Phi(k)

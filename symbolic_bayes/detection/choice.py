@@ -15,6 +15,6 @@ def hypotheses_of(spec: ProblemSpec) -> Hypotheses:
         if (hypotheses := kind.attempt(spec)) is not None:
             return hypotheses
     raise InvalidInput(
-        "in several dimensions, detection is for two normal classes; reduce others to one "
-        "statistic first"
+        "in several dimensions, detection is for two normal classes, or for observations with a "
+        "sufficient statistic (and then no score); reduce others to one statistic first"
     )

@@ -1,8 +1,8 @@
 """The steps from a checked ``Problem`` to each answer, for any kind of hypotheses."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import sympy
 from sympy import Expr, Symbol
@@ -20,34 +20,12 @@ from .choice import hypotheses_of
 from .goals import Goal
 from .hypotheses import Hypotheses
 from .results import ALPHA, PLAIN_LOSS, MinimaxTest, Roc, Test
+from .sufficient import carried_back, useful_reduction
 
 
 def densities_of(spec: ProblemSpec) -> ProblemSpec:
     """Return the two classes alone: with equal priors, and no costs."""
     return replace(spec, priors=(HALF, HALF)).with_costs(ZERO_ONE)
-
-
-@contextmanager
-def asking_for_values(what: str, spec: ProblemSpec, **arguments: Expr) -> Iterator[None]:
-    """Where there is no formula, name the user's symbols, and the way to give each a value."""
-    try:
-        yield
-    except NoClosedForm as error:
-        cures = [
-            f"{name} without symbols"
-            for name, argument in arguments.items()
-            if argument.free_symbols - set(spec.variables) - spec.free_symbols
-        ]
-        if spec.free_symbols:
-            names = ", ".join(sorted(symbol.name for symbol in spec.free_symbols))
-            cures.insert(0, f"values to {names} with Problem.subs")
-        cures += [
-            f"the same values in {name}"
-            for name, argument in arguments.items()
-            if argument.free_symbols & spec.free_symbols
-        ]
-        message = f"{what} has no formula in symbols; give {', and '.join(cures)}"
-        raise NoClosedForm(message) from error
 
 
 def _regrets(spec: ProblemSpec) -> tuple[Expr, Expr]:
@@ -60,36 +38,47 @@ def _regrets(spec: ProblemSpec) -> tuple[Expr, Expr]:
     return alarm, miss
 
 
+def _test(spec: ProblemSpec, goal: Goal, positive: list[Expr]) -> Test:
+    """Return the test that meets a goal, given that some expressions in symbols are positive."""
+    pair = densities_of(spec)
+    if reduction := useful_reduction(pair):
+        test = carried_back(_test(reduction.spec, goal, positive), reduction)
+    else:
+        test = parametric.test_for(parametric.given_positive(pair, positive), goal)
+    return replace(test, spec=pair, false_alarm=test.false_alarm if goal.is_minimax else goal.size)
+
+
 def neyman_pearson(spec: ProblemSpec, size: Expr) -> Test:
     """Return the most powerful test of a size."""
-    pair = densities_of(spec)
-    with asking_for_values("this test", pair, false_alarm=size):
-        test = parametric.test_for(parametric.given_positive(pair, [size, 1 - size]), Goal(size))
-    return replace(test, spec=pair, false_alarm=size)
+    return _test(spec, Goal(size), [size, 1 - size])
 
 
 def minimax(spec: ProblemSpec) -> MinimaxTest:
     """Return the test that makes the two risks equal, or else the greater one least."""
-    pair, loss = densities_of(spec), spec.costs.loss or PLAIN_LOSS
-    alarm, miss = _regrets(spec)
+    loss, (alarm, miss) = spec.costs.loss or PLAIN_LOSS, _regrets(spec)
+
+    def with_loss(test: Test) -> MinimaxTest:
+        reduced = None if test.reduced is None else with_loss(test.reduced)
+        return MinimaxTest(**vars(replace(test, reduced=reduced)), loss=loss)
+
     goal = Goal((loss[1][1] - loss[0][0]) / alarm, miss / alarm)
-    with asking_for_values("this test", pair.with_costs(spec.costs)):
-        test = parametric.test_for(parametric.given_positive(pair, [alarm, miss]), goal)
-    return MinimaxTest(**vars(replace(test, spec=pair)), loss=loss)
+    return with_loss(_test(spec, goal, [alarm, miss]))
 
 
 def roc(spec: ProblemSpec) -> Roc:
     """Return the curve: its points if the classes are numbers, and its formula if it has one."""
     pair = densities_of(spec)
+    if reduction := useful_reduction(pair):
+        curve = roc(reduction.spec)
+        formula = None if curve.formula is None else reduction.written_out(curve.formula)
+        return replace(curve, spec=pair, formula=formula)
     alpha = _false_alarm_symbol(pair)
-
-    def find_formula() -> Expr:
-        assumed = parametric.given_positive(pair, [1 - alpha])
-        return parametric.formula(assumed, lambda tested, size: tested.roc_formula(size), alpha)
-
+    assumed = parametric.given_positive(pair, [1 - alpha])
+    find_formula = partial(
+        parametric.formula, assumed, lambda tested, size: tested.roc_formula(size), alpha
+    )
     if pair.free_symbols:
-        with asking_for_values("this ROC", pair):
-            return Roc(pair, None, None, find_formula(), alpha)
+        return Roc(pair, None, None, find_formula(), alpha)
     with precision(BASE_BITS):
         false_alarms, detections = hypotheses_of(pair).roc_points()
     formula = None
@@ -111,14 +100,14 @@ def auc(spec: ProblemSpec, score: Expr | None, limit: Expr) -> Expr:
     pair = densities_of(spec)
     assumed = parametric.given_positive(pair, [limit, 1 - limit])
     if score is not None:
-        with asking_for_values("this area", pair, score=score, max_false_alarm=limit):
-            return parametric.formula(
-                assumed, lambda tested, *given: tested.score_auc(*given), score, limit
-            )
+        return parametric.formula(
+            assumed, lambda tested, *given: tested.score_auc(*given), score, limit
+        )
+    if reduction := useful_reduction(pair):
+        return reduction.written_out(auc(reduction.spec, None, limit))
     with suppress(NoClosedForm, InvalidInput, Undecided):
         return _auc_from_formula(assumed, limit)
-    with asking_for_values("this area", pair, max_false_alarm=limit):
-        return parametric.formula(assumed, lambda tested, size: tested.auc(size), limit)
+    return parametric.formula(assumed, lambda tested, size: tested.auc(size), limit)
 
 
 def _auc_from_formula(spec: ProblemSpec, limit: Expr) -> Expr:
@@ -138,6 +127,8 @@ def _auc_from_formula(spec: ProblemSpec, limit: Expr) -> Expr:
 
 def bound(spec: ProblemSpec, least: bool) -> Expr:
     """Return the risk that no rule avoids, plus the Hellinger integral of the weighted regrets."""
+    if reduction := useful_reduction(spec):
+        return reduction.written_out(bound(reduction.spec, least))
     priors, regrets = list(map(to_expr, spec.priors)), _regrets(spec)
     loss = spec.costs.loss or PLAIN_LOSS
 
@@ -148,11 +139,10 @@ def bound(spec: ProblemSpec, least: bool) -> Expr:
         return floor + hypotheses.hellinger_integral((null, other), least)
 
     assumed = parametric.given_positive(densities_of(spec), [*priors, *regrets])
-    with asking_for_values("this bound", spec.with_costs(replace(spec.costs, reject=None))):
-        formula = parametric.formula(
-            assumed,
-            in_one_case,
-            sympy.Add(*(prior * loss[k][k] for k, prior in enumerate(priors))),
-            *(prior * regret for prior, regret in zip(priors, regrets)),
-        )
+    formula = parametric.formula(
+        assumed,
+        in_one_case,
+        sympy.Add(*(prior * loss[k][k] for k, prior in enumerate(priors))),
+        *(prior * regret for prior, regret in zip(priors, regrets)),
+    )
     return with_ends(formula, spec, lambda special: bound(special, least))

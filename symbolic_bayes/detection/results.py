@@ -44,6 +44,8 @@ class Test(Printable):
         Where f1/f0 equals the threshold, if that has any probability.
     tie_probability : Expr
         The probability with which the alarm is raised on ``tie_region``.
+    reduced : Test or None
+        The same test on a sufficient statistic, if it was found through one.
 
     Examples
     --------
@@ -64,6 +66,7 @@ class Test(Printable):
     regions: dict[Hashable, Basic]
     tie_region: Basic = S.EmptySet
     tie_probability: Expr = S.Zero
+    reduced: "Test | None" = None
 
     def _rows(self) -> Iterator[tuple[str, Expr]]:
         yield "threshold on f1/f0", self.threshold

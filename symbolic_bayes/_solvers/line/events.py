@@ -35,7 +35,7 @@ def spans_of(event: Event, distribution: Univariate, x: Symbol) -> list[Span]:
     For a discrete class, each holds the whole numbers from its low end to below its high end.
     """
     if isinstance(event, sympy.Set):
-        condition = _membership(event, distribution.discrete)
+        condition = membership(event, distribution.discrete)
     else:
         condition = event.xreplace({x: X})
     points, groups = overlay(distribution.terms)
@@ -92,7 +92,7 @@ def _holds_at(condition: Boolean, point: Value) -> bool:
     return bool(condition.xreplace(truths))
 
 
-def _membership(region: sympy.Set, discrete: bool) -> Boolean:
+def membership(region: sympy.Set, discrete: bool) -> Boolean:
     """Return a set as a condition on ``X``. To a continuous class, whole numbers are a null set."""
     if region in (S.Reals, S.UniversalSet, S.EmptySet):
         return S(region != S.EmptySet)
@@ -101,12 +101,12 @@ def _membership(region: sympy.Set, discrete: bool) -> Boolean:
     if isinstance(region, sympy.FiniteSet):
         return sympy.Or(*(sympy.Eq(X, point, evaluate=False) for point in region.args))
     if isinstance(region, sympy.Range) and abs(region.step) != 1 and region.is_finite_set:
-        return _membership(sympy.FiniteSet(*region), discrete)
+        return membership(sympy.FiniteSet(*region), discrete)
     is_run = isinstance(region, sympy.Range) and abs(region.step) == 1
     if is_run or region in (S.Integers, S.Naturals, S.Naturals0):
         return _between(region.inf, region.sup, False, False) if discrete else S.false
     if isinstance(region, sympy.Union | sympy.Intersection | sympy.Complement):
-        parts = [_membership(part, discrete) for part in region.args]
+        parts = [membership(part, discrete) for part in region.args]
         if isinstance(region, sympy.Complement):
             return sympy.And(parts[0], sympy.Not(parts[1]))
         return sympy.Or(*parts) if isinstance(region, sympy.Union) else sympy.And(*parts)

@@ -12,8 +12,8 @@ from ..._exact.quantities import (
     INFINITY,
     ORACLE,
     Value,
-    compare,
     from_expr,
+    less,
     sign,
     symbols_in,
     to_expr,
@@ -87,7 +87,7 @@ def by_one_edge(goal: Goal, rule: RatioRule, index: int, by_quantile: bool = Fal
     terms, a Neyman-Pearson test may still go ``by_quantile``.
     """
     edge = rule.edges[index]
-    cell = next(cell for cell in common_cells(rule.spec) if compare(edge, cell.high) <= 0)
+    cell = _cell_of(rule, index)
     if not cell.is_shared:
         return None
     is_positive = to_expr(cell.low).is_nonnegative
@@ -95,16 +95,34 @@ def by_one_edge(goal: Goal, rule: RatioRule, index: int, by_quantile: bool = Fal
     with signs_at(x, to_expr(edge)), suppress(NoClosedForm):
         moved = rule.moved(index, from_expr(x), cell.ratio_at(x))
         solution = solved(goal, moved, x)
-        if (
-            solution is None
-            and by_quantile
-            and not goal.is_minimax
-            and hasattr(rule.spec.classes[0], "quantile")
-        ):
+        if solution is None and by_quantile and not goal.is_minimax:
             solution = _quantile(goal.size, rule, index, cell)
         if solution is not None:
             return test_with(moved, x, solution, goal.size)
     return None
+
+
+def by_mirrored_edges(
+    goal: Goal, rule: RatioRule, left: int, right: int, unknown: Expr
+) -> Test | None:
+    """Solve for the distance of two edges from their midpoint, if that is free of the unknown."""
+    centre = tidy(to_expr(rule.edges[left] + rule.edges[right]) / 2)
+    cell = _cell_of(rule, right)
+    if centre.has(unknown) or not cell.is_shared:
+        return None
+    x = sympy.Dummy("x", positive=True)
+    with signs_at(x, to_expr(rule.edges[right]) - centre), suppress(NoClosedForm):
+        level = cell.ratio_at(centre + x)
+        moved = rule.moved(left, from_expr(centre - x), level)
+        moved = moved.moved(right, from_expr(centre + x), level)
+        if (solution := solved(goal, moved, x)) is not None:
+            return test_with(moved, x, solution, goal.size)
+    return None
+
+
+def _cell_of(rule: RatioRule, index: int) -> CommonCell:
+    edge = rule.edges[index]
+    return next(cell for cell in common_cells(rule.spec) if not less(cell.high, edge))
 
 
 def _quantile(size: Expr, rule: RatioRule, index: int, cell: CommonCell) -> Expr:

@@ -31,7 +31,7 @@ from ...errors import InvalidInput
 from ..goals import Goal
 from ..results import Test
 from .cells import CommonCell, common_cells
-from .closed_forms import by_one_edge, solved, test_with
+from .closed_forms import by_mirrored_edges, by_one_edge, solved, test_with
 from .ranking import Ranking, Tier, ranking_of
 from .rules import ALARM, QUIET, RatioRule, disagreement, mixed_test, shortened, tie_probability
 
@@ -80,7 +80,7 @@ def _are_mirror_images(cells: list[CommonCell], discrete: bool) -> bool:
 
 def _are_equal(first: Expr, second: Expr) -> bool:
     """Whether two densities are the same once they are multiplied out."""
-    gap = rewritten(first - second, REWRITES)
+    gap = rewritten(first - second, REWRITES).replace(sympy.beta, REWRITES[sympy.beta])
     return gap == 0 or tidy(sympy.expand(gap)) == 0
 
 
@@ -148,7 +148,7 @@ def _within(
 
 def _at_quantile(spec: ProblemSpec, tier: Tier, goal: Goal) -> Test | None:
     """Return the test for counts with a monotone ratio: it ties at a quantile of the null."""
-    if goal.is_minimax or not hasattr(spec.classes[0], "quantile"):
+    if goal.is_minimax:
         return None
     (cell,), (null, other), size = tier.cells, spec.classes, goal.size
     count = null.quantile(1 - size if tier.trend > 0 else size)
@@ -183,6 +183,8 @@ def _by_level(spec: ProblemSpec, goal: Goal) -> Test | None:
     (unknown,) = goal.log_level.free_symbols
     moving = [index for index, edge in enumerate(rule.edges) if unknown in symbols_in(edge)]
     if len(moving) == 1 and (test := by_one_edge(goal, rule, *moving, by_quantile=True)):
+        return test
+    if len(moving) == 2 and (test := by_mirrored_edges(goal, rule, *moving, unknown)):
         return test
     solution = solved(goal, rule, unknown)
     return None if solution is None else test_with(rule, unknown, solution, goal.size)
