@@ -34,10 +34,10 @@ KIN = [
     ["Pareto(size, size)"],
     ["Beta(size, SIZE)"],
     ["Poisson(size)"],
-    ["Binomial(COUNT, chance)"],
-    ["Geometric(chance)"],
-    ["NegativeBinomial(SIZE, chance)"],
-    ["Bernoulli(chance)"],
+    ["Binomial(COUNT, probability)"],
+    ["Geometric(probability)"],
+    ["NegativeBinomial(SIZE, probability)"],
+    ["Bernoulli(probability)"],
 ]
 
 
