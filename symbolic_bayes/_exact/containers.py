@@ -1,44 +1,129 @@
-"""SymPy containers: a tuple on which ``N`` works, a value by cases, and sets built without comparisons."""
+"""The outermost nodes of a result: one formula, a formula by cases, a tuple, and sets."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial, reduce
-from operator import methodcaller
-from typing import Any
+from typing import Protocol, Self
 
 import sympy
-from sympy import Basic, Expr, Interval, S, Tuple
+from sympy import Basic, Dummy, Expr, Interval, S, Symbol, Tuple
+from sympy.printing.precedence import precedence
+from sympy.printing.printer import Printer
 
-from .forms import without_floats
-from .guards import Disguised, Guarded
+from .code import PrintsAsCode, checked_call
+from .conditions import closure, eventually, is_thin
+from .disguises import Disguised
+from .forms import height
+from .guards import Guarded, ReadsDecimals, put
+from .internals import imported_name, subs_within, unchecked, unchecked_union
+from .nodes import is_unreal
+
+TALL = 10**6  # a fraction with longer terms may come from nearly equal parameters
 
 
-class Sourced:
-    """A result whose ``subs`` goes through its ``source``, if it has one. See ``univariate/ends.py``."""
+class Origin(Protocol):
+    """The problem that a result came from. See ``_solvers/ends.py``."""
 
-    source: Any = None
+    def is_at_end(self, values: Mapping[Symbol, Expr]) -> bool:
+        """Whether these values put a probability at 0 or 1."""
 
-    def with_source(self: Any, source: Any) -> Any:
+    def subs(self, plainly: Callable[[], Basic], put: Callable[[Expr], Expr]) -> Basic:
+        """Return the result of a substitution."""
+
+    def then(self, function: Callable[[Basic], Basic]) -> Self:
+        """Return the origin of a function of the result."""
+
+    def mark(self, formula: Basic) -> Basic:
+        """Return a result that knows this origin."""
+
+
+class Sourced(ReadsDecimals):
+    """A result whose ``subs`` goes through its ``source``, if it has one."""
+
+    source: Origin | None = None
+
+    def with_source(self, source: Origin | None) -> Self:
         """Return a copy that has a source."""
-        copy = Basic.__new__(type(self), *self.args)
+        copy = unchecked(type(self), *self.args)
         copy.source = source
         return copy
 
-    def subs(self, *pairs: Any, **options: Any) -> Any:
-        pairs = tuple(list(part) if isinstance(part, Iterator) else part for part in pairs)
-        plainly = partial(Basic.subs, self, *pairs, **options)
-        return (
-            self.source.subs(plainly, methodcaller("subs", *pairs, **options))
-            if self.source
-            else plainly()
-        )
+    def __reduce_ex__(self: Basic, protocol: int) -> tuple[object, ...]:
+        return _restored, (type(self), self.args, self.source)
+
+    def subs(self, *arguments: object, **options: bool) -> Basic:
+        arguments = tuple(list(part) if isinstance(part, Iterator) else part for part in arguments)
+        if isinstance(self, Piecewise | ByCase):  # exact throughout, whichever symbol goes last
+            arguments = self._in_decimals(arguments)
+        plainly = partial(Basic.subs, self, *arguments, **options)
+        if self.source is None:
+            return plainly()
+        return self.source.subs(plainly, lambda expr: expr.subs(*arguments, **options))
+
+    def _in_decimals(self, given: object) -> object:
+        if isinstance(given, Mapping):
+            return {old: self._incoming(new) for old, new in given.items()}
+        if isinstance(given, list | tuple):
+            return tuple(map(self._in_decimals, given))
+        return self._incoming(given)
+
+
+def _restored(kind: type[Basic], arguments: tuple[Basic, ...], source: Origin | None) -> Basic:
+    result = unchecked(kind, *arguments)
+    result.source = source
+    return result
 
 
 class Formula(Sourced, Guarded):
-    """A formula with one case, held whole so that it can have a source."""
+    """A formula with one case, held whole until all its symbols have values."""
 
     @classmethod
     def eval(cls, inner: Expr) -> Expr | None:
-        return inner if inner.is_number else None
+        if inner.is_number:
+            return Guarded(inner) if inner.is_finite is not False and not is_unreal(inner) else inner
+        return inner if inner.is_Atom or isinstance(inner, Formula) else None
+
+
+def may_cancel(formula: Expr) -> bool:
+    """Whether a formula in symbols may lose its digits in doubles, beside some degenerate value.
+
+    That takes a step, a root of a quadratic, Lambert W, nearly equal constants, or 0/0.
+    """
+    if formula.has(sympy.floor, sympy.LambertW) or height(formula) > TALL:
+        return True
+    terms = (term for total in formula.atoms(sympy.Add) for term in total.args)
+    if any(_is_root_of_sum(factor) for term in terms for factor in sympy.Mul.make_args(term)):
+        return True
+    is_rational = formula.is_rational_function()
+    return not is_rational and any(map(_may_vanish, _denominators(formula)))
+
+
+def _is_root_of_sum(factor: Expr) -> bool:
+    return factor.is_Pow and factor.exp is S.Half and not factor.is_number and factor.has(sympy.Add)
+
+
+def _denominators(expr: Basic) -> Iterator[Expr]:
+    """Yield the denominators, but for those in a logarithm, which does not magnify their error."""
+    if expr.is_Pow and expr.exp.is_negative:
+        yield expr.base
+    if not isinstance(expr, sympy.log):
+        for part in expr.args:
+            yield from _denominators(part)
+
+
+def _may_vanish(expr: Expr) -> bool:
+    return not expr.is_number and expr.has(sympy.Add, sympy.log) and expr.is_zero is None
+
+
+def stable(result: Basic) -> Basic:
+    """Return a formula, a tuple or a set, with each formula that may cancel held whole."""
+    if not result.free_symbols or isinstance(result, Piecewise | Formula | ByCase):
+        return result
+    if isinstance(result, Points | Interval):
+        return unchecked(type(result), *map(stable, result.args))
+    if isinstance(result, sympy.Union):
+        return union(map(stable, result.args))
+    is_formula = isinstance(result, Expr) and not result.is_Matrix and not result.is_Piecewise
+    return Formula(result) if is_formula and may_cancel(result) else result
 
 
 class Points(Sourced, Tuple):
@@ -48,13 +133,19 @@ class Points(Sourced, Tuple):
     (0.69315, 3.1416)
     """
 
-    def evalf(self, *digits: Any, **options: Any) -> "Points":
+    def evalf(self, *digits: int, **options: object) -> "Points":
         return Points(*(point.evalf(*digits, **options) for point in self.args))
 
     n = evalf
 
     def __eq__(self, other: object) -> bool:
-        return self.args == (other.args if isinstance(other, Tuple) else other)
+        """Compare with any tuple. One written by hand need not hold its formulas as ours do."""
+        if isinstance(other, Points):
+            return self.args == other.args
+        return isinstance(other, tuple | Tuple) and tuple(other) in (self.args, self._bare())
+
+    def _bare(self) -> tuple[Expr, ...]:
+        return tuple(point.plain() if isinstance(point, Formula) else point for point in self.args)
 
     def __ne__(self, other: object) -> bool:
         return not self == other
@@ -62,70 +153,155 @@ class Points(Sourced, Tuple):
     __hash__ = Tuple.__hash__
 
 
-class Piecewise(Disguised, Sourced, sympy.Piecewise):
-    """A formula by cases. ``subs`` reads a float as its decimal, since floats cancel beside a case's edge.
+class Piecewise(Disguised, Sourced, PrintsAsCode, sympy.Piecewise):
+    """A formula by cases, which keeps its digits beside the edge of a case.
 
-    Under ``lambdify`` it takes arrays and scalars together, which SymPy's own conjunctions refuse.
     A first case of NaN, for values out of range, is not printed.
     """
 
     def plain(self) -> Expr:
-        return sympy.Piecewise(*self.args[self.args[0].expr is S.NaN :], evaluate=False)
+        cases = self.args[1:] if self.args[0].expr is S.NaN else self.args
+        if len(cases) == 1 and cases[0].cond is S.true:
+            return cases[0].expr
+        return sympy.Piecewise(*cases, evaluate=False)
 
-    def _eval_subs(self, old: Any, new: Any) -> Any:
-        return super()._eval_subs(old, without_floats(new))
+    @property
+    def precedence(self) -> int:
+        return precedence(self.plain())
 
-    def __reduce_ex__(self, protocol: Any) -> Any:
-        return partial(Piecewise, evaluate=False), self.args
+    def _eval_subs(self, old: Basic, new: Basic) -> Expr:
+        new, cases = self._incoming(new), []
+        for value, condition in self.args:
+            condition = subs_within(condition, old, new)
+            if condition is not S.false:
+                cases.append((put(value, old, new), condition))
+            if condition is S.true:
+                break
+        if not cases:
+            return S.NaN
+        value, condition = cases[0]
+        if condition is not S.true:
+            return Piecewise(*cases, evaluate=False)
+        return Formula(value) if value.is_number or value.has(Guarded) else stable(value)
 
-    def _numpycode(self, printer: Any) -> str:
-        def condition(case: Any) -> str:
-            if not isinstance(case, sympy.And | sympy.Or):
-                return printer._print(case)
-            name = printer._module_format(f"numpy.logical_{type(case).__name__.lower()}")
-            return reduce(
-                lambda first, second: f"{name}({first}, {second})", map(condition, case.args)
-            )
+    def _eval_derivative(self, x: Symbol) -> Expr:
+        """Where a case holds at one value of x alone, its formula says nothing of the slope."""
+        cases = [
+            (S.NaN if value is S.NaN or is_thin(case, x) else value.diff(x), case)
+            for value, case in self.args
+        ]
+        if cases[-1][1] is S.true:
+            earlier = (case for value, case in cases[:-1] if case.has(x) and value is not S.NaN)
+            edge = sympy.Or(*(closure(case, x) for case in earlier))
+            if edge is S.true:
+                cases[-1] = S.NaN, edge
+            elif edge is not S.false:
+                cases.insert(-1, (S.NaN, edge))
+        return Piecewise(*cases, evaluate=False)
 
-        cases = ", ".join(condition(case.to_nnf(False)) for _, case in self.args)
+    def _beside(self, x: Symbol, place: Callable[[Dummy], Expr]) -> Expr:
+        """Return the case that holds at x = place(step) for every small positive step."""
+        step = Dummy(positive=True)
+        for value, condition in self.args:
+            holds = eventually(condition, x, place(step), step)
+            if holds is S.true:
+                return value
+            if holds is not S.false:
+                raise NotImplementedError(
+                    f"which case holds depends on {holds}; give the other symbols values first"
+                )
+        return S.NaN
+
+    def _eval_nseries(self, x: Symbol, n: int, logx: Expr | None, cdir: int = 0) -> Expr:
+        side = -1 if cdir == -1 else 1
+        return self._beside(x, lambda step: side * step)._eval_nseries(x, n, logx, cdir)
+
+    def _eval_as_leading_term(self, x: Symbol, logx: Expr | None, cdir: int) -> Expr:
+        side = -1 if cdir == -1 else 1
+        return self._beside(x, lambda step: side * step).as_leading_term(x, logx=logx, cdir=cdir)
+
+    def _eval_rewrite_as_tractable(
+        self, *cases: Basic, limitvar: Symbol | None = None, **hints: object
+    ) -> Expr:
+        if limitvar is None or not self.has(limitvar):
+            return self
+        value = self._beside(limitvar, lambda step: 1 / step)
+        return value.rewrite("tractable", limitvar=limitvar)
+
+    def _code(self, printer: Printer) -> str:
+        return printer._print(sympy.Piecewise(*self.args, evaluate=False))
+
+    def _python(self, printer: Printer) -> str:
+        return checked_call(self, printer) or self._code(printer)
+
+    _mpmath = _python
+
+    def _numpycode(self, printer: Printer) -> str:
+        if call := checked_call(self, printer):
+            return call
+        cases = ", ".join(_numpy_condition(case.to_nnf(False), printer) for _, case in self.args)
         values = ", ".join(printer._print(value) for value, _ in self.args)
-        return f"{printer._module_format('numpy.select')}([{cases}], [{values}], {printer._print(S.NaN)})"
+        select = imported_name(printer, "numpy.select")
+        return f"{select}([{cases}], [{values}], {printer._print(S.NaN)})"
+
+
+def _numpy_condition(condition: Basic, printer: Printer) -> str:
+    """Print a condition so that arrays and scalars can mix, which SymPy's own code refuses."""
+    if not isinstance(condition, sympy.And | sympy.Or):
+        return printer._print(condition)
+    function = "numpy.logical_and" if isinstance(condition, sympy.And) else "numpy.logical_or"
+    name = imported_name(printer, function)
+    parts = (_numpy_condition(part, printer) for part in condition.args)
+    return reduce(lambda first, second: f"{name}({first}, {second})", parts)
 
 
 def in_each_case(function: Callable[[Expr], Expr], formula: Expr) -> Expr:
-    """Apply a function to a formula, or to each of its cases. The function brings no symbols of its own."""
-    if source := getattr(formula, "source", None):
-        bare = formula.args[0] if isinstance(formula, Formula) else formula.with_source(None)
-        return source.then(partial(in_each_case, function)).mark(in_each_case(function, bare))
+    """Apply a function, which brings no symbols of its own, to a formula or each of its cases."""
+    if isinstance(formula, Sourced) and formula.source:
+        source = formula.source.then(partial(in_each_case, function))
+        return source.mark(in_each_case(function, formula.with_source(None)))
+    if isinstance(formula, Formula):
+        return stable(function(formula.plain()))
     if not formula.is_Piecewise:
         return function(formula)
-    return formula.func(*((function(value), case) for value, case in formula.args), evaluate=False)
+    cases = ((value if value is S.NaN else function(value), case) for value, case in formula.args)
+    return formula.func(*cases, evaluate=False)
 
 
 class ByCase(Disguised, Sourced, Basic):
-    """Pairs of a value and a condition, like a ``Piecewise`` of tuples or sets. ``subs`` picks the case."""
+    """Pairs of a tuple or set and a condition, like a ``Piecewise``. ``subs`` picks the case."""
 
-    def __new__(cls, *pairs: Any) -> Any:
+    def __new__(cls, *pairs: tuple[Basic, Basic]) -> Basic:  # type: ignore[misc]
         live = [Tuple(*pair) for pair in pairs if pair[1] is not S.false]
         chosen = [value for value, condition in live if condition is S.true]
-        return chosen[0] if chosen else super().__new__(cls, *live)
+        return stable(chosen[0]) if chosen else super().__new__(cls, *live)
 
-    def _eval_subs(self, old: Any, new: Any) -> Any:
-        new = without_floats(new)
-        live = ((value, condition._subs(old, new)) for value, condition in self.args)
+    def _eval_subs(self, old: Basic, new: Basic) -> Basic:
+        new = self._incoming(new)
+        cases = ((value, subs_within(condition, old, new)) for value, condition in self.args)
         return ByCase(
-            *((value._subs(old, new), case) for value, case in live if case is not S.false)
+            *((subs_within(value, old, new), case) for value, case in cases if case is not S.false)
         )
 
-    def evalf(self, *digits: Any, **options: Any) -> "ByCase":
-        return ByCase(
-            *((value.evalf(*digits, **options), condition) for value, condition in self.args)
-        )
+    def evalf(self, *digits: int, **options: object) -> Basic:
+        if values := options.pop("subs", None):
+            return self.subs(values).evalf(*digits, **options)
+        return ByCase(*((value.evalf(*digits, **options), case) for value, case in self.args))
 
-    def _sympystr(self, printer: Any) -> str:
+    def _sympystr(self, printer: Printer) -> str:
         return "\n".join(
             f"{printer._print(value)} if {printer._print(case)}" for value, case in self.args
         )
+
+    def _pythoncode(self, printer: Printer) -> str:
+        """Print a choice among tuples of different lengths, which therefore takes scalars."""
+        choices = ""
+        for value, case in self.args:
+            holds = Piecewise((S.One, case), (S.Zero, True), evaluate=False)
+            choices += f"{printer._print(stable(value))} if {printer._print(holds)} == 1 else "
+        return f"({choices}{printer._print(S.NaN)})"
+
+    _numpycode = _mpmathcode = _pythoncode
 
     def plain(self) -> Expr:
         return sympy.Piecewise(*self.args, evaluate=False)
@@ -133,13 +309,9 @@ class ByCase(Disguised, Sourced, Basic):
 
 def interval(low: Expr, high: Expr, low_open: bool, high_open: bool) -> Interval:
     """Return an interval whose ends are known to be in order; SymPy's own check of that is slow."""
-    return Basic.__new__(
-        Interval,
-        low,
-        high,
-        S(low_open or low.is_infinite is True),
-        S(high_open or high.is_infinite is True),
-    )
+    left = S(low_open or low.is_infinite is True)
+    right = S(high_open or high.is_infinite is True)
+    return unchecked(Interval, low, high, left, right)
 
 
 def union(parts: Iterable[sympy.Set]) -> sympy.Set:
@@ -147,6 +319,4 @@ def union(parts: Iterable[sympy.Set]) -> sympy.Set:
     sets = list(parts)
     if len(sets) < 2:
         return sets[0] if sets else S.EmptySet
-    joined = Basic.__new__(sympy.Union, *sets)
-    joined._argset = frozenset(sets)
-    return joined
+    return unchecked_union(sets)

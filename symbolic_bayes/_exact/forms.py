@@ -12,6 +12,8 @@ from sympy import Add, Expr, Mul, Rational, S
 from .._numerics import enclose, precision
 from .._numerics.functions import FUNCTIONS
 from ..errors import InvalidInput
+from .disguises import StandIn
+from .internals import binary_form, unchecked
 from .nodes import Certified, Literal
 
 MAX_DECIMAL_EXPONENT = 4000  # Python turns no longer integer into text
@@ -135,16 +137,19 @@ def has_heavy_logarithm(expr: Expr) -> bool:
     )
 
 
-class Exp(Certified, sympy.Function):
+class Exp(StandIn, Certified, sympy.Function):
     """exp(z) for a z that is vast or has logarithms in it, on which SymPy's own may hang."""
 
     @classmethod
     def eval(cls, z: Expr) -> Expr | None:
         return exponential(z) if z.is_number else None
 
-    @staticmethod
-    def _ball(z: Any) -> Any:
-        return z.exp()
+    def plain(self) -> Expr:
+        return unevaluated(sympy.exp, *self.args)
+
+    @property
+    def is_removable(self) -> bool:
+        return not self.is_number
 
     def _eval_is_positive(self) -> bool | None:
         return self.args[0].is_real or None
@@ -156,13 +161,8 @@ class Exp(Certified, sympy.Function):
         z = self.args[0].doit(**hints)
         return exponential(z) if z.is_number else sympy.exp(z)
 
-    def _sympystr(self, printer: Any) -> Any:
-        return printer._print(sympy.exp(self.args[0], evaluate=False))
-
-    _pretty = _pythoncode = _numpycode = _mpmathcode = _ccode = _octave = _rcode = _sympystr
-
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
-        return printer._print_ExpBase(self, exp)
+    def inverse(self, argindex: int = 1) -> Callable[[Expr], Expr]:
+        return sympy.log
 
 
 def logarithm(argument: Expr) -> Expr:
@@ -235,9 +235,7 @@ def build(function: Any, *arguments: Any) -> Expr:
 def unevaluated(function: Any, *arguments: Expr) -> Expr:
     """Return a call that is known to stay as written. SymPy may take milliseconds to find that out."""
     if issubclass(function, sympy.Function):
-        return Expr.__new__(
-            function, *arguments
-        )  # with evaluate=False it would still build a FiniteSet
+        return unchecked(function, *arguments)  # evaluate=False would still build a FiniteSet
     return function(*arguments, evaluate=False)
 
 
@@ -263,7 +261,7 @@ def without_floats(expr: Any) -> Any:
 
 def shortest_decimal(number: sympy.Float) -> Rational:
     """Return the shortest decimal that rounds to a float at its own precision."""
-    binary, bits = number._mpf_, number._prec
+    binary, bits = binary_form(number)
     digits = max(1, int((bits - 1) * math.log10(2)))
     while from_str(text := to_str(binary, digits), bits, "n") != binary:
         digits += 1

@@ -1,6 +1,7 @@
 """The one table of functions. An entry here lets a function be typed, enclosed and compiled."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial, reduce
 from operator import methodcaller
 from typing import Any
@@ -8,11 +9,12 @@ from typing import Any
 import sympy
 from sympy import Expr, S, cos, exp, gamma, log, loggamma, sin, sqrt
 
-from .._numerics import acb, arb, arb_series, series
+from .._numerics import acb, arb, arb_series, series, tails
 from .._numerics.functions import FUNCTIONS, SpecialFunction
 from .forms import Exp, piecewise
 from .owen import OwenT
 from .special import BetaI, GammaP, GammaQ, LambertW, Phi, PhiInverse
+from .stand_ins import Floor, Power, RealAbs
 
 __all__ = ["FUNCTIONS", "TYPED_NAMES", "SpecialFunction"]
 
@@ -65,7 +67,6 @@ def _log_cosh(z: Expr) -> Expr:
 # Elementary functions
 
 _usual("exp", array="numpy.exp", log=lambda z: z)
-_add(Exp, names=(), flint="exp", array="numpy.exp", log=lambda z: z, maple="exp", mathematica="Exp")
 _add(
     log,
     "ln",
@@ -197,7 +198,7 @@ _add(
     complex=lambda z: (z / -arb(2).sqrt()).erfc() / 2,
     array="scipy.special.ndtr",
     log=lambda z: log(Phi(z)),
-    log_ball=Phi._log_ball,
+    log_ball=tails.log_normal_cdf,
     log_array="scipy.special.log_ndtr",
     maple="Phi",
     mathematica="Phi",
@@ -385,17 +386,15 @@ _bessel(
 _bessel("k", log_ball=partial(series.log_bessel, "bessel_k"), log_array=_log_bessel_k)
 _bessel("j")
 _bessel("y")
-for _kind, _names in ((sympy.LambertW, ("lambertw",)), (LambertW, ())):
-    _add(
-        _kind,
-        names=_names,
-        ball=LambertW._ball,
-        series=LambertW._ball,
-        parameters=(1,),
-        array=_real_lambert_w,
-        maple="LambertW",
-        mathematica="ProductLog",
-    )
+_add(
+    sympy.LambertW,
+    ball=tails.lambert_w,
+    series=tails.lambert_w,
+    parameters=(1,),
+    array=_real_lambert_w,
+    maple="LambertW",
+    mathematica="ProductLog",
+)
 _add(
     sympy.zeta,
     ball=arb.zeta,
@@ -408,5 +407,13 @@ _add(
 _add(sympy.Si, flint="si", array=lambda special, z: special.sici(z)[0], names=(), maple="Si")
 _add(sympy.Ci, flint="ci", analytic=_off_negative_axis, names=(), maple="Ci")
 _add(sympy.Ei, flint="ei", complex=None, array="scipy.special.expi", names=(), maple="Ei")
+
+# Our stand-ins for SymPy's own
+
+_add(Power, names=(), ball=series.power, series=series.power, array="numpy.float_power")
+_TWINS = {Exp: exp, Floor: sympy.floor, RealAbs: sympy.Abs, LambertW: sympy.LambertW}
+FUNCTIONS |= {
+    ours: replace(FUNCTIONS[theirs], function=ours, names=()) for ours, theirs in _TWINS.items()
+}
 
 TYPED_NAMES = {name: entry for entry in FUNCTIONS.values() for name in entry.names}

@@ -1,62 +1,70 @@
-"""A wrapper that keeps the digits of an expression that cancels, and how such wrappers print."""
+"""A wrapper that keeps the digits of an expression that cancels, however it is evaluated."""
 
 from collections.abc import Callable
-from typing import Any
 
 import sympy
-from sympy import Expr, Function, S
-from sympy.printing.precedence import PRECEDENCE
+from mpmath.libmp import prec_to_dps
+from sympy import Basic, Expr, Function, S, Symbol
+from sympy.printing.printer import Printer
 
 from .._numerics import arb, enclose, precision
+from .._numerics.series import Ball
+from .code import checked_call
+from .disguises import StandIn, unguarded
+from .forms import substitute, without_floats
+from .internals import ReplacementHook, binary_form, subs_within
 from .nodes import Certified
 from .special import Tail
 from .zero import is_zero
 
+__all__ = ["Guarded", "ReadsDecimals", "put", "unguarded"]
 
-class Disguised:
-    """Prints as the expression that ``plain()`` returns."""
+TRIAL_BITS, KEPT_BITS = 96, 72  # a number that loses fewer than 24 bits is safe with SymPy's N
+_BINDS_OR_CHOOSES = sympy.Integral, sympy.Sum, sympy.Derivative, sympy.Subs, sympy.Piecewise
+
+
+class ReadsDecimals(ReplacementHook):
+    """A node that takes a float for its shortest decimal, so that what cancels does so exactly."""
 
     __slots__ = ()
-    plain: Callable[[], Any]
 
-    def _sympystr(self, printer: Any) -> Any:
-        return printer._print(self.plain())
-
-    _pretty = _sympystr
-
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
-        text = printer._print(self.plain())
-        return text if exp is None else rf"\left({text}\right)^{{{exp}}}"
+    def _incoming(self, value: object) -> object:
+        if isinstance(value, float):
+            value = S(value)
+        return without_floats(value) if isinstance(value, Basic) else value
 
 
-class Guarded(Disguised, Certified, Function):
-    """An expression that may cancel, such as Phi(b) - Phi(a). It prints as itself, and keeps its digits.
+def put(expr: Basic, old: Basic, new: Basic) -> Basic:
+    """Make one substitution in an argument, without working out vast numbers."""
+    if isinstance(old, Symbol) and isinstance(expr, Expr) and not expr.has(*_BINDS_OR_CHOOSES):
+        return substitute(expr, {old: new})
+    return subs_within(expr, old, new)
 
-    It steps aside once its symbols have values at which nothing cancels.
+
+class Guarded(StandIn, ReadsDecimals, Certified, Function):
+    """An expression that may cancel, such as Phi(b) - Phi(a). It prints as itself.
+
+    It keeps its digits under ``N``, under ``subs`` of floats, and under ``lambdify``. Around a
+    number that does not cancel it is not needed, and vanishes.
     """
 
     @classmethod
     def eval(cls, inner: Expr) -> Expr | None:
         if inner.is_Atom or isinstance(inner, Certified):
             return inner
-        if inner.is_number:
-            with precision(96):
-                ball = enclose(inner)
-                lost = inner.is_Add and any(enclose(term).contains(0) for term in inner.args)
-            if ball.is_finite() and ball.contains(0) and not inner.has(Tail) and _vanishes(inner):
-                return S.Zero
-            return inner if ball.rel_accuracy_bits() > 72 and not lost else None
-        return None if inner.is_Add and inner.has(Function) else inner
+        if not inner.is_number:
+            return None if inner.is_Add and inner.has(Function) else inner
+        with precision(TRIAL_BITS):
+            ball = enclose(inner)
+            has_lost_term = inner.is_Add and any(enclose(term).contains(0) for term in inner.args)
+        if ball.is_finite() and ball.contains(0) and not inner.has(Tail) and _vanishes(inner):
+            return S.Zero
+        return inner if ball.rel_accuracy_bits() > KEPT_BITS and not has_lost_term else None
 
-    @property
-    def precedence(self) -> int:
-        return PRECEDENCE["Add" if self.args[0].is_Add else "Mul"]
-
-    def unguarded(self) -> Expr:
-        """The expression inside."""
+    def plain(self) -> Expr:
         return self.args[0]
 
-    plain = unguarded
+    unguarded = plain
 
     def from_other_tail(self) -> Expr:
         """The same value, with each probability F at the top level written as 1 - (1 - F)."""
@@ -77,33 +85,39 @@ class Guarded(Disguised, Certified, Function):
         return rest + enclose(level)
 
     @staticmethod
-    def _ball(inner: Any) -> Any:
+    def _ball(inner: Ball) -> Ball:
         return inner
+
+    def _eval_subs(self, old: Basic, new: Basic) -> Expr:
+        """Work exactly. If the last symbol got a float, round the result to that precision."""
+        inner = put(self.args[0], old, self._incoming(new))
+        if inner is self.args[0]:
+            return self
+        result = self.func(inner)
+        if isinstance(new, sympy.Float) and result.is_number:
+            return result.evalf(prec_to_dps(binary_form(new)[1]))
+        return result
 
     def _eval_is_real(self) -> bool | None:
         return self.args[0].is_real
 
-    def fdiff(self, argindex: int = 1) -> Expr:
-        return S.One
+    def _eval_derivative(self, symbol: Symbol) -> Expr:
+        return self.func(self.args[0].diff(symbol))
 
-    def doit(self, **hints: Any) -> Expr:
-        return self.args[0].doit(**hints)
+    def inverse(self, argindex: int = 1) -> Callable[[Expr], Expr]:
+        return lambda value: value
 
-    def _eval_rewrite(self, rule: Any, args: Any, **hints: Any) -> Expr:
-        return args[0]
+    def doit(self, **hints: object) -> Expr:
+        inner = self.args[0].doit(**hints)
+        return Guarded(inner) if self.is_number and inner.has(Tail, sympy.erfc) else inner
 
-    def _eval_expand_basic(self, **hints: Any) -> Expr:
+    def _eval_expand_basic(self, **hints: object) -> Expr:
         return self.args[0]
 
-    def _pythoncode(self, printer: Any) -> str:
-        inner = self.args[0]
-        if tails := [-term for term in sympy.Add.make_args(inner) if isinstance(-term, Tail)]:
-            inner = sympy.Piecewise(
-                (self.from_other_tail(), tails[0] > S.Half), (inner, True), evaluate=False
-            )
-        return f"({printer._print(inner)})"
+    def _python(self, printer: Printer) -> str:
+        return checked_call(self, printer) or self._code(printer)
 
-    _numpycode = _mpmathcode = _pythoncode
+    _mpmath = _python
 
 
 def _vanishes(constant: Expr) -> bool:

@@ -1,6 +1,7 @@
 """SymPy nodes that evaluate through balls, so that ``N`` gets every digit."""
 
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import sympy
@@ -23,6 +24,9 @@ from .._numerics.enclosure import Enclosable
 from .._numerics.quadrature import integrate
 from .._numerics.roots import Bracket
 from .._numerics.status import Status
+from ..errors import InvalidInput
+from .code import PrintsAsCode
+from .internals import binary_form
 
 
 def is_unreal(expr: Expr) -> bool:
@@ -40,7 +44,7 @@ def _or_zero(ball: arb) -> arb:
     return arb(0) if ball.contains(0) and ball.rad().log() < -(arb(10) ** 15_000) else ball
 
 
-class Certified(Enclosable):
+class Certified(Enclosable, PrintsAsCode):
     """Makes ``N`` of a node enclose it at rising precision."""
 
     __slots__ = ()
@@ -99,14 +103,6 @@ class Constant(Certified, AtomicExpr):
     def _sympyrepr(self, printer: Any) -> str:
         return f"{type(self).__name__}({', '.join(map(printer._print, self.parts))})"
 
-    def _pythoncode(self, printer: Any) -> str:
-        return repr(float(self))
-
-    _numpycode = _ccode = _octave = _rcode = _pythoncode
-
-    def _mpmathcode(self, printer: Any) -> str:
-        return printer._print(self.evalf(100))
-
 
 class Literal(Constant):
     """A positive rational that SymPy leaves alone.
@@ -151,7 +147,7 @@ def as_decimal(number: Rational) -> Expr:
     if number.q == 1 or pow(10, number.q.bit_length(), number.q):
         return number
     digits = max(15, int(0.302 * number.p.bit_length() + 0.7 * sympy.multiplicity(2, number.q)) + 1)
-    return Float(to_str(Float(number, digits + 5)._mpf_, digits), digits)
+    return Float(to_str(binary_form(Float(number, digits + 5))[0], digits), digits)
 
 
 class Root(Constant):
@@ -185,7 +181,7 @@ class Root(Constant):
                 converge(lambda end=end: function(arb(end)), 2, equation) for end in (low, high)
             )  # type: ignore[misc]
             if not first * last < 0:
-                raise ValueError(f"{equation} does not change sign between {low} and {high}")
+                raise InvalidInput(f"{equation} does not change sign between {low} and {high}")
             self.bracket = Bracket(function, low, high, last > 0)
         return self.bracket.ball()
 
@@ -229,7 +225,9 @@ class NumericIntegral(Constant):
         return sympy.Integral(density, (variable, points[0], points[-1]))
 
     def doit(self, **hints: Any) -> Expr:
-        return self._shown()
+        """Return SymPy's integrals, cut at the modes, which its quadrature could miss."""
+        density, variable, *points = self.parts
+        return sympy.Add(*(sympy.Integral(density, (variable, *ends)) for ends in pairwise(points)))
 
 
 @lru_cache(maxsize=4096)

@@ -1,13 +1,16 @@
 """Owen's T function: the standard normal mass that one side of a polygon hides from the origin."""
 
-from typing import Any
-
 import sympy
 from sympy import Expr, S
+from sympy.printing.printer import Printer
 
-from .._numerics import NAN, acb, arb, current_bits
+from .._numerics import LN2, NAN, acb, arb, current_bits
+from .code import checked_call
 from .computed import check_bits
-from .special import Phi, Tail
+from .internals import imported_name
+from .special import Phi, Tail, is_undefined
+
+SHALLOW = 3  # within this many deviations of the origin, a difference of tails keeps its digits
 
 
 def wedge(h: arb, low: arb, high: arb) -> arb:
@@ -24,9 +27,8 @@ def wedge(h: arb, low: arb, high: arb) -> arb:
         return Phi._ball(-abs(h)) / 2
     bits, square = current_bits(), h * h / 2
     check_bits(bits // 2)
-    far = (
-        (low * low + (0.7 * bits + 10) / square).sqrt().upper()
-    )  # the integrand has died away by here
+    # Beyond this the integrand is below the working precision, with ten nats to spare.
+    far = (low * low + (LN2 * bits + 10) / square).sqrt().upper()
     cut = not high < far
 
     def integrand(t: acb, _: bool) -> acb:  # it has only poles, which Arb sees for itself
@@ -47,23 +49,38 @@ def _size(h: Expr) -> Expr:
 
 
 class OwenT(Tail):
-    """Owen's T(h, a), the integral from 0 to a of exp(-h**2 (1 + t**2)/2)/(2 pi (1 + t**2)).
+    r"""Owen's T function (Owen, 1956), in which the normal mass of a polygon is written.
 
-    With three arguments it is T(h, b) - T(h, a), which prints so and is evaluated as one integral.
+    .. math:: T(h, a) = \frac{1}{2\pi} \int_0^a \frac{e^{-h^2 (1 + t^2)/2}}{1 + t^2} \, dt
 
-    >>> OwenT(2, sympy.oo), sympy.N(OwenT(2, 3), 15)
-    (Phi(-2)/2, 0.0113750659...)
+    Parameters
+    ----------
+    h : Expr
+        The distance of a line from the origin.
+    *ends : Expr
+        The limit a. With two, a and b, it is T(h, b) - T(h, a): it prints so, and is evaluated
+        as one integral, which does not cancel.
+
+    Examples
+    --------
+    >>> import sympy, symbolic_bayes as sb
+    >>> sb.OwenT(2, sympy.oo), sympy.N(sb.OwenT(2, 3), 9)
+    (Phi(-2)/2, 0.0113750660)
     """
 
     nargs = (2, 3)
 
     @classmethod
     def eval(cls, h: Expr, *ends: Expr) -> Expr | None:
+        if is_undefined(h, *ends):
+            return S.NaN
+        if h.is_infinite:
+            return S.Zero
         if len(ends) == 2:
             closed = (
                 all(end in (0, 1, -1) or end.is_infinite for end in ends)
                 and h.is_number
-                and abs(h) < 3
+                and abs(h) < SHALLOW
             )
             return cls(h, ends[1]) - cls(h, ends[0]) if closed or 0 in ends else None
         (a,) = ends
@@ -84,10 +101,13 @@ class OwenT(Tail):
         low, high = (arb(0), *ends)[-2:]
         return -wedge(h, high, low) if high < low else wedge(h, low, high)
 
-    def standard(self) -> Expr:
+    def _standard(self) -> Expr:
         t = sympy.Dummy("t")
         density = sympy.exp(-(self.args[0] ** 2) * (1 + t**2) / 2) / (2 * sympy.pi * (1 + t**2))
         return sympy.Integral(density, (t, *self._limits))
+
+    def _standard_keeps_digits(self) -> bool:
+        return not self.is_number or abs(self.args[0]) < SHALLOW
 
     def complement(self) -> Expr:
         return 1 - self
@@ -101,22 +121,25 @@ class OwenT(Tail):
                 total += side * density * a.diff(symbol)
         return total
 
-    def _written(self, printer: Any, template: str, brackets: str = "({})") -> str:
+    def _written(self, printer: Printer, template: str, brackets: str = "({})") -> str:
         h, *ends = map(printer._print, self.args)
         text = " - ".join(template.format(h, end) for end in reversed(ends))
         return brackets.format(text) if len(ends) > 1 else text
 
-    def _sympystr(self, printer: Any) -> str:
+    def _sympystr(self, printer: Printer) -> str:
         return self._written(printer, "OwenT({}, {})")
 
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
+    def _latex(self, printer: Printer, exp: str | None = None) -> str:
         text = self._written(printer, r"T\left({}, {}\right)", r"\left[{}\right]")
         return text if exp is None else f"{text}^{{{exp}}}"
 
-    def _pythoncode(self, printer: Any) -> str:
-        return self._written(printer, printer._module_format("scipy.special.owens_t") + "({}, {})")
+    def _pretty(self, printer: Printer) -> object:
+        h, *ends = self.args
+        terms = [sympy.Function("OwenT")(h, end) for end in ends]
+        return printer._print(terms[1] - terms[0] if len(terms) == 2 else terms[0])
 
-    _numpycode = _pythoncode
+    def _python(self, printer: Printer) -> str:
+        return self._written(printer, imported_name(printer, "scipy.special.owens_t") + "({}, {})")
 
-    def _mpmathcode(self, printer: Any) -> str:
-        return printer._print(self.standard())
+    def _mpmath(self, printer: Printer) -> str:
+        return checked_call(self, printer) or self._code(printer)

@@ -1,134 +1,198 @@
 """Distribution functions that keep both tails, where SymPy's own rewrite themselves and cancel."""
 
+import math
 from collections.abc import Callable
-from typing import Any
+from typing import ClassVar
 
 import sympy
 from sympy import Expr, Function, S
+from sympy.printing.printer import Printer
 
-from .._numerics import NAN, arb, arb_series, current_bits, precision
-from .._numerics.balls import magnitude
-from .._numerics.quadrature import integrate
-from .._numerics.series import at_ends, compose, falling_sum
+from .._numerics import arb, enclose, precision, tails
+from .code import checked_call
+from .expansions import Expandable, upper_gamma_tail
 from .forms import exponential
+from .internals import imported_name, uses_unicode
 from .nodes import Certified
 
-LARGE_GAMMA, LARGE_BETA = 10**6, 3000  # shapes beyond which a series costs more than quadrature
+# ``doit`` keeps a smaller probability as it is, if SymPy would write it as a difference.
+SMALLEST_DIFFERENCE = 1e-12
+LONGEST_SUM = 200  # SymPy writes a gamma function of a whole shape with that many terms
+SHORT_FRACTION = 15  # digits; a beta function whose value is longer stays as it is
+STANDARD_FORMS = (
+    *(sympy.erf, sympy.erfc, sympy.erfinv, sympy.erfcinv, sympy.Integral),
+    *(sympy.gamma, sympy.uppergamma, sympy.lowergamma, sympy.betainc, sympy.betainc_regularized),
+)
 
 
-class Tail(Certified, Function):
-    """A probability. A subclass gives its ``complement()``, its ``standard()`` form and its ``_ball``."""
+class Special(Expandable, Certified, Function):
+    """A function that SymPy can also write in its own terms, by ``doit`` or ``rewrite``."""
 
-    scipy_name: str
-    complement: Callable[[], Expr]
-    standard: Callable[[], Expr]
+    _scipy_name: ClassVar[str]
+    _template: ClassVar[str]
+
+    def _standard(self) -> Expr:
+        """Return the same in SymPy's own functions."""
+        raise NotImplementedError
+
+    def _standard_keeps_digits(self) -> bool:
+        return True
 
     def _eval_is_real(self) -> bool | None:
         return all(part.is_extended_real for part in self.args) or None
 
-    def doit(self, **hints: Any) -> Expr:
-        inner = self.func(*(part.doit(**hints) for part in self.args))
-        return inner.standard() if isinstance(inner, Tail) else inner
+    def doit(self, **hints: object) -> Expr:
+        """Write the function in SymPy's own terms, unless it is a number that would lose digits.
 
-    def _eval_rewrite(self, rule: Any, args: Any, **hints: Any) -> Expr:
-        return self.func(*args).doit()
+        Parameters
+        ----------
+        **hints
+            Passed on to the arguments.
+        """
+        call = self.func(*(part.doit(**hints) for part in self.args))
+        if isinstance(call, Special) and call._standard_keeps_digits():
+            return call._standard()
+        return call
 
-    def _pythoncode(self, printer: Any) -> str:
-        name = printer._module_format(f"scipy.special.{self.scipy_name}")
+    def _eval_rewrite(self, rule: object, args: list[Expr], **hints: object) -> Expr | None:
+        call = self.func(*args)
+        if rule in STANDARD_FORMS and isinstance(call, Special):
+            return call._standard().rewrite(rule) if rule is sympy.erf else call._standard()
+        return call
+
+    def _python(self, printer: Printer) -> str:
+        name = imported_name(printer, f"scipy.special.{self._scipy_name}")
         return f"{name}({', '.join(map(printer._print, self.args))})"
 
-    _numpycode = _pythoncode
+    def _code(self, printer: Printer) -> str:
+        return f"({printer._print(self._standard())})"
 
-    def _mpmathcode(self, printer: Any) -> str:
-        name = printer._module_format(
-            "mpmath.betainc" if len(self.args) == 3 else "mpmath.gammainc"
-        )
-        *shapes, z = map(printer._print, self.args)
-        ends = z if isinstance(self, GammaQ) else f"0, {z}"
-        return f"{name}({', '.join(shapes)}, {ends}, regularized=True)"
-
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
+    def _latex(self, printer: Printer, exp: str | None = None) -> str:
         text = self._template.format(*map(printer._print, self.args))
         return text if exp is None else f"{text}^{{{exp}}}"
 
 
-class Phi(Tail):
-    """The standard normal distribution function.
+class Tail(Special):
+    """A probability."""
 
-    >>> sympy.N(Phi(-40), 10)
+    def complement(self) -> Expr:
+        """Return 1 less this probability, in a form that does not cancel."""
+        raise NotImplementedError
+
+    def _standard_keeps_digits(self) -> bool:
+        if not self.is_number:
+            return True
+        with precision(80):
+            is_small = not enclose(self) > SMALLEST_DIFFERENCE
+        return not (is_small and self._standard().has(sympy.Add))
+
+
+def is_undefined(*arguments: Expr) -> bool:
+    """Whether any argument is NaN, or infinite in no direction, as log(0) is."""
+    return any(part is S.NaN or part is S.ComplexInfinity for part in arguments)
+
+
+class Phi(Tail):
+    r"""The standard normal distribution function.
+
+    .. math:: \Phi(z) = \frac{1}{\sqrt{2\pi}} \int_{-\infty}^z e^{-t^2/2} \, dt
+
+    ``N`` gives every digit in both tails, and ``doit`` writes it with ``erfc``.
+
+    Parameters
+    ----------
+    z : Expr
+        The upper limit.
+
+    Examples
+    --------
+    >>> import sympy, symbolic_bayes as sb
+    >>> sympy.N(sb.Phi(-40), 10)
     3.655893541e-350
+    >>> sympy.solve(sb.Phi(sympy.Symbol("z")) - sympy.Rational(1, 40))
+    [PhiInverse(1/40)]
     """
 
-    scipy_name, _template = "ndtr", r"\Phi\left({}\right)"
+    _scipy_name, _template = "ndtr", r"\Phi\left({}\right)"
+    _ball = staticmethod(tails.normal_cdf)
 
     @classmethod
     def eval(cls, z: Expr) -> Expr | None:
         if isinstance(z, PhiInverse):
             return z.args[0]
-        return {S.Zero: S.Half, S.Infinity: S.One, S.NegativeInfinity: S.Zero, S.NaN: S.NaN}.get(z)
-
-    @staticmethod
-    def _ball(z: Any) -> Any:
-        if type(z) is arb and z < -1000:  # Arb's erfc gives only a bound this far out
-            return GammaQ._ball(arb(0.5), z * z / 2) / 2
-        return (z / -arb(2).sqrt()).erfc() / 2
-
-    @staticmethod
-    def _log_ball(z: Any) -> Any:
-        """log Phi and its first two derivatives are monotone (Sampford, 1953), so the ends bound them."""
-        if type(z) is arb or not z[0].is_finite():
-            return Phi._ball(z).log()
-
-        def slopes(t: arb, count: int) -> list[arb]:  # the slope r solves r' = -r*(t + r)
-            found = [(-t * t / 2).exp() / ((2 * arb.pi()).sqrt() * Phi._ball(t))]
-            for k in range(1, count):
-                r = arb_series(found, prec=k)
-                found.append(-(r * (r + arb_series([t, 1], prec=k)))[k - 1] / k)
-            return found
-
-        with precision(current_bits() + 4 * max(0, magnitude(z[0]))):
-            first, last = (slopes(end, 2) for end in (z[0].lower(), z[0].upper()))
-            bounds = [*map(arb.union, first, last), *slopes(z[0], z.prec - 1)[2:]]
-        value = at_ends(Phi._log_ball, z[0])
-        return compose([value, *(term / k for k, term in enumerate(bounds, 1))], z)
+        if is_undefined(z):
+            return S.NaN
+        return {S.Zero: S.Half, S.Infinity: S.One, S.NegativeInfinity: S.Zero}.get(z)
 
     def complement(self) -> Expr:
         return Phi(-self.args[0])
 
-    def standard(self) -> Expr:
+    def _standard(self) -> Expr:
         return sympy.erfc(-self.args[0] / sympy.sqrt(2)) / 2
+
+    def _asymptotic(self, end: Expr) -> Expr | None:  # type: ignore[override]
+        (z,) = self.args
+        # Q(1/2, z**2/2)/2, with the root of z**2 taken by hand
+        scaled = upper_gamma_tail(S.Half, z**2 / 2) * sympy.sqrt(z**2 / 2) / (z * sympy.sqrt(2))
+        return {S.NegativeInfinity: -scaled, S.Infinity: 1 - scaled}.get(end)
 
     def fdiff(self, argindex: int = 1) -> Expr:
         return sympy.exp(-(self.args[0] ** 2) / 2) / sympy.sqrt(2 * sympy.pi)
 
+    def inverse(self, argindex: int = 1) -> Callable[[Expr], Expr]:
+        return PhiInverse
+
     def _eval_is_positive(self) -> bool | None:
         return self.args[0].is_real or None
 
-    def _mpmathcode(self, printer: Any) -> str:
-        return f"{printer._module_format('mpmath.ncdf')}({printer._print(self.args[0])})"
+    def _code(self, printer: Printer) -> str:
+        unevaluated = sympy.erfc(-self.args[0] / sympy.sqrt(2), evaluate=False)  # or it may cancel
+        return f"({printer._print(unevaluated / 2)})"
 
-    def _pretty(self, printer: Any) -> Any:
-        return printer._print(Function("Φ" if printer._use_unicode else "Phi")(*self.args))
+    def _rcode(self, printer: Printer) -> str:
+        return f"pnorm({printer._print(self.args[0])})"
+
+    def _mpmath(self, printer: Printer) -> str:
+        return f"{imported_name(printer, 'mpmath.ncdf')}({printer._print(self.args[0])})"
+
+    def _pretty(self, printer: Printer) -> object:
+        return printer._print(Function("Φ" if uses_unicode(printer) else "Phi")(*self.args))
 
 
-class PhiInverse(Certified, Function):
-    """The standard normal quantile.
+class PhiInverse(Special):
+    """The standard normal quantile: the z at which ``Phi(z)`` is p.
 
-    >>> sympy.N(PhiInverse(sympy.Rational(1, 10**20)), 10)
+    Parameters
+    ----------
+    p : Expr
+        A probability. Outside [0, 1] the result is ``nan``.
+
+    Examples
+    --------
+    >>> import sympy, symbolic_bayes as sb
+    >>> sympy.N(sb.PhiInverse(sympy.Rational(1, 10**20)), 10)
     -9.262340090
     """
 
+    _scipy_name, _template = "ndtri", r"\Phi^{{-1}}\left({}\right)"
+    _ball = staticmethod(tails.normal_quantile)
+
     @classmethod
     def eval(cls, p: Expr) -> Expr | None:
-        return (
-            p.args[0]
-            if isinstance(p, Phi)
-            else {S.Half: S.Zero, S.Zero: -S.Infinity, S.One: S.Infinity}.get(p)
-        )
+        if isinstance(p, Phi):
+            return p.args[0]
+        if is_undefined(p) or (p.is_Number and not 0 <= p <= 1):
+            return S.NaN
+        return {S.Half: S.Zero, S.Zero: S.NegativeInfinity, S.One: S.Infinity}.get(p)
 
-    @staticmethod
-    def _ball(p: arb) -> arb:
-        return -arb(2).sqrt() * (2 * p).erfcinv()
+    def _standard(self) -> Expr:
+        return sympy.sqrt(2) * sympy.erfinv(2 * self.args[0] - 1)
+
+    def _standard_keeps_digits(self) -> bool:
+        """SymPy gives erfinv's argument five guard bits, which a p below 1/32 would use up."""
+        (p,) = self.args
+        with precision(80):
+            return not p.is_number or abs(2 * enclose(p) - 1) < 1 - arb(1) / 16
 
     def _eval_is_real(self) -> bool:
         return True
@@ -136,182 +200,191 @@ class PhiInverse(Certified, Function):
     def fdiff(self, argindex: int = 1) -> Expr:
         return sympy.sqrt(2 * sympy.pi) * sympy.exp(self**2 / 2)
 
-    def doit(self, **hints: Any) -> Expr:
-        return sympy.sqrt(2) * sympy.erfinv(2 * self.args[0].doit(**hints) - 1)
+    def inverse(self, argindex: int = 1) -> Callable[[Expr], Expr]:
+        return Phi
 
-    def _pythoncode(self, printer: Any) -> str:
-        return f"{printer._module_format('scipy.special.ndtri')}({printer._print(self.args[0])})"
-
-    _numpycode = _pythoncode
-
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
-        text = rf"\Phi^{{-1}}\left({printer._print(self.args[0])}\right)"
-        return text if exp is None else f"{text}^{{{exp}}}"
-
-
-def _far_tail(log_density: Callable[[arb], arb], z: arb, mode: arb, top: arb, upper: bool) -> arb:
-    """Integrate a one-peaked density on (0, top) from z away from its mode; 1 minus that is the rest."""
-    start, outward = z.mid(), z.mid() > mode.mid()
-    points = [lambda: start, lambda: top] if outward else [arb, lambda: start]
-    tail = integrate(lambda t: log_density(t).exp(), points) + log_density(z).exp() * (z - start)
-    return tail if outward == upper else 1 - tail
+    def _mpmath(self, printer: Printer) -> str:
+        return checked_call(self, printer) or self._code(printer)
 
 
 class GammaP(Tail):
-    """The regularised lower incomplete gamma function P(a, z).
+    r"""The regularised lower incomplete gamma function: the distribution function of a gamma law.
 
-    >>> sympy.N(GammaP(2, 1), 10)
+    .. math:: P(a, z) = \frac{1}{\Gamma(a)} \int_0^z t^{a - 1} e^{-t} \, dt
+
+    Parameters
+    ----------
+    a : Expr
+        The shape, which is positive.
+    z : Expr
+        The upper limit, which is not negative.
+
+    Examples
+    --------
+    >>> import sympy, symbolic_bayes as sb
+    >>> sympy.N(sb.GammaP(2, 1), 10)
     0.2642411177
     """
 
-    scipy_name, _template, upper = "gammainc", r"P\left({}, {}\right)", False
+    _scipy_name, _template = "gammainc", r"P\left({}, {}\right)"
+    _is_upper = False
 
     @classmethod
     def eval(cls, a: Expr, z: Expr) -> Expr | None:
+        if is_undefined(a, z) or (a is S.Infinity and z is S.Infinity):
+            return S.NaN
+        if a is S.Infinity:
+            return S.One if cls._is_upper else S.Zero
         if a is S.One or z is S.Zero or z is S.Infinity:
-            return exponential(-z) if cls.upper else 1 - exponential(-z)
+            return exponential(-z) if cls._is_upper else 1 - exponential(-z)
         return None
 
     @classmethod
     def _ball(cls, a: arb, z: arb) -> arb:
-        if a < 30 and 0 < z < a + 10:  # Kummer's series, which is twice as quick here
-            lower = z.hypgeom_1f1(1, a + 1, True) * (a * z.log() - z).exp()
-            return 1 - lower if cls.upper else lower
-        if a > LARGE_GAMMA and z > 0:
-            return _far_tail(
-                lambda t: (a - 1) * t.log() - t - a.lgamma(), z, a - 1, arb.pos_inf(), cls.upper
-            )
-        if 0 < z < a + 1:  # Arb turns to quadrature here, which can take many seconds
-            series = falling_sum(lambda k: z / (a + (k + 1)), arb(0))
-            lower = series * (a * z.log() - z - (a + 1).lgamma()).exp()
-            return 1 - lower if cls.upper else lower
-        if (
-            z > 10**5 + 30 * a and z.is_finite()
-        ):  # Arb stalls on an inexact z; z**(1 - a)*U is nearly flat
-            drift = arb(0, (z.rad() * (abs(a) + 2) / z.lower()).upper()).exp()
-            tail = (-z).exp() * z.mid().hypgeom_u(1 - a, 1 - a) * drift * a.rgamma()
-            return tail if cls.upper else 1 - tail
-        if cls.upper or z > a:
-            return (
-                z.gamma_upper(a, regularized=1)
-                if cls.upper
-                else 1 - z.gamma_upper(a, regularized=1)
-            )
-        return z.gamma_lower(a, regularized=1)
+        return tails.gamma_tail(a, z, cls._is_upper)
 
     def complement(self) -> Expr:
-        return (GammaP if self.upper else GammaQ)(*self.args)
+        return GammaP(*self.args) if self._is_upper else GammaQ(*self.args)
 
-    def standard(self) -> Expr:
-        return (sympy.uppergamma if self.upper else sympy.lowergamma)(*self.args) / sympy.gamma(
-            self.args[0]
-        )
+    def _standard(self) -> Expr:
+        incomplete = sympy.uppergamma if self._is_upper else sympy.lowergamma
+        return incomplete(*self.args) / sympy.gamma(self.args[0])
+
+    def _standard_keeps_digits(self) -> bool:
+        a = self.args[0]
+        return not (a.is_Number and a > LONGEST_SUM) and super()._standard_keeps_digits()
+
+    def _is_regular_at(self, a: Expr, z: Expr) -> bool:  # type: ignore[override]
+        return z != 0
+
+    def _asymptotic(self, a: Expr, z: Expr) -> Expr | None:  # type: ignore[override]
+        if a != self.args[0] or z is not S.Infinity:
+            return None
+        tail = upper_gamma_tail(*self.args)
+        return tail if self._is_upper else 1 - tail
 
     def fdiff(self, argindex: int = 2) -> Expr:
         a, z = self.args
-        if argindex == 1:
-            t = sympy.Dummy("t")
-            slope = (
-                (sympy.log(t) - sympy.digamma(a)) * t ** (a - 1) * sympy.exp(-t) / sympy.gamma(a)
-            )
-            return sympy.Integral(slope, (t, z, S.Infinity) if self.upper else (t, 0, z))
-        return (-1 if self.upper else 1) * z ** (a - 1) * sympy.exp(-z) / sympy.gamma(a)
+        t = sympy.Dummy("t")
+        density = t ** (a - 1) * sympy.exp(-t) / sympy.gamma(a)
+        if argindex == 2:
+            return (-density if self._is_upper else density).xreplace({t: z})
+        limits = (t, z, S.Infinity) if self._is_upper else (t, 0, z)
+        return sympy.Integral((sympy.log(t) - sympy.digamma(a)) * density, limits)
+
+    def _mpmath(self, printer: Printer) -> str:
+        a, z = map(printer._print, self.args)
+        ends = z if self._is_upper else f"0, {z}"
+        return f"{imported_name(printer, 'mpmath.gammainc')}({a}, {ends}, regularized=True)"
 
 
 class GammaQ(GammaP):
-    """The regularised upper incomplete gamma function Q(a, z) = 1 - P(a, z).
+    """The regularised upper incomplete gamma function, Q(a, z) = 1 - P(a, z).
 
-    >>> sympy.N(GammaQ(2, 1000), 10)
+    Parameters
+    ----------
+    a : Expr
+        The shape, which is positive.
+    z : Expr
+        The lower limit, which is not negative.
+
+    Examples
+    --------
+    >>> import sympy, symbolic_bayes as sb
+    >>> sympy.N(sb.GammaQ(2, 1000), 10)
     5.081034856e-432
     """
 
-    scipy_name, _template, upper = "gammaincc", r"Q\left({}, {}\right)", True
+    _scipy_name, _template = "gammaincc", r"Q\left({}, {}\right)"
+    _is_upper = True
 
 
 class BetaI(Tail):
-    """The regularised incomplete beta function I_z(a, b), written ``BetaI(a, b, z)``.
+    r"""The regularised incomplete beta function: the distribution function of a beta law.
 
-    >>> BetaI(2, 3, sympy.Rational(1, 2))
+    .. math:: I_z(a, b) = \frac{1}{B(a, b)} \int_0^z t^{a - 1} (1 - t)^{b - 1} \, dt
+
+    Parameters
+    ----------
+    a, b : Expr
+        The shapes, which are positive.
+    z : Expr
+        The upper limit, from 0 to 1.
+
+    Examples
+    --------
+    >>> import sympy, symbolic_bayes as sb
+    >>> sb.BetaI(2, 3, sympy.Rational(1, 2))
     11/16
     """
 
-    scipy_name, _template = "betainc", r"I_{{{2}}}\left({0}, {1}\right)"
+    _scipy_name, _template = "betainc", r"I_{{{2}}}\left({0}, {1}\right)"
+    _ball = staticmethod(tails.beta_cdf)
 
     @classmethod
     def eval(cls, a: Expr, b: Expr, z: Expr) -> Expr | None:
-        if z is S.Zero or z is S.One:
+        if is_undefined(a, b, z) or S.Infinity in (a, b):
+            return S.NaN
+        if z is S.Zero or z is S.One or (a == b and z is S.Half):
             return z
-        if a == b and z is S.Half:
-            return z
-        if (
-            a.is_Integer
-            and b.is_Integer
-            and z.is_Rational
-            and min(a, b) > 0
-            and z.q < 10 ** (15 / (a + b))
-        ):
+        has_whole_shapes = a.is_Integer and b.is_Integer and min(a, b) > 0
+        if has_whole_shapes and z.is_Rational and math.log10(z.q) * (a.p + b.p) < SHORT_FRACTION:
             n = a + b - 1
             return sum(sympy.binomial(n, k) * z**k * (1 - z) ** (n - k) for k in range(a, n + 1))
         return None
-
-    @staticmethod
-    def _ball(a: arb, b: arb, z: arb) -> arb:
-        def log_density(t: arb) -> arb:
-            return (
-                (a - 1) * t.log()
-                + (b - 1) * (-t).log1p()
-                + (a + b).lgamma()
-                - a.lgamma()
-                - b.lgamma()
-            )
-
-        if z.is_zero() or z == 1:
-            return z
-        if z.contains(0) and z < 1:
-            return BetaI._ball(a, b, z.upper()).union(0)
-        if z.contains(1) and z > 0:
-            return 1 - BetaI._ball(b, a, 1 - z)
-        if not 0 < z < 1:
-            return NAN
-        if a + b > LARGE_BETA and a > 1 and b > 1:
-            return _far_tail(log_density, z, a / (a + b), arb(1), False)
-        if z > (a + 1) / (a + b + 2) and (z > 0.5 or a + b > 100):
-            return 1 - BetaI._ball(b, a, 1 - z)
-        if a + b > 100 and (1 - z) * 10**4 > current_bits() and z * (a + b) < a + 1:  # as in GammaP
-            series = falling_sum(lambda k: z * (a + b + k) / (a + (k + 1)), z)
-            return series * log_density(z).exp() * z * (1 - z) / a
-        return z.beta_lower(a, b, regularized=1)
 
     def complement(self) -> Expr:
         a, b, z = self.args
         return BetaI(b, a, 1 - z)
 
-    def standard(self) -> Expr:
+    def _standard(self) -> Expr:
         a, b, z = self.args
-        return sympy.betainc(a, b, 0, z) / sympy.beta(a, b)  # lambdify drops "regularized"
+        # SymPy's betainc_regularized loses its denominator under lambdify with mpmath.
+        return sympy.betainc(a, b, 0, z) / sympy.beta(a, b)
+
+    def _is_regular_at(self, a: Expr, b: Expr, z: Expr) -> bool:  # type: ignore[override]
+        return z not in (0, 1)
 
     def fdiff(self, argindex: int = 3) -> Expr:
         a, b, z = self.args
         t = sympy.Dummy("t")
         density = t ** (a - 1) * (1 - t) ** (b - 1) / sympy.beta(a, b)
         if argindex == 3:
-            return density.subs(t, z)
+            return density.xreplace({t: z})
         score = sympy.log(t if argindex == 1 else 1 - t) - sympy.digamma(self.args[argindex - 1])
         return sympy.Integral((score + sympy.digamma(a + b)) * density, (t, 0, z))
 
+    def _mpmath(self, printer: Printer) -> str:
+        a, b, z = map(printer._print, self.args)
+        return f"{imported_name(printer, 'mpmath.betainc')}({a}, {b}, 0, {z}, regularized=True)"
 
-class LambertW(Certified, sympy.LambertW):
+
+class LambertW(Expandable, Certified, sympy.LambertW):
     """SymPy's Lambert W, right next to its branch point, and real under ``lambdify``."""
 
-    @staticmethod
-    def _ball(z: Any, branch: Any = 0) -> Any:
-        return z.lambertw(-1) if branch != 0 else z.lambertw()
+    _ball = staticmethod(tails.lambert_w)
 
-    def doit(self, **hints: Any) -> Expr:
-        return sympy.LambertW(*(part.doit(**hints) for part in self.args))
+    def doit(self, **hints: object) -> Expr:
+        call = self.func(*(part.doit(**hints) for part in self.args))
+        if not isinstance(call, LambertW):
+            return call
+        with precision(80):  # SymPy's own loses digits as W nears -1, and may turn complex
+            near_branch_point = call.is_number and abs(enclose(call) + 1) < 0.125
+        return call if near_branch_point else sympy.LambertW(*call.args)
 
-    def _pythoncode(self, printer: Any) -> str:
-        name = printer._module_format("scipy.special.lambertw")
-        return f"{name}({', '.join(map(printer._print, self.args))}).real"
+    def fdiff(self, argindex: int = 1) -> Expr:
+        if argindex != 1:
+            raise sympy.core.function.ArgumentIndexError(self, argindex)
+        return sympy.exp(-self) / (1 + self)
 
-    _numpycode = _pythoncode
+    def _python(self, printer: Printer) -> str:
+        function = imported_name(printer, "scipy.special.lambertw")
+        where = imported_name(printer, "numpy.where")
+        value = f"{function}({', '.join(map(printer._print, self.args))})"
+        return f"(lambda w: {where}(w.imag == 0, w.real, float('nan'))[()])({value})"
+
+    def _code(self, printer: Printer) -> str:
+        return printer._print(sympy.LambertW(*self.args, evaluate=False))
+
+    def _maple(self, printer: Printer) -> str:
+        return f"LambertW({', '.join(map(printer._print, reversed(self.args)))})"

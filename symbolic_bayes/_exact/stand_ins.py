@@ -1,14 +1,13 @@
-"""Stand-ins for powers, floors and absolute values in symbols, which SymPy's own get wrong under ``subs``."""
-
-from typing import Any
+"""Stand-ins for powers, floors and absolute values, which SymPy's own get wrong under ``subs``."""
 
 import sympy
 from sympy import Expr, Function, S
-from sympy.printing.precedence import PRECEDENCE
+from sympy.printing.printer import Printer
 
 from .._numerics import enclose, fmpq, precision, to_fraction
 from .forms import Exp, height, power
-from .guards import Disguised, Guarded
+from .disguises import StandIn
+from .guards import Guarded
 from .nodes import is_unreal
 from .quantities import (
     BASE_BITS,
@@ -23,42 +22,40 @@ from .quantities import (
 )
 
 
-class Power(Disguised, Function):
-    """base**exponent. SymPy would work out (3/7)**(10**16) in full; this holds it when the values arrive."""
+MAX_EXPONENT_HEIGHT = 100  # SymPy raises a product's coefficient to a rational power in full
 
-    precedence = PRECEDENCE["Pow"]
+
+class Power(StandIn, Function):
+    """base**exponent. SymPy would work out (3/7)**(10**16) in full; this holds such a number."""
 
     @classmethod
     def eval(cls, base: Expr, exponent: Expr) -> Expr | None:
         if exponent.has(S.NaN, S.ComplexInfinity) or base.has(S.NaN, S.ComplexInfinity):
             return S.NaN
-        safe = exponent.is_number and (base.is_number or height(exponent) <= 100)
+        safe = exponent.is_number and (base.is_number or height(exponent) <= MAX_EXPONENT_HEIGHT)
         return power(base, exponent) if safe or base is S.One else None
 
-    def unguarded(self) -> Expr:
-        """The plain power."""
+    def plain(self) -> Expr:
         return sympy.Pow(*self.args, evaluate=False)
 
-    plain = unguarded
-
-    def doit(self, **hints: Any) -> Expr:
+    def doit(self, **hints: object) -> Expr:
         return sympy.Pow(*(part.doit(**hints) for part in self.args))
 
-    def _eval_rewrite(self, rule: Any, args: Any, **hints: Any) -> Expr:
-        return sympy.Pow(*args)
+    def _eval_is_positive(self) -> bool | None:
+        base, exponent = self.args
+        return (base.is_positive and exponent.is_real) or None
 
     def fdiff(self, argindex: int = 1) -> Expr:
         base, exponent = self.args
         return self * (exponent / base if argindex == 1 else sympy.log(base))
 
-    def _pythoncode(self, printer: Any) -> str:
-        return f"(1.0*{printer.parenthesize(self.args[0], PRECEDENCE['Pow'])})**({printer._print(self.args[1])})"
+    def _python(self, printer: Printer) -> str:
+        base, exponent = map(printer._print, self.args)
+        return f"((1.0*({base}))**({exponent}))"  # NumPy refuses negative powers of integers
 
-    _numpycode = _mpmathcode = _pythoncode
 
-
-def with_stand_ins(expr: Any) -> Any:
-    """Replace each power and exponential that could make SymPy hang once the symbols have values."""
+def with_stand_ins(expr: sympy.Basic) -> sympy.Basic:
+    """Replace each power and exponential that could make SymPy hang once symbols have values."""
     expr = expr.replace(
         lambda part: part.is_Pow and part.exp.free_symbols, lambda part: Power(*part.args)
     )
@@ -68,9 +65,9 @@ def with_stand_ins(expr: Any) -> Any:
 
 
 class Compared(Guarded):
-    """One side of a case's condition. Where it is undefined it counts as 0, so that ``subs`` does not raise.
+    """One side of a case's condition, which counts as 0 where it is undefined.
 
-    Another part of the condition is false there, but SymPy may have moved that part elsewhere.
+    Another part of the condition is false there, but SymPy would raise before it came to that.
     """
 
     @classmethod
@@ -83,8 +80,10 @@ class Compared(Guarded):
             return Guarded(inner) if enclose(inner).is_finite() else S.Zero
 
 
-class Floor(Disguised, sympy.floor):
-    """The floor, right even when its argument is a whole number in disguise, such as log(9)/log(3)."""
+class Floor(StandIn, sympy.floor):
+    """The floor, right even of a whole number in disguise, such as log(9)/log(3)."""
+
+    is_removable = False
 
     @classmethod
     def eval(cls, z: Expr) -> Expr | None:
@@ -99,10 +98,12 @@ class Floor(Disguised, sympy.floor):
     def plain(self) -> Expr:
         return sympy.floor(*self.args, evaluate=False)
 
-    def _pythoncode(self, printer: Any) -> str:
-        return printer._print(sympy.floor(self.args[0] + sympy.Float(1e-12), evaluate=False))
+    def _eval_derivative(self, symbol: sympy.Symbol) -> Expr:
+        """Between its steps the floor is flat."""
+        return S.Zero
 
-    _numpycode = _mpmathcode = _pythoncode
+    def _eval_rewrite(self, rule: object, args: list[Expr], **hints: object) -> Expr:
+        return Floor(*args)
 
 
 def floor(value: Value) -> Value:
@@ -111,17 +112,19 @@ def floor(value: Value) -> Value:
         return fmpq(value.floor())
     if symbols_in(value):
         return from_expr(Floor(to_expr(value)))
-    if (
-        not value.ball.is_finite() and type(value := from_expr(to_expr(value))) is fmpq
-    ):  # symbols cancelled
-        return floor(value)
+    if not value.ball.is_finite():  # it had symbols, which cancelled
+        value = from_expr(to_expr(value))
+        if type(value) is fmpq:
+            return floor(value)
     size = int(abs(accurate_ball(value, 8)).max(1).log().upper().ceil().unique_fmpz())
     nearest = fmpq((to_fraction(accurate_ball(value, 2 * size + 8)) + HALF).floor())
     return nearest - less(value, nearest)
 
 
-class RealAbs(Disguised, sympy.Abs):
+class RealAbs(StandIn, sympy.Abs):
     """|z| for a z that is real though SymPy has not been told so; ``diff`` then works on it."""
+
+    is_removable = False
 
     @classmethod
     def eval(cls, z: Expr) -> Expr | None:
@@ -130,10 +133,12 @@ class RealAbs(Disguised, sympy.Abs):
     def _eval_derivative(self, symbol: sympy.Symbol) -> Expr:
         return sympy.sign(self.args[0]) * self.args[0].diff(symbol)
 
-    def doit(self, **hints: Any) -> Expr:
+    def _eval_rewrite(self, rule: object, args: list[Expr], **hints: object) -> Expr:
+        (z,) = args
+        return sympy.Piecewise((z, z >= 0), (-z, True)) if rule is sympy.Piecewise else RealAbs(z)
+
+    def doit(self, **hints: object) -> Expr:
         return sympy.Abs(self.args[0].doit(**hints))
 
     def plain(self) -> Expr:
         return sympy.Abs(*self.args, evaluate=False)
-
-    _pythoncode = _numpycode = _mpmathcode = Disguised._sympystr

@@ -5,6 +5,7 @@ from itertools import combinations
 import sympy
 from sympy import Expr
 
+from .disguises import unguarded
 from .forms import exponential, has_heavy_logarithm, release, unheld
 from .nodes import Constant, Literal, Root
 from .tidying import factored
@@ -15,9 +16,7 @@ MAX_FACTORIAL = 1000
 
 def plain(constant: Expr) -> Expr:
     """Return the same number with nothing held or guarded."""
-    return release(
-        constant.replace(lambda part: hasattr(part, "unguarded"), lambda part: part.unguarded())
-    )
+    return release(unguarded(constant))
 
 
 def is_zero(constant: Expr) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 import sympy
 from sympy import Add, Expr, S
 
-from ..containers import ByCase, Piecewise
+from ..containers import ByCase, Piecewise, stable
 from ..forms import exponential
 from ..guards import Guarded
 from ..special import Tail
@@ -213,7 +213,7 @@ def leaves(tree: Any, path: tuple[tuple[Expr, Signs], ...] = ()) -> Iterator[tup
 def as_piecewise(tree: Any) -> Expr:
     """Return a tree of formulas as one formula."""
     *branches, (last, _) = ((with_stand_ins(value), case) for value, case in leaves(_folded(tree)))
-    return Piecewise(*branches, (last, S.true), evaluate=False) if branches else last
+    return Piecewise(*branches, (last, S.true), evaluate=False) if branches else stable(last)
 
 
 def by_case(tree: Any) -> Any:

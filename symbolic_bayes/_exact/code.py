@@ -1,0 +1,76 @@
+"""How our nodes print as code, under ``lambdify`` and in SymPy's printers for other languages."""
+
+import itertools
+from collections.abc import Callable
+
+from sympy import Expr
+from sympy.printing.printer import Printer
+from sympy.printing.pycode import MpmathPrinter
+
+from ..errors import InvalidInput
+from .internals import imported_name, is_lambdifying
+
+DOUBLE_DIGITS = 17  # enough to name any double
+MPMATH_DIGITS = 100  # in printed mpmath code, whose working precision is not known
+
+# Generated code imports these from ``_arrays.lambdified``, which takes each out as it goes.
+AWAITING_IMPORT: dict[str, Callable[..., object]] = {}
+_NUMBERS = itertools.count(1)
+
+
+class PrintsAsCode:
+    """A node that prints as a literal if it is a number, and otherwise as ``_code`` says."""
+
+    __slots__ = ()
+
+    def _code(self: Expr, printer: Printer) -> str:
+        """Print the node in a language other than Python."""
+        return printer._print_Function(self)
+
+    def _python(self, printer: Printer) -> str:
+        """Print the node for the math module, NumPy or SciPy."""
+        return self._code(printer)
+
+    def _mpmath(self, printer: Printer) -> str:
+        return self._code(printer)
+
+    def _pythoncode(self: Expr, printer: Printer) -> str:
+        return _literal(self, printer) or self._python(printer)
+
+    def _mpmathcode(self: Expr, printer: Printer) -> str:
+        if not self.is_number:
+            return self._mpmath(printer)
+        return checked_call(self, printer) or f"({printer._print(self.evalf(MPMATH_DIGITS))})"
+
+    def _ccode(self: Expr, printer: Printer) -> str:
+        return _literal(self, printer) or self._code(printer)
+
+    _numpycode = _lambdacode = _pythoncode
+    _cxxcode = _fcode = _octave = _rcode = _julia = _javascript = _maple = _mcode = _ccode
+
+
+def _literal(node: Expr, printer: Printer) -> str | None:
+    if not node.is_number or not (value := node.evalf(DOUBLE_DIGITS)).is_Float:
+        return None
+    text = printer._print(value)
+    return f"({text})" if value < 0 else text
+
+
+def checked_call(formula: Expr, printer: Printer) -> str | None:
+    """Return code that evaluates a formula with every digit checked, if ``lambdify`` is printing.
+
+    None for any other printer, whose code must stand alone, or if the formula has no enclosure.
+    """
+    from .evaluation import PointFunction  # it is built on the nodes that call this
+
+    if not is_lambdifying(printer):
+        return None
+    symbols = sorted(formula.free_symbols, key=str)
+    try:
+        function = PointFunction(formula, symbols)
+    except InvalidInput:
+        return None
+    name = f"checked_formula_{next(_NUMBERS)}"
+    AWAITING_IMPORT[name] = function.in_mpmath if isinstance(printer, MpmathPrinter) else function
+    callee = imported_name(printer, f"symbolic_bayes._arrays.lambdified.{name}")
+    return f"{callee}({', '.join(map(printer._print, symbols))})"

@@ -1,0 +1,52 @@
+"""What the conditions of a formula by cases say beside a point, for derivatives and limits."""
+
+import sympy
+from sympy import Basic, Dummy, Expr, PoleError, S, Symbol
+from sympy.core.relational import Relational
+
+from .disguises import unguarded
+
+_CLOSED = {sympy.Lt: sympy.Le, sympy.Gt: sympy.Ge}
+
+
+def is_thin(condition: Basic, x: Symbol) -> bool:
+    """Whether a condition may hold at single values of x."""
+    return any(equation.has(x) for equation in condition.atoms(sympy.Eq))
+
+
+def closure(condition: Basic, x: Symbol) -> Basic:
+    """Return a condition that also holds at the edge in x of where this one does."""
+    relaxed: dict[Basic, Basic] = {}
+    for relation in condition.atoms(Relational):
+        if relation.has(x) and type(relation) in _CLOSED:
+            relaxed[relation] = _CLOSED[type(relation)](*relation.args, evaluate=False)
+        elif relation.has(x) and isinstance(relation, sympy.Ne):
+            relaxed[relation] = S.true
+    return condition.xreplace(relaxed)
+
+
+def eventually(condition: Basic, x: Symbol, small: Expr, step: Dummy) -> Basic:
+    """Decide the relations in x, where x is ``small``, a function of a positive step near 0.
+
+    A relation that cannot be decided is left in the result.
+    """
+    decided = {}
+    for relation in condition.atoms(Relational):
+        if relation.has(x):
+            gap = unguarded(relation.lhs - relation.rhs).xreplace({x: small})
+            if (side := _sign_near_zero(gap, step)) is not None:
+                decided[relation] = relation.func(side, 0)
+    return condition.xreplace(decided)
+
+
+def _sign_near_zero(expr: Expr, step: Dummy) -> int | None:
+    try:
+        leading = expr.as_leading_term(step)
+    except (NotImplementedError, PoleError, ValueError):
+        return None
+    if leading.has(sympy.log(step)):
+        leading = leading.subs(sympy.log(step), -1 / (tiny := Dummy(positive=True)))
+        leading = leading.as_leading_term(tiny)
+    if leading.is_positive:
+        return 1
+    return -1 if leading.is_negative else None

@@ -1,0 +1,64 @@
+"""Nodes that print as something else, and nodes that stand in for one of SymPy's own."""
+
+import sympy
+from sympy import Basic, Expr, Symbol
+from sympy.printing.precedence import precedence
+from sympy.printing.printer import Printer
+
+from .code import PrintsAsCode
+
+
+class Disguised:
+    """Prints as the expression that ``plain()`` returns."""
+
+    __slots__ = ()
+
+    def plain(self) -> Basic:
+        """Return the same thing in SymPy's own terms, unevaluated."""
+        raise NotImplementedError
+
+    def _sympystr(self, printer: Printer) -> str:
+        return printer._print(self.plain())
+
+    _pretty = _sympystr
+
+    def _latex(self, printer: Printer, exp: str | None = None) -> str:
+        text = printer._print(self.plain())
+        return text if exp is None else rf"\left({text}\right)^{{{exp}}}"
+
+
+class StandIn(Disguised, PrintsAsCode):
+    """Differs from ``plain()`` only when its symbols get values. Algebra sees through it."""
+
+    __slots__ = ()
+
+    @property
+    def is_removable(self) -> bool:
+        """Whether SymPy can be left to compute with ``plain()``."""
+        return True
+
+    @property
+    def precedence(self) -> int:
+        return precedence(self.plain())
+
+    def _code(self, printer: Printer) -> str:
+        return f"({printer._print(self.plain())})"
+
+    def _eval_nseries(self, x: Symbol, n: int, logx: Expr | None, cdir: int = 0) -> Expr:
+        return self.plain()._eval_nseries(x, n, logx, cdir)
+
+    def _eval_as_leading_term(self, x: Symbol, logx: Expr | None, cdir: int) -> Expr:
+        return self.plain().as_leading_term(x, logx=logx, cdir=cdir)
+
+    def _eval_rewrite(self: Expr, rule: object, args: list[Expr], **hints: object) -> Expr:
+        rebuilt = self.func(*args)
+        if not isinstance(rebuilt, StandIn) or rebuilt.is_number:
+            return rebuilt
+        return rebuilt.plain()
+
+
+def unguarded(expr: sympy.Basic) -> sympy.Basic:
+    """Return an expression in SymPy's own terms, without the nodes that guard its evaluation."""
+    return expr.replace(
+        lambda part: isinstance(part, StandIn) and part.is_removable, lambda part: part.plain()
+    )

@@ -1,0 +1,151 @@
+"""Series and limits of our special functions. SymPy's defaults are wrong for a scaled argument."""
+
+import sympy
+from sympy import Add, Dummy, Expr, Function, Order, PoleError, S, Symbol
+
+MAX_LEADING_ORDER = 16  # a function that vanishes faster than this gets no leading term
+
+
+class Expandable:
+    """A function with derivatives, and perhaps a form for large arguments."""
+
+    __slots__ = ()
+    args: tuple[Expr, ...]
+    func: type[Function]
+
+    def _is_regular_at(self, *centre: Expr) -> bool:
+        """Whether the function has a Taylor series at these finite arguments."""
+        return True
+
+    def _asymptotic(self, *centre: Expr) -> Expr | None:
+        """Return an equal expression that shows the growth, where an argument is infinite."""
+        return None
+
+    def _centre(self, x: Symbol, point: Expr) -> list[Expr]:
+        """Return the limits of the arguments, as x comes to 0 from above or to infinity."""
+        centre = [sympy.limit(part, x, point) for part in self.args]
+        if any(end.has(sympy.Limit, sympy.AccumBounds, S.NaN) for end in centre):
+            raise NotImplementedError(f"the arguments of {self} have no known limit")
+        return centre
+
+    def _far_form(self, x: Symbol, centre: list[Expr]) -> Expr | None:
+        """Return the form for large arguments, or None if they all stay finite."""
+        moving = [end for part, end in zip(self.args, centre) if part.has(x)]
+        if not any(end.has(S.Infinity, S.NegativeInfinity, S.ComplexInfinity) for end in moving):
+            return None
+        if (form := self._asymptotic(*centre)) is None:
+            raise NotImplementedError(f"no asymptotic expansion of {self} is known")
+        return form
+
+    def _eval_rewrite_as_tractable(
+        self, *args: Expr, limitvar: Symbol | None = None, **hints: object
+    ) -> Expr:
+        call = self.func(*args)
+        if limitvar is None or not isinstance(call, Expandable) or not call.has(limitvar):
+            return call
+        form = call._far_form(limitvar, call._centre(limitvar, S.Infinity))
+        return call if form is None else form.rewrite("tractable", limitvar=limitvar)
+
+    def _eval_nseries(self: Expr, x: Symbol, n: int, logx: Expr | None, cdir: int = 0) -> Expr:
+        if not self.has(x):
+            return self
+        if cdir == -1:
+            return self.subs(x, -x).nseries(x, n=n).subs(x, -x)
+        centre = self._centre(x, S.Zero)
+        if (form := self._far_form(x, centre)) is not None:
+            return form.nseries(x, n=n, logx=logx)
+        if self.func(*centre).has(S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN):
+            raise PoleError(f"{self} has no series at {x} = 0")
+        moving = [k for k, part in enumerate(self.args) if part.has(x)]
+        if len(moving) == 1 and self._is_regular_at(*centre):
+            return _by_taylor(self, moving[0], x, n, logx)
+        return self.func(*centre) + _by_integration(self, x, n, logx)
+
+    def _eval_as_leading_term(self: Expr, x: Symbol, logx: Expr | None, cdir: int) -> Expr:
+        if cdir == -1:
+            return self.subs(x, -x).as_leading_term(x).subs(x, -x)
+        centre = self._centre(x, S.Zero)
+        if self._far_form(x, centre) is not None:
+            raise PoleError(f"{self} is not a power of {x}")  # limit then takes the tractable form
+        value = self.func(*centre)
+        if value.is_finite is not False and value is not S.NaN and not value.is_zero:
+            return value
+        for order in range(2, MAX_LEADING_ORDER + 1, 2):
+            if (terms := self._eval_nseries(x, order, logx).removeO()) != 0:
+                return terms.as_leading_term(x, logx=logx)
+        raise PoleError(f"{self} has no leading term in {x}")
+
+
+def _by_taylor(call: Expr, position: int, x: Symbol, n: int, logx: Expr | None) -> Expr:
+    """Put the series of the one moving argument into the function's Taylor series."""
+    inner = call.args[position].nseries(x, n=max(n, 1), logx=logx)
+    start, step = sympy.expand_mul(inner.removeO()).as_independent(x, as_Add=True)
+    t = Dummy(real=True)
+    derivative = call.func(*call.args[:position], t, *call.args[position + 1 :])
+    coefficients = [derivative.subs(t, start)]
+    for k in range(1, _terms_needed(step, x, n)):
+        derivative = _closed(derivative.diff(t))
+        coefficients.append(derivative.subs(t, start) / sympy.factorial(k))
+    if any(term.has(S.NaN, S.ComplexInfinity) for term in coefficients):
+        raise PoleError(f"{call} has no series at {x} = 0")
+    return _power_series(coefficients, step, x, n) + (inner.getO() or 0)
+
+
+def _terms_needed(step: Expr, x: Symbol, n: int) -> int:
+    """Return how many powers of a small step are larger than x**n."""
+    if step == 0:
+        return 1
+    order = step.leadterm(x)[1]
+    if not (order.is_number and order.is_positive):
+        raise NotImplementedError(f"the order of {step} in {x} is not known")
+    return max(1, int(sympy.ceiling(n / order)))
+
+
+def _power_series(coefficients: list[Expr], step: Expr, x: Symbol, n: int) -> Expr:
+    remainder = Order(x**n, x)
+    total, power = S.Zero, S.One
+    for coefficient in coefficients:
+        total += Add(*(coefficient * term for term in Add.make_args(power)))
+        power = (sympy.expand_mul(power * step) + remainder).removeO()
+    return total + remainder
+
+
+def _by_integration(call: Expr, x: Symbol, n: int, logx: Expr | None) -> Expr:
+    """Return the series of a function less its value at 0, from the series of its derivative."""
+    t = Dummy(positive=True)
+    slope = _closed(call.subs(x, t).diff(t))
+    if any(part.exp.free_symbols for part in slope.atoms(sympy.Pow) if part.base.has(t)):
+        raise NotImplementedError(f"the order of {call} in {x} depends on other symbols")
+    terms = sympy.expand(slope.series(t, 0, max(int(sympy.ceiling(n)), 1)).removeO())
+    total = sympy.expand(sympy.integrate(terms, t))
+    return total.subs(sympy.log(t), logx or sympy.log(x)).subs(t, x) + Order(x**n, x)
+
+
+def _closed(derivative: Expr) -> Expr:
+    if derivative.has(sympy.Integral, sympy.Derivative):
+        raise NotImplementedError("a series in a shape parameter has no closed form")
+    return derivative
+
+
+class ScaledGammaTail(Function):
+    """Gamma(a, z) * exp(z) / z**(a - 1), which tends to 1. It serves only while z is large."""
+
+    is_positive = True
+
+    def _eval_nseries(self, x: Symbol, n: int, logx: Expr | None, cdir: int = 0) -> Expr:
+        """DLMF 8.11.2."""
+        a, z = self.args
+        if not z.has(x):
+            return self
+        inner = (1 / z).nseries(x, n=max(n, 1), logx=logx)
+        step = sympy.expand_mul(inner.removeO())
+        coefficients = [sympy.ff(a - 1, k) for k in range(_terms_needed(step, x, n))]
+        return _power_series(coefficients, step, x, n) + (inner.getO() or 0)
+
+    def _eval_as_leading_term(self, x: Symbol, logx: Expr | None, cdir: int) -> Expr:
+        return S.One
+
+
+def upper_gamma_tail(a: Expr, z: Expr) -> Expr:
+    """Return Q(a, z) for a large z, with its decay in plain sight."""
+    return z ** (a - 1) * sympy.exp(-z) * ScaledGammaTail(a, z) / sympy.gamma(a)

@@ -1,0 +1,66 @@
+"""Every call of SymPy's private API. Overriding its documented hooks, ``_eval_*``, is not such.
+
+``tests/exact/test_internals.py`` shows at once if a new SymPy has changed any of them.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
+
+import sympy
+from sympy import Basic, Expr
+
+Node = TypeVar("Node", bound=Basic)
+
+
+def unchecked(kind: type[Node], *arguments: Basic) -> Node:
+    """Build a node with no evaluation and no checks, which can take SymPy milliseconds."""
+    return Basic.__new__(kind, *arguments)
+
+
+def unchecked_union(sets: Sequence[sympy.Set]) -> sympy.Union:
+    """Build a union whose parts stay apart, and in their order."""
+    joined = unchecked(sympy.Union, *sets)
+    joined._argset = frozenset(sets)
+    return joined
+
+
+def subs_within(expr: Basic, old: Basic, new: Basic) -> Basic:
+    """Make one substitution in an argument, from inside ``_eval_subs``."""
+    return expr._subs(old, new)
+
+
+def binary_form(number: sympy.Float) -> tuple[tuple[int, int, int, int], int]:
+    """Return a float as mpmath's raw tuple, and its precision in bits."""
+    return number._mpf_, number._prec
+
+
+def is_lambdifying(printer: sympy.printing.printer.Printer) -> bool:
+    """Whether code is printed for ``lambdify``, which will import the names that it mentions."""
+    settings = printer._settings
+    return settings.get("fully_qualified_modules") is False and bool(
+        settings.get("allow_unknown_functions")
+    )
+
+
+def imported_name(printer: sympy.printing.printer.Printer, dotted: str) -> str:
+    """Return how Python code refers to a name, and note that it must be imported."""
+    return printer._module_format(dotted)
+
+
+def uses_unicode(printer: sympy.printing.printer.Printer) -> bool:
+    """Whether a pretty printer may go beyond ASCII."""
+    return printer._use_unicode
+
+
+class ReplacementHook:
+    """Lets a node adjust the values that ``xreplace`` and simultaneous ``subs`` put into it."""
+
+    __slots__ = ()
+
+    def _incoming(self, value: Basic) -> Basic:
+        return value
+
+    def _xreplace(self, rule: Mapping[Basic, Expr]) -> tuple[Basic, bool]:
+        if self not in rule and isinstance(rule, dict):
+            rule = {old: self._incoming(new) for old, new in rule.items()}
+        return Basic._xreplace(self, rule)
