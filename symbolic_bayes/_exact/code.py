@@ -1,7 +1,7 @@
 """How our nodes print as code, under ``lambdify`` and in SymPy's printers for other languages."""
 
 import itertools
-from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from sympy import Expr
 from sympy.printing.printer import Printer
@@ -10,11 +10,15 @@ from sympy.printing.pycode import MpmathPrinter
 from ..errors import InvalidInput
 from .internals import imported_name, is_lambdifying
 
+if TYPE_CHECKING:
+    from .evaluation import PointFunction
+
 DOUBLE_DIGITS = 17  # enough to name any double
 MPMATH_DIGITS = 100  # in printed mpmath code, whose working precision is not known
 
 # Generated code imports these from ``_arrays.lambdified``, which takes each out as it goes.
-AWAITING_IMPORT: dict[str, Callable[..., object]] = {}
+# With each formula is whether it is wanted for mpmath.
+AWAITING_IMPORT: dict[str, tuple["PointFunction", bool]] = {}
 _NUMBERS = itertools.count(1)
 
 
@@ -71,6 +75,6 @@ def checked_call(formula: Expr, printer: Printer) -> str | None:
     except InvalidInput:
         return None
     name = f"checked_formula_{next(_NUMBERS)}"
-    AWAITING_IMPORT[name] = function.in_mpmath if isinstance(printer, MpmathPrinter) else function
+    AWAITING_IMPORT[name] = function, isinstance(printer, MpmathPrinter)
     callee = imported_name(printer, f"symbolic_bayes._arrays.lambdified.{name}")
     return f"{callee}({', '.join(map(printer._print, symbols))})"

@@ -79,7 +79,9 @@ class Formula(Sourced, Guarded):
     @classmethod
     def eval(cls, inner: Expr) -> Expr | None:
         if inner.is_number:
-            return Guarded(inner) if inner.is_finite is not False and not is_unreal(inner) else inner
+            return (
+                Guarded(inner) if inner.is_finite is not False and not is_unreal(inner) else inner
+            )
         return inner if inner.is_Atom or isinstance(inner, Formula) else None
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
+from functools import cmp_to_key
 from typing import Any
 
 import sympy
@@ -28,6 +29,7 @@ _ACTIVE = (
     S.ComplexInfinity,
     S.NaN,
 )
+_PLACEHOLDER = sympy.Dummy()
 
 
 def height(expr: Expr) -> int:
@@ -210,6 +212,21 @@ def square_root(argument: Expr) -> Expr:
     return Rational(outside, content.q) * sympy.sqrt(whole // outside**2 * inside)
 
 
+def product(*factors: Expr) -> Expr:
+    """Return ``Mul(*factors)``, sooner if one is an exponential, which SymPy would build anew."""
+    parts = [part for factor in factors for part in Mul.make_args(factor)]
+    exponentials = [part for part in parts if isinstance(part, sympy.exp) or part is S.Exp1]
+    if len(exponentials) != 1 or exponentials[0].is_number:
+        return Mul(*factors)
+    rest = Mul(_PLACEHOLDER, *(part for part in parts if part is not exponentials[0]))
+    coefficient, others = rest.as_coeff_mul()
+    if not rest.is_Mul or _PLACEHOLDER not in others or rest.has(*_ACTIVE[1:]):
+        return Mul(*factors)
+    others = [exponentials[0] if part is _PLACEHOLDER else part for part in others]
+    others.sort(key=cmp_to_key(sympy.Basic.compare))  # the order in which Mul keeps its factors
+    return Mul(*(others if coefficient is S.One else [coefficient, *others]), evaluate=False)
+
+
 def _beta(a: Expr, b: Expr) -> Expr:
     if all((2 * part).is_Integer and 0 <= part <= 20 for part in (a, b)):
         return sympy.gamma(a) * sympy.gamma(b) / sympy.gamma(a + b)
@@ -217,6 +234,7 @@ def _beta(a: Expr, b: Expr) -> Expr:
 
 
 BUILDERS: dict[Any, Callable[..., Expr]] = {
+    Mul: product,
     sympy.Pow: power,
     sympy.exp: exponential,
     sympy.beta: _beta,

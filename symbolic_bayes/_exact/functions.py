@@ -181,6 +181,16 @@ _add(
 
 # The normal distribution
 
+
+def _owens_t(special: Any, h: Any, *ends: Any) -> Any:
+    """With two ends it is a difference, and NaN where that cancels more than four bits."""
+    import numpy as np
+
+    last = special.owens_t(h, ends[-1])
+    gap = last - special.owens_t(h, ends[0]) if len(ends) == 2 else last
+    return np.where(16 * np.abs(gap) >= np.abs(last), gap, np.nan)
+
+
 _usual("erf", array="scipy.special.erf", rewrite=lambda z: 2 * Phi(sqrt(2) * z) - 1)
 _usual(
     "erfc",
@@ -208,9 +218,7 @@ _add(
     OwenT,
     names=(),
     ball=OwenT._ball,
-    array=lambda special, h, a, *b: (
-        special.owens_t(h, *b) - special.owens_t(h, a) if b else special.owens_t(h, a)
-    ),
+    array=_owens_t,
     maple="OwenT",
     mathematica="OwenT",
 )
@@ -339,6 +347,9 @@ _add(
 
 # Bessel functions, and others
 
+_BESSEL_RANGE = 1e9  # SciPy gives NaN a little beyond this
+_NEAR_UNDERFLOW = 1e-280
+
 
 def _bessel(kind: str, **forms: Any) -> None:
     method = f"bessel_{kind}"
@@ -360,14 +371,24 @@ def _bessel(kind: str, **forms: Any) -> None:
 def _log_bessel_i(special: Any, order: Any, z: Any) -> Any:
     import numpy as np
 
-    scaled = special.ive(order, z) if np.any(order) else special.i0e(z)  # the quicker by far
-    return np.log(np.abs(scaled)) + np.abs(z)
+    size = np.abs(z)
+    if not np.any(order):
+        return np.log(special.i0e(z)) + size + order  # the quicker by far
+    scaled = np.abs(special.ive(order, z))
+    log = np.log(scaled) + size
+    if np.all(scaled > _NEAR_UNDERFLOW):
+        return log
+    sum_near_0 = special.hyp0f1(order + 1, z * z / 4)  # DLMF 10.39.9
+    near = order * np.log(size / 2) - special.gammaln(order + 1) + np.log(sum_near_0)
+    far = size - np.log(2 * np.pi * size) / 2 - (4 * order**2 - 1) / (8 * size)  # DLMF 10.40.1
+    return np.select([size > _BESSEL_RANGE, scaled > _NEAR_UNDERFLOW], [far, log], near)
 
 
 def _log_bessel_k(special: Any, order: Any, z: Any) -> Any:
     import numpy as np
 
-    return np.log(special.kve(order, z)) - z
+    far = np.log(np.pi / (2 * z)) / 2 + (4 * order**2 - 1) / (8 * z)  # DLMF 10.40.2
+    return np.where(z > _BESSEL_RANGE, far, np.log(special.kve(order, z))) - z
 
 
 def _real_lambert_w(special: Any, z: Any, branch: Any = 0) -> Any:

@@ -12,7 +12,7 @@ from .._numerics.series import Ball
 from .code import checked_call
 from .disguises import StandIn, unguarded
 from .forms import substitute, without_floats
-from .internals import ReplacementHook, binary_form, subs_within
+from .internals import BracketedAfterMinus, ReplacementHook, binary_form, subs_within
 from .nodes import Certified
 from .special import Tail
 from .zero import is_zero
@@ -41,7 +41,7 @@ def put(expr: Basic, old: Basic, new: Basic) -> Basic:
     return subs_within(expr, old, new)
 
 
-class Guarded(StandIn, ReadsDecimals, Certified, Function):
+class Guarded(StandIn, ReadsDecimals, BracketedAfterMinus, Certified, Function):
     """An expression that may cancel, such as Phi(b) - Phi(a). It prints as itself.
 
     It keeps its digits under ``N``, under ``subs`` of floats, and under ``lambdify``. Around a
@@ -65,13 +65,6 @@ class Guarded(StandIn, ReadsDecimals, Certified, Function):
         return self.args[0]
 
     unguarded = plain
-
-    def from_other_tail(self) -> Expr:
-        """The same value, with each probability F at the top level written as 1 - (1 - F)."""
-        terms = (term.as_coeff_Mul() for term in sympy.Add.make_args(self.args[0]))
-        return sympy.Add(
-            *(k * (1 - f.complement() if isinstance(f, Tail) else f) for k, f in terms)
-        )
 
     def _own_ball(self) -> arb:
         """Write each term near 1 as 1 less a small number, so that the ones cancel exactly."""

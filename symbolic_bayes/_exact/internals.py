@@ -52,6 +52,21 @@ def uses_unicode(printer: sympy.printing.printer.Printer) -> bool:
     return printer._use_unicode
 
 
+class BracketedAfterMinus:
+    """Makes the LaTeX printer put brackets round a node that prints as a sum.
+
+    It does so only for a true sum or for what holds a ``Mod``, and would print a - (b + c) as
+    a - b + c.
+    """
+
+    __slots__ = ()
+
+    def has(self: Expr, *patterns: object) -> bool:
+        if len(patterns) == 1 and patterns[0] is sympy.Mod and self.args[0].is_Add:
+            return True
+        return Basic.has(self, *patterns)
+
+
 class ReplacementHook:
     """Lets a node adjust the values that ``xreplace`` and simultaneous ``subs`` put into it."""
 

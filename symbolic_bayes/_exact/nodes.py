@@ -1,5 +1,6 @@
 """SymPy nodes that evaluate through balls, so that ``N`` gets every digit."""
 
+import math
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
@@ -21,12 +22,14 @@ from .._numerics import (
     to_float,
 )
 from .._numerics.enclosure import Enclosable
-from .._numerics.quadrature import integrate
+from .._numerics.quadrature import Integral, integrate_formula
 from .._numerics.roots import Bracket
-from .._numerics.status import Status
+from .._numerics.status import Status, weakest
 from ..errors import InvalidInput
 from .code import PrintsAsCode
 from .internals import binary_form
+
+INTEGRAL_STEP = 96  # bits; an integral starts afresh at each precision, so it takes few
 
 
 def is_unreal(expr: Expr) -> bool:
@@ -205,20 +208,21 @@ class NumericIntegral(Constant):
 
     @property
     def status(self) -> Status:
-        return Status.CONVERGED
+        known = _integrals_found(self)
+        if not known:
+            with precision(INTEGRAL_STEP):
+                self._ball()
+        return weakest(integral.status for integral in known.values())
 
     def _ball(self) -> arb:
-        known, bits = (
-            _balls_found(self),
-            -96 * (-current_bits() // 96),
-        )  # few steps, as each starts afresh
+        known = _integrals_found(self)
+        bits = INTEGRAL_STEP * math.ceil(current_bits() / INTEGRAL_STEP)
         if max(known, default=0) < bits:
             density, variable, *points = self.parts
             with precision(bits):
-                known[bits] = integrate(
-                    ball_function(density, [variable]), [ball_function(p, []) for p in points]
-                )
-        return known[max(known)]
+                ends = [ball_function(point, []) for point in points]
+                known[bits] = integrate_formula(density, variable, ends)
+        return known[max(known)].ball
 
     def _shown(self) -> Expr:
         density, variable, *points = self.parts
@@ -231,6 +235,6 @@ class NumericIntegral(Constant):
 
 
 @lru_cache(maxsize=4096)
-def _balls_found(area: NumericIntegral) -> dict[int, arb]:
-    """The balls of an integral by precision, shared by all equal ones."""
+def _integrals_found(area: NumericIntegral) -> dict[int, Integral]:
+    """The values of an integral by precision, shared by all equal ones."""
     return {}

@@ -139,6 +139,8 @@ class OwenT(Tail):
         return printer._print(terms[1] - terms[0] if len(terms) == 2 else terms[0])
 
     def _python(self, printer: Printer) -> str:
+        if len(self.args) == 3 and (call := checked_call(self, printer)):
+            return call
         return self._written(printer, imported_name(printer, "scipy.special.owens_t") + "({}, {})")
 
     def _mpmath(self, printer: Printer) -> str:

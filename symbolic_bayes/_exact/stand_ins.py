@@ -5,8 +5,8 @@ from sympy import Expr, Function, S
 from sympy.printing.printer import Printer
 
 from .._numerics import enclose, fmpq, precision, to_fraction
-from .forms import Exp, height, power
 from .disguises import StandIn
+from .forms import Exp, height, power, without_floats
 from .guards import Guarded
 from .nodes import is_unreal
 from .quantities import (
@@ -20,7 +20,6 @@ from .quantities import (
     symbols_in,
     to_expr,
 )
-
 
 MAX_EXPONENT_HEIGHT = 100  # SymPy raises a product's coefficient to a rational power in full
 
@@ -37,6 +36,8 @@ class Power(StandIn, Function):
 
     def plain(self) -> Expr:
         return sympy.Pow(*self.args, evaluate=False)
+
+    unguarded = plain
 
     def doit(self, **hints: object) -> Expr:
         return sympy.Pow(*(part.doit(**hints) for part in self.args))
@@ -90,7 +91,7 @@ class Floor(StandIn, sympy.floor):
         if is_unreal(z):
             return S.NaN
         with precision(BASE_BITS):
-            return to_expr(floor(from_expr(z))) if z.is_number and not z.is_infinite else None
+            return to_expr(floor(from_expr(without_floats(z)))) if z.is_number and not z.is_infinite else None
 
     def _eval_is_integer(self) -> bool:
         return True

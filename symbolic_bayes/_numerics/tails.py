@@ -5,7 +5,7 @@ from collections.abc import Callable
 from flint import arb, arb_series
 
 from .balls import NAN, current_bits, magnitude, precision
-from .quadrature import integrate
+from .quadrature import definite_integral
 from .series import Ball, at_ends, compose, falling_sum
 
 # Beyond these shapes a series costs more than quadrature.
@@ -79,7 +79,7 @@ def _outer_tail(log_density: Callable[[arb], arb], z: arb, mode: arb, top: arb) 
     """Integrate a one-peaked density on (0, top) from z away from its mode; say if that is up."""
     start, upward = z.mid(), z.mid() > mode.mid()
     points = [lambda: start, lambda: top] if upward else [arb, lambda: start]
-    tail = integrate(lambda t: log_density(t).exp(), points)
+    tail = definite_integral(lambda t: log_density(t).exp(), points).ball
     return tail + log_density(z).exp() * (z - start), upward
 
 

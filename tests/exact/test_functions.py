@@ -19,6 +19,8 @@ ARGUMENTS = {
     "zeta": (3, x),
     "BetaI": (SHAPE, SHAPE + 1, x),
     "LambertW": (x,),
+    "Power": (SHAPE, x),
+    "RealAbs": (x,),
     "beta": (SHAPE, x),
     "Max": (x, x**2),
     "Min": (x, x**2),
@@ -116,3 +118,14 @@ def test_a_step_has_no_complex_form():
 def test_a_varying_order_is_refused():
     with pytest.raises(InvalidInput, match="order"):
         ball_function(sympy.besselk(x, 1), [x])(arb_series([1, 1], prec=2))
+
+
+@pytest.mark.parametrize(
+    ("function", "order", "z"),
+    [(sympy.besseli, 500, 1.0), (sympy.besseli, 2, 1e12), (sympy.besselk, 2, 1e12)],
+)
+def test_logarithm_of_a_bessel_function_beyond_scipys_range(function, order, z):
+    with np.errstate(all="ignore"):
+        found = FUNCTIONS[function].log_on_arrays()(np.array([order]), np.array([z]))
+    truth = mpmath.log(getattr(mpmath, function.__name__)(order, z))
+    assert found == pytest.approx([float(truth)], rel=1e-14)
