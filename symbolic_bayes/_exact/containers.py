@@ -16,6 +16,7 @@ from .forms import height
 from .guards import Guarded, ReadsDecimals, put
 from .internals import imported_name, subs_within, unchecked, unchecked_union
 from .nodes import is_unreal
+from .tidying import has_root_of_sum
 
 TALL = 10**6  # a fraction with longer terms may come from nearly equal parameters
 
@@ -93,14 +94,10 @@ def may_cancel(formula: Expr) -> bool:
     if formula.has(sympy.floor, sympy.LambertW) or height(formula) > TALL:
         return True
     terms = (term for total in formula.atoms(sympy.Add) for term in total.args)
-    if any(_is_root_of_sum(factor) for term in terms for factor in sympy.Mul.make_args(term)):
+    if any(has_root_of_sum(term) and not term.is_number for term in terms):
         return True
     is_rational = formula.is_rational_function()
     return not is_rational and any(map(_may_vanish, _denominators(formula)))
-
-
-def _is_root_of_sum(factor: Expr) -> bool:
-    return factor.is_Pow and factor.exp is S.Half and not factor.is_number and factor.has(sympy.Add)
 
 
 def _denominators(expr: Basic) -> Iterator[Expr]:
@@ -200,6 +197,9 @@ class Piecewise(Disguised, Sourced, PrintsAsCode, sympy.Piecewise):
             elif edge is not S.false:
                 cases.insert(-1, (S.NaN, edge))
         return Piecewise(*cases, evaluate=False)
+
+    def _eval_is_meromorphic(self, x: Symbol, point: Expr) -> None:
+        """Say nothing, where SymPy would try to solve the conditions."""
 
     def _beside(self, x: Symbol, place: Callable[[Dummy], Expr]) -> Expr:
         """Return the case that holds at x = place(step) for every small positive step."""

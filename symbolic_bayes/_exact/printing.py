@@ -1,10 +1,13 @@
-"""LaTeX in which users' names stay text."""
+"""Formulas in messages, and LaTeX in which users' names stay text."""
 
 import re
 from typing import Any
 
 import sympy
 
+from .internals import unchecked
+
+LONGEST_NUMBER, LONGEST_TEXT = 10**30, 200
 _ESCAPES = {mark: f"\\{mark}" for mark in "&%$#_{}"} | {
     "\\": r"\backslash ",
     "^": r"\wedge ",
@@ -14,6 +17,26 @@ _ESCAPES = {mark: f"\\{mark}" for mark in "&%$#_{}"} | {
     "|": "|",
 }
 _ORDINARY_NAME = re.compile(r"[A-Za-z]+[0-9]*(_[A-Za-z0-9]+)*|[Α-ω][0-9]*")
+
+
+def in_brief(expr: sympy.Basic) -> str:
+    """Return the start of a formula for a message, with long numbers rounded.
+
+    >>> in_brief(sympy.log(sympy.Integer(7) ** 9000))
+    'log(7.62e+7605)'
+    """
+    long = (z for z in expr.atoms(sympy.Rational) if max(abs(z.p), z.q) > LONGEST_NUMBER)
+    short = _replaced(expr, {z: sympy.Float(z, 3) for z in long})
+    text = sympy.sstr(short, order="none")
+    return text if len(text) <= LONGEST_TEXT else f"{text[:LONGEST_TEXT]}..."
+
+
+def _replaced(expr: sympy.Basic, numbers: dict[sympy.Basic, sympy.Basic]) -> sympy.Basic:
+    if not expr.args or not expr.has(*numbers):
+        return numbers.get(expr, expr)
+    parts = [_replaced(part, numbers) for part in expr.args]
+    is_call = isinstance(expr, sympy.Function)
+    return unchecked(expr.func, *parts) if is_call else expr.func(*parts, evaluate=False)
 
 
 def latex_text(text: object) -> str:

@@ -18,17 +18,19 @@ import sympy
 from sympy import Expr, Rational, Symbol
 
 from .._inputs.numbers import exact
-from .._numerics import MAX_BITS, NAN, arb, converge, current_bits, enclose, fmpq, precision
+from .._numerics import NAN, arb, converge, current_bits, enclose, fmpq, precision, precisions
 from .._numerics.series import square_root
 from ..errors import NoClosedForm, Undecided
 from . import forms
 from .guards import Guarded
 from .nodes import Literal, NumericIntegral
+from .printing import in_brief
 from .special import LambertW
-from .tidying import tidy
+from .tidying import tidy, without_cancellation
 from .zero import is_zero
 
 BASE_BITS = 80
+FIRST_SIGN_BITS, ALGEBRA_BITS, LATE_ALGEBRA_BITS = 160, 640, 10240  # rungs of one ladder
 ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
 INFINITY = math.inf
 Value = Any  # fmpq, int or Quantity; as an end of an interval, also a float infinity
@@ -77,7 +79,7 @@ class Quantity:
         return Quantity(_NEGATE, (self,), -self.ball)
 
     def __repr__(self) -> str:
-        return f"Quantity({to_expr(self)})"
+        return in_brief(to_expr(self))
 
 
 def apply(operation: Operation, *arguments: Value) -> Quantity:
@@ -121,10 +123,12 @@ def accurate_ball(value: Value, bits: int) -> arb:
 
 
 def _best_ball(value: Value) -> arb:
-    """Enclose a value; from its formula if that helps, as it cancels what a ball cannot: (1 - tiny) - 1."""
+    """Enclose a value; from its formula if that helps, as algebra cancels what a ball cannot."""
     ball = to_ball(value)
-    if current_bits() >= 640 and not ball != 0 and (other := enclose(to_expr(value))) != 0:  # noqa: SIM202
-        return other
+    if current_bits() >= ALGEBRA_BITS and ball.contains(0):
+        for rewritten in (lambda formula: formula, without_cancellation):
+            if not (other := enclose(rewritten(to_expr(value)))).contains(0):
+                return other
     return ball
 
 
@@ -209,24 +213,28 @@ def sign(value: Value, zero_matters: bool = True) -> int:
         return 0
     if symbols := symbols_in(value):
         if (oracle := ORACLE.get()) is None:
-            raise no_closed_form(symbols, f"the sign of {to_expr(value)} is not known")
+            raise no_closed_form(symbols, f"the sign of {in_brief(to_expr(value))} is not known")
         return oracle(to_expr(value), zero_matters)
-    bits = 160
-    while True:
+    return _sign_by_refining(value)
+
+
+def _sign_by_refining(value: Value) -> int:
+    """Raise the precision until the ball leaves 0, and on the way try to show that it is 0."""
+    for bits in precisions(FIRST_SIGN_BITS, growth=4):
         with precision(bits):
             ball = _best_ball(value)
         if ball > 0 or ball < 0:
             return sign(ball)
-        if (bits == 160 and to_expr(value) == 0) or (bits == 640 and is_zero(to_expr(value))):
+        formula = to_expr(value)
+        is_costly = formula.has(NumericIntegral)  # more bits would take minutes
+        # Numbers held as literals make algebra slow, and are often tiny rather than 0.
+        algebra_bits = LATE_ALGEBRA_BITS if formula.has(Literal) and not is_costly else ALGEBRA_BITS
+        if formula == 0 or (bits == algebra_bits and is_zero(formula)):
             value.ball = arb(0)
             return 0
-        if bits > MAX_BITS or (
-            bits == 640 and to_expr(value).has(NumericIntegral)
-        ):  # more takes minutes
-            raise Undecided(
-                f"{str(to_expr(value))[:300]} cannot be told from 0, even at {bits} bits"
-            )
-        bits *= 4
+        if is_costly and bits == ALGEBRA_BITS:
+            break
+    raise Undecided(f"{in_brief(formula)} cannot be told from 0, even at {bits} bits")
 
 
 def compare(a: Value, b: Value, zero_matters: bool = True) -> int:

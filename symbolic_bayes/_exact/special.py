@@ -192,7 +192,7 @@ class PhiInverse(Special):
         """SymPy gives erfinv's argument five guard bits, which a p below 1/32 would use up."""
         (p,) = self.args
         with precision(80):
-            return not p.is_number or abs(2 * enclose(p) - 1) < 1 - arb(1) / 16
+            return p.is_number and abs(2 * enclose(p) - 1) < 1 - arb(1) / 16
 
     def _eval_is_real(self) -> bool:
         return True
@@ -369,7 +369,7 @@ class LambertW(Expandable, Certified, sympy.LambertW):
         if not isinstance(call, LambertW):
             return call
         with precision(80):  # SymPy's own loses digits as W nears -1, and may turn complex
-            near_branch_point = call.is_number and abs(enclose(call) + 1) < 0.125
+            near_branch_point = call.is_number and not abs(enclose(call) + 1) > 0.125
         return call if near_branch_point else sympy.LambertW(*call.args)
 
     def fdiff(self, argindex: int = 1) -> Expr:

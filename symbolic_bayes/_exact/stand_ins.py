@@ -132,7 +132,7 @@ class RealAbs(StandIn, sympy.Abs):
         return sympy.Abs(z) if z.is_extended_real else None
 
     def _eval_derivative(self, symbol: sympy.Symbol) -> Expr:
-        return sympy.sign(self.args[0]) * self.args[0].diff(symbol)
+        return self.args[0] / self * self.args[0].diff(symbol)
 
     def _eval_rewrite(self, rule: object, args: list[Expr], **hints: object) -> Expr:
         (z,) = args

@@ -11,6 +11,7 @@ from sympy.polys.rings import PolyElement, PolyRing
 from .._numerics import enclose, fmpq_poly, precision
 from .forms import square_root
 
+MAX_MULTIPLIED_OUT = 60  # operations
 MAX_POWER = 32  # a higher power is not multiplied out
 
 
@@ -83,7 +84,7 @@ def _ring(symbols: frozenset[sympy.Symbol]) -> PolyRing:
 
 
 def _is_prime(polynomial: PolyElement) -> bool:
-    """Whether a polynomial plainly has no factors, as it has none on one line that keeps its degree."""
+    """Whether a polynomial has no factors on a line that keeps its degree, and so has none."""
     line = [fmpq_poly([7 * k * k + 3, 5 * k**3 + 2]) for k in range(1, polynomial.ring.ngens + 1)]
     along: Any = sum(
         math.prod(map(pow, line, powers), start=int(c)) for powers, c in polynomial.items()
@@ -101,7 +102,7 @@ def factored(expr: Expr) -> Expr:
 
 @lru_cache(maxsize=4096)
 def tidy(expr: Expr) -> Expr:
-    """Return the shortest of an expression, its factors, and its terms gathered by logarithm or radical."""
+    """Return the shortest of an expression, its factors, and its terms gathered by function."""
     if expr.is_number or expr.is_Atom:
         return expr
     masks: dict[Expr, Expr] = {}
@@ -163,6 +164,31 @@ def _compact(rational: Expr, times: Expr = S.One) -> Expr:
             sums, rest = -sums, -rest
         sides += [rest, shortest(sympy.expand(sums), sums)]
     return Mul(times, *sides[:2], 1 / sides[2], 1 / sides[3])
+
+
+@lru_cache(maxsize=256)
+def without_cancellation(number: Expr) -> Expr:
+    """Return an equal number in which large terms cancel exactly, as in 1 - sqrt(1 - tiny)."""
+
+    def expanded(expr: Expr) -> Expr:
+        return sympy.expand(expr, log=False, power_exp=False, power_base=False)
+
+    powers = [part.exp for part in number.atoms(sympy.Pow) if part.base.is_Add]
+    if length(number) > MAX_MULTIPLIED_OUT or any(n.is_Rational and abs(n) > 2 for n in powers):
+        return number
+    number = expanded(number)
+    roots, rest = sympy.sift(Add.make_args(number), has_root_of_sum, binary=True)
+    if len(roots) != 1:
+        return number
+    (root,), rest = roots, Add(*rest)
+    with precision(80):
+        are_opposed = enclose(rest) * enclose(root) < 0
+    return expanded(rest**2 - root**2) / (rest - root) if are_opposed else number
+
+
+def has_root_of_sum(term: Expr) -> bool:
+    """Whether a factor of a term is the square root of something with a sum in it."""
+    return any(f.is_Pow and f.exp is S.Half and f.base.has(Add) for f in Mul.make_args(term))
 
 
 def quotient(top: Expr, bottom: Expr) -> Expr:

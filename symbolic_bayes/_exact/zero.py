@@ -6,12 +6,14 @@ import sympy
 from sympy import Expr
 
 from .disguises import unguarded
-from .forms import exponential, has_heavy_logarithm, release, unheld
+from .forms import exponential, has_heavy_logarithm, height, release, unheld
 from .nodes import Constant, Literal, Root
 from .tidying import factored
 
 GAMMAS = sympy.gamma, sympy.loggamma, sympy.factorial
-MAX_FACTORIAL = 1000
+MAX_FACTORIAL = 1000  # a larger one is too long to factor
+MAX_EXPANDED, MAX_SIMPLIFIED = 2000, 150  # operations, in a formula that takes about a second
+MAX_DEGREE = 200
 
 
 def plain(constant: Expr) -> Expr:
@@ -27,15 +29,33 @@ def is_zero(constant: Expr) -> bool:
     constant = plain(constant)
     if constant.is_Rational:
         return constant == 0
-    if sympy.count_ops(constant) > 2000:
+    if sympy.count_ops(constant) > MAX_EXPANDED:
         return False
     flat = _flatten(constant)
     if flat == 0 or _solves_its_equation(flat) or _squares_agree(flat):
         return True
     if _exponentials_agree(flat) or _lamberts_agree(flat) or _angles_agree(flat):
         return True
-    cheap = not flat.has(Constant) and not has_heavy_logarithm(flat) and sympy.count_ops(flat) < 150
-    return cheap and sympy.simplify(flat) == 0
+    return not flat.has(Constant) and simplifies_to_zero(flat)
+
+
+def simplifies_to_zero(expr: Expr) -> bool:
+    """Whether ``sympy.simplify`` makes 0 of an expression. It is not tried where it could hang."""
+    return is_easy(expr) and sympy.simplify(expr) == 0
+
+
+def is_easy(expr: Expr) -> bool:
+    """Whether ``sympy.simplify`` is quick on an expression.
+
+    It takes z**(p/q), exp(p/q) and gamma(p/q) for polynomials of degree p or q, and factors those.
+    """
+    degrees = [power.exp for power in expr.atoms(sympy.Pow, sympy.exp)]
+    degrees += [z for call in expr.atoms(*GAMMAS, sympy.beta, sympy.binomial) for z in call.args]
+    return (
+        all(height(unheld(degree)) <= MAX_DEGREE for degree in degrees)
+        and not has_heavy_logarithm(expr)
+        and sympy.count_ops(expr) < MAX_SIMPLIFIED
+    )
 
 
 def _gamma_argument(call: Expr) -> Expr:
@@ -43,7 +63,7 @@ def _gamma_argument(call: Expr) -> Expr:
 
 
 def _with_gammas_named(constant: Expr, sizes: dict[Expr, Expr]) -> Expr:
-    """Write large gammas as multiples of a few symbols, since their values are too long to factor."""
+    """Write large gammas as multiples of a few symbols; their values are too long to factor."""
     names: dict[Expr, Expr] = {}
     values = {}
     for call in sorted((call for call in sizes if sizes[call].is_Rational), key=sizes.__getitem__):
@@ -99,7 +119,7 @@ def _linear_in(constant: Expr, part: Expr) -> Expr | None:
 
 
 def _solves_its_equation(constant: Expr) -> bool:
-    """Whether a root in ``constant`` equals the rest of it, because the rest solves that root's equation."""
+    """Whether a root in ``constant`` equals the rest of it, which solves the root's equation."""
     for part in constant.atoms(Root, sympy.LambertW, sympy.CRootOf):
         if (value := _linear_in(constant, part)) is None:
             continue
@@ -130,7 +150,7 @@ def _at(equation: Expr, variable: sympy.Symbol, value: Expr) -> bool:
 
 
 def _same_equation(root: Root, value: Expr) -> bool:
-    """Whether ``value`` is a root, or minus a root, of an equation that is a multiple of this one."""
+    """Whether ``value``, or its negative, is the root of a multiple of this one's equation."""
     side, other = value.as_coeff_Mul()
     if not isinstance(other, Root) or abs(side) != 1:
         return False
@@ -164,7 +184,7 @@ def _squares_agree(constant: Expr) -> bool:
 
 
 def _angles_agree(constant: Expr) -> bool:
-    """Whether a small sum of whole multiples of arctangents and pi is the argument of a real number."""
+    """Whether a small whole combination of arctangents and pi is the argument of a real number."""
     real, imaginary = sympy.S.One, sympy.S.Zero
     for angle, count in constant.as_coefficients_dict().items():
         if not (

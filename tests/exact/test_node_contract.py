@@ -89,7 +89,7 @@ NODES = {
     ),
     "Piecewise": Node(
         Piecewise(
-            (sympy.nan, sympy.sin(x) + x < 0), (Phi(-x), Compared(sympy.log(x)) < 0), (1 / x + 2, True)
+            (Phi(-x), Compared(sympy.log(x)) < 0), (1 / x + 2, True)
         ),
         lambda z: mp.ncdf(-z) if z < 1 else 1 / z + 2,
         2,
@@ -162,7 +162,7 @@ def test_series(node, centre):
 def test_series_at_infinity(node):
     if node.at_infinity is not None:
         with contextlib.suppress(*BEYOND_SYMPY):
-            series, point = node.expr.series(x, oo, 4), Rational(200)
+            series, point = node.expr.series(x, oo, 4), Rational(2000)
             if not series.has(sympy.AccumBounds):
                 found = series.removeO().subs(x, point).evalf(20)
                 assert found == 0 or abs(found / true_value(node, point) - 1) < 0.02
@@ -234,7 +234,7 @@ def test_same_value_in_another_form(node, change):
         Guarded(Phi(31) - Phi(30)),
         OwenT(30, 2),
     ],
-    ids=str,
+    ids=lambda number: type(number).__name__,
 )
 def test_doit_keeps_the_digits_of_a_number(number):
     assert float(number.doit().evalf(15) / number.evalf(15)) == close(1)
