@@ -23,6 +23,7 @@ Doubles = NDArray[np.float64]
 class ArrayFormula:
     """A formula on arrays that broadcast together, good to 12 digits; NaN where it is undefined.
 
+    >>> import sympy
     >>> x = Symbol("x")
     >>> ArrayFormula((sympy.exp(x) - 1) / x, [x])([1e-20, 1.0])
     array([1.        , 1.71828183])

@@ -94,10 +94,12 @@ def may_cancel(formula: Expr) -> bool:
     if formula.has(sympy.floor, sympy.LambertW) or height(formula) > TALL:
         return True
     terms = (term for total in formula.atoms(sympy.Add) for term in total.args)
-    if any(has_root_of_sum(term) and not term.is_number for term in terms):
-        return True
-    is_rational = formula.is_rational_function()
-    return not is_rational and any(map(_may_vanish, _denominators(formula)))
+    denominators = [part for part in _denominators(formula) if not part.is_number]
+    for term in terms:
+        is_root_like = denominators or term.could_extract_minus_sign() or term.has(sympy.log)
+        if is_root_like and has_root_of_sum(term) and not term.is_number:
+            return True
+    return not formula.is_rational_function() and any(map(_may_vanish, denominators))
 
 
 def _denominators(expr: Basic) -> Iterator[Expr]:
@@ -110,7 +112,7 @@ def _denominators(expr: Basic) -> Iterator[Expr]:
 
 
 def _may_vanish(expr: Expr) -> bool:
-    return not expr.is_number and expr.has(sympy.Add, sympy.log) and expr.is_zero is None
+    return expr.has(sympy.Add, sympy.log) and expr.is_zero is None
 
 
 def stable(result: Basic) -> Basic:

@@ -26,7 +26,7 @@ def in_brief(expr: sympy.Basic) -> str:
     'log(7.62e+7605)'
     """
     long = (z for z in expr.atoms(sympy.Rational) if max(abs(z.p), z.q) > LONGEST_NUMBER)
-    short = _replaced(expr, {z: sympy.Float(z, 3) for z in long})
+    short = _replaced(expr, {z: z.evalf(3) for z in long})
     text = sympy.sstr(short, order="none")
     return text if len(text) <= LONGEST_TEXT else f"{text[:LONGEST_TEXT]}..."
 

@@ -91,7 +91,11 @@ class Floor(StandIn, sympy.floor):
         if is_unreal(z):
             return S.NaN
         with precision(BASE_BITS):
-            return to_expr(floor(from_expr(without_floats(z)))) if z.is_number and not z.is_infinite else None
+            return (
+                to_expr(floor(from_expr(without_floats(z))))
+                if z.is_number and not z.is_infinite
+                else None
+            )
 
     def _eval_is_integer(self) -> bool:
         return True

@@ -88,9 +88,7 @@ NODES = {
         -(Formula(-sympy.log(1 + x) / (x + 3)) ** 3), lambda z: (mp.log(1 + z) / (z + 3)) ** 3, 0
     ),
     "Piecewise": Node(
-        Piecewise(
-            (Phi(-x), Compared(sympy.log(x)) < 0), (1 / x + 2, True)
-        ),
+        Piecewise((Phi(-x), Compared(sympy.log(x)) < 0), (1 / x + 2, True)),
         lambda z: mp.ncdf(-z) if z < 1 else 1 / z + 2,
         2,
     ),
@@ -247,7 +245,9 @@ def test_pickled_copy_is_equal(node):
 def test_integral(node):
     low, high = Rational(3, 10), Rational(2, 5)
     found = sympy.Integral(node.expr, (x, low, high)).evalf(8)
-    assert float(found) == close(mp.quad(node.truth, [0.3, 0.4], method="gauss-legendre", maxdegree=2), 7)
+    assert float(found) == close(
+        mp.quad(node.truth, [0.3, 0.4], method="gauss-legendre", maxdegree=2), 7
+    )
 
 
 @pytest.mark.slow
