@@ -1,48 +1,102 @@
-"""The shortest decimals of a whole array of doubles, as whole numbers over one denominator."""
+"""The shortest decimals of a whole array of doubles: just what ``repr`` writes, but sooner."""
 
 import math
+from decimal import Decimal
+from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-TENS = np.array([float(10**k) for k in range(23)])  # all that doubles hold exactly
-POWERS = np.array([10**k for k in range(700)], dtype=object)
+Doubles = NDArray[np.float64]
+
+USUAL_SIZES = 1e-200, 1e200  # within these, no product below overflows or underflows
+NEAR_TIE = 1e-9  # in units of the 17th digit: far above the rounding of the products below
+POWERS = np.array([10**k for k in range(700)], dtype=object)  # spans all the doubles
 
 
-def shortest_decimals(values: np.ndarray) -> tuple[np.ndarray, int]:
-    """Return an array of Python integers and their denominator: just what ``repr`` writes, but sooner.
+class _Decimals(NamedTuple):
+    """Each decimal is digits / 10**places, and exceeds its double by the remainder."""
+
+    digits: NDArray[np.int64]
+    places: NDArray[np.int64]
+    remainders: Doubles
+
+
+def shortest_decimals(values: Doubles) -> tuple[np.ndarray, int]:
+    """Return the decimals as an array of Python integers over one denominator.
 
     >>> shortest_decimals(np.array([0.1, -2.25, 0]))
     (array([2, -45, 0], dtype=object), 20)
     """
-    usual = (abs(values) >= 1e-5) & (abs(values) < 1e15)
-    x = np.where(usual, values, 1)
-    places = 16 - np.floor(np.log10(abs(x))).astype(int)
-    product, error = _exact_product(x, TENS[places])
-    nearest, rest = (
-        product.astype(np.int64) + np.rint(error).astype(np.int64),
-        error - np.rint(error),
-    )
-    reach = abs(np.spacing(x)) / 2 * TENS[places]  # any decimal this near is read as x
-    digits, doubtful = nearest, abs(rest) == 0.5
-    for step in (10, 100):  # 16 digits, or else 15 and fewer, are better than 17
-        last = nearest % step
-        move = step * np.rint((last + rest) / step) - last
-        gap = abs(move - rest)
-        digits = np.where(gap < reach, nearest + move.astype(np.int64), digits)
-        doubtful |= (abs(gap - reach) < 1e-9) | (abs(gap - 5) < 1e-9)
-    digits[~usual] = 0
-    for row in np.flatnonzero(np.where(usual, doubtful, values != 0)):
-        mantissa, _, exponent = repr(float(values[row])).partition("e")
-        before, _, after = mantissa.partition(".")
-        digits[row], places[row] = int(before + after), len(after) - int(exponent or 0)
+    digits, places, _ = _decimals(values)
     most = places.max(initial=0)
-    whole = digits.astype(object) * POWERS[most - places]
-    common = math.gcd(POWERS[most], *whole)
-    return whole // common if common > 1 else whole, POWERS[most] // common
+    numerators = digits.astype(object) * POWERS[most - places]
+    common = math.gcd(POWERS[most], *numerators)
+    return numerators // common if common > 1 else numerators, POWERS[most] // common
 
 
-def _exact_product(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def decimal_remainders(values: Doubles) -> Doubles:
+    """Return each double's shortest decimal less the double itself, in an array of any shape.
+
+    >>> print(f"{decimal_remainders(np.array([0.1]))[0]:.6g}")
+    -5.55112e-18
+    """
+    return _decimals(values.ravel()).remainders.reshape(values.shape)
+
+
+def _decimals(values: Doubles) -> _Decimals:
+    """Scale each double to 17 digits, and round to 16 or 15 if that is still read as the double."""
+    usual = (abs(values) > USUAL_SIZES[0]) & (abs(values) < USUAL_SIZES[1])
+    usual &= abs(np.frexp(values)[0]) != 0.5  # below a power of two, doubles are twice as dense
+    x = np.where(usual, values, 3.0)
+    places = 16 - np.floor(np.log10(abs(x))).astype(np.int64)
+    scale, scale_error = _powers_of_ten(places)
+    product, error = _exact_product(x, scale)
+    error += x * scale_error
+    nearest = product.astype(np.int64) + np.rint(error).astype(np.int64)
+    fraction = error - np.rint(error)
+    reach = abs(np.spacing(x)) / 2 * scale  # any decimal this near is read as x
+    shift, doubtful = np.zeros(len(x)), ~usual | (abs(fraction) > 0.5 - NEAR_TIE)
+    for step in (10, 100):
+        last = nearest % step
+        move = step * np.rint((last + fraction) / step) - last
+        gap = abs(move - fraction)
+        shift = np.where(gap < reach, move, shift)
+        doubtful |= (abs(gap - reach) < NEAR_TIE) | (abs(gap - step / 2) < NEAR_TIE)
+    found = _Decimals(nearest + shift.astype(np.int64), places, (shift - fraction) / scale)
+    if doubtful.any():
+        distinct, index = np.unique(values[doubtful], return_inverse=True)
+        for array, column in zip(found, zip(*map(_by_repr, distinct.tolist()))):
+            array[doubtful] = np.array(column)[index]
+    return found
+
+
+def _by_repr(value: float) -> tuple[int, int, float]:
+    decimal = Decimal(repr(value))
+    mantissa, _, exponent = repr(value).partition("e")
+    before, _, after = mantissa.partition(".")
+    remainder = float(Fraction(decimal) - Fraction(value))
+    return int(before + after), len(after) - int(exponent or 0), remainder
+
+
+def _powers_of_ten(exponents: NDArray[np.int64]) -> tuple[Doubles, Doubles]:
+    """Return the nearest doubles, and what rounding to them lost."""
+    least = int(exponents.min(initial=16))
+    exact = [Fraction(10) ** k for k in range(least, int(exponents.max(initial=16)) + 1)]
+    nearest = np.array([float(power) for power in exact])
+    lost = np.array([float(power - Fraction(float(power))) for power in exact])
+    return nearest[exponents - least], lost[exponents - least]
+
+
+def _halves(x: Doubles) -> tuple[Doubles, Doubles]:
+    """Split doubles into two parts of 26 bits, whose products are exact."""
+    scaled = x * (2.0**27 + 1)
+    high = scaled - (scaled - x)
+    return high, x - high
+
+
+def _exact_product(a: Doubles, b: Doubles) -> tuple[Doubles, Doubles]:
     """Return the rounded product and what the rounding lost (Dekker 1971)."""
-    a_high, b_high = (scaled - (scaled - x) for x in (a, b) for scaled in [x * (2.0**27 + 1)])
-    a_low, b_low, product = a - a_high, b - b_high, a * b
+    (a_high, a_low), (b_high, b_low), product = _halves(a), _halves(b), a * b
     return product, a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low

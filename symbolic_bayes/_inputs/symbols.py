@@ -11,6 +11,7 @@ from sympy.logic.boolalg import Boolean
 from .._exact.forms import without_floats
 from ..errors import InvalidInput
 from .foreign import is_pandas_series
+from .matrices import read_matrix_value
 from .numbers import exact
 from .parsing import parse
 
@@ -93,11 +94,14 @@ def read_substitutions(
     known = by_name(symbols)
     found = {}
     for key, given in _pairs(values, value):
-        name = key.name if isinstance(key, Symbol) else key
+        name = key.name if isinstance(key, Symbol | sympy.MatrixSymbol) else key
         if not isinstance(name, str) or name not in known:
             if ignore_others:
                 continue
             raise InvalidInput(f"{name} is not a parameter; {owner} has {sorted(known) or 'none'}")
+        if isinstance(known[name], sympy.MatrixSymbol):
+            found |= read_matrix_value(known[name], given)
+            continue
         number = in_symbols(exact(given, f"the value of {name}"), known.values())
         assumptions = known[name].assumptions0.items()
         if any(getattr(number, f"is_{fact}") is (not holds) for fact, holds in assumptions):

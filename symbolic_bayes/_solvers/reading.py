@@ -99,6 +99,6 @@ def _with_one_symbol_a_name(spec: ProblemSpec) -> ProblemSpec:
         raise InvalidInput(
             f"{min(clash)} is both a variable and a parameter; rename it, or pass variables="
         )
-    if any(symbol.is_real is False for symbol in symbols):
+    if any(symbol.is_real is False and not symbol.is_Matrix for symbol in symbols):
         raise InvalidInput("parameters must be real; drop the assumption that says otherwise")
     return spec if len(chosen) == len(symbols) else spec.subs({s: chosen[s.name] for s in symbols})

@@ -1,6 +1,6 @@
 """Rules learned from samples, and the errors that learning costs."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 from ..distributions.kernel_density import KernelDensity
 from .anderson import AndersonStatistic
@@ -8,11 +8,15 @@ from .discriminants import LinearDiscriminant, linear_discriminant
 from .equal_means import diagonalise, equal_means_error
 from .fitted import FittedProblem
 from .fitting import fit
-from .judging import true_error, true_error_estimate
-from .planning import LearningCurve, expected_error, learning_curve, sample_size
+from .generalisation import true_error, true_error_estimate
+from .sample_sizes import LearningCurve, expected_error, learning_curve, sample_size
 from .scikit import from_sklearn
-from .self_learning import fit_unlabelled, self_learning_approximation, self_learning_error
+from .self_learning import self_learning_approximation, self_learning_error
 from .separation import NoSeparation
+from .unlabelled import fit_unlabelled
+
+if TYPE_CHECKING:
+    from .estimator import BayesClassifier as BayesClassifier
 
 __all__ = [
     "AndersonStatistic",
@@ -37,7 +41,8 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
+    """Load ``BayesClassifier`` when it is asked for, as it needs scikit-learn."""
     if name != "BayesClassifier":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from .estimator import BayesClassifier

@@ -1,7 +1,8 @@
 """Anderson's statistic W: the linear discriminant with estimates plugged in (Anderson 1951)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import sympy
@@ -10,14 +11,17 @@ from sympy import Expr, ImmutableMatrix, MatrixSymbol, S, Symbol, sqrt
 from .._exact.guards import Guarded
 from .._exact.special import Phi
 from .._inputs.numbers import exact
+from .._inputs.options import read_seed
+from .._inputs.symbols import read_substitutions
+from .._inputs.types import NumberLike, SeedLike, SubstitutionsLike, VectorLike
 from ..distributions.generalized_chi_squared import GeneralizedChiSquared
 from ..distributions.multivariate.normal import MultivariateNormal
 from ..errors import InvalidInput
-from ..genetic.search import generator
 from .arguments import read_count, read_distance, read_prior, require_numbers
 from .mean_error import ExpectedError, KnownCovarianceError
 
 SIZES = sympy.symbols("N n1 n2", positive=True, integer=True)
+MAX_DRAWS = 10**8
 DISTANCE = Symbol("d", positive=True)
 
 
@@ -31,17 +35,29 @@ class Wishart(NamedTuple):
 
 @dataclass(frozen=True, init=False)
 class AndersonStatistic:
-    """W = (x - (m1 + m2)/2)' inv(S) (m1 - m2), as a random variable over x and the training samples.
+    """W = (x - (m1 + m2)/2)' inv(S) (m1 - m2), as a random variable over x and the samples.
 
-    Two normal classes in ``dimension`` dimensions share a covariance, and lie a Mahalanobis ``distance``
-    apart. m1 and m2 are the means of n1 and n2 samples. S is the pooled covariance, or the true one if
-    ``covariance`` is "known". Class 1 is chosen when W is at least the threshold. Any argument may be a
-    symbol, and is one by default. ``given`` is the class that x comes from: 1 or 2.
+    Two normal classes share a covariance. m1 and m2 are the means of their samples, and class 1
+    is chosen when W is at least a threshold. Any number may be a symbol, and is one by default.
 
-    >>> AndersonStatistic(covariance="known").mean()
+    Parameters
+    ----------
+    dimension : int, default N
+        The number of columns.
+    n1, n2 : int, default n1, n2
+        The number of samples of each class.
+    distance : number, default d
+        The Mahalanobis distance between the classes.
+    covariance : {"estimated", "known"}, default "estimated"
+        Whether S is the pooled covariance or the true one.
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> sb.learning.AndersonStatistic(covariance="known").mean()
     N*(1/n2 - 1/n1)/2 + d**2/2
-    >>> W = AndersonStatistic(5, 10, 10, 2)
-    >>> W.mean(), W.variance(), sympy.N(W.error(), 10)
+    >>> W = sb.learning.AndersonStatistic(5, 10, 10, 2)
+    >>> W.mean(), W.variance(), W.error().n(10)
     (3, 54711/2600, 0.2183017440)
     """
 
@@ -53,10 +69,10 @@ class AndersonStatistic:
 
     def __init__(
         self,
-        dimension: Any = SIZES[0],
-        n1: Any = SIZES[1],
-        n2: Any = SIZES[2],
-        distance: Any = DISTANCE,
+        dimension: NumberLike = SIZES[0],
+        n1: NumberLike = SIZES[1],
+        n2: NumberLike = SIZES[2],
+        distance: NumberLike = DISTANCE,
         covariance: str = "estimated",
     ) -> None:
         if not isinstance(covariance, str) or covariance not in ("estimated", "known"):
@@ -84,12 +100,12 @@ class AndersonStatistic:
     def form(self) -> Expr:
         """W as a 1 by 1 matrix expression in x, m1, m2, and S or the true covariance K."""
         x, m1, m2 = (MatrixSymbol(name, self.dimension, 1) for name in ("x", "m1", "m2"))
-        spread = MatrixSymbol("K" if self.is_known else "S", self.dimension, self.dimension)
+        covariance = MatrixSymbol("K" if self.is_known else "S", self.dimension, self.dimension)
         offset = sympy.MatAdd(x, sympy.MatMul(-S.Half, m1 + m2))
-        return sympy.MatMul(sympy.Transpose(offset), sympy.Inverse(spread), m1 - m2)
+        return sympy.MatMul(sympy.Transpose(offset), sympy.Inverse(covariance), m1 - m2)
 
     def _roles(self, given: int) -> tuple[int, Expr, Expr]:
-        """Return the sign of the mean of W, the sample size of the class of x, and that of the other."""
+        """Return the sign of the mean of W, the sample size of the class of x, and the other."""
         if given not in (1, 2):
             raise InvalidInput(
                 f"given is the class that the point comes from, 1 or 2, not {given!r}"
@@ -98,31 +114,54 @@ class AndersonStatistic:
 
     @property
     def _scale(self) -> tuple[Expr, Expr, Expr]:
-        """The variance of a coordinate of y, its covariance with that of z, and the pair's determinant."""
+        """The variance of a coordinate of y, its covariance with z's, and their determinant."""
         n1, n2 = self.n1, self.n2
         return 1 / n1 + 1 / n2, _halved(1 / n2 - 1 / n1), (n1 + n2 + 1) / (n1 * n2)
 
     def _known_moments(self, given: int) -> tuple[Expr, Expr]:
         (side, _, other), (h, gamma, _) = self._roles(given), self._scale
         size, square = self.dimension, self.distance**2
-        spread = square * (1 + 1 / other) + size * (h + _halved(1 / self.n1**2 + 1 / self.n2**2))
-        return side * square / 2 + size * gamma, spread
+        variance = square * (1 + 1 / other) + size * (h + _halved(1 / self.n1**2 + 1 / self.n2**2))
+        return side * square / 2 + size * gamma, variance
 
     def _spare(self, least: int, moment: str) -> Expr:
-        if ((spare := self.dof - self.dimension) - least).is_nonpositive:
+        spare = self.dof - self.dimension
+        if (spare - least).is_nonpositive:
             raise InvalidInput(
-                f"W has no {moment} unless n1 + n2 > dimension + {least + 2}, as its tails are heavy; "
-                "add samples, or use cdf"
+                f"W has no {moment} unless n1 + n2 > dimension + {least + 2}, as its tails are "
+                "heavy; add samples, or use cdf"
             )
         return spare
 
     def mean(self, given: int = 1) -> Expr:
-        """Return the exact mean of W."""
+        """Return the exact mean of W.
+
+        Parameters
+        ----------
+        given : {1, 2}, default 1
+            The class that x comes from.
+
+        Returns
+        -------
+        Expr
+            The mean. With an estimated covariance it needs n1 + n2 > dimension + 3.
+        """
         mean = self._known_moments(given)[0]
         return mean if self.is_known else mean / (self._spare(1, "mean") - 1) * self.dof
 
     def variance(self, given: int = 1) -> Expr:
-        """Return the exact variance of W."""
+        """Return the exact variance of W.
+
+        Parameters
+        ----------
+        given : {1, 2}, default 1
+            The class that x comes from.
+
+        Returns
+        -------
+        Expr
+            The variance. With an estimated covariance it needs n1 + n2 > dimension + 5.
+        """
         mean, variance = self._known_moments(given)
         if self.is_known:
             return variance
@@ -131,64 +170,112 @@ class AndersonStatistic:
         return self.dof**2 * (variance + area / q + 2 * mean**2 / (q - 1)) / ((q - 1) * (q - 3))
 
     def factors(self, given: int = 1) -> MultivariateNormal:
-        """Return the law of y = m1 - m2 and z = x - (m1 + m2)/2 along the line of the means, once whitened.
+        """Return the law of y = m1 - m2 and z = x - (m1 + m2)/2 along the line of the means.
 
-        With a known covariance, W = y z in one dimension. Each further one adds such a product with means 0.
+        With a known covariance, W = y z in one dimension. Each further dimension adds such a
+        product with means 0.
+
+        Parameters
+        ----------
+        given : {1, 2}, default 1
+            The class that x comes from.
+
+        Returns
+        -------
+        MultivariateNormal
+            The law of the pair, once whitened.
         """
         (side, _, _), (h, gamma, _) = self._roles(given), self._scale
         return MultivariateNormal(
             [self.distance, side * self.distance / 2], [[h, gamma], [gamma, 1 + h / 4]]
         )
 
-    def chi_squares(self, given: int = 1, cosine: Any = 1) -> GeneralizedChiSquared:
-        """Return Q, a difference of two noncentral chi-squares. With a known covariance, W = Q (John 1961).
+    def chi_squares(self, given: int = 1, cosine: NumberLike = 1) -> GeneralizedChiSquared:
+        """Return Q, a difference of two noncentral chi-squares (John 1961).
 
-        With an estimated one, W = dof Q/(k chi2(dof - dimension + 1)) given the ``cosine`` k of the angle
-        between y and inv(S) y, and k**2 is Beta((dof - dimension + 2)/2, (dimension - 1)/2).
+        With a known covariance, W = Q. With an estimated one, W = dof Q/(k chi2) given k. That
+        chi-square has dof - dimension + 1 degrees of freedom, and k**2 has the law
+        Beta((dof - dimension + 2)/2, (dimension - 1)/2).
+
+        Parameters
+        ----------
+        given : {1, 2}, default 1
+            The class that x comes from.
+        cosine : number, default 1
+            The cosine k of the angle between y and inv(S) y.
+
+        Returns
+        -------
+        GeneralizedChiSquared
+            The law of Q.
         """
-        (side, own, other), (_, gamma, volume), k = (
-            self._roles(given),
-            self._scale,
-            exact(cosine, "cosine"),
-        )
+        side, own, other = self._roles(given)
+        _, gamma, determinant = self._scale
+        k = exact(cosine, "cosine")
         if k.is_negative or (k - 1).is_positive:
             raise InvalidInput(f"the cosine must be between 0 and 1, not {k}")
-        root, square = sqrt(volume + gamma**2 * k**2), self.distance**2
-        whole, lean = square * (own + 1) * other / (own + other + 1), side * k * square / 2
+        root, square = sqrt(determinant + gamma**2 * k**2), self.distance**2
+        total, shift = square * (own + 1) * other / (own + other + 1), side * k * square / 2
         plus, minus = (root + gamma * k) / 2, (root - gamma * k) / 2
-        shifts = [(minus * whole + lean) / root, (plus * whole - lean) / root]
-        return GeneralizedChiSquared([plus, -minus], self.dimension, shifts)
+        noncentralities = [(minus * total + shift) / root, (plus * total - shift) / root]
+        return GeneralizedChiSquared([plus, -minus], self.dimension, noncentralities)
 
     def wishart(self, given: int = 1) -> Wishart:
-        """Return the law of G = [[y'y, y'z], [y'z, z'z]]."""
+        """Return the law of G = [[y'y, y'z], [y'z, z'z]].
+
+        Parameters
+        ----------
+        given : {1, 2}, default 1
+            The class that x comes from.
+
+        Returns
+        -------
+        Wishart
+            Its ``dof``, ``scale`` and ``noncentrality``.
+        """
         pair = self.factors(given)
         return Wishart(self.dimension, pair.covariance, pair.mean * pair.mean.T)
 
     @property
     def representation(self) -> Expr:
-        """W in terms of G, Student's t and a chi-square, all independent (Bowker 1961; Sitgreaves 1952).
+        """W in terms of G, Student's t and a chi-square, all independent.
 
-        The chi-square has dof - dimension + 1 degrees of freedom, and t one more.
+        The chi-square has dof - dimension + 1 degrees of freedom, and t one more (Sitgreaves
+        1952; Bowker 1961).
         """
         first, cross, second, t, chi = sympy.symbols("G_11 G_12 G_22 t chi2")
-        lean = t * sqrt((first * second - cross**2) / (self.dof - self.dimension + 2))
-        return (
-            cross if self.is_known else self.dof / chi * (cross + lean * int(self.dimension != 1))
-        )
+        if self.is_known:
+            return cross
+        across = t * sqrt((first * second - cross**2) / (self.dof - self.dimension + 2))
+        return self.dof / chi * (cross if self.dimension == 1 else cross + across)
 
-    def sample(self, size: int, given: int = 1, seed: Any = 0) -> np.ndarray:
-        """Draw values of W from ``representation``, at one cost for all sizes."""
+    def sample(self, size: int, given: int = 1, seed: SeedLike = 0) -> np.ndarray:
+        """Draw values of W from ``representation``, at one cost for any dimension and sizes.
+
+        Parameters
+        ----------
+        size : int
+            The number of values.
+        given : {1, 2}, default 1
+            The class that x comes from.
+        seed : int, default 0
+            The seed of the draws.
+
+        Returns
+        -------
+        ndarray
+            The values.
+        """
         require_numbers(self.dimension, self.n1, self.n2, self.distance, exact(size))
-        rng, count = generator(seed), int(read_count(size, "size", 10**8))
-        (h, gamma, volume), dimension = map(float, self._scale), int(self.dimension)
-        u, v = np.zeros(
-            (2, 3, count)
-        )  # two standard normal vectors, on axes that they and the means span
+        rng, count = read_seed(seed), int(read_count(size, "size", MAX_DRAWS))
+        (h, gamma, determinant), dimension = map(float, self._scale), int(self.dimension)
+        # Two standard normal vectors, on the three axes that they and the means span.
+        u, v = np.zeros((2, 3, count))
         u[0], v[0] = rng.normal(size=(2, count))
         if dimension > 1:
             u[1], v[1] = np.sqrt(rng.chisquare(dimension - 1, count)), rng.normal(size=count)
             v[2] = np.sqrt(2 * rng.gamma(dimension / 2 - 1, size=count))
-        y, z = h**0.5 * u, (gamma * u + volume**0.5 * v) / h**0.5
+        y, z = h**0.5 * u, (gamma * u + determinant**0.5 * v) / h**0.5
         y[0] += float(self.distance)
         z[0] += self._roles(given)[0] * float(self.distance) / 2
         cross = (y * z).sum(axis=0)
@@ -198,63 +285,131 @@ class AndersonStatistic:
         factor = int(self.dof) / rng.chisquare(m - 1, count)
         return factor * (cross + rng.standard_t(m, count) * area / m**0.5)
 
-    def cdf(self, x: Any, given: int = 1) -> Expr:
-        """Return P(W < x), to any precision."""
+    def cdf(self, x: NumberLike, given: int = 1) -> Expr:
+        """Return P(W < x).
+
+        Parameters
+        ----------
+        x : number
+            The point.
+        given : {1, 2}, default 1
+            The class that x comes from.
+
+        Returns
+        -------
+        Expr
+            The probability, for ``sympy.N``.
+        """
         first, second = self.errors(x)
         return first if self._roles(given)[0] > 0 else Guarded(1 - second)
 
-    def error(self, priors: Any = None, threshold: Any = 0) -> Expr:
-        """Return the chance of a mistake, averaged over the training samples."""
+    def error(self, priors: VectorLike | None = None, threshold: NumberLike = 0) -> Expr:
+        """Return the probability of a mistake, averaged over the training samples.
+
+        Parameters
+        ----------
+        priors : list of two numbers, optional
+            Equal by default.
+        threshold : number, default 0
+            Class 1 is chosen where W is at least this.
+
+        Returns
+        -------
+        Expr
+            The same as ``expected_error``.
+        """
         sizes, cut = (self.dimension, self.n1, self.n2), exact(threshold, "the threshold")
         return self._error_node(*sizes, self.distance, cut, read_prior(priors))
 
-    def errors(self, threshold: Any = 0) -> tuple[Expr, Expr]:
-        """Return the same given class 1, and given class 2."""
+    def errors(self, threshold: NumberLike = 0) -> tuple[Expr, Expr]:
+        """Return the mean probability of a mistake for each class.
+
+        Parameters
+        ----------
+        threshold : number, default 0
+            Class 1 is chosen where W is at least this.
+
+        Returns
+        -------
+        tuple of Expr
+            That of class 1, and that of class 2.
+        """
         return self.error([1, 0], threshold), self.error([0, 1], threshold)
 
-    def _weighted(self, formula: Any, priors: Any) -> Expr:
+    def _weighted(self, formula: Callable[[Expr, Expr], Expr], priors: VectorLike | None) -> Expr:
         if self.distance == 0:
             raise InvalidInput("the approximations need a distance above 0; use error")
         first = read_prior(priors)
         return first * formula(self.n1, self.n2) + (1 - first) * formula(self.n2, self.n1)
 
-    def okamoto(self, priors: Any = None) -> Expr:
-        """Return Okamoto's (1963) expansion of the error at threshold 0, for many samples."""
+    def okamoto(self, priors: VectorLike | None = None) -> Expr:
+        """Return Okamoto's (1963) expansion of the error at threshold 0, for many samples.
+
+        Parameters
+        ----------
+        priors : list of two numbers, optional
+            Equal by default.
+
+        Returns
+        -------
+        Expr
+            The error to first order in 1/n1, 1/n2 and 1/dof.
+        """
         d, extra = self.distance, self.dimension - 1
 
         def formula(own: Expr, other: Expr) -> Expr:
             means = (d**2 + 12 * extra) / (16 * d * own) + (d**2 - 4 * extra) / (16 * d * other)
-            spread = 0 if self.is_known else d * extra / (4 * self.dof)
-            return Phi(-d / 2) + sympy.exp(-(d**2) / 8) / sqrt(2 * sympy.pi) * (means + spread)
+            pooling = 0 if self.is_known else d * extra / (4 * self.dof)
+            return Phi(-d / 2) + sympy.exp(-(d**2) / 8) / sqrt(2 * sympy.pi) * (means + pooling)
 
         return self._weighted(formula, priors)
 
-    def deev_raudys(self, priors: Any = None) -> Expr:
-        """Return the error at threshold 0 as dimension and samples grow together (Deev 1970; Raudys 1972)."""
+    def deev_raudys(self, priors: VectorLike | None = None) -> Expr:
+        """Return the error at threshold 0 as dimension and samples grow together.
+
+        Parameters
+        ----------
+        priors : list of two numbers, optional
+            Equal by default.
+
+        Returns
+        -------
+        Expr
+            The limit of Deev (1970) and Raudys (1972).
+        """
         size, square, count = self.dimension, self.distance**2, self.n1 + self.n2
-        spread = (1 if self.is_known else count / (count - size)) * (square + size * self._scale[0])
+        inflation = 1 if self.is_known else count / (count - size)
+        variance = inflation * (square + size * self._scale[0])
         return self._weighted(
-            lambda own, other: Phi(-(square + size / other - size / own) / (2 * sqrt(spread))),
+            lambda own, other: Phi(-(square + size / other - size / own) / (2 * sqrt(variance))),
             priors,
         )
 
-    def subs(self, values: Any) -> "AndersonStatistic":
-        """Return the statistic with values put in for symbols, which may be given by name."""
+    def subs(
+        self, values: SubstitutionsLike | Symbol | str, value: NumberLike | None = None
+    ) -> "AndersonStatistic":
+        """Return the statistic with values put in for symbols.
+
+        Parameters
+        ----------
+        values : mapping, Symbol or str
+            A value for each symbol, which may be given by name; or one symbol.
+        value : number, optional
+            The value of that one symbol.
+
+        Returns
+        -------
+        AndersonStatistic
+            A new statistic.
+        """
         parts = sympy.Tuple(self.dimension, self.n1, self.n2, self.distance)
-        known = {symbol.name: symbol for symbol in parts.free_symbols}
-        named = {str(key): exact(value, str(key)) for key, value in dict(values).items()}
-        for name in named.keys() - known.keys():
-            raise InvalidInput(
-                f"{name} is not a parameter; this statistic has {sorted(known) or 'none'}"
-            )
-        size, n1, n2, distance = parts.xreplace(
-            {known[name]: value for name, value in named.items()}
-        )
+        found = read_substitutions(values, parts.free_symbols, value, owner="this statistic")
+        size, n1, n2, distance = parts.xreplace(found)
         return AndersonStatistic(size, n1, n2, distance, self.covariance)
 
     def _repr_latex_(self) -> str:
-        spread = "K" if self.is_known else "S"
-        return rf"$W = \left(x - \frac{{m_1 + m_2}}{{2}}\right)^{{T}} {spread}^{{-1}} (m_1 - m_2)$"
+        letter = "K" if self.is_known else "S"
+        return rf"$W = \left(x - \frac{{m_1 + m_2}}{{2}}\right)^{{T}} {letter}^{{-1}} (m_1 - m_2)$"
 
 
 def _halved(value: Expr) -> Expr:

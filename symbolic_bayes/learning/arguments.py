@@ -1,25 +1,26 @@
 """Read the counts, distances and priors that the error formulas take. Each may be a symbol."""
 
-from collections.abc import Mapping
-from typing import Any
-
-from sympy import Expr
+from sympy import Expr, S
 
 from .._exact.quantities import BASE_BITS, to_expr
+from .._inputs.named import vector_names
 from .._inputs.numbers import exact
+from .._inputs.options import read_whole_number
+from .._inputs.probabilities import read_probabilities
 from .._numerics import precision
-from ..distributions.distribution import shares
 from ..errors import InvalidInput, NoClosedForm
 
 MAX_COUNT = 10**15
 MAX_DISTANCE = 10**4
 
 
-def read_count(value: Any, name: str, most: int = MAX_COUNT) -> Expr:
+def read_count(value: object, name: str, most: int = MAX_COUNT) -> Expr:
     """Return a whole number from 1 up, or a formula that may be one."""
     count = exact(value, name)
-    if not (count.is_Integer and 0 < count <= most) if count.is_number else count.is_nonpositive:
-        raise InvalidInput(f"{name} must be a whole number from 1 to {most:,}, not {value}")
+    if count.is_number:
+        return S(read_whole_number(count, name, 1, most))
+    if count.is_nonpositive:
+        raise InvalidInput(f"{name} must be a whole number from 1 up, not {value}")
     return count
 
 
@@ -29,7 +30,7 @@ def require_numbers(*values: Expr) -> None:
         raise NoClosedForm(f"this has no formula; give numbers for {', '.join(names)}")
 
 
-def read_distance(value: Any) -> Expr:
+def read_distance(value: object) -> Expr:
     """Return a Mahalanobis distance."""
     distance = exact(value, "the distance")
     if distance.is_negative or (distance.is_number and distance > MAX_DISTANCE):
@@ -40,9 +41,9 @@ def read_distance(value: Any) -> Expr:
     return distance
 
 
-def read_prior(priors: Any) -> Expr:
+def read_prior(priors: object) -> Expr:
     """Return the first of two priors, which are equal by default."""
-    if isinstance(priors, Mapping):
+    if vector_names(priors) is not None:
         raise InvalidInput("give the priors as a list of two, in the order of the sample sizes")
     with precision(BASE_BITS):
-        return to_expr(shares(priors, 2, "priors")[0])
+        return to_expr(read_probabilities(priors, range(2), "priors")[0])

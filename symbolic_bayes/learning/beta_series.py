@@ -1,7 +1,8 @@
 """The chance that one noncentral chi-square is below a multiple of another, as a series in balls.
 
-Each is a Poisson mixture of central ones, and two central ones give an incomplete beta function. Those follow
-from one another by terms whose double sum is a convolution. At many digits this is quicker than a contour.
+Each is a Poisson mixture of central ones, and two central ones give an incomplete beta function.
+Those follow from one another by terms whose double sum is a convolution. At many digits this is
+quicker than a contour.
 """
 
 import itertools
@@ -22,8 +23,8 @@ def _poisson(rate: arb) -> tuple[list[arb], list[arb]]:
     return masses, list(itertools.accumulate(masses[:0:-1], initial=arb(0)))[::-1]
 
 
-def below(dof: int, share: arb, first: arb, second: arb) -> arb:
-    """Enclose P(X/(X + Y) < share), for X and Y of ``dof`` degrees of freedom and these noncentralities."""
+def ratio_cdf(dof: int, share: arb, first: arb, second: arb) -> arb:
+    """Enclose P(X/(X + Y) < share), for X and Y of one ``dof`` and these noncentralities."""
     a, rest = arb(dof) / 2, 1 - share
     (masses, beyond), (_, later) = _poisson(first / 2), _poisson(second / 2)
     rising = _products(share**a * a.rgamma(), [share / (a + i) for i in range(len(masses))])

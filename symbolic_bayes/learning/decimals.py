@@ -1,9 +1,10 @@
 """Long exact numbers that print as short decimals, and still evaluate to any precision."""
 
-from typing import Any
+from typing import TypeVar
 
 import sympy
-from sympy import Expr, Float
+from sympy import Basic, Expr, Float
+from sympy.printing.printer import Printer
 
 from .._exact.computed import NumericConstant
 from .._exact.containers import interval, union
@@ -14,11 +15,13 @@ from .._exact.special import Tail
 from .._roots.kde.nodes import KernelMass
 
 DIGITS = 6
-SHORT = 1000, 12  # a fraction whose numerator and denominator are within these is left as it is
+# In a formula, a fraction within these is as easy to read as a decimal, and is left as it is.
+SHORT_NUMERATOR, SHORT_DENOMINATOR = 1000, 12
+Result = TypeVar("Result", Basic, sympy.Matrix)
 
 
 class Rounded(Literal):
-    """A positive number that prints as six digits. ``N`` gives all the others, and ``doit`` its formula.
+    """A positive number that prints as six digits. ``N`` gives more, and ``doit`` its formula.
 
     >>> number = Rounded(sympy.Rational(10**20, 3 * 10**19 + 1))
     >>> 2 * number, sympy.N(number, 22), number.doit()
@@ -30,19 +33,22 @@ class Rounded(Literal):
     def _shown(self) -> Expr:
         return Float(self.evalf(DIGITS + 6), DIGITS)
 
-    def _mpmathcode(self, printer: Any) -> str:
+    def _mpmathcode(self, printer: Printer) -> str:
         return Constant._mpmathcode(self, printer)
 
-    def _algebra(self, printer: Any) -> str:
+    def _algebra(self, printer: Printer) -> str:
         """Maple and Mathematica get the exact formula."""
         return f"({printer._print(self.value)})"
 
-    def doit(self, **hints: Any) -> Expr:
+    def doit(self, **hints: object) -> Expr:
         return self.value
 
 
 def _is_long(number: Expr) -> bool:
-    sizes = (abs(part.p) > SHORT[0] or part.q > SHORT[1] for part in number.atoms(sympy.Rational))
+    sizes = (
+        abs(part.p) > SHORT_NUMERATOR or part.q > SHORT_DENOMINATOR
+        for part in number.atoms(sympy.Rational)
+    )
     return not number.is_infinite and (any(sizes) or number.has(Literal, NumericIntegral))
 
 
@@ -58,16 +64,16 @@ def _rounded(number: Expr) -> Expr:
     return sign * Rounded(sign * number.replace(Guarded, lambda inner: inner))
 
 
-def shortened(result: Any) -> Any:
+def shortened(result: Result) -> Result:
     """Return an equal object with each long constant ``Rounded``. A lone short fraction stays."""
     if isinstance(result, sympy.MatrixBase):
         return result.applyfunc(shortened)
     if isinstance(result, sympy.Tuple):
         return result.func(*map(shortened, result))
-    return result if result.is_Rational and height(result) <= SHORT[0] else _short(result)
+    return result if result.is_Rational and height(result) <= SHORT_NUMERATOR else _short(result)
 
 
-def _short(expr: Any) -> Any:
+def _short(expr: Basic) -> Basic:
     if isinstance(expr, Expr) and expr.is_number and not _is_probability(expr):
         return _rounded(expr) if _is_long(expr) else expr
     if not expr.args or isinstance(expr, sympy.Range):

@@ -1,33 +1,40 @@
 """Linear discriminants by least squares (Hồ Minh Đích, 2011, chapter 3)."""
 
-from collections.abc import Hashable
+import math
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 import sympy
 from sympy import Expr, S, Symbol
 
-from .._inputs.tables import Labels, Table, read_samples, read_table
+from .._documents import Block, Label, Printable, rounded
+from .._inputs.options import read_seed
+from .._inputs.tables import Labels, Table, labelled, read_samples, read_table
 from .._inputs.tables.cells import to_fractions
+from .._inputs.types import LabelsLike, PointsLike, SeedLike, TableLike
 from .._numerics.caching import cached_property
 from ..errors import InvalidInput
-from ..genetic.search import generator
 from ..regression.linear import LinearSystem, Solution
-from ..regression.results import rounded
 
-MAX_CLASSES = 100
+MAX_CLASSES = 100  # each pair of them has a vote
+NEAR_THE_PLANE = 1e-12  # relative to the terms of g(x): a thousand times their rounding
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LinearDiscriminant:
+class LinearDiscriminant(Printable):
     """Functions g(x) = w0 + w'x, keyed by a pair of labels (pairwise) or by one (one-vs-rest).
 
     The function of (a, b) votes for a where it is not negative, and the most votes win. With one
     function a class, the largest wins. Ties go to the earliest class.
 
-    >>> linear_discriminant([1, 2, 4, 5], ["low", "low", "tall", "tall"])
+    ``linear_discriminant`` returns one.
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> sb.learning.linear_discriminant([1, 2, 4, 5], ["low", "low", "tall", "tall"])
     Least-squares discriminant: pairwise, exact; 4 of 4 training rows right
     g(low, tall) = 9/5 - 3*x/5
     """
@@ -62,53 +69,94 @@ class LinearDiscriminant:
         }
 
     def plane(self, a: Hashable, b: Hashable) -> np.ndarray:
-        """Return the weights of the function that is positive where a beats b."""
+        """Return the function that is positive where one class beats another.
+
+        Parameters
+        ----------
+        a, b : hashable
+            The two labels.
+
+        Returns
+        -------
+        ndarray
+            The weights (w0, w1, ...).
+        """
         if a not in self.labels or b not in self.labels or a == b:
             raise InvalidInput(f"name two different classes of {self.labels}, not {a!r} and {b!r}")
         if self.scheme == "one-vs-rest":
             return self.solutions[a].weights - self.solutions[b].weights
-        return (
-            self.solutions[a, b].weights
-            if (a, b) in self.solutions
-            else -self.solutions[b, a].weights
-        )
+        if (a, b) in self.solutions:
+            return self.solutions[a, b].weights
+        return -self.solutions[b, a].weights
 
-    def classify(self, X: Any) -> Any:
-        """Return the label of each row, or of one point. A DataFrame's columns are matched by name."""
-        points = read_table(X, self.table.names, self.table.named)
-        codes = self.winners(points)
-        return self.truth.decode(codes[0] if points.single else codes)
+    def _read(self, X: PointsLike) -> Table:
+        return read_table(X, self.table.names, self.table.named)
 
-    def signed_distance(self, X: Any, *pair: Hashable) -> Any:
-        """Return g/|w|: the distance to the plane between two classes, positive on the first one's side.
+    def classify(self, X: PointsLike) -> Hashable | np.ndarray:
+        """Return the class that wins the most votes.
 
-        With more than two classes, name the two: ``signed_distance(X, a, b)``.
+        Parameters
+        ----------
+        X : point, array, mapping or DataFrame
+            Named columns are matched with those of the training rows.
+
+        Returns
+        -------
+        label or ndarray
+            One label, or an array with one for each row.
         """
-        if len(pair := pair or self.labels) != 2:
+        points = self._read(X)
+        codes = self.winners(points)
+        return self.labels[codes[0]] if points.single else labelled(codes, self.labels)
+
+    def signed_distance(self, X: PointsLike, *pair: Hashable) -> float | np.ndarray:
+        """Return g(x)/|w|, the distance to the plane between two classes.
+
+        Parameters
+        ----------
+        X : point, array, mapping or DataFrame
+            Named columns are matched with those of the training rows.
+        *pair : hashable
+            The two labels, which are needed if there are more than two.
+
+        Returns
+        -------
+        float or ndarray
+            The distance of each point, which is positive on the first class's side.
+        """
+        pair = pair or self.labels
+        if len(pair) != 2:
             raise InvalidInput(f"name two of the classes {self.labels}: signed_distance(X, a, b)")
-        points, weights = (
-            read_table(X, self.table.names, self.table.named),
-            self.plane(*pair).astype(float),
-        )
+        points, weights = self._read(X), self.plane(*pair).astype(float)
         if not weights[1:].any():
             raise InvalidInput(
                 f"no plane parts {pair[0]!r} from {pair[1]!r}, since their function is constant"
             )
-        distances = (weights[0] + points.values @ weights[1:]) / np.hypot.reduce(
-            weights[1:], initial=0
-        )
+        distances = (weights[0] + points.values @ weights[1:]) / math.hypot(*weights[1:])
         return float(distances[0]) if points.single else distances
 
     def winners(self, points: Table) -> np.ndarray:
-        """Return the position of each row's class. The largest function is the one that wins every vote."""
+        """Count the votes. With one function a class, the largest wins every vote.
+
+        Parameters
+        ----------
+        points : Table
+            Rows that have already been read.
+
+        Returns
+        -------
+        ndarray
+            The index in ``labels`` of each row's class.
+        """
         votes, sizes = np.zeros((len(self.labels), len(points)), dtype=np.int8), abs(points.values)
         for (i, a), (j, b) in combinations(enumerate(self.labels), 2):
-            doubles = (weights := self.plane(a, b)).astype(float)
+            weights = self.plane(a, b)
+            doubles = weights.astype(float)
             values = doubles[0] + points.values @ doubles[1:]
             wins = values >= 0
             if weights.dtype == object:  # rounding may not move a point across an exact plane
                 close = np.flatnonzero(
-                    abs(values) < 1e-12 * (abs(doubles[0]) + sizes @ abs(doubles[1:]))
+                    abs(values) < NEAR_THE_PLANE * (abs(doubles[0]) + sizes @ abs(doubles[1:]))
                 )
                 if len(close):
                     columns = [to_fractions(column[close]).each() for column in points.cells]
@@ -119,29 +167,47 @@ class LinearDiscriminant:
 
     @property
     def right(self) -> int:
-        """How many training rows it classifies rightly; a share of new rows will tend to be lower."""
+        """How many training rows it classifies rightly. It will do less well on new ones."""
         return int(np.sum(self.winners(self.table) == self.truth.codes))
 
-    def __repr__(self) -> str:
+    def _blocks(self) -> Iterator[Block]:
         methods = " and ".join(sorted({each.method for each in self.solutions.values()}))
         score = f"{self.right} of {len(self.table)} training rows right"
-        lines = [f"Least-squares discriminant: {self.scheme}, {methods}; {score}"]
+        yield f"Least-squares discriminant: {self.scheme}, {methods}; {score}"
         for key, function in self.functions.items():
-            sides: Any = key if self.scheme == "pairwise" else [key]
+            sides = key if self.scheme == "pairwise" and isinstance(key, tuple) else (key,)
             name = ", ".join(map(str, sides))
-            lines.append(f"g({name}) = {rounded(function)}")
-        return "\n".join(lines)
+            yield [Label(f"g({name})"), " = ", rounded(function)]
 
 
 def linear_discriminant(
-    X: Any, y: Any, scheme: str = "pairwise", solver: str = "exact", seed: Any = 0
+    X: TableLike, y: LabelsLike, scheme: str = "pairwise", solver: str = "exact", seed: SeedLike = 0
 ) -> LinearDiscriminant:
-    """Fit w0 + w'x by least squares: to +1 and -1 for each pair of classes, or to 1 and 0 for each class.
+    """Fit linear functions g(x) = w0 + w'x to labelled rows by least squares.
 
-    The ``"exact"`` solver solves the normal equations: in fractions, or in doubles if the table is
-    large and they suffice. The ``"genetic"`` solver reaches the same weights by a search.
+    Parameters
+    ----------
+    X : array, list, mapping or DataFrame
+        One row for each sample.
+    y : sequence or str
+        The label of each row, or the name of the column of ``X`` that holds them.
+    scheme : {"pairwise", "one-vs-rest"}, default "pairwise"
+        Whether to fit +1 and -1 for each pair of classes, or 1 and 0 for each class.
+    solver : {"exact", "genetic"}, default "exact"
+        The first solves the normal equations: in fractions, or in doubles if the table is large
+        and they suffice. The second reaches the same weights by a search.
+    seed : int, default 0
+        The seed of that search.
 
-    >>> rule = linear_discriminant([[0, 0], [1, 0], [2, 3], [3, 4]], ["a", "a", "b", "b"])
+    Returns
+    -------
+    LinearDiscriminant
+        The functions, and the rule that they make.
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> rule = sb.learning.linear_discriminant([[0, 0], [1, 0], [2, 3], [3, 4]], list("aabb"))
     >>> rule.functions, rule.classify([3, 2])
     ({('a', 'b'): x1/5 - 2*x2/3 + 13/15}, 'a')
     """
@@ -149,7 +215,7 @@ def linear_discriminant(
         raise InvalidInput(f"scheme must be 'pairwise' or 'one-vs-rest', not {scheme!r}")
     if solver not in ("exact", "genetic"):
         raise InvalidInput(f"solver must be 'exact' or 'genetic', not {solver!r}")
-    (table, truth), rng = read_samples(X, y), generator(seed)
+    (table, truth), rng = read_samples(X, y), read_seed(seed)
     if len(truth.classes) > MAX_CLASSES:
         raise InvalidInput(
             f"there are {len(truth.classes)} classes, and the limit is {MAX_CLASSES}; group them"

@@ -3,7 +3,6 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 import sympy
@@ -11,14 +10,15 @@ from sympy import Expr, Float, S
 
 from .._exact.computed import NumericConstant, fingerprint
 from .._inputs.numbers import exact
+from .._inputs.types import NumberLike, VectorLike
 from .._numerics import arb, converge, enclose
-from .._numerics.quadrature import integrate
+from .._numerics.quadrature import definite_integral
 from ..distributions.multivariate.normal import MultivariateNormal
 from ..errors import InvalidInput
 from ..problem import Problem
 from .arguments import read_count, read_prior, require_numbers
 from .decimals import DIGITS
-from .judging import as_normal
+from .moments import as_normal
 
 MAX_SAMPLES = 10**6
 
@@ -27,39 +27,51 @@ MAX_SAMPLES = 10**6
 class Diagonalisation:
     """Axes F with F' K1 F = I and F' K2 F = diag(ratios), in doubles; the ratios ascend.
 
-    ``coordinates`` gives each of v = F'(x - mean) in the problem's variables, and ``rule`` is the condition
-    on v for the class ``label``. Those two are for reading, and are rounded to six digits.
+    ``coordinates`` gives each of v = F'(x - mean) in the problem's variables, and ``rule`` is the
+    condition on v for the class ``label``. Those two are for reading, and have six digits.
     """
 
     label: Hashable
     ratios: np.ndarray
     axes: np.ndarray
     coordinates: dict[sympy.Symbol, Expr]
-    rule: Any
+    rule: sympy.Le
 
 
 def diagonalise(problem: Problem) -> Diagonalisation:
     """Return the axes on which two normal classes with one mean both have independent coordinates.
 
+    Parameters
+    ----------
+    problem : Problem
+        Two normal classes with one mean, such as ``fit`` gives with ``model="equal-means"``.
+
+    Returns
+    -------
+    Diagonalisation
+        The ``axes``, the ``ratios`` of the variances along them, the new ``coordinates``, and the
+        ``rule`` in those for the class ``label``.
+
+    Examples
+    --------
     >>> import symbolic_bayes as sb
-    >>> problem = Problem([sb.MultivariateNormal([0, 0], [[a, 0], [0, 1]]) for a in (1, 4)])
-    >>> found = diagonalise(problem)
+    >>> problem = sb.Problem([sb.MultivariateNormal([0, 0], [[a, 0], [0, 1]]) for a in (1, 4)])
+    >>> found = sb.learning.diagonalise(problem)
     >>> found.ratios.tolist(), found.rule
     ([1.0, 4.0], 0.75*v2**2 <= 1.38629)
     """
-    laws = [as_normal(part) for part in getattr(problem, "classes", ())]
-    if len(laws) != 2 or not all(
-        isinstance(law, MultivariateNormal) and not law.is_singular for law in laws
-    ):
+    classes = problem.classes if isinstance(problem, Problem) else ()
+    normals = [law for law in map(as_normal, classes) if isinstance(law, MultivariateNormal)]
+    if not len(classes) == len(normals) == 2 or any(law.is_singular for law in normals):
         raise InvalidInput(
             "diagonalise takes a Problem of two normal classes, neither of them singular"
         )
-    first, second = laws
+    first, second = normals
     if problem.parameters or first.mean != second.mean or 0 in problem.priors:
         raise InvalidInput(
             "diagonalise needs numbers, priors above 0 and one mean; fit with model='equal-means'"
         )
-    if problem.spec.loss or problem.spec.reject is not None:
+    if not problem.spec.costs.is_plain:
         raise InvalidInput("diagonalise writes the rule of least error; leave out loss and reject")
     white = first.whitening.matrix
     ratios, turn = np.linalg.eigh(white @ second.arrays[1] @ white.T)
@@ -77,13 +89,31 @@ def _combined(weights: np.ndarray, terms: list[Expr]) -> Expr:
     return sympy.Add(*(Float(weight, DIGITS) * term for weight, term in zip(weights, terms)))
 
 
-def equal_means_error(n1: Any, n2: Any, ratio: Any, priors: Any = None) -> Expr:
-    """Return the exact mean error on the line when the common mean is known and the variances are estimated.
+def equal_means_error(
+    n1: NumberLike, n2: NumberLike, ratio: NumberLike, priors: VectorLike | None = None
+) -> Expr:
+    """Return the mean error on the line when the variances are estimated about one known mean.
 
-    ``ratio`` is the second variance over the first. The rule takes the larger fitted density, and the
-    ``priors`` only weigh its two errors.
+    The rule takes the larger fitted normal density, and the error is averaged over the samples.
 
-    >>> sympy.N(equal_means_error(4, 9, 4, priors=[1, 0]), 8)
+    Parameters
+    ----------
+    n1, n2 : int
+        The number of samples of each class.
+    ratio : number
+        The second variance over the first.
+    priors : list of two numbers, optional
+        They only weigh the rule's two errors, and are equal by default.
+
+    Returns
+    -------
+    Expr
+        A number, which ``sympy.N`` gives to any digits.
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> sb.learning.equal_means_error(4, 9, 4, priors=[1, 0]).n(8)
     0.25865999
     """
     sizes = read_count(n1, "n1", MAX_SAMPLES), read_count(n2, "n2", MAX_SAMPLES)
@@ -119,12 +149,12 @@ def _first_error(own: int, other: int, ratio: Expr) -> arb:
         ours, theirs = b / own, enclose(ratio) * (1 - b) / other
         cut = ours * theirs * (theirs / ours).log() / (theirs - ours)  # over n
         below = (cut / (1 + cut)).beta_lower(half, a1 + a2, regularized=1)
-        chance = 1 - below if theirs > ours else below
+        probability = 1 - below if theirs > ours else below
         scale = (a1 + a2).lgamma() - a1.lgamma() - a2.lgamma()
-        return chance * (scale + (a1 - 1) * b.log() + (a2 - 1) * (-b).log1p()).exp()
+        return probability * (scale + (a1 - 1) * b.log() + (a2 - 1) * (-b).log1p()).exp()
 
     marks = sorted(
         {S.Zero, S(own) / n, ratio * own / (ratio * own + other), S.One},
         key=lambda mark: mark.evalf(60),
     )
-    return integrate(lost, [partial(enclose, mark) for mark in marks])
+    return definite_integral(lost, [partial(enclose, mark) for mark in marks]).ball

@@ -1,62 +1,69 @@
-"""From labelled samples to a ``Problem``: estimate each class, and plug the estimates into the Bayes rule."""
+"""From labelled samples to a ``Problem``: estimate each class, and plug it into the Bayes rule."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from .._inputs.numbers import exact
 from .._inputs.tables import read_samples
+from .._inputs.types import LabelsLike, MatrixLike, NumberLike, TableLike, VectorLike
 from .._numerics import fmpq
-from ..distributions.catalogue import FAMILIES
 from ..distributions.discrete import Categorical
+from ..distributions.distribution import Distribution
+from ..distributions.family import FAMILIES, Family
+from ..distributions.independent import Independent
 from ..distributions.kernel_density import KernelDensity
 from ..distributions.mixtures import Mixture
-from ..distributions.multivariate.joint import Independent
 from ..distributions.multivariate.normal import MultivariateNormal
 from ..errors import InvalidInput
 from ..problem import Problem
-from .fitted import FittedProblem
+from .fitted import FittedProblem, Model, Samples
 from .moments import Moments
 
 MAX_KERNELS = 5000  # a class, in several dimensions
+BANDWIDTH_DIGITS = 10  # with more, rounding could tell equal widths apart and add a far crossing
 
 
-def _kernel_densities(data: Moments, bandwidth: Any = None) -> list[Any]:
-    """Scott's (1992) rule scales each class's covariance by n**(-2/(d + 4)); a bandwidth is a kernel's sd."""
+class _Estimator(NamedTuple):
+    """``estimate(moments, **options)`` returns the classes."""
+
+    model: Model
+    estimate: Callable[..., Sequence[Distribution]]
+    description: str
+
+
+def _kernel_densities(data: Moments, bandwidth: object = None) -> list[Distribution]:
+    """Scott's (1992) rule scales each class's covariance by n**(-2/(d + 4))."""
     size, values = len(data.table.names), data.table.values
     if bandwidth is None:
-        spreads = [
-            law.arrays[1] * n ** (-2 / (size + 4)) for law, n in zip(data.separate(), data.counts)
-        ]
-        # Rounded, so that rounding alone does not tell two bandwidths apart and add a crossing far away.
-        widths = [float(f"{spread[0, 0] ** 0.5:.10g}") for spread in spreads]
-    elif not ((width := exact(bandwidth, "the bandwidth")).is_Rational and width > 0):
-        raise InvalidInput(
-            f"the bandwidth must be a positive number in the data's units, not {bandwidth}"
-        )
+        pairs = zip(data.separate(), data.counts)
+        covariances = [law.arrays[1] * n ** (-2 / (size + 4)) for law, n in pairs]
+        widths = [float(f"{own[0, 0] ** 0.5:.{BANDWIDTH_DIGITS}g}") for own in covariances]
     else:
-        widths, spreads = (
-            [width] * len(data.rows),
-            [np.eye(size) * float(width**2)] * len(data.rows),
-        )
+        width = exact(bandwidth, "the bandwidth")
+        if not (width.is_Rational and width > 0):
+            raise InvalidInput(
+                f"the bandwidth must be a positive number in the data's units, not {bandwidth}"
+            )
+        covariances = [np.eye(size) * float(width**2)] * len(data.rows)
+        widths = [width] * len(data.rows)
     if size == 1:
-        return list(
-            map(KernelDensity, (values[rows, 0] for rows in data.rows), widths, data.labels.classes)
-        )
+        classes = zip(data.rows, widths, data.labels.classes)
+        return [KernelDensity(values[rows, 0], width, label) for rows, width, label in classes]
     if max(data.counts) > MAX_KERNELS:
         raise InvalidInput(
             f"with several columns, 'kde' takes {MAX_KERNELS:,} rows a class at most; thin them"
         )
     return [
-        Mixture([MultivariateNormal(x, S) for x in values[rows]])
-        for rows, S in zip(data.rows, spreads)
+        Mixture([MultivariateNormal(row, covariance) for row in values[rows]])
+        for rows, covariance in zip(data.rows, covariances)
     ]
 
 
-def _most_likely(family: type, data: Moments, **known: Any) -> list[Any]:
+def _most_likely(family: type, data: Moments, **known: object) -> list[Distribution]:
     """Fit the family to each column of each class, and take the columns as independent."""
     from .likelihood import ESTIMATORS, NoMaximum
 
@@ -86,71 +93,98 @@ def _most_likely(family: type, data: Moments, **known: Any) -> list[Any]:
     return classes
 
 
-MODELS: dict[str, tuple[Callable[..., list[Any]], str]] = {
-    "normal": (lambda data: data.separate(), "normal classes, each with its own covariance"),
-    "shared": (Moments.shared, "normal classes with one pooled covariance"),
-    "diagonal": (
-        lambda data: data.separate(diagonal=True),
-        "normal classes with independent columns",
-    ),
-    "equal-means": (Moments.equal_means, "normal classes with one mean"),
-    "kde": (_kernel_densities, "kernel density estimates"),
-}
+NAMED_MODELS = (
+    _Estimator(Model.NORMAL, Moments.separate, "normal classes, each with its own covariance"),
+    _Estimator(Model.SHARED, Moments.shared, "normal classes with one pooled covariance"),
+    _Estimator(Model.DIAGONAL, Moments.diagonal, "normal classes with independent columns"),
+    _Estimator(Model.EQUAL_MEANS, Moments.equal_means, "normal classes with one mean"),
+    _Estimator(Model.KDE, _kernel_densities, "kernel density estimates"),
+)
 
 
-def _check_options(estimate: Callable[..., Any], options: dict[str, Any], model: str) -> None:
+def _check_options(
+    estimate: Callable[..., object], options: Mapping[str, object], model: str
+) -> None:
     taken = list(inspect.signature(estimate).parameters)[1:] if options else []
-    for name in options.keys() - taken:
+    if unknown := options.keys() - taken:
         raise InvalidInput(
-            f"the model {model!r} has no option {name!r}; it takes {', '.join(taken) or 'none'}"
+            f"the model {model!r} has no option {min(unknown)!r}; "
+            f"it takes {', '.join(taken) or 'none'}"
         )
 
 
-def _model(model: Any, options: dict[str, Any]) -> tuple[str, Callable[..., list[Any]], str]:
-    """Return a model's name, its estimator and its description."""
-    families = {**FAMILIES, "Categorical": Categorical}
+def _read_model(model: object, options: Mapping[str, object]) -> _Estimator:
     if isinstance(model, str):
         name = model.strip().lower().replace("_", "-").replace(" ", "-")
-        if name in MODELS:
-            _check_options(MODELS[name][0], options, name)
-            return name, *MODELS[name]
-        model = next((family for key, family in families.items() if key.lower() == name), model)
-    if not isinstance(model, type) or model not in families.values():
+        for estimator in NAMED_MODELS:
+            if estimator.model == name:
+                _check_options(estimator.estimate, options, name)
+                return estimator
+        families = {kind.__name__.lower(): kind for kind in (*FAMILIES.values(), Categorical)}
+        model = families.get(name, model)
+    if not (isinstance(model, type) and issubclass(model, Family | Categorical)):
+        names = ", ".join(f"'{estimator.model}'" for estimator in NAMED_MODELS)
         raise InvalidInput(
-            f"the model must be one of {', '.join(map(repr, MODELS))}, or a family such as sb.Gamma without "
-            f"parameters, not {model!r:.60}"
+            f"the model must be one of {names}, or a family such as sb.Gamma without parameters, "
+            f"not {model!r:.60}"
         )
-    return (
-        model.__name__,
-        partial(_most_likely, model),
-        f"{model.__name__} classes, by maximum likelihood",
-    )
+    description = f"{model.__name__} classes, by maximum likelihood"
+    return _Estimator(Model.FAMILY, partial(_most_likely, model), description)
 
 
 def fit(
-    X: Any,
-    y: Any,
-    model: Any = "normal",
-    priors: Any = None,
+    X: TableLike,
+    y: LabelsLike,
+    model: str | type[Distribution] = "normal",
+    priors: VectorLike | None = None,
     *,
-    loss: Any = None,
-    reject: Any = None,
-    **options: Any,
+    loss: MatrixLike | None = None,
+    reject: NumberLike | None = None,
+    **options: object,
 ) -> FittedProblem:
-    """Return the problem whose classes are estimated from the rows of ``X``, labelled by ``y``.
+    """Return the problem whose classes are estimated from labelled rows.
 
-    ``model`` is "normal" (quadratic boundaries), "shared" (linear), "diagonal" (naive Bayes), "equal-means"
-    (option ``mean``), "kde" (option ``bandwidth``), or a family such as ``sb.Gamma``. ``y`` may name a
-    column. Priors are the class shares by default, and a list of them follows the sorted labels.
+    Parameters
+    ----------
+    X : array, list, mapping or DataFrame
+        One row for each sample. The names of the columns become the variables.
+    y : sequence or str
+        The label of each row, or the name of the column of ``X`` that holds them.
+    model : str or family, default "normal"
+        ``"normal"`` (quadratic boundaries), ``"shared"`` (linear), ``"diagonal"`` (naive Bayes),
+        ``"equal-means"``, ``"kde"``, or a family such as ``sb.Gamma``.
+    priors : list or mapping, optional
+        By label, or in the order of the sorted labels. By default each class's share of the rows.
+    loss : matrix, optional
+        The cost of each decision under each true class, as in ``Problem``.
+    reject : number, optional
+        The cost of naming no class.
+    **options
+        ``mean`` for "equal-means", ``bandwidth`` for "kde", or a family's known parameters.
 
-    >>> problem = fit({"length": [1, 2, 3, 5, 6, 7]}, ["short"] * 3 + ["tall"] * 3)
+    Returns
+    -------
+    FittedProblem
+        Its error is the fitted model's own, and so is optimistic.
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> problem = sb.learning.fit({"length": [1, 2, 3, 5, 6, 7]}, ["short"] * 3 + ["tall"] * 3)
     >>> problem.x, problem.boundaries, problem.winners, problem.error
     (length, (4,), ('short', 'tall'), Phi(-2))
     """
-    name, estimate, description = _model(model, options)
+    estimator = _read_model(model, options)
     table, labels = read_samples(X, y)
-    classes = dict(zip(labels.classes, estimate(Moments(table, labels), **options)))
-    priors = [fmpq(n, len(table)) for n in labels.counts] if priors is None else priors
-    problem = Problem(classes, priors, variables=table.symbols, loss=loss, reject=reject)
-    note = f"Fitted to {len(table):,} rows: {description}."
-    return FittedProblem.of(problem, name, (table.values, labels.codes), table.named, note)
+    classes = dict(zip(labels.classes, estimator.estimate(Moments(table, labels), **options)))
+    shares = [fmpq(n, len(table)) for n in labels.counts]
+    problem = Problem(
+        classes,
+        shares if priors is None else priors,
+        variables=table.symbols,
+        loss=loss,
+        reject=reject,
+    )
+    origin = f"Fitted to {len(table):,} rows: {estimator.description}."
+    samples = Samples(table.values, labels.codes)
+    return FittedProblem._of(problem, estimator.model, samples, origin, table.named)

@@ -1,10 +1,10 @@
-"""The mean error of the plug-in rule in SymPy: a closed form where there is one, or else an atom."""
+"""The mean error of the plug-in rule in SymPy: a closed form if there is one, or else an atom."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 import sympy
+from numpy.typing import ArrayLike
 from sympy import Expr, S, sqrt
 
 from .._exact.computed import NumericConstant, fingerprint
@@ -15,7 +15,7 @@ from .._inputs.numbers import exact
 from .._numerics import arb, enclose, precision
 from ..errors import InvalidInput
 from .arguments import read_count, read_distance, read_prior
-from .plug_in_law import Training, misjudged
+from .plug_in_law import Training, misclassification_probability
 
 
 class MeanError(NumericConstant):
@@ -24,7 +24,7 @@ class MeanError(NumericConstant):
     __slots__ = ()
 
     @property
-    def arguments(self) -> tuple[Any, ...]:
+    def arguments(self) -> tuple[Expr, ...]:
         """Whether the covariance is known, and then the arguments of ``ExpectedError``."""
         return self.parts[2].args
 
@@ -38,14 +38,16 @@ class Evaluated(sympy.Function):
         return None
 
     @classmethod
-    def _imp_(cls, *arguments: Any) -> Any:
+    def _imp_(cls, *arguments: ArrayLike) -> np.ndarray | float:
         """Evaluate under ``lambdify``."""
         each = np.vectorize(lambda *numbers: float(cls(*map(exact, numbers)).evalf(12)), [float])
         return each(*arguments)[()]
 
 
 class ExpectedError(Evaluated):
-    """``ExpectedError(dimension, n1, n2, distance, threshold, first prior)``, with an estimated covariance.
+    """``ExpectedError(dimension, n1, n2, distance, threshold, first prior)``.
+
+    The covariance in the rule is estimated.
 
     >>> n = sympy.Symbol("n")
     >>> ExpectedError(5, n, n, 2, 0, S.Half).subs(n, 10)
@@ -59,8 +61,8 @@ class ExpectedError(Evaluated):
         """Refuse samples too few to give a covariance that can be inverted."""
         if not cls.known and (n1 + n2 - 2 - dimension).is_negative:
             raise InvalidInput(
-                f"a covariance in {dimension} dimensions needs n1 + n2 - 2 >= {dimension}, but n1 = {n1} and "
-                f"n2 = {n2}; add samples, drop dimensions, or pass covariance='known'"
+                f"a covariance in {dimension} dimensions needs n1 + n2 - 2 >= {dimension}, but "
+                f"n1 = {n1} and n2 = {n2}; add samples, drop dimensions, or pass covariance='known'"
             )
 
     @classmethod
@@ -68,11 +70,8 @@ class ExpectedError(Evaluated):
         cls, size: Expr, n1: Expr, n2: Expr, distance: Expr, threshold: Expr, prior: Expr
     ) -> Expr | None:
         size, n1, n2 = map(read_count, (size, n1, n2), ("dimension", "n1", "n2"))
-        distance, threshold, prior = (
-            read_distance(distance),
-            exact(threshold),
-            read_prior([prior, 1 - prior]),
-        )
+        distance, threshold = read_distance(distance), exact(threshold)
+        prior = read_prior([prior, 1 - prior])
         cls.check(size, n1, n2)
         if threshold == 0 and n1 == n2 and prior != 1:  # the two classes fare alike
             return cls(size, n1, n2, distance, threshold, S.One)
@@ -102,7 +101,7 @@ class KnownCovarianceError(ExpectedError):
 
 
 def _closed_form(size: Expr, own: Expr, other: Expr, distance: Expr) -> Expr:
-    """Return one class's error at threshold 0: on the line, or for equal means and a known covariance."""
+    """Return one class's error at threshold 0: on the line, or at distance 0 with a known K."""
     h, volume = 1 / own + 1 / other, (own + other + 1) / (own * other)
     if size != 1:
         correlation = (own - other) / sqrt((own + other) * (own + other + 4 * own * other))
@@ -110,9 +109,8 @@ def _closed_form(size: Expr, own: Expr, other: Expr, distance: Expr) -> Expr:
     alpha, beta = (distance * power(sympy.cancel(1 / variance), S.Half) for variance in (h, 4 + h))
     if own == other:
         return Phi(alpha) * Phi(-beta) + Phi(-alpha) * Phi(beta)
-    return 2 * OwenT(alpha, 1 / (own * sqrt(volume))) + 2 * OwenT(
-        beta, (2 + 1 / own) / sqrt(volume)
-    )
+    root = sqrt(volume)
+    return 2 * OwenT(alpha, 1 / (own * root)) + 2 * OwenT(beta, (2 + 1 / own) / root)
 
 
 def _mean_error(
@@ -126,10 +124,15 @@ def _mean_error(
     bits: int,
 ) -> arb:
     sides = (prior, n1, n2, threshold), (1 - prior, n2, n1, -threshold)
-    chances = [
-        (share, misjudged(Training(int(size), int(own), int(other), distance, cut, known), bits))
+    errors = [
+        (
+            share,
+            misclassification_probability(
+                Training(int(size), int(own), int(other), distance, cut, known), bits
+            ),
+        )
         for share, own, other, cut in sides
         if share != 0
     ]
     with precision(bits + 32):
-        return sum(enclose(share) * chance for share, chance in chances)
+        return sum(enclose(share) * error for share, error in errors)

@@ -1,18 +1,26 @@
 """Normal classes from samples. Data with few decimals give exact fractions, and others doubles."""
 
-from itertools import accumulate, compress
-from typing import Any
+from itertools import accumulate
 
 import numpy as np
 
 from .._inputs.tables import Labels, Table, read_table
 from .._numerics import fmpq
+from ..distributions.continuous import Normal
+from ..distributions.distribution import Distribution
 from ..distributions.multivariate.normal import MultivariateNormal
 from ..errors import InvalidInput
 
+LARGEST_SIZE = 1e100  # squares and their sums then stay well inside the range of a double
 UNITS = np.array([float(10**decimals) for decimals in range(7)])
-MAX_EXACT_COLUMNS = 12
+MAX_EXACT_COLUMNS = 12  # inverting a larger matrix of fractions is slow
+FLOAT32_ROUNDING = float(np.finfo(np.float32).eps)
 _fractions = np.frompyfunc(lambda whole: fmpq(int(whole)), 1, 1)
+
+
+def as_normal(law: Distribution) -> Distribution:
+    """Return a ``Normal`` as a ``MultivariateNormal``, and any other class as it is."""
+    return MultivariateNormal([law.mean], [[law.sd**2]]) if isinstance(law, Normal) else law
 
 
 class Moments:
@@ -21,99 +29,108 @@ class Moments:
     def __init__(self, table: Table, labels: Labels) -> None:
         self.table, self.labels, self.counts = table, labels, labels.counts
         table.require_resolved()
-        order = np.argsort(labels.codes.astype(np.min_scalar_type(len(self.counts))), kind="stable")
+        small_codes = labels.codes.astype(np.min_scalar_type(len(self.counts)))  # sorted sooner
+        order = np.argsort(small_codes, kind="stable")
         self.rows = [order[end - n : end] for n, end in zip(self.counts, accumulate(self.counts))]
-        self.sizes = sizes = np.maximum(table.values.max(axis=0), -table.values.min(axis=0))
-        for place in np.flatnonzero(~((sizes > 1e-100) & (sizes < 1e100)))[:1]:
-            raise InvalidInput(
-                f"column {table.names[place]!r} is beyond 1e100 or below 1e-100; rescale it"
-            )
-        unit, parts = (
-            _unit(table.values),
-            (table.values.T.take(rows, axis=1).T for rows in self.rows),
-        )
-        pairs = [_exactly(part, unit) if unit else _rounded(part) for part in parts]
-        self.means, self.scatters = (list(part) for part in zip(*pairs))
+        self.sizes = np.maximum(table.values.max(axis=0), -table.values.min(axis=0))
+        for name, size in zip(table.names, self.sizes):
+            if not 1 / LARGEST_SIZE < size < LARGEST_SIZE:
+                raise InvalidInput(f"column {name!r} is beyond 1e100 or below 1e-100; rescale it")
+        unit = _unit(table.values)
+        parts = (table.values.T.take(rows, axis=1).T for rows in self.rows)
+        pairs = [_exactly(part, unit) if unit else _in_doubles(part) for part in parts]
+        self.means = [mean for mean, _ in pairs]
+        self.scatters = [scatter for _, scatter in pairs]
 
-    def law(self, mean: np.ndarray, covariance: np.ndarray, where: str) -> MultivariateNormal:
+    def _normal(self, mean: np.ndarray, covariance: np.ndarray, where: str) -> MultivariateNormal:
         """Return a normal class, or name the column that makes its covariance singular."""
         law = MultivariateNormal(mean, covariance)
-        fixed = [place not in law.free for place in range(len(mean))]
-        if not any(fixed) and any(cells.dtype == np.float32 for cells in self.table.cells):
-            rounding = [
-                2.0**-23 * (cells.dtype == np.float32) for cells in self.table.cells
-            ] * self.sizes
-            fixed = abs(law.whitening.matrix) @ rounding > 1  # all that is left of the column
-        for name in compress(self.table.names, fixed):
+        fixed = [place not in law.independent_axes for place in range(len(mean))]
+        is_single = np.array([cells.dtype == np.float32 for cells in self.table.cells])
+        if not any(fixed) and is_single.any():  # is rounding all that is left of some column?
+            rounding = np.where(is_single, FLOAT32_ROUNDING * self.sizes, 0)
+            fixed = (abs(law.whitening.matrix) @ rounding > 1).tolist()
+        if any(fixed):
             raise InvalidInput(
-                f"column {name!r} is constant, or a combination of earlier columns, {where}, so the "
-                "covariance cannot be inverted; remove the column, or add rows in which it varies"
+                f"column {self.table.names[fixed.index(True)]!r} is constant, or a combination of "
+                f"earlier columns, {where}, so the covariance cannot be inverted; remove the "
+                "column, or add rows in which it varies"
             )
         return law
 
-    def separate(self, diagonal: bool = False) -> list[MultivariateNormal]:
-        """Return classes with an unbiased covariance each, or only its diagonal."""
+    def separate(self) -> list[MultivariateNormal]:
+        """Return classes with an unbiased covariance each."""
         size = len(self.table.names)
-        if diagonal or size == 1:
-            self.labels.require_rows(2, "a variance")
-        else:
-            self.labels.require_rows(
-                size + 1, f"a covariance in {size} dimensions (model='shared' needs fewer)"
-            )
-        for label, rows, scatter in zip(self.labels.classes, self.rows, self.scatters):
+        if size > 1:
+            purpose = f"a covariance in {size} dimensions (model='shared' needs fewer)"
+            self.labels.require_rows(size + 1, purpose)
+        return self._unbiased(self.scatters)
+
+    def diagonal(self) -> list[MultivariateNormal]:
+        """Return classes with unbiased variances and no correlations."""
+        identity = np.eye(len(self.table.names), dtype=int)
+        return self._unbiased([scatter * identity for scatter in self.scatters])
+
+    def _unbiased(self, scatters: list[np.ndarray]) -> list[MultivariateNormal]:
+        self.labels.require_rows(2, "a variance")
+        laws = []
+        for label, rows, mean, scatter in zip(self.labels.classes, self.rows, self.means, scatters):
             if (scatter.diagonal() == 0).any():
                 self.table.require_varying(rows, f" in class {label!r}")
-        kept = np.eye(size, dtype=int) if diagonal else 1
-        parts = zip(self.labels.classes, self.means, self.scatters, self.counts)
-        return [
-            self.law(mean, S * kept / (n - 1), f"in class {label!r}") for label, mean, S, n in parts
-        ]
+            laws.append(self._normal(mean, scatter / (len(rows) - 1), f"in class {label!r}"))
+        return laws
 
     def shared(self) -> list[MultivariateNormal]:
         """Return classes with the pooled covariance."""
         size, rows, count = len(self.table.names), len(self.table), len(self.counts)
         if rows - count < size:
             raise InvalidInput(
-                f"a pooled covariance of {size} columns needs at least {size + count} rows for {count} "
-                f"classes, but there are {rows}; add rows, or remove columns"
+                f"a pooled covariance of {size} columns needs at least {size + count} rows for "
+                f"{count} classes, but there are {rows}; add rows, or remove columns"
             )
         pooled = np.sum(self.scatters, axis=0) / (rows - count)
-        return [self.law(mean, pooled, "within every class") for mean in self.means]
+        return [self._normal(mean, pooled, "within every class") for mean in self.means]
 
-    def equal_means(self, mean: Any = None) -> list[MultivariateNormal]:
-        """Return classes about one mean, the grand mean by default, with n as the divisor of each scatter."""
+    def equal_means(self, mean: object = None) -> list[MultivariateNormal]:
+        """Return classes about one mean, by default the grand mean. Scatters are divided by n."""
         size = len(self.table.names)
         self.labels.require_rows(size, f"a covariance in {size} dimensions")
-        centre = np.sum([own * n for own, n in zip(self.means, self.counts)], axis=0) / len(
-            self.table
+        centre = self._grand_mean() if mean is None else self._read_mean(mean)
+        laws = []
+        for label, own, scatter, n in zip(
+            self.labels.classes, self.means, self.scatters, self.counts
+        ):
+            covariance = scatter / n + np.outer(own - centre, own - centre)
+            laws.append(self._normal(centre, covariance, f"in class {label!r}"))
+        return laws
+
+    def _grand_mean(self) -> np.ndarray:
+        sums = [mean * n for mean, n in zip(self.means, self.counts)]
+        return np.sum(sums, axis=0) / len(self.table)
+
+    def _read_mean(self, mean: object) -> np.ndarray:
+        names = self.table.names
+        given = read_table(
+            [mean] * len(names) if np.isscalar(mean) else mean, names, self.table.named
         )
-        if mean is not None:
-            given = read_table(
-                [mean] * size if np.isscalar(mean) else mean, self.table.names, self.table.named
+        if len(given) != 1:
+            raise InvalidInput(
+                f"the common mean must be one point of {len(names)} coordinates; give just one"
             )
-            if len(given) != 1:
-                raise InvalidInput(
-                    f"the common mean must be one point of {size} coordinates; give just one"
-                )
-            centre = (
-                np.hstack([x.each() for x in given.exact()])
-                if centre.dtype == object
-                else given.values[0]
-            )
-        parts = zip(self.labels.classes, self.means, self.scatters, self.counts)
-        return [
-            self.law(centre, S / n + np.outer(own - centre, own - centre), f"in class {label!r}")
-            for label, own, S, n in parts
-        ]
+        if self.means[0].dtype == object:
+            return np.hstack([column.each() for column in given.exact()])
+        return given.values[0]
 
 
 def _unit(values: np.ndarray) -> int:
-    """Return a power of ten that makes the data whole, with sums of squares exact in doubles; or 0."""
-    sample = values[:8].reshape(-1, 1)
-    for unit in UNITS[(np.rint(sample * UNITS) / UNITS == sample).all(axis=0)]:
-        if values.shape[1] <= MAX_EXACT_COLUMNS and (np.rint(values * unit) / unit == values).all():
-            small = len(values) * (np.ptp(values, axis=0).max() * unit + 1) ** 2 < 2**53
-            return int(unit) if small and np.abs(values).max() * unit < 1e15 else 0
+    """Return a power of ten that makes the data whole, with exact sums of squares; or else 0."""
+    if values.shape[1] > MAX_EXACT_COLUMNS:
+        return 0
+    first_rows = values[:8].reshape(-1, 1)  # they rule out most units at little cost
+    for unit in UNITS[(np.rint(first_rows * UNITS) / UNITS == first_rows).all(axis=0)]:
+        if (np.rint(values * unit) / unit == values).all():
+            squares_fit = len(values) * (np.ptp(values, axis=0).max() * unit + 1) ** 2 < 2**53
+            return int(unit) if squares_fit and np.abs(values).max() * unit < 1e15 else 0
     return 0
 
 
@@ -121,12 +138,11 @@ def _exactly(values: np.ndarray, unit: int) -> tuple[np.ndarray, np.ndarray]:
     whole, count = np.rint(values * unit), len(values)
     gaps = whole - whole[0]
     sums, products = _fractions(gaps.sum(axis=0)), _fractions(gaps.T @ gaps)
-    return (_fractions(whole[0]) + sums / count) / unit, (
-        products - np.outer(sums, sums) / count
-    ) / unit**2
+    mean = (_fractions(whole[0]) + sums / count) / unit
+    return mean, (products - np.outer(sums, sums) / count) / unit**2
 
 
-def _rounded(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _in_doubles(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     gaps = values - values[0]  # so that a constant column has a variance of exactly 0
     shift = gaps.sum(axis=0) / len(gaps)
     gaps -= shift

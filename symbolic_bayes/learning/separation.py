@@ -1,7 +1,7 @@
-"""Whether unlabelled rows come from two classes, and where those lie along the main axis.
+"""Whether unlabelled rows come from two classes of one spread, and where they lie on the main axis.
 
-A largest variance above sd**2 is no proof: noise alone gives about sd**2 (1 + sqrt(N/n))**2. So it is set
-against its law under one class, by a seeded simulation.
+A largest variance above sd**2 is no proof, as noise alone gives about sd**2 (1 + sqrt(d/n))**2.
+So it is set against its law under one class, by a seeded simulation.
 """
 
 import math
@@ -10,17 +10,25 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import InvalidInput
+from .gaussian_mixtures import Doubles
 
-DRAWS = 4000
+DRAWS = 4000  # resolves a p-value of 0.01 to a sixth of itself
+MANY_AXES = 500  # from here on the largest variance varies so little that fewer draws will do
 FEW_ROWS = 50  # from here on, the kurtosis needs no simulation
 CLEAR_LEAD = 5  # in log likelihood, beyond -log(significance)
+MANY_ROWS_MOVED = 0.05  # fitted shares matter if they change the class of this share of the rows
+MAX_EM_STEPS = 100
+TINY = 1e-30  # as a share of the whole variance or of the rows: keeps a divisor from being 0
+GOOD_FIT = 0.9  # Kolmogorov's statistic times sqrt(n), which a true fitted law seldom exceeds
 
 
 class NoSeparation(InvalidInput):
-    """The rows could well come from one class, so there is no rule to learn.
+    """The rows could well come from fewer classes, so there is no rule to learn.
 
-    >>> from symbolic_bayes.learning import fit_unlabelled
-    >>> fit_unlabelled([-1, -0.5, 0, 0.5, 1], sd=1)
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> sb.learning.fit_unlabelled([-1, -0.5, 0, 0.5, 1], sd=1)
     Traceback (most recent call last):
     symbolic_bayes.learning.separation.NoSeparation: the data show no separation: ...
     """
@@ -33,35 +41,31 @@ class Split(NamedTuple):
     high: float
     variance: float
     share: float = 0.5
-    free: bool = (
-        False  # whether the share and both means were fitted, rather than set about the mean
-    )
+    has_fitted_shares: bool = False  # if not, the classes are equal, and lie about the mean
 
-    def log_odds(self, values: np.ndarray) -> np.ndarray:
-        """Return those of the upper class."""
+    def log_odds(self, values: Doubles) -> Doubles:
+        """Return the log odds of the upper class at each value."""
         slope = (self.high - self.low) / self.variance
-        return slope * (values - (self.low + self.high) / 2) + math.log(
-            self.share / (1 - self.share)
-        )
+        prior_odds = self.share / (1 - self.share)
+        return slope * (values - (self.low + self.high) / 2) + math.log(prior_odds)
 
-    def log_likelihood(self, values: np.ndarray) -> float:
-        """Return it, up to a constant."""
-        parts = (self.low, 1 - self.share), (self.high, self.share)
-        lower, upper = (
-            math.log(share) - (values - mean) ** 2 / (2 * self.variance) for mean, share in parts
-        )
+    def log_likelihood(self, values: Doubles) -> float:
+        """Return the log likelihood, up to a constant."""
+        lower = math.log(1 - self.share) - (values - self.low) ** 2 / (2 * self.variance)
+        upper = math.log(self.share) - (values - self.high) ** 2 / (2 * self.variance)
         return float(np.logaddexp(lower, upper).sum()) - len(values) * math.log(self.variance) / 2
 
 
-def chance_of_variance(ratio: float, dof: int, size: int, relative: bool) -> float:
-    """Return how often standard normal noise has so large a variance along some axis, or such a share of all.
+def variance_p_value(ratio: float, dof: int, size: int, relative: bool) -> float:
+    """Return how often standard normal noise has so large a variance along some axis.
 
-    The scatter matrix has the eigenvalues of B B', for a bidiagonal B of chi variables (Silverstein 1985).
-    None is above a level if every pivot of level - B B' is positive.
+    If ``relative``, the ratio is that variance's share of the total. The scatter matrix has the
+    eigenvalues of B B', for a bidiagonal B of chi variables (Silverstein 1985). None is above a
+    level if every pivot of level - B B' is positive.
     """
     short, long = sorted((dof, size))
     rng, steps = np.random.default_rng(0), np.arange(short)[:, None]
-    count = DRAWS if short < 500 else DRAWS // 8
+    count = DRAWS if short < MANY_AXES else DRAWS // 8
     diagonal = rng.chisquare(long - steps, (short, count))
     beside = np.vstack([np.zeros(count), rng.chisquare(short - steps[1:], (short - 1, count))])
     level = ratio * (diagonal.sum(axis=0) + beside.sum(axis=0) if relative else dof)
@@ -72,105 +76,120 @@ def chance_of_variance(ratio: float, dof: int, size: int, relative: bool) -> flo
     return float(1 - below.mean())
 
 
-def chance_of_flatness(values: np.ndarray) -> float:
+def kurtosis_p_value(values: Doubles) -> float:
     """Return how often a normal sample has so low a kurtosis, which is what two classes give."""
     from scipy import stats
 
-    if len(values) >= FEW_ROWS:
-        chance = stats.kurtosistest(values / values.std(), alternative="less").pvalue
-        # The test's transformation has a pole, beyond which the flattest samples would seem the most peaked.
-        return (
-            0.0
-            if stats.kurtosis(values / values.std()) < -1 and not chance < 0.5
-            else float(chance)
-        )
-    noise = np.random.default_rng(0).normal(size=(len(values), DRAWS))
-    return float(np.mean(stats.kurtosis(noise) <= stats.kurtosis(values / values.std())))
+    standard = values / values.std()
+    if len(values) < FEW_ROWS:
+        noise = np.random.default_rng(0).normal(size=(len(values), DRAWS))
+        return float(np.mean(stats.kurtosis(noise) <= stats.kurtosis(standard)))
+    p_value = float(stats.kurtosistest(standard, alternative="less").pvalue)
+    # The test's transformation has a pole, beyond which the flattest samples seem the most peaked.
+    past_the_pole = stats.kurtosis(standard) < -1 and not p_value < 0.5
+    return 0.0 if past_the_pole else p_value
 
 
-def _most_likely(values: np.ndarray, variance: float | None, free: bool) -> Split:
+def _most_likely(values: Doubles, variance: float | None, fit_shares: bool) -> Split:
     """Match the first four cumulants of centred values, then climb the likelihood by EM steps."""
     unit, count = values.std(), len(values)
     z = values / unit
-    third, fourth = free * np.mean(z * z * z), np.mean((z * z) ** 2) - 3
+    third = np.mean(z * z * z) if fit_shares else 0.0
+    fourth = np.mean((z * z) ** 2) - 3
     between = np.clip(np.roots([2, 0, fourth, -(third**2)]).real.max(), 1e-3, 1 - 1e-3)
     low, high = sorted(np.roots([1, -third / between, -between]))
-    split = Split(
-        low, high, variance / unit**2 if variance else 1 - between, low / (low - high), free
-    )
-    for _ in range(100):
-        upper = np.clip((1 + np.tanh(split.log_odds(z) / 2)) / 2, 1e-300, 1)
-        lower, before = np.maximum(1 - upper, 1e-300), split
-        share = np.clip(upper.mean(), 0.1 / count, 1 - 0.1 / count) if free else 0.5
-        high = upper @ z / (upper.sum() if free else count / 2)
-        low = lower @ z / lower.sum() if free else -high
-        spread = (
-            split.variance
-            if variance
-            else (lower @ (z - low) ** 2 + upper @ (z - high) ** 2) / count
-        )
-        split = Split(low, high, max(spread, 1e-30), share, free)
-        if np.abs(np.subtract(split, before)).max() < 0.01 * split.variance / count**0.5:
+    within = variance / unit**2 if variance else 1 - between
+    split = Split(low, high, within, low / (low - high), fit_shares)
+    for _ in range(MAX_EM_STEPS):
+        before, split = split, _em_step(split, z, variance is not None)
+        hundredth_of_an_error = 0.01 * split.variance / math.sqrt(count)
+        if np.abs(np.subtract(split, before)).max() < hundredth_of_an_error:
             break
-    return Split(split.low * unit, split.high * unit, split.variance * unit**2, split.share, free)
+    return split._replace(
+        low=split.low * unit, high=split.high * unit, variance=split.variance * unit**2
+    )
 
 
-def _is_credible(values: np.ndarray, split: Split) -> bool:
-    """Whether two normals suit the values, or a gap parts them, unlike one skewed or long-tailed cloud."""
+def _em_step(split: Split, z: Doubles, keep_variance: bool) -> Split:
+    upper = np.clip((1 + np.tanh(split.log_odds(z) / 2)) / 2, TINY, 1)
+    lower = np.maximum(1 - upper, TINY)
+    if split.has_fitted_shares:
+        share = np.clip(upper.mean(), 0.1 / len(z), 1 - 0.1 / len(z))
+        low, high = lower @ z / lower.sum(), upper @ z / upper.sum()
+    else:
+        share, high = 0.5, upper @ z / (len(z) / 2)
+        low = -high
+    within = (lower @ (z - low) ** 2 + upper @ (z - high) ** 2) / len(z)
+    variance = split.variance if keep_variance else max(float(within), TINY)
+    return Split(float(low), float(high), variance, share, split.has_fitted_shares)
+
+
+def _is_credible(values: Doubles, split: Split) -> bool:
+    """Whether two normals suit the values, or a gap parts them, unlike one lopsided cloud."""
     from scipy.special import ndtr
 
     ranked, count, gap = np.sort(values), len(values), split.high - split.low
     lower, upper = (ndtr((ranked - mean) / split.variance**0.5) for mean in split[:2])
-    misfit = abs(lower + split.share * (upper - lower) - (np.arange(count) + 0.5) / count).max()
-    between = np.sum(abs(values - split.low - gap / 2) < gap / 6)
-    return misfit * count**0.5 < 0.9 or 10 * (between + 0.25) < count * min(
-        split.share, 1 - split.share
-    )
+    fitted = lower + split.share * (upper - lower)
+    if abs(fitted - (np.arange(count) + 0.5) / count).max() * count**0.5 < GOOD_FIT:
+        return True
+    in_middle_third = np.sum(abs(values - split.low - gap / 2) < gap / 6)
+    smaller_class = count * min(split.share, 1 - split.share)
+    return bool(in_middle_third + 0.25 < smaller_class / 10)
+
+
+class _Verdict(NamedTuple):
+    """The textbook split, what speaks against it if anything, and the lead that overrules it."""
+
+    split: Split
+    objection: str
+    clear_lead: float
+
+
+def _textbook(
+    values: Doubles, variances: Doubles, size: int, sd: float | None, level: float
+) -> _Verdict:
+    """Test two equal classes against one."""
+    top, clear = float(variances[0]), CLEAR_LEAD - math.log(level)
+    if sd is None and size == 1:
+        p_value = kurtosis_p_value(values)
+        objection = (
+            f"one normal class looks as flat {p_value:.0%} of the time; add rows, or pass sd"
+        )
+        even = _most_likely(values, None, fit_shares=False)
+        return _Verdict(even, objection if p_value > level else "", clear)
+    variance = sd**2 if sd else max(float(variances[1:].sum()) / (size - 1), TINY * top)
+    half_gap = math.sqrt(max(top - variance, 0))
+    even = Split(-half_gap, half_gap, variance)
+    ratio = top / (variance if sd else variances.sum())
+    if not half_gap or variance_p_value(ratio, len(values) - 1, size, not sd) > level:
+        objection = (
+            f"their largest variance, {top:.4g}, is within what one class of variance "
+            f"{variance:.4g} gives by chance; add rows"
+        )
+        return _Verdict(even, objection, clear)
+    lead_of_one = Split(0, 0, top).log_likelihood(values) - even.log_likelihood(values)
+    if lead_of_one > -math.log(level) and kurtosis_p_value(values) > level:
+        objection = "one wide or long cloud fits them better than two; check sd and the scales"
+        # With a known sd, the variance has already spoken against one class.
+        return _Verdict(even, objection, -math.log(level) if sd else clear)
+    return _Verdict(even, "", clear)
 
 
 def separate(
-    values: np.ndarray, variances: np.ndarray, size: int, sd: float | None, level: float
+    values: Doubles, variances: Doubles, size: int, sd: float | None, level: float
 ) -> Split:
-    """Split centred ``values`` along the main axis, given the principal variances, largest first."""
-    top, count, objection = float(variances[0]), len(values), ""
-    one, clear = Split(0, 0, top).log_likelihood(values), CLEAR_LEAD - math.log(level)
-    if sd is None and size == 1:
-        even = _most_likely(values, None, free=False)
-        if (chance := chance_of_flatness(values)) > level:
-            objection = (
-                f"one normal class looks as flat {chance:.0%} of the time; add rows, or pass sd"
-            )
-    else:
-        variance = sd**2 if sd else max(float(variances[1:].sum()) / (size - 1), 1e-30 * top)
-        half_gap = math.sqrt(max(top - variance, 0))
-        even = Split(-half_gap, half_gap, variance)
-        chance = chance_of_variance(
-            top / (variance if sd else variances.sum()), count - 1, size, not sd
-        )
-        if not half_gap or chance > level:
-            objection = (
-                f"their largest variance, {top:.4g}, is within what one class of variance {variance:.4g} "
-                "gives by chance; add rows"
-            )
-        elif (
-            one - even.log_likelihood(values) > -math.log(level)
-            and chance_of_flatness(values) > level
-        ):
-            objection = (
-                "one wide or long cloud fits them better than two; check sd and the columns' scales"
-            )
-            clear = (
-                -math.log(level) if sd else clear
-            )  # the variance has already spoken against one class
+    """Split centred ``values`` on the main axis, given the principal variances, largest first."""
+    even, objection, needed = _textbook(values, variances, size, sd, level)
     if level < 1:
-        uneven = _most_likely(values, sd and sd**2, free=True)
-        rival = one if objection else even.log_likelihood(values)
-        lead = (uneven.log_likelihood(values) - rival) * (
-            1 if sd else 1 - 3 / count
-        )  # few rows flatter it
-        matters = not objection and np.mean((uneven.log_odds(values) > 0) != (values > 0)) > 0.05
-        # Fitted shares that move many rows need only pay for their parameter, as in Schwarz's criterion.
-        needed = math.log(count) / 2 if matters else clear
+        uneven = _most_likely(values, sd and sd**2, fit_shares=True)
+        rival = Split(0, 0, float(variances[0])) if objection else even
+        lead = uneven.log_likelihood(values) - rival.log_likelihood(values)
+        if sd is None:
+            lead *= 1 - 3 / len(values)  # few rows flatter a fitted variance
+        moved = np.mean((uneven.log_odds(values) > 0) != (values > 0))
+        if not objection and moved > MANY_ROWS_MOVED:
+            needed = math.log(len(values)) / 2  # the price of one parameter, by Schwarz's criterion
         if lead > needed and (not objection or _is_credible(values, uneven)):
             return uneven
     if objection:

@@ -98,10 +98,7 @@ class _Worksheet(MapleParser):
                 self.fail("the only package here is Statistics; remove the others")
             return None
         target = self._target()
-        if target is None:
-            stored = Stored(self.item(), self.shown_digits)
-        else:
-            stored = self._assign(*target)
+        stored = self._assign(*target) if target else Stored(self.item(), self.shown_digits)
         self.assigned["%"] = stored
         return stored
 

@@ -1,4 +1,4 @@
-"""Learning, side by side with scikit-learn, SciPy and simulation: python tests/benchmarks/learning.py
+"""Learning, beside scikit-learn, SciPy and simulation: python tests/benchmarks/learning.py
 
 Each row is the median CPU time of the whole job on fresh inputs.
 """
@@ -46,7 +46,7 @@ def classifying(rows, dimension, points):
 
 
 def simulated(dimension, n1, n2, distance, batch=500):
-    """Train rules in batches, each judged exactly, until the third digit is right with 95% confidence."""
+    """Train rules in batches, each judged exactly, until the third digit is 95% sure."""
     means, errors = np.outer([0.5, -0.5], np.eye(dimension)[0]) * distance, np.empty(0)
     while not len(errors) or 2 * errors.std() / len(errors) ** 0.5 > 5e-4:
         rows = [rng.normal(size=(batch, n, dimension)) + mean for n, mean in zip((n1, n2), means)]

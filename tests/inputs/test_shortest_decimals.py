@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from symbolic_bayes._inputs.shortest import shortest_decimals
+from symbolic_bayes._inputs.shortest import decimal_remainders, shortest_decimals
 
 RNG = np.random.default_rng(0)
 EDGES = np.concatenate([2.0 ** np.arange(-30, 60), [float(f"1e{k}") for k in range(-9, 20)]])
@@ -34,3 +34,10 @@ def test_any_doubles(values):
 )
 def test_they_are_those_of_repr(values):
     check(values)
+
+
+@given(st.lists(st.floats(-1e300, 1e300), max_size=20))
+def test_a_remainder_is_the_decimal_less_the_double(values):
+    wanted = [float(Fraction(repr(value)) - Fraction(value)) for value in values]
+    misses = abs(decimal_remainders(np.array(values)) - wanted)
+    assert (misses <= 1e-30 * np.abs(values)).all()

@@ -275,5 +275,5 @@ def test_single_precision():
 def test_what_doubles_would_lose_is_refused():
     with pytest.raises(sb.InvalidInput, match="subtract an offset"):
         fit(np.array([1, 20, 300, 200, 900, 700, 800, 500]) + 10**18, KINDS)
-    with pytest.raises(sb.InvalidInput, match="point 1"):
+    with pytest.raises(sb.InvalidInput, match="row 1"):
         fit(LENGTHS["a"], KINDS).classify(np.ma.masked_equal([1, -999], -999))

@@ -1,4 +1,4 @@
-"""Anderson's statistic and the mean errors, against reference values and simulations of real training."""
+"""Anderson's statistic and the mean errors, against reference values and real training."""
 
 import pickle
 
@@ -252,6 +252,13 @@ def test_equal_means_error():
     )
     inside = special.chdtr(1, first * second * np.log(second / first) / (second - first))
     assert_mean(np.where(second > first, 1 - inside, inside), errors[0].evalf(8))
+
+
+@pytest.mark.parametrize(("threshold", "digits"), [(1, 101), (0, 301)])
+@pytest.mark.timeout(5)
+def test_digits_past_the_limit_are_refused_at_once(threshold, digits):
+    with pytest.raises(sb.Undecided, match=f"{digits - 1} digits at most"):
+        expected_error(5, 10, 12, 2, threshold=threshold).evalf(digits)
 
 
 def test_results_pickle():

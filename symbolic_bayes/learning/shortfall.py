@@ -1,0 +1,112 @@
+"""The cumulant function of threshold - W for Anderson's statistic, given or averaged over k."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._numerics import arb
+from .._numerics.contour import Form
+
+Real = float | arb
+
+
+class Shortfall(NamedTuple):
+    """A variable with the sign of threshold - W, for each of some weighted cosines.
+
+    With R = 1 + trace s - determinant s**2, its cumulant function is
+    (linear s + quadratic s**2/2)/R - dimension/2 log R - dof/2 log(1 - 2 chi_scale s)
+    + offset s.
+    """
+
+    log_weights: np.ndarray
+    dimension: int
+    trace: np.ndarray
+    determinant: Real
+    linear: np.ndarray
+    quadratic: Real
+    dof: int
+    chi_scale: np.ndarray
+    offset: Real
+
+    def negated(self) -> "Shortfall":
+        return self._replace(
+            trace=-self.trace, linear=-self.linear, chi_scale=-self.chi_scale, offset=-self.offset
+        )
+
+    def logs(self, s: np.ndarray) -> np.ndarray:
+        """Return log(weight E exp(sX)): a row for each s, and a column for each cosine."""
+        s = s[:, None]
+        step = s * (self.trace - s * self.determinant)
+        ratio = s / (1 + step)
+        common = (
+            ratio * s * (self.quadratic / 2) - _log1p(step) * (self.dimension / 2) + s * self.offset
+        )
+        logs = ratio * self.linear + self.log_weights + common
+        return logs - _log1p(s * (-2 * self.chi_scale)) * (self.dof / 2) if self.dof else logs
+
+    def derivatives(self, s: Real) -> tuple[np.ndarray, np.ndarray]:
+        """Return the first two derivatives of each cumulant function at a real s."""
+        inverse = 1 / (1 + (self.trace - s * self.determinant) * s)
+        log_slope = (self.trace - 2 * s * self.determinant) * inverse
+        value = (self.linear + s * self.quadratic / 2) * s * inverse
+        slope = (self.linear + s * self.quadratic) * inverse - value * log_slope
+        chi_slope = self.chi_scale / (1 - self.chi_scale * (2 * s))
+        first = slope - log_slope * (self.dimension / 2) + chi_slope * self.dof + self.offset
+        second = (
+            value * (2 * self.determinant) + self.quadratic + self.dimension * self.determinant
+        ) * inverse
+        return first, second + log_slope * (
+            log_slope * (self.dimension / 2) - 2 * slope
+        ) + chi_slope * chi_slope * (2 * self.dof)
+
+
+class Average(Form):
+    """The mixture over the cosines."""
+
+    members: Shortfall
+
+    @classmethod
+    def of(cls, members: Shortfall) -> "Average":
+        root = np.sqrt(members.trace * members.trace + 4 * members.determinant)
+        poles = np.concatenate(
+            [(root - members.trace) / 4, -(root + members.trace) / 4, members.chi_scale]
+        )
+        ends = np.array([poles.max(), poles.min()])
+        mean = members.derivatives(0)[0] @ np.exp(members.log_weights)
+        bulk = (
+            members.dimension * abs(members.trace).max()
+            + members.dof * abs(members.chi_scale).max()
+        )
+        ones = np.ones(2, ends.dtype)
+        average = cls(ends, ones, ones * members.quadratic / 2, mean - ends.sum(), float(bulk))
+        average.members = members
+        return average
+
+    def __neg__(self) -> "Average":
+        return self.of(self.members.negated())
+
+    def cumulant(self, s: np.ndarray) -> np.ndarray:
+        logs = self.members.logs(s)
+        if logs.shape[1] == 1:
+            return logs[:, 0]
+        top = (
+            logs.real.max(axis=1, keepdims=True) if self.in_doubles else np.zeros((len(s), 1), int)
+        )
+        return top[:, 0] + np.log(np.exp(logs - top if self.in_doubles else logs).sum(axis=1))
+
+    def derivatives(self, s: Real) -> tuple[Real, Real]:
+        logs = self.members.logs(np.array([s * self.dof[0] + 0 * self.offset]))[0]
+        weights = np.exp(logs - logs.max())
+        first, second = self.members.derivatives(s)
+        mean = first @ weights / weights.sum()
+        return mean, (second + (first - mean) * (first - mean)) @ weights / weights.sum()
+
+
+def _log1p(z: np.ndarray) -> np.ndarray:
+    """NumPy's own loses the digits of a small complex number."""
+    if z.dtype.kind != "c":
+        return np.log1p(z)
+    sizes = np.where(
+        abs(z.real) < 0.5, np.log1p(z.real * (2 + z.real) + z.imag**2) / 2, np.log(abs(1 + z))
+    )
+    return sizes + 1j * np.arctan2(z.imag, 1 + z.real)

@@ -1,0 +1,97 @@
+"""Classes from rows without labels: unequal spreads where the rows ask for them, and only there."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import special
+from sklearn.datasets import load_iris
+from sklearn.mixture import GaussianMixture
+
+import symbolic_bayes as sb
+from symbolic_bayes.learning import NoSeparation, fit_unlabelled, from_sklearn, true_error
+
+
+def quantiles(count):
+    return special.ndtri((np.arange(count) + 0.5) / count)
+
+
+@pytest.mark.parametrize(
+    ("first", "mean", "sd"),
+    [(1000, 8, 5), (200, 13, 5), (1800, 13, 5), (500, 6, 2), (1500, 9, 0.2)],
+)
+def test_unequal_spreads_on_the_line(first, mean, sd):
+    rule = fit_unlabelled(np.r_[quantiles(first), mean + sd * quantiles(2000 - first)])
+    truth = sb.Problem(
+        [sb.Normal(0, 1), sb.Normal(mean, sd)], [first, 2000 - first], normalize=True
+    )
+    assert float(true_error(rule, truth)) <= 1.02 * float(truth.error) + 1e-9
+    assert float(rule.error) == pytest.approx(float(truth.error), rel=0.1, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    "covariances",
+    [
+        [0.1 * np.eye(2), 2 * np.eye(2)],
+        [np.diag([0.3, 30])] * 2,
+        [np.diag([0.1, 4]), [[1, 0.8], [0.8, 1]]],
+    ],
+    ids=["round", "long and parallel", "turned"],
+)
+def test_unequal_spreads_in_the_plane(covariances):
+    rng, means = np.random.default_rng(0), ([0, 0], [4, 0])
+    pairs = list(zip(means, covariances))
+    rule = fit_unlabelled(np.vstack([rng.multivariate_normal(*pair, 600) for pair in pairs]))
+    truth = sb.Problem([sb.MultivariateNormal(*pair) for pair in pairs])
+    assert float(true_error(rule, truth)) < 1.2 * float(truth.error) + 1e-4
+
+
+def test_equal_spreads_keep_the_textbook_rule():
+    rng = np.random.default_rng(1)
+    rows = rng.normal(size=(400, 3)) + np.repeat([[0, 0, 0], [4, 0, 0]], 200, axis=0)
+    assert fit_unlabelled(rows).model == "unlabelled"
+
+
+def test_three_classes_reach_the_likelihood_of_scikit_learn():
+    rng = np.random.default_rng(2)
+    rows = np.r_[rng.normal(0, 0.5, 500), rng.normal(3, 1, 300), rng.normal(8, 1.5, 200)][:, None]
+    peer = GaussianMixture(3, tol=1e-9, max_iter=999, random_state=0).fit(rows)
+    wanted = peer.predict_proba(rows)[:, peer.means_[:, 0].argsort()]
+    assert fit_unlabelled(rows, classes=3).posterior(rows) == pytest.approx(wanted, abs=0.02)
+
+
+def test_the_species_of_iris_are_found():
+    iris = load_iris()
+    table = pd.DataFrame(iris.data, columns=list("abcd"))
+    assert np.mean(fit_unlabelled(table, classes=3).classify(table) == iris.target) > 0.95
+
+
+def test_a_known_sd_holds_for_every_class():
+    rule = fit_unlabelled([0, 1, 10, 11, 20, 21], sd=1, classes=3, direction=-1)
+    assert [(float(law.mean), law.sd) for law in rule.classes] == [(20.5, 1), (10.5, 1), (0.5, 1)]
+
+
+def test_too_many_classes_are_refused_unless_insisted_on():
+    rows = np.r_[quantiles(200), 6 + quantiles(200)]
+    with pytest.raises(NoSeparation, match="significance=1"):
+        fit_unlabelled(rows, classes=3)
+    assert len(fit_unlabelled(rows, classes=3, significance=1).labels) == 3
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("shape", [np.exp, np.square, np.sinh, lambda z: np.round(z * z)])
+def test_one_lopsided_cloud_is_not_two_classes(shape, classes):
+    with pytest.raises(NoSeparation):
+        fit_unlabelled(shape(quantiles(1000)), classes=classes)
+
+
+@pytest.mark.parametrize("classes", [1, 2.5, 21, "2"])
+def test_a_bad_number_of_classes(classes):
+    with pytest.raises(sb.InvalidInput, match="classes must be a whole number"):
+        fit_unlabelled(quantiles(100), classes=classes)
+
+
+@pytest.mark.parametrize("kind", ["full", "tied", "diag", "spherical"])
+def test_a_gaussian_mixture_of_scikit_learn(kind):
+    rows = load_iris().data
+    model = GaussianMixture(3, covariance_type=kind, random_state=0).fit(rows)
+    assert from_sklearn(model).posterior(rows) == pytest.approx(model.predict_proba(rows), abs=1e-9)
