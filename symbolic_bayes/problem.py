@@ -37,6 +37,7 @@ from .distributions.distribution import Distribution
 from .errors import InvalidInput, NoClosedForm
 
 if TYPE_CHECKING:
+    from ._inputs.tables import Points
     from ._solvers.space.methods.plane.arcs import Arc, TriplePoint
     from ._solvers.statistic import Reduction
 
@@ -448,12 +449,12 @@ class Problem(Printable):
         >>> p.classify(1.2), p.classify([0.5, 3]).tolist()
         ('ill', ['well', 'ill'])
         """
-        from ._inputs.tables import labelled, read_exact_point, read_points
+        from ._inputs.tables import labelled, read_exact_point
 
         decisions = self.spec.decisions
         if point := read_exact_point(points, self.variables):
             return decisions[pointwise.decision_at(self.spec, point)]
-        table = read_points(points, self.variables)
+        table = self._read_points(points)
         indices = self.solution.decide(table)
         return decisions[indices[0]] if table.single else labelled(indices, decisions)
 
@@ -480,13 +481,18 @@ class Problem(Printable):
         >>> p.posterior("0")
         (1/(exp(-2) + 1), 1/(1 + exp(2)))
         """
-        from ._inputs.tables import read_exact_point, read_points
+        from ._inputs.tables import read_exact_point
 
         if point := read_exact_point(points, self.variables):
             return pointwise.posterior_at(self.spec, point)
-        table = read_points(points, self.variables)
+        table = self._read_points(points)
         posteriors = self.solution.posteriors(table)
         return posteriors[0] if table.single else posteriors
+
+    def _read_points(self, points: PointsLike) -> "Points":
+        from ._inputs.tables import read_points
+
+        return read_points(points, self.variables)
 
     # How well the rule does
 
