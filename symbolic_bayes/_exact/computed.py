@@ -2,23 +2,28 @@
 
 import hashlib
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Self
 
 import sympy
 from sympy import Expr, Float
+from sympy.printing.printer import Printer
 
-from .._numerics import NAN, arb, current_bits, to_float
+from .._numerics import MAX_BITS, NAN, arb, bits_for, current_bits, to_float
 from .._numerics.quadrature import MAX_QUADRATURE_BITS
 from .._numerics.status import Status, weakest
-from ..errors import Undecided
+from ..errors import TooFewDigits, Undecided
+from .internals import register_evalf
 from .nodes import Constant
 from .quantities import Value, to_expr
 
+SPARE_BITS = 20  # of the working precision are there for rounding, and need not be settled
 DOUBLE_BITS = 50  # doubles are not tried for more than this
 
 
 class NumericConstant(Constant):
-    """A number found by quadrature or root finding. It prints as its name around eight of its digits.
+    """A number found by quadrature or root finding. It prints as its name around eight digits.
+
+    If its method settles only so many digits, ``N`` gives those and no more.
 
     Parameters
     ----------
@@ -32,8 +37,9 @@ class NumericConstant(Constant):
         ``PROVED`` if those balls enclose the number, and ``CONVERGED`` if they estimate it.
     """
 
-    __slots__ = ("best",)
+    __slots__ = ("best", "most_bits")
     best: tuple[int, arb]
+    most_bits: int
 
     def __new__(
         cls,
@@ -43,7 +49,7 @@ class NumericConstant(Constant):
         status: Status = Status.CONVERGED,
     ) -> Self:
         self = super().__new__(cls, name, fingerprint, evaluate, status)
-        self.best = (0, NAN)
+        self.best, self.most_bits = (0, NAN), MAX_BITS
         return self
 
     @property
@@ -53,26 +59,36 @@ class NumericConstant(Constant):
     def __getstate__(self) -> None:
         return None
 
-    def _hashable_content(self) -> tuple[Any, ...]:
+    def _hashable_content(self) -> tuple[object, ...]:
         return self.parts[:2]
 
     def ball(self, bits: int) -> arb:
-        """Enclose the number to so many bits."""
+        """Enclose the number to so many bits, or to as many as its method can settle."""
+        bits, evaluate = min(bits, self.most_bits), self.parts[2]
         if self.best[0] < bits:
-            self.best = bits, self.parts[2](bits)
+            try:
+                self.best = bits, evaluate(bits)
+            except TooFewDigits as shortfall:
+                if shortfall.digits < 1 or bits_for(shortfall.digits) >= bits:
+                    raise
+                self.most_bits = bits_for(shortfall.digits)
+                return self.ball(self.most_bits)
         return self.best[1]
 
     def _ball(self) -> arb:
-        return self.ball(max(current_bits() - 20, 20))
+        return self.ball(max(current_bits() - SPARE_BITS, SPARE_BITS))
 
     def _eval_evalf(self, prec: int) -> Float:
-        return to_float(self.ball(prec), prec)
+        return to_float(self.ball(prec), min(prec, self.most_bits))
 
     def _shown(self) -> Expr:
         return sympy.Function(self.parts[0])(self.evalf(8))
 
-    def _sympyrepr(self, printer: Any) -> str:
+    def _sympyrepr(self, printer: Printer) -> str:
         return printer._print(self._shown())
+
+
+register_evalf(NumericConstant, NumericConstant._eval_evalf)
 
 
 def status_of(*results: Value | sympy.Basic) -> Status:
@@ -81,7 +97,7 @@ def status_of(*results: Value | sympy.Basic) -> Status:
     return weakest(number.status for formula in formulas for number in formula.atoms(Constant))
 
 
-def fingerprint(*data: Any) -> str:
+def fingerprint(*data: object) -> str:
     """Return a short text that stands for the data that define a number."""
     return hashlib.sha256(repr(data).encode()).hexdigest()[:32]
 

@@ -3,11 +3,12 @@
 ``tests/exact/test_internals.py`` shows at once if a new SymPy has changed any of them.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
 import sympy
 from sympy import Basic, Expr
+from sympy.core.evalf import evalf_table
 
 Node = TypeVar("Node", bound=Basic)
 
@@ -32,6 +33,16 @@ def subs_within(expr: Basic, old: Basic, new: Basic) -> Basic:
 def binary_form(number: sympy.Float) -> tuple[tuple[int, int, int, int], int]:
     """Return a float as mpmath's raw tuple, and its precision in bits."""
     return number._mpf_, number._prec
+
+
+def register_evalf(kind: type[Node], evaluate: Callable[[Node, int], sympy.Float]) -> None:
+    """Let ``N`` of a node give fewer bits than were asked for, where SymPy would pad them."""
+
+    def handler(node: Node, bits: int, options: object) -> tuple[object, None, int, None]:
+        binary, settled = binary_form(evaluate(node, bits))
+        return binary, None, settled, None
+
+    evalf_table[kind] = handler
 
 
 def is_lambdifying(printer: sympy.printing.printer.Printer) -> bool:

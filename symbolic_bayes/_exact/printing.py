@@ -23,7 +23,7 @@ def in_brief(expr: sympy.Basic) -> str:
     """Return the start of a formula for a message, with long numbers rounded.
 
     >>> in_brief(sympy.log(sympy.Integer(7) ** 9000))
-    'log(7.62e+7605)'
+    'log(7.63e+7605)'
     """
     long = (z for z in expr.atoms(sympy.Rational) if max(abs(z.p), z.q) > LONGEST_NUMBER)
     short = _replaced(expr, {z: z.evalf(3) for z in long})

@@ -1,0 +1,44 @@
+"""Numbers with no formula: their digits and their standing."""
+
+import pytest
+import sympy
+
+from symbolic_bayes import Phi
+from symbolic_bayes._exact.computed import NumericConstant, status_of
+from symbolic_bayes._exact.nodes import NumericIntegral
+from symbolic_bayes._exact.quantities import from_expr
+from symbolic_bayes._numerics import arb, bits_for, converge
+from symbolic_bayes._numerics.status import Status
+from symbolic_bayes.errors import TooFewDigits
+
+t = sympy.Symbol("t")
+
+
+def ten_digits_of_pi(bits):
+    if bits > bits_for(10):
+        raise TooFewDigits("only ten digits settle", 10)
+    return converge(arb.pi, bits)
+
+
+def test_n_gives_only_the_settled_digits():
+    assert str(sympy.N(NumericConstant("C", "pi", ten_digits_of_pi), 30)) == "3.141592654"
+
+
+def test_a_sum_is_not_padded():
+    text = str(sympy.N(1 + NumericConstant("C", "pi", ten_digits_of_pi), 30))
+    assert text in ("4.14159265", "4.141592654")
+
+
+def test_strict_n_refuses():
+    with pytest.raises(sympy.PrecisionExhausted):
+        sympy.N(NumericConstant("C", "pi", ten_digits_of_pi), 30, strict=True)
+
+
+@pytest.mark.parametrize("status", [Status.PROVED, Status.CONVERGED])
+def test_a_result_has_the_status_of_its_weakest_part(status):
+    number = NumericConstant("C", f"pi, {status}", ten_digits_of_pi, status)
+    assert status_of(Phi(1), from_expr(Phi(number)) / 2) == status
+
+
+def test_an_analytic_integral_is_proved():
+    assert status_of(NumericIntegral(sympy.exp(-(t**3)), t, sympy.S.Zero, sympy.S.One)) == "proved"
