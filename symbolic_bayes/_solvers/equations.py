@@ -64,15 +64,12 @@ def _log_ratio(
     first: Distribution, second: Distribution, odds: Expr, variables: Sequence[Symbol]
 ) -> Expr:
     """Return log(odds * first/second), or for classes of two ranks something of its sign."""
+    if (short := first.log_ratio_expr(second, from_expr(odds), variables)) is not None:
+        return short
     if first.rank < second.rank:
         return -_squared_offset(first, variables)
     if first.rank > second.rank:
         return _squared_offset(second, variables)
-    if first.dimension > 1 and not first.is_singular:
-        from ..distributions.multivariate.normal import all_regular
-
-        if all_regular([first, second]):
-            return first.log_ratio_expr(second, from_expr(odds), variables)
     logs = [_on_support(law.log_density(*variables)) for law in (first, second)]
     difference = logs[0] - logs[1] + split_logarithm(odds)
     return difference if difference.has(sympy.Piecewise) else _collected(difference, variables)

@@ -31,10 +31,8 @@ class ParametricSolution(Generic[Solved]):
     unchanged on symbols, as long as the current case can answer.
     """
 
-    def __init__(self, spec: ProblemSpec, solver: Any = None) -> None:
-        from .line.solution import LineSolution as OnTheLine
-
-        self.spec, self.solver = spec, solver or OnTheLine
+    def __init__(self, spec: ProblemSpec, solver: Callable[[ProblemSpec], Solved]) -> None:
+        self.spec, self.solver = spec, solver
 
     def in_each_case(self, job: Callable[[Solved, Scope], Result]) -> Result | Split:
         """Run a job on the solution of each case. ``scope.restored`` gives the symbols back."""

@@ -10,6 +10,7 @@ from sympy import Expr
 
 from ..._exact.cases.merging import by_case, leaves, mapped, merged, polished
 from ..._exact.cases.splitting import Scope, Split
+from ..._exact.containers import stable
 from ..._exact.quantities import from_expr, less, no_closed_form, to_expr
 from ..._exact.stand_ins import with_stand_ins
 from ..._numerics.caching import cached_property
@@ -57,8 +58,8 @@ class ParametricLineSolution(ParametricSolution[LineSolution]):
             replace(
                 case,
                 condition=condition,
-                boundaries=with_stand_ins(case.boundaries),
-                error=with_stand_ins(case.error),
+                boundaries=stable(with_stand_ins(case.boundaries)),
+                error=stable(with_stand_ins(case.error)),
             )
             for case, condition in leaves(tree)
         )
