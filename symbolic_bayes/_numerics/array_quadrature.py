@@ -1,7 +1,8 @@
-"""Integrate on many intervals, and many integrands, at once.
+"""Integrate on many intervals, and many integrands, at once, in any arithmetic.
 
-The rule is the double exponential one of Takahasi and Mori. Its nodes crowd towards the ends, so a square
-root, a singular density or a thin spike there costs nothing. Gauss's rule, with fewer nodes, may go first.
+The rule is the double exponential one of Takahasi and Mori (1974). Its nodes crowd towards the
+ends, so a square root, a singular density or a thin spike there costs nothing. Gauss's rule, with
+fewer nodes, may go first. Errors are estimated from convergence, not proved.
 """
 
 import math
@@ -11,71 +12,86 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
+from flint import arb
 
-from . import arb
-from .arithmetic import Arithmetic
+from .arithmetic import LARGEST, Arithmetic, sum_by, to_doubles
+from .balls import LN2, precision
 from .gauss import gauss_legendre
 
-# From a row of points in each of some intervals, those intervals, and the weights, to a row of sums for each.
+# Takes a row of nodes for each of some intervals, the numbers of those intervals, and the nodes'
+# weights. Returns for each row the weighted sum of every integrand.
 Integrand = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
-BLOCK = 1 << 14  # nodes at a time, which keeps them in the cache
-FIRST_LEVEL = 2
-LONG = 8
-SPLITS = 12
+BLOCK = 1 << 13  # nodes at a time, which keeps them in the processor's cache
+FIRST_LEVEL = 2  # the step of the double exponential rule is 2**-level
+GAUSS_NODES_PER_BIT = (0.1, 0.2, 0.3, 0.5, 0.7)  # the rules tried in turn
+LONG = 32  # a piece of more units than this has its nodes gathered near its start
+MAX_HALVINGS = 12
+FAST_CONVERGENCE = 1e-3  # a relative change below which each level about doubles the digits
 
 
-@lru_cache(maxsize=64)
-def _nodes(arithmetic: Arithmetic, level: int, depth: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return r = exp(pi sinh t) at a level's new nodes, and the step times d log(r)/dt."""
-    count = math.ceil(math.asinh(depth * math.log(2) / math.pi) * 2**level)
-    steps = np.arange(-count, count + 1)
-    t = arithmetic.array(steps[(level == FIRST_LEVEL) | (steps % 2 == 1)] / 2**level)
-    pi = arithmetic.array([arb.pi()])
-    odds, speeds = np.exp(np.sinh(t) * pi), np.cosh(t) * pi / 2**level
-    usable = (odds < 1e300) & (odds > 1e-300)
-    return odds[usable], speeds[usable]
+class Sums(NamedTuple):
+    """Integrals and their estimated errors: a row for each interval, a column for each integrand."""
+
+    values: np.ndarray
+    errors: np.ndarray
 
 
-@lru_cache(maxsize=64)
-def _gauss_nodes(arithmetic: Arithmetic, count: int) -> np.ndarray:
-    """Return the nodes and the weights of Gauss's rule on (0, 1)."""
-    pairs = zip(*gauss_legendre(count, arithmetic.bits))
-    return arithmetic.array([((1 + node) / 2, weight / 2) for node, weight in pairs]).T
-
-
-class _Pieces(NamedTuple):
-    """Parts of intervals. One that is very long or infinite has its mass near its start, not its stop."""
+@dataclass(frozen=True)
+class _Pieces:
+    """Parts of the intervals. One that is long or infinite has its mass near its start."""
 
     starts: np.ndarray
     stops: np.ndarray
-    owners: np.ndarray
+    intervals: np.ndarray
     units: np.ndarray
 
-    def only(self, chosen: np.ndarray | slice) -> "_Pieces":
-        return _Pieces(*(part[chosen] for part in self))
-
-    def in_blocks(self, job: Callable[["_Pieces"], np.ndarray], nodes: int) -> np.ndarray:
-        step = 1 + BLOCK // nodes
-        return np.concatenate(
-            [job(self.only(slice(k, k + step))) for k in range(0, len(self.starts), step)]
+    def __getitem__(self, chosen: np.ndarray | slice) -> "_Pieces":
+        return _Pieces(
+            self.starts[chosen], self.stops[chosen], self.intervals[chosen], self.units[chosen]
         )
+
+    def __len__(self) -> int:
+        return len(self.intervals)
+
+    def spans(self, arithmetic: Arithmetic) -> tuple[np.ndarray, np.ndarray]:
+        """Return each piece's signed length, and the share of it that holds half of the nodes.
+
+        That share is 1 for a piece that is not long. An infinite one has a share of 0, and its
+        unit stands for its length.
+        """
+        spans = arithmetic.middle(self.stops - self.starts)
+        stops, lengths = to_doubles(self.stops), np.abs(to_doubles(spans))
+        with np.errstate(all="ignore"):  # shares are powers of 2, so that pieces share their nodes
+            shares = np.exp2(np.rint(np.log2(self.units / lengths)))
+        shares[~(lengths > LONG * self.units)] = 1
+        infinite = np.isinf(stops)
+        shares[infinite] = 0
+        spans[infinite] = arithmetic.array(np.copysign(self.units, stops)[infinite])
+        return spans, shares
 
 
 @dataclass(frozen=True)
 class Quadrature:
-    """Integrates to ``bits`` of accuracy relative to the sum over all the intervals.
+    """Integrates to ``bits`` of accuracy, relative to the sum over all the intervals.
 
-    Nodes come within ``2**-depth`` of an interval's length from its ends. ``unit`` is the length scale of a
-    very long interval. An interval that will not settle is halved, ``SPLITS`` times at most.
-    Gauss's rule is tried on intervals shorter than ``smooth``, which must hide no spike at an end.
+    Attributes
+    ----------
+    depth
+        Nodes come within ``2**-depth`` of an interval's length from its ends.
+    unit
+        The length over which an integrand dies away on a long or infinite interval.
+    gauss_below
+        Gauss's rule is tried on shorter intervals, which must hide no spike at an end.
+    is_cautious
+        Set if something, such as a singularity nearby, may keep the digits from doubling.
     """
 
     arithmetic: Arithmetic
     bits: int
     depth: int
     unit: float = math.inf
-    smooth: float = 0
-    is_wary: bool = False  # whether something may keep the digits from doubling with the nodes
+    gauss_below: float = 0
+    is_cautious: bool = False
 
     def integrate(
         self,
@@ -83,124 +99,181 @@ class Quadrature:
         lows: np.ndarray,
         highs: np.ndarray,
         judged: int | None = None,
-        worth: np.ndarray | None = None,
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Return the integrals and their estimated errors, with a row for each interval.
+        weights: np.ndarray | None = None,
+        groups: np.ndarray | None = None,
+    ) -> Sums:
+        """Integrate on each interval, halving those that do not settle.
 
-        Only the first ``judged`` integrands need settle. Each interval counts in the sum by its ``worth``.
+        Only the first ``judged`` integrands need settle. An interval counts in the sum by its
+        entry in ``weights``. With ``groups``, the intervals of each number have their own sum.
         """
+        count, rough = len(lows), self.arithmetic.rough
+        column = np.ones((count, 1)) if weights is None else rough(weights)[:, None]
+        labels = np.zeros(count, int) if groups is None else groups
+        members = np.bincount(labels)
+        # The intervals' errors are taken to add up as independent ones do.
+        tolerances = rough(self.arithmetic.array([arb(2) ** -self.bits / 4])) / np.sqrt(
+            np.maximum(members, 1)
+        )
         pieces = self._pieces(lows, highs)
-        worth = np.ones((len(lows), 1), int) if worth is None else worth[:, None]
-        share = self.arithmetic.array([arb(2) ** -self.bits / (4 * len(worth) ** 0.5)])
-        found = self.arithmetic.zeros(2, len(lows), 1)
+        finished: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
 
-        def unsettled(sums: np.ndarray, doubts: np.ndarray) -> np.ndarray:
-            weights = worth[pieces.owners]
-            total = (np.abs(found[0]) * worth).sum(axis=0) + (np.abs(sums) * weights).sum(axis=0)
-            return (doubts * weights > self.arithmetic.middle(total * share))[:, :judged].any(
-                axis=1
-            )
+        def sizes(intervals: np.ndarray, values: np.ndarray) -> np.ndarray:
+            weighted = np.abs(rough(values[:, :judged])) * column[intervals]
+            return sum_by(labels[intervals], weighted, len(members))
 
-        for split in range(SPLITS + 1):
-            sums, doubts = self._refined(integrand, pieces, unsettled)
-            left = unsettled(sums, doubts)
-            left &= split < SPLITS and left.sum() <= 8 + len(worth)
-            found = found + self.arithmetic.zeros(sums.shape[1])
-            for whole, part in zip(found, (sums, doubts)):
-                np.add.at(whole, pieces.owners[~left], part[~left])
+        def unsettled(sums: Sums) -> np.ndarray:
+            totals = sizes(pieces.intervals, sums.values) + finished_sizes
+            allowed = rough(totals * tolerances[:, None])[labels[pieces.intervals]]
+            return (sums.errors[:, :judged] * column[pieces.intervals] > allowed).any(axis=1)
+
+        finished_sizes: np.ndarray | float = 0
+        for halvings in range(MAX_HALVINGS + 1):
+            sums = self._refined(integrand, pieces, unsettled)
+            left = unsettled(sums)
+            if halvings == MAX_HALVINGS or left.sum() > 8 + count:  # halving does not help
+                left[:] = False
+            finished.append((pieces.intervals[~left], sums.values[~left], sums.errors[~left]))
             if not left.any():
                 break
-            pieces = self._halves(pieces.only(left))
-        return found[0], found[1]
+            finished_sizes = finished_sizes + sizes(*finished[-1][:2])
+            pieces = self._halves(pieces[left])
+        intervals, values, errors = map(np.concatenate, zip(*finished))
+        return Sums(
+            self.arithmetic.sum_by(intervals, values, count), sum_by(intervals, errors, count)
+        )
 
     def _refined(
-        self, integrand: Integrand, pieces: _Pieces, unsettled: Callable[..., np.ndarray]
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Return sums and their errors, from finer and finer rules. A rule's first sum is all in doubt."""
-        middle, short = self.arithmetic.middle, np.abs(pieces.stops - pieces.starts) < self.smooth
-        first, *counts = (2 + self.bits * k // 10 for k in (1, 2, 3, 5, 7))
-        rules = (
-            (short, partial(self._gauss, count=first)),
-            (~short, partial(self._sum, level=FIRST_LEVEL)),
-        )
-        sums = np.concatenate([rule(integrand, pieces.only(at)) for at, rule in rules if at.any()])
-        sums = sums[np.argsort(~short, kind="stable").argsort()]
-        doubts = middle(np.abs(sums))
-        for count in counts if short.any() else ():
-            if (at := short & unsettled(sums, doubts)).any():
-                fresh = self._gauss(integrand, pieces.only(at), count)
-                sums[at], doubts[at] = fresh, middle(np.abs(fresh - sums[at]))
-        if (at := short & unsettled(sums, doubts)).any():
-            sums[at], short = self._sum(integrand, pieces.only(at), FIRST_LEVEL), short & ~at
-            doubts[at] = middle(np.abs(sums[at]))
-        for level in range(FIRST_LEVEL + 1, max(7, self.bits.bit_length())):
-            if not (at := ~short & unsettled(sums, doubts)).any():
+        self, integrand: Integrand, pieces: _Pieces, unsettled: Callable[[Sums], np.ndarray]
+    ) -> Sums:
+        """Apply finer and finer rules where needed. A rule's first sum is wholly in doubt."""
+        rough = self.arithmetic.rough
+        gauss = partial(self._gauss, integrand)
+        double_exponential = partial(self._double_exponential, integrand)
+        by_gauss = np.abs(to_doubles(pieces.stops - pieces.starts)) < self.gauss_below
+        first_count, *counts = (2 + int(self.bits * nodes) for nodes in GAUSS_NODES_PER_BIT)
+        order = np.argsort(~by_gauss, kind="stable")
+        blocks = gauss(pieces[by_gauss], first_count)
+        blocks += double_exponential(pieces[~by_gauss], FIRST_LEVEL)
+        values = np.concatenate(blocks)[order.argsort()]
+        sums = Sums(values, rough(np.abs(rough(values))))
+        for count in counts:
+            if not by_gauss.any() or not (at := by_gauss & unsettled(sums)).any():
                 break
-            fresh = sums[at] / 2 + self._sum(integrand, pieces.only(at), level)
-            sums[at], doubts[at] = (
-                fresh,
-                self._doubt(middle(np.abs(fresh - sums[at])), middle(np.abs(fresh))),
-            )
-        return sums, doubts
+            fresh = np.concatenate(gauss(pieces[at], count))
+            sums.errors[at] = rough(np.abs(fresh - values[at]))
+            values[at] = fresh
+        if by_gauss.any() and (at := by_gauss & unsettled(sums)).any():
+            by_gauss &= ~at
+            values[at] = np.concatenate(double_exponential(pieces[at], FIRST_LEVEL))
+            sums.errors[at] = rough(np.abs(values[at]))
+        for level in range(FIRST_LEVEL + 1, max(7, self.bits.bit_length())):
+            if not (at := ~by_gauss & unsettled(sums)).any():
+                break
+            fresh = values[at] * 0.5 + np.concatenate(double_exponential(pieces[at], level))
+            sums.errors[at] = self._error(rough(np.abs(fresh - values[at])), rough(np.abs(fresh)))
+            values[at] = fresh
+        return sums
 
-    def _doubt(self, change: np.ndarray, size: np.ndarray) -> np.ndarray:
-        """Halving the step should square the relative error; count on much less."""
-        gaining = (change * 1000 < size) & (not self.is_wary)
-        ratio = np.where(gaining, change, 1 + 0 * size) / np.where(gaining, size, 1 + 0 * size)
-        return self.arithmetic.middle(change * np.sqrt(np.sqrt(self.arithmetic.middle(ratio))))
+    def _error(self, change: np.ndarray, size: np.ndarray) -> np.ndarray:
+        """Halving the step should square the relative error; count only on the power 5/4."""
+        error, rough = change.copy(), self.arithmetic.rough
+        if not self.is_cautious:
+            fast = change < size * FAST_CONVERGENCE
+            error[fast] = rough(change[fast] * np.sqrt(np.sqrt(rough(change[fast] / size[fast]))))
+        return error
 
-    def _gauss(self, integrand: Integrand, pieces: _Pieces, count: int) -> np.ndarray:
-        nodes, weights = _gauss_nodes(self.arithmetic, count)
+    def _gauss(self, integrand: Integrand, pieces: _Pieces, count: int) -> list[np.ndarray]:
+        """Return the sums by Gauss's rule, in blocks."""
+        nodes, weights = _gauss_rule(self.arithmetic, count)
+        sums = []
+        for block in _blocks(pieces, count):
+            spans = (block.stops - block.starts)[:, None]
+            points = self.arithmetic.middle(block.starts[:, None] + spans * nodes)
+            sums.append(integrand(points, block.intervals, np.abs(spans) * weights))
+        return sums
 
-        def total(block: _Pieces) -> np.ndarray:
-            lengths = (block.stops - block.starts)[:, None]
-            points = self.arithmetic.middle(block.starts[:, None] + lengths * nodes)
-            return integrand(points, block.owners, np.abs(lengths) * weights)
-
-        return pieces.in_blocks(total, count)
+    def _double_exponential(
+        self, integrand: Integrand, pieces: _Pieces, level: int
+    ) -> list[np.ndarray]:
+        """Return the sums over the nodes that are new at a level, in blocks."""
+        rule = partial(_double_exponential_rule, self.arithmetic, level, self.depth)
+        sums = []
+        for block in _blocks(pieces, len(rule(1.0)[0])):
+            spans, shares = block.spans(self.arithmetic)
+            distinct, rows = np.unique(shares, return_inverse=True)
+            offsets, weights = (np.stack(part)[rows] for part in zip(*map(rule, distinct.tolist())))
+            anchors = np.where(offsets < 0, block.stops[:, None], block.starts[:, None])
+            points = self.arithmetic.middle(anchors + spans[:, None] * offsets)
+            sums.append(integrand(points, block.intervals, np.abs(spans)[:, None] * weights))
+        return sums
 
     def _pieces(self, lows: np.ndarray, highs: np.ndarray) -> _Pieces:
-        """Make each very long interval two, one from each end."""
-        finite = (lows > -math.inf) & (highs < math.inf)
-        long = np.flatnonzero(finite & (highs - lows > 8 * LONG * self.unit))
-        starts, stops = (
-            np.where(lows == -math.inf, highs, lows),
-            np.where(lows == -math.inf, lows, highs),
+        """Start each interval from a finite end, and a very long one from both ends."""
+        from_high = to_doubles(lows) == -math.inf
+        starts, stops = np.where(from_high, highs, lows), np.where(from_high, lows, highs)
+        lengths = to_doubles(highs) - to_doubles(lows)
+        long = np.flatnonzero((2 * LONG * self.unit < lengths) & (lengths < math.inf))
+        stops[long] = self.arithmetic.middle((lows[long] + highs[long]) * 0.5)
+        return _Pieces(
+            np.concatenate([starts, highs[long]]),
+            np.concatenate([stops, stops[long]]),
+            np.concatenate([np.arange(len(lows)), long]),
+            np.full(len(lows) + len(long), float(self.unit)),
         )
-        stops[long] = self.arithmetic.middle((lows[long] + highs[long]) / 2)
-        parts = (starts, highs[long]), (stops, stops[long]), (np.arange(len(lows)), long)
-        units = np.full(len(lows) + len(long), float(self.unit))
-        return _Pieces._make([*map(np.concatenate, parts), units])
-
-    def _lengths(self, pieces: _Pieces) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return each piece's direction, the scale of its nodes, and that scale over its length."""
-        sides = np.where(pieces.stops > pieces.starts, 1, -1)
-        infinite = np.abs(pieces.stops) == math.inf
-        lengths = np.abs(np.where(infinite, pieces.starts + 1, pieces.stops) - pieces.starts)
-        long = infinite | (lengths > 4 * LONG * pieces.units)
-        scales = np.where(long, self.arithmetic.array(pieces.units), lengths)
-        return sides, scales, np.where(infinite, 0, np.where(lengths > 0, scales / lengths, 1))
 
     def _halves(self, pieces: _Pieces) -> _Pieces:
-        sides, scales, shares = self._lengths(pieces)
-        steps = sides * scales * np.where(shares > 0.5, 0.5, 2 * LONG)
-        middles = self.arithmetic.middle(pieces.starts + steps)
-        parts = (pieces.starts, middles), (middles, pieces.stops), (pieces.owners, pieces.owners)
-        return _Pieces._make(map(np.concatenate, [*parts, (pieces.units, pieces.units * 2 * LONG)]))
+        """Cut pieces in two. A long one loses its near part, and the rest takes a longer unit."""
+        spans, shares = pieces.spans(self.arithmetic)
+        near = np.where(shares == 0, LONG / 2, np.minimum(0.5, shares * LONG / 2))
+        middles = self.arithmetic.middle(pieces.starts + spans * near)
+        return _Pieces(
+            np.concatenate([pieces.starts, middles]),
+            np.concatenate([middles, pieces.stops]),
+            np.tile(pieces.intervals, 2),
+            np.concatenate([pieces.units, pieces.units * LONG / 2]),
+        )
 
-    def _sum(self, integrand: Integrand, pieces: _Pieces, level: int) -> np.ndarray:
-        odds, speeds = _nodes(self.arithmetic, level, self.depth)
 
-        def total(block: _Pieces) -> np.ndarray:
-            sides, scales, shares = (part[:, None] for part in self._lengths(block))
-            rest = 1 / (shares * odds + 1)  # the share of the length beyond the node
-            distances = odds * rest * scales
-            backwards = block.stops[:, None] - rest * (
-                sides * scales / np.where(shares > 0, shares, 1)
-            )
-            points = np.where(rest < 0.5, backwards, block.starts[:, None] + distances * sides)
-            return integrand(
-                self.arithmetic.middle(points), block.owners, distances * rest * speeds
-            )
+def _blocks(pieces: _Pieces, nodes: int) -> list[_Pieces]:
+    size = 1 + BLOCK // nodes
+    return [pieces[first : first + size] for first in range(0, len(pieces), size)]
 
-        return pieces.in_blocks(total, len(odds))
+
+@lru_cache(maxsize=64)
+def _gauss_rule(arithmetic: Arithmetic, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the nodes and the weights of Gauss's rule on (0, 1)."""
+    nodes, weights = map(np.array, gauss_legendre(count, arithmetic.bits))
+    with precision(arithmetic.bits + 32):
+        return arithmetic.array((1 + nodes) / 2), arithmetic.array(weights / 2)
+
+
+@lru_cache(maxsize=64)
+def _odds(arithmetic: Arithmetic, level: int, depth: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return r = exp(pi sinh t) at a level's new nodes t, and the step times d log(r)/dt."""
+    count = math.ceil(math.asinh(depth * LN2 / math.pi) * 2**level)
+    steps = np.arange(-count, count + 1)
+    if level > FIRST_LEVEL:
+        steps = steps[steps % 2 == 1]
+    with precision(arithmetic.bits + 32), np.errstate(over="ignore"):
+        t, pi = arithmetic.array(steps / 2**level), arithmetic.array([arb.pi()])
+        odds, speeds = np.exp(np.sinh(t) * pi), np.cosh(t) * pi / 2**level
+    usable = (odds < LARGEST) & (odds > 1 / LARGEST)
+    return odds[usable], speeds[usable]
+
+
+@lru_cache(maxsize=512)
+def _double_exponential_rule(
+    arithmetic: Arithmetic, level: int, depth: int, share: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the offsets and weights of a level's new nodes, in spans; see ``_Pieces.spans``.
+
+    A negative offset is from the stop, so that nodes can come as near to it as to the start.
+    """
+    odds, speeds = _odds(arithmetic, level, depth)
+    with precision(arithmetic.bits + 32):
+        if share == 0:
+            return odds, odds * speeds
+        after = 1 / (odds * share + 1)
+        before = odds * share * after
+        return np.where(after < 0.5, -after, before), before * after * speeds

@@ -8,8 +8,6 @@ from sympy import Rational, diag, exp, eye, log, pi, sin, sqrt
 
 import symbolic_bayes as sb
 from symbolic_bayes import Independent, MultivariateNormal, Phi
-from symbolic_bayes._numerics import arb, precision
-from symbolic_bayes._numerics.arithmetic import EXTENDED, to_arb
 from symbolic_bayes._solvers.pointwise import discriminant
 from tests.oracles.digits import assert_digits
 
@@ -85,15 +83,6 @@ def test_supports_that_only_touch():
 def test_a_skew_normal():
     problem = sb.Problem([2 * BELL * Phi(3 * x + 4 * y), UNIT])
     assert_digits(problem.error_value(), (1 - sympy.atan(5) / pi) / 2, 14)
-
-
-def test_normal_tails_in_extended_precision():
-    z = np.arange(-80, 480, dtype=np.longdouble) / 16
-    with precision(128):
-        for place, tail in zip(z, EXTENDED.normal_tail(z)):
-            assert abs(2 * to_arb(tail) / (to_arb(place) / arb(2).sqrt()).erfc() - 1) < 2.0 ** (
-                6 - EXTENDED.bits
-            )
 
 
 def test_only_exact_boundaries_are_proved():

@@ -1,70 +1,87 @@
-"""Unequal covariances in the plane: exact masses along vertical lines, integrated across them."""
+"""Normal classes with unequal covariances in the plane, whose regions are bounded by conics."""
 
-import bisect
 import itertools
 import math
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from ....._exact import matrices
-from ....._exact.computed import DOUBLE_BITS, NumericConstant, fingerprint, has_bits
+from ....._exact.computed import NumericConstant, fingerprint
 from ....._exact.containers import Points
-from ....._numerics import NAN, arb, precision
-from ....._numerics.arithmetic import DOUBLES, EXTENDED, Arithmetic, with_errors
-from ....._numerics.array_quadrature import Quadrature
+from ....._numerics import LN2, arb, has_bits, precision, precisions
+from ....._numerics.arithmetic import DOUBLE_DOUBLES, DOUBLES, Balls, sum_by
+from ....._numerics.array_quadrature import Sums
 from ....._numerics.caching import cached_property
-from .....errors import InvalidInput, Undecided
+from .....distributions.distribution import Distribution
+from .....distributions.multivariate.normal import MultivariateNormal
+from .....errors import TooFewDigits
 from ...rule import Rule
-from ..method import Method
+from ..method import Method, settled_digits
 from ..pairs.pair import Pair
-from .arcs import Arc, TriplePoint
-from .arrangement import Arrangement, difficulty, rises
-from .tracing import trace
+from .arcs import Arc, TriplePoint, trace
+from .arrangement import Arrangement, condition_bits
+from .cells import CellIntegral, Mass, cells_of
+from .sides import normals_in_the_plane
 
-ANGLES = (0.4, 1.7)
+ANGLES = (0.4, 1.7)  # two unrelated turns of the axes
 MAX_CLASSES = 100
-MAX_BITS = 1100
-MAX_WORK = 1.5e9  # cells of the strips, times the cost of their bits: about two minutes
-FAR, MAX_REACH = 60, 3000  # standard deviations
-SPACING = 8  # standard deviations between cuts, so that no peak can hide between the first nodes
+MAX_QUICK_CLASSES = 40
+MAX_DIGITS, MAX_BITS = 300, 1100
+MAX_WORK = 1.5e9  # cells of the strips, times bits**WORK_EXPONENT: about two minutes
+WORK_EXPONENT = 2.3
+LEAST_BITS = 80  # an arrangement is never found to fewer, so one serves all the usual requests
+FLOAT_BITS = DOUBLE_DOUBLES.bits - 8  # more are found in balls
+DOUBLES_GOAL = 47  # the most bits that quadrature in doubles can aim at
+WELL_SEPARATED = 60  # standard deviations between means, from which pairs may decide the error
+MAX_REACH, MAX_TABLE_REACH = 3000, 100  # standard deviations
+TIE_GUARD = 200  # a coordinate of a triple point that cancels by more bits than this is 0
+Masses = Callable[[Arrangement], list[Mass]]
 
 
 class Conics(Method):
-    """In floats the integral is done in two frames, and their difference is the error."""
+    """Exact masses along vertical lines, integrated numerically across them.
+
+    Floats are tried first. The integral is then done in two turns of the axes, which share no
+    rounding and no cell, and the difference of the results is their error.
+    """
 
     name = "exact sections"
     atom = "PlaneIntegral"
 
-    def __init__(self, classes: list[Any], rule: Rule) -> None:
+    def __init__(self, classes: Sequence[MultivariateNormal], rule: Rule) -> None:
         super().__init__(classes, rule)
         assert rule.gains is not None
-        self._needs_numbers("with unequal covariances the regions have no formula in symbols")
-        self.gains = {i: rule.gains[i] for i in rule.contenders(classes)}
-        if len(self.gains) > MAX_CLASSES:
-            raise InvalidInput(
-                f"{len(self.gains)} classes with unequal covariances are past the limit of {MAX_CLASSES} for "
-                "exact regions; use error_estimate"
-            )
-        self.is_quick = len(self.gains) <= 40
-        self._arrangements: dict[float, tuple[int, Arrangement]] = {}
-        self._tables: dict[int, np.ndarray] = {}
+        self.normals = list(classes)
+        self.gains = {i: rule.gains[i] for i in rule.contenders(self.normals)}
+        self.is_quick = len(self.gains) <= MAX_QUICK_CLASSES
+        self._arrangements: dict[float, Arrangement] = {}
+        self._table_bits, self._table = 0, np.empty(0)
+
+    @classmethod
+    def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> "Conics | None":
+        normals = normals_in_the_plane(classes, rule)
+        if normals is None or len(normals) > MAX_CLASSES:
+            return None
+        method = cls(normals, rule)
+        return None if method._symbols else method
 
     @cached_property
-    def _difficulty(self) -> int:
-        return difficulty(self.classes)
-
-    def arrangement(self, bits: int = 53, angle: float = ANGLES[0]) -> Arrangement:
-        """Return the strips, with their walls good to so many bits."""
-        if self._arrangements.get(angle, (0,))[0] < bits:
-            bits = max(bits, 80)
-            with precision(self._working(bits)):
-                self._arrangements[angle] = bits, Arrangement(self.classes, self.gains, angle)
-        return self._arrangements[angle][1]
+    def _condition_bits(self) -> int:
+        return condition_bits(self.normals)
 
     def _working(self, bits: int) -> int:
-        return 6 * (max(bits, 80) + self._difficulty)
+        """An arrangement tells points apart to a sixth of its precision."""
+        return 6 * (max(bits, LEAST_BITS) + self._condition_bits)
+
+    def arrangement(self, bits: int = LEAST_BITS, angle: float = ANGLES[0]) -> Arrangement:
+        """Return the strips, with their events good to so many bits."""
+        known = self._arrangements.get(angle)
+        if known is None or known.bits < self._working(bits):
+            with precision(self._working(bits)):
+                self._arrangements[angle] = Arrangement(self.normals, self.gains, angle)
+        return self._arrangements[angle]
 
     @cached_property
     def _possible(self) -> set[int]:
@@ -73,217 +90,209 @@ class Conics(Method):
     def vanishes(self, i: int, j: int) -> bool:
         return j not in self._possible
 
-    def ball(self, weights: np.ndarray, bits: int) -> arb:
-        if bits > MAX_BITS:
-            raise Undecided(
-                "three or more normal classes are integrated to 300 digits at most; ask for fewer"
-            )
+    def enclose(self, weights: np.ndarray, bits: int) -> arb:
         used = [(i, j) for i, j in np.argwhere(weights != 0) if not self.vanishes(i, j)]
         if not used:
             return arb(0)
-        if sum(map(len, self.arrangement().orders)) * bits**2.3 > MAX_WORK:
-            raise Undecided(
-                "so many digits for so many classes are past the work limit; ask for fewer"
-            )
+        self._check_work(bits)
         with precision(bits + 64):
-            factors = matrices.to_balls(weights)
-            if len(used) == 1:  # the other entries of the confusion matrix will be asked for next
-                (i, j), count = used[0], weights.shape[1]
-                if not any(known >= bits for known in self._tables):
-                    self._tables = {bits + 3: self._masses(None, bits + 3, 12 + math.sqrt(bits))}
-                if has_bits(ball := self._tables[max(self._tables)][i * count + j], bits):
-                    return ball * factors[i, j]
-            if (ball := self._by_pairs(weights, bits)) is not None:
-                return ball
-            reach, scale = math.sqrt(1.4 * bits + 30), max(factors.flat) * len(factors)
-            while reach < MAX_REACH:
-                (ball,) = self._masses(factors / scale, bits, reach)
-                if has_bits(ball, bits):
-                    return ball * scale
-                depth = 0.7 * bits + 4 - float(ball.mid().log()) if ball.mid() > 0 else math.inf
-                needed = math.sqrt(2 * depth)
-                if needed <= reach:
-                    break
-                reach = min(needed + 1, 4 * reach)
-        raise Undecided(
-            "the integral over the plane did not settle; error_estimate gives an estimate"
-        )
+            if len(used) == 1 and bits <= FLOAT_BITS:
+                entry = self._confusion(bits)[used[0]]
+                if has_bits(entry, bits):
+                    return entry * matrices.to_balls(weights[used[0][0]])[used[0][1]]
+            total = self._by_pairs(weights, bits)
+            if total is None:
+                total = self._weighted_sum(matrices.to_balls(weights), bits)
+            if has_bits(total, bits):
+                return total
+            raise TooFewDigits(
+                "the integral over the plane did not settle; error_estimate gives an estimate",
+                settled_digits(total, MAX_DIGITS),
+            )
+
+    def _check_work(self, bits: int) -> None:
+        if bits > MAX_BITS:
+            raise TooFewDigits(
+                f"three or more normal classes are integrated to {MAX_DIGITS} digits at most; "
+                "ask for fewer",
+                MAX_DIGITS,
+            )
+        most = (MAX_WORK / sum(map(len, self.arrangement().orders))) ** (1 / WORK_EXPONENT)
+        if bits > most:
+            digits = int(most * math.log10(2)) - 2
+            raise TooFewDigits(
+                f"more than {digits} digits for so many classes are past the work limit; "
+                "ask for fewer",
+                digits,
+            )
 
     def _by_pairs(self, weights: np.ndarray, bits: int) -> arb | None:
-        """Return the error of classes so far apart that mistakes come a pair at a time; otherwise None.
+        """Return the risk of classes so far apart that mistakes come a pair at a time, or None.
 
-        By Bonferroni's inequalities it is the sum of the pairs' errors, less at most the least of each three.
+        By Bonferroni's inequalities it is the sum of the pairs' risks, less at most the least of
+        each three. Cells would have to reach across the whole distance between the classes.
         """
-        rule, laws, places = self.rule, self.classes, range(len(self.classes))
+        rule, laws, indices = self.rule, self.normals, range(len(self.normals))
         gaps = (
             a.whitening.matrix @ (a.arrays[0] - b.arrays[0])
             for a, b in itertools.permutations(laws, 2)
         )
-        if not all(gap @ gap > FAR**2 for gap in gaps) or len(self.gains) < len(laws):
+        if not all(gap @ gap > WELL_SEPARATED**2 for gap in gaps) or len(self.gains) < len(laws):
             return None
-        if weights[places, rule.own].any() or not matrices.equal(weights, rule.risks):
+        if weights[indices, rule.own].any() or not matrices.equal(weights, rule.risks):
             return None
-        errors = {
-            (i, j): Pair([laws[i], laws[j]], rule.among([i, j])).ball(weights[[i, j]], bits + 4)
-            for i, j in itertools.combinations(places, 2)
+        risks = {
+            (i, j): Pair([laws[i], laws[j]], rule.among([i, j])).enclose(weights[[i, j]], bits + 4)
+            for i, j in itertools.combinations(indices, 2)
         }
-        threes = itertools.combinations(places, 3)
-        shared = sum(errors[i, j].min(errors[i, k]).min(errors[j, k]) for i, j, k in threes)
-        return total if has_bits(total := sum(errors.values()) + arb(0, shared), bits) else None
+        triples = itertools.combinations(indices, 3)
+        shared = sum(risks[i, j].min(risks[i, k]).min(risks[j, k]) for i, j, k in triples)
+        total = sum(risks.values(), arb(0, shared))
+        return total if has_bits(total, bits) else None
 
-    def _masses(self, weights: np.ndarray | None, bits: int, reach: float) -> np.ndarray:
-        """Return one weighted sum, or every entry, from the part within ``reach`` deviations of the means."""
-        outside = arb(0, (-(arb(reach) ** 2) / 2).exp())
-        floats = DOUBLES if bits <= DOUBLE_BITS and reach < 35 else EXTENDED
-        if bits <= floats.bits - 3 and reach**2 < 1.2 * np.finfo(floats.dtype).maxexp:
-            first, second = (
-                self._integrate(weights, bits + 2, reach, floats, angle) for angle in ANGLES
-            )
-            gaps = np.array([abs(a.mid() - b.mid()) for a, b in zip(first, second)])
-            found = with_errors(first, gaps + first * 2.0 ** (3 - floats.bits))
-            # A table is made with 3 bits to spare, and a few of its entries may be done again alone.
-            needed, spare = (bits - 3, len(self.classes)) if weights is None else (bits, 0)
-            if (
-                sum(
-                    not (has_bits(ball, needed) or ball < outside.rad() * 2**bits) for ball in found
-                )
-                <= spare
-            ):
-                return found + outside
-        for guard in (24, 100, 400):
-            with precision(working := bits + guard + 2 * self._difficulty):
-                found = self._integrate(
-                    weights, bits + 2, reach, Arithmetic(object, working), ANGLES[0]
-                )
-                if (
-                    weights is None
-                    or has_bits(found[0], bits)
-                    or found[0] < outside.rad() * 2**bits
-                ):
-                    return found + outside
-        return np.array([NAN])
+    def _confusion(self, bits: int) -> np.ndarray:
+        """Return every entry in floats at once, as whoever asks for one soon asks for the rest."""
+        if self._table_bits < bits:
+            shape, one = self.rule.costs.shape, arb(1)
 
-    def _integrate(
-        self,
-        weights: np.ndarray | None,
-        bits: int,
-        reach: float,
-        arithmetic: Arithmetic,
-        angle: float,
-    ) -> np.ndarray:
-        plan, shape = self.arrangement(bits, angle), self.rule.costs.shape
-        rows = [
-            i
-            for i in range(shape[0])
-            if weights is None or any(not w.is_zero() for w in weights[i])
-        ]
-        cuts = _cuts(plan, rows, reach)
-        strips = np.array([bisect.bisect_right(plan.walls, low) for low in cuts[:-1]])
-        centre, width, height, tilt, depth = arithmetic.array([plan.slices[i] for i in rows]).T
-        norm, bend = (
-            1 / (width * arithmetic.array([(2 * arb.pi()).sqrt()])),
-            -1 / (2 * width * width),
-        )
-        factors = None if weights is None else arithmetic.array(weights[rows])
-        levels = None if factors is None else arithmetic.middle(factors)
-        pairs, own = (
-            {pair for order in plan.orders for pair in itertools.pairwise(order)},
-            self.rule.own,
-        )
-        conics, everyone = (
-            {pair: arithmetic.array(plan.conic(*pair)) for pair in pairs},
-            np.arange(len(rows)),
-        )
+            def masses(plan: Arrangement) -> list[Mass]:
+                cells = cells_of(plan, self.rule.own)
+                return [
+                    Mass(i, cell, one, i * shape[1] + cell.label)
+                    for i in range(shape[0])
+                    for cell in cells
+                ]
 
-        def along(x: np.ndarray, steps: np.ndarray, order: tuple[int, ...]) -> np.ndarray:
-            """Give each class's mass to the decision that holds its middle, then move the tails across."""
-            found = arithmetic.zeros(len(x), *(shape if factors is None else (1,)))
-            gaps = x[..., None] - centre
-            masses = np.exp(gaps * gaps * bend) * steps[..., None]
-            holders = np.full(gaps.shape, own[order[0]])
-            for pair in itertools.pairwise(order):
-                below, above = own[pair[0]], own[pair[1]]
-                # Only classes whose weight changes count here; for the error, two.
-                at = everyone if levels is None else everyone[levels[:, below] != levels[:, above]]
-                if not len(at):
-                    continue
-                z = (
-                    rises(conics[pair], x)[..., None] - (gaps[..., at] * tilt[at] + height[at])
-                ) / depth[at]
-                tails = arithmetic.normal_tail(np.abs(z)) * masses[..., at]
-                moved = np.where(is_higher := z > 0, tails, -tails).sum(axis=1) * norm[at]
-                holders[..., at] = np.where(is_higher, holders[..., at], above)
-                if factors is None:
-                    found[..., above] += moved
-                    found[..., below] -= moved
-                else:
-                    found[:, 0] += moved @ (factors[at, above] - factors[at, below])
-            if factors is None:
-                for j in np.unique(holders):
-                    found[..., j] += masses.sum(axis=1, where=holders == j, initial=0) * norm
-            else:
-                found[:, 0] += (masses * factors[everyone, holders]).sum(axis=1) @ norm
-            return found.reshape(len(x), -1)
+            # SymPy asks for a few more bits from one entry to the next.
+            self._table_bits = min(bits + 4, FLOAT_BITS)
+            entries = self._in_floats(masses, math.prod(shape), self._table_bits, MAX_TABLE_REACH)
+            self._table = entries.reshape(shape)
+        return self._table
 
-        def integrand(points: np.ndarray, pieces: np.ndarray, steps: np.ndarray) -> np.ndarray:
-            found = arithmetic.zeros(len(points), math.prod(shape) if factors is None else 1)
-            for strip in np.unique(strips[pieces]):
-                at = strips[pieces] == strip
-                found[at] = along(points[at], steps[at], plan.orders[strip])
+    def _weighted_sum(self, weights: np.ndarray, bits: int) -> arb:
+        scale = sum(max(row) for row in weights)  # so that the sum is a probability
+        shares = weights[:, self.rule.own] / scale
+
+        def masses(plan: Arrangement) -> list[Mass]:
+            found = []
+            for i, row in enumerate(shares):
+                first: dict[arb, int] = {}  # winners of equal weight share their cells
+                labels = [
+                    None if share.is_zero() else first.setdefault(share.mid(), k)
+                    for k, share in enumerate(row)
+                ]
+                if first:
+                    found += [Mass(i, cell, row[cell.label], 0) for cell in cells_of(plan, labels)]
             return found
 
-        ends = arithmetic.array(cuts)
-        with np.errstate(all="ignore"):
-            rule = Quadrature(arithmetic, bits, bits + 12 + self._difficulty)
-            values, errors = rule.integrate(integrand, ends[:-1], ends[1:])
-        return with_errors(values.sum(axis=0), errors.sum(axis=0))
+        if bits <= FLOAT_BITS:
+            (total,) = self._in_floats(masses, 1, bits, MAX_REACH)
+            if has_bits(total, bits):
+                return total * scale
+        return self._in_balls(masses, bits) * scale
+
+    def _depth(self, bits: int) -> int:
+        return bits + 12 + self._condition_bits
+
+    def _in_floats(self, masses: Masses, count: int, bits: int, max_reach: float) -> np.ndarray:
+        """Integrate in doubles, and the pieces that matter again in double-doubles if need be."""
+        goal, depth = min(bits + 2, DOUBLES_GOAL), self._depth(bits)
+        plan, other_plan = (self.arrangement(bits, angle) for angle in ANGLES)
+        terms, reach = masses(plan), _reach_for(arb(1), bits)
+        while True:
+            integral = CellIntegral(plan, terms, count, reach)
+            pieces = integral.pieces(DOUBLES, goal, depth)
+            rough = integral.totals(DOUBLES, pieces)
+            wanted = [rough[total] for total in {term.total for term in terms}]
+            further = _further(reach, wanted, bits, max_reach)
+            if further is None:
+                break
+            reach = further
+        other = CellIntegral(other_plan, masses(other_plan), count, reach)
+        check = other.totals(DOUBLES, other.pieces(DOUBLES, goal, depth))
+        # The two may agree by luck, so a few roundings of the exponent are always counted.
+        gaps = np.array([abs(a.mid() - b.mid()) for a, b in zip(rough, check)])
+        gaps += np.abs(rough) * (2.0**-50 * (1 + np.abs(integral.log_scales)))
+        errors = np.array([arb(0, gap) for gap in gaps])
+        found = rough + errors + _beyond(reach)
+        if all(has_bits(total, bits) or total.mid() == 0 for total in found):
+            return found
+        return _refined(integral, pieces, errors, bits, depth) + _beyond(reach)
+
+    def _in_balls(self, masses: Masses, bits: int) -> arb:
+        plan = self.arrangement(bits)
+        terms, reach = masses(plan), _reach_for(arb(1), bits)
+        for guard in precisions(24, 400, growth=4):
+            balls = Balls(bits + guard + 2 * self._condition_bits)
+            while True:
+                with precision(balls.bits):
+                    integral = CellIntegral(plan, terms, 1, reach)
+                    pieces = integral.pieces(balls, bits + 2, self._depth(bits))
+                    (total,) = integral.totals(balls, pieces)
+                further = _further(reach, [total], bits, MAX_REACH)
+                if further is None:
+                    break
+                reach = further
+            if has_bits(total, bits):
+                break
+        return total + _beyond(reach)
 
     def arcs(self) -> list[Arc]:
         """Return the arcs between regions, with classes by position."""
         plan = self.arrangement()
-        with precision(self._working(80)):
+        with precision(plan.bits):
             return trace(plan, self._triple_point)
 
-    def _triple_point(self, labels: tuple[int, ...], x: arb, y: arb) -> TriplePoint:
-        near = tuple(part.str(60, radius=False) for part in (x, y))
+    def _triple_point(self, tied: tuple[int, ...], x: arb, y: arb) -> TriplePoint:
+        near = tuple(part.str(60, radius=False) for part in (x, y))  # as text, which pickles
         name = fingerprint(self._fingerprint, near)
-        parts = (
-            NumericConstant(f"Meeting{'XY'[k]}", name, partial(self._meeting, labels[:3], near, k))
-            for k in (0, 1)
+        coordinates = (
+            NumericConstant(f"Meeting{letter}", name, partial(self._tie, tied[:3], near, axis))
+            for axis, letter in enumerate("XY")
         )
-        return TriplePoint(labels, Points(*parts))
+        return TriplePoint(tied, Points(*coordinates))
 
-    def _meeting(self, tied: tuple[int, ...], near: tuple[str, ...], axis: int, bits: int) -> arb:
+    def _tie(self, tied: tuple[int, ...], near: tuple[str, ...], axis: int, bits: int) -> arb:
         """Return one coordinate of the point near ``near`` where three classes tie."""
-        with precision(self._working(bits + 200)):
-            plan = Arrangement(self.classes, {i: self.gains[i] for i in tied}, ANGLES[0])
+        with precision(self._working(bits + TIE_GUARD)):
+            plan = Arrangement(self.normals, {i: self.gains[i] for i in tied}, ANGLES[0])
             x, y = map(arb, near)
-            nearest = min(plan.meetings(*tied), key=lambda at: abs(at[0] - x) + abs(at[1] - y))
-            found = plan.place(*nearest)[axis]
-            return (
-                found if abs(found) > abs(plan.axes[axis, 0]) * arb(2) ** -(bits + 200) else arb(0)
-            )
+            nearest = min(plan.ties(*tied), key=lambda at: abs(at[0] - x) + abs(at[1] - y))
+            found = plan.in_original_axes(*nearest)[axis]
+            rounding = abs(plan.axes[axis, 0]) * arb(2) ** -(bits + TIE_GUARD)
+            return found if abs(found) > rounding else arb(0)
 
 
-def _cuts(plan: Arrangement, rows: list[int], reach: float) -> list[arb]:
-    """Return the walls within reach of the classes, and enough other cuts to resolve each class."""
-    spans = [(plan.slices[i].centre, plan.slices[i].width) for i in rows]
-    cuts = [
-        wall
-        for wall in plan.walls
-        if any(abs(wall - centre) < reach * width for centre, width in spans)
-    ]
-    count = math.ceil(reach / SPACING)
-    for centre, width in sorted(spans, key=lambda span: span[1]):
-        step = width * reach / count
-        for k in range(-count, count + 1):
-            cut = (centre + k * step).mid()
-            place = bisect.bisect(cuts, cut)
-            crowded = any(
-                abs(cut - other) < step / 2 for other in cuts[max(place - 1, 0) : place + 1]
-            )
-            if not crowded or place in (0, len(cuts)):
-                cuts.insert(place, cut)
-    return sorted(
-        [*cuts, *(wall for wall in plan.walls if cuts[0] < wall < cuts[-1] and wall not in cuts)]
-    )
+def _beyond(reach: float) -> arb:
+    """Bound the mass of a normal law beyond so many standard deviations."""
+    return arb(0, (-(arb(reach) ** 2) / 2).exp())
+
+
+def _reach_for(total: arb, bits: int) -> float:
+    """Return a reach that leaves out too little to matter, even if the sum is 1e-5 of ``total``."""
+    return math.sqrt(2 * (LN2 * bits + 15 - min(0.0, float(total.log()))))
+
+
+def _further(reach: float, totals: Sequence[arb], bits: int, max_reach: float) -> float | None:
+    """Return the next reach to try, or None if this one will do for every total, or is the last."""
+    least = min((total.mid() for total in totals if total.is_finite()), default=arb(1))
+    if reach >= max_reach or _beyond(reach).rad() < least * arb(2) ** -(bits + 2):
+        return None
+    return min(_reach_for(least, bits) if least > 0 else math.inf, 4 * reach, max_reach)
+
+
+def _refined(
+    integral: CellIntegral, rough: Sums, errors: np.ndarray, bits: int, depth: int
+) -> np.ndarray:
+    """Return the sums with their larger pieces in double-doubles, given the errors of doubles."""
+    count, sizes = integral.count, np.abs(rough.values)
+    with np.errstate(all="ignore"):
+        shares = np.nan_to_num(sizes / sum_by(integral.total, sizes, count)[integral.total])
+    is_large = shares > 2.0 ** (36 - bits)  # doubles surely give a piece 36 bits
+    fine = integral.pieces(DOUBLE_DOUBLES, bits + 2, depth, np.flatnonzero(is_large))
+    merged = Sums(DOUBLE_DOUBLES.array(rough.values), rough.errors.copy())
+    merged.values[is_large], merged.errors[is_large] = fine
+    # Rounding shrinks with the precision, but the small pieces keep theirs.
+    kept = sum_by(integral.total, np.where(is_large, 0, shares), count)
+    remaining = 4 * (kept + 2.0 ** (DOUBLES.bits - DOUBLE_DOUBLES.bits))
+    return integral.totals(DOUBLE_DOUBLES, merged) + errors * remaining

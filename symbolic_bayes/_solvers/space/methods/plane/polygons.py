@@ -49,7 +49,7 @@ class Polygons(Method):
         gains = self.gains[self.contenders]
         if classes[0].free_symbols and all(gain == gains[0] for gain in gains):
             self.scale = spread[0, 0]
-            spread = matrices.all_tidied(spread / np.array(self.scale, object))
+            spread = matrices.all_simplified(spread / np.array(self.scale, object))
         self.means = np.array([law.mean_values for law in classes])
         if symbols := set().union(*map(symbols_in, (*spread.flat, *self.means.flat, *self.gains))):
             raise no_closed_form(symbols, "which regions touch depends on the symbols")
@@ -208,7 +208,7 @@ class Polygons(Method):
         with precision(TIE_BITS):
             key = to_ball(square).str(250, radius=False)
         if key not in self._roots:
-            short = matrices.tidy(square)
+            short = matrices.short_expr(square)
             if not short.has(sympy.Function) and 0 < sympy.count_ops(short) < 60:
                 short = min(sympy.expand(sympy.radsimp(short)), short, key=sympy.count_ops)
             known = [] if root is None else [to_expr(root)]
@@ -277,7 +277,7 @@ class Polygons(Method):
         with precision(TIE_BITS):
             key = tuple(to_ball(value).str(100, radius=False) for value in place)
         if key not in meetings:
-            meetings[key] = set(), list(map(matrices.tidy, place))
+            meetings[key] = set(), list(map(matrices.short_expr, place))
         meetings[key][0].update((j, side.beyond))
         return key
 

@@ -1,11 +1,15 @@
 """A side of a convex polygon, in exact values."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ....._exact.quantities import ZERO, Quantity, Value, sign, to_ball
 from ....._numerics import precision
 from ....._numerics.caching import cached_property
+from .....distributions.distribution import Distribution
+from .....distributions.multivariate.normal import MultivariateNormal, all_regular
+from ...rule import Rule
 
 TIE_BITS = (
     1024  # irrational numbers that agree this far, as in a PSK constellation, are taken to tie
@@ -72,3 +76,12 @@ class Side:
 def dot(a: Any, b: Any) -> Value:
     """Return the scalar product of two pairs."""
     return a[0] * b[0] + a[1] * b[1]
+
+
+def normals_in_the_plane(
+    classes: Sequence[Distribution], rule: Rule
+) -> list[MultivariateNormal] | None:
+    """Return the classes if they are normal in the plane and the largest weighted density wins."""
+    if classes[0].dimension != 2 or not all_regular(classes) or rule.gains is None:
+        return None
+    return [law for law in classes if isinstance(law, MultivariateNormal)]

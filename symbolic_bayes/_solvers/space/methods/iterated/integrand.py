@@ -1,0 +1,166 @@
+"""The densities of some classes and the scores of the decisions, on arrays of points."""
+
+import itertools
+from collections.abc import Callable, Sequence
+from functools import cache
+
+import numpy as np
+import sympy
+
+from ....._arrays.compiler import ArrayFunction
+from ....._numerics import precision
+from ....._numerics.arithmetic import DOUBLE_DOUBLES, DOUBLES, Arithmetic, Balls, to_doubles
+from .....distributions.distribution import Distribution
+from .....distributions.mixtures import Mixture
+from .....distributions.multivariate.formula import Formula
+from ...rule import Rule
+from .scales import Scales, X, Y, recentred
+from .singularities import break_curves, poles
+
+# Work is counted in operations on doubles.
+WORK_OF_A_CALL = 4000  # Python's share of one operation on an array
+OPERATIONS_AROUND_A_DENSITY = 50  # those of the search and of the quadrature, for each point
+BESSEL_K_IN_BALLS = 2000  # the operations on balls that this one function is worth
+
+MAGNIFIED_BITS = 19  # what ``magnified_scores`` gains over doubles, within the bits of pairs
+NEAR_TIE = 2.0**-20  # scores that are further apart need no more digits
+EXACT_TIE_BITS = 300  # decisions that agree to so many bits are taken to be the same
+FAR_OUT = 1e4  # times the extent of the classes
+HEAVY_TAIL = 36  # a log density that has fallen by less, so far out, leaves mass beyond rounding
+TAIL_TIE = 0.01  # scores that are closer, so far out, are taken to tend to a tie
+
+
+class Integrand:
+    """Classes as functions of X and Y, which are shifted to suit doubles.
+
+    Decisions are made by ``rule``; with none, there is one decision. The work of every evaluation
+    is reported to ``spend``.
+
+    Attributes
+    ----------
+    curves
+        Functions that change sign where a density is not smooth.
+    pole_order
+        The highest order of a pole along an axis, or 0.
+    is_typed
+        Whether some class is a bare formula, whose mass may lie where ``scales`` does not say.
+    """
+
+    def __init__(
+        self, classes: Sequence[Distribution], rule: Rule | None, spend: Callable[[float], None]
+    ) -> None:
+        formulas = [law.density(X, Y) for law in classes]
+        orders = (pole.order for f in formulas for axis in (X, Y) for pole in poles(f, axis))
+        self.pole_order = max(orders, default=0.0)
+        bumps = [bump for law in classes for bump in law.bumps]
+        for axis in (X, Y):
+            formulas, bumps = recentred(formulas, bumps, axis)
+        self.scales = Scales(bumps)
+        self.densities = [ArrayFunction(formula, (X, Y)) for formula in formulas]
+        curves = (curve for f in self.densities for curve in break_curves(f.expr, (X, Y)))
+        self.curves = [ArrayFunction(curve, (X, Y)) for curve in dict.fromkeys(curves)]
+        self.is_typed = any(map(_is_typed, classes))
+        self.is_elementary = all(density.is_elementary for density in self.densities)
+        self.rule, self.spend = rule, spend
+        self.factors = cache(rule.factors if rule else lambda arithmetic: arithmetic.array([1]))
+        self._size = sum(len(list(sympy.preorder_traversal(f.expr))) for f in self.densities)
+        self._bessels = sum(len(f.expr.atoms(sympy.besselk)) for f in self.densities)
+
+    def _counted(self, rows: list[np.ndarray], arithmetic: Arithmetic) -> np.ndarray:
+        operations = self._size + OPERATIONS_AROUND_A_DENSITY
+        if arithmetic.in_balls:
+            operations += BESSEL_K_IN_BALLS * self._bessels
+        self.spend((rows[0].size * arithmetic.cost + WORK_OF_A_CALL) * operations)
+        return np.stack(rows)
+
+    def logs(self, x: np.ndarray, y: np.ndarray, floats: Arithmetic = DOUBLES) -> np.ndarray:
+        """Return the log density of each class; -inf where rounding has put a point on a pole."""
+        found = self._counted([f.log((x, y), floats) for f in self.densities], floats)
+        found[~(found < np.inf)] = -np.inf
+        return found
+
+    def values(self, x: np.ndarray, y: np.ndarray, arithmetic: Arithmetic) -> np.ndarray:
+        """Return the density of each class."""
+        if arithmetic == DOUBLES:
+            return np.exp(self.logs(x, y))
+        found = self._counted([f.value((x, y), arithmetic) for f in self.densities], arithmetic)
+        if arithmetic.in_balls:
+            found = arithmetic.middle(found)
+            return np.where(found > 0, found, arithmetic.zeros(1))
+        rough = to_doubles(found)
+        is_doubtful = ~((rough > 0) & (rough < np.inf))  # 0 may also be a factor that overflowed
+        if is_doubtful.any():
+            found[is_doubtful] = 0
+            is_lost = is_doubtful & (self.values(to_doubles(x), to_doubles(y), DOUBLES) > 0)
+            if (at := is_lost.any(axis=0)).any():
+                x, y = (np.broadcast_to(part, at.shape)[at] for part in (x, y))
+                found[:, at] = np.exp(self.logs(x, y, arithmetic))
+        return found
+
+    def payoffs(self, values: np.ndarray, arithmetic: Arithmetic) -> np.ndarray:
+        """Return, from the densities, what each decision gains, or minus what it risks."""
+        factors = self.factors(arithmetic)
+        if factors.ndim == 1:
+            return (values.T * factors).T
+        return -sum(
+            row.reshape(-1, *[1] * value.ndim) * value for row, value in zip(factors, values)
+        )
+
+    def scores(self, x: np.ndarray, y: np.ndarray, arithmetic: Arithmetic = DOUBLES) -> np.ndarray:
+        """Return a score for each decision, on a logarithmic scale. The largest is the best."""
+        if arithmetic == DOUBLES:
+            return self.scores_from(self.logs(x, y))
+        payoffs = self.payoffs(self.values(x, y, arithmetic), arithmetic)
+        return np.log(payoffs) if self.factors(arithmetic).ndim == 1 else -np.log(-payoffs)
+
+    def scores_from(self, logs: np.ndarray) -> np.ndarray:
+        """Return the scores in doubles, given the log densities."""
+        scores = Rule.scores(logs.reshape(len(logs), -1), self.factors(DOUBLES))
+        return scores.reshape(-1, *logs.shape[1:])
+
+    def magnified_scores(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Return scores in doubles whose differences are magnified, and still right to rounding.
+
+        Near a tie the differences come from double-doubles. A search in doubles can then tell
+        apart decisions that are nearly equal.
+        """
+        scores = self.scores(x, y)
+        top = scores.max(axis=0)
+        behind = np.where(scores == top, 0, scores - top)
+        is_near = (-behind < NEAR_TIE * (1 + np.abs(top))).sum(axis=0) > 1
+        magnified = behind * 2.0**MAGNIFIED_BITS
+        if is_near.any():
+            x, y = (DOUBLE_DOUBLES.array(np.broadcast_to(a, top.shape)[is_near]) for a in (x, y))
+            fine = self.scores(x, y, DOUBLE_DOUBLES)
+            gaps = to_doubles(fine - fine.max(axis=0)) * 2.0**MAGNIFIED_BITS
+            magnified[:, is_near] = np.where(np.isnan(gaps).any(axis=0), behind[:, is_near], gaps)
+        return top + magnified
+
+    def ties_in_heavy_tails(self) -> bool:
+        """Whether the two best decisions tend to a tie where rounding would then move much mass."""
+        angles = np.arange(0.3, 2 * np.pi, 0.5)  # none along an axis or a diagonal
+        x, y = (FAR_OUT * np.abs(part).max() for part in self.scales.sample_points())
+        logs = self.logs(x * np.cos(angles), y * np.sin(angles))
+        is_heavy = logs.max(axis=0) > self.scales.log_height - HEAVY_TAIL
+        best_two = np.sort(self.scores_from(logs)[:, is_heavy], axis=0)[-2:]
+        return bool((np.diff(best_two, axis=0) < TAIL_TIE).any())
+
+    def contrast(self) -> float:
+        """Return how much the two most similar decisions differ, as a share, where they differ most.
+
+        Rounding moves the boundary between them by about its own size over this.
+        """
+        balls, contrasts = Balls(EXACT_TIE_BITS + 100), [1.0]
+        with precision(balls.bits):
+            x, y = map(balls.array, self.scales.sample_points())
+            payoffs = np.abs(self.payoffs(self.values(x, y, balls), balls))
+            for pair in itertools.combinations(payoffs, 2):
+                shares = (float(abs(a / b - 1)) for a, b in zip(*pair) if a > 0 and b > 0)
+                contrasts.append(max(shares, default=0))
+        return min(contrast for contrast in contrasts if contrast > 2.0**-EXACT_TIE_BITS)
+
+
+def _is_typed(law: Distribution) -> bool:
+    if isinstance(law, Mixture):
+        return any(map(_is_typed, law.components))
+    return isinstance(law, Formula)

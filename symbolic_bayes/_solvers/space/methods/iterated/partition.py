@@ -1,0 +1,251 @@
+"""Cut vertical lines into pieces on which the densities are smooth and one decision is the best."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ....._arrays.compiler import ArrayFunction
+from ....._numerics.arithmetic import DOUBLES, LARGEST, Arithmetic
+from ...rule import argmax_with_ties
+from .integrand import Integrand
+from .scales import X, Y
+from .switches import Scores, Switches, find_switches, polished, resolution
+
+FineScores = Callable[[np.ndarray, np.ndarray, Arithmetic], np.ndarray]
+NO_DENSITY = -1
+LANDMARKS = np.array([-4.5, 0, 4.5])  # scales from its centre at which every bump is cut
+# The grid is at the sinh of these: a tenth of a scale apart in a bump, and out to 1e19 scales.
+_GRID = np.concatenate([np.arange(0, 3, 0.1), np.arange(3, 6, 0.3), np.arange(6, 47, 2)])
+LIGHT_TAIL = 200  # scales; a tail that reaches further is given a far wider margin
+SECOND_FLOOR = 4  # above the first, in the log density; see ``Pieces``
+
+# Distances, in multiples of ``resolution``.
+CLEAR_OF_A_CUT = 2.0**21  # where a density is looked at beside a cut, whose own place is inexact
+BESIDE_A_CURVE = np.array([-(2.0**24), -1, 1, 2.0**24])  # extra grid points, for thin layers
+ON_A_GRAPH, ON_A_CURVE = 1.5, 2.0**12  # a switch that is nearer is the jump of a density
+TIED = 64  # scores that are nearer are not told apart
+
+HOPELESS_LOG = -1e9  # where the log densities are lower, their differences are all rounding
+OFF_CENTRE = 0.4142  # where a piece is looked at: symmetry may put a tie in its middle
+NEAR_THE_MASS = 16  # a long piece is looked at within so many scales, as far tails may tie
+TIES_MATTER = 20  # ties between densities that are this far below a peak's log are left out
+_HASH_OF_SIDES, _HASH_OF_ORDER = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD1342543DE82EF95)
+
+
+class Pieces(NamedTuple):
+    """A row for each line: its ascending cuts, and the decision below, between and above them.
+
+    Lines with the same order of decisions and curves have the same ``signatures``. There are two:
+    for the pieces above the floor, and for those above a second floor. A boundary that merely
+    leaves the mass changes them one at a time.
+    """
+
+    cuts: np.ndarray
+    decisions: np.ndarray
+    signatures: np.ndarray
+
+
+class Search(NamedTuple):
+    """How to look for boundaries.
+
+    The grid resolves each bump ``fineness`` times over. Nothing matters where the log densities
+    are below ``floor``. Scores may be ``magnified`` to tell nearly equal decisions apart.
+    """
+
+    floor: float
+    fineness: int
+    magnified: bool
+
+
+class Comparison(NamedTuple):
+    """Functions of which the largest matters: in doubles for the search, and in any arithmetic."""
+
+    rough: Scores
+    fine: FineScores
+
+
+class Partition:
+    """Cuts lines at the landmarks of the bumps, at the break curves, and where the decision changes.
+
+    Attributes
+    ----------
+    graphs
+        The break curves that can be solved for y, as functions of x.
+    uprights, implicit
+        The break curves with no y, and the rest, each as a comparison of its two sides.
+    x_grid, y_steps
+        The x to look at, and the y, in scales from each ridge.
+    """
+
+    def __init__(self, integrand: Integrand, search: Search) -> None:
+        self.integrand, self.scales, self.search = integrand, integrand.scales, search
+        rough = integrand.magnified_scores if search.magnified else integrand.scores
+        self.decisions = Comparison(rough, integrand.scores)
+        self.graphs: list[ArrayFunction] = []
+        self.uprights: list[Comparison] = []
+        self.implicit: list[Comparison] = []
+        for curve in integrand.curves:
+            slope, sides = curve.expr.diff(Y), partial(_sides, curve)
+            if slope == 0:
+                self.uprights.append(Comparison(sides, sides))
+            elif slope.is_number:
+                self.graphs.append(ArrayFunction(-curve.expr.xreplace({Y: 0}) / slope, (X,)))
+            else:
+                self.implicit.append(Comparison(sides, sides))
+        # The offset and the stretch keep the grid off the centre and off mirror images.
+        indices = np.arange(0.3, (len(_GRID) - 1) * search.fineness) / search.fineness
+        half = np.interp(indices, range(len(_GRID)), _GRID)
+        steps = np.sinh(np.concatenate([-half[::-1], half * 1.01]))
+        x_steps, self.y_steps = (steps[np.abs(steps) < reach] for reach in self._reaches())
+        self.x_grid = np.sort(self.scales.across(x_steps))
+
+    def _reaches(self) -> list[float]:
+        """Return within how many scales, across and along, lies everything that matters."""
+        if self.implicit:  # the mass may cling to such a curve, out of sight of any grid
+            return [np.inf, np.inf]
+        steps = np.sinh(np.concatenate([-_GRID[::2], _GRID[::2]]))
+        x = self.scales.across(steps)
+        logs = self.integrand.logs(x[:, None], self.scales.along(x, steps)).max(axis=0)
+        # This coarse grid may miss the top of a bump, so the floor is lowered.
+        indices = np.nonzero(logs > self.search.floor - 10)
+        sizes = (np.abs(steps[at % len(steps)]).max(initial=8) for at in indices)
+        return [size * (2 if size < LIGHT_TAIL else 100) for size in sizes]
+
+    def pieces(
+        self, x: np.ndarray, fine_x: np.ndarray | None = None, arithmetic: Arithmetic = DOUBLES
+    ) -> Pieces:
+        """Cut the lines at ``x``. Given ``fine_x`` within rounding of it, refine the cuts there."""
+        landmarks = self._landmarks(x)
+        on_graphs = self._on_graphs(x, DOUBLES, landmarks[:, :1])
+        found = [pair for pair in self._switches(x, on_graphs) if len(pair[1].lines)]
+        rows = (switches.by_line(switches.places, landmarks[:, 0]) for _, switches in found)
+        rough = np.hstack([landmarks, on_graphs, *rows])
+        order = np.arange(len(x))[:, None], rough.argsort(axis=1)
+        cuts = rough
+        if fine_x is not None:
+            marks = arithmetic.array(landmarks)
+            columns = [marks, self._on_graphs(fine_x, arithmetic, marks[:, :1])]
+            for comparison, switches in found:
+                lines = fine_x[switches.lines]
+                scores = partial(_on_lines, comparison, lines, arithmetic)
+                places = polished(scores, switches, self.scales.y_unit, arithmetic)
+                columns.append(switches.by_line(places, marks[:, 0]))
+            cuts = np.hstack(columns)
+        return Pieces(cuts[order], *self._classified(x, rough[order]))
+
+    def _landmarks(self, x: np.ndarray) -> np.ndarray:
+        landmarks = self.scales.along(x, LANDMARKS)
+        if self.scales.ridge_count <= 3:
+            return landmarks
+        # Rounded to about their own spacing, the landmarks of overlapping ridges fall together.
+        spacing = np.repeat(np.exp2(np.floor(np.log2(6 * self.scales.y_scales))), len(LANDMARKS))
+        return np.round(landmarks / spacing) * spacing
+
+    def _on_graphs(self, x: np.ndarray, arithmetic: Arithmetic, filler: np.ndarray) -> np.ndarray:
+        columns = (graph.value([x[:, None]], arithmetic) for graph in self.graphs)
+        found = np.hstack([filler[:, :0], *columns])
+        return np.where(np.abs(found) < LARGEST, arithmetic.middle(found), filler)
+
+    def _switches(self, x: np.ndarray, on_graphs: np.ndarray) -> list[tuple[Comparison, Switches]]:
+        """Return the crossings of each implicit curve, and then the switches of the decision."""
+        unit, grid = self.scales.y_unit, np.sort(self.scales.along(x, self.y_steps), axis=1)
+        found = [(curve, find_switches(curve.rough, x, grid, unit)) for curve in self.implicit]
+        if not self.integrand.rule:
+            return found
+        crossings = (switches.by_line(switches.places, grid[:, 0]) for _, switches in found)
+        breaks = np.hstack([on_graphs, *crossings])
+        if breaks.size:
+            beside = (breaks + resolution(breaks, unit) * step for step in BESIDE_A_CURVE)
+            grid = np.sort(np.hstack([grid, *beside]), axis=1)
+        switches = find_switches(self.decisions.rough, x, grid, unit)
+        lines, places = switches.lines, switches.places
+        distances = np.abs(breaks[lines] - places[:, None]).min(axis=1, initial=np.inf)
+        is_new = distances > resolution(places, unit) * (ON_A_CURVE if found else ON_A_GRAPH)
+        is_new &= self.integrand.logs(x[lines], places).max(axis=0) > HOPELESS_LOG
+        return [*found, (self.decisions, switches[is_new])]
+
+    def _inner_points(self, x: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+        """Return a point inside each piece, the two infinite ones included."""
+        span = cuts[:, -1:] - cuts[:, :1]
+        lows, highs = np.hstack([cuts[:, :1] - span, cuts]), np.hstack([cuts, cuts[:, -1:] + span])
+        centre = self.scales.along(x, np.zeros(1))[:, :1]
+        distances = np.abs(np.clip(centre, lows, highs) - centre)
+        reach = NEAR_THE_MASS * (distances + self.scales.y_scales.max())
+        return np.clip(lows * (1 - OFF_CENTRE) + highs * OFF_CENTRE, centre - reach, centre + reach)
+
+    def _classified(self, x: np.ndarray, cuts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the decision on each piece, and the signatures of the lines."""
+        inside, column, count = self._inner_points(x, cuts), x[:, None], cuts.shape[1]
+        least = resolution(cuts, self.scales.y_unit)
+        beside = [cuts - CLEAR_OF_A_CUT * least, cuts + CLEAR_OF_A_CUT * least]
+        logs = self.integrand.logs(column, np.hstack([*beside, inside]))
+        below, above, heights = np.split(logs.max(axis=0), [count, 2 * count], axis=1)
+        if self.search.magnified:
+            scores = self.decisions.rough(column, inside)
+        else:
+            scores = self.integrand.scores_from(logs[..., 2 * count :])
+        decisions = np.where(heights > -np.inf, argmax_with_ties(scores), NO_DENSITY)
+        best = scores.max(axis=0)
+        may_be_best = scores > best - TIED * resolution(best, 1)
+        states = (_with_ties_resolved(decisions, may_be_best) + 2).astype(np.uint64)
+        for curve in self.integrand.curves:
+            states = states * _HASH_OF_SIDES + (curve.value((column, inside)) > 0)
+        # A piece off the support counts if its neighbour does, as it shows which curve bounds that.
+        at_cuts = np.maximum(below, above)
+        heights[:, 1:] = np.maximum(heights[:, 1:], at_cuts)
+        heights[:, :-1] = np.maximum(heights[:, :-1], at_cuts)
+        heights[:, 1:-1][np.diff(cuts) < 2 * least[:, 1:]] = -np.inf
+        is_faint = heights < self.scales.log_height - TIES_MATTER
+        heights[is_faint & (may_be_best.sum(axis=0) > 1)] = -np.inf
+        floors = self.search.floor, self.search.floor + SECOND_FLOOR
+        return decisions, np.stack([_hashed(states, heights > floor) for floor in floors], axis=1)
+
+
+def _with_ties_resolved(decisions: np.ndarray, may_be_best: np.ndarray) -> np.ndarray:
+    """Give a piece on which decisions tie that of a clear neighbour, if it is one of them.
+
+    Where scores approach each other, as both densities vanish, rounding makes a layer of ties. Its
+    edge is no boundary, and must not show in a signature.
+    """
+    is_clear = (may_be_best.sum(axis=0) == 1) & (decisions != NO_DENSITY)
+    is_tied = ~is_clear & (decisions != NO_DENSITY)
+    if not is_tied.any():
+        return decisions
+    decisions, lines = decisions.copy(), np.arange(len(decisions))
+    upwards = list(zip(range(decisions.shape[1] - 1), range(1, decisions.shape[1])))
+    for source, target in [*upwards, *((upper, lower) for lower, upper in reversed(upwards))]:
+        offered = decisions[:, source]
+        takes = is_clear[:, source] & is_tied[:, target] & may_be_best[offered, lines, target]
+        decisions[takes, target] = offered[takes]
+        is_clear[takes, target], is_tied[takes, target] = True, False
+    return decisions
+
+
+def _hashed(states: np.ndarray, counted: np.ndarray) -> np.ndarray:
+    """Return for each row a polynomial hash of its counted states, with repeats left out."""
+    lines, states = np.nonzero(counted)[0], states[counted]
+    is_new = np.ones(len(lines), bool)
+    is_new[1:] = (lines[1:] != lines[:-1]) | (states[1:] != states[:-1])
+    lines, states = lines[is_new], states[is_new]
+    ranks = (np.arange(len(lines)) - lines.searchsorted(lines)).astype(np.uint64)
+    hashes = np.zeros(len(counted), np.uint64)
+    np.add.at(hashes, lines, states * _HASH_OF_ORDER**ranks)
+    return hashes
+
+
+def _on_lines(
+    comparison: Comparison, x: np.ndarray, arithmetic: Arithmetic, y: np.ndarray
+) -> np.ndarray:
+    return comparison.fine(x, y, arithmetic)
+
+
+def _sides(
+    curve: ArrayFunction, x: np.ndarray, y: np.ndarray, arithmetic: Arithmetic = DOUBLES
+) -> np.ndarray:
+    """Return 0 and a curve's function, which is magnified so that no small value passes for a tie."""
+    value = curve.value((x, y), arithmetic) * 2.0**300
+    if not arithmetic.in_balls:
+        value = np.minimum(np.fmax(value, -LARGEST), LARGEST)
+    return np.stack([value * 0, value])

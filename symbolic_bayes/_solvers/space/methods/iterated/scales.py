@@ -1,0 +1,131 @@
+"""Where the mass of some classes lies in the plane, and axes in which doubles can resolve it."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+import sympy
+from sympy import Expr, Symbol
+
+from ....._exact.forms import piecewise, substitute
+from ....._inputs.numbers import exact
+from .....distributions.distribution import Bump
+from .singularities import poles
+
+X, Y = sympy.Dummy("x"), sympy.Dummy("y")
+WORTH_SHIFTING = 30  # an axis is shifted if that makes coordinates so many times smaller
+SIMILAR_SCALE, NEARBY = 3, 2.5  # one grid resolves two bumps within this ratio and so many scales
+SAMPLE_STEPS = (-1.3, 0.1, 1.2)  # standard deviations, uneven so that no symmetry gives a tie
+
+
+class Scales:
+    """A few locations and scales that between them resolve every bump of mass.
+
+    Attributes
+    ----------
+    x_centres, x_scales
+        Those of x.
+    intercepts, slopes, y_scales
+        Those of y given x. Each straight line of conditional means is a *ridge*.
+    x_unit, y_unit
+        The finest scales.
+    log_height
+        About the log density at the top of the flattest bump.
+    condition
+        How many times the relative rounding of a point shows in a density.
+    """
+
+    def __init__(self, bumps: Sequence[Bump]) -> None:
+        self.bumps = np.array(bumps)
+        x, x_scale, y, slope, y_scale = self.bumps.T
+        self.x_centres, _, self.x_scales = _distinct(x, np.zeros_like(x), x_scale, np.zeros(1))
+        extent = self.across(np.array([-2, 2]))
+        self.intercepts, self.slopes, self.y_scales = _distinct(
+            y - slope * x, slope, y_scale, extent
+        )
+        self.x_unit, self.y_unit = float(self.x_scales.min()), float(self.y_scales.min())
+        self.log_height = float(-np.log(x_scale * y_scale).max())
+        sizes = np.abs(x) / x_scale + (np.abs(y) + np.abs(slope) * x_scale) / y_scale
+        self.condition = float(sizes.max())
+
+    @property
+    def ridge_count(self) -> int:
+        return len(self.slopes)
+
+    def across(self, steps: np.ndarray) -> np.ndarray:
+        """Return the x so many scales from each centre."""
+        return (self.x_centres[:, None] + np.outer(self.x_scales, steps)).ravel()
+
+    def along(self, x: np.ndarray, steps: np.ndarray) -> np.ndarray:
+        """Return a row for each x, of the y so many scales from each ridge."""
+        means = self.intercepts + np.outer(x, self.slopes)
+        return (means[:, :, None] + np.outer(self.y_scales, steps)).reshape(len(x), -1)
+
+    def sample_points(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the x and the y of a few points in the thick of each bump."""
+        x, x_scale, y, slope, y_scale = self.bumps.T
+        u, v = np.array(list(itertools.product(SAMPLE_STEPS, repeat=2))).T[:, :, None]
+        return (x + u * x_scale).ravel(), (y + u * x_scale * slope + v * y_scale).ravel()
+
+
+def _distinct(
+    intercepts: np.ndarray, slopes: np.ndarray, scales: np.ndarray, extent: np.ndarray
+) -> np.ndarray:
+    """Of some lines, keep the finest of each group that stays together at the x in ``extent``."""
+    kept: list[int] = []
+    for k in np.argsort(scales, kind="stable"):
+        similar = [j for j in kept if scales[k] < SIMILAR_SCALE * scales[j]]
+        gaps = (intercepts[k] - intercepts[j] + (slopes[k] - slopes[j]) * extent for j in similar)
+        if not any(np.abs(gap).max() < NEARBY * scales[k] for gap in gaps):
+            kept.append(k)
+    return np.array([intercepts[kept], slopes[kept], scales[kept]])
+
+
+def recentred(
+    densities: list[Expr], bumps: list[Bump], axis: Symbol
+) -> tuple[list[Expr], list[Bump]]:
+    """Shift an axis so that doubles resolve the classes. That changes no probability.
+
+    Doubles come near enough to a pole only at 0. Two poles both go there, if the two halves of the
+    interval between them change places.
+    """
+    places = sorted({pole.place for density in densities for pole in poles(density, axis)})
+    if len(places) == 2:
+        low, high = places
+        half = (high - low) / 2
+        shifts = [
+            (low, (axis > 0) & (axis < half)),
+            (high, (axis <= 0) & (axis > -half)),
+            (low + half, sympy.true),
+        ]
+        densities = [
+            piecewise([(_shifted(density, axis, shift), where) for shift, where in shifts])
+            for density in densities
+        ]
+        return densities, [_moved(bump, axis, shift) for shift, _ in shifts for bump in bumps]
+    origin = places[0] if len(places) == 1 and places[0] != 0 else exact(_origin(bumps, axis))
+    if origin == 0:
+        return densities, bumps
+    shifted = [_shifted(density, axis, origin) for density in densities]
+    return shifted, [_moved(bump, axis, origin) for bump in bumps]
+
+
+def _origin(bumps: list[Bump], axis: Symbol) -> float:
+    """Return the place of the narrowest bump if all are much nearer to it than to 0, or else 0."""
+    places, scales = np.array([(b.x, b.x_scale) if axis == X else (b.y, b.y_scale) for b in bumps]).T
+    origin = float(places[scales.argmin()])
+    after, before = (np.abs(places - origin) / scales + 1).max(), (np.abs(places) / scales).max()
+    return origin if WORTH_SHIFTING * after < before else 0.0
+
+
+def _moved(bump: Bump, axis: Symbol, origin: Expr) -> Bump:
+    if axis == X:
+        return bump._replace(x=bump.x - float(origin))
+    return bump._replace(y=bump.y - float(origin))
+
+
+def _shifted(density: Expr, axis: Symbol, origin: Expr) -> Expr:
+    """Shift a formula. Each inequality goes to one side, so that the origin cancels exactly."""
+    return substitute(density, {axis: axis + origin}).replace(
+        lambda part: part.is_Relational, lambda part: part.func(part.lhs - part.rhs, 0)
+    )

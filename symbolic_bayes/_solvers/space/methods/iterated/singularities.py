@@ -1,0 +1,109 @@
+"""Read from a formula the curves along which quadrature must cut it."""
+
+import itertools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import sympy
+from sympy import Basic, Expr, Symbol
+
+
+class Pole(NamedTuple):
+    """A factor ``abs(x - place)**-order``, with an order between 0 and 1."""
+
+    place: Expr
+    order: float
+
+
+def break_curves(density: Expr, variables: Sequence[Symbol]) -> list[Expr]:
+    """Return expressions that change sign wherever a density is not smooth, or has a thin ridge.
+
+    A straight ridge of constant width is left out, as the grid of the search follows it.
+    """
+    parts = sympy.preorder_traversal(density)
+    curves = (curve for part in parts for curve in _curves_of(part, variables))
+    return list(dict.fromkeys(_normalised(curve) for curve in curves if curve.has(*variables)))
+
+
+def _curves_of(part: Basic, variables: Sequence[Symbol]) -> list[Expr]:
+    if part.is_Relational:
+        return [part.lhs - part.rhs]
+    if isinstance(part, sympy.Abs):
+        return [part.args[0]]
+    if isinstance(part, sympy.Max | sympy.Min):
+        return [a - b for a, b in itertools.combinations(part.args, 2)]
+    if part.is_Pow and part.exp == 2 and _may_vanish_on_a_curve(part.base, variables):
+        return [part.base]
+    if isinstance(part, sympy.exp):
+        return _ridges_of_varying_width(part.exp, variables)
+    if isinstance(part, sympy.log) or (part.is_Pow and not part.exp.is_Integer):
+        base = part.args[0]
+        if base.is_polynomial(*variables) and not _is_positive(base):
+            return [base, *_lines_through_minimum(base, variables)]
+    return []
+
+
+def poles(density: Expr, x: Symbol) -> list[Pole]:
+    """Return the poles in x alone, such as that of order 1/2 in 1/sqrt(1 - x)."""
+    found = []
+    for power in density.atoms(sympy.Pow):
+        base, exponent = power.args
+        is_integrable_pole = exponent.is_number and -1 < exponent < 0
+        if is_integrable_pole and base.free_symbols == {x} and base.diff(x).is_number:
+            found.append(Pole(-base.xreplace({x: 0}) / base.diff(x), -float(exponent)))
+    return found
+
+
+def has_slanted_pole(density: Expr) -> bool:
+    """Whether a factor in both variables may be infinite, which no shift of an axis helps."""
+    return any(
+        power.exp.is_Rational
+        and -1 < power.exp < 0
+        and len(power.base.free_symbols) > 1
+        and not _is_positive(power.base)
+        for power in density.atoms(sympy.Pow)
+    )
+
+
+def _ridges_of_varying_width(exponent: Expr, variables: Sequence[Symbol]) -> list[Expr]:
+    """Return each squared factor whose coefficient varies, such as y in -y**2 * exp(x)."""
+    return [
+        factor.base
+        for term in exponent.atoms(sympy.Mul)
+        for factor in term.args
+        if factor.is_Pow
+        and factor.exp == 2
+        and factor.has(*variables)
+        and (term / factor).has(*variables)
+    ]
+
+
+def _may_vanish_on_a_curve(expr: Expr, variables: Sequence[Symbol]) -> bool:
+    """Whether a sum in both variables may be 0 along a curve that is not a line."""
+    if not expr.is_Add or not all(map(expr.has, variables)):
+        return False
+    return any(expr.diff(x).has(*variables) for x in variables) and not _is_positive(expr)
+
+
+def _is_positive(expr: Expr) -> bool:
+    real = {symbol: sympy.Dummy(real=True) for symbol in expr.free_symbols}
+    return bool(expr.xreplace(real).is_positive)
+
+
+def _lines_through_minimum(base: Expr, variables: Sequence[Symbol]) -> list[Expr]:
+    """Return two curves through the stationary point of a quadratic in y.
+
+    There it may touch 0 without changing sign, as the square of a cone does at the tip.
+    """
+    x, y = variables
+    slope = base.diff(y)
+    curvature = slope.diff(y)
+    if not curvature.is_number or curvature == 0:
+        return []
+    valley = sympy.expand(y - slope / curvature)
+    return [slope, sympy.expand(base.diff(x).xreplace({y: valley}))]
+
+
+def _normalised(curve: Expr) -> Expr:
+    curve = curve.as_content_primitive()[1]
+    return -curve if curve.could_extract_minus_sign() else curve

@@ -1,0 +1,180 @@
+"""Find where the largest of several functions of y switches, along many vertical lines at once."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....._numerics.arithmetic import DOUBLES, Arithmetic
+from ...rule import argmax_with_ties
+
+# Takes x and y, which broadcast. Returns the values of each function, along a new first axis.
+Scores = Callable[[np.ndarray, np.ndarray], np.ndarray]
+ROUNDING = 64 * np.finfo(float).eps  # a relative change that the rounding of a formula cannot hide
+MAX_STEPS = 80  # each cuts a bracket to a quarter at least
+MAX_ZOOMS = 16  # each is twelvefold, so these reach rounding
+_QUARTERS = np.linspace(0, 1, 5)
+_AROUND_GUESS = np.array([-1, -1 / 64, 1 / 64, 1])
+_ZOOM = np.linspace(0, 1, 25)
+
+
+@dataclass(frozen=True)
+class Switches:
+    """On each of ``lines``, at each of ``places``, function ``after`` overtakes ``before``."""
+
+    lines: np.ndarray
+    places: np.ndarray
+    before: np.ndarray
+    after: np.ndarray
+
+    def __getitem__(self, chosen: np.ndarray) -> "Switches":
+        return Switches(
+            self.lines[chosen], self.places[chosen], self.before[chosen], self.after[chosen]
+        )
+
+    def by_line(self, places: np.ndarray, filler: np.ndarray) -> np.ndarray:
+        """Gather a value for each switch into a row for each line, padded with its ``filler``."""
+        order = np.argsort(self.lines, kind="stable")
+        lines, counts = self.lines[order], np.bincount(self.lines, minlength=len(filler))
+        rows = np.repeat(filler[:, None], counts.max(initial=0), axis=1)
+        rows[lines, np.arange(len(lines)) - (np.cumsum(counts) - counts)[lines]] = places[order]
+        return rows
+
+
+def resolution(numbers: np.ndarray, unit: float) -> np.ndarray:
+    """Return the least step from each number that clears rounding; near 0, that of ``unit``."""
+    return (np.abs(numbers) + unit) * ROUNDING
+
+
+def find_switches(scores: Scores, x: np.ndarray, grid: np.ndarray, unit: float) -> Switches:
+    """Return every switch of the largest function, given a row of ascending y for each x."""
+    on_grid, size = scores(x[:, None], grid), grid.shape[1]
+    lines, places, best = np.arange(len(x)).repeat(size), grid.ravel(), argmax_with_ties(on_grid).ravel()
+    if extra := sorted(_wins_between_points(scores, x, grid, on_grid)):
+        at = [line * size + grid[line].searchsorted(place) for line, place, _ in extra]
+        columns = zip((lines, places, best), zip(*extra))
+        lines, places, best = (np.insert(old, at, new) for old, new in columns)
+    at = np.flatnonzero((best[1:] != best[:-1]) & (lines[1:] == lines[:-1]))
+    lines, low, high, before, last = lines[at], places[at], places[at + 1], best[at], best[at + 1]
+    found = [(lines[:0], low[:0], before[:0], last[:0])]
+    for _ in range(2 * len(on_grid)):  # other functions may be the largest between the two
+        if not len(lines):
+            break
+        roots, beyond, after = _first_switch(scores, x[lines], low, high, before, unit)
+        found.append((lines, roots, before, after))
+        more = after != last
+        lines, low, high, before, last = (a[more] for a in (lines, beyond, high, after, last))
+    return Switches(*map(np.concatenate, zip(*found)))
+
+
+def _first_switch(
+    scores: Scores, x: np.ndarray, low: np.ndarray, high: np.ndarray, best: np.ndarray, unit: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return where ``best`` is overtaken in each bracket, a place just beyond, and by which.
+
+    Each step cuts a bracket in quarters, which is safe at a jump, and also closely round the
+    guess of regula falsi, which is quick where the functions are smooth.
+    """
+    roots, beyond, after = low.copy(), high.copy(), best.copy()
+    active, first_width, width = np.arange(len(x)), high - low, high - low
+    guess, guess_error = np.full(len(x), 1 / 2), np.full(len(x), 1 / 8)  # as shares of the width
+    for _ in range(MAX_STEPS):
+        rows, shares = np.arange(len(active)), np.empty((len(active), 9))
+        shares[:, :5] = _QUARTERS
+        shares[:, 5:] = (guess[:, None] + guess_error[:, None] * _AROUND_GUESS).clip(0, 1)
+        shares.sort(axis=1)
+        cuts = np.where(shares < 1, low[:, None] + width[:, None] * shares, high[:, None])
+        values = scores(x[active, None], cuts)
+        winners, own = argmax_with_ties(values), best[active]
+        is_overtaken = winners != own[:, None]
+        is_overtaken[:, 0], is_overtaken[:, -1] = False, True
+        at = is_overtaken.argmax(axis=1)
+        low, high, rival = cuts[rows, at - 1], cuts[rows, at], winners[rows, at]
+        gap_low, gap_high = (values[own, rows, k] - values[rival, rows, k] for k in (at - 1, at))
+        guess, width = (gap_low / (gap_low - gap_high)).clip(0, 1), high - low
+        guess[np.isnan(guess)] = 1 / 2
+        # A switch within rounding of 0 is put there, where a pole may be.
+        roots[active] = np.where((low <= 0) & (high >= 0), 0, low + width * guess)
+        beyond[active], after[active] = high, rival
+        level = np.minimum(np.abs(values[own, rows, at]), np.abs(values[rival, rows, at]))
+        # The share of the bracket that rounding hides, in the places or in the values.
+        hidden = np.fmax(resolution(low, unit) / width, resolution(level, 1) / (gap_low - gap_high))
+        more = hidden < 1 / 3
+        if not more.any():
+            break
+        # A chord's error shrinks in proportion to the bracket; the lower power leaves a margin.
+        guess_error = np.maximum((width / first_width[active]) ** 0.8 / 8, hidden)
+        active, low, high, width, guess, guess_error = (
+            a[more] for a in (active, low, high, width, guess, guess_error)
+        )
+    return roots, beyond, after
+
+
+def _wins_between_points(
+    scores: Scores, x: np.ndarray, grid: np.ndarray, values: np.ndarray
+) -> set[tuple[int, float, int]]:
+    """Return the line, place and function of wins that are too narrow for the grid.
+
+    Wherever a function's deficit has a local minimum that might reach 0, zoom in on it.
+    """
+    top = values.max(axis=0)
+    deficits = top - values
+    inner = deficits[..., 1:-1]
+    is_minimum = (inner < deficits[..., :-2]) & (inner <= deficits[..., 2:]) & (inner > 0)
+    who, lines, at = np.nonzero(is_minimum)
+    three = at[:, None] + np.arange(3)
+    places, deficits = grid[lines[:, None], three], deficits[who[:, None], lines[:, None], three]
+    rounding = resolution(top[lines, at + 1], 1) / 2
+    wins: set[tuple[int, float, int]] = set()
+    for _ in range(MAX_ZOOMS):
+        steps = np.diff(places)
+        drop = 2 * np.nansum(np.abs(np.diff(deficits)) / steps, axis=1) * steps.max(axis=1)
+        may_win = (rounding < deficits[:, 1]) & (deficits[:, 1] < drop) & (drop < np.inf)
+        if not may_win.any():
+            break
+        who, lines, places, rounding = (a[may_win] for a in (who, lines, places, rounding))
+        rows, grid = np.arange(len(who)), places[:, :1] + (places[:, 2:] - places[:, :1]) * _ZOOM
+        values = scores(x[lines, None], grid)
+        deficits = values.max(axis=0) - values[who, rows]
+        at = deficits[:, 1:-1].argmin(axis=1) + 1
+        won = argmax_with_ties(values[:, rows, at]) == who
+        wins.update(zip(lines[won], grid[rows, at][won], who[won]))
+        three = rows[:, None], at[:, None] + np.arange(-1, 2)
+        places, deficits = grid[three], deficits[three]
+    return wins
+
+
+def polished(
+    scores: Callable[[np.ndarray], np.ndarray], found: Switches, unit: float, arithmetic: Arithmetic
+) -> np.ndarray:
+    """Return the places of switches in a finer arithmetic. One that strays is left as it was.
+
+    The first step solves a parabola through three points, since a line that nearly touches a
+    boundary has a double root. The later steps are Newton's, with that parabola's slope.
+    """
+    start, columns = arithmetic.array(found.places), np.arange(len(found.places))
+    if arithmetic == DOUBLES:
+        return start
+
+    def gap(points: np.ndarray) -> np.ndarray:
+        values = scores(points)
+        return arithmetic.middle(values[found.after, ..., columns] - values[found.before, ..., columns]).T
+
+    # The square root of the rounding of doubles, in units that rounding cannot swallow.
+    step = arithmetic.array((np.abs(found.places) / 1024 + unit) * 2.0**-26)
+    below, first, above = gap(np.stack([start - step, start, start + step]))
+    slope, bend = (above - below) * 0.5, (above + below) * 0.5 - first  # by the step
+    discriminant = arithmetic.middle(slope * slope - 4 * bend * first)
+    has_root = discriminant > 0
+    root = np.sqrt(np.where(has_root, discriminant, first * 0))
+    root_slope = np.where(slope < 0, -root, root)
+    move = np.where(has_root, 2 * first, slope) / np.where(has_root, slope + root_slope, 2 * bend)
+    places = arithmetic.middle(start - move * step)
+    for _ in range(arithmetic.bits // DOUBLES.bits):
+        left = gap(places)
+        places = arithmetic.middle(np.where(has_root, places - left / root_slope * step, places))
+    # At a jump the move is about one step, and the gap does not shrink.
+    moved = arithmetic.middle(np.abs(places - start) / step)
+    is_smooth = ~has_root | (np.abs(left) * 16 < np.abs(first))
+    is_better = (moved < 1 / 64) | (is_smooth & (moved < 256))
+    return np.where(is_better & (found.places != 0), places, start)
