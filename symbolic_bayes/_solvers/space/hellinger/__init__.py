@@ -1,0 +1,6 @@
+"""The Hellinger transform of weighted classes, and probabilities found by inverting it.
+
+With g_i the weighted densities, H(s) is the integral of the product of g_i**s_i, for exponents that
+add to 1 (Le Cam 1986). At real s it gives the Chernoff and Bhattacharyya bounds. At complex s it
+gives the error, by an integral whose dimension depends on the number of classes and not on x.
+"""

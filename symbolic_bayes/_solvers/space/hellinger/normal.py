@@ -1,0 +1,124 @@
+"""The Hellinger transform of normal classes.
+
+A product of powers of normal densities is a normal density times a constant. In its standard
+coordinates z each log(g_i) is a quadratic, and so is their sum along a direction. That is
+diagonalised once, after which a value of the transform costs O(d).
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...._numerics.arithmetic import EPSILON
+from ....distributions.multivariate.elliptical import Elliptical
+from ..standardising import location_error, rounding_error, standardised
+from .transform import Complexes, Doubles, Rows
+
+MAX_ROUNDING = 1e-13  # in standard deviations; a class that doubles move further is standardised
+MARGIN = 1e4  # times the rounding, for a sign to be sure
+
+
+class NormalTransform:
+    """H(s) for normal classes that are not singular, with the logs of their weights."""
+
+    def __init__(self, classes: Sequence[Elliptical], log_weights: Doubles) -> None:
+        thinnest = min(classes, key=lambda law: law.whitening.log_determinant)
+        if rounding_error(thinnest) > MAX_ROUNDING:
+            classes = standardised(classes, thinnest)
+        self.means = np.array([law.arrays[0] for law in classes])
+        self.whitening = np.array([law.whitening.matrix for law in classes])
+        self.precisions = self.whitening.mT @ self.whitening
+        self.log_weights = log_weights
+        self.log_volumes = np.array([law.whitening.log_determinant / 2 for law in classes])
+        self.location_errors = np.array(list(map(location_error, classes)))
+        self.shape_errors = EPSILON * np.array([law.whitening.inflation for law in classes])
+
+    def tilt(self, exponents: Doubles) -> "NormalTilt | None":
+        try:
+            factor = np.linalg.cholesky(np.tensordot(exponents, self.precisions, 1))
+        except np.linalg.LinAlgError:
+            return None
+        root = np.linalg.inv(factor).T
+        maps = self.whitening @ root  # from z to each class's own standard coordinates
+        residuals = _applied(self.whitening, self.means[exponents.argmax()] - self.means)
+        residuals -= maps @ (exponents @ _applied(maps.mT, residuals))
+        squares = np.square(residuals).sum(axis=1)
+        log_heights = self.log_weights - self.log_volumes - np.log(factor.diagonal()).sum()
+        spreads = squares + np.square(maps).sum(axis=(1, 2))
+        rounding = (
+            EPSILON * (np.abs(self.log_weights) + np.abs(self.log_volumes))
+            + self.shape_errors * (squares + (spreads - squares) / math.sqrt(len(root)))
+            + self.location_errors * np.sqrt(squares + 1)
+        )
+        constants = log_heights - squares / 2
+        slopes, curvatures = -_applied(maps.mT, residuals), maps.mT @ maps
+        return NormalTilt(float(exponents @ constants), constants, slopes, curvatures, rounding)
+
+
+def _applied(matrices: Doubles, vectors: Doubles) -> Doubles:
+    """Multiply each matrix by its own vector."""
+    return (matrices @ vectors[..., None])[..., 0]
+
+
+@dataclass(frozen=True)
+class NormalTilt:
+    """Up to a shared constant, log(g_i) = constants[i] + slopes[i] z - z curvatures[i] z/2."""
+
+    log_value: float
+    constants: Doubles
+    slopes: Doubles
+    curvatures: Doubles
+    rounding: Doubles
+
+    @property
+    def gradient(self) -> Doubles:
+        return self.constants - np.trace(self.curvatures, axis1=1, axis2=2) / 2
+
+    @property
+    def hessian(self) -> Doubles:
+        flat = self.curvatures.reshape(len(self.curvatures), -1)
+        return self.slopes @ self.slopes.T + flat @ flat.T / 2
+
+    @property
+    def cost(self) -> int:
+        dimension = self.slopes.shape[1]
+        return dimension + dimension**3 // 1000  # the second term is a share of the eigenvalues
+
+    def along(self, directions: Doubles) -> "NormalLines":
+        eigenvalues, axes = np.linalg.eigh(np.tensordot(directions, self.curvatures, 1))
+        slopes = _applied(axes.mT, directions @ self.slopes)
+        return NormalLines(directions @ self.constants, np.square(slopes), eigenvalues)
+
+    def is_negative(self, direction: Doubles) -> bool:
+        lines, rounding = self.along(direction[None]), np.abs(direction) @ self.rounding
+        eigenvalues, squared_slopes = lines.eigenvalues[0], lines.squared_slopes[0]
+        present = np.maximum(np.abs(eigenvalues), np.sqrt(squared_slopes)) > rounding
+        if not (eigenvalues[present] > MARGIN * rounding).all():
+            return False
+        peaks = np.sqrt(squared_slopes[present]) / eigenvalues[present]
+        maximum = lines.constants[0] + eigenvalues[present] @ np.square(peaks) / 2
+        return bool(maximum < -MARGIN * rounding * (1 + peaks @ peaks))
+
+
+@dataclass(frozen=True)
+class NormalLines:
+    """Along each line, the sum of direction[i] * log(g_i) is c + sum(b z - a z**2/2).
+
+    Its cumulant function is u c + sum(u**2 b**2/(1 + u a) - log(1 + u a))/2.
+    """
+
+    constants: Doubles
+    squared_slopes: Doubles
+    eigenvalues: Doubles
+
+    def log_ratio(self, rows: Rows, u: Complexes) -> Complexes:
+        # Real arithmetic is several times quicker than NumPy's complex logarithm and division.
+        eigenvalues = self.eigenvalues[rows, :, None]
+        real, imaginary = 1 + eigenvalues * u.real[:, None], eigenvalues * u.imag[:, None]
+        norms = real * real + imaginary * imaginary
+        logs = np.log(norms).sum(axis=1) / 2 + 1j * np.arctan2(imaginary, real).sum(axis=1)
+        ratios = self.squared_slopes[rows, :, None] / norms
+        quotients = (ratios * real).sum(axis=1) - 1j * (ratios * imaginary).sum(axis=1)
+        return u * self.constants[rows, None] + (u * u * quotients - logs) / 2

@@ -1,0 +1,221 @@
+"""Three or more normal classes in any dimension, by inverting their Hellinger transform.
+
+With g_i the weighted densities, the error is the sum over pairs of the integral of min(g_i, g_j),
+less the same over triples, plus that over fours, and so on. A pair is two normal classes. Triples
+and fours are inversion integrals in doubles. Larger sets must be negligible.
+"""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+from typing import Self
+
+import numpy as np
+from sympy import Expr
+
+from ...._exact import matrices
+from ...._exact.quantities import ONE, ZERO, Value, log, to_ball, to_double, total
+from ...._numerics import arb, bits_for, has_bits, precision
+from ...._numerics.caching import cached_property
+from ...._numerics.status import Status
+from ....distributions.distribution import Distribution
+from ....distributions.multivariate.normal import all_regular
+from ....errors import TooFewDigits, Undecided
+from ...solution import DEFAULT_DIGITS
+from ..hellinger import inversion
+from ..hellinger.inversion import Inversion, Kernel
+from ..hellinger.normal import NormalTransform
+from ..hellinger.series import MAX_WORK, QUICK_WORK, Branch, Subset, Term, summed
+from ..rule import Rule
+from .method import GUARD_BITS, Method, settled_digits
+from .pairs.pair import Pair
+
+MAX_CLASSES = 32  # bounding all their pairs takes about half a second
+MAX_DIMENSION = 200  # an eigendecomposition for each direction then takes seconds in all
+PAIR_GUARD_BITS = 6  # the pairs' errors may add to half the number of classes times the error
+PAIR_WORK = 200_000
+NEGLIGIBLE = 1e-5  # of the largest pair's bound, for a term to leave a few digits alone
+MAX_TRIPLES = 200  # that are not negligible, with a four counting as many as it costs
+TRIPLES_IN_A_FOUR = 20
+
+
+class SeveralNormals(Method):
+    """The rule must take the largest weighted density."""
+
+    name = "inversion of the Hellinger transform"
+    atom = "InversionIntegral"
+
+    def __init__(self, classes: Sequence[Distribution], rule: Rule) -> None:
+        super().__init__(classes, rule)
+        self._minima: dict[Subset, Term] = {}
+        self._masses: dict[tuple[int, int], dict[Subset, Term]] = defaultdict(dict)
+        self._pair_bits = 0
+
+    @classmethod
+    def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> Self | None:
+        if not 3 <= len(classes) <= MAX_CLASSES or classes[0].dimension > MAX_DIMENSION:
+            return None
+        if not all_regular(classes) or rule.gains is None:
+            return None
+        method = cls(classes, rule)
+        return None if method._symbols else method
+
+    def _inversion(self, members: Sequence[int], kernel: Kernel) -> Inversion:
+        """A class whose exponent is fixed comes first, and is not weighted."""
+        gains = [ONE] * kernel.fixed + list(self.rule.gains[list(members[kernel.fixed :])])
+        log_gains = np.array([to_double(log(gain)) for gain in gains])
+        return Inversion(NormalTransform([self.classes[i] for i in members], log_gains), kernel)
+
+    def _minimum(self, subset: Subset) -> Term:
+        """Return the integral of the least of some weighted densities."""
+        found = self._inversion(subset, Kernel.of_minimum(len(subset)))
+        return _PairMinimum(self, subset, found.bound) if len(subset) == 2 else found
+
+    def _mass(self, truth: int, winner: int, beaten: Subset, ahead: Subset) -> Inversion:
+        """Return the probability, under one class, that a class beats some and is behind others."""
+        members = truth, winner, *ahead, *beaten
+        return self._inversion(members, Kernel.of_region(len(ahead), len(beaten)))
+
+    @cached_property
+    def winners(self) -> list[int]:
+        """The classes that are not known to lose everywhere."""
+        contenders = self.rule.contenders(self.classes)
+        if len(contenders) == 1:
+            return contenders
+        rivals = {j: tuple(i for i in contenders if i != j) for j in contenders}
+        return [j for j in contenders if not self._mass(j, j, rivals[j], ()).is_zero]
+
+    def vanishes(self, i: int, j: int) -> bool:
+        return all(self.rule.own[winner] != j for winner in self.winners)
+
+    @cached_property
+    def is_quick(self) -> bool:
+        """Whether few triples and fours bear on the first digits, and no larger set does."""
+        if len(self.winners) <= inversion.MAX_CLASSES:
+            return True
+        pairs = list(itertools.combinations(self.winners, 2))
+        small = NEGLIGIBLE * max(map(self._bound, pairs))
+        pending, cost = [pair for pair in pairs if self._bound(pair) > small], 0
+        while pending and cost <= MAX_TRIPLES:
+            subset = pending.pop()
+            if len(subset) > inversion.MAX_CLASSES:
+                return False
+            cost += {2: 0, 3: 1, 4: TRIPLES_IN_A_FOUR}[len(subset)]
+            for added in (i for i in self.winners if i > subset[-1]):
+                parts = [*((i, added) for i in subset), (*subset, added)]
+                if all(self._bound(part) > small for part in parts):
+                    pending.append((*subset, added))
+        return cost <= MAX_TRIPLES
+
+    def _bound(self, subset: Subset) -> arb:
+        if subset not in self._minima:
+            self._minima[subset] = self._minimum(subset)
+        return self._minima[subset].ball.upper()
+
+    @property
+    def status(self) -> Status:
+        return Status.CONVERGED if self.is_quick else Status.ESTIMATED
+
+    def formula(self, weights: np.ndarray) -> Expr:
+        if not self.is_quick:
+            raise Undecided(
+                f"too many of these {len(self.classes)} classes overlap at once for more than a few "
+                "digits; use error_estimate, which gives a standard error and a confusion matrix"
+            )
+        return super().formula(weights)
+
+    def enclose_quickly(self, weights: np.ndarray, bits: int) -> arb:
+        return self._sum(weights, bits, QUICK_WORK)
+
+    def enclose(self, weights: np.ndarray, bits: int) -> arb:
+        # Long pairs are slow, so first see whether the other terms allow more than a double.
+        for wanted in sorted({min(bits, bits_for(DEFAULT_DIGITS + 1)), bits}):
+            ball = self._sum(weights, wanted, MAX_WORK)
+            if not has_bits(ball, wanted):
+                digits = settled_digits(ball, bits)
+                raise TooFewDigits(
+                    f"only {digits} digits settle for these {len(self.classes)} normal classes; "
+                    + (f"ask for {digits} or fewer" if digits else "use error_estimate"),
+                    digits,
+                )
+        return ball
+
+    def _sum(self, weights: np.ndarray, bits: int, max_work: float) -> arb:
+        weights = weights[:, [self.rule.own[winner] for winner in self.winners]]
+        self._pair_bits = bits + PAIR_GUARD_BITS
+        with precision(bits + GUARD_BITS):
+            if (risk := self._as_risk(weights)) is not None:
+                constant, factor = map(to_ball, risk)
+                roots = [
+                    Branch(factor, (i, j), self.winners[k + 1 :], self._minima, self._minimum)
+                    for k, j in enumerate(self.winners)
+                    for i in self.winners[:k]
+                ]
+                return summed(constant, roots, bits, max_work)
+            roots = [
+                self._entry(to_ball(weight), truth, self.winners[k])
+                for (truth, k), weight in np.ndenumerate(weights)
+                if weight != 0
+            ]
+            return summed(arb(0), roots, bits, max_work)
+
+    def _as_risk(self, weights: np.ndarray) -> tuple[Value, Value] | None:
+        """If the sum is a constant plus a multiple of the gain that is lost, return the two."""
+        constants, factors = [], []
+        for i, row in enumerate(weights):
+            right = self.winners.index(i) if i in self.winners else None
+            wrong = row if right is None else np.delete(row, right)
+            if not all(matrices.vanishes(weight - wrong[0]) for weight in wrong):
+                return None
+            constants.append(row[right or 0])
+            if right is not None and len(wrong):
+                factors.append((wrong[0] - row[right]) / self.rule.gains[i])
+        if not all(matrices.vanishes(factor - factors[0]) for factor in factors):
+            return None
+        return total(constants), factors[0] if factors else ZERO
+
+    def _entry(self, weight: arb, truth: int, winner: int) -> Branch:
+        """Return P(a class wins | truth): one integral, or a series in the rivals that are ahead."""
+        rivals = tuple(i for i in self.winners if i != winner)
+        beaten = rivals
+        if len(self.winners) > inversion.MAX_CLASSES:
+            beaten = (truth,) if truth in rivals else ()
+        later = [i for i in rivals if i not in beaten]
+
+        def term(ahead: Subset) -> Term:
+            return self._mass(truth, winner, beaten, ahead) if beaten or ahead else _Certain()
+
+        return Branch(weight, (), later, self._masses[truth, winner], term)
+
+
+class _PairMinimum:
+    """The term of two classes, which has any number of digits."""
+
+    def __init__(self, method: SeveralNormals, pair: Subset, bound: arb) -> None:
+        self.method, self.ball, self.bits, self.work = method, bound * arb(0.5, 0.5), 0, 0
+        mistakes = ~np.eye(2, dtype=bool)
+        gains = method.rule.gains[list(pair)]
+        rule = Rule(gains, matrices.zero_unless(mistakes, ONE), (0, 1))
+        self.enclose = partial(Pair([method.classes[i] for i in pair], rule).enclose, rule.risks)
+
+    @property
+    def is_started(self) -> bool:
+        return self.bits > 0
+
+    @property
+    def reducible_error(self) -> arb:
+        return self.ball.rad() if self.bits < self.method._pair_bits else arb(0)
+
+    def refine(self) -> None:
+        self.bits, self.work = self.method._pair_bits, PAIR_WORK
+        self.ball = self.enclose(self.bits)
+
+
+class _Certain:
+    """The probability of no condition at all."""
+
+    work, is_started, ball, reducible_error = 0, True, arb(1), arb(0)
+
+    def refine(self) -> None:
+        """There is nothing to narrow."""
