@@ -17,6 +17,7 @@ Doubles = NDArray[np.float64]
 Integrand = Callable[[NDArray[np.intp], Doubles], tuple[Doubles, Doubles]]
 WORST_SHARE = 1 / 8  # panels with at least this share of the largest error are halved together
 MAX_HALVED = 32  # panels in one step, so that the caller can stop soon
+NOISE_IN_TAIL = 2  # noise of a given size puts about that size into each of the two coefficients
 SMALLEST_SIDE = 2.0**-44  # the nodes of a narrower panel are not distinct enough in doubles
 
 
@@ -63,7 +64,7 @@ class Cubature:
         panels = self._panels
         errors = panels.errors.sum(axis=1)
         is_wide = (panels.sides > SMALLEST_SIDE).all(axis=1)
-        return np.where(is_wide & (errors > panels.noise), errors, 0)
+        return np.where(is_wide & (errors > NOISE_IN_TAIL * panels.noise), errors, 0)
 
     def refine(self) -> None:
         """Halve the worst panels."""

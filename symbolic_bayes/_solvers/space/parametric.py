@@ -23,8 +23,7 @@ class ParametricSpaceSolution(ParametricSolution[SpaceSolution]):
 
     @cached_property
     def _typical(self) -> SpaceSolution:
-        with one_case():
-            return SpaceSolution(self.spec)
+        return SpaceSolution(self.spec)
 
     @cached_property
     def groups(self) -> list[Group]:

@@ -62,14 +62,6 @@ class SpaceSolution:
     With symbols it must run inside a case split, as ``ParametricSpaceSolution`` runs it.
     """
 
-    def __new__(cls, spec=None):  # OLD: goes when solve picks the parametric solution
-        from ..._exact.quantities import ORACLE
-        from .parametric import ParametricSpaceSolution
-
-        if spec is not None and spec.free_symbols and ORACLE.get() is None:
-            return ParametricSpaceSolution(spec)
-        return super().__new__(cls)
-
     def __init__(self, spec: ProblemSpec) -> None:
         self.spec = spec
 

@@ -29,6 +29,7 @@ MAX_NEWTON_STEPS = 200
 MAX_HALVINGS = 200  # of a step; a class may be thinner than another by any factor
 SADDLE_TOLERANCE = 1e-3  # in the log of the integrand; any point near the saddle serves as well
 RAYS_AT_ONCE = 1 << 11  # divided by the cost of a value, this keeps the arrays in the cache
+TILT_WORK = 4000
 OVERHEAD = 12  # the kernel and the exponential, in the units of ``Tilt.cost``
 
 
@@ -119,6 +120,7 @@ class Inversion:
         """Halve a step until it crosses no pole and ends where the integrand is below a height."""
         for _ in range(MAX_HALVINGS):
             exponents, step = start + step, step / 2
+            self.work += TILT_WORK
             if (exponents[self.poles] * self.signs[self.poles] > 0).all():
                 tilt = transform.tilt(exponents)
                 if tilt is not None and self._log_height(exponents, tilt) < height:
@@ -132,6 +134,16 @@ class Inversion:
             return arb(0)
         rounding = float(np.abs(self.centre) @ self.tilt.rounding)
         return (arb(self.tilt.log_value) + rounding).exp().upper()
+
+    @property
+    def depths(self) -> Doubles:
+        """For a region, how far each condition pulls the saddle, in deviations of its log ratio.
+
+        A condition that nearly always holds has a depth near 0.
+        """
+        covariance, winner = self.tilt.hessian, self.fixed
+        variances = covariance.diagonal() - 2 * covariance[winner] + covariance[winner, winner]
+        return (np.abs(self.centre) * np.sqrt(np.abs(variances)))[self.poles]
 
     @property
     def is_started(self) -> bool:

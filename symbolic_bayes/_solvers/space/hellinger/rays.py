@@ -17,7 +17,7 @@ LogFunction = Callable[[Rows, Complexes], Complexes]
 TURN = math.pi / 8  # midway between the axis and the edge of the sector where a Gaussian decays
 PROBE_STEP = 0.5  # in v
 PROBES_AT_ONCE = 6
-LAST_PROBE = 36.0  # further out, the rounding of a log ratio times u would be all that is seen
+LAST_PROBE = 60.0  # enough for the slowest decay, which is as one over the root of u
 NODES_AT_ONCE = 16  # even, so that every other node makes a coarser rule
 MAX_HALVINGS = 4
 

@@ -18,6 +18,7 @@ from .pairs.pair import Pair
 from .plane.conics import Conics
 from .plane.polygons import Polygons
 from .projection import Projection
+from .several_normals import SeveralNormals
 
 # The quickest come first, and the most general last.
 METHODS: tuple[type[Method], ...] = (
@@ -28,6 +29,7 @@ METHODS: tuple[type[Method], ...] = (
     Radial,
     Polygons,
     Conics,
+    SeveralNormals,
     DiscreteSum,
     IteratedIntegral,
 )

@@ -38,6 +38,7 @@ PAIR_WORK = 200_000
 NEGLIGIBLE = 1e-5  # of the largest pair's bound, for a term to leave a few digits alone
 MAX_TRIPLES = 200  # that are not negligible, with a four counting as many as it costs
 TRIPLES_IN_A_FOUR = 20
+MAX_CANCELLATION = 2  # of the first term of a series to its sum, as their bounds have it
 
 
 class SeveralNormals(Method):
@@ -176,11 +177,17 @@ class SeveralNormals(Method):
         return total(constants), factors[0] if factors else ZERO
 
     def _entry(self, weight: arb, truth: int, winner: int) -> Branch:
-        """Return P(a class wins | truth): one integral, or a series in the rivals that are ahead."""
+        """Return P(a class wins | truth), as a series in the rivals that are ahead of it.
+
+        The rivals that it seldom beats go into every term instead, or the series would cancel.
+        """
         rivals = tuple(i for i in self.winners if i != winner)
-        beaten = rivals
-        if len(self.winners) > inversion.MAX_CLASSES:
-            beaten = (truth,) if truth in rivals else ()
+        region, beaten = self._mass(truth, winner, rivals, ()), ()
+        for k in np.argsort(-region.depths)[: inversion.MAX_CLASSES - 1]:
+            bound = self._mass(truth, winner, beaten, ()).bound if beaten else arb(1)
+            if bound < MAX_CANCELLATION * region.bound:
+                break
+            beaten = (*beaten, rivals[k])
         later = [i for i in rivals if i not in beaten]
 
         def term(ahead: Subset) -> Term:

@@ -1,0 +1,126 @@
+"""Three or more normal classes by inversion, against the exact plane, products and simulation."""
+
+import pickle
+
+import numpy as np
+import pytest
+import sympy
+from sklearn import datasets
+from sympy import Matrix, Rational, diag, eye
+
+import symbolic_bayes as sb
+from symbolic_bayes import MultivariateNormal, Problem, learning
+from symbolic_bayes._numerics import precision
+from symbolic_bayes._solvers.space.methods.method import settled_digits
+from symbolic_bayes._solvers.space.methods.several_normals import SeveralNormals
+from tests.oracles.digits import assert_digits
+
+TILTED, LEANING = Matrix([[2, 1], [1, 3]]), Matrix([[2, -1], [-1, 1]])
+TINY = Rational(1, 10**4)
+PLANES = {
+    "overlapping": [([0, 0], eye(2)), ([1, 0], TILTED), ([0, 1], LEANING)],
+    "far apart": [([0, 0], eye(2)), ([30, 0], TILTED), ([10, 25], LEANING)],
+    "nested": [([0, 0], TINY * eye(2)), ([1, 0], TILTED), ([0, 1], LEANING / TINY)],
+    "thin": [([0, 0], diag(1, TINY)), ([1, 0], [[1, 1 - TINY], [1 - TINY, 1]]), ([0, 1], eye(2))],
+    "two alike": [([0, 0], eye(2)), ([TINY, 0], eye(2) + TINY * TILTED), ([0, 1], LEANING)],
+    "collinear": [([mean, 0], eye(2)) for mean in (0, 1, 3)],
+    "concentric": [([0, 0], factor * eye(2)) for factor in (1, 2, 5)],
+    "one volume": [([0, 0], shape) for shape in (diag(1, 4), diag(4, 1), [[2.5, 1.5], [1.5, 2.5]])],
+    "far out": [([10**15 + k, 0], shape) for k, shape in enumerate((eye(2), TILTED, LEANING))],
+    "one never wins": [([0, 0], eye(2) * 2), ([0, 0], eye(2) * 2), ([1, 0], TILTED)],
+    "a chain of six": [([4 * k, k % 2], (eye(2), TILTED / 3)[k % 2]) for k in range(6)],
+}
+
+
+def normals(rows, *priors, **options):
+    return Problem([MultivariateNormal(*row) for row in rows], *priors, **options)
+
+
+def in_space(count, size, spread=2):
+    rng = np.random.default_rng(count * size)
+    roots = rng.normal(size=(count, size, 2 * size)) / (4 * size) ** 0.5
+    means = spread * rng.normal(size=(count, size)) / size**0.5
+    return [(mean, np.eye(size) / 2 + root @ root.T) for mean, root in zip(means, roots)]
+
+
+@pytest.mark.parametrize("name", PLANES)
+@pytest.mark.parametrize("entry", [None, (0, 0), (2, 0)], ids=["error", "right", "wrong"])
+def test_inversion_agrees_with_the_exact_plane(name, entry):
+    solution = normals(PLANES[name]).solution
+    weights = solution.rule.single(*entry) if entry else solution.rule.risks
+    with precision(80):
+        found = SeveralNormals(solution.spec.classes, solution.rule).enclose(weights, 27)
+        assert found.overlaps(solution.method.enclose(weights, 40))
+
+
+@pytest.mark.slow
+def test_four_classes_agree_with_the_exact_plane():
+    solution = normals([*PLANES["overlapping"], ([2, 2], diag(1, 2))]).solution
+    with precision(80):
+        found = SeveralNormals(solution.spec.classes, solution.rule).enclose(solution.rule.risks, 20)
+        assert found.overlaps(solution.method.enclose(solution.rule.risks, 40))
+
+
+def test_the_default_gives_only_digits_that_are_right():
+    solution = normals(PLANES["overlapping"]).solution
+    with precision(80):
+        found = SeveralNormals(solution.spec.classes, solution.rule).enclose_quickly(solution.rule.risks, 53)
+        assert found.overlaps(solution.method.enclose(solution.rule.risks, 64))
+    assert settled_digits(found, 15) >= 12
+
+
+def test_spheres_in_many_dimensions_agree_with_their_radius():
+    solution = normals([([0] * 30, factor * np.eye(30)) for factor in (1, 1.3, 2)]).solution
+    with precision(80):
+        found = SeveralNormals(solution.spec.classes, solution.rule).enclose(solution.rule.risks, 40)
+        assert found.overlaps(solution.method.enclose(solution.rule.risks, 60))
+
+
+def test_iris():
+    problem = learning.fit(*datasets.load_iris(return_X_y=True))
+    assert problem.status == "converged"
+    assert_digits(problem.error_value(), "0.01643924807096588", 14)
+
+
+def test_a_loss_that_reweights_the_priors():
+    rows, loss = in_space(3, 4), [[0, 1, 1], [2, 0, 2], [5, 5, 0]]
+    costly, reweighted = normals(rows, loss=loss), normals(rows, ["1/8", "2/8", "5/8"])
+    assert_digits(costly.risk.evalf(10), reweighted.error_value(11) * Rational(8, 3), 9)
+    right = reweighted.confusion.diagonal().evalf(9)
+    assert_digits(costly.error_value(9), 1 - sum(right) / 3, 7)
+
+
+def test_the_confusion_matrix_agrees_with_counting():
+    problem = normals(in_space(3, 5), [0.2, 0.3, 0.5])
+    confusion = np.array(sympy.N(problem.confusion, 8), float)
+    assert confusion.sum(axis=1) == pytest.approx(1, abs=1e-7)
+    assert confusion == pytest.approx(problem.error_estimate(1e-2).confusion, abs=6e-3)
+
+
+def test_a_class_that_never_wins_has_exact_zeros():
+    rows = [*in_space(2, 3), (in_space(2, 3)[0][0], np.eye(3) / 4)]
+    assert list(normals(rows, [0.499, 0.5, 0.001]).confusion[:, 2]) == [0, 0, 0]
+
+
+def test_classes_far_apart_have_any_digits():
+    rows = [([0, 0, 0], eye(3)), ([3, 0, 0], diag(1, 2, 3)), ([0, 0, 90], diag(2, 1, 1))]
+    assert_digits(normals(rows).error_value(40), normals(rows[:2]).error_value(45) * 2 / 3, 39)
+
+
+def test_a_demand_that_cannot_be_met_says_what_can():
+    problem = normals(in_space(3, 4))
+    with pytest.raises(sb.Undecided, match=r"ask for 1\d or fewer") as refusal:
+        problem.error_value(30)
+    assert_digits(problem.error_value(refusal.value.digits), problem.error_value(), 11)
+
+
+def test_many_overlapping_classes_are_estimated():
+    problem = normals(in_space(7, 4))
+    assert problem.status == "estimated"
+    with pytest.raises(sb.Undecided, match="error_estimate"):
+        problem.error  # noqa: B018
+
+
+def test_the_error_pickles():
+    problem = normals(in_space(3, 3))
+    assert_digits(pickle.loads(pickle.dumps(problem.error)).evalf(9), problem.error_value(10), 8)
