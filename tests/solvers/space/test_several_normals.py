@@ -50,21 +50,25 @@ def test_inversion_agrees_with_the_exact_plane(name, entry):
     weights = solution.rule.single(*entry) if entry else solution.rule.risks
     with precision(80):
         found = SeveralNormals(solution.spec.classes, solution.rule).enclose(weights, 27)
-        assert found.overlaps(solution.method.enclose(weights, 40))
+        assert found.overlaps(solution.method.enclose(weights, 48))
 
 
 @pytest.mark.slow
 def test_four_classes_agree_with_the_exact_plane():
     solution = normals([*PLANES["overlapping"], ([2, 2], diag(1, 2))]).solution
     with precision(80):
-        found = SeveralNormals(solution.spec.classes, solution.rule).enclose(solution.rule.risks, 20)
+        found = SeveralNormals(solution.spec.classes, solution.rule).enclose(
+            solution.rule.risks, 20
+        )
         assert found.overlaps(solution.method.enclose(solution.rule.risks, 40))
 
 
 def test_the_default_gives_only_digits_that_are_right():
     solution = normals(PLANES["overlapping"]).solution
     with precision(80):
-        found = SeveralNormals(solution.spec.classes, solution.rule).enclose_quickly(solution.rule.risks, 53)
+        found = SeveralNormals(solution.spec.classes, solution.rule).enclose_quickly(
+            solution.rule.risks, 53
+        )
         assert found.overlaps(solution.method.enclose(solution.rule.risks, 64))
     assert settled_digits(found, 15) >= 12
 
@@ -72,7 +76,9 @@ def test_the_default_gives_only_digits_that_are_right():
 def test_spheres_in_many_dimensions_agree_with_their_radius():
     solution = normals([([0] * 30, factor * np.eye(30)) for factor in (1, 1.3, 2)]).solution
     with precision(80):
-        found = SeveralNormals(solution.spec.classes, solution.rule).enclose(solution.rule.risks, 40)
+        found = SeveralNormals(solution.spec.classes, solution.rule).enclose(
+            solution.rule.risks, 40
+        )
         assert found.overlaps(solution.method.enclose(solution.rule.risks, 60))
 
 

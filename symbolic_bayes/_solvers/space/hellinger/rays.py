@@ -31,7 +31,9 @@ class RayIntegrals(NamedTuple):
     moments: Doubles
 
 
-def integrate_rays(log_f: LogFunction, scales: Doubles, power: int, accuracy: float) -> RayIntegrals:
+def integrate_rays(
+    log_f: LogFunction, scales: Doubles, power: int, accuracy: float
+) -> RayIntegrals:
     """Integrate u**power * f(u) du along each ray, to an accuracy relative to the size of f.
 
     ``log_f(rows, u)`` is 0 at u = 0 and is analytic above the real axis. No singularity is much
