@@ -48,17 +48,3 @@ __all__ = [
     "text_of",
     "typed",
 ]
-
-
-def as_text(problem: object) -> str:
-    """Return the summary of a problem as plain text."""
-    from .summary import summary
-
-    return text_of(summary(problem))
-
-
-def as_html(problem: object) -> str:
-    """Return the summary of a problem as HTML with LaTeX for its formulas."""
-    from .summary import summary
-
-    return html_of(summary(problem))

@@ -23,6 +23,9 @@ PREAMBLE = r"""\documentclass[11pt,a4paper]{article}
   \ifdim\wd\fitted>0.98\linewidth\resizebox{0.98\linewidth}{!}{\usebox{\fitted}}%
   \else\usebox{\fitted}\fi}
 """
+TIKZ = r"""% Without TikZ the pictures are left out.
+\IfFileExists{tikz.sty}{\usepackage{tikz}}{}
+"""
 NARROW = 30  # characters; nothing shorter can be wider than the line, so it needs no \fit
 _ORDINARY_WORD = re.compile(r"[^&%$#_{}\\^~<>|]*")
 
@@ -32,8 +35,8 @@ def latex_of(blocks: Iterable[Block]) -> str:
     body = unicodedata.normalize("NFC", "\n\n".join(map(_block, blocks)))
     body = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", body)
     packages = font_packages(body)
-    if r"\begin{pgfpicture}" in body:
-        packages += "\\usepackage{pgf}\n"
+    if r"\begin{tikzpicture}" in body:
+        packages += TIKZ
     return f"{PREAMBLE}{packages}\\begin{{document}}\n{spelt_out(body)}\n\\end{{document}}\n"
 
 
@@ -64,7 +67,7 @@ def _block(block: Block) -> str:
                 math = rf"\fit{{$\displaystyle {math}$}}"
             return rf"\[ {math} \]"
         case Picture():
-            return _centred(block.pgf())
+            return f"\\ifdefined\\tikzpicture\n{_centred(block.tikz())}\n\\fi"
         case Table():
             return _centred(_tabular(block))
     return _cell(block)

@@ -14,7 +14,7 @@ _MATH = SIGNS | {
     "⁻": "{}^{-}",
     "∞": r"\infty",
 }
-_MATH |= {"∈": r"\in", "→": r"\to", "√": r"\surd", "∫": r"\int", "∑": r"\sum"}
+_MATH |= {"∈": r"\in", "→": r"\to", "←": r"\leftarrow", "·": r"\cdot", "²": "{}^{2}", "√": r"\surd", "∫": r"\int", "∑": r"\sum"}
 _GREEK_AS_LATIN = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo"))
 _VIETNAMESE = re.compile("[ƠơƯưẠ-ỹ]")
 _IN_T1 = re.compile("[«»ÐÞðþĄąĐđĘęĮįŊŋŲų‚„‹›]")
@@ -40,7 +40,7 @@ def spelt_out(body: str) -> str:
 
 
 def _spelt(letter: str) -> str:
-    """Return LaTeX for a letter that pdflatex does not know; failing that, its number in Unicode."""
+    """Return LaTeX for a letter that pdflatex does not know, or else its number in Unicode."""
     name = unicodedata.name(letter, "")
     if _VIETNAMESE.match(letter):
         return rf"\text{{\fontencoding{{T5}}\selectfont {_accented(letter)}}}"
@@ -55,7 +55,7 @@ def _spelt(letter: str) -> str:
 
 
 def _accented(letter: str) -> str:
-    """Write a Vietnamese letter in vntex's commands: a tone over a vowel, such as \\'\\ecircumflex."""
+    """Write a Vietnamese letter in vntex's commands: a tone over a vowel."""
     base, *marks = list(unicodedata.normalize("NFD", letter))
     shapes = {"\u0302": "circumflex", "\u0306": "breve", "\u031b": "horn"}
     tones = {"\u0300": "\\`", "\u0301": "\\'", "\u0303": "\\~", "\u0309": "\\h", "\u0323": "\\d"}

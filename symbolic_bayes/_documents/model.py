@@ -15,6 +15,8 @@ import sympy
 from sympy import Basic, MatrixBase
 from sympy.core.relational import Relational
 
+from .nodes import opened
+
 RELATIONS = {
     "=": sympy.Eq,
     "≈": sympy.Eq,
@@ -73,7 +75,8 @@ class Formula:
 
     def statements(self) -> list[Basic]:
         """Return the relation of the first side to each of the others."""
-        first, *others = (sympy.Add(*terms) if len(terms) > 1 else terms[0] for terms in self.sides)
+        sums = (sympy.Add(*terms) if len(terms) > 1 else terms[0] for terms in self.sides)
+        first, *others = map(opened, sums)
         pairs = zip(self.signs, others)
         return [RELATIONS[sign](first, side, evaluate=False) for sign, side in pairs] or [first]
 
@@ -98,8 +101,8 @@ class Picture(ABC):
         """Return the drawing as a PNG file."""
 
     @abstractmethod
-    def pgf(self) -> str:
-        """Return the drawing as a ``pgfpicture`` environment."""
+    def tikz(self) -> str:
+        """Return the drawing as a ``tikzpicture`` environment."""
 
 
 @dataclass(frozen=True)

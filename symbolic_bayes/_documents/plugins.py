@@ -1,4 +1,4 @@
-"""Load the modules that register lessons or pictures, but none for a subpackage that is not in use."""
+"""Load the modules that register lessons or pictures, but none for a subpackage not in use."""
 
 import sys
 from collections.abc import Mapping

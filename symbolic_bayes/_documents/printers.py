@@ -1,11 +1,13 @@
-"""Print formulas as they stand on a blackboard: weights in front, √(2π) whole, and b − a for −a + b."""
+"""Print formulas as on a blackboard: weights in front, √(2π) whole, and b − a for −a + b."""
 
+import itertools
 import re
 from collections.abc import Iterable
-from typing import Any
 
 import sympy
-from sympy import Add, Expr, Mul, pi, sqrt
+from sympy import Add, Basic, Expr, Mul, pi, sqrt
+from sympy.core.relational import Relational
+from sympy.printing.printer import Printer
 from sympy.printing.latex import LatexPrinter
 from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
@@ -14,8 +16,11 @@ from .._exact.guards import Guarded
 from .._exact.nodes import Constant
 from .._exact.printing import latex
 from .._exact.special import Tail
+from .._inputs.symbols import COORDINATES
 from .._numerics import arb
+from .nodes import DOT, Bracket
 
+_MARKS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
@@ -31,12 +36,12 @@ class _RootTwoPi(Constant):
         return (2 * arb.pi()).sqrt()
 
 
-class _PositiveFirst:
+class _PositiveFirst(Printer):
     """Starts a difference, or a sum of probabilities, with a term that is added."""
 
     turns_numbers = False  # as it would -8/5 + sqrt(2)
 
-    def _as_ordered_terms(self, expr: Add, order: Any = None) -> list[Expr]:
+    def _as_ordered_terms(self, expr: Add, order: str | None = None) -> list[Expr]:
         terms = list(expr.args) if isinstance(expr, sympy.MatAdd) else expr.as_ordered_terms()
         if expr.has(Tail) or (len(terms) == 2 and (self.turns_numbers or not expr.is_number)):
             first = next((term for term in terms if not term.could_extract_minus_sign()), None)
@@ -44,75 +49,88 @@ class _PositiveFirst:
         return terms
 
 
-class _VastExponents:
+class _VastExponents(Printer):
     """Writes a decimal whose exponent is too long to read as a power of 10."""
 
     def _print_Float(self, number: sympy.Float) -> str:
         if abs(bits := number._mpf_[2]) < 10**100:
-            return super()._print_Float(number)  # type: ignore[misc]
+            return super()._print_Float(number)
         size = sympy.Pow(10, (bits * sympy.log(2, 10)).evalf(10), evaluate=False)
-        return "-" * bool(number < 0) + self._print(size)  # type: ignore[attr-defined]
+        return f"-{self._print(size)}" if number < 0 else self._print(size)
 
 
 class _Blackboard(_PositiveFirst):
     turns_numbers = True
 
+    def _as_ordered_terms(self, expr: Add, order: str | None = None) -> list[Expr]:
+        """Write x + a for a + x."""
+        terms = super()._as_ordered_terms(expr, order)
+        if len(terms) == 2 and terms[1].is_Symbol and terms[1].name in COORDINATES:
+            return terms[::-1] if terms[0].is_Symbol and terms[0].name not in COORDINATES else terms
+        return terms
+
     def _print_Mul(self, expr: Mul) -> str:
         if {sqrt(2), 1 / sqrt(pi)} <= set(expr.args):
             expr = expr * sqrt(2 * pi) / _RootTwoPi()
-        return super()._print_Mul(expr)  # type: ignore[misc]
+        return super()._print_Mul(expr)
 
 
 class _Plain(_PositiveFirst, _VastExponents, StrPrinter):
     def _print_Symbol(self, symbol: sympy.Symbol) -> str:
         return _name(symbol.name)
 
-    def _print_Relational(self, relation: Any) -> str:
-        mark = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}.get(relation.rel_op, relation.rel_op)
+    def _print_Relational(self, relation: Relational) -> str:
+        mark = _MARKS.get(relation.rel_op, relation.rel_op)
         return f"{self._print(relation.lhs)} {mark} {self._print(relation.rhs)}"
 
-    def _print_And(self, condition: Any) -> str:
-        return " and ".join(_conjuncts(self, condition))
+    def _print_And(self, condition: sympy.And) -> str:
+        return _chained(self, condition, "≤") or " and ".join(_conjuncts(self, condition))
+
+    def _print_Bracket(self, bracket: Bracket) -> str:
+        return f"({added(map(self._print, bracket.args))})"
 
 
 class _Text(_Blackboard, _Plain):
     def _print_Symbol(self, symbol: sympy.Symbol) -> str:
-        return _name(symbol.name) if symbol.name.isidentifier() else f"[{_name(symbol.name)}]"
+        is_one_word = symbol.name.isidentifier() or symbol == DOT
+        return _name(symbol.name) if is_one_word else f"[{_name(symbol.name)}]"
 
-    def _print_AppliedUndef(self, call: Any) -> str:
+    def _print_AppliedUndef(self, call: sympy.Function) -> str:
         return f"{_name(call.func.__name__)}({self.stringify(call.args, ', ')})"
 
-    def _print_Determinant(self, expr: Any) -> str:
+    def _print_Determinant(self, expr: Basic) -> str:
         return f"det({self._print(expr.arg)})"
 
-    def _print_Phi(self, call: Any) -> str:
+    def _print_Phi(self, call: sympy.Function) -> str:
         return f"Φ({self._print(call.args[0])})"
 
-    def _print_PhiInverse(self, call: Any) -> str:
+    def _print_PhiInverse(self, call: sympy.Function) -> str:
         return f"Φ⁻¹({self._print(call.args[0])})"
 
-    def _print_Infinity(self, expr: Any) -> str:
+    def _print_Infinity(self, expr: Basic) -> str:
         return "∞"
 
-    def _print_NegativeInfinity(self, expr: Any) -> str:
+    def _print_NegativeInfinity(self, expr: Basic) -> str:
         return "-∞"
 
-    def _print_Integral(self, expr: Any) -> str:
+    def _print_Integral(self, expr: Basic) -> str:
         if len(expr.limits) > 1 or len(expr.limits[0]) < 3:
             return super()._print_Integral(expr)
         x, low, high = map(self._print, expr.limits[0])
         return f"∫[{low}, {high}] {self.parenthesize(expr.function, PRECEDENCE['Add'])} d{x}"
 
-    def _print_Sum(self, expr: Any) -> str:
+    def _print_Sum(self, expr: Basic) -> str:
         k, first, last = map(self._print, expr.limits[0])
         return f"Σ[{k} = {first}..{last}] {self.parenthesize(expr.function, PRECEDENCE['Add'])}"
 
-    def _print_MatrixBase(self, matrix: Any) -> str:
+    def _print_MatrixBase(self, matrix: sympy.MatrixBase) -> str:
         return f"[{'; '.join(self.stringify(row, ', ') for row in matrix.tolist())}]"
 
 
 class _Latex(_Blackboard, _VastExponents, LatexPrinter):
     def _print_Symbol(self, symbol: sympy.Symbol, style: str = "plain") -> str:
+        if symbol == DOT:
+            return r"\cdot"
         return latex(symbol) if symbol.name.isidentifier() else rf"\left[{latex(symbol)}\right]"
 
     def _print_Mul(self, expr: Mul) -> str:
@@ -120,7 +138,7 @@ class _Latex(_Blackboard, _VastExponents, LatexPrinter):
         last = [
             f
             for f in expr.args
-            if isinstance(f, Tail | Guarded) or (_is_tall(f) and f.free_symbols)
+            if isinstance(f, Tail | Guarded | Bracket) or (_is_tall(f) and f.free_symbols)
         ]
         front = Mul(*(factor for factor in expr.args if factor not in last))
         if expr.has(sympy.binomial):
@@ -130,10 +148,11 @@ class _Latex(_Blackboard, _VastExponents, LatexPrinter):
         inner, weight = self._print(last[0]), self._print(front)
         if isinstance(last[0], Guarded) and last[0].args[0].is_Add:
             inner = rf"\left[{inner}\right]"
-        weight += r" \cdot" * inner[0].isdigit()
+        if inner[0].isdigit():
+            weight += r" \cdot"
         return rf"\left({weight}\right) {inner}" if front.is_Add else f"{weight} {inner}"
 
-    def _print_Transpose(self, expr: Any) -> str:
+    def _print_Transpose(self, expr: Basic) -> str:
         """SymPy would put each weight of a sum of vectors in brackets."""
         return re.sub(
             r"\\left\((\\frac\{\d+\}\{\d+\})\\right\)", r"\1", super()._print_Transpose(expr)
@@ -144,7 +163,7 @@ class _Latex(_Blackboard, _VastExponents, LatexPrinter):
             return rf"\exp\left({self._print(expr.args[0])}\right)"
         return super()._print_ExpBase(expr, exp)
 
-    def _print_Piecewise(self, expr: Any) -> str:
+    def _print_Piecewise(self, expr: Basic) -> str:
         rows = (
             rf"\displaystyle {self._print(value)} & "
             + (r"\text{otherwise}" if case == sympy.true else rf"\text{{if }} {self._print(case)}")
@@ -152,11 +171,28 @@ class _Latex(_Blackboard, _VastExponents, LatexPrinter):
         )
         return r"\begin{cases} " + r" \\[2ex] ".join(rows) + r" \end{cases}"
 
-    def _print_And(self, condition: Any) -> str:
-        return r" \text{ and } ".join(_conjuncts(self, condition))
+    def _print_And(self, condition: sympy.And) -> str:
+        chain = _chained(self, condition, r"\le")
+        return chain or r" \text{ and } ".join(_conjuncts(self, condition))
+
+    def _print_Bracket(self, bracket: Bracket) -> str:
+        return rf"\left[{added(map(self._print, bracket.args))}\right]"
 
 
-def _conjuncts(printer: Any, condition: Any) -> list[str]:
+def _chained(printer: Printer, condition: sympy.And, at_most: str) -> str | None:
+    """Write a < x and x < b as a < x < b."""
+    orders = sympy.Lt, sympy.Le, sympy.Gt, sympy.Ge
+    if len(condition.args) != 2 or not all(isinstance(part, orders) for part in condition.args):
+        return None
+    for lower, upper in itertools.permutations(condition.args):
+        if lower.gts == upper.lts:
+            first, second = (at_most if "=" in part.rel_op else "<" for part in (lower, upper))
+            low, middle, high = map(printer._print, (lower.lts, lower.gts, upper.gts))
+            return f"{low} {first} {middle} {second} {high}"
+    return None
+
+
+def _conjuncts(printer: Printer, condition: sympy.And) -> list[str]:
     parts = sorted(condition.args, key=lambda part: (sympy.count_ops(part), str(part)))
     return [
         f"({printer._print(p)})" if isinstance(p, sympy.Or) else printer._print(p) for p in parts
@@ -164,7 +200,7 @@ def _conjuncts(printer: Any, condition: Any) -> list[str]:
 
 
 def _name(name: str) -> str:
-    numbered = re.fullmatch(r"([A-Za-z]+)_([0-9]+)", name)
+    numbered = re.fullmatch(r"([A-Za-z]+)_([0-9,]+)", name)
     return numbered[1] + numbered[2].translate(SUBSCRIPTS) if numbered else one_line(name)
 
 
@@ -185,17 +221,17 @@ def _is_tall(expr: Expr) -> bool:
     return isinstance(expr, sympy.exp) and sympy.count_ops(expr.args[0]) > 2
 
 
-def as_plain(expr: Any) -> str:
+def as_plain(expr: Basic) -> str:
     """Return a SymPy object as one line of text, with the functions' names in Python."""
     return _Plain({"full_prec": False}).doprint(expr)
 
 
-def as_text(expr: Any) -> str:
+def as_text(expr: Basic) -> str:
     """Return a SymPy object as one line of text, with signs such as Φ and ∫."""
     return _Text({"full_prec": False}).doprint(expr)
 
 
-def as_latex(expr: Any) -> str:
+def as_latex(expr: Basic) -> str:
     """Return a SymPy object as LaTeX in which users' names stay text."""
     settings = {"ln_notation": True, "full_prec": False, "inv_trig_style": "full", "mat_delim": "("}
     return (

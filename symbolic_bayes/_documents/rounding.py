@@ -1,6 +1,7 @@
 """How numbers are rounded for display."""
 
 import sympy
+from mpmath.libmp import prec_to_dps
 from sympy import Basic, Expr, Float, Mul
 
 from .._exact.forms import build, height
@@ -28,6 +29,19 @@ def typed(number: Expr) -> Expr:
     return as_decimal(number) if number.is_Rational and 10**MAX_PLACES % number.q == 0 else number
 
 
+def parameter(number: Expr) -> Expr:
+    """Return a number as it was typed; one that was computed, and so is long, to six digits."""
+    if not number.is_Rational:
+        return number
+    shown = as_decimal(number)
+    return shown if number.is_Integer or len(plain(shown)) <= MAX_PLACES else number.evalf(6)
+
+
+def at_most(value: Float, digits: int) -> Float:
+    """Return a decimal to so many digits, or to its own if it has fewer."""
+    return Float(value, min(digits, prec_to_dps(value._prec)))
+
+
 def short(number: Expr, digits: int = 8) -> Expr:
     """Return a number as it is, if that is about as short as so many digits, and else rounded."""
     if number.is_Rational and number.q > 100:
@@ -49,7 +63,7 @@ def rounded(formula: Basic, digits: int = 6) -> Basic:
 
 
 def has_unknowns(formula: Basic) -> bool:
-    """Whether a formula holds a number that is known by its digits only, such as an isolated root."""
+    """Whether a formula holds a number known by its digits only, such as an isolated root."""
     return any(not isinstance(atom, Literal) for atom in formula.atoms(Constant))
 
 

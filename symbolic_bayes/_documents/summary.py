@@ -1,130 +1,167 @@
 """What a problem says about itself: its classes, its regions, its boundaries and its error."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Protocol
 
 import sympy
-from sympy import Expr
+from sympy import Expr, Symbol
 
-from .._exact.quantities import BASE_BITS, accurate_ball
+from .._exact.quantities import BASE_BITS, accurate_ball, to_expr
 from .._numerics import precision, to_float
+from .._solvers.line.partition import Partition
 from .._solvers.line.rendering import closed_on_left, names_for, point_expr
+from .._solvers.line.solution import Case, LineSolution
+from .._solvers.reporting import reported_error
+from .._solvers.solution import Solution
+from .._solvers.spec import ProblemSpec
 from ..errors import NoClosedForm, Undecided
-from .model import Block, Label, Table, abridged, listed
-from .rounding import MAX_FORMULA, has_unknowns, readable, short
+from .classes import described
+from .model import Block, Cell, Label, Table, abridged, listed
+from .rounding import MAX_FORMULA, at_most, has_unknowns, readable, short
 from .terminal import plain
 
 MAX_ROWS = 24
+MAX_DESCRIPTION = 90  # characters
+MAX_OUTLINED = 8  # classes, or variables, beyond which no boundary in space is written
+# Past these sizes an error's formula is slow to build, and would be too long to print anyway.
+MAX_CELLS, MAX_TERMS, MAX_VARIABLES, MAX_CLASSES = 5, 8, 12, 64
 
 
-def summary(problem: Any) -> list[Block]:
+class Summarised(Protocol):
+    """What is read of a ``Problem``, which lies in a higher layer."""
+
+    @property
+    def spec(self) -> ProblemSpec: ...
+    @property
+    def solution(self) -> Solution: ...
+    @property
+    def cases(self) -> Sequence[Case]: ...
+    @property
+    def error(self) -> Expr: ...
+    @property
+    def risk(self) -> Expr: ...
+    def boundary_equation(self, first: Hashable, second: Hashable) -> sympy.Eq: ...
+
+
+def summary(problem: Summarised) -> list[Block]:
     """Return the blocks that a problem prints as. What cannot be solved is said, not raised."""
-    labels, classes, priors = problem.labels, problem.classes, problem.priors
-    describe = getattr(problem, "describe", repr)
-    rows = abridged(
-        len(labels),
-        lambda k: [Label(labels[k]), short(priors[k]), _cut(describe(classes[k]))],
-        MAX_ROWS,
-    )
+    spec = problem.spec
+
+    def row(k: int) -> list[Cell]:
+        prior = short(to_expr(spec.priors[k]))
+        return [Label(spec.labels[k]), prior, described(spec.classes[k], MAX_DESCRIPTION)]
+
+    rows = abridged(len(spec.labels), row, MAX_ROWS)
     blocks: list[Block] = [Table(["class", "prior", "density"], rows)]
+    if spec.assumptions:
+        blocks.append(["assuming ", *listed([given.relation for given in spec.assumptions])])
     try:
-        if len(problem.variables) > 1:
+        if spec.dimension != 1:
             blocks += _in_several_dimensions(problem)
+        elif isinstance(problem.solution, LineSolution):
+            blocks += _on_the_line(problem, problem.solution.partition)
         else:
-            blocks += _by_cases(problem) if problem.parameters else _on_the_line(problem)
+            blocks += _by_cases(problem)
     except (NoClosedForm, Undecided) as error:
         blocks.append(Label(f"Not solved: {error}"))
-    return [*blocks, *getattr(problem, "notes", ())]
+    return blocks
 
 
-def _cut(text: str) -> Label:
-    return Label(text if len(text) <= 90 else f"{text[:86]} ...")
+def has_short_formula(spec: ProblemSpec, solution: Solution) -> bool:
+    """Whether the error in several dimensions has a formula that is quick to write out."""
+    from .._solvers.space.solution import SpaceSolution
+
+    is_small = spec.dimension <= MAX_VARIABLES and len(spec.labels) <= MAX_CLASSES
+    return is_small and isinstance(solution, SpaceSolution) and solution.has_formula
 
 
-def has_digits(problem: Any) -> bool:
-    """Whether the digits of the error come quickly enough to show. If not, it is estimated."""
-    if len(problem.variables) == 1:
-        return True
-    return getattr(problem, "model", None) != "kde" and problem.solution.has_digits
+def _error(formula: Expr | None, value: Expr) -> Cell:
+    if formula is None or not readable(formula):
+        return ["error ≈ ", value]
+    return ["error = ", formula] if formula.is_Integer else ["error = ", formula, " ≈ ", value]
 
 
-def _error(formula: Any, value: Expr) -> list[Any]:
-    exact = [" = ", formula] if formula is not None and readable(formula) else []
-    return ["error", *exact] if exact and formula.is_Integer else ["error", *exact, " ≈ ", value]
+def _risk(problem: Summarised, digits: int = 15) -> Iterator[Block]:
+    if problem.spec.costs.is_plain:
+        return
+    if problem.spec.free_symbols:
+        yield "The expected loss is in .risk."
+    else:
+        yield ["risk ≈ ", problem.risk.evalf(digits)]
 
 
-def _winner(label: Any) -> Any:
+def _winner(label: Hashable) -> Cell:
     return "(no class)" if label is None else Label(label)
 
 
-def _whole_numbers(x: Expr, first: Expr, beyond: Expr) -> list[Any]:
-    if beyond.is_infinite:
-        return [x, " ≥ ", short(first)]
-    return (
-        [x, " = ", first]
-        if beyond == first + 1
-        else [short(first), " ≤ ", x, " ≤ ", short(beyond - 1)]
-    )
-
-
-def _on_the_line(problem: Any) -> Iterator[Block]:
-    partition, x = problem.solution.partition, problem.x
+def _on_the_line(problem: Summarised, partition: Partition) -> Iterator[Block]:
     with precision(BASE_BITS):
-        names, left = names_for(partition.boundaries, x), [True, *closed_on_left(partition), False]
-        edges, first, winners = partition.edges, partition.span.start, problem.winners
-
-        def end(k: int) -> Expr:
-            return names.get(id(edges[k])) or short(point_expr(edges[k]))
-
-        def region(cell: int) -> list[Any]:
-            k = cell + first
-            if partition.discrete:
-                return [
-                    _whole_numbers(x, *map(point_expr, edges[k : k + 2])),
-                    _winner(winners[cell]),
-                ]
-            low = [] if type(edges[k]) is float else [end(k), " < " if left[k] else " ≤ "]
-            high = (
-                [] if type(edges[k + 1]) is float else [" ≤ " if left[k + 1] else " < ", end(k + 1)]
-            )
-            return [[*low, x, *high] if low or high else "everywhere", _winner(winners[cell])]
-
-        def boundary(k: int) -> list[Any]:
-            point = partition.boundaries[k]
-            exact = point_expr(point)
-            if has_unknowns(exact):
-                exact = "an isolated root"
-            elif not readable(exact):
-                exact = f"boundaries[{k}]"
-            return [names[id(point)], to_float(accurate_ball(point, 53), 53), exact]
-
-        yield Table(["region", "winner"], abridged(len(winners), region, MAX_ROWS))
+        names = names_for(partition.boundaries, problem.spec.variables[0])
+        tables = [_regions(partition, names)]
         if names and not partition.discrete:
-            yield Table(["boundary", "decimal", "exact"], abridged(len(names), boundary, MAX_ROWS))
-    formula = None
-    if (
-        len(winners) <= 5
-        and problem.proved
-        and sum(len(terms) for terms in partition.weighted) <= 8
-    ):
-        brief = readable(problem.error) and len(plain(problem.error)) < 60
-        formula = problem.error if brief else problem.cases[0].named_error
-    yield _error(formula, problem.error_value())
+            tables.append(_boundaries(partition, names))
+    yield from tables
+    formula, proved = None, problem.solution.proved
+    terms = sum(map(len, partition.weighted))
+    if proved and len(names) < MAX_CELLS and terms <= MAX_TERMS:
+        is_brief = readable(problem.error) and len(plain(problem.error)) < 60
+        formula = problem.error if is_brief else problem.cases[0].named_error
+    yield _error(formula, problem.solution.error_value(None))
     yield from _risk(problem)
-    if not problem.proved:
-        yield "The boundaries are not proved complete. Any others lie where too little mass is left."
-
-
-def _risk(problem: Any, digits: int = 15) -> Iterator[Block]:
-    if not problem.spec.costs.is_plain:
+    if not proved:
         yield (
-            "The expected loss is in .risk."
-            if problem.parameters
-            else ["risk ≈ ", problem.risk.n(digits)]
+            "The boundaries are not proved complete. Any others lie where too little mass is left."
         )
 
 
-def _by_cases(problem: Any) -> Iterator[Block]:
+def _regions(partition: Partition, names: dict[int, Symbol]) -> Table:
+    spec, edges = partition.spec, partition.edges
+    x, goes_left = spec.variables[0], [True, *closed_on_left(partition), False]
+    cells = range(len(partition.owners))[partition.span]
+
+    def end(k: int) -> Expr:
+        return names.get(id(edges[k])) or short(point_expr(edges[k]))
+
+    def interval(k: int) -> Cell:
+        if partition.discrete:
+            return _whole_numbers(x, point_expr(edges[k]), point_expr(edges[k + 1]))
+        parts: list[Cell] = [x]
+        if not isinstance(edges[k], float):
+            parts = [end(k), " < " if goes_left[k] else " ≤ ", x]
+        if not isinstance(edges[k + 1], float):
+            parts += [" ≤ " if goes_left[k + 1] else " < ", end(k + 1)]
+        return parts if len(parts) > 1 else "everywhere"
+
+    def row(number: int) -> list[Cell]:
+        owner = partition.owners[cells[number]]
+        return [interval(cells[number]), _winner(None if owner is None else spec.decisions[owner])]
+
+    return Table(["region", "winner"], abridged(len(cells), row, MAX_ROWS))
+
+
+def _whole_numbers(x: Symbol, first: Expr, beyond: Expr) -> Cell:
+    if beyond.is_infinite:
+        return [x, " ≥ ", short(first)]
+    if beyond == first + 1:
+        return [x, " = ", first]
+    return [short(first), " ≤ ", x, " ≤ ", short(beyond - 1)]
+
+
+def _boundaries(partition: Partition, names: dict[int, Symbol]) -> Table:
+    points = partition.boundaries
+
+    def row(k: int) -> list[Cell]:
+        exact = point_expr(points[k])
+        if has_unknowns(exact):
+            exact = "an isolated root"
+        elif not readable(exact):
+            exact = f"boundaries[{k}]"
+        return [names[id(points[k])], to_float(accurate_ball(points[k], 53), 53), exact]
+
+    return Table(["boundary", "decimal", "exact"], abridged(len(points), row, MAX_ROWS))
+
+
+def _by_cases(problem: Summarised) -> Iterator[Block]:
     cases = problem.cases
     for number, case in enumerate(cases[:MAX_ROWS], 1):
         if len(cases) > 1:
@@ -138,39 +175,43 @@ def _by_cases(problem: Any) -> Iterator[Block]:
     yield from _risk(problem)
 
 
-def _in_several_dimensions(problem: Any) -> Iterator[Block]:
-    variables, solution = problem.variables, problem.solution
-    few = variables if len(variables) <= 12 else [*variables[:3], "...", variables[-1]]
-    yield ["variables: ", listed(few, ", ")]
-    if edges := solution.outline:
-
-        def row(k: int) -> list[Any]:
-            first, second, kind, equation = edges[k]
-            sides = (
-                equation.lhs
-                if readable(equation.lhs) or problem.parameters
-                else equation.lhs.evalf(4)
-            )
-            shown = [sides, " = 0"] if len(plain(sides)) <= MAX_FORMULA else "boundary_equation"
-            return [[Label(first), " | ", Label(second)], kind, shown]
-
-        yield Table(["between", "kind", "boundary"], abridged(len(edges), row, MAX_ROWS))
-    if problem.parameters:
+def _in_several_dimensions(problem: Summarised) -> Iterator[Block]:
+    spec = problem.spec
+    variables: list[Cell] = list(spec.variables)
+    if len(variables) > MAX_VARIABLES:
+        variables[3:-1] = ["..."]
+    yield ["variables: ", listed(variables, ", ")]
+    yield from _outline(problem)
+    if spec.free_symbols:
         yield ["error = ", problem.error]
-    elif (value := _ten_digits(problem)) is None:
-        value, spread = problem.error_estimate(
-            2e-3 if getattr(problem, "model", None) == "kde" else 3e-4
-        )
+    elif (error := reported_error(problem.solution)).is_estimate:
+        value, spread = float(error.value), error.standard_error
         yield f"error ≈ {value:.4g} with a standard error of {spread:.1g}, from error_estimate"
         return
     else:
-        closed = solution.has_short_formula and not has_unknowns(problem.error)
-        yield _error(problem.error if closed else None, value)
+        closed = has_short_formula(spec, problem.solution) and not has_unknowns(problem.error)
+        yield _error(problem.error if closed else None, at_most(error.value, 10))
     yield from _risk(problem, 8)
 
 
-def _ten_digits(problem: Any) -> Any:
-    try:
-        return problem.error_value(10) if has_digits(problem) else None
-    except Undecided:
-        return None
+def _outline(problem: Summarised) -> Iterator[Table]:
+    """Yield the kind and the equation of each boundary, if they are quadrics and few."""
+    from .._solvers.space.solution import SpaceSolution
+
+    spec = problem.spec
+    space = problem.solution if isinstance(problem.solution, SpaceSolution) else SpaceSolution(spec)
+    if max(len(spec.labels), spec.dimension) > MAX_OUTLINED or not space.has_quadric_boundaries:
+        return
+    pairs = space.touching_pairs
+
+    def row(k: int) -> list[Cell]:
+        first, second = pairs[k]
+        side = problem.boundary_equation(first, second).lhs
+        if not (readable(side) or spec.free_symbols):
+            side = side.evalf(4)
+        equation = [side, " = 0"] if len(plain(side)) <= MAX_FORMULA else "boundary_equation"
+        kind = space.boundary_kind(first, second)
+        return [[Label(first), " | ", Label(second)], str(kind or ""), equation]
+
+    if pairs:
+        yield Table(["between", "kind", "boundary"], abridged(len(pairs), row, MAX_ROWS))

@@ -26,7 +26,7 @@ class Math:
 
 
 def runs(cell: Cell) -> Iterator[str | Label | Math]:
-    """Yield the words and the mathematics of a cell, with a relation such as a < x ≤ 1 in one piece."""
+    """Yield the words and the mathematics of a cell, keeping a < x ≤ 1 in one piece."""
     parts = [part for part in parts_of(cell) if part != ""]
     math: list[str] = []
     for part, following in zip(parts, [*parts[1:], None]):

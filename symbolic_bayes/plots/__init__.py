@@ -20,6 +20,8 @@ __all__ = ["plot"]
 # Each module here that registers pictures, and the part of the library whose results they draw.
 PICTURES = {
     "problems": "problem",
+    "maximum": "problem",
+    "fitted": "learning",
     "detection": "detection",
     "convergence": "genetic",
     "regression": "regression",
@@ -33,8 +35,9 @@ def plot(result: object, ax: "Axes | None" = None, **options: object) -> "Axes":
 
     Parameters
     ----------
-    result : Problem, or a result of ``g_max``, ``detection``, ``genetic``, ``regression``, ``learning``
-        What to draw.
+    result : object
+        A ``Problem``, or a result of ``g_max``, ``detection``, ``genetic``, ``regression`` or
+        ``learning``.
     ax : matplotlib.axes.Axes, optional
         Where to draw it; by default, on a new figure.
     **options

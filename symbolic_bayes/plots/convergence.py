@@ -10,7 +10,7 @@ from .style import colour
 
 @draw.register
 def _draw(found: Optimum, ax: Axes) -> None:
-    """Draw the best value so far; on a log scale if it is positive and falls by orders of magnitude."""
+    """Draw the best value so far; on a log scale if it is positive and falls a thousandfold."""
     history = np.where(np.isfinite(found.history), found.history, np.nan)
     ax.step(np.arange(1, len(history) + 1), history, where="post", color=colour(0))
     ax.plot(len(history), found.value, "o", color=colour(5), clip_on=False)

@@ -1,79 +1,92 @@
-"""The numbers behind a picture of densities on the line: where to look, and how high each curve is."""
+"""The numbers behind a picture of densities on the line: where to look, and each curve's values."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from .._exact.quantities import to_double
 from ..distributions.mixtures import Mixture
-from ..distributions.multivariate.joint import Independent
+from ..distributions.univariate import Univariate
 
-LEVELS = np.array([0.001, 0.1, 0.25, 0.75, 0.9, 0.999])
+Range = tuple[float, float]
+
+LEVELS = np.array([0.001, 0.1, 0.25, 0.75, 0.9, 0.999])  # of the quantiles that place a picture
 MAX_COMPONENTS = 12  # of a mixture, that are looked at for its range
-POINTS = 900
+POINTS = 900  # across the picture: about one for each pixel
+POINTS_A_CLASS = 80  # more within each class's own range, so that a narrow peak is not missed
+JUMP = 1e-9  # of the width; a point this near each side of a jump makes it look vertical
+NEAR = 1 / 8  # of the width; a boundary no further outside the classes' range is brought into view
+POLE = 5  # a peak this many times the height between the quartiles is a pole, and is cut off
 
 
-def bulk(low: Any, first: Any, _: Any, __: Any, last: Any, high: Any) -> tuple[Any, Any]:
-    """From the quantiles at ``LEVELS``, return a range that holds a light tail whole and cuts a heavy one."""
-    return np.maximum(low, 2 * first - last), np.minimum(high, 2 * last - first)
+def visible_range(quantiles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return ends that hold a light tail whole and cut a heavy one. ``LEVELS`` is the first axis."""
+    low, first_decile, _, _, last_decile, high = quantiles
+    width = last_decile - first_decile
+    return np.maximum(low, first_decile - width), np.minimum(high, last_decile + width)
 
 
-def _quantiles(law: Any) -> list[np.ndarray]:
-    """Return the quantiles of a law, or of each of a mixture's components."""
+def _quantiles(law: Univariate) -> list[np.ndarray]:
+    """Return the quantiles of a class, or of each of a mixture's components."""
     if not isinstance(law, Mixture):
-        return [Independent([law]).sampler.draw(LEVELS[None])[0][0]]
+        return [law.sampler.draw(LEVELS[None])[0][0]]
     parts = [part for part, weight in zip(law.components, law.weights) if weight != 0]
     if len(parts) > MAX_COMPONENTS:
-        parts.sort(key=lambda part: [to_double(mark) for mark in part.terms[0].kernel.landmarks()])
+        parts.sort(key=lambda part: part.typical_value())
         parts = [parts[k] for k in np.linspace(0, len(parts) - 1, MAX_COMPONENTS).astype(int)]
     return [row for part in parts for row in _quantiles(part)]
 
 
-class Curves:
-    """``heights`` has a row for each weighted law at the points ``x``, which run from ``low`` to ``high``.
+def _jumps(laws: Sequence[Univariate]) -> list[float]:
+    """Return the finite points where a density changes its formula."""
+    kernels = [term.kernel for law in laws for term in law.terms]
+    ends = {to_double(end) for kernel in kernels for end in (kernel.low, kernel.high)}
+    return sorted(end for end in ends if np.isfinite(end))
 
-    The range takes in the ``marks`` that lie near it, unless ``limits`` are given. ``top`` is a height
-    that shows every peak but an infinite one.
+
+class Curves:
+    """``heights`` has a row for each weighted class at the points ``x``, from ``low`` to ``high``.
+
+    The range takes in the ``boundaries`` that lie near it, unless ``limits`` are given. ``top`` is
+    a height that shows every peak but an infinite one.
     """
 
     def __init__(
-        self, laws: Sequence[Any], weights: Sequence[float], marks: Sequence[float], limits: Any
+        self,
+        laws: Sequence[Univariate],
+        weights: Sequence[float],
+        boundaries: Sequence[float],
+        limits: Range | None,
     ) -> None:
         self.discrete = laws[0].discrete
-        quantiles = np.array(
-            [row for law, weight in zip(laws, weights) if weight for row in _quantiles(law)]
-        )
-        lows, highs = bulk(*quantiles.T)
-        ends = [
-            to_double(end)
-            for law in laws
-            for _, kernel in law.terms
-            for end in (kernel.low, kernel.high)
-        ]
-        ends = np.unique([end for end in ends if np.isfinite(end)]).tolist()
-        window: tuple[float, float] = limits or self._range(
-            lows.min(), highs.max(), [*marks, *ends]
-        )
-        self.low, self.high = window
-        x = [np.linspace(self.low, self.high, POINTS), np.linspace(lows, highs, 80).ravel()]
-        if self.discrete:
-            x = list(map(np.round, x))
-        else:  # on both sides of each jump
-            step = 1e-9 * (self.high - self.low)
-            x += [np.add(points, side * step) for points in (marks, ends) for side in (-1, 1)]
-        points = np.unique(np.concatenate(x))
-        self.x = points[(points >= self.low) & (points <= self.high)]
+        present = [law for law, weight in zip(laws, weights) if weight]
+        quantiles = np.array([row for law in present for row in _quantiles(law)], float)
+        lows, highs = visible_range(quantiles.T)
+        breaks = [*boundaries, *_jumps(laws)]
+        self.low, self.high = limits or self._range(lows.min(), highs.max(), breaks)
+        self.x = self._grid(np.linspace(lows, highs, POINTS_A_CLASS).ravel(), breaks)
         with np.errstate(all="ignore"):
-            logs = [Independent([law]).log_densities(self.x[None]) for law in laws]
-            self.heights = np.nan_to_num(np.exp(logs) * np.array(weights)[:, None], posinf=1e300)
-        inner = ((self.x >= quantiles[:, 2:3]) & (self.x <= quantiles[:, 3:4])).any(axis=0)
+            densities = np.exp([law.log_densities(self.x[None]) for law in laws])
+            self.heights = np.nan_to_num(densities * np.array(weights)[:, None], posinf=1e300)
+        self.top = self._top(quantiles[:, 2:3], quantiles[:, 3:4])
+
+    def _range(self, low: float, high: float, breaks: Sequence[float]) -> Range:
+        reach = NEAR * (high - low)
+        near = [low, high, *(point for point in breaks if low - reach <= point <= high + reach)]
+        margin = 0.02 * (max(near) - min(near)) + (0.6 if self.discrete else 0)
+        return min(near) - margin, max(near) + margin
+
+    def _grid(self, own: np.ndarray, breaks: Sequence[float]) -> np.ndarray:
+        points = np.concatenate([np.linspace(self.low, self.high, POINTS), own])
+        if self.discrete:
+            points = points.round()
+        else:
+            step = JUMP * (self.high - self.low)
+            points = np.concatenate([points, np.subtract(breaks, step), np.add(breaks, step)])
+        return np.unique(points[(points >= self.low) & (points <= self.high)])
+
+    def _top(self, lower_quartiles: np.ndarray, upper_quartiles: np.ndarray) -> float:
+        inner = ((self.x >= lower_quartiles) & (self.x <= upper_quartiles)).any(axis=0)
         highest = self.heights.max(initial=0)
         usual = self.heights[:, inner].max(initial=0) or highest
-        self.top = (highest if highest < 5 * usual or self.discrete else 2 * usual) or 1.0
-
-    def _range(self, low: float, high: float, marks: Sequence[float]) -> tuple[float, float]:
-        reach = (high - low) / 8
-        near = [low, high, *(mark for mark in marks if low - reach <= mark <= high + reach)]
-        margin = 0.02 * (max(near) - min(near)) + 0.6 * self.discrete
-        return min(near) - margin, max(near) + margin
+        return float(highest if highest < POLE * usual or self.discrete else 2 * usual) or 1.0

@@ -4,19 +4,21 @@ import numpy as np
 import sympy
 from matplotlib.axes import Axes
 
+from .._documents import significant
 from ..detection import Roc, Test, roc
 from ..errors import InvalidInput
 from ..problem import Problem
+from .boundaries import draw_marks, marks_of
 from .curves import Curves
 from .dispatch import draw
-from .legends import class_name, legend, rounded
-from .line import frame, mark_boundaries, shade
+from .legends import class_name, legend
+from .line import frame, shade
 from .style import GREY, INK, literal, stroke
 
 
 @draw.register
 def _draw(result: Roc | Test, ax: Axes, *, label: str | None = None) -> None:
-    """Draw a ROC, named ``label``. A test is drawn on its densities, or else as a point on its ROC."""
+    """Draw a ROC, named ``label``. A test is drawn on its densities, or else on its ROC."""
     spec = result.spec
     if spec.free_symbols or (isinstance(result, Test) and not result.false_alarm.is_number):
         raise InvalidInput(
@@ -28,7 +30,7 @@ def _draw(result: Roc | Test, ax: Axes, *, label: str | None = None) -> None:
         _densities(result, ax)
     else:
         _curve(roc(Problem.from_spec(spec)), ax, label)
-        point = f"false alarm {rounded(result.false_alarm)}\ndetection {rounded(result.detection)}"
+        point = f"false alarm {significant(result.false_alarm, 4)}\ndetection {significant(result.detection, 4)}"
         ax.plot(
             float(result.false_alarm),
             float(result.detection),
@@ -60,12 +62,12 @@ def _densities(test: Test, ax: Axes) -> None:
     for stretch in test.regions[spec.labels[1]].atoms(sympy.Interval):
         alarm |= (curves.x >= float(stretch.start)) & (curves.x <= float(stretch.end))
     mistakes = (
-        (alarm, f"false alarm {rounded(test.false_alarm)}"),
-        (~alarm, f"miss {rounded(test.miss)}"),
+        (alarm, f"false alarm {significant(test.false_alarm, 4)}"),
+        (~alarm, f"miss {significant(test.miss, 4)}"),
     )
     for place, (row, (where, name)) in enumerate(zip(curves.heights, mistakes)):
-        ax.plot(curves.x, row, label=class_name(spec, place), **stroke(place))
+        ax.plot(curves.x, row, label=class_name(spec.labels, place), **stroke(place))
         shade(ax, curves.x, row, where, place, alpha=0.45, label=name)
     frame(ax, curves, spec.variables[0])
-    mark_boundaries(ax, marks, curves, lambda k: test.boundaries[k])
-    ax.set(ylabel="density", title=f"Detection {rounded(test.detection)}")
+    draw_marks(ax, marks_of(marks, ax.get_xlim(), lambda k: test.boundaries[k]), curves.top)
+    ax.set(ylabel="density", title=f"Detection {significant(test.detection, 4)}")

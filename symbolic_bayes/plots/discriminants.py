@@ -15,7 +15,7 @@ CELLS = 500  # along each side of the map of regions
 
 @draw.register
 def _draw(rule: LinearDiscriminant, ax: Axes) -> None:
-    """Draw the regions in one or two variables; in more, the signed distances to the first planes."""
+    """Draw the regions in one or two variables; in more, signed distances to the first planes."""
     table, codes, labels = rule.table, rule.truth.codes, rule.labels
     if len(table.names) <= 2:
         axes = list(zip(map(literal, table.names), table.values.T))

@@ -3,9 +3,10 @@
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
+from .._documents import significant
 from ..learning import LearningCurve
 from .dispatch import draw
-from .legends import legend, rounded
+from .legends import legend
 from .style import GREY, colour
 
 
@@ -17,7 +18,7 @@ def _draw(curve: LearningCurve, ax: Axes) -> None:
     ax.plot(sizes, errors, "o-", markersize=4, color=colour(0), label="exact", zorder=3)
     ax.plot(sizes, curve.okamoto[order], "--", color=colour(1), label="Okamoto")
     ax.plot(sizes, curve.deev_raudys[order], ":", color=colour(2), label="Deev–Raudys")
-    ax.axhline(floor, color=GREY, linewidth=1, label=f"Bayes error {rounded(curve.bayes_error)}")
+    ax.axhline(floor, color=GREY, linewidth=1, label=f"Bayes error {significant(curve.bayes_error, 4)}")
     if (margin := (errors.max() - floor) / 12) > 0:  # Okamoto's expansion need not be a probability
         ax.set_ylim(max(floor - margin, 0), errors.max() + margin)
     ax.set(xscale="log", xlabel="samples a class", ylabel="mean error")
@@ -25,6 +26,7 @@ def _draw(curve: LearningCurve, ax: Axes) -> None:
     ax.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
     ax.xaxis.set_minor_formatter(NullFormatter())
     ax.set_title(
-        f"Dimension {curve.dimension}, distance {float(curve.distance):.4g}, {curve.covariance} covariance"
+        f"Dimension {curve.dimension}, distance {float(curve.distance):.4g}, "
+        f"{curve.covariance} covariance"
     )
     legend(ax)

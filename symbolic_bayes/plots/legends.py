@@ -1,28 +1,33 @@
 """The names, the legend and the title of a picture of a problem."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
 
-import sympy
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.legend_handler import HandlerTuple
 from matplotlib.patches import Patch
 
-from .._documents.summary import has_digits
-from ..errors import Undecided
+from .._documents import significant
+from .._solvers.reporting import reported_error
+from ..errors import NoClosedForm, Undecided
 from ..problem import Problem
 from .style import GREY, colour, literal
 
+Handle = Artist | tuple[Artist, ...]
+
 MAX_NAMED = 12  # classes that the legend names
+TITLE_DIGITS = 4
+MAX_LEGEND = 0.45  # of the width of the axes, that is given up to a legend
 
 
-def class_name(problem: Any, place: int) -> str:
-    """Return a class's entry in the legend; Matplotlib leaves out one that starts with _."""
-    label = problem.labels[place]
-    if len(problem.labels) > MAX_NAMED:
+def class_name(labels: Sequence[Hashable], place: int) -> str:
+    """Return a decision's entry in the legend; Matplotlib leaves out one that starts with _."""
+    if len(labels) > MAX_NAMED:
         return "_"
-    return f"class {label}" if type(label) is int else literal(label)
+    if place == len(labels):
+        return "rejecting"
+    return f"class {labels[place]}" if type(labels[place]) is int else literal(labels[place])
 
 
 def decision_colour(place: int, count: int) -> str:
@@ -30,51 +35,47 @@ def decision_colour(place: int, count: int) -> str:
     return colour(place) if 0 <= place < count else GREY
 
 
-def rounded(number: Any) -> str:
-    """Return a number to four digits, however small or large it is."""
-    return sympy.sstr(sympy.N(number, 4), full_prec=False)
-
-
 def error_of(problem: Problem) -> str:
     """Return the error as text, with its standard error if it is simulated."""
-    if len(problem.variables) == 1 or (len(problem.labels) <= MAX_NAMED and has_digits(problem)):
-        with suppress(Undecided):
-            return rounded(problem.error_value(6))
-    value, spread = problem.error_estimate(1e-3)
-    return f"{value:#.4g} ± {spread:.1g}"
+    error = reported_error(problem.solution)
+    if error.is_estimate:
+        return f"{float(error.value):#.{TITLE_DIGITS}g} ± {error.standard_error:.1g}"
+    return significant(error.value, TITLE_DIGITS)
 
 
-def rejection(problem: Problem) -> dict[str, Patch]:
+def title_of(problem: Problem) -> str:
+    """Return the error, and with costs the risk, unless its digits are slow to find."""
+    if problem.spec.costs.is_plain:
+        return f"Bayes error {error_of(problem)}"
+    if problem.solution.is_quick:
+        with suppress(NoClosedForm, Undecided):
+            risk = significant(problem.risk, TITLE_DIGITS)
+            return f"Bayes risk {risk}, error {error_of(problem)}"
+    return f"Rule of least risk: error {error_of(problem)}"
+
+
+def rejection(problem: Problem) -> dict[str, Handle]:
     """Return the legend's entry for a rejection, if there is one."""
     return {} if problem.spec.costs.reject is None else {"reject": Patch(color=GREY, alpha=0.4)}
 
 
-def legend(ax: Axes, extra: Mapping[str, Any] | None = None) -> None:
-    """Add a legend: beside the axes if the figure makes room for it, and else inside them."""
-    beside: Any = (
-        {"loc": "upper left", "bbox_to_anchor": (1, 1)}
-        if ax.figure.figure.get_layout_engine()
-        else {}
-    )
+def legend(ax: Axes, extra: Mapping[str, Handle] | None = None) -> None:
+    """Add a legend beside the axes, where it hides no data."""
     handles, labels = ax.get_legend_handles_labels()
-    if labels or extra:
-        side_by_side = {tuple: HandlerTuple(None, pad=0)}
-        ax.legend(
-            [*handles, *(extra or {}).values()],
-            [*labels, *(extra or {})],
-            handler_map=side_by_side,
-            **beside,
-        )
-
-
-def finish(ax: Axes, problem: Problem, extra: Mapping[str, Any] | None = None) -> None:
-    """Add the legend, and the error as the title."""
-    legend(ax, extra)
-    plain = problem.spec.costs.is_plain
-    name = "Bayes error" if plain else "Rule of least risk: error"
-    ax.set_title(f"{name} {error_of(problem)}{caveat(problem)}")
-
-
-def caveat(problem: Problem) -> str:
-    """Return the last line of a title that gives the error of a fitted model."""
-    return "\n(the fitted model's own, so optimistic)" * hasattr(problem, "samples")
+    extra = extra or {}
+    if not labels and not extra:
+        return
+    is_first = ax.get_legend() is None
+    drawn = ax.legend(
+        [*handles, *extra.values()],
+        [*labels, *extra],
+        handler_map={tuple: HandlerTuple(None, pad=0)},
+        loc="upper left",
+        bbox_to_anchor=(1, 1),
+    )
+    if is_first and ax.figure.figure.get_layout_engine() is None:  # nothing else will make room
+        box = ax.get_position(original=True)
+        needed = drawn.get_window_extent().width / ax.figure.bbox.width
+        width = box.width - min(needed, MAX_LEGEND * box.width)
+        ax.set_position((box.x0, box.y0, width, box.height))
+        ax.set_in_layout(True)  # a later tight_layout may still move the axes

@@ -1,102 +1,131 @@
 """A problem on the line: the weighted densities, their maximum, the boundaries and the error."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
+from sympy import Symbol
 
 from .._exact.quantities import to_double
-from ..problem import Problem
-from .curves import Curves
-from .legends import MAX_NAMED, class_name, decision_colour, finish, rounded
+from .._solvers.line.partition import Partition
+from .._solvers.line.rendering import point_expr
+from .boundaries import cuts_of, draw_marks, marks_of
+from .curves import Curves, Range
+from .legends import MAX_NAMED, Handle, class_name, decision_colour, legend
+from .scene import Samples, Scene
 from .style import GREY, INK, colour, literal, marker, stroke
 
-MAX_STEMS = 60
-MAX_MARKS = 30  # boundaries that get a line and a label
+MAX_STEMS = 120  # values times classes; beyond this, counts are drawn as curves
+MAX_RUG = 2000  # samples of a class that get a tick
+NOWHERE = -1  # the decision off every support
 
 
-def draw_line(problem: Problem, ax: Axes, xlim: Any = None) -> None:
+def draw_line(scene: Scene, partition: Partition, ax: Axes, xlim: Range | None) -> None:
     """Draw a problem with numbers for parameters."""
-    partition, spec = problem.solution.partition, problem.spec
-    edges = np.array([to_double(edge) for edge in partition.edges]) - 0.5 * partition.discrete
-    marks = [to_double(point) for point in partition.boundaries]
-    curves = Curves(spec.classes, [to_double(q) for q in spec.priors], marks, xlim)
-    x, heights, count = curves.x, curves.heights, len(spec.labels)
-    owners = np.array([-1 if owner is None else owner for owner in partition.owners])
-    decided = owners[np.searchsorted(edges[1:-1], x, side="right")]
-    stems = curves.discrete and len(x) * count <= 2 * MAX_STEMS
-    for place, row in enumerate(heights):
-        lost, name = (decided != place) & (decided != count), class_name(problem, place)
-        if stems:
-            _stems(ax, x + 0.7 * ((place + 0.5) / count - 0.5), row, lost, place, name, 0.7 / count)
+    spec, count = partition.spec, len(partition.spec.labels)
+    edges = np.array([to_double(edge) for edge in partition.edges])
+    if partition.discrete:
+        edges -= 0.5
+    points = [to_double(point) for point in partition.boundaries]
+    curves = Curves(spec.classes, [to_double(q) for q in spec.priors], points, xlim)
+    owners = np.array([NOWHERE if owner is None else owner for owner in partition.owners])
+    decided = owners[np.searchsorted(edges[1:-1], curves.x, side="right")]
+    as_stems = curves.discrete and len(curves.x) * count <= MAX_STEMS
+    for place, row in enumerate(curves.heights):
+        lost, name = (decided != place) & (decided != count), class_name(scene.labels, place)
+        if as_stems:
+            x = curves.x + 0.7 * ((place + 0.5) / count - 0.5)  # side by side
+            _stems(ax, x, row, lost, place, name, 0.7 / count)
         else:
-            ax.plot(x, row, label=name, **stroke(place), zorder=3)
-            shade(ax, x, row, lost, place, alpha=0.45 if count <= 3 else 0.2)
-    swatches: dict[str, Any] = {
-        "error": tuple(
-            Patch(color=colour(k), alpha=0.45, linewidth=0) for k in range(min(count, 3))
-        )
-    }
-    if not stems:
-        ax.plot(
-            x,
-            heights.max(axis=0),
-            color=INK,
-            linewidth=7,
-            alpha=0.16,
-            label=r"$g_{\max}$",
-            zorder=2,
-        )
-    if count == 2 and spec.costs.loss is not None:
-        _costlier(problem, ax, curves)
-    frame(ax, curves, problem.x)
-    for low, high, owner in zip(
-        np.maximum(edges, curves.low), np.minimum(edges[1:], curves.high), owners
-    ):
-        if low < high and owner >= 0:
-            ax.axvspan(low, high, 0, 0.025, color=decision_colour(owner, count), linewidth=0)
-    ax.text(1.01, 0, "decision", transform=ax.transAxes, size=9, color=INK)
-    if spec.costs.reject is not None:
-        swatches["reject"] = Patch(color=GREY)
-    mark_boundaries(ax, marks, curves, lambda k: problem.boundaries[k])
-    _rug(problem, ax)
+            ax.plot(curves.x, row, label=name, **stroke(place), zorder=3)
+            shade(ax, curves.x, row, lost, place, alpha=0.45 if count <= 3 else 0.2)
+    top = curves.top
+    if not spec.costs.is_plain:
+        top = _gains(scene, ax, curves)
+    elif not as_stems:
+        draw_maximum(ax, curves.x, curves.heights.max(axis=0))
+    frame(ax, curves, spec.variables[0])
+    _strip(ax, np.clip(edges, curves.low, curves.high), owners, count)
+    if partition.discrete:
+        marks = cuts_of(points)
+    else:
+        boundaries = partition.boundaries
+        marks = marks_of(points, ax.get_xlim(), lambda k: point_expr(boundaries[k]), scene.stem)
+    draw_marks(ax, marks, top)
+    if scene.samples is not None and count <= MAX_NAMED:
+        _rug(ax, scene.samples, count)
     ax.set_ylabel("prior × probability" if curves.discrete else "prior × density")
-    finish(ax, problem, swatches)
+    swatches = (Patch(color=colour(k), alpha=0.45, linewidth=0) for k in range(min(count, 3)))
+    extra: dict[str, Handle] = {"error": tuple(swatches)}
+    if spec.costs.reject is not None:
+        extra["reject"] = Patch(color=GREY)
+    legend(ax, extra)
 
 
-def _costlier(problem: Problem, ax: Axes, curves: Curves) -> None:
-    """Of two classes, draw again the one whose mistakes cost more, raised by that factor."""
-    stakes = [to_double(problem.spec.cost(i, 1 - i) - problem.spec.cost(i, i)) for i in (0, 1)]
-    if 0 < min(stakes) < max(stakes):
-        place, factor = int(np.argmax(stakes)), max(stakes) / min(stakes)
-        row, name = factor * curves.heights[place], f"{factor:.3g} × {class_name(problem, place)}"
-        ax.plot(
-            curves.x,
-            row,
-            "x" if curves.discrete else "--",
-            color=colour(place),
-            linewidth=1.3,
-            label=name,
-        )
-        curves.top = float(np.clip(row.max(), curves.top, 2 * curves.top))
+def draw_maximum(ax: Axes, x: np.ndarray, heights: np.ndarray) -> None:
+    """Draw g_max as a broad pale band, behind the curves that it follows."""
+    ax.plot(x, heights, color=INK, linewidth=7, alpha=0.16, label=r"$g_{\max}$", zorder=2)
+
+
+def _gains(scene: Scene, ax: Axes, curves: Curves) -> float:
+    """Draw the curves that cross at the boundaries when there are costs, and return a new top.
+
+    A decision's gain is what it saves on each class's worst cost, summed over the weighted
+    densities. The best decision has the highest. One that is just a weighted density is not redrawn.
+    """
+    spec, count = scene.problem.spec, len(scene.labels)
+    if count > MAX_NAMED:
+        return curves.top
+    costs = np.array([[to_double(cost) for cost in spec.costs.row(i, count)] for i in range(count)])
+    savings = costs.max(axis=1, keepdims=True) - costs
+    stakes = savings.max(axis=1)
+    savings /= stakes[stakes > 0].min(initial=np.inf)
+    top = curves.top
+    for decision, weights in enumerate(savings.T):
+        others = np.flatnonzero(weights).tolist()
+        if not others or (others == [decision] and np.isclose(weights[decision], 1)):
+            continue
+        if others == [decision]:
+            name = f"{weights[decision]:.3g} × {class_name(scene.labels, decision)}"
+        elif np.allclose(weights, weights[0]):
+            name = f"{weights[0]:.3g} × their sum"
+        else:
+            name = f"gain of {class_name(scene.labels, decision)}"
+        gain, tint = weights @ curves.heights, decision_colour(decision, count)
+        style = "x:" if curves.discrete else "--"
+        ax.plot(curves.x, gain, style, color=tint, linewidth=1.3, label=name)
+        top = max(top, min(gain.max(), 2 * curves.top))
+    return top
 
 
 def shade(
-    ax: Axes, x: np.ndarray, row: np.ndarray, where: np.ndarray, place: int, **style: Any
+    ax: Axes,
+    x: np.ndarray,
+    row: np.ndarray,
+    where: np.ndarray,
+    place: int,
+    alpha: float,
+    label: str | None = None,
 ) -> None:
     """Fill in part of the area under a class's curve."""
-    ax.fill_between(x, row, where=where.tolist(), color=colour(place), linewidth=0, **style)
+    ax.fill_between(
+        x, row, where=where.tolist(), color=colour(place), linewidth=0, alpha=alpha, label=label
+    )
 
 
-def frame(ax: Axes, curves: Curves, variable: Any) -> None:
+def frame(ax: Axes, curves: Curves, variable: Symbol) -> None:
     """Set the range and the name of the variable."""
-    ax.set(xlim=(curves.low, curves.high))
-    ax.set_xlabel(literal(variable.name))
+    ax.set(xlim=(curves.low, curves.high), xlabel=literal(variable.name))
     if curves.discrete:
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+
+
+def _strip(ax: Axes, edges: np.ndarray, owners: np.ndarray, count: int) -> None:
+    """Colour the foot of the picture by the decision taken there."""
+    for low, high, owner in zip(edges, edges[1:], owners):
+        if low < high and owner != NOWHERE:
+            ax.axvspan(low, high, 0, 0.025, color=decision_colour(owner, count), linewidth=0)
+    ax.text(1.01, 0, "decision", transform=ax.transAxes, size=9, color=INK)
 
 
 def _stems(
@@ -108,76 +137,16 @@ def _stems(
     ax.bar(x[lost], row[lost], width, color=colour(place), alpha=0.35, linewidth=0)
 
 
-def mark_boundaries(
-    ax: Axes, marks: Sequence[float], curves: Curves, exact: Callable[[int], Any]
-) -> None:
-    """Make room above the curves, label each boundary in view, and name at the edges those beyond it.
-
-    ``exact`` gives a boundary by its place, and is asked for those that may have overflowed or underflowed.
-    """
-    width = curves.high - curves.low
-    placed = [(k, mark, mark - 0.5 * curves.discrete) for k, mark in enumerate(marks, 1)]
-    seen = [entry for entry in placed if curves.low <= entry[2] <= curves.high]
-
-    offset = min(abs(curves.low), abs(curves.high))
-
-    def label(k: int, mark: float) -> str:
-        digits = min(17, 4 + max(0, int(np.log10(offset / width + 1e-300))))
-        number = f"{mark:.{digits}g}" if 0 < abs(mark) < np.inf else rounded(exact(k - 1))
-        return f"$x_{{{k}}}$ = " + number.replace("-", "−")
-
-    longest = max((len(label(k, mark)) for k, mark, _ in seen), default=0)
-    crowded = len(seen) > 1 and np.diff([at for *_, at in seen]).min() < width * longest / 62
-    ax.set_ylim(-0.05 * curves.top, (1.4 if crowded else 1.2) * curves.top)
-    last = -np.inf
-    for k, mark, at in seen if len(seen) <= MAX_MARKS else ():
-        ax.axvline(
-            at, 0, 1 if crowded else 0.92, color=INK, linewidth=0.9, linestyle=(0, (4, 3)), zorder=2
-        )
-        if at - last > width / 32:
-            share = (at - curves.low) / width
-            lean = "left" if share < 0.1 else "right" if share > 0.9 else "center"
-            beside = "left" if share < 1 / 32 else "right"
-            style: Any = (
-                {"rotation": 90, "ha": beside, "size": 9} if crowded else {"ha": lean, "size": 11}
-            )
-            ax.text(at, 0.99, label(k, mark), transform=ax.get_xaxis_transform(), va="top", **style)
-            last = at
-    left, right = (
-        [e for e in placed if e[2] < curves.low],
-        [e for e in placed if e[2] > curves.high],
-    )
-    for beyond, side, pattern in ((left[::-1], 0, "← {}"), (right, 1, "{} →")):
-        lines = [pattern.format(label(k, mark)) for k, mark, _ in beyond[:2]]
-        lines += [f"and {len(beyond) - 2} more"] * (len(beyond) > 2)
-        if lines:
-            below: Any = {
-                "xytext": (0, -24),
-                "textcoords": "offset points",
-                "va": "top",
-                "size": 10,
-            }
-            ax.annotate(
-                "\n".join(lines),
-                (side, 0),
-                xycoords="axes fraction",
-                ha=("left", "right")[side],
-                **below,
-            )
-
-
-def _rug(problem: Problem, ax: Axes) -> None:
-    if (samples := getattr(problem, "samples", None)) is None or len(problem.labels) > MAX_NAMED:
-        return
-    values, places = np.asarray(samples[0], float).ravel(), np.asarray(samples[1])
-    for place in np.unique(places):
-        own = values[places == place][:2000]
-        style: Any = {
-            "marker": "|",
-            "linewidths": 1,
-            "transform": ax.get_xaxis_transform(),
-            "zorder": 4,
-        }
+def _rug(ax: Axes, samples: Samples, count: int) -> None:
+    for place in np.unique(samples.classes):
+        own = samples.points[samples.classes == place][:MAX_RUG].ravel()
         ax.scatter(
-            own, np.full(len(own), 0.06), 60, decision_colour(place, len(problem.labels)), **style
+            own,
+            np.full(len(own), 0.06),
+            60,
+            decision_colour(place, count),
+            marker="|",
+            linewidths=1,
+            transform=ax.get_xaxis_transform(),
+            zorder=4,
         )

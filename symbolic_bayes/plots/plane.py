@@ -1,33 +1,40 @@
-"""A problem in the plane: regions, boundaries and contours."""
-
-from typing import Any
+"""A problem in the plane: regions, boundaries, contours and means."""
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
+from .._solvers.space.methods.plane.arcs import Arc
+from ..distributions.distribution import Distribution
+from ..distributions.mixtures import Mixture
+from ..distributions.multivariate.elliptical import Elliptical
 from ..distributions.multivariate.normal import MultivariateNormal
 from ..errors import InvalidInput
 from ..problem import Problem
-from .curves import LEVELS, bulk
-from .legends import MAX_NAMED, class_name, decision_colour, finish, rejection
+from .curves import LEVELS, Range, visible_range
+from .legends import MAX_NAMED, Handle, class_name, decision_colour, legend, rejection
 from .regions import regions
+from .scene import Samples, Scene
 from .style import INK, colour, literal, marker
 
 CELLS = 120, 420  # along each side of the map of regions: the fewest and the most
 MAX_WORK = 8e6  # cells times components of mixtures
 DRAWS = 2000
 MAX_DOTS = 1500
+LIKE_UNITS = 6  # two ranges within this factor are taken to be in the same unit
+SHAPES = 0.9, 1.8  # the least and the greatest width of a picture with equal axes, over its height
+OUTSIDE_CONTOURS = np.exp([-2, -0.5])  # the mass beyond two deviations of a normal, and beyond one
 
 
-def draw_plane(problem: Problem, ax: Axes, xlim: Any = None, ylim: Any = None) -> None:
+def draw_plane(scene: Scene, ax: Axes, xlim: Range | None, ylim: Range | None) -> None:
     """Draw a problem in two variables."""
-    draw_map(problem, ax, getattr(problem, "samples", None), xlim, ylim)
-    ax.set(xlabel=literal(problem.variables[0].name), ylabel=literal(problem.variables[1].name))
-    finish(ax, problem, rejection(problem))
+    draw_map(scene, ax, xlim, ylim)
+    first, second = scene.problem.variables
+    ax.set(xlabel=literal(first.name), ylabel=literal(second.name))
 
 
-def draws(law: Any) -> np.ndarray:
-    """Return points of a law, as rows, and the same ones each time."""
+def draws(law: Distribution) -> np.ndarray:
+    """Return points of a class, as rows, and the same ones each time."""
     rng = np.random.default_rng(0)
     if isinstance(law, MultivariateNormal):
         mean, covariance = law.arrays
@@ -37,94 +44,119 @@ def draws(law: Any) -> np.ndarray:
     return points.T[rng.choice(DRAWS, DRAWS, p=weights / weights.sum())]
 
 
-def _window(problem: Problem, samples: Any) -> np.ndarray:
-    """Return the range of each coordinate, as a row."""
-    corners = [
-        corner
-        for law in problem.classes
-        for corner in bulk(*np.quantile(draws(law), LEVELS, axis=0))
-    ]
-    corners += [] if samples is None else [np.min(samples[0], axis=0), np.max(samples[0], axis=0)]
-    low, high = np.min(corners, axis=0), np.max(corners, axis=0)
-    margin = np.where(high > low, 0.05 * (high - low), 1.0)
-    margin[list(problem.classes[0].discrete_axes)] = 0.5
-    return np.column_stack([low - margin, high + margin])
-
-
-def draw_map(problem: Problem, ax: Axes, samples: Any, xlim: Any, ylim: Any) -> None:
-    """Draw the regions, their boundaries, the contours of each class and any samples."""
-    window = [given or tuple(own) for given, own in zip((xlim, ylim), _window(problem, samples))]
-    components = sum(len(getattr(law, "weights", [1])) for law in problem.classes)
-    cells, count = int(np.clip(np.sqrt(MAX_WORK / components), *CELLS)), len(problem.labels)
+def draw_map(scene: Scene, ax: Axes, xlim: Range | None, ylim: Range | None) -> None:
+    """Draw the regions, their boundaries, the contours of each class, any samples and a legend."""
+    problem, count = scene.problem, len(scene.labels)
+    window, is_equal = _window(scene, xlim, ylim)
+    components = sum(len(law.weights) if isinstance(law, Mixture) else 1 for law in problem.classes)
+    cells = int(np.clip(np.sqrt(MAX_WORK / components), *CELLS))
     grid = np.array(np.meshgrid(*(np.linspace(low, high, cells) for low, high in window)))
     columns, counted = grid.reshape(2, -1).copy(), list(problem.classes[0].discrete_axes)
     columns[counted] = columns[counted].round()
     supported = np.zeros(cells**2, bool)
     for place, (law, prior) in enumerate(zip(problem.classes, problem.priors)):
-        style: Any = {"color": colour(place), "label": class_name(problem, place)}
-        ax.plot([], [], marker=None if samples is None else marker(place), **style)
-        if law.is_singular:
-            size = max(2, 12 - 3 * place - 4 * len(law.free))
-            ax.plot(*draws(law).T, ".", color=colour(place), markersize=size)
-        elif isinstance(law, MultivariateNormal):
-            supported |= prior != 0
-            _ellipses(ax, law, place, count <= MAX_NAMED)
-        else:
-            with np.errstate(all="ignore"):
-                logs = np.concatenate(
-                    [law.log_densities(part) for part in np.array_split(columns, 16, 1)]
-                )
-            supported |= np.isfinite(logs) & (prior != 0)
-            if not counted:
-                _contours(ax, grid, logs.reshape(cells, cells), law, place)
-    decided: np.ndarray = np.full(cells**2, -1)
+        symbol = None if scene.samples is None else marker(place)
+        ax.plot([], [], marker=symbol, color=colour(place), label=class_name(scene.labels, place))
+        support = _draw_class(ax, law, place, grid, columns, count <= MAX_NAMED)
+        if prior != 0:
+            supported |= support
+    decided = np.full(cells**2, -1)
     if supported.any():
         decided[supported] = problem.solution.decide(columns.T[supported])
     arcs = _arcs(problem)
     regions(ax, grid, decided.reshape(cells, cells), count, traced=arcs is None)
     for arc in arcs or ():
         ax.plot(*arc.points(1500, 40).T, color=INK, linewidth=1.6)
-    if samples is not None:
-        dots(ax, np.asarray(samples[0], float), np.asarray(samples[1]), count)
-    ax.set(xlim=window[0], ylim=window[1])
-    if 0.6 < np.ptp(window[0]) / np.ptp(window[1]) < 2.5:
-        ax.set_aspect("equal")
+    if scene.samples is not None:
+        dots(ax, scene.samples, count)
+    ax.set(xlim=window[0], ylim=window[1], aspect="equal" if is_equal else "auto")
+    legend(ax, _mark_means(ax, problem) | rejection(problem))
 
 
-def _arcs(problem: Problem) -> Any:
+def _window(scene: Scene, xlim: Range | None, ylim: Range | None) -> tuple[np.ndarray, bool]:
+    """Return the range of each coordinate as a row, and whether the two are in like units."""
+    laws = scene.problem.classes
+    corners = [end for law in laws for end in visible_range(np.quantile(draws(law), LEVELS, 0))]
+    if scene.samples is not None:
+        corners += [scene.samples.points.min(axis=0), scene.samples.points.max(axis=0)]
+    low, high = np.min(corners, axis=0), np.max(corners, axis=0)
+    margin = np.where(high > low, 0.05 * (high - low), 1.0)
+    margin[list(laws[0].discrete_axes)] = 0.5
+    own = np.column_stack([low - margin, high + margin])
+    window = np.array([xlim or own[0], ylim or own[1]])
+    width, height = np.ptp(window, axis=1)
+    if len(laws[0].discrete_axes) == 1 or not 1 / LIKE_UNITS < width / height < LIKE_UNITS:
+        return window, False
+    if xlim is None and not laws[0].discrete_axes:
+        window[0] += np.array([-0.5, 0.5]) * max(0, SHAPES[0] * height - width)
+    if ylim is None and not laws[0].discrete_axes:
+        window[1] += np.array([-0.5, 0.5]) * max(0, width / SHAPES[1] - height)
+    return window, True
+
+
+def _draw_class(
+    ax: Axes, law: Distribution, place: int, grid: np.ndarray, columns: np.ndarray, few: bool
+) -> np.ndarray | bool:
+    """Draw the contours of a class, and return which cells of the grid it covers."""
+    if law.is_singular:
+        size = max(2, 12 - 3 * place - 4 * law.rank)  # a later class must not hide an earlier one
+        ax.plot(*draws(law).T, ".", color=colour(place), markersize=size)
+        return False
+    if isinstance(law, MultivariateNormal):
+        _ellipses(ax, law, place, few)
+        return True
+    with np.errstate(all="ignore"):
+        logs = np.concatenate([law.log_densities(part) for part in np.array_split(columns, 16, 1)])
+    if not law.discrete_axes:
+        _contours(ax, grid, logs.reshape(grid[0].shape), law, place)
+    return np.isfinite(logs)
+
+
+def _mark_means(ax: Axes, problem: Problem) -> dict[str, Handle]:
+    """Put a cross at the centre of each elliptical class, and return its entry in the legend."""
+    laws = [(k, law) for k, law in enumerate(problem.classes) if isinstance(law, Elliptical)]
+    size = 9 if len(problem.labels) <= MAX_NAMED else 4
+    for place, law in laws:
+        x, y = law.arrays[0]
+        ax.plot(x, y, "P", color=colour(place), markersize=size, mec="white", gid="mean", zorder=4)
+    name = "mean" if all(isinstance(law, MultivariateNormal) for _, law in laws) else "centre"
+    cross = Line2D([], [], linestyle="", marker="P", markersize=9, color=INK, mec="white")
+    return {name: cross} if laws else {}
+
+
+def _arcs(problem: Problem) -> tuple[Arc, ...] | None:
     """Return the exact boundaries, if they are conics and few."""
     try:
-        return problem.solution.arcs if len(problem.labels) <= MAX_NAMED else None
+        return problem.arcs if len(problem.labels) <= MAX_NAMED else None
     except InvalidInput:
         return None
 
 
 def _ellipses(ax: Axes, law: MultivariateNormal, place: int, few: bool) -> None:
-    """Draw one and two deviations, which hold 39% and 86% of the mass; among many classes, the first."""
+    """Draw one and two deviations, with 39% and 86% of the mass; among many classes, the first."""
     angles = np.linspace(0, 2 * np.pi, 200)
-    circle = law.sampler.root @ [np.cos(angles), np.sin(angles)]
+    circle = law.root @ [np.cos(angles), np.sin(angles)]
     for radius, width in ((1, 1.6), (2, 0.9)) if few else [(1, 0.6)]:
-        ax.plot(
-            *(law.sampler.mean[:, None] + radius * circle), color=colour(place), linewidth=width
-        )
+        ax.plot(*(law.arrays[0][:, None] + radius * circle), color=colour(place), linewidth=width)
 
 
-def _contours(ax: Axes, grid: np.ndarray, logs: np.ndarray, law: Any, place: int) -> None:
+def _contours(ax: Axes, grid: np.ndarray, logs: np.ndarray, law: Distribution, place: int) -> None:
     """Draw the levels that hold as much mass as those ellipses."""
     with np.errstate(all="ignore"):
-        levels = np.quantile(law.log_densities(draws(law).T), np.exp([-2, -0.5]), method="lower")
-    levels = np.unique(levels) - 1e-9
-    heights = np.nan_to_num(logs, nan=levels[0] - 9, neginf=levels[0] - 9)
+        levels = np.quantile(law.log_densities(draws(law).T), OUTSIDE_CONTOURS, method="lower")
+    levels = np.unique(levels) - 1e-9  # just below a flat density, whose contour is then its edge
+    floor = levels[0] - 9
+    heights = np.nan_to_num(logs, nan=floor, neginf=floor)
     ax.contour(
         *grid, heights, levels, colors=[colour(place)], linewidths=[0.9, 1.6], linestyles="solid"
     )
 
 
-def dots(ax: Axes, points: np.ndarray, places: np.ndarray, count: int, **style: Any) -> None:
+def dots(ax: Axes, samples: Samples, count: int, label: str | None = None) -> None:
     """Draw the samples of each class, thinned if they are many."""
+    points, places = samples
     step, size = len(points) // MAX_DOTS + 1, 16 if len(points) <= 400 else 5
     for place in np.unique(places):
         x, y = points[places == place][::step].T
-        ax.scatter(
-            x, y, size, decision_colour(place, count), marker=marker(place), lw=0, zorder=3, **style
-        )
+        tint = decision_colour(place, count)
+        ax.scatter(x, y, size, tint, marker=marker(place), linewidths=0, zorder=3, label=label)

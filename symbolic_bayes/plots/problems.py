@@ -1,53 +1,82 @@
 """The picture of a problem: picked by its dimension, and by whether it has symbols."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import SupportsFloat
 
 import numpy as np
 from matplotlib.axes import Axes
 
+from .._exact.quantities import BASE_BITS
+from .._numerics import precision
+from .._solvers.line.solution import LineSolution
 from ..errors import InvalidInput
 from ..problem import Problem
+from .curves import Range
 from .dispatch import draw
+from .legends import title_of
 from .line import draw_line
-from .plane import draw_plane
-from .projection import draw_projection
-from .sweeps import draw_sweep
+from .scene import Scene
 
+Limits = Iterable[SupportsFloat] | None
 MAX_CLASSES = 500
 
 
 @draw.register
-def _draw(
-    problem: Problem,
-    ax: Axes,
-    *,
-    xlim: Any = None,
-    ylim: Any = None,
-    over: Mapping[Any, Any] | None = None,
+def _problem(
+    problem: Problem, ax: Axes, *, xlim: Limits = None, ylim: Limits = None, over: object = None
 ) -> None:
-    """Draw the classes and the regions, or with ``over`` the error against one or two parameters."""
-    xlim, ylim = _limits(xlim, "xlim"), _limits(ylim, "ylim")
-    if over is not None:
-        draw_sweep(problem, ax, over)
-    elif problem.parameters:
+    draw_scene(Scene(problem), ax, xlim=xlim, ylim=ylim, over=over)
+
+
+@draw.register
+def draw_scene(
+    scene: Scene, ax: Axes, *, xlim: Limits = None, ylim: Limits = None, over: object = None
+) -> None:
+    """Draw the classes and the regions; with ``over``, the error against one or two parameters."""
+    across, up = read_limits(xlim, "xlim"), read_limits(ylim, "ylim")
+    if over is None:
+        _draw_regions(scene, ax, across, up)
+    elif isinstance(over, Mapping) and len(over) in (1, 2):
+        from .sweeps import draw_sweep
+
+        draw_sweep(scene.problem, ax, over)
+    else:
+        raise InvalidInput(
+            "over maps one or two parameters to their values, as in over={mu: [0, 1, 2]}"
+        )
+    ax.set(**{name: ends for name, ends in (("xlim", across), ("ylim", up)) if ends})
+
+
+def _draw_regions(scene: Scene, ax: Axes, xlim: Range | None, ylim: Range | None) -> None:
+    problem = scene.problem
+    if problem.parameters:
         names = ", ".join(symbol.name for symbol in problem.parameters)
         raise InvalidInput(
-            f"a picture needs numbers for {names}; give them with Problem.subs, or draw the error against "
-            "a parameter with over={symbol: values}"
+            f"a picture needs numbers for {names}; give them with Problem.subs, or draw the error "
+            "against a parameter with over={symbol: values}"
         )
-    elif len(problem.labels) > MAX_CLASSES:
+    if len(problem.labels) > MAX_CLASSES:
         raise InvalidInput(
-            f"a picture shows up to {MAX_CLASSES} classes, not {len(problem.labels)}; plot some of them"
+            f"a picture shows up to {MAX_CLASSES} classes, not {len(problem.labels)}; plot fewer"
         )
-    elif len(problem.variables) == 1:
-        draw_line(problem, ax, xlim)
+    if isinstance(problem.solution, LineSolution):
+        with precision(BASE_BITS):
+            draw_line(scene, problem.solution.partition, ax, xlim)
+        title = title_of(problem)
+    elif len(problem.variables) == 2:
+        from .plane import draw_plane
+
+        draw_plane(scene, ax, xlim, ylim)
+        title = title_of(problem)
     else:
-        (draw_plane if len(problem.variables) == 2 else draw_projection)(problem, ax, xlim, ylim)
-    ax.set(**{name: ends for name, ends in (("xlim", xlim), ("ylim", ylim)) if ends})
+        from .projection import draw_projection
+
+        title = draw_projection(scene, ax, xlim, ylim)
+    ax.set_title(f"{title}\n{scene.caveat}".strip())
 
 
-def _limits(ends: Any, name: str) -> tuple[float, float] | None:
+def read_limits(ends: Limits, name: str) -> Range | None:
+    """Return the range that a user gave for an axis."""
     if ends is None:
         return None
     try:

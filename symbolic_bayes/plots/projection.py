@@ -1,66 +1,73 @@
 """A problem in three variables or more, on the two directions that tell its classes apart best."""
 
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from ..distributions.multivariate.normal import MultivariateNormal
 from ..problem import Problem
-from .legends import caveat, class_name, error_of, legend, rejection
+from .curves import Range
+from .legends import class_name, error_of, legend
 from .plane import dots, draw_map, draws
+from .scene import Samples, Scene
+
+CLOUD = 300  # points drawn of a class that is not normal
+FLAT = 1e-10  # a pooled variance below this, in standard units, is rounding and is not whitened away
 
 
 def directions(moments: list[tuple[np.ndarray, np.ndarray]], priors: np.ndarray) -> np.ndarray:
-    """Return, as columns, the two directions along which the classes' means and spreads differ most.
+    """Return, as columns, the two directions along which the means and covariances differ most.
 
-    With the pooled covariance made the identity, they are the leading eigenvectors of the scatter of the
-    means plus half the mean square of each covariance's departure. With one covariance they are Fisher's.
+    With the pooled covariance made the identity, they are the leading eigenvectors of the scatter
+    of the means plus half the mean square of each covariance's departure. With one covariance they
+    are Fisher's.
     """
-    means, spreads = (np.array(part) for part in zip(*moments))
-    gaps, pooled = means - priors @ means, np.tensordot(priors, spreads, 1)
+    means, covariances = (np.array(part) for part in zip(*moments))
+    gaps, pooled = means - priors @ means, np.tensordot(priors, covariances, 1)
     units = np.sqrt(pooled.diagonal() + priors @ gaps**2)
     units[units == 0] = 1
     sizes, axes = np.linalg.eigh(pooled / units / units[:, None])
-    white = axes / np.sqrt(np.maximum(sizes, 1e-10)) / units[:, None]
-    gaps, excess = gaps @ white, white.T @ (spreads - pooled) @ white
+    white = axes / np.sqrt(np.maximum(sizes, FLAT)) / units[:, None]
+    gaps, excess = gaps @ white, white.T @ (covariances - pooled) @ white
     scatter = (gaps.T * priors) @ gaps + np.tensordot(priors, excess @ excess, 1) / 2
     found = white @ np.linalg.eigh(scatter)[1][:, :-3:-1]
     return found * np.where((means[-1] - means[0]) @ found < 0, -1, 1)
 
 
-def draw_projection(problem: Problem, ax: Axes, xlim: Any = None, ylim: Any = None) -> None:
-    """Draw normal classes with the regions of their projections, and others as clouds of points."""
-    laws, spec, count = problem.classes, problem.spec, len(problem.labels)
-    normal = all(isinstance(law, MultivariateNormal) for law in laws)
-    clouds = [] if normal else list(map(draws, laws))
-    moments = [(cloud.mean(axis=0), np.cov(cloud.T)) for cloud in clouds] or [
-        law.arrays for law in laws
-    ]
-    basis, samples = (
-        directions(moments, np.array(problem.priors, float)),
-        getattr(problem, "samples", None),
-    )
-    title = f"Projection from {len(problem.variables)} dimensions\nError {error_of(problem)} in all of them"
-    if normal:
-        flat = [
-            MultivariateNormal(mean @ basis, basis.T @ spread @ basis) for mean, spread in moments
-        ]
-        shadow = Problem(
-            dict(zip(problem.labels, flat)),
-            problem.priors,
-            loss=spec.costs.loss,
-            reject=spec.costs.reject,
-        )
-        draw_map(shadow, ax, samples and (samples[0] @ basis, samples[1]), xlim, ylim)
-        title += f", {error_of(shadow)} in these two"
-    else:
-        if samples is not None:
-            clouds = [samples[0][samples[1] == place] for place in range(count)]
-        for place, cloud in enumerate(clouds):
-            shown = cloud[: None if samples else 300] @ basis
-            dots(ax, shown, np.full(len(shown), place), count, label=class_name(problem, place))
-        ax.set(xlim=xlim, ylim=ylim)
+def draw_projection(scene: Scene, ax: Axes, xlim: Range | None, ylim: Range | None) -> str:
+    """Draw normal classes with the regions of their projections, and others as clouds of points.
+
+    Return the title.
+    """
+    problem, samples = scene.problem, scene.samples
+    priors = np.array(problem.priors, float)
+    title = f"Projection from {len(problem.variables)} dimensions\n"
+    title += f"Error {error_of(problem)} in all of them"
     ax.set(xlabel="first discriminant direction", ylabel="second discriminant direction")
-    ax.set_title(title + caveat(problem))
-    legend(ax, rejection(problem) if normal else None)
+    normals = [law.arrays for law in problem.classes if isinstance(law, MultivariateNormal)]
+    if len(normals) < len(problem.classes):
+        _clouds(scene, ax, priors)
+        return title
+    basis, costs = directions(normals, priors), problem.spec.costs
+    laws = [MultivariateNormal(mean @ basis, basis.T @ matrix @ basis) for mean, matrix in normals]
+    projected = Problem(
+        dict(zip(problem.labels, laws)), problem.priors, loss=costs.loss, reject=costs.reject
+    )
+    if samples is not None:
+        samples = Samples(samples.points @ basis, samples.classes)
+    draw_map(replace(scene, problem=projected, samples=samples), ax, xlim, ylim)
+    return f"{title}, {error_of(projected)} in these two"
+
+
+def _clouds(scene: Scene, ax: Axes, priors: np.ndarray) -> None:
+    clouds = [draws(law) for law in scene.problem.classes]
+    basis = directions([(cloud.mean(axis=0), np.cov(cloud.T)) for cloud in clouds], priors)
+    for place, cloud in enumerate(clouds):
+        if scene.samples is None:
+            points = cloud[:CLOUD]
+        else:
+            points = scene.samples.points[scene.samples.classes == place]
+        shown = Samples(points @ basis, np.full(len(points), place))
+        dots(ax, shown, len(clouds), class_name(scene.labels, place))
+    legend(ax)

@@ -1,30 +1,25 @@
 """A map of decisions on a grid."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgba
 
 from .legends import decision_colour
 from .style import INK
 
 
-def regions(ax: Axes, grid: Any, decided: np.ndarray, count: int, traced: bool = True) -> None:
-    """Tint each cell by its decision among so many classes, or not at all for -1, and trace the edges."""
-    tints = [to_rgba(decision_colour(j, count), 0.2 + 0.2 * (j == count)) for j in range(count + 1)]
-    image = np.round(255 * np.array([*tints, (1, 1, 1, 0)])).astype(np.uint8)[decided]
-    (left, right), (bottom, top) = ((axis.min(), axis.max()) for axis in grid)
-    ax.imshow(
-        image,
-        extent=(left, right, bottom, top),
-        origin="lower",
-        aspect="auto",
-        interpolation="none",
-    )
-    for place in np.unique(decided)[1:] if traced else ():
+def regions(
+    ax: Axes, grid: Sequence[np.ndarray], decided: np.ndarray, count: int, traced: bool = True
+) -> None:
+    """Tint the cells of each decision among so many classes, but none of -1, and trace the edges."""
+    places = np.unique(decided)
+    for place in places:
         inside = decided == place
         box = tuple(slice(max(0, each.min() - 1), each.max() + 2) for each in np.nonzero(inside))
-        ax.contour(
-            grid[0][box], grid[1][box], 1.0 * inside[box], [0.5], colors=[INK], linewidths=1.4
-        )
+        x, y, indicator = grid[0][box], grid[1][box], inside[box].astype(float)
+        if place >= 0:
+            tint, alpha = decision_colour(place, count), 0.4 if place == count else 0.2
+            ax.contourf(x, y, indicator, [0.5, 1.5], colors=[tint], alpha=alpha, zorder=0)
+        if traced and place != places[0]:  # each edge of the first region is another's too
+            ax.contour(x, y, indicator, [0.5], colors=[INK], linewidths=1.4)

@@ -1,7 +1,5 @@
 """A fit with its data, over its residuals."""
 
-from typing import Any
-
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -18,9 +16,7 @@ def _draw(fit: Fit, ax: Axes) -> None:
     observed, errors, name = fit.observed, fit.residuals, literal(fit.model.response)
     single = len(fit.model.variables) == 1
     across = fit.table.values[:, 0] if single else observed - errors
-    many = len(across) > 500
-    dots: Any = {"s": 4 if many else 22, "color": colour(0), "linewidths": 0, "rasterized": many}
-    ax.scatter(across, observed, label="data", **dots)
+    _dots(ax, across, observed, "data")
     if single:
         _curve(fit, ax, across)
     else:
@@ -28,7 +24,6 @@ def _draw(fit: Fit, ax: Axes) -> None:
         ax.plot(ends, ends, color=colour(5), label="perfect fit")
     ax.set_ylabel(name)
     ax.set_title(f"Least squares on {len(across)} rows: $R^2$ = {float(fit.r_squared):.6g}")
-    legend(ax)
     lowest = ax
     if (place := ax.get_subplotspec()) is not None:
         grid = place.subgridspec(2, 1, height_ratios=[3, 1])
@@ -36,10 +31,20 @@ def _draw(fit: Fit, ax: Axes) -> None:
         ax.tick_params(labelbottom=False)
         lowest = ax.figure.add_subplot(grid[1], sharex=ax)
         lowest.axhline(0, color=GREY, linewidth=1)
-        lowest.scatter(across, errors, **dots)
+        _dots(lowest, across, errors)
         lowest.set_ylabel("residual", color=INK)
         ax.figure.sca(ax)
+    legend(ax)
+    if lowest is not ax and ax.figure.figure.get_layout_engine() is None:  # keep the two aligned
+        box = lowest.get_position()
+        lowest.set_position((box.x0, box.y0, ax.get_position().width, box.height))
+        lowest.set_in_layout(True)
     lowest.set_xlabel(literal(fit.model.variables[0]) if single else f"fitted {name}")
+
+
+def _dots(ax: Axes, x: np.ndarray, y: np.ndarray, label: str | None = None) -> None:
+    many = len(x) > 500
+    ax.scatter(x, y, 4 if many else 22, colour(0), linewidths=0, rasterized=many, label=label)
 
 
 def _curve(fit: Fit, ax: Axes, across: np.ndarray) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TypedDict
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -15,7 +15,7 @@ COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#B
 DASHES = ("-", "--", "-.", ":")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 INK, GREY = "#222222", "#8A8A8A"
-SETTINGS: Any = {
+SETTINGS = {
     "font.size": 12,
     "axes.titlesize": 13,
     "axes.spines.top": False,
@@ -30,7 +30,7 @@ SETTINGS: Any = {
 
 @contextmanager
 def canvas(ax: Axes | None) -> Iterator[Axes]:
-    """Yield the axes to draw on, in our style. A new figure is closed again if the drawing fails."""
+    """Yield the axes to draw on, in our style. A new figure is closed if the drawing fails."""
     if ax is not None:
         if not isinstance(ax, Axes):
             raise InvalidInput(
@@ -41,7 +41,7 @@ def canvas(ax: Axes | None) -> Iterator[Axes]:
         return
     from matplotlib import pyplot
 
-    # Outside rc_context, which would undo the settings that a notebook's backend makes as it starts.
+    # Outside rc_context, which would undo the settings of a notebook's backend as it starts.
     figure = pyplot.figure(figsize=(8, 4.5), layout="constrained")
     try:
         with matplotlib.rc_context(SETTINGS):
@@ -56,8 +56,15 @@ def colour(place: int) -> str:
     return COLOURS[place % len(COLOURS)]
 
 
-def stroke(place: int) -> dict[str, Any]:
-    """Return the colour and dashes of a class's curve; the dashes change when the colours run out."""
+class Stroke(TypedDict):
+    """The keywords of ``Axes.plot`` that tell a class's curve from the others."""
+
+    color: str
+    linestyle: str
+
+
+def stroke(place: int) -> Stroke:
+    """Return the style of a class's curve; the dashes change when the colours run out."""
     return {"color": colour(place), "linestyle": DASHES[place // len(COLOURS) % len(DASHES)]}
 
 
@@ -67,7 +74,7 @@ def marker(place: int) -> str:
 
 
 def literal(text: object) -> str:
-    """Return a user's text on one short line, in a form that Matplotlib does not read as mathematics."""
+    """Return a user's text on one short line, so that Matplotlib does not read it as a formula."""
     line = plain(Label(text))
     line = (line if len(line) <= 32 else f"{line[:31]}…").replace("$", r"\$")
     return f" {line}" if line.startswith("_") else line  # a legend drops labels that start with _

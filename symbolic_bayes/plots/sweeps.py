@@ -1,7 +1,6 @@
 """The error against one or two parameters."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,6 +8,7 @@ from sympy import Symbol, pretty
 from sympy.core.alphabets import greeks
 
 from .._inputs.numbers import exact
+from .._inputs.types import VectorLike
 from ..analysis import sweep
 from ..errors import InvalidInput
 from ..problem import Problem
@@ -25,18 +25,15 @@ def _name(name: str) -> str:
     )
 
 
-def draw_sweep(problem: Problem, ax: Axes, over: Mapping[Any, Any]) -> None:
-    """Draw a curve; with a second parameter, a curve for each of a few values, or else a contour map."""
-    if not isinstance(over, Mapping) or len(over) not in (1, 2):
-        raise InvalidInput(
-            "over maps one or two parameters to their values, as in over={mu: [0, 1, 2]}"
-        )
+def draw_sweep(problem: Problem, ax: Axes, over: Mapping[Symbol | str, VectorLike]) -> None:
+    """Draw a curve; with a second parameter, one for each of a few values, or else a map."""
     errors = np.asarray(sweep(problem, over), float)
-    names = [_name(getattr(symbol, "name", symbol)) for symbol in over]
+    names = [_name(str(symbol)) for symbol in over]
     x, *others = (
         np.array([float(exact(v, "a value")) for v in np.ravel(values)]) for values in over.values()
     )
-    errors = errors.reshape(len(x), -1)[order := np.argsort(x)]
+    order = np.argsort(x)
+    errors = errors.reshape(len(x), -1)[order]
     ax.set_xlabel(names[0])
     if errors.shape[1] > len(COLOURS) and len(x) > 1:
         rows = np.argsort(others[0])
@@ -49,8 +46,8 @@ def draw_sweep(problem: Problem, ax: Axes, over: Mapping[Any, Any]) -> None:
         return
     for k, column in enumerate(errors.T):
         label = f"{names[1]} = {others[0][k]:g}" if others else None
-        style: Any = {"linestyle": DASHES[k % len(DASHES)], "marker": "o" if len(x) <= 12 else None}
-        ax.plot(x[order], column, color=colour(k), label=label, **style)
+        dashes, dot = DASHES[k % len(DASHES)], "o" if len(x) <= 12 else None
+        ax.plot(x[order], column, color=colour(k), label=label, linestyle=dashes, marker=dot)
     ax.set_ylabel("error")
     if 0 < 1e3 * np.nanmin(errors) < np.nanmax(errors):
         ax.set_yscale("log")

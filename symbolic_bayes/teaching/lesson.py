@@ -127,7 +127,7 @@ class Lesson:
         Returns
         -------
         str
-            A whole file for pdflatex. Pictures are drawn within it, by the ``pgf`` package.
+            A whole file for pdflatex. Pictures are drawn within it, by TikZ.
 
         Examples
         --------

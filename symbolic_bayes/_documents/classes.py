@@ -1,0 +1,72 @@
+"""The one description of a class, for summaries and for derivations."""
+
+from functools import singledispatch
+
+import sympy
+from sympy import Expr
+
+from ..distributions.density import Density
+from ..distributions.distribution import Distribution
+from ..distributions.family import Family
+from ..distributions.independent import Independent
+from ..distributions.mixtures import Mixture
+from .model import Cell, Label, listed
+from .rounding import parameter
+from .terminal import plain
+
+MAX_COMPONENTS = 4  # of a mixture or a product; more would not fit a row of a table
+MAX_ENTRIES = 12  # of a vector
+
+
+def described(law: Distribution, room: int = 120) -> Cell:
+    """Return a cell that says what a class is, cut short past so many characters."""
+    if law.dimension > 1:
+        from . import elliptical  # noqa: F401 (registers its classes, which load NumPy)
+    cell = description(law)
+    text = plain(cell)
+    return cell if len(text) <= room else Label(f"{text[: room - 4]} ...")
+
+
+@singledispatch
+def description(law: Distribution) -> Cell:
+    """Return a class in full. A type that registers nothing is shown by its ``repr``."""
+    return Label(repr(law))
+
+
+def call(name: str, arguments: dict[str, Cell]) -> Cell:
+    """Return a cell such as Normal(mean=0, sd=1)."""
+    pairs: list[Cell] = [[f"{key}=", value] for key, value in arguments.items()]
+    return [f"{name}(", *listed(pairs, ", "), ")"]
+
+
+def vector(entries: "list[Expr] | sympy.MatrixBase") -> Cell:
+    """Return a cell such as [1, 0.5]."""
+    return ["[", *listed([parameter(entry) for entry in entries[:MAX_ENTRIES]], ", "), "]"]
+
+
+@description.register
+def _family(law: Family) -> Cell:
+    return call(type(law).__name__, dict(zip(law.names, map(parameter, law.parameters))))
+
+
+@description.register
+def _mixture(law: Mixture) -> Cell:
+    if len(law.components) > MAX_COMPONENTS:
+        return f"a mixture of {len(law.components):,} components"
+    pieces: list[Cell] = []
+    for weight, component in zip(law.weights, law.components):
+        pieces += [" + ", parameter(weight), " × ", description(component)]
+    return pieces[1:]
+
+
+@description.register
+def _independent(law: Independent) -> Cell:
+    parts = [description(component) for component in law.components[:MAX_COMPONENTS]]
+    if len(law.components) > MAX_COMPONENTS:
+        parts.append("...")
+    return ["Independent([", *listed(parts, ", "), "])"]
+
+
+@description.register
+def _density(law: Density) -> Cell:
+    return law.expr if law.domain is None else [law.expr, " on ", law.domain]

@@ -1,0 +1,29 @@
+"""SymPy objects that exist only to be shown."""
+
+import sympy
+from sympy import Expr
+
+DOT = sympy.Symbol("·")  # stands for any argument, as in Q(·, ·)
+
+
+class Bracket(Expr):
+    """A sum that keeps its brackets and the order of its terms, as in q [Φ(b) − Φ(a)]."""
+
+    is_commutative = True
+
+    def doit(self, **hints: object) -> Expr:
+        return sympy.Add(*self.args).doit(**hints)
+
+    def _eval_evalf(self, bits: int) -> Expr:
+        return sympy.Add(*self.args)._eval_evalf(bits)
+
+
+def bracketed(terms: list[Expr]) -> Expr:
+    """Return a sum in the order given, in brackets if it has several terms."""
+    terms = [term for term in terms if term != 0]
+    return Bracket(*terms) if len(terms) > 1 else sympy.Add(*terms)
+
+
+def opened(expr: sympy.Basic) -> sympy.Basic:
+    """Return an expression with ordinary sums in place of its brackets."""
+    return expr.replace(Bracket, sympy.Add) if expr.has(Bracket) else expr

@@ -1,0 +1,86 @@
+"""The marks and the labels of boundaries on the line."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from sympy import Expr
+
+from .._documents import significant
+from .style import INK
+
+MAX_MARKS = 30  # boundaries that get a line
+LABEL_ROOM = 62  # characters of a label that fit across the axes
+UPRIGHT_ROOM = 32  # labels that fit across the axes when they are turned upright
+
+
+class Mark(NamedTuple):
+    """Where a boundary is drawn, and what is written there."""
+
+    position: float
+    label: str
+
+
+def marks_of(
+    points: Sequence[float], view: tuple[float, float], exact: Callable[[int], Expr], stem: str = "x"
+) -> list[Mark]:
+    """Label points with digits enough for the view. ``exact`` gives one that no double holds."""
+    low, high = view
+    offset = min(abs(low), abs(high)) / (high - low)
+    digits = min(17, 4 + int(np.log10(max(offset, 1))))
+    marks = []
+    for k, point in enumerate(points):
+        number = significant(point if 0 < abs(point) < np.inf else exact(k), digits)
+        marks.append(Mark(point, f"${stem}_{{{k + 1}}}$ = {number.replace('-', '−')}"))
+    return marks
+
+
+def cuts_of(firsts: Sequence[float]) -> list[Mark]:
+    """Mark a cut between whole numbers halfway, with the last value before it and the first after."""
+    return [Mark(k - 0.5, f"≤ {k - 1:.15g}  |  ≥ {k:.15g}".replace("-", "−")) for k in firsts]
+
+
+def draw_marks(ax: Axes, marks: Sequence[Mark], top: float) -> None:
+    """Make room above the curves, label each mark in view, and name in the corners those beyond."""
+    low, high = ax.get_xlim()
+    seen = [mark for mark in marks if low <= mark.position <= high]
+    shares = [(mark.position - low) / (high - low) for mark in seen]
+    longest = max((len(mark.label) for mark in seen), default=0)
+    crowded = len(seen) > 1 and np.diff(shares).min() < longest / LABEL_ROOM
+    ax.set_ylim(-0.05 * top, (1.4 if crowded else 1.2) * top)
+    last_labelled = -np.inf
+    for mark, share in zip(seen if len(seen) <= MAX_MARKS else [], shares):
+        reach = 1 if crowded else 0.92
+        ax.axvline(mark.position, 0, reach, color=INK, linewidth=0.9, dashes=(4, 3), zorder=2)
+        if share - last_labelled > 1 / UPRIGHT_ROOM:
+            _label(ax, mark, share, crowded)
+            last_labelled = share
+    _name_beyond(ax, [f"← {mark.label}" for mark in marks[::-1] if mark.position < low], "left")
+    _name_beyond(ax, [f"{mark.label} →" for mark in marks if mark.position > high], "right")
+
+
+def _label(ax: Axes, mark: Mark, share: float, upright: bool) -> None:
+    text = ax.text(mark.position, 0.99, mark.label, transform=ax.get_xaxis_transform(), va="top")
+    if upright:
+        text.set(rotation=90, size=9, ha="left" if share < 1 / UPRIGHT_ROOM else "right")
+    elif 0.1 <= share <= 0.9:
+        text.set(size=11, ha="center")
+    else:
+        text.set(size=11, ha="left" if share < 0.1 else "right")
+
+
+def _name_beyond(ax: Axes, labels: list[str], side: str) -> None:
+    if len(labels) > 2:
+        labels = [*labels[:2], f"and {len(labels) - 2} more"]
+    if labels:
+        ax.annotate(
+            "\n".join(labels),
+            (0 if side == "left" else 1, 0),
+            xycoords="axes fraction",
+            xytext=(0, -24),
+            textcoords="offset points",
+            ha=side,
+            va="top",
+            size=10,
+        )

@@ -1,0 +1,25 @@
+"""A fitted problem, with the samples that it was fitted to."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from ..learning import FittedProblem
+from .dispatch import draw
+from .problems import Limits, draw_scene
+from .scene import Samples, Scene
+
+
+@draw.register
+def _fitted(
+    problem: FittedProblem,
+    ax: Axes,
+    *,
+    xlim: Limits = None,
+    ylim: Limits = None,
+    over: object = None,
+) -> None:
+    samples = None
+    if problem.samples is not None:
+        samples = Samples(np.asarray(problem.samples[0], float), np.asarray(problem.samples[1]))
+    scene = Scene(problem, samples, "(the fitted model's own, so optimistic)")
+    draw_scene(scene, ax, xlim=xlim, ylim=ylim, over=over)

@@ -1,0 +1,43 @@
+"""What a picture of a problem shows besides the problem itself."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..problem import Problem
+
+if TYPE_CHECKING:
+    import numpy as np
+
+
+class Samples(NamedTuple):
+    """An n by d array of points, and the index of each one's class."""
+
+    points: "np.ndarray"
+    classes: "np.ndarray"
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A problem, with any samples that it was fitted to and a last line for the title.
+
+    A handout that numbers the classes or names the boundaries in its own way passes ``numbers`` and
+    ``boundary_stem``.
+    """
+
+    problem: Problem
+    samples: Samples | None = None
+    caveat: str = ""
+    numbers: Sequence[Hashable] | None = None
+    boundary_stem: str | None = None
+
+    @property
+    def labels(self) -> Sequence[Hashable]:
+        """What the classes are called."""
+        return self.numbers or self.problem.labels
+
+    @property
+    def stem(self) -> str:
+        """The letter of the boundaries' names: that of the variable, if it is a single letter."""
+        name = self.boundary_stem or self.problem.variables[0].name
+        return name if len(name) == 1 and name.isascii() and name.isalpha() else "x"
