@@ -6,6 +6,7 @@ and add a line to ``LESSONS``. A method for the error registers with ``methods.m
 """
 
 from .._documents.plugins import load
+from .glossary import with_glossary
 from .lesson import Lesson, Step, lesson_of
 
 __all__ = ["Lesson", "Step", "explain"]
@@ -45,4 +46,5 @@ def explain(result: object, answers: bool = True) -> Lesson:
     """
     load(__name__, LESSONS)
     lesson = lesson_of(result)
+    lesson = Lesson(lesson.title, tuple(with_glossary(lesson.steps)))
     return lesson if answers else lesson.exercises()

@@ -1,179 +1,238 @@
 """The derivation of a problem on the line that has symbols: one step for each case."""
 
-import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import NamedTuple
 
 import sympy
-from sympy import Expr, Rational, S
+from sympy import Expr
 
-from .._documents import Block, Formula, Table, abridged, listed, typed
-from .._exact.cases.merging import leaves, merged, polished
+from .._documents import Block, Cell, Formula, Table, abridged, listed, plain, say, typed
+from .._exact.cases.merging import leaves
 from .._exact.cases.splitting import Scope
-from .._exact.quantities import to_expr
-from .._solvers.cases import constraints_of
+from .._solvers.line.parametric import ParametricLineSolution
 from .._solvers.line.partition import Partition
+from .._solvers.line.solution import Case
 from ..errors import InvalidInput, Undecided
 from ..problem import Problem
 from .checks import CHECKED_DIGITS, agree
 from .comparisons import Comparison, comparison
 from .lesson import Step
 from .line import weighted_step, worked
-from .masses import losses, risk_step
-from .notation import ERROR, Notation, glossary, is_closed
-from .regions import other_boundaries, regions
+from .masses import as_integrals, charges, evaluated, mistakes, risk_words, summed
+from .notation import ERROR, MAX_ROWS, Notation, is_closed
+from .pictures import picture_of
+from .regions import maximum, other_boundaries, regions
 from .sketch import Sketch
 from .statement import costs_step
+from .symmetry import symmetries
+from .trials import Point, holds, points_in, telling_point, trial_points
 
 MAX_WORKED = 6  # cases told in full
-TRIALS = tuple(map(Rational, ("2", "3/10", "7/10", "-1", "1", "3", "1/10", "5")))
-MAX_TRIALS = 300
+MAX_CONDITION = 50  # characters of a condition that fits a table
+MAX_FORMULA = 70  # operations in a formula for all the cases
+MAX_MATCHED = 12  # points of a case that are tried on each branch of the solver's own split
 
 
 class Told(NamedTuple):
-    """One case. ``generic`` says that it fixes no symbol's value."""
+    """The working of one branch of the split. ``generic`` says that it fixes no symbol's value."""
 
     generic: bool
+    winners: tuple[object, ...]
     weighted: Step
     comparisons: list[Comparison]
+    boundaries: list[Block]
     regions: list[Block]
-    winners: list[Any]
     integrals: list[Expr]
-    error: Expr
+    terms: list[Expr]
+    risk: list[Block]
 
 
-def case_steps(problem: Problem) -> Iterator[Step]:
-    """Yield the steps after the statement."""
-    names = Notation(problem.spec)
-
-    def job(partition: Partition, scope: Scope) -> Told:
-        sketch = Sketch(names, partition, scope.restored)
-        comparisons = [comparison(crossing, sketch) for crossing in worked(sketch)]
-        places = range(len(problem.labels))
-        plain = sketch.written(polished(to_expr(partition.error)))
-        return Told(
-            all(scope.restored(value) == symbol for symbol, value in scope.values.items()),
-            weighted_step(sketch),
-            comparisons,
-            [*other_boundaries(sketch), *regions(sketch)],
-            [sketch.decision(owner) for owner in partition.owners[partition.span]],
-            [sketch.integral(sketch.g(i), *ends) for i in places for ends in losses(sketch, i)],
-            plain if is_closed(plain, 16) else sketch.in_names(partition.error),
-        )
-
-    cases = sorted(
-        leaves(merged(problem.solution.split(job))), key=lambda case: len(case[0].winners) < 2
-    )
-    general = next((told for told, _ in cases if told.generic), cases[0][0])
-    yield general.weighted
+def case_steps(problem: Problem, solution: ParametricLineSolution) -> Iterator[Step]:
+    """Yield the steps after the statement. The cases are those of ``Problem.cases``, in order."""
+    names, cases, points = Notation(problem.spec), problem.cases, trial_points(problem)
+    branches = list(leaves(solution.split(lambda part, scope: _tell(problem, part, scope))))
+    branches.sort(key=lambda branch: not branch[0].generic)
+    yield branches[0][0].weighted
     yield from costs_step(names)
-    seen: list[Any] = [
-        [],
-        [],
-    ]  # the ratio and the logarithm that all cases share, then each reduction
-    openings = [[part[:2] for part in told.comparisons] for told, _ in cases if told.generic]
-    if openings and len(openings[0]) == 1 and all(opening == openings[0] for opening in openings):
-        ratio, logarithm = seen = list(openings[0][0])
+    shared = _shared_opening([told for told, _ in branches if told.generic])
+    if shared:
+        ratio, logarithm = shared
         yield Step("The ratio", ratio, "Write the ratio of the two sides of the comparison.")
         if logarithm:
             yield Step("Its logarithm", logarithm, "Take the logarithm, and collect the terms.")
-    yield from _split(cases, seen, problem.classes[0].discrete)
-    yield from _answer(problem)
-    yield from _check(problem, [condition for _, condition in cases])
-    yield from risk_step(problem)
-
-
-def _split(cases: list[tuple[Told, Any]], seen: list[Any], discrete: bool) -> Iterator[Step]:
-    """Yield the cases. For counts, one that fixes a symbol, as a chance of 0 does, is only listed."""
-    task = "Find the boundaries and the regions. Say how they depend on the symbols, and find the error."
     if len(cases) == 1:
-        yield Step("The boundaries", list(_case(cases[0][0], seen)), task)
-        return
-    blocks: list[Block] = [
-        "The answer turns on signs that the symbols leave open, so there are cases."
-    ]
-    mixed = [(k, *case) for k, case in enumerate(cases, 1) if len(case[0].winners) > 1]
-    told = [case for case in mixed if case[1].generic or not discrete][:MAX_WORKED]
+        yield from _only_case(cases[0], branches[0][0], shared)
+        checked = [0]
+    else:
+        yield _overview(cases, names)
+        checked = []
+        yield from _each_case(problem, branches, points, shared, checked)
+        yield from _answer(problem, names)
+    yield from _check(problem, checked, points)
 
-    def row(k: int) -> list[Any]:
-        case, condition = cases[k]
-        kinds = dict.fromkeys(part.working.kind for part in case.comparisons)
-        return [str(k + 1), ", ".join(kinds) or "none", listed(case.winners, ", ")]
 
-    blocks += (
-        Formula(condition, where=f"(case {k})") for k, (_, condition) in enumerate(cases[:12], 1)
+def _tell(problem: Problem, partition: Partition, scope: Scope) -> Told:
+    sketch = Sketch(problem.spec, partition, scope.restored)
+    comparisons = [comparison(crossing, sketch) for crossing in worked(sketch)]
+    boundaries, parts = list(other_boundaries(sketch)), mistakes(sketch)
+    risk: list[Block] = []
+    if sketch.has_costs and (costs := charges(sketch)):
+        terms = [evaluated(sketch, part) for part in costs]
+        chain = "=", as_integrals(sketch, costs), "=", terms
+        risk = [risk_words(sketch), Formula(sketch.letter("R"), *chain)]
+    owners = partition.owners[partition.span]
+    return Told(
+        all(scope.restored(value) == symbol for symbol, value in scope.values.items()),
+        tuple(None if owner is None else problem.spec.decisions[owner] for owner in owners),
+        weighted_step(sketch),
+        comparisons,
+        boundaries,
+        [*regions(sketch), *maximum(sketch)],
+        as_integrals(sketch, parts),
+        [evaluated(sketch, part) for part in parts],
+        risk,
     )
-    blocks.append(
-        Table(["case", "equation", "decisions, from left to right"], abridged(len(cases), row))
-    )
-    if any(len(case.winners) < 2 for case, _ in cases):
-        blocks.append(
-            "Where one class is always decided, the error is the sum of the other classes' priors."
-        )
-    yield Step("The cases", blocks, task)
-    for number, case, condition in told:
-        meanings = glossary([case.error] * (number == told[0][0]))
-        yield Step(
-            f"Case {number}", [["Suppose that ", condition, "."], *_case(case, seen), *meanings]
-        )
 
 
-def _case(case: Told, seen: list[Any]) -> Iterator[Block]:
-    """Yield the working of a case, less what an earlier one has shown."""
-    for ratio, logarithm, (_, reduction, outcome), roots, _ in case.comparisons:
-        yield from [] if ratio in seen or (seen[1] and logarithm) else ratio
-        yield from [] if logarithm in seen else logarithm
-        yield from (
-            ["The equation is the same as before."]
-            if reduction and reduction in seen
-            else reduction
-        )
-        seen.append(reduction)
+def _shared_opening(tolds: Sequence[Told]) -> list[list[Block]]:
+    """Return the ratio and its logarithm, if there is one comparison and all cases share it."""
+    openings = [[[part.ratio, part.logarithm] for part in told.comparisons] for told in tolds]
+    is_shared = openings and len(openings[0]) == 1 and all(o == openings[0] for o in openings)
+    return openings[0][0] if is_shared else []
+
+
+def _roots(told: Told, seen: list[list[Block]]) -> Iterator[Block]:
+    """Yield the working of the comparisons, less what has been ``seen``, which is added to."""
+    has_shared_logarithm = len(seen) > 1 and bool(seen[1])
+    for ratio, logarithm, (_, reduction, outcome), roots, _ in told.comparisons:
+        if ratio not in seen and not (has_shared_logarithm and logarithm == seen[1]):
+            yield from ratio
+        if logarithm not in seen:
+            yield from logarithm
+        yield from ["The equation is solved as before."] if reduction and reduction in seen else reduction
         yield from (*outcome, *roots)
-    yield from case.regions
-    yield "The error is the mass of each class in the regions of the others."
-    yield Formula(ERROR, *(["=", case.integrals] if case.integrals else []), "=", case.error)
+    yield from told.boundaries
 
 
-def _answer(problem: Problem) -> Iterator[Step]:
-    error = problem.error
-    task = "Write the error in terms of distribution functions, for every case."
-    if is_closed(error, 70):
-        yield Step(
-            "The error",
-            ["In the parameters alone:", Formula(ERROR, "=", error), *glossary([error])],
-            task,
+def _error(case: Case, told: Told) -> list[Block]:
+    chain = ["=", told.integrals] if told.integrals else []
+    chain += summed(told.terms, case.error, MAX_FORMULA // 2)
+    words = "The error is the mass of each class in the regions of the others."
+    return [words, Formula(ERROR, *chain)]
+
+
+def _only_case(case: Case, told: Told, shared: list[list[Block]]) -> Iterator[Step]:
+    if blocks := list(_roots(told, shared)):
+        yield Step("The boundaries", blocks, "Find the boundaries.")
+    yield Step("The regions", told.regions, "Give the region of each decision.")
+    yield Step("The error", _error(case, told), "Write the error as integrals, and evaluate them.")
+    if told.risk:
+        yield Step("The risk", told.risk, "Write the risk as integrals, and evaluate them.")
+
+
+def _overview(cases: Sequence[Case], names: Notation) -> Step:
+    places = {label: place for place, label in enumerate(names.spec.decisions)}
+    is_brief = all(len(plain(case.condition)) <= MAX_CONDITION for case in cases)
+
+    def row(k: int) -> list[Cell]:
+        winners = [names.decision(places.get(label)) for label in cases[k].winners]
+        decisions = listed(winners, ", ")
+        if len(winners) == 1:
+            decisions = say("always %s, with %s = %s", winners[0], ERROR, cases[k].error)
+        return [str(k + 1), cases[k].condition, decisions] if is_brief else [str(k + 1), decisions]
+
+    blocks: list[Block] = ["The answer turns on signs that the symbols leave open."]
+    header = ["case", "condition", "decisions, from left to right"]
+    if not is_brief:
+        header.remove("condition")
+        numbered = enumerate(cases[:MAX_ROWS], 1)
+        blocks += (Formula(case.condition, where=f"(case {k})") for k, case in numbered)
+    blocks.append(Table(header, abridged(len(cases), row)))
+    task = "Find the boundaries, the regions and the error. Say how they depend on the symbols."
+    return Step("The cases", blocks, task)
+
+
+def _branch_of(
+    problem: Problem, case: Case, branches: list[tuple[Told, sympy.Basic]], points: list[Point]
+) -> Told | None:
+    """Return the branch whose working gives a case, which may have been merged from several."""
+    alike = [branch for branch in branches if branch[0].winners == case.winners]
+    for told, condition in alike:
+        if len(alike) == 1 or condition == case.condition:
+            return told
+    inside = list(islice(points_in(problem, case.condition, points), MAX_MATCHED))
+    found = (told for told, condition in alike if any(holds(condition, p) for p in inside))
+    return next(found, None)
+
+
+def _each_case(
+    problem: Problem,
+    branches: list[tuple[Told, sympy.Basic]],
+    points: list[Point],
+    shared: list[list[Block]],
+    done: list[int],
+) -> Iterator[Step]:
+    """Yield each case that has a boundary, and add to ``done`` those that are worked in full.
+
+    For counts, a case that fixes a symbol, as a probability of 0 does, is only listed.
+    """
+    cases, mirrors, seen = problem.cases, symmetries(problem.spec), list(shared or [[], []])
+    for k, case in enumerate(cases):
+        if len(case.winners) < 2:
+            continue
+        opening = say("Suppose that %s.", case.condition)
+        images = (
+            (source, mirror.words)
+            for source in done
+            for mirror in mirrors
+            if mirror.maps(cases[source].condition, case.condition)
         )
+        if image := next(images, None):
+            words = f" By symmetry this follows from case {image[0] + 1}: "
+            yield Step(f"Case {k + 1}", [[opening, words, image[1], "."]])
+            continue
+        told = _branch_of(problem, case, branches, points) if len(done) < MAX_WORKED else None
+        if told and (told.generic or not problem.classes[0].discrete):
+            blocks = [opening, *_roots(told, seen), *told.regions, *_error(case, told), *told.risk]
+            seen += [part.working.reduction for part in told.comparisons]
+            done.append(k)
+            yield Step(f"Case {k + 1}", blocks)
 
 
-def _holds(condition: Any, point: dict[Any, Expr]) -> bool:
-    """Try the simplest parts of a condition first, as the others may have no meaning without them."""
-    parts = sorted(sympy.And.make_args(condition), key=sympy.count_ops)
-    return all(part.xreplace(point) is S.true for part in parts)
+def _answer(problem: Problem, names: Notation) -> Iterator[Step]:
+    task = "Write the %s in terms of the parameters, for every case."
+    if is_closed(problem.error, MAX_FORMULA):
+        blocks = ["Put the cases together.", Formula(ERROR, "=", problem.error)]
+        yield Step("The error", blocks, task % "error")
+    if names.has_costs and is_closed(problem.risk, MAX_FORMULA):
+        yield Step("The risk", [Formula(names.letter("R"), "=", problem.risk)], task % "risk")
 
 
-def _check(problem: Problem, conditions: list[Any]) -> Iterator[Step]:
-    """Try the formula at simple values, one set for each of the first few cases."""
-    symbols, wanted = problem.parameters, conditions[:MAX_WORKED]
-    rows: dict[int, list[Any]] = {}
-    limits = constraints_of(problem.classes, problem.spec.priors)
-    choose = random.Random(0).choice
-    for values in dict.fromkeys(tuple(choose(TRIALS) for _ in symbols) for _ in range(MAX_TRIALS)):
-        point = dict(zip(symbols, values))
-        with suppress(
-            InvalidInput, Undecided, TypeError
-        ):  # TypeError: a condition is not real here
-            if not all(limit.xreplace(point) > 0 for limit, _ in limits):
-                continue
-            for k in (k for k, case in enumerate(wanted) if k not in rows and _holds(case, point)):
-                again = problem.subs(point).error_by_quadrature(CHECKED_DIGITS)
-                formula = sympy.N(problem.error.subs(point), CHECKED_DIGITS)
-                rows[k] = [str(k + 1), *map(typed, values), formula, again]
-    if rows:
-        verdict = (
-            "They agree." if all(agree(*row[-2:]) for row in rows.values()) else "They DISAGREE."
-        )
-        table = Table(["case", *symbols, "formula", "numerically"], [rows[k] for k in sorted(rows)])
-        words = "Put in values, and find the error again from the densities, with no distribution function."
-        yield Step("A check", [words, table, verdict], "Check your formula at values of your own.")
+def _check(problem: Problem, numbers: list[int], points: list[Point]) -> Iterator[Step]:
+    """Try the formula in each of these cases, at values where the boundaries matter."""
+    rows, examples = [], []
+    for k in numbers:
+        case = problem.cases[k]
+        point = telling_point(problem, case.error, points_in(problem, case.condition, points))
+        if point is None:
+            continue
+        with suppress(InvalidInput, Undecided):
+            example = problem.subs(point)
+            formula = sympy.N(problem.error.subs(point), CHECKED_DIGITS)
+            again = example.error_by_quadrature(CHECKED_DIGITS)
+            rows.append([str(k + 1), *map(typed, point.values()), formula, again])
+            examples.append(example)
+    if not rows:
+        return
+    agreed = all(agree(formula, again) for *_, formula, again in rows)
+    header = ["case", *problem.parameters, "formula", "numerically"]
+    first = 0 if len(problem.cases) > 1 else 1
+    blocks: list[Block] = [
+        "Put in values, and find the error again with no distribution function.",
+        Table(header[first:], [row[first:] for row in rows]),
+        "They agree." if agreed else "They DISAGREE.",
+        *picture_of(examples[0], Notation(problem.spec)),
+    ]
+    yield Step("A check", blocks, "Check your formula at values of your own.")

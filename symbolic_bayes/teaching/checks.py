@@ -3,16 +3,16 @@
 from sympy import Float
 
 from .._documents import Block, Formula
+from .._solvers.line.partition import Partition
 from ..errors import Undecided
 from ..problem import Problem
 from .lesson import Step
 from .notation import ERROR
 
 CHECKED_DIGITS = 15
-MAX_CHECKED = (
-    100  # components and boundaries in all, beyond which quadrature would keep the reader waiting
-)
+MAX_CHECKED = 100  # components and boundaries, beyond which quadrature keeps the reader waiting
 TOLERANCE = 5e-4  # the standard error of a simulation
+DEVIATIONS = 5  # standard errors, which a sound simulation passes less than once in a million
 
 
 def agree(first: Float, second: Float) -> bool:
@@ -20,12 +20,9 @@ def agree(first: Float, second: Float) -> bool:
     return bool(abs(first - second) <= abs(first) * 10.0 ** (2 - CHECKED_DIGITS))
 
 
-def check_step(problem: Problem) -> Step:
+def check_step(problem: Problem, partition: Partition) -> Step:
     """Return the step that finds the error again without any distribution function."""
-    partition = problem.solution.partition
-    how = (
-        "adding up the probabilities one by one" if partition.discrete else "numerical integration"
-    )
+    how = "adding up the probabilities" if partition.discrete else "numerical integration"
     blocks: list[Block] = [f"A check by {how} is slow at this size; error_by_quadrature() runs it."]
     if sum(map(len, partition.weighted)) + len(partition.edges) <= MAX_CHECKED:
         try:
@@ -45,14 +42,12 @@ def estimated(value: float, spread: float) -> Formula:
 
 def simulated_check(words: str, exact: float, value: float, spread: float) -> Step:
     """Return the step that compares the error with a simulation."""
-    if abs(value - exact) <= 5 * spread + 1e-9 * exact:
+    if abs(value - exact) <= DEVIATIONS * spread + 1e-9 * exact:
         verdict = "The two agree."
+    elif exact < TOLERANCE:
+        verdict = "So small an error is beyond the simulation."
     else:
-        verdict = (
-            "So small an error is beyond the simulation."
-            if exact < TOLERANCE
-            else "The two DISAGREE."
-        )
+        verdict = "The two DISAGREE."
     return Step(
         "A check", [words, estimated(value, spread), verdict], "Check your answer by simulation."
     )

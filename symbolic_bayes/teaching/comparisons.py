@@ -3,24 +3,24 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cmp_to_key
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy
 from sympy import Expr
 
-from .._documents import Block, Formula, Table, abridged, say
+from .._documents import Block, Cell, Formula, Table, abridged, say
 from .._exact.forms import exponential
-from .._exact.quantities import HALF, Value, compare, less, sign
-from .._roots.polynomials import Linear
+from .._exact.quantities import HALF, Value, compare, less, sign, to_expr
+from .._exact.tidying import tidy
+from .._roots.polynomials import ConstantSign, Linear
 from .._roots.steps import Stepped
 from .._roots.tables import restrict
-from .._roots.terms import Exponent, shown
+from .._roots.terms import Exponent, X, shown
 from .._solvers.line.envelope import Crossing
 from .equations import Working, powers, working
 from .lesson import Step
 from .notation import valued
 from .sketch import Sketch
-from .statement import risk_of
 
 MAX_TERMS = 6
 MAX_ROOTS = 6
@@ -38,39 +38,34 @@ class Comparison(NamedTuple):
 
 def comparison(crossing: Crossing, sketch: Sketch) -> Comparison:
     """Tell one crossing."""
-    return Comparison(
-        *_reduced(crossing, sketch),
-        working(crossing.equation.rule, sketch.x, sketch),
-        list(_roots(crossing, sketch)),
-        list(_signs(crossing, sketch)),
-    )
+    rule, is_linear = crossing.equation.rule, _is_linear(crossing, sketch)
+    if isinstance(rule, ConstantSign) and crossing.equation.ratio is not None:
+        ratio, _ = _as_ratio(crossing, sketch)
+        verdict = Working("constant", [], [_verdict(crossing, sketch)])
+        return Comparison(ratio, [], verdict, [], [])
+    if is_linear or crossing.equation.ratio is None or len(crossing.equation.terms) > MAX_TERMS:
+        ratio, logarithm = _as_difference(crossing, sketch, is_linear), []
+    else:
+        ratio, logarithm = _as_ratio(crossing, sketch)
+    if is_linear:
+        outcome = ", so it has one root." if rule.points else ", and keeps its sign here."
+        steps = Working("linear", [], [["This is linear in ", sketch.x, outcome]])
+    else:
+        steps = working(rule, sketch.x, sketch)
+    roots = list(_roots(crossing, sketch))
+    return Comparison(ratio, logarithm, steps, roots, list(_signs(crossing, sketch)))
 
 
 def comparison_steps(crossings: list[Crossing], sketch: Sketch) -> Iterator[Step]:
     """Yield several steps for a lone crossing, and one step each for several."""
     for crossing in crossings:
         ratio, logarithm, (_, reduction, outcome), roots, signs = comparison(crossing, sketch)
-        a, b = (sketch.decision(piece.owner) for piece in (crossing.first, crossing.second))
+        a, b = sketch.decision(crossing.first.owner), sketch.decision(crossing.second.owner)
         if len(crossings) > 1 or not (roots or reduction):
-            task = [
-                "Find where ",
-                a,
-                " is better than ",
-                b,
-                *_scope(crossing, sketch, " for "),
-                ".",
-            ]
-            indices = (sketch.index(piece.owner) for piece in (crossing.first, crossing.second))
-            title = "Compare {} with {}".format(
-                *(i if i == "reject" else f"class {i}" for i in indices)
-            )
-            pair = {crossing.first.owner, crossing.second.owner}
-            twins = [
-                other for other in crossings if {other.first.owner, other.second.owner} == pair
-            ]
-            place = next(k for k, other in enumerate(twins, 1) if other is crossing)
-            title += f", stretch {place} of {len(twins)}" * (len(twins) > 1)
-            yield Step(title, [*ratio, *logarithm, *reduction, *outcome, *roots, *signs], task)
+            scope = _scope(crossing, sketch, " for ")
+            task = say("Find where %s is better than %s%s.", a, b, scope)
+            blocks = [*ratio, *logarithm, *reduction, *outcome, *roots, *signs]
+            yield Step(_title(crossing, crossings, sketch), blocks, task)
             continue
         if len(sketch.spec.decisions) > 3:
             ratio = ["Compare the classes in pairs. One pair is worked in full here.", *ratio]
@@ -83,6 +78,20 @@ def comparison_steps(crossings: list[Crossing], sketch: Sketch) -> Iterator[Step
         yield Step("The signs", signs, "Make a table of signs.")
 
 
+def _title(crossing: Crossing, crossings: list[Crossing], sketch: Sketch) -> str:
+    first, second = crossing.first.owner, crossing.second.owner
+    title = f"Compare {sketch.heading(first)} with {sketch.heading(second)}"
+    twins = [c for c in crossings if {c.first.owner, c.second.owner} == {first, second}]
+    number = next(k for k, other in enumerate(twins, 1) if other is crossing)
+    return f"{title}, interval {number} of {len(twins)}" if len(twins) > 1 else title
+
+
+def _named(usual: str, crossing: Crossing, sketch: Sketch) -> Expr:
+    """Return a function of one comparison: h(x), with the pair's indices if there are others."""
+    pair = f"{sketch.index(crossing.first.owner)},{sketch.index(crossing.second.owner)}"
+    return sketch.function(usual, pair if len(sketch.spec.decisions) > 2 else None)
+
+
 def log_terms(ratio: Exponent, sketch: Sketch) -> list[Expr]:
     """Return the terms of a log ratio, with the constant last."""
     *rising, constant = powers(ratio.polynomial, sketch.x, sketch)
@@ -93,72 +102,135 @@ def log_terms(ratio: Exponent, sketch: Sketch) -> list[Expr]:
     ]
 
 
-def _scope(crossing: Crossing, sketch: Sketch, word: str) -> list[Any]:
+def _scope(crossing: Crossing, sketch: Sketch, word: str) -> list[Cell]:
     whole = type(crossing.low) is float is type(crossing.high)
     return [] if whole else [word, sketch.stretch(crossing.low, crossing.high)]
 
 
-def _sides(crossing: Crossing, sketch: Sketch) -> tuple[Expr, Expr]:
-    """Return what speaks for the first decision and what for the second, in the names of the densities."""
+def _weights(crossing: Crossing, sketch: Sketch) -> tuple[dict[int, Expr], dict[int, Expr]]:
+    """Return the weight of each class that speaks for the first decision, and for the second."""
     first, second = crossing.first.owner, crossing.second.owner
     if not sketch.has_costs:
-        return sketch.g(first), sketch.g(second)
-    gains = [
-        (b - a).as_independent(sketch.x, as_Add=False)
-        for a, b in zip(risk_of(sketch, first), risk_of(sketch, second))
-    ]
-    spec = sketch.partition.spec
-    sides = [sign(spec.cost(i, second) - spec.cost(i, first)) for i in range(len(gains))]
-    ours, theirs = (
-        sympy.Add(*(side * c * g for (c, g), s in zip(gains, sides) if s == side))
-        for side in (1, -1)
-    )
+        return {first: sympy.S.One}, {second: sympy.S.One}
+    count, ours, theirs = len(sketch.spec.labels), {}, {}
+    for place in range(count):
+        costs = sketch.partition.spec.costs.row(place, count)
+        saving = costs[second] - costs[first]
+        if (side := sign(saving)) > 0:
+            ours[place] = sketch.written(to_expr(saving))
+        elif side < 0:
+            theirs[place] = sketch.written(-to_expr(saving))
     return ours, theirs
 
 
-def _reduced(crossing: Crossing, sketch: Sketch) -> tuple[list[Block], list[Block]]:
-    (terms, ratio, _), h = crossing.equation, sketch.function("h")
-    ours, theirs = _sides(crossing, sketch)
-    a, b = (sketch.decision(piece.owner) for piece in (crossing.first, crossing.second))
+def _opening(crossing: Crossing, sketch: Sketch) -> tuple[list[Cell], Expr, Expr]:
+    """Return the sentence that compares two decisions, and the two sides of its inequality."""
+    ours, theirs = (
+        sympy.Add(*(weight * sketch.g(place) for place, weight in side.items()))
+        for side in _weights(crossing, sketch)
+    )
+    first, second = crossing.first.owner, crossing.second.owner
     scope = _scope(crossing, sketch, "For ")
-    opening = [
-        *scope,
-        ", we" if scope else "We",
-        say(" prefer %s to %s where %s > %s.", a, b, ours, theirs),
-    ]
+    words: list[Cell] = [*scope, ", we" if scope else "We"]
+    words += say(" prefer %s to %s where ", sketch.decision(first), sketch.decision(second))
+    if sketch.has_costs:
+        costs = (sketch.function("r", sketch.index(place)) for place in (first, second))
+        words += say("%s < %s, that is, where ", *costs)
+    return [*words, ours, " > ", theirs, "."], ours, theirs
+
+
+def _summands(crossing: Crossing, sketch: Sketch) -> list[Expr]:
+    """Return the terms of the difference of the two sides."""
+    first, second = crossing.first, crossing.second
+    if sketch.has_costs or len(first.terms) + len(second.terms) != len(crossing.equation.terms):
+        return [sketch.written(shown([term])) for term in crossing.equation.terms]
+    negated = (-term for term in sketch.summands(second.owner, second.terms))
+    return [*sketch.summands(first.owner, first.terms), *negated]
+
+
+def _is_linear(crossing: Crossing, sketch: Sketch) -> bool:
+    """Whether the curves are straight lines of different slopes, which need no logarithm."""
+    terms = crossing.equation.terms
+    if len(terms) > MAX_TERMS or not (difference := shown(terms)).is_polynomial(X):
+        return False
+    return bool(sympy.degree(difference, X) == 1)
+
+
+def _as_difference(crossing: Crossing, sketch: Sketch, is_linear: bool) -> list[Block]:
+    opening, ours, theirs = _opening(crossing, sketch)
+    terms, h = crossing.equation.terms, _named("h", crossing, sketch)
     if len(terms) > MAX_TERMS:
-        return [[*opening, " Their difference ", h, f" is a sum of {len(terms)} terms."]], []
-    summands = [sketch.written(shown([term])) for term in terms]
-    if ratio is None:
-        aim = say("The boundaries solve %s = 0, from which any positive factor may be dropped.", h)
-        return [opening, Formula(h, "=", [ours, -theirs], "=", summands), aim], []
-    logs = log_terms(ratio, sketch)
+        return [[*opening, " Their difference ", h, f" is a sum of {len(terms)} terms."]]
+    if is_linear:
+        slope, offset = sympy.Poly(shown(terms), X).all_coeffs()
+        summands = [sketch.written(tidy(slope) * X), sketch.written(tidy(offset))]
+    else:
+        summands = _summands(crossing, sketch)
+    aim = say("The boundaries solve %s = 0.", h)
+    return [[*opening, " Subtract."], Formula(h, "=", [ours, -theirs], "=", summands), aim]
+
+
+def _unexpanded(crossing: Crossing, sketch: Sketch) -> tuple[Expr, list[Expr]] | None:
+    """Return a ratio such as that of two normals as a factor and two squares in its exponent."""
+    sides, branches = _weights(crossing, sketch), []
+    for side in sides:
+        if len(side) != 1:
+            return None
+        ((place, weight),) = side.items()
+        if len(terms := sketch.partition.weighted[place]) != 1:
+            return None
+        factors = sympy.Mul.make_args(weight * sketch.summands(place, terms)[0])
+        exponents = [factor.args[0] for factor in factors if isinstance(factor, sympy.exp)]
+        rest = sympy.Mul(*(factor for factor in factors if not isinstance(factor, sympy.exp)))
+        branches.append((rest, sympy.Add(*exponents)))
+    (our_factor, ours), (their_factor, theirs) = branches
+    powers_of_sums = (power for power in (ours - theirs).atoms(sympy.Pow) if power.base.is_Add)
+    if not any(power.exp == 2 and power.has(sketch.x) for power in powers_of_sums):
+        return None
+    return our_factor / their_factor, [-theirs, ours]
+
+
+def _as_ratio(crossing: Crossing, sketch: Sketch) -> tuple[list[Block], list[Block]]:
+    """Return the blocks of the ratio of the two sides, and those of its logarithm."""
+    opening, ours, theirs = _opening(crossing, sketch)
+    assert crossing.equation.ratio is not None
+    logs = log_terms(crossing.equation.ratio, sketch)
     constant, rest = sympy.Add(*logs).as_independent(sketch.x, as_Add=True)
     front = sympy.Add(*(term for term in sympy.Add.make_args(constant) if term.has(sympy.log)))
     value = exponential(front) * exponential(rest + constant - front)
-    kernels = {
-        id(term.kernel) for piece in (crossing.first, crossing.second) for term in piece.terms
-    }
-    most = max(len(crossing.first.terms), len(crossing.second.terms))
-    if len(kernels) == 2 and most <= 1 + sketch.has_costs:
+    branches = crossing.first, crossing.second
+    kernels = {id(term.kernel) for branch in branches for term in branch.terms}
+    most = 2 if sketch.has_costs else 1  # terms of a side
+    middle: list[object] = []
+    if len(kernels) == 2 and all(len(branch.terms) <= most for branch in branches):
         quotient = ours / theirs
+        if value.has(sketch.x) and (parts := _unexpanded(crossing, sketch)):
+            factor, squares = parts
+            value = factor * sympy.exp(sympy.Add(*squares), evaluate=False)
+            middle = ["=", [*squares, 0 if factor == 1 else sympy.log(factor, evaluate=False)]]
         blocks = [[*opening, " Divide one side by the other."], Formula(quotient, "=", value)]
     else:
-        quotient = sketch.function("L")
+        quotient = _named("L", crossing, sketch)
         blocks = [
             [*opening, " Subtract."],
-            Formula([ours, -theirs], "=", summands),
-            "Divide the positive term by the other.",
+            Formula([ours, -theirs], "=", _summands(crossing, sketch)),
+            say("Divide the positive term by the other, and call the ratio %s.", quotient),
             Formula(quotient, "=", value),
         ]
-    words = [
-        "The ratio exceeds 1 where its logarithm is positive, so the boundaries solve ",
-        h,
-        " = 0.",
-    ]
-    if not value.has(sketch.x):
-        return [*blocks, ["Call its logarithm ", h, "."]], []
-    return blocks, [words, Formula(h, "=", sympy.log(quotient, evaluate=False), "=", logs)]
+    h = _named("h", crossing, sketch)
+    words = "The ratio exceeds 1 where its logarithm %s is positive, so the boundaries solve %s = 0."
+    logarithm = Formula(h, "=", sympy.log(quotient, evaluate=False), *middle, "=", logs)
+    return blocks, [say(words, h, h), logarithm]
+
+
+def _verdict(crossing: Crossing, sketch: Sketch) -> Block:
+    """Say who wins where the ratio is a constant."""
+    side = crossing.table.signs[0]
+    better = sketch.decision((crossing.first if side >= 0 else crossing.second).owner)
+    if not side:
+        return say("The two are equal throughout, and a tie goes to the earlier, %s.", better)
+    size = "greater than 1" if side > 0 else "less than 1"
+    return say(f"This is constant and {size}, so %s is better throughout.", better)
 
 
 def _roots(crossing: Crossing, sketch: Sketch) -> Iterator[Block]:
@@ -167,9 +239,7 @@ def _roots(crossing: Crossing, sketch: Sketch) -> Iterator[Block]:
         root, reason = _fate(root, crossing, sketch)
         exact = sketch.exact(root)
         if sketch.partition.discrete and isinstance(rule := crossing.equation.rule, Linear):
-            exact = -sketch.value(rule.offset) / sketch.value(
-                rule.slope
-            )  # with the logarithms joined
+            exact = _upright(-sketch.value(rule.offset) / sketch.value(rule.slope))
         yield valued(sketch.name(root), exact, where=reason and ["(dropped: ", *reason, ")"])
     if len(points) > MAX_ROOTS:
         yield f"There are {len(points) - MAX_ROOTS} more."
@@ -182,10 +252,18 @@ def _roots(crossing: Crossing, sketch: Sketch) -> Iterator[Block]:
         )
 
 
-def _fate(root: Value, crossing: Crossing, sketch: Sketch) -> tuple[Value, list[Any] | None]:
-    """Return a root, as the partition holds it if it is a boundary, and else the reason why it is none."""
-    partition, shift = sketch.partition, HALF if sketch.partition.discrete else 0
-    if sketch.symbolic if shift else id(root) in sketch.names:
+def _upright(root: Expr) -> Expr:
+    """Write −3/log(2/5) as 3/log(5/2)."""
+    small = [log for log in root.atoms(sympy.log) if log.args[0].is_Rational and log.args[0] < 1]
+    return root.xreplace({log: -sympy.log(1 / log.args[0]) for log in small})
+
+
+def _fate(root: Value, crossing: Crossing, sketch: Sketch) -> tuple[Value, list[Cell] | None]:
+    """Return a root, as the partition holds it if it is a boundary, and else why it is none."""
+    partition = sketch.partition
+    shift = HALF if partition.discrete else 0
+    is_kept = sketch.symbolic if partition.discrete else id(root) in sketch.names
+    if is_kept:
         return root, None
     low, high = (
         end - shift if shift and type(end) is not float else end
@@ -206,11 +284,11 @@ def _signs(crossing: Crossing, sketch: Sketch) -> Iterator[Block]:
     points, signs = restrict(crossing.table, crossing.low, crossing.high)
     ends = [crossing.low, *points, crossing.high]
 
-    def column(k: int) -> list[Any]:
+    def column(k: int) -> list[Cell]:
         better = crossing.first if signs[k] >= 0 else crossing.second
         mark = ("= 0", "≥ 0" if sketch.partition.discrete else "> 0", "< 0")[signs[k]]
         return [sketch.stretch(ends[k], ends[k + 1]), mark, sketch.decision(better.owner)]
 
-    columns = [["where", sketch.function("h"), "better"], *abridged(len(signs), column)]
+    columns = [["where", _named("h", crossing, sketch), "better"], *abridged(len(signs), column)]
     header, *rows = zip(*columns) if len(signs) <= 5 else columns
     yield Table(header, rows)

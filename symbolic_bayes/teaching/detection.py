@@ -18,7 +18,7 @@ from ..detection.results import ALPHA
 from ..errors import NoClosedForm, Undecided
 from ..problem import Problem
 from .lesson import Lesson, Step, lesson_of
-from .notation import Notation, brief, by_degree, glossary, valued
+from .notation import Notation, brief, by_degree, valued
 from .statement import statement
 from .thresholds import DETECTION, threshold_steps
 
@@ -58,7 +58,8 @@ def lesson(result: Test | Roc) -> Lesson:
             steps = _curve(result, problem, names)
         else:
             steps = threshold_steps(result, problem, logarithm)
-        return Lesson(title, (statement(stated, [roles, goal]), _ratio(logarithm, names), *steps))
+        opening = [statement(stated.spec, [roles, goal]), _ratio(logarithm, names)]
+        return Lesson(title, names.styled([*opening, *steps]))
 
 
 def _ratio(logarithm: Expr | None, names: Notation) -> Step:
@@ -83,7 +84,7 @@ def _curve(curve: Any, problem: Problem, names: Notation) -> Iterator[Step]:
         blocks: list[Block] = [say(words, ALPHA, DETECTION)]
     else:
         blocks = [say(f"{words}Eliminate the threshold.", ALPHA, DETECTION)]
-        blocks += [Formula(DETECTION, "=", curve.formula), *glossary([curve.formula])]
+        blocks += [Formula(DETECTION, "=", curve.formula)]
     if curve.false_alarm is not None:
         nearest = np.unique(
             [np.abs(curve.false_alarm - at).argmin() for at in (0.01, 0.05, 0.1, 0.25, 0.5)]

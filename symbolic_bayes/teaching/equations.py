@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from functools import singledispatch
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy
-from sympy import Expr, Function, Mul, Symbol
+from sympy import Expr, Mul, Symbol
 
-from .._documents import Block, Formula, say
+from .._documents import Block, Cell, Formula, say
 from .._exact.forms import power
 from .._exact.quantities import INFINITY, ONE, ZERO, Value, sign, to_expr
 from .._roots.bases import EXP_X
@@ -18,14 +18,14 @@ from .._roots.polynomials import Algebraic, ConstantSign, Linear, Quadratic
 from .._roots.products import Cleared
 from .._roots.steps import Stepped
 from .._roots.substitution import Substituted
-from .._roots.tables import restrict
+from .._roots.tables import Signs, restrict
 from .._roots.terms import X
 from .notation import is_closed, valued
 from .sketch import Sketch
 
 
 class Working(NamedTuple):
-    """The ``kind`` of an equation, the blocks that reduce it, and those that say how many roots it has."""
+    """The ``kind`` of an equation, the blocks that reduce it, and those that count its roots."""
 
     kind: str
     reduction: list[Block]
@@ -34,18 +34,17 @@ class Working(NamedTuple):
 
 def powers(coefficients: Sequence[Value], u: Expr, sketch: Sketch) -> list[Expr]:
     """Return the terms of a polynomial, from the highest."""
-    return [sketch.value(c) * u**k if k else sketch.value(c) for k, c in enumerate(coefficients)][
-        ::-1
-    ]
+    terms = [sketch.value(c) * u**k if k else sketch.value(c) for k, c in enumerate(coefficients)]
+    return terms[::-1]
 
 
 @singledispatch
-def working(rule: Any, u: Symbol, sketch: Sketch) -> Working:
+def working(rule: Signs, u: Symbol, sketch: Sketch) -> Working:
     """Return the working of a rule in the unknown ``u``, up to but without the roots themselves."""
     return Working("solved exactly", [], [])
 
 
-def _restated(rule: Any, u: Symbol, sketch: Sketch) -> list[Block]:
+def _restated(rule: Signs, u: Symbol, sketch: Sketch) -> list[Block]:
     """Return the polynomial equation that an outer rule led to."""
     match rule:
         case Linear():
@@ -75,15 +74,19 @@ def _linear(rule: Linear, u: Symbol, sketch: Sketch) -> Working:
 
 @working.register
 def _quadratic(rule: Quadratic, u: Symbol, sketch: Sketch) -> Working:
-    a, b, c, d = map(sketch.letter, "abcD")
+    if to_expr(rule.b) == 0 and rule.points:
+        square = valued(u**2, sketch.value(-rule.c / rule.a))
+        outcome = "This is positive, so there are two roots, of opposite signs."
+        return Working("quadratic", [say("There is no term in %s alone.", u), square], [outcome])
+    (a, b, c), d = sympy.symbols(sketch.alphabet.coefficients), sketch.letter("D")
     discriminant = sketch.value(rule.discriminant)
     discriminant = sympy.expand_mul(discriminant) if discriminant.is_number else discriminant
-    words = "The equation is a quadratic, %s = 0, with discriminant %s = %s."
-    reduction = [say(words, a * u**2 + b * u + c, d, b**2 - 4 * a * c), valued(d, discriminant)]
+    words = "The equation is a quadratic. Write it as %s = 0; its discriminant is"
+    value = valued(d, discriminant, by=["=", b**2 - 4 * a * c])
+    reduction = [say(words, a * u**2 + b * u + c), value]
     if rule.points:
-        outcome = say(
-            "As %s > 0, there are two roots, (−%s ± %s)/(%s).", d, b, sympy.sqrt(d), 2 * a
-        )
+        roots = (-b - sympy.sqrt(d)) / (2 * a), (sympy.sqrt(d) - b) / (2 * a)
+        outcome = say("As %s > 0, there are two roots, %s and %s.", d, *roots)
     elif sketch.symbolic:
         outcome = ["As ", d, " ≤ 0, the sign never changes."]
     elif sign(rule.discriminant):
@@ -110,7 +113,7 @@ def _algebraic(rule: Algebraic, u: Symbol, sketch: Sketch) -> Working:
 @working.register
 def _lambert(rule: Lambert, u: Symbol, sketch: Sketch) -> Working:
     z, w, rate = sketch.letter("z"), sketch.letter("w"), sketch.value(rule.a / rule.b)
-    root = sketch.value(rule.b / rule.a) * Function("W")(z)
+    root = sketch.value(rule.b / rule.a) * sympy.LambertW(z)
     reduction = [
         say("The unknown %s stands both inside and outside a logarithm.", u),
         say(
@@ -118,7 +121,7 @@ def _lambert(rule: Lambert, u: Symbol, sketch: Sketch) -> Working:
         ),
         Formula(rate * u * sympy.exp(rate * u), "=", z),
         valued(z, sketch.value(rule.argument)),
-        say("Lambert's function W inverts %s, so %s = %s.", w * sympy.exp(w), u, root),
+        say("Lambert's function inverts %s, so %s = %s.", w * sympy.exp(w), u, root),
     ]
     outcome = {
         0: say("As %s ≤ −1/e, the least value of %s, the sign never changes.", z, w * sympy.exp(w)),
@@ -129,7 +132,7 @@ def _lambert(rule: Lambert, u: Symbol, sketch: Sketch) -> Working:
 
 
 def _inner_roots(
-    rule: Any, u: Symbol, sketch: Sketch, low: Value, high: Value, reason: list[Any]
+    rule: Signs, u: Symbol, sketch: Sketch, low: Value, high: Value, reason: list[Cell]
 ) -> Iterator[Block]:
     kept = rule.points if isinstance(rule, Lambert) else restrict(rule, low, high).points
     for point in rule.points:
@@ -144,6 +147,11 @@ def _substituted(rule: Substituted, u: Symbol, sketch: Sketch) -> Working:
     if rule.u == X and isinstance(rule.inner, Lambert):
         return working(rule.inner, u, sketch)
     new, inner = sketch.letter("u"), rule.inner
+    if isinstance(inner, Linear):
+        unknown = sketch.written(rule.u)
+        solved = valued(unknown, sketch.value(-inner.offset / inner.slope))
+        back = ["Solve this for ", u, "."] if rule.points else ["No real ", u, " gives this value."]
+        return Working("linear", [say("The equation is linear in %s.", unknown), solved], [back])
     kind, reduction, outcome = working(inner, new, sketch)
     equation = _restated(inner, new, sketch)
     if isinstance(inner, Lambert):
@@ -166,15 +174,18 @@ def _substituted(rule: Substituted, u: Symbol, sketch: Sketch) -> Working:
 @working.register
 def _cleared(rule: Cleared, u: Symbol, sketch: Sketch) -> Working:
     rename = {EXP_X: rule.inner.u} if isinstance(rule.inner, Substituted) else {}
-    products = []
+    left, right = [], []
     for c, factors in rule.products:
         parts = (power(rename.get(base, base), sympy.Integer(n)) for base, n in factors.items())
-        products.append(sketch.written(to_expr(c) * Mul(*parts)))
+        if to_expr(c).could_extract_minus_sign():
+            right.append(sketch.written(-to_expr(c) * Mul(*parts)))
+        else:
+            left.append(sketch.written(to_expr(c) * Mul(*parts)))
     kind, reduction, outcome = working(rule.inner, u, sketch)
     expanded = _restated(rule.inner, u, sketch)
     blocks = [
-        "This is an equation in products of powers. Make the powers whole, and clear the denominators.",
-        Formula(products, "=", 0),
+        "Equate the two sides. Make the powers whole, and clear the denominators.",
+        Formula(left, "=", right),
     ]
     return Working(
         kind, [*blocks, *(["Expand."] if expanded else []), *expanded, *reduction], outcome
@@ -197,7 +208,7 @@ def _periodic(rule: Periodic, u: Symbol, sketch: Sketch) -> Working:
 
 @working.register
 def _stepped(rule: Stepped, u: Symbol, sketch: Sketch) -> Working:
-    h = Function("h")
+    h = sketch.function("h").func
     top, bottom = (
         Mul(*(to_expr(a) + to_expr(b) * u for a, b in lines)) for lines in (rule.above, rule.below)
     )

@@ -1,89 +1,104 @@
-"""Make formulas fit to be read: long fractions become decimals, and what would fill pages is left out."""
+"""Make blocks fit to be read: decimals stay decimals, and what would fill pages is left out."""
 
-import math
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from itertools import islice
 
 import sympy
 from sympy import Basic, Expr, Mul, Rational
 
-from .._documents import Block, Formula, Label, Table
-from .._exact.forms import height, piecewise
+from .._documents import Block, Formula, Label, Table, plain
+from .._documents.nodes import Bracket
+from .._exact.forms import piecewise
 from .._exact.nodes import Literal, as_decimal
 from .._exact.special import Phi, Tail
 
-LONG = 10**7  # a formula with a numerator or denominator beyond this is shown in decimals
-DIGITS = 6
+DIGITS = 6  # of a number that is rounded
+MAX_DECIMAL = 9  # characters; a fraction with a longer decimal is not shown as one
+# A fraction with a part beyond this is rounded; the first holds beside decimals.
+MAX_FRACTION = {True: 100, False: 1000}
+MAX_FACTOR, MAX_WHOLE = 10**7, 10**15  # whole numbers, within a formula and alone
 MAX_NODES = 900
-MAX_LABEL = 60
+MAX_MATRIX = 10  # rows or columns
+MAX_LABEL = 60  # characters without a space
 LEFT_OUT = "(too long to print; it is in this step's math)"
 
+Rewrite = Callable[[Expr], Expr | None]
 
-def legible(block: Block) -> Block:
-    """Return a block as it is to be shown."""
+
+def legible(block: Block, decimals: bool) -> Block:
+    """Return a block as it is to be shown. ``decimals`` says that the problem was given in them."""
     match block:
         case Formula():
-            return _legible_formula(block)
+            return _legible_formula(block, decimals)
         case Table():
-            rows = [[legible(cell) for cell in row] for row in (block.header, *block.rows)]
-            return replace(block, header=rows[0], rows=rows[1:])
+            rows = (block.header, *block.rows)
+            header, *body = ([legible(cell, decimals) for cell in row] for row in rows)
+            return replace(block, header=header, rows=body)
         case list():
-            return [legible(part) for part in block]
+            return [legible(part, decimals) for part in block]
         case Label() if re.match(rf"\S{{{MAX_LABEL + 1}}}", str(block.value)):
             return Label(f"{str(block.value)[:MAX_LABEL]}...")
         case sympy.MatrixBase():
-            return _shown([block.as_immutable()])[0]
+            return _shown([block.as_immutable()], decimals)[0][0]
         case Basic():
-            return _shown([block])[0]
+            return _shown([block], decimals)[0][0]
     return block
 
 
-def _legible_formula(formula: Formula) -> Formula:
-    chain: list[object] = [_shown(formula.sides[0])]
-    is_decimal = False  # whether the chain so far ends in "≈ number"
+def held(number: Expr) -> Expr:
+    """Return a short decimal in a form that prints as one, and that SymPy does not multiply out."""
+    if not _is_short_decimal(number) or number in (0, 1, -1):
+        return number
+    return Literal(number) if number > 0 else -Literal(-number)
+
+
+def _legible_formula(formula: Formula, decimals: bool) -> Formula:
+    """Round the sides that need it, and drop those that then say nothing new."""
+    signs, sides = [""], [_shown(formula.sides[0], decimals)[0]]
     for sign, terms in zip(formula.signs, formula.sides[1:]):
-        if sign == "≈" and is_decimal:
-            del chain[-2:]
-        if sign == "=" and _is_rounded(terms):
+        side, is_rounded = _shown(terms, decimals)
+        if sign == "=" and is_rounded:
             sign = "≈"
-        side = _shown(terms)
-        chain += [sign, side]
-        is_decimal = sign == "≈" and [type(term) for term in side] == [sympy.Float]
-    return Formula(*chain, where=None if formula.where is None else legible(formula.where))
+        is_decimal = signs[-1] == "≈" and all(isinstance(term, sympy.Float) for term in sides[-1])
+        if signs[-1] and (is_decimal or plain(side) == plain(sides[-1])):
+            del signs[-1], sides[-1]
+        signs.append(sign)
+        sides.append(side)
+    chain = [part for link in zip(signs, sides) for part in link][1:]
+    where = None if formula.where is None else legible(formula.where, decimals)
+    return Formula(*chain, where=where)
 
 
-def _nodes(expr: Basic) -> int:
-    return sum(1 for _ in zip(range(MAX_NODES + 1), sympy.preorder_traversal(expr)))
+def _shown(terms: list[Basic], decimals: bool) -> tuple[list[Basic], bool]:
+    """Return terms as they are shown, and whether they had to be rounded."""
+    terms = [_in_range(term) for term in terms]
+    if _is_too_long(terms):
+        return [LEFT_OUT], False
+    terms = [_rebuilt(term, partial(_standardised, decimals)) for term in terms]
+    is_rounded = any(_is_awkward(term, decimals) for term in terms)
+    rewrite = partial(_rounded if is_rounded else _as_typed, decimals)
+    return [_rebuilt(term, rewrite) for term in terms], is_rounded
 
 
-def _longest(expr: Basic) -> int:
-    return max([height(expr), *(height(literal.value) for literal in expr.atoms(Literal))])
-
-
-def _is_rounded(terms: list[Basic]) -> bool:
-    return any(_longest(term) > (10**15 if term.is_Integer else LONG) for term in terms)
-
-
-def _in_range(term: Any) -> Any:
+def _in_range(term: Basic) -> Basic:
     """Drop the branch for parameters that are out of range, which the statement has assumed away."""
     if not isinstance(term, sympy.Piecewise):
         return term
     return piecewise((value, condition) for value, condition in term.args if value is not sympy.nan)
 
 
-def _shown(terms: list[Basic]) -> list[Any]:
-    terms = list(map(_in_range, terms))
-    sizes = (max(term.shape) for term in terms if isinstance(term, sympy.MatrixBase))
-    if sum(map(_nodes, terms)) > MAX_NODES or max(sizes, default=0) > 10:
-        return [LEFT_OUT]
-    rewrite = _in_decimals if _is_rounded(terms) else _standardised
-    return [_rebuilt(term, rewrite) for term in terms]
+def _is_too_long(terms: list[Basic]) -> bool:
+    if any(max(term.shape) > MAX_MATRIX for term in terms if isinstance(term, sympy.MatrixBase)):
+        return True
+    nodes = sympy.preorder_traversal(sympy.Tuple(*terms))
+    return next(islice(nodes, MAX_NODES, None), None) is not None
 
 
-def _rebuilt(expr: Any, rewrite: Callable[[Any], Any]) -> Any:
-    """Rewrite from the top down wherever ``rewrite`` gives something. Evaluate no function or condition."""
+def _rebuilt(expr: Basic, rewrite: Rewrite) -> Basic:
+    """Rewrite from the top down wherever ``rewrite`` gives something, and evaluate no function."""
     if isinstance(expr, sympy.MatrixBase):
         return expr.applyfunc(lambda entry: _rebuilt(entry, rewrite))
     if isinstance(expr, Expr) and (new := rewrite(expr)) is not None:
@@ -93,39 +108,85 @@ def _rebuilt(expr: Any, rewrite: Callable[[Any], Any]) -> Any:
         return expr
     if isinstance(expr, sympy.Interval | sympy.Union):
         return Basic.__new__(type(expr), *parts)
-    held = expr.is_Relational or expr.is_Function
-    return expr.func(*parts, evaluate=False) if held else expr.func(*parts)
+    is_call = expr.is_Relational or expr.is_Function
+    return expr.func(*parts, evaluate=False) if is_call else expr.func(*parts)
 
 
-def _standardised(expr: Expr) -> Expr | None:
-    """Write Φ(2x/3 − 4/3) as Φ(2(x − 2)/3)."""
-    if not isinstance(expr, Phi) or not expr.args[0].is_Add or len(expr.free_symbols) != 1:
+def _standardised(decimals: bool, expr: Expr) -> Expr | None:
+    """Write Φ(2x/3 − 4/3) as Φ((x − 2)/1.5)."""
+    if not isinstance(expr, Phi) or len(symbols := expr.free_symbols) != 1:
         return None
-    slope = expr.args[0].diff(*expr.free_symbols)
-    return Phi(sympy.together(expr.args[0])) if slope.is_Rational and slope.q > 1 else None
+    constant, rest = expr.args[0].as_independent(*symbols, as_Add=True)
+    slope, variable = rest.as_independent(*symbols, as_Add=False)
+    if variable.is_Add or not (slope**2).is_Rational or slope**2 == 1:
+        return None
+    mean, deviation = -constant / slope, 1 / abs(slope)
+    if not mean.is_Rational:
+        return None
+    if deviation.is_Rational and not (deviation.is_Integer or decimals):
+        return None if deviation.p == 1 else Phi(sympy.together(expr.args[0]), evaluate=False)
+    gap = variable - mean if slope > 0 else mean - variable
+    return Phi(gap / held(deviation), evaluate=False)
 
 
-def _in_decimals(expr: Expr) -> Expr | None:
+def _is_short_decimal(number: Expr) -> bool:
+    if not number.is_Rational or max(abs(number.p), number.q) > MAX_WHOLE:
+        return False
+    shown = as_decimal(number)
+    return shown.is_Integer or (shown.is_Float and len(plain(abs(shown))) <= MAX_DECIMAL)
+
+
+def _is_awkward(expr: Basic, decimals: bool) -> bool:
+    """Whether a formula has an exact number that is too long to tell a reader anything."""
+    if expr.is_Integer:
+        return bool(abs(expr) > MAX_WHOLE)
+    for number in (*expr.atoms(Rational), *(literal.value for literal in expr.atoms(Literal))):
+        if number.is_Integer:
+            if abs(number) > MAX_FACTOR:
+                return True
+        elif max(abs(number.p), number.q) > MAX_FRACTION[decimals]:
+            if not _is_short_decimal(number):
+                return True
+    return False
+
+
+def _as_typed(decimals: bool, expr: Expr) -> Expr | None:
+    """Write a fraction as its short decimal, but keep a square root, a half and √(2π)."""
+    if expr.is_Rational:
+        return held(expr) if expr.q > 100 or (decimals and expr.q > 1) else expr
+    again = partial(_rebuilt, rewrite=partial(_as_typed, decimals))
+    if expr.is_Pow and expr.exp.is_Rational:
+        return again(expr.base) ** expr.exp
+    if expr.is_Mul and not isinstance(expr, sympy.MatrixExpr):
+        coefficient, rest = expr.as_coeff_Mul()
+        is_settled = any(factor.as_base_exp()[0] == sympy.pi for factor in expr.args)
+        if abs(coefficient) == sympy.S.Half or is_settled:
+            return Mul(coefficient, *map(again, Mul.make_args(rest)))
+    return None
+
+
+def _rounded(decimals: bool, expr: Expr) -> Expr | None:
+    """Gather the numbers of each sum and product into one decimal."""
+    if not _is_plain_number(expr) and not _is_awkward(expr, decimals):
+        return _rebuilt(expr, partial(_as_typed, True))
     numbers = list(filter(_is_plain_number, expr.args if expr.is_Add or expr.is_Mul else [expr]))
-    if all(number.is_Rational and number.q <= 2 and _longest(number) < 1000 for number in numbers):
+    if all(number.is_Rational and number.q <= 2 and abs(number.p) < 1000 for number in numbers):
         return None
     join = sympy.Add if expr.is_Add else Mul
-    others = (_rebuilt(part, _in_decimals) for part in join.make_args(expr) if part not in numbers)
-    return join(
-        *join.make_args(join(_decimal(join(*numbers)), *others))
-    )  # exp(a + x) sheds a second factor
+    rewrite = partial(_rounded, decimals)
+    others = [_rebuilt(part, rewrite) for part in join.make_args(expr) if part not in numbers]
+    whole = join(_decimal(join(*numbers)), *others)
+    return join(*join.make_args(whole))  # again, as exp(a + x) sheds a second factor
 
 
 def _is_plain_number(expr: Expr) -> bool:
-    return bool(expr.is_number) and not expr.has(
-        Tail, sympy.oo, -sympy.oo, sympy.Integral, sympy.Sum
-    )
+    kept = Tail, Bracket, sympy.oo, -sympy.oo, sympy.Integral, sympy.Sum
+    return bool(expr.is_number) and not expr.has(*kept)
 
 
 def _decimal(number: Expr) -> Expr:
-    """Round to ``DIGITS``, but keep a whole number or a short terminating decimal as it was typed."""
-    if isinstance(number, Rational) and math.log10(abs(number.p) or 1) < 15:
-        typed = as_decimal(number)
-        if typed.is_Integer or (typed.is_Float and number.q <= 10**12):
-            return typed
+    """Round to ``DIGITS``, but keep a whole number or a terminating decimal as it was typed."""
+    value = number.value if isinstance(number, Literal) else number
+    if value.is_Rational and abs(value.p) < MAX_WHOLE and 10**12 % value.q == 0:
+        return as_decimal(value)
     return number.evalf(DIGITS)

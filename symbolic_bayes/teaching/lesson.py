@@ -1,7 +1,7 @@
 """A derivation, its steps, and the forms in which it is shown."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import singledispatch
 
 import sympy
@@ -37,6 +37,8 @@ class Step:
         objects.
     task : str or list, optional
         What stands in the step's place on the exercise sheet. With None it is left off.
+    decimals : bool, default False
+        Whether to show 3/10 as 0.3. The objects in ``math`` stay exact.
 
     Examples
     --------
@@ -49,6 +51,7 @@ class Step:
     title: str
     blocks: Sequence[Block]
     task: "Cell | None" = None
+    decimals: bool = False
 
     @property
     def math(self) -> sympy.Tuple:
@@ -118,7 +121,7 @@ class Lesson:
         ['Take the logarithm, and collect the terms.']
         """
         problem, *working = self.steps
-        tasks = [Step(step.title, [step.task]) for step in working if step.task is not None]
+        tasks = [replace(step, blocks=[step.task], task=None) for step in working if step.task]
         return Lesson(f"{self.title}: exercises", (problem, *tasks))
 
     def latex(self) -> str:
@@ -179,7 +182,7 @@ class Lesson:
 
     def _blocks(self) -> list[Block]:
         sections = (
-            Section(f"{number}. {step.title}", [legible(block) for block in step.blocks])
+            Section(f"{number}. {step.title}", [legible(b, step.decimals) for b in step.blocks])
             for number, step in enumerate(self.steps, 1)
         )
         return [Title(self.title), *sections]

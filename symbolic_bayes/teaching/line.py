@@ -1,34 +1,34 @@
-"""The derivation of a problem on the line: densities, comparisons, regions, the error and a check."""
+"""The derivation of a problem on the line: densities, comparisons, regions, error and a check."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import sympy
 from sympy import Expr
 
-from .._documents import Block, Formula, Table, say, typed
-from .._exact.quantities import Quantity, to_double, to_expr
-from .._roots.terms import overlay, shown
+from .._documents import Block, Cell, Formula, Table, say, typed
+from .._exact.quantities import to_double, to_expr
+from .._roots.terms import overlay
 from .._solvers.line.envelope import Crossing
+from .._solvers.line.partition import Partition
 from ..problem import Problem
 from .checks import check_step
 from .comparisons import MAX_TERMS, comparison_steps
 from .lesson import Step
 from .masses import error_steps, risk_step
-from .notation import MAX_ROWS, Notation, brief
+from .notation import MAX_ROWS, brief
+from .pictures import picture_of
 from .regions import maximum, other_boundaries, regions
 from .sketch import Sketch
 from .statement import costs_step
 
-MAX_WORKED = (
-    4  # comparisons told in full, among up to three decisions; with more, one stands for all
-)
+MAX_WORKED = 4  # comparisons told in full, among up to three decisions; with more, one is
 MAX_CLASSES = 4  # weighted densities written out
+DOUBT = "This list is not proved complete. Any other boundaries lie where too little mass is left."
 
 
-def line_steps(problem: Problem) -> Iterator[Step]:
+def line_steps(problem: Problem, partition: Partition) -> Iterator[Step]:
     """Yield the steps after the statement, for a problem without symbols."""
-    sketch = Sketch(Notation(problem.spec), problem.solution.partition)
+    sketch = Sketch(problem.spec, partition)
     yield weighted_step(sketch)
     yield from costs_step(sketch)
     yield from _values_step(sketch)
@@ -36,62 +36,51 @@ def line_steps(problem: Problem) -> Iterator[Step]:
     title = "The other boundaries" if sketch.defined else "The boundaries"
     if others := list(other_boundaries(sketch)):
         yield Step(title, others, "Find every point where the best decision changes.")
-    task = "Give the region of each decision" + (
-        "." if sketch.has_costs else ", and the maximum function."
-    )
-    doubt = (
-        "This list is not proved complete. Any other boundaries lie where too little mass is left."
-    )
-    yield Step(
-        "The regions", [*regions(sketch), *maximum(sketch), *[doubt] * (not problem.proved)], task
-    )
+    task = "Give the region of each decision"
+    task += "." if sketch.has_costs else ", and the maximum function."
+    blocks = [*regions(sketch), *maximum(sketch), *([] if problem.proved else [DOUBT])]
+    yield Step("The regions", [*blocks, *picture_of(problem, sketch)], task)
     yield from error_steps(problem, sketch)
-    yield check_step(problem)
-    yield from risk_step(problem)
+    yield from risk_step(problem, sketch)
+    yield check_step(problem, partition)
 
 
 def weighted_step(sketch: Sketch) -> Step:
     """Return the step that multiplies each density by its prior."""
-    g, count = sketch.function("g", "i"), len(sketch.spec.labels)
-    aim = " The rule of least error gives a point to the class whose curve is highest there."
-    words = "Weigh each law by its prior: %s = %s." + aim * (not sketch.has_costs)
-    blocks: list[Block] = [say(words, g, sympy.Symbol("q_i") * sketch.function("f", "i"))]
-    pair = {piece.owner for crossing in worked(sketch) for piece in crossing[:2]} - {count}
+    i, count = sketch.i, len(sketch.spec.labels)
+    words = "Weigh each class by its prior: %s = %s."
+    if not sketch.has_costs:
+        words += " The rule of least error gives a point to the class whose curve is highest there."
+    product = sketch.letter("q", i) * sketch.function("f", i)
+    blocks: list[Block] = [say(words, sketch.function("g", i), product)]
+    crossings = worked(sketch)
+    pair = {branch.owner for crossing in crossings for branch in crossing[:2]} - {count}
     places = range(count) if count <= MAX_CLASSES else sorted(pair or {0, 1})
     has_gaps = False
-    for place in places:
-        ends, groups = overlay(terms := sketch.partition.weighted[place])
-        pieces = [(group, low, high) for group, low, high in zip(groups, ends, ends[1:]) if group]
-        if len(terms) > MAX_TERMS or (_is_tabled(sketch) and not worked(sketch)):
-            blocks += (
-                []
-                if _is_tabled(sketch)
-                else [[sketch.g(place), f" is a sum of {len(terms)} terms."]]
-            )
+    for place in places if crossings or not _is_tabled(sketch) else ():
+        terms = sketch.partition.weighted[place]
+        if len(terms) > MAX_TERMS:
+            blocks.append([sketch.g(place), f" is a sum of {len(terms)} terms."])
             continue
-        has_gaps |= bool(pieces) and not (all(groups) and type(ends[0]) is float is type(ends[-1]))
+        ends, groups = overlay(terms)
+        pieces = [(group, low, high) for group, low, high in zip(groups, ends, ends[1:]) if group]
+        is_whole_line = all(groups) and type(ends[0]) is float is type(ends[-1])
+        has_gaps |= bool(pieces) and not is_whole_line
         for group, low, high in pieces or [([], ends[0], ends[-1])]:
-            where = (
-                None if type(low) is float is type(high) else ["for ", sketch.stretch(low, high)]
-            )
-            summands = [sketch.written(shown([term])) for term in group]
-            blocks.append(Formula(sketch.g(place), "=", summands, where=where))
+            is_everywhere = type(low) is float is type(high)
+            where = None if is_everywhere else ["for ", sketch.stretch(low, high)]
+            blocks.append(Formula(sketch.g(place), "=", sketch.summands(place, group), where=where))
     if has_gaps:
         blocks.append("Each is 0 elsewhere.")
     if count > len(places):
         blocks.append(f"The other {count - len(places)} are formed in the same way.")
-    return Step(
-        "The weighted densities", blocks, "Multiply each law by its prior, and give its support."
-    )
+    task = "Multiply each class by its prior, and give its support."
+    return Step("The weighted densities", blocks, task)
 
 
 def _is_single(crossing: Crossing) -> bool:
-    width = (
-        crossing.high - crossing.low
-        if float not in (type(crossing.low), type(crossing.high))
-        else 0
-    )
-    return type(width) is not Quantity and width == 1
+    """Whether a comparison of counts covers just one value."""
+    return to_double(crossing.high) - to_double(crossing.low) == 1
 
 
 def _is_tabled(sketch: Sketch) -> bool:
@@ -109,12 +98,14 @@ def _values_step(sketch: Sketch) -> Iterator[Step]:
     if not _is_tabled(sketch):
         return
     partition, spec = sketch.partition, sketch.spec
-    classes, decisions = range(len(spec.labels)), range(len(spec.decisions) * sketch.has_costs)
+    classes = range(len(spec.labels))
+    decisions = range(len(spec.decisions) if sketch.has_costs else 0)
+    losses = [spec.costs.row(i, len(classes)) for i in classes]
 
-    def row(k: Expr, owner: int | None) -> list[Any]:
-        heights = [to_expr(q) * part.density(k) for q, part in zip(spec.priors, spec.classes)]
-        costs = [sum(to_expr(spec.cost(i, j)) * heights[i] for i in classes) for j in decisions]
-        return [k, *(brief(typed(value)) for value in heights + costs), sketch.decision(owner)]
+    def row(k: Expr, owner: int | None) -> list[Cell]:
+        weighted = [to_expr(q) * law.density(k) for q, law in zip(spec.priors, spec.classes)]
+        costs = [sum(to_expr(losses[i][j]) * weighted[i] for i in classes) for j in decisions]
+        return [k, *(brief(typed(value)) for value in weighted + costs), sketch.decision(owner)]
 
     cells = list(zip(partition.owners, partition.edges, partition.edges[1:]))[partition.span]
     rows = [
@@ -133,7 +124,7 @@ def _values_step(sketch: Sketch) -> Iterator[Step]:
 
 
 def worked(sketch: Sketch) -> list[Crossing]:
-    """Return the comparisons to tell in full: all if they are few, and else some that give boundaries."""
+    """Return the comparisons to tell in full: all if few, and else some that give boundaries."""
     envelope, few = sketch.partition.envelope, len(sketch.spec.decisions) <= 3
     counted = envelope.discrete and not sketch.symbolic
     crossings = [

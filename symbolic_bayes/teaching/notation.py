@@ -1,49 +1,120 @@
-"""The letters of a derivation, and the pieces that all derivations of a problem share."""
+"""The names in a derivation, and the pieces that all derivations of a problem share."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import sympy
 from sympy import Expr, Function, S, Symbol
 
-from .._documents import Block, Formula, Label, Table, abridged, listed, plain
+from .._documents import Cell, Formula, Label, Table, abridged, short
+from .._documents.classes import described
+from .._documents.model import parts_of
+from .._documents.rounding import has_unknowns
 from .._exact.forms import height
-from .._exact.nodes import Constant, Literal, NumericIntegral, as_decimal
-from .._exact.special import BetaI, GammaP, GammaQ, Phi, PhiInverse
+from .._exact.nodes import as_decimal
+from .._exact.quantities import to_expr
+from .._numerics.caching import cached_property
 from .._solvers.spec import ProblemSpec
+from .lesson import Step
+from .letters import Alphabet, stem_of
 
-ERROR, RISK = Symbol("P_e"), Symbol("R")
+if TYPE_CHECKING:
+    import numpy as np
+
+    from ..distributions.multivariate.normal import MultivariateNormal
+
+ERROR = Symbol("P_e")
 MAX_ROWS, MAX_COLUMNS = 12, 8
 DIGITS = 8
-_GLOSSARY = {
-    Phi: "Φ is the standard normal distribution function",
-    PhiInverse: "Φ⁻¹ is the standard normal quantile function",
-    GammaP: "P (GammaP) is the regularised lower incomplete gamma function",
-    GammaQ: "Q (GammaQ) is the regularised upper incomplete gamma function",
-    BetaI: "I (BetaI) is the regularised incomplete beta function",
-}
+REJECTION = "rej"  # the index of the decision to reject
+
+
+def _subscript(symbol: Symbol) -> int | None:
+    found = re.fullmatch(r"[^\W\d_]+_?(\d+)", symbol.name)
+    return int(found[1]) if found else None
 
 
 class Notation:
-    """Names for a spec. Classes keep labels such as 0 and 1 as their indices, and else count from 1."""
+    """Names for a spec, none of which is one of the user's.
+
+    Classes keep labels that are whole numbers as their indices. They count from 1 if they have other
+    labels, or if their own parameters do, as mu_1 and mu_2.
+    """
 
     def __init__(self, spec: ProblemSpec) -> None:
-        self.spec = spec
+        self.spec, self.has_costs = spec, not spec.costs.is_plain
         self.numbered = all(type(label) is int and label >= 0 for label in spec.labels)
-        self.has_costs = not spec.costs.is_plain
-        many = len(spec.variables) > (2 if len(str(spec.variables)) <= 12 else 1)
-        self.point = (Symbol("x"),) if many else spec.variables
-        self.taken = {symbol.name for symbol in (*spec.variables, *spec.free_symbols)}
+        self._counts_from_one = not self.numbered or self._has_subscripts_from_one()
+        symbols = [s for s in (*spec.variables, *spec.free_symbols) if not self._is_a_prior(s)]
+        self.alphabet = Alphabet(symbol.name for symbol in symbols)
+        self.i = self.letter("i")
+        is_short = spec.dimension == 1 or (spec.dimension == 2 and len(str(spec.variables)) <= 12)
+        self.point = spec.variables if is_short else (self.letter("X"),)
 
-    def index(self, place: int) -> Any:
+    def _has_subscripts_from_one(self) -> bool:
+        spec = self.spec
+        if not spec.free_symbols or spec.labels != tuple(range(len(spec.labels))):
+            return False
+        pairs = zip(spec.classes, spec.priors)
+        own = [law.free_symbols | to_expr(prior).free_symbols for law, prior in pairs]
+        gaps = {
+            number - place
+            for place, symbols in enumerate(own)
+            for symbol in symbols
+            if (number := _subscript(symbol)) is not None and sum(symbol in o for o in own) == 1
+        }
+        return gaps == {1}
+
+    def _is_a_prior(self, symbol: Symbol) -> bool:
+        """Whether a symbol q or q_1 means what the derivation's own q_i does, and so is no clash."""
+        spec = self.spec
+        if stem_of(symbol.name) != "q":
+            return False
+        places = [place for place, prior in enumerate(spec.priors) if to_expr(prior) == symbol]
+        return any(_subscript(symbol) in (None, self.index(place)) for place in places)
+
+    @cached_property
+    def decimals(self) -> bool:
+        """Whether the problem is given in decimals. Equal priors do not count."""
+        spec, costs = self.spec, self.spec.costs
+        numbers = [cost for row in costs.loss or () for cost in row]
+        if costs.reject is not None:
+            numbers.append(costs.reject)
+        if len(priors := set(map(to_expr, spec.priors[:MAX_ROWS]))) > 1:
+            numbers += priors
+        cells = [as_decimal(number) for number in numbers if number.is_Rational]
+        cells += [described(law, 10**4) for law in spec.classes[:MAX_ROWS]]
+        return any(isinstance(part, sympy.Float) for part in parts_of(cells))
+
+    def styled(self, steps: Iterable[Step]) -> list[Step]:
+        """Return steps that show decimals if the problem does."""
+        return [replace(step, decimals=self.decimals) for step in steps]
+
+    @cached_property
+    def normals(self) -> "list[MultivariateNormal]":
+        """The classes, if all are normal in several dimensions, and else none."""
+        if self.spec.dimension == 1:
+            return []
+        from ..distributions.multivariate.normal import MultivariateNormal
+
+        laws = [law for law in self.spec.classes if isinstance(law, MultivariateNormal)]
+        return laws if len(laws) == len(self.spec.classes) else []
+
+    def index(self, place: int) -> object:
         """Return the index of a decision."""
         if place == len(self.spec.labels):
-            return "reject"
-        return self.spec.labels[place] if self.numbered else place + 1
+            return REJECTION
+        return place + 1 if self._counts_from_one else self.spec.labels[place]
 
-    def function(self, letter: str, index: Any = None) -> Expr:
+    def letter(self, usual: str, index: object = None) -> Symbol:
+        """Return the symbol for what is usually called by a letter of ``letters.STAND_INS``."""
+        return self.alphabet.symbol(usual, index)
+
+    def function(self, usual: str, index: object = None) -> Expr:
         """Return a function of the point, such as g_max(x)."""
-        return Function(letter if index is None else f"{letter}_{index}")(*self.point)
+        return Function(self.alphabet.name(usual, index))(*self.point)
 
     def g(self, place: int) -> Expr:
         """Return the name of a weighted density."""
@@ -53,56 +124,75 @@ class Notation:
         """Return the name of a density."""
         return self.function("f", self.index(place))
 
-    def letter(self, name: str) -> Symbol:
-        """Return a symbol that the user has not taken."""
-        while name in self.taken:
-            name = (
-                name.upper() if name.islower() and name.upper() not in self.taken else f"{name}_0"
-            )
-        return Symbol(name)
+    @cached_property
+    def boundary_stem(self) -> str:
+        """The letter of the boundaries x₁, x₂, ...: the variable's own, unless that is taken."""
+        name = self.spec.variables[0].name
+        stem = name if name.isalpha() and name.isascii() else "x"
+        symbols = (*self.spec.variables, *self.spec.free_symbols)
+        numbered = {stem_of(symbol.name) for symbol in symbols if _subscript(symbol) is not None}
+        return next(letter for letter in (stem, "x", "y", "s", "xi") if letter not in numbered)
 
-    def decision(self, place: int | None) -> Any:
+    def boundary(self, number: int) -> Symbol:
+        """Return the name of a boundary, counted from 1."""
+        return Symbol(f"{self.boundary_stem}_{number}")
+
+    def decision(self, place: int | None) -> Cell:
         """Return a cell that names a decision."""
-        if place is None or place == len(self.spec.labels):
-            return "no class" if place is None else "reject"
+        if place is None:
+            return "no class"
+        if place == len(self.spec.labels):
+            return "reject"
         return f"class {self.index(place)}" if self.numbered else Label(self.spec.labels[place])
 
+    def heading(self, place: int) -> str:
+        """Return a decision's name for a title, which holds no text of the user's."""
+        return "reject" if place == len(self.spec.labels) else f"class {self.index(place)}"
 
-def by_truth(decisions: Sequence[Any], rows: Iterable[Iterable[Any]]) -> Table:
+
+def chances(confusion: sympy.MatrixBase, names: Notation) -> Table:
+    """Return the table of the probability of each decision, with a row for each true class."""
+    decisions = list(map(names.decision, range(len(names.spec.decisions))))
+    return by_truth(decisions, (map(brief, row) for row in confusion.tolist()))
+
+
+def by_truth(decisions: Sequence[Cell], rows: Iterable[Iterable[Cell]]) -> Table:
     """Return a table with a row for each true class, and a column for each decision."""
     header = ["truth", *(["decide ", name] for name in decisions)]
     return Table(header, [[name, *row] for name, row in zip(decisions, rows)])
 
 
 def data_table(
-    names: Sequence[Any], values: Any, label: Callable[[int], Any] | None = None
+    names: Sequence[object], values: "np.ndarray", label: Callable[[int], object] | None = None
 ) -> Table:
-    """Return the first and the last rows of some data, with the ``label`` of each if there is one."""
-    more = ["..."] * (len(names) > MAX_COLUMNS)
+    """Return the first and last rows of some data, with the ``label`` of each if there is one."""
+    more = ["..."] if len(names) > MAX_COLUMNS else []
 
-    def row(k: int) -> list[Any]:
-        numbers = (f"{x:.{12 if float(f'{x:.12g}') == x else 6}g}" for x in values[k, :MAX_COLUMNS])
+    def number(value: float) -> str:
+        as_typed = f"{value:.12g}"
+        return as_typed if float(as_typed) == value else f"{value:.6g}"
+
+    def row(k: int) -> list[Cell]:
+        numbers = map(number, values[k, :MAX_COLUMNS])
         return [*numbers, *more, *([Label(label(k))] if label else [])]
 
-    header = [*map(Label, names[:MAX_COLUMNS]), *more, *["class"] * bool(label)]
+    header = [*map(Label, names[:MAX_COLUMNS]), *more, *(["class"] if label else [])]
     return Table(header, abridged(len(values), row))
 
 
-def stretch(x: Symbol, low: Expr, high: Expr, signs: Sequence[str] = (" < ", " < ")) -> list[Any]:
+def stretch(x: Symbol, low: Expr, high: Expr, signs: Sequence[str] = (" < ", " < ")) -> list[Cell]:
     """Return a cell for the points between two ends."""
     if low == high:
         return [x, " = ", low]
+    if low is S.NegativeInfinity:
+        return ["all ", x] if high is S.Infinity else [x, signs[1], high]
     if high is S.Infinity:
-        return (
-            ["all ", x]
-            if low is S.NegativeInfinity
-            else [x, " > " if "<" in signs[0] else " ≥ ", low]
-        )
-    return [*([] if low is S.NegativeInfinity else [low, signs[0]]), x, signs[1], high]
+        return [x, " > " if "<" in signs[0] else " ≥ ", low]
+    return [low, signs[0], x, signs[1], high]
 
 
 def integral(integrand: Expr, x: Symbol, low: Expr, high: Expr, discrete: bool) -> Expr:
-    """Return an integral between two ends, or a sum over the whole numbers from low to just below high."""
+    """Return an integral between two ends, or a sum over the whole numbers low <= x < high."""
     if not discrete:
         return sympy.Integral(integrand, (x, low, high))
     return integrand.subs(x, low) if high - low == 1 else sympy.Sum(integrand, (x, low, high - 1))
@@ -140,44 +230,33 @@ def by_degree(expr: Expr, variables: tuple[Symbol, ...]) -> list[Expr]:
 
 def is_closed(expr: Expr, most: int = 160) -> bool:
     """Whether an expression is a closed form that is short enough to tell a reader something."""
-    if expr.has(sympy.CRootOf) or any(
-        not isinstance(atom, Literal) for atom in expr.atoms(Constant)
-    ):
+    if expr.has(sympy.CRootOf) or has_unknowns(expr):
         return False
     return sympy.count_ops(expr) <= most
 
 
 def valued(
-    name: Any, exact: Expr, form: Expr | None = None, where: Any = None, by: Sequence[Any] = ()
+    name: Expr,
+    exact: Expr,
+    form: Expr | None = None,
+    where: Cell | None = None,
+    by: Sequence[object] = (),
 ) -> Formula:
-    """Return name = exact ≈ decimal, with ``form`` in place of ``exact`` if given, unless it says nothing.
+    """Return name = exact ≈ decimal, less what says nothing.
 
-    ``by`` is a chain to put after the name.
+    ``form`` stands in place of ``exact`` if it is given. ``by`` is a chain to put after the name.
     """
     form = exact if form is None else form
     chain = ["=", form] if is_closed(form) or not exact.is_number else []
-    if (
-        exact.is_number
-        and not exact.is_infinite
-        and not (exact.is_Rational and exact.q <= 2 and form == exact)
-    ):
+    is_plain = exact.is_Rational and exact.q <= 2 and form == exact
+    if exact.is_number and not exact.is_infinite and not is_plain:
         ends = exact.is_Rational and 10**DIGITS % exact.q == 0
         chain += ["=", as_decimal(exact)] if ends else ["≈", sympy.N(exact, DIGITS)]
     return Formula(name, *by, *chain, where=where)
 
 
 def brief(number: Expr) -> Expr:
-    """Return a number for a table: as it is if that is short, and else as a decimal."""
-    stays = not number.is_number or (is_closed(number, 4) and len(plain(number)) < 10)
-    return number if stays else number.evalf(6)
+    """Return a number for a table: as it is if that is short, and else to six digits."""
+    return short(number, 6)
 
 
-def glossary(formulas: Sequence[Expr], known: Sequence[Expr] = ()) -> Iterator[Block]:
-    """Yield a sentence on the distribution functions that occur, other than those in ``known`` formulas."""
-    kinds, told = (
-        {type(part) for part in sympy.Tuple(*each).atoms(Function)} for each in (formulas, known)
-    )
-    if meanings := [meaning for kind, meaning in _GLOSSARY.items() if kind in kinds - told]:
-        yield ["Here ", *listed(meanings, ", and "), "."]
-    if any(formula.has(NumericIntegral) for formula in formulas):
-        yield "Where a density has no distribution function in closed form, it is integrated numerically."

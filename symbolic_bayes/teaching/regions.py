@@ -1,19 +1,22 @@
 """The answer on the line: the boundaries, the region of each decision, and the maximum function."""
 
 from collections.abc import Iterator
-from typing import Any
+from itertools import pairwise
 
 import sympy
 from sympy import Expr
+from sympy.logic.boolalg import Boolean
 
-from .._documents import Block, Formula, Table, abridged, listed, say
+from .._documents import Block, Cell, Formula, Table, abridged, listed, say
 from .._exact.forms import height, piecewise
-from .._exact.quantities import Value
+from .._exact.quantities import INFINITY, Value
 from .._solvers.line.envelope import Crossing
-from .._solvers.line.rendering import closed_on_left, envelope_formula
+from .._solvers.line.rendering import closed_on_left, left_keeps_end
 from .comparisons import log_terms
 from .notation import MAX_ROWS, is_closed, valued
 from .sketch import Sketch
+
+MAX_BRANCHES = 6  # of a maximum function that is written out
 
 
 def other_boundaries(sketch: Sketch) -> Iterator[Block]:
@@ -38,18 +41,18 @@ def other_boundaries(sketch: Sketch) -> Iterator[Block]:
         )
         return
 
-    def row(k: int) -> list[Any]:
+    def row(k: int) -> list[Cell]:
         point: Value = partition.edges[cells[k] + 1]
         cause, sides = causes[id(point)], partition.owners[cells[k] : cells[k] + 2]
         root = sketch.end(point) if sketch.is_simple(point) else sympy.N(sketch.exact(point), 8)
         return [sketch.name(point), *map(sketch.decision, sides), _equation(cause, sketch), root]
 
     if len(sketch.spec.decisions) > 2:
-        yield "The other pairs go in the same way. A root counts only if no third decision is better there."
+        yield "The other pairs go alike. A root counts only if no third decision is better there."
     yield Table(["point", "left", "right", "equation", "root"], abridged(len(cells), row))
 
 
-def _equation(cause: Crossing | None, sketch: Sketch) -> Any:
+def _equation(cause: Crossing | None, sketch: Sketch) -> Cell:
     if cause is None:
         return "a density jumps"
     ratio = cause.equation.ratio
@@ -66,7 +69,7 @@ def regions(sketch: Sketch) -> Iterator[Block]:
         range(len(partition.owners))[partition.span],
     )
 
-    def row(number: int) -> list[Any]:
+    def row(number: int) -> list[Cell]:
         k = cells[number]
         signs = " < " if left[k] else " ≤ ", " ≤ " if left[k + 1] else " < "
         where = sketch.stretch(partition.edges[k], partition.edges[k + 1], signs)
@@ -82,24 +85,36 @@ def maximum(sketch: Sketch) -> Iterator[Block]:
     partition, name = sketch.partition, sketch.function("g", "max")
     if sketch.has_costs:
         return
-    if len(partition.top) > 6 or any(
-        cell.piece and len(cell.piece.terms) > 2 for cell in partition.top
-    ):
-        yield [
-            "On each region, the maximum ",
-            name,
-            " is the weighted density of the class decided there.",
-        ]
+    words = say("On each region, the maximum %s is the weighted density of the class decided.", name)
+    cells = partition.top
+    if len(cells) > MAX_BRANCHES or any(c.piece and len(c.piece.terms) > 2 for c in cells):
+        yield words
         return
-    names: dict[Expr, Expr] = {
-        sketch.exact(point): sketch.end(point) for point in partition.boundaries
-    }
-    formula = envelope_formula(partition.top, sketch.x, partition)
-    branches = formula.args if formula.is_Piecewise else ()
-    named = [
-        (g, c.func(c.lhs, names.get(c.rhs, c.rhs), evaluate=False) if c.is_Relational else c)
-        for g, c in branches
-    ]
-    how = " The first line that applies gives its value." if named else ""
-    yield f"The maximum function follows the winner.{how}"
-    yield Formula(name, "=", piecewise(named) if named else formula)
+    pairs = pairwise(cells)
+    goes_left = [True, *(left_keeps_end(left, right, partition) for left, right in pairs), False]
+    starts = [-INFINITY, *(cell.end for cell in cells)]
+    branches = []
+    for k, (branch, end, _) in enumerate(cells):
+        if branch:
+            value = sympy.Add(*sketch.summands(branch.owner, branch.terms))
+            ends = sketch.end(starts[k]), sketch.end(end)
+            branches.append((value, _between(sketch, *ends, not goes_left[k], goes_left[k + 1])))
+    if len(branches) < len(cells):
+        branches.append((sympy.S.Zero, sympy.true))
+    yield words
+    is_uniform = len(branches) == 1
+    yield Formula(name, "=", branches[0][0] if is_uniform else piecewise(branches))
+
+
+def _between(sketch: Sketch, low: Expr, high: Expr, has_low: bool, has_high: bool) -> Boolean:
+    """Return the condition that the variable lies between two ends."""
+    if sketch.partition.discrete:
+        high, has_low, has_high = high - 1, True, True
+    x, sides = sketch.x, []
+    if low == high:
+        return sympy.Eq(x, low, evaluate=False)
+    if not low.is_infinite:
+        sides.append((sympy.Ge if has_low else sympy.Gt)(x, low, evaluate=False))
+    if not high.is_infinite:
+        sides.append((sympy.Le if has_high else sympy.Lt)(x, high, evaluate=False))
+    return sympy.And(*sides, evaluate=False) if len(sides) > 1 else sympy.And(*sides)

@@ -1,33 +1,44 @@
 """A partition of the line, with the names that its derivation uses."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
 
 import sympy
 from sympy import Expr, Symbol
 
+from .._documents import Cell
 from .._exact.cases.merging import polished
 from .._exact.quantities import Quantity, Value, named_expr, to_expr
 from .._exact.tidying import factored, shortest, tidy
-from .._roots.terms import X
+from .._roots.terms import Term, X, shown
 from .._solvers.line.partition import Partition
-from .._solvers.line.rendering import names_for, point_expr
+from .._solvers.line.rendering import point_expr
+from .._solvers.spec import ProblemSpec
+from ..distributions.continuous import LogNormal, Normal
+from ..distributions.distribution import Distribution
+from ..distributions.family import Family
+from ..distributions.mixtures import Mixture
+from .legibility import held
 from .notation import Notation, brief, integral, joined_logs, stretch
 
 
 class Sketch(Notation):
-    """Writes a partition's values in the user's symbols. Use it at the base precision.
+    """Writes a partition's values in the symbols of the user's ``spec``. Use it at base precision.
 
     In a case split, ``restored`` leads from the case's working symbols back to the user's.
     """
 
     def __init__(
-        self, names: Notation, partition: Partition, restored: Callable[[Any], Any] | None = None
+        self,
+        spec: ProblemSpec,
+        partition: Partition,
+        restored: Callable[[Expr], Expr] | None = None,
     ) -> None:
-        vars(self).update(vars(names))
-        self.partition, self.x = partition, names.spec.variables[0]
+        super().__init__(spec)
+        self.partition, self.x = partition, spec.variables[0]
         self.symbolic, self.restored = restored is not None, restored or (lambda expr: expr)
-        self.names = names_for(partition.boundaries, self.x)
+        self.names = {
+            id(point): self.boundary(number) for number, point in enumerate(partition.boundaries, 1)
+        }
         self.defined: set[int] = set()  # the points whose names the reader has been told
 
     def written(self, expr: Expr) -> Expr:
@@ -42,6 +53,17 @@ class Sketch(Notation):
         """Return a coefficient, shortened."""
         return self.written(joined_logs(tidy(to_expr(value))))
 
+    def summands(self, place: int, terms: Sequence[Term]) -> list[Expr]:
+        """Return some terms of a class's weighted density; all of them, with its numbers unmerged."""
+        spec = self.partition.spec
+        if len(terms) == len(self.partition.weighted[place]):
+            densities = _as_given(spec.classes[place]) or []
+            if len(densities) == len(terms):
+                prior = to_expr(spec.priors[place])
+                weight = held(prior) if self.decimals and len(set(spec.priors)) > 1 else prior
+                return [self.written(weight * density) for density in densities]
+        return [self.written(shown([term])) for term in terms]
+
     def exact(self, point: Value) -> Expr:
         """Return a point in full."""
         return self.written(point_expr(point))
@@ -54,28 +76,25 @@ class Sketch(Notation):
 
     def end(self, point: Value) -> Expr:
         """Return a point as it stands in a table or at the end of an integral."""
-        if id(point) in self.names and not self.is_simple(point):
-            return self.names[id(point)]
-        return self.exact(point) if self.is_simple(point) else brief(self.exact(point))
+        if self.is_simple(point):
+            return self.exact(point)
+        return self.names.get(id(point)) or brief(self.exact(point))
 
     def name(self, point: Value) -> Symbol:
-        """Return the name of a point that is about to be defined; a symbolic one is given one if need be."""
+        """Return the name of a point that is about to be defined; a symbolic one is given one."""
         self.defined.add(id(point))
         if self.symbolic and not self.is_simple(point) and id(point) not in self.names:
-            self.names[id(point)] = self.letter(
-                f"t_{len(self.names) - len(self.partition.boundaries) + 1}"
-            )
+            number = len(self.names) - len(self.partition.boundaries) + 1
+            self.names[id(point)] = self.letter("t", number)
         return self.names.get(id(point), self.x)
 
     def in_names(self, value: Value) -> Expr:
         """Return a mass in terms of the names of the boundaries."""
-        names = {
-            id(p): self.names[id(p)] for p in self.partition.boundaries if not self.is_simple(p)
-        }
-        named = named_expr(value, names)
+        points = (point for point in self.partition.boundaries if not self.is_simple(point))
+        named = named_expr(value, {id(point): self.names[id(point)] for point in points})
         return self.written(polished(named) if self.symbolic else named)
 
-    def stretch(self, low: Value, high: Value, signs: tuple[str, str] = (" < ", " < ")) -> Any:
+    def stretch(self, low: Value, high: Value, signs: tuple[str, str] = (" < ", " < ")) -> Cell:
         """Return a cell for the points between two ends; of whole numbers, low <= x < high."""
         if self.partition.discrete:
             return stretch(self.x, self.end(low), self.end(high) - 1, (" ≤ ", " ≤ "))
@@ -84,3 +103,31 @@ class Sketch(Notation):
     def integral(self, integrand: Expr, low: Value, high: Value) -> Expr:
         """Return an integral between two points, or for whole numbers a sum."""
         return integral(integrand, self.x, self.end(low), self.end(high), self.partition.discrete)
+
+
+def _as_given(law: Distribution) -> list[Expr] | None:
+    """Return the terms of a density in ``X`` as a textbook has them, with 2·0.65² and not 169/200.
+
+    None if there is nothing to keep apart, or if the density has several pieces.
+    """
+    if isinstance(law, Mixture):
+        parts = [_as_given(part) or [shown(part.terms)] for part in law.components]
+        if any(len(part.terms) > 1 for part in law.components):
+            return None
+        return [held(weight) * part[0] for weight, part in zip(law.weights, parts)]
+    if not isinstance(law, Family) or len(law.terms) > 1:
+        return None
+    keeps_whole = isinstance(law, Normal | LogNormal)
+    kept = {
+        value: sympy.Dummy(real=True, positive=bool(value > 0))
+        for value in law.parameters
+        if held(value) != value and (keeps_whole or not value.is_Integer)
+    }
+    if not kept:
+        return None
+    density = type(law)(*(kept.get(value, value) for value in law.parameters)).density(X)
+    if isinstance(density, sympy.Piecewise):
+        if len(density.args) > 2:
+            return None
+        density = density.args[0].expr
+    return [density.xreplace({dummy: held(value) for value, dummy in kept.items()})]

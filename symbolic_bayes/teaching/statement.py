@@ -1,140 +1,169 @@
-"""The steps that open and close the derivation of any problem."""
+"""The steps that open the derivation of any problem."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import sympy
-from sympy import Expr, Symbol
+from sympy import Expr
+from sympy.logic.boolalg import Boolean
 
-from .._documents import Block, Formula, Label, Table, abridged, listed, typed
+from .._documents import Block, Cell, Formula, Label, Table, abridged, listed, say
+from .._documents.classes import described
 from .._exact.quantities import to_expr
 from .._solvers.cases import constraints_of
-from ..distributions.density import Density
-from ..distributions.family import Family
-from ..distributions.mixtures import Mixture
-from ..problem import Problem
+from .._solvers.spec import ProblemSpec
 from .lesson import Step
-from .notation import Notation, brief, by_truth
+from .notation import ERROR, Notation, by_truth
 
-MAX_COMPONENTS = 4
-
-
-def statement(problem: Problem, goal: Any = None) -> Step:
-    """Return the step that gives the classes, the priors and the costs. Another ``goal`` needs no priors."""
-    names, count = Notation(problem.spec), len(problem.labels)
-    priors = problem.priors
-
-    def row(place: int) -> list[Any]:
-        label = [] if names.numbered else [Label(problem.labels[place])]
-        prior = [typed(priors[place])] * (goal is None)
-        return [
-            str(names.index(place)),
-            *label,
-            *prior,
-            described(problem.classes[place], spelt=False),
-        ]
-
-    header: list[Any] = [Symbol("i"), *["class"] * (not names.numbered)]
-    header += [*[["prior ", Symbol("q_i")]] * (goal is None), ["law ", Symbol("f_i")]]
-    point = (
-        problem.variables[0] if len(problem.variables) == 1 else sympy.Tuple(*problem.variables[:8])
-    )
-    seen = point if len(problem.variables) <= 8 else f"in {len(problem.variables)} dimensions"
-    blocks: list[Block] = [["An observation ", seen, f" comes from one of {count} classes."]]
-    blocks += [Table(header, abridged(count, row)), *_moments(problem, names)]
-    blocks += [*getattr(problem, "notes", ()), *_costs(problem, names)]
-    aim = (
-        "least expected loss, its error and its risk"
-        if names.has_costs
-        else "least error, and that error"
-    )
-    scope = [", in terms of ", *listed(problem.parameters)] if problem.parameters else []
-    if problem.parameters and len(problem.variables) == 1:
-        limits = dict.fromkeys(constraints_of(problem.classes, problem.spec.priors))
-        assumed = [[limit, " ≥ 0" if closed else " > 0"] for limit, closed in limits]
-        blocks += [["Assume that ", *listed(assumed), "."]] * bool(assumed)
-    return Step("The problem", [*blocks, goal or [f"Find the rule of {aim}", *scope, "."]])
+MAX_VARIABLES = 8  # that are listed, and whose covariances are written out
+MAX_COVARIANCES = 4
+MAX_COSTS = 8  # rows and columns of a loss matrix
+MAX_DECISIONS = 6  # whose expected costs are written out
 
 
-def described(part: Any, spelt: bool = True) -> Any:
-    """Return a cell that says what a class is."""
-    if isinstance(part, Family):
-        pairs = [[f"{name} = ", typed(value)] for name, value in zip(part.names, part.parameters)]
-        return [f"{type(part).__name__}(", *listed(pairs, ", "), ")"]
-    if isinstance(part, Mixture) and len(part.components) <= MAX_COMPONENTS:
-        terms = [[typed(w), " × ", described(c)] for w, c in zip(part.weights, part.components)]
-        return [piece for term in terms for piece in (" + ", term)][1:]
-    if isinstance(part, Density):
-        return [part.expr, *([] if part.support is None else [" on ", part.support])]
-    if hasattr(part, "covariance"):
-        if part.dimension > 8:
-            return "multivariate normal"
-        mean = sympy.Tuple(*map(typed, part.mean))
-        return ["normal with mean ", mean, *([" and covariance ", _compact(part)] if spelt else [])]
-    if hasattr(part, "discrete_axes") and len(getattr(part, "components", ())) in range(
-        1, MAX_COMPONENTS + 1
-    ):
-        return ["independent: ", *listed(list(map(described, part.components)), ", ")]
-    text = repr(part)
-    return Label(text if len(text) <= 120 else f"{text[:116]} ...")
+def statement(spec: ProblemSpec, goal: Cell | None = None) -> Step:
+    """Return the step that gives the classes, priors and costs. Another ``goal`` needs no priors."""
+    names, count = Notation(spec), len(spec.labels)
+    normals = names.normals if spec.dimension <= MAX_VARIABLES else []
+
+    def row(place: int) -> list[Cell]:
+        cells: list[Cell] = [str(names.index(place))]
+        if not names.numbered:
+            cells.append(Label(spec.labels[place]))
+        if goal is None:
+            cells.append(to_expr(spec.priors[place]))
+        if normals:
+            return [*cells, sympy.Tuple(*normals[place].mean)]
+        return [*cells, described(spec.classes[place])]
+
+    header: list[Cell] = [["class ", names.i]] if names.numbered else [names.i, "class"]
+    if goal is None:
+        header.append(["prior ", names.letter("q", names.i)])
+    if normals:
+        header.append(["mean ", names.letter("mu", names.i)])
+    else:
+        header.append(["distribution"])
+    blocks = [_opening(names), Table(header, abridged(count, row))]
+    if normals:
+        blocks += _covariances(names)
+    blocks += _costs(names)
+    if conditions := assumed(spec):
+        blocks.append(["Assume that ", *listed(conditions), "."])
+    return Step("The problem", [*blocks, goal or _goal(names)])
 
 
-def _compact(law: Any) -> Any:
-    matrix = law.covariance.applyfunc(lambda entry: brief(typed(entry)))
-    return sympy.Function("diag")(*matrix.diagonal()) if matrix.is_diagonal() else matrix
+def _opening(names: Notation) -> Block:
+    spec = names.spec
+    if spec.dimension == 1:
+        seen: Cell = spec.variables[0]
+    elif spec.dimension <= MAX_VARIABLES:
+        seen = [names.letter("X"), " = ", sympy.Tuple(*spec.variables)]
+    else:
+        seen = [names.letter("X"), f" in {spec.dimension} dimensions"]
+    kind = "normal classes" if names.normals else "classes"
+    law = "probability function" if spec.classes[0].discrete else "density"
+    words = f"An observation %s comes from one of {len(spec.labels)} {kind}. Class %s has the {law} %s."
+    return say(words, seen, names.i, names.function("f", names.i))
 
 
-def _covariance(name: str, law: Any) -> Formula:
-    exact = all(brief(entry) == entry for entry in map(typed, law.covariance))
-    return Formula(Symbol(name), "=" if exact else "≈", _compact(law))
+def _goal(names: Notation) -> Cell:
+    spec = names.spec
+    goal = say("Find the rule of least error, and its probability of error %s", ERROR)
+    if names.has_costs:
+        words = "Find the rule of least expected cost, its probability of error %s, and that cost,"
+        goal = say(f"{words} the risk %s", ERROR, names.letter("R"))
+    if spec.free_symbols:
+        goal += [", in terms of ", *listed(sorted(spec.free_symbols, key=str))]
+    return [*goal, "."]
 
 
-def _moments(problem: Problem, names: Notation) -> Iterator[Block]:
-    """Yield the covariances of normal classes, if there is room for them."""
-    normal = [
-        (place, law) for place, law in enumerate(problem.classes) if hasattr(law, "covariance")
-    ]
-    if not normal or len(problem.variables) > 8:
-        return
-    if len(normal) > 1 and all(normal[0][1].shares_covariance(law) for _, law in normal):
-        yield from ("The covariance is shared.", _covariance("Sigma", normal[0][1]))
-    elif len(normal) <= MAX_COMPONENTS:
-        yield "These are the covariances."
-        yield from (_covariance(f"Sigma_{names.index(place)}", law) for place, law in normal)
+def assumed(spec: ProblemSpec) -> list[Cell]:
+    """Return what is taken for granted of the symbols: as declared, as needed, and as assumed."""
+    symbols = sorted(spec.free_symbols, key=str)
+    scalars = [symbol for symbol in symbols if isinstance(symbol, sympy.Symbol)]
+    relations = [relation for symbol in scalars for relation in _declared(symbol)]
+    for expr, allows_zero in constraints_of(spec.classes, spec.priors) if symbols else ():
+        if not (expr.is_positive or (allows_zero and expr.is_nonnegative)):
+            relations.append(_above_zero(expr, allows_zero))
+    relations += [assumption.relation for assumption in spec.assumptions]
+    wholes = [[symbol, " is a whole number"] for symbol in scalars if symbol.is_integer]
+    return [*_chained(list(dict.fromkeys(relations))), *wholes]
 
 
-def _costs(problem: Problem, names: Notation) -> Iterator[Block]:
-    spec, places = problem.spec, range(min(len(problem.labels), 8))
-    if spec.costs.loss is not None:
+def _declared(symbol: sympy.Symbol) -> Iterator[Boolean]:
+    if symbol.is_nonnegative:
+        yield (sympy.Gt if symbol.is_positive else sympy.Ge)(symbol, 0, evaluate=False)
+    elif symbol.is_nonpositive:
+        yield (sympy.Lt if symbol.is_negative else sympy.Le)(symbol, 0, evaluate=False)
+
+
+def _above_zero(expr: Expr, allows_zero: bool) -> Boolean:
+    """Write 1 − q > 0 as q < 1."""
+    terms = sympy.Add.make_args(expr)
+    smaller = -sympy.Add(*(term for term in terms if term.could_extract_minus_sign()))
+    relation = (sympy.Ge if allows_zero else sympy.Gt)(expr + smaller, smaller, evaluate=False)
+    return relation.reversed if relation.lhs.is_number else relation
+
+
+def _chained(relations: list[Boolean]) -> list[Boolean]:
+    """Join 0 < q and q < 1 into one, and drop 0 < b where 0 < a < b says as much."""
+    orders = [r for r in relations if isinstance(r, sympy.Lt | sympy.Le | sympy.Gt | sympy.Ge)]
+    joined: dict[Boolean, Boolean | None] = {}
+    for lower in (relation for relation in orders if relation.lts == 0):
+        uppers = (r for r in orders if r.lts == lower.gts and r not in joined)
+        if lower not in joined and (upper := next(uppers, None)) is not None:
+            joined |= {lower: sympy.And(lower, upper, evaluate=False), upper: None}
+            implied = (r for r in orders if r.lts == 0 and r.gts == upper.gts)
+            if "=" not in lower.rel_op:
+                joined |= {r: None for r in implied if r not in joined}
+    kept = (joined.get(relation, relation) for relation in relations)
+    return [relation for relation in kept if relation is not None]
+
+
+def _covariances(names: Notation) -> Iterator[Block]:
+    laws = names.normals
+    if all(map(laws[0].shares_shape, laws)):
+        yield "They share one covariance matrix."
+        yield Formula(names.letter("Sigma"), "=", _compact(laws[0].covariance))
+    elif len(laws) <= MAX_COVARIANCES:
+        yield "These are their covariance matrices."
+        for place, law in enumerate(laws):
+            yield Formula(names.letter("Sigma", names.index(place)), "=", _compact(law.covariance))
+
+
+def _compact(matrix: sympy.MatrixBase) -> sympy.Basic:
+    is_large_diagonal = matrix.rows > 2 and matrix.is_diagonal()
+    return sympy.Function("diag")(*matrix.diagonal()) if is_large_diagonal else matrix
+
+
+def _costs(names: Notation) -> Iterator[Block]:
+    costs, count = names.spec.costs, min(len(names.spec.labels), MAX_COSTS)
+    if costs.loss is not None:
         yield "Each decision has a cost, which depends on the true class."
-        yield by_truth(
-            list(map(names.decision, places)), (map(typed, row[:8]) for row in spec.costs.loss)
-        )
-    if spec.costs.reject is not None:
-        wrong = "" if spec.costs.loss else ", where a wrong class costs 1"
-        yield [
-            "We may also reject, and name no class, at a cost of ",
-            typed(spec.costs.reject),
-            f"{wrong}.",
-        ]
+        yield by_truth(list(map(names.decision, range(count))), (r[:count] for r in costs.loss))
+    if costs.reject is not None:
+        wrong = "" if costs.loss else ", where a wrong class costs 1"
+        yield say(f"We may also reject, and name no class, at a cost of %s{wrong}.", costs.reject)
 
 
 def risk_of(names: Notation, decision: int) -> list[Expr]:
     """Return the terms of a decision's expected cost at a point."""
-    spec = names.spec
-    return [
-        to_expr(spec.cost(truth, decision)) * names.g(truth) for truth in range(len(spec.labels))
-    ]
+    count = len(names.spec.labels)
+    return [to_expr(names.spec.costs.row(i, count)[decision]) * names.g(i) for i in range(count)]
 
 
 def costs_step(names: Notation) -> Iterator[Step]:
     """Yield the step that weighs the densities by the costs, if there are any."""
-    if names.has_costs:
-        few = range(len(names.spec.decisions)) if len(names.spec.labels) <= 6 else ()
-        words = (
-            "The expected cost of a decision at a point is proportional to the weighted densities, each "
-            "times the cost of that decision for its class. The best decision has the least sum."
-        )
-        blocks = (Formula(names.function("r", names.index(j)), "=", risk_of(names, j)) for j in few)
-        task = "Write the expected cost of each decision at a point in terms of the weighted densities."
-        yield Step("Expected costs", [words, *blocks], task)
+    if not names.has_costs:
+        return
+    j = names.letter("j")
+    words = (
+        "Multiply each weighted density by what decision %s costs for its class, and add. The sum "
+        "%s is proportional to the expected cost at a point, so the best decision has the least."
+    )
+    blocks: list[Block] = [say(words, j, names.function("r", j))]
+    if len(names.spec.labels) <= MAX_DECISIONS:
+        for decision in range(len(names.spec.decisions)):
+            cost = names.function("r", names.index(decision))
+            blocks.append(Formula(cost, "=", risk_of(names, decision)))
+    task = "Write the expected cost of each decision at a point in terms of the weighted densities."
+    yield Step("Expected costs", blocks, task)

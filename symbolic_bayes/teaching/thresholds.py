@@ -26,10 +26,8 @@ from ..problem import Problem
 from .lesson import Step
 from .notation import (
     MAX_ROWS,
-    RISK,
     Notation,
     brief,
-    glossary,
     integral,
     is_closed,
     stretch,
@@ -69,7 +67,7 @@ class Alarm(Notation):
         points = [
             point for point in points[:MAX_ROWS] if not (self.is_random and brief(point) == point)
         ]
-        self.names = {point: self.letter(f"x_{number}") for number, point in enumerate(points, 1)}
+        self.names = {point: self.boundary(number) for number, point in enumerate(points, 1)}
 
     def end(self, point: Expr) -> Expr:
         """Return the end of a stretch as it is shown."""
@@ -142,7 +140,6 @@ def threshold_steps(test: Test, problem: Problem, logarithm: Expr | None) -> Ite
     )
     blocks: list[Block] = [*law, say(words, *CHANCES, alarm.k)]
     blocks += [Formula(name, *chain) for name, chain in zip(CHANCES, chances) if chain]
-    blocks += glossary([term for chain in chances if chain for term in chain[-1]])
     yield Step("The two chances", blocks, "Write the chances of a false alarm and of detection.")
     yield Step("The threshold", list(_threshold(alarm, chances, logarithm)), "Find the threshold.")
     blocks = [
@@ -219,8 +216,9 @@ def _priors(alarm: Alarm, test: MinimaxTest) -> Step:
     (right, wrong), (missed, found) = test.loss
     words = "The test is the Bayes rule for priors in the ratio %s : 1. No priors give a greater Bayes risk."
     blocks: list[Block] = [say(words, alarm.k * (missed - found) / (wrong - right))]
-    blocks += (valued(Symbol(f"q_{alarm.index(i)}"), prior) for i, prior in enumerate(test.priors))
-    blocks += [valued(RISK, test.risk)] * test.has_costs
+    blocks += (valued(alarm.letter("q", alarm.index(i)), prior) for i, prior in enumerate(test.priors))
+    if test.has_costs:
+        blocks += ["The risk is then", valued(alarm.letter("R"), test.risk)]
     return Step(
         "The least favourable priors", blocks, "For which priors is this test the Bayes rule?"
     )
@@ -250,8 +248,6 @@ def _threshold(alarm: Alarm, chances: list[list[Any]], logarithm: Expr | None) -
         if at.is_Symbol and is_closed(logarithm, 20):
             chain += ["=", exponential(substitute(logarithm, {alarm.x: at}))]
     yield valued(alarm.k, test.threshold, by=chain)
-    shown = [value for value in (test.threshold, test.tie_probability) if is_closed(value)]
-    yield from glossary(shown, known=[*null, *other])
 
 
 def _crossings(alarm: Alarm, logarithm: Expr | None) -> list[Expr]:

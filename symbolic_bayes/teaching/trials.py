@@ -1,0 +1,71 @@
+"""Simple values of a problem's symbols, at which to check a formula and to draw a picture."""
+
+import random
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+
+import sympy
+from sympy import Expr, Rational, Symbol
+from sympy.logic.boolalg import Boolean
+
+from .._exact.forms import substitute
+from .._solvers.cases import constraints_of
+from ..errors import InvalidInput, Undecided
+from ..problem import Problem
+
+Point = dict[Symbol, Expr]
+
+VALUES = tuple(map(Rational, "1 2 3 1 2 4 1/2 3/2 3/10 2/5 3/5 7/10 1/10 5 0 -1 -2".split()))
+MAX_TRIALS = 400
+MAX_EVALUATED = 10  # points at which the error is worked out, in search of a telling one
+# A check tells most where the error is this share of that of guessing the likeliest class: with
+# more the boundary lies in a far tail, and with less it lies where neither class has any mass.
+TELLING = 0.15, 0.75
+
+
+def trial_points(problem: Problem) -> list[Point]:
+    """Return values that the problem admits, the same each time; those with no repeat first."""
+    symbols, choose = problem.parameters, random.Random(0).choice
+    allowed = [[value for value in VALUES if _suits(symbol, value)] for symbol in symbols]
+    if not all(allowed):
+        return []
+    rows = dict.fromkeys(tuple(map(choose, allowed)) for _ in range(MAX_TRIALS))
+    ordered = sorted(rows, key=lambda row: len(set(row)) < len(row))
+    return [dict(zip(symbols, row)) for row in ordered]
+
+
+def _suits(symbol: Symbol, value: Expr) -> bool:
+    return sympy.check_assumptions(value, against=symbol) is not False
+
+
+def holds(condition: Boolean, point: Point) -> bool:
+    """Whether a condition is true. Its simplest parts go first, as the others may need them."""
+    parts = sorted(sympy.And.make_args(condition), key=sympy.count_ops)
+    try:
+        return all(part.xreplace(point) is sympy.true for part in parts)
+    except TypeError:  # a side is not real here
+        return False
+
+
+def points_in(problem: Problem, condition: Boolean, points: Sequence[Point]) -> Iterator[Point]:
+    """Yield the points that lie strictly within a problem's ranges, and meet a condition."""
+    spec = problem.spec
+    limits = [sympy.Gt(c[0], 0, evaluate=False) for c in constraints_of(spec.classes, spec.priors)]
+    tests = [*limits, *(assumption.relation for assumption in spec.assumptions), condition]
+    return (point for point in points if all(holds(test, point) for test in tests))
+
+
+def telling_point(problem: Problem, error: Expr, points: Iterator[Point]) -> Point | None:
+    """Return a point at which the boundaries matter to the error, or failing that the nearest."""
+    low, high = TELLING
+    best, least = None, float("inf")
+    for point in islice(points, MAX_EVALUATED):
+        with suppress(InvalidInput, Undecided, TypeError):  # TypeError: the error is not real
+            guessing = 1 - max(float(prior.xreplace(point)) for prior in problem.priors)
+            share = float(substitute(error, point)) / guessing
+            if (miss := max(low - share, 3 * (share - high))) < least:
+                best, least = point, miss
+        if least <= 0:
+            break
+    return best
