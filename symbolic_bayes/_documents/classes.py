@@ -10,6 +10,7 @@ from ..distributions.distribution import Distribution
 from ..distributions.family import Family
 from ..distributions.independent import Independent
 from ..distributions.mixtures import Mixture
+from ..distributions.vectors.vector_form import VectorForm
 from .model import Cell, Label, listed
 from .rounding import parameter
 from .terminal import plain
@@ -20,8 +21,8 @@ MAX_ENTRIES = 12  # of a vector
 
 def described(law: Distribution, room: int = 120) -> Cell:
     """Return a cell that says what a class is, cut short past so many characters."""
-    if law.dimension > 1:
-        from . import elliptical  # noqa: F401 (registers its classes, which load NumPy)
+    if isinstance(law, VectorForm) or law.dimension > 1:
+        from . import vectors  # noqa: F401 (registers its classes, which load NumPy)
     cell = description(law)
     text = plain(cell)
     return cell if len(text) <= room else Label(f"{text[: room - 4]} ...")
@@ -61,6 +62,8 @@ def _mixture(law: Mixture) -> Cell:
 
 @description.register
 def _independent(law: Independent) -> Cell:
+    if law.dimension > 2 and len(set(law.components)) == 1:
+        return [f"{law.dimension:,} observations of ", description(law.components[0])]
     parts = [description(component) for component in law.components[:MAX_COMPONENTS]]
     if len(law.components) > MAX_COMPONENTS:
         parts.append("...")

@@ -18,6 +18,18 @@ class Bracket(Expr):
         return sympy.Add(*self.args)._eval_evalf(bits)
 
 
+class Product(Expr):
+    """A product of numbers that is not multiplied out, as in 0.5 × 2 × 0.19."""
+
+    is_commutative = True
+
+    def doit(self, **hints: object) -> Expr:
+        return sympy.Mul(*self.args).doit(**hints)
+
+    def _eval_evalf(self, bits: int) -> Expr:
+        return sympy.Mul(*self.args)._eval_evalf(bits)
+
+
 def bracketed(terms: list[Expr]) -> Expr:
     """Return a sum in the order given, in brackets if it has several terms."""
     terms = [term for term in terms if term != 0]
@@ -25,5 +37,7 @@ def bracketed(terms: list[Expr]) -> Expr:
 
 
 def opened(expr: sympy.Basic) -> sympy.Basic:
-    """Return an expression with ordinary sums in place of its brackets."""
-    return expr.replace(Bracket, sympy.Add) if expr.has(Bracket) else expr
+    """Return an expression with ordinary sums and products in place of those above."""
+    if not expr.has(Bracket, Product):
+        return expr
+    return expr.replace(Bracket, sympy.Add).replace(Product, sympy.Mul)

@@ -18,7 +18,7 @@ from .._exact.printing import latex
 from .._exact.special import Tail
 from .._inputs.symbols import COORDINATES
 from .._numerics import arb
-from .nodes import DOT, Bracket
+from .nodes import DOT, Bracket, Product
 
 _MARKS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -88,6 +88,9 @@ class _Plain(_PositiveFirst, _VastExponents, StrPrinter):
 
     def _print_Bracket(self, bracket: Bracket) -> str:
         return f"({added(map(self._print, bracket.args))})"
+
+    def _print_Product(self, product: Product) -> str:
+        return " × ".join(self.parenthesize(factor, PRECEDENCE["Add"]) for factor in product.args)
 
 
 class _Text(_Blackboard, _Plain):
@@ -176,7 +179,12 @@ class _Latex(_Blackboard, _VastExponents, LatexPrinter):
         return chain or r" \text{ and } ".join(_conjuncts(self, condition))
 
     def _print_Bracket(self, bracket: Bracket) -> str:
-        return rf"\left[{added(map(self._print, bracket.args))}\right]"
+        terms = added(map(self._print, bracket.args))
+        return rf"\left[{terms}\right]" if r"\left(" in terms else rf"\left({terms}\right)"
+
+    def _print_Product(self, product: Product) -> str:
+        factors = (self.parenthesize(factor, PRECEDENCE["Add"]) for factor in product.args)
+        return r" \times ".join(factors)
 
 
 def _chained(printer: Printer, condition: sympy.And, at_most: str) -> str | None:

@@ -56,7 +56,9 @@ def summary(problem: Summarised) -> list[Block]:
     if spec.assumptions:
         blocks.append(["assuming ", *listed([given.relation for given in spec.assumptions])])
     try:
-        if spec.dimension != 1:
+        if spec.is_vector_form:
+            blocks += _by_a_statistic(problem)
+        elif spec.dimension > 1:
             blocks += _in_several_dimensions(problem)
         elif isinstance(problem.solution, LineSolution):
             blocks += _on_the_line(problem, problem.solution.partition)
@@ -169,9 +171,32 @@ def _by_cases(problem: Summarised) -> Iterator[Block]:
             yield [f"Case {number}: ", case.condition]
         yield ["  winners, left to right: ", listed(list(map(_winner, case.winners)), ", ")]
         yield from (["  ", name, " = ", point] for name, point in zip(case.names, case.boundaries))
-        yield ["  error = ", min(case.error, case.named_error, key=sympy.count_ops)]
+        forms = [case.error] if problem.spec.is_vector_form else [case.error, case.named_error]
+        yield ["  error = ", min(forms, key=sympy.count_ops)]
     if len(cases) > MAX_ROWS:
         yield f"... and {len(cases) - MAX_ROWS} more in .cases"
+    yield from _risk(problem)
+
+
+def _by_a_statistic(problem: Summarised) -> Iterator[Block]:
+    from .._solvers.statistic import reduction_of
+
+    spec = problem.spec
+    if (reduction := reduction_of(spec)) is None:
+        if len(spec.labels) == 2:
+            yield ["boundary: ", problem.boundary_equation(*spec.labels)]
+        yield "No sufficient statistic has a known law, so the error has no formula."
+        return
+    names = reduction.spec.variables
+    name = names[0] if len(names) == 1 else sympy.Tuple(*names)
+    yield ["statistic: ", name, " = ", reduction.statistic.formula]
+    if spec.free_symbols and len(names) == 1:
+        yield from _by_cases(problem)
+        return
+    if spec.free_symbols:
+        yield ["error = ", problem.error]
+    else:
+        yield _error(None, reported_error(problem.solution).value)
     yield from _risk(problem)
 
 
@@ -196,10 +221,12 @@ def _in_several_dimensions(problem: Summarised) -> Iterator[Block]:
 
 def _outline(problem: Summarised) -> Iterator[Table]:
     """Yield the kind and the equation of each boundary, if they are quadrics and few."""
+    from .._solvers.space.parametric import ParametricSpaceSolution
     from .._solvers.space.solution import SpaceSolution
 
-    spec = problem.spec
-    space = problem.solution if isinstance(problem.solution, SpaceSolution) else SpaceSolution(spec)
+    spec, space = problem.spec, problem.solution
+    if not isinstance(space, SpaceSolution | ParametricSpaceSolution):
+        return
     if max(len(spec.labels), spec.dimension) > MAX_OUTLINED or not space.has_quadric_boundaries:
         return
     pairs = space.touching_pairs
@@ -215,3 +242,8 @@ def _outline(problem: Summarised) -> Iterator[Table]:
 
     if pairs:
         yield Table(["between", "kind", "boundary"], abridged(len(pairs), row, MAX_ROWS))
+
+
+def has_digits(problem: Summarised) -> bool:
+    """Whether the digits of the error come quickly; use ``Solution.is_quick``."""
+    return problem.solution.is_quick

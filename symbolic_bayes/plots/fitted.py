@@ -17,9 +17,10 @@ def _fitted(
     xlim: Limits = None,
     ylim: Limits = None,
     over: object = None,
+    of: str = "error",
 ) -> None:
     samples = None
     if problem.samples is not None:
         samples = Samples(np.asarray(problem.samples[0], float), np.asarray(problem.samples[1]))
     scene = Scene(problem, samples, "(the fitted model's own, so optimistic)")
-    draw_scene(scene, ax, xlim=xlim, ylim=ylim, over=over)
+    draw_scene(scene, ax, xlim=xlim, ylim=ylim, over=over, of=of)

@@ -5,7 +5,7 @@ import sympy
 from matplotlib.axes import Axes
 from sympy import Expr, Symbol
 
-from .._arrays.compiler import compile_expression
+from .._arrays.compiler import ArrayFunction
 from .._documents import plain
 from .._inputs.symbols import natural_key
 from ..errors import InvalidInput
@@ -40,8 +40,7 @@ def _maximum(formula: Expr, ax: Axes, *, xlim: Limits = None, ylim: Limits = Non
 
 
 def _values(formula: Expr, variables: list[Symbol], *columns: np.ndarray) -> np.ndarray:
-    with np.errstate(all="ignore"):
-        found = compile_expression(formula, variables)(*columns)
+    found = ArrayFunction(formula, variables).value(columns)
     return np.broadcast_to(np.where(np.isfinite(found), found, np.nan), columns[0].shape)
 
 

@@ -15,7 +15,7 @@ from .curves import Range
 from .dispatch import draw
 from .legends import title_of
 from .line import draw_line
-from .scene import Scene
+from .scene import Scene, reduction_to_show
 
 Limits = Iterable[SupportsFloat] | None
 MAX_CLASSES = 500
@@ -23,23 +23,23 @@ MAX_CLASSES = 500
 
 @draw.register
 def _problem(
-    problem: Problem, ax: Axes, *, xlim: Limits = None, ylim: Limits = None, over: object = None
+    problem: Problem, ax: Axes, *, xlim: Limits = None, ylim: Limits = None, over: object = None, of: str = "error"
 ) -> None:
-    draw_scene(Scene(problem), ax, xlim=xlim, ylim=ylim, over=over)
+    draw_scene(Scene(problem), ax, xlim=xlim, ylim=ylim, over=over, of=of)
 
 
 @draw.register
 def draw_scene(
-    scene: Scene, ax: Axes, *, xlim: Limits = None, ylim: Limits = None, over: object = None
+    scene: Scene, ax: Axes, *, xlim: Limits = None, ylim: Limits = None, over: object = None, of: str = "error"
 ) -> None:
-    """Draw the classes and the regions; with ``over``, the error against one or two parameters."""
+    """Draw the classes and the regions; with ``over``, the error or risk against parameters."""
     across, up = read_limits(xlim, "xlim"), read_limits(ylim, "ylim")
     if over is None:
         _draw_regions(scene, ax, across, up)
     elif isinstance(over, Mapping) and len(over) in (1, 2):
         from .sweeps import draw_sweep
 
-        draw_sweep(scene.problem, ax, over)
+        draw_sweep(scene.problem, ax, over, of)
     else:
         raise InvalidInput(
             "over maps one or two parameters to their values, as in over={mu: [0, 1, 2]}"
@@ -59,6 +59,12 @@ def _draw_regions(scene: Scene, ax: Axes, xlim: Range | None, ylim: Range | None
         raise InvalidInput(
             f"a picture shows up to {MAX_CLASSES} classes, not {len(problem.labels)}; plot fewer"
         )
+    if scene.samples is None and (reduction := reduction_to_show(problem.spec)):
+        caveat = f"in the sufficient statistic, {reduction.statistic.description}"
+        _draw_regions(Scene(Problem.from_spec(reduction.spec), caveat=caveat), ax, xlim, ylim)
+        return
+    if problem.spec.is_vector_form:
+        raise InvalidInput("these classes have no sufficient statistic to draw; plot one observation")
     if isinstance(problem.solution, LineSolution):
         with precision(BASE_BITS):
             draw_line(scene, problem.solution.partition, ax, xlim)

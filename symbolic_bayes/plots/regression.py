@@ -17,6 +17,8 @@ def _draw(fit: Fit, ax: Axes) -> None:
     single = len(fit.model.variables) == 1
     across = fit.table.values[:, 0] if single else observed - errors
     _dots(ax, across, observed, "data")
+    if fit.error_bars is not None:
+        ax.errorbar(across, observed, fit.error_bars, fmt="none", ecolor=colour(0), elinewidth=1)
     if single:
         _curve(fit, ax, across)
     else:
@@ -55,5 +57,7 @@ def _curve(fit: Fit, ax: Axes, across: np.ndarray) -> None:
         curve = fit.predict(grid := np.unique(across))
     ax.plot(grid, curve, color=colour(5), label="fit")
     if fit.dof:
-        band, label = fit.interval(grid, 0.95), "95% prediction\ninterval"
+        kind = "prediction" if fit.error_bars is None else "mean"  # a new row has no error bar
+        label = "95% prediction\ninterval" if kind == "prediction" else "95% interval\nof the mean"
+        band = fit.interval(grid, 0.95, kind)
         ax.fill_between(grid, *band, color=colour(5), alpha=0.15, linewidth=0, label=label)

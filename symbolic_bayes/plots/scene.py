@@ -4,6 +4,9 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+from .._solvers.spec import ProblemSpec
+from .._solvers.statistic import Reduction, reduction_of
+from ..distributions.independent import Independent
 from ..problem import Problem
 
 if TYPE_CHECKING:
@@ -41,3 +44,15 @@ class Scene:
         """The letter of the boundaries' names: that of the variable, if it is a single letter."""
         name = self.boundary_stem or self.problem.variables[0].name
         return name if len(name) == 1 and name.isascii() and name.isalpha() else "x"
+
+
+def reduction_to_show(spec: ProblemSpec) -> Reduction | None:
+    """Return the problem in a sufficient statistic, if it is to be shown in place of the spec.
+
+    It is for a vector with no coordinates, and for three or more like observations.
+    """
+    if spec.is_vector_form:
+        return reduction_of(spec)
+    laws = spec.classes
+    alike = all(isinstance(law, Independent) and len(set(law.components)) == 1 for law in laws)
+    return reduction_of(spec) if alike and spec.dimension > 2 else None

@@ -25,9 +25,9 @@ def _name(name: str) -> str:
     )
 
 
-def draw_sweep(problem: Problem, ax: Axes, over: Mapping[Symbol | str, VectorLike]) -> None:
+def draw_sweep(problem: Problem, ax: Axes, over: Mapping[Symbol | str, VectorLike], of: str) -> None:
     """Draw a curve; with a second parameter, one for each of a few values, or else a map."""
-    errors = np.asarray(sweep(problem, over), float)
+    errors = np.asarray(sweep(problem, over) if of == "error" else sweep(problem, over, of=of), float)
     names = [_name(str(symbol)) for symbol in over]
     x, *others = (
         np.array([float(exact(v, "a value")) for v in np.ravel(values)]) for values in over.values()
@@ -40,7 +40,7 @@ def draw_sweep(problem: Problem, ax: Axes, over: Mapping[Symbol | str, VectorLik
         ax.figure.colorbar(
             ax.contourf(x[order], others[0][rows], errors.T[rows], 12, cmap="viridis"),
             ax=ax,
-            label="error",
+            label=of,
         )
         ax.set_ylabel(names[1])
         return
@@ -48,7 +48,7 @@ def draw_sweep(problem: Problem, ax: Axes, over: Mapping[Symbol | str, VectorLik
         label = f"{names[1]} = {others[0][k]:g}" if others else None
         dashes, dot = DASHES[k % len(DASHES)], "o" if len(x) <= 12 else None
         ax.plot(x[order], column, color=colour(k), label=label, linestyle=dashes, marker=dot)
-    ax.set_ylabel("error")
+    ax.set_ylabel(of)
     if 0 < 1e3 * np.nanmin(errors) < np.nanmax(errors):
         ax.set_yscale("log")
     else:

@@ -7,9 +7,8 @@ import numpy as np
 import sympy
 from sympy import Symbol
 
-from .._documents import Block, Formula, Label
+from .._documents import Block, Formula, Label, rounded
 from ..learning.discriminants import LinearDiscriminant
-from ..regression.results import rounded
 from .lesson import Lesson, Step, lesson_of
 from .notation import by_truth, data_table
 from .regression import MAX_SHOWN, MISFIT, general_equations, how_solved, normal_equations

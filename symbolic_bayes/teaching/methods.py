@@ -1,104 +1,139 @@
-"""How the error in several dimensions was found, told from the method that the solver took."""
+"""How the error in several dimensions was found, told from the method that the solver took.
 
-from collections.abc import Iterator
-from typing import Any
+To tell a new method, register a function with ``method_blocks``.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import singledispatch
 
 import sympy
-from sympy import Float, MatrixSymbol, Symbol
+from sympy import Expr, Float, MatrixSymbol
 
-from .._documents import Block, Formula, Table, abridged, listed, say
-from .._documents.summary import has_digits
+from .._documents import Block, Cell, Formula, Table, abridged, listed, say
+from .._documents.classes import described
+from .._documents.nodes import bracketed
+from .._documents.rounding import at_most
+from .._documents.summary import has_short_formula
+from .._exact.cases.declared import one_case
 from .._exact.quantities import log, to_expr
-from .._solvers.line.solution import Solution
+from .._numerics.status import Status
+from .._solvers.line.solution import LineSolution
+from .._solvers.reporting import reported_error
 from .._solvers.space.methods.constant import Constant
 from .._solvers.space.methods.discrete_sum import DiscreteSum
+from .._solvers.space.methods.iterated.integral import IteratedIntegral
 from .._solvers.space.methods.line import Line
+from .._solvers.space.methods.method import Method
 from .._solvers.space.methods.pairs.pair import Pair
+from .._solvers.space.methods.plane.conics import Conics
 from .._solvers.space.methods.plane.polygons import Polygons
+from .._solvers.space.parametric import ParametricSpaceSolution
+from .._solvers.space.solution import SpaceSolution
 from ..errors import NoClosedForm, Undecided
 from ..problem import Problem
 from .checks import TOLERANCE, estimated, simulated_check
 from .lesson import Step
-from .masses import chances
-from .notation import ERROR, Notation, glossary, is_closed, valued
-from .statement import described
+from .notation import ERROR, Notation, by_degree, chances, is_closed, valued
+
+InSpace = SpaceSolution | ParametricSpaceSolution
+Indices = Sequence[object]  # of the classes that a method is given, as the derivation numbers them
 
 DIGITS = 10
-TASK = "Find the chance of naming a wrong class."
+MAX_TABLED = 4  # classes in a table of probabilities
+MAX_POINTS = 6  # boundaries of a statistic that are listed
+ROUNDING = 1e-14  # what doubles leave of an exact 0
+TASK = "Find the probability of naming a wrong class."
+STANDING = {
+    Status.PROVED: "Every digit shown is proved.",
+    Status.CONVERGED: "It is refined until the digits shown have settled.",
+    Status.ESTIMATED: "It gives an estimate.",
+}
 
 
-def error_steps(problem: Problem, names: Notation) -> Iterator[Step]:
+def error_steps(problem: Problem, solution: InSpace, names: Notation) -> Iterator[Step]:
     """Yield the method, the error and a check by simulation."""
-    if not problem.parameters and not has_digits(problem):
-        yield _estimate(problem)
-        return
-    try:
-        groups = problem.solution.groups
-        group = max(groups, key=lambda group: len(group.members))
-        method = list(_method(group.formula_method, [names.index(i) for i in group.members], names))
-        error = problem.error if problem.parameters or problem.solution.has_short_formula else None
-        value = None if problem.parameters else problem.error_value(DIGITS)
-    except (NoClosedForm, Undecided) as reason:
-        refusal = Step("The error", [f"There is no formula: {reason}."])
-        yield refusal if problem.parameters else _estimate(problem)
-        return
-    if len(groups) > 1:
-        method.insert(
-            0, "Classes on different flats are never confused, so each flat is taken alone."
-        )
-    yield Step(
-        "The route to the error", method, "Reduce the error to as few dimensions as you can."
-    )
-    forms = [error] if error is not None and (value is None or is_closed(error, 120)) else []
-    chain = ["=", error] if forms else []
-    chain += [] if value is None or error in (0, 1) else ["≈", value]
-    few = value is not None and len(problem.labels) <= 4 and not names.has_costs
-    table = (
-        ["Weigh each class's chance of a mistake by its prior.", chances(problem, names)]
-        if few
-        else []
-    )
-    yield Step("The error", [*table, Formula(ERROR, *chain), *glossary(forms)], TASK)
-    if value is not None:
-        words = "Estimate the error by simulation, which uses none of the above."
-        yield simulated_check(words, float(value), *problem.error_estimate(TOLERANCE))
-
-
-def _estimate(problem: Problem) -> Step:
-    words = (
-        "These classes have no quick method to the digits, so the error is estimated by simulation."
-    )
-    return Step("The error", [words, estimated(*problem.error_estimate(TOLERANCE))], TASK)
-
-
-def _method(method: Any, indices: list[Any], names: Notation) -> Iterator[Block]:
-    if isinstance(method, Pair):
-        yield from _pair(method, indices, names)
-    elif isinstance(method, Line):
-        yield from _line(method, indices, names)
-    elif isinstance(method, Constant):
-        same = "The classes have one law" if len(indices) > 1 else "A class is alone on its flat"
-        yield f"{same}, so one decision is best throughout."
-    elif isinstance(method, DiscreteSum):
-        yield "Add the probabilities of the points that each decision takes."
-    else:
-        if len(names.spec.variables) > 2:
-            yield "The classes differ only within a plane, so project on it; nothing is lost."
-        if isinstance(method, Polygons):
-            yield (
-                "In coordinates that make the shared covariance the identity, each region is a polygon. The "
-                "normal mass beyond a side of a polygon is a difference of values of Owen's T function."
-            )
+    if problem.parameters:
+        try:
+            formula = Formula(ERROR, "=", problem.error)
+            with one_case(typical=True):
+                method = _method_step(solution, names)
+        except (NoClosedForm, Undecided) as reason:
+            yield Step("The error", [f"There is no formula: {reason}."])
         else:
-            yield (
-                "Along a straight line the problem has one dimension, so its boundaries and masses can be "
-                "found. Integrate the mass that is lost on each line across a family of parallel lines."
-            )
+            yield from (method, Step("The error", [formula], TASK))
+        return
+    error = reported_error(solution)
+    if error.is_estimate:
+        words = "No method gives the digits quickly here, so the error is estimated by simulation."
+        yield Step("The error", [words, estimated(float(error.value), error.standard_error)], TASK)
+        return
+    yield _method_step(solution, names)
+    chain: list[object] = ["≈", at_most(error.value, DIGITS)]
+    if has_short_formula(problem.spec, solution) and is_closed(problem.error, 120):
+        chain = ["=", problem.error, *([] if problem.error.is_Integer else chain)]
+    blocks: list[Block] = []
+    if len(problem.labels) <= MAX_TABLED and not names.has_costs:
+        blocks.append("This is the probability of each decision for each class.")
+        blocks += [chances(problem.confusion, names), "Weigh each mistake by its prior, and add."]
+    yield Step("The error", [*blocks, Formula(ERROR, *chain)], TASK)
+    words = "Estimate the error by simulation, which uses none of the above."
+    yield simulated_check(words, float(error.value), *problem.error_estimate(TOLERANCE))
 
 
-def _pair(method: Pair, indices: list[Any], names: Notation) -> Iterator[Block]:
-    first, second = indices
-    ratio = names.letter("L")
+def _method_step(solution: InSpace, names: Notation) -> Step:
+    group = max(solution.groups, key=lambda group: len(group.members))
+    indices = [names.index(place) for place in group.members]
+    blocks = list(method_blocks(group.formula_method, indices, names))
+    if len(solution.groups) > 1:
+        blocks.insert(0, "Classes on different subspaces are never confused, so take each alone.")
+    return Step("The route to the error", blocks, "Reduce the error to as few dimensions as you can.")
+
+
+@singledispatch
+def method_blocks(method: Method, indices: Indices, names: Notation) -> Iterator[Block]:
+    """Yield how a method finds the error. One that registers nothing is only named."""
+    yield f"The error is found by this method: {method.name}. {STANDING[method.status]}"
+
+
+@method_blocks.register
+def _constant(method: Constant, indices: Indices, names: Notation) -> Iterator[Block]:
+    why = "The classes have one law" if len(indices) > 1 else "A class is alone on its subspace"
+    yield f"{why}, so one decision is best throughout."
+
+
+@method_blocks.register
+def _sum(method: DiscreteSum, indices: Indices, names: Notation) -> Iterator[Block]:
+    yield "Add the probabilities of the points that each decision takes."
+
+
+def _in_a_plane(names: Notation) -> Iterator[Block]:
+    if len(names.spec.variables) > 2:
+        yield "The classes differ only within a plane, so project on it; nothing is lost."
+
+
+@method_blocks.register
+def _polygons(method: Polygons, indices: Indices, names: Notation) -> Iterator[Block]:
+    yield from _in_a_plane(names)
+    yield (
+        "In coordinates that make the shared covariance the identity, each region is a polygon. "
+        "The normal mass beyond a side of a polygon is a difference of values of Owen's T function."
+    )
+
+
+@method_blocks.register
+def _by_lines(
+    method: Conics | IteratedIntegral, indices: Indices, names: Notation
+) -> Iterator[Block]:
+    yield from _in_a_plane(names)
+    yield (
+        "Along a straight line the problem has one dimension, so its boundaries and masses can be "
+        "found. Integrate the mass that is lost on each line across a family of parallel lines."
+    )
+
+
+@method_blocks.register
+def _pair(method: Pair, indices: Indices, names: Notation) -> Iterator[Block]:
+    (first, second), ratio = indices, names.letter("L")
     quotient = names.function("f", second) / names.function("f", first)
     yield "Whatever the priors and the costs, the rule depends only on the log likelihood ratio."
     yield Formula(ratio, "=", sympy.log(quotient, evaluate=False))
@@ -107,67 +142,54 @@ def _pair(method: Pair, indices: list[Any], names: Notation) -> Iterator[Block]:
     yield from ratio_law(method, ratio, indices, names)
 
 
-def ratio_law(
-    method: Pair, ratio: sympy.Expr, indices: list[Any], names: Notation
-) -> Iterator[Block]:
+def ratio_law(method: Pair, ratio: Expr, indices: Indices, names: Notation) -> Iterator[Block]:
     """Yield the law of the log likelihood ``ratio`` of two normal classes, under each of them."""
-    (first, second), size = indices, method.classes[0].dimension
-    under = f"%s under class {first}, and %s under class {second}"
+    size, under = method.classes[0].dimension, "%s under class {}, and %s under class {}"
+    under = under.format(*indices)
     if method.distance is not None:
-        delta = Symbol("Delta")
-        gap = MatrixSymbol(f"mu_{second}", size, 1) - MatrixSymbol(f"mu_{first}", size, 1)
+        delta = names.letter("Delta")
+        first, second = (MatrixSymbol(names.alphabet.name("mu", i), size, 1) for i in indices)
+        inverse = MatrixSymbol(names.alphabet.name("Sigma"), size, size).I
         words = f"%s is linear in the point, and so normal, with variance %s. Its mean is {under}. "
-        yield say(
-            f"{words}Here %s is the Mahalanobis distance.",
-            ratio,
-            delta**2,
-            -(delta**2) / 2,
-            delta**2 / 2,
-            delta,
-        )
-        yield Formula(
-            delta**2,
-            "=",
-            sympy.MatMul(sympy.Transpose(gap), MatrixSymbol("Sigma", size, size).I, gap),
-        )
+        words += "Here %s is the Mahalanobis distance between the means."
+        yield say(words, ratio, delta**2, -(delta**2) / 2, delta**2 / 2, delta)
+        gap = second - first
+        yield Formula(delta**2, "=", sympy.MatMul(sympy.Transpose(gap), inverse, gap))
         yield valued(delta, method.distance)
     elif not names.spec.free_symbols:
-        j, z, w, b, c = sympy.symbols("j z_j w_j b_j c")
+        j, z = names.letter("j"), names.letter("z", names.letter("j"))
+        quadratic, linear, constant = names.alphabet.coefficients
+        a, b, c = sympy.symbols([f"{quadratic}_{j}", f"{linear}_{j}", constant])
         (*ours, offset), (*theirs, other) = method.terms(0), method.terms(1)
-        header = [j, *([letter, f" under {index}"] for index in indices for letter in (w, b))]
-        rows = abridged(
-            size, lambda row: [str(row + 1), *(_rounded(each[row]) for each in ours + theirs)]
-        )
-        yield say(
-            "Diagonalise both covariances at once. Under either class, with independent standard normal %s:",
-            z,
-        )
-        yield Formula(ratio, "=", [c, sympy.Sum(w * z**2 + b * z, (j, 1, size))])
-        yield Table(header, rows)
-        yield say(
-            f"%s is {under}. This is a generalised chi-square law. Its tails come from its moment generating "
-            "function, by one contour integral.",
-            *(c, _rounded(offset), _rounded(other)),
-        )
+
+        def row(k: int) -> list[Cell]:
+            return [str(k + 1), *(_rounded(column[k]) for column in ours + theirs)]
+
+        words = "Make both covariances diagonal at once. Under either class, with independent "
+        yield say(words + "standard normal variables %s,", z)
+        yield Formula(ratio, "=", [c, sympy.Sum(bracketed([a * z**2, b * z]), (j, 1, size))])
+        header = [[letter, f" in class {index}"] for index in indices for letter in (a, b)]
+        yield Table([j, *header], abridged(size, row))
+        words = f"%s is {under}. This is a generalised chi-square law. Its tails come from its "
+        words += "moment generating function, by one contour integral."
+        yield say(words, c, _rounded(offset), _rounded(other))
 
 
-def _rounded(number: float) -> sympy.Expr:
-    return Float(number, 6) if abs(number) > 1e-14 else sympy.S.Zero
+def _rounded(number: float) -> Expr:
+    return Float(number, 6) if abs(number) > ROUNDING else sympy.S.Zero
 
 
-def _line(method: Line, indices: list[Any], names: Notation) -> Iterator[Block]:
-    t = names.letter("t")
-    radial = "distance" in method.name
-    what = (
-        "the squared Mahalanobis distance from the common mean"
-        if radial
-        else "the projection on one direction"
-    )
-    yield say(
-        f"One statistic %s holds all that tells the classes apart: {what}. Classify by it.", t
-    )
-    rows = abridged(len(indices), lambda i: [str(indices[i]), described(method.classes[i])])
-    yield Table(["class", ["law of ", t]], rows)
-    if isinstance(method.solution, Solution) and (points := method.solution.boundaries):
-        yield "The decision changes at these values."
-        yield from (valued(Symbol(f"{t}_{k}"), point) for k, point in enumerate(points[:6], 1))
+@method_blocks.register
+def _line(method: Line, indices: Indices, names: Notation) -> Iterator[Block]:
+    t, variables = names.letter("t"), names.spec.variables
+    yield say(f"One statistic %s holds all that tells the classes apart ({method.name}).", t)
+    is_direct = len(variables) <= 2 or len(names.spec.labels) == 2  # else a projection came first
+    if is_direct and not any(law.is_singular for law in names.spec.classes):
+        yield Formula(t, "=", by_degree(method.statistic(variables), variables))
+    rows = abridged(len(indices), lambda k: [str(indices[k]), described(method.classes[k])])
+    yield Table(["class", ["distribution of ", t]], rows)
+    if isinstance(method.solution, LineSolution) and not names.spec.free_symbols:
+        points = method.solution.boundaries[:MAX_POINTS]
+        if points:
+            yield "On this line the decision changes at these values."
+        yield from (valued(names.letter("t", k), point) for k, point in enumerate(points, 1))

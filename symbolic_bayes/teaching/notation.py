@@ -48,9 +48,11 @@ class Notation:
         self.numbered = all(type(label) is int and label >= 0 for label in spec.labels)
         self._counts_from_one = not self.numbered or self._has_subscripts_from_one()
         symbols = [s for s in (*spec.variables, *spec.free_symbols) if not self._is_a_prior(s)]
+        symbols = [symbol for symbol in symbols if not self._is_a_moment(symbol)]
         self.alphabet = Alphabet(symbol.name for symbol in symbols)
         self.i = self.letter("i")
-        is_short = spec.dimension == 1 or (spec.dimension == 2 and len(str(spec.variables)) <= 12)
+        count = len(spec.variables)
+        is_short = count == 1 or (count == 2 and len(str(spec.variables)) <= 12)
         self.point = spec.variables if is_short else (self.letter("X"),)
 
     def _has_subscripts_from_one(self) -> bool:
@@ -75,6 +77,19 @@ class Notation:
         places = [place for place, prior in enumerate(spec.priors) if to_expr(prior) == symbol]
         return any(_subscript(symbol) in (None, self.index(place)) for place in places)
 
+    def _is_a_moment(self, symbol: Symbol) -> bool:
+        """Whether a matrix symbol, such as mu0, is the mean or the covariance that its name says."""
+        if not isinstance(symbol, sympy.MatrixSymbol) or symbol in self.spec.variables:
+            return False
+        from ..distributions.vectors.normal import NormalInMatrices
+
+        return any(
+            symbol == {"mu": law.mean, "Sigma": law.covariance}.get(stem_of(symbol.name))
+            and _subscript(symbol) in (None, self.index(place))
+            for place, law in enumerate(self.spec.classes)
+            if isinstance(law, NormalInMatrices)
+        )
+
     @cached_property
     def decimals(self) -> bool:
         """Whether the problem is given in decimals. Equal priors do not count."""
@@ -95,7 +110,7 @@ class Notation:
     @cached_property
     def normals(self) -> "list[MultivariateNormal]":
         """The classes, if all are normal in several dimensions, and else none."""
-        if self.spec.dimension == 1:
+        if len(self.spec.variables) == 1:
             return []
         from ..distributions.multivariate.normal import MultivariateNormal
 

@@ -17,7 +17,7 @@ from ..problem import Problem
 from . import problems
 from .checks import estimated
 from .lesson import Lesson, Step, lesson_of
-from .notation import ERROR, Notation, data_table
+from .notation import ERROR, data_table
 from .regions import other_boundaries, regions
 from .sketch import Sketch
 from .statement import statement
@@ -138,7 +138,7 @@ def _samples(problem: Any) -> Step:
 
 
 def _kernel_steps(problem: FittedProblem) -> Iterator[Step]:
-    yield statement(Problem.from_spec(problem.spec))
+    yield statement(problem.spec)
     if len(problem.variables) > 1:
         blocks = [
             "The boundaries have no formula. By simulation,",
@@ -146,7 +146,7 @@ def _kernel_steps(problem: FittedProblem) -> Iterator[Step]:
         ]
         yield Step("The error", blocks, "Estimate the error.")
         return
-    sketch = Sketch(Notation(problem.spec), problem.solution.partition)
+    sketch = Sketch(problem.spec, problem.solution.partition)
     words = (
         "The boundaries have no formula. Bounds on the logarithm of each density, and on its slope, "
         "isolate every point where two weighted densities cross."

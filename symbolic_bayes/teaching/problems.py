@@ -1,12 +1,15 @@
 """The derivation of a problem: picks the steps by the kind of its solution."""
 
+from collections.abc import Iterator
+
 from .._exact.quantities import BASE_BITS
 from .._numerics import precision
 from .._solvers.line.parametric import ParametricLineSolution
 from .._solvers.line.solution import LineSolution
+from ..plots.scene import reduction_to_show
 from ..problem import Problem
 from .cases import case_steps
-from .lesson import Lesson, lesson_of
+from .lesson import Lesson, Step, lesson_of
 from .line import line_steps
 from .notation import Notation
 from .statement import statement
@@ -15,15 +18,23 @@ from .statement import statement
 @lesson_of.register
 def lesson(problem: Problem) -> Lesson:
     """Return the derivation of the best rule and its error."""
-    solution = problem.solution
     with precision(BASE_BITS):
-        if isinstance(solution, LineSolution):
-            working = line_steps(problem, solution.partition)
-        elif isinstance(solution, ParametricLineSolution):
-            working = case_steps(problem, solution)
-        else:
-            from .space import space_steps  # loads NumPy
+        steps = [statement(problem.spec), *_working(problem)]
+        return Lesson("The Bayes rule and its error", Notation(problem.spec).styled(steps))
 
-            working = space_steps(problem)
-        steps = Notation(problem.spec).styled([statement(problem.spec), *working])
-    return Lesson("The Bayes rule and its error", steps)
+
+def _working(problem: Problem) -> Iterator[Step]:
+    """Return the steps after the statement. Those that load NumPy are imported only if needed."""
+    solution = problem.solution
+    if isinstance(solution, LineSolution):
+        return line_steps(problem, solution.partition)
+    if isinstance(solution, ParametricLineSolution):
+        return case_steps(problem, solution)
+    from .methods import InSpace
+    from .space import space_steps
+    from .vectors import vector_steps
+
+    reduction = reduction_to_show(problem.spec)
+    if reduction is None and isinstance(solution, InSpace):
+        return space_steps(problem, solution)
+    return vector_steps(problem, reduction, _working)

@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 import sympy
 from sympy import Expr, Function, MatrixSymbol, S, Symbol
 
-from .._documents import Block, Formula, Table, listed, say, typed
+from .._documents import Block, Formula, Table, listed, rounded, say, typed
 from .._exact.nodes import as_decimal
 from ..regression import Fit
-from ..regression.linear import Solution, shortened
-from ..regression.results import rounded
+from ..regression.solution import LeastSquares, Solver, is_short
 from .lesson import Lesson, Step, lesson_of
 from .notation import data_table
 
@@ -37,6 +36,8 @@ def lesson(fit: Fit) -> Lesson:
         ),
         data_table(fit.table.names, fit.table.values),
     ]
+    if fit.error_bars is not None:
+        problem.append(say("Each row has the known error bar %s. Divide the row by it.", model.sigma))
     working = _linear(fit) if model.terms else _nonlinear(fit)
     return Lesson(
         "Regression by least squares", [Step("The problem", problem), *working, *_statistics(fit)]
@@ -48,23 +49,23 @@ def general_equations() -> Formula:
     return Formula(A.T * A * W, "=", A.T * Z)
 
 
-def normal_equations(solution: Solution, unknowns: Sequence[Symbol]) -> Iterator[Block]:
+def normal_equations(solution: LeastSquares, unknowns: Sequence[Symbol]) -> Iterator[Block]:
     """Yield the normal equations with their numbers, one a line."""
     if len(unknowns) > MAX_SHOWN:
         yield f"These are {len(unknowns)} equations, too many to write out."
         return
     for row, right in zip(solution.gram, solution.moments):
         terms = [_entry(solution, x) * unknown for x, unknown in zip(row, unknowns)]
-        yield Formula(terms, "=" if solution.method == "exact" else "≈", _entry(solution, right))
+        yield Formula(terms, "=" if solution.method is Solver.EXACT else "≈", _entry(solution, right))
 
 
-def how_solved(solution: Solution) -> str:
+def how_solved(solution: LeastSquares) -> str:
     """Return a sentence on the solver."""
     return {
-        "exact": "Elimination in fractions gives the exact solution.",
-        "30 digits": "With the terms rounded far beyond the digits shown, elimination gives the solution.",
-        "floating point": "The table is large, so a QR factorisation of A solves them in floating point.",
-        "genetic": "A genetic search on standardised columns, with a local finish, reaches their solution.",
+        Solver.EXACT: "Elimination in fractions gives the exact solution.",
+        Solver.ROUNDED_TERMS: "With the terms rounded to many digits, elimination solves them.",
+        Solver.DOUBLES: "The table is large, so a QR factorisation solves them in floating point.",
+        Solver.GENETIC: "A genetic search on standardised columns, then local steps, solves them.",
     }[solution.method]
 
 
@@ -72,11 +73,11 @@ def stated(name: Expr, value: Expr, *definition: object) -> Formula:
     """Return name = definition = value: a short decimal, a short fraction with its decimal, or rounded."""
     if value.is_Rational and 10**6 % value.q == 0:
         return Formula(name, *definition, "=", as_decimal(value))
-    exact = ["=", value] if shortened(value, 7).is_Rational else []
+    exact = ["=", value] if is_short(value) else []
     return Formula(name, *definition, *exact, "≈", value.evalf(7))
 
 
-def _entry(solution: Solution, value: object) -> Expr:
+def _entry(solution: LeastSquares, value: object) -> Expr:
     number = solution.number(value)
     if not number.is_Rational:
         return number.evalf(8)
@@ -153,6 +154,9 @@ def _solution(fit: Fit, words: Block, task: str) -> Step:
 
 
 def _statistics(fit: Fit) -> Iterator[Step]:
+    if fit.error_bars is not None:
+        yield from _with_error_bars(fit)
+        return
     if not fit.dof:
         return
     about = "its mean" if fit.solution.centred else "zero, since the model has no constant"
@@ -177,24 +181,39 @@ def _statistics(fit: Fit) -> Iterator[Step]:
     yield Step(
         "How well it fits", blocks, "Find the residual sum of squares, the share explained, and F."
     )
-    design = (
-        "the matrix of the normal equations"
-        if fit.model.terms
-        else "the slopes' matrix of sums of products"
-    )
-    rows = [
-        [p, fit.parameters[p.name].evalf(7), fit.standard_errors[p.name].evalf(4)]
-        for p in fit.model.parameters
-    ]
     blocks = [
         "The noise variance is estimated by RSS over the number of rows less the number of parameters:",
         stated(Symbol("s") ** 2, fit.variance, "=", RSS / fit.dof),
-        f"That times the inverse of {design} is the covariance of the estimates. "
-        "The standard errors are the roots of its diagonal.",
-        Table(["parameter", "estimate", "standard error"], rows),
+        *_standard_errors(fit, "That times the inverse"),
     ]
     yield Step(
         "Standard errors",
         blocks,
         "Estimate the noise variance, and the standard error of each parameter.",
     )
+
+
+def _standard_errors(fit: Fit, covariance: str) -> Iterator[Block]:
+    matrix = "the normal equations" if fit.model.terms else "the slopes' sums of products"
+    yield (
+        f"{covariance} of the matrix of {matrix} is the covariance of the estimates. "
+        "The standard errors are the roots of its diagonal."
+    )
+    rows = [
+        [p, fit.parameters[p.name].evalf(7), fit.standard_errors[p.name].evalf(4)]
+        for p in fit.model.parameters
+    ]
+    yield Table(["parameter", "estimate", "standard error"], rows)
+
+
+def _with_error_bars(fit: Fit) -> Iterator[Step]:
+    if fit.dof:
+        blocks = [
+            "If the model and the error bars are right, the sum of the squared residuals of the "
+            f"divided rows is a chi-squared variable with {fit.dof} degrees of freedom.",
+            stated(Symbol("chi") ** 2, fit.rss),
+            say("A value so large has the probability %s.", sympy.N(fit.goodness_of_fit, 3)),
+        ]
+        yield Step("How well it fits", blocks, "Test the fit against the error bars.")
+    blocks = list(_standard_errors(fit, "The noise is known, so the inverse"))
+    yield Step("Standard errors", blocks, "Find the standard error of each parameter.")

@@ -1,94 +1,105 @@
-"""The derivation of a problem in several dimensions: discriminants, boundaries and their kinds."""
+"""The derivation of a problem in several dimensions: discriminants, boundaries and regions."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import combinations, islice
-from typing import Any
 
 import sympy
-from sympy import MatrixSymbol, Symbol, log
+from sympy import MatrixSymbol, log
 
-from .._documents import Block, Formula, Table, abridged, listed, say
-from .._documents.summary import has_digits
-from .._solvers.space.quadrics import quadric
-from ..distributions.multivariate.normal import MultivariateNormal
+from .._documents import Block, Cell, Formula, Table, abridged, listed, say
+from .._documents.nodes import Product
+from .._exact.quantities import to_expr
+from .._solvers.space.methods.plane.arcs import Arc
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..problem import Problem
 from .lesson import Step
-from .masses import risk_step
-from .methods import error_steps
-from .notation import MAX_ROWS, Notation, brief, by_degree, is_closed
+from .methods import InSpace, error_steps
+from .notation import MAX_ROWS, Notation, brief, by_degree, chances, is_closed, valued
+from .pictures import picture_of
+from .quadrics import shape_of
 from .statement import costs_step
 
 MAX_WORKED = 3  # boundaries told in full
 MAX_DIMENSION = 10  # beyond this, equations are described and not written out
+MAX_WRITTEN = 3, 4  # the variables and the classes up to which each discriminant is written out
 
 
-def space_steps(problem: Problem) -> Iterator[Step]:
+def space_steps(problem: Problem, solution: InSpace) -> Iterator[Step]:
     """Yield the steps after the statement."""
-    names = Notation(problem.spec)
-    normal = all(
-        isinstance(law, MultivariateNormal) and not law.is_singular for law in problem.classes
-    )
-    yield _discriminants(problem, names, normal)
+    names, count = Notation(problem.spec), len(problem.spec.decisions)
+    yield _discriminants(problem, names)
     yield from costs_step(names)
     arcs = _arcs(problem)
-    pairs = [tuple(map(problem.spec.place, arc.labels)) for arc in arcs]
-    every = combinations(range(len(problem.spec.decisions)), 2)
-    pairs = sorted(set(pairs)) or list(islice(every, MAX_WORKED))
-    for pair in pairs[: MAX_WORKED if len(problem.variables) <= MAX_DIMENSION else 0]:
-        title = "The boundary" + " between {} and {}".format(*map(names.index, pair)) * (
-            len(pairs) > 1
-        )
+    pairs = sorted({tuple(map(problem.spec.place, arc.labels)) for arc in arcs})
+    pairs = pairs or list(islice(combinations(range(count), 2), MAX_WORKED))
+    picture = list(picture_of(problem, names))
+    for first, second in pairs[:MAX_WORKED] if len(problem.variables) <= MAX_DIMENSION else ():
+        title, blocks = "The boundary", list(_boundary(problem, names, first, second))
+        if count > 2:
+            title += f" between {names.heading(first)} and {names.heading(second)}"
+        else:
+            blocks += picture
         task = "Find the equation of the boundary between %s and %s, and say what kind it is."
-        yield Step(
-            title, list(_boundary(problem, names, *pair)), say(task, *map(names.decision, pair))
-        )
-    if len(problem.spec.decisions) > 2:
+        yield Step(title, blocks, say(task, names.decision(first), names.decision(second)))
+    if count > 2:
         task = "Say which parts of these boundaries separate regions."
-        yield Step("The regions", list(_regions(problem, names, arcs)), task)
-    yield from error_steps(problem, names)
-    with suppress(NoClosedForm, Undecided):
-        yield from risk_step(problem) if problem.parameters or has_digits(problem) else ()
+        yield Step("The regions", [*_regions(problem, names, arcs), *picture], task)
+    yield from error_steps(problem, solution, names)
+    if names.has_costs and (problem.parameters or solution.is_quick):
+        with suppress(NoClosedForm, Undecided):
+            yield _risk(problem, names)
 
 
-def _arcs(problem: Problem) -> tuple[Any, ...]:
+def _arcs(problem: Problem) -> tuple[Arc, ...]:
     try:
-        return problem.solution.arcs if 2 < len(problem.labels) <= MAX_ROWS else ()
+        return problem.arcs if 2 < len(problem.labels) <= MAX_ROWS else ()
     except (InvalidInput, NoClosedForm):
         return ()
 
 
-def _discriminants(problem: Problem, names: Notation, normal: bool) -> Step:
-    size, d, q = len(problem.variables), names.function("d", "i"), Symbol("q_i")
-    aim = (
-        ""
-        if names.has_costs
-        else " The rule of least error picks the class whose discriminant is largest."
-    )
-    words = f"The discriminant of a class is the logarithm of its weighted density %s = %s.{aim}"
-    blocks: list[Block] = [say(words, names.function("g", "i"), q * names.function("f", "i"))]
-    if normal:
-        gap, distance = (
-            MatrixSymbol("x", size, 1) - MatrixSymbol("mu_i", size, 1),
-            Symbol("Delta_i") ** 2,
-        )
-        spread = MatrixSymbol("Sigma_i", size, size)
-        terms = [
-            log(q),
-            -log(sympy.Determinant(spread)) / 2,
-            -distance / 2,
-            -size * log(2 * sympy.pi) / 2,
-        ]
-        form = sympy.MatMul(sympy.Transpose(gap), spread.I, gap)
-        blocks += [Formula(d, "=", terms), Formula(distance, "=", form)]
-        shared = all(map(problem.classes[0].shares_covariance, problem.classes))
-        blocks.append(
-            "The covariances are equal, so the quadratic terms cancel from every difference."
-            if shared
-            else "The covariances differ, so a difference of two discriminants is quadratic."
-        )
-    if size <= 3 and len(problem.labels) <= 4:
+def normal_discriminant(names: Notation, size: sympy.Expr, point: MatrixSymbol) -> list[Block]:
+    """Return the discriminant of a normal class in its mean and its covariance."""
+    i = names.i
+    mean = MatrixSymbol(names.alphabet.name("mu", i), size, 1)
+    covariance = MatrixSymbol(names.alphabet.name("Sigma", i), size, size)
+    square = names.letter("Delta", i) ** 2
+    terms = [
+        log(names.letter("q", i)),
+        -log(sympy.Determinant(covariance)) / 2,
+        -square / 2,
+        -size * log(2 * sympy.pi) / 2,
+    ]
+    form = sympy.MatMul(sympy.Transpose(point - mean), covariance.I, point - mean)
+    words = "For a normal class with mean %s and covariance %s it is"
+    return [
+        say(words, mean, covariance),
+        Formula(names.function("d", i), "=", terms),
+        say("where %s is the squared Mahalanobis distance from the mean:", square),
+        Formula(square, "=", form),
+    ]
+
+
+def discriminant_words(names: Notation) -> Cell:
+    """Return the sentences that define the discriminants."""
+    i = names.i
+    words = "The discriminant %s of a class is the logarithm of its weighted density %s = %s."
+    if not names.has_costs:
+        words += " The rule of least error picks the class whose discriminant is largest."
+    weighted = names.letter("q", i) * names.function("f", i)
+    return say(words, names.function("d", i), names.function("g", i), weighted)
+
+
+def _discriminants(problem: Problem, names: Notation) -> Step:
+    size, normals = len(problem.variables), names.normals
+    blocks: list[Block] = [discriminant_words(names)]
+    if normals and not any(law.is_singular for law in normals):
+        blocks += normal_discriminant(names, size, MatrixSymbol(names.alphabet.name("X"), size, 1))
+        if all(map(normals[0].shares_shape, normals)):
+            blocks.append("The covariances are equal, so quadratic terms cancel in a difference.")
+        else:
+            blocks.append("The covariances differ, so a difference of discriminants is quadratic.")
+    if size <= MAX_WRITTEN[0] and len(problem.labels) <= MAX_WRITTEN[1]:
         for place, label in enumerate(problem.labels):
             terms = by_degree(problem.discriminant(label), problem.variables)
             blocks.append(Formula(names.function("d", names.index(place)), "=", terms))
@@ -97,75 +108,33 @@ def _discriminants(problem: Problem, names: Notation, normal: bool) -> Step:
 
 def _boundary(problem: Problem, names: Notation, first: int, second: int) -> Iterator[Block]:
     decisions = problem.spec.decisions
-    equation = problem.boundary_equation(decisions[first], decisions[second])
-    how = (
-        "Equate the two expected costs"
-        if names.has_costs
-        else "Subtract one discriminant from the other"
-    )
-    pair = problem.classes[first : first + 1] + problem.classes[second : second + 1]
-    if not names.has_costs and len(set(map(problem.spec.rank, pair))) > 1:
-        how = "The thinner class has all its mass on a flat, and wins only there"
-    words = f"{how}. Where the left side is positive, %s is better than %s."
-    yield say(words, names.decision(first), names.decision(second))
-    yield Formula(by_degree(equation.lhs, problem.variables), "=", 0)
-    try:
-        shape = quadric(equation, problem.variables)
-    except InvalidInput:
-        yield "This is no polynomial of degree two, so the boundary is not a quadric."
-        return
-    except NoClosedForm:
-        yield "What kind of quadric this is depends on the values of the symbols."
-        return
-    kind = _named(shape.kind)
-    if not any(shape.signature[:2]):
-        yield f"The equation has no quadratic term, so the boundary is {kind}."
-        return
-    if len(problem.variables) <= 4:
-        yield from (
-            "The quadratic terms have this matrix.",
-            Formula(names.letter("A"), "=", shape.matrix),
-        )
-    counts = [
-        f"{n} {word}" for n, word in zip(shape.signature, ("positive", "negative", "zero")) if n
-    ]
-    centre = (
-        "With no centre," if shape.centre is None else "Given the left side's sign at the centre,"
-    )
-    yield say("Count the eigenvalues of the quadratic part: %s.", listed(counts))
-    yield f"{centre} the boundary is {kind}."
-    if len(problem.variables) <= 3 and shape.kind not in ("empty", "everything"):
-        origin = [] if shape.centre is None else [" to the centre ", sympy.Tuple(*shape.centre)]
-        form = shape.canonical_form
-        yield ["Move the origin", *origin, ", and turn the axes."]
-        short = is_closed(form.lhs, 14) or problem.parameters
-        yield Formula(form.lhs if short else form.lhs.evalf(6), "=", form.rhs)
+    side = problem.boundary_equation(decisions[first], decisions[second]).lhs
+    if names.has_costs:
+        costs = (names.function("r", names.index(place)) for place in (first, second))
+        how = say("Set %s = %s, and take logarithms where that helps.", *costs)
+    elif problem.classes[first].rank != problem.classes[second].rank:
+        how = ["The class of lower rank has all its mass on a subspace, and wins only there."]
+    else:
+        ours, theirs = (names.function("d", names.index(place)) for place in (first, second))
+        how = say("Set %s − %s = 0.", ours, theirs)
+    words = " Where the left side below is positive, %s is better than %s."
+    yield [*how, *say(words, names.decision(first), names.decision(second))]
+    yield Formula(by_degree(side, problem.variables), "=", 0)
+    yield from shape_of(side, names)
 
 
-def _named(kind: str) -> str:
-    if kind in ("empty", "everything", "two points"):
-        return kind
-    if kind.startswith(("parallel", "intersecting")):
-        return f"a pair of {kind}"
-    return f"{'an' if kind[0] == 'e' else 'a'} {kind}"
-
-
-def _regions(problem: Problem, names: Notation, arcs: tuple[Any, ...]) -> Iterator[Block]:
-    yield "A region is where a decision beats every other, so a boundary counts where no third is better."
+def _regions(problem: Problem, names: Notation, arcs: tuple[Arc, ...]) -> Iterator[Block]:
+    yield "A decision must beat every other, so a boundary counts only where no third is better."
     if not arcs:
         return
-    points, place = problem.solution.triple_points, problem.spec.place
-    corners = {point: names.letter(f"T_{k}") for k, point in enumerate(points, 1)}
+    points, place = problem.triple_points, problem.spec.place
+    corners = {point: names.letter("T", k) for k, point in enumerate(points, 1)}
 
-    def corner(k: int) -> list[Any]:
+    def corner(k: int) -> list[Cell]:
         tied = [names.decision(place(label)) for label in points[k].labels]
-        return [
-            corners[points[k]],
-            listed(tied),
-            sympy.Tuple(*(brief(part) for part in points[k].point)),
-        ]
+        return [corners[points[k]], listed(tied), sympy.Tuple(*map(brief, points[k].point))]
 
-    def arc(k: int) -> list[Any]:
+    def arc(k: int) -> list[Cell]:
         ends = [corners[end] if end else "infinity" for end in arcs[k].ends]
         between = listed([names.decision(place(label)) for label in arcs[k].labels])
         return [between, say("from %s to %s", ends[0], ends[1]) if ends else "a closed curve"]
@@ -173,3 +142,25 @@ def _regions(problem: Problem, names: Notation, arcs: tuple[Any, ...]) -> Iterat
     if points:
         yield Table(["point", "tied there", "coordinates"], abridged(len(points), corner))
     yield Table(["arc between", "runs"], abridged(len(arcs), arc))
+
+
+def _risk(problem: Problem, names: Notation) -> Step:
+    name, spec, count = names.letter("R"), problem.spec, len(problem.labels)
+    blocks: list[Block] = ["Add up prior × cost × probability over every class and every decision."]
+    chain: list[object] = []
+    if count <= MAX_WRITTEN[1] and not problem.parameters:
+        confusion = problem.confusion
+        blocks.append(chances(confusion, names))
+        products = (
+            (prior, to_expr(cost), brief(confusion[i, j]))
+            for i, prior in enumerate(problem.priors)
+            for j, cost in enumerate(spec.costs.row(i, count))
+        )
+        terms = [Product(*factors) for factors in products if 0 not in factors]
+        chain = ["≈", terms] if terms else []
+    risk = problem.risk
+    if problem.parameters or (is_closed(risk, 20) and not chain):
+        blocks.append(valued(name, risk))
+    else:
+        blocks.append(Formula(name, *chain, "≈", sympy.N(risk, 10)))
+    return Step("The risk", blocks, "Find the expected cost of the rule.")

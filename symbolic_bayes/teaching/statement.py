@@ -23,7 +23,7 @@ MAX_DECISIONS = 6  # whose expected costs are written out
 def statement(spec: ProblemSpec, goal: Cell | None = None) -> Step:
     """Return the step that gives the classes, priors and costs. Another ``goal`` needs no priors."""
     names, count = Notation(spec), len(spec.labels)
-    normals = names.normals if spec.dimension <= MAX_VARIABLES else []
+    normals = names.normals if len(spec.variables) <= MAX_VARIABLES else []
 
     def row(place: int) -> list[Cell]:
         cells: list[Cell] = [str(names.index(place))]
@@ -53,9 +53,9 @@ def statement(spec: ProblemSpec, goal: Cell | None = None) -> Step:
 
 def _opening(names: Notation) -> Block:
     spec = names.spec
-    if spec.dimension == 1:
+    if len(spec.variables) == 1:
         seen: Cell = spec.variables[0]
-    elif spec.dimension <= MAX_VARIABLES:
+    elif len(spec.variables) <= MAX_VARIABLES:
         seen = [names.letter("X"), " = ", sympy.Tuple(*spec.variables)]
     else:
         seen = [names.letter("X"), f" in {spec.dimension} dimensions"]

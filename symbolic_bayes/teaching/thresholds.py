@@ -188,7 +188,7 @@ def _in_space(problem: Problem, alarm: Alarm) -> tuple[list[Block], list[list[An
     blocks = list(ratio_law(method, ratio, [alarm.index(0), alarm.index(1)], alarm))
     if method.distance is None:
         return blocks, [[], []]
-    delta = Symbol("Delta")
+    delta = alarm.letter("Delta")
     return blocks, [["=", [Phi(side * delta / 2 - sympy.log(alarm.k) / delta)]] for side in (-1, 1)]
 
 

@@ -1,0 +1,90 @@
+"""The derivation for repeated observations and for matrix symbols: by a sufficient statistic."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+import sympy
+from sympy import MatrixSymbol
+
+from .._documents import Block, Formula, Table, abridged, say
+from .._documents.classes import described
+from .._solvers.statistic import Reduction
+from ..distributions.vectors.normal import NormalInMatrices
+from ..errors import NoClosedForm, Undecided
+from ..problem import Problem
+from .lesson import Step
+from .notation import ERROR, Notation, is_closed
+from .space import discriminant_words, normal_discriminant
+
+MAX_LISTED = 6  # observations whose boundary is written out
+
+
+def vector_steps(
+    problem: Problem, reduction: Reduction | None, steps_of: Callable[[Problem], Iterator[Step]]
+) -> Iterator[Step]:
+    """Yield the boundary, the statistic, and then what ``steps_of`` gives for the smaller problem."""
+    names = Notation(problem.spec)
+    normals = [law for law in problem.classes if isinstance(law, NormalInMatrices)]
+    blocks: list[Block] = [discriminant_words(names)]
+    if normals:
+        blocks += normal_discriminant(names, normals[0].size, problem.variables[0])
+    else:
+        blocks.append("The observations are independent, so their log densities add up.")
+    yield Step("The discriminants", blocks, "Write the logarithm of each weighted density.")
+    if len(problem.spec.decisions) == 2 and len(problem.variables) <= MAX_LISTED:
+        blocks = list(_boundary(problem, names, normals))
+        yield Step("The boundary", blocks, "Find the equation of the boundary.")
+    if reduction is None:
+        words = "No sufficient statistic has a known law here, so there is no formula."
+        yield Step("The error", [words])
+        return
+    yield _statistic(reduction, names)
+    yield from steps_of(Problem.from_spec(reduction.spec))
+    if reduction.statistic.definitions:
+        with suppress(NoClosedForm, Undecided):
+            if is_closed(problem.error, 60):
+                blocks = ["Put in the definitions.", Formula(ERROR, "=", problem.error)]
+                yield Step("The error in the parameters", blocks)
+
+
+def _boundary(problem: Problem, names: Notation, normals: list[NormalInMatrices]) -> Iterator[Block]:
+    side = problem.boundary_equation(*problem.labels).lhs
+    words = "The two decisions are equally good where the following holds. Where its left side is "
+    yield say(words + "positive, %s is better.", names.decision(0))
+    yield Formula(side, "=", 0)
+    if normals and normals[0].covariance == normals[1].covariance and not names.has_costs:
+        yield from _hyperplane(problem, names, *normals)
+
+
+def _hyperplane(
+    problem: Problem, names: Notation, first: NormalInMatrices, second: NormalInMatrices
+) -> Iterator[Block]:
+    x, gap = problem.variables[0], first.mean - second.mean
+    w = MatrixSymbol(names.alphabet.name("w"), first.size, 1)
+    middle = MatrixSymbol(f"{x.name}_0", first.size, 1)
+    odds = sympy.log(problem.priors[1] / problem.priors[0])
+    yield "The covariances are equal, so the quadratic terms cancel and the boundary is a hyperplane:"
+    yield Formula(sympy.MatMul(w.T, x - middle), "=", odds)
+    yield say("Here %s is its normal, and %s is the midpoint of the means.", w, middle)
+    yield Formula(w, "=", sympy.MatMul(first.covariance.I, gap))
+    yield Formula(middle, "=", sympy.MatMul(sympy.S.Half, first.mean + second.mean))
+
+
+def _statistic(reduction: Reduction, names: Notation) -> Step:
+    statistic, variables = reduction.statistic, reduction.spec.variables
+    name = variables[0] if len(variables) == 1 else sympy.Tuple(*variables)
+    words = "The best decision depends on the data only through one statistic, "
+    rows = abridged(
+        len(statistic.laws), lambda k: [str(names.index(k)), described(statistic.laws[k])]
+    )
+    blocks: list[Block] = [
+        f"{words}{statistic.description}:",
+        Formula(name, "=", statistic.formula),
+        Table([["class ", names.i], ["distribution of ", name]], rows),
+    ]
+    if statistic.definitions:
+        blocks += ["Here", *map(Formula, statistic.definitions)]
+    density = sympy.Function(names.alphabet.name("f", names.i))(*variables)
+    blocks.append(say("From now on %s is the observation, and %s is its law.", name, density))
+    task = "Find a sufficient statistic, and its distribution in each class."
+    return Step("A sufficient statistic", blocks, task)
