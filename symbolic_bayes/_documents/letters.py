@@ -14,7 +14,16 @@ _MATH = SIGNS | {
     "⁻": "{}^{-}",
     "∞": r"\infty",
 }
-_MATH |= {"∈": r"\in", "→": r"\to", "←": r"\leftarrow", "·": r"\cdot", "²": "{}^{2}", "√": r"\surd", "∫": r"\int", "∑": r"\sum"}
+_MATH |= {
+    "∈": r"\in",
+    "→": r"\to",
+    "←": r"\leftarrow",
+    "·": r"\cdot",
+    "²": "{}^{2}",
+    "√": r"\surd",
+    "∫": r"\int",
+    "∑": r"\sum",
+}
 _GREEK_AS_LATIN = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo"))
 _VIETNAMESE = re.compile("[ƠơƯưẠ-ỹ]")
 _IN_T1 = re.compile("[«»ÐÞðþĄąĐđĘęĮįŊŋŲų‚„‹›]")

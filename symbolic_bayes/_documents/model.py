@@ -36,7 +36,7 @@ class Label:
     value: object
 
 
-Cell: TypeAlias = "str | Label | Basic | MatrixBase | Sequence[Cell]"
+Cell: TypeAlias = str | Label | Basic | MatrixBase | Sequence[object]  # a sequence of cells
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Formula:
     ``where`` is a cell beside the formula.
     """
 
-    def __init__(self, *chain: object, where: "Cell | None" = None) -> None:
+    def __init__(self, *chain: object, where: Cell | None = None) -> None:
         if len(chain) == 1 and isinstance(relation := chain[0], Relational):
             chain = relation.lhs, _SIGNS[type(relation)], relation.rhs
         self.sides = [_terms(side) for side in chain[::2]]
@@ -120,7 +120,7 @@ class Section:
     blocks: "Sequence[Block]"
 
 
-Block: TypeAlias = "Cell | Formula | Table | Picture | Title | Section"
+Block: TypeAlias = Cell | Formula | Table | Picture | Title | Section
 
 
 def say(sentence: str, *cells: Cell) -> list[Cell]:
@@ -145,7 +145,7 @@ def abridged(count: int, row: Callable[[int], list[Cell]], most: int = 12) -> li
     return [*first, gap, *last]
 
 
-def parts_of(cell: Cell) -> Iterator["str | Label | Basic"]:
+def parts_of(cell: object) -> Iterator[str | Label | Basic]:
     """Yield the texts and the formulas of a cell, in order."""
     if isinstance(cell, list | tuple):
         for part in cell:

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 import sympy
 from sympy import Add, Basic, Expr, Mul, pi, sqrt
 from sympy.core.relational import Relational
-from sympy.printing.printer import Printer
 from sympy.printing.latex import LatexPrinter
 from sympy.printing.precedence import PRECEDENCE
+from sympy.printing.printer import Printer
 from sympy.printing.str import StrPrinter
 
 from .._exact.guards import Guarded

@@ -23,7 +23,10 @@ class Mark(NamedTuple):
 
 
 def marks_of(
-    points: Sequence[float], view: tuple[float, float], exact: Callable[[int], Expr], stem: str = "x"
+    points: Sequence[float],
+    view: tuple[float, float],
+    exact: Callable[[int], Expr],
+    stem: str = "x",
 ) -> list[Mark]:
     """Label points with digits enough for the view. ``exact`` gives one that no double holds."""
     low, high = view

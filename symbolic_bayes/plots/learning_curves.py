@@ -18,7 +18,9 @@ def _draw(curve: LearningCurve, ax: Axes) -> None:
     ax.plot(sizes, errors, "o-", markersize=4, color=colour(0), label="exact", zorder=3)
     ax.plot(sizes, curve.okamoto[order], "--", color=colour(1), label="Okamoto")
     ax.plot(sizes, curve.deev_raudys[order], ":", color=colour(2), label="Deev–Raudys")
-    ax.axhline(floor, color=GREY, linewidth=1, label=f"Bayes error {significant(curve.bayes_error, 4)}")
+    ax.axhline(
+        floor, color=GREY, linewidth=1, label=f"Bayes error {significant(curve.bayes_error, 4)}"
+    )
     if (margin := (errors.max() - floor) / 12) > 0:  # Okamoto's expansion need not be a probability
         ax.set_ylim(max(floor - margin, 0), errors.max() + margin)
     ax.set(xscale="log", xlabel="samples a class", ylabel="mean error")

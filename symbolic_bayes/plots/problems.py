@@ -23,14 +23,26 @@ MAX_CLASSES = 500
 
 @draw.register
 def _problem(
-    problem: Problem, ax: Axes, *, xlim: Limits = None, ylim: Limits = None, over: object = None, of: str = "error"
+    problem: Problem,
+    ax: Axes,
+    *,
+    xlim: Limits = None,
+    ylim: Limits = None,
+    over: object = None,
+    of: str = "error",
 ) -> None:
     draw_scene(Scene(problem), ax, xlim=xlim, ylim=ylim, over=over, of=of)
 
 
 @draw.register
 def draw_scene(
-    scene: Scene, ax: Axes, *, xlim: Limits = None, ylim: Limits = None, over: object = None, of: str = "error"
+    scene: Scene,
+    ax: Axes,
+    *,
+    xlim: Limits = None,
+    ylim: Limits = None,
+    over: object = None,
+    of: str = "error",
 ) -> None:
     """Draw the classes and the regions; with ``over``, the error or risk against parameters."""
     across, up = read_limits(xlim, "xlim"), read_limits(ylim, "ylim")
@@ -64,7 +76,9 @@ def _draw_regions(scene: Scene, ax: Axes, xlim: Range | None, ylim: Range | None
         _draw_regions(Scene(Problem.from_spec(reduction.spec), caveat=caveat), ax, xlim, ylim)
         return
     if problem.spec.is_vector_form:
-        raise InvalidInput("these classes have no sufficient statistic to draw; plot one observation")
+        raise InvalidInput(
+            "these classes have no sufficient statistic to draw; plot one observation"
+        )
     if isinstance(problem.solution, LineSolution):
         with precision(BASE_BITS):
             draw_line(scene, problem.solution.partition, ax, xlim)

@@ -13,7 +13,9 @@ from .plane import dots, draw_map, draws
 from .scene import Samples, Scene
 
 CLOUD = 300  # points drawn of a class that is not normal
-FLAT = 1e-10  # a pooled variance below this, in standard units, is rounding and is not whitened away
+FLAT = (
+    1e-10  # a pooled variance below this, in standard units, is rounding and is not whitened away
+)
 
 
 def directions(moments: list[tuple[np.ndarray, np.ndarray]], priors: np.ndarray) -> np.ndarray:

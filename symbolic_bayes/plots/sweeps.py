@@ -10,7 +10,6 @@ from sympy.core.alphabets import greeks
 from .._inputs.numbers import exact
 from .._inputs.types import VectorLike
 from ..analysis import sweep
-from ..errors import InvalidInput
 from ..problem import Problem
 from .legends import legend
 from .style import COLOURS, DASHES, colour, literal
@@ -25,9 +24,13 @@ def _name(name: str) -> str:
     )
 
 
-def draw_sweep(problem: Problem, ax: Axes, over: Mapping[Symbol | str, VectorLike], of: str) -> None:
+def draw_sweep(
+    problem: Problem, ax: Axes, over: Mapping[Symbol | str, VectorLike], of: str
+) -> None:
     """Draw a curve; with a second parameter, one for each of a few values, or else a map."""
-    errors = np.asarray(sweep(problem, over) if of == "error" else sweep(problem, over, of=of), float)
+    errors = np.asarray(
+        sweep(problem, over) if of == "error" else sweep(problem, over, of=of), float
+    )
     names = [_name(str(symbol)) for symbol in over]
     x, *others = (
         np.array([float(exact(v, "a value")) for v in np.ravel(values)]) for values in over.values()

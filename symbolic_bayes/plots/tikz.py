@@ -56,7 +56,8 @@ def _text(text: str, has_math: bool) -> str:
         return words(text)
     pieces = re.split(r"(?<!\\)\$", text.replace(r"\mathdefault", ""))
     return "".join(
-        f"${piece}$" if k % 2 else words(piece.replace(r"\$", "$")) for k, piece in enumerate(pieces)
+        f"${piece}$" if k % 2 else words(piece.replace(r"\$", "$"))
+        for k, piece in enumerate(pieces)
     )
 
 

@@ -111,7 +111,9 @@ def _roots(told: Told, seen: list[list[Block]]) -> Iterator[Block]:
             yield from ratio
         if logarithm not in seen:
             yield from logarithm
-        yield from ["The equation is solved as before."] if reduction and reduction in seen else reduction
+        yield from (
+            ["The equation is solved as before."] if reduction and reduction in seen else reduction
+        )
         yield from (*outcome, *roots)
     yield from told.boundaries
 

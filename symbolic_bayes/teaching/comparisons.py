@@ -218,7 +218,9 @@ def _as_ratio(crossing: Crossing, sketch: Sketch) -> tuple[list[Block], list[Blo
             Formula(quotient, "=", value),
         ]
     h = _named("h", crossing, sketch)
-    words = "The ratio exceeds 1 where its logarithm %s is positive, so the boundaries solve %s = 0."
+    words = (
+        "The ratio exceeds 1 where its logarithm %s is positive, so the boundaries solve %s = 0."
+    )
     logarithm = Formula(h, "=", sympy.log(quotient, evaluate=False), *middle, "=", logs)
     return blocks, [say(words, h, h), logarithm]
 

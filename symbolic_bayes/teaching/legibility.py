@@ -141,12 +141,11 @@ def _is_awkward(expr: Basic, decimals: bool) -> bool:
     if expr.is_Integer:
         return bool(abs(expr) > MAX_WHOLE)
     for number in (*expr.atoms(Rational), *(literal.value for literal in expr.atoms(Literal))):
-        if number.is_Integer:
-            if abs(number) > MAX_FACTOR:
-                return True
-        elif max(abs(number.p), number.q) > MAX_FRACTION[decimals]:
-            if not _is_short_decimal(number):
-                return True
+        size = max(abs(number.p), number.q)
+        if number.is_Integer and size > MAX_FACTOR:
+            return True
+        if not number.is_Integer and size > MAX_FRACTION[decimals] and not _is_short_decimal(number):
+            return True
     return False
 
 

@@ -50,7 +50,7 @@ class Step:
 
     title: str
     blocks: Sequence[Block]
-    task: "Cell | None" = None
+    task: Cell | None = None
     decimals: bool = False
 
     @property

@@ -182,7 +182,9 @@ def _from_regions(sketch: Sketch) -> Iterator[Block]:
         chain += ["=", [1, -sketch.integral(sketch.function("g", "max"), *ends)]]
     if len(cells) <= 2 * MAX_INTEGRALS:
         owners = {k: owner for k in cells if (owner := partition.owners[k]) is not None}
-        right = [Part(owner, partition.edges[k], partition.edges[k + 1]) for k, owner in owners.items()]
+        right = [
+            Part(owner, partition.edges[k], partition.edges[k + 1]) for k, owner in owners.items()
+        ]
         chain += ["=", [1, *(-term for term in as_integrals(sketch, right))]]
     yield "The rule is right when a point lies in the region of its own class."
     if chain:
@@ -216,4 +218,6 @@ def risk_step(problem: Problem, sketch: Sketch) -> Iterator[Step]:
             "probability of each decision for each class."
         )
         blocks.append(chances(problem.confusion, sketch))
-    yield Step("The risk", blocks, "Write the risk in terms of the weighted densities, and find it.")
+    yield Step(
+        "The risk", blocks, "Write the risk in terms of the weighted densities, and find it."
+    )

@@ -86,7 +86,9 @@ def _method_step(solution: InSpace, names: Notation) -> Step:
     blocks = list(method_blocks(group.formula_method, indices, names))
     if len(solution.groups) > 1:
         blocks.insert(0, "Classes on different subspaces are never confused, so take each alone.")
-    return Step("The route to the error", blocks, "Reduce the error to as few dimensions as you can.")
+    return Step(
+        "The route to the error", blocks, "Reduce the error to as few dimensions as you can."
+    )
 
 
 @singledispatch

@@ -273,5 +273,3 @@ def valued(
 def brief(number: Expr) -> Expr:
     """Return a number for a table: as it is if that is short, and else to six digits."""
     return short(number, 6)
-
-

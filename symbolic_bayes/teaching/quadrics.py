@@ -79,7 +79,9 @@ def _completed(shape: Quadric) -> Iterator[Block]:
     unit = next(weight for weight in weights if weight != 0)
     yield "Complete the squares." if any(shape.centre) else "Move the constant to the right."
     terms = [tidy(weight / unit) * square for weight, square in zip(weights, squares)]
-    constant = joined_logs(sympy.expand_mul(right / unit)) if right.is_number else tidy(right / unit)
+    constant = (
+        joined_logs(sympy.expand_mul(right / unit)) if right.is_number else tidy(right / unit)
+    )
     is_rough = constant.is_number and not constant.is_Rational
     yield Formula(terms, "=", constant, *(["≈", constant.evalf(DIGITS)] if is_rough else []))
 

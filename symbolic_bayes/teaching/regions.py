@@ -85,7 +85,9 @@ def maximum(sketch: Sketch) -> Iterator[Block]:
     partition, name = sketch.partition, sketch.function("g", "max")
     if sketch.has_costs:
         return
-    words = say("On each region, the maximum %s is the weighted density of the class decided.", name)
+    words = say(
+        "On each region, the maximum %s is the weighted density of the class decided.", name
+    )
     cells = partition.top
     if len(cells) > MAX_BRANCHES or any(c.piece and len(c.piece.terms) > 2 for c in cells):
         yield words

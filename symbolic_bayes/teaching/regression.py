@@ -37,7 +37,9 @@ def lesson(fit: Fit) -> Lesson:
         data_table(fit.table.names, fit.table.values),
     ]
     if fit.error_bars is not None:
-        problem.append(say("Each row has the known error bar %s. Divide the row by it.", model.sigma))
+        problem.append(
+            say("Each row has the known error bar %s. Divide the row by it.", model.sigma)
+        )
     working = _linear(fit) if model.terms else _nonlinear(fit)
     return Lesson(
         "Regression by least squares", [Step("The problem", problem), *working, *_statistics(fit)]
@@ -56,7 +58,9 @@ def normal_equations(solution: LeastSquares, unknowns: Sequence[Symbol]) -> Iter
         return
     for row, right in zip(solution.gram, solution.moments):
         terms = [_entry(solution, x) * unknown for x, unknown in zip(row, unknowns)]
-        yield Formula(terms, "=" if solution.method is Solver.EXACT else "≈", _entry(solution, right))
+        yield Formula(
+            terms, "=" if solution.method is Solver.EXACT else "≈", _entry(solution, right)
+        )
 
 
 def how_solved(solution: LeastSquares) -> str:

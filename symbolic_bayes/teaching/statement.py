@@ -61,7 +61,9 @@ def _opening(names: Notation) -> Block:
         seen = [names.letter("X"), f" in {spec.dimension} dimensions"]
     kind = "normal classes" if names.normals else "classes"
     law = "probability function" if spec.classes[0].discrete else "density"
-    words = f"An observation %s comes from one of {len(spec.labels)} {kind}. Class %s has the {law} %s."
+    words = (
+        f"An observation %s comes from one of {len(spec.labels)} {kind}. Class %s has the {law} %s."
+    )
     return say(words, seen, names.i, names.function("f", names.i))
 
 

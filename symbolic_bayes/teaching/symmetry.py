@@ -35,7 +35,9 @@ def _exchange(spec: ProblemSpec) -> Iterator[Symmetry]:
     if len(spec.classes) != 2 or spec.costs.loss is not None:
         return
     first, second = spec.classes
-    if not (isinstance(first, Family) and isinstance(second, Family) and type(first) is type(second)):
+    if not (
+        isinstance(first, Family) and isinstance(second, Family) and type(first) is type(second)
+    ):
         return
     ours, theirs = ((*law.parameters, to_expr(q)) for law, q in zip(spec.classes, spec.priors))
     pairs = (*zip(ours, theirs), *zip(theirs, ours))

@@ -216,7 +216,9 @@ def _priors(alarm: Alarm, test: MinimaxTest) -> Step:
     (right, wrong), (missed, found) = test.loss
     words = "The test is the Bayes rule for priors in the ratio %s : 1. No priors give a greater Bayes risk."
     blocks: list[Block] = [say(words, alarm.k * (missed - found) / (wrong - right))]
-    blocks += (valued(alarm.letter("q", alarm.index(i)), prior) for i, prior in enumerate(test.priors))
+    blocks += (
+        valued(alarm.letter("q", alarm.index(i)), prior) for i, prior in enumerate(test.priors)
+    )
     if test.has_costs:
         blocks += ["The risk is then", valued(alarm.letter("R"), test.risk)]
     return Step(

@@ -16,7 +16,30 @@ from ..problem import Problem
 
 Point = dict[Symbol, Expr]
 
-VALUES = tuple(map(Rational, "1 2 3 1 2 4 1/2 3/2 3/10 2/5 3/5 7/10 1/10 5 0 -1 -2".split()))
+VALUES = tuple(
+    map(
+        Rational,
+        [
+            "1",
+            "2",
+            "3",
+            "1",
+            "2",
+            "4",
+            "1/2",
+            "3/2",
+            "3/10",
+            "2/5",
+            "3/5",
+            "7/10",
+            "1/10",
+            "5",
+            "0",
+            "-1",
+            "-2",
+        ],
+    )
+)
 MAX_TRIALS = 400
 MAX_EVALUATED = 10  # points at which the error is worked out, in search of a telling one
 # A check tells most where the error is this share of that of guessing the likeliest class: with

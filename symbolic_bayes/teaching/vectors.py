@@ -47,7 +47,9 @@ def vector_steps(
                 yield Step("The error in the parameters", blocks)
 
 
-def _boundary(problem: Problem, names: Notation, normals: list[NormalInMatrices]) -> Iterator[Block]:
+def _boundary(
+    problem: Problem, names: Notation, normals: list[NormalInMatrices]
+) -> Iterator[Block]:
     side = problem.boundary_equation(*problem.labels).lhs
     words = "The two decisions are equally good where the following holds. Where its left side is "
     yield say(words + "positive, %s is better.", names.decision(0))
