@@ -19,6 +19,8 @@ from .style import GREY, INK, literal, stroke
 @draw.register
 def _draw(result: Roc | Test, ax: Axes, *, label: str | None = None) -> None:
     """Draw a ROC, named ``label``. A test is drawn on its densities, or else on its ROC."""
+    if isinstance(result, Test) and result.reduced is not None:
+        result = result.reduced
     spec = result.spec
     if spec.free_symbols or (isinstance(result, Test) and not result.false_alarm.is_number):
         raise InvalidInput(

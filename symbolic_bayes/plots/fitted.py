@@ -1,6 +1,5 @@
 """A fitted problem, with the samples that it was fitted to."""
 
-import numpy as np
 from matplotlib.axes import Axes
 
 from ..learning import FittedProblem
@@ -19,8 +18,6 @@ def _fitted(
     over: object = None,
     of: str = "error",
 ) -> None:
-    samples = None
-    if problem.samples is not None:
-        samples = Samples(np.asarray(problem.samples[0], float), np.asarray(problem.samples[1]))
+    samples = None if problem.samples is None else Samples(*problem.samples)
     scene = Scene(problem, samples, "(the fitted model's own, so optimistic)")
     draw_scene(scene, ax, xlim=xlim, ylim=ylim, over=over, of=of)

@@ -1,15 +1,15 @@
 """The derivation of the mean error of the linear plug-in rule."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
 
 import sympy
 from sympy import Expr, Function, S, Symbol, sqrt
 
-from .._documents import Block, Formula, Table, say
+from .._documents import Block, Cell, Formula, Table, say
 from .._exact.special import Phi
 from ..errors import InvalidInput
 from ..learning import AndersonStatistic
+from ..learning.mean_error import MeanError
 from .checks import simulated_check
 from .lesson import Lesson, Step, lesson_of
 from .notation import ERROR, brief, valued
@@ -21,7 +21,7 @@ MOMENTS_TASK = "Find the mean and the variance of W in each class."
 
 
 @lesson_of.register
-def lesson(result: Any) -> Lesson:
+def lesson(result: AndersonStatistic | MeanError) -> Lesson:
     """Return the derivation for an ``AndersonStatistic``, or for a number from ``expected_error``."""
     statistic, threshold, prior = result, S.Zero, S.Half
     if not isinstance(result, AndersonStatistic):
@@ -29,9 +29,8 @@ def lesson(result: Any) -> Lesson:
         statistic = AndersonStatistic(
             dimension, first, second, distance, "known" if known else "estimated"
         )
-        prior = (
-            S.Half if threshold == 0 and first == second else prior
-        )  # then the priors do not matter
+        if threshold == 0 and first == second:  # then the priors do not matter
+            prior = S.Half
     priors = [prior, 1 - prior]
     steps = [
         _problem(statistic, threshold, priors),
@@ -59,9 +58,9 @@ def _problem(statistic: AndersonStatistic, threshold: Expr, priors: list[Expr]) 
         "The problem",
         [
             say(
-                "Two normal classes in %s dimensions share a covariance K, and lie a Mahalanobis distance %s "
-                f"apart. From %s and %s samples we have the means %s and %s, and {spread}. Anderson's "
-                "statistic is",
+                "Two normal classes in %s dimensions share a covariance K, and lie a Mahalanobis "
+                "distance %s apart. From %s and %s samples we have the means %s and %s, and "
+                f"{spread}. Anderson's statistic is",
                 *(size, d, n1, n2, Symbol("m_1"), Symbol("m_2")),
             ),
             Formula(W, "=", statistic.form),
@@ -81,14 +80,14 @@ def _factors(statistic: AndersonStatistic) -> Step:
     return Step(
         "Two normal vectors",
         [
-            "A linear map of the data leaves W as it is, so let K be the identity, and put the means on "
-            "the first axis. W is made of",
+            "A linear map of the data leaves W as it is, so let K be the identity, and put the "
+            "means on the first axis. W is made of",
             Formula(y, "=", m1 - m2),
             Formula(z, "=", [x, sympy.Mul(-1, shift, evaluate=False)]),
             say(
-                "The pairs of their coordinates are independent and normal. The first pair has the means "
-                "%s and %s in class 1, where the second changes sign for class 2. All others have the "
-                "means 0. Each pair has the covariance",
+                "The pairs of their coordinates are independent and normal. The first pair has "
+                "the means %s and %s in class 1, where the second changes sign for class 2. All "
+                "others have the means 0. Each pair has the covariance",
                 *first.mean,
             ),
             Formula(sympy.ImmutableMatrix([[h, gamma], [gamma, 1 + h / 4]]), "=", first.covariance),
@@ -102,15 +101,16 @@ def _moments(statistic: AndersonStatistic) -> Step:
     M, D, J, q = sympy.symbols("M D J q")
     mean, variance = (Function(name)(W) for name in ("E", "Var"))
     blocks: list[Block] = [
-        "The moments of the scalar product of y and z are sums over the coordinates. In class 1 they are",
+        "The moments of the scalar product of y and z are sums over the coordinates. In class 1 "
+        "its mean M and its variance D are",
         Formula(M, "=", [d**2 / 2, size * gamma]),
         Formula(D, "=", [d**2 * (1 + 1 / n2), size * (h + h**2 / 4 + gamma**2)]),
     ]
     if not statistic.is_known:
         blocks += [
             say(
-                "S is independent of y and z, and has a Wishart law with %s = %s degrees of freedom. With "
-                "%s = %s, the moments of its inverse give",
+                "S is independent of y and z, and has a Wishart law with %s = %s degrees of "
+                "freedom. With %s = %s, the moments of its inverse give",
                 *(nu, n1 + n2 - 2, q, nu - size),
             ),
             Formula(mean, "=", nu * M / (q - 1)),
@@ -123,7 +123,7 @@ def _moments(statistic: AndersonStatistic) -> Step:
     ).free_symbols:
         return Step("The mean and the variance", blocks, MOMENTS_TASK)
 
-    def cell(moment: Any, given: int) -> Any:
+    def cell(moment: Callable[[int], Expr], given: int) -> Cell:
         try:
             return brief(moment(given))
         except InvalidInput:
@@ -170,15 +170,16 @@ def _law(statistic: AndersonStatistic) -> Iterator[Step]:
     yield Step(
         "A difference of chi-squares",
         [
-            "Scale y and z to unit variance. Their sum and their difference are then independent, and the "
-            "scalar product Q of y and z is a difference of two noncentral chi-squares:",
+            "Scale y and z to unit variance. Their sum and their difference are then "
+            "independent, and the scalar product Q of y and z is a difference of two noncentral "
+            "chi-squares:",
             Formula(
                 Q,
                 "=",
                 [side * w * chi(size, s) ** 2 for w, s, side in zip(weights, shifts, (1, -1))],
             ),
             *numbers,
-            *["With K known, W is Q."] * statistic.is_known,
+            *(["With K known, W is Q."] if statistic.is_known else []),
         ],
         "Write the scalar product as a difference of two independent sums of squares.",
     )
@@ -186,8 +187,8 @@ def _law(statistic: AndersonStatistic) -> Iterator[Step]:
         return
     blocks: list[Block] = [
         say(
-            "The inverse of S stretches y by an independent chi-square, and turns it by an angle %s. "
-            "Given %s = %s,",
+            "The inverse of S stretches y by an independent chi-square, and turns it by an angle "
+            "%s. Given %s = %s,",
             *(psi, k, sympy.cos(psi)),
         ),
         Formula(W, "=", nu * Symbol("Q_k") / (k * chi(nu - size + 1) ** 2)),
@@ -208,8 +209,8 @@ def _law(statistic: AndersonStatistic) -> Iterator[Step]:
 def _error(statistic: AndersonStatistic, threshold: Expr, priors: list[Expr]) -> Step:
     error, names = statistic.error(priors, threshold), sympy.symbols("e_1 e_2")
     how = (
-        "On the line, W is wrong when y and z differ in sign from what they should: two quadrants of a "
-        "normal pair."
+        "On the line, W is wrong when y and z differ in sign from what they should: two "
+        "quadrants of a normal pair."
         if statistic.dimension == 1 and threshold == 0
         else "Its chance comes from inverting the moment generating function along a contour"
         + ("." if statistic.is_known else ", after averaging over the angle.")
@@ -221,7 +222,7 @@ def _error(statistic: AndersonStatistic, threshold: Expr, priors: list[Expr]) ->
             ERROR,
             "=",
             [q * e for q, e in zip(priors, names)],
-            *["≈", error.evalf(8)] * error.is_number,
+            *(["≈", error.evalf(8)] if error.is_number else []),
         ),
     ]
     limit = Phi(-statistic.distance / 2)

@@ -3,63 +3,74 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import sympy
 from sympy import Expr, Float, Symbol
 
-from .._documents import Block, Formula, Table, say, typed
+from .._documents import Block, Cell, Formula, Table, say, typed
 from .._exact.quantities import BASE_BITS, HALF
 from .._numerics import precision
 from .._solvers.costs import Costs
+from .._solvers.statistic import reduction_of
 from ..detection import MinimaxTest, Roc, Test, auc
-from ..detection.results import ALPHA
 from ..errors import NoClosedForm, Undecided
+from ..plots.drawing import Drawing
 from ..problem import Problem
 from .lesson import Lesson, Step, lesson_of
 from .notation import Notation, brief, by_degree, valued
 from .statement import statement
 from .thresholds import DETECTION, threshold_steps
 
+MAX_VARIABLES = 3  # in a log ratio that is written out
+
 
 @lesson_of.register
 def lesson(result: Test | Roc) -> Lesson:
     """Return the derivation of a Neyman-Pearson test, a minimax test or a ROC."""
-    stated = problem = Problem.from_spec(replace(result.spec, priors=(HALF, HALF)))
-    names = Notation(problem.spec)
-    goal: Any
-    if isinstance(result, Roc):
-        title, goal = (
-            "The ROC",
-            "Find how the best chance of detection grows with that of a false alarm.",
-        )
-    elif isinstance(result, MinimaxTest):
-        if costly := result.has_costs:
-            stated = Problem.from_spec(
-                problem.spec.with_costs(Costs(tuple(map(tuple, result.loss))))
-            )
-        title = "The minimax test"
-        goal = f"The priors are unknown. Find the test whose worst {'risk' if costly else 'error'} is least."
-    else:
-        title, size = "The Neyman-Pearson test", brief(typed(result.false_alarm))
-        goal = say(
-            "Find the test with the most detection whose chance of a false alarm is %s.", size
-        )
-    roles = say(
-        "The null is %s, and deciding for %s raises an alarm. ",
-        names.decision(0),
-        names.decision(1),
-    )
+    spec = replace(result.spec, priors=(HALF, HALF))
+    title, goal = _aim(result)
+    stated = spec
+    if isinstance(result, MinimaxTest) and result.has_costs:
+        stated = spec.with_costs(Costs(tuple(map(tuple, result.loss))))
+    names = Notation(spec)
+    words = "The null is %s, and deciding for %s raises an alarm. "
     with precision(BASE_BITS):
-        few = len(problem.variables) <= 3
-        logarithm = problem.boundary_equation(*problem.labels[::-1]).lhs if few else None
-        if isinstance(result, Roc):
-            steps = _curve(result, problem, names)
-        else:
-            steps = threshold_steps(result, problem, logarithm)
-        opening = [statement(stated.spec, [roles, goal]), _ratio(logarithm, names)]
-        return Lesson(title, names.styled([*opening, *steps]))
+        steps = [statement(stated, [say(words, names.decision(0), names.decision(1)), goal])]
+        is_reduced = spec.is_vector_form or (isinstance(result, Test) and result.reduced)
+        if is_reduced and (reduction := reduction_of(spec)):
+            from .vectors import statistic_step
+
+            steps.append(statistic_step(reduction, names))
+            spec = reduction.spec
+            if isinstance(result, Test) and result.reduced is not None:
+                result = result.reduced
+        steps += _working(result, Problem.from_spec(spec))
+        return Lesson(title, names.styled(steps))
+
+
+def _aim(result: Test | Roc) -> tuple[str, Cell]:
+    """Return the title, and the sentence that says what is to be found."""
+    if isinstance(result, Roc):
+        words = "Find how the best probability of detection grows with that of a false alarm."
+        return "The ROC", words
+    if isinstance(result, MinimaxTest):
+        measure = "risk" if result.has_costs else "error"
+        words = f"The priors are unknown. Find the test whose worst {measure} is least."
+        return "The minimax test", words
+    words = "Find the test with the most detection whose probability of a false alarm is %s."
+    return "The Neyman-Pearson test", say(words, brief(typed(result.false_alarm)))
+
+
+def _working(result: Test | Roc, problem: Problem) -> Iterator[Step]:
+    names, logarithm = Notation(problem.spec), None
+    if len(problem.variables) <= MAX_VARIABLES:
+        logarithm = problem.boundary_equation(*problem.labels[::-1]).lhs
+    yield _ratio(logarithm, names)
+    if isinstance(result, Roc):
+        yield from _curve(result, problem, names)
+    else:
+        yield from threshold_steps(result, problem, logarithm)
 
 
 def _ratio(logarithm: Expr | None, names: Notation) -> Step:
@@ -77,13 +88,13 @@ def _ratio(logarithm: Expr | None, names: Notation) -> Step:
     return Step("The likelihood ratio", blocks, "Write the likelihood ratio and its logarithm.")
 
 
-def _curve(curve: Any, problem: Problem, names: Notation) -> Iterator[Step]:
-    words = "Each threshold gives a chance of a false alarm, %s, and a chance of detection, %s. "
+def _curve(curve: Roc, problem: Problem, names: Notation) -> Iterator[Step]:
+    words = "Each threshold gives a probability of a false alarm, %s, and a probability of detection, %s. "
     if curve.formula is None:
         words += "Trace the curve point by point. Where the ratio ties, random decisions give a straight line."
-        blocks: list[Block] = [say(words, ALPHA, DETECTION)]
+        blocks: list[Block] = [say(words, curve.variable, DETECTION)]
     else:
-        blocks = [say(f"{words}Eliminate the threshold.", ALPHA, DETECTION)]
+        blocks = [say(f"{words}Eliminate the threshold.", curve.variable, DETECTION)]
         blocks += [Formula(DETECTION, "=", curve.formula)]
     if curve.false_alarm is not None:
         nearest = np.unique(
@@ -91,12 +102,18 @@ def _curve(curve: Any, problem: Problem, names: Notation) -> Iterator[Step]:
         )
         shown = nearest if len(curve.false_alarm) > 7 else range(len(curve.false_alarm))
         points = [[Float(row[k], 4) for k in shown] for row in (curve.false_alarm, curve.detection)]
-        blocks += ["These points lie on it.", Table([ALPHA, *points[0]], [[DETECTION, *points[1]]])]
+        blocks += [
+            "These points lie on it.",
+            Table([curve.variable, *points[0]], [[DETECTION, *points[1]]]),
+        ]
+        blocks.append(Drawing(curve))
     yield Step(
-        "The curve", blocks, "Find the chance of detection as a function of that of a false alarm."
+        "The curve",
+        blocks,
+        "Find the probability of detection as a function of that of a false alarm.",
     )
     with suppress(NoClosedForm, Undecided):
-        words = "The area under the curve is the chance that a point of %s has a greater ratio than one of %s"
+        words = "The area under the curve is the probability that a point of %s has a greater ratio than one of %s"
         meaning = say(f"{words}; a tie counts half.", names.decision(1), names.decision(0))
         yield Step(
             "The area", [meaning, valued(Symbol("AUC"), auc(problem))], "Find the area under it."

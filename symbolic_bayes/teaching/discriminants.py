@@ -1,7 +1,6 @@
 """The derivation of a least-squares discriminant."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import sympy
@@ -9,6 +8,7 @@ from sympy import Symbol
 
 from .._documents import Block, Formula, Label, rounded
 from ..learning.discriminants import LinearDiscriminant
+from ..plots.drawing import Drawing
 from .lesson import Lesson, Step, lesson_of
 from .notation import by_truth, data_table
 from .regression import MAX_SHOWN, MISFIT, general_equations, how_solved, normal_equations
@@ -53,7 +53,6 @@ def lesson(rule: LinearDiscriminant) -> Lesson:
 
 
 def _functions(rule: LinearDiscriminant, weights: tuple[Symbol, ...]) -> Iterator[Step]:
-    key: Any
     for number, (key, solution) in enumerate(list(rule.solutions.items())[:MAX_FUNCTIONS], 1):
         first, second = map(Label, key) if rule.scheme == "pairwise" else (Label(key), "the rest")
         sides = [first, " against ", second]
@@ -87,7 +86,8 @@ def _rule(rule: LinearDiscriminant, weights: tuple[Symbol, ...]) -> Step:
         ]
     else:
         blocks = [
-            "Choose the class whose function is largest. A class that lies between two others may seldom win."
+            "Choose the class whose function is largest. A class that lies between two others "
+            "may seldom win."
         ]
     if len(rule.solutions) > MAX_FUNCTIONS:
         blocks.insert(0, "The other functions are found in the same way.")
@@ -97,5 +97,7 @@ def _rule(rule: LinearDiscriminant, weights: tuple[Symbol, ...]) -> Step:
         rows = (map(sympy.Integer, row) for row in counts.reshape(size, size))
         blocks.append(by_truth(list(map(Label, rule.labels)), rows))
     return Step(
-        "The rule", blocks, "State the rule, and count the training rows that it gets right."
+        "The rule",
+        [*blocks, Drawing(rule)],
+        "State the rule, and count the training rows that it gets right.",
     )

@@ -144,7 +144,11 @@ def _is_awkward(expr: Basic, decimals: bool) -> bool:
         size = max(abs(number.p), number.q)
         if number.is_Integer and size > MAX_FACTOR:
             return True
-        if not number.is_Integer and size > MAX_FRACTION[decimals] and not _is_short_decimal(number):
+        if (
+            not number.is_Integer
+            and size > MAX_FRACTION[decimals]
+            and not _is_short_decimal(number)
+        ):
             return True
     return False
 

@@ -1,18 +1,21 @@
-"""The derivation of a fitted rule: the estimates, the Bayes rule that they give, and what to expect of it."""
+"""The derivation of a fitted rule: the estimates, their Bayes rule, and what to expect of it."""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import sympy
 from sympy import Function, IndexedBase, MatrixSymbol, Sum, Symbol
 
-from .._documents import Block, Formula, Label, Table, abridged, say
+from .._documents import Block, Formula, Label, Picture, Table, abridged, say
 from .._exact.quantities import BASE_BITS
 from .._numerics import precision
+from .._solvers.line.solution import LineSolution
+from .._solvers.reporting import reported_error
 from ..learning import AndersonStatistic, FittedProblem, diagonalise, self_learning_error
-from ..learning.judging import as_normal
+from ..learning.fitted import Model, Samples
+from ..learning.moments import as_normal
+from ..plots.drawing import Drawing
 from ..problem import Problem
 from . import problems
 from .checks import estimated
@@ -28,20 +31,20 @@ a, b, i, j, n, q, count = sympy.symbols("a b i j n q n_i")
 f = Function("f")
 x, mean, spread, half = IndexedBase("x"), Symbol("m_i"), Symbol("S_i"), MatrixSymbol("b", n, 1)
 _SCATTER = say(
-    "The mean %s of a class is that of its %s rows. Its scatter %s is the sum of the outer products of the "
-    "rows less that mean. ",
+    "The mean %s of a class is that of its %s rows. Its scatter %s is the sum of the outer "
+    "products of the rows less that mean. ",
     *(mean, count, Symbol("A_i")),
 )
-ESTIMATES: dict[str, list[Block]] = {
-    "normal": [
+ESTIMATES: dict[Model, list[Block]] = {
+    Model.NORMAL: [
         [*_SCATTER, "The unbiased covariance is"],
         Formula(spread, "=", Symbol("A_i") / (count - 1)),
     ],
-    "diagonal": [
+    Model.DIAGONAL: [
         [*_SCATTER, "The columns are taken as independent, so only the variances are kept:"],
         Formula(spread, "=", Function("diag")(Symbol("A_i")) / (count - 1)),
     ],
-    "shared": [
+    Model.SHARED: [
         [
             *_SCATTER,
             "The k classes share a covariance, so their scatters are pooled over all n rows:",
@@ -50,45 +53,50 @@ ESTIMATES: dict[str, list[Block]] = {
             Symbol("S"), "=", Sum(IndexedBase("A")[i], (i, 1, Symbol("k"))) / (n - Symbol("k"))
         ),
     ],
-    "equal-means": [
+    Model.EQUAL_MEANS: [
         say(
-            "The classes share a mean a, which is that of all the rows unless it is given. With %s the sum "
-            "of the outer products of a class's %s rows less a, its covariance is",
+            "The classes share a mean a, which is that of all the rows unless it is given. With "
+            "%s the sum of the outer products of a class's %s rows less a, its covariance is",
             *(Symbol("A_i"), count),
         ),
         Formula(spread, "=", Symbol("A_i") / count),
     ],
-    "kde": [
-        "Put a normal kernel K at each row of a class, and average. Unless the bandwidth is given, the "
-        "kernel has the class's covariance, shrunk by Scott's rule.",
+    Model.KDE: [
+        "Put a normal kernel K at each row of a class, and average. Unless the bandwidth is "
+        "given, the kernel has the class's covariance, shrunk by Scott's rule.",
         Formula(
             Function("f_i")(Symbol("x")),
             "=",
             Sum(Function("K")(Symbol("x") - x[j]), (j, 1, count)) / count,
         ),
     ],
-    "unlabelled": [
-        "A row is a + b or a − b, with equal chances, plus noise of variance σ² in each coordinate. So the "
-        "mean of the rows estimates a, and their covariance estimates",
+    Model.UNLABELLED: [
+        "A row is a + b or a − b, with equal chances, plus noise of variance σ² in each "
+        "coordinate. So the mean of the rows estimates a, and their covariance estimates",
         Formula(Symbol("K"), "=", Symbol("sigma") ** 2 * MatrixSymbol("I", n, n) + half * half.T),
-        "Its largest eigenvalue exceeds σ² by the squared length of b, and its eigenvector lies along b. "
-        "The sign of b cannot be learned. If σ is not given, the other eigenvalues give it, or on the line "
-        "the likelihood.",
+        "Its largest eigenvalue exceeds σ² by the squared length of b, and its eigenvector lies "
+        "along b. The sign of b cannot be learned. If σ is not given, the other eigenvalues give "
+        "it, or on the line the likelihood.",
     ],
-    "mixture": [
-        "Each class is normal, with variance σ² in each coordinate. Project the rows on their axis of "
-        "largest variance. Equal shares about the mean suit those values badly, so take the share q and the "
-        "means a and b under which they are most likely: those that maximise",
+    Model.MIXTURE: [
+        "Each class is normal, with variance σ² in each coordinate. Project the rows on their "
+        "axis of largest variance. Equal shares about the mean suit those values badly, so take "
+        "the share q and the means a and b under which they are most likely: those that maximise",
         Formula(Sum(sympy.log((1 - q) * f(x[j] - a) + q * f(x[j] - b)), (j, 1, n))),
-        "Here f is the normal density of mean 0 and variance σ². The EM algorithm climbs towards a peak, and "
-        "stops well within the sampling error. If σ is not given, the other axes give it, or on the line the "
-        "likelihood.",
+        "Here f is the normal density of mean 0 and variance σ². The EM algorithm climbs towards "
+        "a peak, and stops well within the sampling error. If σ is not given, the other axes "
+        "give it, or on the line the likelihood.",
+    ],
+    Model.GAUSSIAN_MIXTURE: [
+        "Each class is normal. The EM algorithm repeats two steps until the likelihood settles. "
+        "First, share each row among the classes by its posterior probabilities. Then estimate "
+        "each prior, mean and covariance from the rows so weighted. Schwarz's criterion chooses "
+        "how far the covariances may differ.",
     ],
 }
-UNLABELLED = "unlabelled", "mixture"
 _LIKELIHOOD: list[Block] = [
-    "In each class and column, take the parameters θ under which its values are most likely: those that "
-    "maximise",
+    "In each class and column, take the parameters θ under which its values are most likely: "
+    "those that maximise",
     Formula(Sum(sympy.log(f(x[j], Symbol("theta"))), (j, 1, count))),
 ]
 
@@ -101,7 +109,7 @@ def lesson(problem: FittedProblem) -> Lesson:
         return problems.lesson(problem)
     with precision(BASE_BITS):
         model, *working = (
-            _kernel_steps(problem) if problem.model == "kde" else problems.lesson(plain).steps
+            _kernel_steps(problem) if problem.model is Model.KDE else problems.lesson(plain).steps
         )
         opening = "The plug-in rule is the Bayes rule of the problem in which the estimates are the truth."
         model = replace(
@@ -115,14 +123,22 @@ def lesson(problem: FittedProblem) -> Lesson:
             ESTIMATES.get(problem.model, _LIKELIHOOD),
             "Say how to estimate the laws.",
         )
-        steps = [_samples(problem), estimates, model, *_axes(problem), *working]
-        return Lesson("A rule learned from samples", [*steps, *_expectation(problem)])
+        steps = [_samples(problem, problem.samples), estimates, model, *_axes(problem), *working]
+        steps = [_with_samples(step, problem) for step in steps]
+        steps += _expectation(problem, problem.samples)
+        return Lesson("A rule learned from samples", steps)
 
 
-def _samples(problem: Any) -> Step:
-    (values, places), labelled = problem.samples, problem.model not in UNLABELLED
+def _with_samples(step: Step, problem: FittedProblem) -> Step:
+    """Put the picture with the samples in place of that of the fitted classes alone."""
+    blocks = [Drawing(problem) if isinstance(part, Picture) else part for part in step.blocks]
+    return replace(step, blocks=blocks)
+
+
+def _samples(problem: FittedProblem, samples: Samples) -> Step:
+    (values, places), labelled = samples, problem.model.has_labels
     blocks: list[Block] = [
-        f"Here are {len(values):,} rows{'' if labelled else ' from two classes, without labels'}.",
+        f"Here are {len(values):,} rows{'' if labelled else ', without labels'}.",
         data_table(
             problem.variables, values, (lambda k: problem.labels[places[k]]) if labelled else None
         ),
@@ -139,20 +155,26 @@ def _samples(problem: Any) -> Step:
 
 def _kernel_steps(problem: FittedProblem) -> Iterator[Step]:
     yield statement(problem.spec)
-    if len(problem.variables) > 1:
+    solution = problem.solution
+    if not isinstance(solution, LineSolution):
+        error = reported_error(solution)
         blocks = [
             "The boundaries have no formula. By simulation,",
-            estimated(*problem.error_estimate(2e-3)),
+            estimated(float(error.value), error.standard_error),
         ]
         yield Step("The error", blocks, "Estimate the error.")
         return
-    sketch = Sketch(problem.spec, problem.solution.partition)
+    sketch = Sketch(problem.spec, solution.partition)
     words = (
-        "The boundaries have no formula. Bounds on the logarithm of each density, and on its slope, "
-        "isolate every point where two weighted densities cross."
+        "The boundaries have no formula. Bounds on the logarithm of each density, and on its "
+        "slope, isolate every point where two weighted densities cross."
     )
     points = [block for block in other_boundaries(sketch) if not isinstance(block, str)]
-    yield Step("The regions", [words, *points, *regions(sketch)], "Find the regions numerically.")
+    yield Step(
+        "The regions",
+        [words, *points, *regions(sketch), Drawing(problem)],
+        "Find the regions numerically.",
+    )
     words = (
         "A kernel's mass on a region is a difference of two values of Φ. Add up those that lose."
     )
@@ -169,14 +191,14 @@ def _is_plain_pair(problem: FittedProblem) -> bool:
 
 def _axes(problem: FittedProblem) -> Iterator[Step]:
     if (
-        problem.model == "equal-means"
+        problem.model is Model.EQUAL_MEANS
         and _is_plain_pair(problem)
         and 1 < len(problem.variables) <= MAX_AXES
     ):
         found, ratio = diagonalise(problem), Symbol("lambda")
         blocks = [
-            "Whiten the first covariance, and then turn the axes until the second is diagonal. The new "
-            "coordinates",
+            "Whiten the first covariance, and then turn the axes until the second is diagonal. "
+            "The new coordinates",
             *(Formula(name, "≈", value) for name, value in found.coordinates.items()),
             "are independent, with variance 1 in the first class, and in the second the variances",
             Formula(ratio, "≈", sympy.Tuple(*(sympy.Float(each, 6) for each in found.ratios))),
@@ -190,28 +212,28 @@ def _axes(problem: FittedProblem) -> Iterator[Step]:
         )
 
 
-def _expectation(problem: Any) -> Iterator[Step]:
-    (values, places), size = problem.samples, len(problem.variables)
+def _expectation(problem: FittedProblem, samples: Samples) -> Iterator[Step]:
+    (values, places), size = samples, len(problem.variables)
     blocks: list[Block] = [problem.notes[-1]]
     if problem.parameters:
         return
-    if problem.model not in UNLABELLED and (problem.model != "kde" or len(values) <= MAX_JUDGED):
+    if problem.model.has_labels and (problem.model is not Model.KDE or len(values) <= MAX_JUDGED):
         decisions = problem.solution.decide(values)
         wrong = int(np.sum((decisions != places) & (decisions < len(problem.labels))))
         blocks.append(
             f"The rule gets {wrong:,} of its own {len(values):,} rows wrong, which flatters it."
         )
     if _is_plain_pair(problem) and (
-        problem.model == "shared" or (problem.model == "unlabelled" and size == 1)
+        problem.model is Model.SHARED or (problem.model is Model.UNLABELLED and size == 1)
     ):
         first, second = map(as_normal, problem.classes)
         gap = np.linalg.norm(first.whitening.matrix @ (first.arrays[0] - second.arrays[0]))
         if 0 < (distance := sympy.Float(f"{gap:.4g}", 4)) < 100:
-            blocks += _mean_error(problem, distance)
+            blocks += _mean_error(problem, samples, distance)
     else:
         means = (
             "Only rows with labels can show"
-            if problem.model in UNLABELLED
+            if not problem.model.has_labels
             else "Cross-validation estimates"
         )
         blocks.append(f"{means} the real error; if the truth is known, use true_error.")
@@ -222,16 +244,16 @@ def _expectation(problem: Any) -> Iterator[Step]:
     )
 
 
-def _mean_error(problem: Any, distance: Any) -> list[Block]:
-    rows, priors, typed = np.bincount(problem.samples[1]), problem.priors, str(distance)
-    if problem.model == "unlabelled":
+def _mean_error(problem: FittedProblem, samples: Samples, distance: sympy.Float) -> list[Block]:
+    rows, priors, typed = np.bincount(samples.classes), problem.priors, str(distance)
+    if problem.model is Model.UNLABELLED:
         error = self_learning_error(rows.sum(), typed)
     else:
         statistic = AndersonStatistic(len(problem.variables), rows[0], rows[1], typed)
         error = statistic.error(priors, sympy.log(priors[1] / priors[0]))
     words = say(
-        "The fitted means are a Mahalanobis distance of %s apart. If the true ones were, rules trained on "
-        "so many rows would have the mean error",
+        "The fitted means are a Mahalanobis distance of %s apart. If the true ones were, rules "
+        "trained on so many rows would have the mean error",
         distance,
     )
     caution = "The fitted distance tends to be too large, so this is still hopeful."

@@ -7,6 +7,7 @@ from sympy import Expr, Function, MatrixSymbol, S, Symbol
 
 from .._documents import Block, Formula, Table, listed, rounded, say, typed
 from .._exact.nodes import as_decimal
+from ..plots.drawing import Drawing
 from ..regression import Fit
 from ..regression.solution import LeastSquares, Solver, is_short
 from .lesson import Lesson, Step, lesson_of
@@ -94,9 +95,10 @@ def _linear(fit: Fit) -> Iterator[Step]:
         len(model.parameters) > 20
     )
     words = (
-        "The model is linear in its parameters. Put them in a vector w, and their factors in a matrix A: "
-        "each row of data gives it a row holding %s. The targets z are the values of %s. The residual sum "
-        "of squares is the squared length of %s. It is least where its gradient is zero:"
+        "The model is linear in its parameters. Put them in a vector w, and their factors in a "
+        "matrix A: each row of data gives it a row holding %s. The targets z are the values of "
+        "%s. The residual sum of squares is the squared length of %s. It is least where its "
+        "gradient is zero:"
     )
     blocks = [
         say(words, listed(row), model.response - terms.get(S.One, 0), MISFIT),
@@ -117,8 +119,8 @@ def _linear(fit: Fit) -> Iterator[Step]:
 def _nonlinear(fit: Fit) -> Iterator[Step]:
     model, slope = fit.model, Function("f")(*fit.model.parameters)
     blocks: list[Block] = [
-        "Call the model f. At the least sum of squares, the residuals are at right angles to its slopes: "
-        "the sum over the rows of residual times slope is zero. The slopes are",
+        "Call the model f. At the least sum of squares, the residuals are at right angles to its "
+        "slopes: the sum over the rows of residual times slope is zero. The slopes are",
         *(
             Formula(sympy.Derivative(slope, p), "=", _slope(model.formula, p))
             for p in model.parameters
@@ -154,7 +156,11 @@ def _solution(fit: Fit, words: Block, task: str) -> Step:
     decimals = dict(zip(fit.model.parameters, map(typed, fit.parameters.values())))
     short = sign == "=" and all(value.is_Integer or value.is_Float for value in decimals.values())
     formula = fit.model.formula.xreplace(decimals) if short else rounded(fit.formula)
-    return Step("The solution", [words, *values, Formula(fit.model.response, sign, formula)], task)
+    return Step(
+        "The solution",
+        [words, *values, Formula(fit.model.response, sign, formula), Drawing(fit)],
+        task,
+    )
 
 
 def _statistics(fit: Fit) -> Iterator[Step]:
@@ -186,7 +192,8 @@ def _statistics(fit: Fit) -> Iterator[Step]:
         "How well it fits", blocks, "Find the residual sum of squares, the share explained, and F."
     )
     blocks = [
-        "The noise variance is estimated by RSS over the number of rows less the number of parameters:",
+        "The noise variance is estimated by RSS over the number of rows less the number of "
+        "parameters:",
         stated(Symbol("s") ** 2, fit.variance, "=", RSS / fit.dof),
         *_standard_errors(fit, "That times the inverse"),
     ]

@@ -1,17 +1,16 @@
-"""How a test meets its goal: the shape of its regions, the two chances on them, and the equation to solve."""
+"""How a test meets its goal: its regions, the two probabilities on them, and the equation."""
 
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import sympy
 from sympy import Expr, Float, Symbol
 
-from .._documents import Block, Formula, listed, say, typed
+from .._documents import Block, Cell, Formula, listed, say, typed
 from .._exact.containers import ByCase
 from .._exact.forms import exponential, substitute
 from .._exact.quantities import Operation, Value, apply, from_expr, named_expr, to_double, total
@@ -22,6 +21,7 @@ from ..detection import MinimaxTest, Test
 from ..distributions.distribution import mass_of
 from ..distributions.tails import area
 from ..errors import NoClosedForm, Undecided
+from ..plots.drawing import Drawing
 from ..problem import Problem
 from .lesson import Step
 from .notation import (
@@ -38,7 +38,7 @@ FALSE_ALARM, DETECTION = CHANCES = Symbol("P_F"), Symbol("P_D")
 MAX_PARTS = 4  # stretches of a region whose masses are written out
 
 
-def _ends(region: Any) -> list[tuple[Expr, Expr]]:
+def _ends(region: sympy.Basic) -> list[tuple[Expr, Expr]]:
     """Return the stretches of a set on the line; of whole numbers, each ends just beyond its last."""
     parts = sympy.preorder_traversal(region)
     return [part.args[:2] for part in parts if isinstance(part, sympy.Interval | sympy.Range)]
@@ -59,6 +59,9 @@ class Alarm(Notation):
         self.is_line, self.is_random = len(test.spec.variables) == 1, test.tie_probability != 0
         self.discrete = self.is_line and test.spec.classes[0].discrete
         (self.quiet, self.region), self.case = test.regions.values(), None
+        self.tie_region = test.tie_region
+        if isinstance(self.tie_region, ByCase):
+            self.tie_region = self.tie_region.args[0][0]
         points = test.boundaries if self.is_line and not self.discrete else ()
         if isinstance(self.region, ByCase):
             self.quiet, (self.region, self.case) = self.quiet.args[0][0], self.region.args[0]
@@ -73,10 +76,10 @@ class Alarm(Notation):
         """Return the end of a stretch as it is shown."""
         return self.names.get(point) or brief(point)
 
-    def where(self, region: Any) -> Any:
+    def where(self, region: sympy.Basic) -> Cell:
         """Return a cell for a set or a condition."""
         if isinstance(region, sympy.Union):
-            more = [" ..."] * (len(region.args) > MAX_ROWS)
+            more = [" ..."] if len(region.args) > MAX_ROWS else []
             return [listed(list(map(self.where, region.args[:MAX_ROWS])), " or "), *more]
         if region is sympy.S.EmptySet:
             return ["no ", self.x]
@@ -87,7 +90,7 @@ class Alarm(Notation):
             return stretch(self.x, self.end(region.start), self.end(region.end), signs)
         return [self.x, " in ", region] if isinstance(region, sympy.Set) else region
 
-    def mass(self, terms: Sequence[Term], region: Any) -> tuple[Value, dict[int, Symbol]]:
+    def mass(self, terms: Sequence[Term], region: sympy.Basic) -> tuple[Value, dict[int, Symbol]]:
         """Return the mass of some terms on a set, and the names of the points that it is made from."""
         values = {end: from_expr(end) for pair in _ends(region) for end in pair}
         named = {
@@ -99,9 +102,11 @@ class Alarm(Notation):
             [mass_of(terms, values[low], values[high]) for low, high in _ends(region)]
         ), names
 
-    def probability(self, place: int) -> list[Any]:
-        """Return the chance of an alarm under a class, as a chain: its integrals, and their values."""
-        parts = [(1, self.region), *[(self.gamma, self.test.tie_region)] * self.is_random]
+    def probability(self, place: int) -> list[Cell]:
+        """Return the probability of an alarm under a class, as a chain: its integrals, and their values."""
+        parts = [(1, self.region)]
+        if self.is_random:
+            parts.append((self.gamma, self.tie_region))
         if not self.is_line or any(len(_ends(region)) > MAX_PARTS for _, region in parts):
             return []
         integrals = [
@@ -135,18 +140,24 @@ def threshold_steps(test: Test, problem: Problem, logarithm: Expr | None) -> Ite
             "The regions", list(_regions(alarm)), "Say what kind of region raises the alarm."
         )
     words = (
-        "The chances of a false alarm, %s, and of detection, %s, are the masses of the two laws where the "
-        "alarm is raised. Both fall as %s rises."
+        "The probabilities of a false alarm, %s, and of detection, %s, are the masses of the two "
+        "laws where the alarm is raised. Both fall as %s rises."
     )
     blocks: list[Block] = [*law, say(words, *CHANCES, alarm.k)]
     blocks += [Formula(name, *chain) for name, chain in zip(CHANCES, chances) if chain]
-    yield Step("The two chances", blocks, "Write the chances of a false alarm and of detection.")
+    yield Step(
+        "The two probabilities",
+        blocks,
+        "Write the probabilities of a false alarm and of detection.",
+    )
     yield Step("The threshold", list(_threshold(alarm, chances, logarithm)), "Find the threshold.")
     blocks = [
-        "Put this into the two chances.",
+        "Put this into the two probabilities.",
         *map(valued, CHANCES, (test.false_alarm, test.detection)),
     ]
-    yield Step("False alarm and detection", blocks, "Evaluate the two chances.")
+    if not test.spec.free_symbols and test.detection.is_number:
+        blocks.append(Drawing(test))
+    yield Step("False alarm and detection", blocks, "Evaluate the two probabilities.")
     if isinstance(test, MinimaxTest):
         yield _priors(alarm, test)
     if (
@@ -172,18 +183,20 @@ def _regions(alarm: Alarm) -> Iterator[Block]:
     if alarm.is_random:
         words = "For %s, the ratio equals the threshold. No fixed choice there meets the goal, so raise the "
         yield say(
-            f"{words}alarm at random, with a chance %s.",
-            alarm.where(alarm.test.tie_region),
+            f"{words}alarm at random, with probability %s.",
+            alarm.where(alarm.tie_region),
             alarm.gamma,
         )
 
 
-def _in_space(problem: Problem, alarm: Alarm) -> tuple[list[Block], list[list[Any]]]:
-    """Return the law of the log ratio of two normal classes, and the two chances if it is normal."""
-    from .methods import Pair, ratio_law
+def _in_space(problem: Problem, alarm: Alarm) -> tuple[list[Block], list[list[Cell]]]:
+    """Return the law of the log ratio of two normal classes, and the two probabilities if it is normal."""
+    from .methods import InSpace, Pair, ratio_law
 
-    method, ratio = problem.solution.method, sympy.log(alarm.function("L"))
-    if len(problem.solution.groups) > 1 or not isinstance(method, Pair):
+    solution, ratio = problem.solution, sympy.log(alarm.function("L"))
+    if not isinstance(solution, InSpace) or len(solution.groups) > 1:
+        return [], [[], []]
+    if not isinstance(method := solution.method, Pair):
         return [], [[], []]
     blocks = list(ratio_law(method, ratio, [alarm.index(0), alarm.index(1)], alarm))
     if method.distance is None:
@@ -193,7 +206,7 @@ def _in_space(problem: Problem, alarm: Alarm) -> tuple[list[Block], list[list[An
 
 
 def _goal(test: Test, null: list[Expr], other: list[Expr]) -> Iterator[Block]:
-    """Yield the equation that a test must meet, in the terms of its two chances if they are known."""
+    """Yield the equation that a test must meet, in the terms of its two probabilities if they are known."""
     if isinstance(test, MinimaxTest):
         (right, alarm), (missed, found) = test.loss
 
@@ -226,7 +239,7 @@ def _priors(alarm: Alarm, test: MinimaxTest) -> Step:
     )
 
 
-def _threshold(alarm: Alarm, chances: list[list[Any]], logarithm: Expr | None) -> Iterator[Block]:
+def _threshold(alarm: Alarm, chances: list[list[Cell]], logarithm: Expr | None) -> Iterator[Block]:
     test, crossings = alarm.test, _crossings(alarm, logarithm)
     null, other = (list(chain[-1]) if chain else [] for chain in chances)
     yield from _goal(test, null, other)
@@ -243,7 +256,7 @@ def _threshold(alarm: Alarm, chances: list[list[Any]], logarithm: Expr | None) -
             else "Solve this numerically, to any precision."
         )
     yield from (valued(name, point) for point, name in alarm.names.items())
-    chain: list[Any] = []
+    chain: list[Cell] = []
     if crossings and logarithm is not None:
         yield say("The threshold is the ratio at %s.", at := alarm.end(crossings[-1]))
         chain = ["=", alarm.function("L").subs(alarm.x, at)]
@@ -256,7 +269,7 @@ def _crossings(alarm: Alarm, logarithm: Expr | None) -> list[Expr]:
     """Return points where the ratio equals the threshold; at other boundaries, a density jumps."""
     test = alarm.test
     if alarm.discrete:
-        return [low for low, _ in _ends(test.tie_region)]
+        return [low for low, _ in _ends(alarm.tie_region)]
     if logarithm is None or alarm.is_random or test.threshold == 0:
         return []
     if not test.threshold.is_number or logarithm.free_symbols - {alarm.x}:
@@ -283,4 +296,4 @@ def _check(alarm: Alarm) -> Step:
         *(Formula(name, "≈", Float(value, 8)) for name, value in zip(CHANCES, found)),
         "They agree." if same else "They DISAGREE.",
     ]
-    return Step("A check", blocks, "Check both chances numerically.")
+    return Step("A check", blocks, "Check both probabilities numerically.")

@@ -38,7 +38,7 @@ def vector_steps(
         words = "No sufficient statistic has a known law here, so there is no formula."
         yield Step("The error", [words])
         return
-    yield _statistic(reduction, names)
+    yield statistic_step(reduction, names)
     yield from steps_of(Problem.from_spec(reduction.spec))
     if reduction.statistic.definitions:
         with suppress(NoClosedForm, Undecided):
@@ -72,7 +72,8 @@ def _hyperplane(
     yield Formula(middle, "=", sympy.MatMul(sympy.S.Half, first.mean + second.mean))
 
 
-def _statistic(reduction: Reduction, names: Notation) -> Step:
+def statistic_step(reduction: Reduction, names: Notation) -> Step:
+    """Return the step that names the statistic, and gives its law under each class."""
     statistic, variables = reduction.statistic, reduction.spec.variables
     name = variables[0] if len(variables) == 1 else sympy.Tuple(*variables)
     words = "The best decision depends on the data only through one statistic, "
