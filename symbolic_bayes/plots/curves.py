@@ -29,7 +29,7 @@ def visible_range(quantiles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _quantiles(law: Univariate) -> list[np.ndarray]:
     """Return the quantiles of a class, or of each of a mixture's components."""
     if not isinstance(law, Mixture):
-        return [law.sampler.draw(LEVELS[None])[0][0]]
+        return [law.quantile(LEVELS)]
     parts = [part for part, weight in zip(law.components, law.weights) if weight != 0]
     if len(parts) > MAX_COMPONENTS:
         parts.sort(key=lambda part: part.typical_value())
@@ -66,7 +66,7 @@ class Curves:
         self.low, self.high = limits or self._range(lows.min(), highs.max(), breaks)
         self.x = self._grid(np.linspace(lows, highs, POINTS_A_CLASS).ravel(), breaks)
         with np.errstate(all="ignore"):
-            densities = np.exp([law.log_densities(self.x[None]) for law in laws])
+            densities = np.array([law.pdf(self.x) for law in laws])
             self.heights = np.nan_to_num(densities * np.array(weights)[:, None], posinf=1e300)
         self.top = self._top(quantiles[:, 2:3], quantiles[:, 3:4])
 

@@ -18,8 +18,7 @@ from .._exact.special import Phi
 from .._numerics import enclose
 from .._roots.terms import Term
 from ..detection import MinimaxTest, Test
-from ..distributions.distribution import mass_of
-from ..distributions.tails import area
+from ..distributions.tails import area, mass_of
 from ..errors import NoClosedForm, Undecided
 from ..plots.drawing import Drawing
 from ..problem import Problem

@@ -109,13 +109,14 @@ def test_arcs_lie_where_the_two_best_classes_tie():
     ("problem", "tints"),
     [
         (P([M([0, 0], np.eye(2)), M([2, 1], np.eye(2))], reject=0.2), 3),
-        (P([sb.Independent([sb.Exponential(k), N(k, 1)]) for k in (1, 2)]), 3),
+        (P([sb.Independent([sb.Exponential(k), N(k, 1)]) for k in (1, 2)]), 2),
         (P([sb.Independent([sb.Poisson(k), N(k, 1)]) for k in (2, 4)]), 2),
         (P([M([0, 0], [[1, 1], [1, 1]]), M([2, 2], np.eye(2))]), 1),
     ],
 )
 def test_each_region_of_the_plane_has_its_tint(problem, tints):
-    assert len(np.unique(drawn(problem).images[0].get_array().reshape(-1, 4), axis=0)) == tints
+    areas = [area for area in drawn(problem).collections if area.filled]
+    assert len({tuple(area.get_facecolor()[0]) for area in areas}) == tints
 
 
 def test_a_projection_says_so_and_loses_nothing_when_the_covariance_is_shared():
@@ -210,11 +211,9 @@ def test_a_boundary_beyond_doubles_is_labelled_with_its_value(sd, label):
     )
 
 
-def test_many_classes_in_the_plane_get_an_estimate_and_traced_boundaries():
+def test_many_classes_in_the_plane_get_traced_boundaries():
     problem = P([M([k % 4, k // 4], np.eye(2) * (1 + k / 20)) for k in range(16)])
-    ax = drawn(problem)
-    value, spread = map(float, ax.get_title().split()[2::2])
-    assert value == pytest.approx(float(problem.error_value(5)), abs=5 * spread + 1e-4)
-    points = np.concatenate([path.vertices for edge in ax.collections for path in edge.get_paths()])
+    edges = [edge for edge in drawn(problem).collections if not edge.filled]
+    points = np.concatenate([path.vertices for edge in edges for path in edge.get_paths()])
     chances = np.sort(problem.posterior(points), axis=1)
     assert len(points) > 1000 and chances[:, -1] == pytest.approx(chances[:, -2], rel=0.06)

@@ -94,14 +94,20 @@ def assert_true(problem):
     }
     known, checked = points | {sympy.Symbol("P_e"): problem.error_value(20)}, 0
 
+    def area_under_the_maximum():
+        if problem.classes[0].discrete:
+            return sum(max(float(g(k)) for g in curves.values()) for k in range(60))
+        grid = np.linspace(-20, 80, 200_001)[1:] - 2.5e-4  # midpoints, so that none is on a jump
+        heights = [float(q) * law.pdf(grid) for q, law in zip(problem.priors, problem.classes)]
+        edges = [law.cdf(np.array([-20.0, 80.0])) for law in problem.classes]
+        beyond = sum(float(q) * (low + 1 - high) for q, (low, high) in zip(problem.priors, edges))
+        return np.max(heights, axis=0).sum() * 5e-4 + beyond
+
     def number(side):
         def total(part):
             _, low, high = part.limits[0]
             if part.function.name == "g_max":
-                grid = np.linspace(-20, 80, 100_001)
-                return np.trapezoid(
-                    np.max([sympy.lambdify(x, g(x))(grid) for g in curves.values()], axis=0), grid
-                )
+                return area_under_the_maximum()
             curve = sympy.lambdify(x, curves[part.function.func](x), "mpmath")
             if isinstance(part, sympy.Sum):
                 return mpmath.fsum(curve(k) for k in range(low, min(high, 200) + 1))
@@ -168,7 +174,7 @@ def test_the_ratio_and_its_logarithm_are_those_of_the_densities(name):
         ("loss", "g₀(x) > 20*g₁(x)"),
         ("counts in symbols", "x₁ = floor("),
         ("conic", "the boundary is an ellipse"),
-        ("shells", "Gamma(shape = 1.5, scale = 8)"),
+        ("shells", "Gamma(shape=1.5, scale=8)"),
         ("simulated", "estimated by simulation"),
         ("coin", "at random"),
     ],
@@ -274,7 +280,8 @@ def test_other_things_are_refused():
 
 
 def test_a_derivation_on_the_line_loads_no_heavy_package():
-    code = "import sys, symbolic_bayes as sb; sb.explain(sb.Problem(['Normal(0, 1)', 'Normal(2, 3)'])).latex(); "
+    code = "import sys, symbolic_bayes as sb\n"
+    code += "str(sb.explain(sb.Problem(['Normal(0, 1)', 'Normal(2, 3)'])))\n"
     code += "print({'scipy', 'sklearn', 'matplotlib', 'pandas'} & set(sys.modules))"
     assert (
         subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
