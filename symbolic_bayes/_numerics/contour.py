@@ -1,49 +1,88 @@
 """Tail probabilities of a quadratic form in normal variables, by one contour integral.
 
-With K the cumulant function of X, P(X > 0) is the integral of exp(K(s))/(2 pi i s) up a line to the right
-of 0. The line is bent into a hyperbola through the saddle point, where nothing cancels, so the trapezoid
-rule keeps relative accuracy however small the tail. The same code runs on arrays of doubles and of balls.
-The radius of a result comes from convergence, not from proof.
+With K the cumulant function of X, P(X > 0) is the integral of exp(K(s))/(2 pi i s) up a line to the
+right of 0. The line is bent into a hyperbola through the saddle point, where nothing cancels, so
+the trapezoid rule keeps relative accuracy however small the tail. The same code runs on arrays of
+doubles and of balls. The radius of a result comes from convergence, not from proof.
 """
 
 import math
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from flint import acb, arb
 
 from ..errors import Undecided
-from . import NAN, acb, arb, current_bits
-from .arithmetic import EPSILON
+from .arithmetic import DOUBLES, EPSILON
+from .balls import LN2, NAN, current_bits
 
-BEND = math.tan(
-    math.pi / 8
-)  # midway between the vertical and the edge of the sector where a Gaussian decays
-MAX_NODES = 400_000
+Real = Any  # a double or a ball, whichever the arrays of the form hold
+# Midway between the vertical and the edge of the sector in which a Gaussian decays.
+BEND = math.tan(math.pi / 8)
+MAX_NODES, MAX_NODES_IN_DOUBLES = 400_000, 4000
+BITS_LOST = 12  # of the working precision, to rounding in the exponent
+NODES_PER_BIT = 0.31  # in each unit of the path's parameter, at first
+CONVERGENCE_POWER = 1.6  # halving the step squares the error; this lower power leaves a margin
+MAX_SADDLE_STEPS, SADDLE_NEWTON_STEPS = 200, 4
+# Where the path is first looked at, to see whether the integrand has died away.
 _PROBES = np.array([1, 2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 10, 12, 15, 19, 24, 31, 40, 55, 80])
-_MIDDLE = np.frompyfunc(lambda z: float(z.real.mid()), 1, 1)
+_REAL_MIDDLE = np.frompyfunc(lambda z: float(z.real.mid()), 1, 1)
+
+
+class Cumulants(Protocol):
+    """A random variable X, such as a mixture of forms, known by its cumulant function."""
+
+    @property
+    def outline(self) -> "Form":
+        """A form with the same mean, arithmetic and poles nearest to 0, and about the same spread."""
+
+    def __neg__(self) -> "Cumulants": ...
+
+    def cumulant(self, s: np.ndarray) -> np.ndarray:
+        """Return log E exp(sX) at each complex s."""
+
+    def derivatives(self, s: Real) -> tuple[Real, Real]:
+        """Return the first two derivatives of the cumulant function at a real s."""
 
 
 class Form(NamedTuple):
     """X = offset + the sum over terms of weight * chi2(dof) + sqrt(variance) * z.
 
-    z is one of the normal variables that the term's chi-square is made of; a term of weight 0 is normal.
-    w * chi2(f, noncentrality) is the term (w, f, 4 w**2 noncentrality), and adds w * noncentrality to the
-    offset. The three arrays hold doubles, or balls as objects; ``dof`` need not be whole.
+    z is one of the normal variables that the term's chi-square is made of, so a term of weight 0
+    is normal. w * chi2(f, noncentrality) is the term (w, f, 4 w**2 noncentrality), and adds
+    w * noncentrality to the offset. The three arrays hold doubles, or balls as objects; ``dof``
+    need not be whole.
     """
 
     weights: np.ndarray
     dof: np.ndarray
     variances: np.ndarray
-    offset: Any
+    offset: Real
     bulk: float = 0.0  # in doubles: the size of the numbers that were added to make the offset
 
     def __neg__(self) -> "Form":
         return Form(-self.weights, self.dof, self.variances, -self.offset, self.bulk)
 
     @property
+    def outline(self) -> "Form":
+        return self
+
+    @property
     def in_doubles(self) -> bool:
         return self.weights.dtype != object
+
+    @property
+    def mean(self) -> Real:
+        return self.offset + self.weights @ self.dof
+
+    @property
+    def maximum(self) -> Real:
+        """The largest value of a form that has no positive weight."""
+        is_constant = self.variances == 0  # a ball that may not be 0 is unequal to nothing
+        weights, variances = self.weights[~is_constant], self.variances[~is_constant]
+        if not (weights < 0).all():
+            return math.inf
+        return self.offset - sum(variances / (4 * weights))
 
     def cumulant(self, s: np.ndarray) -> np.ndarray:
         """Return log E exp(sX) at each complex s."""
@@ -54,15 +93,15 @@ class Form(NamedTuple):
             logs = np.log(factors) @ self.dof
         return (s * s * ((1 / factors) @ self.variances) - logs) / 2 + s * self.offset
 
-    def derivatives(self, s: Any) -> tuple[Any, Any]:
+    def derivatives(self, s: Real) -> tuple[Real, Real]:
         """Return the first two derivatives of the cumulant function at a real s."""
         inverse = 1 / (1 - self.weights * (2 * s))
-        pull, spread = self.weights * inverse, self.variances * inverse
-        first = self.offset + pull @ self.dof + s * (spread @ (1 + inverse)) / 2
-        return first, 2 * (pull * pull) @ self.dof + spread @ (inverse * inverse)
+        weights, variances = self.weights * inverse, self.variances * inverse
+        first = self.offset + weights @ self.dof + s * (variances @ (1 + inverse)) / 2
+        return first, 2 * (weights * weights) @ self.dof + variances @ (inverse * inverse)
 
 
-def upper_tail(form: Form) -> arb:
+def upper_tail(law: Cumulants) -> arb:
     """Return P(X > 0): at the working precision for balls, and to about 14 digits for doubles.
 
     The ball is wide or NaN if that precision is too low; try again with more.
@@ -71,49 +110,49 @@ def upper_tail(form: Form) -> arb:
     >>> upper_tail(Form(one, 2 * one, 0 * one, -2000.0)).str(10, radius=False)
     '5.075958898e-435'
     """
-    if form.offset + form.weights @ form.dof > 0:
-        return 1 - _invert(-form, capped=False)
-    return _invert(form, capped=False)
+    if law.outline.mean > 0:
+        return 1 - _invert(-law, capped=False)
+    return _invert(law, capped=False)
 
 
-def capped_exponential(form: Form) -> arb:
+def capped_exponential(law: Cumulants) -> arb:
     """Return E min(1, exp(X)), for a form with no weight above 1/2.
 
-    Its kernel is 1/(s (1 - s)). When X is a log likelihood ratio, this is both errors in one integral.
+    Its kernel is 1/(s (1 - s)). When X is a log likelihood ratio, this is both errors in one.
     """
-    return _invert(form, capped=True)
+    return _invert(law, capped=True)
 
 
-def _invert(form: Form, capped: bool) -> arb:
+def _invert(law: Cumulants, capped: bool) -> arb:
+    form = law.outline
     with np.errstate(all="ignore"):
         largest = form.weights.max()
-        top = 1 if capped else 1 / (2 * largest) if largest > 0 else None
-        if top is None and _maximum(form) < -8 * EPSILON * form.bulk:
+        if capped:
+            pole = 1
+        elif largest > 0:
+            pole = 1 / (2 * largest)
+        elif form.maximum < -8 * EPSILON * form.bulk:
             return arb(0)
-        saddle = _saddle(form, top, capped)
-        return NAN if saddle is None else _Hyperbola(form, *saddle, capped).integral()
+        else:
+            pole = None
+        saddle = _saddle(law, pole, capped)
+        return NAN if saddle is None else _Hyperbola(law, *saddle, capped).integral()
 
 
-def _maximum(form: Form) -> Any:
-    """Return the largest value of a form that has no positive weight."""
-    terms = [(w, v) for w, v in zip(form.weights, form.variances) if not v == 0]  # noqa: SIM201
-    if not all(w < 0 for w, _ in terms):
-        return math.inf
-    return form.offset - sum(v / (4 * w) for w, v in terms)
+def _saddle(law: Cumulants, pole: Real | None, capped: bool) -> tuple[Real, Real] | None:
+    """Return roughly where the integrand is least between 0 and the pole, and its width there.
 
-
-def _saddle(form: Form, top: Any, capped: bool) -> tuple[Any, Any] | None:
-    """Return roughly where the integrand is least between 0 and ``top``, and its width there.
-
-    Newton's method, then bisection, in a variable v that sends both ends to infinity.
+    The search is in a variable v that sends both ends to infinity. It stops within half a width of
+    the saddle, usually after one or two of Newton's steps, so it is no job for ``find_root``.
     """
-    exp: Callable[[float], Any] = np.exp if form.in_doubles else lambda v: arb(v).exp().mid()
-    unit = 1 if capped else 1 / form.derivatives(0)[1] ** 0.5
+    in_doubles = law.outline.in_doubles
+    exp = np.exp if in_doubles else lambda v: arb(v).exp().mid()
+    unit = 1 if capped else 1 / law.derivatives(0)[1] ** 0.5
     v, low, high, stride = 0.0, -math.inf, math.inf, 2.0
-    for count in range(200):
-        s = unit * exp(v) if top is None else 1 / (exp(-v) / unit + 1 / top)
-        s = s if form.in_doubles else s.mid()
-        slope, curvature = form.derivatives(s)
+    for count in range(MAX_SADDLE_STEPS):
+        s = unit * exp(v) if pole is None else 1 / (exp(-v) / unit + 1 / pole)
+        s = s if in_doubles else s.mid()
+        slope, curvature = law.derivatives(s)
         slope, curvature = slope - 1 / s, curvature + 1 / (s * s)
         if capped:
             slope, curvature = slope + 1 / (1 - s), curvature + 1 / ((1 - s) * (1 - s))
@@ -124,8 +163,8 @@ def _saddle(form: Form, top: Any, capped: bool) -> tuple[Any, Any] | None:
                 return None
             slope = v  # rounding has reached an end, so turn back
         low, high = (low, v) if slope > 0 else (v, high)
-        step = float(-slope / (curvature * s * (1 if top is None else 1 - s / top)))
-        if count < 4 and abs(step) < 2 and low < v + step < high:
+        step = float(-slope / (curvature * s * (1 if pole is None else 1 - s / pole)))
+        if count < SADDLE_NEWTON_STEPS and abs(step) < 2 and low < v + step < high:
             v += step
         elif high - low < math.inf:
             v = (low + high) / 2
@@ -137,89 +176,89 @@ def _saddle(form: Form, top: Any, capped: bool) -> tuple[Any, Any] | None:
 class _Hyperbola:
     """The path s(u) = centre + width (i sinh u + bend (cosh u - 1)), and the integrand along it."""
 
-    def __init__(self, form: Form, centre: Any, width: Any, capped: bool) -> None:
-        self.form, self.centre, self.capped = form, centre, capped
-        self.width = width if form.in_doubles else width.mid()
-        self.bits = 53 if form.in_doubles else current_bits() - 12
+    def __init__(self, law: Cumulants, centre: Real, width: Real, capped: bool) -> None:
+        self.law, self.form, self.centre, self.capped = law, law.outline, centre, capped
+        self.in_doubles = self.form.in_doubles
+        self.width = width if self.in_doubles else width.mid()
+        self.bits = DOUBLES.bits if self.in_doubles else current_bits() - BITS_LOST
 
-    def at(self, u: np.ndarray, bend: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def at(self, u: np.ndarray, bend: float | np.ndarray) -> tuple[np.ndarray, ...]:
         """Return s, the cumulant function there, and the kernel times ds/(i du)."""
-        unit: Any = 1j
-        if not self.form.in_doubles:
-            u, unit = np.array([arb(value) for value in u.tolist()]), acb(0, 1)
+        i: complex | acb = 1j
+        if not self.in_doubles:
+            u, i = np.array([arb(value) for value in u.tolist()]), acb(0, 1)
         sinh, cosh = np.sinh(u) * self.width, np.cosh(u) * self.width
-        s = (cosh - self.width) * bend + self.centre + sinh * unit
-        return (
-            s,
-            self.form.cumulant(s),
-            (cosh - sinh * bend * unit) / (s * (1 - s) if self.capped else s),
-        )
+        s = (cosh - self.width) * bend + self.centre + sinh * i
+        kernel = (cosh - sinh * bend * i) / (s * (1 - s) if self.capped else s)
+        return s, self.law.cumulant(s), kernel
 
-    def course(self) -> tuple[float, float] | None:
-        """Return the bend along which the integrand dies sooner without growing first, and where it does."""
-        depth = 0.7 * self.bits + 2
-        for probes in (_PROBES, 1.2 ** np.arange(1, 4 + 5.5 * math.log(20 * depth))):
+    def bend_and_end(self) -> tuple[float, float] | None:
+        """Return the bend along which the integrand dies sooner, not growing first, and its last u."""
+        depth = LN2 * self.bits + 2
+        # An integrand that dies only as a power of s needs u up to some multiples of the depth.
+        further_probes = 1.2 ** np.arange(1, 4 + math.log(20 * depth, 1.2))
+        for probes in (_PROBES, further_probes):
             count = len(probes)
-            u, bends = (
-                np.concatenate([[0], probes, probes]),
-                np.repeat([BEND, -BEND], [count + 1, count]),
-            )
-            _, exponents, kernel = self.at(u, bends)
+            u = np.concatenate([[0], probes, probes])
+            _, exponents, kernel = self.at(u, np.repeat([BEND, -BEND], [count + 1, count]))
             logs = exponents - exponents[0] + np.log(kernel / kernel[0])
-            heights = logs.real if self.form.in_doubles else _MIDDLE(logs).astype(float)
+            heights = logs.real if self.in_doubles else _REAL_MIDDLE(logs).astype(float)
             choices = []
             for bend, row in ((BEND, heights[1 : count + 1]), (-BEND, heights[count + 1 :])):
-                if (dead := row < -depth)[end := dead.argmax()]:
-                    choices.append((probes[end] + max(0, row[: end + 1].max()), bend, probes[end]))
+                end = (row < -depth).argmax()
+                if row[end] < -depth:
+                    growth = max(0, row[: end + 1].max())
+                    choices.append((probes[end] + growth, bend, probes[end]))
             if choices:
                 return min(choices)[1:]
         return None
 
     def integral(self) -> arb:
-        if (course := self.course()) is None:
+        """Apply the trapezoid rule, halving its step until the sum settles."""
+        if (path := self.bend_and_end()) is None:
             return NAN
-        bend, end = course
-        step = 2.0 ** -math.floor(math.log2(self.bits * 0.31))
+        bend, end = path
+        step = 2.0 ** -math.floor(math.log2(self.bits * NODES_PER_BIT))
         s, exponents, kernel = self.at(np.arange(0, end + step, step), bend)
-        height = exponents[0].real if self.form.in_doubles else exponents[0].real.mid()
+        height = exponents[0].real if self.in_doubles else exponents[0].real.mid()
         values = np.exp(exponents - height) * kernel
         values[0] /= 2
-        noise: Any = self.rounding(s, values) * step if self.form.in_doubles else 0
-        if not self.form.in_doubles:
+        noise: Real = 0
+        if self.in_doubles:
+            noise = self.rounding(s, values) * step
+        else:
             # Where the integrand dies only as a power of s, the offset's radius swamps it first.
-            if not (count := next((k for k, z in enumerate(exponents) if not z.rad() < 1), len(s))):
+            count = next((k for k, z in enumerate(exponents) if not z.rad() < 1), len(s))
+            if not count:
                 return NAN
             values, end = values[:count], (count - 1) * step
-            noise = (
-                abs(values[-1]).upper()
-                * (1 + 2 / arb(self.form.dof.sum()).max(0.01))
-                * (count < len(s))
-            )
+            if count < len(s):  # what is cut off falls like exp(-u dof/2)
+                noise = abs(values[-1]).upper() * (1 + 2 / arb(self.form.dof.sum()).max(0.01))
         coarse, fine = values[::2].sum().real * 2 * step, values.sum().real * step
         while True:
-            # Halving the step squares the error; a lower power leaves a margin.
             change = abs(arb(fine - coarse) / fine)
-            error = change.upper() ** 1.6
+            error = change.upper() ** CONVERGENCE_POWER
             if not error > arb(2) ** (6 - self.bits) or not change.lower() * abs(fine) > 4 * noise:
                 break
-            if end / step > (4000 if self.form.in_doubles else MAX_NODES):
-                if self.form.in_doubles:
-                    return NAN
+            if self.in_doubles and end / step > MAX_NODES_IN_DOUBLES:
+                return NAN
+            if end / step > MAX_NODES:
                 raise Undecided(
                     f"the contour integral did not settle in {MAX_NODES} nodes; ask fewer digits"
                 )
             _, exponents, kernel = self.at(np.arange(step / 2, end, step), bend)
             step /= 2
             coarse, fine = fine, fine / 2 + (np.exp(exponents - height) * kernel).sum().real * step
-        spread = arb(0, error + arb(2) ** -self.bits)
-        return (arb(fine) * (1 + spread) + arb(0, noise)) * arb(height).exp() / arb.pi()
+        relative_error = arb(0, error + arb(2) ** -self.bits)
+        return (arb(fine) * (1 + relative_error) + arb(0, noise)) * arb(height).exp() / arb.pi()
 
     def rounding(self, s: np.ndarray, values: np.ndarray) -> float:
         """Estimate what rounding in the exponent adds to a sum of doubles."""
-        form, size = self.form, np.abs(s)
+        form = self.form
         factors = 1 - 2 * self.centre * form.weights
-        blur = 1 + np.abs(2 * self.centre * form.weights) / factors
-        logs = form.dof * (blur + np.abs(np.log(factors))) / 2
-        quadratic = self.centre**2 / 2 * (form.variances * blur) @ (1 / factors)
+        condition = 1 + np.abs(2 * self.centre * form.weights) / factors
+        logs = form.dof * (condition + np.abs(np.log(factors))) / 2
+        quadratic = self.centre**2 / 2 * (form.variances * condition) @ (1 / factors)
         linear = quadratic / self.centre + abs(form.offset) + form.bulk
-        return 2 * EPSILON * float(np.abs(values) @ (2 + math.sqrt(logs @ logs) + size * linear))
+        errors = 2 + math.sqrt(logs @ logs) + np.abs(s) * linear
+        return 2 * EPSILON * float(np.abs(values) @ errors)

@@ -39,8 +39,24 @@ _ON_PAIRS: dict[np.ufunc, Callable[..., Pair]] = {
 }
 # NumPy orders complex numbers by their real parts first, which is the order of the pairs.
 _AS_COMPLEX = frozenset(
-    "negative positive maximum minimum fmax fmin clip isnan isinf isfinite "
-    "less less_equal greater greater_equal equal not_equal".split()
+    [
+        "negative",
+        "positive",
+        "maximum",
+        "minimum",
+        "fmax",
+        "fmin",
+        "clip",
+        "isnan",
+        "isinf",
+        "isfinite",
+        "less",
+        "less_equal",
+        "greater",
+        "greater_equal",
+        "equal",
+        "not_equal",
+    ]
 )
 
 

@@ -36,7 +36,7 @@ def by_conics(problem, bits):
     ) * problem.solution.rule.priors[:, None]
     return sympy.Float(
         Conics(list(problem.classes), problem.solution.rule)
-        .ball(weights, bits)
+        .enclose(weights, bits)
         .str(50, radius=False)
     )
 
@@ -52,6 +52,32 @@ def test_qam_in_symbols():
     problem, edge = qam(4, sd**2), 3 * Phi(-1 / sd) / 2
     assert sympy.expand(problem.error.subs(Phi(1 / sd), 1 - Phi(-1 / sd)) - 2 * edge + edge**2) == 0
     assert problem.confusion[0, 0] == Phi(1 / sd) ** 2
+
+
+def test_qam_with_a_symbolic_spacing():
+    d, sd = sympy.symbols("d sigma", positive=True)
+    points = itertools.product([-3 * d, -d, d, 3 * d], repeat=2)
+    error, edge = normals(points, [sd**2 * eye(2)] * 16).error, 3 * Phi(-d / sd) / 2
+    assert sympy.expand(error.subs(Phi(d / sd), 1 - Phi(-d / sd)) - 2 * edge + edge**2) == 0
+
+
+t = sympy.Symbol("t")
+CORNER = [[0, 0], [2, 0], [0, 2]]
+
+
+@pytest.mark.parametrize(
+    ("means", "covariance", "priors", "values"),
+    [
+        ([[-1, 0], [1, 0], [0, t]], eye(2), None, ["-2", "0", "1/2", "1"]),
+        (CORNER, eye(2), [t, (1 - t) / 2, (1 - t) / 2], ["1/50", "1/3", "9/10"]),
+        (CORNER, [[1, t], [t, 1]], None, ["-9/10", "0", "4/5"]),
+    ],
+    ids=["mean", "prior", "correlation"],
+)
+def test_polygons_in_symbols_agree_with_conics(means, covariance, priors, values):
+    problem = normals(means, [covariance] * 3, priors)
+    for value in map(Rational, values):
+        assert_digits(problem.error.subs(t, value), by_conics(problem.subs({t: value}), 50), 13)
 
 
 @pytest.mark.parametrize("count", [3, 7, 8])

@@ -112,7 +112,9 @@ def recentred(
 
 def _origin(bumps: list[Bump], axis: Symbol) -> float:
     """Return the place of the narrowest bump if all are much nearer to it than to 0, or else 0."""
-    places, scales = np.array([(b.x, b.x_scale) if axis == X else (b.y, b.y_scale) for b in bumps]).T
+    places, scales = np.array(
+        [(b.x, b.x_scale) if axis == X else (b.y, b.y_scale) for b in bumps]
+    ).T
     origin = float(places[scales.argmin()])
     after, before = (np.abs(places - origin) / scales + 1).max(), (np.abs(places) / scales).max()
     return origin if WORTH_SHIFTING * after < before else 0.0

@@ -218,5 +218,7 @@ class Sweep:
         events = self.events.places
         x = np.concatenate([self.partition.x_grid, (events[:-1] + events[1:]) / 2])
         logs = self.integrand.logs(x[:, None], self.scales.along(x, self.partition.y_steps))
-        is_weighted = (to_balls(self.weights) > 0)[:, argmax_with_ties(self.integrand.scores_from(logs))]
+        is_weighted = (to_balls(self.weights) > 0)[
+            :, argmax_with_ties(self.integrand.scores_from(logs))
+        ]
         return bool(((logs > -np.inf) & is_weighted).any())

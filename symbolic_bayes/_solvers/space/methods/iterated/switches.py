@@ -49,7 +49,11 @@ def resolution(numbers: np.ndarray, unit: float) -> np.ndarray:
 def find_switches(scores: Scores, x: np.ndarray, grid: np.ndarray, unit: float) -> Switches:
     """Return every switch of the largest function, given a row of ascending y for each x."""
     on_grid, size = scores(x[:, None], grid), grid.shape[1]
-    lines, places, best = np.arange(len(x)).repeat(size), grid.ravel(), argmax_with_ties(on_grid).ravel()
+    lines, places, best = (
+        np.arange(len(x)).repeat(size),
+        grid.ravel(),
+        argmax_with_ties(on_grid).ravel(),
+    )
     if extra := sorted(_wins_between_points(scores, x, grid, on_grid)):
         at = [line * size + grid[line].searchsorted(place) for line, place, _ in extra]
         columns = zip((lines, places, best), zip(*extra))
@@ -158,7 +162,9 @@ def polished(
 
     def gap(points: np.ndarray) -> np.ndarray:
         values = scores(points)
-        return arithmetic.middle(values[found.after, ..., columns] - values[found.before, ..., columns]).T
+        return arithmetic.middle(
+            values[found.after, ..., columns] - values[found.before, ..., columns]
+        ).T
 
     # The square root of the rounding of doubles, in units that rounding cannot swallow.
     step = arithmetic.array((np.abs(found.places) / 1024 + unit) * 2.0**-26)
