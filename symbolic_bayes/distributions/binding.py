@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from sympy import S, Symbol
+from sympy import ProductSet, S, Symbol
 
 from .._exact.quantities import BASE_BITS, to_expr
 from .._inputs.symbols import COORDINATES, guess_variables
 from .._numerics import precision
 from ..errors import InvalidInput
-from .counts import counts
+from .counts import Series, counts
+from .circular import Circular, common_period
+from .._inputs.named import match_names
+from itertools import zip_longest
 from .density import Density
 from .distribution import Distribution
 from .family import Family
@@ -66,8 +69,8 @@ def _leaves(law: Distribution) -> Iterator[Distribution]:
         yield law
 
 
-def _chosen_variables(leaves: list[Distribution], given: Variables | None) -> Variables:
-    """Return the variables given, or those of the formulas, or else new ones."""
+def _chosen_variables(leaves: Sequence[Distribution], given: Variables | None, names: tuple[Hashable, ...] | None) -> Variables:
+    """Return the variables given, or those of the formulas, or the names, or else new ones."""
     formulas = [leaf for leaf in leaves if isinstance(leaf, Density)]
     size = max((leaf.dimension for leaf in leaves if not isinstance(leaf, Density)), default=1)
     if given is None and formulas:
@@ -78,6 +81,8 @@ def _chosen_variables(leaves: list[Distribution], given: Variables | None) -> Va
     if given is not None and (len(given) >= size or not formulas):
         return given
     taken = {symbol.name for leaf in leaves for symbol in leaf.free_symbols}
+    if names and all(isinstance(name, str | Symbol) and str(name) not in taken for name in names):
+        return tuple(name if isinstance(name, Symbol) else Symbol(str(name)) for name in names)
     if size == 1 or (size <= len(COORDINATES) and taken.isdisjoint(COORDINATES)):
         return tuple(map(Symbol, COORDINATES[:size]))
     return tuple(Symbol(f"x{k + 1}") for k in range(size))
@@ -88,19 +93,24 @@ def _bound(
 ) -> tuple[list[Distribution], Variables]:
     """Settle the variables, then tie each formula to them and check it."""
     leaves = [leaf for law in classes for leaf in _leaves(law)]
-    variables = _chosen_variables(leaves, given)
-
-    def alone(component: Distribution) -> Distribution:
-        (law,), _ = _bound([component], None, normalize, find_mass)
-        return law
+    order = _order_of_names(leaves, given)
+    variables = _chosen_variables(leaves, given, order)
+    period = common_period(leaves)
+    if order is not None:
+        classes = [_reordered(law, order) for law in classes]
+    products = [leaf for law in classes for leaf in _leaves(law) if isinstance(leaf, Independent)]
+    columns = zip_longest(*(product.components for product in products))
+    on_axis = [_bound_column(column, normalize, find_mass) for column in columns]
 
     def bind(law: Distribution) -> Distribution:
         if isinstance(law, Mixture):
             return law.of([bind(component) for component in law.components])
         if isinstance(law, Independent):
-            return law.of([alone(component) for component in law.components])
-        if type(law) is not Density:
+            return law.of([on_axis[axis][part] for axis, part in enumerate(law.components)])
+        if not isinstance(law, Density) or isinstance(law, Series):
             return law
+        if isinstance(law, Circular):
+            law = law.changed(domain=period)
         own = tuple(law.expr.free_symbols)
         guessed = own if len(variables) == len(own) == 1 else variables
         law = law.changed(variables=law.variables or guessed, normalize=normalize or law.normalize)
@@ -109,9 +119,57 @@ def _bound(
     classes = [bind(law) for law in classes]
     if len(variables) > 1 or not all(isinstance(leaf, Univariate) for leaf in leaves):
         from .multivariate.recognition import recognised
+        from .multivariate.alignment import on_common_flats
 
-        classes = [recognised(law, variables, find_mass) for law in classes]
+        classes = on_common_flats([recognised(law, variables, find_mass) for law in classes])
     return classes, variables
+
+
+def _bound_column(
+    column: Sequence[Univariate | None], normalize: bool, find_mass: MassFinder
+) -> dict[Univariate, Distribution]:
+    """Check the distinct components of products on one axis, each in a variable of its own."""
+    parts = [part for part in dict.fromkeys(column) if part is not None]
+    period = common_period(parts)
+    found: dict[Univariate, Distribution] = {}
+    for part in parts:
+        if isinstance(part, Family):
+            found[part] = part
+        else:
+            moved = part.changed(domain=period) if isinstance(part, Circular) else part
+            (found[part],), _ = _bound([moved], None, normalize, find_mass)
+    return found
+
+
+def _order_of_names(leaves: list[Distribution], given: Variables | None) -> tuple[Hashable, ...] | None:
+    """Return the order in which named coordinates are taken; None if there are none."""
+    formulas = [leaf for leaf in leaves if isinstance(leaf, Density)]
+    others = [leaf for leaf in leaves if not isinstance(leaf, Density)]
+    declared = [leaf for leaf in formulas if leaf.variables and leaf.dimension > 1]
+    if not any(leaf.coordinate_names for leaf in (*others, *declared)):
+        return None
+    from .multivariate.alignment import common_names
+
+    if given is None and formulas:
+        given = _chosen_variables(formulas, None, None)
+    return common_names(others, given) or given
+
+
+def _reordered(law: Distribution, order: tuple[Hashable, ...]) -> Distribution:
+    """Put the coordinates of a class in an order, if they have those names."""
+    if isinstance(law, Mixture):
+        return law.of([_reordered(component, order) for component in law.components])
+    places = match_names(law.coordinate_names or (), order)
+    if places is None or places == sorted(places):
+        return law
+    if isinstance(law, Density):
+        if isinstance(law.domain, ProductSet):
+            sides = law.domain.flatten().args
+            law = law.changed(domain=ProductSet(*(sides[place] for place in places)))
+        elif law.domain is not None:
+            raise InvalidInput(f"list the variables of {law!r:.100} in the order {list(order)}")
+        return law.changed(variables=tuple(law.coordinates[place] for place in places))
+    return law.marginal(places)
 
 
 def _checked(density: Density) -> Univariate:

@@ -77,6 +77,8 @@ def _between(law: Univariate, low: Value, high: Value) -> Value:
 
 def cdf(law: Univariate, points: Doubles) -> Doubles:
     """Return P(X <= x) for each point, by adding up the masses between neighbours."""
+    if (own := law._tail_in_doubles(points, -1)) is not None:
+        return own
     edges, places = _edges(law, points)
     cells = _cell_masses(law, np.concatenate([[-np.inf], edges]))
     return np.minimum(np.cumsum(cells), 1)[places]
@@ -84,6 +86,8 @@ def cdf(law: Univariate, points: Doubles) -> Doubles:
 
 def sf(law: Univariate, points: Doubles) -> Doubles:
     """Return P(X > x) for each point."""
+    if (own := law._tail_in_doubles(points, 1)) is not None:
+        return own
     edges, places = _edges(law, points)
     cells = _cell_masses(law, np.concatenate([edges, [np.inf]]))
     return np.minimum(np.cumsum(cells[::-1])[::-1], 1)[places]

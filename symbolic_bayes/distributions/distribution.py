@@ -251,6 +251,16 @@ class Distribution(ABC):
             "integrate the other variables out, and give the result as a Density"
         )
 
+    def shifted(self, origin: Sequence[Value]) -> Distribution:
+        """Return the distribution of X - origin, exactly.
+
+        Parameters
+        ----------
+        origin : sequence of exact values
+            One for each coordinate; whole on a discrete axis.
+        """
+        raise NoClosedForm(f"{self!r:.200} cannot be moved; centre its parameters instead")
+
     @abstractmethod
     def substituted(self, values: Mapping[Symbol, Expr]) -> Distribution:
         """Return what ``subs`` does, for input that needs no reading.

@@ -1,156 +1,255 @@
 """The law of a weighted sum of chi-squares and a normal variable."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import TypeGuard
 
 import numpy as np
 import sympy
-from sympy import Expr, S
+from sympy import Expr, S, Symbol
 
-from .._exact.computed import NumericConstant, check_bits, fingerprint
-from .._exact.containers import Points
-from .._exact.quantities import from_expr, sign, to_ball, to_double
+from .._exact.computed import NumericConstant, fingerprint
+from .._exact.forms import substitute
+from .._exact.quantities import (INFINITY, ONE, Value, ascending, from_expr, less, no_closed_form, rough_ball, sign, to_double, to_expr)
 from .._exact.special import GammaP, GammaQ, Phi
+from .._inputs.named import read_vector, vector_names
 from .._inputs.numbers import exact
-from .._numerics import arb, converge, has_bits, precision
-from .._numerics.contour import Form, upper_tail
-from .._numerics.ladder import DOUBLE_BITS
-from ..errors import InvalidInput, NoClosedForm
+from .._inputs.types import NumberLike, VectorLike
+from .._numerics.caching import cached_property
+from .._roots.terms import Term, X
+from ..errors import InvalidInput
+from .chi_squared_sums import ChiSquaredSumPDF, ChiSquaredTerm, tail_in_doubles, tail_to_bits
+from .continuous import ChiSquared, NoncentralChiSquared, Normal
+from .distribution import Constraint, on_support, restricted
+from .keywords import with_synonyms
+from .pointwise import Pointwise
+from .samplers import Doubles
+from .univariate import Univariate
+
+MANY_POINTS = 100  # for more, it is quicker to integrate a density that has a formula
 
 
-@dataclass(frozen=True, init=False)
-class GeneralizedChiSquared:
-    """The law of offset + sd * z + the sum of weights[j] * chi2(dof[j], noncentrality[j]).
+class GeneralizedChiSquared(Pointwise):
+    """The distribution of offset + sd*Z + the sum of weights[j]*chi2(dof[j], noncentrality[j]).
 
-    The terms are independent, z is standard normal, and chi2(f, l) has mean f + l. Weights may have either
-    sign, and degrees of freedom need not be whole. ``cdf`` and ``sf`` are SymPy numbers: ``N`` gives any
-    number of digits of them, to relative accuracy in both tails.
+    The terms are independent, Z is standard normal, and chi2(f, c) has mean f + c. Both tails
+    keep their relative accuracy. With several distinct weights, or a weight and an ``sd``, the
+    density has no formula, and a problem's boundaries are converged but not proved.
 
-    >>> law = GeneralizedChiSquared([2, -1], [1, 3], [4, 0])
+    Parameters
+    ----------
+    weights : list of numbers
+        Of either sign.
+    dof : number or list, default 1
+        The degrees of freedom of each term, above 0. They need not be whole.
+    noncentrality : number or list, default 0
+        That of each term, 0 or more.
+    sd : number, default 0
+        The standard deviation of the normal term.
+    offset : number, default 0
+        The constant term.
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> law = sb.GeneralizedChiSquared([2, -1], [1, 3], [4, 0])
     >>> law.mean, law.variance
     (7, 78)
-    >>> sympy.N(law.cdf(0), 20), sympy.N(law.sf(10000), 10)
+    >>> law.cdf(0).evalf(20), law.sf(10000).evalf(10)
     (0.21284119679622012724, 2.086907948e-1028)
     """
 
-    weights: tuple[Expr, ...]
-    dof: tuple[Expr, ...]
-    noncentrality: tuple[Expr, ...]
-    sd: Expr
-    offset: Expr
-
+    @with_synonyms(sigma="sd")
     def __init__(
-        self, weights: Any, dof: Any = 1, noncentrality: Any = 0, sd: Any = 0, offset: Any = 0
-    ):
-        weights = _numbers(weights, "weights", 1)
-        fields = {
-            "weights": weights,
-            "dof": _numbers(dof, "dof", len(weights)),
-            "noncentrality": _numbers(noncentrality, "noncentrality", len(weights)),
-            "sd": exact(sd, "sd"),
-            "offset": exact(offset, "offset"),
-        }
-        for name in ("dof", "noncentrality"):
-            if len(fields[name]) != len(weights):
-                raise InvalidInput(
-                    f"there are {len(weights)} weights but {name} has {len(fields[name])} values; "
-                    "give one for each weight"
-                )
-        self.__dict__.update(fields)
+        self,
+        weights: VectorLike | NumberLike,
+        dof: VectorLike | NumberLike = 1,
+        noncentrality: VectorLike | NumberLike = 0,
+        sd: NumberLike = 0,
+        offset: NumberLike = 0,
+    ) -> None:
+        listed = weights if _is_list(weights) else [weights]
+        names = vector_names(listed) or range(len(list(listed)))
+        self.weights = _numbers(listed, names, "weights")
+        self.dof = _numbers(dof, names, "dof")
+        self.noncentrality = _numbers(noncentrality, names, "noncentrality")
+        self.sd, self.offset = exact(sd, "sd"), exact(offset, "offset")
         if any(f.is_positive is False for f in self.dof):
             raise InvalidInput(
                 f"every dof must be above 0, but got {self.dof}; leave such a term out"
             )
         if any(value.is_negative for value in (*self.noncentrality, self.sd)):
             raise InvalidInput(
-                f"noncentrality and sd cannot be negative, but got {self.noncentrality} and {self.sd}"
+                "noncentrality and sd cannot be negative, "
+                f"but got {self.noncentrality} and {self.sd}"
             )
 
     @property
-    def _terms(self) -> list[tuple[Expr, Expr, Expr]]:
-        return [term for term in zip(self.weights, self.dof, self.noncentrality) if term[0] != 0]
+    def _parameters(self) -> sympy.Tuple:
+        return sympy.Tuple(self.weights, self.dof, self.noncentrality, self.sd, self.offset)
+
+    def __repr__(self) -> str:
+        return (
+            f"GeneralizedChiSquared(weights={self.weights}, dof={self.dof}, "
+            f"noncentrality={self.noncentrality}, sd={self.sd}, offset={self.offset})"
+        )
+
+    def _repr_latex_(self) -> None:
+        return None
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, GeneralizedChiSquared) and self._parameters == other._parameters
+
+    def __hash__(self) -> int:
+        return hash(self._parameters)
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(self._parameters)
+
+    @property
+    def free_symbols(self) -> set[Symbol]:
+        return self._parameters.free_symbols
+
+    def constraints(self) -> list[Constraint]:
+        positive = [Constraint(f, False) for f in self.dof]
+        others = [Constraint(value, True) for value in (*self.noncentrality, self.sd)]
+        return [constraint for constraint in positive + others if constraint.expr.free_symbols]
+
+    def substituted(self, values: Mapping[Symbol, Expr]) -> "GeneralizedChiSquared":
+        return GeneralizedChiSquared(*substitute(self._parameters, values))
+
+    def _moved(self, scale: Expr, shift: Expr) -> Univariate:
+        weights = [scale * weight for weight in self.weights]
+        sd, offset = abs(scale) * self.sd, scale * self.offset + shift
+        return GeneralizedChiSquared(weights, self.dof, self.noncentrality, sd, offset)
+
+    @cached_property
+    def _squares(self) -> list[ChiSquaredTerm]:
+        """One term for each distinct weight other than 0."""
+        sums: dict[Expr, tuple[Expr, Expr]] = {}
+        for weight, dof, noncentrality in zip(self.weights, self.dof, self.noncentrality):
+            if weight != 0:
+                earlier = sums.get(weight, (S.Zero, S.Zero))
+                sums[weight] = earlier[0] + dof, earlier[1] + noncentrality
+        weights = sorted(sums, key=sympy.default_sort_key)
+        return [ChiSquaredTerm(weight, *sums[weight]) for weight in weights]
 
     @property
     def mean(self) -> Expr:
         """The expected value."""
-        return sympy.Add(self.offset, *(w * (f + shift) for w, f, shift in self._terms))
+        return sympy.Add(self.offset, *(w * (f + c) for w, f, c in self._squares))
 
     @property
     def variance(self) -> Expr:
         """The variance."""
-        return sympy.Add(self.sd**2, *(2 * w**2 * (f + 2 * shift) for w, f, shift in self._terms))
+        return sympy.Add(self.sd**2, *(2 * w**2 * (f + 2 * c) for w, f, c in self._squares))
 
-    def cdf(self, x: Any) -> Any:
-        """Return P(X <= x); for a list or an array of points, a SymPy tuple."""
-        return self._tail(x, -1)
+    def _location_and_scale(self) -> tuple[Expr, Expr]:
+        return self.mean, sympy.sqrt(self.variance)
 
-    def sf(self, x: Any) -> Any:
-        """Return P(X > x), which keeps its digits where 1 - cdf(x) would lose them."""
-        return self._tail(x, 1)
+    @cached_property
+    def _simpler(self) -> Univariate | None:
+        """The same distribution as a family with a formula, if it is one."""
+        if not self._squares and self.sd == 0:
+            raise InvalidInput(f"{self} is a constant, which has no density; give it a term")
+        if not self._squares:
+            return Normal(self.offset, self.sd)
+        if len(self._squares) > 1 or self.sd != 0:
+            return None
+        ((weight, dof, noncentrality),) = self._squares
+        square = ChiSquared(dof) if noncentrality == 0 else NoncentralChiSquared(dof, noncentrality)
+        return weight * square + self.offset
 
-    def _tail(self, x: Any, side: int) -> Any:
-        """Return the chance that side * (X - x) is above 0."""
-        if _is_list(x):
-            return Points(*(self._tail(point, side) for point in x))
-        x, terms = exact(x, "x", infinite=True), self._terms
+    def density(self, *point: Expr) -> Expr:
+        if self._simpler:
+            return self._simpler.density(*point)
+        gap, numbers = point[0] - self.offset, [number for own in self._squares for number in own]
+        side = self._side
+        inside = side * gap > 0 if side else S.true
+        return restricted(ChiSquaredSumPDF(gap, self.sd, *numbers), inside)
+
+    @property
+    def _side(self) -> int:
+        """1 or -1 if all the mass is on that side of the offset, and otherwise 0."""
+        if self.sd == 0 and all(term.weight.is_positive for term in self._squares):
+            return 1
+        if self.sd == 0 and all(term.weight.is_negative for term in self._squares):
+            return -1
+        return 0
+
+    def _terms(self) -> list[Term]:
+        if self._simpler:
+            return self._simpler.terms
+        if self.free_symbols:
+            raise no_closed_form(self.free_symbols, "a sum of chi-squares has no formula")
+        formula, offset = on_support(self.density(X))[0], from_expr(self.offset)
+        spans = [(-INFINITY, INFINITY)]
+        if self.sd == 0:  # the density has a corner or a pole at the offset
+            sides = {-1: (-INFINITY, offset), 1: (offset, INFINITY)}
+            spans = [span for side, span in sides.items() if side != -self._side]
+        kernels = [self._kernel(low, high, formula) for low, high in spans]
+        for kernel in kernels:
+            kernel.mass = self.mass_between
+        return [Term(ONE, kernel) for kernel in kernels]
+
+    def mass_between(self, low: Value, high: Value) -> Value:
+        start, stop = to_expr(low), to_expr(high)
+        if stop.is_infinite or (rough_ball(low) > rough_ball(from_expr(self.mean))):
+            return from_expr(self._tail(start, 1) - self._tail(stop, 1))
+        return from_expr(self._tail(stop, -1) - self._tail(start, -1))
+
+    def _tail(self, x: Expr, side: int) -> Expr:
+        """Return P(X > x) for side 1, and P(X <= x) for side -1."""
         if x.is_infinite:
             return S.One if side * x < 0 else S.Zero
         gap = side * (self.offset - x)
-        if not terms and self.sd != 0:
+        squares = [term._replace(weight=side * term.weight) for term in self._squares]
+        if not squares and self.sd != 0:
             return Phi(gap / self.sd)
-        if symbols := sympy.Tuple(gap, self.sd, *terms).free_symbols:
-            names = ", ".join(sorted(map(str, symbols)))
-            raise NoClosedForm(f"this law has no formula; give numbers for {names}")
-        signs, lead = {side * sign(from_expr(w)) for w, _, _ in terms}, sign(from_expr(gap))
-        if self.sd == 0 and len(signs := signs | {lead} - {0}) < 2:
+        if symbols := self.free_symbols | x.free_symbols:
+            if self._simpler:
+                ends = (from_expr(x), INFINITY) if side > 0 else (-INFINITY, from_expr(x))
+                return to_expr(self._simpler.mass_between(*ends))
+            raise no_closed_form(symbols, "a sum of chi-squares has no formula")
+        signs = {sign(from_expr(part)) for part in (gap, *(term.weight for term in squares))} - {0}
+        if self.sd == 0 and len(signs) < 2:
             return S.One if signs == {1} or (not signs and side < 0) else S.Zero
-        if (
-            self.sd == 0
-            and len({w for w, _, _ in terms}) == 1
-            and all(term[2] == 0 for term in terms)
-        ):
-            weight, shape = side * terms[0][0], sum(f for _, f, _ in terms) / 2
-            return (GammaQ if weight > 0 else GammaP)(shape, -gap / (2 * weight))
-        rows = [(side * w, f, 4 * w**2 * shift) for w, f, shift in terms]
-        rows += [(S.Zero, S.Zero, self.sd**2)] * (self.sd != 0)
-        offset = sympy.Add(gap, *(side * w * shift for w, _, shift in terms))
-        return NumericConstant(
-            "ChiSquaredTail", fingerprint(rows, offset), partial(_positive, rows, offset)
-        )
+        if self.sd == 0 and len(squares) == 1 and squares[0].noncentrality == 0:
+            weight, dof, _ = squares[0]
+            return (GammaQ if weight > 0 else GammaP)(dof / 2, -gap / (2 * weight))
+        evaluate = partial(tail_to_bits, squares, self.sd, gap)
+        return NumericConstant("ChiSquaredTail", fingerprint(squares, self.sd, gap), evaluate)
+
+    def _tail_in_doubles(self, points: Doubles, side: int) -> Doubles | None:
+        if len(self._squares) + (self.sd != 0) == 1 and len(points) > MANY_POINTS:
+            return None  # the density has a formula
+        squares = [(side * float(w), float(f), float(c)) for w, f, c in self._squares]
+        sd, offset = float(self.sd), float(self.offset)
+        tails = [tail_in_doubles(squares, sd, side * offset, side * x) for x in points.tolist()]
+        for index in np.flatnonzero(np.isnan(tails)):
+            x = exact(points[index], infinite=True)
+            tails[index] = to_double(from_expr(self._tail(x, side)))
+        return np.array(tails)
+
+    def log_densities(self, columns: Doubles) -> Doubles:
+        return (self._simpler or super()).log_densities(columns)
+
+    def _accurate_logs(self, columns: Doubles) -> Doubles:
+        return (self._simpler or super())._accurate_logs(columns)
+
+    def _draw(self, count: int, rng: np.random.Generator) -> Doubles:
+        points = rng.normal(float(self.offset), float(self.sd), (1, count))
+        for weight, dof, noncentrality in self._squares:
+            points += float(weight) * rng.noncentral_chisquare(float(dof), float(noncentrality), count)
+        return points
 
 
-def _positive(rows: list[tuple[Expr, ...]], offset: Expr, bits: int) -> arb:
-    check_bits(bits)
-    columns, constant = [list(map(from_expr, column)) for column in zip(*rows)], from_expr(offset)
-
-    def tail(convert: Any) -> arb:
-        weights, dof, variances = (
-            np.array([convert(value) for value in column]) for column in columns
-        )
-        shift = convert(constant)
-        return upper_tail(
-            Form(weights, dof, variances, shift, abs(shift) if convert is to_double else 0)
-        )
-
-    sizes = [
-        abs(to_double(value)) for column in (*columns, [constant]) for value in column if value != 0
-    ]
-    if bits <= DOUBLE_BITS and all(1e-100 < size < 1e100 for size in sizes):
-        with precision(64):
-            if has_bits(ball := tail(to_double), bits) and not ball.is_zero():
-                return ball
-    return converge(partial(tail, to_ball), bits, "a generalised chi-square tail")
+def _is_list(value: object) -> TypeGuard[Iterable[object]]:
+    return np.iterable(value) and not isinstance(value, str)
 
 
-def _is_list(value: Any) -> bool:
-    return hasattr(value, "__len__") and not isinstance(value, str) and np.ndim(value) > 0
-
-
-def _numbers(values: Any, name: str, count: int) -> tuple[Expr, ...]:
-    """Read a list, or one number that stands for ``count`` equal ones."""
-    return (
-        tuple(exact(v, name) for v in values)
-        if _is_list(values)
-        else (exact(values, name),) * count
-    )
+def _numbers(given: object, names: Sequence[Hashable], what: str) -> tuple[Expr, ...]:
+    """Read one number for each term, or one that stands for all."""
+    entries = read_vector(given, names, what) if _is_list(given) else [given] * len(names)
+    return tuple(exact(entry, what) for entry in entries)

@@ -10,6 +10,7 @@ import sympy
 from sympy import Expr, S, Symbol
 
 from .._exact.forms import piecewise
+from .._exact.quantities import Value
 from .._inputs.types import Named
 from .._numerics.caching import cached_property
 from ..errors import InvalidInput
@@ -78,6 +79,9 @@ class Independent(Distribution):
     @property
     def support(self) -> sympy.Set:
         return sympy.ProductSet(*(part._checked.support for part in self.components))
+
+    def shifted(self, origin: Sequence[Value]) -> Independent:
+        return self.of([part.shifted([own]) for part, own in zip(self.components, origin)])
 
     def marginal(self, axes: Sequence[int]) -> Distribution:
         axes = self._read_axes(axes)

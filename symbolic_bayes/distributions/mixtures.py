@@ -155,6 +155,9 @@ class Mixture(Univariate):
         parts = zip(self.weights, self.components)
         return sympy.Union(*(part.support for weight, part in parts if weight != 0))
 
+    def shifted(self, origin: Sequence[Value]) -> Mixture:
+        return self.of([part.shifted(origin) for part in self.components])
+
     def marginal(self, axes: Sequence[int]) -> Mixture:
         return self.of([part.marginal(axes) for part in self.components])
 

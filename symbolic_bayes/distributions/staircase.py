@@ -34,8 +34,9 @@ def anchors_of(law: Univariate) -> Doubles:
 class Staircase:
     """Steps that widen geometrically away from each anchor, so that every scale is covered."""
 
-    def __init__(self, log_densities: LogDensity, anchors: Doubles, discrete: bool) -> None:
+    def __init__(self, log_densities: LogDensity, anchors: Doubles, discrete: bool, outline: LogDensity | None = None) -> None:
         self.log_densities, self.discrete = log_densities, discrete
+        self.outline = outline or log_densities  # what the steps follow, if not the density itself
         self._measure(np.add.outer(anchors, _ladder(len(anchors), discrete)))
         for _ in range(MAX_REFINEMENTS):
             heavy = np.convolve(self.shares > LARGEST_SHARE, np.ones(3), "same") > 0
@@ -50,7 +51,7 @@ class Staircase:
         self.edges = np.unique(np.floor(edges) if self.discrete else edges)
         self.widths = np.diff(self.edges)
         with np.errstate(all="ignore"):
-            logs = self.log_densities(self._points(slice(None), 0.5)) + np.log(self.widths)
+            logs = self.outline(self._points(slice(None), 0.5)) + np.log(self.widths)
         logs = np.where(logs < np.inf, logs, -np.inf)
         if logs.max() == -np.inf:
             raise Undecided("doubles find no mass in this class; centre and rescale its variable")

@@ -97,7 +97,8 @@ def summed(kernel: Kernel, low: Value, high: Value) -> Value:
     if stop - start <= MAX_WRITTEN_TERMS:
         probability = value_function(formula, [X])
         return total([probability([ONE * k]) for k in range(int(start), int(stop))])
-    centre = next(map(to_double, kernel.landmarks()), 0.0)
+    marks = kernel.landmarks()
+    centre = to_double(marks[len(marks) // 2])
     peak = int(min(max(centre, start), stop - 1))
     evaluate = partial(_sum_to_bits, formula, peak, start, stop)
     return from_expr(NumericConstant("Sum", fingerprint(formula, start, stop), evaluate))

@@ -28,6 +28,7 @@ from .._inputs.types import NumberLike
 from .._numerics import precision
 from .._numerics.caching import cached_property
 from .._roots.formulas import terms_of
+from .._roots.scanning import PointwiseDensity
 from .._roots.terms import Term, X
 from ..errors import InvalidInput
 from .categorical import MAX_CATEGORIES, Categorical
@@ -146,8 +147,13 @@ class Affine(Univariate):
             return original.mass(backward(first), backward(last)) / size
 
         formula = substitute(original.shown(), {X: (X - self.shift) / self.scale})
-        inner = [y - HALF if self.discrete and not isinstance(y, float) else y for y in (low, high)]
-        found = terms_of(formula / (side * self.scale), *inner)
+        if formula.has(PointwiseDensity):
+            own = formula / (side * self.scale)
+            kernel = replace(original, factor=own, low=low, high=high, shown=lambda: own)
+            found = [Term(ONE, kernel)]
+        else:
+            inner = [y - HALF if self.discrete and not isinstance(y, float) else y for y in (low, high)]
+            found = terms_of(formula / (side * self.scale), *inner)
         if len(found) != 1 and not self.discrete:
             give_masses(found)
             return [Term(term.weight * weight, kernel) for weight, kernel in found]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -211,6 +211,10 @@ class Univariate(Distribution):
         """
         return mass_of(self.terms, low, high)
 
+    def shifted(self, origin: Sequence[Value]) -> Distribution:
+        law = self._checked
+        return self - to_expr(origin[0]) if law.dimension == 1 else law.shifted(origin)
+
     def typical_value(self) -> float:
         """Return roughly where the class lies, if that is cheap to say."""
         return 0.0
@@ -239,6 +243,10 @@ class Univariate(Distribution):
 
     def _inverse_cdf(self, p: Expr) -> Expr | None:
         """Return the quantile of a probability strictly between 0 and 1, if it has a formula."""
+        return None
+
+    def _tail_in_doubles(self, points: Doubles, side: int) -> Doubles | None:
+        """Return the cdf (side -1) or the sf (side 1), if that is cheaper than the density."""
         return None
 
     def _moved(self, scale: Expr, shift: Expr) -> Univariate:

@@ -1,10 +1,13 @@
 """Read a distribution of scipy.stats."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
+import numpy as np
 import sympy
-from sympy import Interval, Range, S
+from scipy import stats
+from sympy import Expr, Interval, Range, S, oo
 
 from ..._exact.forms import substitute
 from ..._inputs.numbers import exact
@@ -14,11 +17,25 @@ from .. import continuous, discrete
 from ..distribution import Distribution
 from ..multivariate.normal import MultivariateNormal
 from ..multivariate.student import MultivariateT
-from ..univariate import Univariate
-from .operations import X, affine, known, uniform_sum
+from ..categorical import Categorical
+from ..circular import Circular
+from ..kernel_density import KernelDensity
+from ..mixtures import Mixture
+from ..pointwise import NoncentralT, Skellam
+from ..transformed import Truncated
+from ..univariate import Univariate, on_the_line
+from .operations import X, known, uniform_sum
 from .scipy_formulas import FORMULAS, MASS_FUNCTIONS
 
 c, d = continuous, discrete
+
+
+def _discrete_laplace(decay: Expr) -> Univariate:
+    ratio = sympy.exp(-decay)
+    sides = [-d.Geometric(1 - ratio), d.NegativeBinomial(1, 1 - ratio)]
+    return Mixture(sides, [ratio / (1 + ratio), 1 / (1 + ratio)])
+
+
 # From scipy's shapes, then its scale. These hold when loc is 0.
 SCALED: dict[str, Callable[..., Univariate]] = {
     "expon": lambda s: c.Exponential(1 / s),
@@ -52,7 +69,14 @@ PLACED: dict[str, Callable[..., Univariate]] = {
 }
 # From scipy's shapes alone.
 STANDARD: dict[str, Callable[..., Univariate]] = {
-    "t": c.StudentT,
+    "t": lambda n: c.Normal(0, 1) if n is oo else c.StudentT(n),
+    "ncx2": c.NoncentralChiSquared,
+    "nct": lambda n, shift: c.Normal(shift, 1) if n is oo else NoncentralT(n, shift),
+    "truncnorm": lambda a, b: Truncated(c.Normal(0, 1), a, b),
+    "truncexpon": lambda b: Truncated(c.Exponential(1), 0, b),
+    "truncweibull_min": lambda k, a, b: Truncated(c.Weibull(1, k), a, b),
+    "skellam": Skellam,
+    "dlaplace": _discrete_laplace,
     "f": c.FDistribution,
     "beta": c.Beta,
     "arcsine": lambda: c.Beta(S.Half, S.Half),
@@ -65,57 +89,119 @@ STANDARD: dict[str, Callable[..., Univariate]] = {
     "nbinom": d.NegativeBinomial,
 }
 AT_SHAPE_ZERO = {"genpareto": "expon", "genextreme": "gumbel_r", "pearson3": "norm"}
-# The classes of SciPy's newer interface.
-CLASSES: dict[str, Callable[[Any], Distribution]] = {
+# SciPy's other types, by name, since most of them cannot be imported from a public module.
+TYPES: dict[str, Callable[[Any], Distribution]] = {
     "multivariate_normal_frozen": lambda law: MultivariateNormal(law.mean, law.cov),
     "multivariate_t_frozen": lambda law: MultivariateT(law.loc, law.shape, law.df),
+    "gaussian_kde": lambda law: _kernel_estimate(law),
+    "rv_histogram": lambda law: _from_frozen(law()),
+    "rv_sample": lambda law: _from_frozen(law()),
     "Normal": lambda law: c.Normal(law.mu, law.sigma),
     "StandardNormal": lambda law: c.Normal(0, 1),
     "Uniform": lambda law: c.Uniform(law.a, law.b),
     "Logistic": lambda law: c.Logistic(0, 1),
     "Binomial": lambda law: d.Binomial(law.n, law.p),
+    "Mixture": lambda law: Mixture(list(map(from_scipy, law.components)), law.weights),
+    "ShiftedScaledDistribution": lambda law: _inner(law) * law.scale + law.loc,
+    "TruncatedDistribution": lambda law: Truncated(_inner(law), law.lb, law.ub),
 }
+CIRCULAR = ("vonmises",)
+MAX_KERNELS = 5000  # of an estimate that must be held as a mixture
 
 
 def from_scipy(law: Any) -> Distribution:
     """Return the class of a distribution with its parameters given."""
-    if hasattr(law, "dist"):
+    if isinstance(law, stats.distributions.rv_frozen):
         return _from_frozen(law)
-    if type(law).__name__ not in CLASSES:
+    kind = type(law)
+    if not kind.__module__.startswith("scipy.stats.") or kind.__name__ not in TYPES:
         raise InvalidInput(
-            f"cannot read {type(law).__name__}; give a frozen distribution such as norm(0, 1) "
+            f"cannot read {kind.__name__}; give a frozen distribution such as norm(0, 1) "
             "or multivariate_normal(mean, cov), or else a formula"
         )
-    return CLASSES[type(law).__name__](law)
+    return TYPES[kind.__name__](law)
 
 
-def _from_frozen(frozen: Any) -> Univariate:
-    name = frozen.dist.name
+def _inner(law: Any) -> Univariate:
+    return on_the_line(from_scipy(law._dist), "a transformation")
+
+
+def _kernel_estimate(estimate: Any) -> Distribution:
+    if estimate.d == 1 and np.ptp(estimate.weights) == 0:
+        return KernelDensity(estimate.dataset[0], float(estimate.covariance[0, 0]) ** 0.5)
+    if estimate.n > MAX_KERNELS:
+        raise InvalidInput(f"this gaussian_kde may have {MAX_KERNELS:,} points at most; thin them")
+    kernels = [MultivariateNormal(point, estimate.covariance) for point in estimate.dataset.T]
+    return Mixture(kernels, estimate.weights)
+
+
+def _histogram(law: Any) -> Univariate:
+    """SciPy keeps the counts and the heights, but not whether it divided by the widths."""
+    counts, edges = ([exact(value, "a histogram") for value in part] for part in law._histogram)
+    bins = list(pairwise(edges))
+    masses = [count * (high - low) for count, (low, high) in zip(counts, bins)]
+    heights = np.array(counts, float) / float(sum(masses))
+    if not np.allclose(heights, law._hpdf[1:-1], rtol=1e-9, atol=0):
+        masses = counts
+    whole = sum(masses)
+    return Mixture([c.Uniform(*ends) for ends in bins], [mass / whole for mass in masses])
+
+
+def _name_of(family: Any) -> str:
+    """Return the name of one of SciPy's own families. Any other may carry any name."""
+    name = str(family.name)
+    if type(family) is not type(vars(stats).get(name)):
+        raise InvalidInput(
+            f"{type(family).__name__} is not one of SciPy's own distributions; "
+            "give its density with Density(...), or declare a Family"
+        )
     if not any(name in table for table in (SCALED, PLACED, STANDARD, FORMULAS, MASS_FUNCTIONS)):
         raise InvalidInput(
             f"scipy.stats.{name} has no formula here; give its density with Density(...)"
         )
-    shapes, *place = frozen.dist._parse_args(*frozen.args, **frozen.kwds)
-    *shapes, shift, scale = (
-        exact(value, f"a parameter of scipy.stats.{name}") for value in (*shapes, *place)
-    )
+    return name
+
+
+def _from_frozen(frozen: Any) -> Univariate:
+    family = frozen.dist
+    shapes, *place = family._parse_args(*frozen.args, **frozen.kwds)
+    what = f"a parameter of scipy.stats.{family.name}"
+    shapes = [exact(value, what, infinite=True) for value in shapes]
+    shift, scale = (exact(value, what) for value in place)
     if not frozen.support()[0] <= frozen.support()[1]:
         raise InvalidInput(
-            f"scipy.stats.{name} does not allow the parameters {frozen.args} {frozen.kwds}"
+            f"scipy.stats.{family.name} does not allow the parameters {frozen.args} {frozen.kwds}"
         )
+    if type(family) is stats.rv_histogram:
+        return _histogram(family) * scale + shift
+    if type(family) is type(stats.rv_discrete(values=([0], [1]))):
+        return Categorical(dict(zip(family.xk.tolist(), family.pk))) + shift
+    name = _name_of(family)
     if name in AT_SHAPE_ZERO and shapes == [0]:
         name, shapes = AT_SHAPE_ZERO[name], []
+    if name == "truncpareto" and shapes[0] > 0:
+        return Truncated(c.Pareto(1, shapes[0]), 1, shapes[1]) * scale + shift
     if name in PLACED:
         return PLACED[name](*shapes, shift, scale)
     if name in SCALED:
-        return affine(SCALED[name](*shapes, scale), shift, S.One)
+        return SCALED[name](*shapes, scale) + shift
     if name in STANDARD:
-        return affine(STANDARD[name](*shapes), shift, scale)
+        return STANDARD[name](*shapes) * scale + shift
+    return _from_formula(name, shapes, shift, scale)
+
+
+def _from_formula(name: str, shapes: list[Expr], shift: Expr, scale: Expr) -> Univariate:
     values = dict(zip(sympy.symbols("a b c d"), shapes))
-    formula, low, high = (
-        substitute(part, values) for part in parse(f"[{(FORMULAS | MASS_FUNCTIONS)[name]}]")
-    )
+    parts = parse(f"[{(FORMULAS | MASS_FUNCTIONS)[name]}]")
+    assert isinstance(parts, list)
+    formula, low, high = (substitute(part, values) for part in parts)
+    if any(shape.is_infinite for shape in shapes) or formula.has(S.NaN, S.ComplexInfinity):
+        raise InvalidInput(
+            f"the formula of scipy.stats.{name} does not hold at the limiting shapes {shapes}; "
+            "give the distribution that it tends to"
+        )
     if name in MASS_FUNCTIONS:
         return known(substitute(formula, {X: X - shift}), Range(low + shift, high + shift + 1))
+    density = substitute(formula, {X: (X - shift) / scale}) / scale
     support = Interval(shift + scale * low, shift + scale * high)
-    return known(substitute(formula, {X: (X - shift) / scale}) / scale, support)
+    return Circular(density, X, support) if name in CIRCULAR else known(density, support)

@@ -357,6 +357,9 @@ class Elliptical(Distribution):
         law._names = self._names
         return law
 
+    def shifted(self, origin: Sequence[Value]) -> Self:
+        return self.with_parameters(self.mean_values - np.array(origin, object), self.given[1])
+
     def _accurate_logs(self, columns: Doubles) -> Doubles:
         from ..evaluation import where_accurate
 

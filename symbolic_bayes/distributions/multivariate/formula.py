@@ -1,7 +1,7 @@
 """A class given by a formula that is not recognised, and the search for where its mass lies."""
 
 import contextlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -10,7 +10,7 @@ from sympy import Expr, S, Symbol
 
 from ..._arrays.compiler import ArrayFunction
 from ..._exact.forms import substitute
-from ..._exact.quantities import from_expr, log, to_double
+from ..._exact.quantities import Value, to_expr, from_expr, log, to_double
 from ..._numerics.caching import cached_property
 from ...errors import InvalidInput
 from ..density import Density
@@ -45,9 +45,9 @@ class Formula(Distribution):
             return self
         return self.reread(Density(substitute(self.expr, values), self.variables))
 
-    @property
-    def coordinate_names(self) -> tuple[Symbol, ...]:
-        return self.variables
+    def shifted(self, origin: Sequence[Value]) -> "Formula":
+        moves = {x: x + to_expr(own) for x, own in zip(self.variables, origin)}
+        return Formula(substitute(self.expr, moves), self.variables, self.whole)
 
     def density(self, *point: Expr) -> Expr:
         """Return the density at a point."""

@@ -17,26 +17,34 @@ from ..._numerics import fmpq
 from ..._numerics.arithmetic import EPSILON
 from ...errors import InvalidInput
 
+SINGLE = 2.0**-26  # a typical relative error of a number held in single precision
 ASYMMETRY = 1e-9  # between two correlations: more is a mistake, and less is rounding
 
 
-def free_to_rounding(mean: np.ndarray, covariance: np.ndarray) -> tuple[int, ...] | None:
-    """Return the coordinates that earlier ones do not fix to within rounding; None if indefinite."""
+def free_to_rounding(
+    mean: np.ndarray, covariance: np.ndarray, of_data: float = EPSILON, of_entries: float = EPSILON
+) -> tuple[int, ...] | None:
+    """Return the coordinates that earlier ones do not fix to within rounding; None if indefinite.
+
+    The data had the relative precision ``of_data``, and the covariance has ``of_entries``.
+    """
     size, variances = len(mean), covariance.diagonal()
     if (variances < 0).any():
         return None
     scale = np.sqrt(variances)
-    scale = np.where(scale > 16 * EPSILON * np.abs(mean), scale, np.inf)
+    scale = np.where(scale > 16 * of_data * np.abs(mean), scale, np.inf)
     if (covariance[variances == 0] != 0).any():
         return None
     rest, basis, free = covariance / scale / scale[:, None], np.eye(size), []
+    jitter = 16 * of_data * (1 + np.abs(mean) / scale) if of_data > EPSILON else np.zeros(size)
     for k in range(size):
-        if rest[k, k] > 64 * EPSILON * (basis[k] @ basis[k]):
+        if rest[k, k] > 64 * of_entries * (basis[k] @ basis[k]) + (np.abs(basis[k]) @ jitter) ** 2:
             free.append(k)
             factors = rest[:, k] / rest[k, k]
             rest, basis = rest - np.outer(factors, rest[k]), basis - np.outer(factors, basis[k])
     noise = np.sqrt((basis * basis).sum(axis=1)) + 1
-    return tuple(free) if (np.abs(rest) <= 1e-13 * np.outer(noise, noise)).all() else None
+    limits = 512 * of_entries * np.outer(noise, noise) + (np.abs(basis) @ jitter).max() ** 2
+    return tuple(free) if (np.abs(rest) <= limits).all() else None
 
 
 def read_array(given: Any, what: str) -> np.ndarray:

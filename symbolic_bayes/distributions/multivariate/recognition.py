@@ -37,7 +37,9 @@ def recognised(
         parts = [recognised(part, variables, find_mass) for part in law.components]
         return _mixture(parts, law.weights)
     if isinstance(law, Independent):
-        law = _product(law)
+        names, law = law.coordinate_names, _product(law)
+        if isinstance(law, Elliptical):
+            law._names = names
     if isinstance(law, Density) and law.dimension == len(variables) > 1:
         return _from_formula(law, find_mass)
     if isinstance(law, Elliptical) and law.dimension == 1:

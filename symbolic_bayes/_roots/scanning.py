@@ -1,0 +1,133 @@
+"""Find the signs of a sum in which some density can be evaluated only at points.
+
+Such a density has no Taylor series on balls, so nothing is proved. The sum is scanned on a grid
+that follows the landmarks of its terms, and each dip towards 0 is searched for a pair of roots.
+The roots are then refined to any precision, and have the status ``CONVERGED``.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
+
+import sympy
+from sympy import Expr
+
+from .._exact.computed import NumericConstant, fingerprint
+from .._exact.nodes import Certified
+from .._exact.quantities import HALF, Value, from_expr, to_double, to_expr
+from .._inputs.values import to_value
+from .._numerics import arb, ball_function, converge, precision
+from .._numerics.roots import Bracket
+from ..errors import Undecided
+from .tables import Span, alternating
+from .terms import Term, X, shown
+
+SCAN_BITS = 53  # at which a density may answer from doubles
+RETRY_BITS = 128  # for a point at which those leave the sign open
+STEPS = 8  # between two landmarks
+TAIL_STEPS = 45  # each 1.3 times the last, which reaches 100,000 times the span of the landmarks
+END_STEPS = 24  # each a quarter of the last, which comes within 1e-14 spans of a finite end
+
+
+class PointwiseDensity(Certified, sympy.Function):
+    """A density whose ``_ball`` takes only narrow balls. The variable is the first argument."""
+
+    is_nonnegative = True
+
+
+class Scanned(NamedTuple):
+    """The changes of sign that a scan found."""
+
+    points: Sequence[Value]
+    signs: Sequence[int]
+    unsearched: Sequence[Span] = ()
+
+
+def scan_rule(terms: Sequence[Term], low: Value, high: Value, discrete: bool) -> Scanned | None:
+    """Return the signs of a sum of numeric terms; None if all have Taylor series."""
+    if not any(kernel.factor.has(PointwiseDensity) for _, kernel in terms):
+        return None
+    functions = [ball_function(shown([term]), [X]) for term in terms]
+    gap = partial(_relative_gap, functions)
+    grid = _grid(terms, to_double(low), to_double(high), discrete)
+    gaps = {x: value for x in grid if (value := gap(x))}
+    if not discrete:
+        gaps |= _dips(gap, gaps)
+    if not gaps:
+        raise Undecided(f"{str(shown(terms))[:200]} cannot be told from 0; merge equal classes")
+    places = sorted(gaps)
+    brackets = [(a, b, gaps[b] > 0) for a, b in pairwise(places) if (gaps[a] > 0) != (gaps[b] > 0)]
+    refine = partial(_whole_root, gap) if discrete else partial(_root, shown(terms))
+    points = [refine(*bracket) for bracket in brackets]
+    return Scanned(points, alternating(len(points), 1 if gaps[places[-1]] > 0 else -1))
+
+
+def _relative_gap(functions: Sequence[Callable[..., arb]], x: float) -> float:
+    """Return the sum over the sum of the sizes of its terms; 0 if its sign is not clear."""
+    for bits in (SCAN_BITS, RETRY_BITS):
+        with precision(bits):
+            values = [function(arb(x)) for function in functions]
+            total = sum(values, arb(0))
+            if total > 0 or total < 0:
+                return float(total.mid() / sum(abs(value.mid()) for value in values))
+    return 0.0
+
+
+def _grid(terms: Sequence[Term], low: float, high: float, discrete: bool) -> list[float]:
+    marks = sorted({to_double(mark) for _, kernel in terms for mark in kernel.landmarks()})
+    span = marks[-1] - marks[0]
+    ends = [end for end in (low, high) if math.isfinite(end)]
+    marks = sorted({*marks, *ends})
+    points = [a + (b - a) * k / STEPS for a, b in pairwise(marks) for k in range(STEPS)]
+    for side, outermost in ((-1, marks[0]), (1, marks[-1])):
+        points += [outermost + side * span * (1.3**k - 1) for k in range(TAIL_STEPS)]
+        points += [outermost + side * span * k / STEPS**2 for k in range(STEPS)]
+        points += [end + side * span / 4**k for end in ends for k in range(1, END_STEPS)]
+    if discrete:
+        return sorted({float(k) for k in map(round, points) if low <= k <= high})
+    return sorted({x for x in points if low < x < high})
+
+
+def _dips(gap: Callable[[float], float], gaps: dict[float, float]) -> dict[float, float]:
+    """Return the lowest point of each dip between grid points that may reach across 0."""
+    from scipy.optimize import minimize_scalar
+
+    found, places = {}, sorted(gaps)
+    for before, here, after in zip(places, places[1:], places[2:]):
+        side = math.copysign(1, gaps[here])
+        left, middle, right = (side * gaps[x] for x in (before, here, after))
+        if middle < min(left, right) and middle < left + right - 2 * middle:
+            options = {"xatol": 1e-9 * (after - before)}
+            lowest = minimize_scalar(
+                lambda x, side=side: side * gap(x), bounds=(before, after), options=options
+            )
+            if lowest.fun < 0:
+                found[float(lowest.x)] = side * lowest.fun
+    return found
+
+
+def _whole_root(gap: Callable[[float], float], low: float, high: float, rising: bool) -> Value:
+    """Return the point halfway between the two whole numbers at which the sign changes."""
+    while high - low > 1:
+        middle = (low + high) // 2
+        if (gap(middle) > 0) == rising:
+            high = middle
+        else:
+            low = middle
+    return int(low) + HALF
+
+
+def _root(equation: Expr, low: float, high: float, rising: bool) -> Value:
+    with precision(RETRY_BITS):
+        if low < 0 < high and ball_function(equation, [X])(arb(0)).contains(0):
+            return to_value(0)  # which has no relative accuracy to converge to
+    ends = to_expr(arb(low).fmpq()), to_expr(arb(high).fmpq())
+    evaluate = partial(_refined, equation, *ends, rising)
+    return from_expr(NumericConstant("Root", fingerprint(equation, ends), evaluate))
+
+
+def _refined(equation: Expr, low: Expr, high: Expr, rising: bool, bits: int) -> arb:
+    bracket = Bracket(ball_function(equation, [X]), from_expr(low), from_expr(high), rising)
+    return converge(bracket.ball, bits, "a boundary")
