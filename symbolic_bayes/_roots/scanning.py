@@ -45,10 +45,8 @@ class Scanned(NamedTuple):
     unsearched: Sequence[Span] = ()
 
 
-def scan_rule(terms: Sequence[Term], low: Value, high: Value, discrete: bool) -> Scanned | None:
-    """Return the signs of a sum of numeric terms; None if all have Taylor series."""
-    if not any(kernel.factor.has(PointwiseDensity) for _, kernel in terms):
-        return None
+def scan_rule(terms: Sequence[Term], low: Value, high: Value, discrete: bool) -> Scanned:
+    """Return the signs of a sum of numeric terms between two points."""
     functions = [ball_function(shown([term]), [X]) for term in terms]
     gap = partial(_relative_gap, functions)
     grid = _grid(terms, to_double(low), to_double(high), discrete)

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from sympy import ProductSet, S, Symbol
 
 from .._exact.quantities import BASE_BITS, to_expr
+from .._inputs.named import match_names
 from .._inputs.symbols import COORDINATES, guess_variables
 from .._numerics import precision
 from ..errors import InvalidInput
-from .counts import Series, counts
 from .circular import Circular, common_period
-from .._inputs.named import match_names
-from itertools import zip_longest
+from .counts import Series, counts
 from .density import Density
 from .distribution import Distribution
 from .family import Family
@@ -69,7 +69,9 @@ def _leaves(law: Distribution) -> Iterator[Distribution]:
         yield law
 
 
-def _chosen_variables(leaves: Sequence[Distribution], given: Variables | None, names: tuple[Hashable, ...] | None) -> Variables:
+def _chosen_variables(
+    leaves: Sequence[Distribution], given: Variables | None, names: tuple[Hashable, ...] | None
+) -> Variables:
     """Return the variables given, or those of the formulas, or the names, or else new ones."""
     formulas = [leaf for leaf in leaves if isinstance(leaf, Density)]
     size = max((leaf.dimension for leaf in leaves if not isinstance(leaf, Density)), default=1)
@@ -118,8 +120,8 @@ def _bound(
 
     classes = [bind(law) for law in classes]
     if len(variables) > 1 or not all(isinstance(leaf, Univariate) for leaf in leaves):
-        from .multivariate.recognition import recognised
         from .multivariate.alignment import on_common_flats
+        from .multivariate.recognition import recognised
 
         classes = on_common_flats([recognised(law, variables, find_mass) for law in classes])
     return classes, variables
@@ -141,7 +143,9 @@ def _bound_column(
     return found
 
 
-def _order_of_names(leaves: list[Distribution], given: Variables | None) -> tuple[Hashable, ...] | None:
+def _order_of_names(
+    leaves: list[Distribution], given: Variables | None
+) -> tuple[Hashable, ...] | None:
     """Return the order in which named coordinates are taken; None if there are none."""
     formulas = [leaf for leaf in leaves if isinstance(leaf, Density)]
     others = [leaf for leaf in leaves if not isinstance(leaf, Density)]

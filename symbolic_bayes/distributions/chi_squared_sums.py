@@ -70,7 +70,9 @@ def tail_to_bits(squares: Sequence[ChiSquaredTerm], sd: Expr, offset: Expr, bits
     return doubles_then_balls(quick, in_balls, bits, "a generalised chi-square tail")
 
 
-def tail_in_doubles(squares: Sequence[Sequence[float]], sd: float, offset: float, x: float) -> float:
+def tail_in_doubles(
+    squares: Sequence[Sequence[float]], sd: float, offset: float, x: float
+) -> float:
     """Return P(offset + sd*Z + the squares > x); NaN if doubles cannot give it."""
     if not squares or not _fit_doubles(squares, sd, offset, x):
         return math.nan

@@ -10,7 +10,17 @@ from sympy import Expr, S, Symbol
 
 from .._exact.computed import NumericConstant, fingerprint
 from .._exact.forms import substitute
-from .._exact.quantities import (INFINITY, ONE, Value, ascending, from_expr, less, no_closed_form, rough_ball, sign, to_double, to_expr)
+from .._exact.quantities import (
+    INFINITY,
+    ONE,
+    Value,
+    from_expr,
+    no_closed_form,
+    rough_ball,
+    sign,
+    to_double,
+    to_expr,
+)
 from .._exact.special import GammaP, GammaQ, Phi
 from .._inputs.named import read_vector, vector_names
 from .._inputs.numbers import exact
@@ -241,7 +251,9 @@ class GeneralizedChiSquared(Pointwise):
     def _draw(self, count: int, rng: np.random.Generator) -> Doubles:
         points = rng.normal(float(self.offset), float(self.sd), (1, count))
         for weight, dof, noncentrality in self._squares:
-            points += float(weight) * rng.noncentral_chisquare(float(dof), float(noncentrality), count)
+            points += float(weight) * rng.noncentral_chisquare(
+                float(dof), float(noncentrality), count
+            )
         return points
 
 

@@ -7,17 +7,17 @@ from typing import Self
 
 import numpy as np
 import sympy
-from sympy import Expr, S, Symbol
+from sympy import Expr, Symbol
 
 from .._exact.quantities import INFINITY, ONE, ZERO, Value, to_double
 from .._inputs.values import to_value
-from .._numerics import NAN, arb, ball_function, converge, current_bits, precision
+from .._numerics import NAN, arb, converge, current_bits, precision
+from .._numerics.caching import cached_property
 from .._roots.scanning import SCAN_BITS, PointwiseDensity
 from .._roots.terms import Exponent, Kernel, Term, X
-from .._numerics.caching import cached_property
 from .continuous import StudentT
-from .staircase import Staircase, anchors_of
 from .samplers import Doubles
+from .staircase import Staircase, anchors_of
 from .tails import area, summed
 from .univariate import Univariate
 

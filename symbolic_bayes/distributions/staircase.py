@@ -34,7 +34,13 @@ def anchors_of(law: Univariate) -> Doubles:
 class Staircase:
     """Steps that widen geometrically away from each anchor, so that every scale is covered."""
 
-    def __init__(self, log_densities: LogDensity, anchors: Doubles, discrete: bool, outline: LogDensity | None = None) -> None:
+    def __init__(
+        self,
+        log_densities: LogDensity,
+        anchors: Doubles,
+        discrete: bool,
+        outline: LogDensity | None = None,
+    ) -> None:
         self.log_densities, self.discrete = log_densities, discrete
         self.outline = outline or log_densities  # what the steps follow, if not the density itself
         self._measure(np.add.outer(anchors, _ladder(len(anchors), discrete)))

@@ -14,6 +14,7 @@ from .._exact.quantities import (
     BASE_BITS,
     HALF,
     INFINITY,
+    ONE,
     Value,
     ascending,
     from_expr,
@@ -152,7 +153,9 @@ class Affine(Univariate):
             kernel = replace(original, factor=own, low=low, high=high, shown=lambda: own)
             found = [Term(ONE, kernel)]
         else:
-            inner = [y - HALF if self.discrete and not isinstance(y, float) else y for y in (low, high)]
+            inner = [
+                y - HALF if self.discrete and not isinstance(y, float) else y for y in (low, high)
+            ]
             found = terms_of(formula / (side * self.scale), *inner)
         if len(found) != 1 and not self.discrete:
             give_masses(found)

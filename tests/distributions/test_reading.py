@@ -185,7 +185,7 @@ PAIR = [sb.Normal(0, 1), sb.Normal(1, 1)]
     [
         (lambda: sb.Normal(0, 0), "sd > 0"),
         (lambda: sb.Normal(float("nan"), 1), "NaN"),
-        (lambda: sb.Normal(mu=0, sigma=1), r"Normal\(mean, sd\)"),
+        (lambda: sb.Normal(mu=0, spread=1), r"Normal\(mean, sd\)"),
         (lambda: sb.Binomial(2.5, 0.5), "whole n"),
         (lambda: sb.Triangular(0, 1, 2), "mode <= high"),
         (lambda: sb.Problem([]), "at least one"),
@@ -193,7 +193,7 @@ PAIR = [sb.Normal(0, 1), sb.Normal(1, 1)]
         (lambda: sb.Problem([sb.Normal, sb.Normal]), "call a family"),
         (lambda: sb.Problem(PAIR, [33, 67]), "add up to 100.*normalize=True"),
         (lambda: sb.Problem(PAIR, [1.5, -0.5]), "negative"),
-        (lambda: sb.Problem(PAIR, {"a": 1}), "keys"),
+        (lambda: sb.Problem(PAIR, {"a": 1}), "names"),
         (lambda: sb.Problem(PAIR, loss=[[0, 1]]), "2 by 2"),
         (lambda: sb.Problem([sb.Normal(0, 1), sb.Poisson(1)]), "discrete with continuous"),
         (lambda: sb.Problem([stats.levy_stable(1.5, 0), sb.Normal(0, 1)]), "no formula"),

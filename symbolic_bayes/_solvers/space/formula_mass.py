@@ -12,18 +12,30 @@ from ..._inputs.numbers import exact
 from ..._numerics import arb, enclose, precision
 from ...distributions.multivariate.formula import Formula
 from ...errors import InvalidInput, Undecided
-from . import simulation
 from .methods.iterated.integral import integrate
+from .sobol import Goal, average
+
+# The bits to which a mass is found, and those that will do to see that it is 1.
+MASS_BITS, CHECK_BITS = 57, 26
+CHECKED_TO = 1e-7
+STANDARD_ERRORS = 6  # an estimated mass within so many of 1 is taken to be 1
+ROUNDING = 1e-9  # of an estimate whose weights are all equal, so that its standard error is 0
+LARGEST_DENOMINATOR = 1000  # of a mass that is recognised from its digits
 
 
 def formula_mass(law: Formula, normalize: bool) -> Expr:
     """Integrate a formula in the plane. Beyond it, estimate the mass, which must then be 1."""
     if law.dimension == 2:
         return _plane_mass(law, normalize)
-    mass, error = simulation.average(
-        lambda u: law.sampler.draw(u)[1], law.dimension, 0, 1, np.inf, 0
+    mass, error = average(
+        lambda uniforms: law.sampler.draw(uniforms)[1],
+        law.dimension,
+        bound=0,
+        cost=1,
+        goal=Goal(np.inf),
+        rng=np.random.default_rng(0),
     )
-    if abs(mass - 1) < 6 * error + 1e-9:
+    if abs(mass - 1) < STANDARD_ERRORS * error + ROUNDING:
         return S.One
     raise (Undecided if normalize else InvalidInput)(
         f"{str(law.expr)[:200]} has a mass of about {mass:.3g}, not 1, and beyond the plane a mass "
@@ -32,15 +44,16 @@ def formula_mass(law: Formula, normalize: bool) -> Expr:
 
 
 def _plane_mass(law: Formula, normalize: bool) -> Expr:
-    """Integrate to 17 digits. Failing that, 7 digits of 1 will do, as later integrals check the mass."""
+    """Integrate to 17 digits. Failing that, 7 digits of 1 will do: later integrals check it."""
+    weights = np.array([[ONE]])
     with contextlib.suppress(Undecided):
-        return _recognised(integrate([law], None, np.array([[ONE]]), 57)[0])
+        return _recognised(integrate([law], None, weights, MASS_BITS)[0])
     with contextlib.suppress(Undecided):
-        if not normalize and abs(integrate([law], None, np.array([[ONE]]), 26)[0] - 1) < 1e-7:
+        if not normalize and abs(integrate([law], None, weights, CHECK_BITS)[0] - 1) < CHECKED_TO:
             return S.One
     raise Undecided(
-        f"the mass of {str(law.expr)[:200]} does not settle, as it has too thin a ridge, too sharp a pole "
-        "or too many pieces; try coordinates in which it is smoother"
+        f"the mass of {str(law.expr)[:200]} does not settle, as it has too thin a ridge, too sharp "
+        "a pole or too many pieces; try coordinates in which it is smoother"
     )
 
 
@@ -51,9 +64,11 @@ def _recognised(ball: arb) -> Expr:
     """
     with precision(128):
         guesses = [
-            exact(Fraction(float(ball / enclose(unit))).limit_denominator(1000)) * unit
+            exact(Fraction(float(ball / enclose(unit))).limit_denominator(LARGEST_DENOMINATOR))
+            * unit
             for unit in (S.One, sympy.pi, 1 / sympy.pi)
-            if 1e-3 < ball < 1e6
+            if 1 / LARGEST_DENOMINATOR < ball < LARGEST_DENOMINATOR**2
         ]
         guesses += [exact(ball.mid().str(digits, radius=False)) for digits in (*range(1, 15), 19)]
-        return next(guess for guess in guesses if abs(enclose(guess) / ball.mid() - 1) < 2.0**-55)
+        tolerance = 2.0 ** (2 - MASS_BITS)
+        return next(guess for guess in guesses if abs(enclose(guess) / ball.mid() - 1) < tolerance)

@@ -3,11 +3,10 @@
 from itertools import accumulate
 
 import sympy
-from sympy import Expr, Interval, Range, S, oo
+from sympy import Expr, Interval, S
 
 from ..._exact.forms import piecewise
 from ...errors import InvalidInput
-from .. import continuous
 from ..counts import counts
 from ..density import Density
 from ..univariate import Univariate

@@ -1,4 +1,4 @@
-"""The families of scipy.stats beyond the catalogue: a density in shapes a, b, c, d, and its two ends.
+"""The families of scipy.stats beyond ours: a density in shapes a, b, c, d, and its two ends.
 
 A mass function on a finite range may leave out its constant factor.
 """
@@ -6,7 +6,9 @@ A mass function on a finite range may leave out its constant factor.
 FORMULAS = {
     "alpha": "exp(-(a - 1/x)^2/2)/(sqrt(2*pi)*x^2*Phi(a)), 0, oo",
     "anglit": "cos(2*x), -pi/4, pi/4",
-    "argus": "2*(a^2/2)^(3/2)*x*sqrt(1-x^2)*exp(-a^2*(1-x^2)/2)/(gamma(3/2)*GammaP(3/2, a^2/2)), 0, 1",
+    "argus": (
+        "2*(a^2/2)^(3/2)*x*sqrt(1-x^2)*exp(-a^2*(1-x^2)/2)/(gamma(3/2)*GammaP(3/2, a^2/2)), 0, 1"
+    ),
     "betaprime": "x^(a-1)*(1+x)^(-a-b)/beta(a, b), 0, oo",
     "bradford": "a/((1+a*x)*log(1+a)), 0, 1",
     "burr": "a*b*x^(-a-1)*(1+x^(-a))^(-b-1), 0, oo",
@@ -30,7 +32,9 @@ FORMULAS = {
     "foldcauchy": "(1/(1+(x-a)^2) + 1/(1+(x+a)^2))/pi, 0, oo",
     "foldnorm": "(exp(-(x-a)^2/2) + exp(-(x+a)^2/2))/sqrt(2*pi), 0, oo",
     "genexpon": "(a + b*(1 - exp(-c*x)))*exp(-(a+b)*x + b*(1 - exp(-c*x))/c), 0, oo",
-    "genextreme": "exp(-(1-a*x)^(1/a))*(1-a*x)^(1/a-1), piecewise(a<0, 1/a, -oo), piecewise(a<0, oo, 1/a)",
+    "genextreme": (
+        "exp(-(1-a*x)^(1/a))*(1-a*x)^(1/a-1), piecewise(a<0, 1/a, -oo), piecewise(a<0, oo, 1/a)"
+    ),
     "gengamma": "abs(b)*x^(a*b-1)*exp(-x^b)/gamma(a), 0, oo",
     "genhalflogistic": "2*(1-a*x)^(1/a-1)/(1 + (1-a*x)^(1/a))^2, 0, 1/a",
     "genhyperbolic": (
@@ -49,7 +53,8 @@ FORMULAS = {
     "hypsecant": "sech(x)/pi, -oo, oo",
     "invweibull": "a*x^(-a-1)*exp(-x^(-a)), 0, oo",
     "jf_skew_t": (
-        "exp((a-b)*asinh(x/sqrt(a+b)))*(1 + x^2/(a+b))^(-(a+b+1)/2)/(2^(a+b-1)*beta(a, b)*sqrt(a+b)), -oo, oo"
+        "exp((a-b)*asinh(x/sqrt(a+b)))*(1 + x^2/(a+b))^(-(a+b+1)/2)/(2^(a+b-1)*beta(a"
+        ", b)*sqrt(a+b)), -oo, oo"
     ),
     "johnsonsb": "b*exp(-(a + b*log(x/(1-x)))^2/2)/(sqrt(2*pi)*x*(1-x)), 0, 1",
     "johnsonsu": "b*exp(-(a + b*asinh(x))^2/2)/sqrt(2*pi*(1+x^2)), -oo, oo",
@@ -62,8 +67,9 @@ FORMULAS = {
     "lomax": "a*(1+x)^(-a-1), 0, oo",
     "mielke": "a*x^(a-1)*(1+x^b)^(-1-a/b), 0, oo",
     "moyal": "exp(-(x + exp(-x))/2)/sqrt(2*pi), -oo, oo",
-    "ncx2": "exp(-(x+b)/2)*(x/b)^(a/4 - 1/2)*besseli(a/2 - 1, sqrt(b*x))/2, 0, oo",
-    "norminvgauss": "a*besselk(1, a*sqrt(1+x^2))*exp(sqrt(a^2-b^2) + b*x)/(pi*sqrt(1+x^2)), -oo, oo",
+    "norminvgauss": (
+        "a*besselk(1, a*sqrt(1+x^2))*exp(sqrt(a^2-b^2) + b*x)/(pi*sqrt(1+x^2)), -oo, oo"
+    ),
     "pearson3": (
         "abs(2/a)*(4/a^2 + 2*x/a)^(4/a^2 - 1)*exp(-4/a^2 - 2*x/a)/gamma(4/a^2)"
         ", piecewise(a<0, -oo, -2/a), piecewise(a<0, -2/a, oo)"
@@ -72,15 +78,17 @@ FORMULAS = {
     "powernorm": "a*exp(-x^2/2)*Phi(-x)^(a-1)/sqrt(2*pi), -oo, oo",
     "rdist": "(1-x^2)^(a/2-1)/beta(1/2, a/2), -1, 1",
     "recipinvgauss": "exp(-(1-a*x)^2/(2*a^2*x))/sqrt(2*pi*x), 0, oo",
-    "rel_breitwigner": "2*sqrt(2)*a^2*sqrt(a^2+1)/(pi*sqrt(a^2 + a*sqrt(a^2+1))*((x^2-a^2)^2 + a^2)), 0, oo",
+    "rel_breitwigner": (
+        "2*sqrt(2)*a^2*sqrt(a^2+1)/(pi*sqrt(a^2 + a*sqrt(a^2+1))*((x^2-a^2)^2 + a^2)), 0, oo"
+    ),
     "semicircular": "2*sqrt(1-x^2)/pi, -1, 1",
     "skewcauchy": "1/(pi*(1 + x^2/(1 + a*sign(x))^2)), -oo, oo",
     "skewnorm": "2*exp(-x^2/2)/sqrt(2*pi)*Phi(a*x), -oo, oo",
-    "trapezoid": "2*piecewise(x < a, x/piecewise(a = 0, 1, a), x <= b, 1, (1-x)/(1-b))/(1+b-a), 0, 1",
-    "truncexpon": "exp(-x)/(1-exp(-a)), 0, a",
-    "truncnorm": "exp(-x^2/2)/sqrt(2*pi)/(Phi(b) - Phi(a)), a, b",
+    "trapezoid": (
+        "2*piecewise(x < a, x/piecewise(a = 0, 1, a), x <= b, 1, (1-x)/piecewise(b = 1"
+        ", 1, 1-b))/(1+b-a), 0, 1"
+    ),
     "truncpareto": "a*x^(-a-1)/(1 - b^(-a)), 1, b",
-    "truncweibull_min": "a*x^(a-1)*exp(-x^a)/(exp(-b^a) - exp(-c^a)), b, c",
     "vonmises_line": "exp(a*cos(x))/(2*pi*besseli(0, a)), -pi, pi",
     "weibull_max": "a*(-x)^(a-1)*exp(-(-x)^a), -oo, 0",
     "wrapcauchy": "(1-a^2)/(2*pi*(1 + a^2 - 2*a*cos(x))), 0, 2*pi",

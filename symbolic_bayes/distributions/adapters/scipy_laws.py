@@ -14,13 +14,13 @@ from ..._inputs.numbers import exact
 from ..._inputs.parsing import parse
 from ...errors import InvalidInput
 from .. import continuous, discrete
-from ..distribution import Distribution
-from ..multivariate.normal import MultivariateNormal
-from ..multivariate.student import MultivariateT
 from ..categorical import Categorical
 from ..circular import Circular
+from ..distribution import Distribution
 from ..kernel_density import KernelDensity
 from ..mixtures import Mixture
+from ..multivariate.normal import MultivariateNormal
+from ..multivariate.student import MultivariateT
 from ..pointwise import NoncentralT, Skellam
 from ..transformed import Truncated
 from ..univariate import Univariate, on_the_line

@@ -4,17 +4,22 @@ from collections.abc import Callable
 from typing import Any
 
 import sympy
-from sympy import Expr, Interval, S, oo
+from sympy import Expr, Interval, oo
+from sympy.stats.crv import SingleContinuousPSpace
+from sympy.stats.drv import SingleDiscretePSpace
+from sympy.stats.frv import SingleFiniteDistribution, SingleFinitePSpace
+from sympy.stats.joint_rv import JointRandomSymbol
+from sympy.stats.rv import RandomSymbol
 
 from ..._exact.forms import without_floats
-from ..._inputs.numbers import exact
 from ...errors import InvalidInput
-from .. import continuous, discrete
+from .. import continuous
+from ..categorical import Categorical
 from ..density import Density
 from ..distribution import Distribution
 from ..family import FAMILIES
 from ..univariate import Univariate
-from .operations import X, affine, known, uniform_sum
+from .operations import X, known, uniform_sum
 
 # sympy.stats gives these a wider support than the true one.
 TRUE_SUPPORTS: dict[str, Callable[[Any], Interval]] = {
@@ -26,38 +31,76 @@ TRUE_SUPPORTS: dict[str, Callable[[Any], Interval]] = {
 }
 
 
+# These have the parameters of our families, in the same order.
+SAME = [
+    "Normal",
+    "LogNormal",
+    "Laplace",
+    "Logistic",
+    "Cauchy",
+    "StudentT",
+    "Gumbel",
+    "Exponential",
+    "Gamma",
+    "ChiSquared",
+    "GammaInverse",
+    "GaussianInverse",
+    "Weibull",
+    "Rayleigh",
+    "Maxwell",
+    "Nakagami",
+    "Pareto",
+    "FDistribution",
+    "Beta",
+    "Uniform",
+    "Triangular",
+    "Bernoulli",
+    "Binomial",
+    "Poisson",
+    "Geometric",
+    "NegativeBinomial",
+]
+
+
 def from_sympy(variable: Expr) -> Distribution:
     """Return the class of a random variable, or of a*variable + b."""
-    from sympy.stats.joint_rv import JointRandomSymbol
-    from sympy.stats.rv import random_symbols
-
     if isinstance(variable, JointRandomSymbol):
         return _from_joint(variable)
-    found = random_symbols(variable)
-    law = getattr(found[0].pspace, "distribution", None)
-    slope = variable.xreplace({found[0]: X}).diff(X)
-    if len(found) > 1 or law is None or slope.has(X):
+    random, *others = variable.atoms(RandomSymbol)
+    t = sympy.Dummy()
+    line = variable.xreplace({random: t})
+    is_single = type(random.pspace) in (
+        SingleContinuousPSpace,
+        SingleDiscretePSpace,
+        SingleFinitePSpace,
+    )
+    is_line = line.is_polynomial(t) is True and not line.diff(t).has(t)
+    if others or not is_single or not is_line or random.pspace.distribution.has(RandomSymbol):
         raise InvalidInput(
-            f"{variable} is not a single random variable; give its density as a formula"
+            f"{variable} is not a*X + b for one random variable X with constant parameters and no "
+            "condition; give its density as a formula, or use Truncated or Mixture"
         )
-    shift = variable.xreplace({found[0]: 0})
-    return affine(_from_sympy_law(law), exact(shift), exact(slope))
+    return _from_sympy_law(random.pspace.distribution) * line.diff(t) + line.xreplace({t: 0})
 
 
 def _from_sympy_law(law: Any) -> Univariate:
-    name = type(law).__name__.removesuffix("Distribution")
+    is_sympys = type(law).__module__.startswith("sympy.stats.")
+    name = type(law).__name__.removesuffix("Distribution") if is_sympys else ""
     if name == "Gumbel" and law.minimum:
-        return affine(continuous.Gumbel(law.beta, -law.mu), S.Zero, S.NegativeOne)
+        return -continuous.Gumbel(law.beta, -law.mu)
     if name in ("Bernoulli", "Binomial") and law.args[-2:] != (1, 0):
-        return discrete.Categorical(law.dict)
-    if family := FAMILIES.get(name) or FAMILIES.get(f"{name}Distribution"):
+        return Categorical(law.dict)
+    if name in SAME:
+        family = FAMILIES[name]
         return family(*law.args[: len(family.names) - len(family.defaults)])
     law = without_floats(law)
     if name == "UniformSum":
         return uniform_sum(law.n)
-    if hasattr(law, "dict"):
-        return discrete.Categorical(law.dict)
+    if isinstance(law, SingleFiniteDistribution):
+        return Categorical(law.dict)
     support = TRUE_SUPPORTS[name](law) if name in TRUE_SUPPORTS else law.set
+    if X in law.free_symbols:
+        raise InvalidInput("x is both the variable and a parameter; rename the parameter")
     formula = law.pdf(X)
     if formula.has(sympy.Sum, sympy.Integral, sympy.Product):
         raise InvalidInput(f"sympy.stats has no plain formula for {name}; give its density as one")

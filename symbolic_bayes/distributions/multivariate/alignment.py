@@ -20,7 +20,9 @@ LEAST_DECIMALS = 3  # a mean with fewer places is taken as exact
 LARGEST_SLACK = 0.05  # in standard deviations: a larger gap is never put down to rounding
 
 
-def common_names(classes: Sequence[Distribution], variables: Sequence[Symbol] | None) -> Names | None:
+def common_names(
+    classes: Sequence[Distribution], variables: Sequence[Symbol] | None
+) -> Names | None:
     """Return the order into which the classes with named coordinates are put."""
     named = [names for law in classes if (names := law.coordinate_names) is not None]
     if not named:
@@ -95,7 +97,9 @@ def _last_place(numbers: np.ndarray) -> float:
     """Return half a unit in the last decimal place of some floats that look rounded, or else 0."""
     if numbers.dtype == object:
         return 0.0
-    places = max(-int(Decimal(repr(number)).as_tuple().exponent) for number in numbers.ravel().tolist())
+    places = max(
+        -int(Decimal(repr(number)).as_tuple().exponent) for number in numbers.ravel().tolist()
+    )
     return 10.0**-places / 2 if places >= LEAST_DECIMALS else 0.0
 
 

@@ -24,6 +24,7 @@ from ..distribution import Bump, Constraint, Distribution, restricted
 from ..samplers import Doubles, open_uniforms
 from ..univariate import Univariate
 from .parameters import (
+    SINGLE,
     as_values,
     free_to_rounding,
     in_one_order,
@@ -177,8 +178,9 @@ class Elliptical(Distribution):
         if not self._symbols:
             if self._cholesky:
                 return tuple(range(self.dimension))
-            if self.is_rounded:
-                if (found := free_to_rounding(*self.arrays)) is None:
+            if self.is_rounded or self.in_single_precision[1]:
+                precisions = (SINGLE, SINGLE) if self.in_single_precision[1] else ()
+                if (found := free_to_rounding(*self.arrays, *precisions)) is None:
                     raise self._indefinite()
                 return found
         free = matrices.independent_columns(self.values[1])

@@ -10,7 +10,7 @@ from sympy import Expr, S, Symbol
 
 from ..._arrays.compiler import ArrayFunction
 from ..._exact.forms import substitute
-from ..._exact.quantities import Value, to_expr, from_expr, log, to_double
+from ..._exact.quantities import Value, from_expr, log, to_double, to_expr
 from ..._numerics.caching import cached_property
 from ...errors import InvalidInput
 from ..density import Density

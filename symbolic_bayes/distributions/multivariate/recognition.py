@@ -12,6 +12,7 @@ from ..._exact import forms, matrices
 from ..._exact.cases.declared import possible_signs
 from ..._exact.quadratic_forms import coefficients
 from ..._exact.quantities import from_expr, to_expr
+from ..._exact.zero import is_easy
 from ..._inputs.probabilities import in_brief, is_nearly_one
 from ...errors import InvalidInput, NoClosedForm
 from ..continuous import Normal
@@ -154,7 +155,7 @@ def _as_normals(formula: Expr, variables: tuple[Symbol, ...]) -> tuple[Any, Expr
         )
         mass = constant * factor * volume * sympy.exp(matrices.short_expr(level + mean @ vector))
         plain = sympy.powsimp(sympy.powdenest(mass, force=True)) if mass.free_symbols else None
-        masses.append(mass if plain is None else sympy.simplify(plain))
+        masses.append(sympy.simplify(plain) if plain is not None and is_easy(plain) else mass)
     whole = sympy.Add(*masses)
     return _mixture(laws, [mass / whole for mass in masses]), whole
 
