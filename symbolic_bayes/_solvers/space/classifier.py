@@ -45,16 +45,18 @@ class SpaceClassifier:
     def _blocks(self, points: Points) -> Iterator[tuple[slice, Doubles, Doubles, Doubles]]:
         """Yield rows, log(prior * density) for each class, its maximum, and a bound on rounding."""
         size = max(BLOCK // max(points.values.shape[1], len(self.ranks)), LEAST_BLOCK)
+        densities = self.densities.near(points)
         for start in range(0, len(points), size):
             rows = slice(start, min(start + size, len(points)))
-            logs = self.densities.in_doubles(points, rows)
+            offsets = densities.offsets(points, rows)
+            logs = densities.in_doubles(offsets)
             logs += self.log_priors[:, None]
             if self.ranks.min() < self.ranks.max():
                 # On its own support, a singular class outweighs every class of higher rank.
                 ranks = np.where(logs > -np.inf, self.ranks[:, None], np.inf)
                 logs[ranks > ranks.min(axis=0)] = -np.inf
             top = logs.max(axis=0)
-            yield rows, logs, top, self.densities.rounding(points, rows, logs, top)
+            yield rows, logs, top, densities.rounding(points, offsets, top)
 
     def decide(self, points: Points) -> NDArray[np.intp]:
         """Return the index of the decision at each point."""

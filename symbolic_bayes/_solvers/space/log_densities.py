@@ -1,8 +1,9 @@
 """Log densities at arrays of points: in doubles, with a bound on their rounding, and exactly."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from typing import TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
 import sympy
@@ -10,24 +11,22 @@ from numpy.typing import NDArray
 from sympy import Expr
 
 from ..._exact.quantities import ZERO, Value, exp, less, log, to_double, to_expr
+from ..._inputs.shortest import decimal_remainders
 from ..._inputs.tables import Points
 from ..._inputs.values import to_value
-from ..._numerics import fmpq
 from ..._numerics.arithmetic import EPSILON
-from ..._numerics.caching import cached_property
-from ...distributions.multivariate.normal import all_regular
 from ...distributions.samplers import Doubles
 from ...errors import InvalidInput
-from ..line.posteriors import LOG_OF_SMALLEST, TRUSTED_ERROR
+from ..line.posteriors import FEW_ROWS, LOG_OF_SMALLEST, TRUSTED_ERROR
 from ..pointwise import decision_at, posterior_at
 from ..spec import ProblemSpec
-from .methods.pairs.refinement import decimal_remainders
 from .rule import TIE_ULPS, Rule, least
-from .standardising import location_error
+from .standardising import location_error, shifted
 
 Rows = NDArray[np.intp]
 Result = TypeVar("Result")
 REMAINDER_ERROR = 1e-11  # of a decimal remainder, in units of the last place of its double
+NEGLIGIBLE_ERROR = TRUSTED_ERROR / 100  # at a few points; others may be further out
 MAX_CONTIGUOUS = 30  # in more dimensions, BLAS reads the transposed points as quickly as a copy
 MAX_CHOLESKY_LOSS = 1e3  # the root of the inflation beyond which whitening is exact
 NEGLIGIBLE_LOG = -(10**6)  # a class this far behind the best bears on no decision
@@ -36,27 +35,60 @@ MAX_NEAR_TIES = 32  # in a block; if more points are within rounding of a tie, a
 
 
 class LogDensities(ABC):
-    """``logs`` always has a row for each class and holds log(prior * density), from doubles."""
+    """``logs`` always has a row for each class and holds log(prior * density), from doubles.
+
+    If there is an ``origin``, doubles measure the points from it, and ``classes`` are moved too.
+    """
 
     tie_margin = 1.0  # how many times the usual rounding the worst case may be
 
-    def __init__(self, spec: ProblemSpec) -> None:
-        self.spec = spec
+    def __init__(self, spec: ProblemSpec, origin: Doubles | None = None) -> None:
+        self.spec, self.classes, self.origin = spec, spec.classes, None
         self.possible = [i for i, prior in enumerate(spec.priors) if prior != 0]
+        if origin is not None:
+            moved = [shifted(law, list(map(to_value, origin.tolist()))) for law in spec.classes]
+            if None not in moved:
+                self.classes, self.origin = tuple(moved), origin
 
-    def _evaluate(self, classes: tuple, rows: Doubles) -> Doubles:
-        columns = rows.T if rows.shape[1] > MAX_CONTIGUOUS else np.ascontiguousarray(rows.T)
-        logs = np.zeros((len(classes), len(rows)))
-        for i in self.possible:
-            logs[i] = classes[i].log_densities(columns)
-        return logs
-
-    def in_doubles(self, points: Points, rows: slice) -> Doubles:
-        """Return the log densities, with a row for each class; 0 for a class of prior 0."""
-        return self._evaluate(self.spec.classes, points.values[rows])
+    def near(self, points: Points) -> Self:
+        """Return this object, or one with its origin among the points if that would gain digits."""
+        if len(points) <= FEW_ROWS or any(law.is_singular for law in self.classes):
+            return self
+        probes = _probes(points.values)
+        if not self._is_far(probes):
+            return self
+        origin = np.sort(probes, axis=0)[len(probes) // 2]
+        origin[list(self.classes[0].discrete_axes)] = 0
+        return type(self)(self.spec, origin)
 
     @abstractmethod
-    def rounding(self, points: Points, rows: slice, logs: Doubles, top: Doubles) -> Doubles:
+    def _is_far(self, probes: Doubles) -> bool:
+        """Whether the rounding of points like these would show in a posterior."""
+
+    def offsets(self, points: Points, rows: slice) -> Doubles:
+        """Return some points less the origin, each rounded only once."""
+        values = points.values[rows]
+        if self.origin is None:
+            return values
+        remainders = decimal_remainders(values) - decimal_remainders(self.origin)
+        offsets = (values - self.origin) + remainders
+        origin = np.array(list(map(to_value, self.origin.tolist())), object)
+        first, last = np.searchsorted(points.rounded, [rows.start, rows.stop])
+        for row in points.rounded[first:last]:
+            offsets[row - rows.start] = list(map(to_double, points.exact(row) - origin))
+        return offsets
+
+    def in_doubles(self, offsets: Doubles) -> Doubles:
+        """Return the log densities, with a row for each class; 0 for a class of prior 0."""
+        is_wide = offsets.shape[1] > MAX_CONTIGUOUS
+        columns = offsets.T if is_wide else np.ascontiguousarray(offsets.T)
+        logs = np.zeros((len(self.classes), len(offsets)))
+        for i in self.possible:
+            logs[i] = self.classes[i].log_densities(columns)
+        return logs
+
+    @abstractmethod
+    def rounding(self, points: Points, offsets: Doubles, top: Doubles) -> Doubles:
         """Return about the error of the leading ``logs``; not finite unless their ``top`` is."""
 
     def worth_redoing(
@@ -86,62 +118,33 @@ def _no_density(
     return InvalidInput(f"point {row}, {shown!r:.100}, has {cause}; leave it out")
 
 
-class NormalLogDensities(LogDensities):
-    """Normal classes. If they are far from the origin for their size, it is moved among them."""
+def _probes(values: Doubles) -> Doubles:
+    return values[:: math.ceil(len(values) / PROBES)]
 
-    def __init__(self, spec: ProblemSpec) -> None:
-        super().__init__(spec)
-        self.classes, self.origin = spec.classes, None
-        first = spec.classes[self.possible[0]]
-        is_far = self._location_error() > TRUSTED_ERROR / 100
-        if is_far and all_regular(spec.classes) and np.isfinite(first.arrays[0]).all():
-            self.origin = first.mean_values
-            self.classes = tuple(
-                law.with_parameters(law.mean_values - self.origin, law.given[1])
-                for law in spec.classes
-            )
-        self.location_error = self._location_error()
-        whitenings = [law.reduced.whitening for law in self.classes if law.rank]
-        self.condition = max((each.inflation for each in whitenings), default=1.0) ** 0.5
+
+class NormalLogDensities(LogDensities):
+    """Normal classes, whose rounding has a bound, and whose exact values are quick."""
+
+    def __init__(self, spec: ProblemSpec, origin: Doubles | None = None) -> None:
+        super().__init__(spec, origin)
+        laws = [self.classes[i].reduced for i in self.possible if self.classes[i].rank]
+        self.location_error = max(map(location_error, laws), default=0.0)
+        if self.origin is not None:
+            lost = max(location_error(spec.classes[i]) for i in self.possible)
+            self.location_error += REMAINDER_ERROR * lost
+        self.condition = max((law.whitening.inflation for law in laws), default=1.0) ** 0.5
         self.tie_margin = min(self.condition, MAX_CHOLESKY_LOSS) * TIE_ULPS / 4
         # With this added, -2 log(prior * density) is at least the squared Mahalanobis distance.
-        self.size = max((abs(each.log_determinant) for each in whitenings), default=0.0)
+        self.size = max((abs(law.whitening.log_determinant) for law in laws), default=0.0)
         self.size += spec.dimension
 
-    def _location_error(self) -> float:
-        laws = (self.classes[i] for i in self.possible)
-        return max((location_error(law.reduced) for law in laws if law.rank), default=0.0)
+    def _is_far(self, probes: Doubles) -> bool:
+        return self.location_error > NEGLIGIBLE_ERROR
 
-    def in_doubles(self, points: Points, rows: slice) -> Doubles:
-        if self.origin is None:
-            return self._evaluate(self.classes, points.values[rows])
-        values, (high, low) = points.values[rows], self._origin_in_doubles
-        offsets = (values - high) + (decimal_remainders(values) - low)
-        rounded = np.array(points.rounded, int)
-        for row in rounded[(rows.start <= rounded) & (rounded < rows.stop)]:
-            exact = np.array(points.exact(row), object) - self.origin
-            offsets[row - rows.start] = list(map(to_double, exact))
-        return self._evaluate(self.classes, offsets)
-
-    @cached_property
-    def _origin_in_doubles(self) -> tuple[Doubles, Doubles]:
-        """The origin as a sum of two doubles."""
-        high = list(map(to_double, self.origin))
-        low = [to_double(x - fmpq(*near.as_integer_ratio())) for x, near in zip(self.origin, high)]
-        return np.array(high), np.array(low)
-
-    def rounding(self, points: Points, rows: slice, logs: Doubles, top: Doubles) -> Doubles:
+    def rounding(self, points: Points, offsets: Doubles, top: Doubles) -> Doubles:
         # A point that is off by e deviations changes half its squared distance d**2 by d*e.
         squares = 2 * np.abs(top) + self.size
-        shift = 2 * self.location_error + self._origin_error
-        return 2 * EPSILON * self.condition * squares + shift * np.sqrt(squares)
-
-    @cached_property
-    def _origin_error(self) -> float:
-        """What even two doubles lose of the offset of a point, in standard deviations."""
-        if self.origin is None:
-            return 0.0
-        return REMAINDER_ERROR * max(location_error(self.spec.classes[i]) for i in self.possible)
+        return 2 * (EPSILON * self.condition * squares + self.location_error * np.sqrt(squares))
 
     def _exact_log_odds(self, points: Points, row: int, logs: Doubles) -> dict[int, Value]:
         """Return log(prior * density) less its maximum, for the classes that bear on a point."""
@@ -190,24 +193,25 @@ class AnyLogDensities(LogDensities):
 
     tie_margin = TIE_ULPS / 4
 
-    def rounding(self, points: Points, rows: slice, logs: Doubles, top: Doubles) -> Doubles:
-        values, error = points.values[rows], 4 * EPSILON * (np.abs(top) + 1)
-        probed = slice(None, None, -(-len(values) // PROBES))
-        if not points.rounded and self._movement(values[probed]).max() < TRUSTED_ERROR / 100:
-            return error
-        return error + self._movement(values)
+    def _is_far(self, probes: Doubles) -> bool:
+        return not self._movement(probes).max() < NEGLIGIBLE_ERROR
+
+    def rounding(self, points: Points, offsets: Doubles, top: Doubles) -> Doubles:
+        error = 4 * EPSILON * (np.abs(top) + 1)
+        if points.rounded or self._is_far(_probes(offsets)):
+            error += self._movement(offsets)
+        return error
 
     def _movement(self, values: Doubles) -> Doubles:
         """Return how much the log densities that matter change with the last bit of each point."""
-        classes = self.spec.classes
         steps = np.spacing(values)
-        steps[:, list(classes[0].discrete_axes)] = 0
+        steps[:, list(self.classes[0].discrete_axes)] = 0
         steps[values == 0] = 0
-        here = self._evaluate(classes, values)[self.possible]
+        here = self.in_doubles(values)[self.possible]
         top, change = here.max(axis=0), np.zeros(len(values))
         alternating = (-1) ** np.arange(values.shape[1])
         for direction in (1, alternating):  # one alone might run along a level curve
-            there = self._evaluate(classes, values + steps * direction)[self.possible]
+            there = self.in_doubles(values + steps * direction)[self.possible]
             matters = np.maximum(here, there) > top + LOG_OF_SMALLEST
             change = np.maximum(change, np.abs(there - here).max(axis=0, where=matters, initial=0))
         return change

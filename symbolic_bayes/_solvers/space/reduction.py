@@ -23,7 +23,7 @@ def by_support(classes: Sequence[Distribution]) -> list[list[int]]:
     """Group the indices of the classes by their affine support."""
     groups: list[list[int]] = []
     for i, law in enumerate(classes):
-        group = next((group for group in groups if _same_flat(classes[group[0]], law)), None)
+        group = next((group for group in groups if _same_support(classes[group[0]], law)), None)
         if group is None:
             groups.append([i])
         else:
@@ -31,26 +31,22 @@ def by_support(classes: Sequence[Distribution]) -> list[list[int]]:
     return groups
 
 
-def _same_flat(first: Elliptical, second: Elliptical) -> bool:
-    if not (
-        first.is_singular
-        and second.is_singular
-        and first.independent_axes == second.independent_axes
-    ):
-        return not (first.is_singular or second.is_singular)
+def _same_support(first: Distribution, second: Distribution) -> bool:
+    """Whether two classes have one affine support, in the current case."""
+    if not (first.is_singular or second.is_singular):
+        return True
+    axes = first.independent_axes
+    if axes != second.independent_axes:
+        return False
+    assert isinstance(first, Elliptical) and isinstance(
+        second, Elliptical
+    )  # none other is singular
     if (first.is_rounded or second.is_rounded) and not first.free_symbols | second.free_symbols:
         (near, own), (far, other) = first.arrays, second.arrays
-        return (
-            free_to_rounding(near, own + other + np.outer(far - near, far - near))
-            == first.independent_axes
-        )
+        return free_to_rounding(near, own + other + np.outer(far - near, far - near)) == axes
     gap = second.mean_values - first.mean_values
-    along = (
-        first.slopes @ gap[list(first.independent_axes)] if first.independent_axes else ZERO * gap
-    )
-    return matrices.equal(first.slopes, second.slopes) and matrices.equal(
-        np.delete(gap, first.independent_axes), along
-    )
+    off_support = np.delete(gap, axes) - (first.slopes @ gap[list(axes)] if axes else ZERO)
+    return matrices.is_zero_vector(np.append(off_support, first.slopes - second.slopes))
 
 
 def are_elliptical(classes: Sequence[Distribution]) -> TypeGuard[Sequence[Elliptical]]:

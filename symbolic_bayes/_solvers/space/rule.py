@@ -8,12 +8,11 @@ import numpy as np
 from ..._exact import matrices
 from ..._exact.quantities import ONE, ZERO, Value, less, sign, to_double
 from ..._numerics import precision
-from ..._numerics.arithmetic import Arithmetic, log_sum
+from ..._numerics.arithmetic import LARGEST, Arithmetic, log_sum
 from ..._numerics.caching import cached_property
 from ...distributions.distribution import Distribution
 from ..spec import ProblemSpec
 
-HUGE = 1e300  # stands in for an infinite log, so that differences are never NaN
 UNDERFLOW = 1e-280  # a smaller sum of products may have lost terms, and is redone in logs
 TIE_ULPS = 16  # about the rounding of a log density, in units of its last place
 Key = np.ndarray | Mapping[int, Value]
@@ -86,13 +85,13 @@ class Rule:
         with np.errstate(all="ignore"):
             if factors.ndim == 1:
                 return logs + np.log(factors)[:, None]
-            top = logs.max(axis=0).clip(-HUGE, HUGE)
+            top = logs.max(axis=0).clip(-LARGEST, LARGEST)
             risks = factors.T @ np.exp(logs - top)
             scores = -np.log(risks)
             if (far := np.flatnonzero((risks < UNDERFLOW).any(axis=0))).size:
                 terms = np.log(factors)[:, :, None] + (logs[:, far] - top[far])[:, None]
                 scores[:, far] = -log_sum(terms)
-            return np.minimum(scores, HUGE)
+            return np.minimum(scores, LARGEST)
 
     @cached_property
     def risks(self) -> np.ndarray:

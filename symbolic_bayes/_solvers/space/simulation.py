@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from ..._exact import matrices
 from ..._numerics.arithmetic import DOUBLES
+from ...distributions.charts import Simulated, in_common_chart
 from ...distributions.distribution import Distribution
 from ...distributions.multivariate.elliptical import Elliptical
 from ...distributions.multivariate.normal import MultivariateNormal, all_regular
@@ -45,7 +46,7 @@ class Component(NamedTuple):
 class _Mistakes:
     """A sampler whose weights are the integrand: the mass lost at a point, over the proposal."""
 
-    classes: Sequence[Distribution]
+    classes: Sequence[Simulated]
     proposal: Sampler
     log_priors: Doubles
     factors: Doubles
@@ -117,7 +118,7 @@ def estimate_confusion(group: Group, rng: np.random.Generator) -> Doubles:
     return counts / counts.sum(axis=1, keepdims=True)
 
 
-def _log_densities(classes: Sequence[Distribution], points: Doubles) -> Doubles:
+def _log_densities(classes: Sequence[Simulated], points: Doubles) -> Doubles:
     logs = np.stack([law.log_densities(points) for law in classes])
     logs[~(logs < np.inf)] = -np.inf
     return logs
@@ -127,10 +128,10 @@ def _mixed(components: list[Component]) -> Choice:
     return Choice(np.array([part.mass for part in components]), [p.sampler for p in components])
 
 
-def _charts(classes: Sequence[Distribution]) -> list[Sequence[Distribution]]:
+def _charts(classes: Sequence[Distribution]) -> list[Sequence[Simulated]]:
     """Return, for each class, all the classes in coordinates that doubles can hold it in."""
     if not reduction.are_elliptical(classes):
-        return [classes] * len(classes)
+        return [in_common_chart(classes)] * len(classes)
     known: list[Sequence[Elliptical]] = [classes]
     charts = []
     for i, law in enumerate(classes):

@@ -31,7 +31,6 @@ from ..spec import ProblemSpec
 from . import simulation
 from .classifier import SpaceClassifier
 from .conditions import Conditions
-from .discriminants import log_ratio
 from .groups import Group, groups_of
 from .kinds import Kind, kind_of
 from .methods.method import Method, settled_digits, signed_sum
@@ -248,7 +247,7 @@ class SpaceSolution:
             return None
         i, j = self.spec.place(first), self.spec.place(second)
         with precision(BASE_BITS):
-            return kind_of(completed(log_ratio(classes[i], classes[j], gains[i] / gains[j])))
+            return kind_of(completed(classes[i].log_ratio(classes[j], gains[i] / gains[j])))
 
     # OLD: these three go when _documents no longer calls them.
     has_digits = property(lambda self: self.is_quick)

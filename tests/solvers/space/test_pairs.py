@@ -14,7 +14,7 @@ from sympy import Matrix, N, Rational, diag, eye, log, sqrt
 
 import symbolic_bayes as sb
 from symbolic_bayes import MultivariateNormal, Phi, detection
-from symbolic_bayes._solvers.space.methods.pairs.refinement import decimal_remainders
+from symbolic_bayes._inputs.shortest import decimal_remainders
 from tests.oracles.digits import assert_digits
 
 x, y = sympy.symbols("x y")

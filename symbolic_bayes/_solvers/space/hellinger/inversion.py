@@ -96,7 +96,11 @@ class Inversion:
         if found is None:
             raise TooFewDigits("doubles cannot hold these classes together; use error_estimate")
         # That first point may be on the very edge of where the transform is finite.
-        nearer = self._descend(transform, origin, (found[0] - origin) / 2, math.inf) if self.fixed else None
+        nearer = (
+            self._descend(transform, origin, (found[0] - origin) / 2, math.inf)
+            if self.fixed
+            else None
+        )
         found = nearer or found
         for _ in range(MAX_NEWTON_STEPS):
             centre, tilt = found

@@ -19,6 +19,7 @@ from .plane.conics import Conics
 from .plane.polygons import Polygons
 from .projection import Projection
 from .several_normals import SeveralNormals
+from .sufficient_statistic import SufficientStatistic
 
 # The quickest come first, and the most general last.
 METHODS: tuple[type[Method], ...] = (
@@ -27,6 +28,7 @@ METHODS: tuple[type[Method], ...] = (
     Projection,
     AlongLine,
     Radial,
+    SufficientStatistic,
     Polygons,
     Conics,
     SeveralNormals,

@@ -14,6 +14,7 @@ from ...._exact.forms import power
 from ...._exact.logarithms import with_short_logarithms
 from ...._exact.quantities import ONE, ZERO, Value, total
 from ...._numerics import arb
+from ...._numerics.caching import cached_property
 from ...._numerics.status import Status
 from ....distributions.continuous import Gamma
 from ....distributions.distribution import Distribution
@@ -34,7 +35,6 @@ Statistic = Callable[[Sequence[Expr]], Expr]
 class Line(Method):
     """``statistic(point)`` is a formula, ``classes`` are its laws, and ``solution`` is theirs."""
 
-    status = Status.PROVED
     has_formula = True
 
     def __init__(self, classes: Sequence[Distribution], rule: Rule, statistic: Statistic) -> None:
@@ -56,6 +56,10 @@ class Line(Method):
         labels = tuple(range(len(laws)))
         spec = ProblemSpec(labels, tuple(laws), _normalised(weights), (sympy.Dummy("t"),))
         self.solution = LineSolution(spec.with_costs(costs))
+
+    @cached_property
+    def status(self) -> Status:
+        return self.solution.status
 
     def _sum(self, weights: np.ndarray, partition: Partition) -> Value:
         """Add the masses of the longest intervals on which a class's weight is the same."""

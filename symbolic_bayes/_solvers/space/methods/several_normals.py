@@ -114,7 +114,7 @@ class SeveralNormals(Method):
             self._minima[subset] = self._minimum(subset)
         return self._minima[subset].ball.upper()
 
-    @property
+    @cached_property
     def status(self) -> Status:
         return Status.CONVERGED if self.is_quick else Status.ESTIMATED
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import sympy
@@ -12,10 +12,12 @@ from sympy import Expr
 from ....._exact import matrices
 from ....._exact.guards import Guarded
 from ....._exact.quantities import (
+    BASE_BITS,
     ZERO,
     Value,
     accurate_ball,
     from_expr,
+    less,
     log,
     sign,
     to_ball,
@@ -30,18 +32,29 @@ from .....distributions.multivariate.normal import all_regular
 from ...rule import Rule, least
 from ..constant import Constant
 from ..line import AlongLine, Radial
-from ..method import Method
-from .ratio import LogRatio
+from ..method import GUARD_BITS, Method
+from .ratio import Convert, LogRatio
 from .spectra import Spectrum
+
+MAX_CONTOUR_BITS = 100  # with one covariance, the formula in Phi is quicker beyond these
 
 
 @dataclass(frozen=True)
 class Band:
-    """The decision taken where f1/f0 is between two exact values; None stands for 0 or infinity."""
+    """The decision taken where f1/f0 is between two exact values; None is 0 or infinity."""
 
     decision: int
     low: Value | None
     high: Value | None
+
+    def tails(self, truth: int) -> list[tuple[Value, int]]:
+        """Return a cut and a side for the tail that holds the band, and for any to take from it.
+
+        They point away from where the class mostly lies, so that their difference keeps its digits.
+        """
+        is_lower = self.low is None or (truth == 1 and self.high is not None)
+        cuts, side = ((self.high, self.low), -1) if is_lower else ((self.low, self.high), 1)
+        return [(cut, side) for cut in cuts if cut is not None]
 
 
 class Pair(Method):
@@ -71,9 +84,12 @@ class Pair(Method):
         return self.ratio.distance if self.ratio.shared else None
 
     def terms(self, truth: int = 0) -> tuple[np.ndarray, np.ndarray, float]:
-        """Return doubles w, b, c: under a class, log(f1/f0) is sum(w z**2 + b z) + c for unit normal z."""
-        with precision(80):
-            spectrum = self.ratio.spectrum() if self.ratio.rough is None else self.ratio.rough
+        """Return doubles w, b, c: under a class, log(f1/f0) is sum(w z**2 + b z) + c.
+
+        The z are independent and standard normal.
+        """
+        with precision(BASE_BITS):
+            spectrum = self.ratio.in_doubles or self.ratio.spectrum()
             form = -spectrum.swapped().log_ratio(0) if truth else spectrum.log_ratio(0)
         return (
             form.weights.astype(float),
@@ -84,23 +100,27 @@ class Pair(Method):
     @cached_property
     def bands(self) -> list[Band]:
         """The decisions in order of f1/f0: the lower envelope of one straight line for each."""
-        (first, second), (heights, slopes) = self.rule.priors, self.rule.costs
+        first, second = self.rule.priors
         if first != 0 and second != 0 and (gains := self.rule.gains) is not None:
             cut = gains[0] / gains[1]
             return [Band(self.rule.own[0], None, cut), Band(self.rule.own[1], cut, None)]
-        decisions = range(len(heights))
+        decisions = range(self.rule.decision_count)
+        intercepts, slopes = self.rule.costs  # of the risk, against the posterior odds
         if first == 0 or second == 0:
-            return [Band(least(decisions, slopes if first == 0 else heights), None, None)]
-        bands, low, best = [], None, least(decisions, heights, slopes)
-        while rivals := [j for j in decisions if sign(slopes[j] - slopes[best]) < 0]:
-            meets = {j: (heights[j] - heights[best]) / (slopes[best] - slopes[j]) for j in rivals}
-            following = least(rivals, meets, slopes)
-            bands.append(Band(best, low, low := meets[following] * first / second))
-            best = following
+            return [Band(least(decisions, slopes if first == 0 else intercepts), None, None)]
+        bands, low, best = [], None, least(decisions, intercepts, slopes)
+        while rivals := [j for j in decisions if less(slopes[j], slopes[best])]:
+            odds = {
+                j: (intercepts[j] - intercepts[best]) / (slopes[best] - slopes[j]) for j in rivals
+            }
+            following = least(rivals, odds, slopes)
+            high = odds[following] * first / second
+            bands.append(Band(best, low, high))
+            best, low = following, high
         return [*bands, Band(best, low, None)]
 
-    def _cuts(self, weights: np.ndarray) -> tuple[Value, list[tuple[int, Value, Band]]]:
-        """Return the sum as a constant, and the bands of unknown mass with their classes and weights."""
+    def _masses(self, weights: np.ndarray) -> tuple[Value, list[tuple[int, Value, Band]]]:
+        """Return the sum as a constant, and each mass of a band with its class and its weight."""
         bands = self.bands
         if not self.ratio.shared and len(bands) > 1 and not self._symbols:
             bands = [b for b in bands if b.low is None or not self.ratio.never(b.low, 1)]
@@ -108,15 +128,15 @@ class Pair(Method):
         if len(bands) == 1:
             return weights[:, bands[0].decision].sum(), []
         bands = [replace(bands[0], low=None), *bands[1:-1], replace(bands[-1], high=None)]
-        cuts = ((i, weights[i, band.decision], band) for i in (0, 1) for band in bands)
-        return ZERO, [cut for cut in cuts if cut[1] != 0]
+        masses = ((i, weights[i, band.decision], band) for i in (0, 1) for band in bands)
+        return ZERO, [(i, weight, band) for i, weight, band in masses if weight != 0]
 
     def formula(self, weights: np.ndarray) -> Expr:
         if self._means_coincide(weights):
             return Constant(self.classes, self.rule).formula(weights)
-        constant, cuts = self._cuts(weights)
-        masses = (to_expr(weight) * self._mass(i, band) for i, weight, band in cuts)
-        return sympy.Add(to_expr(constant), *masses)
+        constant, masses = self._masses(weights)
+        terms = (to_expr(weight) * self._mass(i, band) for i, weight, band in masses)
+        return sympy.Add(to_expr(constant), *terms)
 
     def _means_coincide(self, weights: np.ndarray) -> bool:
         """Whether symbols make the distance 0 in this case, and the formula would then be wrong."""
@@ -130,44 +150,40 @@ class Pair(Method):
         return matrices.is_zero_vector(second.mean_values - first.mean_values)
 
     def _mass(self, truth: int, band: Band) -> Expr:
-        if band.low is None or band.high is None:
-            return self.ratio.probability(
-                truth, *((band.high, -1) if band.low is None else (band.low, 1))
-            )
-        near, far, side = (band.high, band.low, -1) if truth else (band.low, band.high, 1)
-        return Guarded(
-            self.ratio.probability(truth, near, side) - self.ratio.probability(truth, far, side)
-        )
+        near, *far = (self.ratio.probability(truth, *tail) for tail in band.tails(truth))
+        return Guarded(near - far[0]) if far else near
 
     def enclose(self, weights: np.ndarray, bits: int) -> arb:
-        if self.ratio.shared and bits > 100:
+        if self.ratio.shared and bits > MAX_CONTOUR_BITS:
             return accurate_ball(from_expr(self.formula(weights)), bits)
-        if len(self.bands) == 2:
-            (low, high), cut = (band.decision for band in self.bands), self.bands[0].high
-            false, missed = weights[0, high], weights[1, low]
-            if (
-                weights[0, low] == 0 == weights[1, high]
-                and missed != 0
-                and sign(false - missed * cut) == 0
-            ):
-                share = self.ratio.evaluate(partial(_both_errors, cut), bits, stationary=True)
-                with precision(bits + 32):
-                    return share * to_ball(false)
-        constant, cuts = self._cuts(weights)
+        if (factor := self._multiple_of_risk(weights)) is not None:
+            both = partial(_both_errors, self.bands[0].high)
+            ball = self.ratio.evaluate(both, bits, stationary=True)
+            with precision(bits + GUARD_BITS):
+                return ball * to_ball(factor)
+        constant, masses = self._masses(weights)
 
-        def total(spectrum: Spectrum, convert: Any) -> arb:
+        def total(spectrum: Spectrum, convert: Convert) -> arb:
             found = to_ball(constant)
-            for truth, weight, band in cuts:
-                side = -1 if band.low is None or (truth and band.high is not None) else 1
-                for factor, cut in zip((1, -1), (band.low, band.high)[::side]):
-                    if cut is not None:
-                        tail = self.ratio.tail(truth, cut, side, spectrum, convert)
-                        found += factor * to_ball(weight) * tail
+            for truth, weight, band in masses:
+                tails = band.tails(truth)
+                near, *far = (self.ratio.tail(truth, *tail, spectrum, convert) for tail in tails)
+                found += to_ball(weight) * (near - sum(far))
             return found
 
         return self.ratio.evaluate(total, bits)
 
+    def _multiple_of_risk(self, weights: np.ndarray) -> Value | None:
+        """If the sum is a multiple of the integral of min(f0, f1/cut), return the multiple."""
+        if len(self.bands) != 2:
+            return None
+        below, above = (band.decision for band in self.bands)
+        false_alarm, miss = weights[0, above], weights[1, below]
+        if weights[0, below] != 0 or weights[1, above] != 0 or miss == 0:
+            return None
+        return false_alarm if sign(false_alarm - miss * self.bands[0].high) == 0 else None
 
-def _both_errors(cut: Value, spectrum: Spectrum, convert: Any) -> arb:
+
+def _both_errors(cut: Value, spectrum: Spectrum, convert: Convert) -> arb:
     """Return the integral of min(f0, f1/cut)."""
     return capped_exponential(spectrum.log_ratio(-convert(log(cut))))

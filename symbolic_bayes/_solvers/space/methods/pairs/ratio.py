@@ -1,15 +1,14 @@
-"""The log likelihood ratio of two normal classes, which is a quadratic form in normal variables."""
+"""The log likelihood ratio of two normal classes: a quadratic form in normal variables."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
 
 import numpy as np
 import sympy
 from sympy import Expr, S
 
 from ....._exact import matrices
-from ....._exact.computed import DOUBLE_BITS, NumericConstant, check_bits, fingerprint, has_bits
+from ....._exact.computed import NumericConstant, check_bits, fingerprint
 from ....._exact.quadratic_forms import QuadraticForm, completed
 from ....._exact.quantities import (
     Value,
@@ -24,14 +23,21 @@ from ....._exact.quantities import (
 )
 from ....._exact.special import Phi
 from ....._exact.tidying import shortest
-from ....._numerics import arb, converge, current_bits, precision
+from ....._numerics import arb, converge, current_bits, has_bits, precision
 from ....._numerics.caching import cached_property
 from ....._numerics.contour import upper_tail
+from ....._numerics.ladder import DOUBLE_BITS
 from .....distributions.multivariate.normal import MultivariateNormal
-from ...discriminants import log_ratio
+from ..method import GUARD_BITS
 from . import spectra
-from .refinement import sharpened
+from .refinement import refined
 from .spectra import Spectrum
+
+Convert = Callable[[Value], arb | float]  # rounds an exact value to the arithmetic of a spectrum
+Probability = Callable[[Spectrum, Convert], arb]
+REFINED_BITS = 68  # the most that a refined spectrum holds
+FEW_DIMENSIONS = 30  # up to here, balls are as quick as refining
+SURE = 1e6  # times its rounding, for the sign of a double to be trusted
 
 
 class LogRatio:
@@ -42,7 +48,7 @@ class LogRatio:
         self.shared = first.shares_shape(second)
         self._spectra: dict[int, Spectrum] = {}
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[type, tuple[MultivariateNormal, MultivariateNormal]]:
         return LogRatio, (self.first, self.second)
 
     @cached_property
@@ -60,7 +66,7 @@ class LogRatio:
         return from_expr(shortest(to_expr(square), top / to_expr(volume)))
 
     @cached_property
-    def rough(self) -> Spectrum | None:
+    def in_doubles(self) -> Spectrum | None:
         """The spectrum in doubles."""
         return spectra.in_doubles(self.first, self.second)
 
@@ -72,65 +78,50 @@ class LogRatio:
         return self._spectra[bits]
 
     @cached_property
-    def _sharp(self) -> Spectrum | None:
-        return self.rough and sharpened(self.first, self.second, self.rough)
+    def _refined(self) -> Spectrum | None:
+        return self.in_doubles and refined(self.first, self.second, self.in_doubles)
 
-    def _quick_spectra(self, bits: int) -> Iterator[tuple[Spectrum, Any, int]]:
-        if bits <= DOUBLE_BITS and self.rough:
-            yield self.rough, to_double, 64
-        if bits <= 68 and self.first.dimension > 30 and self._sharp:
-            yield self._sharp, to_ball, bits + 32
+    def _quick_spectra(self, bits: int) -> Iterator[tuple[Spectrum, Convert, int]]:
+        """Yield the spectra that may be good to so many bits, each with a working precision."""
+        if bits <= DOUBLE_BITS and self.in_doubles:
+            yield self.in_doubles, to_double, 64
+        if bits <= REFINED_BITS and self.first.dimension > FEW_DIMENSIONS and self._refined:
+            yield self._refined, to_ball, bits + GUARD_BITS
 
-    def evaluate(self, quantity: Any, bits: int, stationary: bool = False) -> arb:
-        """Enclose ``quantity(spectrum, convert)``, a probability, where ``convert`` rounds an exact value.
+    def evaluate(self, quantity: Probability, bits: int, stationary: bool = False) -> arb:
+        """Enclose a probability, trying doubles first.
 
-        Doubles are tried first. The rounding of the spectrum moves a tail of depth d = -log(p) by about
-        d * blur + sqrt(2 d) * drift, and more where the cut moves too, unless the sum is ``stationary``.
+        ``stationary`` says that it does not move with the cut, to first order, as the error does
+        not. The effect of rounding the spectrum is then known without trying it.
         """
         check_bits(bits)
         for spectrum, convert, working in self._quick_spectra(bits):
             with precision(working):
-                if (ball := quantity(spectrum, convert)) > 0:
-                    depth, size = 1 - float(ball.log()), len(spectrum.excess)
-                    moved = (
-                        spectrum.blur * (depth + size**0.5 / 4)
-                        + spectrum.drift * (2 * depth) ** 0.5
-                    )
-                    ball *= arb(1, 2 * moved)
-                    if not stationary and has_bits(ball, bits):
-                        ball += arb(
-                            0, 4 * abs(quantity(spectrum.shaken(), convert).mid() - ball.mid())
-                        )
-                    if has_bits(ball, bits):
-                        return ball
-        return converge(lambda: quantity(self.spectrum(), to_ball), bits, "the chance of a mistake")
+                ball = quantity(spectrum, convert)
+                if not ball > 0:
+                    continue
+                ball *= arb(1, 2 * _relative_error(spectrum, ball))
+                if not stationary and has_bits(ball, bits):
+                    moved = quantity(spectrum.perturbed(), convert)
+                    ball += arb(0, 4 * abs(moved.mid() - ball.mid()))
+                if has_bits(ball, bits):
+                    return ball
+        return converge(lambda: quantity(self.spectrum(), to_ball), bits, "the error")
 
-    def tail(self, truth: int, cut: Value, side: int, spectrum: Spectrum, convert: Any) -> arb:
-        """Return the chance that side * (f1/f0 - cut) is positive, given a class."""
+    def tail(self, truth: int, cut: Value, side: int, spectrum: Spectrum, convert: Convert) -> arb:
+        """Return P(side * (f1/f0 - cut) > 0) under one class."""
         level = convert(log(cut))
         form = spectrum.swapped().log_ratio(level) if truth else spectrum.log_ratio(-level)
         return upper_tail(form if (side > 0) != bool(truth) else -form)
 
     def tail_ball(self, truth: int, cut: Expr, side: int, bits: int) -> arb:
-        """Enclose the same to so many bits."""
+        """Enclose P(side * (f1/f0 - cut) > 0) under one class, to so many bits."""
         return self.evaluate(partial(self.tail, truth, from_expr(cut), side), bits)
 
     def never(self, cut: Value, side: int) -> bool:
         """Whether side * (f1/f0 - cut) is nowhere positive. This is decided exactly."""
-        if (rough := self.rough) is not None:
-            excess, margin = (
-                side * rough.excess,
-                1e6 * rough.blur * (1 + np.abs(rough.excess).max()),
-            )
-            if excess.max() > margin:
-                return False
-            if excess.max() < -margin:
-                terms = np.concatenate([rough.shifts / rough.excess, np.log1p(rough.excess)]) / 2
-                extreme = side * (-terms.sum() - to_double(log(cut)))
-                if abs(extreme) > (margin / -excess.max() + 1e6 * rough.drift) * (
-                    1 + np.abs(terms).sum()
-                ):
-                    return bool(extreme < 0)
+        if self.in_doubles and (answer := _never(self.in_doubles, cut, side)) is not None:
+            return answer
         matrix, vector, constant = self.coefficients
         signs, centre, extreme = completed(QuadraticForm(matrix, vector, constant - log(cut)))
         return side not in signs and centre is not None and sign(extreme) != side
@@ -138,10 +129,10 @@ class LogRatio:
     @cached_property
     def coefficients(self) -> QuadraticForm:
         """A, b and c, exactly, with log(f1/f0) = x.T A x + 2 b.T x + c."""
-        return log_ratio(self.second, self.first)
+        return self.second.log_ratio(self.first)
 
     def probability(self, truth: int, cut: Value, side: int) -> Expr:
-        """Return the chance that side * (f1/f0 - cut) is positive, given a class, as an expression."""
+        """Return P(side * (f1/f0 - cut) > 0) under one class, as a formula."""
         if self.shared:
             distance = self.distance
             return Phi(side * ((2 * truth - 1) * distance / 2 - to_expr(log(cut)) / distance))
@@ -159,3 +150,25 @@ class LogRatio:
     def distance(self) -> Expr:
         """The Mahalanobis distance."""
         return matrices.real_root(to_expr(self.squared_distance))
+
+
+def _relative_error(spectrum: Spectrum, probability: arb) -> float:
+    """Return how far the rounding of a spectrum moves a tail, which is more for a deeper one."""
+    depth, size = 1 - float(probability.log()), len(spectrum.variance_changes)
+    from_covariances = spectrum.covariance_error * (depth + size**0.5 / 4)
+    return from_covariances + spectrum.mean_error * (2 * depth) ** 0.5
+
+
+def _never(spectrum: Spectrum, cut: Value, side: int) -> bool | None:
+    """Return whether side * (f1/f0 - cut) is nowhere positive, if doubles can tell."""
+    changes = spectrum.variance_changes
+    steepest = (side * changes).max()
+    margin = SURE * spectrum.covariance_error * (1 + np.abs(changes).max())
+    if steepest > margin:
+        return False
+    if not steepest < -margin:
+        return None
+    terms = np.concatenate([spectrum.squared_means / changes, np.log1p(changes)]) / 2
+    maximum = side * (-terms.sum() - to_double(log(cut)))
+    error = (margin / -steepest + SURE * spectrum.mean_error) * (1 + np.abs(terms).sum())
+    return bool(maximum < 0) if abs(maximum) > error else None

@@ -1,127 +1,100 @@
 """Twenty digits of the spectrum from a few products of doubles, where ball matrices would be slow.
 
-The eigenvectors found in doubles are taken as exact, both covariances are carried onto them with error-free
-products (Ozaki's splitting), and what is left off the diagonal is removed to first order.
+The eigenvectors found in doubles are taken as exact. Both covariances are carried onto them by
+error-free products (Ozaki et al. 2012), and what is left off the diagonal is removed to first order
+(Ogita and Aishima 2018).
 """
 
 import math
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
-from ....._exact.quantities import to_double, to_value
+from ....._exact.quantities import to_double
+from ....._inputs.shortest import decimal_remainders
+from ....._inputs.values import to_value
 from ....._numerics import arb, precision
-from .....distributions.multivariate.normal import MultivariateNormal
+from .....distributions.multivariate.elliptical import Elliptical
 from .spectra import Spectrum
 
-GAIN = 2.0**-18  # the most by which the blur of doubles is taken to shrink
-Pair = tuple[np.ndarray, np.ndarray]  # a sum of two arrays of doubles, the second much the smaller
+GAIN = 2.0**-18  # the most by which the error of doubles is taken to shrink
+SECOND_ORDER = 1000  # an error e of the doubles leaves up to this times e**2
 
 
-def _halves(a: np.ndarray) -> Pair:
-    high = (scaled := a * (2**27 + 1)) - (scaled - a)
-    return high, a - high
+class _Sum(NamedTuple):
+    """An array held as the sum of two arrays of doubles, the second much the smaller."""
+
+    high: np.ndarray
+    low: np.ndarray
+
+    def scaled(self, powers_of_two: np.ndarray) -> "_Sum":
+        return _Sum(self.high * powers_of_two, self.low * powers_of_two)
+
+    def minus(self, other: "_Sum") -> "_Sum":
+        """Subtract, keeping the rounding of the leading parts by Knuth's two-sum."""
+        high = self.high - other.high
+        back = high - self.high
+        rounding = (self.high - (high - back)) - (other.high + back)
+        return _Sum(high, rounding + (self.low - other.low))
 
 
-def decimal_remainders(floats: np.ndarray) -> np.ndarray:
-    """Return each double's shortest decimal less the double itself.
-
-    >>> float(decimal_remainders(np.array([0.1]))[0])
-    -5.551115123125783e-18
-    """
-    sizes, found = np.abs(floats), np.zeros(floats.shape)
-    usual = (sizes > 1e-200) & (sizes < 1e200) & (np.abs(np.frexp(floats)[0]) != 0.5)
-    x = floats[usual]
-    logs, gap = np.log10(np.abs(x)), np.abs(np.spacing(x)) / 2
-    places, index = np.unique(np.floor(logs).astype(int), return_inverse=True)
-    rest, doubtful = np.zeros(len(x)), np.abs(logs - np.round(logs)) < 1e-12
-    for digits in (17, 16, 15):
-        powers = [Fraction(10) ** (digits - 1 - int(place)) for place in places]
-        high, low = np.reshape(
-            [(float(p), float(p - Fraction(float(p)))) for p in powers], (-1, 2)
-        )[index].T
-        (a, b), (c, d), product = _halves(x), _halves(high), x * high
-        excess = (product - np.round(product)) + (
-            (((a * c - product) + a * d + b * c) + b * d) + x * low
-        )
-        excess -= np.round(excess)
-        step = -excess / high
-        rest = np.where(np.abs(step) < gap, step, rest)
-        doubtful |= (np.abs(np.abs(step) / gap - 1) < 1e-9) | (np.abs(excess) > 0.5 - 1e-9)
-    found[usual] = rest
-    usual[usual] = ~doubtful
-    awkward, index = np.unique(floats[~usual], return_inverse=True)
-    found[~usual] = np.array([float(Fraction(repr(v)) - Fraction(v)) for v in awkward.tolist()])[
-        index
-    ]
-    return found
-
-
-def _pairs(law: MultivariateNormal) -> list[Pair]:
+def _parameters(law: Elliptical) -> list[_Sum]:
     """Return the mean, as a column, and the covariance."""
     found = []
     for given, high in zip(law.given, law.arrays):
         if given.dtype == object:
-            low = [
-                to_double(v - to_value(Fraction(h)))
-                for v, h in zip(given.flat, high.ravel().tolist())
-            ]
-        rest = np.array(low) if given.dtype == object else decimal_remainders(high)
-        found.append((high.reshape(len(high), -1), rest.reshape(len(high), -1)))
+            pairs = zip(given.flat, high.ravel().tolist())
+            low = np.array([to_double(value - to_value(Fraction(near))) for value, near in pairs])
+        else:
+            low = decimal_remainders(high)
+        found.append(_Sum(high.reshape(len(high), -1), low.reshape(len(high), -1)))
     return found
 
 
-def _difference(first: Pair, second: Pair) -> Pair:
-    high = first[0] - second[0]
-    back = high - first[0]
-    return high, (first[0] - (high - back)) - (second[0] + back) + (first[1] - second[1])
-
-
-def _times(left: np.ndarray, right: Pair) -> Pair:
+def _times(left: np.ndarray, right: _Sum) -> _Sum:
     """Multiply matrices, with the leading bits of rows and columns multiplied exactly."""
+    kept_bits = (53 - math.ceil(math.log2(len(left)))) // 2
 
     def leading(matrix: np.ndarray, axis: int) -> np.ndarray:
         exponents = np.frexp(np.abs(matrix).max(axis=axis, keepdims=True))[1]
-        unit = np.ldexp(1.0, exponents - (53 - math.ceil(math.log2(len(left)))) // 2)
+        unit = np.ldexp(1.0, exponents - kept_bits)
         return np.round(matrix / unit) * unit
 
-    a, b = leading(left, 1), leading(right[0], 0)
-    return a @ b, (left - a) @ b + left @ ((right[0] - b) + right[1])
+    a, b = leading(left, 1), leading(right.high, 0)
+    return _Sum(a @ b, (left - a) @ b + left @ ((right.high - b) + right.low))
 
 
-def sharpened(
-    first: MultivariateNormal, second: MultivariateNormal, rough: Spectrum
-) -> Spectrum | None:
-    """Return the spectrum as exact balls with a smaller blur; None if eigenvalues are too close for that."""
-    (near, own), (far, other) = _pairs(first), _pairs(second)
-    scale = np.ldexp(1.0, -np.frexp(own[0].diagonal())[1] // 2)[:, None]
-    rows = rough.rows / scale.T
+def _balls(high: np.ndarray, low: np.ndarray) -> np.ndarray:
+    return np.array([arb(a) + arb(b) for a, b in zip(high.tolist(), low.tolist())])
 
-    def carried(matrix: Pair) -> Pair:
-        high, low = _times(rows, (matrix[0] * scale * scale.T, matrix[1] * scale * scale.T))
-        return _times(rows, (high.T, low.T))
 
-    metric, change, gap = carried(own), carried(_difference(other, own)), _difference(far, near)
-    means = _times(rows, (gap[0] * scale, gap[1] * scale))
+def refined(first: Elliptical, second: Elliptical, rough: Spectrum) -> Spectrum | None:
+    """Return the spectrum in exact balls with smaller errors; None if eigenvalues are too close."""
+    (near, own), (far, other) = _parameters(first), _parameters(second)
+    scale = np.ldexp(1.0, -np.frexp(own.high.diagonal())[1] // 2)[:, None]
+    transform = rough.transform / scale.T
+
+    def on_axes(matrix: _Sum) -> _Sum:
+        high, low = _times(transform, matrix.scaled(scale).scaled(scale.T))
+        return _times(transform, _Sum(high.T, low.T))
+
+    metric, difference = on_axes(own), on_axes(other.minus(own))
+    gap = _times(transform, far.minus(near).scaled(scale))
     with precision(128):
-        a, b, m = (
-            np.array([arb(h) + arb(v) for h, v in zip(high.tolist(), low.tolist())])
-            for high, low in (
-                map(np.diagonal, metric),
-                map(np.diagonal, change),
-                map(np.ravel, means),
-            )
-        )
-        excess, squares = b / a, m * m / a
-        values, shifts, overlaps = excess.astype(float), m.astype(float), metric[0] + metric[1]
+        variances, means = _balls(*map(np.diagonal, metric)), _balls(*map(np.ravel, gap))
+        changes = _balls(*map(np.diagonal, difference)) / variances
+        values, rough_means = changes.astype(float), means.astype(float)
+        overlaps = metric.high + metric.low
         np.fill_diagonal(overlaps, 0)
-        coupling = (change[0] + change[1]) - overlaps * np.add.outer(values, values) / 2
+        coupling = (difference.high + difference.low) - overlaps * np.add.outer(values, values) / 2
         np.fill_diagonal(coupling, 0)
         with np.errstate(all="ignore"):
             gaps = np.subtract.outer(values, values)
-            turns = np.where(coupling == 0, 0, (coupling + coupling.T) / 2 / gaps)
-        if not np.abs(turns).max() < GAIN:
+            angles = np.where(coupling == 0, 0, (coupling + coupling.T) / 2 / gaps)
+        if not np.abs(angles).max() < GAIN:
             return None
-        squares += 2 * shifts * ((turns - overlaps / 2) @ shifts)
-    gain = max(GAIN, 1000 * rough.blur)
-    return Spectrum(excess, squares, rough.blur * gain, rough.drift * gain)
+        corrections = 2 * rough_means * ((angles - overlaps / 2) @ rough_means)
+        squared_means = means * means / variances + corrections
+    gain = max(GAIN, SECOND_ORDER * rough.covariance_error)
+    return Spectrum(changes, squared_means, rough.covariance_error * gain, rough.mean_error * gain)
