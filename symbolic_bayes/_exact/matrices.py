@@ -190,17 +190,3 @@ def independent_columns(matrix: np.ndarray) -> list[int]:
         return [k for k, pivot in enumerate(pivots) if not vanishes(pivot)]
     reduced, rank = fmpq_mat(len(matrix), matrix.shape[1], list(matrix.flat)).rref()
     return [next(k for k, entry in enumerate(row) if entry != 0) for row in reduced.tolist()[:rank]]
-
-
-# OLD: these go with their last callers.
-tidy, tidied, all_tidied, is_zero = short_expr, simplified, all_simplified, vanishes
-
-
-def masked(values: Value, chosen: np.ndarray) -> np.ndarray:
-    return zero_unless(chosen, values)
-
-
-def known_sign(value: Value) -> int | None:
-    from .cases.declared import possible_signs
-
-    return min(signs) if len(signs := possible_signs(value)) == 1 else None

@@ -16,12 +16,12 @@ from ..._inputs.tables import Points
 from ..._inputs.values import to_value
 from ..._numerics.arithmetic import EPSILON
 from ...distributions.samplers import Doubles
-from ...errors import InvalidInput
+from ...errors import InvalidInput, NoClosedForm
 from ..line.posteriors import FEW_ROWS, LOG_OF_SMALLEST, TRUSTED_ERROR
 from ..pointwise import decision_at, posterior_at
 from ..spec import ProblemSpec
 from .rule import TIE_ULPS, Rule, least
-from .standardising import location_error, shifted
+from .standardising import location_error
 
 Rows = NDArray[np.intp]
 Result = TypeVar("Result")
@@ -43,12 +43,11 @@ class LogDensities(ABC):
     tie_margin = 1.0  # how many times the usual rounding the worst case may be
 
     def __init__(self, spec: ProblemSpec, origin: Doubles | None = None) -> None:
-        self.spec, self.classes, self.origin = spec, spec.classes, None
+        self.spec, self.classes, self.origin = spec, spec.classes, origin
         self.possible = [i for i, prior in enumerate(spec.priors) if prior != 0]
         if origin is not None:
-            moved = [shifted(law, list(map(to_value, origin.tolist()))) for law in spec.classes]
-            if None not in moved:
-                self.classes, self.origin = tuple(moved), origin
+            self._exact_origin = np.array(list(map(to_value, origin.tolist())), object)
+            self.classes = tuple(law.shifted(list(self._exact_origin)) for law in spec.classes)
 
     def near(self, points: Points) -> Self:
         """Return this object, or one with its origin among the points if that would gain digits."""
@@ -59,7 +58,10 @@ class LogDensities(ABC):
             return self
         origin = np.sort(probes, axis=0)[len(probes) // 2]
         origin[list(self.classes[0].discrete_axes)] = 0
-        return type(self)(self.spec, origin)
+        try:
+            return type(self)(self.spec, origin)
+        except NoClosedForm:  # a class that cannot be moved
+            return self
 
     @abstractmethod
     def _is_far(self, probes: Doubles) -> bool:
@@ -72,10 +74,9 @@ class LogDensities(ABC):
             return values
         remainders = decimal_remainders(values) - decimal_remainders(self.origin)
         offsets = (values - self.origin) + remainders
-        origin = np.array(list(map(to_value, self.origin.tolist())), object)
         first, last = np.searchsorted(points.rounded, [rows.start, rows.stop])
         for row in points.rounded[first:last]:
-            offsets[row - rows.start] = list(map(to_double, points.exact(row) - origin))
+            offsets[row - rows.start] = list(map(to_double, points.exact(row) - self._exact_origin))
         return offsets
 
     def in_doubles(self, offsets: Doubles) -> Doubles:

@@ -69,7 +69,5 @@ class ParametricSpaceSolution(ParametricSolution[SpaceSolution]):
         self._needs_numbers()
 
     triple_points = arcs
+    has_short_formula = property(lambda self: len(self.spec.variables) <= 12 and self.has_formula)  # OLD
 
-    # OLD: these three go when _documents no longer calls them.
-    has_digits = False
-    has_short_formula, outline = SpaceSolution.has_short_formula, SpaceSolution.outline

@@ -234,7 +234,3 @@ def _classified(form: QuadraticForm, variables: tuple[Symbol, ...]) -> Quadric:
         remainder,
         slope,
     )
-
-
-def lead(first, second, odds, variables):  # OLD: goes with its last caller
-    return first.log_ratio_expr(second, odds, variables)

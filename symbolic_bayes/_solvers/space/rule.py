@@ -121,9 +121,6 @@ def argmax_with_ties(scores: np.ndarray) -> np.ndarray:
     return first_reaching(scores, top - TIE_ULPS * np.finfo(scores.dtype).eps * (np.abs(top) + 1))
 
 
-leaders = argmax_with_ties  # OLD: goes with its last caller
-
-
 def least(choices: Iterable[int], *keys: Key) -> int:
     """Return the earliest choice that is exactly least by the first key, and then by the next."""
     best, *others = choices

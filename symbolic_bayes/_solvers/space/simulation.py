@@ -172,14 +172,3 @@ def _geometric_means(charts: list[Sequence[Elliptical]], priors: Doubles) -> lis
         mass = math.sqrt(priors[home] * priors[other]) * math.exp(log_peak + log_volume)
         components.append(Component(mass, home, Gaussian(mean, root)))
     return components
-
-
-def streams(seed, count):  # OLD: this and average go with their last callers
-    from ..._inputs.options import read_seed
-
-    return read_seed(seed).spawn(count)
-
-
-def average(values, size, bound, cost, goal, seed):
-    goal = goal if isinstance(goal, Goal) else Goal(goal)
-    return sobol.average(values, size, bound, cost, goal, np.random.default_rng(seed))

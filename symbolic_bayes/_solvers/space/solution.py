@@ -249,22 +249,7 @@ class SpaceSolution:
         with precision(BASE_BITS):
             return kind_of(completed(classes[i].log_ratio(classes[j], gains[i] / gains[j])))
 
-    # OLD: these three go when _documents no longer calls them.
-    has_digits = property(lambda self: self.is_quick)
-
-    @property
-    def has_short_formula(self) -> bool:
-        return len(self.spec.variables) <= 12 and len(self.spec.labels) <= 64 and self.has_formula
-
-    @property
-    def outline(self) -> list[tuple[Hashable, Hashable, str, sympy.Eq]]:
-        spec = self.spec
-        if max(len(spec.labels), len(spec.variables)) > 8 or not self.has_quadric_boundaries:
-            return []
-        return [
-            (*pair, str(self.boundary_kind(*pair) or ""), boundary_equation(spec, *pair))
-            for pair in self.touching_pairs
-        ]
+    has_short_formula = property(lambda self: len(self.spec.variables) <= 12 and self.has_formula)  # OLD
 
     @_at_base_precision
     def classifier(self) -> SpaceClassifier:

@@ -10,13 +10,10 @@ from typing import TypeVar
 import numpy as np
 
 from ..._exact import matrices
-from ..._exact.quantities import Value, accurate_ball, to_expr
+from ..._exact.quantities import Value, accurate_ball
 from ..._numerics import fmpq
 from ..._numerics.arithmetic import EPSILON
 from ..._numerics.balls import magnitude
-from ...distributions.distribution import Distribution
-from ...distributions.independent import Independent
-from ...distributions.mixtures import Mixture
 from ...distributions.multivariate.elliptical import Elliptical
 
 Law = TypeVar("Law", bound=Elliptical)
@@ -69,17 +66,3 @@ def _whitening_rows(law: Elliptical) -> np.ndarray:
 
 def _rough_root(value: Value) -> fmpq:
     return fmpq(2) ** (magnitude(accurate_ball(value, 8)) // 2)
-
-
-def shifted(law: Distribution, origin: Sequence[Value]) -> Distribution | None:
-    """Return the law of X - origin, exactly; None for a formula in several variables."""
-    if isinstance(law, Elliptical):
-        return law.with_parameters(law.mean_values - np.array(origin, object), law.given[1])
-    if isinstance(law, Independent):
-        return Independent(
-            [part - to_expr(x) if x else part for part, x in zip(law.components, origin)]
-        )
-    if isinstance(law, Mixture):
-        parts = [shifted(part, origin) for part in law.components]
-        return None if None in parts else Mixture(parts, law.weights)
-    return None

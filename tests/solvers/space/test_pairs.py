@@ -2,7 +2,6 @@
 
 import pickle
 import tracemalloc
-from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -14,7 +13,6 @@ from sympy import Matrix, N, Rational, diag, eye, log, sqrt
 
 import symbolic_bayes as sb
 from symbolic_bayes import MultivariateNormal, Phi, detection
-from symbolic_bayes._inputs.shortest import decimal_remainders
 from tests.oracles.digits import assert_digits
 
 x, y = sympy.symbols("x y")
@@ -126,8 +124,9 @@ def test_equations_16_and_18():
         )
         == 0
     )
-    assert problem.error.func is Phi
-    assert sympy.cancel((2 * problem.error.args[0]) ** 2 - (pull * (mi - mj))[0]) == 0
+    (tail,) = problem.error.atoms(Phi)
+    assert str(problem.error) == str(tail)
+    assert sympy.cancel((2 * tail.args[0]) ** 2 - (pull * (mi - mj))[0]) == 0
 
 
 def test_a_symbolic_error_survives_equal_means():
@@ -192,15 +191,6 @@ def test_fifteen_digits_in_many_dimensions_are_those_of_the_decimals(shared):
     assert_digits(
         normals(means, spreads).error_value(17), normals(means, spreads).error_value(30), 16
     )
-
-
-def test_decimal_remainders():
-    rng = np.random.default_rng(0)
-    floats = np.append(
-        rng.normal(size=2000) * 10.0 ** rng.integers(-25, 25, 2000), [0, 0.1, 1e23, 2.0**-44]
-    )
-    wanted = [float(Fraction(repr(value)) - Fraction(value)) for value in floats.tolist()]
-    assert (np.abs(decimal_remainders(floats) - wanted) <= 1e-12 * np.abs(np.spacing(floats))).all()
 
 
 def test_a_class_that_never_wins():
@@ -346,12 +336,6 @@ def test_a_symbolic_shift_may_be_zero():
 def test_regions_with_reject_are_quadrics():
     regions = normals([[0, 0], [1, 1]], [eye(2)] * 2, reject=0.2).regions
     assert regions[sb.REJECT] == (x + y - 1 + log(4) > 0) & (1 - x - y + log(4) > 0)
-
-
-def test_pandas_names_in_two_orders_are_refused():
-    table = pytest.importorskip("pandas").DataFrame({"a": [1, 2, 4], "b": [3, 1, 9]})
-    with pytest.raises(sb.InvalidInput, match="one order"):
-        MultivariateNormal(table.mean()[["b", "a"]], table.cov())
 
 
 def test_a_long_product_of_normals():

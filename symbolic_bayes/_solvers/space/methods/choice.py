@@ -36,28 +36,6 @@ METHODS: tuple[type[Method], ...] = (
     IteratedIntegral,
 )
 
-# BRIDGE: goes when the three methods of the plane declare these themselves.
-from ....distributions.multivariate.normal import all_regular  # noqa: E402
-
-
-def _plane(classes, rule):
-    return classes[0].dimension == 2 and all_regular(classes) and rule.gains is not None
-
-
-for _kind, _applies in (
-    (Polygons, lambda c, r: _plane(c, r) and all(map(c[0].shares_shape, c))),
-    (Conics, _plane),
-    (IteratedIntegral, lambda c, r: c[0].dimension == 2 and not c[0].discrete_axes),
-):
-    if "attempt" not in vars(_kind):
-        _kind.attempt = classmethod(lambda k, c, r, f=_applies: k(c, r) if f(c, r) else None)
-    if "enclose" not in vars(_kind):
-        _kind.enclose = _kind.ball
-    _kind.__abstractmethods__ = frozenset()
-Polygons.has_formula, Polygons.status = True, Constant.status
-IteratedIntegral.has_exact_boundaries = False
-# END BRIDGE
-
 
 class Methods:
     """The methods that apply to some classes, in the order of ``METHODS``. Each is tried once."""

@@ -65,9 +65,6 @@ class Method(ABC):
     def enclose(self, weights: np.ndarray, bits: int) -> arb:
         """Enclose the sum to so many bits of relative accuracy. No weight is negative."""
 
-    def ball(self, weights: np.ndarray, bits: int) -> arb:  # OLD: goes with its last caller
-        return self.enclose(weights, bits)
-
     def enclose_quickly(self, weights: np.ndarray, bits: int) -> arb:
         """Enclose the sum to as many of these bits as settle in a few seconds."""
         try:
@@ -165,11 +162,3 @@ def signed_sum(parts: list[tuple[Enclosure, np.ndarray]], bits: int) -> arb:
     raise Undecided(
         "gains and losses cancel, so the risk cannot be told from 0; add a constant to the loss"
     )
-
-
-def __getattr__(name: str) -> type:  # OLD: goes when the callers import it from .constant
-    if name != "Constant":
-        raise AttributeError(name)
-    from .constant import Constant
-
-    return Constant

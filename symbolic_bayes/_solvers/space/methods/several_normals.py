@@ -34,6 +34,7 @@ from .pairs.pair import Pair
 MAX_CLASSES = 32  # bounding all their pairs takes about half a second
 MAX_DIMENSION = 200  # an eigendecomposition for each direction then takes seconds in all
 PAIR_GUARD_BITS = 6  # the pairs' errors may add to half the number of classes times the error
+SHOWN_DIGITS = 6
 PAIR_WORK = 200_000
 NEGLIGIBLE = 1e-5  # of the largest pair's bound, for a term to leave a few digits alone
 MAX_TRIPLES = 200  # that are not negligible, with a four counting as many as it costs
@@ -117,6 +118,12 @@ class SeveralNormals(Method):
     @cached_property
     def status(self) -> Status:
         return Status.CONVERGED if self.is_quick else Status.ESTIMATED
+
+    def terms(self) -> dict[Subset, float]:
+        """Return the integral of the least weighted density for each set that bears on the risk."""
+        self.enclose_quickly(self.rule.risks, bits_for(SHOWN_DIGITS))
+        started = sorted((s for s, term in self._minima.items() if term.is_started), key=len)
+        return {subset: float(self._minima[subset].ball) for subset in started}
 
     def formula(self, weights: np.ndarray) -> Expr:
         if not self.is_quick:
