@@ -20,6 +20,7 @@ from .._exact.quantities import (
     compare,
     from_expr,
     power,
+    rough_ball,
     settle,
     sign,
     sqrt,
@@ -117,9 +118,19 @@ def _over(top: Value, bottom: Value) -> Value:
     return apply(_QUOTIENT, top, bottom) if type(top) is type(bottom) is Quantity else top / bottom
 
 
+def _root_balls(a: arb, b: arb, c: arb) -> tuple[arb, arb]:
+    """Return the lower and the upper root for a > 0, each from the form that does not cancel."""
+    radical = square_root(b * b - 4 * a * c)
+    if b > 0:
+        half_sum = (b + radical) / -2
+        return half_sum / a, c / half_sum
+    half_sum = (radical - b) / 2
+    return (c / half_sum if b < 0 else (-radical - b) / (2 * a)), half_sum / a
+
+
 def _root_ball(a: arb, b: arb, c: arb, side: arb) -> arb:
-    radical = side * square_root(b * b - 4 * a * c)
-    return 2 * c / (-b - radical) if b * side > 0 else (radical - b) / (2 * a)
+    lower, upper = _root_balls(a, b, c)
+    return upper if side > 0 else lower
 
 
 _QUADRATIC_ROOT = Operation(_root_ball, quadratic_root)
@@ -134,7 +145,11 @@ def _quadratic(a: Value, b: Value, c: Value, lead: int) -> Quadratic:
     if type(discriminant) is not Quantity and type(radical := sqrt(discriminant)) is not Quantity:
         points = [(side * radical - upward[1]) / (2 * upward[0]) for side in (-1, 1)]
     else:
-        points = [apply(_QUADRATIC_ROOT, *upward, -1), apply(_QUADRATIC_ROOT, *upward, 1)]
+        lower, upper = _root_balls(*map(rough_ball, upward))
+        points = [
+            Quantity(_QUADRATIC_ROOT, (*upward, -1), lower),
+            Quantity(_QUADRATIC_ROOT, (*upward, 1), upper),
+        ]
     return Quadratic(a, b, c, discriminant, points, (lead, -lead, lead))
 
 

@@ -17,7 +17,17 @@ from .products import product_rule, rational_rule
 from .steps import step_rule
 from .substitution import substitution_rule
 from .tables import Signs, Span
-from .terms import Exponent, Term, X, is_plain, log_ratio, negated, relative, size_ratio
+from .terms import (
+    Exponent,
+    Term,
+    X,
+    is_plain,
+    log_ratio,
+    log_ratio_of,
+    negated,
+    relative,
+    size_ratio,
+)
 
 DEPTH = 160  # a search may leave out a mass of 2**-DEPTH, which is below the 45th digit
 MAX_WORK = 400_000  # intervals of a search, each counted as ten plus a quarter of its terms
@@ -56,56 +66,58 @@ def solve(
     If ``discrete``, they need be right only at whole numbers.
     """
     terms = [*first, *negated(second)]
-    if _has_kernel_density(terms):
+    if len(terms) == 2 and len(first) == 1 and _is_positive(*first) and _is_positive(*second):
+        return _solve_ratio(terms, log_ratio(*first, *second), low, high, depth, work, discrete)
+    if any(isinstance(kernel.factor, KernelSlope) for _, kernel in terms):
         from .kde.roots import kde_rule, written_out  # they load NumPy
 
         if (record := kde_rule(terms)) is not None:
             return Equation(terms, None, record)
         return solve(written_out(first), written_out(second), low, high, depth, work)
 
-    if not (len(first) == len(second) == 1 and all(signs := _term_signs(terms))):
-        terms = _cancelled(terms)
-        signs = _term_signs(terms)
+    terms = _cancelled(terms)
+    signs = [sign(term.weight) if is_plain(term) else 0 for term in terms]
     if abs(sum(signs)) == len(signs):
         return Equation(terms, None, ConstantSign(ZERO, (signs[0] if signs else 0,)))
-
-    ratio = None
     if signs in ([1, -1], [-1, 1]):
-        positive, negative = terms if signs[0] > 0 else reversed(terms)
-        ratio = log_ratio(positive, Term(-negative.weight, negative.kernel))
-        rule = _solve_ratio(ratio, low, high, discrete)
-    elif all(signs):
+        return _solve_ratio(terms, log_ratio_of(terms), low, high, depth, work, discrete)
+    if all(signs):
         rule = next(filter(None, (attempt(terms) for attempt in SUM_RULES)), None)
     else:
         unit = Term(ONE, terms[0].kernel)
         rule = periodic_rule(sympy.Add(*(relative(term, unit) for term in terms)), low, high)
+    return Equation(terms, None, rule or _isolated(terms, None, low, high, depth, work))
+
+
+def _is_positive(term: Term) -> bool:
+    return is_plain(term) and sign(term.weight) > 0
+
+
+def _solve_ratio(
+    terms: Sequence[Term],
+    ratio: Exponent,
+    low: Value,
+    high: Value,
+    depth: int,
+    work: int,
+    discrete: bool,
+) -> Equation:
+    """Try each rule for the signs of a log ratio, until one applies."""
+    rule = None if ratio.features else polynomial_rule(ratio.polynomial)
     if rule is None:
-        _require_numbers(terms, low, high)
-        rule = isolation_rule(terms, low, high, depth, work)
-    return Equation(terms, ratio, rule)
+        rule = next(filter(None, (attempt(ratio) for attempt in RATIO_RULES)), None)
+    if rule is None and discrete:
+        rule = step_rule(ratio, low, high)
+    if rule is None and any(feature.has(sympy.sin, sympy.cos) for feature in ratio.features):
+        rule = periodic_rule(ratio.expr(), low, high)
+    return Equation(terms, ratio, rule or _isolated(terms, ratio, low, high, depth, work))
 
 
-def _has_kernel_density(terms: Sequence[Term]) -> bool:
-    return any(isinstance(kernel.factor, KernelSlope) for _, kernel in terms)
-
-
-def _term_signs(terms: Sequence[Term]) -> list[int]:
-    """Return the sign of each term, and 0 for one whose factor may change sign."""
-    return [sign(term.weight) if is_plain(term) else 0 for term in terms]
-
-
-def _solve_ratio(ratio: Exponent, low: Value, high: Value, discrete: bool) -> Signs | None:
-    """Return the record of the first rule that finds the signs of a log ratio."""
-    if not ratio.features and (rule := polynomial_rule(ratio.polynomial)):
-        return rule
-    for attempt in RATIO_RULES:
-        if rule := attempt(ratio):
-            return rule
-    if discrete and (rule := step_rule(ratio, low, high)):
-        return rule
-    if any(feature.has(sympy.sin, sympy.cos) for feature in ratio.features):
-        return periodic_rule(ratio.expr(), low, high)
-    return None
+def _isolated(
+    terms: Sequence[Term], ratio: Exponent | None, low: Value, high: Value, depth: int, work: int
+) -> Isolated:
+    _require_numbers(terms, low, high)
+    return isolation_rule(terms, ratio, low, high, depth, work)
 
 
 def _cancelled(terms: Sequence[Term]) -> list[Term]:

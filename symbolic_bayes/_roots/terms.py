@@ -89,7 +89,11 @@ class Term(NamedTuple):
 def size_ratio(first: Term, second: Term) -> Value:
     """Return the ratio of the constants in front of two terms' exponentials."""
     (weight, ours), (other, theirs) = first, second
-    if symbols_in(ours.scale) and to_expr(ours.scale) == to_expr(theirs.scale):
+    if (
+        type(ours.scale) is Quantity
+        and symbols_in(ours.scale)
+        and to_expr(ours.scale) == to_expr(theirs.scale)
+    ):
         ratio = weight / other  # SymPy does not cancel powers whose exponents are sums
     else:
         ratio = weight * ours.scale / (other * theirs.scale)
@@ -99,6 +103,12 @@ def size_ratio(first: Term, second: Term) -> Value:
 def log_ratio(first: Term, second: Term) -> Exponent:
     """Return log(first/second) for two terms of one sign, less their factors."""
     return first.kernel.exponent.minus(second.kernel.exponent, log(size_ratio(first, second)))
+
+
+def log_ratio_of(terms: Sequence[Term]) -> Exponent:
+    """Return the log of the positive one of two terms over the size of the negative one."""
+    positive, (weight, kernel) = terms if sign(terms[0].weight) > 0 else reversed(terms)
+    return log_ratio(positive, Term(-weight, kernel))
 
 
 def negated(terms: Sequence[Term]) -> list[Term]:

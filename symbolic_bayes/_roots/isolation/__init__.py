@@ -1,8 +1,9 @@
 """Isolate every change of sign of a sum of terms, where no formula gives the roots.
 
-``difference`` makes the sum a function on balls. ``rolle`` brackets its roots by their turning
-points, if the terms have one of the ``shapes`` of the usual families. Otherwise ``search`` bisects,
-with ``asymptotics`` for the two ``ends``. Both hand each bracket to ``exact_roots``.
+``difference`` makes the sum a function on balls. ``unimodal`` counts the roots of a log ratio that
+turns once. ``rolle`` brackets roots by their turning points, if the terms have one of the
+``shapes`` of the usual families. Otherwise ``search`` bisects, with ``asymptotics`` for the two
+``ends``. Each hands its brackets to ``exact_roots``.
 """
 
 from collections.abc import Sequence
@@ -10,12 +11,13 @@ from typing import NamedTuple
 
 from ..._exact.quantities import BASE_BITS, Value
 from ..tables import Span, alternating
-from ..terms import Term
+from ..terms import Exponent, Term
 from .difference import ScaledDifference
 from .ends import Identical
 from .exact_roots import ExactRoots
 from .rolle import brackets_by_rolle
 from .search import Search
+from .unimodal import unimodal_roots
 
 
 class Isolated(NamedTuple):
@@ -29,10 +31,15 @@ class Isolated(NamedTuple):
 
 
 def isolation_rule(
-    terms: Sequence[Term], low: Value, high: Value, depth: int, work: int
+    terms: Sequence[Term], ratio: Exponent | None, low: Value, high: Value, depth: int, work: int
 ) -> Isolated:
     """Return the signs between two points. What is left unsearched has a mass near 2**-depth."""
-    difference = ScaledDifference(terms)
+    difference = ScaledDifference(terms, ratio)
+    if ratio is not None and (proved := unimodal_roots(ratio)):
+        roots, last = proved
+        exact = ExactRoots(difference)
+        points = [exact.between(a, b, rising, BASE_BITS, ball) for ball, a, b, rising in roots]
+        return Isolated(difference, points, alternating(len(points), last), by_rolle=True)
     if found := brackets_by_rolle(difference, low, high):
         brackets, last = found
         exact = ExactRoots(difference)

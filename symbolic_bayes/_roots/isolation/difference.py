@@ -13,7 +13,7 @@ from ..._numerics.caching import cached_property
 from ..._numerics.series import Ball, value_of
 from ...errors import Undecided
 from ..polynomials import coefficients_of
-from ..terms import Exponent, Term, X, is_plain, log_ratio, relative, shown, size_ratio
+from ..terms import Exponent, Term, X, is_plain, relative, shown, size_ratio
 from .asymptotics import Asymptotics
 from .expansions import UNIT, Unbounded, add, log_of_ratio
 
@@ -39,28 +39,36 @@ def _shared_features(terms: Sequence[Term]) -> dict[Expr, Value]:
 class ScaledDifference:
     """Has the sign of a sum: the log ratio of two terms, or else the sum over the largest."""
 
-    def __init__(self, terms: Sequence[Term]) -> None:
-        self.terms = terms
+    def __init__(self, terms: Sequence[Term], ratio: Exponent | None = None) -> None:
+        """``ratio`` is the log of the positive term over the negative, if there are just those."""
+        self.terms, self.is_ratio = terms, ratio is not None
         self.sides = [sign(term.weight) for term in terms]
-        self.is_ratio = len(terms) == 2 and sum(self.sides) == 0 and all(map(is_plain, terms))
-        sizes = [Term(side * weight, kernel) for side, (weight, kernel) in zip(self.sides, terms)]
-        if self.is_ratio:
-            positive, negative = sizes if self.sides[0] > 0 else reversed(sizes)
-            self.exponents = [log_ratio(positive, negative)]
+        if ratio is not None:
+            self.exponents = [ratio]
         else:
+            sizes = [Term(side * w, kernel) for side, (w, kernel) in zip(self.sides, terms)]
             shared = Exponent([ZERO], _shared_features(terms))
             self.exponents = [
-                t.kernel.exponent.minus(shared, log(size_ratio(t, sizes[0]))) for t in sizes
+                term.kernel.exponent.minus(shared, log(size_ratio(term, sizes[0])))
+                for term in sizes
             ]
-        features = list(
-            dict.fromkeys(feature for exponent in self.exponents for feature in exponent.features)
-        )
-        self.indices = {feature: index for index, feature in enumerate(features)}
-        self.features = [ball_function(feature, [X]) for feature in features]
-        self.factors = [
-            None if is_plain(term) else ball_function(term.kernel.factor, [X]) for term in terms
-        ]
         self.enclosed: dict[int, list[_EnclosedTerm]] = {}
+
+    @cached_property
+    def indices(self) -> dict[Expr, int]:
+        """The index of each feature of the exponents."""
+        features = dict.fromkeys(f for exponent in self.exponents for f in exponent.features)
+        return {feature: index for index, feature in enumerate(features)}
+
+    @cached_property
+    def features(self) -> list[Callable[..., Ball]]:
+        """Those features on balls."""
+        return [ball_function(feature, [X]) for feature in self.indices]
+
+    @cached_property
+    def factors(self) -> list[Callable[..., Ball] | None]:
+        """The factor of each term on balls, if it has one."""
+        return [None if is_plain(t) else ball_function(t.kernel.factor, [X]) for t in self.terms]
 
     @cached_property
     def has_exponentials(self) -> bool:

@@ -4,7 +4,7 @@ import sympy
 from sympy import Expr
 
 from ..._exact.nodes import Root
-from ..._exact.quantities import BASE_BITS, ZERO, Operation, Value, apply, to_expr
+from ..._exact.quantities import BASE_BITS, ZERO, Operation, Quantity, Value, to_expr
 from ..._exact.zero import is_zero, plain
 from ..._numerics import arb, enclose, fmpq, precision
 from ..._numerics.roots import Bracket
@@ -23,8 +23,13 @@ class ExactRoots:
         self.difference = difference
         self.orders: dict[Expr, int] = {}
 
-    def between(self, low: fmpq, high: fmpq, rising: bool, bits: int) -> Value:
-        """Return the one root in a bracket, written as a simple number if it provably is one."""
+    def between(
+        self, low: fmpq, high: fmpq, rising: bool, bits: int, ball: arb | None = None
+    ) -> Value:
+        """Return the one root in a bracket, written as a simple number if it provably is one.
+
+        ``ball`` encloses it, if that is known already.
+        """
         if (
             low < 0 < high
             and self.difference.at(arb(0)).contains(0)
@@ -35,13 +40,15 @@ class ExactRoots:
 
         def formula() -> Expr:
             with precision(BASE_BITS):
-                ball, ends = bracket.ball(), (to_expr(low), to_expr(high))
-                for guess in simple_numbers(ball.mid(), abs(ball) * GUESS_RADIUS):
+                root, ends = bracket.ball(), (to_expr(low), to_expr(high))
+                for guess in simple_numbers(root.mid(), abs(root) * GUESS_RADIUS):
                     if self.order(guess, bits) and ends[0] < guess < ends[1]:
                         return guess
             return Root(self.difference.equation, X, *ends)
 
-        return apply(Operation(bracket.ball, formula))
+        return Quantity(
+            Operation(bracket.ball, formula), (), bracket.ball() if ball is None else ball
+        )
 
     def order(self, point: Expr, bits: int) -> int:
         """Return the multiplicity of an exact root, proved by derivatives; 0 if none is shown."""

@@ -126,8 +126,11 @@ class Envelope:
         return merged
 
     def _cross(self, first: Branch, second: Branch) -> Crossing:
-        low = second.low if less(first.low, second.low) else first.low
-        high = second.high if less(second.high, first.high) else first.high
+        low, high = first.low, first.high
+        if second.low != low and less(low, second.low):  # most supports are plainly the same
+            low = second.low
+        if second.high != high and less(second.high, high):
+            high = second.high
         start = low - SLIVER if self.discrete and type(low) is not float else low
         stop = high - (1 - SLIVER) if self.discrete and type(high) is not float else high
         equation = solve(first.terms, second.terms, start, stop, self.depth, discrete=self.discrete)
