@@ -6,9 +6,10 @@ import sympy
 from sympy import Add, Expr, Mul, S
 
 from .._exact.forms import exponential, hold, logarithm, power, unheld
+from .._exact.quantities import to_expr
 from .._exact.tidying import factored
 from ..errors import InvalidInput
-from .polynomials import MAX_DEGREE, degree_bound
+from .polynomials import MAX_DEGREE, degree_bound, rational_polynomial
 from .terms import X
 
 # Gives the sign that an expression in X keeps on the interval at hand, or 0 if none is known.
@@ -18,6 +19,10 @@ Side = Callable[[Expr], int]
 def factorise(product: Expr, side: Side) -> tuple[Expr, dict[Expr, Expr], Expr]:
     """Return the constant, the coefficient of each feature (1 among them), and the factor."""
     constant, exponent, factor = _apart(product, side)
+    polynomial = rational_polynomial(exponent)
+    if polynomial is not None and polynomial.degree() <= MAX_DEGREE:  # flint expands far faster
+        powers = enumerate(polynomial.coeffs())
+        return constant, {X**k: to_expr(c) for k, c in powers if c}, factor
     masks: dict[Expr, Expr] = {}
     flat = sympy.expand(
         _masked(exponent, side, masks), log=False, power_base=False, power_exp=False

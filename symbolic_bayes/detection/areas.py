@@ -8,12 +8,12 @@ from typing import TypeVar
 import sympy
 from sympy import Expr, S, Symbol
 
+from .._exact.disguises import unguarded
 from .._exact.forms import power
-from .._exact.guards import Guarded
+from .._exact.inverse_tails import INVERSE_OF
 from .._exact.owen import OwenT
 from .._exact.quantities import Value, from_expr, guarded, sign, to_expr
-from .._exact.special import Phi, PhiInverse
-from .._exact.stand_ins import Power
+from .._exact.special import BetaI, GammaP, GammaQ, Phi, PhiInverse
 from .._exact.tidying import factored, tidy
 from .._numerics import LN2, arb, enclose, precision
 from .._numerics.balls import magnitude
@@ -28,7 +28,7 @@ FalseAlarms = Callable[[arb, arb], Callable[[arb], arb]]
 
 
 def area_under(detection: Expr, false_alarm: Symbol, limit: Expr) -> Expr | None:
-    """Integrate a binormal ROC or a power from 0 to a limit; None for any other formula."""
+    """Integrate a binormal, bigamma or power ROC from 0 to a limit; None for any other."""
     if not detection.has(false_alarm):
         return detection * limit
     if isinstance(detection, Phi):
@@ -39,7 +39,9 @@ def area_under(detection: Expr, false_alarm: Symbol, limit: Expr) -> Expr | None
         if line.has(false_alarm) or slope.has(z):
             return None
         return _binormal_area(tidy(line.xreplace({z: 0})), slope, limit)
-    curve = detection.replace(Power, sympy.Pow).replace(Guarded, lambda inner: inner)
+    if isinstance(detection, GammaP) and limit == 1:
+        return _gamma_area(detection, false_alarm)
+    curve = unguarded(detection)
     if (k := _exponent(curve, false_alarm)) is not None:
         return power(limit, tidy(1 + k)) * tidy(1 / (1 + k))
     if (k := _exponent(1 - curve.subs(false_alarm, 1 - false_alarm), false_alarm)) is not None:
@@ -47,6 +49,17 @@ def area_under(detection: Expr, false_alarm: Symbol, limit: Expr) -> Expr | None
             return tidy(k / (1 + k))
         return to_expr(guarded(from_expr(limit - (1 - power(1 - limit, 1 + k)) / (1 + k))))
     return None
+
+
+def _gamma_area(detection: GammaP, false_alarm: Symbol) -> Expr | None:
+    """Return the area for two gamma laws, whose share of their sum has a beta law."""
+    shape, argument = detection.args
+    factor, quantile = argument.as_independent(false_alarm, as_Add=False)
+    if quantile.func is not INVERSE_OF[detection.func] or quantile.args[1] != false_alarm:
+        return None
+    if isinstance(detection, GammaQ):
+        return BetaI(quantile.args[0], shape, tidy(1 / (1 + factor)))
+    return BetaI(shape, quantile.args[0], tidy(factor / (1 + factor)))
 
 
 def _exponent(curve: Expr, base: Symbol) -> Expr | None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import sympy
 from sympy import Basic
 
-from .._exact.containers import ByCase
+from .._exact.containers import ByCase, stable
 from .._roots.terms import X
 from .._solvers.line.events import membership
 from .._solvers.spec import ProblemSpec
@@ -44,7 +44,7 @@ def carried_back(test: Test, reduction: Reduction) -> Test:
     numbers = "threshold", "false_alarm", "detection", "miss", "tie_probability"
     return replace(
         test,
-        **{name: reduction.written_out(vars(test)[name]) for name in numbers},
+        **{name: stable(reduction.written_out(vars(test)[name])) for name in numbers},
         boundaries=as_condition(test.boundaries),
         regions={label: as_condition(region) for label, region in test.regions.items()},
         tie_region=as_condition(test.tie_region),

@@ -2,11 +2,9 @@
 
 from typing import NamedTuple
 
-import sympy
-
-from ..._exact.forms import has_heavy_logarithm
+from ..._exact.printing import in_brief
 from ..._exact.quantities import Value, rough_ball, to_ball
-from ..._exact.zero import plain
+from ..._exact.zero import simplifies_to_zero
 from ..._numerics import MAX_BITS, arb, precision, precisions, to_fraction
 from ..._numerics.balls import magnitude
 from ...errors import InvalidInput, Undecided
@@ -49,9 +47,9 @@ def signed_point(difference: ScaledDifference, a: arb, b: arb, bits: int) -> Sig
             f"the formula is not real at x = {x.str(6, radius=False)}; give it a support"
         )
     equation = difference.equation
-    if not has_heavy_logarithm(equation) and sympy.simplify(plain(equation)) == 0:
+    if simplifies_to_zero(equation):
         raise Identical
-    raise Undecided(f"{str(equation)[:200]} cannot be told from 0 near {x.str(6)}")
+    raise Undecided(f"{in_brief(equation)} cannot be told from 0 near {x.str(6)}")
 
 
 class End:

@@ -10,6 +10,7 @@ from functools import partial
 
 import sympy
 
+from ..._exact.printing import in_brief
 from ..._exact.quantities import (
     INFINITY,
     Value,
@@ -151,7 +152,7 @@ class Search:
         return mass < arb(2) ** -self.depth
 
     def _named(self) -> str:
-        return str(self.difference.equation)[:200]
+        return in_brief(self.difference.equation)
 
     def _roots(self, first: SignedPoint, last: SignedPoint, end: End) -> list[Value]:
         """Return the changes of sign between two points, which lie towards one end."""

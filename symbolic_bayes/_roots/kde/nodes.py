@@ -1,94 +1,112 @@
 """A sum of thousands of normal kernels of one width, held as one SymPy function."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, ClassVar
 from weakref import WeakValueDictionary
 
 import sympy
-from sympy import Expr, Rational
+from sympy import Expr, Rational, S
+from sympy.printing.printer import Printer
 
-from ..._exact.nodes import Certified
+from ..._exact.code import checked_call
 from ..._exact.printing import latex_text
 from ..._exact.quantities import to_expr
-from ..._exact.special import Phi
+from ..._exact.special import Phi, Special, is_undefined
 from ..._numerics import arb
+from ..._numerics.series import Ball
 from ...errors import InvalidInput
 
-if TYPE_CHECKING:  # it loads NumPy
-    from .sums import GaussianKDE
+if TYPE_CHECKING:  # they load NumPy
+    from numpy.typing import ArrayLike
 
-MAX_WRITTEN = 100
-_FUNCTIONS: WeakValueDictionary[str, type] = (
-    WeakValueDictionary()
-)  # so that equal kernels give one function
+    from .sums import Doubles, GaussianKDE
+
+MAX_WRITTEN = 100  # kernels in a formula that goes to another language, or into a limit
+_FUNCTIONS: WeakValueDictionary[str, type] = WeakValueDictionary()  # equal kernels give one
 
 
-class _OfKernels(Certified, sympy.Function):
+class KernelFunction(Special):
     """Each set of kernels has its own subclass, from ``of``. ``doit`` writes the sum out."""
 
-    kernels: "GaussianKDE"
-    kind: Any
-    word: str
-    order = 0  # of the derivative
-    is_real = True
+    kernels: ClassVar["GaussianKDE"]
+    kind: ClassVar[type["KernelFunction"]]
+    word: ClassVar[str]
+    order: ClassVar[int] = 0  # of the derivative
 
     @classmethod
-    def of(cls, kernels: "GaussianKDE", order: int, *arguments: Any) -> Expr:
+    def of(cls, kernels: "GaussianKDE", order: int, *arguments: Expr) -> Expr:
         """Return the function of these kernels at some arguments."""
         name = f"{cls.__name__}_{order}_{kernels.digest}"
         if (function := _FUNCTIONS.get(name)) is None:
             members = {"kernels": kernels, "kind": cls, "order": order}
-            function = _FUNCTIONS[name] = type(cls)(name, (cls,), members)  # type: ignore[misc]
+            function = _FUNCTIONS[name] = sympy.FunctionClass(name, (cls,), members)
         return function(*arguments)
 
-    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
+    def __reduce_ex__(self, protocol: object) -> tuple[Callable[..., Expr], tuple[object, ...]]:
         return self.kind.of, (self.kernels, self.order, *self.args)
 
-    def _mean_of(self, formula: Any) -> Expr:
+    def _mean_of(self, formula: Callable[[Expr, Expr], Expr]) -> Expr:
         """Write out the mean of a formula in the centre and the width."""
         size, width = self.kernels.size, self.kernels.bandwidth
-        return sympy.Add(
-            *(Rational(n, size) * formula(to_expr(c), width) for c, n in self.kernels.exactly())
-        )
+        terms = (Rational(n, size) * formula(to_expr(c), width) for c, n in self.kernels.exactly())
+        return sympy.Add(*terms)
+
+    def _asymptotic(self, *centre: Expr) -> Expr | None:
+        return self._standard() if len(self.kernels.centres) <= MAX_WRITTEN else None
 
     @property
     def _name(self) -> str:
         return f"{self.word}[{self.kernels.name}]" + "'" * self.order
 
-    def _sympystr(self, printer: Any) -> str:
+    def _sympystr(self, printer: Printer) -> str:
         return f"{self._name}({', '.join(map(printer._print, self.args))})"
 
-    def _pretty(self, printer: Any) -> Any:
+    def _pretty(self, printer: Printer) -> object:
         return printer._print(sympy.Function(self._name)(*self.args))
 
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
+    def _latex(self, printer: Printer, exp: str | None = None) -> str:
         name = rf"\hat f_{{{latex_text(self.kernels.name)}}}" + "'" * self.order
         text = self._template.format(name, *map(printer._print, self.args))
         return text if exp is None else rf"\left({text}\right)^{{{exp}}}"
 
-    def _algebra(self, printer: Any) -> str:
-        """Maple and Mathematica get the sum."""
+    def _python(self, printer: Printer) -> str:
+        """``lambdify`` binds this name to ``_imp_``."""
+        return f"{type(self).__name__}({', '.join(map(printer._print, self.args))})"
+
+    def _mpmath(self, printer: Printer) -> str:
+        return checked_call(self, printer) or self._code(printer)
+
+    def _code(self, printer: Printer) -> str:
         if len(self.kernels.centres) > MAX_WRITTEN:
             raise InvalidInput(
-                f"this language takes {MAX_WRITTEN} kernels a class at most; export to Python, C, Octave or R"
+                f"a formula in this language takes {MAX_WRITTEN} kernels a class at most; "
+                "export the problem to Python, C, Octave or R"
             )
         return f"({printer._print(self.doit())})"
 
+    _algebra = _code
 
-class KernelSlope(_OfKernels):
+
+class KernelSlope(KernelFunction):
     """A derivative of the mean of the normal densities."""
 
     nargs, word, _template = 1, "kde", r"{}\left({}\right)"
 
     @classmethod
-    def _ball(cls, x: Any) -> Any:
+    def eval(cls, x: Expr) -> Expr | None:
+        if is_undefined(x):
+            return S.NaN
+        return S.Zero if x in (S.Infinity, S.NegativeInfinity) else None
+
+    @classmethod
+    def _ball(cls, x: Ball) -> Ball:
         return cls.kernels.height(x, cls.order)
 
     @classmethod
-    def _imp_(cls, x: Any) -> Any:
-        """Evaluate under ``lambdify``."""
+    def _imp_(cls, x: "ArrayLike") -> "Doubles":
         return cls.kernels.heights(x, cls.order)
 
-    def doit(self, **hints: Any) -> Expr:
+    def _standard(self) -> Expr:
         def bell(centre: Expr, h: Expr) -> Expr:
             gap = self.args[0] - centre
             factor = sympy.hermite_prob(self.order, gap / h) / (-h) ** self.order
@@ -103,48 +121,58 @@ class KernelSlope(_OfKernels):
 class KernelSum(KernelSlope):
     """The mean itself."""
 
-    is_positive = True
+    def _eval_is_positive(self) -> bool | None:
+        return self.args[0].is_real or None
 
     def logarithm(self) -> Expr:
         """Return the log, as a node that does not underflow on arrays."""
         return KernelLog.of(self.kernels, 0, *self.args)
 
 
-class KernelLog(_OfKernels):
+class KernelLog(KernelFunction):
     """The logarithm of the mean. It serves the array compiler, and is in no result."""
 
     nargs, word = 1, "log_kde"
 
     @classmethod
-    def _ball(cls, x: Any) -> Any:
+    def _ball(cls, x: Ball) -> Ball:
         return cls.kernels.height(x).log()
 
     @classmethod
-    def _imp_(cls, x: Any) -> Any:
+    def _imp_(cls, x: "ArrayLike") -> "Doubles":
         return cls.kernels.log_heights(x)
 
 
-class KernelMass(_OfKernels):
+class KernelMass(KernelFunction):
     """The integral of their mean between two points."""
 
     nargs, word, _template = 2, "mass", r"\int_{{{1}}}^{{{2}}} {0}"
 
     @classmethod
+    def eval(cls, low: Expr, high: Expr) -> Expr | None:
+        if is_undefined(low, high):
+            return S.NaN
+        if low == high:
+            return S.Zero
+        return S.One if (low, high) == (S.NegativeInfinity, S.Infinity) else None
+
+    @classmethod
     def _ball(cls, low: arb, high: arb) -> arb:
         return cls.kernels.mass(low, high)
 
-    def doit(self, **hints: Any) -> Expr:
+    @classmethod
+    def _imp_(cls, low: "ArrayLike", high: "ArrayLike") -> "Doubles":
+        return cls.kernels.masses(low, high)
+
+    def _standard(self) -> Expr:
         low, high = self.args
+        if high is S.Infinity:
+            return self._mean_of(lambda c, h: Phi((c - low) / h))
         return self._mean_of(lambda c, h: Phi((high - c) / h) - Phi((low - c) / h))
 
     def fdiff(self, argindex: int = 1) -> Expr:
         return (-1) ** argindex * KernelSum.of(self.kernels, 0, self.args[argindex - 1])
 
-    def _algebra(self, printer: Any) -> str:
-        """Written out, it would repeat the equation of a boundary for each kernel."""
-        return printer._print(self.evalf(30))
-
-    def _pythoncode(self, printer: Any) -> str:
-        return repr(float(self))
-
-    _numpycode = _pythoncode
+    def _algebra(self, printer: Printer) -> str:
+        """Written out, a number would repeat the equation of a boundary for each kernel."""
+        return printer._print(self.evalf(30)) if self.is_number else self._code(printer)

@@ -7,6 +7,7 @@ import sympy
 from sympy import Expr, S
 
 from ..._exact.cases.merging import polished
+from ..._exact.disguises import unguarded
 from ..._exact.forms import substitute
 from ..._exact.quantities import (
     INFINITY,
@@ -73,7 +74,9 @@ def _writer(unknown: Expr, solution: Expr, size: Expr) -> Callable[[Value], Expr
     def write(value: Value) -> Expr:
         if unknown not in symbols_in(value):
             return point_expr(value)
-        filled = substitute(polished(to_expr(value)), {unknown: solution.xreplace(masks)})
+        filled = substitute(
+            polished(unguarded(to_expr(value))), {unknown: solution.xreplace(masks)}
+        )
         filled = polished(filled.replace(sympy.Pow, lambda base, n: sympy.Pow(tidy(base), n)))
         return filled.xreplace({mask: part for part, mask in masks.items()})
 
@@ -83,8 +86,8 @@ def _writer(unknown: Expr, solution: Expr, size: Expr) -> Callable[[Value], Expr
 def by_one_edge(goal: Goal, rule: RatioRule, index: int, by_quantile: bool = False) -> Test | None:
     """Solve for the one edge that moves with the level, which gives the shortest formulas.
 
-    The rule shows in which cell that edge lies. If the null's tail cannot be inverted in elementary
-    terms, a Neyman-Pearson test may still go ``by_quantile``.
+    The rule shows in which cell that edge lies. If the null's tail cannot be inverted step by
+    step, a Neyman-Pearson test may still go ``by_quantile``.
     """
     edge = rule.edges[index]
     cell = _cell_of(rule, index)

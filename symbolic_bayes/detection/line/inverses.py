@@ -5,6 +5,7 @@ from sympy import Expr, Symbol
 
 from ..._exact.forms import exponential, logarithm, power
 from ..._exact.guards import Guarded
+from ..._exact.inverse_tails import INVERSE_OF
 from ..._exact.special import Phi, PhiInverse
 from ..._exact.tidying import tidy
 
@@ -33,6 +34,8 @@ def _undone(expr: Expr, value: Expr, unknown: Symbol) -> Sides | None:
     """Return a simpler equation with the same solution, or None."""
     if expr.func in INVERSES:
         return expr.args[0], INVERSES[expr.func](value)
+    if expr.func in INVERSE_OF and not sympy.Tuple(*expr.args[:-1]).has(unknown):
+        return expr.args[-1], INVERSE_OF[expr.func](*expr.args[:-1], value)
     if expr.is_Pow and not expr.base.has(unknown):
         return expr.exp, logarithm(value) / logarithm(expr.base)
     if expr.is_Pow and not expr.exp.has(unknown) and _is_one_to_one(expr):

@@ -11,6 +11,7 @@ from sympy import Expr
 
 from ..._exact.cases.merging import polished
 from ..._exact.containers import Points, union
+from ..._exact.disguises import unguarded
 from ..._exact.quantities import (
     INFINITY,
     ONE,
@@ -229,4 +230,4 @@ def mixed_test(level: Value, strict: RatioRule, inclusive: RatioRule, chance: Va
 
 def shortened(value: Value) -> Expr:
     """Write a value out: briefly if it holds symbols, and otherwise so that it keeps its digits."""
-    return polished(to_expr(value)) if symbols_in(value) else to_expr(guarded(value))
+    return polished(unguarded(to_expr(value))) if symbols_in(value) else to_expr(guarded(value))

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import sympy
 from sympy import Expr
 
-from ..._exact.cases.merging import polished
 from ..._exact.containers import Points
 from ..._exact.forms import substitute
 from ..._exact.quantities import (
@@ -39,8 +39,9 @@ from .rules import ALARM, QUIET, RatioRule, disagreement, mixed_test, shortened,
 def find_test(spec: ProblemSpec, goal: Goal) -> Test:
     """Return the test that meets a goal in closed form, or raise ``NoClosedForm``."""
     cells = list(common_cells(spec))
-    if goal.is_equal_errors and _are_mirror_images(cells, spec.classes[0].discrete):
-        test = _at_level_one(spec)
+    centre = _centre_of_symmetry(cells, spec.classes[0].discrete) if goal.is_equal_errors else None
+    if centre is not None:
+        test = _at_level_one(spec, centre)
     elif (ranking := ranking_of(spec)) is not None:
         test = _by_ranking(spec, ranking, goal)
     elif spec.classes[0].discrete or any(cell.flat_level() is not None for cell in cells):
@@ -52,11 +53,11 @@ def find_test(spec: ProblemSpec, goal: Goal) -> Test:
     return test
 
 
-def _are_mirror_images(cells: list[CommonCell], discrete: bool) -> bool:
-    """Whether f1(x) = f0(c - x) for some c, so that the two mistakes are alike at level 1."""
+def _centre_of_symmetry(cells: list[CommonCell], discrete: bool) -> Value | None:
+    """Return the c with f1(c + x) = f0(c - x), if there is one."""
     low, high = cells[0].low, cells[-1].high
     if (type(low) is float) != (type(high) is float):
-        return False
+        return None
     if type(low) is float and len(cells) > 1:
         low, high = cells[0].high, cells[-1].low
     if type(low) is not float:
@@ -64,18 +65,18 @@ def _are_mirror_images(cells: list[CommonCell], discrete: bool) -> bool:
     elif peaks := cells[0].landmarks():
         twice_centre = 2 * sum(peaks) / len(peaks)
     else:
-        return False
+        return None
     mirror = {X: to_expr(twice_centre) - X}
     for cell, image in zip(cells, reversed(cells)):
         if bool(cell.null) != bool(image.other):
-            return False
+            return None
         if type(cell.low) is not float:
             end = image.high - 1 if discrete else image.high
             if tidy(to_expr(cell.low + end - twice_centre)) != 0:
-                return False
+                return None
         if cell.null and not _are_equal(shown(cell.null), substitute(shown(image.other), mirror)):
-            return False
-    return True
+            return None
+    return from_expr(tidy(to_expr(twice_centre) / 2))
 
 
 def _are_equal(first: Expr, second: Expr) -> bool:
@@ -84,12 +85,15 @@ def _are_equal(first: Expr, second: Expr) -> bool:
     return gap == 0 or tidy(sympy.expand(gap)) == 0
 
 
-def _at_level_one(spec: ProblemSpec) -> Test:
+def _at_level_one(spec: ProblemSpec, centre: Value) -> Test:
     """Return the test at level 1 that shares its ties evenly, for mirror images."""
     strict, inclusive = RatioRule.at(spec, ONE), RatioRule.at(spec, ONE, inclusive=True)
     if disagreement(strict, inclusive):
         test = mixed_test(ONE, strict, inclusive, HALF)
     else:
+        inner = [k for k, pair in enumerate(pairwise(strict.decisions), 1) if None not in pair]
+        if len(inner) == 1 and not spec.classes[0].discrete:  # its formula may not show that
+            strict = strict.moved(*inner, centre, ONE)
         test = strict.as_test(map(shortened, strict.readings), list(map(shortened, strict.edges)))
     return replace(test, miss=test.false_alarm)
 
@@ -152,25 +156,19 @@ def _at_quantile(spec: ProblemSpec, tier: Tier, goal: Goal) -> Test | None:
         return None
     (cell,), (null, other), size = tier.cells, spec.classes, goal.size
     count = null.quantile(1 - size if tier.trend > 0 else size)
-    k = sympy.Dummy("k", integer=True, nonnegative=to_expr(cell.low).is_nonnegative or None)
-    low, high = to_expr(cell.low), to_expr(cell.high)
-    below, above = (
-        stretch_set(low, k, False, True, True),
-        stretch_set(k + 1, high, False, True, True),
-    )
-    level, at_k = polished(to_expr(cell.ratio_at(k))), substitute(shown(cell.null), {X: k})
+    below = stretch_set(to_expr(cell.low), count, False, True, True)
+    above = stretch_set(count + 1, to_expr(cell.high), False, True, True)
+    level, tied = shortened(cell.ratio_at(count)), substitute(shown(cell.null), {X: count})
     if tier.trend > 0:
-        spare = size - null.sf(k)
-        detection, miss = other.sf(k) + level * spare, other.cdf(k) - level * spare
-        chance, regions = spare / at_k, (below, above)
+        spare = size - null.sf(count)
+        detection, miss = other.sf(count) + level * spare, other.cdf(count) - level * spare
+        chance, regions = spare / tied, (below, above)
     else:
-        surplus = null.cdf(k) - size
-        detection, miss = other.cdf(k) - level * surplus, other.sf(k) + level * surplus
-        chance, regions = 1 - surplus / at_k, (above, below)
-    level, detection, miss, chance, ties, boundaries, *regions = (
-        part.xreplace({k: count})
-        for part in (level, detection, miss, chance, sympy.FiniteSet(k), Points(k, k + 1), *regions)
-    )
+        surplus = null.cdf(count) - size
+        detection, miss = other.cdf(count) - level * surplus, other.sf(count) + level * surplus
+        chance, regions = 1 - surplus / tied, (above, below)
+    ties = stretch_set(count, count + 1, False, True, True)
+    boundaries = Points(*(end for end in (count, count + 1) if end not in map(to_expr, cell[:2])))
     by_label = dict(zip(spec.labels, regions))
     return Test(spec, level, size, detection, miss, boundaries, by_label, ties, chance)
 

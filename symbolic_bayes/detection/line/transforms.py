@@ -20,7 +20,7 @@ from ..._exact.quantities import (
     to_expr,
 )
 from ..._exact.tidying import tidy
-from ..._exact.zero import is_zero
+from ..._exact.zero import is_zero, simplifies_to_zero
 from ..._numerics import enclose
 from ..._roots.terms import Exponent, Kernel, Term, X
 from ..._solvers.line.rendering import UNDEFINED
@@ -96,7 +96,7 @@ def _is_least_at_half(formula: Expr) -> bool:
     # One value refutes most, and simplify is slow to fail.
     symbols = enumerate(sympy.ordered(slope.free_symbols))
     value = enclose(substitute(slope, {symbol: S.One / (3 + 4 * k) for k, symbol in symbols}))
-    return not (value > 0 or value < 0) and sympy.simplify(slope) == 0
+    return not (value > 0 or value < 0) and simplifies_to_zero(slope)
 
 
 def _transform(spec: ProblemSpec, weights: Weights, s: Value) -> Expr | None:
