@@ -89,15 +89,17 @@ class Term(NamedTuple):
 def size_ratio(first: Term, second: Term) -> Value:
     """Return the ratio of the constants in front of two terms' exponentials."""
     (weight, ours), (other, theirs) = first, second
-    if (
-        type(ours.scale) is Quantity
-        and symbols_in(ours.scale)
-        and to_expr(ours.scale) == to_expr(theirs.scale)
+    ratio = _times_quotient(weight / other, ours.scale, theirs.scale)
+    return _times_quotient(ratio, ours.norm, theirs.norm)
+
+
+def _times_quotient(value: Value, top: Value, bottom: Value) -> Value:
+    """Equal formulas cancel here, as SymPy leaves powers whose exponents are sums."""
+    if top is bottom or (
+        type(top) is Quantity and symbols_in(top) and to_expr(top) == to_expr(bottom)
     ):
-        ratio = weight / other  # SymPy does not cancel powers whose exponents are sums
-    else:
-        ratio = weight * ours.scale / (other * theirs.scale)
-    return ratio if ours.norm is theirs.norm else ratio * ours.norm / theirs.norm
+        return value
+    return value * top / bottom
 
 
 def log_ratio(first: Term, second: Term) -> Exponent:

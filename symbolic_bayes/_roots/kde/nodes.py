@@ -10,7 +10,7 @@ from sympy.printing.printer import Printer
 
 from ..._exact.code import checked_call
 from ..._exact.printing import latex_text
-from ..._exact.quantities import to_expr
+from ..._exact.quantities import from_expr, to_expr
 from ..._exact.special import Phi, Special, is_undefined
 from ..._numerics import arb
 from ..._numerics.series import Ball
@@ -96,6 +96,8 @@ class KernelSlope(KernelFunction):
     def eval(cls, x: Expr) -> Expr | None:
         if is_undefined(x):
             return S.NaN
+        if cls.order % 2 and x.is_Rational and cls.kernels.is_symmetric_about(from_expr(x)):
+            return S.Zero  # no enclosure could show this
         return S.Zero if x in (S.Infinity, S.NegativeInfinity) else None
 
     @classmethod
@@ -169,6 +171,15 @@ class KernelMass(KernelFunction):
         if high is S.Infinity:
             return self._mean_of(lambda c, h: Phi((c - low) / h))
         return self._mean_of(lambda c, h: Phi((high - c) / h) - Phi((low - c) / h))
+
+    def _eval_nseries(self, x: sympy.Symbol, n: int, logx: Expr | None, cdir: int = 0) -> Expr:
+        """Take a fixed infinite end apart, as it would pass for a pole."""
+        low, high = self.args
+        if low.is_infinite or high.is_infinite:
+            finite = self.func(*(S.Zero if end.is_infinite else end for end in self.args))
+            rest = self.func(*(end if end.is_infinite else S.Zero for end in self.args))
+            return rest + finite.nseries(x, n=n, logx=logx, cdir=cdir)
+        return super()._eval_nseries(x, n, logx, cdir)
 
     def fdiff(self, argindex: int = 1) -> Expr:
         return (-1) ** argindex * KernelSum.of(self.kernels, 0, self.args[argindex - 1])

@@ -66,6 +66,15 @@ class GaussianKDE:
         whole, denominator = self._decimals
         return [(fmpq(n, denominator), times) for n, times in zip(whole, self.counts.tolist())]
 
+    def is_symmetric_about(self, point: fmpq) -> bool:
+        """Whether the kernels are their own mirror image in a point."""
+        numerators, denominator = self._decimals
+        twice = 2 * point * denominator
+        if twice != fmpq(numerators[0] + numerators[-1]):
+            return False
+        is_mirrored = (numerators + numerators[::-1] == int(twice)).all()
+        return bool(is_mirrored and (self.counts == self.counts[::-1]).all())
+
     @cached_property
     def starts(self) -> list[int]:
         """The place of each cell's first centre, and then the number of centres."""

@@ -192,9 +192,10 @@ class _ScoreCurve:
 
     def _at_point(self, truth: int, piece: ScorePiece, x: arb) -> arb:
         """Return ``above`` at the level of a point, which is its own crossing on its piece."""
-        level = piece.score(x)
-        others = (other.mass_above(truth, level) for other in self.pieces if other is not piece)
-        return sum(others, piece.mass_beyond(truth, to_fraction(x)))
+        mass = piece.mass_beyond(truth, to_fraction(x))
+        with precision(2 * current_bits()):  # near a turn, a level tells half its bits of a point
+            level = piece.score(x.mid())
+            return sum((o.mass_above(truth, level) for o in self.pieces if o is not piece), mass)
 
     def _area_above(self, start: arb) -> arb:
         """Return the area from the null's points whose score is above a level."""
