@@ -45,9 +45,6 @@ class ConstantSign(NamedTuple):
     points: Sequence[Value] = ()
 
 
-Constant = ConstantSign
-
-
 class Linear(NamedTuple):
     """slope*u + offset."""
 

@@ -14,6 +14,7 @@ from .kde.nodes import KernelSlope
 from .periodic import periodic_rule
 from .polynomials import ConstantSign, polynomial_rule
 from .products import product_rule, rational_rule
+from .scanning import PointwiseDensity, Scanned, scan_rule
 from .steps import step_rule
 from .substitution import substitution_rule
 from .tables import Signs, Span
@@ -49,7 +50,12 @@ class Equation(NamedTuple):
     @property
     def unsearched(self) -> Sequence[Span]:
         """Intervals with next to no mass, which may hold changes of sign that are not listed."""
-        return self.rule.unsearched if isinstance(self.rule, Isolated) else ()
+        return self.rule.unsearched if isinstance(self.rule, Isolated | Scanned) else ()
+
+    @property
+    def is_scanned(self) -> bool:
+        """Whether the changes of sign were only sought on a grid, and so are not proved."""
+        return isinstance(self.rule, Scanned)
 
 
 def solve(
@@ -83,6 +89,9 @@ def solve(
         return _solve_ratio(terms, log_ratio_of(terms), low, high, depth, work, discrete)
     if all(signs):
         rule = next(filter(None, (attempt(terms) for attempt in SUM_RULES)), None)
+    elif any(kernel.factor.has(PointwiseDensity) for _, kernel in terms):
+        _require_numbers(terms, low, high)
+        rule = scan_rule(terms, low, high, discrete)
     else:
         unit = Term(ONE, terms[0].kernel)
         rule = periodic_rule(sympy.Add(*(relative(term, unit) for term in terms)), low, high)

@@ -9,7 +9,7 @@ Span = tuple[Value, Value]  # the two ends of an interval, either of which may b
 
 
 class Signs(Protocol):
-    """A sign table. Each rule's record is one, with the working beside it."""
+    """A sign table. Each rule's record is one, with the working beside it for a derivation."""
 
     @property
     def points(self) -> Sequence[Value]: ...

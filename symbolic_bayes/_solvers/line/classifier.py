@@ -88,6 +88,3 @@ def _count_thresholds(thresholds: Sequence[float], x: Doubles) -> NDArray[np.int
     for threshold in thresholds:
         counts += (x >= threshold).view(np.uint8)
     return counts
-
-
-Classifier = LineClassifier

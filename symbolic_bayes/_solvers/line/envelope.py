@@ -62,7 +62,10 @@ def curve(owner: int, terms: Sequence[Term]) -> list[Cell]:
 
 
 class Envelope:
-    """``cells`` cover the line from left to right; ``crossings`` record the comparisons made."""
+    """``cells`` cover the line from left to right; ``crossings`` record the comparisons made.
+
+    The ``unproved`` ones were scanned on a grid, or left some intervals ``unsearched``.
+    """
 
     def __init__(self, curves: Sequence[list[Cell]], discrete: bool, depth: int = DEPTH) -> None:
         self.discrete, self.depth = discrete, depth
@@ -138,7 +141,7 @@ class Envelope:
         crossing = Crossing(first, second, low, high, equation, table)
         if self.keep_all:
             self.crossings.append(crossing)
-        if equation.unsearched:
+        if equation.unsearched or equation.is_scanned:
             self.unproved.append(crossing)
             self.unsearched += equation.unsearched
         return crossing

@@ -120,17 +120,19 @@ class LineSolution:
 
     @property
     def proved(self) -> bool:
-        return not self.partition.unsearched
+        return not self.partition.envelope.unproved
 
     @at_base_precision
     def status(self) -> Status:
+        if any(crossing.equation.is_scanned for crossing in self.partition.envelope.unproved):
+            return Status.CONVERGED
         return status_of(self.partition.error)
 
     def enclose(self, job: Job, bits: int) -> arb:
         """Return a number to so many bits, searching on while what is left out could touch them."""
         with _working(self.spec):
             partition = self._deepest or self.partition
-            if self.proved:
+            if not partition.unsearched:
                 return accurate_ball(job(partition), bits)
             loss = self.spec.costs.loss or ()
             largest_cost = max([1.0, *(abs(float(cost)) for row in loss for cost in row)])
@@ -151,7 +153,7 @@ class LineSolution:
 
     def formula(self, job: Job) -> Expr:
         """Return a number as a SymPy expression; an atom if the boundaries go on for ever."""
-        if not self.proved:
+        if self.partition.unsearched:
             key = fingerprint_of(self.spec, job)
             return NumericConstant("Mass", key, partial(self.enclose, job), self.status)
         with precision(BASE_BITS):
@@ -227,6 +229,3 @@ def _as_points(points: "PointArray | NDArray[np.float64]") -> "PointArray":
     from ..._inputs.tables import Points
 
     return points if isinstance(points, Points) else Points(points)
-
-
-Solution = LineSolution

@@ -13,7 +13,7 @@ from sympy import Expr, S
 from ..._exact.forms import substitute
 from ..._exact.nodes import is_unreal
 from ..._exact.quantities import BASE_BITS, Value, rough_ball, to_ball, to_expr
-from ..._numerics import arb, ball_function, converge, enclose, precision, to_fraction
+from ..._numerics import arb, ball_function, converge, current_bits, enclose, precision, to_fraction
 from ..._numerics.balls import magnitude
 from ..._numerics.caching import cached_property
 from ..._numerics.quadrature import definite_integral
