@@ -167,6 +167,11 @@ class Exp(StandIn, Certified, sympy.Function):
         return sympy.log
 
 
+def safe_exp(argument: Expr) -> Expr:
+    """Return exp(argument), in a form that cannot hang, now or when its symbols get values."""
+    return Exp(argument) if argument.has(sympy.log) else sympy.exp(argument)
+
+
 def logarithm(argument: Expr) -> Expr:
     """Return one logarithm of a positive product, less the factors that are exponentials."""
     factors = Mul.make_args(argument)

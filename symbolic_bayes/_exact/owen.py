@@ -7,6 +7,7 @@ from sympy.printing.printer import Printer
 from .._numerics import LN2, NAN, acb, arb, current_bits
 from .code import checked_call
 from .computed import check_bits
+from .forms import safe_exp
 from .internals import imported_name
 from .special import Phi, Tail, is_undefined
 
@@ -117,7 +118,7 @@ class OwenT(Tail):
         for side, a in zip((-1, 1), self._limits):
             total -= side * Phi(h).fdiff() * (Phi(a * h) - S.Half) * h.diff(symbol)
             if a.has(symbol):
-                density = sympy.exp(-(h**2) * (1 + a**2) / 2) / (2 * sympy.pi * (1 + a**2))
+                density = safe_exp(-(h**2) * (1 + a**2) / 2) / (2 * sympy.pi * (1 + a**2))
                 total += side * density * a.diff(symbol)
         return total
 

@@ -11,7 +11,7 @@ from sympy.printing.printer import Printer
 from .._numerics import arb, enclose, precision, tails
 from .code import checked_call
 from .expansions import Expandable, upper_gamma_tail
-from .forms import exponential
+from .forms import build, exponential, power, safe_exp
 from .internals import imported_name, uses_unicode
 from .nodes import Certified
 
@@ -137,7 +137,7 @@ class Phi(Tail):
         return {S.NegativeInfinity: -scaled, S.Infinity: 1 - scaled}.get(end)
 
     def fdiff(self, argindex: int = 1) -> Expr:
-        return sympy.exp(-(self.args[0] ** 2) / 2) / sympy.sqrt(2 * sympy.pi)
+        return safe_exp(-(self.args[0] ** 2) / 2) / sympy.sqrt(2 * sympy.pi)
 
     def inverse(self, argindex: int = 1) -> Callable[[Expr], Expr]:
         return PhiInverse
@@ -198,7 +198,7 @@ class PhiInverse(Special):
         return True
 
     def fdiff(self, argindex: int = 1) -> Expr:
-        return sympy.sqrt(2 * sympy.pi) * sympy.exp(self**2 / 2)
+        return sympy.sqrt(2 * sympy.pi) * safe_exp(self**2 / 2)
 
     def inverse(self, argindex: int = 1) -> Callable[[Expr], Expr]:
         return Phi
@@ -265,12 +265,15 @@ class GammaP(Tail):
 
     def fdiff(self, argindex: int = 2) -> Expr:
         a, z = self.args
-        t = sympy.Dummy("t")
-        density = t ** (a - 1) * sympy.exp(-t) / sympy.gamma(a)
+
+        def density(t: Expr) -> Expr:
+            return power(t, a - 1) * safe_exp(-t) / build(sympy.gamma, a)
+
         if argindex == 2:
-            return (-density if self._is_upper else density).xreplace({t: z})
+            return -density(z) if self._is_upper else density(z)
+        t = sympy.Dummy("t")
         limits = (t, z, S.Infinity) if self._is_upper else (t, 0, z)
-        return sympy.Integral((sympy.log(t) - sympy.digamma(a)) * density, limits)
+        return sympy.Integral((sympy.log(t) - sympy.digamma(a)) * density(t), limits)
 
     def _mpmath(self, printer: Printer) -> str:
         a, z = map(printer._print, self.args)
@@ -375,7 +378,7 @@ class LambertW(Expandable, Certified, sympy.LambertW):
     def fdiff(self, argindex: int = 1) -> Expr:
         if argindex != 1:
             raise sympy.core.function.ArgumentIndexError(self, argindex)
-        return sympy.exp(-self) / (1 + self)
+        return safe_exp(-self) / (1 + self)
 
     def _python(self, printer: Printer) -> str:
         function = imported_name(printer, "scipy.special.lambertw")
