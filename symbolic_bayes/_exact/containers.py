@@ -12,7 +12,7 @@ from sympy.printing.printer import Printer
 from .code import PrintsAsCode, checked_call
 from .conditions import closure, eventually, is_thin
 from .disguises import Disguised
-from .forms import has_heavy_logarithm, height
+from .forms import height
 from .guards import Guarded, ReadsDecimals, put
 from .internals import imported_name, subs_within, unchecked, unchecked_union
 from .nodes import is_unreal
@@ -84,11 +84,6 @@ class Formula(Sourced, Guarded):
                 Guarded(inner) if inner.is_finite is not False and not is_unreal(inner) else inner
             )
         return inner if inner.is_Atom or isinstance(inner, Formula) else None
-
-    def _eval_simplify(self, **options: object) -> Expr:
-        """SymPy would raise a number to a vast power, to take it into a logarithm."""
-        inner = self.args[0]
-        return self if has_heavy_logarithm(inner) else sympy.simplify(inner, **options)
 
 
 def may_cancel(formula: Expr) -> bool:

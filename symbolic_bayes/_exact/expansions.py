@@ -1,9 +1,13 @@
 """Series and limits of our special functions. SymPy's defaults are wrong for a scaled argument."""
 
+from functools import lru_cache
+
 import sympy
 from sympy import Add, Dummy, Expr, Function, Order, PoleError, S, Symbol
 
 MAX_LEADING_ORDER = 16  # a function that vanishes faster than this gets no leading term
+
+_limit = lru_cache(maxsize=1024)(sympy.limit)  # Gruntz's algorithm asks for each many times
 
 
 class Expandable:
@@ -23,7 +27,7 @@ class Expandable:
 
     def _centre(self, x: Symbol, point: Expr) -> list[Expr]:
         """Return the limits of the arguments, as x comes to 0 from above or to infinity."""
-        centre = [sympy.limit(part, x, point) for part in self.args]
+        centre = [_limit(part, x, point) for part in self.args]
         if any(end.has(sympy.Limit, sympy.AccumBounds, S.NaN) for end in centre):
             raise NotImplementedError(f"the arguments of {self} have no known limit")
         return centre
@@ -55,7 +59,7 @@ class Expandable:
         if (form := self._far_form(x, centre)) is not None:
             return form.nseries(x, n=n, logx=logx)
         if self.func(*centre).has(S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN):
-            raise PoleError(f"{self} has no series at {x} = 0")
+            raise NotImplementedError(f"{self} has no series at {x} = 0")
         moving = [k for k, part in enumerate(self.args) if part.has(x)]
         if len(moving) == 1 and self._is_regular_at(*centre):
             return _by_taylor(self, moving[0], x, n, logx)
@@ -87,7 +91,7 @@ def _by_taylor(call: Expr, position: int, x: Symbol, n: int, logx: Expr | None) 
         derivative = _closed(derivative.diff(t))
         coefficients.append(derivative.subs(t, start) / sympy.factorial(k))
     if any(term.has(S.NaN, S.ComplexInfinity) for term in coefficients):
-        raise PoleError(f"{call} has no series at {x} = 0")
+        raise NotImplementedError(f"{call} has no series at {x} = 0")
     return _power_series(coefficients, step, x, n) + (inner.getO() or 0)
 
 
@@ -137,13 +141,21 @@ class ScaledGammaTail(Function):
         a, z = self.args
         if not z.has(x):
             return self
+        if z.leadterm(x, logx=logx)[1] == 0:  # z is large, but in a slower variable than x
+            return _by_taylor(self, 1, x, n, logx)
         inner = (1 / z).nseries(x, n=max(n, 1), logx=logx)
         step = sympy.expand_mul(inner.removeO())
         coefficients = [sympy.ff(a - 1, k) for k in range(_terms_needed(step, x, n))]
         return _power_series(coefficients, step, x, n) + (inner.getO() or 0)
 
     def _eval_as_leading_term(self, x: Symbol, logx: Expr | None, cdir: int) -> Expr:
-        return S.One
+        a, z = self.args
+        coefficient, order = z.leadterm(x, logx=logx)
+        return ScaledGammaTail(a, coefficient) if order == 0 else S.One
+
+    def fdiff(self, argindex: int = 2) -> Expr:
+        a, z = self.args
+        return self * (1 - (a - 1) / z) - 1
 
 
 def upper_gamma_tail(a: Expr, z: Expr) -> Expr:

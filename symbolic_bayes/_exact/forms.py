@@ -17,6 +17,7 @@ from .disguises import StandIn
 from .internals import binary_form, unchecked
 from .nodes import Certified, Literal
 
+HEAVY_POWER, VAST_POWER = 200, 10**5
 MAX_DECIMAL_EXPONENT = 4000  # Python turns no longer integer into text
 
 # Without one of these in its argument, an exponential stays as written.
@@ -130,13 +131,18 @@ def _is_vast(expr: Expr) -> bool:
         return abs(enclose(expr)).upper() > 10**100
 
 
-def has_heavy_logarithm(expr: Expr) -> bool:
-    """Whether ``logcombine``, which ``exp`` and ``simplify`` call, would raise a number to a huge power."""
+def has_heavy_logarithm(expr: Expr, largest: int = HEAVY_POWER) -> bool:
+    """Whether ``logcombine``, which ``exp`` and ``simplify`` call, would form a large power."""
     return expr.has(sympy.log) and any(
-        height(product.args[0]) > 200
+        height(product.args[0]) > largest
         and any(isinstance(f, sympy.log) and (f.is_number or height(f) > 1) for f in product.args)
         for product in expr.atoms(Mul)
     )
+
+
+def has_vast_logarithm(expr: Expr) -> bool:
+    """Whether that power would take many seconds."""
+    return has_heavy_logarithm(expr, VAST_POWER)
 
 
 class Exp(StandIn, Certified, sympy.Function):
@@ -183,7 +189,7 @@ def logarithm(argument: Expr) -> Expr:
 
 
 def split_logarithm(expr: Expr, positive: bool = False) -> Expr:
-    """Return the log of a density as a sum. Whole powers are split only if their bases are ``positive``."""
+    """Return the log of a density as a sum; whole powers split only if ``positive``."""
     if isinstance(expr, sympy.Piecewise):
         return piecewise(
             (split_logarithm(value, positive), condition) for value, condition in expr.args
@@ -256,14 +262,14 @@ def build(function: Any, *arguments: Any) -> Expr:
 
 
 def unevaluated(function: Any, *arguments: Expr) -> Expr:
-    """Return a call that is known to stay as written. SymPy may take milliseconds to find that out."""
+    """Return a call that is known to stay as written, which SymPy is slow to find out."""
     if issubclass(function, sympy.Function):
         return unchecked(function, *arguments)  # evaluate=False would still build a FiniteSet
     return function(*arguments, evaluate=False)
 
 
 def substitute(expr: Any, values: Mapping[Any, Any]) -> Any:
-    """Replace parts of an expression all at once, as ``xreplace`` does, but through the safe builders."""
+    """Replace parts all at once, as ``xreplace`` does, but through the safe builders."""
     if expr in values:
         return values[expr]
     parts = [substitute(part, values) for part in expr.args]

@@ -8,10 +8,11 @@ from sympy import Basic, Expr, Function, S, Symbol
 from sympy.printing.printer import Printer
 
 from .._numerics import arb, enclose, precision
+from .._numerics.enclosure import can_enclose
 from .._numerics.series import Ball
 from .code import checked_call
 from .disguises import StandIn, unguarded
-from .forms import substitute, without_floats
+from .forms import has_vast_logarithm, substitute, without_floats
 from .internals import BracketedAfterMinus, ReplacementHook, binary_form, subs_within
 from .nodes import Certified
 from .special import Tail
@@ -44,8 +45,8 @@ def put(expr: Basic, old: Basic, new: Basic) -> Basic:
 class Guarded(StandIn, ReadsDecimals, BracketedAfterMinus, Certified, Function):
     """An expression that may cancel, such as Phi(b) - Phi(a). It prints as itself.
 
-    It keeps its digits under ``N``, under ``subs`` of floats, and under ``lambdify``. Around a
-    number that does not cancel it is not needed, and vanishes.
+    It keeps its digits under ``N``, under ``subs`` of floats, and under ``lambdify``, and it keeps
+    ``simplify`` from hanging. Around a number that needs none of this, it vanishes.
     """
 
     @classmethod
@@ -54,12 +55,15 @@ class Guarded(StandIn, ReadsDecimals, BracketedAfterMinus, Certified, Function):
             return inner
         if not inner.is_number:
             return None if inner.is_Add and inner.has(Function) else inner
+        if not can_enclose(inner):
+            return inner
         with precision(TRIAL_BITS):
             ball = enclose(inner)
             has_lost_term = inner.is_Add and any(enclose(term).contains(0) for term in inner.args)
         if ball.is_finite() and ball.contains(0) and not inner.has(Tail) and _vanishes(inner):
             return S.Zero
-        return inner if ball.rel_accuracy_bits() > KEPT_BITS and not has_lost_term else None
+        is_safe = ball.rel_accuracy_bits() > KEPT_BITS and not has_lost_term
+        return inner if is_safe and not has_vast_logarithm(inner) else None
 
     def plain(self) -> Expr:
         return self.args[0]
@@ -96,6 +100,10 @@ class Guarded(StandIn, ReadsDecimals, BracketedAfterMinus, Certified, Function):
 
     def _eval_derivative(self, symbol: Symbol) -> Expr:
         return self.func(self.args[0].diff(symbol))
+
+    def _eval_simplify(self, **options: object) -> Expr:
+        inner = self.args[0]
+        return self if has_vast_logarithm(inner) else sympy.simplify(inner, **options)
 
     def inverse(self, argindex: int = 1) -> Callable[[Expr], Expr]:
         return lambda value: value

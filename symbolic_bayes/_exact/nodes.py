@@ -1,14 +1,16 @@
 """SymPy nodes that evaluate through balls, so that ``N`` gets every digit."""
 
 import math
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, Self
 
 import sympy
 from mpmath.libmp import to_str
 from sympy import AtomicExpr, Expr, Float, Rational, Symbol
 from sympy.printing.precedence import PRECEDENCE
+from sympy.printing.printer import Printer
 
 from .._numerics import (
     NotFinite,
@@ -21,7 +23,7 @@ from .._numerics import (
     precision,
     to_float,
 )
-from .._numerics.enclosure import Enclosable
+from .._numerics.enclosure import Enclosable, can_enclose
 from .._numerics.quadrature import Integral, integrate_formula
 from .._numerics.roots import Bracket
 from .._numerics.status import Status, weakest
@@ -39,7 +41,7 @@ def is_unreal(expr: Expr) -> bool:
     if expr.is_extended_real is not False:
         return False
     with precision(2000):
-        return not expr.is_number or not enclose(expr).is_finite()
+        return not expr.is_number or not can_enclose(expr) or not enclose(expr).is_finite()
 
 
 def _or_zero(ball: arb) -> arb:
@@ -52,8 +54,8 @@ class Certified(Enclosable, PrintsAsCode):
 
     __slots__ = ()
 
-    def _eval_evalf(self: Any, prec: int) -> Float | None:
-        if not self.is_number:
+    def _eval_evalf(self: Expr, prec: int) -> Float | None:
+        if not self.is_number or not can_enclose(self):
             return None
         with precision(max(prec + 27, 80)):  # where converge starts, so the ball is remembered
             if not enclose(self).is_finite() and any(map(is_unreal, self.args)):
@@ -67,23 +69,23 @@ class Certified(Enclosable, PrintsAsCode):
 class Constant(Certified, AtomicExpr):
     """A real number that SymPy treats as one atom.
 
-    A subclass is built from hashable, picklable ``parts``, and defines ``_ball()``, which encloses it
-    at the working precision, and ``_shown()``, the expression that it prints as.
+    A subclass is built from hashable, picklable ``parts``. It defines ``_ball()``, which encloses
+    it at the working precision, and ``_shown()``, the expression that it prints as.
     """
 
     __slots__ = ("parts",)
     is_real = is_number = is_commutative = True
     parts: tuple[Any, ...]
 
-    def __new__(cls, *parts: Any) -> "Constant":
+    def __new__(cls, *parts: object) -> Self:
         self = super().__new__(cls)
         self.parts = parts
         return self
 
-    def __getnewargs__(self) -> tuple[Any, ...]:
+    def __getnewargs__(self) -> tuple[object, ...]:
         return self.parts
 
-    def _hashable_content(self) -> tuple[Any, ...]:
+    def _hashable_content(self) -> tuple[object, ...]:
         return self.parts
 
     @property
@@ -98,20 +100,20 @@ class Constant(Certified, AtomicExpr):
     def _shown(self) -> Expr:
         raise NotImplementedError
 
-    def _sympystr(self, printer: Any) -> str:
+    def _sympystr(self, printer: Printer) -> str:
         return printer._print(self._shown())
 
     _latex = _pretty = _sympystr
 
-    def _sympyrepr(self, printer: Any) -> str:
+    def _sympyrepr(self, printer: Printer) -> str:
         return f"{type(self).__name__}({', '.join(map(printer._print, self.parts))})"
 
 
 class Literal(Constant):
     """A positive rational that SymPy leaves alone.
 
-    SymPy would expand ``gamma(325)`` to 675 digits, and factor the base of ``12**0.123456789`` until it
-    hangs. ``gamma(Literal(325))`` stays as written.
+    SymPy would expand ``gamma(325)`` to 675 digits, and factor the base of ``12**0.123456789``
+    until it hangs. ``gamma(Literal(325))`` stays as written.
     """
 
     __slots__ = ()
@@ -131,18 +133,17 @@ class Literal(Constant):
     def _shown(self) -> Expr:
         return as_decimal(self.value)
 
-    def _sympystr(self, printer: Any) -> str:
+    def _sympystr(self, printer: Printer) -> str:
         return sympy.sstr(self._shown(), full_prec=False)
 
-    def _mpmathcode(self, printer: Any) -> str:
+    def _mpmathcode(self, printer: Printer) -> str:
         return f"({printer._print(self.value)})"
 
-    def doit(self, **hints: Any) -> Expr:
-        return (
-            self.value
-            if self.value.q <= 10**4 and self.value.p <= 10**7 and self.value <= 10**4
-            else self
-        )
+    def doit(self, **hints: object) -> Expr:
+        """Let go of a number that SymPy can compute with quickly."""
+        value = self.value
+        is_small = value.q <= 10**4 and value.p <= 10**7 and value <= 10**4
+        return value if is_small else self
 
 
 def as_decimal(number: Rational) -> Expr:
@@ -154,19 +155,33 @@ def as_decimal(number: Rational) -> Expr:
 
 
 class Root(Constant):
-    """The one point between two fractions where an expression changes sign; good to any precision.
+    """The one point between two fractions where an expression changes sign.
 
-    >>> from sympy import N, Symbol, cos
-    >>> x = Symbol("x")
-    >>> N(Root(cos(x) - x, x, 0, 1), 30)
+    It stands for a boundary that has no formula, prints as eight of its digits, and gives any
+    number of them to ``N``.
+
+    Parameters
+    ----------
+    equation : Expr
+        An expression in one variable, which is 0 at the root.
+    variable : Symbol
+        That variable.
+    low, high : Rational
+        The ends of an interval in which the sign changes once.
+
+    Examples
+    --------
+    >>> import sympy, symbolic_bayes as sb
+    >>> x = sympy.Symbol("x")
+    >>> sympy.N(sb.Root(sympy.cos(x) - x, x, 0, 1), 30)
     0.739085133215160641655312087674
     """
 
     __slots__ = ("bracket",)
     bracket: Bracket | None
 
-    def __new__(cls, equation: Expr, variable: Symbol, low: Any, high: Any) -> "Root":
-        self: Any = super().__new__(cls, equation, variable, Rational(low), Rational(high))
+    def __new__(cls, equation: Expr, variable: Symbol, low: Rational, high: Rational) -> Self:
+        self = super().__new__(cls, equation, variable, Rational(low), Rational(high))
         self.bracket = None
         return self
 
@@ -181,8 +196,8 @@ class Root(Constant):
             function = ball_function(equation, [variable])
             low, high = (fmpq(end.p, end.q) for end in ends)
             first, last = (
-                converge(lambda end=end: function(arb(end)), 2, equation) for end in (low, high)
-            )  # type: ignore[misc]
+                converge(partial(_at, function, end), 2, equation) for end in (low, high)
+            )
             if not first * last < 0:
                 raise InvalidInput(f"{equation} does not change sign between {low} and {high}")
             self.bracket = Bracket(function, low, high, last > 0)
@@ -195,15 +210,20 @@ class Root(Constant):
         return sympy.Function("Root")(self.evalf(8))
 
 
-class NumericIntegral(Constant):
-    """The integral of a density that has no distribution function, from ``points[0]`` to ``points[-1]``.
+def _at(function: Callable[[arb], arb], point: fmpq) -> arb:
+    return function(arb(point))
 
-    ``NumericIntegral(density, variable, *points)``; the inner points are the modes, and play no part in equality.
+
+class NumericIntegral(Constant):
+    """The integral of a density that has no distribution function.
+
+    ``NumericIntegral(density, variable, *points)`` runs from the first point to the last. Those
+    between are the modes, and play no part in equality.
     """
 
     __slots__ = ()
 
-    def _hashable_content(self) -> tuple[Any, ...]:
+    def _hashable_content(self) -> tuple[object, ...]:
         return *self.parts[:3], self.parts[-1]
 
     @property
@@ -228,7 +248,7 @@ class NumericIntegral(Constant):
         density, variable, *points = self.parts
         return sympy.Integral(density, (variable, points[0], points[-1]))
 
-    def doit(self, **hints: Any) -> Expr:
+    def doit(self, **hints: object) -> Expr:
         """Return SymPy's integrals, cut at the modes, which its quadrature could miss."""
         density, variable, *points = self.parts
         return sympy.Add(*(sympy.Integral(density, (variable, *ends)) for ends in pairwise(points)))

@@ -15,7 +15,7 @@ SHALLOW = 3  # within this many deviations of the origin, a difference of tails 
 
 
 def wedge(h: arb, low: arb, high: arb) -> arb:
-    """Enclose T(h, high) - T(h, low) for low < high, with no cancellation. Either may be infinite."""
+    """Enclose T(h, high) - T(h, low) with no cancellation; low < high may be infinite."""
     if not h.is_finite() or low.is_nan() or high.is_nan():
         return NAN
     if h.is_zero():

@@ -1,8 +1,8 @@
-"""Exact reals that carry a ball now and give a formula later, and the one place where signs are decided.
+"""Exact reals that carry a ball now and give a formula later, and the one place that decides signs.
 
-A ``Value`` is a flint fraction or a ``Quantity``. A quantity remembers the operation that made it, so
-it can be enclosed again at any precision, or written out in SymPy. One that holds symbols has a NaN
-ball, and its sign is put to the ``ORACLE`` of the current case split.
+A ``Value`` is a flint fraction or a ``Quantity``. A quantity remembers the operation that made it,
+so it can be enclosed again at any precision, or written out in SymPy. One that holds symbols has a
+NaN ball, and its sign is put to the ``ORACLE`` of the current case split.
 """
 
 import math
@@ -107,7 +107,7 @@ def rough_ball(value: Value) -> arb:
 
 
 def size_bound(value: Value, bits: int) -> arb:
-    """Return an upper bound on |value| that is within about 2**-bits of it, even if the value cancels."""
+    """Return an upper bound on |value|, within about 2**-bits of it even if the value cancels."""
     with precision(bits + 64):
         return abs(to_ball(value) if rough_ball(value).contains(0) else rough_ball(value)).upper()
 
@@ -311,7 +311,7 @@ def lambert_w(value: Value, branch: int) -> Value:
 
 
 def guarded(value: Value) -> Value:
-    """Return the same value, with a formula that keeps its digits under ``N`` even if it cancels."""
+    """Return the same value, with a formula that keeps its digits even if it cancels."""
     return Quantity(_GUARD, (value,), value.ball) if type(value) is Quantity else value
 
 

@@ -5,11 +5,11 @@ Functions are looked up in the table ``FUNCTIONS``. Any other node must be ``Enc
 
 import operator
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache, reduce
+from functools import cache, lru_cache, partial, reduce
 
 import sympy
 from flint import arb, arb_series, ctx, fmpq, fmpz_poly
-from sympy import Expr, Symbol
+from sympy import Expr, S, Symbol
 
 from ..errors import InvalidInput
 from .balls import NAN
@@ -17,6 +17,7 @@ from .functions import FUNCTIONS, SpecialFunction
 from .series import Ball, divide, integer_power, log_sum_exp, power, square_root, value_of
 
 Compiled = Callable[[Sequence[Ball]], Ball]
+Call = tuple[Callable[..., Ball], Sequence[Expr]]
 
 CONSTANTS = {
     sympy.pi: arb.pi,
@@ -47,6 +48,16 @@ class Enclosable:
 def enclose(constant: Expr) -> arb:
     """Return a ball that holds a real constant, at the working precision; NaN if it cannot."""
     return _compile(constant, ())(())
+
+
+def can_enclose(constant: Expr) -> bool:
+    """Whether every function in a constant has a form on balls. An ``Integral`` has none."""
+    return all(
+        not part.args
+        or part.func in FUNCTIONS
+        or isinstance(part, Enclosable | sympy.Add | sympy.Mul | sympy.Pow)
+        for part in sympy.preorder_traversal(constant)
+    )
 
 
 def ball_function(expr: Expr, variables: Sequence[Symbol]) -> Callable[..., Ball]:
@@ -92,47 +103,19 @@ def _node(expr: Expr, variables: tuple[Symbol, ...]) -> Compiled:
             return lambda values: function(left(values), right(values))
         return lambda values: function(*[part(values) for part in parts])
 
-    if expr.is_Mul and (
-        below := [f.base for f in expr.args if f.is_Pow and f.exp is sympy.S.NegativeOne]
-    ):
-        above = [f for f in expr.args if not (f.is_Pow and f.exp is sympy.S.NegativeOne)]
-        return apply(divide, *(sympy.Mul(*side, evaluate=False) for side in (above, below)))
-    if (
-        expr.is_Add
-        and len(expr.args) == 2
-        and expr.args[0] == 1
-        and isinstance(-expr.args[1], sympy.exp)
-    ):
-        return apply(lambda z: -z.expm1() if type(z) is arb else 1 - z.exp(), (-expr.args[1]).exp)
+    if special_case := _tighter_form(expr, variables):
+        function, arguments = special_case
+        return apply(function, *arguments)
     if expr.is_Add or expr.is_Mul:
         join = operator.add if expr.is_Add else operator.mul
-        return apply(
-            join if len(expr.args) == 2 else lambda *parts: reduce(join, parts), *expr.args
-        )
+        if len(expr.args) == 2:
+            return apply(join, *expr.args)
+        return apply(lambda *parts: reduce(join, parts), *expr.args)
     if expr.is_Pow:
         base, exponent = expr.args
         if exponent.is_Integer:
-            return apply(lambda z, n=int(exponent): integer_power(z, n), base)
-        return (
-            apply(square_root, base) if exponent is sympy.S.Half else apply(power, base, exponent)
-        )
-    if variables and isinstance(expr, sympy.log):
-        inner = expr.args[0]
-        entry = FUNCTIONS.get(inner.func)
-        if entry and entry.log_ball and not _has_varying_parameter(entry, inner, variables):
-            return apply(entry.log_ball, *inner.args)
-        if (
-            inner.is_Add
-            and inner.has(sympy.exp)
-            and all(logs := [_log_of(term) for term in inner.args])
-        ):
-            return apply(lambda *parts: log_sum_exp(parts), *(log for (log,) in logs))
-    if (
-        not variables
-        and isinstance(expr, sympy.log)
-        and sympy.S.One in sympy.Add.make_args(expr.args[0])
-    ):
-        return apply(arb.log1p, expr.args[0] - 1)
+            return apply(partial(integer_power, n=int(exponent)), base)
+        return apply(square_root, base) if exponent is S.Half else apply(power, base, exponent)
     if isinstance(expr, sympy.CRootOf):
         return lambda _: _polynomial_root(expr)
     if entry := FUNCTIONS.get(expr.func):
@@ -148,12 +131,42 @@ def _node(expr: Expr, variables: tuple[Symbol, ...]) -> Compiled:
     )
 
 
-def _log_of(term: Expr) -> tuple[Expr, ...]:
-    """Return (log(term),) for a positive constant times an exponential, and () for anything else."""
+def _tighter_form(expr: Expr, variables: Sequence[Symbol]) -> Call | None:
+    """Return a function and its arguments that enclose an expression better than its parts do."""
+    if expr.is_Mul:
+        below, above = sympy.sift(expr.args, lambda f: f.is_Pow and f.exp == -1, binary=True)
+        sides = above, [factor.base for factor in below]
+        return (divide, [sympy.Mul(*side, evaluate=False) for side in sides]) if below else None
+    if expr.is_Add and len(expr.args) == 2 and expr.args[0] == 1:
+        coefficient, rest = expr.args[1].as_coeff_Mul()
+        if coefficient == -1 and isinstance(rest, sympy.exp):
+            return _one_less_exp, [rest.exp]
+    return _tighter_logarithm(expr.args[0], variables) if isinstance(expr, sympy.log) else None
+
+
+def _one_less_exp(z: Ball) -> Ball:
+    return -z.expm1() if isinstance(z, arb) else 1 - z.exp()
+
+
+def _tighter_logarithm(inner: Expr, variables: Sequence[Symbol]) -> Call | None:
+    if not variables:
+        return (arb.log1p, [inner - 1]) if S.One in sympy.Add.make_args(inner) else None
+    entry = FUNCTIONS.get(inner.func)
+    if entry and entry.log_ball and not _has_varying_parameter(entry, inner, variables):
+        return entry.log_ball, inner.args
+    if inner.is_Add and inner.has(sympy.exp):
+        logs = [_log_of(term) for term in inner.args]
+        if None not in logs:
+            return lambda *parts: log_sum_exp(parts), logs
+    return None
+
+
+def _log_of(term: Expr) -> Expr | None:
+    """Return the logarithm of a positive constant times an exponential; None for anything else."""
     constant, rest = term.as_independent(*term.free_symbols, as_Add=False)
     if constant.is_positive and (rest == 1 or isinstance(rest, sympy.exp)):
-        return (sympy.log(constant) + (0 if rest == 1 else rest.exp),)
-    return ()
+        return sympy.log(constant) + (0 if rest == 1 else rest.exp)
+    return None
 
 
 def _has_varying_parameter(entry: SpecialFunction, call: Expr, variables: Sequence[Symbol]) -> bool:

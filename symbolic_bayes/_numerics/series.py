@@ -62,7 +62,7 @@ def power(base: Ball, exponent: Ball) -> Ball:
 
 
 def falling_sum(ratio: Callable[[int], arb], limit: arb) -> arb:
-    """Return 1 + r(0) + r(0)*r(1) + ..., for ratios in (0, 1) that tend monotonically to ``limit``."""
+    """Return 1 + r(0) + r(0)*r(1) + ..., for monotone ratios in (0, 1) with that limit."""
     total, term, small, k = arb(0), arb(1), arb(2) ** -ctx.prec, 0
     while term.mid() > small:
         total, term, k = total + term, term * ratio(k), k + 1
@@ -91,7 +91,7 @@ def log_sum_exp(logs: Sequence[Ball]) -> Ball:
 
 
 def bessel(name: str, order: arb, z: Ball) -> Ball:
-    """Return a Bessel function; its derivatives are sums of nearby orders (DLMF 10.6.7, 10.29.5)."""
+    """Return a Bessel function; its derivatives sum nearby orders (DLMF 10.6.7, 10.29.5)."""
     if type(z) is arb:
         if name == "bessel_i" and z > 0 and (order >= 0 or order.is_integer()):
             return at_ends(
@@ -108,7 +108,10 @@ def bessel(name: str, order: arb, z: Ball) -> Ball:
 
 
 def log_bessel(name: str, order: arb, z: Ball) -> Ball:
-    """Return log I or log K, tight on wide balls: its slope r solves r' = 1 + (order/z)**2 - r/z - r**2."""
+    """Return log I or log K, tight on wide balls.
+
+    Its slope r solves r' = 1 + (order/z)**2 - r/z - r**2.
+    """
     centre, growth = value_of(z), 1 if name == "bessel_i" else -1
     if type(z) is arb or not (centre > 1 + growth and order >= 0):
         return bessel(name, order, z).log()

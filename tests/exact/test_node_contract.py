@@ -191,6 +191,7 @@ def test_limit_at_infinity(node):
         (BetaI(2, 3, x) / x**2, 0, 6),
         ((Phi(x / 2) - Rational(1, 2)) / x, 0, 1 / sympy.sqrt(8 * sympy.pi)),
         (LambertW(3 * x) / x, 0, 3),
+        ((Phi(-x - sympy.exp(-x)) / Phi(-x) - 1) * sympy.exp(x) / x, oo, -1),
     ],
 )
 def test_rates(expr, point, limit):

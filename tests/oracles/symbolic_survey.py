@@ -1,4 +1,4 @@
-"""Random problems with symbols, and a check of their formulas against the same problems with numbers."""
+"""Check formulas in symbols against numbers, on random problems."""
 
 import contextlib
 import itertools

@@ -171,7 +171,7 @@ def _one_formula(question: Expr, above: Any, below: Any) -> Any:
 
 @lru_cache(maxsize=4096)
 def _condition(question: Expr, signs: Signs) -> Any:
-    """Write a sign as a comparison, with the negative terms moved across unless there are functions."""
+    """Write a sign as a comparison; negative terms move across, unless there are functions."""
     constant, rest = tidy(question).as_coeff_Add()
     if rest.could_extract_minus_sign():
         constant, rest, signs = -constant, -rest, frozenset(-side for side in signs)
