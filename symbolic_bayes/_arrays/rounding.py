@@ -12,7 +12,7 @@ from sympy import Basic, Expr, Rational
 from .._exact.special import Phi
 from .functions import Array, Operation, is_in_numpy
 from .logarithms import LogAbs, LogIfPositive, LogPower, LogProduct, LogSum, scaled_terms
-from .tape import Compiled, Step, Tape
+from .tape import Step
 from .values import COMPARISONS, Values
 
 UNIT_ROUNDOFF = 2.0**-53
@@ -177,17 +177,3 @@ _RULES: dict[type, Callable[..., Bounded]] = {
     LogSum: _log_sum,
     LogIfPositive: _log_if_positive,
 }
-
-
-EPSILON = UNIT_ROUNDOFF
-
-
-class Evaluator:
-    """Evaluates expressions at given values of their symbols."""
-
-    def __init__(self, values: dict[Expr, Array]) -> None:
-        self.values = values
-
-    def __call__(self, expr: Expr) -> Bounded:
-        function = Compiled(Tape(expr, list(self.values)), Rounding())
-        return function([Bounded.of_decimals(array) for array in self.values.values()])

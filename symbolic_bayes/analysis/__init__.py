@@ -1,5 +1,6 @@
-"""The error over a grid of parameter values."""
+"""The questions that come after the Bayes error."""
 
+from .design import solve_for
 from .sweeps import sweep
 
-__all__ = ["sweep"]
+__all__ = ["solve_for", "sweep"]

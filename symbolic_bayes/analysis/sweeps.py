@@ -1,138 +1,190 @@
-"""Sweep a grid: by the formula where doubles can be trusted with it, and otherwise point by point."""
+"""Sweep a grid: by the formula where doubles can be trusted with it, and else point by point."""
 
-import contextlib
 import math
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
+from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Literal
 
 import numpy as np
+import sympy
 from numpy.typing import NDArray
 from sympy import Symbol
 
 from .._arrays.compiler import ArrayFunction
-from .._exact.cases.splitting import constraints_of
+from .._inputs.named import match_names, read_vector, vector_names
 from .._inputs.numbers import exact
-from ..errors import InvalidInput, NoClosedForm
+from .._inputs.tables.cells import as_array
+from .._inputs.types import Named
+from .._numerics.progress import Progress
+from .._solvers.cases import constraints_of
+from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..problem import Problem
+from .criteria import Criterion, read_criterion
 
 MAX_POINTS = 10**8
-CHUNK = 1 << 14
-TOLERANCE = 1e-12  # relative; a point whose bound is wider is solved exactly
+CHUNK = 1 << 14  # points evaluated at a time, so that their arrays stay in the cache
+TOLERANCE = 1e-12  # relative; a point whose rounding bound is wider is solved exactly
 FEW = 100  # points, too few to pay for a formula
+MAX_BATCH, LEAST_BATCHES = 64, 256  # sent to an executor: enough of them to keep it busy
+
+Doubles = NDArray[np.float64]
+Axis = NDArray[np.generic]  # of numbers, or of text and exact values as objects
 
 
 def sweep(
-    problem: Problem, values: Mapping[Any, Any], executor: Executor | None = None
-) -> NDArray[np.float64]:
-    """Return the error for every combination of values, with one axis for each symbol, in the order given.
+    problem: Problem,
+    values: Named[object],
+    executor: Executor | None = None,
+    *,
+    of: Literal["error", "risk"] = "error",
+) -> Doubles:
+    """Return the error, or the risk, for every combination of values of a problem's symbols.
 
-    Points that need solving one by one go to ``executor``, if there is one.
+    Parameters
+    ----------
+    problem : Problem
+        A problem with symbols.
+    values : mapping
+        A list of values for each symbol, which may be given by name.
+    executor : Executor, optional
+        A pool of threads or processes, for the points that must be solved one by one.
+    of : {"error", "risk"}, default "error"
+        What to sweep.
 
+    Returns
+    -------
+    ndarray
+        One axis for each symbol, in the order of ``values``.
+
+    Warns
+    -----
+    UserWarning
+        If some points have no digits and were simulated. It gives their number and their largest
+        standard error.
+
+    Examples
+    --------
     >>> import symbolic_bayes as sb
-    >>> sweep(sb.Problem(["Normal(0, 1)", "Normal(m, 1)"]), {"m": [0, 2]}).round(4)
+    >>> sb.sweep(sb.Problem(["Normal(0, 1)", "Normal(m, 1)"]), {"m": [0, 2]}).round(4)
     array([0.5   , 0.1587])
     """
     if not isinstance(problem, Problem) or not problem.parameters:
         raise InvalidInput("sweep takes a Problem with symbols; with none, use its error_value")
-    if executor is not None and not hasattr(executor, "map"):
+    if executor is not None and not callable(getattr(executor, "map", None)):
         raise InvalidInput(
             f"executor must be a pool such as ProcessPoolExecutor(), not {executor!r}"
         )
-    symbols, axes = _axes(problem, values)
+    criterion = read_criterion(of)
+    symbols, axes = _read_axes(problem, values)
     shape = tuple(map(len, axes))
-    errors = np.full(math.prod(shape), np.nan)
-    if len(errors) > FEW:
-        with contextlib.suppress(NoClosedForm), np.errstate(all="ignore"):
-            _by_formula(problem, symbols, axes, errors)
-    left = np.flatnonzero(np.isnan(errors))
-    points = [
-        [axis[k] for axis, k in zip(axes, place)] for place in zip(*np.unravel_index(left, shape))
-    ]
-    errors[left] = _one_by_one(problem, symbols, points, executor)
-    return errors.reshape(shape)
+    found = np.full(math.prod(shape), np.nan)
+    if len(found) > FEW:
+        with suppress(NoClosedForm, Undecided):
+            found = _by_formula(problem, criterion, symbols, axes)
+    left = np.flatnonzero(np.isnan(found))
+    columns = [axis[indices] for axis, indices in zip(axes, np.unravel_index(left, shape))]
+    points = [dict(zip(symbols, row)) for row in zip(*columns)]
+    found[left], standard_errors = _one_by_one(problem, criterion, points, executor)
+    if standard_errors.any():
+        warnings.warn(
+            f"{np.count_nonzero(standard_errors)} of the {len(found)} values of the {criterion} "
+            f"are estimates by simulation, with standard errors up to {standard_errors.max():.1g}",
+            stacklevel=2,
+        )
+    return found.reshape(shape)
 
 
-def _axes(problem: Problem, values: Mapping[Any, Any]) -> tuple[list[Symbol], list[Any]]:
-    known = {symbol.name: symbol for symbol in problem.parameters}
-    names = [getattr(key, "name", key) for key in values] if isinstance(values, Mapping) else []
-    if not names or sorted(map(str, names)) != sorted(known):
+def _read_axes(problem: Problem, values: object) -> tuple[list[Symbol], list[Axis]]:
+    parameters = problem.parameters
+    keys = list(values if isinstance(values, Mapping) else vector_names(values) or ())
+    order = match_names(parameters, keys)
+    if order is None:
         raise InvalidInput(
-            f"sweep needs a mapping with values for each of {sorted(known)}, not for {names}"
+            f"sweep needs a mapping with values for each of {list(parameters)}, not for {keys}"
         )
-    if any(isinstance(axis, range) and axis[MAX_POINTS:] for axis in values.values()):
-        raise InvalidInput(
-            f"a sweep takes at most {MAX_POINTS} combinations in all; take longer steps"
-        )
-    try:
-        axes = [
-            np.atleast_1d(list(axis) if isinstance(axis, Iterator) else axis)
-            for axis in values.values()
-        ]
-    except ValueError:
-        raise InvalidInput("give each symbol a flat list of values") from None
-    axes = [
-        axis.astype(str).astype(float) if axis.dtype in (np.float16, np.float32) else axis
-        for axis in axes
-    ]
-    if any(axis.ndim != 1 for axis in axes) or math.prod(map(len, axes)) > MAX_POINTS:
-        raise InvalidInput(
-            f"give each symbol a flat list of values, with at most {MAX_POINTS} combinations in all"
-        )
-    return [known[name] for name in names], [
-        axis.tolist() if axis.dtype.kind not in "iuf" else axis for axis in axes
-    ]
+    axes = list(map(_read_axis, read_vector(values, keys, "the values")))
+    if math.prod(map(len, axes)) > MAX_POINTS:
+        raise _too_many()
+    return [parameters[index] for index in order], axes
+
+
+def _read_axis(given: object) -> Axis:
+    if isinstance(given, range) and given[MAX_POINTS:]:
+        raise _too_many()
+    axis = np.atleast_1d(as_array(list(given) if isinstance(given, Iterator) else given))
+    if axis.ndim != 1:
+        raise InvalidInput("give each symbol a flat list of values")
+    if axis.dtype in (np.float16, np.float32):  # each means its own shortest decimal
+        return axis.astype(str).astype(float)
+    return axis if axis.dtype.kind in "iuf" else axis.astype(object)
+
+
+def _too_many() -> InvalidInput:
+    return InvalidInput(f"a sweep takes at most {MAX_POINTS} combinations; take longer steps")
 
 
 def _by_formula(
-    problem: Problem, symbols: Sequence[Symbol], axes: Sequence[Any], errors: NDArray[np.float64]
-) -> None:
-    """Fill in the points that are plainly admissible and that doubles get right."""
-    doubles = [
-        np.array([float(exact(v)) for v in axis]) if isinstance(axis, list) else axis * 1.0
-        for axis in axes
-    ]
-    for symbol, axis, rounded in zip(
-        symbols, axes, doubles
-    ):  # what the constraints below cannot see
-        whole = symbol.is_integer or getattr(problem.classes[0], "discrete", False)
-        for k in {rounded.argmin(), rounded.argmax(), *([np.argmax(rounded % 1)] if whole else [])}:
-            problem.subs({symbol: axis[k]})
-    formula, constraints = problem.error, constraints_of(problem.classes, problem.spec.priors)
-    function = ArrayFunction(formula, symbols)
-    margins = [ArrayFunction(expr, symbols) for expr, _ in constraints]
-    for start in range(0, len(errors), CHUNK):
-        places = np.unravel_index(
-            np.arange(start, min(start + CHUNK, len(errors))), tuple(map(len, axes))
-        )
-        rows = [axis[k] for axis, k in zip(doubles, places)]
-        value, radius = function.bounded(rows)
-        trusted = radius <= TOLERANCE * value
-        for margin in margins:
-            room, rounding = margin.bounded(rows)
-            trusted = trusted & (room > rounding)
-        errors[start : start + CHUNK] = np.where(trusted, value, np.nan)
+    problem: Problem, criterion: Criterion, symbols: Sequence[Symbol], axes: Sequence[Axis]
+) -> Doubles:
+    """Return the points that are plainly admissible and that doubles get right; NaN elsewhere."""
+    doubles = list(map(_in_doubles, axes))
+    for symbol, axis, rounded in zip(symbols, axes, doubles):
+        # A symbol's own assumptions, and the need for a count to be whole, are not constraints.
+        for index in {rounded.argmin(), rounded.argmax(), np.argmax(rounded % 1)}:
+            problem.subs({symbol: axis[index]})
+    formula = ArrayFunction(criterion.formula(problem), symbols)
+    admissible = ArrayFunction(_strictly_admissible(problem), symbols)
+    shape = tuple(map(len, axes))
+    found = np.empty(math.prod(shape))
+    for start in range(0, len(found), CHUNK):
+        chunk = np.arange(start, min(start + CHUNK, len(found)))
+        rows = [axis[indices] for axis, indices in zip(doubles, np.unravel_index(chunk, shape))]
+        value, radius = formula.bounded(rows)
+        is_trusted = (radius <= TOLERANCE * abs(value)) & (admissible.bounded(rows).value == 1)
+        found[chunk] = np.where(is_trusted, value, np.nan)
+    return found
+
+
+def _in_doubles(axis: Axis) -> Doubles:
+    if axis.dtype != object:
+        return axis.astype(float)
+    numbers = [exact(value, "a value to sweep") for value in axis]
+    if not all(number.is_number for number in numbers):
+        raise InvalidInput(f"the values to sweep must be numbers, not {list(axis)!r:.60}")
+    return np.array(numbers, float)
+
+
+def _strictly_admissible(problem: Problem) -> sympy.logic.boolalg.Boolean:
+    """Return the condition that the parameters are valid, and keep the assumptions."""
+    constraints = constraints_of(problem.classes, problem.spec.priors)
+    inside = [sympy.Gt(expr, 0, evaluate=False) for expr, _ in constraints]
+    known = set(problem.parameters)
+    assumed = [relation for relation in problem.assumptions if relation.free_symbols <= known]
+    return sympy.And(*inside, *assumed)
 
 
 def _solve(
-    problem: Problem, symbols: Sequence[Symbol], points: Sequence[Sequence[Any]]
-) -> list[float]:
-    return [float(problem.subs(dict(zip(symbols, point))).error_value()) for point in points]
+    problem: Problem, criterion: Criterion, points: Sequence[Mapping[Symbol, object]]
+) -> list[tuple[float, float]]:
+    return [criterion.value_or_estimate(problem.subs(point)) for point in points]
 
 
 def _one_by_one(
-    problem: Problem, symbols: Sequence[Symbol], points: list[Any], executor: Executor | None
-) -> list[float]:
-    from tqdm import tqdm
-
-    size = min(64, len(points) // 256 + 1)
+    problem: Problem,
+    criterion: Criterion,
+    points: Sequence[Mapping[Symbol, object]],
+    executor: Executor | None,
+) -> Doubles:
+    """Return a row of values and a row of their standard errors."""
+    size = min(MAX_BATCH, len(points) // LEAST_BATCHES + 1)
     batches = [points[start : start + size] for start in range(0, len(points), size)]
-    found: list[float] = []
-    with tqdm(total=len(points), delay=2, desc="sweep", leave=False) as bar:
-        for errors in (executor.map if executor else map)(
-            partial(_solve, problem, symbols), batches
-        ):
-            found += errors
-            bar.update(len(errors))
-    return found
+    run = map if executor is None else executor.map
+    found: list[tuple[float, float]] = []
+    with Progress("sweep", len(points)) as bar:
+        for results in run(partial(_solve, problem, criterion), batches):
+            found += results
+            bar.advance(len(results))
+    return np.reshape(found, (-1, 2)).T

@@ -4,6 +4,7 @@ import multiprocessing
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import numpy as np
+import pandas as pd
 import pytest
 from distributed import Client
 from scipy import stats
@@ -102,3 +103,35 @@ def test_other_things_than_problems_and_pools():
 def test_refusals(values):
     with pytest.raises(sb.InvalidInput):
         sb.sweep(sb.Problem(["Normal(0, 1)", "Normal(a, b)"]), values)
+
+
+@pytest.mark.parametrize("count", [3, 30])
+def test_the_risk(count):
+    means = np.linspace(0.5, 4, count)
+    cut = means / 2 - np.log(5) / means
+    problem = sb.Problem(["Normal(0, 1)", "Normal(m, 1)"], loss=[[0, 1], [5, 0]])
+    expected = (stats.norm.sf(cut) + 5 * stats.norm.cdf(cut - means)) / 2
+    assert sb.sweep(problem, {"m": means}, of="risk") == pytest.approx(expected, rel=1e-12)
+
+
+@pytest.mark.parametrize(("of", "factor"), [("error", 1), ("risk", 3)])
+def test_a_problem_without_digits_is_estimated_and_says_so(of, factor):
+    classes = [sb.Independent([sb.Logistic(shift, 1)] * 4) for shift in (0, "m")]
+    problem = sb.Problem(classes, loss=[[0, 3], [3, 0]])
+    points = np.random.default_rng(0).logistic(size=(200_000, 4))
+    ratio = (stats.logistic.logpdf(points, 1) - stats.logistic.logpdf(points)).sum(axis=1)
+    with pytest.warns(UserWarning, match="estimates by simulation"):
+        (found,) = sb.sweep(problem, {"m": [1]}, of=of)
+    assert found / factor == pytest.approx(np.mean(ratio > 0), abs=5e-3)
+
+
+def test_values_that_break_an_assumption_are_refused():
+    problem = sb.Problem(["Normal(a, 1)", "Normal(b, 1)"], assume="a < b")
+    with pytest.raises(sb.InvalidInput, match="assumption"):
+        sb.sweep(problem, {"a": range(5), "b": range(3, 8)})
+
+
+def test_axes_follow_the_names_and_not_their_order():
+    problem = sb.Problem(["Normal(0, b)", "Normal(a, b)"])
+    errors = sb.sweep(problem, pd.Series({"b": [1, 2], "a": [4]}))
+    assert errors == pytest.approx(stats.norm.sf([[2], [1]]))
