@@ -18,6 +18,7 @@ from .._exact.functions import FUNCTIONS, SpecialFunction
 from .._exact.special import Phi
 from .._exact.stand_ins import Power
 from .._numerics import enclose, precision
+from .._roots.kde.nodes import KernelSum
 from .functions import Array
 from .tape import placeholders
 
@@ -164,6 +165,8 @@ def signed_log(expr: Expr) -> SignedLog:
     """Return the logarithm of the absolute value of a formula, and its sign."""
     if expr.is_number:
         return _of_constant(expr)
+    if isinstance(expr, KernelSum):
+        return SignedLog(expr.logarithm())
     if has_stable_log(expr):
         if FUNCTIONS[expr.func].log_array is None:
             return SignedLog(expanded_log(expr.func, expr.args))
@@ -205,7 +208,7 @@ def without_cancelling_ones(total: Add) -> Expr:
 
 
 def _may_overflow(part: Expr) -> bool:
-    return part.is_Piecewise or has_stable_log(part)
+    return isinstance(part, sympy.Piecewise | KernelSum) or has_stable_log(part)
 
 
 def _of_constant(constant: Expr) -> SignedLog:

@@ -1,204 +1,228 @@
-"""Print closed forms so that they keep their digits next to a degenerate value, such as two equal variances.
+"""Print closed forms so that they keep their digits next to a degenerate value.
 
-The textbook root of a quadratic loses every digit there, and so do s**2 - 1, log(a/b) and
-log(gamma(a)/gamma(b)). Each is written in a form whose differences are exact in doubles.
+The textbook root of a quadratic loses every digit near two equal variances, and so do s**2 - 1,
+log(a/b) and log(gamma(a)/gamma(b)). Exported code cannot fall back on more precision, so each is
+written in a form whose differences are exact in doubles.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import ast
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import zip_longest
-from typing import Any
 
 import sympy
 from sympy import Add, Expr, Mul, S, Symbol
 
-from .doubles import Doubles
-from .logarithms import is_exponential
+from .._exact.forms import Exp
+from . import syntax
+from .logarithms import is_exponential, log_size
+from .printer import CodePrinter, branch_of
 
-LARGEST_FACTORED = 120  # operations
+LARGEST_FACTORED = 120  # operations; factoring a longer formula takes seconds
+MAX_EXPANDED_POWER = 8
+MAX_LOG_MULTIPLE = 4  # k*log(a) joins other logarithms as a**k, if that cannot overflow
+MAX_EXACT_GAMMA = 20  # gamma of a larger anchor would be too large a factor
+SHORTEST_NAMED = 6  # nodes; a shorter part is easier to read in place
 
 
-def _in_symbols(expr: Expr, method: Any) -> Expr:
-    """Apply a method for rational functions, with every other part standing as a symbol of its own."""
+class StablePrinter(CodePrinter):
+    """``anchors`` are the values of parameters at which the cases change."""
+
+    def __init__(self, plain: CodePrinter, anchors: Mapping[Symbol, Expr]) -> None:
+        super().__init__(plain.parameters, plain.variables)
+        self.anchors = anchors
+        self._parts: dict[str, tuple[str, ast.expr]] | None = None  # while parts are being named
+
+    def returning(self, formulas: Sequence[Expr]) -> syntax.Block:
+        """Return statements that work out the shared parts of some formulas, and return those."""
+        self._parts = {}
+        result = self(formulas)
+        parts, self._parts = self._parts, None
+        return [*(syntax.assign(name, part) for name, part in parts.values()), ast.Return(result)]
+
+    def _named(self, part: ast.expr) -> ast.expr:
+        if self._parts is None or syntax.size(part) < SHORTEST_NAMED:
+            return part
+        name, _ = self._parts.setdefault(ast.dump(part), (f"part{len(self._parts) + 1}", part))
+        return ast.Name(name)
+
+    def _print_Add(self, expr: Expr) -> ast.expr:
+        logs, others = sympy.sift(expr.args, _is_small_multiple_of_log, binary=True)
+        if len(logs) > 1 and not Add(*logs).is_number:
+            powers = (log.args[0] ** count for count, log in (t.as_coeff_Mul() for t in logs))
+            return self._print(Add(*others, sympy.log(Mul(*powers), evaluate=False)))
+        roots, others = sympy.sift(expr.args, _has_root, binary=True)
+        if len(roots) == 1:  # a + b = (a**2 - b**2)/(a - b), when their signs differ
+            rest, root = Add(*others), roots[0]
+            squares = self._named(self._product(_factors(rest**2 - root**2)))
+            first = self._named(self._print(rest))
+            return syntax.call("stable_sum", first, self._print(root), squares)
+        factors = _factors(expr)
+        if len(factors) == 1 and not factors[0].is_Add:
+            return self._print(factors[0])
+        varying = [factor for factor in factors if not factor.is_number]
+        if len(varying) == 1 and varying[0].is_Add:  # irreducible, so it stays as it was written
+            content, primitive = expr.primitive()
+            return self._times(content, self._polynomial(primitive.args))
+        return self._product(factors)
+
+    def _times(self, factor: Expr, code: ast.expr) -> ast.expr:
+        return code if factor == 1 else ast.BinOp(self._print(factor), ast.Mult(), code)
+
+    def _polynomial(self, terms: Sequence[Expr]) -> ast.expr:
+        numbers, others = sympy.sift(terms, lambda term: term.is_number, binary=True)
+        slope, rest = others[0].as_coeff_Mul()
+        if len(others) == 1 and abs(slope) != 1:  # 10*s - 1 must be 0 at s = 0.1
+            return self._times(slope, self._sum([rest, Add(*numbers) / slope]))
+        monomials = [term for term in terms if term.is_polynomial()]
+        if len(monomials) < 2 or all(term.as_coeff_Mul()[1].is_Atom for term in monomials):
+            return super()._print_Add(Add(*terms))
+        rows = list(map(_repeated_factors, others))
+        if numbers:
+            rows.append([Add(*numbers)])
+        width = max(map(len, rows))
+        padded = [factor for row in rows for factor in row + [S.One] * (width - len(row))]
+        factors = list(map(self._print, padded))
+        return self._named(syntax.call("sum_of_products", factors, len(rows), width))
+
+    def _split(self, product: Expr) -> tuple[Expr, list[ast.expr]]:
+        """Return the moderate factor of a product, and terms of the logarithm of the others."""
+        large, moderate = sympy.sift(Mul.make_args(product), is_exponential, binary=True)
+        exponent = S.Zero
+        above: list[Expr] = []  # the arguments of the gamma functions in the numerator
+        below: list[Expr] = []
+        for base, power in (factor.as_base_exp() for factor in large):
+            if isinstance(base, sympy.gamma) and power.is_Integer:
+                (above if power > 0 else below).extend(base.args * abs(power))
+            elif isinstance(base, sympy.beta) and abs(power) == 1:
+                (above if power > 0 else below).extend(base.args)
+                (below if power > 0 else above).append(Add(*base.args))
+            elif base is S.Exp1:
+                exponent += power
+            else:
+                exponent += power * sympy.log(base, evaluate=False)
+        terms = [] if exponent == 0 else [self._print(exponent)]
+        for top, bottom in self._paired(above, below):
+            if top is None:  # a lone one is measured from its value at the anchor
+                top = self._anchored(bottom)
+                moderate.append(1 / sympy.gamma(top))
+            elif bottom is None:
+                bottom = self._anchored(top)
+                moderate.append(sympy.gamma(bottom))
+            if top != bottom:
+                terms.append(self._call("log_gamma_ratio", top, bottom, top - bottom))
+        return Mul(*moderate), terms
+
+    def _anchored(self, argument: Expr) -> Expr:
+        anchor = S(argument.xreplace(self.anchors))
+        return anchor if anchor.is_Rational and 0 < anchor <= MAX_EXACT_GAMMA else S.One
+
+    def _paired(
+        self, tops: list[Expr], bottoms: list[Expr]
+    ) -> Iterator[tuple[Expr | None, Expr | None]]:
+        """Pair arguments of gamma: first those that are equal, then those equal at an anchor."""
+        singles = [{symbol: value} for symbol, value in self.anchors.items()]
+        for values in [{}, *singles, self.anchors]:
+            for top in list(tops):
+                twins = [bottom for bottom in bottoms if (top - bottom).xreplace(values) == 0]
+                if twins:
+                    tops.remove(top)
+                    bottoms.remove(twins[0])
+                    yield top, twins[0]
+        yield from zip_longest(tops, bottoms)
+
+    def _print_log(self, expr: Expr) -> ast.expr:
+        argument = expr.args[0]
+        is_split = argument.is_Pow or isinstance(argument, sympy.gamma | sympy.beta)
+        if isinstance(argument, Exp | sympy.exp):
+            return self._print(argument.args[0])
+        if is_exponential(argument) and not is_split:
+            return self._print(log_size(argument))
+        rest, terms = self._split(argument)
+        if rest != 1:
+            terms.append(self._log_of_moderate(rest))
+        return self._named(_total(terms))
+
+    def _log_of_moderate(self, argument: Expr) -> ast.expr:
+        if argument.is_number:
+            return self._print(sympy.log(argument))
+        top, bottom = _as_rational_function(argument, sympy.together).as_numer_denom()
+        has_exact_gap = not ((top - bottom).has(sympy.log) or _has_root(top) or _has_root(bottom))
+        if has_exact_gap and not (bottom == 1 and top.is_Symbol):
+            return self._call("log_ratio", top, bottom, top - bottom)
+        return self._call("ln", argument)
+
+    def _print_Mul(self, expr: Expr) -> ast.expr:
+        if not any(map(is_exponential, Mul.make_args(expr))):
+            return super()._print_Mul(expr)
+        rest, terms = self._split(expr)
+        exponential = syntax.call("exponential", _total(terms))
+        return self._times(rest, exponential)
+
+    def _print_Pow(self, expr: Expr) -> ast.expr:
+        return self._print_Mul(expr) if is_exponential(expr) else super()._print_Pow(expr)
+
+    def _power(self, base: Expr, exponent: Expr) -> ast.expr:
+        code = super()._power(base, exponent)
+        return self._named(code) if exponent == S.Half else code
+
+    def _print_LambertW(self, expr: Expr) -> ast.expr:
+        rest, terms = self._split(expr.args[0])
+        factor, exponent = self._named(self._print(rest)), self._named(_total(terms))
+        return syntax.call("lambert_w", factor, exponent, float(branch_of(expr)))
+
+    def _print_Relational(self, relation: sympy.Rel) -> ast.expr:
+        if not (relation.lhs.is_Symbol and relation.rhs.is_Atom):
+            relation = relation.func(relation.lhs - relation.rhs, S.Zero, evaluate=False)
+        return super()._print_Relational(relation)
+
+
+def _total(terms: Sequence[ast.expr]) -> ast.expr:
+    return syntax.chain(ast.Add(), terms) if terms else syntax.operand(0.0)
+
+
+def _as_rational_function(expr: Expr, method: Callable[[Expr], Expr]) -> Expr:
+    """Apply a method for rational functions, with every other part standing as a symbol."""
     stand_ins: dict[Expr, Symbol] = {}
 
     def masked(part: Expr) -> Expr:
         if part.is_Rational or part.is_Symbol:
             return part
-        if (
-            part.is_Add
-            or part.is_Mul
-            or (part.is_Pow and part.exp.is_Integer and abs(part.exp) < 9)
-        ):
+        if part.is_Add or part.is_Mul or _is_small_power(part):
             return part.func(*map(masked, part.args))
         return stand_ins.setdefault(part, Symbol(f" {len(stand_ins)}"))
 
-    if sympy.count_ops(inner := masked(expr)) > LARGEST_FACTORED:
+    inner = masked(expr)
+    if sympy.count_ops(inner) > LARGEST_FACTORED:
         return expr
-    found, parts = method(inner), {symbol: part for part, symbol in stand_ins.items()}
-    return Mul(*(factor.xreplace(parts) for factor in Mul.make_args(found)), evaluate=False)
+    parts = {symbol: part for part, symbol in stand_ins.items()}
+    factors = [factor.xreplace(parts) for factor in Mul.make_args(method(inner))]
+    return Mul(*factors, evaluate=False)
 
 
 def _factors(expr: Expr) -> list[Expr]:
-    return [
-        part
-        for factor in Mul.make_args(_in_symbols(expr, sympy.factor))
-        for part in Mul.make_args(factor)
-    ]
+    factored = _as_rational_function(expr, sympy.factor)
+    return [part for factor in Mul.make_args(factored) for part in Mul.make_args(factor)]
+
+
+def _is_small_power(expr: Expr) -> bool:
+    return bool(expr.is_Pow and expr.exp.is_Integer and abs(expr.exp) <= MAX_EXPANDED_POWER)
 
 
 def _has_root(term: Expr) -> bool:
     return any(f.is_Pow and f.exp == S.Half and not f.is_number for f in Mul.make_args(term))
 
 
-def _is_small_log(term: Expr) -> bool:
+def _is_small_multiple_of_log(term: Expr) -> bool:
     count, rest = term.as_coeff_Mul()
-    return isinstance(rest, sympy.log) and count.is_Integer and abs(count.p) < 5
+    return isinstance(rest, sympy.log) and count.is_Integer and abs(count.p) <= MAX_LOG_MULTIPLE
 
 
-def _repeated(term: Expr) -> list[Expr]:
+def _repeated_factors(term: Expr) -> list[Expr]:
     """Return the factors of a term, with x**2 as x and x."""
     found = []
     for factor in Mul.make_args(term):
-        whole = factor.is_Pow and factor.exp.is_Integer and 0 < factor.exp < 9
-        found += [factor.base] * factor.exp if whole else [factor]
-    return found
-
-
-class Careful(Doubles):
-    """``anchors`` are values of parameters at which the cases change. ``steps`` gathers named parts."""
-
-    def __init__(self, code: Doubles, anchors: Mapping[Symbol, Expr]) -> None:
-        super().__init__(code.parameters, code.variables)
-        self.anchors = anchors
-        self.steps: dict[str, str] | None = None
-
-    def stepwise(self, formulas: Sequence[Expr]) -> list[str]:
-        """Return statements that work out the shared parts of some formulas, and return the formulas."""
-        self.steps = {}
-        result = self(formulas)
-        steps, self.steps = self.steps, None
-        return [*(f"{name} = {text}" for text, name in steps.items()), f"return {result}"]
-
-    def _named(self, text: str) -> str:
-        if self.steps is None or len(text) < 20:
-            return text
-        return self.steps.setdefault(text, f"part{len(self.steps) + 1}")
-
-    def _print_Add(self, expr: Expr) -> str:
-        logs, others = sympy.sift(expr.args, _is_small_log, binary=True)
-        if len(logs) > 1 and not Add(*logs).is_number:
-            powers = (
-                rest.args[0] ** count for count, rest in (term.as_coeff_Mul() for term in logs)
-            )
-            return self._print(Add(*others, sympy.log(Mul(*powers), evaluate=False)))
-        roots, others = sympy.sift(expr.args, _has_root, binary=True)
-        if len(roots) == 1:
-            rest, root = Add(*others), roots[0]
-            squares = self._product_of(_factors(rest**2 - root**2))
-            return f"stable_sum({self._named(self._print(rest))}, {self._print(root)}, {self._named(squares)})"
-        factors = _factors(expr)
-        if len(factors) == 1 and not factors[0].is_Add:
-            return self._print(factors[0])
-        sums = [factor for factor in factors if not factor.is_number]
-        if len(sums) == 1 and sums[0].is_Add:  # it has no factors, so it stays as it was written
-            content, primitive = expr.primitive()
-            text = self._polynomial(primitive.args)
-            return text if content == 1 else f"({self._print(content)} * {text})"
-        return self._product_of(factors)
-
-    def _product_of(self, factors: Iterable[Expr]) -> str:
-        numbers, others = sympy.sift(factors, lambda factor: factor.is_number, binary=True)
-        return self._product(Mul(*numbers), others)
-
-    def _polynomial(self, terms: Sequence[Expr]) -> str:
-        numbers, others = sympy.sift(terms, lambda term: term.is_number, binary=True)
-        slope, rest = others[0].as_coeff_Mul()
-        if len(others) == 1 and abs(slope) != 1:  # 10*s - 1 must be 0 at s = 0.1
-            return f"({self._print(slope)} * {self._sum([rest, Add(*numbers) / slope])})"
-        plain = [term for term in terms if term.is_polynomial()]
-        if len(plain) < 2 or all(term.as_coeff_Mul()[1].is_Atom for term in plain):
-            return super()._print_Add(Add(*terms))
-        rows = [*map(_repeated, others), *[[Add(*numbers)]] * bool(numbers)]
-        width = max(map(len, rows))
-        padded = [factor for row in rows for factor in [*row, *[S.One] * (width - len(row))]]
-        return self._named(
-            f"sum_of_products({self._print(sympy.Tuple(*padded))}, {len(rows)}, {width})"
-        )
-
-    def _split(self, product: Expr) -> tuple[Expr, list[str]]:
-        """Return the moderate factor of a product, and terms that add up to the logarithm of the others."""
-        large, rest = sympy.sift(Mul.make_args(product), is_exponential, binary=True)
-        exponent = S.Zero
-        gammas: dict[bool, list[Expr]] = {True: [], False: []}  # above the line, and below it
-        for base, power in (factor.as_base_exp() for factor in large):
-            if isinstance(base, sympy.gamma) and power.is_Integer:
-                gammas[bool(power > 0)] += base.args * abs(power)
-            elif isinstance(base, sympy.beta) and abs(power) == 1:
-                gammas[power == 1] += base.args
-                gammas[power != 1].append(Add(*base.args))
-            else:
-                exponent += power * (1 if base is S.Exp1 else sympy.log(base, evaluate=False))
-        ratios = []
-        for top, bottom in self._paired(gammas[True], gammas[False]):
-            if top is None or bottom is None:  # a lone one is measured from its value at the anchor
-                anchor = S((top or bottom).xreplace(self.anchors))
-                anchor = anchor if anchor.is_Rational and 0 < anchor <= 20 else S.One
-                rest.append(sympy.gamma(anchor) ** (1 if bottom is None else -1))
-                top, bottom = top or anchor, bottom or anchor
-            ratios += [self._call("log_gamma_ratio", top, bottom, top - bottom)] * (top != bottom)
-        return Mul(*rest), [self._print(exponent)] * (exponent != 0) + ratios
-
-    def _paired(self, tops: list[Expr], bottoms: list[Expr]) -> Iterator[tuple[Any, Any]]:
-        """Pair arguments of the gamma function, first those that are equal, then those equal at an anchor."""
-        for values in [
-            {},
-            *({symbol: value} for symbol, value in self.anchors.items()),
-            self.anchors,
-        ]:
-            for top in tops[:]:
-                if twins := [bottom for bottom in bottoms if (top - bottom).xreplace(values) == 0]:
-                    tops.remove(top)
-                    bottoms.remove(twins[0])
-                    yield top, twins[0]
-        yield from zip_longest(tops, bottoms)
-
-    def _print_log(self, expr: Expr) -> str:
-        argument = expr.args[0]
-        if is_exponential(argument) and not (
-            argument.is_Pow or isinstance(argument, sympy.gamma | sympy.beta)
-        ):
-            return super()._print_Function(expr)
-        rest, terms = self._split(argument)
-        top, bottom = _in_symbols(rest, sympy.together).as_numer_denom()
-        if rest.is_number or (bottom == 1 and top.is_Symbol):
-            terms += [
-                self._call("ln", rest) if rest.free_symbols else self._print(sympy.log(rest))
-            ] * (rest != 1)
-        elif (top - bottom).has(sympy.log) or _has_root(top) or _has_root(bottom):
-            terms.append(self._call("ln", rest))
+        if _is_small_power(factor) and factor.exp > 0:
+            found += [factor.base] * factor.exp
         else:
-            terms.append(self._call("log_ratio", top, bottom, top - bottom))
-        return self._named(f"({' + '.join(terms) or 0.0})")
-
-    def _print_Mul(self, expr: Expr) -> str:
-        if not any(is_exponential(factor) for factor in Mul.make_args(expr)):
-            return super()._print_Mul(expr)
-        rest, terms = self._split(expr)
-        return f"({'' if rest == 1 else self._print(rest) + ' * '}exponential({' + '.join(terms) or 0.0}))"
-
-    def _print_Pow(self, expr: Expr, rational: bool = False) -> str:
-        return self._print_Mul(expr) if is_exponential(expr) else super()._print_Pow(expr)
-
-    def _power(self, base: Expr, exponent: Expr) -> str:
-        text = super()._power(base, exponent)
-        return self._named(text) if exponent == S.Half else text
-
-    def _print_LambertW(self, expr: Expr) -> str:
-        rest, terms = self._split(expr.args[0])
-        factor, exponent = self._named(self._print(rest)), self._named(" + ".join(terms) or "0.0")
-        return f"lambert_w({factor}, {exponent}, {float(expr.args[1]) if expr.args[1:] else 0.0})"
-
-    def _print_Relational(self, relation: Any) -> str:
-        if relation.lhs.is_Symbol and relation.rhs.is_Atom:
-            return super()._print_Relational(relation)
-        return f"({self._print(relation.lhs - relation.rhs)} {relation.rel_op} 0.0)"
+            found.append(factor)
+    return found

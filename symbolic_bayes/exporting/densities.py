@@ -1,124 +1,141 @@
 """The logarithm of each prior times density, as code can work it out in doubles."""
 
 import math
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
+import numpy as np
 import sympy
-from sympy import Add, Expr, S, Symbol
+from sympy import Add, Expr, Rational, S, Symbol
+from sympy.core.symbol import Str
+from sympy.logic.boolalg import Boolean
 
+from .._arrays.values import nearest_double
 from .._exact.forms import piecewise
 from .._exact.quantities import to_expr
 from .._solvers.spec import ProblemSpec
+from ..distributions.distribution import Distribution
+from ..distributions.independent import Independent
 from ..distributions.mixtures import Mixture
-from .doubles import double
-from .logarithms import call, log_size, log_sum, unguarded
+from ..distributions.multivariate.elliptical import Elliptical
+from ..distributions.multivariate.normal import MultivariateNormal
+from . import runtime
+from .logarithms import ArrayName, Index, log_size, log_sum, runtime_call
 
-FLAT = sympy.Rational(
-    1, 10**9
-)  # how far off its flat a point of a singular class may be, as in classify
-NEAR = 1e3  # in standard deviations; means that are further apart would cancel in a linear function
-
-
-def _name(text: str) -> Expr:
-    return call("name", Symbol(text))
+OFF_SUPPORT = Rational(1, 10**9)  # relative: how far off its subspace a singular class reaches
+MAX_LINEAR_GAP = 1e3  # standard deviations; means further apart would cancel in a linear function
 
 
-def is_whole(x: Symbol) -> Any:
-    """Return the condition that a coordinate is a whole number."""
-    return sympy.Eq(x, call("floor_of", x), evaluate=False)
+def is_whole(x: Expr) -> Boolean:
+    """Return the condition that a value is a whole number."""
+    return sympy.Eq(x, runtime_call(runtime.floor_of, x), evaluate=False)
 
 
 class LogWeights:
-    """``logs`` has a formula for each class, up to a shared term. Numeric normals go in ``tables``."""
+    """``logs`` has a formula for each class, up to a shared term. Matrices go in ``tables``."""
 
     def __init__(self, spec: ProblemSpec) -> None:
         self.tables: dict[str, list[float]] = {}
         self.variables = spec.variables
-        densities = self._linear(spec.classes) or [
-            self._log(law, self.variables) for law in spec.classes
-        ]
+        densities = self._linear(spec.classes)
+        if densities is None:
+            densities = [self._log(law, self.variables) for law in spec.classes]
         priors = list(map(to_expr, spec.priors))
-        self.logs = [
-            (0 if len(set(priors)) == 1 else log_size(prior)) + log
-            if prior != 0
-            else S.NegativeInfinity
-            for prior, log in zip(priors, densities)
-        ]
+        if len(set(priors)) == 1:
+            self.logs = densities
+        else:
+            self.logs = [
+                S.NegativeInfinity if prior == 0 else log_size(prior) + density
+                for prior, density in zip(priors, densities)
+            ]
 
-    def _stored(self, table: str, numbers: Sequence[float]) -> tuple[Expr, Expr, Expr]:
+    def _stored(self, table: str, numbers: Iterable[float]) -> tuple[Expr, Expr, Expr]:
         """Add numbers to a table. Return the table, where they start, and the dimension."""
         start = len(self.tables.setdefault(table, []))
         self.tables[table] += map(float, numbers)
-        return _name(table), call("int", start), call("int", len(self.variables))
+        return ArrayName(Str(table)), Index(start), Index(len(self.variables))
 
-    def _linear(self, laws: Sequence[Any]) -> list[Expr] | None:
+    def _linear(self, laws: Sequence[Distribution]) -> list[Expr] | None:
         """With one covariance the squares cancel, and leaving them out keeps far points right."""
-        if not all(_is_numeric_normal(law) and not law.is_singular for law in laws):
+        normals = [law for law in laws if isinstance(law, MultivariateNormal)]
+        if len(normals) < len(laws) or any(law.free_symbols or law.is_singular for law in normals):
             return None
-        if not all(map(laws[0].shares_covariance, laws)):
+        first = normals[0]
+        if not all(map(first.shares_shape, normals)):
             return None
-        centre, matrix = laws[0].arrays[0], laws[0].whitening.matrix
-        gaps = [matrix @ (law.arrays[0] - centre) for law in laws]
-        if max(abs(gap).max() for gap in gaps) > NEAR:
+        centre, matrix = first.arrays[0], first.whitening.matrix
+        gaps = [matrix @ _offsets(law, centre) for law in normals]
+        if max(abs(gap - gaps[0]).max() for gap in gaps) > MAX_LINEAR_GAP:
             return None
         origin = self._stored("CENTRE", centre)[0]
         rows = ([-(gap @ gap) / 2, *(gap @ matrix)] for gap in gaps)
-        return [call("linear", _name("x"), origin, *self._stored("SLOPES", row)) for row in rows]
+        point = ArrayName(Str("x"))
+        return [
+            runtime_call(runtime.linear, point, origin, *self._stored("SLOPES", row))
+            for row in rows
+        ]
 
-    def _log(self, law: Any, point: Sequence[Symbol]) -> Expr:
+    def _log(self, law: Distribution, point: Sequence[Symbol]) -> Expr:
         if isinstance(law, Mixture):
             return log_sum(law.weights, [self._log(part, point) for part in law.components])
-        if hasattr(law, "components"):
-            logs = (self._log(part, [x]) for part, x in zip(law.components, point))
+        if isinstance(law, Independent):
+            logs, start = [], 0
+            for part in law.components:
+                logs.append(self._log(part, point[start : start + part.dimension]))
+                start += part.dimension
             return _only(Add(*logs), sympy.And(*(is_whole(point[k]) for k in law.discrete_axes)))
-        if hasattr(law, "covariance"):
-            log = self._normal(law) if _is_numeric_normal(law) else law.log_density(*point)
-            return _only(log, _on_flat(law, point)) if law.is_singular else log
-        return log_size(unguarded(law.density(*point)))
+        if isinstance(law, Elliptical):
+            log = self._elliptical(law, point)
+            return _only(log, _near_support(law, point)) if law.is_singular else log
+        return log_size(law.density(*point))
 
-    def _normal(self, law: Any) -> Expr:
-        if not law.free:
+    def _elliptical(self, law: Elliptical, point: Sequence[Symbol]) -> Expr:
+        """Return the log density of the independent coordinates."""
+        axes = law.independent_axes
+        if not axes:
             return S.Zero
+        if law.free_symbols or len(point) == 1 or tuple(point) != tuple(self.variables):
+            return log_size(law.reduced.density(*(point[k] for k in axes)))
         matrix, log_determinant, _ = law.reduced.whitening
-        places = {coordinate: k for k, coordinate in enumerate(law.free)}
-        triangle = (
-            matrix[places[i], places[j]] if i in places and j in places else 0
-            for i in range(law.dimension)
-            for j in range(i + 1)
-        )
-        constant = -(log_determinant + len(places) * math.log(2 * math.pi)) / 2
-        return call(
-            "log_normal",
-            _name("x"),
-            *self._stored("NORMALS", [constant, *law.arrays[0], *triangle]),
-        )
+        whitening = np.zeros((law.dimension, law.dimension))
+        whitening[np.ix_(axes, axes)] = matrix
+        centre = law.arrays[0]
+        numbers = [*centre, *_offsets(law, centre), *whitening[np.tril_indices(law.dimension)]]
+        table = self._stored("ELLIPSES", numbers)
+        square = runtime_call(runtime.squared_distance, ArrayName(Str("x")), *table)
+        return _log_generator(law.reduced, square) - sympy.Float(log_determinant / 2)
 
 
-def _is_numeric_normal(law: Any) -> bool:
-    return hasattr(law, "covariance") and not law.free_symbols
+def _offsets(law: Elliptical, origin: Sequence[float]) -> np.typing.NDArray[np.float64]:
+    """Return the exact location less some doubles, so that a large offset costs no digits."""
+    gaps = (to_expr(value) - Rational(start) for value, start in zip(law.mean_values, origin))
+    return np.array(list(map(nearest_double, gaps)))
 
 
-def _only(log: Expr, condition: Any) -> Expr:
+def _log_generator(law: Elliptical, square: Expr) -> Expr:
+    """Return the log density of the standard law of this family, at a squared distance."""
+    if isinstance(law, MultivariateNormal):
+        return -square / 2 - sympy.Float(law.dimension * math.log(2 * math.pi) / 2)
+    standard = law.with_parameters(np.zeros(law.dimension), np.eye(law.dimension))
+    unknown = sympy.Dummy(positive=True)
+    on_axis = [sympy.sqrt(unknown), *[S.Zero] * (law.dimension - 1)]
+    return log_size(standard.density(*on_axis)).xreplace({unknown: square})
+
+
+def _only(log: Expr, condition: Boolean) -> Expr:
     return log if condition is S.true else piecewise([(log, condition), (S.NegativeInfinity, True)])
 
 
-def _on_flat(law: Any, point: Sequence[Symbol]) -> Any:
-    """Return the equations of a singular normal's flat, each with room for rounding."""
-
-    def size(x: Symbol) -> Expr:
-        k = point.index(x)
-        reach = sympy.Abs(law.mean[k]) + sympy.Pow(law.covariance[k, k], S.Half, evaluate=False)
-        return call("fabs", x) + (sympy.Float(double(reach)) if reach.is_number else reach)
-
-    gaps = (equation.lhs - equation.rhs for equation in sympy.And.make_args(law.support(*point)))
-    return sympy.And(
-        *(
-            sympy.Le(
-                call("fabs", gap),
-                FLAT * Add(*(abs(gap.diff(x)) * size(x) for x in point)),
-                evaluate=False,
-            )
-            for gap in gaps
-        )
-    )
+def _near_support(law: Elliptical, point: Sequence[Symbol]) -> Boolean:
+    """Return the equations of a singular law's subspace, each with room for rounding."""
+    sizes = []
+    for k, x in enumerate(point):
+        reach = abs(law.location[k]) + sympy.Pow(law.shape[k, k], S.Half, evaluate=False)
+        if reach.is_number:
+            reach = sympy.Float(nearest_double(reach))
+        sizes.append(sympy.Abs(x, evaluate=False) + reach)
+    tests = []
+    for equation in sympy.And.make_args(law.affine_support(*point)):
+        gap = equation.lhs - equation.rhs
+        room = OFF_SUPPORT * Add(*(abs(gap.diff(x)) * size for x, size in zip(point, sizes)))
+        tests.append(sympy.Le(sympy.Abs(gap, evaluate=False), room, evaluate=False))
+    return sympy.And(*tests)

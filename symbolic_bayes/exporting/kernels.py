@@ -1,65 +1,90 @@
-"""The formulas of a rule fitted by kernels. Each class is written once, as a mean of shifts of one kernel."""
+"""The formulas of kernel density estimates: each class once, as a mean of shifts of one kernel."""
 
-from collections.abc import Iterator
-from fractions import Fraction
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import sympy
-from sympy import Expr, Function
+from sympy import Expr, Function, Rational
 
+from .._documents.printers import as_latex
 from .._exact.nodes import Constant
+from .._exact.quantities import to_expr
 from .._roots.kde.nodes import KernelMass
 from ..distributions.continuous import Normal
+from ..distributions.distribution import Distribution
+from ..distributions.kernel_density import KernelDensity
+from ..distributions.mixtures import Mixture
 from ..distributions.multivariate.normal import MultivariateNormal
-from .problems import BayesRule, factor_of, label_of, shortened
-from .rule import Definition, Shifts, equation
+from ..problem import Problem
+from .problems import LATEX_DIGITS, BayesRule, factor_of, label_of, with_decimals
+from .scores import Definition, MeanOfShifts, equation
 
 DIGITS = 30  # of a boundary, whose equation would hold every sample
+LEAST_KERNELS = 5  # a shorter mixture is easier to read written out
+MAX_LISTED = 16  # centres in LaTeX, as of a signal constellation; more are a sample
+
+
+class KernelEstimate(NamedTuple):
+    """A class that is the mean of one kernel, moved to each of some centres."""
+
+    kernel: Distribution
+    centres: Sequence[Sequence[Rational]]
+
+
+def as_kernel_estimate(law: Distribution) -> KernelEstimate | None:
+    """Return a class as shifts of a kernel, if it is a KDE or an even mixture of equal normals."""
+    if isinstance(law, KernelDensity):
+        centres = [[to_expr(x)] for x, count in law.kernels.exactly() for _ in range(count)]
+        return KernelEstimate(Normal(0, law.bandwidth), centres)
+    if not isinstance(law, Mixture) or law.free_symbols or law.is_singular:
+        return None
+    normals = [part for part in law.components if isinstance(part, MultivariateNormal)]
+    if len(normals) < max(len(law.components), LEAST_KERNELS) or len(set(law.weights)) > 1:
+        return None
+    if not all(map(normals[0].shares_shape, normals)):
+        return None
+    centres = [list(map(to_expr, normal.mean_values)) for normal in normals]
+    if not all(x.is_Rational for centre in centres for x in centre):
+        return None
+    return KernelEstimate(MultivariateNormal([0] * law.dimension, normals[0].covariance), centres)
 
 
 class KernelRule(BayesRule):
-    problem: Any
+    """The Bayes rule between classes that are all kernel estimates."""
 
-    def _kernel(self, law: Any) -> Any:
-        """Return the normal law whose shifts make up a class."""
-        if len(self.variables) == 1:
-            return Normal(0, law.bandwidth)
-        return MultivariateNormal(
-            [0] * len(self.variables), getattr(law, "components", [law])[0].covariance
-        )
+    def __init__(self, problem: Problem, estimates: Sequence[KernelEstimate]) -> None:
+        super().__init__(problem)
+        self.estimates = estimates
 
     def _discriminants(self, digits: int) -> Iterator[Expr]:
         for k, prior in enumerate(self.problem.priors):
             yield sympy.log(prior) + sympy.log(Function(f"density{k}")(*self.variables))
 
     def definitions(self) -> list[Definition]:
-        (values, places), point, found, names = self.problem.samples, self.variables, [], {}
-        for k, law in enumerate(self.problem.classes):
-            rows = [[Fraction(repr(x)) for x in row] for row in values[places == k].tolist()]
-            found.append(
-                Definition(f"kernel{k}", point, shortened(self._kernel(law).density(*point), 30))
-            )
-            found.append(Definition(f"density{k}", point, Shifts(f"kernel{k}", rows)))
+        point, found, names = self.variables, [], {}
+        for k, (kernel, centres) in enumerate(self.estimates):
+            formula = with_decimals(kernel.density(*point), DIGITS)
+            found.append(Definition(f"kernel{k}", point, formula))
+            found.append(Definition(f"density{k}", point, MeanOfShifts(f"kernel{k}", centres)))
             if len(point) == 1:
-                names[law.density(*point)] = Function(f"density{k}")(*point)
+                names[self.problem.classes[k].density(*point)] = Function(f"density{k}")(*point)
         for name, arguments, value in super().definitions():
-            decimals = {
-                x: x.evalf(DIGITS) for x in value.atoms(Constant, KernelMass) if x.is_number
-            }
+            assert not isinstance(value, MeanOfShifts)
+            numbers = (x for x in value.atoms(Constant, KernelMass) if x.is_number)
+            decimals = {x: x.evalf(DIGITS) for x in numbers}
             found.append(Definition(name, arguments, value.xreplace(names | decimals)))
         return found
 
     def _discriminant_lines(self) -> list[str]:
         lines = []
-        for k, (label, law) in enumerate(
-            zip(map(label_of, self.problem.labels), self.problem.classes)
-        ):
-            log = shortened(self._kernel(law).log_density(*self.variables), 6)
-            share = factor_of(
-                self.problem.priors[k] / (count := int(sum(self.problem.samples[1] == k)))
-            )
+        labels = map(label_of, self.problem.labels)
+        for label, prior, (kernel, centres) in zip(labels, self.problem.priors, self.estimates):
+            log = with_decimals(kernel.log_density(*self.variables), LATEX_DIGITS)
+            total = rf"\sum_{{j=1}}^{{{len(centres)}}} K_{{{label}}}(u - u_j)"
             lines += equation(rf"\ln K_{{{label}}}", log)
-            lines.append(
-                rf"g_{{{label}}}(u) &= {share}\sum_{{j=1}}^{{{count}}} K_{{{label}}}(u - u_j)"
-            )
-        return [*lines, r"&\quad \text{where the } u_j \text{ are the rows of the class}"]
+            lines.append(rf"g_{{{label}}}(u) &= {factor_of(prior / len(centres))}{total}")
+            if len(centres) <= MAX_LISTED:
+                for j, centre in enumerate(centres, 1):
+                    shown = as_latex(with_decimals(sympy.Tuple(*centre), LATEX_DIGITS))
+                    lines.append(rf"u_{{{j}}} &= {shown}")
+        return [*lines, r"&\quad \text{where the } u_j \text{ are the centres of the class}"]

@@ -1,8 +1,9 @@
 """Users' text in generated code: names that are legal, and comments that stay comments."""
 
+import itertools
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from sympy import Symbol
 
@@ -28,8 +29,18 @@ def _ascii(name: str) -> str:
     return "_".join(re.findall("[A-Za-z0-9]+", "".join(letters)))[:MAX_NAME]
 
 
+def _spellings(name: str) -> Iterator[str]:
+    """Yield ever less similar names in ASCII. Mathematica allows no underscore and no capital first."""
+    stem = _ascii(name) or "p"
+    joined = stem.replace("_", "")
+    prefixed = "p" + joined[:1].upper() + joined[1:]
+    yield from (stem, f"{stem}_", joined, prefixed)
+    for number in itertools.count(2):
+        yield from (f"{stem}{number}", f"{prefixed}{number}")
+
+
 def legal_names(symbols: Iterable[Symbol], is_free: Callable[[str], bool]) -> dict[Symbol, str]:
-    """Return a distinct name for each symbol: its own if that ``is_free``, and otherwise one like it.
+    """Return a distinct name for each symbol: its own if that ``is_free``, and else one like it.
 
     >>> list(legal_names(map(Symbol, ["độ dài", "μ", "mu"]), str.isascii).values())
     ['do_dai', 'mu_', 'mu']
@@ -39,13 +50,7 @@ def legal_names(symbols: Iterable[Symbol], is_free: Callable[[str], bool]) -> di
     for symbol in symbols:
         name = symbol.name
         if not is_free(name):
-            stem = _ascii(name) or "p"
-            joined = stem.replace("_", "")
-            spellings = [stem, f"{stem}_", joined, "p" + joined[:1].upper() + joined[1:]]
-            spellings += [
-                f"{part}{k}" for k in range(2, len(symbols) + 3) for part in spellings[::3]
-            ]
-            name = next(each for each in spellings if each not in taken and is_free(each))
+            name = next(each for each in _spellings(name) if each not in taken and is_free(each))
             taken.add(name)
         names[symbol] = name
     return names

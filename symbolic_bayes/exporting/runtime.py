@@ -1,6 +1,7 @@
-"""The functions that exported code calls. Each is written once, in the Python that ``translation`` reads.
+"""The functions that exported code calls, in the small Python that ``translation`` reads.
 
-A program takes those it needs. None raises or turns complex: they give inf and nan, as C does.
+A program takes those it needs, so each must spell out its own constants. None raises or turns
+complex: they give inf and nan, as C does.
 """
 
 from math import erfc, exp, expm1, fabs, floor, inf, isfinite, isnan, lgamma, log, log1p, nan, sqrt
@@ -16,6 +17,7 @@ def ln(z: float) -> float:
 
 
 def exponential(z: float) -> float:
+    """exp(z), or inf past the logarithm of the largest double."""
     if z > 709.782712893384:
         return inf
     return exp(z)
@@ -81,6 +83,16 @@ def log_sum(weights: list[float], logs: list[float], count: int) -> float:
     return top + ln(total)
 
 
+def sign_of_sum(weights: list[float], logs: list[float], count: int) -> float:
+    """The sign of the sum of weight*exp(log)."""
+    size = log_sum(weights, logs, count)
+    total = 0.0
+    for k in range(count):
+        if weights[k] != 0 and isfinite(size):
+            total += weights[k] * exponential(logs[k] - size)
+    return 0.0 if total == 0 else total / fabs(total)
+
+
 def log_gamma(z: float) -> float:
     if z <= 0 or z > 1e305:
         return inf
@@ -117,16 +129,32 @@ def log_bessel_i(order: float, z: float) -> float:
     return scale
 
 
-def log_normal(x: Point, table: list[float], start: int, size: int) -> float:
-    """A normal log density. The table has a constant, the mean, and a triangle that whitens x - mean."""
-    total = table[start]
-    place: int = start + size + 1
+def log_bessel_k(order: float, z: float) -> float:
+    """The logarithm of K(order, z), by the trapezoid rule on its integral (DLMF 10.32.9)."""
+    if not (z > 1e-300 and z < inf):
+        return -ln(z) if z >= 0 else nan
+    step = min(0.1, 0.3 / sqrt(z + fabs(order)))
+    total = log(0.5)
+    term = 0.0
+    angle = 0.0
+    while term > total - 40:
+        angle += step
+        term = log_sum([0.5, 0.5], [order * angle, -order * angle], 2)
+        term += z * expm1(angle) * expm1(-angle) / 2
+        total = log_sum([1.0, 1.0], [total, term], 2)
+    return total + log(step) - z
+
+
+def squared_distance(x: Point, table: list[float], start: int, size: int) -> float:
+    """Mahalanobis's. The table has the centre, what rounding took from it, and a whitening triangle."""
+    total = 0.0
+    place: int = start + 2 * size
     for i in range(size):
         white = 0.0
         for j in range(i + 1):
-            white += table[place + j] * (x[j] - table[start + 1 + j])
+            white += table[place + j] * (x[j] - table[start + j] - table[start + size + j])
         place += i + 1
-        total -= white * white / 2
+        total += white * white
     return total
 
 
@@ -146,7 +174,7 @@ def all_finite(x: Point, size: int) -> bool:
 
 
 def beats(ours: float, theirs: float, slack: float) -> bool:
-    """Whether one score leads by more than a share of its size. A negative slack lets a near tie pass."""
+    """Whether a score leads by more than a fraction of its size. A negative slack passes ties."""
     if isfinite(ours) and isfinite(theirs):
         return ours - theirs > slack * (1 + fabs(ours))
     return ours > theirs or (isnan(theirs) and ours > -inf) or (slack < 0 and not ours < theirs)
@@ -195,11 +223,11 @@ def cell_of(x: float, ends: list[float], count: int) -> int:
 
 
 def winner_at(
-    x: float, blur: float, ends: list[float], count: int, winners: list[int], start: int
+    x: float, rounding: float, ends: list[float], count: int, winners: list[int], start: int
 ) -> int:
     """The winner of the cell that holds x. Within rounding of an end, the earlier class wins."""
-    left: int = winners[start + cell_of(x - blur * fabs(x), ends, count)]
-    right: int = winners[start + cell_of(x + blur * fabs(x), ends, count)]
+    left: int = winners[start + cell_of(x - rounding * fabs(x), ends, count)]
+    right: int = winners[start + cell_of(x + rounding * fabs(x), ends, count)]
     return left if right < 0 or (left >= 0 and left < right) else right
 
 
@@ -245,7 +273,7 @@ def log_ratio(top: float, bottom: float, gap: float) -> float:
 
 
 def log_gamma_ratio(a: float, b: float, gap: float) -> float:
-    """The logarithm of gamma(a)/gamma(b), right even next to 1, given a - b. By Stirling's series."""
+    """The logarithm of gamma(a)/gamma(b), given a - b, by a difference of Stirling's series."""
     if not fabs(gap) < b / 2:
         return log_gamma(a) - log_gamma(b)
     total = 0.0
@@ -260,7 +288,7 @@ def log_gamma_ratio(a: float, b: float, gap: float) -> float:
 
 
 def lambert_w(factor: float, exponent: float, branch: float) -> float:
-    """The real Lambert W of factor*exp(exponent), on branch 0 or -1. That product may be past all doubles."""
+    """The real Lambert W of factor*exp(exponent), on branch 0 or -1, even past all doubles."""
     level = ln(factor) + exponent
     if branch == 0 and level < -40:
         return factor * exp(exponent)

@@ -1,9 +1,9 @@
-"""Translate a small part of Python to another language, so that each algorithm is written once.
+"""Write a syntax tree in another language, so that each algorithm is written once.
 
-A program is tables (``NAME = [numbers]``) and functions with annotated arguments: ``float``, ``int``,
-``list[float]``, ``list[int]`` or ``Point``. A body has assignments, ``if``, ``while``, ``for k in range(n)``
-and ``return``. A local is a float or a list unless annotated ``int``, and lives in the block that first
-assigns it. Comparisons are not chained. A bare string is a comment.
+The trees are a small part of Python. A function has annotated arguments: ``float``, ``int``,
+``list[float]``, ``list[int]`` or ``Point``. A body has assignments, ``if``, ``while``,
+``for k in range(n)`` and ``return``. A local is a float or a list unless annotated ``int``, and
+lives in the block that first assigns it. Comparisons are not chained. A bare string is a comment.
 """
 
 import ast
@@ -12,26 +12,53 @@ import keyword
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
+from enum import IntEnum
 from functools import cache
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from . import runtime
+from .syntax import Program, operand
 
-WIDTH = 100
-# Each operator's mark and its binding power.
-OPERATORS: dict[type, tuple[str, int]] = {
-    ast.Or: ("or", 1),
-    ast.And: ("and", 2),
-    **{ast.Lt: ("<", 4), ast.LtE: ("<=", 4), ast.Gt: (">", 4), ast.GtE: (">=", 4)},
-    **{ast.Eq: ("==", 4), ast.NotEq: ("!=", 4)},
-    **{ast.Add: ("+", 5), ast.Sub: ("-", 5), ast.Mult: ("*", 6), ast.Div: ("/", 6)},
+LONGEST_INLINE, ROW_WIDTH = 80, 90  # characters of a list on one line, and of each of its rows
+
+
+class Binding(IntEnum):
+    """How tightly an expression holds together. A looser one needs brackets inside a tighter."""
+
+    CHOICE = 0
+    OR = 1
+    AND = 2
+    NOT = 3
+    COMPARISON = 4
+    SUM = 5
+    PRODUCT = 6
+    SIGN = 7
+    ATOM = 8
+
+
+OPERATORS: dict[type, tuple[str, Binding]] = {
+    ast.Or: ("or", Binding.OR),
+    ast.And: ("and", Binding.AND),
+    ast.Lt: ("<", Binding.COMPARISON),
+    ast.LtE: ("<=", Binding.COMPARISON),
+    ast.Gt: (">", Binding.COMPARISON),
+    ast.GtE: (">=", Binding.COMPARISON),
+    ast.Eq: ("==", Binding.COMPARISON),
+    ast.NotEq: ("!=", Binding.COMPARISON),
+    ast.Add: ("+", Binding.SUM),
+    ast.Sub: ("-", Binding.SUM),
+    ast.Mult: ("*", Binding.PRODUCT),
+    ast.Div: ("/", Binding.PRODUCT),
 }
-SIGNED, ATOM = 7, 9
-LOCALS = "x logs scores costs points place row out varargin nargin nargout"
+PUBLIC = ("classify", "boundaries")
+_OUR_NAMES = (
+    "x logs scores costs points points_count place row out varargin nargin nargout range len "
+    "classify classify_point boundaries which_case THRESHOLDS WINNERS ELLIPSES CENTRE SLOPES"
+)
 
 
 @cache
-def helpers() -> dict[str, ast.FunctionDef]:
+def runtime_functions() -> dict[str, ast.FunctionDef]:
     """Return the functions of ``runtime``, by name."""
     nodes = ast.parse(inspect.getsource(runtime)).body
     return {node.name: node for node in nodes if isinstance(node, ast.FunctionDef)}
@@ -42,54 +69,51 @@ def names_in(node: ast.AST) -> set[str]:
     return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
 
 
+def _calls_in(node: ast.AST) -> set[str]:
+    called = (part.func for part in ast.walk(node) if isinstance(part, ast.Call))
+    return {function.id for function in called if isinstance(function, ast.Name)}
+
+
 def indented(lines: Sequence[str]) -> list[str]:
     """Return lines one level deeper."""
     return [textwrap.indent(line, "    ") for line in lines]
 
 
 class Language:
-    """Writes a program. A subclass gives the templates, and the parts in which its language is peculiar."""
+    """Writes a program. A subclass gives its templates, and what is peculiar to its language."""
 
     words: ClassVar[dict[str, str]]  # its own word for a function, a constant or an operator
     templates: ClassVar[dict[str, str]]
     keywords: ClassVar[str]
-    continuation = ""
+    continuation = ""  # ends a line that the next one continues
+    gap = "\n\n"  # between functions
 
-    def __init__(self, source: str) -> None:
-        nodes: list[Any] = ast.parse(source).body
-        self.tables: dict[str, Any] = {
-            ast.unparse(node.targets[0]): node.value
-            for node in nodes
-            if isinstance(node, ast.Assign)
-        }
-        self.own = {node.name: node for node in nodes if isinstance(node, ast.FunctionDef)}
+    def __init__(self, program: Program) -> None:
+        self.program = program
         self.functions: dict[str, ast.FunctionDef] = {}  # each after those that it calls
-        self.mentioned = {name for table in self.tables.values() for name in names_in(table)}
-        for node in self.own.values():
-            self._gather(node)
+        self.called: set[str] = set()
+        for function in program.functions:
+            self._gather(function)
 
     def _gather(self, function: ast.FunctionDef) -> None:
-        called = {part.func.id for part in ast.walk(function) if isinstance(part, ast.Call)}  # type: ignore[attr-defined]
-        self.mentioned |= called | names_in(function) & {"inf", "nan"}
-        for name in sorted(called):
-            if name in helpers() and name not in self.words and name not in self.functions:
-                self._gather(helpers()[name])
+        called = _calls_in(function)
+        self.called |= called
+        for name in sorted(called & runtime_functions().keys()):
+            if name not in self.words and name not in self.functions:
+                self._gather(runtime_functions()[name])
         self.functions[function.name] = function
 
     @classmethod
     @cache
     def _reserved(cls) -> set[str]:
-        spelt = re.findall(
-            r"[A-Za-z_]\w*", " ".join([*cls.words.values(), *cls.templates.values()])
-        )
-        own = f"{cls.keywords} {LOCALS} classify classify_point boundaries which_case range len"
-        return {*own.split(), *spelt, *cls.words, *vars(runtime), *keyword.kwlist}
+        own = " ".join([*cls.words.values(), *cls.templates.values(), cls.keywords, _OUR_NAMES])
+        return {*re.findall(r"[A-Za-z_]\w*", own), *cls.words, *vars(runtime), *keyword.kwlist}
 
     @classmethod
     def is_free(cls, name: str) -> bool:
         """Whether a parameter may have this name."""
-        ours = re.fullmatch(r"part\d+|points_count|THRESHOLDS|WINNERS|NORMALS|CENTRE|SLOPES", name)
-        return cls.is_name(name) and not ours and name not in cls._reserved()
+        is_ours = name in cls._reserved() or re.fullmatch(r"part\d+", name)
+        return cls.is_name(name) and not is_ours
 
     @staticmethod
     def is_name(name: str) -> bool:
@@ -99,11 +123,11 @@ class Language:
     def text(self, notes: Sequence[str]) -> str:
         """Return the whole file."""
         parts = ["\n".join(map(self.comment, notes)), *self.parts()]
-        return self.templates.get("gap", "\n\n").join(filter(None, parts)) + "\n"
+        return self.gap.join(filter(None, parts)) + "\n"
 
     def parts(self) -> list[str]:
         """Return the tables and the functions."""
-        return [*map(self.table, self.tables), *map(self.function, self.functions.values())]
+        return [*map(self.table, self.program.tables), *map(self.function, self.functions.values())]
 
     def form(self, template: str, *parts: str) -> str:
         return self.templates[template].format(*parts)
@@ -112,114 +136,129 @@ class Language:
         return self.form("comment", text).rstrip()
 
     def table(self, name: str) -> str:
-        return self.form("assign", name, self.expression(self.tables[name]))
+        return self.form("assign", name, self.expression(operand(self.program.tables[name])))
 
     def function(self, node: ast.FunctionDef) -> str:
-        head = self.form("function", node.name, ", ".join(part.arg for part in node.args.args))
-        return "\n".join(self.block(head, node.body))
+        lines = self.opening(node) + self.body(node.body)
+        return "\n".join([self.signature(node), *indented(lines), *self.ending()])
 
-    def block(self, head: str, body: Sequence[ast.stmt], closed: bool = True) -> list[str]:
-        lines = [line for node in body for line in self.statement(node)]
-        return [head, *indented(lines), *self.templates["end"].split()[:closed]]
+    def signature(self, node: ast.FunctionDef) -> str:
+        return self.form("function", node.name, ", ".join(part.arg for part in node.args.args))
 
-    def statement(self, node: Any) -> Iterator[str]:
+    def opening(self, node: ast.FunctionDef) -> list[str]:
+        """Return the lines before a function's body."""
+        return self.casts() if node.name in PUBLIC else []
+
+    def casts(self) -> list[str]:
+        """Return lines that make doubles of the parameters, which may come as integers or singles."""
+        names = self.program.parameters
+        return [self.form("assign", name, self.form("cast", name)) for name in names]
+
+    def ending(self) -> list[str]:
+        return self.templates["end"].split()
+
+    def body(self, statements: Sequence[ast.stmt]) -> list[str]:
+        return [line for node in statements for line in self.statement(node)]
+
+    def statement(self, node: ast.stmt) -> Iterator[str]:
         match node:
             case ast.Expr(ast.Constant(str(text))):
                 yield self.comment(text)
             case ast.Assign([target], value):
-                yield self.assignment(target, value, False)
-            case ast.AnnAssign():
-                yield self.assignment(node.target, node.value, True)
-            case ast.AugAssign():
-                yield self.assignment(
-                    node.target, ast.BinOp(node.target, node.op, node.value), False
-                )
-            case ast.Return():
-                yield from self.returned(node.value)
-            case ast.While():
-                yield from self.block(self.form("while", self.expression(node.test)), node.body)
-            case ast.For(ast.Name(counter), ast.Call(args=[count])):
-                head = self.form("for", counter.replace("_", "turn"), self.expression(count, 5))
-                yield from self.block(head, node.body)
-            case _:
+                yield self.assignment(target, value, is_int=False)
+            case ast.AnnAssign(target, _, ast.expr() as value):
+                yield self.assignment(target, value, is_int=True)
+            case ast.AugAssign(target, operator, value):
+                yield self.assignment(target, ast.BinOp(target, operator, value), is_int=False)
+            case ast.Return(ast.expr() as value):
+                yield from self.returned(value)
+            case ast.While(test, body):
+                yield self.form("while", self.expression(test))
+                yield from indented(self.body(body)) + self.ending()
+            case ast.For(ast.Name(counter), ast.Call(args=[count]), body):
+                counter = "turn" if counter == "_" else counter
+                yield self.form("for", counter, self.expression(count, Binding.SUM))
+                yield from indented(self.body(body)) + self.ending()
+            case ast.If():
                 yield from self._branches(node, "if")
+            case _:
+                raise NotImplementedError(ast.dump(node))
 
-    def _branches(self, node: Any, word: str) -> Iterator[str]:
-        yield from self.block(
-            self.form(word, self.expression(node.test)), node.body, not node.orelse
-        )
-        if len(node.orelse) == 1 and isinstance(node.orelse[0], ast.If):
-            yield from self._branches(node.orelse[0], "elif")
-        elif node.orelse:
-            yield from self.block(self.form("else"), node.orelse)
+    def _branches(self, node: ast.If, word: str) -> Iterator[str]:
+        yield self.form(word, self.expression(node.test))
+        yield from indented(self.body(node.body))
+        match node.orelse:
+            case []:
+                yield from self.ending()
+            case [ast.If() as further]:
+                yield from self._branches(further, "elif")
+            case otherwise:
+                yield self.form("else")
+                yield from indented(self.body(otherwise)) + self.ending()
 
-    def assignment(self, target: Any, value: Any, whole: bool) -> str:
+    def assignment(self, target: ast.expr, value: ast.expr, is_int: bool) -> str:
         return self.form("assign", self.expression(target), self.expression(value))
 
-    def returned(self, value: Any) -> Iterator[str]:
+    def returned(self, value: ast.expr) -> Iterator[str]:
         yield self.form("return", self.expression(value))
 
     def number(self, value: float) -> str:
         return repr(value)
 
     def listed(self, template: str, items: Sequence[ast.expr]) -> str:
-        """Return a list on one line if it is short, and otherwise filled into several."""
+        """Return a list on one line if it is short. Else numbers fill rows, and formulas get one each."""
         texts = [self.expression(item) for item in items]
-        if sum(len(text) + 2 for text in texts) < WIDTH - 20 or len(texts) == 1:
+        if sum(len(text) + 2 for text in texts) < LONGEST_INLINE or len(texts) == 1:
             return self.form(template, ", ".join(texts))
         rows = [texts[0]]
-        for text in texts[1:]:
-            if len(rows[-1]) + len(text) < WIDTH - 10 and " " not in text:
+        for item, text in zip(items[1:], texts[1:]):
+            is_simple = isinstance(item, ast.Constant | ast.Name | ast.UnaryOp)
+            if is_simple and len(rows[-1]) + len(text) < ROW_WIDTH:
                 rows[-1] += f", {text}"
             else:
                 rows[-1] += ","
                 rows.append(text)
         return self.form(template, f"{self.continuation}\n".join(["", *indented(rows), ""]))
 
-    def expression(self, node: Any, least: int = 0) -> str:
+    def expression(self, node: ast.expr, least: int = Binding.CHOICE) -> str:
         """Return an expression, in brackets unless it binds at least so tightly."""
-        text, power = self.bound(node)
-        return text if power >= least else f"({text})"
+        text, binding = self.with_binding(node)
+        return text if binding >= least else f"({text})"
 
-    def bound(self, node: Any) -> tuple[str, int]:
+    def with_binding(self, node: ast.expr) -> tuple[str, Binding]:
         """Return an expression and how tightly it binds."""
-        write = self.expression
+        write, atom = self.expression, Binding.ATOM
         match node:
             case ast.Constant(float(value) | int(value)):
-                return self.number(value), ATOM
-            case ast.Name():
-                return (
-                    self.words.get(node.id, node.id) if node.id in ("inf", "nan") else node.id
-                ), ATOM
-            case ast.List():
-                return self.listed("list", node.elts), ATOM
-            case ast.Subscript():
-                return self.form("item", write(node.value), write(node.slice)), ATOM
-            case ast.Call(ast.Name(name)):
-                word, parts = self.words.get(name, name), list(map(write, node.args))
-                return (word.format(*parts) if "{" in word else f"{word}({', '.join(parts)})"), ATOM
-            case ast.IfExp():
-                return self.form(
-                    "choice", write(node.test, 1), write(node.body, 1), write(node.orelse)
-                ), 0
-            case ast.UnaryOp(op=ast.Not()):
-                return self.form("not", write(node.operand, ATOM)), 3
-            case ast.UnaryOp():
-                return f"-{write(node.operand, ATOM)}", SIGNED
-            case ast.BoolOp():
-                mark, power = OPERATORS[type(node.op)]
-                return f" {self.words.get(mark, mark)} ".join(
-                    write(v, 3) for v in node.values
-                ), power
-            case ast.Compare():
-                return self._infix(node.left, node.ops[0], node.comparators[0])
-            case ast.BinOp(op=ast.Pow() | ast.FloorDiv()):
-                return self.form(
-                    type(node.op).__name__, write(node.left, ATOM), write(node.right, ATOM)
-                ), 6
-        return self._infix(node.left, node.op, node.right)
-
-    def _infix(self, left: Any, operator: Any, right: Any) -> tuple[str, int]:
-        mark, power = OPERATORS[type(operator)]
-        sides = self.expression(left, power), self.expression(right, power + 1)
-        return f" {self.words.get(mark, mark)} ".join(sides), power
+                return self.number(value), atom
+            case ast.Name("inf" | "nan" as name):
+                return self.words.get(name, name), atom
+            case ast.Name(name):
+                return name, atom
+            case ast.List(items):
+                return self.listed("list", items), atom
+            case ast.Subscript(array, index):
+                return self.form("item", write(array), write(index)), atom
+            case ast.Call(ast.Name(name), arguments):
+                word, parts = self.words.get(name, name), list(map(write, arguments))
+                return word.format(*parts) if "{" in word else f"{word}({', '.join(parts)})", atom
+            case ast.IfExp(test, chosen, otherwise):
+                parts = [write(test, Binding.OR), write(chosen, Binding.OR), write(otherwise)]
+                return self.form("choice", *parts), Binding.CHOICE
+            case ast.UnaryOp(ast.Not(), inner):
+                return self.form("not", write(inner, atom)), Binding.NOT
+            case ast.UnaryOp(_, inner):
+                return f"-{write(inner, atom)}", Binding.SIGN
+            case ast.BoolOp(connective, conditions):
+                mark, binding = OPERATORS[type(connective)]
+                parts = [write(condition, Binding.NOT) for condition in conditions]
+                return f" {self.words.get(mark, mark)} ".join(parts), binding
+            case ast.BinOp(left, ast.Pow(), right):
+                return self.form("power", write(left, atom), write(right, atom)), Binding.PRODUCT
+            case ast.BinOp(left, ast.FloorDiv(), right):
+                return self.form("quotient", write(left, atom), write(right, atom)), Binding.PRODUCT
+            case ast.BinOp(left, operator, right) | ast.Compare(left, [operator], [right]):
+                mark, binding = OPERATORS[type(operator)]
+                sides = write(left, binding), write(right, binding + 1)
+                return f" {self.words.get(mark, mark)} ".join(sides), binding
+        raise NotImplementedError(ast.dump(node))

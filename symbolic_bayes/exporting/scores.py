@@ -1,0 +1,106 @@
+"""What every result becomes before it is written out, whatever the language."""
+
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+import sympy
+from sympy import Basic, Expr, Function, Rational, Symbol
+from sympy.logic.boolalg import Boolean
+
+from .._documents.lines import filled, terms_of
+from .._documents.printers import as_latex
+from .._exact.forms import piecewise
+from .._exact.printing import latex_text
+from .._solvers.spec import REJECT
+from .names import quoted
+from .printer import CodePrinter
+from .syntax import Program, statements
+
+LINE = 48  # characters in a line of LaTeX
+TIE = 1e-14  # relative: scores this close are equal but for the rounding of a few dozen operations
+
+
+class MeanOfShifts(NamedTuple):
+    """The mean of an earlier ``function``, moved to each of some ``centres``."""
+
+    function: str
+    centres: Sequence[Sequence[Rational]]
+
+
+class Definition(NamedTuple):
+    """name(arguments) = value, exactly. It may call those before it, as ``Function(name)``."""
+
+    name: str
+    arguments: Sequence[Symbol]
+    value: Basic | MeanOfShifts
+
+
+class Maximum(Function):
+    """The largest argument, without SymPy's slow comparison of each pair."""
+
+    @classmethod
+    def eval(cls, *values: Expr) -> Expr | None:
+        return values[0] if len(values) == 1 else None
+
+
+class ScoreRule:
+    """Picks the decision with the largest of its ``scores``, and the first on a tie.
+
+    The scores are formulas in the variables and parameters. A subclass may write any of
+    ``program``, ``definitions`` and ``equations`` in a better way.
+    """
+
+    title = "A decision rule"
+    parameters: Sequence[Symbol] = ()
+
+    def __init__(
+        self, decisions: Sequence[Hashable], variables: Sequence[Symbol], scores: Sequence[Expr]
+    ) -> None:
+        self.decisions, self.variables, self.scores = decisions, variables, scores
+
+    def notes(self) -> list[str]:
+        """Return lines of comment that say what ``classify`` gives."""
+        lines = [
+            f"{self.title}, written by symbolic_bayes.",
+            "classify gives the position of the class, from 0, or -1 where there is none.",
+        ]
+        for k, label in enumerate(self.decisions):
+            if type(label) is not int or label != k:
+                lines.append(f"  {k}: {'rejection' if label is REJECT else quoted(label)}")
+        return lines
+
+    def program(self, code: CodePrinter) -> Program:
+        """Return a program that defines ``classify``."""
+        template = "scores = values\nreturn largest(scores, count, tie)"
+        values = code(self.scores)
+        return code.program(statements(template, values=values, count=len(self.scores), tie=TIE))
+
+    def definitions(self) -> list[Definition]:
+        """Return exact definitions for a computer algebra system, with ``classify`` among them."""
+        return self.scored(self.scores)
+
+    def scored(self, scores: Sequence[Expr], nowhere: Boolean = sympy.false) -> list[Definition]:
+        """Return a definition for each score, and then ``classify``."""
+        arguments = (*self.variables, *self.parameters)
+        found = [Definition(f"score{k}", arguments, score) for k, score in enumerate(scores)]
+        return [*found, self.argmax([Function(each.name)(*arguments) for each in found], nowhere)]
+
+    def argmax(self, values: Sequence[Expr], nowhere: Boolean) -> Definition:
+        """Return ``classify``: the position of the largest value, or -1 if ``nowhere`` holds."""
+        branches = [] if nowhere is sympy.false else [(-1, nowhere)]
+        for k, value in enumerate(values[:-1]):
+            branches.append((k, sympy.Ge(value, Maximum(*values[k + 1 :]), evaluate=False)))
+        branches.append((len(values) - 1, sympy.true))
+        return Definition("classify", (*self.variables, *self.parameters), piecewise(branches))
+
+    def equations(self) -> list[str]:
+        """Return the rule as lines of LaTeX for ``align*``."""
+        names = (f"s_{{{latex_text(label)}}}" for label in self.decisions)
+        lines = [line for name, score in zip(names, self.scores) for line in equation(name, score)]
+        return [*lines, r"\text{decision} &= \operatorname*{arg\,max}_i s_i"]
+
+
+def equation(name: str, value: Basic, sign: str = "=") -> list[str]:
+    """Return ``name = value`` as lines for ``align*``; a long sum is broken between its terms."""
+    first, *others = filled(terms_of(as_latex(value)), LINE)
+    return [f"{name} &{sign} {first}", *(f"&{line}" for line in others)]
