@@ -58,7 +58,7 @@ class ArrayFunction:
 
     @property
     def is_elementary(self) -> bool:
-        """Whether NumPy alone can evaluate it, so that it runs in extended precision."""
+        """Whether NumPy alone can evaluate it, so that it runs in double-doubles."""
         calls = (call for call in self.expr.atoms(sympy.Function) if call.has(*self.variables))
         return all(call.func in (sympy.Piecewise, Phi) or is_in_numpy(call.func) for call in calls)
 

@@ -19,6 +19,7 @@ UNIT_ROUNDOFF = 2.0**-53
 # The error of one call, in units of roundoff: NumPy's functions are good to an ulp or two, and
 # SciPy documents peak errors of some tens of ulps for its incomplete gamma and beta functions.
 ELEMENTARY_ERROR, SPECIAL_ERROR = 4, 64
+LEAST_DOUBLE = 2.0**-1074
 UNSURE = 0.5  # the truth of a condition that rounding leaves open, between false (0) and true (1)
 _NO_ERROR = np.float64(0)
 
@@ -68,6 +69,11 @@ def _is_decimal(operand: Expr) -> bool:
     return bool(np.isfinite(float(operand))) and Rational(repr(float(operand))) == operand
 
 
+def _rounding(value: Array) -> Array:
+    """Return the error of one rounding. Among the subnormals it no longer shrinks with the value."""
+    return UNIT_ROUNDOFF * np.abs(value) + np.where(value == 0, 0.0, LEAST_DOUBLE)
+
+
 def _sum(*terms: Bounded) -> Bounded:
     value, radius = terms[0]
     for term in terms[1:]:
@@ -79,14 +85,14 @@ def _sum(*terms: Bounded) -> Bounded:
 def _product(a: Bounded, b: Bounded) -> Bounded:
     value = a.value * b.value
     spread = np.abs(a.value) * b.radius + (np.abs(b.value) + b.radius) * a.radius
-    return Bounded(value, spread + UNIT_ROUNDOFF * np.abs(value))
+    return Bounded(value, spread + _rounding(value))
 
 
 def _function(function: Operation, error: int, *arguments: Bounded) -> Bounded:
     """Move each argument to both ends of its range, and see how far the value goes."""
     centres = [argument.value for argument in arguments]
     value = function(*centres)
-    radius = error * UNIT_ROUNDOFF * np.abs(value)
+    radius = error * _rounding(value)
     for index, (centre, spread) in enumerate(arguments):
         if np.any(spread):
             spread = spread + 2 * UNIT_ROUNDOFF * np.abs(centre)  # so that the ends do move

@@ -96,8 +96,6 @@ class Values:
     def _power(self, exponent: Expr) -> Operation:
         if exponent.is_Rational and exponent.q <= 2 and 0 < abs(exponent.p) <= MAX_REPEATED_FACTORS:
             return _small_power(exponent.p, exponent.q)
-        if not exponent.is_Integer and self.arithmetic != DOUBLES and not self.arithmetic.in_balls:
-            return lambda base, power: np.exp(np.log(base) * power)  # pow is far slower
         return operator.pow
 
 

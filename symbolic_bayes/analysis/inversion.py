@@ -8,8 +8,8 @@ from collections.abc import Callable
 import sympy
 from sympy import Expr, Symbol
 
+from .._exact.disguises import unguarded
 from .._exact.forms import Exp, power
-from .._exact.guards import unguarded
 from .._exact.special import Phi, PhiInverse
 from ..errors import NoClosedForm
 

@@ -1,4 +1,4 @@
-"""Sweep a grid: by the formula where doubles can be trusted with it, and else point by point."""
+"""Sweep a grid: by the formula if there is one, and else point by point."""
 
 import math
 import warnings
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from sympy import Symbol
 
 from .._arrays.compiler import ArrayFunction
+from .._arrays.lambdified import ArrayFormula
 from .._inputs.named import match_names, read_vector, vector_names
 from .._inputs.numbers import exact
 from .._inputs.tables.cells import as_array
@@ -26,7 +27,6 @@ from .criteria import Criterion, read_criterion
 
 MAX_POINTS = 10**8
 CHUNK = 1 << 14  # points evaluated at a time, so that their arrays stay in the cache
-TOLERANCE = 1e-12  # relative; a point whose rounding bound is wider is solved exactly
 FEW = 100  # points, too few to pay for a formula
 MAX_BATCH, LEAST_BATCHES = 64, 256  # sent to an executor: enough of them to keep it busy
 
@@ -129,22 +129,21 @@ def _too_many() -> InvalidInput:
 def _by_formula(
     problem: Problem, criterion: Criterion, symbols: Sequence[Symbol], axes: Sequence[Axis]
 ) -> Doubles:
-    """Return the points that are plainly admissible and that doubles get right; NaN elsewhere."""
+    """Return the formula at the points that are plainly admissible, and NaN elsewhere."""
     doubles = list(map(_in_doubles, axes))
     for symbol, axis, rounded in zip(symbols, axes, doubles):
         # A symbol's own assumptions, and the need for a count to be whole, are not constraints.
         for index in {rounded.argmin(), rounded.argmax(), np.argmax(rounded % 1)}:
             problem.subs({symbol: axis[index]})
-    formula = ArrayFunction(criterion.formula(problem), symbols)
+    formula = ArrayFormula(criterion.formula(problem), symbols)
     admissible = ArrayFunction(_strictly_admissible(problem), symbols)
     shape = tuple(map(len, axes))
-    found = np.empty(math.prod(shape))
+    found = np.full(math.prod(shape), np.nan)
     for start in range(0, len(found), CHUNK):
         chunk = np.arange(start, min(start + CHUNK, len(found)))
         rows = [axis[indices] for axis, indices in zip(doubles, np.unravel_index(chunk, shape))]
-        value, radius = formula.bounded(rows)
-        is_trusted = (radius <= TOLERANCE * abs(value)) & (admissible.bounded(rows).value == 1)
-        found[chunk] = np.where(is_trusted, value, np.nan)
+        is_admissible = admissible.bounded(rows).value == 1
+        found[chunk[is_admissible]] = formula(*(row[is_admissible] for row in rows))
     return found
 
 

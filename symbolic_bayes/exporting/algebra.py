@@ -12,8 +12,8 @@ from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
 from .._documents.printers import one_line
+from .._exact.disguises import unguarded
 from .._exact.functions import FUNCTIONS, SpecialFunction
-from .._exact.guards import unguarded
 from .._exact.nodes import Literal, NumericIntegral, Root
 from .._exact.owen import OwenT
 from .._exact.special import BetaI, GammaP, GammaQ, Phi

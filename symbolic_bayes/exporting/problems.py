@@ -10,6 +10,7 @@ from sympy.logic.boolalg import Boolean
 
 from .._documents import readable
 from .._documents.printers import as_latex
+from .._documents.summary import has_short_formula
 from .._exact.forms import height, piecewise
 from .._exact.nodes import Constant, Literal, Root
 from .._exact.printing import latex_text
@@ -132,7 +133,7 @@ class BayesRule(ScoreRule):
             if self.is_on_line:
                 return formula()
             if problem.solution.is_quick:
-                if problem.solution.has_short_formula:
+                if has_short_formula(self.spec, problem.solution):
                     value = formula()
                     if not value.atoms(Constant) and readable(value):
                         return value
