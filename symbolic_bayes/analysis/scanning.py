@@ -102,32 +102,29 @@ def scan(curve: Curve, low: float, high: float) -> None:
         if math.isfinite(point) and low <= point <= high:
             curve.sample(point)
     samples = curve.within(low, high)
-    if len(samples) > 1:
-        _approach(curve, low, samples[0], samples[1])
-        _approach(curve, high, samples[-1], samples[-2])
+    if samples:
+        _approach(curve, low, *samples[0])
+        _approach(curve, high, *samples[-1])
     samples = curve.within(low, high)
     for (left, before), (_, gap), (right, after) in zip(samples, samples[1:], samples[2:]):
         if gap != 0 and min(before / gap, after / gap) > 1 + NEAR:
             _explore_turn(curve, left, right, math.copysign(1, gap))
 
 
-def _approach(
-    curve: Curve, end: float, outer: tuple[float, float], inner: tuple[float, float]
-) -> None:
-    """Stride towards an open end, for as long as the gap is not moving away from 0."""
-    (point, gap), last_gap = outer, inner[1]
+def _approach(curve: Curve, end: float, point: float, gap: float) -> None:
+    """Stride from a sample towards an open end, until the gap crosses 0 or moves away from it."""
     for stride in STRIDES:
-        if point == end or gap * last_gap <= 0 or abs(gap) > abs(last_gap) * (1 + NEAR):
+        if point == end:
             return
         if math.isinf(end):
             point += math.copysign(max(1, abs(point)) * (stride - 1), end)
         else:
             point = end + (point - end) / stride
         last_gap, gap = gap, curve.sample(point)
-        if math.isnan(gap):
-            return
         if gap == 0 and not curve.is_whole:  # the target is the limit, and is not reached
             del curve.samples[point]
+        if not (gap * last_gap > 0 and abs(gap) <= abs(last_gap) * (1 + NEAR)):
+            return
 
 
 def _explore_turn(curve: Curve, low: float, high: float, side: float) -> None:

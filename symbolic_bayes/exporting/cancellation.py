@@ -13,6 +13,7 @@ import sympy
 from sympy import Add, Expr, Mul, S, Symbol
 
 from .._exact.forms import Exp
+from .._exact.tidying import masked, unmasked
 from . import syntax
 from .logarithms import is_exponential, log_size
 from .printer import CodePrinter, branch_of
@@ -182,20 +183,11 @@ def _total(terms: Sequence[ast.expr]) -> ast.expr:
 
 def _as_rational_function(expr: Expr, method: Callable[[Expr], Expr]) -> Expr:
     """Apply a method for rational functions, with every other part standing as a symbol."""
-    stand_ins: dict[Expr, Symbol] = {}
-
-    def masked(part: Expr) -> Expr:
-        if part.is_Rational or part.is_Symbol:
-            return part
-        if part.is_Add or part.is_Mul or _is_small_power(part):
-            return part.func(*map(masked, part.args))
-        return stand_ins.setdefault(part, Symbol(f" {len(stand_ins)}"))
-
-    inner = masked(expr)
+    masks: dict[Expr, Expr] = {}
+    inner = masked(expr, masks)
     if sympy.count_ops(inner) > LARGEST_FACTORED:
         return expr
-    parts = {symbol: part for part, symbol in stand_ins.items()}
-    factors = [factor.xreplace(parts) for factor in Mul.make_args(method(inner))]
+    factors = [unmasked(factor, masks) for factor in Mul.make_args(method(inner))]
     return Mul(*factors, evaluate=False)
 
 
