@@ -7,27 +7,38 @@ import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import sympy
+from sympy import Expr
 
 import symbolic_bayes as sb
 
+from ._solvers.line.solution import Case
+from ._solvers.reporting import reported_error
+from ._solvers.solution import DEFAULT_DIGITS
+
 EXAMPLE = 'symbolic-bayes "Normal(0,1)" "Normal(2,1.5)" --priors 0.3 0.7'
+CLASSES_FIRST = f"write the classes first, as in {EXAMPLE}"
 LANGUAGES = "python, c, octave, r, maple, mathematica or latex"
+HANDOUTS = "text", "markdown", "latex"
+BAD_INPUT, UNSOLVED = 2, 1  # exit statuses
+Json = dict[str, object]
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        late = "CLASS" in message or "--explain: invalid" in message
-        self.fail(2, f"{message}; write the classes first, as in {EXAMPLE}" if late else message)
+        self.fail(BAD_INPUT, message)
 
     def fail(self, status: int, message: str) -> NoReturn:
-        """Exit with one line, which names no cure that only Python has."""
-        line = " ".join(message.split()).replace("normalize=True", "--normalize")
-        self.exit(
-            status, f"{self.prog}: {re.sub(r'(; give them)? with Problem.subs.*', '', line)}\n"
-        )
+        """Exit with one line."""
+        self.exit(status, f"{self.prog}: {' '.join(message.split())}\n")
+
+
+def _handout(word: str) -> str:
+    if word not in HANDOUTS:
+        raise argparse.ArgumentTypeError(f"choose one of {', '.join(HANDOUTS)}; {CLASSES_FIRST}")
+    return word
 
 
 def _parser() -> _Parser:
@@ -37,147 +48,203 @@ def _parser() -> _Parser:
         epilog=f"example: {EXAMPLE}",
     )
     add = parser.add_argument
-    add(
-        "classes",
-        nargs="+",
-        metavar="CLASS",
-        help='a family such as "Gamma(2,1)", or a density in x',
-    )
-    add(
-        "--priors",
-        nargs="+",
-        metavar="Q",
-        help="one a class, such as 0.3, 1/3 or q; equal by default",
-    )
+    add("classes", nargs="*", metavar="CLASS", help='such as "Gamma(2,1)", or a density in x')
+    add("--priors", nargs="+", metavar="Q", help="such as 0.3, 1/3 or q; equal by default")
     add("--labels", nargs="+", metavar="NAME", help="one a class; 0, 1, ... by default")
-    add(
-        "--loss",
-        nargs="+",
-        metavar="ROW",
-        help="for each true class, the cost of each decision: 0,1 5,0",
-    )
+    add("--loss", nargs="+", metavar="ROW", help="a row for each true class, such as 0,1 5,0")
     add("--reject", metavar="COST", help="the cost of naming no class")
-    add(
-        "--normalize",
-        action="store_true",
-        help="rescale priors and formulas that do not add up to 1",
-    )
+    add("--assume", nargs="+", metavar="RELATION", help='what holds of the symbols: "a < b"')
+    add("--subs", nargs="+", metavar="NAME=VALUE", help="values for symbols")
+    add("--normalize", action="store_true", help="rescale what does not add up to 1")
     add("--digits", type=int, metavar="N", help="give the boundaries and the error to N digits")
-    add(
-        "--plot",
-        type=Path,
-        metavar="FILE",
-        help="also draw the problem in a .png, .pdf or .svg file",
-    )
+    add("--plot", type=Path, metavar="FILE", help="also draw it, as .png, .pdf or .svg")
     instead = parser.add_mutually_exclusive_group().add_argument
-    forms = ["text", "markdown", "latex"]
-    instead("--explain", nargs="?", const="text", choices=forms, help="print the derivation")
+    instead(
+        "--explain",
+        nargs="?",
+        const="text",
+        type=_handout,
+        metavar="|".join(HANDOUTS),
+        help="print the derivation",
+    )
     instead("--export", metavar="LANGUAGE", help=f"print the rule in {LANGUAGES}")
     instead("--json", action="store_true", help="print the results as JSON")
+    instead("--maple", metavar="FILE", help="run a Maple worksheet; - is the standard input")
     return parser
 
 
 def _items(words: Sequence[str]) -> list[str]:
-    """Split words at the commas, semicolons and spaces between numbers, so that "0.3,0.7" is two."""
+    """Split words at commas, semicolons and spaces between numbers, so that "0.3,0.7" is two."""
     text = re.sub(r"[\[\]]", "", ",".join(words))
     return [item for item in re.split(r"[,;](?![^(]*\))|(?<=\d) +(?=[\d.])", text) if item.strip()]
 
 
-def _problem(options: argparse.Namespace) -> sb.Problem:
-    count = len(options.classes)
-    given = options.labels and (
-        options.labels if len(options.labels) == count else _items(options.labels)
-    )
-    labels = [label.strip() for label in given] if given else range(count)
+def _labels(words: Sequence[str] | None, count: int) -> Sequence[str | int]:
+    if words is None:
+        return range(count)
+    labels = [label.strip() for label in (words if len(words) == count else _items(words))]
     if len(labels) != count or len(set(labels)) != count:
         raise sb.InvalidInput(f"--labels needs {count} different names, one for each class")
-    costs = _items(options.loss or [])
-    return sb.Problem(
-        dict(zip(labels, options.classes)),
+    return labels
+
+
+def _values(words: Sequence[str]) -> list[tuple[str, str]]:
+    pairs = [item.partition("=") for item in _items(words)]
+    if not all(sign for _, sign, _ in pairs):
+        raise sb.InvalidInput("--subs takes names with their values, such as m=2 s=1.5")
+    return [(name.strip(), value) for name, _, value in pairs]
+
+
+def _problem(options: argparse.Namespace, normalize: bool) -> sb.Problem:
+    count, costs = len(options.classes), _items(options.loss or [])
+    problem = sb.Problem(
+        dict(zip(_labels(options.labels, count), options.classes)),
         options.priors and _items(options.priors),
         loss=[costs[start : start + count] for start in range(0, len(costs), count)] or None,
         reject=options.reject,
-        normalize=options.normalize,
+        assume=options.assume,
+        normalize=normalize,
     )
+    return problem.subs(_values(options.subs)) if options.subs else problem
 
 
-def _number(exact: sympy.Expr, digits: int) -> dict[str, str]:
-    """A decimal is text too, since a JSON number would lose its digits and its smallest exponents."""
-    return {"exact": str(exact)} | (
-        {} if exact.free_symbols else {"decimal": str(sympy.N(exact, digits))}
-    )
-
-
-def _error(problem: sb.Problem, digits: int) -> dict[str, str]:
-    """Return the error's digits or, in several dimensions where none can be promised, its estimate."""
+def _read_problem(options: argparse.Namespace) -> sb.Problem:
+    """Build the problem. If rescaling would mend a refusal, name the option that does it."""
     try:
-        return {"decimal": str(problem.error_value(digits))}
-    except sb.Undecided:
-        if len(problem.variables) == 1:
-            raise
-        return dict(
-            zip(("estimate", "standard_error"), map("{:.4g}".format, problem.error_estimate(1e-3)))
-        )
+        return _problem(options, options.normalize)
+    except sb.InvalidInput as refusal:
+        try:
+            _problem(options, normalize=True)
+        except (sb.InvalidInput, sb.NoClosedForm, sb.Undecided):
+            raise refusal from None
+        raise sb.InvalidInput(f"{refusal} (here that is --normalize)") from None
 
 
-def _results(problem: sb.Problem, digits: int) -> dict[str, Any]:
-    def cells(case: Any) -> dict[str, Any]:
-        return {
-            "boundaries": [_number(point, digits) for point in case.boundaries],
-            "winners": case.winners,
-        }
+def _number(exact: Expr, digits: int) -> Json:
+    """A decimal is text too, as a JSON number would lose its digits and its smallest exponents."""
+    if exact.free_symbols:
+        return {"exact": str(exact)}
+    return {"exact": str(exact), "decimal": str(sympy.N(exact, digits))}
 
-    found: dict[str, Any] = {
-        name: getattr(problem, name) for name in ("labels", "priors", "variables")
-    }
+
+def _error(problem: sb.Problem, digits: int | None) -> Json:
+    """Return the error to the digits asked for. If none are, it may be an estimate."""
     if problem.parameters:
-        found["error"] = _number(problem.error, digits)
+        return {"exact": str(problem.error)}
+    if digits is not None:
+        value = problem.error_value(digits)
     else:
-        found["error"] = _error(problem, digits)
-        if "decimal" in found["error"]:
-            found["error"] = {"exact": str(problem.error)} | found["error"]
-    if "exact" in found["error"] and (problem.spec.loss or problem.spec.reject is not None):
+        reported = reported_error(problem.solution)
+        value = reported.value
+        if reported.is_estimate:
+            return {
+                "estimate": f"{float(value):.4g}",
+                "standard_error": f"{reported.standard_error:.4g}",
+            }
+    return {"exact": str(problem.error), "decimal": str(value)}
+
+
+def _cells(case: Case | sb.Problem, digits: int) -> Json:
+    boundaries = [_number(point, digits) for point in case.boundaries]
+    return {"boundaries": boundaries, "winners": case.winners}
+
+
+def _results(problem: sb.Problem, digits: int | None) -> Json:
+    error = _error(problem, digits)
+    digits = digits or DEFAULT_DIGITS
+    found: Json = {
+        "labels": problem.labels,
+        "priors": problem.priors,
+        "variables": problem.variables,
+        "error": error,
+    }
+    if "exact" in error and not problem.spec.costs.is_plain:
         found["risk"] = _number(problem.risk, digits)
+    if problem.parameters:
+        found["parameters"] = problem.parameters
     if len(problem.variables) > 1:
-        return found | {
-            "regions": {str(label): region for label, region in problem.regions.items()}
-        }
-    if not problem.parameters:
-        return found | cells(problem) | {"proved": problem.proved}
-    cases = [
-        {"condition": c.condition, **cells(c), "error": _number(c.error, digits)}
-        for c in problem.cases
-    ]
-    return found | {"parameters": problem.parameters, "cases": cases}
+        found["regions"] = {str(label): region for label, region in problem.regions.items()}
+    elif problem.parameters:
+        found["cases"] = [
+            {
+                "condition": case.condition,
+                **_cells(case, digits),
+                "error": _number(case.error, digits),
+            }
+            for case in problem.cases
+        ]
+    else:
+        found |= _cells(problem, digits) | {"proved": problem.proved}
+    return found
 
 
 def _decimals(problem: sb.Problem, digits: int) -> str:
-    lines = [f"error = {problem.error_value(digits)!s}"]
-    if len(problem.variables) == 1:
-        lines[:0] = (
-            f"boundary {k} = {sympy.N(x, digits)!s}" for k, x in enumerate(problem.boundaries, 1)
-        )
-    if problem.spec.loss or problem.spec.reject is not None:
+    error = problem.error_value(digits)
+    points = problem.boundaries if len(problem.variables) == 1 else ()
+    lines = [f"boundary {k} = {sympy.N(point, digits)!s}" for k, point in enumerate(points, 1)]
+    lines.append(f"error = {error!s}")
+    if not problem.spec.costs.is_plain:
         lines.append(f"risk = {sympy.N(problem.risk, digits)!s}")
     return "\n".join([f"To {digits} digits:", *lines])
 
 
-def _output(problem: sb.Problem, options: argparse.Namespace) -> str:
-    if options.export:
-        return sb.export(problem, options.export)
-    if options.explain:
-        lesson = sb.explain(problem)
-        return str(lesson) if options.explain == "text" else getattr(lesson, options.explain)()
-    if options.json:
-        results = _results(problem, 15 if options.digits is None else options.digits)
-        return json.dumps(results, default=str, indent=2, ensure_ascii=False)
-    if (
-        len(problem.variables) == 1
-    ):  # the table would only mention a failure, which needs an exit status
+def _table(problem: sb.Problem, digits: int | None) -> str:
+    if len(problem.variables) == 1:
+        # The table would only mention a failure, which needs an exit status.
         _ = problem.cases if problem.parameters else problem.error_value()
-    return repr(problem) + (
-        "" if options.digits is None else f"\n\n{_decimals(problem, options.digits)}"
-    )
+    return repr(problem) if digits is None else f"{problem!r}\n\n{_decimals(problem, digits)}"
+
+
+def _solve(options: argparse.Namespace) -> str:
+    problem = _read_problem(options)
+    if options.export:
+        text = sb.export(problem, options.export)
+    elif options.explain:
+        lesson = sb.explain(problem)
+        writers = {"text": lesson.__str__, "markdown": lesson.markdown, "latex": lesson.latex}
+        text = writers[options.explain]()
+    elif options.json:
+        results = _results(problem, options.digits)
+        text = json.dumps(results, default=str, indent=2, ensure_ascii=False)
+    else:
+        text = _table(problem, options.digits)
+    if options.plot:
+        from matplotlib.figure import Figure
+
+        figure = Figure((8, 4.5), layout="constrained")
+        sb.plot(problem, figure.subplots())
+        figure.savefig(options.plot, dpi=200)
+    return text
+
+
+def _worksheet(name: str) -> str:
+    """Read a file in whichever encoding Windows or anything else saved it."""
+    data = sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return data.decode("utf-16")
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", "replace")
+    if text.lstrip().startswith("<?xml"):
+        raise sb.InvalidInput(f"{name} is in Maple's own format; export it as Maple Input (.mpl)")
+    return text
+
+
+def _maple_output(value: object) -> str:
+    """Write a value as Maple would, with = for an equation."""
+    return f"{value.lhs} = {value.rhs}" if isinstance(value, sympy.Eq) else str(value)
+
+
+def _check(options: argparse.Namespace, parser: _Parser) -> None:
+    if options.maple is not None:
+        given = [name for name, value in vars(options).items() if value not in (None, False, [])]
+        if given != ["maple"]:
+            parser.error("--maple takes a file and nothing else; set Digits in the worksheet")
+    elif not options.classes:
+        parser.error(f"no CLASS is given; {CLASSES_FIRST}")
+    elif options.digits is not None and (options.export or options.explain):
+        parser.error("--digits is for the table and for --json; leave it out")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -188,27 +255,24 @@ def main(arguments: Sequence[str] | None = None) -> None:
     boundary 1 = 0.69314718055994530942
     error = 0.37500000000000000000
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a redirected Windows stream has no ≤
     parser = _parser()
     words = sys.argv[1:] if arguments is None else arguments
     # With a space in front, "-x + 1" or "-1,0" is no option to argparse.
-    options = parser.parse_args([re.sub(r"^-(?!-|h$)", " -", word) for word in words])
-    if options.digits is not None and (options.export or options.explain):
-        parser.error("--digits is for the table and for --json; leave it out")
+    options = parser.parse_args([re.sub(r"^-(?!-|h$|$)", " -", word) for word in words])
+    _check(options, parser)
     try:
-        problem = _problem(options)
-        text = _output(problem, options)
-        if options.plot:
-            from matplotlib.figure import Figure
-
-            figure = Figure((8, 4.5), layout="constrained")
-            sb.plot(problem, figure.subplots())
-            figure.savefig(options.plot, dpi=200)
+        if options.maple is None:
+            text = _solve(options)
+        else:
+            text = "\n".join(map(_maple_output, sb.run_maple(_worksheet(options.maple))))
     except (ValueError, OSError) as error:
-        parser.fail(2, str(error))
-    except (sb.NoClosedForm, sb.Undecided) as error:
-        parser.fail(1, str(error))
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(
-            encoding="utf-8"
-        )  # a redirected Windows console has no ≤ or Vietnamese
-    sys.stdout.write(text.rstrip("\n") + "\n")
+        parser.fail(BAD_INPUT, str(error))
+    except sb.NoClosedForm as error:
+        hint = " (here values are given with --subs NAME=VALUE)" if options.maple is None else ""
+        parser.fail(UNSOLVED, f"{error}{hint}")
+    except sb.Undecided as error:
+        parser.fail(UNSOLVED, str(error))
+    if text:
+        print(text.rstrip("\n"))

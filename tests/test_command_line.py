@@ -1,6 +1,8 @@
 """The symbolic-bayes command, and the examples of its page in the docs."""
 
+import io
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -16,6 +18,11 @@ from symbolic_bayes.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAIR = ["Normal(0,1)", "Normal(2,1.5)"]
+WORKSHEET = """# Võ's example, with ½ as each prior
+g1 := x -> exp(-x^2/2)/sqrt(2*Pi)/2:
+saiso([g1(x), g1(x - 2)]);
+Nhandang([g1(x), g1(x - 2), 0.5]);
+"""
 EXAMPLES = re.findall(
     r"^\$ symbolic-bayes (.*)\n((?:(?!\$ |```).*\n)*)",
     (ROOT / "docs/command-line.md").read_text("utf-8"),
@@ -26,6 +33,7 @@ EXAMPLES = re.findall(
 @pytest.fixture
 def command(capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    (tmp_path / "paper.mpl").write_text(WORKSHEET, "utf-8")
 
     def run(*arguments):
         try:
@@ -124,7 +132,11 @@ def test_it_hands_over_to_export_explain_and_plot(command, tmp_path):
         ([*PAIR, "--json", "--explain"], 2, "not allowed"),
         ([*PAIR, "--plot", "no/such/folder.png"], 2, "no/such/folder.png"),
         ([*PAIR, "--plot", "rule.doc"], 2, "png"),
-        (["Normal(m,1)", "Logistic(0,1)"], 1, "value to m"),
+        (["Normal(m,1)", "Logistic(0,1)"], 1, "--subs"),
+        (["Normal(m,1)", "Logistic(0,1)", "--subs", "m"], 2, "m=2"),
+        (["--explain", *PAIR], 2, "classes first"),
+        (["--maple", "none.mpl"], 2, "none.mpl"),
+        ([*PAIR, "--maple", "none.mpl"], 2, "nothing else"),
     ],
 )
 def test_an_error_is_one_line(arguments, status, words, command):
@@ -139,12 +151,7 @@ def test_words_may_start_with_a_minus(command):
 
 
 def test_an_error_without_digits_is_estimated(command):
-    spreads = [
-        "[[1,0,0],[0,1,0],[0,0,1]]",
-        "[[2,0,0],[0,1,0],[0,0,1]]",
-        "[[1,0,0],[0,3,0],[0,0,2]]",
-    ]
-    classes = [f"MultivariateNormal([0,0,0], {spread})" for spread in spreads]
+    classes = [f"Independent([Logistic({m},1), Laplace({m},1), Normal({m},1)])" for m in (0, 1, 3)]
     error = json.loads(command(*classes, "--json")[1])["error"]
     wanted = sb.Problem(classes).error_estimate(1e-3, seed=1).value
     assert float(error["estimate"]) == pytest.approx(wanted, abs=6e-3) and command(*classes)[0] == 0
@@ -157,3 +164,35 @@ def test_labels_may_be_one_word_and_late_classes_get_advice(capsys):
     with pytest.raises(SystemExit):
         main(["--priors", "0.3", "0.7", "Normal(0,1)", "Normal(2,1)"])
     assert "write the classes first" in capsys.readouterr().err
+
+
+def test_symbols_take_assumptions_and_values(command):
+    general = ["Normal(0,1)", "Normal(m,1.5)"]
+    assert command(*general, "--subs", "m=2") == command(*PAIR)
+    found = json.loads(command("Normal(0,1)", "Normal(m,1)", "--assume", "m > 0", "--json")[1])
+    assert [case["winners"] for case in found["cases"]] == [[0, 1]]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_worksheet_runs_in_any_encoding(encoding, command, tmp_path):
+    (tmp_path / "saved.mpl").write_text(WORKSHEET, encoding, newline="\r\n")
+    error, winner = command("--maple", "saved.mpl")[1].splitlines()
+    assert float(error) == pytest.approx(float(mpmath.ncdf(-1)), rel=1e-14)
+    assert winner.startswith("f[1] = ")
+
+
+def test_a_worksheet_from_the_standard_input_is_refused_with_its_line(command, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"1;\nplot(x);")))
+    status, out, err = command("--maple", "-")
+    assert (status, out) == (2, "")
+    assert err.startswith("symbolic-bayes: line 2: ")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("last", "status"), [("Normal(2,1.5)", 0), ("Normal(2,Φ(1)≥)", 2)])
+def test_a_narrow_encoding(last, status):
+    arguments = [sys.executable, "-c", "from symbolic_bayes.cli import main; main()", PAIR[0], last]
+    environment = {**os.environ, "PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run(arguments, capture_output=True, cwd=ROOT, env=environment)
+    assert done.returncode == status
+    assert ("≤" in done.stdout.decode("utf-8")) == (status == 0)

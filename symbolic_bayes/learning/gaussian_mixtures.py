@@ -77,16 +77,6 @@ class GaussianMixture:
         """Return Schwarz's criterion, on the scale of a log likelihood: more is better."""
         return self.log_likelihood(rows) - self.parameter_count * math.log(len(rows)) / 2
 
-    def separation(self, i: int, j: int) -> float:
-        """Return the gap between two means over the sum of the two deviations along it.
-
-        It is taken in Fisher's direction. Two equal classes show two modes once it is above 1.
-        """
-        gap, pair = self.means[j] - self.means[i], self.covariances[[i, j]]
-        direction = np.linalg.solve(pair.sum(axis=0), gap)
-        deviations = np.sqrt(pair @ direction @ direction).sum()
-        return float(direction @ gap / deviations) if deviations else 0.0
-
 
 class MixtureFitter:
     """Fits mixtures to centred rows. ``sd`` is the known deviation of every class, if any."""

@@ -1,4 +1,4 @@
-"""Whether unlabelled rows come from two classes of one spread, and where they lie on the main axis.
+"""Whether unlabelled rows come from several classes, and where two lie on the main axis.
 
 A largest variance above sd**2 is no proof, as noise alone gives about sd**2 (1 + sqrt(d/n))**2.
 So it is set against its law under one class, by a seeded simulation.
@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import InvalidInput
-from .gaussian_mixtures import Doubles
+from .gaussian_mixtures import Doubles, GaussianMixture
 
 DRAWS = 4000  # resolves a p-value of 0.01 to a sixth of itself
 MANY_AXES = 500  # from here on the largest variance varies so little that fewer draws will do
@@ -20,6 +20,9 @@ MANY_ROWS_MOVED = 0.05  # fitted shares matter if they change the class of this 
 MAX_EM_STEPS = 100
 TINY = 1e-30  # as a share of the whole variance or of the rows: keeps a divisor from being 0
 GOOD_FIT = 0.9  # Kolmogorov's statistic times sqrt(n), which a true fitted law seldom exceeds
+# Normals fitted to one skewed cloud have means up to about the sum of their deviations apart.
+# If the smaller of two has m rows, chance adds up to about 2/sqrt(m) of that.
+LEAST_SEPARATION, CHANCE_SEPARATION = 1.0, 2.0
 
 
 class NoSeparation(InvalidInput):
@@ -195,3 +198,35 @@ def separate(
     if objection:
         raise NoSeparation(f"the data show no separation: {objection}")
     return even
+
+
+def is_one_cloud(mixture: GaussianMixture, rows: Doubles) -> bool:
+    """Whether every class is linked to every other by a chain of pairs that run together."""
+    decisions = mixture.log_joint(rows).argmax(axis=0)
+    linked, others = [0], set(range(1, len(mixture.weights)))
+    for i in linked:  # the list grows as it is walked
+        for j in sorted(others):
+            own_rows = rows[(decisions == i) | (decisions == j)]
+            smaller = len(rows) * min(mixture.weights[i], mixture.weights[j])
+            if not _are_apart(mixture, [i, j], own_rows, smaller):
+                linked.append(j)
+                others.remove(j)
+    return not others
+
+
+def _are_apart(mixture: GaussianMixture, pair: list[int], rows: Doubles, smaller: float) -> bool:
+    """Whether two classes are far apart in Fisher's direction, and the rows thin out between."""
+    means, covariances = mixture.means[pair], mixture.covariances[pair]
+    direction = np.linalg.solve(covariances.sum(axis=0), means[1] - means[0])
+    (low, high), sds = means @ direction, np.sqrt(covariances @ direction @ direction)
+    if not high - low > sds.sum() * (LEAST_SEPARATION + CHANCE_SEPARATION / math.sqrt(smaller)):
+        return False
+    values = rows @ direction
+
+    def rows_near(centre: float, sd: float) -> int:
+        return int(np.sum(abs(values - centre) <= sd / 2))
+
+    valley = low + (high - low) * sds[0] / sds.sum()
+    if rows_near(valley - sds[0] / 2, sds[0]) > rows_near(low, sds[0]):
+        return False
+    return rows_near(valley + sds[1] / 2, sds[1]) <= rows_near(high, sds[1])

@@ -52,12 +52,9 @@ class Shortfall(NamedTuple):
         slope = (self.linear + s * self.quadratic) * inverse - value * log_slope
         chi_slope = self.chi_scale / (1 - self.chi_scale * (2 * s))
         first = slope - log_slope * (self.dimension / 2) + chi_slope * self.dof + self.offset
-        second = (
-            value * (2 * self.determinant) + self.quadratic + self.dimension * self.determinant
-        ) * inverse
-        return first, second + log_slope * (
-            log_slope * (self.dimension / 2) - 2 * slope
-        ) + chi_slope * chi_slope * (2 * self.dof)
+        second = self.quadratic + self.determinant * (2 * value + self.dimension)
+        second = second * inverse + log_slope * (log_slope * (self.dimension / 2) - 2 * slope)
+        return first, second + chi_slope * chi_slope * (2 * self.dof)
 
 
 class Average(Form):
@@ -89,10 +86,10 @@ class Average(Form):
         logs = self.members.logs(s)
         if logs.shape[1] == 1:
             return logs[:, 0]
-        top = (
-            logs.real.max(axis=1, keepdims=True) if self.in_doubles else np.zeros((len(s), 1), int)
-        )
-        return top[:, 0] + np.log(np.exp(logs - top if self.in_doubles else logs).sum(axis=1))
+        if not self.in_doubles:  # balls do not overflow
+            return np.log(np.exp(logs).sum(axis=1))
+        top = logs.real.max(axis=1)
+        return top + np.log(np.exp(logs - top[:, None]).sum(axis=1))
 
     def derivatives(self, s: Real) -> tuple[Real, Real]:
         logs = self.members.logs(np.array([s * self.dof[0] + 0 * self.offset]))[0]

@@ -16,13 +16,9 @@ from ..problem import Problem
 from .fitted import FittedProblem, Model, Samples
 from .gaussian_mixtures import Doubles, GaussianMixture, MixtureFitter, Shape
 from .moments import LARGEST_SIZE
-from .separation import NoSeparation, separate
+from .separation import NoSeparation, is_one_cloud, separate
 
 MAX_CLASSES = 20
-# Normals fitted to one skewed cloud, such as an exponential, have a separation of up to about 1.
-# If the smaller of two has m rows, chance adds up to about 2/sqrt(m).
-LEAST_SEPARATION = 1.0
-CHANCE_SEPARATION = 2.0
 NO_VARIANCE = 1e-24  # as a share of the largest: no more than rounding leaves
 
 
@@ -168,22 +164,7 @@ def _beats_one_class(mixture: GaussianMixture, fitter: MixtureFitter, level: flo
     single = fitter.search(1, fitter.starts(1))
     assert single is not None  # one class has all the rows
     lead = mixture.score(fitter.rows) - fitter.refined(single).score(fitter.rows)
-    return lead > -math.log(level) and not _is_one_cloud(mixture, len(fitter.rows))
-
-
-def _is_one_cloud(mixture: GaussianMixture, rows: int) -> bool:
-    """Whether every class is linked to every other by a chain of pairs that run together."""
-
-    def run_together(i: int, j: int) -> bool:
-        smaller = rows * min(mixture.weights[i], mixture.weights[j])
-        return mixture.separation(i, j) < LEAST_SEPARATION + CHANCE_SEPARATION / math.sqrt(smaller)
-
-    linked, others = [0], set(range(1, len(mixture.weights)))
-    for member in linked:  # the list grows as it is walked
-        neighbours = {other for other in others if run_together(member, other)}
-        linked += neighbours
-        others -= neighbours
-    return not others
+    return lead > -math.log(level) and not is_one_cloud(mixture, fitter.rows)
 
 
 def _several_classes(fitter: MixtureFitter, count: int, level: float) -> GaussianMixture:

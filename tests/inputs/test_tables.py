@@ -3,13 +3,14 @@ from fractions import Fraction
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
 from symbolic_bayes import InvalidInput
-from symbolic_bayes._inputs.tables import read_labels, read_samples, read_table
+from symbolic_bayes._inputs.tables import labelled, read_labels, read_samples, read_table
 
 ROWS = [[1, 0.1], [2, 2.5]]
 
@@ -28,6 +29,9 @@ def fractions(table):
         sympy.Matrix(ROWS),
         pd.DataFrame(ROWS),
         pd.DataFrame(ROWS).convert_dtypes(),
+        pl.DataFrame(np.array(ROWS)),
+        pl.DataFrame({"x1": [1, 2], "x2": [0.1, 2.5]}),
+        [pd.Series({"x1": 1, "x2": 0.1}), pd.Series({"x2": 2.5, "x1": 2})],
         zip([1, 2], [0.1, 2.5]),
         [[True, " .1"], [Decimal(2), "5/2"]],
         {"x1": ["1", "2E0"], "x2": [Fraction(1, 10), "+2.50"]},
@@ -108,13 +112,14 @@ def test_bad_tables_are_refused(data, message):
         ["b", "a", "b"],
         [2, "two", 2],
         [(1, 2), (0, 0), (1, 2)],
+        pl.Series(["b", "a", "b"]),
         pd.Categorical([5, 1, 5]),
         np.array([True, False, True]),
     ],
 )
 def test_any_labels_come_back(y):
     labels = read_labels(y, 3)
-    assert labels.decode(labels.codes).tolist() == list(y)
+    assert labelled(labels.codes, labels.classes).tolist() == list(y)
 
 
 @pytest.mark.parametrize(

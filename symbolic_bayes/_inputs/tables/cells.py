@@ -2,15 +2,22 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
-from sympy import Rational
+from sympy import Rational, S
 
 from ..._numerics import fmpq
 from ...errors import InvalidInput
+from ..foreign import (
+    is_instance,
+    is_pandas_frame,
+    is_pandas_series,
+    is_polars_frame,
+    is_polars_series,
+)
 from ..numbers import exact
 from ..parsing import decimal_fraction
 from ..shortest import shortest_decimals
@@ -19,44 +26,46 @@ from ..tokens import TYPOGRAPHY
 DECIMAL = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,4})?")
 FRACTION = re.compile(r"([+-]?[0-9]{1,400})\s*/\s*(0*[1-9][0-9]{0,400})")
 BLANKS = {"", "na", "n/a", "nan", "null", "none", "<na>", "nat", "?", "-", "--", "."}
-IRRATIONAL_DIGITS = 60
+IRRATIONAL_DIGITS = 60  # kept of a cell such as sqrt(2): far more than any result shows
+LARGEST_EXACT_INTEGER = 2**53  # up to here a double holds every whole number
 
 
 class Fractions(NamedTuple):
-    """A column of fractions: an array of Python integers, over one integer or over another such array."""
+    """A column of fractions: Python integers, over one integer or over as many."""
 
     above: np.ndarray
-    below: Any
+    below: np.ndarray | int
 
     def each(self) -> np.ndarray:
         """Return an array of flint's fractions."""
         return np.frompyfunc(fmpq, 2, 1)(self.above, self.below)
 
 
-def as_array(values: Any) -> np.ndarray:
+def as_array(values: object) -> np.ndarray:
     """Return an array in which no cell has changed its meaning, and masked cells are ``None``."""
-    if np.ma.is_masked(values):
+    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
         return np.array(values.tolist(), dtype=object)
-    if hasattr(values, "dtype") or hasattr(values, "dtypes"):
+    has_own_type = (is_pandas_series, is_pandas_frame, is_polars_series, is_polars_frame)
+    if isinstance(values, np.ndarray | np.generic) or any(test(values) for test in has_own_type):
         return np.asarray(values)
     try:
         array = np.asarray(values)
     except ValueError:  # rows of unequal length
-        return np.fromiter(values, dtype=object)
+        return np.fromiter(cast(Iterable[object], values), dtype=object)
     # NumPy turns the numbers beside a text into text, and rounds the long integers beside a float.
-    changed = array.dtype.kind in "US" or (
-        array.dtype.kind == "f" and (abs(array) >= 2.0**53).any()
-    )
-    return np.array(values, dtype=object) if changed else array
+    has_long = array.dtype.kind == "f" and (abs(array) >= LARGEST_EXACT_INTEGER).any()
+    return np.array(values, dtype=object) if has_long or array.dtype.kind in "US" else array
 
 
-def is_missing(cell: Any) -> bool:
+def is_missing(cell: object) -> bool:
     """Whether a cell is ``None``, NaN or one of the missing values of pandas."""
-    return cell is None or type(cell).__name__ in ("NAType", "NaN") or bool(cell != cell)
+    if cell is None or cell is S.NaN or is_instance(cell, "pandas.api.typing", "NAType"):
+        return True
+    return bool(cell != cell)
 
 
 def to_doubles(cells: np.ndarray, place: Callable[[int], str]) -> np.ndarray:
-    """Return finite doubles, or refuse the first cell that is not one; ``place`` names a row's cell."""
+    """Return finite doubles, or refuse the first cell that is not. ``place`` names a cell."""
     if cells.dtype.kind in "mMc" and len(cells):
         raise InvalidInput(
             f"{place(0)} holds {cells[0]}, a {cells.dtype}; convert it to a real number"
@@ -77,9 +86,8 @@ def to_fractions(cells: np.ndarray) -> Fractions:
     if cells.dtype.kind in "biu":
         return Fractions((1 * cells).astype(object), 1)
     if cells.dtype.kind == "f" and cells.itemsize <= 8:  # a float32 has its own shortest decimal
-        return Fractions(
-            *shortest_decimals(cells if cells.dtype == float else cells.astype(str).astype(float))
-        )
+        doubles = cells if cells.dtype == float else cells.astype(str).astype(float)
+        return Fractions(*shortest_decimals(doubles))
     numbers = list(
         map(_to_rational, map(str, cells) if cells.dtype.kind == "f" else cells.tolist())
     )
@@ -97,7 +105,7 @@ def _widened(singles: np.ndarray) -> np.ndarray:
     return short if (short.astype(np.float32) == singles).all() else doubles
 
 
-def _to_rational(cell: Any) -> Rational:
+def _to_rational(cell: object) -> Rational:
     if not isinstance(cell, str):
         number = exact(int(cell) if isinstance(cell, bool | np.bool_) else cell)
         return number if number.is_Rational else Rational(str(number.evalf(IRRATIONAL_DIGITS)))
@@ -109,7 +117,7 @@ def _to_rational(cell: Any) -> Rational:
     return decimal_fraction(Decimal(text))
 
 
-def _to_double(cell: Any) -> float:
+def _to_double(cell: object) -> float:
     if isinstance(cell, float) or (
         isinstance(cell, str) and len(cell) < 400 and DECIMAL.fullmatch(cell)
     ):
@@ -121,11 +129,11 @@ def _to_double(cell: Any) -> float:
         return math.nan
 
 
-def _complaint(cell: Any) -> str:
+def _complaint(cell: object) -> str:
     if isinstance(cell, list | tuple | np.ndarray):
         return "holds a list, not a number; give one number a cell"
     if is_missing(cell) or str(cell).strip().lower() in BLANKS:
         return "is missing; fill it in or remove the row"
     if isinstance(cell, str) and DECIMAL.fullmatch(cell.strip().replace(",", "")):
-        return f"holds {cell!r}, whose comma could mark decimals or thousands; write it with a point alone"
-    return f"holds {cell!r:.40}, which is not a finite number; correct it, or code the column as numbers"
+        return f"holds {cell!r}, whose comma could mark decimals or thousands; use a point alone"
+    return f"holds {cell!r:.40}, which is not a finite number; correct it, or code it as a number"

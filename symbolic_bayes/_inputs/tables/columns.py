@@ -1,22 +1,25 @@
 """A table of numbers with named columns. No row is ever dropped."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Hashable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from sympy import Symbol
 
 from ...errors import InvalidInput
-from .cells import Fractions, as_array, to_doubles, to_fractions
+from ..foreign import is_pandas_frame, is_pandas_series, is_polars_frame, is_polars_series
+from ..named import vector_names
+from .cells import LARGEST_EXACT_INTEGER, Fractions, as_array, to_doubles, to_fractions
+
+LEAST_RANGE = 1e-7  # of long whole numbers, over their size: doubles then keep nine digits of it
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Finite numbers, one row a sample. ``values`` is a read-only copy of them, n by d, in doubles."""
+    """Finite numbers, one row a sample. ``values`` is a read-only n by d copy in doubles."""
 
     names: tuple[str, ...]
     values: np.ndarray = field(repr=False)
@@ -36,10 +39,12 @@ class Table:
         """Return the columns as fractions: text as written, floats as their shortest decimals."""
         return [to_fractions(column) for column in self.cells]
 
-    def require_varying(self, rows: Any = slice(None), where: str = "") -> None:
-        """Refuse a column that is constant on ``rows``; ``where`` is text such as " in class 'a'"."""
+    def require_varying(self, rows: np.ndarray | slice = slice(None), where: str = "") -> None:
+        """Refuse a column that is constant on ``rows``; ``where`` is text such as " in class 1"."""
         part = self.values[rows]
-        for place in np.flatnonzero((part == part[:1]).all(axis=0))[:1]:
+        constant = (part == part[:1]).all(axis=0)
+        if constant.any():
+            place = constant.argmax()
             raise InvalidInput(
                 f"column {self.names[place]!r} is constant{where} (always {part[0, place]:g}); "
                 "remove it, or add rows in which it varies"
@@ -48,18 +53,15 @@ class Table:
     def require_resolved(self) -> None:
         """Refuse a column of long whole numbers or texts whose differences doubles would blur."""
         for name, cells, values in zip(self.names, self.cells, self.values.T):
-            if (
-                cells.dtype.kind != "f"
-                and abs(values[0]) > 2**53
-                and np.ptp(values) < 1e-7 * abs(values[0])
-            ):
+            is_rounded = cells.dtype.kind != "f" and abs(values[0]) > LARGEST_EXACT_INTEGER
+            if is_rounded and np.ptp(values) < LEAST_RANGE * abs(values[0]):
                 raise InvalidInput(
-                    f"column {name!r} varies too little beside its size, {values[0]:.3g}, for doubles; "
-                    "subtract an offset"
+                    f"column {name!r} varies too little beside its size, {values[0]:.3g}, for "
+                    "doubles; subtract an offset"
                 )
 
 
-def column_names(data: Any) -> tuple[str, ...]:
+def column_names(data: object) -> tuple[str, ...]:
     """Return the names of a table's columns, without checking its cells.
 
     >>> column_names({"x": [1, 2], "note": ["a", "b"]}), column_names([[1, 2], [3, 4]])
@@ -73,30 +75,32 @@ def given_names(data: object, width: int) -> list[str]:
     return _split(data, width)[0]
 
 
-def take_column(data: Any, key: str | int) -> tuple[dict[Any, Any], Any]:
+def take_column(data: object, key: str | int) -> tuple[dict[Hashable, object], object]:
     """Return the other columns by name, and the one of this name or number, all unchecked."""
     names, columns, named = _split(data, None)
     place = _position(key.strip() if isinstance(key, str) else f"x{key + 1}", names)
     taken = columns.pop(place)
     del names[place]
     for name in names:
-        _position(name, names)
+        _position(name, names)  # refuses a repeated name, which the mapping below would hide
     return dict(zip(names if named else range(len(names)), columns)), taken
 
 
-def read_table(data: Any, columns: Sequence[Any] | None = None, by_name: bool = True) -> Table:
-    """Check an array, nested lists, a mapping of columns, a list of records, a Series or a DataFrame.
+def read_table(
+    data: object, columns: Sequence[object] | None = None, by_name: bool = True
+) -> Table:
+    """Check an array, rows, records, a mapping of columns, a Series or a DataFrame.
 
-    With ``columns``, only those are read, in that order: by name if the data have names and ``by_name``
-    holds (pass the training table's ``named``), and otherwise by position. A flat list is one column,
-    or one point when several columns are wanted. Rows are counted from 0 in messages.
+    With ``columns``, only those are read, in that order: by name if the data have names and
+    ``by_name`` holds (pass the training table's ``named``), and otherwise by position. A flat list
+    is one column, or one point when several columns are wanted. Messages count rows from 0.
 
     >>> table = read_table({"t": ["10.07E0", "1/3"], "u": [0.1, 2]})
     >>> table.names, [column.each().tolist() for column in table.exact()]
     (('t', 'u'), [[1007/100, 1/3], [1/10, 2]])
     >>> read_table([[1, 2], [3, None]])
     Traceback (most recent call last):
-    symbolic_bayes.errors.InvalidInput: row 1 of column 'x2' is missing; fill it in or remove the row
+    symbolic_bayes.errors.InvalidInput: row 1 of column 'x2' is missing; ...
     """
     names, raw, named = _split(data, None if columns is None else len(columns))
     wanted = names if columns is None else [str(column) for column in columns]
@@ -121,56 +125,69 @@ def read_table(data: Any, columns: Sequence[Any] | None = None, by_name: bool = 
     return Table(tuple(wanted), values, tuple(cells), named, single)
 
 
-def require_aligned(parts: Mapping[str, Any]) -> None:
-    """Refuse pandas objects whose rows would be paired in one way by position, and in another by index."""
-    indexes = [(name, part.index) for name, part in parts.items() if hasattr(part, "iloc")]
+def require_aligned(parts: Mapping[str, object]) -> None:
+    """Refuse pandas objects whose rows pair off in one way by position, and another by index."""
+    indexes = [
+        (name, part.index)
+        for name, part in parts.items()
+        if is_pandas_series(part) or is_pandas_frame(part)
+    ]
     for (first, ours), (second, theirs) in pairwise(indexes):
         if len(ours) == len(theirs) and not ours.equals(theirs) and set(ours) == set(theirs):
             raise InvalidInput(
-                f"{first} and {second} have one index in two orders; pass {second}.loc[{first}.index] to "
-                f"pair them by index, or {second}.to_numpy() to pair them by position"
+                f"{first} and {second} have one index in two orders; pass {second}.loc[{first}"
+                f".index] to pair them by index, or {second}.to_numpy() to pair them by position"
             )
 
 
-def row_name(column: Any, row: int) -> str:
+def row_name(column: object, row: int) -> str:
     """Name a row by its position, and by its pandas index too where that differs."""
-    label = column.index[row] if hasattr(column, "iloc") else row
+    label = column.index[row] if is_pandas_series(column) else row
     return f"row {row}" if str(label) == str(row) else f"row {row} (index {label})"
 
 
-def _cell_name(column: Any, name: str, row: int) -> str:
+def _cell_name(column: object, name: str, row: int) -> str:
     return f"{row_name(column, row)} of column {name!r}"
 
 
-def _split(data: Any, width: int | None) -> tuple[list[str], list[Any], bool]:
+def _split(data: object, width: int | None) -> tuple[list[str], list[object], bool]:
     """Return the names, the unchecked columns, and whether the names are the caller's."""
-    if isinstance(data, Iterator):
-        data = list(data)
-    if isinstance(data, list | tuple) and data and all(isinstance(row, Mapping) for row in data):
-        data = {
-            key: [row.get(key) for row in data] for key in {key: 0 for row in data for key in row}
-        }
-    if hasattr(data, "iloc") and data.ndim == 1:  # a Series: one row of a DataFrame, or one column
-        is_row = width is not None and (
-            width > 1 or (len(data) == 1 and isinstance(data.index[0], str))
-        )
-        data = dict(data.items()) if is_row else {0 if data.name is None else data.name: data}
-    if hasattr(data, "items"):
-        pairs = list(data.items())
-    elif fields := getattr(getattr(data, "dtype", None), "names", None) or getattr(
-        data, "columns", None
-    ):
-        pairs = [(key, data[key]) for key in fields]
-    else:
-        pairs = list(enumerate(_unnamed_columns(data, width)))
+    pairs = _keyed_columns(list(data) if isinstance(data, Iterator) else data, width)
     keys, columns = [key for key, _ in pairs], [column for _, column in pairs]
-    if all(isinstance(key, int | np.integer) for key in keys):
-        names = ["x"] if keys == [0] else [f"x{key + 1}" for key in keys]
-        return names, columns, keys != list(range(len(keys)))
+    numbers = [int(key) for key in keys if isinstance(key, int | np.integer)]
+    if len(numbers) == len(keys):
+        names = ["x"] if numbers == [0] else [f"x{number + 1}" for number in numbers]
+        return names, columns, numbers != list(range(len(keys)))
     return [str(key).replace("\ufeff", "").strip() for key in keys], columns, True
 
 
-def _unnamed_columns(data: Any, width: int | None) -> list[Any]:
+def _keyed_columns(data: object, width: int | None) -> list[tuple[Hashable, object]]:
+    """Return each column with its heading, or with its number if it has none."""
+    if isinstance(data, list | tuple) and data and all(map(_is_record, data)):
+        keys = dict.fromkeys(key for record in data for key, _ in record.items())
+        return [(key, [record.get(key) for record in data]) for key in keys]
+    if isinstance(data, Mapping) or is_pandas_frame(data):
+        return list(data.items())
+    if is_polars_frame(data):
+        made_up = data.columns == [f"column_{place}" for place in range(data.width)]
+        return list(zip(range(data.width) if made_up else data.columns, data.get_columns()))
+    if is_pandas_series(data):  # one row of a DataFrame, or one column
+        is_named_value = width == 1 and len(data) == 1 and isinstance(data.index[0], str)
+        if is_named_value or (width is not None and width > 1):
+            return list(data.items())
+        return [(0 if data.name is None else data.name, data)]
+    if is_polars_series(data) and width is None:
+        return [(data.name or 0, data)]
+    if isinstance(data, np.ndarray | np.void) and data.dtype.names:
+        return [(key, data[key]) for key in data.dtype.names]
+    return list(enumerate(_unnamed_columns(data, width)))
+
+
+def _is_record(row: object) -> bool:
+    return isinstance(row, Mapping) or (is_pandas_series(row) and vector_names(row) is not None)
+
+
+def _unnamed_columns(data: object, width: int | None) -> list[object]:
     array = None if isinstance(data, Set) else as_array(data)
     if array is None or (array.ndim == 0 and width != 1):
         raise InvalidInput(
@@ -182,10 +199,11 @@ def _unnamed_columns(data: Any, width: int | None) -> list[Any]:
         return list(array.T)
     if array.ndim == 1 and array.dtype == object:
         sizes = [len(row) if isinstance(row, list | tuple | np.ndarray) else 1 for row in array]
-        for row in (row for row, size in enumerate(sizes) if size != sizes[0]):
-            raise InvalidInput(
-                f"row {row} has {sizes[row]} values, but row 0 has {sizes[0]}; make them equal"
-            )
+        for row, size in enumerate(sizes):
+            if size != sizes[0]:
+                raise InvalidInput(
+                    f"row {row} has {size} values, but row 0 has {sizes[0]}; make them equal"
+                )
     return [array] if width in (None, 1) else list(array)
 
 
@@ -198,7 +216,7 @@ def _position(name: str, names: list[str]) -> int:
 
 
 def _common_length(names: list[str], cells: list[np.ndarray]) -> int:
-    """Return the number of rows. A column given as one number stands for that number in every row."""
+    """Return the number of rows. A column given as one number has it in every row."""
     lengths = Counter(len(column) for column in cells if column.ndim)
     rows = lengths.most_common(1)[0][0] if lengths else 1
     for name, column in zip(names, cells):

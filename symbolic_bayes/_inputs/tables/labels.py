@@ -3,19 +3,19 @@
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InvalidInput
+from ..foreign import is_pandas_frame, is_pandas_series, is_polars_frame, is_polars_series
 from .cells import is_missing
 from .columns import Table, read_table, require_aligned, row_name, take_column
 
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """``classes`` is sorted, or in order of appearance if it cannot be; ``codes`` indexes it by row."""
+    """``classes`` is sorted if it can be, and ``codes`` gives each row's index in it."""
 
     classes: tuple[Hashable, ...]
     codes: np.ndarray = field(repr=False)
@@ -25,19 +25,13 @@ class Labels:
         """The number of rows in each class."""
         return np.bincount(self.codes).tolist()
 
-    def decode(self, codes: Any) -> Any:
-        """Return the label of one code, or an array of the labels of many."""
-        if np.ndim(codes) == 0:
-            return self.classes[codes]
-        return labelled(codes, self.classes)
-
     def require_rows(self, least: int, purpose: str) -> None:
         """Refuse a class with too few rows for ``purpose``, which is text such as "a variance"."""
         for label, count in zip(self.classes, self.counts):
             if count < least:
                 raise InvalidInput(
-                    f"class {label!r} has {count} row{'s' * (count != 1)}, but {purpose} needs at least "
-                    f"{least}; add rows, or remove the class"
+                    f"class {label!r} has {count} {'row' if count == 1 else 'rows'}, but {purpose} "
+                    f"needs at least {least}; add rows, or remove the class"
                 )
 
 
@@ -50,26 +44,15 @@ def labelled(places: NDArray[np.intp], labels: Sequence[Hashable]) -> np.ndarray
     return (np.array(labels) if plain else np.fromiter(labels, object, len(labels)))[places]
 
 
-def read_labels(y: Any, rows: int) -> Labels:
+def read_labels(y: object, rows: int) -> Labels:
     """Check that there is one label for each of ``rows`` rows, and at least two classes.
 
     >>> labels = read_labels(["b", "a", "b"], 3)
     >>> labels.classes, labels.counts
     (('a', 'b'), [1, 2])
     """
-    if (
-        isinstance(y, str | Set | Mapping)
-        or not isinstance(y, Iterable)
-        or getattr(y, "ndim", 1) == 0
-    ):
-        raise InvalidInput(f"the labels must be a sequence with one for each row, not {y!r:.60}")
-    if (
-        type(y) is np.ndarray
-        and y.shape == (rows,)
-        and y.dtype.kind == "i"
-        and 0 <= y.min() < y.max() < rows
-    ):
-        present = np.bincount(y) > 0  # small whole numbers need no dictionary
+    if isinstance(y, np.ndarray) and _are_small_integers(y, rows):
+        present = np.bincount(y) > 0  # they need no dictionary
         return Labels(tuple(np.flatnonzero(present).tolist()), (np.cumsum(present) - 1)[y])
     given = _flat(y)
     if len(given) != rows:
@@ -92,14 +75,14 @@ def read_labels(y: Any, rows: int) -> Labels:
     ]
     _require_distinct(classes)
     with suppress(TypeError):
-        classes = sorted(classes)
+        classes = sorted(classes)  # type: ignore[type-var]
     code = {label: place for place, label in enumerate(classes)}
     return Labels(
         tuple(classes), np.fromiter(map(code.__getitem__, given), dtype=np.intp, count=rows)
     )
 
 
-def read_samples(X: Any, y: Any) -> tuple[Table, Labels]:
+def read_samples(X: object, y: object) -> tuple[Table, Labels]:
     """Check a training set, in which no column may be constant. ``y`` may name a column of ``X``.
 
     >>> table, labels = read_samples({"size": [1, 2, 4], "kind": ["a", "a", "b"]}, "kind")
@@ -115,20 +98,33 @@ def read_samples(X: Any, y: Any) -> tuple[Table, Labels]:
     return table, labels
 
 
-def _flat(y: Any) -> list[Any]:
-    if getattr(y, "ndim", 1) > 1:
-        if y.shape[1:] != (1,):
+def _are_small_integers(y: np.ndarray, rows: int) -> bool:
+    is_plain = type(y) is np.ndarray and y.shape == (rows,) and y.dtype.kind == "i"
+    return is_plain and bool(0 <= y.min() < y.max() < rows)
+
+
+def _flat(y: object) -> list[Hashable]:
+    """Return the labels as Python's own objects, from a sequence or a table of one column."""
+    if is_pandas_series(y) or is_polars_series(y):
+        return y.to_list()
+    if is_pandas_frame(y) or is_polars_frame(y):
+        y = y.to_numpy()
+    if isinstance(y, np.ndarray):
+        if y.ndim == 0 or y.shape[1:] not in ((), (1,)):
             raise InvalidInput(f"the labels have shape {y.shape}; give one label a row")
-        return np.asarray(y).ravel().tolist()
-    return y.tolist() if hasattr(y, "tolist") else list(y)
+        return list(y.ravel().tolist())
+    if isinstance(y, str | Set | Mapping) or not isinstance(y, Iterable):
+        raise InvalidInput(f"the labels must be a sequence with one for each row, not {y!r:.60}")
+    return list(y)
 
 
-def _require_distinct(classes: list[Any]) -> None:
+def _require_distinct(classes: list[Hashable]) -> None:
     if len(classes) < 2:
         raise InvalidInput(f"the labels name only {classes}; give rows of at least two classes")
-    seen: dict[str, Any] = {}
+    seen: dict[str, Hashable] = {}
     for label in classes:
-        if (other := seen.setdefault(str(label).strip(), label)) is not label:
+        other = seen.setdefault(str(label).strip(), label)
+        if other is not label:
             raise InvalidInput(
                 f"the labels {other!r} and {label!r} look alike; make them equal, or rename one"
             )

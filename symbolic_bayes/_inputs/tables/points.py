@@ -15,9 +15,8 @@ from ..named import read_vector
 from ..numbers import exact
 from ..symbols import are_default_variables
 from ..values import to_value
+from .cells import LARGEST_EXACT_INTEGER
 from .columns import given_names, read_table
-
-LARGEST_EXACT_INTEGER = 2**53
 
 
 @dataclass(frozen=True, eq=False)
