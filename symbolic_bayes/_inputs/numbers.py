@@ -13,8 +13,6 @@ from ..errors import InvalidInput
 from .foreign import is_array
 from .parsing import decimal_fraction, parse
 
-NEARLY_ONE = Rational(1, 10**9)  # priors and masses this close to 1 are rescaled
-
 
 def exact(value: object, what: str = "a number", infinite: bool = False) -> Expr:
     """Return a number, a SymPy expression or text as an exact, real SymPy expression.

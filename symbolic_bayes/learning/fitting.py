@@ -1,7 +1,8 @@
 """From labelled samples to a ``Problem``: estimate each class, and plug it into the Bayes rule."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from .._inputs.numbers import exact
 from .._inputs.tables import read_samples
 from .._inputs.types import LabelsLike, MatrixLike, NumberLike, TableLike, VectorLike
 from .._numerics import fmpq
-from ..distributions.discrete import Categorical
+from ..distributions.categorical import Categorical
 from ..distributions.distribution import Distribution
 from ..distributions.family import FAMILIES, Family
 from ..distributions.independent import Independent
@@ -63,34 +64,32 @@ def _kernel_densities(data: Moments, bandwidth: object = None) -> list[Distribut
     ]
 
 
-def _most_likely(family: type, data: Moments, **known: object) -> list[Distribution]:
+def _most_likely(
+    family: type[Family] | type[Categorical], data: Moments, /, **known: NumberLike
+) -> list[Distribution]:
     """Fit the family to each column of each class, and take the columns as independent."""
-    from .likelihood import ESTIMATORS, NoMaximum
+    from ..distributions.fitting import read_sample
 
-    (needs, allowed), estimate = ESTIMATORS[family]
-    table, name = data.table, family.__name__
-    _check_options(estimate, known, name)
-    for row, column in np.argwhere(~allowed(table.values))[:1]:
-        raise InvalidInput(
-            f"row {row} of column {table.names[column]!r} is {table.values[row, column]:g}, but {name} is "
-            f"fitted to values that are {needs}; correct the row, or choose another model"
-        )
-    classes = []
+    table = data.table
+    for column, values in zip(table.names, table.values.T):
+        with _saying(f"in column {column!r}"):
+            read_sample(family, values)  # here a row still has its number in the whole table
+    classes: list[Distribution] = []
     for label, rows in zip(data.labels.classes, data.rows):
-        if not family.discrete:  # type: ignore[attr-defined]
-            data.labels.require_rows(2, f"fitting a {name}")
-            table.require_varying(rows, f" in class {label!r}")
         parts = []
         for column, values in zip(table.names, table.values[rows].T):
-            try:
-                with np.errstate(all="ignore"):
-                    parts.append(family(*estimate(values, **known)))
-            except NoMaximum as reason:
-                raise InvalidInput(
-                    f"no {name} fits column {column!r} of class {label!r} best: {reason}"
-                ) from None
+            with _saying(f"in column {column!r} of class {label!r}"):
+                parts.append(family.fit(values, **known))
         classes.append(parts[0] if len(parts) == 1 else Independent(parts))
     return classes
+
+
+@contextmanager
+def _saying(where: str) -> Iterator[None]:
+    try:
+        yield
+    except InvalidInput as error:
+        raise InvalidInput(f"{where}, {error}") from None
 
 
 NAMED_MODELS = (
@@ -122,12 +121,14 @@ def _read_model(model: object, options: Mapping[str, object]) -> _Estimator:
                 return estimator
         families = {kind.__name__.lower(): kind for kind in (*FAMILIES.values(), Categorical)}
         model = families.get(name, model)
-    if not (isinstance(model, type) and issubclass(model, Family | Categorical)):
+    if not (isinstance(model, type) and issubclass(model, Family | Categorical)) or model is Family:
         names = ", ".join(f"'{estimator.model}'" for estimator in NAMED_MODELS)
         raise InvalidInput(
             f"the model must be one of {names}, or a family such as sb.Gamma without parameters, "
             f"not {model!r:.60}"
         )
+    if model is Categorical:
+        _check_options(Categorical.fit, options, "Categorical")
     description = f"{model.__name__} classes, by maximum likelihood"
     return _Estimator(Model.FAMILY, partial(_most_likely, model), description)
 

@@ -8,6 +8,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..errors import InvalidInput
 from .gaussian_mixtures import Doubles, GaussianMixture
@@ -127,15 +128,21 @@ def _em_step(split: Split, z: Doubles, keep_variance: bool) -> Split:
     return Split(float(low), float(high), variance, share, split.has_fitted_shares)
 
 
-def _is_credible(values: Doubles, split: Split) -> bool:
-    """Whether two normals suit the values, or a gap parts them, unlike one lopsided cloud."""
+def _suits(values: Doubles, means: ArrayLike, sds: ArrayLike, weights: Doubles) -> bool:
+    """Whether a mixture of normals on the line passes Kolmogorov's test."""
     from scipy.special import ndtr
 
-    ranked, count, gap = np.sort(values), len(values), split.high - split.low
-    lower, upper = (ndtr((ranked - mean) / split.variance**0.5) for mean in split[:2])
-    fitted = lower + split.share * (upper - lower)
-    if abs(fitted - (np.arange(count) + 0.5) / count).max() * count**0.5 < GOOD_FIT:
+    count = len(values)
+    fitted = ndtr((np.sort(values)[:, None] - means) / sds) @ weights / weights.sum()
+    return bool(abs(fitted - (np.arange(count) + 0.5) / count).max() * count**0.5 < GOOD_FIT)
+
+
+def _is_credible(values: Doubles, split: Split) -> bool:
+    """Whether two normals suit the values, or a gap parts them, unlike one lopsided cloud."""
+    weights = np.array([1 - split.share, split.share])
+    if _suits(values, [split.low, split.high], split.variance**0.5, weights):
         return True
+    count, gap = len(values), split.high - split.low
     in_middle_third = np.sum(abs(values - split.low - gap / 2) < gap / 6)
     smaller_class = count * min(split.share, 1 - split.share)
     return bool(in_middle_third + 0.25 < smaller_class / 10)
@@ -215,13 +222,18 @@ def is_one_cloud(mixture: GaussianMixture, rows: Doubles) -> bool:
 
 
 def _are_apart(mixture: GaussianMixture, pair: list[int], rows: Doubles, smaller: float) -> bool:
-    """Whether two classes are far apart in Fisher's direction, and the rows thin out between."""
+    """Whether two classes lie far apart, and either suit the rows or have a valley between.
+
+    All is measured along Fisher's direction.
+    """
     means, covariances = mixture.means[pair], mixture.covariances[pair]
     direction = np.linalg.solve(covariances.sum(axis=0), means[1] - means[0])
     (low, high), sds = means @ direction, np.sqrt(covariances @ direction @ direction)
     if not high - low > sds.sum() * (LEAST_SEPARATION + CHANCE_SEPARATION / math.sqrt(smaller)):
         return False
     values = rows @ direction
+    if len(values) and _suits(values, [low, high], sds, mixture.weights[pair]):
+        return True
 
     def rows_near(centre: float, sd: float) -> int:
         return int(np.sum(abs(values - centre) <= sd / 2))

@@ -221,7 +221,7 @@ class MapleParser(Parser):
         self.expect(",")
         point = self.operand(self.nested(self.item))
         self.expect(")")
-        formula = law.density(point)
+        formula = law.pdf(point)
         if isinstance(point, Symbol):
             self.densities[formula] = law, point
         return formula
