@@ -1,7 +1,7 @@
 """Recognise the objects of NumPy, pandas and polars without importing those libraries."""
 
 import sys
-from typing import TYPE_CHECKING, TypeGuard
+from typing import TYPE_CHECKING, NamedTuple, TypeGuard
 
 if TYPE_CHECKING:
     import numpy as np
@@ -18,6 +18,11 @@ def is_instance(value: object, module: str, name: str) -> bool:
 def is_array(value: object) -> TypeGuard["np.ndarray"]:
     """Whether this is a NumPy array."""
     return is_instance(value, "numpy", "ndarray")
+
+
+def is_named_tuple(value: object) -> TypeGuard[NamedTuple]:
+    """Whether this is a named tuple, such as a row from ``DataFrame.itertuples``."""
+    return isinstance(value, tuple) and any("_fields" in vars(kind) for kind in type(value).__mro__)
 
 
 def is_pandas_series(value: object) -> TypeGuard["pandas.Series"]:

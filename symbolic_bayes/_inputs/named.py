@@ -10,7 +10,15 @@ from typing import NamedTuple
 from sympy import MatrixBase
 
 from ..errors import InvalidInput
-from .foreign import is_array, is_pandas_frame, is_pandas_series, is_polars_frame, is_polars_series
+from .foreign import (
+    is_array,
+    is_named_tuple,
+    is_pandas_frame,
+    is_pandas_series,
+    is_polars_frame,
+    is_polars_series,
+)
+from .parsing import parse
 
 Names = tuple[Hashable, ...]
 
@@ -87,7 +95,7 @@ def match_names(keys: Sequence[Hashable], names: Sequence[Hashable]) -> list[int
 
 
 def _order(axis: _Axis, names: Sequence[Hashable], what: str) -> Sequence[int]:
-    if not axis.keys and axis.counted:
+    if axis.counted and (not axis.keys or any(isinstance(name, bool) for name in names)):
         return range(len(names))
     places = match_names(axis.keys, names)
     if places is not None:
@@ -117,6 +125,10 @@ def _polars_axis(columns: Sequence[str]) -> _Axis:
 
 def _split_vector(given: object) -> _Vector | None:
     """Return the keys and the entries; None if this is no vector."""
+    if isinstance(given, str) and given.lstrip().startswith("["):
+        given = parse(given)
+    if is_named_tuple(given):
+        return _Axis(given._fields, counted=False), list(given)
     if isinstance(given, list | tuple):
         return _UNNAMED, list(given)
     if isinstance(given, Mapping):

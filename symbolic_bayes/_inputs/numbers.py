@@ -50,7 +50,8 @@ def _convert(value: object, what: str) -> object:
         number = Decimal(str(value))
         return decimal_fraction(number) if number.is_finite() else sympy.sympify(float(number))
     if is_array(value) and value.shape == () and value.dtype.kind in "iuf":
-        return _convert(value[()], what)
+        cell = value[()]
+        return S.NaN if is_array(cell) else _convert(cell, what)  # a masked cell stays an array
     raise InvalidInput(
         f"{what} must be a real number or a formula, not {type(value).__name__} {value!r:.60}"
     )

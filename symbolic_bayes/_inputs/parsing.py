@@ -290,6 +290,8 @@ class Parser(Cursor):
             return CONSTANTS[name]
         if name == "E":
             self.fail(AMBIGUOUS_E)
+        if name == "None" or not (name[0].isalpha() or name[0] == "_"):
+            self.fail(f"{name} is neither a number nor a name")
         if re.search(r"π[^\W\d_₀-₉]|[^\W_]π", name):
             self.fail(f"{name} would be one symbol; write a product with *")
         return Symbol(name)

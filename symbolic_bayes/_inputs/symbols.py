@@ -92,7 +92,7 @@ def read_substitutions(
     {m: 1/2}
     """
     known = by_name(symbols)
-    found = {}
+    found: dict[Symbol, Expr] = {}
     for key, given in _pairs(values, value):
         name = key.name if isinstance(key, Symbol | sympy.MatrixSymbol) else key
         if not isinstance(name, str) or name not in known:

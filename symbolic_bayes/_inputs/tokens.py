@@ -123,6 +123,8 @@ class Cursor:
             self.place += 1
         elif token.kind in ("name", "number") or token.text in ("(", "√"):
             self.fail(f"an operator is missing before {token}; write a product with *")
+        elif token.text == "~":
+            self.fail("write a class on its own, as in Normal(mean, sd), without X ~")
         elif token.text == ",":
             self.fail(COMMA_OUT_OF_PLACE)
         else:

@@ -16,7 +16,8 @@ from .._inputs.tables.cells import to_fractions
 from .._inputs.types import LabelsLike, PointsLike, SeedLike, TableLike
 from .._numerics.caching import cached_property
 from ..errors import InvalidInput
-from ..regression.linear import LinearSystem, Solution
+from ..regression.linear import LinearSystem
+from ..regression.solution import LeastSquares
 
 MAX_CLASSES = 100  # each pair of them has a vote
 NEAR_THE_PLANE = 1e-12  # relative to the terms of g(x): a thousand times their rounding
@@ -42,7 +43,7 @@ class LinearDiscriminant(Printable):
     table: Table
     truth: Labels
     scheme: str
-    solutions: dict[Hashable, Solution]
+    solutions: dict[Hashable, LeastSquares]
 
     @property
     def labels(self) -> tuple[Hashable, ...]:
@@ -84,10 +85,10 @@ class LinearDiscriminant(Printable):
         if a not in self.labels or b not in self.labels or a == b:
             raise InvalidInput(f"name two different classes of {self.labels}, not {a!r} and {b!r}")
         if self.scheme == "one-vs-rest":
-            return self.solutions[a].weights - self.solutions[b].weights
+            return np.subtract(self.solutions[a].weights, self.solutions[b].weights)
         if (a, b) in self.solutions:
             return self.solutions[a, b].weights
-        return -self.solutions[b, a].weights
+        return np.negative(self.solutions[b, a].weights)
 
     def _read(self, X: PointsLike) -> Table:
         return read_table(X, self.table.names, self.table.named)
@@ -221,7 +222,7 @@ def linear_discriminant(
             f"there are {len(truth.classes)} classes, and the limit is {MAX_CLASSES}; group them"
         )
 
-    def solve(rows: np.ndarray, targets: np.ndarray, where: str) -> Solution:
+    def solve(rows: np.ndarray, targets: np.ndarray, where: str) -> LeastSquares:
         part = read_table(
             dict(enumerate([*(column[rows] for column in table.cells), targets[rows]]))
         )
@@ -236,7 +237,7 @@ def linear_discriminant(
         return system.solve("auto" if solver == "exact" else solver, rng)
 
     members = {label: truth.codes == code for code, label in enumerate(truth.classes)}
-    solutions: dict[Hashable, Solution] = {}
+    solutions: dict[Hashable, LeastSquares] = {}
     if scheme == "pairwise":
         for a, b in combinations(members, 2):
             solutions[a, b] = solve(

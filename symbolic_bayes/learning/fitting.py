@@ -121,15 +121,15 @@ def _read_model(model: object, options: Mapping[str, object]) -> _Estimator:
                 return estimator
         families = {kind.__name__.lower(): kind for kind in (*FAMILIES.values(), Categorical)}
         model = families.get(name, model)
-    if not (isinstance(model, type) and issubclass(model, Family | Categorical)) or model is Family:
+    if model is Family or not (isinstance(model, type) and issubclass(model, Family | Categorical)):
         names = ", ".join(f"'{estimator.model}'" for estimator in NAMED_MODELS)
         raise InvalidInput(
             f"the model must be one of {names}, or a family such as sb.Gamma without parameters, "
             f"not {model!r:.60}"
         )
-    if model is Categorical:
-        _check_options(Categorical.fit, options, "Categorical")
     description = f"{model.__name__} classes, by maximum likelihood"
+    if issubclass(model, Categorical):  # a family checks the names of its own parameters
+        _check_options(model.fit, options, model.__name__)
     return _Estimator(Model.FAMILY, partial(_most_likely, model), description)
 
 

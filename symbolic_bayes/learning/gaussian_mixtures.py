@@ -16,7 +16,8 @@ Doubles = NDArray[np.float64]
 
 SEARCH_ROWS = 3000  # enough to rank the starts and the shapes; only the winner sees every row
 RANDOM_STARTS = 8
-SEARCH_STEPS = 25  # of EM, from each start
+TRIAL_STEPS = 5  # of EM, from each start
+SEARCH_STEPS = 25  # from the best trial of each shape
 MAX_STEPS = 500
 SETTLED = 1e-3  # a gain in log likelihood far below the 1/2 that a standard error is worth
 PRIOR_ROWS = 0.1  # added to each class at the pooled covariance, so that none shrinks to a point
@@ -109,7 +110,8 @@ class MixtureFitter:
             tried = (self._from_partition(start, count, shape) for start in starts)
             valid = [mixture for mixture in tried if mixture is not None]
             if valid:
-                found.append(max(valid, key=lambda own: own.log_likelihood(self.searched)))
+                best = max(valid, key=lambda own: own.log_likelihood(self.searched))
+                found.append(self._climb(best, self.searched, SEARCH_STEPS) or best)
         return max(found, key=lambda mixture: mixture.score(self.searched), default=None)
 
     def refined(self, mixture: GaussianMixture) -> GaussianMixture:
@@ -143,7 +145,7 @@ class MixtureFitter:
     ) -> GaussianMixture | None:
         memberships = (partition == np.arange(count)[:, None]).astype(float)
         first = self._maximised(memberships, self.searched, shape)
-        return first and self._climb(first, self.searched, SEARCH_STEPS)
+        return first and self._climb(first, self.searched, TRIAL_STEPS)
 
     def _climb(self, start: GaussianMixture, rows: Doubles, steps: int) -> GaussianMixture | None:
         """Take EM steps until the likelihood settles; None if a class runs out of rows."""

@@ -167,6 +167,7 @@ def _in_space(rule: Problem, order: list[int], place: int, law: Distribution) ->
     if isinstance(method, Constant):
         return S(int(method.decision == 1 - place))
     assert isinstance(method, Pair)
+    assert isinstance(law, MultivariateNormal)
     tail = partial(_tail, method.ratio, law)
     band = next((band for band in method.bands if band.decision == 1 - place), None)
     if band is None:

@@ -135,4 +135,4 @@ def _mean_error(
         if share != 0
     ]
     with precision(bits + 32):
-        return sum(enclose(share) * error for share, error in errors)
+        return sum((enclose(share) * error for share, error in errors), arb(0))

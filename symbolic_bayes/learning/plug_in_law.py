@@ -149,7 +149,7 @@ def _probability(
         chi_scale=cosines * (threshold / pooled) if studentised else zero,
         offset=threshold if training.known else 0,
     )
-    return upper_tail(Average.of(members))
+    return upper_tail(Average(members))
 
 
 def _by_series(training: Training, square: arb, cosine: arb) -> arb:

@@ -121,15 +121,14 @@ def sample_size(
             f"the mean error at n = {n} cannot be told from the target; change the excess a little"
         )
 
-    bracket = widen(lambda n: n > MAX_COUNT or enough(n), least - 1, 1, growth=4)
+    bracket = widen(lambda n: n >= MAX_COUNT or enough(n), least - 1, 1, growth=4)
     assert bracket is not None  # the strides soon pass MAX_COUNT
     candidates = range(bracket[0] + 1, min(bracket[1], MAX_COUNT) + 1)
-    place = bisect.bisect_left(candidates, True, key=enough)
-    if place == len(candidates):
+    if not enough(candidates[-1]):
         raise InvalidInput(
             f"more than {MAX_COUNT:,} samples would be needed; allow a larger excess"
         )
-    return candidates[place]
+    return candidates[bisect.bisect_left(candidates, True, key=enough)]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -8,7 +8,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..errors import InvalidInput
 from .gaussian_mixtures import Doubles, GaussianMixture
@@ -128,12 +127,12 @@ def _em_step(split: Split, z: Doubles, keep_variance: bool) -> Split:
     return Split(float(low), float(high), variance, share, split.has_fitted_shares)
 
 
-def _suits(values: Doubles, means: ArrayLike, sds: ArrayLike, weights: Doubles) -> bool:
+def _suits(values: Doubles, means: list[float], sds: Doubles | float, weights: Doubles) -> bool:
     """Whether a mixture of normals on the line passes Kolmogorov's test."""
     from scipy.special import ndtr
 
     count = len(values)
-    fitted = ndtr((np.sort(values)[:, None] - means) / sds) @ weights / weights.sum()
+    fitted = ndtr((np.sort(values)[:, None] - np.array(means)) / sds) @ weights / weights.sum()
     return bool(abs(fitted - (np.arange(count) + 0.5) / count).max() * count**0.5 < GOOD_FIT)
 
 

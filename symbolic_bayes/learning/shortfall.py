@@ -57,42 +57,36 @@ class Shortfall(NamedTuple):
         return first, second + chi_slope * chi_slope * (2 * self.dof)
 
 
-class Average(Form):
-    """The mixture over the cosines."""
+class Average:
+    """The mixture over the cosines, as the contour integral takes it."""
 
-    members: Shortfall
-
-    @classmethod
-    def of(cls, members: Shortfall) -> "Average":
+    def __init__(self, members: Shortfall) -> None:
+        self.members = members
         root = np.sqrt(members.trace * members.trace + 4 * members.determinant)
-        poles = np.concatenate(
-            [(root - members.trace) / 4, -(root + members.trace) / 4, members.chi_scale]
-        )
-        ends = np.array([poles.max(), poles.min()])
+        weights = [(root - members.trace) / 4, -(root + members.trace) / 4, members.chi_scale]
+        extremes = np.array([np.concatenate(weights).max(), np.concatenate(weights).min()])
         mean = members.derivatives(0)[0] @ np.exp(members.log_weights)
-        bulk = (
-            members.dimension * abs(members.trace).max()
-            + members.dof * abs(members.chi_scale).max()
-        )
-        ones = np.ones(2, ends.dtype)
-        average = cls(ends, ones, ones * members.quadratic / 2, mean - ends.sum(), float(bulk))
-        average.members = members
-        return average
+        size = members.dimension * abs(members.trace).max()
+        size += members.dof * abs(members.chi_scale).max()
+        ones = np.ones(2, extremes.dtype)
+        variances, offset = ones * members.quadratic / 2, mean - extremes.sum()
+        self.outline = Form(extremes, ones, variances, offset, float(size))
 
     def __neg__(self) -> "Average":
-        return self.of(self.members.negated())
+        return Average(self.members.negated())
 
     def cumulant(self, s: np.ndarray) -> np.ndarray:
         logs = self.members.logs(s)
         if logs.shape[1] == 1:
             return logs[:, 0]
-        if not self.in_doubles:  # balls do not overflow
+        if not self.outline.in_doubles:  # balls do not overflow
             return np.log(np.exp(logs).sum(axis=1))
         top = logs.real.max(axis=1)
         return top + np.log(np.exp(logs - top[:, None]).sum(axis=1))
 
     def derivatives(self, s: Real) -> tuple[Real, Real]:
-        logs = self.members.logs(np.array([s * self.dof[0] + 0 * self.offset]))[0]
+        zero = 0 * self.outline.weights[:1]  # of the kind of number in use
+        logs = self.members.logs(zero + s)[0]
         weights = np.exp(logs - logs.max())
         first, second = self.members.derivatives(s)
         mean = first @ weights / weights.sum()

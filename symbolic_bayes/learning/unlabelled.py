@@ -123,10 +123,9 @@ def _two_classes(fitter: MixtureFitter, level: float) -> _Found:
         plain = _along_the_main_axis(fitter.rows, fitter.sd, level)
     except NoSeparation:
         freer = fitter.search(2, fitter.starts(2)) if may_be_freer else None
-        freer = freer and fitter.refined(freer)
         if freer is None or not _beats_one_class(freer, fitter, level):
             raise
-        return _Found(freer, Model.GAUSSIAN_MIXTURE)
+        return _Found(fitter.refined(freer), Model.GAUSSIAN_MIXTURE)
     if not may_be_freer:
         return plain
 

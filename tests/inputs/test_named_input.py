@@ -1,5 +1,7 @@
 """Whatever carries names is matched by them, or refused."""
 
+from collections import namedtuple
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -19,6 +21,8 @@ PAIR = {"a": sb.Normal(0, 1), "b": sb.Normal(2, 1)}
     "priors",
     [
         [0.3, 0.7],
+        "[3/10, 0.7]",
+        namedtuple("Priors", "b a")(0.7, 0.3),
         np.array([0.3, 0.7], dtype="f4"),
         sympy.Matrix([0.3, 0.7]),
         {"a": 0.3, "b": 0.7}.values(),
@@ -89,6 +93,15 @@ def test_a_loss_with_other_names_is_refused(index):
 def test_whole_numbers_as_labels_are_matched_too():
     assert read_vector(pd.Series([0.3, 0.7]), [1, 0], "the priors") == [0.7, 0.3]
     assert read_vector({"1": 0.7, "0": 0.3}, [0, 1], "the priors") == [0.3, 0.7]
+
+
+def test_a_made_up_index_does_not_name_true_and_false():
+    assert read_vector(pd.Series([0.3, 0.7]), [True, False], "the priors") == [0.3, 0.7]
+
+
+def test_a_masked_prior_is_refused():
+    with pytest.raises(sb.InvalidInput, match="undefined"):
+        sb.Problem(PAIR, np.ma.masked_equal([0.3, 0.7], 0.7))
 
 
 def test_a_series_of_classes_gives_its_labels():

@@ -1,5 +1,6 @@
 """Points are matched with the variables by name, and nothing of them is lost."""
 
+from collections import namedtuple
 from fractions import Fraction
 
 import numpy as np
@@ -16,7 +17,15 @@ h, w, x, y = sympy.symbols("h w x y")
 
 
 @pytest.mark.parametrize(
-    "point", [[3, 0], (3.0, 0.0), np.array([3.0, 0]), {"w": 0, "h": 3}, pd.Series({"w": 0, "h": 3})]
+    "point",
+    [
+        [3, 0],
+        (3.0, 0.0),
+        np.array([3.0, 0]),
+        {"w": 0, "h": 3},
+        pd.Series({"w": 0, "h": 3}),
+        namedtuple("Row", "w h")(0, 3),
+    ],
 )
 def test_one_point(point):
     points = read_points(point, [h, w])
@@ -31,6 +40,7 @@ def test_one_point(point):
         np.array([[3.0, 0]]),
         {w: [0], h: [3]},
         [{"w": 0, "h": 3}],
+        list(pd.DataFrame({"w": [0], "h": [3]}).itertuples()),
         pd.DataFrame({"w": [0], "note": ["a"], "h": [3]}),
         pl.DataFrame({"w": [0], "h": [3]}),
     ],

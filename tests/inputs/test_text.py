@@ -87,6 +87,9 @@ def test_sinc_is_its_owners():
         ("2*πx", "one symbol"),
         ("np.golden", "not a known constant"),
         ("piecewise(x, x > 0)", "a condition, then its value"),
+        ("①", "neither a number nor a name"),
+        ("None", "neither a number nor a name"),
+        ("X ~ N(0, 1)", r"Normal\(mean, sd\)"),
         ("5 % 2", "expected the end"),
     ],
 )

@@ -23,6 +23,7 @@ def test_iris_with_columns_in_any_order(scheme, right):
 @pytest.mark.parametrize(
     "load", [datasets.load_iris, datasets.load_wine, datasets.load_breast_cancer]
 )
+@pytest.mark.slow
 def test_the_search_reaches_the_exact_weights(load, scheme):
     exact, searched = (
         linear_discriminant(*load(return_X_y=True), scheme, s) for s in ("exact", "genetic")

@@ -94,6 +94,7 @@ def test_the_sampler_follows_the_law(dimension, covariance):
     st.integers(0, 40),
     st.integers(-60, 60),
 )
+@pytest.mark.slow
 def test_known_covariance_is_a_difference_of_chi_squares(dimension, n1, n2, quarters, threshold):
     statistic = AndersonStatistic(dimension, n1, n2, quarters / 4, "known")
     laws = statistic.chi_squares(1), statistic.chi_squares(2)
@@ -110,6 +111,7 @@ def test_known_covariance_is_a_difference_of_chi_squares(dimension, n1, n2, quar
     st.integers(1, 48),
     st.integers(-20, 20),
 )
+@pytest.mark.slow
 def test_twelve_quick_digits_are_right(dimension, n1, spare, quarters, threshold):
     def error():
         n2 = max(dimension + 2 - n1, 1) + spare

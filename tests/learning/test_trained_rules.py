@@ -87,6 +87,7 @@ def test_true_error_on_the_line():
     )
 
 
+@pytest.mark.slow
 def test_fitted_rules_average_to_the_expected_error():
     rng, truth = (
         np.random.default_rng(3),
@@ -120,6 +121,7 @@ def test_self_learning_finds_the_classes(dimension, sd):
     assert (turned.classify(X) != fit_unlabelled(X, sd).classify(X)).all()
 
 
+@pytest.mark.slow
 def test_self_learning_in_many_dimensions_has_its_first_order_error():
     rng, excesses = np.random.default_rng(1), []
     for _ in range(300):
@@ -137,6 +139,7 @@ def test_self_learning_in_many_dimensions_has_its_first_order_error():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "count, dimension, sd", [(10, 1, 1), (100, 5, 1), (30, 2, None), (12, 1, None), (200, 1, None)]
 )
@@ -178,6 +181,7 @@ def test_one_cloud_is_no_separation():
         (lambda X, y: expected_error(5, 4, 4, 2, priors=[0.3, 0.7], threshold=1), "does not exist"),
     ],
 )
+@pytest.mark.slow
 def test_derivations(make, words, tmp_path):
     result = make(*drawn(15))
     lesson = sb.explain(result)

@@ -10,7 +10,13 @@ import numpy as np
 from sympy import Symbol
 
 from ...errors import InvalidInput
-from ..foreign import is_pandas_frame, is_pandas_series, is_polars_frame, is_polars_series
+from ..foreign import (
+    is_named_tuple,
+    is_pandas_frame,
+    is_pandas_series,
+    is_polars_frame,
+    is_polars_series,
+)
 from ..named import vector_names
 from .cells import LARGEST_EXACT_INTEGER, Fractions, as_array, to_doubles, to_fractions
 
@@ -163,9 +169,12 @@ def _split(data: object, width: int | None) -> tuple[list[str], list[object], bo
 
 def _keyed_columns(data: object, width: int | None) -> list[tuple[Hashable, object]]:
     """Return each column with its heading, or with its number if it has none."""
+    if is_named_tuple(data):
+        return list(data._asdict().items())
     if isinstance(data, list | tuple) and data and all(map(_is_record, data)):
-        keys = dict.fromkeys(key for record in data for key, _ in record.items())
-        return [(key, [record.get(key) for record in data]) for key in keys]
+        records = [row._asdict() if is_named_tuple(row) else dict(row.items()) for row in data]
+        keys = dict.fromkeys(key for record in records for key in record)
+        return [(key, [record.get(key) for record in records]) for key in keys]
     if isinstance(data, Mapping) or is_pandas_frame(data):
         return list(data.items())
     if is_polars_frame(data):
@@ -184,7 +193,9 @@ def _keyed_columns(data: object, width: int | None) -> list[tuple[Hashable, obje
 
 
 def _is_record(row: object) -> bool:
-    return isinstance(row, Mapping) or (is_pandas_series(row) and vector_names(row) is not None)
+    if is_pandas_series(row):
+        return vector_names(row) is not None
+    return isinstance(row, Mapping) or is_named_tuple(row)
 
 
 def _unnamed_columns(data: object, width: int | None) -> list[object]:

@@ -1,1 +1,0 @@
-from .moments import as_normal  # noqa: F401
