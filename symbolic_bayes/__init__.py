@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from ._exact.nodes import Root
 from ._exact.special import BetaI, GammaP, GammaQ, Phi, PhiInverse
 from ._solvers.spec import REJECT
+from .distributions.categorical import Categorical
 from .distributions.continuous import (
     Beta,
     Cauchy,
@@ -21,6 +22,7 @@ from .distributions.continuous import (
     LogNormal,
     Maxwell,
     Nakagami,
+    NoncentralChiSquared,
     Normal,
     Pareto,
     Rayleigh,
@@ -34,25 +36,26 @@ from .distributions.density import Density
 from .distributions.discrete import (
     Bernoulli,
     Binomial,
-    Categorical,
     Geometric,
     NegativeBinomial,
     Poisson,
 )
 from .distributions.distribution import Distribution
-from .distributions.family import Count, Family, Positive, Real
+from .distributions.family import Count, Family, NonNegative, Positive, Real
 from .distributions.independent import Independent
 from .distributions.laws import DensityPiece
 from .distributions.mixtures import Mixture
+from .distributions.transformed import Truncated
 from .distributions.univariate import Univariate
 from .errors import InvalidInput, NoClosedForm, Undecided
 from .problem import Problem
 
 if TYPE_CHECKING:
     from . import detection, genetic, learning, regression
+    from ._exact.inverse_tails import BetaIInverse, GammaPInverse, GammaQInverse
     from ._exact.owen import OwenT
     from ._solvers.space.quadrics import quadric
-    from .analysis import sweep
+    from .analysis import solve_for, sweep
     from .distributions.generalized_chi_squared import GeneralizedChiSquared
     from .distributions.multivariate.elliptical import Elliptical
     from .distributions.multivariate.normal import MultivariateNormal
@@ -66,6 +69,10 @@ __version__ = "0.3.0"
 
 # These are loaded on first use, so that importing the package loads neither NumPy nor SciPy.
 _MODULE_OF = {
+    "solve_for": "analysis",
+    "BetaIInverse": "_exact.inverse_tails",
+    "GammaQInverse": "_exact.inverse_tails",
+    "GammaPInverse": "_exact.inverse_tails",
     "run_maple": "maple",
     "Elliptical": "distributions.multivariate.elliptical",
     "MultivariateT": "distributions.multivariate.student",
@@ -88,6 +95,7 @@ __all__ = [
     "Bernoulli",
     "Beta",
     "BetaI",
+    "BetaIInverse",
     "Binomial",
     "Categorical",
     "Cauchy",
@@ -103,7 +111,9 @@ __all__ = [
     "Gamma",
     "GammaInverse",
     "GammaP",
+    "GammaPInverse",
     "GammaQ",
+    "GammaQInverse",
     "GaussianInverse",
     "GeneralizedChiSquared",
     "Geometric",
@@ -121,6 +131,8 @@ __all__ = [
     "NegativeBinomial",
     "Nhandang",
     "NoClosedForm",
+    "NonNegative",
+    "NoncentralChiSquared",
     "Normal",
     "OwenT",
     "Pareto",
@@ -135,6 +147,7 @@ __all__ = [
     "Root",
     "StudentT",
     "Triangular",
+    "Truncated",
     "Undecided",
     "Uniform",
     "Univariate",
@@ -150,6 +163,7 @@ __all__ = [
     "regression",
     "run_maple",
     "saiso",
+    "solve_for",
     "sweep",
 ]
 

@@ -22,6 +22,8 @@ PUBLIC = {
     for name in module.__all__
     if not inspect.ismodule(getattr(module, name))
 }
+# Annotations such as Positive cannot hold a docstring; Family describes them.
+CALLED = [name for name, item in PUBLIC.items() if inspect.isclass(item) or inspect.isroutine(item)]
 
 
 def is_ours(item):
@@ -63,7 +65,7 @@ def test_a_name_is_in_the_reference(name):
     assert re.search(rf"`{name.split('.')[-1]}\b", reference)
 
 
-@pytest.mark.parametrize("name", [name for name, item in PUBLIC.items() if callable(item)])
+@pytest.mark.parametrize("name", CALLED)
 def test_an_example_runs_as_pasted(name):
     """Doctests check the output, but they also see the names of the module that holds them."""
     text = "\n".join(NumpyDocString(inspect.getdoc(PUBLIC[name]))["Examples"]) + "\n"

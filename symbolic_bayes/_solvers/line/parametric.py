@@ -14,7 +14,8 @@ from ..._exact.containers import stable
 from ..._exact.quantities import from_expr, less, no_closed_form, to_expr
 from ..._exact.stand_ins import with_stand_ins
 from ..._numerics.caching import cached_property
-from ...distributions.discrete import Bernoulli, Categorical
+from ...distributions.categorical import Categorical
+from ...distributions.discrete import Bernoulli
 from ...errors import NoClosedForm
 from ..cases import split_spec
 from ..parametric import ParametricSolution, Result
