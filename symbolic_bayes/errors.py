@@ -4,6 +4,8 @@
 class InvalidInput(ValueError):
     """The input is wrong or past a stated limit. The message names the cause and the cure.
 
+    Examples
+    --------
     >>> import symbolic_bayes as sb
     >>> sb.Normal(0, -1)
     Traceback (most recent call last):
@@ -14,6 +16,8 @@ class InvalidInput(ValueError):
 class NoClosedForm(Exception):
     """There is no formula in the symbolic parameters. The message says which of them need values.
 
+    Examples
+    --------
     >>> import symbolic_bayes as sb
     >>> sb.Problem(["Normal(m, 1)", "Logistic(0, 1)"]).error
     Traceback (most recent call last):
@@ -22,10 +26,15 @@ class NoClosedForm(Exception):
 
 
 class Undecided(ArithmeticError):
-    """Something could not be established within the work limit. The message says what.
+    """Something could not be established within the limit on work. The message says what.
 
-    >>> issubclass(Undecided, ArithmeticError)
-    True
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> classes = [sb.Independent([sb.Logistic(m, 1 + m)] * 5) for m in range(6)]
+    >>> sb.Problem(classes).error_value(30)
+    Traceback (most recent call last):
+    symbolic_bayes.errors.Undecided: ...error_estimate...
     """
 
 

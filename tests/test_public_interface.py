@@ -31,7 +31,7 @@ def is_ours(item):
 
 
 def members_of(kind):
-    """Return the methods and properties that a class declares, less the hooks of other libraries."""
+    """Return the methods and properties that a class declares, less other libraries' hooks."""
     inherited = {name for base in kind.__mro__ if not is_ours(base) for name in vars(base)}
     return {
         name: getattr(kind, name)

@@ -40,7 +40,7 @@ class Scalar(sympy.Trace):
 
 
 def is_abstract(matrix: object) -> bool:
-    """Whether something is a matrix expression without entries: in matrix symbols, or of no size."""
+    """Whether something is a matrix with no entries: in matrix symbols, or of symbolic size."""
     if not isinstance(matrix, MatrixExpr) or isinstance(matrix, sympy.MatrixBase):
         return False
     parts = [part for part in sympy.preorder_traversal(matrix) if isinstance(part, MatrixExpr)]

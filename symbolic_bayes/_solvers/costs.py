@@ -38,6 +38,8 @@ class Costs:
     @property
     def free_symbols(self) -> set[Symbol]:
         """The symbols among the costs."""
+        if self.is_plain:
+            return set()
         entries = list(chain.from_iterable(self.loss or ()))
         if self.reject is not None:
             entries.append(self.reject)

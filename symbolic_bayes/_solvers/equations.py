@@ -51,7 +51,7 @@ def _decision_index(spec: ProblemSpec, decision: Hashable) -> int:
 
 
 def _opposed_pair(savings: dict[int, Expr]) -> tuple[int, int] | None:
-    """If just two classes matter, and one gains where the other loses, return them in that order."""
+    """If just two classes matter, return the one that gains and the one that loses."""
     if len(savings) != 2:
         return None
     gaining, losing = sorted(savings, key=lambda truth: savings[truth].could_extract_minus_sign())

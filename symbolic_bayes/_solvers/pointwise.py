@@ -74,7 +74,3 @@ def decision_at(spec: ProblemSpec, point: Sequence[Expr]) -> int:
             for score in spec.costs.scores(len(weighted))
         ]
     )
-
-
-from .._exact.logarithms import with_short_logarithms  # noqa
-from .equations import boundary_equation, discriminant  # noqa

@@ -2,27 +2,26 @@
 
 import enum
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, fields, replace
-from itertools import chain
-from typing import Any
+from dataclasses import dataclass, replace
 
 from sympy import Expr, Symbol
 
 from .._exact.cases.relations import Assumption
 from .._exact.forms import substitute
-from .._exact.quantities import Value, symbols_in, to_expr
+from .._exact.quantities import Value, from_expr, symbols_in, to_expr
 from .._inputs.probabilities import read_probabilities
-from .._inputs.values import to_value
 from .._numerics.caching import cached_property
 from ..distributions.distribution import Distribution
 from ..distributions.vectors.vector_form import VectorForm, with_variables
 from ..errors import InvalidInput
-from .costs import Costs
+from .costs import ZERO_ONE, Costs
 
 
 class Decision(enum.Enum):
     """A decision that names no class.
 
+    Examples
+    --------
     >>> import symbolic_bayes as sb
     >>> sb.Problem([sb.Normal(-1, 1), sb.Normal(1, 1)], reject=0.25).classify(0) is sb.REJECT
     True
@@ -41,23 +40,14 @@ REJECT = Decision.REJECT
 
 @dataclass(frozen=True, eq=False)
 class ProblemSpec:
-    """The checked input that an engine solves.
-
-    ``loss[i][j]`` is the cost of deciding j when the truth is i; None means 0 if right and 1 if wrong.
-    """
+    """The checked input that a solver takes. Labels, classes and priors are in one order."""
 
     labels: tuple[Hashable, ...]
     classes: tuple[Distribution, ...]
     priors: tuple[Value, ...]
     variables: tuple[Symbol, ...]
-    loss: tuple[tuple[Expr, ...], ...] | None = None
-    reject: Expr | None = None
+    costs: Costs = ZERO_ONE
     assumptions: tuple[Assumption, ...] = ()
-
-    @cached_property
-    def costs(self) -> Costs:
-        """What each decision costs."""
-        return Costs(self.loss, self.reject)
 
     @property
     def dimension(self) -> int:
@@ -75,27 +65,25 @@ class ProblemSpec:
 
     def with_costs(self, costs: Costs) -> "ProblemSpec":
         """Return the same classes and priors under other costs."""
-        return replace(self, loss=costs.loss, reject=costs.reject)
+        return replace(self, costs=costs)
 
     @property
     def decisions(self) -> tuple[Hashable, ...]:
         """The labels, then ``REJECT`` if it is allowed."""
-        return self.labels if self.reject is None else (*self.labels, REJECT)
+        return self.labels if self.costs.reject is None else (*self.labels, REJECT)
 
     def cost(self, truth: int, decision: int) -> Value:
-        """Return the cost of a decision, given by its place in ``decisions``."""
+        """Return the cost of a decision, given by its index in ``decisions``."""
         if decision == len(self.labels):
-            return to_value(self.reject)
-        return to_value(self.loss[truth][decision] if self.loss else int(truth != decision))
+            return from_expr(self.costs.reject)
+        return self.costs.of_naming(truth, decision)
 
     @cached_property
     def free_symbols(self) -> set[Symbol]:
         """The symbolic parameters."""
-        symbols: set[Symbol] = set()
-        for part in chain(
-            self.classes, *self.loss or (), () if self.reject is None else (self.reject,)
-        ):
-            symbols |= part.free_symbols
+        symbols = self.costs.free_symbols
+        for law in self.classes:
+            symbols |= law.free_symbols
         return symbols.union(*map(symbols_in, self.priors))
 
     @property
@@ -115,31 +103,33 @@ class ProblemSpec:
             classes=tuple(classes),
             variables=variables,
             priors=tuple(read_probabilities(priors, self.labels, "priors")),
-            loss=self.loss
-            and tuple(tuple(substitute(cost, values) for cost in row) for row in self.loss),
-            reject=self.reject if self.reject is None else substitute(self.reject, values),
+            costs=self.costs.subs(values),
             assumptions=tuple(assumption for assumption in assumptions if assumption.free_symbols),
         )
 
-    def rank(self, part: Distribution) -> int:
-        return part.rank
-
     def place(self, label: Hashable) -> int:
-        """Return the position of a class."""
+        """Return the index of a class."""
         if label not in self.labels:
             raise InvalidInput(
                 f"there is no class {label!r}; the labels are {list(self.labels)!r:.200}"
             )
         return self.labels.index(label)
 
-    def __lt__(self, other: "ProblemSpec") -> bool:
-        """Any fixed order will do: SymPy sorts the atoms that hold a spec."""
-        return id(self) < id(other)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        parts = {field.name: getattr(self, field.name) for field in fields(self)}
-        return _unpickle, (parts | {"priors": tuple(map(to_expr, self.priors))},)
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickle the priors as formulas, since balls do not pickle."""
+        priors = tuple(map(to_expr, self.priors))
+        rest = self.variables, self.costs, self.assumptions
+        return _unpickle, (self.labels, self.classes, priors, *rest)
 
 
-def _unpickle(parts: dict[str, Any]) -> ProblemSpec:
-    return ProblemSpec(**parts | {"priors": tuple(map(to_value, parts["priors"]))})
+def _unpickle(
+    labels: tuple[Hashable, ...],
+    classes: tuple[Distribution, ...],
+    priors: tuple[Expr, ...],
+    variables: tuple[Symbol, ...],
+    costs: Costs,
+    assumptions: tuple[Assumption, ...],
+) -> ProblemSpec:
+    return ProblemSpec(
+        labels, classes, tuple(map(from_expr, priors)), variables, costs, assumptions
+    )

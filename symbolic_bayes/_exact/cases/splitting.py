@@ -238,11 +238,3 @@ def _answer(known: SignAssumptions, expr: Expr, zero_matters: bool) -> int:
     if len(answers) == 1:
         answers = [frozenset({side}) for side in answers[0]]
     raise _Fork(question, answers)
-
-
-def __getattr__(name):  # type: ignore[no-untyped-def]
-    import importlib
-
-    if name not in ("split_spec", "constraints_of"):
-        raise AttributeError(name)
-    return getattr(importlib.import_module("symbolic_bayes._solvers.cases"), name)

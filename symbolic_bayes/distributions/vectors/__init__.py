@@ -1,1 +1,1 @@
-"""Classes whose point is one vector and not a list of coordinates, so that its size can be a symbol."""
+"""Classes whose point is one whole vector, so that its size can be a symbol."""

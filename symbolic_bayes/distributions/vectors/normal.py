@@ -1,4 +1,4 @@
-"""Normal classes written in matrix symbols (Võ Văn Tài and Tô Anh Dũng 2009, equations 15 to 18)."""
+"""Normal classes in matrix symbols (Võ Văn Tài and Tô Anh Dũng 2009, equations 15 to 18)."""
 
 from __future__ import annotations
 

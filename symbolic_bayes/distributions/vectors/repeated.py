@@ -95,7 +95,7 @@ class Repeated(VectorForm):
 
     @property
     def limits(self) -> tuple[Symbol, Expr, Expr]:
-        """The index of an observation, named unlike any parameter, with its first and last value."""
+        """The index of an observation, named unlike any parameter, with its two ends."""
         taken = {symbol.name for symbol in self.free_symbols}
         name = next((letter for letter in "ijt" if letter not in taken), "index")
         return Symbol(name, integer=True), S.One, self.count
