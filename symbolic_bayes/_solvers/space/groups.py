@@ -17,7 +17,7 @@ from .rule import Rule
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    """``members`` are indices of classes, and ``classes`` their laws in the support's coordinates."""
+    """``members`` are indices of classes, and ``classes`` their laws on the support."""
 
     members: list[int]
     classes: list[Distribution]

@@ -2,8 +2,8 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
-from typing import Self, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from typing import Self, TypeVar, cast
 
 import numpy as np
 import sympy
@@ -15,6 +15,8 @@ from ..._inputs.shortest import decimal_remainders
 from ..._inputs.tables import Points
 from ..._inputs.values import to_value
 from ..._numerics.arithmetic import EPSILON
+from ...distributions.distribution import Distribution
+from ...distributions.multivariate.normal import MultivariateNormal
 from ...distributions.samplers import Doubles
 from ...errors import InvalidInput, NoClosedForm
 from ..line.posteriors import FEW_ROWS, LOG_OF_SMALLEST, TRUSTED_ERROR
@@ -43,7 +45,8 @@ class LogDensities(ABC):
     tie_margin = 1.0  # how many times the usual rounding the worst case may be
 
     def __init__(self, spec: ProblemSpec, origin: Doubles | None = None) -> None:
-        self.spec, self.classes, self.origin = spec, spec.classes, origin
+        self.spec, self.origin = spec, origin
+        self.classes: Sequence[Distribution] = spec.classes
         self.possible = [i for i, prior in enumerate(spec.priors) if prior != 0]
         if origin is not None:
             self._exact_origin = np.array(list(map(to_value, origin.tolist())), object)
@@ -126,12 +129,15 @@ def _probes(values: Doubles) -> Doubles:
 class NormalLogDensities(LogDensities):
     """Normal classes, whose rounding has a bound, and whose exact values are quick."""
 
+    classes: Sequence[MultivariateNormal]
+
     def __init__(self, spec: ProblemSpec, origin: Doubles | None = None) -> None:
         super().__init__(spec, origin)
+        self.unmoved = cast(Sequence[MultivariateNormal], spec.classes)
         laws = [self.classes[i].reduced for i in self.possible if self.classes[i].rank]
         self.location_error = max(map(location_error, laws), default=0.0)
         if self.origin is not None:
-            lost = max(location_error(spec.classes[i]) for i in self.possible)
+            lost = max(location_error(self.unmoved[i]) for i in self.possible)
             self.location_error += REMAINDER_ERROR * lost
         self.condition = max((law.whitening.inflation for law in laws), default=1.0) ** 0.5
         self.tie_margin = min(self.condition, MAX_CHOLESKY_LOSS) * TIE_ULPS / 4
@@ -149,7 +155,7 @@ class NormalLogDensities(LogDensities):
 
     def _exact_log_odds(self, points: Points, row: int, logs: Doubles) -> dict[int, Value]:
         """Return log(prior * density) less its maximum, for the classes that bear on a point."""
-        classes, priors = self.spec.classes, self.spec.priors
+        classes, priors = self.unmoved, self.spec.priors
         present = [i for i in self.possible if logs[i] > -np.inf or not classes[i].is_singular]
         if not present:
             raise _no_density(points, row)

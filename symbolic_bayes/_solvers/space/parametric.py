@@ -27,7 +27,7 @@ class ParametricSpaceSolution(ParametricSolution[SpaceSolution]):
 
     @cached_property
     def groups(self) -> list[Group]:
-        """The groups in a typical case, with their methods chosen. They describe, and give no result."""
+        """The groups in a typical case. Their methods are for describing, and give no result."""
         with one_case(typical=True):
             for group in self._typical.groups:
                 group.formula_method  # noqa: B018 (chosen now, while signs have answers)
@@ -69,5 +69,3 @@ class ParametricSpaceSolution(ParametricSolution[SpaceSolution]):
         self._needs_numbers()
 
     triple_points = arcs
-    has_short_formula = property(lambda self: len(self.spec.variables) <= 12 and self.has_formula)  # OLD
-

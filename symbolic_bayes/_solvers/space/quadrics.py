@@ -192,7 +192,7 @@ def quadric(equation: str | sympy.Basic | int, variables: VariablesLike | None =
     own = by_name(expr.free_symbols)
     if variables is None and not own:
         raise InvalidInput("the equation has no symbols; name its coordinates with variables=")
-    given = read_variables(sorted(own) if variables is None else variables)
+    given = read_variables(sorted(own) if variables is None else variables) or ()
     coordinates = tuple(own.get(symbol.name, symbol) for symbol in given)
     if (form := coefficients(expr, coordinates)) is None:
         raise InvalidInput(

@@ -1,9 +1,10 @@
 """Which decision is best where: the priors and the ``Costs`` of a problem, as arrays."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from sympy import Expr
 
 from ..._exact import matrices
 from ..._exact.quantities import ONE, ZERO, Value, less, sign, to_double
@@ -34,6 +35,14 @@ class Rule:
     def decision_count(self) -> int:
         """The number of decisions, rejection included."""
         return self.costs.shape[1]
+
+    def written_out(self) -> tuple[list[list[Expr]], list[list[Expr]], tuple[int, ...]]:
+        """Return the fields in SymPy, which unlike exact values can be pickled and printed."""
+        priors, costs = (matrices.to_matrix(part).tolist() for part in (self.priors, self.costs))
+        return priors, costs, self.own
+
+    def __reduce__(self) -> tuple[Callable[..., "Rule"], tuple[object, ...]]:
+        return _read_back, self.written_out()
 
     def among(self, members: list[int]) -> "Rule":
         """Return the rule where only these classes can occur."""
@@ -103,6 +112,10 @@ class Rule:
         weights = np.full(self.costs.shape, ZERO, object)
         weights[i, j] = ONE
         return weights
+
+
+def _read_back(priors: list[list[Expr]], costs: list[list[Expr]], own: tuple[int, ...]) -> Rule:
+    return Rule(matrices.from_exprs(priors)[:, 0], matrices.from_exprs(costs), own)
 
 
 def first_reaching(scores: np.ndarray, level: np.ndarray) -> np.ndarray:

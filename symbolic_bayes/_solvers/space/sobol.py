@@ -18,16 +18,21 @@ STOPPING_BIAS = 1.1  # stopping at the first small spread favours luck, and this
 
 
 class Goal(NamedTuple):
-    """The standard error to reach: at most ``tolerance``, and at most ``relative`` of the value."""
+    """The standard error to reach: at most ``tolerance``, and at most ``relative`` of the value.
+
+    ``offset`` is a part of the value that is not simulated, and ``spent`` is its error.
+    """
 
     tolerance: float
     relative: float | None = None
+    offset: float = 0.0
+    spent: float = 0.0
 
     def at(self, value: float) -> float:
         """Return the standard error that an estimate of this value must reach."""
         if self.relative is None:
-            return self.tolerance
-        return min(self.tolerance, self.relative * abs(value))
+            return self.tolerance - self.spent
+        return min(self.tolerance, self.relative * abs(self.offset + value)) - self.spent
 
 
 def average(
@@ -37,6 +42,7 @@ def average(
     cost: int,
     goal: Goal,
     rng: np.random.Generator,
+    max_work: float = MAX_WORK,
 ) -> tuple[float, float]:
     """Return the mean of a function of columns of uniform numbers, and its standard error.
 
@@ -64,10 +70,11 @@ def average(
         error, wanted = math.hypot(STOPPING_BIAS * spread, bound / points), goal.at(mean)
         if error <= wanted:
             return mean, error
-        if not max(2 * wanted, error) * points * cost <= MAX_WORK * wanted:
+        if not max(2 * wanted, error) * points * cost <= max_work * wanted:
             raise Undecided(
-                f"a standard error of {wanted:.2g} is past the work limit; so far the estimate is "
-                f"{mean:.6g} with {error:.2g}. Ask for a larger tolerance"
+                f"a standard error of {wanted + goal.spent:.2g} is past the work limit; so far the "
+                f"estimate is {goal.offset + mean:.6g} with {error + goal.spent:.2g}. Ask for a "
+                "larger tolerance"
             )
 
 

@@ -213,9 +213,11 @@ class SpaceSolution:
 
     def _labelled(self, arc: Arc) -> Arc:
         """Return an arc with the user's labels in place of indices, and with its equation."""
-        label = dict(enumerate(self.spec.labels)).get
-        first, second = map(label, arc.labels)
-        ends = (end and replace(end, labels=tuple(map(label, end.labels))) for end in arc.ends)
+        label: dict[Hashable, Hashable] = dict(enumerate(self.spec.labels))
+        first, second = (label[i] for i in arc.labels)
+        ends = (
+            end and replace(end, labels=tuple(label[i] for i in end.labels)) for end in arc.ends
+        )
         equation = boundary_equation(self.spec, first, second)
         return replace(arc, labels=(first, second), ends=tuple(ends), equation=equation)
 
@@ -248,8 +250,6 @@ class SpaceSolution:
         i, j = self.spec.place(first), self.spec.place(second)
         with precision(BASE_BITS):
             return kind_of(completed(classes[i].log_ratio(classes[j], gains[i] / gains[j])))
-
-    has_short_formula = property(lambda self: len(self.spec.variables) <= 12 and self.has_formula)  # OLD
 
     @_at_base_precision
     def classifier(self) -> SpaceClassifier:

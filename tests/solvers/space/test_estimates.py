@@ -66,3 +66,15 @@ def test_a_class_alone_on_its_support_is_never_mistaken():
     flat = [[1, 1], [1, 1]]
     problem = Problem([sb.MultivariateNormal([m, 0], flat) for m in (0, 1)])
     assert problem.error_estimate(relative=0.01) == (0, 0)
+
+
+@pytest.mark.slow
+def test_control_variates_reach_a_millionth():
+    rng = np.random.default_rng(0)
+    classes = [
+        MultivariateNormal(2 * rng.normal(size=4), np.diag(rng.uniform(0.5, 2, 4)))
+        for _ in range(4)
+    ]
+    estimate = Problem(classes).error_estimate(1e-6)
+    assert estimate.standard_error <= 1e-6
+    assert_agrees(estimate, Problem(classes).error_value(8))

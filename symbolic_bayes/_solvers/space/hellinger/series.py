@@ -12,7 +12,7 @@ from typing import Protocol
 from ...._numerics import arb, has_bits
 
 Subset = tuple[int, ...]
-# In operations, of which about 4e7 take a second. The first is for a display, the second for a demand.
+# Operations, of which about 4e7 take a second: for a display, and for stated digits.
 QUICK_WORK, MAX_WORK = 8e7, 1e9
 WORST_SHARE = 1 / 4  # terms with at least this share of the largest error are refined together
 FLOOR_SHARE = 1 / 8  # refining stops at this share of the error that it cannot remove
@@ -107,7 +107,7 @@ def summed(constant: arb, roots: list[Branch], bits: int, max_work: float) -> ar
         errors = [error.upper() for _, error in states]
         reducible = sum(errors, arb(0)).upper()
         floor = (total.rad() - reducible).mid()
-        if has_bits(total, bits) or not reducible > max(FLOOR_SHARE * floor, 0):
+        if has_bits(total, bits) or not reducible > FLOOR_SHARE * abs(floor):
             return total
         is_hopeless = floor > abs(total).upper() * arb(2) ** (2 - bits)
         work_left = QUICK_WORK if is_hopeless else max_work

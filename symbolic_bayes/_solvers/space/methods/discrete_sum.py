@@ -1,29 +1,43 @@
-"""Classes whose coordinates are all discrete: sum over the points, and bound what lies beyond them."""
+"""Classes whose coordinates are all discrete: sum over the points, and bound what lies beyond."""
 
 import math
 from collections.abc import Callable, Sequence
 from functools import reduce
-from typing import Any, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import sympy
 from sympy import Expr
 
 from ...._exact import matrices
-from ...._exact.quantities import ZERO, from_expr, to_ball, to_double, to_expr
+from ...._exact.quantities import ONE, ZERO, Value, from_expr, to_ball, to_double, to_expr
 from ...._numerics import LN2, arb, fmpq, has_bits, precision
 from ...._numerics.arithmetic import DOUBLES
 from ...._numerics.caching import cached_property
 from ...._numerics.status import Status
 from ....distributions.distribution import Distribution
+from ....distributions.independent import Independent
+from ....distributions.mixtures import Mixture
+from ....distributions.univariate import Univariate
 from ....errors import Undecided
 from ..rule import Rule, least
-from .method import Method
+from .method import GUARD_BITS, Method
 
 MAX_TERMS = 300_000  # points times classes
-MAX_SIDE = 2000
-FIRST_DEPTH = 80  # each tail left out is at first under 2**-80
+MAX_SIDE = 2000  # values of one coordinate, each of which is a formula to evaluate
+FIRST_DEPTH = 80  # each tail that is left out is at first under 2**-80
+SPARE_DEPTH = 24  # bits beyond those asked for, as the sum is less than 1
+MAX_DEPTH_FACTOR = 100  # a sum that needs so many times the usual depth may be exactly 0
+CLOSE = 1e-6  # scores nearer than this are compared exactly; doubles err by far less
+
+Box = list[range]
+Convert = Callable[[Value], Value | arb]
 _LOGS = np.frompyfunc(lambda ball: float(ball.mid().log()) if ball.mid() > 0 else -math.inf, 1, 1)
+
+
+class _Product(NamedTuple):
+    weight: Value
+    factors: Sequence[Univariate]
 
 
 class DiscreteSum(Method):
@@ -36,126 +50,136 @@ class DiscreteSum(Method):
 
     def __init__(self, classes: Sequence[Distribution], rule: Rule) -> None:
         super().__init__(classes, rule)
-        self._needs_numbers("these regions have no formula in symbols")
         self._products = [_products(law) for law in classes]
-        self._coordinates = list(zip(*(parts for law in self._products for _, parts in law)))
+        self._axes = list(zip(*(product.factors for law in self._products for product in law)))
         self._tables: dict[int, np.ndarray] = {}
-        self._box(FIRST_DEPTH)
 
     @classmethod
     def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> Self | None:
-        is_discrete = len(classes[0].discrete_axes) == classes[0].dimension
-        return cls(classes, rule) if is_discrete else None
+        if not classes[0].discrete:
+            return None
+        method = cls(classes, rule)
+        return None if method._symbols or method._box(FIRST_DEPTH) is None else method
 
-    def _box(self, depth: int) -> list[range]:
-        sides = [_side(parts, depth) for parts in self._coordinates]
-        lengths = list(map(len, sides))
-        if max(lengths) > MAX_SIDE or math.prod(lengths) * len(self._coordinates[0]) > MAX_TERMS:
-            raise Undecided("these classes have too many points to sum over; use error_estimate")
-        return sides
+    def _box(self, depth: int) -> Box | None:
+        """Return the points that leave out tails under 2**-depth; None if they are too many."""
+        box, terms = [], len(self._axes[0])
+        for laws in self._axes:
+            side = _side(laws, depth)
+            if side is None or (terms := terms * len(side)) > MAX_TERMS:
+                return None
+            box.append(side)
+        return box
 
-    def _chances(self, box: list[range], convert: Callable[[Any], Any]) -> np.ndarray:
-        """Return the probabilities of the points of a box, a row for each class."""
+    def _probabilities(self, box: Box, convert: Convert) -> np.ndarray:
+        """Return the probabilities of the points of a box, with a row for each class."""
 
-        def product(weight: Any, parts: Any) -> np.ndarray:
+        def on_box(product: _Product) -> np.ndarray:
             sides = (
-                np.array(list(map(convert, _heights(*pair))), object) for pair in zip(parts, box)
+                np.array(list(map(convert, _masses(law, side))), object)
+                for law, side in zip(product.factors, box)
             )
-            return reduce(np.multiply.outer, sides, np.array([convert(weight)], object)).ravel()
+            weight = np.array([convert(product.weight)], object)
+            return reduce(np.multiply.outer, sides, weight).ravel()
 
-        return np.array([sum(product(*term) for term in law) for law in self._products])
+        return np.array([sum(map(on_box, law)) for law in self._products])
 
-    def _decisions(self, box: list[range], balls: np.ndarray) -> np.ndarray:
+    def _decisions(self, box: Box, balls: np.ndarray) -> np.ndarray:
         """Decide in doubles, and exactly wherever it is close."""
         rule, logs = self.rule, _LOGS(balls).astype(float)
         scores = rule.scores(logs, rule.factors(DOUBLES))
         decisions = np.array(rule.choices)[scores.argmax(axis=0)]
-        rivals = (scores > scores.max(axis=0) - 1e-6).sum(axis=0)
+        rivals = (scores > scores.max(axis=0) - CLOSE).sum(axis=0)
         close = np.flatnonzero((rivals != 1) & (logs > -np.inf).any(axis=0))
-        exact = self._chances(box, lambda value: value) if len(close) else balls
-        for k in close:
-            decisions[k] = least(range(rule.costs.shape[1]), exact[:, k] @ rule.risks)
+        if close.size:
+            exact = self._probabilities(box, _unchanged)
+            for point in close:
+                decisions[point] = least(range(rule.decision_count), exact[:, point] @ rule.risks)
         return decisions
 
-    def _table(self, box: list[range], convert: Callable[[Any], Any] = to_ball) -> np.ndarray:
-        """Return the chance of each decision within a box, given each class."""
-        chances = self._chances(box, convert)
-        decisions = self._decisions(
-            box, matrices.to_balls(chances) if convert is not to_ball else chances
-        )
-        columns = (chances[:, decisions == j] for j in range(self.rule.costs.shape[1]))
-        return np.array([column.sum(axis=1, initial=convert(ZERO)) for column in columns]).T
+    def _confusion(self, depth: int, convert: Convert) -> np.ndarray:
+        """Return P(decision and a point within the box | class)."""
+        if (box := self._box(depth)) is None:
+            raise Undecided("these classes have too many points to sum over; use error_estimate")
+        probabilities = self._probabilities(box, convert)
+        balls = probabilities if convert is to_ball else matrices.to_balls(probabilities)
+        decisions = self._decisions(box, balls)
+        regions = (probabilities[:, decisions == j] for j in range(self.rule.decision_count))
+        return np.array([region.sum(axis=1, initial=convert(ZERO)) for region in regions]).T
 
     @cached_property
     def _is_finite(self) -> bool:
-        return all(math.isfinite(end) for parts in self._coordinates for end in _ends(parts))
+        return all(math.isfinite(end) for laws in self._axes for end in _ends(laws))
 
     @cached_property
-    def _exact(self) -> np.ndarray:
-        return self._table(self._box(FIRST_DEPTH), lambda value: value)
+    def _in_fractions(self) -> np.ndarray | None:
+        """The exact confusion matrix, if the points are finitely many and their masses rational."""
+        sides = zip(self._axes, self._box(FIRST_DEPTH) or [])
+        masses = (mass for laws, side in sides for law in laws for mass in _masses(law, side))
+        if self._is_finite and all(type(mass) is fmpq for mass in masses):
+            return self._confusion(FIRST_DEPTH, _unchanged)
+        return None
 
     def formula(self, weights: np.ndarray) -> Expr:
-        sides = zip(self._coordinates, self._box(FIRST_DEPTH))
-        values = (
-            value for parts, side in sides for part in parts for value in _heights(part, side)
-        )
-        if self._is_finite and all(type(value) is fmpq for value in values):
-            return to_expr((self._exact * weights).sum())
-        return super().formula(weights)
+        if self._in_fractions is None:
+            return super().formula(weights)
+        return to_expr((self._in_fractions * weights).sum())
+
+    def _enclosed(self, depth: int) -> np.ndarray:
+        if depth not in self._tables:
+            tails = 0 if self._is_finite else 2 * len(self._axes)
+            self._tables[depth] = self._confusion(depth, to_ball) + tails * arb(0, arb(2) ** -depth)
+        return self._tables[depth]
 
     def enclose(self, weights: np.ndarray, bits: int) -> arb:
-        depth = max([FIRST_DEPTH, bits + 24, *self._tables])
-        while True:
-            with precision(depth + 32):
-                if depth not in self._tables:
-                    beyond = (
-                        0
-                        if self._is_finite
-                        else 2 * len(self._coordinates) * arb(0, arb(2) ** -depth)
-                    )
-                    self._tables[depth] = self._table(self._box(depth)) + beyond
-                if has_bits(
-                    total := (self._tables[depth] * matrices.to_balls(weights)).sum(), bits
-                ):
+        depth = max(FIRST_DEPTH, bits + SPARE_DEPTH, *self._tables)
+        while depth <= MAX_DEPTH_FACTOR * (bits + FIRST_DEPTH):
+            with precision(depth + GUARD_BITS):
+                total = (self._enclosed(depth) * matrices.to_balls(weights)).sum()
+                if has_bits(total, bits):
                     return total
-                needed = (
-                    bits + 16 - int(float(total.mid().log()) / LN2)
-                    if total.mid() > 0
-                    else 2 * depth
-                )
-                depth = max(depth + 16, needed)
-            if depth > 100 * (bits + FIRST_DEPTH):
-                raise Undecided("this sum cannot be told from 0; use error_estimate")
+                smallness = -int(float(total.mid().log()) / LN2) if total.mid() > 0 else 2 * depth
+            depth = SPARE_DEPTH + max(depth, bits + smallness)
+        raise Undecided("this sum cannot be told from 0; use error_estimate")
 
 
-def _products(law: Any) -> list[tuple[Any, tuple[Any, ...]]]:
-    """Return a class as weighted products."""
-    if not hasattr(law, "weights"):
-        return [(fmpq(1), law.components)]
-    pairs = zip(law.weights, law.components)
-    return [(from_expr(q) * own, parts) for q, part in pairs for own, parts in _products(part)]
+def _unchanged(value: Value) -> Value:
+    return value
 
 
-def _heights(law: Any, side: range) -> list[Any]:
+def _products(law: Distribution) -> list[_Product]:
+    """Return a class as a sum of weighted products."""
+    if isinstance(law, Independent):
+        return [_Product(ONE, law.components)]
+    assert isinstance(law, Mixture)  # no other class has several discrete coordinates
+    return [
+        _Product(from_expr(weight) * product.weight, product.factors)
+        for weight, component in zip(law.weights, law.components)
+        for product in _products(component)
+    ]
+
+
+def _masses(law: Univariate, side: range) -> list[Value]:
     return [from_expr(law.density(sympy.Integer(k))) for k in side]
 
 
-def _ends(parts: Any) -> tuple[float, float]:
-    kernels = [kernel for part in parts for _, kernel in part.terms]
-    return min(to_double(k.low) for k in kernels), max(to_double(k.high) for k in kernels)
+def _ends(laws: Sequence[Univariate]) -> tuple[float, float]:
+    terms = [term for law in laws for _, term in law.terms]
+    return min(to_double(term.low) for term in terms), max(to_double(term.high) for term in terms)
 
 
-def _side(parts: Any, depth: int) -> range:
-    """Return whole numbers that leave out less than 2**-depth of each class at either end."""
-    low, high = _ends(parts)
+def _side(laws: Sequence[Univariate], depth: int) -> range | None:
+    """Return whole numbers that leave out under 2**-depth of each class at either end."""
+    low, high = _ends(laws)
+    if math.isfinite(high - low):
+        return range(int(low), int(high)) if high - low <= MAX_SIDE else None
     reach = 8
-    while math.isinf(high - low):
-        start, stop = (
-            int(end) if math.isfinite(end) else k * reach for k, end in ((-1, low), (1, high))
-        )
-        tails = [(-math.inf, fmpq(start)), (fmpq(stop), math.inf)]
-        masses = (to_ball(part.mass_between(*tail)) for part in parts for tail in tails)
-        if reach > MAX_SIDE or all(mass < arb(2) ** -depth for mass in masses):
-            return range(start, stop) if reach <= MAX_SIDE else range(reach)
+    while reach <= MAX_SIDE:
+        start = int(low) if math.isfinite(low) else -reach
+        stop = int(high) if math.isfinite(high) else reach
+        tails = (-math.inf, fmpq(start)), (fmpq(stop), math.inf)
+        masses = (to_ball(law.mass_between(*tail)) for law in laws for tail in tails)
+        if all(mass < arb(2) ** -depth for mass in masses):
+            return range(start, stop) if stop - start <= MAX_SIDE else None
         reach += reach // 4
-    return range(int(low), int(high))
+    return None

@@ -6,7 +6,6 @@ To add a method, subclass ``Method`` in a file of its own, and list it in ``choi
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 import sympy
@@ -15,7 +14,7 @@ from sympy import Expr
 from ...._exact import matrices
 from ...._exact.computed import NumericConstant, fingerprint
 from ...._exact.quantities import ZERO, from_expr, no_closed_form, sign, symbols_in, to_expr
-from ...._numerics import arb, bits_for, has_bits, precision
+from ...._numerics import arb, bits_for, has_bits, precision, precisions
 from ...._numerics.caching import cached_property
 from ...._numerics.status import Status
 from ....distributions.distribution import Distribution
@@ -23,6 +22,7 @@ from ....errors import TooFewDigits, Undecided
 from ..rule import Rule
 
 GUARD_BITS = 32  # carried beyond those asked for, to absorb the rounding of a long sum
+CANCELLED_BITS = 16, 256  # the first and the last allowance for gains that cancel losses
 Enclosure = Callable[[np.ndarray, int], arb]
 
 
@@ -54,7 +54,8 @@ class Method(ABC):
     atom = "Probability"
 
     def __init__(self, classes: Sequence[Distribution], rule: Rule) -> None:
-        self.classes, self.rule = list(classes), rule
+        self.classes: Sequence[Distribution] = list(classes)
+        self.rule = rule
 
     @classmethod
     @abstractmethod
@@ -94,20 +95,20 @@ class Method(ABC):
 
     def formula(self, weights: np.ndarray) -> Expr:
         """Return the sum as a SymPy expression."""
-        weights, constant = weights.copy(), ZERO
+        certain, terms = ZERO, []
         for i, row in enumerate(weights):
-            possible = [j for j in range(len(row)) if row[j] != 0 and not self.vanishes(i, j)]
-            if len(possible) == 1 and all(
-                self.vanishes(i, j) for j in range(len(row)) if j != possible[0]
-            ):
-                constant, possible = constant + row[possible[0]], []
-            weights[i] = [weight if j in possible else ZERO for j, weight in enumerate(row)]
-        if not (used := [(i, j, to_expr(w)) for (i, j), w in np.ndenumerate(weights) if w != 0]):
-            return to_expr(constant)
-        evaluate = partial(_sum_of, self, used)
-        return to_expr(constant) + NumericConstant(
-            self.atom, fingerprint(self._fingerprint, used), evaluate, self.status
-        )
+            weighted = [
+                j for j, weight in enumerate(row) if weight != 0 and not self.vanishes(i, j)
+            ]
+            others = (j for j in range(len(row)) if j not in weighted)
+            if len(weighted) == 1 and all(self.vanishes(i, j) for j in others):
+                certain += row[weighted[0]]
+            else:
+                terms += [(i, j, to_expr(row[j])) for j in weighted]
+        if not terms:
+            return to_expr(certain)
+        key, evaluate = fingerprint(self._fingerprint, terms), partial(_sum_of, self, terms)
+        return to_expr(certain) + NumericConstant(self.atom, key, evaluate, self.status)
 
     def entry(self, i: int, j: int) -> Expr:
         """Return P(decide j | class i)."""
@@ -115,27 +116,15 @@ class Method(ABC):
 
     @cached_property
     def _fingerprint(self) -> str:
-        return fingerprint([law.fingerprint for law in self.classes], self._recipe()[1:])
+        return fingerprint([law.fingerprint for law in self.classes], self.rule.written_out())
 
-    def _recipe(self) -> tuple[Any, ...]:
-        priors, costs = (
-            matrices.to_matrix(part).tolist() for part in (self.rule.priors, self.rule.costs)
-        )
-        return self.classes, priors, costs, self.rule.own
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _rebuild, (type(self), *self._recipe())
+    def __reduce__(self) -> tuple[type["Method"], tuple[Sequence[Distribution], Rule]]:
+        return type(self), (self.classes, self.rule)
 
 
-def _rebuild(
-    kind: type, classes: list[Any], priors: Any, costs: Any, own: tuple[int, ...]
-) -> Method:
-    return kind(classes, Rule(matrices.from_exprs(priors)[:, 0], matrices.from_exprs(costs), own))
-
-
-def _sum_of(method: Method, used: list[tuple[int, int, Expr]], bits: int) -> arb:
+def _sum_of(method: Method, terms: list[tuple[int, int, Expr]], bits: int) -> arb:
     weights = np.full(method.rule.costs.shape, ZERO, object)
-    for i, j, weight in used:
+    for i, j, weight in terms:
         weights[i, j] = from_expr(weight)
     return signed_sum([(method.enclose, weights)], bits)
 
@@ -147,17 +136,19 @@ def settled_digits(ball: arb, most: int) -> int:
 
 def signed_sum(parts: list[tuple[Enclosure, np.ndarray]], bits: int) -> arb:
     """Enclose the total of several methods' sums, with weights of either sign."""
-    halves = []
+    losses, gains = [], []
     for enclose, weights in parts:
-        signs = np.array([sign(w) for w in weights.flat]).reshape(weights.shape)
-        for side in (1, -1):
-            if (chosen := signs == side).any():
-                halves.append((enclose, side, matrices.zero_unless(chosen, weights * side)))
-    for extra in (0, 16, 64, 256):
-        balls = [(side, enclose(weights, bits + extra)) for enclose, side, weights in halves]
-        with precision(bits + extra + 32):
-            total = sum((side * ball for side, ball in balls), arb(0))
-            if has_bits(total, bits) or all(side > 0 for side, _ in balls):
+        signs = np.array([sign(weight) for weight in weights.flat]).reshape(weights.shape)
+        if (signs > 0).any():
+            losses.append(partial(enclose, matrices.zero_unless(signs > 0, weights)))
+        if (signs < 0).any():
+            gains.append(partial(enclose, matrices.zero_unless(signs < 0, -weights)))
+    for extra in (0, *precisions(*CANCELLED_BITS, growth=4)):
+        working = bits + extra
+        added, taken = ([part(working) for part in side] for side in (losses, gains))
+        with precision(working + GUARD_BITS):
+            total = sum(added, arb(0)) - sum(taken, arb(0))
+            if not gains or has_bits(total, bits):
                 return total
     raise Undecided(
         "gains and losses cancel, so the risk cannot be told from 0; add a constant to the loss"

@@ -8,6 +8,7 @@ from sympy import Expr
 from ...._numerics import arb
 from ...._numerics.caching import cached_property
 from ....distributions.distribution import Distribution
+from ....distributions.multivariate.elliptical import Elliptical
 from .. import reduction
 from ..rule import Rule
 from .method import GUARD_BITS, Method
@@ -23,6 +24,7 @@ class Projection(Method):
     """
 
     name = "projection"
+    classes: Sequence[Elliptical]
 
     @classmethod
     def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> Method | None:

@@ -7,7 +7,7 @@ and fours are inversion integrals in doubles. Larger sets must be negligible.
 
 import itertools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Self
 
@@ -20,7 +20,7 @@ from ...._numerics import arb, bits_for, has_bits, precision
 from ...._numerics.caching import cached_property
 from ...._numerics.status import Status
 from ....distributions.distribution import Distribution
-from ....distributions.multivariate.normal import all_regular
+from ....distributions.multivariate.normal import MultivariateNormal, all_regular
 from ....errors import TooFewDigits, Undecided
 from ...solution import DEFAULT_DIGITS
 from ..hellinger import inversion
@@ -47,6 +47,7 @@ class SeveralNormals(Method):
 
     name = "inversion of the Hellinger transform"
     atom = "InversionIntegral"
+    classes: Sequence[MultivariateNormal]
 
     def __init__(self, classes: Sequence[Distribution], rule: Rule) -> None:
         super().__init__(classes, rule)
@@ -96,7 +97,7 @@ class SeveralNormals(Method):
         """Whether few triples and fours bear on the first digits, and no larger set does."""
         if len(self.winners) <= inversion.MAX_CLASSES:
             return True
-        pairs = list(itertools.combinations(self.winners, 2))
+        pairs: list[Subset] = list(itertools.combinations(self.winners, 2))
         small = NEGLIGIBLE * max(map(self._bound, pairs))
         pending, cost = [pair for pair in pairs if self._bound(pair) > small], 0
         while pending and cost <= MAX_TRIPLES:
@@ -125,11 +126,22 @@ class SeveralNormals(Method):
         started = sorted((s for s, term in self._minima.items() if term.is_started), key=len)
         return {subset: float(self._minima[subset].ball) for subset in started}
 
+    def sum_of_terms(self, factors: Mapping[int, float], bits: int) -> arb:
+        """Return the terms of all the sets of some sizes, each size with its own factor."""
+        self._pair_bits = bits + PAIR_GUARD_BITS
+        with precision(bits + GUARD_BITS):
+            roots = [
+                Branch(arb(factor), subset, (), self._minima, self._minimum)
+                for size, factor in factors.items()
+                for subset in itertools.combinations(range(len(self.classes)), size)
+            ]
+            return summed(arb(0), roots, bits, MAX_WORK)
+
     def formula(self, weights: np.ndarray) -> Expr:
         if not self.is_quick:
             raise Undecided(
-                f"too many of these {len(self.classes)} classes overlap at once for more than a few "
-                "digits; use error_estimate, which gives a standard error and a confusion matrix"
+                f"too many of these {len(self.classes)} classes overlap at once for their error to "
+                "have many digits; use error_estimate, which also gives the confusion matrix"
             )
         return super().formula(weights)
 
@@ -189,7 +201,8 @@ class SeveralNormals(Method):
         The rivals that it seldom beats go into every term instead, or the series would cancel.
         """
         rivals = tuple(i for i in self.winners if i != winner)
-        region, beaten = self._mass(truth, winner, rivals, ()), ()
+        region = self._mass(truth, winner, rivals, ())
+        beaten: Subset = ()
         for k in np.argsort(-region.depths)[: inversion.MAX_CLASSES - 1]:
             bound = self._mass(truth, winner, beaten, ()).bound if beaten else arb(1)
             if bound < MAX_CANCELLATION * region.bound:

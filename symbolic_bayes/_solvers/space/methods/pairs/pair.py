@@ -1,4 +1,4 @@
-"""Two normal classes in any dimension. Whatever the loss, the rule cuts the log likelihood ratio."""
+"""Two normal classes in any dimension. Whatever the loss, the rule cuts the likelihood ratio."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -28,7 +28,7 @@ from ....._numerics.caching import cached_property
 from ....._numerics.contour import capped_exponential
 from ....._numerics.status import Status
 from .....distributions.distribution import Distribution
-from .....distributions.multivariate.normal import all_regular
+from .....distributions.multivariate.normal import MultivariateNormal, all_regular
 from ...rule import Rule, least
 from ..constant import Constant
 from ..line import AlongLine, Radial
@@ -60,7 +60,9 @@ class Band:
 class Pair(Method):
     """Two normal classes that differ."""
 
-    def __init__(self, classes: Sequence[Distribution], rule: Rule) -> None:
+    classes: Sequence[MultivariateNormal]
+
+    def __init__(self, classes: Sequence[MultivariateNormal], rule: Rule) -> None:
         super().__init__(classes, rule)
         self.ratio = LogRatio(*classes)
         self.name = "Mahalanobis distance" if self.ratio.shared else "generalised chi-square"
