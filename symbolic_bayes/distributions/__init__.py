@@ -1,1 +1,1 @@
-"""The classes of a one-dimensional problem: families, mixtures, formulas, and other libraries' objects."""
+"""Every class in every dimension: families, mixtures, formulas, and other libraries' objects."""

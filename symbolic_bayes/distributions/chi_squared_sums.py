@@ -12,10 +12,11 @@ from .._exact.quantities import from_expr, to_ball, to_double
 from .._numerics import NAN, arb, current_bits, doubles_then_balls, has_bits, precision
 from .._numerics.contour import Form, upper_tail
 from .._roots.scanning import SCAN_BITS, PointwiseDensity
+from .pointwise import ARRAY_BITS
 
 Real = TypeVar("Real", float, arb)
-ARRAY_BITS = 38  # a tail on an array is kept if doubles give so many bits, about 11 digits
 SIGN_BITS = 20  # a density from doubles is good enough for a scan with so many
+SHARP_BITS = 42  # doubles take no account of the radius of x, so it must be this narrow
 RANGE = 1e100  # doubles are not tried on numbers beyond this size or below 1 over it
 
 
@@ -39,8 +40,8 @@ def _form(squares: Sequence[Sequence[Real]], sd: Real, offset: Real, size: float
     rows = [(w, f, 4 * w * w * c) for w, f, c in squares]
     if not sd == 0:  # noqa: SIM201  (a ball that is not 0 need not differ from it for certain)
         rows.append((0 * sd, 0 * sd, sd * sd))
-    shifts = [w * c for w, _, c in squares]
-    bulk = size + sum(abs(float(part)) for part in (offset, *shifts))
+    shifts: list[Real] = [w * c for w, _, c in squares]
+    bulk = size + abs(float(offset)) + math.fsum(abs(float(shift)) for shift in shifts)
     weights, dof, variances = (np.array(column) for column in zip(*rows))
     return Form(weights, dof, variances, sum(shifts, offset), bulk if isinstance(sd, float) else 0)
 
@@ -57,8 +58,8 @@ def tail_to_bits(squares: Sequence[ChiSquaredTerm], sd: Expr, offset: Expr, bits
     *doubles, others = ([to_double(value) for value in row] for row in values)
 
     def in_balls() -> arb:
-        *balls, rest = ([to_ball(value) for value in row] for row in values)
-        return upper_tail(_form(balls, *rest))
+        *balls, (deviation, constant) = ([to_ball(value) for value in row] for row in values)
+        return upper_tail(_form(balls, deviation, constant))
 
     def in_doubles() -> arb:
         return upper_tail(_form(doubles, *others))
@@ -99,7 +100,8 @@ class ChiSquaredSumPDF(PointwiseDensity):
             return NAN
         squares = [numbers[start : start + 3] for start in range(0, len(numbers), 3)]
         doubles = [[float(number) for number in term] for term in squares]
-        if current_bits() <= SCAN_BITS and _fit_doubles(doubles, float(sd), float(x)):
+        is_sharp = current_bits() <= SCAN_BITS and has_bits(x, SHARP_BITS)
+        if is_sharp and _fit_doubles(doubles, float(sd), float(x)):
             quick = _density_at_zero(_form(doubles, float(sd), -float(x)))
             if has_bits(quick, SIGN_BITS):
                 return quick

@@ -38,14 +38,18 @@ def mass_above(law: Univariate, x: Expr) -> Expr:
 
 def masses(law: Univariate, low: object, high: object) -> Expr | Doubles:
     """Return P(low <= X <= high) for ends as a user gives them, broadcast together."""
+
+    def one(start: object, stop: object) -> Expr:
+        return mass(law, exact(start, "low", infinite=True), exact(stop, "high", infinite=True))
+
     if all(isinstance(end, str) or not np.iterable(end) for end in (low, high)):
-        return mass(law, exact(low, "low", infinite=True), exact(high, "high", infinite=True))
+        return one(low, high)
     law._require_numbers("an array of masses")
     try:
         lows, highs = np.broadcast_arrays(np.array(low, object), np.array(high, object))
     except ValueError:
         raise InvalidInput("low and high differ in shape; give one of each per interval") from None
-    found = [masses(law, *ends) for ends in zip(lows.flat, highs.flat)]
+    found = [one(*ends) for ends in zip(lows.flat, highs.flat)]
     if any(value.free_symbols for value in found):
         raise InvalidInput("an array of ends must hold numbers; give symbols one pair at a time")
     return np.array([to_double(from_expr(value)) for value in found]).reshape(lows.shape)
@@ -113,7 +117,7 @@ def _cell_masses(law: Univariate, edges: Doubles) -> Doubles:
     if law.discrete or count <= FEW_CELLS:
         return np.array([exactly(cell, cell + 1) for cell in range(count)])
     cells = _by_gauss_rules(law, edges)
-    for cell in np.flatnonzero(np.isnan(cells)):
+    for cell in np.flatnonzero(np.isnan(cells)).tolist():
         cells[cell] = exactly(cell, cell + 1)
     # Blocks grow from both ends, so that each tail is checked to its own size.
     marks = {min(8**k, count // 2) for k in range(12)}

@@ -20,7 +20,6 @@ from .._inputs.symbols import COORDINATES, read_substitutions
 from .._inputs.types import NumberLike, PointsLike, SeedLike, SubstitutionsLike
 from .._numerics.caching import cached_property
 from ..errors import InvalidInput, NoClosedForm
-from .tails import mass_of  # noqa: F401
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -29,10 +28,6 @@ if TYPE_CHECKING:
     from .samplers import Doubles, Sampler
 
 MAX_SAMPLED = 10**9  # numbers in one sample: 8 GB
-
-
-def shares(numbers, count, what, normalize=None):  # type: ignore[no-untyped-def]
-    return read_probabilities(numbers, range(count), what, normalize)
 
 
 class Constraint(NamedTuple):

@@ -51,9 +51,11 @@ def on_line(
     if isinstance(x, str) or not np.iterable(x):
         return exactly(exact(x, what, infinite=True))
     try:
-        array = np.ma.filled(x.astype(float), np.nan) if np.ma.is_masked(x) else np.asarray(x)
+        array = np.asarray(x)
     except ValueError:
         raise InvalidInput(f"the rows of {what} differ in length; make them equal") from None
+    if np.ma.is_masked(x):
+        raise InvalidInput(f"{what} has masked entries; fill them in or leave them out")
     is_plain = array.dtype.kind == "f" or (array.dtype.kind in "iub" and _fit_doubles(array))
     if is_plain and not law.free_symbols:
         if np.isnan(array).any():

@@ -1,4 +1,4 @@
-"""The base of every family: its parameters, the checks on them, and its laws, compiled once a family."""
+"""The base of every parametric family on the line."""
 
 import inspect
 from collections.abc import Mapping
@@ -124,7 +124,7 @@ class Family(Univariate):
         cls.defaults = cls.defaults | {name: vars(cls)[name] for name in own if name in vars(cls)}
         cls.names = tuple(cls.kinds)
         for index, name in enumerate(cls.names):
-            setattr(cls, name, _parameter(index))
+            setattr(cls, name, _parameter(index, name))
         either, required = inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.empty
         cls.__signature__ = inspect.Signature(
             [inspect.Parameter(n, either, default=cls.defaults.get(n, required)) for n in cls.names]
@@ -267,8 +267,8 @@ class Family(Univariate):
         ]
 
 
-def _parameter(index: int) -> property:
-    return property(lambda law: to_expr(law.values[index]))
+def _parameter(index: int, name: str) -> property:
+    return property(lambda law: to_expr(law.values[index]), doc=f"The exact parameter {name}.")
 
 
 def _register(family: type[Family]) -> None:

@@ -39,8 +39,8 @@ def most_likely(family: type[Member], values: object, known: Mapping[str, object
     sample = read_sample(family, values)
     if len(family.names) - len(known) > 1 and not family.discrete and np.ptp(sample) == 0:
         raise InvalidInput(f"no {name} fits best: the values are all equal; add others")
-    declaring = next(base for base in family.__mro__ if "law" in vars(base))
-    estimator = ESTIMATORS.get(declaring) if declaring.names == family.names else None
+    alike = (own for own in ESTIMATORS if own.law is family.law and own.names == family.names)
+    estimator = next((ESTIMATORS[own] for own in alike), None)
     try:
         with np.errstate(all="ignore"):
             if estimator and known.keys() <= inspect.signature(estimator).parameters.keys():
@@ -123,7 +123,7 @@ def _search(family: type[Family], sample: Doubles, known: Mapping[str, object]) 
     def loss(t: Doubles) -> float:
         values = fixed | parameters(t)
         rows = [points, *(np.array([float(values[name])]) for name in family.names)]
-        mean = float(_likelihood(family).log(rows) @ repeats) / len(sample)
+        mean = float(np.asarray(_likelihood(family).log(rows), float) @ repeats) / len(sample)
         return -mean if np.isfinite(mean) else np.inf
 
     reals = np.array([centre, sample.min() - unit, sample.max() + unit, 0, 0.5])

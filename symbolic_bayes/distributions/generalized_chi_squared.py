@@ -243,10 +243,17 @@ class GeneralizedChiSquared(Pointwise):
         return np.array(tails)
 
     def log_densities(self, columns: Doubles) -> Doubles:
-        return (self._simpler or super()).log_densities(columns)
+        if self._simpler:
+            return self._simpler.log_densities(columns)
+        return super().log_densities(columns)
 
     def _accurate_logs(self, columns: Doubles) -> Doubles:
-        return (self._simpler or super())._accurate_logs(columns)
+        if self._simpler:
+            return self._simpler._accurate_logs(columns)
+        return super()._accurate_logs(columns)
+
+    def _inverse_cdf(self, p: Expr) -> Expr | None:
+        return None if self._squares or not self._simpler else self._simpler._inverse_cdf(p)
 
     def _draw(self, count: int, rng: np.random.Generator) -> Doubles:
         points = rng.normal(float(self.offset), float(self.sd), (1, count))

@@ -137,6 +137,7 @@ class Independent(Distribution):
 
     @cached_property
     def sampler(self) -> Sampler:
+        """Turns a d by n array of uniform numbers into n weighted points."""
         from .samplers import Product
 
         return Product([part.sampler for part in self._distinct])

@@ -20,9 +20,9 @@ MAX_POINTS = 1_000_000
 
 
 class KernelDensity(Univariate):
-    """The mean of normal densities, one at each of some finite ``points``, with ``bandwidth`` as their sd.
+    """The mean of normal densities, one at each of some ``points``, whose sd is ``bandwidth``.
 
-    Its formula prints as one function, which ``name`` tells from others; ``doit`` writes the sum out.
+    Its formula prints as one function, which ``name`` tells from others; ``doit`` expands it.
 
     >>> f = KernelDensity([0, 2], 1, "f").density(Symbol("x"))
     >>> f, f.subs("x", 1).doit()

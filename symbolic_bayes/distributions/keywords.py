@@ -61,12 +61,13 @@ def standard_keywords(
     known = {other: name for name in names for other in SYNONYMS.get(name, ())} | dict(own)
     found = {}
     for keyword, value in keywords.items():
-        meaning = keyword if keyword in names else known.get(keyword, keyword)
+        meaning: str | Converted = keyword if keyword in names else known.get(keyword, keyword)
         if isinstance(meaning, Converted):
             number = exact(value, f"the {keyword} of {family}")
             if number.is_positive is False:
                 raise InvalidInput(f"{family} needs {keyword} > 0, but got {number}")
-            meaning, value = meaning.name, meaning.convert(number)
+            value = meaning.convert(number)
+            meaning = meaning.name
         if meaning in found:
             raise InvalidInput(f"the {meaning} of {family} is given twice; drop {keyword}=")
         found[meaning] = value

@@ -153,7 +153,7 @@ def _tails(
     """Compile P(X < x) and P(X >= x), if either tail is declared."""
     if law.cdf is None and law.sf is None:
         return None
-    cdf = 1 - law.sf if law.cdf is None else law.cdf
+    cdf = 1 - S(law.sf) if law.cdf is None else law.cdf
     sf = 1 - cdf if law.sf is None else law.sf
     step = {X: X - 1} if discrete else {}
     below, above = (

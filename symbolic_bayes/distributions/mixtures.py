@@ -138,6 +138,7 @@ class Mixture(Univariate):
 
     @cached_property
     def sampler(self) -> Sampler:
+        """Turns a d by n array of uniform numbers into n weighted points."""
         from .samplers import Choice
 
         return Choice(self._weight_array, [part.sampler for part in self.components])

@@ -11,7 +11,7 @@ from sympy import Expr, Symbol
 
 from .._exact.quantities import INFINITY, ONE, ZERO, Value, to_double
 from .._inputs.values import to_value
-from .._numerics import NAN, arb, converge, current_bits, precision
+from .._numerics import NAN, arb, converge, current_bits, has_bits, precision
 from .._numerics.caching import cached_property
 from .._roots.scanning import SCAN_BITS, PointwiseDensity
 from .._roots.terms import Exponent, Kernel, Term, X
@@ -21,6 +21,7 @@ from .staircase import Staircase, anchors_of
 from .tails import area, summed
 from .univariate import Univariate
 
+ARRAY_BITS = 38  # a value on an array is kept if doubles give so many bits, about 11 digits
 LOST_BITS = 8  # of the working precision, which rounded parameters may cost
 
 
@@ -52,19 +53,24 @@ class Pointwise(Univariate):
         return summed(kernel, low, high) if self.discrete else area(kernel, low, high)
 
     def log_densities(self, columns: Doubles) -> Doubles:
-        points, places = np.unique(columns[0], return_inverse=True)
+        logs = self._logs(columns[0], 1)
+        return np.where(np.isnan(logs), -np.inf, logs)
+
+    def _accurate_logs(self, columns: Doubles) -> Doubles:
+        return self._logs(columns[0], ARRAY_BITS)
+
+    def _logs(self, row: Doubles, bits: int) -> Doubles:
+        """Return the log density where a quick evaluation has so many bits, and otherwise NaN."""
+        points, places = np.unique(row, return_inverse=True)
         logs = np.full(len(points), -np.inf)
         for _, kernel, density in self._ball_terms:
             inside = (to_double(kernel.low) < points) & (points < to_double(kernel.high))
             if self.discrete:
                 inside &= points == np.round(points)
             with precision(SCAN_BITS):
-                heights = [density(arb(x)) for x in points[inside].tolist()]
-                logs[inside] = [float(height.mid().log()) for height in heights]
-        return np.where(np.isnan(logs), -np.inf, logs)[places]
-
-    def _accurate_logs(self, columns: Doubles) -> Doubles:
-        return np.full(columns.shape[1], np.nan)
+                heights = [density(arb(repr(x))) for x in points[inside].tolist()]
+                logs[inside] = [float(h.log()) if has_bits(h, bits) else np.nan for h in heights]
+        return logs[places]
 
     @cached_property
     def _staircase(self) -> Staircase:

@@ -39,7 +39,7 @@ Mass = Callable[[Value, Value], Value]
 
 
 def typed_terms(expr: Expr, low: Value, high: Value) -> list[Term]:
-    """Return the terms of a formula in ``X`` between two points, refusing one that is ever negative."""
+    """Return the terms of a formula in ``X`` between two points; refuse it if ever negative."""
     if low == -INFINITY and high == INFINITY and (terms := family_terms(expr)):
         return terms
     terms = terms_of(expr, low, high)
@@ -63,7 +63,7 @@ def with_masses(kernel: Kernel) -> Kernel:
 
 
 def give_masses(terms: list[Term]) -> None:
-    """Give the terms on one interval their ``mass`` and ``landmarks``, each worked out when first needed."""
+    """Give the terms on one interval their ``mass`` and ``landmarks``, each found on demand."""
     masses = cache(partial(_masses, terms))
     for place, (_, kernel) in enumerate(terms):
         kernel.landmarks = cache(partial(_landmarks, kernel))
@@ -71,7 +71,7 @@ def give_masses(terms: list[Term]) -> None:
 
 
 def _masses(terms: list[Term]) -> list[Mass]:
-    """The integral of a term that changes sign may be 0, so the first term then takes the whole sum's."""
+    """A term that changes sign may integrate to 0, so the first then takes the mass of the sum."""
     closed = [_closed_mass(kernel) for _, kernel in terms]
     if all(mass or kernel.factor.is_nonnegative for mass, (_, kernel) in zip(closed, terms)):
         return [mass or partial(area, kernel) for mass, (_, kernel) in zip(closed, terms)]
@@ -126,19 +126,16 @@ def _tails(kernel: Kernel) -> Tails | None:
 
 
 def _landmarks(kernel: Kernel) -> list[Value]:
-    """Return the turning points of the exponent, and the centre of each line and parabola in the formula."""
+    """Return the exponent's turning points, and the centre of each line and parabola."""
     marks = []
     for part in sympy.preorder_traversal(kernel.shown()):
         if part.is_Add and len(coefficients := coefficients_of(part) or ()) in (2, 3):
             marks.append(-coefficients[-2] / (coefficients[-1] * (len(coefficients) - 1)))
     if (turns := turning_points(kernel.exponent, kernel.low, kernel.high)) is not None:
         marks += turns
-    elif not (exponent := kernel.exponent.expr()).has(
-        sympy.besseli, sympy.besselk
-    ):  # slow, with one peak
-        with contextlib.suppress(
-            Undecided, InvalidInput
-        ):  # the check of the whole mass is the second guard
+    elif not (exponent := kernel.exponent.expr()).has(sympy.besseli, sympy.besselk):
+        # Those have one peak, and are slow to search. A missed peak shows in the whole mass.
+        with contextlib.suppress(Undecided, InvalidInput):
             slope = terms_of(exponent.diff(X), kernel.low, kernel.high)
             marks += signs_of(slope, kernel.low, kernel.high, MODE_SEARCH_WORK).points
     return ascending(marks)

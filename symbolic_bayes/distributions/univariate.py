@@ -131,10 +131,6 @@ class Univariate(Distribution):
         >>> sb.Binomial(4, 0.5).mass(1, 3)
         7/8
         """
-        if {type(low).__name__, type(high).__name__} & {"fmpq", "Quantity"} or (
-            type(low) is float is type(high) and abs(low) == abs(high) == float("inf")
-        ):
-            return self.mass_between(low, high)
         from .cumulative import masses
 
         return masses(on_the_line(self, "mass"), low, high)

@@ -1,4 +1,4 @@
-"""Put every family of scipy.stats and sympy.stats beside a rival, and check the error against plain sums."""
+"""Check the error of every family of scipy.stats and sympy.stats, against plain sums."""
 
 import collections
 import inspect

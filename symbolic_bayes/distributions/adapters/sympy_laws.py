@@ -116,8 +116,8 @@ def _from_joint(variable: Expr) -> Distribution:
         return MultivariateNormal(law.mu, law.sigma)
     if not law.is_Continuous or type(law).__name__ == "MultivariateBetaDistribution":
         raise InvalidInput(
-            f"{type(law).__name__} is discrete or lives on a simplex, so it has no density in all its "
-            "coordinates; use Independent, or a formula without the last coordinate"
+            f"{type(law).__name__} is discrete or lives on a simplex, so it has no density "
+            "in all its coordinates; use Independent, or a formula without the last coordinate"
         )
     size = int(variable.pspace.component_count)
     point = sympy.symbols("x y z")[:size] if size <= 3 else sympy.symbols(f"x1:{size + 1}")

@@ -50,7 +50,7 @@ def _linear_in_waves(expr: Expr) -> Expr:
 
 
 def _moments(front: sympy.Poly, c: Expr, b: Expr, a: Expr) -> Antiderivative:
-    """Take exact derivatives (Q*bell)' out of front*bell until a constant times the bell is left."""
+    """Take exact derivatives (Q*bell)' out of front*bell until a multiple of the bell is left."""
     slope, outside = sympy.Poly(2 * a * X + b, X), sympy.Poly(0, X)
     while front.degree() > 0:
         part = sympy.Poly(front.LC() / (2 * a) * X ** (front.degree() - 1), X)
@@ -61,7 +61,7 @@ def _moments(front: sympy.Poly, c: Expr, b: Expr, a: Expr) -> Antiderivative:
 
 
 def _by_parts(term: Expr, rate: Expr) -> Expr | None:
-    """Return the integral of term*exp(rate*x) over exp(rate*x), for a power of x times at most one wave."""
+    """Integrate term*exp(rate*x) and drop the exp, for a power of x times at most one wave."""
     front, wave = term.as_independent(sympy.sin, sympy.cos, as_Add=False)
     if not wave.has(X):
         front, wave = term, S.One

@@ -1,4 +1,4 @@
-"""Kernels that are powers of one or two bases: the gamma, beta, logistic and Student laws and their kin."""
+"""Kernels that are powers of one or two bases, such as the gamma, beta, logistic and t laws."""
 
 import sympy
 from sympy import Expr, S, gamma, oo, pi

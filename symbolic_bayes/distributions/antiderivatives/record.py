@@ -66,7 +66,7 @@ def _in_x(base: Expr, value: Expr) -> Expr:
 
 
 def infinite_at(kernel: Kernel, base: Expr, pole: Expr) -> Antiderivative | None:
-    """Refuse a kernel that reaches the value of its base where the integral is infinite; else give up."""
+    """Refuse a kernel whose base reaches a value where the integral is infinite; else give up."""
     point = from_expr(_in_x(base, pole))
     if any(compare(point, end) == 0 for end in (kernel.low, kernel.high)):
         raise Diverges("the integral is infinite")

@@ -1,1 +1,1 @@
-"""The classes: normal laws, products, mixtures and formulas, with densities in SymPy and on arrays."""
+"""The classes that exist only in several dimensions: elliptical laws, and typed formulas."""

@@ -89,7 +89,8 @@ def _independent_axes(law: Elliptical) -> tuple[int, ...]:
     if not any(law.in_single_precision):
         return law.independent_axes
     of_entries = SINGLE if law.in_single_precision[1] else EPSILON
-    found = free_to_rounding(*law.arrays, SINGLE, of_entries)
+    mean, shape = law.arrays
+    found = free_to_rounding(mean, shape, SINGLE, of_entries)
     return law.independent_axes if found is None else found
 
 
@@ -117,7 +118,7 @@ class _Flat:
     def slack(self, law: Elliptical) -> Doubles:
         """Return how far rounding may have moved a class across each equation of the flat."""
         pair, sizes = (self.law, law), np.abs(self.normals)
-        single = sum(sizes @ _noise(own) * SUMMED for own in pair)
+        single = sizes @ (_noise(self.law) + _noise(law)) * SUMMED
         if any(any(own.in_single_precision) for own in pair):
             return single
         # Doubles may have been made from single precision, or have been rounded by hand.

@@ -152,7 +152,7 @@ def _may_peak(factor: Expr) -> bool:
 
 
 def _tempered(shape: ArrayFunction, envelope: Proposal, columns: np.ndarray) -> np.ndarray:
-    return shape.log(columns) + envelope.log_densities(columns)
+    return np.asarray(shape.log(list(columns)), float) + envelope.log_densities(columns)
 
 
 def _hints(expr: Expr, x: Symbol) -> list[float]:

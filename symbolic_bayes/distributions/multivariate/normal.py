@@ -47,8 +47,9 @@ class MultivariateNormal(Elliptical):
     """
 
     WORDS = "mean", "covariance"
-    support = Elliptical.affine_support  # type: ignore[assignment]
+    support = Elliptical.affine_support
     shares_covariance = Elliptical.shares_shape
+    free = Elliptical.independent_axes
 
     def __new__(cls, *arguments: object, **keywords: object) -> Self:
         if any(map(is_abstract, (*arguments, *keywords.values()))):
@@ -75,7 +76,7 @@ class MultivariateNormal(Elliptical):
 
     @cached_property
     def exponent(self) -> tuple[np.ndarray, np.ndarray, Value]:
-        """A, b and c, as exact values, with the density's exponent equal to x.T A x + 2 b.T x + c."""
+        """Exact A, b and c, with the density's exponent equal to x.T A x + 2 b.T x + c."""
         pull = self.precision_values @ self.mean_values
         return self.precision_values / -2, pull / 2, self.mean_values @ pull / -2
 
@@ -114,7 +115,6 @@ class MultivariateNormal(Elliptical):
         )
         return sympy.Add(*terms, matrices.short_expr(constant), with_short_logarithms(logs))
 
-    lead = log_ratio_expr
 
     def _density(self, exponent: Expr, determinant: Expr) -> Expr:
         scale = (2 * sympy.pi) ** (S.Half * self.rank) * forms.power(determinant, S.Half)
@@ -129,6 +129,7 @@ class MultivariateNormal(Elliptical):
 
     @cached_property
     def sampler(self) -> Gaussian:
+        """Turns a d by n array of uniform numbers into n weighted points."""
         return Gaussian(self.arrays[0], self.root)
 
     def __repr__(self) -> str:

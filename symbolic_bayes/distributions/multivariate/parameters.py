@@ -124,8 +124,8 @@ def symmetric(spread: np.ndarray, single: bool) -> np.ndarray:
         wrong = [pair for pair, square in zip(pairs, gaps) if not abs(square) < ASYMMETRY**2]
     for i, j in wrong:
         raise InvalidInput(
-            f"the covariance is not symmetric: entry ({i}, {j}) is {listed(spread[i, j])} but entry "
-            f"({j}, {i}) is {listed(spread[j, i])}; make them equal"
+            f"the covariance is not symmetric: entry ({i}, {j}) is {listed(spread[i, j])} "
+            f"but entry ({j}, {i}) is {listed(spread[j, i])}; make them equal"
         )
     return (spread + spread.T) / 2
 

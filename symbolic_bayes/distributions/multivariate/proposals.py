@@ -74,7 +74,7 @@ def fitted_proposal(log_density: LogDensity, hints: list[list[float]], name: obj
         points = found.draw(rng.uniform(1e-9, 1 - 1e-9, (size, count)))[0]
         logs = log_density(points) - found.log_densities(points)
     raise InvalidInput(
-        f"the mass of {str(name)[:200]} cannot be found: it is infinite, 0, on a very thin curve, or far "
-        "from every number in the formula. If the density is 0 outside some set, say so with "
-        "piecewise(...) or support="
+        f"the mass of {str(name)[:200]} cannot be found: it is infinite, 0, on a very thin curve, "
+        "or far from every number in the formula. If the density is 0 outside some set, say so "
+        "with piecewise(...) or support="
     )

@@ -1,6 +1,7 @@
-"""Recognise a formula or a product in several dimensions as a normal law, a mixture or a product."""
+"""Recognise a class in several dimensions as a normal law, a mixture or a product."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from sympy.logic.boolalg import Boolean
 from functools import partial
 from typing import Any
 
@@ -48,7 +49,7 @@ def recognised(
     return law
 
 
-def _mixture(components: list[Any], weights: Any) -> Any:
+def _mixture(components: list[Distribution], weights: Sequence[Expr]) -> Distribution:
     if any(part.dimension == 1 for part in components):
         return Mixture(components, weights)
     if len(components) == 1:
@@ -60,7 +61,7 @@ def _mixture(components: list[Any], weights: Any) -> Any:
     return Mixture(components, weights)
 
 
-def _product(law: Independent) -> Any:
+def _product(law: Independent) -> Distribution:
     for part in law.components:
         if part.dimension != 1:
             raise InvalidInput(
@@ -68,9 +69,10 @@ def _product(law: Independent) -> Any:
             )
     if law.dimension == 1:
         return law.components[0]
-    if law.dimension > MAX_NORMALS or not all(isinstance(part, Normal) for part in law.components):
+    normals = [part for part in law.components if isinstance(part, Normal)]
+    if law.dimension > MAX_NORMALS or len(normals) < law.dimension:
         return law
-    means, sds = np.array([part.values for part in law.components], object).T
+    means, sds = np.array([part.values for part in normals], dtype="O").T
     if law.dimension > 20 and matrices.is_rational(entries := np.array([means, sds * sds])):
         doubles = matrices.to_doubles(entries)  # which are far quicker, if they lose nothing
         if np.isfinite(doubles).all() and (as_values(doubles) == entries).all():
@@ -79,7 +81,7 @@ def _product(law: Independent) -> Any:
 
 
 def _from_formula(density: Density, find_mass: MassFinder) -> Distribution:
-    """Return the normalised class, which remembers the formula's mass as ``normalising_constant``."""
+    """Return the normalised class, whose ``normalising_constant`` is the formula's mass."""
     variables = density.coordinates
     formula, support = on_support(density.formula(*variables))
     support = sympy.And(support, _condition(density.domain, variables))
@@ -98,7 +100,7 @@ def _from_formula(density: Density, find_mass: MassFinder) -> Distribution:
     return law
 
 
-def _condition(support: Any, variables: tuple[Symbol, ...]) -> Any:
+def _condition(support: sympy.Set | None, variables: tuple[Symbol, ...]) -> Boolean:
     """Return membership of a set as inequalities."""
     if support is None:
         return S.true
@@ -118,15 +120,16 @@ def _condition(support: Any, variables: tuple[Symbol, ...]) -> Any:
         base = None if support.base_set is S.UniversalSet else support.base_set
         return inside & _condition(base, variables)
     raise InvalidInput(
-        f"the support {support} is not a region for {variables}; give a product of intervals such as "
-        "Interval(0, 1)**2, a ConditionSet, or write the formula with piecewise(...)"
+        f"the support {support} is not a region for {variables}; give a product of intervals "
+        "such as Interval(0, 1)**2, a ConditionSet, or write the formula with piecewise(...)"
     )
 
 
-def _as_normals(formula: Expr, variables: tuple[Symbol, ...]) -> tuple[Any, Expr] | None:
+def _as_normals(formula: Expr, variables: tuple[Symbol, ...]) -> tuple[Distribution, Expr] | None:
     """Recognise a sum of terms c * exp(quadratic), and return its law and its mass."""
     factor, rest = formula.as_independent(*variables, as_Add=False)
-    laws, masses = [], []
+    laws: list[Distribution] = []
+    masses = []
     for term in sympy.Add.make_args(rest):
         constant, shape = term.as_independent(*variables, as_Add=False)
         powers = [part.as_base_exp() for part in sympy.Mul.make_args(shape)]
@@ -161,8 +164,8 @@ def _as_normals(formula: Expr, variables: tuple[Symbol, ...]) -> tuple[Any, Expr
 
 
 def _as_product(
-    formula: Expr, support: Any, variables: tuple[Symbol, ...]
-) -> tuple[Any, Expr] | None:
+    formula: Expr, support: Boolean, variables: tuple[Symbol, ...]
+) -> tuple[Distribution, Expr] | None:
     """Recognise a product of functions of one variable each, and return its law and its mass."""
     if formula.free_symbols - set(variables) or support.free_symbols - set(variables):
         return None
@@ -189,7 +192,7 @@ def _as_product(
 
 
 def _as_it_is(
-    formula: Expr, support: Any, density: Density, find_mass: MassFinder
+    formula: Expr, support: Boolean, density: Density, find_mass: MassFinder
 ) -> tuple[Formula, Expr]:
     """Check a formula, and find its mass numerically."""
     variables = density.coordinates

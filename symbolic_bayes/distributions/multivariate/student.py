@@ -87,6 +87,7 @@ class MultivariateT(Elliptical):
 
     @cached_property
     def sampler(self) -> Student:
+        """Turns a d by n array of uniform numbers into n weighted points."""
         return Student(self.arrays[0], self.root, float(self.dof))
 
     def __repr__(self) -> str:

@@ -1,4 +1,0 @@
-"""Moved."""
-
-from . import continuous, discrete  # noqa: F401
-from .family import FAMILIES  # noqa: F401

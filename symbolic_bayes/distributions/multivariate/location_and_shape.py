@@ -1,0 +1,284 @@
+"""A location vector and a positive semi-definite shape matrix, exactly and in doubles.
+
+Float arrays stay floats until an exact answer is asked for.
+"""
+
+from abc import abstractmethod
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import sympy
+from sympy import Expr, ImmutableMatrix, Symbol
+from sympy.logic.boolalg import Boolean
+
+from ..._exact import matrices
+from ..._exact.cases.declared import possible_signs
+from ..._exact.computed import fingerprint
+from ..._exact.printing import latex
+from ..._exact.quantities import Value, symbols_in, to_expr
+from ..._numerics.arithmetic import EPSILON
+from ..._numerics.caching import cached_property
+from ...errors import InvalidInput
+from ..distribution import Bump, Constraint, Distribution, restricted
+from ..samplers import Doubles, open_uniforms
+from ..univariate import Univariate
+from .parameters import (
+    SINGLE,
+    as_values,
+    free_to_rounding,
+    in_one_order,
+    is_single,
+    listed,
+    read_array,
+    symmetric,
+)
+from .whitening import Whitening, by_cholesky, by_exact_pivots
+
+MAX_DIMENSION = 10_000
+MAX_INFLATION = 1e6  # of a variance: beyond it, a Cholesky factor in doubles loses six digits
+MAX_EXACT_WHITENING = 40  # coordinates, beyond which exact pivots take seconds
+MAX_EXACT_PIVOTS = 20  # coordinates, beyond which doubles look for a negative eigenvalue first
+CLEARLY_NEGATIVE = 1e-9  # an eigenvalue, relative to the largest entry, that rounding cannot explain
+
+
+class LocationAndShape(Distribution):
+    """The linear algebra of an elliptical distribution, which its generator has no part in."""
+
+    WORDS: ClassVar[tuple[str, str]] = "location", "shape"  # what the family calls the two
+
+    @property
+    def extra_parameters(self) -> tuple[Expr, ...]:
+        """The parameters that follow the shape in the constructor."""
+        return ()
+
+    def with_parameters(self, location: object, shape: object) -> Self:
+        """Return the member of this family with another location and shape, of any size.
+
+        Parameters
+        ----------
+        location, shape : array_like
+        """
+        return type(self)(location, shape, *self.extra_parameters)
+
+    def __init__(self, location: object, shape: object) -> None:
+        vector, matrix = (f"the {word}" for word in self.WORDS)
+        self._names, location, shape = in_one_order(location, shape, vector, matrix)
+        centre, entries = read_array(location, vector), read_array(shape, matrix)
+        if centre.ndim > 1 and centre.size in centre.shape:
+            centre = centre.ravel()
+        if centre.ndim != 1 or not 0 < (size := centre.size) <= MAX_DIMENSION:
+            raise InvalidInput(
+                f"{vector} must be a list of 1 to {MAX_DIMENSION} coordinates, "
+                f"but has shape {centre.shape}"
+            )
+        if entries.shape != (size, size):
+            raise InvalidInput(
+                f"{vector} has {size} coordinates, so {matrix} must be {size} by {size}, "
+                f"but it has shape {entries.shape}; write variances on the diagonal of a matrix"
+            )
+        self.in_single_precision = is_single(location), is_single(shape)
+        self.given = centre, symmetric(entries, self.in_single_precision[1])
+        exact = (entry for part in self.given if part.dtype == object for entry in part.flat)
+        self._symbols: set[Symbol] = set().union(*map(symbols_in, exact))
+        self._axes = self._find_independent_axes()
+
+    @property
+    def dimension(self) -> int:
+        return len(self.given[0])
+
+    @property
+    def coordinate_names(self) -> tuple[Hashable, ...] | None:
+        return self._names
+
+    @property
+    def independent_axes(self) -> tuple[int, ...]:
+        return self._axes
+
+    @property
+    def free_symbols(self) -> set[Symbol]:
+        return self._symbols.union(*(extra.free_symbols for extra in self.extra_parameters))
+
+    def constraints(self) -> list[Constraint]:
+        if not self._symbols or not self.rank or matrices.is_rational(self.values[1]):
+            return []
+        shape = self.reduced.values[1]
+        minors = (matrices.determinant(shape[:k, :k]) for k in range(1, self.rank + 1))
+        return [Constraint(to_expr(minor), False) for minor in minors if symbols_in(minor)]
+
+    @cached_property
+    def values(self) -> tuple[np.ndarray, np.ndarray]:
+        """The location and the shape, as arrays of exact values."""
+        return self.mean_values, as_values(self.given[1])
+
+    @cached_property
+    def mean_values(self) -> np.ndarray:
+        """The location, as an array of exact values."""
+        return as_values(self.given[0])
+
+    @cached_property
+    def arrays(self) -> tuple[np.ndarray, np.ndarray]:
+        """The location and the shape in doubles."""
+        centre, entries = (
+            part if part.dtype != object else matrices.to_doubles(part) for part in self.given
+        )
+        return centre, entries
+
+    @cached_property
+    def location(self) -> ImmutableMatrix:
+        """The centre, as an exact column."""
+        return matrices.to_matrix(self.mean_values)
+
+    @cached_property
+    def shape(self) -> ImmutableMatrix:
+        """The shape, as an exact matrix."""
+        return matrices.to_matrix(self.values[1])
+
+    @cached_property
+    def is_rounded(self) -> bool:
+        """Whether some parameter is a float of 16 digits or more, as computed ones are."""
+        floats = (value for part in self.given if part.dtype != object for value in part.flat)
+        return any(float(f"{value:.15g}") != value for value in floats)
+
+    @cached_property
+    def _cholesky(self) -> Whitening | None:
+        return by_cholesky(self.arrays[1])
+
+    @cached_property
+    def whitening(self) -> Whitening:
+        """The whitening of a shape that is not singular."""
+        if (found := self._cholesky) and (found.inflation < MAX_INFLATION or self.dimension > MAX_EXACT_WHITENING):
+            return found
+        return by_exact_pivots(self.values[1])
+
+    def _find_independent_axes(self) -> tuple[int, ...]:
+        if self._symbols and not matrices.is_rational(self.values[1]):
+            return self._positive_pivots(range(self.dimension))
+        if not self._symbols:
+            if self._cholesky:
+                return tuple(range(self.dimension))
+            if self.is_rounded or self.in_single_precision[1]:
+                precisions = (SINGLE, SINGLE) if self.in_single_precision[1] else ()
+                if (found := free_to_rounding(*self.arrays, *precisions)) is None:
+                    raise self._indefinite()
+                return found
+        free = matrices.independent_columns(self.values[1])
+        if 0 < len(free) < self.dimension:
+            try:
+                self.marginal(free)
+            except InvalidInput:
+                raise self._indefinite() from None
+            return tuple(free)
+        return self._positive_pivots(free)
+
+    def _positive_pivots(self, free: Sequence[int]) -> tuple[int, ...]:
+        """Return the coordinates whose pivot is not 0, having seen that none is negative."""
+        if not free:
+            return ()
+        if any(possible_signs(variance) == {-1} for variance in self.values[1].diagonal()):
+            raise self._indefinite()
+        if self.dimension > MAX_EXACT_PIVOTS and not self._symbols:
+            entries = np.nan_to_num(self.arrays[1])
+            if np.linalg.eigvalsh(entries)[0] < -CLEARLY_NEGATIVE * entries.max():
+                raise self._indefinite()
+        signs = [
+            possible_signs(pivot) for pivot in matrices.complete_squares(self.values[1]).pivots
+        ]
+        if {-1} in signs:
+            raise self._indefinite()
+        return tuple(k for k in free if signs[k] != {0})
+
+    def _indefinite(self) -> InvalidInput:
+        return InvalidInput(
+            f"the {self.WORDS[1]} {listed(self.given[1])} is not positive semi-definite; "
+            "check that no variance is negative and no correlation is beyond 1"
+        )
+
+    def marginal(self, axes: Sequence[int]) -> Self:
+        places = self._read_axes(axes)
+        if places == list(range(self.dimension)):
+            return self
+        law = self.with_parameters(self.given[0][places], self.given[1][np.ix_(places, places)])
+        law._names = self._names and tuple(self._names[place] for place in places)
+        law.in_single_precision = self.in_single_precision
+        return law
+
+    @cached_property
+    def reduced(self) -> Self:
+        """The law of the independent coordinates."""
+        return self.marginal(self._axes)
+
+    def shares_shape(self, other: "LocationAndShape") -> bool:
+        """Whether the two shapes are exactly equal.
+
+        Parameters
+        ----------
+        other : Elliptical
+        """
+        return self is other or self._agrees(other, 1)
+
+    def _agrees(self, other: "LocationAndShape", part: int) -> bool:
+        ours, theirs = self.given[part], other.given[part]
+        if ours.dtype != object and theirs.dtype != object:
+            return bool((ours == theirs).all())
+        return matrices.equal(as_values(ours), as_values(theirs))
+
+    @cached_property
+    def precision_values(self) -> np.ndarray:
+        """The inverse of the shape, as an array of exact values."""
+        return matrices.solve(self.values[1], matrices.identity(self.dimension))
+
+    @cached_property
+    def determinant(self) -> Value:
+        """The determinant of the shape, as an exact value."""
+        return matrices.determinant(self.values[1])
+
+    def solve(self, columns: np.ndarray) -> np.ndarray:
+        """Return the inverse of the shape times some columns.
+
+        Parameters
+        ----------
+        columns : numpy.ndarray
+            Of exact values.
+        """
+        return matrices.solve(self.values[1], columns)
+
+    @cached_property
+    def slopes(self) -> np.ndarray:
+        """How each coordinate that is not independent moves with those that are."""
+        others = [k for k in range(self.dimension) if k not in self._axes]
+        if not self._axes:
+            return np.empty((len(others), 0), object)
+        if self.is_rounded and not self._symbols:
+            inverse = self.reduced.whitening.matrix
+            return as_values(self.arrays[1][np.ix_(others, self._axes)] @ inverse.T @ inverse)
+        return matrices.solve(self.reduced.values[1], self.values[1][np.ix_(self._axes, others)]).T
+
+    @cached_property
+    def _slope_array(self) -> np.ndarray:
+        return matrices.to_doubles(self.slopes)
+
+    @cached_property
+    def root(self) -> Doubles:
+        """A d by rank matrix L in doubles, lower triangular if square, with L L.T = shape."""
+        if not self.is_singular:
+            return np.tril(np.linalg.inv(self.whitening.matrix))
+        root = np.zeros((self.dimension, self.rank))
+        if self.rank:
+            root[list(self._axes)] = self.reduced.root
+            root[np.delete(range(self.dimension), self._axes)] = (
+                self._slope_array @ self.reduced.root
+            )
+        return root
+
+    def substituted(self, values: Mapping[Symbol, Expr]) -> Self:
+        if self.free_symbols.isdisjoint(values):
+            return self
+        parameters = self.location, self.shape, *self.extra_parameters
+        law = type(self)(*(parameter.xreplace(values) for parameter in parameters))
+        law._names = self._names
+        return law
+
+    def shifted(self, origin: Sequence[Value]) -> Self:
+        return self.with_parameters(self.mean_values - np.array(origin, object), self.given[1])
+

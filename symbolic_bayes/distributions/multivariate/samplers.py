@@ -1,3 +1,0 @@
-"""Moved."""
-
-from ..samplers import Choice, Gaussian  # noqa: F401
