@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 import sympy
-from sympy import Expr, S
+from sympy import Expr, S, Symbol
 
 from .._exact.cases.merging import as_piecewise
 from .._exact.cases.splitting import Scope, split
@@ -13,6 +13,7 @@ from .._inputs.numbers import exact
 from .._inputs.values import to_value
 from .._numerics import precision
 from .._numerics.gauss import gauss_legendre
+from .._roots.scanning import PointwiseDensity
 from ..errors import InvalidInput, NoClosedForm
 from .samplers import Doubles
 from .univariate import Univariate
@@ -69,6 +70,8 @@ def _half_open(law: Univariate, low: Expr, high: Expr) -> Expr:
     try:
         return as_piecewise(split(sorted(symbols, key=str), law.constraints(), in_case))
     except NoClosedForm:
+        if law.free_symbols and law.density(Symbol("t")).has(PointwiseDensity):
+            raise  # its integral would be no more of a formula
         t = sympy.Dummy("t", integer=True) if law.discrete else sympy.Dummy("t", real=True)
         if law.discrete:
             return sympy.Sum(law.density(t), (t, sympy.Max(low, law.support.inf), high - 1))

@@ -22,7 +22,7 @@ from .._exact.quantities import (
 )
 from .._inputs.numbers import exact
 from .._inputs.probabilities import in_brief, is_nearly_one, simplest_mass
-from .._inputs.symbols import COORDINATES, guess_variables, read_variables
+from .._inputs.symbols import guess_variables, read_variables
 from .._inputs.types import NumberLike, VariablesLike
 from .._numerics import precision
 from .._numerics.caching import cached_property

@@ -15,7 +15,6 @@ from .._exact.forms import piecewise, split_logarithm
 from .._exact.printing import latex
 from .._exact.quantities import Value
 from .._inputs.options import read_seed, read_whole_number
-from .._inputs.probabilities import read_probabilities
 from .._inputs.symbols import COORDINATES, read_substitutions
 from .._inputs.types import NumberLike, PointsLike, SeedLike, SubstitutionsLike
 from .._numerics.caching import cached_property

@@ -1,39 +1,28 @@
 """Distributions whose density depends on x only through a quadratic form."""
 
 from abc import abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, ClassVar, Self
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import sympy
-from sympy import Expr, ImmutableMatrix, Symbol
+from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
 from ..._exact import matrices
-from ..._exact.cases.declared import possible_signs
 from ..._exact.computed import fingerprint
 from ..._exact.printing import latex
-from ..._exact.quantities import Value, symbols_in, to_expr
+from ..._exact.quantities import Value, to_expr
 from ..._numerics.arithmetic import EPSILON
-from ..._numerics.caching import cached_property
 from ...errors import InvalidInput
-from ..distribution import Bump, Constraint, Distribution, restricted
+from ..distribution import Bump, Distribution, restricted
 from ..evaluation import where_accurate
 from ..samplers import Doubles, open_uniforms
 from ..univariate import Univariate
-from .parameters import (
-    SINGLE,
-    as_values,
-    free_to_rounding,
-    in_one_order,
-    is_single,
-    listed,
-    read_array,
-    symmetric,
-)
-from .whitening import Whitening, by_cholesky, by_exact_pivots
-
 from .location_and_shape import LocationAndShape
+from .parameters import (
+    listed,
+)
 
 ROUNDING_ALLOWANCE = 1000  # the exact density is slow in many dimensions, so it is the last resort
 BAND = 25  # rows of the triangular whitening matrix that are applied at once, skipping its zeros
@@ -101,9 +90,7 @@ class Elliptical(LocationAndShape):
     def _parts(self, point: Sequence[Expr]) -> tuple[Expr, Expr]:
         """Return the exponent of the density, and the determinant."""
         if len(point) != self.dimension:
-            raise InvalidInput(
-                f"this law has {self.dimension} coordinates, but got {len(point)}"
-            )
+            raise InvalidInput(f"this law has {self.dimension} coordinates, but got {len(point)}")
         if not self._axes:
             return sympy.S.Zero, sympy.S.One
         law = self.reduced

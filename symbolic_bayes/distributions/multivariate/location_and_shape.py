@@ -3,26 +3,19 @@
 Float arrays stay floats until an exact answer is asked for.
 """
 
-from abc import abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
-import sympy
 from sympy import Expr, ImmutableMatrix, Symbol
-from sympy.logic.boolalg import Boolean
 
 from ..._exact import matrices
 from ..._exact.cases.declared import possible_signs
-from ..._exact.computed import fingerprint
-from ..._exact.printing import latex
 from ..._exact.quantities import Value, symbols_in, to_expr
-from ..._numerics.arithmetic import EPSILON
 from ..._numerics.caching import cached_property
 from ...errors import InvalidInput
-from ..distribution import Bump, Constraint, Distribution, restricted
-from ..samplers import Doubles, open_uniforms
-from ..univariate import Univariate
+from ..distribution import Constraint, Distribution
+from ..samplers import Doubles
 from .parameters import (
     SINGLE,
     as_values,
@@ -39,7 +32,9 @@ MAX_DIMENSION = 10_000
 MAX_INFLATION = 1e6  # of a variance: beyond it, a Cholesky factor in doubles loses six digits
 MAX_EXACT_WHITENING = 40  # coordinates, beyond which exact pivots take seconds
 MAX_EXACT_PIVOTS = 20  # coordinates, beyond which doubles look for a negative eigenvalue first
-CLEARLY_NEGATIVE = 1e-9  # an eigenvalue, relative to the largest entry, that rounding cannot explain
+CLEARLY_NEGATIVE = (
+    1e-9  # an eigenvalue, relative to the largest entry, that rounding cannot explain
+)
 
 
 class LocationAndShape(Distribution):
@@ -147,7 +142,9 @@ class LocationAndShape(Distribution):
     @cached_property
     def whitening(self) -> Whitening:
         """The whitening of a shape that is not singular."""
-        if (found := self._cholesky) and (found.inflation < MAX_INFLATION or self.dimension > MAX_EXACT_WHITENING):
+        if (found := self._cholesky) and (
+            found.inflation < MAX_INFLATION or self.dimension > MAX_EXACT_WHITENING
+        ):
             return found
         return by_exact_pivots(self.values[1])
 
@@ -281,4 +278,3 @@ class LocationAndShape(Distribution):
 
     def shifted(self, origin: Sequence[Value]) -> Self:
         return self.with_parameters(self.mean_values - np.array(origin, object), self.given[1])
-

@@ -115,7 +115,6 @@ class MultivariateNormal(Elliptical):
         )
         return sympy.Add(*terms, matrices.short_expr(constant), with_short_logarithms(logs))
 
-
     def _density(self, exponent: Expr, determinant: Expr) -> Expr:
         scale = (2 * sympy.pi) ** (S.Half * self.rank) * forms.power(determinant, S.Half)
         return scaled(1 / scale, forms.exponential(exponent))

@@ -1,13 +1,12 @@
 """Recognise a class in several dimensions as a normal law, a mixture or a product."""
 
 from collections.abc import Callable, Sequence
-from sympy.logic.boolalg import Boolean
 from functools import partial
-from typing import Any
 
 import numpy as np
 import sympy
 from sympy import Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
 
 from ..._exact import forms, matrices
 from ..._exact.cases.declared import possible_signs
