@@ -2,34 +2,48 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sympy import Expr, Symbol
 
 from .._exact.quantities import INFINITY, ONE, ZERO, Operation, Value, apply
 from .._inputs.numbers import exact
+from .._inputs.types import NumberLike
 from .._inputs.values import to_value
 from .._roots.kde.nodes import KernelMass, KernelSum
 from .._roots.kde.sums import GaussianKDE
 from .._roots.terms import Exponent, Kernel, Term, X
 from ..errors import InvalidInput
+from .samplers import Doubles
 from .univariate import Univariate
 
 MAX_POINTS = 1_000_000
 
 
 class KernelDensity(Univariate):
-    """The mean of normal densities, one at each of some ``points``, whose sd is ``bandwidth``.
+    """A kernel density estimate: the mean of normal densities, one at each of some points.
 
-    Its formula prints as one function, which ``name`` tells from others; ``doit`` expands it.
+    Its formula prints as one function, and ``doit`` writes the sum out.
 
-    >>> f = KernelDensity([0, 2], 1, "f").density(Symbol("x"))
+    Parameters
+    ----------
+    points : array_like
+        The centres.
+    bandwidth : number
+        The standard deviation of each kernel.
+    name : str, default "f"
+        Tells the function from others in a formula.
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> f = sb.learning.KernelDensity([0, 2], 1).pdf("x")
     >>> f, f.subs("x", 1).doit()
     (kde[f](x), sqrt(2)*exp(-1/2)/(2*sqrt(pi)))
     """
 
-    def __init__(self, points: Any, bandwidth: Any, name: object = "f") -> None:
+    def __init__(self, points: ArrayLike, bandwidth: NumberLike, name: object = "f") -> None:
         centres, counts = np.unique(np.asarray(points, float), return_counts=True)
         width = exact(bandwidth, "the bandwidth")
         if not (width.is_Rational and 1e-100 < width < 1e100):
@@ -67,6 +81,11 @@ class KernelDensity(Univariate):
         )
         kernel.mass, kernel.landmarks = self._mass, self._landmarks
         return [Term(ONE, kernel)]
+
+    def _draw(self, count: int, rng: np.random.Generator) -> Doubles:
+        kernels = self.kernels
+        centres = rng.choice(kernels.centres, (1, count), p=kernels.counts / kernels.size)
+        return rng.normal(centres, float(self.bandwidth))
 
     def _mass(self, low: Value, high: Value) -> Value:
         if type(low) is float and type(high) is float:

@@ -80,10 +80,9 @@ def each(pairs):
 
 
 def test_every_family_is_under_contract():
-    ours = {kind for kind in FAMILIES.values() if kind.__module__.startswith("symbolic_bayes.d")}
-    assert {kind for kind in ours if kind.__name__ != "Lomax"} <= {
-        type(law) for law, _ in CONTINUOUS + DISCRETE
-    }
+    ours = {kind for kind in FAMILIES.values() if "distributions" in kind.__module__.split(".")[:2]}
+    tested = {type(law) for law, _ in CONTINUOUS + DISCRETE}
+    assert {kind for kind in ours if kind.__name__ in vars(sb)} <= tested
 
 
 @each(CONTINUOUS)
@@ -122,10 +121,10 @@ def test_the_mass_of_a_count_includes_both_ends(law, peer):
 
 @each(DISCRETE)
 def test_an_exact_quantile_of_a_count(law, peer):
-    assert law.quantile("0.6") == peer.ppf(0.6)
+    assert law.quantile("0.6") == int(peer.ppf(0.6))
 
 
-@each(CONTINUOUS[:-1])
+@each(CONTINUOUS)
 def test_samples_follow_the_law(law, peer):
     assert stats.kstest(law.sample(4000, seed=1), peer.cdf).pvalue > 1e-4
 

@@ -102,7 +102,9 @@ def test_doubtful_keywords_are_refused(call):
 )
 def test_fits_agree_with_scipy(family, peer, in_our_order):
     sample = peer.rvs(400, random_state=0)
-    expected = in_our_order(peer.dist.fit(sample))
+    expected = in_our_order(
+        peer.dist.fit(sample, *peer.args[:-2], loc=peer.args[-2], scale=peer.args[-1])
+    )
     assert list(map(float, family.fit(sample).parameters)) == approx(expected, rel=1e-3)
 
 

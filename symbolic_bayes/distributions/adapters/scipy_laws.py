@@ -21,13 +21,19 @@ from ..kernel_density import KernelDensity
 from ..mixtures import Mixture
 from ..multivariate.normal import MultivariateNormal
 from ..multivariate.student import MultivariateT
-from ..pointwise import NoncentralT, Skellam
 from ..transformed import Truncated
 from ..univariate import Univariate, on_the_line
 from .operations import X, known, uniform_sum
 from .scipy_formulas import FORMULAS, MASS_FUNCTIONS
+from .special_laws import NoncentralT, Skellam
 
 c, d = continuous, discrete
+
+
+def _noncentral_t(dof: Expr, noncentrality: Expr) -> Univariate:
+    if dof is oo:
+        return c.Normal(noncentrality, 1)
+    return NoncentralT(dof, noncentrality) if noncentrality else c.StudentT(dof)
 
 
 def _discrete_laplace(decay: Expr) -> Univariate:
@@ -71,7 +77,7 @@ PLACED: dict[str, Callable[..., Univariate]] = {
 STANDARD: dict[str, Callable[..., Univariate]] = {
     "t": lambda n: c.Normal(0, 1) if n is oo else c.StudentT(n),
     "ncx2": c.NoncentralChiSquared,
-    "nct": lambda n, shift: c.Normal(shift, 1) if n is oo else NoncentralT(n, shift),
+    "nct": _noncentral_t,
     "truncnorm": lambda a, b: Truncated(c.Normal(0, 1), a, b),
     "truncexpon": lambda b: Truncated(c.Exponential(1), 0, b),
     "truncweibull_min": lambda k, a, b: Truncated(c.Weibull(1, k), a, b),

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Self, cast
+from typing import Self, TypeGuard, cast
 
 import numpy as np
 import sympy
@@ -47,9 +47,6 @@ class MultivariateNormal(Elliptical):
     """
 
     WORDS = "mean", "covariance"
-    support = Elliptical.affine_support
-    shares_covariance = Elliptical.shares_shape
-    free = Elliptical.independent_axes
 
     def __new__(cls, *arguments: object, **keywords: object) -> Self:
         if any(map(is_abstract, (*arguments, *keywords.values()))):
@@ -148,6 +145,6 @@ def scaled(factor: Expr, density: Expr) -> Expr:
     return sympy.Mul(*sympy.Mul.make_args(sympy.Mul(factor, *others)), last, evaluate=False)
 
 
-def all_regular(classes: Sequence[Distribution]) -> bool:
+def all_regular(classes: Sequence[Distribution]) -> TypeGuard[Sequence[MultivariateNormal]]:
     """Whether all the classes are normal, and none is singular."""
     return all(isinstance(law, MultivariateNormal) and not law.is_singular for law in classes)
