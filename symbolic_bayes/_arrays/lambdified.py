@@ -1,6 +1,5 @@
 """What ``lambdify`` runs for a result that may cancel: doubles where they hold, balls elsewhere."""
 
-import numbers
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -38,8 +37,9 @@ class ArrayFormula:
 
     def __call__(self, *arguments: ArrayLike) -> Doubles | np.float64:
         """Return the values. One point is quicker in balls from the start."""
-        if all(isinstance(argument, numbers.Real) for argument in arguments):
-            return np.float64(self._at_point(*arguments))
+        scalars = [value for value in arguments if isinstance(value, int | float)]
+        if len(scalars) == len(arguments):
+            return np.float64(self._at_point(*scalars))
         arrays = np.broadcast_arrays(*map(_real, arguments))
         columns = [array.ravel() for array in arrays]
         values = np.empty(arrays[0].size)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from sympy import Expr, Symbol
 
-from .._numerics import NAN, ball_function
+from .._numerics import NAN, ball_function, fmpq
 from . import forms
 from .quantities import Operation, Quantity, Value, apply, from_expr
 
@@ -40,7 +40,7 @@ def value_function(expr: Expr, variables: Sequence[Symbol]) -> Callable[[Sequenc
 
 
 def _whole_power(base: Value, n: int) -> Value:
-    if type(base) is not Quantity:
-        return base**n
+    if not isinstance(base, Quantity):
+        return fmpq(base) ** n
     product = math.prod([base] * (abs(n) - 1), start=base)
     return product if n > 0 else 1 / product

@@ -17,7 +17,6 @@ from .nodes import Constant
 from .quantities import Value, to_expr
 
 SPARE_BITS = 20  # of the working precision are there for rounding, and need not be settled
-DOUBLE_BITS = 50  # doubles are not tried for more than this
 
 
 class NumericConstant(Constant):
@@ -108,8 +107,3 @@ def check_bits(bits: int) -> None:
         raise Undecided(
             "this number is an integral, and is found to 1,000 digits at most; ask for fewer"
         )
-
-
-def has_bits(ball: arb, bits: int) -> bool:
-    """Whether a ball is good to the digits that a ``Float`` of so many bits shows."""
-    return ball.is_finite() and ball.rad() <= abs(ball.mid()) * arb(2) ** (2 - bits)

@@ -40,6 +40,7 @@ class Origin(Protocol):
 class Sourced(ReadsDecimals):
     """A result whose ``subs`` goes through its ``source``, if it has one."""
 
+    args: tuple[Basic, ...]
     source: Origin | None = None
 
     def with_source(self, source: Origin | None) -> Self:
@@ -48,13 +49,13 @@ class Sourced(ReadsDecimals):
         copy.source = source
         return copy
 
-    def __reduce_ex__(self: Basic, protocol: int) -> tuple[object, ...]:
+    def __reduce_ex__(self: Basic, protocol: object) -> tuple[object, ...]:
         return _restored, (type(self), self.args, self.source)
 
     def subs(self, *arguments: object, **options: bool) -> Basic:
         arguments = tuple(list(part) if isinstance(part, Iterator) else part for part in arguments)
         if isinstance(self, Piecewise | ByCase):  # exact throughout, whichever symbol goes last
-            arguments = self._in_decimals(arguments)
+            arguments = tuple(map(self._in_decimals, arguments))
         plainly = partial(Basic.subs, self, *arguments, **options)
         if self.source is None:
             return plainly()
@@ -275,7 +276,7 @@ def in_each_case(function: Callable[[Expr], Expr], formula: Expr) -> Expr:
 class ByCase(Disguised, Sourced, Basic):
     """Pairs of a tuple or set and a condition, like a ``Piecewise``. ``subs`` picks the case."""
 
-    def __new__(cls, *pairs: tuple[Basic, Basic]) -> Basic:  # type: ignore[misc]
+    def __new__(cls, *pairs: tuple[Basic, Basic]) -> Basic:
         live = [Tuple(*pair) for pair in pairs if pair[1] is not S.false]
         chosen = [value for value, condition in live if condition is S.true]
         return stable(chosen[0]) if chosen else super().__new__(cls, *live)

@@ -52,7 +52,7 @@ class StandIn(Disguised, PrintsAsCode):
 
     def _eval_rewrite(self: Expr, rule: object, args: list[Expr], **hints: object) -> Expr:
         rebuilt = self.func(*args)
-        if not isinstance(rebuilt, StandIn) or rebuilt.is_number:
+        if rebuilt.is_number or not isinstance(rebuilt, StandIn):
             return rebuilt
         return rebuilt.plain()
 

@@ -16,7 +16,7 @@ from ..errors import InvalidInput, Undecided
 from .compiling import value_function
 from .containers import Sourced
 from .internals import binary_form
-from .quantities import to_expr
+from .quantities import sign, to_expr
 from .stand_ins import Floor
 
 DOUBLE_BITS = 56  # a few more than a double has, so that its rounding is nearly always right
@@ -25,7 +25,7 @@ UNDEFINED_BITS = 400  # beyond the result's; no cancellation among doubles leave
 UNDERFLOW = arb(2) ** -1075
 
 Point = Sequence[fmpq]
-RELATIONS = {
+RELATIONS: dict[type, Callable[..., bool]] = {
     sympy.Lt: operator.lt,
     sympy.Le: operator.le,
     sympy.Gt: operator.gt,
@@ -133,7 +133,7 @@ class PointFunction:
         is_exact = gap.is_polynomial() and all(z.is_Rational or z.is_Symbol for z in gap.atoms())
         if is_exact and not gap.has(sympy.Function) and not _has_radical(gap):
             exact = value_function(gap, self.symbols)
-            return lambda point: relation(exact(point), 0)
+            return lambda point: relation(sign(exact(point)), 0)
         enclosed = self._value(gap)
 
         def compare(point: Point) -> bool | None:

@@ -45,7 +45,7 @@ class Expandable:
         self, *args: Expr, limitvar: Symbol | None = None, **hints: object
     ) -> Expr:
         call = self.func(*args)
-        if limitvar is None or not isinstance(call, Expandable) or not call.has(limitvar):
+        if limitvar is None or not call.has(limitvar) or not isinstance(call, Expandable):
             return call
         form = call._far_form(limitvar, call._centre(limitvar, S.Infinity))
         return call if form is None else form.rewrite("tractable", limitvar=limitvar)

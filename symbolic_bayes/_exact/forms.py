@@ -4,11 +4,10 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from functools import cmp_to_key
-from typing import Any
 
 import sympy
 from mpmath.libmp import from_str, to_str
-from sympy import Add, Expr, Mul, Rational, S
+from sympy import Add, Basic, Expr, Mul, Rational, S
 
 from .._numerics import enclose, precision
 from .._numerics.functions import FUNCTIONS
@@ -165,7 +164,7 @@ class Exp(StandIn, Certified, sympy.Function):
     def fdiff(self, argindex: int = 1) -> Expr:
         return self
 
-    def doit(self, **hints: Any) -> Expr:
+    def doit(self, **hints: object) -> Expr:
         z = self.args[0].doit(**hints)
         return exponential(z) if z.is_number else sympy.exp(z)
 
@@ -244,7 +243,7 @@ def _beta(a: Expr, b: Expr) -> Expr:
     return sympy.beta(a, b, evaluate=False)
 
 
-BUILDERS: dict[Any, Callable[..., Expr]] = {
+BUILDERS: dict[type, Callable[..., Expr]] = {
     Mul: product,
     sympy.Pow: power,
     sympy.exp: exponential,
@@ -252,7 +251,7 @@ BUILDERS: dict[Any, Callable[..., Expr]] = {
 }
 
 
-def build(function: Any, *arguments: Any) -> Expr:
+def build(function: type[Basic], *arguments: Basic) -> Expr:
     """Call a SymPy function, in a way that cannot hang or give a vast number."""
     entry = FUNCTIONS.get(function)
     limit = entry.largest_exact if entry else None
@@ -261,14 +260,14 @@ def build(function: Any, *arguments: Any) -> Expr:
     return BUILDERS.get(function, function)(*arguments)
 
 
-def unevaluated(function: Any, *arguments: Expr) -> Expr:
+def unevaluated(function: type[Expr], *arguments: Expr) -> Expr:
     """Return a call that is known to stay as written, which SymPy is slow to find out."""
     if issubclass(function, sympy.Function):
         return unchecked(function, *arguments)  # evaluate=False would still build a FiniteSet
     return function(*arguments, evaluate=False)
 
 
-def substitute(expr: Any, values: Mapping[Any, Any]) -> Any:
+def substitute(expr: Basic, values: Mapping[Basic, Basic]) -> Basic:
     """Replace parts all at once, as ``xreplace`` does, but through the safe builders."""
     if expr in values:
         return values[expr]
@@ -278,12 +277,12 @@ def substitute(expr: Any, values: Mapping[Any, Any]) -> Any:
     )
 
 
-def piecewise(branches: Iterable[tuple[Expr, Any]]) -> Expr:
+def piecewise(branches: Iterable[tuple[Expr, Basic | bool]]) -> Expr:
     """Return a ``Piecewise`` without SymPy's slow study of its conditions."""
     return sympy.Piecewise(*branches, evaluate=False)
 
 
-def without_floats(expr: Any) -> Any:
+def without_floats(expr: Basic) -> Basic:
     """Replace each ``Float`` in a SymPy object by its shortest decimal."""
     return substitute(expr, {part: shortest_decimal(part) for part in expr.atoms(sympy.Float)})
 

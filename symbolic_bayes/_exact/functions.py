@@ -43,7 +43,7 @@ def _off_outer_imaginary_axis(z: acb) -> bool:
     return abs(z.imag) < 1 or not z.real.contains(0)
 
 
-def _everywhere(form: Callable[..., Any]) -> dict[str, Callable[..., Any]]:
+def _everywhere(form: Callable[..., Any]) -> dict[str, Any]:
     """Use one expression on real balls, on series and on complex balls."""
     return {"ball": form, "series": form, "complex": form}
 

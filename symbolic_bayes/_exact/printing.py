@@ -1,7 +1,6 @@
 """Formulas in messages, and LaTeX in which users' names stay text."""
 
 import re
-from typing import Any
 
 import sympy
 
@@ -60,7 +59,7 @@ def _is_mathematical(name: str) -> bool:
     return bool(_ORDINARY_NAME.fullmatch(name)) and not word
 
 
-def latex(expr: Any, **settings: Any) -> str:
+def latex(expr: sympy.Basic, **settings: object) -> str:
     """Return SymPy's LaTeX, with any symbol that is not an ordinary name set as text."""
     symbols = expr.atoms(sympy.Symbol)
     names = {

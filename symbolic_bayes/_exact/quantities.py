@@ -9,15 +9,13 @@ import math
 import operator
 from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
-from decimal import Decimal
 from functools import cmp_to_key
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias, cast
 
 import sympy
 from sympy import Expr, Rational, Symbol
 
-from .._inputs.numbers import exact
 from .._numerics import NAN, arb, converge, current_bits, enclose, fmpq, precision, precisions
 from .._numerics.series import square_root
 from ..errors import NoClosedForm, Undecided
@@ -32,8 +30,9 @@ from .zero import is_zero
 BASE_BITS = 80
 FIRST_SIGN_BITS, ALGEBRA_BITS, LATE_ALGEBRA_BITS = 160, 640, 10240  # rungs of one ladder
 ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
-INFINITY = math.inf
-Value = Any  # fmpq, int or Quantity; as an end of an interval, also a float infinity
+Value: TypeAlias = "fmpq | int | Quantity"
+# The end of an interval may also be a float infinity. It is compared, and never computed with.
+INFINITY = cast("Value", math.inf)
 # Given an expression in symbols and whether 0 matters, the oracle answers with a sign.
 ORACLE: ContextVar[Callable[[Expr, bool], int] | None] = ContextVar("oracle", default=None)
 
@@ -45,13 +44,11 @@ class Operation(NamedTuple):
     expr: Callable[..., Expr]
 
 
-def _arithmetic(
-    function: Callable[[Any, Any], Any], reflected: bool = False
-) -> Callable[..., "Quantity"]:
+def _arithmetic(function: Callable[..., arb], reflected: bool = False) -> Callable[..., "Quantity"]:
     operation = Operation(function, function)
 
     def forward(self: "Quantity", other: Value) -> "Quantity":
-        ball = function(self.ball, other.ball if type(other) is Quantity else other)
+        ball = function(self.ball, other.ball if isinstance(other, Quantity) else other)
         return Quantity(operation, (self, other), ball)
 
     def backward(self: "Quantity", other: Value) -> "Quantity":
@@ -86,13 +83,13 @@ def apply(operation: Operation, *arguments: Value) -> Quantity:
     """Return the result of an operation."""
     balls = []
     for part in arguments:  # a comprehension would cost a call, on the hottest path
-        balls.append(part.ball if type(part) is Quantity else arb(part))
+        balls.append(part.ball if isinstance(part, Quantity) else arb(part))
     return Quantity(operation, arguments, operation.ball(*balls))
 
 
 def to_ball(value: Value) -> arb:
     """Enclose a value at the working precision."""
-    if type(value) is not Quantity:
+    if not isinstance(value, Quantity):
         return arb(value)
     bits = current_bits()
     if value.bits < bits and value.ball.rel_accuracy_bits() < bits - 8:
@@ -103,7 +100,7 @@ def to_ball(value: Value) -> arb:
 
 def rough_ball(value: Value) -> arb:
     """Return whatever ball a value has now."""
-    return value.ball if type(value) is Quantity else arb(value)
+    return value.ball if isinstance(value, Quantity) else arb(value)
 
 
 def size_bound(value: Value, bits: int) -> arb:
@@ -139,7 +136,7 @@ def to_double(value: Value) -> float:
 
 def to_expr(value: Value) -> Expr:
     """Write a value out in SymPy."""
-    if type(value) is not Quantity:
+    if not isinstance(value, Quantity):
         if type(value) is fmpq:
             return Rational.from_coprime_ints(int(value.p), int(value.q))
         return sympy.sympify(value)
@@ -150,7 +147,7 @@ def to_expr(value: Value) -> Expr:
 
 def named_expr(value: Value, names: dict[int, Symbol]) -> Expr:
     """Write a value out with some of its parts, given by their ``id``, replaced by names."""
-    if type(value) is not Quantity:
+    if not isinstance(value, Quantity):
         return to_expr(value)
     if id(value) in names:
         return names[id(value)]
@@ -168,19 +165,10 @@ def from_expr(expr: Expr) -> Value:
     if expr.is_Rational:
         return fmpq(expr.p, expr.q)
     if expr.is_Number:
-        return float(expr)
+        return cast("Value", float(expr))
     ball = (lambda: enclose(expr)) if expr.is_number else (lambda: NAN)
     with precision(BASE_BITS):
         return apply(Operation(ball, lambda: expr))
-
-
-def to_value(number: Any, what: str = "a number") -> Value:
-    """Read a user's number, formula or text as a value."""
-    if type(number) is int:
-        return fmpq(number)
-    if isinstance(number, float) and math.isfinite(number):
-        return fmpq(*Decimal(float.__repr__(number)).as_integer_ratio())
-    return number if type(number) in (fmpq, Quantity) else from_expr(exact(number, what))
 
 
 def symbols_in(value: Value) -> set[Symbol]:
@@ -204,7 +192,7 @@ def sign(value: Value, zero_matters: bool = True) -> int:
 
     Unless ``zero_matters``, a symbolic 0 may be reported as -1, which saves a case.
     """
-    ball = value.ball if type(value) is Quantity else arb(value)
+    ball = value.ball if isinstance(value, Quantity) else arb(value)
     if ball > 0:
         return 1
     if ball < 0:
@@ -215,16 +203,16 @@ def sign(value: Value, zero_matters: bool = True) -> int:
         if (oracle := ORACLE.get()) is None:
             raise no_closed_form(symbols, f"the sign of {in_brief(to_expr(value))} is not known")
         return oracle(to_expr(value), zero_matters)
-    return _sign_by_refining(value)
+    return _sign_by_refining(cast(Quantity, value))  # a fraction has shown its sign by now
 
 
-def _sign_by_refining(value: Value) -> int:
+def _sign_by_refining(value: Quantity) -> int:
     """Raise the precision until the ball leaves 0, and on the way try to show that it is 0."""
     for bits in precisions(FIRST_SIGN_BITS, growth=4):
         with precision(bits):
             ball = _best_ball(value)
         if ball > 0 or ball < 0:
-            return sign(ball)
+            return 1 if ball > 0 else -1
         formula = to_expr(value)
         is_costly = formula.has(NumericIntegral)  # more bits would take minutes
         # Numbers held as literals make algebra slow, and are often tiny rather than 0.
@@ -242,18 +230,18 @@ def compare(a: Value, b: Value, zero_matters: bool = True) -> int:
     if a is b:
         return 0
     if type(a) is float or type(b) is float:
-        return (type(a) is float and (1 if a > 0 else -1)) - (
-            type(b) is float and (1 if b > 0 else -1)
-        )
-    first, second = (
-        a.ball if type(a) is Quantity else arb(a),
-        b.ball if type(b) is Quantity else arb(b),
-    )
+        return max(-1, min(1, _infinite_side(a) - _infinite_side(b)))
+    first = a.ball if isinstance(a, Quantity) else arb(a)
+    second = b.ball if isinstance(b, Quantity) else arb(b)
     if first < second:
         return -1
     if first > second:
         return 1
     return sign(a - b, zero_matters)
+
+
+def _infinite_side(value: object) -> int:
+    return int(math.copysign(1, value)) if type(value) is float else 0
 
 
 def less(a: Value, b: Value) -> bool:
@@ -326,7 +314,7 @@ def tidied(value: Value) -> Value:
 
 _TIDY = Operation(lambda ball: ball, tidy)
 _NEGATE = Operation(operator.neg, operator.neg)
-_SUM = Operation(lambda *balls: sum(balls), sympy.Add)
+_SUM = Operation(lambda *balls: sum(balls[1:], balls[0]), sympy.Add)
 _LOG = Operation(arb.log, forms.logarithm)
 _EXP = Operation(arb.exp, forms.exponential)
 _SQRT = Operation(square_root, forms.square_root)

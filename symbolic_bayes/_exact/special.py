@@ -130,7 +130,7 @@ class Phi(Tail):
     def _standard(self) -> Expr:
         return sympy.erfc(-self.args[0] / sympy.sqrt(2)) / 2
 
-    def _asymptotic(self, end: Expr) -> Expr | None:  # type: ignore[override]
+    def _asymptotic(self, end: Expr) -> Expr | None:
         (z,) = self.args
         # Q(1/2, z**2/2)/2, with the root of z**2 taken by hand
         scaled = upper_gamma_tail(S.Half, z**2 / 2) * sympy.sqrt(z**2 / 2) / (z * sympy.sqrt(2))
@@ -254,10 +254,10 @@ class GammaP(Tail):
         a = self.args[0]
         return not (a.is_Number and a > LONGEST_SUM) and super()._standard_keeps_digits()
 
-    def _is_regular_at(self, a: Expr, z: Expr) -> bool:  # type: ignore[override]
+    def _is_regular_at(self, a: Expr, z: Expr) -> bool:
         return z != 0
 
-    def _asymptotic(self, a: Expr, z: Expr) -> Expr | None:  # type: ignore[override]
+    def _asymptotic(self, a: Expr, z: Expr) -> Expr | None:
         if a != self.args[0] or z is not S.Infinity:
             return None
         tail = upper_gamma_tail(*self.args)
@@ -345,7 +345,7 @@ class BetaI(Tail):
         # SymPy's betainc_regularized loses its denominator under lambdify with mpmath.
         return sympy.betainc(a, b, 0, z) / sympy.beta(a, b)
 
-    def _is_regular_at(self, a: Expr, b: Expr, z: Expr) -> bool:  # type: ignore[override]
+    def _is_regular_at(self, a: Expr, b: Expr, z: Expr) -> bool:
         return z not in (0, 1)
 
     def fdiff(self, argindex: int = 3) -> Expr:

@@ -1,5 +1,7 @@
 """Stand-ins for powers, floors and absolute values, which SymPy's own get wrong under ``subs``."""
 
+import math
+
 import sympy
 from sympy import Expr, Function, S
 from sympy.printing.printer import Printer
@@ -113,15 +115,15 @@ class Floor(StandIn, sympy.floor):
 
 def floor(value: Value) -> Value:
     """Return the exact floor of a value."""
-    if type(value) is not Quantity:
-        return fmpq(value.floor())
+    if not isinstance(value, Quantity):
+        return fmpq(fmpq(value).floor())
     if symbols_in(value):
         return from_expr(Floor(to_expr(value)))
     if not value.ball.is_finite():  # it had symbols, which cancelled
         value = from_expr(to_expr(value))
         if type(value) is fmpq:
             return floor(value)
-    size = int(abs(accurate_ball(value, 8)).max(1).log().upper().ceil().unique_fmpz())
+    size = math.ceil(float(abs(accurate_ball(value, 8)).max(1).log().upper()))
     nearest = fmpq((to_fraction(accurate_ball(value, 2 * size + 8)) + HALF).floor())
     return nearest - less(value, nearest)
 

@@ -2,7 +2,6 @@
 
 import math
 from functools import lru_cache
-from typing import Any
 
 import sympy
 from sympy import Add, Expr, Mul, S
@@ -86,9 +85,9 @@ def _ring(symbols: frozenset[sympy.Symbol]) -> PolyRing:
 def _is_prime(polynomial: PolyElement) -> bool:
     """Whether a polynomial has no factors on a line that keeps its degree, and so has none."""
     line = [fmpq_poly([7 * k * k + 3, 5 * k**3 + 2]) for k in range(1, polynomial.ring.ngens + 1)]
-    along: Any = sum(
-        math.prod(map(pow, line, powers), start=int(c)) for powers, c in polynomial.items()
-    )
+    along = fmpq_poly()
+    for powers, coefficient in polynomial.items():
+        along += math.prod(map(pow, line, powers), start=fmpq_poly([int(coefficient)]))
     degree = max(map(sum, polynomial))
     return [part.degree() for part, _ in along.factor()[1]] == [degree]
 

@@ -39,9 +39,8 @@ class Enclosable:
     __slots__ = ()
     _ball: Callable[..., Ball]  # takes a ball for each of the node's arguments
 
-    def _own_ball(self) -> arb:
+    def _own_ball(self: Expr) -> arb:
         """Enclose the node, which is a number. Override this to see the arguments as formulas."""
-        assert isinstance(self, Expr)
         return self._ball(*map(enclose, self.args))
 
 
@@ -118,10 +117,11 @@ def _node(expr: Expr, variables: tuple[Symbol, ...]) -> Compiled:
         return apply(square_root, base) if exponent is S.Half else apply(power, base, exponent)
     if isinstance(expr, sympy.CRootOf):
         return lambda _: _polynomial_root(expr)
+    arguments = expr.args
     if entry := FUNCTIONS.get(expr.func):
-        return apply(_on_balls_or_series(entry, expr, variables), *expr.args)
+        return apply(_on_balls_or_series(entry, expr, variables), *arguments)
     if isinstance(expr, Enclosable):
-        return apply(expr._ball, *expr.args) if variables else lambda _: expr._own_ball()
+        return apply(expr._ball, *arguments) if variables else lambda _: expr._own_ball()
     if expr in CONSTANTS:
         return apply(CONSTANTS[expr])
     if expr.is_Symbol:
@@ -177,7 +177,7 @@ def _on_balls_or_series(
     entry: SpecialFunction, call: Expr, variables: tuple[Symbol, ...]
 ) -> Callable[..., Ball]:
     """Return a function of the table that takes balls and series alike."""
-    if not variables or entry.ball is entry.series and not entry.parameters:
+    if not variables:
         return entry.ball
 
     def evaluate(*parts: Ball) -> Ball:
@@ -205,15 +205,15 @@ def _by_derivatives(entry: SpecialFunction, parts: Sequence[Ball]) -> arb_series
     ]
     for position, part in enumerate(parts):
         if type(part) is arb_series:
-            slope = _derivative(entry.function, len(parts), position)(shorter)
+            slope = _derivative(entry, len(parts), position)(shorter)
             total += (slope * part.derivative()).integral()
     return total
 
 
 @cache
-def _derivative(function: type[Expr], count: int, position: int) -> Compiled:
+def _derivative(entry: SpecialFunction, count: int, position: int) -> Compiled:
     arguments = tuple(sympy.Dummy(real=True) for _ in range(count))
-    return _compile(function(*arguments).diff(arguments[position]), arguments)
+    return _compile(entry.function(*arguments).diff(arguments[position]), arguments)
 
 
 def _polynomial_root(root: sympy.CRootOf) -> arb:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from typing import Any
+from typing import TypeVar
 
 import sympy
-from sympy import Add, Expr, S
+from sympy import Add, Basic, Expr, S
+from sympy.logic.boolalg import Boolean
 
 from ..containers import ByCase, Piecewise, stable
 from ..forms import exponential
@@ -15,6 +16,9 @@ from ..stand_ins import Compared, RealAbs, with_stand_ins
 from ..tidying import factored, shortest, tidy
 from .assumptions import ANY, NEGATIVE, POSITIVE, ZERO, Signs, follows
 from .splitting import Split, solve_linear
+
+Result = TypeVar("Result")
+Other = TypeVar("Other")
 
 RELATIONS = {
     POSITIVE: sympy.Gt,
@@ -53,7 +57,7 @@ def polished(expr: Expr) -> Expr:
     return shortest(expr, tidy(expr))
 
 
-def mapped(tree: Any, function: Callable[[Any], Any]) -> Any:
+def mapped(tree: Result | Split, function: Callable[[Result], Other]) -> Other | Split:
     """Apply a function to each result in a tree."""
     if not isinstance(tree, Split):
         return function(tree)
@@ -62,11 +66,13 @@ def mapped(tree: Any, function: Callable[[Any], Any]) -> Any:
     )
 
 
-def merged(tree: Any, key: Callable[[Any], Any] = lambda result: result) -> Any:
-    """Join the branches of each split that say the same. ``key`` gives the part of a result that counts."""
+def merged(
+    tree: Result | Split, key: Callable[[Result], object] = lambda result: result
+) -> Result | Split:
+    """Join the branches of each split that say the same, in the part that ``key`` picks."""
     if not isinstance(tree, Split):
         return tree
-    branches: list[tuple[Signs, Any]] = []
+    branches: list[tuple[Signs, Result | Split]] = []
     for signs, branch in sorted(tree.branches, key=lambda pair: pair[0] == ZERO):
         branch = merged(branch, key)
         for place, (others, other) in enumerate(branches):
@@ -84,8 +90,8 @@ def merged(tree: Any, key: Callable[[Any], Any] = lambda result: result) -> Any:
     return branches[0][1] if len(branches) == 1 else Split(tree.question, branches)
 
 
-def _narrowed(tree: Any, facts: dict[Expr, Signs]) -> Any:
-    """Go down a tree for as long as the facts answer its questions, and those are defined everywhere."""
+def _narrowed(tree: object, facts: dict[Expr, Signs]) -> object:
+    """Go down a tree while the facts answer its questions, and those are defined everywhere."""
     if isinstance(tree, Split) and tree.question.is_polynomial():
         for signs, branch in tree.branches:
             if follows(tree.question, signs, facts):
@@ -94,16 +100,16 @@ def _narrowed(tree: Any, facts: dict[Expr, Signs]) -> Any:
 
 
 @lru_cache(maxsize=4096)
-def _canonical(expr: Any) -> Any:
+def _canonical(expr: Basic) -> Basic:
     inner = expr.replace(
         lambda part: isinstance(part, Tail | sympy.exp), lambda f: f.func(*map(factored, f.args))
     )
     return factored(inner) if isinstance(inner, Expr) else inner
 
 
-def _agree_at_zero(question: Expr, special: Any, general: Any) -> bool:
+def _agree_at_zero(question: Expr, special: object, general: object) -> bool:
     """Whether a general result turns into the special one where the question is 0."""
-    if type(special) is type(general) is tuple and len(special) == len(general):
+    if isinstance(special, tuple) and isinstance(general, tuple) and len(special) == len(general):
         return all(a == b or _agree_at_zero(question, a, b) for a, b in zip(special, general))
     if (
         not isinstance(special, Expr)
@@ -122,7 +128,7 @@ def _agree_at_zero(question: Expr, special: Any, general: Any) -> bool:
         return False
 
 
-def _folded(tree: Any) -> Any:
+def _folded(tree: Expr | Split) -> Expr | Split:
     """Merge, and write two sides of a split as one formula where Abs, Min or Max can say it."""
     if not isinstance(tree, Split):
         return tree
@@ -146,7 +152,7 @@ def _folded(tree: Any) -> Any:
     )
 
 
-def _one_formula(question: Expr, above: Any, below: Any) -> Any:
+def _one_formula(question: Expr, above: Expr | Split, below: Expr | Split) -> Expr | None:
     if isinstance(above, Split) or isinstance(below, Split):
         return None
     if not (above * below).has(Tail, Guarded) and above * below != 0:
@@ -170,7 +176,7 @@ def _one_formula(question: Expr, above: Any, below: Any) -> Any:
 
 
 @lru_cache(maxsize=4096)
-def _condition(question: Expr, signs: Signs) -> Any:
+def _condition(question: Expr, signs: Signs) -> Boolean:
     """Write a sign as a comparison; negative terms move across, unless there are functions."""
     constant, rest = tidy(question).as_coeff_Add()
     if rest.could_extract_minus_sign():
@@ -189,7 +195,9 @@ def _condition(question: Expr, signs: Signs) -> Any:
     )
 
 
-def leaves(tree: Any, path: tuple[tuple[Expr, Signs], ...] = ()) -> Iterator[tuple[Any, Any]]:
+def leaves(
+    tree: Result | Split, path: tuple[tuple[Expr, Signs], ...] = ()
+) -> Iterator[tuple[Result, Boolean]]:
     """Yield each result with its condition. The conditions are exclusive and exhaustive."""
     if isinstance(tree, Split):
         for signs, branch in tree.branches:
@@ -210,12 +218,12 @@ def leaves(tree: Any, path: tuple[tuple[Expr, Signs], ...] = ()) -> Iterator[tup
     yield tree, sympy.And(*(_condition(*fact) for fact in known.items()))
 
 
-def as_piecewise(tree: Any) -> Expr:
+def as_piecewise(tree: Expr | Split) -> Expr:
     """Return a tree of formulas as one formula."""
     *branches, (last, _) = ((with_stand_ins(value), case) for value, case in leaves(_folded(tree)))
     return Piecewise(*branches, (last, S.true), evaluate=False) if branches else stable(last)
 
 
-def by_case(tree: Any) -> Any:
+def by_case(tree: Basic | Split) -> Basic:
     """Return a tree of tuples or sets as one object, which ``subs`` resolves."""
     return ByCase(*((with_stand_ins(value), case) for value, case in leaves(merged(tree))))
