@@ -37,7 +37,7 @@ class ArrayFormula:
 
     def __call__(self, *arguments: ArrayLike) -> Doubles | np.float64:
         """Return the values. One point is quicker in balls from the start."""
-        scalars = [value for value in arguments if isinstance(value, int | float)]
+        scalars: list[float] = [value for value in arguments if isinstance(value, (int, float))]
         if len(scalars) == len(arguments):
             return np.float64(self._at_point(*scalars))
         arrays = np.broadcast_arrays(*map(_real, arguments))

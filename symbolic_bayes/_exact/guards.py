@@ -11,14 +11,12 @@ from .._numerics import arb, enclose, precision
 from .._numerics.enclosure import can_enclose
 from .._numerics.series import Ball
 from .code import checked_call
-from .disguises import StandIn, unguarded
+from .disguises import StandIn
 from .forms import has_vast_logarithm, substitute, without_floats
 from .internals import BracketedAfterMinus, ReplacementHook, binary_form, subs_within
 from .nodes import Certified
 from .special import Tail
 from .zero import is_zero
-
-__all__ = ["Guarded", "ReadsDecimals", "put", "unguarded"]
 
 TRIAL_BITS, KEPT_BITS = 96, 72  # a number that loses fewer than 24 bits is safe with SymPy's N
 _BINDS_OR_CHOOSES = sympy.Integral, sympy.Sum, sympy.Derivative, sympy.Subs, sympy.Piecewise
@@ -67,8 +65,6 @@ class Guarded(StandIn, ReadsDecimals, BracketedAfterMinus, Certified, Function):
 
     def plain(self) -> Expr:
         return self.args[0]
-
-    unguarded = plain
 
     def _own_ball(self) -> arb:
         """Write each term near 1 as 1 less a small number, so that the ones cancel exactly."""

@@ -171,6 +171,13 @@ def from_expr(expr: Expr) -> Value:
         return apply(Operation(ball, lambda: expr))
 
 
+def as_fraction(value: Value) -> fmpq:
+    """Return a value that is known to be rational, such as a count, as a fraction."""
+    if isinstance(value, Quantity):
+        raise TypeError(f"{value} is not held as a fraction")
+    return fmpq(value)
+
+
 def symbols_in(value: Value) -> set[Symbol]:
     """Return the symbols that a value depends on."""
     return (
@@ -289,7 +296,7 @@ def sqrt(value: Value) -> Value:
 def power(base: Value, exponent: Value) -> Value:
     """Return a power of a positive value."""
     if type(exponent) is not Quantity and exponent in (1, -1):
-        return base if exponent == 1 else 1 / base
+        return base if exponent == 1 else ONE / base
     return apply(_POWER, base, exponent)
 
 

@@ -39,8 +39,6 @@ class Power(StandIn, Function):
     def plain(self) -> Expr:
         return sympy.Pow(*self.args, evaluate=False)
 
-    unguarded = plain
-
     def doit(self, **hints: object) -> Expr:
         return sympy.Pow(*(part.doit(**hints) for part in self.args))
 
@@ -137,7 +135,7 @@ class RealAbs(StandIn, sympy.Abs):
     def eval(cls, z: Expr) -> Expr | None:
         return sympy.Abs(z) if z.is_extended_real else None
 
-    def _eval_derivative(self, symbol: sympy.Symbol) -> Expr:
+    def _eval_derivative(self: Expr, symbol: sympy.Symbol) -> Expr:
         return self.args[0] / self * self.args[0].diff(symbol)
 
     def _eval_rewrite(self, rule: object, args: list[Expr], **hints: object) -> Expr:
