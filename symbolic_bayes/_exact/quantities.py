@@ -30,9 +30,6 @@ from .zero import is_zero
 BASE_BITS = 80
 FIRST_SIGN_BITS, ALGEBRA_BITS, LATE_ALGEBRA_BITS = 160, 640, 10240  # rungs of one ladder
 ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
-Value: TypeAlias = "fmpq | int | Quantity"
-# The end of an interval may also be a float infinity. It is compared, and never computed with.
-INFINITY = cast("Value", math.inf)
 # Given an expression in symbols and whether 0 matters, the oracle answers with a sign.
 ORACLE: ContextVar[Callable[[Expr, bool], int] | None] = ContextVar("oracle", default=None)
 
@@ -47,11 +44,11 @@ class Operation(NamedTuple):
 def _arithmetic(function: Callable[..., arb], reflected: bool = False) -> Callable[..., "Quantity"]:
     operation = Operation(function, function)
 
-    def forward(self: "Quantity", other: Value) -> "Quantity":
+    def forward(self: "Quantity", other: "Value") -> "Quantity":
         ball = function(self.ball, other.ball if isinstance(other, Quantity) else other)
         return Quantity(operation, (self, other), ball)
 
-    def backward(self: "Quantity", other: Value) -> "Quantity":
+    def backward(self: "Quantity", other: "Value") -> "Quantity":
         return Quantity(operation, (other, self), function(other, self.ball))
 
     return backward if reflected else forward
@@ -62,7 +59,7 @@ class Quantity:
 
     __slots__ = ("operation", "arguments", "ball", "bits", "formula")
 
-    def __init__(self, operation: Operation, arguments: tuple[Value, ...], ball: arb) -> None:
+    def __init__(self, operation: Operation, arguments: tuple["Value", ...], ball: arb) -> None:
         self.operation, self.arguments, self.ball = operation, arguments, ball
         self.bits = 0  # the precision at which the ball was last refined
         self.formula: Expr | None = None
@@ -77,6 +74,11 @@ class Quantity:
 
     def __repr__(self) -> str:
         return in_brief(to_expr(self))
+
+
+Value: TypeAlias = fmpq | int | Quantity
+# The end of an interval may also be a float infinity. It is compared, and never computed with.
+INFINITY = cast(Value, math.inf)
 
 
 def apply(operation: Operation, *arguments: Value) -> Quantity:
@@ -165,7 +167,7 @@ def from_expr(expr: Expr) -> Value:
     if expr.is_Rational:
         return fmpq(expr.p, expr.q)
     if expr.is_Number:
-        return cast("Value", float(expr))
+        return cast(Value, float(expr))
     ball = (lambda: enclose(expr)) if expr.is_number else (lambda: NAN)
     with precision(BASE_BITS):
         return apply(Operation(ball, lambda: expr))

@@ -140,7 +140,9 @@ class RealAbs(StandIn, sympy.Abs):
 
     def _eval_rewrite(self, rule: object, args: list[Expr], **hints: object) -> Expr:
         (z,) = args
-        return sympy.Piecewise((z, z >= 0), (-z, True)) if rule is sympy.Piecewise else RealAbs(z)
+        if rule is not sympy.Piecewise:
+            return RealAbs(z)
+        return sympy.Piecewise((z, z >= 0), (-z, True))
 
     def doit(self, **hints: object) -> Expr:
         return sympy.Abs(self.args[0].doit(**hints))
