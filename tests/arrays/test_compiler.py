@@ -15,7 +15,7 @@ from symbolic_bayes._arrays.fractions import exact_column
 from symbolic_bayes._arrays.gradient import Differentiable
 from symbolic_bayes._exact.special import Phi
 from symbolic_bayes._numerics import arb, fmpq, precision
-from symbolic_bayes._numerics.arithmetic import Arithmetic
+from symbolic_bayes._numerics.arithmetic import Balls
 
 x, y = sympy.symbols("x y")
 POSITIVE = [
@@ -82,7 +82,7 @@ def test_a_condition_within_rounding_gives_no_value():
 
 def test_balls():
     formula = sympy.Max(x, 1) * Phi(x) + Piecewise((sqrt(x), x > 0), (besseli(1, x), True))
-    balls = Arithmetic(object, 120)
+    balls = Balls(120)
     with precision(120):
         found = ArrayFunction(formula, [x]).value([balls.array([-2.0, 3.0])], balls)
         for ball, point in zip(found, (-2, 3)):
