@@ -73,7 +73,7 @@ class ArrayFunction:
             return _broadcast(self._logs(arithmetic)(rows), rows)
 
     def bounded(self, rows: Sequence[Array]) -> Bounded:
-        """Return the values in doubles, and how far they may be from those at the rows' decimals."""
+        """Return the values in doubles, and a bound on their error at the rows' decimals."""
         return _run_bounded(self._bounded, rows)
 
     def bounded_log(self, rows: Sequence[Array]) -> Bounded:

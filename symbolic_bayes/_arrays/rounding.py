@@ -70,7 +70,7 @@ def _is_decimal(operand: Expr) -> bool:
 
 
 def _rounding(value: Array) -> Array:
-    """Return the error of one rounding. Among the subnormals it no longer shrinks with the value."""
+    """Return the error of one rounding, which stops shrinking among the subnormals."""
     return UNIT_ROUNDOFF * np.abs(value) + np.where(value == 0, 0.0, LEAST_DOUBLE)
 
 

@@ -18,12 +18,18 @@ from .._exact.nodes import Literal, NumericIntegral, Root
 from .._exact.owen import OwenT
 from .._exact.special import BetaI, GammaP, GammaQ, Phi
 from ..errors import InvalidInput
-from .scores import Definition, MeanOfShifts
+from .scores import Definition, MeanOfShifts, SumOfSquares
 
 DIGITS = 15  # of a constant that has no formula
 LONGEST_SORTED = 100  # terms of a sum
 ROOT_DIGITS = 30  # of the number that tells Mathematica which root is meant
 LONGEST_INLINE = 70  # characters of the branches of a piecewise function on one line
+
+
+def _decimal(text: str) -> str:
+    """Respell a decimal, since Mathematica reads the e of 1e-5 as a symbol."""
+    digits, _, exponent = text.partition("e")
+    return f"({digits}*10^({int(exponent)}))" if exponent else digits
 
 
 class System(StrPrinter):
@@ -46,7 +52,7 @@ class System(StrPrinter):
     @classmethod
     def is_free(cls, name: str) -> bool:
         """Whether a variable or a parameter may have this name."""
-        ours = r"(score|kernel|density|log_?[gG])\d+|g_?[mM]ax|bayes_?[eE]rror|unknown\d*"
+        ours = r"(score|kernel|density|square|log_?[gG])\d+|g_?[mM]ax|bayes_?[eE]rror|unknown\d*"
         return not re.fullmatch(f"{ours}|classify|boundaries|winners|risk", name)
 
     def text(self, definitions: Sequence[Definition], notes: Sequence[str]) -> str:
@@ -63,6 +69,8 @@ class System(StrPrinter):
         names = [self.names[symbol] for symbol in arguments]
         if isinstance(value, MeanOfShifts):
             text = self._mean(value, names)
+        elif isinstance(value, SumOfSquares):
+            text = self._squares(value, names)
         else:
             text = self._print(unguarded(value))
         if not arguments:
@@ -77,6 +85,13 @@ class System(StrPrinter):
         points = (", ".join(map(moved, names, centre)) for centre in shifts.centres)
         calls = " +\n    ".join(self.form("call", shifts.function, point) for point in points)
         return f"(\n    {calls})/{len(shifts.centres)}"
+
+    def _squares(self, squares: SumOfSquares, names: Sequence[str]) -> str:
+        forms = (
+            " + ".join(f"({_decimal(repr(w))})*{name}" for w, name in zip(row, names) if w)
+            for row in squares.rows
+        )
+        return " +".join(f"\n    ({form})^2" for form in forms)
 
     def spelt(self, name: str) -> str:
         return name
@@ -141,8 +156,7 @@ class System(StrPrinter):
         return self._print(number.evalf(DIGITS))
 
     def _print_Float(self, number: sympy.Float) -> str:
-        digits, _, exponent = super()._print_Float(number).partition("e")
-        return f"({digits}*10^({int(exponent)}))" if exponent else digits
+        return _decimal(super()._print_Float(number))
 
     def _named(self, constant: Basic) -> str:
         return self.form(type(constant).__name__)
@@ -273,7 +287,7 @@ class Maple(System):
         return bool(legal) and name not in re.findall(r"\w+", spelt) and super().is_free(name)
 
     def _print_ComplexRootOf(self, root: sympy.CRootOf) -> str:
-        """Maple numbers roots in another order, so this one is named by an interval that holds no other."""
+        """Maple numbers roots in another order, so this one is named by an isolating interval."""
         low, high = root.poly.intervals()[root.index][0]
         return self.form("Root", self._bound(root.expr, root.poly.gen, "_Z"), low, high)
 

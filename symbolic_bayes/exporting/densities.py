@@ -115,10 +115,14 @@ def _log_generator(law: Elliptical, square: Expr) -> Expr:
     """Return the log density of the standard law of this family, at a squared distance."""
     if isinstance(law, MultivariateNormal):
         return -square / 2 - sympy.Float(law.dimension * math.log(2 * math.pi) / 2)
-    standard = law.with_parameters(np.zeros(law.dimension), np.eye(law.dimension))
     unknown = sympy.Dummy(positive=True)
-    on_axis = [sympy.sqrt(unknown), *[S.Zero] * (law.dimension - 1)]
-    return log_size(standard.density(*on_axis)).xreplace({unknown: square})
+    return log_size(standard_density(law, unknown)).xreplace({unknown: square})
+
+
+def standard_density(law: Elliptical, square: Symbol) -> Expr:
+    """Return the density of the standard law of this family, at a positive squared distance."""
+    standard = law.with_parameters(np.zeros(law.dimension), np.eye(law.dimension))
+    return standard.density(sympy.sqrt(square), *[S.Zero] * (law.dimension - 1))
 
 
 def _only(log: Expr, condition: Boolean) -> Expr:

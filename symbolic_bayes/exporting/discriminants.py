@@ -18,7 +18,7 @@ TITLE = "A least-squares linear discriminant"
 
 
 class PairwiseRule(ScoreRule):
-    """Each pair's function votes for its first class where it is not negative, else for its second."""
+    """Each pair's function votes for its second class where it is negative, else its first."""
 
     title = TITLE
 
@@ -43,7 +43,7 @@ class PairwiseRule(ScoreRule):
         return code.program(body)
 
     def definitions(self) -> list[Definition]:
-        """The functions follow the classes' scores in the numbering, but are defined before them."""
+        """The functions follow the classes' scores in the numbering, but are defined first."""
         count = len(self.decisions)
         planes = [
             Definition(f"score{count + k}", self.variables, function)

@@ -69,7 +69,7 @@ class KernelRule(BayesRule):
             if len(point) == 1:
                 names[self.problem.classes[k].density(*point)] = Function(f"density{k}")(*point)
         for name, arguments, value in super().definitions():
-            assert not isinstance(value, MeanOfShifts)
+            assert isinstance(value, sympy.Basic)
             numbers = (x for x in value.atoms(Constant, KernelMass) if x.is_number)
             decimals = {x: x.evalf(DIGITS) for x in numbers}
             found.append(Definition(name, arguments, value.xreplace(names | decimals)))

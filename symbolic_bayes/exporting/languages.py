@@ -250,7 +250,7 @@ class Octave(_Vectorised):
         return "\n".join([f"function {results} = classify(x{rest})", *indented(body), "end"])
 
     def function(self, node: ast.FunctionDef) -> str:
-        """A file has no variables, so each function keeps its tables. The last return is implied."""
+        """A file has no variables, so functions keep the tables. The last return is implied."""
         lines = []
         for name in sorted(names_in(node) & self.program.tables.keys()):
             lines += [
@@ -327,7 +327,8 @@ class R(_Vectorised):
         body += [
             f"stopifnot(ncol(x) == {len(names)}, is.numeric(x) || is.logical(x))",
             *self.casts(),
-            f"vapply(seq_len(nrow(x)), function(row) classify_point(as.numeric(x[row, ]){rest}), 0)",
+            "vapply(seq_len(nrow(x)), function(row) "
+            f"classify_point(as.numeric(x[row, ]){rest}), 0)",
         ]
         return "\n".join([self.form("function", "classify", f"x{rest}"), *indented(body), "}"])
 

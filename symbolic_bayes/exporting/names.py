@@ -30,7 +30,7 @@ def _ascii(name: str) -> str:
 
 
 def _spellings(name: str) -> Iterator[str]:
-    """Yield ever less similar names in ASCII. Mathematica allows no underscore and no capital first."""
+    """Yield ever less similar names in ASCII. Mathematica bars underscores and a first capital."""
     stem = _ascii(name) or "p"
     joined = stem.replace("_", "")
     prefixed = "p" + joined[:1].upper() + joined[1:]

@@ -1,4 +1,4 @@
-"""The program of a problem: thresholds where it has them, and else a comparison of log densities."""
+"""The program of a problem: thresholds if it has them, or a comparison of log densities."""
 
 import ast
 import math
@@ -52,7 +52,7 @@ def by_thresholds(problem: Problem, code: CodePrinter) -> Program:
 
 
 def by_densities(problem: Problem, code: CodePrinter, cases: Sequence[Case]) -> Program:
-    """Return the program of any problem. Its ``cases``, if any, settle what rounding leaves open."""
+    """Return the program of any problem. Any ``cases`` settle what rounding leaves open."""
     comparison = Comparison(problem, code)
     tables: dict[str, Sequence[float]] = dict(comparison.weights.tables)
     body = refusal(problem, code, strict=False) + _whole_numbers_only(problem, code)

@@ -146,7 +146,7 @@ def log_bessel_k(order: float, z: float) -> float:
 
 
 def squared_distance(x: Point, table: list[float], start: int, size: int) -> float:
-    """Mahalanobis's. The table has the centre, what rounding took from it, and a whitening triangle."""
+    """Mahalanobis's. The table has the centre, its rounding error, and a whitening triangle."""
     total = 0.0
     place: int = start + 2 * size
     for i in range(size):

@@ -27,12 +27,18 @@ class MeanOfShifts(NamedTuple):
     centres: Sequence[Sequence[Rational]]
 
 
+class SumOfSquares(NamedTuple):
+    """The sum of the squares of linear forms in the arguments, with a row of doubles for each."""
+
+    rows: Sequence[Sequence[float]]
+
+
 class Definition(NamedTuple):
     """name(arguments) = value, exactly. It may call those before it, as ``Function(name)``."""
 
     name: str
     arguments: Sequence[Symbol]
-    value: Basic | MeanOfShifts
+    value: Basic | MeanOfShifts | SumOfSquares
 
 
 class Maximum(Function):

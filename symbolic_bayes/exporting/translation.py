@@ -150,7 +150,7 @@ class Language:
         return self.casts() if node.name in PUBLIC else []
 
     def casts(self) -> list[str]:
-        """Return lines that make doubles of the parameters, which may come as integers or singles."""
+        """Return lines that make doubles of parameters that come as integers or singles."""
         names = self.program.parameters
         return [self.form("assign", name, self.form("cast", name)) for name in names]
 
@@ -206,7 +206,7 @@ class Language:
         return repr(value)
 
     def listed(self, template: str, items: Sequence[ast.expr]) -> str:
-        """Return a list on one line if it is short. Else numbers fill rows, and formulas get one each."""
+        """Return a list. In a long one, numbers fill rows, and formulas get a row each."""
         texts = [self.expression(item) for item in items]
         if sum(len(text) + 2 for text in texts) < LONGEST_INLINE or len(texts) == 1:
             return self.form(template, ", ".join(texts))

@@ -15,6 +15,7 @@ from .names import legal_names, quoted
 from .printer import CodePrinter
 from .problems import BayesRule, StatisticRule
 from .scores import ScoreRule
+from .whitened import WhitenedRule, large_fitted_classes
 
 if TYPE_CHECKING:
     from ..learning.discriminants import LinearDiscriminant
@@ -54,7 +55,7 @@ def export(result: "Problem | LinearDiscriminant", language: str) -> str:
         raise InvalidInput(
             f"cannot export to {language!r:.40}; choose one of {', '.join(LANGUAGES)}"
         )
-    rule = _rule_of(result, as_code=name in PROGRAMMING)
+    rule = _rule_of(result, name)
     if name == "latex":
         lines = " \\\\\n".join(rule.equations())
         body = ["{\\allowdisplaybreaks", "\\begin{align*}", lines, "\\end{align*}}"]
@@ -67,9 +68,9 @@ def export(result: "Problem | LinearDiscriminant", language: str) -> str:
     return PROGRAMMING[name](program).text(rule.notes() + _coordinates(rule) + _renamed(names))
 
 
-def _rule_of(result: object, as_code: bool) -> ScoreRule:
+def _rule_of(result: object, language: str) -> ScoreRule:
     if isinstance(result, Problem):
-        return _rule_of_problem(result, as_code)
+        return _rule_of_problem(result, language)
     from ..learning.discriminants import LinearDiscriminant
     from .discriminants import OneVsRestRule, PairwiseRule
 
@@ -80,7 +81,7 @@ def _rule_of(result: object, as_code: bool) -> ScoreRule:
     return PairwiseRule(result) if result.scheme == "pairwise" else OneVsRestRule(result)
 
 
-def _rule_of_problem(problem: Problem, as_code: bool) -> ScoreRule:
+def _rule_of_problem(problem: Problem, language: str) -> ScoreRule:
     if problem.spec.is_vector_form:
         reduction = reduction_of(problem.spec)
         if reduction is None:
@@ -89,7 +90,9 @@ def _rule_of_problem(problem: Problem, as_code: bool) -> ScoreRule:
                 "and the matrices values with Problem.subs"
             )
         return StatisticRule(reduction)
-    if not as_code:
+    if language in SYSTEMS and (laws := large_fitted_classes(problem.classes)):
+        return WhitenedRule(problem, laws)
+    if language not in PROGRAMMING:
         estimates = [found for found in map(as_kernel_estimate, problem.classes) if found]
         if len(estimates) == len(problem.classes):
             return KernelRule(problem, estimates)

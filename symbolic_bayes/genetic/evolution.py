@@ -67,7 +67,7 @@ def mutate(genes: Genes, encoding: Encoding, rng: Generator) -> None:
 def blend(fractions: Doubles, values: Doubles, rng: Generator) -> Doubles:
     """Draw children from the normal distribution fitted to the best quarter.
 
-    Unlike the operators on bits, this favours no axes, so it follows a valley that runs across them.
+    Unlike the operators on bits, this favours no axes, so it follows a slanting valley.
     """
     parents = fractions[values.argsort()[: max(len(values) // 4, 2)]]
     mean = parents.mean(axis=0)

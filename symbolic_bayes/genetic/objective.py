@@ -86,7 +86,7 @@ def read_range(pair: object, name: str) -> tuple[float, float]:
 
 
 def named_ranges(bounds: object) -> list[tuple[str, object]] | None:
-    """Return the names and the unread ranges in a mapping or a Series, or None if it has no names."""
+    """Return the names and the unread ranges in a mapping or a Series; None without names."""
     if isinstance(bounds, Mapping):
         return [(str(key), pair) for key, pair in bounds.items()]
     keys = vector_names(bounds)

@@ -240,6 +240,3 @@ def _optimize(
         settings.method,
         objective.evaluations,
     )
-
-
-generator = read_seed

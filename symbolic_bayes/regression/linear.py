@@ -1,4 +1,4 @@
-"""Linear least squares: in fractions, by a QR factorisation in doubles, or by the genetic search."""
+"""Linear least squares: in fractions, by QR in doubles, or by the genetic search."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -208,9 +208,3 @@ def _search(
 
 
 Solution = LeastSquares
-
-
-def shortened(number: Expr, digits: int) -> Expr:
-    from .solution import is_short
-
-    return number if is_short(number) else number.evalf(digits)

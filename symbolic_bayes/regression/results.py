@@ -123,7 +123,7 @@ class Fit(Printable):
 
     @property
     def r_squared(self) -> Expr:
-        """1 - rss/total. The total is about the mean, or about 0 if a linear model has no constant."""
+        """1 - rss/total. The total is about the mean, or 0 if a linear model has no constant."""
         if not self.solution.total:
             return S.NaN
         return 1 - self.rss / self.solution.number(self.solution.total)
@@ -294,6 +294,3 @@ class Fit(Printable):
 
     def _by_name(self, values: Iterable[T]) -> dict[str, T]:
         return ByName(zip((parameter.name for parameter in self.model.parameters), values))
-
-
-from .._documents import rounded  # noqa: E402, F401

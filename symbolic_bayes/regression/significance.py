@@ -1,4 +1,4 @@
-"""Tail probabilities and quantiles for the tests of a fit. They hold beyond the range of doubles."""
+"""Tail probabilities and quantiles for the tests of a fit. No tail underflows."""
 
 from sympy import Expr, Float, S
 

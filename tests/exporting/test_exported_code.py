@@ -327,7 +327,9 @@ def test_what_cannot_be_exported_is_named():
     with pytest.raises(sb.InvalidInput, match="but got Normal"):
         sb.export(sb.Normal(0, 1), "c")
     with pytest.raises(sb.InvalidInput, match="no form for besselj"):
-        sb.export(sb.Problem(["piecewise(0 < x < 1, besselj(0, x))", "Normal(m, 1)"], normalize=True), "c")
+        sb.export(
+            sb.Problem(["piecewise(0 < x < 1, besselj(0, x))", "Normal(m, 1)"], normalize=True), "c"
+        )
 
 
 def test_a_problem_is_exported_without_loading_learning():

@@ -296,6 +296,7 @@ def test_latex_compiles_and_fits_the_page(tmp_path):
         ["pdflatex", "-halt-on-error", "rules.tex"], cwd=tmp_path, capture_output=True
     )
     assert done.returncode == 0, done.stdout[-800:]
+    assert next(tmp_path.glob("*.pdf")).read_bytes().startswith(b"%PDF")
     assert b"Overfull \\hbox" not in done.stdout
 
 
@@ -313,6 +314,18 @@ def test_kernels_are_written_once_and_read_back(size, options, language):
     truth = stats.gaussian_kde(rule.samples[0][labels == 1].T)(points[0])[0]
     assert math.isclose(names["density1"](*map(mp.mpf, points[0].tolist())), truth, rel_tol=1e-8)
     assert len(sb.export(rule, "latex")) < 2000
+
+
+@pytest.mark.parametrize("language", ["maple", "mathematica"])
+def test_large_fitted_classes_are_sums_of_squares(language):
+    rng = np.random.default_rng(0)
+    means, shapes = rng.normal(size=(2, 9)), [np.cov(rng.normal(size=(9, 30))) for _ in range(2)]
+    problem = sb.Problem([sb.MultivariateNormal(*pair) for pair in zip(means, shapes)])
+    log_g = Reader(sb.export(problem, language), language).names[
+        "log_g1" if language == "maple" else "logG1"
+    ]
+    truth = stats.multivariate_normal(means[1], shapes[1]).logpdf(means[0]) - math.log(2)
+    assert float(log_g(*map(mp.mpf, means[0].tolist()))) == pytest.approx(truth, rel=1e-12)
 
 
 def test_formulas_of_very_many_terms_are_refused():

@@ -136,8 +136,9 @@ def test_crossover_cuts_and_mutation_rate(cuts):
     assert np.bitwise_count(genes).mean(axis=0) == pytest.approx([1 / 3, 2 / 3], abs=0.04)
 
 
+@pytest.mark.slow
 def test_ripples_across_the_axes():
-    rng, solved = np.random.default_rng(0), 0
+    rng, values = np.random.default_rng(0), []
     for seed in range(5):
         turn, centre = np.linalg.qr(rng.normal(size=(10, 10)))[0], rng.uniform(-2, 2, (10, 1))
 
@@ -148,8 +149,10 @@ def test_ripples_across_the_axes():
         found = search.minimize(
             rastrigin, [(-5.12, 5.12)] * 10, seed=seed, vectorized=True, progress=False
         )
-        solved += np.allclose(found.point, centre.ravel(), atol=1e-4)
-    assert solved >= 3
+        values.append(found.value)
+    # The next valleys lie at 0.995 for each ripple missed, and a random one at about 50.
+    assert np.median(values) == pytest.approx(0, abs=1e-9)
+    assert max(values) < 3
 
 
 def test_bounds_in_a_series_are_matched_by_name():

@@ -73,6 +73,17 @@ def _r(source, folder, points, settings, boundaries):
     return _numbers(_check("Rscript --vanilla --default-packages=stats use.R", folder))
 
 
+def run_script(result, language, folder, lines):
+    """Run lines of Octave or R that call the exported code, and return the numbers they print."""
+    source = sb.export(result, language)
+    if language == "octave":
+        (folder / "classify.m").write_text(source, encoding="utf-8")
+        (folder / "use.m").write_text("\n".join(lines), encoding="utf-8")
+        return _numbers(_check("octave-cli --norc --no-history --quiet use.m", folder))
+    (folder / "use.R").write_text("\n".join([source, *lines]), encoding="utf-8")
+    return _numbers(_check("Rscript --vanilla --default-packages=stats use.R", folder))
+
+
 def _check(command, folder):
     done = subprocess.run(command.split(), cwd=folder, capture_output=True, text=True, timeout=100)
     assert done.returncode == 0, done.stderr[-2000:]

@@ -41,8 +41,10 @@ def drawn(result):
 def test_every_result_is_explained_and_drawn(name):
     result = RESULTS[name]()
     lesson, sheet = sb.explain(result), sb.explain(result, answers=False)
-    assert "normal equations" in str(lesson) and "normal equations" in lesson.markdown()
-    assert len(str(sheet)) < len(str(lesson)) and all(step.math for step in lesson.steps[:3])
+    assert "normal equations" in str(lesson)
+    assert "normal equations" in lesson.markdown()
+    assert len(str(sheet)) < len(str(lesson))
+    assert all(step.math for step in lesson.steps[:3])
     shown = sum(
         len(dots.get_offsets()) for dots in drawn(result).collections if hasattr(dots, "get_sizes")
     )
@@ -63,6 +65,8 @@ def test_the_document_compiles(name, tmp_path):
         ["pdflatex", "-halt-on-error", "lesson.tex"], cwd=tmp_path, capture_output=True
     )
     assert done.returncode == 0, done.stdout[-500:]
+    assert (tmp_path / "lesson.pdf").read_bytes().startswith(b"%PDF")
+    assert "Missing character" not in (tmp_path / "lesson.log").read_text("latin-1")
 
 
 def test_pictures_hold_the_residuals_and_the_history():

@@ -1,0 +1,102 @@
+"""What exported code accepts, and the classes and problems that need no code of their own."""
+
+import math
+
+import mpmath
+import numpy as np
+import pytest
+import sympy
+from scipy import stats
+
+import symbolic_bayes as sb
+from symbolic_bayes.exporting import runtime
+from tests.oracles.running import LANGUAGES, places, run, run_script
+
+OCTAVE, R = LANGUAGES[2:]
+UNIT = [[1, 0], [0, 1]]
+
+
+def in_python(problem):
+    module = {}
+    exec(sb.export(problem, "python"), module)
+    return module
+
+
+@pytest.mark.parametrize("language", [OCTAVE])
+def test_octave_takes_integer_and_single_parameters(language, tmp_path):
+    lines = [
+        "[found, ends] = classify(int8([1, 2]), int32(3), single(1));",
+        "printf('%.17g ', found, ends);",
+    ]
+    problem = sb.Problem(["Normal(0, 1)", "Normal(m, s)"])
+    assert run_script(problem, language, tmp_path, lines) == [[0, 1, 1.5]]
+
+
+def test_python_takes_numpy_integers_and_singles():
+    module = in_python(sb.Problem(["Normal(0, 1)", "Normal(m, s)"]))
+    assert module["boundaries"](np.int8(100), np.float32(1.5)) == module["boundaries"](100.0, 1.5)
+
+
+@pytest.mark.parametrize("language", [R])
+def test_r_takes_a_data_frame_of_one_column(language, tmp_path):
+    lines = ["cat(classify(data.frame(length = c(1, 2)), 3L))"]
+    problem = sb.Problem(["Normal(0, 1)", "Normal(m, 1)"])
+    assert run_script(problem, language, tmp_path, lines) == [[0, 1]]
+
+
+@pytest.mark.parametrize("language", [R])
+def test_r_matches_columns_by_name(language, tmp_path):
+    classes = [sb.MultivariateNormal(mean, UNIT) for mean in ([0, 0], [4, 0])]
+    problem = sb.Problem(classes, variables=[sympy.Symbol("leaf size"), "age"])
+    lines = [
+        "cat(classify(data.frame(age = c(9, 0), 'leaf size' = c(0, 9))), '')",
+        "cat(classify(c(age = 9, 'leaf size' = 0)), classify(c(9, 0)), '')",
+        "cat(tryCatch(classify(data.frame(age = 1, other = 2)), error = function(e) -9))",
+    ]
+    assert run_script(problem, language, tmp_path, lines) == [[0, 1, 0, 1, -9]]
+
+
+def test_assumptions_and_declared_signs_are_checked():
+    b = sympy.Symbol("b", positive=True)
+    module = in_python(sb.Problem([sb.Normal("a", 1), sb.Normal(b, 1)], assume="a < b"))
+    found = [module["classify"](5, *values) for values in [(0, 1), (2, 1), (-2, -1)]]
+    assert found == [1, -1, -1]
+
+
+@pytest.mark.parametrize("language", LANGUAGES[:2])
+@pytest.mark.parametrize("dof", [3, "n"])
+def test_student_classes(dof, language, tmp_path):
+    shapes = UNIT, [[2, 0.5], [0.5, 1]]
+    problem = sb.Problem([sb.MultivariateT([k, 0], shapes[k], dof) for k in range(2)])
+    points = np.random.default_rng(0).normal(0, 3, (60, 2))
+    logs = [stats.multivariate_t([k, 0], shapes[k], 3).logpdf(points) for k in range(2)]
+    found = run(problem, language, tmp_path, points, [[3] * len(problem.parameters)])
+    assert found == [np.argmax(logs, axis=0).tolist()]
+
+
+@pytest.mark.parametrize("second", [UNIT, [[1, 0], [0, 2]]])
+def test_means_that_round_to_one_double(second):
+    far = 10**18
+    classes = sb.MultivariateNormal([far, 0], UNIT), sb.MultivariateNormal([far + 50, 0], second)
+    classify = in_python(sb.Problem(classes))["classify"]
+    assert [classify([float(far + step), 0]) for step in (-1280, 0, 1280)] == [0, 0, 1]
+
+
+@pytest.mark.parametrize("order", [0, 0.5, 7, 300])
+@pytest.mark.parametrize("z", [1e-30, 0.01, 3, 1e4])
+def test_bessel_k(order, z):
+    expected = float(mpmath.log(mpmath.besselk(order, z)))
+    assert runtime.log_bessel_k(order, z) == pytest.approx(expected, rel=1e-12)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_density_with_bessel_k(language, tmp_path):
+    problem, points = sb.Problem(["besselk(0, abs(x))/pi", "Normal(m, 1)"]), np.arange(-6.1, 9)
+    assert run(problem, language, tmp_path, points, [[1]]) == [places(problem.subs("m", 1), points)]
+
+
+def test_repeated_observations_are_exported_in_their_statistic():
+    problem = sb.Problem(["Normal(0, 1)", "Normal(1, 1)"], [0.25, 0.75]).repeated("n")
+    assert in_python(problem)["boundaries"](n=4) == pytest.approx([0.5 - math.log(3) / 4])
+    assert "'T' = 'Sum(" in sb.export(problem, "c")
