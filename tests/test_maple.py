@@ -110,6 +110,11 @@ def test_the_error_of_counts_is_a_sum():
     assert float(error) == pytest.approx(wanted, rel=1e-13)
 
 
+def test_a_product_of_densities_is_a_class_in_the_plane():
+    text = "g := m -> PDF(Normal(m, 1), x)*PDF(Normal(m, 1), y)/2: saiso([g(0), g(2)]);"
+    assert float(run_maple(text)[0]) == pytest.approx(stats.norm.cdf(-(2**0.5)), rel=1e-13)
+
+
 def test_the_advice_to_normalize_can_be_followed():
     with pytest.raises(sb.InvalidInput, match="normalize=True"):
         run_maple("saiso([exp(-x^2/2), exp(-(x-2)^2/2)]);")

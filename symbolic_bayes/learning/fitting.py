@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -112,6 +112,11 @@ def _check_options(
         )
 
 
+def _can_be_fitted(model: object) -> TypeGuard[type[Family] | type[Categorical]]:
+    is_kind = isinstance(model, type) and issubclass(model, Family | Categorical)
+    return is_kind and model is not Family
+
+
 def _read_model(model: object, options: Mapping[str, object]) -> _Estimator:
     if isinstance(model, str):
         name = model.strip().lower().replace("_", "-").replace(" ", "-")
@@ -121,7 +126,7 @@ def _read_model(model: object, options: Mapping[str, object]) -> _Estimator:
                 return estimator
         families = {kind.__name__.lower(): kind for kind in (*FAMILIES.values(), Categorical)}
         model = families.get(name, model)
-    if model is Family or not (isinstance(model, type) and issubclass(model, Family | Categorical)):
+    if not _can_be_fitted(model):
         names = ", ".join(f"'{estimator.model}'" for estimator in NAMED_MODELS)
         raise InvalidInput(
             f"the model must be one of {names}, or a family such as sb.Gamma without parameters, "

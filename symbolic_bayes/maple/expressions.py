@@ -13,6 +13,7 @@ from sympy import Basic, Expr, S, Symbol
 from .._exact.forms import MAX_DECIMAL_EXPONENT, height, substitute
 from .._inputs.options import read_digits
 from .._inputs.parsing import Parser
+from .._inputs.symbols import COORDINATES
 from .._inputs.tokens import Token
 from ..distributions.univariate import Univariate
 from ..problem import Problem
@@ -250,10 +251,11 @@ class MapleParser(Parser):
         return Problem.from_weighted(weighted, normalize)
 
     def _as_multiple(self, formula: Expr) -> tuple[Expr, Univariate, Symbol] | None:
+        variables = [*map(Symbol, COORDINATES), *(x for _, x in self.densities.values())]
         for density, (law, x) in self.densities.items():
             # SymPy would divide branch by branch, and so not cancel a Piecewise.
             masks = {part: sympy.Dummy() for part in density.atoms(sympy.Piecewise)}
             prior = formula.xreplace(masks) / density.xreplace(masks)
-            if formula.has(x) and not prior.has(x, *masks.values()):
+            if formula.has(x) and not prior.has(*variables, *masks.values()):
                 return prior, law, x
         return None

@@ -15,7 +15,6 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import symbolic_bayes as sb
 from symbolic_bayes.learning import BayesClassifier, diagonalise, fit, from_sklearn
-from symbolic_bayes.learning.likelihood import ESTIMATORS
 from tests.oracles.digits import assert_digits
 
 IRIS, CODES = datasets.load_iris(return_X_y=True, as_frame=True)
@@ -147,6 +146,7 @@ FAMILIES = {
     sb.Beta: ((2, 5), stats.beta),
     sb.Uniform: ((1, 3), lambda a, b: stats.uniform(a, (b - a) * (1 + 1e-14))),
     sb.Triangular: ((1, 5, 2), lambda a, b, c: stats.triang((c - a) / (b - a), a, b - a)),
+    sb.NoncentralChiSquared: ((3, 4), stats.ncx2),
     sb.Rice: ((3, 1), lambda nu, s: stats.rice(nu / s, scale=s)),
     sb.Bernoulli: ((0.3,), stats.bernoulli),
     sb.Poisson: ((3,), stats.poisson),
@@ -171,8 +171,13 @@ def test_the_likelihood_is_largest(family):
     assert 0.4 < problem.error_value(5) <= 0.5
 
 
+def test_every_family_of_the_library_is_checked():
+    exported = (getattr(sb, name) for name in sb.__all__)
+    ours = {kind for kind in exported if isinstance(kind, type) and issubclass(kind, sb.Family)}
+    assert ours == {*FAMILIES, sb.Binomial, sb.Family}
+
+
 def test_counts_and_known_parameters():
-    assert set(ESTIMATORS) == {*FAMILIES, sb.Binomial, sb.Categorical}
     assert fit([1, 2, 3, 5, 6, 7], PAIR, sb.Binomial, n=10).classes[0] == sb.Binomial(10, 0.2)
     assert fit([1, 1, 2, 2, 2, 3], PAIR, "categorical").error == sympy.Rational(1, 6)
     assert fit([2, 3, 4, 5, 6, 9], PAIR, sb.Pareto, minimum=1).classes[1].minimum == 1
