@@ -35,20 +35,16 @@ SWITCHES = (
     sympy.ceiling,
 )
 POSITIVE_X = sympy.Dummy(positive=True)
+
+
+def _rewrites_of(*functions: type) -> dict[type, Callable[..., Expr]]:
+    return {function: rule for function in functions if (rule := FUNCTIONS[function].rewrite)}
+
+
 # These are rewritten before sums are multiplied out, so that the ones cancel in 1 + erf(z).
-SIGMOIDS = {
-    function: FUNCTIONS[function].rewrite for function in (sympy.tanh, sympy.erf, sympy.erfc)
-}
-_AS_PRODUCTS = (
-    sympy.cosh,
-    sympy.sech,
-    sympy.sinh,
-    sympy.csch,
-    sympy.factorial,
-    sympy.binomial,
-    sympy.beta,
-)
-REWRITES = {function: FUNCTIONS[function].rewrite for function in _AS_PRODUCTS}
+SIGMOIDS = _rewrites_of(sympy.tanh, sympy.erf, sympy.erfc)
+REWRITES = _rewrites_of(sympy.cosh, sympy.sech, sympy.sinh, sympy.csch)
+REWRITES |= _rewrites_of(sympy.factorial, sympy.binomial, sympy.beta)
 REWRITES[sympy.sinc] = lambda z: sympy.sin(z) / z  # its one special point has no mass
 
 

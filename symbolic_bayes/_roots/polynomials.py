@@ -4,7 +4,7 @@ import math
 import operator
 from collections.abc import Sequence
 from functools import cmp_to_key, lru_cache, reduce
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import sympy
 from sympy import Expr
@@ -27,7 +27,7 @@ from .._exact.quantities import (
     tidied,
 )
 from .._exact.tidying import quadratic_root, quotient
-from .._numerics import arb, fmpq_poly
+from .._numerics import acb, arb, fmpq_poly
 from .._numerics.series import square_root
 from .tables import Signs, alternating, restrict
 from .terms import X
@@ -178,14 +178,19 @@ def _rational_roots(coefficients: Sequence[Value]) -> list[Value] | None:
         elif max(map(abs, factor.coeffs())) > MAX_HEIGHT:
             return None
         else:
-            count = sum(root.imag.is_zero() for root, _ in factor.complex_roots())
-            points += [apply(_indexed_root(factor, index)) for index in range(count)]
+            count = sum(root.imag.is_zero() for root in _complex_roots(fmpq_poly(factor)))
+            points += [apply(_indexed_root(fmpq_poly(factor), index)) for index in range(count)]
     return sorted(points, key=cmp_to_key(compare))
+
+
+def _complex_roots(factor: fmpq_poly) -> list[acb]:
+    """Return the roots, the real ones first. flint's stub omits the multiplicities."""
+    return [root for root, _ in cast(list[tuple[acb, int]], factor.complex_roots())]
 
 
 def _indexed_root(factor: fmpq_poly, index: int) -> Operation:
     return Operation(
-        lambda: factor.complex_roots()[index][0].real,
+        lambda: _complex_roots(factor)[index].real,
         lambda: sympy.rootof(sympy.Poly([int(c) for c in reversed(factor.coeffs())], X), index),
     )
 

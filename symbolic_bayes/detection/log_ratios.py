@@ -6,13 +6,13 @@ from functools import partial
 import numpy as np
 
 from .._exact.quadratic_forms import completed
-from .._exact.quantities import ONE, Value, exp, from_expr, log, to_ball
+from .._exact.quantities import Value, exp, from_expr, log, to_ball
 from .._inputs.values import to_value
 from .._numerics import arb, converge, current_bits, fmpq, precision, to_fraction
 from .._numerics.caching import cached_property
 from .._numerics.contour import Form, upper_tail
 from .._numerics.ladder import DOUBLE_BITS, LEAST_BITS
-from .._numerics.roots import Bracket, find_root
+from .._numerics.roots import Bracket, Real, find_root
 from .._solvers.space.methods.pairs.ratio import LogRatio
 from .._solvers.space.methods.pairs.spectra import Spectrum
 from .areas import absolute_bits, area_by_levels
@@ -134,26 +134,27 @@ def hellinger_integral(ratio: LogRatio, weights: Weights, least: bool, bits: int
         form = spectrum.log_ratio(convert(log(other / null)))
         if least and (form.derivatives(0)[0] > 0 or form.derivatives(1)[0] < 0):
             return to_ball(null).min(to_ball(other))
-        s = convert(ONE / 2)
-
-        def slope(s: arb | float) -> arb | float:
-            first, _ = form.derivatives(s)
-            return first if form.in_doubles else first.mid()  # so that its sign is always told
-
-        if least:
-            s = find_root(
-                slope,
-                convert(0 * ONE),
-                convert(ONE),
-                rising=True,
-                slope=lambda s: form.derivatives(s)[1],
-                floor=2.0**-DOUBLE_BITS,
-            )
         if form.in_doubles:
+            s = _least_at(form, 0.0, 1.0) if least else 0.5
             rounding = arb(2.0**-DOUBLE_BITS * (1 + form.bulk + abs(form.offset)))
+            exponent = form.cumulant(np.array([s]))[0].real
         else:
-            s, rounding = arb(s).mid(), arb(2) ** (4 - current_bits())
-        exponent = form.cumulant(np.array([s]))[0].real
+            ball = _least_at(form, arb(0), arb(1)).mid() if least else arb(0.5)
+            rounding = arb(2) ** (4 - current_bits())
+            exponent = form.cumulant(np.array([ball]))[0].real
         return to_ball(null) * (arb(exponent) + arb(0, rounding)).exp()
 
     return ratio.evaluate(value, bits, stationary=True)
+
+
+def _least_at(form: Form, low: Real, high: Real) -> Real:
+    """Return where the cumulant function is least."""
+
+    def slope(s: Real) -> Real:
+        first, _ = form.derivatives(s)
+        return first if form.in_doubles else first.mid()  # so that its sign is always told
+
+    def curvature(s: Real) -> Real:
+        return form.derivatives(s)[1]
+
+    return find_root(slope, low, high, rising=True, slope=curvature, floor=2.0**-DOUBLE_BITS)

@@ -94,7 +94,10 @@ def test_for(spec: ProblemSpec, goal: Goal) -> Test:
     null, other = spec.labels
     return Test(
         spec,
-        *map(number, ("threshold", "false_alarm", "detection", "miss")),
+        threshold=number("threshold"),
+        false_alarm=number("false_alarm"),
+        detection=number("detection"),
+        miss=number("miss"),
         boundaries=region(attrgetter("boundaries")),
         regions={
             null: region(lambda test: test.regions[null]),

@@ -194,8 +194,8 @@ class Asymptotics(MonomialBounds):
         span, centre = self.range(z), z.get(UNIT, 0)
         if isinstance(expr, sympy.besseli) and span.rad() < 1 and UNIT not in z and expr.order != 0:
             order = to_expr(from_expr(expr.order))
-            rest = (span * span / 4).hypgeom_0f1(enclose(order + 1), regularized=True)
-            return scaled(self._power(scaled(z, ONE / 2), order), rest)
+            series = (span * span / 4).hypgeom_0f1(enclose(order + 1), regularized=True)
+            return scaled(self._power(scaled(z, ONE / 2), order), series)
         if isinstance(expr, sympy.besselk) and span < 1 and UNIT not in z:
             order = abs(to_expr(from_expr(expr.order)))
             if order == 0:  # K0(z) + log(z) rises from 0.115 to 0.422 on (0, 1)

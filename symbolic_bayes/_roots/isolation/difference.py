@@ -18,7 +18,7 @@ from .asymptotics import Asymptotics
 from .expansions import UNIT, Unbounded, add, log_of_ratio
 
 MANY_BITS = 400  # from here on formulas are enclosed, as masses may cancel in them exactly
-_ONE = arb(1)
+_ZERO, _ONE = arb(0), arb(1)
 
 
 class _EnclosedTerm(NamedTuple):
@@ -171,7 +171,7 @@ class ScaledDifference:
             term = arb_series([part.side], prec=length)
             if part is not unit:
                 features = {
-                    k: part.features.get(k, 0) - unit.features.get(k, 0)
+                    k: part.features.get(k, _ZERO) - unit.features.get(k, _ZERO)
                     for k in part.features | unit.features
                 }
                 term *= exponent(part.polynomial - unit.polynomial, features).exp()

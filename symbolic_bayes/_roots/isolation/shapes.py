@@ -47,9 +47,9 @@ def collected(parts: Iterable[Summand]) -> Sum:
                 if abs(gap) > MAX_DEGREE:
                     raise Unsettled
                 if gap < 0:
-                    polynomial, power, gap = polynomial.left_shift(-gap.p), part.power, ZERO
+                    polynomial, power, gap = polynomial.left_shift(-int(gap)), part.power, ZERO
                 total[index] = Summand(
-                    polynomial + part.polynomial.left_shift(gap.p), power, exponent, logs, size
+                    polynomial + part.polynomial.left_shift(int(gap)), power, exponent, logs, size
                 )
                 break
         else:

@@ -241,7 +241,8 @@ def _hermite_table(level: int) -> arb_mat:
 
 
 def _hermite(order: int, z: Argument) -> Argument | int:
-    before, last = 0, 1
+    before: Argument | int = 0
+    last: Argument | int = 1
     for k in range(order):
         before, last = last, 2 * z * last - 2 * k * before
     return last

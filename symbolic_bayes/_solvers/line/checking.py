@@ -26,7 +26,7 @@ def error_by_quadrature(partition: Partition) -> Value:
             Term(weight, replace(kernel, mass=partial(method, kernel)))
             for weight, kernel in part.terms
         ]
-        for part in spec.classes
+        for part in partition.classes
     ]
     lost: defaultdict[int, list[Value]] = defaultdict(list)
 

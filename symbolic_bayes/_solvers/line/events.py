@@ -21,15 +21,13 @@ from ..._roots.terms import X, overlay
 from ...distributions.univariate import Univariate
 from ...errors import InvalidInput
 
-Event = Boolean | sympy.Set
 
-
-def probability_of(event: Event, distribution: Univariate, x: Symbol) -> Value:
+def probability_of(event: Boolean | sympy.Set, distribution: Univariate, x: Symbol) -> Value:
     """Return the probability that ``x`` lies in a set, or meets a condition."""
     return total([distribution.mass_between(*span) for span in spans_of(event, distribution, x)])
 
 
-def spans_of(event: Event, distribution: Univariate, x: Symbol) -> list[Span]:
+def spans_of(event: Boolean | sympy.Set, distribution: Univariate, x: Symbol) -> list[Span]:
     """Return the ascending intervals that make up an event, within the support of a class.
 
     For a discrete class, each holds the whole numbers from its low end to below its high end.

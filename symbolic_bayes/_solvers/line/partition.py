@@ -1,6 +1,7 @@
 """The decision on each cell of the line, and the masses that follow from it."""
 
 from collections.abc import Callable, Iterator, Mapping
+from typing import cast
 
 from ..._exact.computed import fingerprint
 from ..._exact.quantities import (
@@ -21,10 +22,16 @@ from ..._roots.solver import DEPTH
 from ..._roots.tables import Span
 from ..._roots.terms import Term
 from ...distributions.tails import mass_of
+from ...distributions.univariate import Univariate
 from ..spec import ProblemSpec
 from .envelope import KEEP_ALL_UP_TO, Cell, Envelope, curve
 
 Mass = Callable[[int, Value, Value], Value]
+
+
+def line_classes(spec: ProblemSpec) -> tuple[Univariate, ...]:
+    """Return the classes of a spec that is known to be on the line."""
+    return cast(tuple[Univariate, ...], spec.classes)
 
 
 def fingerprint_of(spec: ProblemSpec, *details: object) -> str:
@@ -44,8 +51,9 @@ class Partition:
 
     def __init__(self, spec: ProblemSpec, depth: int = DEPTH) -> None:
         self.spec, self.depth = spec, depth
-        self.discrete = spec.classes[0].discrete
-        pairs = zip(spec.classes, spec.priors)
+        self.classes = line_classes(spec)
+        self.discrete = self.classes[0].discrete
+        pairs = zip(self.classes, spec.priors)
         self.weighted: list[list[Term]] = [
             part.weighted(prior) if sign(prior) else [] for part, prior in pairs
         ]
@@ -68,7 +76,7 @@ class Partition:
         order = list(range(count))
         if count > KEEP_ALL_UP_TO and spec.costs.loss is None and not spec.free_symbols:
             # Neighbours hide each other early, which keeps the partial envelopes short.
-            order.sort(key=lambda index: spec.classes[index].typical_value())
+            order.sort(key=lambda index: self.classes[index].typical_value())
         order += range(count, len(scores))
         return [curve(decision, self._combined(scores[decision])) for decision in order]
 
@@ -120,7 +128,7 @@ class Partition:
 
     def mass(self, index: int, low: Value, high: Value) -> Value:
         """Return the probability of an interval under one class."""
-        return self.spec.classes[index].mass_between(low, high)
+        return self.classes[index].mass_between(low, high)
 
     def error_by(self, mass: Mass) -> Value:
         """Return the chance of naming a wrong class, as a sum of losing masses."""

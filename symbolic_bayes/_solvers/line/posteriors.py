@@ -8,6 +8,7 @@ is done in balls.
 import math
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial
+from typing import cast
 
 import numpy as np
 import sympy
@@ -255,14 +256,14 @@ class _InDoubles:
         distances = offsets - self.centre
         value, error = polyval(distances, self.polynomial), polyval(abs(distances), self.rounding)
         for coefficient, function in self.functions:
-            part, radius = evaluate(function)
+            part, radius = cast(tuple[Doubles, Doubles], evaluate(function))
             value += coefficient * part
             error += abs(coefficient) * (radius + 2 * UNIT_ROUNDOFF * abs(part))
         value[np.isinf(value)] = np.nan
         if math.isfinite(self.low) or math.isfinite(self.high):
             outside = (x < self.low) | (x >= self.high)
             value[outside], error[outside] = -np.inf, 0.0
-        return value, error
+        return value, cast(Doubles, error)
 
 
 def _moved(function: Expr, origin: Value) -> Expr:

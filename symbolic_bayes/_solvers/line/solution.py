@@ -90,7 +90,7 @@ def _working(spec: ProblemSpec) -> AbstractContextManager[None]:
     return _without_collector() if len(spec.labels) > MANY_CLASSES else precision(BASE_BITS)
 
 
-def at_base_precision(method: "Callable[[LineSolution], Result]") -> Result:
+def at_base_precision(method: "Callable[[LineSolution], Result]") -> cached_property[Result]:
     """Make a method a cached property that runs at the base precision."""
 
     def run(self: "LineSolution") -> Result:

@@ -42,6 +42,7 @@ def hellinger_integral(spec: ProblemSpec, weights: Weights, least: bool) -> Expr
 
 
 def _numerically(spec: ProblemSpec, weights: Weights, least: bool) -> arb:
+    parts: list[Function]
     if spec.classes[0].discrete:
         with precision(2 * current_bits()):  # a square root halves the exponent of a tail
             parts = [partial(_blend, count.null, count.other) for count in counts_with_mass(spec)]

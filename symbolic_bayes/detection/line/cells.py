@@ -14,6 +14,7 @@ from ..._numerics import fmpq
 from ..._roots.formulas import by_intervals
 from ..._roots.solver import solve
 from ..._roots.terms import Term, X, is_plain, log_ratio, overlay, shown, size_ratio
+from ..._solvers.line.partition import line_classes
 from ..._solvers.spec import ProblemSpec
 from ...distributions.tails import landmarks_between, mass_of
 from ...errors import NoClosedForm, Undecided
@@ -97,7 +98,7 @@ class CommonCell(NamedTuple):
 
 def common_cells(spec: ProblemSpec) -> Iterator[CommonCell]:
     """Yield the cells of two classes from left to right, less those off both supports."""
-    null, other = (part.weighted(ONE) for part in spec.classes)
+    null, other = (part.weighted(ONE) for part in line_classes(spec))
     # Tell the terms apart by identity: the classes may be one object, and so share their kernels.
     of_null = set(map(id, null))
     points, groups = overlay(null + other)

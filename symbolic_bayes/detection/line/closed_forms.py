@@ -21,6 +21,7 @@ from ..._exact.quantities import (
 )
 from ..._exact.special import PhiInverse
 from ..._exact.tidying import tidy
+from ..._solvers.line.partition import line_classes
 from ..._solvers.line.rendering import point_expr
 from ...errors import NoClosedForm
 from ..goals import Goal
@@ -130,7 +131,7 @@ def _cell_of(rule: RatioRule, index: int) -> CommonCell:
 
 def _quantile(size: Expr, rule: RatioRule, index: int, cell: CommonCell) -> Expr:
     """Return the edge as a quantile of the null, by the mass that the other alarms leave for it."""
-    null, alarm_follows = rule.spec.classes[0], rule.decisions[index] == ALARM
+    null, alarm_follows = line_classes(rule.spec)[0], rule.decisions[index] == ALARM
     end = cell.high if alarm_follows else cell.low
     spare = from_expr(size) - rule.moved(index, end, rule.level).false_alarm
     if alarm_follows:

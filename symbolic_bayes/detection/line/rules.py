@@ -29,10 +29,10 @@ from ..._exact.quantities import (
 from ..._numerics.caching import cached_property
 from ..._roots.tables import Span, joined
 from ..._roots.terms import overlay
-from ..._solvers.line.partition import Partition
+from ..._solvers.line.partition import Partition, line_classes
 from ..._solvers.line.rendering import point_expr, stretch_set
 from ..._solvers.spec import ProblemSpec
-from ...distributions.univariate import Univariate
+from ...distributions.distribution import Distribution
 from ...errors import Undecided
 from ..goals import Goal
 from ..results import Test
@@ -75,8 +75,8 @@ class RatioRule:
         if not sign(level):
             return cls(spec, level, [-INFINITY, INFINITY], [ALARM])
         partition = _partition(spec, spec.classes[::-1], (ONE, level))  # a tie goes to the first
-        decisions = [None if owner is None else 1 - owner for owner in partition.owners]
-        return cls(spec, level, partition.edges, decisions)
+        swapped = [None if owner is None else 1 - owner for owner in partition.owners]
+        return cls(spec, level, partition.edges, swapped)
 
     @classmethod
     def from_spans(cls, spec: ProblemSpec, level: Value, spans: Iterable[tuple[Span, int]]) -> Self:
@@ -116,7 +116,9 @@ class RatioRule:
 
     def probability(self, truth: int, alarm: bool) -> Value:
         """Return the probability, under one class, of an alarm or of none."""
-        return total([self.spec.classes[truth].mass_between(*span) for span in self.spans(alarm)])
+        return total(
+            [line_classes(self.spec)[truth].mass_between(*span) for span in self.spans(alarm)]
+        )
 
     @cached_property
     def false_alarm(self) -> Value:
@@ -159,7 +161,7 @@ class RatioRule:
 
 
 def _partition(
-    spec: ProblemSpec, classes: tuple[Univariate, ...], weights: tuple[Value, Value]
+    spec: ProblemSpec, classes: tuple[Distribution, ...], weights: tuple[Value, Value]
 ) -> Partition:
     partition = Partition(replace(spec, classes=classes, priors=weights))
     if partition.unsearched:
@@ -171,7 +173,7 @@ def _partition(
 
 def disagreement(fewer: RatioRule, more: RatioRule) -> list[Span]:
     """Return where one rule alarms and a stricter one does not, within the support of the null."""
-    points, groups = overlay(fewer.spec.classes[0].terms)
+    points, groups = overlay(line_classes(fewer.spec)[0].terms)
     layers = [
         zip(points, map(bool, groups)),
         zip(more.edges, more.alarms),

@@ -24,9 +24,11 @@ from ..._solvers.spec import ProblemSpec
 from ...distributions.tails import mass_of
 from ...errors import InvalidInput, Undecided
 from .cells import CommonCell, common_cells
-from .profiles import MAX_REACH, Chart
+from .profiles import Chart
 
 NULL, OTHER = 0, 1
+OUT_OF_RANGE = arb(2) ** 64
+FIRST_STRIDE, MAX_STRIDES = arb(0.0625), 10  # in the chart; they take x to exp(20,000)
 
 
 class ScorePiece:
@@ -35,6 +37,7 @@ class ScorePiece:
     def __init__(self, cell: CommonCell, formula: Expr, trend: int) -> None:
         self.cell, self.formula, self.trend = cell, formula, trend
         self.chart = Chart(cell.low, cell.high)
+        self.last_root = arb(0)
 
     @cached_property
     def score(self) -> Callable[[arb], arb]:
@@ -60,32 +63,39 @@ class ScorePiece:
             raise Undecided(f"the limit of the score at {to_expr(end)} is not known; simplify it")
         return level
 
-    def solve(self, function: Callable[[arb], arb], rising: bool) -> Value:
+    def solve(self, function: Callable[[arb], arb], rising: bool, bits: int | None = None) -> Value:
         """Return where a monotone function of x changes sign, or the end that it tends to."""
 
         def along(u: arb) -> arb:
             with self.chart.precision_at(u):
                 return function(self.chart.point(u)[0]).mid()
 
-        is_right = (along(arb(0)) < 0) == rising
-        ends = widen(
-            lambda u: (along(u) < 0) != (is_right == rising),
-            arb(0),
-            arb(1 if is_right else -1),
-            max_strides=MAX_REACH,
-        )
+        start = self.last_root  # the next level is usually near the last
+        is_negative = along(start) < 0
+        is_right = is_negative == rising
+        stride = FIRST_STRIDE if is_right else -FIRST_STRIDE
+        ends = widen(lambda u: (along(u) < 0) != is_negative, start, stride, 4, MAX_STRIDES)
         if ends is None:
             return self.cell.high if is_right else self.cell.low
-        margin = arb(2) ** -8  # the root may be an end of the bracket, where it is not sought
-        u = find_root(along, min(ends) - margin, max(ends) + margin, rising=rising, floor=1).mid()
+        low, high = (min(ends) - FIRST_STRIDE).mid(), (max(ends) + FIRST_STRIDE).mid()
+        u = find_root(along, low, high, rising=rising, bits=bits, floor=1).mid()
+        self.last_root = arb(float(u))
         with self.chart.precision_at(u):
             return to_fraction(self.chart.point(u)[0])
 
     def crossing(self, level: arb) -> Value:
         """Return where the score reaches a level, or the end at which it comes nearest."""
-        lowest, highest = map(enclose, self.range)
-        if level > lowest and level < highest:
-            return self.solve(lambda x: self.score(x) - level, self.trend > 0)
+        bits = current_bits()
+        with precision(2 * bits):  # near a turn, a level tells only half its bits of a point
+            lowest, highest = map(enclose, self.range)
+            if level > lowest and level < highest:
+                # The secant method would creep where the score flattens towards a limit.
+                target = _stretched(level, lowest, highest)
+                return self.solve(
+                    lambda x: _stretched(self.score(x), lowest, highest) - target,
+                    self.trend > 0,
+                    bits,
+                )
         is_above = level > lowest
         return self.cell.high if is_above == (self.trend > 0) else self.cell.low
 
@@ -106,12 +116,31 @@ class ScorePiece:
         return mass if own > level else arb(0)
 
 
+def _stretched(level: arb, lowest: arb, highest: arb) -> arb:
+    """Map a range of levels onto the whole line. Rounding may leave a level just outside it."""
+    if not level > lowest:
+        return -OUT_OF_RANGE
+    if not level < highest:
+        return OUT_OF_RANGE
+    if not (lowest.is_finite() or highest.is_finite()):
+        return level.asinh()
+    after = level - lowest if lowest.is_finite() else arb(1)
+    before = highest - level if highest.is_finite() else arb(1)
+    return (after / before).log().asinh()
+
+
 def pieces_of(spec: ProblemSpec, score: Expr) -> list[ScorePiece]:
     """Cut the supports wherever a density or the score changes its formula, or the score turns."""
 
     def examine(interval: SmoothInterval) -> tuple[Expr, int]:
         formula = interval.resolved(score)
-        return formula, interval.sign(sympy.together(formula.diff(X)))
+        try:
+            return formula, interval.sign(sympy.together(formula.diff(X)))
+        except Undecided as error:
+            raise Undecided(
+                f"the turns of the score {score} are not all found; simplify it, or give the "
+                "classes a finite support"
+            ) from error
 
     pieces = []
     for whole in common_cells(spec):
@@ -192,10 +221,10 @@ class _ScoreCurve:
 
     def _at_point(self, truth: int, piece: ScorePiece, x: arb) -> arb:
         """Return ``above`` at the level of a point, which is its own crossing on its piece."""
-        mass = piece.mass_beyond(truth, to_fraction(x))
-        with precision(2 * current_bits()):  # near a turn, a level tells half its bits of a point
+        with precision(2 * current_bits()):
             level = piece.score(x.mid())
-            return sum((o.mass_above(truth, level) for o in self.pieces if o is not piece), mass)
+        others = (other.mass_above(truth, level) for other in self.pieces if other is not piece)
+        return sum(others, piece.mass_beyond(truth, to_fraction(x)))
 
     def _area_above(self, start: arb) -> arb:
         """Return the area from the null's points whose score is above a level."""

@@ -37,7 +37,7 @@ def auc(spec: ProblemSpec, score: Expr, limit: Expr) -> Expr:
         pieces = pieces_of(spec, score)
         if not any(piece.trend for piece in pieces):
             return _of_steps([(from_expr(piece.formula), piece.cell) for piece in pieces], limit)
-        if len(pieces) == 1 and (area := _of_cut_offs(spec, *pieces, limit)) is not None:
+        if len(pieces) == 1 and (area := _of_cut_offs(spec, pieces[0], limit)) is not None:
             return area
         evaluate = partial(area_of_pieces, spec, score, limit)
     if symbols := (spec.free_symbols | score.free_symbols | limit.free_symbols) - {X}:

@@ -25,6 +25,7 @@ from ..._exact.quantities import (
 from ..._exact.tidying import tidy
 from ..._roots.formulas import REWRITES, rewritten
 from ..._roots.terms import X, shown
+from ..._solvers.line.partition import line_classes
 from ..._solvers.line.rendering import stretch_set
 from ..._solvers.spec import ProblemSpec
 from ...errors import InvalidInput
@@ -40,6 +41,7 @@ def find_test(spec: ProblemSpec, goal: Goal) -> Test:
     """Return the test that meets a goal in closed form, or raise ``NoClosedForm``."""
     cells = list(common_cells(spec))
     centre = _centre_of_symmetry(cells, spec.classes[0].discrete) if goal.is_equal_errors else None
+    test: Test | None
     if centre is not None:
         test = _at_level_one(spec, centre)
     elif (ranking := ranking_of(spec)) is not None:
@@ -93,7 +95,7 @@ def _at_level_one(spec: ProblemSpec, centre: Value) -> Test:
     else:
         inner = [k for k, pair in enumerate(pairwise(strict.decisions), 1) if None not in pair]
         if len(inner) == 1 and not spec.classes[0].discrete:  # its formula may not show that
-            strict = strict.moved(*inner, centre, ONE)
+            strict = strict.moved(inner[0], centre, ONE)
         test = strict.as_test(map(shortened, strict.readings), list(map(shortened, strict.edges)))
     return replace(test, miss=test.false_alarm)
 
@@ -154,7 +156,7 @@ def _at_quantile(spec: ProblemSpec, tier: Tier, goal: Goal) -> Test | None:
     """Return the test for counts with a monotone ratio: it ties at a quantile of the null."""
     if goal.is_minimax:
         return None
-    (cell,), (null, other), size = tier.cells, spec.classes, goal.size
+    (cell,), (null, other), size = tier.cells, line_classes(spec), goal.size
     count = null.quantile(1 - size if tier.trend > 0 else size)
     below = stretch_set(to_expr(cell.low), count, False, True, True)
     above = stretch_set(count + 1, to_expr(cell.high), False, True, True)
@@ -180,9 +182,9 @@ def _by_level(spec: ProblemSpec, goal: Goal) -> Test | None:
         raise InvalidInput("the likelihood ratio does not reach this level")  # the case is dropped
     (unknown,) = goal.log_level.free_symbols
     moving = [index for index, edge in enumerate(rule.edges) if unknown in symbols_in(edge)]
-    if len(moving) == 1 and (test := by_one_edge(goal, rule, *moving, by_quantile=True)):
+    if len(moving) == 1 and (test := by_one_edge(goal, rule, moving[0], by_quantile=True)):
         return test
-    if len(moving) == 2 and (test := by_mirrored_edges(goal, rule, *moving, unknown)):
+    if len(moving) == 2 and (test := by_mirrored_edges(goal, rule, moving[0], moving[1], unknown)):
         return test
     solution = solved(goal, rule, unknown)
     return None if solution is None else test_with(rule, unknown, solution, goal.size)

@@ -158,8 +158,8 @@ def _between(spec: ProblemSpec, goal: Goal, low: fmpq, high: fmpq) -> Test:
             break
     moving = [k for k, edges in enumerate(zip(more.edges, fewer.edges)) if compare(*edges)]
     if len(moving) == 1:
-        test = by_one_edge(goal, fewer, *moving)
-        if test is not None and test == by_one_edge(goal, more, *moving):
+        test = by_one_edge(goal, fewer, moving[0])
+        if test is not None and test == by_one_edge(goal, more, moving[0]):
             return test
     with suppress(NoClosedForm):
         if test := _by_equation(spec, goal, to_expr(bracket.low), to_expr(bracket.high)):
