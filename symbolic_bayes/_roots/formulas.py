@@ -69,6 +69,14 @@ def by_intervals(
             raise InvalidInput(TOO_LONG)
 
 
+def constant_sign(expr: Expr, low: Value, high: Value) -> int | None:
+    """Return the sign of an expression between two points, or None if anything in it changes."""
+    try:
+        return SmoothInterval(low, high).sign(expr)
+    except _SignChanges:
+        return None
+
+
 def terms_of(expr: Expr, low: Value, high: Value) -> list[Term]:
     """Return terms that add up to ``expr`` between two points, each on its own interval."""
     terms: list[Term] = []

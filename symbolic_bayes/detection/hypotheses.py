@@ -9,7 +9,7 @@ need no code of their own: ``parametric`` runs these same methods in each case, 
 from abc import ABC, abstractmethod
 from typing import Self
 
-from sympy import Expr, Symbol
+from sympy import Expr
 
 from .._solvers.spec import ProblemSpec
 from .goals import Goal
@@ -36,9 +36,9 @@ class Hypotheses(ABC):
     def test(self, goal: Goal) -> Test:
         """Return the likelihood-ratio test that meets a goal."""
 
-    def roc_formula(self, false_alarm: Symbol) -> Expr:
-        """Return the best detection as a formula in the false alarm."""
-        return self.test(Goal(false_alarm)).detection
+    def roc_formula(self, goal: Goal) -> Expr:
+        """Return the best detection, for a Neyman-Pearson goal whose size is a symbol."""
+        return self.test(goal).detection
 
     @abstractmethod
     def roc_points(self) -> tuple[Doubles, Doubles]:

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 import sympy
-from sympy import Basic, Expr, S, Symbol
+from sympy import Basic, Expr, S
 
 from .._exact import matrices
 from .._exact.computed import NumericConstant, fingerprint
@@ -125,10 +125,10 @@ class NormalHypotheses(Hypotheses):
         key = fingerprint(self.null.fingerprint, self.other.fingerprint, details)
         return NumericConstant(name, key, evaluate)
 
-    def roc_formula(self, false_alarm: Symbol) -> Expr:
+    def roc_formula(self, goal: Goal) -> Expr:
         if self.are_apart:
             return S.One
-        return false_alarm if self.are_same else self._readings(Goal(false_alarm))[2]
+        return goal.size if self.are_same else self._readings(goal)[2]
 
     def roc_points(self) -> tuple[Doubles, Doubles]:
         if self.are_apart:

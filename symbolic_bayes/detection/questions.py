@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 
 import sympy
 from sympy import Expr, Symbol
@@ -74,9 +73,13 @@ def roc(spec: ProblemSpec) -> Roc:
         return replace(curve, spec=pair, formula=formula)
     alpha = _false_alarm_symbol(pair)
     assumed = parametric.given_positive(pair, [1 - alpha])
-    find_formula = partial(
-        parametric.formula, assumed, lambda tested, size: tested.roc_formula(size), alpha
-    )
+
+    def job(hypotheses: Hypotheses, scope: Scope) -> Expr:
+        return scope.restored(hypotheses.roc_formula(Goal(alpha).substituted(scope.values)))
+
+    def find_formula() -> Expr:
+        return parametric.joined(parametric.in_each_case(assumed, job, alpha))
+
     if pair.free_symbols:
         return Roc(pair, None, None, find_formula(), alpha)
     with precision(BASE_BITS):
@@ -114,8 +117,8 @@ def _auc_from_formula(spec: ProblemSpec, limit: Expr) -> Expr:
     alpha = sympy.Dummy("alpha", positive=True)
 
     def job(hypotheses: Hypotheses, scope: Scope) -> Expr:
-        size = scope.values[alpha]
-        area = area_under(hypotheses.roc_formula(size), size, limit.xreplace(scope.values))
+        goal = Goal(alpha).substituted(scope.values)
+        area = area_under(hypotheses.roc_formula(goal), goal.size, limit.xreplace(scope.values))
         if area is None:
             raise no_closed_form({alpha}, "the area under this ROC has no closed form")
         return scope.restored(area)

@@ -17,8 +17,15 @@ from .results import Test
 def useful_reduction(spec: ProblemSpec) -> Reduction | None:
     """Return the problem in a sufficient statistic, unless the classes need none."""
     if not spec.is_vector_form:
-        are_normal = all(isinstance(part, MultivariateNormal) for part in spec.classes)
-        if spec.dimension == 1 or are_normal:
+        null, other = spec.classes
+        if spec.dimension == 1:
+            return None
+        # Normals have their own way, but in symbols only for one covariance.
+        if (
+            isinstance(null, MultivariateNormal)
+            and isinstance(other, MultivariateNormal)
+            and (not (null.free_symbols or other.free_symbols) or null.shares_shape(other))
+        ):
             return None
     reduction = reduction_of(spec)
     if reduction is None or reduction.spec.classes == spec.classes:

@@ -69,9 +69,21 @@ def test_a_score_with_ties(limit):
     assert float(auc(problem, "max(x, 0)", limit)) == pytest.approx(expected, rel=1e-6)
 
 
+def test_a_ratio_whose_range_is_bounded():
+    problem = sb.Problem([sb.Cauchy(0, 1), sb.Cauchy(0, 2)])
+    assert_digits(auc(problem), auc(problem, "-1/(1 + x^2)"), 15)
+
+
+@pytest.mark.slow
+def test_a_score_on_classes_with_no_distribution_function():
+    problem = sb.Problem([sb.Rice(1, 1), sb.Rice(2, 1)])
+    assert float(auc(problem, "x")) == pytest.approx(stats.rice(1).expect(stats.rice(2).sf))
+
+
 def test_a_large_offset_costs_no_digits():
     near, far = (sb.Problem([sb.Normal(c, 1), sb.Logistic(c + 1, 1)]) for c in (0, 10**12))
     assert_digits(auc(far, "x", 0.3), auc(near, "x", 0.3), 15)
+    assert_digits(auc(far), auc(near), 15)
 
 
 @pytest.mark.parametrize("limit", [0.05, 1])

@@ -130,6 +130,7 @@ def test_a_boundary_out_of_reach_is_refused():
     ],
     ids=lambda laws: laws[0].dist.name,
 )
+@pytest.mark.slow
 def test_long_finite_counts(laws):
     counts = np.arange(2100)
     chances = np.array([law.pmf(counts) for law in laws])

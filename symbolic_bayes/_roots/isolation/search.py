@@ -76,7 +76,8 @@ class Search:
         if type(low) is float and type(high) is float:
             return signed_point(self.difference, -unit, unit, WORD)
         if type(low) is float or type(high) is float:
-            end, inward = (to_ball(high), -1) if type(low) is float else (to_ball(low), 1)
+            end, inward = (high, -1) if type(low) is float else (low, 1)
+            end = accurate_ball(end, WORD)  # it may come from a cancellation
             inside = end + 3 * inward * abs(end).max(unit)
             return signed_point(self.difference, end.mid(), inside.mid(), WORD)
         shared_bits = magnitude(rough_ball(low)) - magnitude(accurate_ball(high - low, 20))

@@ -11,7 +11,7 @@ from sympy import Expr
 from ..._exact.forms import substitute
 from ..._exact.quantities import INFINITY, ONE, ZERO, Value, exp, from_expr, sign, to_expr
 from ..._numerics import fmpq
-from ..._roots.formulas import by_intervals
+from ..._roots.formulas import constant_sign
 from ..._roots.solver import solve
 from ..._roots.terms import Term, X, is_plain, log_ratio, overlay, shown, size_ratio
 from ..._solvers.line.partition import line_classes
@@ -90,9 +90,7 @@ class CommonCell(NamedTuple):
         if slope.has(sympy.polygamma, sympy.sin, sympy.cos):
             return None
         with suppress(NoClosedForm, Undecided):
-            found = by_intervals(lambda interval: interval.sign(slope), self.low, self.high)
-            _, first = next(found)
-            return first if all(side == first for _, side in found) else None
+            return constant_sign(slope, self.low, self.high)
         return None
 
 

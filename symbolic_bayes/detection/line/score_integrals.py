@@ -11,7 +11,7 @@ import sympy
 from sympy import Expr, S
 
 from ..._exact.forms import substitute
-from ..._exact.nodes import is_unreal
+from ..._exact.nodes import NumericIntegral, is_unreal
 from ..._exact.quantities import BASE_BITS, Value, rough_ball, to_ball, to_expr
 from ..._numerics import arb, ball_function, converge, current_bits, enclose, precision, to_fraction
 from ..._numerics.balls import magnitude
@@ -38,6 +38,7 @@ class ScorePiece:
         self.cell, self.formula, self.trend = cell, formula, trend
         self.chart = Chart(cell.low, cell.high)
         self.last_root = arb(0)
+        self.known_masses: dict[tuple[int, int], dict[fmpq, arb]] = {}
 
     @cached_property
     def score(self) -> Callable[[arb], arb]:
@@ -49,6 +50,12 @@ class ScorePiece:
         """The lowest and the highest level, which may be infinite."""
         first, last = self._limit(self.cell.low, "+"), self._limit(self.cell.high, "-")
         return (first, last) if self.trend > 0 else (last, first)
+
+    @cached_property
+    def has_formula(self) -> list[bool]:
+        """Whether each class has a distribution function here."""
+        half = self.cell._replace(low=self.cell.inner_point())
+        return [not to_expr(mass).has(NumericIntegral) for mass in half.masses()]
 
     def _limit(self, end: Value, side: str) -> Expr:
         if type(end) is not float:
@@ -104,7 +111,26 @@ class ScorePiece:
         low, high = (cut, self.cell.high) if self.trend > 0 else (self.cell.low, cut)
         if not rough_ball(low) < rough_ball(high):
             return arb(0)
-        return to_ball(mass_of(self.cell.other if truth == OTHER else self.cell.null, low, high))
+        terms = self.cell.other if truth == OTHER else self.cell.null
+        if self.has_formula[truth] or type(cut) is not fmpq:
+            return to_ball(mass_of(terms, low, high))
+        # Each mass is an integral, so add a short one to the nearest that is known.
+        known = self.known_masses.setdefault((truth, current_bits()), {})
+        beyond = [point for point in known if (point - cut) * self.trend > 0]
+        if beyond:
+            nearest = min(beyond, key=lambda point: abs(point - cut))
+            marks = (
+                x for x in map(to_ball, self.cell.landmarks()) if (x - cut) * (nearest - x) > 0
+            )
+            points = [
+                partial(arb, x) for x in sorted([arb(cut), arb(nearest), *marks], key=arb.mid)
+            ]
+            known[cut] = (
+                known[nearest] + definite_integral(ball_function(shown(terms), [X]), points).ball
+            )
+        else:
+            known[cut] = to_ball(mass_of(terms, low, high))
+        return known[cut]
 
     def mass_above(self, truth: int, level: arb, tie_share: float = 0.0) -> arb:
         """Return the mass of one class where the score is above a level, with a share of ties."""

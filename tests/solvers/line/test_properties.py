@@ -70,6 +70,7 @@ def test_a_polynomial_root_with_long_coefficients_has_a_quick_formula():
 
 
 @pytest.mark.parametrize("seed", range(200, 212))
+@pytest.mark.slow
 def test_random_formulas_agree_with_sums(seed):
     rng = random.Random(seed)
     scale = rng.choice([1, 1e-6, 1e6])
