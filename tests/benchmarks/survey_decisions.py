@@ -67,8 +67,8 @@ def outcome(survey, seed):
             f"{spent:.1f} s",
             spec.classes,
             spec.priors,
-            spec.loss,
-            spec.reject,
+            spec.costs.loss,
+            spec.costs.reject,
             verdict,
             flush=True,
         )

@@ -61,7 +61,7 @@ def check_detection(problem, truth, rng):
     )
     repr(test)
 
-    (right, alarm), (missed, found) = np.array(problem.spec.loss or [[0, 1], [1, 0]], float)
+    (right, alarm), (missed, found) = np.array(problem.spec.costs.loss or [[0, 1], [1, 0]], float)
     risks = right + (alarm - right) * alarms, missed + (found - missed) * hits
     least = max(np.interp(0, risks[0] - risks[1], risks[0]), found)
     test = detection.minimax(problem)

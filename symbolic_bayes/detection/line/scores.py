@@ -22,7 +22,8 @@ from .counts import counts_with_mass
 from .curves import area_of_steps
 from .ranking import MAX_RANKED_VALUES
 from .rules import ALARM, QUIET, RatioRule, shortened
-from .score_integrals import ScorePiece, area_of_pieces, pieces_of
+from .score_integrals import area_of_pieces
+from .score_pieces import ScorePiece, pieces_of
 
 
 def auc(spec: ProblemSpec, score: Expr, limit: Expr) -> Expr:

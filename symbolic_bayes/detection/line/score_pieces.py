@@ -1,0 +1,184 @@
+"""A score cut into monotone pieces, and the mass of each class above a level of it."""
+
+from collections.abc import Callable
+from functools import partial
+
+import sympy
+from sympy import Expr, S
+
+from ..._exact.forms import substitute
+from ..._exact.nodes import NumericIntegral, is_unreal
+from ..._exact.quantities import Value, rough_ball, to_ball, to_expr
+from ..._numerics import (
+    arb,
+    ball_function,
+    current_bits,
+    enclose,
+    fmpq,
+    precision,
+    to_fraction,
+)
+from ..._numerics.caching import cached_property
+from ..._numerics.quadrature import definite_integral
+from ..._numerics.roots import find_root, widen
+from ..._roots.formulas import SmoothInterval, by_intervals
+from ..._roots.terms import X, shown
+from ..._solvers.spec import ProblemSpec
+from ...distributions.tails import mass_of
+from ...errors import InvalidInput, Undecided
+from .cells import CommonCell, common_cells
+from .profiles import Chart
+
+NULL, OTHER = 0, 1
+OUT_OF_RANGE = arb(2) ** 64  # beyond every stretched level
+FIRST_STRIDE, MAX_STRIDES = arb(0.0625), 10  # in the chart; they take x to exp(20,000)
+
+
+class ScorePiece:
+    """A cell on which the score has one ``formula``, and a ``trend``: 1, -1, or 0 if it is flat."""
+
+    def __init__(self, cell: CommonCell, formula: Expr, trend: int) -> None:
+        self.cell, self.formula, self.trend = cell, formula, trend
+        self.chart = Chart(cell.low, cell.high)
+        self.last_root = arb(0)
+        self.known_masses: dict[tuple[int, int], dict[fmpq, arb]] = {}
+
+    @cached_property
+    def score(self) -> Callable[[arb], arb]:
+        """The score on balls."""
+        return ball_function(self.formula, [X])
+
+    @cached_property
+    def range(self) -> tuple[Expr, Expr]:
+        """The lowest and the highest level, which may be infinite."""
+        first, last = self._limit(self.cell.low, "+"), self._limit(self.cell.high, "-")
+        return (first, last) if self.trend > 0 else (last, first)
+
+    @cached_property
+    def has_formula(self) -> list[bool]:
+        """Whether each class has a distribution function here."""
+        half = self.cell._replace(low=self.cell.inner_point())
+        return [not to_expr(mass).has(NumericIntegral) for mass in half.masses()]
+
+    def _limit(self, end: Value, side: str) -> Expr:
+        if type(end) is not float:
+            level = substitute(self.formula, {X: to_expr(end)})
+            if enclose(level).is_finite():
+                return level
+        try:
+            level = sympy.limit(self.formula, X, to_expr(end), side)
+        except (NotImplementedError, sympy.PoleError):
+            level = S.NaN
+        if not (level in (S.Infinity, S.NegativeInfinity) or enclose(level).is_finite()):
+            raise Undecided(f"the limit of the score at {to_expr(end)} is not known; simplify it")
+        return level
+
+    def solve(self, function: Callable[[arb], arb], rising: bool, bits: int | None = None) -> Value:
+        """Return where a monotone function of x changes sign, or the end that it tends to."""
+
+        def along(u: arb) -> arb:
+            with self.chart.precision_at(u):
+                return function(self.chart.point(u)[0]).mid()
+
+        start = self.last_root  # the next level is usually near the last
+        is_negative = along(start) < 0
+        is_right = is_negative == rising
+        stride = FIRST_STRIDE if is_right else -FIRST_STRIDE
+        ends = widen(lambda u: (along(u) < 0) != is_negative, start, stride, 4, MAX_STRIDES)
+        if ends is None:
+            return self.cell.high if is_right else self.cell.low
+        low, high = (min(ends) - FIRST_STRIDE).mid(), (max(ends) + FIRST_STRIDE).mid()
+        u = find_root(along, low, high, rising=rising, bits=bits, floor=1).mid()
+        self.last_root = arb(float(u))
+        with self.chart.precision_at(u):
+            return to_fraction(self.chart.point(u)[0])
+
+    def crossing(self, level: arb) -> Value:
+        """Return where the score reaches a level, or the end at which it comes nearest."""
+        bits = current_bits()
+        with precision(2 * bits):  # near a turn, a level tells only half its bits of a point
+            lowest, highest = map(enclose, self.range)
+            if level > lowest and level < highest:
+                # The secant method would creep where the score flattens towards a limit.
+                target = _stretched(level, lowest, highest)
+                return self.solve(
+                    lambda x: _stretched(self.score(x), lowest, highest) - target,
+                    self.trend > 0,
+                    bits,
+                )
+        is_above = level > lowest
+        return self.cell.high if is_above == (self.trend > 0) else self.cell.low
+
+    def mass_beyond(self, truth: int, cut: Value) -> arb:
+        """Return the mass of one class on the side of a cut where the score is higher."""
+        low, high = (cut, self.cell.high) if self.trend > 0 else (self.cell.low, cut)
+        if not rough_ball(low) < rough_ball(high):
+            return arb(0)
+        terms = self.cell.other if truth == OTHER else self.cell.null
+        if self.has_formula[truth] or type(cut) is not fmpq:
+            return to_ball(mass_of(terms, low, high))
+        # Each mass is an integral, so add a short one to the nearest that is known.
+        known = self.known_masses.setdefault((truth, current_bits()), {})
+        beyond = [point for point in known if (point - cut) * self.trend > 0]
+        if beyond:
+            nearest = min(beyond, key=lambda point: abs(point - cut))
+            marks = (
+                x for x in map(to_ball, self.cell.landmarks()) if (x - cut) * (nearest - x) > 0
+            )
+            points = [
+                partial(arb, x) for x in sorted([arb(cut), arb(nearest), *marks], key=arb.mid)
+            ]
+            known[cut] = (
+                known[nearest] + definite_integral(ball_function(shown(terms), [X]), points).ball
+            )
+        else:
+            known[cut] = to_ball(mass_of(terms, low, high))
+        return known[cut]
+
+    def mass_above(self, truth: int, level: arb, tie_share: float = 0.0) -> arb:
+        """Return the mass of one class where the score is above a level, with a share of ties."""
+        if self.trend:
+            return self.mass_beyond(truth, self.crossing(level))
+        own, mass = enclose(self.formula), to_ball(self.cell.masses()[truth])
+        if own.overlaps(level):
+            return mass * tie_share
+        return mass if own > level else arb(0)
+
+
+def _stretched(level: arb, lowest: arb, highest: arb) -> arb:
+    """Map a range of levels onto the whole line. Rounding may leave a level just outside it."""
+    if not level > lowest:
+        return -OUT_OF_RANGE
+    if not level < highest:
+        return OUT_OF_RANGE
+    if not (lowest.is_finite() or highest.is_finite()):
+        return level.asinh()
+    after = level - lowest if lowest.is_finite() else arb(1)
+    before = highest - level if highest.is_finite() else arb(1)
+    return (after / before).log().asinh()
+
+
+def pieces_of(spec: ProblemSpec, score: Expr) -> list[ScorePiece]:
+    """Cut the supports wherever a density or the score changes its formula, or the score turns."""
+
+    def examine(interval: SmoothInterval) -> tuple[Expr, int]:
+        formula = interval.resolved(score)
+        try:
+            return formula, interval.sign(sympy.together(formula.diff(X)))
+        except Undecided as error:
+            raise Undecided(
+                f"the turns of the score {score} are not all found; simplify it, or give the "
+                "classes a finite support"
+            ) from error
+
+    pieces = []
+    for whole in common_cells(spec):
+        for (low, high), (formula, trend) in by_intervals(examine, whole.low, whole.high):
+            cell = whole._replace(low=low, high=high)
+            point = to_expr(cell.inner_point())
+            if is_unreal(substitute(formula, {X: point})):
+                raise InvalidInput(
+                    f"the score has no real value at {point}; give one that has, on both supports"
+                )
+            pieces.append(ScorePiece(cell, formula, trend))
+    return pieces
