@@ -61,7 +61,7 @@ def read_probabilities(
         raise InvalidInput(
             f"the {what} add up to {in_brief(mass)}, not 1; correct them (a third is '1/3'){option}"
         )
-    return [value / mass for value in values]
+    return [ONE * value / mass for value in values]
 
 
 def is_nearly_one(value: Value) -> bool:

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import NamedTuple, TypeGuard
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -112,7 +112,7 @@ def _check_options(
         )
 
 
-def _can_be_fitted(model: object) -> TypeGuard[type[Family] | type[Categorical]]:
+def _can_be_fitted(model: object) -> bool:
     is_kind = isinstance(model, type) and issubclass(model, Family | Categorical)
     return is_kind and model is not Family
 
@@ -132,10 +132,11 @@ def _read_model(model: object, options: Mapping[str, object]) -> _Estimator:
             f"the model must be one of {names}, or a family such as sb.Gamma without parameters, "
             f"not {model!r:.60}"
         )
-    description = f"{model.__name__} classes, by maximum likelihood"
-    if issubclass(model, Categorical):  # a family checks the names of its own parameters
-        _check_options(model.fit, options, model.__name__)
-    return _Estimator(Model.FAMILY, partial(_most_likely, model), description)
+    family = cast("type[Family] | type[Categorical]", model)
+    if issubclass(family, Categorical):  # a family checks the names of its own parameters
+        _check_options(family.fit, options, "Categorical")
+    description = f"{family.__name__} classes, by maximum likelihood"
+    return _Estimator(Model.FAMILY, partial(_most_likely, family), description)
 
 
 def fit(

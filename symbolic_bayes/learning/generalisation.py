@@ -14,6 +14,7 @@ from .._exact.forms import power
 from .._exact.guards import Guarded
 from .._exact.quantities import (
     BASE_BITS,
+    INFINITY,
     Value,
     from_expr,
     log,
@@ -143,7 +144,7 @@ def _on_the_line(rule: Problem, place: int, law: Univariate) -> Expr:
 def _whole_edges(partition: Partition) -> list[Value]:
     """Return the first whole number in each cell of a continuous rule."""
     inner = (from_expr(S(math.ceil(edge))) for edge in LineClassifier(partition).thresholds)
-    return [-math.inf, *inner, math.inf]
+    return [-INFINITY, *inner, INFINITY]
 
 
 def _in_space(rule: Problem, order: list[int], place: int, law: Distribution) -> Expr:
@@ -219,7 +220,7 @@ def _quadratic_tail(
     def tail() -> arb:
         excess, shifts = spectra.in_balls(base, moved)[:2]
         form = Form(
-            excess * arb(scale), np.ones(len(excess), object), 4 * shifts, to_ball(constant)
+            excess * to_ball(scale), np.ones(len(excess), object), 4 * shifts, to_ball(constant)
         )
         return upper_tail(form if side > 0 else -form)
 
