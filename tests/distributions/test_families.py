@@ -132,7 +132,7 @@ def test_a_poisson_count_of_mean_zero():
 
 
 def test_moving_both_classes_keeps_the_error():
-    pair = [sb.Gamma(2.5, 1), sb.Rice(2, 1)]
+    pair = [sb.Gamma(2.5, 1), sb.Rayleigh(2)]
     moved = sb.Problem([7 - 3 * law for law in pair])
     assert_digits(moved.error, sb.Problem(pair).error, 25)
 

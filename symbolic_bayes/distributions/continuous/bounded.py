@@ -3,6 +3,7 @@
 from sympy import Expr, Rel, beta, oo
 
 from ..._exact.forms import power
+from ..._exact.inverse_tails import BetaIInverse
 from ..._exact.special import BetaI
 from ..family import DensityPiece, Family, Positive, Real
 
@@ -70,6 +71,9 @@ class Beta(Family):
         a, b = self.alpha, self.beta
         density = x ** (a - 1) * (1 - x) ** (b - 1) / beta(a, b)
         return DensityPiece((0, 1), density, BetaI(a, b, x), BetaI(b, a, 1 - x), a / (a + b))
+
+    def _inverse_cdf(self, p: Expr) -> Expr:
+        return BetaIInverse(self.alpha, self.beta, p)
 
 
 class Uniform(Family):

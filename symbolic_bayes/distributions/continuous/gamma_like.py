@@ -2,6 +2,7 @@
 
 from sympy import Expr, Rational, S, besseli, exp, gamma, oo, pi, sqrt
 
+from ..._exact.inverse_tails import GammaPInverse, GammaQInverse
 from ..._exact.quantities import sign
 from ..._exact.special import GammaP, GammaQ
 from ..._numerics.marcum import noncentral_chi_squared_mass
@@ -59,6 +60,9 @@ class Gamma(Family):
             return Gamma(self.shape, scale * self.scale)
         return None
 
+    def _inverse_cdf(self, p: Expr) -> Expr:
+        return self.scale * GammaPInverse(self.shape, p)
+
 
 class ChiSquared(Family):
     """The distribution of a sum of squared standard normals.
@@ -92,6 +96,9 @@ class ChiSquared(Family):
         if scale.is_positive and shift == 0:
             return Gamma(self.dof / 2, 2 * scale)
         return None
+
+    def _inverse_cdf(self, p: Expr) -> Expr:
+        return 2 * GammaPInverse(self.dof / 2, p)
 
 
 class NoncentralChiSquared(Family):
@@ -172,6 +179,9 @@ class GammaInverse(Family):
             return GammaInverse(self.shape, scale * self.scale)
         return None
 
+    def _inverse_cdf(self, p: Expr) -> Expr:
+        return self.scale / GammaQInverse(self.shape, p)
+
 
 class Maxwell(Family):
     """The distribution of the length of three centred normals.
@@ -208,6 +218,9 @@ class Maxwell(Family):
             return Maxwell(scale * self.scale)
         return None
 
+    def _inverse_cdf(self, p: Expr) -> Expr:
+        return self.scale * sqrt(2 * GammaPInverse(Rational(3, 2), p))
+
 
 class Nakagami(Family):
     """The Nakagami distribution of a fading amplitude, whose square is a gamma variable.
@@ -241,3 +254,6 @@ class Nakagami(Family):
         if scale.is_positive and shift == 0:
             return Nakagami(self.shape, scale**2 * self.spread)
         return None
+
+    def _inverse_cdf(self, p: Expr) -> Expr:
+        return sqrt(self.spread * GammaPInverse(self.shape, p) / self.shape)

@@ -3,6 +3,7 @@
 from sympy import Expr, Rational, Rel, besseli, beta, exp, log, oo, pi, sqrt
 
 from ..._exact.forms import power
+from ..._exact.inverse_tails import BetaIInverse
 from ..._exact.special import BetaI, Phi, PhiInverse
 from ..._numerics.marcum import rice_mass
 from ..family import DensityPiece, Family, Positive, Real
@@ -261,3 +262,7 @@ class FDistribution(Family):
         return DensityPiece(
             HALF_LINE, density, BetaI(a, b, a * x / (a * x + b)), BetaI(b, a, b / (a * x + b)), 1
         )
+
+    def _inverse_cdf(self, p: Expr) -> Expr:
+        a, b = self.numerator_dof / 2, self.denominator_dof / 2
+        return b * BetaIInverse(a, b, p) / (a * BetaIInverse(b, a, 1 - p))

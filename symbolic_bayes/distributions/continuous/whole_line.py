@@ -2,6 +2,7 @@
 
 from sympy import Expr, Piecewise, S, atan, beta, cot, exp, log, oo, pi, sqrt
 
+from ..._exact.inverse_tails import BetaIInverse
 from ..._exact.special import BetaI, Phi, PhiInverse
 from ..family import DensityPiece, Family, Positive, Real
 from ..keywords import square_of
@@ -197,6 +198,10 @@ class StudentT(Family):
 
     def _within_family(self, scale: Expr, shift: Expr) -> Family:
         return StudentT(self.dof, scale * self.location + shift, abs(scale) * self.scale)
+
+    def _inverse_cdf(self, p: Expr) -> Expr:
+        below, above = (BetaIInverse(self.dof / 2, self.dof / 2, tail) for tail in (p, 1 - p))
+        return self.location + self.scale * sqrt(self.dof / (below * above)) * (below - above) / 2
 
 
 class Gumbel(Family):
