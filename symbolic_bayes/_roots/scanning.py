@@ -16,7 +16,7 @@ from sympy import Expr
 
 from .._exact.computed import NumericConstant, fingerprint
 from .._exact.nodes import Certified
-from .._exact.quantities import HALF, Value, from_expr, to_double, to_expr
+from .._exact.quantities import HALF, Value, as_fraction, from_expr, to_double, to_expr
 from .._inputs.values import to_value
 from .._numerics import arb, ball_function, converge, precision
 from .._numerics.roots import Bracket
@@ -127,5 +127,6 @@ def _root(equation: Expr, low: float, high: float, rising: bool) -> Value:
 
 
 def _refined(equation: Expr, low: Expr, high: Expr, rising: bool, bits: int) -> arb:
-    bracket = Bracket(ball_function(equation, [X]), from_expr(low), from_expr(high), rising)
+    start, stop = as_fraction(from_expr(low)), as_fraction(from_expr(high))
+    bracket = Bracket(ball_function(equation, [X]), start, stop, rising)
     return converge(bracket.ball, bits, "a boundary")

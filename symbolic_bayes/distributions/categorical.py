@@ -12,7 +12,18 @@ from typing import TYPE_CHECKING
 from sympy import Eq, Expr, FiniteSet, S, Symbol
 
 from .._exact.forms import piecewise, substitute
-from .._exact.quantities import ONE, ZERO, Quantity, Value, from_expr, log, sign, to_double, to_expr
+from .._exact.quantities import (
+    ONE,
+    ZERO,
+    Quantity,
+    Value,
+    as_fraction,
+    from_expr,
+    log,
+    sign,
+    to_double,
+    to_expr,
+)
 from .._inputs.named import vector_names
 from .._inputs.numbers import exact
 from .._inputs.probabilities import read_probabilities
@@ -135,7 +146,7 @@ class Categorical(Univariate):
     @cached_property
     def _running_totals(self) -> tuple[list[int], list[Value]] | None:
         weights = [weight for weight, _ in self.terms]
-        outcomes = [int(kernel.low) for _, kernel in self.terms]
+        outcomes = [int(as_fraction(kernel.low)) for _, kernel in self.terms]
         return (
             None
             if Quantity in map(type, weights)
@@ -147,7 +158,7 @@ class Categorical(Univariate):
             return super().mass_between(low, high)
         outcomes, totals = self._running_totals
         start, stop = (
-            bisect.bisect_left(outcomes, end if type(end) is float else int(end))
+            bisect.bisect_left(outcomes, end if type(end) is float else int(as_fraction(end)))
             for end in (low, high)
         )
         return totals[stop] - totals[start]

@@ -11,7 +11,17 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from .._exact.quantities import BASE_BITS, ZERO, Value, log, sign, to_double, to_expr
+from .._exact.quantities import (
+    BASE_BITS,
+    HALF,
+    ZERO,
+    Value,
+    as_fraction,
+    log,
+    sign,
+    to_double,
+    to_expr,
+)
 from .._inputs.values import to_value
 from .._numerics import fmpq, precision
 from .._numerics.arithmetic import log_sum
@@ -123,7 +133,7 @@ def _far_centres(law: Univariate) -> Iterator[Value]:
         if isinstance(mark, float) or abs(to_double(mark)) < (2**40 if law.discrete else 1):
             continue
         centre = to_value(round(to_double(mark))) if law.discrete else mark
-        radius = to_value(abs(to_double(mark))) * NARROW
+        radius = as_fraction(to_value(abs(to_double(mark)))) * NARROW
         radius = fmpq(radius.ceil()) if law.discrete else radius
         if to_double(law.mass_between(centre - radius, centre + radius)) > 0.99:
             yield centre
@@ -143,7 +153,7 @@ def _poles(law: Univariate, origin: Value) -> Iterator[Pole]:
 def _power_law(law: Univariate, place: Value, reach: float) -> tuple[float, float]:
     """Return log(m) and k such that the mass within u*reach of a place is about m*u**k."""
     logs = []
-    for step in (to_value(reach), to_value(reach) / 2):
+    for step in (to_value(reach), to_value(reach) * HALF):
         ends = (place, place + step) if reach > 0 else (place + step, place)
         mass = law.mass_between(*ends)
         if not sign(mass):

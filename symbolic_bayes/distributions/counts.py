@@ -1,5 +1,7 @@
 """A discrete class given by a formula."""
 
+import math
+
 import sympy
 from sympy import S
 
@@ -10,10 +12,12 @@ from .._exact.quantities import (
     INFINITY,
     ONE,
     Value,
+    as_fraction,
     from_expr,
     guarded,
     no_closed_form,
     symbols_in,
+    to_double,
     to_expr,
     total,
 )
@@ -133,15 +137,14 @@ class Series(Density):
     def _sum(self, low: Value, high: Value) -> Value:
         if symbols := symbols_in(low) | symbols_in(high):
             raise no_closed_form(symbols, f"{self.expr} has no distribution function")
-        least = from_expr(self.domain.inf)
-        start = least if type(low) is float else max(least, ONE * low.ceil())
-        if type(high) is float and self._beyond is INFINITY:
+        least, beyond = int(self.domain.inf), to_double(self._beyond)
+        start = least if isinstance(low, float) else max(least, int(as_fraction(low).ceil()))
+        end = beyond if isinstance(high, float) else min(beyond, int(as_fraction(high).ceil()))
+        if end == math.inf:
             return guarded(1 - self._sum(least, start))
-        stop = int(self._beyond if type(high) is float else high.ceil())
-        stop = stop if self._beyond is INFINITY else min(stop, int(self._beyond))
-        if stop - start > MAX_CATEGORIES:
+        if end - start > MAX_CATEGORIES:
             raise Undecided(
-                f"{self.expr} would have to be added up to {high}; "
+                f"{self.expr} would have to be added up to {end:.0f}; "
                 f"the limit is {MAX_CATEGORIES} values"
             )
-        return total([self._probability([ONE * k]) for k in range(int(start), stop)])
+        return total([self._probability([ONE * k]) for k in range(start, int(end))])

@@ -8,7 +8,17 @@ from sympy import Expr, S, Symbol
 
 from .._exact.cases.merging import as_piecewise
 from .._exact.cases.splitting import Scope, split
-from .._exact.quantities import BASE_BITS, ZERO, Value, from_expr, guarded, less, to_double, to_expr
+from .._exact.quantities import (
+    BASE_BITS,
+    INFINITY,
+    ZERO,
+    Value,
+    from_expr,
+    guarded,
+    less,
+    to_double,
+    to_expr,
+)
 from .._inputs.numbers import exact
 from .._inputs.values import to_value
 from .._numerics import precision
@@ -111,8 +121,7 @@ def _cell_masses(law: Univariate, edges: Doubles) -> Doubles:
     """
 
     def exactly(first: int, last: int) -> float:
-        ends = (float(edges[first]), float(edges[last]))
-        low, high = (end if np.isinf(end) else to_value(end) + int(law.discrete) for end in ends)
+        low, high = (_just_above(law, float(edges[index])) for index in (first, last))
         with precision(BASE_BITS):
             return to_double(_between(law, low, high))
 
@@ -127,6 +136,13 @@ def _cell_masses(law: Univariate, edges: Doubles) -> Doubles:
     cuts = sorted({0, count} | marks | {count - mark for mark in marks})
     _correct(cells, zip(cuts, cuts[1:]), exactly)
     return cells
+
+
+def _just_above(law: Univariate, x: float) -> Value:
+    """Return the end of a half-open interval that falls between x and every greater outcome."""
+    if np.isinf(x):
+        return INFINITY if x > 0 else -INFINITY
+    return to_value(x) + int(law.discrete)
 
 
 def _by_gauss_rules(law: Univariate, edges: Doubles) -> Doubles:

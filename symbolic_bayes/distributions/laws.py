@@ -70,7 +70,8 @@ class CompiledPiece:
         self.discrete = discrete
         self.law, self.low, self.high = law, function(low), function(high + int(discrete))
         constant, features, self.factor = factorise(
-            rewritten(law.density, REWRITES), lambda base: -1 if base.subs(X, high) == 0 else 1
+            rewritten(law.density, {f: rule for f, rule in REWRITES.items() if rule}),
+            lambda base: -1 if base.subs(X, high) == 0 else 1,
         )
         constant = sympy.powsimp(constant, combine="exp")
         rational = [

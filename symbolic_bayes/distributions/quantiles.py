@@ -14,6 +14,7 @@ from .._exact.quantities import (
     INFINITY,
     ONE,
     Value,
+    as_fraction,
     ascending,
     from_expr,
     less,
@@ -32,6 +33,7 @@ from .samplers import Doubles
 from .univariate import Univariate
 
 TIE = 1e-14  # a sum of doubles this near to p, relatively, is taken to reach it
+GUESS_ERROR = 1e-9  # relative: the first bracket round a quantile that doubles gave
 SMALLEST = 1e-300  # a guess is sought for no smaller tail, which doubles could not hold
 
 
@@ -57,8 +59,8 @@ def exactly(law: Univariate, p: Expr) -> Expr:
 def _tail_ratio(law: Univariate, level: Value, x: Value) -> Value:
     """Return the nearer tail at x, over what it is at the quantile."""
     if less(HALF, level):
-        return law.mass_between(x, INFINITY) / (1 - level)
-    return law.mass_between(-INFINITY, x) / level
+        return law.mass_between(x, INFINITY) / (ONE - level)
+    return law.mass_between(-INFINITY, x) / (ONE * level)
 
 
 def _excess(law: Univariate, level: Value, x: Value) -> Value:
@@ -101,8 +103,8 @@ def _continuous(law: Univariate, p: Expr, guess: float) -> Expr:
     for candidate in (*ascending(ends), simple):
         if agrees_with_one(_tail_ratio(law, level, candidate)):
             return to_expr(candidate)
-    stride = to_value(abs(guess) * 1e-9 or SMALLEST)
-    low, high = _bracket(law, level, to_value(guess) - stride, 2 * stride)
+    stride = as_fraction(to_value(abs(guess) * GUESS_ERROR or SMALLEST))
+    low, high = _bracket(law, level, as_fraction(to_value(guess)) - stride, 2 * stride)
     evaluate = partial(_refined, law, p, to_expr(low), to_expr(high))
     status = status_of(_excess(law, level, high))
     return NumericConstant("Quantile", fingerprint(law.fingerprint, p), evaluate, status)
@@ -114,7 +116,8 @@ def _refined(law: Univariate, p: Expr, low: Expr, high: Expr, bits: int) -> arb:
     def excess(x: arb) -> arb:
         return to_ball(_excess(law, level, to_fraction(x)))
 
-    return converge(Bracket(excess, from_expr(low), from_expr(high), True).ball, bits, "a quantile")
+    start, stop = as_fraction(from_expr(low)), as_fraction(from_expr(high))
+    return converge(Bracket(excess, start, stop, True).ball, bits, "a quantile")
 
 
 def in_doubles(law: Univariate, p: Doubles) -> Doubles:

@@ -47,8 +47,8 @@ class Tails(NamedTuple):
     whole: Value
     centre: Function
     parameters: Sequence[Value]
-    start: Value
-    end: Value
+    start: Value | None
+    end: Value | None
 
     def mass(self, low: Value, high: Value) -> Value:
         """Return the mass between two points."""

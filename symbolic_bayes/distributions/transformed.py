@@ -140,12 +140,12 @@ class Affine(Univariate):
         def backward(y: Value) -> Value:
             if y is low or y is high:  # a kernel knows its own ends by identity
                 return ends[0] if y is low else ends[1]
-            return side * y if isinstance(y, float) else (y - offset) / scale
+            return side * y if isinstance(y, float) else (y - offset) * (ONE / scale)
 
         def mass(size: Value, start: Value, stop: Value) -> Value:
             first, last = (start, stop) if side > 0 else (stop, start)
             assert original.mass
-            return original.mass(backward(first), backward(last)) / size
+            return original.mass(backward(first), backward(last)) * (ONE / size)
 
         formula = substitute(original.shown(), {X: (X - self.shift) / self.scale})
         if formula.has(PointwiseDensity):

@@ -79,7 +79,7 @@ def _masses(terms: list[Term]) -> list[Mass]:
     marks = cache(lambda: ascending([mark for _, kernel in terms for mark in kernel.landmarks()]))
     whole = replace(first, shown=partial(shown, terms), landmarks=marks)
     return [
-        lambda low, high: area(whole, low, high) / weight,
+        lambda low, high: area(whole, low, high) / (ONE * weight),
         *[lambda low, high: ZERO] * (len(terms) - 1),
     ]
 
@@ -127,10 +127,10 @@ def _tails(kernel: Kernel) -> Tails | None:
 
 def _landmarks(kernel: Kernel) -> list[Value]:
     """Return the exponent's turning points, and the centre of each line and parabola."""
-    marks = []
+    marks: list[Value] = []
     for part in sympy.preorder_traversal(kernel.shown()):
         if part.is_Add and len(coefficients := coefficients_of(part) or ()) in (2, 3):
-            marks.append(-coefficients[-2] / (coefficients[-1] * (len(coefficients) - 1)))
+            marks.append(-coefficients[-2] / (coefficients[-1] * ONE * (len(coefficients) - 1)))
     if (turns := turning_points(kernel.exponent, kernel.low, kernel.high)) is not None:
         marks += turns
     elif not (exponent := kernel.exponent.expr()).has(sympy.besseli, sympy.besselk):
