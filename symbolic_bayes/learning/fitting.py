@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -112,7 +112,7 @@ def _check_options(
         )
 
 
-def _can_be_fitted(model: object) -> bool:
+def _can_be_fitted(model: object) -> TypeGuard[type[Family] | type[Categorical]]:
     is_kind = isinstance(model, type) and issubclass(model, Family | Categorical)
     return is_kind and model is not Family
 
@@ -124,7 +124,8 @@ def _read_model(model: object, options: Mapping[str, object]) -> _Estimator:
             if estimator.model == name:
                 _check_options(estimator.estimate, options, name)
                 return estimator
-        families = {kind.__name__.lower(): kind for kind in (*FAMILIES.values(), Categorical)}
+        families: dict[str, type] = {key.lower(): family for key, family in FAMILIES.items()}
+        families["categorical"] = Categorical
         model = families.get(name, model)
     if not _can_be_fitted(model):
         names = ", ".join(f"'{estimator.model}'" for estimator in NAMED_MODELS)
@@ -132,11 +133,10 @@ def _read_model(model: object, options: Mapping[str, object]) -> _Estimator:
             f"the model must be one of {names}, or a family such as sb.Gamma without parameters, "
             f"not {model!r:.60}"
         )
-    family = cast("type[Family] | type[Categorical]", model)
-    if issubclass(family, Categorical):  # a family checks the names of its own parameters
-        _check_options(family.fit, options, "Categorical")
-    description = f"{family.__name__} classes, by maximum likelihood"
-    return _Estimator(Model.FAMILY, partial(_most_likely, family), description)
+    description = f"{model.__name__} classes, by maximum likelihood"
+    if issubclass(model, Categorical):  # a family checks the names of its own parameters
+        _check_options(model.fit, options, model.__name__)
+    return _Estimator(Model.FAMILY, partial(_most_likely, model), description)
 
 
 def fit(
