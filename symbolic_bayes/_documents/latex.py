@@ -16,6 +16,7 @@ PREAMBLE = r"""\documentclass[11pt,a4paper]{article}
 \usepackage{amsmath,amssymb,graphicx}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{0.6ex}
+\setlength{\jot}{1.2ex}
 \raggedright
 % \fit shrinks whatever is wider than the line.
 \newsavebox{\fitted}

@@ -155,11 +155,9 @@ class _Latex(_Blackboard, _VastExponents, LatexPrinter):
             weight += r" \cdot"
         return rf"\left({weight}\right) {inner}" if front.is_Add else f"{weight} {inner}"
 
-    def _print_Transpose(self, expr: Basic) -> str:
-        """SymPy would put each weight of a sum of vectors in brackets."""
-        return re.sub(
-            r"\\left\((\\frac\{\d+\}\{\d+\})\\right\)", r"\1", super()._print_Transpose(expr)
-        )
+    def _print_MatMul(self, expr: Basic) -> str:
+        """SymPy would put a fraction that weighs a vector in brackets."""
+        return re.sub(r"\\left\((\\frac\{\d+\}\{\d+\})\\right\)", r"\1", super()._print_MatMul(expr))
 
     def _print_ExpBase(self, expr: Expr, exp: str | None = None) -> str:
         if exp is None and _is_tall(expr):

@@ -1,5 +1,6 @@
 """The marks and the labels of boundaries on the line."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -49,7 +50,7 @@ def draw_marks(ax: Axes, marks: Sequence[Mark], top: float) -> None:
     low, high = ax.get_xlim()
     seen = [mark for mark in marks if low <= mark.position <= high]
     shares = [(mark.position - low) / (high - low) for mark in seen]
-    longest = max((len(mark.label) for mark in seen), default=0)
+    longest = max((len(re.sub("[$_{}]", "", mark.label)) for mark in seen), default=0)
     crowded = len(seen) > 1 and np.diff(shares).min() < longest / LABEL_ROOM
     ax.set_ylim(-0.05 * top, (1.4 if crowded else 1.2) * top)
     last_labelled = -np.inf

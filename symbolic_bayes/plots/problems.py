@@ -92,7 +92,8 @@ def _draw_regions(scene: Scene, ax: Axes, xlim: Range | None, ylim: Range | None
         from .projection import draw_projection
 
         title = draw_projection(scene, ax, xlim, ylim)
-    ax.set_title(f"{title}\n{scene.caveat}".strip())
+    caveat = scene.caveat.replace("$", r"\$")  # it may hold the names of a user's symbols
+    ax.set_title(f"{title}\n{caveat}".strip())
 
 
 def read_limits(ends: Limits, name: str) -> Range | None:

@@ -52,6 +52,8 @@ def _colour(rgb: Sequence[float]) -> str:
 
 
 def _text(text: str, has_math: bool) -> str:
+    if len(text) == 1 and text.isalpha() and text.isascii():  # the name of a variable
+        return f"${text}$"
     if not has_math:
         return words(text)
     pieces = re.split(r"(?<!\\)\$", text.replace(r"\mathdefault", ""))

@@ -22,7 +22,7 @@ from .lesson import Step
 from .line import weighted_step, worked
 from .masses import as_integrals, charges, evaluated, mistakes, risk_words, summed
 from .notation import ERROR, MAX_ROWS, Notation, is_closed
-from .pictures import picture_of
+from .pictures import in_greek, picture_of
 from .regions import maximum, other_boundaries, regions
 from .sketch import Sketch
 from .statement import costs_step
@@ -235,6 +235,7 @@ def _check(problem: Problem, numbers: list[int], points: list[Point]) -> Iterato
         "Put in values, and find the error again with no distribution function.",
         Table(header[first:], [row[first:] for row in rows]),
         "They agree." if agreed else "They DISAGREE.",
-        *picture_of(examples[0], Notation(problem.spec)),
     ]
+    caption = ["for ", *listed([[s, " = ", v] for s, v in zip(header[1:], rows[0][1:-2])], ", ")]
+    blocks += picture_of(examples[0], Notation(problem.spec), in_greek(caption))
     yield Step("A check", blocks, "Check your formula at values of your own.")

@@ -207,7 +207,9 @@ def _as_ratio(crossing: Crossing, sketch: Sketch) -> tuple[list[Block], list[Blo
         if value.has(sketch.x) and (parts := _unexpanded(crossing, sketch)):
             factor, squares = parts
             value = factor * sympy.exp(sympy.Add(*squares), evaluate=False)
-            middle = ["=", [*squares, 0 if factor == 1 else sympy.log(factor, evaluate=False)]]
+            is_reciprocal = sympy.numer(factor) == 1
+            logarithm_of_factor = -sympy.log(1 / factor) if is_reciprocal else sympy.log(factor)
+            middle = ["=", [*squares, logarithm_of_factor]]
         blocks = [[*opening, " Divide one side by the other."], Formula(quotient, "=", value)]
     else:
         quotient = _named("L", crossing, sketch)

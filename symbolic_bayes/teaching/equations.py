@@ -38,6 +38,12 @@ def powers(coefficients: Sequence[Value], u: Expr, sketch: Sketch) -> list[Expr]
     return terms[::-1]
 
 
+def _ratio(top: Value, bottom: Value, sketch: Sketch) -> Expr:
+    """Return the quotient of two coefficients as one fraction."""
+    quotient = sketch.value(top) / sympy.together(sketch.value(bottom))
+    return sympy.signsimp(quotient) if sketch.symbolic else quotient
+
+
 @singledispatch
 def working(rule: Signs, u: Symbol, sketch: Sketch) -> Working:
     """Return the working of a rule in the unknown ``u``, up to but without the roots themselves."""
@@ -75,7 +81,7 @@ def _linear(rule: Linear, u: Symbol, sketch: Sketch) -> Working:
 @working.register
 def _quadratic(rule: Quadratic, u: Symbol, sketch: Sketch) -> Working:
     if to_expr(rule.b) == 0 and rule.points:
-        square = valued(u**2, sketch.value(-rule.c / rule.a))
+        square = valued(u**2, _ratio(-rule.c, rule.a, sketch))
         outcome = "This is positive, so there are two roots, of opposite signs."
         return Working("quadratic", [say("There is no term in %s alone.", u), square], [outcome])
     (a, b, c), d = sympy.symbols(sketch.alphabet.coefficients), sketch.letter("D")
@@ -85,8 +91,8 @@ def _quadratic(rule: Quadratic, u: Symbol, sketch: Sketch) -> Working:
     value = valued(d, discriminant, by=["=", b**2 - 4 * a * c])
     reduction = [say(words, a * u**2 + b * u + c), value]
     if rule.points:
-        roots = (-b - sympy.sqrt(d)) / (2 * a), (sympy.sqrt(d) - b) / (2 * a)
-        outcome = say("As %s > 0, there are two roots, %s and %s.", d, *roots)
+        words = "As %s > 0, there are two roots, (−%s ± %s)/(%s)."
+        outcome = say(words, d, b, sympy.sqrt(d), 2 * a)
     elif sketch.symbolic:
         outcome = ["As ", d, " ≤ 0, the sign never changes."]
     elif sign(rule.discriminant):
@@ -149,7 +155,7 @@ def _substituted(rule: Substituted, u: Symbol, sketch: Sketch) -> Working:
     new, inner = sketch.letter("u"), rule.inner
     if isinstance(inner, Linear):
         unknown = sketch.written(rule.u)
-        solved = valued(unknown, sketch.value(-inner.offset / inner.slope))
+        solved = valued(unknown, _ratio(-inner.offset, inner.slope, sketch))
         back = ["Solve this for ", u, "."] if rule.points else ["No real ", u, " gives this value."]
         return Working("linear", [say("The equation is linear in %s.", unknown), solved], [back])
     kind, reduction, outcome = working(inner, new, sketch)

@@ -154,16 +154,18 @@ def _is_awkward(expr: Basic, decimals: bool) -> bool:
 
 
 def _as_typed(decimals: bool, expr: Expr) -> Expr | None:
-    """Write a fraction as its short decimal, but keep a square root, a half and √(2π)."""
+    """Write a fraction as its short decimal, but keep a square root, a divisor and √(2π)."""
     if expr.is_Rational:
         return held(expr) if expr.q > 100 or (decimals and expr.q > 1) else expr
     again = partial(_rebuilt, rewrite=partial(_as_typed, decimals))
     if expr.is_Pow and expr.exp.is_Rational:
         return again(expr.base) ** expr.exp
-    if expr.is_Mul and not isinstance(expr, sympy.MatrixExpr):
+    if expr.is_Mul and expr.args[0].is_Rational and not isinstance(expr, sympy.MatrixExpr):
         coefficient, rest = expr.as_coeff_Mul()
-        is_settled = any(factor.as_base_exp()[0] == sympy.pi for factor in expr.args)
-        if abs(coefficient) == sympy.S.Half or is_settled:
+        powers = [factor.as_base_exp() for factor in rest.atoms(sympy.Pow) & set(expr.args)]
+        has_denominator = any(base.is_Add or power.is_negative for base, power in powers)
+        is_divided = abs(coefficient.p) == 1 and (coefficient.q == 2 or has_denominator)
+        if is_divided or any(base == sympy.pi for base, _ in powers):
             return Mul(coefficient, *map(again, Mul.make_args(rest)))
     return None
 

@@ -47,6 +47,8 @@ def shape_of(side: Expr, names: Notation) -> Iterator[Block]:
             yield from _completed(shape)
         else:
             yield from _solved(side, variables)
+        if shape.matrix == shape.matrix[0, 0] * sympy.eye(len(variables)) and shape.remainder != 0:
+            kind = "a circle" if len(variables) == 2 else "a sphere"
         yield f"So the boundary is {kind}."
 
 

@@ -59,6 +59,8 @@ def trial_points(problem: Problem) -> list[Point]:
 
 
 def _suits(symbol: Symbol, value: Expr) -> bool:
+    if symbol.is_integer and value == 1:  # a count of 1 would hide a wrong power of it
+        return False
     return sympy.check_assumptions(value, against=symbol) is not False
 
 

@@ -53,7 +53,7 @@ def _boundary(
     side = problem.boundary_equation(*problem.labels).lhs
     words = "The two decisions are equally good where the following holds. Where its left side is "
     yield say(words + "positive, %s is better.", names.decision(0))
-    yield Formula(side, "=", 0)
+    yield Formula(_with_plain_sums(side, names), "=", 0)
     if normals and normals[0].covariance == normals[1].covariance and not names.has_costs:
         yield from _hyperplane(problem, names, *normals)
 
@@ -82,7 +82,7 @@ def statistic_step(reduction: Reduction, names: Notation) -> Step:
     )
     blocks: list[Block] = [
         f"{words}{statistic.description}:",
-        Formula(name, "=", statistic.formula),
+        Formula(name, "=", _with_plain_sums(statistic.formula, names)),
         Table([["class ", names.i], ["distribution of ", name]], rows),
     ]
     if statistic.definitions:
@@ -91,3 +91,17 @@ def statistic_step(reduction: Reduction, names: Notation) -> Step:
     blocks.append(say("From now on %s is the observation, and %s is its law.", name, density))
     task = "Find a sufficient statistic, and its distribution in each class."
     return Step("A sufficient statistic", blocks, task)
+
+
+def _with_plain_sums(formula: sympy.Basic, names: Notation) -> sympy.Basic:
+    """Sum over j, as i is the class, and take constant factors out of each sum."""
+    j = sympy.Symbol(names.alphabet.name("j"), integer=True)
+
+    def rewritten(summand: sympy.Expr, limits: sympy.Tuple, *others: sympy.Tuple) -> sympy.Expr:
+        index, first, last = limits
+        if others or summand.has(sympy.Sum):
+            return sympy.Sum(summand, limits, *others)
+        factor, rest = summand.as_independent(index, as_Add=False)
+        return factor * sympy.Sum(rest.xreplace({index: j}), (j, first, last))
+
+    return formula.replace(sympy.Sum, rewritten)

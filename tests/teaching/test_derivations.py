@@ -126,9 +126,9 @@ def assert_true(problem):
 
     for equation in equations(lesson):
         if equation.lhs in known or isinstance(equation.lhs, sympy.Integral | sympy.Sum):
-            assert number(equation.lhs) == pytest.approx(
-                number(equation.rhs), rel=2e-6, abs=1e-12
-            ), equation
+            by_grid = "g_max" in str(equation)
+            wanted = pytest.approx(number(equation.rhs), rel=2e-6, abs=1e-4 if by_grid else 1e-12)
+            assert number(equation.lhs) == wanted, equation
             checked += 1
     assert checked >= 2
 
