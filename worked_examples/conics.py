@@ -6,7 +6,8 @@
 # ## One covariance: a line
 #
 # The quadratic terms cancel, and leave Anderson's statistic
-# $(\mu_1 - \mu_2)^T \Sigma^{-1} (x - (\mu_1 + \mu_2)/2)$. With equal priors the error is $\Phi(-\Delta/2)$.
+# $(\mu_1 - \mu_2)^T \Sigma^{-1} (x - (\mu_1 + \mu_2)/2)$. With equal priors the error is
+# $\Phi(-\Delta/2)$.
 #
 # **Correction.** Võ Văn Tài and Tô Anh Dũng (2009) print $\mu_1 - \mu_2$ in the constant, where
 # $\mu_1 + \mu_2$ belongs: the line passes through the midpoint of the means, here $(2, 1.5)$.
@@ -23,9 +24,9 @@ sb.explain(sb.Problem([normal([1, 1], shared), normal([3, 2], shared)]))
 # %% [markdown]
 # ## Two covariances: any conic
 #
-# **Correction.** The paper names the conic by the sign of $\det A$, where $A$ holds the quadratic terms.
-# That fails for a degenerate conic: the last two here have $\det A = 0$ and $\det A < 0$, yet are neither
-# a parabola nor a hyperbola.
+# **Correction.** The paper names the conic by the sign of $\det A$, where $A$ holds the quadratic
+# terms. That fails for a degenerate conic: the last two here have $\det A = 0$ and $\det A < 0$,
+# yet are neither a parabola nor a hyperbola.
 
 # %%
 rivals = [
@@ -55,8 +56,8 @@ sphere.matrix.det(), sphere.kind
 # %% [markdown]
 # ## Three classes
 #
-# Only arcs of each conic separate regions. They end where three classes tie. The paper gives no error for
-# unequal covariances; here it is one integral across the plane.
+# Only arcs of each conic separate regions. They end where three classes tie. The paper gives no
+# error for unequal covariances; here it is one integral across the plane.
 
 # %%
 laws = [normal([0, 0], np.eye(2)), normal([3, 0], shared), normal([0, 3], np.diag([1, 0.25]))]

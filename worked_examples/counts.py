@@ -1,13 +1,13 @@
 # %% [markdown]
 # # Discrete classes
 #
-# With counts, sums take the place of integrals. The log ratio is solved as if the count were real, and the
-# winner changes at the next whole number. The numbers are made up.
+# With counts, sums take the place of integrals. The log ratio is solved as if the count were real,
+# and the winner changes at the next whole number. The numbers are made up.
 #
 # ## Which machine made this batch?
 #
-# A sound machine spoils 10% of its parts, and a worn one 40%. One machine in five is worn. We look at
-# ten parts, and count the spoilt ones.
+# A sound machine spoils 10% of its parts, and a worn one 40%. One machine in five is worn. We look
+# at ten parts, and count the spoilt ones.
 
 # %%
 import sympy

@@ -1,8 +1,9 @@
 # %% [markdown]
 # # First steps for a Maple user
 #
-# Võ Văn Tài and Tô Anh Dũng (2009) gave two Maple procedures, `Nhandang` and `saiso`. Both are here under
-# those names. Put a formula between quotes, and you can type it as in Maple: `^`, `Pi`, `piecewise`.
+# Võ Văn Tài and Tô Anh Dũng (2009) gave two Maple procedures, `Nhandang` and `saiso`. Both are here
+# under those names. Put a formula between quotes, and you can type it as in Maple: `^`, `Pi`,
+# `piecewise`.
 
 # %%
 import sympy
@@ -14,13 +15,15 @@ g2 = "1/2 * exp(-(x-2)^2/2)/sqrt(2*Pi)"
 print(sb.saiso([g1, g2]))
 
 # %% [markdown]
-# Each function is a prior times a density. `saiso` gives $1 - \int g_{\max}$, and `g_max` the maximum.
+# Each function is a prior times a density. `saiso` gives $1 - \int g_{\max}$, and `g_max` the
+# maximum.
 
 # %%
 sb.g_max([g1, g2])
 
 # %% [markdown]
-# `Nhandang` takes functions of $x$ and $y$ and then a point, and names the largest. It counts from 1.
+# `Nhandang` takes functions of $x$ and $y$ and then a point, and names the largest. It counts from
+# 1.
 
 # %%
 sb.Nhandang(["exp(-x^2-y^2)/Pi", "exp(-(x-3)^2-y^2)/Pi", 2, 0])

@@ -1,9 +1,9 @@
 # %% [markdown]
 # # Fukunaga's three data sets
 #
-# Fukunaga (*Introduction to Statistical Pattern Recognition*, 1990) tries his methods on three pairs of
-# normal classes in eight dimensions, with equal priors. The first class is always standard normal. He
-# gives their Bayes errors as 10%, 9% and 1.9%.
+# Fukunaga (*Introduction to Statistical Pattern Recognition*, 1990) tries his methods on three
+# pairs of normal classes in eight dimensions, with equal priors. The first class is always standard
+# normal. He gives their Bayes errors as 10%, 9% and 1.9%.
 
 # %%
 import numpy as np
@@ -37,8 +37,8 @@ problems["I-I"].error
 # %% [markdown]
 # ## I-4I: only the spreads differ
 #
-# The distance from the origin holds it all. Its square has a gamma law, so the error is a sum of two
-# incomplete gamma functions.
+# The distance from the origin holds it all. Its square has a gamma law, so the error is a sum of
+# two incomplete gamma functions.
 
 # %%
 problems["I-4I"].error
@@ -46,8 +46,8 @@ problems["I-4I"].error
 # %% [markdown]
 # ## I-Lambda: both differ
 #
-# The log likelihood ratio is a generalised chi-square. The simulation at the end is independent of that
-# route, and is many standard errors away from 1.9%.
+# The log likelihood ratio is a generalised chi-square. The simulation at the end is independent of
+# that route, and is many standard errors away from 1.9%.
 
 # %%
 sb.explain(problems["I-Lambda"])

@@ -1,8 +1,8 @@
 # %% [markdown]
 # # Gamma classes and Lambert's W
 #
-# The log ratio of two gamma densities is $ax + b \ln x + c$. No elementary function solves that, but
-# Lambert's $W$, the inverse of $w e^w$, does (Corless, Gonnet, Hare, Jeffrey and Knuth, 1996).
+# The log ratio of two gamma densities is $ax + b \ln x + c$. No elementary function solves that,
+# but Lambert's $W$, the inverse of $w e^w$, does (Corless, Gonnet, Hare, Jeffrey and Knuth, 1996).
 #
 # ## Two branches, two boundaries
 
@@ -19,8 +19,8 @@ sb.explain(problem)
 axes = sb.plot(problem)
 
 # %% [markdown]
-# Each step holds SymPy objects. Take the log ratio from its step, and find where it turns: between the
-# two roots, as it must.
+# Each step holds SymPy objects. Take the log ratio from its step, and find where it turns: between
+# the two roots, as it must.
 
 # %%
 logarithm = next(step for step in sb.explain(problem).steps if step.title == "Its logarithm")
@@ -30,15 +30,15 @@ sympy.solve(h.diff(problem.x))
 # %% [markdown]
 # ## One branch, or none
 #
-# If one class has both the greater shape and the greater scale, the argument of $W$ is positive, and only
-# the principal branch is real.
+# If one class has both the greater shape and the greater scale, the argument of $W$ is positive,
+# and only the principal branch is real.
 
 # %%
 sb.Problem([sb.Gamma(2, 1), sb.Gamma(5, 2)]).boundaries
 
 # %% [markdown]
-# A large enough prior takes the argument below $-1/e$. Then one class wins everywhere, and the error is
-# the other's prior.
+# A large enough prior takes the argument below $-1/e$. Then one class wins everywhere, and the
+# error is the other's prior.
 
 # %%
 sb.Problem([sb.Gamma(2, 2), sb.Gamma(5, 1)], priors=[0.8, 0.2])

@@ -27,9 +27,10 @@ print("the descent ends at", optimize.minimize(lambdify([(u, v)], f), [4, 4]).x)
 # ## The classic algorithm
 #
 # To hold six decimals of a range of length 10, a variable needs
-# $m = \lceil \log_2(10 \cdot 10^6 + 1) \rceil = 24$ bits. A chromosome is the 48 bits of both.
-# In each generation, a roulette picks parents in proportion to their fitness, pairs swap the bits
-# beyond a random cut, and each bit flips with chance 1/48. When that stops helping, the best few climb.
+# $m = \lceil \log_2(10 \cdot 10^6 + 1) \rceil = 24$ bits. A chromosome is the 48 bits of both. In
+# each generation, a roulette picks parents in proportion to their fitness, pairs swap the bits
+# beyond a random cut, and each bit flips with chance 1/48. When that stops helping, the best few
+# climb.
 
 # %%
 classic = genetic.minimize(f, box, method="classic")

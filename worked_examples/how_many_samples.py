@@ -1,9 +1,9 @@
 # %% [markdown]
 # # How many samples do I need?
 #
-# Two normal classes share a covariance, and their means are a Mahalanobis distance $d$ apart. With the
-# parameters known, the error is $\Phi(-d/2)$. With estimates in their place it is larger, and its mean
-# over all training sets depends only on $d$, the dimension, and the two sample sizes.
+# Two normal classes share a covariance, and their means are a Mahalanobis distance $d$ apart. With
+# the parameters known, the error is $\Phi(-d/2)$. With estimates in their place it is larger, and
+# its mean over all training sets depends only on $d$, the dimension, and the two sample sizes.
 
 # %%
 import numpy as np
@@ -16,7 +16,8 @@ n, d = sympy.symbols("n d", positive=True)
 expected_error(1, n, n, d)
 
 # %% [markdown]
-# That is the closed form on the line. In five dimensions, with ten samples a class, it is an integral.
+# That is the closed form on the line. In five dimensions, with ten samples a class, it is an
+# integral.
 
 # %%
 error = expected_error(5, 10, 10, 2)
@@ -48,8 +49,8 @@ print(f"what the fitted models claim {np.mean([float(rule.error_value(5)) for ru
 axes = sb.plot(learning_curve(10, 2))
 
 # %% [markdown]
-# To come within one point of the Bayes error takes about ten samples a class for each dimension, at this
-# distance. Knowing the covariance saves about half of them.
+# To come within one point of the Bayes error takes about ten samples a class for each dimension, at
+# this distance. Knowing the covariance saves about half of them.
 
 # %%
 for dimension in (2, 10, 50):

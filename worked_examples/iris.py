@@ -62,9 +62,9 @@ linear = fit({name: column[50:] for name, column in X.items()}, species[50:], "s
 sb.explain(linear)
 
 # %% [markdown]
-# The model's own error takes the estimates for the truth. If the true means were as far apart as the
-# fitted ones, rules trained on 50 flowers of each species would do a little worse. Leaving out one
-# flower at a time needs no model, but with 100 flowers it is only good to about 0.02.
+# The model's own error takes the estimates for the truth. If the true means were as far apart as
+# the fitted ones, rules trained on 50 flowers of each species would do a little worse. Leaving out
+# one flower at a time needs no model, but with 100 flowers it is only good to about 0.02.
 
 # %%
 first, second = linear.classes

@@ -26,8 +26,8 @@ rule.classify({"u": 2, "v": 3}), rule.signed_distance({"u": 2, "v": 3})
 # %% [markdown]
 # ## Three classes
 #
-# With Fisher's irises there are two ways to go on: a function for each pair of species, with a vote,
-# or a function for each species against the rest, where the largest wins.
+# With Fisher's irises there are two ways to go on: a function for each pair of species, with a
+# vote, or a function for each species against the rest, where the largest wins.
 
 # %%
 iris = load_iris(as_frame=True)

@@ -15,7 +15,8 @@ plain = sb.Problem(classes, priors)
 plain
 
 # %% [markdown]
-# That error looks small, but calling everyone healthy would give 2%. The rule misses over half of the ill.
+# That error looks small, but calling everyone healthy would give 2%. The rule misses over half of
+# the ill.
 
 # %%
 plain.confusion.evalf(3)
@@ -23,8 +24,8 @@ plain.confusion.evalf(3)
 # %% [markdown]
 # ## The least cost
 #
-# Let a missed illness cost as much as 50 false alarms. Row $i$ of the loss is the truth, and column $j$
-# the decision.
+# Let a missed illness cost as much as 50 false alarms. Row $i$ of the loss is the truth, and column
+# $j$ the decision.
 
 # %%
 costly = sb.Problem(classes, priors, loss=[[0, 1], [50, 0]])
@@ -34,8 +35,8 @@ sb.explain(costly)
 axes = sb.plot(costly)
 
 # %% [markdown]
-# The cut lies where the healthy curve meets 50 times the ill one. The rule now makes more mistakes, and
-# cheaper ones. Most of those it flags are healthy.
+# The cut lies where the healthy curve meets 50 times the ill one. The rule now makes more mistakes,
+# and cheaper ones. Most of those it flags are healthy.
 
 # %%
 for name, rule in (("fewest mistakes", plain), ("least cost", costly)):

@@ -20,7 +20,8 @@ sb.explain(line)
 print(line)
 
 # %% [markdown]
-# The interval for one new measurement is wider than that for the mean, since it holds the noise too.
+# The interval for one new measurement is wider than that for the mean, since it holds the noise
+# too.
 
 # %%
 at = {"load": 6}
@@ -37,8 +38,8 @@ print(regression.fit("length = a + b*load", spring, solver="genetic").parameters
 # %% [markdown]
 # ## Why exactness matters
 #
-# These data lie on $(t - 2000)^5$, so the coefficient of $t^5$ is 1. Powers of calendar years are so
-# nearly collinear that doubles lose it.
+# These data lie on $(t - 2000)^5$, so the coefficient of $t^5$ is 1. Powers of calendar years are
+# so nearly collinear that doubles lose it.
 
 # %%
 years = np.arange(1990, 2011)

@@ -1,8 +1,9 @@
 # %% [markdown]
 # # Learning without labels
 #
-# Two normal classes are equally likely and equally wide, and nobody says which value came from which.
-# The best cut lies midway between the means, and the mean of all the values estimates that point.
+# Two normal classes are equally likely and equally wide, and nobody says which value came from
+# which. The best cut lies midway between the means, and the mean of all the values estimates that
+# point.
 
 # %%
 import numpy as np
@@ -65,7 +66,8 @@ print("the Bayes rule", truth.error_value(3))
 # %% [markdown]
 # ## When there is nothing to find
 #
-# Noise has a longest axis too. A rule is returned only if the axis is longer than chance would make it.
+# Noise has a longest axis too. A rule is returned only if the axis is longer than chance would make
+# it.
 
 # %%
 try:

@@ -1,8 +1,8 @@
 # %% [markdown]
 # # Seven normal classes
 #
-# With priors $q_i$ and densities $f_i$, the best rule gives $x$ to the class whose $g_i = q_i f_i$ is
-# largest there. Its error is $1 - \int g_{\max}$. Here are seven equally likely classes.
+# With priors $q_i$ and densities $f_i$, the best rule gives $x$ to the class whose $g_i = q_i f_i$
+# is largest there. Its error is $1 - \int g_{\max}$. Here are seven equally likely classes.
 
 # %%
 import sympy
@@ -21,8 +21,8 @@ print(problem)
 print(sympy.N(problem.error, 50))
 
 # %% [markdown]
-# Class 7 wins nowhere in the middle. It is the widest, so it wins both far tails: those two boundaries
-# lie beyond the picture, and are named at its corners.
+# Class 7 wins nowhere in the middle. It is the widest, so it wins both far tails: those two
+# boundaries lie beyond the picture, and are named at its corners.
 
 # %%
 axes = sb.plot(problem)

@@ -1,8 +1,8 @@
 # %% [markdown]
 # # Signal detection
 #
-# A receiver sees noise alone, or a signal in noise. Often nobody knows the priors, so the rule is chosen
-# by its two conditional errors.
+# A receiver sees noise alone, or a signal in noise. Often nobody knows the priors, so the rule is
+# chosen by its two conditional errors.
 #
 # ## A limit on false alarms
 
@@ -22,8 +22,8 @@ axes = sb.plot(test)
 # %% [markdown]
 # ## Every limit at once
 #
-# The ROC gives the chance of detection for each chance of a false alarm. For normal classes with one
-# deviation it depends only on their distance $d'$, and its area is $\Phi(d'/\sqrt{2})$.
+# The ROC gives the chance of detection for each chance of a false alarm. For normal classes with
+# one deviation it depends only on their distance $d'$, and its area is $\Phi(d'/\sqrt{2})$.
 
 # %%
 print("d' =", detection.d_prime(problem), " area =", detection.auc(problem))
@@ -35,8 +35,8 @@ for distance in (0.5, 1, 2, 3):
 # %% [markdown]
 # ## Counting photons
 #
-# A count takes whole values, so no cut has exactly 5% of false alarms. The best test tosses a coin at one
-# count, and the ROC is a chain of straight lines.
+# A count takes whole values, so no cut has exactly 5% of false alarms. The best test tosses a coin
+# at one count, and the ROC is a chain of straight lines.
 
 # %%
 photons = sb.Problem({"dark": sb.Poisson(3), "lit": sb.Poisson(7)})
@@ -47,8 +47,8 @@ counting
 # %% [markdown]
 # ## Guarding against the worst priors
 #
-# The minimax test makes the two errors equal. Its error is the top of the Bayes error as a function of the
-# prior.
+# The minimax test makes the two errors equal. Its error is the top of the Bayes error as a function
+# of the prior.
 
 # %%
 fading = [sb.Rayleigh(1), sb.Rayleigh(3)]

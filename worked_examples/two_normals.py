@@ -1,8 +1,8 @@
 # %% [markdown]
 # # Two normal classes
 #
-# This lesson derives the results of Võ Văn Tài and Tô Anh Dũng (2009) for two normal classes with equal
-# priors, and corrects three of them.
+# This lesson derives the results of Võ Văn Tài and Tô Anh Dũng (2009) for two normal classes with
+# equal priors, and corrects three of them.
 #
 # ## One deviation
 #
@@ -19,11 +19,11 @@ shared = sb.Problem({1: sb.Normal(mu1, sigma), 2: sb.Normal(mu2, sigma)})
 sb.explain(shared)
 
 # %% [markdown]
-# **Correction.** What the paper calls the error, in its (2) and (8), is the overlap $\int \min(f_1, f_2)$.
-# With equal priors that is twice the error.
+# **Correction.** What the paper calls the error, in its (2) and (8), is the overlap
+# $\int \min(f_1, f_2)$. With equal priors that is twice the error.
 #
-# **Correction.** Its formula in $\varphi$ has every sign reversed. For $N(0, 1)$ and $N(2, 1)$ it gives
-# 1.6827, which is no probability; the overlap is 0.3173.
+# **Correction.** Its formula in $\varphi$ has every sign reversed. For $N(0, 1)$ and $N(2, 1)$ it
+# gives 1.6827, which is no probability; the overlap is 0.3173.
 
 # %%
 example = shared.subs({mu1: 0, mu2: 2, sigma: 1})

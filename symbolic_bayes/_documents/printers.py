@@ -157,7 +157,9 @@ class _Latex(_Blackboard, _VastExponents, LatexPrinter):
 
     def _print_MatMul(self, expr: Basic) -> str:
         """SymPy would put a fraction that weighs a vector in brackets."""
-        return re.sub(r"\\left\((\\frac\{\d+\}\{\d+\})\\right\)", r"\1", super()._print_MatMul(expr))
+        return re.sub(
+            r"\\left\((\\frac\{\d+\}\{\d+\})\\right\)", r"\1", super()._print_MatMul(expr)
+        )
 
     def _print_ExpBase(self, expr: Expr, exp: str | None = None) -> str:
         if exp is None and _is_tall(expr):

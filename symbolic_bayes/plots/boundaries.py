@@ -12,8 +12,9 @@ from .._documents import significant
 from .style import INK
 
 MAX_MARKS = 30  # boundaries that get a line
-LABEL_ROOM = 62  # characters of a label that fit across the axes
-UPRIGHT_ROOM = 32  # labels that fit across the axes when they are turned upright
+LETTER, LINE = 6.5, 12  # points: the width of a label's letter, and of an upright label
+_SHIFTS = {"left": 0, "center": 0.5, "right": 1}
+KEPT = 0.75  # of the width of the axes, once the legend has its room
 
 
 class Mark(NamedTuple):
@@ -41,7 +42,7 @@ def marks_of(
 
 
 def cuts_of(firsts: Sequence[float]) -> list[Mark]:
-    """Mark a cut between whole numbers halfway, with the last value before it and the first after."""
+    """Mark a cut halfway between two whole numbers, with the value on each side of it."""
     return [Mark(k - 0.5, f"≤ {k - 1:.15g}  |  ≥ {k:.15g}".replace("-", "−")) for k in firsts]
 
 
@@ -50,28 +51,35 @@ def draw_marks(ax: Axes, marks: Sequence[Mark], top: float) -> None:
     low, high = ax.get_xlim()
     seen = [mark for mark in marks if low <= mark.position <= high]
     shares = [(mark.position - low) / (high - low) for mark in seen]
-    longest = max((len(re.sub("[$_{}]", "", mark.label)) for mark in seen), default=0)
-    crowded = len(seen) > 1 and np.diff(shares).min() < longest / LABEL_ROOM
+    room = KEPT * ax.bbox.width * 72 / ax.figure.dpi
+    widths = [LETTER * len(re.sub("[$_{}]", "", mark.label)) / room for mark in seen]
+    starts = [share - width * _SHIFTS[_side(share)] for share, width in zip(shares, widths)]
+    crowded = any(start + width > after for start, width, after in zip(starts, widths, starts[1:]))
     ax.set_ylim(-0.05 * top, (1.4 if crowded else 1.2) * top)
     last_labelled = -np.inf
     for mark, share in zip(seen if len(seen) <= MAX_MARKS else [], shares):
         reach = 1 if crowded else 0.92
         ax.axvline(mark.position, 0, reach, color=INK, linewidth=0.9, dashes=(4, 3), zorder=2)
-        if share - last_labelled > 1 / UPRIGHT_ROOM:
+        if share - last_labelled > LINE / room:
             _label(ax, mark, share, crowded)
             last_labelled = share
     _name_beyond(ax, [f"← {mark.label}" for mark in marks[::-1] if mark.position < low], "left")
     _name_beyond(ax, [f"{mark.label} →" for mark in marks if mark.position > high], "right")
 
 
+def _side(share: float) -> str:
+    """Return by which side a level label is held, so that it stays within the axes."""
+    if share < 0.1:
+        return "left"
+    return "right" if share > 0.9 else "center"
+
+
 def _label(ax: Axes, mark: Mark, share: float, upright: bool) -> None:
     text = ax.text(mark.position, 0.99, mark.label, transform=ax.get_xaxis_transform(), va="top")
     if upright:
-        text.set(rotation=90, size=9, ha="left" if share < 1 / UPRIGHT_ROOM else "right")
-    elif 0.1 <= share <= 0.9:
-        text.set(size=11, ha="center")
+        text.set(rotation=90, size=9, ha="left" if share < 0.04 else "right")
     else:
-        text.set(size=11, ha="left" if share < 0.1 else "right")
+        text.set(size=11, ha=_side(share))
 
 
 def _name_beyond(ax: Axes, labels: list[str], side: str) -> None:

@@ -41,7 +41,7 @@ def draw_line(scene: Scene, partition: Partition, ax: Axes, xlim: Range | None) 
             shade(ax, curves.x, row, lost, place, alpha=0.45 if count <= 3 else 0.2)
     top = curves.top
     if not spec.costs.is_plain:
-        top = _gains(scene, ax, curves)
+        top = _gains(scene, ax, curves, points)
     elif not as_stems:
         draw_maximum(ax, curves.x, curves.heights.max(axis=0))
     frame(ax, curves, spec.variables[0])
@@ -67,11 +67,11 @@ def draw_maximum(ax: Axes, x: np.ndarray, heights: np.ndarray) -> None:
     ax.plot(x, heights, color=INK, linewidth=7, alpha=0.16, label=r"$g_{\max}$", zorder=2)
 
 
-def _gains(scene: Scene, ax: Axes, curves: Curves) -> float:
+def _gains(scene: Scene, ax: Axes, curves: Curves, boundaries: list[float]) -> float:
     """Draw the curves that cross at the boundaries when there are costs, and return a new top.
 
     A decision's gain is what it saves on each class's worst cost, summed over the weighted
-    densities. The best decision has the highest. One that is just a weighted density is not redrawn.
+    densities. The best has the highest. A gain that is just a weighted density is not redrawn.
     """
     spec, count = scene.problem.spec, len(scene.labels)
     if count > MAX_NAMED:
@@ -94,7 +94,9 @@ def _gains(scene: Scene, ax: Axes, curves: Curves) -> float:
         gain, tint = weights @ curves.heights, decision_colour(decision, count)
         style = "x:" if curves.discrete else "--"
         ax.plot(curves.x, gain, style, color=tint, linewidth=1.3, label=name)
-        top = max(top, min(gain.max(), 2 * curves.top))
+        crossings = np.interp(boundaries, curves.x, gain, left=0, right=0)
+        wanted = max(2 * curves.top, 1.3 * crossings.max(initial=0))
+        top = max(top, min(gain.max(), wanted))
     return top
 
 

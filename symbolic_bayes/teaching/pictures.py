@@ -23,4 +23,6 @@ def picture_of(problem: Problem, names: Notation, caption: str = "") -> Iterator
 
 def in_greek(cell: Cell) -> str:
     """Return a cell as a line of a picture's title, with mu_1 as μ₁."""
-    return plain(cell, lambda part: sympy.pretty(part, use_unicode=True) if part.is_Symbol else plain(part))
+    return plain(
+        cell, lambda part: sympy.pretty(part, use_unicode=True) if part.is_Symbol else plain(part)
+    )
