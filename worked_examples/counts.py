@@ -29,9 +29,8 @@ axes = sb.plot(batch(10))
 
 # %%
 for size in (5, 10, 20, 40, 80):
-    print(
-        f"{size} parts: worn from {batch(size).boundaries[0]} spoilt, error {batch(size).error_value(3)}"
-    )
+    (cut,), error = batch(size).boundaries, batch(size).error_value(3)
+    print(f"{size} parts: worn from {cut} spoilt, error {error}")
 
 # %% [markdown]
 # ## A count with no upper limit

@@ -56,7 +56,8 @@ axes = sb.plot(learning_curve(10, 2))
 for dimension in (2, 10, 50):
     sizes = sample_size(dimension, 2, 0.01), sample_size(dimension, 2, 0.01, "known")
     print(
-        f"{dimension:2} dimensions: {sizes[0]:3} a class, or {sizes[1]:3} if the covariance is known"
+        f"{dimension:2} dimensions: {sizes[0]:3} a class, "
+        f"or {sizes[1]:3} if the covariance is known"
     )
 
 # %% [markdown]
@@ -70,5 +71,6 @@ for dimension in (1, 2, 4, 8, 16, 24):
     distance = sympy.sqrt(2 * sympy.harmonic(dimension))
     errors = sb.Phi(-distance / 2), expected_error(dimension, 15, 15, distance)
     print(
-        f"{dimension:2} features: Bayes error {float(errors[0]):.3f}, trained rule {float(errors[1]):.3f}"
+        f"{dimension:2} features: Bayes error {float(errors[0]):.3f}, "
+        f"trained rule {float(errors[1]):.3f}"
     )

@@ -44,7 +44,7 @@ axes = sb.plot(numbers)
 origin, unit = sympy.ZeroMatrix(d, 1), sympy.Identity(d)
 shells = sb.Problem([sb.MultivariateNormal(origin, unit), sb.MultivariateNormal(origin, 4 * unit)])
 for size in (1, 10, 100):
-    print(size, "dimensions:", sympy.N(shells.error.subs(d, size), 4))
+    print(f"error for d = {size}:", sympy.N(shells.error.subs(d, size), 4))
 
 # %% [markdown]
 # ## Exercises

@@ -44,7 +44,8 @@ for name, rule in (("fewest mistakes", plain), ("least cost", costly)):
     ill = priors[1] * sensitivity / (priors[1] * sensitivity + priors[0] * false_alarm)
     cut = float(rule.boundaries[0])
     print(
-        f"{name}: cut at {cut:.1f}, finds {sensitivity:.0%} of the ill; {ill:.0%} of the flagged are ill"
+        f"{name}: cut at {cut:.1f}, finds {sensitivity:.0%} of the ill; "
+        f"{ill:.0%} of the flagged are ill"
     )
 
 # %% [markdown]

@@ -21,7 +21,7 @@ sb.explain(level)
 
 # %%
 for count in (1, 4, 16, 64):
-    print(count, "observations:", sympy.N(level.error.subs({A: 1, sigma: 2, n: count}), 4))
+    print(f"error for n = {count}:", sympy.N(level.error.subs({A: 1, sigma: 2, n: count}), 4))
 
 # %% [markdown]
 # ## Waiting times

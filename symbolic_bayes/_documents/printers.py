@@ -226,7 +226,10 @@ def added(terms: Iterable[str]) -> str:
 
 def _is_tall(expr: Expr) -> bool:
     """Whether an exponential has too much in it for a superscript."""
-    return isinstance(expr, sympy.exp) and sympy.count_ops(expr.args[0]) > 2
+    if not isinstance(expr, sympy.exp):
+        return False
+    size = sympy.count_ops(expr.args[0])
+    return size > 2 or (size == 2 and expr.args[0].has(Add) and sympy.denom(expr.args[0]) != 1)
 
 
 def as_plain(expr: Basic) -> str:

@@ -20,7 +20,7 @@ POLE = 5  # a peak this many times the height between the quartiles is a pole, a
 
 
 def visible_range(quantiles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return ends that hold a light tail whole and cut a heavy one. ``LEVELS`` is the first axis."""
+    """From a row for each of ``LEVELS``, return ends that cut only a heavy tail."""
     low, first_decile, _, _, last_decile, high = quantiles
     width = last_decile - first_decile
     return np.maximum(low, first_decile - width), np.minimum(high, last_decile + width)

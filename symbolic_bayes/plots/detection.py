@@ -32,7 +32,8 @@ def _draw(result: Roc | Test, ax: Axes, *, label: str | None = None) -> None:
         _densities(result, ax)
     else:
         _curve(roc(Problem.from_spec(spec)), ax, label)
-        point = f"false alarm {significant(result.false_alarm, 4)}\ndetection {significant(result.detection, 4)}"
+        point = f"false alarm {significant(result.false_alarm, 4)}\n"
+        point += f"detection {significant(result.detection, 4)}"
         ax.plot(
             float(result.false_alarm),
             float(result.detection),

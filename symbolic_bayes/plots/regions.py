@@ -12,7 +12,7 @@ from .style import INK
 def regions(
     ax: Axes, grid: Sequence[np.ndarray], decided: np.ndarray, count: int, traced: bool = True
 ) -> None:
-    """Tint the cells of each decision among so many classes, but none of -1, and trace the edges."""
+    """Tint the cells of each decision among so many classes, but not -1, and trace the edges."""
     places = np.unique(decided)
     for place in places:
         inside = decided == place

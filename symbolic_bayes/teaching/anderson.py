@@ -22,7 +22,7 @@ MOMENTS_TASK = "Find the mean and the variance of W in each class."
 
 @lesson_of.register
 def lesson(result: AndersonStatistic | MeanError) -> Lesson:
-    """Return the derivation for an ``AndersonStatistic``, or for a number from ``expected_error``."""
+    """Return the derivation for an ``AndersonStatistic``, or a number from ``expected_error``."""
     statistic, threshold, prior = result, S.Zero, S.Half
     if not isinstance(result, AndersonStatistic):
         known, dimension, first, second, distance, threshold, prior = result.arguments

@@ -19,7 +19,7 @@ from .._roots.terms import Exponent, X, shown
 from .._solvers.line.envelope import Crossing
 from .equations import Working, powers, working
 from .lesson import Step
-from .notation import valued
+from .notation import upright, valued
 from .sketch import Sketch
 
 MAX_TERMS = 6
@@ -243,7 +243,7 @@ def _roots(crossing: Crossing, sketch: Sketch) -> Iterator[Block]:
         root, reason = _fate(root, crossing, sketch)
         exact = sketch.exact(root)
         if sketch.partition.discrete and isinstance(rule := crossing.equation.rule, Linear):
-            exact = _upright(-sketch.value(rule.offset) / sketch.value(rule.slope))
+            exact = upright(-sketch.value(rule.offset) / sketch.value(rule.slope))
         yield valued(sketch.name(root), exact, where=reason and ["(dropped: ", *reason, ")"])
     if len(points) > MAX_ROOTS:
         yield f"There are {len(points) - MAX_ROOTS} more."
@@ -254,12 +254,6 @@ def _roots(crossing: Crossing, sketch: Sketch) -> Iterator[Block]:
         yield from (
             valued(sketch.name(k), sketch.exact(k)) for k in firsts if not sketch.is_simple(k)
         )
-
-
-def _upright(root: Expr) -> Expr:
-    """Write −3/log(2/5) as 3/log(5/2)."""
-    small = [log for log in root.atoms(sympy.log) if log.args[0].is_Rational and log.args[0] < 1]
-    return root.xreplace({log: -sympy.log(1 / log.args[0]) for log in small})
 
 
 def _fate(root: Value, crossing: Crossing, sketch: Sketch) -> tuple[Value, list[Cell] | None]:

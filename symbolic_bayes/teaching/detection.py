@@ -75,7 +75,7 @@ def _working(result: Test | Roc, problem: Problem) -> Iterator[Step]:
 
 def _ratio(logarithm: Expr | None, names: Notation) -> Step:
     ratio = names.function("L")
-    words = "By the lemma of Neyman and Pearson, the best tests raise the alarm where the likelihood ratio "
+    words = "By the Neyman-Pearson lemma, the best tests raise the alarm where the ratio "
     blocks: list[Block] = [
         say(f"{words}exceeds a threshold %s.", names.letter("k")),
         Formula(ratio, "=", names.f(1) / names.f(0)),
@@ -89,9 +89,9 @@ def _ratio(logarithm: Expr | None, names: Notation) -> Step:
 
 
 def _curve(curve: Roc, problem: Problem, names: Notation) -> Iterator[Step]:
-    words = "Each threshold gives a probability of a false alarm, %s, and a probability of detection, %s. "
+    words = "Each threshold gives a probability of a false alarm, %s, and one of detection, %s. "
     if curve.formula is None:
-        words += "Trace the curve point by point. Where the ratio ties, random decisions give a straight line."
+        words += "Trace it point by point. Where the ratio ties, random decisions give a line."
         blocks: list[Block] = [say(words, curve.variable, DETECTION)]
     else:
         blocks = [say(f"{words}Eliminate the threshold.", curve.variable, DETECTION)]
@@ -113,8 +113,13 @@ def _curve(curve: Roc, problem: Problem, names: Notation) -> Iterator[Step]:
         "Find the probability of detection as a function of that of a false alarm.",
     )
     with suppress(NoClosedForm, Undecided):
-        words = "The area under the curve is the probability that a point of %s has a greater ratio than one of %s"
+        words = "It is the probability that a point of %s has a greater ratio than one of %s"
         meaning = say(f"{words}; a tie counts half.", names.decision(1), names.decision(0))
         yield Step(
-            "The area", [meaning, valued(Symbol("AUC"), auc(problem))], "Find the area under it."
+            "The area",
+            [
+                ["Find the area under the curve, AUC. ", meaning],
+                valued(Symbol("AUC"), auc(problem)),
+            ],
+            "Find the area under it.",
         )

@@ -16,11 +16,12 @@ from .._roots.lambert import Lambert
 from .._roots.periodic import Periodic
 from .._roots.polynomials import Algebraic, ConstantSign, Linear, Quadratic
 from .._roots.products import Cleared
+from .._roots.scanning import Scanned
 from .._roots.steps import Stepped
 from .._roots.substitution import Substituted
 from .._roots.tables import Signs, restrict
 from .._roots.terms import X
-from .notation import is_closed, valued
+from .notation import is_closed, upright, valued
 from .sketch import Sketch
 
 
@@ -41,7 +42,7 @@ def powers(coefficients: Sequence[Value], u: Expr, sketch: Sketch) -> list[Expr]
 def _ratio(top: Value, bottom: Value, sketch: Sketch) -> Expr:
     """Return the quotient of two coefficients as one fraction."""
     quotient = sketch.value(top) / sympy.together(sketch.value(bottom))
-    return sympy.signsimp(quotient) if sketch.symbolic else quotient
+    return upright(sympy.signsimp(quotient)) if sketch.symbolic else quotient
 
 
 @singledispatch
@@ -249,3 +250,12 @@ def _isolated(rule: Isolated, u: Symbol, sketch: Sketch) -> Working:
     method = "Rolle's theorem" if rule.by_rolle else "Bisection"
     words = f"{opening}{method} in interval arithmetic proves that the sign {found} {scope}."
     return Working("isolated roots", [], [words if known else words + refined])
+
+
+@working.register
+def _scanned(rule: Scanned, u: Symbol, sketch: Sketch) -> Working:
+    words = (
+        "A density has no formula, so the roots are found by a fine scan, and then refined. "
+        "They are not proved to be all."
+    )
+    return Working("scanned", [], [words])

@@ -34,7 +34,7 @@ NUMERICALLY = "A density with no distribution function in closed form is integra
 
 
 def with_glossary(steps: Iterable[Step]) -> Iterator[Step]:
-    """Yield the steps, each ending with a sentence on the functions that no earlier one has used."""
+    """Yield the steps, each ending with a sentence on the functions that it is the first to use."""
     told: set[type] = set()
     for step in steps:
         formulas = sympy.Tuple(*(part for block in step.blocks for part in _formulas(block)))

@@ -84,7 +84,7 @@ def _shown(terms: list[Basic], decimals: bool) -> tuple[list[Basic], bool]:
 
 
 def _in_range(term: Basic) -> Basic:
-    """Drop the branch for parameters that are out of range, which the statement has assumed away."""
+    """Drop the branch for parameters out of range, which the statement has assumed away."""
     if not isinstance(term, sympy.Piecewise):
         return term
     return piecewise((value, condition) for value, condition in term.args if value is not sympy.nan)
@@ -165,7 +165,9 @@ def _as_typed(decimals: bool, expr: Expr) -> Expr | None:
         powers = [factor.as_base_exp() for factor in rest.atoms(sympy.Pow) & set(expr.args)]
         has_denominator = any(base.is_Add or power.is_negative for base, power in powers)
         is_divided = abs(coefficient.p) == 1 and (coefficient.q == 2 or has_denominator)
-        if is_divided or any(base == sympy.pi for base, _ in powers):
+        if is_divided or any(
+            base.is_number and power.is_number for base, power in powers if not power.is_Integer
+        ):
             return Mul(coefficient, *map(again, Mul.make_args(rest)))
     return None
 
@@ -192,6 +194,6 @@ def _is_plain_number(expr: Expr) -> bool:
 def _decimal(number: Expr) -> Expr:
     """Round to ``DIGITS``, but keep a whole number or a terminating decimal as it was typed."""
     value = number.value if isinstance(number, Literal) else number
-    if value.is_Rational and abs(value.p) < MAX_WHOLE and 10**12 % value.q == 0:
+    if value.is_Rational and abs(value.p) < MAX_WHOLE and 10**DIGITS % value.q == 0:
         return as_decimal(value)
     return number.evalf(DIGITS)

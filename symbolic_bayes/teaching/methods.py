@@ -27,6 +27,7 @@ from .._solvers.space.methods.method import Method
 from .._solvers.space.methods.pairs.pair import Pair
 from .._solvers.space.methods.plane.conics import Conics
 from .._solvers.space.methods.plane.polygons import Polygons
+from .._solvers.space.methods.several_normals import SeveralNormals
 from .._solvers.space.parametric import ParametricSpaceSolution
 from .._solvers.space.solution import SpaceSolution
 from ..errors import NoClosedForm, Undecided
@@ -118,7 +119,8 @@ def _polygons(method: Polygons, indices: Indices, names: Notation) -> Iterator[B
     yield from _in_a_plane(names)
     yield (
         "In coordinates that make the shared covariance the identity, each region is a polygon. "
-        "The normal mass beyond a side of a polygon is a difference of values of Owen's T function."
+        "The normal mass beyond a side of a polygon is a difference of values of Owen's T "
+        "function; that of a rectangle is the product of a probability on each axis."
     )
 
 
@@ -175,6 +177,28 @@ def ratio_law(method: Pair, ratio: Expr, indices: Indices, names: Notation) -> I
         words = f"%s is {under}. This is a generalised chi-square law. Its tails come from its "
         words += "moment generating function, by one contour integral."
         yield say(words, c, _rounded(offset), _rounded(other))
+
+
+@method_blocks.register
+def _several(method: SeveralNormals, indices: Indices, names: Notation) -> Iterator[Block]:
+    yield (
+        "The maximum of several curves is their sum, less the minimum of each pair, plus that of "
+        "each triple, and so on. So the mass that is lost is the overlap of each pair of weighted "
+        "densities, less that of each triple, and so on."
+    )
+    yield (
+        "The overlap of a pair comes from the tails of a generalised chi-square law. That of more "
+        "classes is a contour integral of their Hellinger transform, the integral of a product of "
+        "powers of their densities, which for normal classes has a closed form."
+    )
+    if not names.has_costs:
+        terms = list(method.terms().items())
+
+        def row(k: int) -> list[Cell]:
+            members, value = terms[k]
+            return [listed([str(indices[member]) for member in members]), _rounded(abs(value))]
+
+        yield Table(["classes", "overlap"], abridged(len(terms), row))
 
 
 def _rounded(number: float) -> Expr:

@@ -39,8 +39,8 @@ def _subscript(symbol: Symbol) -> int | None:
 class Notation:
     """Names for a spec, none of which is one of the user's.
 
-    Classes keep labels that are whole numbers as their indices. They count from 1 if they have other
-    labels, or if their own parameters do, as mu_1 and mu_2.
+    Classes keep labels that are whole numbers as their indices. They count from 1 if they have
+    other labels, or if their own parameters do, as mu_1 and mu_2.
     """
 
     def __init__(self, spec: ProblemSpec) -> None:
@@ -70,7 +70,7 @@ class Notation:
         return gaps == {1}
 
     def _is_a_prior(self, symbol: Symbol) -> bool:
-        """Whether a symbol q or q_1 means what the derivation's own q_i does, and so is no clash."""
+        """Whether a symbol q or q_1 means what the derivation's own q_i does."""
         spec = self.spec
         if stem_of(symbol.name) != "q":
             return False
@@ -78,7 +78,7 @@ class Notation:
         return any(_subscript(symbol) in (None, self.index(place)) for place in places)
 
     def _is_a_moment(self, symbol: Symbol) -> bool:
-        """Whether a matrix symbol, such as mu0, is the mean or the covariance that its name says."""
+        """Whether a matrix symbol, such as mu0, is the mean or covariance that it is named."""
         if not isinstance(symbol, sympy.MatrixSymbol) or symbol in self.spec.variables:
             return False
         from ..distributions.vectors.normal import NormalInMatrices
@@ -226,6 +226,19 @@ def joined_logs(expr: Expr) -> Expr:
         return expr
     joined = -sympy.log(1 / inside) if sympy.numer(inside) == 1 else sympy.log(inside)
     return expr - sum(n * part for n, part in logs) + joined
+
+
+def upright(expr: Expr) -> Expr:
+    """Take a minus sign into the logarithm of a ratio: −3/log(2/5) becomes 3/log(5/2)."""
+
+    def turned(product: Expr) -> Expr:
+        for factor in product.args:
+            base, power = factor.as_base_exp()
+            if isinstance(base, sympy.log) and abs(power) == 1 and sympy.denom(base.args[0]) != 1:
+                return -product / factor * sympy.log(1 / base.args[0]) ** power
+        return product
+
+    return expr.replace(lambda part: part.is_Mul and part.args[0].is_negative, turned)
 
 
 def by_degree(expr: Expr, variables: tuple[Symbol, ...]) -> list[Expr]:

@@ -9,6 +9,7 @@ from sympy import Function, IndexedBase, MatrixSymbol, Sum, Symbol
 
 from .._documents import Block, Formula, Label, Picture, Table, abridged, say
 from .._exact.quantities import BASE_BITS
+from .._inputs.tables import Points
 from .._numerics import precision
 from .._solvers.line.solution import LineSolution
 from .._solvers.reporting import reported_error
@@ -111,7 +112,7 @@ def lesson(problem: FittedProblem) -> Lesson:
         model, *working = (
             _kernel_steps(problem) if problem.model is Model.KDE else problems.lesson(plain).steps
         )
-        opening = "The plug-in rule is the Bayes rule of the problem in which the estimates are the truth."
+        opening = "The plug-in rule is the Bayes rule when the estimates are taken for the truth."
         model = replace(
             model,
             title="The fitted model",
@@ -218,7 +219,7 @@ def _expectation(problem: FittedProblem, samples: Samples) -> Iterator[Step]:
     if problem.parameters:
         return
     if problem.model.has_labels and (problem.model is not Model.KDE or len(values) <= MAX_JUDGED):
-        decisions = problem.solution.decide(values)
+        decisions = problem.solution.decide(Points(values))
         wrong = int(np.sum((decisions != places) & (decisions < len(problem.labels))))
         blocks.append(
             f"The rule gets {wrong:,} of its own {len(values):,} rows wrong, which flatters it."

@@ -1,4 +1,4 @@
-"""The derivation of a least-squares fit: the normal equations, their solution, and its statistics."""
+"""The derivation of a least-squares fit: the normal equations, their solution, its statistics."""
 
 from collections.abc import Iterator, Sequence
 
@@ -75,7 +75,7 @@ def how_solved(solution: LeastSquares) -> str:
 
 
 def stated(name: Expr, value: Expr, *definition: object) -> Formula:
-    """Return name = definition = value: a short decimal, a short fraction with its decimal, or rounded."""
+    """Return name = definition = value: exact if that is short, and as a decimal."""
     if value.is_Rational and 10**6 % value.q == 0:
         return Formula(name, *definition, "=", as_decimal(value))
     exact = ["=", value] if is_short(value) else []
@@ -182,7 +182,7 @@ def _statistics(fit: Fit) -> Iterator[Step]:
             stated(Symbol("R") ** 2, fit.r_squared, "=", [S.One, -RSS / total]),
         ]
     if statistic.is_finite:
-        ratio = f"The explained sum of squares over {dof[0]}, divided by RSS over {dof[1]}, gives the F test:"
+        ratio = f"F is the explained sum of squares over {dof[0]}, divided by RSS over {dof[1]}:"
         blocks += [
             ratio,
             stated(Symbol("F"), statistic),

@@ -18,7 +18,7 @@ from ..distributions.distribution import Distribution
 from ..distributions.family import Family
 from ..distributions.mixtures import Mixture
 from .legibility import held
-from .notation import Notation, brief, integral, joined_logs, stretch
+from .notation import Notation, brief, integral, joined_logs, stretch, upright
 
 
 class Sketch(Notation):
@@ -54,7 +54,7 @@ class Sketch(Notation):
         return self.written(joined_logs(tidy(to_expr(value))))
 
     def summands(self, place: int, terms: Sequence[Term]) -> list[Expr]:
-        """Return some terms of a class's weighted density; all of them, with its numbers unmerged."""
+        """Return terms of a class's weighted density; if they are all, as it was given."""
         spec = self.partition.spec
         if len(terms) == len(self.partition.weighted[place]):
             densities = _as_given(spec.classes[place]) or []
@@ -66,7 +66,8 @@ class Sketch(Notation):
 
     def exact(self, point: Value) -> Expr:
         """Return a point in full."""
-        return self.written(point_expr(point))
+        exact = self.written(point_expr(point))
+        return upright(exact) if self.symbolic else exact
 
     def is_simple(self, point: Value) -> bool:
         """Whether a point needs no name."""

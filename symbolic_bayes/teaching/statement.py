@@ -21,7 +21,7 @@ MAX_DECISIONS = 6  # whose expected costs are written out
 
 
 def statement(spec: ProblemSpec, goal: Cell | None = None) -> Step:
-    """Return the step that gives the classes, priors and costs. Another ``goal`` needs no priors."""
+    """Return the step that gives the classes, costs and priors; with a ``goal``, no priors."""
     names, count = Notation(spec), len(spec.labels)
     normals = names.normals if len(spec.variables) <= MAX_VARIABLES else []
 

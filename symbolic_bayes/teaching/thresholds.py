@@ -38,13 +38,13 @@ MAX_PARTS = 4  # stretches of a region whose masses are written out
 
 
 def _ends(region: sympy.Basic) -> list[tuple[Expr, Expr]]:
-    """Return the stretches of a set on the line; of whole numbers, each ends just beyond its last."""
+    """Return the intervals of a set; of whole numbers, each ends just beyond its last."""
     parts = sympy.preorder_traversal(region)
     return [part.args[:2] for part in parts if isinstance(part, sympy.Interval | sympy.Range)]
 
 
 def _opaque(fraction: Expr) -> Value:
-    """Return a fraction as a value that arithmetic does not absorb, so that it can be given a name."""
+    """Return a fraction as a value that arithmetic does not absorb, so that it can be named."""
     return apply(Operation(lambda: enclose(fraction), lambda: fraction))
 
 
@@ -89,33 +89,34 @@ class Alarm(Notation):
             return stretch(self.x, self.end(region.start), self.end(region.end), signs)
         return [self.x, " in ", region] if isinstance(region, sympy.Set) else region
 
-    def mass(self, terms: Sequence[Term], region: sympy.Basic) -> tuple[Value, dict[int, Symbol]]:
-        """Return the mass of some terms on a set, and the names of the points that it is made from."""
-        values = {end: from_expr(end) for pair in _ends(region) for end in pair}
-        named = {
-            end: _opaque(end) if end.is_Rational else values[end]
-            for end in values.keys() & self.names
-        }
-        values, names = values | named, {id(value): self.names[end] for end, value in named.items()}
-        return total(
-            [mass_of(terms, values[low], values[high]) for low, high in _ends(region)]
-        ), names
+    def mass(
+        self, terms: Sequence[Term], intervals: Sequence[tuple[Expr, Expr]]
+    ) -> tuple[Value, dict[int, Symbol]]:
+        """Return the mass of some terms on intervals, and the names of the points within it."""
+        values, names = {}, {}
+        for end in {end for pair in intervals for end in pair}:
+            is_named = end in self.names
+            values[end] = _opaque(end) if is_named and end.is_Rational else from_expr(end)
+            if is_named:
+                names[id(values[end])] = self.names[end]
+        masses = [mass_of(terms, values[low], values[high]) for low, high in intervals]
+        return total(masses), names
 
     def probability(self, place: int) -> list[Cell]:
-        """Return the probability of an alarm under a class, as a chain: its integrals, and their values."""
-        parts = [(1, self.region)]
+        """Return the probability of an alarm under a class: a chain of integrals and values."""
+        regions = [(1, self.region)]
         if self.is_random:
-            parts.append((self.gamma, self.tie_region))
-        if not self.is_line or any(len(_ends(region)) > MAX_PARTS for _, region in parts):
+            regions.append((self.gamma, self.tie_region))
+        if not self.is_line or any(len(_ends(region)) > MAX_PARTS for _, region in regions):
             return []
+        parts = [(share, ends) for share, region in regions for ends in _ends(region)]
         integrals = [
             share * integral(self.f(place), self.x, self.end(low), self.end(high), self.discrete)
-            for share, region in parts
-            for low, high in _ends(region)
+            for share, (low, high) in parts
         ]
         with suppress(NoClosedForm, Undecided):
             law = self.spec.classes[place]
-            masses = (named_expr(*self.mass(law.terms, region)) for _, region in parts)
+            masses = (named_expr(*self.mass(law.terms, [ends])) for _, ends in parts)
             terms = [share * _rounded(mass) for (share, _), mass in zip(parts, masses)]
             if integrals and is_closed(whole := sympy.Add(*terms), 60):
                 return ["=", integrals, "≈" if whole.has(Float) else "=", terms]
@@ -180,7 +181,7 @@ def _regions(alarm: Alarm) -> Iterator[Block]:
     for place, region in enumerate((alarm.quiet, alarm.region)):
         yield say("Decide %s for %s.", alarm.decision(place), alarm.where(region))
     if alarm.is_random:
-        words = "For %s, the ratio equals the threshold. No fixed choice there meets the goal, so raise the "
+        words = "For %s, the ratio equals the threshold, and no fixed choice will do. Raise the "
         yield say(
             f"{words}alarm at random, with probability %s.",
             alarm.where(alarm.tie_region),
@@ -189,7 +190,7 @@ def _regions(alarm: Alarm) -> Iterator[Block]:
 
 
 def _in_space(problem: Problem, alarm: Alarm) -> tuple[list[Block], list[list[Cell]]]:
-    """Return the law of the log ratio of two normal classes, and the two probabilities if it is normal."""
+    """Return the law of the log ratio of two normals; if that is normal, the probabilities."""
     from .methods import InSpace, Pair, ratio_law
 
     solution, ratio = problem.solution, sympy.log(alarm.function("L"))
@@ -205,7 +206,7 @@ def _in_space(problem: Problem, alarm: Alarm) -> tuple[list[Block], list[list[Ce
 
 
 def _goal(test: Test, null: list[Expr], other: list[Expr]) -> Iterator[Block]:
-    """Yield the equation that a test must meet, in the terms of its two probabilities if they are known."""
+    """Yield the equation that a test must meet, in its two probabilities if they are known."""
     if isinstance(test, MinimaxTest):
         (right, alarm), (missed, found) = test.loss
 
@@ -213,7 +214,7 @@ def _goal(test: Test, null: list[Expr], other: list[Expr]) -> Iterator[Block]:
             return right + (alarm - right) * false_alarm, missed + (found - missed) * detection
 
         if all(risk.is_number for risk in test.risks) and not math.isclose(*test.risks):
-            yield "No good test makes the risks of the two classes equal, so ask that the greater be least."
+            yield "No good test makes the two classes' risks equal, so make the greater least."
             return
         yield say("Ask for %s = %s: then the priors do not matter.", *risks(*CHANCES))
         left, goal = risks(sympy.Add(*null), sympy.Add(*other))
@@ -226,7 +227,7 @@ def _goal(test: Test, null: list[Expr], other: list[Expr]) -> Iterator[Block]:
 
 def _priors(alarm: Alarm, test: MinimaxTest) -> Step:
     (right, wrong), (missed, found) = test.loss
-    words = "The test is the Bayes rule for priors in the ratio %s : 1. No priors give a greater Bayes risk."
+    words = "This is the Bayes rule for priors in the ratio %s : 1. No others give a greater risk."
     blocks: list[Block] = [say(words, alarm.k * (missed - found) / (wrong - right))]
     blocks += (
         valued(alarm.letter("q", alarm.index(i)), prior) for i, prior in enumerate(test.priors)
@@ -286,7 +287,7 @@ def _check(alarm: Alarm) -> Step:
             for weight, kernel in law.terms
         ]
         sure, tied = (
-            to_double(alarm.mass(terms, part)[0]) for part in (alarm.region, test.tie_region)
+            to_double(alarm.mass(terms, _ends(part))[0]) for part in (alarm.region, test.tie_region)
         )
         found.append(sure + float(test.tie_probability) * tied)
     same = np.allclose(found, [float(test.false_alarm), float(test.detection)], 1e-9, 0)

@@ -16,45 +16,22 @@ from ..problem import Problem
 
 Point = dict[Symbol, Expr]
 
-VALUES = tuple(
-    map(
-        Rational,
-        [
-            "1",
-            "2",
-            "3",
-            "1",
-            "2",
-            "4",
-            "1/2",
-            "3/2",
-            "3/10",
-            "2/5",
-            "3/5",
-            "7/10",
-            "1/10",
-            "5",
-            "0",
-            "-1",
-            "-2",
-        ],
-    )
-)
+VALUES = (*map(Rational, range(-2, 7)), *(Rational(k, 10) for k in (1, 3, 4, 6, 7, 15)))
 MAX_TRIALS = 400
-MAX_EVALUATED = 10  # points at which the error is worked out, in search of a telling one
+MAX_EVALUATED = 20  # points at which the error is worked out, in search of a telling one
 # A check tells most where the error is this share of that of guessing the likeliest class: with
 # more the boundary lies in a far tail, and with less it lies where neither class has any mass.
-TELLING = 0.15, 0.75
+TELLING = 0.25, 0.75
 
 
 def trial_points(problem: Problem) -> list[Point]:
-    """Return values that the problem admits, the same each time; those with no repeat first."""
+    """Return values that the problem admits, the same each time; distinct whole ones first."""
     symbols, choose = problem.parameters, random.Random(0).choice
     allowed = [[value for value in VALUES if _suits(symbol, value)] for symbol in symbols]
     if not all(allowed):
         return []
     rows = dict.fromkeys(tuple(map(choose, allowed)) for _ in range(MAX_TRIALS))
-    ordered = sorted(rows, key=lambda row: len(set(row)) < len(row))
+    ordered = sorted(rows, key=lambda row: (len(set(row)) < len(row), sum(v.q > 1 for v in row)))
     return [dict(zip(symbols, row)) for row in ordered]
 
 

@@ -22,7 +22,7 @@ MAX_LISTED = 6  # observations whose boundary is written out
 def vector_steps(
     problem: Problem, reduction: Reduction | None, steps_of: Callable[[Problem], Iterator[Step]]
 ) -> Iterator[Step]:
-    """Yield the boundary, the statistic, and then what ``steps_of`` gives for the smaller problem."""
+    """Yield the boundary, the statistic, and then the ``steps_of`` the smaller problem."""
     names = Notation(problem.spec)
     normals = [law for law in problem.classes if isinstance(law, NormalInMatrices)]
     blocks: list[Block] = [discriminant_words(names)]
@@ -65,7 +65,7 @@ def _hyperplane(
     w = MatrixSymbol(names.alphabet.name("w"), first.size, 1)
     middle = MatrixSymbol(f"{x.name}_0", first.size, 1)
     odds = sympy.log(problem.priors[1] / problem.priors[0])
-    yield "The covariances are equal, so the quadratic terms cancel and the boundary is a hyperplane:"
+    yield "With equal covariances the quadratic terms cancel, so the boundary is a hyperplane:"
     yield Formula(sympy.MatMul(w.T, x - middle), "=", odds)
     yield say("Here %s is its normal, and %s is the midpoint of the means.", w, middle)
     yield Formula(w, "=", sympy.MatMul(first.covariance.I, gap))

@@ -82,7 +82,7 @@ def step(lesson, title):
 
 
 def assert_true(problem):
-    """Put the real densities and boundaries into the lesson's equations, and test each with mpmath."""
+    """Put the real densities and boundaries into the lesson's equations, and test each."""
     lesson, x = sb.explain(problem), problem.x
     first = 0 if problem.labels[0] == 0 else 1
     curves = {
