@@ -242,8 +242,3 @@ def _outline(problem: Summarised) -> Iterator[Table]:
 
     if pairs:
         yield Table(["between", "kind", "boundary"], abridged(len(pairs), row, MAX_ROWS))
-
-
-def has_digits(problem: Summarised) -> bool:
-    """Whether the digits of the error come quickly; use ``Solution.is_quick``."""
-    return problem.solution.is_quick

@@ -28,9 +28,7 @@ def draw_sweep(
     problem: Problem, ax: Axes, over: Mapping[Symbol | str, VectorLike], of: str
 ) -> None:
     """Draw a curve; with a second parameter, one for each of a few values, or else a map."""
-    errors = np.asarray(
-        sweep(problem, over) if of == "error" else sweep(problem, over, of=of), float
-    )
+    errors = np.asarray(sweep(problem, over, of=of), float)
     names = [_name(str(symbol)) for symbol in over]
     x, *others = (
         np.array([float(exact(v, "a value")) for v in np.ravel(values)]) for values in over.values()

@@ -57,7 +57,7 @@ OTHERS = {
         [M([0, 0], np.eye(2)), M([3, 0], [[2, 1], [1, 2]]), M([0, 3], np.eye(2) / 4)]
     ),
     "shells": lambda: P([M([0] * 3, np.eye(3)), M([0] * 3, 4 * np.eye(3))]),
-    "simulated": lambda: P([M(row, np.eye(4)) for row in 2 * np.eye(4)]),
+    "simulated": lambda: P([sb.Independent([sb.Exponential(k), N(k, 1), N(0, k)]) for k in (1, 2)]),
     "twenty": lambda: P([M([0] * 20, np.eye(20)), M([0.1] * 20, np.diag(np.linspace(1, 2, 20)))]),
     "means in symbols": lambda: P([M([0, 0], np.eye(2)), M([mu, 1], np.eye(2))]),
     "product": lambda: P([sb.Independent([sb.Exponential(k), N(k, 1)]) for k in (1, 2)]),
@@ -308,8 +308,8 @@ def test_a_root_is_not_compared_with_a_far_end_and_no_nan_is_shown():
 
 
 def test_discrete_classes_in_the_plane_are_summed():
-    problem = sb.Problem([sb.Independent([sb.Bernoulli(p)] * 2) for p in (0.2, 0.7)])
-    assert "Add the probabilities" in sb.explain(problem).markdown()
+    problem = sb.Problem([sb.Independent([sb.Bernoulli(p), sb.Poisson(5 * p)]) for p in (0.2, 0.7)])
+    assert "Add the probabilities" in str(sb.explain(problem))
 
 
 @pytest.mark.parametrize(
@@ -337,7 +337,7 @@ def test_the_equation_of_a_threshold_holds_at_the_solution_shown(classes, size, 
     assert goal.free_symbols and float((goal.lhs - goal.rhs).subs(known)) == pytest.approx(
         0, abs=2e-6
     )
-    for e in [*solution, *step(lesson, "The two chances").math]:
+    for e in [*solution, *step(lesson, "The two probabilities").math]:
         if e.lhs in known and not e.rhs.atoms(AppliedUndef, sympy.MatrixSymbol):
             assert float(e.rhs.subs(known)) == pytest.approx(float(known[e.lhs]), rel=2e-5), e
     assert "DISAGREE" not in str(lesson)
