@@ -6,7 +6,19 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S
 
-from .._exact.quantities import INFINITY, ONE, ZERO, Value, exp, from_expr, log, sign, sqrt, tidied
+from .._exact.quantities import (
+    INFINITY,
+    ONE,
+    ZERO,
+    Value,
+    as_fraction,
+    exp,
+    from_expr,
+    log,
+    sign,
+    sqrt,
+    tidied,
+)
 from .polynomials import coefficients_of, shifted
 from .tables import Signs, join, mapped, restrict
 from .terms import Exponent, X
@@ -54,7 +66,9 @@ def in_logarithm(exponent: Exponent) -> InBase | None:
         if (outer := features.pop(sympy.log(side * LOG_X, evaluate=False), None)) is not None:
             degrees = {LOG_X: 1, LOG_X**2: 2}
             if features.keys() <= degrees.keys() and not any(map(sign, exponent.polynomial[1:])):
-                powers = [(ONE * degrees[f], c * side ** degrees[f]) for f, c in features.items()]
+                powers: list[tuple[Value, Value]] = [
+                    (ONE * degrees[f], c * side ** degrees[f]) for f, c in features.items()
+                ]
                 return InBase(side * LOG_X, powers, [exponent.polynomial[0], outer, ZERO])
     return None
 
@@ -79,7 +93,8 @@ def in_parabola(exponent: Exponent) -> InBase | None:
 
 def in_base(exponent: Exponent, base: Expr | None = None) -> InBase | None:
     """Rewrite an exponent in the one base that its features share, which may be given."""
-    powers, logs = [], [ZERO, ZERO, ZERO]
+    powers: list[tuple[Value, Value]] = []
+    logs: list[Value] = [ZERO, ZERO, ZERO]
     for feature, coefficient in exponent.features.items():
         shape = _shape(feature)
         if shape is None or (base is not None and shape[0] != base):
@@ -107,7 +122,7 @@ def _in_powers_of(base: Expr, polynomial: list[Value]) -> list[Value] | None:
         return polynomial
     offset, slope, *square = coefficients_of(base) or ()
     if not square:  # x = slope*(B - offset), as slope is 1 or -1
-        turned = [c * slope**k for k, c in enumerate(polynomial)]
+        turned = [c * as_fraction(slope) ** k for k, c in enumerate(polynomial)]
         return shifted(turned, -offset)
     rate = polynomial[-1] * square[0]
     if len(polynomial) == 3 and not sign(polynomial[1] - rate * slope):
@@ -127,7 +142,7 @@ def back_to_x(base: Expr, table: Signs) -> Signs:
     offset, slope, *square = coefficients_of(base) or ()
     if not square:
         return mapped(table, lambda point: slope * (point - offset), rising=slope == 1)
-    side = int(square[0])  # the base is vertex + side*(x - centre)**2
+    side = sign(square[0])  # the base is vertex + side*(x - centre)**2
     centre = tidied(-side * slope / 2)
     vertex = tidied(offset - side * centre * centre)
     reached = restrict(table, vertex, INFINITY) if side > 0 else restrict(table, -INFINITY, vertex)

@@ -17,6 +17,7 @@ from .._exact.quantities import (
     Quantity,
     Value,
     apply,
+    as_fraction,
     compare,
     from_expr,
     power,
@@ -170,7 +171,7 @@ def _rational_roots(coefficients: Sequence[Value]) -> list[Value] | None:
     if Quantity in map(type, coefficients):
         return None
     points: list[Value] = []
-    for factor, multiplicity in fmpq_poly(list(coefficients)).numer().factor()[1]:
+    for factor, multiplicity in fmpq_poly(list(map(as_fraction, coefficients))).numer().factor()[1]:
         if multiplicity % 2 == 0:
             continue
         if factor.degree() <= 2:
@@ -208,7 +209,7 @@ def coefficients_of(expr: Expr) -> tuple[Value, ...] | None:
 def rational_polynomial(expr: Expr) -> fmpq_poly | None:
     """Expand in flint, a hundred times quicker than ``Poly``, if every number is a fraction."""
     if expr.is_Rational or expr == X:
-        return fmpq_poly([from_expr(expr)] if expr.is_Rational else [0, 1])
+        return fmpq_poly([as_fraction(from_expr(expr))] if expr.is_Rational else [0, 1])
     is_power = expr.is_Pow and expr.exp.is_Integer and 0 < expr.exp.p <= MAX_DEGREE
     if not (expr.is_Add or expr.is_Mul or is_power):
         return None
@@ -234,7 +235,7 @@ def degree_bound(expr: Expr) -> int:
 
 def multiply(first: Sequence[Value], second: Sequence[Value]) -> list[Value]:
     """Return the product of two polynomials."""
-    product = [ZERO] * (len(first) + len(second) - 1)
+    product: list[Value] = [ZERO] * (len(first) + len(second) - 1)
     for i, a in enumerate(first):
         for j, b in enumerate(second):
             product[i + j] += a * b
@@ -261,6 +262,6 @@ def whole_multiples(values: Sequence[Value]) -> tuple[Value, list[int]] | None:
     ratios = [settle(tidied(value / values[0])) for value in values]
     if Quantity in map(type, ratios):
         return None
-    common = sign(values[0]) * math.lcm(*(int(ratio.q) for ratio in ratios))
-    multiples = [int(ratio * common) for ratio in ratios]
+    common = sign(values[0]) * math.lcm(*(int(as_fraction(ratio).q) for ratio in ratios))
+    multiples = [int(as_fraction(ratio) * common) for ratio in ratios]
     return (values[0] / common, multiples) if max(map(abs, multiples)) <= MAX_DEGREE else None

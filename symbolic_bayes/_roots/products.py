@@ -8,7 +8,18 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S
 
-from .._exact.quantities import ONE, ZERO, Quantity, Value, exp, from_expr, settle, sign, tidied
+from .._exact.quantities import (
+    ONE,
+    ZERO,
+    Quantity,
+    Value,
+    as_fraction,
+    exp,
+    from_expr,
+    settle,
+    sign,
+    tidied,
+)
 from .bases import EXP_X
 from .polynomials import MAX_DEGREE, coefficients_of, multiply, polynomial_rule, whole_multiples
 from .substitution import from_power
@@ -44,9 +55,9 @@ def product_rule(ratio: Exponent) -> Cleared | None:
     if (found := whole_multiples(powers)) is None:
         return None
     side = 1 if found[1][0] > 0 else -1
-    powers = [side * degree for degree in found[1]]
+    degrees = [side * degree for degree in found[1]]
     level = exp(tidied(-constant / (side * found[0])))
-    return _cleared([(side * ONE, dict(zip(bases, powers))), (-side * level, {})], rate)
+    return _cleared([(side * ONE, dict(zip(bases, degrees))), (-side * level, {})], rate)
 
 
 def rational_rule(terms: Sequence[Term]) -> Cleared | None:
@@ -57,13 +68,16 @@ def rational_rule(terms: Sequence[Term]) -> Cleared | None:
         (constant, *rest), features = term.kernel.exponent.minus(unit.kernel.exponent)
         powers = {feature: settle(power) for feature, power in features.items()}
         whole = all(
-            type(p) is not Quantity and p.q == 1 and isinstance(f, sympy.log)
+            not isinstance(p, Quantity) and as_fraction(p).q == 1 and isinstance(f, sympy.log)
             for f, p in powers.items()
         )
         if not whole or any(map(sign, rest)) or term.kernel.factor is not S.One:
             return None
         products.append(
-            (size_ratio(term, unit) * exp(constant), {f.args[0]: int(p) for f, p in powers.items()})
+            (
+                size_ratio(term, unit) * exp(constant),
+                {f.args[0]: int(as_fraction(p)) for f, p in powers.items()},
+            )
         )
     return _cleared(products, None)
 
@@ -71,7 +85,7 @@ def rational_rule(terms: Sequence[Term]) -> Cleared | None:
 @lru_cache(maxsize=1024)
 def _exponentials(base: Expr) -> tuple[tuple[Value, Value], ...] | None:
     """Return the (rate, coefficient) pairs of a sum of coefficient*exp(rate*x)."""
-    pairs = []
+    pairs: list[tuple[Value, Value]] = []
     for term in sympy.Add.make_args(base):
         coefficient, rest = term.as_independent(X, as_Add=False)
         if rest == 1:
@@ -100,7 +114,8 @@ def _laurent(base: Expr, rate: Value | None) -> tuple[Sequence[Value], int] | No
     if base == EXP_X:
         return [ONE], 1
     terms = {
-        int(settle(tidied(k / rate))): coefficient for k, coefficient in _exponentials(base) or ()
+        int(as_fraction(settle(tidied(k / rate)))): coefficient
+        for k, coefficient in _exponentials(base) or ()
     }
     return [terms.get(k, ZERO) for k in range(min(terms), max(terms) + 1)], min(terms)
 

@@ -18,6 +18,7 @@ from .._exact.quantities import (
     ZERO,
     Quantity,
     Value,
+    as_fraction,
     exp,
     from_expr,
     less,
@@ -36,7 +37,7 @@ from .terms import Exponent, X
 MAX_FACTORS = 8  # the degree of the polynomial whose roots are the turns
 FURTHEST = 10**1000
 TOO_FAR = "two nearly equal classes may cross beyond 1e1000; make them equal, or less alike"
-Factorial = tuple[int, Value, Value]  # count*loggamma(offset + side*x)
+Factorial = tuple[int, fmpq, int]  # count*loggamma(offset + side*x)
 
 
 class Stepped(NamedTuple):
@@ -69,17 +70,25 @@ def step_rule(ratio: Exponent, low: Value, high: Value) -> Stepped | None:
         return None
     lines = [(count * side, (offset - (side < 0), side)) for count, offset, side in factorials]
     above, below = ([line for n, line in lines for _ in range(way * int(n))] for way in (1, -1))
-    top, bottom = reduce(multiply, above, [rate := exp(slope)]), reduce(multiply, below, [ONE])
+    rate = exp(slope)
+    top, bottom = (reduce(multiply, own, [first]) for own, first in ((above, rate), (below, ONE)))
     gap = [a - b for a, b in zip_longest(top, bottom, fillvalue=ZERO)]
     if not any(map(sign, gap[-2:])):  # h levels off, and its limit is not known
         return None
     if (steps := polynomial_rule(gap)) is None:
         return None
-    first, last = int(low.ceil()), FURTHEST if type(high) is float else int(high.floor())
+    first, last = (
+        int(low.ceil()),
+        FURTHEST if type(high) is float else int(as_fraction(high).floor()),
+    )
     if type(high) is float and steps.points and less(FURTHEST, steps.points[-1]):
         raise Undecided(TOO_FAR)
     turns = sorted(
-        {int(floor(t)) + 1 for t in steps.points if less(first, t) and less(t, last - 1)}
+        {
+            int(as_fraction(floor(t))) + 1
+            for t in steps.points
+            if less(first, t) and less(t, last - 1)
+        }
     )
     sign_at = partial(_sign_at, ratio, factorials)
     if type(high) is float:
@@ -98,9 +107,10 @@ def _factorials(ratio: Exponent) -> list[Factorial]:
         line = coefficients_of(feature.args[0]) if isinstance(feature, sympy.loggamma) else None
         if not line or line[1:] not in ((1,), (-1,)) or Quantity in (type(count), type(line[0])):
             return []
-        if count != int(count):
+        multiple, offset, side = map(as_fraction, (count, *line))
+        if multiple.q != 1:
             return []
-        found.append((int(count), line[0], line[1]))
+        found.append((int(multiple), offset, int(side)))
     return found if sum(abs(count) for count, _, _ in found) <= MAX_FACTORS else []
 
 

@@ -129,7 +129,7 @@ class Asymptotics(MonomialBounds):
         lead, c, small, around = self._split(expansion)
         if not as_ball(c) > 0:
             raise Unbounded
-        constant = c.log() if type(c) is arb else quantities.log(c)
+        constant = c.log() if isinstance(c, arb) else quantities.log(c)
         rest = self._taylor(sympy.log(X), ONE, small) or scaled(small, 1 / around)
         return add({UNIT: constant}, log_of_ratio(lead, UNIT), rest)
 
@@ -139,7 +139,9 @@ class Asymptotics(MonomialBounds):
         if side < 0 and not power.is_Integer:
             raise Unbounded
         size = (
-            (side * c) ** ball if type(c) is arb else quantities.power(side * c, from_expr(power))
+            (side * c) ** ball
+            if isinstance(c, arb)
+            else quantities.power(side * c, from_expr(power))
         )
         front = {tuple(part * power for part in lead): -size if side < 0 and power.is_odd else size}
         rest = self._taylor(X**power, ONE, small) or scaled(small, ball * around ** (ball - 1))
@@ -147,10 +149,16 @@ class Asymptotics(MonomialBounds):
 
     def _exp(self, expansion: Expansion) -> Expansion:
         rest = dict(expansion)
-        k, p, c = (
-            rest.pop(m) if type(rest.get(m, NAN)) is not arb else 0 for m in (T, LOG_T, UNIT)
-        )
-        front = {(to_expr(k), to_expr(p), S.Zero): quantities.exp(c)}
+
+        def exact_part(monomial: Monomial) -> Value:
+            coefficient = rest.get(monomial, NAN)
+            if isinstance(coefficient, arb):
+                return ZERO
+            del rest[monomial]
+            return coefficient
+
+        k, p, c = map(exact_part, (T, LOG_T, UNIT))
+        front: Expansion = {(to_expr(k), to_expr(p), S.Zero): quantities.exp(c)}
         if (span := self.range(rest)).rad() < 1:
             rest = self._taylor(sympy.exp(X), ZERO, rest) or scaled(rest, span.union(0).exp())
             return times(front, add({UNIT: ONE}, rest))
@@ -174,6 +182,10 @@ class Asymptotics(MonomialBounds):
             return None
         limit = -(2 * arb.pi()).log() / 2
         if not isinstance(inner, Phi):
+            if side < 0:  # I is even at an even order; otherwise it is not positive there
+                if not (isinstance(inner, sympy.besseli) and inner.order.is_even):
+                    return None
+                z = scaled(z, -ONE)
             least, order = self.least_size(z).min(10**6).lower(), enclose(inner.order)
             growth = ONE if isinstance(inner, sympy.besseli) else -ONE
             size = (least.bessel_i if growth > 0 else least.bessel_k)(order, scaled=True)
@@ -213,7 +225,7 @@ class Asymptotics(MonomialBounds):
         if isinstance(expr, sympy.asinh | sympy.acosh) and (side := self._large(z)):
             rest = scaled(self._power(z, S(-2)), arb(0, 0.5))
             return scaled(add(self._log(scaled(z, 2 * side * ONE)), rest), side * ONE)
-        if span.rad() < 1 and type(centre) is not arb:  # the mean value theorem
+        if span.rad() < 1 and not isinstance(centre, arb):  # the mean value theorem
             slope = ball_function(function, [X])(
                 arb_series([span.union(as_ball(centre)), 1], prec=2)
             )[1]

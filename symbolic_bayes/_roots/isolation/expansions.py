@@ -26,7 +26,7 @@ class Unbounded(Exception):
 
 def as_ball(coefficient: Coefficient) -> arb:
     """Enclose a coefficient."""
-    return coefficient if type(coefficient) is arb else to_ball(coefficient)
+    return coefficient if isinstance(coefficient, arb) else to_ball(coefficient)
 
 
 def _alike(a: Coefficient, b: Coefficient) -> tuple[Coefficient, Coefficient]:
@@ -42,7 +42,7 @@ def gathered(terms: Iterable[tuple[Monomial, Coefficient]]) -> Expansion:
         )
     if len(total) > MAX_MONOMIALS:
         raise Unbounded
-    return {monomial: c for monomial, c in total.items() if type(c) is arb or sign(c)}
+    return {monomial: c for monomial, c in total.items() if isinstance(c, arb) or sign(c)}
 
 
 def add(*parts: Expansion) -> Expansion:
@@ -58,7 +58,7 @@ def times(first: Expansion, second: Expansion) -> Expansion:
 
 def scaled(expansion: Expansion, factor: Coefficient) -> Expansion:
     """Multiply by a constant."""
-    if type(factor) is not arb and not sign(factor):
+    if not isinstance(factor, arb) and not sign(factor):
         return {}
     return {monomial: operator.mul(*_alike(c, factor)) for monomial, c in expansion.items()}
 

@@ -14,7 +14,7 @@ from typing import TypeVar
 
 import sympy
 
-from ..._exact.quantities import BASE_BITS, ONE, ZERO, Value
+from ..._exact.quantities import BASE_BITS, ONE, ZERO, Value, as_fraction, rough_ball
 from ..._numerics import (
     arb,
     arb_poly,
@@ -95,7 +95,8 @@ def _as_part(term: Term) -> Summand:
         or {*map(type, (power, *polynomial))} != {fmpq}
     ):
         raise Unsettled
-    return Summand(UNIT, power, fmpq_poly(list(polynomial)), 0, weight * kernel.scale * kernel.norm)
+    exponent = fmpq_poly(list(map(as_fraction, polynomial)))
+    return Summand(UNIT, as_fraction(power), exponent, 0, weight * kernel.scale * kernel.norm)
 
 
 def _slope(ratio: Exponent) -> tuple[Sum, Sum]:
@@ -109,10 +110,8 @@ def _slope(ratio: Exponent) -> tuple[Sum, Sum]:
         else:
             plain += product(constant(coefficient), parts_of(feature))
     top, bottom = collected(derivative(plain)), [Summand(UNIT)]
-    for coefficient, base in logarithms:
-        top = collected(
-            product(top, base) + product(product(coefficient, derivative(base)), bottom)
-        )
+    for factor, base in logarithms:
+        top = collected(product(top, base) + product(product(factor, derivative(base)), bottom))
         bottom = product(bottom, base)
     return top, bottom
 
@@ -128,7 +127,7 @@ class _Interval:
 
     def __init__(self, low: Value, high: Value) -> None:
         self.ends = (low, -1), (high, 1)
-        self.low, self.high = arb(low), arb(high)
+        self.low, self.high = rough_ball(low), rough_ball(high)
         self.share = arb(2) ** -(current_bits() // 2)
 
     def of_ratio(self, ratio: Exponent, function: Function) -> tuple[list[RootBracket], int]:
@@ -142,7 +141,7 @@ class _Interval:
             if growth.versus(border) >= 0:
                 signs.append(side * slope)
             else:
-                signs.append(_sign(function(arb(end))))
+                signs.append(_sign(function(rough_ball(end))))
         return self._brackets(function, self.roots(top), *signs), signs[1]
 
     def of_sum(self, parts: Sum, function: Function) -> tuple[list[RootBracket], int]:

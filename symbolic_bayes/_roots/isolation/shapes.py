@@ -12,7 +12,7 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr
 
-from ..._exact.quantities import ONE, ZERO, Value, from_expr, to_ball
+from ..._exact.quantities import ONE, ZERO, Value, as_fraction, from_expr, to_ball
 from ..._numerics import arb, arb_poly, fmpq, fmpq_poly
 from ..polynomials import MAX_DEGREE, rational_polynomial
 from ..terms import X
@@ -163,14 +163,15 @@ class Growth(NamedTuple):
 def dominant(parts: Sum, end: Value, side: int) -> tuple[Growth, int]:
     """Return the growth and sign of a sum at x = side*t, or at end - side/t for a finite end."""
     finite = type(end) is not float
-    change = fmpq_poly([end, -side]) if finite else side * LINE
+    origin = as_fraction(end) if finite else ZERO
+    change = fmpq_poly([origin, -side]) if finite else side * LINE
     top, total = None, arb(0)
-    if (end < 0 if finite else side < 0) and any(part.power or part.logs for part in parts):
+    if (origin < 0 if finite else side < 0) and any(part.power or part.logs for part in parts):
         raise Unsettled
     for polynomial, power, exponent, logs, size in parts:
         coefficients, factor = polynomial(change).coeffs(), to_ball(size)
         if exponent:
-            factor *= arb(exponent(end if finite else 0)).exp()
+            factor *= arb(exponent(origin)).exp()
         if not finite:
             growth, lead = (
                 Growth(exponent(change), power + len(coefficients) - 1, logs),
@@ -179,8 +180,12 @@ def dominant(parts: Sum, end: Value, side: int) -> tuple[Growth, int]:
         else:
             order = next(k for k, c in enumerate(coefficients) if c)
             lead = coefficients[order]
-            if end and (power or logs):
-                factor, power, logs = factor * arb(end) ** power * arb(end).log() ** logs, ZERO, 0
+            if origin and (power or logs):
+                factor, power, logs = (
+                    factor * arb(origin) ** power * arb(origin).log() ** logs,
+                    ZERO,
+                    0,
+                )
             growth, lead = Growth(NOUGHT, -power - order, logs), -lead if logs % 2 else lead
         rank = 1 if top is None else growth.versus(top)
         if rank >= 0:

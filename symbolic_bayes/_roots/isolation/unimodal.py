@@ -35,12 +35,10 @@ def unimodal_roots(ratio: Exponent) -> tuple[list[ProvedRoot], int] | None:
     form = in_base(ratio)
     if form is None or form.base not in (X, EXP_X) or sign(form.logs[2]):
         return None
-    if not form.powers or not all(type(power) is fmpq for power, _ in form.powers):
-        return None
-    if len(dict(form.powers)) < len(form.powers):
+    powers = sorted({p: b for p, b in form.powers if isinstance(p, fmpq)}.items())
+    if not powers or len(powers) < len(form.powers):
         return None
     constant, slope, _ = form.logs
-    powers = sorted(form.powers, key=lambda pair: pair[0])
     signs = [-sign(b) for power, b in powers if power < 0] + [sign(slope)]
     signs = [side for side in (*signs, *(sign(b) for power, b in powers if power > 0)) if side]
     has_infinite_ends = sign(slope) or powers[0][0] < 0 < powers[-1][0]

@@ -10,7 +10,7 @@ from sympy.printing.printer import Printer
 
 from ..._exact.code import checked_call
 from ..._exact.printing import latex_text
-from ..._exact.quantities import from_expr, to_expr
+from ..._exact.quantities import as_fraction, from_expr, to_expr
 from ..._exact.special import Phi, Special, is_undefined
 from ..._numerics import arb
 from ..._numerics.series import Ball
@@ -96,7 +96,11 @@ class KernelSlope(KernelFunction):
     def eval(cls, x: Expr) -> Expr | None:
         if is_undefined(x):
             return S.NaN
-        if cls.order % 2 and x.is_Rational and cls.kernels.is_symmetric_about(from_expr(x)):
+        if (
+            cls.order % 2
+            and x.is_Rational
+            and cls.kernels.is_symmetric_about(as_fraction(from_expr(x)))
+        ):
             return S.Zero  # no enclosure could show this
         return S.Zero if x in (S.Infinity, S.NegativeInfinity) else None
 

@@ -242,7 +242,7 @@ def _is_root(terms: Sequence[Term], x: fmpq) -> bool:
 def _root(equation: sympy.Expr, terms: Sequence[Term], low: float, high: float) -> Value:
     bracket = arb(low).union(arb(high))
     for guess in simple_numbers(bracket.mid(), bracket.rad()):
-        if guess.is_Rational and low < guess < high and _is_root(terms, from_expr(guess)):
+        if guess.is_Rational and low < guess < high and _is_root(terms, fmpq(guess.p, guess.q)):
             return from_expr(guess)
     return from_expr(Root(equation, X, *(to_expr(to_value(end)) for end in (low, high))))
 

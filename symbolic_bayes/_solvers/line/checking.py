@@ -4,7 +4,16 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import partial
 
-from ..._exact.quantities import Operation, Value, apply, rough_ball, to_ball, to_double, total
+from ..._exact.quantities import (
+    Operation,
+    Value,
+    apply,
+    as_fraction,
+    rough_ball,
+    to_ball,
+    to_double,
+    total,
+)
 from ..._numerics import arb, ball_function
 from ..._numerics.quadrature import integrate_formula
 from ..._numerics.summation import sum_from_peak
@@ -56,7 +65,7 @@ def _integrated(kernel: Kernel, low: Value, high: Value) -> Value:
 def _summed(kernel: Kernel, low: Value, high: Value) -> Value:
     """Add up outwards from the peak, until what is left cannot matter."""
     probability = ball_function(kernel.shown(), [X])
-    start, stop = (end if type(end) is float else int(end) for end in (low, high))
+    start, stop = (end if type(end) is float else int(as_fraction(end)) for end in (low, high))
     peak = next(map(to_double, kernel.landmarks()), 0.0)
     peak = int(min(max(start, peak), stop))
     add_up = partial(sum_from_peak, lambda k: probability(arb(k)), peak, start, stop, MAX_SUMMANDS)

@@ -9,7 +9,17 @@ import sympy
 from sympy import Expr
 
 from ..._exact.forms import substitute
-from ..._exact.quantities import INFINITY, ONE, ZERO, Value, exp, from_expr, sign, to_expr
+from ..._exact.quantities import (
+    INFINITY,
+    ONE,
+    ZERO,
+    Value,
+    as_fraction,
+    exp,
+    from_expr,
+    sign,
+    to_expr,
+)
 from ..._numerics import fmpq
 from ..._roots.formulas import constant_sign
 from ..._roots.solver import solve
@@ -106,16 +116,21 @@ def common_cells(spec: ProblemSpec) -> Iterator[CommonCell]:
             yield CommonCell(low, high, own, [term for term in terms if id(term) not in of_null])
 
 
+def whole(count: Value) -> int:
+    """Return a finite end of a discrete cell as an integer."""
+    return int(as_fraction(count))
+
+
 def single_values(cells: list[CommonCell], most: int) -> list[CommonCell] | None:
     """Return a cell for each value of two discrete classes, if they take only so many."""
     if not all(type(end) is fmpq for cell in cells for end in (cell.low, cell.high)):
         return None
-    if sum(cell.high - cell.low for cell in cells) > most:
+    if sum(as_fraction(cell.high - cell.low) for cell in cells) > most:
         return None
     return [
         cell._replace(low=low, high=high)
         for cell in cells
-        for low, high in pairwise(map(fmpq, range(int(cell.low), int(cell.high) + 1)))
+        for low, high in pairwise(map(fmpq, range(whole(cell.low), whole(cell.high) + 1)))
     ]
 
 

@@ -8,7 +8,7 @@ from ..._numerics.roots import widen
 from ..._roots.terms import X, shown
 from ..._solvers.spec import ProblemSpec
 from ...errors import Undecided
-from .cells import CommonCell, common_cells
+from .cells import CommonCell, common_cells, whole
 
 MAX_VALUES = 200_000  # some seconds of work
 FIRST_STRIDE = 16
@@ -40,13 +40,13 @@ def _values_of(cell: CommonCell) -> range:
     negligible = arb(2) ** -(current_bits() + 8)
 
     def is_empty(low: Value, high: Value) -> bool:
-        if not arb(low) < arb(high):
+        if not rough_ball(low) < rough_ball(high):
             return True
         null, other = cell._replace(low=low, high=high).masses()
         return to_ball(null + other) < negligible
 
-    if arb(cell.high) - arb(cell.low) < 2 * FIRST_STRIDE:
-        return range(int(cell.low), int(cell.high))
+    if rough_ball(cell.high) - rough_ball(cell.low) < 2 * FIRST_STRIDE:
+        return range(whole(cell.low), whole(cell.high))
     finite_ends = [end for end in (cell.low, cell.high) if type(end) is not float]
     peaks = [int(float(rough_ball(mark))) for mark in cell.landmarks() or finite_ends[:1] or [0]]
     strides = MAX_VALUES.bit_length()
@@ -58,8 +58,8 @@ def _values_of(cell: CommonCell) -> range:
     )
     if left is None or right is None:
         raise Undecided(TOO_WIDE)
-    start = left[1] if type(cell.low) is float else max(left[1], int(cell.low))
-    stop = right[1] if type(cell.high) is float else min(right[1], int(cell.high))
+    start = left[1] if type(cell.low) is float else max(left[1], whole(cell.low))
+    stop = right[1] if type(cell.high) is float else min(right[1], whole(cell.high))
     return range(start, stop)
 
 

@@ -34,9 +34,8 @@ def ranking_of(spec: ProblemSpec) -> Ranking | None:
     if discrete and (values := single_values(cells, MAX_RANKED_VALUES)):
         return _by_value(cells, values)
     levels = [cell.flat_level() for cell in cells]
-    if any(level is None for level in levels):
-        return _by_trend(cells, levels, discrete)
-    return _by_level(cells, levels)
+    flat = [level for level in levels if level is not None]
+    return _by_level(cells, flat) if len(flat) == len(cells) else _by_trend(cells, levels, discrete)
 
 
 def _by_value(cells: list[CommonCell], values: list[CommonCell]) -> Ranking:
@@ -54,9 +53,8 @@ def _level_of_value(cell: CommonCell) -> Value:
 
 
 def _by_level(cells: list[CommonCell], levels: list[Value]) -> Ranking:
-    tiers = [Tier([cell], level) for cell, level in zip(cells, levels)]
-    tiers.sort(key=lambda tier: cmp_to_key(compare)(tier.level), reverse=True)
-    return Ranking(cells, _merged(tiers))
+    pairs = sorted(zip(cells, levels), key=lambda pair: cmp_to_key(compare)(pair[1]), reverse=True)
+    return Ranking(cells, _merged([Tier([cell], level) for cell, level in pairs]))
 
 
 def _by_trend(
@@ -97,7 +95,11 @@ def _merged(tiers: list[Tier]) -> list[Tier]:
     found = tiers[:1]
     for tier in tiers[1:]:
         last = found[-1]
-        if not (tier.trend or last.trend or compare(last.level, tier.level)):
+        if (
+            last.level is not None
+            and tier.level is not None
+            and not compare(last.level, tier.level)
+        ):
             found[-1] = Tier(last.cells + tier.cells, last.level)
         else:
             found.append(tier)

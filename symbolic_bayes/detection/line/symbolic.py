@@ -128,7 +128,7 @@ def _by_ranking(spec: ProblemSpec, ranking: Ranking, goal: Goal) -> Test | None:
         return mixed_test(ZERO, strict, strict, ZERO)
     if may_be_unequal and not less(ZERO, inclusive.excess(goal)):
         return mixed_test(ZERO, inclusive, inclusive, ZERO)
-    if not tier.trend:
+    if tier.level is not None:
         return mixed_test(tier.level, strict, inclusive, tie_probability(goal, strict, inclusive))
     if spec.classes[0].discrete:
         return _at_quantile(spec, tier, goal) if len(ranking.cells) == 1 else None
@@ -177,6 +177,7 @@ def _at_quantile(spec: ProblemSpec, tier: Tier, goal: Goal) -> Test | None:
 
 def _by_level(spec: ProblemSpec, goal: Goal) -> Test | None:
     """Take the log level for the unknown. This serves a ratio that is symmetric about its turn."""
+    RatioRule.at(spec, ONE)  # so that the parameters split into cases before the level does
     rule = RatioRule.at(spec, exp(from_expr(goal.log_level)))
     if not {QUIET, ALARM} <= set(rule.decisions) or len(goal.log_level.free_symbols) != 1:
         raise InvalidInput("the likelihood ratio does not reach this level")  # the case is dropped

@@ -32,7 +32,7 @@ from ..._solvers.spec import ProblemSpec
 from ...errors import NoClosedForm
 from ..goals import Goal, straddle
 from ..results import Test
-from .cells import common_cells
+from .cells import common_cells, whole
 from .closed_forms import by_one_edge, signs_at, solved, test_with
 from .rules import RatioRule, disagreement, mixed_test, tie_probability
 
@@ -107,7 +107,7 @@ def _levels_between(fewer: RatioRule, more: RatioRule) -> list[Value]:
             low = -8 if type(high) is float else high - 2 * abs(high) - 8
         if type(high) is float:
             high = low + 2 * abs(low) + 9
-        first, last = int(low), int(high) - 1
+        first, last = whole(low), whole(high) - 1
         counts |= {first, (first + last) // 2, (first + last + 1) // 2, last}
     null, other = fewer.spec.classes
     return ascending(from_expr(other.density(S(k)) / null.density(S(k))) for k in counts)

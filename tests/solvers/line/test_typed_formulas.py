@@ -92,6 +92,11 @@ def test_a_symmetric_beta_meets_a_normal_in_lambert_w():
     )
 
 
+def test_a_bessel_function_of_a_negative_argument():
+    plain, mirrored = ([side * sb.Rice(2, 1), side * sb.Gamma(2.5, 1)] for side in (1, -1))
+    assert_digits(sb.Problem(mirrored).error_value(), sb.Problem(plain).error_value(), 14)
+
+
 def test_a_logarithmic_tail():
     problem = sb.Problem([sb.Density(1 / (x * log(x) ** 2), support=(E, oo)), sb.Uniform(0, E**2)])
     point = sympy.nsolve(x * log(x) ** 2 - E**2, 4, prec=30)
