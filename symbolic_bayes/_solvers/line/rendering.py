@@ -8,7 +8,6 @@ from sympy import Expr, S, Symbol
 
 from ..._exact.containers import Points, interval, union
 from ..._exact.forms import piecewise
-from ..._exact.internals import unchecked
 from ..._exact.quantities import Value, from_expr, guarded, sign, symbols_in, to_expr
 from ..._roots.terms import X, shown
 from ..costs import ZERO_ONE, Costs
@@ -76,7 +75,7 @@ def _renamed(expr: Expr, x: Symbol) -> Expr:
         return x if expr == X else expr
     parts = (_renamed(part, x) for part in expr.args)
     if expr.is_Mul and len(expr.free_symbols) == 1:
-        return unchecked(sympy.Mul, *parts)
+        return sympy.Mul(*parts, evaluate=False)
     return (
         expr.func(*parts, evaluate=False)
         if expr.func in (sympy.exp, sympy.Pow)
