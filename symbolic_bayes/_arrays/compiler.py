@@ -104,4 +104,5 @@ def _rewritten(part: Expr) -> Expr:
         return piecewise([*part.args, (S.Zero, True)])
     if part.is_Add:
         return without_cancelling_ones(part)
-    return FUNCTIONS[part.func].rewrite(*part.args)
+    rewrite = FUNCTIONS[part.func].rewrite
+    return part if rewrite is None else rewrite(*part.args)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from typing import Any, cast
 
 import numpy as np
 import sympy
@@ -12,8 +13,13 @@ from .._exact.functions import FUNCTIONS
 from .._numerics import ball_function
 from .tape import placeholders
 
-Array = NDArray[np.generic]
+Array = NDArray[Any]  # of doubles, double-doubles, truth values, balls or fractions
 Operation = Callable[..., Array]
+
+
+def scalar(value: float) -> Array:
+    """Return a NumPy double. It acts as an array of no dimensions, and is much quicker than one."""
+    return cast(Array, np.float64(value))
 
 
 def is_in_numpy(function: type) -> bool:

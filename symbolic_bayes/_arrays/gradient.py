@@ -10,7 +10,7 @@ from operator import itemgetter
 import numpy as np
 from sympy import Expr, Symbol
 
-from .functions import Array, Operation, in_doubles
+from .functions import Array, Operation, in_doubles, scalar
 from .tape import Compiled, Step, Tape, placeholders, reader
 from .values import Values, nearest_double, select
 
@@ -60,7 +60,7 @@ class Differentiable:
     def gradient(self, arguments: Sequence[Array]) -> tuple[Array, list[Array]]:
         """Return the value and its partial derivatives."""
         values = self._function.trace(arguments)
-        adjoints = {self._output: np.float64(1)}
+        adjoints = {self._output: scalar(1)}
         for output, inputs in self._chain:
             outer = adjoints.pop(output, None)
             if outer is None:  # only a condition uses this step
@@ -70,7 +70,7 @@ class Differentiable:
                 if self._has_branches:  # a branch that is not taken may have no slope
                     term = np.where(outer == 0, 0.0, term)
                 adjoints[source] = adjoints[source] + term if source in adjoints else term
-        zero = np.float64(0)
+        zero = scalar(0)
         return values[self._output], [adjoints.get(k, zero) for k in range(self.varying)]
 
 
@@ -107,8 +107,8 @@ def _slope_of_power(step: Step, index: int) -> Slope:
 def _is_taken(index: int, *branches: Array) -> Array:
     """Return 1 where a ``Piecewise`` takes the value at an index, and 0 elsewhere."""
     indicators = list(branches)
-    indicators[::2] = [np.float64(k == index) for k in range(0, len(branches), 2)]
-    return select(np.float64(0), *indicators)
+    indicators[::2] = [scalar(k == index) for k in range(0, len(branches), 2)]
+    return select(scalar(0), *indicators)
 
 
 @lru_cache(maxsize=256)

@@ -5,9 +5,9 @@ exported code calls its own runtime for them.
 """
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, reduce
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, cast
 
 import numpy as np
 import sympy
@@ -19,7 +19,7 @@ from .._exact.special import Phi
 from .._exact.stand_ins import Power
 from .._numerics import enclose, precision
 from .._roots.kde.nodes import KernelSum
-from .functions import Array
+from .functions import Array, Operation
 from .tape import placeholders
 
 LARGEST_SHIFT = 1e300  # keeps inf - inf out of a sum whose terms are all 0
@@ -109,7 +109,11 @@ class LogSpecial(LogNode):
 @cache
 def _log_node(function: type) -> type[LogSpecial]:
     entry = FUNCTIONS[function]
-    members = {"entry": entry, "in_doubles": staticmethod(lambda *z: entry.log_on_arrays()(*z))}
+
+    def in_doubles(*arguments: Array) -> Array:
+        return cast(Operation, entry.log_on_arrays())(*arguments)  # SciPy loads on first use
+
+    members = {"entry": entry, "in_doubles": staticmethod(in_doubles)}
     return type(f"Log_{function.__name__}", (LogSpecial,), members)
 
 
@@ -141,13 +145,10 @@ def expanded_log(function: type, arguments: Sequence[Expr]) -> Expr:
 
 @cache
 def _log_template(function: type, arguments: tuple[Expr, ...]) -> Expr:
-    return (
-        FUNCTIONS[function]
-        .log(*arguments)
-        .replace(
-            lambda part: isinstance(part, sympy.log) and not part.is_number,
-            lambda part: signed_log(part.args[0]).size,
-        )
+    formula = cast(Callable[..., Expr], FUNCTIONS[function].log)(*arguments)
+    return formula.replace(
+        lambda part: isinstance(part, sympy.log) and not part.is_number,
+        lambda part: signed_log(part.args[0]).size,
     )
 
 

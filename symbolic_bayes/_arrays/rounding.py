@@ -10,7 +10,7 @@ import sympy
 from sympy import Basic, Expr, Rational
 
 from .._exact.special import Phi
-from .functions import Array, Operation, is_in_numpy
+from .functions import Array, Operation, is_in_numpy, scalar
 from .logarithms import LogAbs, LogIfPositive, LogPower, LogProduct, LogSum, scaled_terms
 from .tape import Step
 from .values import COMPARISONS, Values
@@ -21,7 +21,7 @@ UNIT_ROUNDOFF = 2.0**-53
 ELEMENTARY_ERROR, SPECIAL_ERROR = 4, 64
 LEAST_DOUBLE = 2.0**-1074
 UNSURE = 0.5  # the truth of a condition that rounding leaves open, between false (0) and true (1)
-_NO_ERROR = np.float64(0)
+_NO_ERROR = scalar(0)
 
 
 class Bounded(NamedTuple):
@@ -122,7 +122,7 @@ def _exclusive_or(a: Array, b: Array) -> Array:
 
 
 def _select(*branches: Bounded) -> Bounded:
-    value = radius = np.float64(np.nan)
+    value = radius = scalar(np.nan)
     for branch, (truth, _) in reversed(list(zip(branches[::2], branches[1::2]))):
         value = np.where(truth == 1, branch.value, np.where(truth == 0, value, np.nan))
         radius = np.where(truth == 1, branch.radius, radius)

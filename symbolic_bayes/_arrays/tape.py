@@ -16,6 +16,7 @@ from .._exact.forms import build
 from ..errors import InvalidInput
 
 T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
 CONNECTIVES = (sympy.And, sympy.Or, sympy.Not, sympy.Xor)
 
 
@@ -48,13 +49,13 @@ class Step:
         return build(self.node.func, *(old if old.is_number else new for old, new in pairs))
 
 
-class Backend(Protocol[T]):
+class Backend(Protocol[T_co]):
     """What the constants and the steps of a tape mean, in values of one type."""
 
-    def constant(self, constant: Basic) -> T:
+    def constant(self, constant: Basic) -> T_co:
         """Return the value of a number, or of ``true`` or ``false``."""
 
-    def operation(self, step: Step) -> Callable[..., T]:
+    def operation(self, step: Step) -> Callable[..., T_co]:
         """Return a step as a function of its inputs."""
 
 

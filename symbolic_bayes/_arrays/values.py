@@ -15,7 +15,7 @@ from .._exact.special import Phi
 from .._numerics import arb, enclose, precision
 from .._numerics.arithmetic import DOUBLES, Arithmetic
 from ..errors import InvalidInput
-from .functions import Array, Operation, in_balls, in_doubles
+from .functions import Array, Operation, in_balls, in_doubles, scalar
 from .logarithms import LogNode, LogSpecial
 from .tape import Compiled, Step, Tape, placeholders
 
@@ -51,9 +51,9 @@ class Values:
     def constant(self, constant: Basic) -> Array:
         """Return a constant, rounded once from its exact value."""
         if not isinstance(constant, Expr):
-            return np.bool_(bool(constant))
+            return np.array(bool(constant))
         if self.arithmetic == DOUBLES:
-            return np.float64(nearest_double(constant))
+            return scalar(nearest_double(constant))
         return self.arithmetic.array([accurate_ball(constant, self.arithmetic.bits)])
 
     def operation(self, step: Step) -> Operation:
@@ -81,8 +81,8 @@ class Values:
     def _function(self, step: Step) -> Operation:
         """Return the table's form on arrays, or its rewriting, or else what SymPy prints."""
         entry, dummies = FUNCTIONS.get(step.node.func), placeholders(len(step.inputs))
-        if entry and entry.array:
-            return entry.on_arrays()
+        if entry and (on_arrays := entry.on_arrays()):
+            return on_arrays
         if entry and entry.rewrite:
             rewritten = Compiled(Tape(entry.rewrite(*dummies), dummies), self)
             return lambda *arguments: rewritten(arguments)

@@ -25,7 +25,7 @@ class Criterion(StrEnum):
         """Return it as a formula in the problem's symbols."""
         return problem.error if self._is_error(problem) else problem.risk
 
-    def value(self, problem: Problem, digits: int | None = None) -> Float:
+    def digits(self, problem: Problem, digits: int | None = None) -> Float:
         """Return its digits for a numeric problem, or raise ``Undecided``."""
         if self._is_error(problem):
             return problem.error_value(digits)
@@ -34,10 +34,10 @@ class Criterion(StrEnum):
         except NoClosedForm as refusal:
             raise Undecided(f"the risk has no digits: {refusal}") from None
 
-    def value_or_estimate(self, problem: Problem) -> tuple[float, float]:
+    def digits_or_estimate(self, problem: Problem) -> tuple[float, float]:
         """Return it with a standard error, which is 0 unless there are no digits to be had."""
         try:
-            return float(self.value(problem)), 0.0
+            return float(self.digits(problem)), 0.0
         except Undecided:
             if not self._is_error(problem):
                 return _estimated_risk(problem)

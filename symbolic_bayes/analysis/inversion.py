@@ -45,7 +45,7 @@ def _undone(expr: Expr, symbol: Symbol, value: Expr) -> list[Expr]:
             raise NoClosedForm(f"it is {value} whatever {symbol} is")
         return []
     if expr.is_Piecewise:
-        return [root for branch in expr.args for root in _in_branch(*branch.args, symbol, value)]
+        return [root for part, test in expr.args for root in _in_branch(part, test, symbol, value)]
     inner = _outer_step(expr, symbol, value)
     if inner is None:
         return _of_repeated_symbol(expr, symbol, value)

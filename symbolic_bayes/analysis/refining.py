@@ -35,7 +35,7 @@ def crossing(curve: Curve, low: float, high: float) -> Expr | None:
     if has_many_digits and math.isclose(simple, root) and curve.gap(simple) == 0:
         return simple
     # A gap below the last digit of the error has no sign.
-    noise = 0 if has_many_digits else 2.0 ** (4 - curve.criterion.value(numeric)._prec)
+    noise = 0 if has_many_digits else 2.0 ** (4 - curve.criterion.digits(numeric)._prec)
     for digits in range(ROOT_DIGITS, 0, -1):
         margin = abs(root) * 10.0**-digits
         ends = max(low, root - margin), min(high, root + margin)
@@ -56,7 +56,7 @@ def crossing(curve: Curve, low: float, high: float) -> Expr | None:
 
 def _has_many_digits(numeric: Problem, criterion: Criterion) -> bool:
     with suppress(Undecided):
-        return numeric.solution.is_quick and criterion.value(numeric, TIE_DIGITS) is not None
+        return numeric.solution.is_quick and criterion.digits(numeric, TIE_DIGITS) is not None
     return False
 
 
@@ -81,7 +81,7 @@ def _enclose_root(
         digits = math.ceil(current_bits() * LN2 / math.log(10))
         fraction = to_fraction(point)
         numeric = problem.subs({symbol: Rational(int(fraction.p), int(fraction.q))})
-        value = enclose(criterion.value(numeric, digits))
+        value = enclose(criterion.digits(numeric, digits))
         return value * arb(1, arb(10) ** (1 - digits)) - enclose(target)
 
     low, high = (fmpq(*Fraction(repr(end)).as_integer_ratio()) for end in ends)

@@ -46,10 +46,10 @@ class Curve:
     def gap(self, point: float | Expr) -> float:
         """Return the gap; raise ``InvalidInput`` at an invalid point, or ``Undecided``."""
         numeric = self.problem.subs({self.symbol: point})
-        gap = self._log_ratio(self.criterion.value(numeric))
+        gap = self._log_ratio(self.criterion.digits(numeric))
         if abs(gap) < NEAR and numeric.solution.is_quick:
             with suppress(Undecided):
-                gap = self._log_ratio(self.criterion.value(numeric, TIE_DIGITS))
+                gap = self._log_ratio(self.criterion.digits(numeric, TIE_DIGITS))
         self.bar.advance()
         return 0.0 if abs(gap) < 10.0 ** (3 - TIE_DIGITS) else gap
 

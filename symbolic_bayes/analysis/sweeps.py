@@ -168,7 +168,7 @@ def _strictly_admissible(problem: Problem) -> sympy.logic.boolalg.Boolean:
 def _solve(
     problem: Problem, criterion: Criterion, points: Sequence[Mapping[Symbol, object]]
 ) -> list[tuple[float, float]]:
-    return [criterion.value_or_estimate(problem.subs(point)) for point in points]
+    return [criterion.digits_or_estimate(problem.subs(point)) for point in points]
 
 
 def _one_by_one(

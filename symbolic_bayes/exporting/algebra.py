@@ -113,8 +113,8 @@ class System(StrPrinter):
         if kind is not None and self.spelling(FUNCTIONS[kind]):
             is_reversed = isinstance(expr, sympy.LambertW)  # both systems put the branch first
             return self._call(kind, expr.args[::-1] if is_reversed else expr.args)
-        if kind is not None and FUNCTIONS[kind].rewrite is not None:
-            return f"({self._print(FUNCTIONS[kind].rewrite(*expr.args))})"
+        if kind is not None and (rewrite := FUNCTIONS[kind].rewrite):
+            return f"({self._print(rewrite(*expr.args))})"
         raise InvalidInput(
             f"{type(self).__name__} has no form for {one_line(expr):.80}; try another language"
         )

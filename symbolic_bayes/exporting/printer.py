@@ -188,13 +188,14 @@ class CodePrinter(Printer):
         return self._call("whole_part", *expr.args)
 
     def _print_Function(self, expr: Expr) -> ast.expr:
-        for kind, name in _CALLS.items():
-            if isinstance(expr, kind):
-                return self._call(name, *expr.args)
-        if expr.func in FUNCTIONS and has_stable_log(expr):
+        name = next((_CALLS[kind] for kind in type(expr).__mro__ if kind in _CALLS), None)
+        if name is not None:
+            return self._call(name, *expr.args)
+        if has_stable_log(expr):
             return self._call("exponential", log_size(expr))
-        if expr.func in FUNCTIONS and FUNCTIONS[expr.func].rewrite is not None:
-            return self._print(FUNCTIONS[expr.func].rewrite(*expr.args))
+        entry = FUNCTIONS.get(expr.func)
+        if entry and entry.rewrite:
+            return self._print(entry.rewrite(*expr.args))
         raise no_form_for(expr)
 
     def _print_Basic(self, expr: Basic) -> ast.expr:

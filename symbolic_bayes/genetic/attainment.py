@@ -33,7 +33,7 @@ def require_attained(
             "check it, or narrow the bounds to where it is defined"
         )
     if _runs_away(objective, found):
-        name = variables[np.argmax(abs(found.point))]
+        name = variables[int(np.argmax(abs(found.point)))]
         cause = f"keeps improving as |{name}| grows; bound it"
     elif found.value == 0 and _underflows(objective, found.point):
         cause = "underflows to 0; take its logarithm, or narrow the bounds"

@@ -98,7 +98,7 @@ def descend(
     unit = abs(found.value) or 1
     lengths = objective.scale(found.point)
     lengths = np.where(lengths > 0, np.maximum(lengths, min(1, lengths.max())), 1)
-    lengths = 2.0 ** np.round(np.log2(lengths))  # so that scaling does not round
+    lengths = np.exp2(np.round(np.log2(lengths)))  # so that scaling does not round
 
     def value_and_slopes(scaled: Doubles) -> tuple[float, Doubles]:
         nonlocal found

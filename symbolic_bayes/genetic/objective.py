@@ -123,7 +123,7 @@ def read_objective(
 
     def gradient(point: Doubles) -> tuple[float, Doubles]:
         value, slopes = function.gradient(list(point))
-        return sign * value, sign * np.array(slopes, dtype=float)
+        return sign * float(value), sign * np.array(slopes, dtype=float)
 
     return Objective(values, low, high, gradient), variables
 

@@ -99,5 +99,5 @@ def _rounded(balls: Sequence[arb]) -> Fractions:
     mantissa, exponent = largest.man_exp()
     unit = fmpq(2) ** (exponent + mantissa.bit_length() - KEPT_BITS)
     scale = arb(1 / unit)
-    whole = [int((ball.mid() * scale + 0.5).mid().floor().unique_fmpz()) for ball in balls]
+    whole = [int((ball.mid() * scale + 0.5).mid().fmpq().floor()) for ball in balls]
     return Fractions(np.array(whole, object) * int(unit.p), int(unit.q))

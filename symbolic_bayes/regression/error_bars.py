@@ -41,7 +41,7 @@ def error_bars_at(model: Model, data: object, table: Table, sigma: object) -> Do
     """Return the error bars of new rows: ``sigma`` if it is given, and else the model's formula."""
     if _is_list(sigma):
         return _require_positive(_read_list(sigma, data, len(table)).values[:, 0])
-    formula = model.sigma if sigma is None else _read_formula(sigma, data)
+    formula = 1 / model.scale if sigma is None else _read_formula(sigma, data)
     symbols = list(formula.free_symbols)
     names = set(map(str, symbols))
     if names <= set(table.names):

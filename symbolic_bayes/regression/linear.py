@@ -72,7 +72,7 @@ class LinearSystem:
             return _search(self.solve("auto", rng), np.column_stack(columns), is_constant, rng)
         if solver == "auto" and (cells > ORDINARY_CELLS or count > ORDINARY_TERMS):
             solution = solve_by_qr(columns, constant)
-            if (solution.inflation < MAX_INFLATION).all() and np.isfinite(solution.total):
+            if (solution.inflation < MAX_INFLATION).all() and np.isfinite(float(solution.total)):
                 return solution
             # Plain columns that are collinear need not be read exactly to tell so.
             is_plain = all(term.is_Atom for term in self.terms) and np.isfinite(solution.gram).all()
@@ -186,7 +186,7 @@ def _search(
 
     def gradient(point: Doubles) -> tuple[float, Doubles]:
         misfit = triangle @ point - right
-        return misfit @ misfit, 2 * misfit @ triangle
+        return float(misfit @ misfit), 2 * misfit @ triangle
 
     objective = Objective(squares, np.full(count, -np.inf), np.full(count, np.inf), gradient)
     reach, size = np.full(count, SEARCH_REACH), default_population(count)
@@ -205,6 +205,3 @@ def _search(
     least_so_far = np.minimum.accumulate([candidate.value for candidate in trail])
     history = least_so_far * deviations[-1] ** 2 + float(direct.rss)
     return replace(direct, weights=weights, method=Solver.GENETIC, history=history)
-
-
-Solution = LeastSquares

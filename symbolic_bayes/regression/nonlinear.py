@@ -56,8 +56,8 @@ def solve_nonlinear(
     if has_kinks and not has_converged:
         point, has_converged = _climb_to_corner(objective, point)
     residuals, jacobian = objective.linearise_at(point)
-    is_tiny = residuals @ residuals < TINY_RESIDUALS * objective.noise
-    is_tiny = is_tiny and len(table) <= SIFTING_ROWS
+    is_short = len(table) <= SIFTING_ROWS
+    is_tiny = is_short and float(residuals @ residuals) < TINY_RESIDUALS * objective.noise
     if is_tiny:  # rounding shows in such small residuals
         residuals = _exact_residuals(model, table, dict(zip(order, point)))
     by_name = [order.index(parameter) for parameter in model.parameters]
@@ -73,7 +73,7 @@ def solve_nonlinear(
     return replace(
         local,
         weights=point[by_name],
-        rss=residuals @ residuals if has_kinks else local.rss,
+        rss=float(residuals @ residuals) if has_kinks else local.rss,
         total=about_mean(objective.target, in_doubles(model.scale, model.columns, table.values)),
         centred=True,
         history=np.array(history) * len(table) / min(len(table), SEARCH_ROWS),
@@ -127,16 +127,17 @@ def _gauss_newton(objective: VariableProjection, point: Doubles) -> tuple[Double
     def linearised(point: Doubles) -> tuple[float, LeastSquares]:
         residuals, jacobian = objective.linearise_at(point)
         local = solve_by_qr([*jacobian, residuals])
-        return abs(local.weights @ local.moments), local
+        return abs(float(local.weights @ local.moments)), local
 
     promise, local = linearised(point)  # what a full step would gain, were the model linear
     for _ in range(MAX_NEWTON_STEPS):
         next_promise, next_local = linearised(point + local.weights)
-        is_no_worse = is_as_good(next_promise + next_local.rss, promise + local.rss, objective)
+        rss, next_rss = promise + float(local.rss), next_promise + float(next_local.rss)
+        is_no_worse = is_as_good(next_rss, rss, objective)
         if not (next_promise < promise and is_no_worse):
             break
         point, promise, local = point + local.weights, next_promise, next_local
-    return point, promise <= STATIONARY * local.rss + objective.noise
+    return point, promise <= STATIONARY * float(local.rss) + objective.noise
 
 
 def _climb_to_corner(objective: VariableProjection, point: Doubles) -> tuple[Doubles, bool]:

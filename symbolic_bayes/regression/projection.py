@@ -38,7 +38,7 @@ class VariableProjection:
         self.columns = list(values.T)
         self.target = target
         self.fold = fold
-        self.noise = ROUNDING_RSS * (target @ target)  # what rounding alone can leave
+        self.noise = ROUNDING_RSS * float(target @ target)  # what rounding alone can leave
 
     def linearise(self, points: Doubles, first: int = 0) -> tuple[Doubles, Doubles]:
         """Return the residuals, and the Jacobian's columns from ``first`` on, as rows."""

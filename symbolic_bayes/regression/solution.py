@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
-from numpy.typing import NDArray
 from sympy import Expr, Float
 
 from .._arrays.fractions import to_rational
+from .._arrays.functions import Array
 from .._exact.forms import height
 from .._numerics import fmpq
 from .._numerics.caching import cached_property
@@ -22,7 +22,7 @@ CONSTANT_MISFIT = 1e-20  # relative square: ten digits of a constant are the col
 TINY_LENGTH = 1e-150  # keeps a column of zeros from dividing by 0; its square is still a double
 ZERO_PIVOT = 1e-17  # relative: what stands for a pivot of exactly 0, as rounding might have left
 
-Numbers = NDArray[np.generic]  # of doubles, or of flint's fractions
+Numbers = Array  # of doubles, or of flint's fractions
 
 
 class Solver(StrEnum):
@@ -62,7 +62,7 @@ class LeastSquares:
     def number(self, value: fmpq | float) -> Expr:
         """Return one of its numbers for SymPy: a ``Rational`` only if it is exact."""
         if self.method is Solver.EXACT:
-            return to_rational(fmpq(value))
+            return to_rational(value if isinstance(value, fmpq) else fmpq(int(value)))
         return Float(to_rational(value) if isinstance(value, fmpq) else float(value), self.digits)
 
     def readable(self) -> list[Expr]:
@@ -82,7 +82,7 @@ def qr_triangle(columns: Sequence[Doubles]) -> Doubles:
     triangle = np.zeros((len(columns), len(columns)))
     for start in range(0, len(columns[0]), BLOCK_ROWS):
         block = [column[start : start + BLOCK_ROWS] for column in columns]
-        triangle = np.linalg.qr(np.hstack([triangle.T, block]).T, "r")
+        triangle = np.asarray(np.linalg.qr(np.hstack([triangle.T, block]).T, "r"))
     return triangle
 
 
@@ -108,7 +108,7 @@ def solve_by_qr(columns: Sequence[Doubles], constant: Doubles | None = None) -> 
         return LeastSquares(
             weights=root @ right,
             rss=full[count, count] ** 2,
-            total=about_mean(target, constant) if centred else target @ target,
+            total=about_mean(target, constant) if centred else float(target @ target),
             centred=centred,
             gram=triangle.T @ triangle + np.diag(is_zero.astype(float)),
             moments=triangle.T @ right,

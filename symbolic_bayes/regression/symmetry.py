@@ -4,6 +4,7 @@ from itertools import combinations
 
 import numpy as np
 import sympy
+from numpy.typing import NDArray
 from sympy import Symbol
 
 from ..genetic.encoding import Doubles
@@ -15,9 +16,11 @@ RANK_DIGITS = 5  # parameters are compared to these, so that rounding does not c
 BLOCK_ROWS = 4000  # on a longer table the trials are made a few at a time, to bound the memory
 
 
-def is_as_good(rss: Doubles, least: float, objective: VariableProjection) -> Doubles:
+def is_as_good(
+    rss: Doubles | float, least: float, objective: VariableProjection
+) -> NDArray[np.bool_]:
     """Return whether each sum of squares is no larger than the least, but for rounding."""
-    return rss <= least * (1 + EQUAL_RSS) + objective.noise
+    return np.asarray(rss <= least * (1 + EQUAL_RSS) + objective.noise)
 
 
 def term_swaps(model: Model, nonlinear: list[Symbol]) -> list[list[int]]:
@@ -41,9 +44,9 @@ def preferred(
         nonlinear, linear = point[:size], point[size:]
         sizes = abs(nonlinear).sum(), *nonlinear
         return (
-            np.count_nonzero((point < box[:, 0]) | (point > box[:, 1])),
-            np.count_nonzero(linear < 0),
-            np.count_nonzero(nonlinear < 0),
+            int(np.sum((point < box[:, 0]) | (point > box[:, 1]))),
+            int(np.sum(linear < 0)),
+            int(np.sum(nonlinear < 0)),
             *(float(f"{x:.{RANK_DIGITS}g}") for x in sizes),
         )
 

@@ -1,7 +1,10 @@
-"""The search and regression beside their peers: python tests/benchmarks/genetic.py [search|linear] [seed].
+"""The search and regression beside their peers.
 
-Times are CPU seconds on one thread. A minimum counts as solved within 1e-6. The control is the hybrid
-search with one generation: it draws as many points, and sweeps and descends alike, but does not evolve.
+Usage: python tests/benchmarks/genetic.py [search|linear] [seed]
+
+Times are CPU seconds on one thread. A minimum counts as solved within 1e-6. The control is the
+hybrid search with one generation: it draws as many points, and scans and descends alike, but does
+not evolve.
 """
 
 import os

@@ -22,7 +22,7 @@ LINE = [*np.linspace(-6, 12, 37), -1e3, 0.1, 0.3, 40.0, 1e3, math.nan, math.inf]
 
 
 def cases(names, everywhere):
-    """Octave and R are slow to start, so they run only enough problems to use each part of the code."""
+    """Octave and R are slow to start, so they run just enough problems to use all the code."""
     pairs = [
         pytest.param(name, *language.values, marks=language.marks)
         for name in names
@@ -177,7 +177,7 @@ SYMBOLIC = CLOSED | {f"open-{name}": case for name, case in OPEN.items()}
 
 @cache
 def solved(name):
-    """Return a problem, its values, and the problem at each of them, taken as the exact doubles they are."""
+    """Return a problem, its values, and the problem at each, taken as exact doubles."""
     arguments, settings = SYMBOLIC[name]
     problem = sb.Problem(**arguments)
     exact = [dict(zip(problem.parameters, map(sympy.Rational, each))) for each in settings]
@@ -333,7 +333,8 @@ def test_what_cannot_be_exported_is_named():
 
 
 def test_a_problem_is_exported_without_loading_learning():
-    code = "import sys, symbolic_bayes as sb; sb.export(sb.Problem(['Normal(0, 1)', 'Normal(2, 3)']), 'c'); "
+    code = "import sys, symbolic_bayes as sb; "
+    code += "sb.export(sb.Problem(['Normal(0, 1)', 'Normal(2, 3)']), 'c'); "
     code += "print('symbolic_bayes.learning' in sys.modules)"
     assert (
         subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout

@@ -96,7 +96,7 @@ MATHEMATICA = {
 
 
 class Reader:
-    """Evaluates either language, by recursive descent to closures. An unknown name raises KeyError."""
+    """Evaluates either language by recursive descent. An unknown name raises KeyError."""
 
     LEVELS = [("=", "==", "<>", "!=", "<", "<=", ">", ">="), ("+", "-"), ("*", "/")]
     OPERATORS = {

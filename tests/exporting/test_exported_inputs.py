@@ -100,3 +100,16 @@ def test_repeated_observations_are_exported_in_their_statistic():
     problem = sb.Problem(["Normal(0, 1)", "Normal(1, 1)"], [0.25, 0.75]).repeated("n")
     assert in_python(problem)["boundaries"](n=4) == pytest.approx([0.5 - math.log(3) / 4])
     assert "'T' = 'Sum(" in sb.export(problem, "c")
+
+
+def test_a_users_own_family():
+    class ExportedLomax(sb.Family):
+        shape: sb.Positive
+
+        def law(self, x):
+            return sb.DensityPiece(self.shape * (1 + x) ** (-self.shape - 1), 0, sympy.oo)
+
+    classify = in_python(sb.Problem([ExportedLomax("a"), sb.Gamma(3, 1)]))["classify"]
+    points = np.linspace(0.1, 30, 50)
+    expected = stats.gamma(3).pdf(points) > stats.lomax(2).pdf(points)
+    assert [classify(x, 2) for x in points] == expected.tolist()
