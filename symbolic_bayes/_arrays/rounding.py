@@ -41,7 +41,7 @@ class Rounding:
 
     def constant(self, constant: Basic) -> Bounded:
         """Return a constant, rounded once."""
-        value = np.float64(Values().constant(constant))
+        value = scalar(float(Values().constant(constant)))
         if not isinstance(constant, Expr) or constant.is_infinite:
             return Bounded(value, _NO_ERROR)
         if constant.is_Rational and np.isfinite(value) and Rational(float(value)) == constant:

@@ -139,7 +139,8 @@ def _explore_turn(curve: Curve, low: float, high: float, side: float) -> None:
 
 def _coincidences(curve: Curve) -> list[float]:
     """Return where a parameter equals the like one of another class; the error may peak there."""
-    symbol, columns = curve.symbol, {}
+    symbol = curve.symbol
+    columns: dict[int, set[Expr]] = {}
     for law in curve.problem.classes:
         for role, parameter in _parameters(law):
             columns.setdefault(role, set()).add(parameter)

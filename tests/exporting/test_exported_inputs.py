@@ -107,7 +107,8 @@ def test_a_users_own_family():
         shape: sb.Positive
 
         def law(self, x):
-            return sb.DensityPiece(self.shape * (1 + x) ** (-self.shape - 1), 0, sympy.oo)
+            sf = (1 + x) ** -self.shape
+            return sb.DensityPiece((0, sympy.oo), self.shape * sf / (1 + x), 1 - sf, sf)
 
     classify = in_python(sb.Problem([ExportedLomax("a"), sb.Gamma(3, 1)]))["classify"]
     points = np.linspace(0.1, 30, 50)
