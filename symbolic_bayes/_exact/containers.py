@@ -118,14 +118,14 @@ def _may_vanish(expr: Expr) -> bool:
 
 def stable(result: Basic) -> Basic:
     """Return a formula, a tuple or a set, with each formula that may cancel held whole."""
-    if not result.free_symbols or isinstance(result, Piecewise | Formula | ByCase):
+    if result.is_Atom or isinstance(result, Piecewise | Formula | ByCase):
         return result
     if isinstance(result, Points | Interval):
         return unchecked(type(result), *map(stable, result.args))
     if isinstance(result, sympy.Union):
         return union(map(stable, result.args))
     is_formula = isinstance(result, Expr) and not result.is_Matrix and not result.is_Piecewise
-    return Formula(result) if is_formula and may_cancel(result) else result
+    return Formula(result) if is_formula and (result.is_number or may_cancel(result)) else result
 
 
 class Points(Sourced, Tuple):
@@ -184,7 +184,7 @@ class Piecewise(Disguised, Sourced, PrintsAsCode, sympy.Piecewise):
         value, condition = cases[0]
         if condition is not S.true:
             return Piecewise(*cases, evaluate=False)
-        return Formula(value) if value.is_number or value.has(Guarded) else stable(value)
+        return Formula(value) if value.has(Guarded) else stable(value)
 
     def _eval_derivative(self, x: Symbol) -> Expr:
         """Where a case holds at one value of x alone, its formula says nothing of the slope."""

@@ -140,6 +140,13 @@ class Phi(Tail):
         return safe_exp(-(self.args[0] ** 2) / 2) / sympy.sqrt(2 * sympy.pi)
 
     def inverse(self, argindex: int = 1) -> Callable[[Expr], Expr]:
+        """Return the inverse function, with which ``solve`` works.
+
+        Parameters
+        ----------
+        argindex : int
+            The position of the unknown, from 1.
+        """
         return PhiInverse
 
     def _eval_is_positive(self) -> bool | None:
@@ -201,6 +208,13 @@ class PhiInverse(Special):
         return sympy.sqrt(2 * sympy.pi) * safe_exp(self**2 / 2)
 
     def inverse(self, argindex: int = 1) -> Callable[[Expr], Expr]:
+        """Return the inverse function, with which ``solve`` works.
+
+        Parameters
+        ----------
+        argindex : int
+            The position of the unknown, from 1.
+        """
         return Phi
 
     def _mpmath(self, printer: Printer) -> str:

@@ -14,6 +14,7 @@ GAMMAS = sympy.gamma, sympy.loggamma, sympy.factorial
 MAX_FACTORIAL = 1000  # a larger one is too long to factor
 MAX_EXPANDED, MAX_SIMPLIFIED = 2000, 150  # operations, in a formula that takes about a second
 MAX_DEGREE = 200
+MAX_ANGLES = 32  # times one arctangent is added
 
 
 def plain(constant: Expr) -> Expr:
@@ -187,14 +188,16 @@ def _angles_agree(constant: Expr) -> bool:
     """Whether a small whole combination of arctangents and pi is the argument of a real number."""
     real, imaginary = sympy.S.One, sympy.S.Zero
     for angle, count in constant.as_coefficients_dict().items():
-        if not (
-            count.is_Integer
-            and abs(count) <= 8
-            and (angle is sympy.pi or isinstance(angle, sympy.atan))
-        ):
+        if angle is sympy.pi:
+            tangent, count = sympy.S.One, 4 * count % 4  # pi/4 is atan(1); whole half turns go
+        elif isinstance(angle, sympy.atan):
+            tangent = angle.args[0]
+        else:
             return False
-        for _ in range(0 if angle is sympy.pi else abs(count)):
-            slope = sympy.sign(count) * angle.args[0]
+        if not count.is_Integer or abs(count) > MAX_ANGLES:
+            return False
+        slope = sympy.sign(count) * tangent
+        for _ in range(abs(count)):
             real, imaginary = real - slope * imaginary, imaginary + slope * real
     return constant.has(sympy.atan) and abs(constant.evalf(5, maxn=30)) < 1 and is_zero(imaginary)
 

@@ -76,6 +76,11 @@ def test_boundaries(first, second, edge):
     assert found == dict.fromkeys(found, truth)
 
 
+def test_the_ends_of_a_region():
+    region = problem_of(*PAIRS[0][:2]).regions[0].subs(a, np.nextafter(3, 0))
+    assert float(region.evalf(5).args[0].sup) == pytest.approx(0.85, rel=1e-4)
+
+
 def slope_by_difference(problem, value):
     step = Rational(1, 10**25)
     above, below = (problem.subs(a, value + h).error_value(50) for h in (step, -step))

@@ -18,7 +18,18 @@ import scipy.special
 import sympy
 from sympy import Rational, oo
 
-from symbolic_bayes import BetaI, GammaP, GammaQ, OwenT, Phi, PhiInverse, Root
+from symbolic_bayes import (
+    BetaI,
+    BetaIInverse,
+    GammaP,
+    GammaPInverse,
+    GammaQ,
+    GammaQInverse,
+    OwenT,
+    Phi,
+    PhiInverse,
+    Root,
+)
 from symbolic_bayes._exact.computed import NumericConstant
 from symbolic_bayes._exact.containers import ByCase, Formula, Piecewise, Points
 from symbolic_bayes._exact.forms import Exp
@@ -27,10 +38,12 @@ from symbolic_bayes._exact.nodes import Literal, NumericIntegral
 from symbolic_bayes._exact.special import LambertW
 from symbolic_bayes._exact.stand_ins import Compared, Floor, Power, RealAbs
 from symbolic_bayes._numerics import arb, converge
+from symbolic_bayes.distributions.kernel_density import KernelDensity
 
 x = sympy.Symbol("x", positive=True)
 t, u = sympy.symbols("t u")
 SHAPE, POINT = Rational(5, 2), Rational(7, 10)
+KERNELS = KernelDensity([0, 1], 1)
 BEYOND_SYMPY = NotImplementedError, ValueError, sympy.PoleError
 
 
@@ -68,6 +81,23 @@ NODES = {
     "BetaI": Node(BetaI(SHAPE, 3, x / 2), lambda z: mp.betainc(2.5, 3, 0, z / 2, regularized=True)),
     "OwenT": Node(OwenT(x / 2, 3), lambda z: owen(z / 2, 0, 3), 0),
     "OwenT, wedge": Node(OwenT(2 * x, x + 2, 5), lambda z: owen(2 * z, z + 2, 5)),
+    "GammaPInverse": Node(
+        GammaPInverse(SHAPE, (1 + x) / 4),
+        lambda z: mp.findroot(lambda s: lower_gamma(s) - (1 + z) / 4, 2),
+    ),
+    "GammaQInverse": Node(
+        GammaQInverse(SHAPE, (1 + x) / 4),
+        lambda z: mp.findroot(lambda s: lower_gamma(s) - (3 - z) / 4, 2),
+    ),
+    "BetaIInverse": Node(
+        BetaIInverse(SHAPE, 3, (1 + x) / 4),
+        lambda z: mp.findroot(
+            lambda s: mp.betainc(2.5, 3, 0, s, regularized=True) - (1 + z) / 4, 0.4
+        ),
+    ),
+    "KernelSum": Node(
+        KERNELS.density(2 * x), lambda z: (mp.npdf(2 * z) + mp.npdf(2 * z - 1)) / 2, 0
+    ),
     "LambertW": Node(LambertW(2 * x), lambda z: mp.lambertw(2 * z), oo),
     "LambertW, shifted": Node(LambertW(x + 2), lambda z: mp.lambertw(z + 2), oo),
     "LambertW, lower": Node(
@@ -110,6 +140,11 @@ NODES = {
 def node(request):
     with mp.workdps(40):
         yield NODES[request.param]
+
+
+def printable(node):
+    """A kernel estimate prints as its name, until ``doit`` writes it out."""
+    return node.expr.doit() if node is NODES["KernelSum"] else node.expr
 
 
 def true_value(node, point=POINT):
@@ -294,7 +329,7 @@ def test_lambdify_at_mpmaths_precision(node):
 
 def test_printed_python(node):
     names = {"math": math, "numpy": np, "scipy": scipy, "x": 0.7}
-    assert float(eval(sympy.pycode(node.expr), names)) == close(true_value(node), 10)
+    assert float(eval(sympy.pycode(printable(node)), names)) == close(true_value(node), 10)
 
 
 def test_printed_c(node):
@@ -307,9 +342,22 @@ def test_printed_c(node):
 
 
 def test_text_reads_back(node):
-    names = {kind.__name__: kind for kind in (Phi, PhiInverse, GammaP, GammaQ, BetaI, OwenT)}
+    names = {
+        kind.__name__: kind
+        for kind in (
+            Phi,
+            PhiInverse,
+            GammaP,
+            GammaQ,
+            BetaI,
+            OwenT,
+            BetaIInverse,
+            GammaPInverse,
+            GammaQInverse,
+        )
+    }
     names |= {"x": x, "Root": sympy.Id, "C": sympy.Id}  # these show eight digits
-    assert value_at(sympy.parse_expr(str(node.expr), names)) == close(true_value(node), 6)
+    assert value_at(sympy.parse_expr(str(printable(node)), names)) == close(true_value(node), 6)
 
 
 @pytest.mark.parametrize("printer", [sympy.latex, partial(sympy.pretty, use_unicode=False)])

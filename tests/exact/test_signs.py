@@ -100,7 +100,7 @@ def test_a_value_and_its_formula_agree(a, b):
         log(sb.Phi(x)),
         sb.GammaQ(Rational(7, 3), x**2 + 1),
         sb.BetaI(2, Rational(1, 3), 1 / (2 + x**2)),
-        sympy.acot(x),
+        sympy.acot(x - Rational(1, 999)),
     ],
     ids=str,
 )
