@@ -26,12 +26,12 @@ class SignTable(NamedTuple):
 
 
 def restrict(table: Signs, low: Value, high: Value) -> SignTable:
-    """Return the part of a table strictly between two points."""
+    """Return the part of a table strictly between two points. An infinite end cuts off nothing."""
     points = table.points
     start, stop = 0, len(points)
-    while start < stop and not less(low, points[start]):
+    while start < stop and type(low) is not float and not less(low, points[start]):
         start += 1
-    while start < stop and not less(points[stop - 1], high):
+    while start < stop and type(high) is not float and not less(points[stop - 1], high):
         stop -= 1
     return SignTable(points[start:stop], table.signs[start : stop + 1])
 

@@ -219,13 +219,7 @@ class LineSolution:
         return LineClassifier(self.partition)
 
     def decide(self, points: "PointArray") -> "NDArray[np.intp]":
-        return self.classifier.decide(_as_points(points))
+        return self.classifier.decide(points)
 
     def posteriors(self, points: "PointArray") -> "NDArray[np.float64]":
-        return self.classifier.posteriors(_as_points(points))
-
-
-def _as_points(points: "PointArray | NDArray[np.float64]") -> "PointArray":
-    from ..._inputs.tables import Points
-
-    return points if isinstance(points, Points) else Points(points)
+        return self.classifier.posteriors(points)
