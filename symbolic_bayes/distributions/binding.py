@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from sympy import ProductSet, S, Symbol
+from sympy import Expr, ProductSet, S, Symbol
 
 from .._exact.quantities import BASE_BITS, to_expr
 from .._inputs.named import match_names
@@ -25,10 +25,22 @@ from .univariate import Univariate
 from .vectors.vector_form import VectorForm, with_variables
 
 if TYPE_CHECKING:
+    from .multivariate.formula import Formula
     from .multivariate.recognition import MassFinder
 
 Variables = tuple[Symbol, ...]
 DEFAULT_VARIABLES = (Symbol("x"),)
+
+
+def _rough_mass(law: Formula, normalize: bool) -> Expr:
+    """Outside a problem nothing is integrated, so only see by simulation that the mass is 1."""
+    mass, error = law.estimated_mass()
+    if abs(mass - 1) > 6 * error:
+        raise InvalidInput(
+            f"{str(law.expr)[:200]} has a mass of about {mass:.3g}, not 1; divide it by its mass, "
+            "or take the class from Problem([...], normalize=True).classes"
+        )
+    return S.One
 
 
 def read_classes(
@@ -36,7 +48,7 @@ def read_classes(
     labels: Sequence[Hashable],
     variables: Variables | None = None,
     normalize: bool = False,
-    find_mass: MassFinder = lambda *_: S.One,
+    find_mass: MassFinder = _rough_mass,
 ) -> tuple[list[Distribution], Variables]:
     """Return checked classes of one dimension and one kind, and their variables.
 

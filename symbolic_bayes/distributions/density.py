@@ -45,6 +45,8 @@ class Density(Univariate):
         By default those of x, y and z that occur, or else the only symbol.
     support : sympy.Set or pair of ends, optional
         The formula is taken as 0 outside it. A set of integers makes the class discrete.
+    normalize : bool, default False
+        Whether to divide the formula by its mass, rather than require that to be 1.
 
     Examples
     --------
@@ -53,7 +55,6 @@ class Density(Univariate):
     1/4
     """
 
-    normalize = False
     is_bound = False  # whether its variable is settled, and its formula checked
     trusted = False  # whether the mass is known to be 1, so that 15 digits are check enough
 
@@ -62,9 +63,11 @@ class Density(Univariate):
         expr: NumberLike,
         variables: VariablesLike | None = None,
         support: sympy.Set | Sequence[NumberLike] | None = None,
+        normalize: bool = False,
     ) -> None:
         self.expr = exact(expr, "a density")
         self.variables = read_variables(variables)
+        self.normalize = normalize
         if isinstance(support, tuple | list) and len(support) == 2:
             support = sympy.Interval(
                 *(exact(end, "an end of the support", infinite=True) for end in support)

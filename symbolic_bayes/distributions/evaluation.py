@@ -60,6 +60,8 @@ def on_line(
     if is_plain and not law.free_symbols:
         if np.isnan(array).any():
             raise InvalidInput(f"{what} holds NaN; fill it in or leave it out")
+        if array.dtype.kind == "f" and array.itemsize < 8:  # each means its own shortest decimal
+            array = array.astype(str)
         with np.errstate(all="ignore"):
             return in_doubles(array.astype(float).ravel()).reshape(array.shape)
     found = [exactly(exact(entry, what, infinite=True)) for entry in np.array(x, object).flat]

@@ -71,7 +71,7 @@ class CompiledPiece:
         self.law, self.low, self.high = law, function(low), function(high + int(discrete))
         constant, features, self.factor = factorise(
             rewritten(law.density, {f: rule for f, rule in REWRITES.items() if rule}),
-            lambda base: -1 if base.subs(X, high) == 0 else 1,
+            partial(_sign_between, S(low), S(high)),
         )
         constant = sympy.powsimp(constant, combine="exp")
         rational = [
@@ -146,6 +146,18 @@ class CompiledPiece:
                 features[feature] + coefficient if feature in features else coefficient
             )
         return exponent_of(features)
+
+
+def _sign_between(low: Expr, high: Expr, base: Expr) -> int:
+    """Return the sign on an interval of a base of the density, whose leading term is positive."""
+    if low.is_infinite:
+        inside = S.Zero if high.is_infinite else high - 1
+    else:
+        inside = low + 1 if high.is_infinite else (low + high) / 2
+    value = base.xreplace({X: inside})
+    if value.is_positive or value.is_negative:
+        return 1 if value.is_positive else -1
+    return -1 if base.subs(X, high) == 0 else 1
 
 
 def _tails(

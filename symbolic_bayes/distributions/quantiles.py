@@ -129,7 +129,7 @@ def in_doubles(law: Univariate, p: Doubles) -> Doubles:
     inside = (p > 0) & (p < 1)
     if inside.any():
         with np.errstate(all="ignore"):
-            found[inside] = _search(law, p[inside])
+            found[inside] = _search(law, p[inside]).clip(min(lows), max(highs))
     return found
 
 

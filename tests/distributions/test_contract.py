@@ -188,6 +188,14 @@ def test_a_symbol_gives_a_formula(law, value):
     assert float(law.cdf("t").subs("t", value)) == approx(law.cdf([float(value)])[0])
 
 
+def test_a_formula_on_its_own_may_be_normalised():
+    assert sb.Density("exp(-x^2)", normalize=True).pdf(0) == 1 / sympy.sqrt(sympy.pi)
+
+
+def test_a_quantile_that_underflows_stays_on_the_support():
+    assert sb.Gamma(0.001, 1).quantile([0.1]) >= 0
+
+
 def test_the_density_at_a_pole():
     assert list(sb.Beta(0.5, 2).pdf([0, 1, 2])) == [np.inf, 0, 0]
 
@@ -217,6 +225,7 @@ def test_a_chart_keeps_the_overlap_of_classes_with_poles():
         (lambda: 0 * sb.Normal(0, 1), "constant"),
         (lambda: sb.Poisson(1) / 2, "whole"),
         (lambda: Truncated(sb.Uniform(0, 1), 2, 3), "no mass"),
+        (lambda: sb.Density("piecewise(x > 0 and y > 0 and x + y < 1, 3)").pdf([0, 0]), "mass"),
         (lambda: sb.Mixture([STANDARD]).cdf(0), "2 coordinates"),
     ],
 )

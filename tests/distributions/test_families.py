@@ -32,6 +32,19 @@ class Logarithmic(sb.Family):
         return sb.DensityPiece((1, oo), self.p**x / (x * sympy.log(1 / (1 - self.p))))
 
 
+class RaisedCosine(sb.Family):
+    centre: sb.Real
+
+    def law(self, x):
+        height = (1 + sympy.cos(sympy.pi * (x - self.centre))) / 2
+        return sb.DensityPiece((self.centre - 1, self.centre + 1), height, centre=self.centre)
+
+
+def test_a_density_that_vanishes_at_its_ends():
+    problem = sb.Problem([RaisedCosine(0), RaisedCosine(1)])
+    assert_digits(problem.error, sympy.Rational(1, 4) - 1 / (2 * sympy.pi), 20)
+
+
 def test_a_users_family_can_be_typed():
     assert sb.Problem(["Frechet(1)", "Frechet(shape=1, scale=2)"]).error == sympy.Rational(3, 8)
 

@@ -6,7 +6,7 @@ import sympy
 from sympy import Expr, S, oo, pi
 
 from ..._exact.forms import exponential, power
-from ..._exact.quantities import ZERO, Value, compare, from_expr, sign, to_expr
+from ..._exact.quantities import ONE, ZERO, Value, compare, from_expr, sign, to_expr
 from ..._exact.special import Phi
 from ..._exact.tidying import tidy
 from ..._numerics.quadrature import Diverges
@@ -76,7 +76,7 @@ def infinite_at(kernel: Kernel, base: Expr, pole: Expr) -> Antiderivative | None
 def middle_of(kernel: Kernel) -> Value:
     """Return the point about which a kernel may be a function of the distance alone."""
     *lower, lead = kernel.exponent.polynomial
-    return -lower[-1] / (len(lower) * lead) if len(lower) > 2 and sign(lead) else ZERO
+    return -lower[-1] / (ONE * len(lower) * lead) if len(lower) > 2 and sign(lead) else ZERO
 
 
 def logarithms(kernel: Kernel) -> dict[Expr, Expr] | None:

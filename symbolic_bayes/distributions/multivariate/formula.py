@@ -15,7 +15,10 @@ from ..._numerics.caching import cached_property
 from ...errors import InvalidInput
 from ..density import Density
 from ..distribution import Bump, Distribution, on_support, restricted
+from ..samplers import open_uniforms
 from .proposals import ImportanceSampler, Proposal, fitted_proposal
+
+TRIAL_POINTS = 20_000  # at which the sign and the mass of a formula are checked
 
 
 class Formula(Distribution):
@@ -130,9 +133,15 @@ class Formula(Distribution):
             for mean, root in roots
         ]
 
+    def estimated_mass(self) -> tuple[float, float]:
+        """Return the mass by importance sampling, and its standard error."""
+        uniforms = open_uniforms((self.dimension, TRIAL_POINTS), np.random.default_rng(0))
+        weights = np.asarray(self.sampler.draw(uniforms)[1])
+        return float(weights.mean()), float(weights.std() / np.sqrt(TRIAL_POINTS))
+
     def check_sign(self) -> None:
-        """Refuse a formula that is negative or undefined at any of 20,000 points round its mass."""
-        uniforms = np.random.default_rng(0).uniform(1e-6, 1 - 1e-6, (self.dimension, 20_000))
+        """Refuse a formula that is negative or undefined at any of many points round its mass."""
+        uniforms = np.random.default_rng(0).uniform(1e-6, 1 - 1e-6, (self.dimension, TRIAL_POINTS))
         points = self.sampler.draw(uniforms)[0]
         values, logs = self._function.value(points), self._function.log(points)
         with np.errstate(all="ignore"):
