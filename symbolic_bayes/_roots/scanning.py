@@ -36,6 +36,17 @@ class PointwiseDensity(Certified, sympy.Function):
 
     is_nonnegative = True
 
+    @classmethod
+    def _imp_(cls, *arguments: object) -> object:
+        """Evaluate on arrays of doubles, under ``lambdify``."""
+        import numpy as np
+
+        def at(*numbers: float) -> float:
+            with precision(SCAN_BITS):
+                return float(cls._ball(*(arb(float(number)) for number in numbers)))
+
+        return np.vectorize(at, otypes=[float])(*arguments)
+
 
 class Scanned(NamedTuple):
     """The changes of sign that a scan found."""
@@ -107,10 +118,13 @@ def _dips(gap: Callable[[float], float], gaps: dict[float, float]) -> dict[float
 
 
 def _whole_root(gap: Callable[[float], float], low: float, high: float, rising: bool) -> Value:
-    """Return the point halfway between the two whole numbers at which the sign changes."""
+    """Return the whole number of a tie, or the point between two at which the sign changes."""
     while high - low > 1:
         middle = (low + high) // 2
-        if (gap(middle) > 0) == rising:
+        value = gap(middle)
+        if value == 0:
+            return to_value(middle)
+        if (value > 0) == rising:
             high = middle
         else:
             low = middle

@@ -133,3 +133,8 @@ Z = sympy.stats.Normal("Z", 0, 1)
 def test_a_random_expression_is_not_read_as_a_simpler_one(expression):
     with pytest.raises(sb.InvalidInput):
         read_class(expression)
+
+
+def test_a_tie_between_counts_over_all_integers_goes_to_the_first():
+    problem = sb.Problem([stats.skellam(3, 4), stats.skellam(4, 3)])
+    assert list(problem.classify([-1, 0, 1])) == [0, 0, 1]

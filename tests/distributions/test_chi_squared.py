@@ -111,3 +111,10 @@ def test_a_problem_agrees_with_the_same_law_as_a_family(rival):
 @pytest.mark.slow
 def test_a_scanned_problem_is_not_called_proved():
     assert sb.Problem([Law([1, 2], [1, 3], [1, 0], sd=1), sb.Normal(5, 3)]).status == "converged"
+
+
+def test_posteriors_of_a_scanned_problem():
+    scanned, proved = (
+        sb.Problem([law, "Normal(1, 2)"]) for law in (Law([1, -1], 2), "Laplace(0, 2)")
+    )
+    assert scanned.posterior([-3.0, 0.0, 1.0]) == pytest.approx(proved.posterior([-3.0, 0.0, 1.0]))
