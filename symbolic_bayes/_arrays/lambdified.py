@@ -1,6 +1,7 @@
 """What ``lambdify`` runs for a result that may cancel: doubles where they hold, balls elsewhere."""
 
 from collections.abc import Callable, Sequence
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -37,9 +38,8 @@ class ArrayFormula:
 
     def __call__(self, *arguments: ArrayLike) -> Doubles | np.float64:
         """Return the values. One point is quicker in balls from the start."""
-        scalars: list[float] = [value for value in arguments if isinstance(value, (int, float))]
-        if len(scalars) == len(arguments):
-            return np.float64(self._at_point(*scalars))
+        if all(isinstance(value, int | float) for value in arguments):
+            return np.float64(self._at_point(*cast(tuple[float, ...], arguments)))
         arrays = np.broadcast_arrays(*map(_real, arguments))
         columns = [array.ravel() for array in arrays]
         values = np.empty(arrays[0].size)

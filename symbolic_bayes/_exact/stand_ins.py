@@ -140,9 +140,8 @@ class RealAbs(StandIn, sympy.Abs):
 
     def _eval_rewrite(self, rule: object, args: list[Expr], **hints: object) -> Expr:
         (z,) = args
-        if rule is not sympy.Piecewise:
-            return RealAbs(z)
-        return sympy.Piecewise((z, z >= 0), (-z, True))
+        by_cases = rule == sympy.Piecewise
+        return sympy.Piecewise((z, z >= 0), (-z, True)) if by_cases else RealAbs(z)
 
     def doit(self, **hints: object) -> Expr:
         return sympy.Abs(self.args[0].doit(**hints))
