@@ -10,16 +10,19 @@ from ..errors import InvalidInput, NoClosedForm
 from ..problem import Problem
 from .algebra import SYSTEMS
 from .kernels import KernelRule, as_kernel_estimate
-from .languages import PROGRAMMING
+from .languages import C, Python
 from .names import legal_names, quoted
 from .printer import CodePrinter
 from .problems import BayesRule, StatisticRule
 from .scores import ScoreRule
+from .translation import Language
+from .vectorised import Octave, R
 from .whitened import WhitenedRule, large_fitted_classes
 
 if TYPE_CHECKING:
     from ..learning.discriminants import LinearDiscriminant
 
+PROGRAMMING: dict[str, type[Language]] = {"python": Python, "c": C, "octave": Octave, "r": R}
 LANGUAGES = (*PROGRAMMING, *SYSTEMS, "latex")
 ALIASES = {"matlab": "octave", "py": "python", "wolfram": "mathematica", "tex": "latex"}
 
