@@ -4,7 +4,7 @@ import math
 import operator
 from collections.abc import Sequence
 from functools import cmp_to_key, lru_cache, reduce
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeVar, cast
 
 import sympy
 from sympy import Expr
@@ -36,6 +36,7 @@ from .terms import X
 MAX_DEGREE = 24
 POWERS = {X**k: k for k in range(MAX_DEGREE + 1)}
 MAX_HEIGHT = 10**6  # longer coefficients say less than a Root, and can stall the CRootOf of SymPy
+Number = TypeVar("Number", arb, Expr)
 
 
 class ConstantSign(NamedTuple):
@@ -116,9 +117,13 @@ def _over(top: Value, bottom: Value) -> Value:
     return apply(_QUOTIENT, top, bottom) if type(top) is type(bottom) is Quantity else top / bottom
 
 
-def _root_balls(a: arb, b: arb, c: arb) -> tuple[arb, arb]:
+def _discriminant(a: Number, b: Number, c: Number) -> Number:
+    return b * b - 4 * a * c
+
+
+def _root_balls(a: arb, b: arb, c: arb, discriminant: arb) -> tuple[arb, arb]:
     """Return the lower and the upper root for a > 0, each from the form that does not cancel."""
-    radical = square_root(b * b - 4 * a * c)
+    radical = square_root(discriminant)
     if b > 0:
         half_sum = (b + radical) / -2
         return half_sum / a, c / half_sum
@@ -127,23 +132,29 @@ def _root_balls(a: arb, b: arb, c: arb) -> tuple[arb, arb]:
 
 
 def _root_ball(a: arb, b: arb, c: arb, side: arb) -> arb:
-    lower, upper = _root_balls(a, b, c)
+    lower, upper = _root_balls(a, b, c, _discriminant(a, b, c))
     return upper if side > 0 else lower
 
 
 _QUADRATIC_ROOT = Operation(_root_ball, quadratic_root)
+_DISCRIMINANT = Operation(_discriminant, _discriminant)
 _QUOTIENT = Operation(operator.truediv, quotient)
 
 
 def _quadratic(a: Value, b: Value, c: Value, lead: int) -> Quadratic:
-    discriminant = b * b - 4 * a * c
+    """This is the hot path of normal classes, so each coefficient becomes a ball only once."""
+    upward = (a, b, c) if lead > 0 else (-a, -b, -c)
+    a_ball, b_ball, c_ball = map(rough_ball, upward)
+    ball = _discriminant(a_ball, b_ball, c_ball)
+    is_rational = Quantity not in (type(a), type(b), type(c))
+    discriminant = b * b - 4 * a * c if is_rational else Quantity(_DISCRIMINANT, (a, b, c), ball)
     if sign(discriminant, False) <= 0:
         return Quadratic(a, b, c, discriminant, (), (lead,))
-    upward = (a, b, c) if lead > 0 else (-a, -b, -c)
-    if type(discriminant) is not Quantity and type(radical := sqrt(discriminant)) is not Quantity:
-        points = [(side * radical - upward[1]) / (2 * upward[0]) for side in (-1, 1)]
+    points: list[Value]
+    if is_rational and not isinstance(radical := sqrt(discriminant), Quantity):
+        points = [(side * radical - upward[1]) / (2 * as_fraction(upward[0])) for side in (-1, 1)]
     else:
-        lower, upper = _root_balls(*map(rough_ball, upward))
+        lower, upper = _root_balls(a_ball, b_ball, c_ball, ball)
         points = [
             Quantity(_QUADRATIC_ROOT, (*upward, -1), lower),
             Quantity(_QUADRATIC_ROOT, (*upward, 1), upper),
