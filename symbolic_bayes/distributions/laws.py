@@ -70,7 +70,7 @@ class CompiledPiece:
         self.discrete = discrete
         self.law, self.low, self.high = law, function(low), function(high + int(discrete))
         constant, features, self.factor = factorise(
-            rewritten(law.density, {f: rule for f, rule in REWRITES.items() if rule}),
+            rewritten(law.density, REWRITES),
             partial(_sign_between, S(low), S(high)),
         )
         constant = sympy.powsimp(constant, combine="exp")
