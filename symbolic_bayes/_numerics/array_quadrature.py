@@ -21,7 +21,7 @@ from .gauss import gauss_legendre
 # Takes a row of nodes for each of some intervals, the numbers of those intervals, and the nodes'
 # weights. Returns for each row the weighted sum of every integrand.
 Integrand = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
-BLOCK = 1 << 13  # nodes at a time, which keeps them in the processor's cache
+BLOCK = 1 << 15  # nodes at a time: enough to hide the cost of a call, few enough for the cache
 FIRST_LEVEL = 2  # the step of the double exponential rule is 2**-level
 GAUSS_NODES_PER_BIT = (0.1, 0.2, 0.3, 0.5, 0.7)  # the rules tried in turn
 LONG = 32  # a piece of more units than this has its nodes gathered near its start

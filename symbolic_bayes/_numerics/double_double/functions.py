@@ -10,8 +10,10 @@ from . import pairs
 from .pairs import PAIR_BITS, Doubles, Pair, add, divide, multiply, negative, of_doubles, subtract
 
 BITS = 75
-EXP_STEPS = 64 * 64  # entries in the table of exp, for each power of 2
-EXP_LIMIT = 800.0  # exp of more is infinite in doubles, and exp of less than its negative is 0
+EXP_STEP_BITS = 12
+EXP_STEPS = 1 << EXP_STEP_BITS  # entries in the table of exp, for each power of 2
+EXP_LIMIT = 708.0  # beyond, exp is at an end of the range of doubles, and has only their bits
+EXPONENT_BIAS, FRACTION_BITS = 1023, 52  # the layout of a double
 TAYLOR_STEPS = 32  # Taylor polynomials for each unit of the argument
 TAYLOR_TERMS = 12  # (1/64)**12/12! is far below 2**-BITS, and so is Mills's slower decay
 TERMS_IN_PAIRS = 4  # the later terms are below 2**-24, so doubles hold them to BITS
@@ -25,11 +27,11 @@ def _taken(table: Pair, index: np.ndarray | int) -> Pair:
 
 
 @cache
-def _constants() -> tuple[Pair, Pair, Pair]:
-    """Return log(2)/EXP_STEPS, pi/2 and 1/sqrt(2 pi)."""
+def _constants() -> tuple[Pair, Pair]:
+    """Return pi/2 and 1/sqrt(2 pi)."""
     with precision(PAIR_BITS):
-        found = pairs.of_balls([arb.const_log2() / EXP_STEPS, arb.pi() / 2, (2 * arb.pi()).rsqrt()])
-    return _taken(found, 0), _taken(found, 1), _taken(found, 2)
+        found = pairs.of_balls([arb.pi() / 2, (2 * arb.pi()).rsqrt()])
+    return _taken(found, 0), _taken(found, 1)
 
 
 @cache
@@ -42,21 +44,34 @@ def _powers_of_two() -> Pair:
     return multiply(_taken(coarse, k // 64), _taken(fine, k % 64))
 
 
+@cache
+def _exp_step() -> tuple[float, float, float]:
+    """Return log(2)/EXP_STEPS in three parts. Any count of steps times the first two is exact."""
+    with precision(PAIR_BITS):
+        step = arb.const_log2() / EXP_STEPS
+        first = float(np.float32(float(step)))
+        second = float(np.float32(float(step - first)))
+        return first, second, float(step - first - second)
+
+
 def exp(a: Pair) -> Pair:
     """Take out a tabulated power of 2, and sum the short series of what is left (Tang 1989)."""
     in_range = np.abs(a[0]) < EXP_LIMIT
     if not in_range.all():
         high, low = exp((np.where(in_range, a[0], 0.0), np.where(in_range, a[1], 0.0)))
         return np.where(in_range, high, np.exp(a[0])), low
-    steps = np.rint(a[0] * (EXP_STEPS / LN2))
-    r, r_low = subtract(a, multiply(of_doubles(steps), _constants()[0]))
-    higher_terms = r * r * (1 / 2 + r * (1 / 6 + r * (1 / 24 + r / 120))) + r_low * (1 + r)
-    linear = 1 + r
-    exponent, index = np.divmod(steps.astype(np.int32), EXP_STEPS)
-    rest = pairs.normalised(linear, (r - (linear - 1)) + higher_terms)
-    high, low = multiply(_taken(_powers_of_two(), index), rest)
-    high = np.ldexp(high, exponent)
-    return high, np.where(high < np.inf, np.ldexp(low, exponent), 0.0)
+    steps, (first, second, third) = np.rint(a[0] * (EXP_STEPS / LN2)), _exp_step()
+    r_high, r_low = a[0] - steps * first - steps * second, a[1] - steps * third
+    r = r_high + r_low
+    series = r_low + r * r * (1 / 2 + r * (1 / 6 + r * (1 / 24 + r / 120)))
+    linear = 1 + r_high
+    series += r_high - (linear - 1)
+    rest = pairs.normalised(linear, series)
+    whole_steps = steps.astype(np.int64)
+    high, low = multiply(_taken(_powers_of_two(), whole_steps & (EXP_STEPS - 1)), rest)
+    exponent = whole_steps >> EXP_STEP_BITS
+    scale = ((exponent + EXPONENT_BIAS) << FRACTION_BITS).view(np.float64)  # quicker than ldexp
+    return high * scale, low * scale
 
 
 def log(a: Pair) -> Pair:
@@ -114,13 +129,13 @@ def _sine_table() -> list[Pair]:
 
 
 def sin(a: Pair) -> Pair:
-    period, size = multiply(_constants()[1], of_doubles(4.0)), pairs.absolute(a)
+    period, size = multiply(_constants()[0], of_doubles(4.0)), pairs.absolute(a)
     reduced = subtract(size, multiply(pairs.floor(divide(size, period)), period))
     return multiply(of_doubles(np.sign(a[0])), _from_table(_sine_table(), reduced))
 
 
 def cos(a: Pair) -> Pair:
-    return sin(add(a, _constants()[1]))
+    return sin(add(a, _constants()[0]))
 
 
 def tan(a: Pair) -> Pair:
@@ -154,10 +169,10 @@ def arccos(a: Pair) -> Pair:
 def _mills_table() -> list[Pair]:
     """Return the Taylor coefficients of m, which solves m' = z m - 1/sqrt(2 pi)."""
     points = np.arange(MILLS_TABLE_END * TAYLOR_STEPS + 1) / TAYLOR_STEPS
-    with precision(4 * PAIR_BITS):
+    with precision(PAIR_BITS):
         scaled = [arb(z) / arb(2).sqrt() for z in points.tolist()]
         table = [pairs.of_balls(t.erfc() * (t * t).exp() / 2 for t in scaled)]
-    before = negative(_constants()[2])
+    before = negative(_constants()[1])
     for n in range(1, TAYLOR_TERMS):
         derivative = add(multiply(of_doubles(points), table[-1]), before)
         before = table[-1]
@@ -182,4 +197,4 @@ def _continued_fraction(z: Pair) -> Pair:
     bottom = of_doubles(deep)
     for n in range(TERMS_IN_PAIRS, 0, -1):
         bottom = add(z, divide(of_doubles(float(n)), bottom))
-    return divide(_constants()[2], bottom)
+    return divide(_constants()[1], bottom)

@@ -20,7 +20,7 @@ CLEAR_OF_AN_EVENT = 32  # multiples of ``resolution`` that the search keeps insi
 CLEARLY_BETTER = 2.0**-30  # a decision that wins by a smaller share may be a near tie's rounding
 TOO_COARSE = 1e-6  # more misplaced mass shows at once that the grid has missed a region
 DENSITY_BITS = 46  # those that a density keeps in doubles
-SMALL_NODES = 2**19  # at most about so many nodes are near enough to ``is_large`` to add up
+SMALL_NODES = 2**15  # the small nodes add up to about so many times the largest of them
 UNDERFLOW = 2.0**-920  # a smaller sum may have lost terms, or the low parts of pairs
 
 

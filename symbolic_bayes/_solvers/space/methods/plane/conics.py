@@ -11,7 +11,7 @@ from ....._exact import matrices
 from ....._exact.computed import NumericConstant, fingerprint
 from ....._exact.containers import Points
 from ....._numerics import LN2, arb, has_bits, precision, precisions
-from ....._numerics.arithmetic import DOUBLE_DOUBLES, DOUBLES, Balls, sum_by
+from ....._numerics.arithmetic import DOUBLE_DOUBLES, DOUBLES, Balls, sum_by, to_balls
 from ....._numerics.array_quadrature import Sums
 from ....._numerics.caching import cached_property
 from .....distributions.distribution import Distribution
@@ -164,7 +164,7 @@ class Conics(Method):
                 ]
 
             # SymPy asks for a few more bits from one entry to the next.
-            self._table_bits = min(bits + 4, FLOAT_BITS)
+            self._table_bits = min(bits + 2, FLOAT_BITS)
             entries = self._in_floats(masses, math.prod(shape), self._table_bits, MAX_TABLE_REACH)
             self._table = entries.reshape(shape)
         return self._table
@@ -285,14 +285,17 @@ def _refined(
     integral: CellIntegral, rough: Sums, errors: np.ndarray, bits: int, depth: int
 ) -> np.ndarray:
     """Return the sums with their larger pieces in double-doubles, given the errors of doubles."""
-    count, sizes = integral.count, np.abs(rough.values)
+    count, groups, sizes = integral.count, integral.total, np.abs(rough.values)
+    totals = sum_by(groups, sizes, count)[groups]
+    rounding = np.array([float(e.rad()) for e in errors / np.exp(to_balls(integral.log_scales))])
     with np.errstate(all="ignore"):
-        shares = np.nan_to_num(sizes / sum_by(integral.total, sizes, count)[integral.total])
-    is_large = shares > 2.0 ** (36 - bits)  # doubles surely give a piece 36 bits
-    fine = integral.pieces(DOUBLE_DOUBLES, bits + 2, depth, np.flatnonzero(is_large))
+        shares = np.nan_to_num(sizes / totals)
+    # Several small pieces may add their errors, so each must be well below the last bit.
+    is_large = rough.errors + shares * rounding[groups] > totals * 2.0 ** -(bits + 4)
+    fine = integral.pieces(DOUBLE_DOUBLES, bits, depth, np.flatnonzero(is_large))
     merged = Sums(DOUBLE_DOUBLES.array(rough.values), rough.errors.copy())
     merged.values[is_large], merged.errors[is_large] = fine
     # Rounding shrinks with the precision, but the small pieces keep theirs.
-    kept = sum_by(integral.total, np.where(is_large, 0, shares), count)
+    kept = sum_by(groups, np.where(is_large, 0, shares), count)
     remaining = 4 * (kept + 2.0 ** (DOUBLES.bits - DOUBLE_DOUBLES.bits))
     return integral.totals(DOUBLE_DOUBLES, merged) + errors * remaining
