@@ -1,4 +1,4 @@
-"""Arrays of doubles, double-doubles or balls behind one face, so that an integral is written once."""
+"""Arrays of doubles, double-doubles or balls behind one face, so that logic is written once."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass

@@ -30,7 +30,7 @@ FAST_CONVERGENCE = 1e-3  # a relative change below which each level about double
 
 
 class Sums(NamedTuple):
-    """Integrals and their estimated errors: a row for each interval, a column for each integrand."""
+    """Integrals and their estimated errors: a row an interval, and a column an integrand."""
 
     values: np.ndarray
     errors: np.ndarray

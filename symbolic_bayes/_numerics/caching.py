@@ -1,6 +1,6 @@
 """A cached property that takes no lock.
 
-Python 3.11's holds one lock for all instances, which deadlocks against the lock on flint's precision.
+Python 3.11's holds one lock for all instances, which deadlocks against that on flint's precision.
 """
 
 import functools

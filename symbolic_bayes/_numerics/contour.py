@@ -34,7 +34,7 @@ class Cumulants(Protocol):
 
     @property
     def outline(self) -> "Form":
-        """A form with the same mean, arithmetic and poles nearest to 0, and about the same spread."""
+        """A form with the same mean, arithmetic and poles nearest to 0, and a like spread."""
 
     def __neg__(self) -> "Cumulants": ...
 
@@ -193,7 +193,7 @@ class _Hyperbola:
         return s, self.law.cumulant(s), kernel
 
     def bend_and_end(self) -> tuple[float, float] | None:
-        """Return the bend along which the integrand dies sooner, not growing first, and its last u."""
+        """Return the bend on which the integrand dies sooner, not growing first, and that u."""
         depth = LN2 * self.bits + 2
         # An integrand that dies only as a power of s needs u up to some multiples of the depth.
         further_probes = 1.2 ** np.arange(1, 4 + math.log(20 * depth, 1.2))

@@ -81,7 +81,7 @@ class Ray:
         return (self.at(distance) * distance).mid()
 
     def has_died(self, u: arb | float, negligible: arb) -> bool:
-        """Whether the bump is negligible at u, and a little before, in case u is one of its zeros."""
+        """Whether the bump is negligible at u, and a little before, in case u is a zero."""
         return all(abs(self.bump(u - back)) < negligible for back in (0, 0.3))
 
     @cached_property
@@ -127,10 +127,9 @@ def in_one_panel(ray: Ray, width: arb, bits: int) -> arb | None:
     shares = (2**-20, 0.4765625, 1 - 2**-20)  # off the middle, where symmetry may put a zero
     top = max(abs(ray.at((width * share).mid())) for share in shares)
     panel = _Panels((top * width).mid(), bits)
-    if top > 0 and panel.attempt(ray.at, arb(0), width):
-        if 1 / SCALE_ERROR < abs(panel.sum) < SCALE_ERROR:
-            return panel.ball
-    return None
+    if not top > 0 or not panel.attempt(ray.at, arb(0), width):
+        return None
+    return panel.ball if 1 / SCALE_ERROR < abs(panel.sum) < SCALE_ERROR else None
 
 
 class _Panels:
@@ -161,7 +160,7 @@ class _Panels:
                 return
 
     def add_before_peak(self, ray: Ray) -> None:
-        """Add panels of doubling length back towards the end. A smooth end takes one plain panel."""
+        """Add panels of doubling length back towards the end. A smooth end takes just one."""
         edge, length = arb(ray.peak.place), 2 * ray.peak.width
         while abs(ray.bump(edge)) * length > self.negligible or length < 4 * ray.peak.width:
             self._add(ray.bump, edge - length, edge)

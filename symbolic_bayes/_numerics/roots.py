@@ -82,7 +82,7 @@ def narrowed(
     start: Real | None = None,
     slope: Callable[[Real], Real] | None = None,
 ) -> tuple[Real, Real]:
-    """Move two exact ends to within ``share`` of the root's size, or of ``floor`` if that is larger.
+    """Move two exact ends to within ``share`` of the root's size, or of ``floor`` if larger.
 
     The secant method proposes points, or Newton's if ``slope`` is given. Bisection steps in when
     they leave the bracket or converge slowly. The ends stay further apart if the working precision

@@ -1,6 +1,6 @@
 """Numerical sections on random problems: python tests/benchmarks/survey_plane.py FIRST_SEED COUNT.
 
-Each problem has a twin with the same error and confusion, that takes another route or has other sections.
+Each problem has a twin with the same error and confusion, but another method or other axes.
 """
 
 import collections

@@ -99,7 +99,7 @@ def floor(a: Pair) -> Pair:
 def total(a: Pair, sizes: Doubles, add_up: Callable[[Doubles], Doubles]) -> Pair:
     """Return ``add_up(a)``, given for each term the sum of the absolute values in its own sum.
 
-    The leading parts are rounded to a grid on which their sum is exact (Rump, Ogita and Oishi 2008).
+    Leading parts are rounded to a grid on which their sum is exact (Rump, Ogita and Oishi 2008).
     """
     shift = np.where(np.isfinite(sizes), np.ldexp(4.0, np.frexp(sizes)[1]), 0.0)
     leading = (a[0] + shift) - shift

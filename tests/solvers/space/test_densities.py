@@ -246,8 +246,21 @@ def test_heavy_tails_that_agree_to_rounding():
     assert_digits(sb.Problem(cauchy).error_value(12), Rational(1, 4), 11)
     near = sb.Problem([cauchy[0], cauchy[0].subs({x: x - Rational(3, 50), y: y - Rational(2, 25)})])
     assert_digits(N(near.confusion[0, 1], 6), sympy.acot(Rational(1, 20)) / pi, 5)
-    with pytest.raises(sb.Undecided):
-        N(near.confusion[0, 1], 12)
+    assert_digits(N(near.confusion[0, 1], 11), sympy.acot(Rational(1, 20)) / pi, 10)
+
+
+@pytest.mark.parametrize("turned", [False, True])
+def test_a_straight_boundary_that_meets_a_vanishing_edge(turned):
+    across, up = (y, x) if turned else (x, y)
+    fading = sympy.Heaviside(up) * 2 * up * exp(-(up**2)) / sqrt(2 * pi)
+    classes = [fading * exp(-((across + side * up) ** 2) / 2) for side in (1, -1)]
+    assert_digits(sb.Problem(classes).error_value(10), (1 - 1 / sqrt(3)) / 2, 9)
+
+
+@pytest.mark.slow
+def test_twenty_digits_where_lines_touch_the_support():
+    problem = sb.Problem(["piecewise(x^2 + y^2 < 1, 1/Pi)", "piecewise((x - 1)^2 + y^2 < 1, 1/Pi)"])
+    assert_digits(problem.error_value(20), Rational(1, 3) - sqrt(3) / (4 * pi), 19)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Features far finer, further apart or more numerous than a textbook's: each is right or refused."""
+"""Features far finer, further apart or more numerous than a textbook's: right or refused."""
 
 import mpmath
 import numpy as np
@@ -8,7 +8,7 @@ from sympy import Rational, diag, exp, eye, log, pi, sin, sqrt
 
 import symbolic_bayes as sb
 from symbolic_bayes import Independent, MultivariateNormal, Phi
-from symbolic_bayes._solvers.pointwise import discriminant
+from symbolic_bayes._solvers.equations import discriminant
 from tests.oracles.digits import assert_digits
 
 x, y = sympy.symbols("x y")

@@ -74,7 +74,7 @@ class Events:
             differ, margin = self._signatures[1:] != self._signatures[:-1], self._margin(low)
             reach = 4 * margin + ORDER_IS_NOISY * resolution(low, self.unit)
             is_near = self.places.searchsorted(low - reach) < self.places.searchsorted(high + reach)
-            # A bracket that is much wider than the noise may hide a second event beside a known one.
+            # A bracket much wider than the noise may hide a second event beside a known one.
             is_new = differ.all(axis=1) & (~is_near | (high - low > 64 * reach))
             is_wide = is_new & (high - low > margin)
             if not is_wide.any():
@@ -96,7 +96,7 @@ class Events:
         return len(self.places) > count
 
     def in_arithmetic(self, arithmetic: Arithmetic) -> np.ndarray:
-        """Return the places in an arithmetic, and to all its digits where a boundary is vertical."""
+        """Return the places in an arithmetic, to all its digits where a boundary is vertical."""
         x, found = self.places, arithmetic.array(self.places)
         y, step = self.partition.scales.along(x, np.linspace(-3, 3, 13)), self._margin(x)
         for comparison in (self.partition.decisions, *self.partition.uprights):

@@ -34,7 +34,7 @@ FLOOR_MARGIN, FLOOR_SLACK = 24, 15  # in the log density, below the last digit; 
 
 
 class Attempt(NamedTuple):
-    """The arithmetic to integrate in, how near the ends to go, and whether to magnify the scores."""
+    """The arithmetic, how near the ends to go, and whether to magnify the scores."""
 
     arithmetic: Arithmetic
     depth: int

@@ -146,7 +146,7 @@ class Integrand:
         return bool((np.diff(best_two, axis=0) < TAIL_TIE).any())
 
     def contrast(self) -> float:
-        """Return how much the two most similar decisions differ, as a share, where they differ most.
+        """Return the share by which the two most similar decisions differ, at its largest.
 
         Rounding moves the boundary between them by about its own size over this.
         """

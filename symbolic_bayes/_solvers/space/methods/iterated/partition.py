@@ -67,7 +67,7 @@ class Comparison(NamedTuple):
 
 
 class Partition:
-    """Cuts lines at the landmarks of the bumps, at the break curves, and where the decision changes.
+    """Cuts lines at the landmarks of the bumps, at break curves, and where the decision changes.
 
     Attributes
     ----------
@@ -244,7 +244,7 @@ def _on_lines(
 def _sides(
     curve: ArrayFunction, x: np.ndarray, y: np.ndarray, arithmetic: Arithmetic = DOUBLES
 ) -> np.ndarray:
-    """Return 0 and a curve's function, which is magnified so that no small value passes for a tie."""
+    """Return 0 and a curve's function, magnified so that no small value passes for a tie."""
     value = curve.value((x, y), arithmetic) * 2.0**300
     if not arithmetic.in_balls:
         value = np.minimum(np.fmax(value, -LARGEST), LARGEST)

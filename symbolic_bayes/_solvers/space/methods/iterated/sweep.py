@@ -199,7 +199,7 @@ class Sweep:
         y: np.ndarray,
         steps: np.ndarray,
     ) -> np.ndarray:
-        """Sum the values in doubles, but work out again a block that holds all the large nodes."""
+        """Sum the values in doubles, but work out again a block that holds the large nodes."""
         terms = values * to_doubles(steps)
         rows, columns = np.flatnonzero(is_large.any(axis=1)), np.flatnonzero(is_large.any(axis=0))
         if not len(rows):

@@ -74,14 +74,19 @@ class Arrangement:
             for pair in itertools.combinations(self.scores, 2)
         }
         self.events: list[arb] = []
-        for x in sorted([*self._visible_turns(), *self._triple_points()]):
+        entrants = [set(self.scores)]  # for each strip, the classes that may newly win in it
+        for x, y in sorted([*self._visible_turns(), *self._triple_points()]):
             if not self.events or not self.same(x, self.events[-1]):
                 self.events.append(x)
+                entrants.append(set())
+            entrants[-1].update(self._best(x, y))
         known = self.events or [arb(0)]
         ends = [known[0] - 1 - abs(known[0]), *self.events, known[-1] + 1 + abs(known[-1])]
-        self.orders = [
-            self._order((a + (b - a) * OFF_CENTRE).mid()) for a, b in itertools.pairwise(ends)
-        ]
+        self.orders: list[tuple[int, ...]] = []
+        order: tuple[int, ...] = ()
+        for left, right, new in zip(ends, ends[1:], entrants):
+            order = self._order((left + (right - left) * OFF_CENTRE).mid(), sorted({*order, *new}))
+            self.orders.append(order)
 
     def same(self, a: arb, b: arb) -> bool:
         """Whether two coordinates differ only by rounding."""
@@ -110,6 +115,13 @@ class Arrangement:
         limit = own + (1 + abs(own)) * self.tolerance
         return not any(score.at(x, y) > limit for score in self.scores.values())
 
+    def _best(self, x: arb, y: arb) -> list[int]:
+        """Return the classes that tie for the largest score, with a wide margin for rounding."""
+        scores = {i: score.at(x, y).mid() for i, score in self.scores.items()}
+        top = max(scores.values())
+        least = top - (1 + abs(top) + x * x + y * y) * self.tolerance.sqrt()
+        return [i for i, score in scores.items() if not score < least]
+
     def _turning_points(self, i: int, j: int) -> list[arb]:
         """Return each x where a conic is vertical, or has a neck in which it turns sharply.
 
@@ -118,24 +130,24 @@ class Arrangement:
         a, b, c = self.conic(i, j).in_y()
         return [] if a.is_zero() else [x for x, _ in self._roots(b * b - c * (4 * a))]
 
-    def _visible_turns(self) -> list[arb]:
+    def _visible_turns(self) -> list[tuple[arb, arb]]:
         found = []
         for (i, j), turns in self.turning_points.items():
             a, b, _ = self.conic(i, j).in_y()
             for x in turns:
                 y = (-b(x) / (2 * a)).mid()
                 if self._is_best(i, x, y) or self._is_best(j, x, y):
-                    found.append(x)
+                    found.append((x, y))
         return found
 
-    def _triple_points(self) -> list[arb]:
-        """Return the x of each point where three classes tie for the largest score."""
+    def _triple_points(self) -> list[tuple[arb, arb]]:
+        """Return each point where three classes tie for the largest score."""
         indices, rough = list(self.scores), np.array(list(self.scores.values())).astype(float)
         if len(indices) >= FEWEST_SCREENED and np.abs(rough).max() < LARGEST_SCREENED:
             triples = [[indices[row] for row in rows] for rows in possible_triples(rough)]
         else:
             triples = list(map(list, itertools.combinations(indices, 3)))
-        return [x for i, j, k in triples for x, y in self.ties(i, j, k) if self._is_best(i, x, y)]
+        return [at for i, j, k in triples for at in self.ties(i, j, k) if self._is_best(i, *at)]
 
     def ties(self, i: int, j: int, k: int) -> list[tuple[arb, arb]]:
         """Return the points where three classes tie, by eliminating y."""
@@ -159,29 +171,26 @@ class Arrangement:
         return points
 
     def _roots(self, polynomial: arb_poly) -> list[tuple[arb, bool]]:
-        """Return the real parts of the finite roots, and whether each is real to within rounding."""
+        """Return the real parts of the finite roots, and whether each is real, to rounding."""
         exact = fmpq_poly([to_fraction(chopped(entry)) for entry in polynomial.coeffs()])
         roots = [root for root, _ in exact.complex_roots() if abs(root) * self.tolerance < 1]
         return [(root.real.mid(), self.same(root.real + root.imag, root.real)) for root in roots]
 
-    def _order(self, x: arb) -> tuple[int, ...]:
+    def _order(self, x: arb, candidates: list[int]) -> tuple[int, ...]:
         """Climb the line at x from crossing to crossing."""
         order: list[int] = []
         top, step = (1 + abs(x)) / self.tolerance, self.tolerance**2
-        on_line = {
-            i: arb_poly([score.at(x, arb(0)), score.y + score.xy * x, score.yy])
-            for i, score in self.scores.items()
-        }
+        on_line = {i: self.scores[i].on_line(x) for i in candidates}
         y = -top
         while y < top:
-            best, *rivals = self.scores
+            best, *rivals = candidates
             highest = on_line[best](y)
             for j in rivals:
                 if (score := on_line[j](y)) > highest:
                     best, highest = j, score
             if not order or order[-1] != best:
                 order.append(best)
-            overtaken = (self.conic(best, j).rising_root(x) for j in self.scores if j != best)
+            overtaken = (self.conic(best, j).rising_root(x) for j in candidates if j != best)
             y = min((root.mid() for root in overtaken if root > y), default=top)
             y = (y + (1 + abs(y)) * step).mid()
         return tuple(order)

@@ -126,7 +126,7 @@ class CellIntegral:
         return self._arrays[arithmetic]
 
     def _log_scales(self) -> np.ndarray:
-        """Return about the logarithm of each sum that doubles could not hold, and 0 for the rest."""
+        """Return about the log of each sum that doubles could not hold, and 0 for the rest."""
         arrays, pieces = self._in(DOUBLES), np.arange(len(self.law))
         x = np.linspace(arrays.lows, arrays.highs, 5, axis=1)
         with np.errstate(all="ignore"):

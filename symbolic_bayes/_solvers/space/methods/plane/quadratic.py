@@ -39,6 +39,10 @@ class Quadratic(NamedTuple):
         """Return a, b(x) and c(x) of a y**2 + b y + c."""
         return self.yy, arb_poly([self.y, self.xy]), arb_poly([self.one, self.x, self.xx])
 
+    def on_line(self, x: arb) -> arb_poly:
+        """Return the polynomial in y along a vertical line."""
+        return arb_poly([self.at(x, arb(0)), self.y + self.xy * x, self.yy])
+
     def rising_root(self, x: arb) -> arb:
         """Return the y at which the value turns from negative to positive; NaN if it never does."""
         a, b, c = self.yy, self.y + self.xy * x, self.one + (self.x + self.xx * x) * x
@@ -61,7 +65,7 @@ def chopped(ball: arb) -> arb:
 
 
 def possible_triples(scores: np.ndarray) -> list[list[int]]:
-    """From a row of doubles for each quadratic, return the triples that may share the largest value.
+    """From a row of doubles for each quadratic, return the triples that may tie for the largest.
 
     The others surely never do, which saves solving a quartic in balls for each of them.
     """
