@@ -79,10 +79,6 @@ def definite_integral(
     return Integral(total, weakest(part.status for part in parts))
 
 
-def integrate(density: Density, points: Sequence[Point]) -> arb:  # OLD: goes with its last caller
-    return definite_integral(density, points).ball
-
-
 def _finite_stretch(
     density: Density, on_complex: Integrand | None, low: Point, high: Point, bits: int
 ) -> Integral | None:

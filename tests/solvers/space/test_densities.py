@@ -83,6 +83,7 @@ def test_disjoint_supports():
     )
 
 
+@pytest.mark.slow
 def test_a_fold_between_the_lines_first_looked_at():
     laws = [([0, 0], eye(2)), ([2, 0], [[2, 1], [1, 2]]), ([0, 3], [[3, 0], [0, 0.5]])]
     upright = sb.Problem([MultivariateNormal(*law) for law in laws], reject=0.2)
@@ -229,6 +230,7 @@ def test_printing_estimates_what_would_be_slow():
     assert_digits(problem.error_value(10), Phi(-1), 9)
 
 
+@pytest.mark.slow
 def test_confusion_near_the_folds_of_a_hyperbola():
     first, second = (
         MultivariateNormal([0, 0], [[a / 10**7, b / 10**7], [b / 10**7, c / 10**7]])
@@ -241,6 +243,7 @@ def test_confusion_near_the_folds_of_a_hyperbola():
     assert abs(found.ball(57).mid() - wanted.ball(80)) < 3e-18
 
 
+@pytest.mark.slow
 def test_heavy_tails_that_agree_to_rounding():
     cauchy = [1 / (2 * pi * (1 + (x - m) ** 2 + y**2) ** Rational(3, 2)) for m in (0, 2)]
     assert_digits(sb.Problem(cauchy).error_value(12), Rational(1, 4), 11)
@@ -273,6 +276,7 @@ def test_twenty_digits_where_lines_touch_the_support():
         ),
     ],
 )
+@pytest.mark.slow
 def test_funnels(shape, wanted):
     moved = shape.subs(x, x - 1) if shape.is_Piecewise else shape * exp(x / 9)
     assert abs(sb.Problem([shape, moved], normalize=True).error_value(12) - wanted) < 1e-12
@@ -309,3 +313,16 @@ def test_many_normals_refuse_many_digits():
     laws = [MultivariateNormal([k % 4, k // 4], [[1 + k / 7, 0], [0, 1]]) for k in range(20)]
     with pytest.raises(sb.Undecided, match="work limit"):
         sb.Problem(laws).error_value(300)
+
+
+@pytest.mark.slow
+def test_twenty_digits_of_confusion_where_lines_touch_a_boundary():
+    first, second = (
+        MultivariateNormal([0, 0], eye(2)),
+        MultivariateNormal([1, 0.5], [[3, 1], [1, 2]]),
+    )
+    found, wanted = (
+        sb.Problem([law, second], [0.6, 0.4]).confusion[0, 1]
+        for law in (sb.Mixture([first, first]), first)
+    )
+    assert abs(found.ball(70).mid() - wanted.ball(100)) < 1e-22

@@ -16,6 +16,7 @@ BELL, UNIT = exp(-(x**2 + y**2) / 2) / (2 * pi), MultivariateNormal([0, 0], eye(
 
 
 @pytest.mark.parametrize("phase", [40 * x, 40 * y, 3 * x + 4 * y])
+@pytest.mark.slow
 def test_a_ripple(phase):
     # The rippled class loses E max(-sin, 0)/2, and the mean of |sin| is 2/pi to within exp(-50).
     assert_digits(
@@ -23,11 +24,13 @@ def test_a_ripple(phase):
     )
 
 
+@pytest.mark.slow
 def test_too_fine_a_ripple_is_refused():
     with pytest.raises(sb.Undecided, match="too many pieces"):
         sb.Problem([BELL * (1 + sin(24 * x + 32 * y) / 2), UNIT]).error_value(6)
 
 
+@pytest.mark.slow
 def test_a_thin_ring():
     ring = exp(-200 * (sqrt(x**2 + y**2) - 1) ** 2) * 20 / (2 * pi) ** Rational(3, 2)
     with mpmath.workdps(25):  # by the radius, whose two laws cross at the roots of a quadratic

@@ -144,6 +144,7 @@ laws = st.tuples(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @given(st.lists(laws, min_size=3, max_size=5), st.booleans())
 def test_degenerate_arrangements(rows, shared):

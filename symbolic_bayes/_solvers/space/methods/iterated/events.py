@@ -3,11 +3,13 @@
 Between two events, the integral along a line is a smooth function of x.
 """
 
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from ....._numerics.arithmetic import Arithmetic
+from ....._numerics.arithmetic import DOUBLES, Arithmetic
 from .....errors import Undecided
 from ...rule import argmax_with_ties
 from .partition import LANDMARKS, Comparison, Partition
@@ -97,20 +99,37 @@ class Events:
 
     def in_arithmetic(self, arithmetic: Arithmetic) -> np.ndarray:
         """Return the places in an arithmetic, to all its digits where a boundary is vertical."""
-        x, found = self.places, arithmetic.array(self.places)
-        y, step = self.partition.scales.along(x, np.linspace(-3, 3, 13)), self._margin(x)
+        found = arithmetic.array(self.places)
+        if arithmetic == DOUBLES:
+            return found
+        for comparison, points in [*self._tangents(), *self._vertical_lines()]:
+            if len(points.lines):
+                scores = partial(
+                    _at_heights, comparison, arithmetic.array(points.places), arithmetic
+                )
+                along_x = replace(points, places=self.places[points.lines])
+                found[points.lines] = polished(scores, along_x, self.unit, arithmetic)
+        return found
+
+    def _both_sides(self) -> np.ndarray:
+        step = BOTH_SIDES * self._margin(self.places)
+        return np.array([self.places - step, self.places + step])
+
+    def _tangents(self) -> Iterator[tuple[Comparison, Switches]]:
+        """Yield the points at which the lines of events touch a boundary."""
+        for comparison, folds in self.partition.folds(self._both_sides().ravel()):
+            yield comparison, replace(folds, lines=folds.lines % len(self.places))
+
+    def _vertical_lines(self) -> Iterator[tuple[Comparison, Switches]]:
+        """Yield a point on the line of each event that is itself a boundary."""
+        y = self.partition.scales.along(self.places, np.linspace(-3, 3, 13))
         for comparison in (self.partition.decisions, *self.partition.uprights):
             left, right = (
-                argmax_with_ties(comparison.rough((x + side * step)[:, None], y))
-                for side in (-BOTH_SIDES, BOTH_SIDES)
+                argmax_with_ties(comparison.rough(x[:, None], y)) for x in self._both_sides()
             )
-            vertical = np.flatnonzero((left != right).sum(axis=1) > 1)
-            if len(vertical):
-                at = vertical, (left != right).argmax(axis=1)[vertical]
-                scores = partial(_at_heights, comparison, arithmetic.array(y[at]), arithmetic)
-                switches = Switches(vertical, x[vertical], left[at], right[at])
-                found[vertical] = polished(scores, switches, self.unit, arithmetic)
-        return found
+            lines = np.flatnonzero((left != right).sum(axis=1) > 1)
+            at = lines, (left != right).argmax(axis=1)[lines]
+            yield comparison, Switches(lines, y[at], left[at], right[at])
 
 
 def _along_x(comparison: Comparison, _: np.ndarray, x: np.ndarray) -> np.ndarray:

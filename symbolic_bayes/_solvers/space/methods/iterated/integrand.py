@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, reduce
 
 import numpy as np
 import sympy
@@ -97,14 +97,21 @@ class Integrand:
                 found[:, at] = np.exp(self.logs(x, y, arithmetic))
         return found
 
+    def on_curve(
+        self, curve: ArrayFunction, x: np.ndarray, y: np.ndarray, arithmetic: Arithmetic = DOUBLES
+    ) -> np.ndarray:
+        """Return the function of one of the ``curves``."""
+        found = curve.value((x, y), arithmetic)
+        self.spend((found.size * arithmetic.cost + WORK_OF_A_CALL) * OPERATIONS_AROUND_A_DENSITY)
+        return found
+
     def payoffs(self, values: np.ndarray, arithmetic: Arithmetic) -> np.ndarray:
         """Return, from the densities, what each decision gains, or minus what it risks."""
         factors = self.factors(arithmetic)
         if factors.ndim == 1:
             return (values.T * factors).T
-        return -sum(
-            row.reshape(-1, *[1] * value.ndim) * value for row, value in zip(factors, values)
-        )
+        risks = (row.reshape(-1, *[1] * f.ndim) * f for row, f in zip(factors, values))
+        return -reduce(np.add, risks)
 
     def scores(self, x: np.ndarray, y: np.ndarray, arithmetic: Arithmetic = DOUBLES) -> np.ndarray:
         """Return a score for each decision, on a logarithmic scale. The largest is the best."""

@@ -1,6 +1,7 @@
 """Cut vertical lines into pieces on which the densities are smooth and one decision is the best."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -27,6 +28,7 @@ BESIDE_A_CURVE = np.array([-(2.0**24), -1, 1, 2.0**24])  # extra grid points, fo
 ON_A_GRAPH, ON_A_CURVE = 1.5, 2.0**12  # a switch that is nearer is the jump of a density
 TIED = 64  # scores that are nearer are not told apart
 
+FOLD = 2.0**-14  # a line within rounding of a tangent cuts off about the square root of rounding
 HOPELESS_LOG = -1e9  # where the log densities are lower, their differences are all rounding
 OFF_CENTRE = 0.4142  # where a piece is looked at: symmetry may put a tie in its middle
 NEAR_THE_MASS = 16  # a long piece is looked at within so many scales, as far tails may tie
@@ -87,7 +89,7 @@ class Partition:
         self.uprights: list[Comparison] = []
         self.implicit: list[Comparison] = []
         for curve in integrand.curves:
-            slope, sides = curve.expr.diff(Y), partial(_sides, curve)
+            slope, sides = curve.expr.diff(Y), partial(_sides, integrand, curve)
             if slope == 0:
                 self.uprights.append(Comparison(sides, sides))
             elif slope.is_number:
@@ -134,6 +136,19 @@ class Partition:
                 columns.append(switches.by_line(places, marks[:, 0]))
             cuts = np.hstack(columns)
         return Pieces(cuts[order], *self._classified(x, rough[order]))
+
+    def folds(self, x: np.ndarray) -> list[tuple[Comparison, Switches]]:
+        """Return where the lines at x nearly touch a boundary: the middles of very short pieces."""
+        found = []
+        on_graphs = self._on_graphs(x, DOUBLES, self._landmarks(x)[:, :1])
+        for comparison, switches in self._switches(x, on_graphs):
+            order = np.lexsort((switches.places, switches.lines))
+            lower, upper = switches[order[:-1]], switches[order[1:]]
+            is_short = upper.places - lower.places < FOLD * (abs(lower.places) + self.scales.y_unit)
+            is_fold = is_short & (lower.lines == upper.lines) & (lower.before == upper.after)
+            middles = replace(lower, places=(lower.places + upper.places) / 2)
+            found.append((comparison, middles[is_fold]))
+        return found
 
     def _landmarks(self, x: np.ndarray) -> np.ndarray:
         landmarks = self.scales.along(x, LANDMARKS)
@@ -191,7 +206,7 @@ class Partition:
         may_be_best = scores > best - TIED * resolution(best, 1)
         states = (_with_ties_resolved(decisions, may_be_best) + 2).astype(np.uint64)
         for curve in self.integrand.curves:
-            states = states * _HASH_OF_SIDES + (curve.value((column, inside)) > 0)
+            states = states * _HASH_OF_SIDES + (self.integrand.on_curve(curve, column, inside) > 0)
         # A piece off the support counts if its neighbour does, as it shows which curve bounds that.
         at_cuts = np.maximum(below, above)
         heights[:, 1:] = np.maximum(heights[:, 1:], at_cuts)
@@ -242,10 +257,14 @@ def _on_lines(
 
 
 def _sides(
-    curve: ArrayFunction, x: np.ndarray, y: np.ndarray, arithmetic: Arithmetic = DOUBLES
+    integrand: Integrand,
+    curve: ArrayFunction,
+    x: np.ndarray,
+    y: np.ndarray,
+    arithmetic: Arithmetic = DOUBLES,
 ) -> np.ndarray:
     """Return 0 and a curve's function, magnified so that no small value passes for a tie."""
-    value = curve.value((x, y), arithmetic) * 2.0**300
+    value = integrand.on_curve(curve, x, y, arithmetic) * 2.0**300
     if not arithmetic.in_balls:
         value = np.minimum(np.fmax(value, -LARGEST), LARGEST)
     return np.stack([value * 0, value])

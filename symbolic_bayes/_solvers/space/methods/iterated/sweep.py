@@ -21,6 +21,7 @@ CLEARLY_BETTER = 2.0**-30  # a decision that wins by a smaller share may be a ne
 TOO_COARSE = 1e-6  # more misplaced mass shows at once that the grid has missed a region
 DENSITY_BITS = 46  # those that a density keeps in doubles
 SMALL_NODES = 2**15  # the small nodes add up to about so many times the largest of them
+MIXED_BITS = 60  # for more, no node is small enough for doubles to be worth mixing in
 UNDERFLOW = 2.0**-920  # a smaller sum may have lost terms, or the low parts of pairs
 
 
@@ -71,7 +72,7 @@ class Sweep:
         self.weights, classes = arithmetic.array(weights), len(weights)
         self.misplaced = arithmetic.rough(arithmetic.zeros(classes)).copy()
         # Doubles do for the many nodes that add little, unless this is the more careful attempt.
-        is_careful = self.partition.search.magnified or rule.is_cautious
+        is_careful = self.partition.search.magnified or rule.is_cautious or rule.bits > MIXED_BITS
         self._mixes_doubles = arithmetic == DOUBLE_DOUBLES and not is_careful
         self._small_share = 2.0 ** (DENSITY_BITS - rule.bits) / SMALL_NODES
         self._largest_part = 0.0  # the most that one call has added to the total
@@ -90,7 +91,7 @@ class Sweep:
         errors = np.abs(arithmetic.rough(inner_errors)) + errors.sum(axis=0)[: len(sums)]
         balls = with_errors(sums, errors)
         misplaced = with_errors(np.zeros(classes), self.misplaced)
-        self.doubt: arb = sum(mass * max(row) for mass, row in zip(misplaced, weights))
+        self.doubt: arb = (misplaced * weights.max(axis=1)).sum()
         self.total: arb = balls[0] + self.doubt
         self.masses = balls[1 : 1 + classes]
         self.table = balls[1 + classes :].reshape(weights.shape) + misplaced[:, None]
@@ -212,7 +213,7 @@ class Sweep:
         return masses
 
     def may_underflow(self) -> bool:
-        """Whether the total is about 0, though a weighted class is positive in a weighted region."""
+        """Whether the total is about 0, though a class is positive where it has a weight."""
         if self.arithmetic.in_balls or self.total > UNDERFLOW:
             return False
         events = self.events.places

@@ -55,9 +55,9 @@ def find_switches(scores: Scores, x: np.ndarray, grid: np.ndarray, unit: float) 
         argmax_with_ties(on_grid).ravel(),
     )
     if extra := sorted(_wins_between_points(scores, x, grid, on_grid)):
-        at = [line * size + grid[line].searchsorted(place) for line, place, _ in extra]
+        slots = [line * size + grid[line].searchsorted(place) for line, place, _ in extra]
         columns = zip((lines, places, best), zip(*extra))
-        lines, places, best = (np.insert(old, at, new) for old, new in columns)
+        lines, places, best = (np.insert(old, slots, new) for old, new in columns)
     at = np.flatnonzero((best[1:] != best[:-1]) & (lines[1:] == lines[:-1]))
     lines, low, high, before, last = lines[at], places[at], places[at + 1], best[at], best[at + 1]
     found = [(lines[:0], low[:0], before[:0], last[:0])]
@@ -143,8 +143,8 @@ def _wins_between_points(
         at = deficits[:, 1:-1].argmin(axis=1) + 1
         won = argmax_with_ties(values[:, rows, at]) == who
         wins.update(zip(lines[won], grid[rows, at][won], who[won]))
-        three = rows[:, None], at[:, None] + np.arange(-1, 2)
-        places, deficits = grid[three], deficits[three]
+        three = at[:, None] + np.arange(-1, 2)
+        places, deficits = grid[rows[:, None], three], deficits[rows[:, None], three]
     return wins
 
 

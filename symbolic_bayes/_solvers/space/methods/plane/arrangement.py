@@ -8,13 +8,13 @@ strips of one order each.
 import itertools
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from ....._exact import matrices
 from ....._exact.quantities import Value, log, to_ball, to_double
-from ....._numerics import LN2, arb, arb_mat, arb_poly, current_bits, fmpq_poly, to_fraction
+from ....._numerics import LN2, acb, arb, arb_mat, arb_poly, current_bits, fmpq_poly, to_fraction
 from .....distributions.multivariate.normal import MultivariateNormal
 from .quadratic import Quadratic, chopped, possible_triples
 
@@ -173,7 +173,8 @@ class Arrangement:
     def _roots(self, polynomial: arb_poly) -> list[tuple[arb, bool]]:
         """Return the real parts of the finite roots, and whether each is real, to rounding."""
         exact = fmpq_poly([to_fraction(chopped(entry)) for entry in polynomial.coeffs()])
-        roots = [root for root, _ in exact.complex_roots() if abs(root) * self.tolerance < 1]
+        found = cast(list[tuple[acb, int]], exact.complex_roots())  # the stubs omit multiplicities
+        roots = [root for root, _ in found if abs(root) * self.tolerance < 1]
         return [(root.real.mid(), self.same(root.real + root.imag, root.real)) for root in roots]
 
     def _order(self, x: arb, candidates: list[int]) -> tuple[int, ...]:

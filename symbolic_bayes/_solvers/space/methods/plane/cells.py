@@ -54,7 +54,8 @@ def cells_of(plan: Arrangement, labels: Sequence[int | None]) -> list[Cell]:
             turns = {x for side in boundaries for x in plan.turning_points[frozenset(side)]}
             inner = [x for x in turns if left < x < edge]
             cuts = [x for x in inner if not plan.same(x, left) and not plan.same(x, edge)]
-            cells += [Cell(*ends, *run) for ends in itertools.pairwise([left, *sorted(cuts), edge])]
+            ends = itertools.pairwise([left, *sorted(cuts), edge])
+            cells += [Cell(low, high, *run) for low, high in ends]
         for run in runs:
             started.setdefault(run, edge)
     return cells

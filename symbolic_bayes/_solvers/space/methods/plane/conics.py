@@ -57,7 +57,8 @@ class Conics(Method):
         self.gains = {i: rule.gains[i] for i in rule.contenders(self.normals)}
         self.is_quick = len(self.gains) <= MAX_QUICK_CLASSES
         self._arrangements: dict[float, Arrangement] = {}
-        self._table_bits, self._table = 0, np.empty(0)
+        self._table_bits = 0
+        self._table: np.ndarray = np.empty((0, 0))
 
     @classmethod
     def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> "Conics | None":
