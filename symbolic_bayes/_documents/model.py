@@ -52,6 +52,11 @@ class Table:
         """An l or an r for every column."""
         return self.align.ljust(len(self.header), "l")
 
+    def transposed(self) -> "Table":
+        """Return the table with its header as its first column."""
+        header, *rows = zip(self.header, *self.rows)
+        return Table(header, rows)
+
 
 class Formula:
     """A displayed object, or a chain such as ``Formula(a, "=", b, "≈", c)``.

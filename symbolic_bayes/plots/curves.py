@@ -30,7 +30,8 @@ def _quantiles(law: Univariate) -> list[np.ndarray]:
     """Return the quantiles of a class, or of each of a mixture's components."""
     if not isinstance(law, Mixture):
         return [law.quantile(LEVELS)]
-    parts = [part for part, weight in zip(law.components, law.weights) if weight != 0]
+    pairs = zip(law.components, law.weights)
+    parts = [part for part, weight in pairs if weight != 0 and isinstance(part, Univariate)]
     if len(parts) > MAX_COMPONENTS:
         parts.sort(key=lambda part: part.typical_value())
         parts = [parts[k] for k in np.linspace(0, len(parts) - 1, MAX_COMPONENTS).astype(int)]

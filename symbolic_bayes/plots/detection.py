@@ -5,6 +5,7 @@ import sympy
 from matplotlib.axes import Axes
 
 from .._documents import significant
+from .._solvers.line.partition import line_classes
 from ..detection import Roc, Test, roc
 from ..errors import InvalidInput
 from ..problem import Problem
@@ -46,6 +47,7 @@ def _draw(result: Roc | Test, ax: Axes, *, label: str | None = None) -> None:
 
 
 def _curve(curve: Roc, ax: Axes, label: str | None) -> None:
+    assert curve.false_alarm is not None and curve.detection is not None  # there are no symbols
     place = sum(line.get_gid() == "roc" for line in ax.lines)
     if not place:
         ax.plot([0, 1], [0, 1], ":", color=GREY, linewidth=1.2, label="guessing")
@@ -60,7 +62,7 @@ def _curve(curve: Roc, ax: Axes, label: str | None) -> None:
 
 def _densities(test: Test, ax: Axes) -> None:
     spec, marks = test.spec, [float(point) for point in test.boundaries]
-    curves = Curves(spec.classes, [1.0, 1.0], marks, None)
+    curves = Curves(line_classes(spec), [1.0, 1.0], marks, None)
     alarm = np.zeros(len(curves.x), bool)
     for stretch in test.regions[spec.labels[1]].atoms(sympy.Interval):
         alarm |= (curves.x >= float(stretch.start)) & (curves.x <= float(stretch.end))

@@ -25,12 +25,11 @@ class Drawing(Picture):
 
     @contextmanager
     def _figure(self) -> Iterator["Figure"]:
-        import matplotlib
         from matplotlib.figure import Figure
 
-        from .style import SETTINGS
+        from .style import our_style
 
-        with matplotlib.rc_context(SETTINGS), warnings.catch_warnings():
+        with our_style(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")  # a label in another script
             figure = Figure(SIZE, layout="constrained")
             plot(self.result, figure.add_subplot())

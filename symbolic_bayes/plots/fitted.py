@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from ..learning import FittedProblem
 from .dispatch import draw
 from .problems import Limits, draw_scene
-from .scene import Samples, Scene
+from .scene import Measure, Samples, Scene
 
 
 @draw.register
@@ -16,7 +16,7 @@ def _fitted(
     xlim: Limits = None,
     ylim: Limits = None,
     over: object = None,
-    of: str = "error",
+    of: Measure = "error",
 ) -> None:
     samples = None if problem.samples is None else Samples(*problem.samples)
     scene = Scene(problem, samples, "(the fitted model's own, so optimistic)")

@@ -15,7 +15,7 @@ from .curves import Range
 from .dispatch import draw
 from .legends import title_of
 from .line import draw_line
-from .scene import Scene, reduction_to_show
+from .scene import Measure, Scene, reduction_to_show
 
 Limits = Iterable[SupportsFloat] | None
 MAX_CLASSES = 500
@@ -29,7 +29,7 @@ def _problem(
     xlim: Limits = None,
     ylim: Limits = None,
     over: object = None,
-    of: str = "error",
+    of: Measure = "error",
 ) -> None:
     draw_scene(Scene(problem), ax, xlim=xlim, ylim=ylim, over=over, of=of)
 
@@ -42,7 +42,7 @@ def draw_scene(
     xlim: Limits = None,
     ylim: Limits = None,
     over: object = None,
-    of: str = "error",
+    of: Measure = "error",
 ) -> None:
     """Draw the classes and the regions; with ``over``, the error or risk against parameters."""
     across, up = read_limits(xlim, "xlim"), read_limits(ylim, "ylim")

@@ -10,7 +10,11 @@ from .style import INK
 
 
 def regions(
-    ax: Axes, grid: Sequence[np.ndarray], decided: np.ndarray, count: int, traced: bool = True
+    ax: Axes,
+    grid: Sequence[np.ndarray] | np.ndarray,
+    decided: np.ndarray,
+    count: int,
+    traced: bool = True,
 ) -> None:
     """Tint the cells of each decision among so many classes, but not -1, and trace the edges."""
     places = np.unique(decided)

@@ -57,7 +57,8 @@ def _curve(fit: Fit, ax: Axes, across: np.ndarray) -> None:
         curve = fit.predict(grid := np.unique(across))
     ax.plot(grid, curve, color=colour(5), label="fit")
     if fit.dof:
-        kind = "prediction" if fit.error_bars is None else "mean"  # a new row has no error bar
-        label = "95% prediction\ninterval" if kind == "prediction" else "95% interval\nof the mean"
-        band = fit.interval(grid, 0.95, kind)
+        if fit.error_bars is None:
+            band, label = fit.interval(grid, 0.95), "95% prediction\ninterval"
+        else:  # a new row's error bar is not known
+            band, label = fit.interval(grid, 0.95, "mean"), "95% interval\nof the mean"
         ax.fill_between(grid, *band, color=colour(5), alpha=0.15, linewidth=0, label=label)

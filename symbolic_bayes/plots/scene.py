@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from .._solvers.spec import ProblemSpec
 from .._solvers.statistic import Reduction, reduction_of
@@ -11,6 +11,9 @@ from ..problem import Problem
 
 if TYPE_CHECKING:
     import numpy as np
+
+
+Measure = Literal["error", "risk"]
 
 
 class Samples(NamedTuple):

@@ -15,17 +15,19 @@ COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#B
 DASHES = ("-", "--", "-.", ":")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 INK, GREY = "#222222", "#8A8A8A"
-SETTINGS = {
-    "font.size": 12,
-    "axes.titlesize": 13,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "legend.fontsize": 11,
-    "legend.frameon": False,
-    "lines.linewidth": 2,
-    "text.usetex": False,
-    "text.parse_math": True,
-}
+
+
+@contextmanager
+def our_style() -> Iterator[None]:
+    """Draw with our settings, and then put back the user's."""
+    with matplotlib.rc_context():
+        matplotlib.rc("font", size=12)
+        matplotlib.rc("axes", titlesize=13)
+        matplotlib.rc("axes.spines", top=False, right=False)
+        matplotlib.rc("legend", fontsize=11, frameon=False)
+        matplotlib.rc("lines", linewidth=2)
+        matplotlib.rc("text", usetex=False, parse_math=True)
+        yield
 
 
 @contextmanager
@@ -36,15 +38,15 @@ def canvas(ax: Axes | None) -> Iterator[Axes]:
             raise InvalidInput(
                 f"ax must be one Matplotlib Axes, not {ax!r:.60}; for a range, pass xlim="
             )
-        with matplotlib.rc_context(SETTINGS):
+        with our_style():
             yield ax
         return
     from matplotlib import pyplot
 
-    # Outside rc_context, which would undo the settings of a notebook's backend as it starts.
+    # Outside our_style, which would undo the settings of a notebook's backend as it starts.
     figure = pyplot.figure(figsize=(8, 4.5), layout="constrained")
     try:
-        with matplotlib.rc_context(SETTINGS):
+        with our_style():
             yield figure.add_subplot()
     except BaseException:
         pyplot.close(figure)

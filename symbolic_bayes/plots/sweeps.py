@@ -12,6 +12,7 @@ from .._inputs.types import VectorLike
 from ..analysis import sweep
 from ..problem import Problem
 from .legends import legend
+from .scene import Measure
 from .style import COLOURS, DASHES, colour, literal
 
 
@@ -25,13 +26,14 @@ def _name(name: str) -> str:
 
 
 def draw_sweep(
-    problem: Problem, ax: Axes, over: Mapping[Symbol | str, VectorLike], of: str
+    problem: Problem, ax: Axes, over: Mapping[Symbol | str, VectorLike], of: Measure
 ) -> None:
     """Draw a curve; with a second parameter, one for each of a few values, or else a map."""
-    errors = np.asarray(sweep(problem, over, of=of), float)
+    errors = sweep(problem, {str(symbol): values for symbol, values in over.items()}, of=of)
     names = [_name(str(symbol)) for symbol in over]
     x, *others = (
-        np.array([float(exact(v, "a value")) for v in np.ravel(values)]) for values in over.values()
+        np.array([float(exact(v, "a value")) for v in np.asarray(values).flat])
+        for values in over.values()
     )
     order = np.argsort(x)
     errors = errors.reshape(len(x), -1)[order]

@@ -102,8 +102,8 @@ class _Renderer(RendererBase):
         if gc.get_linewidth() and (rgba := gc.get_rgb())[3]:
             yield f"draw={_colour(rgba)}, draw opacity={rgba[3]:.2f}"
             yield f"line width={gc.get_linewidth():.2f}bp"
-            if dashes := gc.get_dashes()[1]:
-                pairs = zip(dashes[::2], dashes[1::2])
+            if (dashes := gc.get_dashes()[1]) is not None:
+                pairs = np.asarray(dashes, float).reshape(-1, 2)
                 pattern = " ".join(f"on {on:.1f}bp off {off:.1f}bp" for on, off in pairs)
                 yield f"dash pattern={pattern}"
 

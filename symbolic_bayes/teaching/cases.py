@@ -119,7 +119,7 @@ def _roots(told: Told, seen: list[list[Block]]) -> Iterator[Block]:
 
 
 def _error(case: Case, told: Told) -> list[Block]:
-    chain = ["=", told.integrals] if told.integrals else []
+    chain: list[object] = ["=", told.integrals] if told.integrals else []
     chain += summed(told.terms, case.error, MAX_FORMULA // 2)
     words = "The error is the mass of each class in the regions of the others."
     return [words, Formula(ERROR, *chain)]

@@ -43,6 +43,7 @@ def comparison(crossing: Crossing, sketch: Sketch) -> Comparison:
         ratio, _ = _as_ratio(crossing, sketch)
         verdict = Working("constant", [], [_verdict(crossing, sketch)])
         return Comparison(ratio, [], verdict, [], [])
+    logarithm: list[Block]
     if is_linear or crossing.equation.ratio is None or len(crossing.equation.terms) > MAX_TERMS:
         ratio, logarithm = _as_difference(crossing, sketch, is_linear), []
     else:
@@ -287,6 +288,5 @@ def _signs(crossing: Crossing, sketch: Sketch) -> Iterator[Block]:
         mark = ("= 0", "≥ 0" if sketch.partition.discrete else "> 0", "< 0")[signs[k]]
         return [sketch.stretch(ends[k], ends[k + 1]), mark, sketch.decision(better.owner)]
 
-    columns = [["where", _named("h", crossing, sketch), "better"], *abridged(len(signs), column)]
-    header, *rows = zip(*columns) if len(signs) <= 5 else columns
-    yield Table(header, rows)
+    table = Table(["where", _named("h", crossing, sketch), "better"], abridged(len(signs), column))
+    yield table.transposed() if len(signs) <= 5 else table

@@ -96,7 +96,7 @@ def _curve(curve: Roc, problem: Problem, names: Notation) -> Iterator[Step]:
     else:
         blocks = [say(f"{words}Eliminate the threshold.", curve.variable, DETECTION)]
         blocks += [Formula(DETECTION, "=", curve.formula)]
-    if curve.false_alarm is not None:
+    if curve.false_alarm is not None and curve.detection is not None:
         nearest = np.unique(
             [np.abs(curve.false_alarm - at).argmin() for at in (0.01, 0.05, 0.1, 0.25, 0.5)]
         )

@@ -54,8 +54,9 @@ def lesson(rule: LinearDiscriminant) -> Lesson:
 
 def _functions(rule: LinearDiscriminant, weights: tuple[Symbol, ...]) -> Iterator[Step]:
     for number, (key, solution) in enumerate(list(rule.solutions.items())[:MAX_FUNCTIONS], 1):
-        first, second = map(Label, key) if rule.scheme == "pairwise" else (Label(key), "the rest")
-        sides = [first, " against ", second]
+        sides = [Label(key), " against the rest"]
+        if rule.scheme == "pairwise" and isinstance(key, tuple):
+            sides = [Label(key[0]), " against ", Label(key[1])]
         function = rule.functions[key]
         blocks = [
             ["For ", *sides, ":"],

@@ -83,8 +83,8 @@ def _linear(rule: Linear, u: Symbol, sketch: Sketch) -> Working:
 def _quadratic(rule: Quadratic, u: Symbol, sketch: Sketch) -> Working:
     if to_expr(rule.b) == 0 and rule.points:
         square = valued(u**2, _ratio(-rule.c, rule.a, sketch))
-        outcome = "This is positive, so there are two roots, of opposite signs."
-        return Working("quadratic", [say("There is no term in %s alone.", u), square], [outcome])
+        count = "This is positive, so there are two roots, of opposite signs."
+        return Working("quadratic", [say("There is no term in %s alone.", u), square], [count])
     (a, b, c), d = sympy.symbols(sketch.alphabet.coefficients), sketch.letter("D")
     discriminant = sketch.value(rule.discriminant)
     discriminant = sympy.expand_mul(discriminant) if discriminant.is_number else discriminant
@@ -99,7 +99,7 @@ def _quadratic(rule: Quadratic, u: Symbol, sketch: Sketch) -> Working:
     elif sign(rule.discriminant):
         outcome = ["As ", d, " < 0, there is no real root."]
     else:
-        touch = sketch.value(-rule.b / (2 * rule.a))
+        touch = _ratio(-rule.b, 2 * rule.a, sketch)
         outcome = say(
             "The double root %s = %s is dropped: the curves touch there, and do not cross.",
             u,
@@ -119,8 +119,8 @@ def _algebraic(rule: Algebraic, u: Symbol, sketch: Sketch) -> Working:
 
 @working.register
 def _lambert(rule: Lambert, u: Symbol, sketch: Sketch) -> Working:
-    z, w, rate = sketch.letter("z"), sketch.letter("w"), sketch.value(rule.a / rule.b)
-    root = sketch.value(rule.b / rule.a) * sympy.LambertW(z)
+    z, w, rate = sketch.letter("z"), sketch.letter("w"), _ratio(rule.a, rule.b, sketch)
+    root = _ratio(rule.b, rule.a, sketch) * sympy.LambertW(z)
     reduction = [
         say("The unknown %s stands both inside and outside a logarithm.", u),
         say(
@@ -225,7 +225,7 @@ def _stepped(rule: Stepped, u: Symbol, sketch: Sketch) -> Working:
     turns = " and ".join(map(str, rule.turns))
     shape = f"turns only at {turns}" if turns else "never turns"
     changes = " and ".join(
-        f"between {k} and {k + 1}" for k in (int(p.floor()) for p in rule.points)
+        f"between {k} and {k + 1}" for k in (sympy.floor(to_expr(p)) for p in rule.points)
     )
     found = (
         f"Halving finds that the sign changes {changes}." if changes else "Its sign never changes."

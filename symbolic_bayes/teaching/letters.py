@@ -47,8 +47,8 @@ class Alphabet:
     def __init__(self, taken: Iterable[str]) -> None:
         self.taken = set(map(stem_of, taken))
         self._used = self.taken | STAND_INS.keys()
-        free = (letters for letters in COEFFICIENTS if self.taken.isdisjoint(letters))
-        self.coefficients = next(free, None) or tuple(map(self._spare, COEFFICIENTS[0]))
+        free = [letters for letters in COEFFICIENTS if self.taken.isdisjoint(letters)]
+        self.coefficients = free[0] if free else tuple(map(self._spare, COEFFICIENTS[0]))
         self._chosen = {
             usual: self._spare(usual, *others)
             for usual, others in STAND_INS.items()

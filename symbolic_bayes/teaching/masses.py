@@ -96,7 +96,7 @@ def evaluated(sketch: Sketch, part: Part) -> Expr:
 
 def _short_sum(sketch: Sketch, part: Part) -> Expr | None:
     """Return the probability of a few whole numbers, or of all but the first few, term by term."""
-    law = sketch.partition.spec.classes[part.place]
+    law = sketch.partition.classes[part.place]
     if not law.discrete:
         return None
     low, high, start = map(to_expr, (part.low, part.high, law.terms[0].kernel.low))

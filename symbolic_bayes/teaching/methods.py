@@ -63,14 +63,14 @@ def error_steps(problem: Problem, solution: InSpace, names: Notation) -> Iterato
         else:
             yield from (method, Step("The error", [formula], TASK))
         return
-    error = reported_error(solution)
+    error = reported_error(problem.solution)
     if error.is_estimate:
         words = "No method gives the digits quickly here, so the error is estimated by simulation."
         yield Step("The error", [words, estimated(float(error.value), error.standard_error)], TASK)
         return
     yield _method_step(solution, names)
     chain: list[object] = ["≈", at_most(error.value, DIGITS)]
-    if has_short_formula(problem.spec, solution) and is_closed(problem.error, 120):
+    if has_short_formula(problem.spec, problem.solution) and is_closed(problem.error, 120):
         chain = ["=", problem.error, *([] if problem.error.is_Integer else chain)]
     blocks: list[Block] = []
     if len(problem.labels) <= MAX_TABLED and not names.has_costs:

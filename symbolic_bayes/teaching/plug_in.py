@@ -13,6 +13,7 @@ from .._inputs.tables import Points
 from .._numerics import precision
 from .._solvers.line.solution import LineSolution
 from .._solvers.reporting import reported_error
+from ..distributions.multivariate.normal import MultivariateNormal
 from ..learning import AndersonStatistic, FittedProblem, diagonalise, self_learning_error
 from ..learning.fitted import Model, Samples
 from ..learning.moments import as_normal
@@ -227,7 +228,8 @@ def _expectation(problem: FittedProblem, samples: Samples) -> Iterator[Step]:
     if _is_plain_pair(problem) and (
         problem.model is Model.SHARED or (problem.model is Model.UNLABELLED and size == 1)
     ):
-        first, second = map(as_normal, problem.classes)
+        normals = map(as_normal, problem.classes)
+        first, second = (law for law in normals if isinstance(law, MultivariateNormal))
         gap = np.linalg.norm(first.whitening.matrix @ (first.arrays[0] - second.arrays[0]))
         if 0 < (distance := sympy.Float(f"{gap:.4g}", 4)) < 100:
             blocks += _mean_error(problem, samples, distance)

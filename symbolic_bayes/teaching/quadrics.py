@@ -44,7 +44,7 @@ def shape_of(side: Expr, names: Notation) -> Iterator[Block]:
         if not shape.matrix.is_diagonal():
             yield from _rotated(shape, names)
         elif shape.centre is not None:
-            yield from _completed(shape)
+            yield from _completed(shape, list(shape.centre))
         else:
             yield from _solved(side, variables)
         if shape.matrix == shape.matrix[0, 0] * sympy.eye(len(variables)) and shape.remainder != 0:
@@ -74,12 +74,12 @@ def _solved(side: Expr, variables: tuple[Symbol, ...]) -> Iterator[Block]:
             return
 
 
-def _completed(shape: Quadric) -> Iterator[Block]:
+def _completed(shape: Quadric, centre: list[Expr]) -> Iterator[Block]:
     """Yield a quadric whose axes are those of the coordinates, as a sum of squares."""
-    squares = [(x - centre) ** 2 for x, centre in zip(shape.variables, shape.centre)]
+    squares = [(x - start) ** 2 for x, start in zip(shape.variables, centre)]
     weights, right = list(shape.matrix.diagonal()), -shape.remainder
     unit = next(weight for weight in weights if weight != 0)
-    yield "Complete the squares." if any(shape.centre) else "Move the constant to the right."
+    yield "Complete the squares." if any(centre) else "Move the constant to the right."
     terms = [tidy(weight / unit) * square for weight, square in zip(weights, squares)]
     constant = (
         joined_logs(sympy.expand_mul(right / unit)) if right.is_number else tidy(right / unit)

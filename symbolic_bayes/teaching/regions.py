@@ -75,9 +75,8 @@ def regions(sketch: Sketch) -> Iterator[Block]:
         where = sketch.stretch(partition.edges[k], partition.edges[k + 1], signs)
         return [where, sketch.decision(partition.owners[k])]
 
-    columns = [["region", "decision"], *abridged(len(cells), row)]
-    header, *rows = zip(*columns) if 1 < len(cells) <= 4 else columns
-    yield Table(header, rows)
+    table = Table(["region", "decision"], abridged(len(cells), row))
+    yield table.transposed() if 1 < len(cells) <= 4 else table
 
 
 def maximum(sketch: Sketch) -> Iterator[Block]:

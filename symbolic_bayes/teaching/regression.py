@@ -7,6 +7,7 @@ from sympy import Expr, Function, MatrixSymbol, S, Symbol
 
 from .._documents import Block, Formula, Table, listed, rounded, say, typed
 from .._exact.nodes import as_decimal
+from .._numerics import fmpq
 from ..plots.drawing import Drawing
 from ..regression import Fit
 from ..regression.solution import LeastSquares, Solver, is_short
@@ -82,7 +83,7 @@ def stated(name: Expr, value: Expr, *definition: object) -> Formula:
     return Formula(name, *definition, *exact, "≈", value.evalf(7))
 
 
-def _entry(solution: LeastSquares, value: object) -> Expr:
+def _entry(solution: LeastSquares, value: fmpq | float) -> Expr:
     number = solution.number(value)
     if not number.is_Rational:
         return number.evalf(8)

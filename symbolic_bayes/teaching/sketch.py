@@ -14,9 +14,9 @@ from .._solvers.line.partition import Partition
 from .._solvers.line.rendering import point_expr
 from .._solvers.spec import ProblemSpec
 from ..distributions.continuous import LogNormal, Normal
-from ..distributions.distribution import Distribution
 from ..distributions.family import Family
 from ..distributions.mixtures import Mixture
+from ..distributions.univariate import Univariate
 from .legibility import held
 from .notation import Notation, brief, integral, joined_logs, stretch, upright
 
@@ -57,7 +57,7 @@ class Sketch(Notation):
         """Return terms of a class's weighted density; if they are all, as it was given."""
         spec = self.partition.spec
         if len(terms) == len(self.partition.weighted[place]):
-            densities = _as_given(spec.classes[place]) or []
+            densities = _as_given(self.partition.classes[place]) or []
             if len(densities) == len(terms):
                 prior = to_expr(spec.priors[place])
                 weight = held(prior) if self.decimals and len(set(spec.priors)) > 1 else prior
@@ -106,15 +106,16 @@ class Sketch(Notation):
         return integral(integrand, self.x, self.end(low), self.end(high), self.partition.discrete)
 
 
-def _as_given(law: Distribution) -> list[Expr] | None:
+def _as_given(law: Univariate) -> list[Expr] | None:
     """Return the terms of a density in ``X`` as a textbook has them, with 2·0.65² and not 169/200.
 
     None if there is nothing to keep apart, or if the density has several pieces.
     """
     if isinstance(law, Mixture):
-        parts = [_as_given(part) or [shown(part.terms)] for part in law.components]
-        if any(len(part.terms) > 1 for part in law.components):
+        components = [part for part in law.components if isinstance(part, Univariate)]
+        if any(len(part.terms) > 1 for part in components):
             return None
+        parts = [_as_given(part) or [shown(part.terms)] for part in components]
         return [held(weight) * part[0] for weight, part in zip(law.weights, parts)]
     if not isinstance(law, Family) or len(law.terms) > 1:
         return None

@@ -39,7 +39,7 @@ def _exchange(spec: ProblemSpec) -> Iterator[Symmetry]:
         isinstance(first, Family) and isinstance(second, Family) and type(first) is type(second)
     ):
         return
-    ours, theirs = ((*law.parameters, to_expr(q)) for law, q in zip(spec.classes, spec.priors))
+    ours, theirs = ((*law.parameters, to_expr(q)) for law, q in zip((first, second), spec.priors))
     pairs = (*zip(ours, theirs), *zip(theirs, ours))
     change = {old: new for old, new in pairs if old.is_Symbol and old != new}
     unchanged = (sympy.expand(old.xreplace(change) - new) == 0 for old, new in pairs)

@@ -17,6 +17,7 @@ from .._exact.quantities import Operation, Value, apply, from_expr, named_expr, 
 from .._exact.special import Phi
 from .._numerics import enclose
 from .._roots.terms import Term
+from .._solvers.line.partition import line_classes
 from ..detection import MinimaxTest, Test
 from ..distributions.tails import area, mass_of
 from ..errors import NoClosedForm, Undecided
@@ -34,6 +35,7 @@ from .notation import (
 )
 
 FALSE_ALARM, DETECTION = CHANCES = Symbol("P_F"), Symbol("P_D")
+Chain = list[str | list[Expr]]  # signs, each followed by the terms of a side
 MAX_PARTS = 4  # stretches of a region whose masses are written out
 
 
@@ -102,7 +104,7 @@ class Alarm(Notation):
         masses = [mass_of(terms, values[low], values[high]) for low, high in intervals]
         return total(masses), names
 
-    def probability(self, place: int) -> list[Cell]:
+    def probability(self, place: int) -> Chain:
         """Return the probability of an alarm under a class: a chain of integrals and values."""
         regions = [(1, self.region)]
         if self.is_random:
@@ -115,7 +117,7 @@ class Alarm(Notation):
             for share, (low, high) in parts
         ]
         with suppress(NoClosedForm, Undecided):
-            law = self.spec.classes[place]
+            law = line_classes(self.spec)[place]
             masses = (named_expr(*self.mass(law.terms, [ends])) for _, ends in parts)
             terms = [share * _rounded(mass) for (share, _), mass in zip(parts, masses)]
             if integrals and is_closed(whole := sympy.Add(*terms), 60):
@@ -189,7 +191,7 @@ def _regions(alarm: Alarm) -> Iterator[Block]:
         )
 
 
-def _in_space(problem: Problem, alarm: Alarm) -> tuple[list[Block], list[list[Cell]]]:
+def _in_space(problem: Problem, alarm: Alarm) -> tuple[list[Block], list[Chain]]:
     """Return the law of the log ratio of two normals; if that is normal, the probabilities."""
     from .methods import InSpace, Pair, ratio_law
 
@@ -239,7 +241,7 @@ def _priors(alarm: Alarm, test: MinimaxTest) -> Step:
     )
 
 
-def _threshold(alarm: Alarm, chances: list[list[Cell]], logarithm: Expr | None) -> Iterator[Block]:
+def _threshold(alarm: Alarm, chances: list[Chain], logarithm: Expr | None) -> Iterator[Block]:
     test, crossings = alarm.test, _crossings(alarm, logarithm)
     null, other = (list(chain[-1]) if chain else [] for chain in chances)
     yield from _goal(test, null, other)
@@ -281,7 +283,7 @@ def _crossings(alarm: Alarm, logarithm: Expr | None) -> list[Expr]:
 
 def _check(alarm: Alarm) -> Step:
     test, found = alarm.test, []
-    for law in test.spec.classes:
+    for law in line_classes(test.spec):
         terms = [
             Term(weight, replace(kernel, mass=partial(area, kernel)))
             for weight, kernel in law.terms
