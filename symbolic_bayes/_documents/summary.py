@@ -8,6 +8,7 @@ from sympy import Expr, Symbol
 
 from .._exact.quantities import BASE_BITS, accurate_ball, to_expr
 from .._numerics import precision, to_float
+from .._roots.scanning import Scanned
 from .._solvers.line.partition import Partition
 from .._solvers.line.rendering import closed_on_left, names_for, point_expr
 from .._solvers.line.solution import Case, LineSolution
@@ -111,9 +112,15 @@ def _on_the_line(problem: Summarised, partition: Partition) -> Iterator[Block]:
     yield _error(formula, problem.solution.error_value(None))
     yield from _risk(problem)
     if not proved:
-        yield (
-            "The boundaries are not proved complete. Any others lie where too little mass is left."
-        )
+        yield incomplete(partition)
+
+
+def incomplete(partition: Partition) -> str:
+    """Return the sentences that say why a list of boundaries is not proved complete."""
+    rules = (crossing.equation.rule for crossing in partition.envelope.crossings)
+    if any(isinstance(rule, Scanned) for rule in rules):
+        return "The boundaries are not proved complete. They were found by a fine scan."
+    return "The boundaries are not proved complete. Any others lie where too little mass is left."
 
 
 def _regions(partition: Partition, names: dict[int, Symbol]) -> Table:

@@ -77,7 +77,7 @@ def _side(share: float) -> str:
 def _label(ax: Axes, mark: Mark, share: float, upright: bool) -> None:
     text = ax.text(mark.position, 0.99, mark.label, transform=ax.get_xaxis_transform(), va="top")
     if upright:
-        text.set(rotation=90, size=9, ha="left" if share < 0.04 else "right")
+        text.set(rotation=90, size=9, ha="left" if share < 0.025 else "right")
     else:
         text.set(size=11, ha=_side(share))
 

@@ -6,6 +6,7 @@ import sympy
 from sympy import Expr
 
 from .._documents import Block, Cell, Formula, Table, say, typed
+from .._documents.summary import incomplete
 from .._exact.quantities import to_double, to_expr
 from .._roots.terms import overlay
 from .._solvers.line.envelope import Crossing
@@ -23,7 +24,6 @@ from .statement import costs_step
 
 MAX_WORKED = 4  # comparisons told in full, among up to three decisions; with more, one is
 MAX_CLASSES = 4  # weighted densities written out
-DOUBT = "This list is not proved complete. Any other boundaries lie where too little mass is left."
 
 
 def line_steps(problem: Problem, partition: Partition) -> Iterator[Step]:
@@ -38,7 +38,11 @@ def line_steps(problem: Problem, partition: Partition) -> Iterator[Step]:
         yield Step(title, others, "Find every point where the best decision changes.")
     task = "Give the region of each decision"
     task += "." if sketch.has_costs else ", and the maximum function."
-    blocks = [*regions(sketch), *maximum(sketch), *([] if problem.proved else [DOUBT])]
+    blocks = [
+        *regions(sketch),
+        *maximum(sketch),
+        *([] if problem.proved else [incomplete(partition)]),
+    ]
     yield Step("The regions", [*blocks, *picture_of(problem, sketch)], task)
     yield from error_steps(problem, sketch)
     yield from risk_step(problem, sketch)
