@@ -1,8 +1,9 @@
 """Check random normal classes in several dimensions: survey_normals.py FIRST_SEED COUNT.
 
-The errors at 12 and 15 digits, which may come from doubles, are compared with a reference in balls. It has
-the classes and the coordinates in the other order, and is itself checked by plain simulation and, for
-two classes where that converges, to 1e-7 by a Fourier inversion that shares no code with the package.
+The errors at 12 and 15 digits, which may come from doubles, are compared with a reference in balls.
+It has the classes and the coordinates in the other order. It is itself checked by plain simulation
+and, for two classes where that converges, to 1e-7 by a Fourier inversion that shares no code with
+the package.
 """
 
 import collections
@@ -80,7 +81,7 @@ def simulate(means, spreads, priors):
 
 
 def by_inversion(means, spreads, priors):
-    """Return the error of two classes by Gil-Pelaez's integral in doubles, or None if that is too slow."""
+    """Return the error of two classes by Gil-Pelaez's integral in doubles; None if too slow."""
     priors, units = priors / priors.sum(), spreads[0].diagonal() ** 0.5
     roots, error = np.linalg.cholesky(spreads / np.outer(units, units)), 0
     for i, j in ((0, 1), (1, 0)):  # log(g_i/g_j) = sum(w*z**2 + b*z) + c, for standard normal z

@@ -9,9 +9,15 @@ import sympy
 from sympy import Matrix, Rational, diag
 
 import symbolic_bayes as sb
+from symbolic_bayes._numerics import precision, to_float
+from symbolic_bayes._solvers.space.methods.discrete_sum import DiscreteSum
+from symbolic_bayes._solvers.space.methods.iterated.integral import IteratedIntegral
 from tests.oracles.digits import assert_digits
 
 CASES = json.loads((Path(__file__).parents[1] / "line" / "line_problems.json").read_text())
+# The integral over the plane refuses these as past its work limit.
+TOO_FINE = "hidden-spike", "shared-component", "beta-tiny-prior", "exponential-rate-ratio"
+INTEGRABLE = [case for case in CASES if case["id"] not in TOO_FINE]
 TURN = Matrix([[1, 0], [2, 3]])  # keeps x, and mixes it into the other coordinate
 a, b, d, q = sympy.symbols("a b d q")
 c, s = sympy.symbols("c s", positive=True)
@@ -32,11 +38,20 @@ def both(normals, **options):
     return line, sb.Problem(slanted, **options)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES, ids=[case["id"] for case in CASES])
 def test_reference_errors(case):
     plane = with_noise(sb.Problem(case["classes"], case["priors"]))
-    assert_digits(plane.error_value(9), case["error"], 8)
+    assert_digits(plane.error_value(22), case["error"], 20)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("case", INTEGRABLE, ids=[case["id"] for case in INTEGRABLE])
+def test_reference_errors_without_dropping_the_noise(case):
+    solution = with_noise(sb.Problem(case["classes"], case["priors"])).solution
+    classes, rule = solution.spec.classes, solution.rule
+    method = DiscreteSum.attempt(classes, rule) or IteratedIntegral(classes, rule)
+    with precision(80):
+        assert_digits(to_float(method.enclose(rule.risks, 33), 33), case["error"], 8)
 
 
 @pytest.mark.parametrize("case", CASES[::5], ids=[case["id"] for case in CASES[::5]])
@@ -110,3 +125,22 @@ def test_student_classes_with_unequal_priors_are_not():
     plane = sb.Problem([sb.MultivariateT([m, 0], sympy.eye(2), 3) for m in (0, 2)], priors)
     line = sb.Problem([sb.StudentT(3, m, 1) for m in (0, 2)], priors)
     assert plane.error_value(6) < line.error_value(6) - 1e-4
+
+
+def test_repeated_observations_are_solved_by_their_statistic():
+    listed = sb.Problem([sb.Independent([sb.Exponential(rate)] * 5) for rate in (1, 2, 4)])
+    summed = sb.Problem([sb.Gamma(5, Rational(1, rate)) for rate in (1, 2, 4)])
+    assert_digits(listed.error, summed.error, 30)
+
+
+def test_a_symbol_may_put_classes_on_one_support():
+    flat = sympy.ones(2)
+    error = sb.Problem([sb.MultivariateNormal([m, 0], flat) for m in (0, d)]).error
+    assert [error.subs(d, value) for value in (0, 1)] == [Rational(1, 2), 0]
+
+
+def test_the_statistic_of_a_reduction_has_the_laws_that_it_is_given():
+    _, plane = both([(1, 1), (2, 2), (4, 1)])
+    method = plane.solution.method
+    at_means = [method.statistic(list(law.mean)) for law in plane.classes]
+    assert at_means == [law.quantile(Rational(1, 2)) for law in method.classes]

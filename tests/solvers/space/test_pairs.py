@@ -95,6 +95,7 @@ def test_the_contour_agrees_with_the_line_however_far_the_tail(distance):
     assert problem.error.has(Phi)
 
 
+@pytest.mark.slow
 def test_equations_15_and_17():
     q, means = sympy.Symbol("q"), [Matrix(sympy.symbols(names)) for names in ("m1 m2", "n1 n2")]
     spreads = [

@@ -14,6 +14,7 @@ from .discrete_sum import DiscreteSum
 from .iterated.integral import IteratedIntegral
 from .line import AlongLine, Radial
 from .method import Method
+from .one_coordinate import OneCoordinate
 from .pairs.pair import Pair
 from .plane.conics import Conics
 from .plane.polygons import Polygons
@@ -29,6 +30,7 @@ METHODS: tuple[type[Method], ...] = (
     AlongLine,
     Radial,
     SufficientStatistic,
+    OneCoordinate,
     Polygons,
     Conics,
     SeveralNormals,

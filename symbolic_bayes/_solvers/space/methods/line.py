@@ -61,6 +61,10 @@ class Line(Method):
     def status(self) -> Status:
         return self.solution.status
 
+    @cached_property
+    def has_exact_boundaries(self) -> bool:
+        return self.solution.proved
+
     def _sum(self, weights: np.ndarray, partition: Partition) -> Value:
         """Add the masses of the longest intervals on which a class's weight is the same."""
         terms = []
