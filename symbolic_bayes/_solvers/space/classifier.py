@@ -17,7 +17,7 @@ from ..._numerics.arithmetic import DOUBLES
 from ..._numerics.caching import cached_property
 from ...distributions.multivariate.normal import MultivariateNormal
 from ...distributions.samplers import Doubles
-from ..line.posteriors import LOG_OF_SMALLEST, TRUSTED_ERROR
+from ..line.posteriors import LOG_OF_SMALLEST
 from ..spec import ProblemSpec
 from .log_densities import AnyLogDensities, LogDensities, NormalLogDensities
 from .rule import Rule, first_reaching
@@ -70,7 +70,7 @@ class SpaceClassifier:
                 level = best - 2 * self.densities.tie_margin * error
                 decisions[rows] = first_reaching(scores, level)
                 last = len(scores) - 1 - first_reaching(scores[::-1], level)
-                unsure = ~(error < TRUSTED_ERROR)
+                unsure = ~(error < self.densities.tolerance(points))
                 doubtful = np.flatnonzero((decisions[rows] != last) | ~np.isfinite(top))
                 for same in self.densities.worth_redoing(points, rows, doubtful, unsure):
                     row = rows.start + same[0]
@@ -83,7 +83,7 @@ class SpaceClassifier:
         found = np.empty((len(points), len(self.ranks)))
         with np.errstate(all="ignore"), precision(BASE_BITS):
             for rows, logs, top, error in self._blocks(points):
-                if (unsure := ~(error < TRUSTED_ERROR)).any():
+                if (unsure := ~(error < self.densities.tolerance(points))).any():
                     has_rival = (~(logs + 2 * error - top <= LOG_OF_SMALLEST)).sum(axis=0) > 1
                     doubtful = np.flatnonzero(unsure & has_rival | ~np.isfinite(top))
                     for same in self.densities.worth_redoing(points, rows, doubtful, unsure):

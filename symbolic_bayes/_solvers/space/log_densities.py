@@ -10,7 +10,7 @@ import sympy
 from numpy.typing import NDArray
 from sympy import Expr
 
-from ..._exact.quantities import ZERO, Value, exp, less, log, to_double, to_expr
+from ..._exact.quantities import ONE, ZERO, Value, exp, less, log, to_double, to_expr
 from ..._inputs.shortest import decimal_remainders
 from ..._inputs.tables import Points
 from ..._inputs.values import to_value
@@ -31,6 +31,8 @@ REMAINDER_ERROR = 1e-11  # of a decimal remainder, in units of the last place of
 NEGLIGIBLE_ERROR = TRUSTED_ERROR / 100  # at a few points; others may be further out
 MAX_CONTIGUOUS = 30  # in more dimensions, BLAS reads the transposed points as quickly as a copy
 MAX_CHOLESKY_LOSS = 1e3  # the root of the inflation beyond which whitening is exact
+MAX_EXACT_DIMENSION = 40  # beyond it, the exact inverse of a computed covariance takes seconds
+MAX_EXACT_WORK = 100_000  # products of long fractions: about a second
 NEGLIGIBLE_LOG = -(10**6)  # a class this far behind the best bears on no decision
 PROBES = 32  # points of a block at which the effect of rounding is tried first
 MAX_NEAR_TIES = 32  # in a block; if more points are within rounding of a tie, a region is tied
@@ -95,6 +97,10 @@ class LogDensities(ABC):
     def rounding(self, points: Points, offsets: Doubles, top: Doubles) -> Doubles:
         """Return about the error of the leading ``logs``; not finite unless their ``top`` is."""
 
+    def tolerance(self, points: Points) -> float:
+        """Return the rounding of a log density beyond which a point is unsure."""
+        return TRUSTED_ERROR
+
     def worth_redoing(
         self, points: Points, rows: slice, doubtful: Rows, unsure: NDArray[np.bool_]
     ) -> Iterator[Rows]:
@@ -141,6 +147,9 @@ class NormalLogDensities(LogDensities):
             self.location_error += REMAINDER_ERROR * lost
         self.condition = max((law.whitening.inflation for law in laws), default=1.0) ** 0.5
         self.tie_margin = min(self.condition, MAX_CHOLESKY_LOSS) * TIE_ULPS / 4
+        self.is_slow = spec.dimension > MAX_EXACT_DIMENSION and any(law.is_rounded for law in laws)
+        if self.is_slow:  # near ties are then left to the doubles, so they must be rare
+            self.tie_margin = 1 / self.condition
         # With this added, -2 log(prior * density) is at least the squared Mahalanobis distance.
         self.size = max((abs(law.whitening.log_determinant) for law in laws), default=0.0)
         self.size += spec.dimension
@@ -152,6 +161,19 @@ class NormalLogDensities(LogDensities):
         # A point that is off by e deviations changes half its squared distance d**2 by d*e.
         squares = 2 * np.abs(top) + self.size
         return 2 * (EPSILON * self.condition * squares + self.location_error * np.sqrt(squares))
+
+    def tolerance(self, points: Points) -> float:
+        """Where exact work is slow, allow what the last bit of a point does to a thin class."""
+        dimension = self.spec.dimension
+        if self.is_slow or len(points) * dimension**2 > MAX_EXACT_WORK:
+            return TRUSTED_ERROR * self.condition * dimension
+        return TRUSTED_ERROR
+
+    def worth_redoing(
+        self, points: Points, rows: slice, doubtful: Rows, unsure: NDArray[np.bool_]
+    ) -> Iterator[Rows]:
+        chosen = doubtful[unsure[doubtful]] if self.is_slow else doubtful
+        return super().worth_redoing(points, rows, chosen, unsure)
 
     def _exact_log_odds(self, points: Points, row: int, logs: Doubles) -> dict[int, Value]:
         """Return log(prior * density) less its maximum, for the classes that bear on a point."""
@@ -172,7 +194,7 @@ class NormalLogDensities(LogDensities):
                 heights[i] = heights[i] / law.determinant
 
         def log_odds(i: int, j: int) -> Value:
-            return (log(heights[i] / heights[j]) - (squares[i] - squares[j])) / 2
+            return (log(ONE * heights[i] / heights[j]) - (squares[i] - squares[j])) / 2
 
         best = present[0]
         for i in present[1:]:

@@ -107,7 +107,7 @@ def _unscaled(vector: np.ndarray) -> np.ndarray:
     first = next(entry for entry in vector if not matrices.vanishes(entry))
     if not symbols_in(first):
         return vector
-    plain = matrices.all_simplified(vector / np.array(first, object))
+    plain = np.array([matrices.simplified(entry / first) for entry in vector], object)
     return vector if any(map(symbols_in, plain)) else plain
 
 

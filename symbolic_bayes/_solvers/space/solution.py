@@ -257,11 +257,9 @@ class SpaceSolution:
         return SpaceClassifier(self.spec, self.rule)
 
     def decide(self, points: Points) -> NDArray[np.intp]:
-        points = Points(points) if isinstance(points, np.ndarray) else points  # OLD
         return self.classifier.decide(points)
 
     def posteriors(self, points: Points) -> NDArray[np.float64]:
-        points = Points(points) if isinstance(points, np.ndarray) else points  # OLD
         return self.classifier.posteriors(points)
 
 

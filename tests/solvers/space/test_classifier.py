@@ -65,3 +65,13 @@ def test_a_point_off_every_support_is_refused(member):
     problem = Problem([Independent([sb.Exponential(rate)] * 2) for rate in (1, 2)])
     with pytest.raises(sb.InvalidInput, match="point 1.*no density"):
         getattr(problem, member)(np.array([[1.0, 1], [-1, 1]]))
+
+
+@pytest.mark.parametrize(("size", "count"), [(5, 50_000), (150, 200)])
+def test_many_points_of_thin_classes_are_not_done_one_by_one(size, count):
+    rng = np.random.default_rng(0)
+    root = np.linalg.qr(rng.normal(size=(size, size)))[0] * np.geomspace(1, 1e-5, size)
+    shift, white = np.full(size, size**-0.5), rng.normal(size=(count, size))
+    problem = Problem([MultivariateNormal(root @ m, root @ root.T) for m in (0 * shift, shift)])
+    found = problem.posterior(white @ root.T)[:, 1]
+    assert found == pytest.approx(expit(white @ shift - 0.5), abs=1e-4)

@@ -92,7 +92,7 @@ def _normalised(weights: list[Value]) -> tuple[Value, ...]:
     whole = matrices.simplified(total(weights))
     if whole == 0:
         return (ONE / len(weights),) * len(weights)
-    return tuple(weights) if whole == 1 else tuple(weight / whole for weight in weights)
+    return tuple(weights) if whole == 1 else tuple(ONE * weight / whole for weight in weights)
 
 
 class AlongLine(Line):
