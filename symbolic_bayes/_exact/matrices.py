@@ -85,7 +85,9 @@ def simplified(value: Value) -> Value:
     return from_expr(short_expr(value)) if type(value) is Quantity else value
 
 
-all_simplified = np.frompyfunc(simplified, 1, 1)
+def all_simplified(values: np.ndarray) -> np.ndarray:
+    """Simplify each entry of an array."""
+    return np.array([simplified(value) for value in values.flat], object).reshape(values.shape)
 
 
 def real_root(square: Expr) -> Expr:

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial, wraps
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 import sympy
@@ -44,15 +44,15 @@ Result = TypeVar("Result")
 MAX_RIVALS = 12  # with more classes, a region is written from its neighbours, if they are known
 
 
-def _at_base_precision(member: Callable[["SpaceSolution"], Result]) -> "cached_property[Result]":
-    """Make a method a cached property that runs at the base precision."""
+def _at_base_precision(member: Callable[["SpaceSolution"], Result]) -> Result:
+    """Make a method a cached property that runs at the base precision, typed as what it gives."""
 
     @wraps(member)
     def run(solution: "SpaceSolution") -> Result:
         with precision(BASE_BITS):
             return member(solution)
 
-    return cached_property(run)
+    return cast(Result, cached_property(run))
 
 
 class SpaceSolution:
