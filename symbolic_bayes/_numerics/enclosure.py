@@ -51,12 +51,11 @@ def enclose(constant: Expr) -> arb:
 
 def can_enclose(constant: Expr) -> bool:
     """Whether every function in a constant has a form on balls. An ``Integral`` has none."""
-    return all(
-        not part.args
-        or part.func in FUNCTIONS
-        or isinstance(part, Enclosable | sympy.Add | sympy.Mul | sympy.Pow)
-        for part in sympy.preorder_traversal(constant)
-    )
+    if not constant.args or isinstance(constant, sympy.CRootOf):
+        return True
+    is_arithmetic = constant.is_Add or constant.is_Mul or constant.is_Pow
+    is_known = is_arithmetic or constant.func in FUNCTIONS or isinstance(constant, Enclosable)
+    return is_known and all(map(can_enclose, constant.args))
 
 
 def ball_function(expr: Expr, variables: Sequence[Symbol]) -> Callable[..., Ball]:
