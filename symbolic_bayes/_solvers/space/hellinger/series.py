@@ -110,7 +110,7 @@ def summed(constant: arb, roots: list[Branch], bits: int, max_work: float) -> ar
         if has_bits(total, bits) or not reducible > FLOOR_SHARE * abs(floor):
             return total
         is_hopeless = floor > abs(total).upper() * arb(2) ** (2 - bits)
-        work_left = QUICK_WORK if is_hopeless else max_work
+        work_left = min(QUICK_WORK, max_work) if is_hopeless else max_work
         work_left -= sum(branch.term.work for branch in branches if branch.term)
         if work_left <= 0:
             return total

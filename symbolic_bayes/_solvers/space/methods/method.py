@@ -134,7 +134,7 @@ def settled_digits(ball: arb, most: int) -> int:
     return next((digits for digits in range(most, 0, -1) if has_bits(ball, bits_for(digits))), 0)
 
 
-def signed_sum(parts: list[tuple[Enclosure, np.ndarray]], bits: int) -> arb:
+def signed_sum(parts: Sequence[tuple[Enclosure, np.ndarray]], bits: int) -> arb:
     """Enclose the total of several methods' sums, with weights of either sign."""
     losses, gains = [], []
     for enclose, weights in parts:

@@ -149,9 +149,12 @@ class SeveralNormals(Method):
         return self._sum(weights, bits, QUICK_WORK)
 
     def enclose(self, weights: np.ndarray, bits: int) -> arb:
-        # Long pairs are slow, so first see whether the other terms allow more than a double.
-        for wanted in sorted({min(bits, bits_for(DEFAULT_DIGITS + 1)), bits}):
-            ball = self._sum(weights, wanted, MAX_WORK)
+        # Digits beyond a double come only where triples hardly matter, which little work shows.
+        # Long pairs are slow, so they wait until that is seen.
+        in_doubles = bits_for(DEFAULT_DIGITS + 1)
+        max_work = MAX_WORK if bits <= in_doubles else QUICK_WORK / 4
+        for wanted in sorted({min(bits, in_doubles), bits}):
+            ball = self._sum(weights, wanted, max_work)
             if not has_bits(ball, wanted):
                 digits = settled_digits(ball, bits)
                 raise TooFewDigits(
