@@ -115,10 +115,15 @@ def _on_the_line(problem: Summarised, partition: Partition) -> Iterator[Block]:
         yield incomplete(partition)
 
 
+def is_scanned(partition: Partition) -> bool:
+    """Whether a density has no formula, so that its crossings were found by a scan."""
+    rules = (crossing.equation.rule for crossing in partition.envelope.crossings)
+    return any(isinstance(rule, Scanned) for rule in rules)
+
+
 def incomplete(partition: Partition) -> str:
     """Return the sentences that say why a list of boundaries is not proved complete."""
-    rules = (crossing.equation.rule for crossing in partition.envelope.crossings)
-    if any(isinstance(rule, Scanned) for rule in rules):
+    if is_scanned(partition):
         return "The boundaries are not proved complete. They were found by a fine scan."
     return "The boundaries are not proved complete. Any others lie where too little mass is left."
 

@@ -3,6 +3,7 @@
 from sympy import Float
 
 from .._documents import Block, Formula
+from .._documents.summary import is_scanned
 from .._solvers.line.partition import Partition
 from ..errors import Undecided
 from ..problem import Problem
@@ -23,8 +24,9 @@ def agree(first: Float, second: Float) -> bool:
 def check_step(problem: Problem, partition: Partition) -> Step:
     """Return the step that finds the error again without any distribution function."""
     how = "adding up the probabilities" if partition.discrete else "numerical integration"
-    blocks: list[Block] = [f"A check by {how} is slow at this size; error_by_quadrature() runs it."]
-    if sum(map(len, partition.weighted)) + len(partition.edges) <= MAX_CHECKED:
+    blocks: list[Block] = [f"A check by {how} is slow here; error_by_quadrature() runs it."]
+    size = sum(map(len, partition.weighted)) + len(partition.edges)
+    if size <= MAX_CHECKED and not is_scanned(partition):
         try:
             value = problem.error_by_quadrature(CHECKED_DIGITS)
             verdict = "agree" if agree(problem.error_value(CHECKED_DIGITS), value) else "DISAGREE"
