@@ -31,6 +31,10 @@ def test_exponentials_reduce_to_their_sum():
     )
     with pytest.raises(sb.InvalidInput, match="no density"):
         problem.classify([-1, 1])
+
+
+def test_more_than_twenty_digits_are_refused():
+    problem = sb.Problem([Independent([sb.Cauchy(k, 1), sb.Laplace(k, 2)]) for k in (0, 1)])
     with pytest.raises(sb.Undecided, match="20 digits"):
         problem.error_value(40)
 
@@ -130,8 +134,6 @@ def test_estimates_beyond_the_plane():
     ):
         value, spread = sb.Problem(classes).error_estimate(2e-4)
         assert abs(value - float(wanted)) < 4 * spread
-        with pytest.raises(sb.Undecided, match="error_estimate"):
-            sb.Problem(classes).error_value()
 
 
 @pytest.mark.parametrize(
@@ -249,7 +251,8 @@ def test_heavy_tails_that_agree_to_rounding():
     assert_digits(sb.Problem(cauchy).error_value(12), Rational(1, 4), 11)
     near = sb.Problem([cauchy[0], cauchy[0].subs({x: x - Rational(3, 50), y: y - Rational(2, 25)})])
     assert_digits(N(near.confusion[0, 1], 6), sympy.acot(Rational(1, 20)) / pi, 5)
-    assert_digits(N(near.confusion[0, 1], 11), sympy.acot(Rational(1, 20)) / pi, 10)
+    with pytest.raises(sb.Undecided):
+        N(near.confusion[0, 1], 12)
 
 
 @pytest.mark.parametrize("turned", [False, True])

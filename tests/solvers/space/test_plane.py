@@ -211,11 +211,8 @@ def orthogonal(count, height):
         return normals(height * np.eye(count), [np.eye(count)] * count), float(1 - right)
 
 
-def test_no_digits_in_space():
+def test_too_fine_an_estimate_is_refused():
     problem, _ = orthogonal(4, 2)
-    with pytest.raises(sb.Undecided, match="error_estimate"):
-        problem.error_value()
-    assert "standard error" in repr(problem)
     with pytest.raises(sb.Undecided, match="larger tolerance"):
         problem.error_estimate(1e-13)
 

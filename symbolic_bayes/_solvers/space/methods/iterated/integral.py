@@ -141,7 +141,7 @@ def _boundary_error(attempt: Attempt, contrast: float, has_far_ties: bool) -> fl
     is_polished = contrast > 2.0 ** (11 - attempt.search_bits // 2)
     right_bits = (attempt.arithmetic.bits if is_polished else attempt.search_bits) - 4
     if has_far_ties:  # a boundary is lost where the scores agree to rounding, with the mass beyond
-        right_bits = min(right_bits, attempt.search_bits - 18)
+        right_bits = min(right_bits, DOUBLES.bits - 18)
     return 2.0**-right_bits / contrast
 
 

@@ -70,7 +70,7 @@ class Integrand:
         operations = self._size + OPERATIONS_AROUND_A_DENSITY
         if arithmetic.in_balls:
             operations += BESSEL_K_IN_BALLS * self._bessels
-        self.spend((rows[0].size * arithmetic.cost + WORK_OF_A_CALL) * operations)
+        self.spend(_work(rows[0].size, arithmetic) * operations)
         return np.stack(rows)
 
     def logs(self, x: np.ndarray, y: np.ndarray, floats: Arithmetic = DOUBLES) -> np.ndarray:
@@ -102,7 +102,7 @@ class Integrand:
     ) -> np.ndarray:
         """Return the function of one of the ``curves``."""
         found = curve.value((x, y), arithmetic)
-        self.spend((found.size * arithmetic.cost + WORK_OF_A_CALL) * OPERATIONS_AROUND_A_DENSITY)
+        self.spend(_work(found.size, arithmetic) * OPERATIONS_AROUND_A_DENSITY)
         return found
 
     def payoffs(self, values: np.ndarray, arithmetic: Arithmetic) -> np.ndarray:
@@ -165,6 +165,12 @@ class Integrand:
                 shares = (float(abs(a / b - 1)) for a, b in zip(*pair) if a > 0 and b > 0)
                 contrasts.append(max(shares, default=0))
         return min(contrast for contrast in contrasts if contrast > 2.0**-EXACT_TIE_BITS)
+
+
+def _work(size: int, arithmetic: Arithmetic) -> float:
+    """Return the worth of one operation on an array. One on pairs takes many calls of NumPy."""
+    calls = arithmetic.cost if arithmetic == DOUBLE_DOUBLES else 1
+    return size * arithmetic.cost + calls * WORK_OF_A_CALL
 
 
 def _is_typed(law: Distribution) -> bool:
