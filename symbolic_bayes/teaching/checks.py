@@ -42,7 +42,7 @@ def estimated(value: float, spread: float) -> Formula:
     return Formula(ERROR, "≈", Float(value, 5), where=["with standard error ", Float(spread, 2)])
 
 
-def simulated_check(words: str, exact: float, value: float, spread: float) -> Step:
+def simulated_check(words: Block, exact: float, value: float, spread: float) -> Step:
     """Return the step that compares the error with a simulation."""
     if abs(value - exact) <= DEVIATIONS * spread + 1e-9 * exact:
         verdict = "The two agree."

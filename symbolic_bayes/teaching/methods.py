@@ -4,12 +4,14 @@ To tell a new method, register a function with ``method_blocks``.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import singledispatch
 
 import sympy
 from sympy import Expr, Float, MatrixSymbol
 
-from .._documents import Block, Cell, Formula, Table, abridged, listed, say
+from .._documents import Block, Cell, Formula, Table, abridged, listed, say, typed
 from .._documents.classes import described
 from .._documents.nodes import bracketed
 from .._documents.rounding import at_most
@@ -30,11 +32,13 @@ from .._solvers.space.methods.plane.polygons import Polygons
 from .._solvers.space.methods.several_normals import SeveralNormals
 from .._solvers.space.parametric import ParametricSpaceSolution
 from .._solvers.space.solution import SpaceSolution
-from ..errors import NoClosedForm, Undecided
+from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..problem import Problem
 from .checks import TOLERANCE, estimated, simulated_check
 from .lesson import Step
 from .notation import ERROR, Notation, by_degree, chances, is_closed, valued
+from .pictures import in_greek, picture_of
+from .trials import points_in, telling_point, trial_points
 
 InSpace = SpaceSolution | ParametricSpaceSolution
 Indices = Sequence[object]  # of the classes that a method is given, as the derivation numbers them
@@ -62,6 +66,7 @@ def error_steps(problem: Problem, solution: InSpace, names: Notation) -> Iterato
             yield Step("The error", [f"There is no formula: {reason}."])
         else:
             yield from (method, Step("The error", [formula], TASK))
+            yield from _check_at_values(problem, names)
         return
     error = reported_error(problem.solution)
     if error.is_estimate:
@@ -79,6 +84,20 @@ def error_steps(problem: Problem, solution: InSpace, names: Notation) -> Iterato
     yield Step("The error", [*blocks, Formula(ERROR, *chain)], TASK)
     words = "Estimate the error by simulation, which uses none of the above."
     yield simulated_check(words, float(error.value), *problem.error_estimate(TOLERANCE))
+
+
+def _check_at_values(problem: Problem, names: Notation) -> Iterator[Step]:
+    """Compare a formula in symbols with a simulation, at values where the boundaries matter."""
+    points = points_in(problem, sympy.true, trial_points(problem))
+    if (point := telling_point(problem, problem.error, points)) is None:
+        return
+    values = listed([[symbol, " = ", typed(value)] for symbol, value in point.items()], ", ")
+    with suppress(InvalidInput, Undecided):
+        example, exact = problem.subs(point), sympy.N(problem.error.subs(point), DIGITS)
+        words = say("For %s the formula gives %s. Estimate the error by simulation.", values, exact)
+        step = simulated_check(words, float(exact), *example.error_estimate(TOLERANCE))
+        picture = picture_of(example, names, in_greek(["for ", values]))
+        yield replace(step, blocks=[*step.blocks, *picture])
 
 
 def _method_step(solution: InSpace, names: Notation) -> Step:
@@ -141,7 +160,12 @@ def _pair(method: Pair, indices: Indices, names: Notation) -> Iterator[Block]:
     quotient = names.function("f", second) / names.function("f", first)
     yield "Whatever the priors and the costs, the rule depends only on the log likelihood ratio."
     yield Formula(ratio, "=", sympy.log(quotient, evaluate=False))
-    if cuts := [to_expr(log(band.high)) for band in method.bands[:-1]]:
+    spec, cuts = names.spec, []
+    if not spec.free_symbols:
+        cuts = [to_expr(log(band.high)) for band in method.bands[:-1]]
+    elif not names.has_costs and len(spec.priors) == 2:  # with costs, the cuts differ by case
+        cuts = [sympy.log(to_expr(spec.priors[0]) / to_expr(spec.priors[1]))]
+    if cuts:
         yield say("The decision changes where %s passes %s.", ratio, listed(cuts))
     yield from ratio_law(method, ratio, indices, names)
 

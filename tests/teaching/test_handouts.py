@@ -160,3 +160,13 @@ def test_the_picture_is_in_the_handout_but_not_on_the_exercise_sheet(form, mark)
     lesson = sb.explain(P([N(0, 1), N(2, 1)]))
     assert mark in getattr(lesson, form)()
     assert mark not in getattr(lesson.exercises(), form)()
+
+
+def test_a_formula_in_the_plane_is_checked_by_simulation():
+    classes = [M([i * a, j * a], s**2 * sympy.eye(2)) for i in (-1, 1) for j in (-1, 1)]
+    assert "The two agree." in step(P(classes), "A check").blocks
+
+
+def test_a_symbolic_cost_in_the_plane_is_explained():
+    problem = P([M([0, 0], np.eye(2)), M([a, 1], np.eye(2))], reject=c)
+    assert step(problem, "The risk").math[-1].rhs == problem.risk
