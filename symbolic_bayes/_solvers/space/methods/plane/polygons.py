@@ -121,7 +121,7 @@ class Polygons(Method):
         """Return the sign and the size of the lead of class j over its rival, at mean i."""
         if i in (j, side.beyond):  # a shorter formula, whose sign is known for equal gains
             own = 1 if i == j else -1
-            half = dot(side.normal, self.means[j] - self.means[side.beyond]) / 2
+            half = ONE / 2 * dot(side.normal, self.means[j] - self.means[side.beyond])
             odds = self.diagram.log_odds(j, side.beyond)
             if odds == 0:
                 return own, half
@@ -142,7 +142,7 @@ class Polygons(Method):
                 continue
             is_inside = is_inside and facing > 0
             low, high = (
-                None if t is None else cross(side.at(t) - self.means[i], gap) / height
+                None if t is None else ONE * cross(side.at(t) - self.means[i], gap) / height
                 for t in (side.low, side.high)
             )
             wedges.append(Wedge(ONE * facing, height, dot(side.normal, gap), low, high))
@@ -199,16 +199,18 @@ class Polygons(Method):
         side = tolerant_sign(scaled)
         if not side:
             return S.Zero
-        size = side * scaled / sqrt(self.determinant)
-        return side * self._root(scaled * scaled / self.determinant, size)
+        size = ONE * side * scaled / sqrt(self.determinant)
+        return side * self._root(ONE * scaled * scaled / self.determinant, size)
 
     def _distance(self, height: Value, gap_squared: Value) -> Expr:
         """Return the Mahalanobis distance of a side from a mean."""
-        square = height * height / gap_squared
+        square = ONE * height * height / gap_squared
         if not symbols_in(square):
             return self._root(square) / self._deviation
         gap = matrices.real_root(matrices.short_expr(gap_squared))
-        return sympy.signsimp(matrices.short_expr(height / gap_squared) * gap) / self._deviation
+        return (
+            sympy.signsimp(matrices.short_expr(ONE * height / gap_squared) * gap) / self._deviation
+        )
 
     @cached_property
     def _deviation(self) -> Expr:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ....._exact import matrices
 from ....._exact.quantities import (
+    ONE,
     ZERO,
     Quantity,
     Value,
@@ -78,10 +79,6 @@ class Side:
     def direction(self) -> Vector:
         return self.normal[1], -self.normal[0]
 
-    @property
-    def is_finite(self) -> bool:
-        return self.low is not None and self.high is not None
-
     def at(self, t: Value) -> Vector:
         """Return a point of the side's line. A number that ties with 0 is written as 0."""
         x, y = (start + t * step for start, step in zip(self.origin, self.direction))
@@ -94,7 +91,7 @@ class Side:
         heading = tolerant_sign(slope)
         if not heading:
             return self if self._survives_parallel(other, tolerant_sign(height)) else None
-        bound = -height / slope
+        bound = -ONE * height / slope
         behind, ahead = (self.low, self.high) if heading > 0 else (self.high, self.low)
         if behind is not None and tolerant_sign(bound - behind) != heading:
             return self
@@ -190,9 +187,10 @@ class PowerDiagram:
         return sides
 
     def _furthest_corner(self, j: int, sides: list[Side]) -> float:
-        if not all(side.is_finite for side in sides):
+        starts = [side.at(side.low) for side in sides if side.low is not None]
+        if len(starts) < len(sides):  # an open region has a side that comes in from infinity
             return math.inf
-        corners = np.array([side.at(side.low) for side in sides], object) - self.means[j]
+        corners = np.array(starts, object) - self.means[j]
         return np.hypot(*self.whitening @ matrices.to_balls(corners).astype(float).T).max()
 
     def points_along(self, side: Side, count: int, reach: float) -> np.ndarray:
