@@ -125,7 +125,7 @@ class Polygons(Method):
             odds = self.diagram.log_odds(j, side.beyond)
             if odds == 0:
                 return own, half
-            height = own * half + odds
+            height: Value = own * half + odds
         else:
             height = dot(side.normal, self.means[i]) + side.level
         facing = tolerant_sign(height)
