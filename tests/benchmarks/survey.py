@@ -1,10 +1,10 @@
 """Check random problems on the line against a dense scan.
 
-Usage: survey.py FIRST_SEED COUNT [formulas | extremes].
+Usage: survey.py FIRST_SEED COUNT [derived | formulas | extremes].
 
 Problems of families are also checked at 25 digits: the formula against the number, and one in four
-by quadrature. "formulas" draws pairs of typed formulas instead, most of them with no distribution
-function.
+by mpmath's quadrature. "derived" draws moved, truncated and noncentral laws, histograms and the like.
+"formulas" draws pairs of typed formulas, most of them with no distribution function.
 "extremes" draws parameters and priors of any size, where SciPy can check only the winners.
 """
 
@@ -21,11 +21,14 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[2]))
 import symbolic_bayes as sb
 from tests.oracles.dense_scan import check_against_scan, random_problem
+from tests.oracles.derived_laws import derived_problem
 from tests.oracles.digits import assert_digits
+from tests.oracles.mpmath_error import error_by_mpmath
 from tests.oracles.extremes import check_extreme, extreme_problem
 from tests.oracles.random_formulas import check_against_sums, random_formulas
 
 SECONDS = int(os.environ.get("SECONDS_EACH", 60))
+TIMES, CHECKED = [], []
 
 
 def time_out(*_):
@@ -48,9 +51,28 @@ def families(seed):
         check_against_scan(problem, truth)
         assert_digits(problem.error, value, 25)
         if seed % 4 == 0:
-            assert_digits(problem.error_by_quadrature(27), value, 25)
+            check_by_mpmath(problem)
 
     return dict(zip(["classes", "priors"], arguments)), check
+
+
+def derived(seed):
+    arguments, truth = derived_problem(random.Random(seed))
+
+    def check(problem):
+        check_against_scan(problem, truth)
+        if seed % 4 == 0 and problem.proved:
+            check_by_mpmath(problem)
+
+    return dict(zip(["classes", "priors"], arguments)), check
+
+
+def check_by_mpmath(problem):
+    """Check the 25th digit, unless mpmath doubts its own."""
+    wanted = error_by_mpmath(problem)
+    if wanted is not None:
+        assert_digits(problem.error_value(28), wanted, 25)
+        CHECKED.append(problem)
 
 
 def formulas(seed):
@@ -74,10 +96,13 @@ def outcome(draw, seed):
     signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS)
     try:
         start = time.process_time()
-        problem = sb.Problem(**arguments)
-        problem.error_value()
-        if (spent := time.process_time() - start) > 2:
-            print(seed, f"took {spent:.1f} s", str(arguments)[:300])
+        try:
+            problem = sb.Problem(**arguments)
+            problem.error_value()
+        finally:
+            TIMES.append(time.process_time() - start)
+        if TIMES[-1] > 0.5:
+            print(seed, f"took {TIMES[-1]:.1f} s", str(problem.classes)[:300], flush=True)
         check(problem)
         repr(problem)
         return "right" if problem.proved else "right, not proved complete"
@@ -98,5 +123,8 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     signal.signal(signal.SIGVTALRM, time_out)
     first, count = map(int, sys.argv[1:3])
-    draw = {"formulas": formulas, "extremes": extremes}.get(sys.argv[-1], families)
+    draw = {kind.__name__: kind for kind in (derived, formulas, extremes)}.get(sys.argv[-1], families)
     print(dict(collections.Counter(outcome(draw, seed) for seed in range(first, first + count))))
+    TIMES.sort()
+    print(f"median {TIMES[count // 2]:.3f} s, slowest percent from {TIMES[count * 99 // 100]:.2f} s")
+    print(f"{sum(spent > 1 for spent in TIMES)} over a second; {len(CHECKED)} checked by mpmath")

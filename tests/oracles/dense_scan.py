@@ -103,7 +103,7 @@ def check_against_scan(problem, truth):
     with np.errstate(all="ignore"):
         tails = np.concatenate([np.geomspace(1e-13, 0.01, 40), np.linspace(0.01, 0.5, 150)])
         x = (
-            np.arange(3000.0)
+            np.arange(-300.0, 3000.0)
             if discrete
             else np.concatenate([f(tails) for law in laws for f in (law.ppf, law.isf)])
         )

@@ -1,24 +1,28 @@
-"""A log ratio of powers of x that turns at most once, as for two Weibull or two Gumbel laws.
+"""A log ratio that turns at most once, as for two Weibull, two Gumbel or two Rice laws.
 
-In u = log(x), or u = x, it is h(u) = c + m*u + the sum of b*exp(p*u). Its slope has no more roots
-than its coefficients have changes of sign (Laguerre, 1883). With one change at most, h has two
-roots at most. So they can be guessed in doubles, and each proved by one step of the interval Newton
-method (Moore, 1966).
+In u = log(x), or u = x, it is h(u) = c + m*u + the sum of b*exp(p*u), and perhaps ``bessel_terms``.
+Its slope has no more roots than its coefficients have changes of sign (Laguerre, 1883). With one
+change at most, h has two roots at most. So they can be guessed in doubles, and each proved by one
+step of the interval Newton method (Moore, 1966).
 """
 
 import math
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..._exact.quantities import rough_ball, sign
+from ..._exact.quantities import ZERO, Value, rough_ball, sign
 from ..._numerics import arb, fmpq
-from ..._numerics.roots import find_root, widen
+from ..._numerics.roots import widen
 from ...errors import Undecided
-from ..bases import EXP_X, in_base
+from ..bases import EXP_X, InBase, in_base
 from ..terms import Exponent, X
+from .bessel_terms import BesselCurve, BesselTerm, bessel_term, first_slope, slope_signs
 
-GUESS_BITS = 44  # asked of doubles; their last steps usually give more
-NEWTON_RADIUS = 2.0**-40  # must hold the true root; the proved ball is about the square of this
+MAX_STEPS = 60  # of a search in doubles; more would pass their last bit
+LAST_STEP = 2.0**-24  # after a Newton step this short, the error is about its square
+NEWTON_RADIUS = 2.0**-36  # must hold the true root; the proved ball is far narrower
+MAX_LOGARITHM = 5000  # a root beyond exp(5000) would have a bracket of thousands of digits
 
 
 class ProvedRoot(NamedTuple):
@@ -32,26 +36,29 @@ class ProvedRoot(NamedTuple):
 
 def unimodal_roots(ratio: Exponent) -> tuple[list[ProvedRoot], int] | None:
     """Return the roots in x and the sign after the last; None if the method does not apply."""
-    form = in_base(ratio)
+    form, bessels = _parts(ratio)
     if form is None or form.base not in (X, EXP_X) or sign(form.logs[2]):
         return None
     powers = sorted({p: b for p, b in form.powers if isinstance(p, fmpq)}.items())
-    if not powers or len(powers) < len(form.powers):
+    if not (powers or bessels) or len(powers) < len(form.powers):
         return None
     constant, slope, _ = form.logs
-    signs = [-sign(b) for power, b in powers if power < 0] + [sign(slope)]
-    signs = [side for side in (*signs, *(sign(b) for power, b in powers if power > 0)) if side]
-    has_infinite_ends = sign(slope) or powers[0][0] < 0 < powers[-1][0]
-    if not has_infinite_ends or sum(a != b for a, b in pairwise(signs)) > 1:
+    for term in bessels:
+        slope = slope + first_slope(term)
+    between = slope_signs(bessels, slope, powers) if bessels else []
+    if between is None:
         return None
-    curve = _Curve(
-        rough_ball(constant), rough_ball(slope), [(arb(p), rough_ball(b)) for p, b in powers]
-    )
-    first, last = -signs[0], signs[-1]
+    falling = [-sign(b) for power, b in powers if power < 0] + [sign(slope)]
+    rising = between + [sign(b) for power, b in powers if power > 0]
+    signs = [side for side in falling + rising if side]
+    if sum(a != b for a, b in pairwise(signs)) > 1 or not (sign(slope) or rising):
+        return None
+    curve = _Curve(constant, slope, powers, bessels)
     try:
-        roots = [
-            curve.proved(u, rising, form.base == X) for u, rising in curve.guesses(first, last)
-        ]
+        first, last = -signs[0] if any(falling) else curve.limit_sign(), signs[-1]
+        if first == last == signs[0]:  # it only moves away from 0
+            return [], last
+        roots = [curve.proved(*guess, form.base == X) for guess in curve.guesses(first, last)]
     except (OverflowError, Undecided):
         return None
     if len(roots) == 2 and not roots[0].high < roots[1].low:
@@ -59,70 +66,102 @@ def unimodal_roots(ratio: Exponent) -> tuple[list[ProvedRoot], int] | None:
     return roots, last
 
 
+def _parts(ratio: Exponent) -> tuple[InBase | None, list[BesselTerm]]:
+    """Take the Bessel terms out of a log ratio, and write the rest in one base."""
+    bessels, rest = [], {}
+    for feature, weight in ratio.features.items():
+        if term := bessel_term(feature, weight):
+            bessels.append(term)
+        else:
+            rest[feature] = weight
+    return in_base(Exponent(ratio.polynomial, rest), X if bessels else None), bessels
+
+
 class _Curve:
-    """h(u) = constant + slope*u + the sum of b*exp(p*u) over the pairs (p, b)."""
+    """h(u) = constant + slope*u + the sum of b*exp(p*u) over the pairs (p, b) + Bessel terms."""
 
-    def __init__(self, constant: arb, slope: arb, powers: list[tuple[arb, arb]]) -> None:
-        self.balls = constant, slope, powers
-        self.constant, self.slope = float(constant), float(slope)
-        self.powers = [(float(p), float(b)) for p, b in powers]
+    def __init__(
+        self,
+        constant: Value,
+        slope: Value,
+        powers: Sequence[tuple[fmpq, Value]],
+        bessels: Sequence[BesselTerm],
+    ) -> None:
+        self.bessels = [BesselCurve(term) for term in bessels]
+        self.constant = sum([part.constant for part in self.bessels], rough_ball(constant))
+        self.slope = rough_ball(slope)
+        self.powers = [(arb(p), rough_ball(b)) for p, b in powers]
+        self.line = float(self.constant), float(self.slope)
+        self.doubles = [(float(p), float(b)) for p, b in self.powers]
 
-    def value(self, u: float) -> float:
-        total = self.constant + self.slope * u
-        for p, b in self.powers:
-            total += b * math.exp(p * u)
-        return total
+    def limit_sign(self) -> int:
+        """Return the sign of the constant, to which h tends at -oo if all its terms die away."""
+        if self.constant.contains(0):
+            raise Undecided("the curve may start from 0")
+        return 1 if self.constant > 0 else -1
 
-    def derivative(self, u: float) -> float:
-        total = self.slope
-        for p, b in self.powers:
-            total += p * b * math.exp(p * u)
-        return total
+    def at(self, u: float) -> tuple[float, float]:
+        """Return the value and the slope in doubles."""
+        constant, slope = self.line
+        value = constant + slope * u
+        for p, b in self.doubles:
+            term = b * math.exp(p * u)
+            value, slope = value + term, slope + p * term
+        for part in self.bessels:
+            term, rate = part.in_doubles(u)
+            value, slope = value + term, slope + rate
+        return value, slope
 
     def guesses(self, first: int, last: int) -> list[tuple[float, bool]]:
         """Return each root in doubles and whether h rises there, given the signs at the ends."""
         if first != last:
-            side = 1 if self.value(0.0) * last < 0 else -1
-            return [(self._root_from(0.0, side), last > 0)]
+            side = 1 if self.at(0.0)[0] * last < 0 else -1
+            return [(self._root_from(0.0, side, last > 0), last > 0)]
         low, high, middle = -math.inf, math.inf, 0.0
-        for _ in range(GUESS_BITS):  # go towards the turn, but only until the sign is the other
-            if self.value(middle) * last < 0:
+        for _ in range(MAX_STEPS):  # go towards the turn, but only until the sign is the other
+            value, slope = self.at(middle)
+            if value * last < 0:
                 return [
-                    (self._root_from(middle, -1), last < 0),
-                    (self._root_from(middle, 1), last > 0),
+                    (self._root_from(middle, -1, last < 0), last < 0),
+                    (self._root_from(middle, 1, last > 0), last > 0),
                 ]
-            low, high = (middle, high) if self.derivative(middle) * last < 0 else (low, middle)
+            low, high = (middle, high) if slope * last < 0 else (low, middle)
             if math.isinf(low) or math.isinf(high):
                 middle = 2 * middle + (0.5 if math.isinf(high) else -0.5)
             else:
                 middle = (low + high) / 2
         raise Undecided("the curve does not seem to cross")
 
-    def _root_from(self, start: float, side: int) -> float:
-        is_negative = self.value(start) < 0
-        ends = widen(lambda u: (self.value(u) < 0) != is_negative, start, side / 2)
+    def _root_from(self, start: float, side: int, rising: bool) -> float:
+        """Walk to one side until the sign changes. Then take Newton's steps, or bisect."""
+        is_positive_past = rising == (side > 0)
+        ends = widen(lambda u: (self.at(u)[0] > 0) == is_positive_past, start, side / 2)
         if ends is None:
             raise Undecided("the root is beyond doubles")
-        rising = is_negative == (side > 0)
-        return find_root(
-            self.value,
-            min(ends),
-            max(ends),
-            rising=rising,
-            bits=GUESS_BITS,
-            floor=1.0,
-            slope=self.derivative,
-        )
+        low, high = sorted(ends)
+        u = (low + high) / 2
+        for _ in range(MAX_STEPS):
+            value, slope = self.at(u)
+            low, high = (low, u) if (value > 0) == rising else (u, high)
+            step = -value / slope if slope else math.inf
+            if abs(step) < LAST_STEP * max(abs(u), 1.0):
+                return u + step
+            u = u + step if low < u + step < high else (low + high) / 2
+        raise Undecided("the root is not settled in doubles")
 
     def proved(self, guess: float, rising: bool, is_logarithm: bool) -> ProvedRoot:
         """Prove that one root lies near a guess: Newton's step maps an interval into itself."""
-        constant, derivative, powers = self.balls
+        if is_logarithm and abs(guess) > MAX_LOGARITHM:
+            raise Undecided("the root is too far out")
         u = arb(guess)
         radius = arb(0, NEWTON_RADIUS * max(abs(guess), 1.0))
-        value = constant + derivative * u
-        for p, b in powers:
+        value, derivative = self.constant + self.slope * u, self.slope
+        for p, b in self.powers:
             term = b * (p * u).exp()
             value, derivative = value + term, derivative + p * term * (p * radius).exp()
+        for part in self.bessels:
+            term, slope = part.in_balls(u, radius)
+            value, derivative = value + term, derivative + slope
         step = -value / derivative
         if not (radius.contains_interior(2 * step) and (derivative > 0) == rising):
             raise Undecided("the guess is not proved")

@@ -1,0 +1,115 @@
+"""The logs of Bessel functions in a log ratio, as for Rice and noncentral chi-square laws.
+
+Write I(a, z) as its first term times F(z), a power series in z**2 whose zeros are all imaginary.
+The slope G of log F in log z is then a sum of terms 2*z**2/(z**2 + j**2). So G rises while G/z**2
+falls: in the rule of signs, log F counts as a power of z between 0 and 2.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import sympy
+from sympy import Expr
+
+from ..._exact.quantities import ONE, Value, compare, from_expr, rough_ball, sign
+from ..._numerics import arb, fmpq
+from ..._numerics.bessel import bessel_series
+from ..terms import X
+
+SERIES_REACH = 40.0  # up to this z, the series in doubles is quicker than balls
+SERIES_END = 1e-16  # a term this small beside the sum is below the rounding of a double
+
+
+class BesselTerm(NamedTuple):
+    """weight*log(I(order, scale*x**power)), for a positive scale and power."""
+
+    weight: Value
+    order: Value
+    scale: Value
+    power: fmpq
+
+
+def bessel_term(feature: Expr, weight: Value) -> BesselTerm | None:
+    """Return the parts of weight*feature, if it has that form with an order above -1."""
+    call = feature.args[0] if isinstance(feature, sympy.log) else None
+    if not isinstance(call, sympy.besseli) or not call.order.is_Rational:
+        return None
+    *numbers, last = sympy.Mul.make_args(call.argument)
+    if not all(number.is_Rational for number in numbers):
+        constant, last = call.argument.as_independent(X, as_Add=False)
+        numbers = [constant]
+    base, power = last.as_base_exp()
+    order, scale = from_expr(call.order), from_expr(sympy.Mul(*numbers))
+    if base != X or not power.is_Rational or power.p < 0 or sign(order + 1) < 1 or sign(scale) < 1:
+        return None
+    return BesselTerm(weight, order, scale, fmpq(power.p, power.q))
+
+
+def slope_signs(
+    terms: Sequence[BesselTerm], slope: Value, powers: Sequence[tuple[fmpq, Value]]
+) -> list[int] | None:
+    """Return the signs that Bessel terms add to the rule of signs, just after that of ``slope``.
+
+    ``slope`` is that in log(x) at 0, and ``powers`` are the other terms. None if no rule is known.
+    """
+    first, *others = terms
+    square = 2 * first.power
+    if any(0 < power < square for power, _ in powers):
+        return None
+    if not others:
+        return [sign(first.weight)]
+    second = others[0]
+    if others[1:] or second.power != first.power or sign(first.weight + second.weight):
+        return None
+    faster = sign(first.weight) * compare(first.scale, second.scale)
+    if not compare(first.order, second.order) and not sign(slope):
+        # Two Rice laws. The coefficients of exp(q*z**2)*F(z) over those of F are the moments of a
+        # noncentral chi-square, which are log-convex. By Descartes's rule a level is met twice at
+        # most, so the ratio turns once at most, whatever the signs.
+        if [power for power, _ in powers] == [square]:
+            return [-sign(powers[0][1])]
+        return [faster] if faster and not powers else None
+    # Two noncentral chi-squares. V = G + 2*a solves z*V' = z**2 + 2*a*V - V**2, and V/z**2 falls.
+    # So the way in which two such curves can cross switches once, and they cross once at most.
+    gap = first.weight * square * (first.order - second.order)
+    is_pair = not powers and not compare(slope, gap)
+    return [faster] if is_pair and faster and min(sign(term.order) for term in terms) >= 0 else None
+
+
+def first_slope(term: BesselTerm) -> Value:
+    """Return the slope in log(x) of the log of the first term of the series."""
+    return ONE * term.weight * term.order * term.power
+
+
+class BesselCurve:
+    """weight*log F as a function of u = log(x). ``constant`` is the rest of the term at x = 1."""
+
+    def __init__(self, term: BesselTerm) -> None:
+        self.balls = weight, order, scale, _ = tuple(map(rough_ball, term))
+        self.doubles = tuple(map(float, self.balls))
+        self.constant = weight * (order * (scale / 2).log() - (order + 1).lgamma())
+
+    def in_doubles(self, u: float) -> tuple[float, float]:
+        """Return the value and the slope."""
+        weight, order, scale, power = self.doubles
+        z = scale * math.exp(power * u)
+        if z > SERIES_REACH:
+            value, slope = self.in_balls(arb(u), arb(0))
+            return float(value), float(slope)
+        y = z * z / 4
+        term, total, moment, k = 1.0, 1.0, 0.0, 0.0
+        while term > SERIES_END * total:
+            k += 1.0
+            term *= y / (k * (k + order))
+            total += term
+            moment += k * term
+        return weight * math.log(total), 2 * weight * power * moment / total
+
+    def in_balls(self, u: arb, radius: arb) -> tuple[arb, arb]:
+        """Enclose the value at u, and the slope on u + radius."""
+        weight, order, scale, power = self.balls
+        z = scale * (power * u).exp()
+        series = bessel_series(order, z)
+        slope = z * z * bessel_series(order + 1, z) / (series * (2 * order + 2))
+        return weight * series.log(), weight * power * slope * (2 * power * radius).exp()
