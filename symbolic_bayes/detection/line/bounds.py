@@ -13,11 +13,11 @@ from ..._numerics import arb, ball_function, converge, current_bits, enclose, pr
 from ..._numerics.quadrature import Diverges, definite_integral
 from ..._numerics.roots import find_root
 from ..._roots.terms import X, shown
+from ..._solvers.line.common_cells import CommonCell, common_cells
 from ..._solvers.line.partition import fingerprint_of
 from ..._solvers.spec import ProblemSpec
 from ...errors import InvalidInput, NoClosedForm
 from ..hypotheses import Weights
-from .cells import CommonCell, common_cells
 from .counts import counts_with_mass
 from .transforms import at_half, at_least, with_one_exponential
 

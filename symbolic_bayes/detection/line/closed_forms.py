@@ -21,12 +21,12 @@ from ..._exact.quantities import (
 )
 from ..._exact.special import PhiInverse
 from ..._exact.tidying import tidy
+from ..._solvers.line.common_cells import CommonCell, common_cells
 from ..._solvers.line.partition import line_classes
 from ..._solvers.line.rendering import point_expr
 from ...errors import NoClosedForm
 from ..goals import Goal
 from ..results import Test
-from .cells import CommonCell, common_cells
 from .inverses import invert
 from .rules import ALARM, RatioRule
 

@@ -6,9 +6,9 @@ from ..._exact.quantities import Value, rough_ball, to_ball
 from ..._numerics import arb, ball_function, current_bits, fmpq
 from ..._numerics.roots import widen
 from ..._roots.terms import X, shown
+from ..._solvers.line.common_cells import CommonCell, common_cells, whole
 from ..._solvers.spec import ProblemSpec
 from ...errors import Undecided
-from .cells import CommonCell, common_cells, whole
 
 MAX_VALUES = 200_000  # some seconds of work
 FIRST_STRIDE = 16

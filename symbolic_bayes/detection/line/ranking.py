@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from ..._exact.cases.merging import polished
 from ..._exact.quantities import INFINITY, Value, compare, from_expr, sign, to_expr
+from ..._solvers.line.common_cells import CommonCell, common_cells, probabilities_of, single_values
 from ..._solvers.line.rendering import UNDEFINED
 from ..._solvers.spec import ProblemSpec
-from .cells import CommonCell, common_cells, probabilities_of, single_values
 
 MAX_RANKED_VALUES = 24  # the exact sums over more values of a count are too long to read
 

@@ -11,19 +11,19 @@ from ..._exact.nodes import is_unreal
 from ..._exact.quantities import Value, compare, from_expr, less, no_closed_form, to_ball, to_expr
 from ..._numerics import arb, ball_function
 from ..._roots.terms import X
+from ..._solvers.line.common_cells import CommonCell, common_cells, single_values
 from ..._solvers.line.partition import fingerprint_of
+from ..._solvers.line.score_pieces import ScorePiece, pieces_of
 from ..._solvers.spec import ProblemSpec
 from ...errors import InvalidInput
 from ..areas import area_under, trapezoids
 from ..goals import Goal
-from .cells import CommonCell, common_cells, single_values
 from .closed_forms import by_one_edge
 from .counts import counts_with_mass
 from .curves import area_of_steps
 from .ranking import MAX_RANKED_VALUES
 from .rules import ALARM, QUIET, RatioRule, shortened
 from .score_integrals import area_of_pieces
-from .score_pieces import ScorePiece, pieces_of
 
 
 def auc(spec: ProblemSpec, score: Expr, limit: Expr) -> Expr:

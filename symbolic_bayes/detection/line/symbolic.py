@@ -25,13 +25,13 @@ from ..._exact.quantities import (
 from ..._exact.tidying import tidy
 from ..._roots.formulas import REWRITES, rewritten
 from ..._roots.terms import X, shown
+from ..._solvers.line.common_cells import CommonCell, common_cells
 from ..._solvers.line.partition import line_classes
 from ..._solvers.line.rendering import stretch_set
 from ..._solvers.spec import ProblemSpec
 from ...errors import InvalidInput
 from ..goals import Goal
 from ..results import Test
-from .cells import CommonCell, common_cells
 from .closed_forms import by_mirrored_edges, by_one_edge, solved, test_with
 from .ranking import Ranking, Tier, ranking_of
 from .rules import ALARM, QUIET, RatioRule, disagreement, mixed_test, shortened, tie_probability

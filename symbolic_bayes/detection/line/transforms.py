@@ -23,12 +23,12 @@ from ..._exact.tidying import tidy
 from ..._exact.zero import is_zero, simplifies_to_zero
 from ..._numerics import enclose
 from ..._roots.terms import Exponent, Kernel, Term, X
+from ..._solvers.line.common_cells import CommonCell, common_cells
 from ..._solvers.line.rendering import UNDEFINED
 from ..._solvers.spec import ProblemSpec
 from ...distributions.tails import mass_of
 from ...distributions.typed import with_masses
 from ..hypotheses import Weights
-from .cells import CommonCell, common_cells
 from .closed_forms import signs_at
 from .inverses import invert
 

@@ -18,16 +18,17 @@ from ..._numerics import (
     precision,
     to_fraction,
 )
+from ..._numerics.balls import magnitude
 from ..._numerics.caching import cached_property
 from ..._numerics.quadrature import definite_integral
 from ..._numerics.roots import find_root, widen
 from ..._roots.formulas import SmoothInterval, by_intervals
 from ..._roots.terms import X, shown
-from ..._solvers.spec import ProblemSpec
 from ...distributions.tails import mass_of
 from ...errors import InvalidInput, Undecided
-from .cells import CommonCell, common_cells
-from .profiles import Chart
+from ..spec import ProblemSpec
+from .chart import Chart
+from .common_cells import CommonCell, common_cells
 
 NULL, OTHER = 0, 1
 OUT_OF_RANGE = arb(2) ** 64  # beyond every stretched level
@@ -160,6 +161,11 @@ def _stretched(level: arb, lowest: arb, highest: arb) -> arb:
 
 def pieces_of(spec: ProblemSpec, score: Expr) -> list[ScorePiece]:
     """Cut the supports wherever a density or the score changes its formula, or the score turns."""
+    return [piece for cell in common_cells(spec) for piece in pieces_in(cell, score)]
+
+
+def pieces_in(whole: CommonCell, score: Expr) -> list[ScorePiece]:
+    """Cut one cell wherever the score changes its formula, or turns."""
 
     def examine(interval: SmoothInterval) -> tuple[Expr, int]:
         formula = interval.resolved(score)
@@ -172,13 +178,63 @@ def pieces_of(spec: ProblemSpec, score: Expr) -> list[ScorePiece]:
             ) from error
 
     pieces = []
-    for whole in common_cells(spec):
-        for (low, high), (formula, trend) in by_intervals(examine, whole.low, whole.high):
-            cell = whole._replace(low=low, high=high)
-            point = to_expr(cell.inner_point())
-            if is_unreal(substitute(formula, {X: point})):
-                raise InvalidInput(
-                    f"the score has no real value at {point}; give one that has, on both supports"
-                )
-            pieces.append(ScorePiece(cell, formula, trend))
+    for (low, high), (formula, trend) in by_intervals(examine, whole.low, whole.high):
+        cell = whole._replace(low=low, high=high)
+        point = to_expr(cell.inner_point())
+        if is_unreal(substitute(formula, {X: point})):
+            raise InvalidInput(
+                f"the score has no real value at {point}; give one that has, on both supports"
+            )
+        pieces.append(ScorePiece(cell, formula, trend))
     return pieces
+
+
+class ScoreLaw:
+    """The law of a score under each class, from its pieces."""
+
+    def __init__(self, pieces: list[ScorePiece]) -> None:
+        self.pieces = pieces
+
+    def lost_bits(self) -> int:
+        """Return how many bits of a point only say where a narrow peak lies."""
+        lost = 0
+        for piece in self.pieces:
+            density = ball_function(shown([*piece.cell.null, *piece.cell.other]), [X])
+            for mark in map(to_ball, piece.cell.landmarks()):
+                lost = max(lost, magnitude(mark * density(mark)))
+        return lost
+
+    def above(self, truth: int, level: arb, tie_share: float = 0.0) -> arb:
+        """Return the probability under one class that the score exceeds a level."""
+        return sum((piece.mass_above(truth, level, tie_share) for piece in self.pieces), arb(0))
+
+    def at_point(self, truth: int, piece: ScorePiece, x: arb) -> arb:
+        """Return ``above`` at the level of a point, which is its own crossing on its piece."""
+        with precision(2 * current_bits()):
+            level = piece.score(x.mid())
+        others = (other.mass_above(truth, level) for other in self.pieces if other is not piece)
+        return sum(others, piece.mass_beyond(truth, to_fraction(x)))
+
+    def integral(self, piece: ScorePiece, start: arb, function: Callable[[arb], arb]) -> arb:
+        """Integrate f0 times a function of x, where the score on a piece is above a level."""
+        cut = piece.crossing(start)
+        low, high = (cut, piece.cell.high) if piece.trend > 0 else (piece.cell.low, cut)
+        if not rough_ball(low) < rough_ball(high):
+            return arb(0)
+        marks = piece.cell.landmarks()
+        for other in self.pieces:  # where their levels bend or drop steeply, so does the integrand
+            if other is not piece:
+                peaks = (other.score(to_ball(mark)) for mark in other.cell.landmarks())
+                marks += map(piece.crossing, [*map(enclose, other.range), *peaks])
+        inside = {
+            to_ball(mark).mid(): mark
+            for mark in marks
+            if rough_ball(low) < rough_ball(mark) and rough_ball(mark) < rough_ball(high)
+        }
+        points = [low, *(inside[key] for key in sorted(inside)), high]
+        density = ball_function(shown(piece.cell.null), [X])
+
+        def integrand(x: arb) -> arb:
+            return density(x) * function(x)
+
+        return definite_integral(integrand, [partial(to_ball, point) for point in points]).ball

@@ -24,10 +24,10 @@ from ..._numerics import fmpq
 from ..._roots.formulas import constant_sign
 from ..._roots.solver import solve
 from ..._roots.terms import Term, X, is_plain, log_ratio, overlay, shown, size_ratio
-from ..._solvers.line.partition import line_classes
-from ..._solvers.spec import ProblemSpec
 from ...distributions.tails import landmarks_between, mass_of
 from ...errors import NoClosedForm, Undecided
+from ..spec import ProblemSpec
+from .partition import line_classes
 
 
 class CommonCell(NamedTuple):
