@@ -4,15 +4,28 @@ Both laws are gamma laws whose shape grows by a Poisson count. Each tail is then
 terms: a term of one Poisson-like series times a running total of another.
 """
 
+import math
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import accumulate
+from operator import mul
+
 from flint import arb, ctx
 
-MAX_TERMS = 3000  # beyond this, quadrature is quicker
+from .balls import LN2
+from .tails import gamma_tail
+
+MAX_SIZE = 20_000  # of a level or a mean, and so about the count of terms; quadrature goes further
+ROUNDING_BITS = 10  # are lost in the sum anyway, so the terms below them are left out
+STRIDE = 4  # terms are counted by fours
+_ZERO, _ONE = arb(0), arb(1)
 
 
 def rice_mass(low: arb, high: arb, nu: arb, sigma: arb) -> arb | None:
     """Return the mass between two points; None if the sums would be long."""
-    signal, first, last = (z * z / (2 * sigma * sigma) for z in (nu, low, high))
-    return _mass(first, last if high.is_finite() else high, arb(1), signal)
+    unit = 2 * sigma * sigma
+    last = high * high / unit if high.is_finite() else high
+    return _mass(low * low / unit, last, _ONE, nu * nu / unit)
 
 
 def noncentral_chi_squared_mass(low: arb, high: arb, dof: arb, noncentrality: arb) -> arb | None:
@@ -22,56 +35,67 @@ def noncentral_chi_squared_mass(low: arb, high: arb, dof: arb, noncentrality: ar
 
 def _mass(low: arb, high: arb, shape: arb, mean: arb) -> arb | None:
     """Return a mass of Gamma(shape + N, 1), for N Poisson with this mean, from the nearer tails."""
-    furthest = low if high == arb.pos_inf() else high
-    terms = 2 * (mean + low.rad() + furthest.rad()) + (2 * mean * furthest).upper().sqrt()
-    if not terms + 10 * shape.sqrt() < MAX_TERMS or not low.is_finite():
-        return None
-    ones, mass = 0, arb(0)
-    for side, level in ((1, low), (-1, high)):
-        if level.is_finite() and level.mid() > (shape + mean).mid():
+    ends = [(1, low)] if math.isinf(float(high)) and high.is_exact() else [(1, low), (-1, high)]
+    ones, mass = 0, _ZERO
+    for side, level in ends:
+        if level.is_zero():
+            ones += side
+        elif not (level > 0 and mean * (level + mean) + shape < MAX_SIZE**2):
+            return None
+        elif float(level) > float(shape + mean):
             mass += side * _upper_tail(level, shape, mean)
-        elif level.is_finite():
+        else:
             ones += side
             mass -= side * _lower_tail(level, shape, mean)
     return mass + ones
 
 
-def _first_step(level: arb, shape: arb) -> arb:
-    """Return GammaP(shape, level) - GammaP(shape + 1, level)."""
-    if shape == 1:
-        return level * (-level).exp()
-    return (shape * level.log() - level - (shape + 1).lgamma()).exp()
-
-
 def _upper_tail(level: arb, shape: arb, mean: arb) -> arb:
     """Return the sum over j of P(N = j)*GammaQ(shape + j, level)."""
-    small, total, j = arb(2) ** -ctx.prec, arb(0), 0
-    poisson, step = (-mean).exp(), _first_step(level, shape)
-    tail = (-level).exp() if shape == 1 else level.gamma_upper(shape, regularized=1)
-    while True:
-        term = poisson * tail
-        total += term
-        j += 1
-        # GammaQ grows by a factor below 1 + level/(shape + j - 1), so the rest keep halving.
-        if not term.mid() > small * total.mid() and 2 * mean * (1 + level / (shape + j - 1)) < j:
-            return total + term.union(arb(0))
-        poisson, tail, step = poisson * mean / j, tail + step, step * level / (shape + j)
+    if shape == _ONE:
+        return (-level - mean).exp() * _nested_sum(mean, _ZERO, level, _ZERO, _ZERO)
+    density = ((shape - 1) * level.log() - level - shape.lgamma()).exp()
+    lead = gamma_tail(shape, level, upper=True) / density - 1
+    return (-mean).exp() * density * _nested_sum(mean, _ZERO, level, shape - 1, lead)
 
 
 def _lower_tail(level: arb, shape: arb, mean: arb) -> arb:
     """Return the sum over j of P(N <= j)*(GammaP(shape + j, level) - the same at j + 1)."""
-    if level.is_zero():
-        return arb(0)
-    small, total, j = arb(2) ** -ctx.prec, arb(0), 0
-    running = poisson = (-mean).exp()
-    step = _first_step(level, shape)
-    while True:
-        term = step * running
-        total += term
-        j += 1
-        if not term.mid() > small * total.mid() or not total.is_finite():
-            ratio = level / (shape + j) * (1 + mean / j)  # bounds that of all later terms
-            if ratio < 0.9 or not total.is_finite():
-                return total + (9 * term).union(arb(0))
-        poisson, step = poisson * mean / j, step * level / (shape + j)
-        running += poisson
+    first = (shape * level.log() - level - mean - (shape + 1).lgamma()).exp()
+    return first * _nested_sum(level, shape, mean, _ZERO, _ZERO)
+
+
+def _nested_sum(x: arb, a: arb, y: arb, b: arb, lead: arb) -> arb:
+    """Return the sum over j of t(x, a, j)*(lead + the sum over i <= j of t(y, b, i)).
+
+    Here t(x, a, j) is x**j/((a + 1)*...*(a + j)), and ``lead`` is above -1.
+    """
+    count = _length(float(x), float(a), float(y), float(b))
+    totals = accumulate(_terms(y, b, count), initial=lead)
+    next(totals)
+    terms = list(map(mul, _terms(x, a, count), totals))
+    ratio = x / (a + count) * (1 + y / (b + count))  # bounds that of each later term to the last
+    rest = terms[-1] * ratio / (1 - ratio).nonnegative_part()
+    return sum(terms, rest.union(_ZERO))
+
+
+def _terms(x: arb, a: arb, count: int) -> Iterator[arb]:
+    wholes = _whole_numbers(count)
+    divisors = wholes if a is _ZERO else map(a.__add__, wholes)
+    return accumulate(map(x.__truediv__, divisors), mul, initial=_ONE)
+
+
+@lru_cache(maxsize=64)
+def _whole_numbers(count: int) -> list[arb]:
+    return [arb(k) for k in range(1, count)]
+
+
+def _length(x: float, a: float, y: float, b: float) -> int:
+    """Return after how many terms that sum has fallen from its peak by the working precision."""
+    count, fall, goal = 0, 0.0, (ROUNDING_BITS - ctx.prec) * LN2 / STRIDE
+    while fall > goal:
+        count += STRIDE
+        ratio = x / (a + count) * (1 + y / (b + count))
+        if ratio < 1:
+            fall += math.log(ratio) if ratio else goal
+    return count + STRIDE

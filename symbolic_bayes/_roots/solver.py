@@ -10,6 +10,7 @@ from sympy import S
 from .._exact.quantities import INFINITY, ONE, ZERO, Value, exp, no_closed_form, sign, symbols_in
 from .exponentials import exponential_rule
 from .isolation import Isolated, isolation_rule
+from .isolation.bessel_terms import is_log_bessel
 from .kde.nodes import KernelSlope
 from .periodic import periodic_rule
 from .polynomials import ConstantSign, polynomial_rule
@@ -113,7 +114,7 @@ def _solve_ratio(
 ) -> Equation:
     """Try each rule for the signs of a log ratio, until one applies."""
     rule = None if ratio.features else polynomial_rule(ratio.polynomial)
-    if rule is None:
+    if rule is None and not any(map(is_log_bessel, ratio.features)):  # no formula solves those
         rule = next(filter(None, (attempt(ratio) for attempt in RATIO_RULES)), None)
     if rule is None and discrete:
         rule = step_rule(ratio, low, high)

@@ -15,6 +15,7 @@ from .._exact.quantities import (
     ZERO,
     Quantity,
     Value,
+    from_expr,
     less,
     rough_ball,
     sign,
@@ -23,6 +24,8 @@ from .._exact.quantities import (
 )
 from .._inputs.types import VectorLike
 from .._inputs.values import to_value
+from .._numerics import fmpq
+from .._numerics.caching import cached_property
 from .._roots.terms import Exponent, Kernel, Term, X
 from ..errors import InvalidInput
 from .compiled_family import (
@@ -182,10 +185,16 @@ class Family(Univariate):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Family) or type(self) is not type(other):
             return False
-        return self.parameters == other.parameters
+        return self._key == other._key
 
     def __hash__(self) -> int:
-        return hash((type(self), self.parameters))
+        return hash((type(self), self._key))
+
+    @cached_property
+    def _key(self) -> tuple[object, ...]:
+        """The parameters, with each fraction as its two integers, which hash quickly."""
+        settled = (from_expr(to_expr(v)) if isinstance(v, Quantity) else v for v in self.values)
+        return tuple((int(v.p), int(v.q)) if isinstance(v, fmpq) else to_expr(v) for v in settled)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), self.parameters

@@ -1,7 +1,7 @@
 """Turn a declared law into kernels. The SymPy work is done once a family, not once a class."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import partial
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -120,15 +120,15 @@ class CompiledPiece:
             return ONE
         if self.discrete:
             return summed(kernel, low, high)
-        series, integral = self.law.series, cache(partial(area, kernel, low, high))
-        if series is None or any(map(symbols_in, (low, high, *values))):
-            return integral()
+        series, arguments = self.law.series, (low, high, *values)
+        if series is None or any(map(symbols_in, arguments)):
+            return area(kernel, low, high)
 
-        def ball() -> arb:
-            found = series(*map(to_ball, (low, high, *values)))
-            return to_ball(integral()) if found is None else found
+        def ball(*balls: arb) -> arb:
+            found = series(*balls)
+            return to_ball(area(kernel, low, high)) if found is None else found
 
-        return apply(Operation(ball, lambda: to_expr(integral())))
+        return apply(Operation(ball, lambda *_: to_expr(area(kernel, low, high))), *arguments)
 
     def _filled(self, formula: Expr, values: Sequence[Value]) -> Expr:
         return substitute(formula, dict(zip(self.parameters, map(to_expr, values))))

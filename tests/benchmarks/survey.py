@@ -23,8 +23,8 @@ import symbolic_bayes as sb
 from tests.oracles.dense_scan import check_against_scan, random_problem
 from tests.oracles.derived_laws import derived_problem
 from tests.oracles.digits import assert_digits
-from tests.oracles.mpmath_error import error_by_mpmath
 from tests.oracles.extremes import check_extreme, extreme_problem
+from tests.oracles.mpmath_error import error_by_mpmath
 from tests.oracles.random_formulas import check_against_sums, random_formulas
 
 SECONDS = int(os.environ.get("SECONDS_EACH", 60))
@@ -123,8 +123,12 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     signal.signal(signal.SIGVTALRM, time_out)
     first, count = map(int, sys.argv[1:3])
-    draw = {kind.__name__: kind for kind in (derived, formulas, extremes)}.get(sys.argv[-1], families)
+    draw = {kind.__name__: kind for kind in (derived, formulas, extremes)}.get(
+        sys.argv[-1], families
+    )
     print(dict(collections.Counter(outcome(draw, seed) for seed in range(first, first + count))))
     TIMES.sort()
-    print(f"median {TIMES[count // 2]:.3f} s, slowest percent from {TIMES[count * 99 // 100]:.2f} s")
+    print(
+        f"median {TIMES[count // 2]:.3f} s, slowest percent from {TIMES[count * 99 // 100]:.2f} s"
+    )
     print(f"{sum(spent > 1 for spent in TIMES)} over a second; {len(CHECKED)} checked by mpmath")

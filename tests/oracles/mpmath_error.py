@@ -15,7 +15,9 @@ def error_by_mpmath(problem):
     switches = {side for f in densities for test in f.atoms(sympy.Rel) for side in test.args}
     ends = [end for law in problem.classes for end in law.support.boundary]
     cuts = [*problem.boundaries, *ends, *(side for side in switches if side.is_number)]
-    cuts += [corner for f in densities for z in f.atoms(sympy.Abs) for corner in sympy.solve(*z.args)]
+    cuts += [
+        corner for f in densities for z in f.atoms(sympy.Abs) for corner in sympy.solve(*z.args)
+    ]
     heights = sympy.lambdify(x, densities, "mpmath")
     with mpmath.workdps(DIGITS):
         points = {mpmath.mpf(sympy.N(cut, DIGITS)) for cut in cuts}

@@ -9,7 +9,8 @@ turns once. ``rolle`` brackets roots by their turning points, if the terms have 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..._exact.quantities import BASE_BITS, Value
+from ..._exact.quantities import BASE_BITS, Value, exp
+from ..bases import EXP_X
 from ..tables import Span, alternating
 from ..terms import Exponent, Term
 from .difference import ScaledDifference
@@ -17,7 +18,7 @@ from .ends import Identical
 from .exact_roots import ExactRoots
 from .rolle import brackets_by_rolle
 from .search import Search
-from .unimodal import unimodal_roots
+from .unimodal import ProvedRoot, unimodal_roots
 
 
 class Isolated(NamedTuple):
@@ -35,10 +36,9 @@ def isolation_rule(
 ) -> Isolated:
     """Return the signs between two points. What is left unsearched has a mass near 2**-depth."""
     difference = ScaledDifference(terms, ratio)
-    if ratio is not None and (proved := unimodal_roots(ratio)):
+    if ratio is not None and (proved := unimodal_roots(ratio, low)):
         roots, last = proved
-        exact = ExactRoots(difference)
-        points = [exact.between(a, b, rising, BASE_BITS, ball) for ball, a, b, rising in roots]
+        points = [_as_value(root, difference) for root in roots]
         return Isolated(difference, points, alternating(len(points), last), by_rolle=True)
     if found := brackets_by_rolle(difference, low, high):
         brackets, last = found
@@ -50,3 +50,10 @@ def isolation_rule(
         return Isolated(difference, *search.run(), search.unsearched)
     except Identical:
         return Isolated(difference, (), (0,))
+
+
+def _as_value(root: ProvedRoot, difference: ScaledDifference) -> Value:
+    ball, low, high, rising, is_far = root
+    exact = ExactRoots(difference.in_new_variable(EXP_X) if is_far else difference)
+    point = exact.between(low, high, rising, BASE_BITS, ball)
+    return exp(point) if is_far else point

@@ -30,20 +30,24 @@ class BesselTerm(NamedTuple):
     power: fmpq
 
 
+def is_log_bessel(feature: Expr) -> bool:
+    """Whether a feature is the log of a modified Bessel function I."""
+    return type(feature) is sympy.log and type(feature.args[0]) is sympy.besseli
+
+
 def bessel_term(feature: Expr, weight: Value) -> BesselTerm | None:
     """Return the parts of weight*feature, if it has that form with an order above -1."""
-    call = feature.args[0] if isinstance(feature, sympy.log) else None
-    if not isinstance(call, sympy.besseli) or not call.order.is_Rational:
+    if not is_log_bessel(feature):
         return None
-    *numbers, last = sympy.Mul.make_args(call.argument)
-    if not all(number.is_Rational for number in numbers):
-        constant, last = call.argument.as_independent(X, as_Add=False)
-        numbers = [constant]
-    base, power = last.as_base_exp()
-    order, scale = from_expr(call.order), from_expr(sympy.Mul(*numbers))
-    if base != X or not power.is_Rational or power.p < 0 or sign(order + 1) < 1 or sign(scale) < 1:
+    order, argument = feature.args[0].args
+    scale, rest = argument.as_coeff_Mul()
+    if rest != X:
+        scale, rest = argument.as_independent(X, as_Add=False)
+    base, power = rest.as_base_exp()
+    if not (base == X and order.is_Rational and power.is_Rational):
         return None
-    return BesselTerm(weight, order, scale, fmpq(power.p, power.q))
+    term = BesselTerm(weight, from_expr(order), from_expr(scale), fmpq(power.p, power.q))
+    return term if order.p > -order.q and power.p > 0 and sign(term.scale) > 0 else None
 
 
 def slope_signs(

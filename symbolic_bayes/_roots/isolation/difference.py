@@ -13,7 +13,17 @@ from ..._numerics.caching import cached_property
 from ..._numerics.series import Ball, value_of
 from ...errors import Undecided
 from ..polynomials import coefficients_of
-from ..terms import Exponent, Term, X, is_plain, relative, shown, size_ratio
+from ..terms import (
+    Exponent,
+    Term,
+    X,
+    in_new_variable,
+    is_plain,
+    log_ratio_of,
+    relative,
+    shown,
+    size_ratio,
+)
 from .asymptotics import Asymptotics
 from .expansions import UNIT, Unbounded, add, log_of_ratio
 
@@ -53,6 +63,11 @@ class ScaledDifference:
                 for term in sizes
             ]
         self.enclosed: dict[int, list[_EnclosedTerm]] = {}
+
+    def in_new_variable(self, x: Expr) -> "ScaledDifference":
+        """Return the difference with an expression put in for ``X``."""
+        terms = [in_new_variable(term, x) for term in self.terms]
+        return ScaledDifference(terms, log_ratio_of(terms) if self.is_ratio else None)
 
     @cached_property
     def indices(self) -> dict[Expr, int]:

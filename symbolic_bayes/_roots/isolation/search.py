@@ -29,7 +29,7 @@ from ...errors import InvalidInput, Undecided
 from ..bisection import sign_changes
 from ..guessing import simple_numbers
 from ..tables import SignTable, Span, alternating
-from ..terms import Term, X, in_new_variable, log_ratio_of
+from ..terms import Term, X
 from .asymptotics import Asymptotics
 from .difference import ScaledDifference
 from .ends import WORD, End, SignedPoint, signed_point
@@ -135,8 +135,7 @@ class Search:
                 if abs(self.difference.at(point.x)) < FLAT_TAIL:
                     raise Undecided("the two tails are ever closer")
             change, start = side * sympy.exp(X), log(side * x)
-        terms = [in_new_variable(term, change) for term in self.difference.terms]
-        in_u = ScaledDifference(terms, log_ratio_of(terms) if self.difference.is_ratio else None)
+        in_u = self.difference.in_new_variable(change)
         work = min(self.work // 4, FAR_WORK)
         search = Search(in_u, start, INFINITY, self.depth, work, outermost=False)
         found = search.run().points

@@ -11,33 +11,39 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..._exact.quantities import ZERO, Value, rough_ball, sign
+from ..._exact.quantities import ZERO, Value, less, rough_ball, sign
 from ..._numerics import arb, fmpq
-from ..._numerics.roots import widen
 from ...errors import Undecided
 from ..bases import EXP_X, InBase, in_base
 from ..terms import Exponent, X
 from .bessel_terms import BesselCurve, BesselTerm, bessel_term, first_slope, slope_signs
 
-MAX_STEPS = 60  # of a search in doubles; more would pass their last bit
+MAX_STEPS = 90  # of a search in doubles; more would pass their last bit
+FIRST_STRIDE = 0.75  # about a doubling of x
 LAST_STEP = 2.0**-24  # after a Newton step this short, the error is about its square
 NEWTON_RADIUS = 2.0**-36  # must hold the true root; the proved ball is far narrower
-MAX_LOGARITHM = 5000  # a root beyond exp(5000) would have a bracket of thousands of digits
+MAX_LOGARITHM = 200  # beyond it, a bracket in x would have too many digits
 
 
 class ProvedRoot(NamedTuple):
-    """A ball round a root, and two fractions between which it is the only one."""
+    """A ball round a root, and two fractions between which it is the only one.
+
+    If it ``is_far`` from 1, all three are in log(x).
+    """
 
     ball: arb
     low: fmpq
     high: fmpq
     rising: bool
+    is_far: bool
 
 
-def unimodal_roots(ratio: Exponent) -> tuple[list[ProvedRoot], int] | None:
-    """Return the roots in x and the sign after the last; None if the method does not apply."""
+def unimodal_roots(ratio: Exponent, low: Value) -> tuple[list[ProvedRoot], int] | None:
+    """Return the roots and the sign after the last; None if the method fails from ``low`` on."""
     form, bessels = _parts(ratio)
     if form is None or form.base not in (X, EXP_X) or sign(form.logs[2]):
+        return None
+    if form.base == X and less(low, ZERO):
         return None
     powers = sorted({p: b for p, b in form.powers if isinstance(p, fmpq)}.items())
     if not (powers or bessels) or len(powers) < len(form.powers):
@@ -60,8 +66,6 @@ def unimodal_roots(ratio: Exponent) -> tuple[list[ProvedRoot], int] | None:
             return [], last
         roots = [curve.proved(*guess, form.base == X) for guess in curve.guesses(first, last)]
     except (OverflowError, Undecided):
-        return None
-    if len(roots) == 2 and not roots[0].high < roots[1].low:
         return None
     return roots, last
 
@@ -115,16 +119,13 @@ class _Curve:
     def guesses(self, first: int, last: int) -> list[tuple[float, bool]]:
         """Return each root in doubles and whether h rises there, given the signs at the ends."""
         if first != last:
-            side = 1 if self.at(0.0)[0] * last < 0 else -1
-            return [(self._root_from(0.0, side, last > 0), last > 0)]
+            return [(self._root_from(0.0, self.at(0.0), last > 0), last > 0)]
         low, high, middle = -math.inf, math.inf, 0.0
         for _ in range(MAX_STEPS):  # go towards the turn, but only until the sign is the other
             value, slope = self.at(middle)
             if value * last < 0:
-                return [
-                    (self._root_from(middle, -1, last < 0), last < 0),
-                    (self._root_from(middle, 1, last > 0), last > 0),
-                ]
+                ways = last < 0, last > 0
+                return [(self._root_from(middle, (value, slope), way), way) for way in ways]
             low, high = (middle, high) if slope * last < 0 else (low, middle)
             if math.isinf(low) or math.isinf(high):
                 middle = 2 * middle + (0.5 if math.isinf(high) else -0.5)
@@ -132,27 +133,27 @@ class _Curve:
                 middle = (low + high) / 2
         raise Undecided("the curve does not seem to cross")
 
-    def _root_from(self, start: float, side: int, rising: bool) -> float:
-        """Walk to one side until the sign changes. Then take Newton's steps, or bisect."""
-        is_positive_past = rising == (side > 0)
-        ends = widen(lambda u: (self.at(u)[0] > 0) == is_positive_past, start, side / 2)
-        if ends is None:
-            raise Undecided("the root is beyond doubles")
-        low, high = sorted(ends)
-        u = (low + high) / 2
+    def _root_from(self, u: float, height: tuple[float, float], rising: bool) -> float:
+        """Take Newton's steps from a point. Where they fail, stride further out, or bisect."""
+        low, high, stride = -math.inf, math.inf, FIRST_STRIDE
         for _ in range(MAX_STEPS):
-            value, slope = self.at(u)
+            value, slope = height
             low, high = (low, u) if (value > 0) == rising else (u, high)
-            step = -value / slope if slope else math.inf
+            step = -value / slope if slope and (slope > 0) == rising else math.nan
             if abs(step) < LAST_STEP * max(abs(u), 1.0):
                 return u + step
-            u = u + step if low < u + step < high else (low + high) / 2
+            if low < u + step < high and abs(step) < stride:
+                u, stride = u + step, max(abs(step) * 0.9, LAST_STEP)
+            elif math.isinf(high - low):
+                stride = max(stride, abs(u) / 2, FIRST_STRIDE)
+                u += stride if math.isinf(high) else -stride
+            else:
+                u, stride = (low + high) / 2, (high - low) / 2
+            height = self.at(u)
         raise Undecided("the root is not settled in doubles")
 
     def proved(self, guess: float, rising: bool, is_logarithm: bool) -> ProvedRoot:
         """Prove that one root lies near a guess: Newton's step maps an interval into itself."""
-        if is_logarithm and abs(guess) > MAX_LOGARITHM:
-            raise Undecided("the root is too far out")
         u = arb(guess)
         radius = arb(0, NEWTON_RADIUS * max(abs(guess), 1.0))
         value, derivative = self.constant + self.slope * u, self.slope
@@ -166,6 +167,7 @@ class _Curve:
         if not (radius.contains_interior(2 * step) and (derivative > 0) == rising):
             raise Undecided("the guess is not proved")
         ball, ends = u + step, [u - radius.rad() * 0.75, u + radius.rad() * 0.75]
-        if is_logarithm:
+        is_far = is_logarithm and abs(guess) > MAX_LOGARITHM
+        if is_logarithm and not is_far:
             ball, ends = ball.exp(), [end.exp() for end in ends]
-        return ProvedRoot(ball, ends[0].mid().fmpq(), ends[1].mid().fmpq(), rising)
+        return ProvedRoot(ball, ends[0].mid().fmpq(), ends[1].mid().fmpq(), rising, is_far)
