@@ -14,13 +14,14 @@ from .._exact.forms import substitute
 from .._inputs.numbers import exact
 from .._inputs.symbols import by_name, in_symbols
 from .._inputs.types import NumberLike
+from .._questions.criteria import Criterion
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..genetic.objective import RangeLike, read_range
 from ..problem import Problem
-from .criteria import Criterion
 from .inversion import candidates
-from .refining import crossing, least_whole
+from .refining import crossing, least_whole, warn_of_estimates
 from .scanning import Curve, cells, scan
+from .subjects import Subject, read_subject
 
 CHECK_DIGITS = 30  # a candidate is put in to so many digits,
 CHECK_GAP = 1e-10  # and is a solution if it then meets the target to this, relatively
@@ -29,7 +30,7 @@ MAX_COUNTED = 500  # whole numbers that are tried one by one, where the error ne
 
 
 def solve_for(
-    problem: Problem,
+    problem: Problem | Expr,
     symbol: Symbol | str,
     error: NumberLike | None = None,
     between: RangeLike = None,
@@ -40,8 +41,9 @@ def solve_for(
 
     Parameters
     ----------
-    problem : Problem
-        A problem in the symbol. With further symbols, the answer must have a formula in them.
+    problem : Problem or Expr
+        A problem in the symbol, or a formula such as the result of ``Problem.average``. With
+        further symbols, the answer must have a formula in them.
     symbol : Symbol or str
         The parameter to solve for. If it takes only whole values, the answer is the least at which
         the error is no more than the target.
@@ -64,6 +66,11 @@ def solve_for(
     NoClosedForm
         If there are further symbols, and no formula.
 
+    Warns
+    -----
+    UserWarning
+        If the error has only estimates. It gives the standard error of the answer.
+
     Notes
     -----
     Without a formula, the range is scanned: on a grid, where parameters of two classes coincide,
@@ -78,15 +85,17 @@ def solve_for(
     >>> sb.solve_for(sb.Problem(["Binomial(n, 0.2)", "Binomial(n, 0.8)"]), "n", error=0.01)
     13
     """
-    if not isinstance(problem, Problem):
-        raise InvalidInput(f"solve_for takes a Problem, not {type(problem).__name__}")
-    known = by_name(problem.parameters)
+    if (error is None) == (risk is None):
+        raise InvalidInput("solve_for needs one target: error=... or risk=...")
+    criterion, given = (Criterion.ERROR, error) if risk is None else (Criterion.RISK, risk)
+    subject = read_subject(problem, criterion, "solve_for")
+    known = by_name(subject.parameters)
     if str(symbol) not in known:
         raise InvalidInput(f"{symbol} is not a parameter; this problem has {list(known) or 'none'}")
     unknown = known[str(symbol)]
-    criterion, target = _read_target(problem, unknown, error, risk)
+    target = _read_target(subject, unknown, given)
     low, high = read_range(between, f"{unknown} in between")
-    curve = Curve(problem, unknown, criterion, target, _is_whole(problem, unknown))
+    curve = Curve(subject, unknown, target, _is_whole(subject, unknown))
     others = sorted((target.free_symbols | set(known.values())) - {unknown}, key=str)
     with curve.bar:
         if others:
@@ -94,43 +103,39 @@ def solve_for(
         if curve.is_whole:
             return _least_whole_number(curve, low, high)
         with suppress(NoClosedForm, Undecided):
-            roots = candidates(criterion.formula(problem), unknown, target)
+            roots = candidates(subject.formula(), unknown, target)
             if solutions := _solutions_among(roots, curve, {}, low, high):
                 return _only(solutions, curve)
         return _only(_by_scanning(curve, low, high), curve)
 
 
-def _read_target(
-    problem: Problem, unknown: Symbol, error: object, risk: object
-) -> tuple[Criterion, Expr]:
-    if (error is None) == (risk is None):
-        raise InvalidInput("solve_for needs one target: error=... or risk=...")
-    criterion, given = (Criterion.ERROR, error) if risk is None else (Criterion.RISK, risk)
-    target = in_symbols(exact(given, f"the {criterion}"), problem.parameters)
+def _read_target(subject: Subject, unknown: Symbol, given: object) -> Expr:
+    criterion = subject.criterion
+    target = in_symbols(exact(given, f"the {criterion}"), subject.parameters)
     if target.has(unknown):
         raise InvalidInput(f"the target {target} must not depend on {unknown}")
     if target.is_number and not (target > 0 and (criterion is Criterion.RISK or target < 1)):
         limits = "be positive" if criterion is Criterion.RISK else "lie between 0 and 1"
         raise InvalidInput(f"the target {criterion} must {limits}, but is {significant(target)}")
-    return criterion, target
+    return target
 
 
-def _is_valid(problem: Problem, values: Mapping[Symbol, Expr]) -> bool:
+def _is_valid(subject: Subject, values: Mapping[Symbol, Expr]) -> bool:
     try:
-        problem.subs(values)
+        subject.subs(values)
     except InvalidInput:
         return False
     return True
 
 
-def _is_whole(problem: Problem, symbol: Symbol) -> bool:
+def _is_whole(subject: Subject, symbol: Symbol) -> bool:
     """Whether a symbol is declared an integer, or stands where the classes want one."""
     if symbol.is_integer:
         return True
     for whole in (2, 30, 1000):
-        if _is_valid(problem, {symbol: Integer(whole)}):
+        if _is_valid(subject, {symbol: Integer(whole)}):
             beside = (whole + Rational(side, 7) for side in (-1, 1))
-            return not any(_is_valid(problem, {symbol: value}) for value in beside)
+            return not any(_is_valid(subject, {symbol: value}) for value in beside)
     return False
 
 
@@ -138,9 +143,9 @@ def _solutions_among(
     roots: Sequence[Expr], curve: Curve, others: Mapping[Symbol, Expr], low: float, high: float
 ) -> list[Expr]:
     """Return the candidates that solve the problem at these values of the other symbols."""
-    problem = curve.problem.subs({s: v for s, v in others.items() if s in curve.problem.parameters})
+    subject = curve.subject.subs({s: v for s, v in others.items() if s in curve.subject.parameters})
     target = substitute(curve.target, others)
-    numeric = Curve(problem, curve.symbol, curve.criterion, target, curve.is_whole)
+    numeric = Curve(subject, curve.symbol, target, curve.is_whole)
     found: dict[Expr, Expr] = {}
     for root in roots:
         value = substitute(root, others).evalf(CHECK_DIGITS)
@@ -162,7 +167,7 @@ def _in_other_symbols(curve: Curve, others: Sequence[Symbol], low: float, high: 
     symbol, listed = curve.symbol, ", ".join(map(str, others))
     cure = f"give {listed} values, with Problem.subs for a parameter"
     try:
-        roots = candidates(curve.criterion.formula(curve.problem), symbol, curve.target)
+        roots = candidates(curve.subject.formula(), symbol, curve.target)
     except NoClosedForm:
         raise NoClosedForm(f"{symbol} has no formula in {listed}; {cure}") from None
     branches = set()
@@ -179,7 +184,7 @@ def _in_other_symbols(curve: Curve, others: Sequence[Symbol], low: float, high: 
 
 def _trial_values(curve: Curve, others: Sequence[Symbol]) -> Iterator[dict[Symbol, Expr]]:
     """Yield valid values of the other symbols, of both signs and several sizes."""
-    rng, parameters = random.Random(0), set(curve.problem.parameters)
+    rng, parameters = random.Random(0), set(curve.subject.parameters)
     for _ in range(DRAWS):
         values = {}
         for symbol in others:
@@ -189,7 +194,7 @@ def _trial_values(curve: Curve, others: Sequence[Symbol]) -> Iterator[dict[Symbo
             values[symbol] = size if symbol.is_nonnegative else rng.choice([-1, 1]) * size
         own = {symbol: value for symbol, value in values.items() if symbol in parameters}
         target = substitute(curve.target, values)
-        if target.is_positive and _is_valid(curve.problem, own):
+        if target.is_positive and _is_valid(curve.subject, own):
             yield values
 
 
@@ -229,11 +234,11 @@ def _least_whole_number(curve: Curve, low: float, high: float) -> Integer:
             raise InvalidInput(
                 f"ever lower values of {curve.symbol} reach the target; give between=(low, high)"
             )
-        # More data never raise the risk, but the error of a rule with costs may zigzag.
-        may_zigzag = curve.criterion is Criterion.ERROR and not curve.problem.spec.costs.is_plain
-        if may_zigzag:
+        if curve.subject.may_zigzag:
             counted = range(max(first, reached - MAX_COUNTED), reached + 1)
             reached = next(whole for whole in counted if curve.sample(whole) <= 0)
+        if noise := curve.noise.get(reached):
+            warn_of_estimates(curve, f"the {curve.criterion} there is known to {noise:.1%}")
         return Integer(reached)
     raise _unreachable(curve)
 

@@ -1,6 +1,7 @@
 """Turn a sign change of the gap into a number that ``N`` can take to any digits."""
 
 import math
+import warnings
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
@@ -8,16 +9,18 @@ from functools import partial
 from sympy import Expr, Float, Rational, Symbol
 
 from .._exact.computed import NumericConstant, fingerprint
+from .._exact.internals import binary_form
 from .._numerics import LN2, arb, current_bits, enclose, fmpq, precision, to_fraction
 from .._numerics.roots import Bracket, find_root
 from ..errors import Undecided
-from ..problem import Problem
-from .criteria import Criterion
 from .scanning import TIE_DIGITS, Curve
+from .subjects import Subject
 
 ROOT_DIGITS = 11  # of the search in doubles; the error's own 15 leave room for a shallow slope
 MAX_DENOMINATOR = 1000  # a root this simple is tried as a fraction
 JUMP = 1e-4  # a gap that is still so large across the last bracket does not pass through 0
+SIMULATED_BITS = 10  # of a root that rests on estimates, which are rougher still
+SLOPE_STEP = 0.05  # relative; wide enough for the slope of estimates to stand out from their noise
 WIDE = 8  # ends in a larger ratio are bisected in their logarithms
 
 
@@ -27,15 +30,17 @@ def crossing(curve: Curve, low: float, high: float) -> Expr | None:
     while low * high > 0 and max(high / low, low / high) > WIDE:
         middle = math.copysign(math.sqrt(low * high), low)
         low, high = (low, middle) if (curve.gap(middle) > 0) == rising else (middle, high)
+    if low in curve.noise or high in curve.noise:
+        return _simulated_root(curve, low, high, rising)
     bits = math.ceil(ROOT_DIGITS * math.log2(10)) + 2
     root = find_root(curve.gap, low, high, rising=rising, bits=bits)
     simple = Rational(Fraction(root).limit_denominator(MAX_DENOMINATOR))
-    numeric = curve.problem.subs({curve.symbol: root})
-    has_many_digits = _has_many_digits(numeric, curve.criterion)
+    numeric = curve.subject.subs({curve.symbol: root})
+    has_many_digits = _has_many_digits(numeric)
     if has_many_digits and math.isclose(simple, root) and curve.gap(simple) == 0:
         return simple
     # A gap below the last digit of the error has no sign.
-    noise = 0 if has_many_digits else 2.0 ** (4 - curve.criterion.digits(numeric)._prec)
+    noise = 0 if has_many_digits else 2.0 ** (4 - binary_form(numeric.digits())[1])
     for digits in range(ROOT_DIGITS, 0, -1):
         margin = abs(root) * 10.0**-digits
         ends = max(low, root - margin), min(high, root + margin)
@@ -48,15 +53,33 @@ def crossing(curve: Curve, low: float, high: float) -> Expr | None:
         return None
     if not has_many_digits:
         return Float(root, digits)
-    job = curve.problem, curve.symbol, curve.criterion, curve.target, ends, rising
-    classes = [law.fingerprint for law in numeric.classes]
-    name = fingerprint(classes, numeric.priors, numeric.spec.costs, *job[1:])
+    job = curve.subject, curve.symbol, curve.target, ends, rising
+    name = fingerprint(numeric.fingerprint, *job[1:])
     return NumericConstant("Root", name, partial(_enclose_root, *job), numeric.status)
 
 
-def _has_many_digits(numeric: Problem, criterion: Criterion) -> bool:
+def _simulated_root(curve: Curve, low: float, high: float, rising: bool) -> Float:
+    """Return the root of the estimates, to the digits that their standard error leaves."""
+    root = find_root(curve.gap, low, high, rising=rising, bits=SIMULATED_BITS)
+    left, right = max(low, root - abs(root) * SLOPE_STEP), min(high, root + abs(root) * SLOPE_STEP)
+    change = abs(curve.gap(right) - curve.gap(left))
+    noise = max(curve.noise.get(point, 0.0) for point in (left, right))
+    standard_error = max(
+        (right - left) * noise / max(change, noise), abs(root) * 2**-SIMULATED_BITS
+    )
+    warn_of_estimates(curve, f"its standard error is about {standard_error:.1g}")
+    return Float(root, max(1, math.floor(math.log10(abs(root) / standard_error)) + 1))
+
+
+def warn_of_estimates(curve: Curve, doubt: str) -> None:
+    """Tell the caller of ``solve_for`` that the answer rests on simulation."""
+    message = f"the {curve.criterion} is simulated, so {curve.symbol} is an estimate: {doubt}"
+    warnings.warn(message, stacklevel=5)
+
+
+def _has_many_digits(numeric: Subject) -> bool:
     with suppress(Undecided):
-        return numeric.solution.is_quick and criterion.digits(numeric, TIE_DIGITS) is not None
+        return numeric.is_quick and numeric.digits(TIE_DIGITS) is not None
     return False
 
 
@@ -69,9 +92,8 @@ def _jumps(curve: Curve, root: float, ends: tuple[float, float]) -> bool:
 
 
 def _enclose_root(
-    problem: Problem,
+    subject: Subject,
     symbol: Symbol,
-    criterion: Criterion,
     target: Expr,
     ends: tuple[float, float],
     rising: bool,
@@ -80,8 +102,8 @@ def _enclose_root(
     def difference(point: arb) -> arb:
         digits = math.ceil(current_bits() * LN2 / math.log(10))
         fraction = to_fraction(point)
-        numeric = problem.subs({symbol: Rational(int(fraction.p), int(fraction.q))})
-        value = enclose(criterion.digits(numeric, digits))
+        numeric = subject.subs({symbol: Rational(int(fraction.p), int(fraction.q))})
+        value = enclose(numeric.digits(digits))
         return value * arb(1, arb(10) ** (1 - digits)) - enclose(target)
 
     low, high = (fmpq(*Fraction(repr(end)).as_integer_ratio()) for end in ends)

@@ -1,7 +1,7 @@
-"""Find where a numeric problem's error meets a target, by scanning the range of its one symbol."""
+"""Find where an error meets a target, by scanning the range of its one symbol."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import pairwise
 
@@ -10,15 +10,9 @@ import sympy
 from sympy import Expr, Symbol
 
 from .._numerics.progress import Progress
-from .._solvers.cases import constraints_of
-from ..distributions.distribution import Distribution
-from ..distributions.family import Family
-from ..distributions.independent import Independent
-from ..distributions.mixtures import Mixture
-from ..distributions.multivariate.elliptical import Elliptical
+from .._numerics.status import Status
 from ..errors import InvalidInput, Undecided
-from ..problem import Problem
-from .criteria import Criterion
+from .subjects import Subject
 
 OFFSETS = [1 / 16, 1 / 4, 1, 2, 4, 16]  # from the finite end of a half-line
 DIVISIONS = 12  # of a bounded range
@@ -28,29 +22,36 @@ PEAK_STEPS = 12  # evaluations spent on a turning point that may hide two crossi
 MAX_FAILURES = 3  # so many points without digits, and none with, end the scan
 # A value within NEAR of the target is taken again to TIE_DIGITS, and equals it if all but 3 agree.
 NEAR, TIE_DIGITS = 1e-12, 40
+SIMULATED_SHARE = 0.005  # the standard error of an estimate, relative to its value
 VAST_GAP = 1e100  # stands for the logarithm of an error of 0, or of one beyond all doubles
 
 
 class Curve:
-    """The gap log(value/target) along a problem's one symbol. It remembers its ``samples``."""
+    """The gap log(value/target) along a subject's one symbol. It remembers its ``samples``.
 
-    def __init__(
-        self, problem: Problem, symbol: Symbol, criterion: Criterion, target: Expr, is_whole: bool
-    ) -> None:
-        self.problem, self.symbol, self.criterion = problem, symbol, criterion
+    ``noise`` has the standard error of the gap at each point that had to be simulated.
+    """
+
+    def __init__(self, subject: Subject, symbol: Symbol, target: Expr, is_whole: bool) -> None:
+        self.subject, self.symbol, self.criterion = subject, symbol, subject.criterion
         self.target, self.is_whole = target, is_whole
         self.samples: dict[float, float] = {}
+        self.noise: dict[float, float] = {}
         self.bar = Progress("solve_for")
         self._failures = 0
 
     def gap(self, point: float | Expr) -> float:
         """Return the gap; raise ``InvalidInput`` at an invalid point, or ``Undecided``."""
-        numeric = self.problem.subs({self.symbol: point})
-        gap = self._log_ratio(self.criterion.digits(numeric))
-        if abs(gap) < NEAR and numeric.solution.is_quick:
-            with suppress(Undecided):
-                gap = self._log_ratio(self.criterion.digits(numeric, TIE_DIGITS))
+        numeric = self.subject.subs({self.symbol: point})
         self.bar.advance()
+        if not numeric.is_quick and numeric.status is Status.ESTIMATED:
+            value, standard_error = numeric.estimate(SIMULATED_SHARE)
+            self.noise[float(point)] = standard_error / value if value > 0 else 0.0
+            return self._log_ratio(sympy.Float(value))
+        gap = self._log_ratio(numeric.digits())
+        if abs(gap) < NEAR and numeric.is_quick:
+            with suppress(Undecided):
+                gap = self._log_ratio(numeric.digits(TIE_DIGITS))
         return 0.0 if abs(gap) < 10.0 ** (3 - TIE_DIGITS) else gap
 
     def _log_ratio(self, value: sympy.Float) -> float:
@@ -70,8 +71,7 @@ class Curve:
                 self._failures += 1
                 if self._failures >= MAX_FAILURES and not self.samples:
                     raise Undecided(
-                        f"solve_for needs digits of the {self.criterion}, but {failure}; "
-                        "sb.sweep gives estimates"
+                        f"solve_for needs values of the {self.criterion}, but {failure}"
                     ) from None
                 return math.nan
         return self.samples[point]
@@ -83,9 +83,7 @@ class Curve:
 
 def cells(curve: Curve, low: float, high: float) -> list[tuple[float, float]]:
     """Cut a range at 0 and wherever a constraint or an assumption changes sign."""
-    problem = curve.problem
-    margins = [expr for expr, _ in constraints_of(problem.classes, problem.spec.priors)]
-    margins += [expr for given in problem.spec.assumptions for expr, _ in given.facts()]
+    margins = curve.subject.margins()
     cuts = {0.0, *(root for margin in margins for root in _real_roots(margin, curve.symbol))}
     return list(pairwise([low, *sorted(cut for cut in cuts if low < cut < high), high]))
 
@@ -139,31 +137,9 @@ def _explore_turn(curve: Curve, low: float, high: float, side: float) -> None:
 
 def _coincidences(curve: Curve) -> list[float]:
     """Return where a parameter equals the like one of another class; the error may peak there."""
-    symbol = curve.symbol
-    columns: dict[int, set[Expr]] = {}
-    for law in curve.problem.classes:
-        for role, parameter in _parameters(law):
-            columns.setdefault(role, set()).add(parameter)
-    differences = [
-        moving - other
-        for column in columns.values()
-        for moving in column
-        if moving.has(symbol)
-        for other in column
-    ]
-    roots = {root for difference in differences for root in _real_roots(difference, symbol)}
+    gaps = curve.subject.coincidences()
+    roots = {root for gap in gaps for root in _real_roots(gap, curve.symbol)}
     return sorted(roots, key=abs)[:MAX_COINCIDENCES]
-
-
-def _parameters(law: Distribution) -> Iterator[tuple[int, Expr]]:
-    """Yield the position and the value of each parameter of a family, or coordinate of a centre."""
-    if isinstance(law, Mixture | Independent):
-        for component in law.components:
-            yield from _parameters(component)
-    elif isinstance(law, Family):
-        yield from enumerate(law.parameters)
-    elif isinstance(law, Elliptical):
-        yield from enumerate(law.location)
 
 
 def _real_roots(expr: Expr, symbol: Symbol) -> Sequence[float]:

@@ -9,9 +9,8 @@ from functools import partial
 from typing import Literal
 
 import numpy as np
-import sympy
 from numpy.typing import NDArray
-from sympy import Symbol
+from sympy import Expr, Symbol
 
 from .._arrays.compiler import ArrayFunction
 from .._arrays.lambdified import ArrayFormula
@@ -20,10 +19,10 @@ from .._inputs.numbers import exact
 from .._inputs.tables.cells import as_array
 from .._inputs.types import Named
 from .._numerics.progress import Progress
-from .._solvers.cases import constraints_of
+from .._questions.criteria import read_criterion
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..problem import Problem
-from .criteria import Criterion, read_criterion
+from .subjects import Subject, read_subject
 
 MAX_POINTS = 10**8
 CHUNK = 1 << 14  # points evaluated at a time, so that their arrays stay in the cache
@@ -35,7 +34,7 @@ Axis = NDArray[np.generic]  # of numbers, or of text and exact values as objects
 
 
 def sweep(
-    problem: Problem,
+    problem: Problem | Expr,
     values: Named[object],
     executor: Executor | None = None,
     *,
@@ -45,8 +44,8 @@ def sweep(
 
     Parameters
     ----------
-    problem : Problem
-        A problem with symbols.
+    problem : Problem or Expr
+        A problem with symbols, or a formula such as the result of ``Problem.average``.
     values : mapping
         A list of values for each symbol, which may be given by name.
     executor : Executor, optional
@@ -71,23 +70,24 @@ def sweep(
     >>> sb.sweep(sb.Problem(["Normal(0, 1)", "Normal(m, 1)"]), {"m": [0, 2]}).round(4)
     array([0.5   , 0.1587])
     """
-    if not isinstance(problem, Problem) or not problem.parameters:
+    criterion = read_criterion(of)
+    subject = read_subject(subject, "sweep")
+    if not subject.parameters:
         raise InvalidInput("sweep takes a Problem with symbols; with none, use its error_value")
     if executor is not None and not callable(getattr(executor, "map", None)):
         raise InvalidInput(
             f"executor must be a pool such as ProcessPoolExecutor(), not {executor!r}"
         )
-    criterion = read_criterion(of)
-    symbols, axes = _read_axes(problem, values)
+    symbols, axes = _read_axes(subject, values)
     shape = tuple(map(len, axes))
     found = np.full(math.prod(shape), np.nan)
     if len(found) > FEW:
         with suppress(NoClosedForm, Undecided):
-            found = _by_formula(problem, criterion, symbols, axes)
+            found = _by_formula(subject, symbols, axes)
     left = np.flatnonzero(np.isnan(found))
     columns = [axis[indices] for axis, indices in zip(axes, np.unravel_index(left, shape))]
     points = [dict(zip(symbols, row)) for row in zip(*columns)]
-    found[left], standard_errors = _one_by_one(problem, criterion, points, executor)
+    found[left], standard_errors = _one_by_one(subject, points, executor)
     if standard_errors.any():
         warnings.warn(
             f"{np.count_nonzero(standard_errors)} of the {len(found)} values of the {criterion} "
@@ -97,8 +97,8 @@ def sweep(
     return found.reshape(shape)
 
 
-def _read_axes(problem: Problem, values: object) -> tuple[list[Symbol], list[Axis]]:
-    parameters = problem.parameters
+def _read_axes(subject: Subject, values: object) -> tuple[list[Symbol], list[Axis]]:
+    parameters = subject.parameters
     keys = list(values if isinstance(values, Mapping) else vector_names(values) or ())
     order = match_names(parameters, keys)
     if order is None:
@@ -126,17 +126,15 @@ def _too_many() -> InvalidInput:
     return InvalidInput(f"a sweep takes at most {MAX_POINTS} combinations; take longer steps")
 
 
-def _by_formula(
-    problem: Problem, criterion: Criterion, symbols: Sequence[Symbol], axes: Sequence[Axis]
-) -> Doubles:
+def _by_formula(subject: Subject, symbols: Sequence[Symbol], axes: Sequence[Axis]) -> Doubles:
     """Return the formula at the points that are plainly admissible, and NaN elsewhere."""
     doubles = list(map(_in_doubles, axes))
     for symbol, axis, rounded in zip(symbols, axes, doubles):
         # A symbol's own assumptions, and the need for a count to be whole, are not constraints.
         for index in {rounded.argmin(), rounded.argmax(), np.argmax(rounded % 1)}:
-            problem.subs({symbol: axis[index]})
-    formula = ArrayFormula(criterion.formula(problem), symbols)
-    admissible = ArrayFunction(_strictly_admissible(problem), symbols)
+            subject.subs({symbol: axis[index]})
+    formula = ArrayFormula(subject.formula(), symbols)
+    admissible = ArrayFunction(subject.strictly_admissible(), symbols)
     shape = tuple(map(len, axes))
     found = np.full(math.prod(shape), np.nan)
     for start in range(0, len(found), CHUNK):
@@ -156,24 +154,22 @@ def _in_doubles(axis: Axis) -> Doubles:
     return np.array(numbers, float)
 
 
-def _strictly_admissible(problem: Problem) -> sympy.logic.boolalg.Boolean:
-    """Return the condition that the parameters are valid, and keep the assumptions."""
-    constraints = constraints_of(problem.classes, problem.spec.priors)
-    inside = [sympy.Gt(expr, 0, evaluate=False) for expr, _ in constraints]
-    known = set(problem.parameters)
-    assumed = [relation for relation in problem.assumptions if relation.free_symbols <= known]
-    return sympy.And(*inside, *assumed)
+def _digits_or_estimate(numeric: Subject) -> tuple[float, float]:
+    """Return a value with a standard error, which is 0 unless there are no digits to be had."""
+    try:
+        return float(numeric.digits()), 0.0
+    except Undecided:
+        return numeric.estimate()
 
 
 def _solve(
-    problem: Problem, criterion: Criterion, points: Sequence[Mapping[Symbol, object]]
+    subject: Subject, points: Sequence[Mapping[Symbol, object]]
 ) -> list[tuple[float, float]]:
-    return [criterion.digits_or_estimate(problem.subs(point)) for point in points]
+    return [_digits_or_estimate(subject.subs(point)) for point in points]
 
 
 def _one_by_one(
-    problem: Problem,
-    criterion: Criterion,
+    subject: Subject,
     points: Sequence[Mapping[Symbol, object]],
     executor: Executor | None,
 ) -> Doubles:
@@ -183,7 +179,7 @@ def _one_by_one(
     run = map if executor is None else executor.map
     found: list[tuple[float, float]] = []
     with Progress("sweep", len(points)) as bar:
-        for results in run(partial(_solve, problem, criterion), batches):
+        for results in run(partial(_solve, subject), batches):
             found += results
             bar.advance(len(results))
     return np.reshape(found, (-1, 2)).T

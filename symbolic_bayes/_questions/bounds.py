@@ -1,0 +1,115 @@
+"""Bounds on the error of several classes, from the integrals of min(q_i f_i, q_j f_j).
+
+The error is at most their sum. It is at least their sum over any tree that joins the classes, by
+the inequality of Hunter (1976).
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+from operator import itemgetter
+from typing import NamedTuple, TypeVar
+
+import sympy
+from sympy import Add, Expr, Function, S
+
+from .._exact.containers import in_each_case
+from .._exact.nodes import Certified
+from .._exact.quantities import BASE_BITS, from_expr, to_expr
+from .._exact.special import Phi
+from .._exact.tidying import factored, tidy
+from .._numerics import arb, precision
+from .._numerics.progress import progress
+from .._solvers.solve import solve
+from .._solvers.spec import ProblemSpec
+from ..errors import InvalidInput
+from .measures import densities_of
+
+Weight = TypeVar("Weight")
+MAX_CLASSES = 300  # their pairs take about a minute
+ORDER_DIGITS = 15  # weights that agree to so many may go in either order
+
+
+class Bounds(NamedTuple):
+    """A lower and an upper bound on the error."""
+
+    lower: Expr
+    upper: Expr
+
+
+def error_bounds(spec: ProblemSpec) -> Bounds:
+    """Return the heaviest spanning tree of the pair terms, and their sum or the blind error."""
+    if not spec.costs.is_plain:
+        raise InvalidInput(
+            "error_bounds is for the default costs; make the problem without loss and reject"
+        )
+    if len(spec.classes) > MAX_CLASSES:
+        raise InvalidInput(f"error_bounds takes at most {MAX_CLASSES} classes; use error_estimate")
+    pairs = list(combinations(range(len(spec.classes)), 2))
+    terms = [_pair_term(spec, pair) for pair in progress(pairs, "error_bounds")]
+    if len(terms) <= 1:
+        return Bounds(Add(*terms), Add(*terms))
+    blind = 1 - sympy.Max(*map(to_expr, spec.priors))  # of always naming the likeliest class
+    total = Add(*terms)
+    if total.is_number and blind.is_number:
+        upper = min(total, blind, key=lambda bound: bound.evalf(ORDER_DIGITS))
+    else:
+        upper = sympy.Min(total, blind, evaluate=False)
+    return Bounds(HeaviestTree(*terms), upper)
+
+
+def _pair_term(spec: ProblemSpec, pair: tuple[int, int]) -> Expr:
+    priors = [to_expr(spec.priors[k]) for k in pair]
+    if 0 in priors:
+        return S.Zero
+    share = Add(*priors)
+    with precision(BASE_BITS):
+        within = tuple(from_expr(factored(prior / share)) for prior in priors)
+    error = solve(replace(densities_of(spec, pair), priors=within)).error
+    return in_each_case(lambda value: share * value, error)
+
+
+class HeaviestTree(Certified, Function):
+    """The weight of the heaviest spanning tree, from the weights of all pairs in their order.
+
+    It stays as it is until the order of the weights is known.
+    """
+
+    @classmethod
+    def eval(cls, *weights: Expr) -> Expr | None:
+        if any(weight is S.NaN for weight in weights):
+            return S.NaN
+        if all(weight.is_number for weight in weights):
+            return Add(*_kruskal(weights, [weight.evalf(ORDER_DIGITS) for weight in weights]))
+        sizes = _comparable(weights)
+        return None if sizes is None else Add(*_kruskal(weights, sizes))
+
+    @staticmethod
+    def _ball(*weights: arb) -> arb:
+        """A wrong order between balls that overlap costs no more than their radii."""
+        total = sum(_kruskal(weights, [weight.mid() for weight in weights]), arb(0))
+        return total + arb(0, 2 * len(weights) * max(weight.rad() for weight in weights))
+
+
+def _comparable(weights: Sequence[Expr]) -> list[Expr] | None:
+    """If each weight is c*Phi(-r*z) with one c and one z >= 0, return the numbers -r."""
+    fronts, tails = zip(*(weight.as_coeff_Mul() for weight in weights))
+    if len(set(fronts)) > 1 or not all(isinstance(tail, Phi) for tail in tails):
+        return None
+    unit = tails[0].args[0]
+    ratios = [tidy(tail.args[0] / unit) for tail in tails]
+    is_ordered = unit.is_nonpositive and all(ratio.is_number for ratio in ratios)
+    return [-ratio.evalf(ORDER_DIGITS) for ratio in ratios] if is_ordered else None
+
+
+def _kruskal(weights: Sequence[Weight], sizes: Sequence[Expr | arb]) -> Iterator[Weight]:
+    """Yield the weights of the tree: the largest first, but none that would close a cycle."""
+    count = math.isqrt(2 * len(weights)) + 1
+    edges = zip(sizes, weights, combinations(range(count), 2))
+    parts = list(range(count))
+    for _, weight, (first, second) in sorted(edges, key=itemgetter(0), reverse=True):
+        kept, joined = parts[first], parts[second]
+        if kept != joined:
+            parts = [kept if part == joined else part for part in parts]
+            yield weight

@@ -1,0 +1,123 @@
+"""How far several densities overlap, without their priors. Each measure is some rule's risk."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import combinations
+
+from sympy import Add, Expr, Piecewise, S
+
+from .._exact.computed import NumericConstant
+from .._exact.containers import Formula, in_each_case
+from .._exact.disguises import unguarded
+from .._exact.quantities import ONE
+from .._numerics import arb, has_bits
+from .._solvers.costs import ZERO_ONE, Costs
+from .._solvers.line.partition import fingerprint_of
+from .._solvers.solve import solve
+from .._solvers.spec import ProblemSpec
+from ..errors import NoClosedForm, TooFewDigits, Undecided
+
+MAX_BY_SUBSETS = 7  # classes, whose 120 subsets are each a problem
+
+
+def densities_of(spec: ProblemSpec, members: tuple[int, ...] | None = None) -> ProblemSpec:
+    """Return the problem of some classes, or of all, with equal priors and the default costs."""
+    members = members or tuple(range(len(spec.classes)))
+    even = replace(
+        spec,
+        labels=tuple(spec.labels[k] for k in members),
+        classes=tuple(spec.classes[k] for k in members),
+        priors=(ONE / len(members),) * len(members),
+    )
+    return even.with_costs(ZERO_ONE)
+
+
+def overlap(spec: ProblemSpec) -> Expr:
+    """Return the integral of the least density."""
+    even, count = densities_of(spec), len(spec.classes)
+    if count == 1:
+        return S.One
+    if count == 2:
+        return _shortfall(even)
+    if len(spec.variables) == 1:
+        return _by_least_density(even)
+    return _in_space(even)
+
+
+def l1_distance(spec: ProblemSpec) -> Expr:
+    """Return the integral of the largest density less the least."""
+    even, count = densities_of(spec), len(spec.classes)
+    if count == 1:
+        return S.Zero
+    if count == 2:
+        return in_each_case(lambda error: _held(2 - 4 * error), solve(even).error)
+    return _held(count - _shortfall(even) - overlap(even))
+
+
+def _held(difference: Expr) -> Expr:
+    """Keep the digits of a difference that is small beside its terms, if they have any number."""
+    if difference.has(Piecewise, NumericConstant):
+        return difference
+    return Formula(unguarded(difference))
+
+
+def _shortfall(even: ProblemSpec) -> Expr:
+    """Return the number of classes less the integral of the largest density."""
+    return in_each_case(lambda error: len(even.classes) * error, solve(even).error)
+
+
+def _by_least_density(even: ProblemSpec) -> Expr:
+    """If it is naming the true class that costs, the best rule names the least density."""
+    indices = range(len(even.classes))
+    loss = tuple(tuple(S(len(indices) if i == j else 0) for j in indices) for i in indices)
+    return solve(even.with_costs(Costs(loss))).risk
+
+
+def _by_subsets(even: ProblemSpec) -> Expr:
+    """The least of some numbers is the alternating sum, over their subsets, of the largest."""
+    indices = range(len(even.classes))
+    subsets = (subset for size in indices[1:] for subset in combinations(indices, size + 1))
+    return _held(Add(*((-1) ** len(s) * _shortfall(densities_of(even, s)) for s in subsets)))
+
+
+def _in_space(even: ProblemSpec) -> Expr:
+    from .._solvers.space.hellinger.inversion import MAX_CLASSES
+    from .._solvers.space.methods.plane.conics import Conics
+    from .._solvers.space.methods.plane.polygons import Polygons
+    from .._solvers.space.methods.several_normals import SeveralNormals
+    from .._solvers.space.solution import SpaceSolution
+
+    count, method = len(even.classes), None
+    if not even.free_symbols:
+        solution = SpaceSolution(even)
+        if len(solution.groups) > 1:  # their supports meet in no mass
+            return S.Zero
+        with suppress(Undecided):
+            method = solution.method
+    if isinstance(method, SeveralNormals) and count <= MAX_CLASSES:
+        return NumericConstant("Overlap", fingerprint_of(even), partial(_by_inversion, even))
+    is_small = count <= MAX_BY_SUBSETS
+    if isinstance(method, Polygons | Conics) and is_small:
+        return _by_subsets(even)
+    with suppress(NoClosedForm, Undecided):
+        return _by_least_density(even)
+    with suppress(Undecided):
+        if is_small:
+            return _by_subsets(even)
+    raise Undecided(
+        f"no method gives digits for the overlap of these {count} classes; take fewer of them, or "
+        "the marginal of one or two variables, or bound it from above by the affinity"
+    )
+
+
+def _by_inversion(even: ProblemSpec, bits: int) -> arb:
+    from .._solvers.space.methods.method import settled_digits
+    from .._solvers.space.solution import SpaceSolution
+
+    count = len(even.classes)
+    ball = SpaceSolution(even).method.sum_of_terms({count: count}, bits)
+    if not has_bits(ball, bits):
+        digits = settled_digits(ball, bits)
+        raise TooFewDigits(f"only {digits} digits of this overlap settle; ask for fewer", digits)
+    return ball
