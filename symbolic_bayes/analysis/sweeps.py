@@ -71,7 +71,7 @@ def sweep(
     array([0.5   , 0.1587])
     """
     criterion = read_criterion(of)
-    subject = read_subject(subject, "sweep")
+    subject = read_subject(problem, criterion, "sweep")
     if not subject.parameters:
         raise InvalidInput("sweep takes a Problem with symbols; with none, use its error_value")
     if executor is not None and not callable(getattr(executor, "map", None)):

@@ -184,7 +184,7 @@ def _mean_tail(shape: Expr, ratio: Expr) -> Expr:
 def _mean_owen(shape: Expr, ratio: Expr, slope: Expr) -> Expr:
     """The same mean of T(sqrt(2*ratio*g), slope), for a whole shape.
 
-    It is the integral of 1/(2 pi (1 + t**2) D**shape) up to the slope, for D = 1 + ratio*(1 + t**2).
+    It is the integral of 1/(2 pi (1 + t**2) D**shape) to the slope, for D = 1 + ratio*(1 + t**2).
     Partial fractions leave ratio times the integral of 1/D**k for each k, which has a recurrence.
     """
     mu, at_end = _mu(ratio), 1 + ratio * (1 + slope**2)
