@@ -9,15 +9,17 @@ import sympy
 from sympy import Expr, S, Symbol
 
 from .._exact.compiling import value_function
-from .._exact.forms import substitute, unevaluated, without_floats
+from .._exact.forms import substitute, without_floats
+from .._exact.internals import unchecked
 from .._exact.quantities import ONE, ZERO, Operation, Value, apply, symbols_in, to_ball, to_expr
-from .._numerics import arb, fmpq
+from .._numerics import arb, enclose, fmpq
 from .._roots.factoring import factorise
 from .._roots.formulas import REWRITES, exponent_of, rewritten
 from .._roots.polynomials import POWERS
 from .._roots.terms import Exponent, Kernel, X
 from ..errors import InvalidInput
-from .tails import Function, Tails, area, summed
+from .series_mass import SeriesMass
+from .tails import Function, Tails, area, landmarks_between, summed
 
 NOT_SMOOTH = (sympy.Abs, sympy.Piecewise, sympy.Heaviside, sympy.sign, sympy.Max, sympy.Min)
 
@@ -124,11 +126,15 @@ class CompiledPiece:
         if series is None or any(map(symbols_in, arguments)):
             return area(kernel, low, high)
 
+        def formula(*numbers: Expr) -> Expr:
+            points = map(to_expr, landmarks_between(kernel, low, high))
+            return SeriesMass(kernel.shown(), X, *points, series=series, parameters=numbers[2:])
+
         def ball(*balls: arb) -> arb:
             found = series(*balls)
-            return to_ball(area(kernel, low, high)) if found is None else found
+            return enclose(formula(*map(to_expr, arguments))) if found is None else found
 
-        return apply(Operation(ball, lambda *_: to_expr(area(kernel, low, high))), *arguments)
+        return apply(Operation(ball, formula), *arguments)
 
     def _filled(self, formula: Expr, values: Sequence[Value]) -> Expr:
         return substitute(formula, dict(zip(self.parameters, map(to_expr, values))))
@@ -176,6 +182,13 @@ def _tails(
     return below, above
 
 
+def _plain_node(head: type[Expr], arguments: list[Expr]) -> Expr:
+    """Return a sum, a product or a power as it stands. SymPy's own checks take far longer."""
+    node = unchecked(head, *arguments)
+    node.is_commutative = True
+    return node
+
+
 class _Template:
     """A basis function with parameters. Fractions but 0 and 1 go in without SymPy's evaluation."""
 
@@ -196,7 +209,10 @@ class _Template:
         if (expr.is_Add or expr.is_Mul) and not all(argument.has(X) for argument in arguments):
             arguments = expr.as_independent(X, as_Add=expr.is_Add)
         parts = [self._compiled(argument) for argument in arguments]
-        return lambda numbers: unevaluated(expr.func, *[part(numbers) for part in parts])
+        head = expr.func
+        if expr.is_Function:
+            return lambda numbers: unchecked(head, *[part(numbers) for part in parts])
+        return lambda numbers: _plain_node(head, [part(numbers) for part in parts])
 
     def __call__(self, values: Sequence[Value]) -> Expr:
         constants = [constant(values) for constant in self.constants]

@@ -3,7 +3,7 @@
 Usage: survey.py FIRST_SEED COUNT [derived | formulas | extremes].
 
 Problems of families are also checked at 25 digits: the formula against the number, and one in four
-by mpmath's quadrature. "derived" draws moved, truncated and noncentral laws, histograms and the like.
+by mpmath's quadrature. "derived" draws moved, truncated and noncentral laws, and histograms.
 "formulas" draws pairs of typed formulas, most of them with no distribution function.
 "extremes" draws parameters and priors of any size, where SciPy can check only the winners.
 """

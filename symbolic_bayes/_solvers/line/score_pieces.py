@@ -24,6 +24,7 @@ from ..._numerics.quadrature import definite_integral
 from ..._numerics.roots import find_root, widen
 from ..._roots.formulas import SmoothInterval, by_intervals
 from ..._roots.terms import X, shown
+from ...distributions.series_mass import SeriesMass
 from ...distributions.tails import mass_of
 from ...errors import InvalidInput, Undecided
 from ..spec import ProblemSpec
@@ -57,9 +58,10 @@ class ScorePiece:
 
     @cached_property
     def has_formula(self) -> list[bool]:
-        """Whether each class has a distribution function here."""
+        """Whether each class has a distribution function here, or a series for one."""
         half = self.cell._replace(low=self.cell.inner_point())
-        return [not to_expr(mass).has(NumericIntegral) for mass in half.masses()]
+        integrals = (to_expr(mass).atoms(NumericIntegral) for mass in half.masses())
+        return [all(isinstance(part, SeriesMass) for part in found) for found in integrals]
 
     def _limit(self, end: Value, side: str) -> Expr:
         if type(end) is not float:

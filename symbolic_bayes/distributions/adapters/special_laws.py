@@ -21,6 +21,7 @@ from ..._exact.quantities import (
 )
 from ..._numerics import NAN, arb, converge, current_bits, enclose
 from ..._numerics.summation import sum_from_peak
+from ..._numerics.tails import beta_cdf, normal_cdf
 from ..._roots.scanning import PointwiseDensity
 from ..._roots.terms import Kernel, Term, X
 from ..pointwise import Pointwise
@@ -147,6 +148,8 @@ def _noncentral_t_sf(t: arb, dof: arb, c: arb) -> arb:
     """Return P(T > t) as a Poisson mixture of incomplete beta functions (Lenth 1989)."""
     if not t.is_finite():
         return arb(int(t < 0))
+    if t.is_zero():
+        return normal_cdf(c)
     if t < 0:
         return 1 - _noncentral_t_sf(-t, dof, -c)
     y, mean = dof / (t * t + dof), c * c / 2
@@ -154,7 +157,7 @@ def _noncentral_t_sf(t: arb, dof: arb, c: arb) -> arb:
     def series(shift: float) -> arb:
         def term(j: int) -> arb:
             weight = (j * mean.log() - mean - arb(j + shift + 0.5).lgamma()).exp()
-            return weight * y.beta_lower(dof / 2, j + shift, regularized=1)
+            return weight * beta_cdf(dof / 2, arb(j + shift), y)
 
         return sum_from_peak(term, int(float(mean)), start=0)
 
