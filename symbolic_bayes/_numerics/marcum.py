@@ -5,18 +5,17 @@ terms: a term of one Poisson-like series times a running total of another.
 """
 
 import math
-from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate
-from operator import mul
+from operator import mul, truediv
 
-from flint import arb, ctx
+from flint import arb, arb_poly, ctx
 
 from .balls import LN2
 from .tails import gamma_tail
 
 MAX_SIZE = 20_000  # of a level or a mean, and so about the count of terms; quadrature goes further
-ROUNDING_BITS = 10  # are lost in the sum anyway, so the terms below them are left out
+ROUNDING_BITS = 12  # are about lost in the sum anyway, so the terms below them are left out
 STRIDE = 4  # terms are counted by fours
 _ZERO, _ONE = arb(0), arb(1)
 
@@ -71,23 +70,28 @@ def _nested_sum(x: arb, a: arb, y: arb, b: arb, lead: arb) -> arb:
     Here t(x, a, j) is x**j/((a + 1)*...*(a + j)), and ``lead`` is above -1.
     """
     count = _length(float(x), float(a), float(y), float(b))
-    totals = accumulate(_terms(y, b, count), initial=lead)
-    next(totals)
-    terms = list(map(mul, _terms(x, a, count), totals))
+    inner = _terms(y, b, count)
+    inner[0] += lead
+    terms = list(map(mul, _terms(x, a, count), accumulate(inner)))
     ratio = x / (a + count) * (1 + y / (b + count))  # bounds that of each later term to the last
     rest = terms[-1] * ratio / (1 - ratio).nonnegative_part()
     return sum(terms, rest.union(_ZERO))
 
 
-def _terms(x: arb, a: arb, count: int) -> Iterator[arb]:
-    wholes = _whole_numbers(count)
-    divisors = wholes if a is _ZERO else map(a.__add__, wholes)
-    return accumulate(map(x.__truediv__, divisors), mul, initial=_ONE)
+def _terms(x: arb, a: arb, count: int) -> list[arb]:
+    """Return t(x, a, j) for j < count. Flint scales a polynomial quicker than a loop could."""
+    series = _known_reciprocals(a, count, ctx.prec) if a.is_exact() else _reciprocals(a, count)
+    terms = series(arb_poly([_ZERO, x])).coeffs()
+    return terms + [_ZERO] * (count - len(terms))
 
 
-@lru_cache(maxsize=64)
-def _whole_numbers(count: int) -> list[arb]:
-    return [arb(k) for k in range(1, count)]
+def _reciprocals(a: arb, count: int) -> arb_poly:
+    return arb_poly(list(accumulate((a + j for j in range(1, count)), truediv, initial=_ONE)))
+
+
+@lru_cache(maxsize=256)
+def _known_reciprocals(a: arb, count: int, bits: int) -> arb_poly:
+    return _reciprocals(a, count)
 
 
 def _length(x: float, a: float, y: float, b: float) -> int:
@@ -98,4 +102,4 @@ def _length(x: float, a: float, y: float, b: float) -> int:
         ratio = x / (a + count) * (1 + y / (b + count))
         if ratio < 1:
             fall += math.log(ratio) if ratio else goal
-    return count + STRIDE
+    return count + STRIDE // 2

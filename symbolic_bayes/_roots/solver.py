@@ -9,7 +9,7 @@ from sympy import S
 
 from .._exact.quantities import INFINITY, ONE, ZERO, Value, exp, no_closed_form, sign, symbols_in
 from .exponentials import exponential_rule
-from .isolation import Isolated, isolation_rule
+from .isolation import Isolated, isolation_rule, unimodal_rule
 from .isolation.bessel_terms import is_log_bessel
 from .kde.nodes import KernelSlope
 from .periodic import periodic_rule
@@ -126,6 +126,8 @@ def _solve_ratio(
 def _isolated(
     terms: Sequence[Term], ratio: Exponent | None, low: Value, high: Value, depth: int, work: int
 ) -> Isolated:
+    if ratio is not None and (rule := unimodal_rule(terms, ratio, low, high)):
+        return rule
     _require_numbers(terms, low, high)
     return isolation_rule(terms, ratio, low, high, depth, work)
 

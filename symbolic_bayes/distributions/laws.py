@@ -144,13 +144,16 @@ class CompiledPiece:
 
     def _with_values(self, exponent: Exponent, values: Sequence[Value]) -> Exponent:
         """Put the parameters into the features, which may turn one into a plain power of x."""
-        features = dict(zip(POWERS, exponent.polynomial))
+        features: dict[Expr, Value] = {}
         for feature, coefficient in exponent.features.items():
-            if feature in self.templates:
-                feature = self.templates[feature](values)
-            features[feature] = (
-                features[feature] + coefficient if feature in features else coefficient
-            )
+            if template := self.templates.get(feature):
+                feature = template(values)
+            known = features.get(feature)
+            features[feature] = coefficient if known is None else known + coefficient
+        if POWERS.keys().isdisjoint(features):
+            return Exponent(exponent.polynomial, features)
+        for power, coefficient in zip(POWERS, exponent.polynomial):
+            features[power] = features.get(power, ZERO) + coefficient
         return exponent_of(features)
 
 

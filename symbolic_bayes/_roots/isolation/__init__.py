@@ -9,7 +9,7 @@ turns once. ``rolle`` brackets roots by their turning points, if the terms have 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..._exact.quantities import BASE_BITS, Value, exp
+from ..._exact.quantities import BASE_BITS, Value, exp, symbols_in
 from ..bases import EXP_X
 from ..tables import Span, alternating
 from ..terms import Exponent, Term
@@ -36,10 +36,6 @@ def isolation_rule(
 ) -> Isolated:
     """Return the signs between two points. What is left unsearched has a mass near 2**-depth."""
     difference = ScaledDifference(terms, ratio)
-    if ratio is not None and (proved := unimodal_roots(ratio, low)):
-        roots, last = proved
-        points = [_as_value(root, difference) for root in roots]
-        return Isolated(difference, points, alternating(len(points), last), by_rolle=True)
     if found := brackets_by_rolle(difference, low, high):
         brackets, last = found
         exact = ExactRoots(difference)
@@ -50,6 +46,18 @@ def isolation_rule(
         return Isolated(difference, *search.run(), search.unsearched)
     except Identical:
         return Isolated(difference, (), (0,))
+
+
+def unimodal_rule(
+    terms: Sequence[Term], ratio: Exponent, low: Value, high: Value
+) -> Isolated | None:
+    """Return the signs of a log ratio, if it is free of symbols and turns once at most."""
+    numbers = (low, high, *ratio.polynomial, *ratio.features.values())
+    if any(map(symbols_in, numbers)) or not (proved := unimodal_roots(ratio, low)):
+        return None
+    (roots, last), difference = proved, ScaledDifference(terms, ratio)
+    points = [_as_value(root, difference) for root in roots]
+    return Isolated(difference, points, alternating(len(points), last), by_rolle=True)
 
 
 def _as_value(root: ProvedRoot, difference: ScaledDifference) -> Value:

@@ -12,13 +12,13 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr
 
-from ..._exact.quantities import ONE, Value, compare, from_expr, rough_ball, sign
+from ..._exact.quantities import Value, compare, from_expr, rough_ball, sign
 from ..._numerics import arb, fmpq
-from ..._numerics.bessel import bessel_series
+from ..._numerics.bessel import log_first_term, series_and_slope
 from ..terms import X
 
 SERIES_REACH = 40.0  # up to this z, the series in doubles is quicker than balls
-SERIES_END = 1e-16  # a term this small beside the sum is below the rounding of a double
+SERIES_END = 1e-14  # beside the sum, a term this small no longer matters to a guess
 
 
 class BesselTerm(NamedTuple):
@@ -44,7 +44,7 @@ def bessel_term(feature: Expr, weight: Value) -> BesselTerm | None:
     if rest != X:
         scale, rest = argument.as_independent(X, as_Add=False)
     base, power = rest.as_base_exp()
-    if not (base == X and order.is_Rational and power.is_Rational):
+    if not (base == X and order.is_Rational and power.is_Rational and scale.is_number):
         return None
     term = BesselTerm(weight, from_expr(order), from_expr(scale), fmpq(power.p, power.q))
     return term if order.p > -order.q and power.p > 0 and sign(term.scale) > 0 else None
@@ -81,18 +81,13 @@ def slope_signs(
     return [faster] if is_pair and faster and min(sign(term.order) for term in terms) >= 0 else None
 
 
-def first_slope(term: BesselTerm) -> Value:
-    """Return the slope in log(x) of the log of the first term of the series."""
-    return ONE * term.weight * term.order * term.power
-
-
 class BesselCurve:
-    """weight*log F as a function of u = log(x). ``constant`` is the rest of the term at x = 1."""
+    """weight*log F as a function of u = log(x). The rest of the term is a line from ``constant``."""
 
     def __init__(self, term: BesselTerm) -> None:
         self.balls = weight, order, scale, _ = tuple(map(rough_ball, term))
         self.doubles = tuple(map(float, self.balls))
-        self.constant = weight * (order * (scale / 2).log() - (order + 1).lgamma())
+        self.constant = weight * log_first_term(order, scale) if term.order else arb(0)
 
     def in_doubles(self, u: float) -> tuple[float, float]:
         """Return the value and the slope."""
@@ -113,7 +108,5 @@ class BesselCurve:
     def in_balls(self, u: arb, radius: arb) -> tuple[arb, arb]:
         """Enclose the value at u, and the slope on u + radius."""
         weight, order, scale, power = self.balls
-        z = scale * (power * u).exp()
-        series = bessel_series(order, z)
-        slope = z * z * bessel_series(order + 1, z) / (series * (2 * order + 2))
-        return weight * series.log(), weight * power * slope * (2 * power * radius).exp()
+        series, slope = series_and_slope(order, scale * (power * u).exp())
+        return weight * series.log(), weight * power * slope / series * (2 * power * radius).exp()

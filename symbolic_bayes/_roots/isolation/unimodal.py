@@ -16,7 +16,7 @@ from ..._numerics import arb, fmpq
 from ...errors import Undecided
 from ..bases import EXP_X, InBase, in_base
 from ..terms import Exponent, X
-from .bessel_terms import BesselCurve, BesselTerm, bessel_term, first_slope, slope_signs
+from .bessel_terms import BesselCurve, BesselTerm, bessel_term, slope_signs
 
 MAX_STEPS = 90  # of a search in doubles; more would pass their last bit
 FIRST_STRIDE = 0.75  # about a doubling of x
@@ -50,7 +50,8 @@ def unimodal_roots(ratio: Exponent, low: Value) -> tuple[list[ProvedRoot], int] 
         return None
     constant, slope, _ = form.logs
     for term in bessels:
-        slope = slope + first_slope(term)
+        if term.order:
+            slope = slope + term.weight * term.order * term.power
     between = slope_signs(bessels, slope, powers) if bessels else []
     if between is None:
         return None
