@@ -141,7 +141,7 @@ class _Curve:
             value, slope = height
             low, high = (low, u) if (value > 0) == rising else (u, high)
             step = -value / slope if slope and (slope > 0) == rising else math.nan
-            if abs(step) < LAST_STEP * max(abs(u), 1.0):
+            if abs(step) < LAST_STEP * (1 + abs(u)):
                 return u + step
             if low < u + step < high and abs(step) < stride:
                 u, stride = u + step, max(abs(step) * 0.9, LAST_STEP)
