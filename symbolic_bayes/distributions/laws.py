@@ -11,7 +11,7 @@ from sympy import Expr, S, Symbol
 from .._exact.compiling import value_function
 from .._exact.forms import substitute, without_floats
 from .._exact.internals import unchecked
-from .._exact.quantities import ONE, ZERO, Operation, Value, apply, symbols_in, to_ball, to_expr
+from .._exact.quantities import ONE, ZERO, Operation, Value, apply, symbols_in, to_expr
 from .._numerics import arb, enclose, fmpq
 from .._roots.factoring import factorise
 from .._roots.formulas import REWRITES, exponent_of, rewritten

@@ -1,17 +1,13 @@
 """The integral of (w0 f0)**s * (w1 f1)**(1 - s) in closed form, and its least over s."""
 
-from itertools import zip_longest
-
 import sympy
 from sympy import Expr, S
 
 from ..._exact.cases.merging import polished
-from ..._exact.forms import build, exponential, power, substitute
-from ..._exact.nodes import NumericIntegral, Root
+from ..._exact.forms import exponential, power, substitute
+from ..._exact.nodes import Root
 from ..._exact.quantities import (
     HALF,
-    ONE,
-    ZERO,
     Value,
     from_expr,
     guarded,
@@ -22,12 +18,10 @@ from ..._exact.quantities import (
 from ..._exact.tidying import tidy
 from ..._exact.zero import is_zero, simplifies_to_zero
 from ..._numerics import enclose
-from ..._roots.terms import Exponent, Kernel, Term, X
-from ..._solvers.line.common_cells import CommonCell, common_cells
+from ..._solvers.line.common_cells import common_cells
 from ..._solvers.line.rendering import UNDEFINED
 from ..._solvers.spec import ProblemSpec
-from ...distributions.tails import mass_of
-from ...distributions.typed import with_masses
+from ...distributions.blends import blended_mass
 from ..hypotheses import Weights
 from .closed_forms import signs_at
 from .inverses import invert
@@ -105,12 +99,9 @@ def _transform(spec: ProblemSpec, weights: Weights, s: Value) -> Expr | None:
         return None
     parts = []
     for cell in cells:
-        kernel = _blend(cell, s)
-        if spec.classes[0].discrete:
-            mass = _sum(kernel)
-        else:
-            mass = to_expr(mass_of([Term(ONE, with_masses(kernel))], cell.low, cell.high))
-        if mass is None or mass.has(NumericIntegral):
+        kernels = cell.null[0].kernel, cell.other[0].kernel
+        mass = blended_mass(kernels, (s, 1 - s), cell.low, cell.high, spec.classes[0].discrete)
+        if mass is None:
             return None
         null, other = (
             to_expr(from_expr(weight) * own * term.scale * term.norm)
@@ -121,51 +112,3 @@ def _transform(spec: ProblemSpec, weights: Weights, s: Value) -> Expr | None:
         else:
             parts.append(mass * power(null, S.Half) * power(other, S.Half))
     return sympy.Add(*parts)
-
-
-def _blend(cell: CommonCell, s: Value) -> Kernel:
-    """Return the kernel whose exponent is s times the null's plus 1 - s times the other's."""
-    null, other = cell.null[0].kernel.exponent, cell.other[0].kernel.exponent
-
-    def mean(a: Value, b: Value) -> Value:
-        return from_expr(tidy(to_expr(s * a + (1 - s) * b)))
-
-    pairs = zip_longest(null.polynomial, other.polynomial, fillvalue=ZERO)
-    features = {
-        feature: mean(null.features.get(feature, ZERO), other.features.get(feature, ZERO))
-        for feature in null.features | other.features
-    }
-    exponent = Exponent([mean(*pair) for pair in pairs], features)
-    return Kernel(
-        ONE, ONE, exponent, S.One, cell.low, cell.high, lambda: exponential(exponent.expr())
-    )
-
-
-def _sum(kernel: Kernel) -> Expr | None:
-    """Add up a geometric, Poisson, binomial or negative binomial kernel over its whole support."""
-    low, high = to_expr(kernel.low), to_expr(kernel.high)
-    if high - low == 1:
-        return substitute(kernel.shown(), {X: low})
-    constant, slope, *rest = (*map(to_expr, kernel.exponent.polynomial), S.Zero)
-    front, z = exponential(constant), exponential(slope)
-    features = {feature: to_expr(c) for feature, c in kernel.exponent.features.items()}
-    if any(rest) or low.is_infinite:
-        return None
-    if not features:
-        if high.is_infinite:
-            return front * z**low / (1 - z)
-        if z == 1:
-            return front * (high - low)
-        is_short = (high - low).is_Integer and high - low <= MAX_FORMULA_CELLS
-        return front * sum(z ** (low + k) for k in range(high - low)) if is_short else None
-    if low != 0 or features.pop(sympy.loggamma(X + 1), 0) != -1 or len(features) > 1:
-        return None
-    if not high.is_infinite:
-        is_binomial = features == {sympy.loggamma(high - X): -1}
-        return front * power(1 + z, high - 1) / build(sympy.gamma, high) if is_binomial else None
-    if not features:
-        return front * sympy.exp(z)
-    ((feature, count),) = features.items()
-    if isinstance(feature, sympy.loggamma) and count == 1 and not (r := feature.args[0] - X).has(X):
-        return front * build(sympy.gamma, r) * power(1 - z, -r)
-    return None
