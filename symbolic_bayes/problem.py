@@ -17,6 +17,7 @@ from ._inputs.types import (
     MatrixLike,
     NumberLike,
     PointsLike,
+    SeedLike,
     SubstitutionsLike,
     VariablesLike,
     VectorLike,
@@ -37,7 +38,10 @@ from .distributions.distribution import Distribution
 from .errors import InvalidInput, NoClosedForm
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from ._inputs.tables import Points
+    from ._questions.evaluation import Evaluation
     from ._solvers.space.methods.plane.arcs import Arc, TriplePoint
     from ._solvers.statistic import Reduction
 
@@ -646,6 +650,125 @@ class Problem(Printable):
             )
         even = replace(self.spec, priors=(HALF, HALF)).with_costs(ZERO_ONE)
         return in_each_case(lambda value: 2 * value, Problem.from_spec(even).error)
+
+    # Other rules, and data
+
+    def evaluate(
+        self,
+        rule: object,
+        *,
+        assume: ConditionLike | Iterable[ConditionLike] | None = None,
+        tolerance: float = 1e-3,
+        seed: SeedLike = 0,
+    ) -> "Evaluation":
+        """Return how a given rule does on these classes: exactly, or else by simulation.
+
+        Parameters
+        ----------
+        rule : condition, mapping, Problem, classifier or function
+            A condition or a set names the second of two classes where it holds. A mapping has one
+            for each label, and for ``REJECT``. They may be text, and may hold symbols. A fitted
+            classifier, a detection test and another ``Problem`` stand for their rules. A function
+            takes an n by d array of points, and returns n labels.
+        assume : relation, str or list of them, optional
+            What is taken for granted about the rule's symbols, such as ``"s < t"``.
+        tolerance : float, default 1e-3
+            The largest standard error of a simulated error. A small error gets about two digits.
+        seed : int, default 0
+            The seed of a simulation.
+
+        Returns
+        -------
+        Evaluation
+            ``error``, ``risk``, ``excess``, ``confusion``, ``status`` and ``standard_error``; for
+            two classes also ``sensitivity``, ``specificity``, ``ppv`` and ``npv``.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> p = sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)])
+        >>> p.evaluate("x > t").error
+        Phi(-t)/2 + Phi(t - 2)/2
+        >>> round(p.evaluate(lambda points: points > 1).error, 2)
+        0.16
+        """
+        from ._questions.bayes_rules import BayesRule
+        from ._questions.evaluating import evaluate
+
+        given = BayesRule(rule.solution) if isinstance(rule, Problem) else rule
+        return evaluate(self.spec, given, assume, tolerance, seed)
+
+    def best_linear(self) -> "Evaluation":
+        """Return the cut-off or the hyperplane of least risk between two classes.
+
+        On the line the classes may be any. In several dimensions they must be normal.
+
+        Returns
+        -------
+        Evaluation
+            Its ``rule`` is where the second class is named, and its ``excess`` is what it loses
+            against the Bayes rule. It never rejects.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> best = sb.Problem([sb.Laplace(0, 1), sb.Laplace(3, 2)]).best_linear()
+        >>> best.rule, round(best.error, 4), round(best.excess, 4)
+        (x > 2*log(2)/3 + 1, 0.1738, 0.0016)
+        """
+        from ._questions.best_linear import best_linear
+
+        return best_linear(self.spec)
+
+    def sample(self, size: int, seed: SeedLike = 0) -> tuple["np.ndarray", "np.ndarray"]:
+        """Draw points with their labels, each class as often as its prior says.
+
+        Parameters
+        ----------
+        size : int
+            How many.
+        seed : int, numpy.random.Generator or None, default 0
+            The same seed gives the same sample.
+
+        Returns
+        -------
+        X, y : ndarray
+            A row for each point, also on the line, and the label of each.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> X, y = sb.Problem({"well": sb.Normal(0, 1), "ill": sb.Normal(2, 1)}).sample(100)
+        >>> X.shape, sorted(set(y.tolist()))
+        ((100, 1), ['ill', 'well'])
+        """
+        from ._questions.sampling import sample
+
+        return sample(self.spec, size, seed)
+
+    def marginal(self, variables: VariablesLike) -> "Problem":
+        """Return the problem that sees only some of the variables.
+
+        Parameters
+        ----------
+        variables : Symbol, str or list of them
+            Those to keep, in the order wanted.
+
+        Returns
+        -------
+        Problem
+            It has the same labels, priors and costs.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> p = sb.Problem([sb.MultivariateNormal(m, [[1, 0], [0, 1]]) for m in ([0, 0], [3, 4])])
+        >>> p.error, p.marginal("y").error
+        (Phi(-5/2), Phi(-2))
+        """
+        from ._questions.marginals import marginal_spec
+
+        return Problem.from_spec(marginal_spec(self.spec, variables))
 
     def _blocks(self) -> Iterable[Block]:
         from ._documents.summary import summary

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -14,7 +15,11 @@ from .._inputs.options import read_seed
 from .._inputs.tables import Labels, Table, labelled, read_samples, read_table
 from .._inputs.tables.cells import to_fractions
 from .._inputs.types import LabelsLike, PointsLike, SeedLike, TableLike
+from .._inputs.values import to_value
 from .._numerics.caching import cached_property
+from .._questions import rules
+from .._questions.reading import read_rule
+from .._solvers.spec import ProblemSpec
 from ..errors import InvalidInput
 from ..regression.linear import LinearSystem
 from ..regression.solution import LeastSquares
@@ -247,3 +252,22 @@ def linear_discriminant(
         for label, inside in members.items():
             solutions[label] = solve(np.ones(len(table), dtype=bool), inside, "")
     return LinearDiscriminant(table, truth, scheme, solutions)
+
+
+@read_rule.register
+def _as_rule(discriminant: LinearDiscriminant, spec: ProblemSpec) -> rules.GivenRule:
+    """Let ``Problem.evaluate`` try a discriminant."""
+    decisions = rules.matched_decisions(discriminant.labels, spec)
+    axes = rules.matched_axes(discriminant.variables, spec)
+    by_votes = discriminant.scheme != "one-vs-rest"
+    if by_votes and len(decisions) > rules.MAX_VOTED_CLASSES:
+        return rules.GivenRule(rules.certain(decisions), locate=partial(_locate, discriminant, axes))
+    leads = {
+        (i, j): rules.hyperplane(np.array(list(map(to_value, discriminant.plane(a, b))), object))
+        for (i, a), (j, b) in combinations(enumerate(discriminant.labels), 2)
+    }
+    return rules.reordered(rules.by_contests(decisions, leads, by_votes), axes)
+
+
+def _locate(discriminant: LinearDiscriminant, axes: list[int], columns: np.ndarray) -> np.ndarray:
+    return discriminant.winners(read_table(columns[axes].T, discriminant.table.names, False))

@@ -17,7 +17,7 @@ from ..distributions.multivariate.normal import MultivariateNormal
 from ..errors import InvalidInput
 from ..problem import Problem
 from .arguments import read_count, read_prior, require_numbers
-from .decimals import DIGITS
+from .._questions.decimals import DIGITS
 from .moments import as_normal
 
 MAX_SAMPLES = 10**6

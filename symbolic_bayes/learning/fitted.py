@@ -15,7 +15,7 @@ from .._inputs.tables import Points, read_points
 from .._inputs.types import NumberLike, PointsLike, SubstitutionsLike
 from ..errors import Undecided
 from ..problem import Problem
-from .decimals import shortened
+from .._questions.decimals import shortened
 
 if TYPE_CHECKING:
     from .._solvers.line.solution import Case

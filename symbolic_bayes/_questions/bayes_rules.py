@@ -1,0 +1,118 @@
+"""The Bayes rule of one problem, as a given rule for the points of another."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+import sympy
+from numpy.typing import NDArray
+from sympy import Dummy, S
+
+from .._exact.quantities import log, to_expr
+from .._inputs.symbols import in_symbols
+from .._inputs.tables import Points
+from .._solvers.solution import Solution
+from .._solvers.space.events.event import Quadric, put_in
+from .._solvers.space.methods.pairs.pair import Pair
+from .._solvers.space.rule import rule_of
+from .._solvers.spec import ProblemSpec
+from ..distributions.multivariate.normal import MultivariateNormal, all_regular
+from ..distributions.samplers import Doubles
+from ..errors import InvalidInput
+from .reading import as_condition, read_rule
+from .rules import GivenRule, by_contests, certain, matched_axes, matched_decisions, reordered
+
+MAX_CONTESTED_CLASSES = 30  # each pair has a quadric
+
+
+class BayesRule(NamedTuple):
+    """The rule of a problem. It has no answer at a point that none of its own classes can give."""
+
+    solution: Solution
+
+
+@read_rule.register
+def _read_bayes_rule(given: BayesRule, spec: ProblemSpec) -> GivenRule:
+    solution, own = given.solution, given.solution.spec
+    axes, decisions = matched_axes(own.variables, spec), matched_decisions(own.decisions, spec)
+    if not {axes[k] for k in own.classes[0].discrete_axes} <= set(spec.classes[0].discrete_axes):
+        raise InvalidInput("a rule for counts cannot classify continuous points; give it their kind")
+    outcomes = [*certain(decisions), {}]
+    rule = GivenRule(outcomes, locate=partial(_locate, solution, axes))
+    is_numeric = not own.free_symbols
+    if is_numeric and not own.is_vector_form and own.dimension > 1 and all_regular(own.classes):
+        if of_normals := _of_normals(own, own.classes, decisions):
+            rule = replace(reordered(of_normals, axes), locate=rule.locate)
+    if not rule.conditions and _has_short_regions(solution):
+        variables = [spec.variables[axis] for axis in axes]
+        regions = (as_condition(region, own.variables, spec) for region in solution.regions.values())
+        conditions = [put_in(region, dict(zip(own.variables, variables))) for region in regions]
+        conditions = [in_symbols(condition, spec.all_symbols) for condition in conditions]
+        rule = replace(rule, conditions=[*conditions, ~sympy.Or(*conditions)])
+    if is_numeric and axes == sorted(axes) and _has_table_for(solution, spec, decisions):
+        rows = [decisions.index(truth) for truth in range(len(spec.labels))]
+        table = solution.confusion[rows, :].row_join(sympy.zeros(len(rows), 1))
+        rule = replace(rule, table=sympy.ImmutableMatrix(table))
+    return rule
+
+
+def _has_short_regions(solution: Solution) -> bool:
+    if solution.spec.free_symbols or solution.spec.is_vector_form:
+        return True
+    return solution.proved if solution.spec.dimension == 1 else solution.is_quick
+
+
+def _has_table_for(solution: Solution, spec: ProblemSpec, decisions: Sequence[int]) -> bool:
+    """Whether the rule was made for these very classes, so that its confusion matrix holds."""
+    own = solution.spec
+    if len(own.labels) != len(spec.labels) or 0 in own.priors:
+        return False
+    pairs = [(law, spec.classes[truth]) for law, truth in zip(own.classes, decisions)]
+    if not all(type(ours) is type(theirs) for ours, theirs in pairs):
+        return False
+    are_equal = (a is b or a == b or a.fingerprint == b.fingerprint for a, b in pairs)
+    return all(are_equal) and solution.is_quick
+
+
+def _of_normals(
+    own: ProblemSpec, classes: Sequence[MultivariateNormal], decisions: Sequence[int]
+) -> GivenRule | None:
+    """Return the rule in log ratios, if it compares the classes two at a time."""
+    costs = rule_of(own)
+    if len(classes) == 2:
+        score, bands = Dummy("log_ratio"), Pair(classes, costs).bands
+        conditions = [
+            (S.true if band.low is None else sympy.Gt(score, to_expr(log(band.low))))
+            & (S.true if band.high is None else sympy.Le(score, to_expr(log(band.high))))
+            for band in bands
+        ]
+        regions = dict.fromkeys(range(len(decisions) + 1), S.false)
+        regions |= {band.decision: condition for band, condition in zip(bands, conditions)}
+        ratio = Quadric.of(classes[1].log_ratio(classes[0]))
+        return GivenRule([*certain(decisions), {}], list(regions.values()), {score: ratio})
+    gains = costs.gains
+    if gains is None or 0 in own.priors or len(classes) > MAX_CONTESTED_CLASSES:
+        return None
+    leads = {
+        (i, j): Quadric.of(classes[i].log_ratio(classes[j], gains[i] / gains[j]))
+        for i, j in combinations(range(len(classes)), 2)
+    }
+    rule = by_contests(decisions, leads)
+    return replace(rule, outcomes=[*rule.outcomes, {}], conditions=[*rule.conditions, S.false])
+
+
+def _locate(solution: Solution, axes: list[int], columns: Doubles) -> NDArray[np.intp]:
+    own, columns = solution.spec, columns[axes]
+    try:
+        return solution.decide(Points(columns.T))
+    except InvalidInput:  # some point is off every support
+        pairs = zip(own.classes, own.priors)
+        logs = [law.log_densities(columns) for law, prior in pairs if prior != 0]
+    is_possible = np.isfinite(np.max(logs, axis=0))
+    regions = np.full(len(is_possible), len(own.decisions))
+    if is_possible.any():
+        regions[is_possible] = solution.decide(Points(columns.T[is_possible]))
+    return regions

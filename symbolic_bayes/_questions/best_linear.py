@@ -1,0 +1,146 @@
+"""The cut-off or hyperplane of least risk between two classes."""
+
+from contextlib import suppress
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import sympy
+from sympy import Dummy, Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
+
+from .._exact import matrices
+from .._exact.cases.splitting import Scope
+from .._exact.quantities import INFINITY, Value, less, no_closed_form, sign, total
+from .._solvers.line.partition import Partition
+from .._solvers.line.rendering import point_expr
+from .._solvers.space.events.event import Quadric
+from .._solvers.space.events.probability import as_elliptical, projected
+from .._solvers.spec import ProblemSpec
+from ..distributions.multivariate.elliptical import Elliptical
+from ..distributions.multivariate.normal import all_regular
+from ..errors import InvalidInput, Undecided
+from .evaluation import Evaluation
+from .rules import GivenRule, certain
+
+
+def best_linear(spec: ProblemSpec) -> Evaluation:
+    """Return the record of the best linear rule. It never rejects."""
+    if len(spec.labels) != 2:
+        raise InvalidInput(
+            f"best_linear is for two classes, not {len(spec.labels)}; make a Problem of the pair"
+        )
+    if spec.is_vector_form:
+        raise InvalidInput("best_linear needs the coordinates; use that of the reduced problem")
+    found = Evaluation(spec, BestLinear())
+    found.error  # noqa: B018 (any refusal comes now)
+    return found
+
+
+class BestLinear:
+    """The best linear rule, found anew in each case of the symbols."""
+
+    def symbols(self, spec: ProblemSpec) -> set[Symbol]:
+        return set()
+
+    def within(self, spec: ProblemSpec, scope: Scope | None) -> GivenRule:
+        spec = spec.with_costs(replace(spec.costs, reject=None))
+        if spec.dimension == 1:
+            return _rule_of(_best_cut(spec, spec.variables[0]))
+        first, second = classes = _elliptical_pair(spec)
+        if _are_proportional(first.values[1], second.values[1]):
+            return _rule_of(_along_fisher_direction(spec, first, second))
+        if spec.free_symbols:
+            raise no_closed_form(spec.free_symbols, "the best hyperplane has no formula")
+        stakes = [prior * regret for prior, regret in zip(spec.priors, spec.costs.regrets())]
+        sides = [sign(stake) for stake in stakes]
+        if sides[0] * sides[1] <= 0:  # one decision is the better under both classes
+            return _rule_of(S(sides[1] > 0 or sides[0] < 0))
+        if not all_regular(classes):
+            raise InvalidInput("best_linear in several dimensions needs normal classes, or one shape")
+        from .anderson_bahadur import best_hyperplane
+
+        condition, table = best_hyperplane(classes, stakes[1] / stakes[0], spec.variables)
+        outcomes = certain([0, 1] if sides[0] > 0 else [1, 0])
+        return GivenRule(outcomes, [~condition, condition], table=table)
+
+
+def _rule_of(condition: Boolean) -> GivenRule:
+    return GivenRule(certain([0, 1]), [~condition, condition])
+
+
+def _elliptical_pair(spec: ProblemSpec) -> list[Elliptical]:
+    first, second = map(as_elliptical, spec.classes)
+    if first is None or second is None or not first.shares_generator(second):
+        raise InvalidInput(
+            "best_linear in several dimensions is for two normal classes; for others, train a "
+            "linear model on a sample, and evaluate it"
+        )
+    if first.is_singular or second.is_singular:
+        raise InvalidInput(
+            "a class has a singular covariance; take the marginal of the coordinates that vary freely"
+        )
+    return [first, second]
+
+
+def _are_proportional(first: np.ndarray, second: np.ndarray) -> bool:
+    pairs = zip(first.flat, second.flat)
+    return all(matrices.vanishes(a * second[0, 0] - b * first[0, 0]) for a, b in pairs)
+
+
+def _along_fisher_direction(spec: ProblemSpec, first: Elliptical, second: Elliptical) -> Boolean:
+    """The ratio of the spreads is the same in every direction, so take the one of widest gap."""
+    gap = second.mean_values - first.mean_values
+    slopes = matrices.identity(len(gap))[0]
+    if not matrices.is_zero_vector(gap):
+        slopes = matrices.all_simplified(first.solve(gap[:, None])[:, 0])
+    classes = projected(first, slopes), projected(second, slopes)
+    on_line = replace(spec, classes=classes, variables=(Dummy("t"),))
+    return _best_cut(on_line, Quadric(slopes, 0).formula(spec.variables))
+
+
+class _Cut(NamedTuple):
+    """Decide ``above`` from ``place`` upwards, and the other class below it."""
+
+    place: Value
+    above: int
+
+
+def _best_cut(spec: ProblemSpec, score: Expr) -> Boolean:
+    """Return where the best cut-off names the second class.
+
+    Moving a cut-off lowers the risk until it meets a Bayes boundary, or leaves the line.
+    """
+    partition = Partition(spec)
+    cells = [cell for cell in zip(partition.edges, partition.owners) if cell[1] is not None]
+    cuts = [_Cut(edge, owner) for (_, before), (edge, owner) in pairwise(cells) if owner != before]
+
+    def risk(cut: _Cut) -> Value:
+        if cut.place == -INFINITY:
+            return total([q * spec.cost(truth, cut.above) for truth, q in enumerate(spec.priors)])
+        spans = {1 - cut.above: (-INFINITY, cut.place), cut.above: (cut.place, INFINITY)}
+        terms = [
+            prior * spec.cost(truth, decision) * partition.mass(truth, *span)
+            for truth, prior in enumerate(spec.priors)
+            for decision, span in spans.items()
+            if spec.cost(truth, decision) != 0
+        ]
+        return total(terms)
+
+    # To name one class everywhere can be best only if it wins at both ends, and is the safer guess.
+    always, never = (_Cut(-INFINITY, owner) for owner in (cells[0][1], 1 - cells[0][1]))
+    if not cuts or (cells[-1][1] == always.above and less(risk(always), risk(never))):
+        cuts.append(always)
+    best, *others = cuts
+    risks = {cut: risk(cut) for cut in cuts if others}
+    for cut in others:
+        with suppress(Undecided):  # they tie, to thousands of digits
+            best = cut if less(risks[cut], risks[best]) else best
+    if best.place == -INFINITY:
+        return S(best.above == 1)
+    if partition.discrete:  # the boundary is the first value of the new winner
+        relation = sympy.Ge if best.above else sympy.Lt
+    else:
+        relation = sympy.Gt if best.above else sympy.Lt
+    return relation(score, point_expr(best.place), evaluate=False)

@@ -1,0 +1,98 @@
+"""Evaluate a rule: exactly if some method applies, and otherwise by simulation."""
+
+from dataclasses import replace
+
+import numpy as np
+import sympy
+
+from .._exact.cases.merging import leaves
+from .._exact.cases.splitting import Scope
+from .._exact.computed import NumericConstant
+from .._exact.quantities import BASE_BITS
+from .._inputs.options import read_seed, read_tolerance
+from .._numerics import bits_for, precision
+from .._solvers.cases import check_assumptions, read_assumptions
+from .._solvers.spec import ProblemSpec
+from ..errors import InvalidInput, NoClosedForm, Undecided
+from .evaluation import Evaluation
+from .reading import read_rule
+from .rules import GivenRule
+from .statistics import on_statistic
+from .tally import FlawedRule, Tally
+
+TRIAL_DIGITS = 12  # an integral that does not settle so far is left to simulation
+
+
+def evaluate(
+    spec: ProblemSpec, given: object, assume: object, tolerance: object, seed: object
+) -> Evaluation:
+    """Return the record of a rule. The arguments are those of ``Problem.evaluate``."""
+    largest_error, rng = read_tolerance(tolerance), read_seed(seed)
+    try:
+        return evaluate_exactly(spec, given, assume)
+    except NotExact as refusal:
+        return simulated(spec, refusal.rule, largest_error, rng)
+
+
+def simulated(
+    spec: ProblemSpec, rule: GivenRule, tolerance: float, rng: np.random.Generator
+) -> Evaluation:
+    """Return the record of a rule from trying it on points."""
+    from .simulation import estimate_table  # it loads SciPy
+
+    table, error = estimate_table(spec, rule, tolerance, rng)
+    return Evaluation(spec, replace(rule, table=sympy.ImmutableMatrix(table)), error)
+
+
+class NotExact(Undecided):
+    """No method gives the digits of a rule's error."""
+
+    def __init__(self, rule: GivenRule) -> None:
+        super().__init__("no method gives the digits of this rule's error")
+        self.rule = rule
+
+
+def evaluate_exactly(spec: ProblemSpec, given: object, assume: object = None) -> Evaluation:
+    """Return the record of a rule, or raise ``NotExact``."""
+    with precision(BASE_BITS):
+        rule = read_rule(given, spec)
+    if assume is not None:
+        more = read_assumptions(assume, spec.free_symbols | rule.symbols(spec))
+        spec = spec.assuming([*spec.assumptions, *more])
+        check_assumptions(spec)
+    found = Evaluation(spec, rule)
+    with precision(BASE_BITS):
+        reduced = on_statistic(spec, rule)
+    if reduced is not None:
+        reduction, smaller = reduced
+        found = Evaluation(reduction.spec, smaller, statistic=reduction.statistic.formula)
+    elif spec.is_vector_form:
+        raise InvalidInput(
+            "these classes list no variables, so the rule must be a condition on their statistic; "
+            "or evaluate it on the reduced problem"
+        )
+    if rule.needs_check:
+        _check_regions(found)
+    try:
+        for number in found.error.atoms(NumericConstant):
+            number.ball(bits_for(TRIAL_DIGITS))
+    except (NoClosedForm, Undecided):
+        if found.parameters:
+            raise
+        raise NotExact(rule) from None
+    return found
+
+
+def _check_regions(found: Evaluation) -> None:
+    def flaw(tally: Tally, scope: Scope | None) -> str:
+        try:
+            tally.check_regions()
+        except FlawedRule as refusal:
+            return str(refusal)
+        return ""
+
+    for words, case in leaves(found.in_each_case(flaw)):
+        if words and case is sympy.true:
+            raise InvalidInput(words)
+        if words:
+            raise InvalidInput(f"if {case}, {words}, or exclude that case with assume=")

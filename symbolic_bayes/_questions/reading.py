@@ -1,0 +1,127 @@
+"""Read what a user gives as a rule. A higher layer registers its own kinds with ``read_rule``."""
+
+import re
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import partial, singledispatch
+
+import numpy as np
+import sympy
+from numpy.typing import NDArray
+from sympy import S, Symbol
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import Boolean
+
+from .._exact.containers import ByCase
+from .._exact.forms import without_floats
+from .._inputs.foreign import is_instance
+from .._inputs.symbols import in_symbols, read_condition
+from .._roots.terms import X
+from .._solvers.line.events import membership
+from .._solvers.space.events.event import put_in
+from .._solvers.spec import ProblemSpec
+from ..distributions.distribution import domain_of
+from ..distributions.samplers import Doubles
+from ..errors import InvalidInput
+from .rules import GivenRule, certain, decision_of
+
+COORDINATE_NAME = re.compile(r"[xyzXYZ]|x[0-9]+")  # a slip for a variable, and so no new parameter
+
+
+@singledispatch
+def read_rule(given: object, spec: ProblemSpec) -> GivenRule:
+    """Return any kind of rule as one for the points and the labels of a problem."""
+    if is_instance(given, "sklearn.base", "BaseEstimator"):
+        from .scikit import read_model
+
+        return read_model(given, spec)
+    if isinstance(given, Mapping):
+        decisions = [decision_of(label, spec) for label in given]
+        conditions = [_users_condition(region, spec) for region in given.values()]
+        return GivenRule(certain(decisions), conditions, needs_check=True)
+    if isinstance(given, str | bool | sympy.Set | Boolean | ByCase):
+        if len(spec.labels) != 2:
+            raise InvalidInput(
+                f"one condition tells two classes apart, not {len(spec.labels)}; give a mapping "
+                "from each label to its condition"
+            )
+        condition = _users_condition(given, spec)
+        return GivenRule(certain([0, 1]), [~condition, condition], needs_check=bool(domain_of(condition)))
+    if callable(given) and not isinstance(given, type | sympy.Basic):
+        locate = partial(_decisions_of, given, spec)
+        return GivenRule(certain(range(len(spec.decisions))), locate=locate)
+    raise InvalidInput(
+        "a rule is a condition such as 'x > 1.5', a mapping from label to condition, a Problem, a "
+        f"fitted classifier or a function of an array of points, not {given!r:.80}"
+    )
+
+
+def as_condition(region: sympy.Basic, variables: Sequence[Symbol], spec: ProblemSpec) -> Boolean:
+    """Return a set, a set for each case, or a condition, as a condition on some variables."""
+    if isinstance(region, ByCase):
+        return sympy.Or(*(case & as_condition(part, variables, spec) for part, case in region.args))
+    if not isinstance(region, sympy.Set):
+        return region
+    if region is S.EmptySet:
+        return S.false
+    if isinstance(region, sympy.Union) and len(variables) > 1:
+        return sympy.Or(*(as_condition(part, variables, spec) for part in region.args))
+    sides = region.flatten().args if isinstance(region, sympy.ProductSet) else [region]
+    if len(sides) != len(variables):
+        raise InvalidInput(
+            f"the set {region} is not one of points {tuple(variables)}; write it as a condition"
+        )
+    counts = spec.classes[0].discrete_axes
+    parts = (
+        put_in(membership(side, axis in counts), {X: x})
+        for axis, (side, x) in enumerate(zip(sides, variables))
+    )
+    return sympy.And(*parts)
+
+
+def _users_condition(given: object, spec: ProblemSpec) -> Boolean:
+    """Read a condition or a set, and refuse a name that can only be a slip for a variable."""
+    known = {*spec.variables, *spec.all_symbols}
+    if isinstance(given, sympy.Set | ByCase):
+        return in_symbols(as_condition(without_floats(given), spec.variables, spec), known)
+    if spec.is_vector_form:  # the name of the vector also labels its entries
+        return read_condition(given, spec.all_symbols, "a rule")
+    condition = read_condition(given, known, "a rule")
+    for relation in condition.atoms(Relational):
+        new = sorted(symbol.name for symbol in relation.free_symbols - known)
+        slips = list(filter(COORDINATE_NAME.fullmatch, new))
+        if slips or (new and not relation.has(*spec.variables)):
+            raise InvalidInput(
+                f"the rule speaks of {', '.join(slips or new)}, but the variables of this problem "
+                f"are {[x.name for x in spec.variables]!r:.200}; use those"
+            )
+    return condition
+
+
+def _decisions_of(
+    function: Callable[[Doubles], object], spec: ProblemSpec, columns: Doubles
+) -> NDArray[np.intp]:
+    """Call a user's function on rows like those of ``sample``, and read the labels it returns."""
+    rows = columns.T.astype(np.int64 if spec.classes[0].discrete else float, order="C")
+    try:
+        answers = np.asarray(function(rows))
+    except (TypeError, ValueError, IndexError, KeyError) as failure:
+        raise InvalidInput(
+            f"the rule failed on an array of shape {rows.shape} ({failure}); it must take a row "
+            "for each point, and return a label for each"
+        ) from failure
+    if answers.shape not in ((len(rows),), (len(rows), 1)):
+        raise InvalidInput(
+            f"the rule returned shape {answers.shape} for points of shape {rows.shape}; it must "
+            "return one label for each row"
+        )
+    are_truths = answers.dtype == bool and len(spec.labels) == 2
+    if are_truths and not all(isinstance(label, bool) for label in spec.labels):
+        return answers.ravel().astype(np.intp)
+    return places_of(answers, partial(decision_of, spec=spec))
+
+
+def places_of(labels: np.ndarray, place: Callable[[Hashable], int]) -> NDArray[np.intp]:
+    """Return the index of each label in an array."""
+    listed = labels.ravel().tolist()
+    places = {label: place(label) for label in dict.fromkeys(listed)}
+    return np.fromiter(map(places.__getitem__, listed), np.intp, len(listed))

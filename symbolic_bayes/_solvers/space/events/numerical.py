@@ -1,0 +1,129 @@
+"""Events with no formula: integrated over the plane, or summed over the values of a count."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+import sympy
+from sympy import Expr, S
+
+from ...._exact import matrices
+from ...._exact.computed import NumericConstant, fingerprint
+from ...._exact.quadratic_forms import coefficients, completed
+from ...._exact.quantities import (
+    BASE_BITS,
+    INFINITY,
+    ONE,
+    accurate_ball,
+    from_expr,
+    to_double,
+    to_expr,
+)
+from ...._numerics import arb, fmpq, precision
+from ....distributions.distribution import Bump, Distribution, on_support, restricted
+from ....distributions.independent import Independent
+from ....distributions.multivariate.formula import Formula
+from ....errors import TooFewDigits, Undecided
+from ..methods.iterated.integral import (
+    MASS_BITS,
+    MASS_DIGITS,
+    MAX_QUICK_BUMPS,
+    integrate,
+)
+from ..methods.method import GUARD_BITS
+from .event import Event, put_in
+
+Probability = Callable[[Event, Distribution], Expr]
+MAX_OUTCOMES = 300  # of the counts that are summed in a formula
+MAX_TERMS = 4000  # of a sum that is found as a number; each takes a millisecond or so
+
+
+class _Within(Formula):
+    """The density of a class where an event holds, and 0 elsewhere."""
+
+    def __init__(self, event: Event, law: Distribution) -> None:
+        formula, support = on_support(law.density(*event.variables))
+        super().__init__(restricted(formula, support & event.condition), event.variables)
+        self.law = law
+
+    @property
+    def bumps(self) -> list[Bump]:
+        return self.law.bumps
+
+
+def require_integrable(event: Event, law: Distribution) -> None:
+    """Refuse an event that the iterated integral cannot take, or would be slow on."""
+    is_plane = law.dimension == 2 and not law.discrete_axes
+    if _has_symbols(event, law) or not is_plane or len(law.bumps) > MAX_QUICK_BUMPS:
+        raise Undecided("no method gives the digits of this probability")
+
+
+def _has_symbols(event: Event, law: Distribution) -> bool:
+    return bool(law.free_symbols or event.condition.free_symbols.difference(event.variables))
+
+
+def integrated(event: Event, law: Distribution) -> Expr:
+    """Return the mass of an event in the plane, by the iterated integral."""
+    require_integrable(event, law)
+    name = fingerprint(str(event.condition), law.fingerprint)
+    return NumericConstant("PlaneIntegral", name, partial(_integral, event, law))
+
+
+def _integral(event: Event, law: Distribution, bits: int) -> arb:
+    if bits > MASS_BITS:
+        raise TooFewDigits(
+            f"a given region of the plane is integrated to {MASS_DIGITS} digits at most",
+            MASS_DIGITS,
+        )
+    with precision(BASE_BITS):
+        return integrate([_Within(event, law)], None, np.array([[ONE]]), bits)[0]
+
+
+def summed(event: Event, law: Independent, probability: Probability) -> Expr:
+    """Return the mass of an event by summing over the values of a count, given how to go on."""
+    ranges = {axis: law.components[axis].support for axis in law.discrete_axes}
+    sizes = {axis: _size(values) for axis, values in ranges.items()}
+    axis = min(sizes, key=sizes.__getitem__)
+    # All but one of the coordinates may have to be summed over.
+    outcomes = math.prod(sorted(sizes.values())[: law.dimension - 1])
+    if outcomes <= MAX_OUTCOMES:
+        return sympy.Add(*(_term(event, law, axis, probability, k) for k in ranges[axis]))
+    if _has_symbols(event, law) or law.dimension != 2:
+        raise Undecided("the counts have too many values to be summed")
+    name = fingerprint(str(event.condition), law.fingerprint)
+    return NumericConstant("Mass", name, partial(_long_sum, event, law, axis, probability))
+
+
+def _size(values: sympy.Set) -> float:
+    is_listed = isinstance(values, sympy.Range | sympy.FiniteSet) and not values.free_symbols
+    return len(values) if is_listed and values.is_finite_set else math.inf
+
+
+def _term(event: Event, law: Independent, axis: int, probability: Probability, value: int) -> Expr:
+    """Return the chance of the event together with one value of a count."""
+    chance = to_expr(law.components[axis].mass_between(fmpq(int(value)), fmpq(int(value) + 1)))
+    if chance == 0:
+        return S.Zero
+    others = [k for k in range(law.dimension) if k != axis]
+    condition = put_in(event.condition, {event.variables[axis]: S(value)})
+    rest = Event(condition, tuple(event.variables[k] for k in others))
+    return chance * probability(rest, law.marginal(others))
+
+
+def _long_sum(
+    event: Event, law: Independent, axis: int, probability: Probability, bits: int
+) -> arb:
+    """Sum outwards from the median, until the count's own tails bound the rest."""
+    count = law.components[axis]
+    with precision(max(bits + GUARD_BITS, BASE_BITS)):
+        middle, total = int(count.quantile(S.Half)), arb(0)
+        for reach in range(MAX_TERMS // 2):
+            low, high = middle - reach - 1, middle + reach
+            terms = (_term(event, law, axis, probability, value) for value in (low, high))
+            total += sum(accurate_ball(from_expr(term), bits + 8) for term in terms)
+            tails = (-INFINITY, fmpq(low)), (fmpq(high + 1), INFINITY)
+            rest = sum(accurate_ball(count.mass_between(*tail), 8) for tail in tails)
+            if rest <= total * arb(2) ** -(bits + 6):
+                return total + arb(0, rest.upper())
+    raise Undecided("the counts have too many values to be summed")
