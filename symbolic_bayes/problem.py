@@ -1,15 +1,13 @@
 """The facade: it checks its input once, and hands each question to the solver."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NoReturn, Self, cast
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, Self, cast
 
 import sympy
 from sympy import Expr, Float, Symbol
 
 from ._documents import Block, Printable
-from ._exact.containers import in_each_case
-from ._exact.quantities import BASE_BITS, HALF, to_expr
+from ._exact.quantities import BASE_BITS, to_expr
 from ._inputs.options import read_tolerance
 from ._inputs.symbols import read_substitutions
 from ._inputs.types import (
@@ -27,7 +25,6 @@ from ._numerics.caching import cached_property
 from ._numerics.status import Status
 from ._solvers import equations, pointwise
 from ._solvers.cases import check_assumptions, with_assumptions
-from ._solvers.costs import ZERO_ONE
 from ._solvers.estimates import Estimate
 from ._solvers.line.solution import Case
 from ._solvers.reading import read_spec
@@ -641,15 +638,114 @@ class Problem(Printable):
             tolerance = DEFAULT_TOLERANCE if relative is None else 1.0
         return self.solution.error_estimate(read_tolerance(tolerance), seed, relative)
 
+    def average(
+        self, laws: Mapping[Symbol | str, object], *, of: Literal["error", "risk"] = "error"
+    ) -> Expr:
+        """Return the mean error when symbols are drawn from laws, and the rule knows their values.
+
+        This is the error of a link through fading whose receiver knows the gain. If the rule does
+        not know the value, make each class a mixture over it instead.
+
+        Parameters
+        ----------
+        laws : mapping
+            A class on the line for each symbol, which may be given by name. The draws are
+            independent, unless a law has another drawn symbol among its parameters.
+        of : {"error", "risk"}, default "error"
+            What to average.
+
+        Returns
+        -------
+        Expr
+            A closed form if there is one, and else a number that ``sympy.N`` evaluates. It may
+            hold the other symbols of the problem, and those of the laws.
+
+        Raises
+        ------
+        InvalidInput
+            If a law draws values that make a class or a prior invalid, or break an assumption.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> link = sb.Problem(["Normal(-a, 1)", "Normal(a, 1)"])
+        >>> link.average({"a": sb.Rayleigh("s")})
+        -s/(2*sqrt(s**2 + 1)) + 1/2
+        >>> screen = sb.Problem(["Normal(0, 1)", "Normal(2, 1)"], ["q", "1 - q"])
+        >>> screen.average({"q": sb.Beta(2, 3)}).evalf(10)
+        0.1321845864
+        """
+        from ._questions.averaging.mean import average
+
+        return average(self.spec, laws, of)
+
     @property
     def overlap(self) -> Expr:
-        """The integral of min(f_0, f_1) for two classes, without priors."""
-        if len(self.labels) != 2:
-            raise InvalidInput(
-                f"overlap is for two classes, not {len(self.labels)}; make a Problem of the pair"
-            )
-        even = replace(self.spec, priors=(HALF, HALF)).with_costs(ZERO_ONE)
-        return in_each_case(lambda value: 2 * value, Problem.from_spec(even).error)
+        """The integral of min(f_1, ..., f_k), without priors or costs. It is from 0 to 1.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Problem([sb.Normal(0, 1), sb.Normal(1, 2), sb.Normal(3, 1)]).overlap
+        2*Phi(-3/2)
+        """
+        from ._questions.measures import overlap
+
+        return overlap(self.spec)
+
+    @property
+    def l1_distance(self) -> Expr:
+        """The integral of max f_i - min f_i, without priors or costs. It is from 0 to k.
+
+        For two classes it is the integral of ``|f_1 - f_2|``, which is twice the total variation.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Problem([sb.Exponential(2), sb.Exponential(1)]).l1_distance
+        1/2
+        """
+        from ._questions.measures import l1_distance
+
+        return l1_distance(self.spec)
+
+    @property
+    def affinity(self) -> Expr:
+        """Matusita's (1967) affinity: the integral of (f_1 ... f_k)**(1/k), without priors.
+
+        For two classes it is the Bhattacharyya coefficient. It is from ``overlap`` to 1.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Problem(["Normal(-m, 1)", "Normal(0, 1)", "Normal(m, 1)"]).affinity
+        exp(-m**2/3)
+        """
+        from ._questions.affinity import affinity
+
+        return affinity(self.spec)
+
+    def error_bounds(self) -> tuple[Expr, Expr]:
+        """Return a lower and an upper bound on the error, from the pairs of classes.
+
+        Each pair has the term ∫ min(q_i f_i, q_j f_j) dx. The costs must be the default ones.
+
+        Returns
+        -------
+        lower : Expr
+            The largest sum of terms whose pairs form a tree (Hunter, 1976).
+        upper : Expr
+            The sum of all the terms, or 1 - max q_i if that is less.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Problem([sb.Normal(m, 1) for m in (0, 2, 4)]).error_bounds()
+        Bounds(lower=4*Phi(-1)/3, upper=2*Phi(-2)/3 + 4*Phi(-1)/3)
+        """
+        from ._questions.bounds import error_bounds
+
+        return error_bounds(self.spec)
 
     # Other rules, and data
 
@@ -714,7 +810,7 @@ class Problem(Printable):
         >>> import symbolic_bayes as sb
         >>> best = sb.Problem([sb.Laplace(0, 1), sb.Laplace(3, 2)]).best_linear()
         >>> best.rule, round(best.error, 4), round(best.excess, 4)
-        (x > 2*log(2)/3 + 1, 0.1738, 0.0016)
+        (x > 2*log(2)/3 + 1, 0.1738, 0.0031)
         """
         from ._questions.best_linear import best_linear
 

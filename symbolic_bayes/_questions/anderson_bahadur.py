@@ -92,9 +92,7 @@ def _directions(means: Doubles, variances: Doubles, blends: Doubles) -> Doubles:
     return np.asarray(normals / np.linalg.norm(normals, axis=1, keepdims=True))
 
 
-def _best_cuts(
-    mean: Doubles, variance: Doubles, log_odds: float
-) -> tuple[Doubles, Doubles]:
+def _best_cuts(mean: Doubles, variance: Doubles, log_odds: float) -> tuple[Doubles, Doubles]:
     """Cut N(0, 1) from each N(mean, variance), where the mean is not negative.
 
     Return a measure of the risk, which is negative if the cut beats naming one class, and the cut.

@@ -19,7 +19,7 @@ from .._solvers.space.events.event import Quadric, put_in
 from .._solvers.space.methods.pairs.pair import Pair
 from .._solvers.space.rule import rule_of
 from .._solvers.spec import ProblemSpec
-from ..distributions.multivariate.normal import MultivariateNormal, all_regular
+from ..distributions.multivariate.normal import all_regular
 from ..distributions.samplers import Doubles
 from ..errors import InvalidInput
 from .reading import as_condition, read_rule
@@ -39,16 +39,19 @@ def _read_bayes_rule(given: BayesRule, spec: ProblemSpec) -> GivenRule:
     solution, own = given.solution, given.solution.spec
     axes, decisions = matched_axes(own.variables, spec), matched_decisions(own.decisions, spec)
     if not {axes[k] for k in own.classes[0].discrete_axes} <= set(spec.classes[0].discrete_axes):
-        raise InvalidInput("a rule for counts cannot classify continuous points; give it their kind")
+        raise InvalidInput(
+            "a rule for counts cannot classify continuous points; give it their kind"
+        )
     outcomes = [*certain(decisions), {}]
     rule = GivenRule(outcomes, locate=partial(_locate, solution, axes))
     is_numeric = not own.free_symbols
-    if is_numeric and not own.is_vector_form and own.dimension > 1 and all_regular(own.classes):
-        if of_normals := _of_normals(own, own.classes, decisions):
-            rule = replace(reordered(of_normals, axes), locate=rule.locate)
+    if is_numeric and (of_normals := _of_normals(own, decisions)):
+        rule = replace(reordered(of_normals, axes), locate=rule.locate)
     if not rule.conditions and _has_short_regions(solution):
         variables = [spec.variables[axis] for axis in axes]
-        regions = (as_condition(region, own.variables, spec) for region in solution.regions.values())
+        regions = (
+            as_condition(region, own.variables, spec) for region in solution.regions.values()
+        )
         conditions = [put_in(region, dict(zip(own.variables, variables))) for region in regions]
         conditions = [in_symbols(condition, spec.all_symbols) for condition in conditions]
         rule = replace(rule, conditions=[*conditions, ~sympy.Or(*conditions)])
@@ -77,10 +80,10 @@ def _has_table_for(solution: Solution, spec: ProblemSpec, decisions: Sequence[in
     return all(are_equal) and solution.is_quick
 
 
-def _of_normals(
-    own: ProblemSpec, classes: Sequence[MultivariateNormal], decisions: Sequence[int]
-) -> GivenRule | None:
-    """Return the rule in log ratios, if it compares the classes two at a time."""
+def _of_normals(own: ProblemSpec, decisions: Sequence[int]) -> GivenRule | None:
+    """Return the rule in log ratios, if it compares normal classes in space two at a time."""
+    if not all_regular(classes := own.classes):
+        return None
     costs = rule_of(own)
     if len(classes) == 2:
         score, bands = Dummy("log_ratio"), Pair(classes, costs).bands

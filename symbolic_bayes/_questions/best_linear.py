@@ -58,7 +58,9 @@ class BestLinear:
         if sides[0] * sides[1] <= 0:  # one decision is the better under both classes
             return _rule_of(S(sides[1] > 0 or sides[0] < 0))
         if not all_regular(classes):
-            raise InvalidInput("best_linear in several dimensions needs normal classes, or one shape")
+            raise InvalidInput(
+                "best_linear in several dimensions needs normal classes, or one shape"
+            )
         from .anderson_bahadur import best_hyperplane
 
         condition, table = best_hyperplane(classes, stakes[1] / stakes[0], spec.variables)
@@ -79,7 +81,7 @@ def _elliptical_pair(spec: ProblemSpec) -> list[Elliptical]:
         )
     if first.is_singular or second.is_singular:
         raise InvalidInput(
-            "a class has a singular covariance; take the marginal of the coordinates that vary freely"
+            "a class has a singular covariance; take the marginal of the free coordinates"
         )
     return [first, second]
 

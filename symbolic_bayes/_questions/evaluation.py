@@ -85,7 +85,7 @@ class Evaluation(Printable):
 
     @cached_property
     def tally(self) -> Tally:
-        """The rule's regions and their masses, if there are no symbols. For the package's own use."""
+        """The masses of the regions, if there are no symbols. For the package's own use."""
         with precision(BASE_BITS):
             return Tally(self.spec, self.given.within(self.spec, None))
 
@@ -203,7 +203,9 @@ class Evaluation(Printable):
 
         tree = self.in_each_case(job)
         return {
-            label: _legible(sympy.Or(*(case & found[place] for found, case in leaves(merged(tree)))))
+            label: _legible(
+                sympy.Or(*(case & found[place] for found, case in leaves(merged(tree))))
+            )
             for place, label in enumerate(self.spec.decisions)
         }
 

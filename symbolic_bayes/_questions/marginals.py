@@ -60,7 +60,7 @@ def _marginal(law: Distribution, axes: list[int], variables: Sequence[Symbol]) -
 
 
 def _integrated_out(density: Expr, x: Symbol, law: Distribution) -> Expr:
-    """Find the mass along one variable, as that of a class on the line with the rest for symbols."""
+    """Find the mass along one variable, as on the line with the rest for symbols."""
 
     def mass(scope: Scope) -> Expr:
         section = Density(substitute(density, scope.values), (x,))
@@ -76,4 +76,6 @@ def _integrated_out(density: Expr, x: Symbol, law: Distribution) -> Expr:
             f"the integral of {law!r:.200} over {x} has no formula; fit a class to that column of "
             "a sample instead"
         ) from None
-    return piecewise([*((value, case) for value, case in leaves(merged(tree)) if value != 0), (S.Zero, S.true)])
+    return piecewise(
+        [*((value, case) for value, case in leaves(merged(tree)) if value != 0), (S.Zero, S.true)]
+    )

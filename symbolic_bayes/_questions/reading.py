@@ -45,7 +45,9 @@ def read_rule(given: object, spec: ProblemSpec) -> GivenRule:
                 "from each label to its condition"
             )
         condition = _users_condition(given, spec)
-        return GivenRule(certain([0, 1]), [~condition, condition], needs_check=bool(domain_of(condition)))
+        return GivenRule(
+            certain([0, 1]), [~condition, condition], needs_check=bool(domain_of(condition))
+        )
     if callable(given) and not isinstance(given, type | sympy.Basic):
         locate = partial(_decisions_of, given, spec)
         return GivenRule(certain(range(len(spec.decisions))), locate=locate)

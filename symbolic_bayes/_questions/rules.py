@@ -96,7 +96,9 @@ class GivenRule:
     def chances(self, spec: ProblemSpec) -> Doubles:
         """Return the chance of each decision, with a row for each region."""
         decisions = range(len(spec.decisions))
-        return np.array([[outcome.get(j, 0) for j in decisions] for outcome in self.outcomes], float)
+        return np.array(
+            [[outcome.get(j, 0) for j in decisions] for outcome in self.outcomes], float
+        )
 
     def regions(self, spec: ProblemSpec) -> dict[Hashable, Boolean]:
         """Return where each decision is taken for certain, in the variables."""
@@ -125,9 +127,7 @@ def by_contests(
     def beats(i: int, j: int) -> Boolean:
         return sympy.Ge(names[i, j], 0) if i < j else sympy.Lt(names[j, i], 0)
 
-    conditions = [
-        sympy.And(*(beats(i, j) for j in range(count) if j != i)) for i in range(count)
-    ]
+    conditions = [sympy.And(*(beats(i, j) for j in range(count) if j != i)) for i in range(count)]
     if by_votes:
         for results in product(*(((i, j), (j, i)) for i, j in combinations(range(count), 2))):
             votes = Counter(winner for winner, _ in results)

@@ -19,7 +19,10 @@ def sample(spec: ProblemSpec, size: object, seed: object) -> tuple[np.ndarray, n
     places = rng.choice(len(spec.labels), count, p=list(map(to_double, spec.priors)))
     counts = np.bincount(places, minlength=1).tolist()
     by_class = np.concatenate(
-        [law.sample(own, rng).reshape(own, spec.dimension) for law, own in zip(spec.classes, counts)]
+        [
+            law.sample(own, rng).reshape(own, spec.dimension)
+            for law, own in zip(spec.classes, counts)
+        ]
     )
     points = np.empty_like(by_class)
     points[np.argsort(places, kind="stable")] = by_class

@@ -59,8 +59,12 @@ def read_model(model: BaseEstimator, spec: ProblemSpec) -> GivenRule:
     """Return the rule of a fitted classifier, or of a mixture's components."""
     *transforms, last = _steps(model)
     if not (is_classifier(last) or isinstance(last, GaussianMixture)):
-        raise InvalidInput(f"a {type(last).__name__} is no classifier; give one that predicts labels")
-    labels = range(last.n_components) if isinstance(last, GaussianMixture) else model.classes_.tolist()
+        raise InvalidInput(
+            f"a {type(last).__name__} is no classifier; give one that predicts labels"
+        )
+    labels = (
+        range(last.n_components) if isinstance(last, GaussianMixture) else model.classes_.tolist()
+    )
     first = (*transforms, last)[0]
     features = getattr(first, "feature_names_in_", None)
     names = features
@@ -128,7 +132,10 @@ def _leads(model: BaseEstimator) -> Mapping[Pair, Quadric] | None:
         if count == 2:
             return {(0, 1): Quadric(-slopes[0], -constants[0])}
         if not is_linear_svm:
-            return {(i, j): Quadric(slopes[i] - slopes[j], constants[i] - constants[j]) for i, j in pairs}
+            return {
+                (i, j): Quadric(slopes[i] - slopes[j], constants[i] - constants[j])
+                for i, j in pairs
+            }
         if count <= MAX_VOTED_CLASSES and not model.break_ties:
             return dict(zip(pairs, map(Quadric, slopes, constants)))
     elif kind in READERS:

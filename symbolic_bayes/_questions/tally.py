@@ -110,7 +110,9 @@ class Tally:
         flaws["the regions leave a gap, on %s; give it to one of the labels"] = gap
         for words, condition in flaws.items():
             if self._can_occur(condition):
-                where = "every point" if condition is S.true else f"{condition.to_nnf(False)!s:.200}"
+                where = (
+                    "every point" if condition is S.true else f"{condition.to_nnf(False)!s:.200}"
+                )
                 raise FlawedRule(where.join(words.rsplit("%s", 1)))
 
     def _can_occur(self, condition: Boolean) -> bool:

@@ -261,7 +261,9 @@ def _as_rule(discriminant: LinearDiscriminant, spec: ProblemSpec) -> rules.Given
     axes = rules.matched_axes(discriminant.variables, spec)
     by_votes = discriminant.scheme != "one-vs-rest"
     if by_votes and len(decisions) > rules.MAX_VOTED_CLASSES:
-        return rules.GivenRule(rules.certain(decisions), locate=partial(_locate, discriminant, axes))
+        return rules.GivenRule(
+            rules.certain(decisions), locate=partial(_locate, discriminant, axes)
+        )
     leads = {
         (i, j): rules.hyperplane(np.array(list(map(to_value, discriminant.plane(a, b))), object))
         for (i, a), (j, b) in combinations(enumerate(discriminant.labels), 2)

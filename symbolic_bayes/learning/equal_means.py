@@ -13,11 +13,11 @@ from .._inputs.numbers import exact
 from .._inputs.types import NumberLike, VectorLike
 from .._numerics import arb, converge, enclose
 from .._numerics.quadrature import definite_integral
+from .._questions.decimals import DIGITS
 from ..distributions.multivariate.normal import MultivariateNormal
 from ..errors import InvalidInput
 from ..problem import Problem
 from .arguments import read_count, read_prior, require_numbers
-from .._questions.decimals import DIGITS
 from .moments import as_normal
 
 MAX_SAMPLES = 10**6

@@ -13,9 +13,9 @@ from sympy import Expr, Float, Symbol
 from .._documents import Block
 from .._inputs.tables import Points, read_points
 from .._inputs.types import NumberLike, PointsLike, SubstitutionsLike
+from .._questions.decimals import shortened
 from ..errors import Undecided
 from ..problem import Problem
-from .._questions.decimals import shortened
 
 if TYPE_CHECKING:
     from .._solvers.line.solution import Case

@@ -6,8 +6,8 @@ from sympy import Expr, S
 
 from .._exact.quantities import BASE_BITS, no_closed_form
 from .._inputs.options import read_seed, read_tolerance
-from .._numerics import precision
 from .._inputs.types import SeedLike
+from .._numerics import precision
 from .._questions.bayes_rules import BayesRule
 from .._questions.decimals import shortened
 from .._questions.evaluating import NotExact, evaluate, evaluate_exactly, simulated
@@ -60,7 +60,9 @@ def true_error(rule: Problem | LinearDiscriminant, truth: Problem) -> Expr:
     try:
         return shortened(evaluate_exactly(*_read(rule, truth)).error)
     except NotExact as refusal:
-        raise Undecided(f"{refusal}; use true_error_estimate, which gives a standard error") from None
+        raise Undecided(
+            f"{refusal}; use true_error_estimate, which gives a standard error"
+        ) from None
 
 
 def true_error_estimate(

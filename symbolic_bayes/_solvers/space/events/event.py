@@ -23,7 +23,7 @@ MAX_CORNERS = 3  # each Abs, Max or Min that is written out doubles the comparis
 
 @dataclass(frozen=True, eq=False)
 class Quadric:
-    """The polynomial x.T ``matrix`` x + ``slopes``.T x + ``constant``; no matrix if it is linear."""
+    """x.T ``matrix`` x + ``slopes``.T x + ``constant``. A linear one has no matrix."""
 
     slopes: np.ndarray
     constant: Value

@@ -45,11 +45,22 @@ class _Within(Formula):
     def __init__(self, event: Event, law: Distribution) -> None:
         formula, support = on_support(law.density(*event.variables))
         super().__init__(restricted(formula, support & event.condition), event.variables)
-        self.law = law
+        self.event, self.law = event, law
 
     @property
     def bumps(self) -> list[Bump]:
-        return self.law.bumps
+        return [*self.law.bumps, *_ellipses(self.event)]
+
+
+def _ellipses(event: Event) -> Iterator[Bump]:
+    """Yield the place of each ellipse in a condition, as a small one may fall between the nodes."""
+    for relation in event.relations:
+        if form := coefficients(relation.lhs - relation.rhs, event.variables):
+            signs, centre, extreme = completed(form)
+            if centre is not None and abs(sum(signs)) == 2 and to_double(extreme) * signs[0] < 0:
+                shape = -to_double(extreme) * np.linalg.inv(matrices.to_doubles(form.matrix))
+                (x, y), ((width, _), (lean, height)) = centre, np.linalg.cholesky(shape)
+                yield Bump(to_double(x), width, to_double(y), lean / width, height)
 
 
 def require_integrable(event: Event, law: Distribution) -> None:

@@ -1,11 +1,10 @@
-"""The mass of a region of the plane that lines and conics bound.
+"""The mass that a normal class gives to a region of the plane that lines and conics bound.
 
 A quadric is, up to a positive factor, the log ratio of a normal class to a moved, stretched and
 weighted copy of it. So where some quadrics are all positive is that class's Bayes region among
 their copies, and the methods for Bayes regions give its mass.
 """
 
-import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -14,17 +13,16 @@ from sympy import Expr, S
 from sympy.core.relational import Relational
 
 from ...._exact import matrices
-from ...._exact.quantities import ONE, ZERO, Value, exp, sqrt
-from ....distributions.distribution import Distribution
+from ...._exact.quantities import ONE, Value, exp, sqrt
 from ....distributions.multivariate.normal import MultivariateNormal
-from ..methods.iterated.integral import IteratedIntegral
+from ....errors import Undecided
 from ..methods.plane.conics import Conics
 from ..methods.plane.polygons import Polygons
 from ..rule import Rule
 from .event import Event, Quadric, cells_of
 
 
-def plane_probability(event: Event, law: Distribution) -> Expr:
+def plane_probability(event: Event, law: MultivariateNormal) -> Expr:
     """Return the probability of an event that compares scores with 0."""
     cells = (_positive_sides(cell, event) for cell in cells_of(event.condition))
     return sympy.Add(*(_cell_mass(sides, law) for sides in cells if sides is not None))
@@ -42,28 +40,17 @@ def _positive_sides(cell: Mapping[Relational, bool], event: Event) -> list[Quadr
     return quadrics
 
 
-def _cell_mass(quadrics: Sequence[Quadric], law: Distribution) -> Expr:
+def _cell_mass(quadrics: Sequence[Quadric], law: MultivariateNormal) -> Expr:
     if not quadrics:
         return S.One
-    reference = law if isinstance(law, MultivariateNormal) else _normal_like(law)
-    copies, gains = zip(*(_rival(quadric, reference) for quadric in quadrics))
-    classes, priors = [reference, *copies], [ONE, *gains]
-    if reference is not law:  # it is measured, but takes no part in the rule
-        classes, priors = [*classes, law], [*priors, ZERO]
-    count = len(classes)
+    copies, gains = zip(*(_rival(quadric, law) for quadric in quadrics))
+    classes, count = [law, *copies], 1 + len(copies)
     costs = matrices.zero_unless(~np.eye(count, dtype=bool), ONE)
-    rule = Rule(np.array(priors, object), costs, tuple(range(count)))
+    rule = Rule(np.array([ONE, *gains], object), costs, tuple(range(count)))
     method = Polygons.attempt(classes, rule) or Conics.attempt(classes, rule)
-    method = method or IteratedIntegral(classes, rule)
-    return method.entry(0 if reference is law else count - 1, 0)
-
-
-def _normal_like(law: Distribution) -> MultivariateNormal:
-    """Return a normal class that lies where another does."""
-    bump = law.bumps[0]
-    scales = [2.0 ** math.frexp(scale)[1] for scale in (bump.x_scale, bump.y_scale)]
-    mean = [round(centre / scale) * scale for centre, scale in zip((bump.x, bump.y), scales)]
-    return MultivariateNormal(mean, np.diag(np.square(scales)))
+    if method is None:
+        raise Undecided("too many conics bound this region")
+    return method.entry(0, 0)
 
 
 def _rival(quadric: Quadric, law: MultivariateNormal) -> tuple[MultivariateNormal, Value]:

@@ -50,7 +50,8 @@ def probability(event: Event, law: Distribution) -> Expr:
         is_of_boxes = all(len(event.axes_of(relation)) == 1 for relation in event.relations)
         if is_of_boxes and (coordinates := _independent_coordinates(law)):
             return _of_boxes(event, coordinates)
-    if not law.discrete_axes and (found := _of_quadrics(event, law)) is not None:
+    elliptical = as_elliptical(law)
+    if elliptical and (found := _of_quadrics(event, elliptical)) is not None:
         return found
     if isinstance(law, Independent) and law.discrete_axes:
         return summed(event.written_out(), law, probability)
@@ -119,10 +120,10 @@ def _of_boxes(event: Event, coordinates: Sequence[Distribution]) -> Expr:
     return sympy.Add(*map(mass, cells_of(event.condition)))
 
 
-def _of_quadrics(event: Event, law: Distribution) -> Expr | None:
-    """Return the probability if the event compares quadrics, and they reduce to a line or a plane."""
-    event, elliptical = event.without_corners(), as_elliptical(law)
-    if (elliptical is None and law.dimension > 2) or (quadrics := event.quadrics()) is None:
+def _of_quadrics(event: Event, law: Elliptical) -> Expr | None:
+    """Return the probability if the event compares quadrics that reduce to a line or a plane."""
+    event = event.without_corners()
+    if (quadrics := event.quadrics()) is None:
         return None
     constants = {
         relation: relation.func(sign(quadric.constant), 0)
@@ -132,15 +133,16 @@ def _of_quadrics(event: Event, law: Distribution) -> Expr | None:
     if constants:
         return probability(replace(event, condition=event.condition.xreplace(constants)), law)
     if all(quadric.matrix is None for quadric in quadrics.values()):
-        return elliptical and _of_hyperplanes(event, quadrics, elliptical)
-    is_normal = isinstance(elliptical, MultivariateNormal)
-    if is_normal and all(quadric.matrix is not None for quadric in quadrics.values()):
+        return _of_hyperplanes(event, quadrics, law)
+    if not isinstance(law, MultivariateNormal):
+        return None
+    if all(quadric.matrix is not None for quadric in quadrics.values()):
         reduced, basis = _in_basis(event, quadrics)
         if len(basis) == 1:
             first = next(iter(quadrics.values()))
-            return quadric_probability(reduced.written_out(), first, elliptical)
+            return quadric_probability(reduced.written_out(), first, law)
     require_integrable(event.written_out(), law)
-    return plane_probability(_scored(event, quadrics), elliptical or law)
+    return plane_probability(_scored(event, quadrics), law)
 
 
 def _of_hyperplanes(

@@ -69,7 +69,9 @@ def _chi_squares(centred: Quadric, law: MultivariateNormal) -> GeneralizedChiSqu
     for square, slope, variance in zip(parts.matrix.diagonal(), parts.slopes, variances):
         if sign(square):
             weights.append(matrices.short_expr(square * variance))
-            noncentralities.append(matrices.short_expr(slope * slope / (4 * square * square * variance)))
+            noncentralities.append(
+                matrices.short_expr(slope * slope / (4 * square * square * variance))
+            )
             offset -= slope * slope / (4 * square)
         else:
             linear_variance += slope * slope * variance
