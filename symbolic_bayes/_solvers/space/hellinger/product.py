@@ -1,0 +1,162 @@
+"""The law of the log likelihood ratio of two classes with independent coordinates."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...._exact.quantities import sign, to_ball
+from ...._numerics import arb
+from ...._numerics.caching import cached_property
+from ....distributions.distribution import Distribution
+from ....distributions.independent import Independent
+from ....distributions.multivariate.normal import MultivariateNormal
+from ....distributions.univariate import Univariate
+from ....distributions.vectors.repeated import Repeated
+from ....errors import TooFewDigits
+from ..methods.one_coordinate import _factors
+from .coordinate import Coordinate, Moments
+from .transform import Doubles
+from .windowed import WindowedInversion, moments_of
+
+Counts = Mapping[tuple[Univariate, Univariate], int]
+MAX_TERMS = 40  # of a mixture; each has its own stretches, on which all are evaluated
+MAX_DISTINCT = 1000  # coordinates, each of which takes about ten milliseconds
+MAX_COUNT = 10**15  # observations, which doubles must count exactly
+QUICK_WORK, MAX_WORK = 2e6, 1e7  # nodes and frequencies in one try: half a second, and 500 MB
+NARROW = 0.1  # a log ratio's deviation, or a saddle's distance from a pole, that makes steps short
+BELOW, BETWEEN, ABOVE = (-math.inf, 0), (0, 1), (1, math.inf)
+UNLISTED = 2.0**-42  # the relative rounding of the mass of a tie
+
+
+class Split(NamedTuple):
+    """A class's probabilities that the log ratio is finite, and below, at or above a level.
+
+    ``atoms`` are the levels of the atoms round about.
+    """
+
+    below: arb
+    tied: arb
+    above: arb
+    atoms: Doubles
+
+
+def coordinates_of(classes: Sequence[Distribution]) -> Counts | None:
+    """Count the pairs of laws that differ, if two classes are products of such; else None."""
+    if len(classes) != 2:
+        return None
+    first, second = classes
+    if isinstance(first, Repeated) and isinstance(second, Repeated):
+        if first.count != second.count or not first.count.is_Integer or first.count > MAX_COUNT:
+            return None
+        single = coordinates_of([first.single, second.single])
+        return single and {pair: own * int(first.count) for pair, own in single.items()}
+    factors = [_laws(law) for law in classes]
+    counts = Counter(pair for pair in zip(*factors) if pair[0] != pair[1])
+    if not 0 < len(counts) <= MAX_DISTINCT:
+        return None
+    for pair in counts:
+        if any(law.free_symbols or len(law.terms) > MAX_TERMS * 100**law.discrete for law in pair):
+            return None
+    return counts
+
+
+def _laws(law: Distribution) -> Sequence[Univariate]:
+    if isinstance(law, Independent | MultivariateNormal):
+        return [part for part in _factors(law) if isinstance(part, Univariate)]
+    return [law] if isinstance(law, Univariate) and law.dimension == 1 else []
+
+
+class ProductRatio:
+    """log(f1/f0) is a sum over the coordinates, so its transform is the product of theirs.
+
+    Each ball is as narrow as was asked for, or else as narrow as the work allows.
+    """
+
+    def __init__(self, counts: Counts) -> None:
+        self.counts = counts
+        self._inversions: dict[object, WindowedInversion] = {}
+
+    def __reduce__(self) -> tuple[type, tuple[Counts]]:
+        return ProductRatio, (self.counts,)
+
+    @cached_property
+    def coordinates(self) -> list[Coordinate]:
+        """The distinct coordinates."""
+        with np.errstate(all="ignore"):
+            return [Coordinate(*pair, count) for pair, count in self.counts.items()]
+
+    @property
+    def are_apart(self) -> bool:
+        """Whether some coordinate always tells the classes apart."""
+        return any(not sign(mass) for part in self.coordinates for mass in part.shared)
+
+    def shared_mass(self, truth: int) -> arb:
+        """Enclose a class's probability of where both have mass."""
+        masses = (to_ball(part.shared[truth]) ** part.count for part in self.coordinates)
+        return math.prod(masses, start=arb(1))
+
+    def moments(self, s: float) -> Moments:
+        """Return the moments at an exponent from 0 to 1."""
+        with np.errstate(all="ignore"):
+            found = moments_of(self.coordinates, s)
+        if found is None:
+            raise TooFewDigits("doubles cannot follow a coordinate's law; use error_estimate")
+        return found
+
+    def transform(self, s: float) -> arb:
+        """Enclose the integral of f0**(1 - s) * f1**s, for s from 0 to 1."""
+        self.moments(s)
+        with np.errstate(all="ignore"):
+            powers = [part.power(s, 0.0, 1) for part in self.coordinates]
+        return sum((arb(log, errors[0]) for log, _, errors in powers), arb(0)).exp()
+
+    def _inversion(
+        self, level: float, poles: tuple[int, ...], ends: tuple[float, float]
+    ) -> WindowedInversion:
+        key = level, poles, ends
+        if key not in self._inversions:
+            self.moments(0), self.moments(1)
+            self._inversions[key] = WindowedInversion(self.coordinates, level, poles, ends)
+        return self._inversions[key]
+
+    def overlap(self, level: float, accuracy: float, max_work: float) -> arb:
+        """Enclose the integral of min(f0, f1 * exp(-level))."""
+        if self.are_apart:
+            return arb(0)
+        with np.errstate(all="ignore"):
+            inner = self._inversion(level, (0, 1), BETWEEN)
+            c = inner.centre
+            if min(c, 1 - c, math.sqrt(self.moments(c).variance)) < NARROW:
+                # The overlap is nearly all of the lighter class, so find what it lacks.
+                wholes = self.shared_mass(0), self.shared_mass(1) * arb(-level).exp()
+                whole, ends = min(zip(wholes, (BELOW, ABOVE)), key=lambda pair: pair[0].mid())
+                outer = self._inversion(level, (0, 1), ends)
+                if outer.log_size < inner.log_size - 1:
+                    gain = math.exp(min(inner.log_size - outer.log_size - 1, 100))
+                    return whole - outer.enclose(accuracy * gain, max_work)
+            return inner.enclose(accuracy, max_work)
+
+    def split(self, truth: int, level: float, accuracy: float, max_work: float) -> Split:
+        """Enclose a class's masses about a level. The lesser side is inverted."""
+        if self.are_apart:
+            return Split(arb(0), arb(0), arb(0), np.zeros(0))
+        sides = [(truth, math.inf), (-math.inf, truth)]
+        towards_the_other, away = reversed(sides) if truth else sides
+        whole, unit = self.shared_mass(truth), arb(truth * level).exp()
+        with np.errstate(all="ignore"):
+            found = self._inversion(level, (truth,), towards_the_other)
+            if found.log_size + truth * level > float(whole.log()) - 1:
+                rival = self._inversion(level, (truth,), away)
+                found = min(found, rival, key=lambda inversion: inversion.log_size)
+            if found.moments is None:
+                raise TooFewDigits("doubles cannot follow these classes; use error_estimate")
+            side = found.enclose(accuracy, max_work) * unit
+            logs = found.atoms[truth][found.are_tied]
+        tied = sum((arb(log).exp() for log in logs.tolist()), arb(0)) * arb(1, UNLISTED)
+        rest = whole - side - tied
+        if found.centre > truth:
+            return Split(rest, tied, side, found.atoms.levels)
+        return Split(side, tied, rest, found.atoms.levels)

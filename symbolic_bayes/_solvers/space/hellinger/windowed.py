@@ -1,0 +1,258 @@
+"""Invert the transform of a product of coordinates, along a vertical line s = c + i t.
+
+With y the log ratio less a level, the integral of M(s) exp(-s level)/(2 pi) over t is, under f0,
+
+- over s, the mass of y > 0 if c > 0, and of y < 0 if c < 0;
+- over s - 1, the same masses weighted by exp(y);
+- over s (s - 1), the mean of min(1, exp(y)) if 0 < c < 1, and of |exp(y) - 1| on one side if not;
+
+each up to its sign. c is the saddle point, so the accuracy is relative. A transform from nodes
+cannot be continued off the line, as ``rays`` needs, so the trapezoid rule is summed under a window.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...._numerics import arb
+from ...._numerics.arithmetic import EPSILON
+from ...._numerics.caching import cached_property
+from ...._numerics.fourier import fourier_sums, windowed_sum
+from .atoms import atoms_of, tie_width
+from .coordinate import Coordinate, Moments
+from .nodes import Masses
+from .transform import Complexes, Doubles
+
+MAX_STEPS = 60
+NEAR_SADDLE = 0.02  # in the log of the integrand; any point so near serves as well
+MAX_EXPONENT = 1e11  # a saddle beyond it shows a level outside the range of the log ratio
+DEPTH = 37.0  # the log of how far the trapezoid rule's aliases are pushed down
+FIRST_REACH, GROWTH = 110, 2.5  # of the window: in widths of the integrand, and at each try
+WORK_OF_A_FREQUENCY = 2  # in nodes, for each coordinate
+OWN_STEP, OWN_SIZE = 0.25, 400  # the frequencies at which a coordinate's echoes are looked for
+ECHO_SEEN = 8  # a window so many times longer than a coordinate's first trough has seen its echo
+
+
+def moments_of(coordinates: Sequence[Coordinate], s: float) -> Moments | None:
+    """Return the moments of the whole log ratio at a real exponent; None if M is infinite."""
+    sums = np.zeros(3)
+    for coordinate in coordinates:
+        if (own := coordinate.moments(s)) is None:
+            return None
+        sums += float(coordinate.count) * np.array(own)
+    return Moments(*sums.tolist())
+
+
+class Echo(NamedTuple):
+    """Where a coordinate's |M| first stops falling, and the most that it is from each t on."""
+
+    trough: float
+    frequencies: Doubles
+    ceilings: Doubles
+
+
+class WindowedInversion:
+    """One such integral, for c between ``low`` and ``high``, of which one at least is a pole."""
+
+    def __init__(
+        self,
+        coordinates: Sequence[Coordinate],
+        level: float,
+        poles: tuple[int, ...],
+        ends: tuple[float, float],
+    ) -> None:
+        self.coordinates, self.level, self.poles, self.ends = coordinates, level, poles, ends
+        self.centre = self._saddle()
+        self.is_zero = abs(self.centre) > MAX_EXPONENT
+        self.moments = moments_of(coordinates, self.centre)
+        self._best: arb | None = None
+        self._reach, self._is_at_rounding = 0.0, False
+
+    def _derivatives(self, c: float, moments: Moments) -> tuple[float, float]:
+        """Return the slope and the curvature of the log of the integrand."""
+        inverses = [1 / (c - pole) for pole in self.poles]
+        return moments.mean - self.level - sum(inverses), moments.variance + math.hypot(*inverses) ** 2
+
+    def _saddle(self) -> float:
+        """Go out from a pole by Newton's method, within a bracket of distances from it."""
+        low, high = self.ends
+        pole, side = (low, 1) if math.isfinite(low) else (high, -1)
+        near, far, distance, slope_near = 0.0, high - low, 0.5, -math.inf
+        for _ in range(MAX_STEPS):
+            c = pole + side * distance
+            if (moments := moments_of(self.coordinates, c)) is None:
+                far, proposal = distance, distance / 16
+                if near > 0 and (far - near) * -slope_near < 1:
+                    break
+            else:
+                slope, curvature = self._derivatives(c, moments)
+                slope *= side
+                if slope**2 < NEAR_SADDLE * curvature or (slope < 0 and abs(c) > MAX_EXPONENT):
+                    return c
+                if slope < 0:
+                    near, slope_near = distance, slope
+                else:
+                    far = distance
+                proposal = distance - slope / curvature
+                if proposal > 1.9 * distance:  # beside a pole, Newton's steps only double
+                    proposal = min(4 * proposal, 64 * distance)
+            distance = proposal if near < proposal < far else (near + far) / 2
+            if distance < 1 / MAX_EXPONENT:
+                break
+        # M ends before the saddle. Stay back from its edge, or the aliases would not fall.
+        return pole + side * (near - min(near / 4, 3 / -slope_near)) if near else pole + side * far
+
+    @cached_property
+    def width(self) -> float:
+        """The range of t over which the integrand first falls."""
+        assert self.moments is not None
+        return self._derivatives(self.centre, self.moments)[1] ** -0.5
+
+    @property
+    def log_size(self) -> float:
+        """Roughly the log of the integral; infinite if it cannot be taken on this line."""
+        if self.moments is None:
+            return math.inf
+        if self.is_zero:
+            return -math.inf
+        kernel = math.prod(abs(self.centre - pole) for pole in self.poles)
+        return self.moments.log_value - self.centre * self.level + math.log(self.width / kernel / 2.5)
+
+    @cached_property
+    def atoms(self) -> Masses:
+        """The atoms of the log ratio that bear on this integral."""
+        return atoms_of(self.coordinates, self.centre)
+
+    @cached_property
+    def are_tied(self) -> np.ndarray:
+        """Which of the atoms lie at the level. They count on neither side of it."""
+        return np.abs(self.atoms.levels - self.level) <= tie_width(self.atoms.levels)
+
+    @cached_property
+    def _step(self) -> float:
+        """The step in t. Its aliases are bounded by Chernoff's bound at exponents on each side."""
+        periods = []
+        for side, end in zip((-1, 1), self.ends):
+            shift, best = min(8 * self.width, abs(end - self.centre)), math.inf
+            if abs(end - self.centre) < 32 * self.width:
+                shift = abs(end - self.centre)
+            for _ in range(MAX_STEPS):
+                s = end if shift == abs(end - self.centre) else self.centre + side * shift
+                if (moments := moments_of(self.coordinates, s)) is not None:
+                    period = (DEPTH + moments.log_value - s * self.level - self.log_size) / shift
+                    best = min(best, period)
+                    if period * shift < 3 * DEPTH:  # half the shift would need a longer period
+                        break
+                shift /= 2
+            periods.append(best)
+        return 2 * math.pi / max(*periods, 1 / self.width)
+
+    def enclose(self, accuracy: float, max_work: float) -> arb:
+        """Lengthen the window until the relative error is within an accuracy, or work runs out."""
+        if self.is_zero:
+            return arb(0)
+        while not self._is_at_rounding:
+            if self._best is not None and self._best.rad() <= accuracy * abs(self._best.mid()):
+                break
+            reach = self._reach * GROWTH or FIRST_REACH * self.width
+            work = sum(
+                part.work(self.centre, reach) + WORK_OF_A_FREQUENCY * reach / self._step
+                for part in self.coordinates
+            ) if self._step else math.inf
+            if not work <= max_work:
+                break
+            self._reach, found = reach, self._integral(reach)
+            if self._best is None or found.rad() < self._best.rad():
+                self._best = found
+        if self._best is not None:
+            return self._best
+        assert self.moments is not None
+        return arb(0.5, 0.5) * arb(self.moments.log_value - self.centre * self.level + 1).exp()
+
+    def _integral(self, reach: float) -> arb:
+        c, step, size = self.centre, self._step, int(reach / self._step) + 1
+        t = step * np.arange(size)
+        log_value, ratios, errors = 0.0, np.ones(size, complex), np.zeros(size)
+        for coordinate in self.coordinates:
+            own_log, own_ratios, own_errors = coordinate.power(c, step, size)
+            log_value, ratios, errors = log_value + own_log, ratios * own_ratios, errors + own_errors
+        errors += EPSILON * (2 + abs(log_value) + np.hypot(c, t) * abs(self.level))
+        kernel = np.exp(-1j * t * self.level) * self._kernel(t) * (step / math.pi)
+        kernel[0] /= 2
+        rounding = float(np.abs(ratios * kernel)[: size // 2] @ errors[: size // 2])
+        shares, listed = np.exp(self.atoms.tilted(c) - log_value), 0.0
+        if len(shares):
+            listed = float(shares @ self._payoffs())
+            ratios -= fourier_sums(self.atoms.levels, shares, step, size)
+        if all(not coordinate.panels.stretches for coordinate in self.coordinates) and len(shares):
+            value, error, rounding = 0.0, 0.0, 4 * errors[0] * shares.sum() * abs(kernel[0] / step)
+        else:
+            value, error = windowed_sum(ratios * kernel)
+            error += sum(self._unseen(reach))
+        self._is_at_rounding = error <= rounding
+        return arb(listed + value, error + rounding) * (log_value - arb(c) * self.level).exp()
+
+    def _kernel(self, t: Doubles) -> Complexes:
+        """Return one over the product of the s - pole, with the sign that is positive at t = 0."""
+        product = np.ones(len(t), complex)
+        for pole in self.poles:
+            product *= (self.centre - pole + 1j * t) * math.copysign(1, self.centre - pole)
+        return 1 / product
+
+    def _payoffs(self) -> Doubles:
+        """Return the integral for a unit of tilted mass at each atom, by residues."""
+        y = np.where(self.are_tied, 0, self.atoms.levels - self.level)
+        low, high = self.ends
+        if math.isfinite(low) and math.isfinite(high):
+            return np.exp(np.minimum(y, 0) - self.centre * y)
+        pole, side = (low, 1) if math.isfinite(low) else (high, -1)
+        beyond = np.maximum(side * y, 0)
+        shape = beyond > 0 if len(self.poles) == 1 else -np.expm1(-beyond)
+        return shape * np.exp(-abs(self.centre - pole) * beyond)
+
+    def _unseen(self, reach: float) -> Iterator[float]:
+        """Yield bounds on echoes past the window, where a ratio that is nearly a lattice has them.
+
+        The power of a coordinate can die, and seem settled, long before it rises again. Coordinates
+        that are together too weak to have died within the window only blur what it has seen.
+        """
+        variance = 0.0
+        for coordinate, own in self._from_the_weakest:
+            variance += coordinate.count * own
+            if variance * reach**2 < 4**2:
+                continue
+            if not coordinate.discrete and own * reach**2 > (ECHO_SEEN * 4) ** 2:
+                continue
+            t = 2 * self._echoes[coordinate].trough
+            if ECHO_SEEN * t / 2 > reach and math.isfinite(t):
+                height = math.prod(
+                    float(np.interp(t, *echo[1:])) ** other.count
+                    for other, echo in self._echoes.items()
+                )
+                yield height * self.width * float(abs(self._kernel(np.array([t]))[0]))
+
+    @cached_property
+    def _from_the_weakest(self) -> list[tuple[Coordinate, float]]:
+        """The coordinates whose log ratio varies, with its variance in one observation."""
+        moments = ((part, part.moments(self.centre)) for part in self.coordinates)
+        pairs = [(part, own.variance) for part, own in moments if own and own.variance > 0]
+        return sorted(pairs, key=lambda pair: pair[1])
+
+    @cached_property
+    def _echoes(self) -> dict[Coordinate, Echo]:
+        return {part: _echo(part, self.centre, own) for part, own in self._from_the_weakest}
+
+
+def _echo(coordinate: Coordinate, c: float, variance: float) -> Echo:
+    if coordinate.discrete:
+        levels = coordinate.atoms.levels
+        gaps = np.abs(levels - levels[coordinate.atoms.tilted(c).argmax()])
+        gap = gaps.min(where=gaps > tie_width(levels), initial=np.inf)
+        return Echo(math.pi / gap, np.zeros(1), np.ones(1))
+    step = OWN_STEP / math.sqrt(variance)
+    heights = np.abs(coordinate.spectrum(c, step, OWN_SIZE))[: OWN_SIZE // 2]
+    rises = np.flatnonzero(np.diff(heights) > 0)
+    ceilings = np.maximum.accumulate(heights[::-1])[::-1].clip(max=1)
+    return Echo(step * rises[0] if len(rises) else math.inf, step * np.arange(len(heights)), ceilings)

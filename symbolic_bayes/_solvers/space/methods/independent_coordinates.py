@@ -1,0 +1,130 @@
+"""Two classes with independent coordinates, by inverting the product of their transforms."""
+
+import itertools
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ...._exact import matrices
+from ...._exact.quantities import ONE, ZERO, Value, ascending, less, log, sign, to_ball, to_double
+from ...._numerics import arb, has_bits, precision
+from ...._numerics.caching import cached_property
+from ...._numerics.ladder import DOUBLE_BITS
+from ....distributions.distribution import Distribution
+from ....errors import TooFewDigits
+from ...solution import DEFAULT_DIGITS
+from ..hellinger.product import MAX_WORK, QUICK_WORK, ProductRatio, coordinates_of
+from ..rule import Rule, least
+from .method import GUARD_BITS, Method, settled_digits
+
+MAX_QUICK_COORDINATES = 200  # that are distinct
+
+
+class Cut(NamedTuple):
+    """A value of log(f1/f0) at which the decision changes, and the decisions at and above it."""
+
+    level: float
+    tied: int
+    above: int
+
+
+class IndependentCoordinates(Method):
+    """Every rule for two classes cuts the line of the log ratio, whose law is all that is needed."""
+
+    name = "inversion of the coordinates' Hellinger transforms"
+    atom = "InversionIntegral"
+
+    def __init__(self, classes: Sequence[Distribution], rule: Rule) -> None:
+        super().__init__(classes, rule)
+        counts = coordinates_of(classes)
+        assert counts is not None
+        self.ratio = ProductRatio(counts)
+        self.is_quick = len(counts) <= MAX_QUICK_COORDINATES
+
+    @classmethod
+    def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> Self | None:
+        if coordinates_of(classes) is None:
+            return None
+        method = cls(classes, rule)
+        return None if method._symbols else method
+
+    def _decision(self, null: Value, other: Value) -> int:
+        """Return the best decision where the two densities are in this proportion."""
+        risks = self.rule.risks
+        return least(range(self.rule.decision_count), null * risks[0] + other * risks[1])
+
+    @cached_property
+    def cuts(self) -> tuple[int, list[Cut]]:
+        """The decision at the lowest ratios, and each change above them."""
+        ratios = []
+        for first, second in itertools.combinations(self.rule.risks.T, 2):
+            null, other = first - second
+            if sign(null) * sign(other) < 0:
+                ratios.append(-ONE * null / other)
+        marks = [ZERO, *ascending(ratios)]
+        spans = [(a, b) for a, b in itertools.pairwise([*marks, marks[-1] + 2]) if less(a, b)]
+        between = [self._decision(2 * ONE, low + high) for low, high in spans]
+        return between[0], [
+            Cut(to_double(log(ratio)), self._decision(ONE, ratio), above)
+            for (ratio, _), (below, above) in zip(spans[1:], itertools.pairwise(between))
+            if below != above
+        ]
+
+    def enclose_quickly(self, weights: np.ndarray, bits: int) -> arb:
+        return self.within(weights, bits, QUICK_WORK)
+
+    def enclose(self, weights: np.ndarray, bits: int) -> arb:
+        ball = self.within(weights, bits, MAX_WORK if bits <= DOUBLE_BITS else QUICK_WORK)
+        if has_bits(ball, bits):
+            return ball
+        digits = settled_digits(ball, DEFAULT_DIGITS)
+        raise TooFewDigits(
+            f"only {digits} digits settle for these independent coordinates; "
+            + (f"ask for {digits} or fewer, or " if digits else "")
+            + "use error_estimate",
+            digits,
+        )
+
+    def within(self, weights: np.ndarray, bits: int, max_work: float) -> arb:
+        """Enclose the sum to as many of these bits as some work gives."""
+        accuracy = 2.0 ** -(min(bits, DOUBLE_BITS) + 2)
+        with precision(bits + 2 * GUARD_BITS + DOUBLE_BITS):
+            if self._is_overlap(weights):
+                level = self.cuts[1][0].level
+                overlap = self.ratio.overlap(level, accuracy, max_work)
+                return to_ball(weights[0, self.rule.own[1]]) * overlap * arb(1, abs(level) * 2e-16)
+            terms = (
+                to_ball(weight) * self._probability(truth, decision, accuracy, max_work)
+                for (truth, decision), weight in np.ndenumerate(weights)
+                if weight != 0
+            )
+            return sum(terms, arb(0))
+
+    def _is_overlap(self, weights: np.ndarray) -> bool:
+        """Whether the sum is a multiple of the integral of the lesser weighted density."""
+        gains = self.rule.gains
+        if gains is None or len(self.cuts[1]) != 1:
+            return False
+        (right, alarm), (miss, found) = weights[:, list(self.rule.own)]
+        return right == found == 0 and matrices.vanishes(alarm * gains[1] - miss * gains[0])
+
+    def _probability(self, truth: int, decision: int, accuracy: float, max_work: float) -> arb:
+        """Enclose P(decision | truth): where the class is alone, between two cuts, and at them."""
+        shared, (lowest, cuts) = self.ratio.shared_mass(truth), self.cuts
+        alone = self._decision(ZERO, ONE) if truth else self._decision(ONE, ZERO)
+        found = 1 - shared if decision == alone else arb(0)
+        splits = [self.ratio.split(truth, cut.level, accuracy, max_work) for cut in cuts]
+        found += sum(split.tied for split, cut in zip(splits, cuts) if cut.tied == decision)
+        for k, own in enumerate([lowest, *(cut.above for cut in cuts)]):
+            if own != decision:
+                continue
+            if k == 0:
+                found += splits[0].below if cuts else shared
+            elif k == len(cuts):
+                found += splits[-1].above
+            else:
+                low, high = splits[k - 1 : k + 1]
+                forms = low.above - high.above - high.tied, high.below - low.below - low.tied
+                found += min(forms, key=lambda ball: ball.rad())
+        return found
