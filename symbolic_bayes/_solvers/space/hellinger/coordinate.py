@@ -148,7 +148,9 @@ class Coordinate:
         from scipy.special import log1p  # NumPy's loses the digits of a small complex number
 
         c = float(s[0].real)
-        parts = np.maximum.reduce([self._parts(c, s[-1].imag), self._parts(0, 0), self._parts(1, 0)])
+        parts = np.maximum.reduce(
+            [self._parts(c, s[-1].imag), self._parts(0, 0), self._parts(1, 0)]
+        )
         if (ORDER * parts.sum() + len(self.atoms.levels)) * len(s) > MAX_CAREFUL_WORK:
             return None
         masses, column = joined([self.atoms, self.panels.divided(parts)]), s[:, None]

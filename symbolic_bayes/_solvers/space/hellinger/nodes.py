@@ -122,7 +122,9 @@ class Panels:
         rows = np.repeat(np.arange(len(parts)), parts)
         places = np.arange(len(rows)) - (np.cumsum(parts) - parts)[rows]
         starts, widths = self.lows[rows], (self.highs - self.lows)[rows] / parts[rows]
-        highs = np.where(places + 1 == parts[rows], self.highs[rows], starts + (places + 1) * widths)
+        highs = np.where(
+            places + 1 == parts[rows], self.highs[rows], starts + (places + 1) * widths
+        )
         return self.owners[rows], starts + places * widths, highs
 
     def resolve(self, s: float, floor: float) -> bool:

@@ -1,27 +1,30 @@
 """The law of the log likelihood ratio of two classes with independent coordinates."""
 
+import itertools
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from sympy import Expr, Integer
 
 from ...._exact.quantities import sign, to_ball
-from ...._numerics import arb
+from ...._numerics import arb, has_bits
 from ...._numerics.caching import cached_property
 from ....distributions.distribution import Distribution
-from ....distributions.independent import Independent
-from ....distributions.multivariate.normal import MultivariateNormal
 from ....distributions.univariate import Univariate
 from ....distributions.vectors.repeated import Repeated
+from ....distributions.vectors.vector_form import VectorForm
 from ....errors import TooFewDigits
-from ..methods.one_coordinate import _factors
+from ...solution import DEFAULT_DIGITS
+from ..methods.method import settled_digits
+from ..methods.one_coordinate import _factors as independent_coordinates
 from .coordinate import Coordinate, Moments
 from .transform import Doubles
 from .windowed import WindowedInversion, moments_of
 
-Counts = Mapping[tuple[Univariate, Univariate], int]
+Laws = tuple[Univariate, Univariate]
 MAX_TERMS = 40  # of a mixture; each has its own stretches, on which all are evaluated
 MAX_DISTINCT = 1000  # coordinates, each of which takes about ten milliseconds
 MAX_COUNT = 10**15  # observations, which doubles must count exactly
@@ -43,30 +46,45 @@ class Split(NamedTuple):
     atoms: Doubles
 
 
-def coordinates_of(classes: Sequence[Distribution]) -> Counts | None:
-    """Count the pairs of laws that differ, if two classes are products of such; else None."""
+def differing_pairs(classes: Sequence[Distribution]) -> dict[Laws, Expr]:
+    """Count the coordinates by their pair of laws, where two classes are products and differ."""
     if len(classes) != 2:
-        return None
+        return {}
     first, second = classes
-    if isinstance(first, Repeated) and isinstance(second, Repeated):
-        if first.count != second.count or not first.count.is_Integer or first.count > MAX_COUNT:
-            return None
-        single = coordinates_of([first.single, second.single])
-        return single and {pair: own * int(first.count) for pair, own in single.items()}
-    factors = [_laws(law) for law in classes]
-    counts = Counter(pair for pair in zip(*factors) if pair[0] != pair[1])
-    if not 0 < len(counts) <= MAX_DISTINCT:
+    if isinstance(first, Repeated) and isinstance(second, Repeated) and first.count == second.count:
+        once = differing_pairs([first.single, second.single])
+        return {pair: count * first.count for pair, count in once.items()}
+    if isinstance(first, VectorForm) or isinstance(second, VectorForm):
+        return {}
+    rows = [[law] if law.dimension == 1 else independent_coordinates(law) for law in classes]
+    return {
+        (null, other): Integer(count)
+        for (null, other), count in Counter(zip(*rows)).items()
+        if isinstance(null, Univariate) and isinstance(other, Univariate) and null != other
+    }
+
+
+def ratio_of(pairs: Mapping[Laws, Expr]) -> "ProductRatio | None":
+    """Return the law of the log ratio; None if there are symbols, or a limit is passed."""
+    if not 0 < len(pairs) <= MAX_DISTINCT:
         return None
-    for pair in counts:
-        if any(law.free_symbols or len(law.terms) > MAX_TERMS * 100**law.discrete for law in pair):
+    if not all(count.is_Integer and count <= MAX_COUNT for count in pairs.values()):
+        return None
+    for law in itertools.chain(*pairs):
+        if law.free_symbols or (not law.discrete and len(law.terms) > MAX_TERMS):
             return None
-    return counts
+    return ProductRatio({pair: int(count) for pair, count in pairs.items()})
 
 
-def _laws(law: Distribution) -> Sequence[Univariate]:
-    if isinstance(law, Independent | MultivariateNormal):
-        return [part for part in _factors(law) if isinstance(part, Univariate)]
-    return [law] if isinstance(law, Univariate) and law.dimension == 1 else []
+def settled(ball: arb, bits: int) -> arb:
+    """Return a ball if it has so many bits, or else say how many digits it has."""
+    if has_bits(ball, bits):
+        return ball
+    digits = settled_digits(ball, DEFAULT_DIGITS)
+    cure = f"ask for {digits} or fewer" if digits else "use error_estimate"
+    raise TooFewDigits(
+        f"only {digits} digits settle for these independent coordinates; {cure}", digits
+    )
 
 
 class ProductRatio:
@@ -75,11 +93,11 @@ class ProductRatio:
     Each ball is as narrow as was asked for, or else as narrow as the work allows.
     """
 
-    def __init__(self, counts: Counts) -> None:
+    def __init__(self, counts: Mapping[Laws, int]) -> None:
         self.counts = counts
         self._inversions: dict[object, WindowedInversion] = {}
 
-    def __reduce__(self) -> tuple[type, tuple[Counts]]:
+    def __reduce__(self) -> tuple[type, tuple[Mapping[Laws, int]]]:
         return ProductRatio, (self.counts,)
 
     @cached_property
@@ -105,6 +123,13 @@ class ProductRatio:
         if found is None:
             raise TooFewDigits("doubles cannot follow a coordinate's law; use error_estimate")
         return found
+
+    def affinity(self, place: int) -> float:
+        """Return the integral of sqrt(f0 f1) for one observation of one of the coordinates."""
+        self.moments(0.5)
+        found = self.coordinates[place].moments(0.5)
+        assert found is not None
+        return math.exp(found.log_value)
 
     def transform(self, s: float) -> arb:
         """Enclose the integral of f0**(1 - s) * f1**s, for s from 0 to 1."""

@@ -31,6 +31,7 @@ MAX_EXPONENT = 1e11  # a saddle beyond it shows a level outside the range of the
 DEPTH = 37.0  # the log of how far the trapezoid rule's aliases are pushed down
 FIRST_REACH, GROWTH = 110, 2.5  # of the window: in widths of the integrand, and at each try
 WORK_OF_A_FREQUENCY = 2  # in nodes, for each coordinate
+NOISE = 16  # times the last change, where atoms too many to list make the changes erratic
 OWN_STEP, OWN_SIZE = 0.25, 400  # the frequencies at which a coordinate's echoes are looked for
 ECHO_SEEN = 8  # a window so many times longer than a coordinate's first trough has seen its echo
 
@@ -73,7 +74,9 @@ class WindowedInversion:
     def _derivatives(self, c: float, moments: Moments) -> tuple[float, float]:
         """Return the slope and the curvature of the log of the integrand."""
         inverses = [1 / (c - pole) for pole in self.poles]
-        return moments.mean - self.level - sum(inverses), moments.variance + math.hypot(*inverses) ** 2
+        return moments.mean - self.level - sum(inverses), moments.variance + math.hypot(
+            *inverses
+        ) ** 2
 
     def _saddle(self) -> float:
         """Go out from a pole by Newton's method, within a bracket of distances from it."""
@@ -118,7 +121,9 @@ class WindowedInversion:
         if self.is_zero:
             return -math.inf
         kernel = math.prod(abs(self.centre - pole) for pole in self.poles)
-        return self.moments.log_value - self.centre * self.level + math.log(self.width / kernel / 2.5)
+        return (
+            self.moments.log_value - self.centre * self.level + math.log(self.width / kernel / 2.5)
+        )
 
     @cached_property
     def atoms(self) -> Masses:
@@ -157,10 +162,14 @@ class WindowedInversion:
             if self._best is not None and self._best.rad() <= accuracy * abs(self._best.mid()):
                 break
             reach = self._reach * GROWTH or FIRST_REACH * self.width
-            work = sum(
-                part.work(self.centre, reach) + WORK_OF_A_FREQUENCY * reach / self._step
-                for part in self.coordinates
-            ) if self._step else math.inf
+            work = (
+                sum(
+                    part.work(self.centre, reach) + WORK_OF_A_FREQUENCY * reach / self._step
+                    for part in self.coordinates
+                )
+                if self._step
+                else math.inf
+            )
             if not work <= max_work:
                 break
             self._reach, found = reach, self._integral(reach)
@@ -177,7 +186,11 @@ class WindowedInversion:
         log_value, ratios, errors = 0.0, np.ones(size, complex), np.zeros(size)
         for coordinate in self.coordinates:
             own_log, own_ratios, own_errors = coordinate.power(c, step, size)
-            log_value, ratios, errors = log_value + own_log, ratios * own_ratios, errors + own_errors
+            log_value, ratios, errors = (
+                log_value + own_log,
+                ratios * own_ratios,
+                errors + own_errors,
+            )
         errors += EPSILON * (2 + abs(log_value) + np.hypot(c, t) * abs(self.level))
         kernel = np.exp(-1j * t * self.level) * self._kernel(t) * (step / math.pi)
         kernel[0] /= 2
@@ -186,11 +199,12 @@ class WindowedInversion:
         if len(shares):
             listed = float(shares @ self._payoffs())
             ratios -= fourier_sums(self.atoms.levels, shares, step, size)
-        if all(not coordinate.panels.stretches for coordinate in self.coordinates) and len(shares):
+        is_atomic = not any(coordinate.panels.stretches for coordinate in self.coordinates)
+        if is_atomic and len(shares):
             value, error, rounding = 0.0, 0.0, 4 * errors[0] * shares.sum() * abs(kernel[0] / step)
         else:
             value, error = windowed_sum(ratios * kernel)
-            error += sum(self._unseen(reach))
+            error = error * (NOISE if is_atomic else 1) + sum(self._unseen(reach))
         self._is_at_rounding = error <= rounding
         return arb(listed + value, error + rounding) * (log_value - arb(c) * self.level).exp()
 
@@ -255,4 +269,6 @@ def _echo(coordinate: Coordinate, c: float, variance: float) -> Echo:
     heights = np.abs(coordinate.spectrum(c, step, OWN_SIZE))[: OWN_SIZE // 2]
     rises = np.flatnonzero(np.diff(heights) > 0)
     ceilings = np.maximum.accumulate(heights[::-1])[::-1].clip(max=1)
-    return Echo(step * rises[0] if len(rises) else math.inf, step * np.arange(len(heights)), ceilings)
+    return Echo(
+        step * rises[0] if len(rises) else math.inf, step * np.arange(len(heights)), ceilings
+    )

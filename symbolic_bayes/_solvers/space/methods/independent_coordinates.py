@@ -8,15 +8,13 @@ import numpy as np
 
 from ...._exact import matrices
 from ...._exact.quantities import ONE, ZERO, Value, ascending, less, log, sign, to_ball, to_double
-from ...._numerics import arb, has_bits, precision
+from ...._numerics import arb, precision
 from ...._numerics.caching import cached_property
 from ...._numerics.ladder import DOUBLE_BITS
 from ....distributions.distribution import Distribution
-from ....errors import TooFewDigits
-from ...solution import DEFAULT_DIGITS
-from ..hellinger.product import MAX_WORK, QUICK_WORK, ProductRatio, coordinates_of
+from ..hellinger.product import MAX_WORK, QUICK_WORK, differing_pairs, ratio_of, settled
 from ..rule import Rule, least
-from .method import GUARD_BITS, Method, settled_digits
+from .method import GUARD_BITS, Method
 
 MAX_QUICK_COORDINATES = 200  # that are distinct
 
@@ -37,14 +35,14 @@ class IndependentCoordinates(Method):
 
     def __init__(self, classes: Sequence[Distribution], rule: Rule) -> None:
         super().__init__(classes, rule)
-        counts = coordinates_of(classes)
-        assert counts is not None
-        self.ratio = ProductRatio(counts)
-        self.is_quick = len(counts) <= MAX_QUICK_COORDINATES
+        ratio = ratio_of(differing_pairs(classes))
+        assert ratio is not None
+        self.ratio = ratio
+        self.is_quick = len(ratio.counts) <= MAX_QUICK_COORDINATES
 
     @classmethod
     def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> Self | None:
-        if coordinates_of(classes) is None:
+        if ratio_of(differing_pairs(classes)) is None:
             return None
         method = cls(classes, rule)
         return None if method._symbols else method
@@ -75,16 +73,8 @@ class IndependentCoordinates(Method):
         return self.within(weights, bits, QUICK_WORK)
 
     def enclose(self, weights: np.ndarray, bits: int) -> arb:
-        ball = self.within(weights, bits, MAX_WORK if bits <= DOUBLE_BITS else QUICK_WORK)
-        if has_bits(ball, bits):
-            return ball
-        digits = settled_digits(ball, DEFAULT_DIGITS)
-        raise TooFewDigits(
-            f"only {digits} digits settle for these independent coordinates; "
-            + (f"ask for {digits} or fewer, or " if digits else "")
-            + "use error_estimate",
-            digits,
-        )
+        max_work = MAX_WORK if bits <= DOUBLE_BITS else QUICK_WORK
+        return settled(self.within(weights, bits, max_work), bits)
 
     def within(self, weights: np.ndarray, bits: int, max_work: float) -> arb:
         """Enclose the sum to as many of these bits as some work gives."""

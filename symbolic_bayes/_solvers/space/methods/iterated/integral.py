@@ -1,6 +1,7 @@
 """Sweep the plane with more and more care, until the digits settle or the work limit is reached."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from ....._numerics.progress import Progress
 from .....distributions.distribution import Distribution
 from .....errors import TooFewDigits, Undecided
 from ...rule import Rule
+from ..independent_coordinates import IndependentCoordinates
 from ..method import GUARD_BITS, Method, settled_digits
 from .events import Events
 from .integrand import MAGNIFIED_BITS, Integrand
@@ -26,6 +28,7 @@ MAX_DIGITS, MAX_BITS = 20, 80
 MASS_DIGITS, MASS_BITS = 17, 60  # to which the mass of a typed formula is known
 MAX_WORK = 2e10  # operations on doubles, or their worth in slower numbers: about ten seconds
 MAX_MASS_WORK = MAX_WORK / 2  # a mass is found while a problem is read, perhaps twice
+INVERSION_BITS = 44  # two products give so many sooner by their transform, and seldom more
 MAX_CLASSES, MAX_QUICK_BUMPS = 100, 6
 MAX_SWEEPS, MAX_FINENESS = 16, 16
 MAX_DEPTH = 900  # nodes come within 2**-depth of an end; nearer ones would underflow
@@ -188,6 +191,7 @@ class IteratedIntegral(Method):
         super().__init__(classes, rule)
         self._needs_numbers("these regions have no formula in symbols")
         self._tables: list[np.ndarray] = []
+        self._inversion = IndependentCoordinates.attempt(classes, rule)
 
     @classmethod
     def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> "IteratedIntegral | None":
@@ -202,6 +206,11 @@ class IteratedIntegral(Method):
         return not any(has_slanted_pole(law.density(X, Y)) for law in self.classes)
 
     def enclose(self, weights: np.ndarray, bits: int) -> arb:
+        if self._inversion is not None and bits <= INVERSION_BITS:
+            with suppress(TooFewDigits):
+                total = self._inversion.enclose_quickly(weights, bits)
+                if has_bits(total, bits):
+                    return total
         weights = weights[:, self.rule.choices]
         if all(weight == 0 for weight in weights.flat):
             return arb(0)

@@ -1,0 +1,114 @@
+"""The likelihood-ratio test that meets a goal, for two classes with independent coordinates."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._numerics import arb, enclose, fmpq, to_fraction
+from .._numerics.roots import find_root
+from .._solvers.space.hellinger.product import QUICK_WORK, ProductRatio, Split
+from .goals import Goal, straddle
+
+ACCURACIES = (1e-3, 1e-8, 1e-15)  # of a tail, tried in turn until its excess is clear
+CLEAR = 1e-3  # the relative error of an excess from which the secant method can take a good step
+LEVEL_BITS = 46
+
+
+class Readings(NamedTuple):
+    """A threshold on f1/f0, the test's probabilities, and that of an alarm on a tie."""
+
+    threshold: arb
+    false_alarm: arb
+    detection: arb
+    miss: arb
+    tie_probability: arb | None = None
+
+
+def readings(ratio: ProductRatio, goal: Goal) -> Readings:
+    """Return the test. Its threshold is 0 or infinite if chance must act where a class is alone."""
+    size, weight = enclose(goal.size), enclose(goal.weight)
+    null, other = ratio.shared_mass(0), ratio.shared_mass(1)
+    if not size < null:
+        chance = ((size - null) / (1 - null)).min(arb(1)) if null < 1 else arb(0)
+        return Readings(arb(0), size.min(arb(1)), arb(1), arb(0), _plain(chance))
+    if not size + weight * other > 0:
+        miss = (-size / weight).min(arb(1))
+        chance = (1 - miss) / (1 - other) if other < 1 else arb(0)
+        return Readings(arb.pos_inf(), arb(0), 1 - miss, miss, _plain(chance))
+    return _Search(ratio, goal).readings()
+
+
+def _plain(chance: arb) -> arb:
+    """Return a probability that cannot be told from 0 or 1 as just that."""
+    return next((arb(end) for end in (0, 1) if chance.contains(end)), chance)
+
+
+class _Search:
+    """The false alarm falls with the log level, and jumps at each atom of the log ratio."""
+
+    def __init__(self, ratio: ProductRatio, goal: Goal) -> None:
+        self.ratio, self.goal = ratio, goal
+        self.atoms: set[float] = set()  # those seen so far
+
+    def _split(self, truth: int, level: float, accuracy: float = ACCURACIES[-1]) -> Split:
+        split = self.ratio.split(truth, level, accuracy, QUICK_WORK)
+        self.atoms.update(split.atoms.tolist())
+        return split
+
+    def _excess(self, level: float, on_tie: int = 0) -> arb:
+        """Return the log of how far a test has too many alarms. ``on_tie`` is 1 if a tie is one."""
+        for accuracy in ACCURACIES:
+
+            def miss(accuracy: float = accuracy) -> arb:
+                other = self._split(1, level, accuracy)
+                return other.below + (1 - on_tie) * other.tied
+
+            null = self._split(0, level, accuracy)
+            excess = self.goal.log_excess(null.above + on_tie * null.tied, miss)
+            if excess.rad() < CLEAR * abs(excess.mid()):
+                break
+        return excess
+
+    def readings(self) -> Readings:
+        """Bisect over the atoms, and if the goal is met at none, solve between two of them."""
+        middle = self.ratio.moments(0.5)
+        step = middle.variance**0.5 or 1.0
+        near = middle.mean + step / 7  # off centre, where symmetry may put an atom
+
+        def too_many(level: fmpq) -> bool:
+            return self._excess(float(level)).mid() > 0
+
+        ends = straddle(too_many, to_fraction(arb(near)), to_fraction(arb(step)))
+        low, high = float(ends[0]), float(ends[1])
+        while (inside := [x for x in self.atoms if low < x < high]) or high - low > 2 * step:
+            level = float(np.quantile(inside, 0.5, method="lower")) if inside else (low + high) / 2
+            if self._excess(level) > 0:
+                low = level
+            elif self._excess(level, on_tie=1) < 0:
+                high = level
+            elif self._split(0, level).tied > 0:
+                return self._at(arb(level, 2.0**-LEVEL_BITS * (1 + abs(level))), is_atom=True)
+            else:
+                break
+        root = find_root(
+            lambda x: self._excess(float(x)),
+            arb(low),
+            arb(high),
+            rising=False,
+            bits=LEVEL_BITS,
+            floor=min(step, 1),
+        )
+        return self._at(root, is_atom=False)
+
+    def _at(self, level: arb, is_atom: bool) -> Readings:
+        """Go from the test at a level along the ROC, whose slope is the threshold, to the goal."""
+        null, other = (self._split(truth, float(level)) for truth in (0, 1))
+        size, weight, threshold = enclose(self.goal.size), enclose(self.goal.weight), level.exp()
+        miss, detection = other.below + other.tied, other.above + (1 - self.ratio.shared_mass(1))
+        added = (size + weight * miss - null.above) / (1 + weight * threshold)
+        chance = _plain(added / null.tied) if is_atom else None
+        if chance is not None and chance == 1:  # the miss may be exactly 0
+            miss = other.below
+        else:
+            miss -= threshold * added
+        return Readings(threshold, null.above + added, detection + threshold * added, miss, chance)

@@ -1,0 +1,163 @@
+"""Detection for two classes with independent coordinates, from the transform of their ratio."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import partial
+from typing import Self
+
+import sympy
+from sympy import Expr, Rational, S
+
+from .._exact.computed import NumericConstant, fingerprint
+from .._exact.forms import power
+from .._exact.quantities import no_closed_form
+from .._numerics import arb, enclose, precision, to_fraction
+from .._numerics.roots import find_root
+from .._roots.terms import X
+from .._solvers.space.hellinger.product import (
+    QUICK_WORK,
+    Laws,
+    ProductRatio,
+    differing_pairs,
+    ratio_of,
+    settled,
+)
+from .._solvers.spec import ProblemSpec
+from ..errors import InvalidInput, Undecided
+from . import product_thresholds
+from .goals import Goal
+from .hypotheses import Hypotheses, Weights
+from .line import LineHypotheses
+from .results import Doubles, Test
+from .tracing import SPREAD, Point, curve_through, traced
+
+DRAWING_ACCURACY = 1e-4
+WORKING_BITS = 128
+EXPONENT_BITS = 30  # half the bits of the best exponent give all those of the bound
+
+
+class ProductHypotheses(Hypotheses):
+    """Two products of classes on the line. Tests and areas are numbers, found in doubles."""
+
+    def __init__(self, spec: ProblemSpec) -> None:
+        super().__init__(spec)
+        self.pairs = differing_pairs(spec.classes)
+        self._ratio = ratio_of(self.pairs)
+
+    @classmethod
+    def attempt(cls, spec: ProblemSpec) -> Self | None:
+        hypotheses = cls(spec)
+        return hypotheses if hypotheses.pairs else None
+
+    def _law(self, *given: Expr) -> ProductRatio:
+        """Return the law of the log ratio, for a question about some given numbers."""
+        if symbols := self.spec.free_symbols | sympy.Tuple(*given).free_symbols:
+            raise no_closed_form(symbols, "for these independent coordinates this has no formula")
+        if self._ratio is None:
+            raise Undecided("these coordinates are too many, or their mixtures too long; use fewer")
+        return self._ratio
+
+    def _number(self, name: str, ball: arb, *details: object) -> Expr:
+        """Return a ball as a number of which ``N`` gives the digits that settled."""
+        if not ball.is_finite() and ball > 0:
+            return S.Infinity
+        middle, radius = (Rational(str(to_fraction(part))) for part in (ball.mid(), ball.rad()))
+        if radius == 0:
+            return middle
+        key = fingerprint([law.fingerprint for law in self.spec.classes], details)
+        return NumericConstant(name, key, partial(_digits_of, middle, radius))
+
+    def test(self, goal: Goal) -> Test:
+        found = product_thresholds.readings(self._law(goal.size, goal.weight), goal)
+        threshold = self._number("Threshold", found.threshold, goal[:2])
+        false_alarm, detection, miss, chance = (
+            S.Zero if ball is None else self._number("AtThreshold", ball, goal[:2], place)
+            for place, ball in enumerate(found[1:])
+        )
+        null, other = (law.density(*self.spec.variables) for law in self.spec.classes)
+        if threshold.is_infinite:
+            sides = S.Zero, null
+        else:
+            sides = other, sympy.Mul(threshold, null, evaluate=False) if threshold else S.Zero
+        boundary, alarm = sympy.Eq(*sides, evaluate=False), sympy.Gt(*sides, evaluate=False)
+        has_tie = found.tie_probability is not None
+        quiet = (sympy.Lt if has_tie else sympy.Le)(*sides, evaluate=False)
+        regions = dict(zip(self.spec.labels, (quiet, alarm)))
+        tie = boundary if has_tie else S.false
+        return Test(
+            self.spec, threshold, false_alarm, detection, miss, boundary, regions, tie, chance
+        )
+
+    def roc_points(self) -> tuple[Doubles, Doubles]:
+        ratio = self._law()
+        if ratio.are_apart:
+            return curve_through([(0, 1)])
+        alone = 1 - ratio.shared_mass(1)
+
+        def point_at(level: float) -> Point:
+            null, other = (
+                ratio.split(truth, level, DRAWING_ACCURACY, QUICK_WORK).above for truth in (0, 1)
+            )
+            return float(null), float(other + alone)
+
+        # At the two ends the moments may be infinite.
+        moments = [ratio.moments(s) for s in (0.1, 0.9)]
+        levels = [m.mean + (m.variance**0.5 or 1) * spread for m in moments for spread in SPREAD]
+        return traced(point_at, levels)
+
+    def auc(self, limit: Expr) -> Expr:
+        """A signal's log ratio less a null's is that of the coordinates and their mirror images."""
+        counts = self._law(limit).counts
+        if limit != 1:
+            raise Undecided(
+                "a partial area is not found for independent coordinates; "
+                "integrate the points of roc instead"
+            )
+        mirrored = Counter({(other, null): count for (null, other), count in counts.items()})
+        gap = ProductRatio(Counter(counts) + mirrored).split(1, 0.0, 1e-15, QUICK_WORK)
+        return self._number("AUC", 1 - gap.below - gap.tied / 2)
+
+    def score_auc(self, score: Expr, limit: Expr) -> Expr:
+        raise InvalidInput(
+            "in several dimensions a score is for normal classes; leave it out for the "
+            "likelihood ratio"
+        )
+
+    def hellinger_integral(self, weights: Weights, least: bool) -> Expr:
+        null, other = weights
+        if not least:
+            factors = (
+                self._on_line(pair, (S.One, S.One), least) ** count
+                for pair, count in self.pairs.items()
+            )
+            return power(null * other, S.Half) * sympy.Mul(*factors)
+        if len(self.pairs) > 1:
+            return self._number("Bound", _least(self._law(*weights), weights), weights)
+        ((pair, count),) = self.pairs.items()  # each observation takes its share of the odds
+        return null * self._on_line(pair, (S.One, (other / null) ** (1 / count)), least) ** count
+
+    def _on_line(self, pair: Laws, weights: Weights, least: bool) -> Expr:
+        spec = replace(self.spec, classes=pair, variables=(X,))
+        return LineHypotheses(spec).hellinger_integral(weights, least)
+
+
+def _digits_of(middle: Rational, radius: Rational, bits: int) -> arb:
+    with precision(WORKING_BITS):
+        return settled(enclose(middle) + arb(0, enclose(radius)), bits)
+
+
+def _least(ratio: ProductRatio, weights: Weights) -> arb:
+    """Enclose the least of w0**(1 - s) * w1**s * M(s), whose log is convex."""
+    if ratio.are_apart:
+        return arb(0)
+    null, other = map(enclose, weights)
+    level = float((null / other).log())
+
+    def slope(s: float) -> float:
+        return ratio.moments(s).mean - level
+
+    if slope(0.0) >= 0 or slope(1.0) <= 0:
+        best = 0.0 if slope(0.0) >= 0 else 1.0
+    else:
+        best = find_root(slope, 0.0, 1.0, rising=True, bits=EXPONENT_BITS)
+    return null * (other / null) ** best * ratio.transform(best)

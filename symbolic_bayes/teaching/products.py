@@ -1,0 +1,43 @@
+"""How the error of two classes with independent coordinates was found."""
+
+from collections.abc import Iterator
+
+import sympy
+from sympy import Float, I, oo, pi
+
+from .._documents import Block, Cell, Formula, Table, abridged, say
+from .._documents.classes import described
+from .._solvers.space.methods.independent_coordinates import IndependentCoordinates
+from .methods import STANDING, Indices, method_blocks
+from .notation import ERROR, Notation
+
+
+@method_blocks.register
+def _product(method: IndependentCoordinates, indices: Indices, names: Notation) -> Iterator[Block]:
+    s, t, c = map(names.letter, "stc")
+    transform, pairs = sympy.Function("H")(s), list(method.ratio.counts.items())
+    yield say(
+        "The log likelihood ratio is a sum over the coordinates, which are independent. So the "
+        "Hellinger transform %s, the integral of the first density to the power %s times the "
+        "second to the power %s, is a product, with one integral on the line for each coordinate.",
+        transform,
+        1 - s,
+        s,
+    )
+
+    def row(k: int) -> list[Cell]:
+        (null, other), count = pairs[k]
+        affinity = 0 if method.ratio.are_apart else method.ratio.affinity(k)
+        return [described(null), described(other), str(count), Float(affinity, 6)]
+
+    header = [*(f"class {index}" for index in indices), "coordinates", "transform of one at 1/2"]
+    yield Table(header, abridged(len(pairs), row))
+    if names.has_costs:
+        yield "Fourier inversion of it gives the probability that the ratio exceeds any threshold."
+    else:
+        first, second = (names.letter("q", index) for index in indices)
+        integrand = first ** (1 - s) * second**s * transform / (2 * pi * s * (1 - s))
+        words = "Fourier inversion along the line %s, for any %s between 0 and 1, gives the error."
+        yield say(words, sympy.Eq(s, c + I * t, evaluate=False), c)
+        yield Formula(ERROR, "=", sympy.Integral(integrand, (t, -oo, oo)))
+    yield STANDING[method.status]
