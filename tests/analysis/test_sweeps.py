@@ -85,7 +85,7 @@ def test_values_from_a_generator():
 
 def test_other_things_than_problems_and_pools():
     with pytest.raises(sb.InvalidInput, match="takes a Problem"):
-        sb.sweep(sb.Problem(["Normal(0, 1)", "Normal(a, 1)"]).error, {"a": [1]})
+        sb.sweep(["Normal(0, 1)", "Normal(a, 1)"], {"a": [1]})
     with pytest.raises(sb.InvalidInput, match="must be a pool"):
         sb.sweep(sb.Problem(["Normal(0, 1)", "Normal(a, 1)"]), {"a": [1]}, executor=4)
 

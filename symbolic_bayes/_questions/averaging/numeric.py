@@ -101,7 +101,7 @@ def _attempts(mean: Mean, levels: list[Level], bits: int) -> Iterator[tuple[Arit
     if mean.formula is not None and len(levels) >= IN_DOUBLES_FROM:
         yield DOUBLES, 2 * depth
         return
-    if mean.formula is not None and len(levels) > 1 and depth < DOUBLE_DOUBLES.bits:
+    if mean.formula is not None and len(levels) > 1 and bits + CANCELLED_BITS < DOUBLE_DOUBLES.bits:
         parts = [mean.formula, *(piece.density for level in levels for piece in level.pieces)]
         if all(ArrayFunction(unguarded(part), [X, *mean.symbols]).is_elementary for part in parts):
             yield DOUBLE_DOUBLES, DOUBLE_DOUBLES.bits
