@@ -25,6 +25,7 @@ from .._solvers.solve import solve
 from .._solvers.spec import ProblemSpec
 from ..errors import InvalidInput
 from .measures import densities_of
+from .nodes import PointByPoint
 
 Weight = TypeVar("Weight")
 MAX_CLASSES = 300  # their pairs take about a minute
@@ -70,7 +71,7 @@ def _pair_term(spec: ProblemSpec, pair: tuple[int, int]) -> Expr:
     return in_each_case(lambda value: share * value, error)
 
 
-class HeaviestTree(Certified, Function):
+class HeaviestTree(PointByPoint, Certified, Function):
     """The weight of the heaviest spanning tree, from the weights of all pairs in their order.
 
     It stays as it is until the order of the weights is known.

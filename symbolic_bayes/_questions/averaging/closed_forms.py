@@ -152,7 +152,7 @@ def _mean_of_tails(tails: Expr, law: _GammaLike) -> Expr | None:
         return None
     ratios = [tidy(square / (2 * law.rate)) for square in squares]  # of signal to noise
     for factor in factors:
-        if isinstance(factor, Phi) and sign_of(factor.args[0].xreplace({POSITIVE: 1})) > 0:
+        if isinstance(factor, Phi) and sign_of(factor.args[0].xreplace({POSITIVE: S.One})) > 0:
             others = tails / factor
             means = [_mean_of_tails(part, law) for part in (others, others * factor.complement())]
             return None if None in means else means[0] - means[1]
@@ -215,7 +215,7 @@ def _over_normal(argument: Expr, density: Expr, low: Expr, high: Expr) -> Expr |
     if curvature.has(X) or sign_of(curvature) >= 0:
         return None
     sd = sympy.sqrt(tidy(-1 / curvature))
-    mean = tidy(logarithm.diff(X).xreplace({X: 0}) * sd**2)
+    mean = tidy(logarithm.diff(X).xreplace({X: S.Zero}) * sd**2)
     peak = exponential(sympy.expand(logarithm.xreplace({X: mean})))
     offset, slope = argument.xreplace({X: mean}), argument.diff(X) * sd
     below = [_joint_below((end - mean) / sd, offset, slope) for end in (low, high)]

@@ -19,6 +19,7 @@ from ..._solvers.solve import solve
 from ..._solvers.spec import ProblemSpec
 from ...errors import InvalidInput, NoClosedForm, Undecided
 from ..criteria import Criterion, read_criterion
+from ..nodes import PointByPoint
 from .draws import Draws, read_draws
 from .formulas import as_integrals, in_closed_form
 from .numeric import Mean, as_number
@@ -113,7 +114,7 @@ class _Question(Constant):
         return Symbol(self.parts[0].criterion.value)
 
 
-class Average(Disguised, ReadsDecimals, Enclosable, Function):
+class Average(Disguised, PointByPoint, ReadsDecimals, Enclosable, Function):
     """A mean with no closed form, as a function of the symbols that are left over.
 
     It prints as an integral or a sum. Once its arguments are numbers it is worked out anew, and is
