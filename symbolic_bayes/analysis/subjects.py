@@ -10,11 +10,12 @@ from sympy.logic.boolalg import Boolean
 from .._exact.computed import fingerprint, status_of
 from .._inputs.symbols import read_substitutions
 from .._numerics.status import Status
+from .._questions.averaging.mean import Average
 from .._questions.coincidences import coincidences
 from .._questions.criteria import Criterion
 from .._solvers.cases import constraints_of
 from .._solvers.solution import DEFAULT_DIGITS
-from ..errors import InvalidInput, Undecided
+from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..problem import Problem
 
 
@@ -104,6 +105,8 @@ class OfFormula:
         return OfFormula(self.expr.subs(exact, simultaneous=len(exact) > 1), self.criterion)
 
     def formula(self) -> Expr:
+        if self.expr.has(Average):
+            raise NoClosedForm("this mean is an integral, and is worked out at each point")
         return self.expr
 
     def digits(self, digits: int | None = None) -> Float:

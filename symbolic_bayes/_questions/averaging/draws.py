@@ -97,7 +97,7 @@ class Draws:
         supports: list[Assumption] = []
         for symbol, law in self.laws.items():
             found = _pieces_of(law, supports)
-            if not isinstance(found, Split):
+            if found is not None:
                 pieces[symbol], low, high = found
                 supports += _bounds(symbol, low, high, law.discrete)
         return pieces, supports
@@ -196,8 +196,11 @@ class Draws:
 
 def _pieces_of(
     law: Univariate, supports: list[Assumption]
-) -> tuple[list[Piece], Expr, Expr] | Split:
-    """Return the pieces of a law and its two ends, or a ``Split`` if these depend on the case."""
+) -> tuple[list[Piece], Expr, Expr] | None:
+    """Return the pieces of a law and its two ends; None if they depend on its parameters' signs.
+
+    Degenerate cases, such as a weight of 0, are passed over.
+    """
 
     def job(scope: Scope) -> tuple[list[Piece], Expr, Expr]:
         terms = law.substituted(scope.values).terms
@@ -207,7 +210,9 @@ def _pieces_of(
 
     facts = [fact for given in supports for fact in given.facts()]
     symbols = law.free_symbols.union(*(given.free_symbols for given in supports))
-    return split(sorted(symbols, key=str), law.constraints(), job, facts)
+    tree = split(sorted(symbols, key=str), law.constraints(), job, facts)
+    first, *others = (found for found, case in leaves(tree) if not case.has(sympy.Eq))
+    return first if all(other == first for other in others) else None
 
 
 def piece_of(term: Term) -> Piece:
