@@ -60,7 +60,9 @@ class ArrayFunction:
     def is_elementary(self) -> bool:
         """Whether NumPy alone can evaluate it, so that it runs in double-doubles."""
         calls = (call for call in self.expr.atoms(sympy.Function) if call.has(*self.variables))
-        return all(call.is_Piecewise or call.func is Phi or is_in_numpy(call.func) for call in calls)
+        return all(
+            call.is_Piecewise or call.func is Phi or is_in_numpy(call.func) for call in calls
+        )
 
     def value(self, rows: Sequence[Array], arithmetic: Arithmetic = DOUBLES) -> Array:
         """Return the values; NaN where the formula is not real."""

@@ -44,7 +44,10 @@ def test_the_least_number_of_counts():
 @pytest.mark.slow
 def test_an_error_that_is_only_estimated():
     noises = [Normal(0, 1), sb.Logistic(0, 1), sb.Laplace(0, 1), sb.Gumbel(1, 0)]
-    blobs = [sb.Mixture([sb.Independent([law + k * g for law in noises]), sb.Independent(noises)]) for k in range(3)]
+    blobs = [
+        sb.Mixture([sb.Independent([law + k * g for law in noises]), sb.Independent(noises)])
+        for k in range(3)
+    ]
     problem = Problem(blobs)
     with pytest.warns(UserWarning, match="g is an estimate"):
         shift = sb.solve_for(problem, g, error=0.5)

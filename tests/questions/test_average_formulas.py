@@ -115,4 +115,7 @@ def test_the_risk_of_an_uncertain_cost():
 
 def test_the_support_decides_the_cases():
     boxes = Problem([Uniform(0, 1), Uniform(a, a + 1)]).average({a: Uniform(0, t)})
-    assert [boxes.subs(t, value) for value in (Rational(1, 2), 4)] == [Rational(3, 8), Rational(1, 16)]
+    assert [boxes.subs(t, value) for value in (Rational(1, 2), 4)] == [
+        Rational(3, 8),
+        Rational(1, 16),
+    ]
