@@ -1,14 +1,19 @@
 """How the error of two classes with independent coordinates was found."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import sympy
 from sympy import Float, I, oo, pi
 
 from .._documents import Block, Cell, Formula, Table, abridged, say
 from .._documents.classes import described
+from .._documents.rounding import at_most
 from .._solvers.space.methods.independent_coordinates import IndependentCoordinates
-from .methods import STANDING, Indices, method_blocks
+from .._solvers.space.observations import ManyObservations
+from ..errors import Undecided
+from ..problem import Problem
+from .methods import DIGITS, STANDING, Indices, method_blocks
 from .notation import ERROR, Notation
 
 
@@ -41,3 +46,11 @@ def _product(method: IndependentCoordinates, indices: Indices, names: Notation) 
         yield say(words, sympy.Eq(s, c + I * t, evaluate=False), c)
         yield Formula(ERROR, "=", sympy.Integral(integrand, (t, -oo, oo)))
     yield STANDING[method.status]
+
+
+def inverted_blocks(problem: Problem, names: Notation) -> Iterator[Block]:
+    """Yield the method and the error for very many observations, if the transform gives them."""
+    if (solution := ManyObservations.attempt(problem.spec)) is not None:
+        yield from method_blocks(solution.method, [names.index(0), names.index(1)], names)
+        with suppress(Undecided):
+            yield Formula(ERROR, "≈", at_most(problem.error_value(), DIGITS))

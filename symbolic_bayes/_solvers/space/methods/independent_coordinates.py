@@ -28,7 +28,7 @@ class Cut(NamedTuple):
 
 
 class IndependentCoordinates(Method):
-    """Every rule for two classes cuts the line of the log ratio, whose law is all that is needed."""
+    """Every rule for two classes cuts the line of the log ratio, so only its law is needed."""
 
     name = "inversion of the coordinates' Hellinger transforms"
     atom = "InversionIntegral"
