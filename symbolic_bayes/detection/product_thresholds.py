@@ -90,15 +90,22 @@ class _Search:
                 return self._at(arb(level, 2.0**-LEVEL_BITS * (1 + abs(level))), is_atom=True)
             else:
                 break
-        root = find_root(
-            lambda x: self._excess(float(x)),
-            arb(low),
-            arb(high),
-            rising=False,
-            bits=LEVEL_BITS,
-            floor=min(step, 1),
-        )
-        return self._at(root, is_atom=False)
+        return self._at(self._root(low, high, min(step, 1)), is_atom=False)
+
+    def _root(self, low: float, high: float, scale: float) -> arb:
+        """Solve in doubles, and widen the root until the excess has a clear sign on each side."""
+
+        def excess(level: float) -> float:
+            ball = self._excess(level)
+            return 0.0 if ball.contains(0) else float(ball)
+
+        root = find_root(excess, low, high, rising=False, bits=LEVEL_BITS, floor=scale)
+        radius = 2.0**-LEVEL_BITS * max(abs(root), scale)
+        while radius < high - low and not self._excess(root - radius) > 0 > self._excess(
+            root + radius
+        ):
+            radius *= 8
+        return arb(root, radius)
 
     def _at(self, level: arb, is_atom: bool) -> Readings:
         """Go from the test at a level along the ROC, whose slope is the threshold, to the goal."""

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Self
 
 import sympy
@@ -14,6 +14,7 @@ from .._exact.quantities import no_closed_form
 from .._numerics import arb, enclose, precision, to_fraction
 from .._numerics.roots import find_root
 from .._roots.terms import X
+from .._solvers.equations import boundary_equation
 from .._solvers.space.hellinger.product import (
     QUICK_WORK,
     Laws,
@@ -31,7 +32,7 @@ from .line import LineHypotheses
 from .results import Doubles, Test
 from .tracing import SPREAD, Point, curve_through, traced
 
-DRAWING_ACCURACY = 1e-4
+DRAWING_ACCURACY = 1e-3
 WORKING_BITS = 128
 EXPONENT_BITS = 30  # half the bits of the best exponent give all those of the bound
 
@@ -64,7 +65,7 @@ class ProductHypotheses(Hypotheses):
         middle, radius = (Rational(str(to_fraction(part))) for part in (ball.mid(), ball.rad()))
         if radius == 0:
             return middle
-        key = fingerprint([law.fingerprint for law in self.spec.classes], details)
+        key = fingerprint(self._law().fingerprint, details)
         return NumericConstant(name, key, partial(_digits_of, middle, radius))
 
     def test(self, goal: Goal) -> Test:
@@ -74,11 +75,7 @@ class ProductHypotheses(Hypotheses):
             S.Zero if ball is None else self._number("AtThreshold", ball, goal[:2], place)
             for place, ball in enumerate(found[1:])
         )
-        null, other = (law.density(*self.spec.variables) for law in self.spec.classes)
-        if threshold.is_infinite:
-            sides = S.Zero, null
-        else:
-            sides = other, sympy.Mul(threshold, null, evaluate=False) if threshold else S.Zero
+        sides = self._sides(threshold)
         boundary, alarm = sympy.Eq(*sides, evaluate=False), sympy.Gt(*sides, evaluate=False)
         has_tie = found.tie_probability is not None
         quiet = (sympy.Lt if has_tie else sympy.Le)(*sides, evaluate=False)
@@ -88,12 +85,21 @@ class ProductHypotheses(Hypotheses):
             self.spec, threshold, false_alarm, detection, miss, boundary, regions, tie, chance
         )
 
+    def _sides(self, threshold: Expr) -> tuple[Expr, Expr]:
+        """Return what a test compares: the log ratio, or the densities if the supports differ."""
+        spec, ratio = self.spec, self._law()
+        if ratio.shared_mass(0) == ratio.shared_mass(1) == 1 and threshold not in (0, S.Infinity):
+            return boundary_equation(spec, *reversed(spec.labels)).lhs, sympy.log(threshold)
+        null, other = (law.density(*spec.variables) for law in spec.classes)
+        return (S.Zero, null) if threshold.is_infinite else (other, threshold * null)
+
     def roc_points(self) -> tuple[Doubles, Doubles]:
         ratio = self._law()
         if ratio.are_apart:
             return curve_through([(0, 1)])
         alone = 1 - ratio.shared_mass(1)
 
+        @cache
         def point_at(level: float) -> Point:
             null, other = (
                 ratio.split(truth, level, DRAWING_ACCURACY, QUICK_WORK).above for truth in (0, 1)
@@ -103,7 +109,9 @@ class ProductHypotheses(Hypotheses):
         # At the two ends the moments may be infinite.
         moments = [ratio.moments(s) for s in (0.1, 0.9)]
         levels = [m.mean + (m.variance**0.5 or 1) * spread for m in moments for spread in SPREAD]
-        return traced(point_at, levels)
+        # Levels are rounded, so that closing in on an atom soon costs nothing.
+        unit = DRAWING_ACCURACY * (ratio.moments(0.5).variance ** 0.5 or 1)
+        return traced(lambda level: point_at(unit * round(level / unit)), levels)
 
     def auc(self, limit: Expr) -> Expr:
         """A signal's log ratio less a null's is that of the coordinates and their mirror images."""

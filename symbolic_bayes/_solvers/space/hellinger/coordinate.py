@@ -123,15 +123,22 @@ class Coordinate:
         shares = np.exp(logs[is_heavy] - logs.max())
         return fourier_sums(masses.levels[is_heavy], shares / shares.sum(), step, size)
 
-    def power(self, c: float, step: float, size: int) -> tuple[float, Complexes, Doubles]:
+    def rounding(self, s: float) -> float:
+        """Return about how far doubles have moved a log density, where an exponent has its mass."""
+        masses, shares, _ = self._weighing(s)
+        sizes = float(shares @ (np.abs(masses.null) + np.abs(masses.other)))
+        return self.defect + EPSILON * (1 + sizes / 8)
+
+    def power(
+        self, c: float, step: float, size: int, is_careful: bool
+    ) -> tuple[float, Complexes, Doubles]:
         """Return log M(c) and M(c + i t)/M(c) for all the observations, and the relative errors."""
         masses, shares, log_value = self._weighing(c)
         s = c + 1j * step * np.arange(size)
-        rounding = EPSILON * (1 + shares @ (np.abs(masses.null) + np.abs(masses.other)) / 8)
-        errors = self.defect + rounding * (1 + np.abs(s))
+        errors = self.rounding(c) * (1 + np.abs(s))
         ratios = self.spectrum(c, step, size) ** float(self.count) if size > 1 else np.ones(1) + 0j
         first = s[:CAREFUL_FREQUENCIES]
-        is_near_one = self.count >= MANY and abs(log_value) < 0.5
+        is_near_one = is_careful and self.count >= MANY and abs(log_value) < 0.5
         if is_near_one and (logs := self._logs_near_one(first)) is not None:
             log_value = float(logs[0].real)
             ratios[: len(first)] = np.exp(self.count * (logs - log_value))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from sympy import Expr, Integer
 
+from ...._exact.computed import fingerprint
 from ...._exact.quantities import sign, to_ball
 from ...._numerics import arb, has_bits
 from ...._numerics.caching import cached_property
@@ -31,7 +32,6 @@ MAX_COUNT = 10**15  # observations, which doubles must count exactly
 QUICK_WORK, MAX_WORK = 2e6, 1e7  # nodes and frequencies in one try: half a second, and 500 MB
 NARROW = 0.1  # a log ratio's deviation, or a saddle's distance from a pole, that makes steps short
 BELOW, BETWEEN, ABOVE = (-math.inf, 0), (0, 1), (1, math.inf)
-UNLISTED = 2.0**-42  # the relative rounding of the mass of a tie
 
 
 class Split(NamedTuple):
@@ -101,6 +101,11 @@ class ProductRatio:
         return ProductRatio, (self.counts,)
 
     @cached_property
+    def fingerprint(self) -> str:
+        """Stands for the laws and their counts."""
+        return fingerprint([(a.fingerprint, b.fingerprint, n) for (a, b), n in self.counts.items()])
+
+    @cached_property
     def coordinates(self) -> list[Coordinate]:
         """The distinct coordinates."""
         with np.errstate(all="ignore"):
@@ -135,7 +140,7 @@ class ProductRatio:
         """Enclose the integral of f0**(1 - s) * f1**s, for s from 0 to 1."""
         self.moments(s)
         with np.errstate(all="ignore"):
-            powers = [part.power(s, 0.0, 1) for part in self.coordinates]
+            powers = [part.power(s, 0.0, 1, is_careful=True) for part in self.coordinates]
         return sum((arb(log, errors[0]) for log, _, errors in powers), arb(0)).exp()
 
     def _inversion(
@@ -179,8 +184,7 @@ class ProductRatio:
             if found.moments is None:
                 raise TooFewDigits("doubles cannot follow these classes; use error_estimate")
             side = found.enclose(accuracy, max_work) * unit
-            logs = found.atoms[truth][found.are_tied]
-        tied = sum((arb(log).exp() for log in logs.tolist()), arb(0)) * arb(1, UNLISTED)
+            tied = found.tied * unit
         rest = whole - side - tied
         if found.centre > truth:
             return Split(rest, tied, side, found.atoms.levels)

@@ -30,6 +30,7 @@ NEAR_SADDLE = 0.02  # in the log of the integrand; any point so near serves as w
 MAX_EXPONENT = 1e11  # a saddle beyond it shows a level outside the range of the log ratio
 DEPTH = 37.0  # the log of how far the trapezoid rule's aliases are pushed down
 FIRST_REACH, GROWTH = 110, 2.5  # of the window: in widths of the integrand, and at each try
+ROUGH = 1e-6  # an accuracy that half that window gives, with no care for rounding
 WORK_OF_A_FREQUENCY = 2  # in nodes, for each coordinate
 NOISE = 16  # times the last change, where atoms too many to list make the changes erratic
 OWN_STEP, OWN_SIZE = 0.25, 400  # the frequencies at which a coordinate's echoes are looked for
@@ -156,12 +157,14 @@ class WindowedInversion:
 
     def enclose(self, accuracy: float, max_work: float) -> arb:
         """Lengthen the window until the relative error is within an accuracy, or work runs out."""
-        if self.is_zero:
-            return arb(0)
+        if self.is_zero or (self._is_atomic and len(self.atoms.levels)):
+            return self._listed
         while not self._is_at_rounding:
             if self._best is not None and self._best.rad() <= accuracy * abs(self._best.mid()):
                 break
-            reach = self._reach * GROWTH or FIRST_REACH * self.width
+            reach = self._reach * GROWTH or FIRST_REACH * self.width * (
+                0.5 if accuracy > ROUGH else 1
+            )
             work = (
                 sum(
                     part.work(self.centre, reach) + WORK_OF_A_FREQUENCY * reach / self._step
@@ -172,7 +175,7 @@ class WindowedInversion:
             )
             if not work <= max_work:
                 break
-            self._reach, found = reach, self._integral(reach)
+            self._reach, found = reach, self._integral(reach, accuracy <= ROUGH)
             if self._best is None or found.rad() < self._best.rad():
                 self._best = found
         if self._best is not None:
@@ -180,12 +183,12 @@ class WindowedInversion:
         assert self.moments is not None
         return arb(0.5, 0.5) * arb(self.moments.log_value - self.centre * self.level + 1).exp()
 
-    def _integral(self, reach: float) -> arb:
+    def _integral(self, reach: float, is_careful: bool) -> arb:
         c, step, size = self.centre, self._step, int(reach / self._step) + 1
         t = step * np.arange(size)
         log_value, ratios, errors = 0.0, np.ones(size, complex), np.zeros(size)
         for coordinate in self.coordinates:
-            own_log, own_ratios, own_errors = coordinate.power(c, step, size)
+            own_log, own_ratios, own_errors = coordinate.power(c, step, size, is_careful)
             log_value, ratios, errors = (
                 log_value + own_log,
                 ratios * own_ratios,
@@ -195,18 +198,13 @@ class WindowedInversion:
         kernel = np.exp(-1j * t * self.level) * self._kernel(t) * (step / math.pi)
         kernel[0] /= 2
         rounding = float(np.abs(ratios * kernel)[: size // 2] @ errors[: size // 2])
-        shares, listed = np.exp(self.atoms.tilted(c) - log_value), 0.0
-        if len(shares):
-            listed = float(shares @ self._payoffs())
+        if len(self.atoms.levels):
+            shares = np.exp(self.atoms.tilted(c) - log_value)
             ratios -= fourier_sums(self.atoms.levels, shares, step, size)
-        is_atomic = not any(coordinate.panels.stretches for coordinate in self.coordinates)
-        if is_atomic and len(shares):
-            value, error, rounding = 0.0, 0.0, 4 * errors[0] * shares.sum() * abs(kernel[0] / step)
-        else:
-            value, error = windowed_sum(ratios * kernel)
-            error = error * (NOISE if is_atomic else 1) + sum(self._unseen(reach))
-        self._is_at_rounding = error <= rounding
-        return arb(listed + value, error + rounding) * (log_value - arb(c) * self.level).exp()
+        value, error = windowed_sum(ratios * kernel)
+        error = error * (NOISE if self._is_atomic else 1) + sum(self._unseen(reach))
+        self._is_at_rounding = is_careful and error <= rounding
+        return self._listed + arb(value, error + rounding) * (log_value - arb(c) * self.level).exp()
 
     def _kernel(self, t: Doubles) -> Complexes:
         """Return one over the product of the s - pole, with the sign that is positive at t = 0."""
@@ -215,16 +213,36 @@ class WindowedInversion:
             product *= (self.centre - pole + 1j * t) * math.copysign(1, self.centre - pole)
         return 1 / product
 
-    def _payoffs(self) -> Doubles:
-        """Return the integral for a unit of tilted mass at each atom, by residues."""
+    @cached_property
+    def _is_atomic(self) -> bool:
+        return not any(coordinate.panels.stretches for coordinate in self.coordinates)
+
+    @cached_property
+    def _listed(self) -> arb:
+        """The atoms' part of the integral."""
         y = np.where(self.are_tied, 0, self.atoms.levels - self.level)
         low, high = self.ends
-        if math.isfinite(low) and math.isfinite(high):
-            return np.exp(np.minimum(y, 0) - self.centre * y)
-        pole, side = (low, 1) if math.isfinite(low) else (high, -1)
-        beyond = np.maximum(side * y, 0)
-        shape = beyond > 0 if len(self.poles) == 1 else -np.expm1(-beyond)
-        return shape * np.exp(-abs(self.centre - pole) * beyond)
+        if math.isfinite(high - low):
+            payoffs = np.minimum(y, 0)
+        else:
+            pole, side = (low, 1) if math.isfinite(low) else (high, -1)
+            beyond = np.maximum(side * y, 0)
+            payoffs = pole * y + np.log(beyond > 0 if len(self.poles) == 1 else -np.expm1(-beyond))
+        return self._sum(self.atoms.null + payoffs)
+
+    @property
+    def tied(self) -> arb:
+        """The null's mass of the atoms at the level."""
+        return self._sum(self.atoms.null[self.are_tied])
+
+    def _sum(self, logs: Doubles) -> arb:
+        """Enclose the sum of some masses of atoms, from their logs."""
+        top = float(logs.max(initial=-np.inf))
+        if top == -math.inf:
+            return arb(0)
+        rounding = sum(part.count * part.rounding(self.centre) for part in self.coordinates)
+        rounding += 4 * EPSILON * (1 + abs(top) + abs(self.level))
+        return arb(top, rounding).exp() * float(np.exp(logs - top).sum())
 
     def _unseen(self, reach: float) -> Iterator[float]:
         """Yield bounds on echoes past the window, where a ratio that is nearly a lattice has them.

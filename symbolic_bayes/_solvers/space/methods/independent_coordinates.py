@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ...._exact import matrices
+from ...._exact.computed import fingerprint
 from ...._exact.quantities import ONE, ZERO, Value, ascending, less, log, sign, to_ball, to_double
 from ...._numerics import arb, precision
 from ...._numerics.caching import cached_property
@@ -46,6 +47,10 @@ class IndependentCoordinates(Method):
             return None
         method = cls(classes, rule)
         return None if method._symbols else method
+
+    @cached_property
+    def _fingerprint(self) -> str:
+        return fingerprint(self.ratio.fingerprint, self.rule.written_out())
 
     def _decision(self, null: Value, other: Value) -> int:
         """Return the best decision where the two densities are in this proportion."""
