@@ -84,6 +84,8 @@ class Formula(Sourced, Guarded):
             return (
                 Guarded(inner) if inner.is_finite is not False and not is_unreal(inner) else inner
             )
+        if type(inner) is Guarded:
+            return cls(inner.plain())
         return inner if inner.is_Atom or isinstance(inner, Formula) else None
 
 
@@ -92,7 +94,7 @@ def may_cancel(formula: Expr) -> bool:
 
     That takes a step, a root of a quadratic, Lambert W, nearly equal constants, or 0/0.
     """
-    if formula.has(sympy.floor, sympy.LambertW) or height(formula) > TALL:
+    if formula.has(sympy.floor, sympy.ceiling, sympy.LambertW) or height(formula) > TALL:
         return True
     terms = (term for total in formula.atoms(sympy.Add) for term in total.args)
     denominators = [part for part in _denominators(formula) if not part.is_number]

@@ -17,7 +17,7 @@ from .compiling import value_function
 from .containers import Sourced
 from .internals import binary_form
 from .quantities import sign, to_expr
-from .stand_ins import Floor
+from .stand_ins import Step
 
 DOUBLE_BITS = 56  # a few more than a double has, so that its rounding is nearly always right
 GUARD_BITS = 40, 1400  # the first rung, and the last, which tells the least double from 0
@@ -52,7 +52,7 @@ class PointFunction:
     def __init__(self, formula: Expr, symbols: Sequence[Symbol]) -> None:
         self.formula, self.symbols = formula, tuple(symbols)
         self._ball = self._value(formula)
-        self._has_steps = formula.has(Floor)
+        self._has_steps = formula.has(Step)
 
     def __reduce__(self) -> tuple[object, ...]:
         return PointFunction, (self.formula, self.symbols)

@@ -14,7 +14,7 @@ from .._numerics.functions import FUNCTIONS, SpecialFunction
 from .forms import Exp, piecewise
 from .owen import OwenT
 from .special import BetaI, GammaP, GammaQ, LambertW, Phi, PhiInverse
-from .stand_ins import Floor, Power, RealAbs
+from .stand_ins import Ceiling, Floor, Log, Power, RealAbs
 
 __all__ = ["FUNCTIONS", "TYPED_NAMES", "SpecialFunction"]
 
@@ -432,9 +432,12 @@ _add(sympy.Ei, flint="ei", complex=None, array="scipy.special.expi", names=(), m
 # Our stand-ins for SymPy's own
 
 _add(Power, names=(), ball=series.power, series=series.power, array="numpy.float_power")
-_TWINS = {Exp: exp, Floor: sympy.floor, RealAbs: sympy.Abs, LambertW: sympy.LambertW}
+_TWINS = {Exp: exp, Log: log, Floor: sympy.floor, RealAbs: sympy.Abs, LambertW: sympy.LambertW}
 FUNCTIONS |= {
     ours: replace(FUNCTIONS[theirs], function=ours, names=()) for ours, theirs in _TWINS.items()
 }
+FUNCTIONS[Ceiling] = replace(
+    FUNCTIONS[sympy.ceiling], function=Ceiling, names=(), rewrite=lambda z: -Floor(-z)
+)
 
 TYPED_NAMES = {name: entry for entry in FUNCTIONS.values() for name in entry.names}

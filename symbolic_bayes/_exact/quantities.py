@@ -22,6 +22,7 @@ from ..errors import NoClosedForm, Undecided
 from . import forms
 from .guards import Guarded
 from .nodes import Literal, NumericIntegral
+from .powers import log_of_product
 from .printing import in_brief
 from .special import LambertW
 from .tidying import tidy, without_cancellation
@@ -324,7 +325,7 @@ def tidied(value: Value) -> Value:
 _TIDY = Operation(lambda ball: ball, tidy)
 _NEGATE = Operation(operator.neg, operator.neg)
 _SUM = Operation(lambda *balls: sum(balls[1:], balls[0]), sympy.Add)
-_LOG = Operation(arb.log, forms.logarithm)
+_LOG = Operation(arb.log, log_of_product)
 _EXP = Operation(arb.exp, forms.exponential)
 _SQRT = Operation(square_root, forms.square_root)
 _POWER = Operation(operator.pow, forms.power)

@@ -1,6 +1,7 @@
 """Stand-ins for powers, floors and absolute values, which SymPy's own get wrong under ``subs``."""
 
 import math
+from typing import ClassVar
 
 import sympy
 from sympy import Expr, Function, S
@@ -56,12 +57,15 @@ class Power(StandIn, Function):
 
 
 def with_stand_ins(expr: sympy.Basic) -> sympy.Basic:
-    """Replace each power and exponential that could make SymPy hang once symbols have values."""
+    """Replace each part that could make SymPy hang or err once symbols have values."""
     expr = expr.replace(
         lambda part: part.is_Pow and part.exp.free_symbols, lambda part: Power(*part.args)
     )
-    return expr.replace(
+    expr = expr.replace(
         lambda part: isinstance(part, sympy.exp) and part.has(sympy.log), lambda part: Exp(part.exp)
+    )
+    return expr.replace(
+        lambda part: isinstance(part, Step), lambda step: step.replace(sympy.log, Log)
     )
 
 
@@ -81,34 +85,72 @@ class Compared(Guarded):
             return Guarded(inner) if enclose(inner).is_finite() else S.Zero
 
 
-class Floor(StandIn, sympy.floor):
-    """The floor, right even of a whole number in disguise, such as log(9)/log(3)."""
-
-    is_removable = False
+class Log(StandIn, Function):
+    """A logarithm within a step. At 0 it is NaN, where SymPy's 1/log(0) = 0 would pass unseen."""
 
     @classmethod
     def eval(cls, z: Expr) -> Expr | None:
+        if z.has(S.NaN, S.ComplexInfinity) or z is S.Zero:
+            return S.NaN
+        return sympy.log(z) if z.is_number else None
+
+    def plain(self) -> Expr:
+        return sympy.log(*self.args, evaluate=False)
+
+    def doit(self, **hints: object) -> Expr:
+        return sympy.log(self.args[0].doit(**hints))
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return 1 / self.args[0]
+
+
+class Step(StandIn):
+    """A floor or a ceiling, right even of a whole number in disguise, such as log(9)/log(3)."""
+
+    is_removable = False
+    side: ClassVar[int]  # the step is side*floor(side*z)
+
+    @classmethod
+    def eval(cls: type[Expr], z: Expr) -> Expr | None:
         if is_unreal(z):
             return S.NaN
-        with precision(BASE_BITS):
-            return (
-                to_expr(floor(from_expr(without_floats(z))))
-                if z.is_number and not z.is_infinite
-                else None
-            )
+        if z.is_number and not z.is_infinite:
+            with precision(BASE_BITS):
+                return cls.side * to_expr(floor(from_expr(cls.side * without_floats(z))))
+        whole, rest = sympy.sift(sympy.Add.make_args(z), _is_plainly_whole, binary=True)
+        return sympy.Add(*whole) + cls(sympy.Add(*rest)) if whole else None
 
     def _eval_is_integer(self) -> bool:
         return True
 
+    def _eval_derivative(self, symbol: sympy.Symbol) -> Expr:
+        """Between its steps it is flat."""
+        return S.Zero
+
+    def _eval_rewrite(self: Expr, rule: object, args: list[Expr], **hints: object) -> Expr:
+        return self.func(*args)
+
+
+def _is_plainly_whole(term: Expr) -> bool:
+    return bool(term.is_polynomial() and term.is_integer)
+
+
+class Floor(Step, sympy.floor):
+    """The greatest whole number that is not above z."""
+
+    side = 1
+
     def plain(self) -> Expr:
         return sympy.floor(*self.args, evaluate=False)
 
-    def _eval_derivative(self, symbol: sympy.Symbol) -> Expr:
-        """Between its steps the floor is flat."""
-        return S.Zero
 
-    def _eval_rewrite(self, rule: object, args: list[Expr], **hints: object) -> Expr:
-        return Floor(*args)
+class Ceiling(Step, sympy.ceiling):
+    """The least whole number that is not below z."""
+
+    side = -1
+
+    def plain(self) -> Expr:
+        return sympy.ceiling(*self.args, evaluate=False)
 
 
 def floor(value: Value) -> Value:

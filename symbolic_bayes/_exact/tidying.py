@@ -20,10 +20,17 @@ def _is_opaque(expr: Expr) -> bool:
     )
 
 
+def mask(part: Expr, masks: dict[Expr, Expr]) -> Expr:
+    """Return the symbol that hides a part from SymPy's algebra, and note it in ``masks``."""
+    return masks.setdefault(part, sympy.Symbol(f"~{len(masks)}"))
+
+
 def masked(expr: Expr, masks: dict[Expr, Expr]) -> Expr:
     """Hide each part that is not rational arithmetic behind a symbol, noted in ``masks``."""
+    if expr.is_Pow and expr.exp.free_symbols and expr.exp.could_extract_minus_sign():
+        return 1 / masked(expr.base**-expr.exp, masks)
     if _is_opaque(expr):
-        return masks.setdefault(expr, sympy.Symbol(f"~{len(masks)}"))
+        return mask(expr, masks)
     return expr.func(*(masked(part, masks) for part in expr.args)) if expr.args else expr
 
 
@@ -33,7 +40,7 @@ def _is_masked(expr: Expr) -> bool:
 
 def unmasked(expr: Expr, masks: dict[Expr, Expr]) -> Expr:
     """Undo ``masked``."""
-    return expr.xreplace({mask: part for part, mask in masks.items()})
+    return expr.xreplace({symbol: part for part, symbol in masks.items()})
 
 
 length = lru_cache(maxsize=4096)(sympy.count_ops)
@@ -149,6 +156,12 @@ def _with_logarithms_joined(expr: Expr) -> Expr:
         for c, inside in insides.items()
     )
     return Add(*rest, *logs) if len(rest) + len(insides) < len(parts) else Add(*parts)
+
+
+def compact(expr: Expr) -> Expr:
+    """Return an expression as one fraction in short factors."""
+    masks: dict[Expr, Expr] = {}
+    return unmasked(_compact(masked(expr, masks)), masks)
 
 
 def _compact(rational: Expr, times: Expr = S.One) -> Expr:

@@ -96,16 +96,13 @@ def _probabilities(spec: ProblemSpec) -> tuple[Expr, ...]:
 
 
 def _undefined_at_ends(formula: Basic, probabilities: tuple[Expr, ...]) -> Basic:
-    """Add a case of NaN to a formula with cases or steps, which could be finite and wrong there.
+    """Add a case of NaN to a formula with cases, which could be finite and wrong there.
 
     It stays with the formula through arithmetic, derivatives and ``lambdify``.
     """
-    if isinstance(formula, Piecewise):
-        cases = list(formula.args)
-    elif isinstance(formula, Formula) and formula.has(sympy.floor):
-        cases = [(formula.plain(), S.true)]
-    else:
+    if not isinstance(formula, Piecewise):
         return formula
+    cases = list(formula.args)
     ends = [probability <= 0 for probability in probabilities]
     if cases[0][0] is S.NaN:
         ends.append(cases.pop(0)[1])

@@ -7,7 +7,8 @@ from typing import Any, Generic, NoReturn, TypeVar
 import sympy
 from sympy import Expr
 
-from .._exact.cases.merging import as_piecewise, leaves, mapped, merged, polished
+from .._exact.cases.merging import as_piecewise, leaves, mapped, merged
+from .._exact.cases.polishing import polished
 from .._exact.cases.splitting import Scope, Split
 from .._exact.containers import Piecewise
 from .._exact.quantities import no_closed_form

@@ -6,13 +6,16 @@ import sympy
 from sympy import Expr, S, Symbol
 
 from .._exact.cases.relations import Assumption
+from .._exact.naming import unused_stem
 from .._inputs.numbers import exact
 from .._inputs.symbols import in_symbols
-from ..distributions.vectors.normal import in_matrices, normal_statistic
+from ..distributions.vectors.normal import DISTANCE, in_matrices, normal_statistic
 from ..distributions.vectors.repeated import listed_statistic, repeated
 from ..distributions.vectors.vector_form import Statistic, VectorForm, with_variables
 from ..errors import InvalidInput
 from .spec import ProblemSpec
+
+DISTANCE_STEMS = "Delta", "delta", "D"
 
 
 @dataclass(frozen=True)
@@ -40,9 +43,10 @@ def reduction_of(spec: ProblemSpec) -> Reduction | None:
     statistic = _statistic_of(spec)
     if statistic is None:
         return None
-    taken = {symbol.name for symbol in spec.all_symbols}
-    name = next((letter for letter in ("T", "U", "S") if letter not in taken), "statistic")
-    classes, variables = with_variables(statistic.laws, name)
+    if statistic.definitions:
+        distance = Symbol(unused_stem(DISTANCE_STEMS, spec.all_symbols), positive=True)
+        statistic = statistic.renamed({DISTANCE: distance})
+    classes, variables = with_variables(statistic.laws, unused_stem("TUS", spec.all_symbols))
     smaller = replace(spec, classes=tuple(classes), variables=variables)
     # A count or a size may enter the statistic's laws in a way that no longer shows its sign.
     constraints = dict.fromkeys(rule for law in spec.classes for rule in law.constraints())

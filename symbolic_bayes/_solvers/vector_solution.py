@@ -36,7 +36,8 @@ class VectorSolution:
         return reduction_of(self.spec)
 
     @property
-    def _found(self) -> Reduction:
+    def found(self) -> Reduction:
+        """The smaller problem, or else the error that says why there is none."""
         if self.reduction is not None:
             return self.reduction
         reason = "these classes have no sufficient statistic with a known law"
@@ -49,29 +50,29 @@ class VectorSolution:
     @cached_property
     def reduced(self) -> Solution:
         """The solution of the smaller problem."""
-        return self._solve(self._found.spec)
+        return self._solve(self.found.spec)
 
     @property
     def _line(self) -> OnTheLine:
-        if self._found.spec.dimension != 1:
+        if self.found.spec.dimension != 1:
             raise InvalidInput("the statistic has several coordinates; use regions here")
         return cast(OnTheLine, self.reduced)
 
     @cached_property
     def error(self) -> Expr:
-        return self._found.written_out(self.reduced.error)
+        return self.found.written_out(self.reduced.error)
 
     @cached_property
     def risk(self) -> Expr:
-        return self._found.written_out(self.reduced.risk)
+        return self.found.written_out(self.reduced.risk)
 
     @cached_property
     def confusion(self) -> sympy.ImmutableMatrix:
-        return self.reduced.confusion.applyfunc(self._found.written_out)
+        return self.reduced.confusion.applyfunc(self.found.written_out)
 
     @cached_property
     def boundaries(self) -> sympy.Basic:
-        return self._found.written_out(self._line.boundaries)
+        return self.found.written_out(self._line.boundaries)
 
     @property
     def winners(self) -> tuple[Hashable, ...]:
@@ -79,7 +80,7 @@ class VectorSolution:
 
     @cached_property
     def cases(self) -> tuple[Case, ...]:
-        write = self._found.written_out
+        write = self.found.written_out
         return tuple(
             replace(
                 case,

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from contextvars import ContextVar
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -51,6 +52,11 @@ def _as_difference(expr: Expr) -> tuple[Expr, Expr] | None:
         return None
     below, above = sorted(expr.args, key=lambda term: term.as_coeff_Mul()[0])
     return above, -below
+
+
+def is_sum_of_squares(expr: Expr) -> bool:
+    """Whether an expression is a sum of terms that are each declared never to be negative."""
+    return bool(expr.is_Add) and all(term.is_nonnegative for term in expr.args)
 
 
 def _inside(logarithm: Expr) -> str:
@@ -158,6 +164,8 @@ class SignAssumptions:
         if expr not in self.verdicts:
             if expr.is_number:
                 self.verdicts[expr] = PossibleSigns(frozenset({sign(from_expr(expr))}))
+            elif is_sum_of_squares(expr):  # factoring would multiply them out
+                self.verdicts[expr] = self._by_facts(expr)
             else:
                 self.verdicts[expr] = _product(map(self._power, Mul.make_args(factored(expr))))
         return self.verdicts[expr]
@@ -273,3 +281,7 @@ class SignAssumptions:
 def knowing(facts: frozenset[tuple[Expr, Signs]]) -> SignAssumptions:
     """Return the one ``SignAssumptions`` of some facts, so that every run of a job shares its verdicts."""
     return SignAssumptions(dict(facts))
+
+
+# What holds in every case of the problem that is being split.
+ASSUMED = ContextVar("assumed", default=knowing(frozenset()))  # noqa: B039 (its facts never change)

@@ -9,12 +9,12 @@ from sympy import Add, Basic, Expr, S
 from sympy.logic.boolalg import Boolean
 
 from ..containers import ByCase, Piecewise, stable
-from ..forms import exponential
 from ..guards import Guarded
 from ..special import Tail
 from ..stand_ins import Compared, RealAbs, with_stand_ins
-from ..tidying import factored, shortest, tidy
+from ..tidying import factored, tidy
 from .assumptions import ANY, NEGATIVE, POSITIVE, ZERO, Signs, follows
+from .polishing import polished
 from .splitting import Split, solve_linear
 
 Result = TypeVar("Result")
@@ -28,33 +28,6 @@ RELATIONS = {
     NEGATIVE | ZERO: sympy.Le,
     POSITIVE | NEGATIVE: sympy.Ne,
 }
-
-
-def _without_root(power: Expr) -> Expr:
-    """Write (u**(1/c)/a)**c as u/a**c, and (u**(1/c))**b as u**(b/c)."""
-    if power.base.is_Pow and power.base.exp.free_symbols:
-        return power.base.base ** (power.base.exp * power.exp)
-    for factor in sympy.Mul.make_args(power.base):
-        if factor.is_Pow and factor.exp * power.exp == 1:
-            return factor.base * (power.base / factor) ** power.exp
-    return power
-
-
-@lru_cache(maxsize=4096)
-def polished(expr: Expr) -> Expr:
-    """Shorten a sum of masses in symbols, inside its functions and out."""
-    expr = expr.replace(lambda part: part.is_Pow and bool(part.exp.free_symbols), _without_root)
-    expr = expr.replace(
-        lambda part: isinstance(part, Tail), lambda part: part.func(*map(tidy, part.args))
-    )
-    expr = expr.replace(
-        sympy.exp, lambda z: shortest(exponential(sympy.expand_mul(z)), sympy.exp(tidy(z)))
-    )
-    expr = expr.replace(  # every base here is positive, which SymPy cannot always see
-        lambda part: part.is_Pow and part.base.is_Pow and part.base.exp == -1,
-        lambda part: part.base.base**-part.exp,
-    )
-    return shortest(expr, tidy(expr))
 
 
 def mapped(tree: Result | Split, function: Callable[[Result], Other]) -> Other | Split:

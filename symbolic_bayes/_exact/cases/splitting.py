@@ -14,7 +14,17 @@ from ...errors import InvalidInput
 from ..forms import substitute
 from ..quantities import BASE_BITS, ORACLE, no_closed_form
 from ..tidying import factored, length
-from .assumptions import ANY, NEGATIVE, POSITIVE, ZERO, SignAssumptions, Signs, knowing
+from .assumptions import (
+    ANY,
+    ASSUMED,
+    NEGATIVE,
+    POSITIVE,
+    ZERO,
+    SignAssumptions,
+    Signs,
+    is_sum_of_squares,
+    knowing,
+)
 
 # A run of the job counts as RUN_WORK plus the size of the facts that it starts from. The limit is
 # a few seconds' work, and far more cases than anyone would read.
@@ -72,6 +82,8 @@ class Scope:
             return self._with_sign(question, min(signs))
         if signs == ZERO and (solved := solve_linear(question, known)):
             return self.replacing(*solved)
+        if signs == ZERO and is_sum_of_squares(question):
+            return replace(self, facts=(*self.facts, *((term, ZERO) for term in question.args)))
         return replace(self, facts=(*self.facts, (question, signs)))
 
     def _with_sign(self, symbol: Symbol, side: int) -> "Scope":
@@ -140,7 +152,15 @@ def split(
     )
     explorer = _Explorer(job)
     with precision(BASE_BITS):
-        found = explorer.explore(scope)
+        try:
+            scope, known = _digested(scope)
+        except _Impossible:
+            raise explorer.refusal from None
+        token = ASSUMED.set(known)
+        try:
+            found = explorer.explore(scope)
+        finally:
+            ASSUMED.reset(token)
     if found is None:
         raise explorer.refusal
     return found

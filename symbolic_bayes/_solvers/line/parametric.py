@@ -6,11 +6,13 @@ from operator import attrgetter
 from typing import NoReturn
 
 import sympy
-from sympy import Expr
+from sympy import Expr, Symbol
 
-from ..._exact.cases.merging import by_case, leaves, mapped, merged, polished
+from ..._exact.cases.merging import by_case, leaves, mapped, merged
+from ..._exact.cases.polishing import polished
 from ..._exact.cases.splitting import Scope, Split
-from ..._exact.containers import stable
+from ..._exact.containers import Points, stable
+from ..._exact.naming import numbered, unused_stem
 from ..._exact.quantities import from_expr, less, no_closed_form, to_expr
 from ..._exact.stand_ins import with_stand_ins
 from ..._numerics.caching import cached_property
@@ -41,14 +43,24 @@ class ParametricLineSolution(ParametricSolution[LineSolution]):
     def _case_tree(self) -> Case | Split:
         def job(partition: Partition, scope: Scope) -> Case:
             case = case_of(partition, polished(to_expr(partition.error)))
+            named = polished(case.named_error)
+            names = self._unlike_the_parameters(case.names)
             return replace(
                 case,
-                boundaries=scope.restored(case.boundaries),
+                boundaries=scope.restored(Points(*map(polished, case.boundaries))),
                 error=scope.restored(case.error),
-                named_error=scope.restored(case.named_error),
+                names=names,
+                named_error=scope.restored(named.xreplace(dict(zip(case.names, names)))),
             )
 
         return self.split(job)
+
+    def _unlike_the_parameters(self, names: tuple[Symbol, ...]) -> tuple[Symbol, ...]:
+        """Return other names for the boundaries, if a parameter is called x_1 or the like."""
+        if not names:
+            return names
+        stem = unused_stem((names[0].name.removesuffix("_1"), *"tuc"), self.spec.free_symbols)
+        return tuple(numbered(stem, len(names)))
 
     @cached_property
     def cases(self) -> tuple[Case, ...]:

@@ -16,7 +16,7 @@ from ..continuous import Gamma, Normal
 from ..distribution import Constraint, Distribution, domain_of
 from .vector_form import Statistic, VectorForm
 
-DISTANCE = Symbol("Delta", positive=True)  # Mahalanobis's
+DISTANCE = sympy.Dummy("Delta", positive=True)  # Mahalanobis's; a problem gives it its letter
 
 
 class NormalInMatrices(VectorForm):

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 import sympy
 from sympy import Expr, Symbol
 
+from ..._exact.computed import fingerprint
 from ..._exact.quantities import no_closed_form
 from ...errors import InvalidInput
 from ..distribution import Distribution
@@ -27,6 +28,12 @@ class Statistic(NamedTuple):
     laws: Sequence[Distribution]
     description: str
     definitions: tuple[sympy.Eq, ...] = ()
+
+    def renamed(self, names: Mapping[Symbol, Symbol]) -> Statistic:
+        """Return the same with other names for what the definitions explain."""
+        lines = (sympy.Eq(names[line.lhs], line.rhs, evaluate=False) for line in self.definitions)
+        laws = [law.substituted(names) for law in self.laws]
+        return self._replace(laws=laws, definitions=tuple(lines))
 
 
 class VectorForm(Distribution):
@@ -54,6 +61,10 @@ class VectorForm(Distribution):
         if not self.size.is_Integer:
             raise no_closed_form(self.size.free_symbols, "this needs the number of coordinates")
         return int(self.size)
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(repr(self))
 
     def needs_coordinates(self) -> NoReturn:
         """Refuse a job that works on points, and say what to do instead."""

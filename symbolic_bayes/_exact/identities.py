@@ -1,0 +1,66 @@
+"""Identities of the special functions that may shorten a formula. Each offers equal forms."""
+
+from collections.abc import Callable, Iterator
+from itertools import permutations
+
+import sympy
+from sympy import Add, Expr, Mul, S
+
+from .forms import power
+from .special import BetaI, Tail
+from .stand_ins import Ceiling, Floor
+from .tidying import factored, length
+
+
+def by_symmetry(formula: Expr) -> Iterator[Expr]:
+    """Yield the formula with one function written through another, or a floor as a ceiling."""
+    tails = [tail for tail in formula.atoms(Tail) if tail.free_symbols]
+    # The tail with the longer arguments, such as Phi(-z), is the small one, and is kept if it ties.
+    for gone, kept in permutations(sorted(sympy.ordered(tails), key=length), 2):
+        if _is_same_call(gone.complement(), kept):
+            yield formula.xreplace({gone: 1 - kept})
+    for kept, gone in permutations(sympy.ordered(formula.atoms(sympy.atan)), 2):
+        if kept.args[0].is_positive and factored(kept.args[0] * gone.args[0]) == 1:
+            yield formula.xreplace({gone: S.Pi / 2 - kept})
+    for floor in sympy.ordered(formula.atoms(Floor)):
+        yield formula.xreplace({floor: -Ceiling(-floor.args[0])})
+
+
+def _is_same_call(first: Expr, second: Expr) -> bool:
+    if first.func != second.func:
+        return False
+    return all(a == b or factored(a - b) == 0 for a, b in zip(first.args, second.args))
+
+
+def without_special_shapes(call: Expr, sign: Callable[[Expr], int]) -> Iterator[Expr]:
+    """Yield simpler forms of a beta integral with a shape of 1, or with equal shapes.
+
+    ``sign`` gives the sign of an expression, or 0 if it is not known.
+    """
+    if not isinstance(call, BetaI):
+        return
+    a, b, z = call.args
+    if b == 1:
+        yield power(z, a)
+    elif a == 1:
+        yield 1 - power(1 - z, b)
+    elif a == b and sign(2 * z - 1) < 0:  # DLMF 8.17.6
+        yield BetaI(a, S.Half, sympy.expand(4 * z * (1 - z))) / 2
+
+
+def with_quotients_of_logarithms_reduced(expr: Expr) -> Expr:
+    """Write log(u*v)/log(v) as log(u)/log(v) + 1, in each term of a sum."""
+    return Add(*map(_reduced_quotient, Add.make_args(expr)))
+
+
+def _reduced_quotient(term: Expr) -> Expr:
+    tops = [factor for factor in Mul.make_args(term) if isinstance(factor, sympy.log)]
+    bottoms = [factor for factor in Mul.make_args(1 / term) if isinstance(factor, sympy.log)]
+    if len(tops) != 1 or len(bottoms) != 1:
+        return term
+    (top,), (bottom,) = tops, bottoms
+    for whole in (1, -1):
+        rest = top.args[0] / bottom.args[0] ** whole
+        if length(rest) < length(top.args[0]):
+            return term / top * sympy.log(rest) + whole * term / top * bottom
+    return term

@@ -1,0 +1,103 @@
+"""The error in named parts: the distance between two normals, the boundaries, and what repeats."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import cast
+
+from sympy import Expr, S, Symbol
+
+from .._exact.cases.merging import as_piecewise
+from .._exact.cases.polishing import polished
+from .._exact.cases.splitting import Scope
+from .._exact.containers import Piecewise
+from .._exact.disguises import unguarded
+from .._exact.forms import substitute
+from .._exact.naming import NamedParts, numbered, unused_stem, values_of, with_repeats_named
+from .._exact.quantities import from_expr, sign
+from .._exact.tidying import length
+from ..distributions.continuous import Normal
+from .cases import split_spec
+from .line.solution import Case
+from .solution import OnTheLine, Solution
+from .solve import solve
+from .spec import ProblemSpec
+from .statistic import DISTANCE_STEMS, reduction_of
+from .vector_solution import VectorSolution
+
+MAX_UNNAMED = 12  # operations; a formula so short is best left whole
+MAX_BOUNDARIES = 24  # with more, their definitions would be no shorter than the formula
+WORTH_OF_MEANING = 1.25  # names that mean something may make a formula this much longer
+MAX_DIMENSION = 6  # of a covariance that is inverted in SymPy, to write out the distance
+
+
+def error_in_parts(spec: ProblemSpec, solution: Solution) -> NamedParts:
+    """Return the shortest way to write the error, with names that the problem does not use."""
+    taken = {*spec.all_symbols, *spec.variables}
+    if not isinstance(solution, VectorSolution):
+        return _in_parts(spec, solution, taken)
+    reduction = solution.found
+    given = {line.lhs: line.rhs for line in reduction.statistic.definitions}
+    if given:
+        return with_repeats_named(NamedParts(solution.reduced.error, given), taken)
+    return _in_parts(reduction.spec, solution.reduced, taken)
+
+
+def _in_parts(spec: ProblemSpec, solution: Solution, taken: set[Symbol]) -> NamedParts:
+    whole = NamedParts(solution.error, {})
+    if max(map(length, values_of(whole.formula))) <= MAX_UNNAMED:
+        return whole
+    meaningful = _by_distance(spec, solution, taken)
+    if meaningful is None and spec.dimension == 1:
+        meaningful = _by_boundaries(cast(OnTheLine, solution).cases, taken)
+    mechanical = with_repeats_named(whole, taken)
+    if meaningful is not None:
+        meaningful = with_repeats_named(meaningful, taken)
+        if meaningful.size() <= WORTH_OF_MEANING * mechanical.size():
+            return meaningful
+    return mechanical if mechanical.definitions else whole
+
+
+def _by_distance(spec: ProblemSpec, solution: Solution, taken: set[Symbol]) -> NamedParts | None:
+    """Return the error in Mahalanobis's distance, if it is that of two normals of one spread."""
+    if len(spec.classes) != 2 or spec.dimension > MAX_DIMENSION or solution.error.is_Piecewise:
+        return None
+    if (reduction := reduction_of(spec)) is None:
+        return None
+    first, second = reduction.spec.classes
+    if not (isinstance(first, Normal) and isinstance(second, Normal) and first.sd == second.sd):
+        return None
+    name = Symbol(unused_stem(DISTANCE_STEMS, taken), positive=True)
+    error = solve(replace(reduction.spec, classes=(Normal(0, 1), Normal(name, 1)))).error
+    if error.is_Piecewise:
+        return None
+    signed = (first.mean - second.mean) / first.sd
+
+    def distance(_: ProblemSpec, scope: Scope) -> Expr:
+        gap = signed.xreplace(scope.values)
+        return scope.restored(polished(sign(from_expr(gap)) * gap))
+
+    return NamedParts(error, {name: as_piecewise(split_spec(reduction.spec, distance))})
+
+
+def _by_boundaries(cases: Sequence[Case], taken: set[Symbol]) -> NamedParts | None:
+    """Return the error in the boundaries. One that several cases share has one name."""
+    formulas = [
+        case.named_error if length(case.error) > MAX_UNNAMED else case.error for case in cases
+    ]
+    used = [
+        {name: unguarded(p) for name, p in zip(case.names, case.boundaries) if formula.has(name)}
+        for case, formula in zip(cases, formulas)
+    ]
+    points = list(dict.fromkeys(p for own in used for p in own.values() if length(p) > 1))
+    if not 0 < len(points) <= MAX_BOUNDARIES:
+        return None
+    stem = next(case.names[0] for case in cases if case.names).name.removesuffix("_1")
+    others = {symbol for symbol in taken if symbol.name != stem}  # x_1 may stand beside x
+    names = dict(zip(points, numbered(unused_stem((stem, *"tuc"), others), len(points))))
+    values: list[Expr] = [
+        substitute(formula, {name: names.get(p, p) for name, p in own.items()})
+        for formula, own in zip(formulas, used)
+    ]
+    conditions = [*(case.condition for case in cases[:-1]), S.true]
+    formula = Piecewise(*zip(values, conditions), evaluate=False) if cases[1:] else values[0]
+    return NamedParts(formula, {name: point for point, name in names.items()})
