@@ -145,7 +145,13 @@ class Problem(Printable):
 
     @classmethod
     def from_spec(cls, spec: ProblemSpec) -> Self:
-        """Return the problem for input that is already checked. For the package's own use."""
+        """Return the problem for input that is already checked. For the package's own use.
+
+        Parameters
+        ----------
+        spec : ProblemSpec
+            The checked classes, priors, variables and costs.
+        """
         problem = object.__new__(cls)
         vars(problem)["spec"] = spec
         return problem

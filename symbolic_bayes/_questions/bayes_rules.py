@@ -43,7 +43,7 @@ def _read_bayes_rule(given: BayesRule, spec: ProblemSpec) -> GivenRule:
             "a rule for counts cannot classify continuous points; give it their kind"
         )
     outcomes = [*certain(decisions), {}]
-    rule = GivenRule(outcomes, locate=partial(_locate, solution, axes))
+    rule = GivenRule(outcomes, locate=partial(locate_by, solution, axes))
     is_numeric = not own.free_symbols
     if is_numeric and (of_normals := _of_normals(own, decisions)):
         rule = replace(reordered(of_normals, axes), locate=rule.locate)
@@ -107,7 +107,8 @@ def _of_normals(own: ProblemSpec, decisions: Sequence[int]) -> GivenRule | None:
     return replace(rule, outcomes=[*rule.outcomes, {}], conditions=[*rule.conditions, S.false])
 
 
-def _locate(solution: Solution, axes: list[int], columns: Doubles) -> NDArray[np.intp]:
+def locate_by(solution: Solution, axes: list[int], columns: Doubles) -> NDArray[np.intp]:
+    """Return the index of each decision, or one past the last where no class has mass."""
     own, columns = solution.spec, columns[axes]
     try:
         return solution.decide(Points(columns.T))

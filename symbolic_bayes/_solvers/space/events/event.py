@@ -121,6 +121,10 @@ class Event:
         symbols = part.free_symbols
         return [axis for axis, x in enumerate(self.variables) if x in symbols]
 
+    def is_linear(self, relation: Relational) -> bool:
+        """Whether a comparison without scores has a hyperplane for its boundary."""
+        return all((relation.lhs - relation.rhs).diff(x).is_number for x in self.variables)
+
     def written_out(self) -> "Event":
         """Return the event in the variables alone."""
         used = self.condition.free_symbols.intersection(self.scores)

@@ -1,32 +1,28 @@
 """Events with no formula: integrated over the plane, or summed over the values of a count."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 import sympy
 from sympy import Expr, S
 
-from ...._exact import matrices
 from ...._exact.computed import NumericConstant, fingerprint
-from ...._exact.quadratic_forms import coefficients, completed
 from ...._exact.quantities import (
     BASE_BITS,
     INFINITY,
     ONE,
     accurate_ball,
     from_expr,
-    to_double,
     to_expr,
 )
-from ...._numerics import arb, fmpq, precision
+from ...._numerics import arb, bits_for, fmpq, precision
 from ....distributions.distribution import Bump, Distribution, on_support, restricted
 from ....distributions.independent import Independent
 from ....distributions.multivariate.formula import Formula
 from ....errors import TooFewDigits, Undecided
 from ..methods.iterated.integral import (
-    MASS_BITS,
     MASS_DIGITS,
     MAX_QUICK_BUMPS,
     integrate,
@@ -35,6 +31,7 @@ from ..methods.method import GUARD_BITS
 from .event import Event, put_in
 
 Probability = Callable[[Event, Distribution], Expr]
+DIGITS_IN_DOUBLES = 13  # along a curve, more would take seconds
 MAX_OUTCOMES = 300  # of the counts that are summed in a formula
 MAX_TERMS = 4000  # of a sum that is found as a number; each takes a millisecond or so
 
@@ -49,18 +46,9 @@ class _Within(Formula):
 
     @property
     def bumps(self) -> list[Bump]:
-        return [*self.law.bumps, *_ellipses(self.event)]
+        from .islands import islands_of  # it loads SciPy
 
-
-def _ellipses(event: Event) -> Iterator[Bump]:
-    """Yield the place of each ellipse in a condition, as a small one may fall between the nodes."""
-    for relation in event.relations:
-        if form := coefficients(relation.lhs - relation.rhs, event.variables):
-            signs, centre, extreme = completed(form)
-            if centre is not None and abs(sum(signs)) == 2 and to_double(extreme) * signs[0] < 0:
-                shape = -to_double(extreme) * np.linalg.inv(matrices.to_doubles(form.matrix))
-                (x, y), ((width, _), (lean, height)) = centre, np.linalg.cholesky(shape)
-                yield Bump(to_double(x), width, to_double(y), lean / width, height)
+        return [*self.law.bumps, *islands_of(self.event, self.law.bumps)]
 
 
 def require_integrable(event: Event, law: Distribution) -> None:
@@ -82,13 +70,18 @@ def integrated(event: Event, law: Distribution) -> Expr:
 
 
 def _integral(event: Event, law: Distribution, bits: int) -> arb:
-    if bits > MASS_BITS:
-        raise TooFewDigits(
-            f"a given region of the plane is integrated to {MASS_DIGITS} digits at most",
-            MASS_DIGITS,
-        )
-    with precision(BASE_BITS):
-        return integrate([_Within(event, law)], None, np.array([[ONE]]), bits)[0]
+    event = event.without_corners()
+    most = MASS_DIGITS if all(map(event.is_linear, event.relations)) else DIGITS_IN_DOUBLES
+    words = "this region of the plane is integrated to {} digits at most"
+    if bits > bits_for(most):
+        raise TooFewDigits(words.format(most), most)
+    try:
+        with precision(BASE_BITS):
+            return integrate([_Within(event, law)], None, np.array([[ONE]]), bits)[0]
+    except TooFewDigits:
+        if bits <= bits_for(DIGITS_IN_DOUBLES):
+            raise
+        raise TooFewDigits(words.format(DIGITS_IN_DOUBLES), DIGITS_IN_DOUBLES) from None
 
 
 def summed(event: Event, law: Independent, probability: Probability) -> Expr:

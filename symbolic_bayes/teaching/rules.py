@@ -1,0 +1,146 @@
+"""The derivation of how a given rule does, and of the best linear one."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+import sympy
+from sympy import Expr, S, Symbol
+
+from .._documents import Block, Cell, Formula, say
+from .._exact.quantities import BASE_BITS, to_expr
+from .._numerics import precision
+from .._questions.best_linear import BestLinear
+from .._questions.evaluation import Evaluation
+from .._questions.report import against_bayes, stated_rule
+from ..errors import NoClosedForm, Undecided
+from ..plots.drawing import Drawing
+from .lesson import Lesson, Step, lesson_of
+from .notation import Notation, brief, chances, valued
+from .statement import statement
+
+MAX_CLASSES = 4  # whose sums are written out term by term
+
+
+@lesson_of.register
+def lesson(found: Evaluation) -> Lesson:
+    """Return the steps from a rule to its rates."""
+    names, is_best = Notation(found.spec), isinstance(found.given, BestLinear)
+    with precision(BASE_BITS):
+        steps = [statement(found.spec), _rule(found, is_best), _masses(found, names)]
+        steps += [_error(found, names), *_rates(found, names), *_comparison(found)]
+    return Lesson("The best linear rule" if is_best else "A given rule", names.styled(steps))
+
+
+def _rule(found: Evaluation, is_best: bool) -> Step:
+    stated = list(stated_rule(found)) or ["The rule is too long to write, or has no formula."]
+    if not is_best:
+        return Step("The rule", stated, [part for line in stated for part in (line, " ")])
+    if found.spec.dimension == 1:
+        how: list[Block] = [
+            "Moving a cut-off lowers the risk until it meets a boundary of the Bayes rule. So try "
+            "each of those, and the rule that always names one class, and keep the best."
+        ]
+    else:
+        weights = sympy.symbols("t_0 t_1")
+        spreads = (sympy.MatrixSymbol(f"Sigma_{k}", 2, 2) for k in (0, 1))
+        first, second = (sympy.MatrixSymbol(f"mu_{k}", 2, 1) for k in (0, 1))
+        blend = sympy.MatAdd(*(t * spread for t, spread in zip(weights, spreads)))
+        how = [
+            "Along any direction the classes are two on the line, with a best cut-off. Anderson "
+            "and Bahadur (1962) showed that the best direction has this form, in the means and "
+            "covariances. Search over the ratio of the two weights, unless the covariances are "
+            "proportional, when it does not matter.",
+            Formula(sympy.Inverse(blend) * (second - first)),
+        ]
+    return Step("The rule", [*how, *stated], "Find the linear rule of least risk.")
+
+
+def _chance(truth: int, decision: int, names: Notation) -> Symbol:
+    return Symbol(f"P_{names.index(truth)}{names.index(decision)}")
+
+
+def _masses(found: Evaluation, names: Notation) -> Step:
+    spec = found.spec
+    words = "Let %s be the mass that class i gives to the region where j is decided."
+    blocks: list[Block] = [say(words, Symbol("P_ij"))]
+    if found.standard_error:
+        blocks.append("No formula gives these, so they are estimated by trying the rule on points.")
+    elif len(spec.labels) == 2:
+        mistakes = (0, 1), (1, 0)
+        blocks += [valued(_chance(i, j, names), found.confusion[i, j]) for i, j in mistakes]
+    if not found.parameters:
+        blocks.append(chances(found.confusion, names))
+    return Step("The masses", blocks, "Find the probability of each decision under each class.")
+
+
+def _error(found: Evaluation, names: Notation) -> Step:
+    spec, count = found.spec, len(found.spec.labels)
+    is_plain = spec.costs.is_plain
+
+    def terms(cost: Callable[[int, int], Expr]) -> list[list[Expr]]:
+        if count > MAX_CLASSES:
+            return []
+        cells = ((i, j) for i in range(count) for j in range(len(spec.decisions)))
+        return [[to_expr(spec.priors[i]) * cost(i, j) * _chance(i, j, names) for i, j in cells]]
+
+    def is_wrong(truth: int, decision: int) -> Expr:
+        return S(int(decision not in (truth, count)))
+
+    blocks: list[Block] = [
+        "Weight each mistake by the prior of the true class.",
+        _summed(Symbol("error"), found.error, terms(is_wrong)),
+    ]
+    if not is_plain:
+        losses = terms(lambda truth, decision: to_expr(spec.cost(truth, decision)))
+        blocks += ["The risk also weights it by its cost.", _summed(Symbol("risk"), found.risk, losses)]
+    if found.standard_error:
+        blocks.append(f"The error has a standard error of {found.standard_error:.2g}.")
+    return Step("The error", blocks, "Find the error." if is_plain else "Find the error and the risk.")
+
+
+def _summed(name: Symbol, value: Expr, sums: list[list[Expr]]) -> Formula:
+    steps = [part for terms in sums for part in ("=", terms)]
+    shown = brief(value)
+    return Formula(name, *steps, "=" if shown == value and not value.is_Float else "≈", shown)
+
+
+def _rates(found: Evaluation, names: Notation) -> Iterator[Step]:
+    if len(found.spec.labels) != 2:
+        return
+    priors = [to_expr(prior) for prior in found.spec.priors]
+
+    def by_bayes(decision: int) -> Expr:
+        joint = [prior * _chance(truth, decision, names) for truth, prior in enumerate(priors)]
+        return joint[decision] / sympy.Add(*joint)
+
+    rates = {
+        "sensitivity": (_chance(1, 1, names), found.sensitivity),
+        "specificity": (_chance(0, 0, names), found.specificity),
+        "PPV": (by_bayes(1), found.ppv),
+        "NPV": (by_bayes(0), found.npv),
+    }
+    words = "Call %s positive. The predictive values, which are the chances that a positive and a "
+    meaning: Cell = say(f"{words}negative decision are right, follow by Bayes' theorem.", names.decision(1))
+    formulas = (
+        _summed(Symbol(name), value, [[form]])
+        for name, (form, value) in rates.items()
+        if value is not S.NaN
+    )
+    task = "Find the sensitivity, the specificity and the two predictive values."
+    yield Step("The rates of a test", [meaning, *formulas], task)
+
+
+def _comparison(found: Evaluation) -> Iterator[Step]:
+    measure = "error" if found.spec.costs.is_plain else "risk"
+    blocks: list[Block] = []
+    if compared := against_bayes(found):
+        least, excess = (number.evalf(4) for number in compared)
+        words = f"No rule has less than the Bayes {measure}, %s. This one has %s more."
+        blocks.append(say(words, least, excess))
+    elif found.parameters:
+        with suppress(NoClosedForm, Undecided):
+            blocks.append(Formula(Symbol("excess"), "=", found.excess))
+    if not found.parameters and found.spec.dimension <= 2:
+        blocks.append(Drawing(found))
+    if blocks:
+        yield Step("Against the Bayes rule", blocks, f"By how much does it exceed the Bayes {measure}?")
