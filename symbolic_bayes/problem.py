@@ -37,6 +37,7 @@ from .errors import InvalidInput, NoClosedForm
 if TYPE_CHECKING:
     import numpy as np
 
+    from ._documents.named_formula import NamedFormula
     from ._inputs.tables import Points
     from ._questions.evaluation import Evaluation
     from ._solvers.space.methods.plane.arcs import Arc, TriplePoint
@@ -514,6 +515,23 @@ class Problem(Printable):
         Phi(-Abs(m)/2)
         """
         return self.solution.error
+
+    @cached_property
+    def named_error(self) -> "NamedFormula":
+        """The error with its long parts named: the distance, the boundaries, a repeated root.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> p = sb.Problem(["Poisson(a)", "Poisson(b)"], assume="a < b")
+        >>> p.named_error.formula
+        GammaP(x_1, a)/2 + GammaQ(x_1, b)/2
+        >>> p.named_error.definitions
+        [Eq(x_1, floor((-a + b)/log(b/a)) + 1)]
+        """
+        from ._documents.named_formula import named_error_of
+
+        return named_error_of(self.spec, self.solution)
 
     @property
     def risk(self) -> Expr:

@@ -11,7 +11,7 @@ from sympy.logic.boolalg import Boolean
 from .._documents import Block, Printable
 from .._exact.cases.merging import as_piecewise, leaves, merged, polished
 from .._exact.cases.splitting import Scope, Split
-from .._exact.computed import status_of
+from .._exact.computed import NumericConstant, status_of
 from .._exact.disguises import unguarded
 from .._exact.forms import height
 from .._exact.guards import Guarded
@@ -117,7 +117,7 @@ class Evaluation(Printable):
         tree = self.in_each_case(job)
         if self.standard_error:
             return sympy.N(tree)
-        return _legible(as_piecewise(tree) if self.parameters else Guarded(tree))
+        return _legible(as_piecewise(tree) if self.parameters else tree)
 
     @cached_property
     def error(self) -> Expr:
@@ -186,7 +186,8 @@ class Evaluation(Printable):
         least = bayes.error if is_plain else bayes.risk
         if self.standard_error:
             return sympy.N(self.risk - least)
-        return _legible(Guarded(unguarded(self.risk) - unguarded(least)))
+        gap = unguarded(self.risk) - unguarded(least)
+        return _legible(gap if gap.has(NumericConstant) else Guarded(gap))
 
     @cached_property
     def regions(self) -> dict[Hashable, Boolean]:

@@ -20,10 +20,11 @@ from .line import MAX_STEMS, NOWHERE, frame
 from .plane import draw_plane
 from .problems import Limits, read_limits
 from .scene import Scene
-from .style import GREY, INK, colour, marker, stroke
+from .style import GREY, INK, marker, stroke
 
 EXCESS = "#D55E00"  # the last of the classes' colours to be used
-CELLS = 300  # along each side of the plane
+HATCH = "///"
+CELLS = 420  # along each side of the plane
 STRIP = 0.04  # the height of a row of decisions, as a share of the axes
 
 
@@ -82,7 +83,10 @@ def _on_line(found: Evaluation, ax: Axes, xlim: Range | None) -> None:
     risks = np.vstack([costs.T @ heights, costs[:, :count].max(axis=1) @ heights])
     least, own = (risks[decided, np.arange(len(x))] for decided in (best, given))
     measure = "error" if spec.costs.is_plain else "risk"
-    for low, high, tint, name in (0, least, GREY, f"Bayes {measure}"), (least, own, EXCESS, "excess"):
+    for low, high, tint, name in (
+        (0, least, GREY, f"Bayes {measure}"),
+        (least, own, EXCESS, "excess"),
+    ):
         if as_stems:
             ax.bar(x, high - low, 0.6, low, color=tint, alpha=0.5, label=name)
         else:
@@ -107,18 +111,21 @@ def _on_line(found: Evaluation, ax: Axes, xlim: Range | None) -> None:
 
 def _in_plane(found: Evaluation, ax: Axes, xlim: Range | None, ylim: Range | None) -> None:
     draw_plane(Scene(Problem.from_spec(found.spec)), ax, xlim, ylim)
-    grid = np.array(np.meshgrid(*(np.linspace(*ends, CELLS) for ends in (ax.get_xlim(), ax.get_ylim()))))
+    grid = np.array(
+        np.meshgrid(*(np.linspace(*ends, CELLS) for ends in (ax.get_xlim(), ax.get_ylim())))
+    )
     columns, counted = grid.reshape(2, -1).copy(), list(found.spec.classes[0].discrete_axes)
     columns[counted] = columns[counted].round()
     given, best = (decided.reshape(CELLS, CELLS) for decided in _decisions(found, columns))
     if (given != best).any():
-        ax.contourf(*grid, given != best, [0.5, 1.5], colors=[EXCESS], alpha=0.35, zorder=1)
+        hatched = ax.contourf(*grid, given != best, [0.5, 1.5], colors="none", hatches=[HATCH])
+        hatched.set(edgecolor=EXCESS, linewidth=0)
     for place in np.unique(given[given != NOWHERE])[1:]:
         inside = np.ma.array(given == place, float, mask=given == NOWHERE)
         ax.contour(*grid, inside, [0.5], colors=[EXCESS], linewidths=2)
     extra: dict[str, Handle] = {
         "Bayes rule": Line2D([], [], color=INK, linewidth=1.6),
         "given rule": Line2D([], [], color=EXCESS),
-        "they differ": Patch(color=EXCESS, alpha=0.35),
+        "they differ": Patch(fill=False, hatch=HATCH, edgecolor=EXCESS, linewidth=0),
     }
     legend(ax, extra)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 import sympy
 from sympy import Expr, S, Symbol
@@ -26,9 +27,15 @@ def lesson(found: Evaluation) -> Lesson:
     """Return the steps from a rule to its rates."""
     names, is_best = Notation(found.spec), isinstance(found.given, BestLinear)
     with precision(BASE_BITS):
-        steps = [statement(found.spec), _rule(found, is_best), _masses(found, names)]
+        steps = [_statement(found), _rule(found, is_best), _masses(found, names)]
         steps += [_error(found, names), *_rates(found, names), *_comparison(found)]
     return Lesson("The best linear rule" if is_best else "A given rule", names.styled(steps))
+
+
+def _statement(found: Evaluation) -> Step:
+    """State the problem as usual, but for the last sentence, which says what to find."""
+    usual = statement(found.spec)
+    return replace(usual, blocks=[*usual.blocks[:-1], "Find how well the rule below does."])
 
 
 def _rule(found: Evaluation, is_best: bool) -> Step:
@@ -92,10 +99,15 @@ def _error(found: Evaluation, names: Notation) -> Step:
     ]
     if not is_plain:
         losses = terms(lambda truth, decision: to_expr(spec.cost(truth, decision)))
-        blocks += ["The risk also weights it by its cost.", _summed(Symbol("risk"), found.risk, losses)]
+        blocks += [
+            "The risk also weights it by its cost.",
+            _summed(Symbol("risk"), found.risk, losses),
+        ]
     if found.standard_error:
         blocks.append(f"The error has a standard error of {found.standard_error:.2g}.")
-    return Step("The error", blocks, "Find the error." if is_plain else "Find the error and the risk.")
+    return Step(
+        "The error", blocks, "Find the error." if is_plain else "Find the error and the risk."
+    )
 
 
 def _summed(name: Symbol, value: Expr, sums: list[list[Expr]]) -> Formula:
@@ -108,6 +120,8 @@ def _rates(found: Evaluation, names: Notation) -> Iterator[Step]:
     if len(found.spec.labels) != 2:
         return
     priors = [to_expr(prior) for prior in found.spec.priors]
+    if priors[0] == priors[1]:
+        priors = [S.One, S.One]
 
     def by_bayes(decision: int) -> Expr:
         joint = [prior * _chance(truth, decision, names) for truth, prior in enumerate(priors)]
@@ -120,7 +134,9 @@ def _rates(found: Evaluation, names: Notation) -> Iterator[Step]:
         "NPV": (by_bayes(0), found.npv),
     }
     words = "Call %s positive. The predictive values, which are the chances that a positive and a "
-    meaning: Cell = say(f"{words}negative decision are right, follow by Bayes' theorem.", names.decision(1))
+    meaning: Cell = say(
+        f"{words}negative decision are right, follow by Bayes' theorem.", names.decision(1)
+    )
     formulas = (
         _summed(Symbol(name), value, [[form]])
         for name, (form, value) in rates.items()
@@ -143,4 +159,6 @@ def _comparison(found: Evaluation) -> Iterator[Step]:
     if not found.parameters and found.spec.dimension <= 2:
         blocks.append(Drawing(found))
     if blocks:
-        yield Step("Against the Bayes rule", blocks, f"By how much does it exceed the Bayes {measure}?")
+        yield Step(
+            "Against the Bayes rule", blocks, f"By how much does it exceed the Bayes {measure}?"
+        )
