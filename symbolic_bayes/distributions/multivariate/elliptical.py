@@ -26,7 +26,8 @@ from .parameters import (
 
 ROUNDING_ALLOWANCE = 1000  # the exact density is slow in many dimensions, so it is the last resort
 BAND = 25  # rows of the triangular whitening matrix that are applied at once, skipping its zeros
-ON_FLAT = 1e-9  # a point this near to the affine support, relative to its size, counts as on it
+ON_FLAT = 1e-9  # of its distance from the location: a point so near the affine support is on it
+POINT_ROUNDING = 64 * EPSILON  # what a few operations leave in a point, relative to its size
 
 
 class Elliptical(LocationAndShape):
@@ -137,8 +138,9 @@ class Elliptical(LocationAndShape):
     def _is_on_flat(self, columns: Doubles) -> np.ndarray:
         axes, slopes, (centre, shape) = list(self._axes), self._slope_array, self.arrays
         gaps = columns - centre[:, None]
-        sizes = np.abs(columns) + (np.abs(centre) + np.sqrt(shape.diagonal()))[:, None]
-        slack = ON_FLAT * (np.delete(sizes, axes, 0) + np.abs(slopes) @ sizes[axes])
+        sizes = ON_FLAT * (np.abs(gaps) + np.sqrt(shape.diagonal())[:, None])
+        sizes += POINT_ROUNDING * (np.abs(columns) + np.abs(centre)[:, None])
+        slack = np.delete(sizes, axes, 0) + np.abs(slopes) @ sizes[axes]
         slack += np.reshape(self.flat_slack, (-1, 1))
         return (np.abs(np.delete(gaps, axes, 0) - slopes @ gaps[axes]) <= slack).all(axis=0)
 

@@ -5,6 +5,7 @@ Float arrays stay floats until an exact answer is asked for.
 
 from collections.abc import Hashable, Mapping, Sequence
 from typing import ClassVar, Self
+from weakref import WeakValueDictionary
 
 import numpy as np
 from sympy import Expr, ImmutableMatrix, Symbol
@@ -35,6 +36,13 @@ MAX_EXACT_PIVOTS = 20  # coordinates, beyond which doubles look for a negative e
 CLEARLY_NEGATIVE = (
     1e-9  # an eigenvalue, relative to the largest entry, that rounding cannot explain
 )
+MIN_SHARED_DIMENSION = 16  # a smaller shape is factored in no time
+# The last law of each dimension. Many classes in a row often have one shape, and share its factor.
+_LATEST: "WeakValueDictionary[int, LocationAndShape]" = WeakValueDictionary()
+
+
+def _are_equal(first: np.ndarray, second: np.ndarray) -> bool:
+    return first.dtype == second.dtype and np.array_equal(first, second)
 
 
 class LocationAndShape(Distribution):
@@ -73,10 +81,17 @@ class LocationAndShape(Distribution):
                 f"but it has shape {entries.shape}; write variances on the diagonal of a matrix"
             )
         self.in_single_precision = is_single(location), is_single(shape)
-        self.given = centre, symmetric(entries, self.in_single_precision[1])
-        exact = (entry for part in self.given if part.dtype == object for entry in part.flat)
+        twin = _LATEST.get(size)
+        if twin is not None and not twin._symbols and _are_equal(twin.given[1], entries):
+            self.given, self._cholesky = (centre, twin.given[1]), twin._cholesky
+            parts = self.given[:1]
+        else:
+            parts = self.given = centre, symmetric(entries, self.in_single_precision[1])
+        exact = (entry for part in parts if part.dtype == object for entry in part.flat)
         self._symbols: set[Symbol] = set().union(*map(symbols_in, exact))
         self._axes = self._find_independent_axes()
+        if size >= MIN_SHARED_DIMENSION:
+            _LATEST[size] = self
 
     @property
     def dimension(self) -> int:
@@ -216,6 +231,8 @@ class LocationAndShape(Distribution):
 
     def _agrees(self, other: "LocationAndShape", part: int) -> bool:
         ours, theirs = self.given[part], other.given[part]
+        if ours is theirs:
+            return True
         if ours.dtype != object and theirs.dtype != object:
             return bool((ours == theirs).all())
         return matrices.equal(as_values(ours), as_values(theirs))

@@ -7,7 +7,7 @@ import numpy as np
 import sympy
 
 from ..._exact.cases.declared import possible_signs
-from ..._exact.quantities import to_ball, to_expr
+from ..._exact.quantities import ZERO, to_ball, to_expr
 from ..._inputs.foreign import is_pandas_frame, is_pandas_series, is_polars_series
 from ..._inputs.named import matrix_names, read_matrix, read_vector, vector_names
 from ..._inputs.parsing import parse
@@ -18,6 +18,7 @@ from ..._numerics.arithmetic import EPSILON
 from ...errors import InvalidInput
 
 SINGLE = 2.0**-26  # a typical relative error of a number held in single precision
+LONG_INTEGER = 10**15  # a smaller one is the shortest decimal of its double
 ASYMMETRY = 1e-9  # between two correlations: more is a mistake, and less is rounding
 
 
@@ -53,8 +54,10 @@ def read_array(given: Any, what: str) -> np.ndarray:
         given = parse(given)
     if isinstance(given, sympy.MatrixExpr):
         given = given.as_explicit()
+    if isinstance(given, sympy.MatrixBase):
+        return _from_sympy(given, what)
     try:
-        found = np.array(given.tolist() if isinstance(given, sympy.MatrixBase) else given)
+        found = np.array(given)
     except ValueError:
         raise InvalidInput(
             f"the rows of {what} differ in length; give each the same number of entries"
@@ -64,11 +67,21 @@ def read_array(given: Any, what: str) -> np.ndarray:
         if not np.isfinite(found).all():
             raise InvalidInput(f"{what} holds NaN or an infinity; give finite numbers")
         return found
-    if found.dtype.kind in "iu" and np.abs(found).max(initial=0) < 10**15:
+    if found.dtype.kind in "iu" and np.abs(found).max(initial=0) < LONG_INTEGER:
         return found.astype(float)
     entries = np.array(given, object) if found.dtype.kind == "U" else found
     values = [to_value(entry, f"an entry of {what}") for entry in entries.flat]
     return np.array(values, object).reshape(found.shape)
+
+
+def _from_sympy(matrix: sympy.MatrixBase, what: str) -> np.ndarray:
+    """Read only the entries that are not 0, as large matrices are mostly diagonal."""
+    entries = matrix.todok()
+    are_whole = all(entry.is_Integer and abs(entry.p) < LONG_INTEGER for entry in entries.values())
+    found = np.zeros(matrix.shape) if are_whole else np.full(matrix.shape, ZERO, object)
+    for place, entry in entries.items():
+        found[place] = entry.p if are_whole else to_value(entry, f"an entry of {what}")
+    return found
 
 
 def in_one_order(
