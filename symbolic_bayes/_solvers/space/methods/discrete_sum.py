@@ -6,12 +6,11 @@ from functools import reduce
 from typing import NamedTuple, Self
 
 import numpy as np
-import sympy
 from sympy import Expr
 
 from ...._exact import matrices
-from ...._exact.quantities import ONE, ZERO, Value, from_expr, to_ball, to_double, to_expr
-from ...._numerics import LN2, arb, fmpq, has_bits, precision
+from ...._exact.quantities import ONE, ZERO, Value, from_expr, to_ball, to_expr
+from ...._numerics import arb, fmpq
 from ...._numerics.arithmetic import DOUBLES
 from ...._numerics.caching import cached_property
 from ...._numerics.status import Status
@@ -20,14 +19,11 @@ from ....distributions.independent import Independent
 from ....distributions.mixtures import Mixture
 from ....distributions.univariate import Univariate
 from ....errors import Undecided
+from ..lattice import FIRST_DEPTH, TOO_MANY_POINTS, deepened, is_finite, left_out, masses, side_of
 from ..rule import Rule, least
-from .method import GUARD_BITS, Method
+from .method import Method
 
 MAX_TERMS = 300_000  # points times classes
-MAX_SIDE = 2000  # values of one coordinate, each of which is a formula to evaluate
-FIRST_DEPTH = 80  # each tail that is left out is at first under 2**-80
-SPARE_DEPTH = 24  # bits beyond those asked for, as the sum is less than 1
-MAX_DEPTH_FACTOR = 100  # a sum that needs so many times the usual depth may be exactly 0
 CLOSE = 1e-6  # scores nearer than this are compared exactly; doubles err by far less
 
 Box = list[range]
@@ -65,7 +61,7 @@ class DiscreteSum(Method):
         """Return the points that leave out tails under 2**-depth; None if they are too many."""
         box, terms = [], len(self._axes[0])
         for laws in self._axes:
-            side = _side(laws, depth)
+            side = side_of(laws, depth)
             if side is None or (terms := terms * len(side)) > MAX_TERMS:
                 return None
             box.append(side)
@@ -76,7 +72,7 @@ class DiscreteSum(Method):
 
         def on_box(product: _Product) -> np.ndarray:
             sides = (
-                np.array(list(map(convert, _masses(law, side))), object)
+                np.array(list(map(convert, masses(law, side))), object)
                 for law, side in zip(product.factors, box)
             )
             weight = np.array([convert(product.weight)], object)
@@ -100,23 +96,23 @@ class DiscreteSum(Method):
     def _confusion(self, depth: int, convert: Convert) -> np.ndarray:
         """Return P(decision and a point within the box | class)."""
         if (box := self._box(depth)) is None:
-            raise Undecided("these classes have too many points to sum over; use error_estimate")
+            raise Undecided(TOO_MANY_POINTS)
         probabilities = self._probabilities(box, convert)
         balls = probabilities if convert is to_ball else matrices.to_balls(probabilities)
         decisions = self._decisions(box, balls)
         regions = (probabilities[:, decisions == j] for j in range(self.rule.decision_count))
-        return np.array([region.sum(axis=1, initial=convert(ZERO)) for region in regions]).T
+        return np.array([region.sum(axis=1) + convert(ZERO) for region in regions]).T
 
     @cached_property
     def _is_finite(self) -> bool:
-        return all(math.isfinite(end) for laws in self._axes for end in _ends(laws))
+        return all(is_finite(*laws) for laws in self._axes)
 
     @cached_property
     def _in_fractions(self) -> np.ndarray | None:
         """The exact confusion matrix, if the points are finitely many and their masses rational."""
         sides = zip(self._axes, self._box(FIRST_DEPTH) or [])
-        masses = (mass for laws, side in sides for law in laws for mass in _masses(law, side))
-        if self._is_finite and all(type(mass) is fmpq for mass in masses):
+        listed = (mass for laws, side in sides for law in laws for mass in masses(law, side))
+        if self._is_finite and all(type(mass) is fmpq for mass in listed):
             return self._confusion(FIRST_DEPTH, _unchanged)
         return None
 
@@ -128,19 +124,14 @@ class DiscreteSum(Method):
     def _enclosed(self, depth: int) -> np.ndarray:
         if depth not in self._tables:
             tails = 0 if self._is_finite else 2 * len(self._axes)
-            self._tables[depth] = self._confusion(depth, to_ball) + tails * arb(0, arb(2) ** -depth)
+            self._tables[depth] = self._confusion(depth, to_ball) + left_out(tails, depth)
         return self._tables[depth]
 
     def enclose(self, weights: np.ndarray, bits: int) -> arb:
-        depth = max(FIRST_DEPTH, bits + SPARE_DEPTH, *self._tables)
-        while depth <= MAX_DEPTH_FACTOR * (bits + FIRST_DEPTH):
-            with precision(depth + GUARD_BITS):
-                total = (self._enclosed(depth) * matrices.to_balls(weights)).sum()
-                if has_bits(total, bits):
-                    return total
-                smallness = -int(float(total.mid().log()) / LN2) if total.mid() > 0 else 2 * depth
-            depth = SPARE_DEPTH + max(depth, bits + smallness)
-        raise Undecided("this sum cannot be told from 0; use error_estimate")
+        def total_at(depth: int) -> arb:
+            return (self._enclosed(depth) * matrices.to_balls(weights)).sum()
+
+        return deepened(total_at, bits, self._tables)
 
 
 def _unchanged(value: Value) -> Value:
@@ -157,29 +148,3 @@ def _products(law: Distribution) -> list[_Product]:
         for weight, component in zip(law.weights, law.components)
         for product in _products(component)
     ]
-
-
-def _masses(law: Univariate, side: range) -> list[Value]:
-    return [from_expr(law.density(sympy.Integer(k))) for k in side]
-
-
-def _ends(laws: Sequence[Univariate]) -> tuple[float, float]:
-    terms = [term for law in laws for _, term in law.terms]
-    return min(to_double(term.low) for term in terms), max(to_double(term.high) for term in terms)
-
-
-def _side(laws: Sequence[Univariate], depth: int) -> range | None:
-    """Return whole numbers that leave out under 2**-depth of each class at either end."""
-    low, high = _ends(laws)
-    if math.isfinite(high - low):
-        return range(int(low), int(high)) if high - low <= MAX_SIDE else None
-    reach = 8
-    while reach <= MAX_SIDE:
-        start = int(low) if math.isfinite(low) else -reach
-        stop = int(high) if math.isfinite(high) else reach
-        tails = (-math.inf, fmpq(start)), (fmpq(stop), math.inf)
-        masses = (to_ball(law.mass_between(*tail)) for law in laws for tail in tails)
-        if all(mass < arb(2) ** -depth for mass in masses):
-            return range(start, stop) if stop - start <= MAX_SIDE else None
-        reach += reach // 4
-    return None

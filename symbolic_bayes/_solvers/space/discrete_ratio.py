@@ -1,0 +1,219 @@
+"""The law of the likelihood ratio of two classes with independent discrete coordinates.
+
+It meets in the middle, as Horowitz and Sahni (1974) do for subset sums: list the ratios of each
+half of the features, sort one list, and keep running sums of its masses. So 2**40 outcomes take
+about 2**20 steps. Doubles order the ratios; any that they cannot tell apart are compared exactly.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from functools import cmp_to_key
+from typing import NamedTuple, Self, cast
+
+import numpy as np
+import sympy
+
+from ..._exact import matrices
+from ..._exact.quantities import ONE, Value, compare, from_expr, log, to_double, to_expr, total
+from ..._numerics import arb, fmpq
+from ..._numerics.arithmetic import EPSILON
+from ..._numerics.caching import cached_property
+from ...distributions.distribution import Distribution
+from ...distributions.independent import Independent
+from ...distributions.samplers import Doubles
+from ...distributions.univariate import Univariate
+from ...distributions.vectors.sufficiency import common_summary
+from ...errors import Undecided
+from . import lattice
+from .lattice import Atom
+from .outcomes import Counts, Indices, Joint, halves, joint, tally_count
+
+MAX_OUTCOMES = 3 << 19  # of each half: about a second of work, and some hundreds of megabytes
+MAX_TALLY_ENTRIES = 1 << 21  # outcomes times values; past this, equal features are not counted
+MAX_EXACT_WORK = 600 << 20  # outcomes times the bits of a fraction; past this, balls are quicker
+MAX_IRRATIONAL_TIES = 5000  # each is proved by algebra
+ROUNDINGS = 16  # in a sum of logs, beyond one for each value of a feature
+
+
+class Edge(NamedTuple):
+    """A place in the order of the ratios: just below a positive value, or just above it."""
+
+    ratio: Value
+    is_above: bool
+
+
+class DiscreteRatio:
+    """The law of f1/f0 where both classes have mass.
+
+    ``alone[i]`` is the mass of class i where the other has none. ``tails`` is how many tails
+    were left out of the lists.
+    """
+
+    def __init__(self, features: list[Counts], alone: Sequence[Value], tails: int) -> None:
+        self.features, self.alone, self.tails = features, alone, tails
+        listed, passed = halves(features)
+        self._listed = joint(listed)
+        self._outer, self._inner = map(joint, halves(passed))
+        self._passed = Joint(self._outer, self._inner)
+        self._places: dict[Edge, Indices] = {}
+
+    @classmethod
+    def of(cls, classes: Sequence[Distribution], depth: int) -> Self | None:
+        """Return the law, less tails under 2**-depth; None if the lists would be too long."""
+        null, other = classes
+        if not (isinstance(null, Independent) and isinstance(other, Independent) and null.discrete):
+            return None
+        pairs = Counter(
+            pair for pair in zip(null.components, other.components) if pair[0] != pair[1]
+        )
+        copies: Counter[tuple[tuple[sympy.Expr, ...], ...]] = Counter()
+        shared, tails = [ONE, ONE], 0
+        for pair, count in pairs.items():
+            laws, count = _summed(pair, count)
+            if (listed := _atoms(laws, depth)) is None:
+                return None
+            atoms, masses, cut = listed
+            copies[tuple(tuple(map(to_expr, atom)) for atom in atoms)] += count
+            shared = [own * lattice.raised(mass, count) for own, mass in zip(shared, masses)]
+            tails += cut * count
+        if () in copies:
+            return cls([], [ONE, ONE], 0)
+        features = [own for written, count in copies.items() for own in _features(written, count)]
+        if math.prod(feature.size for feature in features) > MAX_OUTCOMES**2:
+            return None
+        law = cls(features, [1 - mass for mass in shared], tails)
+        return law if law._passed.size <= MAX_OUTCOMES else None
+
+    @property
+    def size(self) -> int:
+        """The number of outcomes, once equal features are counted together."""
+        return self._listed.size * self._passed.size
+
+    @property
+    def are_apart(self) -> bool:
+        """Whether no point is possible under both classes."""
+        return self.alone[0] == 1
+
+    @cached_property
+    def is_rational(self) -> bool:
+        """Whether masses are found as exact fractions, and not as balls."""
+        masses = (mass for own in self.features for atom in own.atoms for mass in atom)
+        if self.tails or not matrices.is_rational(np.array([*masses, *self.alone], object)):
+            return False
+        bits = max(self._denominator(truth).bit_length() for truth in (0, 1))
+        return bits <= lattice.MAX_FRACTION_BITS and bits * self._passed.size <= MAX_EXACT_WORK
+
+    def _denominator(self, truth: int) -> int:
+        return self._listed.denominator(truth) * self._passed.denominator(truth)
+
+    @cached_property
+    def _order(self) -> Indices:
+        """The order of the listed half. Exact comparisons mend it wherever it matters."""
+        return self._listed.logs.argsort()
+
+    @cached_property
+    def _sorted_logs(self) -> Doubles:
+        return self._listed.logs[self._order]
+
+    def _blur(self, level: float) -> float:
+        """Return a bound on the rounding in comparing a log ratio with a level."""
+        reach = abs(level) + sum(own.copies * abs(own.atom_logs).max() for own in self.features)
+        values = max((len(own.atoms) for own in self.features if own.copies > 1), default=0)
+        return (ROUNDINGS + values) * EPSILON * reach
+
+    def _before(self, edge: Edge) -> Indices:
+        """Return, for each passed outcome, how many listed ones give a ratio before an edge."""
+        if edge not in self._places:
+            self._places[edge] = self._count_before(edge)
+        return self._places[edge]
+
+    def _count_before(self, edge: Edge) -> Indices:
+        level = to_double(log(edge.ratio))
+        targets, blur = level - self._passed.logs, self._blur(level)
+        ascending = targets.argsort()  # searches in order are much quicker
+        low, high = np.empty((2, len(targets)), np.intp)
+        low[ascending] = self._sorted_logs.searchsorted(targets[ascending] - blur)
+        high[ascending] = self._sorted_logs.searchsorted(targets[ascending] + blur, "right")
+        close = ascending[(low < high)[ascending]]
+        if not close.size:
+            return low
+        length = self._listed.size + 1
+        opened, closed = (np.bincount(ends[close], minlength=length) for ends in (low, high))
+        (doubtful,) = np.nonzero((opened - closed).cumsum())
+        listed = self._listed.ratios(self._order[doubtful])
+        needed = np.array([edge.ratio], object) / self._passed.ratios(close)
+        order, counts = _exact_search(listed, needed, edge.is_above)
+        self._order[doubtful] = self._order[doubtful][order]
+        low[close] += counts - doubtful.searchsorted(low[close])
+        return low
+
+    def mass(self, truth: int, low: Edge | None, high: Edge | None) -> fmpq | arb:
+        """Return the mass of a class between two edges, where None is 0 or infinity."""
+        start, stop = (edge and self._before(edge) for edge in (low, high))
+        exactly, count = self.is_rational, self._listed.size
+        is_empty = np.equal(0 if start is None else start, count if stop is None else stop).all()
+        if self.are_apart or is_empty:
+            return fmpq(0)
+        running = np.append(np.zeros(1, object), self._listed.masses(truth, exactly)[self._order])
+        if stop is None:  # add from the top, so that a small upper tail keeps its digits
+            running[1:] = running[:0:-1].copy()
+            start, stop = None, np.full(self._passed.size, count) - (0 if start is None else start)
+        np.cumsum(running, out=running)
+        inner, outer = (part.masses(truth, exactly) for part in (self._inner, self._outer))
+
+        def weighted(places: Indices) -> int | arb:
+            rows = places.reshape(len(outer), len(inner))
+            return sum(mass * (inner @ running[row]) for mass, row in zip(outer, rows))
+
+        found = weighted(stop) - (0 if start is None else weighted(start))
+        return fmpq(found, self._denominator(truth)) if exactly else arb(found)
+
+
+def _exact_search(
+    listed: np.ndarray, needed: np.ndarray, is_above: bool
+) -> tuple[Indices, Indices]:
+    """Return the order of some exact values, and how many lie below each of others (or at it)."""
+    if not (matrices.is_rational(listed) and matrices.is_rational(needed)):
+        if len(listed) + len(needed) > MAX_IRRATIONAL_TIES:
+            raise Undecided("too many points of these classes tie; use error_estimate")
+        listed, needed = map(np.frompyfunc(cmp_to_key(compare), 1, 1), (listed, needed))
+    order = np.array(sorted(range(len(listed)), key=listed.tolist().__getitem__), np.intp)
+    # Ties come in long runs, so search for each run once, among the runs.
+    starts, repeats = (np.flatnonzero(_starts_run(values)) for values in (listed[order], needed))
+    runs = listed[order[starts]].searchsorted(needed[repeats], "right" if is_above else "left")
+    counts = np.append(starts, len(listed))[runs]
+    return order, np.repeat(counts, np.diff(repeats, append=len(needed)))
+
+
+def _starts_run(values: np.ndarray) -> np.ndarray:
+    return np.append(True, values[1:] != values[:-1])
+
+
+def _summed(laws: Sequence[Univariate], count: int) -> tuple[Sequence[Univariate], int]:
+    """Replace equal features by one sufficient sum, unless they are binary and so quicker."""
+    side = lattice.all_values(*laws)
+    if count == 1 or (side and len(side) <= 2) or (summaries := common_summary(laws)) is None:
+        return laws, count
+    return cast(list[Univariate], [summary.law(sympy.Integer(count)) for summary in summaries]), 1
+
+
+def _atoms(laws: Sequence[Univariate], depth: int) -> tuple[list[Atom], list[Value], int] | None:
+    """Return the atoms that both laws hold, their mass under each, and how many tails are cut."""
+    finite = [law for law in laws if lattice.is_finite(law)]
+    if (side := lattice.side_of(finite[:1] or laws, depth)) is None:
+        return None
+    every = list(map(Atom, *(lattice.masses(law, side) for law in laws)))
+    atoms = lattice.by_ratio(atom for atom in every if atom.null != 0 and atom.other != 0)
+    if finite:
+        whole = [total([atom[truth] for atom in atoms]) for truth in (0, 1)]
+        return atoms, [ONE if compare(mass, ONE) == 0 else mass for mass in whole], 0
+    whole = [1 - total([atom[i] for atom in every if atom[1 - i] == 0]) for i in (0, 1)]
+    return atoms, whole, 2
+
+
+def _features(written: Sequence[Sequence[sympy.Expr]], copies: int) -> list[Counts]:
+    atoms = [Atom(*map(from_expr, atom)) for atom in written]
+    if tally_count(copies, len(atoms)) * len(atoms) <= MAX_TALLY_ENTRIES or copies == 1:
+        return [Counts(atoms, copies)]
+    return [own for part in (copies // 2, (copies + 1) // 2) for own in _features(written, part)]

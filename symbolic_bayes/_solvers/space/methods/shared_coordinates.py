@@ -1,0 +1,66 @@
+"""Coordinates that have one law in every class, and are independent of the rest."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from sympy import Expr
+
+from ...._numerics import arb
+from ...._numerics.caching import cached_property
+from ...._numerics.status import Status
+from ....distributions.distribution import Distribution
+from ..blocks import blocks_of, marginals
+from ..rule import Rule
+from .method import Method
+from .smaller import SmallerProblem
+
+
+class SharedCoordinates(Method):
+    """They multiply every density by one factor, so they bear on no decision.
+
+    ``axes`` are the other coordinates, and ``smaller`` is the problem in them.
+    """
+
+    def __init__(
+        self, classes: Sequence[Distribution], rule: Rule, axes: list[int], smaller: SmallerProblem
+    ) -> None:
+        super().__init__(classes, rule)
+        self.axes, self.smaller = axes, smaller
+        self.name = f"{smaller.method.name}, without the shared coordinates"
+        self.is_quick = smaller.method.is_quick
+
+    @classmethod
+    def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> Method | None:
+        differing = (block for block in blocks_of(classes) if not block.is_shared)
+        axes = sorted(axis for block in differing for axis in block.axes)
+        if not 0 < len(axes) < classes[0].dimension:
+            return None
+        smaller = SmallerProblem.solved(marginals(classes, axes), rule)
+        return smaller and cls(classes, rule, axes, smaller)
+
+    def __reduce__(self) -> tuple[Callable[..., Method | None], tuple[object, ...]]:
+        return self.attempt, (self.classes, self.rule)
+
+    @cached_property
+    def status(self) -> Status:
+        return self.smaller.method.status
+
+    @cached_property
+    def has_formula(self) -> bool:
+        return self.smaller.method.for_formula.has_formula
+
+    @cached_property
+    def has_exact_boundaries(self) -> bool:
+        return self.smaller.method.has_exact_boundaries
+
+    def enclose(self, weights: np.ndarray, bits: int) -> arb:
+        return self.smaller.enclose(weights, bits)
+
+    def enclose_quickly(self, weights: np.ndarray, bits: int) -> arb:
+        return self.smaller.method.enclose_quickly(weights, bits)
+
+    def formula(self, weights: np.ndarray) -> Expr:
+        return self.smaller.formula(weights)
+
+    def entry(self, i: int, j: int) -> Expr:
+        return self.smaller.entry(i, j)

@@ -1,0 +1,82 @@
+"""A few independent discrete coordinates, with symbols: decide each outcome in each case."""
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+import sympy
+from sympy import Expr
+
+from ...._exact.quantities import Value, accurate_ball, to_expr, total
+from ...._exact.tidying import factored, shortest
+from ...._numerics import arb
+from ...._numerics.caching import cached_property
+from ...._numerics.status import Status
+from ....distributions.distribution import Distribution
+from ....distributions.independent import Independent
+from ....distributions.univariate import Univariate
+from .. import lattice
+from ..outcomes import tallies, tally_count
+from ..rule import Rule, least
+from .method import Method
+
+MAX_OUTCOMES = 64  # each may split the symbols into further cases
+
+
+class SymbolicSum(Method):
+    """Coordinates that have the same laws are counted together, as their order says nothing."""
+
+    name = "sum over the points"
+    status = Status.PROVED
+    has_formula = True
+    classes: Sequence[Independent]
+
+    @classmethod
+    def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> Self | None:
+        if not all(isinstance(law, Independent) and law.discrete for law in classes):
+            return None
+        method, count = cls(classes, rule), 1
+        if not method._symbols:
+            return None
+        for laws, copies in method._features.items():
+            if (side := lattice.all_values(*laws)) is None:
+                return None
+            count *= tally_count(copies, len(side))
+        return method if count <= MAX_OUTCOMES else None
+
+    @cached_property
+    def _features(self) -> Counter[tuple[Univariate, ...]]:
+        return Counter(zip(*(law.components for law in self.classes)))
+
+    @cached_property
+    def _outcomes(self) -> list[tuple[np.ndarray, int]]:
+        """The probability of each outcome under each class, and the decision there."""
+        features = (_counted(laws, copies) for laws, copies in self._features.items())
+        outcomes = (math.prod(parts) for parts in itertools.product(*features))
+        decisions = range(self.rule.decision_count)
+        return [(masses, least(decisions, masses @ self.rule.risks)) for masses in outcomes]
+
+    def _total(self, weights: np.ndarray) -> Value:
+        return total([masses @ weights[:, decision] for masses, decision in self._outcomes])
+
+    def formula(self, weights: np.ndarray) -> Expr:
+        expanded = sympy.expand(to_expr(self._total(weights)))
+        return shortest(factored(expanded), expanded)
+
+    def enclose(self, weights: np.ndarray, bits: int) -> arb:
+        return accurate_ball(self._total(weights), bits)
+
+
+def _counted(laws: Sequence[Univariate], copies: int) -> list[np.ndarray]:
+    """Return the probabilities under each class of each tally of equal coordinates."""
+    side = lattice.all_values(*laws)
+    assert side is not None
+    masses, found = [lattice.masses(law, side) for law in laws], []
+    for tally in tallies(copies, len(side)).tolist():
+        orders = math.factorial(copies) // math.prod(map(math.factorial, tally))
+        own = [orders * math.prod(map(lattice.raised, row, tally)) for row in masses]
+        found.append(np.array(own, object))
+    return found

@@ -1,0 +1,121 @@
+"""The outcomes of independent discrete features, each with its likelihood ratio and its masses."""
+
+import itertools
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._exact import matrices
+from ..._exact.quantities import ONE, as_fraction, log, to_ball, to_double
+from ..._numerics import fmpq
+from ..._numerics.caching import cached_property
+from ...distributions.samplers import Doubles
+from .lattice import Atom, raised
+
+Indices = NDArray[np.intp]
+
+
+def tally_count(copies: int, values: int) -> int:
+    """Return in how many ways so many features can fall on so many values, ignoring order."""
+    return math.comb(copies + values - 1, copies)
+
+
+def tallies(copies: int, values: int) -> Indices:
+    """Return those ways: a row for each, of how many features fall on each value."""
+    bars = itertools.combinations(range(copies + values - 1), values - 1)
+    return np.diff(np.array(list(bars), np.intp), prepend=-1, append=copies + values - 1) - 1
+
+
+class Counts:
+    """Some ``copies`` of one feature. Only how often each of its ``atoms`` occurs matters."""
+
+    def __init__(self, atoms: Sequence[Atom], copies: int) -> None:
+        self.atoms, self.copies = atoms, copies
+        self.size = tally_count(copies, len(atoms))
+        self._ratios = np.array([ONE * atom.other / atom.null for atom in atoms], object)
+
+    @cached_property
+    def _tallies(self) -> Indices:
+        return tallies(self.copies, len(self.atoms))
+
+    @cached_property
+    def atom_logs(self) -> Doubles:
+        """The log of each atom's ratio."""
+        return np.array([to_double(log(ratio)) for ratio in self._ratios])
+
+    @property
+    def logs(self) -> Doubles:
+        """The log of each outcome's ratio."""
+        return self.atom_logs if self.copies == 1 else self._tallies @ self.atom_logs
+
+    def ratios(self, indices: Indices) -> np.ndarray:
+        """Return the exact ratios of some outcomes."""
+        if self.copies == 1:
+            return self._ratios[indices]
+        rows = self._tallies[indices].tolist()
+        return np.array([math.prod(map(raised, self._ratios, row)) for row in rows], object)
+
+    def denominator(self, truth: int) -> int:
+        """Return a common denominator of the masses under a class, which must be fractions."""
+        return math.lcm(*(int(as_fraction(atom[truth]).q) for atom in self.atoms)) ** self.copies
+
+    def masses(self, truth: int, exactly: bool) -> np.ndarray:
+        """Return the masses under a class: as balls, or exactly, times the ``denominator``."""
+        own = np.array([atom[truth] for atom in self.atoms], object)
+        masses = own if exactly else matrices.to_balls(own)
+        if self.copies > 1:
+            steps = np.arange(1, self.copies + 1).astype(object)
+            tables = (np.append(ONE, np.cumprod(mass / steps)) for mass in masses)  # p**k/k!
+            factorial = math.factorial(self.copies)
+            factors = (table[column] for table, column in zip(tables, self._tallies.T))
+            masses = math.prod(factors) * (fmpq(factorial) if exactly else to_ball(factorial))
+        if exactly:
+            return np.array(list(map(int, masses * self.denominator(truth))), object)
+        return masses
+
+
+class Joint:
+    """All the pairs of an outcome of ``first`` and one of ``second``, with the same members."""
+
+    def __init__(self, first: "Outcomes", second: "Outcomes") -> None:
+        self.first, self.second = first, second
+        self.size: int = first.size * second.size
+
+    @property
+    def logs(self) -> Doubles:
+        return np.add.outer(self.first.logs, self.second.logs).ravel()
+
+    def ratios(self, indices: Indices) -> np.ndarray:
+        factors = []
+        for part, own in zip((self.first, self.second), np.divmod(indices, self.second.size)):
+            distinct, places = np.unique(own, return_inverse=True)
+            factors.append(part.ratios(distinct)[places])
+        return factors[0] * factors[1]
+
+    def denominator(self, truth: int) -> int:
+        return self.first.denominator(truth) * self.second.denominator(truth)
+
+    def masses(self, truth: int, exactly: bool) -> np.ndarray:
+        first, second = (part.masses(truth, exactly) for part in (self.first, self.second))
+        return np.multiply.outer(first, second).ravel()
+
+
+Outcomes = Counts | Joint
+
+
+def halves(features: Sequence[Counts]) -> tuple[list[Counts], list[Counts]]:
+    """Split features in two, with about as many outcomes each. The first has no more."""
+    parts: list[list[Counts]] = [[], []]
+    for feature in sorted(features, key=lambda feature: -feature.size):
+        parts[0].append(feature)
+        parts.sort(key=lambda part: (math.prod(own.size for own in part), len(part)))
+    return parts[0], parts[1]
+
+
+def joint(features: Sequence[Counts]) -> Outcomes:
+    """Return the outcomes of any number of features."""
+    if len(features) > 1:
+        return Joint(*map(joint, halves(features)))
+    return features[0] if features else Counts([Atom(ONE, ONE)], 1)
