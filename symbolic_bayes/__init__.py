@@ -52,8 +52,10 @@ from .problem import Problem
 
 if TYPE_CHECKING:
     from . import detection, genetic, learning, regression
+    from ._documents.named_formula import NamedFormula
     from ._exact.inverse_tails import BetaIInverse, GammaPInverse, GammaQInverse
     from ._exact.owen import OwenT
+    from ._questions.evaluation import Evaluation
     from ._solvers.space.quadrics import quadric
     from .analysis import solve_for, sweep
     from .distributions.generalized_chi_squared import GeneralizedChiSquared
@@ -69,6 +71,8 @@ __version__ = "0.3.0"
 
 # These are loaded on first use, so that importing the package loads neither NumPy nor SciPy.
 _MODULE_OF = {
+    "Evaluation": "_questions.evaluation",
+    "NamedFormula": "_documents.named_formula",
     "solve_for": "analysis",
     "BetaIInverse": "_exact.inverse_tails",
     "GammaQInverse": "_exact.inverse_tails",
@@ -105,6 +109,7 @@ __all__ = [
     "DensityPiece",
     "Distribution",
     "Elliptical",
+    "Evaluation",
     "Exponential",
     "FDistribution",
     "Family",
@@ -128,6 +133,7 @@ __all__ = [
     "MultivariateNormal",
     "MultivariateT",
     "Nakagami",
+    "NamedFormula",
     "NegativeBinomial",
     "Nhandang",
     "NoClosedForm",

@@ -54,7 +54,7 @@ class ProblemSpec:
         """The number of coordinates of a point."""
         return self.classes[0].dimension if self.is_vector_form else len(self.variables)
 
-    @property
+    @cached_property
     def is_vector_form(self) -> bool:
         """Whether the one variable is a whole vector, whose size may be a symbol."""
         return isinstance(self.classes[0], VectorForm)
