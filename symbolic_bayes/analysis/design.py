@@ -95,7 +95,7 @@ def solve_for(
     unknown = known[str(symbol)]
     target = _read_target(subject, unknown, given)
     low, high = read_range(between, f"{unknown} in between")
-    curve = Curve(subject, unknown, target, _is_whole(subject, unknown))
+    curve = Curve(subject.reduced(), unknown, target, _is_whole(subject, unknown))
     others = sorted((target.free_symbols | set(known.values())) - {unknown}, key=str)
     with curve.bar:
         if others:

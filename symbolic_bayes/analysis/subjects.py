@@ -1,6 +1,7 @@
 """What is swept or solved for: the error or the risk of a problem, or a formula such as a mean."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 import sympy
@@ -14,7 +15,9 @@ from .._questions.averaging.mean import Average
 from .._questions.coincidences import coincidences
 from .._questions.criteria import Criterion
 from .._solvers.cases import constraints_of
+from .._solvers.line.partition import fingerprint_of
 from .._solvers.solution import DEFAULT_DIGITS
+from ..distributions.independent import Independent
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..problem import Problem
 
@@ -34,6 +37,15 @@ class OfProblem:
     def subs(self, values: Mapping[Symbol, object]) -> "OfProblem":
         """Put in values, or raise ``InvalidInput``."""
         return OfProblem(self.problem.subs(values), self.criterion)
+
+    def reduced(self) -> "OfProblem":
+        """Return it in a sufficient statistic, if that spares listing many observations."""
+        spec = self.problem.spec
+        if spec.is_vector_form or all(isinstance(law, Independent) for law in spec.classes):
+            with suppress(NoClosedForm):
+                if self.problem.reduced.parameters == self.parameters:
+                    return OfProblem(self.problem.reduced, self.criterion)
+        return self
 
     def formula(self) -> Expr:
         """Return it in its symbols, or raise ``NoClosedForm``."""
@@ -83,9 +95,7 @@ class OfProblem:
     @property
     def fingerprint(self) -> str:
         """A short text that is equal for two only if they are."""
-        spec = self.problem.spec
-        classes = [law.fingerprint for law in spec.classes]
-        return fingerprint(classes, spec.priors, spec.costs, self.criterion)
+        return fingerprint_of(self.problem.spec, self.criterion)
 
 
 @dataclass(frozen=True)
@@ -103,6 +113,9 @@ class OfFormula:
     def subs(self, values: Mapping[Symbol, object]) -> "OfFormula":
         exact = read_substitutions(values, self.expr.free_symbols, owner="this formula")
         return OfFormula(self.expr.subs(exact, simultaneous=len(exact) > 1), self.criterion)
+
+    def reduced(self) -> "OfFormula":
+        return self
 
     def formula(self) -> Expr:
         if self.expr.has(Average):

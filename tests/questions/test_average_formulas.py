@@ -54,6 +54,15 @@ CASES = {
     "centred normal": (SHIFT, Normal(0, t), shift, LINE),
     "normal": (SHIFT, Normal(b, t), shift, LINE),
     "cut normal": (SHIFT, sb.Truncated(Normal(1, 2), 2, 5), shift, [2, 5]),
+    "centred, cut": (SHIFT, sb.Truncated(Normal(0, 2), -1, 3), shift, [-1, 0, 3]),
+    "cut at its mean": (SHIFT, sb.Truncated(Normal(1, 2), 1, sympy.oo), shift, [1, 4, mp.inf]),
+    "below zero": (SHIFT, -sb.Rayleigh(t) - 1, shift, [-mp.inf, -8, -1]),
+    "unknown variance": (
+        SHIFT.subs(a, 1 / sqrt(g)),
+        sb.GammaInverse(4, t),
+        lambda x: shift(x**-0.5),
+        HALF_LINE,
+    ),
     "laplace": (SHIFT, Laplace(1, 2), shift, [-mp.inf, 0, 1, mp.inf]),
     "uniform": (SHIFT, Uniform(-1, t), shift, [-1, 0, 3]),
     "mixture": (LINK, sb.Mixture([sb.Exponential(1), sb.Gamma(2, t)], [0.3, 0.7]), link, HALF_LINE),
@@ -106,6 +115,11 @@ def test_branches_of_unequal_and_of_equal_power():
 def test_a_finite_law_gives_a_sum():
     mean = SHIFT.average({"a": sb.Categorical({0: q, 2: 1 - q})})
     assert mean == q / 2 + (1 - q) * sb.Phi(-1)
+
+
+def test_a_table_of_values():
+    mean = SHIFT.average({a: {0.5: 0.25, "2*t": 0.75}})
+    assert float(mean.subs("t", 1)) == pytest.approx(float(shift(0.5) + 3 * shift(2)) / 4)
 
 
 def test_the_risk_of_an_uncertain_cost():

@@ -44,6 +44,14 @@ def test_rician_fading_to_many_digits_however_small(nu):
         assert abs(SHIFT.average({a: sb.Rice(nu, 1)}).evalf(30) / rician(nu) - 1) < 1e-27
 
 
+def test_a_prior_at_which_the_boundaries_vanish():
+    problem = Problem([Normal(0, 1), Normal(2, 1.5)], [q, 1 - q])
+    with mp.workdps(30):
+        error, edge = sympy.lambdify(q, problem.error, "mpmath"), 1 / (1 + 1.5 * mp.exp("1.6"))
+        truth = mp.quad(lambda p: 12 * p * (1 - p) ** 2 * error(p), [0, edge, 1])
+        assert abs(problem.average({q: sb.Beta(2, 3)}).evalf(25) / truth - 1) < 1e-24
+
+
 def test_a_symbol_that_is_left_over():
     mean = SHIFT.average({a: sb.Rice(t, 1)})
     assert mean.free_symbols == {t}
@@ -137,6 +145,8 @@ def test_three_symbols():
         (LINK, {"k": Uniform(0, 1)}, "k is not a parameter"),
         (LINK, {g: sb.Exponential(g)}, "depends on that symbol itself"),
         (LINK, {g: sb.MultivariateNormal([0, 0], sympy.eye(2))}, "2 coordinates"),
+        (LINK, {g: [1, 2]}, "needs a law"),
+        (LINK, {g: {1: 0.5, 2: 0.6}}, "add up"),
         (LINK, sb.Exponential(1), "takes a mapping"),
     ],
 )

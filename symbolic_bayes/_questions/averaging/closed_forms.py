@@ -92,7 +92,7 @@ class _GammaLike(NamedTuple):
 
     def multiple(self, square: Expr) -> Expr | None:
         """Return c, if a formula is c*g."""
-        ratio = sympy.powsimp(square / POSITIVE**self.order)
+        ratio = sympy.powsimp(sympy.factor_terms(square) / POSITIVE**self.order)
         return None if ratio.has(POSITIVE) else ratio
 
 
@@ -107,9 +107,10 @@ def _as_gamma(density: Expr) -> _GammaLike | None:
     if base != POSITIVE or len({part for _, part in parts}) > 1 or (degree + order).has(POSITIVE):
         return None
     rate, shape = -Add(*(factor for factor, _ in parts)), tidy((degree + 1) / order)
-    if not all(sign_of(part) > 0 for part in (order, rate, shape)):
+    if not all(sign_of(part) > 0 for part in (rate, shape)):
         return None
-    return _GammaLike(constant * exponential(offset) / order, shape, tidy(rate), order)
+    front = constant * exponential(offset) * sign_of(order) / order
+    return _GammaLike(front, shape, tidy(rate), order)
 
 
 def _over_gamma(tails: Expr, density: Expr) -> Expr | None:
@@ -228,7 +229,7 @@ def _joint_below(end: Expr, offset: Expr, slope: Expr) -> Expr:
     if end.is_infinite:
         return Phi(level) if end.is_extended_positive else S.Zero
     if sign_of(offset) == 0:
-        return Phi(end) / 2 - OwenT(end, -slope)
+        return Phi(end) / 2 - OwenT(end, slope)
     if sign_of(end) == 0:
         return Phi(level) / 2 - OwenT(level, slope)
     first = OwenT(end, tidy((offset + slope * end) / end))

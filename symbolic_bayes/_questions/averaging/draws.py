@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple, TypeVar
 
 import sympy
@@ -13,15 +12,13 @@ from ..._exact.cases.relations import SIGNS_OF, Assumption
 from ..._exact.cases.splitting import Fact, Scope, Split, split
 from ..._exact.forms import substitute
 from ..._exact.quantities import ONE, Value, less, to_expr
-from ..._inputs.symbols import by_name
 from ..._numerics.caching import cached_property
 from ..._roots.formulas import by_intervals
 from ..._roots.terms import Term, X
 from ..._solvers.cases import constraints_of
 from ..._solvers.spec import ProblemSpec
-from ...distributions.reading import read_class
 from ...distributions.tails import landmarks_between
-from ...distributions.univariate import Univariate, on_the_line
+from ...distributions.univariate import Univariate
 from ...errors import InvalidInput, NoClosedForm
 
 Result = TypeVar("Result")
@@ -237,37 +234,3 @@ def _fails_between(fact: Fact, low: Value, high: Value) -> bool:
         return False
     sides = by_intervals(lambda interval: interval.sign(margin), low, high)
     return any(side not in allowed for _, side in sides)
-
-
-def read_draws(spec: ProblemSpec, given: object) -> Draws:
-    """Return the laws that a user gives. Symbols are matched by name, within the laws too."""
-    if not isinstance(given, Mapping) or not given:
-        raise InvalidInput(
-            "average takes a mapping from symbols to laws, such as {g: Exponential(1)}, "
-            f"not {given!r:.80}"
-        )
-    read = {str(key): _read_law(law, key) for key, law in given.items()}
-    inner = by_name(symbol for law in read.values() for symbol in law.free_symbols)
-    known = inner | by_name(spec.all_symbols)
-    if unknown := read.keys() - known.keys():
-        raise InvalidInput(
-            f"{min(unknown)} is not a parameter; this problem has "
-            f"{sorted(map(str, spec.free_symbols)) or 'none'}"
-        )
-    laws = {
-        known[name]: law.substituted({own: known[own.name] for own in law.free_symbols})
-        for name, law in read.items()
-    }
-    needs = {symbol: law.free_symbols & laws.keys() for symbol, law in laws.items()}
-    try:
-        order = list(TopologicalSorter(needs).static_order())
-    except CycleError as cycle:
-        raise InvalidInput(
-            f"the law of {cycle.args[1][0]} depends on that symbol itself; give its parameter "
-            "another name"
-        ) from None
-    return Draws(spec, {symbol: laws[symbol] for symbol in order})
-
-
-def _read_law(law: object, key: object) -> Univariate:
-    return on_the_line(read_class(law), f"the law of {key}")

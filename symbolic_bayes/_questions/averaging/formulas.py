@@ -14,7 +14,7 @@ from ..._exact.nodes import NumericIntegral
 from ..._exact.owen import OwenT
 from ..._exact.quantities import to_expr
 from ..._exact.special import Phi
-from ..._exact.tidying import length
+from ..._exact.tidying import factored, length
 from ..._roots.formulas import by_intervals
 from ..._roots.terms import Term, X
 from ...distributions.tails import landmarks_between
@@ -45,7 +45,7 @@ def _mean(formula: Expr, draws: Draws, symbol: Symbol, integrate: Integrate) -> 
         if breach := draws.breach(symbol, terms, scope):
             raise breach  # which leaves this case out
         try:
-            in_x = unguarded(substitute(unguarded(formula), {**scope.values, symbol: X}))
+            in_x = unguarded(substitute(plain, {**scope.values, symbol: X}))
             parts = [integrate(*part) for term in terms for part in _smooth_parts(in_x, term)]
         except InvalidInput as refusal:
             raise NoClosedForm(str(refusal)) from None
@@ -53,10 +53,25 @@ def _mean(formula: Expr, draws: Draws, symbol: Symbol, integrate: Integrate) -> 
 
     if draws.laws[symbol].discrete:
         return None
+    plain = with_logarithms_undone(unguarded(formula))
     try:
         return _guarded(as_piecewise(draws.in_each_case(symbol, job)))
     except (NoClosedForm, Undecided):
         return None
+
+
+def with_logarithms_undone(formula: Expr) -> Expr:
+    """Write each condition c*log(u) > v as one on u, so that its edge has a formula."""
+
+    def undone(relation: sympy.Rel) -> sympy.Basic:
+        gap, level = unguarded(relation.lhs - relation.rhs), sympy.Dummy()
+        logs = [part for part in gap.atoms(sympy.log) if part.free_symbols]
+        if len(logs) != 1 or not (slope := gap.xreplace({logs[0]: level}).diff(level)).is_number:
+            return relation
+        edge = logs[0].args[0] - sympy.exp(logs[0] - sympy.expand_mul(gap / slope, deep=False))
+        return relation.func(sympy.sign(slope) * edge, 0, evaluate=False)
+
+    return formula.replace(lambda part: part.is_Relational, undone)
 
 
 def _smooth_parts(formula: Expr, term: Term) -> Iterator[tuple[Expr, list[Expr]]]:
@@ -71,6 +86,10 @@ def _smooth_parts(formula: Expr, term: Term) -> Iterator[tuple[Expr, list[Expr]]
 
 def _shortened(mean: Expr) -> Expr:
     """Let mirror images cancel or join. A product is left in the textbook's form."""
+    mean = mean.replace(  # factors have a standard sign
+        lambda part: isinstance(part, Phi | OwenT),
+        lambda part: part.func(*map(factored, part.args)),
+    )
     tails = mean.atoms(Phi)
     mirrored = {
         tail: 1 - tail.complement()

@@ -20,9 +20,10 @@ from ..._solvers.spec import ProblemSpec
 from ...errors import InvalidInput, NoClosedForm, Undecided
 from ..criteria import Criterion, read_criterion
 from ..nodes import PointByPoint
-from .draws import Draws, read_draws
+from .draws import Draws
 from .formulas import as_integrals, in_closed_form
 from .numeric import Mean, as_number
+from .reading import read_draws
 
 MAX_WRITTEN_TERMS = 32  # of a finite law; a longer sum is given as one number
 SPARE_BITS = 24  # of a working precision are for rounding, and need not be settled
@@ -30,8 +31,9 @@ SPARE_BITS = 24  # of a working precision are for rounding, and need not be sett
 
 def average(spec: ProblemSpec, laws: object, of: object = "error") -> Expr:
     """Return the mean error or risk over the laws of some symbols."""
+    criterion = read_criterion(of)
     with precision(BASE_BITS):
-        return _checked_mean(read_draws(spec, laws), read_criterion(of))
+        return Add(*(p * _checked_mean(draws, criterion) for p, draws in read_draws(spec, laws)))
 
 
 def _checked_mean(draws: Draws, criterion: Criterion) -> Expr:
@@ -59,10 +61,12 @@ def _mean(draws: Draws, criterion: Criterion) -> Expr:
     mean = Mean(draws, left, criterion, formula)
     if draws.left_over:
         return Average(_Question(mean, mean.fingerprint), *draws.left_over)
-    integrals = (
-        as_integrals(formula, draws, *left) if formula is not None and len(left) == 1 else None
-    )
-    return as_number(mean) if integrals is None else integrals
+    if formula is not None and len(left) == 1 and not draws.laws[left[0]].discrete:
+        if (integrals := as_integrals(formula, draws, left[0])) is not None:
+            return integrals
+        if len(draws.laws) == 1:  # the edges of the cases are not known, and solving finds them
+            return as_number(mean._replace(formula=None))
+    return as_number(mean)
 
 
 def _few_values(draws: Draws, symbol: Symbol) -> list[tuple[Expr, Expr]] | None:

@@ -22,6 +22,7 @@ from ...errors import InvalidInput, TooFewDigits, Undecided
 from ..coincidences import coincidences
 from ..criteria import Criterion
 from .draws import Draws
+from .formulas import with_logarithms_undone
 from .quadrature import Level, NestedMean
 from .solving import mean_by_solving
 
@@ -82,10 +83,14 @@ def _enclose(mean: Mean, bits: int) -> arb:
     if bits > bits_for(mean.most_digits):
         raise TooFewDigits(f"this mean has {mean.most_digits} digits at most", mean.most_digits)
     levels = _levels(mean)
+    attempts = list(_attempts(mean, levels, bits))
     with Progress("average") as bar:
-        for arithmetic, depth in _attempts(mean, levels, bits):
+        for arithmetic, depth in attempts:
+            nested = NestedMean(levels, arithmetic, bits, depth, bar)
             with precision(arithmetic.bits):
-                ball = _attempt(mean, NestedMean(levels, arithmetic, bits, depth, bar))
+                if (arithmetic, depth) != attempts[-1] and not nested.finds_all_mass():
+                    continue
+                ball = _attempt(mean, nested)
             if has_bits(ball, bits):
                 return ball
     digits = settled_digits(ball, mean.most_digits)
@@ -136,7 +141,8 @@ def _levels(mean: Mean) -> list[Level]:
 
 def _corners_in(formula: Expr) -> list[Expr]:
     """Return expressions that are 0 where a formula passes from one case to another."""
-    found = [relation.lhs - relation.rhs for relation in formula.atoms(sympy.Rel)]
+    relations = with_logarithms_undone(formula).atoms(sympy.Rel)
+    found = [relation.lhs - relation.rhs for relation in relations]
     found += [size.args[0] for size in formula.atoms(sympy.Abs)]
     for choice in formula.atoms(sympy.Min, sympy.Max):
         found += [first - second for first in choice.args for second in choice.args]

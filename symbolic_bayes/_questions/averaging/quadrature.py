@@ -5,7 +5,7 @@ The function is dear and bounded, so it is left out wherever the laws have too l
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from sympy import Expr, Symbol
 
 from ..._arrays.compiler import ArrayFunction
 from ..._exact.disguises import unguarded
-from ..._numerics import arb
+from ..._numerics import arb, has_bits
 from ..._numerics.arithmetic import Arithmetic, to_doubles, with_errors
 from ..._numerics.array_quadrature import Quadrature
 from ..._numerics.progress import Progress
@@ -60,6 +60,12 @@ class NestedMean:
         with np.errstate(all="ignore"):
             mean = self._mean([], 1)
         return with_errors(mean[:, 0], mean[:, 1])[0]
+
+    def finds_all_mass(self) -> bool:
+        """Whether the nodes come near enough to the ends of the first law: a cheap trial."""
+        first = replace(self, levels=self.levels[:1], bar=Progress("", shown=False))
+        mass = first.ball(lambda columns: self.arithmetic.zeros(len(columns[0])) + 1)
+        return has_bits(mass, self.bits)
 
     def evaluate(self, formula: Expr, columns: Columns, rows: int) -> np.ndarray:
         """Return a formula in the first symbols, at each row."""
