@@ -175,7 +175,8 @@ def _of_normals(classes: Sequence[MultivariateNormal]) -> Expr:
         return NumericConstant("Affinity", key, evaluate, Status.PROVED)
     means = [law.mean_values - classes[0].mean_values for law in classes]
     pulls = [law.precision_values @ mean for law, mean in zip(classes, means)]
-    middle, pull = sum(law.precision_values for law in classes) / count, sum(pulls) / count
+    middle = reduce(add, (law.precision_values for law in classes)) / count
+    pull = reduce(add, pulls) / count
     square = pull @ matrices.solve(middle, pull[:, None])[:, 0]
     exponent = (square - sum(map(np.dot, means, pulls)) / count) / 2
     volumes = math.prod(law.determinant * matrices.determinant(middle) for law in classes)

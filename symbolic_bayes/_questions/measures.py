@@ -113,10 +113,13 @@ def _in_space(even: ProblemSpec) -> Expr:
 
 def _by_inversion(even: ProblemSpec, bits: int) -> arb:
     from .._solvers.space.methods.method import settled_digits
+    from .._solvers.space.methods.several_normals import SeveralNormals
     from .._solvers.space.solution import SpaceSolution
 
     count = len(even.classes)
-    ball = SpaceSolution(even).method.sum_of_terms({count: count}, bits)
+    method = SpaceSolution(even).method
+    assert isinstance(method, SeveralNormals)
+    ball = method.sum_of_terms({count: count}, bits)
     if not has_bits(ball, bits):
         digits = settled_digits(ball, bits)
         raise TooFewDigits(f"only {digits} digits of this overlap settle; ask for fewer", digits)

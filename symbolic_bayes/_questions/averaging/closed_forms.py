@@ -155,8 +155,9 @@ def _mean_of_tails(tails: Expr, law: _GammaLike) -> Expr | None:
     for factor in factors:
         if isinstance(factor, Phi) and sign_of(factor.args[0].xreplace({POSITIVE: S.One})) > 0:
             others = tails / factor
-            means = [_mean_of_tails(part, law) for part in (others, others * factor.complement())]
-            return None if None in means else means[0] - means[1]
+            whole = _mean_of_tails(others, law)
+            rest = _mean_of_tails(others * factor.complement(), law)
+            return None if whole is None or rest is None else whole - rest
     if isinstance(tails, Phi):
         return _mean_tail(law.shape, ratios[0])
     if law.shape not in range(1, MAX_ORDER + 1):

@@ -166,7 +166,7 @@ class Draws:
         breaches = [(found, case) for found, case in leaves(tree)]
         for found, case in breaches:
             is_certain = case.free_symbols <= self.laws.keys() or all(b for b, _ in breaches)
-            if found and is_certain:
+            if isinstance(found, InvalidInput) and is_certain:
                 raise found
 
     def _check_whole_numbers(self, symbol: Symbol) -> None:

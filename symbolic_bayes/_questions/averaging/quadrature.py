@@ -6,7 +6,7 @@ The function is dear and bounded, so it is left out wherever the laws have too l
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -82,7 +82,7 @@ class NestedMean:
             return found
         level = self.levels[len(outer)]
         over = self._sum if level.discrete else self._integral
-        value, mass, error = sum(over(piece, outer, rows) for piece in level.pieces).T
+        value, mass, error = reduce(np.add, (over(p, outer, rows) for p in level.pieces)).T
         return np.stack([value, error + self.arithmetic.rough(abs((mass - 1) * value))], axis=1)
 
     def _weighted(
