@@ -15,6 +15,7 @@ PRINTED = {
     "conics": ["ellipse, error 0.2301", "parallel lines, error 0.3387\nintersecting lines"],
     "counts": ["5 parts: worn from 2 spoilt, error 0.133", "from 19 spoilt, error 0.000369"],
     "exponentials_and_betas": ["log(2)  winners (1, 2)  error 3/8", "(1, 2, 1) (2, 1, 2)"],
+    "fading_link": ["needs 33.98 dB", "2 antennas need 16.28 dB", "path needs 12.86 dB"],
     "first_steps_from_maple": ["0.158655253931457", "bayes_error := Phi(-1):"],
     "four_crossings": ["(-1.74055, -0.259448, 0.259448, 1.74055)", "proved found: True"],
     "fukunaga": ["0.100272567954", "0.090013271489", "0.018006300657"],

@@ -18,6 +18,7 @@ from .._solvers.spec import ProblemSpec
 from ..errors import NoClosedForm, Undecided
 from .classes import described
 from .model import Block, Cell, Label, Table, abridged, listed
+from .named_formula import named_error_of
 from .rounding import MAX_FORMULA, at_most, has_unknowns, readable, short
 from .terminal import plain
 
@@ -206,7 +207,7 @@ def _by_a_statistic(problem: Summarised) -> Iterator[Block]:
         yield from _by_cases(problem)
         return
     if spec.free_symbols:
-        yield ["error = ", problem.error]
+        yield from named_error_of(spec, problem.solution)._blocks()
     else:
         yield _error(None, reported_error(problem.solution).value)
     yield from _risk(problem)
@@ -220,7 +221,7 @@ def _in_several_dimensions(problem: Summarised) -> Iterator[Block]:
     yield ["variables: ", listed(variables, ", ")]
     yield from _outline(problem)
     if spec.free_symbols:
-        yield ["error = ", problem.error]
+        yield from named_error_of(spec, problem.solution)._blocks()
     elif (error := reported_error(problem.solution)).is_estimate:
         value, spread = float(error.value), error.standard_error
         yield f"error ≈ {value:.4g} with a standard error of {spread:.1g}, from error_estimate"

@@ -42,7 +42,8 @@ def plot(result: object, ax: "Axes | None" = None, **options: object) -> "Axes":
         Where to draw it; by default, on a new figure.
     **options
         A problem takes ``xlim`` and ``ylim``, each a pair of numbers, and ``over={symbol: values}``
-        for its error, or with ``of="risk"`` its risk, against one or two parameters.
+        for its error, or with ``of="risk"`` its risk, against one or two parameters. A formula,
+        such as a mean from ``Problem.average``, takes ``over`` too.
 
     Returns
     -------

@@ -15,7 +15,9 @@ from .dispatch import draw
 from .legends import legend
 from .line import draw_maximum
 from .problems import Limits, read_limits
+from .scene import Measure
 from .style import literal, stroke
+from .sweeps import draw_sweep
 
 CELLS = 200  # along each side of a map
 VISIBLE = 2e-3  # of the peak; the picture ends where the maximum has fallen below this
@@ -23,10 +25,21 @@ DISTANCES = np.geomspace(1e-6, 1e6, 1201)  # from a break point, at which to loo
 
 
 @draw.register
-def _maximum(formula: Expr, ax: Axes, *, xlim: Limits = None, ylim: Limits = None) -> None:
+def _maximum(
+    formula: Expr,
+    ax: Axes,
+    *,
+    xlim: Limits = None,
+    ylim: Limits = None,
+    over: object = None,
+    of: Measure = "error",
+) -> None:
     variables = sorted(formula.free_symbols, key=lambda symbol: natural_key(symbol.name))
     across, up = read_limits(xlim, "xlim"), read_limits(ylim, "ylim")
-    if len(variables) == 1:
+    if over is not None:
+        draw_sweep(formula, ax, over, of)
+        ax.set_xlim(across or ax.get_xlim())
+    elif len(variables) == 1:
         _on_the_line(formula, variables[0], ax, across)
     elif [symbol.name for symbol in variables] == ["x", "y"]:
         _in_the_plane(formula, variables, ax, across, up)

@@ -1,6 +1,6 @@
 """The picture of a problem: picked by its dimension, and by whether it has symbols."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import SupportsFloat
 
 import numpy as np
@@ -48,14 +48,10 @@ def draw_scene(
     across, up = read_limits(xlim, "xlim"), read_limits(ylim, "ylim")
     if over is None:
         _draw_regions(scene, ax, across, up)
-    elif isinstance(over, Mapping) and len(over) in (1, 2):
+    else:
         from .sweeps import draw_sweep
 
         draw_sweep(scene.problem, ax, over, of)
-    else:
-        raise InvalidInput(
-            "over maps one or two parameters to their values, as in over={mu: [0, 1, 2]}"
-        )
     ax.set(**{name: ends for name, ends in (("xlim", across), ("ylim", up)) if ends})
 
 

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 from matplotlib.axes import Axes
-from sympy import Symbol, pretty
+from sympy import Expr, Symbol, pretty
 from sympy.core.alphabets import greeks
 
 from .._inputs.numbers import exact
-from .._inputs.types import VectorLike
 from ..analysis import sweep
+from ..errors import InvalidInput
 from ..problem import Problem
 from .legends import legend
 from .scene import Measure
@@ -25,10 +25,12 @@ def _name(name: str) -> str:
     )
 
 
-def draw_sweep(
-    problem: Problem, ax: Axes, over: Mapping[Symbol | str, VectorLike], of: Measure
-) -> None:
+def draw_sweep(problem: Problem | Expr, ax: Axes, over: object, of: Measure) -> None:
     """Draw a curve; with a second parameter, one for each of a few values, or else a map."""
+    if not isinstance(over, Mapping) or len(over) not in (1, 2):
+        raise InvalidInput(
+            "over maps one or two parameters to their values, as in over={mu: [0, 1, 2]}"
+        )
     errors = sweep(problem, {str(symbol): values for symbol, values in over.items()}, of=of)
     names = [_name(str(symbol)) for symbol in over]
     x, *others = (

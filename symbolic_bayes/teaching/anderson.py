@@ -12,10 +12,22 @@ from ..learning import AndersonStatistic
 from ..learning.mean_error import MeanError
 from .checks import simulated_check
 from .lesson import Lesson, Step, lesson_of
+from .letters import Alphabet, stem_of
 from .notation import ERROR, brief, valued
 
-W, y, z, k, d, c, psi, nu = sympy.symbols("W y z k d c psi nu")
-h, gamma, size, n1, n2 = sympy.symbols("h gamma N n_1 n_2")
+W = Symbol("W")
+LETTERS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("e", "h", "r", "w", "y", "z", "gamma", "lambda", "nu", "psi"), ()),
+    **dict.fromkeys(("J", "L", "M", "Q", "chi"), ()),
+    "N": ("p", "P"),  # the dimension
+    "n": ("l", "t"),  # a sample size
+    "d": ("delta", "Delta"),  # the distance
+    "c": ("t", "tau"),  # the threshold
+    "q": ("p", "omega"),  # a prior
+    "k": ("kappa", "rho"),  # the cosine of the angle
+    "s": ("u", "eta"),  # the degrees of freedom less the dimension
+    "D": ("V", "U"),  # a variance
+}
 DRAWS = 200_000
 MOMENTS_TASK = "Find the mean and the variance of W in each class."
 
@@ -32,19 +44,42 @@ def lesson(result: AndersonStatistic | MeanError) -> Lesson:
         if threshold == 0 and first == second:  # then the priors do not matter
             prior = S.Half
     priors = [prior, 1 - prior]
+    letters = _letters(statistic, threshold, prior)
     steps = [
-        _problem(statistic, threshold, priors),
-        _factors(statistic),
-        _moments(statistic),
-        *_law(statistic),
+        _problem(statistic, letters, threshold, priors),
+        _factors(statistic, letters),
+        _moments(statistic, letters),
+        *_law(statistic, letters),
     ]
-    steps.append(_error(statistic, threshold, priors))
+    steps.append(_error(statistic, letters, threshold, priors))
     if statistic.error(priors, threshold).is_number:
         steps.append(_check(statistic, threshold, priors))
     return Lesson("The mean error of the plug-in rule", steps)
 
 
-def _problem(statistic: AndersonStatistic, threshold: Expr, priors: list[Expr]) -> Step:
+def _letters(statistic: AndersonStatistic, threshold: Expr, prior: Expr) -> Alphabet:
+    """Leave the user every letter to which they give another meaning than the lesson does."""
+    meanings = {
+        "N": [statistic.dimension],
+        "n": [statistic.n1, statistic.n2],
+        "d": [statistic.distance],
+        "c": [threshold],
+        "q": [prior],
+    }
+    taken = [
+        symbol.name
+        for usual, values in meanings.items()
+        for value in values
+        for symbol in value.free_symbols
+        if symbol != value or stem_of(symbol.name) != usual
+    ]
+    return Alphabet(taken, LETTERS)
+
+
+def _problem(
+    statistic: AndersonStatistic, letters: Alphabet, threshold: Expr, priors: list[Expr]
+) -> Step:
+    size, n1, n2, d, c, q1, q2 = letters.symbols("N n_1 n_2 d c q_1 q_2")
     spread = "K is known" if statistic.is_known else "S is the pooled covariance, which estimates K"
     given = [
         statistic.dimension,
@@ -67,14 +102,15 @@ def _problem(statistic: AndersonStatistic, threshold: Expr, priors: list[Expr]) 
             say(
                 "Class 1 is chosen where %s ≥ %s. These are the values, with the two priors.", W, c
             ),
-            Table([size, n1, n2, d, c, Symbol("q_1"), Symbol("q_2")], [list(map(brief, given))]),
+            Table([size, n1, n2, d, c, q1, q2], [list(map(brief, given))]),
             "Find the error, averaged over the training samples.",
         ],
     )
 
 
-def _factors(statistic: AndersonStatistic) -> Step:
+def _factors(statistic: AndersonStatistic, letters: Alphabet) -> Step:
     m1, m2, x = sympy.symbols("m_1 m_2 x")
+    y, z, h, gamma, n1, n2 = letters.symbols("y z h gamma n_1 n_2")
     first = statistic.factors(1)
     shift = sympy.Mul(S.Half, m1 + m2, evaluate=False)
     return Step(
@@ -97,24 +133,27 @@ def _factors(statistic: AndersonStatistic) -> Step:
     )
 
 
-def _moments(statistic: AndersonStatistic) -> Step:
-    M, D, J, q = sympy.symbols("M D J q")
+def _moments(statistic: AndersonStatistic, letters: Alphabet) -> Step:
+    M, D, J, s, h, gamma, nu = letters.symbols("M D J s h gamma nu")
+    size, n1, n2, d = letters.symbols("N n_1 n_2 d")
     mean, variance = (Function(name)(W) for name in ("E", "Var"))
     blocks: list[Block] = [
-        "The moments of the scalar product of y and z are sums over the coordinates. In class 1 "
-        "its mean M and its variance D are",
+        letters.say(
+            "The moments of the scalar product of $y and $z are sums over the coordinates. In "
+            "class 1 its mean $M and its variance $D are"
+        ),
         Formula(M, "=", [d**2 / 2, size * gamma]),
         Formula(D, "=", [d**2 * (1 + 1 / n2), size * (h + h**2 / 4 + gamma**2)]),
     ]
     if not statistic.is_known:
         blocks += [
-            say(
-                "S is independent of y and z, and has a Wishart law with %s = %s degrees of "
+            letters.say(
+                "S is independent of $y and $z, and has a Wishart law with %s = %s degrees of "
                 "freedom. With %s = %s, the moments of its inverse give",
-                *(nu, n1 + n2 - 2, q, nu - size),
+                *(nu, n1 + n2 - 2, s, nu - size),
             ),
-            Formula(mean, "=", nu * M / (q - 1)),
-            Formula(variance, "=", nu**2 * (D + J / q + 2 * M**2 / (q - 1)) / ((q - 1) * (q - 3))),
+            Formula(mean, "=", nu * M / (s - 1)),
+            Formula(variance, "=", nu**2 * (D + J / s + 2 * M**2 / (s - 1)) / ((s - 1) * (s - 3))),
             Formula(J, "=", (size - 1) * (size * (n1 + n2 + 1) / (n1 * n2) + d**2 * (1 + 1 / n1))),
         ]
     blocks.append("For class 2, exchange the two sample sizes, and change the sign of the mean.")
@@ -141,16 +180,18 @@ def _moments(statistic: AndersonStatistic) -> Step:
     )
 
 
-def _law(statistic: AndersonStatistic) -> Iterator[Step]:
-    Q, chi = Symbol("Q"), Function("chi")
-    weights, shifts = sympy.symbols("w_1 w_2"), sympy.symbols("lambda_1 lambda_2")
+def _law(statistic: AndersonStatistic, letters: Alphabet) -> Iterator[Step]:
+    Q, k, h, gamma, nu, psi = letters.symbols("Q k h gamma nu psi")
+    size, n1, n2, d = letters.symbols("N n_1 n_2 d")
+    weights, shifts = letters.symbols("w_1 w_2"), letters.symbols("lambda_1 lambda_2")
+    chi, turned = Function("chi"), letters.symbol("Q", k)
     rows = []
     for given in (1, 2):
         law = statistic.chi_squares(given)
         rows.append(
             [str(given), *map(brief, (law.weights[0], -law.weights[1], *law.noncentrality))]
         )
-    r, whole = sympy.symbols("r L")
+    r, whole = letters.symbols("r L")
     numbers: list[Block] = [Table(["class", *weights, *shifts], rows)]
     if sympy.Tuple(statistic.n1, statistic.n2, statistic.distance).free_symbols:
         numbers = [
@@ -170,33 +211,35 @@ def _law(statistic: AndersonStatistic) -> Iterator[Step]:
     yield Step(
         "A difference of chi-squares",
         [
-            "Scale y and z to unit variance. Their sum and their difference are then "
-            "independent, and the scalar product Q of y and z is a difference of two noncentral "
-            "chi-squares:",
+            letters.say(
+                "Scale $y and $z to unit variance. Their sum and their difference are then "
+                "independent, and the scalar product $Q of $y and $z is a difference of two "
+                "noncentral chi-squares. Each shows its degrees of freedom and its noncentrality:"
+            ),
             Formula(
                 Q,
                 "=",
                 [side * w * chi(size, s) ** 2 for w, s, side in zip(weights, shifts, (1, -1))],
             ),
             *numbers,
-            *(["With K known, W is Q."] if statistic.is_known else []),
+            *([letters.say("With K known, W is $Q.")] if statistic.is_known else []),
         ],
         "Write the scalar product as a difference of two independent sums of squares.",
     )
     if statistic.is_known:
         return
     blocks: list[Block] = [
-        say(
-            "The inverse of S stretches y by an independent chi-square, and turns it by an angle "
+        letters.say(
+            "The inverse of S stretches $y by an independent chi-square, and turns it by an angle "
             "%s. Given %s = %s,",
             *(psi, k, sympy.cos(psi)),
         ),
-        Formula(W, "=", nu * Symbol("Q_k") / (k * chi(nu - size + 1) ** 2)),
-        say(
-            "%s is the scalar product with y so turned, and again a difference of chi-squares.",
-            Symbol("Q_k"),
+        Formula(W, "=", nu * turned / (k * chi(nu - size + 1) ** 2)),
+        letters.say(
+            "%s is the scalar product with $y so turned, and again a difference of chi-squares.",
+            turned,
         ),
-        "On the line there is no angle: k is 1."
+        letters.say("On the line there is no angle: $k is 1.")
         if statistic.dimension == 1
         else say(
             "%s has the beta law with the shapes %s and %s.",
@@ -206,17 +249,21 @@ def _law(statistic: AndersonStatistic) -> Iterator[Step]:
     yield Step("The estimated covariance", blocks, "Say how the estimate S changes the law of W.")
 
 
-def _error(statistic: AndersonStatistic, threshold: Expr, priors: list[Expr]) -> Step:
-    error, names = statistic.error(priors, threshold), sympy.symbols("e_1 e_2")
+def _error(
+    statistic: AndersonStatistic, letters: Alphabet, threshold: Expr, priors: list[Expr]
+) -> Step:
+    error, names = statistic.error(priors, threshold), letters.symbols("e_1 e_2")
     how = (
-        "On the line, W is wrong when y and z differ in sign from what they should: two "
+        "On the line, W is wrong when $y and $z differ in sign from what they should: two "
         "quadrants of a normal pair."
         if statistic.dimension == 1 and threshold == 0
         else "Its chance comes from inverting the moment generating function along a contour"
         + ("." if statistic.is_known else ", after averaging over the angle.")
     )
     blocks: list[Block] = [
-        say(f"A point of class 1 is lost where %s < %s, and one of class 2 elsewhere. {how}", W, c),
+        letters.say(
+            f"A point of class 1 is lost where W < $c, and one of class 2 elsewhere. {how}"
+        ),
         *(valued(name, value) for name, value in zip(names, statistic.errors(threshold))),
         Formula(
             ERROR,

@@ -10,8 +10,9 @@ from .._documents import Block, Formula, Label, rounded
 from ..learning.discriminants import LinearDiscriminant
 from ..plots.drawing import Drawing
 from .lesson import Lesson, Step, lesson_of
+from .letters import Alphabet
 from .notation import by_truth, data_table
-from .regression import MAX_SHOWN, MISFIT, general_equations, how_solved, normal_equations
+from .regression import LETTERS, MAX_SHOWN, how_solved, matrix_form, normal_equations
 
 MAX_FUNCTIONS = 6
 
@@ -20,11 +21,15 @@ MAX_FUNCTIONS = 6
 def lesson(rule: LinearDiscriminant) -> Lesson:
     """Return the derivation of the functions and the rule."""
     pairwise, table = rule.scheme == "pairwise", rule.table
-    weights = sympy.symbols(f"w_:{len(rule.variables) + 1}")
+    letters = Alphabet(map(str, rule.variables), LETTERS)
+    weights = [letters.symbol("w", k) for k in range(len(rule.variables) + 1)]
+    misfit, equations = matrix_form(letters)
     each = "each pair of classes" if pairwise else "each class against the rest"
     problem = [
         f"From these {len(table)} rows, find by least squares a linear function for {each}.",
-        Formula(Symbol("g"), "=", [w * term for w, term in zip(weights, (1, *rule.variables))]),
+        Formula(
+            letters.symbol("g"), "=", [w * term for w, term in zip(weights, (1, *rule.variables))]
+        ),
         data_table(table.names, table.values, lambda k: rule.labels[rule.truth.codes[k]]),
     ]
     targets = (
@@ -33,10 +38,12 @@ def lesson(rule: LinearDiscriminant) -> Lesson:
         else "1 in the class and 0 elsewhere"
     )
     method = [
-        f"Ask g to be near a target z, which is {targets}. Let A have a row for each sample "
-        f"{'of the two classes' if pairwise else 'of any class'}: a 1, then its coordinates.",
-        ["The squared length of ", MISFIT, " is least where its gradient is zero:"],
-        general_equations(),
+        letters.say(
+            f"Ask $g to be near a target $z, which is {targets}. Let $A have a row for each sample "
+            f"{'of the two classes' if pairwise else 'of any class'}: a 1, then its coordinates."
+        ),
+        ["The squared length of ", misfit, " is least where its gradient is zero:"],
+        equations,
         how_solved(next(iter(rule.solutions.values()))),
     ]
     steps = [
@@ -46,13 +53,15 @@ def lesson(rule: LinearDiscriminant) -> Lesson:
             method,
             "Choose targets, and derive the equations for the weights.",
         ),
-        *_functions(rule, weights),
-        _rule(rule, weights),
+        *_functions(rule, weights, letters),
+        _rule(rule, weights, letters),
     ]
     return Lesson("Linear discriminants by least squares", steps)
 
 
-def _functions(rule: LinearDiscriminant, weights: tuple[Symbol, ...]) -> Iterator[Step]:
+def _functions(
+    rule: LinearDiscriminant, weights: list[Symbol], letters: Alphabet
+) -> Iterator[Step]:
     for number, (key, solution) in enumerate(list(rule.solutions.items())[:MAX_FUNCTIONS], 1):
         sides = [Label(key), " against the rest"]
         if rule.scheme == "pairwise" and isinstance(key, tuple):
@@ -62,7 +71,9 @@ def _functions(rule: LinearDiscriminant, weights: tuple[Symbol, ...]) -> Iterato
             ["For ", *sides, ":"],
             *normal_equations(solution, weights),
             "Their solution gives",
-            Formula(Symbol("g"), "≈" if function.has(sympy.Float) else "=", rounded(function)),
+            Formula(
+                letters.symbol("g"), "≈" if function.has(sympy.Float) else "=", rounded(function)
+            ),
         ]
         title = (
             f"Function {number} of {len(rule.solutions)}"
@@ -72,18 +83,18 @@ def _functions(rule: LinearDiscriminant, weights: tuple[Symbol, ...]) -> Iterato
         yield Step(title, blocks, ["Find the function of ", *sides, "."])
 
 
-def _rule(rule: LinearDiscriminant, weights: tuple[Symbol, ...]) -> Step:
+def _rule(rule: LinearDiscriminant, weights: list[Symbol], letters: Alphabet) -> Step:
     if rule.scheme == "pairwise":
         count = (
             ""
             if len(rule.labels) == 2
             else " That is one vote, and the class with most votes wins."
         )
-        words = f"Choose the first class where g ≥ 0, and the second elsewhere.{count}"
-        words += " The signed distance to the plane g = 0 is"
+        words = f"Choose the first class where $g ≥ 0, and the second elsewhere.{count}"
+        words += " The signed distance to the plane $g = 0 is"
         blocks: list[Block] = [
-            words,
-            Formula(Symbol("g") / sympy.sqrt(sum(w**2 for w in weights[1:]))),
+            letters.say(words),
+            Formula(letters.symbol("g") / sympy.sqrt(sum(w**2 for w in weights[1:]))),
         ]
     else:
         blocks = [

@@ -8,6 +8,7 @@ import sympy
 from .._documents import Block, Cell, Formula, Picture, Table, listed, say
 from .._documents.model import parts_of
 from .._documents.nodes import DOT
+from .._exact.inverse_tails import BetaIInverse, GammaPInverse, GammaQInverse
 from .._exact.nodes import NumericIntegral
 from .._exact.owen import OwenT
 from .._exact.special import BetaI, GammaP, GammaQ, Phi, PhiInverse
@@ -20,10 +21,17 @@ MEANINGS: dict[type[sympy.Function], tuple[int, str]] = {
     GammaP: (2, "the regularised lower incomplete gamma function"),
     GammaQ: (2, "the regularised upper incomplete gamma function (not the normal tail)"),
     BetaI: (3, "the regularised incomplete beta function"),
+    GammaPInverse: (2, "the quantile function of the gamma law of that shape and scale 1"),
+    GammaQInverse: (2, "the point that the gamma law of that shape and scale 1 exceeds so often"),
+    BetaIInverse: (3, "the quantile function of the beta law of those shapes"),
     OwenT: (2, "Owen's T function"),
     sympy.gamma: (1, "the gamma function"),
     sympy.beta: (2, "the beta function"),
     sympy.besseli: (2, "the modified Bessel function of the first kind"),
+    sympy.besselk: (2, "the modified Bessel function of the second kind"),
+    sympy.besselj: (2, "the Bessel function of the first kind"),
+    sympy.loggamma: (1, "the logarithm of the gamma function"),
+    sympy.zeta: (1, "Riemann's zeta function, or with a second argument Hurwitz's"),
     sympy.erf: (1, "the error function"),
     sympy.erfc: (1, "the complementary error function"),
     sympy.LambertW: (1, "Lambert's function; the index −1 marks its lower branch"),

@@ -1,9 +1,11 @@
 """The letters of a derivation, chosen so that none is one of the user's own."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from sympy import Symbol
+
+from .._documents import Cell, say
 
 # Each letter that a derivation may introduce, and what stands in for it when the user has taken it.
 STAND_INS = {
@@ -34,6 +36,7 @@ STAND_INS = {
 }
 COEFFICIENTS = ("a", "b", "c"), ("A", "B", "C"), ("alpha", "beta", "theta")
 _SPARE = "xi", "chi", "kappa", "lambda", "upsilon", "Xi", "Psi", "Upsilon", "J", "O"
+_PLACE = r"%s|\$\w+"
 
 
 def stem_of(name: str) -> str:
@@ -42,16 +45,21 @@ def stem_of(name: str) -> str:
 
 
 class Alphabet:
-    """Gives each meaning its usual letter, or a stand-in that has no other meaning."""
+    """Gives each meaning its usual letter, or a stand-in that has no other meaning.
 
-    def __init__(self, taken: Iterable[str]) -> None:
+    A lesson with a notation of its own passes all its letters as ``stand_ins``.
+    """
+
+    def __init__(
+        self, taken: Iterable[str], stand_ins: Mapping[str, tuple[str, ...]] = STAND_INS
+    ) -> None:
         self.taken = set(map(stem_of, taken))
-        self._used = self.taken | STAND_INS.keys()
+        self._used = self.taken | stand_ins.keys()
         free = [letters for letters in COEFFICIENTS if self.taken.isdisjoint(letters)]
         self.coefficients = free[0] if free else tuple(map(self._spare, COEFFICIENTS[0]))
         self._chosen = {
             usual: self._spare(usual, *others)
-            for usual, others in STAND_INS.items()
+            for usual, others in stand_ins.items()
             if usual in self.taken
         }
 
@@ -62,10 +70,23 @@ class Alphabet:
         return letter
 
     def name(self, usual: str, index: object = None) -> str:
-        """Return the name for what is usually called by a letter of ``STAND_INS``."""
+        """Return the name for what is usually called by one of the letters."""
         letter = self._chosen.get(usual, usual)
         return letter if index is None else f"{letter}_{index}"
 
     def symbol(self, usual: str, index: object = None) -> Symbol:
         """Return the same as a symbol."""
         return Symbol(self.name(usual, index))
+
+    def symbols(self, names: str) -> list[Symbol]:
+        """Return the symbols for what is usually called by names such as "n q_1"."""
+        return [self.symbol(*name.split("_")) for name in names.split()]
+
+    def say(self, sentence: str, *cells: Cell) -> list[Cell]:
+        """Return a sentence with a letter for each $n or $q_1, and these cells for each %s."""
+        others = iter(cells)
+        parts = [
+            next(others) if place == "%s" else self.symbols(place[1:])[0]
+            for place in re.findall(_PLACE, sentence)
+        ]
+        return say(re.sub(_PLACE, "%s", sentence), *parts)

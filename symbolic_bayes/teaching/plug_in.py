@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import sympy
-from sympy import Function, IndexedBase, MatrixSymbol, Sum, Symbol
+from sympy import Symbol
 
 from .._documents import Block, Formula, Label, Picture, Table, abridged, say
 from .._exact.quantities import BASE_BITS
@@ -21,6 +21,7 @@ from ..plots.drawing import Drawing
 from ..problem import Problem
 from . import problems
 from .checks import estimated
+from .estimates import estimates_of
 from .lesson import Lesson, Step, lesson_of
 from .notation import ERROR, data_table
 from .regions import other_boundaries, regions
@@ -29,78 +30,6 @@ from .statement import statement
 
 MAX_AXES = 6
 MAX_JUDGED = 5000  # training rows, in a kernel problem
-a, b, i, j, n, q, count = sympy.symbols("a b i j n q n_i")
-f = Function("f")
-x, mean, spread, half = IndexedBase("x"), Symbol("m_i"), Symbol("S_i"), MatrixSymbol("b", n, 1)
-_SCATTER = say(
-    "The mean %s of a class is that of its %s rows. Its scatter %s is the sum of the outer "
-    "products of the rows less that mean. ",
-    *(mean, count, Symbol("A_i")),
-)
-ESTIMATES: dict[Model, list[Block]] = {
-    Model.NORMAL: [
-        [*_SCATTER, "The unbiased covariance is"],
-        Formula(spread, "=", Symbol("A_i") / (count - 1)),
-    ],
-    Model.DIAGONAL: [
-        [*_SCATTER, "The columns are taken as independent, so only the variances are kept:"],
-        Formula(spread, "=", Function("diag")(Symbol("A_i")) / (count - 1)),
-    ],
-    Model.SHARED: [
-        [
-            *_SCATTER,
-            "The k classes share a covariance, so their scatters are pooled over all n rows:",
-        ],
-        Formula(
-            Symbol("S"), "=", Sum(IndexedBase("A")[i], (i, 1, Symbol("k"))) / (n - Symbol("k"))
-        ),
-    ],
-    Model.EQUAL_MEANS: [
-        say(
-            "The classes share a mean a, which is that of all the rows unless it is given. With "
-            "%s the sum of the outer products of a class's %s rows less a, its covariance is",
-            *(Symbol("A_i"), count),
-        ),
-        Formula(spread, "=", Symbol("A_i") / count),
-    ],
-    Model.KDE: [
-        "Put a normal kernel K at each row of a class, and average. Unless the bandwidth is "
-        "given, the kernel has the class's covariance, shrunk by Scott's rule.",
-        Formula(
-            Function("f_i")(Symbol("x")),
-            "=",
-            Sum(Function("K")(Symbol("x") - x[j]), (j, 1, count)) / count,
-        ),
-    ],
-    Model.UNLABELLED: [
-        "A row is a + b or a − b, with equal chances, plus noise of variance σ² in each "
-        "coordinate. So the mean of the rows estimates a, and their covariance estimates",
-        Formula(Symbol("K"), "=", Symbol("sigma") ** 2 * MatrixSymbol("I", n, n) + half * half.T),
-        "Its largest eigenvalue exceeds σ² by the squared length of b, and its eigenvector lies "
-        "along b. The sign of b cannot be learned. If σ is not given, the other eigenvalues give "
-        "it, or on the line the likelihood.",
-    ],
-    Model.MIXTURE: [
-        "Each class is normal, with variance σ² in each coordinate. Project the rows on their "
-        "axis of largest variance. Equal shares about the mean suit those values badly, so take "
-        "the share q and the means a and b under which they are most likely: those that maximise",
-        Formula(Sum(sympy.log((1 - q) * f(x[j] - a) + q * f(x[j] - b)), (j, 1, n))),
-        "Here f is the normal density of mean 0 and variance σ². The EM algorithm climbs towards "
-        "a peak, and stops well within the sampling error. If σ is not given, the other axes "
-        "give it, or on the line the likelihood.",
-    ],
-    Model.GAUSSIAN_MIXTURE: [
-        "Each class is normal. The EM algorithm repeats two steps until the likelihood settles. "
-        "First, share each row among the classes by its posterior probabilities. Then estimate "
-        "each prior, mean and covariance from the rows so weighted. Schwarz's criterion chooses "
-        "how far the covariances may differ.",
-    ],
-}
-_LIKELIHOOD: list[Block] = [
-    "In each class and column, take the parameters θ under which its values are most likely: "
-    "those that maximise",
-    Formula(Sum(sympy.log(f(x[j], Symbol("theta"))), (j, 1, count))),
-]
 
 
 @lesson_of.register
@@ -122,7 +51,7 @@ def lesson(problem: FittedProblem) -> Lesson:
         )
         estimates = Step(
             "The estimates",
-            ESTIMATES.get(problem.model, _LIKELIHOOD),
+            list(estimates_of(problem)),
             "Say how to estimate the laws.",
         )
         steps = [_samples(problem, problem.samples), estimates, model, *_axes(problem), *working]

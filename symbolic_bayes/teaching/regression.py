@@ -5,23 +5,27 @@ from collections.abc import Iterator, Sequence
 import sympy
 from sympy import Expr, Function, MatrixSymbol, S, Symbol
 
-from .._documents import Block, Formula, Table, listed, rounded, say, typed
+from .._documents import Block, Cell, Formula, Table, listed, rounded, say, typed
 from .._exact.nodes import as_decimal
 from .._numerics import fmpq
 from ..plots.drawing import Drawing
 from ..regression import Fit
 from ..regression.solution import LeastSquares, Solver, is_short
 from .lesson import Lesson, Step, lesson_of
+from .letters import Alphabet
 from .notation import data_table
 
 MAX_SHOWN = 8  # the most unknowns whose equations are written out
+MAX_LISTED = 20  # parameters named in a sentence
 RSS = Symbol("RSS")
-A, W, Z = (
-    MatrixSymbol("A", 3, 2),
-    MatrixSymbol("w", 2, 1),
-    MatrixSymbol("z", 3, 1),
-)  # only the letters show
-MISFIT = A * W - Z
+LETTERS = {
+    "A": ("X", "M"),  # the design matrix
+    "w": ("beta", "theta"),  # the unknowns
+    "z": ("y", "u"),  # the targets
+    "f": ("phi", "h"),  # a nonlinear model
+    "g": ("psi", "h"),  # a discriminant function
+    "s": ("sigma", "tau"),  # the noise
+}
 
 
 @lesson_of.register
@@ -34,7 +38,7 @@ def lesson(fit: Fit) -> Lesson:
             model.response,
             "≈",
             model.formula,
-            where=["with parameters ", *listed(model.parameters[:20])],
+            where=["with parameters ", *listed(model.parameters[:MAX_LISTED])],
         ),
         data_table(fit.table.names, fit.table.values),
     ]
@@ -42,15 +46,21 @@ def lesson(fit: Fit) -> Lesson:
         problem.append(
             say("Each row has the known error bar %s. Divide the row by it.", model.sigma)
         )
-    working = _linear(fit) if model.terms else _nonlinear(fit)
+    letters = Alphabet(map(str, (*fit.table.names, *model.parameters)), LETTERS)
+    working = _linear(fit, letters) if model.terms else _nonlinear(fit, letters)
     return Lesson(
-        "Regression by least squares", [Step("The problem", problem), *working, *_statistics(fit)]
+        "Regression by least squares",
+        [Step("The problem", problem), *working, *_statistics(fit, letters)],
     )
 
 
-def general_equations() -> Formula:
-    """Return the normal equations of the matrix A, the unknowns w and the targets z."""
-    return Formula(A.T * A * W, "=", A.T * Z)
+def matrix_form(letters: Alphabet) -> tuple[Expr, Formula]:
+    """Return the residuals A w - z, and the normal equations. The sizes do not show."""
+    design = MatrixSymbol(letters.name("A"), 3, 2)
+    unknowns = MatrixSymbol(letters.name("w"), 2, 1)
+    targets = MatrixSymbol(letters.name("z"), 3, 1)
+    equations = Formula(design.T * design * unknowns, "=", design.T * targets)
+    return design * unknowns - targets, equations
 
 
 def normal_equations(solution: LeastSquares, unknowns: Sequence[Symbol]) -> Iterator[Block]:
@@ -90,20 +100,21 @@ def _entry(solution: LeastSquares, value: fmpq | float) -> Expr:
     return as_decimal(number) if 10**6 % number.q == 0 else number
 
 
-def _linear(fit: Fit) -> Iterator[Step]:
+def _linear(fit: Fit, letters: Alphabet) -> Iterator[Step]:
     model, terms = fit.model, fit.model.terms or {}
-    row = [terms[parameter] for parameter in model.parameters[:20]] + ["so on"] * (
-        len(model.parameters) > 20
-    )
+    row: list[Cell] = [terms[parameter] for parameter in model.parameters[:MAX_LISTED]]
+    if len(model.parameters) > MAX_LISTED:
+        row.append("so on")
+    misfit, equations = matrix_form(letters)
     words = (
-        "The model is linear in its parameters. Put them in a vector w, and their factors in a "
-        "matrix A: each row of data gives it a row holding %s. The targets z are the values of "
+        "The model is linear in its parameters. Put them in a vector $w, and their factors in a "
+        "matrix $A: each row of data gives it a row holding %s. The targets $z are the values of "
         "%s. The residual sum of squares is the squared length of %s. It is least where its "
         "gradient is zero:"
     )
     blocks = [
-        say(words, listed(row), model.response - terms.get(S.One, 0), MISFIT),
-        general_equations(),
+        letters.say(words, listed(row), model.response - terms.get(S.One, 0), misfit),
+        equations,
         "For these data:",
         *normal_equations(fit.solution, model.parameters),
     ]
@@ -117,11 +128,13 @@ def _linear(fit: Fit) -> Iterator[Step]:
     )
 
 
-def _nonlinear(fit: Fit) -> Iterator[Step]:
-    model, slope = fit.model, Function("f")(*fit.model.parameters)
+def _nonlinear(fit: Fit, letters: Alphabet) -> Iterator[Step]:
+    model, slope = fit.model, Function(letters.name("f"))(*fit.model.parameters)
     blocks: list[Block] = [
-        "Call the model f. At the least sum of squares, the residuals are at right angles to its "
-        "slopes: the sum over the rows of residual times slope is zero. The slopes are",
+        letters.say(
+            "Call the model $f. At the least sum of squares, the residuals are at right angles to "
+            "its slopes: the sum over the rows of residual times slope is zero. The slopes are"
+        ),
         *(
             Formula(sympy.Derivative(slope, p), "=", _slope(model.formula, p))
             for p in model.parameters
@@ -164,7 +177,7 @@ def _solution(fit: Fit, words: Block, task: str) -> Step:
     )
 
 
-def _statistics(fit: Fit) -> Iterator[Step]:
+def _statistics(fit: Fit, letters: Alphabet) -> Iterator[Step]:
     if fit.error_bars is not None:
         yield from _with_error_bars(fit)
         return
@@ -195,7 +208,7 @@ def _statistics(fit: Fit) -> Iterator[Step]:
     blocks = [
         "The noise variance is estimated by RSS over the number of rows less the number of "
         "parameters:",
-        stated(Symbol("s") ** 2, fit.variance, "=", RSS / fit.dof),
+        stated(letters.symbol("s") ** 2, fit.variance, "=", RSS / fit.dof),
         *_standard_errors(fit, "That times the inverse"),
     ]
     yield Step(

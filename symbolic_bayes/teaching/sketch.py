@@ -6,7 +6,7 @@ import sympy
 from sympy import Expr, Symbol
 
 from .._documents import Cell
-from .._exact.cases.merging import polished
+from .._exact.cases.polishing import polished
 from .._exact.quantities import Quantity, Value, named_expr, to_expr
 from .._exact.tidying import factored, shortest, tidy
 from .._roots.terms import Term, X, shown
@@ -66,8 +66,9 @@ class Sketch(Notation):
 
     def exact(self, point: Value) -> Expr:
         """Return a point in full."""
-        exact = self.written(point_expr(point))
-        return upright(exact) if self.symbolic else exact
+        if self.symbolic:
+            return upright(self.restored(polished(point_expr(point))))
+        return self.written(point_expr(point))
 
     def is_simple(self, point: Value) -> bool:
         """Whether a point needs no name."""
