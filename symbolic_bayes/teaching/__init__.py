@@ -14,6 +14,7 @@ __all__ = ["Lesson", "Step", "explain"]
 # Each module here that registers lessons, and the part of the library whose results they explain.
 LESSONS = {
     "problems": "problem",
+    "products": "_solvers.space.solution",
     "detection": "detection",
     "regression": "regression",
     "discriminants": "learning",

@@ -14,6 +14,7 @@ from ..errors import NoClosedForm, Undecided
 from ..problem import Problem
 from .lesson import Step
 from .notation import ERROR, Notation, is_closed
+from .products import inverted_blocks
 from .space import discriminant_words, normal_discriminant
 
 MAX_LISTED = 6  # observations whose boundary is written out
@@ -36,7 +37,7 @@ def vector_steps(
         yield Step("The boundary", blocks, "Find the equation of the boundary.")
     if reduction is None:
         words = "No sufficient statistic has a known law here, so there is no formula."
-        yield Step("The error", [words])
+        yield Step("The error", [words, *inverted_blocks(problem, names)])
         return
     yield statistic_step(reduction, names)
     yield from steps_of(Problem.from_spec(reduction.spec))
