@@ -28,9 +28,9 @@ from ..equations import boundary_equation
 from ..estimates import Estimate
 from ..solution import DEFAULT_DIGITS
 from ..spec import ProblemSpec
-from . import simulation
 from .classifier import SpaceClassifier
 from .conditions import Conditions
+from .estimation import simulation
 from .groups import Group, groups_of
 from .kinds import Kind, kind_of
 from .methods.method import Method, settled_digits, signed_sum
@@ -41,6 +41,7 @@ from .rule import Rule, rule_of
 from .sobol import Goal
 
 Result = TypeVar("Result")
+LEADING_DIGITS = 0.01  # the relative standard error that a rare error gets unasked, if it is quick
 MAX_RIVALS = 12  # with more classes, a region is written from its neighbours, if they are known
 
 
@@ -160,7 +161,7 @@ class SpaceSolution:
         return signed_sum(parts, bits_for(DEFAULT_DIGITS))
 
     def error_estimate(self, tolerance: float, seed: int, relative: float | None) -> Estimate:
-        goal = Goal(tolerance / math.sqrt(len(self.groups)), relative)
+        goal = Goal(tolerance / math.sqrt(len(self.groups)), relative, wish=LEADING_DIGITS)
         confusion_stream, *streams = read_seed(seed).spawn(1 + len(self.groups))
         with precision(BASE_BITS):
             found = [

@@ -8,6 +8,7 @@ from sympy import Matrix, Rational, diag, eye, ones
 
 import symbolic_bayes as sb
 from symbolic_bayes import MultivariateNormal, MultivariateT, Problem
+from symbolic_bayes._solvers.space.estimation import simulation
 
 MEANS = [Matrix([0, 0, 0]), Matrix([1, 1, 1])]
 SHAPES = [eye(3), diag(2, 3, Rational(1, 2))]
@@ -78,3 +79,69 @@ def test_control_variates_reach_a_millionth():
     estimate = Problem(classes).error_estimate(1e-6)
     assert estimate.standard_error <= 1e-6
     assert_agrees(estimate, Problem(classes).error_value(8))
+
+
+def signals(count, present, absent):
+    axes = range(count)
+    return Problem([sb.Independent([present if i == j else absent for i in axes]) for j in axes])
+
+
+def spherical(mean):
+    return MultivariateNormal([mean, 0, 0], eye(3))
+
+
+@pytest.fixture
+def simulation_alone(monkeypatch):
+    monkeypatch.setattr(simulation, "_from_digits", lambda *_: None)
+
+
+RARE = {
+    "noncoherent": lambda: (signals(4, sb.Rice(10, 1), sb.Rayleigh(1)), 2.0828590e-11),
+    "laplace": lambda: (signals(5, sb.Laplace(14, 1), sb.Laplace(0, 1)), 1.1939367e-5),
+    "mixture": lambda: (
+        Problem([sb.Mixture([spherical(0), spherical(28)]), spherical(14)]),
+        Problem([sb.Mixture([sb.Normal(0, 1), sb.Normal(28, 1)]), sb.Normal(14, 1)]).error_value(),
+    ),
+    "student": lambda: (
+        Problem([MultivariateT([mean, 0, 0], eye(3), 8) for mean in (0, 100)]),
+        sb.StudentT(8).cdf(-50),
+    ),
+    "counts": lambda: (
+        Problem([sb.Independent([sb.Poisson(mean)] * 6) for mean in (2, 20)]),
+        Problem([sb.Poisson(12), sb.Poisson(120)]).error_value(),
+    ),
+    "thin and wide": lambda: (
+        problem := Problem([MultivariateNormal([0] * 3, eye(3) / 900), spherical(20)]),
+        problem.error_value(),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", RARE)
+def test_a_rare_error_keeps_its_leading_digits_unasked(name, simulation_alone):
+    problem, wanted = RARE[name]()
+    estimate = problem.error_estimate()
+    assert estimate.standard_error <= 0.02 * estimate.value
+    assert_agrees(estimate, wanted)
+
+
+def test_an_error_below_every_float_is_not_called_zero():
+    assert Problem([spherical(0), spherical(400)]).error_estimate().standard_error > 0
+
+
+def test_nor_is_it_found_to_a_relative_tolerance():
+    with pytest.raises(sb.Undecided, match="error_value"):
+        Problem([spherical(0), spherical(400)]).error_estimate(relative=0.1)
+
+
+def test_digits_stand_in_for_a_simulation_that_would_be_too_long():
+    problem = Problem(moved(MultivariateNormal, eye(3), 0))
+    estimate = problem.error_estimate(1e-11)
+    assert estimate.standard_error <= 1e-11
+    assert_agrees(estimate, problem.error_value())
+
+
+def test_too_many_distinct_coordinates_are_refused():
+    classes = [sb.Independent([sb.Logistic(k, s) for k in range(400)]) for s in (1, 2, 3)]
+    with pytest.raises(sb.Undecided, match="too large to simulate"):
+        Problem(classes).error_estimate()

@@ -347,3 +347,9 @@ def test_a_long_product_of_normals():
 def test_the_boundary_between_two_ranks_is_the_flat():
     problem = normals([[0, 0], [1, 0]], [[[1, 1], [1, 1]], eye(2)])
     assert sympy.expand(problem.boundary_equation(1, 0).lhs) == x**2 - 2 * x * y + y**2
+
+
+def test_a_wide_class_keeps_the_digits_of_its_confusion_row():
+    wide = sb.MultivariateNormal([0.5, 0, 1], np.diag([1.1e8, 2.3e8, 3.7e8]))
+    problem = sb.Problem([sb.MultivariateNormal([0, 0, 0], np.eye(3)), wide])
+    assert float(problem.confusion[1, 0].evalf(10)) == pytest.approx(3.79003733374e-11, 1e-10, 0)

@@ -11,11 +11,13 @@ from ....errors import NoClosedForm, TooFewDigits, Undecided
 from ..rule import Rule
 from .constant import Constant
 from .discrete_sum import DiscreteSum
+from .independent_coordinates import IndependentCoordinates
 from .iterated.integral import IteratedIntegral
 from .line import AlongLine, Radial
 from .method import Method
 from .one_coordinate import OneCoordinate
 from .pairs.pair import Pair
+from .pairs.student import StudentPair
 from .plane.conics import Conics
 from .plane.polygons import Polygons
 from .projection import Projection
@@ -29,6 +31,7 @@ METHODS: tuple[type[Method], ...] = (
     Projection,
     AlongLine,
     Radial,
+    StudentPair,
     SufficientStatistic,
     OneCoordinate,
     Polygons,
@@ -36,6 +39,7 @@ METHODS: tuple[type[Method], ...] = (
     SeveralNormals,
     DiscreteSum,
     IteratedIntegral,
+    IndependentCoordinates,
 )
 
 

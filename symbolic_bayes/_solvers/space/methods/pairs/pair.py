@@ -1,4 +1,4 @@
-"""Two normal classes in any dimension. Whatever the loss, the rule cuts the likelihood ratio."""
+"""Two classes in any dimension. Whatever the loss, the rule cuts the likelihood ratio."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -33,7 +33,7 @@ from ...rule import Rule, least
 from ..constant import Constant
 from ..line import AlongLine, Radial
 from ..method import GUARD_BITS, Method
-from .ratio import Convert, LogRatio
+from .ratio import Convert, LogRatio, Ratio
 from .spectra import Spectrum
 
 MAX_CONTOUR_BITS = 100  # with one covariance, the formula in Phi is quicker beyond these
@@ -57,10 +57,73 @@ class Band:
         return [(cut, side) for cut in cuts if cut is not None]
 
 
-class Pair(Method):
+class TwoClasses(Method):
+    """Two classes that differ, and whose likelihood ratio has a known law."""
+
+    ratio: Ratio
+
+    @cached_property
+    def bands(self) -> list[Band]:
+        """The decisions in order of f1/f0: the lower envelope of one straight line for each."""
+        first, second = self.rule.priors
+        if first != 0 and second != 0 and (gains := self.rule.gains) is not None:
+            cut = gains[0] / gains[1]
+            return [Band(self.rule.own[0], None, cut), Band(self.rule.own[1], cut, None)]
+        decisions = range(self.rule.decision_count)
+        intercepts, slopes = self.rule.costs  # of the risk, against the posterior odds
+        if first == 0 or second == 0:
+            return [Band(least(decisions, slopes if first == 0 else intercepts), None, None)]
+        bands, low, best = [], None, least(decisions, intercepts, slopes)
+        while rivals := [j for j in decisions if less(slopes[j], slopes[best])]:
+            odds = {
+                j: (intercepts[j] - intercepts[best]) / (slopes[best] - slopes[j]) for j in rivals
+            }
+            following = least(rivals, odds, slopes)
+            high = odds[following] * first / second
+            bands.append(Band(best, low, high))
+            best, low = following, high
+        return [*bands, Band(best, low, None)]
+
+    def _masses(self, weights: np.ndarray) -> tuple[Value, list[tuple[int, Value, Band]]]:
+        """Return the sum as a constant, and each mass of a band with its class and its weight."""
+        bands = self.bands
+        if not self.has_formula and len(bands) > 1 and not self._symbols:
+            bands = [b for b in bands if b.low is None or not self.ratio.never(b.low, 1)]
+            bands = [b for b in bands if b.high is None or not self.ratio.never(b.high, -1)]
+        if len(bands) == 1:
+            return weights[:, bands[0].decision].sum(), []
+        bands = [replace(bands[0], low=None), *bands[1:-1], replace(bands[-1], high=None)]
+        masses = ((i, weights[i, band.decision], band) for i in (0, 1) for band in bands)
+        return ZERO, [(i, weight, band) for i, weight, band in masses if weight != 0]
+
+    def formula(self, weights: np.ndarray) -> Expr:
+        constant, masses = self._masses(weights)
+        terms = (to_expr(weight) * self._mass(i, band) for i, weight, band in masses)
+        return sympy.Add(to_expr(constant), *terms)
+
+    def _mass(self, truth: int, band: Band) -> Expr:
+        near, *far = (self.ratio.probability(truth, *tail) for tail in band.tails(truth))
+        return Guarded(near - far[0]) if far else near
+
+    def enclose(self, weights: np.ndarray, bits: int) -> arb:
+        constant, masses = self._masses(weights)
+
+        def total(spectrum: Spectrum, convert: Convert) -> arb:
+            found = to_ball(constant)
+            for truth, weight, band in masses:
+                tails = band.tails(truth)
+                near, *far = (self.ratio.tail(truth, *tail, spectrum, convert) for tail in tails)
+                found += to_ball(weight) * (near - sum(far))
+            return found
+
+        return self.ratio.evaluate(total, bits)
+
+
+class Pair(TwoClasses):
     """Two normal classes that differ."""
 
     classes: Sequence[MultivariateNormal]
+    ratio: LogRatio
 
     def __init__(self, classes: Sequence[MultivariateNormal], rule: Rule) -> None:
         super().__init__(classes, rule)
@@ -99,46 +162,10 @@ class Pair(Method):
             float(form.offset),
         )
 
-    @cached_property
-    def bands(self) -> list[Band]:
-        """The decisions in order of f1/f0: the lower envelope of one straight line for each."""
-        first, second = self.rule.priors
-        if first != 0 and second != 0 and (gains := self.rule.gains) is not None:
-            cut = gains[0] / gains[1]
-            return [Band(self.rule.own[0], None, cut), Band(self.rule.own[1], cut, None)]
-        decisions = range(self.rule.decision_count)
-        intercepts, slopes = self.rule.costs  # of the risk, against the posterior odds
-        if first == 0 or second == 0:
-            return [Band(least(decisions, slopes if first == 0 else intercepts), None, None)]
-        bands, low, best = [], None, least(decisions, intercepts, slopes)
-        while rivals := [j for j in decisions if less(slopes[j], slopes[best])]:
-            odds = {
-                j: (intercepts[j] - intercepts[best]) / (slopes[best] - slopes[j]) for j in rivals
-            }
-            following = least(rivals, odds, slopes)
-            high = odds[following] * first / second
-            bands.append(Band(best, low, high))
-            best, low = following, high
-        return [*bands, Band(best, low, None)]
-
-    def _masses(self, weights: np.ndarray) -> tuple[Value, list[tuple[int, Value, Band]]]:
-        """Return the sum as a constant, and each mass of a band with its class and its weight."""
-        bands = self.bands
-        if not self.ratio.shared and len(bands) > 1 and not self._symbols:
-            bands = [b for b in bands if b.low is None or not self.ratio.never(b.low, 1)]
-            bands = [b for b in bands if b.high is None or not self.ratio.never(b.high, -1)]
-        if len(bands) == 1:
-            return weights[:, bands[0].decision].sum(), []
-        bands = [replace(bands[0], low=None), *bands[1:-1], replace(bands[-1], high=None)]
-        masses = ((i, weights[i, band.decision], band) for i in (0, 1) for band in bands)
-        return ZERO, [(i, weight, band) for i, weight, band in masses if weight != 0]
-
     def formula(self, weights: np.ndarray) -> Expr:
         if self._means_coincide(weights):
             return Constant(self.classes, self.rule).formula(weights)
-        constant, masses = self._masses(weights)
-        terms = (to_expr(weight) * self._mass(i, band) for i, weight, band in masses)
-        return sympy.Add(to_expr(constant), *terms)
+        return super().formula(weights)
 
     def _means_coincide(self, weights: np.ndarray) -> bool:
         """Whether symbols make the distance 0 in this case, and the formula would then be wrong."""
@@ -151,10 +178,6 @@ class Pair(Method):
         first, second = self.classes
         return matrices.is_zero_vector(second.mean_values - first.mean_values)
 
-    def _mass(self, truth: int, band: Band) -> Expr:
-        near, *far = (self.ratio.probability(truth, *tail) for tail in band.tails(truth))
-        return Guarded(near - far[0]) if far else near
-
     def enclose(self, weights: np.ndarray, bits: int) -> arb:
         if self.ratio.shared and bits > MAX_CONTOUR_BITS:
             return accurate_ball(from_expr(self.formula(weights)), bits)
@@ -163,17 +186,7 @@ class Pair(Method):
             ball = self.ratio.evaluate(both, bits, stationary=True)
             with precision(bits + GUARD_BITS):
                 return ball * to_ball(factor)
-        constant, masses = self._masses(weights)
-
-        def total(spectrum: Spectrum, convert: Convert) -> arb:
-            found = to_ball(constant)
-            for truth, weight, band in masses:
-                tails = band.tails(truth)
-                near, *far = (self.ratio.tail(truth, *tail, spectrum, convert) for tail in tails)
-                found += to_ball(weight) * (near - sum(far))
-            return found
-
-        return self.ratio.evaluate(total, bits)
+        return super().enclose(weights, bits)
 
     def _multiple_of_risk(self, weights: np.ndarray) -> Value | None:
         """If the sum is a multiple of the integral of min(f0, f1/cut), return the multiple."""

@@ -1,7 +1,9 @@
-"""The log likelihood ratio of two normal classes: a quadratic form in normal variables."""
+"""The likelihood ratio of two elliptical classes. For normals, its log is a quadratic form."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Generic, TypeVar
 
 import numpy as np
 import sympy
@@ -27,12 +29,14 @@ from ....._numerics import arb, converge, current_bits, has_bits, precision
 from ....._numerics.caching import cached_property
 from ....._numerics.contour import upper_tail
 from ....._numerics.ladder import DOUBLE_BITS
+from .....distributions.multivariate.elliptical import Elliptical
 from .....distributions.multivariate.normal import MultivariateNormal
 from ..method import GUARD_BITS
 from . import spectra
 from .refinement import refined
 from .spectra import Spectrum
 
+Law = TypeVar("Law", bound=Elliptical)
 Convert = Callable[[Value], arb | float]  # rounds an exact value to the arithmetic of a spectrum
 Probability = Callable[[Spectrum, Convert], arb]
 REFINED_BITS = 68  # the most that a refined spectrum holds
@@ -40,30 +44,21 @@ FEW_DIMENSIONS = 30  # up to here, balls are as quick as refining
 SURE = 1e6  # times its rounding, for the sign of a double to be trusted
 
 
-class LogRatio:
-    """The law of log(f1/f0) under either of two normal classes that are not singular."""
+class Ratio(ABC, Generic[Law]):
+    """The law of f1/f0 under either of two classes that are not singular.
 
-    def __init__(self, first: MultivariateNormal, second: MultivariateNormal) -> None:
+    A probability that has no formula prints as ``atom``.
+    """
+
+    atom: str
+
+    def __init__(self, first: Law, second: Law) -> None:
         self.first, self.second = first, second
         self.shared = first.shares_shape(second)
         self._spectra: dict[int, Spectrum] = {}
 
-    def __reduce__(self) -> tuple[type, tuple[MultivariateNormal, MultivariateNormal]]:
-        return LogRatio, (self.first, self.second)
-
-    @cached_property
-    def squared_distance(self) -> Value:
-        """The squared Mahalanobis distance between the means, by the first covariance."""
-        gap = self.second.mean_values - self.first.mean_values
-        square = matrices.simplified(gap @ self.first.solve(gap[:, None])[:, 0])
-        if not symbols_in(square):
-            return square
-        gaps, volume = matrices.to_matrix(gap), self.first.determinant
-        adjugate = np.ndenumerate(self.first.precision_values * np.array(volume, object))
-        top = sympy.Add(
-            *(sympy.factor(to_expr(entry)) * (gaps[i] * gaps[j]) for (i, j), entry in adjugate)
-        )
-        return from_expr(shortest(to_expr(square), top / to_expr(volume)))
+    def __reduce__(self) -> tuple[type, tuple[Law, Law]]:
+        return type(self), (self.first, self.second)
 
     @cached_property
     def in_doubles(self) -> Spectrum | None:
@@ -108,11 +103,17 @@ class LogRatio:
                     return ball
         return converge(lambda: quantity(self.spectrum(), to_ball), bits, "the error")
 
+    @abstractmethod
     def tail(self, truth: int, cut: Value, side: int, spectrum: Spectrum, convert: Convert) -> arb:
         """Return P(side * (f1/f0 - cut) > 0) under one class."""
-        level = convert(log(cut))
-        form = spectrum.swapped().log_ratio(level) if truth else spectrum.log_ratio(-level)
-        return upper_tail(form if (side > 0) != bool(truth) else -form)
+
+    @abstractmethod
+    def quadric(self, cut: Value) -> QuadraticForm:
+        """Return a form in the point that has the sign of f1/f0 - cut."""
+
+    @abstractmethod
+    def _never_by_numbers(self, cut: Value, side: int) -> bool | None:
+        """Return ``never``, if it can be told without exact algebra."""
 
     def tail_ball(self, truth: int, cut: Expr, side: int, bits: int) -> arb:
         """Enclose P(side * (f1/f0 - cut) > 0) under one class, to so many bits."""
@@ -120,22 +121,13 @@ class LogRatio:
 
     def never(self, cut: Value, side: int) -> bool:
         """Whether side * (f1/f0 - cut) is nowhere positive. This is decided exactly."""
-        if self.in_doubles and (answer := _never(self.in_doubles, cut, side)) is not None:
+        if (answer := self._never_by_numbers(cut, side)) is not None:
             return answer
-        matrix, vector, constant = self.coefficients
-        signs, centre, extreme = completed(QuadraticForm(matrix, vector, constant - log(cut)))
+        signs, centre, extreme = completed(self.quadric(cut))
         return side not in signs and centre is not None and sign(extreme) != side
-
-    @cached_property
-    def coefficients(self) -> QuadraticForm:
-        """A, b and c, exactly, with log(f1/f0) = x.T A x + 2 b.T x + c."""
-        return self.second.log_ratio(self.first)
 
     def probability(self, truth: int, cut: Value, side: int) -> Expr:
         """Return P(side * (f1/f0 - cut) > 0) under one class, as a formula."""
-        if self.shared:
-            distance = self.distance
-            return Phi(side * ((2 * truth - 1) * distance / 2 - to_expr(log(cut)) / distance))
         if symbols := self.first.free_symbols | self.second.free_symbols | symbols_in(cut):
             raise no_closed_form(
                 symbols, "with unequal covariances the error has no formula in symbols"
@@ -144,12 +136,54 @@ class LogRatio:
             return S.Zero if self.never(cut, side) else S.One
         arguments = truth, to_expr(cut), side
         name = fingerprint(self.first.fingerprint, self.second.fingerprint, arguments)
-        return NumericConstant("ChiSquaredTail", name, partial(self.tail_ball, *arguments))
+        return NumericConstant(self.atom, name, partial(self.tail_ball, *arguments))
+
+
+class LogRatio(Ratio[MultivariateNormal]):
+    """The law of log(f1/f0) under either of two normal classes."""
+
+    atom = "ChiSquaredTail"
+
+    @cached_property
+    def squared_distance(self) -> Value:
+        """The squared Mahalanobis distance between the means, by the first covariance."""
+        gap = self.second.mean_values - self.first.mean_values
+        square = matrices.simplified(gap @ self.first.solve(gap[:, None])[:, 0])
+        if not symbols_in(square):
+            return square
+        gaps, volume = matrices.to_matrix(gap), self.first.determinant
+        adjugate = np.ndenumerate(self.first.precision_values * np.array(volume, object))
+        top = sympy.Add(
+            *(sympy.factor(to_expr(entry)) * (gaps[i] * gaps[j]) for (i, j), entry in adjugate)
+        )
+        return from_expr(shortest(to_expr(square), top / to_expr(volume)))
 
     @cached_property
     def distance(self) -> Expr:
         """The Mahalanobis distance."""
         return matrices.real_root(to_expr(self.squared_distance))
+
+    @cached_property
+    def coefficients(self) -> QuadraticForm:
+        """A, b and c, exactly, with log(f1/f0) = x.T A x + 2 b.T x + c."""
+        return self.second.log_ratio(self.first)
+
+    def quadric(self, cut: Value) -> QuadraticForm:
+        return self.coefficients._replace(constant=self.coefficients.constant - log(cut))
+
+    def _never_by_numbers(self, cut: Value, side: int) -> bool | None:
+        return _never(self.in_doubles, cut, side) if self.in_doubles else None
+
+    def tail(self, truth: int, cut: Value, side: int, spectrum: Spectrum, convert: Convert) -> arb:
+        level = convert(log(cut))
+        form = spectrum.swapped().log_ratio(level) if truth else spectrum.log_ratio(-level)
+        return upper_tail(form if (side > 0) != bool(truth) else -form)
+
+    def probability(self, truth: int, cut: Value, side: int) -> Expr:
+        if self.shared:
+            distance = self.distance
+            return Phi(side * ((2 * truth - 1) * distance / 2 - to_expr(log(cut)) / distance))
+        return super().probability(truth, cut, side)
 
 
 def _relative_error(spectrum: Spectrum, probability: arb) -> float:

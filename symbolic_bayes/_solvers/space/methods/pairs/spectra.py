@@ -33,6 +33,8 @@ class Spectrum(NamedTuple):
         means that are off by this many deviations.
     transform
         From doubles, the matrix that takes a point to the axes.
+    log_variances
+        Their logarithms, where a variance may be too small for its change to hold it.
     """
 
     variance_changes: np.ndarray
@@ -40,6 +42,7 @@ class Spectrum(NamedTuple):
     covariance_error: float = 0.0
     mean_error: float = 0.0
     transform: np.ndarray | None = None
+    log_variances: np.ndarray | None = None
 
     def swapped(self) -> "Spectrum":
         """Return the same with the classes exchanged."""
@@ -47,7 +50,16 @@ class Spectrum(NamedTuple):
         return self._replace(
             variance_changes=-self.variance_changes / variances,
             squared_means=self.squared_means / variances,
+            log_variances=-np.log1p(self.variance_changes),
         )
+
+    def widened(self, margin: float) -> "Spectrum":
+        """Return doubles as balls whose radii are some multiple of their rounding."""
+        changes = self.variance_changes + (1 + self.variance_changes) * arb(
+            0, margin * self.covariance_error
+        )
+        means = np.sqrt(self.squared_means) + np.array(arb(0, margin * self.mean_error))
+        return Spectrum(changes, means * means * arb(1, margin * self.covariance_error))
 
     def perturbed(self) -> "Spectrum":
         """Return the arrays moved by as much as rounding may have moved them."""
@@ -60,7 +72,10 @@ class Spectrum(NamedTuple):
     def log_ratio(self, level: arb | float) -> Form:
         """Return the law of log(f1/f0) + level under the first class."""
         changes = self.variance_changes
-        variances, logs = 1 + changes, np.log1p(changes)
+        if (logs := self.log_variances) is None:
+            variances, logs = 1 + changes, np.log1p(changes)
+        else:
+            variances = np.exp(logs)
         distances = self.squared_means / variances
         offset = level - (distances.sum() + logs.sum()) / 2
         summands = 0.0  # their size sets the rounding of the offset, which a ball holds itself

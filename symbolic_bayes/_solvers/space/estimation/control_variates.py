@@ -13,11 +13,12 @@ from typing import Self
 
 import numpy as np
 
-from ...distributions.samplers import Doubles
-from .groups import Group
-from .methods.several_normals import SeveralNormals
+from ...._exact import matrices
+from ....distributions.samplers import Doubles, open_uniforms
+from ..groups import Group
+from ..methods.several_normals import SeveralNormals
+from ..sobol import MAX_WORK, Goal
 from .proposals import Proposal
-from .sobol import HALF_CELL, MAX_WORK, Goal
 
 SIZES = 2, 3
 PILOT_POINTS = 1 << 13  # that fit the coefficients; they are then discarded, so there is no bias
@@ -36,8 +37,10 @@ class ControlVariates:
 
     @classmethod
     def attempt(cls, group: Group, proposal: Proposal) -> Self | None:
-        """Return the controls for normal classes whose rule takes the largest weighted density."""
-        count = len(group.classes)
+        """Return the controls, if the classes are normal and the gains are the priors."""
+        count, gains = len(group.classes), group.rule.gains
+        if gains is None or not matrices.equal(gains, group.rule.priors):
+            return None
         work = LEAST_WORK + TRIPLE_WORK * math.comb(count, 3)
         method = SeveralNormals.attempt(group.classes, group.rule)
         if method is None or work > MAX_WORK or _has_copies(group):
@@ -49,7 +52,7 @@ class ControlVariates:
         ranks = range(len(self.method.classes))
         lost = np.array([rank > 0 for rank in ranks], float)
         controls = np.array([[math.comb(rank, size - 1) for rank in ranks] for size in SIZES])
-        uniforms = rng.uniform(HALF_CELL, 1 - HALF_CELL, (self.proposal.dimension, PILOT_POINTS))
+        uniforms = open_uniforms((self.proposal.dimension, PILOT_POINTS), rng)
         pilot = np.array(
             [self.proposal.integrand(partial(_by_rank, row))(uniforms) for row in (lost, *controls)]
         )
