@@ -99,8 +99,19 @@ def _by_arb(on_complex: Integrand, low: arb, high: arb, bits: int) -> arb | None
     """Enclose an integral by Petras's algorithm; None if an end is singular or the work is long."""
     if not all(on_complex(acb(end), True).is_finite() for end in (low, high)):
         return None
+    raised: list[BaseException] = []
+
+    def integrand(z: acb, analytic: bool) -> acb:
+        """Keep an exception, which cannot pass through Arb, and let the integral end at once."""
+        if not raised:
+            try:
+                return on_complex(z, analytic)
+            except BaseException as error:
+                raised.append(error)
+        return acb(0)
+
     area = acb.integral(
-        on_complex,
+        integrand,
         low,
         high,
         rel_tol=arb(2) ** -(bits + 4),
@@ -108,6 +119,8 @@ def _by_arb(on_complex: Integrand, low: arb, high: arb, bits: int) -> arb | None
         eval_limit=EVALUATIONS_PER_BIT * (bits + GUARD_BITS),
         use_heap=True,  # the largest errors first, so that a narrow peak sets the tolerance early
     )
+    if raised:
+        raise raised[0]
     is_real = area.is_finite() and area.imag.contains(0)
     return area.real if is_real and area.real.rel_accuracy_bits() >= bits - TOLERATED_LOSS else None
 

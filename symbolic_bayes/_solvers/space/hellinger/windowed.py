@@ -33,6 +33,7 @@ FIRST_REACH, GROWTH = 110, 2.5  # of the window: in widths of the integrand, and
 ROUGH = 1e-6  # an accuracy that half that window gives, with no care for rounding
 WORK_OF_A_FREQUENCY = 2  # in nodes, for each coordinate
 NOISE = 16  # times the last change, where atoms too many to list make the changes erratic
+ATOM_MARGIN = 8  # on the typical rounding, which among few atoms does not average out
 OWN_STEP, OWN_SIZE = 0.25, 400  # the frequencies at which a coordinate's echoes are looked for
 ECHO_SEEN = 8  # a window so many times longer than a coordinate's first trough has seen its echo
 
@@ -134,7 +135,16 @@ class WindowedInversion:
     @cached_property
     def are_tied(self) -> np.ndarray:
         """Which of the atoms lie at the level. They count on neither side of it."""
-        return np.abs(self.atoms.levels - self.level) <= tie_width(self.atoms.levels)
+        width = tie_width(self.atoms.levels) + self._atom_rounding
+        return np.abs(self.atoms.levels - self.level) <= width
+
+    @cached_property
+    def _atom_rounding(self) -> float:
+        """How far doubles may have moved an atom's level, or the log of its mass."""
+        if not len(self.atoms.levels):
+            return 0.0
+        own = sum(part.count * part.rounding(self.centre) for part in self.coordinates)
+        return ATOM_MARGIN * (own + EPSILON * (1 + abs(self.level)))
 
     @cached_property
     def _step(self) -> float:
@@ -223,12 +233,14 @@ class WindowedInversion:
         y = np.where(self.are_tied, 0, self.atoms.levels - self.level)
         low, high = self.ends
         if math.isfinite(high - low):
-            payoffs = np.minimum(y, 0)
-        else:
-            pole, side = (low, 1) if math.isfinite(low) else (high, -1)
-            beyond = np.maximum(side * y, 0)
-            payoffs = pole * y + np.log(beyond > 0 if len(self.poles) == 1 else -np.expm1(-beyond))
-        return self._sum(self.atoms.null + payoffs)
+            return self._sum(self.atoms.null + np.minimum(y, 0))
+        pole, side = (low, 1) if math.isfinite(low) else (high, -1)
+        is_beyond = side * y > 0
+        logs = (self.atoms.null + pole * y)[is_beyond]
+        if len(self.poles) == 1:
+            return self._sum(logs)
+        shortfalls = np.log(-np.expm1(-np.abs(y[is_beyond])))
+        return self._sum(logs + shortfalls) + self._sum(logs) * arb(0, self._atom_rounding)
 
     @property
     def tied(self) -> arb:
@@ -240,8 +252,7 @@ class WindowedInversion:
         top = float(logs.max(initial=-np.inf))
         if top == -math.inf:
             return arb(0)
-        rounding = sum(part.count * part.rounding(self.centre) for part in self.coordinates)
-        rounding += 4 * EPSILON * (1 + abs(top) + abs(self.level))
+        rounding = self._atom_rounding + ATOM_MARGIN * EPSILON * abs(top)
         return arb(top, rounding).exp() * float(np.exp(logs - top).sum())
 
     def _unseen(self, reach: float) -> Iterator[float]:

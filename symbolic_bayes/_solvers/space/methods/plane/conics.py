@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
+from sympy import Expr, S
 
 from ....._exact import matrices
 from ....._exact.computed import NumericConstant, fingerprint
@@ -91,16 +92,24 @@ class Conics(Method):
     def vanishes(self, i: int, j: int) -> bool:
         return j not in self._possible
 
+    def entry(self, i: int, j: int) -> Expr:
+        if self.vanishes(i, j) or len(self._possible) == 1:
+            return S.Zero if self.vanishes(i, j) else S.One
+        key = fingerprint(self._fingerprint, i, j)
+        return NumericConstant(self.atom, key, partial(self._enclose_entry, i, j), self.status)
+
+    def _enclose_entry(self, i: int, j: int, bits: int) -> arb:
+        """Read an entry from the table of them all, with no pass over a matrix of weights."""
+        with precision(bits + 64):
+            if bits <= FLOAT_BITS and has_bits(entry := self._confusion(bits)[i, j], bits):
+                return entry
+        return self.enclose(self.rule.single(i, j), bits)
+
     def enclose(self, weights: np.ndarray, bits: int) -> arb:
-        used = [(i, j) for i, j in np.argwhere(weights != 0) if not self.vanishes(i, j)]
-        if not used:
+        if all(self.vanishes(i, j) for i, j in np.argwhere(weights != 0)):
             return arb(0)
         self._check_work(bits)
         with precision(bits + 64):
-            if len(used) == 1 and bits <= FLOAT_BITS:
-                entry = self._confusion(bits)[used[0]]
-                if has_bits(entry, bits):
-                    return entry * matrices.to_balls(weights[used[0][0]])[used[0][1]]
             total = self._by_pairs(weights, bits)
             if total is None:
                 total = self._weighted_sum(matrices.to_balls(weights), bits)
