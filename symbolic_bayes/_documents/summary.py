@@ -199,6 +199,8 @@ def _by_a_statistic(problem: Summarised) -> Iterator[Block]:
         if len(spec.labels) == 2:
             yield ["boundary: ", problem.boundary_equation(*spec.labels)]
         yield "No sufficient statistic has a known law, so the error has no formula."
+        if not spec.free_symbols and problem.solution.is_quick:
+            yield _error(None, reported_error(problem.solution).value)
         return
     names = reduction.spec.variables
     name = names[0] if len(names) == 1 else sympy.Tuple(*names)

@@ -27,6 +27,7 @@ PICTURES = {
     "regression": "regression",
     "discriminants": "learning",
     "learning_curves": "learning",
+    "rules": "_questions.evaluation",
 }
 
 

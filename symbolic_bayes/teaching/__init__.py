@@ -20,6 +20,7 @@ LESSONS = {
     "discriminants": "learning",
     "plug_in": "learning",
     "anderson": "learning",
+    "rules": "_questions.evaluation",
 }
 
 

@@ -57,7 +57,8 @@ class Alarm(Notation):
         super().__init__(test.spec)
         self.test, self.x = test, self.point[0]
         self.k, self.gamma = self.letter("k"), self.letter("gamma")
-        self.is_line, self.is_random = len(test.spec.variables) == 1, test.tie_probability != 0
+        self.is_line = len(test.spec.variables) == 1 and not test.spec.is_vector_form
+        self.is_random = test.tie_probability != 0
         self.discrete = self.is_line and test.spec.classes[0].discrete
         (self.quiet, self.region), self.case = test.regions.values(), None
         self.tie_region = test.tie_region
@@ -255,7 +256,7 @@ def _threshold(alarm: Alarm, chances: list[Chain], logarithm: Expr | None) -> It
         yield (
             "Solve this."
             if is_closed(test.threshold)
-            else "Solve this numerically, to any precision."
+            else "Solve this numerically."
         )
     yield from (valued(name, point) for point, name in alarm.names.items())
     chain: list[Cell] = []
