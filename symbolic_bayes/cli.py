@@ -14,6 +14,7 @@ from sympy import Expr
 
 import symbolic_bayes as sb
 
+from ._numerics.status import Status
 from ._solvers.line.solution import Case
 from ._solvers.reporting import reported_error
 from ._solvers.solution import DEFAULT_DIGITS
@@ -157,6 +158,8 @@ def _results(problem: sb.Problem, digits: int | None) -> Json:
         "priors": problem.priors,
         "variables": problem.variables,
         "error": error,
+        "status": problem.status if "exact" in error else Status.ESTIMATED,
+        "method": problem.method if "exact" in error else "simulation",
     }
     if "exact" in error and not problem.spec.costs.is_plain:
         found["risk"] = _number(problem.risk, digits)

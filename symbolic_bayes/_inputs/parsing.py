@@ -13,7 +13,7 @@ from sympy import Expr, Rational, S, Symbol
 from .._exact.forms import MAX_DECIMAL_EXPONENT, build, power
 from .._numerics import arb, enclose, precision
 from ..errors import InvalidInput, Undecided
-from .tokens import COMMA_OUT_OF_PLACE, Cursor, Token
+from .tokens import COMMA_OUT_OF_PLACE, ROOTS, Cursor, Token
 from .vocabulary import (
     AMBIGUOUS_CALLS,
     AMBIGUOUS_E,
@@ -24,6 +24,7 @@ from .vocabulary import (
 )
 
 MAX_DEPTH = 50  # of brackets: well within Python's limit on recursion
+GREEK_FUNCTIONS = {"beta", "gamma", "phi", "psi", "zeta"}
 MAX_EXPONENT = 10**6
 LOG_SIZES = -(10**15), 10**9  # SymPy hangs on a constant whose logarithm is outside these
 
@@ -204,14 +205,14 @@ class Parser(Cursor):
         read = [token for token in self.tokens[start : self.place] if token.text not in "+-"]
         if len(read) != 1:
             return False
-        return self.peek() == "√" or (self.peek() == "π" and read[0].kind == "number")
+        return self.peek() in ROOTS or (self.peek() == "π" and read[0].kind == "number")
 
     def _signed(self) -> object:
         if mark := self.take("+", "-"):
             operand = self.operand(self.nested(self._signed))
             return -operand if mark == "-" else operand
-        if self.take("√"):
-            root = power(self.operand(self.nested(self.atom)), S.Half)
+        if mark := self.take(*ROOTS):
+            root = power(self.operand(self.nested(self.atom)), Rational(1, ROOTS[mark]))
             if self.peek() in ("^", "**", "!"):
                 self.fail("it is unclear how far the root reaches; use brackets")
             return self._checked(root)
@@ -259,10 +260,22 @@ class Parser(Cursor):
             number = decimal_fraction(Decimal(token.text))
             is_percentage = self.peek(1) in ("", *",])") and self.take("%")
             return number / 100 if is_percentage else number
+        if function_named(token) and self._is_misapplied():
+            self.fail(f"write {token.text}(...) with round brackets, and any power after them")
         token = self.subscripted()
         if token.text not in CONSTANTS and self.take("("):
             return self.call(token)
         return self.name(token)
+
+    def _is_misapplied(self) -> bool:
+        """Whether the name of a function comes next as in sin^2(x), or as in Sqrt[2].
+
+        Names such as beta[1] and gamma[2] are more likely to be parameters.
+        """
+        if self.peek(1) in ("^", "**"):
+            return self.peek(self.after_brackets(2)) == "("
+        is_parameter = self.peek().lower() in GREEK_FUNCTIONS or self.is_defined(self.peek())
+        return self.peek(1) == "[" and self.peek(self.after_brackets(1)) != "(" and not is_parameter
 
     def subscripted(self) -> Token:
         """Pass a name, and join a subscript to it: Maple's mu[1] is mu1, and log[10] is log10."""

@@ -19,13 +19,14 @@ TYPOGRAPHY = str.maketrans(
         **{"ℯ": " math.e ", "ⅇ": " math.e ", "\ufeff": "", "\u200b": ""},
     }
 )
-NUMBER = r"(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+NUMBER = r"(?:[0-9]+(?:_[0-9]{3})*(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 MODULES = {"np": "numpy", "sym": "sympy"} | {m: m for m in ("numpy", "math", "sympy", "sp", "sb")}
 TOKEN = re.compile(
     rf"#.*|(?P<number>{NUMBER})"
     rf"|(?:(?P<module>{'|'.join(MODULES)})\.)?(?P<name>[^\W\d]\w*)"
     r"|(?P<mark>\*\*|&&|\|\||:=|->|[<>=!]=|<>|\S)"
 )
+ROOTS = {"√": 2, "∛": 3, "∜": 4}
 COMMA_OUT_OF_PLACE = "a comma is out of place; write decimals with a point"
 
 
@@ -121,7 +122,9 @@ class Cursor:
         token = self.token()
         if token.text == mark:
             self.place += 1
-        elif token.kind in ("name", "number") or token.text in ("(", "√"):
+        elif token.text == "if":
+            self.fail("write a formula by cases as piecewise(condition, value, otherwise)")
+        elif token.kind in ("name", "number") or token.text in ("(", *ROOTS):
             self.fail(f"an operator is missing before {token}; write a product with *")
         elif token.text == "~":
             self.fail("write a class on its own, as in Normal(mean, sd), without X ~")

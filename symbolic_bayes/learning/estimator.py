@@ -10,6 +10,12 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._inputs.types import LabelsLike, MatrixLike, NumberLike, TableLike, VectorLike
 from ..distributions.distribution import Distribution
+from .._inputs.scikit import require_fitted
+from .._questions.bayes_rules import BayesRule
+from .._questions.reading import read_rule
+from .._questions.rules import GivenRule
+from .._questions.scikit import read_model
+from .._solvers.spec import ProblemSpec
 from ..errors import InvalidInput
 from .fitted import Model
 from .fitting import fit
@@ -137,3 +143,12 @@ class BayesClassifier(ClassifierMixin, BaseEstimator):
         with np.errstate(all="ignore"):
             logs = [law.log_densities(rows.T) for law, prior in pairs if prior != 0]
         return np.isfinite(np.max(logs, axis=0))
+
+
+@read_rule.register
+def _as_rule(classifier: BayesClassifier, spec: ProblemSpec) -> GivenRule:
+    """Let ``Problem.evaluate`` use the fitted problem, unless that leaves some rows unanswered."""
+    require_fitted(classifier)
+    if classifier.problem_.model is Model.FAMILY:
+        return read_model(classifier, spec)
+    return read_rule(BayesRule(classifier.problem_.solution), spec)

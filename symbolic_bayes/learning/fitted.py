@@ -12,7 +12,7 @@ from sympy import Expr, Float, Symbol
 
 from .._documents import Block
 from .._inputs.tables import Points, read_points
-from .._inputs.types import NumberLike, PointsLike, SubstitutionsLike
+from .._inputs.types import NumberLike, PointsLike, SubstitutionsLike, VariablesLike
 from .._questions.decimals import shortened
 from ..errors import Undecided
 from ..problem import Problem
@@ -99,6 +99,13 @@ class FittedProblem(Problem):
         return self._of(
             super().subs(values, value), self.model, self.samples, self.notes[0], self._named
         )
+
+    def marginal(self, variables: VariablesLike) -> "FittedProblem":
+        smaller, samples = super().marginal(variables), self.samples
+        if samples is not None:
+            axes = [self.variables.index(x) for x in smaller.variables]
+            samples = samples._replace(values=samples.values[:, axes])
+        return self._of(smaller, self.model, samples, self.notes[0], self._named)
 
     def _read_points(self, points: PointsLike) -> Points:
         """Insist on the training table's names, even if they happen to be x and y."""

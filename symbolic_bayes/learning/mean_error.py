@@ -37,11 +37,35 @@ class Evaluated(sympy.Function):
     def _eval_evalf(self, prec: int) -> None:
         return None
 
+    def _eval_derivative(self, symbol: sympy.Symbol) -> Expr:
+        moving = sympy.Dummy(symbol.name, **symbol.assumptions0)
+        return Slope(sympy.Lambda(moving, self.xreplace({symbol: moving})), symbol)
+
     @classmethod
     def _imp_(cls, *arguments: ArrayLike) -> np.ndarray | float:
         """Evaluate under ``lambdify``."""
         each = np.vectorize(lambda *numbers: float(cls(*map(exact, numbers)).evalf(12)), [float])
         return each(*arguments)[()]
+
+
+class Slope(Evaluated):
+    """``Slope(function, point)``: a derivative that has no formula, and is found by differences."""
+
+    @classmethod
+    def eval(cls, function: sympy.Lambda, point: Expr) -> Expr | None:
+        if function.free_symbols or point.free_symbols:
+            return None
+        name = fingerprint(sympy.srepr(function(sympy.Symbol("_"))), point)
+        return NumericConstant("Slope", name, partial(_central_difference, function, exact(point)))
+
+
+def _central_difference(function: sympy.Lambda, point: Expr, bits: int) -> arb:
+    """Its error is about the square of the step, and the step's own bits are lost to rounding."""
+    step_bits = bits // 2 + 8
+    step = (abs(point) or S.One) / 2**step_bits
+    with precision(bits + step_bits + 40):
+        rise = enclose(function(point + step)) - enclose(function(point - step))
+        return rise / enclose(2 * step) * arb(1, arb(2) ** -(bits + 8))
 
 
 class ExpectedError(Evaluated):
@@ -69,6 +93,8 @@ class ExpectedError(Evaluated):
     def eval(
         cls, size: Expr, n1: Expr, n2: Expr, distance: Expr, threshold: Expr, prior: Expr
     ) -> Expr | None:
+        if distance is S.Infinity:  # as a limit asks
+            return S.Zero
         size, n1, n2 = map(read_count, (size, n1, n2), ("dimension", "n1", "n2"))
         distance, threshold = read_distance(distance), exact(threshold)
         prior = read_prior([prior, 1 - prior])
