@@ -15,7 +15,7 @@ from .._exact.computed import NumericConstant, status_of
 from .._exact.disguises import unguarded
 from .._exact.forms import height
 from .._exact.guards import Guarded
-from .._exact.quantities import BASE_BITS
+from .._exact.quantities import BASE_BITS, from_expr
 from .._numerics import precision
 from .._numerics.caching import cached_property
 from .._numerics.status import Status
@@ -24,6 +24,7 @@ from .._solvers.reporting import reported_error
 from .._solvers.solution import Solution
 from .._solvers.solve import solve
 from .._solvers.space.events.event import put_in
+from .._solvers.space.methods.plane.sides import tolerant_sign
 from .._solvers.spec import REJECT, ProblemSpec
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from .decimals import shortened
@@ -187,7 +188,11 @@ class Evaluation(Printable):
         if self.standard_error:
             return sympy.N(self.risk - least)
         gap = unguarded(self.risk) - unguarded(least)
-        return _legible(gap if gap.has(NumericConstant) else Guarded(gap))
+        if gap.has(NumericConstant):
+            return _legible(gap)
+        with precision(BASE_BITS):  # the Bayes rule itself, written in another way, loses nothing
+            is_tie = gap.is_number and not tolerant_sign(from_expr(gap))
+        return S.Zero if is_tie else _legible(Guarded(gap))
 
     @cached_property
     def regions(self) -> dict[Hashable, Boolean]:

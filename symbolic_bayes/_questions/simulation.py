@@ -1,12 +1,7 @@
-"""Estimate how often a rule that can only be called puts a class in each of its regions.
-
-Every sampler is a map from the unit cube, and so from standard normal variables z. If mistakes are
-rare, a search finds the z that give them, and more points are drawn round those. The weights undo
-that, so the search can spoil the standard error but not bias the estimate.
-"""
+"""Estimate how often a rule that can only be called puts a class in each of its regions."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,15 +17,13 @@ from .._solvers.spec import ProblemSpec
 from ..distributions.distribution import Distribution
 from ..distributions.mixtures import Mixture
 from ..distributions.samplers import Doubles, Gaussian, Sampler
+from .rare_mistakes import MistakeSearch, Proposal, points_at
 from .rules import GivenRule, Locator
 
 PILOT_POINTS = 4096
 RARE = 0.02  # a smaller chance of a mistake is worth a search
 RELATIVE = 0.01  # the standard error that a small chance is found to, if so many points will do:
 POINTS_FOR_DIGITS = 2**17
-SPREADS = 1.5 ** np.arange(1, 9)  # by which z is widened until mistakes show; 25 reaches 1e-300
-WALKERS, FEWEST_WALKERS, STEPS = 400, 40, 40
-CLUSTERS = 8
 MAX_STRATA = 8  # components of a mixture that are simulated apart
 
 
@@ -46,12 +39,7 @@ class _Trial:
 
     def regions(self, z: Doubles) -> tuple[NDArray[np.intp], Doubles]:
         """Return the region and the sampler's own weight for each column of normal variables."""
-        if isinstance(self.sampler, Gaussian):  # the cube could not hold its upper tail
-            root = self.sampler.root
-            points, weights = root @ z[: root.shape[1]] + self.sampler.mean[:, None], 1.0
-        else:
-            with np.errstate(all="ignore"):
-                points, weights = self.sampler.draw(ndtr(z).clip(EPSILON**2, 1 - EPSILON))
+        points, weights = points_at(self.sampler, z)
         weights = np.broadcast_to(weights, z.shape[1])
         regions, is_drawn = np.zeros(len(weights), np.intp), weights > 0
         if is_drawn.any():
@@ -62,25 +50,6 @@ class _Trial:
     def mistakes(self, z: Doubles) -> Doubles:
         regions, weights = self.regions(z)
         return self.wrong[regions] * weights
-
-
-@dataclass(frozen=True)
-class _Proposal:
-    """A mixture of round normal laws for z. ``centres`` has a row for each."""
-
-    shares: Doubles
-    centres: Doubles
-    spreads: Doubles
-
-    def draw(self, uniforms: Doubles) -> tuple[Doubles, Doubles]:
-        """Return z and its weight. The last row of the uniform numbers picks the component."""
-        picks = np.searchsorted(np.cumsum(self.shares[:-1]), uniforms[-1])
-        z = self.centres[picks].T + self.spreads[picks] * ndtri(uniforms[:-1])
-        lengths = (z * z).sum(axis=0)
-        gaps = lengths - 2 * self.centres @ z + (self.centres**2).sum(axis=1, keepdims=True)
-        heights = np.log(self.shares) - len(z) * np.log(self.spreads)
-        logs = heights[:, None] - gaps / (2 * self.spreads[:, None] ** 2)
-        return z, np.exp(-lengths / 2 - log_sum(logs))
 
 
 def estimate_table(
@@ -96,7 +65,8 @@ def estimate_table(
     with Progress("trying the rule on points") as bar:
         for (i, share, law), stream in zip(strata, rng.spawn(len(strata))):
             trial = _Trial(law.sampler, law.dimension, locate, named_wrong[:, i], bar)
-            row, error = _estimate_row(trial, each, stream)
+            rivals = [other.sampler for j, _, other in strata if j != i]
+            row, error = _estimate_row(trial, rivals, each, stream)
             table[i] += share * row
             errors.append(priors[i] * share * error)
     return table, math.hypot(*errors)
@@ -111,13 +81,14 @@ def _strata(law: Distribution) -> Iterator[tuple[float, Distribution]]:
 
 
 def _estimate_row(
-    trial: _Trial, tolerance: float, rng: np.random.Generator
+    trial: _Trial, rivals: Sequence[Sampler], tolerance: float, rng: np.random.Generator
 ) -> tuple[Doubles, float]:
     """Return the mass of each region, and the standard error of the chance of a mistake."""
     size = trial.dimension
-    proposal = _Proposal(np.ones(1), np.zeros((1, size)), np.ones(1))
+    proposal = Proposal(np.ones(1), np.zeros((1, size)), np.ones(1))
     pilot = trial.mistakes(rng.standard_normal((size, PILOT_POINTS)))
-    if pilot.mean() < RARE and (towards := _towards_mistakes(trial, rng)):
+    search = MistakeSearch(trial.mistakes, trial.sampler, size, rng)
+    if pilot.mean() < RARE and (towards := search.proposal(rivals)):
         proposal = towards
         z, weights = proposal.draw(rng.uniform(EPSILON, 1, (size + 1, PILOT_POINTS)))
         pilot = trial.mistakes(z) * weights
@@ -145,41 +116,3 @@ def _estimate_row(
     return row, error
 
 
-def _towards_mistakes(trial: _Trial, rng: np.random.Generator) -> _Proposal | None:
-    """Return a law for z that often gives a mistake; None if none can be found."""
-    size = trial.dimension
-    for spread in SPREADS:
-        z = spread * rng.standard_normal((size, PILOT_POINTS))
-        found = z[:, trial.mistakes(z) > 0][:, :WALKERS]
-        if found.shape[1] >= FEWEST_WALKERS:
-            break
-    else:
-        if not found.size:
-            return None
-    walkers = _settled(trial, found[:, np.arange(WALKERS) % found.shape[1]], rng)
-    centres = _cluster_centres(walkers.T, rng)
-    # Centres suit a few flat boundaries, and a wider law one that surrounds the class.
-    spreads = [1.0, spread, max(1.0, math.sqrt(np.mean(walkers**2)))]
-    shares = [0.2, 0.1, 0.1, *[0.6 / len(centres)] * len(centres)]
-    return _Proposal(
-        np.array(shares),
-        np.vstack([np.zeros((len(spreads), size)), centres]),
-        np.append(spreads, np.ones(len(centres))),
-    )
-
-
-def _settled(trial: _Trial, z: Doubles, rng: np.random.Generator) -> Doubles:
-    """Walk to the likeliest mistakes, by steps that keep the normal law (Cotter et al., 2013)."""
-    angles = np.full(z.shape[1], 0.5)
-    for _ in range(STEPS):
-        moved = np.cos(angles) * z + np.sin(angles) * rng.standard_normal(z.shape)
-        stays_wrong = trial.mistakes(moved) > 0
-        z = np.where(stays_wrong, moved, z)
-        angles = np.minimum(angles * np.where(stays_wrong, 1.4, 0.8), 1.0)
-    return z
-
-
-def _cluster_centres(rows: Doubles, rng: np.random.Generator) -> Doubles:
-    from scipy.cluster.vq import kmeans
-
-    return np.vstack([rows.mean(axis=0), kmeans(rows, CLUSTERS, iter=1, rng=rng)[0]])

@@ -8,14 +8,14 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .._inputs.types import LabelsLike, MatrixLike, NumberLike, TableLike, VectorLike
-from ..distributions.distribution import Distribution
 from .._inputs.scikit import require_fitted
+from .._inputs.types import LabelsLike, MatrixLike, NumberLike, TableLike, VectorLike
 from .._questions.bayes_rules import BayesRule
 from .._questions.reading import read_rule
 from .._questions.rules import GivenRule
 from .._questions.scikit import read_model
 from .._solvers.spec import ProblemSpec
+from ..distributions.distribution import Distribution
 from ..errors import InvalidInput
 from .fitted import Model
 from .fitting import fit

@@ -33,6 +33,8 @@ class SelfLearningError(Evaluated):
 
     @classmethod
     def eval(cls, n: Expr, distance: Expr) -> Expr | None:
+        if distance is S.Infinity:  # as a limit asks; only the rows of one class alone mislead
+            return 1 / 2 ** (n + 1)
         n, distance = read_count(n, "n", MAX_ROWS), read_distance(distance)
         if distance == 0:
             return S.Half

@@ -54,13 +54,20 @@ def test_digits_beyond_doubles():
 
 
 def test_a_far_origin_changes_nothing():
-    far = Problem([MultivariateNormal(law.mean + 10**12 * eye(2)[:, 0], law.covariance) for law in PLANE.classes])
+    far = Problem(
+        [
+            MultivariateNormal(law.mean + 10**12 * eye(2)[:, 0], law.covariance)
+            for law in PLANE.classes
+        ]
+    )
     assert_digits(far.evaluate(far.best_linear().rule).error, PLANE.best_linear().error, 24)
 
 
 def test_one_covariance_loses_nothing():
-    problem = Problem([MultivariateNormal(m, [[2, 1], [1, 2]]) for m in ([0, 0], [1, 3])], [0.3, 0.7])
-    assert abs(problem.best_linear().excess.evalf(30)) < 1e-40
+    problem = Problem(
+        [MultivariateNormal(m, [[2, 1], [1, 2]]) for m in ([0, 0], [1, 3])], [0.3, 0.7]
+    )
+    assert problem.best_linear().excess == 0
 
 
 def test_symbols():

@@ -97,7 +97,7 @@ def test_a_hyperplane_with_symbols():
 
 
 def test_a_rule_for_the_wrong_priors():
-    classes = [sb.MultivariateT([m, 0, 0], eye(3), 4) for m in (0, 2)]
+    classes = [sb.Independent([sb.Gamma(k, 1)] * 3) for k in (1, 2)]
     assumed = Problem(classes, [0.6, 0.4])
     wanted = (assumed.confusion[0, 1] + assumed.confusion[1, 0]) / 2
     assert_digits(Problem(classes).evaluate(assumed).error, wanted, 20)

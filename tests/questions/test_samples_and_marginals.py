@@ -44,9 +44,15 @@ def test_a_marginal_keeps_the_costs():
     ("classes", "wanted"),
     [
         ([MultivariateNormal([m, m], [[1, 1], [1, 1]]) for m in (0, 2)], Phi(-1)),
-        ([sb.Mixture([MultivariateNormal([m, k], eye(2)) for k in (0, 5)]) for m in (0, 2)], Phi(-1)),
         (
-            [f"piecewise(0 < x < 1 and 0 < y < 1, {formula})" for formula in ("x + y", "2 - x - y")],
+            [sb.Mixture([MultivariateNormal([m, k], eye(2)) for k in (0, 5)]) for m in (0, 2)],
+            Phi(-1),
+        ),
+        (
+            [
+                f"piecewise(0 < x < 1 and 0 < y < 1, {formula})"
+                for formula in ("x + y", "2 - x - y")
+            ],
             Rational(3, 8),
         ),
     ],

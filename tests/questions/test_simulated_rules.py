@@ -23,6 +23,11 @@ CASES = {
         lambda X: (X**2).sum(axis=1) > 40,
         (stats.chi2(5).sf(40) + stats.chi2(5).cdf(4e-3)) / 2,
     ),
+    "island": (
+        Problem([sb.Logistic(0, 1e-7), sb.Laplace(1, 1)]),
+        lambda x: abs(x) > 2e-6,
+        (2 * stats.logistic.sf(20) + 4e-6 * stats.laplace.pdf(1)) / 2,
+    ),
     "counts": (
         Problem([sb.Poisson(2), sb.Poisson(50)]),
         lambda x: x > 15,
