@@ -87,7 +87,11 @@ class MistakeSearch:
             (0.2, origin, 1.0),  # so that no weight is large
             (0.1, origin, widening),  # for any mistakes that the walkers left
             (0.1, origin, math.sqrt(np.mean(walkers**2))),  # for a boundary round the class
-            (0.2, middle, float(np.clip(extent, EPSILON, 1))),  # for one flat boundary, or an island
+            (
+                0.2,
+                middle,
+                float(np.clip(extent, EPSILON, 1)),
+            ),  # for one flat boundary, or an island
             *((0.4 / len(clusters), centre, 1.0) for centre in clusters),  # for several
         ]
         return Proposal(*map(np.array, zip(*parts)))
@@ -109,7 +113,7 @@ class MistakeSearch:
         return self._wrong(np.nan_to_num(_normal_variables(self.sampler, points)))
 
     def _settled(self, z: Doubles) -> Doubles:
-        """Walk to the likeliest mistakes, by steps that keep the normal law (Cotter et al., 2013)."""
+        """Walk to the likeliest mistakes, keeping the normal law (Cotter et al., 2013)."""
         angles = np.full(WALKERS, np.clip(z.std(axis=1).min(), 1e-9, 0.5))
         for _ in range(STEPS):
             moved = np.cos(angles) * z + np.sin(angles) * self.rng.standard_normal(z.shape)

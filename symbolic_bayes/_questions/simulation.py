@@ -6,17 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr, ndtri
 
 from .._exact.quantities import to_double
-from .._numerics.arithmetic import EPSILON, log_sum
+from .._numerics.arithmetic import EPSILON
 from .._numerics.progress import Progress
 from .._solvers.space.events.probability import as_elliptical
 from .._solvers.space.sobol import Goal, average
 from .._solvers.spec import ProblemSpec
 from ..distributions.distribution import Distribution
 from ..distributions.mixtures import Mixture
-from ..distributions.samplers import Doubles, Gaussian, Sampler
+from ..distributions.samplers import Doubles, Sampler
 from .rare_mistakes import MistakeSearch, Proposal, points_at
 from .rules import GivenRule, Locator
 
@@ -114,5 +113,3 @@ def _estimate_row(
     commonest = np.argmax(row * is_right)
     row[commonest] = max(0.0, row[commonest] + 1 - row.sum())
     return row, error
-
-
