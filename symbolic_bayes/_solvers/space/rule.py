@@ -19,6 +19,24 @@ TIE_ULPS = 16  # about the rounding of a log density, in units of its last place
 Key = np.ndarray | Mapping[int, Value]
 
 
+@dataclass(frozen=True)
+class Band:
+    """The decision taken where f1/f0 is between two exact values; None is 0 or infinity."""
+
+    decision: int
+    low: Value | None
+    high: Value | None
+
+    def tails(self, truth: int) -> list[tuple[Value, int]]:
+        """Return a cut and a side for the tail that holds the band, and for any to take from it.
+
+        They point away from where the class mostly lies, so that their difference keeps its digits.
+        """
+        is_lower = self.low is None or (truth == 1 and self.high is not None)
+        cuts, side = ((self.high, self.low), -1) if is_lower else ((self.low, self.high), 1)
+        return [(cut, side) for cut in cuts if cut is not None]
+
+
 @dataclass(frozen=True, eq=False)
 class Rule:
     """Decide j where the sum over classes i of ``priors[i] * costs[i, j] * density[i]`` is least.
@@ -64,6 +82,28 @@ class Rule:
             return None
         gains = [q if regret == 1 else q * regret for q, regret in zip(self.priors, regrets)]
         return np.array(gains, object)
+
+    @cached_property
+    def bands(self) -> list[Band]:
+        """For two classes, the decisions in order of f1/f0: the lower envelope of their risks."""
+        first, second = self.priors
+        if first != 0 and second != 0 and (gains := self.gains) is not None:
+            cut = gains[0] / gains[1]
+            return [Band(self.own[0], None, cut), Band(self.own[1], cut, None)]
+        decisions = range(self.decision_count)
+        intercepts, slopes = self.costs  # of the risk, against the posterior odds
+        if first == 0 or second == 0:
+            return [Band(least(decisions, slopes if first == 0 else intercepts), None, None)]
+        bands, low, best = [], None, least(decisions, intercepts, slopes)
+        while rivals := [j for j in decisions if less(slopes[j], slopes[best])]:
+            odds = {
+                j: (intercepts[j] - intercepts[best]) / (slopes[best] - slopes[j]) for j in rivals
+            }
+            following = least(rivals, odds, slopes)
+            high = odds[following] * first / second
+            bands.append(Band(best, low, high))
+            best, low = following, high
+        return [*bands, Band(best, low, None)]
 
     def contenders(self, classes: Sequence[Distribution]) -> list[int]:
         """Return the classes that may win: not those of gain 0, nor the lesser copy of one law."""

@@ -1,7 +1,7 @@
 """Two classes in any dimension. Whatever the loss, the rule cuts the likelihood ratio."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Self
 
@@ -17,7 +17,6 @@ from ....._exact.quantities import (
     Value,
     accurate_ball,
     from_expr,
-    less,
     log,
     sign,
     to_ball,
@@ -29,7 +28,7 @@ from ....._numerics.contour import capped_exponential
 from ....._numerics.status import Status
 from .....distributions.distribution import Distribution
 from .....distributions.multivariate.normal import MultivariateNormal, all_regular
-from ...rule import Rule, least
+from ...rule import Band, Rule
 from ..constant import Constant
 from ..line import AlongLine, Radial
 from ..method import GUARD_BITS, Method
@@ -39,50 +38,15 @@ from .spectra import Spectrum
 MAX_CONTOUR_BITS = 100  # with one covariance, the formula in Phi is quicker beyond these
 
 
-@dataclass(frozen=True)
-class Band:
-    """The decision taken where f1/f0 is between two exact values; None is 0 or infinity."""
-
-    decision: int
-    low: Value | None
-    high: Value | None
-
-    def tails(self, truth: int) -> list[tuple[Value, int]]:
-        """Return a cut and a side for the tail that holds the band, and for any to take from it.
-
-        They point away from where the class mostly lies, so that their difference keeps its digits.
-        """
-        is_lower = self.low is None or (truth == 1 and self.high is not None)
-        cuts, side = ((self.high, self.low), -1) if is_lower else ((self.low, self.high), 1)
-        return [(cut, side) for cut in cuts if cut is not None]
-
-
 class TwoClasses(Method):
     """Two classes that differ, and whose likelihood ratio has a known law."""
 
     ratio: Ratio
 
-    @cached_property
+    @property
     def bands(self) -> list[Band]:
-        """The decisions in order of f1/f0: the lower envelope of one straight line for each."""
-        first, second = self.rule.priors
-        if first != 0 and second != 0 and (gains := self.rule.gains) is not None:
-            cut = gains[0] / gains[1]
-            return [Band(self.rule.own[0], None, cut), Band(self.rule.own[1], cut, None)]
-        decisions = range(self.rule.decision_count)
-        intercepts, slopes = self.rule.costs  # of the risk, against the posterior odds
-        if first == 0 or second == 0:
-            return [Band(least(decisions, slopes if first == 0 else intercepts), None, None)]
-        bands, low, best = [], None, least(decisions, intercepts, slopes)
-        while rivals := [j for j in decisions if less(slopes[j], slopes[best])]:
-            odds = {
-                j: (intercepts[j] - intercepts[best]) / (slopes[best] - slopes[j]) for j in rivals
-            }
-            following = least(rivals, odds, slopes)
-            high = odds[following] * first / second
-            bands.append(Band(best, low, high))
-            best, low = following, high
-        return [*bands, Band(best, low, None)]
+        """The decisions in order of f1/f0."""
+        return self.rule.bands
 
     def _masses(self, weights: np.ndarray) -> tuple[Value, list[tuple[int, Value, Band]]]:
         """Return the sum as a constant, and each mass of a band with its class and its weight."""
