@@ -130,10 +130,13 @@ class Independent(Distribution):
         return [first.setdefault(part, part) for part in self.components]
 
     def log_densities(self, columns: Doubles) -> Doubles:
-        first, *others = (
-            part.log_densities(row[None]) for part, row in zip(self._distinct, columns)
-        )
-        return sum(others, first)
+        from .samplers import axes_by_object
+
+        sums = []
+        for axes in axes_by_object(self._distinct):
+            logs = self._distinct[axes[0]].log_densities(columns[axes].reshape(1, -1))
+            sums.append(logs.reshape(len(axes), -1).sum(axis=0))
+        return sum(sums[1:], sums[0])
 
     @cached_property
     def sampler(self) -> Sampler:

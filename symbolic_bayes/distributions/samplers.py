@@ -1,6 +1,5 @@
 """Turn uniform numbers into points of a class. Where that is not exact, each point has a weight."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -89,8 +88,20 @@ class Product:
     parts: Sequence[Sampler]
 
     def draw(self, uniforms: Doubles) -> Draw:
-        points, weights = zip(*(part.draw(row[None]) for part, row in zip(self.parts, uniforms)))
-        return np.concatenate(points), math.prod(weights)
+        points, weights = np.empty(uniforms.shape), np.ones(uniforms.shape)
+        for axes in axes_by_object(self.parts):
+            found, own = self.parts[axes[0]].draw(uniforms[axes].reshape(1, -1))
+            points[axes] = found.reshape(len(axes), -1)
+            weights[axes] = np.reshape(own, (len(axes), -1)) if np.ndim(own) else own
+        return points, weights.prod(axis=0)
+
+
+def axes_by_object(parts: Sequence[object]) -> list[list[int]]:
+    """Group the axes that hold one and the same object, which can then do them in one call."""
+    axes: dict[int, list[int]] = {}
+    for axis, part in enumerate(parts):
+        axes.setdefault(id(part), []).append(axis)
+    return list(axes.values())
 
 
 def line_bumps(sampler: Sampler) -> list[tuple[float, float]]:
