@@ -200,16 +200,13 @@ def _summed(laws: Sequence[Univariate], count: int) -> tuple[Sequence[Univariate
 
 def _atoms(laws: Sequence[Univariate], depth: int) -> tuple[list[Atom], list[Value], int] | None:
     """Return the atoms that both laws hold, their mass under each, and how many tails are cut."""
-    finite = [law for law in laws if lattice.is_finite(law)]
-    if (side := lattice.side_of(finite[:1] or laws, depth)) is None:
+    null, other = laws
+    if (listed := lattice.atoms_of(null, other, depth)) is None:
         return None
-    every = list(map(Atom, *(lattice.masses(law, side) for law in laws)))
-    atoms = lattice.by_ratio(atom for atom in every if atom.null != 0 and atom.other != 0)
-    if finite:
-        whole = [total([atom[truth] for atom in atoms]) for truth in (0, 1)]
-        return atoms, [ONE if compare(mass, ONE) == 0 else mass for mass in whole], 0
-    whole = [1 - total([atom[i] for atom in every if atom[1 - i] == 0]) for i in (0, 1)]
-    return atoms, whole, 2
+    every, tails = listed
+    atoms = lattice.by_ratio(atom for atom in every if 0 not in atom)
+    shared = [1 - total([atom[i] for atom in every if atom[1 - i] == 0]) for i in (0, 1)]
+    return atoms, shared, tails
 
 
 def _features(written: Sequence[Sequence[sympy.Expr]], copies: int) -> list[Counts]:

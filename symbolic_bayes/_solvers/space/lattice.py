@@ -3,12 +3,14 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import cmp_to_key
+from itertools import groupby
 from typing import NamedTuple, TypeVar
 
 import sympy
 
 from ..._exact.quantities import (
     ONE,
+    ZERO,
     Quantity,
     Value,
     compare,
@@ -17,6 +19,7 @@ from ..._exact.quantities import (
     symbols_in,
     to_ball,
     to_double,
+    total,
 )
 from ..._numerics import LN2, arb, fmpq, has_bits, precision
 from ...distributions.univariate import Univariate
@@ -45,14 +48,9 @@ def by_ratio(atoms: Iterable[Atom]) -> list[Atom]:
     def order(a: Atom, b: Atom) -> int:
         return compare(a.other * b.null, b.other * a.null)
 
-    joined: list[Atom] = []
-    for atom in sorted(atoms, key=cmp_to_key(order)):
-        if joined and not order(joined[-1], atom):
-            last = joined.pop()
-            joined.append(Atom(last.null + atom.null, last.other + atom.other))
-        else:
-            joined.append(atom)
-    return joined
+    key = cmp_to_key(order)
+    runs = (zip(*run) for _, run in groupby(sorted(atoms, key=key), key))
+    return [Atom(*map(total, run)) for run in runs]
 
 
 def raised(base: Number, exponent: int) -> Number:
@@ -60,6 +58,11 @@ def raised(base: Number, exponent: int) -> Number:
     if exponent == 0:
         return ONE
     return power(base, ONE * exponent) if isinstance(base, Quantity) else base**exponent
+
+
+def unchanged(value: Value) -> Value:
+    """Stand for ``to_ball`` in a sum that is to stay exact."""
+    return value
 
 
 def masses(law: Univariate, side: range) -> list[Value]:
@@ -100,6 +103,23 @@ def side_of(laws: Sequence[Univariate], depth: int) -> range | None:
             return range(start, stop) if stop - start <= MAX_SIDE else None
         reach += reach // 4
     return None
+
+
+def atoms_of(null: Univariate, other: Univariate, depth: int) -> tuple[list[Atom], int] | None:
+    """Return the masses of each value, and how many tails under 2**-depth are left out.
+
+    If either class is finite, none is: all the values beyond it are one atom.
+    """
+    finite = [law for law in (null, other) if is_finite(law)]
+    if (side := side_of(finite[:1] or (null, other), depth)) is None:
+        return None
+    atoms = list(map(Atom, masses(null, side), masses(other, side)))
+    if not finite:
+        return atoms, 2
+    rest = (
+        ZERO if law is finite[0] else 1 - total(own) for law, own in zip((null, other), zip(*atoms))
+    )
+    return [*atoms, Atom(*rest)], 0
 
 
 def deepened(total_at: Callable[[int], arb], bits: int, reached: Iterable[int] = ()) -> arb:

@@ -19,7 +19,16 @@ from ....distributions.independent import Independent
 from ....distributions.mixtures import Mixture
 from ....distributions.univariate import Univariate
 from ....errors import Undecided
-from ..lattice import FIRST_DEPTH, TOO_MANY_POINTS, deepened, is_finite, left_out, masses, side_of
+from ..lattice import (
+    FIRST_DEPTH,
+    TOO_MANY_POINTS,
+    deepened,
+    is_finite,
+    left_out,
+    masses,
+    side_of,
+    unchanged,
+)
 from ..rule import Rule, least
 from .method import Method
 
@@ -88,7 +97,7 @@ class DiscreteSum(Method):
         rivals = (scores > scores.max(axis=0) - CLOSE).sum(axis=0)
         close = np.flatnonzero((rivals != 1) & (logs > -np.inf).any(axis=0))
         if close.size:
-            exact = self._probabilities(box, _unchanged)
+            exact = self._probabilities(box, unchanged)
             for point in close:
                 decisions[point] = least(range(rule.decision_count), exact[:, point] @ rule.risks)
         return decisions
@@ -113,7 +122,7 @@ class DiscreteSum(Method):
         sides = zip(self._axes, self._box(FIRST_DEPTH) or [])
         listed = (mass for laws, side in sides for law in laws for mass in masses(law, side))
         if self._is_finite and all(type(mass) is fmpq for mass in listed):
-            return self._confusion(FIRST_DEPTH, _unchanged)
+            return self._confusion(FIRST_DEPTH, unchanged)
         return None
 
     def formula(self, weights: np.ndarray) -> Expr:
@@ -132,10 +141,6 @@ class DiscreteSum(Method):
             return (self._enclosed(depth) * matrices.to_balls(weights)).sum()
 
         return deepened(total_at, bits, self._tables)
-
-
-def _unchanged(value: Value) -> Value:
-    return value
 
 
 def _products(law: Distribution) -> list[_Product]:

@@ -184,14 +184,18 @@ class InClosedForm(ForcedChoice):
             is_short = bits * self.count <= lattice.MAX_FRACTION_BITS
         else:
             is_short = len(atoms) <= MAX_WRITTEN_LEVELS
-        return (levels_of(atoms), ZERO) if is_short or not self.noise.discrete else None
+        return (
+            (levels_of(atoms, lattice.unchanged), ZERO)
+            if is_short or not self.noise.discrete
+            else None
+        )
 
     def applies(self) -> bool:
         return self._parts is not None
 
     def _value(self, mistakes: Mistakes) -> Value:
         assert self._parts is not None
-        return total(self._sum(mistakes, *self._parts, lambda weight: weight))
+        return total(self._sum(mistakes, *self._parts, lattice.unchanged))
 
     def _formula(self, mistakes: Mistakes) -> Expr:
         return Guarded(to_expr(self._value(mistakes)))
@@ -205,30 +209,25 @@ class AmongCounts(ForcedChoice):
 
     status = Status.PROVED
 
-    def _side(self, depth: int) -> range | None:
-        laws = [self.noise] if lattice.is_finite(self.noise) else [self.noise, self.signal]
-        return lattice.side_of(laws, depth)
-
     def applies(self) -> bool:
         if self._symbols or not self.noise.discrete:
             return False
-        return self._side(lattice.FIRST_DEPTH) is not None
+        return lattice.side_of([self.noise, self.signal], lattice.FIRST_DEPTH) is not None
 
     @cached_property
-    def _levels(self) -> dict[int, list[Level[arb]]]:
+    def _levels(self) -> dict[int, tuple[list[Level[arb]], int]]:
+        """At each depth, the levels and how many tails they leave out."""
         return {}
 
     def _total(self, mistakes: Mistakes, depth: int) -> arb:
         if depth not in self._levels:
-            if (side := self._side(depth)) is None:
+            if (listed := lattice.atoms_of(self.noise, self.signal, depth)) is None:
                 raise Undecided(lattice.TOO_MANY_POINTS)
-            masses = (lattice.masses(law, side) for law in (self.noise, self.signal))
-            levels = levels_of(list(map(lattice.Atom, *masses)))
-            self._levels[depth] = [Level(*map(to_ball, level)) for level in levels]
+            self._levels[depth] = levels_of(listed[0], to_ball), listed[1]
+        levels, tails = self._levels[depth]
         weight = sum(abs(to_ball(own)) for own in mistakes.rivals.values())
-        tails = 0 if lattice.is_finite(self.noise) else 2 * self.count
-        terms = self._sum(mistakes, self._levels[depth], arb(0), to_ball)
-        return sum(terms, weight * lattice.left_out(tails, depth))
+        terms = self._sum(mistakes, levels, arb(0), to_ball)
+        return sum(terms, weight * lattice.left_out(tails * self.count, depth))
 
     def _enclose(self, mistakes: Mistakes, bits: int) -> arb:
         return lattice.deepened(partial(self._total, mistakes), bits, self._levels)

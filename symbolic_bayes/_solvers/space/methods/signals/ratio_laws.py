@@ -67,10 +67,9 @@ def _cells(noise: Univariate, signal: Univariate) -> list[CommonCell]:
 def flat_atoms(noise: Univariate, signal: Univariate) -> list[Atom] | None:
     """Return the masses of the parts on which the ratio is constant, if noise has no others."""
     if noise.discrete:
-        side = lattice.all_values(noise)
-        if side is None:
-            return None
-        return list(map(Atom, lattice.masses(noise, side), lattice.masses(signal, side)))
+        is_finite = lattice.is_finite(noise) or lattice.is_finite(signal)
+        listed = lattice.atoms_of(noise, signal, lattice.FIRST_DEPTH) if is_finite else None
+        return listed and [atom for atom in listed[0] if atom.null != 0]
     cells = [cell for cell in _cells(noise, signal) if cell.null]
     if any(cell.flat_level() is None for cell in cells):
         return None

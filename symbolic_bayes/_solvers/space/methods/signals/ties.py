@@ -4,7 +4,7 @@ The rule names the earliest coordinate of the largest ratio. One coordinate hold
 the rest hold noise.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Generic, NamedTuple
 
 from ....._exact.quantities import ZERO, Value
@@ -23,11 +23,12 @@ class Level(NamedTuple, Generic[Number]):
     signal_at: Number
 
 
-def levels_of(atoms: Sequence[Atom]) -> list[Level[Value]]:
+def levels_of(atoms: Sequence[Atom], convert: Callable[[Value], Number]) -> list[Level[Number]]:
     """Return the levels at which a rival can win, from masses under noise and under the signal."""
-    levels, noise, signal = [], ZERO, ZERO
+    levels, noise, signal = [], convert(ZERO), convert(ZERO)
     for atom in by_ratio(atom for atom in atoms if atom.null != 0):
-        levels.append(Level(noise, noise + atom.null, signal, signal + atom.other, *atom))
+        at = convert(atom.null), convert(atom.other)
+        levels.append(Level(noise, noise + at[0], signal, signal + at[1], *at))
         noise, signal = levels[-1].noise_up_to, levels[-1].signal_up_to
     return levels
 
