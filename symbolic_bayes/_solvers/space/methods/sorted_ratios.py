@@ -15,7 +15,6 @@ from ...._numerics.status import Status
 from ....distributions.distribution import Distribution
 from ....errors import Undecided
 from .. import lattice
-from ..bands import bands_of
 from ..discrete_ratio import DiscreteRatio, Edge
 from ..rule import Rule, least
 from .method import Method
@@ -69,7 +68,7 @@ class SortedRatios(Method):
     def stretches(self) -> list[Stretch]:
         """The decisions in order of the ratio. A tie at a cut goes to the earliest."""
         parts, low = [], None
-        for band in bands_of(self.rule):
+        for band in self.rule.bands:
             if band.high is None:
                 parts.append(Stretch(band.decision, low, None))
                 break
