@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from flint import acb, arb
-from sympy import Expr, Symbol
+from sympy import Expr, Symbol, besselk
 
 from ..errors import Undecided
 from .analytic import Integrand, complex_function
@@ -44,7 +44,9 @@ def integrate_formula(density: Expr, variable: Symbol, points: Sequence[Point]) 
     ('3.141592654', 'proved')
     """
     on_reals = ball_function(density, [variable])
-    return definite_integral(on_reals, points, complex_function(density, variable))
+    # On complex balls, Bessel's K of a whole order takes milliseconds a call.
+    on_complex = None if density.has(besselk) else complex_function(density, variable)
+    return definite_integral(on_reals, points, on_complex)
 
 
 def definite_integral(

@@ -1,6 +1,5 @@
 """Two classes with independent coordinates, by inverting the product of their transforms."""
 
-import itertools
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from ...._exact import matrices
 from ...._exact.computed import fingerprint
-from ...._exact.quantities import ONE, ZERO, Value, ascending, less, log, sign, to_ball, to_double
+from ...._exact.quantities import ONE, ZERO, Value, log, to_ball, to_double
 from ...._numerics import arb, precision
 from ...._numerics.caching import cached_property
 from ...._numerics.ladder import DOUBLE_BITS
@@ -60,18 +59,11 @@ class IndependentCoordinates(Method):
     @cached_property
     def cuts(self) -> tuple[int, list[Cut]]:
         """The decision at the lowest ratios, and each change above them."""
-        ratios = []
-        for first, second in itertools.combinations(self.rule.risks.T, 2):
-            null, other = first - second
-            if sign(null) * sign(other) < 0:
-                ratios.append(-ONE * null / other)
-        marks = [ZERO, *ascending(ratios)]
-        spans = [(a, b) for a, b in itertools.pairwise([*marks, marks[-1] + 2]) if less(a, b)]
-        between = [self._decision(2 * ONE, low + high) for low, high in spans]
-        return between[0], [
-            Cut(to_double(log(ratio)), self._decision(ONE, ratio), above)
-            for (ratio, _), (below, above) in zip(spans[1:], itertools.pairwise(between))
-            if below != above
+        first, *others = self.rule.bands
+        return first.decision, [
+            Cut(to_double(log(band.low)), self._decision(ONE, band.low), band.decision)
+            for band in others
+            if band.low is not None
         ]
 
     def enclose_quickly(self, weights: np.ndarray, bits: int) -> arb:

@@ -26,8 +26,8 @@ from .sweep import GridTooCoarse, NewEvent, Sweep
 
 MAX_DIGITS, MAX_BITS = 20, 80
 MASS_DIGITS, MASS_BITS = 17, 60  # to which the mass of a typed formula is known
-MAX_WORK = 2e10  # operations on doubles, or their worth in slower numbers: about ten seconds
-MAX_MASS_WORK = MAX_WORK / 2  # a mass is found while a problem is read, perhaps twice
+MAX_WORK = 1.6e10  # operations on doubles, or their worth in slower numbers: under ten seconds
+MAX_MASS_WORK = 1e10  # a mass is found while a problem is read, perhaps twice
 INVERSION_BITS = 44  # two products give so many sooner by their transform, and seldom more
 MAX_CLASSES, MAX_QUICK_BUMPS = 100, 6
 MAX_SWEEPS, MAX_FINENESS = 16, 16
@@ -92,6 +92,7 @@ def _integrate(
         if rule and integrand.scales.condition > 2.0 ** (arithmetic.bits - bits + 1):
             continue
         if shift > 2.0 ** (1 - bits) and not is_stationary:
+            work.digits = max(work.digits, settled_digits(arb(1, 2 * shift), MAX_DIGITS))
             continue
         start = work.done
         if start + sweep_size * arithmetic.cost / 2 > work.limit:
@@ -144,7 +145,7 @@ def _boundary_error(attempt: Attempt, contrast: float, has_far_ties: bool) -> fl
     is_polished = contrast > 2.0 ** (11 - attempt.search_bits // 2)
     right_bits = (attempt.arithmetic.bits if is_polished else attempt.search_bits) - 4
     if has_far_ties:  # a boundary is lost where the scores agree to rounding, with the mass beyond
-        right_bits = min(right_bits, DOUBLES.bits - 18)
+        right_bits = min(right_bits, DOUBLES.bits - 21)
     return 2.0**-right_bits / contrast
 
 
