@@ -9,7 +9,7 @@ from .._documents import Block, Cell, Formula, Table, say
 from .._exact.special import Phi
 from ..errors import InvalidInput
 from ..learning import AndersonStatistic
-from ..learning.mean_error import MeanError
+from ..learning.mean_error import ExpectedError, MeanError
 from .checks import simulated_check
 from .lesson import Lesson, Step, lesson_of
 from .letters import Alphabet, stem_of
@@ -272,6 +272,11 @@ def _error(
             *(["≈", error.evalf(8)] if error.is_number else []),
         ),
     ]
+    for kind in {type(node) for node in error.atoms(ExpectedError)}:
+        blocks.append(
+            f"{kind.__name__} stands for that integral. Its arguments are the dimension, the two "
+            "sample sizes, the distance, the threshold and the first prior."
+        )
     limit = Phi(-statistic.distance / 2)
     if threshold == 0 and statistic.distance != 0 and error.is_number:
         others = statistic.okamoto(priors), statistic.deev_raudys(priors), limit

@@ -12,6 +12,7 @@ from .._exact.inverse_tails import BetaIInverse, GammaPInverse, GammaQInverse
 from .._exact.nodes import NumericIntegral
 from .._exact.owen import OwenT
 from .._exact.special import BetaI, GammaP, GammaQ, Phi, PhiInverse
+from .._roots.scanning import PointwiseDensity
 from .lesson import Step
 
 # Each function, with its number of arguments and its meaning.
@@ -51,6 +52,8 @@ def with_glossary(steps: Iterable[Step]) -> Iterator[Step]:
         notes: list[Block] = []
         if meanings := [_meaning(kind) for kind in MEANINGS if kind in new]:
             notes.append(["Here ", *listed(meanings, ", and "), "."])
+        for name in sorted(kind.__name__ for kind in new if issubclass(kind, PointwiseDensity)):
+            notes.append(f"{name} is a density that has no formula, at its first argument.")
         if NumericIntegral in new:
             notes.append(NUMERICALLY)
         yield replace(step, blocks=[*step.blocks, *notes]) if notes else step

@@ -16,6 +16,7 @@ from .notation import ERROR, Notation, by_truth
 
 MAX_VARIABLES = 8  # that are listed, and whose covariances are written out
 MAX_COVARIANCES = 4
+ORDERS = sympy.Lt, sympy.Le, sympy.Gt, sympy.Ge
 MAX_COSTS = 8  # rows and columns of a loss matrix
 MAX_DECISIONS = 6  # whose expected costs are written out
 
@@ -86,9 +87,17 @@ def assumed(spec: ProblemSpec) -> list[Cell]:
     for expr, allows_zero in constraints_of(spec.classes, spec.priors) if symbols else ():
         if not (expr.is_positive or (allows_zero and expr.is_nonnegative)):
             relations.append(_above_zero(expr, allows_zero))
-    relations += [assumption.relation for assumption in spec.assumptions]
+    given = [assumption.relation for assumption in spec.assumptions]
+    relations = [relation for relation in relations if not _follows(relation, given)] + given
     wholes = [[symbol, " is a whole number"] for symbol in scalars if symbol.is_integer]
     return [*_chained(list(dict.fromkeys(relations))), *wholes]
+
+
+def _follows(relation: Boolean, given: list[Boolean]) -> bool:
+    """Whether an order is a weaker form of a given one, as s > 0 is of s > 1."""
+    margin = relation.gts - relation.lts
+    gaps = (margin - (other.gts - other.lts) for other in given if isinstance(other, ORDERS))
+    return any(gap.is_number and gap.is_positive for gap in gaps)
 
 
 def _declared(symbol: sympy.Symbol) -> Iterator[Boolean]:
@@ -108,7 +117,7 @@ def _above_zero(expr: Expr, allows_zero: bool) -> Boolean:
 
 def _chained(relations: list[Boolean]) -> list[Boolean]:
     """Join 0 < q and q < 1 into one, and drop 0 < b where 0 < a < b says as much."""
-    orders = [r for r in relations if isinstance(r, sympy.Lt | sympy.Le | sympy.Gt | sympy.Ge)]
+    orders = [r for r in relations if isinstance(r, ORDERS)]
     joined: dict[Boolean, Boolean | None] = {}
     for lower in (relation for relation in orders if relation.lts == 0):
         uppers = (r for r in orders if r.lts == lower.gts and r not in joined)

@@ -253,11 +253,7 @@ def _threshold(alarm: Alarm, chances: list[Chain], logarithm: Expr | None) -> It
         if len(crossings) > 1:
             words = "The ratio is the same at %s, so one of these fixes the rest."
             yield say(words, listed(list(map(alarm.end, crossings))))
-        yield (
-            "Solve this."
-            if is_closed(test.threshold)
-            else "Solve this numerically."
-        )
+        yield ("Solve this." if is_closed(test.threshold) else "Solve this numerically.")
     yield from (valued(name, point) for point, name in alarm.names.items())
     chain: list[Cell] = []
     if crossings and logarithm is not None:

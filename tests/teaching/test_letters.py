@@ -1,4 +1,4 @@
-"""Lessons on fitting and training use none of the user's letters for anything else."""
+"""A lesson says what its letters mean, and uses none of the user's for anything else."""
 
 import pytest
 import sympy
@@ -39,3 +39,16 @@ def test_a_dimension_called_d_is_not_the_distance():
     statistic = learning.AndersonStatistic("d", "N", "N", "Delta")
     mean = step(statistic, "The mean and the variance").math[0]
     assert str(mean.rhs) == "delta**2/2 + gamma*p"
+
+
+def test_a_mean_error_in_symbols_is_explained():
+    blocks = step(learning.AndersonStatistic(), "The mean error").blocks
+    assert any(str(block).startswith("ExpectedError stands for") for block in blocks)
+
+
+@pytest.mark.parametrize(
+    ("assume", "stated"), [("s > 1", "Assume that s > 1."), ("s < 1", "Assume that 0 < s < 1.")]
+)
+def test_an_assumption_is_stated_once(assume, stated):
+    problem = sb.Problem(["Normal(0, 1)", "Normal(0, s)"], assume=assume)
+    assert stated in str(sb.explain(problem))
