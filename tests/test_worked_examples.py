@@ -14,6 +14,7 @@ LESSONS = sorted(FOLDER.glob("*.py"))
 PRINTED = {
     "conics": ["ellipse, error 0.2301", "parallel lines, error 0.3387\nintersecting lines"],
     "counts": ["5 parts: worn from 2 spoilt, error 0.133", "from 19 spoilt, error 0.000369"],
+    "diagnostic_cutoff": ["cut at 3.09: finds 70%", "0.01: 19%", "weighted sum: risk 0.1775"],
     "exponentials_and_betas": ["log(2)  winners (1, 2)  error 3/8", "(1, 2, 1) (2, 1, 2)"],
     "fading_link": ["needs 33.98 dB", "2 antennas need 16.28 dB", "path needs 12.86 dB"],
     "first_steps_from_maple": ["0.158655253931457", "bayes_error := Phi(-1):"],
