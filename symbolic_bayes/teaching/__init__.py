@@ -15,6 +15,7 @@ __all__ = ["Lesson", "Step", "explain"]
 LESSONS = {
     "problems": "problem",
     "products": "_solvers.space.solution",
+    "structure": "_solvers.space.solution",
     "students": "_solvers.space.methods.pairs.student",
     "detection": "detection",
     "regression": "regression",

@@ -309,7 +309,7 @@ def test_a_root_is_not_compared_with_a_far_end_and_no_nan_is_shown():
 
 def test_discrete_classes_in_the_plane_are_summed():
     problem = sb.Problem([sb.Independent([sb.Bernoulli(p), sb.Poisson(5 * p)]) for p in (0.2, 0.7)])
-    assert "Add the probabilities" in str(sb.explain(problem))
+    assert "running sum" in str(sb.explain(problem))
 
 
 @pytest.mark.parametrize(
