@@ -15,14 +15,17 @@ from ..._inputs.tables import Points
 from ..._numerics import precision
 from ..._numerics.arithmetic import DOUBLES
 from ..._numerics.caching import cached_property
+from ..._numerics.progress import progress
 from ...distributions.multivariate.normal import MultivariateNormal
 from ...distributions.samplers import Doubles
-from ..line.posteriors import LOG_OF_SMALLEST
+from ..line.posteriors import FEW_ROWS, LOG_OF_SMALLEST, TRUSTED_ERROR
 from ..spec import ProblemSpec
-from .log_densities import AnyLogDensities, LogDensities, NormalLogDensities
+from .log_densities import AnyLogDensities, LogDensities, Rows
+from .normal_densities import NormalLogDensities
 from .rule import Rule, first_reaching
 
 BLOCK = 1 << 15  # numbers at a time, which keeps the arrays in the cache
+STEP = 1e-7  # of a point's size; rounding cannot hide what such a step off a boundary does
 LEAST_BLOCK = 512  # points; with fewer, the time goes on calls
 
 
@@ -46,7 +49,7 @@ class SpaceClassifier:
         """Yield rows, log(prior * density) for each class, its maximum, and a bound on rounding."""
         size = max(BLOCK // max(points.values.shape[1], len(self.ranks)), LEAST_BLOCK)
         densities = self.densities.near(points)
-        for start in range(0, len(points), size):
+        for start in progress(range(0, len(points), size), "points"):
             rows = slice(start, min(start + size, len(points)))
             offsets = densities.offsets(points, rows)
             logs = densities.in_doubles(offsets)
@@ -56,23 +59,44 @@ class SpaceClassifier:
                 ranks = np.where(logs > -np.inf, self.ranks[:, None], np.inf)
                 logs[ranks > ranks.min(axis=0)] = -np.inf
             top = logs.max(axis=0)
-            yield rows, logs, top, densities.rounding(points, offsets, top)
+            error = densities.rounding(points, offsets, top)
+            if densities.flats.any():
+                error[densities.on_several_flats(logs)] = np.inf
+            yield rows, logs, top, error
+
+    def _scores(self, logs: Doubles) -> Doubles:
+        return logs if self.spec.costs.is_plain else Rule.scores(logs, self._factors)
+
+    def _in_tied_region(self, values: Doubles, error: Doubles) -> NDArray[np.bool_]:
+        """Return which near ties are still ties a step away, as those of shifted Laplace laws are.
+
+        Exact work on each of them would be slow, and would find a tie.
+        """
+        steps = STEP * np.abs(values).max(axis=1, keepdims=True) * np.ones(values.shape)
+        steps[:, list(self.spec.classes[0].discrete_axes)] = 0
+        slant = np.sqrt(np.arange(2, values.shape[1] + 2))  # along no boundary but by chance
+        is_tied = error < TRUSTED_ERROR
+        for moved in (values + steps * slant, values - steps * slant):
+            logs = self.densities.in_doubles(moved) + self.log_priors[:, None]
+            second, best = np.sort(self._scores(logs), axis=0)[-2:]
+            is_tied &= best - second <= 2 * self.densities.tie_margin * error
+        return is_tied
 
     def decide(self, points: Points) -> NDArray[np.intp]:
         """Return the index of the decision at each point."""
         decisions = np.empty(len(points), np.intp)
         with np.errstate(all="ignore"), precision(BASE_BITS):
             for rows, logs, top, error in self._blocks(points):
-                scores, best = logs, top
-                if not self.spec.costs.is_plain:
-                    scores = Rule.scores(logs, self._factors)
-                    best = scores.max(axis=0)
+                scores = self._scores(logs)
+                best = top if scores is logs else scores.max(axis=0)
                 level = best - 2 * self.densities.tie_margin * error
                 decisions[rows] = first_reaching(scores, level)
                 last = len(scores) - 1 - first_reaching(scores[::-1], level)
-                unsure = ~(error < self.densities.tolerance(points))
                 doubtful = np.flatnonzero((decisions[rows] != last) | ~np.isfinite(top))
-                for same in self.densities.worth_redoing(points, rows, doubtful, unsure):
+                if len(doubtful) > FEW_ROWS and isinstance(self.densities, AnyLogDensities):
+                    is_tied = self._in_tied_region(points.values[rows][doubtful], error[doubtful])
+                    doubtful = doubtful[~is_tied]
+                for same in _equal_points(points, rows, doubtful):
                     row = rows.start + same[0]
                     decision = self.densities.decision(points, row, logs[:, same[0]], self.rule)
                     decisions[rows.start + same] = decision
@@ -86,11 +110,23 @@ class SpaceClassifier:
                 if (unsure := ~(error < self.densities.tolerance(points))).any():
                     has_rival = (~(logs + 2 * error - top <= LOG_OF_SMALLEST)).sum(axis=0) > 1
                     doubtful = np.flatnonzero(unsure & has_rival | ~np.isfinite(top))
-                    for same in self.densities.worth_redoing(points, rows, doubtful, unsure):
+                    doubtful = self.densities.sharpen(points, rows, doubtful, logs)
+                    for same in _equal_points(points, rows, doubtful):
                         exact = self.densities.log_odds(
                             points, rows.start + same[0], logs[:, same[0]]
                         )
-                        logs[:, same], top[same] = exact[:, None], exact.max()
+                        logs[:, same] = exact[:, None]
+                    top = logs.max(axis=0)
                 weights = np.exp(logs - top)
                 found[rows] = (weights / weights.sum(axis=0)).T
         return found
+
+
+def _equal_points(points: Points, rows: slice, chosen: Rows) -> Iterator[Rows]:
+    """Yield some points of a block, with equal points together."""
+    if points.rounded or len(chosen) < 2:
+        yield from chosen[:, None]
+        return
+    labels = np.unique(points.values[rows][chosen], axis=0, return_inverse=True)[1].ravel()
+    order = np.argsort(labels, kind="stable")
+    yield from np.split(chosen[order], np.cumsum(np.bincount(labels))[:-1])

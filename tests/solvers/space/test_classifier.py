@@ -75,3 +75,31 @@ def test_many_points_of_thin_classes_are_not_done_one_by_one(size, count):
     problem = Problem([MultivariateNormal(root @ m, root @ root.T) for m in (0 * shift, shift)])
     found = problem.posterior(white @ root.T)[:, 1]
     assert found == pytest.approx(expit(white @ shift - 0.5), abs=1e-4)
+
+
+def test_near_ties_of_computed_covariances_in_many_dimensions():
+    rng = np.random.default_rng(0)
+    root, mean = rng.normal(size=(50, 100)), rng.normal(size=50)
+    problem = Problem([MultivariateNormal(side * mean, root @ root.T) for side in (-1, 1)])
+    assert list(problem.classify(np.outer([0, 1e-30, -1e-30], mean))) == [0, 1, 0]
+
+
+@pytest.mark.parametrize("gap", [Rational(1, 10**10), Rational(1, 10**14)])
+def test_many_posteriors_of_very_thin_classes(gap):
+    thin = Matrix([[1, 1 - gap], [1 - gap, 1]])
+    problem = Problem([MultivariateNormal([m, m], thin) for m in (-1, 1)])
+    points = np.random.default_rng(0).normal(size=(30_000, 2))
+    wanted = expit(2 * points.sum(axis=1) / float(2 - gap))
+    assert problem.posterior(points)[:, 1] == pytest.approx(wanted, rel=1e-9)
+
+
+@pytest.mark.parametrize("offset", [10**9, 10**15])
+def test_parallel_flats_at_a_large_offset(offset):
+    problem = Problem([MultivariateNormal([offset + k, offset], [[1, 1], [1, 1]]) for k in (0, 1)])
+    points = offset + np.array([[5.0, 5], [-4, -5]])
+    assert problem.posterior(points).tolist() == [[1, 0], [0, 1]]
+
+
+def test_many_points_beside_a_boundary_are_not_taken_for_a_tied_region():
+    problem = Problem([Independent([sb.Laplace(k, 1)] * 2) for k in (0, 1)])
+    assert problem.classify(np.c_[np.full(60, 0.5), 0.5 + np.arange(1, 61) * 2e-16]).all()
