@@ -20,9 +20,15 @@ from .pairs.pair import Pair
 from .pairs.student import StudentPair
 from .plane.conics import Conics
 from .plane.polygons import Polygons
+from .product import Product
 from .projection import Projection
 from .several_normals import SeveralNormals
+from .shared_coordinates import SharedCoordinates
+from .signals.coherent import CoherentSignals
+from .signals.forced_choice import ForcedChoice
+from .sorted_ratios import SortedRatios
 from .sufficient_statistic import SufficientStatistic
+from .symbolic_sum import SymbolicSum
 
 # The quickest come first, and the most general last.
 METHODS: tuple[type[Method], ...] = (
@@ -34,10 +40,16 @@ METHODS: tuple[type[Method], ...] = (
     StudentPair,
     SufficientStatistic,
     OneCoordinate,
+    CoherentSignals,
+    SharedCoordinates,
+    Product,
     Polygons,
     Conics,
+    ForcedChoice,
     SeveralNormals,
+    SortedRatios,
     DiscreteSum,
+    SymbolicSum,
     IteratedIntegral,
     IndependentCoordinates,
 )
