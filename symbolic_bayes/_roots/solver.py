@@ -8,6 +8,7 @@ import sympy
 from sympy import S
 
 from .._exact.quantities import INFINITY, ONE, ZERO, Value, exp, no_closed_form, sign, symbols_in
+from .._numerics import fmpq
 from .exponentials import exponential_rule
 from .isolation import Isolated, isolation_rule, unimodal_rule
 from .isolation.bessel_terms import is_log_bessel
@@ -51,7 +52,7 @@ class Equation(NamedTuple):
     @property
     def unsearched(self) -> Sequence[Span]:
         """Intervals with next to no mass, which may hold changes of sign that are not listed."""
-        return self.rule.unsearched if isinstance(self.rule, Isolated | Scanned) else ()
+        return self.rule.unsearched if isinstance(self.rule, (Isolated, Scanned)) else ()
 
     @property
     def is_scanned(self) -> bool:
@@ -72,9 +73,10 @@ def solve(
 
     If ``discrete``, they need be right only at whole numbers.
     """
+    if len(first) == 1 == len(second) and _is_positive(first[0]) and _is_positive(second[0]):
+        pair = first[0], Term(-second[0].weight, second[0].kernel)
+        return _solve_ratio(pair, log_ratio(first[0], second[0]), low, high, depth, work, discrete)
     terms = [*first, *negated(second)]
-    if len(terms) == 2 and len(first) == 1 and _is_positive(*first) and _is_positive(*second):
-        return _solve_ratio(terms, log_ratio(*first, *second), low, high, depth, work, discrete)
     if any(isinstance(kernel.factor, KernelSlope) for _, kernel in terms):
         from .kde.roots import kde_rule, written_out  # they load NumPy
 
@@ -100,7 +102,8 @@ def solve(
 
 
 def _is_positive(term: Term) -> bool:
-    return is_plain(term) and sign(term.weight) > 0
+    weight, kernel = term
+    return kernel.factor is S.One and (weight.p > 0 if type(weight) is fmpq else sign(weight) > 0)
 
 
 def _solve_ratio(

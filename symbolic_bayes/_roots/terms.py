@@ -1,5 +1,6 @@
 """The one shape in which every density is held: a sum of weighted kernels, each an exponential."""
 
+import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cmp_to_key
@@ -33,7 +34,7 @@ class Exponent(NamedTuple):
     def minus(self, other: "Exponent", shift: Value = ZERO) -> "Exponent":
         """Return self - other + shift, without the features that cancel."""
         ours, theirs = self.polynomial, other.polynomial
-        polynomial = [a - b for a, b in zip(ours, theirs)]
+        polynomial = list(map(operator.sub, ours, theirs))
         if len(ours) != len(theirs):
             polynomial += [*ours[len(theirs) :], *(-b for b in theirs[len(ours) :])]
         constant = polynomial[0]
@@ -42,9 +43,8 @@ class Exponent(NamedTuple):
         )
         features = dict(self.features)
         for feature, coefficient in other.features.items():
-            features[feature] = (
-                features[feature] - coefficient if feature in features else -coefficient
-            )
+            own = features.get(feature)
+            features[feature] = -coefficient if own is None else own - coefficient
         return Exponent(polynomial, features and {f: c for f, c in features.items() if sign(c)})
 
     def expr(self) -> Expr:
@@ -90,7 +90,7 @@ def size_ratio(first: Term, second: Term) -> Value:
     """Return the ratio of the constants in front of two terms' exponentials."""
     (weight, ours), (other, theirs) = first, second
     ratio = _times_quotient(weight / other, ours.scale, theirs.scale)
-    return _times_quotient(ratio, ours.norm, theirs.norm)
+    return ratio if ours.norm is theirs.norm else _times_quotient(ratio, ours.norm, theirs.norm)
 
 
 def _times_quotient(value: Value, top: Value, bottom: Value) -> Value:

@@ -14,6 +14,7 @@ from .._exact.forms import substitute
 from .._exact.nodes import NumericIntegral
 from .._exact.quantities import (
     ONE,
+    Quantity,
     Value,
     from_expr,
     guarded,
@@ -55,12 +56,17 @@ class Tails(NamedTuple):
         first, last = (low, *self.parameters), (high, *self.parameters)
         to_end = high is self.end or type(high) is float
         if low is self.start or type(low) is float:
-            return self.whole if to_end else _guarded(self.cdf(last))
-        if to_end:
-            return _guarded(self.sf(first))
-        if rough_ball(low) > rough_ball(self.centre(first)):
-            return _guarded(self.sf(first) - self.sf(last))
-        return _guarded(self.cdf(last) - self.cdf(first))
+            if to_end:
+                return self.whole
+            mass = self.cdf(last)
+        elif to_end:
+            mass = self.sf(first)
+        elif rough_ball(low) > rough_ball(self.centre(first)):
+            mass = self.sf(first) - self.sf(last)
+        else:
+            mass = self.cdf(last) - self.cdf(first)
+        # A formula in symbols is protected from cancellation now, and a sum of numbers later.
+        return guarded(mass) if type(mass) is Quantity and not mass.ball.is_finite() else mass
 
 
 def mass_of(terms: Sequence[Term], low: Value, high: Value) -> Value:
@@ -144,8 +150,3 @@ def landmarks_between(kernel: Kernel, low: Value, high: Value) -> list[Value]:
         *(mark for mark in kernel.landmarks() if less(low, mark) and less(mark, high)),
         high,
     ]
-
-
-def _guarded(mass: Value) -> Value:
-    """Protect a formula in symbols from cancellation. A sum of numbers is protected later."""
-    return mass if rough_ball(mass).is_finite() else guarded(mass)

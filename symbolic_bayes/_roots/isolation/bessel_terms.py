@@ -82,7 +82,7 @@ def slope_signs(
 
 
 class BesselCurve:
-    """weight*log F as a function of u = log(x). The rest of the term is a line from ``constant``."""
+    """weight*log F as a function of u = log(x). The rest is a line from ``constant``."""
 
     def __init__(self, term: BesselTerm) -> None:
         self.balls = weight, order, scale, _ = tuple(map(rough_ball, term))

@@ -80,8 +80,8 @@ class Envelope:
             )
 
     def _top(self, curves: Sequence[list[Cell]]) -> list[Cell]:
-        if len(curves) == 1:
-            return curves[0]
+        if len(curves) <= 2:
+            return self._merge(*curves) if curves[1:] else curves[0]
         half = (len(curves) + 1) // 2
         return self._merge(self._top(curves[:half]), self._top(curves[half:]))
 

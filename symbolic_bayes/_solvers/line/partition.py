@@ -45,8 +45,9 @@ class Partition:
     """The rule of least risk for a spec. Build and use it at the base precision.
 
     ``edges`` run from -oo to oo. ``owners[k]`` is the index in ``spec.decisions`` of the decision
-    between ``edges[k]`` and ``edges[k + 1]``, or None off every support. The ``unsearched``
-    intervals have next to no mass, and may hold boundaries that are not listed.
+    between ``edges[k]`` and ``edges[k + 1]``, or None off every support. ``cells_of`` lists the
+    cells of each decision, and ``span`` is those from the first support to the last. The
+    ``unsearched`` intervals have next to no mass, and may hold boundaries that are not listed.
     """
 
     def __init__(self, spec: ProblemSpec, depth: int = DEPTH) -> None:
@@ -61,17 +62,23 @@ class Partition:
         self.unsearched = self.envelope.unsearched
         self.edges: list[Value] = [-INFINITY]
         self.owners: list[int | None] = []
+        self.cells_of: list[list[int]] = [[] for _ in spec.decisions]
         for piece, end, _ in self.envelope.cells:
             owner = piece.owner if piece else None
             if self.owners and self.owners[-1] == owner:
                 self.edges[-1] = end
-            else:
-                self.owners.append(owner)
-                self.edges.append(end)
+                continue
+            if owner is not None:
+                self.cells_of[owner].append(len(self.owners))
+            self.owners.append(owner)
+            self.edges.append(end)
+        self.span = slice(self.owners[0] is None, len(self.owners) - (self.owners[-1] is None))
 
     def _scores(self) -> list[list[Cell]]:
         """Return for each decision a curve that is highest where it has the least risk."""
         spec, count = self.spec, len(self.weighted)
+        if spec.costs.is_plain and count <= KEEP_ALL_UP_TO:
+            return list(map(curve, range(count), self.weighted))
         scores = spec.costs.scores(count)
         order = list(range(count))
         if count > KEEP_ALL_UP_TO and spec.costs.loss is None and not spec.free_symbols:
@@ -96,24 +103,10 @@ class Partition:
         curves = [curve(index, terms) for index, terms in enumerate(self.weighted)]
         return Envelope(curves, self.discrete, self.depth).cells
 
-    @cached_property
-    def span(self) -> slice:
-        """The cells from the first support to the last."""
-        return slice(self.owners[0] is None, len(self.owners) - (self.owners[-1] is None))
-
     @property
     def boundaries(self) -> list[Value]:
         """The edges within ``span``."""
         return self.edges[self.span.start + 1 : self.span.stop]
-
-    @cached_property
-    def cells_of(self) -> list[list[int]]:
-        """The cells of each decision."""
-        cells: list[list[int]] = [[] for _ in self.spec.decisions]
-        for cell, owner in enumerate(self.owners):
-            if owner is not None:
-                cells[owner].append(cell)
-        return cells
 
     def losing(self, index: int) -> Iterator[Span]:
         """Yield the longest intervals on which another class is named in place of this one."""
@@ -132,13 +125,11 @@ class Partition:
 
     def error_by(self, mass: Mass) -> Value:
         """Return the chance of naming a wrong class, as a sum of losing masses."""
-        return total(
-            [
-                prior * total([mass(index, low, high) for low, high in self.losing(index)])
-                for index, prior in enumerate(self.spec.priors)
-                if self.weighted[index]
-            ]
-        )
+        masses = []
+        for index, prior in enumerate(self.spec.priors):
+            if self.weighted[index]:
+                masses.append(prior * total([mass(index, *span) for span in self.losing(index)]))
+        return total(masses)
 
     @cached_property
     def error(self) -> Value:
