@@ -5,8 +5,9 @@ from ..errors import InvalidInput
 from .hypotheses import Hypotheses
 from .line import LineHypotheses
 from .normals import NormalHypotheses
+from .products import ProductHypotheses
 
-KINDS: list[type[Hypotheses]] = [LineHypotheses, NormalHypotheses]
+KINDS: list[type[Hypotheses]] = [LineHypotheses, NormalHypotheses, ProductHypotheses]
 
 
 def hypotheses_of(spec: ProblemSpec) -> Hypotheses:
@@ -15,6 +16,6 @@ def hypotheses_of(spec: ProblemSpec) -> Hypotheses:
         if (hypotheses := kind.attempt(spec)) is not None:
             return hypotheses
     raise InvalidInput(
-        "in several dimensions, detection is for two normal classes, or for observations with a "
-        "sufficient statistic (and then no score); reduce others to one statistic first"
+        "in several dimensions, detection is for two normal classes, or for two with independent "
+        "coordinates; reduce others to one statistic first"
     )

@@ -15,15 +15,15 @@ Constructor = TypeVar("Constructor", bound=Callable[..., None])
 
 # For any family with a parameter of the name on the left.
 SYNONYMS = {
-    "mean": ("mu",),
-    "location": ("loc", "mu"),
-    "sd": ("sigma", "scale", "std", "stdev"),
-    "sigma": ("scale",),
-    "log_mean": ("mu", "meanlog"),
-    "log_sd": ("sigma", "sdlog"),
-    "rate": ("lam", "lamda", "lambda", "lambda_"),
+    "mean": ("mu", "μ"),
+    "location": ("loc", "mu", "μ"),
+    "sd": ("sigma", "σ", "scale", "std", "stdev"),
+    "sigma": ("σ", "scale"),
+    "log_mean": ("mu", "μ", "meanlog"),
+    "log_sd": ("sigma", "σ", "sdlog"),
+    "rate": ("lam", "lamda", "lambda", "lambda_", "λ"),
     "dof": ("df", "nu", "k"),
-    "noncentrality": ("nc", "ncp", "lam", "lamda", "lambda", "lambda_"),
+    "noncentrality": ("nc", "ncp", "lam", "lamda", "lambda", "lambda_", "λ"),
     "numerator_dof": ("dfn", "df1", "d1"),
     "denominator_dof": ("dfd", "df2", "d2"),
     "low": ("a", "left", "lower", "min"),
@@ -39,6 +39,7 @@ class Converted(NamedTuple):
 
     name: str
     convert: Callable[[Expr], Expr]
+    origin: str | None = None  # a parameter from which it is measured, as a width is from an end
 
 
 def reciprocal_of(name: str) -> Converted:
@@ -57,20 +58,30 @@ Synonyms = Mapping[str, str | Converted]
 def standard_keywords(
     keywords: Mapping[str, object], names: Sequence[str], own: Synonyms, family: str
 ) -> dict[str, object]:
-    """Return keyword arguments under the names of the parameters. Unknown ones stay as they are."""
+    """Return keyword arguments under the names of the parameters."""
     known = {other: name for name in names for other in SYNONYMS.get(name, ())} | dict(own)
-    found = {}
+    usage = f"write {family}({', '.join(names)})"
+    found: dict[str, object] = {}
+    origins: dict[str, str] = {}
     for keyword, value in keywords.items():
-        meaning: str | Converted = keyword if keyword in names else known.get(keyword, keyword)
+        meaning: str | Converted | None = keyword if keyword in names else known.get(keyword)
+        if meaning is None:
+            raise InvalidInput(f"{family} has no parameter {keyword}; {usage}")
         if isinstance(meaning, Converted):
             number = exact(value, f"the {keyword} of {family}")
             if number.is_positive is False:
                 raise InvalidInput(f"{family} needs {keyword} > 0, but got {number}")
             value = meaning.convert(number)
+            if meaning.origin is not None:
+                origins[meaning.name] = meaning.origin
             meaning = meaning.name
         if meaning in found:
             raise InvalidInput(f"the {meaning} of {family} is given twice; drop {keyword}=")
         found[meaning] = value
+    for name, origin in origins.items():
+        if origin not in found:
+            raise InvalidInput(f"the {name} of {family} needs {origin}= or loc= beside it; {usage}")
+        found[name] = exact(found[origin], f"the {origin} of {family}") + exact(found[name])
     return found
 
 

@@ -8,6 +8,7 @@ from scipy.optimize import elementwise
 from sympy import Expr, S
 
 from .._exact.computed import NumericConstant, fingerprint, status_of
+from .._exact.containers import stable
 from .._exact.quantities import (
     BASE_BITS,
     HALF,
@@ -44,7 +45,7 @@ def exactly(law: Univariate, p: Expr) -> Expr:
     if p in (S.Zero, S.One):
         return law.support.sup if p else law.support.inf
     if (formula := law._inverse_cdf(p)) is not None:
-        return formula
+        return stable(formula) if formula.free_symbols else formula
     if symbols := law.free_symbols | p.free_symbols:
         names = ", ".join(sorted(map(str, symbols)))
         raise NoClosedForm(f"this quantile has no formula; give numbers for {names}")

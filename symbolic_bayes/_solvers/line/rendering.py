@@ -6,6 +6,7 @@ from itertools import pairwise
 import sympy
 from sympy import Expr, S, Symbol
 
+from ..._exact.cases.polishing import polished
 from ..._exact.containers import Points, interval, union
 from ..._exact.forms import piecewise
 from ..._exact.quantities import Value, from_expr, guarded, sign, symbols_in, to_expr
@@ -19,8 +20,8 @@ UNDEFINED = S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity
 
 
 def point_expr(point: Value) -> Expr:
-    """Write a point out, in a form that keeps its digits."""
-    return to_expr(point if symbols_in(point) else guarded(point))
+    """Write a point out: briefly if it holds symbols, and otherwise so that it keeps its digits."""
+    return polished(to_expr(point)) if symbols_in(point) else to_expr(guarded(point))
 
 
 def boundaries_of(partition: Partition) -> Points:

@@ -218,7 +218,7 @@ class ScoreLaw:
         return sum(others, piece.mass_beyond(truth, to_fraction(x)))
 
     def integral(self, piece: ScorePiece, start: arb, function: Callable[[arb], arb]) -> arb:
-        """Integrate f0 times a function of x, where the score on a piece is above a level."""
+        """Integrate f0 times a probability, where the score on a piece is above a level."""
         cut = piece.crossing(start)
         low, high = (cut, piece.cell.high) if piece.trend > 0 else (piece.cell.low, cut)
         if not rough_ball(low) < rough_ball(high):
@@ -237,6 +237,9 @@ class ScoreLaw:
         density = ball_function(shown(piece.cell.null), [X])
 
         def integrand(x: arb) -> arb:
-            return density(x) * function(x)
+            height = density(x)
+            if height * (abs(x) + 1) < arb(2) ** (-2 * current_bits()):
+                return height * arb(0.5, 0.5)  # a probability so far out is dear, and cannot matter
+            return height * function(x)
 
         return definite_integral(integrand, [partial(to_ball, point) for point in points]).ball

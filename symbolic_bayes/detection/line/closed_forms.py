@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 import sympy
 from sympy import Expr, S
 
-from ..._exact.cases.merging import polished
+from ..._exact.cases.polishing import polished
 from ..._exact.disguises import unguarded
 from ..._exact.forms import substitute
 from ..._exact.quantities import (

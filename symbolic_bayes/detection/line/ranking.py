@@ -4,7 +4,7 @@ from functools import cmp_to_key
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..._exact.cases.merging import polished
+from ..._exact.cases.polishing import polished
 from ..._exact.quantities import INFINITY, Value, compare, from_expr, sign, to_expr
 from ..._solvers.line.common_cells import CommonCell, common_cells, probabilities_of, single_values
 from ..._solvers.line.rendering import UNDEFINED

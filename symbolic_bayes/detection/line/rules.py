@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import sympy
 from sympy import Expr
 
-from ..._exact.cases.merging import polished
+from ..._exact.cases.polishing import polished
 from ..._exact.containers import Points, union
 from ..._exact.disguises import unguarded
 from ..._exact.quantities import (

@@ -3,7 +3,7 @@
 import sympy
 from sympy import Expr, S
 
-from ..._exact.cases.merging import polished
+from ..._exact.cases.polishing import polished
 from ..._exact.forms import exponential, power, substitute
 from ..._exact.nodes import Root
 from ..._exact.quantities import (

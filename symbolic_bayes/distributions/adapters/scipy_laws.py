@@ -36,6 +36,12 @@ def _noncentral_t(dof: Expr, noncentrality: Expr) -> Univariate:
     return NoncentralT(dof, noncentrality) if noncentrality else c.StudentT(dof)
 
 
+def _variance_ratio(top: Expr, bottom: Expr) -> Univariate:
+    if (top is oo) == (bottom is oo):
+        return c.FDistribution(top, bottom)
+    return c.Gamma(top / 2, 2 / top) if bottom is oo else c.GammaInverse(bottom / 2, bottom / 2)
+
+
 def _discrete_laplace(decay: Expr) -> Univariate:
     ratio = sympy.exp(-decay)
     sides = [-d.Geometric(1 - ratio), d.NegativeBinomial(1, 1 - ratio)]
@@ -83,13 +89,13 @@ STANDARD: dict[str, Callable[..., Univariate]] = {
     "truncweibull_min": lambda k, a, b: Truncated(c.Weibull(1, k), a, b),
     "skellam": Skellam,
     "dlaplace": _discrete_laplace,
-    "f": c.FDistribution,
+    "f": _variance_ratio,
     "beta": c.Beta,
     "arcsine": lambda: c.Beta(S.Half, S.Half),
     "powerlaw": lambda a: c.Beta(a, 1),
     "irwinhall": uniform_sum,
     "bernoulli": d.Bernoulli,
-    "binom": d.Binomial,
+    "binom": lambda n, p: d.Binomial(n, p) if n else Categorical({0: 1}),
     "poisson": d.Poisson,
     "geom": d.Geometric,
     "nbinom": d.NegativeBinomial,
@@ -111,7 +117,7 @@ TYPES: dict[str, Callable[[Any], Distribution]] = {
     "ShiftedScaledDistribution": lambda law: _inner(law) * law.scale + law.loc,
     "TruncatedDistribution": lambda law: Truncated(_inner(law), law.lb, law.ub),
 }
-CIRCULAR = ("vonmises",)
+CIRCULAR = ("vonmises", "wrapcauchy")
 MAX_KERNELS = 5000  # of an estimate that must be held as a mixture
 
 
@@ -185,6 +191,8 @@ def _from_frozen(frozen: Any) -> Univariate:
     name = _name_of(family)
     if name in AT_SHAPE_ZERO and shapes == [0]:
         name, shapes = AT_SHAPE_ZERO[name], []
+    if name == "ncf" and shapes[2] == 0:
+        name, shapes = "f", shapes[:2]
     if name == "truncpareto" and shapes[0] > 0:
         return Truncated(c.Pareto(1, shapes[0]), 1, shapes[1]) * scale + shift
     if name in PLACED:

@@ -6,6 +6,7 @@ from ..._exact.forms import power
 from ..._exact.inverse_tails import BetaIInverse
 from ..._exact.special import BetaI
 from ..family import DensityPiece, Family, Positive, Real
+from ..keywords import Converted
 
 
 class Pareto(Family):
@@ -97,6 +98,7 @@ class Uniform(Family):
 
     low: Real
     high: Real
+    synonyms = {"loc": "low", "scale": Converted("high", lambda width: width, origin="low")}
 
     def conditions(self) -> list[Rel]:
         return [self.low < self.high]
