@@ -5,6 +5,7 @@ from sympy import Expr, Rel, binomial, exp, factorial, oo
 from .._exact.special import BetaI, GammaP, GammaQ
 from .._roots.terms import Term
 from .categorical import Categorical
+from .count_quantiles import BinomialQuantile, PoissonQuantile
 from .distribution import Constraint
 from .family import Count, DensityPiece, Family, NonNegative, Positive, Real
 
@@ -85,6 +86,9 @@ class Binomial(Family):
             (0, n), density, BetaI(n - x, x + 1, 1 - p), BetaI(x + 1, n - x, p), n * p
         )
 
+    def _inverse_cdf(self, p: Expr) -> Expr | None:
+        return BinomialQuantile(self.n, self.p, p) if self.free_symbols or p.free_symbols else None
+
 
 class Poisson(Family):
     """The Poisson distribution of a count.
@@ -119,6 +123,9 @@ class Poisson(Family):
             GammaP(x + 1, rate),
             rate,
         )
+
+    def _inverse_cdf(self, p: Expr) -> Expr | None:
+        return PoissonQuantile(self.rate, p) if self.free_symbols or p.free_symbols else None
 
 
 class Geometric(Family):

@@ -12,6 +12,8 @@ def error_by_mpmath(problem):
         return None
     x = sympy.Symbol("x", real=True)
     densities = [law.density(x) * prior for law, prior in zip(problem.classes, problem.priors)]
+    if any(call.exp.has(sympy.exp) for f in densities for call in f.atoms(sympy.exp)):
+        return None  # mpmath runs out of memory in the light tail of a Gumbel law
     switches = {side for f in densities for test in f.atoms(sympy.Rel) for side in test.args}
     ends = [end for law in problem.classes for end in law.support.boundary]
     cuts = [*problem.boundaries, *ends, *(side for side in switches if side.is_number)]

@@ -29,6 +29,7 @@ def test_bisection_finds_the_same_boundaries(seed, scale, mixtures):
     quick, slow = sb.Problem(*arguments), sb.Problem(*arguments)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(isolation, "brackets_by_rolle", lambda *_: None)
+        patch.setattr(isolation, "unimodal_roots", lambda *_: None)
         winners = slow.winners
     assert quick.winners == winners
     assert_digits(quick.error_value(25), slow.error_value(25), 23)

@@ -7,8 +7,7 @@ step of the interval Newton method (Moore, 1966).
 """
 
 import math
-from collections.abc import Sequence
-from itertools import pairwise
+import operator
 from typing import NamedTuple
 
 from ..._exact.quantities import ZERO, Value, less, rough_ball, sign
@@ -38,37 +37,65 @@ class ProvedRoot(NamedTuple):
     is_far: bool
 
 
+class _Shape(NamedTuple):
+    """The parts of h, and the signs in its slope: of terms that matter at -oo, and of the rest."""
+
+    is_logarithm: bool  # whether u is log(x)
+    constant: Value
+    slope: Value
+    powers: list[tuple[fmpq, Value]]
+    bessels: list[BesselTerm]
+    early_signs: list[int]
+    late_signs: list[int]
+
+    @property
+    def signs(self) -> list[int]:
+        return self.early_signs + self.late_signs
+
+
 def unimodal_roots(ratio: Exponent, low: Value) -> tuple[list[ProvedRoot], int] | None:
     """Return the roots and the sign after the last; None if the method fails from ``low`` on."""
+    shape = _shape_of(ratio, low)
+    if shape is None or not (shape.late_signs or sign(shape.slope)):
+        return None
+    signs = shape.signs
+    if sum(map(operator.ne, signs, signs[1:])) > 1:
+        return None
+    curve = _Curve(shape)
+    try:
+        first, last = -signs[0] if shape.early_signs else curve.limit_sign(), signs[-1]
+        if first == last == signs[0]:  # it only moves away from 0
+            return [], last
+        roots = [curve.proved(*guess, shape.is_logarithm) for guess in curve.guesses(first, last)]
+    except (OverflowError, Undecided):
+        return None
+    return roots, last
+
+
+def trend_of(ratio: Exponent, low: Value) -> int | None:
+    """Return 1 or -1 if the rule of signs shows that a log ratio rises or falls from ``low`` on."""
+    shape = _shape_of(ratio, low)
+    return shape.signs[0] if shape is not None and len(set(shape.signs)) == 1 else None
+
+
+def _shape_of(ratio: Exponent, low: Value) -> _Shape | None:
     form, bessels = _parts(ratio)
     if form is None or form.base not in (X, EXP_X) or sign(form.logs[2]):
         return None
-    if form.base == X and less(low, ZERO):
-        return None
+    is_logarithm = form.base == X
     powers = sorted({p: b for p, b in form.powers if isinstance(p, fmpq)}.items())
-    if not (powers or bessels) or len(powers) < len(form.powers):
+    if len(powers) < len(form.powers) or (is_logarithm and less(low, ZERO)):
         return None
     constant, slope, _ = form.logs
     for term in bessels:
         if term.order:
             slope = slope + term.weight * term.order * term.power
-    between = slope_signs(bessels, slope, powers) if bessels else []
-    if between is None:
+    late = slope_signs(bessels, slope, powers) if bessels else []
+    if late is None or not (powers or bessels):
         return None
-    falling = [-sign(b) for power, b in powers if power < 0] + [sign(slope)]
-    rising = between + [sign(b) for power, b in powers if power > 0]
-    signs = [side for side in falling + rising if side]
-    if sum(a != b for a, b in pairwise(signs)) > 1 or not (sign(slope) or rising):
-        return None
-    curve = _Curve(constant, slope, powers, bessels)
-    try:
-        first, last = -signs[0] if any(falling) else curve.limit_sign(), signs[-1]
-        if first == last == signs[0]:  # it only moves away from 0
-            return [], last
-        roots = [curve.proved(*guess, form.base == X) for guess in curve.guesses(first, last)]
-    except (OverflowError, Undecided):
-        return None
-    return roots, last
+    early = [-sign(b) for power, b in powers if power < 0] + [sign(slope)]
+    late += [sign(b) for power, b in powers if power > 0]
+    return _Shape(is_logarithm, constant, slope, powers, bessels, list(filter(None, early)), late)
 
 
 def _parts(ratio: Exponent) -> tuple[InBase | None, list[BesselTerm]]:
@@ -85,17 +112,11 @@ def _parts(ratio: Exponent) -> tuple[InBase | None, list[BesselTerm]]:
 class _Curve:
     """h(u) = constant + slope*u + the sum of b*exp(p*u) over the pairs (p, b) + Bessel terms."""
 
-    def __init__(
-        self,
-        constant: Value,
-        slope: Value,
-        powers: Sequence[tuple[fmpq, Value]],
-        bessels: Sequence[BesselTerm],
-    ) -> None:
-        self.bessels = [BesselCurve(term) for term in bessels]
-        self.constant = sum([part.constant for part in self.bessels], rough_ball(constant))
-        self.slope = rough_ball(slope)
-        self.powers = [(arb(p), rough_ball(b)) for p, b in powers]
+    def __init__(self, shape: _Shape) -> None:
+        self.bessels = list(map(BesselCurve, shape.bessels))
+        self.constant = sum([part.constant for part in self.bessels], rough_ball(shape.constant))
+        self.slope = rough_ball(shape.slope)
+        self.powers = [(arb(p), rough_ball(b)) for p, b in shape.powers]
         self.line = float(self.constant), float(self.slope)
         self.doubles = [(float(p), float(b)) for p, b in self.powers]
 

@@ -22,6 +22,8 @@ from ..._exact.quantities import (
 )
 from ..._numerics import fmpq
 from ..._roots.formulas import constant_sign
+from ..._roots.isolation.bessel_terms import is_log_bessel
+from ..._roots.isolation.unimodal import trend_of
 from ..._roots.solver import solve
 from ..._roots.terms import Term, X, is_plain, log_ratio, overlay, shown, size_ratio
 from ...distributions.tails import landmarks_between, mass_of
@@ -96,7 +98,10 @@ class CommonCell(NamedTuple):
         """Return 1 if f1/f0 is shown to rise on the whole cell, -1 if to fall, and else None."""
         if not self.is_simple:
             return None
-        slope = sympy.together(self.log_ratio().diff(X))
+        ratio = log_ratio(self.other[0], self.null[0])
+        if any(map(is_log_bessel, ratio.features)):  # a search of the slope would be endless
+            return trend_of(ratio, self.low)
+        slope = sympy.together(ratio.expr().diff(X))
         if slope.has(sympy.polygamma, sympy.sin, sympy.cos):
             return None
         with suppress(NoClosedForm, Undecided):

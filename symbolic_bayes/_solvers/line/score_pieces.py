@@ -98,6 +98,8 @@ class ScorePiece:
 
     def crossing(self, level: arb) -> Value:
         """Return where the score reaches a level, or the end at which it comes nearest."""
+        if level == -arb("inf"):  # the range may be slow to find
+            return self.cell.low if self.trend > 0 else self.cell.high
         bits = current_bits()
         with precision(2 * bits):  # near a turn, a level tells only half its bits of a point
             lowest, highest = map(enclose, self.range)

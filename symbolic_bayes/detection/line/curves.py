@@ -25,6 +25,7 @@ from .profiles import MonotoneArc, arcs_of
 from .ranking import ranking_of
 from .rules import RatioRule, shortened
 from .thresholds import find_test
+from .tier_areas import whole_area
 
 DRAWING_BITS = 48
 FAR_LOG_LEVEL = 40  # beyond it, the curve is within rounding of an axis
@@ -61,7 +62,7 @@ def _corners(spec: ProblemSpec) -> tuple[Doubles, Doubles]:
 
 
 def auc(spec: ProblemSpec, limit: Expr) -> Expr:
-    """Return the area up to a false alarm: exactly if the ratio has few levels, else as an atom."""
+    """Return the area up to a false alarm: exactly if its tiers allow, and else as an atom."""
     ranking = ranking_of(spec)
     if ranking is not None and not any(tier.trend for tier in ranking.tiers):
         steps = (
@@ -69,6 +70,9 @@ def auc(spec: ProblemSpec, limit: Expr) -> Expr:
             for tier in ranking.tiers
         )
         return shortened(trapezoids(steps, from_expr(limit), less))
+    is_whole = limit == 1 and not spec.classes[0].discrete
+    if ranking is not None and is_whole and (area := whole_area(ranking)) is not None:
+        return shortened(area)
     if symbols := spec.free_symbols | limit.free_symbols:
         raise no_closed_form(symbols, "the area under this ROC has no closed form")
     if spec.classes[0].discrete:

@@ -1,13 +1,16 @@
 """Tests in symbols, within one case: by symmetry, by a monotone ratio, or by the level."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import sympy
 from sympy import Expr
 
+from ..._exact.cases.polishing import polished
 from ..._exact.containers import Points
+from ..._exact.disguises import unguarded
 from ..._exact.forms import substitute
 from ..._exact.quantities import (
     HALF,
@@ -24,12 +27,12 @@ from ..._exact.quantities import (
 )
 from ..._exact.tidying import tidy
 from ..._roots.formulas import REWRITES, rewritten
-from ..._roots.terms import X, shown
+from ..._roots.terms import X, log_ratio, shown
 from ..._solvers.line.common_cells import CommonCell, common_cells
 from ..._solvers.line.partition import line_classes
 from ..._solvers.line.rendering import stretch_set
 from ..._solvers.spec import ProblemSpec
-from ...errors import InvalidInput
+from ...errors import InvalidInput, NoClosedForm
 from ..goals import Goal
 from ..results import Test
 from .closed_forms import by_mirrored_edges, by_one_edge, solved, test_with
@@ -44,6 +47,8 @@ def find_test(spec: ProblemSpec, goal: Goal) -> Test:
     test: Test | None
     if centre is not None:
         test = _at_level_one(spec, centre)
+    elif goal.is_equal_errors and (even := _if_even_at_level_one(spec)) is not None:
+        test = even
     elif (ranking := ranking_of(spec)) is not None:
         test = _by_ranking(spec, ranking, goal)
     elif spec.classes[0].discrete or any(cell.flat_level() is not None for cell in cells):
@@ -98,6 +103,31 @@ def _at_level_one(spec: ProblemSpec, centre: Value) -> Test:
             strict = strict.moved(inner[0], centre, ONE)
         test = strict.as_test(map(shortened, strict.readings), list(map(shortened, strict.edges)))
     return replace(test, miss=test.false_alarm)
+
+
+def _if_even_at_level_one(spec: ProblemSpec) -> Test | None:
+    """Return the test at level 1, if the classes are mirror images in log|x|: two Cauchy scales."""
+    cells = list(common_cells(spec))
+    if spec.classes[0].discrete or len(cells) > 1 or not cells[0].is_simple:
+        return None
+    ratio = log_ratio(cells[0].other[0], cells[0].null[0])
+    if any(ratio.polynomial[1:]) or not all(isinstance(f, sympy.log) for f in ratio.features):
+        return None  # only a ratio of powers can have that symmetry, and others may be dear
+    with suppress(NoClosedForm):
+        rule = RatioRule.at(spec, ONE)
+        gap = _with_paired_angles(polished(unguarded(to_expr(rule.false_alarm - rule.miss))))
+        if tidy(gap) == 0 and rule.false_alarm != 0:
+            test = rule.as_test(map(shortened, rule.readings), list(map(shortened, rule.edges)))
+            return replace(test, false_alarm=test.miss)
+    return None
+
+
+def _with_paired_angles(expr: Expr) -> Expr:
+    """Write atan(1/u) as pi/2 - atan(u), where both occur and u is positive."""
+    for first, second in combinations(expr.atoms(sympy.atan), 2):
+        if first.args[0].is_positive and tidy(first.args[0] * second.args[0]) == 1:
+            expr = expr.xreplace({second: sympy.pi / 2 - first})
+    return expr
 
 
 def _by_ranking(spec: ProblemSpec, ranking: Ranking, goal: Goal) -> Test | None:

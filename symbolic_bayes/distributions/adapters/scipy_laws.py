@@ -191,8 +191,6 @@ def _from_frozen(frozen: Any) -> Univariate:
     name = _name_of(family)
     if name in AT_SHAPE_ZERO and shapes == [0]:
         name, shapes = AT_SHAPE_ZERO[name], []
-    if name == "ncf" and shapes[2] == 0:
-        name, shapes = "f", shapes[:2]
     if name == "truncpareto" and shapes[0] > 0:
         return Truncated(c.Pareto(1, shapes[0]), 1, shapes[1]) * scale + shift
     if name in PLACED:
