@@ -17,7 +17,7 @@ from .._inputs.types import NumberLike
 from .._solvers.spec import ProblemSpec
 from ..errors import InvalidInput, NoClosedForm
 from ..problem import Problem
-from . import questions
+from . import as_rule, questions  # noqa: F401  (as_rule lets Problem.evaluate take a test)
 from .results import MinimaxTest, Roc, Test
 
 __all__ = [
