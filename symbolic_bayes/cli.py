@@ -59,6 +59,9 @@ def _parser() -> _Parser:
     add("--normalize", action="store_true", help="rescale what does not add up to 1")
     add("--digits", type=int, metavar="N", help="give the boundaries and the error to N digits")
     add("--plot", type=Path, metavar="FILE", help="also draw it, as .png, .pdf or .svg")
+    rule = parser.add_mutually_exclusive_group().add_argument
+    rule("--rule", metavar="CONDITION", help='judge the rule that names the second class: "x > 1"')
+    rule("--best-linear", action="store_true", help="judge the best cut-off or hyperplane")
     instead = parser.add_mutually_exclusive_group().add_argument
     instead(
         "--explain",
@@ -195,27 +198,40 @@ def _table(problem: sb.Problem, digits: int | None) -> str:
     if len(problem.variables) == 1:
         # The table would only mention a failure, which needs an exit status.
         _ = problem.cases if problem.parameters else problem.error_value()
-    return repr(problem) if digits is None else f"{problem!r}\n\n{_decimals(problem, digits)}"
+    parts = [repr(problem)]
+    if not problem.parameters and problem.solution.is_quick and problem.status is not Status.PROVED:
+        parts.append(f"status: {problem.status}; method: {problem.method}")
+    if digits is not None:
+        parts.append(_decimals(problem, digits))
+    return "\n\n".join(parts)
+
+
+def _subject(problem: sb.Problem, options: argparse.Namespace) -> "sb.Problem | sb.Evaluation":
+    """Return what is to be shown: the problem, or a rule's record on it."""
+    if options.best_linear:
+        return problem.best_linear()
+    return problem if options.rule is None else problem.evaluate(options.rule)
 
 
 def _solve(options: argparse.Namespace) -> str:
     problem = _read_problem(options)
+    subject = _subject(problem, options)
     if options.export:
         text = sb.export(problem, options.export)
     elif options.explain:
-        lesson = sb.explain(problem)
+        lesson = sb.explain(subject)
         writers = {"text": lesson.__str__, "markdown": lesson.markdown, "latex": lesson.latex}
         text = writers[options.explain]()
     elif options.json:
         results = _results(problem, options.digits)
         text = json.dumps(results, default=str, indent=2, ensure_ascii=False)
     else:
-        text = _table(problem, options.digits)
+        text = _table(problem, options.digits) if subject is problem else repr(subject)
     if options.plot:
         from matplotlib.figure import Figure
 
         figure = Figure((8, 4.5), layout="constrained")
-        sb.plot(problem, figure.subplots())
+        sb.plot(subject, figure.subplots())
         figure.savefig(options.plot, dpi=200)
     return text
 
@@ -246,6 +262,10 @@ def _check(options: argparse.Namespace, parser: _Parser) -> None:
             parser.error("--maple takes a file and nothing else; set Digits in the worksheet")
     elif not options.classes:
         parser.error(f"no CLASS is given; {CLASSES_FIRST}")
+    elif (options.rule or options.best_linear) and (
+        options.export or options.json or options.digits
+    ):
+        parser.error("a rule is shown as a table, with --explain or with --plot; drop the others")
     elif options.digits is not None and (options.export or options.explain):
         parser.error("--digits is for the table and for --json; leave it out")
 

@@ -326,7 +326,10 @@ class Parser(Cursor):
     def refuse_function(self, name: str) -> NoReturn:
         """Refuse a call of an unknown name, and suggest a known one."""
         if name in self.constructors:
-            self.fail(f"{name}(...) is a class, not a formula; combine classes with Mixture")
+            self.fail(
+                f"{name}(...) is a class, not a formula; combine classes with Mixture, and move "
+                "one by its parameters"
+            )
         names = {known.lower(): known for known in (*function_names(), *self.constructors)}
         near = get_close_matches(name.lower(), names, 1, 0.75)
         cure = f"write {names[near[0]]} if you mean that" if near else "check its spelling"

@@ -24,10 +24,12 @@ from .._exact.special import Phi
 from .._exact.tidying import tidy
 from .._numerics import arb, fmpq
 from ..errors import InvalidInput
+from .foreign import is_instance
 from .named import read_vector
 from .values import to_value
 
 ROUNDING_SLACK = fmpq(1, 10**9)  # a total this close to 1 was rounded, and is rescaled unasked
+SINGLE_SLACK = fmpq(1, 10**5)  # the same for a sum of float32, such as a softmax gives
 FIFTY_DIGITS = 170  # in bits: as far as a numerical integral is checked
 CLOSED_FORM_BITS = 1000  # a closed form is cheap, so it is checked much further
 
@@ -56,7 +58,8 @@ def read_probabilities(
         return values
     if not symbols_in(mass) and sign(mass) == 0:
         raise InvalidInput(f"the {what} are all 0; make at least one positive")
-    if not (normalize or is_nearly_one(mass)):
+    is_single = any(is_instance(entry, "numpy", "float32") for entry in entries)
+    if not (normalize or is_nearly_one(mass, SINGLE_SLACK if is_single else ROUNDING_SLACK)):
         option = "" if normalize is None else ", or pass normalize=True"
         raise InvalidInput(
             f"the {what} add up to {in_brief(mass)}, not 1; correct them (a third is '1/3'){option}"
@@ -64,11 +67,11 @@ def read_probabilities(
     return [ONE * value / mass for value in values]
 
 
-def is_nearly_one(value: Value) -> bool:
+def is_nearly_one(value: Value, slack: fmpq = ROUNDING_SLACK) -> bool:
     """Whether a value is a number close enough to 1 to be rescaled without being asked."""
     if symbols_in(value):
         return False
-    return not less(value, 1 - ROUNDING_SLACK) and not less(1 + ROUNDING_SLACK, value)
+    return not less(value, 1 - slack) and not less(1 + slack, value)
 
 
 def agrees_with_one(mass: Value, bits: int = FIFTY_DIGITS) -> bool:

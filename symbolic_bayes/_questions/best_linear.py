@@ -12,7 +12,7 @@ from sympy.logic.boolalg import Boolean
 
 from .._exact import matrices
 from .._exact.cases.splitting import Scope
-from .._exact.quantities import INFINITY, Value, less, no_closed_form, sign, total
+from .._exact.quantities import INFINITY, ONE, Value, less, no_closed_form, sign, total
 from .._solvers.line.partition import Partition
 from .._solvers.line.rendering import point_expr
 from .._solvers.space.events.event import Quadric
@@ -63,7 +63,7 @@ class BestLinear:
             )
         from .anderson_bahadur import best_hyperplane
 
-        condition, table = best_hyperplane(classes, stakes[1] / stakes[0], spec.variables)
+        condition, table = best_hyperplane(classes, ONE * stakes[1] / stakes[0], spec.variables)
         outcomes = certain([0, 1] if sides[0] > 0 else [1, 0])
         return GivenRule(outcomes, [~condition, condition], table=table)
 
@@ -115,7 +115,7 @@ def _best_cut(spec: ProblemSpec, score: Expr) -> Boolean:
     Moving a cut-off lowers the risk until it meets a Bayes boundary, or leaves the line.
     """
     partition = Partition(spec)
-    cells = [cell for cell in zip(partition.edges, partition.owners) if cell[1] is not None]
+    cells = [(edge, k) for edge, k in zip(partition.edges, partition.owners) if k is not None]
     cuts = [_Cut(edge, owner) for (_, before), (edge, owner) in pairwise(cells) if owner != before]
 
     def risk(cut: _Cut) -> Value:

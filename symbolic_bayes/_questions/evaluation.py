@@ -91,7 +91,13 @@ class Evaluation(Printable):
             return Tally(self.spec, self.given.within(self.spec, None))
 
     def in_each_case(self, job: Callable[[Tally, Scope | None], Result]) -> Result | Split:
-        """Run a job on the tally of each case. For the package's own use."""
+        """Run a job on the tally of each case. For the package's own use.
+
+        Parameters
+        ----------
+        job : callable
+            It also gets the scope of the case, or None if there are no symbols.
+        """
         if not self.parameters:
             with precision(BASE_BITS):
                 return job(self.tally, None)

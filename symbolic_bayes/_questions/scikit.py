@@ -12,6 +12,7 @@ from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn import linear_model, preprocessing, svm
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.decomposition import PCA
@@ -93,10 +94,8 @@ def _steps(model: BaseEstimator) -> list[BaseEstimator]:
     return _steps(model.best_estimator_) if is_search else [model]
 
 
-def _exactly(numbers: object) -> np.ndarray:
-    from scipy.sparse import issparse
-
-    return as_values(np.array(numbers.toarray() if issparse(numbers) else numbers, float))
+def _exactly(numbers: Doubles) -> np.ndarray:
+    return as_values(np.array(numbers, float))
 
 
 def _affine(step: BaseEstimator) -> Affine | None:
@@ -126,7 +125,8 @@ def _leads(model: BaseEstimator) -> Mapping[Pair, Quadric] | None:
     kind = type(model)
     is_linear_svm = kind in (svm.SVC, svm.NuSVC) and model.kernel == "linear"
     if kind in LINEAR or is_linear_svm:
-        count, slopes = len(model.classes_), np.atleast_2d(_exactly(model.coef_))
+        dense = model.coef_.toarray() if issparse(model.coef_) else model.coef_
+        count, slopes = len(model.classes_), np.atleast_2d(_exactly(dense))
         constants = _exactly(np.broadcast_to(model.intercept_, len(slopes)))
         pairs = list(combinations(range(count), 2))
         if count == 2:

@@ -11,6 +11,7 @@ from .._numerics import precision
 from .._questions.bayes_rules import locate_by
 from .._questions.evaluation import Evaluation
 from .._questions.report import against_bayes
+from .._solvers.line.partition import line_classes
 from ..errors import InvalidInput
 from ..problem import Problem
 from .curves import Curves, Range
@@ -20,7 +21,7 @@ from .line import MAX_STEMS, NOWHERE, frame
 from .plane import draw_plane
 from .problems import Limits, read_limits
 from .scene import Scene
-from .style import GREY, INK, marker, stroke
+from .style import GREY, INK, colour, marker, stroke
 
 EXCESS = "#D55E00"  # the last of the classes' colours to be used
 HATCH = "///"
@@ -71,14 +72,17 @@ def _decisions(found: Evaluation, columns: np.ndarray) -> tuple[np.ndarray, np.n
 def _on_line(found: Evaluation, ax: Axes, xlim: Range | None) -> None:
     spec, count = found.spec, len(found.spec.labels)
     with precision(BASE_BITS):
-        curves = Curves(spec.classes, list(map(to_double, spec.priors)), [], xlim)
+        curves = Curves(line_classes(spec), list(map(to_double, spec.priors)), [], xlim)
         costs = np.array([list(map(to_double, spec.costs.row(i, count))) for i in range(count)])
     x, heights = curves.x, curves.heights
     given, best = _decisions(found, x[None])
     as_stems = curves.discrete and len(x) * count <= MAX_STEMS
     for place, row in enumerate(heights):
-        style = {"linestyle": "", "marker": marker(place)} if as_stems else {}
-        ax.plot(x, row, label=class_name(spec.labels, place), zorder=3, **stroke(place) | style)
+        name = class_name(spec.labels, place)
+        if as_stems:
+            ax.plot(x, row, marker(place), color=colour(place), label=name, zorder=3)
+        else:
+            ax.plot(x, row, label=name, zorder=3, **stroke(place))
     # The areas under these two curves are the two risks.
     risks = np.vstack([costs.T @ heights, costs[:, :count].max(axis=1) @ heights])
     least, own = (risks[decided, np.arange(len(x))] for decided in (best, given))
@@ -105,7 +109,7 @@ def _on_line(found: Evaluation, ax: Axes, xlim: Range | None) -> None:
         ax.text(1.01, row * 1.1 * STRIP, name, transform=ax.transAxes, size=9, color=INK)
         inner = changes[(decided[changes] != NOWHERE) & (decided[changes - 1] != NOWHERE)]
         if len(inner):
-            ax.vlines(edges[inner], 0, top, INK, dashes, label=f"{name} cut-off", linewidth=1.3)
+            ax.vlines(edges[inner], 0, top, INK, ls=dashes, label=f"{name} cut-off", linewidth=1.3)
     legend(ax, {} if spec.costs.reject is None else {"reject": Patch(color=GREY)})
 
 
@@ -121,7 +125,7 @@ def _in_plane(found: Evaluation, ax: Axes, xlim: Range | None, ylim: Range | Non
         hatched = ax.contourf(*grid, given != best, [0.5, 1.5], colors="none", hatches=[HATCH])
         hatched.set(edgecolor=EXCESS, linewidth=0)
     for place in np.unique(given[given != NOWHERE])[1:]:
-        inside = np.ma.array(given == place, float, mask=given == NOWHERE)
+        inside = np.where(given == NOWHERE, np.nan, given == place)
         ax.contour(*grid, inside, [0.5], colors=[EXCESS], linewidths=2)
     extra: dict[str, Handle] = {
         "Bayes rule": Line2D([], [], color=INK, linewidth=1.6),

@@ -295,3 +295,12 @@ def test_results_pickle():
 def test_bad_input(call, words):
     with pytest.raises(sb.InvalidInput, match=words):
         call()
+
+
+def test_the_slope_of_a_mean_error():
+    d = sympy.Symbol("d", positive=True)
+    error = sb.learning.expected_error(3, 10, 10, d)
+    rise = (
+        error.subs(d, sympy.Rational(2001, 1000)) - error.subs(d, sympy.Rational(1999, 1000))
+    ).n()
+    assert float(error.diff(d).subs(d, 2)) == pytest.approx(float(rise) / 0.002, rel=1e-6)

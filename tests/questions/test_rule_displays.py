@@ -7,6 +7,7 @@ from pytest import approx
 from sympy import eye
 
 import symbolic_bayes as sb
+from symbolic_bayes.cli import main
 
 LINE = sb.Problem({"well": sb.Normal(0, 1), "ill": sb.Normal(2, 1.5)}, [0.7, 0.3])
 PLANE = sb.Problem([sb.MultivariateNormal([k, 0], k * eye(2)) for k in (1, 2)])
@@ -48,3 +49,9 @@ def test_a_picture_needs_numbers():
 )
 def test_lessons(found, words):
     assert words in str(sb.explain(found()))
+
+
+@pytest.mark.parametrize("option", [["--rule", "x > 1"], ["--best-linear"]])
+def test_the_command_judges_a_rule(option, capsys):
+    main(["Normal(0,1)", "Normal(2,1)", *option])
+    assert "sensitivity  0.84134475" in capsys.readouterr().out

@@ -127,7 +127,7 @@ def _long_sum(
             terms = (_term(event, law, axis, probability, value) for value in (low, high))
             total += sum(accurate_ball(from_expr(term), bits + 8) for term in terms)
             tails = (-INFINITY, fmpq(low)), (fmpq(high + 1), INFINITY)
-            rest = sum(accurate_ball(count.mass_between(*tail), 8) for tail in tails)
+            rest = sum((accurate_ball(count.mass_between(*tail), 8) for tail in tails), arb(0))
             if rest <= total * arb(2) ** -(bits + 6):
                 return total + arb(0, rest.upper())
     raise Undecided("the counts have too many values to be summed")

@@ -59,6 +59,7 @@ def _rival(quadric: Quadric, law: MultivariateNormal) -> tuple[MultivariateNorma
     volume: Value = ONE
     if centred.matrix is not None:
         centred = centred.scaled(ONE / centred.curvature_bound(law.arrays[1]))
+        assert centred.matrix is not None
         covariance = matrices.solve(law.precision_values + 2 * centred.matrix, matrices.identity(2))
         volume = sqrt(matrices.determinant(covariance) / law.determinant)
     pull = covariance @ centred.slopes
