@@ -22,6 +22,7 @@ PRINTED = {
     "fukunaga": ["0.100272567954", "0.090013271489", "0.018006300657"],
     "gammas_and_lambert_w": ["-6*LambertW(-6**(1/3)/6, -1)", "0.365425531830103"],
     "genetic_search": ["at u = 1, v = -2", "hybrid 0.0"],
+    "ground_truth": ["computed  0.00173484458188"],
     "how_many_samples": ["mean error 0.218301744028991", "10 dimensions: 117 a class, or  60"],
     "iris": ["shared  boundary 4.906  error 0.104", "leave one out 0.03"],
     "least_squares_discriminants": ["147 of 150"],

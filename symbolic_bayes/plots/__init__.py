@@ -37,8 +37,8 @@ def plot(result: object, ax: "Axes | None" = None, **options: object) -> "Axes":
     Parameters
     ----------
     result : object
-        A ``Problem``, or a result of ``g_max``, ``detection``, ``genetic``, ``regression`` or
-        ``learning``.
+        A ``Problem``, or a result of ``Problem.evaluate``, ``g_max``, ``detection``,
+        ``genetic``, ``regression`` or ``learning``.
     ax : matplotlib.axes.Axes, optional
         Where to draw it; by default, on a new figure.
     **options

@@ -192,7 +192,7 @@ class Lesson:
 def lesson_of(result: object) -> Lesson:
     """Return the derivation of a result. Each kind of result registers its own."""
     raise InvalidInput(
-        "explain takes a Problem, or a result of detection, regression or learning, but got "
-        f"{type(result).__name__}; for a formula, pass the problem or the "
+        "explain takes a Problem, or a result of evaluate, detection, regression or learning, but "
+        f"got {type(result).__name__}; for a formula, pass the problem or the "
         "learning.AndersonStatistic that it came from"
     )
