@@ -44,9 +44,9 @@ def explain(result: object, answers: bool = True) -> Lesson:
     Examples
     --------
     >>> import symbolic_bayes as sb
-    >>> step = sb.explain(sb.Problem([sb.Exponential(2), sb.Exponential(1)])).steps[3]
+    >>> step = sb.explain(sb.Problem([sb.Exponential(1), sb.Exponential(2)])).steps[3]
     >>> step.title, step.math[-1]
-    ('Its logarithm', Eq(h(x), -x + log(2)))
+    ('Its logarithm', Eq(h(x), x - log(2)))
     """
     load(__name__, LESSONS)
     lesson = lesson_of(result)

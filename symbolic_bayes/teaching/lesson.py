@@ -43,7 +43,7 @@ class Step:
     Examples
     --------
     >>> import symbolic_bayes as sb
-    >>> step = sb.explain(sb.Problem([sb.Exponential(2), sb.Exponential(1)])).steps[3]
+    >>> step = sb.explain(sb.Problem([sb.Exponential(1), sb.Exponential(2)])).steps[3]
     >>> step.title, step.task
     ('Its logarithm', 'Take the logarithm, and collect the terms.')
     """
@@ -62,8 +62,8 @@ class Step:
         Examples
         --------
         >>> import symbolic_bayes as sb
-        >>> sb.explain(sb.Problem([sb.Exponential(2), sb.Exponential(1)])).steps[3].math[-1]
-        Eq(h(x), -x + log(2))
+        >>> sb.explain(sb.Problem([sb.Exponential(1), sb.Exponential(2)])).steps[3].math[-1]
+        Eq(h(x), x - log(2))
         """
         displayed, in_sentences = [], []
         for block in self.blocks:
