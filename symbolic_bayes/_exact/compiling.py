@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from sympy import Expr, Symbol
 
@@ -24,6 +25,11 @@ def value_function(expr: Expr, variables: Sequence[Symbol]) -> Callable[[Sequenc
     if expr.is_rational_function() and all(
         atom.is_Rational or atom in variables for atom in expr.atoms()
     ):
+        coefficient, powers = expr.as_coeff_mul()
+        factors = [power.as_base_exp() for power in powers]
+        if all(base in variables for base, _ in factors):
+            places = [(variables.index(base), int(n)) for base, n in factors]
+            return partial(_monomial, from_expr(coefficient), places)
         if expr.is_Pow and expr.exp.is_Integer:
             base, n = value_function(expr.base, variables), int(expr.exp)
             return lambda values: _whole_power(base(values), n)
@@ -37,6 +43,14 @@ def value_function(expr: Expr, variables: Sequence[Symbol]) -> Callable[[Sequenc
         lambda *parts: forms.substitute(expr, dict(zip(variables, parts))),
     )
     return lambda values: apply(operation, *values)
+
+
+def _monomial(product: Value, places: Sequence[tuple[int, int]], values: Sequence[Value]) -> Value:
+    """Multiply by whole powers of some values. Most coefficients are such, and this is one call."""
+    for index, n in places:
+        base = values[index]
+        product = product * (base**n if type(base) is fmpq else _whole_power(base, n))
+    return product
 
 
 def _whole_power(base: Value, n: int) -> Value:

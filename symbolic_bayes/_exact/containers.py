@@ -16,6 +16,7 @@ from .forms import height
 from .guards import Guarded, ReadsDecimals, put
 from .internals import imported_name, subs_within, unchecked, unchecked_union
 from .nodes import is_unreal
+from .stand_ins import Power
 from .tidying import has_root_of_sum
 
 TALL = 10**6  # a fraction with longer terms may come from nearly equal parameters
@@ -92,17 +93,30 @@ class Formula(Sourced, Guarded):
 def may_cancel(formula: Expr) -> bool:
     """Whether a formula in symbols may lose its digits in doubles, beside some degenerate value.
 
-    That takes a step, a root of a quadratic, Lambert W, nearly equal constants, or 0/0.
+    That takes a step, Lambert W, nearly equal constants, 0/0, a difference of irrational terms, or
+    a logarithm or a power that magnifies the rounding of a sum.
     """
     if formula.has(sympy.floor, sympy.ceiling, sympy.LambertW) or height(formula) > TALL:
         return True
-    terms = (term for total in formula.atoms(sympy.Add) for term in total.args)
+    if formula.is_rational_function():
+        return False
+    magnified = [part.args[0] for part in formula.atoms(sympy.log, Power)]
+    magnified += [part.base for part in formula.atoms(sympy.Pow) if part.exp.free_symbols]
+    if any(total.free_symbols for part in magnified for total in part.atoms(sympy.Add)):
+        return True
     denominators = [part for part in _denominators(formula) if not part.is_number]
-    for term in terms:
-        is_root_like = denominators or term.could_extract_minus_sign() or term.has(sympy.log)
-        if is_root_like and has_root_of_sum(term) and not term.is_number:
-            return True
-    return not formula.is_rational_function() and any(map(_may_vanish, denominators))
+    sums = (total for total in formula.atoms(sympy.Add) if not total.is_rational_function())
+    return any(map(_has_opposed_terms, sums)) or any(map(_may_vanish, denominators))
+
+
+def _has_opposed_terms(total: Expr) -> bool:
+    """Whether the terms of a sum may differ in sign, to judge by their looks."""
+    if total.is_number:
+        return False
+    minus_signs = {term.could_extract_minus_sign() for term in total.args}
+    factors = (factor for term in total.args for factor in sympy.Mul.make_args(term))
+    is_signed = any(isinstance(f, sympy.log | sympy.atan | sympy.Add) for f in factors)
+    return len(minus_signs) > 1 or is_signed or any(map(has_root_of_sum, total.args))
 
 
 def _denominators(expr: Basic) -> Iterator[Expr]:

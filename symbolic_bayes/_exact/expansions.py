@@ -10,6 +10,18 @@ MAX_LEADING_ORDER = 16  # a function that vanishes faster than this gets no lead
 _limit = lru_cache(maxsize=1024)(sympy.limit)  # Gruntz's algorithm asks for each many times
 
 
+def _between_steps(expr: Expr, x: Symbol) -> Expr:
+    """Put in the value that each floor or ceiling keeps on both sides of x = 0, if it has one."""
+    values = {}
+    for step in expr.atoms(sympy.floor, sympy.ceiling):
+        inside = step.args[0].subs(x, 0)
+        if step.has(x) and inside.is_number and inside.is_finite:
+            if step.func(inside) == -step.func(-inside):  # at a jump
+                continue
+            values[step] = step.func(inside)
+    return expr.xreplace(values)
+
+
 class Expandable:
     """A function with derivatives, and perhaps a form for large arguments."""
 
@@ -55,6 +67,8 @@ class Expandable:
             return self
         if cdir == -1:
             return self.subs(x, -x).nseries(x, n=n).subs(x, -x)
+        if (flat := _between_steps(self, x)) != self:
+            return flat.nseries(x, n=n, logx=logx)
         centre = self._centre(x, S.Zero)
         if (form := self._far_form(x, centre)) is not None:
             return form.nseries(x, n=n, logx=logx)

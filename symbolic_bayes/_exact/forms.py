@@ -238,6 +238,8 @@ def product(*factors: Expr) -> Expr:
 
 
 def _beta(a: Expr, b: Expr) -> Expr:
+    if 1 in (a, b):
+        return 1 / (a * b)
     if all((2 * part).is_Integer and 0 <= part <= 20 for part in (a, b)):
         return sympy.gamma(a) * sympy.gamma(b) / sympy.gamma(a + b)
     return sympy.beta(a, b, evaluate=False)

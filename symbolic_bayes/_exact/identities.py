@@ -11,8 +11,10 @@ from .special import BetaI, Tail
 from .stand_ins import Ceiling, Floor
 from .tidying import factored, length
 
+Sign = Callable[[Expr], int]  # gives the sign of an expression, or 0 if it is not known
 
-def by_symmetry(formula: Expr) -> Iterator[Expr]:
+
+def by_symmetry(formula: Expr, sign: Sign) -> Iterator[Expr]:
     """Yield the formula with one function written through another, or a floor as a ceiling."""
     tails = [tail for tail in formula.atoms(Tail) if tail.free_symbols]
     # The tail with the longer arguments, such as Phi(-z), is the small one, and is kept if it ties.
@@ -23,7 +25,8 @@ def by_symmetry(formula: Expr) -> Iterator[Expr]:
         if kept.args[0].is_positive and factored(kept.args[0] * gone.args[0]) == 1:
             yield formula.xreplace({gone: S.Pi / 2 - kept})
     for floor in sympy.ordered(formula.atoms(Floor)):
-        yield formula.xreplace({floor: -Ceiling(-floor.args[0])})
+        if sign(floor.args[0]) <= 0:
+            yield formula.xreplace({floor: -Ceiling(-floor.args[0])})
 
 
 def _is_same_call(first: Expr, second: Expr) -> bool:
@@ -32,11 +35,8 @@ def _is_same_call(first: Expr, second: Expr) -> bool:
     return all(a == b or factored(a - b) == 0 for a, b in zip(first.args, second.args))
 
 
-def without_special_shapes(call: Expr, sign: Callable[[Expr], int]) -> Iterator[Expr]:
-    """Yield simpler forms of a beta integral with a shape of 1, or with equal shapes.
-
-    ``sign`` gives the sign of an expression, or 0 if it is not known.
-    """
+def without_special_shapes(call: Expr, sign: Sign) -> Iterator[Expr]:
+    """Yield simpler forms of a beta integral with a shape of 1, or with equal shapes."""
     if not isinstance(call, BetaI):
         return
     a, b, z = call.args

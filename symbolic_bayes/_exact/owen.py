@@ -115,8 +115,9 @@ class OwenT(Tail):
 
     def _eval_derivative(self, symbol: sympy.Symbol) -> Expr:
         h, total = self.args[0], S.Zero
+        height = safe_exp(-(h**2) / 2) / sympy.sqrt(2 * sympy.pi)
         for side, a in zip((-1, 1), self._limits):
-            total -= side * Phi(h).fdiff() * (Phi(a * h) - S.Half) * h.diff(symbol)
+            total -= side * height * (Phi(a * h) - S.Half) * h.diff(symbol)
             if a.has(symbol):
                 density = safe_exp(-(h**2) * (1 + a**2) / 2) / (2 * sympy.pi * (1 + a**2))
                 total += side * density * a.diff(symbol)

@@ -8,7 +8,7 @@ import sympy
 from sympy import Add, Expr, Mul, S
 
 from .forms import exponential, logarithm, power
-from .tidying import factored, length, shortest, tidy
+from .tidying import compact, factored, length, shortest, tidy
 
 MAX_SHIFT = 8  # gamma(z + n) is written through gamma(z) up to this n
 MAX_DEGREE = 8  # of a sum of exponentials that is factored as a polynomial
@@ -50,19 +50,21 @@ def is_symbolic_power(expr: Expr) -> bool:
 def _gathered(product: Expr) -> tuple[Expr, dict[Expr, Expr]]:
     """Write a product as exp(exponent) times a power of each of a few bases."""
     exponent = S.Zero
-    bases: dict[Expr, Expr] = defaultdict(lambda: S.One)
+    bases: dict[Expr, list[tuple[Expr, Expr]]] = defaultdict(list)
     for base, count in _powers_in(product, S.One):
         if base is S.Exp1:
             exponent += count
             continue
         for term in Add.make_args(sympy.expand_mul(count)):
             multiple, unit = term.as_coeff_Mul()
-            bases[unit] *= power(base, multiple)
+            bases[unit].append((base, multiple))
     powers: dict[Expr, Expr] = defaultdict(lambda: S.Zero)
-    for unit, base in bases.items():
-        if base != 1:
-            core, multiple = _without_common_power(base)
-            powers[core] += multiple * unit
+    for unit, pairs in bases.items():
+        shared = sympy.gcd_list([multiple for base, multiple in pairs if base != 1])
+        joined = Mul(*(power(base, multiple / shared) for base, multiple in pairs if base != 1))
+        if joined != 1:
+            core, multiple = _without_common_power(joined)
+            powers[core] += multiple * shared * unit
     return tidy(exponent), {core: tidy(count) for core, count in powers.items()}
 
 
@@ -113,8 +115,6 @@ def _in_unshifted_gammas(expr: Expr) -> Expr:
         return isinstance(part, kind) and not part.is_number
 
     def as_gammas(beta: Expr) -> Expr:
-        if 1 in beta.args:
-            return 1 / Mul(*beta.args)
         if any(shape.is_Number and shape > MAX_SHIFT for shape in beta.args):
             return sympy.beta(*sympy.ordered(beta.args), evaluate=False)
         return Mul(*map(sympy.gamma, beta.args)) / sympy.gamma(Add(*beta.args))
@@ -154,3 +154,18 @@ def factored_in_exponentials(expr: Expr) -> Expr:
     )
     back = {unknowns[monomial]: sympy.exp(unit * monomial) for monomial, unit in units.items()}
     return sympy.powsimp(factored(rational).xreplace(back), combine="exp")
+
+
+@lru_cache(maxsize=1024)
+def factored_in_roots(expr: Expr) -> Expr:
+    """Factor a fraction with a sum in its denominator, seeing that a is the square of sqrt(a)."""
+    rooted = {
+        part.base
+        for part in expr.atoms(sympy.Pow)
+        if part.base.is_Symbol and part.base.is_positive and abs(part.exp) == S.Half
+    }
+    if not rooted or not sympy.denom(sympy.together(expr)).has(Add):
+        return expr
+    roots = {symbol: sympy.Dummy(positive=True) for symbol in sympy.ordered(rooted)}
+    in_roots = expr.xreplace({symbol: root**2 for symbol, root in roots.items()})
+    return compact(in_roots).xreplace({root: sympy.sqrt(symbol) for symbol, root in roots.items()})

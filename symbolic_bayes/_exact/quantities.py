@@ -240,7 +240,8 @@ def compare(a: Value, b: Value, zero_matters: bool = True) -> int:
     if a is b:
         return 0
     if type(a) is float or type(b) is float:
-        return max(-1, min(1, _infinite_side(a) - _infinite_side(b)))
+        left, right = a if type(a) is float else 0.0, b if type(b) is float else 0.0
+        return (left > right) - (left < right)
     first = a.ball if isinstance(a, Quantity) else arb(a)
     second = b.ball if isinstance(b, Quantity) else arb(b)
     if first < second:
@@ -248,10 +249,6 @@ def compare(a: Value, b: Value, zero_matters: bool = True) -> int:
     if first > second:
         return 1
     return sign(a - b, zero_matters)
-
-
-def _infinite_side(value: object) -> int:
-    return int(math.copysign(1, value)) if type(value) is float else 0
 
 
 def less(a: Value, b: Value) -> bool:

@@ -20,6 +20,10 @@ def _is_opaque(expr: Expr) -> bool:
     )
 
 
+def _has_minus(exponent: Expr) -> bool:
+    return bool(exponent.as_coeff_Mul()[0] < 0)
+
+
 def mask(part: Expr, masks: dict[Expr, Expr]) -> Expr:
     """Return the symbol that hides a part from SymPy's algebra, and note it in ``masks``."""
     return masks.setdefault(part, sympy.Symbol(f"~{len(masks)}"))
@@ -27,7 +31,7 @@ def mask(part: Expr, masks: dict[Expr, Expr]) -> Expr:
 
 def masked(expr: Expr, masks: dict[Expr, Expr]) -> Expr:
     """Hide each part that is not rational arithmetic behind a symbol, noted in ``masks``."""
-    if expr.is_Pow and expr.exp.free_symbols and expr.exp.could_extract_minus_sign():
+    if expr.is_Pow and _is_opaque(expr) and expr.free_symbols and _has_minus(expr.exp):
         return 1 / masked(expr.base**-expr.exp, masks)
     if _is_opaque(expr):
         return mask(expr, masks)
@@ -71,7 +75,7 @@ def _factors(rational: Expr) -> tuple[Expr, list[tuple[Expr, int]]]:
     top, bottom = rational.as_numer_denom()
     if bottom != 1:
         return _factors(Mul(top, 1 / bottom, evaluate=False))
-    polynomial = _ring(frozenset(top.free_symbols))(top)
+    polynomial = polynomial_ring(frozenset(top.free_symbols))(top)
     if polynomial.is_ground:
         return polynomial.as_expr(), []
     shared = polynomial.ring({polynomial.tail_degrees(): 1})
@@ -85,7 +89,8 @@ def _factors(rational: Expr) -> tuple[Expr, list[tuple[Expr, int]]]:
 
 
 @lru_cache(maxsize=256)
-def _ring(symbols: frozenset[sympy.Symbol]) -> PolyRing:
+def polynomial_ring(symbols: frozenset[sympy.Symbol]) -> PolyRing:
+    """Return the polynomials with whole coefficients in some symbols."""
     return PolyRing(sympy.Poly(Add(*symbols)).gens, sympy.ZZ)
 
 

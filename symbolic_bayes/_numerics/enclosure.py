@@ -131,16 +131,25 @@ def _node(expr: Expr, variables: tuple[Symbol, ...]) -> Compiled:
 
 
 def _tighter_form(expr: Expr, variables: Sequence[Symbol]) -> Call | None:
-    """Return a function and its arguments that enclose an expression better than its parts do."""
+    """Return a function and its arguments that enclose an expression better or more quickly."""
     if expr.is_Mul:
         below, above = sympy.sift(expr.args, lambda f: f.is_Pow and f.exp == -1, binary=True)
         sides = above, [factor.base for factor in below]
-        return (divide, [sympy.Mul(*side, evaluate=False) for side in sides]) if below else None
+        if below:
+            return divide, [sympy.Mul(*side, evaluate=False) for side in sides]
+        return (operator.neg, [expr.args[1]]) if _is_negated(expr) else None
     if expr.is_Add and len(expr.args) == 2 and expr.args[0] == 1:
         coefficient, rest = expr.args[1].as_coeff_Mul()
         if coefficient == -1 and isinstance(rest, sympy.exp):
             return _one_less_exp, [rest.exp]
+    if expr.is_Add and len(expr.args) == 2:
+        first, second = sorted(expr.args, key=_is_negated)
+        return (operator.sub, [first, second.args[1]]) if _is_negated(second) else None
     return _tighter_logarithm(expr.args[0], variables) if isinstance(expr, sympy.log) else None
+
+
+def _is_negated(expr: Expr) -> bool:
+    return expr.is_Mul and len(expr.args) == 2 and expr.args[0] is S.NegativeOne
 
 
 def _one_less_exp(z: Ball) -> Ball:

@@ -8,6 +8,7 @@ from flint import arb, arb_series, ctx
 
 from ..errors import InvalidInput
 from .balls import NAN
+from .bessel import scaled_bessel_i
 
 Ball = Any  # an arb, or an arb_series
 
@@ -94,9 +95,8 @@ def bessel(name: str, order: arb, z: Ball) -> Ball:
     """Return a Bessel function; its derivatives sum nearby orders (DLMF 10.6.7, 10.29.5)."""
     if type(z) is arb:
         if name == "bessel_i" and z > 0 and (order >= 0 or order.is_integer()):
-            return at_ends(
-                lambda t: t.bessel_i(order), z
-            )  # it rises, and Arb is slow on wide balls
+            # It rises, and Arb is slow on wide balls.
+            return at_ends(lambda t: scaled_bessel_i(order, t) * t.exp(), z)
         return getattr(z, name)(order)
     near = {k: bessel(name, order + k, z[0]) for k in range(1 - z.prec, z.prec)}
     within, overall = {"bessel_i": (1, 1), "bessel_k": (1, -1)}.get(name, (-1, 1))
@@ -117,7 +117,9 @@ def log_bessel(name: str, order: arb, z: Ball) -> Ball:
         return bessel(name, order, z).log()
 
     def scaled(t: arb, step: int = 0) -> arb:
-        return getattr(t, name)(order + step, scaled=True)
+        if growth > 0:
+            return scaled_bessel_i(order + step, t)
+        return t.bessel_k(order + step, scaled=True)
 
     def slope(t: arb) -> arb:  # monotone, once order/z is taken out of that of I
         return growth * scaled(t, 1) / scaled(t) + (order / t if growth < 0 else 0)

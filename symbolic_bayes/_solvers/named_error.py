@@ -35,6 +35,8 @@ def error_in_parts(spec: ProblemSpec, solution: Solution) -> NamedParts:
     taken = {*spec.all_symbols, *spec.variables}
     if not isinstance(solution, VectorSolution):
         return _in_parts(spec, solution, taken)
+    if solution.inversion is not None:
+        return NamedParts(solution.error, {})
     reduction = solution.found
     given = {line.lhs: line.rhs for line in reduction.statistic.definitions}
     if given:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from typing import NoReturn, cast
+from typing import TYPE_CHECKING, NoReturn, cast
 
 import sympy
 from sympy import Expr, Float
@@ -20,6 +20,9 @@ from .solution import OnTheLine, Solution
 from .spec import ProblemSpec
 from .statistic import Reduction, reduction_of
 
+if TYPE_CHECKING:
+    from .space.observations import ManyObservations
+
 
 class VectorSolution:
     """The ``Solution`` for a symbolic or vast number of observations, and for matrix symbols.
@@ -34,6 +37,15 @@ class VectorSolution:
     def reduction(self) -> Reduction | None:
         """The smaller problem, if there is one."""
         return reduction_of(self.spec)
+
+    @cached_property
+    def inversion(self) -> "ManyObservations | None":
+        """The solution by the Hellinger transform, where there is no smaller problem."""
+        if self.reduction is not None:
+            return None
+        from .space.observations import ManyObservations
+
+        return ManyObservations.attempt(self.spec)
 
     @property
     def found(self) -> Reduction:
@@ -60,14 +72,20 @@ class VectorSolution:
 
     @cached_property
     def error(self) -> Expr:
+        if self.inversion is not None:
+            return self.inversion.error
         return self.found.written_out(self.reduced.error)
 
     @cached_property
     def risk(self) -> Expr:
+        if self.inversion is not None:
+            return self.inversion.risk
         return self.found.written_out(self.reduced.risk)
 
     @cached_property
     def confusion(self) -> sympy.ImmutableMatrix:
+        if self.inversion is not None:
+            return self.inversion.confusion
         return self.reduced.confusion.applyfunc(self.found.written_out)
 
     @cached_property
@@ -127,14 +145,16 @@ class VectorSolution:
 
     @property
     def status(self) -> Status:
-        return self.reduced.status
+        return (self.inversion or self.reduced).status
 
     @property
     def method_name(self) -> str:
-        return "sufficient statistic"
+        return "sufficient statistic" if self.inversion is None else self.inversion.method_name
 
     @property
     def is_quick(self) -> bool:
+        if self.inversion is not None:
+            return self.inversion.is_quick
         return self.reduction is not None and self.reduced.is_quick
 
     @property
@@ -144,7 +164,7 @@ class VectorSolution:
         return self.reduced
 
     def error_value(self, digits: int | None) -> Float:
-        return self._numeric.error_value(digits)
+        return (self.inversion or self._numeric).error_value(digits)
 
     def error_by_quadrature(self, digits: int) -> Float:
         self._numeric  # noqa: B018 (refuses symbols in the user's own terms)

@@ -323,6 +323,35 @@ EXERCISES = {
         two_rates,
         assume=a < b,
     ),
+    "rayleighs-prior": exercise(
+        [sb.Rayleigh(s0), sb.Rayleigh(s1)],
+        [s0 * s1 * sqrt(2 * log(q * s1**2 / ((1 - q) * s0**2)) / (s1**2 - s0**2))],
+        q * ((1 - q) * s0**2 / (q * s1**2)) ** (s1**2 / (s1**2 - s0**2))
+        + (1 - q) * (1 - ((1 - q) * s0**2 / (q * s1**2)) ** (s0**2 / (s1**2 - s0**2))),
+        priors=priors,
+        assume=[s0 < s1, (1 - q) * s0**2 < q * s1**2],
+    ),
+    "rarer-slow-rate": exercise(
+        [sb.Exponential(a), sb.Exponential(b)],
+        [log(b * (1 - q) / (a * q)) / (b - a)],
+        q * (1 - (a * q / (b * (1 - q))) ** (a / (b - a)))
+        + (1 - q) * (a * q / (b * (1 - q))) ** (b / (b - a)),
+        priors=priors,
+        assume=[a < b, q < half],
+    ),
+    "laplaces-reject": exercise(
+        [sb.Laplace(0, b), sb.Laplace(4 * A, b)],
+        [2 * A - b * doubt / 2, 2 * A + b * doubt / 2],
+        sqrt(t / (1 - t)) * exp(-2 * A / b) / 2,
+        reject=t,
+        assume=[t < half, doubt < 4 * A / b],
+    ),
+    "flat-and-power": exercise(
+        [sb.Uniform(0, 1), sb.Beta(k, 1)],
+        [k ** (-1 / (k - 1))],
+        (1 + k ** (-k / (k - 1)) - k ** (-1 / (k - 1))) / 2,
+        assume=k > 1,
+    ),
     # Counts
     "poissons": exercise(
         [sb.Poisson(a), sb.Poisson(b)],
@@ -367,6 +396,9 @@ EXERCISES = {
         assume=r < p,
     ),
     "symmetric-channel": exercise([sb.Bernoulli(r), sb.Bernoulli(1 - r)], [1], r, assume=r < half),
+    "channel-prior": exercise(
+        [sb.Bernoulli(r), sb.Bernoulli(1 - r)], [1], r, priors=priors, assume=[r < q, q < 1 - r]
+    ),
     "five-votes": exercise(
         [sb.Binomial(5, r), sb.Binomial(5, 1 - r)], [3], BetaI(3, 3, r), assume=r < half
     ),
@@ -385,6 +417,16 @@ EXERCISES = {
         gammas(n / 2, n * s1**2 * shell, n * s0**2 * shell),
         n,
         assume=s0 < s1,
+    ),
+    "n-energies": exercise(
+        [Normal(0, s), Normal(0, sqrt(s**2 + c))],
+        None,
+        gammas(
+            n / 2,
+            n * (s**2 + c) * log(1 + c / s**2) / (2 * c),
+            n * s**2 * log(1 + c / s**2) / (2 * c),
+        ),
+        n,
     ),
     "n-rates": exercise(
         [sb.Exponential(a), sb.Exponential(b)],
@@ -434,6 +476,12 @@ EXERCISES = {
         [MVN(mean, sympy.diag(s0**2, s1**2)) for mean in ([0, 0], [a, b])],
         None,
         Phi(-sqrt(a**2 / s0**2 + b**2 / s1**2) / 2),
+    ),
+    "diagonal": exercise(
+        [MVN([j, j], s**2 * eye(2)) for j in (m0, m1)],
+        None,
+        Phi((m0 - m1) / (sqrt(2) * s)),
+        assume=m0 < m1,
     ),
     "orthogonal": exercise(
         [MVN([A, 0], s**2 * eye(2)), MVN([0, A], s**2 * eye(2))], None, Phi(-A / (sqrt(2) * s))

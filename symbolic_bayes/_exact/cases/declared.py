@@ -8,7 +8,8 @@ from sympy import Expr
 
 from ...errors import NoClosedForm
 from ..quantities import ORACLE, Value, sign, symbols_in, to_expr
-from .assumptions import Signs, knowing
+from .assumptions import knowing
+from .signs import Signs
 
 
 def possible_signs(value: Value) -> Signs:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
-# Pairs of an unknown's name and its whole coefficient, and whether their sum is > 0 rather than >= 0.
+# Each unknown with its whole coefficient, and whether their sum is > 0 rather than >= 0.
 Row = tuple[frozenset[tuple[object, int]], bool]
 UNIT = "1"  # the unknown that stands for the number 1
 MAX_ROWS = 400
@@ -17,9 +17,8 @@ def feasible(rows: Iterable[Row]) -> bool:
     while len(left) <= MAX_ROWS and (frozenset(), True) not in left:
         counts = Counter((name, c > 0) for form, _ in left for name, c in form)
         costs = {name: n * counts[name, not side] for (name, side), n in counts.items()}
-        if loose := {
-            name for name, cost in costs.items() if not cost
-        }:  # of one sign, so easily satisfied
+        loose = {name for name, cost in costs.items() if not cost}  # of one sign in every row
+        if loose:
             left = {row for row in left if not any(name in loose for name, _ in row[0])}
         elif costs:
             name = min(costs, key=costs.__getitem__)

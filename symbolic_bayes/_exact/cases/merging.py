@@ -13,8 +13,9 @@ from ..guards import Guarded
 from ..special import Tail
 from ..stand_ins import Compared, RealAbs, with_stand_ins
 from ..tidying import factored, tidy
-from .assumptions import ANY, NEGATIVE, POSITIVE, ZERO, Signs, follows
+from .linear import follows
 from .polishing import polished
+from .signs import ANY, NEGATIVE, POSITIVE, ZERO, Signs, opposite
 from .splitting import Split, solve_linear
 
 Result = TypeVar("Result")
@@ -133,9 +134,8 @@ def _one_formula(question: Expr, above: Expr | Split, below: Expr | Split) -> Ex
         side = -1 if (top + bottom).is_negative else 1
         for u, v in ((above, below), (side * top, side * bottom)):
             if (slope := factored((u - v) / question)).is_number and slope != 0:
-                return tidy(above / u) * (sympy.Max if slope > 0 else sympy.Min)(
-                    u, v, evaluate=False
-                )
+                extreme = sympy.Max if slope > 0 else sympy.Min
+                return tidy(above / u) * extreme(polished(u), polished(v), evaluate=False)
     size = sympy.Dummy(positive=True)
     if not (solved := solve_linear(question - size, avoid=size)):
         return None
@@ -153,7 +153,7 @@ def _condition(question: Expr, signs: Signs) -> Boolean:
     """Write a sign as a comparison; negative terms move across, unless there are functions."""
     constant, rest = tidy(question).as_coeff_Add()
     if rest.could_extract_minus_sign():
-        constant, rest, signs = -constant, -rest, frozenset(-side for side in signs)
+        constant, rest, signs = -constant, -rest, opposite(signs)
     moved = Add(*(term for term in Add.make_args(rest) if term.could_extract_minus_sign()))
     left, right = (
         (rest + constant, S.Zero)
@@ -179,7 +179,7 @@ def leaves(
     known: dict[Expr, Signs] = {}
     for question, signs in path:
         if question.could_extract_minus_sign():
-            question, signs = -question, frozenset(-side for side in signs)
+            question, signs = -question, opposite(signs)
         known[question] = known.get(question, ANY) & signs
     for question in list(known):
         if follows(

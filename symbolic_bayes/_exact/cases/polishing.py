@@ -13,9 +13,10 @@ from sympy import Add, Expr, Mul, S
 from ..forms import Exp, build, exponential, power, square_root
 from ..guards import Guarded
 from ..identities import by_symmetry, with_quotients_of_logarithms_reduced, without_special_shapes
-from ..powers import is_symbolic_power, joined_powers, log_of_product
+from ..powers import factored_in_roots, is_symbolic_power, joined_powers, log_of_product
 from ..tidying import compact, length, tidy
-from .assumptions import ASSUMED, NEGATIVE, POSITIVE, ZERO, SignAssumptions
+from .assumptions import ASSUMED, SignAssumptions
+from .signs import NEGATIVE, POSITIVE, ZERO
 
 MAX_JUDGED = 16  # operations; the sign of a longer factor is slow to find, and seldom known
 NESTING_COST = 3  # operations that a reader would give to be rid of a fraction in a denominator
@@ -46,8 +47,11 @@ class _Polisher:
     def formula(self, expr: Expr) -> Expr:
         """Shorten a whole formula."""
         short = self.argument(expr)
-        while _cost(other := _best(short, *map(self.argument, by_symmetry(short)))) < _cost(short):
-            short = other
+        while True:
+            others = map(self.argument, by_symmetry(short, self._sign))
+            if (best := _best(short, *others)) is short:
+                break
+            short = best
         has_guard = any(part.free_symbols for part in expr.atoms(Guarded))
         return _guarded(short) if has_guard else short
 
@@ -59,6 +63,8 @@ class _Polisher:
         forms = [tidy(expr), expr]
         if (reduced := with_quotients_of_logarithms_reduced(expr)) != expr:
             forms.append(reduced)
+        if (in_roots := factored_in_roots(expr)) != expr:
+            forms.append(in_roots)
         if _is_nested(forms[0]):
             forms.append(compact(expr))
         if expr.is_Add:
@@ -86,10 +92,11 @@ class _Polisher:
 
     def _call(self, call: Expr) -> Expr:
         arguments = list(map(self.argument, call.args))
-        if isinstance(call, sympy.atan) and self._sign(arguments[0]) < 0:
-            return -sympy.atan(self.argument(-arguments[0]), evaluate=False)
-        if isinstance(call, sympy.atan) and self._sign(arguments[0]) > 0:
-            return sympy.atan(arguments[0], evaluate=False)  # or SymPy takes a minus sign out
+        if isinstance(call, sympy.Abs | sympy.atan) and (side := self._sign(arguments[0])):
+            size = self.argument(side * arguments[0])
+            if isinstance(call, sympy.Abs):
+                return size
+            return side * sympy.atan(size, evaluate=False)  # or SymPy takes a minus sign out
         call = build(call.func, *arguments)
         return _best(call, *map(self.argument, without_special_shapes(call, self._sign)))
 

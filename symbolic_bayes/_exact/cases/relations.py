@@ -10,7 +10,7 @@ from ..._numerics import precision
 from ...errors import InvalidInput
 from ..forms import substitute
 from ..quantities import BASE_BITS, from_expr, sign
-from .assumptions import NEGATIVE, POSITIVE, ZERO, Signs
+from .signs import NEGATIVE, POSITIVE, ZERO, Signs, opposite
 from .splitting import Fact
 
 SIGNS_OF = {
@@ -75,7 +75,7 @@ def _has_sign(number: Expr, signs: Signs) -> bool:
 def _without_absolute_values(difference: Expr, signs: Signs) -> Iterator[Fact]:
     """Open each absolute value that an inequality bounds from above, as it then says two things."""
     if signs - ZERO == NEGATIVE:
-        difference, signs = -difference, frozenset(-side for side in signs)
+        difference, signs = -difference, opposite(signs)
     if signs - ZERO == POSITIVE:
         for size in sorted(difference.atoms(sympy.Abs), key=sympy.default_sort_key):
             unknown = sympy.Dummy(positive=True)

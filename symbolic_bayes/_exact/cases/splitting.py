@@ -14,17 +14,8 @@ from ...errors import InvalidInput
 from ..forms import substitute
 from ..quantities import BASE_BITS, ORACLE, no_closed_form
 from ..tidying import factored, length
-from .assumptions import (
-    ANY,
-    ASSUMED,
-    NEGATIVE,
-    POSITIVE,
-    ZERO,
-    SignAssumptions,
-    Signs,
-    is_sum_of_squares,
-    knowing,
-)
+from .assumptions import ASSUMED, SignAssumptions, knowing
+from .signs import ANY, NEGATIVE, POSITIVE, ZERO, Signs, is_sum_of_squares
 
 # A run of the job counts as RUN_WORK plus the size of the facts that it starts from. The limit is
 # a few seconds' work, and far more cases than anyone would read.

@@ -120,9 +120,8 @@ def _sum_of_minima(spec: ProblemSpec) -> Expr | None:
     first, second = (table.probabilities for table in tables)
     priors = [to_expr(prior) for prior in spec.priors]
     shared = [value for value in first if value in second]
-    return sympy.Add(
-        *(_smaller(spec, priors[0] * first[value], priors[1] * second[value]) for value in shared)
-    )
+    minima = (_smaller(spec, priors[0] * first[key], priors[1] * second[key]) for key in shared)
+    return polished(sympy.Add(*minima))
 
 
 def _smaller(spec: ProblemSpec, first: Expr, second: Expr) -> Expr:

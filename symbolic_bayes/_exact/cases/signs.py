@@ -1,0 +1,57 @@
+"""Sets of signs that an expression may have, and their arithmetic."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from sympy import Expr
+
+from ..tidying import length
+
+Signs = frozenset[int]
+POSITIVE, ZERO, NEGATIVE = frozenset({1}), frozenset({0}), frozenset({-1})
+ANY = POSITIVE | ZERO | NEGATIVE
+
+
+class PossibleSigns(NamedTuple):
+    """The signs that an expression may have, and if there are several, what to ask about first."""
+
+    signs: Signs
+    question: Expr | None = None
+
+
+def opposite(signs: Signs) -> Signs:
+    """Return the signs of minus an expression."""
+    return frozenset(-side for side in signs)
+
+
+def of_product(factors: Iterable[PossibleSigns]) -> PossibleSigns:
+    """Return the signs of a product, with the simplest question that its factors leave open."""
+    signs, questions = POSITIVE, []
+    for factor in factors:
+        signs = frozenset(a * b for a in signs for b in factor.signs)
+        if factor.question is not None:
+            questions.append(factor.question)
+    if len(signs) == 1:
+        return PossibleSigns(signs)
+    return PossibleSigns(signs, min(questions, key=length, default=None))
+
+
+def of_sum(terms: Iterable[Signs]) -> Signs:
+    """Return the signs of a sum."""
+    total = ZERO
+    for term in terms:
+        if any(a * b < 0 for a in total for b in term):
+            return ANY
+        total = frozenset(a or b for a in total for b in term)
+    return total
+
+
+def as_declared(expr: Expr) -> Signs:
+    """Return the signs that SymPy's assumptions allow."""
+    is_ruled_out = {-1: expr.is_nonnegative, 0: expr.is_nonzero, 1: expr.is_nonpositive}
+    return frozenset(side for side in ANY if not is_ruled_out[side])
+
+
+def is_sum_of_squares(expr: Expr) -> bool:
+    """Whether an expression is a sum of terms that are each declared never to be negative."""
+    return bool(expr.is_Add) and all(term.is_nonnegative for term in expr.args)
