@@ -175,3 +175,34 @@ class ScaledGammaTail(Function):
 def upper_gamma_tail(a: Expr, z: Expr) -> Expr:
     """Return Q(a, z) for a large z, with its decay in plain sight."""
     return z ** (a - 1) * sympy.exp(-z) * ScaledGammaTail(a, z) / sympy.gamma(a)
+
+
+class LargeShapeFactor(Function):
+    """The sum over k of (-1)**k * b_k(r)/(a**k * (r - 1)**(2*k)), for a large a (DLMF 8.11.6)."""
+
+    is_positive = True
+
+    def _eval_nseries(self, x: Symbol, n: int, logx: Expr | None, cdir: int = 0) -> Expr:
+        a, ratio = self.args
+        if not a.has(x):
+            return self
+        if a.leadterm(x, logx=logx)[1] == 0:  # a is large, but in a slower variable than x
+            return self.func(a.leadterm(x, logx=logx)[0], ratio)
+        inner = (1 / a).nseries(x, n=max(n, 1), logx=logx)
+        step, r = sympy.expand_mul(inner.removeO()), Dummy()
+        coefficients, polynomial = [], S.One
+        for k in range(_terms_needed(step, x, n)):
+            coefficients.append((polynomial * (-1 / (r - 1) ** 2) ** k).subs(r, ratio))
+            polynomial = r * (1 - r) * polynomial.diff(r) + (2 * k + 1) * r * polynomial
+        return _power_series(coefficients, step, x, n) + (inner.getO() or 0)
+
+    def _eval_as_leading_term(self, x: Symbol, logx: Expr | None, cdir: int) -> Expr:
+        a, ratio = self.args
+        coefficient, order = a.leadterm(x, logx=logx)
+        return self.func(coefficient, ratio) if order == 0 else S.One
+
+
+def smaller_gamma_tail(a: Expr, ratio: Expr) -> Expr:
+    """Return Q(a, ratio*a) for a ratio above 1, and -P(a, ratio*a) for one below, as a grows."""
+    decay = sympy.exp(a * (sympy.log(a) + sympy.log(ratio) - ratio) - sympy.loggamma(a))
+    return decay * LargeShapeFactor(a, ratio) / (a * (ratio - 1))

@@ -20,6 +20,8 @@ class Scalar(sympy.Trace):
     def __new__(cls, product: MatrixExpr) -> Expr:
         if not is_abstract(product):
             return sympy.ImmutableMatrix(product.doit().as_explicit())[0, 0]
+        if not product.has(MatrixSymbol) and not is_abstract(worked_out := product.doit()):
+            return worked_out[0, 0]  # such as the sum of d ones
         return super().__new__(cls, product)
 
     def doit(self, **hints: object) -> Expr:
@@ -54,9 +56,9 @@ def bilinear(left: MatrixExpr, middle: MatrixExpr, right: MatrixExpr) -> Expr:
     """Return left' * middle * right, with sums left in their brackets."""
     if is_null(left) or is_null(right):
         return sympy.S.Zero
-    scale, middle = split_scale(middle)
+    scales, (left, middle, right) = zip(*map(split_scale, (left, middle, right)))
     factors = [sympy.Transpose(left), middle, right]
-    return scale * Scalar(sympy.MatMul(*(part for part in factors if not part.is_Identity)))
+    return sympy.Mul(*scales) * Scalar(sympy.MatMul(*(part for part in factors if not part.is_Identity)))
 
 
 def split_scale(matrix: MatrixExpr) -> tuple[Expr, MatrixExpr]:

@@ -264,7 +264,7 @@ def ascending(values: Iterable[Value]) -> list[Value]:
 
 def no_closed_form(symbols: set[Symbol], reason: str) -> NoClosedForm:
     """Return the error that asks for values."""
-    names = sorted({symbol.name for symbol in symbols})
+    names = sorted({symbol.name.strip("|") for symbol in symbols})  # a case calls -m "|m|"
     wanted = f"values to {', '.join(names)}" if len(names) > 1 else f"a value to {''.join(names)}"
     return NoClosedForm(f"{reason}; give {wanted} with Problem.subs, or use sweep")
 

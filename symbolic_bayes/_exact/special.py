@@ -10,7 +10,7 @@ from sympy.printing.printer import Printer
 
 from .._numerics import arb, enclose, precision, tails
 from .code import checked_call
-from .expansions import Expandable, upper_gamma_tail
+from .expansions import Expandable, smaller_gamma_tail, upper_gamma_tail
 from .forms import build, exponential, power, safe_exp
 from .internals import imported_name, uses_unicode
 from .nodes import Certified
@@ -272,10 +272,22 @@ class GammaP(Tail):
         return z != 0
 
     def _asymptotic(self, a: Expr, z: Expr) -> Expr | None:
+        if a is S.Infinity and z is S.Infinity:
+            return self._of_large_shape()
         if a != self.args[0] or z is not S.Infinity:
             return None
         tail = upper_gamma_tail(*self.args)
         return tail if self._is_upper else 1 - tail
+
+    def _of_large_shape(self) -> Expr | None:
+        """Return the form for a large shape with z a fixed multiple of it, as in n observations."""
+        a, z = self.args
+        ratio = sympy.cancel(z / a)
+        is_beyond, is_before = (ratio - 1).is_positive, (ratio - 1).is_negative
+        if ratio.free_symbols & a.free_symbols or not (is_beyond or is_before):
+            return None
+        tail = smaller_gamma_tail(a, ratio) * (1 if is_beyond else -1)
+        return tail if self._is_upper == bool(is_beyond) else 1 - tail
 
     def fdiff(self, argindex: int = 2) -> Expr:
         a, z = self.args

@@ -1,4 +1,4 @@
-"""What the package must know of a function. The entries are in ``_exact/functions.py``."""
+"""What the package must know of a function. The entries are in ``_exact/functions``."""
 
 import pkgutil
 from collections.abc import Callable

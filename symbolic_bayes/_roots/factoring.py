@@ -1,13 +1,14 @@
 """Take a product apart into a constant, an exponent in standard features, and a leftover factor."""
 
 from collections.abc import Callable
+from functools import partial
 
 import sympy
 from sympy import Add, Expr, Mul, S
 
 from .._exact.forms import exponential, hold, logarithm, power, unheld
 from .._exact.quantities import to_expr
-from .._exact.tidying import factored
+from .._exact.tidying import factored, mask, unmasked
 from ..errors import InvalidInput
 from .polynomials import MAX_DEGREE, degree_bound, rational_polynomial
 from .terms import X
@@ -25,21 +26,20 @@ def factorise(product: Expr, side: Side) -> tuple[Expr, dict[Expr, Expr], Expr]:
         return constant, {X**k: to_expr(c) for k, c in powers if c}, factor
     masks: dict[Expr, Expr] = {}
     flat = sympy.expand(
-        _masked(exponent, side, masks), log=False, power_base=False, power_exp=False
+        _in_standard_form(exponent, side, masks), log=False, power_base=False, power_exp=False
     )
-    restore = {mask: part for part, mask in masks.items()}
-    varying = [X, *(mask for part, mask in masks.items() if part.has(X))]
+    varying = [X, *(symbol for part, symbol in masks.items() if part.has(X))]
     features: dict[Expr, Expr] = {}
     for term in Add.make_args(flat):
         coefficient, feature = (
             term.as_independent(*varying, as_Add=False) if term else (term, S.One)
         )
-        feature = feature.xreplace(restore)
+        feature = unmasked(feature, masks)
         base, n = feature.as_base_exp()
         is_high_power = base == X and n.is_Integer and not 0 < n <= MAX_DEGREE
         if is_high_power and side(X) < 0:  # bases must be positive
             coefficient, feature = (-1) ** n * coefficient, (-X) ** hold(n)
-        features[feature] = features.get(feature, 0) + coefficient.xreplace(restore)
+        features[feature] = features.get(feature, 0) + unmasked(coefficient, masks)
     return constant, features, factor
 
 
@@ -120,30 +120,27 @@ def _apart(product: Expr, side: Side) -> tuple[Expr, Expr, Expr]:
     return constant, exponent, factor
 
 
-def _masked(expr: Expr, side: Side, masks: dict[Expr, Expr]) -> Expr:
+def _in_standard_form(expr: Expr, side: Side, masks: dict[Expr, Expr]) -> Expr:
     """Put the parts of an exponent in standard form, and hide them from ``expand``."""
-
-    def mask(part: Expr) -> Expr:
-        return masks.setdefault(part, sympy.Dummy())
-
+    hidden = partial(mask, masks=masks)
     if expr.is_Atom:
         return expr
     if expr.is_Add or expr.is_Mul:
-        return expr.func(*(_masked(part, side, masks) for part in expr.args))
+        return expr.func(*(_in_standard_form(part, side, masks) for part in expr.args))
     if not expr.has(X):
-        return mask(expr) if not expr.is_Pow or not expr.base.is_Symbol else expr
+        return hidden(expr) if not expr.is_Pow or not expr.base.is_Symbol else expr
     base, n = expr.as_base_exp()
     n = unheld(n)
     if n.is_Integer and 1 < n <= 8 and (degree_bound(expr) <= MAX_DEGREE or base == X):
-        return _masked(base, side, masks) ** n
+        return _in_standard_form(base, side, masks) ** n
     if base is S.Exp1 and _is_small_polynomial(n) and degree_bound(n) == 1:
-        return mask(exponential(n.xreplace({X: 0}))) * mask(sympy.exp(n.diff(X) * X))
+        return hidden(exponential(n.xreplace({X: 0}))) * hidden(sympy.exp(n.diff(X) * X))
     if isinstance(expr, sympy.log) and not isinstance(expr.args[0], sympy.gamma):
         constant, exponent, factor = _apart(expr.args[0], side)
         if factor == 1 and exponent != expr:
             if constant.is_negative:
                 raise _not_real(expr)
-            return _masked(logarithm(constant) + exponent, side, masks)
+            return _in_standard_form(logarithm(constant) + exponent, side, masks)
     elif base == X and n.is_Integer:
         return X**n
     elif (
@@ -155,7 +152,7 @@ def _masked(expr: Expr, side: Side, masks: dict[Expr, Expr]) -> Expr:
         if found[0].is_negative and not n.is_integer:
             raise _not_real(expr)
         parts = (piece ** (count * n) for piece, count in found[1])
-        return mask(power(found[0], n)) * Mul(
-            *(part if part.as_base_exp()[0] == X else mask(part) for part in parts)
+        return hidden(power(found[0], n)) * Mul(
+            *(part if part.as_base_exp()[0] == X else hidden(part) for part in parts)
         )
-    return mask(expr)
+    return hidden(expr)

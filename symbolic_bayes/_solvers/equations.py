@@ -9,6 +9,7 @@ from .._exact.containers import in_each_case
 from .._exact.forms import piecewise, split_logarithm
 from .._exact.logarithms import with_short_logarithms
 from .._exact.quantities import from_expr, to_expr
+from .._exact.tidying import mask, unmasked
 from ..distributions.distribution import Distribution
 from .spec import REJECT, ProblemSpec
 
@@ -101,9 +102,10 @@ def _collected(difference: Expr, variables: Sequence[Symbol]) -> Expr:
         if isinstance(rest, sympy.log) and abs(power) == 1 and not rest.has(*variables):
             under_logarithm *= rest.args[0] ** power
             continue
-        masks = {part: sympy.Dummy() for part in term.atoms(sympy.log)}  # these stay factored
-        expanded = sympy.expand(term.xreplace(masks), power_base=False, power_exp=False)
-        for part in Add.make_args(expanded.xreplace({mask: log for log, mask in masks.items()})):
+        masks: dict[Expr, Expr] = {}
+        hidden = term.xreplace({log: mask(log, masks) for log in term.atoms(sympy.log)})
+        expanded = sympy.expand(hidden, power_base=False, power_exp=False)  # the logs stay factored
+        for part in Add.make_args(unmasked(expanded, masks)):
             coefficient, function = part.as_independent(*variables, as_Add=False)
             coefficients[function] = coefficients.get(function, 0) + coefficient
     coefficients[S.One] = coefficients.get(S.One, 0) + sympy.log(under_logarithm)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from operator import attrgetter, itemgetter
-from typing import Any, Generic, NoReturn, TypeVar
+from typing import Generic, NoReturn, TypeVar, cast
 
 import sympy
 from sympy import Expr
@@ -42,9 +42,11 @@ class ParametricSolution(Generic[Solved]):
     def _solve_case(self, spec: ProblemSpec) -> Solved:
         return self.solver(spec)
 
-    def _with_ends(self, formula: sympy.Basic, member: Callable[[Any], sympy.Basic]) -> sympy.Basic:
+    def _with_ends(self, formula: sympy.Basic, member: Callable[[Solved], sympy.Basic]) -> sympy.Basic:
         def answer(spec: ProblemSpec) -> sympy.Basic:
-            return member(type(self)(spec, self.solver) if spec.free_symbols else self.solver(spec))
+            if spec.free_symbols:  # it then has the same members, as formulas over its cases
+                return member(cast(Solved, type(self)(spec, self.solver)))
+            return member(self.solver(spec))
 
         return with_ends(formula, self.spec, answer)
 

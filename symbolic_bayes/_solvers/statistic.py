@@ -1,5 +1,6 @@
 """Reduce a problem to the smaller one in a sufficient statistic, and repeat a problem."""
 
+import contextlib
 from dataclasses import dataclass, replace
 
 import sympy
@@ -9,10 +10,13 @@ from .._exact.cases.relations import Assumption
 from .._exact.naming import unused_stem
 from .._inputs.numbers import exact
 from .._inputs.symbols import in_symbols
+from ..distributions.density import Density
 from ..distributions.vectors.normal import DISTANCE, in_matrices, normal_statistic
 from ..distributions.vectors.repeated import listed_statistic, repeated
 from ..distributions.vectors.vector_form import Statistic, VectorForm, with_variables
-from ..errors import InvalidInput
+from ..errors import InvalidInput, NoClosedForm
+from .cases import split_spec
+from .line.partition import line_classes
 from .spec import ProblemSpec
 
 DISTANCE_STEMS = "Delta", "delta", "D"
@@ -77,6 +81,10 @@ def repeated_spec(spec: ProblemSpec, observations: object) -> ProblemSpec:
     count: Expr = in_symbols(exact(observations, "the number of observations"), spec.all_symbols)
     if count == 1:
         return spec
+    if any(isinstance(law, Density) and law.dimension == 1 for law in spec.classes):
+        # A statistic is read from the shape of a typed formula, so its mass is checked here.
+        with contextlib.suppress(NoClosedForm):
+            split_spec(spec, lambda case, _: [law.terms for law in line_classes(case)])
     first: Symbol = spec.variables[0]
     name = first.name if len(spec.variables) == 1 else "x"
     classes, variables = with_variables([repeated(law, count) for law in spec.classes], name)

@@ -36,7 +36,7 @@ from symbolic_bayes._exact.forms import Exp
 from symbolic_bayes._exact.guards import Guarded
 from symbolic_bayes._exact.nodes import Literal, NumericIntegral
 from symbolic_bayes._exact.special import LambertW
-from symbolic_bayes._exact.stand_ins import Compared, Floor, Power, RealAbs
+from symbolic_bayes._exact.stand_ins import Ceiling, Compared, Floor, Log, Power, RealAbs
 from symbolic_bayes._numerics import arb, converge
 from symbolic_bayes.distributions.kernel_density import KernelDensity
 
@@ -108,6 +108,7 @@ NODES = {
         Power(1 + 1 / (x + 1), 2 * x), lambda z: (1 + 1 / (z + 1)) ** (2 * z), sympy.E**2
     ),
     "Floor": Node(x * Floor(2 * x + SHAPE), lambda z: z * mp.floor(2 * z + 2.5), oo),
+    "Ceiling": Node(x * Ceiling(3 * Log(x + 2)), lambda z: z * mp.ceil(3 * mp.log(z + 2)), oo),
     "RealAbs": Node(RealAbs(sympy.log(3 - x)), lambda z: abs(mp.log(3 - z))),
     "Guarded": Node(
         1 - 2 * Guarded(Phi(2 * x) - Phi(x / 3)),

@@ -81,3 +81,10 @@ def test_shapes_are_checked():
         MultivariateNormal(mu0, MatrixSymbol("S", 2, 2))
     with pytest.raises(sb.InvalidInput, match="shape"):
         both_forms(Sigma)[0].subs({Sigma: [[1, 0, 0], [0, 1, 0]]})
+
+
+def test_a_constant_signal_adds_up_over_the_coordinates():
+    size, level = sympy.Symbol("d", positive=True, integer=True), sympy.Symbol("A", positive=True)
+    means = sympy.ZeroMatrix(size, 1), level * sympy.OneMatrix(size, 1)
+    problem = sb.Problem([sb.MultivariateNormal(mean, sympy.Identity(size)) for mean in means])
+    assert problem.error == sb.Phi(-level * sympy.sqrt(size) / 2)

@@ -113,3 +113,45 @@ def test_pickling():
     problem = sb.Problem([sb.Poisson(1), sb.Poisson(2)]).repeated(n)
     assert problem.reduced.parameters == (n,)
     assert pickle.loads(pickle.dumps(problem)).error == problem.error
+
+
+x = sympy.Symbol("x", real=True)
+HALF_LINE = 0, sympy.oo
+# A class with one parameter, and a family whose classes have the same error.
+DISGUISED = {
+    "power": (lambda t: sb.Density(t * x ** (t - 1), support=(0, 1)), sb.Exponential),
+    "lomax": (lambda t: sb.Density(t / (1 + x) ** (t + 1), support=HALF_LINE), sb.Exponential),
+    "erlang": (
+        lambda t: sb.Density(t**2 * x * sympy.exp(-t * x), support=HALF_LINE),
+        lambda t: sb.Gamma(2, t),
+    ),
+    "normal": (
+        lambda t: sympy.exp(-((x - t) ** 2) / 2) / sqrt(2 * sympy.pi),
+        lambda t: sb.Normal(t, 1),
+    ),
+    "laplace": (lambda t: sympy.exp(-abs(x) / t) / (2 * t), sb.Exponential),
+    "moved": (lambda t: 2 * sb.Rayleigh(t) + 1, sb.Rayleigh),
+    "scaled": (lambda t: t * sb.Exponential(1) - 1, sb.Exponential),
+    "moved count": (lambda t: sb.Poisson(t) + 1, sb.Poisson),
+}
+
+
+@pytest.mark.parametrize("name", DISGUISED)
+def test_a_typed_or_moved_class_has_the_statistic_of_its_family(name):
+    ours, theirs = (sb.Problem([law(2), law(3)]).repeated(n).error for law in DISGUISED[name])
+    assert_all_digits([ours.subs(n, 5)], [theirs.subs(n, 5)], 25)
+
+
+def test_classes_on_opposite_sides_do_not_share_a_square():
+    with pytest.raises(sb.NoClosedForm):
+        sb.Problem([-sb.Rayleigh(1), sb.Rayleigh(2)]).repeated(n).error  # noqa: B018
+
+
+def test_a_typed_formula_of_the_wrong_mass_is_refused():
+    with pytest.raises(sb.InvalidInput, match="mass"):
+        sb.Problem([sb.Density(a * x**a, support=(0, 1)), sb.Uniform(0, 1)]).repeated(n)
+
+
+@pytest.mark.slow
+def test_the_tail_of_a_gamma_sum_has_cramers_exponent():
+    assert sympy.limit(-sympy.log(sb.GammaQ(n, 2 * n)) / n, n, sympy.oo) == 1 - sympy.log(2)

@@ -127,7 +127,7 @@ def _folded(tree: Expr | Split) -> Expr | Split:
 
 
 def _one_formula(question: Expr, above: Expr | Split, below: Expr | Split) -> Expr | None:
-    if isinstance(above, Split) or isinstance(below, Split):
+    if isinstance(above, Split) or isinstance(below, Split) or S.NaN in (above, below):
         return None
     if not (above * below).has(Tail, Guarded) and above * below != 0:
         top, bottom = sympy.fraction(factored(above / below))

@@ -25,13 +25,17 @@ from ..continuous import (
     Uniform,
     Weibull,
 )
+from ..density import Density
 from ..discrete import Bernoulli, Binomial, Geometric, NegativeBinomial, Poisson
 from ..distribution import Distribution
 from ..family import Family, Positive
 from ..laws import DensityPiece
+from ..transformed import Affine
+from .recognition import as_family, formula_of, gamma_terms
 
 OBSERVATION = Dummy("x", real=True)
-WHOLE_LINE, HALF_LINE = "whole line", "half line"
+# Where the observations lie. A term such as x**2 does not say.
+WHOLE_LINE, HALF_LINE, LEFT_HALF_LINE = "whole line", "half line", "left half line"
 
 
 class Combination(Enum):
@@ -152,6 +156,10 @@ SUMMARIES: dict[type, Callable[..., list[Summary]]] = {
 
 
 def _summaries(law: Distribution) -> list[Summary]:
+    if isinstance(law, Affine):
+        return [*_through_the_map(law), *_from_the_formula(law)]
+    if isinstance(law, Density):
+        return _from_the_formula(law)
     if not isinstance(law, Family):
         return []
     # A subclass that declares a density of its own is another family.
@@ -161,17 +169,37 @@ def _summaries(law: Distribution) -> list[Summary]:
     return SUMMARIES[declaring](OBSERVATION, *law.parameters)
 
 
+def _through_the_map(law: Affine) -> list[Summary]:
+    """Return the summaries of a moved class, for others that are moved in the same way."""
+    original = {OBSERVATION: (OBSERVATION - law.shift) / law.scale}
+    return [
+        own._replace(term=own.term.xreplace(original), shared=(*own.shared, law.scale, law.shift))
+        for own in _summaries(law.law)
+    ]
+
+
+def _from_the_formula(law: Distribution) -> list[Summary]:
+    """Return the summaries of a class that was typed or moved."""
+    if law.discrete or (formula := formula_of(law, OBSERVATION)) is None:
+        return []
+    if (family := as_family(formula)) is not None:
+        return _summaries(family)
+    side = LEFT_HALF_LINE if formula.low.is_infinite else HALF_LINE
+    return [_gamma_sum(*found, side) for found in gamma_terms(formula)]
+
+
 def common_summary(classes: Sequence[Distribution]) -> list[Summary] | None:
     """Return each class's form of a summary that is sufficient for all of them, if one is known."""
 
     def key(summary: Summary) -> tuple[object, ...]:
         return summary.combination, summary.term, summary.shared
 
-    offers = [{key(summary): summary for summary in _summaries(law)} for law in classes]
-    for candidate in offers[0]:
-        if all(candidate in offer for offer in offers):
-            return [offer[candidate] for offer in offers]
-    return None
+    offers = []
+    for law in classes:
+        offers.append({key(summary): summary for summary in _summaries(law)})
+        if not (candidates := [own for own in offers[0] if all(own in offer for offer in offers)]):
+            return None
+    return [offer[candidates[0]] for offer in offers]
 
 
 def combined(summary: Summary, observations: Sequence[Expr]) -> Expr:

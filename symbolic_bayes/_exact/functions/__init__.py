@@ -1,0 +1,30 @@
+"""The one table of functions. An entry in it lets a function be typed, enclosed and compiled."""
+
+from dataclasses import replace
+
+import sympy
+from sympy import exp, log
+
+from ..._numerics import acb, arb, arb_series, series, tails
+from ..._numerics.functions import FUNCTIONS, SpecialFunction
+from ..forms import Exp, piecewise
+from ..owen import OwenT
+from ..special import BetaI, GammaP, GammaQ, LambertW, Phi, PhiInverse
+from ..stand_ins import Ceiling, Floor, Log, Power, RealAbs
+from . import elementary, special  # noqa: F401 (they fill the table)
+from .entries import add, everywhere, off_negative_axis, usual
+
+__all__ = ["FUNCTIONS", "TYPED_NAMES", "SpecialFunction", "acb", "arb", "arb_series", "tails", "piecewise", "OwenT", "BetaI", "GammaP", "GammaQ", "Phi", "PhiInverse", "everywhere", "off_negative_axis", "usual"]
+
+# Our stand-ins for SymPy's own
+
+add(Power, names=(), ball=series.power, series=series.power, array="numpy.float_power")
+_TWINS = {Exp: exp, Log: log, Floor: sympy.floor, RealAbs: sympy.Abs, LambertW: sympy.LambertW}
+FUNCTIONS |= {
+    ours: replace(FUNCTIONS[theirs], function=ours, names=()) for ours, theirs in _TWINS.items()
+}
+FUNCTIONS[Ceiling] = replace(
+    FUNCTIONS[sympy.ceiling], function=Ceiling, names=(), rewrite=lambda z: -Floor(-z)
+)
+
+TYPED_NAMES = {name: entry for entry in FUNCTIONS.values() for name in entry.names}

@@ -1,0 +1,156 @@
+"""The entries of the elementary functions, and of those with steps or corners."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial, reduce
+from operator import methodcaller
+from types import ModuleType
+from typing import Any
+
+import sympy
+from sympy import Expr, S, cos, exp, gamma, log, loggamma, sin, sqrt
+
+from ..._numerics import acb, arb, arb_series, series, tails
+from ..._numerics.functions import FUNCTIONS, SpecialFunction
+from ..forms import Exp, piecewise
+from ..owen import OwenT
+from ..special import BetaI, GammaP, GammaQ, LambertW, Phi, PhiInverse
+from ..stand_ins import Ceiling, Floor, Log, Power, RealAbs
+
+from .entries import add, everywhere, off_negative_axis, usual
+
+
+def _off_outer_real_axis(z: acb) -> bool:
+    return abs(z.real) < 1 or not z.imag.contains(0)
+
+
+def _off_outer_imaginary_axis(z: acb) -> bool:
+    return abs(z.imag) < 1 or not z.real.contains(0)
+
+
+def _inverse(name: str, analytic: Callable[[acb], bool], **forms: Any) -> None:
+    """Add the inverse of a circular or hyperbolic function."""
+    forms = {"flint": f"a{name}", "array": f"numpy.arc{name}"} | forms
+    spellings = {"maple": f"arc{name}", "mathematica": f"Arc{name.title()}"}
+    add(vars(sympy)[f"a{name}"], f"arc{name}", analytic=analytic, **spellings, **forms)
+
+
+def _log_cosh(z: Expr) -> Expr:
+    return log(exp(z) / 2 + exp(-z) / 2)
+
+
+# Elementary functions
+
+usual("exp", array="numpy.exp", log=lambda z: z)
+add(
+    log,
+    "ln",
+    flint="log",
+    analytic=off_negative_axis,
+    array="numpy.log",
+    maple="ln",
+    mathematica="Log",
+)
+usual("sin", array="numpy.sin")
+usual("cos", array="numpy.cos")
+usual("tan", array="numpy.tan")
+usual("cot", rewrite=lambda z: cos(z) / sin(z))
+usual("sec", rewrite=lambda z: 1 / cos(z))
+usual("csc", rewrite=lambda z: 1 / sin(z))
+usual("sinh", array="numpy.sinh", rewrite=lambda z: exp(z) * (1 - exp(-2 * z)) / 2)
+usual("cosh", array="numpy.cosh", rewrite=lambda z: exp(z) * (1 + exp(-2 * z)) / 2, log=_log_cosh)
+usual("tanh", array="numpy.tanh", rewrite=lambda z: 2 / (1 + exp(-2 * z)) - 1)
+usual("coth", rewrite=lambda z: 1 / sympy.tanh(z))
+usual("sech", rewrite=lambda z: 2 * exp(-z) / (1 + exp(-2 * z)), log=lambda z: -_log_cosh(z))
+usual("csch", rewrite=lambda z: 2 * exp(-z) / (1 - exp(-2 * z)))
+_inverse("sin", _off_outer_real_axis)
+_inverse("cos", _off_outer_real_axis)
+_inverse("tan", _off_outer_imaginary_axis)
+_inverse("sinh", _off_outer_imaginary_axis)
+_inverse("cosh", lambda z: off_negative_axis(z - 1))
+_inverse("tanh", _off_outer_real_axis)
+_inverse(
+    "cot",
+    lambda z: not z.real.contains(0),
+    flint="",
+    ball=series.arccotangent,
+    complex=lambda z: (1 / z).atan(),
+    array=None,
+    rewrite=lambda z: sympy.atan(1 / z),
+)
+add(
+    sympy.atan2,
+    "arctan2",
+    ball=arb.atan2,
+    array="numpy.arctan2",
+    maple="arctan",
+    mathematica="ArcTan[{1}, {0}]",
+)
+add(
+    sympy.sinc,
+    flint="sinc",
+    rewrite=lambda z: piecewise([(S.One, sympy.Eq(z, 0)), (sin(z) / z, True)]),
+    maple="piecewise({0} = 0, 1, sin({0})/({0}))",
+    mathematica="Sinc",
+)
+
+# Functions with steps or corners
+
+add(
+    sympy.Abs,
+    "fabs",
+    ball=abs,
+    series=series.absolute,
+    complex=methodcaller("real_abs"),
+    analytic=lambda z: not z.real.contains(0),
+    array="numpy.abs",
+    maple="abs",
+    mathematica="Abs",
+)
+usual("floor", series=partial(series.stepwise, arb.floor), array="numpy.floor")
+add(
+    sympy.ceiling,
+    "ceil",
+    ball=arb.ceil,
+    series=partial(series.stepwise, arb.ceil),
+    array="numpy.ceil",
+    rewrite=lambda z: -sympy.floor(-z, evaluate=False),
+    maple="ceil",
+    mathematica="Ceiling",
+)
+add(
+    sympy.sign,
+    "signum",
+    ball=arb.sgn,
+    series=partial(series.stepwise, arb.sgn),
+    array="numpy.sign",
+    rewrite=lambda z: piecewise([(S.One, z > 0), (S.NegativeOne, z < 0), (S.Zero, True)]),
+    maple="signum",
+    mathematica="Sign",
+)
+add(
+    sympy.Heaviside,
+    ball=series.unit_step,
+    series=lambda z, at_zero: series.stepwise(lambda t: series.unit_step(t, at_zero), z),
+    array="numpy.heaviside",
+    rewrite=lambda z, *_: piecewise([(S.One, z >= 0), (S.Zero, True)]),
+    maple="piecewise({0} >= 0, 1, 0)",
+    mathematica="UnitStep[{0}]",
+)
+add(
+    sympy.Max,
+    "maximum",
+    ball=lambda *values: reduce(arb.max, values),
+    series=lambda *values: reduce(series.larger, values),
+    maple="max",
+    mathematica="Max",
+)
+add(
+    sympy.Min,
+    "minimum",
+    ball=lambda *values: reduce(arb.min, values),
+    series=lambda *values: -reduce(series.larger, (-value for value in values)),
+    maple="min",
+    mathematica="Min",
+)
+

@@ -1,0 +1,272 @@
+"""The entries of the normal distribution, the gamma function and its kin, and Bessel functions."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial, reduce
+from operator import methodcaller
+from types import ModuleType
+from typing import Any
+
+import sympy
+from sympy import Expr, S, cos, exp, gamma, log, loggamma, sin, sqrt
+
+from ..._numerics import acb, arb, arb_series, series, tails
+from ..._numerics.functions import FUNCTIONS, SpecialFunction
+from ..forms import Exp, piecewise
+from ..owen import OwenT
+from ..special import BetaI, GammaP, GammaQ, LambertW, Phi, PhiInverse
+from ..stand_ins import Ceiling, Floor, Log, Power, RealAbs
+
+from .entries import add, everywhere, off_negative_axis, usual
+
+
+# The normal distribution
+
+
+def _owens_t(special: ModuleType, h: Any, *ends: Any) -> Any:
+    """With two ends it is a difference, and NaN where that cancels more than four bits."""
+    import numpy as np
+
+    last = special.owens_t(h, ends[-1])
+    gap = last - special.owens_t(h, ends[0]) if len(ends) == 2 else last
+    return np.where(16 * np.abs(gap) >= np.abs(last), gap, np.nan)
+
+
+usual("erf", array="scipy.special.erf", rewrite=lambda z: 2 * Phi(sqrt(2) * z) - 1)
+usual(
+    "erfc",
+    array="scipy.special.erfc",
+    rewrite=lambda z: 2 * Phi(-sqrt(2) * z),
+    log=lambda z: log(2) + log(Phi(-sqrt(2) * z)),
+)
+usual("erfi", array="scipy.special.erfi")
+add(sympy.erfinv, flint="erfinv", array="scipy.special.erfinv", mathematica="InverseErf")
+add(sympy.erfcinv, flint="erfcinv", array="scipy.special.erfcinv", mathematica="InverseErfc")
+add(
+    Phi,
+    ball=Phi._ball,
+    series=Phi._ball,
+    complex=lambda z: (z / -arb(2).sqrt()).erfc() / 2,
+    array="scipy.special.ndtr",
+    log=lambda z: log(Phi(z)),
+    log_ball=tails.log_normal_cdf,
+    log_array="scipy.special.log_ndtr",
+    maple="Phi",
+    mathematica="Phi",
+)
+add(PhiInverse, names=(), ball=PhiInverse._ball, array="scipy.special.ndtri")
+add(
+    OwenT,
+    names=(),
+    ball=OwenT._ball,
+    array=_owens_t,
+    maple="OwenT",
+    mathematica="OwenT",
+)
+
+# The gamma function and its kin
+
+_SHORT_GAMMA, _SHORT_SUM = 20, 200  # 20! has 19 digits; uppergamma(200, z) has 200 terms
+add(
+    gamma,
+    flint="gamma",
+    array="scipy.special.gamma",
+    log=loggamma,
+    log_array="scipy.special.gammaln",
+    largest_exact=_SHORT_GAMMA,
+    maple="GAMMA",
+    mathematica="Gamma",
+)
+add(
+    loggamma,
+    "lngamma",
+    "lgamma",
+    flint="lgamma",
+    analytic=off_negative_axis,
+    array="scipy.special.gammaln",
+    largest_exact=_SHORT_GAMMA,
+    maple="lnGAMMA",
+    mathematica="LogGamma",
+)
+add(
+    sympy.polygamma,
+    names=(),
+    ball=series.polygamma,
+    series=series.polygamma,
+    parameters=(0,),
+    array="scipy.special.polygamma",
+    maple="Psi",
+    mathematica="PolyGamma",
+)
+add(
+    sympy.factorial,
+    **everywhere(lambda n: (n + 1).gamma()),
+    array=lambda special, n: special.gamma(n + 1),
+    log=lambda n: loggamma(n + 1),
+    rewrite=lambda n: gamma(n + 1),
+    largest_exact=_SHORT_GAMMA,
+    maple="factorial",
+    mathematica="Factorial",
+)
+add(
+    sympy.binomial,
+    **everywhere(lambda n, k: (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma()),
+    array="scipy.special.binom",
+    log=lambda n, k: loggamma(n + 1) - loggamma(k + 1) - loggamma(n - k + 1),
+    rewrite=lambda n, k: gamma(n + 1) / (gamma(k + 1) * gamma(n - k + 1)),
+    largest_exact=_SHORT_SUM,
+    maple="binomial",
+    mathematica="Binomial",
+)
+add(  # SymPy writes beta(n, n + 1) with a Catalan number
+    sympy.catalan,
+    names=(),
+    **everywhere(lambda n: (2 * n + 1).gamma() * (n + 1).rgamma() * (n + 2).rgamma()),
+    rewrite=lambda n: gamma(2 * n + 1) / (gamma(n + 1) * gamma(n + 2)),
+)
+add(
+    sympy.beta,
+    **everywhere(lambda a, b: a.gamma() * b.gamma() * (a + b).rgamma()),
+    array="scipy.special.beta",
+    log=lambda a, b: loggamma(a) + loggamma(b) - loggamma(a + b),
+    log_array="scipy.special.betaln",
+    rewrite=lambda a, b: gamma(a) * gamma(b) / gamma(a + b),
+    maple="Beta",
+    mathematica="Beta",
+)
+_INCOMPLETE: dict[str, Any] = {"parameters": (0,), "analytic": off_negative_axis}
+add(
+    sympy.uppergamma,
+    **_INCOMPLETE,
+    ball=lambda a, z: z.gamma_upper(a),
+    series=arb_series.gamma_upper,
+    complex=lambda a, z: z.gamma_upper(a),
+    array=lambda special, a, z: special.gamma(a) * special.gammaincc(a, z),
+    largest_exact=_SHORT_SUM,
+    maple="GAMMA",
+    mathematica="Gamma",
+)
+add(
+    sympy.lowergamma,
+    **_INCOMPLETE,
+    ball=lambda a, z: z.gamma_lower(a),
+    series=arb_series.gamma_lower,
+    complex=lambda a, z: z.gamma_lower(a),
+    array=lambda special, a, z: special.gamma(a) * special.gammainc(a, z),
+    largest_exact=_SHORT_SUM,
+    maple="(GAMMA({0}) - GAMMA({0}, {1}))",
+    mathematica="Gamma[{0}, 0, {1}]",
+)
+add(
+    GammaP,
+    **_INCOMPLETE,
+    ball=GammaP._ball,
+    complex=lambda a, z: z.gamma_lower(a, regularized=1),
+    array="scipy.special.gammainc",
+    maple="GammaP",
+    mathematica="GammaRegularized[{0}, 0, {1}]",
+)
+add(
+    GammaQ,
+    **_INCOMPLETE,
+    ball=GammaQ._ball,
+    complex=lambda a, z: z.gamma_upper(a, regularized=1),
+    array="scipy.special.gammaincc",
+    maple="GammaQ",
+    mathematica="GammaRegularized",
+)
+add(
+    BetaI,
+    ball=BetaI._ball,
+    parameters=(0, 1),
+    complex=lambda a, b, z: z.beta_lower(a, b, regularized=1),
+    analytic=lambda a, b, z: _off_outer_real_axis(2 * z - 1),
+    array="scipy.special.betainc",
+    maple="BetaI",
+    mathematica="BetaRegularized[{2}, {0}, {1}]",
+)
+
+# Bessel functions, and others
+
+_BESSEL_RANGE = 1e9  # SciPy gives NaN a little beyond this
+_NEAR_UNDERFLOW = 1e-280
+
+
+def _bessel(kind: str, **forms: Any) -> None:
+    method = f"bessel_{kind}"
+    is_entire = kind in "ij"  # for a whole order
+    add(
+        vars(sympy)[f"bessel{kind}"],
+        ball=partial(series.bessel, method),
+        series=partial(series.bessel, method),
+        parameters=(0,),
+        complex=lambda order, z: vars(acb)[method](z, order),
+        analytic=lambda order, z: (is_entire and order.real.is_integer()) or off_negative_axis(z),
+        array=f"scipy.special.{kind}v",
+        maple=f"Bessel{kind.upper()}",
+        mathematica=f"Bessel{kind.upper()}",
+        **forms,
+    )
+
+
+def _log_bessel_i(special: ModuleType, order: Any, z: Any) -> Any:
+    import numpy as np
+
+    size = np.abs(z)
+    if not np.any(order):
+        return np.log(special.i0e(z)) + size + order  # the quicker by far
+    scaled = np.abs(special.ive(order, z))
+    log = np.log(scaled) + size
+    if np.all(scaled > _NEAR_UNDERFLOW):
+        return log
+    sum_near_0 = special.hyp0f1(order + 1, z * z / 4)  # DLMF 10.39.9
+    near = order * np.log(size / 2) - special.gammaln(order + 1) + np.log(sum_near_0)
+    far = size - np.log(2 * np.pi * size) / 2 - (4 * order**2 - 1) / (8 * size)  # DLMF 10.40.1
+    return np.select([size > _BESSEL_RANGE, scaled > _NEAR_UNDERFLOW], [far, log], near)
+
+
+def _log_bessel_k(special: ModuleType, order: Any, z: Any) -> Any:
+    import numpy as np
+
+    far = np.log(np.pi / (2 * z)) / 2 + (4 * order**2 - 1) / (8 * z)  # DLMF 10.40.2
+    return np.where(z > _BESSEL_RANGE, far, np.log(special.kve(order, z))) - z
+
+
+def _real_lambert_w(special: ModuleType, z: Any, branch: Any = 0) -> Any:
+    import numpy as np
+
+    value = special.lambertw(z, np.asarray(branch, int))
+    return np.where(value.imag == 0, value.real, np.nan)
+
+
+_bessel(
+    "i",
+    log=lambda order, z: log(sympy.besseli(order, z)),
+    log_ball=partial(series.log_bessel, "bessel_i"),
+    log_array=_log_bessel_i,
+)
+_bessel("k", log_ball=partial(series.log_bessel, "bessel_k"), log_array=_log_bessel_k)
+_bessel("j")
+_bessel("y")
+add(
+    sympy.LambertW,
+    ball=tails.lambert_w,
+    series=tails.lambert_w,
+    parameters=(1,),
+    array=_real_lambert_w,
+    maple="LambertW",
+    mathematica="ProductLog",
+)
+add(
+    sympy.zeta,
+    ball=arb.zeta,
+    series=series.zeta,
+    array="scipy.special.zeta",
+    largest_exact=_SHORT_GAMMA,
+    maple="Zeta",
+    mathematica="Zeta",
+)
+add(sympy.Si, flint="si", array=lambda special, z: special.sici(z)[0], names=(), maple="Si")
+add(sympy.Ci, flint="ci", analytic=off_negative_axis, names=(), maple="Ci")
+add(sympy.Ei, flint="ei", complex=None, array="scipy.special.expi", names=(), maple="Ei")
+
