@@ -58,7 +58,9 @@ def bilinear(left: MatrixExpr, middle: MatrixExpr, right: MatrixExpr) -> Expr:
         return sympy.S.Zero
     scales, (left, middle, right) = zip(*map(split_scale, (left, middle, right)))
     factors = [sympy.Transpose(left), middle, right]
-    return sympy.Mul(*scales) * Scalar(sympy.MatMul(*(part for part in factors if not part.is_Identity)))
+    return sympy.Mul(*scales) * Scalar(
+        sympy.MatMul(*(part for part in factors if not part.is_Identity))
+    )
 
 
 def split_scale(matrix: MatrixExpr) -> tuple[Expr, MatrixExpr]:

@@ -42,7 +42,9 @@ class ParametricSolution(Generic[Solved]):
     def _solve_case(self, spec: ProblemSpec) -> Solved:
         return self.solver(spec)
 
-    def _with_ends(self, formula: sympy.Basic, member: Callable[[Solved], sympy.Basic]) -> sympy.Basic:
+    def _with_ends(
+        self, formula: sympy.Basic, member: Callable[[Solved], sympy.Basic]
+    ) -> sympy.Basic:
         def answer(spec: ProblemSpec) -> sympy.Basic:
             if spec.free_symbols:  # it then has the same members, as formulas over its cases
                 return member(cast(Solved, type(self)(spec, self.solver)))

@@ -5,16 +5,15 @@ from dataclasses import replace
 import sympy
 from sympy import exp, log
 
-from ..._numerics import acb, arb, arb_series, series, tails
+from ..._numerics import series
 from ..._numerics.functions import FUNCTIONS, SpecialFunction
-from ..forms import Exp, piecewise
-from ..owen import OwenT
-from ..special import BetaI, GammaP, GammaQ, LambertW, Phi, PhiInverse
+from ..forms import Exp
+from ..special import LambertW
 from ..stand_ins import Ceiling, Floor, Log, Power, RealAbs
 from . import elementary, special  # noqa: F401 (they fill the table)
-from .entries import add, everywhere, off_negative_axis, usual
+from .entries import add
 
-__all__ = ["FUNCTIONS", "TYPED_NAMES", "SpecialFunction", "acb", "arb", "arb_series", "tails", "piecewise", "OwenT", "BetaI", "GammaP", "GammaQ", "Phi", "PhiInverse", "everywhere", "off_negative_axis", "usual"]
+__all__ = ["FUNCTIONS", "TYPED_NAMES", "SpecialFunction"]
 
 # Our stand-ins for SymPy's own
 

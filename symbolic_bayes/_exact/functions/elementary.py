@@ -1,27 +1,16 @@
 """The entries of the elementary functions, and of those with steps or corners."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial, reduce
 from operator import methodcaller
-from types import ModuleType
 from typing import Any
 
 import sympy
-from sympy import Expr, S, cos, exp, gamma, log, loggamma, sin, sqrt
+from sympy import Expr, S, cos, exp, log, sin
 
-from ..._numerics import acb, arb, arb_series, series, tails
-from ..._numerics.functions import FUNCTIONS, SpecialFunction
-from ..forms import Exp, piecewise
-from ..owen import OwenT
-from ..special import BetaI, GammaP, GammaQ, LambertW, Phi, PhiInverse
-from ..stand_ins import Ceiling, Floor, Log, Power, RealAbs
-
-from .entries import add, everywhere, off_negative_axis, usual
-
-
-def _off_outer_real_axis(z: acb) -> bool:
-    return abs(z.real) < 1 or not z.imag.contains(0)
+from ..._numerics import acb, arb, series
+from ..forms import piecewise
+from .entries import add, off_negative_axis, off_outer_real_axis, usual
 
 
 def _off_outer_imaginary_axis(z: acb) -> bool:
@@ -63,12 +52,12 @@ usual("tanh", array="numpy.tanh", rewrite=lambda z: 2 / (1 + exp(-2 * z)) - 1)
 usual("coth", rewrite=lambda z: 1 / sympy.tanh(z))
 usual("sech", rewrite=lambda z: 2 * exp(-z) / (1 + exp(-2 * z)), log=lambda z: -_log_cosh(z))
 usual("csch", rewrite=lambda z: 2 * exp(-z) / (1 - exp(-2 * z)))
-_inverse("sin", _off_outer_real_axis)
-_inverse("cos", _off_outer_real_axis)
+_inverse("sin", off_outer_real_axis)
+_inverse("cos", off_outer_real_axis)
 _inverse("tan", _off_outer_imaginary_axis)
 _inverse("sinh", _off_outer_imaginary_axis)
 _inverse("cosh", lambda z: off_negative_axis(z - 1))
-_inverse("tanh", _off_outer_real_axis)
+_inverse("tanh", off_outer_real_axis)
 _inverse(
     "cot",
     lambda z: not z.real.contains(0),
@@ -153,4 +142,3 @@ add(
     maple="min",
     mathematica="Min",
 )
-

@@ -1,21 +1,13 @@
 """Add an entry to the table of functions, with the forms that can be guessed from its name."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from functools import partial, reduce
-from operator import methodcaller
-from types import ModuleType
 from typing import Any
 
 import sympy
-from sympy import Expr, S, cos, exp, gamma, log, loggamma, sin, sqrt
+from sympy import Expr
 
-from ..._numerics import acb, arb, arb_series, series, tails
+from ..._numerics import acb, arb, arb_series
 from ..._numerics.functions import FUNCTIONS, SpecialFunction
-from ..forms import Exp, piecewise
-from ..owen import OwenT
-from ..special import BetaI, GammaP, GammaQ, LambertW, Phi, PhiInverse
-from ..stand_ins import Ceiling, Floor, Log, Power, RealAbs
 
 
 def add(function: type[Expr], *aliases: str, flint: str = "", **forms: Any) -> None:
@@ -34,6 +26,11 @@ def off_negative_axis(*arguments: acb) -> bool:
     return z.real > 0 or not z.imag.contains(0)
 
 
+def off_outer_real_axis(z: acb) -> bool:
+    """Whether z misses the real numbers beyond -1 and 1."""
+    return abs(z.real) < 1 or not z.imag.contains(0)
+
+
 def everywhere(form: Callable[..., Any]) -> dict[str, Any]:
     """Use one expression on real balls, on series and on complex balls."""
     return {"ball": form, "series": form, "complex": form}
@@ -42,5 +39,3 @@ def everywhere(form: Callable[..., Any]) -> dict[str, Any]:
 def usual(name: str, aliases: tuple[str, ...] = (), **forms: Any) -> None:
     """Add a function that SymPy, flint, Maple and Mathematica all know by one name."""
     add(vars(sympy)[name], *aliases, flint=name, maple=name, mathematica=name.title(), **forms)
-
-

@@ -1,24 +1,16 @@
 """The entries of the normal distribution, the gamma function and its kin, and Bessel functions."""
 
-from collections.abc import Callable
-from dataclasses import replace
-from functools import partial, reduce
-from operator import methodcaller
+from functools import partial
 from types import ModuleType
 from typing import Any
 
 import sympy
-from sympy import Expr, S, cos, exp, gamma, log, loggamma, sin, sqrt
+from sympy import gamma, log, loggamma, sqrt
 
 from ..._numerics import acb, arb, arb_series, series, tails
-from ..._numerics.functions import FUNCTIONS, SpecialFunction
-from ..forms import Exp, piecewise
 from ..owen import OwenT
-from ..special import BetaI, GammaP, GammaQ, LambertW, Phi, PhiInverse
-from ..stand_ins import Ceiling, Floor, Log, Power, RealAbs
-
-from .entries import add, everywhere, off_negative_axis, usual
-
+from ..special import BetaI, GammaP, GammaQ, Phi, PhiInverse
+from .entries import add, everywhere, off_negative_axis, off_outer_real_axis, usual
 
 # The normal distribution
 
@@ -180,7 +172,7 @@ add(
     ball=BetaI._ball,
     parameters=(0, 1),
     complex=lambda a, b, z: z.beta_lower(a, b, regularized=1),
-    analytic=lambda a, b, z: _off_outer_real_axis(2 * z - 1),
+    analytic=lambda a, b, z: off_outer_real_axis(2 * z - 1),
     array="scipy.special.betainc",
     maple="BetaI",
     mathematica="BetaRegularized[{2}, {0}, {1}]",
@@ -269,4 +261,3 @@ add(
 add(sympy.Si, flint="si", array=lambda special, z: special.sici(z)[0], names=(), maple="Si")
 add(sympy.Ci, flint="ci", analytic=off_negative_axis, names=(), maple="Ci")
 add(sympy.Ei, flint="ei", complex=None, array="scipy.special.expi", names=(), maple="Ei")
-
