@@ -1,4 +1,4 @@
-"""Join the logarithms in a sum: those with like coefficients, and those of constants."""
+"""Write sums of logarithms of constants shortly."""
 
 import math
 from collections import Counter
@@ -7,30 +7,6 @@ import sympy
 from sympy import Add, Expr, S
 
 from .special import Tail
-
-
-def with_logarithms_joined(expr: Expr) -> Expr:
-    """Write c*log(a) - c*log(b) as c*log(a/b), throughout the rational part of an expression."""
-    is_arithmetic = expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer)
-    if not is_arithmetic or not expr.has(sympy.log):
-        return expr
-    parts = [with_logarithms_joined(part) for part in expr.args]
-    if not expr.is_Add:
-        return expr.func(*parts)
-    insides: dict[Expr, Expr] = {}
-    rest = []
-    for term in parts:
-        coefficient, log = term.as_independent(sympy.log, as_Add=False)
-        if not isinstance(log, sympy.log):
-            rest.append(term)
-            continue
-        side = -1 if coefficient.could_extract_minus_sign() else 1
-        insides[side * coefficient] = insides.get(side * coefficient, S.One) * log.args[0] ** side
-    logs = (
-        c * sympy.log(inside) if sympy.fraction(inside)[0] != 1 else -c * sympy.log(1 / inside)
-        for c, inside in insides.items()
-    )
-    return Add(*rest, *logs) if len(rest) + len(insides) < len(parts) else Add(*parts)
 
 
 def with_short_logarithms(expr: Expr) -> Expr:

@@ -9,7 +9,6 @@ from sympy.polys.rings import PolyElement, PolyRing
 
 from .._numerics import enclose, fmpq_poly, precision
 from .forms import square_root
-from .logarithms import with_logarithms_joined
 
 MAX_MULTIPLIED_OUT = 60  # operations
 MAX_POWER = 32  # a higher power is not multiplied out
@@ -119,7 +118,7 @@ def tidy(expr: Expr) -> Expr:
         return expr
     masks: dict[Expr, Expr] = {}
     expr = expr.replace(_has_fractional_sum, lambda part: Mul(*part.as_content_primitive()))
-    hidden = masked(expr := with_logarithms_joined(expr), masks)
+    hidden = masked(expr := _with_logarithms_joined(expr), masks)
     if len(masks) > 12:
         return expr
     top, bottom = hidden.as_numer_denom()
@@ -131,7 +130,7 @@ def tidy(expr: Expr) -> Expr:
         groups[part] = groups.get(part, 0) + coefficient
     gathered = Add(*(_compact(coefficient / bottom, part) for part, coefficient in groups.items()))
     return shortest(
-        with_logarithms_joined(unmasked(gathered, masks)), unmasked(_compact(hidden), masks), expr
+        _with_logarithms_joined(unmasked(gathered, masks)), unmasked(_compact(hidden), masks), expr
     )
 
 
@@ -139,6 +138,29 @@ def _has_fractional_sum(expr: Expr) -> bool:
     """Whether an expression is a product like q/(2*(1/2 - q/2))."""
     bases = (factor.as_base_exp()[0] for factor in expr.args) if expr.is_Mul else ()
     return any(base.is_Add and base.primitive()[0] != 1 for base in bases)
+
+
+def _with_logarithms_joined(expr: Expr) -> Expr:
+    """Write c*log(a) - c*log(b) as c*log(a/b), throughout the rational part of an expression."""
+    if _is_opaque(expr) or not expr.has(sympy.log):
+        return expr
+    parts = [_with_logarithms_joined(part) for part in expr.args]
+    if not expr.is_Add:
+        return expr.func(*parts)
+    insides: dict[Expr, Expr] = {}
+    rest = []
+    for term in parts:
+        coefficient, log = term.as_independent(sympy.log, as_Add=False)
+        if not isinstance(log, sympy.log):
+            rest.append(term)
+            continue
+        side = -1 if coefficient.could_extract_minus_sign() else 1
+        insides[side * coefficient] = insides.get(side * coefficient, S.One) * log.args[0] ** side
+    logs = (
+        c * sympy.log(inside) if sympy.fraction(inside)[0] != 1 else -c * sympy.log(1 / inside)
+        for c, inside in insides.items()
+    )
+    return Add(*rest, *logs) if len(rest) + len(insides) < len(parts) else Add(*parts)
 
 
 def compact(expr: Expr) -> Expr:
