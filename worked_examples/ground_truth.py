@@ -62,6 +62,6 @@ for name, learner in learners.items():
     print(f"{name:14}{ratios[0]:8.1f}{ratios[1]:8.1f}")
 
 # %% [markdown]
-# Each entry is the error as a multiple of the least possible. The quadratic rule has the right form,
-# so with enough rows it comes near 1. With few, it has too many parameters to estimate, and the
+# Each entry is the error as a multiple of the least possible. The quadratic rule is of the right
+# form, so with enough rows it comes near 1. With few, it has too much to estimate, and the
 # linear rule is better.

@@ -12,7 +12,7 @@ import sys
 import numpy as np
 
 import symbolic_bayes as sb
-from symbolic_bayes._numerics import precision
+from symbolic_bayes._numerics import bits_for, precision
 from symbolic_bayes._solvers.space.methods.method import settled_digits
 from symbolic_bayes._solvers.space.methods.several_normals import SeveralNormals
 
@@ -60,7 +60,7 @@ def check(seed):
     mirror = group_of(family, means[::-1, ::-1], shapes[::-1, ::-1, ::-1], weights[::-1])
     wanted = group.rule.risks if seed % 2 else group.rule.single(*rng.integers(count, size=2))
     method = SeveralNormals(group.classes, group.rule) if count > 2 else group.method
-    bits = {2: 46, 3: 36, 4: 22}[count]
+    bits = {2: bits_for(13), 3: bits_for(10), 4: bits_for(6)}[count]
     with precision(128):
         found = method.enclose_quickly(wanted, bits)
         truth = mirror.method.enclose_quickly(wanted[::-1, ::-1], bits + (24 if count == 2 else 6))

@@ -84,6 +84,7 @@ def test_near_ties_of_computed_covariances_in_many_dimensions():
     assert list(problem.classify(np.outer([0, 1e-30, -1e-30], mean))) == [0, 1, 0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("gap", [Rational(1, 10**10), Rational(1, 10**14)])
 def test_many_posteriors_of_very_thin_classes(gap):
     thin = Matrix([[1, 1 - gap], [1 - gap, 1]])

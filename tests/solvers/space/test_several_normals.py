@@ -130,3 +130,13 @@ def test_many_overlapping_classes_are_estimated():
 def test_the_error_pickles():
     problem = normals(in_space(3, 3))
     assert_digits(pickle.loads(pickle.dumps(problem.error)).evalf(9), problem.error_value(10), 8)
+
+
+@pytest.mark.slow
+def test_four_nearly_equal_classes_have_digits_quickly():
+    rows = [*PLANES["overlapping"], ([2, 2], diag(1, 2))]
+    near = normals([(TINY * Matrix(m), eye(2) + TINY * Matrix(s)) for m, s in rows]).solution
+    with precision(80):
+        found = SeveralNormals(near.spec.classes, near.rule).enclose_quickly(near.rule.risks, 13)
+        assert found.overlaps(near.method.enclose(near.rule.risks, 30))
+    assert settled_digits(found, 15) >= 3

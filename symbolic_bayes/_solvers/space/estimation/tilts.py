@@ -13,16 +13,16 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ...._exact.quantities import sqrt
 from ...._numerics.arithmetic import log_sum
 from ...._numerics.caching import cached_property
 from ....distributions.charts import Simulated
-from ....distributions.independent import Independent
+from ....distributions.distribution import Distribution
 from ....distributions.multivariate.normal import MultivariateNormal
 from ....distributions.samplers import Doubles, Draw, Gaussian, Product, Sampler
 from ....distributions.staircase import Staircase, anchors_of
 from ....distributions.univariate import Univariate
 from ....errors import Undecided
+from ..blocks import independent_coordinates
 from .parts import Parts, finite_log_densities
 from .proposals import Batch, Component, Proposal
 
@@ -144,7 +144,8 @@ def _tilts(parts: Parts) -> dict[tuple[int, int], Tilt] | None:
         volumes = [_normal(law).whitening.log_determinant for law in parts.laws]
         pairs = (sorted(pair, key=volumes.__getitem__) for pair in parts.pairs())
         return {(a, b): _Normals(_normal(charts[a][a]), _normal(charts[a][b])) for a, b in pairs}
-    products = [found for law in charts[0] if (found := _coordinates(law))]
+    laws = (law for law in charts[0] if isinstance(law, Distribution))
+    products = [found for law in laws if (found := independent_coordinates(law))]
     if len(products) < len(parts.laws) or parts.pair_count * len(products[0]) > 10**5:
         return None
     pairs_of_laws = {(a, b): list(zip(products[a], products[b])) for a, b in parts.pairs()}
@@ -159,15 +160,6 @@ def _tilts(parts: Parts) -> dict[tuple[int, int], Tilt] | None:
 def _normal(law: Simulated) -> MultivariateNormal:
     assert isinstance(law, MultivariateNormal)
     return law
-
-
-def _coordinates(law: Simulated) -> Sequence[Univariate] | None:
-    """Return the laws of the coordinates, if they are independent."""
-    if isinstance(law, Independent):
-        return law.components
-    if not isinstance(law, MultivariateNormal) or np.tril(law.arrays[1], -1).any():
-        return None
-    return [law.on_line(m, sqrt(v)) for m, v in zip(law.mean_values, law.values[1].diagonal())]
 
 
 @dataclass(frozen=True)

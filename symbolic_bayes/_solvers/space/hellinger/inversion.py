@@ -29,6 +29,8 @@ MAX_NEWTON_STEPS = 200
 MAX_HALVINGS = 200  # of a step; a class may be thinner than another by any factor
 SADDLE_TOLERANCE = 1e-3  # in the log of the integrand; any point near the saddle serves as well
 RAYS_AT_ONCE = 1 << 11  # divided by the cost of a value, this keeps the arrays in the cache
+WIDE_PEAK = 1.0  # a peak at the edge of a cell needs no crowding of the directions if it is so wide
+LEAST_CROWDING, MAX_CROWDING = 0.01, 18.0  # from next to none, to the spacing of doubles
 TILT_WORK = 4000
 OVERHEAD = 12  # the kernel and the exponential, in the units of ``Tilt.cost``
 
@@ -198,12 +200,24 @@ class Inversion:
             for chosen in itertools.combinations(others, size)
         ]
 
+    @cached_property
+    def _crowding(self) -> float:
+        """How much to crowd the directions towards the edges of the cells.
+
+        At an edge, the pole of an exponent makes a peak. Its width is the distance to the pole
+        times the deviation of the log ratios, which is small for classes that are nearly equal.
+        """
+        covariance = self.tilt.hessian[self.fixed :, self.fixed :]
+        variances = np.add.outer(covariance.diagonal(), covariance.diagonal()) - 2 * covariance
+        width = np.abs(self.centre[self.poles]).min() * np.sqrt(variances.max())
+        return float(np.clip(np.log(WIDE_PEAK / width) / 2, LEAST_CROWDING, MAX_CROWDING))
+
     def _integrand(self, cells: Rows, points: Doubles) -> tuple[Doubles, Doubles]:
         directions, jacobians = np.zeros((len(cells), len(self.signs))), np.empty(len(cells))
         for cell, (positive, negative) in enumerate(self._cells):
             rows = np.flatnonzero(cells == cell)
-            up, up_jacobians = _on_simplex(points[rows, : len(positive) - 1])
-            down, down_jacobians = _on_simplex(points[rows, len(positive) - 1 :])
+            up, up_jacobians = _on_simplex(points[rows, : len(positive) - 1], self._crowding)
+            down, down_jacobians = _on_simplex(points[rows, len(positive) - 1 :], self._crowding)
             directions[np.ix_(rows, positive)], directions[np.ix_(rows, negative)] = up, -down
             jacobians[rows] = up_jacobians * down_jacobians
         batches = math.ceil(len(cells) * self.tilt.cost / RAYS_AT_ONCE)
@@ -229,7 +243,14 @@ class Inversion:
         return np.array([(found.values / 1j ** (power + 1)).real, found.errors + rounding])
 
 
-def _on_simplex(points: Doubles) -> tuple[Doubles, Doubles]:
-    """Map a cube to the weights that add to 1, by breaking a stick. Also return the Jacobian."""
-    left = np.cumprod(np.c_[np.ones(len(points)), 1 - points], axis=1)
-    return left * np.c_[points, np.ones(len(points))], left[:, :-1].prod(axis=1)
+def _on_simplex(points: Doubles, crowding: float) -> tuple[Doubles, Doubles]:
+    """Map a cube to the weights that add to 1, by breaking a stick. Also return the Jacobian.
+
+    Near the faces the points are closer together, by about exp(-2 * crowding).
+    """
+    scale = math.sinh(crowding) * np.cosh(crowding * (2 * points - 1))
+    breaks = np.sinh(2 * crowding * points) / (2 * scale)
+    rests = np.sinh(2 * crowding * (1 - points)) / (2 * scale)
+    slopes = crowding * math.sinh(crowding) * math.cosh(crowding) / np.square(scale)
+    left = np.cumprod(np.c_[np.ones(len(points)), rests], axis=1)
+    return left * np.c_[breaks, np.ones(len(points))], (left[:, :-1] * slopes).prod(axis=1)
