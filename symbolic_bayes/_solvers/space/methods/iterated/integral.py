@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ....._exact import matrices
 from ....._exact.nodes import Literal
-from ....._numerics import LN2, arb, has_bits, precision
+from ....._numerics import LN2, arb, bits_for, has_bits, precision
 from ....._numerics.arithmetic import DOUBLE_DOUBLES, DOUBLES, Arithmetic, Balls
 from ....._numerics.array_quadrature import Quadrature
 from ....._numerics.progress import Progress
@@ -28,7 +29,8 @@ MAX_DIGITS, MAX_BITS = 20, 80
 MASS_DIGITS, MASS_BITS = 17, 60  # to which the mass of a typed formula is known
 MAX_WORK = 1.6e10  # operations on doubles, or their worth in slower numbers: under ten seconds
 MAX_MASS_WORK = 1e10  # a mass is found while a problem is read, perhaps twice
-INVERSION_BITS = 44  # two products give so many sooner by their transform, and seldom more
+INVERSION_DIGITS = 13  # two products give so many sooner by their transform, and seldom more
+INVERSION_BITS = bits_for(INVERSION_DIGITS)
 MAX_CLASSES, MAX_QUICK_BUMPS = 100, 6
 MAX_SWEEPS, MAX_FINENESS = 16, 16
 MAX_DEPTH = 900  # nodes come within 2**-depth of an end; nearer ones would underflow
@@ -207,11 +209,26 @@ class IteratedIntegral(Method):
         return not any(has_slanted_pole(law.density(X, Y)) for law in self.classes)
 
     def enclose(self, weights: np.ndarray, bits: int) -> arb:
-        if self._inversion is not None and bits <= INVERSION_BITS:
+        if self._inversion is None:
+            return self._by_sweeps(weights, bits)
+        quickly = partial(self._inversion.enclose_quickly, weights)
+        if bits <= INVERSION_BITS:
             with suppress(TooFewDigits):
-                total = self._inversion.enclose_quickly(weights, bits)
-                if has_bits(total, bits):
+                if has_bits(total := quickly(bits), bits):
                     return total
+        try:
+            return self._by_sweeps(weights, bits)
+        except Undecided as refusal:
+            digits = 0
+            with suppress(TooFewDigits):
+                digits = settled_digits(quickly(INVERSION_BITS), INVERSION_DIGITS)
+            if digits <= (refusal.digits if isinstance(refusal, TooFewDigits) else 0):
+                raise
+            raise TooFewDigits(
+                f"only {digits} digits settle in the plane; ask for {digits} or fewer", digits
+            ) from refusal
+
+    def _by_sweeps(self, weights: np.ndarray, bits: int) -> arb:
         weights = weights[:, self.rule.choices]
         if all(weight == 0 for weight in weights.flat):
             return arb(0)

@@ -1,0 +1,130 @@
+"""Two classes with independent coordinates, by inversion of their transform."""
+
+import pickle
+
+import mpmath
+import pytest
+import sympy
+from sympy import N, Rational
+
+import symbolic_bayes as sb
+from symbolic_bayes import Independent, Problem
+from symbolic_bayes._numerics import to_float
+from symbolic_bayes._solvers.space.methods.independent_coordinates import IndependentCoordinates
+from symbolic_bayes._solvers.space.methods.iterated.integral import integrate
+from symbolic_bayes._solvers.space.rule import rule_of
+from tests.oracles.digits import assert_digits
+
+BITS = 38
+
+
+def inverted(problem, entry=None):
+    """Return the risk or an entry by inversion, even where another method would come first."""
+    rule = rule_of(problem.spec)
+    weights = rule.risks if entry is None else rule.single(*entry)
+    return to_float(IndependentCoordinates(problem.spec.classes, rule).enclose(weights, BITS), BITS)
+
+
+WITH_A_STATISTIC = {
+    "scales": ([sb.Normal(0, 1), sb.Normal(0, 2)], 2),
+    "nearly equal": ([sb.Normal(0, 1), sb.Normal(1e-3, 1)], 3),
+    "far apart": ([sb.Normal(0, 1), sb.Normal(60, 1)], 3),
+    "far from 0": ([sb.Normal(10**12, 1), sb.Normal(10**12 + 1, 1)], 4),
+    "a pole": ([sb.Gamma(0.2, 1), sb.Gamma(0.2, 3)], 3),
+    "nested": ([sb.Uniform(0, 1), sb.Uniform(0, 1.1)], 5),
+    "counts": ([sb.Poisson(3), sb.Poisson(4)], 20),
+    "ties": ([sb.Bernoulli(0.3), sb.Bernoulli(0.7)], 10),
+    "very many": ([sb.Exponential(1), sb.Exponential(1.01)], 100_000),
+}
+
+
+@pytest.mark.parametrize("name", WITH_A_STATISTIC)
+@pytest.mark.parametrize("priors", [None, [0.4, 0.6]])
+def test_error_against_a_sufficient_statistic(name, priors):
+    classes, count = WITH_A_STATISTIC[name]
+    problem = Problem(classes, priors).repeated(count)
+    assert_digits(inverted(problem), problem.error, 10)
+
+
+@pytest.mark.parametrize("name", ["scales", "far apart", "a pole", "counts", "ties"])
+@pytest.mark.parametrize("entry", [(0, 0), (0, 2), (1, 0), (1, 1)])
+def test_confusion_with_reject_against_a_sufficient_statistic(name, entry):
+    classes, count = WITH_A_STATISTIC[name]
+    problem = Problem(classes, reject=0.25).repeated(count)
+    assert_digits(inverted(problem, entry), problem.confusion[entry], 10)
+
+
+def test_a_tie_goes_to_the_first_class():
+    problem = Problem([sb.Bernoulli(0.3), sb.Bernoulli(0.7)]).repeated(2)
+    assert_digits(inverted(problem, (0, 1)), Rational(9, 100), 10)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "laws",
+    [
+        (sb.Cauchy(0, 1), sb.Cauchy(0, 2)),  # the ratio's law has a pole at the threshold
+        (sb.Uniform(0, 1), sb.Exponential(1)),
+        (sb.Normal(0, 1), sb.Cauchy(0, 1)),
+        (sb.Beta(0.6, 2), sb.Beta(2, 3)),
+        (sb.Normal(0, 1), sb.Mixture([sb.Normal(-1, 0.5), sb.Normal(2, 1)])),
+    ],
+    ids=str,
+)
+def test_error_against_the_integral_over_the_plane(laws):
+    problem = Problem(laws).repeated(2)
+    rule = rule_of(problem.spec)
+    area, _ = integrate(problem.classes, rule, rule.risks, 42)
+    assert_digits(inverted(problem), to_float(area, 42), 10)
+
+
+@pytest.mark.slow
+def test_the_plane_falls_back_on_the_transform():
+    """The boundary is the line x + y = 1, but far out the two densities tie to rounding."""
+    problem = Problem([sb.Logistic(0, 1), sb.Logistic(1, 1)]).repeated(2)
+    assert_digits(problem.error_value(), 1 / (sympy.E - 1) ** 2, 11)
+
+
+def test_atoms_at_the_threshold():
+    problem = Problem([sb.Laplace(0, 1), sb.Laplace(1, 1)]).repeated(2)
+    assert_digits(inverted(problem), 3 / (4 * sympy.E), 10)
+
+
+def test_a_lattice_shows_through_a_weak_continuous_coordinate():
+    counts, shift = (sb.Bernoulli(0.45), sb.Bernoulli(0.55)), 0.02
+    rows = [[law] * 400 + [sb.Normal(k * shift, 1)] for k, law in enumerate(counts)]
+    with mpmath.workdps(30):
+        p, d = mpmath.mpf(45) / 100, mpmath.mpf(2) / 100
+        exact = mpmath.fsum(
+            mpmath.binomial(400, k)
+            * p**k
+            * (1 - p) ** (400 - k)
+            * mpmath.ncdf((2 * k - 400) * mpmath.log((1 - p) / p) / d - d / 2)
+            for k in range(401)
+        )
+    assert_digits(inverted(Problem([Independent(row) for row in rows])), sympy.Float(exact, 30), 10)
+
+
+def test_classes_that_one_coordinate_tells_apart():
+    rows = [[sb.Uniform(2 * k, 2 * k + 1), sb.Cauchy(k, 1), sb.Laplace(k, 1)] for k in (0, 1)]
+    assert Problem([Independent(row) for row in rows]).error_value().is_zero
+
+
+def test_more_observations_than_can_be_listed():
+    problem = Problem([sb.Logistic(0, 1), sb.Logistic(0.01, 1)]).repeated(100_000)
+    error = pickle.loads(pickle.dumps(problem.error))
+    assert_digits(N(error, 10), N(problem.confusion[0, 1], 10), 9)
+    # The central limit theorem, with Fisher's information of 1/3.
+    assert_digits(problem.error_value(10), sb.Phi(-sympy.sqrt(Rational(10, 3)) / 2), 5)
+
+
+def test_a_demand_says_how_many_digits_there_are():
+    problem = Problem([sb.Logistic(0, 1), sb.Logistic(1, 1)]).repeated(5)
+    with pytest.raises(sb.Undecided, match=r"only 1\d digits settle"):
+        problem.error_value(30)
+
+
+@pytest.mark.slow
+def test_the_lesson_names_the_transform():
+    problem = Problem([sb.Logistic(0, 1), sb.Logistic(1, 1)]).repeated(5)
+    assert "Fourier inversion" in str(sb.explain(problem))
