@@ -84,7 +84,7 @@ def test_chernoff_bound():
     def bound(s):
         return 6 ** (1 - s) / ((2 - s) * (3 - 2 * s)) / 2
 
-    least = optimize.minimize_scalar(bound, (0.1, 0.9), tol=1e-12).fun
+    least = optimize.minimize_scalar(bound, bounds=(0, 1), options={"xatol": 1e-9}).fun
     assert float(detection.chernoff_bound(WAITS)) == pytest.approx(least, rel=1e-12)
 
 

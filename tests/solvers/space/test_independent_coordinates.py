@@ -63,7 +63,7 @@ def test_a_tie_goes_to_the_first_class():
 @pytest.mark.parametrize(
     "laws",
     [
-        (sb.Cauchy(0, 1), sb.Cauchy(0, 2)),  # the ratio's law has a pole at the threshold
+        (sb.Rayleigh(1), sb.Rice(2, 1)),
         (sb.Uniform(0, 1), sb.Exponential(1)),
         (sb.Normal(0, 1), sb.Cauchy(0, 1)),
         (sb.Beta(0.6, 2), sb.Beta(2, 3)),
