@@ -55,7 +55,10 @@ class ProductHypotheses(Hypotheses):
         if symbols := self.spec.free_symbols | sympy.Tuple(*given).free_symbols:
             raise no_closed_form(symbols, "for these independent coordinates this has no formula")
         if self._ratio is None:
-            raise Undecided("these coordinates are too many, or their mixtures too long; use fewer")
+            raise Undecided(
+                "these coordinates are too many, or a density is too slow to evaluate; "
+                "use fewer, or bhattacharyya_bound"
+            )
         return self._ratio
 
     def _number(self, name: str, ball: arb, *details: object) -> Expr:

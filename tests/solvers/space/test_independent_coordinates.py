@@ -118,6 +118,12 @@ def test_more_observations_than_can_be_listed():
     assert_digits(problem.error_value(10), sb.Phi(-sympy.sqrt(Rational(10, 3)) / 2), 5)
 
 
+def test_a_density_with_no_formula_is_declined():
+    laws = sb.GeneralizedChiSquared([1, 2], [1, 1], [0, 0]), sb.Gamma(2, 1)
+    spec = Problem(laws).repeated(3).spec
+    assert IndependentCoordinates.attempt(spec.classes, rule_of(spec)) is None
+
+
 def test_a_demand_says_how_many_digits_there_are():
     problem = Problem([sb.Logistic(0, 1), sb.Logistic(1, 1)]).repeated(5)
     with pytest.raises(sb.Undecided, match=r"only 1\d digits settle"):

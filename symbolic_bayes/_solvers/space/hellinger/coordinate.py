@@ -24,6 +24,7 @@ from .transform import Complexes, Doubles
 
 # Counts are listed until their log probabilities fall so far, if that takes at most so many.
 DEPTHS = ((800.0, 1 << 13), (2 * NEGLIGIBLE, 1 << 19))
+TERMS_IN_A_NODE = 4  # of the two densities, which cost what its Fourier sum does
 MANY = 30  # observations, from which the rounding of M is worth keeping from its power
 CAREFUL_FREQUENCIES = 400  # the first ones, which hold nearly all of a high power
 MAX_CAREFUL_WORK = 3e6  # nodes times frequencies
@@ -47,6 +48,7 @@ class Coordinate:
     def __init__(self, null: Univariate, other: Univariate, count: int) -> None:
         self.count, self.discrete = count, null.discrete
         first, second = null.weighted(ONE), other.weighted(ONE)
+        self._node_cost = max(1, len(first + second) / TERMS_IN_A_NODE)
         of_null = set(map(id, first))
         points, groups = overlay(first + second)
         alone: list[list[Value]] = [[ZERO], [ZERO]]
@@ -112,8 +114,10 @@ class Coordinate:
         return self.panels.parts_for(s, self._weighing(s)[2] - NEGLIGIBLE, frequency)
 
     def work(self, s: float, frequency: float) -> float:
-        """Return how many nodes serve up to a frequency."""
-        return float(ORDER * self._parts(s, frequency).sum()) + len(self.atoms.levels)
+        """Return how many nodes serve up to a frequency. One of a long mixture counts for more."""
+        return self._node_cost * ORDER * float(self._parts(s, frequency).sum()) + len(
+            self.atoms.levels
+        )
 
     def spectrum(self, c: float, step: float, size: int) -> Complexes:
         """Return M(c + i t)/M(c) for one observation, at t = 0, step, 2*step, and so on."""

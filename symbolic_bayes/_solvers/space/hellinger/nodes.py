@@ -32,6 +32,7 @@ FIRST_EDGES = np.array([-256, -96, -40, -20, -10, -5, -2, 0, 2, 4, 8, 16, 40, 12
 NEGLIGIBLE = 42.0  # in the log of a share of the mass
 STEEP = 4.0  # a fall in the log from one node to the next, behind which a peak could hide
 NOTHING = -1e150  # stands for the log of 0, so that differences stay numbers
+PANELS_AT_ONCE = 1024  # so that a long formula's arrays stay in the cache
 MAX_PANELS, MAX_HALVINGS = 4000, 60
 
 
@@ -112,9 +113,10 @@ class Panels:
         u = lows[:, None] + halves * (1 + NODES)
         logs = np.empty((2, *u.shape))
         for owner in np.unique(owners):
-            rows, (densities, side, _) = owners == owner, self.stretches[owner]
-            offsets = side * np.exp(u[rows])
-            logs[:, rows] = [density.log([offsets]) for density in densities]
+            own, (densities, side, _) = np.flatnonzero(owners == owner), self.stretches[owner]
+            for rows in np.array_split(own, 1 + len(own) // PANELS_AT_ONCE):
+                offsets = side * np.exp(u[rows])
+                logs[:, rows] = [density.log([offsets]) for density in densities]
         return masses_of(logs[0], logs[1], u + np.log(halves * WEIGHTS))
 
     def _cut(self, parts: Rows) -> tuple[Rows, Doubles, Doubles]:

@@ -13,6 +13,8 @@ from ...._exact.computed import fingerprint
 from ...._exact.quantities import sign, to_ball
 from ...._numerics import arb, has_bits
 from ...._numerics.caching import cached_property
+from ...._roots.scanning import PointwiseDensity
+from ...._roots.terms import shown
 from ....distributions.distribution import Distribution
 from ....distributions.univariate import Univariate
 from ....distributions.vectors.repeated import Repeated
@@ -70,10 +72,18 @@ def ratio_of(pairs: Mapping[Laws, Expr]) -> "ProductRatio | None":
         return None
     if not all(count.is_Integer and count <= MAX_COUNT for count in pairs.values()):
         return None
-    for law in itertools.chain(*pairs):
-        if law.free_symbols or (not law.discrete and len(law.terms) > MAX_TERMS):
-            return None
+    if not all(map(_has_quick_nodes, itertools.chain(*pairs))):
+        return None
     return ProductRatio({pair: int(count) for pair, count in pairs.items()})
+
+
+def _has_quick_nodes(law: Univariate) -> bool:
+    """Whether a law is numeric, and its density is cheap enough to be found at a million points."""
+    if law.free_symbols:
+        return False
+    return law.discrete or (
+        len(law.terms) <= MAX_TERMS and not shown(law.terms).has(PointwiseDensity)
+    )
 
 
 def settled(ball: arb, bits: int) -> arb:
