@@ -11,16 +11,20 @@ import sympy
 from numpy.typing import NDArray
 from sympy import Dummy, S
 
-from .._exact.quantities import log, to_expr
+from .._exact.quantities import guarded, log, to_expr, total
 from .._inputs.symbols import in_symbols
 from .._inputs.tables import Points
+from .._solvers.line.partition import Partition, line_classes
+from .._solvers.line.solution import LineSolution
 from .._solvers.solution import Solution
 from .._solvers.space.events.event import Quadric, put_in
 from .._solvers.space.methods.pairs.pair import Pair
 from .._solvers.space.rule import rule_of
 from .._solvers.spec import ProblemSpec
+from ..distributions.multivariate.elliptical import Elliptical
 from ..distributions.multivariate.normal import all_regular
 from ..distributions.samplers import Doubles
+from ..distributions.univariate import Univariate
 from ..errors import InvalidInput
 from .reading import as_condition, read_rule
 from .rules import GivenRule, by_contests, certain, matched_axes, matched_decisions, reordered
@@ -55,11 +59,30 @@ def _read_bayes_rule(given: BayesRule, spec: ProblemSpec) -> GivenRule:
         conditions = [put_in(region, dict(zip(own.variables, variables))) for region in regions]
         conditions = [in_symbols(condition, spec.all_symbols) for condition in conditions]
         rule = replace(rule, conditions=[*conditions, ~sympy.Or(*conditions)])
-    if is_numeric and axes == sorted(axes) and _has_table_for(solution, spec, decisions):
+    if isinstance(solution, LineSolution):
+        if rule.conditions and not spec.free_symbols:
+            rule = replace(rule, table=_masses_of_cells(solution.partition, spec))
+    elif is_numeric and axes == sorted(axes) and _has_table_for(solution, spec, decisions):
         rows = [decisions.index(truth) for truth in range(len(spec.labels))]
         table = solution.confusion[rows, :].row_join(sympy.zeros(len(rows), 1))
         rule = replace(rule, table=sympy.ImmutableMatrix(table))
     return rule
+
+
+def _masses_of_cells(partition: Partition, spec: ProblemSpec) -> sympy.ImmutableMatrix | None:
+    """Return P(region | class) straight from the edges, unless counts could fall on one."""
+    if spec.classes[0].discrete != partition.discrete:
+        return None
+    gaps = [cell for cell, owner in enumerate(partition.owners) if owner is None]
+
+    def mass(law: Univariate, cells: list[int]) -> sympy.Expr:
+        spans = (partition.edges[cell : cell + 2] for cell in cells)
+        return to_expr(guarded(total([law.mass_between(*span) for span in spans])))
+
+    regions = [*partition.cells_of, gaps]
+    return sympy.ImmutableMatrix(
+        [[mass(law, own) for own in regions] for law in line_classes(spec)]
+    )
 
 
 def _has_short_regions(solution: Solution) -> bool:
@@ -76,7 +99,9 @@ def _has_table_for(solution: Solution, spec: ProblemSpec, decisions: Sequence[in
     pairs = [(law, spec.classes[truth]) for law, truth in zip(own.classes, decisions)]
     if not all(type(ours) is type(theirs) for ours, theirs in pairs):
         return False
-    are_equal = (a is b or a == b or a.fingerprint == b.fingerprint for a, b in pairs)
+    are_equal = (
+        a == b if isinstance(a, Elliptical) else a.fingerprint == b.fingerprint for a, b in pairs
+    )
     return all(are_equal) and solution.is_quick
 
 

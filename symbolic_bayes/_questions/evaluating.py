@@ -20,7 +20,7 @@ from .rules import GivenRule
 from .statistics import on_statistic
 from .tally import FlawedRule, Tally
 
-TRIAL_DIGITS = 12  # an integral that does not settle so far is left to simulation
+TRIAL_DIGITS = 18  # enough for a double; an integral with no digits is left to simulation
 
 
 def evaluate(
@@ -42,6 +42,12 @@ def simulated(
 
     table, error = estimate_table(spec, rule, tolerance, rng)
     return Evaluation(spec, replace(rule, table=sympy.ImmutableMatrix(table)), error)
+
+
+@read_rule.register
+def _read_evaluation(found: Evaluation, spec: ProblemSpec) -> GivenRule:
+    """A record stands for its rule, as that of ``best_linear`` does."""
+    return read_rule(found.rule, spec)
 
 
 class NotExact(Undecided):

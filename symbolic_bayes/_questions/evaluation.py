@@ -32,7 +32,7 @@ from .rules import GivenRule
 from .tally import Tally
 
 Result = TypeVar("Result")
-LONGEST_TYPED = 10**14  # a fraction with longer terms comes from doubles, and prints rounded
+LONGEST_TYPED, LONGEST_ROOT = 10**14, 10**6  # the terms of a fraction, and of one under a root
 
 
 class RuleByCase(Protocol):
@@ -108,13 +108,12 @@ class Evaluation(Printable):
         try:
             return split_spec(self.spec, in_case, *self.parameters)
         except (NoClosedForm, Undecided) as refusal:
-            if not self.given.symbols(self.spec) and isinstance(refusal, NoClosedForm):
+            is_own = bool(self.given.symbols(self.spec) - self.spec.free_symbols)
+            if not is_own and isinstance(refusal, NoClosedForm):
                 raise
             names = ", ".join(map(str, self.parameters))
-            raise NoClosedForm(
-                f"this rule's error has no formula in {names}; write numbers in the rule, and give "
-                "those of the classes with Problem.subs"
-            ) from None
+            cure = "write numbers in the rule" if is_own else "give values with Problem.subs"
+            raise NoClosedForm(f"this rule's error has no formula in {names}; {cure}") from None
 
     def _formula(self, rate: Callable[[Tally], Expr]) -> Expr:
         def job(tally: Tally, scope: Scope | None) -> Expr:
@@ -234,4 +233,7 @@ class Evaluation(Printable):
 
 
 def _legible(formula: sympy.Basic) -> sympy.Basic:
-    return shortened(formula) if height(formula) > LONGEST_TYPED else formula
+    """Round the numbers of a formula in print if they were computed, and so are long."""
+    roots = (power.base for power in formula.atoms(sympy.Pow) if power.base.is_Rational)
+    is_long = height(formula) > LONGEST_TYPED or any(height(base) > LONGEST_ROOT for base in roots)
+    return shortened(formula) if is_long else formula

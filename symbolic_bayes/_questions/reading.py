@@ -1,7 +1,7 @@
 """Read what a user gives as a rule. A higher layer registers its own kinds with ``read_rule``."""
 
 import re
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence, Set
 from functools import partial, singledispatch
 
 import numpy as np
@@ -14,6 +14,7 @@ from sympy.logic.boolalg import Boolean
 from .._exact.containers import ByCase
 from .._exact.forms import without_floats
 from .._inputs.foreign import is_instance
+from .._inputs.numbers import exact
 from .._inputs.symbols import in_symbols, read_condition
 from .._roots.terms import X
 from .._solvers.line.events import membership
@@ -38,7 +39,7 @@ def read_rule(given: object, spec: ProblemSpec) -> GivenRule:
         decisions = [decision_of(label, spec) for label in given]
         conditions = [_users_condition(region, spec) for region in given.values()]
         return GivenRule(certain(decisions), conditions, needs_check=True)
-    if isinstance(given, str | bool | sympy.Set | Boolean | ByCase):
+    if isinstance(given, str | bool | Set | sympy.Set | Boolean | ByCase):
         if len(spec.labels) != 2:
             raise InvalidInput(
                 f"one condition tells two classes apart, not {len(spec.labels)}; give a mapping "
@@ -83,6 +84,8 @@ def as_condition(region: sympy.Basic, variables: Sequence[Symbol], spec: Problem
 def _users_condition(given: object, spec: ProblemSpec) -> Boolean:
     """Read a condition or a set, and refuse a name that can only be a slip for a variable."""
     known = {*spec.variables, *spec.all_symbols}
+    if isinstance(given, Set):
+        given = sympy.FiniteSet(*(exact(value, "a member of a set") for value in given))
     if isinstance(given, sympy.Set | ByCase):
         return in_symbols(as_condition(without_floats(given), spec.variables, spec), known)
     if spec.is_vector_form:  # the name of the vector also labels its entries

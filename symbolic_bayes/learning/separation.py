@@ -23,6 +23,7 @@ GOOD_FIT = 0.9  # Kolmogorov's statistic times sqrt(n), which a true fitted law 
 # Normals fitted to one skewed cloud have means up to about the sum of their deviations apart.
 # If the smaller of two has m rows, chance adds up to about 2/sqrt(m) of that.
 LEAST_SEPARATION, CHANCE_SEPARATION = 1.0, 2.0
+SKEWED_ORIGINS = np.geomspace(0.01, 10, 13)  # in deviations beyond the last row, of a log-normal
 
 
 class NoSeparation(InvalidInput):
@@ -220,14 +221,36 @@ def is_one_cloud(mixture: GaussianMixture, rows: Doubles) -> bool:
     return not others
 
 
+def may_be_skewed(mixture: GaussianMixture, rows: Doubles) -> bool:
+    """Whether one shifted log-normal suits the rows about as well as two normal classes do.
+
+    Both are judged along Fisher's direction, by Akaike's criterion.
+    """
+    direction, means, sds = _along_fisher_direction(mixture, [0, 1])
+    values = rows @ direction
+    parts = np.log(mixture.weights / sds) - ((values[:, None] - means) / sds) ** 2 / 2
+    in_two = np.logaddexp(*parts.T).sum()
+    gaps = np.array([values - values.min(), values.max() - values])
+    logs = np.log(gaps + values.std() * SKEWED_ORIGINS[:, None, None])
+    in_one = -logs.sum(axis=-1) - len(values) * (np.log(logs.std(axis=-1)) + 1 / 2)
+    return bool(in_two - in_one.max() < 2)  # the mixture has two parameters more
+
+
+def _along_fisher_direction(
+    mixture: GaussianMixture, pair: list[int]
+) -> tuple[Doubles, Doubles, Doubles]:
+    """Return that direction for two classes, and their means and deviations along it."""
+    means, covariances = mixture.means[pair], mixture.covariances[pair]
+    direction = np.linalg.solve(covariances.sum(axis=0), means[1] - means[0])
+    return direction, means @ direction, np.sqrt(covariances @ direction @ direction)
+
+
 def _are_apart(mixture: GaussianMixture, pair: list[int], rows: Doubles, smaller: float) -> bool:
     """Whether two classes lie far apart, and either suit the rows or have a valley between.
 
     All is measured along Fisher's direction.
     """
-    means, covariances = mixture.means[pair], mixture.covariances[pair]
-    direction = np.linalg.solve(covariances.sum(axis=0), means[1] - means[0])
-    (low, high), sds = means @ direction, np.sqrt(covariances @ direction @ direction)
+    direction, (low, high), sds = _along_fisher_direction(mixture, pair)
     if not high - low > sds.sum() * (LEAST_SEPARATION + CHANCE_SEPARATION / math.sqrt(smaller)):
         return False
     values = rows @ direction

@@ -16,7 +16,7 @@ from ..problem import Problem
 from .fitted import FittedProblem, Model, Samples
 from .gaussian_mixtures import Doubles, GaussianMixture, MixtureFitter, Shape
 from .moments import LARGEST_SIZE
-from .separation import NoSeparation, is_one_cloud, separate
+from .separation import NoSeparation, is_one_cloud, may_be_skewed, separate
 
 MAX_CLASSES = 20
 NO_VARIANCE = 1e-24  # as a share of the largest: no more than rounding leaves
@@ -124,6 +124,8 @@ def _two_classes(fitter: MixtureFitter, level: float) -> _Found:
     except NoSeparation:
         freer = fitter.search(2, fitter.starts(2)) if may_be_freer else None
         if freer is None or not _beats_one_class(freer, fitter, level):
+            raise
+        if may_be_skewed(freer, fitter.searched):
             raise
         return _Found(fitter.refined(freer), Model.GAUSSIAN_MIXTURE)
     if not may_be_freer:

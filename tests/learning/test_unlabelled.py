@@ -95,3 +95,9 @@ def test_a_gaussian_mixture_of_scikit_learn(kind):
     rows = load_iris().data
     model = GaussianMixture(3, covariance_type=kind, random_state=0).fit(rows)
     assert from_sklearn(model).posterior(rows) == pytest.approx(model.predict_proba(rows), abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", [0, 2, 28])
+def test_a_small_skewed_cloud_is_not_rescued_as_two_spreads(seed):
+    with pytest.raises(NoSeparation):
+        fit_unlabelled(np.random.default_rng(seed).lognormal(0, 0.6, 60))

@@ -70,6 +70,11 @@ def test_one_covariance_loses_nothing():
     assert problem.best_linear().excess == 0
 
 
+def test_a_record_stands_for_its_rule():
+    best = PLANE.best_linear()
+    assert_digits(PLANE.evaluate(best).error, best.error, 20)
+
+
 def test_symbols():
     assert Problem(["Normal(0, 1)", "Normal(m, 1)"]).best_linear().error.subs("m", -2) == Phi(-1)
 

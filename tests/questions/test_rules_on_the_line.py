@@ -120,6 +120,11 @@ def test_bad_rules_are_refused(rule, cause):
         CLINIC.evaluate(rule)
 
 
+def test_python_sets_of_values():
+    problem = Problem([sb.Bernoulli(0.25), sb.Bernoulli(0.5)])
+    assert problem.evaluate({0: {0}, 1: {1}}).error == Rational(3, 8)
+
+
 def test_one_point_is_a_gap_for_counts():
     with pytest.raises(sb.InvalidInput, match="gap"):
         Problem([sb.Poisson(2), sb.Poisson(5)]).evaluate({0: "x < 3", 1: "x > 3"})

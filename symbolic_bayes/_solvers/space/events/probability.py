@@ -140,7 +140,11 @@ def _of_quadrics(event: Event, law: Elliptical) -> Expr | None:
         reduced, basis = _in_basis(event, quadrics)
         if len(basis) == 1:
             first = next(iter(quadrics.values()))
-            return quadric_probability(reduced.written_out(), first, law)
+            origin = np.array(
+                [-first.constant], object
+            )  # so that the variable is the first quadric
+            scores = {name: score.shifted(origin) for name, score in reduced.scores.items()}
+            return quadric_probability(replace(reduced, scores=scores).written_out(), first, law)
     require_integrable(event.written_out(), law)
     return plane_probability(_scored(event, quadrics), law)
 

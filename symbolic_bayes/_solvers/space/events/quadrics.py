@@ -44,8 +44,8 @@ def is_diagonal(matrix: np.ndarray) -> bool:
 
 
 def quadric_probability(event: Event, quadric: Quadric, law: MultivariateNormal) -> Expr:
-    """Return the probability of an event in one variable: the quadric without its constant."""
-    centred = replace(quadric, constant=ZERO).shifted(law.mean_values)
+    """Return the probability of an event in one variable: the value of the quadric."""
+    centred = quadric.shifted(law.mean_values)
     spans = spans_of(event.condition, Normal(0, 1), event.variables[0])  # on the whole line
     if known := _chi_squares(centred, law):
         return to_expr(guarded(total([known.mass_between(*span) for span in spans])))
