@@ -10,7 +10,7 @@ from sympy import Expr, ProductSet, S, Symbol
 
 from .._exact.quantities import BASE_BITS, to_expr
 from .._inputs.named import match_names
-from .._inputs.symbols import COORDINATES, guess_variables
+from .._inputs.symbols import COORDINATES, by_name, guess_variables
 from .._numerics import precision
 from ..errors import InvalidInput
 from .circular import Circular, common_period
@@ -102,11 +102,25 @@ def _chosen_variables(
     return tuple(Symbol(f"x{k + 1}") for k in range(size))
 
 
+def _variables_by_name(leaves: Sequence[Distribution]) -> Variables | None:
+    """Return the symbols of bare formulas that bear the names of another class's coordinates."""
+    formulas = [leaf for leaf in leaves if isinstance(leaf, Density)]
+    if not formulas or any(leaf.variables for leaf in formulas):
+        return None
+    symbols = by_name({symbol for leaf in formulas for symbol in leaf.expr.free_symbols})
+    named = (leaf.coordinate_names for leaf in leaves if not isinstance(leaf, Density))
+    names = [str(name) for name in next(filter(None, named), ())]
+    if not names or not set(names) <= symbols.keys() or set(names) <= set(COORDINATES):
+        return None
+    return tuple(symbols[name] for name in names)
+
+
 def _bound(
     classes: list[Distribution], given: Variables | None, normalize: bool, find_mass: MassFinder
 ) -> tuple[list[Distribution], Variables]:
     """Settle the variables, then tie each formula to them and check it."""
     leaves = [leaf for law in classes for leaf in _leaves(law)]
+    given = given or _variables_by_name(leaves)
     order = _order_of_names(leaves, given)
     variables = _chosen_variables(leaves, given, order)
     period = common_period(leaves)

@@ -14,6 +14,7 @@ import numpy as np
 from .._exact.quantities import (
     BASE_BITS,
     HALF,
+    ONE,
     ZERO,
     Value,
     as_fraction,
@@ -26,9 +27,11 @@ from .._inputs.values import to_value
 from .._numerics import fmpq, precision
 from .._numerics.arithmetic import log_sum
 from .._numerics.caching import cached_property
+from ..errors import Undecided
 from .distribution import Distribution
 from .independent import Independent
 from .mixtures import Mixture
+from .multivariate.student import MultivariateT
 from .samplers import Choice, Doubles, Product, Sampler, by_rejection
 from .staircase import MANY_KERNELS, Staircase, anchors_of
 from .univariate import Univariate
@@ -36,7 +39,8 @@ from .univariate import Univariate
 NARROW = fmpq(1, 10**6)  # a class this narrow, relative to its place, is moved to the origin
 REACH = 1e-9  # relative to a pole's place: within it the density is a power of the distance
 REACH_OF_ZERO = 1e-200  # doubles resolve a pole at 0 until they underflow
-NEGLIGIBLE = 1e-7  # less mass than this beside a pole cannot move an estimate
+NEGLIGIBLE = 1e-7  # less mass than this, beside a pole or far out, cannot move an estimate
+FURTHEST = 1e300  # near the largest double
 
 
 class Simulated(Protocol):
@@ -87,6 +91,7 @@ class Chart(NamedTuple):
 def in_common_chart(classes: Sequence[Distribution]) -> Sequence[Simulated]:
     """Return the classes in coordinates that suit them all: as they are, if those do."""
     products = [product for law in classes for product in _products(law)]
+    require_within_doubles(products)
     factors = [product.components for product in products if isinstance(product, Independent)]
     if len(factors) < len(products):
         return classes
@@ -94,6 +99,32 @@ def in_common_chart(classes: Sequence[Distribution]) -> Sequence[Simulated]:
     if all(chart.is_plain for chart in charts):
         return classes
     return [_charted(law, charts) for law in classes]
+
+
+def require_within_doubles(products: Sequence[Distribution]) -> None:
+    """Refuse classes whose tails are so heavy that a simulation would lose some of their mass."""
+    reaches: dict[Distribution, float] = {}
+    for product in products:
+        if isinstance(product, Independent):
+            reaches |= dict.fromkeys(product.components, FURTHEST)
+        elif isinstance(product, MultivariateT):  # its points are squared
+            reaches[product.on_line(ZERO, ONE)] = FURTHEST**0.5
+    for law, reach in reaches.items():
+        if isinstance(law, Univariate) and _mass_beyond(law, reach) > NEGLIGIBLE:
+            raise Undecided(
+                f"{law!r:.200} has mass beyond the largest doubles, which a simulation cannot "
+                "reach; use error_value, or take the logarithm of that coordinate"
+            )
+
+
+def _mass_beyond(law: Univariate, reach: float) -> float:
+    """Return the mass beyond a distance from 0, unless the density there shows it to be nothing."""
+    with np.errstate(all="ignore"):
+        heights = np.exp(law.log_densities(np.array([[-reach, reach]])) + np.log(reach))
+    if not (heights > NEGLIGIBLE**4).any():
+        return 0.0
+    with precision(BASE_BITS):
+        return 1 - to_double(law.mass_between(to_value(-reach), to_value(reach)))
 
 
 def draw_on_line(law: Univariate, count: int, rng: np.random.Generator) -> Doubles:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import sympy
 from sympy import Expr, S, Symbol
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from .samplers import Doubles, Sampler
 
 MAX_SAMPLED = 10**9  # numbers in one sample: 8 GB
+Axes: TypeAlias = Sequence[int | str | Symbol] | int | str | Symbol
 
 
 class Constraint(NamedTuple):
@@ -230,13 +231,13 @@ class Distribution(ABC):
         """
         return S.true
 
-    def marginal(self, axes: Sequence[int]) -> Distribution:
+    def marginal(self, axes: Axes) -> Distribution:
         """Return the distribution of some of the coordinates.
 
         Parameters
         ----------
-        axes : sequence of int
-            Their positions, counted from 0, in the order wanted.
+        axes : int, str or a sequence of them
+            Their names, or their positions counted from 0, in the order wanted.
         """
         if self._read_axes(axes) == list(range(self.dimension)):
             return self
@@ -355,8 +356,14 @@ class Distribution(ABC):
             names = ", ".join(sorted(map(str, self.free_symbols)))
             raise InvalidInput(f"{wanted} needs numbers; give values to {names} with subs")
 
-    def _read_axes(self, axes: Sequence[int]) -> list[int]:
-        found = [read_whole_number(axis, "an axis", most=self.dimension - 1) for axis in axes]
+    def _read_axes(self, axes: Axes) -> list[int]:
+        places = {str(name): place for place, name in enumerate(self.coordinate_names or ())}
+        found = [
+            places[str(axis)]
+            if isinstance(axis, str | Symbol) and str(axis) in places
+            else read_whole_number(axis, "an axis", most=self.dimension - 1)
+            for axis in ([axes] if isinstance(axes, str | Symbol | int) else axes)
+        ]
         if not found or len(set(found)) < len(found):
             raise InvalidInput(f"give one or more distinct axes, not {found!r:.80}")
         return found

@@ -15,7 +15,7 @@ from .._inputs.types import Named
 from .._numerics.caching import cached_property
 from ..errors import InvalidInput
 from .density import Density
-from .distribution import Bump, Constraint, Distribution, on_support, restricted
+from .distribution import Axes, Bump, Constraint, Distribution, on_support, restricted
 from .mixtures import Mixture
 from .univariate import Univariate
 
@@ -83,13 +83,13 @@ class Independent(Distribution):
     def shifted(self, origin: Sequence[Value]) -> Independent:
         return self.of([part.shifted([own]) for part, own in zip(self.components, origin)])
 
-    def marginal(self, axes: Sequence[int]) -> Distribution:
-        axes = self._read_axes(axes)
-        if len(axes) == 1:
-            return self.components[axes[0]]
+    def marginal(self, axes: Axes) -> Distribution:
+        places = self._read_axes(axes)
+        if len(places) == 1:
+            return self.components[places[0]]
         if self._names:
-            return Independent({self._names[axis]: self.components[axis] for axis in axes})
-        return Independent([self.components[axis] for axis in axes])
+            return Independent({self._names[axis]: self.components[axis] for axis in places})
+        return Independent([self.components[axis] for axis in places])
 
     @property
     def discrete_axes(self) -> tuple[int, ...]:

@@ -65,6 +65,11 @@ def on_common_flats(classes: Sequence[Distribution]) -> list[Distribution]:
     free = {index: _independent_axes(law) for index, law in rounded.items()}
     pending = sorted(rounded, key=lambda index: len(free[index]))
     while pending and 0 < len(free[pending[0]]) < rounded[pending[0]].dimension:
+        if len(rounded) > 1 and any(law.in_half_precision for law in rounded.values()):
+            raise InvalidInput(
+                "float16 is too coarse to tell whether singular classes share a subspace; "
+                "use doubles, or drop the dependent coordinates"
+            )
         flat = _Flat(rounded[pending[0]], free[pending[0]])
         members = [pending[0], *(index for index in pending[1:] if flat.holds(rounded[index]))]
         if not all(flat.holds_as_it_is(rounded[index]) for index in members):

@@ -20,14 +20,12 @@ from ..evaluation import where_accurate
 from ..samplers import Doubles, open_uniforms
 from ..univariate import Univariate
 from .location_and_shape import LocationAndShape
-from .parameters import (
-    listed,
-)
+from .parameters import SINGLE, listed
 
 ROUNDING_ALLOWANCE = 1000  # the exact density is slow in many dimensions, so it is the last resort
 BAND = 25  # rows of the triangular whitening matrix that are applied at once, skipping its zeros
 ON_FLAT = 1e-9  # of its distance from the location: a point so near the affine support is on it
-POINT_ROUNDING = 64 * EPSILON  # what a few operations leave in a point, relative to its size
+ROUNDINGS = 64  # that a few operations may leave in a point, in its own precision
 
 
 class Elliptical(LocationAndShape):
@@ -139,7 +137,10 @@ class Elliptical(LocationAndShape):
         axes, slopes, (centre, shape) = list(self._axes), self._slope_array, self.arrays
         gaps = columns - centre[:, None]
         sizes = ON_FLAT * (np.abs(gaps) + np.sqrt(shape.diagonal())[:, None])
-        sizes += POINT_ROUNDING * (np.abs(columns) + np.abs(centre)[:, None])
+        with np.errstate(over="ignore"):
+            is_single = self.is_rounded & (columns.astype(np.float32) == columns).all(axis=0)
+        rounding = ROUNDINGS * np.where(is_single, SINGLE, EPSILON)
+        sizes += rounding * (np.abs(columns) + np.abs(centre)[:, None])
         slack = np.delete(sizes, axes, 0) + np.abs(slopes) @ sizes[axes]
         slack += np.reshape(self.flat_slack, (-1, 1))
         return (np.abs(np.delete(gaps, axes, 0) - slopes @ gaps[axes]) <= slack).all(axis=0)

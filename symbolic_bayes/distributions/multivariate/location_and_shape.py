@@ -15,16 +15,16 @@ from ..._exact.cases.declared import possible_signs
 from ..._exact.quantities import Value, symbols_in, to_expr
 from ..._numerics.caching import cached_property
 from ...errors import InvalidInput
-from ..distribution import Constraint, Distribution
+from ..distribution import Axes, Constraint, Distribution
 from ..samplers import Doubles
 from .parameters import (
     SINGLE,
     as_values,
     free_to_rounding,
     in_one_order,
-    is_single,
     listed,
     read_array,
+    short_float_type,
     symmetric,
 )
 from .whitening import Whitening, by_cholesky, by_exact_pivots
@@ -80,14 +80,17 @@ class LocationAndShape(Distribution):
                 f"{vector} has {size} coordinates, so {matrix} must be {size} by {size}, "
                 f"but it has shape {entries.shape}; write variances on the diagonal of a matrix"
             )
-        self.in_single_precision = is_single(location), is_single(shape)
+        precisions = short_float_type(location), short_float_type(shape)
+        self.in_single_precision = precisions[0] is not None, precisions[1] is not None
+        self.in_half_precision = np.float16 in precisions
         twin = _LATEST.get(size)
         if twin is not None and not twin._symbols and _are_equal(twin.given[1], entries):
-            self.given, self._cholesky = (centre, twin.given[1]), twin._cholesky
-            parts = self.given[:1]
+            entries, self._cholesky, unseen = twin.given[1], twin._cholesky, [centre]
         else:
-            parts = self.given = centre, symmetric(entries, self.in_single_precision[1])
-        exact = (entry for part in parts if part.dtype == object for entry in part.flat)
+            entries = symmetric(entries, self.in_single_precision[1])
+            unseen = [centre, entries]
+        self.given: tuple[np.ndarray, np.ndarray] = centre, entries
+        exact = (entry for part in unseen if part.dtype == object for entry in part.flat)
         self._symbols: set[Symbol] = set().union(*map(symbols_in, exact))
         self._axes = self._find_independent_axes()
         if size >= MIN_SHARED_DIMENSION:
@@ -206,7 +209,7 @@ class LocationAndShape(Distribution):
             "check that no variance is negative and no correlation is beyond 1"
         )
 
-    def marginal(self, axes: Sequence[int]) -> Self:
+    def marginal(self, axes: Axes) -> Self:
         places = self._read_axes(axes)
         if places == list(range(self.dimension)):
             return self

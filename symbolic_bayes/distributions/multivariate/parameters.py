@@ -99,13 +99,15 @@ def in_one_order(
     return None if are_positions else names, location, shape
 
 
-def is_single(given: object) -> bool:
-    """Whether some numbers are floats of less than double precision."""
+def short_float_type(given: object) -> type | None:
+    """Return the type of some numbers, if they are floats of less than double precision."""
     while isinstance(given, list | tuple) and given:
         given = given[0]
     if is_pandas_series(given) or is_pandas_frame(given) or is_polars_series(given):
         given = given.to_numpy()
-    return isinstance(given, np.ndarray | np.floating) and given.dtype in (np.float32, np.float16)
+    if isinstance(given, np.ndarray | np.floating) and given.dtype in (np.float32, np.float16):
+        return given.dtype.type
+    return None
 
 
 def as_values(part: np.ndarray) -> np.ndarray:

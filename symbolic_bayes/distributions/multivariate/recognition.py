@@ -1,4 +1,4 @@
-"""Recognise a class in several dimensions as a normal law, a mixture or a product."""
+"""Recognise a class in several dimensions as a normal or Student law, a mixture or a product."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -24,6 +24,7 @@ from .elliptical import Elliptical
 from .formula import Formula
 from .normal import MultivariateNormal
 from .parameters import as_values
+from .typed_student import as_student
 
 MAX_NORMALS = 3000  # a longer product stays one, as its covariance would fill the memory
 # Finds the mass of a formula, given whether a mass other than 1 is allowed.
@@ -84,7 +85,9 @@ def _from_formula(density: Density, find_mass: MassFinder) -> Distribution:
     variables = density.coordinates
     formula, support = on_support(density.formula(*variables))
     support = sympy.And(support, _condition(density.domain, variables))
-    found = _as_normals(formula, variables) if support is S.true else None
+    found = None
+    if support is S.true:
+        found = _as_normals(formula, variables) or as_student(formula, variables)
     law, mass = (
         found
         or _as_product(formula, support, variables)
