@@ -68,7 +68,8 @@ class DiscreteRatio:
             pair for pair in zip(null.components, other.components) if pair[0] != pair[1]
         )
         copies: Counter[tuple[tuple[sympy.Expr, ...], ...]] = Counter()
-        shared, tails = [ONE, ONE], 0
+        shared: list[Value] = [ONE, ONE]
+        tails = 0
         for pair, count in pairs.items():
             laws, count = _summed(pair, count)
             if (listed := _atoms(laws, depth)) is None:
@@ -167,7 +168,7 @@ class DiscreteRatio:
             return sum(mass * (inner @ running[row]) for mass, row in zip(outer, rows))
 
         found = weighted(stop) - (0 if start is None else weighted(start))
-        return fmpq(found, self._denominator(truth)) if exactly else arb(found)
+        return fmpq(found, self._denominator(truth)) if isinstance(found, int) else found
 
 
 def _exact_search(
@@ -177,7 +178,8 @@ def _exact_search(
     if not (matrices.is_rational(listed) and matrices.is_rational(needed)):
         if len(listed) + len(needed) > MAX_IRRATIONAL_TIES:
             raise Undecided("too many points of these classes tie; use error_estimate")
-        listed, needed = map(np.frompyfunc(cmp_to_key(compare), 1, 1), (listed, needed))
+        key = cmp_to_key(compare)
+        listed, needed = (np.array(list(map(key, own)), object) for own in (listed, needed))
     order = np.array(sorted(range(len(listed)), key=listed.tolist().__getitem__), np.intp)
     # Ties come in long runs, so search for each run once, among the runs.
     starts, repeats = (np.flatnonzero(_starts_run(values)) for values in (listed[order], needed))

@@ -55,9 +55,9 @@ def by_ratio(atoms: Iterable[Atom]) -> list[Atom]:
 
 def raised(base: Number, exponent: int) -> Number:
     """Return a whole power of an exact value or of a ball."""
-    if exponent == 0:
-        return ONE
-    return power(base, ONE * exponent) if isinstance(base, Quantity) else base**exponent
+    if isinstance(base, Quantity):
+        return power(base, ONE * exponent) if exponent else ONE
+    return base**exponent
 
 
 def unchanged(value: Value) -> Value:

@@ -25,7 +25,8 @@ def tally_count(copies: int, values: int) -> int:
 def tallies(copies: int, values: int) -> Indices:
     """Return those ways: a row for each, of how many features fall on each value."""
     bars = itertools.combinations(range(copies + values - 1), values - 1)
-    return np.diff(np.array(list(bars), np.intp), prepend=-1, append=copies + values - 1) - 1
+    places = np.array([(-1, *own, copies + values - 1) for own in bars], np.intp)
+    return places[:, 1:] - places[:, :-1] - 1
 
 
 class Counts:
@@ -67,7 +68,7 @@ class Counts:
         masses = own if exactly else matrices.to_balls(own)
         if self.copies > 1:
             steps = np.arange(1, self.copies + 1).astype(object)
-            tables = (np.append(ONE, np.cumprod(mass / steps)) for mass in masses)  # p**k/k!
+            tables = (np.cumprod([ONE, *(mass / steps)]) for mass in masses)  # p**k/k!
             factorial = math.factorial(self.copies)
             factors = (table[column] for table, column in zip(tables, self._tallies.T))
             masses = math.prod(factors) * (fmpq(factorial) if exactly else to_ball(factorial))

@@ -58,6 +58,7 @@ def test_counts_and_categories(rows):
     assert (found - expected).norm() < 1e-11
 
 
+@pytest.mark.slow
 def test_thousands_of_equal_features_keep_a_tiny_error():
     error = binary([(0.25, 0.75)] * 3000 + [(0.75, 0.25)] * 2001).error_value(20)
     with mpmath.workdps(30):

@@ -151,3 +151,9 @@ def test_a_ratio_that_turns_agrees_with_the_exact_plane():
 def test_errors_pickle(laws):
     error = one_of(3, *laws).error
     assert N(pickle.loads(pickle.dumps(error))) == N(error)
+
+
+@pytest.mark.slow
+def test_a_tiny_error_of_an_energy_detector():
+    by_energy = one_of(2, sb.NoncentralChiSquared(2, 400), sb.ChiSquared(2))
+    assert agree(by_energy.error_value(), exp(-100) / 2, 13)

@@ -28,13 +28,14 @@ from ..reduction import coincide
 from ..rule import Rule
 from .method import GUARD_BITS, Method, settled_digits
 from .smaller import SmallerProblem, applicable
+from .structured import Structured
 
 SPARE_BITS = 3  # a product of two balls is less accurate than either
 TINY = arb(2) ** -10_000  # a smaller error is lost in 1 - (1 - error) at any usual precision
 Enclose = Callable[[SmallerProblem, np.ndarray], arb]
 
 
-class Product(Method):
+class Product(Structured):
     """Each factor is decided by itself, so the probabilities of the decisions multiply.
 
     Class ``grid[a, b]`` is class a of ``factors[0]``, with class b of ``factors[1]``.
@@ -68,10 +69,8 @@ class Product(Method):
             if (factor := SmallerProblem.solved(laws, plain_rule(side))) is None:
                 return None
             factors.append(factor)
-        return cls(classes, rule, factoring, factors)
-
-    def __reduce__(self) -> tuple[Callable[..., Method | None], tuple[object, ...]]:
-        return self.attempt, (self.classes, self.rule)
+        method = cls(classes, rule, factoring, factors)
+        return None if method.blur and method._symbols else method
 
     @cached_property
     def status(self) -> Status:

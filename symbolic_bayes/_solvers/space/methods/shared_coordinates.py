@@ -1,6 +1,6 @@
 """Coordinates that have one law in every class, and are independent of the rest."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from sympy import Expr
@@ -13,9 +13,10 @@ from ..blocks import blocks_of, marginals
 from ..rule import Rule
 from .method import Method
 from .smaller import SmallerProblem
+from .structured import Structured
 
 
-class SharedCoordinates(Method):
+class SharedCoordinates(Structured):
     """They multiply every density by one factor, so they bear on no decision.
 
     ``axes`` are the other coordinates, and ``smaller`` is the problem in them.
@@ -36,10 +37,7 @@ class SharedCoordinates(Method):
         if not 0 < len(axes) < classes[0].dimension:
             return None
         smaller = SmallerProblem.solved(marginals(classes, axes), rule)
-        return smaller and cls(classes, rule, axes, smaller)
-
-    def __reduce__(self) -> tuple[Callable[..., Method | None], tuple[object, ...]]:
-        return self.attempt, (self.classes, self.rule)
+        return None if smaller is None else cls(classes, rule, axes, smaller)
 
     @cached_property
     def status(self) -> Status:

@@ -40,7 +40,7 @@ class SmallerProblem:
             return cls(classes, rule, line, line.enclose)
         methods = Methods(classes, rule)
         method = next(iter(methods), None)
-        return method and cls(classes, rule, method, methods.enclose)
+        return None if method is None else cls(classes, rule, method, methods.enclose)
 
     def formula(self, weights: np.ndarray) -> Expr:
         """Return a weighted sum of the probabilities of the decisions."""

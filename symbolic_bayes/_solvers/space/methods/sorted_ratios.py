@@ -3,12 +3,12 @@
 import itertools
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, cast
 
 import numpy as np
 from sympy import Expr
 
-from ...._exact.quantities import ZERO, Value, to_ball, to_expr, total
+from ...._exact.quantities import Value, to_ball, to_expr, total
 from ...._numerics import arb, fmpq
 from ...._numerics.caching import cached_property
 from ...._numerics.status import Status
@@ -97,14 +97,16 @@ class SortedRatios(Method):
         if not (self.ratio.is_rational or self.ratio.are_apart):
             return super().formula(weights)
         terms = self._terms(weights, self.ratio, lattice.FIRST_DEPTH)
-        return to_expr(total([ZERO, *(weight * mass for weight, mass in terms)]))
+        return to_expr(total([weight * cast(Value, mass) for weight, mass in terms]))
 
     def _total(self, weights: np.ndarray, depth: int) -> arb:
         if (ratio := self._listed(depth)) is None:
             raise Undecided(lattice.TOO_MANY_POINTS)
-        tails = sum(map(to_ball, weights.flat)) * lattice.left_out(ratio.tails, depth)
+        found = sum(map(to_ball, weights.flat)) * lattice.left_out(ratio.tails, depth)
         terms = self._terms(weights, ratio, depth)
-        return sum((to_ball(weight) * to_ball(mass) for weight, mass in terms), tails)
+        for weight, mass in terms:
+            found += to_ball(weight) * (mass if isinstance(mass, arb) else to_ball(mass))
+        return found
 
     def enclose(self, weights: np.ndarray, bits: int) -> arb:
         reached = [depth for *_, depth in self._masses]

@@ -55,7 +55,7 @@ class SymbolicSum(Method):
     def _outcomes(self) -> list[tuple[np.ndarray, int]]:
         """The probability of each outcome under each class, and the decision there."""
         features = (_counted(laws, copies) for laws, copies in self._features.items())
-        outcomes = (math.prod(parts) for parts in itertools.product(*features))
+        outcomes = (np.prod(parts, axis=0) for parts in itertools.product(*features))
         decisions = range(self.rule.decision_count)
         return [(masses, least(decisions, masses @ self.rule.risks)) for masses in outcomes]
 

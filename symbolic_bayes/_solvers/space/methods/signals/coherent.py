@@ -1,6 +1,6 @@
 """Orthogonal, simplex and biorthogonal signals in normal noise, however rotated or shifted."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -16,18 +16,20 @@ from ....._exact.special import Phi
 from ....._numerics import arb, fmpq
 from ....._numerics.caching import cached_property
 from .....distributions.distribution import Distribution
+from .....distributions.multivariate.normal import MultivariateNormal
 from ...constellation import Constellation, blurred
 from ...plain_error import all_equal
 from ...reduction import coincide
 from ...rule import Rule
 from ..constant import Constant
 from ..method import Method
+from ..structured import Structured
 
 MIN_SIGNALS = 4  # fewer lie in a plane, where the error has a closed form
 SAME, ORTHOGONAL, OPPOSITE = 0, 1, 2  # each is the squared distance in units of 2*height**2
 
 
-class CoherentSignals(Method):
+class CoherentSignals(Structured):
     """The means are as far apart as those at ``height`` along each axis, in standard normal noise.
 
     ``relations[i, j]`` is ``SAME``, ``ORTHOGONAL`` or ``OPPOSITE``. A biorthogonal set has both
@@ -35,6 +37,7 @@ class CoherentSignals(Method):
     """
 
     atom = "SignalError"
+    classes: Sequence[MultivariateNormal]
 
     def __init__(
         self,
@@ -67,10 +70,8 @@ class CoherentSignals(Method):
             return None
         unit = constellation.squares.sum() / relations.sum()
         blur = constellation.blur(unit * relations)
-        return cls(classes, rule, relations, fmpq(*unit.as_integer_ratio()) / 2, blur)
-
-    def __reduce__(self) -> tuple[Callable[..., Method | None], tuple[object, ...]]:
-        return self.attempt, (self.classes, self.rule)
+        method = cls(classes, rule, relations, fmpq(*unit.as_integer_ratio()) / 2, blur)
+        return None if method._symbols else method
 
     @cached_property
     def _fingerprint(self) -> str:
@@ -151,7 +152,7 @@ def _relations(constellation: Constellation) -> NDArray[np.intp] | None:
     relations = np.rint(np.minimum(constellation.squares / unit, OPPOSITE)).astype(np.intp)
     opposites = (relations == OPPOSITE).sum(axis=1)
     is_regular = not opposites.any() or ((opposites == 1).all() and len(relations) > MIN_SIGNALS)
-    return relations if is_regular and constellation.fits(unit * relations) else None
+    return relations if is_regular and constellation.fits(unit * relations.astype(float)) else None
 
 
 def _exact_energy(constellation: Constellation, relations: NDArray[np.intp]) -> Value | None:

@@ -6,7 +6,7 @@ noncoherent signals, pulse positions, and forced choice among M.
 
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -40,6 +40,7 @@ from ...lattice import Number
 from ...plain_error import all_equal
 from ...rule import Rule
 from ..method import Method
+from ..structured import Structured
 from .ratio_laws import ContinuousRatio, closed_form, flat_atoms
 from .ties import Level, any_rival_wins, levels_of, rival_wins
 
@@ -54,11 +55,11 @@ class Mistakes(NamedTuple):
     """
 
     constant: Value
-    rivals: dict[tuple[int, bool], Value]
+    rivals: Mapping[tuple[int, bool], Value]
     each: Value | None
 
 
-class ForcedChoice(Method):
+class ForcedChoice(Structured):
     """Each class has the law ``signal`` in its own coordinate, and ``noise`` in the others."""
 
     name = "largest likelihood ratio among the coordinates"
@@ -83,9 +84,6 @@ class ForcedChoice(Method):
     @abstractmethod
     def applies(self) -> bool:
         """Whether this way of summing suits the two laws."""
-
-    def __reduce__(self) -> tuple[Callable[..., Method], tuple[object, ...]]:
-        return type(self), (self.classes, self.rule, self.noise, self.signal)
 
     @cached_property
     def _fingerprint(self) -> str:
@@ -195,7 +193,8 @@ class InClosedForm(ForcedChoice):
 
     def _value(self, mistakes: Mistakes) -> Value:
         assert self._parts is not None
-        return total(self._sum(mistakes, *self._parts, lattice.unchanged))
+        levels, untied = self._parts
+        return total(self._sum(mistakes, levels, untied, lattice.unchanged))
 
     def _formula(self, mistakes: Mistakes) -> Expr:
         return Guarded(to_expr(self._value(mistakes)))

@@ -4,13 +4,26 @@ from functools import partial
 from typing import Self
 
 import sympy
-from sympy import Expr
+from sympy import Expr, S
 
 from ....._exact import matrices
-from ....._exact.quantities import HALF, Value, ascending, from_expr, less, to_ball, total
-from ....._numerics import arb
+from ....._exact.quantities import (
+    HALF,
+    ZERO,
+    Value,
+    ascending,
+    compare,
+    from_expr,
+    less,
+    rough_ball,
+    to_ball,
+    to_double,
+    total,
+)
+from ....._numerics import arb, current_bits
+from ....._numerics.caching import cached_property
 from ....._roots.terms import X, shown
-from .....distributions.continuous import Gamma, Rayleigh, Rice
+from .....distributions.continuous import ChiSquared, Gamma, NoncentralChiSquared, Rayleigh, Rice
 from .....distributions.univariate import Univariate
 from .....distributions.vectors.sufficiency import common_summary
 from .....errors import InvalidInput, NoClosedForm, Undecided
@@ -22,6 +35,8 @@ from ...lattice import Atom
 from .ties import Level
 
 MAX_TERMS = 1024  # of an alternating sum, which loses a bit for each
+FAR = 8  # times the mean plus the bits: there a chi-square tail is far below any error
+ELEMENTARY = sympy.exp, sympy.log, sympy.cosh, sympy.sinh
 
 
 def closed_form(noise: Univariate, signal: Univariate, count: int) -> Value | None:
@@ -43,7 +58,8 @@ def closed_form(noise: Univariate, signal: Univariate, count: int) -> Value | No
     if type(noise) is Gamma and type(signal) is Gamma and noise.shape == signal.shape == 1:
         ratio = matrices.short_expr(from_expr(signal.scale / noise.scale))
         if less(1, from_expr(ratio)):  # a fading signal: its energy is exponential too
-            right = sympy.Mul(*(k * ratio / (1 + k * ratio) for k in range(1, count)))
+            top, bottom = sympy.fraction(ratio)
+            right = sympy.Mul(*(k * top / (bottom + k * top) for k in range(1, count)))
             return from_expr((1 - right) / (count - 1))
         if less(from_expr(ratio), 1):
             return from_expr(ratio / (1 + (count - 1) * ratio))
@@ -55,7 +71,7 @@ def _sufficient(noise: Univariate, signal: Univariate) -> tuple[Univariate, Univ
     summaries = common_summary([noise, signal])
     if summaries is None:
         return noise, signal
-    first, second = (summary.law(sympy.S.One) for summary in summaries)
+    first, second = (summary.law(S.One) for summary in summaries)
     assert isinstance(first, Univariate) and isinstance(second, Univariate)
     return first, second
 
@@ -88,11 +104,18 @@ class ContinuousRatio:
     @classmethod
     def of(cls, noise: Univariate, signal: Univariate) -> Self | None:
         """Return the law of the ratio; None if its turns are not all found."""
+        if (only := _EnergyPiece.of(noise, signal)) is not None:
+            return cls(ScoreLaw([only]), ZERO)
         cells = _cells(*_sufficient(noise, signal))
+        scores = [(cell, _score(cell)) for cell in cells if cell.is_shared]
+        functions = (own for _, score in scores for own in score.atoms(sympy.Function))
+        if not all(isinstance(own, ELEMENTARY) for own in functions):
+            return None  # the search for turns and limits might never end
         try:
-            pieces = [
-                piece for cell in cells if cell.is_shared for piece in pieces_in(cell, _score(cell))
-            ]
+            pieces = [piece for cell, score in scores for piece in pieces_in(cell, score)]
+            if len(pieces) > 1:
+                for piece in pieces:
+                    piece.range  # noqa: B018 (decline now if a limit is not found)
         except (InvalidInput, NoClosedForm, Undecided):
             return None
         return cls(
@@ -108,7 +131,8 @@ class ContinuousRatio:
                 [self.law.above(truth, score, share) for share in (0, 1)] for truth in (NULL, OTHER)
             )
             at = noise[1] - noise[0], signal[1] - signal[0]
-            levels.append(Level(*(own + to_ball(self.only_noise) for own in noise), *signal, *at))
+            below, up_to = (own + to_ball(self.only_noise) for own in noise)
+            levels.append(Level(below, up_to, signal[0], signal[1], *at))
         return levels
 
     def rival_wins(self, count: int) -> arb:
@@ -122,6 +146,46 @@ class ContinuousRatio:
         pieces = (piece for piece in self.law.pieces if piece.trend)
         parts = (self.law.integral(own, everywhere, partial(others_lose, own)) for own in pieces)
         return sum(parts, arb(0))
+
+
+class _EnergyPiece(ScorePiece):
+    """Chi-square laws that differ only in noncentrality, whose ratio is known to be monotone."""
+
+    @classmethod
+    def of(cls, noise: Univariate, signal: Univariate) -> Self | None:
+        """Return the one piece for such laws, or for the envelopes that they are the squares of."""
+        first, second = map(_as_energy, (noise, signal))
+        if first is None or second is None or first[:2] != second[:2]:
+            return None
+        laws = (
+            NoncentralChiSquared(dof, noncentrality) if noncentrality else ChiSquared(dof)
+            for dof, _, noncentrality in (first, second)
+        )
+        (cell,) = _cells(*laws)
+        return cls(cell, _score(cell), compare(from_expr(first[2]), from_expr(second[2])))
+
+    @cached_property
+    def has_formula(self) -> list[bool]:
+        return [True, True]  # a series is as quick
+
+    def mass_beyond(self, truth: int, cut: Value) -> arb:
+        """Far beyond both laws, where the series would be long, the tails count for nothing."""
+        centre = max(map(to_double, self.cell.landmarks()), default=0)
+        is_far = rough_ball(cut) > FAR * (centre + current_bits())
+        return super().mass_beyond(truth, self.cell.high if is_far else cut)
+
+
+def _as_energy(law: Univariate) -> tuple[Expr, Expr | None, Expr] | None:
+    """Return the degrees of freedom, the scale if it is an envelope, and the noncentrality."""
+    if type(law) is Rayleigh:
+        return S(2), law.sigma, S.Zero
+    if type(law) is Rice:
+        return S(2), law.sigma, (law.nu / law.sigma) ** 2
+    if type(law) is ChiSquared:
+        return law.dof, None, S.Zero
+    if type(law) is NoncentralChiSquared:
+        return law.dof, None, law.noncentrality
+    return None
 
 
 def _score(cell: CommonCell) -> Expr:

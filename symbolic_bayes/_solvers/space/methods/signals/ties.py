@@ -7,7 +7,7 @@ the rest hold noise.
 from collections.abc import Callable, Sequence
 from typing import Generic, NamedTuple
 
-from ....._exact.quantities import ZERO, Value
+from ....._exact.quantities import ONE, ZERO, Value
 from ....._numerics import arb
 from ...lattice import Atom, Number, by_ratio, raised
 
@@ -45,7 +45,8 @@ def any_rival_wins(level: Level[Number], count: int) -> Number:
     """Return the chance of a mistake at a level, averaged over the places of the signal."""
     below, up_to = (raised(own, count - 1) for own in (level.noise_below, level.noise_up_to))
     is_largest = up_to * level.signal_up_to - below * level.signal_below
-    return is_largest - level.signal_at * _noise_peaks_at(level, count) / (count * level.noise_at)
+    share = ONE * _noise_peaks_at(level, count) / (count * level.noise_at)
+    return is_largest - level.signal_at * share
 
 
 def _noise_peaks_at(level: Level[Number], count: int) -> Number:
