@@ -10,7 +10,7 @@ from sympy import Add, Expr, Mul, S
 
 from .._exact.forms import substitute
 from .._exact.functions import FUNCTIONS
-from .._exact.quantities import ONE, ZERO, Value, from_expr, less, sign, to_expr
+from .._exact.quantities import HALF, ONE, ZERO, Value, from_expr, less, sign, to_expr
 from .._exact.special import Phi
 from .._numerics import fmpq
 from ..errors import InvalidInput
@@ -212,7 +212,7 @@ class SmoothInterval:
             raise InvalidInput(
                 f"{rounding(line)} needs a straight line inside it, and a finite support"
             )
-        whole = sympy.floor(line.xreplace({X: to_expr((self.low + self.high) / 2)}))
+        whole = sympy.floor(line.xreplace({X: to_expr(HALF * (self.low + self.high))}))
         self.sign((line - whole) * (whole + 1 - line))
         return whole + 1 if rounding is sympy.ceiling else whole
 

@@ -31,7 +31,7 @@ from .._exact.tidying import quadratic_root, quotient
 from .._numerics import acb, arb, fmpq_poly
 from .._numerics.series import square_root
 from .tables import Signs, alternating, restrict
-from .terms import X
+from .terms import X, divided
 
 MAX_DEGREE = 24
 POWERS = {X**k: k for k in range(MAX_DEGREE + 1)}
@@ -106,7 +106,7 @@ def _monic_roots(monic: Sequence[Value]) -> list[Value] | None:
     """Return the roots by factoring, or else those of a polynomial in (u - centre)**k."""
     if (points := _rational_roots(monic)) is not None:
         return points
-    centre = -monic[-2] / (len(monic) - 1)
+    centre = divided(-monic[-2], len(monic) - 1)
     if type(centre) is Quantity:
         return None
     offsets = _sparse_roots(shifted(monic, centre) if centre else monic)
@@ -114,7 +114,8 @@ def _monic_roots(monic: Sequence[Value]) -> list[Value] | None:
 
 
 def _over(top: Value, bottom: Value) -> Value:
-    return apply(_QUOTIENT, top, bottom) if type(top) is type(bottom) is Quantity else top / bottom
+    are_formulas = type(top) is type(bottom) is Quantity
+    return apply(_QUOTIENT, top, bottom) if are_formulas else divided(top, bottom)
 
 
 def _discriminant(a: Number, b: Number, c: Number) -> Number:
@@ -270,9 +271,10 @@ def whole_multiples(values: Sequence[Value]) -> tuple[Value, list[int]] | None:
 
     None if there is no such unit, or if the multiples are too large to be degrees.
     """
-    ratios = [settle(tidied(value / values[0])) for value in values]
+    ratios = [settle(tidied(divided(value, values[0]))) for value in values]
     if Quantity in map(type, ratios):
         return None
     common = sign(values[0]) * math.lcm(*(int(as_fraction(ratio).q) for ratio in ratios))
     multiples = [int(as_fraction(ratio) * common) for ratio in ratios]
-    return (values[0] / common, multiples) if max(map(abs, multiples)) <= MAX_DEGREE else None
+    is_short = max(map(abs, multiples)) <= MAX_DEGREE
+    return (divided(values[0], common), multiples) if is_short else None

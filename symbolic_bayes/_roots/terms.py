@@ -21,6 +21,7 @@ from .._exact.quantities import (
     symbols_in,
     to_expr,
 )
+from .._numerics import fmpq
 
 X = sympy.Symbol("x", real=True)
 
@@ -86,10 +87,15 @@ class Term(NamedTuple):
     kernel: Kernel
 
 
+def divided(top: Value, bottom: Value) -> Value:
+    """Return top/bottom, which for two of Python's integers would be a float."""
+    return fmpq(top) / bottom if isinstance(top, int) else top / bottom
+
+
 def size_ratio(first: Term, second: Term) -> Value:
     """Return the ratio of the constants in front of two terms' exponentials."""
     (weight, ours), (other, theirs) = first, second
-    ratio = _times_quotient(weight / other, ours.scale, theirs.scale)
+    ratio = _times_quotient(divided(weight, other), ours.scale, theirs.scale)
     return ratio if ours.norm is theirs.norm else _times_quotient(ratio, ours.norm, theirs.norm)
 
 
@@ -99,7 +105,7 @@ def _times_quotient(value: Value, top: Value, bottom: Value) -> Value:
         type(top) is Quantity and symbols_in(top) and to_expr(top) == to_expr(bottom)
     ):
         return value
-    return value * top / bottom
+    return divided(value * top, bottom)
 
 
 def log_ratio(first: Term, second: Term) -> Exponent:

@@ -1,5 +1,6 @@
 """Areas under a ROC, from its formula, from its corners, or from its false alarms by level."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from operator import attrgetter
@@ -12,7 +13,7 @@ from .._exact.disguises import unguarded
 from .._exact.forms import power
 from .._exact.inverse_tails import INVERSE_OF
 from .._exact.owen import OwenT
-from .._exact.quantities import Value, from_expr, guarded, sign, to_expr
+from .._exact.quantities import HALF, Value, from_expr, guarded, sign, to_expr
 from .._exact.special import BetaI, GammaP, GammaQ, Phi, PhiInverse
 from .._exact.tidying import factored, tidy
 from .._numerics import LN2, arb, enclose, precision
@@ -99,8 +100,8 @@ def trapezoids(
     for width, rise in steps:
         if is_partial and less(limit, false_alarm + width):
             rest = limit - false_alarm
-            return area + rest * (detection + rise * rest / (2 * width))
-        area += width * (detection + rise / 2)
+            return area + rest * (detection + HALF * rise * rest / width)
+        area += width * (detection + HALF * rise)
         false_alarm, detection = false_alarm + width, detection + rise
     return area
 
@@ -110,7 +111,7 @@ def absolute_bits(test: Test | None, bits: int) -> int:
     if test is not None:  # a concave curve holds at least half of its rectangle
         with precision(64):
             bits -= magnitude(enclose(test.false_alarm * test.detection))
-    bits = 32 * -(-(bits + 8) // 32)  # few steps, as each starts afresh
+    bits = 16 * math.ceil((bits + 8) / 16)  # few steps, as each starts afresh
     if bits > MAX_AREA_BITS:
         raise Undecided("an AUC with no formula is found to 150 places at most; ask for fewer")
     return bits

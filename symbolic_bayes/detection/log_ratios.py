@@ -6,9 +6,10 @@ from functools import partial
 import numpy as np
 
 from .._exact.quadratic_forms import completed
-from .._exact.quantities import Value, exp, from_expr, log, to_ball
+from .._exact.quantities import ONE, Value, exp, from_expr, log, to_ball
 from .._inputs.values import to_value
 from .._numerics import arb, converge, current_bits, fmpq, precision, to_fraction
+from .._numerics.balls import magnitude
 from .._numerics.caching import cached_property
 from .._numerics.contour import Form, upper_tail
 from .._numerics.ladder import DOUBLE_BITS, LEAST_BITS
@@ -22,6 +23,8 @@ from .results import Doubles, Test
 from .tracing import SPREAD, Point, traced
 
 DRAWING_BITS = 30  # far finer than a picture, and within the reach of doubles
+ROUGH_BITS = 38  # doubles usually give a tail so many
+SPARE_BITS = 10  # for the length of an integral, and again for rounding in a tail
 Convert = Callable[[Value], arb | float]  # rounds an exact value to the arithmetic of a spectrum
 
 
@@ -114,7 +117,13 @@ def partial_area(ratio: LogRatio, test: Test, bits: int) -> arb:
     bits = absolute_bits(test, bits)
 
     def false_alarm(level: arb) -> arb:
-        with precision(bits + 16):
+        """Find it in doubles, and again in balls if its share of the area needs more bits."""
+        tail = partial(ratio.tail, 0, exp(to_fraction(level)), 1)
+        rough = ratio.evaluate(tail, ROUGH_BITS).mid()
+        needed = bits + SPARE_BITS + magnitude(rough * rough * level.exp())
+        if needed <= ROUGH_BITS:
+            return rough
+        with precision(needed + SPARE_BITS):
             return _tail(ratio, 0, 1, to_fraction(level)).mid()
 
     with precision(bits + 32):
@@ -131,7 +140,7 @@ def hellinger_integral(ratio: LogRatio, weights: Weights, least: bool, bits: int
     null, other = map(from_expr, weights)
 
     def value(spectrum: Spectrum, convert: Convert) -> arb:
-        form = spectrum.log_ratio(convert(log(other / null)))
+        form = spectrum.log_ratio(convert(log(ONE * other / null)))
         if least and (form.derivatives(0)[0] > 0 or form.derivatives(1)[0] < 0):
             return to_ball(null).min(to_ball(other))
         if form.in_doubles:

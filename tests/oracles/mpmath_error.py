@@ -4,11 +4,12 @@ import mpmath
 import sympy
 
 DIGITS = 36
+MAX_CLASSES = 4  # more would take many seconds
 
 
 def error_by_mpmath(problem):
     """Return the error to 27 digits; None for counts, or if mpmath doubts its own result."""
-    if problem.classes[0].discrete:
+    if problem.classes[0].discrete or len(problem.classes) > MAX_CLASSES:
         return None
     x = sympy.Symbol("x", real=True)
     densities = [law.density(x) * prior for law, prior in zip(problem.classes, problem.priors)]

@@ -98,7 +98,9 @@ class Asymptotics(MonomialBounds):
         """Write it as c*m*(1 + small). Return m, c, small and a ball that holds 1 and 1 + small."""
         lead = self.lead(expansion)
         c = expansion[lead]
-        small = times({m: a for m, a in expansion.items() if m != lead}, {over(UNIT, lead): 1 / c})
+        small = times(
+            {m: a for m, a in expansion.items() if m != lead}, {over(UNIT, lead): ONE / c}
+        )
         around = (1 + self.range(small)).union(1)
         if not (around > 0 and as_ball(c) != 0):
             raise Unbounded

@@ -18,6 +18,7 @@ import sympy
 from ..._exact.nodes import Root
 from ..._exact.quantities import (
     BASE_BITS,
+    HALF,
     INFINITY,
     ZERO,
     Value,
@@ -36,7 +37,7 @@ from ...errors import Undecided
 from ..bisection import SPLIT_FRACTIONS, sign_changes
 from ..guessing import simple_numbers
 from ..tables import alternating
-from ..terms import Exponent, Kernel, Term, X, negated, shown
+from ..terms import Exponent, Kernel, Term, X, divided, negated, shown
 from .nodes import KernelSlope, KernelSum
 
 EPSILON = 2.0**-53
@@ -213,9 +214,8 @@ def _kernel_rows(terms: Sequence[Term], bandwidth: sympy.Expr) -> np.ndarray:
 
     @cache
     def signed_log(*times: int) -> complex:
-        weight = total([w * n / kernels.size for (w, kernels), n in zip(own, times)]) / from_expr(
-            bandwidth
-        )
+        shares = [w * fmpq(n, kernels.size) for (w, kernels), n in zip(own, times)]
+        weight = divided(total(shares), from_expr(bandwidth))
         return complex(to_double(log(side * weight)), side) if (side := sign(weight)) else 0
 
     rows = np.fromiter(map(signed_log, *counts.tolist()), complex)
@@ -278,7 +278,7 @@ def written_out(terms: Sequence[Term]) -> list[Term]:
             raise Undecided("the turns of a kernel density are not found; fit a family instead")
         if isinstance(kernel.factor, KernelSum):
             kde = kernel.factor.kernels
-            width, unit = from_expr(kde.bandwidth), weight / kde.size
+            width, unit = from_expr(kde.bandwidth), divided(weight, kde.size)
             found += [Term(unit * count, _normal(centre, width)) for centre, count in kde.exactly()]
         else:
             found.append(Term(weight, kernel))
@@ -286,12 +286,11 @@ def written_out(terms: Sequence[Term]) -> list[Term]:
 
 
 def _normal(centre: Value, width: Value) -> Kernel:
-    variance = width * width
-    exponent = Exponent(
-        [-centre * centre / (2 * variance), centre / variance, -1 / (2 * variance)], {}
-    )
+    curvature = divided(1, width * width)
+    slope = centre * curvature
+    exponent = Exponent([-HALF * centre * slope, slope, -HALF * curvature], {})
 
     def written() -> sympy.Expr:
-        return sympy.exp(exponent.expr()) * to_expr(NORM / width)
+        return sympy.exp(exponent.expr()) * to_expr(divided(NORM, width))
 
-    return Kernel(1 / width, NORM, exponent, sympy.S.One, -INFINITY, INFINITY, written)
+    return Kernel(divided(1, width), NORM, exponent, sympy.S.One, -INFINITY, INFINITY, written)

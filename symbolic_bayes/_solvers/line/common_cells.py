@@ -10,6 +10,7 @@ from sympy import Expr
 
 from ..._exact.forms import substitute
 from ..._exact.quantities import (
+    HALF,
     INFINITY,
     ONE,
     ZERO,
@@ -58,7 +59,7 @@ class CommonCell(NamedTuple):
         """Return some point strictly inside."""
         if type(self.low) is float:
             return ZERO if type(self.high) is float else self.high - 1
-        return self.low + 1 if type(self.high) is float else (self.low + self.high) / 2
+        return self.low + 1 if type(self.high) is float else HALF * (self.low + self.high)
 
     def landmarks(self) -> list[Value]:
         """Return the peaks of both classes inside the cell, in no order."""

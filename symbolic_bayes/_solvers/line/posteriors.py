@@ -35,7 +35,7 @@ from ..._inputs.tables import Points
 from ..._inputs.values import to_value
 from ..._numerics import NAN, arb, ball_function, precision, precisions
 from ..._roots.polynomials import shifted
-from ..._roots.terms import Term, X
+from ..._roots.terms import Term, X, divided
 from ..spec import ProblemSpec
 
 Doubles = NDArray[np.float64]
@@ -239,7 +239,7 @@ class _InDoubles:
         polynomial = shifted(term.polynomial, origin) if origin else term.polynomial
         self.centre = 0.0
         if len(polynomial) == 3 and sign(polynomial[2]):  # about its vertex it does not cancel
-            self.centre = to_double(-polynomial[1] / (2 * polynomial[2]))
+            self.centre = to_double(divided(-polynomial[1], 2 * polynomial[2]))
             self.centre = self.centre if math.isfinite(self.centre) else 0.0
             polynomial = shifted(polynomial, to_value(self.centre))
         self.polynomial = np.array(list(map(to_double, polynomial)))

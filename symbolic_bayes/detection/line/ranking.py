@@ -5,7 +5,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ..._exact.cases.polishing import polished
-from ..._exact.quantities import INFINITY, Value, compare, from_expr, sign, to_expr
+from ..._exact.quantities import INFINITY, ONE, Value, compare, from_expr, sign, to_expr
+from ..._roots.terms import divided
 from ..._solvers.line.common_cells import CommonCell, common_cells, probabilities_of, single_values
 from ..._solvers.line.rendering import UNDEFINED
 from ..._solvers.spec import ProblemSpec
@@ -49,7 +50,7 @@ def _by_value(cells: list[CommonCell], values: list[CommonCell]) -> Ranking:
 
 def _level_of_value(cell: CommonCell) -> Value:
     null, other = probabilities_of(cell)
-    return from_expr(polished(to_expr(other / null))) if sign(null) else INFINITY
+    return from_expr(polished(to_expr(ONE * other / null))) if sign(null) else INFINITY
 
 
 def _by_level(cells: list[CommonCell], levels: list[Value]) -> Ranking:
@@ -84,7 +85,9 @@ def _by_trend(
 
 def _jump(before: CommonCell, after: CommonCell) -> int | None:
     """Return the sign of the step in the ratio between two cells; None if it is not defined."""
-    step = to_expr(after.ratio_at(to_expr(after.low)) / before.ratio_at(to_expr(before.high)))
+    step = to_expr(
+        divided(after.ratio_at(to_expr(after.low)), before.ratio_at(to_expr(before.high)))
+    )
     if step.has(*UNDEFINED):
         return None
     return sign(from_expr(polished(step) - 1))

@@ -197,7 +197,7 @@ def tie_probability(goal: Goal, strict: RatioRule, inclusive: RatioRule) -> Valu
     short, over = strict.excess(goal), inclusive.excess(goal)
     if not symbols_in(short) and not sign(short):
         return ZERO
-    return from_expr(to_expr(short / (short - over)))
+    return from_expr(to_expr(ONE * short / (short - over)))
 
 
 def mixed_test(level: Value, strict: RatioRule, inclusive: RatioRule, chance: Value) -> Test:

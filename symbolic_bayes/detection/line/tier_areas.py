@@ -6,7 +6,7 @@ from sympy import Expr
 from ..._exact.cases.polishing import polished
 from ..._exact.disguises import unguarded
 from ..._exact.nodes import Constant
-from ..._exact.quantities import ZERO, Value, from_expr, to_expr, total
+from ..._exact.quantities import HALF, ZERO, Value, from_expr, to_expr, total
 from ..._roots.formulas import terms_of
 from ..._roots.terms import X, shown
 from ..._solvers.line.common_cells import CommonCell
@@ -17,10 +17,11 @@ from .ranking import Ranking
 
 def whole_area(ranking: Ranking) -> Value | None:
     """Return the chance that the other class has the higher ratio; None if it has no formula."""
-    area = detection = ZERO
+    area: Value = ZERO
+    detection: Value = ZERO
     for tier in ranking.tiers:
         width, rise = (total(masses) for masses in zip(*(cell.masses() for cell in tier.cells)))
-        within = _within(tier.cells[0], tier.trend) if tier.trend else width * rise / 2
+        within = _within(tier.cells[0], tier.trend) if tier.trend else HALF * width * rise
         if within is None:
             return None
         area, detection = area + width * detection + within, detection + rise

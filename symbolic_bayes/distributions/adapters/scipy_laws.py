@@ -198,7 +198,8 @@ def _from_frozen(frozen: Any) -> Univariate:
     if name in SCALED:
         return SCALED[name](*shapes, scale) + shift
     if name in STANDARD:
-        return STANDARD[name](*shapes) * scale + shift
+        law = STANDARD[name](*shapes)
+        return law if (scale, shift) == (1, 0) else law * scale + shift  # moving it checks it
     return _from_formula(name, shapes, shift, scale)
 
 
