@@ -3,6 +3,7 @@
 import math
 
 import pytest
+import sympy
 from scipy import stats
 
 import symbolic_bayes as sb
@@ -45,3 +46,8 @@ def test_wrapped_cauchy_laws_share_a_period():
 
 def test_the_noncentral_t_has_a_mass_below_zero():
     assert_digits(sb.Problem([stats.nct(5, 1)]).classes[0].cdf(0), stats.norm.cdf(-1), 13)
+
+
+def test_a_symbolic_quantile_keeps_its_digits():
+    p = sympy.Symbol("p", positive=True)
+    assert_digits(sb.Exponential(1).quantile(p).subs(p, 1e-17), 1e-17, 13)

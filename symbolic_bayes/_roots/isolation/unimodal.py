@@ -19,7 +19,7 @@ from .bessel_terms import BesselCurve, BesselTerm, bessel_term, slope_signs
 
 MAX_STEPS = 90  # of a search in doubles; more would pass their last bit
 FIRST_STRIDE = 0.75  # about a doubling of x
-LAST_STEP = 2.0**-24  # after a Newton step this short, the error is about its square
+LAST_STEP = 2.0**-21  # after a Newton step this short, the error is about its square
 NEWTON_RADIUS = 2.0**-36  # must hold the true root; the proved ball is far narrower
 MAX_LOGARITHM = 200  # beyond it, a bracket in x would have too many digits
 
