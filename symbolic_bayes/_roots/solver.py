@@ -7,7 +7,18 @@ from typing import NamedTuple
 import sympy
 from sympy import S
 
-from .._exact.quantities import INFINITY, ONE, ZERO, Value, exp, no_closed_form, sign, symbols_in
+from .._exact.forms import substitute
+from .._exact.quantities import (
+    INFINITY,
+    ONE,
+    ZERO,
+    Value,
+    exp,
+    from_expr,
+    no_closed_form,
+    sign,
+    symbols_in,
+)
 from .._numerics import fmpq
 from .exponentials import exponential_rule
 from .isolation import Isolated, isolation_rule, unimodal_rule
@@ -120,10 +131,18 @@ def _solve_ratio(
     if rule is None and not any(map(is_log_bessel, ratio.features)):  # no formula solves those
         rule = next(filter(None, (attempt(ratio) for attempt in RATIO_RULES)), None)
     if rule is None and discrete:
-        rule = step_rule(ratio, low, high)
+        rule = step_rule(ratio, low, high) or _at_one_count(ratio, low, high)
     if rule is None and any(feature.has(sympy.sin, sympy.cos) for feature in ratio.features):
         rule = periodic_rule(ratio.expr(), low, high)
     return Equation(terms, ratio, rule or _isolated(terms, ratio, low, high, depth, work))
+
+
+def _at_one_count(ratio: Exponent, low: Value, high: Value) -> ConstantSign | None:
+    """Return the sign at the only whole number between two points; None if there are more."""
+    if not (isinstance(low, fmpq) and isinstance(high, fmpq) and low.ceil() == high.floor()):
+        return None
+    value = from_expr(substitute(ratio.expr(), {X: S(int(low.ceil()))}))
+    return ConstantSign(value, (sign(value),))
 
 
 def _isolated(

@@ -72,7 +72,7 @@ def _whole_numbers(condition: Boolean, low: Value, high: Value) -> Iterator[Span
                 yield first, after
             first = after
         last = stop if type(stop) is float or stop is high else -floor(-stop)
-        if holds:
+        if holds and (symbols_in(first) or symbols_in(last) or less(first, last)):
             yield first, last
         first = last
 

@@ -81,3 +81,8 @@ def test_random_formulas_agree_with_sums(seed):
 def test_extreme_parameters_agree_with_scipy(seed):
     arguments, truth = extreme_problem(random.Random(seed))
     check_extreme(sb.Problem(*arguments), truth)
+
+
+def test_a_certain_count_against_a_symbolic_one():
+    rate = sympy.Symbol("rate", positive=True)
+    assert sb.Problem([sb.Poisson(0), sb.Poisson(rate)]).error == sympy.exp(-rate) / 2
