@@ -33,6 +33,7 @@ PRINTED = {
     "self_learning": ["10          0.0963       0.0763", "the Bayes rule 0.0668"],
     "seven_normals": ["0.548143743943602"],
     "signal_detection": ["d' = 2  area = Phi(sqrt(2))"],
+    "signal_sets": ["0.177207044006770 0.177207044006770", "15*exp(-A)/16"],
     "two_normals": ["overlap 0.317311  error 0.158655"],
 }
 each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)

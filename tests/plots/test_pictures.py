@@ -217,3 +217,15 @@ def test_many_classes_in_the_plane_get_traced_boundaries():
     points = np.concatenate([path.vertices for edge in edges for path in edge.get_paths()])
     chances = np.sort(problem.posterior(points), axis=1)
     assert len(points) > 1000 and chances[:, -1] == pytest.approx(chances[:, -2], rel=0.06)
+
+
+@pytest.mark.slow
+def test_a_test_on_very_many_observations_is_drawn_on_its_roc():
+    many = sb.Problem([sb.Logistic(0, 1), sb.Logistic(0.01, 1)]).repeated(100_000)
+    assert sb.plot(sb.detection.minimax(many)).get_title().startswith("ROC")
+
+
+def test_a_formula_is_swept():
+    shift = sb.Problem(["Normal(0, 1)", "Normal(m, 1)"]).error
+    (curve,) = sb.plot(shift, over={"m": [0, 2]}).lines
+    assert curve.get_ydata() == pytest.approx([0.5, 0.158655254])
