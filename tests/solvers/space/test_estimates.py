@@ -106,6 +106,14 @@ RARE = {
         Problem([MultivariateT([mean, 0, 0], eye(3), 8) for mean in (0, 100)]),
         sb.StudentT(8).cdf(-50),
     ),
+    "student in many dimensions": lambda: (
+        problem := Problem([MultivariateT([4 * k] * 30, (1 + k) * np.eye(30), 20) for k in (0, 1)]),
+        problem.error_value(8),
+    ),
+    "formula": lambda: (
+        Problem([sb.Density(f"exp(-sqrt((x-{m})^2+y^2+z^2))/(8*pi)", "x y z") for m in (0, 50)]),
+        27 / 4 * np.exp(-25),
+    ),
     "counts": lambda: (
         Problem([sb.Independent([sb.Poisson(mean)] * 6) for mean in (2, 20)]),
         Problem([sb.Poisson(12), sb.Poisson(120)]).error_value(),

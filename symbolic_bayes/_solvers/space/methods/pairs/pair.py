@@ -27,6 +27,7 @@ from ....._numerics.caching import cached_property
 from ....._numerics.contour import capped_exponential
 from ....._numerics.status import Status
 from .....distributions.distribution import Distribution
+from .....distributions.multivariate.elliptical import Elliptical
 from .....distributions.multivariate.normal import MultivariateNormal, all_regular
 from ...rule import Band, Rule
 from ..constant import Constant
@@ -41,7 +42,7 @@ MAX_CONTOUR_BITS = 100  # with one covariance, the formula in Phi is quicker bey
 class TwoClasses(Method):
     """Two classes that differ, and whose likelihood ratio has a known law."""
 
-    ratio: Ratio
+    ratio: Ratio[Elliptical]
 
     @property
     def bands(self) -> list[Band]:
@@ -131,12 +132,18 @@ class Pair(TwoClasses):
             return Constant(self.classes, self.rule).formula(weights)
         return super().formula(weights)
 
+    @property
+    def _first_cut(self) -> Value:
+        cut = self.bands[0].high
+        assert cut is not None
+        return cut
+
     def _means_coincide(self, weights: np.ndarray) -> bool:
         """Whether symbols make the distance 0 in this case, and the formula would then be wrong."""
         if not self.ratio.shared or not self._symbols or len(self.bands) == 1:
             return False
         below, above = (weights[:, self.bands[k].decision].sum() for k in (0, -1))
-        is_even = len(self.bands) == 2 and matrices.vanishes(self.bands[0].high - 1)
+        is_even = len(self.bands) == 2 and matrices.vanishes(self._first_cut - 1)
         if is_even and matrices.vanishes(below - above):
             return False  # each class is then split in half, which gives the same sum
         first, second = self.classes
@@ -146,7 +153,7 @@ class Pair(TwoClasses):
         if self.ratio.shared and bits > MAX_CONTOUR_BITS:
             return accurate_ball(from_expr(self.formula(weights)), bits)
         if (factor := self._multiple_of_risk(weights)) is not None:
-            both = partial(_both_errors, self.bands[0].high)
+            both = partial(_both_errors, self._first_cut)
             ball = self.ratio.evaluate(both, bits, stationary=True)
             with precision(bits + GUARD_BITS):
                 return ball * to_ball(factor)
@@ -160,7 +167,7 @@ class Pair(TwoClasses):
         false_alarm, miss = weights[0, above], weights[1, below]
         if weights[0, below] != 0 or weights[1, above] != 0 or miss == 0:
             return None
-        return false_alarm if sign(false_alarm - miss * self.bands[0].high) == 0 else None
+        return false_alarm if sign(false_alarm - miss * self._first_cut) == 0 else None
 
 
 def _both_errors(cut: Value, spectrum: Spectrum, convert: Convert) -> arb:

@@ -36,7 +36,7 @@ from . import spectra
 from .refinement import refined
 from .spectra import Spectrum
 
-Law = TypeVar("Law", bound=Elliptical)
+Law = TypeVar("Law", bound=Elliptical, covariant=True)
 Convert = Callable[[Value], arb | float]  # rounds an exact value to the arithmetic of a spectrum
 Probability = Callable[[Spectrum, Convert], arb]
 REFINED_BITS = 68  # the most that a refined spectrum holds
