@@ -7,7 +7,7 @@ import numpy as np
 
 from ...._exact.quantities import Value, log, to_double
 from ...._numerics.caching import cached_property
-from ....distributions.charts import Simulated, in_common_chart
+from ....distributions.charts import Simulated, in_common_chart, require_within_doubles
 from ....distributions.distribution import Distribution
 from ....distributions.mixtures import Mixture
 from ....distributions.multivariate.elliptical import Elliptical
@@ -94,6 +94,7 @@ def charts_of(classes: Sequence[Distribution]) -> list[Sequence[Simulated]]:
     """Return, for each class, all the classes in coordinates that doubles can hold it in."""
     if not reduction.are_elliptical(classes):
         return [in_common_chart(classes)] * len(classes)
+    require_within_doubles(classes)
     known: list[Sequence[Elliptical]] = [classes]
     charts = []
     for i, law in enumerate(classes):

@@ -118,7 +118,7 @@ class Method(ABC):
     def _fingerprint(self) -> str:
         return fingerprint([law.fingerprint for law in self.classes], self.rule.written_out())
 
-    def __reduce__(self) -> tuple[type["Method"], tuple[Sequence[Distribution], Rule]]:
+    def __reduce__(self) -> tuple[Callable[..., "Method | None"], tuple[object, ...]]:
         return type(self), (self.classes, self.rule)
 
 
