@@ -134,3 +134,11 @@ def test_rates_of_a_test_need_two_classes():
     problem = Problem([Normal(mean, 1) for mean in range(3)])
     with pytest.raises(sb.InvalidInput, match="two classes"):
         _ = problem.evaluate(problem.regions).sensitivity
+
+
+@pytest.mark.parametrize("cut", [4, 4.5, 5, 5.5, 6])
+def test_a_cut_off_at_the_end_of_a_support(cut):
+    problem = Problem([sb.Binomial(5, 0.2), sb.Binomial(5, 0.7)])
+    found = [problem.evaluate(f"x > {cut}").sensitivity, problem.evaluate("x > t").sensitivity]
+    wanted = stats.binom(5, 0.7).sf(cut)
+    assert [float(rate.subs("t", cut)) for rate in found] == approx([wanted, wanted])
