@@ -142,3 +142,9 @@ def test_a_cut_off_at_the_end_of_a_support(cut):
     found = [problem.evaluate(f"x > {cut}").sensitivity, problem.evaluate("x > t").sensitivity]
     wanted = stats.binom(5, 0.7).sf(cut)
     assert [float(rate.subs("t", cut)) for rate in found] == approx([wanted, wanted])
+
+
+@pytest.mark.parametrize(("cut", "wanted"), [(-1, 1), (0, 0.7), (0.5, 0.7), (1, 0), (1.5, 0)])
+def test_a_symbol_for_the_cut_off_of_two_values(cut, wanted):
+    found = Problem([sb.Bernoulli(0.2), sb.Bernoulli(0.7)]).evaluate("x > t")
+    assert float(found.sensitivity.subs("t", cut)) == approx(wanted)
