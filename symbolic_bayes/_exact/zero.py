@@ -37,7 +37,7 @@ def is_zero(constant: Expr) -> bool:
         return True
     if _exponentials_agree(flat) or _lamberts_agree(flat) or _angles_agree(flat):
         return True
-    return not flat.has(Constant) and simplifies_to_zero(flat)
+    return not flat.has(Constant) and (_tangents_agree(flat) or simplifies_to_zero(flat))
 
 
 def simplifies_to_zero(expr: Expr) -> bool:
@@ -200,6 +200,17 @@ def _angles_agree(constant: Expr) -> bool:
         for _ in range(abs(count)):
             real, imaginary = real - slope * imaginary, imaginary + slope * real
     return constant.has(sympy.atan) and abs(constant.evalf(5, maxn=30)) < 1 and is_zero(imaginary)
+
+
+def _tangents_agree(constant: Expr) -> bool:
+    """Whether constant = a + b atan(u), for a u in sines and cosines that is tan(-a/b)."""
+    for part in constant.atoms(sympy.atan):
+        angle = _linear_in(constant, part) if part.has(sympy.sin, sympy.cos) else None
+        if angle is not None and not angle.has(sympy.atan) and sympy.pi > 2 * abs(angle):
+            rise, run = part.args[0].as_numer_denom()
+            gap = rise * sympy.cos(angle) - run * sympy.sin(angle)
+            return sympy.expand(gap.rewrite(sympy.exp)) == 0
+    return False
 
 
 def _lamberts_agree(constant: Expr) -> bool:

@@ -5,6 +5,7 @@ import pytest
 import sympy
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 from sympy import Rational, atan, exp, gamma, log, pi, sqrt
 
 import symbolic_bayes as sb
@@ -145,3 +146,9 @@ def test_the_quick_product_is_sympys(factors):
 def test_close_shapes(family, second, priors):
     problem = sb.Problem([family(1, 1), family(second, second)], priors)
     assert float(problem.error_value()) == pytest.approx(0.1, rel=1e-13)
+
+
+@pytest.mark.slow
+def test_a_boundary_through_an_inverse_tangent_is_told_from_the_point_on_it():
+    problem = sb.Problem([stats.vonmises(2, loc=0.5), stats.vonmises(2, loc=5.8)])
+    assert list(problem.classify([0.5, 5.8, 3.15])) == [0, 1, 0]

@@ -19,6 +19,7 @@ from .assumptions import ASSUMED, SignAssumptions
 from .signs import NEGATIVE, POSITIVE, ZERO
 
 MAX_JUDGED = 16  # operations; the sign of a longer factor is slow to find, and seldom known
+MAX_JUDGED_FUNCTIONS = 6  # the same for a sum of functions, such as exp(a) - 1
 NESTING_COST = 3  # operations that a reader would give to be rid of a fraction in a denominator
 
 
@@ -149,7 +150,8 @@ class _Polisher:
 
     def _sign(self, expr: Expr) -> int:
         """Return 1 if an expression is never negative, -1 if never positive, and else 0."""
-        if length(expr) > MAX_JUDGED:
+        has_functions = expr.is_Add and expr.has(sympy.Function)
+        if length(expr) > (MAX_JUDGED_FUNCTIONS if has_functions else MAX_JUDGED):
             return 0
         return {POSITIVE: 1, NEGATIVE: -1}.get(self.known.judge(expr).signs - ZERO, 0)
 

@@ -56,10 +56,15 @@ def _is_small_polynomial(expr: Expr) -> bool:
     return bool(expr.is_Rational or expr.is_Symbol)
 
 
+@lru_cache(maxsize=4096)
+def _shortest_first(fact: Fact) -> tuple[int, str]:
+    return length(fact[0]), str(fact[0])
+
+
 @lru_cache(maxsize=1024)
 def _slacks(facts: frozenset[Fact], symbols: frozenset[Symbol]) -> "_Slacks":
     slacks = _Slacks(symbols)
-    for expr, signs in sorted(facts, key=lambda fact: (length(fact[0]), str(fact[0]))):
+    for expr, signs in sorted(facts, key=_shortest_first):
         if signs - ZERO in (POSITIVE, NEGATIVE):
             slacks.assume(max(signs - ZERO) * expr, ZERO & signs | POSITIVE)
     return slacks
