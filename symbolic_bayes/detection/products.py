@@ -1,6 +1,7 @@
 """Detection for two classes with independent coordinates, from the transform of their ratio."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 from typing import Self
@@ -15,6 +16,7 @@ from .._numerics import arb, enclose, precision, to_fraction
 from .._numerics.roots import find_root
 from .._roots.terms import X
 from .._solvers.equations import boundary_equation
+from .._solvers.space.blocks import independent_coordinates
 from .._solvers.space.hellinger.product import (
     QUICK_WORK,
     Laws,
@@ -33,6 +35,7 @@ from .results import Doubles, Test
 from .tracing import SPREAD, Point, curve_through, traced
 
 DRAWING_ACCURACY = 1e-3
+MAX_COLLECTED = 6  # coordinates, in a log ratio whose like terms are collected
 WORKING_BITS = 128
 EXPONENT_BITS = 30  # half the bits of the best exponent give all those of the bound
 
@@ -90,11 +93,30 @@ class ProductHypotheses(Hypotheses):
 
     def _sides(self, threshold: Expr) -> tuple[Expr, Expr]:
         """Return what a test compares: the log ratio, or the densities if the supports differ."""
-        spec, ratio = self.spec, self._law()
+        ratio = self._law()
         if ratio.shared_mass(0) == ratio.shared_mass(1) == 1 and threshold not in (0, S.Infinity):
-            return boundary_equation(spec, *reversed(spec.labels)).lhs, sympy.log(threshold)
-        null, other = (law.density(*spec.variables) for law in spec.classes)
-        return (S.Zero, null) if threshold.is_infinite else (other, threshold * null)
+            return self._over_coordinates(sympy.Add, _log_ratio), sympy.log(threshold)
+        null = self._over_coordinates(sympy.Mul, lambda own: own.classes[0].density(*own.variables))
+        if threshold.is_infinite:
+            return S.Zero, null
+        other = self._over_coordinates(
+            sympy.Mul, lambda own: own.classes[1].density(*own.variables)
+        )
+        return other, sympy.Mul(threshold, null, evaluate=False) if threshold else S.Zero
+
+    def _over_coordinates(
+        self, join: type[sympy.Add | sympy.Mul], formula_of: Callable[[ProblemSpec], Expr]
+    ) -> Expr:
+        """Return a sum or a product over the coordinates. SymPy works once for each kind."""
+        spec = self.spec
+        if spec.is_vector_form or spec.dimension <= MAX_COLLECTED:
+            return formula_of(spec)
+        axes = list(zip(*map(independent_coordinates, spec.classes)))
+        kinds = {
+            pair: formula_of(replace(spec, classes=pair, variables=(X,))) for pair in set(axes)
+        }
+        with sympy.evaluate(False):
+            return join(*(kinds[pair].xreplace({X: x}) for pair, x in zip(axes, spec.variables)))
 
     def roc_points(self) -> tuple[Doubles, Doubles]:
         ratio = self._law()
@@ -150,6 +172,10 @@ class ProductHypotheses(Hypotheses):
     def _on_line(self, pair: Laws, weights: Weights, least: bool) -> Expr:
         spec = replace(self.spec, classes=pair, variables=(X,))
         return LineHypotheses(spec).hellinger_integral(weights, least)
+
+
+def _log_ratio(spec: ProblemSpec) -> Expr:
+    return boundary_equation(spec, *reversed(spec.labels)).lhs
 
 
 def _digits_of(middle: Rational, radius: Rational, bits: int) -> arb:

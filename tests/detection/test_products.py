@@ -64,6 +64,14 @@ def test_a_tiny_size_near_the_end_of_a_bounded_ratio():
     assert float(test.detection) == pytest.approx(alone + stats.gamma.cdf(total, 3), rel=1e-12)
 
 
+@pytest.mark.parametrize("other", [sb.Logistic(1, 1), sb.Uniform(0, 3)])
+@pytest.mark.parametrize(("x", "is_alarm"), [(2.9, True), (-1, False)])
+def test_the_regions_of_many_observations(other, x, is_alarm):
+    problem = Problem([sb.Logistic(0, 1), other]).repeated(8)
+    alarm = detection.neyman_pearson(problem, 1e-4).regions[1]
+    assert bool(alarm.subs(dict.fromkeys(problem.variables, x))) == is_alarm
+
+
 def test_auc_of_counts():
     assert_digits(N(detection.auc(BITS)), Rational(33, 40), 10)
 

@@ -55,8 +55,8 @@ def _merged(atoms: Masses, c: float) -> Masses:
     atoms = atoms.at(logs >= logs.max() - NEGLIGIBLE)
     null, other, levels = atoms.at(np.argsort(atoms.levels))
     starts = np.flatnonzero(np.diff(levels, prepend=-np.inf) > tie_width(levels))
-    sums = (np.logaddexp.reduceat(part, starts) for part in (null, other))
-    return Masses(*sums, levels[starts])
+    null, other = (np.logaddexp.reduceat(part, starts) for part in (null, other))
+    return Masses(null, other, levels[starts])
 
 
 def tie_width(levels: np.ndarray) -> float:

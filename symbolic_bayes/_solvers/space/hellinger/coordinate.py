@@ -67,12 +67,12 @@ class Coordinate:
             if not _is_flat(classes):
                 stretches += stretches_of(classes, low, high)
             elif all(map(sign, masses := [mass_of(terms, low, high) for terms in classes])):
-                logs = (*map(log, masses), log(masses[1] / masses[0]))
+                logs = (*map(log, masses), log(ONE * masses[1] / masses[0]))
                 flats.append(list(map(to_double, logs)))
         self.atoms = Masses(*np.reshape(flats, (-1, 3)).T)
         if self.discrete and cells:
-            low, high = to_double(cells[0][1]), to_double(cells[-1][2])
-            self.atoms, self._open_ends = _counts((null, other), low, high - 1)
+            least, most = to_double(cells[0][1]), to_double(cells[-1][2]) - 1
+            self.atoms, self._open_ends = _counts((null, other), least, most)
         self.panels = Panels(stretches)
         self._moments: dict[float, Moments | None] = {}
 
@@ -140,7 +140,8 @@ class Coordinate:
         masses, shares, log_value = self._weighing(c)
         s = c + 1j * step * np.arange(size)
         errors = self.rounding(c) * (1 + np.abs(s))
-        ratios = self.spectrum(c, step, size) ** float(self.count) if size > 1 else np.ones(1) + 0j
+        ratios = self.spectrum(c, step, size) if size > 1 else np.ones(1, complex)
+        ratios **= self.count
         first = s[:CAREFUL_FREQUENCIES]
         is_near_one = is_careful and self.count >= MANY and abs(log_value) < 0.5
         if is_near_one and (logs := self._logs_near_one(first)) is not None:

@@ -32,6 +32,7 @@ FIRST_EDGES = np.array([-256, -96, -40, -20, -10, -5, -2, 0, 2, 4, 8, 16, 40, 12
 NEGLIGIBLE = 42.0  # in the log of a share of the mass
 STEEP = 4.0  # a fall in the log from one node to the next, behind which a peak could hide
 NOTHING = -1e150  # stands for the log of 0, so that differences stay numbers
+BOUNDLESS = 1e30  # a log mass that shows the integral to be infinite
 PANELS_AT_ONCE = 1024  # so that a long formula's arrays stay in the cache
 MAX_PANELS, MAX_HALVINGS = 4000, 60
 
@@ -136,24 +137,27 @@ class Panels:
         """
         if not self.stretches:
             return True
+        before = self.owners, self.lows, self.highs, self.masses
         for _ in range(MAX_HALVINGS):
             logs = self.masses.tilted(s)
+            if logs.max() > BOUNDLESS:
+                break
             logs = logs - max(logs.max(), floor)
             edges = np.r_[logs[self.lows == NEAREST, -1], logs[self.highs == FURTHEST, 0]]
             if (edges > -NEGLIGIBLE).any():
-                return False
+                break
             is_rough = self._are_rough(logs, s)
             if not is_rough.any():
                 return True
             if len(is_rough) > MAX_PANELS:
                 break
-            halves = self._cut(2 * is_rough)
-            old = (self.owners, self.lows, self.highs, *self.masses)
-            new = (*halves, *self._evaluated(*halves))
-            self.owners, self.lows, self.highs, *fields = (
-                np.concatenate([kept[~is_rough], added]) for kept, added in zip(old, new)
-            )
-            self.masses = Masses(*fields)
+            owners, lows, highs = self._cut(2 * is_rough)
+            kept, added = self.masses.at(~is_rough), self._evaluated(owners, lows, highs)
+            self.masses = Masses._make(map(np.vstack, zip(kept, added)))
+            self.owners = np.r_[self.owners[~is_rough], owners]
+            self.lows = np.r_[self.lows[~is_rough], lows]
+            self.highs = np.r_[self.highs[~is_rough], highs]
+        self.owners, self.lows, self.highs, self.masses = before
         return False
 
     def _are_rough(self, logs: Doubles, s: float) -> np.ndarray:

@@ -221,7 +221,7 @@ class WindowedInversion:
         product = np.ones(len(t), complex)
         for pole in self.poles:
             product *= (self.centre - pole + 1j * t) * math.copysign(1, self.centre - pole)
-        return 1 / product
+        return np.reciprocal(product)
 
     @cached_property
     def _is_atomic(self) -> bool:
@@ -299,5 +299,7 @@ def _echo(coordinate: Coordinate, c: float, variance: float) -> Echo:
     rises = np.flatnonzero(np.diff(heights) > 0)
     ceilings = np.maximum.accumulate(heights[::-1])[::-1].clip(max=1)
     return Echo(
-        step * rises[0] if len(rises) else math.inf, step * np.arange(len(heights)), ceilings
+        step * rises[0] if len(rises) else math.inf,
+        step * np.arange(len(heights), dtype=float),
+        ceilings,
     )
