@@ -212,15 +212,11 @@ def test_classes_far_from_the_origin(shift):
 
 
 @pytest.mark.parametrize(("gap", "digits"), [(1e-7, 8), (1e-9, 6), (1e-15, 6)])
-def test_confusion_of_nearly_equal_classes_is_right_or_refused(gap, digits):
+def test_confusion_of_nearly_equal_classes(gap, digits):
     laws = sb.Exponential(3), sb.Exponential(3 + gap)
     problem = sb.Problem([Independent([sb.Logistic(0, 1), law]) for law in laws])
     assert_digits(problem.error_value(10), sb.Problem(laws).error, 9)
-    if gap > 1e-12:
-        assert_digits(N(problem.confusion[0, 1], digits), sb.Problem(laws).confusion[0, 1], digits)
-    else:
-        with pytest.raises(sb.Undecided):
-            N(problem.confusion[0, 1], digits)
+    assert_digits(N(problem.confusion[0, 1], digits), sb.Problem(laws).confusion[0, 1], digits)
 
 
 def test_printing_estimates_what_would_be_slow():
@@ -250,9 +246,15 @@ def test_heavy_tails_that_agree_to_rounding():
     cauchy = [1 / (2 * pi * (1 + (x - m) ** 2 + y**2) ** Rational(3, 2)) for m in (0, 2)]
     assert_digits(sb.Problem(cauchy).error_value(12), Rational(1, 4), 11)
     near = sb.Problem([cauchy[0], cauchy[0].subs({x: x - Rational(3, 50), y: y - Rational(2, 25)})])
-    assert_digits(N(near.confusion[0, 1], 6), sympy.acot(Rational(1, 20)) / pi, 5)
-    with pytest.raises(sb.Undecided):
-        N(near.confusion[0, 1], 12)
+    assert_digits(N(near.confusion[0, 1], 30), sympy.acot(Rational(1, 20)) / pi, 28)
+
+
+@pytest.mark.slow
+def test_far_ties_leave_a_confusion_entry_some_digits():
+    """Each class is one Cauchy law, written as a mixture so that it is integrated."""
+    laws = [sb.MultivariateT(centre, eye(2), 1) for centre in ([0, 0], [1, 2])]
+    entry = sb.Problem([sb.Mixture([law, law]) for law in laws]).confusion[0, 1]
+    assert_digits(N(entry), sympy.acot(sympy.sqrt(5) / 2) / pi, 7)
 
 
 @pytest.mark.parametrize("turned", [False, True])

@@ -31,7 +31,7 @@ Laws = tuple[Univariate, Univariate]
 MAX_TERMS = 40  # of a mixture; each has its own stretches, on which all are evaluated
 MAX_DISTINCT = 1000  # coordinates, each of which takes about ten milliseconds
 MAX_COUNT = 10**15  # observations, which doubles must count exactly
-QUICK_WORK, MAX_WORK = 2e6, 1e7  # nodes and frequencies in one try: half a second, and 500 MB
+QUICK_WORK, MAX_WORK = 1.5e6, 4e6  # nodes and frequencies in one try; the most takes 500 MB
 NARROW = 0.1  # a log ratio's deviation, or a saddle's distance from a pole, that makes steps short
 BELOW, BETWEEN, ABOVE = (-math.inf, 0), (0, 1), (1, math.inf)
 

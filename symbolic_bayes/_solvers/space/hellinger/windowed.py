@@ -34,6 +34,7 @@ ROUGH = 1e-6  # an accuracy that half that window gives, with no care for roundi
 WORK_OF_A_FREQUENCY = 2  # in nodes, for each coordinate
 NOISE = 16  # times the last change, where atoms too many to list make the changes erratic
 ATOM_MARGIN = 8  # on the typical rounding, which among few atoms does not average out
+FREE_WORK = 10_000  # for each coordinate; less than compiling its densities costs
 OWN_STEP, OWN_SIZE = 0.25, 400  # the frequencies at which a coordinate's echoes are looked for
 ECHO_SEEN = 8  # a window so many times longer than a coordinate's first trough has seen its echo
 
@@ -175,15 +176,7 @@ class WindowedInversion:
             reach = self._reach * GROWTH or FIRST_REACH * self.width * (
                 0.5 if accuracy > ROUGH else 1
             )
-            work = (
-                sum(
-                    part.work(self.centre, reach) + WORK_OF_A_FREQUENCY * reach / self._step
-                    for part in self.coordinates
-                )
-                if self._step
-                else math.inf
-            )
-            if not work <= max_work:
+            if not self._step or not self._work(reach) <= max_work:
                 break
             self._reach, found = reach, self._integral(reach, accuracy <= ROUGH)
             if self._best is None or found.rad() < self._best.rad():
@@ -192,6 +185,12 @@ class WindowedInversion:
             return self._best
         assert self.moments is not None
         return arb(0.5, 0.5) * arb(self.moments.log_value - self.centre * self.level + 1).exp()
+
+    def _work(self, reach: float) -> float:
+        """Return the nodes and frequencies that a window takes, beyond what any coordinate may."""
+        frequencies = WORK_OF_A_FREQUENCY * reach / self._step
+        each = (part.work(self.centre, reach) + frequencies for part in self.coordinates)
+        return sum(max(work - FREE_WORK, 0) for work in each)
 
     def _integral(self, reach: float, is_careful: bool) -> arb:
         c, step, size = self.centre, self._step, int(reach / self._step) + 1
