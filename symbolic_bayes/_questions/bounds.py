@@ -14,10 +14,12 @@ from typing import NamedTuple, TypeVar
 import sympy
 from sympy import Add, Expr, Function, S
 
-from .._exact.containers import in_each_case
+from .._exact.containers import in_each_case, stable
+from .._exact.disguises import unguarded
 from .._exact.nodes import Certified
 from .._exact.quantities import BASE_BITS, from_expr, to_expr
 from .._exact.special import Phi
+from .._exact.stand_ins import with_stand_ins
 from .._exact.tidying import factored, tidy
 from .._numerics import arb, precision
 from .._numerics.progress import progress
@@ -68,7 +70,11 @@ def _pair_term(spec: ProblemSpec, pair: tuple[int, int]) -> Expr:
     with precision(BASE_BITS):
         within = tuple(from_expr(factored(prior / share)) for prior in priors)
     error = solve(replace(densities_of(spec, pair), priors=within)).error
-    return in_each_case(lambda value: share * value, error)
+    if share.is_number:
+        return in_each_case(lambda value: share * value, error)
+    if error.is_Piecewise:
+        return share * error
+    return stable(with_stand_ins(tidy(share * unguarded(error))))
 
 
 class HeaviestTree(PointByPoint, Certified, Function):

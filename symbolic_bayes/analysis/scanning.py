@@ -96,12 +96,14 @@ def scan(curve: Curve, low: float, high: float) -> None:
         grid = [low + offset * max(1, abs(low)) for offset in OFFSETS]
     else:
         grid = [float(f"{x:.15g}") for x in np.linspace(low, high, DIVISIONS + 1)]
-    for point in [low, high, *grid, *_coincidences(curve)]:
-        if math.isfinite(point) and low <= point <= high:
-            curve.sample(point)
+    is_done = False  # of whole numbers only the least is wanted, and larger ones may be dear
+    for point in sorted([low, high, *grid, *_coincidences(curve)]):
+        if math.isfinite(point) and low <= point <= high and not is_done:
+            is_done = curve.sample(point) <= 0 and curve.is_whole
     samples = curve.within(low, high)
     if samples:
         _approach(curve, low, *samples[0])
+    if samples and not is_done:
         _approach(curve, high, *samples[-1])
     samples = curve.within(low, high)
     for (left, before), (_, gap), (right, after) in zip(samples, samples[1:], samples[2:]):

@@ -103,7 +103,8 @@ def _read_axes(subject: Subject, values: object) -> tuple[list[Symbol], list[Axi
     order = match_names(parameters, keys)
     if order is None:
         raise InvalidInput(
-            f"sweep needs a mapping with values for each of {list(parameters)}, not for {keys}"
+            f"sweep needs a mapping with values for each of {list(parameters)}, not "
+            + (f"for {keys}" if keys else f"a {type(values).__name__} without them")
         )
     axes = list(map(_read_axis, read_vector(values, keys, "the values")))
     if math.prod(map(len, axes)) > MAX_POINTS:

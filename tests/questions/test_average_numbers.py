@@ -60,6 +60,8 @@ def test_a_symbol_that_is_left_over():
     assert float(pickle.loads(pickle.dumps(mean)).subs(t, 2)) == close(rician(2))
     assert sympy.lambdify(t, mean)(np.array([2.0]))[0] == close(rician(2))
     assert mean.subs(t, -1) is sympy.nan
+    with pytest.raises(sb.NoClosedForm, match="differentiate"):
+        mean.diff(t)
 
 
 def test_a_law_whose_parameter_is_drawn():
@@ -93,6 +95,12 @@ def test_an_error_that_has_no_formula():
     nodes, weights = np.polynomial.legendre.leggauss(30)
     truth = weights @ sb.sweep(problem, {g: nodes + 2}) / 2
     assert float(problem.average({g: Uniform(1, 3)})) == close(truth)
+
+
+@pytest.mark.slow
+def test_no_formula_and_a_law_far_wider_than_the_classes():
+    problem = Problem([sb.Poisson(0), sb.Poisson(g)])
+    assert float(problem.average({g: sb.Exponential(1e-12)})) == close(0.5 / (1e12 + 1))
 
 
 @pytest.mark.slow

@@ -31,6 +31,7 @@ FORMULA_DIGITS = {1: 250, 2: 50, 3: 10}
 SOLVED_DIGITS = {1: 100, 2: 10, 3: 4}
 IN_DOUBLES_FROM = 3  # symbols; their millions of nodes are too many for balls
 GUARD_BITS = 16
+NARROW_BITS = 100  # the error may matter only in so small a share of a wide law, beside its end
 UNDERFLOW = 1e-280  # what doubles may have lost
 CANCELLED_BITS = 6  # of the absolute accuracy of a formula that has differences of probabilities
 
@@ -110,7 +111,8 @@ def _attempts(mean: Mean, levels: list[Level], bits: int) -> Iterator[tuple[Arit
         parts = [mean.formula, *(piece.density for level in levels for piece in level.pieces)]
         if all(ArrayFunction(unguarded(part), [X, *mean.symbols]).is_elementary for part in parts):
             yield DOUBLE_DOUBLES, DOUBLE_DOUBLES.bits
-    for deeper in precisions(depth, 16 * depth if len(levels) == 1 else 4 * depth, growth=4):
+    first = depth + NARROW_BITS if len(levels) == 1 else depth
+    for deeper in precisions(first, 8 * first if len(levels) == 1 else 4 * first, growth=4):
         yield Balls(bits + deeper + GUARD_BITS), deeper
 
 

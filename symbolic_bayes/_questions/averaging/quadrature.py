@@ -147,7 +147,8 @@ class NestedMean:
                 nodes = self.arithmetic.array(np.clip(counts, low, high - 1))
                 block = self._weighted(piece, outer, nodes, weights)
                 total += block
-                allowed = rough(abs(total[:, 0]) * self._negligible + least)
+                size = rough(abs(total[:, 0]))
+                allowed = rough(np.where(size > 0, size * self._negligible, least))
                 if (rough(block[:, 1]) <= allowed).all():
                     break
             else:

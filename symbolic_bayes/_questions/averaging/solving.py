@@ -38,6 +38,7 @@ class _Solver:
         self.spec, self.criterion, self.symbols = spec, criterion, symbols
         self.digits = math.ceil(bits * math.log10(2))
         self.shapes: list[tuple[arb, Hashable]] = []  # if there is just one symbol
+        self.values: list[tuple[arb, arb]] = []
 
     def solution(self, *point: arb) -> Solution:
         """Return the solution at a point."""
@@ -50,11 +51,13 @@ class _Solver:
         for point in zip(*columns):
             solution = self.solution(*point)
             try:
-                found.append(enclose(self.criterion.digits(solution, self.digits)))
+                # ``enclose`` would write a value such as Phi(-1e20) out as a fraction.
+                found.append(arb(self.criterion.digits(solution, self.digits)))
             except TooFewDigits as shortfall:
                 raise TooFewDigits(str(shortfall), shortfall.digits - LOST_DIGITS) from None
             if len(point) == 1:
                 self.shapes.append((point[0].mid(), _shape(solution)))
+                self.values.append((point[0].mid(), found[-1].mid()))
         return np.array(found, object)
 
 
@@ -87,6 +90,8 @@ def mean_by_solving(spec: ProblemSpec, criterion: Criterion, nested: NestedMean)
         solver.shapes.clear()
         ball = nested.ball(solver, rough_bits)
         tolerance = abs(ball.mid()) * arb(2) ** -(nested.bits + CORNER_BITS)
+        if rough_bits is not None:
+            level.corners.extend(to_expr(to_fraction(x)) for x in _where_it_dies(solver, tolerance))
         known = list(map(enclose, level.corners))
         count = len(known)
         for corner in _changes(solver, lambda *ends, t=tolerance: bool(misplacing(*ends) > t)):
@@ -119,6 +124,13 @@ def _cost_of_misplacing(level: Level, may_jump: bool) -> Callable[[arb, arb], ar
         return mass * mass.max(width / (abs(first) + abs(second)))
 
     return cost
+
+
+def _where_it_dies(solver: _Solver, negligible: arb) -> Iterator[arb]:
+    """Yield the nodes past which the criterion is negligible, as a law may be far wider than it."""
+    for (left, before), (right, after) in pairwise(sorted(solver.values)):
+        if (before < negligible) != (after < negligible) and min(before, after) > 0:
+            yield left if before < negligible else right
 
 
 def _changes(solver: _Solver, matters: Callable[[arb, arb], bool]) -> Iterator[arb]:
