@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sympy import Add, Expr, S
 
-from .._exact.containers import Points
+from .._exact.containers import Formula, Points
 from .._exact.quantities import BASE_BITS, compare, from_expr, sign, to_expr
 from .._numerics import precision
 from ..errors import InvalidInput
@@ -59,10 +59,15 @@ def posterior_at(spec: ProblemSpec, point: Sequence[Expr]) -> Points:
     weighted = _weighted_densities(spec, point)
     if len(weighted) > MAX_CLASSES_AS_RATIOS:
         total = Add(*weighted)
-        return Points(*(own / total for own in weighted))
-    return Points(
-        *(1 / Add(*(other / own for other in weighted)) if own != 0 else own for own in weighted)
-    )
+        posteriors = [own / total for own in weighted]
+    else:
+        posteriors = [_as_ratios(own, weighted) for own in weighted]
+    # Held whole, a formula survives lambdify where its densities underflow.
+    return Points(*(Formula(entry) if entry.free_symbols else entry for entry in posteriors))
+
+
+def _as_ratios(own: Expr, weighted: Sequence[Expr]) -> Expr:
+    return S.Zero if own == 0 else 1 / Add(*(other / own for other in weighted))
 
 
 def decision_at(spec: ProblemSpec, point: Sequence[Expr]) -> int:
