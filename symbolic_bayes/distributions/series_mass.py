@@ -17,6 +17,7 @@ class SeriesMass(NumericIntegral):
     """The integral of a density, with a ``series`` that encloses it, given these ``parameters``."""
 
     __slots__ = ("series", "parameters")
+    is_costly = False
     series: Series | None
     parameters: Sequence[Expr]
 
