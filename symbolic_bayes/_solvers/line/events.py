@@ -72,7 +72,9 @@ def _whole_numbers(condition: Boolean, low: Value, high: Value) -> Iterator[Span
                 yield first, after
             first = after
         last = stop if type(stop) is float or stop is high else -floor(-stop)
-        if holds and (symbols_in(first) or symbols_in(last) or less(first, last)):
+        # In symbols, an empty run has no mass and is not worth a case, but at the end of a support.
+        needs_check = last is high or not (symbols_in(first) or symbols_in(last))
+        if holds and (not needs_check or less(first, last)):
             yield first, last
         first = last
 
