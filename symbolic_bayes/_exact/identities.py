@@ -9,7 +9,7 @@ from sympy import Add, Expr, Mul, S
 from .forms import power
 from .special import BetaI, Tail
 from .stand_ins import Ceiling, Floor
-from .tidying import factored, length
+from .tidying import factored, has_root_of_sum, length
 
 Sign = Callable[[Expr], int]  # gives the sign of an expression, or 0 if it is not known
 
@@ -24,9 +24,23 @@ def by_symmetry(formula: Expr, sign: Sign) -> Iterator[Expr]:
     for kept, gone in permutations(sympy.ordered(formula.atoms(sympy.atan)), 2):
         if kept.args[0].is_positive and factored(kept.args[0] * gone.args[0]) == 1:
             yield formula.xreplace({gone: S.Pi / 2 - kept})
+    conjugates = [log for log in formula.atoms(sympy.log) if _has_conjugate(log.args[0])]
+    sums_first = sorted(sympy.ordered(conjugates), key=_count_of_minus_signs)
+    for kept, gone in permutations(sums_first, 2):
+        if sympy.expand(kept.args[0] * gone.args[0]) == 1:
+            yield formula.xreplace({gone: -kept})
     for floor in sympy.ordered(formula.atoms(Floor)):
         if sign(floor.args[0]) <= 0:
             yield formula.xreplace({floor: -Ceiling(-floor.args[0])})
+
+
+def _has_conjugate(expr: Expr) -> bool:
+    """Whether an expression is u + sqrt(v) or u - sqrt(v)."""
+    return bool(expr.is_Add) and len(expr.args) == 2 and any(map(has_root_of_sum, expr.args))
+
+
+def _count_of_minus_signs(log: Expr) -> int:
+    return sum(term.could_extract_minus_sign() for term in log.args[0].args)
 
 
 def _is_same_call(first: Expr, second: Expr) -> bool:
@@ -46,6 +60,15 @@ def without_special_shapes(call: Expr, sign: Sign) -> Iterator[Expr]:
         yield 1 - power(1 - z, b)
     elif a == b and sign(2 * z - 1) < 0:  # DLMF 8.17.6
         yield BetaI(a, S.Half, sympy.expand(4 * z * (1 - z))) / 2
+
+
+def with_logarithms_split(expr: Expr) -> Expr:
+    """Write the logarithm of each product of positive symbols as a sum, so that parts cancel."""
+    if isinstance(expr, sympy.log):
+        return sympy.expand_log(expr, deep=False)
+    if expr.is_Add or expr.is_Mul:
+        return expr.func(*map(with_logarithms_split, expr.args))
+    return expr
 
 
 def with_quotients_of_logarithms_reduced(expr: Expr) -> Expr:

@@ -72,6 +72,7 @@ count, n_count = floor((b - a) / log(b / a)) + 1, floor(n * (b - a) / log(b / a)
 heads = floor(n * log((1 - r) / (1 - p)) / log(p * (1 - r) / (r * (1 - p)))) + 1
 trials = ceiling(log(p / r) / log((1 - r) / (1 - p)))
 doubt, gap = log((1 - t) / t), sqrt(a**2 + b**2)
+beta_cut = (sympy.beta(b, c) / sympy.beta(a, c)) ** (1 / (b - a))
 correlated = sympy.Matrix([[1, rho], [rho, 1]])
 
 
@@ -177,6 +178,12 @@ EXERCISES = {
         [exp((m0 + m1) / 2)],
         Phi((m0 - m1) / (2 * s)),
         assume=m0 < m1,
+    ),
+    "lognormal-medians": exercise(
+        [sb.LogNormal(log(j), s) for j in (a, b)],
+        [sqrt(a * b)],
+        Phi(-log(b / a) / (2 * s)),
+        assume=a < b,
     ),
     # Other shifts
     "laplaces": exercise(
@@ -305,6 +312,12 @@ EXERCISES = {
         [sb.Beta(a, b), sb.Beta(b, a)], [half], BetaI(b, a, half), assume=a < b
     ),
     "mirrored-powers": exercise([sb.Beta(1, k), sb.Beta(k, 1)], [half], 2**-k, assume=k > 1),
+    "betas-of-one-shape": exercise(
+        [sb.Beta(a, c), sb.Beta(b, c)],
+        [beta_cut],
+        (BetaI(b, c, beta_cut) + BetaI(c, a, 1 - beta_cut)) / 2,
+        assume=a < b,
+    ),
     "power-laws": exercise(
         [sb.Beta(a, 1), sb.Beta(b, 1)], [(a / b) ** (1 / (b - a))], two_rates, assume=a < b
     ),

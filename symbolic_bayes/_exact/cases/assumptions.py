@@ -99,10 +99,13 @@ class SignAssumptions:
     # Rules that reduce an expression to a simpler one. Each gives None if it does not apply.
 
     def _of_one_kind(self, base: Expr) -> PossibleSigns | None:
-        """f(u) - f(v) is judged by u - v, if f is a square root or a branch of Lambert W."""
+        """f(u) - f(v) is judged by u - v, if f is a square root, Lambert W or a beta function."""
         if (sides := _as_difference(base)) is None:
             return None
         above, below = sides
+        if isinstance(above, sympy.beta) and isinstance(below, sympy.beta):
+            shares_shape = set(above.args) & set(below.args)  # and it falls in the other
+            return self.judge(Add(*below.args) - Add(*above.args)) if shares_shape else None
         if below.func != above.func or below.args[1:] != above.args[1:]:
             return None
         if not (isinstance(above, sympy.LambertW) or _is_square_root(above)):
@@ -144,7 +147,8 @@ class SignAssumptions:
         signs = ZERO | (NEGATIVE & from_zero.signs)
         if from_one.signs != NEGATIVE:
             signs |= POSITIVE
-        return PossibleSigns(signs, (from_zero if -1 in signs else from_one).question)
+        # Most often it matters only whether the floor is positive, so that is asked first.
+        return PossibleSigns(signs, (from_one if 1 in signs else from_zero).question)
 
     def _with_radical(self, base: Expr) -> PossibleSigns | None:
         """a + b*sqrt(d) is judged by a, b and a**2 - b**2*d, so that no condition holds a root."""

@@ -12,7 +12,12 @@ from sympy import Add, Expr, Mul, S
 
 from ..forms import Exp, build, exponential, power, square_root
 from ..guards import Guarded
-from ..identities import by_symmetry, with_quotients_of_logarithms_reduced, without_special_shapes
+from ..identities import (
+    by_symmetry,
+    with_logarithms_split,
+    with_quotients_of_logarithms_reduced,
+    without_special_shapes,
+)
 from ..powers import factored_in_roots, is_symbolic_power, joined_powers, log_of_product
 from ..tidying import compact, length, tidy
 from .assumptions import ASSUMED, SignAssumptions
@@ -64,6 +69,8 @@ class _Polisher:
         forms = [tidy(expr), expr]
         if (reduced := with_quotients_of_logarithms_reduced(expr)) != expr:
             forms.append(reduced)
+        if expr.has(Add) and len(expr.atoms(sympy.log)) > 1:
+            forms.append(tidy(with_logarithms_split(expr)))
         if (in_roots := factored_in_roots(expr)) != expr:
             forms.append(in_roots)
         if _is_nested(forms[0]):
