@@ -222,6 +222,7 @@ class NumericIntegral(Constant):
     """
 
     __slots__ = ()
+    is_costly = True  # thousands of bits would take minutes
 
     def _hashable_content(self) -> tuple[object, ...]:
         return *self.parts[:3], self.parts[-1]

@@ -224,7 +224,7 @@ def _sign_by_refining(value: Quantity) -> int:
         if ball > 0 or ball < 0:
             return 1 if ball > 0 else -1
         formula = to_expr(value)
-        is_costly = formula.has(NumericIntegral)  # more bits would take minutes
+        is_costly = any(part.is_costly for part in formula.atoms(NumericIntegral))
         # Numbers held as literals make algebra slow, and are often tiny rather than 0.
         algebra_bits = LATE_ALGEBRA_BITS if formula.has(Literal) and not is_costly else ALGEBRA_BITS
         if formula == 0 or (bits == algebra_bits and is_zero(formula)):
