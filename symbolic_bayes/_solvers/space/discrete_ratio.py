@@ -47,11 +47,14 @@ class DiscreteRatio:
     """The law of f1/f0 where both classes have mass.
 
     ``alone[i]`` is the mass of class i where the other has none. ``tails`` is how many tails
-    were left out of the lists.
+    were left out of the lists, and ``open_ends`` holds 1 or -1 if they may have a ratio above, or
+    below, all that are listed.
     """
 
-    def __init__(self, features: list[Counts], alone: Sequence[Value], tails: int) -> None:
-        self.features, self.alone, self.tails = features, alone, tails
+    def __init__(
+        self, features: list[Counts], alone: Sequence[Value], tails: int, open_ends: set[int]
+    ) -> None:
+        self.features, self.alone, self.tails, self.open_ends = features, alone, tails, open_ends
         listed, passed = halves(features)
         self._listed = joint(listed)
         self._outer, self._inner = map(joint, halves(passed))
@@ -69,7 +72,7 @@ class DiscreteRatio:
         )
         copies: Counter[tuple[tuple[sympy.Expr, ...], ...]] = Counter()
         shared: list[Value] = [ONE, ONE]
-        tails = 0
+        tails, open_ends = 0, set[int]()
         for pair, count in pairs.items():
             laws, count = _summed(pair, count)
             if (listed := _atoms(laws, depth)) is None:
@@ -78,12 +81,13 @@ class DiscreteRatio:
             copies[tuple(tuple(map(to_expr, atom)) for atom in atoms)] += count
             shared = [own * lattice.raised(mass, count) for own, mass in zip(shared, masses)]
             tails += cut * count
+            open_ends |= _open_ends(laws) if cut else set()
         if () in copies:
-            return cls([], [ONE, ONE], 0)
+            return cls([], [ONE, ONE], 0, set())
         features = [own for written, count in copies.items() for own in _features(written, count)]
         if math.prod(feature.size for feature in features) > MAX_OUTCOMES**2:
             return None
-        law = cls(features, [1 - mass for mass in shared], tails)
+        law = cls(features, [1 - mass for mass in shared], tails, open_ends)
         return law if law._passed.size <= MAX_OUTCOMES else None
 
     @property
@@ -149,6 +153,14 @@ class DiscreteRatio:
         low[close] += counts - doubtful.searchsorted(low[close])
         return low
 
+    def is_out_of_reach(self, low: Edge | None, high: Edge | None) -> bool:
+        """Whether two edges are both below every ratio, or both above, the tails included."""
+        if high and -1 not in self.open_ends and not self._before(high).any():
+            return True
+        if low and 1 not in self.open_ends:
+            return bool((self._before(low) == self._listed.size).all())
+        return False
+
     def mass(self, truth: int, low: Edge | None, high: Edge | None) -> fmpq | arb:
         """Return the mass of a class between two edges, where None is 0 or infinity."""
         start, stop = (edge and self._before(edge) for edge in (low, high))
@@ -209,6 +221,17 @@ def _atoms(laws: Sequence[Univariate], depth: int) -> tuple[list[Atom], list[Val
     atoms = lattice.by_ratio(atom for atom in every if 0 not in atom)
     shared = [1 - total([atom[i] for atom in every if atom[1 - i] == 0]) for i in (0, 1)]
     return atoms, shared, tails
+
+
+def _open_ends(laws: Sequence[Univariate]) -> set[int]:
+    """Return which ways the ratio of two infinite counts may go in the tails.
+
+    In an exponential family it is monotone, so its first step tells.
+    """
+    if common_summary(laws) is None:
+        return {-1, 1}
+    (a, b), (c, d) = (lattice.masses(law, range(1, 3)) for law in laws)
+    return {compare(d * a, c * b)}
 
 
 def _features(written: Sequence[Sequence[sympy.Expr]], copies: int) -> list[Counts]:

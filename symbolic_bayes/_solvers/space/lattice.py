@@ -22,6 +22,8 @@ from ..._exact.quantities import (
     total,
 )
 from ..._numerics import LN2, arb, fmpq, has_bits, precision
+from ...distributions.categorical import Categorical
+from ...distributions.discrete import Bernoulli
 from ...distributions.univariate import Univariate
 from ...errors import Undecided
 from .methods.method import GUARD_BITS
@@ -72,10 +74,17 @@ def masses(law: Univariate, side: range) -> list[Value]:
 
 def _ends(laws: Sequence[Univariate]) -> tuple[float, float]:
     """Return the least value, and one past the greatest; infinite if they depend on symbols."""
-    kernels = [kernel for law in laws for _, kernel in law.terms]
-    if any(symbols_in(end) for kernel in kernels for end in (kernel.low, kernel.high)):
+    spans = [span for law in laws for span in _spans(law)]
+    if any(symbols_in(end) for span in spans for end in span):
         return -math.inf, math.inf
-    return min(to_double(k.low) for k in kernels), max(to_double(k.high) for k in kernels)
+    return min(to_double(low) for low, _ in spans), max(to_double(high) for _, high in spans)
+
+
+def _spans(law: Univariate) -> list[tuple[Value, Value]]:
+    if isinstance(law, Bernoulli | Categorical) and law.free_symbols:
+        # Its terms would split the symbols into cases, by which probabilities are 0.
+        return [(value, value + 1) for value in map(int, law.probabilities)]
+    return [(kernel.low, kernel.high) for _, kernel in law.terms]
 
 
 def is_finite(*laws: Univariate) -> bool:

@@ -89,3 +89,16 @@ def test_features_in_symbols_hold_in_every_case(values):
     problem = binary([(r, 1 - r), (u, 1 - u)])
     point = {r: Rational(values[0], 10), u: Rational(values[1], 10)}
     assert problem.error.subs(point) == problem.subs(point).error
+
+
+def test_many_symbols_give_a_sum_of_minima():
+    chances = sympy.symbols("a:3"), sympy.symbols("b:3")
+    problem = binary(zip(*chances))
+    point = {own: Rational(k * k % 7 + 1, 9) for k, own in enumerate(sum(chances, ()))}
+    assert problem.error.subs(point) == problem.subs(point).error
+
+
+@pytest.mark.parametrize("priors", [[0, 1], [0.01, 0.99]])
+def test_a_decision_that_no_count_reaches_has_probability_zero(priors):
+    classes = [Independent([Bernoulli(0.2 + k), Poisson(1 + k)]) for k in (0, 0.1)]
+    assert Problem(classes, priors).confusion == Matrix([[0, 1], [0, 1]])

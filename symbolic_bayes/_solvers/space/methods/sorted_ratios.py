@@ -79,6 +79,14 @@ class SortedRatios(Method):
         runs = (list(run) for _, run in itertools.groupby(parts, lambda part: part.decision))
         return [run[0]._replace(high=run[-1].high) for run in runs]
 
+    def vanishes(self, i: int, j: int) -> bool:
+        ratio = self.ratio
+        may_be_alone = ratio.alone[i] != 0 or len(ratio.open_ends) == 2
+        if may_be_alone and j == self._best(self.rule.risks[i]):
+            return False
+        stretches = (own for own in self.stretches if own.decision == j)
+        return all(ratio.is_out_of_reach(own.low, own.high) for own in stretches)
+
     def _terms(
         self, weights: np.ndarray, ratio: DiscreteRatio, depth: int
     ) -> list[tuple[Value, Value | arb]]:
@@ -102,7 +110,8 @@ class SortedRatios(Method):
     def _total(self, weights: np.ndarray, depth: int) -> arb:
         if (ratio := self._listed(depth)) is None:
             raise Undecided(lattice.TOO_MANY_POINTS)
-        found = sum(map(to_ball, weights.flat)) * lattice.left_out(ratio.tails, depth)
+        possible = (own for place, own in np.ndenumerate(weights) if not self.vanishes(*place))
+        found = sum(map(to_ball, possible)) * lattice.left_out(ratio.tails, depth)
         terms = self._terms(weights, ratio, depth)
         for weight, mass in terms:
             found += to_ball(weight) * (mass if isinstance(mass, arb) else to_ball(mass))

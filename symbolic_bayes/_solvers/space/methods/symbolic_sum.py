@@ -10,7 +10,8 @@ import numpy as np
 import sympy
 from sympy import Expr
 
-from ...._exact.quantities import Value, accurate_ball, to_expr, total
+from ...._exact import matrices
+from ...._exact.quantities import Value, accurate_ball, no_closed_form, to_expr, total
 from ...._exact.tidying import factored, shortest
 from ...._numerics import arb
 from ...._numerics.caching import cached_property
@@ -23,7 +24,8 @@ from ..outcomes import tallies, tally_count
 from ..rule import Rule, least
 from .method import Method
 
-MAX_OUTCOMES = 64  # each may split the symbols into further cases
+MAX_OUTCOMES = 64  # each is a term of the formula
+MAX_CASES = 16  # about outcomes**symbols; with more, the risk is written as a sum of minima
 
 
 class SymbolicSum(Method):
@@ -52,19 +54,27 @@ class SymbolicSum(Method):
         return Counter(zip(*(law.components for law in self.classes)))
 
     @cached_property
-    def _outcomes(self) -> list[tuple[np.ndarray, int]]:
-        """The probability of each outcome under each class, and the decision there."""
+    def _outcomes(self) -> list[np.ndarray]:
+        """The probability of each outcome under each class."""
         features = (_counted(laws, copies) for laws, copies in self._features.items())
-        outcomes = (np.prod(parts, axis=0) for parts in itertools.product(*features))
+        return [np.prod(parts, axis=0) for parts in itertools.product(*features)]
+
+    @cached_property
+    def _decisions(self) -> list[int]:
         decisions = range(self.rule.decision_count)
-        return [(masses, least(decisions, masses @ self.rule.risks)) for masses in outcomes]
+        return [least(decisions, masses @ self.rule.risks) for masses in self._outcomes]
 
     def _total(self, weights: np.ndarray) -> Value:
-        return total([masses @ weights[:, decision] for masses, decision in self._outcomes])
+        return total([own @ weights[:, j] for own, j in zip(self._outcomes, self._decisions)])
 
     def formula(self, weights: np.ndarray) -> Expr:
-        expanded = sympy.expand(to_expr(self._total(weights)))
-        return shortest(factored(expanded), expanded)
+        if len(self._outcomes) ** len(self._symbols) <= MAX_CASES:
+            expanded = sympy.expand(to_expr(self._total(weights)))
+            return shortest(factored(expanded), expanded)
+        if not matrices.equal(weights, self.rule.risks):
+            raise no_closed_form(self._symbols, "the decisions have too many cases to list")
+        risks = (map(to_expr, masses @ weights) for masses in self._outcomes)
+        return sympy.Add(*(sympy.Min(*own, evaluate=False) for own in risks))
 
     def enclose(self, weights: np.ndarray, bits: int) -> arb:
         return accurate_ball(self._total(weights), bits)
