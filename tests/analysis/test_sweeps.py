@@ -116,13 +116,13 @@ def test_the_risk(count):
 
 @pytest.mark.parametrize(("of", "factor"), [("error", 1), ("risk", 3)])
 def test_a_problem_without_digits_is_estimated_and_says_so(of, factor):
-    classes = [sb.Independent([sb.Logistic(shift, 1)] * 4) for shift in (0, "m")]
-    problem = sb.Problem(classes, loss=[[0, 3], [3, 0]])
+    noise, moved = (sb.Independent([sb.Logistic(shift, 1)] * 4) for shift in (0, "m"))
+    problem = sb.Problem([noise, sb.Mixture([noise, moved])], loss=[[0, 3], [3, 0]])
     points = np.random.default_rng(0).logistic(size=(200_000, 4))
     ratio = (stats.logistic.logpdf(points, 1) - stats.logistic.logpdf(points)).sum(axis=1)
     with pytest.warns(UserWarning, match="estimates by simulation"):
         (found,) = sb.sweep(problem, {"m": [1]}, of=of)
-    assert found / factor == pytest.approx(np.mean(ratio > 0), abs=5e-3)
+    assert found / factor == pytest.approx(np.mean(ratio > 0) / 2 + 1 / 4, abs=5e-3)
 
 
 def test_values_that_break_an_assumption_are_refused():
