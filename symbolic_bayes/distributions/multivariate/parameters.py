@@ -19,6 +19,7 @@ from ...errors import InvalidInput
 
 SINGLE = 2.0**-26  # a typical relative error of a number held in single precision
 LONG_INTEGER = 10**15  # a smaller one is the shortest decimal of its double
+LARGE_MATRIX = 16  # rows; from here on, whole entries are much quicker as doubles
 ASYMMETRY = 1e-9  # between two correlations: more is a mistake, and less is rounding
 
 
@@ -78,9 +79,10 @@ def _from_sympy(matrix: sympy.MatrixBase, what: str) -> np.ndarray:
     """Read only the entries that are not 0, as large matrices are mostly diagonal."""
     entries = matrix.todok()
     are_whole = all(entry.is_Integer and abs(entry.p) < LONG_INTEGER for entry in entries.values())
-    found = np.zeros(matrix.shape) if are_whole else np.full(matrix.shape, ZERO, object)
+    in_doubles = are_whole and max(matrix.shape) >= LARGE_MATRIX
+    found = np.zeros(matrix.shape) if in_doubles else np.full(matrix.shape, ZERO, object)
     for place, entry in entries.items():
-        found[place] = entry.p if are_whole else to_value(entry, f"an entry of {what}")
+        found[place] = entry.p if in_doubles else to_value(entry, f"an entry of {what}")
     return found
 
 
