@@ -15,7 +15,7 @@ from .._inputs.probabilities import read_probabilities
 from .._inputs.types import Named, VectorLike
 from .._numerics.caching import cached_property
 from .._roots.terms import Term
-from .distribution import Bump, Constraint, Distribution
+from .distribution import Axes, Bump, Constraint, Distribution
 from .keywords import with_synonyms
 from .univariate import Univariate
 
@@ -159,7 +159,7 @@ class Mixture(Univariate):
     def shifted(self, origin: Sequence[Value]) -> Mixture:
         return self.of([part.shifted(origin) for part in self.components])
 
-    def marginal(self, axes: Sequence[int]) -> Mixture:
+    def marginal(self, axes: Axes) -> Mixture:
         return self.of([part.marginal(axes) for part in self.components])
 
     @cached_property

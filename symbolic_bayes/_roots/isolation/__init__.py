@@ -1,9 +1,9 @@
 """Isolate every change of sign of a sum of terms, where no formula gives the roots.
 
 ``difference`` makes the sum a function on balls. ``unimodal`` counts the roots of a log ratio that
-turns once. ``rolle`` brackets roots by their turning points, if the terms have one of the
-``shapes`` of the usual families. Otherwise ``search`` bisects, with ``asymptotics`` for the two
-``ends``. Each hands its brackets to ``exact_roots``.
+turns once, and may hold ``bessel_terms``. ``rolle`` brackets roots by their turning points, if the
+terms have one of the ``shapes`` of the usual families. Otherwise ``search`` bisects, with
+``asymptotics`` for the two ``ends``. Each hands its brackets to ``exact_roots``.
 """
 
 from collections.abc import Sequence

@@ -18,7 +18,7 @@ from ..._numerics.bessel import log_first_term, series_and_slope
 from ..terms import X
 
 SERIES_REACH = 40.0  # up to this z, the series in doubles is quicker than balls
-SERIES_END = 1e-14  # beside the sum, a term this small no longer matters to a guess
+SERIES_END = 1e-13  # beside the sum, a term this small no longer matters to a guess
 
 
 class BesselTerm(NamedTuple):
