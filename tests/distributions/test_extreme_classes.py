@@ -48,3 +48,9 @@ def test_classes_in_a_row_keep_their_own_covariances():
     shape[0, 0] = 4
     second = MultivariateNormal(np.zeros(20), shape)
     assert first.pdf(np.zeros((1, 20))) == pytest.approx(2 * second.pdf(np.zeros((1, 20))))
+
+
+def test_coarsely_rounded_proportions_are_not_taken_for_another_flat():
+    shape = 100 * (np.eye(3) - 1 / 3)
+    with pytest.raises(sb.InvalidInput):
+        sb.Problem([MultivariateNormal(mean, shape) for mean in ([33.3] * 3, [30, 30, 40])])

@@ -99,14 +99,14 @@ def _independent_axes(law: Elliptical) -> tuple[int, ...]:
     return law.independent_axes if found is None else found
 
 
-def _last_place(numbers: np.ndarray) -> float:
+def _last_place(numbers: np.ndarray, least: int = LEAST_DECIMALS) -> float:
     """Return half a unit in the last decimal place of some floats that look rounded, or else 0."""
     if numbers.dtype == object:
         return 0.0
     places = max(
         -int(Decimal(repr(number)).as_tuple().exponent) for number in numbers.ravel().tolist()
     )
-    return 10.0**-places / 2 if places >= LEAST_DECIMALS else 0.0
+    return 10.0**-places / 2 if places >= least else 0.0
 
 
 class _Flat:
@@ -140,8 +140,10 @@ class _Flat:
         variances = np.einsum("ij,jk,ik->i", self.normals, shape, self.normals)
         unit = SINGLE if law.in_single_precision[1] else EPSILON
         blur = SUMMED * unit * (sizes @ np.sqrt(shape.diagonal())) ** 2
-        if (gaps <= slack).all() and (variances <= slack**2 + blur).all():
-            return True
+        if (variances <= slack**2 + blur).all():
+            if (gaps <= slack).all():
+                return True
+            self._refuse_coarse_means(law, gaps)
         typed = _last_place(law.given[1]) + _last_place(self.law.given[1])
         is_thin = variances <= np.minimum(
             typed * sizes.sum(axis=1) ** 2, LARGEST_SLACK * shape.diagonal()[self.others]
@@ -153,6 +155,19 @@ class _Flat:
                 "or give exact fractions if the difference is meant"
             )
         return False
+
+    def _refuse_coarse_means(self, law: Elliptical, gaps: Doubles) -> None:
+        """Refuse a gap that is too wide to close, but that means such as 33.3 could explain."""
+        pair = self.law, law
+        means = (own.given[0] for own in pair if (own.arrays[0] % 1).any())  # not whole numbers
+        places = sum(_last_place(mean, least=1) for mean in means)
+        is_computed = all(own.is_rounded for own in pair)
+        if is_computed and (gaps <= np.abs(self.normals).sum(axis=1) * places).all():
+            raise InvalidInput(
+                "singular classes miss a common subspace only by the rounding of their means; "
+                f"give more places, drop the dependent coordinates {self.others}, or give exact "
+                "fractions if the difference is meant"
+            )
 
     def holds_as_it_is(self, law: Elliptical) -> bool:
         """Whether a class is on the flat already, as nearly as doubles can say."""
