@@ -111,7 +111,7 @@ def _with_shared_factors_cancelled(product: Expr) -> Expr:
 
 
 def _in_unshifted_gammas(expr: Expr) -> Expr:
-    def is_opened(part: Expr, kind: type) -> bool:
+    def is_opened(part: Expr, kind: type[Expr]) -> bool:
         return isinstance(part, kind) and not part.is_number
 
     def as_gammas(beta: Expr) -> Expr:

@@ -7,6 +7,7 @@ import sympy
 from sympy import Expr, S
 
 from .._exact.quantities import (
+    HALF,
     INFINITY,
     ONE,
     ZERO,
@@ -143,7 +144,7 @@ def back_to_x(base: Expr, table: Signs) -> Signs:
     if not square:
         return mapped(table, lambda point: slope * (point - offset), rising=slope == 1)
     side = sign(square[0])  # the base is vertex + side*(x - centre)**2
-    centre = tidied(-side * slope / 2)
+    centre = tidied(-side * slope * HALF)
     vertex = tidied(offset - side * centre * centre)
     reached = restrict(table, vertex, INFINITY) if side > 0 else restrict(table, -INFINITY, vertex)
     distances = mapped(reached, lambda point: sqrt(side * (point - vertex)), rising=side > 0)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from .._exact.quantities import Value, exp, lambert_w, less, log, sign, tidied
+from .terms import divided
 
 
 class Lambert(NamedTuple):
@@ -20,9 +21,9 @@ class Lambert(NamedTuple):
 
 def lambert_rule(a: Value, b: Value, c: Value) -> Lambert:
     """Return the signs on u > 0, for a and b that are not 0."""
-    far, near, ratio = sign(a), -sign(b), tidied(b / a)
-    exponent = tidied(c / -b)
-    argument = exp(exponent) / ratio
+    far, near, ratio = sign(a), -sign(b), tidied(divided(b, a))
+    exponent = tidied(divided(c, -b))
+    argument = divided(exp(exponent), ratio)
     if far != near:
         branches, signs = [0], [near, far]
     elif less(exponent + 1, log(-ratio)):  # the argument is above -1/e

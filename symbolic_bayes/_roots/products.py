@@ -24,7 +24,7 @@ from .bases import EXP_X
 from .polynomials import MAX_DEGREE, coefficients_of, multiply, polynomial_rule, whole_multiples
 from .substitution import from_power
 from .tables import Signs
-from .terms import Exponent, Term, X, size_ratio
+from .terms import Exponent, Term, X, divided, size_ratio
 
 Product = tuple[Value, dict[Expr, int]]  # a coefficient, and a whole power for each polynomial
 
@@ -51,12 +51,12 @@ def product_rule(ratio: Exponent) -> Cleared | None:
     if rest and sign(rest[0]):
         if rate is None:
             return None
-        bases, powers = [*bases, EXP_X], [*powers, rest[0] / rate]
+        bases, powers = [*bases, EXP_X], [*powers, divided(rest[0], rate)]
     if (found := whole_multiples(powers)) is None:
         return None
     side = 1 if found[1][0] > 0 else -1
     degrees = [side * degree for degree in found[1]]
-    level = exp(tidied(-constant / (side * found[0])))
+    level = exp(tidied(divided(-constant, side * found[0])))
     return _cleared([(side * ONE, dict(zip(bases, degrees))), (-side * level, {})], rate)
 
 
@@ -114,7 +114,7 @@ def _laurent(base: Expr, rate: Value | None) -> tuple[Sequence[Value], int] | No
     if base == EXP_X:
         return [ONE], 1
     terms = {
-        int(as_fraction(settle(tidied(k / rate)))): coefficient
+        int(as_fraction(settle(tidied(divided(k, rate))))): coefficient
         for k, coefficient in _exponentials(base) or ()
     }
     return [terms.get(k, ZERO) for k in range(min(terms), max(terms) + 1)], min(terms)

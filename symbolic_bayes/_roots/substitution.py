@@ -8,6 +8,7 @@ from sympy import Expr
 
 from .._exact.quantities import (
     INFINITY,
+    ONE,
     ZERO,
     Quantity,
     Value,
@@ -22,7 +23,7 @@ from .bases import EXP_X, back_to_x, in_base, in_logarithm, in_parabola
 from .lambert import lambert_rule
 from .polynomials import polynomial_rule, quadratic_rule, whole_multiples
 from .tables import Signs, mapped, restrict
-from .terms import Exponent, X
+from .terms import Exponent, X, divided
 
 
 class Substituted(NamedTuple):
@@ -55,7 +56,9 @@ def substitution_rule(ratio: Exponent) -> Substituted | None:
         if len(powers) > 1:
             return None
         ((p, coefficient),) = powers
-        return from_power(base, p, lambert_rule(coefficient, linear / p, constant), positive=True)
+        return from_power(
+            base, p, lambert_rule(coefficient, divided(linear, p), constant), positive=True
+        )
     if (found := whole_multiples([p for p, _ in powers])) is None:
         return None
     unit, degrees = found
@@ -74,7 +77,7 @@ def from_power(base: Expr, p: Value, inner: Signs, positive: bool = False) -> Su
     rising = sign(p) > 0
     table: Signs
     if base == EXP_X:
-        table = mapped(kept, lambda u: tidied(log(u) / p), rising)
+        table = mapped(kept, lambda u: tidied(divided(log(u), p)), rising)
     else:
-        table = back_to_x(base, mapped(kept, lambda u: power(u, 1 / p), rising))
+        table = back_to_x(base, mapped(kept, lambda u: power(u, ONE / p), rising))
     return Substituted(base, p, inner, table.points, table.signs)

@@ -81,11 +81,16 @@ def _by_distance(spec: ProblemSpec, solution: Solution, taken: set[Symbol]) -> N
     return NamedParts(error, {name: as_piecewise(split_spec(reduction.spec, distance))})
 
 
+def _in_boundaries(case: Case) -> Expr:
+    """Return the error of a case in the names of its boundaries, unless it is short without."""
+    if case.named_error is None or length(case.error) <= MAX_UNNAMED:
+        return case.error
+    return case.named_error
+
+
 def _by_boundaries(cases: Sequence[Case], taken: set[Symbol]) -> NamedParts | None:
     """Return the error in the boundaries. One that several cases share has one name."""
-    formulas = [
-        case.named_error if length(case.error) > MAX_UNNAMED else case.error for case in cases
-    ]
+    formulas = list(map(_in_boundaries, cases))
     used = [
         {name: unguarded(p) for name, p in zip(case.names, case.boundaries) if formula.has(name)}
         for case, formula in zip(cases, formulas)

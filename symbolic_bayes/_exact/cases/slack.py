@@ -22,16 +22,16 @@ Fact = tuple[Expr, Signs]
 class Change(NamedTuple):
     """Put top/bottom for a symbol, whose name then stands for its slack. ``bottom`` is positive."""
 
-    index: int
+    place: int  # of the symbol, in the ring
     top: PolyElement
     bottom: PolyElement
 
     def __call__(self, polynomial: PolyElement) -> PolyElement:
         """Return a polynomial with the same sign, in the slack."""
-        degree = max(polynomial.degree(self.index), 0)
+        degree = max(polynomial.degree(self.place), 0)
         changed = polynomial.ring.zero
         for k in range(degree + 1):
-            coefficient = polynomial.coeff_wrt(self.index, k)
+            coefficient = polynomial.coeff_wrt(self.place, k)
             changed += coefficient * self.top**k * self.bottom ** (degree - k)
         return changed
 
