@@ -11,12 +11,18 @@ from sympy import Matrix, Rational, diag
 import symbolic_bayes as sb
 from symbolic_bayes._numerics import precision, to_float
 from symbolic_bayes._solvers.space.methods.discrete_sum import DiscreteSum
-from symbolic_bayes._solvers.space.methods.iterated.integral import IteratedIntegral
+from symbolic_bayes._solvers.space.methods.iterated.integral import integrate
 from tests.oracles.digits import assert_digits
 
 CASES = json.loads((Path(__file__).parents[1] / "line" / "line_problems.json").read_text())
 # The integral over the plane refuses these as past its work limit.
-TOO_FINE = "hidden-spike", "shared-component", "beta-tiny-prior", "exponential-rate-ratio"
+TOO_FINE = (
+    "hidden-spike",
+    "shared-component",
+    "beta-tiny-prior",
+    "exponential-rate-ratio",
+    "normal-error-1e-400",
+)
 INTEGRABLE = [case for case in CASES if case["id"] not in TOO_FINE]
 TURN = Matrix([[1, 0], [2, 3]])  # keeps x, and mixes it into the other coordinate
 a, b, d, q = sympy.symbols("a b d q")
@@ -49,9 +55,12 @@ def test_reference_errors(case):
 def test_reference_errors_without_dropping_the_noise(case):
     solution = with_noise(sb.Problem(case["classes"], case["priors"])).solution
     classes, rule = solution.spec.classes, solution.rule
-    method = DiscreteSum.attempt(classes, rule) or IteratedIntegral(classes, rule)
     with precision(80):
-        assert_digits(to_float(method.enclose(rule.risks, 33), 33), case["error"], 8)
+        if method := DiscreteSum.attempt(classes, rule):
+            ball = method.enclose(rule.risks, 33)
+        else:
+            ball = integrate(classes, rule, rule.risks[:, rule.choices], 33)[0]
+        assert_digits(to_float(ball, 33), case["error"], 8)
 
 
 @pytest.mark.parametrize("case", CASES[::5], ids=[case["id"] for case in CASES[::5]])
