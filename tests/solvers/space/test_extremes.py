@@ -94,7 +94,7 @@ def test_only_exact_boundaries_are_proved():
     assert sb.Problem([Independent([sb.Poisson(k)] * 2) for k in (1, 2)]).proved
     assert not sb.Problem(three, reject=0.2).proved
     assert not any(
-        sb.Problem([Independent([sb.Laplace(k, 1)] * n) for k in (0, 1)]).proved for n in (2, 3)
+        sb.Problem([Independent([sb.Laplace(k, 1)] * n) for k in range(n)]).proved for n in (2, 3)
     )
 
 

@@ -212,7 +212,7 @@ def orthogonal(count, height):
 
 
 def test_too_fine_an_estimate_is_refused():
-    problem, _ = orthogonal(4, 2)
+    problem = sb.Problem([sb.Independent([sb.Logistic(m, 1)] * 3) for m in (0, 1, 2)])
     with pytest.raises(sb.Undecided, match="larger tolerance"):
         problem.error_estimate(1e-13)
 
