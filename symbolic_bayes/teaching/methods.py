@@ -162,7 +162,7 @@ def _pair(method: Pair, indices: Indices, names: Notation) -> Iterator[Block]:
     yield Formula(ratio, "=", sympy.log(quotient, evaluate=False))
     spec, cuts = names.spec, []
     if not spec.free_symbols:
-        cuts = [to_expr(log(band.high)) for band in method.bands[:-1]]
+        cuts = [to_expr(log(band.high)) for band in method.bands if band.high is not None]
     elif not names.has_costs and len(spec.priors) == 2:  # with costs, the cuts differ by case
         cuts = [sympy.log(to_expr(spec.priors[0]) / to_expr(spec.priors[1]))]
     if cuts:
