@@ -58,6 +58,7 @@ if TYPE_CHECKING:
     from ._questions.evaluation import Evaluation
     from ._solvers.space.quadrics import quadric
     from .analysis import solve_for, sweep
+    from .distributions.count_quantiles import BinomialQuantile, PoissonQuantile
     from .distributions.generalized_chi_squared import GeneralizedChiSquared
     from .distributions.multivariate.elliptical import Elliptical
     from .distributions.multivariate.normal import MultivariateNormal
@@ -71,6 +72,8 @@ __version__ = "0.3.0"
 
 # These are loaded on first use, so that importing the package loads neither NumPy nor SciPy.
 _MODULE_OF = {
+    "BinomialQuantile": "distributions.count_quantiles",
+    "PoissonQuantile": "distributions.count_quantiles",
     "Evaluation": "_questions.evaluation",
     "NamedFormula": "_documents.named_formula",
     "solve_for": "analysis",
@@ -101,6 +104,7 @@ __all__ = [
     "BetaI",
     "BetaIInverse",
     "Binomial",
+    "BinomialQuantile",
     "Categorical",
     "Cauchy",
     "ChiSquared",
@@ -145,6 +149,7 @@ __all__ = [
     "Phi",
     "PhiInverse",
     "Poisson",
+    "PoissonQuantile",
     "Positive",
     "Problem",
     "Rayleigh",
