@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 import sympy
-from sympy import Symbol
+from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from .._exact.cases.relations import SIGNS_OF, Assumption
@@ -12,6 +12,7 @@ from .._exact.cases.splitting import Scope, Split, split
 from .._exact.quantities import Value, symbols_in, to_expr
 from .._inputs.symbols import read_conditions
 from ..distributions.distribution import Constraint, Distribution
+from ..distributions.family import Count, Family
 from ..errors import InvalidInput
 from .spec import ProblemSpec
 
@@ -43,7 +44,18 @@ def _split(
 ) -> Result | Split:
     constraints = constraints_of(spec.classes, spec.priors)
     assumed = [fact for assumption in spec.assumptions for fact in assumption.facts()]
-    return split(sorted(symbols, key=str), constraints, job, assumed)
+    return split(sorted(symbols, key=str), constraints, job, assumed, _counts_in(spec))
+
+
+def _counts_in(spec: ProblemSpec) -> set[Expr]:
+    """Return the parameters that must be whole numbers, such as a binomial's n."""
+    families = (law for law in spec.classes if isinstance(law, Family))
+    return {
+        value
+        for law in families
+        for name, value in zip(law.names, law.parameters)
+        if law.kinds[name] == Count
+    }
 
 
 def with_assumptions(spec: ProblemSpec, assume: object) -> ProblemSpec:

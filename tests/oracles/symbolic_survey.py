@@ -9,6 +9,7 @@ from sympy import Rational
 
 import symbolic_bayes as sb
 from symbolic_bayes import detection
+from symbolic_bayes._exact.disguises import unguarded
 from tests.oracles.digits import assert_all_digits
 
 # The first few values of each kind are drawn most often, so that parameters coincide.
@@ -142,7 +143,9 @@ def unreached(problem, kinds):
         "count": np.arange(1.0, 60),
     }
     grid = np.array(list(itertools.product(*(axes[kind] for kind in kinds.values())))).T
-    conditions = (case.condition for case in problem.cases if not case.condition.has(sympy.Eq))
+    conditions = (
+        unguarded(case.condition) for case in problem.cases if not case.condition.has(sympy.Eq)
+    )
     with np.errstate(all="ignore"):
         return [
             condition

@@ -4,6 +4,7 @@ import pytest
 import sympy
 from sympy import S, count_ops
 
+import symbolic_bayes as sb
 from tests.oracles.digits import assert_digits
 from tests.oracles.exercises import EXERCISES, POINT
 
@@ -23,3 +24,8 @@ def test_exercise(name):
         (case,) = problem.cases
         for found, book in zip(case.boundaries, exercise.boundaries, strict=True):
             assert_like_the_book(found, S(book))
+
+
+def test_a_number_of_trials_need_not_be_declared_whole():
+    problem = sb.Problem(["Binomial(n, r)", "Binomial(n, p)"], assume="r < p")
+    assert len(problem.cases) == 1

@@ -1,6 +1,6 @@
 """Run a job on symbolic parameters, and again for each answer to a sign that it cannot prove."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -126,14 +126,18 @@ def split(
     constraints: Iterable[tuple[Expr, bool]],
     job: Callable[[Scope], Result],
     assumed: Iterable[Fact] = (),
+    whole: Container[Expr] = (),
 ) -> Result | Split:
     """Return the job's result, or a ``Split``. A case whose input is invalid is left out.
 
-    Each constraint is an expression that is positive, with whether it may also be 0.
+    Each constraint is an expression that is positive, with whether it may also be 0. The
+    symbols in ``whole`` are integers, whether or not they are declared so.
     """
     values = {}
     for symbol in symbols:
-        declared = (kind for kind in KEPT_ASSUMPTIONS if symbol.assumptions0.get(kind))
+        declared = [kind for kind in KEPT_ASSUMPTIONS if symbol.assumptions0.get(kind)]
+        if symbol in whole and not symbol.is_integer:
+            declared.append("integer")
         values[symbol] = _working_symbol(symbol, symbol.name, *declared)
     facts = [(expr, POSITIVE | ZERO if zero else POSITIVE) for expr, zero in constraints]
     scope = Scope(
