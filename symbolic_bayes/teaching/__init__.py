@@ -1,8 +1,8 @@
 """Derivations, rendered from the records that the solvers keep.
 
 To explain a new kind of result, write a module here with a function under ``@lesson_of.register``,
-and add a line to ``LESSONS``. A method for the error registers with ``methods.method_blocks``.
-``_documents/model.py`` says what the blocks of a step are.
+and add a line to ``LESSONS``. A method for the error registers with ``methods.method_blocks``,
+in a module that ``space.py`` imports. ``_documents/model.py`` says what the blocks of a step are.
 """
 
 from .._documents.plugins import load
@@ -14,9 +14,6 @@ __all__ = ["Lesson", "Step", "explain"]
 # Each module here that registers lessons, and the part of the library whose results they explain.
 LESSONS = {
     "problems": "problem",
-    "products": "_solvers.space.solution",
-    "structure": "_solvers.space.solution",
-    "students": "_solvers.space.methods.pairs.student",
     "detection": "detection",
     "regression": "regression",
     "discriminants": "learning",

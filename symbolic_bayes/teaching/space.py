@@ -13,6 +13,7 @@ from .._exact.quantities import to_expr
 from .._solvers.space.methods.plane.arcs import Arc
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..problem import Problem
+from . import products, structure, students  # noqa: F401  (they register the lessons of methods)
 from .lesson import Step
 from .methods import InSpace, error_steps
 from .notation import MAX_ROWS, Notation, brief, by_degree, chances, is_closed, valued

@@ -357,3 +357,13 @@ def test_text_breaks_between_terms_and_claims_no_gap_in_a_whole_line():
     lines = str(sb.explain(P([N(k, 1 + k / 10) for k in range(7)]))).splitlines()
     assert all(line.count("(") == line.count(")") and len(line) <= 100 for line in lines)
     assert "elsewhere" not in str(sb.explain(ON_THE_LINE["pieces"]()))
+
+
+@pytest.mark.slow
+def test_a_method_is_told_when_nothing_was_solved_before():
+    code = (
+        "import symbolic_bayes as sb\n"
+        "classes = [sb.Independent([sb.Bernoulli(p), sb.Poisson(5 * p)]) for p in (0.2, 0.7)]\n"
+        "assert 'running sum' in str(sb.explain(sb.Problem(classes)))"
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
