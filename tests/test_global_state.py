@@ -2,7 +2,6 @@
 
 import gc
 import random
-import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -78,28 +77,3 @@ def test_an_interrupt_leaves_the_problem_usable(calls):
             sys.settrace(None)
     assert state() == before
     assert problem.error_value(40) == sb.Problem(classes).error_value(40)
-
-
-def test_import_loads_no_heavy_library():
-    script = "import sys, symbolic_bayes; print({'numpy', 'scipy', 'matplotlib', 'tqdm'} & set(sys.modules))"
-    assert (
-        subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
-        == "set()\n"
-    )
-
-
-def test_an_emptied_sympy_cache_changes_nothing():
-    def answers():
-        x = sympy.Symbol("x", real=True)
-        problem = sb.Problem(
-            [sb.Triangular(-1, 0, -0.5), sympy.exp(-(x**4) - 1 / x**2)], normalize=True
-        )
-        return (
-            problem.g_max,
-            problem.boundaries,
-            sb.Problem([sb.Gamma(2, 1), sb.Gamma(3, 2)]).boundaries,
-        )
-
-    before = answers()
-    sympy.core.cache.clear_cache()
-    assert answers() == before

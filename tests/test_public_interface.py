@@ -122,6 +122,7 @@ def test_the_version_is_that_of_the_installed_package():
 
 
 def test_importing_the_package_loads_no_array_library():
-    code = "import sys, symbolic_bayes; print({'numpy', 'scipy', 'matplotlib'} & set(sys.modules))"
+    heavy = "{'numpy', 'scipy', 'matplotlib', 'tqdm'}"
+    code = f"import sys, symbolic_bayes; print({heavy} & set(sys.modules))"
     done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True)
     assert done.stdout == "set()\n"

@@ -1,4 +1,6 @@
-"""CPU seconds and peak memory of each call: python tests/benchmarks/every_call.py [part of a row's name].
+"""CPU seconds and peak memory of each call.
+
+python tests/benchmarks/every_call.py [part of a row's name]
 
 Each call gets a fresh result, and each row a process of its own. A dash is a call that is refused.
 """
