@@ -41,7 +41,7 @@ def draw_line(scene: Scene, partition: Partition, ax: Axes, xlim: Range | None) 
             shade(ax, curves.x, row, lost, place, alpha=0.45 if count <= 3 else 0.2)
     top = curves.top
     if not spec.costs.is_plain:
-        top = _gains(scene, ax, curves, points)
+        top = draw_gains(scene, ax, curves, points)
     elif not as_stems:
         draw_maximum(ax, curves.x, curves.heights.max(axis=0))
     frame(ax, curves, spec.variables[0])
@@ -67,7 +67,7 @@ def draw_maximum(ax: Axes, x: np.ndarray, heights: np.ndarray) -> None:
     ax.plot(x, heights, color=INK, linewidth=7, alpha=0.16, label=r"$g_{\max}$", zorder=2)
 
 
-def _gains(scene: Scene, ax: Axes, curves: Curves, boundaries: list[float]) -> float:
+def draw_gains(scene: Scene, ax: Axes, curves: Curves, boundaries: list[float]) -> float:
     """Draw the curves that cross at the boundaries when there are costs, and return a new top.
 
     A decision's gain is what it saves on each class's worst cost, summed over the weighted
