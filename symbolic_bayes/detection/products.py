@@ -16,7 +16,6 @@ from .._numerics import arb, enclose, precision, to_fraction
 from .._numerics.roots import find_root
 from .._roots.terms import X
 from .._solvers.equations import boundary_equation
-from .._solvers.space.blocks import independent_coordinates
 from .._solvers.space.hellinger.product import (
     QUICK_WORK,
     Laws,
@@ -25,6 +24,7 @@ from .._solvers.space.hellinger.product import (
     ratio_of,
     settled,
 )
+from .._solvers.space.patterns.blocks import independent_coordinates
 from .._solvers.spec import ProblemSpec
 from ..errors import InvalidInput, Undecided
 from . import product_thresholds

@@ -28,7 +28,6 @@ from ..equations import boundary_equation
 from ..estimates import Estimate
 from ..solution import DEFAULT_DIGITS
 from ..spec import ProblemSpec
-from .classifier import SpaceClassifier
 from .conditions import Conditions
 from .estimation import simulation
 from .groups import Group, groups_of
@@ -37,6 +36,7 @@ from .methods.method import Method, settled_digits, signed_sum
 from .methods.plane.arcs import Arc, TriplePoint
 from .methods.plane.conics import Conics
 from .methods.plane.polygons import Polygons
+from .points.classifier import SpaceClassifier
 from .rule import Rule, rule_of
 from .sobol import Goal
 

@@ -19,7 +19,7 @@ from ....distributions.distribution import Distribution
 from ....distributions.multivariate.elliptical import Elliptical
 from ....distributions.multivariate.student import MultivariateT
 from ....distributions.samplers import Doubles, Draw, Sampler
-from ..blocks import independent_coordinates
+from ..patterns.blocks import independent_coordinates
 from .means import Axis, Mean, Normals, Products, Students, log_power_mean
 from .parts import Parts
 from .proposals import Batch, Component, Proposal

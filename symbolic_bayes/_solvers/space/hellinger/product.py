@@ -21,8 +21,8 @@ from ....distributions.vectors.repeated import Repeated
 from ....distributions.vectors.vector_form import VectorForm
 from ....errors import TooFewDigits
 from ...solution import DEFAULT_DIGITS
-from ..blocks import independent_coordinates
 from ..methods.method import settled_digits
+from ..patterns.blocks import independent_coordinates
 from .coordinate import Coordinate, Moments
 from .transform import Doubles
 from .windowed import WindowedInversion, moments_of

@@ -19,7 +19,7 @@ from ....distributions.independent import Independent
 from ....distributions.mixtures import Mixture
 from ....distributions.univariate import Univariate
 from ....errors import Undecided
-from ..lattice import (
+from ..discrete.lattice import (
     FIRST_DEPTH,
     TOO_MANY_POINTS,
     deepened,

@@ -6,7 +6,7 @@ from typing import Self
 
 from ....distributions.distribution import Distribution
 from ....distributions.independent import Independent
-from ..blocks import independent_coordinates
+from ..patterns.blocks import independent_coordinates
 from ..rule import Rule
 from .line import Line
 

@@ -21,9 +21,9 @@ from ...._numerics.status import Status, weakest
 from ....distributions.distribution import Distribution
 from ....distributions.multivariate.normal import all_regular
 from ....errors import TooFewDigits, Undecided
-from ..constellation import blurred
-from ..factoring import Factoring, factoring_of
-from ..plain_error import as_multiple_of_error, plain_rule
+from ..patterns.constellation import blurred
+from ..patterns.factoring import Factoring, factoring_of
+from ..patterns.plain_error import as_multiple_of_error, plain_rule
 from ..reduction import coincide
 from ..rule import Rule
 from .method import GUARD_BITS, Method, settled_digits

@@ -9,7 +9,7 @@ from ...._numerics import arb
 from ...._numerics.caching import cached_property
 from ...._numerics.status import Status
 from ....distributions.distribution import Distribution
-from ..blocks import blocks_of, marginals
+from ..patterns.blocks import blocks_of, marginals
 from ..rule import Rule
 from .method import Method
 from .smaller import SmallerProblem

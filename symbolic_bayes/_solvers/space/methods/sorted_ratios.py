@@ -14,8 +14,8 @@ from ...._numerics.caching import cached_property
 from ...._numerics.status import Status
 from ....distributions.distribution import Distribution
 from ....errors import Undecided
-from .. import lattice
-from ..discrete_ratio import DiscreteRatio, Edge
+from ..discrete import lattice
+from ..discrete.ratio import DiscreteRatio, Edge
 from ..rule import Rule, least
 from .method import Method
 

@@ -19,8 +19,8 @@ from ...._numerics.status import Status
 from ....distributions.distribution import Distribution
 from ....distributions.independent import Independent
 from ....distributions.univariate import Univariate
-from .. import lattice
-from ..outcomes import tallies, tally_count
+from ..discrete import lattice
+from ..discrete.outcomes import tallies, tally_count
 from ..rule import Rule, least
 from .method import Method
 

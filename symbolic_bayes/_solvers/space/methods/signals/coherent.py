@@ -17,8 +17,8 @@ from ....._numerics import arb, fmpq
 from ....._numerics.caching import cached_property
 from .....distributions.distribution import Distribution
 from .....distributions.multivariate.normal import MultivariateNormal
-from ...constellation import Constellation, blurred
-from ...plain_error import all_equal
+from ...patterns.constellation import Constellation, blurred
+from ...patterns.plain_error import all_equal
 from ...reduction import coincide
 from ...rule import Rule
 from ..constant import Constant

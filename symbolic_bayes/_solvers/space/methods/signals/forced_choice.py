@@ -34,10 +34,10 @@ from ....._numerics.status import Status
 from .....distributions.distribution import Distribution
 from .....distributions.univariate import Univariate
 from .....errors import Undecided
-from ... import lattice
-from ...blocks import blocks_of, marginals
-from ...lattice import Number
-from ...plain_error import all_equal
+from ...discrete import lattice
+from ...discrete.lattice import Number
+from ...patterns.blocks import blocks_of, marginals
+from ...patterns.plain_error import all_equal
 from ...rule import Rule
 from ..method import Method
 from ..structured import Structured

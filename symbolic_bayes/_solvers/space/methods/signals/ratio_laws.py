@@ -30,8 +30,8 @@ from .....errors import InvalidInput, NoClosedForm, Undecided
 from ....line.common_cells import CommonCell, common_cells
 from ....line.score_pieces import NULL, OTHER, ScoreLaw, ScorePiece, pieces_in
 from ....spec import ProblemSpec
-from ... import lattice
-from ...lattice import Atom
+from ...discrete import lattice
+from ...discrete.lattice import Atom
 from .ties import Level
 
 MAX_TERMS = 1024  # of an alternating sum, which loses a bit for each

@@ -9,7 +9,7 @@ from typing import Generic, NamedTuple
 
 from ....._exact.quantities import ONE, ZERO, Value
 from ....._numerics import arb
-from ...lattice import Atom, Number, by_ratio, raised
+from ...discrete.lattice import Atom, Number, by_ratio, raised
 
 
 class Level(NamedTuple, Generic[Number]):

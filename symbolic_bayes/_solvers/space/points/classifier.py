@@ -10,19 +10,19 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._exact.quantities import BASE_BITS, ONE, log, sign, to_double
-from ..._inputs.tables import Points
-from ..._numerics import precision
-from ..._numerics.arithmetic import DOUBLES
-from ..._numerics.caching import cached_property
-from ..._numerics.progress import progress
-from ...distributions.multivariate.normal import MultivariateNormal
-from ...distributions.samplers import Doubles
-from ..line.posteriors import FEW_ROWS, LOG_OF_SMALLEST, TRUSTED_ERROR
-from ..spec import ProblemSpec
+from ...._exact.quantities import BASE_BITS, ONE, log, sign, to_double
+from ...._inputs.tables import Points
+from ...._numerics import precision
+from ...._numerics.arithmetic import DOUBLES
+from ...._numerics.caching import cached_property
+from ...._numerics.progress import progress
+from ....distributions.multivariate.normal import MultivariateNormal
+from ....distributions.samplers import Doubles
+from ...line.posteriors import FEW_ROWS, LOG_OF_SMALLEST, TRUSTED_ERROR
+from ...spec import ProblemSpec
+from ..rule import Rule, first_reaching
 from .log_densities import AnyLogDensities, LogDensities, Rows
 from .normal_densities import NormalLogDensities
-from .rule import Rule, first_reaching
 
 BLOCK = 1 << 15  # numbers at a time, which keeps the arrays in the cache
 STEP = 1e-7  # of a point's size; rounding cannot hide what such a step off a boundary does

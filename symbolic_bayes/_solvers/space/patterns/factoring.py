@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._exact import matrices
-from ...distributions.continuous import Normal
-from ...distributions.distribution import Distribution
-from ...distributions.multivariate.normal import MultivariateNormal
-from ...distributions.samplers import Doubles
+from ...._exact import matrices
+from ....distributions.continuous import Normal
+from ....distributions.distribution import Distribution
+from ....distributions.multivariate.normal import MultivariateNormal
+from ....distributions.samplers import Doubles
 from .blocks import Block, blocks_of, linked_to, marginals, numbered
 from .constellation import Constellation
 

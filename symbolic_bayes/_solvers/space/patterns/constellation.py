@@ -16,17 +16,17 @@ import numpy as np
 import sympy
 from sympy import Expr, S, Symbol
 
-from ..._exact import matrices
-from ..._exact.quantities import ZERO, Value, from_expr, rough_ball, to_ball, to_expr
-from ..._numerics import arb, enclose, has_bits, precision
-from ..._numerics.arithmetic import EPSILON
-from ..._numerics.caching import cached_property
-from ...distributions.distribution import Distribution
-from ...distributions.multivariate.normal import MultivariateNormal, all_regular
-from ...distributions.samplers import Doubles
-from ...errors import TooFewDigits
-from .methods.method import GUARD_BITS, settled_digits
-from .methods.projection import MAX_EXACT_DIMENSION
+from ...._exact import matrices
+from ...._exact.quantities import ZERO, Value, from_expr, rough_ball, to_ball, to_expr
+from ...._numerics import arb, enclose, has_bits, precision
+from ...._numerics.arithmetic import EPSILON
+from ...._numerics.caching import cached_property
+from ....distributions.distribution import Distribution
+from ....distributions.multivariate.normal import MultivariateNormal, all_regular
+from ....distributions.samplers import Doubles
+from ....errors import TooFewDigits
+from ..methods.method import GUARD_BITS, settled_digits
+from ..methods.projection import MAX_EXACT_DIMENSION
 
 MAX_POINTS = 2048  # each table of their distances takes 32 MB
 NEAR = 1e-6  # of the least squared distance: a pattern that is further off is not taken

@@ -10,19 +10,19 @@ import sympy
 from numpy.typing import NDArray
 from sympy import Expr
 
-from ..._exact.quantities import to_double, to_expr
-from ..._inputs.shortest import decimal_remainders
-from ..._inputs.tables import Points
-from ..._inputs.values import to_value
-from ..._numerics.arithmetic import EPSILON
-from ...distributions.distribution import Distribution
-from ...distributions.samplers import Doubles
-from ...errors import InvalidInput, NoClosedForm
-from ..line.posteriors import FEW_ROWS, LOG_OF_SMALLEST, TRUSTED_ERROR
-from ..pointwise import decision_at, posterior_at
-from ..spec import ProblemSpec
-from .reduction import by_support
-from .rule import TIE_ULPS, Rule, least
+from ...._exact.quantities import to_double, to_expr
+from ...._inputs.shortest import decimal_remainders
+from ...._inputs.tables import Points
+from ...._inputs.values import to_value
+from ...._numerics.arithmetic import EPSILON
+from ....distributions.distribution import Distribution
+from ....distributions.samplers import Doubles
+from ....errors import InvalidInput, NoClosedForm
+from ...line.posteriors import FEW_ROWS, LOG_OF_SMALLEST, TRUSTED_ERROR
+from ...pointwise import decision_at, posterior_at
+from ...spec import ProblemSpec
+from ..reduction import by_support
+from ..rule import TIE_ULPS, Rule, least
 
 Rows = NDArray[np.intp]
 Result = TypeVar("Result")

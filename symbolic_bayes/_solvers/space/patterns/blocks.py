@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._exact.quantities import sqrt, to_expr
-from ...distributions.distribution import Distribution
-from ...distributions.independent import Independent
-from ...distributions.multivariate.normal import MultivariateNormal, all_regular
-from ...distributions.multivariate.parameters import as_values
+from ...._exact.quantities import sqrt, to_expr
+from ....distributions.distribution import Distribution
+from ....distributions.independent import Independent
+from ....distributions.multivariate.normal import MultivariateNormal, all_regular
+from ....distributions.multivariate.parameters import as_values
 
 
 class Block(NamedTuple):

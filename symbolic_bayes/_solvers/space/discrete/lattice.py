@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 import sympy
 
-from ..._exact.quantities import (
+from ...._exact.quantities import (
     ONE,
     ZERO,
     Quantity,
@@ -21,12 +21,12 @@ from ..._exact.quantities import (
     to_double,
     total,
 )
-from ..._numerics import LN2, arb, fmpq, has_bits, precision
-from ...distributions.categorical import Categorical
-from ...distributions.discrete import Bernoulli
-from ...distributions.univariate import Univariate
-from ...errors import Undecided
-from .methods.method import GUARD_BITS
+from ...._numerics import LN2, arb, fmpq, has_bits, precision
+from ....distributions.categorical import Categorical
+from ....distributions.discrete import Bernoulli
+from ....distributions.univariate import Univariate
+from ....errors import Undecided
+from ..methods.method import GUARD_BITS
 
 MAX_SIDE = 2000  # values of one coordinate, each of which is a formula to evaluate
 FIRST_DEPTH = 80  # each tail that is left out is at first under 2**-80

@@ -14,17 +14,17 @@ from typing import NamedTuple, Self, cast
 import numpy as np
 import sympy
 
-from ..._exact import matrices
-from ..._exact.quantities import ONE, Value, compare, from_expr, log, to_double, to_expr, total
-from ..._numerics import arb, fmpq
-from ..._numerics.arithmetic import EPSILON
-from ..._numerics.caching import cached_property
-from ...distributions.distribution import Distribution
-from ...distributions.independent import Independent
-from ...distributions.samplers import Doubles
-from ...distributions.univariate import Univariate
-from ...distributions.vectors.sufficiency import common_summary
-from ...errors import Undecided
+from ...._exact import matrices
+from ...._exact.quantities import ONE, Value, compare, from_expr, log, to_double, to_expr, total
+from ...._numerics import arb, fmpq
+from ...._numerics.arithmetic import EPSILON
+from ...._numerics.caching import cached_property
+from ....distributions.distribution import Distribution
+from ....distributions.independent import Independent
+from ....distributions.samplers import Doubles
+from ....distributions.univariate import Univariate
+from ....distributions.vectors.sufficiency import common_summary
+from ....errors import Undecided
 from . import lattice
 from .lattice import Atom
 from .outcomes import Counts, Indices, Joint, halves, joint, tally_count

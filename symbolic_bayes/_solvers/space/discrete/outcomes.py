@@ -7,11 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._exact import matrices
-from ..._exact.quantities import ONE, as_fraction, log, to_ball, to_double
-from ..._numerics import fmpq
-from ..._numerics.caching import cached_property
-from ...distributions.samplers import Doubles
+from ...._exact import matrices
+from ...._exact.quantities import ONE, as_fraction, log, to_ball, to_double
+from ...._numerics import fmpq
+from ...._numerics.caching import cached_property
+from ....distributions.samplers import Doubles
 from .lattice import Atom, raised
 
 Indices = NDArray[np.intp]

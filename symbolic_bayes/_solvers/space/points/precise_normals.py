@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..._exact import matrices
-from ..._exact.quantities import Value, to_ball
-from ..._numerics import arb, precision
-from ..._numerics.caching import cached_property
-from ..._numerics.double_double import pairs
-from ..._numerics.double_double.pairs import Pair
-from ...distributions.multivariate.normal import MultivariateNormal
+from ...._exact import matrices
+from ...._exact.quantities import Value, to_ball
+from ...._numerics import arb, precision
+from ...._numerics.caching import cached_property
+from ...._numerics.double_double import pairs
+from ...._numerics.double_double.pairs import Pair
+from ....distributions.multivariate.normal import MultivariateNormal
 
 BITS = 384  # even after a very thin covariance is inverted, far more are left than a point has
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._exact import matrices
-from ..._exact.quantities import ONE, Value, less, total
-from .rule import Rule
+from ...._exact import matrices
+from ...._exact.quantities import ONE, Value, less, total
+from ..rule import Rule
 
 
 class Multiple(NamedTuple):

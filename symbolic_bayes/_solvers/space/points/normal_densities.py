@@ -5,22 +5,22 @@ from typing import cast
 
 import numpy as np
 
-from ..._exact.quantities import ONE, ZERO, Value, exp, less, log, to_double
-from ..._inputs.shortest import decimal_remainders
-from ..._inputs.tables import Points
-from ..._inputs.values import to_value
-from ..._numerics import arb, precision
-from ..._numerics.arithmetic import EPSILON
-from ..._numerics.caching import cached_property
-from ...distributions.multivariate.normal import MultivariateNormal
-from ...distributions.samplers import Doubles
-from ...errors import InvalidInput
-from ..line.posteriors import FEW_ROWS, TRUSTED_ERROR
-from ..spec import ProblemSpec
+from ...._exact.quantities import ONE, ZERO, Value, exp, less, log, to_double
+from ...._inputs.shortest import decimal_remainders
+from ...._inputs.tables import Points
+from ...._inputs.values import to_value
+from ...._numerics import arb, precision
+from ...._numerics.arithmetic import EPSILON
+from ...._numerics.caching import cached_property
+from ....distributions.multivariate.normal import MultivariateNormal
+from ....distributions.samplers import Doubles
+from ....errors import InvalidInput
+from ...line.posteriors import FEW_ROWS, TRUSTED_ERROR
+from ...spec import ProblemSpec
+from ..rule import TIE_ULPS, Rule, least
+from ..standardising import location_error
 from .log_densities import NEGLIGIBLE_ERROR, LogDensities, Rows
 from .precise_normals import BITS, PreciseNormal
-from .rule import TIE_ULPS, Rule, least
-from .standardising import location_error
 
 REMAINDER_ERROR = 1e-11  # of a decimal remainder, in units of the last place of its double
 MAX_CHOLESKY_LOSS = 1e3  # the root of the inflation beyond which whitening is exact
