@@ -176,3 +176,30 @@ def test_g_max_holds_in_every_case(mean, sd):
     grid = np.linspace(-3, 3, 7)
     wanted = np.maximum(stats.norm.pdf(grid), stats.norm.pdf(grid, mean, float(sd)))
     assert [float(envelope.subs(x, point)) for point in grid] == pytest.approx(wanted)
+
+
+def test_entries_of_lists():
+    values = run_maple(
+        "q := [0.25, 0.75]: m := [[0, 1], [2, 1]]:"
+        "g := (i, x) -> q[i]*exp(-(x - m[i][1])^2/2)/sqrt(2*Pi):"
+        "q[-1]; saiso([g(1, x), g(2, x)]);"
+    )
+    cut = 1 - np.log(3) / 2
+    error = stats.norm.sf(cut) / 4 + 3 * stats.norm.cdf(cut - 2) / 4
+    assert list(map(float, values)) == pytest.approx([0.75, error], rel=1e-13)
+
+
+@pytest.mark.parametrize(
+    ("statement", "cause"),
+    [
+        ("q[3];", "entries 1 to 2"),
+        ("q[0];", "entries 1 to 2"),
+        ("q[1] := 3;", "assign the whole list"),
+        ("saiso([g, g]);", "without its argument"),
+    ],
+)
+def test_a_refusal_quotes_its_own_line(statement, cause):
+    with pytest.raises(sb.InvalidInput) as refusal:
+        run_maple(f"q := [1, 2]: g := x -> x:\r\n{statement}\r\nq;")
+    assert str(refusal.value).startswith(f"line 2: cannot read {statement!r}")
+    assert cause in str(refusal.value)

@@ -144,7 +144,10 @@ class Cursor:
         return ahead
 
     def fail(self, cause: str) -> NoReturn:
-        """Refuse the text, and quote it around the present place."""
+        """Refuse the text, and quote it."""
+        raise InvalidInput(f"cannot read {self.excerpt()!r}: {cause}") from None
+
+    def excerpt(self) -> str:
+        """Return the text around the present place."""
         end = self.token().end
-        excerpt = self.text[max(0, end - 40) : end + 20].strip()
-        raise InvalidInput(f"cannot read {excerpt!r}: {cause}") from None
+        return self.text[max(0, end - 40) : end + 20].strip()

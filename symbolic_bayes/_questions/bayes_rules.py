@@ -10,6 +10,7 @@ import numpy as np
 import sympy
 from numpy.typing import NDArray
 from sympy import Dummy, S
+from sympy.logic.boolalg import Boolean
 
 from .._exact.quantities import guarded, log, to_expr, total
 from .._inputs.symbols import in_symbols
@@ -33,9 +34,13 @@ MAX_CONTESTED_CLASSES = 30  # each pair has a quadric
 
 
 class BayesRule(NamedTuple):
-    """The rule of a problem. It has no answer at a point that none of its own classes can give."""
+    """The rule of a problem. It has no answer at a point that none of its own classes can give.
+
+    Unless it ``is_shown``, its regions are written out only if their masses need that.
+    """
 
     solution: Solution
+    is_shown: bool = True
 
 
 @read_rule.register
@@ -51,22 +56,28 @@ def _read_bayes_rule(given: BayesRule, spec: ProblemSpec) -> GivenRule:
     is_numeric = not own.free_symbols
     if is_numeric and (of_normals := _of_normals(own, decisions)):
         rule = replace(reordered(of_normals, axes), locate=rule.locate)
-    if not rule.conditions and _has_short_regions(solution):
-        variables = [spec.variables[axis] for axis in axes]
-        regions = (
-            as_condition(region, own.variables, spec) for region in solution.regions.values()
-        )
-        conditions = [put_in(region, dict(zip(own.variables, variables))) for region in regions]
-        conditions = [in_symbols(condition, spec.all_symbols) for condition in conditions]
-        rule = replace(rule, conditions=[*conditions, ~sympy.Or(*conditions)])
+    has_regions = bool(rule.conditions) or _has_short_regions(solution)
     if isinstance(solution, LineSolution):
-        if rule.conditions and not spec.free_symbols:
+        if has_regions and not spec.free_symbols:
             rule = replace(rule, table=_masses_of_cells(solution.partition, spec))
     elif is_numeric and axes == sorted(axes) and _has_table_for(solution, spec, decisions):
         rows = [decisions.index(truth) for truth in range(len(spec.labels))]
         table = solution.confusion[rows, :].row_join(sympy.zeros(len(rows), 1))
         rule = replace(rule, table=sympy.ImmutableMatrix(table))
+    if has_regions and not rule.conditions and (given.is_shown or rule.table is None):
+        rule = replace(rule, conditions=_conditions(solution, axes, spec))
     return rule
+
+
+def _conditions(solution: Solution, axes: list[int], spec: ProblemSpec) -> list[Boolean]:
+    """Return each region in the variables of the other problem, and then what they leave."""
+    own = solution.spec.variables
+    renaming = {x: spec.variables[axis] for x, axis in zip(own, axes)}
+    conditions = [
+        in_symbols(put_in(as_condition(region, own, spec), renaming), spec.all_symbols)
+        for region in solution.regions.values()
+    ]
+    return [*conditions, ~sympy.Or(*conditions)]
 
 
 def _masses_of_cells(partition: Partition, spec: ProblemSpec) -> sympy.ImmutableMatrix | None:

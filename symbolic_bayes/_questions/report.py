@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .evaluation import Evaluation
 
 DIGITS, ESTIMATED_DIGITS = 8, 4
+RULE_OF_THREE = 3  # with no mistake in n trials, the standard error is 1/n, and 3/n a 95% bound
 MAX_CLASSES = 6  # whose confusion matrix is shown
 MAX_VARIABLES = 6  # of a rule that is written out
 
@@ -24,16 +25,24 @@ def report(found: "Evaluation") -> Iterator[Block]:
     spec = found.spec
     digits = ESTIMATED_DIGITS if found.standard_error else DIGITS
     yield from stated_rule(found)
-    yield quantities(rates_of(found), digits)
+    rates = rates_of(found)
+    if found.standard_error:  # so that an estimate of 0 is not listed as exact
+        rates = {name: Float(rate) for name, rate in rates.items()}
+    yield quantities(rates, digits)
     if 2 < len(spec.decisions) <= MAX_CLASSES:
         header: list[Cell] = ["true class", *(say("decide %s", Label(d)) for d in spec.decisions)]
         rows = zip(spec.labels, found.confusion.evalf(ESTIMATED_DIGITS).tolist())
         yield Table(header, [[Label(label), *row] for label, row in rows])
-    if found.standard_error:
+    if found.standard_error and found.error.is_zero:
+        bound = significant(RULE_OF_THREE * Float(found.standard_error), 1)
+        yield f"The simulation found no mistake. That suggests an error below {bound}, not of 0."
+    elif found.standard_error:
         yield f"These are estimates. The error has a standard error of {found.standard_error:.2g}."
     if (compared := against_bayes(found)) is not None:
         measure = "error" if spec.costs.is_plain else "risk"
         least, excess = (significant(number, min(digits, 6)) for number in compared)
+        if compared[1].is_zero:
+            excess = "nothing that shows" if found.standard_error else "nothing"
         yield f"The Bayes {measure} is {least}, so this rule loses {excess}."
 
 

@@ -163,5 +163,6 @@ def read_subject(given: object, criterion: Criterion, caller: str) -> Subject:
     if isinstance(given, Expr):
         return OfFormula(given, criterion)
     raise InvalidInput(
-        f"{caller} takes a Problem, or a formula such as its average, not {type(given).__name__}"
+        f"{caller} takes a Problem, or a formula such as its average or the error of an "
+        f"evaluated rule, not {type(given).__name__}"
     )

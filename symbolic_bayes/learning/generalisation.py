@@ -9,7 +9,7 @@ from .._inputs.options import read_seed, read_tolerance
 from .._inputs.types import SeedLike
 from .._numerics import precision
 from .._questions.bayes_rules import BayesRule
-from .._questions.decimals import shortened
+from .._questions.decimals import Rounded, shortened
 from .._questions.evaluating import NotExact, evaluate, evaluate_exactly, simulated
 from .._questions.reading import read_rule
 from .._solvers.estimates import Estimate
@@ -30,7 +30,7 @@ def _read(rule: Problem | LinearDiscriminant, truth: Problem) -> tuple[ProblemSp
     if symbols := {*own, *truth.parameters}:
         raise no_closed_form(symbols, "the true error needs numbers")
     spec = truth.spec.with_costs(replace(truth.spec.costs, reject=S.Zero))
-    return spec, BayesRule(rule.solution) if isinstance(rule, Problem) else rule
+    return spec, BayesRule(rule.solution, is_shown=False) if isinstance(rule, Problem) else rule
 
 
 def true_error(rule: Problem | LinearDiscriminant, truth: Problem) -> Expr:
@@ -58,11 +58,12 @@ def true_error(rule: Problem | LinearDiscriminant, truth: Problem) -> Expr:
     Phi(-3/2)/2 + Phi(-1/2)/2
     """
     try:
-        return shortened(evaluate_exactly(*_read(rule, truth)).error)
+        error = evaluate_exactly(*_read(rule, truth)).error
     except NotExact as refusal:
         raise Undecided(
             f"{refusal}; use true_error_estimate, which gives a standard error"
         ) from None
+    return error if error.has(Rounded) else shortened(error)
 
 
 def true_error_estimate(

@@ -92,7 +92,31 @@ class MapleParser(Parser):
             )
         if "%" in self.assigned and self.take("%"):
             return self._recall("%")
+        if self.peek(1) == "[" and self.is_list(self.token()):
+            return self._entry()
         return super().atom()
+
+    def is_list(self, token: Token) -> bool:
+        """Whether a name stands for a list, so that q[1] is an entry and no name of its own."""
+        stored = self.assigned.get(token.text, Stored(None))
+        return isinstance(self.arguments.get(token.text, stored.value), list)
+
+    def _entry(self) -> object:
+        """Read q[2], or m[1][2]. Maple counts from 1, and back from -1."""
+        value = self.name(self.token())
+        self.place += 1
+        while isinstance(value, list) and self.take("["):
+            index = self.operand(self.nested(self.item))
+            if not (index.is_Integer and 1 <= abs(index) <= len(value)):
+                self.fail(f"the list has entries 1 to {len(value)}, and none at {index}")
+            self.expect("]")
+            value = value[index - 1 if index > 0 else index]
+        return value
+
+    def operand(self, value: object) -> Expr:
+        if isinstance(value, Arrow):
+            self.fail("a function is named without its argument; write it as in g1(x)")
+        return super().operand(value)
 
     def name(self, token: Token) -> object:
         name = token.text

@@ -82,9 +82,20 @@ class _Worksheet(MapleParser):
         try:
             yield
         except (InvalidInput, NoClosedForm, Undecided) as error:
-            at_start = self.place == 0 or self.peek(-1) in (";", ":")
-            line = self.text.count("\n", 0, self.token(0 if at_start else -1).end) + 1
+            line = self.text.count("\n", 0, self._last_read()) + 1
             raise type(error)(f"line {line}: {error}") from None
+
+    def _last_read(self) -> int:
+        """Return how far into the text the present statement has been read."""
+        at_start = self.place == 0 or self.peek(-1) in (";", ":")
+        return self.token(0 if at_start else -1).end
+
+    def excerpt(self) -> str:
+        """Quote only the line that a refusal names."""
+        end = self._last_read()
+        before = self.text[:end].rpartition("\n")[2]
+        after = self.text[end:].partition("\n")[0]
+        return (before[-60:] + after[:30]).strip()
 
     def _statement(self) -> Stored | None:
         self.shown_digits = None
@@ -107,6 +118,8 @@ class _Worksheet(MapleParser):
         start = self.place
         if self.token().kind == "name":
             name = self.subscripted().text
+            if self.peek() == ":=" and self.place > start + 1 and self.is_list(self.tokens[start]):
+                self.fail("an entry of a list cannot be changed here; assign the whole list")
             parameters = self._names() if self.peek() == "(" else ()
             if parameters is not None and self.take(":="):
                 return name, parameters

@@ -55,3 +55,10 @@ def test_lessons(found, words):
 def test_the_command_judges_a_rule(option, capsys):
     main(["Normal(0,1)", "Normal(2,1)", *option])
     assert "sensitivity  0.84134475" in capsys.readouterr().out
+
+
+def test_a_simulation_without_a_mistake_claims_no_exact_zero():
+    problem = sb.Problem([sb.Uniform(0, 1), sb.Uniform(2, 3)])
+    text = str(problem.evaluate(lambda rows: rows[:, 0] > 1.5))
+    assert "found no mistake" in text
+    assert "exact" not in text

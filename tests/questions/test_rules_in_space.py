@@ -126,3 +126,10 @@ def test_bad_rules_are_refused(rule, cause):
 def test_symbols_with_no_formula_are_refused():
     with pytest.raises(sb.NoClosedForm, match="numbers in the rule"):
         mass(STUDENT, "y > sin(t*x)")
+
+
+def test_a_symbol_in_the_constant_of_a_quadric_is_not_taken_for_a_number():
+    shapes = [[1, 0], [0, 1]], [[4, 1.5], [1.5, 1]]
+    problem = sb.Problem([sb.MultivariateNormal([0, 0], shape) for shape in shapes])
+    with pytest.raises(sb.NoClosedForm, match="no formula in t"):
+        problem.evaluate("x^2 + y^2 > t")

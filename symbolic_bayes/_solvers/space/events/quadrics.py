@@ -49,7 +49,7 @@ def quadric_probability(event: Event, quadric: Quadric, law: MultivariateNormal)
     spans = spans_of(event.condition, Normal(0, 1), event.variables[0])  # on the whole line
     if known := _chi_squares(centred, law):
         return to_expr(guarded(total([known.mass_between(*span) for span in spans])))
-    values = (*centred.coefficients, *(end for span in spans for end in span))
+    values = (centred.constant, *centred.coefficients, *(end for span in spans for end in span))
     if law.free_symbols or any(map(symbols_in, values)):
         raise Undecided("the mass on one side of this quadric has no formula")
     return sympy.Add(*(_between(centred, law, *span) for span in spans))
