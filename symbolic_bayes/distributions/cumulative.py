@@ -25,8 +25,9 @@ from .._numerics import precision
 from .._numerics.gauss import gauss_legendre
 from .._roots.scanning import PointwiseDensity
 from ..errors import InvalidInput, NoClosedForm
+from .distribution import Distribution, on_support
 from .samplers import Doubles
-from .univariate import Univariate
+from .univariate import Univariate, on_the_line
 
 FEW_CELLS = 12  # so many are found exactly sooner than a density is compiled
 TOLERANCE = 1e-12  # relative, on the mass of a cell and of a block of cells
@@ -47,8 +48,9 @@ def mass_above(law: Univariate, x: Expr) -> Expr:
     return _half_open(law, sympy.floor(x) + 1 if law.discrete else x, S.Infinity)
 
 
-def masses(law: Univariate, low: object, high: object) -> Expr | Doubles:
+def masses(given: Distribution, low: object, high: object) -> Expr | Doubles:
     """Return P(low <= X <= high) for ends as a user gives them, broadcast together."""
+    law = on_the_line(given, "mass")
 
     def one(start: object, stop: object) -> Expr:
         return mass(law, exact(start, "low", infinite=True), exact(stop, "high", infinite=True))
@@ -82,10 +84,23 @@ def _half_open(law: Univariate, low: Expr, high: Expr) -> Expr:
     except NoClosedForm:
         if law.free_symbols and law.density(Symbol("t")).has(PointwiseDensity):
             raise  # its integral would be no more of a formula
-        t = sympy.Dummy("t", integer=True) if law.discrete else sympy.Dummy("t", real=True)
-        if law.discrete:
-            return sympy.Sum(law.density(t), (t, sympy.Max(low, law.support.inf), high - 1))
+        return _unevaluated(law, low, high)
+
+
+def _unevaluated(law: Univariate, low: Expr, high: Expr) -> Expr:
+    """Return P(low <= X < high) as a sum or an integral that stays within the support."""
+    support = law.support
+    if law.discrete:
+        k = sympy.Dummy("t", integer=True)
+        return sympy.Sum(law.density(k), (k, sympy.Max(low, support.inf), high - 1))
+    t = sympy.Dummy("t", real=True)
+    formula, inside = on_support(law.density(t))
+    is_interval = isinstance(support, sympy.Interval)
+    if not is_interval or inside != (t >= support.inf) & (t <= support.sup):
         return sympy.Integral(law.density(t), (t, low, high))
+    # Quadrature across the jump at an end of the support would be slow, and lose digits.
+    ends = (sympy.Min(sympy.Max(end, support.inf), support.sup) for end in (low, high))
+    return sympy.Integral(formula, (t, *ends))
 
 
 def _between(law: Univariate, low: Value, high: Value) -> Value:

@@ -1,8 +1,10 @@
 """A class given by any formula."""
 
+from __future__ import annotations
+
 import copy
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 import sympy
 from sympy import Expr, S, Symbol
@@ -29,9 +31,12 @@ from .._numerics.caching import cached_property
 from .._numerics.quadrature import Diverges
 from .._roots.terms import Term, X
 from ..errors import InvalidInput
-from .distribution import Constraint, Distribution, domain_of
+from .distribution import Axes, Constraint, Distribution, domain_of
 from .tails import mass_of
 from .univariate import Univariate
+
+if TYPE_CHECKING:
+    from .samplers import Doubles, Sampler
 
 
 class Density(Univariate):
@@ -131,7 +136,7 @@ class Density(Univariate):
             return []
         return [pair for pair in domain_of(self.expr) if pair[0].free_symbols <= self.free_symbols]
 
-    def changed(self, **changes: Any) -> "Density":
+    def changed(self, **changes: object) -> Density:
         """Return a copy with some attributes replaced.
 
         Parameters
@@ -143,7 +148,7 @@ class Density(Univariate):
         vars(other).update(changes)
         return other
 
-    def substituted(self, values: Mapping[Symbol, Expr]) -> "Density":
+    def substituted(self, values: Mapping[Symbol, Expr]) -> Density:
         values = {symbol: value for symbol, value in values.items() if symbol in self.free_symbols}
         support = self.domain and substitute(self.domain, values)
         return self.changed(
@@ -176,6 +181,19 @@ class Density(Univariate):
             return S.Zero
         whole = S.One if self.free_symbols and not self.normalize else to_expr(self.whole)
         return sympy.Piecewise((self.formula(x) / whole, inside), (0, True))
+
+    def marginal(self, axes: Axes) -> Distribution:
+        chosen = self.changed(variables=self.coordinates)._read_axes(axes)
+        return self if chosen == list(range(self.dimension)) else self._checked.marginal(chosen)
+
+    def log_densities(self, columns: Doubles) -> Doubles:
+        if self.dimension > 1:
+            return self._checked.log_densities(columns)
+        return super().log_densities(columns)
+
+    @property
+    def sampler(self) -> Sampler:
+        return self._checked.sampler if self.dimension > 1 else super().sampler
 
     @cached_property
     def raw_terms(self) -> list[Term]:
@@ -214,6 +232,8 @@ class Density(Univariate):
 
     @property
     def normalising_constant(self) -> Expr:
+        if self._checked is not self:
+            return self._checked.normalising_constant
         return to_expr(self.whole) if self._divided_by == 1 else self._divided_by
 
     def _terms(self) -> list[Term]:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias, cast
 
 import sympy
 from sympy import Expr, S, Symbol
@@ -51,7 +51,8 @@ class Distribution(ABC):
     """A probability distribution in any dimension: the type of every class of a problem.
 
     An array of points gives an array of doubles. A number or a symbol gives an exact SymPy
-    expression. Distributions are immutable.
+    expression. ``cdf``, ``sf``, ``quantile`` and ``mass`` need one coordinate, as a ``marginal``
+    may have. Distributions are immutable.
 
     Examples
     --------
@@ -108,6 +109,93 @@ class Distribution(ABC):
 
         return logpdf(self._checked, x)
 
+    def cdf(self, x: PointsLike) -> Any:
+        """Return P(X <= x).
+
+        Parameters
+        ----------
+        x : number, symbol or array_like
+
+        Returns
+        -------
+        sympy.Expr or numpy.ndarray
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Normal(1, 2).cdf("t")
+        Phi(t/2 - 1/2)
+        """
+        from .evaluation import cdf
+
+        return cdf(self, x)
+
+    def sf(self, x: PointsLike) -> Any:
+        """Return P(X > x), which keeps its digits where 1 - cdf(x) would lose them.
+
+        Parameters
+        ----------
+        x : number, symbol or array_like
+
+        Returns
+        -------
+        sympy.Expr or numpy.ndarray
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Normal(0, 1).sf([0, 30])
+        array([5.00000000e-001, 4.90671393e-198])
+        """
+        from .evaluation import sf
+
+        return sf(self, x)
+
+    def quantile(self, p: PointsLike) -> Any:
+        """Return the least x with cdf(x) >= p; for p = 0, the lower end of the support.
+
+        Parameters
+        ----------
+        p : number, symbol or array_like
+            From 0 to 1.
+
+        Returns
+        -------
+        sympy.Expr or numpy.ndarray
+            Where there is no formula, a SymPy number of which ``N`` gives any digits.
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Gamma(3, 1).quantile(0.5).evalf(20)
+        2.6740603137235603179
+        """
+        from .evaluation import quantile
+
+        return quantile(self, p)
+
+    def mass(self, low: PointsLike, high: PointsLike) -> Any:
+        """Return P(low <= X <= high), from whichever tail keeps its digits.
+
+        Parameters
+        ----------
+        low, high : number, symbol or array_like
+            The ends, which may be infinite. Both count for a discrete class.
+
+        Returns
+        -------
+        sympy.Expr or numpy.ndarray
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.Binomial(4, 0.5).mass(1, 3)
+        7/8
+        """
+        from .cumulative import masses
+
+        return masses(self, low, high)
+
     def sample(self, size: int, seed: SeedLike = 0) -> Doubles:
         """Draw independent points.
 
@@ -139,7 +227,7 @@ class Distribution(ABC):
 
     def subs(
         self, values: SubstitutionsLike | Symbol | str, value: NumberLike | None = None
-    ) -> Any:
+    ) -> Self:
         """Return the distribution with values put in for symbols, which are matched by name.
 
         Parameters
@@ -161,9 +249,9 @@ class Distribution(ABC):
         Normal(mean=2.5, sd=1)
         """
         found = read_substitutions(values, self.free_symbols, value, ignore_others=True)
-        return self.substituted(
-            {s: found[k] for s in self.free_symbols for k in found if s.name == k.name}
-        )
+        by_name = {symbol.name: given for symbol, given in found.items()}
+        own = {s: by_name[s.name] for s in self.free_symbols if s.name in by_name}
+        return cast(Self, self.substituted(own))
 
     @property
     @abstractmethod
@@ -357,13 +445,17 @@ class Distribution(ABC):
             raise InvalidInput(f"{wanted} needs numbers; give values to {names} with subs")
 
     def _read_axes(self, axes: Axes) -> list[int]:
-        places = {str(name): place for place, name in enumerate(self.coordinate_names or ())}
-        found = [
-            places[str(axis)]
-            if isinstance(axis, str | Symbol) and str(axis) in places
-            else read_whole_number(axis, "an axis", most=self.dimension - 1)
-            for axis in ([axes] if isinstance(axes, str | Symbol | int) else axes)
-        ]
+        if isinstance(axes, str) or not isinstance(axes, Iterable):
+            axes = [axes]
+        by_name = {str(name): axis for axis, name in enumerate(self.coordinate_names or ())}
+        found = []
+        for axis in axes:
+            if not isinstance(axis, str | Symbol) or not by_name:
+                found.append(read_whole_number(axis, "an axis", most=self.dimension - 1))
+            elif str(axis) in by_name:
+                found.append(by_name[str(axis)])
+            else:
+                raise InvalidInput(f"{axis} is not a coordinate; give one of {[*by_name]!r:.200}")
         if not found or len(set(found)) < len(found):
             raise InvalidInput(f"give one or more distinct axes, not {found!r:.80}")
         return found

@@ -1,8 +1,9 @@
-"""Evaluate a density at whatever a user gives: exactly at one point, in doubles on an array."""
+"""Evaluate a class at whatever a user gives: exactly at one point, in doubles on an array."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,8 +19,9 @@ from .._inputs.tables import read_points
 from .._inputs.values import to_value
 from .._numerics import arb, precision
 from ..errors import InvalidInput
+from . import cumulative
 from .distribution import Distribution
-from .univariate import Univariate
+from .univariate import Univariate, on_the_line
 
 if TYPE_CHECKING:
     from .samplers import Doubles
@@ -37,7 +39,30 @@ def logpdf(law: Distribution, x: object) -> Expr | Doubles:
     return _evaluate(law, x, _exact_logpdf, lambda logs: logs)
 
 
-def on_line(
+def cdf(law: Distribution, x: object) -> Expr | Doubles:
+    """Return P(X <= x) at one point or many."""
+    law = on_the_line(law, "cdf")
+    exactly = partial(cumulative.mass, law, S.NegativeInfinity)
+    return _elementwise(law, x, "x", exactly, partial(cumulative.cdf, law))
+
+
+def sf(law: Distribution, x: object) -> Expr | Doubles:
+    """Return P(X > x) at one point or many."""
+    law = on_the_line(law, "sf")
+    exactly = partial(cumulative.mass_above, law)
+    return _elementwise(law, x, "x", exactly, partial(cumulative.sf, law))
+
+
+def quantile(law: Distribution, p: object) -> Expr | Doubles:
+    """Return the quantile of one probability or many."""
+    from . import quantiles  # which loads SciPy
+
+    law = on_the_line(law, "quantile")
+    exactly, in_doubles = partial(quantiles.exactly, law), partial(quantiles.in_doubles, law)
+    return _elementwise(law, p, "p", exactly, in_doubles)
+
+
+def _elementwise(
     law: Distribution,
     x: object,
     what: str,
@@ -86,7 +111,7 @@ def _evaluate(
     from_logs: Callable[[Doubles], Doubles],
 ) -> Expr | Doubles:
     if law.dimension == 1:
-        return on_line(
+        return _elementwise(
             law,
             x,
             "x",

@@ -103,10 +103,17 @@ class Mixture(Univariate):
             *(Constraint(weight, False) for weight in self.weights if weight.free_symbols),
         ]
 
+    @cached_property
+    def _aligned(self) -> tuple[Distribution, ...]:
+        """The components, with coordinates that have names in one order."""
+        orders = {part.coordinate_names or () for part in self.components}
+        if sum(len(order) > 1 for order in orders) > 1 and isinstance(self._checked, Mixture):
+            return self._checked.components
+        return self.components
+
     def density(self, *point: Expr) -> Expr:
-        return sympy.Add(
-            *(weight * part.density(*point) for weight, part in zip(self.weights, self.components))
-        )
+        parts = zip(self.weights, self._aligned)
+        return sympy.Add(*(weight * part.density(*point) for weight, part in parts))
 
     def _parts(self) -> list[tuple[Value, Univariate]]:
         return [
@@ -149,18 +156,20 @@ class Mixture(Univariate):
 
     @property
     def coordinate_names(self) -> tuple[Hashable, ...] | None:
-        return self.components[0].coordinate_names
+        names = (part.coordinate_names for part in (*self._aligned, *self.components))
+        return next(filter(None, names), None)
 
     @property
     def support(self) -> sympy.Set:
-        parts = zip(self.weights, self.components)
+        parts = zip(self.weights, self._aligned)
         return sympy.Union(*(part.support for weight, part in parts if weight != 0))
 
     def shifted(self, origin: Sequence[Value]) -> Mixture:
         return self.of([part.shifted(origin) for part in self.components])
 
     def marginal(self, axes: Axes) -> Mixture:
-        return self.of([part.marginal(axes) for part in self.components])
+        chosen = self._read_axes(axes) if self.coordinate_names else axes
+        return self.of([part.marginal(chosen) for part in self._aligned])
 
     @cached_property
     def _checked(self) -> Distribution:

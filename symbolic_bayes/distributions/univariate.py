@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import sympy
 from sympy import Expr, S, Symbol
 
 from .._exact.quantities import ONE, Value, to_expr
 from .._inputs.numbers import exact
-from .._inputs.types import NumberLike, PointsLike
-from .._numerics import ball_function
+from .._inputs.types import NumberLike
+from .._numerics import arb, ball_function
 from .._numerics.caching import cached_property
 from .._roots.terms import Kernel, Term, X
 from ..errors import InvalidInput
@@ -30,7 +29,7 @@ if TYPE_CHECKING:
 class Univariate(Distribution):
     """A distribution on the line, or on the integers. ``a*law + b`` is the law of a*X + b.
 
-    A ``Mixture`` or a ``Density`` has the dimension of its contents, and these members if it is 1.
+    A ``Mixture`` or a ``Density`` has the dimension of its contents, which need not be 1.
 
     Examples
     --------
@@ -41,99 +40,6 @@ class Univariate(Distribution):
     """
 
     __array_ufunc__ = None  # so that a NumPy number leaves ``number * law`` to the law
-
-    def cdf(self, x: PointsLike) -> Any:
-        """Return P(X <= x).
-
-        Parameters
-        ----------
-        x : number, symbol or array_like
-
-        Returns
-        -------
-        sympy.Expr or numpy.ndarray
-
-        Examples
-        --------
-        >>> import symbolic_bayes as sb
-        >>> sb.Normal(1, 2).cdf("t")
-        Phi(t/2 - 1/2)
-        """
-        from . import cumulative, evaluation
-
-        law = on_the_line(self, "cdf")
-        exactly = partial(cumulative.mass, law, S.NegativeInfinity)
-        return evaluation.on_line(law, x, "x", exactly, partial(cumulative.cdf, law))
-
-    def sf(self, x: PointsLike) -> Any:
-        """Return P(X > x), which keeps its digits where 1 - cdf(x) would lose them.
-
-        Parameters
-        ----------
-        x : number, symbol or array_like
-
-        Returns
-        -------
-        sympy.Expr or numpy.ndarray
-
-        Examples
-        --------
-        >>> import symbolic_bayes as sb
-        >>> sb.Normal(0, 1).sf([0, 30])
-        array([5.00000000e-001, 4.90671393e-198])
-        """
-        from . import cumulative, evaluation
-
-        law = on_the_line(self, "sf")
-        exactly = partial(cumulative.mass_above, law)
-        return evaluation.on_line(law, x, "x", exactly, partial(cumulative.sf, law))
-
-    def quantile(self, p: PointsLike) -> Any:
-        """Return the least x with cdf(x) >= p; for p = 0, the lower end of the support.
-
-        Parameters
-        ----------
-        p : number, symbol or array_like
-            From 0 to 1.
-
-        Returns
-        -------
-        sympy.Expr or numpy.ndarray
-            Where there is no formula, a SymPy number of which ``N`` gives any digits.
-
-        Examples
-        --------
-        >>> import symbolic_bayes as sb
-        >>> sb.Gamma(3, 1).quantile(0.5).evalf(20)
-        2.6740603137235603179
-        """
-        from . import evaluation, quantiles
-
-        law = on_the_line(self, "quantile")
-        exactly, in_doubles = partial(quantiles.exactly, law), partial(quantiles.in_doubles, law)
-        return evaluation.on_line(law, p, "p", exactly, in_doubles)
-
-    def mass(self, low: PointsLike, high: PointsLike) -> Any:
-        """Return P(low <= X <= high), from whichever tail keeps its digits.
-
-        Parameters
-        ----------
-        low, high : number, symbol or array_like
-            The ends, which may be infinite. Both count for a discrete class.
-
-        Returns
-        -------
-        sympy.Expr or numpy.ndarray
-
-        Examples
-        --------
-        >>> import symbolic_bayes as sb
-        >>> sb.Binomial(4, 0.5).mass(1, 3)
-        7/8
-        """
-        from .cumulative import masses
-
-        return masses(on_the_line(self, "mass"), low, high)
 
     def __mul__(self, scale: NumberLike) -> Univariate:
         return self._moved(_constant(scale), S.Zero)
@@ -251,18 +157,20 @@ class Univariate(Distribution):
         return moved(on_the_line(self, "a*law + b"), scale, shift)
 
     @cached_property
-    def _ball_terms(self) -> list[tuple[Value, Kernel, Callable[..., Any]]]:
+    def _ball_terms(self) -> list[tuple[Value, Kernel, Callable[..., arb]]]:
         return [(weight, own, ball_function(own.shown(), [X])) for weight, own in self.terms]
 
 
 def on_the_line(law: Distribution, wanted: str) -> Univariate:
     """Return a class as one on the line, or refuse it."""
     checked = law._checked
-    if not isinstance(checked, Univariate) or checked.dimension != 1:
+    if checked.dimension != 1:
         raise InvalidInput(
             f"{wanted} is for a class on the line, and this has {checked.dimension} coordinates; "
             "take a marginal first"
         )
+    if not isinstance(checked, Univariate):
+        raise InvalidInput(f"{wanted} needs a density, and {law!r:.200} is constant")
     return checked
 
 

@@ -2,18 +2,18 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import sympy
 from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
-from ..._exact import matrices
+from ..._exact import forms, matrices
 from ..._exact.computed import fingerprint
 from ..._exact.printing import latex
 from ..._exact.quantities import Value, to_expr
 from ..._numerics.arithmetic import EPSILON
+from ..._numerics.caching import cached_property
 from ...errors import InvalidInput
 from ..distribution import Bump, Distribution, restricted
 from ..evaluation import where_accurate
@@ -150,6 +150,14 @@ class Elliptical(LocationAndShape):
         (x, y), ((x_scale, _), (lean, y_scale)) = self.arrays[0], self.root
         return [Bump(x, x_scale, y, lean / x_scale, y_scale)]
 
+    @cached_property
+    def _checked(self) -> Distribution:
+        return self._as_univariate() if self.dimension == self.rank == 1 else self
+
+    def _as_univariate(self) -> Univariate:
+        """Return a class of one coordinate as a member of its family on the line."""
+        return self.on_line(self.location[0], forms.power(self.shape[0], sympy.S.Half))
+
     def _accurate_logs(self, columns: Doubles) -> Doubles:
         logs = self.log_densities(columns)
         if self.is_singular:
@@ -169,7 +177,7 @@ class Elliptical(LocationAndShape):
         """A short text that stands for the parameters."""
         return fingerprint([part.tolist() for part in self.values], *self.extra_parameters)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         parts = (matrices.to_matrix(part) if part.dtype == object else part for part in self.given)
         state = {"_names": self._names, "flat_slack": self.flat_slack}
         return type(self), (*parts, *self.extra_parameters), state

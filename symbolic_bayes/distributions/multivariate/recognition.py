@@ -45,7 +45,7 @@ def recognised(
     if isinstance(law, Density) and law.dimension == len(variables) > 1:
         return _from_formula(law, find_mass)
     if isinstance(law, Elliptical) and law.dimension == 1:
-        return law.on_line(law.location[0], forms.power(law.shape[0], S.Half))
+        return law._as_univariate()
     return law
 
 
