@@ -4,8 +4,10 @@ Each picture is the figure of ``axes``, once the examples above it on its page h
 """
 
 import doctest
+import io
 import re
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 
 DOCS = Path(__file__).parents[1]
@@ -19,7 +21,8 @@ def draw(page: Path) -> None:
     names = {}
     for text, target in zip(parts[::2], parts[1::2]):
         for example in doctest.DocTestParser().get_examples(text):
-            exec(example.source, names)
+            with redirect_stdout(io.StringIO()):
+                exec(example.source, names)
         names["axes"].figure.savefig(page.parent / target, dpi=DOTS_PER_INCH)
 
 
