@@ -66,11 +66,11 @@ def scan_rule(terms: Sequence[Term], low: Value, high: Value, discrete: bool) ->
         gaps |= _dips(gap, gaps)
     if not gaps:
         raise Undecided(f"{str(shown(terms))[:200]} cannot be told from 0; merge equal classes")
-    places = sorted(gaps)
-    brackets = [(a, b, gaps[b] > 0) for a, b in pairwise(places) if (gaps[a] > 0) != (gaps[b] > 0)]
+    known = sorted(gaps)
+    brackets = [(a, b, gaps[b] > 0) for a, b in pairwise(known) if (gaps[a] > 0) != (gaps[b] > 0)]
     refine = partial(_whole_root, gap) if discrete else partial(_root, shown(terms))
     points = [refine(*bracket) for bracket in brackets]
-    return Scanned(points, alternating(len(points), 1 if gaps[places[-1]] > 0 else -1))
+    return Scanned(points, alternating(len(points), 1 if gaps[known[-1]] > 0 else -1))
 
 
 def _relative_gap(functions: Sequence[Callable[..., arb]], x: float) -> float:
@@ -103,8 +103,8 @@ def _dips(gap: Callable[[float], float], gaps: dict[float, float]) -> dict[float
     """Return the lowest point of each dip between grid points that may reach across 0."""
     from scipy.optimize import minimize_scalar
 
-    found, places = {}, sorted(gaps)
-    for before, here, after in zip(places, places[1:], places[2:]):
+    found, grid = {}, sorted(gaps)
+    for before, here, after in zip(grid, grid[1:], grid[2:]):
         side = math.copysign(1, gaps[here])
         left, middle, right = (side * gaps[x] for x in (before, here, after))
         if middle < min(left, right) and middle < left + right - 2 * middle:

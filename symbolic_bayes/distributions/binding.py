@@ -142,7 +142,9 @@ def _bound(
         own = tuple(law.expr.free_symbols)
         guessed = own if len(variables) == len(own) == 1 else variables
         law = law.changed(variables=law.variables or guessed, normalize=normalize or law.normalize)
-        return _checked(law.changed(is_bound=True)) if law.dimension == 1 == len(variables) else law
+        if law.dimension > 1 or len(variables) > 1:
+            return law  # it is recognised below, or refused
+        return _with_mass_found(law.changed(is_bound=True))
 
     classes = [bind(law) for law in classes]
     if len(variables) > 1 or not all(isinstance(leaf, Univariate) for leaf in leaves):
@@ -189,20 +191,20 @@ def _reordered(law: Distribution, order: tuple[Hashable, ...]) -> Distribution:
     """Put the coordinates of a class in an order, if they have those names."""
     if isinstance(law, Mixture):
         return law.of([_reordered(component, order) for component in law.components])
-    places = match_names(law.coordinate_names or (), order)
-    if places is None or places == sorted(places):
+    axes = match_names(law.coordinate_names or (), order)
+    if axes is None or axes == sorted(axes):
         return law
     if isinstance(law, Density):
         if isinstance(law.domain, ProductSet):
             sides = law.domain.flatten().args
-            law = law.changed(domain=ProductSet(*(sides[place] for place in places)))
+            law = law.changed(domain=ProductSet(*(sides[axis] for axis in axes)))
         elif law.domain is not None:
             raise InvalidInput(f"list the variables of {law!r:.100} in the order {list(order)}")
-        return law.changed(variables=tuple(law.coordinates[place] for place in places))
-    return law.marginal(places)
+        return law.changed(variables=tuple(law.coordinates[axis] for axis in axes))
+    return law.marginal(axes)
 
 
-def _checked(density: Density) -> Univariate:
+def _with_mass_found(density: Density) -> Univariate:
     """Return the class of a formula on the line, having found its mass if it has no symbols."""
     if density.discrete:
         law = counts(density)

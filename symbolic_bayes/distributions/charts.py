@@ -36,8 +36,8 @@ from .samplers import Choice, Doubles, Product, Sampler, by_rejection
 from .staircase import MANY_KERNELS, Staircase, anchors_of
 from .univariate import Univariate
 
-NARROW = fmpq(1, 10**6)  # a class this narrow, relative to its place, is moved to the origin
-REACH = 1e-9  # relative to a pole's place: within it the density is a power of the distance
+NARROW = fmpq(1, 10**6)  # a class this narrow, relative to its location, is moved to the origin
+REACH = 1e-9  # relative to a pole's location: within it the density is a power of the distance
 REACH_OF_ZERO = 1e-200  # doubles resolve a pole at 0 until they underflow
 NEGLIGIBLE = 1e-7  # less mass than this, beside a pole or far out, cannot move an estimate
 FURTHEST = 1e300  # near the largest double
@@ -58,13 +58,13 @@ class Simulated(Protocol):
 class Pole(NamedTuple):
     """A point u*reach from ``place``, for u below 1, stands for one u**power*reach from it."""
 
-    place: Value
+    location: Value
     reach: float  # negative on the left of the pole
     power: float
 
     def fractions(self, row: Doubles) -> tuple[np.ndarray, Doubles]:
         """Return which points are within reach, and their u."""
-        u = (row - to_double(self.place)) / self.reach
+        u = (row - to_double(self.location)) / self.reach
         inside = (u >= 0) & (u < 1)
         return inside, np.maximum(u[inside], np.finfo(float).eps)
 
@@ -84,7 +84,7 @@ class Chart(NamedTuple):
         row = row.copy()
         for pole in self.poles:
             inside, u = pole.fractions(row)
-            row[inside] = to_double(pole.place) + pole.reach * u**pole.power
+            row[inside] = to_double(pole.location) + pole.reach * u**pole.power
         return row + to_double(self.origin)
 
 
@@ -120,8 +120,8 @@ def require_within_doubles(products: Sequence[Distribution]) -> None:
 def _mass_beyond(law: Univariate, reach: float) -> float:
     """Return the mass beyond a distance from 0, unless the density there shows it to be nothing."""
     with np.errstate(all="ignore"):
-        heights = np.exp(law.log_densities(np.array([[-reach, reach]])) + np.log(reach))
-    if not (heights > NEGLIGIBLE**4).any():
+        masses = np.exp(law.log_densities(np.array([[-reach, reach]])) + np.log(reach))
+    if not (masses > NEGLIGIBLE**4).any():
         return 0.0
     with precision(BASE_BITS):
         return 1 - to_double(law.mass_between(to_value(-reach), to_value(reach)))
@@ -151,7 +151,7 @@ def _chart_for(laws: Sequence[Univariate]) -> Chart:
         poles: dict[tuple[float, float], Pole] = {}
         for leaf in leaves:
             for pole in [] if leaf.discrete else _poles(leaf, origin):
-                key = to_double(pole.place), pole.reach
+                key = to_double(pole.location), pole.reach
                 if key not in poles or poles[key].power < pole.power:
                     poles[key] = pole
     return Chart(origin, list(poles.values()))
@@ -181,11 +181,11 @@ def _poles(law: Univariate, origin: Value) -> Iterator[Pole]:
                 yield Pole(end - origin, reach, 1 / exponent)
 
 
-def _power_law(law: Univariate, place: Value, reach: float) -> tuple[float, float]:
-    """Return log(m) and k such that the mass within u*reach of a place is about m*u**k."""
+def _power_law(law: Univariate, location: Value, reach: float) -> tuple[float, float]:
+    """Return log(m) and k such that the mass within u*reach of a location is about m*u**k."""
     logs = []
     for step in (to_value(reach), to_value(reach) * HALF):
-        ends = (place, place + step) if reach > 0 else (place + step, place)
+        ends = (location, location + step) if reach > 0 else (location + step, location)
         mass = law.mass_between(*ends)
         if not sign(mass):
             return -np.inf, 1.0
@@ -202,7 +202,7 @@ class _OnAxis:
         self.law, self.poles = law - to_expr(chart.origin), chart.poles
         with precision(BASE_BITS):
             self.power_laws = [
-                _power_law(law, pole.place + chart.origin, pole.reach) for pole in chart.poles
+                _power_law(law, pole.location + chart.origin, pole.reach) for pole in chart.poles
             ]
 
     def log_densities(self, columns: Doubles) -> Doubles:
@@ -215,7 +215,7 @@ class _OnAxis:
 
     @cached_property
     def sampler(self) -> Sampler:
-        borders = [to_double(pole.place) + pole.reach for pole in self.poles]
+        borders = [to_double(pole.location) + pole.reach for pole in self.poles]
         anchors = np.append(anchors_of(self.law), borders)
         return Staircase(self.log_densities, anchors, self.law.discrete)
 

@@ -38,12 +38,36 @@ class CountQuantile(PrintsAsCode, sympy.Function):
 
 
 class PoissonQuantile(CountQuantile):
-    """``PoissonQuantile(rate, p)`` is ``Poisson(rate).quantile(p)``."""
+    """``PoissonQuantile(rate, p)`` is ``Poisson(rate).quantile(p)``.
+
+    Parameters
+    ----------
+    rate, p : sympy.Expr
+        The mean of the count, and a probability.
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> sb.PoissonQuantile("r", 0.95).subs("r", 3)
+    6
+    """
 
     _family = "Poisson"
 
 
 class BinomialQuantile(CountQuantile):
-    """``BinomialQuantile(n, chance, p)`` is ``Binomial(n, chance).quantile(p)``."""
+    """``BinomialQuantile(n, success, p)`` is ``Binomial(n, success).quantile(p)``.
+
+    Parameters
+    ----------
+    n, success, p : sympy.Expr
+        The number of trials, the probability of a success in each, and a probability.
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> sb.BinomialQuantile("n", 0.5, 0.95).subs("n", 10)
+    8
+    """
 
     _family = "Binomial"

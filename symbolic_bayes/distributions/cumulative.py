@@ -111,18 +111,18 @@ def cdf(law: Univariate, points: Doubles) -> Doubles:
     """Return P(X <= x) for each point, by adding up the masses between neighbours."""
     if (own := law._tail_in_doubles(points, -1)) is not None:
         return own
-    edges, places = _edges(law, points)
+    edges, indices = _edges(law, points)
     cells = _cell_masses(law, np.concatenate([[-np.inf], edges]))
-    return np.minimum(np.cumsum(cells), 1)[places]
+    return np.minimum(np.cumsum(cells), 1)[indices]
 
 
 def sf(law: Univariate, points: Doubles) -> Doubles:
     """Return P(X > x) for each point."""
     if (own := law._tail_in_doubles(points, 1)) is not None:
         return own
-    edges, places = _edges(law, points)
+    edges, indices = _edges(law, points)
     cells = _cell_masses(law, np.concatenate([edges, [np.inf]]))
-    return np.minimum(np.cumsum(cells[::-1])[::-1], 1)[places]
+    return np.minimum(np.cumsum(cells[::-1])[::-1], 1)[indices]
 
 
 def _edges(law: Univariate, points: Doubles) -> tuple[Doubles, np.ndarray]:
@@ -169,8 +169,8 @@ def _by_gauss_rules(law: Univariate, edges: Doubles) -> Doubles:
     for order in GAUSS_ORDERS:
         nodes, weights = np.array(gauss_legendre(order, 64), float)
         points = middles[pending, None] + halves[pending, None] * nodes
-        heights = np.exp(law.log_densities(points.reshape(1, -1))).reshape(points.shape)
-        found = heights @ weights * halves[pending]
+        densities = np.exp(law.log_densities(points.reshape(1, -1))).reshape(points.shape)
+        found = densities @ weights * halves[pending]
         agree = np.abs(found - last[pending]) <= TOLERANCE * found
         cells[pending[agree]], last[pending] = found[agree], found
         pending = pending[~agree]

@@ -208,9 +208,9 @@ def _logs(law: Distribution, columns: Doubles) -> Doubles:
         logs[possible] = law._accurate_logs(columns[:, possible])
     doubtful = np.isnan(logs)
     if doubtful.any():
-        distinct, places = np.unique(columns[:, doubtful], axis=1, return_inverse=True)
+        distinct, indices = np.unique(columns[:, doubtful], axis=1, return_inverse=True)
         found = [_log_in_balls(law, tuple(map(to_value, point))) for point in distinct.T.tolist()]
-        logs[doubtful] = np.array(found)[places.ravel()]
+        logs[doubtful] = np.array(found)[indices.ravel()]
     return logs
 
 
@@ -228,11 +228,11 @@ def _log_in_balls(law: Distribution, point: tuple[Value, ...]) -> float:
 def _log_inside(law: Univariate, x: Value) -> float | None:
     """Return the log density from the compiled terms, which is quick; None at an end of a piece."""
     with precision(256):
-        point, height = to_ball(x), arb(0)
+        point, density = to_ball(x), arb(0)
         for weight, kernel, function in law._ball_terms:
             low, high = to_ball(kernel.low), to_ball(kernel.high)
             if low < point < high:
-                height += to_ball(weight) * function(point)
+                density += to_ball(weight) * function(point)
             elif not (point < low or point > high):
                 return None
-        return float(height.log()) if height > 0 and height.rel_accuracy_bits() > 100 else None
+        return float(density.log()) if density > 0 and density.rel_accuracy_bits() > 100 else None

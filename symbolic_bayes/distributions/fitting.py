@@ -71,7 +71,8 @@ def _allowed(family: type[Family] | type[Categorical], sample: Doubles) -> tuple
         return "whole numbers", sample % 1 == 0
     pieces = family._compiled().pieces
     first, last = S(pieces[0].law.support[0]), S(pieces[-1].law.support[1])
-    low = float(first) if first.is_number else (0.0 if first.is_positive else -np.inf)
+    least = 0.0 if first.is_positive else -np.inf
+    low = float(first) if first.is_number else least
     high = float(last) if last.is_number else np.inf
     if family.discrete:
         ends = [

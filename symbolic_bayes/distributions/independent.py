@@ -84,12 +84,12 @@ class Independent(Distribution):
         return self.of([part.shifted([own]) for part, own in zip(self.components, origin)])
 
     def marginal(self, axes: Axes) -> Distribution:
-        places = self._read_axes(axes)
-        if len(places) == 1:
-            return self.components[places[0]]
+        chosen = self._read_axes(axes)
+        if len(chosen) == 1:
+            return self.components[chosen[0]]
         if self._names:
-            return Independent({self._names[axis]: self.components[axis] for axis in places})
-        return Independent([self.components[axis] for axis in places])
+            return Independent({self._names[axis]: self.components[axis] for axis in chosen})
+        return Independent([self.components[axis] for axis in chosen])
 
     @property
     def discrete_axes(self) -> tuple[int, ...]:

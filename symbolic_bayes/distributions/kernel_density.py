@@ -96,7 +96,7 @@ class KernelDensity(Univariate):
     def _landmarks(self) -> list[Value]:
         """Return one centre from each stretch of a few bandwidths that holds any."""
         centres = self.kernels.centres
-        _, places = np.unique(
+        _, indices = np.unique(
             (centres - centres[0]) // (6 * float(self.bandwidth)), return_index=True
         )
-        return list(map(to_value, centres[places].tolist()))
+        return list(map(to_value, centres[indices].tolist()))

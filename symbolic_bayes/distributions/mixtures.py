@@ -117,16 +117,16 @@ class Mixture(Univariate):
 
     def _parts(self) -> list[tuple[Value, Univariate]]:
         return [
-            (share, cast(Univariate, part))
-            for share, part in zip(map(from_expr, self.weights), self.components)
-            if sign(share)
+            (weight, cast(Univariate, part))
+            for weight, part in zip(map(from_expr, self.weights), self.components)
+            if sign(weight)
         ]
 
     def _terms(self) -> list[Term]:
-        return [term for share, part in self._parts() for term in part.weighted(share)]
+        return [term for weight, part in self._parts() for term in part.weighted(weight)]
 
     def mass_between(self, low: Value, high: Value) -> Value:
-        return total([share * part.mass_between(low, high) for share, part in self._parts()])
+        return total([weight * part.mass_between(low, high) for weight, part in self._parts()])
 
     @cached_property
     def _weight_array(self) -> Doubles:

@@ -50,16 +50,16 @@ class Pointwise(Univariate):
 
     def _logs(self, row: Doubles, bits: int) -> Doubles:
         """Return the log density where a quick evaluation has so many bits, and otherwise NaN."""
-        points, places = np.unique(row, return_inverse=True)
+        points, indices = np.unique(row, return_inverse=True)
         logs = np.full(len(points), -np.inf)
         for _, kernel, density in self._ball_terms:
             inside = (to_double(kernel.low) < points) & (points < to_double(kernel.high))
             if self.discrete:
                 inside &= points == np.round(points)
             with precision(SCAN_BITS):
-                heights = [density(arb(repr(x))) for x in points[inside].tolist()]
-                logs[inside] = [float(h.log()) if has_bits(h, bits) else np.nan for h in heights]
-        return logs[places]
+                values = [density(arb(repr(x))) for x in points[inside].tolist()]
+                logs[inside] = [float(h.log()) if has_bits(h, bits) else np.nan for h in values]
+        return logs[indices]
 
     @cached_property
     def _staircase(self) -> Staircase:

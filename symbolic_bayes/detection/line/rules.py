@@ -200,8 +200,8 @@ def tie_probability(goal: Goal, strict: RatioRule, inclusive: RatioRule) -> Valu
     return from_expr(to_expr(ONE * short / (short - over)))
 
 
-def mixed_test(level: Value, strict: RatioRule, inclusive: RatioRule, chance: Value) -> Test:
-    """Return the test that follows the inclusive rule by some chance, and else the strict one."""
+def mixed_test(level: Value, strict: RatioRule, inclusive: RatioRule, on_ties: Value) -> Test:
+    """Return the test that is the inclusive rule with probability ``on_ties``, or the strict."""
     spec, discrete = strict.spec, strict.spec.classes[0].discrete
     alarms, ties = strict.spans(True), disagreement(strict, inclusive)
     quiet = disagreement(inclusive, RatioRule.at(spec, ZERO, inclusive=True))
@@ -214,7 +214,7 @@ def mixed_test(level: Value, strict: RatioRule, inclusive: RatioRule, chance: Va
         return union(stretch_set(low, high, is_open, is_open, discrete) for low, high in written)
 
     false_alarm, detection, miss = (
-        shortened(without * (1 - chance) + with_ties * chance)
+        shortened(without * (1 - on_ties) + with_ties * on_ties)
         for without, with_ties in zip(strict.readings[1:], inclusive.readings[1:])
     )
     return Test(
@@ -226,7 +226,7 @@ def mixed_test(level: Value, strict: RatioRule, inclusive: RatioRule, chance: Va
         Points(*map(point_expr, ends[:-1])),
         dict(zip(spec.labels, (as_set(quiet, bool(ties)), as_set(alarms, True)))),
         as_set(ties, False),
-        shortened(chance),
+        shortened(on_ties),
     )
 
 

@@ -194,15 +194,15 @@ def _at_quantile(spec: ProblemSpec, tier: Tier, goal: Goal) -> Test | None:
     if tier.trend > 0:
         spare = size - null.sf(count)
         detection, miss = other.sf(count) + level * spare, other.cdf(count) - level * spare
-        chance, regions = spare / tied, (below, above)
+        on_ties, regions = spare / tied, (below, above)
     else:
         surplus = null.cdf(count) - size
         detection, miss = other.cdf(count) - level * surplus, other.sf(count) + level * surplus
-        chance, regions = 1 - surplus / tied, (above, below)
+        on_ties, regions = 1 - surplus / tied, (above, below)
     ties = stretch_set(count, count + 1, False, True, True)
     boundaries = Points(*(end for end in (count, count + 1) if end not in map(to_expr, cell[:2])))
     by_label = dict(zip(spec.labels, regions))
-    return Test(spec, level, size, detection, miss, boundaries, by_label, ties, chance)
+    return Test(spec, level, size, detection, miss, boundaries, by_label, ties, on_ties)
 
 
 def _by_level(spec: ProblemSpec, goal: Goal) -> Test | None:

@@ -152,11 +152,11 @@ def _histogram(law: Any) -> Univariate:
     counts, edges = ([exact(value, "a histogram") for value in part] for part in law._histogram)
     bins = list(pairwise(edges))
     masses = [count * (high - low) for count, (low, high) in zip(counts, bins)]
-    heights = np.array(counts, float) / float(sum(masses))
-    if not np.allclose(heights, law._hpdf[1:-1], rtol=1e-9, atol=0):
+    densities = np.array(counts, float) / float(sum(masses))
+    if not np.allclose(densities, law._hpdf[1:-1], rtol=1e-9, atol=0):
         masses = counts
-    whole = sum(masses)
-    return Mixture([c.Uniform(*ends) for ends in bins], [mass / whole for mass in masses])
+    total = sum(masses)
+    return Mixture([c.Uniform(*ends) for ends in bins], [mass / total for mass in masses])
 
 
 def _name_of(family: Any) -> str:
@@ -176,10 +176,10 @@ def _name_of(family: Any) -> str:
 
 def _from_frozen(frozen: Any) -> Univariate:
     family = frozen.dist
-    shapes, *place = family._parse_args(*frozen.args, **frozen.kwds)
+    shapes, *location_and_scale = family._parse_args(*frozen.args, **frozen.kwds)
     what = f"a parameter of scipy.stats.{family.name}"
     shapes = [exact(value, what, infinite=True) for value in shapes]
-    shift, scale = (exact(value, what) for value in place)
+    shift, scale = (exact(value, what) for value in location_and_scale)
     if not frozen.support()[0] <= frozen.support()[1]:
         raise InvalidInput(
             f"scipy.stats.{family.name} does not allow the parameters {frozen.args} {frozen.kwds}"

@@ -139,8 +139,8 @@ class _Flat:
         gaps = np.abs(self.normals @ (mean - self.law.arrays[0]))
         variances = np.einsum("ij,jk,ik->i", self.normals, shape, self.normals)
         unit = SINGLE if law.in_single_precision[1] else EPSILON
-        blur = SUMMED * unit * (sizes @ np.sqrt(shape.diagonal())) ** 2
-        if (variances <= slack**2 + blur).all():
+        rounding_variance = SUMMED * unit * (sizes @ np.sqrt(shape.diagonal())) ** 2
+        if (variances <= slack**2 + rounding_variance).all():
             if (gaps <= slack).all():
                 return True
             self._refuse_coarse_means(law, gaps)
@@ -148,7 +148,7 @@ class _Flat:
         is_thin = variances <= np.minimum(
             typed * sizes.sum(axis=1) ** 2, LARGEST_SLACK * shape.diagonal()[self.others]
         )
-        if (gaps <= slack + blur**0.5).all() and is_thin.all() and typed:
+        if (gaps <= slack + rounding_variance**0.5).all() and is_thin.all() and typed:
             raise InvalidInput(
                 "one class is singular, and another differs from that only by the rounding of "
                 f"its {law.WORDS[1]}; drop the dependent coordinates {self.others}, "

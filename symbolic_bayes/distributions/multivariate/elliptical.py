@@ -94,14 +94,7 @@ class Elliptical(LocationAndShape):
             return sympy.S.Zero, sympy.S.One
         law = self.reduced
         gaps = [point[k] - centre for k, centre in zip(self._axes, law.location)]
-        terms = (
-            sympy.Mul(
-                matrices.short_expr(law.precision_values[i, j] / (-2 if i == j else -1)),
-                gaps[i],
-                gaps[j],
-            )
-            for i, j in np.argwhere(np.tril(law.precision_values != 0))
-        )
+        terms = quadratic_terms(law.precision_values / -2, gaps)
         return sympy.Add(*terms), to_expr(law.determinant)
 
     def affine_support(self, *point: Expr) -> Boolean:
@@ -147,8 +140,8 @@ class Elliptical(LocationAndShape):
 
     @property
     def bumps(self) -> list[Bump]:
-        (x, y), ((x_scale, _), (lean, y_scale)) = self.arrays[0], self.root
-        return [Bump(x, x_scale, y, lean / x_scale, y_scale)]
+        (x, y), ((x_scale, _), (y_by_x, y_scale)) = self.arrays[0], self.root
+        return [Bump(x, x_scale, y, y_by_x / x_scale, y_scale)]
 
     @cached_property
     def _checked(self) -> Distribution:
@@ -164,9 +157,9 @@ class Elliptical(LocationAndShape):
             return logs
         # Rounding moves each whitened coordinate by a few units of the terms that make it.
         sizes = np.abs(columns) + np.abs(self.arrays[0])[:, None]
-        blur = np.abs(self.whitening.matrix) @ sizes * EPSILON
+        rounding_errors = np.abs(self.whitening.matrix) @ sizes * EPSILON
         white = self.whitening.matrix @ (columns - self.arrays[0][:, None])
-        errors = ((np.abs(white) + blur) * blur).sum(axis=0)
+        errors = ((np.abs(white) + rounding_errors) * rounding_errors).sum(axis=0)
         return where_accurate(logs, errors / ROUNDING_ALLOWANCE)
 
     def _draw(self, count: int, rng: np.random.Generator) -> Doubles:
@@ -205,3 +198,12 @@ class Elliptical(LocationAndShape):
             for part in self.given
         )
         return rf"${letter}\left({location}, {shape}\right)$"
+
+
+def quadratic_terms(matrix: np.ndarray, vector: Sequence[Expr]) -> list[Expr]:
+    """Return the terms of v.T A v for a symmetric matrix of exact values, one for each pair."""
+    terms = []
+    for i, j in np.argwhere(np.tril(matrix != 0)):
+        coefficient = matrix[i, j] if i == j else 2 * matrix[i, j]
+        terms.append(sympy.Mul(matrices.short_expr(coefficient), vector[i], vector[j]))
+    return terms

@@ -19,14 +19,16 @@ from ..samplers import open_uniforms
 from .proposals import ImportanceSampler, Proposal, fitted_proposal
 
 TRIAL_POINTS = 20_000  # at which the sign and the mass of a formula are checked
+SPIKE_RATIO = 4  # a peak so many times narrower than the rest needs a proposal of its own
+BUMP_WIDENING = 1.3  # a fitted width is rough, and too wide a bump only costs time
+NEGATIVE_ROUNDING = 1e-12  # of the largest value: a smaller negative one may be a rounded 0
 
 
 class Formula(Distribution):
     """``expr`` of ``variables``, which is 0 off its support, over its mass ``whole``."""
 
-    reread: Callable[
-        [Density], Distribution
-    ]  # with parameters: checks the formula once they have values
+    # For a formula with parameters: checks it, once they have values.
+    reread: Callable[[Density], Distribution]
 
     def __init__(self, expr: Expr, variables: tuple[Symbol, ...], whole: Expr = S.One) -> None:
         self.expr, self.variables, self.whole = expr, variables, whole
@@ -43,7 +45,6 @@ class Formula(Distribution):
         return self.expr.free_symbols - set(self.variables)
 
     def substituted(self, values: Mapping[Symbol, Expr]) -> Distribution:
-        """Return the class with values put in for symbols."""
         if not (values := {s: value for s, value in values.items() if s in self.free_symbols}):
             return self
         return self.reread(Density(substitute(self.expr, values), self.variables))
@@ -53,7 +54,6 @@ class Formula(Distribution):
         return Formula(substitute(self.expr, moves), self.variables, self.whole)
 
     def density(self, *point: Expr) -> Expr:
-        """Return the density at a point."""
         formula, support = on_support(
             substitute(self.expr, dict(zip(self.variables, map(S, point))))
         )
@@ -68,7 +68,6 @@ class Formula(Distribution):
         return np.where(np.isnan(logs), -np.inf, logs)
 
     def log_densities(self, columns: np.ndarray) -> np.ndarray:
-        """Return the log density, in doubles, at each column of a d by n array."""
         return self._logs(columns) - self._log_whole
 
     @cached_property
@@ -117,7 +116,7 @@ class Formula(Distribution):
             logs = partial(_tempered, ArrayFunction(shape, self.variables), self._proposals[0])
             with contextlib.suppress(InvalidInput), np.errstate(all="ignore"):
                 found = fitted_proposal(logs, [_hints(shape, x) for x in self.variables], shape)
-                if (4 * found.root.diagonal() < widths).any():
+                if (SPIKE_RATIO * found.root.diagonal() < widths).any():
                     spikes.append(found)
         return spikes
 
@@ -127,7 +126,7 @@ class Formula(Distribution):
 
     @property
     def bumps(self) -> list[Bump]:
-        roots = ((found.mean, 1.3 * found.root) for found in self.sampler.proposals)
+        roots = ((found.mean, BUMP_WIDENING * found.root) for found in self.sampler.proposals)
         return [
             Bump(mean[0], root[0, 0], mean[1], root[1, 0] / root[0, 0], root[1, 1])
             for mean, root in roots
@@ -145,7 +144,7 @@ class Formula(Distribution):
         points = self.sampler.draw(uniforms)[0]
         values, logs = self._function.value(points), self._function.log(points)
         with np.errstate(all="ignore"):
-            wrong = np.isnan(logs) & ~(values >= -1e-12 * np.exp(np.nanmax(logs)))
+            wrong = np.isnan(logs) & ~(values >= -NEGATIVE_ROUNDING * np.exp(np.nanmax(logs)))
         if wrong.any():
             where = points[:, wrong.argmax()].round(3).tolist()
             raise InvalidInput(

@@ -33,9 +33,7 @@ MAX_DIMENSION = 10_000
 MAX_INFLATION = 1e6  # of a variance: beyond it, a Cholesky factor in doubles loses six digits
 MAX_EXACT_WHITENING = 40  # coordinates, beyond which exact pivots take seconds
 MAX_EXACT_PIVOTS = 20  # coordinates, beyond which doubles look for a negative eigenvalue first
-CLEARLY_NEGATIVE = (
-    1e-9  # an eigenvalue, relative to the largest entry, that rounding cannot explain
-)
+CLEARLY_NEGATIVE = 1e-9  # of the largest entry: rounding cannot explain such an eigenvalue
 MIN_SHARED_DIMENSION = 16  # a smaller shape is factored in no time
 # The last law of each dimension. Many classes in a row often have one shape, and share its factor.
 _LATEST: "WeakValueDictionary[int, LocationAndShape]" = WeakValueDictionary()
@@ -210,11 +208,11 @@ class LocationAndShape(Distribution):
         )
 
     def marginal(self, axes: Axes) -> Self:
-        places = self._read_axes(axes)
-        if places == list(range(self.dimension)):
+        chosen = self._read_axes(axes)
+        if chosen == list(range(self.dimension)):
             return self
-        law = self.with_parameters(self.given[0][places], self.given[1][np.ix_(places, places)])
-        law._names = self._names and tuple(self._names[place] for place in places)
+        law = self.with_parameters(self.given[0][chosen], self.given[1][np.ix_(chosen, chosen)])
+        law._names = self._names and tuple(self._names[axis] for axis in chosen)
         law.in_single_precision = self.in_single_precision
         return law
 

@@ -20,9 +20,10 @@ from ..distribution import Distribution
 from ..keywords import standard_keywords, with_synonyms
 from ..samplers import Doubles, Gaussian
 from ..vectors.normal import NormalInMatrices
-from .elliptical import Elliptical
+from .elliptical import Elliptical, quadratic_terms
 
 SYNONYMS = {"loc": "mean", "location": "mean"}
+MAX_STUDIED_TERMS = 50  # in an exponent; SymPy is quick to multiply a shorter one
 
 
 class MultivariateNormal(Elliptical):
@@ -74,8 +75,8 @@ class MultivariateNormal(Elliptical):
     @cached_property
     def exponent(self) -> tuple[np.ndarray, np.ndarray, Value]:
         """Exact A, b and c, with the density's exponent equal to x.T A x + 2 b.T x + c."""
-        pull = self.precision_values @ self.mean_values
-        return self.precision_values / -2, pull / 2, self.mean_values @ pull / -2
+        linear = self.precision_values @ self.mean_values
+        return self.precision_values / -2, linear / 2, self.mean_values @ linear / -2
 
     def log_ratio(self, other: "MultivariateNormal", odds: Value = ONE) -> QuadraticForm:
         """Return the coefficients of log(odds*f/g): equation 15 of Tài and Dũng (2009).
@@ -98,18 +99,10 @@ class MultivariateNormal(Elliptical):
             return None
         matrix, vector, constant = (a - b for a, b in zip(self.exponent, other.exponent))
         terms = [matrices.short_expr(2 * b) * x for b, x in zip(vector, variables)]
-        for i, j in np.argwhere(np.tril(matrix != 0)):
-            terms.append(
-                sympy.Mul(
-                    matrices.short_expr(matrix[i, j] * (1 if i == j else 2)),
-                    variables[i],
-                    variables[j],
-                )
-            )
+        terms += quadratic_terms(matrix, variables)
         volumes = matrices.short_expr(other.determinant / self.determinant)
-        logs = sympy.log(volumes) / 2 + sympy.log(
-            tidying.shortest(to_expr(odds), matrices.short_expr(odds))
-        )
+        short_odds = tidying.shortest(to_expr(odds), matrices.short_expr(odds))
+        logs = sympy.log(volumes) / 2 + sympy.log(short_odds)
         return sympy.Add(*terms, matrices.short_expr(constant), with_short_logarithms(logs))
 
     def _density(self, exponent: Expr, determinant: Expr) -> Expr:
@@ -138,9 +131,8 @@ class MultivariateNormal(Elliptical):
 def scaled(factor: Expr, density: Expr) -> Expr:
     """Multiply, without SymPy's study of each term in the exponent of a large normal law."""
     *others, last = sympy.Mul.make_args(density)
-    if not (isinstance(last, sympy.exp) and len(last.exp.args) > 50) or factor.has(
-        sympy.exp, sympy.Add
-    ):
+    is_large = isinstance(last, sympy.exp) and len(last.exp.args) > MAX_STUDIED_TERMS
+    if not is_large or factor.has(sympy.exp, sympy.Add):
         return factor * density
     return sympy.Mul(*sympy.Mul.make_args(sympy.Mul(factor, *others)), last, evaluate=False)
 

@@ -81,8 +81,8 @@ def _from_sympy(matrix: sympy.MatrixBase, what: str) -> np.ndarray:
     are_whole = all(entry.is_Integer and abs(entry.p) < LONG_INTEGER for entry in entries.values())
     in_doubles = are_whole and max(matrix.shape) >= LARGE_MATRIX
     found = np.zeros(matrix.shape) if in_doubles else np.full(matrix.shape, ZERO, object)
-    for place, entry in entries.items():
-        found[place] = entry.p if in_doubles else to_value(entry, f"an entry of {what}")
+    for index, entry in entries.items():
+        found[index] = entry.p if in_doubles else to_value(entry, f"an entry of {what}")
     return found
 
 
@@ -116,35 +116,40 @@ def as_values(part: np.ndarray) -> np.ndarray:
     """Return either kind of array as exact values."""
     if part.dtype == object or part.size < 200:
         return part if part.dtype == object else np.frompyfunc(to_value, 1, 1)(part)
-    distinct, places = np.unique(part, return_inverse=True)
+    distinct, indices = np.unique(part, return_inverse=True)
     tops, bottom = shortest_decimals(distinct)
-    return np.array([fmpq(top, bottom) for top in tops])[places].reshape(part.shape)
+    return np.array([fmpq(top, bottom) for top in tops])[indices].reshape(part.shape)
 
 
-def symmetric(spread: np.ndarray, single: bool) -> np.ndarray:
+def symmetric(shape_matrix: np.ndarray, single: bool) -> np.ndarray:
     """Average away asymmetry at the level of rounding, and refuse more."""
-    if spread.dtype != object:
-        if (spread == spread.T).all():
-            return spread
-        scale = np.sqrt(np.abs(spread.diagonal()))
+    if shape_matrix.dtype != object:
+        if (shape_matrix == shape_matrix.T).all():
+            return shape_matrix
+        scale = np.sqrt(np.abs(shape_matrix.diagonal()))
         limits = (1e-5 if single else ASYMMETRY) * np.outer(scale, scale)
-        wrong = np.argwhere(np.abs(spread - spread.T) > limits).tolist()
+        wrong = np.argwhere(np.abs(shape_matrix - shape_matrix.T) > limits).tolist()
     else:
-        pairs = np.argwhere(np.triu(spread != spread.T)).tolist()
-        pairs = [[i, j] for i, j in pairs if possible_signs(spread[i, j] - spread[j, i]) != {0}]
+        pairs = np.argwhere(np.triu(shape_matrix != shape_matrix.T)).tolist()
+        pairs = [
+            [i, j]
+            for i, j in pairs
+            if possible_signs(shape_matrix[i, j] - shape_matrix[j, i]) != {0}
+        ]
         if not pairs:
-            return spread
+            return shape_matrix
         gaps = (
-            to_ball(spread[i, j] - spread[j, i]) ** 2 / to_ball(spread[i, i] * spread[j, j])
+            to_ball(shape_matrix[i, j] - shape_matrix[j, i]) ** 2
+            / to_ball(shape_matrix[i, i] * shape_matrix[j, j])
             for i, j in pairs
         )
         wrong = [pair for pair, square in zip(pairs, gaps) if not abs(square) < ASYMMETRY**2]
     for i, j in wrong:
         raise InvalidInput(
-            f"the covariance is not symmetric: entry ({i}, {j}) is {listed(spread[i, j])} "
-            f"but entry ({j}, {i}) is {listed(spread[j, i])}; make them equal"
+            f"the covariance is not symmetric: entry ({i}, {j}) is {listed(shape_matrix[i, j])} "
+            f"but entry ({j}, {i}) is {listed(shape_matrix[j, i])}; make them equal"
         )
-    return (spread + spread.T) / 2
+    return (shape_matrix + shape_matrix.T) / 2
 
 
 def listed(part: Any) -> str:

@@ -27,6 +27,8 @@ from .parameters import as_values
 from .typed_student import as_student
 
 MAX_NORMALS = 3000  # a longer product stays one, as its covariance would fill the memory
+MAX_EXACT_NORMALS = 20  # beyond so many coordinates, doubles are tried for the parameters
+MAX_DENOMINATOR = 10**6  # a longer mass is held whole, or it would lengthen every coefficient
 # Finds the mass of a formula, given whether a mass other than 1 is allowed.
 MassFinder = Callable[[Formula, bool], Expr]
 
@@ -73,7 +75,9 @@ def _product(law: Independent) -> Distribution:
     if law.dimension > MAX_NORMALS or len(normals) < law.dimension:
         return law
     means, sds = np.array([part.values for part in normals], dtype="O").T
-    if law.dimension > 20 and matrices.is_rational(entries := np.array([means, sds * sds])):
+    if law.dimension > MAX_EXACT_NORMALS and matrices.is_rational(
+        entries := np.array([means, sds * sds])
+    ):
         doubles = matrices.to_doubles(entries)  # which are far quicker, if they lose nothing
         if np.isfinite(doubles).all() and (as_values(doubles) == entries).all():
             return MultivariateNormal(doubles[0], np.diag(doubles[1]))
@@ -134,35 +138,39 @@ def _as_normals(formula: Expr, variables: tuple[Symbol, ...]) -> tuple[Distribut
     masses = []
     for term in sympy.Add.make_args(rest):
         constant, shape = term.as_independent(*variables, as_Add=False)
-        powers = [part.as_base_exp() for part in sympy.Mul.make_args(shape)]
-        if (
-            not all(base is S.Exp1 for base, _ in powers)
-            or (constant * factor).is_positive is False
-        ):
+        found = _as_normal(constant * factor, shape, variables)
+        if found is None:
             return None
-        if (
-            parts := coefficients(sympy.Add(*(exponent for _, exponent in powers)), variables)
-        ) is None:
-            return None
-        matrix, vector, level = parts
-        if any(
-            -1 not in possible_signs(pivot) for pivot in matrices.complete_squares(matrix).pivots
-        ):
-            return None
-        spread = matrices.all_simplified(
-            matrices.solve(matrix * -2, matrices.identity(len(variables)))
-        )
-        laws.append(
-            law := MultivariateNormal(mean := matrices.all_simplified(spread @ vector * 2), spread)
-        )
-        volume = (2 * sympy.pi) ** (S.Half * len(variables)) * forms.power(
-            to_expr(law.determinant), S.Half
-        )
-        mass = constant * factor * volume * sympy.exp(matrices.short_expr(level + mean @ vector))
-        plain = sympy.powsimp(sympy.powdenest(mass, force=True)) if mass.free_symbols else None
-        masses.append(sympy.simplify(plain) if plain is not None and is_easy(plain) else mass)
-    whole = sympy.Add(*masses)
-    return _mixture(laws, [mass / whole for mass in masses]), whole
+        laws.append(found[0])
+        masses.append(found[1])
+    total = sympy.Add(*masses)
+    return _mixture(laws, [mass / total for mass in masses]), total
+
+
+def _as_normal(
+    constant: Expr, shape: Expr, variables: tuple[Symbol, ...]
+) -> tuple[MultivariateNormal, Expr] | None:
+    """Complete the square in constant * exp(x.T A x + 2 b.T x + c), if A is negative definite."""
+    bases, exponents = zip(*(part.as_base_exp() for part in sympy.Mul.make_args(shape)))
+    if set(bases) != {S.Exp1} or constant.is_positive is False:
+        return None
+    form = coefficients(sympy.Add(*exponents), variables)
+    if form is None:
+        return None
+    matrix, vector, level = form
+    if any(-1 not in possible_signs(pivot) for pivot in matrices.complete_squares(matrix).pivots):
+        return None
+    identity = matrices.identity(len(variables))
+    covariance = matrices.all_simplified(matrices.solve(matrix * -2, identity))
+    mean = matrices.all_simplified(covariance @ vector * 2)
+    law = MultivariateNormal(mean, covariance)
+    root = forms.power(to_expr(law.determinant), S.Half)
+    volume = (2 * sympy.pi) ** (S.Half * len(variables)) * root
+    mass = constant * volume * sympy.exp(matrices.short_expr(level + mean @ vector))
+    if not mass.free_symbols:
+        return law, mass
+    plain = sympy.powsimp(sympy.powdenest(mass, force=True))
+    return law, sympy.simplify(plain) if is_easy(plain) else mass
 
 
 def _as_product(
@@ -186,10 +194,10 @@ def _as_product(
         inside = sympy.And(*(bound for bound in bounds if bound.has(x)))
         parts.append(Density(sympy.Piecewise((own, inside), (0, True)), x).changed(normalize=True))
     try:
-        wholes = [to_expr(part.whole) for part in parts if part.terms]
+        masses = [to_expr(part.whole) for part in parts if part.terms]
     except InvalidInput:
         return None  # two factors may be negative together
-    mass = sympy.Mul(*(f for f in factors if f.is_number), *wholes)
+    mass = sympy.Mul(*(f for f in factors if f.is_number), *masses)
     return (Independent(parts), mass) if mass.is_positive is not False else None
 
 
@@ -210,5 +218,5 @@ def _as_it_is(
     mass = find_mass(law, density.normalize)
     if mass == 1:
         return law, mass
-    whole = forms.hold(mass) if mass.is_Rational and mass.q > 10**6 else mass
-    return Formula(law.expr, variables, whole), mass
+    is_long = mass.is_Rational and mass.q > MAX_DENOMINATOR
+    return Formula(law.expr, variables, forms.hold(mass) if is_long else mass), mass

@@ -8,6 +8,9 @@ from ..._exact import matrices
 from ..._exact.quantities import log, sqrt, to_double
 from ..._numerics import precision
 
+MAX_SCALE = 1e140  # of a standard deviation, whose square and its inverse must be doubles
+MAX_CONDITION = 1e13  # beyond it, rounding could pass a singular matrix as positive definite
+
 
 class Whitening(NamedTuple):
     """``matrix @ (x - mean)`` is standard normal."""
@@ -19,27 +22,27 @@ class Whitening(NamedTuple):
     )
 
 
-def by_cholesky(spread: np.ndarray) -> Whitening | None:
+def by_cholesky(shape: np.ndarray) -> Whitening | None:
     """Whiten a covariance of doubles, if they leave no doubt that it is positive definite."""
     try:
-        root = np.linalg.cholesky(spread)
+        root = np.linalg.cholesky(shape)
     except np.linalg.LinAlgError:
         return None
-    scale = np.sqrt(spread.diagonal())
-    if not 1e-140 < scale.min() <= scale.max() < 1e140:
+    scale = np.sqrt(shape.diagonal())
+    if not 1 / MAX_SCALE < scale.min() <= scale.max() < MAX_SCALE:
         return None
     inverse = np.linalg.inv(root / scale[:, None])
     inflation = float((inverse * inverse).sum(axis=0).max())
     found = Whitening(inverse / scale, 2 * float(np.log(root.diagonal()).sum()), inflation)
-    return found if inflation * len(spread) < 1e13 else None
+    return found if inflation * len(shape) < MAX_CONDITION else None
 
 
-def by_exact_pivots(spread: np.ndarray) -> Whitening:
+def by_exact_pivots(shape: np.ndarray) -> Whitening:
     """Whiten a covariance of exact values, and round only at the end."""
-    squares = matrices.complete_squares(spread)
+    squares = matrices.complete_squares(shape)
     rows = squares.basis / np.array([sqrt(pivot) for pivot in squares.pivots], object)[:, None]
     with precision(64):
         balls = matrices.to_balls(rows)
-        inflation = max((balls * balls).sum(axis=0) * matrices.to_balls(spread.diagonal()))
+        inflation = max((balls * balls).sum(axis=0) * matrices.to_balls(shape.diagonal()))
     logs = sum(to_double(log(pivot)) for pivot in squares.pivots)
     return Whitening(matrices.to_doubles(rows), logs, float(inflation))
