@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from ._inputs.tables import Points
     from ._questions.evaluation import Evaluation
     from ._solvers.space.methods.plane.arcs import Arc, TriplePoint
+    from ._solvers.space.solution import SpaceSolution
     from ._solvers.statistic import Reduction
 
 Classes = Iterable[object] | Mapping[Any, object] | str
@@ -390,10 +391,10 @@ class Problem(Printable):
             return cast(OnTheLine, self.solution)
         raise InvalidInput(f"{member} is for one dimension; here use {instead}")
 
-    def _in_the_plane(self, member: str) -> Any:
+    def _in_the_plane(self, member: str) -> "SpaceSolution":
         if len(self.variables) == 1:
             raise InvalidInput(f"{member} is for the plane; on the line use boundaries")
-        return self.solution
+        return cast("SpaceSolution", self.solution)
 
     def discriminant(self, label: Hashable) -> Expr:
         """Return log(q f) for one class.

@@ -16,6 +16,7 @@ from sympy import Add, Expr, Function, S
 
 from .._exact.containers import in_each_case, stable
 from .._exact.disguises import unguarded
+from .._exact.guards import Guarded
 from .._exact.nodes import Certified
 from .._exact.quantities import BASE_BITS, from_expr, to_expr
 from .._exact.special import Phi
@@ -56,10 +57,15 @@ def error_bounds(spec: ProblemSpec) -> Bounds:
     blind = 1 - sympy.Max(*map(to_expr, spec.priors))  # of always naming the likeliest class
     total = Add(*terms)
     if total.is_number and blind.is_number:
-        upper = min(total, blind, key=lambda bound: bound.evalf(ORDER_DIGITS))
+        upper = min(total, blind, key=_size)
     else:
         upper = sympy.Min(total, blind, evaluate=False)
     return Bounds(HeaviestTree(*terms), upper)
+
+
+def _size(number: Expr) -> Expr:
+    """Return a decimal to order by. A sum is much quicker to enclose whole than term by term."""
+    return Guarded(unguarded(number), evaluate=False).evalf(ORDER_DIGITS)
 
 
 def _pair_term(spec: ProblemSpec, pair: tuple[int, int]) -> Expr:
@@ -88,7 +94,7 @@ class HeaviestTree(PointByPoint, Certified, Function):
         if any(weight is S.NaN for weight in weights):
             return S.NaN
         if all(weight.is_number for weight in weights):
-            return Add(*_kruskal(weights, [weight.evalf(ORDER_DIGITS) for weight in weights]))
+            return Add(*_kruskal(weights, list(map(_size, weights))))
         sizes = _comparable(weights)
         return None if sizes is None else Add(*_kruskal(weights, sizes))
 

@@ -8,6 +8,7 @@ from sympy import Expr, Float
 from .._exact.quantities import to_double
 from .._solvers.reporting import DISPLAY_TOLERANCE
 from .._solvers.solution import DEFAULT_DIGITS, Solution
+from .._solvers.spec import ProblemSpec
 from ..errors import InvalidInput, NoClosedForm, Undecided
 
 
@@ -16,6 +17,11 @@ class Criterion(StrEnum):
 
     ERROR = "error"
     RISK = "risk"
+
+    @classmethod
+    def least_in(cls, spec: ProblemSpec) -> "Criterion":
+        """Return what the Bayes rule makes least: with the default costs, that is the error."""
+        return cls.ERROR if spec.costs.is_plain else cls.RISK
 
     def _is_error(self, solution: Solution) -> bool:
         return self is Criterion.ERROR or solution.spec.costs.is_plain
@@ -42,11 +48,16 @@ class Criterion(StrEnum):
         estimate = solution.error_estimate(DISPLAY_TOLERANCE, 0, relative)
         if self._is_error(solution):
             return estimate.value, estimate.standard_error
-        spec, count = solution.spec, len(solution.spec.labels)
-        costs = np.array([list(map(to_double, spec.costs.row(k, count))) for k in range(count)])
-        priors = np.array(list(map(to_double, spec.priors)))
+        costs = costs_in_doubles(solution.spec)
+        priors = np.array(list(map(to_double, solution.spec.priors)))
         risk = priors @ (costs * estimate.confusion).sum(axis=1)
         return float(risk), max(estimate.standard_error, DISPLAY_TOLERANCE) * float(np.ptp(costs))
+
+
+def costs_in_doubles(spec: ProblemSpec) -> np.ndarray:
+    """Return the cost of each decision, with a row for each true class."""
+    count = len(spec.labels)
+    return np.array([list(map(to_double, spec.costs.row(truth, count))) for truth in range(count)])
 
 
 def read_criterion(of: object) -> Criterion:

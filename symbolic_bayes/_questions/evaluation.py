@@ -27,6 +27,7 @@ from .._solvers.space.events.event import put_in
 from .._solvers.space.methods.plane.sides import tolerant_sign
 from .._solvers.spec import REJECT, ProblemSpec
 from ..errors import InvalidInput, NoClosedForm, Undecided
+from .criteria import Criterion
 from .decimals import shortened
 from .rules import GivenRule
 from .tally import Tally
@@ -189,7 +190,7 @@ class Evaluation(Printable):
         bayes, is_plain = self.bayes, self.spec.costs.is_plain
         if not self.spec.free_symbols and is_plain and bayes.status is Status.ESTIMATED:
             return sympy.N(self.risk - reported_error(bayes).value)
-        least = bayes.error if is_plain else bayes.risk
+        least = Criterion.RISK.formula(bayes)
         if self.standard_error:
             return sympy.N(self.risk - least)
         gap = unguarded(self.risk) - unguarded(least)

@@ -81,17 +81,13 @@ class MistakeSearch:
         walkers = self._settled(self.rng.choice(found, WALKERS, axis=1))
         middle = walkers.mean(axis=1)
         clusters = kmeans(walkers.T, CLUSTERS, iter=1, rng=self.rng)[0]
-        extent = 1.2 * math.sqrt(walkers.var(axis=1).mean())
+        extent = float(np.clip(1.2 * math.sqrt(walkers.var(axis=1).mean()), EPSILON, 1))
         origin = np.zeros(self.dimension)
         parts = [
             (0.2, origin, 1.0),  # so that no weight is large
             (0.1, origin, widening),  # for any mistakes that the walkers left
             (0.1, origin, math.sqrt(np.mean(walkers**2))),  # for a boundary round the class
-            (
-                0.2,
-                middle,
-                float(np.clip(extent, EPSILON, 1)),
-            ),  # for one flat boundary, or an island
+            (0.2, middle, extent),  # for one flat boundary, or an island
             *((0.4 / len(clusters), centre, 1.0) for centre in clusters),  # for several
         ]
         return Proposal(*map(np.array, zip(*parts)))

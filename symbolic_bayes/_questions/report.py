@@ -10,6 +10,7 @@ from sympy import Expr, Float, S
 from .._documents import Block, Cell, Label, Table, quantities, readable, say, significant
 from .._solvers.reporting import reported_error
 from ..errors import NoClosedForm, Undecided
+from .criteria import Criterion
 
 if TYPE_CHECKING:
     from .evaluation import Evaluation
@@ -39,7 +40,7 @@ def report(found: "Evaluation") -> Iterator[Block]:
     elif found.standard_error:
         yield f"These are estimates. The error has a standard error of {found.standard_error:.2g}."
     if (compared := against_bayes(found)) is not None:
-        measure = "error" if spec.costs.is_plain else "risk"
+        measure = Criterion.least_in(spec)
         least, excess = (significant(number, min(digits, 6)) for number in compared)
         if compared[1].is_zero:
             excess = "nothing that shows" if found.standard_error else "nothing"

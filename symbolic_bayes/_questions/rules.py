@@ -23,7 +23,7 @@ from ..errors import InvalidInput
 # The chance of each decision, by its index. It is empty where the rule has no answer.
 Outcome = Mapping[int, Expr]
 Locator = Callable[[Doubles], NDArray[np.intp]]  # from points as columns to the index of a region
-Pair = tuple[int, int]
+Contest = tuple[int, int]  # a class, and a later one
 MAX_VOTED_CLASSES = 4  # with more, the ways in which the votes can fall are too many to list
 
 
@@ -116,7 +116,7 @@ def certain(decisions: Iterable[int]) -> list[Outcome]:
 
 
 def by_contests(
-    decisions: Sequence[int], leads: Mapping[Pair, Quadric], by_votes: bool = False
+    decisions: Sequence[int], leads: Mapping[Contest, Quadric], by_votes: bool = False
 ) -> GivenRule:
     """Return the rule in which class i beats a later class j where their lead is not negative.
 
@@ -144,11 +144,6 @@ def reordered(rule: GivenRule, axes: Sequence[int]) -> GivenRule:
         return rule
     columns = matrices.identity(len(axes))[list(axes)]
     return replace(rule, scores={name: q.composed(columns) for name, q in rule.scores.items()})
-
-
-def hyperplane(weights: np.ndarray) -> Quadric:
-    """Return w0 + w1 x1 + ..., from exact weights."""
-    return Quadric(weights[1:], weights[0])
 
 
 def decision_of(label: Hashable, spec: ProblemSpec) -> int:

@@ -34,8 +34,8 @@ from ..errors import InvalidInput
 from .reading import places_of
 from .rules import (
     MAX_VOTED_CLASSES,
+    Contest,
     GivenRule,
-    Pair,
     by_contests,
     certain,
     matched_axes,
@@ -120,7 +120,7 @@ def _affine(step: BaseEstimator) -> Affine | None:
     return matrix, -(matrix @ _exactly(np.zeros(size) if centre is None else centre))
 
 
-def _leads(model: BaseEstimator) -> Mapping[Pair, Quadric] | None:
+def _leads(model: BaseEstimator) -> Mapping[Contest, Quadric] | None:
     """Return the function by which each class beats each later one, if those are quadrics."""
     kind = type(model)
     is_linear_svm = kind in (svm.SVC, svm.NuSVC) and model.kernel == "linear"

@@ -11,9 +11,11 @@ from sympy.logic.boolalg import Boolean
 
 from .._exact.computed import NumericConstant
 from .._exact.quantities import from_expr, sign, to_expr
+from .._numerics.caching import cached_property
 from .._solvers.space.events.probability import probability
 from .._solvers.spec import ProblemSpec
 from ..distributions.distribution import domain_of
+from ..distributions.family import Family
 from ..errors import NoClosedForm, Undecided
 from .rules import GivenRule
 
@@ -96,29 +98,38 @@ class Tally:
 
     def check_regions(self) -> None:
         """Refuse regions that are undefined, overlap or leave a gap, where some class has mass."""
+        conditions = self.rule.conditions
         labels = [self.spec.decisions[next(iter(outcome))] for outcome in self.rule.outcomes]
-        flaws = {
-            f"the rule takes a root or a logarithm of {part}, though %s can occur; write it "
-            "without": part < 0
-            for part, _ in domain_of(*self.rule.conditions)
-        }
-        flaws |= {
-            f"the regions of {a!r} and {b!r} overlap, on %s; make them exclusive": first & second
-            for (a, first), (b, second) in combinations(zip(labels, self.rule.conditions), 2)
-        }
-        gap = ~sympy.Or(*self.rule.conditions)
-        flaws["the regions leave a gap, on %s; give it to one of the labels"] = gap
-        for words, condition in flaws.items():
-            if self._can_occur(condition):
-                where = (
-                    "every point" if condition is S.true else f"{condition.to_nnf(False)!s:.200}"
+        for part, _ in domain_of(*conditions):
+            if where := self._where(part < 0):
+                raise FlawedRule(
+                    f"the rule takes a root or a logarithm of {part}, though {where} can occur; "
+                    "write it without"
                 )
-                raise FlawedRule(where.join(words.rsplit("%s", 1)))
+        for (a, first), (b, second) in combinations(zip(labels, conditions), 2):
+            if where := self._where(first & second):
+                raise FlawedRule(
+                    f"the regions of {a!r} and {b!r} overlap, on {where}; make them exclusive"
+                )
+        if where := self._where(~sympy.Or(*conditions)):
+            raise FlawedRule(f"the regions leave a gap, on {where}; give it to one of the labels")
 
-    def _can_occur(self, condition: Boolean) -> bool:
+    def _where(self, condition: Boolean) -> str:
+        """Return a condition in words if it can occur, and otherwise none."""
         if not sympy.satisfiable(_as_propositions(condition)):
-            return False
-        return any(self._occurs_under(truth, condition) for truth in range(len(self.priors)))
+            return ""
+        if not any(self._occurs_under(truth, condition) for truth in self._unlike_supports):
+            return ""
+        return "every point" if condition is S.true else f"{condition.to_nnf(False)!s:.200}"
+
+    @cached_property
+    def _unlike_supports(self) -> list[int]:
+        """The classes, but only one of the families on the line that share a support."""
+        places = {
+            law.support if isinstance(law, Family) and not law.free_symbols else truth: truth
+            for truth, law in enumerate(self.spec.classes)
+        }
+        return list(places.values())
 
     def _occurs_under(self, truth: int, condition: Boolean) -> bool:
         law = self.spec.classes[truth]

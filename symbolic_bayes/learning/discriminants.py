@@ -19,6 +19,7 @@ from .._inputs.values import to_value
 from .._numerics.caching import cached_property
 from .._questions import rules
 from .._questions.reading import read_rule
+from .._solvers.space.events.event import Quadric
 from .._solvers.spec import ProblemSpec
 from ..errors import InvalidInput
 from ..regression.linear import LinearSystem
@@ -264,10 +265,10 @@ def _as_rule(discriminant: LinearDiscriminant, spec: ProblemSpec) -> rules.Given
         return rules.GivenRule(
             rules.certain(decisions), locate=partial(_locate, discriminant, axes)
         )
-    leads = {
-        (i, j): rules.hyperplane(np.array(list(map(to_value, discriminant.plane(a, b))), object))
-        for (i, a), (j, b) in combinations(enumerate(discriminant.labels), 2)
-    }
+    leads = {}
+    for (i, a), (j, b) in combinations(enumerate(discriminant.labels), 2):
+        constant, *slopes = map(to_value, discriminant.plane(a, b))
+        leads[i, j] = Quadric(np.array(slopes, object), constant)
     return rules.reordered(rules.by_contests(decisions, leads, by_votes), axes)
 
 

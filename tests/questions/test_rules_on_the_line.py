@@ -148,3 +148,9 @@ def test_a_cut_off_at_the_end_of_a_support(cut):
 def test_a_symbol_for_the_cut_off_of_two_values(cut, wanted):
     found = Problem([sb.Bernoulli(0.2), sb.Bernoulli(0.7)]).evaluate("x > t")
     assert float(found.sensitivity.subs("t", cut)) == approx(wanted)
+
+
+def test_an_overlap_is_found_under_the_only_class_that_reaches_it():
+    problem = sb.Problem([sb.Exponential(1), sb.Normal(0, 1), sb.Exponential(2)])
+    with pytest.raises(sb.InvalidInput, match="overlap"):
+        problem.evaluate({0: "x < -1", 1: "-2 < x < 1", 2: "x >= 1"})

@@ -140,9 +140,7 @@ def _of_quadrics(event: Event, law: Elliptical) -> Expr | None:
         reduced, basis = _in_basis(event, quadrics)
         if len(basis) == 1:
             first = next(iter(quadrics.values()))
-            origin = np.array(
-                [-first.constant], object
-            )  # so that the variable is the first quadric
+            origin = np.array([-first.constant], object)  # the variable is then the first quadric
             scores = {name: score.shifted(origin) for name, score in reduced.scores.items()}
             return quadric_probability(replace(reduced, scores=scores).written_out(), first, law)
     require_integrable(event.written_out(), law)
