@@ -77,3 +77,20 @@ def test_an_interrupt_leaves_the_problem_usable(calls):
             sys.settrace(None)
     assert state() == before
     assert problem.error_value(40) == sb.Problem(classes).error_value(40)
+
+
+def test_an_emptied_sympy_cache_changes_nothing():
+    def answers():
+        x = sympy.Symbol("x", real=True)
+        problem = sb.Problem(
+            [sb.Triangular(-1, 0, -0.5), sympy.exp(-(x**4) - 1 / x**2)], normalize=True
+        )
+        return (
+            problem.g_max,
+            problem.boundaries,
+            sb.Problem([sb.Gamma(2, 1), sb.Gamma(3, 2)]).boundaries,
+        )
+
+    before = answers()
+    sympy.core.cache.clear_cache()
+    assert answers() == before
