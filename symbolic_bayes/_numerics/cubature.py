@@ -53,12 +53,20 @@ class Cubature:
     @property
     def error(self) -> float:
         """An estimate of its error, the integrand's own included."""
-        return float(self._panels.errors.sum() + self._panels.noise.sum())
+        return self._combined(self._panels.errors.sum(axis=1)) + float(self._panels.noise.sum())
 
     @property
     def reducible_error(self) -> float:
         """The part of the error that refining can remove."""
-        return float(self._reducible().sum())
+        return self._combined(self._reducible())
+
+    def _combined(self, errors: Doubles) -> float:
+        """Return the error of a sum of panels, from their own errors.
+
+        On a line a few panels hold the error, and theirs are added. A crease in a surface crosses
+        hundreds, whose errors have either sign and are each far overstated, so their squares are.
+        """
+        return float(np.linalg.norm(errors, 1 if self.dimension < 2 else 2))
 
     def _reducible(self) -> Doubles:
         panels = self._panels

@@ -18,12 +18,13 @@ from .._roots.terms import X
 from .._solvers.equations import boundary_equation
 from .._solvers.space.hellinger.product import (
     QUICK_WORK,
+    SUBJECT,
     Laws,
     ProductRatio,
     differing_pairs,
     ratio_of,
-    settled,
 )
+from .._solvers.space.methods.method import settled
 from .._solvers.space.patterns.blocks import independent_coordinates
 from .._solvers.spec import ProblemSpec
 from ..errors import InvalidInput, Undecided
@@ -180,7 +181,7 @@ def _log_ratio(spec: ProblemSpec) -> Expr:
 
 def _digits_of(middle: Rational, radius: Rational, bits: int) -> arb:
     with precision(WORKING_BITS):
-        return settled(enclose(middle) + arb(0, enclose(radius)), bits)
+        return settled(enclose(middle) + arb(0, enclose(radius)), bits, SUBJECT)
 
 
 def _least(ratio: ProductRatio, weights: Weights) -> arb:

@@ -105,6 +105,14 @@ class Rule:
             best, low = following, high
         return [*bands, Band(best, low, None)]
 
+    def best(self, densities: Sequence[Value] | np.ndarray) -> int:
+        """Return the decision of least risk where the densities are in this exact proportion."""
+        return least(range(self.decision_count), np.array(densities, object) @ self.risks)
+
+    def best_alone(self, truth: int) -> int:
+        """Return the decision of least risk where only one class has any density."""
+        return least(range(self.decision_count), self.risks[truth])
+
     def contenders(self, classes: Sequence[Distribution]) -> list[int]:
         """Return the classes that may win: not those of gain 0, nor the lesser copy of one law."""
         assert self.gains is not None

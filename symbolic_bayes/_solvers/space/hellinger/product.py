@@ -11,7 +11,7 @@ from sympy import Expr, Integer
 
 from ...._exact.computed import fingerprint
 from ...._exact.quantities import sign, to_ball
-from ...._numerics import arb, has_bits
+from ...._numerics import arb
 from ...._numerics.caching import cached_property
 from ...._roots.scanning import PointwiseDensity
 from ...._roots.terms import shown
@@ -20,8 +20,6 @@ from ....distributions.univariate import Univariate
 from ....distributions.vectors.repeated import Repeated
 from ....distributions.vectors.vector_form import VectorForm
 from ....errors import TooFewDigits
-from ...solution import DEFAULT_DIGITS
-from ..methods.method import settled_digits
 from ..patterns.blocks import independent_coordinates
 from .coordinate import Coordinate, Moments
 from .transform import Doubles
@@ -32,6 +30,7 @@ MAX_TERMS = 40  # of a mixture; each has its own stretches, on which all are eva
 MAX_DISTINCT = 1000  # coordinates, each of which takes about ten milliseconds
 MAX_COUNT = 10**15  # observations, which doubles must count exactly
 QUICK_WORK, MAX_WORK = 1.5e6, 4e6  # nodes and frequencies in one try; the most takes 500 MB
+SUBJECT = "these independent coordinates"  # of a refusal
 NARROW = 0.1  # a log ratio's deviation, or a saddle's distance from a pole, that makes steps short
 BELOW, BETWEEN, ABOVE = (-math.inf, 0), (0, 1), (1, math.inf)
 
@@ -83,17 +82,6 @@ def _has_quick_nodes(law: Univariate) -> bool:
         return False
     return law.discrete or (
         len(law.terms) <= MAX_TERMS and not shown(law.terms).has(PointwiseDensity)
-    )
-
-
-def settled(ball: arb, bits: int) -> arb:
-    """Return a ball if it has so many bits, or else say how many digits it has."""
-    if has_bits(ball, bits):
-        return ball
-    digits = settled_digits(ball, DEFAULT_DIGITS)
-    cure = f"ask for {digits} or fewer" if digits else "use error_estimate"
-    raise TooFewDigits(
-        f"only {digits} digits settle for these independent coordinates; {cure}", digits
     )
 
 

@@ -13,7 +13,7 @@ from ...._numerics import arb, has_bits
 
 Subset = tuple[int, ...]
 # Operations, of which about 4e7 take a second: for a display, and for stated digits.
-QUICK_WORK, MAX_WORK = 8e7, 1e9
+QUICK_WORK, MAX_WORK = 8e7, 3.5e8
 WORST_SHARE = 1 / 4  # terms with at least this share of the largest error are refined together
 FLOOR_SHARE = 1 / 8  # refining stops at this share of the error that it cannot remove
 

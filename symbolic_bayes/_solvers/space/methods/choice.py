@@ -15,7 +15,6 @@ from .independent_coordinates import IndependentCoordinates
 from .iterated.integral import IteratedIntegral
 from .line import AlongLine, Radial
 from .method import Method
-from .one_coordinate import OneCoordinate
 from .pairs.pair import Pair
 from .pairs.student import StudentPair
 from .plane.conics import Conics
@@ -30,26 +29,32 @@ from .sorted_ratios import SortedRatios
 from .sufficient_statistic import SufficientStatistic
 from .symbolic_sum import SymbolicSum
 
-# The quickest come first, and the most general last.
+# The first that applies gives the formula, so the shortest and quickest come first. If it has too
+# few digits, the later ones are tried.
 METHODS: tuple[type[Method], ...] = (
     Constant,
+    # Normal and Student classes that come down to a quadratic form, or to fewer dimensions.
     Pair,
     Projection,
     AlongLine,
     Radial,
     StudentPair,
+    # Patterns that leave a problem on the line, one integral, or smaller problems.
     SufficientStatistic,
-    OneCoordinate,
     CoherentSignals,
     SharedCoordinates,
     Product,
+    # Exact regions of normal classes in the plane.
     Polygons,
     Conics,
+    # One integral for signals of any family; then normal classes with no pattern, in doubles.
     ForcedChoice,
     SeveralNormals,
+    # Sums over discrete outcomes.
     SortedRatios,
     DiscreteSum,
     SymbolicSum,
+    # Any family: any classes in the plane, and two products in any dimension.
     IteratedIntegral,
     IndependentCoordinates,
 )

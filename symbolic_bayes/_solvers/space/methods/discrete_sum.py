@@ -29,7 +29,7 @@ from ..discrete.lattice import (
     side_of,
     unchanged,
 )
-from ..rule import Rule, least
+from ..rule import Rule
 from .method import Method
 
 MAX_TERMS = 300_000  # points times classes
@@ -99,7 +99,7 @@ class DiscreteSum(Method):
         if close.size:
             exact = self._probabilities(box, unchanged)
             for point in close:
-                decisions[point] = least(range(rule.decision_count), exact[:, point] @ rule.risks)
+                decisions[point] = rule.best(exact[:, point])
         return decisions
 
     def _confusion(self, depth: int, convert: Convert) -> np.ndarray:

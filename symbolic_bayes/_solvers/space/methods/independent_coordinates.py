@@ -7,14 +7,14 @@ import numpy as np
 
 from ...._exact import matrices
 from ...._exact.computed import fingerprint
-from ...._exact.quantities import ONE, ZERO, Value, log, to_ball, to_double
+from ...._exact.quantities import ONE, log, to_ball, to_double
 from ...._numerics import arb, precision
 from ...._numerics.caching import cached_property
 from ...._numerics.ladder import DOUBLE_BITS
 from ....distributions.distribution import Distribution
-from ..hellinger.product import MAX_WORK, QUICK_WORK, differing_pairs, ratio_of, settled
-from ..rule import Rule, least
-from .method import GUARD_BITS, Method
+from ..hellinger.product import MAX_WORK, QUICK_WORK, SUBJECT, differing_pairs, ratio_of
+from ..rule import Rule
+from .method import GUARD_BITS, Method, settled
 
 MAX_QUICK_COORDINATES = 200  # that are distinct
 
@@ -51,17 +51,12 @@ class IndependentCoordinates(Method):
     def _fingerprint(self) -> str:
         return fingerprint(self.ratio.fingerprint, self.rule.written_out())
 
-    def _decision(self, null: Value, other: Value) -> int:
-        """Return the best decision where the two densities are in this proportion."""
-        risks = self.rule.risks
-        return least(range(self.rule.decision_count), null * risks[0] + other * risks[1])
-
     @cached_property
     def cuts(self) -> tuple[int, list[Cut]]:
         """The decision at the lowest ratios, and each change above them."""
         first, *others = self.rule.bands
         return first.decision, [
-            Cut(to_double(log(band.low)), self._decision(ONE, band.low), band.decision)
+            Cut(to_double(log(band.low)), self.rule.best([ONE, band.low]), band.decision)
             for band in others
             if band.low is not None
         ]
@@ -71,7 +66,7 @@ class IndependentCoordinates(Method):
 
     def enclose(self, weights: np.ndarray, bits: int) -> arb:
         max_work = MAX_WORK if bits <= DOUBLE_BITS else QUICK_WORK
-        return settled(self.within(weights, bits, max_work), bits)
+        return settled(self.within(weights, bits, max_work), bits, SUBJECT)
 
     def within(self, weights: np.ndarray, bits: int, max_work: float) -> arb:
         """Enclose the sum to as many of these bits as some work gives."""
@@ -99,8 +94,7 @@ class IndependentCoordinates(Method):
     def _probability(self, truth: int, decision: int, accuracy: float, max_work: float) -> arb:
         """Enclose P(decision | truth): where the class is alone, between two cuts, and at them."""
         shared, (lowest, cuts) = self.ratio.shared_mass(truth), self.cuts
-        alone = self._decision(ZERO, ONE) if truth else self._decision(ONE, ZERO)
-        found = 1 - shared if decision == alone else arb(0)
+        found = 1 - shared if decision == self.rule.best_alone(truth) else arb(0)
         splits = [self.ratio.split(truth, cut.level, accuracy, max_work) for cut in cuts]
         found += sum(split.tied for split, cut in zip(splits, cuts) if cut.tied == decision)
         for k, own in enumerate([lowest, *(cut.above for cut in cuts)]):

@@ -134,6 +134,18 @@ def settled_digits(ball: arb, most: int) -> int:
     return next((digits for digits in range(most, 0, -1) if has_bits(ball, bits_for(digits))), 0)
 
 
+def settled(ball: arb, bits: int, subject: str) -> arb:
+    """Return a ball if it has so many bits, or else say how many digits the subject has."""
+    if has_bits(ball, bits):
+        return ball
+    digits = settled_digits(ball, bits // 3)
+    if not digits:
+        raise TooFewDigits(f"no digit settles for {subject}; use error_estimate")
+    raise TooFewDigits(
+        f"only {digits} digits settle for {subject}; ask for {digits} or fewer", digits
+    )
+
+
 def signed_sum(parts: Sequence[tuple[Enclosure, np.ndarray]], bits: int) -> arb:
     """Enclose the total of several methods' sums, with weights of either sign."""
     losses, gains = [], []

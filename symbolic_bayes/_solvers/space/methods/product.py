@@ -15,7 +15,7 @@ from ...._exact.computed import fingerprint
 from ...._exact.guards import Guarded
 from ...._exact.quantities import ONE, ZERO, from_expr, to_ball, to_expr
 from ...._exact.special import Tail
-from ...._numerics import arb, bits_for, has_bits, precision
+from ...._numerics import arb, bits_for, precision
 from ...._numerics.caching import cached_property
 from ...._numerics.status import Status, weakest
 from ....distributions.distribution import Distribution
@@ -26,7 +26,7 @@ from ..patterns.factoring import Factoring, factoring_of
 from ..patterns.plain_error import as_multiple_of_error, plain_rule
 from ..reduction import coincide
 from ..rule import Rule
-from .method import GUARD_BITS, Method, settled_digits
+from .method import GUARD_BITS, Method, settled
 from .smaller import SmallerProblem, applicable
 from .structured import Structured
 
@@ -147,13 +147,7 @@ class Product(Structured):
             with precision(bits + GUARD_BITS):
                 ball = self._enclosed(weights, lambda own, w: own.enclose(w, bits + SPARE_BITS))
         except TooFewDigits:
-            ball = self.enclose_quickly(weights, bits)
-            if has_bits(ball, bits):
-                return ball
-            digits = settled_digits(ball, bits // 3)
-            raise TooFewDigits(
-                f"a factor of this product settles only {digits} digits; ask for no more", digits
-            ) from None
+            return settled(self.enclose_quickly(weights, bits), bits, "a factor of this product")
         return blurred(ball, self.blur, bits)
 
     def enclose_quickly(self, weights: np.ndarray, bits: int) -> arb:

@@ -16,19 +16,19 @@ from sympy import Expr
 
 from ...._exact import matrices
 from ...._exact.quantities import ONE, ZERO, Value, log, to_ball, to_double, total
-from ...._numerics import arb, bits_for, has_bits, precision
+from ...._numerics import arb, bits_for, precision
 from ...._numerics.caching import cached_property
 from ...._numerics.status import Status
 from ....distributions.distribution import Distribution
 from ....distributions.multivariate.normal import MultivariateNormal, all_regular
-from ....errors import TooFewDigits, Undecided
+from ....errors import Undecided
 from ...solution import DEFAULT_DIGITS
 from ..hellinger import inversion
 from ..hellinger.inversion import Inversion, Kernel
 from ..hellinger.normal import NormalTransform
 from ..hellinger.series import MAX_WORK, QUICK_WORK, Branch, Subset, Term, summed
 from ..rule import Rule
-from .method import GUARD_BITS, Method, settled_digits
+from .method import GUARD_BITS, Method, settled
 from .pairs.pair import Pair
 
 MAX_CLASSES = 32  # bounding all their pairs takes about half a second
@@ -153,15 +153,9 @@ class SeveralNormals(Method):
         # Long pairs are slow, so they wait until that is seen.
         in_doubles = bits_for(DEFAULT_DIGITS + 1)
         max_work = MAX_WORK if bits <= in_doubles else QUICK_WORK / 4
+        subject = f"these {len(self.classes)} normal classes"
         for wanted in sorted({min(bits, in_doubles), bits}):
-            ball = self._sum(weights, wanted, max_work)
-            if not has_bits(ball, wanted):
-                digits = settled_digits(ball, bits)
-                raise TooFewDigits(
-                    f"only {digits} digits settle for these {len(self.classes)} normal classes; "
-                    + (f"ask for {digits} or fewer" if digits else "use error_estimate"),
-                    digits,
-                )
+            ball = settled(self._sum(weights, wanted, max_work), wanted, subject)
         return ball
 
     def _sum(self, weights: np.ndarray, bits: int, max_work: float) -> arb:

@@ -1,6 +1,7 @@
 """Coordinates that have one law in every class, and are independent of the rest."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 
 import numpy as np
 from sympy import Expr
@@ -12,8 +13,14 @@ from ....distributions.distribution import Distribution
 from ..patterns.blocks import blocks_of, marginals
 from ..rule import Rule
 from .method import Method
-from .smaller import SmallerProblem
+from .smaller import OnTheLine, SmallerProblem
 from .structured import Structured
+
+
+class OneCoordinate(OnTheLine):
+    """What is left when all the coordinates but one are shared."""
+
+    name = "the one coordinate that differs"
 
 
 class SharedCoordinates(Structured):
@@ -36,7 +43,10 @@ class SharedCoordinates(Structured):
         axes = sorted(axis for block in differing for axis in block.axes)
         if not 0 < len(axes) < classes[0].dimension:
             return None
-        smaller = SmallerProblem.solved(marginals(classes, axes), rule)
+        laws = marginals(classes, axes)
+        if len(axes) == 1:
+            return OneCoordinate(laws, rule, itemgetter(axes[0]))
+        smaller = SmallerProblem.solved(laws, rule)
         return None if smaller is None else cls(classes, rule, axes, smaller)
 
     @cached_property

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self, cast
 import numpy as np
 from sympy import Expr
 
-from ...._exact.quantities import Value, to_ball, to_expr, total
+from ...._exact.quantities import ONE, Value, to_ball, to_expr, total
 from ...._numerics import arb, fmpq
 from ...._numerics.caching import cached_property
 from ...._numerics.status import Status
@@ -16,7 +16,7 @@ from ....distributions.distribution import Distribution
 from ....errors import Undecided
 from ..discrete import lattice
 from ..discrete.ratio import DiscreteRatio, Edge
-from ..rule import Rule, least
+from ..rule import Rule
 from .method import Method
 
 
@@ -61,9 +61,6 @@ class SortedRatios(Method):
         assert ratio is not None
         return ratio
 
-    def _best(self, risks: np.ndarray) -> int:
-        return least(range(self.rule.decision_count), risks)
-
     @cached_property
     def stretches(self) -> list[Stretch]:
         """The decisions in order of the ratio. A tie at a cut goes to the earliest."""
@@ -73,7 +70,7 @@ class SortedRatios(Method):
                 parts.append(Stretch(band.decision, low, None))
                 break
             below, above = Edge(band.high, False), Edge(band.high, True)
-            tied = self._best(self.rule.risks[0] + self.rule.risks[1] * np.array(band.high, object))
+            tied = self.rule.best([ONE, band.high])
             parts += [Stretch(band.decision, low, below), Stretch(tied, below, above)]
             low = above
         runs = (list(run) for _, run in itertools.groupby(parts, lambda part: part.decision))
@@ -82,7 +79,7 @@ class SortedRatios(Method):
     def vanishes(self, i: int, j: int) -> bool:
         ratio = self.ratio
         may_be_alone = ratio.alone[i] != 0 or len(ratio.open_ends) == 2
-        if may_be_alone and j == self._best(self.rule.risks[i]):
+        if may_be_alone and j == self.rule.best_alone(i):
             return False
         stretches = (own for own in self.stretches if own.decision == j)
         return all(ratio.is_out_of_reach(own.low, own.high) for own in stretches)
@@ -93,7 +90,7 @@ class SortedRatios(Method):
         """Return each weight that is not 0, with the mass that it multiplies."""
         terms: list[tuple[Value, Value | arb]] = []
         for truth, row in enumerate(weights):
-            terms.append((row[self._best(self.rule.risks[truth])], ratio.alone[truth]))
+            terms.append((row[self.rule.best_alone(truth)], ratio.alone[truth]))
             for stretch in (own for own in self.stretches if row[own.decision] != 0):
                 key = truth, stretch, 0 if ratio.is_rational else depth
                 if key not in self._masses:

@@ -21,7 +21,7 @@ from ....distributions.independent import Independent
 from ....distributions.univariate import Univariate
 from ..discrete import lattice
 from ..discrete.outcomes import tallies, tally_count
-from ..rule import Rule, least
+from ..rule import Rule
 from .method import Method
 
 MAX_OUTCOMES = 64  # each is a term of the formula
@@ -61,8 +61,7 @@ class SymbolicSum(Method):
 
     @cached_property
     def _decisions(self) -> list[int]:
-        decisions = range(self.rule.decision_count)
-        return [least(decisions, masses @ self.rule.risks) for masses in self._outcomes]
+        return list(map(self.rule.best, self._outcomes))
 
     def _total(self, weights: np.ndarray) -> Value:
         return total([own @ weights[:, j] for own, j in zip(self._outcomes, self._decisions)])

@@ -195,6 +195,8 @@ class IteratedIntegral(Method):
         self._needs_numbers("these regions have no formula in symbols")
         self._tables: list[np.ndarray] = []
         self._inversion = IndependentCoordinates.attempt(classes, rule)
+        if self._inversion is not None:
+            self.name += f", or for up to {INVERSION_DIGITS} digits {self._inversion.name}"
 
     @classmethod
     def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> "IteratedIntegral | None":
