@@ -5,6 +5,7 @@ result comes from convergence, not from proof.
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -17,12 +18,17 @@ from .gauss import WORD, gauss_legendre
 from .ladder import precisions
 
 MAX_PANELS = 2500
+# So many panels, each from the same count of halvings and that above DEEP, show endless waves.
+MAX_ALIKE, DEEP = 100, 15
 FURTHEST = 2.0**24  # in u: a tail that still matters at exp(FURTHEST) is taken to diverge
 NARROWEST = 2.0**-40  # in u: a narrower peak is not resolved by doubles
 TOLERATED_LOSS = 40  # bits that a value may lose, out of the guard bits of the working precision
 SCALE_ERROR = 2.0**12  # a sum that is further off its expected size had the wrong tolerance
 DIVERGENT = 2.0**200  # a sum that is so many times its expected size is taken to be infinite
 FLAT = 2e-3  # a density that changes less near an end is taken to be smooth there
+ENDLESS_WAVES = (
+    "an integral did not converge, as the density oscillates too long; shorten its support"
+)
 Density = Callable[[arb], arb]
 Point = Callable[[], arb]  # gives its ball at the working precision; may be infinite
 
@@ -172,12 +178,17 @@ class _Panels:
                     return
 
     def _add(self, function: Density, low: arb, high: arb) -> None:
-        pending = [(low, high)]
+        pending = [(low, high, 0)]
+        settled: Counter[int] = Counter()
         while pending:
-            low, high = pending.pop()
-            if not self.attempt(function, low, high):
+            low, high, depth = pending.pop()
+            if self.attempt(function, low, high):
+                settled[depth] += 1
+                if depth > DEEP and settled[depth] > MAX_ALIKE:
+                    raise Undecided(ENDLESS_WAVES)
+            else:
                 middle = ((low + high) / 2).mid()
-                pending += [(low, middle), (middle, high)]
+                pending += [(low, middle, depth + 1), (middle, high, depth + 1)]
 
     def attempt(self, function: Density, low: arb, high: arb) -> bool:
         """Add one panel if two successive Gauss rules agree on it, and say whether they did."""
@@ -185,10 +196,7 @@ class _Panels:
         if not abs(self.sum) < DIVERGENT:
             raise Diverges("the integral is infinite")
         if self.count > MAX_PANELS:
-            raise Undecided(
-                "an integral did not converge, as the density oscillates too long; "
-                "shorten its support"
-            )
+            raise Undecided(ENDLESS_WAVES)
         middle, half = (low + high) / 2, (high - low) / 2
         last = None
         for count in self.node_counts:
