@@ -137,6 +137,14 @@ def test_four_nearly_equal_classes_have_digits_quickly():
     rows = [*PLANES["overlapping"], ([2, 2], diag(1, 2))]
     near = normals([(TINY * Matrix(m), eye(2) + TINY * Matrix(s)) for m, s in rows]).solution
     with precision(80):
-        found = SeveralNormals(near.spec.classes, near.rule).enclose_quickly(near.rule.risks, 13)
+        found = SeveralNormals(near.spec.classes, near.rule).enclose_quickly(near.rule.risks, 24)
         assert found.overlaps(near.method.enclose(near.rule.risks, 30))
-    assert settled_digits(found, 15) >= 3
+    assert settled_digits(found, 15) >= 6
+
+
+@pytest.mark.parametrize("count", [3, 4])
+@pytest.mark.parametrize("gap", [1e-9, 1e-11, 1e-13])
+def test_classes_that_differ_by_little_more_than_rounding(count, gap):
+    rng = np.random.default_rng(count)
+    rows = [(gap * rng.normal(size=3), np.diag(1 + gap * rng.normal(size=3))) for _ in range(count)]
+    assert_digits(normals(rows).error_value(7), 1 - sympy.Rational(1, count), 6)

@@ -3,6 +3,7 @@
 With m exponents that move, and t adding to 0 over them, the integral over (2 pi)**(m - 1) is
 
 - for the kernel 1/(s_1 ... s_m) with each c_i > 0, the integral of the least of the g_i;
+- for the same with c_1 > 1 and the other c_i < 0, that of the excess of g_1 over all the others;
 - for a kernel with no s_j, the mass of the set where g_l is above g_j for each c_l > 0, and below
   it for each c_l < 0. The mass is that of a further class, whose exponent is fixed at 1.
 
@@ -62,6 +63,11 @@ class Kernel(NamedTuple):
         return cls((1,) * count, 0)
 
     @classmethod
+    def of_excess(cls, rivals: int) -> "Kernel":
+        """Return the kernel for the integral of max(0, g_0 - the largest of so many rivals)."""
+        return cls((1, *[-1] * rivals), 0)
+
+    @classmethod
     def of_region(cls, above: int, below: int) -> "Kernel":
         """Return the kernel for a mass of class 0, where class 1 is beaten by some and beats some.
 
@@ -90,28 +96,26 @@ class Inversion:
         """Minimise the integrand over real exponents, by Newton's method: its log is convex."""
         identity = np.eye(len(self.signs))
         basis = identity[self.fixed + 1 :] - identity[self.fixed]
-        if self.fixed:
-            origin, step = identity[0], self.signs[self.fixed + 1 :] @ basis / self.moving
-        else:
+        is_minimum = bool((self.signs > 0).all())
+        if is_minimum:
             origin, step = np.zeros(self.moving), self.signs / self.moving
+        else:
+            origin, step = identity[0], self.signs[self.fixed + 1 :] @ basis / self.moving
         found = self._descend(transform, origin, step, math.inf)
         if found is None:
             raise TooFewDigits("doubles cannot hold these classes together; use error_estimate")
-        # That first point may be on the very edge of where the transform is finite.
-        nearer = (
-            self._descend(transform, origin, (found[0] - origin) / 2, math.inf)
-            if self.fixed
-            else None
-        )
-        found = nearer or found
+        if not is_minimum:  # that first point may be on the very edge of where H is finite
+            found = self._descend(transform, origin, (found[0] - origin) / 2, math.inf) or found
         for _ in range(MAX_NEWTON_STEPS):
             centre, tilt = found
-            if self.fixed and tilt.is_negative(centre - origin):
+            if not is_minimum and tilt.is_negative(centre - origin):
                 self.is_zero = True  # the log ratios cannot all have the signs that the region asks
                 break
             inverses = np.where(self.signs != 0, 1 / centre, 0)
             gradient = basis @ (tilt.gradient - inverses)
             hessian = basis @ (tilt.hessian + np.diag(inverses**2)) @ basis.T
+            if not (hessian.diagonal() > 0).all():  # rounding hides how these classes differ
+                break
             scales = np.sqrt(hessian.diagonal())
             scaled = hessian / np.outer(scales, scales)
             newton = -np.linalg.pinv(scaled, hermitian=True) @ (gradient / scales) / scales
@@ -200,17 +204,22 @@ class Inversion:
             for chosen in itertools.combinations(others, size)
         ]
 
-    @cached_property
-    def _crowding(self) -> float:
-        """How much to crowd the directions towards the edges of the cells.
+    @property
+    def peak_width(self) -> float:
+        """The width of the peak that the pole of an exponent makes at the edge of a cell.
 
-        At an edge, the pole of an exponent makes a peak. Its width is the distance to the pole
-        times the deviation of the log ratios, which is small for classes that are nearly equal.
+        It is the distance to the pole times the deviation of the log ratios, which is small for
+        the minimum of classes that are nearly equal.
         """
         covariance = self.tilt.hessian[self.fixed :, self.fixed :]
         variances = np.add.outer(covariance.diagonal(), covariance.diagonal()) - 2 * covariance
-        width = np.abs(self.centre[self.poles]).min() * np.sqrt(variances.max())
-        return float(np.clip(np.log(WIDE_PEAK / width) / 2, LEAST_CROWDING, MAX_CROWDING))
+        return float(np.abs(self.centre[self.poles]).min() * np.sqrt(np.abs(variances).max()))
+
+    @cached_property
+    def _crowding(self) -> float:
+        """How much to crowd the directions towards the edges of the cells."""
+        crowding = -np.log(self.peak_width / WIDE_PEAK) / 2
+        return float(np.clip(crowding, LEAST_CROWDING, MAX_CROWDING))
 
     def _integrand(self, cells: Rows, points: Doubles) -> tuple[Doubles, Doubles]:
         directions, jacobians = np.zeros((len(cells), len(self.signs))), np.empty(len(cells))

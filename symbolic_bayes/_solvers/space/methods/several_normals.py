@@ -3,6 +3,9 @@
 With g_i the weighted densities, the error is the sum over pairs of the integral of min(g_i, g_j),
 less the same over triples, plus that over fours, and so on. A pair is two normal classes. Triples
 and fours are inversion integrals in doubles. Larger sets must be negligible.
+
+Those terms are slow for four classes that are nearly equal. Then the integral of max(g_i) is found
+instead, by adding the excess of each class over those before it, which is small.
 """
 
 import itertools
@@ -39,6 +42,7 @@ PAIR_WORK = 200_000
 NEGLIGIBLE = 1e-5  # of the largest pair's bound, for a term to leave a few digits alone
 MAX_TRIPLES = 200  # that are not negligible, with a four counting as many as it costs
 TRIPLES_IN_A_FOUR = 20
+NARROW_PEAK = 0.3  # the width below which the excesses of four classes settle before the minima
 MAX_CANCELLATION = 2  # of the first term of a series to its sum, as their bounds have it
 
 
@@ -53,6 +57,7 @@ class SeveralNormals(Method):
         super().__init__(classes, rule)
         self._minima: dict[Subset, Term] = {}
         self._masses: dict[tuple[int, int], dict[Subset, Term]] = defaultdict(dict)
+        self._excesses: dict[int, dict[Subset, Term]] = defaultdict(dict)
         self._pair_bits = 0
 
     @classmethod
@@ -74,6 +79,10 @@ class SeveralNormals(Method):
         """Return the integral of the least of some weighted densities."""
         found = self._inversion(subset, Kernel.of_minimum(len(subset)))
         return _PairMinimum(self, subset, found.bound) if len(subset) == 2 else found
+
+    def _excess(self, winner: int, rivals: Subset) -> Inversion:
+        """Return the integral of what a weighted density has above the largest of some others."""
+        return self._inversion((winner, *rivals), Kernel.of_excess(len(rivals)))
 
     def _mass(self, truth: int, winner: int, beaten: Subset, ahead: Subset) -> Inversion:
         """Return the probability, under one class, that a class beats some and is behind others."""
@@ -122,7 +131,10 @@ class SeveralNormals(Method):
 
     def terms(self) -> dict[Subset, float]:
         """Return the integral of the least weighted density for each set that bears on the risk."""
-        self.enclose_quickly(self.rule.risks, bits_for(SHOWN_DIGITS))
+        bits = bits_for(SHOWN_DIGITS)
+        self._pair_bits = bits + PAIR_GUARD_BITS
+        with precision(bits + GUARD_BITS):
+            self._by_minima(arb(0), arb(1), bits, QUICK_WORK)
         started = sorted((s for s, term in self._minima.items() if term.is_started), key=len)
         return {subset: float(self._minima[subset].ball) for subset in started}
 
@@ -164,18 +176,39 @@ class SeveralNormals(Method):
         with precision(bits + GUARD_BITS):
             if (risk := self._as_risk(weights)) is not None:
                 constant, factor = map(to_ball, risk)
-                roots = [
-                    Branch(factor, (i, j), self.winners[k + 1 :], self._minima, self._minimum)
-                    for k, j in enumerate(self.winners)
-                    for i in self.winners[:k]
-                ]
-                return summed(constant, roots, bits, max_work)
+                series = self._by_excesses if self._are_four_alike else self._by_minima
+                return series(constant, factor, bits, max_work)
             roots = [
                 self._entry(to_ball(weight), truth, self.winners[k])
                 for (truth, k), weight in np.ndenumerate(weights)
                 if weight != 0
             ]
             return summed(arb(0), roots, bits, max_work)
+
+    @cached_property
+    def _are_four_alike(self) -> bool:
+        count = len(self.winners)
+        if count != inversion.MAX_CLASSES:
+            return False
+        return self._inversion(self.winners, Kernel.of_minimum(count)).peak_width < NARROW_PEAK
+
+    def _by_minima(self, constant: arb, factor: arb, bits: int, max_work: float) -> arb:
+        """Return a constant plus a multiple of the gain that is lost."""
+        roots = [
+            Branch(factor, (i, j), self.winners[k + 1 :], self._minima, self._minimum)
+            for k, j in enumerate(self.winners)
+            for i in self.winners[:k]
+        ]
+        return summed(constant, roots, bits, max_work)
+
+    def _by_excesses(self, constant: arb, factor: arb, bits: int, max_work: float) -> arb:
+        """Return the same. Each class loses its gain, less its excess over those before it."""
+        roots = []
+        for k, j in enumerate(self.winners[1:], 1):
+            constant += factor * to_ball(self.rule.gains[j])
+            earlier = tuple(self.winners[:k])
+            roots.append(Branch(-factor, earlier, (), self._excesses[j], partial(self._excess, j)))
+        return summed(constant, roots, bits, max_work)
 
     def _as_risk(self, weights: np.ndarray) -> tuple[Value, Value] | None:
         """If the sum is a constant plus a multiple of the gain that is lost, return the two."""
