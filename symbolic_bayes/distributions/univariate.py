@@ -17,6 +17,7 @@ from .._numerics.caching import cached_property
 from .._roots.terms import Kernel, Term, X
 from ..errors import InvalidInput
 from .distribution import Distribution
+from .log_forms import as_in_books
 from .tails import mass_of
 
 if TYPE_CHECKING:
@@ -120,6 +121,10 @@ class Univariate(Distribution):
     def typical_value(self) -> float:
         """Return roughly where the class lies, if that is cheap to say."""
         return 0.0
+
+    def log_density(self, *point: Expr) -> Expr:
+        log = super().log_density(*point)
+        return as_in_books(log, S(point[0])) if self.dimension == 1 else log
 
     def log_densities(self, columns: Doubles) -> Doubles:
         import numpy as np
