@@ -31,7 +31,8 @@ def evaluate(
     try:
         return evaluate_exactly(spec, given, assume)
     except NotExact as refusal:
-        return simulated(spec, refusal.rule, largest_error, rng)
+        rule = refusal.rule
+    return simulated(spec, rule, largest_error, rng)  # so that its failures are not chained to that
 
 
 def simulated(

@@ -1,4 +1,4 @@
-"""How a given rule does on a problem: the record, and the choice between digits and an estimate."""
+"""How a given rule does on a problem: the record of its rates."""
 
 from collections.abc import Callable, Hashable, Iterator
 from functools import partial

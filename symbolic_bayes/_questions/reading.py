@@ -109,7 +109,7 @@ def _decisions_of(
     rows = columns.T.astype(np.int64 if spec.classes[0].discrete else float, order="C")
     try:
         answers = np.asarray(function(rows))
-    except (TypeError, ValueError, IndexError, KeyError) as failure:
+    except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError) as failure:
         raise InvalidInput(
             f"the rule failed on an array of shape {rows.shape} ({failure}); it must take a row "
             "for each point, and return a label for each"

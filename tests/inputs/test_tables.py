@@ -133,6 +133,8 @@ def test_any_labels_come_back(y):
         ([1, 2, 3], np.eye(3), "shape"),
         ({"a": [1, 2]}, "kind", "no column 'kind'"),
         ([[1, 5], [2, 5]], [0, 1], "column 'x2' is constant"),
+        ([2**60, 2**60 + 1], [0, 1], "subtract an offset"),
+        ([2**60, 2**60], [0, 1], "is constant"),
         (pd.DataFrame({"a": [1, 2]}), pd.Series([0, 1], index=[1, 0]), "two orders"),
     ],
 )

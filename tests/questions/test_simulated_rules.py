@@ -75,3 +75,9 @@ def test_labels_and_rejections():
 def test_a_seed_repeats():
     problem, rule, _ = CASES["common"]
     assert problem.evaluate(rule, seed=3).error == problem.evaluate(rule, seed=3).error
+
+
+def test_a_function_that_expects_a_data_frame_is_told_what_it_gets():
+    problem = sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)])
+    with pytest.raises(sb.InvalidInput, match="failed on an array"):
+        problem.evaluate(lambda table: table.marker > 1)

@@ -51,6 +51,8 @@ class Table:
         constant = (part == part[:1]).all(axis=0)
         if constant.any():
             place = constant.argmax()
+            if len(set(self.cells[place][rows])) > 1:  # only their doubles may be equal
+                self.require_resolved()
             raise InvalidInput(
                 f"column {self.names[place]!r} is constant{where} (always {part[0, place]:g}); "
                 "remove it, or add rows in which it varies"
