@@ -330,8 +330,8 @@ class Distribution(ABC):
         if self._read_axes(axes) == list(range(self.dimension)):
             return self
         raise NoClosedForm(
-            f"the marginal of {self!r:.200} is an integral with no formula here; "
-            "integrate the other variables out, and give the result as a Density"
+            f"the marginal of {self!r:.200} is an integral; Problem.marginal looks for its "
+            "formula, or integrate the other variables out and give the result as a Density"
         )
 
     def shifted(self, origin: Sequence[Value]) -> Distribution:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Hashable, Mapping, Sequence
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 import sympy
 from sympy import Expr, Symbol
@@ -17,7 +17,7 @@ from .._numerics.caching import cached_property
 from .._roots.terms import Term
 from .distribution import Axes, Bump, Constraint, Distribution
 from .keywords import with_synonyms
-from .univariate import Univariate
+from .univariate import Univariate, on_the_line
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -117,7 +117,7 @@ class Mixture(Univariate):
 
     def _parts(self) -> list[tuple[Value, Univariate]]:
         return [
-            (weight, cast(Univariate, part))
+            (weight, part if isinstance(part, Univariate) else on_the_line(part, "a mass"))
             for weight, part in zip(map(from_expr, self.weights), self.components)
             if sign(weight)
         ]
