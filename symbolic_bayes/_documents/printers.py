@@ -13,7 +13,7 @@ from sympy.printing.printer import Printer
 from sympy.printing.str import StrPrinter
 
 from .._exact.guards import Guarded
-from .._exact.nodes import Constant
+from .._exact.nodes import Constant, Literal
 from .._exact.printing import latex
 from .._exact.special import Tail
 from .._inputs.symbols import COORDINATES
@@ -71,7 +71,7 @@ class _Blackboard(_PositiveFirst):
 
     def _print_Mul(self, expr: Mul) -> str:
         if {sqrt(2), 1 / sqrt(pi)} <= set(expr.args):
-            expr = expr * sqrt(2 * pi) / _RootTwoPi()
+            return self._print(expr * sqrt(2 * pi) / _RootTwoPi())
         return super()._print_Mul(expr)
 
 
@@ -138,6 +138,11 @@ class _Latex(_Blackboard, _VastExponents, LatexPrinter):
 
     def _print_Mul(self, expr: Mul) -> str:
         """Set a weight in front of a probability or an exponential, and not around it."""
+        decimals = [factor for factor in expr.args if isinstance(factor, Literal)]
+        if len(decimals) == 1 and any(map(_is_power_of_a_number, expr.args)):
+            rest = expr / decimals[0]
+            if not rest.could_extract_minus_sign():
+                return rf"{self._print(decimals[0])} \cdot {self._print(rest)}"
         last = [
             f
             for f in expr.args
@@ -222,6 +227,11 @@ def added(terms: Iterable[str]) -> str:
     first, *rest = terms
     signed = (f" - {term[1:].lstrip()}" if term[0] == "-" else f" + {term}" for term in rest)
     return first + "".join(signed)
+
+
+def _is_power_of_a_number(expr: Expr) -> bool:
+    """Whether a factor is such as 6^x, which SymPy would set before a decimal."""
+    return bool(expr.is_Pow and expr.base.is_number and not expr.exp.is_number)
 
 
 def _is_tall(expr: Expr) -> bool:

@@ -88,6 +88,8 @@ def _window(scene: Scene, xlim: Range | None, ylim: Range | None) -> tuple[np.nd
     width, height = np.ptp(window, axis=1)
     if len(laws[0].discrete_axes) == 1 or not 1 / LIKE_UNITS < width / height < LIKE_UNITS:
         return window, False
+    if laws[0].discrete_axes and not 1 / SHAPES[1] < width / height < SHAPES[1]:
+        return window, False  # a range of counts cannot be padded to a better shape
     if xlim is None and not laws[0].discrete_axes:
         window[0] += np.array([-0.5, 0.5]) * max(0, SHAPES[0] * height - width)
     if ylim is None and not laws[0].discrete_axes:

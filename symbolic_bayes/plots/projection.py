@@ -13,9 +13,8 @@ from .plane import dots, draw_map, draws
 from .scene import Samples, Scene
 
 CLOUD = 300  # points drawn of a class that is not normal
-FLAT = (
-    1e-10  # a pooled variance below this, in standard units, is rounding and is not whitened away
-)
+MAX_SAMPLED = 64  # coordinates; with more, directions found from draws would be slow and noisy
+FLAT = 1e-10  # a pooled variance below this, in standard units, is rounding and is not whitened
 
 
 def directions(moments: list[tuple[np.ndarray, np.ndarray]], priors: np.ndarray) -> np.ndarray:
@@ -50,6 +49,8 @@ def draw_projection(scene: Scene, ax: Axes, xlim: Range | None, ylim: Range | No
     normals = [law.arrays for law in problem.classes if isinstance(law, MultivariateNormal)]
     if len(normals) < len(problem.classes):
         _clouds(scene, ax, priors)
+        if len(problem.variables) > MAX_SAMPLED:
+            return title.replace("from", f"from the first {MAX_SAMPLED} of", 1)
         return title
     basis, costs = directions(normals, priors), problem.spec.costs
     laws = [MultivariateNormal(mean @ basis, basis.T @ matrix @ basis) for mean, matrix in normals]
@@ -63,13 +64,16 @@ def draw_projection(scene: Scene, ax: Axes, xlim: Range | None, ylim: Range | No
 
 
 def _clouds(scene: Scene, ax: Axes, priors: np.ndarray) -> None:
-    clouds = [draws(law) for law in scene.problem.classes]
+    laws = scene.problem.classes
+    if laws[0].dimension > MAX_SAMPLED:
+        laws = tuple(law.marginal(range(MAX_SAMPLED)) for law in laws)
+    clouds = [draws(law) for law in laws]
     basis = directions([(cloud.mean(axis=0), np.cov(cloud.T)) for cloud in clouds], priors)
     for place, cloud in enumerate(clouds):
         if scene.samples is None:
             points = cloud[:CLOUD]
         else:
-            points = scene.samples.points[scene.samples.classes == place]
+            points = scene.samples.points[scene.samples.classes == place, :MAX_SAMPLED]
         shown = Samples(points @ basis, np.full(len(points), place))
         dots(ax, shown, len(clouds), class_name(scene.labels, place))
     legend(ax)

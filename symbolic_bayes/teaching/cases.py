@@ -22,6 +22,7 @@ from .lesson import Step
 from .line import weighted_step, worked
 from .masses import as_integrals, charges, evaluated, mistakes, risk_words, summed
 from .notation import ERROR, MAX_ROWS, Notation, is_closed
+from .parts import with_shared_parts_named
 from .pictures import in_greek, picture_of
 from .regions import maximum, other_boundaries, regions
 from .sketch import Sketch
@@ -76,6 +77,9 @@ def case_steps(problem: Problem, solution: ParametricLineSolution) -> Iterator[S
 def _tell(problem: Problem, partition: Partition, scope: Scope) -> Told:
     sketch = Sketch(problem.spec, partition, scope.restored)
     comparisons = [comparison(crossing, sketch) for crossing in worked(sketch)]
+    if len(comparisons) == 1:  # with more, one letter would name a part of each
+        only = comparisons[0]
+        comparisons = [only._replace(roots=with_shared_parts_named(only.roots, sketch))]
     boundaries, parts = list(other_boundaries(sketch)), mistakes(sketch)
     risk: list[Block] = []
     if sketch.has_costs and (costs := charges(sketch)):
@@ -111,9 +115,10 @@ def _roots(told: Told, seen: list[list[Block]]) -> Iterator[Block]:
             yield from ratio
         if logarithm not in seen:
             yield from logarithm
-        yield from (
-            ["The equation is solved as before."] if reduction and reduction in seen else reduction
-        )
+        if reduction and reduction in seen:
+            yield "The equation is solved as before."
+        else:
+            yield from reduction
         yield from (*outcome, *roots)
     yield from told.boundaries
 

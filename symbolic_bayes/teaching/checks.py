@@ -14,6 +14,7 @@ CHECKED_DIGITS = 15
 MAX_CHECKED = 100  # components and boundaries, beyond which quadrature keeps the reader waiting
 TOLERANCE = 5e-4  # the standard error of a simulation
 DEVIATIONS = 5  # standard errors, which a sound simulation passes less than once in a million
+FINEST = 1e-7  # a standard error below this share of the error is that of computed digits
 
 
 def agree(first: Float, second: Float) -> bool:
@@ -40,6 +41,11 @@ def check_step(problem: Problem, partition: Partition) -> Step:
 def estimated(value: float, spread: float) -> Formula:
     """Return a simulated error with its standard error."""
     return Formula(ERROR, "≈", Float(value, 5), where=["with standard error ", Float(spread, 2)])
+
+
+def is_simulated(value: float, spread: float) -> bool:
+    """Whether an estimate came from a simulation, and not from digits that stood in for one."""
+    return spread > FINEST * value
 
 
 def simulated_check(words: Block, exact: float, value: float, spread: float) -> Step:

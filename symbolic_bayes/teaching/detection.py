@@ -42,11 +42,19 @@ def lesson(result: Test | Roc) -> Lesson:
             from .vectors import statistic_step
 
             steps.append(statistic_step(reduction, names))
-            spec = reduction.spec
+            spec = names.numbering(reduction.spec)
             if isinstance(result, Test) and result.reduced is not None:
-                result = result.reduced
+                result = replace(result.reduced, spec=names.numbering(result.reduced.spec))
         steps += _working(result, Problem.from_spec(spec))
-        return Lesson(title, names.styled(steps))
+    is_decimal = names.decimals or _has_decimal_size(result)
+    return Lesson(title, [replace(step, decimals=is_decimal) for step in steps])
+
+
+def _has_decimal_size(result: Test | Roc) -> bool:
+    """Whether the false alarm was asked for as a decimal, such as 0.05."""
+    if isinstance(result, Roc | MinimaxTest):
+        return False
+    return isinstance(typed(result.false_alarm), Float)
 
 
 def _aim(result: Test | Roc) -> tuple[str, Cell]:

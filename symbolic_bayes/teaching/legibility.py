@@ -177,6 +177,8 @@ def _rounded(decimals: bool, expr: Expr) -> Expr | None:
     if not _is_plain_number(expr) and not _is_awkward(expr, decimals):
         return _rebuilt(expr, partial(_as_typed, True))
     numbers = list(filter(_is_plain_number, expr.args if expr.is_Add or expr.is_Mul else [expr]))
+    if decimals and expr.is_Rational:
+        return _decimal(expr)
     if all(number.is_Rational and number.q <= 2 and abs(number.p) < 1000 for number in numbers):
         return None
     join = sympy.Add if expr.is_Add else Mul

@@ -69,6 +69,11 @@ class Alphabet:
         self._used.add(letter)
         return letter
 
+    def unused(self) -> list[str]:
+        """Return letters that have no meaning yet."""
+        used = self._used | set(self.coefficients)
+        return [letter for letter in _SPARE if letter not in used]
+
     def name(self, usual: str, index: object = None) -> str:
         """Return the name for what is usually called by one of the letters."""
         letter = self._chosen.get(usual, usual)

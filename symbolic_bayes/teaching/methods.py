@@ -34,9 +34,10 @@ from .._solvers.space.parametric import ParametricSpaceSolution
 from .._solvers.space.solution import SpaceSolution
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..problem import Problem
-from .checks import TOLERANCE, estimated, simulated_check
+from .checks import TOLERANCE, estimated, is_simulated, simulated_check
 from .lesson import Step
 from .notation import ERROR, Notation, by_degree, chances, is_closed, valued
+from .parts import error_in_parts
 from .pictures import in_greek, picture_of
 from .trials import points_in, telling_point, trial_points
 
@@ -59,13 +60,13 @@ def error_steps(problem: Problem, solution: InSpace, names: Notation) -> Iterato
     """Yield the method, the error and a check by simulation."""
     if problem.parameters:
         try:
-            formula = Formula(ERROR, "=", problem.error)
+            formula = list(error_in_parts(problem, names))
             with one_case(typical=True):
                 method = _method_step(solution, names)
         except (NoClosedForm, Undecided) as reason:
             yield Step("The error", [f"There is no formula: {reason}."])
         else:
-            yield from (method, Step("The error", [formula], TASK))
+            yield from (method, Step("The error", formula, TASK))
             yield from _check_at_values(problem, names)
         return
     error = reported_error(problem.solution)
@@ -82,8 +83,10 @@ def error_steps(problem: Problem, solution: InSpace, names: Notation) -> Iterato
         blocks.append("This is the probability of each decision for each class.")
         blocks += [chances(problem.confusion, names), "Weigh each mistake by its prior, and add."]
     yield Step("The error", [*blocks, Formula(ERROR, *chain)], TASK)
-    words = "Estimate the error by simulation, which uses none of the above."
-    yield simulated_check(words, float(error.value), *problem.error_estimate(TOLERANCE))
+    value, spread = problem.error_estimate(TOLERANCE)
+    if is_simulated(value, spread):
+        words = "Estimate the error again, by simulation."
+        yield simulated_check(words, float(error.value), value, spread)
 
 
 def _check_at_values(problem: Problem, names: Notation) -> Iterator[Step]:
@@ -94,8 +97,10 @@ def _check_at_values(problem: Problem, names: Notation) -> Iterator[Step]:
     values = listed([[symbol, " = ", typed(value)] for symbol, value in point.items()], ", ")
     with suppress(InvalidInput, Undecided):
         example, exact = problem.subs(point), sympy.N(problem.error.subs(point), DIGITS)
-        words = say("For %s the formula gives %s. Estimate the error by simulation.", values, exact)
-        step = simulated_check(words, float(exact), *example.error_estimate(TOLERANCE))
+        value, spread = example.error_estimate(TOLERANCE)
+        how = "by simulation" if is_simulated(value, spread) else "from these numbers"
+        words = say(f"For %s the formula gives %s. Estimate the error {how}.", values, exact)
+        step = simulated_check(words, float(exact), value, spread)
         picture = picture_of(example, names, in_greek(["for ", values]))
         yield replace(step, blocks=[*step.blocks, *picture])
 

@@ -123,6 +123,12 @@ class Notation:
             return REJECTION
         return place + 1 if self._counts_from_one else self.spec.labels[place]
 
+    def numbering(self, smaller: ProblemSpec) -> ProblemSpec:
+        """Return a reduced form of the spec, with its classes numbered as they are here."""
+        if not self.numbered:
+            return smaller
+        return replace(smaller, labels=tuple(map(self.index, range(len(smaller.labels)))))
+
     def letter(self, usual: str, index: object = None) -> Symbol:
         """Return the symbol for what is usually called by a letter of ``letters.STAND_INS``."""
         return self.alphabet.symbol(usual, index)

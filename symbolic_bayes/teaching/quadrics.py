@@ -25,11 +25,14 @@ def shape_of(side: Expr, names: Notation) -> Iterator[Block]:
     try:
         shape = quadric(side, variables)
     except InvalidInput:
-        yield "This is no polynomial of degree two, so the boundary is not a quadric."
-        yield from _solved(side, variables)
+        if len(variables) == 2 and not side.has(sympy.Piecewise):
+            yield from _solved(side, variables)
         return
     except NoClosedForm:
-        yield "What kind of quadric this is depends on the values of the symbols."
+        if sympy.total_degree(side, *variables) > 1:
+            yield "What kind of quadric this is depends on the values of the symbols."
+        else:
+            yield "The equation has no quadratic term, so the boundary is flat."
         return
     kind = _with_article(shape.kind)
     if not any(shape.signature[:2]):

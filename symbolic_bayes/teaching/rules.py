@@ -16,7 +16,7 @@ from .._questions.report import against_bayes, stated_rule
 from ..errors import NoClosedForm, Undecided
 from ..plots.drawing import Drawing
 from .lesson import Lesson, Step, lesson_of
-from .notation import Notation, brief, chances, valued
+from .notation import ERROR, Notation, brief, chances, valued
 from .statement import statement
 
 MAX_CLASSES = 4  # whose sums are written out term by term
@@ -27,7 +27,7 @@ def lesson(found: Evaluation) -> Lesson:
     """Return the steps from a rule to its rates."""
     names, is_best = Notation(found.spec), isinstance(found.given, BestLinear)
     with precision(BASE_BITS):
-        steps = [_statement(found), _rule(found, is_best), _masses(found, names)]
+        steps = [_statement(found), _rule(found, names, is_best), _masses(found, names)]
         steps += [_error(found, names), *_rates(found, names), *_comparison(found)]
     return Lesson("The best linear rule" if is_best else "A given rule", names.styled(steps))
 
@@ -38,7 +38,7 @@ def _statement(found: Evaluation) -> Step:
     return replace(usual, blocks=[*usual.blocks[:-1], "Find how well the rule below does."])
 
 
-def _rule(found: Evaluation, is_best: bool) -> Step:
+def _rule(found: Evaluation, names: Notation, is_best: bool) -> Step:
     stated = list(stated_rule(found)) or ["The rule is too long to write, or has no formula."]
     if not is_best:
         return Step("The rule", stated, [part for line in stated for part in (line, " ")])
@@ -48,9 +48,10 @@ def _rule(found: Evaluation, is_best: bool) -> Step:
             "each of those, and the rule that always names one class, and keep the best."
         ]
     else:
-        weights = sympy.symbols("t_0 t_1")
-        spreads = (sympy.MatrixSymbol(f"Sigma_{k}", 2, 2) for k in (0, 1))
-        first, second = (sympy.MatrixSymbol(f"mu_{k}", 2, 1) for k in (0, 1))
+        indices, name = (names.index(0), names.index(1)), names.alphabet.name
+        weights = (names.letter("t", i) for i in indices)
+        spreads = (sympy.MatrixSymbol(name("Sigma", i), 2, 2) for i in indices)
+        first, second = (sympy.MatrixSymbol(name("mu", i), 2, 1) for i in indices)
         blend = sympy.MatAdd(*(t * spread for t, spread in zip(weights, spreads)))
         how = [
             "Along any direction the classes are two on the line, with a best cut-off. Anderson "
@@ -68,8 +69,9 @@ def _chance(truth: int, decision: int, names: Notation) -> Symbol:
 
 def _masses(found: Evaluation, names: Notation) -> Step:
     spec = found.spec
-    words = "Let %s be the mass that class i gives to the region where j is decided."
-    blocks: list[Block] = [say(words, Symbol("P_ij"))]
+    words = "Let %s be the mass that class %s gives to the region where %s is decided."
+    row, column = names.i, names.letter("j")
+    blocks: list[Block] = [say(words, Symbol(f"P_{row}{column}"), row, column)]
     if found.standard_error:
         blocks.append("No formula gives these, so they are estimated by trying the rule on points.")
     elif len(spec.labels) == 2:
@@ -94,14 +96,14 @@ def _error(found: Evaluation, names: Notation) -> Step:
         return S(int(decision not in (truth, count)))
 
     blocks: list[Block] = [
-        "Weight each mistake by the prior of the true class.",
-        _summed(Symbol("error"), found.error, terms(is_wrong)),
+        say("For the error %s, weigh each mistake by the prior of the true class.", ERROR),
+        _summed(ERROR, found.error, terms(is_wrong)),
     ]
     if not is_plain:
         losses = terms(lambda truth, decision: to_expr(spec.cost(truth, decision)))
         blocks += [
-            "The risk also weights it by its cost.",
-            _summed(Symbol("risk"), found.risk, losses),
+            say("For the risk %s, weigh it by its cost too.", names.letter("R")),
+            _summed(names.letter("R"), found.risk, losses),
         ]
     if found.standard_error:
         blocks.append(f"The error has a standard error of {found.standard_error:.2g}.")
@@ -112,8 +114,9 @@ def _error(found: Evaluation, names: Notation) -> Step:
 
 def _summed(name: Symbol, value: Expr, sums: list[list[Expr]]) -> Formula:
     steps = [part for terms in sums for part in ("=", terms)]
-    shown = brief(value)
-    return Formula(name, *steps, "=" if shown == value and not value.is_Float else "≈", shown)
+    if brief(value) == value and not value.is_Float:
+        return valued(name, value, by=steps)
+    return Formula(name, *steps, "≈", brief(value))
 
 
 def _rates(found: Evaluation, names: Notation) -> Iterator[Step]:

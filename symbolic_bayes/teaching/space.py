@@ -11,6 +11,7 @@ from .._documents import Block, Cell, Formula, Table, abridged, listed, say
 from .._documents.nodes import Product
 from .._exact.quantities import to_expr
 from .._solvers.space.methods.plane.arcs import Arc
+from ..distributions.independent import Independent
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..problem import Problem
 from . import products, structure, students  # noqa: F401  (they register the lessons of methods)
@@ -35,7 +36,8 @@ def space_steps(problem: Problem, solution: InSpace) -> Iterator[Step]:
     pairs = sorted({tuple(map(problem.spec.place, arc.labels)) for arc in arcs})
     pairs = pairs or list(islice(combinations(range(count), 2), MAX_WORKED))
     picture = list(picture_of(problem, names))
-    for first, second in pairs[:MAX_WORKED] if len(problem.variables) <= MAX_DIMENSION else ():
+    worked = pairs[:MAX_WORKED] if len(problem.variables) <= MAX_DIMENSION else []
+    for first, second in worked:
         title, blocks = "The boundary", list(_boundary(problem, names, first, second))
         if count > 2:
             title += f" between {names.heading(first)} and {names.heading(second)}"
@@ -45,7 +47,10 @@ def space_steps(problem: Problem, solution: InSpace) -> Iterator[Step]:
         yield Step(title, blocks, say(task, names.decision(first), names.decision(second)))
     if count > 2:
         task = "Say which parts of these boundaries separate regions."
-        yield Step("The regions", [*_regions(problem, names, arcs), *picture], task)
+        blocks = [*_regions(problem, names, arcs), *picture]
+        if worked and (len(pairs) > MAX_WORKED or (count > 3 and not arcs)):
+            blocks.insert(0, "The boundaries of the other pairs are found in the same way.")
+        yield Step("The regions", blocks, task)
     yield from error_steps(problem, solution, names)
     if names.has_costs and (problem.parameters or solution.is_quick):
         with suppress(NoClosedForm, Undecided):
@@ -100,6 +105,8 @@ def _discriminants(problem: Problem, names: Notation) -> Step:
             blocks.append("The covariances are equal, so quadratic terms cancel in a difference.")
         else:
             blocks.append("The covariances differ, so a difference of discriminants is quadratic.")
+    elif all(isinstance(law, Independent) for law in problem.classes):
+        blocks.append("The coordinates are independent, so their log densities add up.")
     if size <= MAX_WRITTEN[0] and len(problem.labels) <= MAX_WRITTEN[1]:
         for place, label in enumerate(problem.labels):
             terms = by_degree(problem.discriminant(label), problem.variables)
@@ -121,7 +128,16 @@ def _boundary(problem: Problem, names: Notation, first: int, second: int) -> Ite
     words = " Where the left side below is positive, %s is better than %s."
     yield [*how, *say(words, names.decision(first), names.decision(second))]
     yield Formula(by_degree(side, problem.variables), "=", 0)
+    if not names.has_costs and _have_other_supports(problem, first, second):
+        yield "This holds where both classes have mass. Where only one has, it is the better."
     yield from shape_of(side, names)
+
+
+def _have_other_supports(problem: Problem, first: int, second: int) -> bool:
+    ours, theirs = problem.classes[first], problem.classes[second]
+    if not (isinstance(ours, Independent) and isinstance(theirs, Independent)):
+        return False
+    return ours.support != theirs.support
 
 
 def _regions(problem: Problem, names: Notation, arcs: tuple[Arc, ...]) -> Iterator[Block]:

@@ -7,6 +7,7 @@ from sympy import oo
 
 from .._documents import Block, Cell, Formula, Table, abridged, listed, say
 from .._documents.classes import described
+from .._documents.nodes import DOT
 from .._documents.rounding import at_most, short
 from .._exact.special import Phi
 from .._solvers.space.methods.product import Product
@@ -50,7 +51,8 @@ def _product(method: Product, indices: Indices, names: Notation) -> Iterator[Blo
         "itself. The class is named rightly only if both parts are."
     )
     first, second = (names.letter("e", k) for k in (1, 2))
-    yield Formula(ERROR if not names.has_costs else names.letter("e"), "=", _either(first, second))
+    whole = names.letter("e") if names.has_costs else ERROR
+    yield Formula(whole, "=", 1 - (1 - first) * (1 - second))
     sides = method.grid[:, 0], method.grid[0]
     table = [
         [letter, _some([str(indices[k]) for k in side]), factor.method.name, _error_of(factor)]
@@ -61,10 +63,6 @@ def _product(method: Product, indices: Indices, names: Notation) -> Iterator[Blo
         yield "Here each prior is weighted by the cost of a mistake on its class."
     if method.blur:
         yield ROUNDED
-
-
-def _either(first: sympy.Expr, second: sympy.Expr) -> sympy.Expr:
-    return 1 - (1 - first) * (1 - second)
 
 
 def _error_of(factor: SmallerProblem) -> sympy.Expr:
@@ -95,7 +93,11 @@ def _coherent(method: CoherentSignals, indices: Indices, names: Notation) -> Ite
     density = sympy.Function("phi")(t - h)
     right = sympy.Integral(density * shorter ** (axes - 1), (t, low, oo))
     yield Formula(names.letter("P", "right"), "=", right)
-    yield "To keep the digits of a small error, add instead the chances that each rival wins."
+    yield say(
+        "The error is %s, and %s is the standard normal density.",
+        1 - names.letter("P", "right"),
+        sympy.Function("phi")(DOT),
+    )
     if method.blur:
         yield ROUNDED
 

@@ -16,7 +16,7 @@ def _students(method: StudentPair, indices: Indices, names: Notation) -> Iterato
     first, second = indices
     dof, size = method.classes[0].dof, method.classes[0].dimension
     near, far = (names.letter("Q", index) for index in indices)
-    ratio, constant, scale = names.letter("R"), names.letter("C"), names.letter("W")
+    ratio, constant, scale = names.letter("L"), names.letter("C"), names.letter("W")
     words = "Let %s and %s be the squared Mahalanobis distances from the two locations, and %s the "
     words += f"root of the determinant of class {first}'s shape over that of class {second}'s. "
     yield say(words + "The likelihood ratio is then", near, far, constant)
@@ -24,7 +24,9 @@ def _students(method: StudentPair, indices: Indices, names: Notation) -> Iterato
     yield Formula(ratio, "=", sympy.Mul(constant, quotient, evaluate=False))
     if cuts := [to_expr(band.high) for band in method.bands if band.high is not None]:
         yield say("The decision changes where %s passes %s: on a quadric.", ratio, listed(cuts))
-    words = "A Student point is a normal point divided by the root of %s, where %s is chi-square "
+    words = (
+        "A Student point is a normal point divided by the root of %s/%s, where %s is chi-square "
+    )
     words += "with %s degrees of freedom. Multiply the equation of the quadric by %s. The result "
     words += "has a moment generating function in closed form, and one contour integral of that "
-    yield say(words + "gives the probability of each side.", scale / dof, scale, dof, scale)
+    yield say(words + "gives the probability of each side.", scale, dof, scale, dof, scale)

@@ -40,7 +40,7 @@ def vector_steps(
         yield Step("The error", [words, *inverted_blocks(problem, names)])
         return
     yield statistic_step(reduction, names)
-    yield from steps_of(Problem.from_spec(reduction.spec))
+    yield from steps_of(Problem.from_spec(names.numbering(reduction.spec)))
     if reduction.statistic.definitions:
         with suppress(NoClosedForm, Undecided):
             if is_closed(problem.error, 60):
