@@ -7,6 +7,7 @@ from matplotlib.ticker import MaxNLocator
 from sympy import Symbol
 
 from .._exact.quantities import to_double
+from .._questions.criteria import costs_in_doubles
 from .._solvers.line.partition import Partition
 from .._solvers.line.rendering import point_expr
 from .boundaries import cuts_of, draw_marks, marks_of
@@ -76,7 +77,7 @@ def draw_gains(scene: Scene, ax: Axes, curves: Curves, boundaries: list[float]) 
     spec, count = scene.problem.spec, len(scene.labels)
     if count > MAX_NAMED:
         return curves.top
-    costs = np.array([[to_double(cost) for cost in spec.costs.row(i, count)] for i in range(count)])
+    costs = costs_in_doubles(spec)
     savings = costs.max(axis=1, keepdims=True) - costs
     stakes = savings.max(axis=1)
     savings /= stakes[stakes > 0].min(initial=np.inf)

@@ -22,21 +22,8 @@ MAX_CLASSES = 500
 
 
 @draw.register
-def _problem(
-    problem: Problem,
-    ax: Axes,
-    *,
-    xlim: Limits = None,
-    ylim: Limits = None,
-    over: object = None,
-    of: Measure = "error",
-) -> None:
-    draw_scene(Scene(problem), ax, xlim=xlim, ylim=ylim, over=over, of=of)
-
-
-@draw.register
 def draw_scene(
-    scene: Scene,
+    subject: Problem | Scene,
     ax: Axes,
     *,
     xlim: Limits = None,
@@ -45,6 +32,7 @@ def draw_scene(
     of: Measure = "error",
 ) -> None:
     """Draw the classes and the regions; with ``over``, the error or risk against parameters."""
+    scene = subject if isinstance(subject, Scene) else Scene(subject)
     across, up = read_limits(xlim, "xlim"), read_limits(ylim, "ylim")
     if over is None:
         _draw_regions(scene, ax, across, up)

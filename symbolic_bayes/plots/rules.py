@@ -9,6 +9,7 @@ from .._documents import significant
 from .._exact.quantities import BASE_BITS, to_double
 from .._numerics import precision
 from .._questions.bayes_rules import locate_by
+from .._questions.criteria import Criterion, costs_in_doubles
 from .._questions.evaluation import Evaluation
 from .._questions.report import against_bayes
 from .._solvers.line.partition import line_classes
@@ -17,7 +18,7 @@ from ..problem import Problem
 from .curves import Curves, Range
 from .dispatch import draw
 from .legends import TITLE_DIGITS, Handle, class_name, decision_colour, legend
-from .line import MAX_STEMS, NOWHERE, frame
+from .line import MAX_STEMS, NOWHERE, draw_gains, frame
 from .plane import draw_plane
 from .problems import Limits, read_limits
 from .scene import Scene
@@ -47,9 +48,9 @@ def _evaluation(found: Evaluation, ax: Axes, *, xlim: Limits = None, ylim: Limit
 
 
 def _title(found: Evaluation) -> str:
-    measure = "error" if found.spec.costs.is_plain else "risk"
+    measure = Criterion.least_in(found.spec)
     title = f"{measure.capitalize()} {significant(found.risk, TITLE_DIGITS)}"
-    if found.standard_error and measure == "error":
+    if found.standard_error and measure is Criterion.ERROR:
         title += f" ± {found.standard_error:.1g}"
     if compared := against_bayes(found):
         title += f", against a Bayes {measure} of {significant(compared[0], TITLE_DIGITS)}"
@@ -73,7 +74,7 @@ def _on_line(found: Evaluation, ax: Axes, xlim: Range | None) -> None:
     spec, count = found.spec, len(found.spec.labels)
     with precision(BASE_BITS):
         curves = Curves(line_classes(spec), list(map(to_double, spec.priors)), [], xlim)
-        costs = np.array([list(map(to_double, spec.costs.row(i, count))) for i in range(count)])
+        costs = costs_in_doubles(spec)
     x, heights = curves.x, curves.heights
     given, best = _decisions(found, x[None])
     as_stems = curves.discrete and len(x) * count <= MAX_STEMS
@@ -86,17 +87,20 @@ def _on_line(found: Evaluation, ax: Axes, xlim: Range | None) -> None:
     # The areas under these two curves are the two risks.
     risks = np.vstack([costs.T @ heights, costs[:, :count].max(axis=1) @ heights])
     least, own = (risks[decided, np.arange(len(x))] for decided in (best, given))
-    measure = "error" if spec.costs.is_plain else "risk"
     for low, high, tint, name in (
-        (0, least, GREY, f"Bayes {measure}"),
+        (0, least, GREY, f"Bayes {Criterion.least_in(spec)}"),
         (least, own, EXCESS, "excess"),
     ):
         if as_stems:
             ax.bar(x, high - low, 0.6, low, color=tint, alpha=0.5, label=name)
         else:
             ax.fill_between(x, low, high, color=tint, alpha=0.5, linewidth=0, label=name)
+    top = curves.top
+    if not spec.costs.is_plain:
+        crossings = x[np.flatnonzero(np.diff(best))].tolist()
+        top = draw_gains(Scene(Problem.from_spec(spec)), ax, curves, crossings)
+    top = 1.05 * max(top, min(own.max(), 3 * curves.top))
     frame(ax, curves, spec.variables[0])
-    top = 1.05 * max(curves.top, min(own.max(), 3 * curves.top))
     ax.set(ylim=(-2.6 * STRIP * top, top))
     ax.set_ylabel("prior × probability" if curves.discrete else "prior × density")
     edges = np.concatenate([[curves.low], (x[1:] + x[:-1]) / 2, [curves.high]])

@@ -10,6 +10,7 @@ from functools import singledispatch
 
 import sympy
 from sympy import Expr, Float, MatrixSymbol
+from sympy.logic.boolalg import Boolean
 
 from .._documents import Block, Cell, Formula, Table, abridged, listed, say, typed
 from .._documents.classes import described
@@ -91,7 +92,7 @@ def error_steps(problem: Problem, solution: InSpace, names: Notation) -> Iterato
 
 def _check_at_values(problem: Problem, names: Notation) -> Iterator[Step]:
     """Compare a formula in symbols with a simulation, at values where the boundaries matter."""
-    points = points_in(problem, sympy.true, trial_points(problem))
+    points = points_in(problem, _is_worth_rejecting(problem), trial_points(problem))
     if (point := telling_point(problem, problem.error, points)) is None:
         return
     values = listed([[symbol, " = ", typed(value)] for symbol, value in point.items()], ", ")
@@ -103,6 +104,14 @@ def _check_at_values(problem: Problem, names: Notation) -> Iterator[Step]:
         step = simulated_check(words, float(exact), value, spread)
         picture = picture_of(example, names, in_greek(["for ", values]))
         yield replace(step, blocks=[*step.blocks, *picture])
+
+
+def _is_worth_rejecting(problem: Problem) -> Boolean:
+    """Return the condition on a symbolic cost of rejection under which a check tries it."""
+    costs = problem.spec.costs
+    if costs.reject is None or costs.reject.is_number or costs.loss is not None:
+        return sympy.true
+    return sympy.Lt(costs.reject, sympy.S.Half)
 
 
 def _method_step(solution: InSpace, names: Notation) -> Step:

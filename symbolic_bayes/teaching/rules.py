@@ -11,6 +11,7 @@ from .._documents import Block, Cell, Formula, say
 from .._exact.quantities import BASE_BITS, to_expr
 from .._numerics import precision
 from .._questions.best_linear import BestLinear
+from .._questions.criteria import Criterion
 from .._questions.evaluation import Evaluation
 from .._questions.report import against_bayes, stated_rule
 from ..errors import NoClosedForm, Undecided
@@ -150,7 +151,7 @@ def _rates(found: Evaluation, names: Notation) -> Iterator[Step]:
 
 
 def _comparison(found: Evaluation) -> Iterator[Step]:
-    measure = "error" if found.spec.costs.is_plain else "risk"
+    measure = Criterion.least_in(found.spec)
     blocks: list[Block] = []
     if compared := against_bayes(found):
         least, excess = (number.evalf(4) for number in compared)

@@ -89,7 +89,13 @@ def assumed(spec: ProblemSpec) -> list[Cell]:
             relations.append(_above_zero(expr, allows_zero))
     given = [assumption.relation for assumption in spec.assumptions]
     relations = [relation for relation in relations if not _follows(relation, given)] + given
-    wholes = [[symbol, " is a whole number"] for symbol in scalars if symbol.is_integer]
+    wholes: list[Cell] = []
+    for symbol in (symbol for symbol in scalars if symbol.is_integer):
+        if (positive := sympy.Gt(symbol, 0, evaluate=False)) in relations:
+            relations = [relation for relation in relations if relation != positive]
+            wholes.append([symbol, " is a positive whole number"])
+        else:
+            wholes.append([symbol, " is a whole number"])
     return [*_chained(list(dict.fromkeys(relations))), *wholes]
 
 

@@ -57,7 +57,9 @@ OTHERS = {
         [M([0, 0], np.eye(2)), M([3, 0], [[2, 1], [1, 2]]), M([0, 3], np.eye(2) / 4)]
     ),
     "shells": lambda: P([M([0] * 3, np.eye(3)), M([0] * 3, 4 * np.eye(3))]),
-    "simulated": lambda: P([sb.Independent([sb.Exponential(k), N(k, 1), N(0, k)]) for k in (1, 2)]),
+    "simulated": lambda: P(
+        [sb.Independent([sb.Exponential(k), N(k, 1), N(0, k)]) for k in (1, 2, 3)]
+    ),
     "twenty": lambda: P([M([0] * 20, np.eye(20)), M([0.1] * 20, np.diag(np.linspace(1, 2, 20)))]),
     "means in symbols": lambda: P([M([0, 0], np.eye(2)), M([mu, 1], np.eye(2))]),
     "product": lambda: P([sb.Independent([sb.Exponential(k), N(k, 1)]) for k in (1, 2)]),
@@ -197,9 +199,9 @@ def test_each_worked_case_holds_at_values_of_its_own():
         for step in lesson.steps
         if step.title[:4] == "Case" and "s > 1" in str(Lesson("", [step]))
     )
-    roots = {
-        e.lhs: e.rhs.subs(values) for e in worked.math if str(getattr(e, "lhs", ""))[:2] == "x_"
-    }
+    named = [e for e in worked.math if isinstance(e, sympy.Eq) and e.lhs.is_Symbol]
+    parts = [e.args for e in reversed(named) if e.lhs.name in ("r", "xi", "chi")]
+    roots = {e.lhs: e.rhs.subs(parts).subs(values) for e in named if e.lhs.name[:2] == "x_"}
     error = [e.rhs for e in worked.math if str(getattr(e, "lhs", "")) == "P_e"][-1]
     truth = mpmath.quad(
         lambda x: min(0.4 * mpmath.npdf(x), 0.6 * mpmath.npdf(x, 1, 3)),
