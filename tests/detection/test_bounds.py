@@ -82,9 +82,8 @@ def test_short_formulas():
     lopsided = sb.Problem(["Normal(0, 1)", "Normal(1, 1)"], [0.1, 0.9])
     assert detection.chernoff_bound(lopsided) == Rational(1, 10)
     costly = sb.Problem(["Normal(0, 1)", "Normal(2, 1)"], [q, 1 - q], loss=[[1, 2], [5, 0]])
-    assert detection.bhattacharyya_bound(costly) == q + sqrt(5) * sqrt(q) * sqrt(1 - q) / exp(
-        Rational(1, 2)
-    )
+    bound = detection.bhattacharyya_bound(costly).doit()
+    assert bound == q + sqrt(5) * sqrt(q) * sqrt(1 - q) / exp(Rational(1, 2))
     cubes = detection.bhattacharyya_bound(sb.Problem([sb.Weibull(a, 3), sb.Weibull(q, 3)]))
     assert cubes.subs({a: 1, q: 4}) == Rational(8, 65)
     area = detection.auc(sb.Problem([sb.Uniform(0, 1), sb.Uniform(0, a)]))
