@@ -11,6 +11,7 @@ from sympy import Matrix, Rational, diag, eye
 import symbolic_bayes as sb
 from symbolic_bayes import MultivariateNormal, Problem, learning
 from symbolic_bayes._numerics import precision
+from symbolic_bayes._solvers.space.methods import several_normals
 from symbolic_bayes._solvers.space.methods.method import settled_digits
 from symbolic_bayes._solvers.space.methods.several_normals import SeveralNormals
 from tests.oracles.digits import assert_digits
@@ -118,6 +119,15 @@ def test_a_demand_that_cannot_be_met_says_what_can():
     with pytest.raises(sb.Undecided, match=r"ask for 1\d or fewer") as refusal:
         problem.error_value(30)
     assert_digits(problem.error_value(refusal.value.digits), problem.error_value(), 11)
+
+
+@pytest.mark.slow
+def test_the_digits_that_a_refusal_offers_are_there_once_the_work_is_spent(monkeypatch):
+    monkeypatch.setattr(several_normals, "MAX_WORK", 2e7)
+    problem = normals(in_space(4, 3))
+    with pytest.raises(sb.Undecided, match="or fewer") as refusal:
+        problem.error_value(12)
+    assert_digits(problem.error_value(refusal.value.digits), problem.error_value(4), 2)
 
 
 def test_many_overlapping_classes_are_estimated():

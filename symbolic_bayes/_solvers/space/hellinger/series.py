@@ -101,6 +101,9 @@ def summed(constant: arb, roots: list[Branch], bits: int, max_work: float) -> ar
     for root in roots:
         if root.term is None:
             root.refine()
+    for branch in branches:  # what an earlier sum has found costs nothing; the list grows meanwhile
+        if branch.term is not None and branch.term.is_started:
+            branches += branch.refine()
     while True:
         states = [branch.state() for branch in branches]
         total = sum((share for share, _ in states), constant)

@@ -164,7 +164,9 @@ class SeveralNormals(Method):
         # Digits beyond a double come only where triples hardly matter, which little work shows.
         # Long pairs are slow, so they wait until that is seen.
         in_doubles = bits_for(DEFAULT_DIGITS + 1)
-        max_work = MAX_WORK if bits <= in_doubles else QUICK_WORK / 4
+        max_work = MAX_WORK if bits <= in_doubles else QUICK_WORK
+        if len(self.winners) > 3 and np.count_nonzero(weights != 0) == 1:
+            max_work /= len(self.winners)  # one entry of many, each as slow as the error
         subject = f"these {len(self.classes)} normal classes"
         for wanted in sorted({min(bits, in_doubles), bits}):
             ball = settled(self._sum(weights, wanted, max_work), wanted, subject)
