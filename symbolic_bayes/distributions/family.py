@@ -37,9 +37,10 @@ from .compiled_family import (
     Real,
     compile_family,
 )
+from .declarations import check_declaration
 from .distribution import Constraint, domain_of
 from .keywords import Synonyms, standard_keywords
-from .laws import DensityPiece
+from .laws import CompiledPiece, DensityPiece
 from .univariate import Univariate, integers
 
 __all__ = ["FAMILIES", "Count", "DensityPiece", "Family", "NonNegative", "Positive", "Real"]
@@ -74,6 +75,7 @@ class Family(Univariate):
     defaults: ClassVar[dict[str, object]] = {}
     synonyms: ClassVar[Synonyms] = {}  # keywords beyond those that every family takes
     __signature__: ClassVar[inspect.Signature]
+    _is_users_own: ClassVar[bool] = False  # whether its formulas are checked as they are used
     has_positive_factors = True
     discrete = False
 
@@ -123,6 +125,10 @@ class Family(Univariate):
     def __init_subclass__(cls) -> None:
         annotations = inspect.get_annotations(cls, eval_str=True)
         own = {name: kind for name, kind in annotations.items() if kind in KINDS}
+        if taken := own.keys() & {"values", *dir(Family)}:
+            raise InvalidInput(
+                f"every family has a member {min(taken)}; call that parameter something else"
+            )
         cls.kinds = cls.kinds | own
         cls.defaults = cls.defaults | {name: vars(cls)[name] for name in own if name in vars(cls)}
         cls.names = tuple(cls.kinds)
@@ -133,6 +139,7 @@ class Family(Univariate):
             [inspect.Parameter(n, either, default=cls.defaults.get(n, required)) for n in cls.names]
         )
         if "law" in vars(cls):  # a parent's formulas do not hold for another density
+            cls._is_users_own = not cls.__module__.startswith(f"{__package__}.")
             for hook in ("_inverse_cdf", "_within_family"):
                 setattr(cls, hook, vars(cls).get(hook, getattr(Family, hook)))
         if cls.law is not Family.law:
@@ -265,6 +272,13 @@ class Family(Univariate):
         if self.discrete and (only := self._certain_value()) is not None:
             return [Term(ONE, point_kernel(only))]
         pieces = self._compiled().pieces
+        terms = self._terms_of(pieces)
+        if self._is_users_own and not self.free_symbols:
+            has_tails = all(piece.tails for piece in pieces)
+            check_declaration(self, terms, self.discrete, has_tails)
+        return terms
+
+    def _terms_of(self, pieces: list[CompiledPiece]) -> list[Term]:
         if len(pieces) == 1:
             return [Term(ONE, pieces[0].kernel(self.values, True, True))]
         pieces = [
