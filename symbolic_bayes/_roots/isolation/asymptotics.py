@@ -12,6 +12,7 @@ from ..._numerics import NAN, arb, arb_series, ball_function, enclose
 from ..polynomials import MAX_DEGREE, POWERS
 from ..terms import Exponent, X
 from .expansions import (
+    LOG_LOG_T,
     LOG_T,
     UNIT,
     Coefficient,
@@ -24,6 +25,7 @@ from .expansions import (
     as_ball,
     gathered,
     log_of_ratio,
+    monomial_of,
     outgrows,
     over,
     scaled,
@@ -122,7 +124,7 @@ class Asymptotics(MonomialBounds):
 
     def _truncated(self, expansion: Expansion) -> Expansion:
         """Fold whatever is smaller than t**-order into a ball at that size."""
-        limit = S.Zero, S(-self.order), S.Zero
+        limit = monomial_of(p=-self.order)
         tiny = {m: c for m, c in expansion.items() if outgrows(m, limit) <= 0}
         kept = {m: c for m, c in expansion.items() if m not in tiny}
         return kept | {limit: self.range(tiny, limit)} if tiny else kept
@@ -159,15 +161,15 @@ class Asymptotics(MonomialBounds):
             del rest[monomial]
             return coefficient
 
-        k, p, c = map(exact_part, (T, LOG_T, UNIT))
-        front: Expansion = {(to_expr(k), to_expr(p), S.Zero): quantities.exp(c)}
+        k, p, q, c = map(exact_part, (T, LOG_T, LOG_LOG_T, UNIT))
+        front: Expansion = {monomial_of(k, p, q): quantities.exp(c)}
         if (span := self.range(rest)).rad() < 1:
             rest = self._taylor(sympy.exp(X), ZERO, rest) or scaled(rest, span.union(0).exp())
             return times(front, add({UNIT: ONE}, rest))
         if self.order > 1:
             bound = self.exp_range(add(expansion, {LOG_T: ONE * self.order}))
-            return {(S.Zero, S(-self.order), S.Zero): bound}
-        return {(S.NegativeOne, S.Zero, S.Zero): self.exp_range(add(expansion, {T: ONE}))}
+            return {monomial_of(p=-self.order): bound}
+        return {monomial_of(k=-1): self.exp_range(add(expansion, {T: ONE}))}
 
     def _large(self, z: Expansion) -> int:
         """Return the sign of z if it stays beyond 2 in size and is not nearly constant, else 0."""

@@ -6,8 +6,20 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr
 
-from ..._exact.quantities import ZERO, Value, compare, log, rough_ball, sign, to_ball, to_expr
-from ..._numerics import arb, arb_poly, arb_series, ball_function, current_bits, enclose
+from ..._exact.nodes import INTEGRAL_STEP, NumericIntegral
+from ..._exact.quantities import (
+    ZERO,
+    Quantity,
+    Value,
+    compare,
+    from_expr,
+    log,
+    rough_ball,
+    sign,
+    to_ball,
+    to_expr,
+)
+from ..._numerics import arb, arb_poly, arb_series, ball_function, current_bits, enclose, precision
 from ..._numerics.balls import magnitude
 from ..._numerics.caching import cached_property
 from ..._numerics.series import Ball, value_of
@@ -28,6 +40,9 @@ from .asymptotics import Asymptotics
 from .expansions import UNIT, Unbounded, add, log_of_ratio
 
 MANY_BITS = 400  # from here on formulas are enclosed, as masses may cancel in them exactly
+# Most precision goes to place x, so a constant that needs quadrature is given less: a few bits less
+# to refine a root, and several times less to tell a sign. If that is too little, callers go higher.
+SPARED_BITS, SIGN_LAG = 16, 4
 _ZERO, _ONE = arb(0), arb(1)
 
 
@@ -46,6 +61,27 @@ def _shared_features(terms: Sequence[Term]) -> dict[Expr, Value]:
     }
 
 
+def _coefficient(value: Value) -> arb:
+    return to_ball(value) if current_bits() < MANY_BITS else enclose(to_expr(value))
+
+
+def _needs_quadrature(term: Term) -> bool:
+    return type(term.weight) is Quantity and to_expr(term.weight).has(NumericIntegral)
+
+
+def _with_masses_cancelled(exponent: Exponent) -> Exponent:
+    constant, *rest = exponent.polynomial
+    return Exponent([from_expr(sympy.factor_terms(to_expr(constant))), *rest], exponent.features)
+
+
+def _tightened(series: arb_series, at_centre: arb, radius: arb | int) -> arb_series:
+    """Bound the value by the mean value theorem if that is closer, as where large parts cancel."""
+    value = at_centre + series[1] * arb(0, radius)
+    if not (series.prec > 1 and value.rad() < series[0].rad()):
+        return series
+    return arb_series([value, *series.coeffs()[1:]], prec=series.prec)
+
+
 class ScaledDifference:
     """Has the sign of a sum: the log ratio of two terms, or else the sum over the largest."""
 
@@ -62,7 +98,10 @@ class ScaledDifference:
                 term.kernel.exponent.minus(shared, log(size_ratio(term, sizes[0])))
                 for term in sizes
             ]
-        self.enclosed: dict[int, list[_EnclosedTerm]] = {}
+        self.needs_quadrature = any(map(_needs_quadrature, terms))
+        if self.needs_quadrature:
+            self.exponents = list(map(_with_masses_cancelled, self.exponents))
+        self.enclosed: dict[tuple[int, int], list[_EnclosedTerm]] = {}
 
     def in_new_variable(self, x: Expr) -> "ScaledDifference":
         """Return the difference with an expression put in for ``X``."""
@@ -118,32 +157,40 @@ class ScaledDifference:
         unit = Term(self.sides[0] * self.terms[0].weight, self.terms[0].kernel)
         return sympy.Add(*(relative(term, unit) for term in self.terms))
 
-    def _parts(self) -> list[_EnclosedTerm]:
-        if (bits := current_bits()) not in self.enclosed:
-            ball = to_ball if bits < MANY_BITS else lambda c: enclose(to_expr(c))
-            self.enclosed[bits] = [
+    def _parts(self, lag: int = SIGN_LAG) -> list[_EnclosedTerm]:
+        if (key := (current_bits(), lag)) not in self.enclosed:
+            self.enclosed[key] = [
                 _EnclosedTerm(
                     side,
-                    arb_poly([ball(c) for c in exponent.polynomial]),
-                    {self.indices[feature]: to_ball(c) for feature, c in exponent.features.items()},
+                    arb_poly([self._constant(constant, lag), *map(_coefficient, rest)]),
+                    {self.indices[feature]: to_ball(c) for feature, c in features.items()},
                     factor,
                 )
-                for side, exponent, factor in zip(self.sides, self.exponents, self.factors)
+                for side, ((constant, *rest), features), factor in zip(
+                    self.sides, self.exponents, self.factors
+                )
             ]
-        return self.enclosed[bits]
+        return self.enclosed[key]
 
-    def _logs(self, x: arb) -> list[arb]:
+    def _constant(self, constant: Value, lag: int = SIGN_LAG) -> arb:
+        """Enclose the constant of an exponent, which is where the masses of classes stand."""
+        if not self.needs_quadrature:
+            return _coefficient(constant)
+        with precision(max(INTEGRAL_STEP, (current_bits() - SPARED_BITS) // lag)):
+            return to_ball(constant)
+
+    def _logs(self, x: arb, lag: int = SIGN_LAG) -> list[arb]:
         values, logs = [feature(x) for feature in self.features], []
-        for _, polynomial, features, _ in self._parts():
+        for _, polynomial, features, _ in self._parts(lag):
             total = polynomial(x)
             for index, coefficient in features.items():
                 total += coefficient * values[index]
             logs.append(total)
         return logs
 
-    def at(self, x: arb) -> arb:
+    def at(self, x: arb, lag: int = SIGN_LAG) -> arb:
         """Evaluate at a point, as a function that is smooth and close to linear near its roots."""
-        logs = self._logs(x)
+        logs = self._logs(x, lag)
         if self.is_ratio:
             return logs[0]
         top, signed, sizes = max(logs, key=arb.mid), arb(0), arb(0)
@@ -152,7 +199,7 @@ class ScaledDifference:
             logs = [
                 ball_function(exponent.minus(unit).expr(), [X])(x) for exponent in self.exponents
             ]
-        for (side, _, _, factor), exponent in zip(self._parts(), logs):
+        for (side, _, _, factor), exponent in zip(self._parts(lag), logs):
             size = _ONE if exponent is top else (exponent - top).exp()
             signed, sizes = signed + size * (side * factor(x) if factor else side), sizes + size
         return signed / sizes
@@ -180,16 +227,17 @@ class ScaledDifference:
         if self.is_ratio:
             ratio = exponent(parts[0].polynomial, parts[0].features)
             return ratio, ratio[0] != 0
-        unit = parts[pivot]
+        unit, logs = parts[pivot], self._logs(centre)
         total, margin = arb_series([], prec=length), arb(0)
-        for part in parts:
+        for part, log_at_centre in zip(parts, logs):
             term = arb_series([part.side], prec=length)
             if part is not unit:
                 features = {
                     k: part.features.get(k, _ZERO) - unit.features.get(k, _ZERO)
                     for k in part.features | unit.features
                 }
-                term *= exponent(part.polynomial - unit.polynomial, features).exp()
+                power = exponent(part.polynomial - unit.polynomial, features)
+                term *= _tightened(power, log_at_centre - logs[pivot], radius).exp()
             if part.factor:
                 term *= part.factor(x)
             total += term
@@ -231,7 +279,8 @@ class ScaledDifference:
         """Enclose a term over the pivot's size; None if it is unbounded but on the pivot's side."""
         (constant, *rest), features = self.exponents[index].minus(self.exponents[pivot])
         exponent = add(
-            asymptotics.exponent(Exponent([ZERO, *rest], features)), {UNIT: to_ball(constant)}
+            asymptotics.exponent(Exponent([ZERO, *rest], features)),
+            {UNIT: self._constant(constant)},
         )
         ours, theirs = (asymptotics.expand(self.terms[k].kernel.factor) for k in (index, pivot))
         lead, unit = asymptotics.lead(ours), asymptotics.lead(theirs)

@@ -1,5 +1,7 @@
 """Roots that are simple numbers, even multiple ones. Digits suggest a number; algebra proves it."""
 
+from functools import partial
+
 import sympy
 from sympy import Expr
 
@@ -36,7 +38,7 @@ class ExactRoots:
             and self.order(sympy.S.Zero, bits)
         ):
             return ZERO
-        bracket = Bracket(self.difference.at, low, high, rising)
+        bracket = Bracket(partial(self.difference.at, lag=1), low, high, rising)
 
         def formula() -> Expr:
             with precision(BASE_BITS):

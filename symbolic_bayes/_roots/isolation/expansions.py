@@ -1,23 +1,31 @@
 """Sums of monomials in a large t, and bounds on them over a stretch of t.
 
-An expansion maps each monomial exp(k*t) * t**p * log(t)**q, written (k, p, q), to its coefficient.
-Leading coefficients are exact, so they can cancel. Remainders are balls that hold for all those t.
+An expansion maps each monomial exp(k*t) * t**p * log(t)**q * log(log(t))**r, written (k, p, q, r),
+to its coefficient. Leading coefficients are exact, so they can cancel. Remainders are balls that
+hold for all those t, which lie above e.
 """
 
 import operator
 from collections.abc import Iterable
 from functools import cmp_to_key, lru_cache
 
-from sympy import Expr, S
+from sympy import Expr
 
-from ..._exact.quantities import Value, from_expr, sign, to_ball
+from ..._exact.quantities import Value, from_expr, sign, to_ball, to_expr
 from ..._numerics import NAN, arb, enclose
 
-Monomial = tuple[Expr, Expr, Expr]
+Monomial = tuple[Expr, ...]
 Coefficient = Value | arb
 Expansion = dict[Monomial, Coefficient]
-UNIT, T, LOG_T = (S.Zero,) * 3, (S.Zero, S.One, S.Zero), (S.Zero, S.Zero, S.One)
 MAX_MONOMIALS = 200
+
+
+def monomial_of(k: Value = 0, p: Value = 0, q: Value = 0, r: Value = 0) -> Monomial:
+    """Return the monomial with these powers."""
+    return tuple(map(to_expr, (k, p, q, r)))
+
+
+UNIT, T, LOG_T, LOG_LOG_T = monomial_of(), monomial_of(p=1), monomial_of(q=1), monomial_of(r=1)
 
 
 class Unbounded(Exception):
@@ -53,7 +61,7 @@ def add(*parts: Expansion) -> Expansion:
 def times(first: Expansion, second: Expansion) -> Expansion:
     """Return the product of two expansions."""
     pairs = ((m, n, *_alike(a, b)) for m, a in first.items() for n, b in second.items())
-    return gathered(((m[0] + n[0], m[1] + n[1], m[2] + n[2]), a * b) for m, n, a, b in pairs)
+    return gathered((_product(m, n), a * b) for m, n, a, b in pairs)
 
 
 def scaled(expansion: Expansion, factor: Coefficient) -> Expansion:
@@ -64,17 +72,22 @@ def scaled(expansion: Expansion, factor: Coefficient) -> Expansion:
 
 
 @lru_cache(maxsize=4096)
+def _product(m: Monomial, n: Monomial) -> Monomial:
+    return tuple(map(operator.add, m, n))
+
+
+@lru_cache(maxsize=4096)
 def over(m: Monomial, n: Monomial) -> Monomial:
     """Divide one monomial by another."""
-    return m[0] - n[0], m[1] - n[1], m[2] - n[2]
+    return tuple(map(operator.sub, m, n))
 
 
 def log_of_ratio(m: Monomial, n: Monomial) -> Expansion:
-    """Expand log(m/n). A power of log(t) adds q*log(log(t)), between 0 and q*log(t)/e."""
-    k, p, q = over(m, n)
-    return add(
-        {T: from_expr(k), LOG_T: from_expr(p)}, {LOG_T: enclose(q) * arb(0.19, 0.19)} if q else {}
-    )
+    """Expand log(m/n)."""
+    *powers, r = over(m, n)
+    if r:
+        raise Unbounded
+    return gathered(zip((T, LOG_T, LOG_LOG_T), map(from_expr, powers)))
 
 
 @lru_cache(maxsize=4096)
@@ -86,11 +99,19 @@ def outgrows(m: Monomial, n: Monomial) -> int:
     return 0
 
 
+def _logs_at(t: arb) -> list[arb]:
+    """Return the logs of the four factors of a monomial."""
+    log = t.log()
+    log_log = log.log()
+    return [t, log, log_log, log_log.log()]
+
+
 class MonomialBounds:
     """Bounds for near <= t <= far, where no ``far`` means no end."""
 
     def __init__(self, near: arb, far: arb | None) -> None:
         self.near, self.far = near, far
+        self.logs = _logs_at(near)
         self.sizes = {UNIT: arb(1)}
 
     def size(self, monomial: Monomial) -> arb:
@@ -100,19 +121,18 @@ class MonomialBounds:
         return self.sizes[monomial]
 
     def _size(self, monomial: Monomial) -> arb:
-        k, p, q = map(enclose, monomial)
-        t, log = self.near, self.near.log()
-        # The log of the monomial falls all the way if this bound on its slope is negative.
-        if not k.is_zero():
-            slope = k + (p.max(0) + q.max(0) / log) / t
-        elif not p.is_zero():
-            slope = p + q.max(0) / log
-        else:
-            slope = q
-        first = [k * t, p * log, q * log.log()]
+        powers = list(map(enclose, monomial))
+        # The log of the monomial falls all the way if this bound on its slope is negative. It is
+        # k + (p + (q + r/log(log(t)))/log(t))/t, taken from the first power that is not 0.
+        slope = rise = arb(0)
+        for power, divisor in zip(reversed(powers), (1, *reversed(self.logs[:3]))):
+            if not power.is_zero():
+                slope = power + rise / divisor
+            rise = power.max(0) + rise / divisor
+        first = list(map(operator.mul, powers, self.logs))
         if self.far is None:
             return sum(first, arb(0)).exp().union(0) if slope < 0 else NAN
-        last = [k * self.far, p * self.far.log(), q * self.far.log().log()]
+        last = list(map(operator.mul, powers, _logs_at(self.far)))
         if slope < 0:
             return sum(first, arb(0)).exp().union(sum(last, arb(0)).exp())
         most, least = (sum(map(pick, first, last), arb(0)) for pick in (arb.max, arb.min))
@@ -124,10 +144,9 @@ class MonomialBounds:
             raise Unbounded
         if self.far is None:
             return max(expansion, key=cmp_to_key(outgrows))
-        logs = self.near, self.near.log(), self.near.log().log()
 
         def log_size(monomial: Monomial) -> arb:
-            parts = sum(enclose(part) * log for part, log in zip(monomial, logs))
+            parts = sum(enclose(part) * log for part, log in zip(monomial, self.logs))
             return (abs(as_ball(expansion[monomial])).upper().log() + parts).mid()
 
         return max(expansion, key=log_size)

@@ -107,9 +107,11 @@ class Search:
 
     def _settled_from(self, first: arb, end: End, bits: int) -> arb | None:
         """Return a t from which the sign provably stays the same, trying ever further out."""
+        # More bits tell a point from a finite end. Elsewhere they would only repeat quadratures.
+        far_bits = bits + WORD if end.is_finite else bits
         for squaring in range(1, 8 if end.is_finite else 15):
             t = (first * arb(2) ** 2**squaring).mid()
-            with precision(bits + WORD if squaring > 4 else bits):
+            with precision(far_bits if squaring > 4 else bits):
                 x = end.x_at(t)
                 if self.difference.sign_on(end.asymptotics(t), x):
                     return t
@@ -120,7 +122,7 @@ class Search:
         order = 8 if end.is_finite else 2
         for exponent in (8, 32, FAR_BITS):
             t = (first * arb(2) ** exponent).mid()
-            with precision(bits + WORD):
+            with precision(far_bits):
                 if self.difference.sign_after_cancelling(end.asymptotics(t), order):
                     return t
         return None
