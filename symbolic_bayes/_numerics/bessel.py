@@ -10,9 +10,9 @@ from flint import acb, arb, arb_poly, ctx
 from .balls import precision
 
 MAX_TERMS = 3000  # beyond this, Arb's quadrature is quicker than the series
-# Up to this z and at any order from 0, so many terms leave out less than 2**-bits of the series
-# and of its derivative. Flint evaluates a polynomial five times as quickly as it sums a series.
-SHORT_REACH, SHORT_TERMS, SHORT_BITS = 30, 56, 90
+# Up to this z and at any order from 0, ``_short_length`` terms leave out less than 2**-bits of the
+# series and of its derivative. Flint evaluates a polynomial five times as quickly as a series.
+SHORT_REACH, SHORT_BITS = 60, 90
 _SHORT_ERROR = arb(1, 2.0**-SHORT_BITS)
 
 
@@ -29,17 +29,23 @@ def bessel_series(order: arb, z: arb) -> arb:
 
 def series_and_slope(order: arb, z: arb) -> tuple[arb, arb]:
     """Return ``bessel_series`` and its derivative in log(z)."""
-    if order.is_exact() and order >= 0 and z < SHORT_REACH and ctx.prec <= SHORT_BITS:
-        y, (series, derivative) = z * z / 4, _short_series(order)
+    if order == float(order) >= 0 and abs(z) < SHORT_REACH and ctx.prec <= SHORT_BITS:
+        y, (series, derivative) = z * z / 4, _short_series(float(order))
+        count = _short_length(math.ceil(float(z.abs_upper())))
+        series, derivative = series.truncate(count), derivative.truncate(count)
         return series(y) * _SHORT_ERROR, 2 * y * derivative(y) * _SHORT_ERROR
     return bessel_series(order, z), z * z * bessel_series(order + 1, z) / (2 * order + 2)
 
 
+def _short_length(z: int) -> int:
+    return 20 + 13 * z // 10
+
+
 @lru_cache(maxsize=64)
-def _short_series(order: arb) -> tuple[arb_poly, arb_poly]:
+def _short_series(order: float) -> tuple[arb_poly, arb_poly]:
     """Return the first terms as a polynomial in z**2/4, and its derivative."""
     with precision(2 * SHORT_BITS):
-        divisors = (k * (order + k) for k in range(1, SHORT_TERMS))
+        divisors = (k * (arb(order) + k) for k in range(1, _short_length(SHORT_REACH) + 1))
         series = arb_poly(list(accumulate(divisors, truediv, initial=arb(1))))
         return series, series.derivative()
 

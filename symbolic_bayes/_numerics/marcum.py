@@ -6,7 +6,7 @@ terms: a term of one Poisson-like series times a running total of another.
 
 import math
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, repeat
 from operator import mul, truediv
 
 from flint import arb, arb_poly, ctx
@@ -15,8 +15,9 @@ from .balls import LN2
 from .tails import gamma_tail
 
 MAX_SIZE = 20_000  # of a level or a mean, and so about the count of terms; quadrature goes further
-ROUNDING_BITS = 12  # are about lost in the sum anyway, so the terms below them are left out
+ROUNDING_BITS = 16  # of the guard bits may go to rounding, and to the terms that are left out
 STRIDE = 4  # terms are counted by fours
+KEPT_STEP = 64  # coefficients are kept in multiples of this count, so that sums share them
 _ZERO, _ONE = arb(0), arb(1)
 
 
@@ -70,28 +71,28 @@ def _nested_sum(x: arb, a: arb, y: arb, b: arb, lead: arb) -> arb:
     Here t(x, a, j) is x**j/((a + 1)*...*(a + j)), and ``lead`` is above -1.
     """
     count = _length(float(x), float(a), float(y), float(b))
-    inner = _terms(y, b, count)
+    inner = list(map(mul, accumulate(repeat(y, count - 1), mul, initial=_ONE), _factors(b, count)))
     inner[0] += lead
-    terms = list(map(mul, _terms(x, a, count), accumulate(inner)))
+    coefficients = list(map(mul, accumulate(inner), _factors(a, count)))
     ratio = x / (a + count) * (1 + y / (b + count))  # bounds that of each later term to the last
-    rest = terms[-1] * ratio / (1 - ratio).nonnegative_part()
-    return sum(terms, rest.union(_ZERO))
+    rest = coefficients[-1] * x ** (count - 1) * ratio / (1 - ratio).nonnegative_part()
+    return arb_poly(coefficients)(x) + rest.union(_ZERO)
 
 
-def _terms(x: arb, a: arb, count: int) -> list[arb]:
-    """Return t(x, a, j) for j < count. Flint scales a polynomial quicker than a loop could."""
-    series = _known_reciprocals(a, count, ctx.prec) if a.is_exact() else _reciprocals(a, count)
-    terms = series(arb_poly([_ZERO, x])).coeffs()
-    return terms + [_ZERO] * (count - len(terms))
+def _factors(a: arb, count: int) -> list[arb]:
+    """Return t(1, a, j) for j < count, and perhaps for more."""
+    if a == float(a):
+        return _known_factors(float(a), KEPT_STEP * math.ceil(count / KEPT_STEP), ctx.prec)
+    return _new_factors(a, count)
 
 
-def _reciprocals(a: arb, count: int) -> arb_poly:
-    return arb_poly(list(accumulate((a + j for j in range(1, count)), truediv, initial=_ONE)))
+def _new_factors(a: arb, count: int) -> list[arb]:
+    return list(accumulate((a + j for j in range(1, count)), truediv, initial=_ONE))
 
 
-@lru_cache(maxsize=256)
-def _known_reciprocals(a: arb, count: int, bits: int) -> arb_poly:
-    return _reciprocals(a, count)
+@lru_cache(maxsize=64)
+def _known_factors(a: float, count: int, bits: int) -> list[arb]:
+    return _new_factors(arb(a), count)
 
 
 def _length(x: float, a: float, y: float, b: float) -> int:

@@ -132,6 +132,8 @@ def _solve_ratio(
         rule = next(filter(None, (attempt(ratio) for attempt in RATIO_RULES)), None)
     if rule is None and discrete:
         rule = step_rule(ratio, low, high) or _at_one_count(ratio, low, high)
+    if rule is None:
+        rule = unimodal_rule(terms, ratio, low, high)
     if rule is None and any(feature.has(sympy.sin, sympy.cos) for feature in ratio.features):
         rule = periodic_rule(ratio.expr(), low, high)
     return Equation(terms, ratio, rule or _isolated(terms, ratio, low, high, depth, work))
@@ -148,8 +150,6 @@ def _at_one_count(ratio: Exponent, low: Value, high: Value) -> ConstantSign | No
 def _isolated(
     terms: Sequence[Term], ratio: Exponent | None, low: Value, high: Value, depth: int, work: int
 ) -> Isolated:
-    if ratio is not None and (rule := unimodal_rule(terms, ratio, low, high)):
-        return rule
     _require_numbers(terms, low, high)
     return isolation_rule(terms, ratio, low, high, depth, work)
 

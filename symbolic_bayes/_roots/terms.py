@@ -12,6 +12,7 @@ from sympy import Expr, S
 from .._exact.forms import exponential, substitute
 from .._exact.quantities import (
     INFINITY,
+    ONE,
     ZERO,
     Quantity,
     Value,
@@ -95,7 +96,8 @@ def divided(top: Value, bottom: Value) -> Value:
 def size_ratio(first: Term, second: Term) -> Value:
     """Return the ratio of the constants in front of two terms' exponentials."""
     (weight, ours), (other, theirs) = first, second
-    ratio = _times_quotient(divided(weight, other), ours.scale, theirs.scale)
+    share = ONE if weight is other else divided(weight, other)
+    ratio = _times_quotient(share, ours.scale, theirs.scale)
     return ratio if ours.norm is theirs.norm else _times_quotient(ratio, ours.norm, theirs.norm)
 
 
@@ -105,7 +107,7 @@ def _times_quotient(value: Value, top: Value, bottom: Value) -> Value:
         type(top) is Quantity and symbols_in(top) and to_expr(top) == to_expr(bottom)
     ):
         return value
-    return divided(value * top, bottom)
+    return divided(top if value is ONE else value * top, bottom)
 
 
 def log_ratio(first: Term, second: Term) -> Exponent:

@@ -106,14 +106,16 @@ class CompiledPiece:
         # Not the family's method, which would make a reference cycle.
         shown = partial(self._filled, self.law.density, values)
         factor = self.factor if self.factor is S.One else self._filled(self.factor, values)
-        kernel = Kernel(self.scale(values), self.norm(values), exponent, factor, low, high, shown)
-        kernel.landmarks = partial(self._landmarks, values)
+        parts = self.scale(values), self.norm(values), exponent, factor, low, high, shown
+        landmarks = partial(self._landmarks, values)
+        mass: Callable[[Value, Value], Value]
         if self.tails:
-            ends = low if first else None, high if last else None
-            kernel.mass = Tails(*self.tails, ONE, self.centre, values, *ends).mass
+            start, end = low if first else None, high if last else None
+            mass = Tails(*self.tails, ONE, self.centre, values, start, end).mass
         else:
-            kernel.mass = partial(self._without_tails, kernel, values, first and last)
-        return kernel
+            massless = Kernel(*parts, None, landmarks)  # a copy, again to make no cycle
+            mass = partial(self._without_tails, massless, values, first and last)
+        return Kernel(*parts, mass, landmarks)
 
     def _without_tails(
         self, kernel: Kernel, values: Sequence[Value], alone: bool, low: Value, high: Value

@@ -73,8 +73,12 @@ def mass_of(terms: Sequence[Term], low: Value, high: Value) -> Value:
     """Return the mass of some terms between two points, the lower first."""
     masses = []
     for weight, kernel in terms:
-        start = low if less(kernel.low, low) else kernel.low
-        stop = high if less(high, kernel.high) else kernel.high
+        start, stop = kernel.low, kernel.high
+        # An infinite end cuts off nothing, and needs no comparison.
+        if type(low) is not float and (type(start) is float or less(start, low)):
+            start = low
+        if type(high) is not float and (type(stop) is float or less(high, stop)):
+            stop = high
         if (start is low and stop is high) or less(start, stop):
             assert kernel.mass
             mass = kernel.mass(start, stop)

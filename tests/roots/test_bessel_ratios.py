@@ -83,7 +83,20 @@ def test_a_written_mass_survives_pickling():
     assert_digits(pickle.loads(pickle.dumps(mass)), stats.rice(2).sf(3), 12)
 
 
-@pytest.mark.parametrize(("order", "z"), [(0, 0.1), (0, 29.9), (2.5, 45), (99.25, 210), (999, 9e3)])
+@pytest.mark.parametrize(
+    ("order", "z"),
+    [
+        (0, 0.1),
+        (0, 3),
+        (0, 10),
+        (0, 29.9),
+        (0, 59.9),
+        (2.5, 45),
+        (2.5, 65),
+        (99.25, 210),
+        (999, 9e3),
+    ],
+)
 def test_the_series_encloses_the_function(order, z):
     with mpmath.workdps(50):
         order, z = mpmath.mpf(order), mpmath.mpf(z)

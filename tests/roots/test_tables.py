@@ -87,11 +87,11 @@ def test_unimodal_brackets_hold_every_change_of_sign(constant, slope, powers):
         return (value > 0) - (value < 0)
 
     with precision(BASE_BITS):
-        found = unimodal_roots(Exponent([constant], features))
+        found = unimodal_roots(Exponent([constant], features), fmpq(0))
         if found is None:
             return
         roots, last = found
-        for ball, low, high, rising in roots:
+        for ball, low, high, rising, _ in roots:
             assert arb(low) < ball < arb(high)
             assert (sign_at(arb(low)), sign_at(arb(high))) == ((-1, 1) if rising else (1, -1))
         for x in (arb(k / 4 + 0.01).exp() for k in range(-80, 80)):

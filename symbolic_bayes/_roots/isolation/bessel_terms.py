@@ -10,14 +10,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import sympy
-from sympy import Expr
+from sympy import Expr, S
 
 from ..._exact.quantities import Value, compare, from_expr, rough_ball, sign
 from ..._numerics import arb, fmpq
 from ..._numerics.bessel import log_first_term, series_and_slope
 from ..terms import X
 
-SERIES_REACH = 40.0  # up to this z, the series in doubles is quicker than balls
+SERIES_REACH = 150.0  # up to this z, the series in doubles is quicker than balls
 SERIES_END = 1e-13  # beside the sum, a term this small no longer matters to a guess
 
 
@@ -41,9 +41,10 @@ def bessel_term(feature: Expr, weight: Value) -> BesselTerm | None:
         return None
     order, argument = feature.args[0].args
     scale, rest = argument.as_coeff_Mul()
-    if rest != X:
+    base, power = X, S.One
+    if rest is not X:
         scale, rest = argument.as_independent(X, as_Add=False)
-    base, power = rest.as_base_exp()
+        base, power = rest.as_base_exp()
     if not (base == X and order.is_Rational and power.is_Rational and scale.is_number):
         return None
     term = BesselTerm(weight, from_expr(order), from_expr(scale), fmpq(power.p, power.q))

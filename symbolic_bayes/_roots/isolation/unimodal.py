@@ -8,6 +8,7 @@ step of the interval Newton method (Moore, 1966).
 
 import math
 import operator
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..._exact.quantities import ZERO, Value, less, rough_ball, sign
@@ -83,8 +84,10 @@ def _shape_of(ratio: Exponent, low: Value) -> _Shape | None:
     if form is None or form.base not in (X, EXP_X) or sign(form.logs[2]):
         return None
     is_logarithm = form.base == X
-    powers = sorted({p: b for p, b in form.powers if isinstance(p, fmpq)}.items())
+    powers = sorted([(p, b) for p, b in form.powers if type(p) is fmpq], key=operator.itemgetter(0))
     if len(powers) < len(form.powers) or (is_logarithm and less(low, ZERO)):
+        return None
+    if any(first[0] == second[0] for first, second in pairwise(powers)):
         return None
     constant, slope, _ = form.logs
     for term in bessels:
@@ -176,8 +179,8 @@ class _Curve:
 
     def proved(self, guess: float, rising: bool, is_logarithm: bool) -> ProvedRoot:
         """Prove that one root lies near a guess: Newton's step maps an interval into itself."""
-        u = arb(guess)
-        radius = arb(0, NEWTON_RADIUS * max(abs(guess), 1.0))
+        reach = NEWTON_RADIUS * max(abs(guess), 1.0)
+        u, radius = arb(guess), arb(0, reach)
         value, derivative = self.constant + self.slope * u, self.slope
         for p, b in self.powers:
             term = b * (p * u).exp()
@@ -188,8 +191,9 @@ class _Curve:
         step = -value / derivative
         if not (radius.contains_interior(2 * step) and (derivative > 0) == rising):
             raise Undecided("the guess is not proved")
-        ball, ends = u + step, [u - radius.rad() * 0.75, u + radius.rad() * 0.75]
+        # The root is within half the radius, so the rounding of doubles leaves it between these.
+        ball, low, high = u + step, guess - 0.75 * reach, guess + 0.75 * reach
         is_far = is_logarithm and abs(guess) > MAX_LOGARITHM
         if is_logarithm and not is_far:
-            ball, ends = ball.exp(), [end.exp() for end in ends]
-        return ProvedRoot(ball, ends[0].mid().fmpq(), ends[1].mid().fmpq(), rising, is_far)
+            ball, low, high = ball.exp(), math.exp(low), math.exp(high)
+        return ProvedRoot(ball, arb(low).fmpq(), arb(high).fmpq(), rising, is_far)
