@@ -28,13 +28,16 @@ def log_normal_cdf(z: Ball) -> Ball:
 
     It and its first two derivatives are monotone (Sampford, 1953), so the ends bound them.
     """
+    if isinstance(z, arb) and z < -FAR_NORMAL_TAIL:  # a ball round Phi itself may reach 0
+        rest = at_ends(lambda w: w.hypgeom_u(0.5, 0.5), z * z / 2) / (2 * arb.pi().sqrt())
+        return rest.log() - z * z / 2
     if isinstance(z, arb) or not z[0].is_finite():
         return normal_cdf(z).log()
     centre = z[0]
     with precision(current_bits() + 4 * max(0, magnitude(centre))):
         first, last = (_log_normal_slopes(end, 2) for end in (centre.lower(), centre.upper()))
         slopes = [*map(arb.union, first, last), *_log_normal_slopes(centre, z.prec - 1)[2:]]
-    value = at_ends(lambda t: normal_cdf(t).log(), centre)
+    value = at_ends(log_normal_cdf, centre)
     return compose([value, *(term / k for k, term in enumerate(slopes, 1))], z)
 
 

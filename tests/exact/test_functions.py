@@ -10,6 +10,7 @@ from symbolic_bayes import InvalidInput
 from symbolic_bayes._exact.functions import FUNCTIONS
 from symbolic_bayes._numerics import acb, arb, arb_series, ball_function, precision
 from symbolic_bayes._numerics.analytic import complex_function
+from symbolic_bayes._numerics.tails import log_normal_cdf
 
 x = sympy.Symbol("x", real=True)
 SHAPE, POINT = Rational(7, 3), 0.375
@@ -129,3 +130,15 @@ def test_logarithm_of_a_bessel_function_beyond_scipys_range(function, order, z):
         found = FUNCTIONS[function].log_on_arrays()(np.array([order]), np.array([z]))
     truth = mpmath.log(getattr(mpmath, function.__name__)(order, z))
     assert found == pytest.approx([float(truth)], rel=1e-14)
+
+
+def test_asinh_of_a_wide_complex_ball_is_finite():
+    found = FUNCTIONS[sympy.asinh].complex(acb(arb(8, 0.5), arb(0, 0.5)))
+    assert found.is_finite()
+    assert found.contains(acb(8).asinh())
+
+
+def test_logarithm_of_a_vast_normal_tail():
+    with precision(80):
+        found = log_normal_cdf(-(arb(3) ** 900)) / arb(9) ** 900
+    assert float(found) == pytest.approx(-0.5)

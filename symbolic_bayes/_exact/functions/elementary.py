@@ -17,6 +17,11 @@ def _off_outer_imaginary_axis(z: acb) -> bool:
     return abs(z.imag) < 1 or not z.real.contains(0)
 
 
+def _complex_asinh(z: acb) -> acb:
+    """Arb's formula cancels in the right half-plane, where a wide ball would give NaN."""
+    return -(-z).asinh() if z.real.mid() > 0 else z.asinh()
+
+
 def _inverse(name: str, analytic: Callable[[acb], bool], **forms: Any) -> None:
     """Add the inverse of a circular or hyperbolic function."""
     forms = {"flint": f"a{name}", "array": f"numpy.arc{name}"} | forms
@@ -55,7 +60,7 @@ usual("csch", rewrite=lambda z: 2 * exp(-z) / (1 - exp(-2 * z)))
 _inverse("sin", off_outer_real_axis)
 _inverse("cos", off_outer_real_axis)
 _inverse("tan", _off_outer_imaginary_axis)
-_inverse("sinh", _off_outer_imaginary_axis)
+_inverse("sinh", _off_outer_imaginary_axis, complex=_complex_asinh)
 _inverse("cosh", lambda z: off_negative_axis(z - 1))
 _inverse("tanh", off_outer_real_axis)
 _inverse(
