@@ -1,0 +1,42 @@
+"""Lambert's W, in which the crossings of a power and an exponential are written."""
+
+import sympy
+from sympy import Expr
+from sympy.printing.printer import Printer
+
+from ..._numerics import enclose, precision, tails
+from ..expansions import Expandable
+from ..forms import safe_exp
+from ..internals import imported_name
+from ..nodes import Certified
+
+
+class LambertW(Expandable, Certified, sympy.LambertW):
+    """SymPy's Lambert W, right next to its branch point, and real under ``lambdify``."""
+
+    _ball = staticmethod(tails.lambert_w)
+
+    def doit(self, **hints: object) -> Expr:
+        call = self.func(*(part.doit(**hints) for part in self.args))
+        if not isinstance(call, LambertW):
+            return call
+        with precision(80):  # SymPy's own loses digits as W nears -1, and may turn complex
+            near_branch_point = call.is_number and not abs(enclose(call) + 1) > 0.125
+        return call if near_branch_point else sympy.LambertW(*call.args)
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        if argindex != 1:
+            raise sympy.core.function.ArgumentIndexError(self, argindex)
+        return safe_exp(-self) / (1 + self)
+
+    def _python(self, printer: Printer) -> str:
+        function = imported_name(printer, "scipy.special.lambertw")
+        where = imported_name(printer, "numpy.where")
+        value = f"{function}({', '.join(map(printer._print, self.args))})"
+        return f"(lambda w: {where}(w.imag == 0, w.real, float('nan'))[()])({value})"
+
+    def _code(self, printer: Printer) -> str:
+        return printer._print(sympy.LambertW(*self.args, evaluate=False))
+
+    def _maple(self, printer: Printer) -> str:
+        return f"LambertW({', '.join(map(printer._print, reversed(self.args)))})"
