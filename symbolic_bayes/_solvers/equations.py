@@ -1,16 +1,20 @@
 """Discriminants and boundary equations, which follow from the densities alone in any dimension."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 import sympy
 from sympy import Add, Expr, S, Symbol
 
+from .._exact.cases.polishing import polished
+from .._exact.cases.splitting import Scope
 from .._exact.containers import in_each_case
 from .._exact.forms import piecewise, split_logarithm
+from .._exact.identities import with_logarithms_split
 from .._exact.logarithms import with_short_logarithms
-from .._exact.quantities import from_expr, to_expr
-from .._exact.tidying import mask, unmasked
+from .._exact.quantities import ORACLE, from_expr, to_expr
+from .._exact.tidying import mask, shortest, unmasked
 from ..distributions.distribution import Distribution
+from .cases import split_spec
 from .spec import REJECT, ProblemSpec
 
 
@@ -42,7 +46,41 @@ def boundary_equation(spec: ProblemSpec, first: Hashable, second: Hashable) -> s
         gaining, losing = opposed
         odds = -savings[gaining] / savings[losing]
         difference = _log_ratio(spec.classes[gaining], spec.classes[losing], odds, spec.variables)
+        difference = _with_short_coefficients(difference, spec)
     return sympy.Eq(difference, 0, evaluate=False)
+
+
+def _with_short_coefficients(difference: Expr, spec: ProblemSpec) -> Expr:
+    """Shorten the coefficient of each function of the point, by the signs of the parameters."""
+    is_within_a_case = ORACLE.get() is not None
+    if is_within_a_case or not spec.free_symbols or difference.has(sympy.Piecewise):
+        return difference
+    if spec.is_vector_form:  # only its constant terms are scalars, and it has no cases
+        point = (sympy.MatrixExpr, *spec.variables)
+        terms = Add.make_args(difference)
+        return Add(*(term if term.has(*point) else polished(term) for term in terms))
+
+    def gathered(expr: Expr) -> Expr:
+        coefficients = _coefficients(Add.make_args(expr), spec.variables)
+        return Add(*(polished(c) * function for function, c in coefficients.items()))
+
+    def job(case: ProblemSpec, scope: Scope) -> Expr:
+        whole = difference.xreplace(scope.values)
+        terms = Add.make_args(with_logarithms_split(whole))
+        in_parts = Add(*(sympy.expand_mul(term, deep=False) for term in terms))
+        return scope.restored(shortest(gathered(whole), gathered(in_parts)))
+
+    short = split_spec(spec, job)
+    return short if isinstance(short, Expr) else difference
+
+
+def _coefficients(terms: Iterable[Expr], variables: Sequence[Symbol]) -> dict[Expr, Expr]:
+    """Return the coefficient of each function of the variables, in a sum of terms."""
+    coefficients = {S.One: S.Zero}
+    for term in terms:
+        coefficient, function = term.as_independent(*variables, as_Add=False)
+        coefficients[function] = coefficients.get(function, S.Zero) + coefficient
+    return coefficients
 
 
 def _decision_index(spec: ProblemSpec, decision: Hashable) -> int:
@@ -95,7 +133,7 @@ def _on_support(log_density: Expr) -> Expr:
 
 def _collected(difference: Expr, variables: Sequence[Symbol]) -> Expr:
     """Expand in the variables, and join the constant logarithms into one."""
-    coefficients: dict[Expr, Expr] = {}
+    parts: list[Expr] = []
     under_logarithm = S.One
     for term in Add.make_args(difference):
         power, rest = term.as_coeff_Mul()
@@ -105,8 +143,7 @@ def _collected(difference: Expr, variables: Sequence[Symbol]) -> Expr:
         masks: dict[Expr, Expr] = {}
         hidden = term.xreplace({log: mask(log, masks) for log in term.atoms(sympy.log)})
         expanded = sympy.expand(hidden, power_base=False, power_exp=False)  # the logs stay factored
-        for part in Add.make_args(unmasked(expanded, masks)):
-            coefficient, function = part.as_independent(*variables, as_Add=False)
-            coefficients[function] = coefficients.get(function, 0) + coefficient
-    coefficients[S.One] = coefficients.get(S.One, 0) + sympy.log(under_logarithm)
+        parts += Add.make_args(unmasked(expanded, masks))
+    coefficients = _coefficients(parts, variables)
+    coefficients[S.One] += sympy.log(under_logarithm)
     return Add(*(with_short_logarithms(c) * function for function, c in coefficients.items()))
