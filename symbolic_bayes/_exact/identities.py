@@ -62,6 +62,13 @@ def without_special_shapes(call: Expr, sign: Sign) -> Iterator[Expr]:
         yield BetaI(a, S.Half, sympy.expand(4 * z * (1 - z))) / 2
 
 
+def without_squared_sines(expr: Expr) -> Expr:
+    """Write sin(t)**2 as 1 - cos(t)**2, so that the squares of a point on a circle cancel."""
+    return expr.xreplace(
+        {sine**2: 1 - sympy.cos(*sine.args) ** 2 for sine in expr.atoms(sympy.sin)}
+    )
+
+
 def with_logarithms_split(expr: Expr) -> Expr:
     """Write the logarithm of each product of positive symbols as a sum, so that parts cancel."""
     if isinstance(expr, sympy.log):

@@ -308,6 +308,12 @@ EXERCISES = {
     "uniform-exponential": exercise(
         [sb.Uniform(0, a), sb.Exponential(1 / b)], [a], (1 - exp(-a / b)) / 2, assume=a < b
     ),
+    "tall-exponential": exercise(
+        [sb.Uniform(0, b), sb.Exponential(a)],
+        [log(a * b) / a, b],
+        ((1 + log(a * b)) / (a * b) - exp(-a * b)) / 2,
+        assume=a * b > 1,
+    ),
     "mirrored-betas": exercise(
         [sb.Beta(a, b), sb.Beta(b, a)], [half], BetaI(b, a, half), assume=a < b
     ),
@@ -498,6 +504,12 @@ EXERCISES = {
     ),
     "orthogonal": exercise(
         [MVN([A, 0], s**2 * eye(2)), MVN([0, A], s**2 * eye(2))], None, Phi(-A / (sqrt(2) * s))
+    ),
+    "two-phases": exercise(
+        [MVN([A * sympy.cos(angle), A * sympy.sin(angle)], s**2 * eye(2)) for angle in (0, t)],
+        None,
+        Phi(-A * sqrt(2 - 2 * sympy.cos(t)) / (2 * s)),
+        assume=t < pi,
     ),
     "circles": exercise(
         [MVN([0, 0], sd**2 * eye(2)) for sd in (s0, s1)], None, two_squares, assume=s0 < s1

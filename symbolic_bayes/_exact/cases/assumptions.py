@@ -6,9 +6,12 @@ from functools import lru_cache
 import sympy
 from sympy import Add, Expr, Mul, S
 
+from ..forms import Exp
+from ..identities import with_logarithms_split
 from ..powers import is_symbolic_power
 from ..quantities import from_expr, sign
-from ..tidying import factored, tidy
+from ..tidying import factored, shortest, tidy
+from .bounds import signs_by_bounds
 from .linear import allowed, bounds_of, linear_form, rows_of
 from .signs import (
     ANY,
@@ -84,14 +87,21 @@ class SignAssumptions:
             return self.judge(joined)
         if base.is_Add and (whole := base.primitive()[1]) != base:
             return self._of_base(whole)
-        if base.is_positive or isinstance(base, sympy.gamma | sympy.beta):
+        if base.is_positive or isinstance(base, sympy.gamma | sympy.beta | Exp):
             return PossibleSigns(POSITIVE)
         if isinstance(base, sympy.log):
             return self.judge(base.args[0] - 1)
         if isinstance(base, sympy.LambertW):
             is_lower_branch = len(base.args) > 1
             return PossibleSigns(NEGATIVE) if is_lower_branch else self.judge(base.args[0])
-        for rule in (self._of_one_kind, self._with_powers, self._with_floor, self._with_radical):
+        rules = (
+            self._of_one_kind,
+            self._with_powers,
+            self._with_exponential,
+            self._with_floor,
+            self._with_radical,
+        )
+        for rule in rules:
             if verdict := rule(base):
                 return verdict
         return self._by_facts(base)
@@ -124,6 +134,21 @@ class SignAssumptions:
         powers = (factor.as_base_exp() for factor in factors)
         logarithm = tidy(Add(*(exponent * sympy.log(part) for part, exponent in powers)))
         return None if logarithm.is_Add and logarithm.has(sympy.log) else self.judge(logarithm)
+
+    def _with_exponential(self, base: Expr) -> PossibleSigns | None:
+        """exp(z) - c has the sign of z - log(c), for a positive c."""
+        if (sides := _as_difference(base)) is None:
+            return None
+        for side, (term, rival) in ((1, sides), (-1, sides[::-1])):
+            coefficient, exponential = term.as_coeff_Mul()
+            other = rival / coefficient
+            if not isinstance(exponential, sympy.exp | Exp) or not exponential.free_symbols:
+                continue
+            if other.has(sympy.Function) or self.judge(other).signs != POSITIVE:
+                continue
+            top, bottom = sympy.fraction(factored(exponential.args[0] - sympy.log(other)))
+            return self.judge(side * coefficient * _regrouped(top) / bottom)
+        return None
 
     def _with_floor(self, base: Expr) -> PossibleSigns | None:
         """Judge a whole number plus or minus a floor."""
@@ -180,6 +205,8 @@ class SignAssumptions:
                 signs = self._by_rows(form, signs)
         if len(signs) > 1 and base.is_Add:
             signs &= signs_by_slack(base, self.facts)
+        if len(signs) > 1 and base.is_Add:
+            signs &= signs_by_bounds(base, self.facts, lambda bound: self.judge(bound).signs)
         return PossibleSigns(signs, base if len(signs) > 1 else None)
 
     def _by_rows(self, expr: Expr, signs: Signs) -> Signs:
@@ -223,6 +250,12 @@ class SignAssumptions:
             else:
                 logs.append(sympy.log(factor**2) / 2)
         return Add(*logs)
+
+
+def _regrouped(product: Expr) -> Expr:
+    """Split the logarithms in each factor and join them anew, if more of them then cancel."""
+    factors = Mul.make_args(product)
+    return Mul(*(shortest(tidy(part), tidy(with_logarithms_split(part))) for part in factors))
 
 
 def _is_square_root(expr: Expr) -> bool:

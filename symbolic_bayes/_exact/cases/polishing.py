@@ -17,6 +17,7 @@ from ..identities import (
     with_logarithms_split,
     with_quotients_of_logarithms_reduced,
     without_special_shapes,
+    without_squared_sines,
 )
 from ..powers import factored_in_roots, is_symbolic_power, joined_powers, log_of_product
 from ..tidying import compact, length, tidy
@@ -73,6 +74,8 @@ class _Polisher:
             forms.append(tidy(with_logarithms_split(expr)))
         if (in_roots := factored_in_roots(expr)) != expr:
             forms.append(in_roots)
+        if expr.has(sympy.sin):
+            forms.append(tidy(without_squared_sines(expr)))
         if _is_nested(forms[0]):
             forms.append(compact(expr))
         if expr.is_Add:

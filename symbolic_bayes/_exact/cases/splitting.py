@@ -117,8 +117,8 @@ class _Fork(Exception):
         self.question, self.answers = question, answers
 
 
-class _Impossible(Exception):
-    """The facts contradict each other."""
+class ImpossibleCase(Exception):
+    """The facts contradict each other, or what a job finds that follows from them."""
 
 
 def split(
@@ -149,7 +149,7 @@ def split(
     with precision(BASE_BITS):
         try:
             scope, known = _digested(scope)
-        except _Impossible:
+        except ImpossibleCase:
             raise explorer.refusal from None
         token = ASSUMED.set(known)
         try:
@@ -182,7 +182,7 @@ class _Explorer(Generic[Result]):
                 return self.job(scope)
             finally:
                 ORACLE.reset(token)
-        except _Impossible:
+        except ImpossibleCase:
             return None
         except InvalidInput as error:
             self.refusal = error
@@ -203,10 +203,10 @@ def _digested(scope: Scope) -> tuple[Scope, SignAssumptions]:
     known = knowing(frozenset())
     for expr, allowed in sorted(scope.facts, key=lambda fact: length(fact[0])):
         if expr.has(sympy.nan, sympy.zoo):
-            raise _Impossible
+            raise ImpossibleCase
         signs, question = known.judge(expr)
         if not signs & allowed:
-            raise _Impossible
+            raise ImpossibleCase
         if signs <= allowed or question is None:
             continue
         possible = frozenset(
@@ -215,7 +215,7 @@ def _digested(scope: Scope) -> tuple[Scope, SignAssumptions]:
             if known.given(question, frozenset({side})).judge(expr).signs & allowed
         )
         if not possible:
-            raise _Impossible
+            raise ImpossibleCase
         if question.is_Symbol and len(possible) == 1:
             return _digested(scope.given(question, possible, known))
         if possible == ZERO and (solved := solve_linear(question, known)):
@@ -237,7 +237,7 @@ def _answer(known: SignAssumptions, expr: Expr, zero_matters: bool) -> int:
 
     signs, question = known.judge(expr)
     if not signs:
-        raise _Impossible
+        raise ImpossibleCase
     if len(outcome(signs)) == 1:
         return min(outcome(signs))
     assert question is not None

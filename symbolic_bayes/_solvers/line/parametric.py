@@ -8,9 +8,10 @@ from typing import NoReturn
 import sympy
 from sympy import Expr, Symbol
 
+from ..._exact.cases.assumptions import ASSUMED
 from ..._exact.cases.merging import by_case, leaves, mapped, merged
 from ..._exact.cases.polishing import polished
-from ..._exact.cases.splitting import Scope, Split
+from ..._exact.cases.splitting import ImpossibleCase, Scope, Split
 from ..._exact.containers import Points, stable
 from ..._exact.naming import numbered, unused_stem
 from ..._exact.quantities import from_expr, less, no_closed_form, to_expr
@@ -33,6 +34,8 @@ class ParametricLineSolution(ParametricSolution[LineSolution]):
         solved = self.solver(spec)
         if not solved.proved:
             raise no_closed_form(self.spec.free_symbols, "the boundaries go on for ever")
+        if _breaks_total_mass(solved.partition):
+            raise ImpossibleCase
         return solved
 
     def split(self, job: Callable[[Partition, Scope], Result]) -> Result | Split:
@@ -107,6 +110,22 @@ class ParametricLineSolution(ParametricSolution[LineSolution]):
 
     def error_by_quadrature(self, digits: int) -> NoReturn:
         self._needs_numbers()
+
+
+def _breaks_total_mass(partition: Partition) -> bool:
+    """Whether one of two classes wins everywhere, though its prior is too small for that.
+
+    If q*f >= p*g everywhere, then q >= p, since f and g have mass 1. Two densities with q = p
+    must therefore cross, unless they are the same.
+    """
+    spec, winners = partition.spec, set(partition.owners) - {None}
+    if len(spec.classes) != 2 or not spec.costs.is_plain or len(winners) != 1:
+        return False
+    first, second = map(to_expr, spec.priors)
+    lead = ASSUMED.get().judge(first - second if 0 in winners else second - first).signs
+    crossings = partition.envelope.crossings
+    are_different = not partition.discrete and any(any(one.table.signs) for one in crossings)
+    return 1 not in lead and (are_different or 0 not in lead)
 
 
 def _sum_of_minima(spec: ProblemSpec) -> Expr | None:
