@@ -125,7 +125,7 @@ class MonomialBounds:
         # The log of the monomial falls all the way if this bound on its slope is negative. It is
         # k + (p + (q + r/log(log(t)))/log(t))/t, taken from the first power that is not 0.
         slope = rise = arb(0)
-        for power, divisor in zip(reversed(powers), (1, *reversed(self.logs[:3]))):
+        for power, divisor in zip(reversed(powers), [arb(1), *reversed(self.logs[:3])]):
             if not power.is_zero():
                 slope = power + rise / divisor
             rise = power.max(0) + rise / divisor
