@@ -28,7 +28,7 @@ class NamedFormula(Printable):
     >>> import symbolic_bayes as sb
     >>> named = sb.Problem(["Gamma(k, a)", "Gamma(k, b)"], assume="a < b").named_error
     >>> named.formula, named.definitions
-    (GammaP(k, a*c)/2 + GammaQ(k, b*c)/2, [Eq(c, k*log(b/a)/(-a + b))])
+    (GammaP(k, x_1/b)/2 + GammaQ(k, x_1/a)/2, [Eq(x_1, a*b*k*log(b/a)/(-a + b))])
     """
 
     formula: sympy.Expr

@@ -13,6 +13,7 @@ from sympy.printing.printer import Printer
 from sympy.printing.str import StrPrinter
 
 from .._exact.guards import Guarded
+from .._exact.internals import binary_form
 from .._exact.nodes import Constant, Literal
 from .._exact.printing import latex
 from .._exact.special import Tail
@@ -53,7 +54,7 @@ class _VastExponents(Printer):
     """Writes a decimal whose exponent is too long to read as a power of 10."""
 
     def _print_Float(self, number: sympy.Float) -> str:
-        if abs(bits := number._mpf_[2]) < 10**100:
+        if abs(bits := binary_form(number)[0][2]) < 10**100:
             return super()._print_Float(number)
         size = sympy.Pow(10, (bits * sympy.log(2, 10)).evalf(10), evaluate=False)
         return f"-{self._print(size)}" if number < 0 else self._print(size)

@@ -12,6 +12,7 @@ from sympy import Basic, Expr, Mul, Rational
 from .._documents import Block, Formula, Label, Table, plain
 from .._documents.nodes import Bracket, Product
 from .._exact.forms import piecewise
+from .._exact.internals import unchecked
 from .._exact.nodes import Literal, as_decimal
 from .._exact.special import Phi, Tail
 
@@ -107,7 +108,7 @@ def _rebuilt(expr: Basic, rewrite: Rewrite) -> Basic:
     if isinstance(expr, sympy.CRootOf) or all(new is old for new, old in zip(parts, expr.args)):
         return expr
     if isinstance(expr, sympy.Interval | sympy.Union):
-        return Basic.__new__(type(expr), *parts)
+        return unchecked(type(expr), *parts)
     is_call = expr.is_Relational or expr.is_Function
     return expr.func(*parts, evaluate=False) if is_call else expr.func(*parts)
 

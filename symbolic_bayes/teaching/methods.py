@@ -47,6 +47,7 @@ Indices = Sequence[object]  # of the classes that a method is given, as the deri
 
 DIGITS = 10
 MAX_TABLED = 4  # classes in a table of probabilities
+MAX_SIMULATED = 16  # classes; with more, a check by simulation keeps the reader waiting
 MAX_POINTS = 6  # boundaries of a statistic that are listed
 ROUNDING = 1e-14  # what doubles leave of an exact 0
 TASK = "Find the probability of naming a wrong class."
@@ -84,6 +85,8 @@ def error_steps(problem: Problem, solution: InSpace, names: Notation) -> Iterato
         blocks.append("This is the probability of each decision for each class.")
         blocks += [chances(problem.confusion, names), "Weigh each mistake by its prior, and add."]
     yield Step("The error", [*blocks, Formula(ERROR, *chain)], TASK)
+    if len(problem.labels) > MAX_SIMULATED:
+        return
     value, spread = problem.error_estimate(TOLERANCE)
     if is_simulated(value, spread):
         words = "Estimate the error again, by simulation."
@@ -92,6 +95,8 @@ def error_steps(problem: Problem, solution: InSpace, names: Notation) -> Iterato
 
 def _check_at_values(problem: Problem, names: Notation) -> Iterator[Step]:
     """Compare a formula in symbols with a simulation, at values where the boundaries matter."""
+    if len(problem.labels) > MAX_SIMULATED:
+        return
     points = points_in(problem, _is_worth_rejecting(problem), trial_points(problem))
     if (point := telling_point(problem, problem.error, points)) is None:
         return
