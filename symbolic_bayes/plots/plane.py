@@ -34,15 +34,15 @@ def draw_plane(scene: Scene, ax: Axes, xlim: Range | None, ylim: Range | None) -
     ax.set(xlabel=literal(first.name), ylabel=literal(second.name))
 
 
-def draws(law: Distribution) -> np.ndarray:
+def draws(law: Distribution, size: int = DRAWS) -> np.ndarray:
     """Return points of a class, as rows, and the same ones each time."""
     rng = np.random.default_rng(0)
     if isinstance(law, MultivariateNormal):
         mean, covariance = law.arrays
-        return rng.multivariate_normal(mean, covariance, DRAWS, method="eigh", check_valid="ignore")
-    points, weights = law.sampler.draw(rng.random((law.dimension, DRAWS)))
-    weights = np.broadcast_to(weights, DRAWS)
-    return points.T[rng.choice(DRAWS, DRAWS, p=weights / weights.sum())]
+        return rng.multivariate_normal(mean, covariance, size, method="eigh", check_valid="ignore")
+    points, weights = law.sampler.draw(rng.random((law.dimension, size)))
+    weights = np.broadcast_to(weights, size)
+    return points.T[rng.choice(size, size, p=weights / weights.sum())]
 
 
 def draw_map(scene: Scene, ax: Axes, xlim: Range | None, ylim: Range | None) -> None:

@@ -8,12 +8,13 @@ from matplotlib.axes import Axes
 from ..distributions.multivariate.normal import MultivariateNormal
 from ..problem import Problem
 from .curves import Range
-from .legends import class_name, error_of, legend
-from .plane import dots, draw_map, draws
+from .legends import MAX_NAMED, class_name, error_of, legend
+from .plane import DRAWS, dots, draw_map, draws
 from .scene import Samples, Scene
 
 CLOUD = 300  # points drawn of a class that is not normal
 MAX_SAMPLED = 64  # coordinates; with more, directions found from draws would be slow and noisy
+MAX_COMPARED = 32  # classes whose error in the projection is quick enough to give
 FLAT = 1e-10  # a pooled variance below this, in standard units, is rounding and is not whitened
 
 
@@ -60,6 +61,8 @@ def draw_projection(scene: Scene, ax: Axes, xlim: Range | None, ylim: Range | No
     if samples is not None:
         samples = Samples(samples.points @ basis, samples.classes)
     draw_map(replace(scene, problem=projected, samples=samples), ax, xlim, ylim)
+    if len(laws) > MAX_COMPARED:
+        return title
     return f"{title}, {error_of(projected)} in these two"
 
 
@@ -67,7 +70,7 @@ def _clouds(scene: Scene, ax: Axes, priors: np.ndarray) -> None:
     laws = scene.problem.classes
     if laws[0].dimension > MAX_SAMPLED:
         laws = tuple(law.marginal(range(MAX_SAMPLED)) for law in laws)
-    clouds = [draws(law) for law in laws]
+    clouds = [draws(law, CLOUD if len(laws) > MAX_NAMED else DRAWS) for law in laws]
     basis = directions([(cloud.mean(axis=0), np.cov(cloud.T)) for cloud in clouds], priors)
     for place, cloud in enumerate(clouds):
         if scene.samples is None:

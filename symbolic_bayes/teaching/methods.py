@@ -48,6 +48,7 @@ Indices = Sequence[object]  # of the classes that a method is given, as the deri
 DIGITS = 10
 MAX_TABLED = 4  # classes in a table of probabilities
 MAX_SIMULATED = 16  # classes; with more, a check by simulation keeps the reader waiting
+MAX_TABLED_BY_INVERSION = 3  # with four, each entry takes seconds
 MAX_POINTS = 6  # boundaries of a statistic that are listed
 ROUNDING = 1e-14  # what doubles leave of an exact 0
 TASK = "Find the probability of naming a wrong class."
@@ -81,7 +82,9 @@ def error_steps(problem: Problem, solution: InSpace, names: Notation) -> Iterato
     if has_short_formula(problem.spec, problem.solution) and is_closed(problem.error, 120):
         chain = ["=", problem.error, *([] if problem.error.is_Integer else chain)]
     blocks: list[Block] = []
-    if len(problem.labels) <= MAX_TABLED and not names.has_costs:
+    is_inversion = any(isinstance(group.method, SeveralNormals) for group in solution.groups)
+    most = MAX_TABLED_BY_INVERSION if is_inversion else MAX_TABLED
+    if len(problem.labels) <= most and not names.has_costs:
         blocks.append("This is the probability of each decision for each class.")
         blocks += [chances(problem.confusion, names), "Weigh each mistake by its prior, and add."]
     yield Step("The error", [*blocks, Formula(ERROR, *chain)], TASK)

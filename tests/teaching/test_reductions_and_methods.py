@@ -85,6 +85,11 @@ def test_a_picture_of_thousands_of_coordinates_projects_the_first():
     assert "the first 64 of 5000" in sb.plot(problem, Figure().add_subplot()).get_title()
 
 
+def test_a_lesson_on_dozens_of_signals_runs_no_simulation():
+    signals = [sb.MultivariateNormal(6 * axis, np.eye(32)) for axis in np.eye(32)]
+    assert sb.explain(sb.Problem(signals)).steps[-1].title == "The error"
+
+
 def test_the_normal_constant_alone_prints_as_a_reciprocal():
     assert as_text(1 / sympy.sqrt(2 * sympy.pi)) == "1/sqrt(2*pi)"
 
