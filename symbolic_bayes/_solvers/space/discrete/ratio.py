@@ -84,7 +84,12 @@ class DiscreteRatio:
             open_ends |= _open_ends(laws) if cut else set()
         if () in copies:
             return cls([], [ONE, ONE], 0, set())
-        features = [own for written, count in copies.items() for own in _features(written, count)]
+        fewest = math.prod(tally_count(count, len(written)) for written, count in copies.items())
+        if fewest > MAX_OUTCOMES**2:
+            return None
+        features = []
+        for written, count in copies.items():
+            features += _features([Atom(*map(from_expr, atom)) for atom in written], count)
         if math.prod(feature.size for feature in features) > MAX_OUTCOMES**2:
             return None
         law = cls(features, [1 - mass for mass in shared], tails, open_ends)
@@ -234,8 +239,8 @@ def _open_ends(laws: Sequence[Univariate]) -> set[int]:
     return {compare(d * a, c * b)}
 
 
-def _features(written: Sequence[Sequence[sympy.Expr]], copies: int) -> list[Counts]:
-    atoms = [Atom(*map(from_expr, atom)) for atom in written]
+def _features(atoms: Sequence[Atom], copies: int) -> list[Counts]:
+    """Return equal features as one table of counts, or as several if that would be too long."""
     if tally_count(copies, len(atoms)) * len(atoms) <= MAX_TALLY_ENTRIES or copies == 1:
         return [Counts(atoms, copies)]
-    return [own for part in (copies // 2, (copies + 1) // 2) for own in _features(written, part)]
+    return [own for part in (copies // 2, (copies + 1) // 2) for own in _features(atoms, part)]

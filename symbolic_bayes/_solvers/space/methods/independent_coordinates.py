@@ -5,7 +5,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ...._exact import matrices
 from ...._exact.computed import fingerprint
 from ...._exact.quantities import ONE, log, to_ball, to_double
 from ...._numerics import arb, precision
@@ -13,10 +12,12 @@ from ...._numerics.caching import cached_property
 from ...._numerics.ladder import DOUBLE_BITS
 from ....distributions.distribution import Distribution
 from ..hellinger.product import MAX_WORK, QUICK_WORK, SUBJECT, differing_pairs, ratio_of
+from ..patterns.plain_error import Multiple, as_multiple_of_error
 from ..rule import Rule
 from .method import GUARD_BITS, Method, settled
 
 MAX_QUICK_COORDINATES = 200  # that are distinct
+LEVEL_ROUNDING = 2e-16  # relative, of a log ratio in doubles
 
 
 class Cut(NamedTuple):
@@ -72,10 +73,9 @@ class IndependentCoordinates(Method):
         """Enclose the sum to as many of these bits as some work gives."""
         accuracy = 2.0 ** -(min(bits, DOUBLE_BITS) + 2)
         with precision(bits + 2 * GUARD_BITS + DOUBLE_BITS):
-            if self._is_overlap(weights):
-                level = self.cuts[1][0].level
-                overlap = self.ratio.overlap(level, accuracy, max_work)
-                return to_ball(weights[0, self.rule.own[1]]) * overlap * arb(1, abs(level) * 2e-16)
+            if (multiple := self._as_multiple_of_error(weights)) is not None:
+                error = self._error(accuracy, max_work)
+                return to_ball(multiple.constant) + to_ball(multiple.scale) * error
             terms = (
                 to_ball(weight) * self._probability(truth, decision, accuracy, max_work)
                 for (truth, decision), weight in np.ndenumerate(weights)
@@ -83,13 +83,18 @@ class IndependentCoordinates(Method):
             )
             return sum(terms, arb(0))
 
-    def _is_overlap(self, weights: np.ndarray) -> bool:
-        """Whether the sum is a multiple of the integral of the lesser weighted density."""
-        gains = self.rule.gains
-        if gains is None or len(self.cuts[1]) != 1:
-            return False
-        (right, alarm), (miss, found) = weights[:, list(self.rule.own)]
-        return right == found == 0 and matrices.vanishes(alarm * gains[1] - miss * gains[0])
+    def _as_multiple_of_error(self, weights: np.ndarray) -> Multiple | None:
+        if self.rule.gains is None or len(self.cuts[1]) != 1:
+            return None
+        return as_multiple_of_error(weights, self.rule)
+
+    def _error(self, accuracy: float, max_work: float) -> arb:
+        """Enclose the error under priors in proportion to the gains, which is one overlap."""
+        gains, (_, (cut,)) = self.rule.gains, self.cuts
+        assert gains is not None
+        overlap = self.ratio.overlap(cut.level, accuracy, max_work)
+        prior = to_ball(gains[0]) / to_ball(gains[0] + gains[1])
+        return prior * overlap * arb(1, abs(cut.level) * LEVEL_ROUNDING)
 
     def _probability(self, truth: int, decision: int, accuracy: float, max_work: float) -> arb:
         """Enclose P(decision | truth): where the class is alone, between two cuts, and at them."""
