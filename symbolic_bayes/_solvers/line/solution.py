@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from operator import attrgetter, methodcaller
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypeVar, cast
 
 import sympy
 from sympy import Expr, Float, S
@@ -90,15 +90,15 @@ def _working(spec: ProblemSpec) -> AbstractContextManager[None]:
     return _without_collector() if len(spec.labels) > MANY_CLASSES else precision(BASE_BITS)
 
 
-def at_base_precision(method: "Callable[[LineSolution], Result]") -> cached_property[Result]:
-    """Make a method a cached property that runs at the base precision."""
+def at_base_precision(method: "Callable[[LineSolution], Result]") -> Result:
+    """Make a method a cached property that runs at the base precision, typed as what it gives."""
 
     def run(self: "LineSolution") -> Result:
         with _working(self.spec):
             return method(self)
 
     run.__doc__ = method.__doc__
-    return cached_property(run)
+    return cast(Result, cached_property(run))
 
 
 class LineSolution:
