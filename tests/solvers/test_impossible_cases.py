@@ -26,6 +26,7 @@ GRID = [Rational(value) for value in ("1/20", "1/2", "9/10", "1", "11/10", "3/2"
         (log(1 + a) - a, {-1}),
         (a**2 - 2 * a * b + 2 * b**2 - 6 * b + 9, {0, 1}),
         (a**2 - 2 * a * b + 2 * b**2 - 6 * b + 8, {-1, 0, 1}),
+        (3 * sympy.beta(a, b) - sympy.beta(a + 1, b), {1}),
         (floor(a + b) - floor(a), {0, 1}),
         (floor(a + b + Rational(3, 2)) - floor(a), {1}),
     ],

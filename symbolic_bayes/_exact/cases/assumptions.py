@@ -2,6 +2,7 @@
 
 from contextvars import ContextVar
 from functools import lru_cache
+from itertools import combinations
 
 import sympy
 from sympy import Add, Expr, Mul, S
@@ -213,7 +214,9 @@ class SignAssumptions:
         """Return the signs that fit the facts, with each monomial taken as an unknown."""
         monomials = set(linear_form(expr)) - {expr}
         beside_one = {part - 1 for part in monomials if part.is_Pow and part.exp.free_symbols}
-        judged = monomials | (beside_one - {expr})
+        betas = sympy.ordered(part for part in monomials if isinstance(part, sympy.beta))
+        gaps = {first - second for first, second in combinations(betas, 2)}
+        judged = (monomials | beside_one | gaps) - {expr}
         rows = [row for part in judged for row in rows_of(part, self.judge(part).signs)]
         rows += [row for part in monomials for row in bounds_of(part)]
         return allowed(expr, signs, rows + self.rows)
