@@ -13,7 +13,7 @@ from .._numerics.quadrature import MAX_QUADRATURE_BITS
 from .._numerics.status import Status, weakest
 from ..errors import TooFewDigits, Undecided
 from .internals import register_evalf
-from .nodes import Constant
+from .nodes import Certified, Constant
 from .quantities import Value, to_expr
 
 SPARE_BITS = 20  # of the working precision are there for rounding, and need not be settled
@@ -93,7 +93,7 @@ register_evalf(NumericConstant, NumericConstant._eval_evalf)
 def status_of(*results: Value | sympy.Basic) -> Status:
     """Return the standing of values or formulas: proved, unless a part rests on convergence."""
     formulas = (part if isinstance(part, sympy.Basic) else to_expr(part) for part in results)
-    return weakest(number.status for formula in formulas for number in formula.atoms(Constant))
+    return weakest(number.status for formula in formulas for number in formula.atoms(Certified))
 
 
 def fingerprint(*data: object) -> str:

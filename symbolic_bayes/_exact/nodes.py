@@ -65,6 +65,11 @@ class Certified(Enclosable, PrintsAsCode):
         except NotFinite:
             return None
 
+    @property
+    def status(self) -> Status:
+        """How well its digits are known."""
+        return Status.PROVED
+
 
 class Constant(Certified, AtomicExpr):
     """A real number that SymPy treats as one atom.
@@ -87,11 +92,6 @@ class Constant(Certified, AtomicExpr):
 
     def _hashable_content(self) -> tuple[object, ...]:
         return self.parts
-
-    @property
-    def status(self) -> Status:
-        """How well its digits are known."""
-        return Status.PROVED
 
     @property
     def free_symbols(self) -> set[Symbol]:

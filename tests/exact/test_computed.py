@@ -3,6 +3,7 @@
 import pytest
 import sympy
 
+import symbolic_bayes as sb
 from symbolic_bayes import Phi
 from symbolic_bayes._exact.computed import NumericConstant, status_of
 from symbolic_bayes._exact.nodes import NumericIntegral
@@ -42,3 +43,16 @@ def test_a_result_has_the_status_of_its_weakest_part(status):
 
 def test_an_analytic_integral_is_proved():
     assert status_of(NumericIntegral(sympy.exp(-(t**3)), t, sympy.S.Zero, sympy.S.One)) == "proved"
+
+
+@pytest.mark.parametrize(
+    ("classes", "status"),
+    [
+        (["Gamma(2000000, 1)", "Gamma(2001000, 1)"], "converged"),
+        (["Beta(5000, 4000)", "Beta(5000, 4100)"], "converged"),
+        (["Gamma(200, 1)", "Gamma(210, 1)"], "proved"),
+        (["Beta(50, 40)", "Beta(50, 41)"], "proved"),
+    ],
+)
+def test_tails_by_quadrature_are_not_called_proved(classes, status):
+    assert sb.Problem(classes).status == status

@@ -7,6 +7,7 @@ from sympy import Expr, S
 from sympy.printing.printer import Printer
 
 from ..._numerics import tails
+from ..._numerics.status import Status
 from ..internals import imported_name
 from .base import Tail, is_undefined
 
@@ -46,6 +47,13 @@ class BetaI(Tail):
             n = a + b - 1
             return sum(sympy.binomial(n, k) * z**k * (1 - z) ** (n - k) for k in range(a, n + 1))
         return None
+
+    @property
+    def status(self) -> Status:
+        """Whether the digits are proved. With large shapes they come from quadrature."""
+        a, b, _ = self.args
+        is_large = a.is_number and b.is_number and a + b > tails.LARGE_BETA_SHAPES and min(a, b) > 1
+        return Status.CONVERGED if is_large else Status.PROVED
 
     def complement(self) -> Expr:
         a, b, z = self.args

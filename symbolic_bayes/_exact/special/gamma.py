@@ -5,6 +5,7 @@ from sympy import Expr, S
 from sympy.printing.printer import Printer
 
 from ..._numerics import arb, tails
+from ..._numerics.status import Status
 from ..expansions import smaller_gamma_tail, upper_gamma_tail
 from ..forms import build, exponential, power, safe_exp
 from ..internals import imported_name
@@ -48,6 +49,12 @@ class GammaP(Tail):
     @classmethod
     def _ball(cls, a: arb, z: arb) -> arb:
         return tails.gamma_tail(a, z, cls._is_upper)
+
+    @property
+    def status(self) -> Status:
+        """Whether the digits are proved. With a very large shape they come from quadrature."""
+        a = self.args[0]
+        return Status.CONVERGED if a.is_number and a > tails.LARGE_GAMMA_SHAPE else Status.PROVED
 
     def complement(self) -> Expr:
         return GammaP(*self.args) if self._is_upper else GammaQ(*self.args)
