@@ -132,7 +132,7 @@ def incomplete(partition: Partition) -> str:
 def _regions(partition: Partition, names: dict[int, Symbol]) -> Table:
     spec, edges = partition.spec, partition.edges
     x, goes_left = spec.variables[0], [True, *closed_on_left(partition), False]
-    cells = range(len(partition.owners))[partition.span]
+    cells = range(len(partition.decision_indices))[partition.span]
 
     def end(k: int) -> Expr:
         return names.get(id(edges[k])) or short(point_expr(edges[k]))
@@ -148,7 +148,7 @@ def _regions(partition: Partition, names: dict[int, Symbol]) -> Table:
         return parts if len(parts) > 1 else "everywhere"
 
     def row(number: int) -> list[Cell]:
-        owner = partition.owners[cells[number]]
+        owner = partition.decision_indices[cells[number]]
         return [interval(cells[number]), _winner(None if owner is None else spec.decisions[owner])]
 
     return Table(["region", "winner"], abridged(len(cells), row, MAX_ROWS))

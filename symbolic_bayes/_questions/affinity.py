@@ -40,7 +40,7 @@ from ..distributions.blends import MAX_WRITTEN_TERMS, blended_mass
 from ..distributions.distribution import Distribution
 from ..distributions.independent import Independent
 from ..distributions.multivariate.normal import MultivariateNormal
-from ..distributions.tails import landmarks_between
+from ..distributions.tails import breakpoints_between
 from ..distributions.univariate import on_the_line
 from ..distributions.vectors.repeated import Repeated
 from ..errors import NoClosedForm, Undecided
@@ -123,7 +123,7 @@ def _numeric_mean(cell: Cell, low: Value, high: Value) -> tuple[Expr, list[Value
     if symbols := sympy.Tuple(mean, to_expr(low), to_expr(high)).free_symbols - {X}:
         raise no_closed_form(symbols, "this affinity has no formula")
     kernels = (kernel for terms in cell for _, kernel in terms)
-    peaks = [peak for kernel in kernels for peak in landmarks_between(kernel, low, high)[1:-1]]
+    peaks = [peak for kernel in kernels for peak in breakpoints_between(kernel, low, high)[1:-1]]
     return mean, [low, *ascending(peaks), high]
 
 

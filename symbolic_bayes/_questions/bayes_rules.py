@@ -84,7 +84,7 @@ def _masses_of_cells(partition: Partition, spec: ProblemSpec) -> sympy.Immutable
     """Return P(region | class) straight from the edges, unless counts could fall on one."""
     if spec.classes[0].discrete != partition.discrete:
         return None
-    gaps = [cell for cell, owner in enumerate(partition.owners) if owner is None]
+    gaps = [cell for cell, owner in enumerate(partition.decision_indices) if owner is None]
 
     def mass(law: Univariate, cells: list[int]) -> sympy.Expr:
         spans = (partition.edges[cell : cell + 2] for cell in cells)

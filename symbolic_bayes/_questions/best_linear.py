@@ -115,7 +115,9 @@ def _best_cut(spec: ProblemSpec, score: Expr) -> Boolean:
     Moving a cut-off lowers the risk until it meets a Bayes boundary, or leaves the line.
     """
     partition = Partition(spec)
-    cells = [(edge, k) for edge, k in zip(partition.edges, partition.owners) if k is not None]
+    cells = [
+        (edge, k) for edge, k in zip(partition.edges, partition.decision_indices) if k is not None
+    ]
     cuts = [_Cut(edge, owner) for (_, before), (edge, owner) in pairwise(cells) if owner != before]
 
     def risk(cut: _Cut) -> Value:

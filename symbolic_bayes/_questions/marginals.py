@@ -19,7 +19,7 @@ from ..distributions.binding import read_classes
 from ..distributions.density import Density
 from ..distributions.distribution import Distribution
 from ..distributions.mixtures import Mixture
-from ..distributions.multivariate.formula import Formula
+from ..distributions.multivariate.formula import JointDensity
 from ..errors import InvalidInput, NoClosedForm
 
 
@@ -48,9 +48,9 @@ def marginal_spec(spec: ProblemSpec, variables: object) -> ProblemSpec:
 
 
 def _marginal(law: Distribution, axes: list[int], variables: Sequence[Symbol]) -> Distribution:
-    if isinstance(law, Mixture) and any(isinstance(part, Formula) for part in law.components):
+    if isinstance(law, Mixture) and any(isinstance(part, JointDensity) for part in law.components):
         return law.of([_marginal(part, axes, variables) for part in law.components])
-    if not isinstance(law, Formula):
+    if not isinstance(law, JointDensity):
         return law.marginal(axes)
     density = law.density(*variables)
     for axis, x in enumerate(variables):

@@ -39,9 +39,9 @@ class InBase(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def _shape(feature: Expr) -> tuple[Expr, int, Value] | None:
-    """Return the base of a feature, its power of log(base), and its power of the base."""
-    base, exponent = feature.as_base_exp()
+def _shape(basis_function: Expr) -> tuple[Expr, int, Value] | None:
+    """Return the base of a basis function, its power of log(base), and its power of the base."""
+    base, exponent = basis_function.as_base_exp()
     if base is S.Exp1:
         line = coefficients_of(exponent)
         if line and len(line) == 2 and exponent.subs(X, 0) == 0:
@@ -61,14 +61,18 @@ def _is_standard(base: Expr) -> bool:
 
 
 def in_logarithm(exponent: Exponent) -> InBase | None:
-    """Rewrite an exponent in the base log(x) or -log(x), if the log of that base is a feature."""
+    """Rewrite an exponent in the base log(x) or -log(x), if the log of that base occurs in it."""
     for side in (1, -1):
-        features = dict(exponent.features)
-        if (outer := features.pop(sympy.log(side * LOG_X, evaluate=False), None)) is not None:
+        basis_functions = dict(exponent.basis_functions)
+        if (
+            outer := basis_functions.pop(sympy.log(side * LOG_X, evaluate=False), None)
+        ) is not None:
             degrees = {LOG_X: 1, LOG_X**2: 2}
-            if features.keys() <= degrees.keys() and not any(map(sign, exponent.polynomial[1:])):
+            if basis_functions.keys() <= degrees.keys() and not any(
+                map(sign, exponent.polynomial[1:])
+            ):
                 powers: list[tuple[Value, Value]] = [
-                    (ONE * degrees[f], c * side ** degrees[f]) for f, c in features.items()
+                    (ONE * degrees[f], c * side ** degrees[f]) for f, c in basis_functions.items()
                 ]
                 return InBase(side * LOG_X, powers, [exponent.polynomial[0], outer, ZERO])
     return None
@@ -78,11 +82,11 @@ def in_parabola(exponent: Exponent) -> InBase | None:
     """Rewrite a parabola plus c*log(x - a) + c*log(b - x) in the base (x - a)*(b - x)."""
     if (
         len(exponent.polynomial) != 3
-        or len(exponent.features) != 2
+        or len(exponent.basis_functions) != 2
         or not sign(exponent.polynomial[2])
     ):
         return None
-    (first, c), (second, other) = exponent.features.items()
+    (first, c), (second, other) = exponent.basis_functions.items()
     if not (isinstance(first, sympy.log) and isinstance(second, sympy.log)):
         return None
     base = first.args[0] * second.args[0]
@@ -93,11 +97,11 @@ def in_parabola(exponent: Exponent) -> InBase | None:
 
 
 def in_base(exponent: Exponent, base: Expr | None = None) -> InBase | None:
-    """Rewrite an exponent in the one base that its features share, which may be given."""
+    """Rewrite an exponent in the one base that its basis functions share, which may be given."""
     powers: list[tuple[Value, Value]] = []
     logs: list[Value] = [ZERO, ZERO, ZERO]
-    for feature, coefficient in exponent.features.items():
-        shape = _shape(feature)
+    for basis_function, coefficient in exponent.basis_functions.items():
+        shape = _shape(basis_function)
         if shape is None or (base is not None and shape[0] != base):
             return None
         base, log_power, power = shape

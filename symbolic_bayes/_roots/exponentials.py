@@ -19,7 +19,7 @@ def exponential_rule(terms: Sequence[Term]) -> Substituted | None:
     base, rates, coefficients = None, [], []
     for term in terms[1:]:
         ratio = term.kernel.exponent.minus(unit.kernel.exponent)
-        if base is None and not ratio.features:
+        if base is None and not ratio.basis_functions:
             base = EXP_X
         if (form := in_base(ratio, base)) is None:
             return None

@@ -1,4 +1,4 @@
-"""Take a product apart into a constant, an exponent in standard features, and a leftover factor."""
+"""Take a product apart into a constant, an exponent in basis functions, and a leftover factor."""
 
 from collections.abc import Callable
 from functools import partial
@@ -18,7 +18,7 @@ Side = Callable[[Expr], int]
 
 
 def factorise(product: Expr, side: Side) -> tuple[Expr, dict[Expr, Expr], Expr]:
-    """Return the constant, the coefficient of each feature (1 among them), and the factor."""
+    """Return the constant, the coefficient of 1 and of each basis function, and the factor."""
     constant, exponent, factor = _apart(product, side)
     polynomial = rational_polynomial(exponent)
     if polynomial is not None and polynomial.degree() <= MAX_DEGREE:  # flint expands far faster
@@ -29,18 +29,20 @@ def factorise(product: Expr, side: Side) -> tuple[Expr, dict[Expr, Expr], Expr]:
         _in_standard_form(exponent, side, masks), log=False, power_base=False, power_exp=False
     )
     varying = [X, *(symbol for part, symbol in masks.items() if part.has(X))]
-    features: dict[Expr, Expr] = {}
+    basis_functions: dict[Expr, Expr] = {}
     for term in Add.make_args(flat):
-        coefficient, feature = (
+        coefficient, basis_function = (
             term.as_independent(*varying, as_Add=False) if term else (term, S.One)
         )
-        feature = unmasked(feature, masks)
-        base, n = feature.as_base_exp()
+        basis_function = unmasked(basis_function, masks)
+        base, n = basis_function.as_base_exp()
         is_high_power = base == X and n.is_Integer and not 0 < n <= MAX_DEGREE
         if is_high_power and side(X) < 0:  # bases must be positive
-            coefficient, feature = (-1) ** n * coefficient, (-X) ** hold(n)
-        features[feature] = features.get(feature, 0) + unmasked(coefficient, masks)
-    return constant, features, factor
+            coefficient, basis_function = (-1) ** n * coefficient, (-X) ** hold(n)
+        basis_functions[basis_function] = basis_functions.get(basis_function, 0) + unmasked(
+            coefficient, masks
+        )
+    return constant, basis_functions, factor
 
 
 def _not_real(part: Expr) -> InvalidInput:

@@ -104,13 +104,18 @@ def rewritten(expr: Expr, rules: Mapping[type, Callable[..., Expr]]) -> Expr:
     )
 
 
-def exponent_of(features: dict[Expr, Value]) -> Exponent:
-    """Sort features into the powers of x and the rest."""
-    powers = {POWERS[feature]: feature for feature in features if feature in POWERS}
+def exponent_of(basis_functions: dict[Expr, Value]) -> Exponent:
+    """Sort basis functions into the powers of x and the rest."""
+    powers = {
+        POWERS[basis_function]: basis_function
+        for basis_function in basis_functions
+        if basis_function in POWERS
+    }
     polynomial = [
-        features[powers[k]] if k in powers else ZERO for k in range(max(powers, default=0) + 1)
+        basis_functions[powers[k]] if k in powers else ZERO
+        for k in range(max(powers, default=0) + 1)
     ]
-    return Exponent(polynomial, {f: c for f, c in features.items() if f not in POWERS})
+    return Exponent(polynomial, {f: c for f, c in basis_functions.items() if f not in POWERS})
 
 
 class SmoothInterval:
@@ -137,9 +142,11 @@ class SmoothInterval:
             return polynomial_rule(coefficients)
         if not expr.has(sympy.log) or expr.has(sympy.exp):
             return None
-        _, features, _ = factorise(sympy.exp(expr, evaluate=False), self.side)
-        ratio = exponent_of({feature: from_expr(c) for feature, c in features.items()})
-        return substitution_rule(ratio) if ratio.features else None
+        _, basis_functions, _ = factorise(sympy.exp(expr, evaluate=False), self.side)
+        ratio = exponent_of(
+            {basis_function: from_expr(c) for basis_function, c in basis_functions.items()}
+        )
+        return substitution_rule(ratio) if ratio.basis_functions else None
 
     def side(self, base: Expr) -> int:
         """Return the sign of the base of a power, or 0 where it is better left as a factor."""
@@ -226,13 +233,17 @@ class SmoothInterval:
                 )
             standard = rewritten(part, REWRITES)
             for summand in _summands(standard):
-                constant, features, factor = factorise(
+                constant, basis_functions, factor = factorise(
                     summand, lambda base: base != opaque and self.side(base)
                 )
                 size = from_expr(constant)
                 if not (side := sign(size)):
                     continue
-                values = {feature: from_expr(c) for feature, c in features.items() if c != 0}
+                values = {
+                    basis_function: from_expr(c)
+                    for basis_function, c in basis_functions.items()
+                    if c != 0
+                }
                 look = side * (part if summand == standard else summand)
                 kernel = Kernel(
                     side * size,

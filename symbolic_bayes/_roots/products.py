@@ -41,12 +41,15 @@ class Cleared(NamedTuple):
 def product_rule(ratio: Exponent) -> Cleared | None:
     """Solve c + sum(p_k*log(B_k)) = 0, where the p_k are whole multiples of one unit."""
     constant, *rest = ratio.polynomial
-    logarithms = ratio.features and all(
-        isinstance(feature, sympy.log) for feature in ratio.features
+    logarithms = ratio.basis_functions and all(
+        isinstance(basis_function, sympy.log) for basis_function in ratio.basis_functions
     )
     if not logarithms or any(map(sign, rest[1:])):
         return None
-    bases, powers = [feature.args[0] for feature in ratio.features], list(ratio.features.values())
+    bases, powers = (
+        [basis_function.args[0] for basis_function in ratio.basis_functions],
+        list(ratio.basis_functions.values()),
+    )
     rate = None if coefficients_of(bases[0]) else _common_rate(bases)
     if rest and sign(rest[0]):
         if rate is None:
@@ -65,8 +68,10 @@ def rational_rule(terms: Sequence[Term]) -> Cleared | None:
     unit = Term(ONE, terms[0].kernel)
     products = []
     for term in terms:
-        (constant, *rest), features = term.kernel.exponent.minus(unit.kernel.exponent)
-        powers = {feature: settle(power) for feature, power in features.items()}
+        (constant, *rest), basis_functions = term.kernel.exponent.minus(unit.kernel.exponent)
+        powers = {
+            basis_function: settle(power) for basis_function, power in basis_functions.items()
+        }
         whole = all(
             not isinstance(p, Quantity) and as_fraction(p).q == 1 and isinstance(f, sympy.log)
             for f, p in powers.items()

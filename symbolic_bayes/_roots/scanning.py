@@ -1,7 +1,7 @@
 """Find the signs of a sum in which some density can be evaluated only at points.
 
 Such a density has no Taylor series on balls, so nothing is proved. The sum is scanned on a grid
-that follows the landmarks of its terms, and each dip towards 0 is searched for a pair of roots.
+that follows the breakpoints of its terms, and each dip towards 0 is searched for a pair of roots.
 The roots are then refined to any precision, and have the status ``CONVERGED``.
 """
 
@@ -26,8 +26,8 @@ from .terms import Term, X, shown
 
 SCAN_BITS = 53  # at which a density may answer from doubles
 RETRY_BITS = 128  # for a point at which those leave the sign open
-STEPS = 8  # between two landmarks
-TAIL_STEPS = 45  # each 1.3 times the last, which reaches 100,000 times the span of the landmarks
+STEPS = 8  # between two breakpoints
+TAIL_STEPS = 45  # each 1.3 times the last, which reaches 100,000 times the span of the breakpoints
 END_STEPS = 24  # each a quarter of the last, which comes within 1e-14 spans of a finite end
 
 
@@ -85,7 +85,7 @@ def _relative_gap(functions: Sequence[Callable[..., arb]], x: float) -> float:
 
 
 def _grid(terms: Sequence[Term], low: float, high: float, discrete: bool) -> list[float]:
-    marks = sorted({to_double(mark) for _, kernel in terms for mark in kernel.landmarks()})
+    marks = sorted({to_double(mark) for _, kernel in terms for mark in kernel.breakpoints()})
     span = marks[-1] - marks[0]
     ends = [end for end in (low, high) if math.isfinite(end)]
     marks = sorted({*marks, *ends})

@@ -127,14 +127,18 @@ def _solve_ratio(
     discrete: bool,
 ) -> Equation:
     """Try each rule for the signs of a log ratio, until one applies."""
-    rule = None if ratio.features else polynomial_rule(ratio.polynomial)
-    if rule is None and not any(map(is_log_bessel, ratio.features)):  # no formula solves those
+    rule = None if ratio.basis_functions else polynomial_rule(ratio.polynomial)
+    if rule is None and not any(
+        map(is_log_bessel, ratio.basis_functions)
+    ):  # no formula solves those
         rule = next(filter(None, (attempt(ratio) for attempt in RATIO_RULES)), None)
     if rule is None and discrete:
         rule = step_rule(ratio, low, high) or _at_one_count(ratio, low, high)
     if rule is None:
         rule = unimodal_rule(terms, ratio, low, high)
-    if rule is None and any(feature.has(sympy.sin, sympy.cos) for feature in ratio.features):
+    if rule is None and any(
+        basis_function.has(sympy.sin, sympy.cos) for basis_function in ratio.basis_functions
+    ):
         rule = periodic_rule(ratio.expr(), low, high)
     return Equation(terms, ratio, rule or _isolated(terms, ratio, low, high, depth, work))
 
@@ -186,9 +190,9 @@ def _never_negative(factor: sympy.Expr) -> bool:
 def _require_numbers(terms: Sequence[Term], *ends: Value) -> None:
     values, symbols = list(ends), set()
     for weight, kernel in terms:
-        polynomial, features = kernel.exponent
-        values += [weight, kernel.scale, kernel.norm, *polynomial, *features.values()]
-        for part in (kernel.factor, *features):
+        polynomial, basis_functions = kernel.exponent
+        values += [weight, kernel.scale, kernel.norm, *polynomial, *basis_functions.values()]
+        for part in (kernel.factor, *basis_functions):
             symbols |= part.free_symbols - {X}
     symbols.update(*map(symbols_in, values))
     if symbols:

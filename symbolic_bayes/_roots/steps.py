@@ -101,10 +101,14 @@ def step_rule(ratio: Exponent, low: Value, high: Value) -> Stepped | None:
 
 
 def _factorials(ratio: Exponent) -> list[Factorial]:
-    """Return the features if they are all whole multiples of loggamma(a ± x), and else nothing."""
+    """Return the basis functions if all are whole multiples of loggamma(a ± x), or else none."""
     found = []
-    for feature, count in ratio.features.items():
-        line = coefficients_of(feature.args[0]) if isinstance(feature, sympy.loggamma) else None
+    for basis_function, count in ratio.basis_functions.items():
+        line = (
+            coefficients_of(basis_function.args[0])
+            if isinstance(basis_function, sympy.loggamma)
+            else None
+        )
         if not line or line[1:] not in ((1,), (-1,)) or Quantity in (type(count), type(line[0])):
             return []
         multiple, offset, side = map(as_fraction, (count, *line))

@@ -42,7 +42,7 @@ class Substituted(NamedTuple):
 
 
 def substitution_rule(ratio: Exponent) -> Substituted | None:
-    """Solve a log ratio whose features share one base."""
+    """Solve a log ratio whose basis functions share one base."""
     if (form := in_base(ratio) or in_logarithm(ratio) or in_parabola(ratio)) is None:
         return None
     base, powers, (constant, linear, square) = form

@@ -28,13 +28,13 @@ X = sympy.Symbol("x", real=True)
 
 
 class Exponent(NamedTuple):
-    """polynomial[0] + polynomial[1]*x + ... + the sum of coefficient*feature, such as 3*log(x)."""
+    """polynomial[0] + polynomial[1]*x + ... + multiples of basis functions, such as 3*log(x)."""
 
     polynomial: Sequence[Value]
-    features: dict[Expr, Value]
+    basis_functions: dict[Expr, Value]
 
     def minus(self, other: "Exponent", shift: Value = ZERO) -> "Exponent":
-        """Return self - other + shift, without the features that cancel."""
+        """Return self - other + shift, without the basis functions that cancel."""
         ours, theirs = self.polynomial, other.polynomial
         polynomial = list(map(operator.sub, ours, theirs))
         if len(ours) != len(theirs):
@@ -43,20 +43,25 @@ class Exponent(NamedTuple):
         polynomial[0] = (
             shift if type(constant) is not Quantity and not constant else constant + shift
         )
-        features = dict(self.features)
-        for feature, coefficient in other.features.items():
-            own = features.get(feature)
-            features[feature] = -coefficient if own is None else own - coefficient
-        return Exponent(polynomial, features and {f: c for f, c in features.items() if sign(c)})
+        basis_functions = dict(self.basis_functions)
+        for basis_function, coefficient in other.basis_functions.items():
+            own = basis_functions.get(basis_function)
+            basis_functions[basis_function] = -coefficient if own is None else own - coefficient
+        return Exponent(
+            polynomial, basis_functions and {f: c for f, c in basis_functions.items() if sign(c)}
+        )
 
     def expr(self) -> Expr:
         """Write the exponent out in ``X``."""
         powers = (to_expr(coefficient) * X**k for k, coefficient in enumerate(self.polynomial))
-        return sympy.Add(*powers, *(to_expr(c) * feature for feature, c in self.features.items()))
+        return sympy.Add(
+            *powers,
+            *(to_expr(c) * basis_function for basis_function, c in self.basis_functions.items()),
+        )
 
     def key(self) -> frozenset[object]:
         """Return a key that is equal for exponents that differ only by a constant."""
-        parts = (*enumerate(self.polynomial[1:]), *self.features.items())
+        parts = (*enumerate(self.polynomial[1:]), *self.basis_functions.items())
         return frozenset(
             (part, to_expr(c) if type(c) is Quantity else str(c)) for part, c in parts if c
         )
@@ -78,7 +83,7 @@ class Kernel:
     high: Value
     shown: Callable[[], Expr]  # the whole kernel in X, as the user would write it
     mass: Callable[[Value, Value], Value] | None = None  # between two points of its interval
-    landmarks: Callable[[], list[Value]] = list  # where its peaks are, roughly
+    breakpoints: Callable[[], list[Value]] = list  # where its peaks are, roughly
 
 
 class Term(NamedTuple):
@@ -141,9 +146,12 @@ def in_new_variable(term: Term, x: Expr) -> Term:
     """Return a term with an expression put in for ``X``. It has no interval and no mass."""
     weight, kernel = term
     constant, *rest = kernel.exponent.polynomial
-    parts = {X**k: coefficient for k, coefficient in enumerate(rest, 1)} | kernel.exponent.features
+    parts = {
+        X**k: coefficient for k, coefficient in enumerate(rest, 1)
+    } | kernel.exponent.basis_functions
     exponent = Exponent(
-        [constant], {feature.xreplace({X: x}): c for feature, c in parts.items() if sign(c)}
+        [constant],
+        {basis_function.xreplace({X: x}): c for basis_function, c in parts.items() if sign(c)},
     )
     factor = kernel.factor.xreplace({X: x})
 

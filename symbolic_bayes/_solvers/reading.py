@@ -20,7 +20,7 @@ from .costs import Costs
 from .spec import REJECT, ProblemSpec
 
 if TYPE_CHECKING:
-    from ..distributions.multivariate.formula import Formula
+    from ..distributions.multivariate.formula import JointDensity
 
 MAX_CLASSES = 100_000
 
@@ -50,7 +50,7 @@ def read_spec(
         return _with_one_symbol_a_name(spec) if spec.free_symbols else spec
 
 
-def _formula_mass(law: "Formula", normalize: bool) -> Expr:
+def _formula_mass(law: "JointDensity", normalize: bool) -> Expr:
     """Integrate a formula in several variables. Only this loads the solver, and NumPy with it."""
     from .space.formula_mass import formula_mass
 

@@ -25,14 +25,14 @@ from .univariate import Univariate
 from .vectors.vector_form import VectorForm, with_variables
 
 if TYPE_CHECKING:
-    from .multivariate.formula import Formula
+    from .multivariate.formula import JointDensity
     from .multivariate.recognition import MassFinder
 
 Variables = tuple[Symbol, ...]
 DEFAULT_VARIABLES = (Symbol("x"),)
 
 
-def _rough_mass(law: Formula, normalize: bool) -> Expr:
+def _rough_mass(law: JointDensity, normalize: bool) -> Expr:
     """Outside a problem nothing is integrated, so only see by simulation that the mass is 1."""
     mass, error = law.estimated_mass()
     if abs(mass - 1) > 6 * error:

@@ -37,12 +37,14 @@ def _blend(exponents: Sequence[Exponent], shares: Sequence[Value]) -> Exponent:
         return from_expr(tidy(to_expr(total([s * value for s, value in zip(shares, values)]))))
 
     columns = zip_longest(*(exponent.polynomial for exponent in exponents), fillvalue=ZERO)
-    features = {
-        feature: mean([other.features.get(feature, ZERO) for other in exponents])
+    basis_functions = {
+        basis_function: mean(
+            [other.basis_functions.get(basis_function, ZERO) for other in exponents]
+        )
         for exponent in exponents
-        for feature in exponent.features
+        for basis_function in exponent.basis_functions
     }
-    return Exponent(list(map(mean, columns)), features)
+    return Exponent(list(map(mean, columns)), basis_functions)
 
 
 def _sum(kernel: Kernel) -> Expr | None:
@@ -52,24 +54,30 @@ def _sum(kernel: Kernel) -> Expr | None:
         return substitute(kernel.shown(), {X: low})
     constant, slope, *rest = (*map(to_expr, kernel.exponent.polynomial), S.Zero)
     front, z = exponential(constant), exponential(slope)
-    features = {feature: to_expr(c) for feature, c in kernel.exponent.features.items()}
+    basis_functions = {
+        basis_function: to_expr(c) for basis_function, c in kernel.exponent.basis_functions.items()
+    }
     if any(rest) or low.is_infinite:
         return None
-    if not features:
+    if not basis_functions:
         if high.is_infinite:
             return front * z**low / (1 - z)
         if z == 1:
             return front * (high - low)
         is_short = (high - low).is_Integer and high - low <= MAX_WRITTEN_TERMS
         return front * sum(z ** (low + k) for k in range(high - low)) if is_short else None
-    if low != 0 or features.pop(sympy.loggamma(X + 1), 0) != -1 or len(features) > 1:
+    if low != 0 or basis_functions.pop(sympy.loggamma(X + 1), 0) != -1 or len(basis_functions) > 1:
         return None
     if not high.is_infinite:
-        is_binomial = features == {sympy.loggamma(high - X): -1}
+        is_binomial = basis_functions == {sympy.loggamma(high - X): -1}
         return front * power(1 + z, high - 1) / build(sympy.gamma, high) if is_binomial else None
-    if not features:
+    if not basis_functions:
         return front * sympy.exp(z)
-    ((feature, count),) = features.items()
-    if isinstance(feature, sympy.loggamma) and count == 1 and not (r := feature.args[0] - X).has(X):
+    ((basis_function, count),) = basis_functions.items()
+    if (
+        isinstance(basis_function, sympy.loggamma)
+        and count == 1
+        and not (r := basis_function.args[0] - X).has(X)
+    ):
         return front * build(sympy.gamma, r) * power(1 - z, -r)
     return None

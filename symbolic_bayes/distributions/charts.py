@@ -159,7 +159,7 @@ def _chart_for(laws: Sequence[Univariate]) -> Chart:
 
 def _far_centres(law: Univariate) -> Iterator[Value]:
     """Yield each place that has most of the mass within a tiny fraction of its own size."""
-    marks = [mark for _, kernel in law.terms for mark in (*kernel.landmarks(), kernel.low)]
+    marks = [mark for _, kernel in law.terms for mark in (*kernel.breakpoints(), kernel.low)]
     for mark in marks:
         if isinstance(mark, float) or abs(to_double(mark)) < (2**40 if law.discrete else 1):
             continue

@@ -41,7 +41,7 @@ def check_declaration(law: object, terms: Sequence[Term], discrete: bool, has_ta
 
 def _short_step(kernel: Kernel, discrete: bool) -> tuple[Value, Value]:
     """Return two near points of a piece, past its centre if that is inside; whole for a count."""
-    low, high, (centre,) = kernel.low, kernel.high, kernel.landmarks()
+    low, high, (centre,) = kernel.low, kernel.high, kernel.breakpoints()
     if discrete:
         if isinstance(low, float):
             low = ZERO if isinstance(high, float) else high - 1

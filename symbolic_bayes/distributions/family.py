@@ -224,7 +224,7 @@ class Family(Univariate):
         return substitute(expr, dict(zip(self._compiled().symbols, (x, *self.parameters))))
 
     def typical_value(self) -> float:
-        return float(rough_ball(self.terms[0].kernel.landmarks()[0]))
+        return float(rough_ball(self.terms[0].kernel.breakpoints()[0]))
 
     def constraints(self) -> list[Constraint]:
         # A count at an end of its range is certain, and is reached as a limit of the general case.

@@ -79,7 +79,7 @@ class KernelDensity(Univariate):
         kernel = Kernel(
             ONE, ONE, Exponent([ZERO], {}), formula, -INFINITY, INFINITY, lambda: formula
         )
-        kernel.mass, kernel.landmarks = self._mass, self._landmarks
+        kernel.mass, kernel.breakpoints = self._mass, self._breakpoints
         return [Term(ONE, kernel)]
 
     def _draw(self, count: int, rng: np.random.Generator) -> Doubles:
@@ -93,7 +93,7 @@ class KernelDensity(Univariate):
         operation = Operation(self.kernels.mass, partial(KernelMass.of, self.kernels, 0))
         return apply(operation, low, high)
 
-    def _landmarks(self) -> list[Value]:
+    def _breakpoints(self) -> list[Value]:
         """Return one centre from each stretch of a few bandwidths that holds any."""
         centres = self.kernels.centres
         _, indices = np.unique(

@@ -19,7 +19,7 @@ from .._roots.polynomials import POWERS
 from .._roots.terms import Exponent, Kernel, X
 from ..errors import InvalidInput
 from .series_mass import SeriesMass
-from .tails import Function, Tails, area, landmarks_between, summed
+from .tails import Function, Tails, area, breakpoints_between, summed
 
 NOT_SMOOTH = (sympy.Abs, sympy.Piecewise, sympy.Heaviside, sympy.sign, sympy.Max, sympy.Min)
 
@@ -71,7 +71,7 @@ class CompiledPiece:
             )
         self.discrete = discrete
         self.law, self.low, self.high = law, function(low), function(high + int(discrete))
-        constant, features, self.factor = factorise(
+        constant, basis_functions, self.factor = factorise(
             rewritten(law.density, REWRITES),
             partial(_sign_between, S(low), S(high)),
         )
@@ -85,12 +85,16 @@ class CompiledPiece:
             function(sympy.Mul(*rational)),
             function(constant / sympy.Mul(*rational)),
         )
-        degree = max(POWERS.get(feature, 0) for feature in (S.One, *features))
-        self.polynomial = [function(features.get(X**k, 0)) for k in range(degree + 1)]
-        self.features = {
-            feature: function(c) for feature, c in features.items() if feature not in POWERS
+        degree = max(POWERS.get(basis_function, 0) for basis_function in (S.One, *basis_functions))
+        self.polynomial = [function(basis_functions.get(X**k, 0)) for k in range(degree + 1)]
+        self.basis_functions = {
+            basis_function: function(c)
+            for basis_function, c in basis_functions.items()
+            if basis_function not in POWERS
         }
-        self.templates = {f: _Template(f, parameters) for f in self.features if f.has(*parameters)}
+        self.templates = {
+            f: _Template(f, parameters) for f in self.basis_functions if f.has(*parameters)
+        }
         self.parameters = parameters
         self.centre = value_function(S(law.centre), (X, *parameters))
         self.tails = _tails(law, discrete, parameters)
@@ -98,8 +102,11 @@ class CompiledPiece:
     def kernel(self, values: Sequence[Value], first: bool, last: bool) -> Kernel:
         """Return the kernel of one class; ``first`` and ``last`` place it among the pieces."""
         polynomial = [coefficient(values) for coefficient in self.polynomial]
-        features = {feature: coefficient(values) for feature, coefficient in self.features.items()}
-        exponent = Exponent(polynomial, features)
+        basis_functions = {
+            basis_function: coefficient(values)
+            for basis_function, coefficient in self.basis_functions.items()
+        }
+        exponent = Exponent(polynomial, basis_functions)
         if self.templates:
             exponent = self._with_values(exponent, values)
         low, high = self.low(values), self.high(values)
@@ -107,15 +114,15 @@ class CompiledPiece:
         shown = partial(self._filled, self.law.density, values)
         factor = self.factor if self.factor is S.One else self._filled(self.factor, values)
         parts = self.scale(values), self.norm(values), exponent, factor, low, high, shown
-        landmarks = partial(self._landmarks, values)
+        breakpoints = partial(self._breakpoints, values)
         mass: Callable[[Value, Value], Value]
         if self.tails:
             start, end = low if first else None, high if last else None
             mass = Tails(*self.tails, ONE, self.centre, values, start, end).mass
         else:
-            massless = Kernel(*parts, None, landmarks)  # a copy, again to make no cycle
+            massless = Kernel(*parts, None, breakpoints)  # a copy, again to make no cycle
             mass = partial(self._without_tails, massless, values, first and last)
-        return Kernel(*parts, mass, landmarks)
+        return Kernel(*parts, mass, breakpoints)
 
     def _without_tails(
         self, kernel: Kernel, values: Sequence[Value], alone: bool, low: Value, high: Value
@@ -129,7 +136,7 @@ class CompiledPiece:
             return area(kernel, low, high)
 
         def formula(*numbers: Expr) -> Expr:
-            points = map(to_expr, landmarks_between(kernel, low, high))
+            points = map(to_expr, breakpoints_between(kernel, low, high))
             return SeriesMass(kernel.shown(), X, *points, series=series, parameters=numbers[2:])
 
         def ball(*balls: arb) -> arb:
@@ -141,22 +148,22 @@ class CompiledPiece:
     def _filled(self, formula: Expr, values: Sequence[Value]) -> Expr:
         return substitute(formula, dict(zip(self.parameters, map(to_expr, values))))
 
-    def _landmarks(self, values: Sequence[Value]) -> list[Value]:
+    def _breakpoints(self, values: Sequence[Value]) -> list[Value]:
         return [self.centre((ZERO, *values))]
 
     def _with_values(self, exponent: Exponent, values: Sequence[Value]) -> Exponent:
-        """Put the parameters into the features, which may turn one into a plain power of x."""
-        features: dict[Expr, Value] = {}
-        for feature, coefficient in exponent.features.items():
-            if template := self.templates.get(feature):
-                feature = template(values)
-            known = features.get(feature)
-            features[feature] = coefficient if known is None else known + coefficient
-        if POWERS.keys().isdisjoint(features):
-            return Exponent(exponent.polynomial, features)
+        """Put the parameters into the basis functions, which may turn one into a power of x."""
+        basis_functions: dict[Expr, Value] = {}
+        for basis_function, coefficient in exponent.basis_functions.items():
+            if template := self.templates.get(basis_function):
+                basis_function = template(values)
+            known = basis_functions.get(basis_function)
+            basis_functions[basis_function] = coefficient if known is None else known + coefficient
+        if POWERS.keys().isdisjoint(basis_functions):
+            return Exponent(exponent.polynomial, basis_functions)
         for power, coefficient in zip(POWERS, exponent.polynomial):
-            features[power] = features.get(power, ZERO) + coefficient
-        return exponent_of(features)
+            basis_functions[power] = basis_functions.get(power, ZERO) + coefficient
+        return exponent_of(basis_functions)
 
 
 def _sign_between(low: Expr, high: Expr, base: Expr) -> int:
@@ -197,11 +204,11 @@ def _plain_node(head: type[Expr], arguments: list[Expr]) -> Expr:
 class _Template:
     """A basis function with parameters. Fractions but 0 and 1 go in without SymPy's evaluation."""
 
-    def __init__(self, feature: Expr, parameters: Sequence[Symbol]) -> None:
-        self.feature, self.parameters = feature, parameters
+    def __init__(self, basis_function: Expr, parameters: Sequence[Symbol]) -> None:
+        self.basis_function, self.parameters = basis_function, parameters
         self.constants: list[Function] = []
         self.build = self._compiled(
-            feature.replace(sympy.exp, lambda z: sympy.exp(sympy.expand_mul(z)))
+            basis_function.replace(sympy.exp, lambda z: sympy.exp(sympy.expand_mul(z)))
         )
 
     def _compiled(self, expr: Expr) -> Callable[[list[Expr]], Expr]:
@@ -225,4 +232,4 @@ class _Template:
             type(constant) is fmpq and constant != 0 and constant != 1 for constant in constants
         ):
             return self.build(list(map(to_expr, constants)))
-        return self.feature.xreplace(dict(zip(self.parameters, map(to_expr, values))))
+        return self.basis_function.xreplace(dict(zip(self.parameters, map(to_expr, values))))

@@ -30,7 +30,7 @@ class Pointwise(Univariate):
     @abstractmethod
     def _location_and_scale(self) -> tuple[Expr, Expr]: ...
 
-    def _landmarks(self) -> list[Value]:
+    def _breakpoints(self) -> list[Value]:
         """Return points across the bulk of the mass, in order."""
         location, scale = (float(part) for part in self._location_and_scale())
         steps = (-6, -3, -1.5, 0, 1.5, 3, 6)
@@ -38,7 +38,7 @@ class Pointwise(Univariate):
 
     def _kernel(self, low: Value, high: Value, formula: Expr) -> Kernel:
         kernel = Kernel(ONE, ONE, Exponent([ZERO], {}), formula, low, high, lambda: formula)
-        kernel.landmarks = self._landmarks
+        kernel.breakpoints = self._breakpoints
         return kernel
 
     def log_densities(self, columns: Doubles) -> Doubles:

@@ -26,7 +26,7 @@ def anchors_of(law: Univariate) -> Doubles:
     kernels = [kernel for _, kernel in law.terms]
     marks = [end for kernel in kernels for end in (kernel.low, kernel.high)]
     if len(kernels) < MANY_KERNELS:
-        marks += [mark for kernel in kernels for mark in kernel.landmarks()]
+        marks += [mark for kernel in kernels for mark in kernel.breakpoints()]
     anchors = np.unique([0.0, *map(to_double, marks)])
     return anchors[np.isfinite(anchors)]
 

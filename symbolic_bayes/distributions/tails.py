@@ -91,7 +91,7 @@ def area(kernel: Kernel, low: Value, high: Value) -> Value:
     density = kernel.shown()
     if symbols := (density.free_symbols - {X}) | symbols_in(low) | symbols_in(high):
         raise no_closed_form(symbols, "a density has no distribution function in closed form")
-    points = [to_expr(point) for point in landmarks_between(kernel, low, high)]
+    points = [to_expr(point) for point in breakpoints_between(kernel, low, high)]
     whole = low is kernel.low and high is kernel.high
     return from_expr(
         _standard_area(density, points) if whole else NumericIntegral(density, X, *points)
@@ -107,7 +107,7 @@ def summed(kernel: Kernel, low: Value, high: Value) -> Value:
     if stop - start <= MAX_WRITTEN_TERMS:
         probability = value_function(formula, [X])
         return total([probability([ONE * k]) for k in range(int(start), int(stop))])
-    marks = kernel.landmarks()
+    marks = kernel.breakpoints()
     centre = to_double(marks[len(marks) // 2])
     peak = int(min(max(centre, start), stop - 1))
     evaluate = partial(_sum_to_bits, formula, peak, start, stop)
@@ -147,10 +147,10 @@ def _standard_area(density: Expr, points: list[Expr]) -> Expr:
     return size * NumericIntegral(shape, X, *ends)
 
 
-def landmarks_between(kernel: Kernel, low: Value, high: Value) -> list[Value]:
-    """Return the two ends, and the kernel's landmarks between them."""
+def breakpoints_between(kernel: Kernel, low: Value, high: Value) -> list[Value]:
+    """Return the two ends, and the kernel's breakpoints between them."""
     return [
         low,
-        *(mark for mark in kernel.landmarks() if less(low, mark) and less(mark, high)),
+        *(mark for mark in kernel.breakpoints() if less(low, mark) and less(mark, high)),
         high,
     ]

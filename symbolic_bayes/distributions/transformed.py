@@ -162,7 +162,7 @@ class Affine(Univariate):
             return [Term(term.weight * weight, kernel) for weight, kernel in found]
         ((weight, kernel),) = found
         kernel.low, kernel.high, kernel.mass = low, high, partial(mass, weight)
-        kernel.landmarks = lambda: ascending(map(forward, original.landmarks()))
+        kernel.breakpoints = lambda: ascending(map(forward, original.breakpoints()))
         return [Term(term.weight * weight, kernel)]
 
 

@@ -57,16 +57,16 @@ def typed_terms(expr: Expr, low: Value, high: Value) -> list[Term]:
 
 
 def with_masses(kernel: Kernel) -> Kernel:
-    """Give a kernel its ``mass`` and its ``landmarks``."""
+    """Give a kernel its ``mass`` and its ``breakpoints``."""
     give_masses([Term(ONE, kernel)])
     return kernel
 
 
 def give_masses(terms: list[Term]) -> None:
-    """Give the terms on one interval their ``mass`` and ``landmarks``, each found on demand."""
+    """Give the terms on one interval their ``mass`` and ``breakpoints``, each found on demand."""
     masses = cache(partial(_masses, terms))
     for place, (_, kernel) in enumerate(terms):
-        kernel.landmarks = cache(partial(_landmarks, kernel))
+        kernel.breakpoints = cache(partial(_breakpoints, kernel))
         kernel.mass = lambda low, high, place=place: masses()[place](low, high)
 
 
@@ -76,8 +76,8 @@ def _masses(terms: list[Term]) -> list[Mass]:
     if all(mass or kernel.factor.is_nonnegative for mass, (_, kernel) in zip(closed, terms)):
         return [mass or partial(area, kernel) for mass, (_, kernel) in zip(closed, terms)]
     weight, first = terms[0]
-    marks = cache(lambda: ascending([mark for _, kernel in terms for mark in kernel.landmarks()]))
-    whole = replace(first, shown=partial(shown, terms), landmarks=marks)
+    marks = cache(lambda: ascending([mark for _, kernel in terms for mark in kernel.breakpoints()]))
+    whole = replace(first, shown=partial(shown, terms), breakpoints=marks)
     return [
         lambda low, high: area(whole, low, high) / (ONE * weight),
         *[lambda low, high: ZERO] * (len(terms) - 1),
@@ -125,7 +125,7 @@ def _tails(kernel: Kernel) -> Tails | None:
     return Tails(below, above, from_expr(found.whole), centre, (), *ends)
 
 
-def _landmarks(kernel: Kernel) -> list[Value]:
+def _breakpoints(kernel: Kernel) -> list[Value]:
     """Return the exponent's turning points, and the centre of each line and parabola."""
     marks: list[Value] = []
     for part in sympy.preorder_traversal(kernel.shown()):

@@ -154,7 +154,7 @@ class BayesRule(ScoreRule):
                 (sympy.Le if is_closed else sympy.Lt)(x, point_expr(end), evaluate=False)
                 for end, is_closed in zip(partition.edges[1:], closed_on_left(partition))
             ]
-        cells = [(None, self._off_grid()), *zip(partition.owners, [*tests, S.true])]
+        cells = [(None, self._off_grid()), *zip(partition.decision_indices, [*tests, S.true])]
         return piecewise(
             (-1 if owner is None else owner, test) for owner, test in cells if test is not S.false
         )

@@ -31,7 +31,7 @@ BESIDE_ZERO = 1e-300  # a step off 0 whose products are not yet subnormal
 def by_thresholds(problem: Problem, code: CodePrinter) -> Program:
     """Return the program of a numeric problem on the line, with the doubles of ``classify``."""
     classifier = cast(LineSolution, problem.solution).classifier
-    thresholds, winners = classifier.thresholds, classifier.owners.tolist()
+    thresholds, winners = classifier.thresholds, classifier.decision_indices.tolist()
     body = _whole_numbers_only(problem, code)
     tables: dict[str, Sequence[float]] = {}
     with precision(BASE_BITS):

@@ -29,7 +29,7 @@ def draw_line(scene: Scene, partition: Partition, ax: Axes, xlim: Range | None) 
         edges -= 0.5
     points = [to_double(point) for point in partition.boundaries]
     curves = Curves(partition.classes, [to_double(q) for q in spec.priors], points, xlim)
-    owners = np.array([NOWHERE if owner is None else owner for owner in partition.owners])
+    owners = np.array([NOWHERE if owner is None else owner for owner in partition.decision_indices])
     decided = owners[np.searchsorted(edges[1:-1], curves.x, side="right")]
     as_stems = curves.discrete and len(curves.x) * count <= MAX_STEMS
     for place, row in enumerate(curves.heights):

@@ -86,7 +86,7 @@ def _tell(problem: Problem, partition: Partition, scope: Scope) -> Told:
         terms = [evaluated(sketch, part) for part in costs]
         chain = "=", as_integrals(sketch, costs), "=", terms
         risk = [risk_words(sketch), Formula(sketch.letter("R"), *chain)]
-    owners = partition.owners[partition.span]
+    owners = partition.decision_indices[partition.span]
     return Told(
         all(scope.restored(value) == symbol for symbol, value in scope.values.items()),
         tuple(None if owner is None else problem.spec.decisions[owner] for owner in owners),

@@ -98,7 +98,7 @@ def log_terms(ratio: Exponent, sketch: Sketch) -> list[Expr]:
     *rising, constant = powers(ratio.polynomial, sketch.x, sketch)
     return [
         *rising,
-        *(sketch.value(c) * sketch.written(f) for f, c in ratio.features.items()),
+        *(sketch.value(c) * sketch.written(f) for f, c in ratio.basis_functions.items()),
         constant,
     ]
 
@@ -276,7 +276,10 @@ def _fate(root: Value, crossing: Crossing, sketch: Sketch) -> tuple[Value, list[
     cell = bisect_left(partition.edges, key(root), key=key)
     if compare(partition.edges[cell], root) == 0:
         return partition.edges[cell], None
-    return root, [sketch.decision(partition.owners[cell - 1]), " is better than both there"]
+    return root, [
+        sketch.decision(partition.decision_indices[cell - 1]),
+        " is better than both there",
+    ]
 
 
 def _signs(crossing: Crossing, sketch: Sketch) -> Iterator[Block]:

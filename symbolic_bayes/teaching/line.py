@@ -111,7 +111,9 @@ def _values_step(sketch: Sketch) -> Iterator[Step]:
         costs = [sum(to_expr(losses[i][j]) * weighted[i] for i in classes) for j in decisions]
         return [k, *(brief(typed(value)) for value in weighted + costs), sketch.decision(owner)]
 
-    cells = list(zip(partition.owners, partition.edges, partition.edges[1:]))[partition.span]
+    cells = list(zip(partition.decision_indices, partition.edges, partition.edges[1:]))[
+        partition.span
+    ]
     rows = [
         row(k, owner)
         for owner, low, high in cells

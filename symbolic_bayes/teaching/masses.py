@@ -47,7 +47,7 @@ def charges(sketch: Sketch) -> list[Part]:
     count = len(partition.weighted)
     for place in range(count):
         row = [to_expr(cost) for cost in partition.spec.costs.row(place, count)]
-        costs = [0 if owner is None else row[owner] for owner in partition.owners]
+        costs = [0 if owner is None else row[owner] for owner in partition.decision_indices]
         for cost, run in groupby(range(len(costs)), costs.__getitem__):
             cells = list(run)
             if cost != 0:
@@ -167,7 +167,7 @@ def error_steps(problem: Problem, sketch: Sketch) -> Iterator[Step]:
 
 def _from_regions(sketch: Sketch) -> Iterator[Block]:
     partition = sketch.partition
-    cells = range(len(partition.owners))[partition.span]
+    cells = range(len(partition.decision_indices))[partition.span]
     if sketch.spec.costs.reject is not None:
         yield (
             "The error is the mass of each class that lies in the regions of the others. "
@@ -181,7 +181,7 @@ def _from_regions(sketch: Sketch) -> Iterator[Block]:
             ends = [partition.edges[cells.start], partition.edges[cells.stop]]
         chain += ["=", [1, -sketch.integral(sketch.function("g", "max"), *ends)]]
     if len(cells) <= 2 * MAX_INTEGRALS:
-        owners = {k: owner for k in cells if (owner := partition.owners[k]) is not None}
+        owners = {k: owner for k in cells if (owner := partition.decision_indices[k]) is not None}
         right = [
             Part(owner, partition.edges[k], partition.edges[k + 1]) for k, owner in owners.items()
         ]

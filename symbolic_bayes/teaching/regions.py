@@ -43,7 +43,7 @@ def other_boundaries(sketch: Sketch) -> Iterator[Block]:
 
     def row(k: int) -> list[Cell]:
         point: Value = partition.edges[cells[k] + 1]
-        cause, sides = causes[id(point)], partition.owners[cells[k] : cells[k] + 2]
+        cause, sides = causes[id(point)], partition.decision_indices[cells[k] : cells[k] + 2]
         root = sketch.end(point) if sketch.is_simple(point) else sympy.N(sketch.exact(point), 8)
         return [sketch.name(point), *map(sketch.decision, sides), _equation(cause, sketch), root]
 
@@ -66,14 +66,14 @@ def regions(sketch: Sketch) -> Iterator[Block]:
     partition = sketch.partition
     left, cells = (
         [True, *closed_on_left(partition), False],
-        range(len(partition.owners))[partition.span],
+        range(len(partition.decision_indices))[partition.span],
     )
 
     def row(number: int) -> list[Cell]:
         k = cells[number]
         signs = " < " if left[k] else " ≤ ", " ≤ " if left[k + 1] else " < "
         where = sketch.stretch(partition.edges[k], partition.edges[k + 1], signs)
-        return [where, sketch.decision(partition.owners[k])]
+        return [where, sketch.decision(partition.decision_indices[k])]
 
     table = Table(["region", "decision"], abridged(len(cells), row))
     yield table.transposed() if 1 < len(cells) <= 4 else table

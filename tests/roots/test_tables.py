@@ -80,14 +80,14 @@ SMALL = (
 
 @given(SMALL, SMALL, st.dictionaries(SMALL, SMALL, min_size=1, max_size=3))
 def test_unimodal_brackets_hold_every_change_of_sign(constant, slope, powers):
-    features = {log(X): slope} | {X ** to_expr(power): b for power, b in powers.items()}
+    basis_functions = {log(X): slope} | {X ** to_expr(power): b for power, b in powers.items()}
 
     def sign_at(x):
         value = constant + slope * x.log() + sum(b * x ** arb(p) for p, b in powers.items())
         return (value > 0) - (value < 0)
 
     with precision(BASE_BITS):
-        found = unimodal_roots(Exponent([constant], features), fmpq(0))
+        found = unimodal_roots(Exponent([constant], basis_functions), fmpq(0))
         if found is None:
             return
         roots, last = found

@@ -17,7 +17,7 @@ from ..._roots.formulas import by_intervals
 from ..._roots.terms import Term, X
 from ..._solvers.cases import constraints_of
 from ..._solvers.spec import ProblemSpec
-from ...distributions.tails import landmarks_between
+from ...distributions.tails import breakpoints_between
 from ...distributions.univariate import Univariate
 from ...errors import InvalidInput, NoClosedForm
 
@@ -215,7 +215,7 @@ def _pieces_of(
 def piece_of(term: Term) -> Piece:
     """Write a term out."""
     weight, kernel = term
-    points = landmarks_between(kernel, kernel.low, kernel.high)
+    points = breakpoints_between(kernel, kernel.low, kernel.high)
     return Piece(to_expr(weight) * kernel.shown(), sympy.Tuple(*map(to_expr, points)))
 
 

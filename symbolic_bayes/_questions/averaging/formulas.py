@@ -17,7 +17,7 @@ from ..._exact.special import Phi
 from ..._exact.tidying import factored, length
 from ..._roots.formulas import by_intervals
 from ..._roots.terms import Term, X
-from ...distributions.tails import landmarks_between
+from ...distributions.tails import breakpoints_between
 from ...errors import InvalidInput, NoClosedForm, Undecided
 from .closed_forms import integral
 from .draws import Draws
@@ -81,7 +81,7 @@ def _smooth_parts(formula: Expr, term: Term) -> Iterator[tuple[Expr, list[Expr]]
         if branch.has(sympy.nan):
             raise NoClosedForm("the formula does not hold all over the support")
         if branch != 0:
-            yield branch * density, list(map(to_expr, landmarks_between(kernel, *ends)))
+            yield branch * density, list(map(to_expr, breakpoints_between(kernel, *ends)))
 
 
 def _shortened(mean: Expr) -> Expr:

@@ -70,9 +70,9 @@ def _shape(solution: Solution) -> Hashable:
     ends = [end for kernel in kernels for end in (kernel.low, kernel.high)]
     with precision(BASE_BITS):
         if partition.discrete:
-            return tuple(partition.owners), tuple(map(to_double, partition.edges))
+            return tuple(partition.decision_indices), tuple(map(to_double, partition.edges))
         places = [compare(edge, end) for edge in partition.edges[1:-1] for end in ends]
-    return tuple(partition.owners), tuple(places)
+    return tuple(partition.decision_indices), tuple(places)
 
 
 def mean_by_solving(spec: ProblemSpec, criterion: Criterion, nested: NestedMean) -> arb:

@@ -52,7 +52,7 @@ def unimodal_rule(
     terms: Sequence[Term], ratio: Exponent, low: Value, high: Value
 ) -> Isolated | None:
     """Return the signs of a log ratio, if it is free of symbols and turns once at most."""
-    numbers = (low, high, *ratio.polynomial, *ratio.features.values())
+    numbers = (low, high, *ratio.polynomial, *ratio.basis_functions.values())
     if any(map(symbols_in, numbers)) or not (proved := unimodal_roots(ratio, low)):
         return None
     (roots, last), difference = proved, ScaledDifference(terms, ratio)

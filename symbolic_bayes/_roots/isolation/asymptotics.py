@@ -62,8 +62,8 @@ class Asymptotics(MonomialBounds):
 
     def exponent(self, exponent: Exponent) -> Expansion:
         """Expand an exponent."""
-        parts = [*zip(POWERS, exponent.polynomial), *exponent.features.items()]
-        return add(*(scaled(self.expand(feature), c) for feature, c in parts))
+        parts = [*zip(POWERS, exponent.polynomial), *exponent.basis_functions.items()]
+        return add(*(scaled(self.expand(basis_function), c) for basis_function, c in parts))
 
     def term(self, exponent: Exponent, factor: Expr) -> Expansion:
         """Expand exp(exponent)*factor."""

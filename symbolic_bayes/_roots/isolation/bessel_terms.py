@@ -30,16 +30,16 @@ class BesselTerm(NamedTuple):
     power: fmpq
 
 
-def is_log_bessel(feature: Expr) -> bool:
-    """Whether a feature is the log of a modified Bessel function I."""
-    return type(feature) is sympy.log and type(feature.args[0]) is sympy.besseli
+def is_log_bessel(basis_function: Expr) -> bool:
+    """Whether a basis function is the log of a modified Bessel function I."""
+    return type(basis_function) is sympy.log and type(basis_function.args[0]) is sympy.besseli
 
 
-def bessel_term(feature: Expr, weight: Value) -> BesselTerm | None:
-    """Return the parts of weight*feature, if it has that form with an order above -1."""
-    if not is_log_bessel(feature):
+def bessel_term(basis_function: Expr, weight: Value) -> BesselTerm | None:
+    """Return the parts of weight*basis_function, if it has that form with an order above -1."""
+    if not is_log_bessel(basis_function):
         return None
-    order, argument = feature.args[0].args
+    order, argument = basis_function.args[0].args
     scale, rest = argument.as_coeff_Mul()
     base, power = X, S.One
     if rest is not X:

@@ -49,13 +49,13 @@ _ZERO, _ONE = arb(0), arb(1)
 class _EnclosedTerm(NamedTuple):
     side: int
     polynomial: arb_poly
-    features: dict[int, arb]
+    basis_functions: dict[int, arb]
     factor: Callable[..., Ball] | None
 
 
-def _shared_features(terms: Sequence[Term]) -> dict[Expr, Value]:
+def _shared_basis_functions(terms: Sequence[Term]) -> dict[Expr, Value]:
     """Return what all the exponents hold alike. As balls, it would not cancel where it is huge."""
-    first, *others = (term.kernel.exponent.features for term in terms)
+    first, *others = (term.kernel.exponent.basis_functions for term in terms)
     return {
         f: c for f, c in first.items() if all(f in own and not compare(own[f], c) for own in others)
     }
@@ -71,7 +71,9 @@ def _needs_quadrature(term: Term) -> bool:
 
 def _with_masses_cancelled(exponent: Exponent) -> Exponent:
     constant, *rest = exponent.polynomial
-    return Exponent([from_expr(sympy.factor_terms(to_expr(constant))), *rest], exponent.features)
+    return Exponent(
+        [from_expr(sympy.factor_terms(to_expr(constant))), *rest], exponent.basis_functions
+    )
 
 
 def _tightened(series: arb_series, at_centre: arb, radius: arb | int) -> arb_series:
@@ -93,7 +95,7 @@ class ScaledDifference:
             self.exponents = [ratio]
         else:
             sizes = [Term(side * w, kernel) for side, (w, kernel) in zip(self.sides, terms)]
-            shared = Exponent([ZERO], _shared_features(terms))
+            shared = Exponent([ZERO], _shared_basis_functions(terms))
             self.exponents = [
                 term.kernel.exponent.minus(shared, log(size_ratio(term, sizes[0])))
                 for term in sizes
@@ -110,14 +112,16 @@ class ScaledDifference:
 
     @cached_property
     def indices(self) -> dict[Expr, int]:
-        """The index of each feature of the exponents."""
-        features = dict.fromkeys(f for exponent in self.exponents for f in exponent.features)
-        return {feature: index for index, feature in enumerate(features)}
+        """The index of each basis function of the exponents."""
+        basis_functions = dict.fromkeys(
+            f for exponent in self.exponents for f in exponent.basis_functions
+        )
+        return {basis_function: index for index, basis_function in enumerate(basis_functions)}
 
     @cached_property
-    def features(self) -> list[Callable[..., Ball]]:
-        """Those features on balls."""
-        return [ball_function(feature, [X]) for feature in self.indices]
+    def basis_functions(self) -> list[Callable[..., Ball]]:
+        """Those basis functions on balls."""
+        return [ball_function(basis_function, [X]) for basis_function in self.indices]
 
     @cached_property
     def factors(self) -> list[Callable[..., Ball] | None]:
@@ -127,7 +131,7 @@ class ScaledDifference:
     @cached_property
     def has_exponentials(self) -> bool:
         """Whether an exponent holds an exponential, which no Taylor model follows far."""
-        return any(feature.has(sympy.exp) for feature in self.indices)
+        return any(basis_function.has(sympy.exp) for basis_function in self.indices)
 
     @property
     def _shapes(self) -> tuple[Expr, ...]:
@@ -163,10 +167,13 @@ class ScaledDifference:
                 _EnclosedTerm(
                     side,
                     arb_poly([self._constant(constant, lag), *map(_coefficient, rest)]),
-                    {self.indices[feature]: to_ball(c) for feature, c in features.items()},
+                    {
+                        self.indices[basis_function]: to_ball(c)
+                        for basis_function, c in basis_functions.items()
+                    },
                     factor,
                 )
-                for side, ((constant, *rest), features), factor in zip(
+                for side, ((constant, *rest), basis_functions), factor in zip(
                     self.sides, self.exponents, self.factors
                 )
             ]
@@ -180,10 +187,10 @@ class ScaledDifference:
             return to_ball(constant)
 
     def _logs(self, x: arb, lag: int = SIGN_LAG) -> list[arb]:
-        values, logs = [feature(x) for feature in self.features], []
-        for _, polynomial, features, _ in self._parts(lag):
+        values, logs = [basis_function(x) for basis_function in self.basis_functions], []
+        for _, polynomial, basis_functions, _ in self._parts(lag):
             total = polynomial(x)
-            for index, coefficient in features.items():
+            for index, coefficient in basis_functions.items():
                 total += coefficient * values[index]
             logs.append(total)
         return logs
@@ -218,25 +225,28 @@ class ScaledDifference:
         """Return Taylor coefficients that hold on an interval, and whether the sign is settled."""
         shift, line = arb_poly([centre, 1]), arb_poly([arb(0, radius), 1])
         x = centre + arb_series(line, prec=length)
-        values, parts = [feature(x) for feature in self.features], self._parts()
+        values, parts = (
+            [basis_function(x) for basis_function in self.basis_functions],
+            self._parts(),
+        )
 
-        def exponent(polynomial: arb_poly, features: dict[int, arb]) -> Ball:
+        def exponent(polynomial: arb_poly, basis_functions: dict[int, arb]) -> Ball:
             total = arb_series(polynomial(shift)(line), prec=length)
-            return sum((values[k] * c for k, c in features.items()), total)
+            return sum((values[k] * c for k, c in basis_functions.items()), total)
 
         if self.is_ratio:
-            ratio = exponent(parts[0].polynomial, parts[0].features)
+            ratio = exponent(parts[0].polynomial, parts[0].basis_functions)
             return ratio, ratio[0] != 0
         unit, logs = parts[pivot], self._logs(centre)
         total, margin = arb_series([], prec=length), arb(0)
         for part, log_at_centre in zip(parts, logs):
             term = arb_series([part.side], prec=length)
             if part is not unit:
-                features = {
-                    k: part.features.get(k, _ZERO) - unit.features.get(k, _ZERO)
-                    for k in part.features | unit.features
+                basis_functions = {
+                    k: part.basis_functions.get(k, _ZERO) - unit.basis_functions.get(k, _ZERO)
+                    for k in part.basis_functions | unit.basis_functions
                 }
-                power = exponent(part.polynomial - unit.polynomial, features)
+                power = exponent(part.polynomial - unit.polynomial, basis_functions)
                 term *= _tightened(power, log_at_centre - logs[pivot], radius).exp()
             if part.factor:
                 term *= part.factor(x)
@@ -277,9 +287,9 @@ class ScaledDifference:
 
     def _ratio(self, asymptotics: Asymptotics, index: int, pivot: int) -> arb | None:
         """Enclose a term over the pivot's size; None if it is unbounded but on the pivot's side."""
-        (constant, *rest), features = self.exponents[index].minus(self.exponents[pivot])
+        (constant, *rest), basis_functions = self.exponents[index].minus(self.exponents[pivot])
         exponent = add(
-            asymptotics.exponent(Exponent([ZERO, *rest], features)),
+            asymptotics.exponent(Exponent([ZERO, *rest], basis_functions)),
             {UNIT: self._constant(constant)},
         )
         ours, theirs = (asymptotics.expand(self.terms[k].kernel.factor) for k in (index, pivot))

@@ -87,11 +87,11 @@ def _attempt(
 
 def _as_part(term: Term) -> Summand:
     weight, kernel = term
-    polynomial, features = kernel.exponent
-    power = features.get(LOG_X, ZERO)
+    polynomial, basis_functions = kernel.exponent
+    power = basis_functions.get(LOG_X, ZERO)
     if (
         not is_plain(term)
-        or features.keys() - {LOG_X}
+        or basis_functions.keys() - {LOG_X}
         or {*map(type, (power, *polynomial))} != {fmpq}
     ):
         raise Unsettled
@@ -104,11 +104,11 @@ def _slope(ratio: Exponent) -> tuple[Sum, Sum]:
     plain, logarithms = [], []
     for k, coefficient in enumerate(ratio.polynomial[1:], 1):
         plain += product(constant(coefficient), [Summand(UNIT.left_shift(k))])
-    for feature, coefficient in ratio.features.items():
-        if isinstance(feature, sympy.log) and feature != LOG_X:
-            logarithms.append((constant(coefficient), parts_of(feature.args[0])))
+    for basis_function, coefficient in ratio.basis_functions.items():
+        if isinstance(basis_function, sympy.log) and basis_function != LOG_X:
+            logarithms.append((constant(coefficient), parts_of(basis_function.args[0])))
         else:
-            plain += product(constant(coefficient), parts_of(feature))
+            plain += product(constant(coefficient), parts_of(basis_function))
     top, bottom = collected(derivative(plain)), [Summand(UNIT)]
     for factor, base in logarithms:
         top = collected(product(top, base) + product(product(factor, derivative(base)), bottom))

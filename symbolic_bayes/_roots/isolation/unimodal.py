@@ -104,11 +104,11 @@ def _shape_of(ratio: Exponent, low: Value) -> _Shape | None:
 def _parts(ratio: Exponent) -> tuple[InBase | None, list[BesselTerm]]:
     """Take the Bessel terms out of a log ratio, and write the rest in one base."""
     bessels, rest = [], {}
-    for feature, weight in ratio.features.items():
-        if term := bessel_term(feature, weight):
+    for basis_function, weight in ratio.basis_functions.items():
+        if term := bessel_term(basis_function, weight):
             bessels.append(term)
         else:
-            rest[feature] = weight
+            rest[basis_function] = weight
     return in_base(Exponent(ratio.polynomial, rest), X if bessels else None), bessels
 
 

@@ -18,7 +18,7 @@ from ..._numerics import arb, ball_function
 from ..._numerics.quadrature import integrate_formula
 from ..._numerics.summation import sum_from_peak
 from ..._roots.terms import Kernel, Term, X
-from ...distributions.tails import landmarks_between, mass_of
+from ...distributions.tails import breakpoints_between, mass_of
 from ...errors import Undecided
 from .partition import Partition
 
@@ -58,7 +58,7 @@ def error_by_quadrature(partition: Partition) -> Value:
 
 
 def _integrated(kernel: Kernel, low: Value, high: Value) -> Value:
-    points = [partial(to_ball, point) for point in landmarks_between(kernel, low, high)]
+    points = [partial(to_ball, point) for point in breakpoints_between(kernel, low, high)]
     return apply(Operation(lambda: integrate_formula(kernel.shown(), X, points).ball, kernel.shown))
 
 
@@ -66,7 +66,7 @@ def _summed(kernel: Kernel, low: Value, high: Value) -> Value:
     """Add up outwards from the peak, until what is left cannot matter."""
     probability = ball_function(kernel.shown(), [X])
     start, stop = (end if type(end) is float else int(as_fraction(end)) for end in (low, high))
-    peak = next(map(to_double, kernel.landmarks()), 0.0)
+    peak = next(map(to_double, kernel.breakpoints()), 0.0)
     peak = int(min(max(start, peak), stop))
     add_up = partial(sum_from_peak, lambda k: probability(arb(k)), peak, start, stop, MAX_SUMMANDS)
     return apply(Operation(add_up, kernel.shown))

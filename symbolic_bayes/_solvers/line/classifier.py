@@ -21,13 +21,15 @@ NO_DECISION = -1
 
 
 class LineClassifier:
-    """A double x gets ``owners[k]``, where k counts the ``thresholds`` that are at most x."""
+    """A double x gets ``decision_indices[k]``, where k counts the ``thresholds`` up to x."""
 
     def __init__(self, partition: Partition) -> None:
         self.partition = partition
         self.edges = list(zip(partition.edges[1:], closed_on_left(partition)))
         self.thresholds = [first_double_from(edge, not left) for edge, left in self.edges]
-        self.owners = np.array([NO_DECISION if k is None else k for k in partition.owners])
+        self.decision_indices = np.array(
+            [NO_DECISION if k is None else k for k in partition.decision_indices]
+        )
 
     def decide(self, points: Points) -> NDArray[np.intp]:
         """Return the index of each point's decision."""
@@ -35,11 +37,11 @@ class LineClassifier:
         decisions = np.empty(len(x), np.intp)
         for start in range(0, len(x), CHUNK):
             cells = _count_thresholds(self.thresholds, x[start : start + CHUNK])
-            self.owners.take(cells, out=decisions[start : start + CHUNK], mode="clip")
+            self.decision_indices.take(cells, out=decisions[start : start + CHUNK], mode="clip")
         with precision(BASE_BITS):
             for row in rounded_near(points, self.thresholds):
-                decisions[row] = self.owners[self._cell_of(*points.exact(row))]
-        if self.owners.min() == NO_DECISION or self.partition.discrete:
+                decisions[row] = self.decision_indices[self._cell_of(*points.exact(row))]
+        if self.decision_indices.min() == NO_DECISION or self.partition.discrete:
             self._refuse(x, decisions == NO_DECISION)
         for low, high in self.partition.unsearched:
             rows = np.flatnonzero((x >= to_double(low)) & (x <= to_double(high)))

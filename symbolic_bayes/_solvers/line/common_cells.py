@@ -27,7 +27,7 @@ from ..._roots.isolation.bessel_terms import is_log_bessel
 from ..._roots.isolation.unimodal import trend_of
 from ..._roots.solver import solve
 from ..._roots.terms import Term, X, is_plain, log_ratio, overlay, shown, size_ratio
-from ...distributions.tails import landmarks_between, mass_of
+from ...distributions.tails import breakpoints_between, mass_of
 from ...errors import NoClosedForm, Undecided
 from ..spec import ProblemSpec
 from .partition import line_classes
@@ -61,10 +61,10 @@ class CommonCell(NamedTuple):
             return ZERO if type(self.high) is float else self.high - 1
         return self.low + 1 if type(self.high) is float else HALF * (self.low + self.high)
 
-    def landmarks(self) -> list[Value]:
+    def breakpoints(self) -> list[Value]:
         """Return the peaks of both classes inside the cell, in no order."""
         kernels = (kernel for _, kernel in (*self.null, *self.other))
-        return [mark for k in kernels for mark in landmarks_between(k, self.low, self.high)[1:-1]]
+        return [mark for k in kernels for mark in breakpoints_between(k, self.low, self.high)[1:-1]]
 
     def log_ratio(self) -> Expr:
         """Return log(f1/f0) in ``X``, for a simple cell."""
@@ -100,7 +100,7 @@ class CommonCell(NamedTuple):
         if not self.is_simple:
             return None
         ratio = log_ratio(self.other[0], self.null[0])
-        if any(map(is_log_bessel, ratio.features)):  # a search of the slope would be endless
+        if any(map(is_log_bessel, ratio.basis_functions)):  # a search of the slope would be endless
             return trend_of(ratio, self.low)
         slope = sympy.together(ratio.expr().diff(X))
         if slope.has(sympy.polygamma, sympy.sin, sympy.cos):

@@ -118,7 +118,7 @@ def _breaks_total_mass(partition: Partition) -> bool:
     If q*f >= p*g everywhere, then q >= p, since f and g have mass 1. Two densities with q = p
     must therefore cross, unless they are the same.
     """
-    spec, winners = partition.spec, set(partition.owners) - {None}
+    spec, winners = partition.spec, set(partition.decision_indices) - {None}
     if len(spec.classes) != 2 or not spec.costs.is_plain or len(winners) != 1:
         return False
     first, second = map(to_expr, spec.priors)

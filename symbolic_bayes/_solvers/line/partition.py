@@ -44,7 +44,7 @@ def fingerprint_of(spec: ProblemSpec, *details: object) -> str:
 class Partition:
     """The rule of least risk for a spec. Build and use it at the base precision.
 
-    ``edges`` run from -oo to oo. ``owners[k]`` is the index in ``spec.decisions`` of the decision
+    ``edges`` run from -oo to oo. ``spec.decisions[decision_indices[k]]`` is the decision
     between ``edges[k]`` and ``edges[k + 1]``, or None off every support. ``cells_of`` lists the
     cells of each decision, and ``span`` is those from the first support to the last. The
     ``unsearched`` intervals have next to no mass, and may hold boundaries that are not listed.
@@ -61,18 +61,21 @@ class Partition:
         self.envelope = Envelope(self._scores(), self.discrete, depth)
         self.unsearched = self.envelope.unsearched
         self.edges: list[Value] = [-INFINITY]
-        self.owners: list[int | None] = []
+        self.decision_indices: list[int | None] = []
         self.cells_of: list[list[int]] = [[] for _ in spec.decisions]
         for piece, end, _ in self.envelope.cells:
             owner = piece.owner if piece else None
-            if self.owners and self.owners[-1] == owner:
+            if self.decision_indices and self.decision_indices[-1] == owner:
                 self.edges[-1] = end
                 continue
             if owner is not None:
-                self.cells_of[owner].append(len(self.owners))
-            self.owners.append(owner)
+                self.cells_of[owner].append(len(self.decision_indices))
+            self.decision_indices.append(owner)
             self.edges.append(end)
-        self.span = slice(self.owners[0] is None, len(self.owners) - (self.owners[-1] is None))
+        self.span = slice(
+            self.decision_indices[0] is None,
+            len(self.decision_indices) - (self.decision_indices[-1] is None),
+        )
 
     def _scores(self) -> list[list[Cell]]:
         """Return for each decision a curve that is highest where it has the least risk."""
@@ -140,7 +143,9 @@ class Partition:
         """Return P(decision | class). Where no class has weight, the tie goes to the first."""
         cells = self.cells_of[decision]
         if decision == 0 and not self.weighted[truth]:
-            cells = cells + [cell for cell, owner in enumerate(self.owners) if owner is None]
+            cells = cells + [
+                cell for cell, owner in enumerate(self.decision_indices) if owner is None
+            ]
         return total([self.mass(truth, self.edges[cell], self.edges[cell + 1]) for cell in cells])
 
     @cached_property

@@ -212,9 +212,11 @@ class _LogTerm:
             first_double_from(self.low, True),
             first_double_from(self.high, self.high_open),
         )
-        (constant, *rest), features = kernel.exponent
+        (constant, *rest), basis_functions = kernel.exponent
         self.polynomial = [constant + log(self.sign * weight * kernel.scale * kernel.norm), *rest]
-        self.functions = [(c, feature) for feature, c in features.items() if sign(c)]
+        self.functions = [
+            (c, basis_function) for basis_function, c in basis_functions.items() if sign(c)
+        ]
         if kernel.factor != 1:
             self.functions.append((1, sympy.log(kernel.factor, evaluate=False)))
 

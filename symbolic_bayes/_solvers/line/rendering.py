@@ -33,7 +33,8 @@ def winners_of(partition: Partition) -> tuple[Hashable, ...]:
     """Return the decision on each cell; None on a gap."""
     decisions = partition.spec.decisions
     return tuple(
-        owner if owner is None else decisions[owner] for owner in partition.owners[partition.span]
+        owner if owner is None else decisions[owner]
+        for owner in partition.decision_indices[partition.span]
     )
 
 

@@ -128,7 +128,7 @@ class ScorePiece:
         if beyond:
             nearest = min(beyond, key=lambda point: abs(point - cut))
             marks = (
-                x for x in map(to_ball, self.cell.landmarks()) if (x - cut) * (nearest - x) > 0
+                x for x in map(to_ball, self.cell.breakpoints()) if (x - cut) * (nearest - x) > 0
             )
             points = [
                 partial(arb, x) for x in sorted([arb(cut), arb(nearest), *marks], key=arb.mid)
@@ -204,7 +204,7 @@ class ScoreLaw:
         lost = 0
         for piece in self.pieces:
             density = ball_function(shown([*piece.cell.null, *piece.cell.other]), [X])
-            for mark in map(to_ball, piece.cell.landmarks()):
+            for mark in map(to_ball, piece.cell.breakpoints()):
                 lost = max(lost, magnitude(mark * density(mark)))
         return lost
 
@@ -225,10 +225,10 @@ class ScoreLaw:
         low, high = (cut, piece.cell.high) if piece.trend > 0 else (piece.cell.low, cut)
         if not rough_ball(low) < rough_ball(high):
             return arb(0)
-        marks = piece.cell.landmarks()
+        marks = piece.cell.breakpoints()
         for other in self.pieces:  # where their levels bend or drop steeply, so does the integrand
             if other is not piece:
-                peaks = (other.score(to_ball(mark)) for mark in other.cell.landmarks())
+                peaks = (other.score(to_ball(mark)) for mark in other.cell.breakpoints())
                 marks += map(piece.crossing, [*map(enclose, other.range), *peaks])
         inside = {
             to_ball(mark).mid(): mark

@@ -10,7 +10,7 @@ from sympy import Expr, S
 from ..._exact.quantities import ONE
 from ..._inputs.numbers import exact
 from ..._numerics import arb, enclose, precision
-from ...distributions.multivariate.formula import Formula
+from ...distributions.multivariate.formula import JointDensity
 from ...errors import InvalidInput, Undecided
 from .methods.iterated.integral import integrate
 from .sobol import Goal, average
@@ -23,7 +23,7 @@ ROUNDING = 1e-9  # of an estimate whose weights are all equal, so that its stand
 LARGEST_DENOMINATOR = 1000  # of a mass that is recognised from its digits
 
 
-def formula_mass(law: Formula, normalize: bool) -> Expr:
+def formula_mass(law: JointDensity, normalize: bool) -> Expr:
     """Integrate a formula in the plane. Beyond it, estimate the mass, which must then be 1."""
     if law.dimension == 2:
         return _plane_mass(law, normalize)
@@ -43,7 +43,7 @@ def formula_mass(law: Formula, normalize: bool) -> Expr:
     )
 
 
-def _plane_mass(law: Formula, normalize: bool) -> Expr:
+def _plane_mass(law: JointDensity, normalize: bool) -> Expr:
     """Integrate to 17 digits. Failing that, 7 digits of 1 will do: later integrals check it."""
     weights = np.array([[ONE]])
     with contextlib.suppress(Undecided):

@@ -65,7 +65,7 @@ def _blend(null: arb, other: arb, s: arb) -> arb:
 def _over_cell(cell: CommonCell) -> Function:
     """Return the integral over a cell as a function of s. It keeps the densities for the next s."""
     null, other = (ball_function(shown(terms), [X]) for terms in (cell.null, cell.other))
-    points = [partial(to_ball, x) for x in (cell.low, *ascending(cell.landmarks()), cell.high)]
+    points = [partial(to_ball, x) for x in (cell.low, *ascending(cell.breakpoints()), cell.high)]
     known: dict[tuple[arb, int], tuple[arb, arb]] = {}
 
     def densities(x: arb) -> tuple[arb, arb]:

@@ -48,7 +48,7 @@ def _values_of(cell: CommonCell) -> range:
     if rough_ball(cell.high) - rough_ball(cell.low) < 2 * FIRST_STRIDE:
         return range(whole(cell.low), whole(cell.high))
     finite_ends = [end for end in (cell.low, cell.high) if type(end) is not float]
-    peaks = [int(float(rough_ball(mark))) for mark in cell.landmarks() or finite_ends[:1] or [0]]
+    peaks = [int(float(rough_ball(mark))) for mark in cell.breakpoints() or finite_ends[:1] or [0]]
     strides = MAX_VALUES.bit_length()
     left = widen(
         lambda k: is_empty(cell.low, fmpq(k)), min(peaks), -FIRST_STRIDE, max_strides=strides

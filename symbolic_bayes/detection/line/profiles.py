@@ -101,7 +101,9 @@ def _cover(cell: CommonCell, bits: int) -> list[Panel]:
     def between(low: arb, high: arb) -> list[Panel]:
         return list(panels(functions, low, high, error, bits))
 
-    cuts = sorted({chart.coordinate(to_ball(mark)).mid() for mark in cell.landmarks()}) or [arb(0)]
+    cuts = sorted({chart.coordinate(to_ball(mark)).mid() for mark in cell.breakpoints()}) or [
+        arb(0)
+    ]
     found = [panel for ends in pairwise(cuts) for panel in between(*ends)]
     wanted, negligible = sum(map(to_ball, cell.masses())), arb(2) ** -bits
     left, right = cuts[0], cuts[-1]

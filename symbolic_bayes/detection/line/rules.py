@@ -67,15 +67,15 @@ class RatioRule:
         """Return the rule at a level. At an infinite one, it alarms where the null has no mass."""
         if type(level) is float:
             partition = _partition(spec, spec.classes, (ONE, ZERO))
-            decisions = [ALARM if owner is None else QUIET for owner in partition.owners]
+            decisions = [ALARM if owner is None else QUIET for owner in partition.decision_indices]
             return cls(spec, level, partition.edges, decisions)
         if not inclusive:
             partition = _partition(spec, spec.classes, (level, ONE))
-            return cls(spec, level, partition.edges, partition.owners)
+            return cls(spec, level, partition.edges, partition.decision_indices)
         if not sign(level):
             return cls(spec, level, [-INFINITY, INFINITY], [ALARM])
         partition = _partition(spec, spec.classes[::-1], (ONE, level))  # a tie goes to the first
-        swapped = [None if owner is None else 1 - owner for owner in partition.owners]
+        swapped = [None if owner is None else 1 - owner for owner in partition.decision_indices]
         return cls(spec, level, partition.edges, swapped)
 
     @classmethod

@@ -69,7 +69,7 @@ def _centre_of_symmetry(cells: list[CommonCell], discrete: bool) -> Value | None
         low, high = cells[0].high, cells[-1].low
     if type(low) is not float:
         twice_centre = low + high - 1 if discrete else low + high
-    elif peaks := cells[0].landmarks():
+    elif peaks := cells[0].breakpoints():
         twice_centre = 2 * sum(peaks) / len(peaks)
     else:
         return None
@@ -111,7 +111,9 @@ def _if_even_at_level_one(spec: ProblemSpec) -> Test | None:
     if spec.classes[0].discrete or len(cells) > 1 or not cells[0].is_simple:
         return None
     ratio = log_ratio(cells[0].other[0], cells[0].null[0])
-    if any(ratio.polynomial[1:]) or not all(isinstance(f, sympy.log) for f in ratio.features):
+    if any(ratio.polynomial[1:]) or not all(
+        isinstance(f, sympy.log) for f in ratio.basis_functions
+    ):
         return None  # only a ratio of powers can have that symmetry, and others may be dear
     with suppress(NoClosedForm):
         rule = RatioRule.at(spec, ONE)

@@ -24,7 +24,7 @@ from .record import (
 
 def one_base(kernel: Kernel) -> Antiderivative | None:
     """Powers, generalised gammas and lognormals, in a base that is a line, exp(x) or log(x)."""
-    pure = not kernel.exponent.features and len(kernel.exponent.polynomial) > 3
+    pure = not kernel.exponent.basis_functions and len(kernel.exponent.polynomial) > 3
     form = in_base(kernel.exponent, _distance(kernel, middle_of(kernel)) if pure else None)
     form = form or in_logarithm(
         kernel.exponent.minus(Exponent([ZERO], {LOG_X: -ONE}))

@@ -80,11 +80,11 @@ def middle_of(kernel: Kernel) -> Value:
 
 
 def logarithms(kernel: Kernel) -> dict[Expr, Expr] | None:
-    """Return the power of each base, if the features are all logarithms."""
-    features = {f: to_expr(c) for f, c in kernel.exponent.features.items() if sign(c)}
+    """Return the power of each base, if the basis functions are all logarithms."""
+    basis_functions = {f: to_expr(c) for f, c in kernel.exponent.basis_functions.items() if sign(c)}
     return (
-        {f.args[0]: c for f, c in features.items()}
-        if all(isinstance(f, sympy.log) for f in features)
+        {f.args[0]: c for f, c in basis_functions.items()}
+        if all(isinstance(f, sympy.log) for f in basis_functions)
         else None
     )
 

@@ -24,7 +24,7 @@ BUMP_WIDENING = 1.3  # a fitted width is rough, and too wide a bump only costs t
 NEGATIVE_ROUNDING = 1e-12  # of the largest value: a smaller negative one may be a rounded 0
 
 
-class Formula(Distribution):
+class JointDensity(Distribution):
     """``expr`` of ``variables``, which is 0 off its support, over its mass ``whole``."""
 
     # For a formula with parameters: checks it, once they have values.
@@ -49,9 +49,9 @@ class Formula(Distribution):
             return self
         return self.reread(Density(substitute(self.expr, values), self.variables))
 
-    def shifted(self, origin: Sequence[Value]) -> "Formula":
+    def shifted(self, origin: Sequence[Value]) -> "JointDensity":
         moves = {x: x + to_expr(own) for x, own in zip(self.variables, origin)}
-        return Formula(substitute(self.expr, moves), self.variables, self.whole)
+        return JointDensity(substitute(self.expr, moves), self.variables, self.whole)
 
     def density(self, *point: Expr) -> Expr:
         formula, support = on_support(
@@ -89,7 +89,7 @@ class Formula(Distribution):
                 return [
                     found
                     for term in terms
-                    for found in Formula(term * factor, self.variables)._proposals
+                    for found in JointDensity(term * factor, self.variables)._proposals
                 ]
             except InvalidInput:
                 pass  # the terms are no densities on their own

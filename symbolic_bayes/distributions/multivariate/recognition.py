@@ -21,7 +21,7 @@ from ..distribution import Distribution, on_support, restricted
 from ..independent import Independent
 from ..mixtures import Mixture
 from .elliptical import Elliptical
-from .formula import Formula
+from .formula import JointDensity
 from .normal import MultivariateNormal
 from .parameters import as_values
 from .typed_student import as_student
@@ -30,7 +30,7 @@ MAX_NORMALS = 3000  # a longer product stays one, as its covariance would fill t
 MAX_EXACT_NORMALS = 20  # beyond so many coordinates, doubles are tried for the parameters
 MAX_DENOMINATOR = 10**6  # a longer mass is held whole, or it would lengthen every coefficient
 # Finds the mass of a formula, given whether a mass other than 1 is allowed.
-MassFinder = Callable[[Formula, bool], Expr]
+MassFinder = Callable[[JointDensity, bool], Expr]
 
 
 def recognised(
@@ -203,10 +203,10 @@ def _as_product(
 
 def _as_it_is(
     formula: Expr, support: Boolean, density: Density, find_mass: MassFinder
-) -> tuple[Formula, Expr]:
+) -> tuple[JointDensity, Expr]:
     """Check a formula, and find its mass numerically."""
     variables = density.coordinates
-    law = Formula(restricted(formula, support), variables)
+    law = JointDensity(restricted(formula, support), variables)
     if law.free_symbols:
         if density.normalize:
             raise NoClosedForm(
@@ -219,4 +219,4 @@ def _as_it_is(
     if mass == 1:
         return law, mass
     is_long = mass.is_Rational and mass.q > MAX_DENOMINATOR
-    return Formula(law.expr, variables, forms.hold(mass) if is_long else mass), mass
+    return JointDensity(law.expr, variables, forms.hold(mass) if is_long else mass), mass

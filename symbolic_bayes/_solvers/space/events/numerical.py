@@ -20,7 +20,7 @@ from ...._exact.quantities import (
 from ...._numerics import arb, bits_for, fmpq, precision
 from ....distributions.distribution import Bump, Distribution, on_support, restricted
 from ....distributions.independent import Independent
-from ....distributions.multivariate.formula import Formula
+from ....distributions.multivariate.formula import JointDensity
 from ....errors import TooFewDigits, Undecided
 from ..methods.iterated.integral import (
     MASS_DIGITS,
@@ -36,7 +36,7 @@ MAX_OUTCOMES = 300  # of the counts that are summed in a formula
 MAX_TERMS = 4000  # of a sum that is found as a number; each takes a millisecond or so
 
 
-class _Within(Formula):
+class _Within(JointDensity):
     """The density of a class where an event holds, and 0 elsewhere."""
 
     def __init__(self, event: Event, law: Distribution) -> None:

@@ -18,7 +18,7 @@ from ...._exact.quantities import HALF, ZERO, Value, ascending, to_double, to_ex
 from ...._numerics.arithmetic import EPSILON
 from ...._numerics.gauss import gauss_legendre
 from ...._roots.terms import Term, X, shown
-from ....distributions.tails import landmarks_between
+from ....distributions.tails import breakpoints_between
 from .transform import Doubles, Rows
 
 ORDER = 32
@@ -75,7 +75,7 @@ class Stretch(NamedTuple):
 def stretches_of(classes: Sequence[list[Term]], low: Value, high: Value) -> Iterator[Stretch]:
     """Yield the stretches that cover a cell, given the terms of each class on it."""
     kernels = [kernel for terms in classes for _, kernel in terms]
-    peaks = ascending(x for kernel in kernels for x in landmarks_between(kernel, low, high)[1:-1])
+    peaks = ascending(x for kernel in kernels for x in breakpoints_between(kernel, low, high)[1:-1])
     if not peaks and isinstance(low, float) and isinstance(high, float):
         peaks = [ZERO]
     gaps, formulas = list(pairwise([low, *peaks, high])), list(map(shown, classes))

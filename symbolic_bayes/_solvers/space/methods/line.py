@@ -71,7 +71,7 @@ class Line(Method):
         for i, row in enumerate(weights[:, self._decisions]):
             cells = [
                 (row[owner], cell)
-                for cell, owner in enumerate(partition.owners)
+                for cell, owner in enumerate(partition.decision_indices)
                 if owner is not None
             ]
             for weight, run in itertools.groupby(cells, lambda pair: pair[0]):

@@ -12,7 +12,7 @@ import numpy as np
 from ....._numerics.arithmetic import DOUBLES, Arithmetic
 from .....errors import Undecided
 from ...rule import argmax_with_ties
-from .partition import LANDMARKS, Comparison, Partition
+from .partition import BREAKPOINTS, Comparison, Partition
 from .stationary import stationary_points
 from .switches import Switches, find_switches, polished, resolution
 
@@ -28,7 +28,7 @@ BOTH_SIDES = 32  # margins from an event, where the decisions on its two sides a
 class Events:
     """The ascending ``places`` of the events, each to rounding or to ``tolerance`` finest scales.
 
-    They include the landmarks of the bumps. ``breaks`` are those where a density is not smooth.
+    They include the breakpoints of the bumps. ``breaks`` are those where a density is not smooth.
     """
 
     def __init__(self, partition: Partition, tolerance: float) -> None:
@@ -48,7 +48,7 @@ class Events:
         self._add(np.concatenate([located, stationary]))
         if len(steep_ends) <= MAX_STEEP_ENDS:
             self._add(steep_ends)
-        self._add(partition.scales.across(LANDMARKS))
+        self._add(partition.scales.across(BREAKPOINTS))
 
     def _margin(self, x: np.ndarray) -> np.ndarray:
         return np.maximum(LOCATED * resolution(x, self.unit), self.tolerance)

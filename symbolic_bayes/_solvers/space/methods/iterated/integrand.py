@@ -12,7 +12,7 @@ from ....._numerics import precision
 from ....._numerics.arithmetic import DOUBLE_DOUBLES, DOUBLES, Arithmetic, Balls, to_doubles
 from .....distributions.distribution import Distribution
 from .....distributions.mixtures import Mixture
-from .....distributions.multivariate.formula import Formula
+from .....distributions.multivariate.formula import JointDensity
 from ...rule import Rule
 from .scales import Scales, X, Y, recentred
 from .singularities import break_curves, poles
@@ -176,4 +176,4 @@ def _work(size: int, arithmetic: Arithmetic) -> float:
 def _is_typed(law: Distribution) -> bool:
     if isinstance(law, Mixture):
         return any(map(_is_typed, law.components))
-    return isinstance(law, Formula)
+    return isinstance(law, JointDensity)

@@ -16,7 +16,7 @@ from .switches import Scores, Switches, find_switches, polished, resolution
 
 FineScores = Callable[[np.ndarray, np.ndarray, Arithmetic], np.ndarray]
 NO_DENSITY = -1
-LANDMARKS = np.array([-4.5, 0, 4.5])  # scales from its centre at which every bump is cut
+BREAKPOINTS = np.array([-4.5, 0, 4.5])  # scales from its centre at which every bump is cut
 # The grid is at the sinh of these: a tenth of a scale apart in a bump, and out to 1e19 scales.
 _GRID = np.concatenate([np.arange(0, 3, 0.1), np.arange(3, 6, 0.3), np.arange(6, 47, 2)])
 LIGHT_TAIL = 200  # scales; a tail that reaches further is given a far wider margin
@@ -69,7 +69,7 @@ class Comparison(NamedTuple):
 
 
 class Partition:
-    """Cuts lines at the landmarks of the bumps, at break curves, and where the decision changes.
+    """Cuts lines at the breakpoints of the bumps, at break curves, and where the decision changes.
 
     Attributes
     ----------
@@ -119,15 +119,15 @@ class Partition:
         self, x: np.ndarray, fine_x: np.ndarray | None = None, arithmetic: Arithmetic = DOUBLES
     ) -> Pieces:
         """Cut the lines at ``x``. Given ``fine_x`` within rounding of it, refine the cuts there."""
-        landmarks = self._landmarks(x)
-        on_graphs = self._on_graphs(x, DOUBLES, landmarks[:, :1])
+        breakpoints = self._breakpoints(x)
+        on_graphs = self._on_graphs(x, DOUBLES, breakpoints[:, :1])
         found = [pair for pair in self._switches(x, on_graphs) if len(pair[1].lines)]
-        rows = (switches.by_line(switches.places, landmarks[:, 0]) for _, switches in found)
-        rough = np.hstack([landmarks, on_graphs, *rows])
+        rows = (switches.by_line(switches.places, breakpoints[:, 0]) for _, switches in found)
+        rough = np.hstack([breakpoints, on_graphs, *rows])
         order = np.arange(len(x))[:, None], rough.argsort(axis=1)
         cuts = rough
         if fine_x is not None:
-            marks = arithmetic.array(landmarks)
+            marks = arithmetic.array(breakpoints)
             columns = [marks, self._on_graphs(fine_x, arithmetic, marks[:, :1])]
             for comparison, switches in found:
                 lines = fine_x[switches.lines]
@@ -140,7 +140,7 @@ class Partition:
     def folds(self, x: np.ndarray) -> list[tuple[Comparison, Switches]]:
         """Return where the lines at x nearly touch a boundary: the middles of very short pieces."""
         found = []
-        on_graphs = self._on_graphs(x, DOUBLES, self._landmarks(x)[:, :1])
+        on_graphs = self._on_graphs(x, DOUBLES, self._breakpoints(x)[:, :1])
         for comparison, switches in self._switches(x, on_graphs):
             order = np.lexsort((switches.places, switches.lines))
             lower, upper = switches[order[:-1]], switches[order[1:]]
@@ -150,13 +150,13 @@ class Partition:
             found.append((comparison, middles[is_fold]))
         return found
 
-    def _landmarks(self, x: np.ndarray) -> np.ndarray:
-        landmarks = self.scales.along(x, LANDMARKS)
+    def _breakpoints(self, x: np.ndarray) -> np.ndarray:
+        breakpoints = self.scales.along(x, BREAKPOINTS)
         if self.scales.ridge_count <= 3:
-            return landmarks
-        # Rounded to about their own spacing, the landmarks of overlapping ridges fall together.
-        spacing = np.repeat(np.exp2(np.floor(np.log2(6 * self.scales.y_scales))), len(LANDMARKS))
-        return np.round(landmarks / spacing) * spacing
+            return breakpoints
+        # Rounded to about their own spacing, the breakpoints of overlapping ridges fall together.
+        spacing = np.repeat(np.exp2(np.floor(np.log2(6 * self.scales.y_scales))), len(BREAKPOINTS))
+        return np.round(breakpoints / spacing) * spacing
 
     def _on_graphs(self, x: np.ndarray, arithmetic: Arithmetic, filler: np.ndarray) -> np.ndarray:
         columns = (graph.value([x[:, None]], arithmetic) for graph in self.graphs)

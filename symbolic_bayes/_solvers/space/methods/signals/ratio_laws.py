@@ -170,7 +170,7 @@ class _EnergyPiece(ScorePiece):
 
     def mass_beyond(self, truth: int, cut: Value) -> arb:
         """Far beyond both laws, where the series would be long, the tails count for nothing."""
-        centre = max(map(to_double, self.cell.landmarks()), default=0)
+        centre = max(map(to_double, self.cell.breakpoints()), default=0)
         is_far = rough_ball(cut) > FAR * (centre + current_bits())
         return super().mass_beyond(truth, self.cell.high if is_far else cut)
 
