@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
-from typing import cast
 
 import sympy
 from sympy import Add, Basic, Expr, Function, S, Tuple
@@ -18,6 +17,7 @@ from .._exact.quantities import BASE_BITS, to_expr
 from .._numerics import precision
 from .._numerics.caching import cached_property
 from .._solvers.equations import discriminant
+from .._solvers.line.partition import Partition
 from .._solvers.line.rendering import closed_on_left, point_expr
 from .._solvers.line.solution import Case, LineSolution
 from .._solvers.spec import REJECT
@@ -30,7 +30,7 @@ from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..problem import Problem
 from .names import quoted
 from .printer import CodePrinter
-from .programs import by_densities, by_thresholds, decision_indices
+from .programs import by_cases, by_densities, by_thresholds, decision_indices
 from .scores import Definition, Maximum, ScoreRule, equation
 from .syntax import Program
 
@@ -75,7 +75,6 @@ class BayesRule(ScoreRule):
         self.problem, self.spec, self.parameters = problem, problem.spec, problem.parameters
         self.decisions, self.variables = problem.spec.decisions, problem.variables
         self.is_on_line = self.spec.dimension == 1
-        self.has_thresholds = self.is_on_line and not self.parameters
         self.is_too_general = len(problem.labels) > 2 and len(self.parameters) > MAX_PARAMETERS
 
     @cached_property
@@ -95,14 +94,18 @@ class BayesRule(ScoreRule):
         return notes
 
     def program(self, code: CodePrinter) -> Program:
-        if self.has_thresholds:
-            return by_thresholds(self.problem, code)
-        return by_densities(self.problem, code, self.cases)
+        solution = self.problem.solution
+        if isinstance(solution, LineSolution):
+            return by_thresholds(self.problem, solution, code)
+        if self.is_on_line:
+            return by_cases(self.problem, code, self.cases)
+        return by_densities(self.problem, code)
 
     def definitions(self) -> list[Definition]:
         arguments = (*self.variables, *self.parameters)
-        if self.has_thresholds and self.cases:
-            found = [Definition("classify", arguments, self._by_cells())]
+        solution = self.problem.solution
+        if isinstance(solution, LineSolution) and self.cases:
+            found = [Definition("classify", arguments, self._by_cells(solution.partition))]
         else:
             found = self._by_scores()
         if self.cases:
@@ -147,8 +150,8 @@ class BayesRule(ScoreRule):
         tests = (sympy.Ne(x, sympy.floor(x, evaluate=False), evaluate=False) for x in counts)
         return sympy.Or(*tests)
 
-    def _by_cells(self) -> Expr:
-        partition, x = cast(LineSolution, self.problem.solution).partition, self.problem.x
+    def _by_cells(self, partition: Partition) -> Expr:
+        x = self.problem.x
         with precision(BASE_BITS):
             tests = [
                 (sympy.Le if is_closed else sympy.Lt)(x, point_expr(end), evaluate=False)
@@ -203,7 +206,7 @@ class BayesRule(ScoreRule):
         lines = [rf"\text{{Assume}} &\quad {as_latex(given)}" for given in self.problem.assumptions]
         if self.cases:
             lines += [line for case in self.cases for line in self._case(case)]
-            if self.has_thresholds:
+            if not self.parameters:
                 lines.append(rf"&\approx {as_latex(self.problem.error_value(10))}")
             return lines
         lines += [*self._discriminant_lines(), *self._decision_lines()]

@@ -3,7 +3,6 @@
 import ast
 import math
 from collections.abc import Hashable, Sequence
-from typing import cast
 
 import sympy
 from sympy import Expr, S
@@ -28,16 +27,16 @@ BOUNDARY_ROUNDING = 1e-15  # relative: a point this close to a closed form count
 BESIDE_ZERO = 1e-300  # a step off 0 whose products are not yet subnormal
 
 
-def by_thresholds(problem: Problem, code: CodePrinter) -> Program:
+def by_thresholds(problem: Problem, solution: LineSolution, code: CodePrinter) -> Program:
     """Return the program of a numeric problem on the line, with the doubles of ``classify``."""
-    classifier = cast(LineSolution, problem.solution).classifier
+    classifier = solution.classifier
     thresholds, winners = classifier.thresholds, classifier.decision_indices.tolist()
     body = _whole_numbers_only(problem, code)
     tables: dict[str, Sequence[float]] = {}
     with precision(BASE_BITS):
         gaps = sorted({tuple(map(to_double, gap)) for gap in classifier.partition.unsearched})
     if gaps:
-        comparison = Comparison(problem, code)
+        comparison = LineComparison(problem, code)
         inside = [expression("low <= x and x <= high", low=low, high=high) for low, high in gaps]
         body += comment("The search for boundaries did not go here.")
         body.append(when(joined(ast.Or(), inside), comparison.weighing() + comparison.decision()))
@@ -51,9 +50,17 @@ def by_thresholds(problem: Problem, code: CodePrinter) -> Program:
     return code.program(body, tables)
 
 
-def by_densities(problem: Problem, code: CodePrinter, cases: Sequence[Case]) -> Program:
-    """Return the program of any problem. Any ``cases`` settle what rounding leaves open."""
+def by_densities(problem: Problem, code: CodePrinter) -> Program:
+    """Return the program of a problem in space."""
     comparison = Comparison(problem, code)
+    tables: dict[str, Sequence[float]] = dict(comparison.weights.tables)
+    body = refusal(problem, code, strict=False) + comparison.weighing() + comparison.decision()
+    return code.program(body, tables)
+
+
+def by_cases(problem: Problem, code: CodePrinter, cases: Sequence[Case]) -> Program:
+    """Return the program of symbols on the line. Any ``cases`` settle what rounding leaves open."""
+    comparison = LineComparison(problem, code)
     tables: dict[str, Sequence[float]] = dict(comparison.weights.tables)
     body = refusal(problem, code, strict=False) + _whole_numbers_only(problem, code)
     body += comparison.weighing()
@@ -69,13 +76,13 @@ def by_densities(problem: Problem, code: CodePrinter, cases: Sequence[Case]) -> 
             top=comparison.top,
         )
         body += forms.decision()
-    elif problem.spec.dimension == 1 and not problem.classes[0].discrete:
+    elif not problem.classes[0].discrete:
         body += _beside_ends(problem, code, comparison.top)
     return code.program(body + comparison.decision(), tables, functions)
 
 
 def _whole_numbers_only(problem: Problem, code: CodePrinter) -> Block:
-    if problem.spec.dimension > 1 or not problem.classes[0].discrete:
+    if not problem.classes[0].discrete:
         return []
     return statements("if not whole: return -1", whole=code(is_whole(problem.x)))
 
@@ -120,7 +127,7 @@ class Comparison:
         block = comment(
             "The logarithm of prior times density for each class, up to a term that they share."
         )
-        block += [assign("logs", self.code(logs)), *self._lone_classes(), *self._singular_classes()]
+        block += [assign("logs", self.code(logs)), *self._corrections()]
         if self.costs.loss is not None:
             rows = [self.costs.row(truth, count) for truth in range(count)]
             by_decision = [to_expr(cost) for column in zip(*rows) for cost in column]
@@ -136,20 +143,9 @@ class Comparison:
             )
         return block
 
-    def _lone_classes(self) -> Block:
-        """Return statements that give a class the points that are on no other support."""
-        steep = [k for k, log in enumerate(self.weights.logs) if may_overflow(log)]
-        if self.problem.spec.dimension > 1 or not steep:
-            return []
-        pairs = zip(_supports(self.problem), self.problem.priors)
-        supports = [inside & (prior > 0) for inside, prior in pairs]
-        block: Block = []
-        for k in steep:
-            alone = supports[k] & ~sympy.Or(*supports[:k], *supports[k + 1 :])
-            if alone is not S.false:
-                block += statements("if alone: logs[k] = 0.0", alone=self.code(alone), k=k)
-        note = "Alone on its support, a class wins even if its logarithm overflows."
-        return comment(note) + block if block else []
+    def _corrections(self) -> Block:
+        """Return statements that set ``logs`` right where the densities alone would mislead."""
+        return self._singular_classes()
 
     def _singular_classes(self) -> Block:
         ranks = [law.rank for law in self.problem.classes]
@@ -174,6 +170,28 @@ class Comparison:
         """Return the statements that end ``classify``."""
         template = "if not top > -inf: return -1\nreturn winner"
         return statements(template, top=self.top, winner=self.winner(TIE))
+
+
+class LineComparison(Comparison):
+    """The same on the line, where the support of each class can be written down."""
+
+    def _corrections(self) -> Block:
+        return self._lone_classes() + super()._corrections()
+
+    def _lone_classes(self) -> Block:
+        """Return statements that give a class the points that are on no other support."""
+        steep = [k for k, log in enumerate(self.weights.logs) if may_overflow(log)]
+        if not steep:
+            return []
+        pairs = zip(_supports(self.problem), self.problem.priors)
+        supports = [inside & (prior > 0) for inside, prior in pairs]
+        block: Block = []
+        for k in steep:
+            alone = supports[k] & ~sympy.Or(*supports[:k], *supports[k + 1 :])
+            if alone is not S.false:
+                block += statements("if alone: logs[k] = 0.0", alone=self.code(alone), k=k)
+        note = "Alone on its support, a class wins even if its logarithm overflows."
+        return comment(note) + block if block else []
 
 
 class ClosedForms:
