@@ -59,6 +59,11 @@ class ProblemSpec:
         """Whether the one variable is a whole vector, whose size may be a symbol."""
         return isinstance(self.classes[0], VectorForm)
 
+    @property
+    def is_on_line(self) -> bool:
+        """Whether a point is one number. A whole vector is one variable too, but is no number."""
+        return len(self.variables) == 1 and not self.is_vector_form
+
     def assuming(self, assumptions: Iterable[Assumption]) -> "ProblemSpec":
         """Return the same problem under other assumptions."""
         return replace(self, assumptions=tuple(assumptions))

@@ -16,10 +16,10 @@ from .results import Test
 
 def useful_reduction(spec: ProblemSpec) -> Reduction | None:
     """Return the problem in a sufficient statistic, unless the classes need none."""
+    if spec.is_on_line:
+        return None
     if not spec.is_vector_form:
         null, other = spec.classes
-        if spec.dimension == 1:
-            return None
         # Normals have their own way, but in symbols only for one covariance.
         if (
             isinstance(null, MultivariateNormal)

@@ -27,10 +27,9 @@ def _draw(result: Roc | Test, ax: Axes, *, label: str | None = None) -> None:
         raise InvalidInput(
             "a picture needs numbers; give the symbols values with Problem.subs first"
         )
-    is_line = len(spec.variables) == 1 and not spec.is_vector_form
     if isinstance(result, Roc):
         _curve(result, ax, label)
-    elif is_line and not spec.classes[0].discrete and result.tie_probability == 0:
+    elif spec.is_on_line and not spec.classes[0].discrete and result.tie_probability == 0:
         _densities(result, ax)
     else:
         _curve(roc(Problem.from_spec(spec)), ax, label)

@@ -57,7 +57,7 @@ class Alarm(Notation):
         super().__init__(test.spec)
         self.test, self.x = test, self.point[0]
         self.k, self.gamma = self.letter("k"), self.letter("gamma")
-        self.is_line = len(test.spec.variables) == 1 and not test.spec.is_vector_form
+        self.is_line = test.spec.is_on_line
         self.is_random = test.tie_probability != 0
         self.discrete = self.is_line and test.spec.classes[0].discrete
         (self.quiet, self.region), self.case = test.regions.values(), None

@@ -79,7 +79,7 @@ def mean_by_solving(spec: ProblemSpec, criterion: Criterion, nested: NestedMean)
     """Return the mean. The corners that are found are added to the level of ``nested``."""
     level, *others = nested.levels
     solver = _Solver(spec, criterion, [one.symbol for one in nested.levels], nested.bits)
-    if others or level.discrete or spec.is_vector_form or spec.dimension > 1:
+    if others or level.discrete or not spec.is_on_line:
         return nested.ball(solver)
     # The least risk is continuous. The error of a rule with costs may jump.
     misplacing = _cost_of_misplacing(

@@ -22,7 +22,7 @@ class LineHypotheses(Hypotheses):
 
     @classmethod
     def attempt(cls, spec: ProblemSpec) -> Self | None:
-        return cls(spec) if not spec.is_vector_form and spec.dimension == 1 else None
+        return cls(spec) if spec.is_on_line else None
 
     def test(self, goal: Goal) -> Test:
         if self.spec.free_symbols or goal.free_symbols:
