@@ -168,7 +168,8 @@ def _results(problem: sb.Problem, digits: int | None) -> Json:
         found["risk"] = _number(problem.risk, digits)
     if problem.parameters:
         found["parameters"] = problem.parameters
-    if len(problem.variables) > 1:
+    line = problem.solution.line
+    if line is None:
         found["regions"] = {str(label): region for label, region in problem.regions.items()}
     elif problem.parameters:
         found["cases"] = [
@@ -177,7 +178,7 @@ def _results(problem: sb.Problem, digits: int | None) -> Json:
                 **_cells(case, digits),
                 "error": _number(case.error, digits),
             }
-            for case in problem.cases
+            for case in line.cases
         ]
     else:
         found |= _cells(problem, digits) | {"proved": problem.proved}
@@ -186,7 +187,8 @@ def _results(problem: sb.Problem, digits: int | None) -> Json:
 
 def _decimals(problem: sb.Problem, digits: int) -> str:
     error = problem.error_value(digits)
-    points = problem.boundaries if len(problem.variables) == 1 else ()
+    line = problem.solution.line
+    points = () if line is None else line.boundaries
     lines = [f"boundary {k} = {sympy.N(point, digits)!s}" for k, point in enumerate(points, 1)]
     lines.append(f"error = {error!s}")
     if not problem.spec.costs.is_plain:
@@ -195,9 +197,10 @@ def _decimals(problem: sb.Problem, digits: int) -> str:
 
 
 def _table(problem: sb.Problem, digits: int | None) -> str:
-    if len(problem.variables) == 1:
+    line = problem.solution.line
+    if line is not None:
         # The table would only mention a failure, which needs an exit status.
-        _ = problem.cases if problem.parameters else problem.error_value()
+        _ = line.cases if problem.parameters else problem.error_value()
     parts = [repr(problem)]
     if not problem.parameters and problem.solution.is_quick and problem.status is not Status.PROVED:
         parts.append(f"status: {problem.status}; method: {problem.method}")

@@ -1,7 +1,7 @@
 """The facade: it checks its input once, and hands each question to the solver."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Literal, NoReturn, Self, cast
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, Self
 
 import sympy
 from sympy import Expr, Float, Symbol
@@ -28,7 +28,7 @@ from ._solvers.cases import check_assumptions, with_assumptions
 from ._solvers.estimates import Estimate
 from ._solvers.line.solution import Case
 from ._solvers.reading import read_spec
-from ._solvers.solution import OnTheLine, Solution
+from ._solvers.solution import InThePlane, OnTheLine, Solution
 from ._solvers.solve import solve
 from ._solvers.spec import ProblemSpec
 from .distributions.distribution import Distribution
@@ -41,7 +41,6 @@ if TYPE_CHECKING:
     from ._inputs.tables import Points
     from ._questions.evaluation import Evaluation
     from ._solvers.space.methods.plane.arcs import Arc, TriplePoint
-    from ._solvers.space.solution import SpaceSolution
     from ._solvers.statistic import Reduction
 
 Classes = Iterable[object] | Mapping[Any, object] | str
@@ -387,14 +386,16 @@ class Problem(Printable):
         return self.solution.proved
 
     def _on_the_line(self, member: str, instead: str) -> OnTheLine:
-        if self.spec.is_vector_form or self.spec.dimension == 1:
-            return cast(OnTheLine, self.solution)
-        raise InvalidInput(f"{member} is for one dimension; here use {instead}")
+        line = self.solution.line
+        if line is None:
+            raise InvalidInput(f"{member} is for one dimension; here use {instead}")
+        return line
 
-    def _in_the_plane(self, member: str) -> "SpaceSolution":
-        if len(self.variables) == 1:
+    def _in_the_plane(self, member: str) -> InThePlane:
+        plane = self.solution.plane
+        if plane is None:
             raise InvalidInput(f"{member} is for the plane; on the line use boundaries")
-        return cast("SpaceSolution", self.solution)
+        return plane
 
     def discriminant(self, label: Hashable) -> Expr:
         """Return log(q f) for one class.

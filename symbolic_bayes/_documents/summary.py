@@ -58,17 +58,22 @@ def summary(problem: Summarised) -> list[Block]:
     if spec.assumptions:
         blocks.append(["assuming ", *listed([given.relation for given in spec.assumptions])])
     try:
-        if spec.is_vector_form:
-            blocks += _by_a_statistic(problem)
-        elif spec.dimension > 1:
-            blocks += _in_several_dimensions(problem)
-        elif isinstance(problem.solution, LineSolution):
-            blocks += _on_the_line(problem, problem.solution.partition)
-        else:
-            blocks += _by_cases(problem)
+        blocks += _answer(problem)
     except (NoClosedForm, Undecided) as error:
         blocks.append(Label(f"Not solved: {error}"))
     return blocks
+
+
+def _answer(problem: Summarised) -> Iterator[Block]:
+    """Return the blocks that suit the kind of the solution."""
+    solution = problem.solution
+    if isinstance(solution, LineSolution):
+        return _on_the_line(problem, solution.partition)
+    if problem.spec.is_vector_form:
+        return _by_a_statistic(problem)
+    if solution.line is not None:
+        return _by_cases(problem)
+    return _in_several_dimensions(problem)
 
 
 def has_short_formula(spec: ProblemSpec, solution: Solution) -> bool:

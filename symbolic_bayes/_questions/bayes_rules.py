@@ -56,7 +56,7 @@ def _read_bayes_rule(given: BayesRule, spec: ProblemSpec) -> GivenRule:
     is_numeric = not own.free_symbols
     if is_numeric and (of_normals := _of_normals(own, decisions)):
         rule = replace(reordered(of_normals, axes), locate=rule.locate)
-    has_regions = bool(rule.conditions) or _has_short_regions(solution)
+    has_regions = bool(rule.conditions) or solution.has_short_regions
     if isinstance(solution, LineSolution):
         if has_regions and not spec.free_symbols:
             rule = replace(rule, table=_masses_of_cells(solution.partition, spec))
@@ -94,12 +94,6 @@ def _masses_of_cells(partition: Partition, spec: ProblemSpec) -> sympy.Immutable
     return sympy.ImmutableMatrix(
         [[mass(law, own) for own in regions] for law in line_classes(spec)]
     )
-
-
-def _has_short_regions(solution: Solution) -> bool:
-    if solution.spec.free_symbols or solution.spec.is_vector_form:
-        return True
-    return solution.proved if solution.spec.dimension == 1 else solution.is_quick
 
 
 def _has_table_for(solution: Solution, spec: ProblemSpec, decisions: Sequence[int]) -> bool:

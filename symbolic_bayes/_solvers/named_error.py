@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import cast
 
 from sympy import Expr, S, Symbol
 
@@ -18,7 +17,7 @@ from .._exact.tidying import length
 from ..distributions.continuous import Normal
 from .cases import split_spec
 from .line.solution import Case
-from .solution import OnTheLine, Solution
+from .solution import Solution
 from .solve import solve
 from .spec import ProblemSpec
 from .statistic import DISTANCE_STEMS, reduction_of
@@ -49,8 +48,8 @@ def _in_parts(spec: ProblemSpec, solution: Solution, taken: set[Symbol]) -> Name
     if max(map(length, values_of(whole.formula))) <= MAX_UNNAMED:
         return whole
     meaningful = _by_distance(spec, solution, taken)
-    if meaningful is None and spec.dimension == 1:
-        meaningful = _by_boundaries(cast(OnTheLine, solution).cases, taken)
+    if meaningful is None and solution.line is not None:
+        meaningful = _by_boundaries(solution.line.cases, taken)
     mechanical = with_repeats_named(whole, taken)
     if meaningful is not None:
         meaningful = with_repeats_named(meaningful, taken)

@@ -17,7 +17,7 @@ from .._numerics.caching import cached_property
 from .._numerics.status import Status
 from .cases import constraints_of, split_spec
 from .ends import with_ends
-from .solution import Solution
+from .solution import InThePlane, OnTheLine, Solution
 from .spec import ProblemSpec
 
 Solved = TypeVar("Solved", bound=Solution)
@@ -32,8 +32,18 @@ class ParametricSolution(Generic[Solved]):
     unchanged on symbols, as long as the current case can answer.
     """
 
+    has_short_regions = True
+
     def __init__(self, spec: ProblemSpec, solver: Callable[[ProblemSpec], Solved]) -> None:
         self.spec, self.solver = spec, solver
+
+    @property
+    def line(self) -> OnTheLine | None:
+        return None
+
+    @property
+    def plane(self) -> InThePlane | None:
+        return None
 
     def in_each_case(self, job: Callable[[Solved, Scope], Result]) -> Result | Split:
         """Run a job on the solution of each case. ``scope.restored`` gives the symbols back."""

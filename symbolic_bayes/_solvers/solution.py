@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from .._inputs.tables import Points
     from .line.solution import Case
+    from .space.methods.plane.arcs import Arc, TriplePoint
 
 DEFAULT_DIGITS = 15  # what a double holds
 
@@ -63,6 +64,18 @@ class Solution(Protocol):
     def is_quick(self) -> bool:
         """Whether ``error_value(None)`` is likely to answer in the time that a display can take."""
 
+    @property
+    def has_short_regions(self) -> bool:
+        """Whether ``regions`` is complete and quick to write, so that it can stand for the rule."""
+
+    @property
+    def line(self) -> "OnTheLine | None":
+        """The same solution with its boundary points; None if a point has several variables."""
+
+    @property
+    def plane(self) -> "InThePlane | None":
+        """The same solution with its boundary curves; None if a point is one variable."""
+
     def error_value(self, digits: int | None) -> Float:
         """Return the error to so many digits, or raise ``Undecided``.
 
@@ -99,3 +112,15 @@ class OnTheLine(Solution, Protocol):
 
     def error_by_quadrature(self, digits: int) -> Float:
         """Return the error by integrating the losing densities."""
+
+
+class InThePlane(Solution, Protocol):
+    """What a solution in space gives besides. It refuses unless its classes lie in the plane."""
+
+    @property
+    def arcs(self) -> tuple["Arc", ...]:
+        """The pieces of conic that separate two regions."""
+
+    @property
+    def triple_points(self) -> tuple["TriplePoint", ...]:
+        """The points where arcs meet."""

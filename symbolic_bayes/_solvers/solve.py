@@ -1,5 +1,6 @@
 """Choose the solver for a spec: by its dimension, and by whether it has symbols."""
 
+from ..distributions.vectors.vector_form import VectorForm
 from .line.solution import LineSolution
 from .solution import Solution
 from .spec import ProblemSpec
@@ -7,10 +8,11 @@ from .spec import ProblemSpec
 
 def solve(spec: ProblemSpec) -> Solution:
     """Return the solution of a spec. The solvers that load NumPy are imported only if needed."""
-    if spec.is_vector_form:
+    first = spec.classes[0]
+    if isinstance(first, VectorForm):
         from .vector_solution import VectorSolution
 
-        return VectorSolution(spec, solve)
+        return VectorSolution(spec, first, solve)
     if spec.dimension > 1 and spec.free_symbols:
         from .space.parametric import ParametricSpaceSolution
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from typing import TYPE_CHECKING, NoReturn, cast
+from typing import TYPE_CHECKING, NoReturn
 
 import sympy
 from sympy import Expr, Float
@@ -27,11 +27,20 @@ if TYPE_CHECKING:
 class VectorSolution:
     """The ``Solution`` for a symbolic or vast number of observations, and for matrix symbols.
 
-    Its boundaries, winners and cases are those in the statistic.
+    Its boundaries, winners and cases are those in the statistic. ``form`` is any of the classes.
     """
 
-    def __init__(self, spec: ProblemSpec, solve: Callable[[ProblemSpec], Solution]) -> None:
-        self.spec, self._solve = spec, solve
+    has_short_regions = True
+    plane = None
+
+    def __init__(
+        self, spec: ProblemSpec, form: VectorForm, solve: Callable[[ProblemSpec], Solution]
+    ) -> None:
+        self.spec, self._form, self._solve = spec, form, solve
+
+    @property
+    def line(self) -> OnTheLine:
+        return self
 
     @cached_property
     def reduction(self) -> Reduction | None:
@@ -53,7 +62,7 @@ class VectorSolution:
         if self.reduction is not None:
             return self.reduction
         reason = "these classes have no sufficient statistic with a known law"
-        if unknown := cast(VectorForm, self.spec.classes[0]).size.free_symbols:
+        if unknown := self._form.size.free_symbols:
             raise no_closed_form(unknown, reason)
         if self.spec.free_symbols:
             raise no_closed_form(self.spec.free_symbols, reason)
@@ -65,10 +74,11 @@ class VectorSolution:
         return self._solve(self.found.spec)
 
     @property
-    def _line(self) -> OnTheLine:
-        if self.found.spec.dimension != 1:
+    def _reduced_line(self) -> OnTheLine:
+        line = self.reduced.line
+        if line is None:
             raise InvalidInput("the statistic has several coordinates; use regions here")
-        return cast(OnTheLine, self.reduced)
+        return line
 
     @cached_property
     def error(self) -> Expr:
@@ -90,11 +100,11 @@ class VectorSolution:
 
     @cached_property
     def boundaries(self) -> sympy.Basic:
-        return self.found.written_out(self._line.boundaries)
+        return self.found.written_out(self._reduced_line.boundaries)
 
     @property
     def winners(self) -> tuple[Hashable, ...]:
-        return self._line.winners
+        return self._reduced_line.winners
 
     @cached_property
     def cases(self) -> tuple[Case, ...]:
@@ -106,7 +116,7 @@ class VectorSolution:
                 boundaries=write(case.boundaries),
                 error=write(case.error),
             )
-            for case in self._line.cases
+            for case in self._reduced_line.cases
         )
 
     @cached_property
@@ -168,13 +178,13 @@ class VectorSolution:
 
     def error_by_quadrature(self, digits: int) -> Float:
         self._numeric  # noqa: B018 (refuses symbols in the user's own terms)
-        return self._line.error_by_quadrature(digits)
+        return self._reduced_line.error_by_quadrature(digits)
 
     def error_estimate(self, tolerance: float, seed: int, relative: float | None) -> Estimate:
         return self._numeric.error_estimate(tolerance, seed, relative)
 
     def decide(self, points: object) -> NoReturn:
-        cast(VectorForm, self.spec.classes[0]).needs_coordinates()
+        self._form.needs_coordinates()
 
     posteriors = decide
 

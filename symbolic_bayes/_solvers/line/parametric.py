@@ -22,6 +22,7 @@ from ...distributions.discrete import Bernoulli
 from ...errors import NoClosedForm
 from ..cases import split_spec
 from ..parametric import ParametricSolution, Result
+from ..solution import OnTheLine
 from ..spec import ProblemSpec
 from .partition import Partition
 from .solution import Case, LineSolution, case_of
@@ -29,6 +30,10 @@ from .solution import Case, LineSolution, case_of
 
 class ParametricLineSolution(ParametricSolution[LineSolution]):
     """Adds what only the line has: boundaries, winners and the list of cases."""
+
+    @property
+    def line(self) -> OnTheLine:
+        return self
 
     def _solve_case(self, spec: ProblemSpec) -> LineSolution:
         solved = self.solver(spec)

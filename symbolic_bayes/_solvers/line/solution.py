@@ -20,7 +20,7 @@ from ..._numerics.caching import cached_property
 from ..._numerics.status import Status
 from ...errors import Undecided
 from ..estimates import Estimate
-from ..solution import DEFAULT_DIGITS
+from ..solution import DEFAULT_DIGITS, OnTheLine
 from ..spec import ProblemSpec
 from .checking import error_by_quadrature
 from .partition import Partition, fingerprint_of
@@ -106,6 +106,7 @@ class LineSolution:
 
     method_name = "masses between boundaries"
     is_quick = True
+    plane = None
 
     def __init__(self, spec: ProblemSpec) -> None:
         self.spec = spec
@@ -114,6 +115,10 @@ class LineSolution:
     def __reduce__(self) -> tuple[type, tuple[ProblemSpec]]:
         return LineSolution, (self.spec,)
 
+    @property
+    def line(self) -> OnTheLine:
+        return self
+
     @at_base_precision
     def partition(self) -> Partition:
         return Partition(self.spec)
@@ -121,6 +126,10 @@ class LineSolution:
     @property
     def proved(self) -> bool:
         return not self.partition.envelope.unproved
+
+    @property
+    def has_short_regions(self) -> bool:
+        return self.proved
 
     @at_base_precision
     def status(self) -> Status:

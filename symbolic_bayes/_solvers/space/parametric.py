@@ -8,6 +8,7 @@ from ..._exact.cases.merging import leaves
 from ..._numerics.caching import cached_property
 from ...errors import NoClosedForm
 from ..parametric import ParametricSolution
+from ..solution import InThePlane
 from ..spec import ProblemSpec
 from .groups import Group
 from .kinds import Kind
@@ -20,6 +21,10 @@ class ParametricSpaceSolution(ParametricSolution[SpaceSolution]):
 
     def __init__(self, spec: ProblemSpec, solver: type[SpaceSolution] = SpaceSolution) -> None:
         super().__init__(spec, solver)
+
+    @property
+    def plane(self) -> InThePlane:
+        return self
 
     @cached_property
     def _typical(self) -> SpaceSolution:

@@ -26,7 +26,7 @@ from ...errors import InvalidInput, TooFewDigits
 from ..costs import ZERO_ONE
 from ..equations import boundary_equation
 from ..estimates import Estimate
-from ..solution import DEFAULT_DIGITS
+from ..solution import DEFAULT_DIGITS, InThePlane
 from ..spec import ProblemSpec
 from .conditions import Conditions
 from .estimation import simulation
@@ -62,8 +62,14 @@ class SpaceSolution:
     With symbols it must run inside a case split, as ``ParametricSpaceSolution`` runs it.
     """
 
+    line = None
+
     def __init__(self, spec: ProblemSpec) -> None:
         self.spec = spec
+
+    @property
+    def plane(self) -> InThePlane:
+        return self
 
     @cached_property
     def rule(self) -> Rule:
@@ -100,6 +106,10 @@ class SpaceSolution:
     @_at_base_precision
     def is_quick(self) -> bool:
         return all(group.is_quick for group in self.groups)
+
+    @property
+    def has_short_regions(self) -> bool:
+        return self.is_quick
 
     @_at_base_precision
     def has_formula(self) -> bool:
