@@ -26,10 +26,16 @@ def atoms_of(coordinates: Sequence[Coordinate], c: float) -> Masses:
         log_share += coordinate.count * (own - moments.log_value)
     if log_share < -NEGLIGIBLE:
         return NO_ATOMS
+    return listed(coordinates, c, MAX_PAIRS)
+
+
+def listed(coordinates: Sequence[Coordinate], c: float, max_pairs: int) -> Masses:
+    """Return the sums of one atom of each observation; none if a step has too many pairs."""
     found = Masses(*np.zeros((3, 1)))
     try:
         for coordinate in coordinates:
-            found = _sum(found, _repeated(_merged(coordinate.atoms, c), coordinate.count, c), c)
+            own = _repeated(_merged(coordinate.atoms, c), coordinate.count, c)
+            found = _sum(found, own, c, max_pairs)
     except _TooMany:
         return NO_ATOMS
     return found
@@ -43,8 +49,8 @@ def _repeated(atoms: Masses, count: int, c: float) -> Masses:
     return _sum(doubled, atoms, c) if count % 2 else doubled
 
 
-def _sum(first: Masses, second: Masses, c: float) -> Masses:
-    if len(first.levels) * len(second.levels) > MAX_PAIRS:
+def _sum(first: Masses, second: Masses, c: float, max_pairs: int = MAX_PAIRS) -> Masses:
+    if len(first.levels) * len(second.levels) > max_pairs:
         raise _TooMany
     return _merged(Masses(*(np.add.outer(a, b).ravel() for a, b in zip(first, second))), c)
 

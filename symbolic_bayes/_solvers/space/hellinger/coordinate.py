@@ -25,6 +25,8 @@ from .transform import Complexes, Doubles
 # Counts are listed until their log probabilities fall so far, if that takes at most so many.
 DEPTHS = ((800.0, 1 << 13), (2 * NEGLIGIBLE, 1 << 19))
 TERMS_IN_A_NODE = 4  # of the two densities, which cost what its Fourier sum does
+FEW_ATOMS = 100  # so few are summed directly, which is quicker than a fast Fourier transform
+WORK_OF_A_FREQUENCY, WORK_OF_A_DIRECT_SUM = 2, 1 / 16  # in nodes
 MANY = 30  # observations, from which the rounding of M is worth keeping from its power
 CAREFUL_FREQUENCIES = 400  # the first ones, which hold nearly all of a high power
 MAX_CAREFUL_WORK = 3e6  # nodes times frequencies
@@ -79,7 +81,7 @@ class Coordinate:
     def _floor(self, s: float) -> float:
         return float(self.atoms.tilted(s).max(initial=-np.inf))
 
-    def _weighing(self, s: float) -> tuple[Masses, Doubles, float]:
+    def weighing(self, s: float) -> tuple[Masses, Doubles, float]:
         """Return the masses that matter at an exponent, their shares, and the log of their sum."""
         masses = joined([self.atoms, self.panels.masses])
         logs = masses.tilted(s)
@@ -93,7 +95,7 @@ class Coordinate:
         if s not in self._moments:
             self._moments[s] = None
             if self.panels.resolve(s, self._floor(s)):
-                masses, shares, log_value = self._weighing(s)
+                masses, shares, log_value = self.weighing(s)
                 if not (self.atoms.tilted(s)[self._open_ends] > log_value - NEGLIGIBLE).any():
                     mean = float(shares @ masses.levels)
                     variance = float(shares @ np.square(masses.levels - mean))
@@ -111,7 +113,17 @@ class Coordinate:
         return max(gaps)
 
     def _parts(self, s: float, frequency: float) -> Doubles:
-        return self.panels.parts_for(s, self._weighing(s)[2] - NEGLIGIBLE, frequency)
+        return self.panels.parts_for(s, self.weighing(s)[2] - NEGLIGIBLE, frequency)
+
+    @property
+    def frequency_work(self) -> float:
+        """What one frequency of the spectrum costs, in nodes."""
+        return WORK_OF_A_DIRECT_SUM if self._has_few_atoms else WORK_OF_A_FREQUENCY
+
+    @cached_property
+    def _has_few_atoms(self) -> bool:
+        """Whether it is a count with few values that matter, between the two classes."""
+        return self.discrete and len(self.weighing(0.5)[1]) <= FEW_ATOMS
 
     def work(self, s: float, frequency: float) -> float:
         """Return how many nodes serve up to a frequency. One of a long mixture counts for more."""
@@ -125,11 +137,12 @@ class Coordinate:
         logs = masses.tilted(c)
         is_heavy = logs >= logs.max() - 2 * NEGLIGIBLE
         shares = np.exp(logs[is_heavy] - logs.max())
-        return fourier_sums(masses.levels[is_heavy], shares / shares.sum(), step, size)
+        sums = _direct_sums if self._has_few_atoms else fourier_sums
+        return sums(masses.levels[is_heavy], shares / shares.sum(), step, size)
 
     def rounding(self, s: float) -> float:
         """Return about how far doubles have moved a log density, where an exponent has its mass."""
-        masses, shares, _ = self._weighing(s)
+        masses, shares, _ = self.weighing(s)
         sizes = float(shares @ (np.abs(masses.null) + np.abs(masses.other)))
         return self.defect + EPSILON * (1 + sizes / 8)
 
@@ -137,12 +150,13 @@ class Coordinate:
         self, c: float, step: float, size: int, is_careful: bool
     ) -> tuple[float, Complexes, Doubles]:
         """Return log M(c) and M(c + i t)/M(c) for all the observations, and the relative errors."""
-        masses, shares, log_value = self._weighing(c)
-        s = c + 1j * step * np.arange(size)
-        errors = self.rounding(c) * (1 + np.abs(s))
+        masses, shares, log_value = self.weighing(c)
+        t = step * np.arange(size)
+        errors = self.rounding(c) * (1 + np.sqrt(c * c + t * t))
         ratios = self.spectrum(c, step, size) if size > 1 else np.ones(1, complex)
-        ratios **= self.count
-        first = s[:CAREFUL_FREQUENCIES]
+        if self.count > 1:
+            ratios **= self.count
+        first = c + 1j * t[:CAREFUL_FREQUENCIES].astype(complex)
         is_near_one = is_careful and self.count >= MANY and abs(log_value) < 0.5
         if is_near_one and (logs := self._logs_near_one(first)) is not None:
             log_value = float(logs[0].real)
@@ -174,6 +188,13 @@ class Coordinate:
             np.exp(logs).sum() + to_double(alone) for logs, alone in zip(far, self.alone)
         )
         return log1p(excess @ np.exp(near.null) + blends - (1 - s) * null - s * other)
+
+
+def _direct_sums(places: Doubles, masses: Doubles, step: float, count: int) -> Complexes:
+    """Return ``fourier_sums`` as one matrix product, each t being a coarse step and a fine one."""
+    width = math.isqrt(count) + 1
+    phases = 1j * step * np.outer(np.arange(width), places)
+    return ((masses * np.exp(width * phases)) @ np.exp(phases).T).ravel()[:count]
 
 
 def _is_flat(classes: Sequence[list[Term]]) -> bool:

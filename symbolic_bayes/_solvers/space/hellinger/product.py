@@ -23,7 +23,7 @@ from ....errors import TooFewDigits
 from ..patterns.blocks import independent_coordinates
 from .coordinate import Coordinate, Moments
 from .transform import Doubles
-from .windowed import WindowedInversion, moments_of
+from .windowed import ROUGH, WindowedInversion, moments_of
 
 Laws = tuple[Univariate, Univariate]
 MAX_TERMS = 40  # of a mixture; each has its own stretches, on which all are evaluated
@@ -156,6 +156,8 @@ class ProductRatio:
             return arb(0)
         with np.errstate(all="ignore"):
             inner = self._inversion(level, (0, 1), BETWEEN)
+            if accuracy <= ROUGH and inner.by_halves is not None:
+                return inner.by_halves
             c = inner.centre
             if min(c, 1 - c, math.sqrt(self.moments(c).variance)) < NARROW:
                 # The overlap is nearly all of the lighter class, so find what it lacks.

@@ -21,7 +21,8 @@ from ...._numerics.arithmetic import EPSILON
 from ...._numerics.caching import cached_property
 from ...._numerics.fourier import fourier_sums, windowed_sum
 from .atoms import atoms_of, tie_width
-from .coordinate import Coordinate, Moments
+from .coordinate import WORK_OF_A_FREQUENCY, Coordinate, Moments
+from .halves import overlap_by_halves
 from .nodes import Masses
 from .transform import Complexes, Doubles
 
@@ -31,7 +32,6 @@ MAX_EXPONENT = 1e11  # a saddle beyond it shows a level outside the range of the
 DEPTH = 37.0  # the log of how far the trapezoid rule's aliases are pushed down
 FIRST_REACH, GROWTH = 110, 2.5  # of the window: in widths of the integrand, and at each try
 ROUGH = 1e-6  # an accuracy that half that window gives, with no care for rounding
-WORK_OF_A_FREQUENCY = 2  # in nodes, for each coordinate
 NOISE = 16  # times the last change, where atoms too many to list make the changes erratic
 ATOM_MARGIN = 8  # on the typical rounding, which among few atoms does not average out
 FREE_WORK = 10_000  # for each coordinate; less than compiling its densities costs
@@ -142,10 +142,20 @@ class WindowedInversion:
     @cached_property
     def _atom_rounding(self) -> float:
         """How far doubles may have moved an atom's level, or the log of its mass."""
-        if not len(self.atoms.levels):
-            return 0.0
+        return self._rounding if len(self.atoms.levels) else 0.0
+
+    @cached_property
+    def _rounding(self) -> float:
         own = sum(part.count * part.rounding(self.centre) for part in self.coordinates)
         return ATOM_MARGIN * (own + EPSILON * (1 + abs(self.level)))
+
+    @cached_property
+    def by_halves(self) -> arb | None:
+        """The overlap, for c from 0 to 1, of counts that can be listed only in two halves."""
+        if not self._is_atomic or self.moments is None or len(self.atoms.levels):
+            return None
+        rounding = self._rounding + ATOM_MARGIN * EPSILON * abs(self.moments.log_value)
+        return overlap_by_halves(self.coordinates, self.centre, self.level, rounding)
 
     @cached_property
     def _step(self) -> float:
@@ -170,6 +180,11 @@ class WindowedInversion:
         """Lengthen the window until the relative error is within an accuracy, or work runs out."""
         if self.is_zero or (self._is_atomic and len(self.atoms.levels)):
             return self._listed
+        if self._is_atomic and accuracy <= ROUGH and (reach := self._longest(max_work)):
+            # The transform of atoms can die and seem settled, and then rise again.
+            if self._best is None or reach > self._reach:
+                self._reach, self._best = reach, self._integral(reach, True)
+            return self._best
         while not self._is_at_rounding:
             if self._best is not None and self._best.rad() <= accuracy * abs(self._best.mid()):
                 break
@@ -186,11 +201,20 @@ class WindowedInversion:
         assert self.moments is not None
         return arb(0.5, 0.5) * arb(self.moments.log_value - self.centre * self.level + 1).exp()
 
+    def _longest(self, max_work: float) -> float:
+        """Return about the longest window that some work allows; 0 if there is none."""
+        longest, reach = 0.0, FIRST_REACH * self.width
+        while self._step and self._work(reach) <= max_work:
+            longest, reach = reach, reach * math.sqrt(GROWTH)
+        return longest
+
     def _work(self, reach: float) -> float:
         """Return the nodes and frequencies that a window takes, beyond what any coordinate may."""
-        frequencies = WORK_OF_A_FREQUENCY * reach / self._step
-        each = (part.work(self.centre, reach) + frequencies for part in self.coordinates)
-        return sum(max(work - FREE_WORK, 0) for work in each)
+        size = reach / self._step
+        each = (
+            part.work(self.centre, reach) + part.frequency_work * size for part in self.coordinates
+        )
+        return max(sum(max(work - FREE_WORK, 0) for work in each), WORK_OF_A_FREQUENCY * size)
 
     def _integral(self, reach: float, is_careful: bool) -> arb:
         c, step, size = self.centre, self._step, int(reach / self._step) + 1
@@ -198,11 +222,9 @@ class WindowedInversion:
         log_value, ratios, errors = 0.0, np.ones(size, complex), np.zeros(size)
         for coordinate in self.coordinates:
             own_log, own_ratios, own_errors = coordinate.power(c, step, size, is_careful)
-            log_value, ratios, errors = (
-                log_value + own_log,
-                ratios * own_ratios,
-                errors + own_errors,
-            )
+            log_value += own_log
+            ratios *= own_ratios
+            errors += own_errors
         errors += EPSILON * (2 + abs(log_value) + np.hypot(c, t) * abs(self.level))
         kernel = np.exp(-1j * t * self.level) * self._kernel(t) * (step / math.pi)
         kernel[0] /= 2
@@ -211,7 +233,9 @@ class WindowedInversion:
             shares = np.exp(self.atoms.tilted(c) - log_value)
             ratios -= fourier_sums(self.atoms.levels, shares, step, size)
         value, error = windowed_sum(ratios * kernel)
-        error = error * (NOISE if self._is_atomic else 1) + sum(self._unseen(reach))
+        if self._is_atomic:
+            error = NOISE * error + self._grain(reach / 2)
+        error += sum(self._unseen(reach))
         self._is_at_rounding = is_careful and error <= rounding
         return self._listed + arb(value, error + rounding) * (log_value - arb(c) * self.level).exp()
 
@@ -254,6 +278,18 @@ class WindowedInversion:
         rounding = self._atom_rounding + ATOM_MARGIN * EPSILON * abs(top)
         return arb(top, rounding).exp() * float(np.exp(logs - top).sum())
 
+    def _grain(self, t: float) -> float:
+        """Return the root mean square of the integral from t on, if the log ratio is all atoms.
+
+        The mean of |M|**2 over t is the sum of their squared shares (Wiener's lemma). For counts
+        it lies in rare peaks, so that the changes within a window need not show it.
+        """
+        squares = math.prod(_squared_shares(part, self.centre) for part in self.coordinates)
+        kernel = float(abs(self._kernel(np.array([t]))[0]))
+        return (
+            kernel / math.pi * math.sqrt(2 * squares * self.width * t / (2 * len(self.poles) - 1))
+        )
+
     def _unseen(self, reach: float) -> Iterator[float]:
         """Yield bounds on echoes past the window, where a ratio that is nearly a lattice has them.
 
@@ -285,6 +321,19 @@ class WindowedInversion:
     @cached_property
     def _echoes(self) -> dict[Coordinate, Echo]:
         return {part: _echo(part, self.centre, own) for part, own in self._from_the_weakest}
+
+
+def _squared_shares(coordinate: Coordinate, c: float) -> float:
+    """Return about the chance that two samples of a coordinate's observations have one level."""
+    masses, shares, _ = coordinate.weighing(c)
+    order = masses.levels.argsort()
+    gaps = np.diff(masses.levels[order], prepend=-np.inf)
+    starts = np.flatnonzero(gaps > tie_width(masses.levels))
+    once = float(np.square(np.add.reduceat(shares[order], starts)).sum())
+    # Each free count of the observations spreads as the root of their number. A lattice has one.
+    is_lattice = np.allclose(gaps[starts[2:]], gaps[starts[1:-1]], atol=0)
+    free = min(len(starts) - 1, 1 if is_lattice else max(1, 1 / once - 1))
+    return once * coordinate.count ** (-free / 2)
 
 
 def _echo(coordinate: Coordinate, c: float, variance: float) -> Echo:
