@@ -42,7 +42,7 @@ def test_a_picture_needs_numbers():
 @pytest.mark.parametrize(
     ("found", "words"),
     [
-        (lambda: LINE.evaluate("x > 0.5"), "error = 0.7*P₁₂ + 0.3*P₂₁ ≈ 0.263573"),
+        (lambda: LINE.evaluate("x > 0.5"), "P_e = 0.7*P₁₂ + 0.3*P₂₁ ≈ 0.263573"),
         (lambda: LINE.evaluate("x > t"), "specificity = P₁₁ = Φ(t)"),
         (PLANE.best_linear, "Bahadur"),
     ],

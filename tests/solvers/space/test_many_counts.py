@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import sympy
-from scipy.stats import binom, poisson
+from scipy.stats import binom, norm, poisson
 
 import symbolic_bayes as sb
 from symbolic_bayes._solvers.space.hellinger.product import MAX_WORK, differing_pairs, ratio_of
@@ -74,3 +74,21 @@ def test_the_error_bound_covers_many_observations_of_three_categories():
     below = binom.pmf(first, n, q[0]) @ binom.sf(most, n - first, q[1] / (1 - q[0]))
     classes = sb.Problem(list(map(sb.Categorical, chances.tolist()))).repeated(n).spec.classes
     assert ratio_of(differing_pairs(classes)).overlap(0.0, 1e-12, MAX_WORK).contains(above + below)
+
+
+@pytest.mark.slow
+def test_a_feeble_continuous_coordinate_does_not_hide_the_atoms():
+    rates, shift, values = ([2, 3, 5, 7], [3, 4, 6.5, 9]), 1e-5, np.arange(36)
+    null, other = (
+        sum(np.ix_(*(poisson.logpmf(values, rate) for rate in row))).ravel() for row in rates
+    )
+    z = (other - null) / shift
+    mistakes = np.exp(null) @ norm.cdf(z - shift / 2)
+    mistakes += np.exp(other) @ norm.cdf(-z - shift / 2)
+    classes = [
+        sb.Independent([*map(sb.Poisson, row), sb.Normal(mean, 1)])
+        for row, mean in zip(rates, (0, shift))
+    ]
+    shown = str(sb.Problem(classes).error_value())
+    assert len(shown) >= len("0.26439")
+    assert abs(float(shown) - mistakes / 2) < 10.0 ** (2 - len(shown))

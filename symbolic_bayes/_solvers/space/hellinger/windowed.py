@@ -33,6 +33,7 @@ DEPTH = 37.0  # the log of how far the trapezoid rule's aliases are pushed down
 FIRST_REACH, GROWTH = 110, 2.5  # of the window: in widths of the integrand, and at each try
 ROUGH = 1e-6  # an accuracy that half that window gives, with no care for rounding
 NOISE = 16  # times the last change, where atoms too many to list make the changes erratic
+UNBLURRED = 0.5  # continuous coordinates that leave so much of |M| are too weak to blur atoms
 ATOM_MARGIN = 8  # on the typical rounding, which among few atoms does not average out
 FREE_WORK = 10_000  # for each coordinate; less than compiling its densities costs
 OWN_STEP, OWN_SIZE = 0.25, 400  # the frequencies at which a coordinate's echoes are looked for
@@ -220,11 +221,14 @@ class WindowedInversion:
         c, step, size = self.centre, self._step, int(reach / self._step) + 1
         t = step * np.arange(size)
         log_value, ratios, errors = 0.0, np.ones(size, complex), np.zeros(size)
+        undamped = 1.0  # what the continuous coordinates leave of |M| at the end of the window
         for coordinate in self.coordinates:
             own_log, own_ratios, own_errors = coordinate.power(c, step, size, is_careful)
             log_value += own_log
             ratios *= own_ratios
             errors += own_errors
+            if coordinate.panels.stretches:
+                undamped *= abs(own_ratios[-1])
         errors += EPSILON * (2 + abs(log_value) + np.hypot(c, t) * abs(self.level))
         kernel = np.exp(-1j * t * self.level) * self._kernel(t) * (step / math.pi)
         kernel[0] /= 2
@@ -233,7 +237,7 @@ class WindowedInversion:
             shares = np.exp(self.atoms.tilted(c) - log_value)
             ratios -= fourier_sums(self.atoms.levels, shares, step, size)
         value, error = windowed_sum(ratios * kernel)
-        if self._is_atomic:
+        if self._atomic_parts and undamped > UNBLURRED and not len(self.atoms.levels):
             error = NOISE * error + self._grain(reach / 2)
         error += sum(self._unseen(reach))
         self._is_at_rounding = is_careful and error <= rounding
@@ -247,8 +251,13 @@ class WindowedInversion:
         return np.reciprocal(product)
 
     @cached_property
+    def _atomic_parts(self) -> list[Coordinate]:
+        """The coordinates whose log ratio is all atoms."""
+        return [part for part in self.coordinates if not part.panels.stretches]
+
+    @property
     def _is_atomic(self) -> bool:
-        return not any(coordinate.panels.stretches for coordinate in self.coordinates)
+        return len(self._atomic_parts) == len(self.coordinates)
 
     @cached_property
     def _listed(self) -> arb:
@@ -279,12 +288,12 @@ class WindowedInversion:
         return arb(top, rounding).exp() * float(np.exp(logs - top).sum())
 
     def _grain(self, t: float) -> float:
-        """Return the root mean square of the integral from t on, if the log ratio is all atoms.
+        """Return the root mean square of the integral from t on, if nothing blurs the atoms.
 
         The mean of |M|**2 over t is the sum of their squared shares (Wiener's lemma). For counts
         it lies in rare peaks, so that the changes within a window need not show it.
         """
-        squares = math.prod(_squared_shares(part, self.centre) for part in self.coordinates)
+        squares = math.prod(_squared_shares(part, self.centre) for part in self._atomic_parts)
         kernel = float(abs(self._kernel(np.array([t]))[0]))
         return (
             kernel / math.pi * math.sqrt(2 * squares * self.width * t / (2 * len(self.poles) - 1))
