@@ -45,6 +45,7 @@ def command(capsys, tmp_path, monkeypatch):
     return run
 
 
+@pytest.mark.slow
 def test_the_entry_point_prints_the_table_without_loading_numpy():
     entry = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["scripts"][
         "symbolic-bayes"
@@ -55,6 +56,7 @@ def test_the_entry_point_prints_the_table_without_loading_numpy():
     assert done.stdout == f"{sb.Problem(PAIR, [0.3, 0.7])}\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("line", "shown"), EXAMPLES, ids=[line for line, _ in EXAMPLES])
 def test_the_docs_show_what_it_prints(line, shown, command):
     _, out, err = command(*shlex.split(re.sub(r" > [\w.]+$", "", line)))
@@ -105,6 +107,7 @@ def test_json_of_cases_costs_and_planes(command):
     assert float(plane["error"]["decimal"]) == pytest.approx(float(mpmath.ncdf(-1)))
 
 
+@pytest.mark.slow
 def test_it_hands_over_to_export_explain_and_plot(command, tmp_path):
     problem = sb.Problem(PAIR)
     assert command(*PAIR, "--export", "c") == (0, sb.export(problem, "c"), "")

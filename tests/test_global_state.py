@@ -38,6 +38,7 @@ def state():
     )
 
 
+@pytest.mark.slow
 def test_settings_are_left_as_found():
     wanted = [job() for job in JOBS]
     with flint.ctx.workprec(20), mpmath.workprec(20):
@@ -47,11 +48,13 @@ def test_settings_are_left_as_found():
     assert found == wanted
 
 
+@pytest.mark.slow
 def test_threads_agree():
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(lambda job: job(), JOBS * 3)) == [job() for job in JOBS] * 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("calls", [5, 50, 500, 2000, 9000])
 def test_an_interrupt_leaves_the_problem_usable(calls):
     centre = (

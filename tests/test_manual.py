@@ -34,6 +34,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
+@pytest.mark.slow
 def test_the_first_command(capsys):
     main(COMMANDS[0][1:])
     assert "0.203390732205333" in capsys.readouterr().out

@@ -160,6 +160,7 @@ def bell(mean, sd):
     return f"exp(-(x - {mean})^2/(2*{sd}^2))/({sd}*sqrt(2*Pi))"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("write", [bell, "Normal({}, {})".format])
 def test_g_max_has_the_papers_roots(write):
     envelope = sb.g_max([write(m1, s1), write(m2, s2)], assume="0 < s1 < s2")
@@ -170,6 +171,7 @@ def test_g_max_has_the_papers_roots(write):
     assert ours == pytest.approx([float(root.subs(values)) for root in papers])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("mean", "sd"), [(2, 1), (0, 1), (-1, 3), (0, Rational(1, 2))])
 def test_g_max_holds_in_every_case(mean, sd):
     envelope = sb.g_max([bell(0, 1), bell(m2, s2)]).subs({m2: mean, s2: sd})

@@ -65,6 +65,7 @@ def test_a_name_is_in_the_reference(name):
     assert re.search(rf"`{name.split('.')[-1]}\b", reference)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CALLED)
 def test_an_example_runs_as_pasted(name):
     """Doctests check the output, but they also see the names of the module that holds them."""
@@ -121,6 +122,7 @@ def test_the_version_is_that_of_the_installed_package():
     assert sb.__version__ == version("symbolic-bayes")
 
 
+@pytest.mark.slow
 def test_importing_the_package_loads_no_array_library():
     heavy = "{'numpy', 'scipy', 'matplotlib', 'tqdm'}"
     code = f"import sys, symbolic_bayes; print({heavy} & set(sys.modules))"

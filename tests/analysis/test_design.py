@@ -15,6 +15,7 @@ from symbolic_bayes.analysis import solve_for
 SHIFT = ["Normal(0, 1)", "Normal(m, 1)"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("classes", "between", "expected"),
     [
@@ -56,6 +57,7 @@ def test_a_simple_root_is_a_fraction():
     assert solve_for(problem, "r", error="3/8", between=(1.1, 7)) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "classes",
     [SHIFT, ["Normal(1000, 1)", "Normal(m, 1.5)"], ["Normal(0, 1)", "Normal(0, m)"]],
@@ -65,6 +67,7 @@ def test_several_solutions_are_refused(classes):
         solve_for(sb.Problem(classes), "m", error=0.1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("loss", [None, [[0, 1], [20, 0]]])
 def test_the_least_whole_number(loss):
     problem = sb.Problem(["Binomial(n, 0.3)", "Binomial(n, 0.6)"], loss=loss)
@@ -77,6 +80,7 @@ def test_a_whole_number_that_meets_the_target_exactly():
     assert solve_for(problem, "n", error=Rational(5, 32)) == 3
 
 
+@pytest.mark.slow
 def test_a_whole_number_as_a_formula():
     n, m = Symbol("n", positive=True, integer=True), Symbol("m", positive=True)
     problem = sb.Problem([sb.Normal(0, 1 / sympy.sqrt(n)), sb.Normal(m, 1 / sympy.sqrt(n))])
@@ -105,12 +109,14 @@ def test_refusals(classes, options, message):
         solve_for(sb.Problem(classes), "m", **options)
 
 
+@pytest.mark.slow
 def test_a_jump_past_the_target_is_no_solution():
     problem = sb.Problem(["Bernoulli(0.2)", "Bernoulli(0.7)"], loss=[[0, 1], ["c", 0]])
     with pytest.raises(sb.InvalidInput, match="jumps"):
         solve_for(problem, "c", error=0.4, between=(1, 9))
 
 
+@pytest.mark.slow
 def test_further_symbols_need_a_formula():
     with pytest.raises(sb.NoClosedForm, match="Problem.subs"):
         solve_for(sb.Problem(["Normal(0, 1)", "Normal(m, s)"]), "m", error=0.1)

@@ -17,6 +17,7 @@ def test_the_power_that_a_fading_link_needs():
     assert sb.solve_for(mean, t, error=1e-3) == sympy.Rational(998**2, 1000**2 - 998**2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "law", [sb.Gamma(2, t), pytest.param(sb.LogNormal(sympy.log(t), 1), marks=pytest.mark.slow)]
 )

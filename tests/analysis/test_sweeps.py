@@ -25,6 +25,7 @@ def one_by_one(problem, first, second):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("classes", "first"),
     [
@@ -44,6 +45,7 @@ def test_formula_stays_accurate_beside_degenerate_values(classes, first):
     )
 
 
+@pytest.mark.slow
 def test_a_large_grid():
     means, deviations = np.linspace(-30, 30, 1001), np.linspace(0.5, 3, 100)
     errors = sb.sweep(sb.Problem(["Normal(0, s)", "Normal(m, s)"]), {"s": deviations, "m": means})
@@ -56,6 +58,7 @@ def dask_executor():
     return Client(n_workers=1, threads_per_worker=2, dashboard_address=None, host="127.0.0.1")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "pool",
     [
@@ -114,6 +117,7 @@ def test_the_risk(count):
     assert sb.sweep(problem, {"m": means}, of="risk") == pytest.approx(expected, rel=1e-12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("of", "factor"), [("error", 1), ("risk", 3)])
 def test_a_problem_without_digits_is_estimated_and_says_so(of, factor):
     noise, moved = (sb.Independent([sb.Logistic(shift, 1)] * 4) for shift in (0, "m"))

@@ -64,6 +64,7 @@ def test_a_negative_value_has_no_logarithm():
     np.testing.assert_array_equal(logs, [np.nan, -np.inf])
 
 
+@pytest.mark.slow
 @given(st.floats(1e-3, 1e3), st.floats(-1e-6, 1e-6))
 def test_the_bound_of_a_value_holds_where_it_cancels(a, gap):
     formula = (sqrt(x) - sqrt(y)) * exp(-x / 100) + log(x / y)
@@ -89,6 +90,7 @@ def test_balls():
             assert abs(ball - arb(str(formula.subs(x, point).evalf(40)))) < 1e-30
 
 
+@pytest.mark.slow
 @given(st.floats(0.1, 2), st.floats(0.1, 2))
 def test_the_gradient_is_sympys(a, b):
     f = (

@@ -22,6 +22,7 @@ def area_of_points(null, other, score, limit):
     return np.trapezoid(np.append(hits[alarms < limit], np.interp(limit, alarms, hits)), grid)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("limit", ["0.01", "0.5", "0.8", "1"])
 @pytest.mark.parametrize(("mean", "sd"), [(1.5, 1), (-1, 2), (0, 0.5)])
 def test_binormal_areas(mean, sd, limit):
@@ -43,6 +44,7 @@ def test_areas_in_symbols():
         assert float(gammas.subs(scales).subs(k, 2.5)) == pytest.approx(stats.f.cdf(3, 5, 5))
 
 
+@pytest.mark.slow
 def test_stress_and_strength():
     problem = sb.Problem([sb.Weibull(260, 3), sb.LogNormal(5, 1.5)])
     area = stats.weibull_min(3, scale=260).expect(stats.lognorm(1.5, scale=np.exp(5)).sf)
@@ -50,11 +52,13 @@ def test_stress_and_strength():
     assert_digits(auc(problem, "-log(x)"), 1 - auc(problem, "x"), 15)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("score", ["abs(x)", "x^2", "-exp(-x^2)"])
 def test_a_score_that_turns(score):
     assert_digits(auc(WIDER, score), 2 * sympy.atan(2) / sympy.pi, 15)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("limit", [1e-6, 0.3])
 def test_the_ratio_and_a_score_that_ranks_alike_agree_in_part(limit):
     assert_digits(auc(WIDER, max_false_alarm=limit), auc(WIDER, "abs(x)", limit), 15)
@@ -69,6 +73,7 @@ def test_a_score_with_ties(limit):
     assert float(auc(problem, "max(x, 0)", limit)) == pytest.approx(expected, rel=1e-6)
 
 
+@pytest.mark.slow
 def test_a_ratio_whose_range_is_bounded():
     problem = sb.Problem([sb.Cauchy(0, 1), sb.Cauchy(0, 2)])
     assert_digits(auc(problem), auc(problem, "-1/(1 + x^2)"), 15)
@@ -80,6 +85,7 @@ def test_a_score_on_classes_with_no_distribution_function():
     assert float(auc(problem, "x")) == pytest.approx(stats.rice(1).expect(stats.rice(2).sf))
 
 
+@pytest.mark.slow
 def test_a_large_offset_costs_no_digits():
     near, far = (sb.Problem([sb.Normal(c, 1), sb.Logistic(c + 1, 1)]) for c in (0, 10**12))
     assert_digits(auc(far, "x", 0.3), auc(near, "x", 0.3), 15)

@@ -27,6 +27,7 @@ def test_the_area_where_the_supports_differ():
     assert area.doit() == (1 + 3 * sympy.exp(-2)) / 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("first", "second"), [(2, 5.5), (5, 2), (0.01, 3)])
 def test_a_symbolic_poisson_null(first, second):
     problem = sb.Problem([sb.Poisson(a), sb.Poisson(b)])

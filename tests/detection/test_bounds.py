@@ -50,6 +50,7 @@ def test_bounds(classes, cuts):
     assert_digits(detection.chernoff_bound(problem), as_float(integral(best)), 20)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("classes", "laws", "value"),
     [
@@ -90,6 +91,7 @@ def test_short_formulas():
     assert (area.subs(a, 2), area.subs(a, 0.25)) == (Rational(3, 4), Rational(7, 8))
 
 
+@pytest.mark.slow
 def test_chances_of_0_and_1():
     a, q = sympy.symbols("a q")
     counts = sb.Problem([sb.Geometric(a), sb.Geometric(0.25)])

@@ -22,6 +22,7 @@ def as_float(value):
     return sympy.Float(value, 35)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("classes", "area"),
     [
@@ -37,6 +38,7 @@ def test_area_under_the_curve(classes, area):
     assert_digits(detection.auc(sb.Problem(classes)), area, 20)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "classes",
     [
@@ -53,6 +55,7 @@ def test_roc_points_enclose_the_area(classes):
     )
 
 
+@pytest.mark.slow
 def test_area_with_singular_densities():
     """The ratio x**(1/4)*exp(-x/2) takes each level at two points, whose quotient is exp(s)."""
     laws = (mpmath.mpf(1) / 20, 2), (mpmath.mpf(3) / 10, 1)
@@ -74,6 +77,7 @@ def test_area_with_singular_densities():
     )
 
 
+@pytest.mark.slow
 def test_area_for_kernel_densities():
     rng = np.random.default_rng(0)
     samples = rng.normal(0, 1, 30).round(2), rng.normal(1.5, 1.4, 30).round(2)

@@ -27,6 +27,7 @@ def pair(mean, first, second, priors=(0.3, 0.7)):
     return sb.Problem([MultivariateNormal(m, TURN * s * TURN.T) for m, s in laws], priors)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("problem", "line"),
     [
@@ -45,6 +46,7 @@ def test_it_agrees_with_the_sufficient_statistic(problem, line):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "loss", [[[0, 1], [5, 0]], [[-1, 2], [3, 1]], [[4, 5], [3, 0]], [[0, 1], [3, 2]]]
 )

@@ -64,6 +64,7 @@ def test_a_tiny_size_near_the_end_of_a_bounded_ratio():
     assert float(test.detection) == pytest.approx(alone + stats.gamma.cdf(total, 3), rel=1e-12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("other", [sb.Logistic(1, 1), sb.Uniform(0, 3)])
 @pytest.mark.parametrize(("x", "is_alarm"), [(2.9, True), (-1, False)])
 def test_the_regions_of_many_observations(other, x, is_alarm):

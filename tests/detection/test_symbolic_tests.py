@@ -20,6 +20,7 @@ def at(problem, point):
     return problem.subs({name: point[name] for name in problem.parameters})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "classes",
     [
@@ -54,6 +55,7 @@ def test_a_count_against_any_rate(rate):
     assert general.tie_region.subs(b, rate) == special.tie_region
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("classes", "loss"),
     [

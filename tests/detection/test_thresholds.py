@@ -125,6 +125,7 @@ def test_minimax_where_the_risks_cannot_be_equal(loss, priors, risks):
     assert (test.priors, test.risks, test.risk) == (priors, risks, max(risks))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sd", [0.5, 1, 3])
 def test_a_change_of_variance_in_symbols(sd):
     s, size = sympy.symbols("s size")

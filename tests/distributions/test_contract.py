@@ -92,11 +92,13 @@ def test_an_array_gives_an_array(law, peer, member):
     assert getattr(law, member)(points) == approx(getattr(peer, member)(points), rel=1e-9, abs=0)
 
 
+@pytest.mark.slow
 @each(CONTINUOUS + DISCRETE)
 def test_quantiles(law, peer):
     assert law.quantile(LEVELS) == approx(peer.ppf(LEVELS), rel=1e-8)
 
 
+@pytest.mark.slow
 @each(CONTINUOUS)
 def test_an_exact_quantile_inverts_the_cdf(law, peer):
     assert_digits(law.cdf(law.quantile(Rational(1, 3))), "1/3", 20)

@@ -62,6 +62,7 @@ def test_ways_to_give_a_class(second):
     assert_digits(sb.Problem([sb.Normal(0, 1), second]).error, PHI_MINUS_ONE, 30)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "shapes"), [pair for pair in distcont + distdiscrete if pair[0] in KNOWN]
 )
@@ -103,6 +104,7 @@ def test_sympy_families_have_their_true_supports(ours, theirs):
     assert_digits(first, second, 18)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "law",
     [
@@ -282,6 +284,7 @@ CALLS = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=1500)
 @given(st.lists(st.sampled_from(WORDS + CALLS), max_size=12).map(" ".join) | st.text(max_size=8))
 def test_any_text_is_read_or_refused(text):

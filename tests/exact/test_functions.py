@@ -48,6 +48,7 @@ def call_and_truth(entry):
     return call, TRUTH.get(name) or sympy.lambdify(x, call.doit(), "mpmath")
 
 
+@pytest.mark.slow
 @cases("ball")
 def test_ball_and_series(entry):
     call, truth = call_and_truth(entry)

@@ -179,12 +179,14 @@ def test_floats(node, put):
     assert float(put(node.expr)) == close(true_value(node))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", [1, 2])
 def test_diff(node, order):
     truth = mp.diff(node.truth, mp.mpf(7) / 10, order)
     assert value_at(node.expr.diff(x, order)) == pytest.approx(float(truth), rel=1e-12, abs=1e-20)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("centre", [sympy.S.Zero, Rational(1, 2)])
 def test_series(node, centre):
     """Four terms leave an error of the order of step**4."""
@@ -193,6 +195,7 @@ def test_series(node, centre):
     assert abs(terms.subs(x, point).evalf(35) - true_value(node, point)) < 1e-21
 
 
+@pytest.mark.slow
 def test_series_at_infinity(node):
     if node.at_infinity is not None:
         with contextlib.suppress(*BEYOND_SYMPY):
@@ -207,6 +210,7 @@ def test_limit_at_zero(node):
     assert float(limit) == pytest.approx(float(node.truth(mp.mpf(10) ** -30)), abs=1e-14)
 
 
+@pytest.mark.slow
 def test_limit_at_infinity(node):
     if node.at_infinity is not None:
         with contextlib.suppress(*BEYOND_SYMPY):
@@ -214,6 +218,7 @@ def test_limit_at_infinity(node):
             assert isinstance(limit, sympy.Limit) or limit == node.at_infinity
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("expr", "point", "limit"),
     [
@@ -240,6 +245,7 @@ def test_a_limit_in_both_arguments_is_not_guessed():
         assert isinstance(limit, sympy.Limit) or limit == Rational(1, 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "change",
     [
@@ -279,6 +285,7 @@ def test_pickled_copy_is_equal(node):
     assert pickle.loads(pickle.dumps(node.expr)) == node.expr
 
 
+@pytest.mark.slow
 def test_integral(node):
     low, high = Rational(3, 10), Rational(2, 5)
     found = sympy.Integral(node.expr, (x, low, high)).evalf(8)
@@ -294,6 +301,7 @@ def test_integrate(name):
     assert float(found) == close(mp.quad(NODES[name].truth, [0, 1]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     ["Phi", "Phi, shifted", "PhiInverse", "GammaP", "BetaI", "LambertW", "Piecewise", "Root"],
@@ -311,6 +319,7 @@ def test_solve_in_a_far_tail():
     assert float(mp.ncdf(-float(root))) == close(1e-40, 11)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("module", ["math", "numpy", "scipy", "mpmath"])
 @pytest.mark.parametrize("options", [{}, {"cse": True}, {"dummify": True}], ids=str)
 def test_lambdify(node, module, options):

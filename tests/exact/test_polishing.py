@@ -32,6 +32,7 @@ FORMULAS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("formula", FORMULAS, ids=str)
 def test_the_value_is_kept(formula):
     short = polished(formula)

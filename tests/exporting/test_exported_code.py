@@ -56,6 +56,7 @@ NUMERIC = {
 }
 
 
+@pytest.mark.slow
 @cases(NUMERIC, "labels gaps discrete many endless overflow")
 def test_numeric_rules_agree_to_the_last_bit(name, language, tmp_path):
     problem = NUMERIC[name]()
@@ -184,6 +185,7 @@ def solved(name):
     return problem, settings, list(map(problem.subs, exact))
 
 
+@pytest.mark.slow
 @cases(SYMBOLIC, "normal lambert counts gap reject open-end open-mixture open-special open-skew")
 def test_parameters_are_arguments(name, language, tmp_path):
     problem, settings, fixed = solved(name)
@@ -195,6 +197,7 @@ def test_parameters_are_arguments(name, language, tmp_path):
     ]
 
 
+@pytest.mark.slow
 @cases(CLOSED, "normals lambert count-tie lognormals")
 def test_boundaries_keep_their_digits_next_to_degenerate_values(name, language, tmp_path):
     problem, settings, fixed = solved(name)
@@ -211,6 +214,7 @@ def in_python(name):
     return module
 
 
+@pytest.mark.slow
 @given(st.integers(-40, 40), st.integers(1, 15), st.integers(1, 53), st.sampled_from([-1, 1]))
 def test_the_normal_roots_at_any_distance_from_equal_variances(eighths, sixteenths, bits, side):
     values = {"mu": eighths / 8, "q": sixteenths / 16, "s": 1 + side * 2.0**-bits}
@@ -221,6 +225,7 @@ def test_the_normal_roots_at_any_distance_from_equal_variances(eighths, sixteent
     assert in_python("normal")["boundaries"](**values) == wanted
 
 
+@pytest.mark.slow
 @every_language
 def test_parameters_out_of_range_give_no_class(language, tmp_path):
     problem, wrong = (
@@ -234,6 +239,7 @@ def test_parameters_out_of_range_give_no_class(language, tmp_path):
     assert np.isnan(run(problem, language, tmp_path, [0], wrong, boundaries=True)).all()
 
 
+@pytest.mark.slow
 @every_language
 def test_any_symbol_can_be_a_parameter(language, tmp_path):
     names = [
@@ -289,6 +295,7 @@ SEVERAL = {
 }
 
 
+@pytest.mark.slow
 @cases(SEVERAL, "fitted shared costs singular")
 def test_several_dimensions(name, language, tmp_path):
     problem, rng = SEVERAL[name](), np.random.default_rng(0)
@@ -305,6 +312,7 @@ def test_several_dimensions(name, language, tmp_path):
     assert run(problem, language, tmp_path, points) == [wanted]
 
 
+@pytest.mark.slow
 @every_language
 def test_parameters_in_several_dimensions(language, tmp_path):
     problem = sb.Problem([UNIT, "MultivariateNormal([m, 0], [[1, r], [r, 1]])"], ["q", "1 - q"])
@@ -332,6 +340,7 @@ def test_what_cannot_be_exported_is_named():
         )
 
 
+@pytest.mark.slow
 def test_a_problem_is_exported_without_loading_learning():
     code = "import sys, symbolic_bayes as sb; "
     code += "sb.export(sb.Problem(['Normal(0, 1)', 'Normal(2, 3)']), 'c'); "
@@ -342,6 +351,7 @@ def test_a_problem_is_exported_without_loading_learning():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", LANGUAGES)
 @pytest.mark.parametrize(
     ("classes", "values", "points"),

@@ -225,6 +225,7 @@ def problem_of(name):
     return sb.Problem(**PROBLEMS[name][0])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", ["maple", "mathematica"])
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_read_back(name, language):
@@ -285,6 +286,7 @@ def test_latex_holds_the_answer():
     assert r"P_e &= \frac{3}{8}" in text
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_latex_compiles_and_fits_the_page(tmp_path):
     body = "\n".join(sb.export(problem_of(name), "latex") for name in PROBLEMS)
@@ -300,6 +302,7 @@ def test_latex_compiles_and_fits_the_page(tmp_path):
     assert b"Overfull \\hbox" not in done.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", ["maple", "mathematica"])
 @pytest.mark.parametrize(("size", "options"), [(1, {}), (2, {}), (2, {"reject": 0.3})])
 def test_kernels_are_written_once_and_read_back(size, options, language):

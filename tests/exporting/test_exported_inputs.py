@@ -22,6 +22,7 @@ def in_python(problem):
     return module
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", [OCTAVE])
 def test_octave_takes_integer_and_single_parameters(language, tmp_path):
     lines = [

@@ -33,6 +33,7 @@ def test_a_seed_repeats_and_leaves_global_state_alone():
     assert (np.random.get_state()[1] == state).all()
 
 
+@pytest.mark.slow
 def test_evolution_solves_a_rotated_function():
     rng, symbols = np.random.default_rng(0), sympy.symbols("t:8")
     centre = rng.uniform(-15, 15, 8)
@@ -43,6 +44,7 @@ def test_evolution_solves_a_rotated_function():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["hybrid", "classic"])
 @pytest.mark.parametrize(
     ("f", "bounds", "point"),
@@ -88,6 +90,7 @@ def test_bad_input(f, bounds, options, message):
         genetic.minimize(f, bounds, **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("f", "ends"),
     [

@@ -55,6 +55,7 @@ def test_short_decimals_are_exact():
     assert fit(np.array([1, 2, 3, 5, 6, 7]) + 10**12, PAIR).error == sb.Phi(-2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["normal", sb.Gamma, sb.LogNormal, sb.Rice])
 def test_formulas_are_short_and_keep_their_digits(model):
     problem = fit(np.random.default_rng(0).gamma(np.repeat([2, 6], 50)), [0] * 50 + [1] * 50, model)
@@ -155,6 +156,7 @@ FAMILIES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.__name__)
 def test_the_likelihood_is_largest(family):
     truth, frozen = FAMILIES[family]
@@ -171,6 +173,7 @@ def test_the_likelihood_is_largest(family):
     assert 0.4 < problem.error_value(5) <= 0.5
 
 
+@pytest.mark.slow
 def test_every_family_of_the_library_is_checked():
     exported = (getattr(sb, name) for name in sb.__all__)
     ours = {kind for kind in exported if isinstance(kind, type) and issubclass(kind, sb.Family)}
@@ -206,6 +209,7 @@ def test_from_sklearn(make, X, y):
     assert (problem.classify(X) == model.predict(X)).all()
 
 
+@pytest.mark.slow
 @parametrize_with_checks([BayesClassifier(model) for model in ("normal", "shared", "kde")])
 def test_estimator_checks(estimator, check):
     check(estimator)

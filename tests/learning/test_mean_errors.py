@@ -37,6 +37,7 @@ def assert_mean(values, expected):
     assert abs(values.mean() - float(expected)) < 4 * values.std() / len(values) ** 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "arguments, first, second",
     [
@@ -57,6 +58,7 @@ def test_reference_values(arguments, first, second, digits):
         assert_digits(found, wanted, digits)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("covariance", ["known", "estimated"])
 @pytest.mark.parametrize(
     "shape, threshold", [((1, 3, 9, 1.5), 0.7), ((3, 6, 11, 2), -1), ((4, 14, 5, 1), 0)]
@@ -77,6 +79,7 @@ def test_real_training_agrees(shape, threshold, covariance):
         assert_mean((middles - mean) ** 2 + lengths**2, statistic.variance(place + 1))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("covariance", ["known", "estimated"])
 @pytest.mark.parametrize("dimension", [1, 2, 6])
 def test_the_sampler_follows_the_law(dimension, covariance):
@@ -196,6 +199,7 @@ def test_approximations_have_their_orders(covariance):
     assert abs(sympy.N(wide.deev_raudys([1, 0]) - wide.error([1, 0]), 3)) < 1e-4
 
 
+@pytest.mark.slow
 @given(
     st.integers(1, 30),
     st.integers(1, 10),
@@ -225,6 +229,7 @@ def test_self_learning_values(n, distance, error):
     )
 
 
+@pytest.mark.slow
 def test_self_learning_in_the_far_tail_and_with_many_rows():
     with mpmath.workdps(30):
         terms = (
@@ -272,6 +277,7 @@ def test_results_pickle():
         assert pickle.loads(pickle.dumps(error)).evalf(8) == error.evalf(8)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "call, words",
     [

@@ -48,6 +48,7 @@ def test_the_bayes_rule_has_the_bayes_error():
         assert_digits(true_error(problem, problem), problem.error_value(25), 22)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options", [{}, {"model": "shared"}, {"model": "equal-means"}, {"reject": 0.3}]
 )
@@ -201,6 +202,7 @@ def test_the_derivation_gives_the_error():
     assert float(steps["A check"].math[0].rhs) == pytest.approx(0.2183, abs=0.003)
 
 
+@pytest.mark.slow
 def test_pictures_and_exports():
     curve, (X, y) = learning_curve(5, 2), drawn(15)
     assert sb.plot(curve).lines[0].get_ydata().tolist() == curve.errors.tolist()

@@ -55,6 +55,7 @@ def test_the_curves_are_the_weighted_densities():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "problem",
     [
@@ -72,6 +73,7 @@ def test_the_shaded_area_is_the_error(problem):
     assert shaded(drawn(problem)) == pytest.approx(float(problem.error), rel=0.03)
 
 
+@pytest.mark.slow
 @settings(max_examples=8)
 @given(st.lists(st.tuples(st.integers(-4, 4), st.integers(1, 3)), min_size=2, max_size=5))
 def test_the_shaded_area_is_the_error_of_random_normals(parameters):
@@ -79,6 +81,7 @@ def test_the_shaded_area_is_the_error_of_random_normals(parameters):
     assert shaded(drawn(problem)) == pytest.approx(float(problem.error), abs=2e-3)
 
 
+@pytest.mark.slow
 def test_the_range_suits_the_problem():
     far = drawn(P([N(0, 1), N(2, 1.01)]))
     assert -5 < far.get_xlim()[0] < -3 and "← $x_{1}$ = −200" in texts(far)
@@ -97,6 +100,7 @@ def test_counts_are_stems_and_the_lost_bars_add_up_to_the_error():
     )
 
 
+@pytest.mark.slow
 def test_arcs_lie_where_the_two_best_classes_tie():
     laws = [([0, 0], np.eye(2)), ([3, 0], [[2, 1], [1, 2]]), ([0, 3], np.diag([1, 0.25]))]
     ax = drawn(P([M(*law) for law in laws]))
@@ -105,6 +109,7 @@ def test_arcs_lie_where_the_two_best_classes_tie():
     assert len(points) > 100 and logs[-1] == pytest.approx(logs[-2], abs=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("problem", "tints"),
     [
@@ -119,6 +124,7 @@ def test_each_region_of_the_plane_has_its_tint(problem, tints):
     assert len({tuple(area.get_facecolor()[0]) for area in areas}) == tints
 
 
+@pytest.mark.slow
 def test_a_projection_says_so_and_loses_nothing_when_the_covariance_is_shared():
     spread = np.eye(5) + 0.5
     title = drawn(P([M(np.zeros(5), spread), M(np.arange(5) / 2, spread)])).get_title()
@@ -128,6 +134,7 @@ def test_a_projection_says_so_and_loses_nothing_when_the_covariance_is_shared():
     assert len(drawn(others).collections) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [1, 2, 3])
 def test_the_samples_of_a_fitted_problem_are_drawn(size):
     labels = np.repeat([0, 1], 15)
@@ -137,6 +144,7 @@ def test_the_samples_of_a_fitted_problem_are_drawn(size):
     assert [len(dots.get_offsets()) for dots in drawn(problem).collections][-2:] == [15, 15]
 
 
+@pytest.mark.slow
 def test_rocs_and_tests():
     problem = P([N(0, 1), N(2, 1)])
     alpha, power = line(drawn(detection.roc(problem), label="d' = 2"), "d' = 2")
@@ -149,6 +157,7 @@ def test_rocs_and_tests():
     assert coin.lines[-1].get_xdata() == pytest.approx([0.05])
 
 
+@pytest.mark.slow
 def test_error_against_parameters():
     problem = P(["Normal(0, s)", "Normal(mu, s)"])
     ax = drawn(problem, over={"mu": [3, "1/2", 2], "s": [1, 2]})
@@ -194,6 +203,7 @@ def test_settings_are_left_as_found():
     assert dict(matplotlib.rcParams) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"reject": 0.2}, {"model": sb.Laplace}])
 @pytest.mark.parametrize("size", [1, 3])
 def test_a_fitted_error_is_called_optimistic_beside_the_real_rows(size, options):
@@ -203,6 +213,7 @@ def test_a_fitted_error_is_called_optimistic_beside_the_real_rows(size, options)
     assert "optimistic" in ax.get_title() and len(ax.collections[-1].get_offsets()) == 15
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("sd", "label"), [(0.999, "e+434"), (1.001, "e−435")])
 def test_a_boundary_beyond_doubles_is_labelled_with_its_value(sd, label):
     assert any(
@@ -211,6 +222,7 @@ def test_a_boundary_beyond_doubles_is_labelled_with_its_value(sd, label):
     )
 
 
+@pytest.mark.slow
 def test_many_classes_in_the_plane_get_traced_boundaries():
     problem = P([M([k % 4, k // 4], np.eye(2) * (1 + k / 20)) for k in range(16)])
     edges = [edge for edge in drawn(problem).collections if not edge.filled]

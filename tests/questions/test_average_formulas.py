@@ -79,6 +79,7 @@ CASES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
 def test_closed_form(name):
     problem, law, error, points = CASES[name]
@@ -103,6 +104,7 @@ def test_a_tiny_mean_keeps_its_digits():
     assert sympy.lambdify(t, mean)(1e30) == pytest.approx(3 / 16 * 1e-60, rel=1e-12, abs=0)
 
 
+@pytest.mark.slow
 def test_branches_of_unequal_and_of_equal_power():
     both = LINK.subs(g, g + h).average({g: sb.Exponential(1 / t), h: sb.Exponential(1 / u)})
     single = LINK.average({g: sb.Exponential(1 / t)})

@@ -38,12 +38,14 @@ def rician(nu):
     return mp.quad(integrand, mp.linspace(0, mp.pi / 2, 9)) * mp.exp(-mp.mpf(nu**2) / 10) / mp.pi
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("nu", [2, 100])
 def test_rician_fading_to_many_digits_however_small(nu):
     with mp.workdps(35):
         assert abs(SHIFT.average({a: sb.Rice(nu, 1)}).evalf(30) / rician(nu) - 1) < 1e-27
 
 
+@pytest.mark.slow
 def test_a_prior_at_which_the_boundaries_vanish():
     problem = Problem([Normal(0, 1), Normal(2, 1.5)], [q, 1 - q])
     with mp.workdps(30):
@@ -70,6 +72,7 @@ def test_a_law_whose_parameter_is_drawn():
     assert float(mean) == close(truth)
 
 
+@pytest.mark.slow
 def test_a_count_whose_rate_is_drawn():
     twice = SHIFT.average({a: sb.Poisson(t), t: sb.Gamma(3, 1)})
     counts = np.arange(200)

@@ -18,6 +18,7 @@ PLANE = Problem(
 tenths = st.integers(1, 9).map(lambda k: k / 10)
 
 
+@pytest.mark.slow
 @given(st.integers(-3, 3), st.sampled_from([0.3, 1, 3]), tenths, st.integers(1, 4))
 def test_no_cut_off_is_better(mean, sd, prior, cost):
     problem = Problem(
@@ -29,6 +30,7 @@ def test_no_cut_off_is_better(mean, sd, prior, cost):
     assert float(problem.best_linear().risk) == approx(wanted, abs=1e-6)
 
 
+@pytest.mark.slow
 @given(st.integers(0, 3), st.integers(0, 2), st.sampled_from([0.1, 1, 5]), tenths, st.booleans())
 def test_no_line_is_better(across, up, variance, prior, leans):
     shape = np.array([[0.6, 0.2 * leans], [0.2 * leans, variance]])

@@ -37,6 +37,7 @@ IN_THE_PLANE = [
 ]
 
 
+@pytest.mark.slow
 @each_measure
 @pytest.mark.parametrize("laws", ON_THE_LINE)
 def test_on_the_line(laws, measure):
@@ -52,6 +53,7 @@ def test_counts(laws, measure):
     assert float(getattr(Problem(laws), measure)) == pytest.approx(truth, rel=1e-13)
 
 
+@pytest.mark.slow
 @each_measure
 @pytest.mark.parametrize("parameters", IN_THE_PLANE)
 def test_in_the_plane_and_beside_shared_noise(parameters, measure):
@@ -66,6 +68,7 @@ def test_in_the_plane_and_beside_shared_noise(parameters, measure):
     assert float(getattr(space, measure)) == pytest.approx(float(getattr(plane, measure)))
 
 
+@pytest.mark.slow
 @each_measure
 def test_in_five_dimensions(measure):
     rng = np.random.default_rng(0)
@@ -77,6 +80,7 @@ def test_in_five_dimensions(measure):
     assert float(getattr(Problem(laws), measure)) == pytest.approx(truth, abs=0.01)
 
 
+@pytest.mark.slow
 @each_measure
 @pytest.mark.parametrize("value", [-1, 0, 1, 2, 5])
 def test_formulas_hold_in_every_case(measure, value):
@@ -104,6 +108,7 @@ def test_classes_without_an_affinity():
         Problem(classes).affinity  # noqa: B018
 
 
+@pytest.mark.slow
 @settings(max_examples=15, deadline=None, derandomize=True)
 @given(st.lists(st.tuples(*[st.integers(1, 6)] * 3), min_size=2, max_size=5))
 def test_bounds_hold_the_error(rows):

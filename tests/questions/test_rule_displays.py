@@ -39,6 +39,7 @@ def test_a_picture_needs_numbers():
         sb.plot(LINE.evaluate("x > t"), Figure().add_subplot())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("found", "words"),
     [

@@ -23,6 +23,7 @@ def mass(law, condition):
     return Problem([law, law]).evaluate(condition).sensitivity
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("law", "condition", "wanted"),
     [
@@ -69,6 +70,7 @@ def test_a_small_island_is_found():
     assert float(mass(STUDENT, "(x - 1)^4 + y^4 < 1e-12")) == approx(wanted, rel=1e-5)
 
 
+@pytest.mark.slow
 def test_a_quadric_with_unequal_weights():
     law = MultivariateNormal([0, 1], [[1, 0.5], [0.5, 1]])
 
@@ -84,6 +86,7 @@ def test_a_quadric_pickles():
     assert pickle.loads(pickle.dumps(found)).evalf(20) == found.evalf(20)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cut", [-1, 0, 1, 2, 3])
 def test_a_polygon_with_a_symbol(cut):
     law = MultivariateNormal([2, 1], [[4, 1.5], [1.5, 1]])
@@ -103,6 +106,7 @@ def test_a_rule_for_the_wrong_priors():
     assert_digits(Problem(classes).evaluate(assumed).error, wanted, 20)
 
 
+@pytest.mark.slow
 def test_the_regions_of_three_classes_give_the_bayes_error():
     problem = Problem([MultivariateNormal(m, eye(2)) for m in ([0, 0], [2, 0], [0, 3])])
     assert_digits(problem.evaluate(problem.regions).error, problem.error, 25)

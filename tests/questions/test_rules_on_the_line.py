@@ -136,6 +136,7 @@ def test_rates_of_a_test_need_two_classes():
         _ = problem.evaluate(problem.regions).sensitivity
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cut", [4, 4.5, 5, 5.5, 6])
 def test_a_cut_off_at_the_end_of_a_support(cut):
     problem = Problem([sb.Binomial(5, 0.2), sb.Binomial(5, 0.7)])
@@ -144,6 +145,7 @@ def test_a_cut_off_at_the_end_of_a_support(cut):
     assert [float(rate.subs("t", cut)) for rate in found] == approx([wanted, wanted])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("cut", "wanted"), [(-1, 1), (0, 0.7), (0.5, 0.7), (1, 0), (1.5, 0)])
 def test_a_symbol_for_the_cut_off_of_two_values(cut, wanted):
     found = Problem([sb.Bernoulli(0.2), sb.Bernoulli(0.7)]).evaluate("x > t")

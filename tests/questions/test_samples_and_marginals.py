@@ -40,6 +40,7 @@ def test_a_marginal_keeps_the_costs():
     assert SPACE.marginal("x").risk == Problem([Normal(0, 1), Normal(3, 1)], reject=0.4).risk
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("classes", "wanted"),
     [

@@ -41,6 +41,7 @@ CASES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
 def test_errors_have_their_leading_digits(name):
     problem, rule, wanted = CASES[name]

@@ -42,6 +42,7 @@ def counted_error(truth, predict):
     return approx(np.mean(predict(X) != y), abs=5e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("truth", TRUTHS, ids=["two", "three"])
 @pytest.mark.parametrize("model", MODELS, ids=str)
 def test_models_that_are_exact(model, truth):
@@ -67,6 +68,7 @@ def test_columns_are_matched_by_name(model):
     assert float(found.error) == counted_error(TRUTHS[0], lambda X: model.predict(table(X)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scheme", ["pairwise", "one-vs-rest"])
 def test_a_linear_discriminant(scheme):
     rule = sb.learning.linear_discriminant(*TRUTHS[1].sample(30), scheme)

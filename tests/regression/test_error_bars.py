@@ -21,6 +21,7 @@ MODELS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sigma", ["s", DATA["s"], list(DATA["s"]), "sqrt(s^2)"], ids=type)
 @pytest.mark.parametrize("model", MODELS)
 def test_estimates_and_covariance_are_curve_fits(model, sigma):

@@ -37,6 +37,7 @@ def drawn(result):
     return ax
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RESULTS)
 def test_every_result_is_explained_and_drawn(name):
     result = RESULTS[name]()
@@ -57,6 +58,7 @@ def test_the_printed_normal_equations_give_the_fit():
     assert {str(key): value for key, value in sympy.solve(equations).items()} == fit.parameters
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 @pytest.mark.parametrize("name", ["through", "curve", "strip"])
 def test_the_document_compiles(name, tmp_path):
@@ -77,6 +79,7 @@ def test_pictures_hold_the_residuals_and_the_history():
     assert drawn(best).lines[0].get_ydata().tolist() == best.history.tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", LANGUAGES)
 @pytest.mark.parametrize(("scheme", "solver"), [("pairwise", "exact"), ("one-vs-rest", "genetic")])
 def test_exported_discriminants_classify_alike(scheme, solver, language, tmp_path):

@@ -125,6 +125,7 @@ def test_display_and_pickling():
     assert "<i>" not in result._repr_html_()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "x", "truth"),
     [
@@ -169,6 +170,7 @@ def test_a_fit_at_infinity_is_not_returned(y):
         fit("a*(1 - exp(-b*x))", {"x": X, "y": y})
 
 
+@pytest.mark.slow
 def test_a_genetic_fit_that_stalls_is_not_returned():
     with pytest.raises(Undecided, match="did not converge"):
         fit(" + ".join(f"b{k}*(x + 20)^{k}" for k in range(11)), DATA, solver="genetic")

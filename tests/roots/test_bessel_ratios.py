@@ -67,11 +67,13 @@ def test_a_root_far_below_doubles_is_where_the_first_terms_meet():
     assert_digits(sympy.log(sb.Problem(laws).boundaries[0]), wanted, 8)
 
 
+@pytest.mark.slow
 def test_a_bessel_density_on_the_whole_line_has_roots_on_both_sides():
     problem = sb.Problem(["exp(-x^2)*besseli(0, 2*x)", "exp(-x^2)"], normalize=True)
     assert [float(point) > 0 for point in problem.boundaries] == [False, True]
 
 
+@pytest.mark.slow
 def test_a_thousand_pulses():
     problem = sb.Problem([sb.ChiSquared(2000), sb.NoncentralChiSquared(2000, 300)])
     wanted = stats.ncx2(2000, 300).sf(stats.chi2(2000).isf(1e-6))

@@ -27,6 +27,7 @@ def mixture(points, width):
     return sb.Mixture([sb.Normal(point, width) for point in points])
 
 
+@pytest.mark.slow
 @given(POINTS, WIDTHS, POINTS, WIDTHS, st.sampled_from([0.5, 0.1]))
 def test_the_general_solver_agrees(first, h1, second, h2, prior):
     fast, general = (
@@ -38,6 +39,7 @@ def test_the_general_solver_agrees(first, h1, second, h2, prior):
     assert_digits(fast.error, general.error_value(25), 20)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bandwidth", [None, 0.02])
 def test_every_crossing_on_a_fine_grid_is_found(bandwidth):
     rng = np.random.default_rng(1)
@@ -95,6 +97,7 @@ def test_with_other_classes_and_costs():
         assert_digits(fast.risk, general.risk, 20)
 
 
+@pytest.mark.slow
 def test_formulas():
     problem = fit(np.concatenate([NOISE[:15], 2 * NOISE[15:30]]), ["a_1"] * 15 + ["b"] * 15, "kde")
     assert_digits(problem.error_by_quadrature(10), problem.error, 9)
@@ -128,6 +131,7 @@ def test_slopes(order):
     assert sympy.lambdify(x, slope)(NOISE) == pytest.approx(sympy.lambdify(x, truth)(NOISE))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bits", [64, 128, 250, 400])
 @pytest.mark.parametrize("x", [-30, -4.5, -2.9, 0, 0.123, 3.3, 12])
 def test_the_balls_hold_the_sums_of_mpmath(bits, x):

@@ -62,6 +62,7 @@ def test_series(node, truth, centre):
     assert float(series.subs(x, centre + 0.01)) == approx(truth(centre + 0.01), rel=1e-8)
 
 
+@pytest.mark.slow
 @EACH
 @pytest.mark.parametrize("end", [oo, -oo])
 def test_limits_are_right_or_left_alone(node, truth, end):

@@ -22,6 +22,7 @@ def rules_of(problem):
     return [crossing.equation.rule for crossing in problem.solution.partition.envelope.crossings]
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(st.integers(0, 10**6), st.sampled_from([1, 1e-6, 1e6]), st.sampled_from([0, 0, 0.5]))
 def test_bisection_finds_the_same_boundaries(seed, scale, mixtures):
@@ -35,6 +36,7 @@ def test_bisection_finds_the_same_boundaries(seed, scale, mixtures):
     assert_digits(quick.error_value(25), slow.error_value(25), 23)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "classes",
     [
@@ -86,6 +88,7 @@ def test_classes_far_from_the_origin():
     assert math.isclose(float(far.boundaries[0] - 10**9), float(near.boundaries[0]), rel_tol=1e-9)
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(st.integers(0, 10**6))
 def test_successive_ratios_agree_with_isolation(seed):
@@ -96,6 +99,7 @@ def test_successive_ratios_agree_with_isolation(seed):
         assert sb.Problem(*arguments).regions == found
 
 
+@pytest.mark.slow
 def test_successive_ratios_on_long_ranges():
     laws = stats.binom(62700, 0.009), stats.nbinom(13, 0.009)
     counts = np.arange(62701)
@@ -105,6 +109,7 @@ def test_successive_ratios_on_long_ranges():
     assert "between 475 and 476" in str(sb.explain(problem))
 
 
+@pytest.mark.slow
 def test_a_boundary_out_of_reach_is_refused():
     def problem(successes):
         return sb.Problem(
@@ -141,6 +146,7 @@ def test_long_finite_counts(laws):
     assert (problem.classify(counts[clear]) == chances.argmax(axis=0)[clear]).all()
 
 
+@pytest.mark.slow
 def test_ties_at_large_counts():
     assert sb.Problem([sb.Binomial(10**6, 0.5), sb.Binomial(10**6 - 1, 0.5)]).boundaries == (
         500_000,

@@ -63,6 +63,7 @@ def values_for(family, data):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", FAMILIES)
 @given(data=st.data())
 def test_formula_matches_the_numeric_path(family, data):
@@ -75,6 +76,7 @@ def test_formula_matches_the_numeric_path(family, data):
     assert_all_digits(problem.boundaries.subs(point), special.boundaries, 20)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", FAMILIES)
 @settings(max_examples=3)
 @given(data=st.data())
@@ -87,6 +89,7 @@ def test_confusion_regions_and_g_max_follow(family, data):
     assert (at in problem.regions[1].subs(point)) == (at in special.regions[1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", FAMILIES)
 @settings(max_examples=3)
 @given(data=st.data())
@@ -118,6 +121,7 @@ m1, m2 = sympy.symbols("mu1 mu2", real=True)
 s1, s2 = sympy.symbols("sigma1 sigma2", positive=True)
 
 
+@pytest.mark.slow
 def test_the_papers_normals():
     assert sb.Problem([sb.Normal(m1, s1), sb.Normal(m2, s1)]).cases[0].boundaries == (
         (m1 + m2) / 2,
@@ -134,6 +138,7 @@ def test_the_papers_normals():
         assert same(found, m1 + side * s1 * s2 * sqrt(2 * log(s2 / s1) / (s2**2 - s1**2)))
 
 
+@pytest.mark.slow
 def test_the_papers_exponentials_and_gammas():
     case = case_where(sb.Problem([sb.Exponential(a), sb.Exponential(b)]), {a: 2, b: 1})
     assert (case.boundaries, case.winners) == ((log(a / b) / (a - b),), (0, 1))
@@ -146,6 +151,7 @@ def test_the_papers_exponentials_and_gammas():
     assert [len(root.atoms(sympy.LambertW).pop().args) for root in roots] == [1, 2]
 
 
+@pytest.mark.slow
 def test_the_papers_betas():
     equation = sb.Problem([sb.Beta(a, b), sb.Beta(c, d)]).boundary_equation(0, 1)
     assert same(
@@ -169,6 +175,7 @@ def test_odds_are_written_plainly():
     assert problem.boundaries == (log(q / (1 - q)) / 2 + 1,)
 
 
+@pytest.mark.slow
 def test_many_levels():
     gap, sd = sympy.symbols("gap sd", positive=True)
     levels = sb.Problem([sb.Normal(k * gap, sd) for k in range(16)])
@@ -176,6 +183,7 @@ def test_many_levels():
     assert levels.boundaries == tuple((2 * k + 1) * gap / 2 for k in range(15))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "classes",
     [
@@ -193,6 +201,7 @@ def test_sensitivity(classes):
     assert_digits(problem.error.diff(a).subs(a, 2), slope, 15)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", ["exponential", "gamma", "beta", "pareto"])
 def test_values_next_to_degenerate_ones_do_not_hang(family):
     point = dict.fromkeys(FAMILIES[family][1], 1) | {b: 1 - Rational(1, 10**16), q: Rational(1, 2)}
@@ -209,6 +218,7 @@ def test_boundaries_read_floats_as_decimals():
     )
 
 
+@pytest.mark.slow
 def test_symbolic_costs():
     cost = sympy.Symbol("cost", positive=True)
     problem = sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)], loss=[[0, 1], [cost, 0]])
@@ -230,12 +240,14 @@ def test_weighted_formulas_in_symbols():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, 1, 2, 3, 4, 5, 8, 78, 142, 179])
 def test_random_problems(seed):
     rng = random.Random(seed)
     check_formulas(*random_problem(rng), rng)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("end", [0, 1, 1.0])
 def test_a_prior_of_0_or_1(end):
     for problem in (general("normal"), sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)], [q, 1 - q])):
@@ -256,6 +268,7 @@ def test_a_certain_success_one_symbol_at_a_time():
     assert error.subs(q, Rational(1, 2)) == Rational(1, 8)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("classes", "priors"),
     [
@@ -278,6 +291,7 @@ def test_neighbouring_cases_that_agree_are_one():
     assert problem.error.subs(a, 7) == sb.Phi(-1)
 
 
+@pytest.mark.slow
 def test_too_many_cases():
     with pytest.raises(sb.NoClosedForm, match="too many cases"):
         _ = sb.Problem(["Normal(a, b)", "Normal(c, d)", "Normal(e, f)"]).error
@@ -297,6 +311,7 @@ def test_values_out_of_range(values):
         general("normal").subs(values)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "classes", [["LogNormal(a, b)", "LogNormal(1, 4.6)"], ["Beta(a, 2.5)", "Beta(2, 2.5)"]]
 )

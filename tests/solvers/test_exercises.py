@@ -15,6 +15,7 @@ def assert_like_the_book(found, book):
     assert_digits(found.subs(POINT), book.subs(POINT), 25)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", EXERCISES)
 def test_exercise(name):
     exercise = EXERCISES[name]
@@ -26,6 +27,7 @@ def test_exercise(name):
             assert_like_the_book(found, S(book))
 
 
+@pytest.mark.slow
 def test_a_number_of_trials_need_not_be_declared_whole():
     problem = sb.Problem(["Binomial(n, r)", "Binomial(n, p)"], assume="r < p")
     assert len(problem.cases) == 1

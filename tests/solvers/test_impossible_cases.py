@@ -15,6 +15,7 @@ a, b = sympy.symbols("a b", positive=True)
 GRID = [Rational(value) for value in ("1/20", "1/2", "9/10", "1", "11/10", "3/2", "3", "20")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("expr", "signs"),
     [

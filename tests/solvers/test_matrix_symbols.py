@@ -31,6 +31,7 @@ def at_the_point(formula, problem):
     return formula.xreplace({**VALUES, problem.variables[0]: POINT}).subs(d, 2).doit()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"loss": [[0, 3], [1, 0]]}, {"reject": 0.2}])
 def test_error_and_risk(options):
     general, special = both_forms(Sigma, **options)
@@ -38,6 +39,7 @@ def test_error_and_risk(options):
     assert_all_digits(found, [special.error, special.risk], 25)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("covariance", [Sigma, Tau, 3 * Sigma])
 def test_equations_discriminants_and_regions(covariance):
     general, special = both_forms(covariance)

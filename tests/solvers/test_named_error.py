@@ -35,6 +35,7 @@ def written_out(parts):
     return formula
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_the_parts_make_up_the_error(name):
     problem = PROBLEMS[name]()
@@ -55,6 +56,7 @@ def test_the_distance_is_named_first():
     assert str(first) == "Eq(Delta, (-m0 + m1)/s)"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mean, sd", [("x_1", "r"), ("x1", "c"), ("t_2", "x_2")])
 def test_names_are_not_the_users(mean, sd):
     problem = sb.Problem([f"Normal({mean}, {sd})", "Normal(0, 1)"], assume=f"{sd} > 1")
@@ -65,6 +67,7 @@ def test_names_are_not_the_users(mean, sd):
     assert_digits(written_out(parts).subs(values), problem.subs(values).error, 25)
 
 
+@pytest.mark.slow
 def test_matrix_symbols_keep_their_distance_apart_from_a_prior_of_that_name():
     means = sympy.MatrixSymbol("mu0", d, 1), sympy.MatrixSymbol("mu1", d, 1)
     classes = [MVN(mean, sympy.MatrixSymbol("Sigma", d, d)) for mean in means]

@@ -42,6 +42,7 @@ PAIRS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PAIRS)
 def test_the_statistic_keeps_the_error_and_the_rule(name):
     family, peer, ours, theirs = PAIRS[name]
@@ -136,6 +137,7 @@ DISGUISED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", DISGUISED)
 def test_a_typed_or_moved_class_has_the_statistic_of_its_family(name):
     ours, theirs = (sb.Problem([law(2), law(3)]).repeated(n).error for law in DISGUISED[name])

@@ -135,11 +135,13 @@ def assert_true(problem):
     assert checked >= 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ON_THE_LINE)
 def test_every_boundary_integral_and_error_shown_is_right(name):
     assert_true(ON_THE_LINE[name]())
 
 
+@pytest.mark.slow
 @settings(max_examples=8)
 @given(st.lists(st.tuples(st.integers(-4, 4), st.integers(1, 3)), min_size=2, max_size=4))
 def test_derivations_of_random_normals_are_right(parameters):
@@ -162,6 +164,7 @@ def test_the_ratio_and_its_logarithm_are_those_of_the_densities(name):
         assert_digits(step(lesson, title).math[-1].rhs.subs(problem.x, point), truth, 20)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "words"),
     [
@@ -191,6 +194,7 @@ def test_a_tangency_is_dropped():
     )
 
 
+@pytest.mark.slow
 def test_each_worked_case_holds_at_values_of_its_own():
     problem = OTHERS["cases"]()
     lesson, values = sb.explain(problem), {mu: 1, s: 3, q: sympy.Rational(2, 5)}
@@ -216,6 +220,7 @@ def test_many_classes_and_long_fractions_stay_short():
     assert not re.search(r"(?<![.\d])\d{9}", str(sb.explain(ON_THE_LINE["long decimals"]())))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["quadratic", "loss", "cases", "conic", "test"])
 def test_the_exercise_sheet_gives_nothing_away(name):
     result = (ON_THE_LINE | OTHERS)[name]()
@@ -226,6 +231,7 @@ def test_the_exercise_sheet_gives_nothing_away(name):
     )
 
 
+@pytest.mark.slow
 @needs_tex
 def test_all_lessons_compile_within_the_page(tmp_path):
     steps = [step for make in (ON_THE_LINE | OTHERS).values() for step in sb.explain(make()).steps]
@@ -244,6 +250,7 @@ def test_all_lessons_compile_within_the_page(tmp_path):
     )
 
 
+@pytest.mark.slow
 @needs_tex
 def test_every_latin_greek_and_vietnamese_letter_compiles(tmp_path):
     letters = " ".join(
@@ -260,10 +267,12 @@ def test_every_latin_greek_and_vietnamese_letter_compiles(tmp_path):
     assert run.returncode == 0, run.stdout[-800:]
 
 
+@pytest.mark.slow
 def test_plain_letters_need_no_font_packages():
     assert "fontenc" not in sb.explain(ON_THE_LINE["quadratic"]()).latex()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["labels", "names"])
 def test_users_text_stays_text(name):
     lesson = sb.explain(OTHERS[name]())
@@ -281,6 +290,7 @@ def test_other_things_are_refused():
         sb.explain(N(0, 1))
 
 
+@pytest.mark.slow
 def test_a_derivation_on_the_line_loads_no_heavy_package():
     code = "import sys, symbolic_bayes as sb\n"
     code += "str(sb.explain(sb.Problem(['Normal(0, 1)', 'Normal(2, 3)'])))\n"
@@ -291,6 +301,7 @@ def test_a_derivation_on_the_line_loads_no_heavy_package():
     )
 
 
+@pytest.mark.slow
 def test_a_derivation_has_the_cases_of_its_problem_and_no_others():
     problem = sb.Problem(["LogNormal(0, 1)", "LogNormal(1, b)"])
     worked = [step for step in sb.explain(problem).steps if step.title.startswith("Case")]
@@ -298,11 +309,13 @@ def test_a_derivation_has_the_cases_of_its_problem_and_no_others():
     assert sorted(len(step.math.atoms(sympy.Integral)) for step in worked) == [2, 3, 3]
 
 
+@pytest.mark.slow
 def test_a_word_with_an_underscore_is_no_subscript():
     page = sb.explain(sb.Problem(["Normal(mu_1, 1)", "Normal(mean_weight, 1)"])).latex()
     assert r"\mu_{1}" in page and "mean_{weight}" not in page
 
 
+@pytest.mark.slow
 def test_a_root_is_not_compared_with_a_far_end_and_no_nan_is_shown():
     lesson = sb.explain(sb.Problem(["Pareto(0.5, 3)", "Pareto(1, a)"]))
     assert "Suppose that a > 3." in str(lesson) and "nan" not in str(lesson)
@@ -314,6 +327,7 @@ def test_discrete_classes_in_the_plane_are_summed():
     assert "running sum" in str(sb.explain(problem))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "classes",
     [

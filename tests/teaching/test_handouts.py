@@ -29,6 +29,7 @@ def table_of(step):
     return next(block for block in step.blocks if isinstance(block, Table))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("classes", "priors", "words"),
     [
@@ -43,10 +44,12 @@ def test_a_mirror_case_is_not_worked_again(classes, priors, words):
     assert not mirror.math.has(sympy.Integral)
 
 
+@pytest.mark.slow
 def test_cases_with_unequal_priors_are_no_mirror_images():
     assert "symmetry" not in text(P([sb.Exponential(a), sb.Exponential(b)], [0.3, 0.7]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("classes", [[N(mu1, s), N(mu2, s)], [sb.Pareto(c, a), sb.Pareto(c, b)]])
 def test_cases_are_numbered_as_the_problem_has_them(classes):
     problem = P(classes, [q, 1 - q])
@@ -65,6 +68,7 @@ def test_classes_count_from_one_when_their_means_do():
     assert "g₁(x) = exp(-(x - mu₁)**2" in text(P([N(mu1, 1), N(mu2, 1)]))
 
 
+@pytest.mark.slow
 def test_no_letter_of_the_user_gets_a_second_meaning():
     g, h, big_d, r = sympy.symbols("g h D R", positive=True)
     problem = P([N(g, 1), N(g + h, 1 + big_d)], loss=[[0, 1], [r, 0]], assume=r < 1)
@@ -74,6 +78,7 @@ def test_no_letter_of_the_user_gets_a_second_meaning():
     assert {name.split("_")[0] for name in names}.isdisjoint({"g", "h", "D", "R"})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("classes", "words"),
     [
@@ -152,6 +157,7 @@ def test_a_method_with_no_lesson_is_named():
     assert method.name in words
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("form", "mark"),
     [("latex", "tikzpicture}"), ("markdown", "data:image/png"), ("html", "data:image/png")],
@@ -167,6 +173,7 @@ def test_a_formula_in_the_plane_is_checked_by_simulation():
     assert "The two agree." in step(P(classes), "A check").blocks
 
 
+@pytest.mark.slow
 def test_a_symbolic_cost_in_the_plane_is_explained():
     problem = P([M([0, 0], np.eye(2)), M([a, 1], np.eye(2))], reject=c)
     assert step(problem, "The risk").math[-1].rhs == problem.risk

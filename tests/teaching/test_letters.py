@@ -46,6 +46,7 @@ def test_a_mean_error_in_symbols_is_explained():
     assert any(str(block).startswith("ExpectedError stands for") for block in blocks)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("assume", "stated"), [("s > 1", "Assume that s > 1."), ("s < 1", "Assume that 0 < s < 1.")]
 )

@@ -41,6 +41,7 @@ def test_a_decimal_false_alarm_stays_a_decimal():
     assert "1/20" not in str(sb.explain(test))
 
 
+@pytest.mark.slow
 def test_roots_in_named_parts_are_the_boundaries():
     problem = sb.Problem(["Normal(m0, s0)", "Normal(m1, s1)"], assume="s0 < s1")
     lines = step_of(problem, "The boundaries").math
@@ -52,6 +53,7 @@ def test_roots_in_named_parts_are_the_boundaries():
     assert shown == pytest.approx([float(point) for point in problem.subs(values).boundaries])
 
 
+@pytest.mark.slow
 def test_an_error_in_space_is_in_named_parts():
     a, b, q = sympy.symbols("a b q", positive=True)
     laws = [sb.MultivariateNormal(mean, sympy.eye(2)) for mean in ([0, 0], [a, b])]

@@ -63,11 +63,13 @@ def test_a_boundary_at_a_long_decimal_is_exact():
     assert sb.Problem([sb.GammaInverse(shape, scale), sb.Gamma(shape, scale)]).classify(scale) == 0
 
 
+@pytest.mark.slow
 def test_quadrature_reaches_a_sharp_pole_away_from_zero():
     problem = sb.Problem([sb.Beta(1.3, 0.027), sb.Beta(1.3, 0.05)])
     assert_digits(problem.error_by_quadrature(), problem.error_value(), 14)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "classes",
     [

@@ -18,6 +18,7 @@ PHI_MINUS_ONE = "0.15865525393145705141476745436796"
 x = sympy.Symbol("x")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES, ids=[case["id"] for case in CASES])
 def test_reference_values(case):
     problem = sb.Problem(case["classes"], case["priors"])
@@ -94,6 +95,7 @@ def test_roots_astronomically_far_out():
     assert sb.Problem([sb.Weibull(1, 2.000001), sb.Weibull(1.5, 2)]).winners == (1, 0, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scale", [1e-9, 1, 1e9])
 def test_steep_tails_at_any_scale(scale):
     problem = sb.Problem([sb.Gumbel(2 * scale, -scale), sb.Cauchy(0, scale)])
@@ -102,6 +104,7 @@ def test_steep_tails_at_any_scale(scale):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "classes",
     [
@@ -138,6 +141,7 @@ def test_an_error_with_eleven_digits_in_its_exponent():
         )
 
 
+@pytest.mark.slow
 def test_endless_boundaries():
     problem = sb.Problem(["exp(-x^2/2)*(1 + sin(5*x))/sqrt(2*Pi)", "Normal(0, 1)"])
     # |sin| has the Fourier series 2/pi - (4/pi)*sum(cos(2*k*t)/(4*k**2 - 1)).

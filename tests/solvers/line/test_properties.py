@@ -17,6 +17,7 @@ SEEDS = st.integers(0, 10**6)
 x = sympy.Symbol("x")
 
 
+@pytest.mark.slow
 @settings(max_examples=80)
 @given(SEEDS, st.sampled_from([1, 1, 1e-9, 1e9]))
 def test_random_pairs_agree_with_a_dense_scan(seed, scale):
@@ -24,6 +25,7 @@ def test_random_pairs_agree_with_a_dense_scan(seed, scale):
     check_against_scan(sb.Problem(*arguments), truth)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options", [{"discrete": True}, {"mixtures": 0.7}, {"typed": 1}, {"count": 6}], ids=str
 )
@@ -34,6 +36,7 @@ def test_other_kinds_agree_with_a_dense_scan(options, seed):
     check_against_scan(sb.Problem(*arguments), truth)
 
 
+@pytest.mark.slow
 @given(SEEDS, st.permutations(range(3)), st.booleans())
 def test_relabelling_keeps_the_error(seed, order, discrete):
     (classes, priors), _ = random_problem(random.Random(seed), count=3, discrete=discrete)
@@ -41,6 +44,7 @@ def test_relabelling_keeps_the_error(seed, order, discrete):
     assert_digits(shuffled.error_value(22), sb.Problem(classes, priors).error_value(22), 20)
 
 
+@pytest.mark.slow
 @given(SEEDS, st.integers(-50, 50), st.sampled_from([-7, -1, sympy.Rational(1, 1000), 3]))
 def test_affine_changes_keep_the_error(seed, shift, scale):
     (classes, priors), _ = random_problem(random.Random(seed))
@@ -48,6 +52,7 @@ def test_affine_changes_keep_the_error(seed, shift, scale):
     assert_digits(moved.error_value(22), sb.Problem(classes, priors).error_value(22), 20)
 
 
+@pytest.mark.slow
 @given(SEEDS, st.booleans(), st.sampled_from([None, 0.2]))
 def test_confusion_rows_add_up_to_one(seed, discrete, reject):
     arguments, _ = random_problem(random.Random(seed), count=3, discrete=discrete)
@@ -56,6 +61,7 @@ def test_confusion_rows_add_up_to_one(seed, discrete, reject):
         assert_digits(sum(confusion.row(row)), 1, 20)
 
 
+@pytest.mark.slow
 @settings(max_examples=12)
 @given(SEEDS, st.booleans())
 def test_many_classes_agree_with_a_dense_scan(seed, discrete):
@@ -77,6 +83,7 @@ def test_random_formulas_agree_with_sums(seed):
     check_against_sums(sb.Problem(random_formulas(rng, scale), normalize=True), scale)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(20))
 def test_extreme_parameters_agree_with_scipy(seed):
     arguments, truth = extreme_problem(random.Random(seed))

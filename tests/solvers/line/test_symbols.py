@@ -22,6 +22,7 @@ def test_two_logistics_meet_half_way():
     assert_digits(general.subs({a: -2, b: 1}), 1 / (1 + E), 25)
 
 
+@pytest.mark.slow
 def test_weibull_formulas_hold_at_equal_scales():
     general = sb.Problem([sb.Weibull(a, c), sb.Weibull(b, c)], [q, 1 - q])
     point = {a: 3, b: 3, c: Rational(1, 2), q: Rational(1, 10)}
@@ -50,6 +51,7 @@ def test_roots_of_undeclared_symbols():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "family", "rival"),
     [
@@ -62,6 +64,7 @@ def test_a_typed_shape_needs_no_declaring(text, family, rival):
     assert_digits(sb.Problem([text, rival]).error.subs(a, 3), expected, 25)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_a_formula_by_cases_takes_floats_and_arrays():
     error = sb.Problem([sb.Normal(0, 1), sb.Normal(a, b)], [q, 1 - q]).error

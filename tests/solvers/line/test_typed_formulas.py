@@ -29,6 +29,7 @@ def error_by_mpmath(formulas, cuts):
         return sum(map(min, *([mass / sum(row) for mass in row] for row in masses))) / 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("first", "second", "low", "high"),
     [
@@ -92,6 +93,7 @@ def test_a_symmetric_beta_meets_a_normal_in_lambert_w():
     )
 
 
+@pytest.mark.slow
 def test_a_bessel_function_of_a_negative_argument():
     plain, mirrored = ([side * sb.Rice(2, 1), side * sb.Gamma(2.5, 1)] for side in (1, -1))
     assert_digits(sb.Problem(mirrored).error_value(), sb.Problem(plain).error_value(), 14)
@@ -110,6 +112,7 @@ def test_a_growing_bell_is_no_density():
     assert_digits(general.error.subs(a, 4), sympy.erfc(1) / 2, 25)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("first", "second", "low", "high", "count"),
     [

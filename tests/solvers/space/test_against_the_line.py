@@ -44,6 +44,7 @@ def both(normals, **options):
     return line, sb.Problem(slanted, **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES, ids=[case["id"] for case in CASES])
 def test_reference_errors(case):
     plane = with_noise(sb.Problem(case["classes"], case["priors"]))
@@ -63,6 +64,7 @@ def test_reference_errors_without_dropping_the_noise(case):
         assert_digits(to_float(ball, 33), case["error"], 8)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES[::5], ids=[case["id"] for case in CASES[::5]])
 def test_reference_decisions(case):
     line = sb.Problem(case["classes"], case["priors"])
@@ -70,6 +72,7 @@ def test_reference_decisions(case):
     assert list(with_noise(line).classify(np.c_[x, np.zeros(50)])) == list(line.classify(x))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     [
@@ -86,6 +89,7 @@ def test_costs(options):
     assert np.array(plane.confusion, float) == pytest.approx(np.array(line.confusion, float))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("normals", "options", "values"),
     [

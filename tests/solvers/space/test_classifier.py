@@ -67,6 +67,7 @@ def test_a_point_off_every_support_is_refused(member):
         getattr(problem, member)(np.array([[1.0, 1], [-1, 1]]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("size", "count"), [(5, 50_000), (150, 200)])
 def test_many_points_of_thin_classes_are_not_done_one_by_one(size, count):
     rng = np.random.default_rng(0)

@@ -60,11 +60,13 @@ def test_mixtures_whose_boundaries_cross():
     agrees(sb.Problem(classes), 2 * Phi(1) * Phi(-1))
 
 
+@pytest.mark.slow
 def test_discs():
     problem = sb.Problem(["piecewise(x^2 + y^2 < 1, 1/Pi)", "piecewise((x - 1)^2 + y^2 < 1, 1/Pi)"])
     agrees(problem, Rational(1, 3) - sqrt(3) / (4 * pi))
 
 
+@pytest.mark.slow
 def test_a_cone_against_heavy_tails():
     radius = sqrt((x - 1) ** 2 + y**2)
     problem = sb.Problem([exp(-radius) / (2 * pi), (1 + radius**2) ** Rational(-3, 2) / (2 * pi)])
@@ -75,6 +77,7 @@ def test_a_cone_against_heavy_tails():
     agrees(problem, sb.Problem(radial).error_value(15))
 
 
+@pytest.mark.slow
 def test_a_formula_on_a_square():
     square = Interval(0, 1) ** 2
     problem = sb.Problem([sb.Density(x + y, support=square), sb.Density(1, (x, y), square)])
@@ -160,6 +163,7 @@ def mass_of(formula):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("height", [1000, -1])
 def test_a_narrow_spike_or_dip_in_a_formula_counts(height):
     spike = exp(-(10**6) * ((x - Rational(13, 10)) ** 2 + (y - Rational(7, 10)) ** 2))
@@ -171,6 +175,7 @@ def test_a_curved_ridge():
     assert mass_of(exp(-(x**2) / 2 - 200 * (y - x**2) ** 2)) == pi / 10
 
 
+@pytest.mark.slow
 def test_a_mass_that_is_a_fraction_is_exact():
     problem = sb.Problem.from_weighted(
         [exp(-sqrt(x**2 + y**2)) / (6 * pi), exp(-(x**2 + y**2) / 2) / (3 * pi)]
@@ -257,6 +262,7 @@ def test_far_ties_leave_a_confusion_entry_some_digits():
     assert_digits(N(entry), sympy.acot(sympy.sqrt(5) / 2) / pi, 7)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("turned", [False, True])
 def test_a_straight_boundary_that_meets_a_vanishing_edge(turned):
     across, up = (y, x) if turned else (x, y)
@@ -306,6 +312,7 @@ def test_a_dirichlet_variable_is_refused():
         sb.Problem([MultivariateBeta("a", [1, 2]), MultivariateBeta("b", [2, 1])])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", [1, -1])
 @pytest.mark.parametrize("law", [sb.Beta(0.5, 0.5), sb.Beta(3, 0.4)])
 def test_poles_away_from_zero(law, order):
@@ -314,6 +321,7 @@ def test_poles_away_from_zero(law, order):
     assert_digits(problem.error_value(12), sb.Problem(laws).error, 11)
 
 
+@pytest.mark.slow
 def test_many_normals_refuse_many_digits():
     laws = [MultivariateNormal([k % 4, k // 4], [[1 + k / 7, 0], [0, 1]]) for k in range(20)]
     with pytest.raises(sb.Undecided, match="work limit"):

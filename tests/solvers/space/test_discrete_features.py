@@ -27,6 +27,7 @@ def confusion_by(kind, problem):
     return Matrix(2, rule.decision_count, lambda i, j: method.entry(int(i), int(j)))
 
 
+@pytest.mark.slow
 @settings(max_examples=40, deadline=None, derandomize=True)
 @given(
     st.lists(st.tuples(CHANCES, CHANCES), min_size=2, max_size=8),
@@ -43,6 +44,7 @@ def test_ratios_that_doubles_cannot_tell_apart():
     assert problem.confusion == confusion_by(DiscreteSum, problem)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "rows",
     [
@@ -84,6 +86,7 @@ def test_three_features_in_symbols():
     assert problem.error == r**2 * (3 - 2 * r)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("values", [(1, 2), (4, 1), (3, 3), (9, 2), (5, 5)])
 def test_features_in_symbols_hold_in_every_case(values):
     problem = binary([(r, 1 - r), (u, 1 - u)])
@@ -91,6 +94,7 @@ def test_features_in_symbols_hold_in_every_case(values):
     assert problem.error.subs(point) == problem.subs(point).error
 
 
+@pytest.mark.slow
 def test_many_symbols_give_a_sum_of_minima():
     chances = sympy.symbols("a:3"), sympy.symbols("b:3")
     problem = binary(zip(*chances))

@@ -38,6 +38,7 @@ def test_an_affine_map_changes_nothing(name):
     assert_agrees(Problem(moved(MultivariateNormal, *MAPS[name])).error_estimate(1e-3), wanted)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["thinner", "far"])
 def test_nor_does_it_for_student_classes(name):
     wanted = Problem(moved(MultivariateT, eye(3), 0, 4)).error_estimate(2e-4).value
@@ -125,6 +126,7 @@ RARE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RARE)
 def test_a_rare_error_keeps_its_leading_digits_unasked(name, simulation_alone):
     problem, wanted = RARE[name]()

@@ -69,6 +69,7 @@ def cauchy_error(gap):
         return mpmath.quad(lost, [-mpmath.inf, *sorted(marks), mpmath.inf], maxdegree=7) / mpmath.pi
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("gap", [3, 1000])
 def test_cauchy_products_apart(gap):
     problem = sb.Problem([Independent([sb.Cauchy(place, 1)] * 2) for place in (0, gap)])
@@ -83,6 +84,7 @@ def test_supports_that_only_touch():
     )
 
 
+@pytest.mark.slow
 def test_a_skew_normal():
     problem = sb.Problem([2 * BELL * Phi(3 * x + 4 * y), UNIT])
     assert_digits(problem.error_value(), (1 - sympy.atan(5) / pi) / 2, 14)

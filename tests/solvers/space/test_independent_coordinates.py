@@ -46,6 +46,7 @@ def test_error_against_a_sufficient_statistic(name, priors):
     assert_digits(inverted(problem), problem.error, 10)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["scales", "far apart", "a pole", "counts", "ties"])
 @pytest.mark.parametrize("entry", [(0, 0), (0, 2), (1, 0), (1, 1)])
 def test_confusion_with_reject_against_a_sufficient_statistic(name, entry):

@@ -112,6 +112,7 @@ def test_equations_15_and_17():
     assert_digits((ours - rational).subs(values), logs.subs(values), 30)
 
 
+@pytest.mark.slow
 def test_equations_16_and_18():
     (a, b, c), mi, mj = (
         sympy.symbols("a b c"),
@@ -148,6 +149,7 @@ small = st.lists(st.integers(-4, 4), min_size=9, max_size=9).map(
 )
 
 
+@pytest.mark.slow
 @given(small, small, small, st.sampled_from(["1/2", "1/10", "999/1000"]), st.integers(-30, 30))
 def test_affine_maps_keep_the_error_and_it_is_under_chernoff(
     first, second, matrix, prior, exponent
@@ -175,6 +177,7 @@ def test_affine_maps_keep_the_error_and_it_is_under_chernoff(
     )
 
 
+@pytest.mark.slow
 def test_nearly_equal_and_nearly_singular():
     tiny = Rational(1, 10**40)
     alike = normals([[0, 0]] * 2, [eye(2), eye(2) * (1 + tiny)])

@@ -47,6 +47,7 @@ def test_64_qam(variance):
     assert_digits(qam(8, variance).error_value(30), 2 * edge - edge**2, 29)
 
 
+@pytest.mark.slow
 def test_qam_in_symbols():
     sd = sympy.Symbol("sigma", positive=True)
     problem, edge = qam(4, sd**2), 3 * Phi(-1 / sd) / 2
@@ -65,6 +66,7 @@ t = sympy.Symbol("t")
 CORNER = [[0, 0], [2, 0], [0, 2]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("means", "covariance", "priors", "values"),
     [
@@ -80,6 +82,7 @@ def test_polygons_in_symbols_agree_with_conics(means, covariance, priors, values
         assert_digits(problem.error.subs(t, value), by_conics(problem.subs({t: value}), 50), 13)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("count", [3, 7, 8])
 def test_psk_agrees_with_craigs_integral(count):
     angles = [2 * k * pi / count for k in range(count)]
@@ -129,6 +132,7 @@ def test_conics_agree_with_the_contour(distance):
     assert_digits(by_conics(problem, 100), problem.error_value(35), 28)
 
 
+@pytest.mark.slow
 def test_thin_classes_and_a_map_that_keeps_the_error():
     matrix = Matrix([[10**6, 10**6], [1, 1 + Rational(1, 10**6)]])
     moved = normals(
@@ -217,6 +221,7 @@ def test_too_fine_an_estimate_is_refused():
         problem.error_estimate(1e-13)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("height", [1, 8])
 def test_the_standard_error_covers(height):
     problem, truth = orthogonal(4, height)

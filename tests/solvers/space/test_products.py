@@ -56,6 +56,7 @@ def test_a_cube_that_is_turned_moved_and_shuffled():
     assert sympy.expand(error) == 1 - Phi(A / s) ** 3
 
 
+@pytest.mark.slow
 def test_a_cube_turned_in_floats_has_the_digits_that_rounding_spares():
     turn = ortho_group.rvs(3, random_state=1)
     problem = Problem([MVN(turn @ corner, np.eye(3) / 4) for corner in CUBE])

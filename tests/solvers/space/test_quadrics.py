@@ -44,6 +44,7 @@ SURFACES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("table", "variables"), [(CONICS, (x, y)), (SURFACES, (x, y, z))])
 @given(st.lists(st.integers(-3, 3), min_size=12, max_size=12), st.sampled_from([1, -2]))
 def test_affine_maps_keep_every_kind(table, variables, entries, factor):

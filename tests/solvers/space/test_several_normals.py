@@ -44,6 +44,7 @@ def in_space(count, size, spread=2):
     return [(mean, np.eye(size) / 2 + root @ root.T) for mean, root in zip(means, roots)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PLANES)
 @pytest.mark.parametrize("entry", [None, (0, 0), (2, 0)], ids=["error", "right", "wrong"])
 def test_inversion_agrees_with_the_exact_plane(name, entry):
@@ -152,6 +153,7 @@ def test_four_nearly_equal_classes_have_digits_quickly():
     assert settled_digits(found, 15) >= 6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("count", [3, 4])
 @pytest.mark.parametrize("gap", [1e-9, 1e-11, 1e-13])
 def test_classes_that_differ_by_little_more_than_rounding(count, gap):

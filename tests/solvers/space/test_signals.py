@@ -43,6 +43,7 @@ def orthogonal_error(count, height):
         return sympy.Float(scale * mpmath.quad(lambda x: lost(x) / scale, points), 26)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("count", "height"), [(4, 1e-6), (5, 2), (16, 60), (256, 6)])
 def test_orthogonal_signals(count, height):
     error = normals(height * np.eye(count)).error_value(20)
@@ -59,6 +60,7 @@ def test_walsh_codes_in_symbols_give_an_integral_that_keeps_its_digits():
     assert agree(error.subs({A: 60, s: 2}), normals(60 * np.eye(4)).error)
 
 
+@pytest.mark.slow
 def test_a_rotation_in_floats_limits_the_digits():
     problem = normals(4 * ortho_group.rvs(12, random_state=0) + 3)
     assert agree(problem.error_value(), normals(4 * np.eye(12)).error, 10)

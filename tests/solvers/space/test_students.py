@@ -60,6 +60,7 @@ def test_many_degrees_of_freedom_give_the_normal_error():
     assert_digits(students(10**14).error_value(), normal.error_value(), 12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{"reject": 0.3}, {"loss": [[0, 1], [4, 0]]}])
 def test_the_confusion_matrix_agrees_with_counting(options):
     problem = students(3, **options)
