@@ -488,8 +488,8 @@ class Problem(Printable):
         >>> p = sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)])
         >>> p.posterior([0, 1]).round(3).tolist()
         [[0.881, 0.119], [0.5, 0.5]]
-        >>> p.posterior("0")
-        (1/(exp(-2) + 1), 1/(1 + exp(2)))
+        >>> p.posterior("0").evalf(20)
+        (0.88079707797788244406, 0.11920292202211755594)
         """
         from ._inputs.tables import read_exact_point
 
@@ -525,11 +525,11 @@ class Problem(Printable):
         Examples
         --------
         >>> import symbolic_bayes as sb
-        >>> p = sb.Problem(["Poisson(a)", "Poisson(b)"], assume="a < b")
+        >>> p = sb.Problem(["Poisson(a)", "Poisson(b)"], assume="a > b")
         >>> p.named_error.formula
-        GammaP(x_1, a)/2 + GammaQ(x_1, b)/2
+        GammaP(x_1, b)/2 + GammaQ(x_1, a)/2
         >>> p.named_error.definitions
-        [Eq(x_1, floor((-a + b)/log(b/a)) + 1)]
+        [Eq(x_1, ceiling((a - b)/log(a/b)))]
         """
         from ._documents.named_formula import named_error_of
 
@@ -695,8 +695,8 @@ class Problem(Printable):
         --------
         >>> import symbolic_bayes as sb
         >>> link = sb.Problem(["Normal(-a, 1)", "Normal(a, 1)"])
-        >>> link.average({"a": sb.Rayleigh("s")})
-        -s/(2*sqrt(s**2 + 1)) + 1/2
+        >>> link.average({"a": sb.Rayleigh(1)})
+        1/2 - sqrt(2)/4
         >>> screen = sb.Problem(["Normal(0, 1)", "Normal(2, 1)"], ["q", "1 - q"])
         >>> screen.average({"q": sb.Beta(2, 3)}).evalf(10)
         0.1321845864

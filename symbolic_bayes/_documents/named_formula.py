@@ -26,9 +26,9 @@ class NamedFormula(Printable):
     Examples
     --------
     >>> import symbolic_bayes as sb
-    >>> named = sb.Problem(["Gamma(k, a)", "Gamma(k, b)"], assume="a < b").named_error
+    >>> named = sb.Problem(["Gamma(k, a)", "Gamma(k, b)"], assume="a > b").named_error
     >>> named.formula, named.definitions
-    (GammaP(k, x_1/b)/2 + GammaQ(k, x_1/a)/2, [Eq(x_1, a*b*k*log(b/a)/(-a + b))])
+    (GammaP(k, x_1/a)/2 + GammaQ(k, x_1/b)/2, [Eq(x_1, a*b*k*log(a/b)/(a - b))])
     """
 
     formula: sympy.Expr

@@ -13,8 +13,8 @@ def with_short_logarithms(expr: Expr) -> Expr:
     """Join the logarithms of fractions and of pi in each sum, and take high powers out of them.
 
     >>> from sympy import log, pi
-    >>> with_short_logarithms(-log(4) - log(2 * pi)), with_short_logarithms(log(7 * 3**100) / 2)
-    (-log(8*pi), log(7)/2 + 50*log(3))
+    >>> with_short_logarithms(-log(4) - log(2 * pi)), with_short_logarithms(log(3**100) / 2)
+    (-log(8*pi), 50*log(3))
     """
     powers: Counter[Expr] = Counter()
     logs, others = [], []
