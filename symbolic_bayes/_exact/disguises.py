@@ -6,6 +6,7 @@ from sympy.printing.precedence import precedence
 from sympy.printing.printer import Printer
 
 from .code import PrintsAsCode
+from .printing import raised
 
 
 class Disguised:
@@ -24,7 +25,7 @@ class Disguised:
 
     def _latex(self, printer: Printer, exp: str | None = None) -> str:
         text = printer._print(self.plain())
-        return text if exp is None else rf"\left({text}\right)^{{{exp}}}"
+        return raised(text, exp)
 
 
 class StandIn(Disguised, PrintsAsCode):

@@ -4,6 +4,8 @@ import sympy
 from sympy import Expr, MatrixExpr, MatrixSymbol
 from sympy.printing.printer import Printer
 
+from .printing import raised
+
 
 class Scalar(sympy.Trace):
     """A 1 by 1 matrix expression as a number. It prints as that expression, as books write it.
@@ -38,7 +40,7 @@ class Scalar(sympy.Trace):
 
     def _latex(self, printer: Printer, exp: str | None = None) -> str:
         product = printer.doprint(self.arg)
-        return product if exp is None else rf"\left({product}\right)^{{{exp}}}"
+        return raised(product, exp)
 
 
 def is_abstract(matrix: object) -> bool:

@@ -76,3 +76,8 @@ def latex(expr: sympy.Basic, **settings: object) -> str:
         symbol: rf"\,\mathit{{{symbol.name}}}" for symbol in words
     }  # or b*load would read "bload"
     return sympy.latex(expr, symbol_names=names, **{"ln_notation": True} | settings)
+
+
+def raised(text: str, exponent: str | None) -> str:
+    """Return LaTeX in brackets under the exponent that SymPy hands to ``_latex``, if any."""
+    return text if exponent is None else rf"\left({text}\right)^{{{exponent}}}"

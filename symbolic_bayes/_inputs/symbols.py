@@ -69,10 +69,20 @@ def guess_variables(symbols: Iterable[Symbol]) -> tuple[Symbol, ...] | None:
     return tuple(known.values()) if len(known) == 1 else None
 
 
+def numbered_names(size: int) -> tuple[str, ...]:
+    """Return x1, x2, ... for so many coordinates."""
+    return tuple(f"x{k + 1}" for k in range(size))
+
+
+def default_names(size: int) -> tuple[str, ...]:
+    """Return x, y and z if they are enough, and otherwise x1, x2, ..."""
+    return COORDINATES[:size] if size <= len(COORDINATES) else numbered_names(size)
+
+
 def are_default_variables(variables: Iterable[Symbol]) -> bool:
     """Whether these are the names that coordinates get when the user gives none."""
     names = tuple(variable.name for variable in variables)
-    return names in (COORDINATES[: len(names)], tuple(f"x{k + 1}" for k in range(len(names))))
+    return names in (COORDINATES[: len(names)], numbered_names(len(names)))
 
 
 def read_substitutions(

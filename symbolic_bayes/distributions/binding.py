@@ -10,7 +10,7 @@ from sympy import Expr, ProductSet, S, Symbol
 
 from .._exact.quantities import BASE_BITS, to_expr
 from .._inputs.named import match_names
-from .._inputs.symbols import COORDINATES, by_name, guess_variables
+from .._inputs.symbols import COORDINATES, by_name, guess_variables, numbered_names
 from .._numerics import precision
 from ..errors import InvalidInput
 from .circular import Circular, common_period
@@ -99,7 +99,7 @@ def _chosen_variables(
         return tuple(name if isinstance(name, Symbol) else Symbol(str(name)) for name in names)
     if size == 1 or (size <= len(COORDINATES) and taken.isdisjoint(COORDINATES)):
         return tuple(map(Symbol, COORDINATES[:size]))
-    return tuple(Symbol(f"x{k + 1}") for k in range(size))
+    return tuple(map(Symbol, numbered_names(size)))
 
 
 def _variables_by_name(leaves: Sequence[Distribution]) -> Variables | None:

@@ -14,7 +14,7 @@ from .._exact.containers import Points
 from .._exact.quantities import Value, from_expr, log, sign, to_ball, to_double, to_expr
 from .._inputs.named import read_vector, vector_names
 from .._inputs.numbers import exact
-from .._inputs.symbols import COORDINATES
+from .._inputs.symbols import default_names
 from .._inputs.tables import read_points
 from .._inputs.values import to_value
 from .._numerics import arb, precision
@@ -135,9 +135,7 @@ def _evaluate(
 
 
 def _variables(law: Distribution) -> list[Symbol]:
-    numbered = [f"x{k + 1}" for k in range(law.dimension)]
-    plain = COORDINATES[: law.dimension] if law.dimension <= len(COORDINATES) else numbered
-    return [Symbol(str(name)) for name in law.coordinate_names or plain]
+    return [Symbol(str(name)) for name in law.coordinate_names or default_names(law.dimension)]
 
 
 def _is_one_point(x: object) -> bool:

@@ -8,6 +8,7 @@ from sympy import Expr, S
 from sympy.printing.latex import LatexPrinter
 
 from .._exact.computed import NumericConstant, fingerprint
+from .._exact.printing import raised
 from .._exact.special import Phi
 from .._inputs.numbers import exact
 from .._inputs.types import NumberLike
@@ -54,7 +55,7 @@ class SelfLearningError(Evaluated):
 
     def _latex(self, printer: LatexPrinter, exp: str | None = None) -> str:
         text = printer._print(self.doit())
-        return text if exp is None else rf"\left({text}\right)^{{{exp}}}"
+        return raised(text, exp)
 
 
 def _term(n: Expr, j: Expr | int, distance: Expr) -> Expr:

@@ -12,7 +12,13 @@ from .._exact.forms import piecewise, substitute
 from .._exact.quantities import BASE_BITS, INFINITY
 from .._inputs.options import read_digits
 from .._inputs.parsing import parse
-from .._inputs.symbols import COORDINATES, by_name, guess_variables, in_symbols, natural_key
+from .._inputs.symbols import (
+    by_name,
+    default_names,
+    guess_variables,
+    in_symbols,
+    natural_key,
+)
 from .._inputs.types import ConditionLike
 from .._numerics import precision
 from .._roots.terms import X
@@ -53,9 +59,7 @@ def _formula(law: Distribution) -> Expr:
     """Return a bare formula as it is, whatever its mass, and any other class as its density."""
     if isinstance(law, Density) and law.domain is None:
         return law.expr
-    numbered = [f"x{k + 1}" for k in range(law.dimension)]
-    names = COORDINATES[: law.dimension] if law.dimension <= len(COORDINATES) else numbered
-    return law.density(*map(Symbol, names))
+    return law.density(*map(Symbol, default_names(law.dimension)))
 
 
 def Nhandang(items: Sequence[object] | str) -> sympy.Eq:

@@ -15,20 +15,11 @@ from ..stand_ins import Compared, RealAbs, with_stand_ins
 from ..tidying import factored, tidy
 from .linear import follows
 from .polishing import polished
-from .signs import ANY, NEGATIVE, POSITIVE, ZERO, Signs, opposite
+from .signs import ANY, RELATIONS, ZERO, Signs, opposite
 from .splitting import Split, solve_linear
 
 Result = TypeVar("Result")
 Other = TypeVar("Other")
-
-RELATIONS = {
-    POSITIVE: sympy.Gt,
-    NEGATIVE: sympy.Lt,
-    ZERO: sympy.Eq,
-    POSITIVE | ZERO: sympy.Ge,
-    NEGATIVE | ZERO: sympy.Le,
-    POSITIVE | NEGATIVE: sympy.Ne,
-}
 
 
 def mapped(tree: Result | Split, function: Callable[[Result], Other]) -> Other | Split:

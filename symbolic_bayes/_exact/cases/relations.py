@@ -10,17 +10,9 @@ from ..._numerics import precision
 from ...errors import InvalidInput
 from ..forms import substitute
 from ..quantities import BASE_BITS, from_expr, sign
-from .signs import NEGATIVE, POSITIVE, ZERO, Signs, opposite
-from .splitting import Fact
+from .signs import NEGATIVE, POSITIVE, RELATIONS, ZERO, Fact, Signs, opposite
 
-SIGNS_OF = {
-    sympy.Gt: POSITIVE,
-    sympy.Lt: NEGATIVE,
-    sympy.Eq: ZERO,
-    sympy.Ge: POSITIVE | ZERO,
-    sympy.Le: NEGATIVE | ZERO,
-    sympy.Ne: POSITIVE | NEGATIVE,
-}
+SIGNS_OF = {relation: signs for signs, relation in RELATIONS.items()}
 
 
 @dataclass(frozen=True)

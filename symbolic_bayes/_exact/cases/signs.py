@@ -3,13 +3,23 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+import sympy
 from sympy import Expr
 
 from ..tidying import length
 
 Signs = frozenset[int]
+Fact = tuple[Expr, Signs]  # the expression has one of the signs
 POSITIVE, ZERO, NEGATIVE = frozenset({1}), frozenset({0}), frozenset({-1})
 ANY = POSITIVE | ZERO | NEGATIVE
+RELATIONS = {
+    POSITIVE: sympy.Gt,
+    NEGATIVE: sympy.Lt,
+    ZERO: sympy.Eq,
+    POSITIVE | ZERO: sympy.Ge,
+    NEGATIVE | ZERO: sympy.Le,
+    POSITIVE | NEGATIVE: sympy.Ne,
+}
 
 
 class PossibleSigns(NamedTuple):

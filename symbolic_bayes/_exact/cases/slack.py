@@ -12,11 +12,10 @@ from sympy import Expr, Symbol
 from sympy.polys.rings import PolyElement
 
 from ..tidying import length, polynomial_ring
-from .signs import ANY, NEGATIVE, POSITIVE, ZERO, Signs, as_declared, of_sum
+from .signs import ANY, NEGATIVE, POSITIVE, ZERO, Fact, Signs, as_declared, of_sum
 
 MAX_LENGTH = 24  # operations; a longer polynomial seldom has one sign, and is slow to multiply out
 MAX_DEGREE = 8
-Fact = tuple[Expr, Signs]
 
 
 class Change(NamedTuple):

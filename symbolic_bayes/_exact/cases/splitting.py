@@ -15,7 +15,7 @@ from ..forms import substitute
 from ..quantities import BASE_BITS, ORACLE, no_closed_form
 from ..tidying import factored, length
 from .assumptions import ASSUMED, SignAssumptions, knowing
-from .signs import ANY, NEGATIVE, POSITIVE, ZERO, Signs, is_sum_of_squares
+from .signs import ANY, NEGATIVE, POSITIVE, ZERO, Fact, Signs, is_sum_of_squares
 
 # A run of the job counts as RUN_WORK plus the size of the facts that it starts from. The limit is
 # a few seconds' work, and far more cases than anyone would read.
@@ -23,7 +23,6 @@ MAX_WORK = 17_000
 RUN_WORK = 40
 KEPT_ASSUMPTIONS = "positive", "nonnegative", "negative", "nonpositive", "nonzero", "integer"
 
-Fact = tuple[Expr, Signs]
 Result = TypeVar("Result")
 Formula = TypeVar("Formula", bound=Basic)
 

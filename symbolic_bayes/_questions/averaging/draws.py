@@ -9,7 +9,8 @@ from sympy import Expr, Rational, S, Symbol
 
 from ..._exact.cases.merging import leaves
 from ..._exact.cases.relations import SIGNS_OF, Assumption
-from ..._exact.cases.splitting import Fact, Scope, Split, split
+from ..._exact.cases.signs import Fact
+from ..._exact.cases.splitting import Scope, Split, split
 from ..._exact.forms import substitute
 from ..._exact.quantities import ONE, Value, less, to_expr
 from ..._numerics.caching import cached_property

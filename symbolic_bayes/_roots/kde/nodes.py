@@ -9,7 +9,7 @@ from sympy import Expr, Rational, S
 from sympy.printing.printer import Printer
 
 from ..._exact.code import checked_call
-from ..._exact.printing import latex_text
+from ..._exact.printing import latex_text, raised
 from ..._exact.quantities import as_fraction, from_expr, to_expr
 from ..._exact.special import Phi, Special, is_undefined
 from ..._numerics import arb
@@ -67,7 +67,7 @@ class KernelFunction(Special):
     def _latex(self, printer: Printer, exp: str | None = None) -> str:
         name = rf"\hat f_{{{latex_text(self.kernels.name)}}}" + "'" * self.order
         text = self._template.format(name, *map(printer._print, self.args))
-        return text if exp is None else rf"\left({text}\right)^{{{exp}}}"
+        return raised(text, exp)
 
     def _python(self, printer: Printer) -> str:
         """``lambdify`` binds this name to ``_imp_``."""
