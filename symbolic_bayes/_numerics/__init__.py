@@ -3,6 +3,7 @@
 from flint import acb, acb_mat, arb, arb_mat, arb_poly, arb_series, fmpq, fmpq_mat, fmpq_poly, fmpz
 
 from .balls import (
+    EPSILON,
     LN2,
     MAX_BITS,
     MAX_DIGITS,
@@ -18,6 +19,7 @@ from .enclosure import ball_function, enclose
 from .ladder import NotFinite, converge, doubles_then_balls, precisions
 
 __all__ = [
+    "EPSILON",
     "LN2",
     "MAX_BITS",
     "MAX_DIGITS",

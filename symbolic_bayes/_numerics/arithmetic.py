@@ -7,10 +7,10 @@ from typing import ClassVar
 import numpy as np
 from flint import arb
 
+from .balls import EPSILON as EPSILON
 from .double_double import functions, pairs
 from .double_double.array import DoubleDouble
 
-EPSILON = 2.0**-53
 LARGEST = 1e300  # a finite stand-in for infinity, with room to add and to double
 _MIDDLE = np.frompyfunc(lambda ball: arb(ball).mid(), 1, 1)
 _TAIL = np.frompyfunc(lambda z: (z / arb(2).sqrt()).erfc() / 2, 1, 1)
@@ -58,7 +58,7 @@ class Arithmetic(ABC):
 
 
 @dataclass(frozen=True)
-class Doubles(Arithmetic):
+class _InDoubles(Arithmetic):
     """Hardware floats."""
 
     cost = 1
@@ -78,7 +78,7 @@ class Doubles(Arithmetic):
 
 
 @dataclass(frozen=True)
-class DoubleDoubles(Arithmetic):
+class _InDoubleDoubles(Arithmetic):
     """Pairs of doubles, with the range of doubles. They have only the elementary functions."""
 
     cost = 12
@@ -127,8 +127,8 @@ class Balls(Arithmetic):
         return _TAIL(z)
 
 
-DOUBLES = Doubles(53)
-DOUBLE_DOUBLES = DoubleDoubles(functions.BITS)
+DOUBLES = _InDoubles(53)
+DOUBLE_DOUBLES = _InDoubleDoubles(functions.BITS)
 
 
 def to_doubles(numbers: object) -> np.ndarray:

@@ -13,8 +13,8 @@ import numpy as np
 from flint import acb, arb
 
 from ..errors import Undecided
-from .arithmetic import DOUBLES, EPSILON
-from .balls import LN2, NAN, current_bits
+from .arithmetic import DOUBLES
+from .balls import EPSILON, LN2, NAN, current_bits
 
 Real = Any  # a double or a ball, whichever the arrays of the form hold
 # Midway between the vertical and the edge of the sector in which a Gaussian decays.

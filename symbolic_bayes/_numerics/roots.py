@@ -43,6 +43,20 @@ def widen(
     return None
 
 
+def first_whole(is_past: Callable[[int], bool], low: int, high: int) -> int:
+    """Bisect for the least whole number in (low, high] at which ``is_past`` holds.
+
+    It must hold at ``high``, and is not called at the ends. They may be too large for ``bisect``.
+
+    >>> first_whole(lambda n: n * n > 200, 7, 15)
+    15
+    """
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (low, middle) if is_past(middle) else (middle, high)
+    return high
+
+
 def find_root(
     function: Callable[[Real], Real],
     low: Real,

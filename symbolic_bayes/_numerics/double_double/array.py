@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..doubles import Doubles
 from . import functions, pairs
-from .pairs import Doubles, Pair
+from .pairs import Pair
 
 _ON_PAIRS: dict[np.ufunc, Callable[..., Pair]] = {
     np.add: pairs.add,

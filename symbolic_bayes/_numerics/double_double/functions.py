@@ -6,8 +6,9 @@ import numpy as np
 from flint import arb
 
 from ..balls import LN2, precision
+from ..doubles import Doubles
 from . import pairs
-from .pairs import PAIR_BITS, Doubles, Pair, add, divide, multiply, negative, of_doubles, subtract
+from .pairs import PAIR_BITS, Pair, add, divide, multiply, negative, of_doubles, subtract
 
 BITS = 75
 EXP_STEP_BITS = 12

@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 from flint import arb
-from numpy.typing import NDArray
 
 from ..balls import precision
+from ..doubles import Doubles
 
-Doubles = NDArray[np.float64]
 Pair = tuple[Doubles, Doubles]  # the nearest double to each number, and what is left over
 PAIR_BITS = 128  # balls of this precision round to the nearest pair
 # Keeps the leading 26 bits of a double. Unlike Dekker's splitting, it cannot overflow.
