@@ -40,6 +40,12 @@ class Quadric:
         """All of them but the constant, as one vector."""
         return self.slopes if self.matrix is None else np.append(self.slopes, self.matrix)
 
+    @property
+    def fingerprint(self) -> list[fmpq | Expr]:
+        """Its numbers, to name it by. Fractions stay in flint, which prints long ones sooner."""
+        values = (self.constant, *self.coefficients)
+        return [value if isinstance(value, fmpq) else to_expr(value) for value in values]
+
     def scaled(self, factor: Value) -> Self:
         """Return a multiple of the polynomial."""
         matrix = None if self.matrix is None else self.matrix * factor

@@ -12,7 +12,7 @@ from sympy.core.relational import Relational
 
 from ...._exact import matrices
 from ...._exact.forms import power
-from ...._exact.quantities import guarded, sign, to_expr
+from ...._exact.quantities import INFINITY, guarded, sign, to_expr
 from ....distributions.continuous import Normal
 from ....distributions.distribution import Distribution
 from ....distributions.independent import Independent
@@ -28,6 +28,7 @@ from .plane import plane_probability
 from .quadrics import is_diagonal, quadric_probability
 
 MAX_COMPONENTS = 50  # of a mixture in space, each of which is solved on its own
+INEQUALITIES = (sympy.Gt, sympy.Ge, sympy.Lt, sympy.Le)
 
 
 def probability(event: Event, law: Distribution) -> Expr:
@@ -150,6 +151,10 @@ def _of_quadrics(event: Event, law: Elliptical) -> Expr | None:
 def _of_hyperplanes(
     event: Event, quadrics: Mapping[Relational, Quadric], law: Elliptical
 ) -> Expr | None:
+    if isinstance(event.condition, INEQUALITIES):  # a half-space, which leaves nothing to solve
+        plane, is_above = quadrics[event.condition], event.condition.rel_op in (">", ">=")
+        span = (-plane.constant, INFINITY) if is_above else (-INFINITY, -plane.constant)
+        return to_expr(guarded(projected(law, plane.slopes).mass_between(*span)))
     reduced, basis = _in_basis(event, quadrics)
     if len(basis) == 1:
         return _on_line(reduced.written_out(), projected(law, basis[0]))

@@ -93,7 +93,7 @@ def _tail(centred: Quadric, law: MultivariateNormal, level: Value, side: int) ->
     gap = replace(centred, constant=centred.constant - level)
     if _never(gap, side) or _never(gap, -side):
         return S.Zero if _never(gap, side) else S.One
-    name = fingerprint(gap.written_out(), law.fingerprint, side)
+    name = fingerprint(gap.fingerprint, law.fingerprint, side)
     return NumericConstant("ChiSquaredTail", name, partial(_tail_ball, gap, law, side))
 
 
