@@ -9,9 +9,9 @@ from sympy import Expr, Float
 from sympy.printing.printer import Printer
 
 from .._numerics import MAX_BITS, NAN, arb, bits_for, current_bits, to_float
-from .._numerics.quadrature import MAX_QUADRATURE_BITS
+from .._numerics import check_bits as check_bits
 from .._numerics.status import Status, weakest
-from ..errors import TooFewDigits, Undecided
+from ..errors import TooFewDigits
 from .internals import register_evalf
 from .nodes import Certified, Constant
 from .quantities import Value, to_expr
@@ -99,11 +99,3 @@ def status_of(*results: Value | sympy.Basic) -> Status:
 def fingerprint(*data: object) -> str:
     """Return a short text that stands for the data that define a number."""
     return hashlib.sha256(repr(data).encode()).hexdigest()[:32]
-
-
-def check_bits(bits: int) -> None:
-    """Refuse more digits than quadrature gives in a reasonable time."""
-    if bits > MAX_QUADRATURE_BITS:
-        raise Undecided(
-            "this number is an integral, and is found to 1,000 digits at most; ask for fewer"
-        )

@@ -16,7 +16,7 @@ from .balls import (
     to_fraction,
 )
 from .enclosure import ball_function, enclose
-from .ladder import NotFinite, converge, doubles_then_balls, precisions
+from .ladder import Diverges, NotFinite, check_bits, converge, doubles_then_balls, precisions
 
 __all__ = [
     "EPSILON",
@@ -24,6 +24,7 @@ __all__ = [
     "MAX_BITS",
     "MAX_DIGITS",
     "NAN",
+    "Diverges",
     "NotFinite",
     "acb",
     "acb_mat",
@@ -33,6 +34,7 @@ __all__ = [
     "arb_series",
     "ball_function",
     "bits_for",
+    "check_bits",
     "converge",
     "current_bits",
     "doubles_then_balls",

@@ -1,16 +1,15 @@
 """Turn a SymPy expression into a function on complex balls, as ``acb.integral`` needs."""
 
-import operator
 from collections.abc import Callable
-from functools import lru_cache, reduce
+from functools import lru_cache, partial
 
 from flint import acb
-from sympy import Expr, Symbol
+from sympy import Expr, S, Symbol
 
-from .enclosure import ball_function
+from .enclosure import Call, arithmetic_call, compiled, has_varying_parameter
 from .functions import FUNCTIONS
 
-Integrand = Callable[[acb, bool], acb]
+ComplexFunction = Callable[[acb, bool], acb]
 
 
 class _NoComplexForm(Exception):
@@ -18,48 +17,39 @@ class _NoComplexForm(Exception):
 
 
 @lru_cache(maxsize=1024)
-def complex_function(expr: Expr, variable: Symbol) -> Integrand | None:
+def complex_function(expr: Expr, variable: Symbol) -> ComplexFunction | None:
     """Return ``f(z, analytic)``, or None if some function in ``expr`` has no complex form.
 
     With ``analytic`` set, f gives NaN unless it is analytic on the whole ball z. The proof of an
     integral rests on that.
     """
     try:
-        return _compile(expr, variable)
+        unchecked, checked = (
+            compiled(expr, (variable,), partial(_call, analytic), acb) for analytic in (False, True)
+        )
     except _NoComplexForm:
         return None
+    return lambda z, analytic: checked(z) if analytic else unchecked(z)
 
 
-def _compile(expr: Expr, variable: Symbol) -> Integrand:
-    if expr == variable:
-        return lambda z, _: z
-    if not expr.has(variable):
-        constant = ball_function(expr, [])
-        return lambda *_: acb(constant())
-    parts = [_compile(part, variable) for part in expr.args]
-    if expr.is_Add or expr.is_Mul:
-        join = operator.add if expr.is_Add else operator.mul
-        return lambda z, analytic: reduce(join, [part(z, analytic) for part in parts])
+def _call(analytic: bool, expr: Expr, variables: tuple[Symbol, ...]) -> Call:
+    if call := arithmetic_call(expr):
+        return call
+    if expr.is_Pow and expr.exp is S.Half:
+        return partial(acb.sqrt, analytic=analytic), [expr.base]
     if expr.is_Pow:
-        base, exponent = parts
-        if expr.exp.is_Integer:
-            n = int(expr.exp)
-            return lambda z, analytic: base(z, analytic) ** n
-        return lambda z, analytic: base(z, analytic).pow(exponent(z, analytic), analytic=analytic)
+        return partial(acb.pow, analytic=analytic), expr.args
     entry = FUNCTIONS.get(expr.func)
-    if entry is None or entry.complex is None:
-        raise _NoComplexForm
-    if any(part.has(variable) for k, part in enumerate(expr.args) if k in entry.parameters):
+    if entry is None or entry.complex is None or has_varying_parameter(entry, expr, variables):
         raise _NoComplexForm
     function, is_analytic = entry.complex, entry.analytic
 
-    def call(z: acb, analytic: bool) -> acb:
-        arguments = [part(z, analytic) for part in parts]
+    def evaluate(*arguments: acb) -> acb:
         # A bounded function could hide that its argument is undefined.
-        if not all(argument.is_finite() for argument in arguments):
+        if not all(map(acb.is_finite, arguments)):
             return acb("nan")
         if analytic and is_analytic and not is_analytic(*arguments):
             return acb("nan")
         return function(*arguments)
 
-    return call
+    return evaluate, expr.args

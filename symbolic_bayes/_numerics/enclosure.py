@@ -6,6 +6,9 @@ Functions are looked up in the table ``FUNCTIONS``. Any other node must be ``Enc
 import operator
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial, reduce
+from itertools import count
+from operator import itemgetter
+from typing import TypeVar
 
 import sympy
 from flint import arb, arb_series, ctx, fmpq, fmpz_poly
@@ -16,7 +19,7 @@ from .balls import NAN
 from .functions import FUNCTIONS, SpecialFunction
 from .series import Ball, divide, integer_power, log_sum_exp, power, square_root, value_of
 
-Compiled = Callable[[Sequence[Ball]], Ball]
+T = TypeVar("T")
 Call = tuple[Callable[..., Ball], Sequence[Expr]]
 
 CONSTANTS = {
@@ -46,7 +49,7 @@ class Enclosable:
 
 def enclose(constant: Expr) -> arb:
     """Return a ball that holds a real constant, at the working precision; NaN if it cannot."""
-    return _compile(constant, ())(())
+    return _constant(constant)()
 
 
 def can_enclose(constant: Expr) -> bool:
@@ -60,69 +63,98 @@ def can_enclose(constant: Expr) -> bool:
 
 def ball_function(expr: Expr, variables: Sequence[Symbol]) -> Callable[..., Ball]:
     """Return ``expr`` as a function that takes one ball or series for each variable."""
-    compiled = _compile(expr, tuple(variables))
-    return lambda *values: compiled(values)
+    return _ball_function(expr, tuple(variables))
 
 
 @lru_cache(maxsize=4096)
-def _compile(expr: Expr, variables: tuple[Symbol, ...]) -> Compiled:
-    if expr in variables:
-        return operator.itemgetter(variables.index(expr))
+def _ball_function(expr: Expr, variables: tuple[Symbol, ...]) -> Callable[..., Ball]:
+    return compiled(expr, variables, _call) if variables else _constant(expr)
+
+
+def compiled(
+    expr: Expr,
+    variables: tuple[Symbol, ...],
+    call_of: Callable[[Expr, tuple[Symbol, ...]], Call],
+    convert: Callable[[arb], Ball] = arb,
+) -> Callable[..., Ball]:
+    """Return a function that computes each distinct part of ``expr`` once, in a slot of its own.
+
+    ``call_of`` says how to compute a part from others. The constant parts are enclosed once at each
+    precision, and passed through ``convert``.
+    """
+    slot_of = {variable: slot for slot, variable in enumerate(variables)}
+    free_slots = count(len(variables))
+    constants: dict[int, Callable[[], arb]] = {}
+    steps: list[tuple[int, Callable[..., Ball], Callable[[list[Ball]], Sequence[Ball]]]] = []
+
+    def place(part: Expr) -> int:
+        if part in slot_of:
+            return slot_of[part]
+        if part.has(*variables):
+            function, arguments = call_of(part, variables)
+            first, *rest = map(place, arguments)
+            pick = itemgetter(first, *rest) if rest else itemgetter(slice(first, first + 1))
+            slot_of[part] = next(free_slots)
+            steps.append((slot_of[part], function, pick))
+        else:
+            slot_of[part] = next(free_slots)
+            constants[slot_of[part]] = _constant(part)
+        return slot_of[part]
+
+    result = place(expr)
+    others = range(len(variables), next(free_slots))
+    with_constants = _at_each_precision(
+        lambda: [convert(constants[slot]()) if slot in constants else None for slot in others]
+    )
+
+    def evaluate(*values: Ball) -> Ball:
+        slots = [*values, *with_constants()]
+        for slot, function, pick in steps:
+            slots[slot] = function(*pick(slots))
+        return slots[result]
+
+    return evaluate
+
+
+@lru_cache(maxsize=4096)
+def _constant(expr: Expr) -> Callable[[], arb]:
     if expr.is_Rational or expr.is_Float:
         fraction = sympy.Rational(expr)
-        exact = fmpq(fraction.p, fraction.q)
-        return lambda _: arb(exact)
-    if variables and not expr.has(*variables):
-        return _compile(expr, ())
-    compiled = _node(expr, variables)
-    return compiled if variables else _remembered(compiled)
+        return partial(arb, fmpq(fraction.p, fraction.q))
+    function, arguments = _call(expr, ())
+    parts = [_constant(argument) for argument in arguments]
+    return _at_each_precision(lambda: function(*[part() for part in parts]))
 
 
-def _remembered(constant: Compiled) -> Compiled:
-    """Evaluate a constant again only when the precision has changed."""
-    last = [(0, NAN)]
+def _at_each_precision(compute: Callable[[], T]) -> Callable[[], T]:
+    """Compute again only when the precision has changed."""
+    bits: int | None = None
+    value: T
 
-    def recall(_: Sequence[Ball]) -> arb:
-        if last[0][0] != ctx.prec:
-            last[0] = ctx.prec, constant(())
-        return last[0][1]
+    def recall() -> T:
+        nonlocal bits, value
+        if bits != ctx.prec:
+            value, bits = compute(), ctx.prec
+        return value
 
     return recall
 
 
-def _node(expr: Expr, variables: tuple[Symbol, ...]) -> Compiled:
-    def apply(function: Callable[..., Ball], *arguments: Expr) -> Compiled:
-        parts = [_compile(argument, variables) for argument in arguments]
-        if len(parts) == 1:
-            (only,) = parts
-            return lambda values: function(only(values))
-        if len(parts) == 2:
-            left, right = parts
-            return lambda values: function(left(values), right(values))
-        return lambda values: function(*[part(values) for part in parts])
-
-    if special_case := _tighter_form(expr, variables):
-        function, arguments = special_case
-        return apply(function, *arguments)
-    if expr.is_Add or expr.is_Mul:
-        join = operator.add if expr.is_Add else operator.mul
-        if len(expr.args) == 2:
-            return apply(join, *expr.args)
-        return apply(lambda *parts: reduce(join, parts), *expr.args)
+@lru_cache(maxsize=4096)
+def _call(expr: Expr, variables: tuple[Symbol, ...]) -> Call:
+    """Return the function on balls and series at the head of an expression, and its arguments."""
+    if call := _tighter_form(expr, variables) or arithmetic_call(expr):
+        return call
     if expr.is_Pow:
-        base, exponent = expr.args
-        if exponent.is_Integer:
-            return apply(partial(integer_power, n=int(exponent)), base)
-        return apply(square_root, base) if exponent is S.Half else apply(power, base, exponent)
+        return (square_root, [expr.base]) if expr.exp is S.Half else (power, expr.args)
     if isinstance(expr, sympy.CRootOf):
-        return lambda _: _polynomial_root(expr)
-    arguments = expr.args
+        return partial(_polynomial_root, expr), []
     if entry := FUNCTIONS.get(expr.func):
-        return apply(_on_balls_or_series(entry, expr, variables), *arguments)
+        return _on_balls_or_series(entry) if variables else entry.ball, expr.args
     if isinstance(expr, Enclosable):
-        return apply(expr._ball, *arguments) if variables else lambda _: expr._own_ball()
+        return (expr._ball, expr.args) if variables else (expr._own_ball, [])
     if expr in CONSTANTS:
-        return apply(CONSTANTS[expr])
+        return CONSTANTS[expr], []
     if expr.is_Symbol:
         raise InvalidInput(f"{expr} has no value; give it one")
     raise InvalidInput(
@@ -130,21 +162,34 @@ def _node(expr: Expr, variables: tuple[Symbol, ...]) -> Compiled:
     )
 
 
-def _tighter_form(expr: Expr, variables: Sequence[Symbol]) -> Call | None:
-    """Return a function and its arguments that enclose an expression better or more quickly."""
+def arithmetic_call(expr: Expr) -> Call | None:
+    """Return the call for a sum, a product or a whole power, on any kind of ball."""
+    if expr.is_Pow and expr.exp.is_Integer:
+        return partial(integer_power, n=int(expr.exp)), [expr.base]
     if expr.is_Mul:
         below, above = sympy.sift(expr.args, lambda f: f.is_Pow and f.exp == -1, binary=True)
-        sides = above, [factor.base for factor in below]
         if below:
+            sides = above, [factor.base for factor in below]
             return divide, [sympy.Mul(*side, evaluate=False) for side in sides]
-        return (operator.neg, [expr.args[1]]) if _is_negated(expr) else None
+        if _is_negated(expr):
+            return operator.neg, [expr.args[1]]
+    elif not expr.is_Add:
+        return None
+    join = operator.add if expr.is_Add else operator.mul
+    if len(expr.args) > 2:
+        return lambda *parts: reduce(join, parts), expr.args
+    first, second = sorted(expr.args, key=_is_negated)
+    if expr.is_Add and _is_negated(second):
+        return operator.sub, [first, second.args[1]]
+    return join, expr.args
+
+
+def _tighter_form(expr: Expr, variables: Sequence[Symbol]) -> Call | None:
+    """Return a call that loses fewer digits than the expression as written."""
     if expr.is_Add and len(expr.args) == 2 and expr.args[0] == 1:
         coefficient, rest = expr.args[1].as_coeff_Mul()
         if coefficient == -1 and isinstance(rest, sympy.exp):
             return _one_less_exp, [rest.exp]
-    if expr.is_Add and len(expr.args) == 2:
-        first, second = sorted(expr.args, key=_is_negated)
-        return (operator.sub, [first, second.args[1]]) if _is_negated(second) else None
     return _tighter_logarithm(expr.args[0], variables) if isinstance(expr, sympy.log) else None
 
 
@@ -160,7 +205,7 @@ def _tighter_logarithm(inner: Expr, variables: Sequence[Symbol]) -> Call | None:
     if not variables:
         return (arb.log1p, [inner - 1]) if S.One in sympy.Add.make_args(inner) else None
     entry = FUNCTIONS.get(inner.func)
-    if entry and entry.log_ball and not _has_varying_parameter(entry, inner, variables):
+    if entry and entry.log_ball and not has_varying_parameter(entry, inner, variables):
         return entry.log_ball, inner.args
     if inner.is_Add and inner.has(sympy.exp):
         logs = [_log_of(term) for term in inner.args]
@@ -177,23 +222,19 @@ def _log_of(term: Expr) -> Expr | None:
     return None
 
 
-def _has_varying_parameter(entry: SpecialFunction, call: Expr, variables: Sequence[Symbol]) -> bool:
+def has_varying_parameter(entry: SpecialFunction, call: Expr, variables: Sequence[Symbol]) -> bool:
     return any(part.has(*variables) for k, part in enumerate(call.args) if k in entry.parameters)
 
 
-def _on_balls_or_series(
-    entry: SpecialFunction, call: Expr, variables: tuple[Symbol, ...]
-) -> Callable[..., Ball]:
+def _on_balls_or_series(entry: SpecialFunction) -> Callable[..., Ball]:
     """Return a function of the table that takes balls and series alike."""
-    if not variables:
-        return entry.ball
 
     def evaluate(*parts: Ball) -> Ball:
         if arb_series not in map(type, parts):
             return entry.ball(*parts)
         if any(type(part) is arb_series for k, part in enumerate(parts) if k in entry.parameters):
             raise InvalidInput(
-                f"{call.func.__name__} cannot have the variable in its order or shape; "
+                f"{entry.function.__name__} cannot have the variable in its order or shape; "
                 "write the formula with other functions"
             )
         return entry.series(*parts) if entry.series else _by_derivatives(entry, parts)
@@ -213,15 +254,15 @@ def _by_derivatives(entry: SpecialFunction, parts: Sequence[Ball]) -> arb_series
     ]
     for position, part in enumerate(parts):
         if type(part) is arb_series:
-            slope = _derivative(entry, len(parts), position)(shorter)
+            slope = _derivative(entry, len(parts), position)(*shorter)
             total += (slope * part.derivative()).integral()
     return total
 
 
 @cache
-def _derivative(entry: SpecialFunction, count: int, position: int) -> Compiled:
-    arguments = tuple(sympy.Dummy(real=True) for _ in range(count))
-    return _compile(entry.function(*arguments).diff(arguments[position]), arguments)
+def _derivative(entry: SpecialFunction, arity: int, position: int) -> Callable[..., Ball]:
+    arguments = tuple(sympy.Dummy(real=True) for _ in range(arity))
+    return ball_function(entry.function(*arguments).diff(arguments[position]), arguments)
 
 
 def _polynomial_root(root: sympy.CRootOf) -> arb:

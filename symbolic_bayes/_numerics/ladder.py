@@ -11,6 +11,12 @@ GUARD_BITS = 27  # covers the rounding in a formula that does not cancel
 LEAST_BITS = 80  # fewer would be no quicker
 SPARE_BITS = 4  # beyond those asked for, so that the rounded result is right too
 DOUBLE_BITS = 50  # a computation in doubles never keeps more, and is not tried
+MAX_QUADRATURE_BITS = 4000  # an integral to more would take minutes
+INTEGRAL_STEP = 96  # bits; an integral starts afresh at each precision, so it takes few
+
+
+class Diverges(Undecided):
+    """The integrand does not die away."""
 
 
 class NotFinite(Undecided):
@@ -28,6 +34,14 @@ def precisions(start: int, limit: int = MAX_BITS, growth: int = 2) -> Iterator[i
         yield bits
         bits *= growth
     yield max(start, limit)
+
+
+def check_bits(bits: int) -> None:
+    """Refuse more digits than quadrature gives in a reasonable time."""
+    if bits > MAX_QUADRATURE_BITS:
+        raise Undecided(
+            "this number is an integral, and is found to 1,000 digits at most; ask for fewer"
+        )
 
 
 def converge(evaluate: Callable[[], arb], bits: int, what: object = "a number") -> arb:

@@ -4,24 +4,24 @@ The range is cut at given points, such as the modes. Arb's rigorous integration 
 each stretch. Singular ends, heavy tails and functions with no complex form are left to ``rays``.
 """
 
+import math
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 from flint import acb, arb
 from sympy import Expr, Symbol, besselk
 
-from ..errors import Undecided
-from .analytic import Integrand, complex_function
+from .analytic import ComplexFunction, complex_function
 from .balls import current_bits, precision
-from .enclosure import ball_function
-from .ladder import converge, precisions
-from .rays import Density, Diverges, Point, Ray, along_rays, in_one_panel
+from .enclosure import Enclosable, ball_function
+from .ladder import INTEGRAL_STEP, MAX_QUADRATURE_BITS, Diverges, check_bits, converge, precisions
+from .rays import Density, Point, Ray, along_rays, in_one_panel
 from .status import Status, weakest
 
-__all__ = ["MAX_QUADRATURE_BITS", "Diverges", "Integral", "definite_integral", "integrate_formula"]
+__all__ = ["Diverges", "FormulaIntegral", "Integral", "definite_integral", "integrate_formula"]
 
-MAX_QUADRATURE_BITS = 4000
 GUARD_BITS = 48
 TOLERATED_LOSS = 4  # bits by which a result may fall short of the working precision
 EVALUATIONS_PER_BIT = 25  # past this, Arb's integration is no quicker than ours
@@ -35,6 +35,59 @@ class Integral(NamedTuple):
     status: Status
 
 
+class FormulaIntegral:
+    """The integral of an expression from the first of some ascending points to the last.
+
+    It keeps its best value, and is found again only when more bits are wanted.
+    """
+
+    def __init__(self, density: Expr, variable: Symbol, points: Sequence[Expr]) -> None:
+        self.density, self.variable, self.points = density, variable, points
+        self.best: Integral | None = None
+        self.bits = 0  # the highest working precision that ``best`` serves
+
+    def found(self) -> Integral:
+        """Return the integral at the working precision, or at a higher one."""
+        if self.best is None or self.bits < current_bits():
+            bits = INTEGRAL_STEP * math.ceil(current_bits() / INTEGRAL_STEP)
+            points, left_out = self._cheap_points()
+            with precision(bits):
+                ball, status = integrate_formula(self.density, self.variable, points)
+            with precision(bits + GUARD_BITS):
+                self.best = Integral(ball + left_out, status)
+            self.bits = bits if left_out.is_zero() else current_bits()
+        return self.best
+
+    def _cheap_points(self) -> tuple[list[Point], arb]:
+        """Return the points, and a bound on the mass that they leave out.
+
+        More digits of a root may cost other integrals. So where the density is smooth, an exact
+        number from the root's ball at the working precision stands in for it.
+        """
+        points: list[Point] = [ball_function(point, []) for point in self.points]
+        balls = [point() for point in points]
+        left_out = arb(0)
+        if not all(low < high for low, high in pairwise(balls)):
+            return points, left_out
+        for index, ball in enumerate(balls):
+            if self.points[index].has(Enclosable) and self._is_smooth(ball):
+                points[index] = partial(arb, ball.upper() if index == 0 else ball.lower())
+                if index in (0, len(balls) - 1):
+                    height = ball_function(self.density, [self.variable])(ball)
+                    left_out += height * (ball.upper() - ball.lower()).union(0)
+        return points, left_out
+
+    def _is_smooth(self, ball: arb) -> bool:
+        on_complex = _complex_form(self.density, self.variable)
+        height = ball_function(self.density, [self.variable])(ball)
+        return height.is_finite() and (not on_complex or on_complex(acb(ball), True).is_finite())
+
+
+def _complex_form(density: Expr, variable: Symbol) -> ComplexFunction | None:
+    # On complex balls, Bessel's K of a whole order takes milliseconds a call.
+    return None if density.has(besselk) else complex_function(density, variable)
+
+
 def integrate_formula(density: Expr, variable: Symbol, points: Sequence[Point]) -> Integral:
     """Integrate an expression from the first of the ascending ``points`` to the last.
 
@@ -44,23 +97,18 @@ def integrate_formula(density: Expr, variable: Symbol, points: Sequence[Point]) 
     ('3.141592654', 'proved')
     """
     on_reals = ball_function(density, [variable])
-    # On complex balls, Bessel's K of a whole order takes milliseconds a call.
-    on_complex = None if density.has(besselk) else complex_function(density, variable)
-    return definite_integral(on_reals, points, on_complex)
+    return definite_integral(on_reals, points, _complex_form(density, variable))
 
 
 def definite_integral(
-    density: Density, points: Sequence[Point], on_complex: Integrand | None = None
+    density: Density, points: Sequence[Point], on_complex: ComplexFunction | None = None
 ) -> Integral:
     """Integrate from the first of the ascending ``points`` to the last, at the working precision.
 
     ``on_complex`` is the same density as ``acb.integral`` takes it. A proof needs that form.
     """
     bits = current_bits()
-    if bits > MAX_QUADRATURE_BITS:
-        raise Undecided(
-            "this needs quadrature, which gives about 1,000 digits at most; ask for fewer"
-        )
+    check_bits(bits)
     parts: list[Integral] = []
     rays: list[Ray] = []
     with precision(bits + GUARD_BITS):
@@ -82,7 +130,7 @@ def definite_integral(
 
 
 def _finite_stretch(
-    density: Density, on_complex: Integrand | None, low: Point, high: Point, bits: int
+    density: Density, on_complex: ComplexFunction | None, low: Point, high: Point, bits: int
 ) -> Integral | None:
     """Return the integral over a stretch that is a sliver or is smooth; otherwise None."""
     width = high() - low()
@@ -97,7 +145,7 @@ def _finite_stretch(
     return None if area is None else Integral(area, Status.CONVERGED)
 
 
-def _by_arb(on_complex: Integrand, low: arb, high: arb, bits: int) -> arb | None:
+def _by_arb(on_complex: ComplexFunction, low: arb, high: arb, bits: int) -> arb | None:
     """Enclose an integral by Petras's algorithm; None if an end is singular or the work is long."""
     if not all(on_complex(acb(end), True).is_finite() for end in (low, high)):
         return None
@@ -127,7 +175,7 @@ def _by_arb(on_complex: Integrand, low: arb, high: arb, bits: int) -> arb | None
     return area.real if is_real and area.real.rel_accuracy_bits() >= bits - TOLERATED_LOSS else None
 
 
-def _light_tail(on_complex: Integrand, ray: Ray, bits: int) -> Integral | None:
+def _light_tail(on_complex: ComplexFunction, ray: Ray, bits: int) -> Integral | None:
     """Enclose a tail up to where it has died away. That the rest is negligible is not proved."""
     negligible = ray.peak.area * arb(2) ** -(bits + 8)
     places = (ray.peak.place + k for k in range(1, LIGHT_TAIL + 1))

@@ -15,7 +15,7 @@ from ..errors import Undecided
 from .balls import MAX_BITS, current_bits, magnitude, precision
 from .caching import cached_property
 from .gauss import WORD, gauss_legendre
-from .ladder import precisions
+from .ladder import Diverges, precisions
 
 MAX_PANELS = 2500
 # So many panels, each from the same count of halvings and that above DEEP, show endless waves.
@@ -31,10 +31,6 @@ ENDLESS_WAVES = (
 )
 Density = Callable[[arb], arb]
 Point = Callable[[], arb]  # gives its ball at the working precision; may be infinite
-
-
-class Diverges(Undecided):
-    """The integrand does not die away."""
 
 
 @dataclass(frozen=True)

@@ -40,13 +40,15 @@ def at_ends(function: Callable[[arb], arb], z: arb) -> arb:
 
 def divide(top: Ball, bottom: Ball) -> Ball:
     """Return top/bottom; flint raises if a series may be 0 below."""
-    if type(top) is type(bottom) is arb:
+    if type(top) is not arb_series and type(bottom) is not arb_series:
         return top / bottom
     return top * (1 / bottom) if value_of(bottom) != 0 else top * undefined(bottom)
 
 
 def integer_power(z: Ball, n: int) -> Ball:
     """Return z**n by squaring, since flint's own power is NaN on a ball around 0."""
+    if n == 2:
+        return z * z
     if n < 0:
         return integer_power(divide(arb(1), z), -n)
     if n < 2:

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from flint import arb, arb_series
 
 from .balls import NAN, current_bits, magnitude, precision
-from .quadrature import definite_integral
 from .series import Ball, at_ends, compose, falling_sum
 
 # Beyond these shapes a series costs more than quadrature.
@@ -80,6 +79,8 @@ def _nearer_gamma_tail(a: arb, z: arb, upper: bool) -> tuple[arb, bool]:
 
 def _outer_tail(log_density: Callable[[arb], arb], z: arb, mode: arb, top: arb) -> tuple[arb, bool]:
     """Integrate a one-peaked density on (0, top) from z away from its mode; say if that is up."""
+    from .quadrature import definite_integral
+
     start, upward = z.mid(), z.mid() > mode.mid()
     points = [lambda: start, lambda: top] if upward else [arb, lambda: start]
     tail = definite_integral(lambda t: log_density(t).exp(), points).ball

@@ -23,7 +23,7 @@ from .._exact.quantities import (
     to_expr,
 )
 from .._inputs.probabilities import in_brief
-from .._numerics.quadrature import Diverges
+from .._numerics import Diverges
 from .._roots.formulas import signs_of, terms_of
 from .._roots.isolation.rolle import turning_points
 from .._roots.polynomials import coefficients_of

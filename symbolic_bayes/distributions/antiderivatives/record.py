@@ -9,7 +9,7 @@ from ..._exact.forms import exponential, power
 from ..._exact.quantities import ONE, ZERO, Value, compare, from_expr, sign, to_expr
 from ..._exact.special import Phi
 from ..._exact.tidying import tidy
-from ..._numerics.quadrature import Diverges
+from ..._numerics import Diverges
 from ..._roots.bases import EXP_X, LOG_X
 from ..._roots.terms import Kernel, X
 
