@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,8 @@ from sympy.logic.boolalg import Boolean
 from .._exact.quantities import guarded, log, to_expr, total
 from .._inputs.symbols import in_symbols
 from .._inputs.tables import Points
-from .._solvers.line.partition import Partition, line_classes
+from .._roots.tables import joined
+from .._solvers.line.partition import line_classes
 from .._solvers.line.solution import LineSolution
 from .._solvers.solution import Solution
 from .._solvers.space.events.event import Quadric, put_in
@@ -25,10 +26,17 @@ from .._solvers.spec import ProblemSpec
 from ..distributions.multivariate.elliptical import Elliptical
 from ..distributions.multivariate.normal import all_regular
 from ..distributions.samplers import Doubles
-from ..distributions.univariate import Univariate
 from ..errors import InvalidInput
 from .reading import as_condition, read_rule
-from .rules import GivenRule, by_contests, certain, matched_axes, matched_decisions, reordered
+from .rules import (
+    GivenRule,
+    by_contests,
+    certain,
+    matched_axes,
+    matched_decisions,
+    reordered,
+    tabulated,
+)
 
 MAX_CONTESTED_CLASSES = 30  # each pair has a quadric
 
@@ -43,28 +51,36 @@ class BayesRule(NamedTuple):
     is_shown: bool = True
 
 
-@read_rule.register
-def _read_bayes_rule(given: BayesRule, spec: ProblemSpec) -> GivenRule:
-    solution, own = given.solution, given.solution.spec
+def on_points(solution: Solution, spec: ProblemSpec) -> GivenRule:
+    """Return a problem's rule as one that can only be tried on points, which costs no algebra."""
+    own = solution.spec
     axes, decisions = matched_axes(own.variables, spec), matched_decisions(own.decisions, spec)
     if not {axes[k] for k in own.classes[0].discrete_axes} <= set(spec.classes[0].discrete_axes):
         raise InvalidInput(
             "a rule for counts cannot classify continuous points; give it their kind"
         )
-    outcomes = [*certain(decisions), {}]
-    rule = GivenRule(outcomes, locate=partial(locate_by, solution, axes))
+    return GivenRule([*certain(decisions), {}], locate=partial(locate_by, solution, axes))
+
+
+@read_rule.register
+def _read_bayes_rule(given: BayesRule, spec: ProblemSpec) -> GivenRule:
+    solution, own = given.solution, given.solution.spec
+    axes, decisions = matched_axes(own.variables, spec), matched_decisions(own.decisions, spec)
+    rule = on_points(solution, spec)
     is_numeric = not own.free_symbols
     if is_numeric and (of_normals := _of_normals(own, decisions)):
         rule = replace(reordered(of_normals, axes), locate=rule.locate)
     has_regions = bool(rule.conditions) or solution.has_short_regions
     if isinstance(solution, LineSolution):
-        if has_regions and not spec.free_symbols:
-            rule = replace(rule, table=_masses_of_cells(solution.partition, spec))
+        # A count could fall on the very edge of a continuous rule's cell.
+        is_same_kind = spec.classes[0].discrete == solution.partition.discrete
+        if has_regions and is_same_kind and not spec.free_symbols:
+            rule = replace(rule, mass=partial(_mass_of_cells, solution, spec))
     elif is_numeric and axes == sorted(axes) and _has_table_for(solution, spec, decisions):
         rows = [decisions.index(truth) for truth in range(len(spec.labels))]
         table = solution.confusion[rows, :].row_join(sympy.zeros(len(rows), 1))
-        rule = replace(rule, table=sympy.ImmutableMatrix(table))
-    if has_regions and not rule.conditions and (given.is_shown or rule.table is None):
+        rule = replace(rule, mass=tabulated(sympy.ImmutableMatrix(table)))
+    if has_regions and not rule.conditions and (given.is_shown or rule.mass is None):
         rule = replace(rule, conditions=_conditions(solution, axes, spec))
     return rule
 
@@ -80,20 +96,15 @@ def _conditions(solution: Solution, axes: list[int], spec: ProblemSpec) -> list[
     return [*conditions, ~sympy.Or(*conditions)]
 
 
-def _masses_of_cells(partition: Partition, spec: ProblemSpec) -> sympy.ImmutableMatrix | None:
-    """Return P(region | class) straight from the edges, unless counts could fall on one."""
-    if spec.classes[0].discrete != partition.discrete:
-        return None
-    gaps = [cell for cell, owner in enumerate(partition.decision_indices) if owner is None]
-
-    def mass(law: Univariate, cells: list[int]) -> sympy.Expr:
-        spans = (partition.edges[cell : cell + 2] for cell in cells)
-        return to_expr(guarded(total([law.mass_between(*span) for span in spans])))
-
-    regions = [*partition.cells_of, gaps]
-    return sympy.ImmutableMatrix(
-        [[mass(law, own) for own in regions] for law in line_classes(spec)]
-    )
+def _mass_of_cells(
+    solution: LineSolution, spec: ProblemSpec, truth: int, regions: Sequence[int]
+) -> sympy.Expr:
+    """Return P(regions | class) straight from the edges. Cells that adjoin are one interval."""
+    partition, unanswered = solution.partition, len(solution.spec.decisions)
+    owners = [unanswered if index is None else index for index in partition.decision_indices]
+    spans = [span for span, owner in zip(pairwise(partition.edges), owners) if owner in regions]
+    law = line_classes(spec)[truth]
+    return to_expr(guarded(total([law.mass_between(*span) for span in joined(spans)])))
 
 
 def _has_table_for(solution: Solution, spec: ProblemSpec, decisions: Sequence[int]) -> bool:

@@ -22,7 +22,7 @@ from ..distributions.multivariate.elliptical import Elliptical
 from ..distributions.multivariate.normal import all_regular
 from ..errors import InvalidInput, Undecided
 from .evaluation import Evaluation
-from .rules import GivenRule, certain
+from .rules import GivenRule, certain, tabulated
 
 
 def best_linear(spec: ProblemSpec) -> Evaluation:
@@ -65,7 +65,7 @@ class BestLinear:
 
         condition, table = best_hyperplane(classes, ONE * stakes[1] / stakes[0], spec.variables)
         outcomes = certain([0, 1] if sides[0] > 0 else [1, 0])
-        return GivenRule(outcomes, [~condition, condition], table=table)
+        return GivenRule(outcomes, [~condition, condition], mass=tabulated(table))
 
 
 def _rule_of(condition: Boolean) -> GivenRule:

@@ -1,9 +1,10 @@
 """Long exact numbers that print as short decimals, and still evaluate to any precision."""
 
+from functools import lru_cache
 from typing import TypeVar
 
 import sympy
-from sympy import Basic, Expr, Float
+from sympy import Basic, Expr, Float, S
 from sympy.printing.printer import Printer
 
 from .._exact.computed import NumericConstant
@@ -31,7 +32,7 @@ class Rounded(Literal):
     __slots__ = ()
 
     def _shown(self) -> Expr:
-        return Float(self.evalf(DIGITS + 6), DIGITS)
+        return _six_digits(self.value)
 
     def _mpmathcode(self, printer: Printer) -> str:
         return Constant._mpmathcode(self, printer)
@@ -44,12 +45,17 @@ class Rounded(Literal):
         return self.value
 
 
+@lru_cache(maxsize=1024)  # a printer asks for each number many times
+def _six_digits(number: Expr) -> Float:
+    return Float(Rounded(number).evalf(DIGITS + 6), DIGITS)
+
+
 def _is_long(number: Expr) -> bool:
-    sizes = (
-        abs(part.p) > SHORT_NUMERATOR or part.q > SHORT_DENOMINATOR
-        for part in number.atoms(sympy.Rational)
-    )
-    return not number.is_infinite and (any(sizes) or number.has(Literal, NumericIntegral))
+    if number.has(S.Infinity, S.NegativeInfinity, S.ComplexInfinity):  # is_infinite is slow
+        return False
+    fractions = number.atoms(sympy.Rational)
+    is_long = any(abs(part.p) > SHORT_NUMERATOR or part.q > SHORT_DENOMINATOR for part in fractions)
+    return is_long or number.has(Literal, NumericIntegral)
 
 
 def _is_probability(number: Expr) -> bool:
@@ -57,6 +63,7 @@ def _is_probability(number: Expr) -> bool:
     return number.has(Tail, NumericConstant, KernelMass)
 
 
+@lru_cache(maxsize=1024)  # a boundary stands in the mass of each class beside it
 def _rounded(number: Expr) -> Expr:
     if isinstance(number, Rounded) or (number.is_Integer and abs(number) < 10**DIGITS):
         return number

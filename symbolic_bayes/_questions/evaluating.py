@@ -16,7 +16,7 @@ from .._solvers.spec import ProblemSpec
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from .evaluation import Evaluation
 from .reading import read_rule
-from .rules import GivenRule
+from .rules import GivenRule, tabulated
 from .statistics import on_statistic
 from .tally import FlawedRule, Tally
 
@@ -42,7 +42,7 @@ def simulated(
     from .simulation import estimate_table  # it loads SciPy
 
     table, error = estimate_table(spec, rule, tolerance, rng)
-    return Evaluation(spec, replace(rule, table=sympy.ImmutableMatrix(table)), error)
+    return Evaluation(spec, replace(rule, mass=tabulated(sympy.ImmutableMatrix(table))), error)
 
 
 @read_rule.register

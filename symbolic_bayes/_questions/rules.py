@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import combinations, product
 
 import numpy as np
@@ -23,6 +24,7 @@ from ..errors import InvalidInput
 # The chance of each decision, by its index. It is empty where the rule has no answer.
 Outcome = Mapping[int, Expr]
 Locator = Callable[[Doubles], NDArray[np.intp]]  # from points as columns to the index of a region
+Mass = Callable[[int, Sequence[int]], Expr]  # of a class, in some regions together
 Contest = tuple[int, int]  # a class, and a later one
 MAX_VOTED_CLASSES = 4  # with more, the ways in which the votes can fall are too many to list
 
@@ -41,8 +43,8 @@ class GivenRule:
         The quadrics that symbols in the conditions stand for.
     locate
         Finds the regions of points. Without it, the conditions do.
-    table
-        P(region | class), if that came with the rule.
+    mass
+        Gives P(some regions | class) from their indices, where the conditions need not be solved.
     needs_check
         Whether a user wrote the regions, so that they may overlap or leave gaps.
     """
@@ -51,7 +53,7 @@ class GivenRule:
     conditions: Sequence[Boolean] = ()
     scores: Mapping[Symbol, Quadric] = field(default_factory=dict)
     locate: Locator | None = None
-    table: sympy.ImmutableMatrix | None = None
+    mass: Mass | None = None
     needs_check: bool = False
 
     def symbols(self, spec: ProblemSpec) -> set[Symbol]:
@@ -108,6 +110,15 @@ class GivenRule:
                 label = spec.decisions[next(iter(outcome))]
                 found[label] |= self.event(condition, spec).written_out().condition
         return found
+
+
+def tabulated(table: sympy.ImmutableMatrix) -> Mass:
+    """Return the masses in a table, which has a row for each class and a column for each region."""
+    return partial(_sum_of_entries, table)
+
+
+def _sum_of_entries(table: sympy.ImmutableMatrix, truth: int, regions: Sequence[int]) -> Expr:
+    return sympy.Add(*(table[truth, region] for region in regions))
 
 
 def certain(decisions: Iterable[int]) -> list[Outcome]:

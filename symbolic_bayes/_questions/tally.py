@@ -42,9 +42,9 @@ class Tally:
 
     def _mass(self, truth: int, regions: Sequence[int]) -> Expr:
         """Return the mass of some regions together."""
-        table, conditions = self.rule.table, self.rule.conditions
-        if table is not None:
-            return sympy.Add(*(table[truth, region] for region in regions))
+        if self.rule.mass is not None:
+            return self.rule.mass(truth, regions)
+        conditions = self.rule.conditions
         if not conditions:
             raise Undecided("this rule can only be tried on points")
         others = [part for region, part in enumerate(conditions) if region not in regions]
