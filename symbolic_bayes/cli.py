@@ -240,14 +240,9 @@ def _solve(options: argparse.Namespace) -> str:
 
 
 def _worksheet(name: str) -> str:
-    """Read a file in whichever encoding Windows or anything else saved it."""
+    """Return the text of a file. Bytes that are not UTF-8 do no harm in a comment."""
     data = sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return data.decode("utf-16")
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", "replace")
+    text = data.decode("utf-8-sig", errors="replace")
     if text.lstrip().startswith("<?xml"):
         raise sb.InvalidInput(f"{name} is in Maple's own format; export it as Maple Input (.mpl)")
     return text

@@ -1,4 +1,7 @@
-"""The facade: it checks its input once, and hands each question to the solver."""
+"""The facade: it checks its input once, and hands each question to the module that answers it.
+
+Those modules are imported when they are first asked, so that importing the package stays quick.
+"""
 
 from collections.abc import Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, Self
@@ -6,7 +9,6 @@ from typing import TYPE_CHECKING, Any, Literal, NoReturn, Self
 import sympy
 from sympy import Expr, Float, Symbol
 
-from ._documents import Block, Printable
 from ._exact.quantities import BASE_BITS, to_expr
 from ._inputs.options import read_tolerance
 from ._inputs.symbols import read_substitutions
@@ -23,8 +25,6 @@ from ._inputs.types import (
 from ._numerics import precision
 from ._numerics.caching import cached_property
 from ._numerics.status import Status
-from ._solvers import equations, pointwise
-from ._solvers.cases import check_assumptions, with_assumptions
 from ._solvers.estimates import Estimate
 from ._solvers.line.solution import Case
 from ._solvers.reading import read_spec
@@ -37,6 +37,7 @@ from .errors import InvalidInput, NoClosedForm
 if TYPE_CHECKING:
     import numpy as np
 
+    from ._documents import Block
     from ._documents.named_formula import NamedFormula
     from ._inputs.tables import Points
     from ._questions.evaluation import Evaluation
@@ -47,7 +48,7 @@ Classes = Iterable[object] | Mapping[Any, object] | str
 DEFAULT_TOLERANCE = 1e-4  # four decimals, which simulation reaches in a second or so
 
 
-class Problem(Printable):
+class Problem:
     """Classes with priors, and the rule of least risk for telling them apart.
 
     With the default costs the rule names the class of largest q_i f_i(x), and its error is
@@ -104,8 +105,7 @@ class Problem(Printable):
         assume: ConditionLike | Iterable[ConditionLike] | None = None,
         normalize: bool = False,
     ) -> None:
-        spec = read_spec(classes, priors, variables, loss, reject, normalize)
-        vars(self)["spec"] = spec if assume is None else with_assumptions(spec, assume)
+        vars(self)["spec"] = read_spec(classes, priors, variables, loss, reject, assume, normalize)
 
     @classmethod
     def from_weighted(
@@ -141,8 +141,8 @@ class Problem(Printable):
         >>> sb.Problem.from_weighted(weighted).priors
         (1/4, 3/4)
         """
-        spec = read_spec(weighted, None, variables, None, None, normalize, weighted=True)
-        return cls.from_spec(spec if assume is None else with_assumptions(spec, assume))
+        spec = read_spec(weighted, None, variables, None, None, assume, normalize, weighted=True)
+        return cls.from_spec(spec)
 
     @classmethod
     def from_spec(cls, spec: ProblemSpec) -> Self:
@@ -231,6 +231,8 @@ class Problem(Printable):
         >>> sb.Problem(["Normal(0, 1)", "Normal(m, 1)"]).subs({"m": 2}).error
         Phi(-1)
         """
+        from ._solvers.cases import check_assumptions
+
         exact_values = read_substitutions(values, self.spec.all_symbols, value)
         with precision(BASE_BITS):
             spec = self.spec.subs(exact_values)
@@ -416,7 +418,9 @@ class Problem(Printable):
         >>> sb.Problem([sb.Laplace(0, 1), sb.Laplace(2, 1)]).discriminant(1).subs("x", 2)
         -2*log(2)
         """
-        return equations.discriminant(self.spec, label)
+        from ._solvers.equations import discriminant
+
+        return discriminant(self.spec, label)
 
     def boundary_equation(self, first: Hashable, second: Hashable) -> sympy.Eq:
         """Return the equation of the points where two decisions are equally good.
@@ -437,7 +441,9 @@ class Problem(Printable):
         >>> sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)]).boundary_equation(0, 1)
         Eq(2 - 2*x, 0)
         """
-        return equations.boundary_equation(self.spec, first, second)
+        from ._solvers.equations import boundary_equation
+
+        return boundary_equation(self.spec, first, second)
 
     def classify(self, points: PointsLike) -> Any:
         """Return the decision at one point, or at each of many.
@@ -460,10 +466,11 @@ class Problem(Printable):
         ('ill', ['well', 'ill'])
         """
         from ._inputs.tables import labelled, read_exact_point
+        from ._solvers.pointwise import decision_at
 
         decisions = self.spec.decisions
         if point := read_exact_point(points, self.variables):
-            return decisions[pointwise.decision_at(self.spec, point)]
+            return decisions[decision_at(self.spec, point)]
         table = self._read_points(points)
         indices = self.solution.decide(table)
         return decisions[indices[0]] if table.single else labelled(indices, decisions)
@@ -492,9 +499,10 @@ class Problem(Printable):
         (0.88079707797788244406, 0.11920292202211755594)
         """
         from ._inputs.tables import read_exact_point
+        from ._solvers.pointwise import posterior_at
 
         if point := read_exact_point(points, self.variables):
-            return pointwise.posterior_at(self.spec, point)
+            return posterior_at(self.spec, point)
         table = self._read_points(points)
         posteriors = self.solution.posteriors(table)
         return posteriors[0] if table.single else posteriors
@@ -533,7 +541,7 @@ class Problem(Printable):
         """
         from ._documents.named_formula import named_error_of
 
-        return named_error_of(self.spec, self.solution)
+        return named_error_of(self.solution)
 
     @property
     def risk(self) -> Expr:
@@ -627,9 +635,8 @@ class Problem(Printable):
         >>> sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)]).error_by_quadrature(10)
         0.1586552539
         """
-        return self._on_the_line("error_by_quadrature", "error_estimate").error_by_quadrature(
-            digits
-        )
+        line = self._on_the_line("error_by_quadrature", "error_estimate")
+        return line.error_by_quadrature(digits)
 
     def error_estimate(
         self, tolerance: float | None = None, seed: int = 0, *, relative: float | None = None
@@ -892,7 +899,19 @@ class Problem(Printable):
 
         return Problem.from_spec(marginal_spec(self.spec, variables))
 
-    def _blocks(self) -> Iterable[Block]:
+    # Printing
+
+    def _blocks(self) -> "Iterable[Block]":
         from ._documents.summary import summary
 
         return summary(self)
+
+    def __repr__(self) -> str:
+        from ._documents import text_of
+
+        return text_of(self._blocks())
+
+    def _repr_html_(self) -> str:
+        from ._documents import html_of
+
+        return html_of(self._blocks())

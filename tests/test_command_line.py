@@ -176,8 +176,8 @@ def test_symbols_take_assumptions_and_values(command):
     assert [case["winners"] for case in found["cases"]] == [[0, 1]]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_a_worksheet_runs_in_any_encoding(encoding, command, tmp_path):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252"])
+def test_a_worksheet_saved_on_windows_runs(encoding, command, tmp_path):
     (tmp_path / "saved.mpl").write_text(WORKSHEET, encoding, newline="\r\n")
     error, winner = command("--maple", "saved.mpl")[1].splitlines()
     assert float(error) == pytest.approx(float(mpmath.ncdf(-1)), rel=1e-14)

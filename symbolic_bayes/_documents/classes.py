@@ -10,19 +10,21 @@ from ..distributions.distribution import Distribution
 from ..distributions.family import Family
 from ..distributions.independent import Independent
 from ..distributions.mixtures import Mixture
-from ..distributions.vectors.vector_form import VectorForm
+from ..distributions.vectors.normal import NormalInMatrices
+from ..distributions.vectors.repeated import Repeated
 from .model import Cell, Label, listed
+from .plugins import load
 from .rounding import parameter
 from .terminal import plain
 
 MAX_COMPONENTS = 4  # of a mixture or a product; more would not fit a row of a table
 MAX_ENTRIES = 12  # of a vector
+DESCRIPTIONS = {"normals": "distributions.multivariate.normal"}  # further ones, and of what
 
 
 def described(law: Distribution, room: int = 120) -> Cell:
     """Return a cell that says what a class is, cut short past so many characters."""
-    if isinstance(law, VectorForm) or law.dimension > 1:
-        from . import vectors  # noqa: F401 (registers its classes, which load NumPy)
+    load(__package__, DESCRIPTIONS)
     cell = description(law)
     text = plain(cell)
     return cell if len(text) <= room else Label(f"{text[: room - 4]} ...")
@@ -73,3 +75,13 @@ def _independent(law: Independent) -> Cell:
 @description.register
 def _density(law: Density) -> Cell:
     return law.expr if law.domain is None else [law.expr, " on ", law.domain]
+
+
+@description.register
+def _in_matrices(law: NormalInMatrices) -> Cell:
+    return call("MultivariateNormal", {"mean": law.mean, "covariance": law.covariance})
+
+
+@description.register
+def _repeated(law: Repeated) -> Cell:
+    return [law.count, " observations of ", description(law.single)]

@@ -7,7 +7,6 @@ import sympy
 
 from .._solvers.named_error import error_in_parts
 from .._solvers.solution import Solution
-from .._solvers.spec import ProblemSpec
 from .model import Block, Formula
 from .records import Printable
 
@@ -42,8 +41,8 @@ class NamedFormula(Printable):
             yield Formula(line.lhs, "=", line.rhs)
 
 
-def named_error_of(spec: ProblemSpec, solution: Solution) -> NamedFormula:
+def named_error_of(solution: Solution) -> NamedFormula:
     """Return the error of a solved problem in named parts."""
-    formula, definitions = error_in_parts(spec, solution)
+    formula, definitions = error_in_parts(solution)
     lines = [sympy.Eq(name, part, evaluate=False) for name, part in definitions.items()]
     return NamedFormula(formula, lines)

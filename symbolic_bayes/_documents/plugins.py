@@ -1,4 +1,4 @@
-"""Load the modules that register lessons or pictures, but none for a subpackage not in use."""
+"""Load the modules that register how results are shown, but none for a part not in use."""
 
 import sys
 from collections.abc import Mapping

@@ -19,7 +19,7 @@ from .._exact.printing import latex
 from .._exact.special import Tail
 from .._inputs.symbols import COORDINATES
 from .._numerics import arb
-from .nodes import DOT, Bracket, Product
+from .nodes import DOT, BracketedSum, UnexpandedProduct
 
 _MARKS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -87,10 +87,10 @@ class _Plain(_PositiveFirst, _VastExponents, StrPrinter):
     def _print_And(self, condition: sympy.And) -> str:
         return _chained(self, condition, "≤") or " and ".join(_conjuncts(self, condition))
 
-    def _print_Bracket(self, bracket: Bracket) -> str:
+    def _print_BracketedSum(self, bracket: BracketedSum) -> str:
         return f"({added(map(self._print, bracket.args))})"
 
-    def _print_Product(self, product: Product) -> str:
+    def _print_UnexpandedProduct(self, product: UnexpandedProduct) -> str:
         return " × ".join(self.parenthesize(factor, PRECEDENCE["Add"]) for factor in product.args)
 
 
@@ -147,7 +147,7 @@ class _Latex(_Blackboard, _VastExponents, LatexPrinter):
         last = [
             f
             for f in expr.args
-            if isinstance(f, Tail | Guarded | Bracket) or (_is_tall(f) and f.free_symbols)
+            if isinstance(f, Tail | Guarded | BracketedSum) or (_is_tall(f) and f.free_symbols)
         ]
         front = Mul(*(factor for factor in expr.args if factor not in last))
         if expr.has(sympy.binomial):
@@ -184,11 +184,11 @@ class _Latex(_Blackboard, _VastExponents, LatexPrinter):
         chain = _chained(self, condition, r"\le")
         return chain or r" \text{ and } ".join(_conjuncts(self, condition))
 
-    def _print_Bracket(self, bracket: Bracket) -> str:
+    def _print_BracketedSum(self, bracket: BracketedSum) -> str:
         terms = added(map(self._print, bracket.args))
         return rf"\left[{terms}\right]" if r"\left(" in terms else rf"\left({terms}\right)"
 
-    def _print_Product(self, product: Product) -> str:
+    def _print_UnexpandedProduct(self, product: UnexpandedProduct) -> str:
         factors = (self.parenthesize(factor, PRECEDENCE["Add"]) for factor in product.args)
         return r" \times ".join(factors)
 

@@ -1,13 +1,16 @@
 """A simulated error with its standard error."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from ..errors import InvalidInput
 
 if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
+    from .._numerics.doubles import Doubles
+    from .solution import Solution
+
+DOUBLE_DIGITS = 17  # enough to round to the nearest double
 
 
 class _ValueAndError(NamedTuple):
@@ -35,21 +38,32 @@ class Estimate(_ValueAndError):
     (0.375, 0.0)
     """
 
-    _find_confusion: "Callable[[], NDArray[np.float64]] | None"
+    _find_confusion: "Callable[[], Doubles] | None"
 
     def __new__(
         cls,
         value: float,
         standard_error: float,
-        find_confusion: "Callable[[], NDArray[np.float64]] | None" = None,
+        find_confusion: "Callable[[], Doubles] | None" = None,
     ) -> Self:
         estimate = super().__new__(cls, value, standard_error)
         estimate._find_confusion = find_confusion
         return estimate
 
     @property
-    def confusion(self) -> "NDArray[np.float64]":
+    def confusion(self) -> "Doubles":
         """P(decision | class) in doubles, with a row for each class."""
         if self._find_confusion is None:
             raise InvalidInput("this estimate has no confusion matrix; use Problem.error_estimate")
         return self._find_confusion()
+
+
+def estimate_from_digits(solution: "Solution", digits: int | None = DOUBLE_DIGITS) -> Estimate:
+    """Return an error that needs no simulation, as an estimate whose standard error is 0."""
+    return Estimate(float(solution.error_value(digits)), 0.0, partial(_confusion_of, solution))
+
+
+def _confusion_of(solution: "Solution") -> "Doubles":
+    import numpy as np
+
+    return np.array(solution.confusion.evalf(DOUBLE_DIGITS).tolist(), float)

@@ -21,7 +21,7 @@ from .solution import Solution
 from .solve import solve
 from .spec import ProblemSpec
 from .statistic import DISTANCE_STEMS, reduction_of
-from .vector_solution import VectorSolution
+from .vector_solution import ReducedSolution, UnreducedSolution
 
 MAX_UNNAMED = 12  # operations; a formula so short is best left whole
 MAX_BOUNDARIES = 24  # with more, their definitions would be no shorter than the formula
@@ -29,25 +29,25 @@ WORTH_OF_MEANING = 1.25  # names that mean something may make a formula this muc
 MAX_DIMENSION = 6  # of a covariance that is inverted in SymPy, to write out the distance
 
 
-def error_in_parts(spec: ProblemSpec, solution: Solution) -> NamedParts:
+def error_in_parts(solution: Solution) -> NamedParts:
     """Return the shortest way to write the error, with names that the problem does not use."""
-    taken = {*spec.all_symbols, *spec.variables}
-    if not isinstance(solution, VectorSolution):
-        return _in_parts(spec, solution, taken)
-    if solution.inversion is not None:
+    taken = {*solution.spec.all_symbols, *solution.spec.variables}
+    if isinstance(solution, UnreducedSolution):
         return NamedParts(solution.error, {})
-    reduction = solution.found
+    if not isinstance(solution, ReducedSolution):
+        return _in_parts(solution, taken)
+    reduction = solution.reduction
     given = {line.lhs: line.rhs for line in reduction.statistic.definitions}
     if given:
         return with_repeats_named(NamedParts(solution.reduced.error, given), taken)
-    return _in_parts(reduction.spec, solution.reduced, taken)
+    return _in_parts(solution.reduced, taken)
 
 
-def _in_parts(spec: ProblemSpec, solution: Solution, taken: set[Symbol]) -> NamedParts:
+def _in_parts(solution: Solution, taken: set[Symbol]) -> NamedParts:
     whole = NamedParts(solution.error, {})
     if max(map(length, values_of(whole.formula))) <= MAX_UNNAMED:
         return whole
-    meaningful = _by_distance(spec, solution, taken)
+    meaningful = _by_distance(solution, taken)
     if meaningful is None and solution.line is not None:
         meaningful = _by_boundaries(solution.line.cases, taken)
     mechanical = with_repeats_named(whole, taken)
@@ -58,8 +58,9 @@ def _in_parts(spec: ProblemSpec, solution: Solution, taken: set[Symbol]) -> Name
     return mechanical if mechanical.definitions else whole
 
 
-def _by_distance(spec: ProblemSpec, solution: Solution, taken: set[Symbol]) -> NamedParts | None:
-    """Return the error in Mahalanobis's distance, if it is that of two normals of one spread."""
+def _by_distance(solution: Solution, taken: set[Symbol]) -> NamedParts | None:
+    """Return the error in Mahalanobis's distance, if it is of two normals of one covariance."""
+    spec = solution.spec
     if len(spec.classes) != 2 or spec.dimension > MAX_DIMENSION or solution.error.is_Piecewise:
         return None
     if (reduction := reduction_of(spec)) is None:

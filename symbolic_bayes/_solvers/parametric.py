@@ -91,9 +91,9 @@ class ParametricSolution(Generic[Solved]):
             lambda solved, scope: scope.restored(solved.confusion.applyfunc(polished))
         )
 
-        def entry(*place: int) -> Expr:
-            entries = mapped(tree, itemgetter(place))
-            return self._as_formula(entries, lambda solved: solved.confusion[place])
+        def entry(truth: int, decision: int) -> Expr:
+            entries = mapped(tree, itemgetter((truth, decision)))
+            return self._as_formula(entries, lambda solved: solved.confusion[truth, decision])
 
         return sympy.ImmutableMatrix(len(self.spec.labels), len(self.spec.decisions), entry)
 
@@ -103,8 +103,8 @@ class ParametricSolution(Generic[Solved]):
             lambda solved, scope: tuple(map(scope.restored, solved.regions.values()))
         )
         return {
-            label: self._as_region(mapped(tree, itemgetter(place)), label)
-            for place, label in enumerate(self.spec.decisions)
+            label: self._as_region(mapped(tree, itemgetter(index)), label)
+            for index, label in enumerate(self.spec.decisions)
         }
 
     def _as_region(self, tree: sympy.Basic | Split, label: Hashable) -> sympy.Basic:

@@ -31,6 +31,7 @@ def read_spec(
     variables: object,
     loss: object,
     reject: object,
+    assume: object,
     normalize: bool,
     weighted: bool = False,
 ) -> ProblemSpec:
@@ -47,7 +48,13 @@ def read_spec(
         spec = ProblemSpec(labels, tuple(laws), probabilities, coordinates)
         if loss is not None or reject is not None:
             spec = spec.with_costs(_read_costs(loss, reject, labels))
-        return _with_one_symbol_a_name(spec) if spec.free_symbols else spec
+        if spec.free_symbols:
+            spec = _with_one_symbol_a_name(spec)
+    if assume is None:
+        return spec
+    from .cases import with_assumptions
+
+    return with_assumptions(spec, assume)
 
 
 def _formula_mass(law: "JointDensity", normalize: bool) -> Expr:

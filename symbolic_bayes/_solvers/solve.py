@@ -7,22 +7,33 @@ from .spec import ProblemSpec
 
 
 def solve(spec: ProblemSpec) -> Solution:
-    """Return the solution of a spec. The solvers that load NumPy are imported only if needed."""
+    """Return the solution of a spec. Each solver but the plainest is imported when it is needed."""
     first = spec.classes[0]
     if isinstance(first, VectorForm):
-        from .vector_solution import VectorSolution
+        return _for_a_vector(spec, first)
+    return _on_the_line(spec) if spec.is_on_line else _in_space(spec)
 
-        return VectorSolution(spec, first, solve)
-    if spec.dimension > 1 and spec.free_symbols:
-        from .space.parametric import ParametricSpaceSolution
 
-        return ParametricSpaceSolution(spec)
-    if spec.dimension > 1:
-        from .space.solution import SpaceSolution
+def _on_the_line(spec: ProblemSpec) -> Solution:
+    if not spec.free_symbols:
+        return LineSolution(spec)
+    from .line.parametric import ParametricLineSolution
 
-        return SpaceSolution(spec)
-    if spec.free_symbols:
-        from .line.parametric import ParametricLineSolution
+    return ParametricLineSolution(spec, LineSolution)
 
-        return ParametricLineSolution(spec, LineSolution)
-    return LineSolution(spec)
+
+def _in_space(spec: ProblemSpec) -> Solution:
+    from .space.parametric import ParametricSpaceSolution
+    from .space.solution import SpaceSolution
+
+    return ParametricSpaceSolution(spec) if spec.free_symbols else SpaceSolution(spec)
+
+
+def _for_a_vector(spec: ProblemSpec, form: VectorForm) -> Solution:
+    from .statistic import reduction_of
+    from .vector_solution import ReducedSolution, UnreducedSolution
+
+    reduction = reduction_of(spec)
+    if reduction is None:
+        return UnreducedSolution(spec, form)
+    return ReducedSolution(spec, form, reduction, solve(reduction.spec))

@@ -29,6 +29,12 @@ class Reduction:
     statistic: Statistic
     spec: ProblemSpec
 
+    @property
+    def name(self) -> Symbol | sympy.Tuple:
+        """What the statistic is called: the variable of the smaller problem, or its variables."""
+        variables = self.spec.variables
+        return variables[0] if self.spec.is_on_line else sympy.Tuple(*variables)
+
     def written_out(self, formula: sympy.Basic) -> sympy.Basic:
         """Return a result of the smaller problem in the parameters of the larger."""
         for definition in reversed(self.statistic.definitions):
@@ -66,7 +72,7 @@ def _statistic_of(spec: ProblemSpec) -> Statistic | None:
     vectors = [law for law in spec.classes if isinstance(law, VectorForm)]
     if vectors:
         return vectors[0].statistic_of(vectors, spec.variables[0])
-    if spec.dimension == 1:
+    if spec.is_on_line:
         return Statistic(spec.variables[0], spec.classes, "the observation")
     if found := listed_statistic(spec.classes, spec.variables):
         return found
@@ -81,12 +87,12 @@ def repeated_spec(spec: ProblemSpec, observations: object) -> ProblemSpec:
     count: Expr = in_symbols(exact(observations, "the number of observations"), spec.all_symbols)
     if count == 1:
         return spec
-    if any(isinstance(law, Density) and law.dimension == 1 for law in spec.classes):
+    if spec.is_on_line and any(isinstance(law, Density) for law in spec.classes):
         # A statistic is read from the shape of a typed formula, so its mass is checked here.
         with contextlib.suppress(NoClosedForm):
             split_spec(spec, lambda case, _: [law.terms for law in line_classes(case)])
-    first: Symbol = spec.variables[0]
-    name = first.name if len(spec.variables) == 1 else "x"
+    first, *others = spec.variables
+    name = "x" if others else first.name
     classes, variables = with_variables([repeated(law, count) for law in spec.classes], name)
     larger = replace(spec, classes=tuple(classes), variables=variables)
     if clash := {x.name for x in variables} & {symbol.name for symbol in larger.free_symbols}:

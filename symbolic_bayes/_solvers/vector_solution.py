@@ -1,6 +1,6 @@
-"""A problem whose point is one vector: it is solved in a sufficient statistic."""
+"""A problem whose point is one vector: a symbolic or vast number of observations, or matrices."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import TYPE_CHECKING, NoReturn
 
@@ -14,64 +14,59 @@ from .._numerics.status import Status
 from ..distributions.vectors.vector_form import VectorForm
 from ..errors import InvalidInput, Undecided
 from .equations import boundary_equation
-from .estimates import Estimate
+from .estimates import Estimate, estimate_from_digits
 from .line.solution import Case
 from .solution import OnTheLine, Solution
 from .spec import ProblemSpec
-from .statistic import Reduction, reduction_of
+from .statistic import Reduction
 
 if TYPE_CHECKING:
     from .space.observations import ManyObservations
 
 
 class VectorSolution:
-    """The ``Solution`` for a symbolic or vast number of observations, and for matrix symbols.
-
-    Its boundaries, winners and cases are those in the statistic. ``form`` is any of the classes.
-    """
+    """What the solutions for a whole vector share. ``form`` is any of the classes."""
 
     has_short_regions = True
     plane = None
 
+    def __init__(self, spec: ProblemSpec, form: VectorForm) -> None:
+        self.spec, self.form = spec, form
+
+    @cached_property
+    def g_max(self) -> Expr:
+        spec = self.spec
+        weighted = (
+            to_expr(prior) * law.density(*spec.variables)
+            for prior, law in zip(spec.priors, spec.classes)
+        )
+        return sympy.Max(*weighted, evaluate=False)
+
+    def decide(self, points: object) -> NoReturn:
+        self.form.needs_coordinates()
+
+    posteriors = decide
+
+    def _require_numbers(self) -> None:
+        """Refuse in the user's own symbols, which a smaller problem may have renamed."""
+        if self.spec.free_symbols:
+            raise no_closed_form(self.spec.free_symbols, "this needs numbers")
+
+
+class ReducedSolution(VectorSolution):
+    """The solution in a sufficient statistic, whose boundaries, winners and cases it gives."""
+
+    method_name = "sufficient statistic"
+
     def __init__(
-        self, spec: ProblemSpec, form: VectorForm, solve: Callable[[ProblemSpec], Solution]
+        self, spec: ProblemSpec, form: VectorForm, reduction: Reduction, reduced: Solution
     ) -> None:
-        self.spec, self._form, self._solve = spec, form, solve
+        super().__init__(spec, form)
+        self.reduction, self.reduced = reduction, reduced
 
     @property
     def line(self) -> OnTheLine:
         return self
-
-    @cached_property
-    def reduction(self) -> Reduction | None:
-        """The smaller problem, if there is one."""
-        return reduction_of(self.spec)
-
-    @cached_property
-    def inversion(self) -> "ManyObservations | None":
-        """The solution by the Hellinger transform, where there is no smaller problem."""
-        if self.reduction is not None:
-            return None
-        from .space.observations import ManyObservations
-
-        return ManyObservations.attempt(self.spec)
-
-    @property
-    def found(self) -> Reduction:
-        """The smaller problem, or else the error that says why there is none."""
-        if self.reduction is not None:
-            return self.reduction
-        reason = "these classes have no sufficient statistic with a known law"
-        if unknown := self._form.size.free_symbols:
-            raise no_closed_form(unknown, reason)
-        if self.spec.free_symbols:
-            raise no_closed_form(self.spec.free_symbols, reason)
-        raise Undecided(f"{reason}; take fewer observations, or use detection.chernoff_bound")
-
-    @cached_property
-    def reduced(self) -> Solution:
-        """The solution of the smaller problem."""
-        return self._solve(self.found.spec)
 
     @property
     def _reduced_line(self) -> OnTheLine:
@@ -82,25 +77,19 @@ class VectorSolution:
 
     @cached_property
     def error(self) -> Expr:
-        if self.inversion is not None:
-            return self.inversion.error
-        return self.found.written_out(self.reduced.error)
+        return self.reduction.written_out(self.reduced.error)
 
     @cached_property
     def risk(self) -> Expr:
-        if self.inversion is not None:
-            return self.inversion.risk
-        return self.found.written_out(self.reduced.risk)
+        return self.reduction.written_out(self.reduced.risk)
 
     @cached_property
     def confusion(self) -> sympy.ImmutableMatrix:
-        if self.inversion is not None:
-            return self.inversion.confusion
-        return self.reduced.confusion.applyfunc(self.found.written_out)
+        return self.reduced.confusion.applyfunc(self.reduction.written_out)
 
     @cached_property
     def boundaries(self) -> sympy.Basic:
-        return self.found.written_out(self._reduced_line.boundaries)
+        return self.reduction.written_out(self._reduced_line.boundaries)
 
     @property
     def winners(self) -> tuple[Hashable, ...]:
@@ -108,7 +97,7 @@ class VectorSolution:
 
     @cached_property
     def cases(self) -> tuple[Case, ...]:
-        write = self.found.written_out
+        write = self.reduction.written_out
         return tuple(
             replace(
                 case,
@@ -121,72 +110,117 @@ class VectorSolution:
 
     @cached_property
     def regions(self) -> dict[Hashable, sympy.Basic]:
-        decisions = self.spec.decisions
-        if self.reduction is None:
-            return {label: self._beats_the_rest(index) for index, label in enumerate(decisions)}
         statistic = self.reduction.spec.variables[0]
         return {
             label: self.reduction.at_the_point(_as_condition(region, statistic))
             for label, region in self.reduced.regions.items()
         }
 
+    @property
+    def proved(self) -> bool:
+        return self.reduced.proved
+
+    @property
+    def status(self) -> Status:
+        return self.reduced.status
+
+    @property
+    def is_quick(self) -> bool:
+        return self.reduced.is_quick
+
+    def error_value(self, digits: int | None) -> Float:
+        self._require_numbers()
+        return self.reduced.error_value(digits)
+
+    def error_by_quadrature(self, digits: int) -> Float:
+        self._require_numbers()
+        return self._reduced_line.error_by_quadrature(digits)
+
+    def error_estimate(self, tolerance: float, seed: int, relative: float | None) -> Estimate:
+        self._require_numbers()
+        return self.reduced.error_estimate(tolerance, seed, relative)
+
+
+class UnreducedSolution(VectorSolution):
+    """The solution with no sufficient statistic. Two numeric classes still have their error."""
+
+    proved = True
+
+    def __reduce__(self) -> tuple[type, tuple[ProblemSpec, VectorForm]]:
+        return UnreducedSolution, (self.spec, self.form)
+
+    @property
+    def line(self) -> OnTheLine:
+        return self
+
+    @cached_property
+    def inversion(self) -> "ManyObservations | None":
+        """The solution by the Hellinger transform, if that applies."""
+        from .space.observations import ManyObservations
+
+        return ManyObservations.attempt(self.spec)
+
+    def _needs_a_statistic(self, *arguments: object, **options: object) -> NoReturn:
+        reason = "these classes have no sufficient statistic with a known law"
+        if unknown := self.form.size.free_symbols or self.spec.free_symbols:
+            raise no_closed_form(unknown, reason)
+        raise Undecided(f"{reason}; take fewer observations, or use detection.chernoff_bound")
+
+    @property
+    def boundaries(self) -> NoReturn:
+        self._needs_a_statistic()
+
+    winners = cases = boundaries
+    error_by_quadrature = _needs_a_statistic
+
+    @property
+    def _inverted(self) -> Solution:
+        return self.inversion or self._needs_a_statistic()
+
+    @property
+    def error(self) -> Expr:
+        return self._inverted.error
+
+    @property
+    def risk(self) -> Expr:
+        return self._inverted.risk
+
+    @property
+    def confusion(self) -> sympy.ImmutableMatrix:
+        return self._inverted.confusion
+
+    @property
+    def status(self) -> Status:
+        return self._inverted.status
+
+    @property
+    def method_name(self) -> str:
+        return self._inverted.method_name
+
+    @property
+    def is_quick(self) -> bool:
+        return self.inversion is not None and self.inversion.is_quick
+
+    def error_value(self, digits: int | None) -> Float:
+        self._require_numbers()
+        return self._inverted.error_value(digits)
+
+    def error_estimate(self, tolerance: float, seed: int, relative: float | None) -> Estimate:
+        return estimate_from_digits(self, None)
+
+    @cached_property
+    def regions(self) -> dict[Hashable, sympy.Basic]:
+        return {label: self._beats_the_rest(k) for k, label in enumerate(self.spec.decisions)}
+
     def _beats_the_rest(self, index: int) -> sympy.Basic:
         """Return where a decision is better than each earlier one, and as good as each later."""
         decisions, conditions = self.spec.decisions, []
         for other, rival in enumerate(decisions):
             if other != index:
-                lead = boundary_equation(self.spec, decisions[index], rival).lhs
+                difference = boundary_equation(self.spec, decisions[index], rival).lhs
                 relation = sympy.Gt if other < index else sympy.Ge
-                conditions.append(relation(lead, 0, evaluate=False))
+                conditions.append(relation(difference, 0, evaluate=False))
         return sympy.And(*conditions)
-
-    @cached_property
-    def g_max(self) -> Expr:
-        spec = self.spec
-        weighted = (
-            to_expr(prior) * law.density(*spec.variables)
-            for prior, law in zip(spec.priors, spec.classes)
-        )
-        return sympy.Max(*weighted, evaluate=False)
-
-    @property
-    def proved(self) -> bool:
-        return self.reduction is None or self.reduced.proved
-
-    @property
-    def status(self) -> Status:
-        return (self.inversion or self.reduced).status
-
-    @property
-    def method_name(self) -> str:
-        return "sufficient statistic" if self.inversion is None else self.inversion.method_name
-
-    @property
-    def is_quick(self) -> bool:
-        if self.inversion is not None:
-            return self.inversion.is_quick
-        return self.reduction is not None and self.reduced.is_quick
-
-    @property
-    def _numeric(self) -> Solution:
-        if self.spec.free_symbols:
-            raise no_closed_form(self.spec.free_symbols, "this needs numbers")
-        return self.reduced
-
-    def error_value(self, digits: int | None) -> Float:
-        return (self.inversion or self._numeric).error_value(digits)
-
-    def error_by_quadrature(self, digits: int) -> Float:
-        self._numeric  # noqa: B018 (refuses symbols in the user's own terms)
-        return self._reduced_line.error_by_quadrature(digits)
-
-    def error_estimate(self, tolerance: float, seed: int, relative: float | None) -> Estimate:
-        return self._numeric.error_estimate(tolerance, seed, relative)
-
-    def decide(self, points: object) -> NoReturn:
-        self._form.needs_coordinates()
-
-    posteriors = decide
 
 
 def _as_condition(region: sympy.Basic, statistic: sympy.Symbol) -> sympy.Basic:

@@ -16,9 +16,8 @@ def _draw(found: Optimum, ax: Axes) -> None:
     ax.plot(len(history), found.value, "o", color=colour(5), clip_on=False)
     if 0 <= 1000 * np.nanmin(history) < np.nanmax(history):
         floor = max(np.nanmin(history[history > 0]), 1e-12 * np.nanmax(history))
-        ax.set_yscale(
-            "symlog", linthresh=10 ** np.floor(np.log10(floor))
-        )  # linear below that, to show 0
+        # The scale is linear below the floor, so that it can show 0.
+        ax.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(floor)))
         ax.set_ylim(bottom=found.value / 2 if found.kind == "minimum" else 0)
     ax.set_xlabel("generation or local step")
     ax.set_ylabel("best value so far")

@@ -48,31 +48,31 @@ def _draw(result: Roc | Test, ax: Axes, *, label: str | None = None) -> None:
 
 def _curve(curve: Roc, ax: Axes, label: str | None) -> None:
     assert curve.false_alarm is not None and curve.detection is not None  # there are no symbols
-    place = sum(line.get_gid() == "roc" for line in ax.lines)
-    if not place:
+    index = sum(line.get_gid() == "roc" for line in ax.lines)
+    if not index:
         ax.plot([0, 1], [0, 1], ":", color=GREY, linewidth=1.2, label="guessing")
     name = "likelihood-ratio test" if label is None else literal(label)
     ax.plot(
-        curve.false_alarm, curve.detection, label=name, gid="roc", clip_on=False, **stroke(place)
+        curve.false_alarm, curve.detection, label=name, gid="roc", clip_on=False, **stroke(index)
     )
     area = np.trapezoid(curve.detection, curve.false_alarm)
     ax.set(xlim=(0, 1), ylim=(0, 1), xlabel="false alarm", ylabel="detection", aspect="equal")
-    ax.set_title("ROC" if place else f"ROC, with area {area:.3f}")
+    ax.set_title("ROC" if index else f"ROC, with area {area:.3f}")
 
 
 def _densities(test: Test, ax: Axes) -> None:
     spec, marks = test.spec, [float(point) for point in test.boundaries]
     curves = Curves(line_classes(spec), [1.0, 1.0], marks, None)
     alarm = np.zeros(len(curves.x), bool)
-    for stretch in test.regions[spec.labels[1]].atoms(sympy.Interval):
-        alarm |= (curves.x >= float(stretch.start)) & (curves.x <= float(stretch.end))
+    for interval in test.regions[spec.labels[1]].atoms(sympy.Interval):
+        alarm |= (curves.x >= float(interval.start)) & (curves.x <= float(interval.end))
     mistakes = (
         (alarm, f"false alarm {significant(test.false_alarm, 4)}"),
         (~alarm, f"miss {significant(test.miss, 4)}"),
     )
-    for place, (row, (where, name)) in enumerate(zip(curves.heights, mistakes)):
-        ax.plot(curves.x, row, label=class_name(spec.labels, place), **stroke(place))
-        shade(ax, curves.x, row, where, place, alpha=0.45, label=name)
+    for index, (row, (where, name)) in enumerate(zip(curves.heights, mistakes)):
+        ax.plot(curves.x, row, label=class_name(spec.labels, index), **stroke(index))
+        shade(ax, curves.x, row, where, index, alpha=0.45, label=name)
     frame(ax, curves, spec.variables[0])
     draw_marks(ax, marks_of(marks, ax.get_xlim(), lambda k: test.boundaries[k]), curves.top)
     ax.set(ylabel="density", title=f"Detection {significant(test.detection, 4)}")

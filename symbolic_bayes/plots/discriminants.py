@@ -34,14 +34,14 @@ def _draw(rule: LinearDiscriminant, ax: Axes) -> None:
         ax.set_yticks(range(len(labels)), map(literal, labels))
     (bottom, x), (side, y) = axes
     size, wrong = 28 if len(table) <= 500 else 6, rule.winners(table) != codes
-    for place, label in enumerate(labels):
-        inside = codes == place
+    for index, label in enumerate(labels):
+        inside = codes == index
         ax.scatter(
             x[inside],
             y[inside],
             size,
-            colour(place),
-            marker=marker(place),
+            colour(index),
+            marker=marker(index),
             label=literal(label),
             zorder=2,
         )

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from ..learning import FittedProblem
 from .dispatch import draw
 from .problems import Limits, draw_scene
-from .scene import Measure, Samples, Scene
+from .scene import LabelledPoints, Measure, Scene
 
 
 @draw.register
@@ -18,6 +18,6 @@ def _fitted(
     over: object = None,
     of: Measure = "error",
 ) -> None:
-    samples = None if problem.samples is None else Samples(*problem.samples)
+    samples = None if problem.samples is None else LabelledPoints(*problem.samples)
     scene = Scene(problem, samples, "(the fitted model's own, so optimistic)")
     draw_scene(scene, ax, xlim=xlim, ylim=ylim, over=over, of=of)

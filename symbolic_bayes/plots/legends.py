@@ -21,18 +21,18 @@ TITLE_DIGITS = 4
 MAX_LEGEND = 0.45  # of the width of the axes, that is given up to a legend
 
 
-def class_name(labels: Sequence[Hashable], place: int) -> str:
+def class_name(labels: Sequence[Hashable], index: int) -> str:
     """Return a decision's entry in the legend; Matplotlib leaves out one that starts with _."""
     if len(labels) > MAX_NAMED:
         return "_"
-    if place == len(labels):
+    if index == len(labels):
         return "rejecting"
-    return f"class {labels[place]}" if type(labels[place]) is int else literal(labels[place])
+    return f"class {labels[index]}" if type(labels[index]) is int else literal(labels[index])
 
 
-def decision_colour(place: int, count: int) -> str:
+def decision_colour(index: int, count: int) -> str:
     """Return the colour of a decision among so many classes; grey for one that names none."""
-    return colour(place) if 0 <= place < count else GREY
+    return colour(index) if 0 <= index < count else GREY
 
 
 def error_of(problem: Problem) -> str:

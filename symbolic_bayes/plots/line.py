@@ -13,7 +13,7 @@ from .._solvers.line.rendering import point_expr
 from .boundaries import cuts_of, draw_marks, marks_of
 from .curves import Curves, Range
 from .legends import MAX_NAMED, Handle, class_name, decision_colour, legend
-from .scene import Samples, Scene
+from .scene import LabelledPoints, Scene
 from .style import GREY, INK, colour, literal, marker, stroke
 
 MAX_STEMS = 120  # values times classes; beyond this, counts are drawn as curves
@@ -29,24 +29,26 @@ def draw_line(scene: Scene, partition: Partition, ax: Axes, xlim: Range | None) 
         edges -= 0.5
     points = [to_double(point) for point in partition.boundaries]
     curves = Curves(partition.classes, [to_double(q) for q in spec.priors], points, xlim)
-    owners = np.array([NOWHERE if owner is None else owner for owner in partition.decision_indices])
-    decided = owners[np.searchsorted(edges[1:-1], curves.x, side="right")]
+    decisions = np.array(
+        [NOWHERE if decision is None else decision for decision in partition.decision_indices]
+    )
+    decided = decisions[np.searchsorted(edges[1:-1], curves.x, side="right")]
     as_stems = curves.discrete and len(curves.x) * count <= MAX_STEMS
-    for place, row in enumerate(curves.heights):
-        lost, name = (decided != place) & (decided != count), class_name(scene.labels, place)
+    for index, row in enumerate(curves.heights):
+        lost, name = (decided != index) & (decided != count), class_name(scene.labels, index)
         if as_stems:
-            x = curves.x + 0.7 * ((place + 0.5) / count - 0.5)  # side by side
-            _stems(ax, x, row, lost, place, name, 0.7 / count)
+            x = curves.x + 0.7 * ((index + 0.5) / count - 0.5)  # side by side
+            _stems(ax, x, row, lost, index, name, 0.7 / count)
         else:
-            ax.plot(curves.x, row, label=name, **stroke(place), zorder=3)
-            shade(ax, curves.x, row, lost, place, alpha=0.45 if count <= 3 else 0.2)
+            ax.plot(curves.x, row, label=name, **stroke(index), zorder=3)
+            shade(ax, curves.x, row, lost, index, alpha=0.45 if count <= 3 else 0.2)
     top = curves.top
     if not spec.costs.is_plain:
         top = draw_gains(scene, ax, curves, points)
     elif not as_stems:
         draw_maximum(ax, curves.x, curves.heights.max(axis=0))
     frame(ax, curves, spec.variables[0])
-    _strip(ax, np.clip(edges, curves.low, curves.high), owners, count)
+    _strip(ax, np.clip(edges, curves.low, curves.high), decisions, count)
     if partition.discrete:
         marks = cuts_of(points)
     else:
@@ -106,13 +108,13 @@ def shade(
     x: np.ndarray,
     row: np.ndarray,
     where: np.ndarray,
-    place: int,
+    index: int,
     alpha: float,
     label: str | None = None,
 ) -> None:
     """Fill in part of the area under a class's curve."""
     ax.fill_between(
-        x, row, where=where.tolist(), color=colour(place), linewidth=0, alpha=alpha, label=label
+        x, row, where=where.tolist(), color=colour(index), linewidth=0, alpha=alpha, label=label
     )
 
 
@@ -123,31 +125,31 @@ def frame(ax: Axes, curves: Curves, variable: Symbol) -> None:
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
 
 
-def _strip(ax: Axes, edges: np.ndarray, owners: np.ndarray, count: int) -> None:
+def _strip(ax: Axes, edges: np.ndarray, decisions: np.ndarray, count: int) -> None:
     """Colour the foot of the picture by the decision taken there."""
-    for low, high, owner in zip(edges, edges[1:], owners):
-        if low < high and owner != NOWHERE:
-            ax.axvspan(low, high, 0, 0.025, color=decision_colour(owner, count), linewidth=0)
+    for low, high, decision in zip(edges, edges[1:], decisions):
+        if low < high and decision != NOWHERE:
+            ax.axvspan(low, high, 0, 0.025, color=decision_colour(decision, count), linewidth=0)
     ax.text(1.01, 0, "decision", transform=ax.transAxes, size=9, color=INK)
 
 
 def _stems(
-    ax: Axes, x: np.ndarray, row: np.ndarray, lost: np.ndarray, place: int, name: str, width: float
+    ax: Axes, x: np.ndarray, row: np.ndarray, lost: np.ndarray, index: int, name: str, width: float
 ) -> None:
     x, lost, row = x[row > 0], lost[row > 0], row[row > 0]
-    ax.vlines(x, 0, row, color=colour(place), zorder=3)
-    ax.plot(x, row, marker(place), color=colour(place), label=name, zorder=3)
-    ax.bar(x[lost], row[lost], width, color=colour(place), alpha=0.35, linewidth=0)
+    ax.vlines(x, 0, row, color=colour(index), zorder=3)
+    ax.plot(x, row, marker(index), color=colour(index), label=name, zorder=3)
+    ax.bar(x[lost], row[lost], width, color=colour(index), alpha=0.35, linewidth=0)
 
 
-def _rug(ax: Axes, samples: Samples, count: int) -> None:
-    for place in np.unique(samples.classes):
-        own = samples.points[samples.classes == place][:MAX_RUG].ravel()
+def _rug(ax: Axes, samples: LabelledPoints, count: int) -> None:
+    for index in np.unique(samples.classes):
+        own = samples.points[samples.classes == index][:MAX_RUG].ravel()
         ax.scatter(
             own,
             np.full(len(own), 0.06),
             60,
-            decision_colour(place, count),
+            decision_colour(index, count),
             marker="|",
             linewidths=1,
             transform=ax.get_xaxis_transform(),

@@ -84,12 +84,12 @@ def _on_the_line(formula: Expr, x: Symbol, ax: Axes, xlim: Range | None) -> None
         xlim = _range(probes, _values(formula, [x], probes), centres)
     grid = np.linspace(*xlim, POINTS)
     maximum = _values(formula, [x], grid)
-    for place, function in enumerate(dict.fromkeys(g for g, _ in branches if g != 0)):
+    for index, function in enumerate(dict.fromkeys(g for g, _ in branches if g != 0)):
         # Where a branch's formula passes the maximum, it is outside its own function's support.
         heights = _values(function, [x], grid)
         is_own = (heights <= maximum * (1 + 1e-9)) & (heights >= min(0, np.nanmin(maximum)))
         label = literal(plain(function))
-        ax.plot(grid, np.where(is_own, heights, np.nan), label=label, **stroke(place), zorder=3)
+        ax.plot(grid, np.where(is_own, heights, np.nan), label=label, **stroke(index), zorder=3)
     draw_maximum(ax, grid, maximum)
     ax.set(xlim=xlim, xlabel=literal(x.name), title="The maximum function")
     draw_marks(ax, marks_of(breaks, xlim, ends.__getitem__), np.nanmax(maximum, initial=0) or 1.0)
@@ -106,8 +106,8 @@ def _in_the_plane(
     x, y = np.meshgrid(np.linspace(*(xlim or own[0]), CELLS), np.linspace(*(ylim or own[1]), CELLS))
     filled = ax.contourf(x, y, _values(formula, variables, x, y), 12, cmap="Blues")
     ax.figure.colorbar(filled, ax=ax, label=r"$g_{\max}$")
-    numbered = [(place, case) for place, (_, case) in enumerate(_branches(formula))]
+    numbered = [(index, case) for index, (_, case) in enumerate(_branches(formula))]
     winners = _values(sympy.Piecewise(*numbered, evaluate=False), variables, x, y)
-    for place in np.unique(winners)[1:]:
-        ax.contour(x, y, (winners == place).astype(float), [0.5], colors="k", linewidths=1.4)
+    for index in np.unique(winners)[1:]:
+        ax.contour(x, y, (winners == index).astype(float), [0.5], colors="k", linewidths=1.4)
     ax.set(xlabel="x", ylabel="y", title="The maximum function")

@@ -15,7 +15,7 @@ from ..problem import Problem
 from .curves import LEVELS, Range, visible_range
 from .legends import MAX_NAMED, Handle, class_name, decision_colour, legend, rejection
 from .regions import regions
-from .scene import Samples, Scene
+from .scene import LabelledPoints, Scene
 from .style import INK, colour, literal, marker
 
 CELLS = 120, 420  # along each side of the map of regions: the fewest and the most
@@ -36,13 +36,7 @@ def draw_plane(scene: Scene, ax: Axes, xlim: Range | None, ylim: Range | None) -
 
 def draws(law: Distribution, size: int = DRAWS) -> np.ndarray:
     """Return points of a class, as rows, and the same ones each time."""
-    rng = np.random.default_rng(0)
-    if isinstance(law, MultivariateNormal):
-        mean, covariance = law.arrays
-        return rng.multivariate_normal(mean, covariance, size, method="eigh", check_valid="ignore")
-    points, weights = law.sampler.draw(rng.random((law.dimension, size)))
-    weights = np.broadcast_to(weights, size)
-    return points.T[rng.choice(size, size, p=weights / weights.sum())]
+    return law.sample(size, seed=0).astype(float)
 
 
 def draw_map(scene: Scene, ax: Axes, xlim: Range | None, ylim: Range | None) -> None:
@@ -55,10 +49,10 @@ def draw_map(scene: Scene, ax: Axes, xlim: Range | None, ylim: Range | None) -> 
     columns, counted = grid.reshape(2, -1).copy(), list(problem.classes[0].discrete_axes)
     columns[counted] = columns[counted].round()
     supported = np.zeros(cells**2, bool)
-    for place, (law, prior) in enumerate(zip(problem.classes, problem.priors)):
-        symbol = None if scene.samples is None else marker(place)
-        ax.plot([], [], marker=symbol, color=colour(place), label=class_name(scene.labels, place))
-        support = _draw_class(ax, law, place, grid, columns, count <= MAX_NAMED)
+    for index, (law, prior) in enumerate(zip(problem.classes, problem.priors)):
+        symbol = None if scene.samples is None else marker(index)
+        ax.plot([], [], marker=symbol, color=colour(index), label=class_name(scene.labels, index))
+        support = _draw_class(ax, law, index, grid, columns, count <= MAX_NAMED)
         if prior != 0:
             supported |= support
     decided = np.full(cells**2, -1)
@@ -98,20 +92,20 @@ def _window(scene: Scene, xlim: Range | None, ylim: Range | None) -> tuple[np.nd
 
 
 def _draw_class(
-    ax: Axes, law: Distribution, place: int, grid: np.ndarray, columns: np.ndarray, few: bool
+    ax: Axes, law: Distribution, index: int, grid: np.ndarray, columns: np.ndarray, few: bool
 ) -> np.ndarray | bool:
     """Draw the contours of a class, and return which cells of the grid it covers."""
     if law.is_singular:
-        size = max(2, 12 - 3 * place - 4 * law.rank)  # a later class must not hide an earlier one
-        ax.plot(*draws(law).T, ".", color=colour(place), markersize=size)
+        size = max(2, 12 - 3 * index - 4 * law.rank)  # a later class must not hide an earlier one
+        ax.plot(*draws(law).T, ".", color=colour(index), markersize=size)
         return False
     if isinstance(law, MultivariateNormal):
-        _ellipses(ax, law, place, few)
+        _ellipses(ax, law, index, few)
         return True
     with np.errstate(all="ignore"):
         logs = np.concatenate([law.log_densities(part) for part in np.array_split(columns, 16, 1)])
     if not law.discrete_axes:
-        _contours(ax, grid, logs.reshape(grid[0].shape), law, place)
+        _contours(ax, grid, logs.reshape(grid[0].shape), law, index)
     return np.isfinite(logs)
 
 
@@ -119,9 +113,9 @@ def _mark_means(ax: Axes, problem: Problem) -> dict[str, Handle]:
     """Put a cross at the centre of each elliptical class, and return its entry in the legend."""
     laws = [(k, law) for k, law in enumerate(problem.classes) if isinstance(law, Elliptical)]
     size = 9 if len(problem.labels) <= MAX_NAMED else 4
-    for place, law in laws:
+    for index, law in laws:
         x, y = law.arrays[0]
-        ax.plot(x, y, "P", color=colour(place), markersize=size, mec="white", gid="mean", zorder=4)
+        ax.plot(x, y, "P", color=colour(index), markersize=size, mec="white", gid="mean", zorder=4)
     name = "mean" if all(isinstance(law, MultivariateNormal) for _, law in laws) else "centre"
     cross = Line2D([], [], linestyle="", marker="P", markersize=9, color=INK, mec="white")
     return {name: cross} if laws else {}
@@ -135,15 +129,15 @@ def _arcs(problem: Problem) -> tuple[Arc, ...] | None:
         return None
 
 
-def _ellipses(ax: Axes, law: MultivariateNormal, place: int, few: bool) -> None:
+def _ellipses(ax: Axes, law: MultivariateNormal, index: int, few: bool) -> None:
     """Draw one and two deviations, with 39% and 86% of the mass; among many classes, the first."""
     angles = np.linspace(0, 2 * np.pi, 200)
     circle = law.root @ [np.cos(angles), np.sin(angles)]
     for radius, width in ((1, 1.6), (2, 0.9)) if few else [(1, 0.6)]:
-        ax.plot(*(law.arrays[0][:, None] + radius * circle), color=colour(place), linewidth=width)
+        ax.plot(*(law.arrays[0][:, None] + radius * circle), color=colour(index), linewidth=width)
 
 
-def _contours(ax: Axes, grid: np.ndarray, logs: np.ndarray, law: Distribution, place: int) -> None:
+def _contours(ax: Axes, grid: np.ndarray, logs: np.ndarray, law: Distribution, index: int) -> None:
     """Draw the levels that hold as much mass as those ellipses."""
     with np.errstate(all="ignore"):
         levels = np.quantile(law.log_densities(draws(law).T), OUTSIDE_CONTOURS, method="lower")
@@ -151,15 +145,15 @@ def _contours(ax: Axes, grid: np.ndarray, logs: np.ndarray, law: Distribution, p
     floor = levels[0] - 9
     heights = np.nan_to_num(logs, nan=floor, neginf=floor)
     ax.contour(
-        *grid, heights, levels, colors=[colour(place)], linewidths=[0.9, 1.6], linestyles="solid"
+        *grid, heights, levels, colors=[colour(index)], linewidths=[0.9, 1.6], linestyles="solid"
     )
 
 
-def dots(ax: Axes, samples: Samples, count: int, label: str | None = None) -> None:
+def dots(ax: Axes, samples: LabelledPoints, count: int, label: str | None = None) -> None:
     """Draw the samples of each class, thinned if they are many."""
-    points, places = samples
+    points, indices = samples
     step, size = len(points) // MAX_DOTS + 1, 16 if len(points) <= 400 else 5
-    for place in np.unique(places):
-        x, y = points[places == place][::step].T
-        tint = decision_colour(place, count)
-        ax.scatter(x, y, size, tint, marker=marker(place), linewidths=0, zorder=3, label=label)
+    for index in np.unique(indices):
+        x, y = points[indices == index][::step].T
+        tint = decision_colour(index, count)
+        ax.scatter(x, y, size, tint, marker=marker(index), linewidths=0, zorder=3, label=label)

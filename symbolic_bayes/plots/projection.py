@@ -10,7 +10,7 @@ from ..problem import Problem
 from .curves import Range
 from .legends import MAX_NAMED, class_name, error_of, legend
 from .plane import DRAWS, dots, draw_map, draws
-from .scene import Samples, Scene
+from .scene import LabelledPoints, Scene
 
 CLOUD = 300  # points drawn of a class that is not normal
 MAX_SAMPLED = 64  # coordinates; with more, directions found from draws would be slow and noisy
@@ -59,7 +59,7 @@ def draw_projection(scene: Scene, ax: Axes, xlim: Range | None, ylim: Range | No
         dict(zip(problem.labels, laws)), problem.priors, loss=costs.loss, reject=costs.reject
     )
     if samples is not None:
-        samples = Samples(samples.points @ basis, samples.classes)
+        samples = LabelledPoints(samples.points @ basis, samples.classes)
     draw_map(replace(scene, problem=projected, samples=samples), ax, xlim, ylim)
     if len(laws) > MAX_COMPARED:
         return title
@@ -72,11 +72,11 @@ def _clouds(scene: Scene, ax: Axes, priors: np.ndarray) -> None:
         laws = tuple(law.marginal(range(MAX_SAMPLED)) for law in laws)
     clouds = [draws(law, CLOUD if len(laws) > MAX_NAMED else DRAWS) for law in laws]
     basis = directions([(cloud.mean(axis=0), np.cov(cloud.T)) for cloud in clouds], priors)
-    for place, cloud in enumerate(clouds):
+    for index, cloud in enumerate(clouds):
         if scene.samples is None:
             points = cloud[:CLOUD]
         else:
-            points = scene.samples.points[scene.samples.classes == place, :MAX_SAMPLED]
-        shown = Samples(points @ basis, np.full(len(points), place))
-        dots(ax, shown, len(clouds), class_name(scene.labels, place))
+            points = scene.samples.points[scene.samples.classes == index, :MAX_SAMPLED]
+        shown = LabelledPoints(points @ basis, np.full(len(points), index))
+        dots(ax, shown, len(clouds), class_name(scene.labels, index))
     legend(ax)

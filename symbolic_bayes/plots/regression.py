@@ -27,8 +27,8 @@ def _draw(fit: Fit, ax: Axes) -> None:
     ax.set_ylabel(name)
     ax.set_title(f"Least squares on {len(across)} rows: $R^2$ = {float(fit.r_squared):.6g}")
     lowest = ax
-    if (place := ax.get_subplotspec()) is not None:
-        grid = place.subgridspec(2, 1, height_ratios=[3, 1])
+    if (slot := ax.get_subplotspec()) is not None:
+        grid = slot.subgridspec(2, 1, height_ratios=[3, 1])
         ax.set_subplotspec(grid[0])
         ax.tick_params(labelbottom=False)
         lowest = ax.figure.add_subplot(grid[1], sharex=ax)

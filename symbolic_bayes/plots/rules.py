@@ -40,7 +40,7 @@ def _evaluation(found: Evaluation, ax: Axes, *, xlim: Limits = None, ylim: Limit
             "a rule is drawn on the line or in the plane; evaluate one on a marginal of the problem"
         )
     across, up = read_limits(xlim, "xlim"), read_limits(ylim, "ylim")
-    if found.spec.dimension == 1:
+    if found.spec.is_on_line:
         _on_line(found, ax, across)
     else:
         _in_plane(found, ax, across, up)
@@ -78,12 +78,12 @@ def _on_line(found: Evaluation, ax: Axes, xlim: Range | None) -> None:
     x, heights = curves.x, curves.heights
     given, best = _decisions(found, x[None])
     as_stems = curves.discrete and len(x) * count <= MAX_STEMS
-    for place, row in enumerate(heights):
-        name = class_name(spec.labels, place)
+    for index, row in enumerate(heights):
+        name = class_name(spec.labels, index)
         if as_stems:
-            ax.plot(x, row, marker(place), color=colour(place), label=name, zorder=3)
+            ax.plot(x, row, marker(index), color=colour(index), label=name, zorder=3)
         else:
-            ax.plot(x, row, label=name, zorder=3, **stroke(place))
+            ax.plot(x, row, label=name, zorder=3, **stroke(index))
     # The areas under these two curves are the two risks.
     risks = np.vstack([costs.T @ heights, costs[:, :count].max(axis=1) @ heights])
     least, own = (risks[decided, np.arange(len(x))] for decided in (best, given))
@@ -128,8 +128,8 @@ def _in_plane(found: Evaluation, ax: Axes, xlim: Range | None, ylim: Range | Non
     if (given != best).any():
         hatched = ax.contourf(*grid, given != best, [0.5, 1.5], colors="none", hatches=[HATCH])
         hatched.set(edgecolor=EXCESS, linewidth=0)
-    for place in np.unique(given[given != NOWHERE])[1:]:
-        inside = np.where(given == NOWHERE, np.nan, given == place)
+    for index in np.unique(given[given != NOWHERE])[1:]:
+        inside = np.where(given == NOWHERE, np.nan, given == index)
         ax.contour(*grid, inside, [0.5], colors=[EXCESS], linewidths=2)
     extra: dict[str, Handle] = {
         "Bayes rule": Line2D([], [], color=INK, linewidth=1.6),

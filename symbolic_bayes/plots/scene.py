@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 Measure = Literal["error", "risk"]
 
 
-class Samples(NamedTuple):
+class LabelledPoints(NamedTuple):
     """An n by d array of points, and the index of each one's class."""
 
     points: "np.ndarray"
@@ -32,7 +32,7 @@ class Scene:
     """
 
     problem: Problem
-    samples: Samples | None = None
+    samples: LabelledPoints | None = None
     caveat: str = ""
     numbers: Sequence[Hashable] | None = None
     boundary_stem: str | None = None

@@ -53,9 +53,9 @@ def canvas(ax: Axes | None) -> Iterator[Axes]:
         raise
 
 
-def colour(place: int) -> str:
-    """Return the colour of the class at a place."""
-    return COLOURS[place % len(COLOURS)]
+def colour(index: int) -> str:
+    """Return the colour of a class."""
+    return COLOURS[index % len(COLOURS)]
 
 
 class Stroke(TypedDict):
@@ -65,14 +65,14 @@ class Stroke(TypedDict):
     linestyle: str
 
 
-def stroke(place: int) -> Stroke:
+def stroke(index: int) -> Stroke:
     """Return the style of a class's curve; the dashes change when the colours run out."""
-    return {"color": colour(place), "linestyle": DASHES[place // len(COLOURS) % len(DASHES)]}
+    return {"color": colour(index), "linestyle": DASHES[index // len(COLOURS) % len(DASHES)]}
 
 
-def marker(place: int) -> str:
+def marker(index: int) -> str:
     """Return the marker of a class's points."""
-    return MARKERS[place % len(MARKERS)]
+    return MARKERS[index % len(MARKERS)]
 
 
 def literal(text: object) -> str:

@@ -80,7 +80,9 @@ def _problem(
     statistic: AndersonStatistic, letters: Alphabet, threshold: Expr, priors: list[Expr]
 ) -> Step:
     size, n1, n2, d, c, q1, q2 = letters.symbols("N n_1 n_2 d c q_1 q_2")
-    spread = "K is known" if statistic.is_known else "S is the pooled covariance, which estimates K"
+    covariance = "S is the pooled covariance, which estimates K"
+    if statistic.is_known:
+        covariance = "K is known"
     given = [
         statistic.dimension,
         statistic.n1,
@@ -95,7 +97,7 @@ def _problem(
             say(
                 "Two normal classes in %s dimensions share a covariance K, and lie a Mahalanobis "
                 "distance %s apart. From %s and %s samples we have the means %s and %s, and "
-                f"{spread}. Anderson's statistic is",
+                f"{covariance}. Anderson's statistic is",
                 *(size, d, n1, n2, Symbol("m_1"), Symbol("m_2")),
             ),
             Formula(W, "=", statistic.form),
@@ -157,9 +159,8 @@ def _moments(statistic: AndersonStatistic, letters: Alphabet) -> Step:
             Formula(J, "=", (size - 1) * (size * (n1 + n2 + 1) / (n1 * n2) + d**2 * (1 + 1 / n1))),
         ]
     blocks.append("For class 2, exchange the two sample sizes, and change the sign of the mean.")
-    if sympy.Tuple(
-        statistic.dimension, statistic.n1, statistic.n2, statistic.distance
-    ).free_symbols:
+    arguments = sympy.Tuple(statistic.dimension, statistic.n1, statistic.n2, statistic.distance)
+    if arguments.free_symbols:
         return Step("The mean and the variance", blocks, MOMENTS_TASK)
 
     def cell(moment: Callable[[int], Expr], given: int) -> Cell:
@@ -296,6 +297,8 @@ def _check(statistic: AndersonStatistic, threshold: Expr, priors: list[Expr]) ->
     draws = [statistic.sample(DRAWS, given, seed=given) < float(threshold) for given in (1, 2)]
     rates = [draws[0].mean(), 1 - draws[1].mean()]
     value = sum(float(q) * rate for q, rate in zip(priors, rates))
-    spread = float(sqrt(sum(q**2 * rate * (1 - rate) for q, rate in zip(priors, rates)) / DRAWS))
+    standard_error = float(
+        sqrt(sum(q**2 * rate * (1 - rate) for q, rate in zip(priors, rates)) / DRAWS)
+    )
     words = f"Draw W {DRAWS:,} times for each class, and count the mistakes."
-    return simulated_check(words, float(statistic.error(priors, threshold)), value, spread)
+    return simulated_check(words, float(statistic.error(priors, threshold)), value, standard_error)

@@ -17,32 +17,32 @@ from .._solvers.line.solution import Case
 from ..errors import InvalidInput, Undecided
 from ..problem import Problem
 from .checks import CHECKED_DIGITS, agree
-from .comparisons import Comparison, comparison
+from .comparisons import PairComparison, comparison
 from .lesson import Step
 from .line import weighted_step, worked
-from .masses import as_integrals, charges, evaluated, mistakes, risk_words, summed
+from .line_notation import LineNotation
+from .masses import as_integrals, error_parts, evaluated, risk_parts, risk_words, summed
 from .notation import ERROR, MAX_ROWS, Notation, is_closed
 from .parts import with_shared_parts_named
 from .pictures import in_greek, picture_of
 from .regions import maximum, other_boundaries, regions
-from .sketch import Sketch
 from .statement import costs_step
 from .symmetry import symmetries
 from .trials import Point, holds, points_in, telling_point, trial_points
 
-MAX_WORKED = 6  # cases told in full
+MAX_WORKED = 6  # cases worked in full
 MAX_CONDITION = 50  # characters of a condition that fits a table
 MAX_FORMULA = 70  # operations in a formula for all the cases
 MAX_MATCHED = 12  # points of a case that are tried on each branch of the solver's own split
 
 
-class Told(NamedTuple):
-    """The working of one branch of the split. ``generic`` says that it fixes no symbol's value."""
+class CaseWorking(NamedTuple):
+    """The derivation in one branch of the split. A ``generic`` one fixes no symbol's value."""
 
     generic: bool
     winners: tuple[object, ...]
     weighted: Step
-    comparisons: list[Comparison]
+    comparisons: list[PairComparison]
     boundaries: list[Block]
     regions: list[Block]
     integrals: list[Expr]
@@ -53,11 +53,11 @@ class Told(NamedTuple):
 def case_steps(problem: Problem, solution: ParametricLineSolution) -> Iterator[Step]:
     """Yield the steps after the statement. The cases are those of ``Problem.cases``, in order."""
     names, cases, points = Notation(problem.spec), problem.cases, trial_points(problem)
-    branches = list(leaves(solution.split(lambda part, scope: _tell(problem, part, scope))))
+    branches = list(leaves(solution.split(lambda part, scope: _working_of(problem, part, scope))))
     branches.sort(key=lambda branch: not branch[0].generic)
     yield branches[0][0].weighted
     yield from costs_step(names)
-    shared = _shared_opening([told for told, _ in branches if told.generic])
+    shared = _shared_opening([worked_case for worked_case, _ in branches if worked_case.generic])
     if shared:
         ratio, logarithm = shared
         yield Step("The ratio", ratio, "Write the ratio of the two sides of the comparison.")
@@ -74,43 +74,46 @@ def case_steps(problem: Problem, solution: ParametricLineSolution) -> Iterator[S
     yield from _check(problem, checked, points)
 
 
-def _tell(problem: Problem, partition: Partition, scope: Scope) -> Told:
-    sketch = Sketch(problem.spec, partition, scope.restored)
-    comparisons = [comparison(crossing, sketch) for crossing in worked(sketch)]
+def _working_of(problem: Problem, partition: Partition, scope: Scope) -> CaseWorking:
+    notation = LineNotation(problem.spec, partition, scope.restored)
+    comparisons = [comparison(crossing, notation) for crossing in worked(notation)]
     if len(comparisons) == 1:  # with more, one letter would name a part of each
         only = comparisons[0]
-        comparisons = [only._replace(roots=with_shared_parts_named(only.roots, sketch))]
-    boundaries, parts = list(other_boundaries(sketch)), mistakes(sketch)
+        comparisons = [only._replace(roots=with_shared_parts_named(only.roots, notation))]
+    boundaries, parts = list(other_boundaries(notation)), error_parts(notation)
     risk: list[Block] = []
-    if sketch.has_costs and (costs := charges(sketch)):
-        terms = [evaluated(sketch, part) for part in costs]
-        chain = "=", as_integrals(sketch, costs), "=", terms
-        risk = [risk_words(sketch), Formula(sketch.letter("R"), *chain)]
+    if notation.has_costs and (costs := risk_parts(notation)):
+        terms = [evaluated(notation, part) for part in costs]
+        chain = "=", as_integrals(notation, costs), "=", terms
+        risk = [risk_words(notation), Formula(notation.letter("R"), *chain)]
     owners = partition.decision_indices[partition.span]
-    return Told(
+    return CaseWorking(
         all(scope.restored(value) == symbol for symbol, value in scope.values.items()),
         tuple(None if owner is None else problem.spec.decisions[owner] for owner in owners),
-        weighted_step(sketch),
+        weighted_step(notation),
         comparisons,
         boundaries,
-        [*regions(sketch), *maximum(sketch)],
-        as_integrals(sketch, parts),
-        [evaluated(sketch, part) for part in parts],
+        [*regions(notation), *maximum(notation)],
+        as_integrals(notation, parts),
+        [evaluated(notation, part) for part in parts],
         risk,
     )
 
 
-def _shared_opening(tolds: Sequence[Told]) -> list[list[Block]]:
+def _shared_opening(workings: Sequence[CaseWorking]) -> list[list[Block]]:
     """Return the ratio and its logarithm, if there is one comparison and all cases share it."""
-    openings = [[[part.ratio, part.logarithm] for part in told.comparisons] for told in tolds]
+    openings = [
+        [[part.ratio, part.logarithm] for part in worked_case.comparisons]
+        for worked_case in workings
+    ]
     is_shared = openings and len(openings[0]) == 1 and all(o == openings[0] for o in openings)
     return openings[0][0] if is_shared else []
 
 
-def _roots(told: Told, seen: list[list[Block]]) -> Iterator[Block]:
+def _roots(worked_case: CaseWorking, seen: list[list[Block]]) -> Iterator[Block]:
     """Yield the working of the comparisons, less what has been ``seen``, which is added to."""
     has_shared_logarithm = len(seen) > 1 and bool(seen[1])
-    for ratio, logarithm, (_, reduction, outcome), roots, _ in told.comparisons:
+    for ratio, logarithm, (_, reduction, outcome), roots, _ in worked_case.comparisons:
         if ratio not in seen and not (has_shared_logarithm and logarithm == seen[1]):
             yield from ratio
         if logarithm not in seen:
@@ -120,31 +123,33 @@ def _roots(told: Told, seen: list[list[Block]]) -> Iterator[Block]:
         else:
             yield from reduction
         yield from (*outcome, *roots)
-    yield from told.boundaries
+    yield from worked_case.boundaries
 
 
-def _error(case: Case, told: Told) -> list[Block]:
-    chain: list[object] = ["=", told.integrals] if told.integrals else []
-    chain += summed(told.terms, case.error, MAX_FORMULA // 2)
+def _error(case: Case, worked_case: CaseWorking) -> list[Block]:
+    chain: list[object] = ["=", worked_case.integrals] if worked_case.integrals else []
+    chain += summed(worked_case.terms, case.error, MAX_FORMULA // 2)
     words = "The error is the mass of each class in the regions of the others."
     return [words, Formula(ERROR, *chain)]
 
 
-def _only_case(case: Case, told: Told, shared: list[list[Block]]) -> Iterator[Step]:
-    if blocks := list(_roots(told, shared)):
+def _only_case(case: Case, worked_case: CaseWorking, shared: list[list[Block]]) -> Iterator[Step]:
+    if blocks := list(_roots(worked_case, shared)):
         yield Step("The boundaries", blocks, "Find the boundaries.")
-    yield Step("The regions", told.regions, "Give the region of each decision.")
-    yield Step("The error", _error(case, told), "Write the error as integrals, and evaluate them.")
-    if told.risk:
-        yield Step("The risk", told.risk, "Write the risk as integrals, and evaluate them.")
+    yield Step("The regions", worked_case.regions, "Give the region of each decision.")
+    yield Step(
+        "The error", _error(case, worked_case), "Write the error as integrals, and evaluate them."
+    )
+    if worked_case.risk:
+        yield Step("The risk", worked_case.risk, "Write the risk as integrals, and evaluate them.")
 
 
 def _overview(cases: Sequence[Case], names: Notation) -> Step:
-    places = {label: place for place, label in enumerate(names.spec.decisions)}
+    indices = {label: index for index, label in enumerate(names.spec.decisions)}
     is_brief = all(len(plain(case.condition)) <= MAX_CONDITION for case in cases)
 
     def row(k: int) -> list[Cell]:
-        winners = [names.decision(places.get(label)) for label in cases[k].winners]
+        winners = [names.decision(indices.get(label)) for label in cases[k].winners]
         decisions = listed(winners, ", ")
         if len(winners) == 1:
             decisions = say("always %s, with %s = %s", winners[0], ERROR, cases[k].error)
@@ -162,21 +167,26 @@ def _overview(cases: Sequence[Case], names: Notation) -> Step:
 
 
 def _branch_of(
-    problem: Problem, case: Case, branches: list[tuple[Told, sympy.Basic]], points: list[Point]
-) -> Told | None:
+    problem: Problem,
+    case: Case,
+    branches: list[tuple[CaseWorking, sympy.Basic]],
+    points: list[Point],
+) -> CaseWorking | None:
     """Return the branch whose working gives a case, which may have been merged from several."""
     alike = [branch for branch in branches if branch[0].winners == case.winners]
-    for told, condition in alike:
+    for worked_case, condition in alike:
         if len(alike) == 1 or condition == case.condition:
-            return told
+            return worked_case
     inside = list(islice(points_in(problem, case.condition, points), MAX_MATCHED))
-    found = (told for told, condition in alike if any(holds(condition, p) for p in inside))
+    found = (
+        worked_case for worked_case, condition in alike if any(holds(condition, p) for p in inside)
+    )
     return next(found, None)
 
 
 def _each_case(
     problem: Problem,
-    branches: list[tuple[Told, sympy.Basic]],
+    branches: list[tuple[CaseWorking, sympy.Basic]],
     points: list[Point],
     shared: list[list[Block]],
     done: list[int],
@@ -200,10 +210,18 @@ def _each_case(
             words = f" By symmetry this follows from case {image[0] + 1}: "
             yield Step(f"Case {k + 1}", [[opening, words, image[1], "."]])
             continue
-        told = _branch_of(problem, case, branches, points) if len(done) < MAX_WORKED else None
-        if told and (told.generic or not problem.classes[0].discrete):
-            blocks = [opening, *_roots(told, seen), *told.regions, *_error(case, told), *told.risk]
-            seen += [part.working.reduction for part in told.comparisons]
+        worked_case = (
+            _branch_of(problem, case, branches, points) if len(done) < MAX_WORKED else None
+        )
+        if worked_case and (worked_case.generic or not problem.classes[0].discrete):
+            blocks = [
+                opening,
+                *_roots(worked_case, seen),
+                *worked_case.regions,
+                *_error(case, worked_case),
+                *worked_case.risk,
+            ]
+            seen += [part.working.reduction for part in worked_case.comparisons]
             done.append(k)
             yield Step(f"Case {k + 1}", blocks)
 

@@ -3,7 +3,7 @@
 from sympy import Float
 
 from .._documents import Block, Formula
-from .._documents.summary import is_scanned
+from .._documents.summary.line import is_scanned
 from .._solvers.line.partition import Partition
 from ..errors import Undecided
 from ..problem import Problem
@@ -14,6 +14,7 @@ CHECKED_DIGITS = 15
 MAX_CHECKED = 100  # components and boundaries, beyond which quadrature keeps the reader waiting
 TOLERANCE = 5e-4  # the standard error of a simulation
 DEVIATIONS = 5  # standard errors, which a sound simulation passes less than once in a million
+SHOWN = 1e-9  # relative; the ten digits of an error that are shown
 FINEST = 1e-7  # a standard error below this share of the error is that of computed digits
 
 
@@ -38,24 +39,28 @@ def check_step(problem: Problem, partition: Partition) -> Step:
     return Step("A check", blocks, "Check your answer numerically.")
 
 
-def estimated(value: float, spread: float) -> Formula:
+def estimated(value: float, standard_error: float) -> Formula:
     """Return a simulated error with its standard error."""
-    return Formula(ERROR, "≈", Float(value, 5), where=["with standard error ", Float(spread, 2)])
+    return Formula(
+        ERROR, "≈", Float(value, 5), where=["with standard error ", Float(standard_error, 2)]
+    )
 
 
-def is_simulated(value: float, spread: float) -> bool:
+def is_simulated(value: float, standard_error: float) -> bool:
     """Whether an estimate came from a simulation, and not from digits that stood in for one."""
-    return spread > FINEST * value
+    return standard_error > FINEST * value
 
 
-def simulated_check(words: Block, exact: float, value: float, spread: float) -> Step:
+def simulated_check(words: Block, exact: float, value: float, standard_error: float) -> Step:
     """Return the step that compares the error with a simulation."""
-    if abs(value - exact) <= DEVIATIONS * spread + 1e-9 * exact:
+    if abs(value - exact) <= DEVIATIONS * standard_error + SHOWN * exact:
         verdict = "The two agree."
     elif exact < TOLERANCE:
         verdict = "So small an error is beyond the simulation."
     else:
         verdict = "The two DISAGREE."
     return Step(
-        "A check", [words, estimated(value, spread), verdict], "Check your answer by simulation."
+        "A check",
+        [words, estimated(value, standard_error), verdict],
+        "Check your answer by simulation.",
     )

@@ -17,10 +17,11 @@ from ..detection import MinimaxTest, Roc, Test, auc
 from ..errors import NoClosedForm, Undecided
 from ..plots.drawing import Drawing
 from ..problem import Problem
+from .alarms import DETECTION
 from .lesson import Lesson, Step, lesson_of
 from .notation import Notation, brief, by_degree, valued
 from .statement import statement
-from .thresholds import DETECTION, threshold_steps
+from .thresholds import threshold_steps
 
 MAX_VARIABLES = 3  # in a log ratio that is written out
 
@@ -83,9 +84,12 @@ def _working(result: Test | Roc, problem: Problem) -> Iterator[Step]:
 
 def _ratio(logarithm: Expr | None, names: Notation) -> Step:
     ratio = names.function("L")
-    words = "By the Neyman-Pearson lemma, the best tests raise the alarm where the ratio "
+    words = (
+        "By the Neyman-Pearson lemma, the best tests raise the alarm where the ratio exceeds a "
+        "threshold %s."
+    )
     blocks: list[Block] = [
-        say(f"{words}exceeds a threshold %s.", names.letter("k")),
+        say(words, names.letter("k")),
         Formula(ratio, "=", names.f(1) / names.f(0)),
     ]
     if logarithm is not None:

@@ -21,8 +21,8 @@ from .._roots.steps import Stepped
 from .._roots.substitution import Substituted
 from .._roots.tables import Signs, restrict
 from .._roots.terms import X
+from .line_notation import LineNotation
 from .notation import is_closed, upright, valued
-from .sketch import Sketch
 
 
 class Working(NamedTuple):
@@ -33,25 +33,27 @@ class Working(NamedTuple):
     outcome: list[Block]
 
 
-def powers(coefficients: Sequence[Value], u: Expr, sketch: Sketch) -> list[Expr]:
+def powers(coefficients: Sequence[Value], u: Expr, notation: LineNotation) -> list[Expr]:
     """Return the terms of a polynomial, from the highest."""
-    terms = [sketch.value(c) * u**k if k else sketch.value(c) for k, c in enumerate(coefficients)]
+    terms = [
+        notation.value(c) * u**k if k else notation.value(c) for k, c in enumerate(coefficients)
+    ]
     return terms[::-1]
 
 
-def _ratio(top: Value, bottom: Value, sketch: Sketch) -> Expr:
+def _ratio(top: Value, bottom: Value, notation: LineNotation) -> Expr:
     """Return the quotient of two coefficients as one fraction."""
-    quotient = sketch.value(top) / sympy.together(sketch.value(bottom))
-    return upright(sympy.signsimp(quotient)) if sketch.symbolic else quotient
+    quotient = notation.value(top) / sympy.together(notation.value(bottom))
+    return upright(sympy.signsimp(quotient)) if notation.symbolic else quotient
 
 
 @singledispatch
-def working(rule: Signs, u: Symbol, sketch: Sketch) -> Working:
+def working(rule: Signs, u: Symbol, notation: LineNotation) -> Working:
     """Return the working of a rule in the unknown ``u``, up to but without the roots themselves."""
     return Working("solved exactly", [], [])
 
 
-def _restated(rule: Signs, u: Symbol, sketch: Sketch) -> list[Block]:
+def _restated(rule: Signs, u: Symbol, notation: LineNotation) -> list[Block]:
     """Return the polynomial equation that an outer rule led to."""
     match rule:
         case Linear():
@@ -62,11 +64,11 @@ def _restated(rule: Signs, u: Symbol, sketch: Sketch) -> list[Block]:
             coefficients = list(rule.coefficients)
         case _:
             return []
-    return [Formula(powers(coefficients, u, sketch), "=", 0)]
+    return [Formula(powers(coefficients, u, notation), "=", 0)]
 
 
 @working.register
-def _constant(rule: ConstantSign, u: Symbol, sketch: Sketch) -> Working:
+def _constant(rule: ConstantSign, u: Symbol, notation: LineNotation) -> Working:
     words = (
         "The sign does not depend on " if rule.signs[0] else "The two sides are equal for every "
     )
@@ -75,18 +77,18 @@ def _constant(rule: ConstantSign, u: Symbol, sketch: Sketch) -> Working:
 
 
 @working.register
-def _linear(rule: Linear, u: Symbol, sketch: Sketch) -> Working:
+def _linear(rule: Linear, u: Symbol, notation: LineNotation) -> Working:
     return Working("linear", [], [["The equation is linear in ", u, ", so it has one root."]])
 
 
 @working.register
-def _quadratic(rule: Quadratic, u: Symbol, sketch: Sketch) -> Working:
+def _quadratic(rule: Quadratic, u: Symbol, notation: LineNotation) -> Working:
     if to_expr(rule.b) == 0 and rule.points:
-        square = valued(u**2, _ratio(-rule.c, rule.a, sketch))
+        square = valued(u**2, _ratio(-rule.c, rule.a, notation))
         count = "This is positive, so there are two roots, of opposite signs."
         return Working("quadratic", [say("There is no term in %s alone.", u), square], [count])
-    (a, b, c), d = sympy.symbols(sketch.alphabet.coefficients), sketch.letter("D")
-    discriminant = sketch.value(rule.discriminant)
+    (a, b, c), d = sympy.symbols(notation.alphabet.coefficients), notation.letter("D")
+    discriminant = notation.value(rule.discriminant)
     discriminant = sympy.expand_mul(discriminant) if discriminant.is_number else discriminant
     words = "The equation is a quadratic. Write it as %s = 0; its discriminant is"
     value = valued(d, discriminant, by=["=", b**2 - 4 * a * c])
@@ -94,12 +96,12 @@ def _quadratic(rule: Quadratic, u: Symbol, sketch: Sketch) -> Working:
     if rule.points:
         words = "As %s > 0, there are two roots, (−%s ± %s)/(%s)."
         outcome = say(words, d, b, sympy.sqrt(d), 2 * a)
-    elif sketch.symbolic:
+    elif notation.symbolic:
         outcome = ["As ", d, " ≤ 0, the sign never changes."]
     elif sign(rule.discriminant):
         outcome = ["As ", d, " < 0, there is no real root."]
     else:
-        touch = _ratio(-rule.b, 2 * rule.a, sketch)
+        touch = _ratio(-rule.b, 2 * rule.a, notation)
         outcome = say(
             "The double root %s = %s is dropped: the curves touch there, and do not cross.",
             u,
@@ -109,7 +111,7 @@ def _quadratic(rule: Quadratic, u: Symbol, sketch: Sketch) -> Working:
 
 
 @working.register
-def _algebraic(rule: Algebraic, u: Symbol, sketch: Sketch) -> Working:
+def _algebraic(rule: Algebraic, u: Symbol, notation: LineNotation) -> Working:
     degree, count = len(rule.coefficients) - 1, len(rule.points)
     words = f"This polynomial of degree {degree} changes sign at {count or 'none'} of its roots."
     if not all(is_closed(to_expr(point)) for point in rule.points):
@@ -118,16 +120,16 @@ def _algebraic(rule: Algebraic, u: Symbol, sketch: Sketch) -> Working:
 
 
 @working.register
-def _lambert(rule: Lambert, u: Symbol, sketch: Sketch) -> Working:
-    z, w, rate = sketch.letter("z"), sketch.letter("w"), _ratio(rule.a, rule.b, sketch)
-    root = _ratio(rule.b, rule.a, sketch) * sympy.LambertW(z)
+def _lambert(rule: Lambert, u: Symbol, notation: LineNotation) -> Working:
+    z, w, rate = notation.letter("z"), notation.letter("w"), _ratio(rule.a, rule.b, notation)
+    root = _ratio(rule.b, rule.a, notation) * sympy.LambertW(z)
     reduction = [
         say("The unknown %s stands both inside and outside a logarithm.", u),
         say(
             "Divide by the coefficient of %s, exponentiate, and multiply by %s.", sympy.log(u), rate
         ),
         Formula(rate * u * sympy.exp(rate * u), "=", z),
-        valued(z, sketch.value(rule.argument)),
+        valued(z, notation.value(rule.argument)),
         say("Lambert's function inverts %s, so %s = %s.", w * sympy.exp(w), u, root),
     ]
     outcome = {
@@ -139,57 +141,57 @@ def _lambert(rule: Lambert, u: Symbol, sketch: Sketch) -> Working:
 
 
 def _inner_roots(
-    rule: Signs, u: Symbol, sketch: Sketch, low: Value, high: Value, reason: list[Cell]
+    rule: Signs, u: Symbol, notation: LineNotation, low: Value, high: Value, reason: list[Cell]
 ) -> Iterator[Block]:
     kept = rule.points if isinstance(rule, Lambert) else restrict(rule, low, high).points
     for point in rule.points:
         dropped = not any(point is other for other in kept)
         yield valued(
-            u, sketch.exact(point), where=["(dropped: ", *reason, ")"] if dropped else None
+            u, notation.exact(point), where=["(dropped: ", *reason, ")"] if dropped else None
         )
 
 
 @working.register
-def _substituted(rule: Substituted, u: Symbol, sketch: Sketch) -> Working:
+def _substituted(rule: Substituted, u: Symbol, notation: LineNotation) -> Working:
     if rule.u == X and isinstance(rule.inner, Lambert):
-        return working(rule.inner, u, sketch)
-    new, inner = sketch.letter("u"), rule.inner
+        return working(rule.inner, u, notation)
+    new, inner = notation.letter("u"), rule.inner
     if isinstance(inner, Linear):
-        unknown = sketch.written(rule.u)
-        solved = valued(unknown, _ratio(-inner.offset, inner.slope, sketch))
+        unknown = notation.written(rule.u)
+        solved = valued(unknown, _ratio(-inner.offset, inner.slope, notation))
         back = ["Solve this for ", u, "."] if rule.points else ["No real ", u, " gives this value."]
         return Working("linear", [say("The equation is linear in %s.", unknown), solved], [back])
-    kind, reduction, outcome = working(inner, new, sketch)
-    equation = _restated(inner, new, sketch)
+    kind, reduction, outcome = working(inner, new, notation)
+    equation = _restated(inner, new, notation)
     if isinstance(inner, Lambert):
         terms = [
-            sketch.value(inner.a) * new,
-            sketch.value(inner.b) * sympy.log(new),
-            sketch.value(inner.c),
+            notation.value(inner.a) * new,
+            notation.value(inner.b) * sympy.log(new),
+            notation.value(inner.c),
         ]
         equation = [Formula(terms, "=", 0)]
     low = -INFINITY if rule.power is None else ZERO
-    outcome += _inner_roots(inner, new, sketch, low, INFINITY, [new, " is positive"])
+    outcome += _inner_roots(inner, new, notation, low, INFINITY, [new, " is positive"])
     if inner.points:
         outcome.append(
             ["Go back to ", u, "." if rule.points else ". No real value gives such a root."]
         )
-    opening = say("Put %s = %s.", new, sketch.written(rule.u))
+    opening = say("Put %s = %s.", new, notation.written(rule.u))
     return Working(f"{kind}, by substitution", [opening, *equation, *reduction], outcome)
 
 
 @working.register
-def _cleared(rule: Cleared, u: Symbol, sketch: Sketch) -> Working:
+def _cleared(rule: Cleared, u: Symbol, notation: LineNotation) -> Working:
     rename = {EXP_X: rule.inner.u} if isinstance(rule.inner, Substituted) else {}
     left, right = [], []
     for c, factors in rule.products:
         parts = (power(rename.get(base, base), sympy.Integer(n)) for base, n in factors.items())
         if to_expr(c).could_extract_minus_sign():
-            right.append(sketch.written(-to_expr(c) * Mul(*parts)))
+            right.append(notation.written(-to_expr(c) * Mul(*parts)))
         else:
-            left.append(sketch.written(to_expr(c) * Mul(*parts)))
-    kind, reduction, outcome = working(rule.inner, u, sketch)
-    expanded = _restated(rule.inner, u, sketch)
+            left.append(notation.written(to_expr(c) * Mul(*parts)))
+    kind, reduction, outcome = working(rule.inner, u, notation)
+    expanded = _restated(rule.inner, u, notation)
     blocks = [
         "Equate the two sides. Make the powers whole, and clear the denominators.",
         Formula(left, "=", right),
@@ -200,27 +202,27 @@ def _cleared(rule: Cleared, u: Symbol, sketch: Sketch) -> Working:
 
 
 @working.register
-def _periodic(rule: Periodic, u: Symbol, sketch: Sketch) -> Working:
-    new = sketch.letter("u")
-    kind, reduction, outcome = working(rule.inner, new, sketch)
-    outcome += _inner_roots(rule.inner, new, sketch, -ONE, ONE, ["a cosine never passes it"])
+def _periodic(rule: Periodic, u: Symbol, notation: LineNotation) -> Working:
+    new = notation.letter("u")
+    kind, reduction, outcome = working(rule.inner, new, notation)
+    outcome += _inner_roots(rule.inner, new, notation, -ONE, ONE, ["a cosine never passes it"])
     if rule.points:
         outcome.append("Each value that is kept gives two roots a period.")
     opening = [
-        say("Put %s = %s.", new, sketch.written(rule.u)),
-        *_restated(rule.inner, new, sketch),
+        say("Put %s = %s.", new, notation.written(rule.u)),
+        *_restated(rule.inner, new, notation),
     ]
     return Working(f"{kind} in a cosine", opening + reduction, outcome)
 
 
 @working.register
-def _stepped(rule: Stepped, u: Symbol, sketch: Sketch) -> Working:
-    h = sketch.function("h").func
+def _stepped(rule: Stepped, u: Symbol, notation: LineNotation) -> Working:
+    h = notation.function("h").func
     top, bottom = (
         Mul(*(to_expr(a) + to_expr(b) * u for a, b in lines)) for lines in (rule.above, rule.below)
     )
     step = sympy.log(
-        Mul(sketch.value(rule.rate), top / bottom, evaluate=top == bottom), evaluate=False
+        Mul(notation.value(rule.rate), top / bottom, evaluate=top == bottom), evaluate=False
     )
     turns = " and ".join(map(str, rule.turns))
     shape = f"turns only at {turns}" if turns else "never turns"
@@ -239,7 +241,7 @@ def _stepped(rule: Stepped, u: Symbol, sketch: Sketch) -> Working:
 
 
 @working.register
-def _isolated(rule: Isolated, u: Symbol, sketch: Sketch) -> Working:
+def _isolated(rule: Isolated, u: Symbol, notation: LineNotation) -> Working:
     count = len(rule.points)
     found = {0: "never changes", 1: "changes once"}.get(count, f"changes {count} times")
     partly = "in the range searched; what lies beyond has too little mass to matter"
@@ -253,7 +255,7 @@ def _isolated(rule: Isolated, u: Symbol, sketch: Sketch) -> Working:
 
 
 @working.register
-def _scanned(rule: Scanned, u: Symbol, sketch: Sketch) -> Working:
+def _scanned(rule: Scanned, u: Symbol, notation: LineNotation) -> Working:
     words = (
         "A density has no formula, so the roots are found by a fine scan, and then refined. "
         "They are not proved to be all."

@@ -42,7 +42,7 @@ def estimates_of(problem: FittedProblem) -> Iterator[Block]:
 
 def _with_labels(model: Model, letters: Alphabet) -> Iterator[Block]:
     i, j, k, n, theta = letters.symbols("i j k n theta")
-    mean, count, scatter, spread = (letters.symbol(usual, i) for usual in "mnAS")
+    mean, count, scatter, covariance = (letters.symbol(usual, i) for usual in "mnAS")
 
     def after_scatter(words: str) -> Block:
         return letters.say(SCATTER + words, mean, count, scatter)
@@ -50,12 +50,12 @@ def _with_labels(model: Model, letters: Alphabet) -> Iterator[Block]:
     match model:
         case Model.NORMAL:
             yield after_scatter("The unbiased covariance is")
-            yield Formula(spread, "=", scatter / (count - 1))
+            yield Formula(covariance, "=", scatter / (count - 1))
         case Model.DIAGONAL:
             yield after_scatter(
                 "The columns are taken as independent, so only the variances are kept:"
             )
-            yield Formula(spread, "=", Function("diag")(scatter) / (count - 1))
+            yield Formula(covariance, "=", Function("diag")(scatter) / (count - 1))
         case Model.SHARED:
             yield after_scatter(
                 "The $k classes share a covariance, so their scatters are pooled over all $n rows:"
@@ -69,7 +69,7 @@ def _with_labels(model: Model, letters: Alphabet) -> Iterator[Block]:
                 "covariance is",
                 *(scatter, count),
             )
-            yield Formula(spread, "=", scatter / count)
+            yield Formula(covariance, "=", scatter / count)
         case Model.KDE:
             yield letters.say(
                 "Put a normal kernel $K at each row of a class, and average. Unless the bandwidth "

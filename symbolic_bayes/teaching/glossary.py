@@ -44,11 +44,11 @@ NUMERICALLY = "A density with no distribution function in closed form is integra
 
 def with_glossary(steps: Iterable[Step]) -> Iterator[Step]:
     """Yield the steps, each ending with a sentence on the functions that it is the first to use."""
-    told: set[type] = set()
+    explained: set[type] = set()
     for step in steps:
         formulas = sympy.Tuple(*(part for block in step.blocks for part in _formulas(block)))
-        new = {type(part) for part in formulas.atoms(sympy.Function, NumericIntegral)} - told
-        told |= new
+        new = {type(part) for part in formulas.atoms(sympy.Function, NumericIntegral)} - explained
+        explained |= new
         notes: list[Block] = []
         if meanings := [_meaning(kind) for kind in MEANINGS if kind in new]:
             notes.append(["Here ", *listed(meanings, ", and "), "."])

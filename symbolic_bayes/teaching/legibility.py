@@ -10,7 +10,7 @@ import sympy
 from sympy import Basic, Expr, Mul, Rational
 
 from .._documents import Block, Formula, Label, Table, plain
-from .._documents.nodes import Bracket, Product
+from .._documents.nodes import BracketedSum, UnexpandedProduct
 from .._exact.forms import piecewise
 from .._exact.internals import unchecked
 from .._exact.nodes import Literal, as_decimal
@@ -190,7 +190,7 @@ def _rounded(decimals: bool, expr: Expr) -> Expr | None:
 
 
 def _is_plain_number(expr: Expr) -> bool:
-    kept = Tail, Bracket, Product, sympy.oo, -sympy.oo, sympy.Integral, sympy.Sum
+    kept = Tail, BracketedSum, UnexpandedProduct, sympy.oo, -sympy.oo, sympy.Integral, sympy.Sum
     return bool(expr.is_number) and not expr.has(*kept)
 
 

@@ -36,7 +36,7 @@ STAND_INS = {
 }
 COEFFICIENTS = ("a", "b", "c"), ("A", "B", "C"), ("alpha", "beta", "theta")
 _SPARE = "xi", "chi", "kappa", "lambda", "upsilon", "Xi", "Psi", "Upsilon", "J", "O"
-_PLACE = r"%s|\$\w+"
+_SLOT = r"%s|\$\w+"
 
 
 def stem_of(name: str) -> str:
@@ -74,14 +74,14 @@ class Alphabet:
         used = self._used | set(self.coefficients)
         return [letter for letter in _SPARE if letter not in used]
 
-    def name(self, usual: str, index: object = None) -> str:
+    def name(self, usual: str, subscript: object = None) -> str:
         """Return the name for what is usually called by one of the letters."""
         letter = self._chosen.get(usual, usual)
-        return letter if index is None else f"{letter}_{index}"
+        return letter if subscript is None else f"{letter}_{subscript}"
 
-    def symbol(self, usual: str, index: object = None) -> Symbol:
+    def symbol(self, usual: str, subscript: object = None) -> Symbol:
         """Return the same as a symbol."""
-        return Symbol(self.name(usual, index))
+        return Symbol(self.name(usual, subscript))
 
     def symbols(self, names: str) -> list[Symbol]:
         """Return the symbols for what is usually called by names such as "n q_1"."""
@@ -91,7 +91,7 @@ class Alphabet:
         """Return a sentence with a letter for each $n or $q_1, and these cells for each %s."""
         others = iter(cells)
         parts = [
-            next(others) if place == "%s" else self.symbols(place[1:])[0]
-            for place in re.findall(_PLACE, sentence)
+            next(others) if slot == "%s" else self.symbols(slot[1:])[0]
+            for slot in re.findall(_SLOT, sentence)
         ]
-        return say(re.sub(_PLACE, "%s", sentence), *parts)
+        return say(re.sub(_SLOT, "%s", sentence), *parts)

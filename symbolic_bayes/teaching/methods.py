@@ -17,11 +17,13 @@ from .._documents.classes import described
 from .._documents.nodes import bracketed
 from .._documents.rounding import at_most
 from .._documents.summary import has_short_formula
+from .._documents.summary.space import InSpace
 from .._exact.cases.declared import one_case
 from .._exact.quantities import log, to_expr
 from .._numerics.status import Status
 from .._solvers.line.solution import LineSolution
 from .._solvers.reporting import reported_error
+from .._solvers.solution import Solution
 from .._solvers.space.methods.constant import Constant
 from .._solvers.space.methods.discrete_sum import DiscreteSum
 from .._solvers.space.methods.iterated.integral import IteratedIntegral
@@ -31,26 +33,24 @@ from .._solvers.space.methods.pairs.pair import Pair
 from .._solvers.space.methods.plane.conics import Conics
 from .._solvers.space.methods.plane.polygons import Polygons
 from .._solvers.space.methods.several_normals import SeveralNormals
-from .._solvers.space.parametric import ParametricSpaceSolution
-from .._solvers.space.solution import SpaceSolution
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..problem import Problem
 from .checks import TOLERANCE, estimated, is_simulated, simulated_check
 from .lesson import Step
-from .notation import ERROR, Notation, by_degree, chances, is_closed, valued
+from .notation import ERROR, ROUNDING, Notation, by_degree, confusion_table, is_closed, valued
 from .parts import error_in_parts
 from .pictures import in_greek, picture_of
 from .trials import points_in, telling_point, trial_points
 
-InSpace = SpaceSolution | ParametricSpaceSolution
-Indices = Sequence[object]  # of the classes that a method is given, as the derivation numbers them
+Subscripts = Sequence[
+    object
+]  # of the classes that a method is given, as the derivation numbers them
 
 DIGITS = 10
 MAX_TABLED = 4  # classes in a table of probabilities
 MAX_SIMULATED = 16  # classes; with more, a check by simulation keeps the reader waiting
 MAX_TABLED_BY_INVERSION = 3  # with four, each entry takes seconds
 MAX_POINTS = 6  # boundaries of a statistic that are listed
-ROUNDING = 1e-14  # what doubles leave of an exact 0
 TASK = "Find the probability of naming a wrong class."
 STANDING = {
     Status.PROVED: "Every digit shown is proved.",
@@ -86,14 +86,17 @@ def error_steps(problem: Problem, solution: InSpace, names: Notation) -> Iterato
     most = MAX_TABLED_BY_INVERSION if is_inversion else MAX_TABLED
     if len(problem.labels) <= most and not names.has_costs:
         blocks.append("This is the probability of each decision for each class.")
-        blocks += [chances(problem.confusion, names), "Weigh each mistake by its prior, and add."]
+        blocks += [
+            confusion_table(problem.confusion, names),
+            "Weigh each mistake by its prior, and add.",
+        ]
     yield Step("The error", [*blocks, Formula(ERROR, *chain)], TASK)
     if len(problem.labels) > MAX_SIMULATED:
         return
-    value, spread = problem.error_estimate(TOLERANCE)
-    if is_simulated(value, spread):
+    value, standard_error = problem.error_estimate(TOLERANCE)
+    if is_simulated(value, standard_error):
         words = "Estimate the error again, by simulation."
-        yield simulated_check(words, float(error.value), value, spread)
+        yield simulated_check(words, float(error.value), value, standard_error)
 
 
 def _check_at_values(problem: Problem, names: Notation) -> Iterator[Step]:
@@ -106,10 +109,10 @@ def _check_at_values(problem: Problem, names: Notation) -> Iterator[Step]:
     values = listed([[symbol, " = ", typed(value)] for symbol, value in point.items()], ", ")
     with suppress(InvalidInput, Undecided):
         example, exact = problem.subs(point), sympy.N(problem.error.subs(point), DIGITS)
-        value, spread = example.error_estimate(TOLERANCE)
-        how = "by simulation" if is_simulated(value, spread) else "from these numbers"
+        value, standard_error = example.error_estimate(TOLERANCE)
+        how = "by simulation" if is_simulated(value, standard_error) else "from these numbers"
         words = say(f"For %s the formula gives %s. Estimate the error {how}.", values, exact)
-        step = simulated_check(words, float(exact), value, spread)
+        step = simulated_check(words, float(exact), value, standard_error)
         picture = picture_of(example, names, in_greek(["for ", values]))
         yield replace(step, blocks=[*step.blocks, *picture])
 
@@ -124,8 +127,8 @@ def _is_worth_rejecting(problem: Problem) -> Boolean:
 
 def _method_step(solution: InSpace, names: Notation) -> Step:
     group = max(solution.groups, key=lambda group: len(group.members))
-    indices = [names.index(place) for place in group.members]
-    blocks = list(method_blocks(group.formula_method, indices, names))
+    subscripts = [names.subscript(index) for index in group.members]
+    blocks = list(method_blocks(group.formula_method, subscripts, names))
     if len(solution.groups) > 1:
         blocks.insert(0, "Classes on different subspaces are never confused, so take each alone.")
     return Step(
@@ -134,19 +137,19 @@ def _method_step(solution: InSpace, names: Notation) -> Step:
 
 
 @singledispatch
-def method_blocks(method: Method, indices: Indices, names: Notation) -> Iterator[Block]:
+def method_blocks(method: Method, subscripts: Subscripts, names: Notation) -> Iterator[Block]:
     """Yield how a method finds the error. One that registers nothing is only named."""
     yield f"The error is found by this method: {method.name}. {STANDING[method.status]}"
 
 
 @method_blocks.register
-def _constant(method: Constant, indices: Indices, names: Notation) -> Iterator[Block]:
-    why = "The classes have one law" if len(indices) > 1 else "A class is alone on its subspace"
+def _constant(method: Constant, subscripts: Subscripts, names: Notation) -> Iterator[Block]:
+    why = "The classes have one law" if len(subscripts) > 1 else "A class is alone on its subspace"
     yield f"{why}, so one decision is best throughout."
 
 
 @method_blocks.register
-def _sum(method: DiscreteSum, indices: Indices, names: Notation) -> Iterator[Block]:
+def _sum(method: DiscreteSum, subscripts: Subscripts, names: Notation) -> Iterator[Block]:
     yield "Add the probabilities of the points that each decision takes."
 
 
@@ -156,7 +159,7 @@ def _in_a_plane(names: Notation) -> Iterator[Block]:
 
 
 @method_blocks.register
-def _polygons(method: Polygons, indices: Indices, names: Notation) -> Iterator[Block]:
+def _polygons(method: Polygons, subscripts: Subscripts, names: Notation) -> Iterator[Block]:
     yield from _in_a_plane(names)
     yield (
         "In coordinates that make the shared covariance the identity, each region is a polygon. "
@@ -167,7 +170,7 @@ def _polygons(method: Polygons, indices: Indices, names: Notation) -> Iterator[B
 
 @method_blocks.register
 def _by_lines(
-    method: Conics | IteratedIntegral, indices: Indices, names: Notation
+    method: Conics | IteratedIntegral, subscripts: Subscripts, names: Notation
 ) -> Iterator[Block]:
     yield from _in_a_plane(names)
     yield (
@@ -177,8 +180,8 @@ def _by_lines(
 
 
 @method_blocks.register
-def _pair(method: Pair, indices: Indices, names: Notation) -> Iterator[Block]:
-    (first, second), ratio = indices, names.letter("L")
+def _pair(method: Pair, subscripts: Subscripts, names: Notation) -> Iterator[Block]:
+    (first, second), ratio = subscripts, names.letter("L")
     quotient = names.function("f", second) / names.function("f", first)
     yield "Whatever the priors and the costs, the rule depends only on the log likelihood ratio."
     yield Formula(ratio, "=", sympy.log(quotient, evaluate=False))
@@ -189,19 +192,30 @@ def _pair(method: Pair, indices: Indices, names: Notation) -> Iterator[Block]:
         cuts = [sympy.log(to_expr(spec.priors[0]) / to_expr(spec.priors[1]))]
     if cuts:
         yield say("The decision changes where %s passes %s.", ratio, listed(cuts))
-    yield from ratio_law(method, ratio, indices, names)
+    yield from ratio_law(method, ratio, subscripts, names)
 
 
-def ratio_law(method: Pair, ratio: Expr, indices: Indices, names: Notation) -> Iterator[Block]:
+def pair_of(solution: Solution) -> Pair | None:
+    """Return the method of a solution, if it is that for two normal classes on one subspace."""
+    if not isinstance(solution, InSpace) or len(solution.groups) > 1:
+        return None
+    return solution.method if isinstance(solution.method, Pair) else None
+
+
+def ratio_law(
+    method: Pair, ratio: Expr, subscripts: Subscripts, names: Notation
+) -> Iterator[Block]:
     """Yield the law of the log likelihood ``ratio`` of two normal classes, under each of them."""
-    size, under = method.classes[0].dimension, "%s under class {}, and %s under class {}"
-    under = under.format(*indices)
+    size = method.classes[0].dimension
+    under = f"%s under class {subscripts[0]}, and %s under class {subscripts[1]}"
     if method.distance is not None:
         delta = names.letter("Delta")
-        first, second = (MatrixSymbol(names.alphabet.name("mu", i), size, 1) for i in indices)
+        first, second = (MatrixSymbol(names.alphabet.name("mu", i), size, 1) for i in subscripts)
         inverse = MatrixSymbol(names.alphabet.name("Sigma"), size, size).I
-        words = f"%s is linear in the point, and so normal, with variance %s. Its mean is {under}. "
-        words += "Here %s is the Mahalanobis distance between the means."
+        words = (
+            f"%s is linear in the point, and so normal, with variance %s. Its mean is {under}. "
+            "Here %s is the Mahalanobis distance between the means."
+        )
         yield say(words, ratio, delta**2, -(delta**2) / 2, delta**2 / 2, delta)
         gap = second - first
         yield Formula(delta**2, "=", sympy.MatMul(sympy.Transpose(gap), inverse, gap))
@@ -215,18 +229,25 @@ def ratio_law(method: Pair, ratio: Expr, indices: Indices, names: Notation) -> I
         def row(k: int) -> list[Cell]:
             return [str(k + 1), *(_rounded(column[k]) for column in ours + theirs)]
 
-        words = "Make both covariances diagonal at once. Under either class, with independent "
-        yield say(words + "standard normal variables %s,", z)
+        words = (
+            "Make both covariances diagonal at once. Under either class, with independent "
+            "standard normal variables %s,"
+        )
+        yield say(words, z)
         yield Formula(ratio, "=", [c, sympy.Sum(bracketed([a * z**2, b * z]), (j, 1, size))])
-        header = [[letter, f" in class {index}"] for index in indices for letter in (a, b)]
+        header = [
+            [letter, f" in class {subscript}"] for subscript in subscripts for letter in (a, b)
+        ]
         yield Table([j, *header], abridged(size, row))
-        words = f"%s is {under}. This is a generalised chi-square law. Its tails come from its "
-        words += "moment generating function, by one contour integral."
+        words = (
+            f"%s is {under}. This is a generalised chi-square law. Its tails come from its "
+            "moment generating function, by one contour integral."
+        )
         yield say(words, c, _rounded(offset), _rounded(other))
 
 
 @method_blocks.register
-def _several(method: SeveralNormals, indices: Indices, names: Notation) -> Iterator[Block]:
+def _several(method: SeveralNormals, subscripts: Subscripts, names: Notation) -> Iterator[Block]:
     yield (
         "The maximum of several curves is their sum, less the minimum of each pair, plus that of "
         "each triple, and so on. So the mass that is lost is the overlap of each pair of weighted "
@@ -242,7 +263,7 @@ def _several(method: SeveralNormals, indices: Indices, names: Notation) -> Itera
 
         def row(k: int) -> list[Cell]:
             members, value = terms[k]
-            return [listed([str(indices[member]) for member in members]), _rounded(abs(value))]
+            return [listed([str(subscripts[member]) for member in members]), _rounded(abs(value))]
 
         yield Table(["classes", "overlap"], abridged(len(terms), row))
 
@@ -252,13 +273,13 @@ def _rounded(number: float) -> Expr:
 
 
 @method_blocks.register
-def _line(method: Line, indices: Indices, names: Notation) -> Iterator[Block]:
+def _line(method: Line, subscripts: Subscripts, names: Notation) -> Iterator[Block]:
     t, variables = names.letter("t"), names.spec.variables
     yield say(f"One statistic %s holds all that tells the classes apart ({method.name}).", t)
     is_direct = len(variables) <= 2 or len(names.spec.labels) == 2  # else a projection came first
     if is_direct and not any(law.is_singular for law in names.spec.classes):
         yield Formula(t, "=", by_degree(method.statistic(variables), variables))
-    rows = abridged(len(indices), lambda k: [str(indices[k]), described(method.classes[k])])
+    rows = abridged(len(subscripts), lambda k: [str(subscripts[k]), described(method.classes[k])])
     yield Table(["class", ["distribution of ", t]], rows)
     if isinstance(method.solution, LineSolution) and not names.spec.free_symbols:
         points = method.solution.boundaries[:MAX_POINTS]

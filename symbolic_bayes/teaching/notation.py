@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import sympy
-from sympy import Expr, Function, S, Symbol
+from sympy import Expr, Function, Symbol
 
 from .._documents import Cell, Formula, Label, Table, abridged, short
 from .._documents.classes import described
@@ -28,10 +28,12 @@ if TYPE_CHECKING:
 ERROR = Symbol("P_e")
 MAX_ROWS, MAX_COLUMNS = 12, 8
 DIGITS = 8
-REJECTION = "rej"  # the index of the decision to reject
+ROUNDING = 1e-14  # what doubles leave of an exact 0
+REJECTION = "rej"  # the subscript of the decision to reject
 
 
-def _subscript(symbol: Symbol) -> int | None:
+def _number_in(symbol: Symbol) -> int | None:
+    """Return the 1 of mu_1 or of mu1."""
     found = re.fullmatch(r"[^\W\d_]+_?(\d+)", symbol.name)
     return int(found[1]) if found else None
 
@@ -39,8 +41,8 @@ def _subscript(symbol: Symbol) -> int | None:
 class Notation:
     """Names for a spec, none of which is one of the user's.
 
-    Classes keep labels that are whole numbers as their indices. They count from 1 if they have
-    other labels, or if their own parameters do, as mu_1 and mu_2.
+    Classes keep labels that are whole numbers as their subscripts. They count from 1 if they
+    have other labels, or if their own parameters do, as mu_1 and mu_2.
     """
 
     def __init__(self, spec: ProblemSpec) -> None:
@@ -62,10 +64,10 @@ class Notation:
         pairs = zip(spec.classes, spec.priors)
         own = [law.free_symbols | to_expr(prior).free_symbols for law, prior in pairs]
         gaps = {
-            number - place
-            for place, symbols in enumerate(own)
+            number - index
+            for index, symbols in enumerate(own)
             for symbol in symbols
-            if (number := _subscript(symbol)) is not None and sum(symbol in o for o in own) == 1
+            if (number := _number_in(symbol)) is not None and sum(symbol in o for o in own) == 1
         }
         return gaps == {1}
 
@@ -74,8 +76,8 @@ class Notation:
         spec = self.spec
         if stem_of(symbol.name) != "q":
             return False
-        places = [place for place, prior in enumerate(spec.priors) if to_expr(prior) == symbol]
-        return any(_subscript(symbol) in (None, self.index(place)) for place in places)
+        indices = [index for index, prior in enumerate(spec.priors) if to_expr(prior) == symbol]
+        return any(_number_in(symbol) in (None, self.subscript(index)) for index in indices)
 
     def _is_a_moment(self, symbol: Symbol) -> bool:
         """Whether a matrix symbol, such as mu0, is the mean or covariance that it is named."""
@@ -85,8 +87,8 @@ class Notation:
 
         return any(
             symbol == {"mu": law.mean, "Sigma": law.covariance}.get(stem_of(symbol.name))
-            and _subscript(symbol) in (None, self.index(place))
-            for place, law in enumerate(self.spec.classes)
+            and _number_in(symbol) in (None, self.subscript(index))
+            for index, law in enumerate(self.spec.classes)
             if isinstance(law, NormalInMatrices)
         )
 
@@ -110,40 +112,40 @@ class Notation:
     @cached_property
     def normals(self) -> "list[MultivariateNormal]":
         """The classes, if all are normal in several dimensions, and else none."""
-        if len(self.spec.variables) == 1:
+        if self.spec.is_on_line:
             return []
         from ..distributions.multivariate.normal import MultivariateNormal
 
         laws = [law for law in self.spec.classes if isinstance(law, MultivariateNormal)]
         return laws if len(laws) == len(self.spec.classes) else []
 
-    def index(self, place: int) -> object:
-        """Return the index of a decision."""
-        if place == len(self.spec.labels):
+    def subscript(self, index: int) -> object:
+        """Return the subscript under which a decision is shown."""
+        if index == len(self.spec.labels):
             return REJECTION
-        return place + 1 if self._counts_from_one else self.spec.labels[place]
+        return index + 1 if self._counts_from_one else self.spec.labels[index]
 
     def numbering(self, smaller: ProblemSpec) -> ProblemSpec:
         """Return a reduced form of the spec, with its classes numbered as they are here."""
         if not self.numbered:
             return smaller
-        return replace(smaller, labels=tuple(map(self.index, range(len(smaller.labels)))))
+        return replace(smaller, labels=tuple(map(self.subscript, range(len(smaller.labels)))))
 
-    def letter(self, usual: str, index: object = None) -> Symbol:
+    def letter(self, usual: str, subscript: object = None) -> Symbol:
         """Return the symbol for what is usually called by a letter of ``letters.STAND_INS``."""
-        return self.alphabet.symbol(usual, index)
+        return self.alphabet.symbol(usual, subscript)
 
-    def function(self, usual: str, index: object = None) -> Expr:
+    def function(self, usual: str, subscript: object = None) -> Expr:
         """Return a function of the point, such as g_max(x)."""
-        return Function(self.alphabet.name(usual, index))(*self.point)
+        return Function(self.alphabet.name(usual, subscript))(*self.point)
 
-    def g(self, place: int) -> Expr:
+    def g(self, index: int) -> Expr:
         """Return the name of a weighted density."""
-        return self.function("g", self.index(place))
+        return self.function("g", self.subscript(index))
 
-    def f(self, place: int) -> Expr:
+    def f(self, index: int) -> Expr:
         """Return the name of a density."""
-        return self.function("f", self.index(place))
+        return self.function("f", self.subscript(index))
 
     @cached_property
     def boundary_stem(self) -> str:
@@ -151,27 +153,27 @@ class Notation:
         name = self.spec.variables[0].name
         stem = name if name.isalpha() and name.isascii() else "x"
         symbols = (*self.spec.variables, *self.spec.free_symbols)
-        numbered = {stem_of(symbol.name) for symbol in symbols if _subscript(symbol) is not None}
+        numbered = {stem_of(symbol.name) for symbol in symbols if _number_in(symbol) is not None}
         return next(letter for letter in (stem, "x", "y", "s", "xi") if letter not in numbered)
 
     def boundary(self, number: int) -> Symbol:
         """Return the name of a boundary, counted from 1."""
         return Symbol(f"{self.boundary_stem}_{number}")
 
-    def decision(self, place: int | None) -> Cell:
+    def decision(self, index: int | None) -> Cell:
         """Return a cell that names a decision."""
-        if place is None:
+        if index is None:
             return "no class"
-        if place == len(self.spec.labels):
+        if index == len(self.spec.labels):
             return "reject"
-        return f"class {self.index(place)}" if self.numbered else Label(self.spec.labels[place])
+        return f"class {self.subscript(index)}" if self.numbered else Label(self.spec.labels[index])
 
-    def heading(self, place: int) -> str:
+    def heading(self, index: int) -> str:
         """Return a decision's name for a title, which holds no text of the user's."""
-        return "reject" if place == len(self.spec.labels) else f"class {self.index(place)}"
+        return "reject" if index == len(self.spec.labels) else f"class {self.subscript(index)}"
 
 
-def chances(confusion: sympy.MatrixBase, names: Notation) -> Table:
+def confusion_table(confusion: sympy.MatrixBase, names: Notation) -> Table:
     """Return the table of the probability of each decision, with a row for each true class."""
     decisions = list(map(names.decision, range(len(names.spec.decisions))))
     return by_truth(decisions, (map(brief, row) for row in confusion.tolist()))
@@ -199,17 +201,6 @@ def data_table(
 
     header = [*map(Label, names[:MAX_COLUMNS]), *more, *(["class"] if label else [])]
     return Table(header, abridged(len(values), row))
-
-
-def stretch(x: Symbol, low: Expr, high: Expr, signs: Sequence[str] = (" < ", " < ")) -> list[Cell]:
-    """Return a cell for the points between two ends."""
-    if low == high:
-        return [x, " = ", low]
-    if low is S.NegativeInfinity:
-        return ["all ", x] if high is S.Infinity else [x, signs[1], high]
-    if high is S.Infinity:
-        return [x, " > " if "<" in signs[0] else " ≥ ", low]
-    return [low, signs[0], x, signs[1], high]
 
 
 def integral(integrand: Expr, x: Symbol, low: Expr, high: Expr, discrete: bool) -> Expr:

@@ -17,7 +17,7 @@ def picture_of(problem: Problem, names: Notation, caption: str = "") -> Iterator
     """Yield the picture of a problem on the line or in the plane, in a derivation's own names."""
     count = len(problem.labels)
     if not problem.parameters and len(problem.variables) <= 2 and count <= MAX_CLASSES:
-        numbers = [names.index(place) for place in range(count)] if names.numbered else None
+        numbers = [names.subscript(index) for index in range(count)] if names.numbered else None
         yield Drawing(Scene(problem, None, caption, numbers, names.boundary_stem))
 
 

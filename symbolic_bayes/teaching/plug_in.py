@@ -23,9 +23,9 @@ from . import problems
 from .checks import estimated
 from .estimates import estimates_of
 from .lesson import Lesson, Step, lesson_of
+from .line_notation import LineNotation
 from .notation import ERROR, data_table
 from .regions import other_boundaries, regions
-from .sketch import Sketch
 from .statement import statement
 
 MAX_AXES = 6
@@ -67,15 +67,15 @@ def _with_samples(step: Step, problem: FittedProblem) -> Step:
 
 
 def _samples(problem: FittedProblem, samples: Samples) -> Step:
-    (values, places), labelled = samples, problem.model.has_labels
+    (values, indices), labelled = samples, problem.model.has_labels
     blocks: list[Block] = [
         f"Here are {len(values):,} rows{'' if labelled else ', without labels'}.",
         data_table(
-            problem.variables, values, (lambda k: problem.labels[places[k]]) if labelled else None
+            problem.variables, values, (lambda k: problem.labels[indices[k]]) if labelled else None
         ),
     ]
     if labelled:
-        counts = np.bincount(places)
+        counts = np.bincount(indices)
         rows = abridged(len(counts), lambda k: [Label(problem.labels[k]), str(counts[k])])
         blocks.append(Table(["class", "rows"], rows))
     return Step(
@@ -95,15 +95,15 @@ def _kernel_steps(problem: FittedProblem) -> Iterator[Step]:
         ]
         yield Step("The error", blocks, "Estimate the error.")
         return
-    sketch = Sketch(problem.spec, solution.partition)
+    notation = LineNotation(problem.spec, solution.partition)
     words = (
         "The boundaries have no formula. Bounds on the logarithm of each density, and on its "
         "slope, isolate every point where two weighted densities cross."
     )
-    points = [block for block in other_boundaries(sketch) if not isinstance(block, str)]
+    points = [block for block in other_boundaries(notation) if not isinstance(block, str)]
     yield Step(
         "The regions",
-        [words, *points, *regions(sketch), Drawing(problem)],
+        [words, *points, *regions(notation), Drawing(problem)],
         "Find the regions numerically.",
     )
     words = (
@@ -144,13 +144,13 @@ def _axes(problem: FittedProblem) -> Iterator[Step]:
 
 
 def _expectation(problem: FittedProblem, samples: Samples) -> Iterator[Step]:
-    (values, places), size = samples, len(problem.variables)
-    blocks: list[Block] = [problem.notes[-1]]
+    (values, indices), size = samples, len(problem.variables)
     if problem.parameters:
         return
+    blocks: list[Block] = [problem.notes[-1]]
     if problem.model.has_labels and (problem.model is not Model.KDE or len(values) <= MAX_JUDGED):
         decisions = problem.solution.decide(Points(values))
-        wrong = int(np.sum((decisions != places) & (decisions < len(problem.labels))))
+        wrong = int(np.sum((decisions != indices) & (decisions < len(problem.labels))))
         blocks.append(
             f"The rule gets {wrong:,} of its own {len(values):,} rows wrong, which flatters it."
         )

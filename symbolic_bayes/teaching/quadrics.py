@@ -12,11 +12,10 @@ from .._exact.tidying import tidy
 from .._solvers.space.kinds import Kind
 from .._solvers.space.quadrics import Quadric, quadric
 from ..errors import InvalidInput, NoClosedForm
-from .notation import Notation, by_degree, joined_logs
+from .notation import ROUNDING, Notation, by_degree, joined_logs
 
 MAX_AXES = 3  # that are defined one by one
 DIGITS = 5  # of a rotation
-ROUNDING = 1e-14  # what doubles leave of an exact 0
 
 
 def shape_of(side: Expr, names: Notation) -> Iterator[Block]:
@@ -99,9 +98,9 @@ def _rotated(shape: Quadric, names: Notation) -> Iterator[Block]:
         return
     weights, axes, origin, slope = _principal_axes(shape)
     new = [names.letter(letter) for letter in "uvw"[: len(weights)]]
-    place = "vertex" if slope else "centre"
+    origin_name = "vertex" if slope else "centre"
     point = sympy.Tuple(*(shape.centre if shape.centre is not None else map(_decimal, origin)))
-    words = f"Measure %s along its unit eigenvectors, from the {place} %s."
+    words = f"Measure %s along its unit eigenvectors, from the {origin_name} %s."
     yield say(words, listed(new), point)
     gaps = [bracketed([x, -start]) for x, start in zip(shape.variables, point)]
     for name, axis in zip(new, axes.T):

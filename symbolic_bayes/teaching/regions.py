@@ -13,76 +13,81 @@ from .._exact.quantities import INFINITY, Value
 from .._solvers.line.envelope import Crossing
 from .._solvers.line.rendering import closed_on_left, left_keeps_end
 from .comparisons import log_terms
+from .line_notation import LineNotation
 from .notation import MAX_ROWS, is_closed, valued
-from .sketch import Sketch
 
 MAX_BRANCHES = 6  # of a maximum function that is written out
 
 
-def other_boundaries(sketch: Sketch) -> Iterator[Block]:
+def other_boundaries(notation: LineNotation) -> Iterator[Block]:
     """Yield the boundaries that no worked comparison has given."""
-    partition = sketch.partition
+    partition = notation.partition
     causes = {id(cell.end): cell.cause for cell in partition.envelope.cells}
     inner = enumerate(partition.boundaries, partition.span.start)
-    cells = [k for k, point in inner if id(point) not in sketch.defined]
+    cells = [k for k, point in inner if id(point) not in notation.defined]
     if partition.discrete:
-        cells = [k for k in cells if not sketch.is_simple(partition.edges[k + 1])]
+        cells = [k for k in cells if not notation.is_simple(partition.edges[k + 1])]
     points = [partition.edges[k + 1] for k in cells]
-    if sketch.symbolic or not any(causes[id(point)] for point in points):
-        jumps = [sketch.end(point) for point in points[:MAX_ROWS] if not causes[id(point)]]
+    if notation.symbolic or not any(causes[id(point)] for point in points):
+        jumps = [notation.end(point) for point in points[:MAX_ROWS] if not causes[id(point)]]
         if jumps:
             yield say(
                 "A density jumps at %s. The winner changes there without a tie.", listed(jumps)
             )
         yield from (
-            valued(sketch.name(p), sketch.exact(p))
+            valued(notation.name(p), notation.exact(p))
             for p in points[:MAX_ROWS]
-            if not sketch.is_simple(p)
+            if not notation.is_simple(p)
         )
         return
 
     def row(k: int) -> list[Cell]:
         point: Value = partition.edges[cells[k] + 1]
         cause, sides = causes[id(point)], partition.decision_indices[cells[k] : cells[k] + 2]
-        root = sketch.end(point) if sketch.is_simple(point) else sympy.N(sketch.exact(point), 8)
-        return [sketch.name(point), *map(sketch.decision, sides), _equation(cause, sketch), root]
+        root = (
+            notation.end(point) if notation.is_simple(point) else sympy.N(notation.exact(point), 8)
+        )
+        return [
+            notation.name(point),
+            *map(notation.decision, sides),
+            _equation(cause, notation),
+            root,
+        ]
 
-    if len(sketch.spec.decisions) > 2:
+    if len(notation.spec.decisions) > 2:
         yield "The other pairs go alike. A root counts only if no third decision is better there."
     yield Table(["point", "left", "right", "equation", "root"], abridged(len(cells), row))
 
 
-def _equation(cause: Crossing | None, sketch: Sketch) -> Cell:
+def _equation(cause: Crossing | None, notation: LineNotation) -> Cell:
     if cause is None:
         return "a density jumps"
     ratio = cause.equation.ratio
-    if ratio is None or not is_closed(h := sympy.Add(*log_terms(ratio, sketch)), 30):
+    if ratio is None or not is_closed(h := sympy.Add(*log_terms(ratio, notation)), 30):
         return "the curves cross"
     return [h if height(h) < 100 else h.evalf(5), " = 0"]
 
 
-def regions(sketch: Sketch) -> Iterator[Block]:
-    """Yield the table of the decision on each stretch of the line."""
-    partition = sketch.partition
-    left, cells = (
-        [True, *closed_on_left(partition), False],
-        range(len(partition.decision_indices))[partition.span],
-    )
+def regions(notation: LineNotation) -> Iterator[Block]:
+    """Yield the table of the decision on each interval of the line."""
+    partition = notation.partition
+    left = [True, *closed_on_left(partition), False]
+    cells = range(len(partition.decision_indices))[partition.span]
 
     def row(number: int) -> list[Cell]:
         k = cells[number]
         signs = " < " if left[k] else " ≤ ", " ≤ " if left[k + 1] else " < "
-        where = sketch.stretch(partition.edges[k], partition.edges[k + 1], signs)
-        return [where, sketch.decision(partition.decision_indices[k])]
+        where = notation.interval(partition.edges[k], partition.edges[k + 1], signs)
+        return [where, notation.decision(partition.decision_indices[k])]
 
     table = Table(["region", "decision"], abridged(len(cells), row))
     yield table.transposed() if 1 < len(cells) <= 4 else table
 
 
-def maximum(sketch: Sketch) -> Iterator[Block]:
+def maximum(notation: LineNotation) -> Iterator[Block]:
     """Yield the maximum function, unless costs decide."""
-    partition, name = sketch.partition, sketch.function("g", "max")
-    if sketch.has_costs:
+    partition, name = notation.partition, notation.function("g", "max")
+    if notation.has_costs:
         return
     words = say(
         "On each region, the maximum %s is the weighted density of the class decided.", name
@@ -97,9 +102,9 @@ def maximum(sketch: Sketch) -> Iterator[Block]:
     branches = []
     for k, (branch, end, _) in enumerate(cells):
         if branch:
-            value = sympy.Add(*sketch.summands(branch.owner, branch.terms))
-            ends = sketch.end(starts[k]), sketch.end(end)
-            branches.append((value, _between(sketch, *ends, not goes_left[k], goes_left[k + 1])))
+            value = sympy.Add(*notation.summands(branch.owner, branch.terms))
+            ends = notation.end(starts[k]), notation.end(end)
+            branches.append((value, _between(notation, *ends, not goes_left[k], goes_left[k + 1])))
     if len(branches) < len(cells):
         branches.append((sympy.S.Zero, sympy.true))
     yield words
@@ -107,11 +112,13 @@ def maximum(sketch: Sketch) -> Iterator[Block]:
     yield Formula(name, "=", branches[0][0] if is_uniform else piecewise(branches))
 
 
-def _between(sketch: Sketch, low: Expr, high: Expr, has_low: bool, has_high: bool) -> Boolean:
+def _between(
+    notation: LineNotation, low: Expr, high: Expr, has_low: bool, has_high: bool
+) -> Boolean:
     """Return the condition that the variable lies between two ends."""
-    if sketch.partition.discrete:
+    if notation.partition.discrete:
         high, has_low, has_high = high - 1, True, True
-    x, sides = sketch.x, []
+    x, sides = notation.x, []
     if low == high:
         return sympy.Eq(x, low, evaluate=False)
     if not low.is_infinite:

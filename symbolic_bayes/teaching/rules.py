@@ -17,7 +17,7 @@ from .._questions.report import against_bayes, stated_rule
 from ..errors import NoClosedForm, Undecided
 from ..plots.drawing import Drawing
 from .lesson import Lesson, Step, lesson_of
-from .notation import ERROR, Notation, brief, chances, valued
+from .notation import ERROR, Notation, brief, confusion_table, valued
 from .statement import statement
 
 MAX_CLASSES = 4  # whose sums are written out term by term
@@ -43,17 +43,17 @@ def _rule(found: Evaluation, names: Notation, is_best: bool) -> Step:
     stated = list(stated_rule(found)) or ["The rule is too long to write, or has no formula."]
     if not is_best:
         return Step("The rule", stated, [part for line in stated for part in (line, " ")])
-    if found.spec.dimension == 1:
+    if found.spec.is_on_line:
         how: list[Block] = [
             "Moving a cut-off lowers the risk until it meets a boundary of the Bayes rule. So try "
             "each of those, and the rule that always names one class, and keep the best."
         ]
     else:
-        indices, name = (names.index(0), names.index(1)), names.alphabet.name
-        weights = (names.letter("t", i) for i in indices)
-        spreads = (sympy.MatrixSymbol(name("Sigma", i), 2, 2) for i in indices)
-        first, second = (sympy.MatrixSymbol(name("mu", i), 2, 1) for i in indices)
-        blend = sympy.MatAdd(*(t * spread for t, spread in zip(weights, spreads)))
+        subscripts, name = (names.subscript(0), names.subscript(1)), names.alphabet.name
+        weights = (names.letter("t", i) for i in subscripts)
+        covariances = (sympy.MatrixSymbol(name("Sigma", i), 2, 2) for i in subscripts)
+        first, second = (sympy.MatrixSymbol(name("mu", i), 2, 1) for i in subscripts)
+        blend = sympy.MatAdd(*(t * covariance for t, covariance in zip(weights, covariances)))
         how = [
             "Along any direction the classes are two on the line, with a best cut-off. Anderson "
             "and Bahadur (1962) showed that the best direction has this form, in the means and "
@@ -64,8 +64,8 @@ def _rule(found: Evaluation, names: Notation, is_best: bool) -> Step:
     return Step("The rule", [*how, *stated], "Find the linear rule of least risk.")
 
 
-def _chance(truth: int, decision: int, names: Notation) -> Symbol:
-    return Symbol(f"P_{names.index(truth)}{names.index(decision)}")
+def _probability(truth: int, decision: int, names: Notation) -> Symbol:
+    return Symbol(f"P_{names.subscript(truth)}{names.subscript(decision)}")
 
 
 def _masses(found: Evaluation, names: Notation) -> Step:
@@ -77,9 +77,9 @@ def _masses(found: Evaluation, names: Notation) -> Step:
         blocks.append("No formula gives these, so they are estimated by trying the rule on points.")
     elif len(spec.labels) == 2:
         mistakes = (0, 1), (1, 0)
-        blocks += [valued(_chance(i, j, names), found.confusion[i, j]) for i, j in mistakes]
+        blocks += [valued(_probability(i, j, names), found.confusion[i, j]) for i, j in mistakes]
     if not found.parameters:
-        blocks.append(chances(found.confusion, names))
+        blocks.append(confusion_table(found.confusion, names))
     return Step("The masses", blocks, "Find the probability of each decision under each class.")
 
 
@@ -91,7 +91,9 @@ def _error(found: Evaluation, names: Notation) -> Step:
         if count > MAX_CLASSES:
             return []
         cells = ((i, j) for i in range(count) for j in range(len(spec.decisions)))
-        return [[to_expr(spec.priors[i]) * cost(i, j) * _chance(i, j, names) for i, j in cells]]
+        return [
+            [to_expr(spec.priors[i]) * cost(i, j) * _probability(i, j, names) for i, j in cells]
+        ]
 
     def is_wrong(truth: int, decision: int) -> Expr:
         return S(int(decision not in (truth, count)))
@@ -128,18 +130,19 @@ def _rates(found: Evaluation, names: Notation) -> Iterator[Step]:
         priors = [S.One, S.One]
 
     def by_bayes(decision: int) -> Expr:
-        joint = [prior * _chance(truth, decision, names) for truth, prior in enumerate(priors)]
+        joint = [prior * _probability(truth, decision, names) for truth, prior in enumerate(priors)]
         return joint[decision] / sympy.Add(*joint)
 
     rates = {
-        "sensitivity": (_chance(1, 1, names), found.sensitivity),
-        "specificity": (_chance(0, 0, names), found.specificity),
+        "sensitivity": (_probability(1, 1, names), found.sensitivity),
+        "specificity": (_probability(0, 0, names), found.specificity),
         "PPV": (by_bayes(1), found.ppv),
         "NPV": (by_bayes(0), found.npv),
     }
-    words = "Call %s positive. The predictive values, which are the chances that a positive and a "
     meaning: Cell = say(
-        f"{words}negative decision are right, follow by Bayes' theorem.", names.decision(1)
+        "Call %s positive. The predictive values, which are the chances that a positive and a "
+        "negative decision are right, follow by Bayes' theorem.",
+        names.decision(1),
     )
     formulas = (
         _summed(Symbol(name), value, [[form]])

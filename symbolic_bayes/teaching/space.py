@@ -8,7 +8,7 @@ import sympy
 from sympy import MatrixSymbol, log
 
 from .._documents import Block, Cell, Formula, Table, abridged, listed, say
-from .._documents.nodes import Product
+from .._documents.nodes import UnexpandedProduct
 from .._exact.quantities import to_expr
 from .._solvers.space.methods.plane.arcs import Arc
 from ..distributions.independent import Independent
@@ -17,7 +17,7 @@ from ..problem import Problem
 from . import products, structure, students  # noqa: F401  (they register the lessons of methods)
 from .lesson import Step
 from .methods import InSpace, error_steps
-from .notation import MAX_ROWS, Notation, brief, by_degree, chances, is_closed, valued
+from .notation import MAX_ROWS, Notation, brief, by_degree, confusion_table, is_closed, valued
 from .pictures import picture_of
 from .quadrics import shape_of
 from .statement import costs_step
@@ -108,9 +108,9 @@ def _discriminants(problem: Problem, names: Notation) -> Step:
     elif all(isinstance(law, Independent) for law in problem.classes):
         blocks.append("The coordinates are independent, so their log densities add up.")
     if size <= MAX_WRITTEN[0] and len(problem.labels) <= MAX_WRITTEN[1]:
-        for place, label in enumerate(problem.labels):
+        for index, label in enumerate(problem.labels):
             terms = by_degree(problem.discriminant(label), problem.variables)
-            blocks.append(Formula(names.function("d", names.index(place)), "=", terms))
+            blocks.append(Formula(names.function("d", names.subscript(index)), "=", terms))
     return Step("The discriminants", blocks, "Write the logarithm of each weighted density.")
 
 
@@ -118,12 +118,12 @@ def _boundary(problem: Problem, names: Notation, first: int, second: int) -> Ite
     decisions = problem.spec.decisions
     side = problem.boundary_equation(decisions[first], decisions[second]).lhs
     if names.has_costs:
-        costs = (names.function("r", names.index(place)) for place in (first, second))
+        costs = (names.function("r", names.subscript(index)) for index in (first, second))
         how = say("Set %s = %s, and take logarithms where that helps.", *costs)
     elif problem.classes[first].rank != problem.classes[second].rank:
         how = ["The class of lower rank has all its mass on a subspace, and wins only there."]
     else:
-        ours, theirs = (names.function("d", names.index(place)) for place in (first, second))
+        ours, theirs = (names.function("d", names.subscript(index)) for index in (first, second))
         how = say("Set %s − %s = 0.", ours, theirs)
     words = " Where the left side below is positive, %s is better than %s."
     yield [*how, *say(words, names.decision(first), names.decision(second))]
@@ -144,16 +144,16 @@ def _regions(problem: Problem, names: Notation, arcs: tuple[Arc, ...]) -> Iterat
     yield "A decision must beat every other, so a boundary counts only where no third is better."
     if not arcs:
         return
-    points, place = problem.triple_points, problem.spec.place
+    points, index_of = problem.triple_points, problem.spec.place
     corners = {point: names.letter("T", k) for k, point in enumerate(points, 1)}
 
     def corner(k: int) -> list[Cell]:
-        tied = [names.decision(place(label)) for label in points[k].labels]
+        tied = [names.decision(index_of(label)) for label in points[k].labels]
         return [corners[points[k]], listed(tied), sympy.Tuple(*map(brief, points[k].point))]
 
     def arc(k: int) -> list[Cell]:
         ends = [corners[end] if end else "infinity" for end in arcs[k].ends]
-        between = listed([names.decision(place(label)) for label in arcs[k].labels])
+        between = listed([names.decision(index_of(label)) for label in arcs[k].labels])
         return [between, say("from %s to %s", ends[0], ends[1]) if ends else "a closed curve"]
 
     if points:
@@ -167,13 +167,13 @@ def _risk(problem: Problem, names: Notation) -> Step:
     chain: list[object] = []
     if count <= MAX_WRITTEN[1] and not problem.parameters:
         confusion = problem.confusion
-        blocks.append(chances(confusion, names))
+        blocks.append(confusion_table(confusion, names))
         products = (
             (prior, to_expr(cost), brief(confusion[i, j]))
             for i, prior in enumerate(problem.priors)
             for j, cost in enumerate(spec.costs.row(i, count))
         )
-        terms = [Product(*factors) for factors in products if 0 not in factors]
+        terms = [UnexpandedProduct(*factors) for factors in products if 0 not in factors]
         chain = ["≈", terms] if terms else []
     risk = problem.risk
     if problem.parameters or (is_closed(risk, 20) and not chain):

@@ -26,15 +26,15 @@ def statement(spec: ProblemSpec, goal: Cell | None = None) -> Step:
     names, count = Notation(spec), len(spec.labels)
     normals = names.normals if len(spec.variables) <= MAX_VARIABLES else []
 
-    def row(place: int) -> list[Cell]:
-        cells: list[Cell] = [str(names.index(place))]
+    def row(index: int) -> list[Cell]:
+        cells: list[Cell] = [str(names.subscript(index))]
         if not names.numbered:
-            cells.append(Label(spec.labels[place]))
+            cells.append(Label(spec.labels[index]))
         if goal is None:
-            cells.append(to_expr(spec.priors[place]))
+            cells.append(to_expr(spec.priors[index]))
         if normals:
-            return [*cells, sympy.Tuple(*normals[place].mean)]
-        return [*cells, described(spec.classes[place])]
+            return [*cells, sympy.Tuple(*normals[index].mean)]
+        return [*cells, described(spec.classes[index])]
 
     header: list[Cell] = [["class ", names.i]] if names.numbered else [names.i, "class"]
     if goal is None:
@@ -143,8 +143,10 @@ def _covariances(names: Notation) -> Iterator[Block]:
         yield Formula(names.letter("Sigma"), "=", _compact(laws[0].covariance))
     elif len(laws) <= MAX_COVARIANCES:
         yield "These are their covariance matrices."
-        for place, law in enumerate(laws):
-            yield Formula(names.letter("Sigma", names.index(place)), "=", _compact(law.covariance))
+        for index, law in enumerate(laws):
+            yield Formula(
+                names.letter("Sigma", names.subscript(index)), "=", _compact(law.covariance)
+            )
 
 
 def _compact(matrix: sympy.MatrixBase) -> sympy.Basic:
@@ -180,7 +182,7 @@ def costs_step(names: Notation) -> Iterator[Step]:
     blocks: list[Block] = [say(words, j, names.function("r", j))]
     if len(names.spec.labels) <= MAX_DECISIONS:
         for decision in range(len(names.spec.decisions)):
-            cost = names.function("r", names.index(decision))
+            cost = names.function("r", names.subscript(decision))
             blocks.append(Formula(cost, "=", risk_of(names, decision)))
     task = "Write the expected cost of each decision at a point in terms of the weighted densities."
     yield Step("Expected costs", blocks, task)

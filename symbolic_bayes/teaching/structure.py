@@ -17,7 +17,7 @@ from .._solvers.space.methods.signals.forced_choice import ForcedChoice
 from .._solvers.space.methods.smaller import SmallerProblem
 from .._solvers.space.methods.sorted_ratios import SortedRatios
 from .._solvers.space.methods.symbolic_sum import SymbolicSum
-from .methods import DIGITS, STANDING, Indices, method_blocks
+from .methods import DIGITS, STANDING, Subscripts, method_blocks
 from .notation import ERROR, Notation
 
 MAX_NAMED = 8  # coordinates or classes that are listed in a sentence
@@ -29,7 +29,7 @@ def _some(items: list[Cell]) -> Cell:
 
 
 @method_blocks.register
-def _shared(method: SharedCoordinates, indices: Indices, names: Notation) -> Iterator[Block]:
+def _shared(method: SharedCoordinates, subscripts: Subscripts, names: Notation) -> Iterator[Block]:
     yield (
         "Some coordinates have one law in every class, and are independent of the rest. They "
         "multiply every density by the same factor, so they bear on no decision."
@@ -37,13 +37,13 @@ def _shared(method: SharedCoordinates, indices: Indices, names: Notation) -> Ite
     if not any(law.is_singular for law in names.spec.classes):
         yield say("Keep only %s.", _some([names.spec.variables[axis] for axis in method.axes]))
     laws = method.smaller.classes
-    rows = abridged(len(laws), lambda k: [str(indices[k]), described(laws[k])])
+    rows = abridged(len(laws), lambda k: [str(subscripts[k]), described(laws[k])])
     yield Table(["class", "distribution of what is kept"], rows)
     yield f"This smaller problem is solved by this method: {method.smaller.method.name}."
 
 
 @method_blocks.register
-def _product(method: Product, indices: Indices, names: Notation) -> Iterator[Block]:
+def _product(method: Product, subscripts: Subscripts, names: Notation) -> Iterator[Block]:
     rows, columns = method.grid.shape
     yield (
         f"The classes are all the pairs of one of {rows} classes and one of {columns}, which are "
@@ -55,7 +55,7 @@ def _product(method: Product, indices: Indices, names: Notation) -> Iterator[Blo
     yield Formula(whole, "=", 1 - (1 - first) * (1 - second))
     sides = method.grid[:, 0], method.grid[0]
     table = [
-        [letter, _some([str(indices[k]) for k in side]), factor.method.name, _error_of(factor)]
+        [letter, _some([str(subscripts[k]) for k in side]), factor.method.name, _error_of(factor)]
         for letter, side, factor in zip((first, second), sides, method.factors)
     ]
     yield Table(["error", "among the classes", "method", "value"], table)
@@ -71,8 +71,8 @@ def _error_of(factor: SmallerProblem) -> sympy.Expr:
 
 
 @method_blocks.register
-def _coherent(method: CoherentSignals, indices: Indices, names: Notation) -> Iterator[Block]:
-    t, h, count = names.letter("t"), names.letter("h"), len(indices)
+def _coherent(method: CoherentSignals, subscripts: Subscripts, names: Notation) -> Iterator[Block]:
+    t, h, count = names.letter("t"), names.letter("h"), len(subscripts)
     where = "both ends of" if method.is_biorthogonal else "one end of"
     axes = count // 2 if method.is_biorthogonal else count
     yield say(
@@ -103,7 +103,7 @@ def _coherent(method: CoherentSignals, indices: Indices, names: Notation) -> Ite
 
 
 @method_blocks.register
-def _forced(method: ForcedChoice, indices: Indices, names: Notation) -> Iterator[Block]:
+def _forced(method: ForcedChoice, subscripts: Subscripts, names: Notation) -> Iterator[Block]:
     yield "Each class has a signal in a coordinate of its own, and noise in all the others."
     laws = [["signal", described(method.signal)], ["noise", described(method.noise)]]
     yield Table(["coordinate", "distribution"], laws)
@@ -124,7 +124,7 @@ def _forced(method: ForcedChoice, indices: Indices, names: Notation) -> Iterator
 
 
 @method_blocks.register
-def _sorted(method: SortedRatios, indices: Indices, names: Notation) -> Iterator[Block]:
+def _sorted(method: SortedRatios, subscripts: Subscripts, names: Notation) -> Iterator[Block]:
     yield (
         "The rule compares the likelihood ratio with a threshold, and that ratio is a product over "
         "the coordinates. Among equal coordinates, only the count of each value matters."
@@ -137,7 +137,7 @@ def _sorted(method: SortedRatios, indices: Indices, names: Notation) -> Iterator
 
 
 @method_blocks.register
-def _counted(method: SymbolicSum, indices: Indices, names: Notation) -> Iterator[Block]:
+def _counted(method: SymbolicSum, subscripts: Subscripts, names: Notation) -> Iterator[Block]:
     yield (
         "Among equal coordinates, only the count of each value matters. Decide each set of counts, "
         "and add the probabilities of those that each decision takes."

@@ -46,10 +46,10 @@ def _exchange(spec: ProblemSpec) -> Iterator[Symmetry]:
     if not change or not all(unchanged) or spec.costs.free_symbols & change.keys():
         return
     steps: list[Cell] = []
-    for place, (old, new) in enumerate(change.items()):
+    for index, (old, new) in enumerate(change.items()):
         if not new.is_Symbol:
             steps.append(say("replace %s by %s", old, new))
-        elif new not in list(change)[:place]:
+        elif new not in list(change)[:index]:
             steps.append(say("swap %s with %s", old, new))
     yield Symmetry(change, ["exchange the two classes; that is, ", *listed(steps)])
 

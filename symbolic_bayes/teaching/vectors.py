@@ -52,8 +52,11 @@ def _boundary(
     problem: Problem, names: Notation, normals: list[NormalInMatrices]
 ) -> Iterator[Block]:
     side = problem.boundary_equation(*problem.labels).lhs
-    words = "The two decisions are equally good where the following holds. Where its left side is "
-    yield say(words + "positive, %s is better.", names.decision(0))
+    words = (
+        "The two decisions are equally good where the following holds. Where its left side is "
+        "positive, %s is better."
+    )
+    yield say(words, names.decision(0))
     yield Formula(_with_plain_sums(side, names), "=", 0)
     if normals and normals[0].covariance == normals[1].covariance and not names.has_costs:
         yield from _hyperplane(problem, names, *normals)
@@ -76,13 +79,13 @@ def _hyperplane(
 def statistic_step(reduction: Reduction, names: Notation) -> Step:
     """Return the step that names the statistic, and gives its law under each class."""
     statistic, variables = reduction.statistic, reduction.spec.variables
-    name = variables[0] if len(variables) == 1 else sympy.Tuple(*variables)
-    words = "The best decision depends on the data only through one statistic, "
+    name = reduction.name
     rows = abridged(
-        len(statistic.laws), lambda k: [str(names.index(k)), described(statistic.laws[k])]
+        len(statistic.laws), lambda k: [str(names.subscript(k)), described(statistic.laws[k])]
     )
     blocks: list[Block] = [
-        f"{words}{statistic.description}:",
+        f"The best decision depends on the data only through one statistic, "
+        f"{statistic.description}:",
         Formula(name, "=", _with_plain_sums(statistic.formula, names)),
         Table([["class ", names.i], ["distribution of ", name]], rows),
     ]

@@ -22,7 +22,7 @@ from symbolic_bayes._documents import (
     significant,
     text_of,
 )
-from symbolic_bayes._documents.nodes import Bracket
+from symbolic_bayes._documents.nodes import BracketedSum
 
 a, x = sympy.symbols("a x")
 
@@ -51,7 +51,7 @@ def test_columns_are_aligned_as_asked():
 
 
 def test_a_bracket_keeps_its_order_and_its_value():
-    formula = Formula(x, "=", Bracket(sympy.S.One, -a, sympy.S.One) / 2)
+    formula = Formula(x, "=", BracketedSum(sympy.S.One, -a, sympy.S.One) / 2)
     assert text_of([formula]) == "x = (1 - a + 1)/2"
     assert formula.statements()[0].rhs == 1 - a / 2
 

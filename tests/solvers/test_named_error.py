@@ -7,7 +7,6 @@ from sympy import Rational, count_ops, eye
 import symbolic_bayes as sb
 from symbolic_bayes import MultivariateNormal as MVN
 from symbolic_bayes import Normal
-from symbolic_bayes._documents.named_formula import named_error_of
 from tests.oracles.digits import assert_digits
 from tests.oracles.exercises import EXERCISES, POINT, d, m0, m1, n, q, s0, s1
 
@@ -25,7 +24,7 @@ PROBLEMS = {
 
 
 def named(problem):
-    return named_error_of(problem.spec, problem.solution)
+    return problem.named_error
 
 
 def written_out(parts):

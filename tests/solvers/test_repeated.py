@@ -157,3 +157,12 @@ def test_a_typed_formula_of_the_wrong_mass_is_refused():
 @pytest.mark.slow
 def test_the_tail_of_a_gamma_sum_has_cramers_exponent():
     assert sympy.limit(-sympy.log(sb.GammaQ(n, 2 * n)) / n, n, sympy.oo) == 1 - sympy.log(2)
+
+
+def test_an_estimate_for_more_observations_than_can_be_listed_is_the_inverted_error():
+    problem = sb.Problem([sb.Logistic(0, 1), sb.Logistic("1/100", 1)]).repeated(20_000)
+    value, standard_error = problem.error_estimate()
+    fisher_information = 20_000 / 3
+    normal_limit = scipy.stats.norm.cdf(-math.sqrt(fisher_information) / 200)
+    assert value == pytest.approx(normal_limit, rel=1e-4)
+    assert standard_error == 0

@@ -6,6 +6,7 @@ import sympy
 from sympy import Expr, Symbol
 
 from .._documents import Cell
+from .._documents.intervals import interval
 from .._exact.cases.polishing import polished
 from .._exact.quantities import Quantity, Value, named_expr, to_expr
 from .._exact.tidying import factored, shortest, tidy
@@ -18,10 +19,10 @@ from ..distributions.family import Family
 from ..distributions.mixtures import Mixture
 from ..distributions.univariate import Univariate
 from .legibility import held
-from .notation import Notation, brief, integral, joined_logs, stretch, upright
+from .notation import Notation, brief, integral, joined_logs, upright
 
 
-class Sketch(Notation):
+class LineNotation(Notation):
     """Writes a partition's values in the symbols of the user's ``spec``. Use it at base precision.
 
     In a case split, ``restored`` leads from the case's working symbols back to the user's.
@@ -53,13 +54,13 @@ class Sketch(Notation):
         """Return a coefficient, shortened."""
         return self.written(joined_logs(tidy(to_expr(value))))
 
-    def summands(self, place: int, terms: Sequence[Term]) -> list[Expr]:
+    def summands(self, index: int, terms: Sequence[Term]) -> list[Expr]:
         """Return terms of a class's weighted density; if they are all, as it was given."""
         spec = self.partition.spec
-        if len(terms) == len(self.partition.weighted[place]):
-            densities = _as_given(self.partition.classes[place]) or []
+        if len(terms) == len(self.partition.weighted[index]):
+            densities = _as_given(self.partition.classes[index]) or []
             if len(densities) == len(terms):
-                prior = to_expr(spec.priors[place])
+                prior = to_expr(spec.priors[index])
                 weight = held(prior) if self.decimals and len(set(spec.priors)) > 1 else prior
                 return [self.written(weight * density) for density in densities]
         return [self.written(shown([term])) for term in terms]
@@ -96,11 +97,11 @@ class Sketch(Notation):
         named = named_expr(value, {id(point): self.names[id(point)] for point in points})
         return self.written(polished(named) if self.symbolic else named)
 
-    def stretch(self, low: Value, high: Value, signs: tuple[str, str] = (" < ", " < ")) -> Cell:
+    def interval(self, low: Value, high: Value, signs: tuple[str, str] = (" < ", " < ")) -> Cell:
         """Return a cell for the points between two ends; of whole numbers, low <= x < high."""
         if self.partition.discrete:
-            return stretch(self.x, self.end(low), self.end(high) - 1, (" ≤ ", " ≤ "))
-        return stretch(self.x, self.end(low), self.end(high), signs)
+            return interval(self.x, self.end(low), self.end(high) - 1, (" ≤ ", " ≤ "))
+        return interval(self.x, self.end(low), self.end(high), signs)
 
     def integral(self, integrand: Expr, low: Value, high: Value) -> Expr:
         """Return an integral between two points, or for whole numbers a sum."""

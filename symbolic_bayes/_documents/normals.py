@@ -1,8 +1,6 @@
-"""The descriptions of classes whose point is a vector."""
+"""The description of a normal class in several dimensions, apart because it loads NumPy."""
 
 from ..distributions.multivariate.normal import MultivariateNormal
-from ..distributions.vectors.normal import NormalInMatrices
-from ..distributions.vectors.repeated import Repeated
 from .classes import MAX_ENTRIES, call, description, vector
 from .model import Cell, listed
 
@@ -14,13 +12,3 @@ def _normal(law: MultivariateNormal) -> Cell:
     rows = [vector(row) for row in corner.covariance.tolist()]
     covariance = ["[", *listed(rows, ", "), "]"]
     return call("MultivariateNormal", {"mean": vector(corner.mean), "covariance": covariance})
-
-
-@description.register
-def _in_matrices(law: NormalInMatrices) -> Cell:
-    return call("MultivariateNormal", {"mean": law.mean, "covariance": law.covariance})
-
-
-@description.register
-def _repeated(law: Repeated) -> Cell:
-    return [law.count, " observations of ", description(law.single)]
