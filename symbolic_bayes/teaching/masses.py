@@ -27,7 +27,7 @@ SHORT = 14  # operations in a formula that is worth showing beside a longer form
 class WeightedMass(NamedTuple):
     """The integral of one weighted density over one interval, times a cost."""
 
-    index: int
+    truth: int
     low: Value
     high: Value
     cost: Value = ONE
@@ -62,7 +62,7 @@ def _on_supports(notation: LineNotation, parts: list[WeightedMass]) -> list[Weig
     partition, kept = notation.partition, []
     order = {id(edge): k for k, edge in enumerate(partition.edges)}
     for part in sorted(parts, key=lambda part: order.get(id(part.low), 0)):
-        kernels = [term.kernel for term in partition.weighted[part.index]]
+        kernels = [term.kernel for term in partition.weighted[part.truth]]
         if not kernels:
             continue
         start = reduce(_lesser, (kernel.low for kernel in kernels))
@@ -93,9 +93,9 @@ def as_integrals(notation: LineNotation, parts: Sequence[WeightedMass]) -> list[
 
 def evaluated(notation: LineNotation, part: WeightedMass) -> Expr:
     """Return a part as its weight times a probability, in the names of the boundaries."""
-    weight = notation.written(to_expr(part.cost * notation.partition.spec.priors[part.index]))
+    weight = notation.written(to_expr(part.cost * notation.partition.spec.priors[part.truth]))
     if (probability := _short_sum(notation, part)) is None:
-        mass = notation.in_names(notation.partition.mass(part.index, part.low, part.high))
+        mass = notation.in_names(notation.partition.mass(part.truth, part.low, part.high))
         terms = mass.as_ordered_terms()
         terms.sort(key=lambda term: (term.could_extract_minus_sign(), not term.is_Rational))
         probability = bracketed(terms)
@@ -104,7 +104,7 @@ def evaluated(notation: LineNotation, part: WeightedMass) -> Expr:
 
 def _short_sum(notation: LineNotation, part: WeightedMass) -> Expr | None:
     """Return the probability of a few whole numbers, or of all but the first few, term by term."""
-    law = notation.partition.classes[part.index]
+    law = notation.partition.classes[part.truth]
     if not law.discrete:
         return None
     low, high, start = map(to_expr, (part.low, part.high, law.terms[0].kernel.low))

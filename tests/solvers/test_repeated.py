@@ -163,6 +163,6 @@ def test_an_estimate_for_more_observations_than_can_be_listed_is_the_inverted_er
     problem = sb.Problem([sb.Logistic(0, 1), sb.Logistic("1/100", 1)]).repeated(20_000)
     value, standard_error = problem.error_estimate()
     fisher_information = 20_000 / 3
-    normal_limit = scipy.stats.norm.cdf(-math.sqrt(fisher_information) / 200)
+    normal_limit = stats.norm.cdf(-np.sqrt(fisher_information) / 200)
     assert value == pytest.approx(normal_limit, rel=1e-4)
     assert standard_error == 0
