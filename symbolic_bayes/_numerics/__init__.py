@@ -1,6 +1,18 @@
 """Ball arithmetic: enclose an expression, refine a root, integrate. The only importer of flint."""
 
-from flint import acb, acb_mat, arb, arb_mat, arb_poly, arb_series, fmpq, fmpq_mat, fmpq_poly, fmpz
+from flint import (
+    acb,
+    acb_mat,
+    arb,
+    arb_mat,
+    arb_poly,
+    arb_series,
+    fmpq,
+    fmpq_mat,
+    fmpq_poly,
+    fmpz,
+    fmpz_mat,
+)
 
 from .balls import (
     EPSILON,
@@ -43,6 +55,7 @@ __all__ = [
     "fmpq_mat",
     "fmpq_poly",
     "fmpz",
+    "fmpz_mat",
     "has_bits",
     "precision",
     "precisions",

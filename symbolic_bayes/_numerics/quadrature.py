@@ -17,14 +17,18 @@ from .analytic import ComplexFunction, complex_function
 from .balls import current_bits, precision
 from .enclosure import Enclosable, ball_function
 from .ladder import INTEGRAL_STEP, MAX_QUADRATURE_BITS, Diverges, check_bits, converge, precisions
-from .rays import Density, Point, Ray, along_rays, in_one_panel
+from .rays import OFF_MIDDLE, Density, Point, Ray, along_rays, in_one_panel
 from .status import Status, weakest
 
 __all__ = ["Diverges", "FormulaIntegral", "Integral", "definite_integral", "integrate_formula"]
 
 GUARD_BITS = 48
+SPARED_BITS = 16  # of the working precision are there for rounding, and not worth a new integral
 TOLERATED_LOSS = 4  # bits by which a result may fall short of the working precision
 EVALUATIONS_PER_BIT = 25  # past this, Arb's integration is no quicker than ours
+SINGULAR_NEARNESS = (
+    2.0**-50
+)  # of the width; Arb would halve its way to a singularity so near an end
 LIGHT_TAIL = 8  # a tail that dies within exp(8) times the distance of its peak can be cut off
 
 
@@ -49,43 +53,33 @@ class FormulaIntegral:
     def found(self) -> Integral:
         """Return the integral at the working precision, or at a higher one."""
         if self.best is None or self.bits < current_bits():
-            bits = INTEGRAL_STEP * math.ceil(current_bits() / INTEGRAL_STEP)
+            bits = INTEGRAL_STEP * max(1, math.ceil((current_bits() - SPARED_BITS) / INTEGRAL_STEP))
             points, left_out = self._cheap_points()
             with precision(bits):
                 ball, status = integrate_formula(self.density, self.variable, points)
             with precision(bits + GUARD_BITS):
                 self.best = Integral(ball + left_out, status)
-            self.bits = bits if left_out.is_zero() else current_bits()
+            self.bits = bits + SPARED_BITS if left_out.is_zero() else current_bits()
         return self.best
 
     def _cheap_points(self) -> tuple[list[Point], arb]:
         """Return the points, and a bound on the mass that they leave out.
 
-        More digits of a root may cost other integrals. So where the density is smooth, an exact
+        More digits of a root may cost other integrals. So where the density is bounded, an exact
         number from the root's ball at the working precision stands in for it.
         """
+        density = ball_function(self.density, [self.variable])
         points: list[Point] = [ball_function(point, []) for point in self.points]
         balls = [point() for point in points]
         left_out = arb(0)
         if not all(low < high for low, high in pairwise(balls)):
             return points, left_out
         for index, ball in enumerate(balls):
-            if self.points[index].has(Enclosable) and self._is_smooth(ball):
+            if self.points[index].atoms(Enclosable) and density(ball).is_finite():
                 points[index] = partial(arb, ball.upper() if index == 0 else ball.lower())
                 if index in (0, len(balls) - 1):
-                    height = ball_function(self.density, [self.variable])(ball)
-                    left_out += height * (ball.upper() - ball.lower()).union(0)
+                    left_out += density(ball) * (ball.upper() - ball.lower()).union(0)
         return points, left_out
-
-    def _is_smooth(self, ball: arb) -> bool:
-        on_complex = _complex_form(self.density, self.variable)
-        height = ball_function(self.density, [self.variable])(ball)
-        return height.is_finite() and (not on_complex or on_complex(acb(ball), True).is_finite())
-
-
-def _complex_form(density: Expr, variable: Symbol) -> ComplexFunction | None:
-    # On complex balls, Bessel's K of a whole order takes milliseconds a call.
-    return None if density.has(besselk) else complex_function(density, variable)
 
 
 def integrate_formula(density: Expr, variable: Symbol, points: Sequence[Point]) -> Integral:
@@ -97,7 +91,9 @@ def integrate_formula(density: Expr, variable: Symbol, points: Sequence[Point]) 
     ('3.141592654', 'proved')
     """
     on_reals = ball_function(density, [variable])
-    return definite_integral(on_reals, points, _complex_form(density, variable))
+    # On complex balls, Bessel's K of a whole order takes milliseconds a call.
+    on_complex = None if density.has(besselk) else complex_function(density, variable)
+    return definite_integral(on_reals, points, on_complex)
 
 
 def definite_integral(
@@ -147,8 +143,12 @@ def _finite_stretch(
 
 def _by_arb(on_complex: ComplexFunction, low: arb, high: arb, bits: int) -> arb | None:
     """Enclose an integral by Petras's algorithm; None if an end is singular or the work is long."""
-    if not all(on_complex(acb(end), True).is_finite() for end in (low, high)):
+    nearby = arb(0, (high - low) * SINGULAR_NEARNESS)
+    if not all(on_complex(acb(end + nearby), True).is_finite() for end in (low, high)):
         return None
+    sample = on_complex(acb(low + (high - low) * OFF_MIDDLE), False)
+    if sample != 0 and sample.rel_accuracy_bits() < bits:
+        return None  # rounding has used up the guard bits, so Arb could never meet its tolerance
     raised: list[BaseException] = []
 
     def integrand(z: acb, analytic: bool) -> acb:

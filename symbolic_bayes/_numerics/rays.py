@@ -26,6 +26,7 @@ TOLERATED_LOSS = 40  # bits that a value may lose, out of the guard bits of the 
 SCALE_ERROR = 2.0**12  # a sum that is further off its expected size had the wrong tolerance
 DIVERGENT = 2.0**200  # a sum that is so many times its expected size is taken to be infinite
 FLAT = 2e-3  # a density that changes less near an end is taken to be smooth there
+OFF_MIDDLE = 61 / 128  # a share of an interval; symmetry may put a zero at its very middle
 ENDLESS_WAVES = (
     "an integral did not converge, as the density oscillates too long; shorten its support"
 )
@@ -126,7 +127,7 @@ def along_rays(rays: Sequence[Ray], bits: int) -> arb:
 
 def in_one_panel(ray: Ray, width: arb, bits: int) -> arb | None:
     """Return the integral over a finite width if one plain Gauss panel settles it."""
-    shares = (2**-20, 0.4765625, 1 - 2**-20)  # off the middle, where symmetry may put a zero
+    shares = (2**-20, OFF_MIDDLE, 1 - 2**-20)
     top = max(abs(ray.at((width * share).mid())) for share in shares)
     panel = _Panels((top * width).mid(), bits)
     if not top > 0 or not panel.attempt(ray.at, arb(0), width):
