@@ -3,12 +3,13 @@
 import math
 from decimal import Decimal
 from fractions import Fraction
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Doubles = NDArray[np.float64]
+from .._numerics.doubles import Doubles
 
 USUAL_SIZES = 1e-200, 1e200  # within these, no product below overflows or underflows
 NEAR_TIE = 1e-9  # in units of the 17th digit: far above the rounding of the products below
@@ -82,11 +83,15 @@ def _by_repr(value: float) -> tuple[int, int, float]:
 
 def _powers_of_ten(exponents: NDArray[np.int64]) -> tuple[Doubles, Doubles]:
     """Return the nearest doubles, and what rounding to them lost."""
-    least = int(exponents.min(initial=16))
-    exact = [Fraction(10) ** k for k in range(least, int(exponents.max(initial=16)) + 1)]
-    nearest = np.array([float(power) for power in exact])
-    lost = np.array([float(power - Fraction(float(power))) for power in exact])
+    least, most = int(exponents.min(initial=16)), int(exponents.max(initial=16))
+    nearest, lost = np.array([_power_of_ten(k) for k in range(least, most + 1)]).T
     return nearest[exponents - least], lost[exponents - least]
+
+
+@cache
+def _power_of_ten(exponent: int) -> tuple[float, float]:
+    power = Fraction(10) ** exponent
+    return float(power), float(power - Fraction(float(power)))
 
 
 def _halves(x: Doubles) -> tuple[Doubles, Doubles]:

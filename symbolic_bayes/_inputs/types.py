@@ -1,6 +1,8 @@
 """What the public functions accept, as types for their signatures. Nothing here loads NumPy."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from decimal import Decimal
+from fractions import Fraction
 from typing import TYPE_CHECKING, Protocol, SupportsFloat, SupportsIndex, TypeAlias, TypeVar, Union
 
 from sympy import Expr, MatrixBase, Symbol
@@ -38,6 +40,12 @@ TableLike: TypeAlias = VectorLike | Iterable[VectorLike] | Named[object]
 
 PointsLike: TypeAlias = NumberLike | TableLike
 """One point, or a table with a row for each."""
+
+# These three leave out SymPy's types, which a type checker takes for anything, so that an overload
+# can tell one number from many.
+Scalar: TypeAlias = Union[float, str, Fraction, Decimal, "np.number"]
+Rows: TypeAlias = SupportsArray | Sequence[Sequence[float]]
+Numbers: TypeAlias = Sequence[float] | Rows
 
 LabelsLike: TypeAlias = Iterable[Hashable] | SupportsArray | str | int
 """A label for each row, or the name or number of the column that holds them."""

@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from sympy import Expr, ProductSet, S, Symbol
+from sympy import Expr, Interval, ProductSet, S, Symbol
 
-from .._exact.quantities import BASE_BITS, to_expr
 from .._inputs.named import match_names
 from .._inputs.symbols import COORDINATES, by_name, guess_variables, numbered_names
-from .._numerics import precision
 from ..errors import InvalidInput
-from .circular import Circular, common_period
-from .counts import Series, counts
 from .density import Density
 from .distribution import Distribution
 from .family import Family
 from .independent import Independent
-from .mixtures import Mixture
+from .mixtures import Mixture, leaves
 from .reading import read_class
 from .univariate import Univariate
 from .vectors.vector_form import VectorForm, with_variables
@@ -30,6 +26,7 @@ if TYPE_CHECKING:
 
 Variables = tuple[Symbol, ...]
 DEFAULT_VARIABLES = (Symbol("x"),)
+SAME_PERIOD = 1e-6  # relative: a width such as 2*np.pi is the period, but for rounding
 
 
 def _rough_mass(law: JointDensity, normalize: bool) -> Expr:
@@ -66,27 +63,12 @@ def read_classes(
     return classes, variables
 
 
-def on_its_own(law: Distribution) -> Distribution:
-    """Return one class as a problem would hold it."""
-    with precision(BASE_BITS):
-        (checked,), _ = read_classes([law], [0])
-    return checked
-
-
-def _leaves(law: Distribution) -> Iterator[Distribution]:
-    if isinstance(law, Mixture):
-        for component in law.components:
-            yield from _leaves(component)
-    else:
-        yield law
-
-
 def _chosen_variables(
-    leaves: Sequence[Distribution], given: Variables | None, names: tuple[Hashable, ...] | None
+    parts: Sequence[Distribution], given: Variables | None, names: tuple[Hashable, ...] | None
 ) -> Variables:
     """Return the variables given, or those of the formulas, or the names, or else new ones."""
-    formulas = [leaf for leaf in leaves if isinstance(leaf, Density)]
-    size = max((leaf.dimension for leaf in leaves if not isinstance(leaf, Density)), default=1)
+    formulas = [leaf for leaf in parts if isinstance(leaf, Density)]
+    size = max((leaf.dimension for leaf in parts if not isinstance(leaf, Density)), default=1)
     if given is None and formulas:
         symbols = {symbol for leaf in formulas for symbol in leaf.expr.free_symbols}
         declared = next((leaf.variables for leaf in formulas if leaf.variables), None)
@@ -94,7 +76,7 @@ def _chosen_variables(
         given = declared or guessed or formulas[0].coordinates
     if given is not None and (len(given) >= size or not formulas):
         return given
-    taken = {symbol.name for leaf in leaves for symbol in leaf.free_symbols}
+    taken = {symbol.name for leaf in parts for symbol in leaf.free_symbols}
     if names and all(isinstance(name, str | Symbol) and str(name) not in taken for name in names):
         return tuple(name if isinstance(name, Symbol) else Symbol(str(name)) for name in names)
     if size == 1 or (size <= len(COORDINATES) and taken.isdisjoint(COORDINATES)):
@@ -102,13 +84,13 @@ def _chosen_variables(
     return tuple(map(Symbol, numbered_names(size)))
 
 
-def _variables_by_name(leaves: Sequence[Distribution]) -> Variables | None:
+def _variables_by_name(parts: Sequence[Distribution]) -> Variables | None:
     """Return the symbols of bare formulas that bear the names of another class's coordinates."""
-    formulas = [leaf for leaf in leaves if isinstance(leaf, Density)]
+    formulas = [leaf for leaf in parts if isinstance(leaf, Density)]
     if not formulas or any(leaf.variables for leaf in formulas):
         return None
     symbols = by_name({symbol for leaf in formulas for symbol in leaf.expr.free_symbols})
-    named = (leaf.coordinate_names for leaf in leaves if not isinstance(leaf, Density))
+    named = (leaf.coordinate_names for leaf in parts if not isinstance(leaf, Density))
     names = [str(name) for name in next(filter(None, named), ())]
     if not names or not set(names) <= symbols.keys() or set(names) <= set(COORDINATES):
         return None
@@ -119,14 +101,14 @@ def _bound(
     classes: list[Distribution], given: Variables | None, normalize: bool, find_mass: MassFinder
 ) -> tuple[list[Distribution], Variables]:
     """Settle the variables, then tie each formula to them and check it."""
-    leaves = [leaf for law in classes for leaf in _leaves(law)]
-    given = given or _variables_by_name(leaves)
-    order = _order_of_names(leaves, given)
-    variables = _chosen_variables(leaves, given, order)
-    period = common_period(leaves)
+    parts = [leaf for law in classes for leaf in leaves(law)]
+    given = given or _variables_by_name(parts)
+    order = _order_of_names(parts, given)
+    variables = _chosen_variables(parts, given, order)
+    period = _common_period(parts)
     if order is not None:
         classes = [_reordered(law, order) for law in classes]
-    products = [leaf for law in classes for leaf in _leaves(law) if isinstance(leaf, Independent)]
+    products = [leaf for law in classes for leaf in leaves(law) if isinstance(leaf, Independent)]
     columns = zip_longest(*(product.components for product in products))
     on_axis = [_bound_column(column, normalize, find_mass) for column in columns]
 
@@ -135,19 +117,17 @@ def _bound(
             return law.of([bind(component) for component in law.components])
         if isinstance(law, Independent):
             return law.of([on_axis[axis][part] for axis, part in enumerate(law.components)])
-        if not isinstance(law, Density) or isinstance(law, Series):
+        if not isinstance(law, Density):
             return law
-        if isinstance(law, Circular):
-            law = law.changed(domain=period)
-        own = tuple(law.expr.free_symbols)
-        guessed = own if len(variables) == len(own) == 1 else variables
-        law = law.changed(variables=law.variables or guessed, normalize=normalize or law.normalize)
-        if law.dimension > 1 or len(variables) > 1:
-            return law  # it is recognised below, or refused
-        return _with_mass_found(law.changed(is_bound=True))
+        formula = law._in_problem(variables, normalize)
+        if formula.is_periodic:
+            formula = formula._changed(domain=period)
+        # One in several variables is recognised below, and one of the wrong dimension is refused.
+        is_on_line = isinstance(formula, Univariate) and len(variables) == 1
+        return formula._checked if is_on_line else formula
 
     classes = [bind(law) for law in classes]
-    if len(variables) > 1 or not all(isinstance(leaf, Univariate) for leaf in leaves):
+    if len(variables) > 1 or not all(isinstance(leaf, Univariate) for leaf in parts):
         from .multivariate.alignment import on_common_flats
         from .multivariate.recognition import recognised
 
@@ -160,23 +140,25 @@ def _bound_column(
 ) -> dict[Univariate, Distribution]:
     """Check the distinct components of products on one axis, each in a variable of its own."""
     parts = [part for part in dict.fromkeys(column) if part is not None]
-    period = common_period(parts)
+    period = _common_period(parts)
     found: dict[Univariate, Distribution] = {}
     for part in parts:
         if isinstance(part, Family):
             found[part] = part
         else:
-            moved = part.changed(domain=period) if isinstance(part, Circular) else part
+            moved = part
+            if isinstance(part, Density) and part.is_periodic:
+                moved = part._changed(domain=period)
             (found[part],), _ = _bound([moved], None, normalize, find_mass)
     return found
 
 
 def _order_of_names(
-    leaves: list[Distribution], given: Variables | None
+    parts: list[Distribution], given: Variables | None
 ) -> tuple[Hashable, ...] | None:
     """Return the order in which named coordinates are taken; None if there are none."""
-    formulas = [leaf for leaf in leaves if isinstance(leaf, Density)]
-    others = [leaf for leaf in leaves if not isinstance(leaf, Density)]
+    formulas = [leaf for leaf in parts if isinstance(leaf, Density)]
+    others = [leaf for leaf in parts if not isinstance(leaf, Density)]
     declared = [leaf for leaf in formulas if leaf.variables and leaf.dimension > 1]
     if not any(leaf.coordinate_names for leaf in (*others, *declared)):
         return None
@@ -197,43 +179,42 @@ def _reordered(law: Distribution, order: tuple[Hashable, ...]) -> Distribution:
     if isinstance(law, Density):
         if isinstance(law.domain, ProductSet):
             sides = law.domain.flatten().args
-            law = law.changed(domain=ProductSet(*(sides[axis] for axis in axes)))
+            law = law._changed(domain=ProductSet(*(sides[axis] for axis in axes)))
         elif law.domain is not None:
             raise InvalidInput(f"list the variables of {law!r:.100} in the order {list(order)}")
-        return law.changed(variables=tuple(law.coordinates[axis] for axis in axes))
+        return law._changed(variables=tuple(law.coordinates[axis] for axis in axes))
     return law.marginal(axes)
 
 
-def _with_mass_found(density: Density) -> Univariate:
-    """Return the class of a formula on the line, having found its mass if it has no symbols."""
-    if density.discrete:
-        law = counts(density)
-        if not law.free_symbols:
-            law.terms  # noqa: B018
-        return law
-    if not density.free_symbols:
-        if density.expr != 0:
-            density.terms  # noqa: B018
-        return density
-    if not density.normalize:
-        return density
-    from .._exact.cases.merging import as_piecewise
-    from .._exact.cases.splitting import split
+def _common_period(classes: Sequence[Distribution]) -> Interval | None:
+    """Return the one interval over which the periodic classes among these are taken, if any.
 
-    tree = split(
-        density.free_symbols,
-        [],
-        lambda case: case.restored(to_expr(density.substituted(case.values).whole)),
-    )
-    mass = as_piecewise(tree)
-    return density.changed(expr=density.expr / mass, normalize=False, _divided_by=mass)
+    It is that of another class that spans a period, or their own if they agree. Otherwise it is
+    the period centred at 0 if that holds their centres, and else the one that starts at 0.
+    """
+    periodic = [law for law in classes if isinstance(law, Density) and law.is_periodic]
+    own = [law.domain for law in periodic if law.domain is not None]
+    if not own:
+        return None
+    period: Expr = own[0].measure
+    if any(interval.measure != period for interval in own):
+        raise InvalidInput("the circular classes differ in period; give them all one scale")
+    others = [law for law in classes if law not in periodic and isinstance(law, Univariate)]
+    for support in (law.support for law in others if not law.free_symbols):
+        if isinstance(support, Interval) and abs(float(support.measure / period) - 1) < SAME_PERIOD:
+            return Interval(support.start, support.start + period)
+    if len(set(own)) == 1:
+        return own[0]
+    if all(abs(interval.start + period / 2) <= period / 2 for interval in own):
+        return Interval(-period / 2, period / 2)
+    return Interval(0, period)
 
 
 def _check_kinds(
     labels: Sequence[Hashable], classes: Sequence[Distribution], variables: Variables
 ) -> None:
     for label, law in zip(labels, classes):
-        for leaf in _leaves(law):
+        for leaf in leaves(law):
             if leaf.dimension != len(variables):
                 raise InvalidInput(
                     f"class {label!r} has dimension {leaf.dimension}, but the variables are "

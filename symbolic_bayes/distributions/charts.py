@@ -30,7 +30,7 @@ from .._numerics.caching import cached_property
 from ..errors import Undecided
 from .distribution import Distribution
 from .independent import Independent
-from .mixtures import Mixture
+from .mixtures import Mixture, leaves
 from .multivariate.student import MultivariateT
 from .samplers import Choice, Doubles, Product, Sampler, by_rejection
 from .staircase import MANY_KERNELS, Staircase, anchors_of
@@ -90,7 +90,7 @@ class Chart(NamedTuple):
 
 def in_common_chart(classes: Sequence[Distribution]) -> Sequence[Simulated]:
     """Return the classes in coordinates that suit them all: as they are, if those do."""
-    products = [product for law in classes for product in _products(law)]
+    products = [product for law in classes for product in leaves(law)]
     require_within_doubles(products)
     factors = [product.components for product in products if isinstance(product, Independent)]
     if len(factors) < len(products):
@@ -134,22 +134,13 @@ def draw_on_line(law: Univariate, count: int, rng: np.random.Generator) -> Doubl
     return chart.original(by_rejection(sampler, 1, count, rng)[0])[None]
 
 
-def _products(law: Distribution) -> Iterator[Distribution]:
-    """Yield what is left when all mixtures are taken apart."""
-    if isinstance(law, Mixture):
-        for component in law.components:
-            yield from _products(component)
-    else:
-        yield law
-
-
 def _chart_for(laws: Sequence[Univariate]) -> Chart:
-    leaves = [leaf for law in laws for leaf in _products(law) if isinstance(leaf, Univariate)]
-    leaves = [leaf for leaf in leaves if len(leaf.terms) < MANY_KERNELS]
+    parts = [leaf for law in laws for leaf in leaves(law) if isinstance(leaf, Univariate)]
+    parts = [leaf for leaf in parts if len(leaf.terms) < MANY_KERNELS]
     with precision(BASE_BITS):
-        origin = next((centre for leaf in leaves for centre in _far_centres(leaf)), ZERO)
+        origin = next((centre for leaf in parts for centre in _far_centres(leaf)), ZERO)
         poles: dict[tuple[float, float], Pole] = {}
-        for leaf in leaves:
+        for leaf in parts:
             for pole in [] if leaf.discrete else _poles(leaf, origin):
                 key = to_double(pole.location), pole.reach
                 if key not in poles or poles[key].power < pole.power:

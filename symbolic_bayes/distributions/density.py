@@ -4,43 +4,30 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Hashable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 import sympy
-from sympy import Expr, S, Symbol
+from sympy import Expr, Symbol
 
 from .._exact.forms import substitute, without_floats
-from .._exact.quantities import (
-    BASE_BITS,
-    INFINITY,
-    ONE,
-    Quantity,
-    Value,
-    from_expr,
-    rough_ball,
-    sign,
-    symbols_in,
-    to_expr,
-)
+from .._exact.quantities import Value
 from .._inputs.numbers import exact
-from .._inputs.probabilities import in_brief, is_nearly_one, simplest_mass
 from .._inputs.symbols import guess_variables, read_variables
 from .._inputs.types import NumberLike, VariablesLike
-from .._numerics import precision
 from .._numerics.caching import cached_property
-from .._numerics.quadrature import Diverges
-from .._roots.terms import Term, X
 from ..errors import InvalidInput
 from .distribution import Axes, Constraint, Distribution, domain_of
-from .tails import mass_of
-from .univariate import Univariate
 
 if TYPE_CHECKING:
-    from .samplers import Doubles, Sampler
+    from .._numerics.doubles import Doubles
+    from .samplers import Sampler
 
 
-class Density(Univariate):
+class Density(Distribution):
     """A class given by any formula, in one variable or several.
+
+    A formula in one variable is also a ``Univariate``. A problem may name other variables than
+    the formula would take on its own, and then holds it in the form that those call for.
 
     Parameters
     ----------
@@ -60,66 +47,50 @@ class Density(Univariate):
     1/4
     """
 
-    is_bound = False  # whether its variable is settled, and its formula checked
-    trusted = False  # whether the mass is known to be 1, so that 15 digits are check enough
+    expr: Expr
+    variables: tuple[Symbol, ...] | None
+    domain: sympy.Set | None
+    normalize: bool
+    is_periodic = False  # whether its domain is one period, which any other may replace
 
-    def __init__(
-        self,
+    def __new__(
+        cls,
         expr: NumberLike,
         variables: VariablesLike | None = None,
         support: sympy.Set | Sequence[NumberLike] | None = None,
         normalize: bool = False,
-    ) -> None:
-        self.expr = exact(expr, "a density")
-        self.variables = read_variables(variables)
-        self.normalize = normalize
-        if isinstance(support, tuple | list) and len(support) == 2:
-            support = sympy.Interval(
-                *(exact(end, "an end of the support", infinite=True) for end in support)
-            )
-        if support is not None and not isinstance(support, sympy.Set):
-            raise InvalidInput(
-                f"support must be a SymPy set such as Interval(0, oo), not {support!r:.80}"
-            )
-        self.domain: sympy.Set | None = support if support is None else without_floats(support)
+    ) -> Self:
+        from .formulas.on_line import UnivariateDensity
 
-    @property
-    def discrete(self) -> bool:
-        integers = sympy.Range | sympy.FiniteSet | type(S.Naturals) | type(S.Integers)
-        return isinstance(self.domain, integers)
-
-    @property
-    def support(self) -> sympy.Set:
-        if self._checked is not self:
-            return self._checked.support
-        if self.free_symbols:
-            return S.Reals if self.domain is None else self.domain
-        return super().support
-
-    @property
-    def coordinate_names(self) -> tuple[Hashable, ...] | None:
-        return self.variables
-
-    @cached_property
-    def _checked(self) -> Distribution:
-        from .binding import on_its_own
-
-        return self if self.is_bound else on_its_own(self)
+        formula, names = exact(expr, "a density"), read_variables(variables)
+        is_on_line = len(_variables_of(formula, names) or ()) == 1
+        form: type = UnivariateDensity if cls is Density and is_on_line else cls
+        law: Self = object.__new__(form)
+        law.expr, law.variables, law.normalize = formula, names, normalize
+        law.domain = _read_support(support)
+        return law
 
     def __repr__(self) -> str:
-        expr = self.expr / to_expr(self.whole) if self.normalize and self.is_bound else self.expr
-        return f"Density({expr}{'' if self.domain is None else f', support={self.domain}'})"
+        return f"Density({self._shown}{'' if self.domain is None else f', support={self.domain}'})"
+
+    @property
+    def _shown(self) -> Expr:
+        return self.expr
 
     @property
     def coordinates(self) -> tuple[Symbol, ...]:
         """The variables: those given, or else those guessed."""
-        found = self.variables or guess_variables(self.expr.free_symbols)
-        if found is None and self.expr.free_symbols:
+        found = _variables_of(self.expr, self.variables)
+        if found is None:
             names = ", ".join(sorted(symbol.name for symbol in self.expr.free_symbols))
             raise InvalidInput(
                 f"which of {names} is the variable of {self.expr}? Name it with variables="
             )
-        return found or (Symbol("x"),)
+        return found
+
+    @property
+    def coordinate_names(self) -> tuple[Hashable, ...] | None:
+        return self.variables
 
     @property
     def dimension(self) -> int:
@@ -134,24 +105,28 @@ class Density(Univariate):
     def constraints(self) -> list[Constraint]:
         if self.expr.has(sympy.Piecewise):  # a branch that is never taken may be anything
             return []
-        return [pair for pair in domain_of(self.expr) if pair[0].free_symbols <= self.free_symbols]
+        return [own for own in domain_of(self.expr) if own.expr.free_symbols <= self.free_symbols]
 
-    def changed(self, **changes: object) -> Density:
-        """Return a copy with some attributes replaced.
-
-        Parameters
-        ----------
-        **changes
-            The new values, by name.
-        """
+    def _changed(self, **attributes: object) -> Self:
+        """Return a copy with some attributes replaced, but as many variables."""
         other = copy.copy(self)
-        vars(other).update(changes)
+        vars(other).update(attributes)
         return other
 
-    def substituted(self, values: Mapping[Symbol, Expr]) -> Density:
+    def _in_problem(self, variables: tuple[Symbol, ...], normalize: bool) -> Density:
+        """Return the formula in a problem's variables, unless it has its own."""
+        normalize = normalize or self.normalize
+        if self.variables:
+            return self._changed(normalize=normalize)
+        symbols = tuple(self.expr.free_symbols)
+        if len(symbols) == len(variables) == 1:  # a lone symbol is the variable, by any name
+            variables = symbols
+        return Density(self.expr, variables, self.domain, normalize)
+
+    def substituted(self, values: Mapping[Symbol, Expr]) -> Self:
         values = {symbol: value for symbol, value in values.items() if symbol in self.free_symbols}
         support = self.domain and substitute(self.domain, values)
-        return self.changed(
+        return self._changed(
             expr=substitute(self.expr, values), variables=self.coordinates, domain=support
         )
 
@@ -168,90 +143,51 @@ class Density(Univariate):
             self.expr, {s: by_name[s.name] for s in self.expr.free_symbols if s.name in by_name}
         )
 
-    def density(self, *point: Expr) -> Expr:
-        if self.dimension > 1:
-            return self._checked.density(*point)
-        (x,) = map(S, point)
-        inside = (
-            S.true
-            if self.domain in (None, S.Reals)
-            else self.domain.as_relational(X).xreplace({X: x})
-        )
-        if inside is S.false:
-            return S.Zero
-        whole = S.One if self.free_symbols and not self.normalize else to_expr(self.whole)
-        return sympy.Piecewise((self.formula(x) / whole, inside), (0, True))
-
     def marginal(self, axes: Axes) -> Distribution:
-        chosen = self.changed(variables=self.coordinates)._read_axes(axes)
+        chosen = self._changed(variables=self.coordinates)._read_axes(axes)
         return self if chosen == list(range(self.dimension)) else self._checked.marginal(chosen)
 
-    def log_densities(self, columns: Doubles) -> Doubles:
-        if self.dimension > 1:
-            return self._checked.log_densities(columns)
-        return super().log_densities(columns)
+    # All else is asked of the class that the formula turns out to be.
+
+    @cached_property
+    def _checked(self) -> Distribution:
+        return self._bound_alone()
 
     @property
-    def sampler(self) -> Sampler:
-        return self._checked.sampler if self.dimension > 1 else super().sampler
-
-    @cached_property
-    def raw_terms(self) -> list[Term]:
-        """The terms of the formula as given."""
-        from .typed import typed_terms
-
-        parts = [S.Reals] if self.domain is None else sympy.Union.make_args(self.domain)
-        if not all(isinstance(part, sympy.Interval) for part in parts):
-            raise InvalidInput(
-                f"the support must be an interval or a union of intervals, not {self.domain}"
-            )
-        formula = self.formula(X)
-        with precision(BASE_BITS):
-            return [
-                t
-                for part in parts
-                for t in typed_terms(formula, from_expr(part.start), from_expr(part.end))
-            ]
-
-    @cached_property
-    def whole(self) -> Value:
-        """The mass of the formula as given."""
-        with precision(BASE_BITS):
-            try:
-                mass = mass_of(self.raw_terms, -INFINITY, INFINITY)
-            except Diverges as error:
-                hint = ". For a family, write Gamma(...), Beta(...) or Exponential(...)"
-                raise InvalidInput(
-                    f"the mass of {self.expr} cannot be found: {error}. If it is 0 outside an "
-                    "interval, say so with piecewise(...) or Density(..., support=...)"
-                    + (hint if self.expr.is_number else "")
-                ) from None
-            return (
-                ONE if self.trusted and abs(rough_ball(mass) - 1) < 1e-15 else simplest_mass(mass)
-            )
+    def support(self) -> sympy.Set:
+        return self._checked.support
 
     @property
     def normalising_constant(self) -> Expr:
-        if self._checked is not self:
-            return self._checked.normalising_constant
-        return to_expr(self.whole) if self._divided_by == 1 else self._divided_by
+        return self._checked.normalising_constant
 
-    def _terms(self) -> list[Term]:
-        whole = self.whole
-        if type(whole) is not Quantity and whole == 1:
-            return self.raw_terms
-        if not symbols_in(whole) and not sign(whole):
-            raise InvalidInput(f"{self.expr} has no mass; a density must be positive somewhere")
-        if not (self.normalize or is_nearly_one(whole)):
-            raise InvalidInput(
-                f"{self.expr} has mass {in_brief(whole)}, not 1; "
-                "correct it or its support, or pass normalize=True"
-            )
-        return [Term(weight / whole, kernel) for weight, kernel in self.raw_terms]
+    def shifted(self, origin: Sequence[Value]) -> Distribution:
+        return self._checked.shifted(origin)
 
-    def weighted(self, weight: Value) -> list[Term]:
-        if self.terms is self.raw_terms:
-            return super().weighted(weight)
-        # In SymPy, a prior that is the mass cancels.
-        share = from_expr(to_expr(weight) / to_expr(self.whole))
-        return [Term(share * own, kernel) for own, kernel in self.raw_terms]
+    def density(self, *point: Expr) -> Expr:
+        return self._checked.density(*point)
+
+    def log_densities(self, columns: Doubles) -> Doubles:
+        return self._checked.log_densities(columns)
+
+    @property
+    def sampler(self) -> Sampler:
+        return self._checked.sampler
+
+
+def _variables_of(formula: Expr, given: tuple[Symbol, ...] | None) -> tuple[Symbol, ...] | None:
+    """Return the variables of a formula on its own; None if they cannot be told."""
+    return given or guess_variables(formula.free_symbols or [Symbol("x")])
+
+
+def _read_support(support: object) -> sympy.Set | None:
+    if support is None:
+        return None
+    if isinstance(support, tuple | list) and len(support) == 2:
+        ends = (exact(end, "an end of the support", infinite=True) for end in support)
+        return sympy.Interval(*ends)
+    if not isinstance(support, sympy.Set):
+        raise InvalidInput(
+            f"support must be a SymPy set such as Interval(0, oo), not {support!r:.80}"
+        )
+    return without_floats(support)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias, cast
+from typing import TYPE_CHECKING, NamedTuple, Self, TypeAlias, cast
 
 import sympy
 from sympy import Expr, S, Symbol
@@ -13,18 +13,21 @@ from sympy.logic.boolalg import Boolean
 from .._exact.computed import fingerprint
 from .._exact.forms import piecewise, split_logarithm
 from .._exact.printing import latex
-from .._exact.quantities import Value
-from .._inputs.options import read_seed, read_whole_number
+from .._exact.quantities import BASE_BITS, Value
+from .._inputs.options import read_whole_number
 from .._inputs.symbols import COORDINATES, read_substitutions
-from .._inputs.types import NumberLike, PointsLike, SeedLike, SubstitutionsLike
+from .._inputs.types import NumberLike, SubstitutionsLike
+from .._numerics import precision
 from .._numerics.caching import cached_property
 from ..errors import InvalidInput, NoClosedForm
+from .evaluation.interface import ProbabilityFunctions
 
 if TYPE_CHECKING:
     from numpy.random import Generator
 
     from .._arrays.compiler import ArrayFunction
-    from .samplers import Doubles, Sampler
+    from .._numerics.doubles import Doubles
+    from .samplers import Sampler
 
 MAX_SAMPLED = 10**9  # numbers in one sample: 8 GB
 Axes: TypeAlias = Sequence[int | str | Symbol] | int | str | Symbol
@@ -47,12 +50,12 @@ class Bump(NamedTuple):
     y_scale: float
 
 
-class Distribution(ABC):
+class Distribution(ProbabilityFunctions):
     """A probability distribution in any dimension: the type of every class of a problem.
 
     An array of points gives an array of doubles. A number or a symbol gives an exact SymPy
-    expression. ``cdf``, ``sf``, ``quantile`` and ``mass`` need one coordinate, as a ``marginal``
-    may have. Distributions are immutable.
+    expression. ``cdf``, ``sf``, ``quantile``, ``mass`` and ``a*law + b`` need one coordinate, as a
+    ``marginal`` may have. Distributions are immutable.
 
     Examples
     --------
@@ -64,166 +67,6 @@ class Distribution(ABC):
 
     has_positive_factors = False  # whether each base in the density is positive on the support
     _divided_by: Expr = S.One
-
-    def pdf(self, x: PointsLike) -> Any:
-        """Return the density; for a count, the probability.
-
-        Parameters
-        ----------
-        x : number, symbol or array_like
-            In d dimensions, one point of d coordinates, or a table with a row for each point.
-
-        Returns
-        -------
-        sympy.Expr or numpy.ndarray
-
-        Examples
-        --------
-        >>> import symbolic_bayes as sb
-        >>> sb.Poisson(3).pdf(2)
-        9*exp(-3)/2
-        """
-        from .evaluation import pdf
-
-        return pdf(self._checked, x)
-
-    def logpdf(self, x: PointsLike) -> Any:
-        """Return the logarithm of ``pdf``, which does not underflow; -oo off the support.
-
-        Parameters
-        ----------
-        x : number, symbol or array_like
-            As for ``pdf``.
-
-        Returns
-        -------
-        sympy.Expr or numpy.ndarray
-
-        Examples
-        --------
-        >>> import symbolic_bayes as sb
-        >>> sb.Exponential(1).logpdf([-1, 2000])
-        array([  -inf, -2000.])
-        """
-        from .evaluation import logpdf
-
-        return logpdf(self._checked, x)
-
-    def cdf(self, x: PointsLike) -> Any:
-        """Return P(X <= x).
-
-        Parameters
-        ----------
-        x : number, symbol or array_like
-
-        Returns
-        -------
-        sympy.Expr or numpy.ndarray
-
-        Examples
-        --------
-        >>> import symbolic_bayes as sb
-        >>> sb.Normal(1, 2).cdf("t")
-        Phi(t/2 - 1/2)
-        """
-        from .evaluation import cdf
-
-        return cdf(self, x)
-
-    def sf(self, x: PointsLike) -> Any:
-        """Return P(X > x), which keeps its digits where 1 - cdf(x) would lose them.
-
-        Parameters
-        ----------
-        x : number, symbol or array_like
-
-        Returns
-        -------
-        sympy.Expr or numpy.ndarray
-
-        Examples
-        --------
-        >>> import symbolic_bayes as sb
-        >>> sb.Normal(0, 1).sf([0, 30])
-        array([5.00000000e-001, 4.90671393e-198])
-        """
-        from .evaluation import sf
-
-        return sf(self, x)
-
-    def quantile(self, p: PointsLike) -> Any:
-        """Return the least x with cdf(x) >= p; for p = 0, the lower end of the support.
-
-        Parameters
-        ----------
-        p : number, symbol or array_like
-            From 0 to 1.
-
-        Returns
-        -------
-        sympy.Expr or numpy.ndarray
-            Where there is no formula, a SymPy number of which ``N`` gives any digits.
-
-        Examples
-        --------
-        >>> import symbolic_bayes as sb
-        >>> sb.Gamma(3, 1).quantile(0.5).evalf(20)
-        2.6740603137235603179
-        """
-        from .evaluation import quantile
-
-        return quantile(self, p)
-
-    def mass(self, low: PointsLike, high: PointsLike) -> Any:
-        """Return P(low <= X <= high), from whichever tail keeps its digits.
-
-        Parameters
-        ----------
-        low, high : number, symbol or array_like
-            The ends, which may be infinite. Both count for a discrete class.
-
-        Returns
-        -------
-        sympy.Expr or numpy.ndarray
-
-        Examples
-        --------
-        >>> import symbolic_bayes as sb
-        >>> sb.Binomial(4, 0.5).mass(1, 3)
-        7/8
-        """
-        from .cumulative import masses
-
-        return masses(self, low, high)
-
-    def sample(self, size: int, seed: SeedLike = 0) -> Doubles:
-        """Draw independent points.
-
-        Parameters
-        ----------
-        size : int
-            How many.
-        seed : int, numpy.random.Generator or None, default 0
-            The same seed gives the same points.
-
-        Returns
-        -------
-        numpy.ndarray
-            Of shape (size,) on the line, and (size, d) in d dimensions. Counts are integers.
-
-        Examples
-        --------
-        >>> import symbolic_bayes as sb
-        >>> sb.Independent([sb.Gamma(2, 1), sb.Normal(0, 1)]).sample(5).shape
-        (5, 2)
-        """
-        law = self._checked
-        count = read_whole_number(size, "size", most=MAX_SAMPLED // law.dimension)
-        law._require_numbers("a sample")
-        columns = law._draw(count, read_seed(seed))
-        points = columns[0] if law.dimension == 1 else columns.T
-        fits_integers = law.discrete and abs(points).max(initial=0) < 2**63
-        return points.astype("int64") if fits_integers else points
 
     def subs(
         self, values: SubstitutionsLike | Symbol | str, value: NumberLike | None = None
@@ -420,6 +263,14 @@ class Distribution(ABC):
         """The class as a problem would hold it, with any formula in it checked."""
         return self
 
+    def _bound_alone(self) -> Distribution:
+        """Return the class that a problem with no other would hold."""
+        from .binding import read_classes
+
+        with precision(BASE_BITS):
+            (checked,), _ = read_classes([self], [0])
+        return checked
+
     @cached_property
     def _array_density(self) -> ArrayFunction:
         from .._arrays.compiler import ArrayFunction
@@ -429,7 +280,7 @@ class Distribution(ABC):
 
     def _accurate_logs(self, columns: Doubles) -> Doubles:
         """Return ``log_densities``, with NaN wherever doubles cannot hold the answer."""
-        from .evaluation import where_accurate
+        from .evaluation.densities import where_accurate
 
         return where_accurate(*self._array_density.bounded_log(list(columns)))
 
@@ -460,7 +311,7 @@ class Distribution(ABC):
             raise InvalidInput(f"give one or more distinct axes, not {found!r:.80}")
         return found
 
-    def __getstate__(self) -> dict[str, object]:
+    def __reduce__(self) -> tuple[object, ...]:
         """Leave out what is cached, as balls do not pickle."""
         cached = {
             name
@@ -468,7 +319,8 @@ class Distribution(ABC):
             for name, member in vars(base).items()
             if isinstance(member, cached_property)
         }
-        return {name: value for name, value in vars(self).items() if name not in cached}
+        state = {name: value for name, value in vars(self).items() if name not in cached}
+        return object.__new__, (type(self),), state
 
     def _repr_latex_(self) -> str | None:
         if self.dimension > len(COORDINATES):

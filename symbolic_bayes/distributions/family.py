@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, ClassVar, Self, dataclass_transform
+from typing import Any, ClassVar, Self
 
 import sympy
 from sympy import Expr, S, Symbol
@@ -39,7 +39,7 @@ from .compiled_family import (
 )
 from .declarations import check_declaration
 from .distribution import Constraint, domain_of
-from .keywords import Synonyms, standard_keywords
+from .keywords import Synonyms, in_order
 from .laws import CompiledPiece, DensityPiece
 from .univariate import Univariate, integers
 
@@ -48,7 +48,6 @@ __all__ = ["FAMILIES", "Count", "DensityPiece", "Family", "NonNegative", "Positi
 FAMILIES: dict[str, type["Family"]] = {}  # every family by its name
 
 
-@dataclass_transform(frozen_default=True)
 class Family(Univariate):
     """The base of every parametric family on the line.
 
@@ -145,17 +144,11 @@ class Family(Univariate):
         if cls.law is not Family.law:
             _register(cls)
 
-    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+    def __init__(self, *arguments: object, **keywords: object) -> None:
         family = type(self)
         if keywords or len(arguments) != len(self.names):
-            keywords = standard_keywords(keywords, self.names, self.synonyms, family.__name__)
-            try:
-                bound = family.__signature__.bind(*arguments, **keywords)
-            except TypeError as error:
-                usage = f"{family.__name__}({', '.join(self.names)})"
-                raise InvalidInput(f"write {usage}: {error}") from None
-            bound.apply_defaults()
-            arguments = bound.args
+            signature = family.__signature__
+            arguments = in_order(arguments, keywords, signature, self.synonyms, family.__name__)
         compiled = self._compiled()
         values = tuple(map(to_value, arguments, compiled.labels))
         self.values: tuple[Value, ...] = values
@@ -241,6 +234,9 @@ class Family(Univariate):
         between = integers if self.discrete else sympy.Interval
         ends = (piece.law.support for piece in self._compiled().pieces)
         return sympy.Union(*(between(self._filled(S(a)), self._filled(S(b))) for a, b in ends))
+
+    def _moved(self, scale: Expr, shift: Expr) -> Univariate:
+        return self._within_family(scale, shift) or super()._moved(scale, shift)
 
     def _within_family(self, scale: Expr, shift: Expr) -> "Family | None":
         """Return the class of scale*X + shift, if it is a member of a family too."""

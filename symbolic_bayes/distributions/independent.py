@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Hashable, Mapping, Sequence
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 import sympy
 from sympy import Expr, S, Symbol
@@ -14,15 +14,14 @@ from .._exact.quantities import Value
 from .._inputs.types import Named
 from .._numerics.caching import cached_property
 from ..errors import InvalidInput
-from .density import Density
 from .distribution import Axes, Bump, Constraint, Distribution, on_support, restricted
-from .mixtures import Mixture
-from .univariate import Univariate
+from .univariate import Univariate, on_the_line
 
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-    from .samplers import Doubles, Sampler
+    from .._numerics.doubles import Doubles
+    from .samplers import Sampler
 
 MAX_COORDINATES = 10_000
 
@@ -47,13 +46,7 @@ class Independent(Distribution):
         from .reading import read_components
 
         self._names, parts = read_components(components, "Independent", MAX_COORDINATES)
-        for part in parts:
-            # Which symbols of a formula are variables is not settled yet.
-            if not isinstance(part, Mixture | Density) and part.dimension != 1:
-                raise InvalidInput(
-                    f"each component of Independent is one coordinate, but {part} has several"
-                )
-        self.components = cast(tuple[Univariate, ...], parts)
+        self.components = tuple(map(_coordinate, parts))
 
     @property
     def dimension(self) -> int:
@@ -158,9 +151,7 @@ class Independent(Distribution):
 
     @cached_property
     def _checked(self) -> Distribution:
-        from .binding import on_its_own
-
-        return on_its_own(self)
+        return self._bound_alone()
 
     def _accurate_logs(self, columns: Doubles) -> Doubles:
         first, *others = (
@@ -172,3 +163,14 @@ class Independent(Distribution):
         import numpy as np
 
         return np.concatenate([part._draw(count, rng) for part in self._distinct])
+
+
+def _coordinate(part: Distribution) -> Univariate:
+    """Return a component as a class on the line. A formula is checked only in its problem."""
+    if isinstance(part, Univariate):
+        return part
+    if part.dimension > 1:
+        raise InvalidInput(
+            f"each component of Independent is one coordinate, but {part} has several"
+        )
+    return on_the_line(part, "Independent")

@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeVar
 
 from sympy import Expr, S
 
@@ -11,7 +11,7 @@ from .._exact.forms import power
 from .._inputs.numbers import exact
 from ..errors import InvalidInput
 
-Constructor = TypeVar("Constructor", bound=Callable[..., None])
+Result = TypeVar("Result")
 
 # For any family with a parameter of the name on the left.
 SYNONYMS = {
@@ -85,24 +85,38 @@ def standard_keywords(
     return found
 
 
-def with_synonyms(**own: str) -> Callable[[Constructor], Constructor]:
-    """Let a constructor take the usual other names of its parameters, and these."""
+def with_synonyms(**own: str) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
+    """Let ``__init__`` or ``__new__`` take the usual other names of its parameters, and these."""
 
-    def decorate(constructor: Constructor) -> Constructor:
-        signature = inspect.signature(constructor)
-        names = list(signature.parameters)[1:]
+    def decorate(constructor: Callable[..., Result]) -> Callable[..., Result]:
+        family = constructor.__qualname__.split(".")[-2]
+        _, *parameters = inspect.signature(constructor).parameters.values()
+        signature = inspect.Signature(parameters)
 
         @functools.wraps(constructor)
-        def construct(law: object, *arguments: object, **keywords: object) -> None:
-            if keywords or len(arguments) != len(names):
-                keywords = standard_keywords(keywords, names, own, type(law).__name__)
-                try:
-                    signature.bind(law, *arguments, **keywords)
-                except TypeError as error:
-                    usage = f"{type(law).__name__}({', '.join(names)})"
-                    raise InvalidInput(f"write {usage}: {error}") from None
-            constructor(law, *arguments, **keywords)
+        def construct(law: object, /, *arguments: object, **keywords: object) -> Result:
+            return constructor(law, *in_order(arguments, keywords, signature, own, family))
 
-        return cast(Constructor, construct)
+        return construct
 
     return decorate
+
+
+def in_order(
+    arguments: tuple[object, ...],
+    keywords: Mapping[str, object],
+    signature: inspect.Signature,
+    own: Synonyms,
+    family: str,
+) -> tuple[object, ...]:
+    """Return a value for each parameter of a call, or say how the call is written."""
+    if not keywords and len(arguments) == len(signature.parameters):
+        return arguments
+    names = list(signature.parameters)
+    standard = standard_keywords(keywords, names, own, family)
+    try:
+        bound = signature.bind(*arguments, **standard)
+    except TypeError as error:
+        raise InvalidInput(f"write {family}({', '.join(names)}): {error}") from None
+    bound.apply_defaults()
+    return bound.args

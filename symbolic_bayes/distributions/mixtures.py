@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import copy
-from collections.abc import Hashable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Self
 
 import sympy
 from sympy import Expr, Symbol
@@ -17,18 +16,21 @@ from .._numerics.caching import cached_property
 from .._roots.terms import Term
 from .distribution import Axes, Bump, Constraint, Distribution
 from .keywords import with_synonyms
-from .univariate import Univariate, on_the_line
+from .univariate import Univariate
 
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-    from .samplers import Doubles, Sampler
+    from .._numerics.doubles import Doubles
+    from .samplers import Sampler
 
 MAX_COMPONENTS = 100_000
 
 
-class Mixture(Univariate):
+class Mixture(Distribution):
     """A weighted sum of classes of one dimension: a draw picks a component by its weight.
+
+    A mixture of classes on the line is also a ``Univariate``.
 
     Parameters
     ----------
@@ -46,15 +48,17 @@ class Mixture(Univariate):
     7/16
     """
 
+    components: tuple[Distribution, ...]
+    weights: tuple[Expr, ...]
+
     @with_synonyms(p="weights", probs="weights")
-    def __init__(
-        self, components: Sequence[object] | Named[object], weights: VectorLike | None = None
-    ) -> None:
+    def __new__(
+        cls, components: Sequence[object] | Named[object], weights: VectorLike | None = None
+    ) -> Mixture:
         from .reading import read_components
 
-        names, self.components = read_components(components, "Mixture", MAX_COMPONENTS)
-        keys = names or range(len(self.components))
-        self.weights = tuple(map(to_expr, read_probabilities(weights, keys, "weights of Mixture")))
+        names, parts = read_components(components, "Mixture", MAX_COMPONENTS)
+        return _form_for(parts)._with(parts, _read_weights(weights, names or range(len(parts))))
 
     def __repr__(self) -> str:
         if len(self.components) > 8:
@@ -68,9 +72,13 @@ class Mixture(Univariate):
         ----------
         components : sequence of Distribution
         """
-        other = copy.copy(self)  # which leaves out what is cached
-        other.components = tuple(components)
-        return other
+        return _form_for(components)._with(components, self.weights)
+
+    @classmethod
+    def _with(cls, components: Iterable[Distribution], weights: Iterable[Expr]) -> Self:
+        law = object.__new__(cls)
+        law.components, law.weights = tuple(components), tuple(weights)
+        return law
 
     @property
     def dimension(self) -> int:
@@ -88,11 +96,10 @@ class Mixture(Univariate):
     def free_symbols(self) -> set[Symbol]:
         return set().union(*(part.free_symbols for part in (*self.components, *self.weights)))
 
-    def substituted(self, values: Mapping[Symbol, Expr]) -> Mixture:
-        return Mixture(
-            [c.substituted(values) for c in self.components],
-            [substitute(w, values) for w in self.weights],
-        )
+    def substituted(self, values: Mapping[Symbol, Expr]) -> Self:
+        parts = [part.substituted(values) for part in self.components]
+        given = [substitute(weight, values) for weight in self.weights]
+        return self._with(parts, _read_weights(given, range(len(parts))))
 
     def constraints(self) -> list[Constraint]:
         inner = (
@@ -114,19 +121,6 @@ class Mixture(Univariate):
     def density(self, *point: Expr) -> Expr:
         parts = zip(self.weights, self._aligned)
         return sympy.Add(*(weight * part.density(*point) for weight, part in parts))
-
-    def _parts(self) -> list[tuple[Value, Univariate]]:
-        return [
-            (weight, part if isinstance(part, Univariate) else on_the_line(part, "a mass"))
-            for weight, part in zip(map(from_expr, self.weights), self.components)
-            if sign(weight)
-        ]
-
-    def _terms(self) -> list[Term]:
-        return [term for weight, part in self._parts() for term in part.weighted(weight)]
-
-    def mass_between(self, low: Value, high: Value) -> Value:
-        return total([weight * part.mass_between(low, high) for weight, part in self._parts()])
 
     @cached_property
     def _weight_array(self) -> Doubles:
@@ -164,8 +158,8 @@ class Mixture(Univariate):
         parts = zip(self.weights, self._aligned)
         return sympy.Union(*(part.support for weight, part in parts if weight != 0))
 
-    def shifted(self, origin: Sequence[Value]) -> Mixture:
-        return self.of([part.shifted(origin) for part in self.components])
+    def shifted(self, origin: Sequence[Value]) -> Self:
+        return self._with([part.shifted(origin) for part in self.components], self.weights)
 
     def marginal(self, axes: Axes) -> Mixture:
         chosen = self._read_axes(axes) if self.coordinate_names else axes
@@ -173,9 +167,7 @@ class Mixture(Univariate):
 
     @cached_property
     def _checked(self) -> Distribution:
-        from .binding import on_its_own
-
-        return on_its_own(self)
+        return self._bound_alone()
 
     def _accurate_logs(self, columns: Doubles) -> Doubles:
         import numpy as np
@@ -190,3 +182,40 @@ class Mixture(Univariate):
         counts = rng.multinomial(count, self._weight_array)
         parts = [part._draw(own, rng) for part, own in zip(self.components, counts) if own]
         return rng.permutation(np.hstack([np.empty((self.dimension, 0)), *parts]), axis=1)
+
+
+class UnivariateMixture(Mixture, Univariate):
+    """A mixture whose components are all on the line."""
+
+    components: tuple[Univariate, ...]
+
+    def _parts(self) -> list[tuple[Value, Univariate]]:
+        parts = zip(map(from_expr, self.weights), self.components)
+        return [(weight, part) for weight, part in parts if sign(weight)]
+
+    def _terms(self) -> list[Term]:
+        return [term for weight, part in self._parts() for term in part.weighted(weight)]
+
+    def mass_between(self, low: Value, high: Value) -> Value:
+        return total([weight * part.mass_between(low, high) for weight, part in self._parts()])
+
+    def _moved(self, scale: Expr, shift: Expr) -> Univariate:
+        return self._with([part._moved(scale, shift) for part in self.components], self.weights)
+
+
+def _read_weights(given: object, names: Sequence[Hashable]) -> list[Expr]:
+    return [to_expr(value) for value in read_probabilities(given, names, "weights of Mixture")]
+
+
+def _form_for(components: Sequence[Distribution]) -> type[Mixture]:
+    is_on_line = all(isinstance(part, Univariate) for part in components)
+    return UnivariateMixture if is_on_line else Mixture
+
+
+def leaves(law: Distribution) -> Iterator[Distribution]:
+    """Yield what is left of a class when all mixtures are taken apart."""
+    if isinstance(law, Mixture):
+        for component in law.components:
+            yield from leaves(component)
+    else:
+        yield law

@@ -33,26 +33,20 @@ from .._roots.scanning import PointwiseDensity
 from .._roots.terms import Term, X
 from ..errors import InvalidInput
 from .categorical import MAX_CATEGORIES, Categorical
-from .distribution import Constraint, on_support, restricted
-from .family import Family
-from .mixtures import Mixture
+from .distribution import Constraint, Distribution, on_support, restricted
 from .univariate import Univariate, on_the_line
 
 
-def moved(law: Univariate, scale: Expr, shift: Expr) -> Univariate:
+def moved(law: Distribution, scale: Expr, shift: Expr) -> Univariate:
     """Return the class of scale*X + shift, in the family of X if that is closed under the map."""
-    if scale == 1 and shift == 0:
-        return law
+    on_line = on_the_line(law, "a*law + b")
     if scale.is_zero:
         raise InvalidInput("0 times a class is a constant, which has no density; use another scale")
-    if isinstance(law, Mixture):
-        return law.of(
-            [on_the_line(part, "a*law + b")._moved(scale, shift) for part in law.components]
-        )
-    if isinstance(law, Affine):
-        return law.law._moved(scale * law.scale, scale * law.shift + shift)
-    if isinstance(law, Family) and (same_family := law._within_family(scale, shift)) is not None:
-        return same_family
+    return on_line if scale == 1 and shift == 0 else on_line._moved(scale, shift)
+
+
+def affine(law: Univariate, scale: Expr, shift: Expr) -> Univariate:
+    """Return the class of scale*X + shift, for a class that has no form of its own for it."""
     if law.discrete and not (scale.is_integer and shift.is_integer):
         raise InvalidInput(
             f"a count must stay whole, but the scale is {scale} and the shift is {shift}; "
@@ -106,7 +100,10 @@ class Affine(Univariate):
 
     def substituted(self, values: Mapping[Symbol, Expr]) -> Univariate:
         scale, shift = substitute(self.scale, values), substitute(self.shift, values)
-        return self.law.substituted(values)._moved(scale, shift)
+        return moved(self.law.substituted(values), scale, shift)
+
+    def _moved(self, scale: Expr, shift: Expr) -> Univariate:
+        return moved(self.law, scale * self.scale, scale * self.shift + shift)
 
     def density(self, *point: Expr) -> Expr:
         formula, inside = on_support(self.law.density((point[0] - self.shift) / self.scale))

@@ -9,28 +9,28 @@ from typing import TYPE_CHECKING
 import sympy
 from sympy import Expr, S, Symbol
 
+from .._exact.forms import piecewise
+from .._exact.logarithms import with_short_logarithms
 from .._exact.quantities import ONE, Value, to_expr
-from .._inputs.numbers import exact
-from .._inputs.types import NumberLike
 from .._numerics import arb, ball_function
 from .._numerics.caching import cached_property
 from .._roots.terms import Kernel, Term, X
 from ..errors import InvalidInput
 from .distribution import Distribution
-from .log_forms import as_in_books
 from .tails import mass_of
 
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-    from .samplers import Doubles, Sampler
+    from .._numerics.doubles import Doubles
+    from .samplers import Sampler
     from .staircase import Staircase
 
 
 class Univariate(Distribution):
     """A distribution on the line, or on the integers. ``a*law + b`` is the law of a*X + b.
 
-    A ``Mixture`` or a ``Density`` has the dimension of its contents, which need not be 1.
+    Every class of a problem in one variable is one, and no class of any other problem is.
 
     Examples
     --------
@@ -39,28 +39,6 @@ class Univariate(Distribution):
     >>> law.support, law.sf(5), law.quantile(0.5)
     (Interval(3, oo), exp(-1), 2*log(2) + 3)
     """
-
-    __array_ufunc__ = None  # so that a NumPy number leaves ``number * law`` to the law
-
-    def __mul__(self, scale: NumberLike) -> Univariate:
-        return self._moved(_constant(scale), S.Zero)
-
-    def __add__(self, shift: NumberLike) -> Univariate:
-        return self._moved(S.One, _constant(shift))
-
-    __rmul__, __radd__ = __mul__, __add__
-
-    def __truediv__(self, divisor: NumberLike) -> Univariate:
-        return self * exact(1 / _constant(divisor), "1 over the divisor")
-
-    def __neg__(self) -> Univariate:
-        return self * -1
-
-    def __sub__(self, shift: NumberLike) -> Univariate:
-        return self + -_constant(shift)
-
-    def __rsub__(self, shift: NumberLike) -> Univariate:
-        return self._moved(S.NegativeOne, _constant(shift))
 
     @property
     def dimension(self) -> int:
@@ -114,17 +92,15 @@ class Univariate(Distribution):
         """
         return mass_of(self.terms, low, high)
 
-    def shifted(self, origin: Sequence[Value]) -> Distribution:
-        law = self._checked
-        return self - to_expr(origin[0]) if law.dimension == 1 else law.shifted(origin)
+    def shifted(self, origin: Sequence[Value]) -> Univariate:
+        return self - to_expr(origin[0])
 
     def typical_value(self) -> float:
         """Return roughly where the class lies, if that is cheap to say."""
         return 0.0
 
     def log_density(self, *point: Expr) -> Expr:
-        log = super().log_density(*point)
-        return as_in_books(log, S(point[0])) if self.dimension == 1 else log
+        return _as_in_books(super().log_density(*point), S(point[0]))
 
     def log_densities(self, columns: Doubles) -> Doubles:
         import numpy as np
@@ -157,9 +133,10 @@ class Univariate(Distribution):
         return None
 
     def _moved(self, scale: Expr, shift: Expr) -> Univariate:
-        from .transformed import moved
+        """Return the class of scale*X + shift, for a map that is not constant or the identity."""
+        from .transformed import affine
 
-        return moved(on_the_line(self, "a*law + b"), scale, shift)
+        return affine(self, scale, shift)
 
     @cached_property
     def _ball_terms(self) -> list[tuple[Value, Kernel, Callable[..., arb]]]:
@@ -169,14 +146,14 @@ class Univariate(Distribution):
 def on_the_line(law: Distribution, wanted: str) -> Univariate:
     """Return a class as one on the line, or refuse it."""
     checked = law._checked
-    if checked.dimension != 1:
-        raise InvalidInput(
-            f"{wanted} is for a class on the line, and this has {checked.dimension} coordinates; "
-            "take a marginal first"
-        )
-    if not isinstance(checked, Univariate):
+    if isinstance(checked, Univariate):
+        return checked
+    if checked.dimension == 1:
         raise InvalidInput(f"{wanted} needs a density, and {law!r:.200} is constant")
-    return checked
+    raise InvalidInput(
+        f"{wanted} is for a class on the line, and this has {checked.dimension} coordinates; "
+        "take a marginal first"
+    )
 
 
 def integers(first: Expr, last: Expr) -> sympy.Set:
@@ -188,10 +165,36 @@ def integers(first: Expr, last: Expr) -> sympy.Set:
     return sympy.Range(first, last + 1)
 
 
-def _constant(number: object) -> Expr:
-    if isinstance(number, Distribution):
-        raise InvalidInput(
-            "classes cannot be added or multiplied; for a weighted choice between them, "
-            "write Mixture([first, second], weights)"
-        )
-    return exact(number, "a scale or a shift")
+def _as_in_books(log: Expr, x: Expr) -> Expr:
+    """Shorten the constants of a log density at x, and join two lines that meet at a corner."""
+    if not isinstance(log, sympy.Piecewise):
+        return _without_roots(log)
+    branches = [(_without_roots(value), condition) for value, condition in log.args]
+    if len(branches) == 3 and _cover_the_line(branches[0][1], branches[1][1]):
+        (first, condition), (second, _), _ = branches
+        margin = condition.gts - condition.lts
+        slope = sympy.cancel((first - second) / margin)
+        if not slope.has(*x.free_symbols):
+            return sympy.expand_mul((first + second) / 2) + slope * sympy.Abs(margin) / 2
+        return piecewise([(first, condition), (second, S.true)])
+    return piecewise(branches)
+
+
+def _cover_the_line(first: sympy.Basic, second: sympy.Basic) -> bool:
+    """Whether two conditions are a <= b and b <= a."""
+    weak = sympy.LessThan | sympy.GreaterThan
+    if not isinstance(first, weak) or not isinstance(second, weak):
+        return False
+    return bool(first.gts == second.lts and first.lts == second.gts)
+
+
+def _without_roots(log: Expr) -> Expr:
+    """Write log(sqrt(2)/(2*sqrt(pi))) as -log(2*pi)/2."""
+    terms = []
+    for term in sympy.Add.make_args(log):
+        if isinstance(term, sympy.log) and term.is_number and term.has(1 / sympy.sqrt(S.Pi)):
+            square = term.args[0] ** 2
+            if (square * S.Pi).is_Rational:
+                term = with_short_logarithms(-sympy.log(1 / square) / 2)
+        terms.append(term)
+    return sympy.Add(*terms)

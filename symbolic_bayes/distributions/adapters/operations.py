@@ -7,18 +7,19 @@ from sympy import Expr, Interval, S
 
 from ..._exact.forms import piecewise
 from ...errors import InvalidInput
-from ..counts import counts
-from ..density import Density
+from ..formulas.counts import count_from_formula
+from ..formulas.on_line import UnivariateDensity
 from ..univariate import Univariate
 
 X = sympy.Symbol("x")
 MAX_SUMMANDS = 25
 
 
-def known(formula: Expr, support: sympy.Set) -> Univariate:
+def known(formula: Expr, support: sympy.Set, is_periodic: bool = False) -> Univariate:
     """Return the class of a formula whose mass is known to be 1; on a finite set it is rescaled."""
-    density = Density(formula, X, support).changed(trusted=True)
-    return counts(density.changed(normalize=True)) if density.discrete else density
+    density = UnivariateDensity(formula, X, support)
+    density.has_known_mass, density.is_periodic = True, is_periodic
+    return count_from_formula(density._changed(normalize=True)) if density.discrete else density
 
 
 def uniform_sum(n: Expr) -> Univariate:

@@ -15,10 +15,9 @@ from ..._inputs.parsing import parse
 from ...errors import InvalidInput
 from .. import continuous, discrete
 from ..categorical import Categorical
-from ..circular import Circular
 from ..distribution import Distribution
 from ..kernel_density import KernelDensity
-from ..mixtures import Mixture
+from ..mixtures import Mixture, UnivariateMixture
 from ..multivariate.normal import MultivariateNormal
 from ..multivariate.student import MultivariateT
 from ..transformed import Truncated
@@ -45,7 +44,7 @@ def _variance_ratio(top: Expr, bottom: Expr) -> Univariate:
 def _discrete_laplace(decay: Expr) -> Univariate:
     ratio = sympy.exp(-decay)
     sides = [-d.Geometric(1 - ratio), d.NegativeBinomial(1, 1 - ratio)]
-    return Mixture(sides, [ratio / (1 + ratio), 1 / (1 + ratio)])
+    return UnivariateMixture(sides, [ratio / (1 + ratio), 1 / (1 + ratio)])
 
 
 # From scipy's shapes, then its scale. These hold when loc is 0.
@@ -156,7 +155,7 @@ def _histogram(law: Any) -> Univariate:
     if not np.allclose(densities, law._hpdf[1:-1], rtol=1e-9, atol=0):
         masses = counts
     total = sum(masses)
-    return Mixture([c.Uniform(*ends) for ends in bins], [mass / total for mass in masses])
+    return UnivariateMixture([c.Uniform(*ends) for ends in bins], [mass / total for mass in masses])
 
 
 def _name_of(family: Any) -> str:
@@ -217,4 +216,4 @@ def _from_formula(name: str, shapes: list[Expr], shift: Expr, scale: Expr) -> Un
         return known(substitute(formula, {X: X - shift}), Range(low + shift, high + shift + 1))
     density = substitute(formula, {X: (X - shift) / scale}) / scale
     support = Interval(shift + scale * low, shift + scale * high)
-    return Circular(density, X, support) if name in CIRCULAR else known(density, support)
+    return known(density, support, is_periodic=name in CIRCULAR)

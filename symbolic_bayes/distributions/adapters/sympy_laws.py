@@ -18,6 +18,7 @@ from ..categorical import Categorical
 from ..density import Density
 from ..distribution import Distribution
 from ..family import FAMILIES
+from ..formulas.on_line import UnivariateDensity
 from ..univariate import Univariate
 from .operations import X, known, uniform_sum
 
@@ -104,7 +105,7 @@ def _from_sympy_law(law: Any) -> Univariate:
     formula = law.pdf(X)
     if formula.has(sympy.Sum, sympy.Integral, sympy.Product):
         raise InvalidInput(f"sympy.stats has no plain formula for {name}; give its density as one")
-    density = Density(formula, X, support)
+    density = UnivariateDensity(formula, X, support)
     return known(formula, support) if density.discrete else density
 
 

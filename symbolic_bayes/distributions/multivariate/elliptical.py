@@ -16,7 +16,7 @@ from ..._numerics.arithmetic import EPSILON
 from ..._numerics.caching import cached_property
 from ...errors import InvalidInput
 from ..distribution import Bump, Distribution, restricted
-from ..evaluation import where_accurate
+from ..evaluation.densities import where_accurate
 from ..samplers import Doubles, open_uniforms
 from ..univariate import Univariate
 from .location_and_shape import LocationAndShape

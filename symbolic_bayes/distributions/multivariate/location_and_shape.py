@@ -219,7 +219,7 @@ class LocationAndShape(Distribution):
     @cached_property
     def reduced(self) -> Self:
         """The law of the independent coordinates."""
-        return self.marginal(self._axes)
+        return self.marginal(self._axes) if self.is_singular else self
 
     def shares_shape(self, other: "LocationAndShape") -> bool:
         """Whether the two shapes are exactly equal.

@@ -18,8 +18,10 @@ from ...errors import InvalidInput, NoClosedForm
 from ..continuous import Normal
 from ..density import Density
 from ..distribution import Distribution, on_support, restricted
+from ..formulas.on_line import UnivariateDensity
 from ..independent import Independent
 from ..mixtures import Mixture
+from ..univariate import Univariate
 from .elliptical import Elliptical
 from .formula import JointDensity
 from .normal import MultivariateNormal
@@ -52,7 +54,7 @@ def recognised(
 
 
 def _mixture(components: list[Distribution], weights: Sequence[Expr]) -> Distribution:
-    if any(part.dimension == 1 for part in components):
+    if any(isinstance(part, Univariate) for part in components):
         return Mixture(components, weights)
     if len(components) == 1:
         return components[0]
@@ -64,11 +66,6 @@ def _mixture(components: list[Distribution], weights: Sequence[Expr]) -> Distrib
 
 
 def _product(law: Independent) -> Distribution:
-    for part in law.components:
-        if part.dimension != 1:
-            raise InvalidInput(
-                f"each component of Independent is one coordinate, but {part} has several"
-            )
     if law.dimension == 1:
         return law.components[0]
     normals = [part for part in law.components if isinstance(part, Normal)]
@@ -192,7 +189,9 @@ def _as_product(
     for x in variables:
         own = sympy.Mul(*(factor for factor in factors if factor.has(x)))
         inside = sympy.And(*(bound for bound in bounds if bound.has(x)))
-        parts.append(Density(sympy.Piecewise((own, inside), (0, True)), x).changed(normalize=True))
+        parts.append(
+            UnivariateDensity(sympy.Piecewise((own, inside), (0, True)), x, normalize=True)
+        )
     try:
         masses = [to_expr(part.whole) for part in parts if part.terms]
     except InvalidInput:

@@ -10,21 +10,22 @@ import numpy as np
 import sympy
 from sympy import Expr, S, Symbol
 
-from .._exact.containers import Points
-from .._exact.quantities import Value, from_expr, log, sign, to_ball, to_double, to_expr
-from .._inputs.named import read_vector, vector_names
-from .._inputs.numbers import exact
-from .._inputs.symbols import default_names
-from .._inputs.tables import read_points
-from .._inputs.values import to_value
-from .._numerics import arb, precision
-from ..errors import InvalidInput
-from . import cumulative
-from .distribution import Distribution
-from .univariate import Univariate, on_the_line
+from ..._exact.containers import Points
+from ..._exact.quantities import Value, from_expr, log, sign, to_ball, to_double, to_expr
+from ..._inputs.named import read_vector, vector_names
+from ..._inputs.numbers import exact
+from ..._inputs.options import read_seed, read_whole_number
+from ..._inputs.symbols import default_names
+from ..._inputs.tables import read_points
+from ..._inputs.values import to_value
+from ..._numerics import arb, precision
+from ...errors import InvalidInput
+from .. import cumulative
+from ..distribution import MAX_SAMPLED, Distribution
+from ..univariate import Univariate, on_the_line
 
 if TYPE_CHECKING:
-    from .samplers import Doubles
+    from ..._numerics.doubles import Doubles
 
 LOG_TOLERANCE = 1e-12  # on a log density, or relative to a large one; beyond it balls take over
 
@@ -60,6 +61,16 @@ def quantile(law: Distribution, p: object) -> Expr | Doubles:
     law = on_the_line(law, "quantile")
     exactly, in_doubles = partial(quantiles.exactly, law), partial(quantiles.in_doubles, law)
     return _elementwise(law, p, "p", exactly, in_doubles)
+
+
+def sample(law: Distribution, size: object, seed: object) -> Doubles:
+    """Return independent points: a row for each, or a flat array if there is one coordinate."""
+    count = read_whole_number(size, "size", most=MAX_SAMPLED // law.dimension)
+    law._require_numbers("a sample")
+    columns = law._draw(count, read_seed(seed))
+    points = columns[0] if len(columns) == 1 else columns.T
+    fits_integers = law.discrete and abs(points).max(initial=0) < 2**63
+    return points.astype("int64") if fits_integers else points
 
 
 def _elementwise(
@@ -213,7 +224,7 @@ def _logs(law: Distribution, columns: Doubles) -> Doubles:
 
 
 def _log_in_balls(law: Distribution, point: tuple[Value, ...]) -> float:
-    if isinstance(law, Univariate) and law.dimension == 1:
+    if isinstance(law, Univariate):
         inside = _log_inside(law, point[0])
         if inside is not None:
             return inside

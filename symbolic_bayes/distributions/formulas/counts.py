@@ -1,12 +1,13 @@
 """A discrete class given by a formula."""
 
 import math
+from typing import Self
 
 import sympy
 from sympy import S
 
-from .._exact.compiling import value_function
-from .._exact.quantities import (
+from ..._exact.compiling import value_function
+from ..._exact.quantities import (
     BASE_BITS,
     HALF,
     INFINITY,
@@ -21,63 +22,75 @@ from .._exact.quantities import (
     to_expr,
     total,
 )
-from .._inputs.probabilities import agrees_with_one, read_probabilities
-from .._numerics import arb, ball_function, precision
-from .._numerics.caching import cached_property
-from .._roots.formulas import signs_of, terms_of
-from .._roots.terms import Term, X
-from ..errors import InvalidInput, Undecided
-from .categorical import MAX_CATEGORIES, Categorical
-from .density import Density
-from .tails import Function
-from .univariate import Univariate
+from ..._inputs.probabilities import agrees_with_one, read_probabilities
+from ..._numerics import arb, ball_function, precision
+from ..._numerics.caching import cached_property
+from ..._roots.formulas import signs_of, terms_of
+from ..._roots.terms import Term, X
+from ...errors import InvalidInput, Undecided
+from ..categorical import MAX_CATEGORIES, Categorical
+from ..tails import Function
+from ..univariate import Univariate
+from .on_line import UnivariateDensity
 
 MAX_LISTED = 100  # values of a known law; with more, it is quicker to keep its formula
+SUM_BITS = 256  # for a running sum of up to MAX_CATEGORIES terms to keep 70 digits
+SUM_ERROR = 1e-50  # a running sum this near to 1, whose last term is as small, is taken for 1
+STALLED = 1e-70  # a term that is so small a part of the sum shows that it will not get there
+OVERSHOT = 1.000001  # a sum of positive terms that has passed this is too large
 
 
-def counts(density: Density) -> Univariate:
-    """Return the class for a formula on integers."""
+def checked_count(density: UnivariateDensity) -> Univariate:
+    """Return the class of a formula on integers, checked if it has no symbols."""
+    law = count_from_formula(density)
+    if not law.free_symbols:
+        law.terms  # noqa: B018
+    return law
+
+
+def count_from_formula(density: UnivariateDensity) -> Univariate:
+    """Return a table of probabilities if the support is finite, or else keep the formula."""
     support = density.domain
     assert support is not None
-    if isinstance(support, sympy.FiniteSet) or (
-        isinstance(support, sympy.Range) and support.is_finite_set
-    ):
-        if len(support) > MAX_CATEGORIES:
+    series = MassFunction(density.expr, density.coordinates, support)
+    series.has_known_mass = density.has_known_mass
+    is_range = isinstance(support, sympy.Range)
+    if not (isinstance(support, sympy.FiniteSet) or (is_range and support.is_finite_set)):
+        if not support.inf.is_Integer or (is_range and support.step != 1):
             raise InvalidInput(
-                f"the support has {len(support)} values, and the limit is {MAX_CATEGORIES}"
+                f"a discrete support must be finite or run upwards in steps of 1, not {support}"
             )
-        if density.trusted and len(support) > MAX_LISTED and not density.expr.has(sympy.Piecewise):
-            return Series(density.expr, density.coordinates, support).changed(
-                trusted=True, normalize=True
-            )
-        probabilities = read_probabilities(
-            [density.formula(k) for k in support],
-            range(len(support)),
-            f"values of {density.expr}",
-            density.normalize,
-        )
-        return Categorical(dict(zip(support, probabilities)))
-    if not support.inf.is_Integer or (isinstance(support, sympy.Range) and support.step != 1):
+        return series
+    if len(support) > MAX_CATEGORIES:
         raise InvalidInput(
-            f"a discrete support must be finite or run upwards in steps of 1, not {support}"
+            f"the support has {len(support)} values, and the limit is {MAX_CATEGORIES}"
         )
-    return Series(density.expr, density.coordinates, support).changed(trusted=density.trusted)
+    is_long = len(support) > MAX_LISTED
+    if density.has_known_mass and is_long and not density.expr.has(sympy.Piecewise):
+        return series._changed(normalize=True)
+    values = [density.formula(k) for k in support]
+    what = f"values of {density.expr}"
+    probabilities = read_probabilities(values, range(len(values)), what, density.normalize)
+    return Categorical(dict(zip(support, probabilities)))
 
 
-class Series(Density):
+class MassFunction(UnivariateDensity):
     """A mass function on a run of integers. The mass of an endless tail is 1 less a finite sum."""
 
-    is_bound = True
+    is_checked = True
     domain: sympy.Set
+
+    def _in_problem(self, variables: tuple[sympy.Symbol, ...], normalize: bool) -> Self:
+        return self
 
     def density(self, *point: sympy.Expr) -> sympy.Expr:
         (x,) = map(S, point)
-        inside = (x >= self.domain.inf) & (
-            S.true if self._beyond is INFINITY else x <= self.domain.sup
-        )
+        inside, is_endless = x >= self.domain.inf, self._beyond is INFINITY
+        if not is_endless:
+            inside &= x <= self.domain.sup
         if inside is S.false:
             return S.Zero
-        whole = S.One if self._beyond is INFINITY else to_expr(self.whole)
+        whole = S.One if is_endless else to_expr(self.whole)
         return sympy.Piecewise((self.formula(x) / whole, inside), (0, True))
 
     @property
@@ -90,19 +103,20 @@ class Series(Density):
             with precision(BASE_BITS):
                 mass = self._sum(-INFINITY, INFINITY)
                 return ONE if agrees_with_one(mass) else mass
-        if not self.trusted:
+        if not self.has_known_mass:
             self._check_sum()
         return ONE
 
     def _check_sum(self) -> None:
         probability, least = ball_function(self.formula(X), [X]), int(self.domain.inf)
-        with precision(256):
+        with precision(SUM_BITS):
             running = arb(0)
             for k in range(least, least + MAX_CATEGORIES):
-                running += (last := probability(arb(k)))
-                if abs(running - 1) < arb(10) ** -50 and last < arb(10) ** -50:
+                last = probability(arb(k))
+                running += last
+                if abs(running - 1) < SUM_ERROR and last < SUM_ERROR:
                     return
-                if not running < 1.000001 or last < running * arb(10) ** -70:
+                if not running < OVERSHOT or last < running * STALLED:
                     break
         raise InvalidInput(
             f"the first {k + 1 - least} values of {self.expr} "
@@ -111,12 +125,12 @@ class Series(Density):
         )
 
     @cached_property
-    def raw_terms(self) -> list[Term]:
+    def _raw_terms(self) -> list[Term]:
         if self.free_symbols:
             raise no_closed_form(self.free_symbols, f"{self.expr} has no distribution function")
-        least = from_expr(self.domain.inf)
-        terms = terms_of(self.formula(X), least - HALF, last := self._beyond - 1)
-        if not self.trusted and (
+        least, last = from_expr(self.domain.inf), self._beyond - 1
+        terms = terms_of(self.formula(X), least - HALF, last)
+        if not self.has_known_mass and (
             list(signs_of(terms, least - HALF, last).signs) != [1]
             or any(k.high != last for _, k in terms)
         ):

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.optimize import elementwise
 from sympy import Expr, S
 
-from .._exact.computed import NumericConstant, fingerprint, status_of
-from .._exact.containers import stable
-from .._exact.quantities import (
+from ..._exact.computed import NumericConstant, fingerprint, status_of
+from ..._exact.containers import stable
+from ..._exact.quantities import (
     BASE_BITS,
     HALF,
     INFINITY,
@@ -24,14 +24,14 @@ from .._exact.quantities import (
     to_double,
     to_expr,
 )
-from .._inputs.probabilities import agrees_with_one
-from .._inputs.values import to_value
-from .._numerics import arb, converge, fmpq, precision, to_fraction
-from .._numerics.roots import Bracket, widen
-from ..errors import InvalidInput, NoClosedForm, Undecided
-from . import cumulative
-from .samplers import Doubles
-from .univariate import Univariate
+from ..._inputs.probabilities import agrees_with_one
+from ..._inputs.values import to_value
+from ..._numerics import arb, converge, fmpq, precision, to_fraction
+from ..._numerics.doubles import Doubles
+from ..._numerics.roots import Bracket, widen
+from ...errors import InvalidInput, NoClosedForm, Undecided
+from .. import cumulative
+from ..univariate import Univariate
 
 TIE = 1e-14  # a sum of doubles this near to p, relatively, is taken to reach it
 GUESS_ERROR = 1e-9  # relative: the first bracket round a quantile that doubles gave

@@ -1,0 +1,1 @@
+"""What it takes to make a typed formula a class: its terms, its sign and its masses."""
