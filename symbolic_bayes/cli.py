@@ -243,8 +243,8 @@ def _worksheet(name: str) -> str:
     """Return the text of a file. Bytes that are not UTF-8 do no harm in a comment."""
     data = sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
     text = data.decode("utf-8-sig", errors="replace")
-    if text.lstrip().startswith("<?xml"):
-        raise sb.InvalidInput(f"{name} is in Maple's own format; export it as Maple Input (.mpl)")
+    if text.lstrip().startswith("<?xml") or "\0" in text:
+        raise sb.InvalidInput(f"{name} is not plain text; save it as Maple Input (.mpl), in UTF-8")
     return text
 
 

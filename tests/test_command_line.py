@@ -184,6 +184,14 @@ def test_a_worksheet_saved_on_windows_runs(encoding, command, tmp_path):
     assert winner.startswith("f[1] = ")
 
 
+@pytest.mark.parametrize(("text", "encoding"), [("1;", "utf-16"), ("<?xml?>", "utf-8")])
+def test_a_worksheet_that_is_not_plain_text_is_refused(text, encoding, command, tmp_path):
+    (tmp_path / "saved.mw").write_text(text, encoding)
+    status, _, err = command("--maple", "saved.mw")
+    assert status == 2
+    assert "save it as Maple Input (.mpl), in UTF-8" in err
+
+
 def test_a_worksheet_from_the_standard_input_is_refused_with_its_line(command, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"1;\nplot(x);")))
     status, out, err = command("--maple", "-")

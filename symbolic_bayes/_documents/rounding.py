@@ -9,6 +9,7 @@ from .._exact.nodes import Constant, Literal, as_decimal
 from .terminal import plain
 
 MAX_FORMULA = 200  # characters; a longer formula is left to the attribute that holds it
+MAX_TYPED = 1000  # a fraction or a root with a larger whole number in it was computed
 MAX_PLACES = 12  # a fraction with a longer decimal was not typed as one
 
 
@@ -19,8 +20,9 @@ def significant(number: Expr | float, digits: int = 6) -> str:
     ('3.14', '2.58e-869')
     """
     value = sympy.N(number, digits + 3)
-    if value.is_zero or not value.is_finite or 1e-300 < abs(value) < 1e300:
-        return f"{float(value):.{digits}g}"
+    double = float(value)
+    if not (value.is_Float and value) or 1e-300 < abs(double) < 1e300:
+        return f"{double:.{digits}g}"
     return plain(value.evalf(digits))
 
 
@@ -31,10 +33,11 @@ def typed(number: Expr) -> Expr:
 
 def parameter(number: Expr) -> Expr:
     """Return a number as it was typed; one that was computed, and so is long, to six digits."""
-    if not number.is_Rational:
+    if number.is_Integer or not number.is_number:
         return number
-    shown = as_decimal(number)
-    return shown if number.is_Integer or len(plain(shown)) <= MAX_PLACES else number.evalf(6)
+    shown = as_decimal(number) if number.is_Rational else number
+    was_typed = len(plain(shown)) <= MAX_PLACES if shown.is_Float else height(number) <= MAX_TYPED
+    return shown if was_typed else number.evalf(6)
 
 
 def at_most(value: Float, digits: int) -> Float:

@@ -11,7 +11,7 @@ from sympy import Basic, Expr, Mul, Rational
 
 from .._documents import Block, Formula, Label, Table, plain
 from .._documents.nodes import BracketedSum, UnexpandedProduct
-from .._exact.forms import piecewise
+from .._exact.forms import hold, piecewise
 from .._exact.internals import unchecked
 from .._exact.nodes import Literal, as_decimal
 from .._exact.special import Phi, Tail
@@ -53,7 +53,7 @@ def held(number: Expr) -> Expr:
     """Return a short decimal in a form that prints as one, and that SymPy does not multiply out."""
     if not _is_short_decimal(number) or number in (0, 1, -1):
         return number
-    return Literal(number) if number > 0 else -Literal(-number)
+    return hold(number)
 
 
 def _legible_formula(formula: Formula, decimals: bool) -> Formula:

@@ -99,3 +99,9 @@ def test_significant_digits(number, text):
 def test_rounding_keeps_brackets():
     formula = sympy.Mul(sympy.Float("0.123456789"), x - 1960, evaluate=False)
     assert text_of([rounded(formula, 3)]) == "0.123*(x - 1960)"
+
+
+def test_computed_parameters_are_rounded_and_typed_ones_are_kept():
+    text = repr(sb.Problem(["Normal(1507/31, sqrt(32274255)/2325)", "Normal(100/3, sqrt(2))"]))
+    assert "Normal(mean=48.6129, sd=2.44346)" in text
+    assert "Normal(mean=100/3, sd=sqrt(2))" in text
