@@ -2,12 +2,12 @@
 
 import statistics
 import sys
-from collections.abc import Callable, Collection, Hashable, Set
+from collections.abc import Callable, Collection, Hashable, Mapping, Set
 from functools import partial
 from importlib import import_module
 
 import sympy
-from sympy import Expr
+from sympy import Expr, Symbol
 
 from .._inputs.named import read_vector, vector_names
 from .._inputs.parsing import parse
@@ -43,9 +43,9 @@ def constructors() -> dict[str, Callable[..., Distribution]]:
     }
 
 
-def read_text(text: str) -> object:
+def read_text(text: str, symbols: Mapping[str, Symbol] | None = None) -> object:
     """Return the class, formula or list of them that a text spells."""
-    return parse(text, constructors())
+    return parse(text, constructors(), symbols)
 
 
 def read_class(item: object) -> Distribution:
