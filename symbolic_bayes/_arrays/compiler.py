@@ -14,6 +14,7 @@ from .._numerics.arithmetic import DOUBLES, Arithmetic
 from .._numerics.caching import cached_property
 from .functions import Array, is_in_numpy
 from .logarithms import log_of, without_cancelling_ones
+from .rounded import Rounded
 from .rounding import Bounded, Rounding
 from .tape import Compiled, Tape
 from .values import Values
@@ -49,11 +50,11 @@ class ArrayFunction:
         return Tape(log_of(self.expr), self.variables)
 
     @cached_property
-    def _bounded(self) -> Compiled[Bounded]:
+    def _bounded(self) -> Compiled[Rounded]:
         return Compiled(self._tape, Rounding())
 
     @cached_property
-    def _bounded_log(self) -> Compiled[Bounded]:
+    def _bounded_log(self) -> Compiled[Rounded]:
         return Compiled(self._log_tape, Rounding())
 
     @property
@@ -83,10 +84,10 @@ class ArrayFunction:
         return _run_bounded(self._bounded_log, rows)
 
 
-def _run_bounded(function: Compiled[Bounded], rows: Sequence[Array]) -> Bounded:
+def _run_bounded(function: Compiled[Rounded], rows: Sequence[Array]) -> Bounded:
     with np.errstate(all="ignore"):
-        value, radius = function([Bounded.of_decimals(row) for row in rows])
-    return Bounded(_broadcast(value, rows), _broadcast(radius, rows))
+        found = function([Rounded.of_decimals(row) for row in rows])
+        return Bounded(_broadcast(found.value, rows), _broadcast(found.radius, rows))
 
 
 def _broadcast(found: Array, rows: Sequence[Array]) -> Array:

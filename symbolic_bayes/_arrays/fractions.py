@@ -1,33 +1,42 @@
-"""The back end for exact columns: fractions where a formula is rational, and balls elsewhere."""
+"""The back end for exact numbers: fractions where a formula is rational, and balls elsewhere."""
 
+import operator
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 import sympy
 from sympy import Basic, Expr, Rational, Symbol
+from sympy.core.logic import fuzzy_and, fuzzy_not, fuzzy_or, fuzzy_xor
 
 from .._exact.forms import substitute
+from .._exact.quantities import to_expr
 from .._numerics import NAN, arb, ball_function, enclose, fmpq
 from .functions import Array, Operation
-from .tape import CONNECTIVES, Compiled, Step, Tape, placeholders
-from .values import COMPARISONS, Values, select
+from .tape import Compiled, Step, Tape, placeholders
+from .values import COMPARISONS
 
 MAX_EXACT_POWER = 100  # a higher power of a fraction is too long to be worth keeping
-# A ball round a jump holds both sides, so these are worked out by SymPy. They keep fractions.
-_JUMPS = (sympy.Heaviside, sympy.Mod, sympy.floor, sympy.ceiling, sympy.sign)
+JUMPS = (sympy.Heaviside, sympy.Mod, sympy.floor, sympy.ceiling, sympy.sign)
 
-Cell = fmpq | arb
+Number = fmpq | arb
+Truth = bool | None  # None where balls leave a condition open
+_CONNECTIVES: dict[type, Callable[..., Truth]] = {
+    sympy.And: lambda *conditions: fuzzy_and(conditions),
+    sympy.Or: lambda *conditions: fuzzy_or(conditions),
+    sympy.Xor: lambda *conditions: fuzzy_xor(conditions),
+    sympy.Not: fuzzy_not,
+}
 
 
 def exact_column(formula: Expr, symbols: Sequence[Symbol], columns: Sequence[Array]) -> Array:
     """Return a formula on columns of fractions, at the working precision; NaN where undefined."""
-    found = Compiled(Tape(formula, symbols), _Fractions())(columns)
+    found = Compiled(Tape(formula, symbols), _Columns())(columns)
     cells = np.array(np.broadcast_arrays(found, *columns)[0], dtype=object)
     for row, cell in enumerate(cells):
         if isinstance(cell, arb) and not cell.is_finite():  # such as sqrt(log(x)**2) beside 1
-            point = {x: to_rational(column[row]) for x, column in zip(symbols, columns)}
-            cells[row] = _cell(substitute(formula, point))
+            point = {x: to_expr(column[row]) for x, column in zip(symbols, columns)}
+            cells[row] = _number(substitute(formula, point))
     return cells
 
 
@@ -36,59 +45,75 @@ def to_rational(fraction: fmpq) -> Rational:
     return Rational.from_coprime_ints(int(fraction.p), int(fraction.q))
 
 
-class _Fractions:
-    """Arrays of cells. A condition is true, false, or NaN where balls leave it open."""
+class Fractions:
+    """Each variable is one fraction. Constants are enclosed at the precision of compiling."""
 
-    def constant(self, constant: Basic) -> Array:
-        return np.array([_cell(constant) if isinstance(constant, Expr) else bool(constant)], object)
+    def constant(self, constant: Basic) -> Number | Truth:
+        """Return a number, or the truth of a condition."""
+        return _number(constant) if isinstance(constant, Expr) else bool(constant)
 
-    def operation(self, step: Step) -> Operation:
-        node, count = step.node, len(step.inputs)
-        if node.is_Add or node.is_Mul:
-            return Values().operation(step)
+    def operation(self, step: Step) -> Callable[..., Number | Truth]:
+        """Return a step as a function of numbers. It gives NaN where it is undefined or open."""
+        node = step.node
+        if node.is_Mul:
+            return operator.mul
+        if node.is_Add:
+            return lambda *terms: reduce(operator.add, terms)
         if node.is_Relational:
-            return np.frompyfunc(partial(_compare, COMPARISONS[node.func]), 2, 1)
-        if isinstance(node, CONNECTIVES):
-            return np.frompyfunc(partial(_connect, node.func), count, 1)
+            return partial(_compare, COMPARISONS[node.func])
+        if node.func in _CONNECTIVES:
+            return _CONNECTIVES[node.func]
         if node.is_Piecewise:
             return _select
-        in_balls = (
-            None if node.func in _JUMPS else ball_function(step.template, placeholders(count))
-        )
-        return np.frompyfunc(partial(_apply, node, in_balls), count, 1)
+        if isinstance(node, sympy.Mod):  # it has no form on balls
+            return partial(_jump, node.func, lambda *_: NAN)
+        in_balls = ball_function(step.template, placeholders(len(step.inputs)))
+        if isinstance(node, JUMPS):
+            return partial(_jump, node.func, in_balls)
+        if node.is_Pow and node.exp.is_Integer and abs(node.exp.p) <= MAX_EXACT_POWER:
+            return partial(_whole_power, node.exp.p, in_balls)
+        return lambda *numbers: in_balls(*map(arb, numbers))
 
 
-def _cell(constant: Expr) -> Cell:
+class _Columns:
+    """The same on arrays of numbers."""
+
+    def constant(self, constant: Basic) -> Array:
+        return np.array([Fractions().constant(constant)], object)
+
+    def operation(self, step: Step) -> Operation:
+        function = Fractions().operation(step)
+        if step.node.is_Add or step.node.is_Mul:
+            return lambda *columns: np.asarray(function(*columns))
+        return lambda *columns: np.fromiter(map(function, *np.broadcast_arrays(*columns)), object)
+
+
+def _number(constant: Expr) -> Number:
     return fmpq(constant.p, constant.q) if constant.is_Rational else enclose(constant)
 
 
-def _compare(relation: Operation, left: Cell, right: Cell) -> bool | arb:
+def _compare(relation: Operation, left: Number, right: Number) -> Truth:
     gap = left - right
-    if isinstance(gap, arb) and not (gap > 0 or gap < 0):
-        return NAN
-    return bool(relation(gap, 0))
+    return bool(relation(gap, 0)) if gap > 0 or gap < 0 or gap == 0 else None
 
 
-def _connect(connective: type, *conditions: bool | arb) -> bool | arb:
-    if any(condition is NAN for condition in conditions):
-        return NAN
-    return bool(connective(*conditions))
+def _select(*branches: Number | Truth) -> Number | Truth:
+    for value, holds in zip(branches[::2], branches[1::2]):
+        if holds is not False:
+            return value if holds else NAN
+    return NAN
 
 
-def _select(*branches: Array) -> Array:
-    undefined = np.array([NAN], object)
-    settled: list[Array] = []
-    for value, condition in zip(branches[::2], branches[1::2]):
-        settled += [undefined, np.array([truth is NAN for truth in condition])]
-        settled += [value, np.array([truth is True for truth in condition])]
-    return select(undefined, *settled)
+def _whole_power(n: int, in_balls: Callable[..., arb], base: Number, exponent: fmpq) -> Number:
+    if isinstance(base, arb):
+        return in_balls(base, exponent)
+    return NAN if n < 0 and base == 0 else base**n
 
 
-def _apply(node: Expr, in_balls: Callable[..., arb] | None, *cells: Cell) -> Cell:
-    fractions = [cell for cell in cells if isinstance(cell, fmpq)]
-    if len(fractions) == len(cells):
-        if node.is_Pow and node.exp.is_Integer and abs(node.exp.p) <= MAX_EXACT_POWER:
-            return NAN if cells[0] == 0 and node.exp.p < 0 else fractions[0] ** node.exp.p
-        if in_balls is None:
-            return _cell(node.func(*map(to_rational, fractions)))
-    return NAN if in_balls is None else in_balls(*map(arb, cells))
+def _jump(function: type[Expr], in_balls: Callable[..., arb], *numbers: Number) -> Number:
+    """SymPy works a jump out at fractions. A ball that holds both of its sides gives NaN."""
+    fractions = [number for number in numbers if isinstance(number, fmpq)]
+    if len(fractions) == len(numbers):
+        return _number(function(*map(to_expr, fractions)))
+    ball = in_balls(*map(arb, numbers))
+    return ball if ball.is_exact() else NAN

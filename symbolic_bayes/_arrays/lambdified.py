@@ -1,23 +1,23 @@
 """What ``lambdify`` runs for a result that may cancel: doubles where they hold, balls elsewhere."""
 
 from collections.abc import Callable, Sequence
-from typing import cast
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from sympy import Basic, Expr, S, Symbol
+from numpy.typing import ArrayLike
+from sympy import Expr, Symbol
 
 from .._exact.code import AWAITING_IMPORT
-from .._exact.containers import Sourced
-from .._exact.evaluation import PointFunction
 from .._numerics.caching import cached_property
-from .rounding import Bounded, Rounding
-from .tape import Compiled, Tape
+from .._numerics.doubles import Doubles
+from .functions import Array
+from .points import PointFunction
+from .rounded import Rounded
+from .rounding import UNSURE, Rounding
+from .tape import Compiled
 
 TOLERANCE = 1e-12  # relative; a point whose rounding bound is wider is done again in balls
 NEGLIGIBLE = 1e-300  # a smaller bound is that of a value lost to underflow in any case
-CHUNK = 1 << 14  # points at a time, so that the arrays stay in the cache
-Doubles = NDArray[np.float64]
+BLOCK = 1 << 14  # points at a time, so that the arrays stay in the cache
 
 
 class ArrayFormula:
@@ -38,54 +38,71 @@ class ArrayFormula:
 
     def __call__(self, *arguments: ArrayLike) -> Doubles | np.float64:
         """Return the values. One point is quicker in balls from the start."""
-        if all(isinstance(value, int | float) for value in arguments):
-            return np.float64(self._at_point(*cast(tuple[float, ...], arguments)))
-        arrays = np.broadcast_arrays(*map(_real, arguments))
-        columns = [array.ravel() for array in arrays]
-        values = np.empty(arrays[0].size)
-        for start in range(0, len(values), CHUNK):
-            chunk = slice(start, start + CHUNK)
-            values[chunk] = self._checked([column[chunk] for column in columns])
-        return values.reshape(arrays[0].shape)[()]
+        numbers = [value for value in arguments if isinstance(value, int | float)]
+        if len(numbers) == len(arguments):
+            return np.float64(self._at_point(*numbers))
+        arrays = list(map(_real, arguments))
+        values = np.empty(np.broadcast_shapes(*(array.shape for array in arrays)))
+        columns = [_flat(array, values.shape) for array in arrays]
+        flat = values.reshape(-1)
+        for start in range(0, len(flat), BLOCK):
+            block = slice(start, start + BLOCK)
+            with np.errstate(all="ignore"):
+                doubtful = self._fill(flat[block], _picked(columns, block))
+            for k in start + doubtful:
+                point = list(map(float, _picked(columns, k)))
+                flat[k] = np.nan if np.isnan(point).any() else self._at_point(*point)
+        return values[()]
 
-    def _checked(self, columns: list[Doubles]) -> Doubles:
-        with np.errstate(all="ignore"):
-            values, is_settled = self._in_doubles(columns)
-        for k in np.flatnonzero(~is_settled & ~np.isnan(columns).any(axis=0)):
-            values[k] = self._at_point(*(column[k] for column in columns))
-        return values
-
-    def _in_doubles(self, columns: list[Doubles]) -> tuple[Doubles, NDArray[np.bool_]]:
-        """Return the values and which can be trusted. Each case sees only its own points."""
-        values, is_settled = np.full(len(columns[0]), np.nan), np.zeros(len(columns[0]), bool)
-        left = np.arange(len(values))
+    def _fill(self, values: Doubles, columns: list[Doubles]) -> Array:
+        """Work out a block in doubles, and return the indices of the points that are in doubt."""
+        doubtful = []
+        left = np.arange(len(values))  # the points that no case has taken yet
+        variables = list(map(Rounded.of_decimals, columns))
         for condition, branch in self._cases:
-            truth = condition([Bounded.of_decimals(column[left]) for column in columns]).value
-            truth = np.broadcast_to(truth, left.shape)
-            chosen, left = left[truth == 1], left[truth == 0]
-            if branch is None:
-                is_settled[chosen] = True
-            elif len(chosen):
-                value, radius = branch([Bounded.of_decimals(column[chosen]) for column in columns])
-                values[chosen] = value
-                is_tight = radius <= TOLERANCE * np.abs(value) + NEGLIGIBLE
-                is_settled[chosen] = is_tight & np.isfinite(value)
-        return values, is_settled
+            truth = condition(variables).value
+            if (truth == 1).all():
+                doubtful.append(_fill_case(values, left, branch, variables))
+                return np.concatenate(doubtful)
+            if truth.any():
+                truth = np.broadcast_to(truth, left.shape)
+                chosen, others = np.flatnonzero(truth == 1), np.flatnonzero(truth == 0)
+                own = [variable.at(chosen) for variable in variables]
+                doubtful += [left[truth == UNSURE], _fill_case(values, left[chosen], branch, own)]
+                left, variables = left[others], [variable.at(others) for variable in variables]
+        return np.concatenate([*doubtful, left])
 
     @cached_property
-    def _cases(self) -> list[tuple[Compiled[Bounded], Compiled[Bounded] | None]]:
-        """Each condition and its formula; None for one that is NaN for good."""
-
-        def compiled(expr: Basic) -> Compiled[Bounded]:
-            return Compiled(Tape(expr, self.symbols), Rounding())
-
-        formula = self.formula
-        has_source = isinstance(formula, Sourced) and formula.source is not None
-        cases = formula.args if formula.is_Piecewise else [(formula, S.true)]
+    def _cases(self) -> list[tuple[Compiled[Rounded], Compiled[Rounded] | None]]:
         return [
-            (compiled(case), None if value is S.NaN and not has_source else compiled(value))
-            for value, case in cases
+            (
+                Compiled(condition, Rounding()),
+                None if value is None else Compiled(value, Rounding()),
+            )
+            for condition, value in self._at_point.cases
         ]
+
+
+def _fill_case(
+    values: Doubles, indices: Array, branch: Compiled[Rounded] | None, variables: list[Rounded]
+) -> Array:
+    """Work out one case at its own points, and return the indices of those that are in doubt."""
+    if branch is None or not len(indices):
+        values[indices] = np.nan
+        return indices[:0]
+    found = branch(variables)
+    values[indices if len(indices) < len(values) else ...] = found.value
+    is_settled = found.is_within(TOLERANCE, NEGLIGIBLE)
+    return indices[:0] if is_settled.all() else indices[~np.broadcast_to(is_settled, indices.shape)]
+
+
+def _flat(array: Doubles, shape: tuple[int, ...]) -> Doubles:
+    """Return an argument as one column, or as a scalar if it is the same at every point."""
+    return array.reshape(()) if array.size == 1 else np.broadcast_to(array, shape).reshape(-1)
+
+
+def _picked(columns: list[Doubles], points: slice | int) -> list[Doubles]:
+    return [column[points] if column.ndim else column for column in columns]
 
 
 def _real(argument: ArrayLike) -> Doubles:
@@ -100,5 +117,7 @@ def __getattr__(name: str) -> Callable[..., object]:
     """Hand over a formula that the code from ``lambdify`` imports."""
     if name not in AWAITING_IMPORT:
         raise AttributeError(name)
-    function, is_for_mpmath = AWAITING_IMPORT.pop(name)
-    return function.in_mpmath if is_for_mpmath else ArrayFormula(function.formula, function.symbols)
+    formula, symbols, is_for_mpmath = AWAITING_IMPORT.pop(name)
+    if is_for_mpmath:
+        return PointFunction(formula, symbols).in_mpmath
+    return ArrayFormula(formula, symbols)

@@ -13,6 +13,7 @@ from sympy.core.function import Application, AppliedUndef
 from sympy.logic.boolalg import ITE, Boolean
 
 from .._exact.forms import build
+from .._exact.guards import Guarded
 from ..errors import InvalidInput
 
 T = TypeVar("T")
@@ -87,6 +88,8 @@ class Tape:
             return self._constant(S(bool(node.func(*node.args))))
         if node.is_Add or node.is_Mul:
             return self._sum_or_product(node)
+        if isinstance(node, Guarded):
+            return self._position(node.plain())
         if isinstance(node, ITE):
             return self._position(node.to_nnf())
         operands = _operands(node)

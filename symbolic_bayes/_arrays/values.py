@@ -68,7 +68,7 @@ class Values:
             return partial(select, self.constant(sympy.nan))
         if node.is_Pow:
             return self._power(node.exp)
-        if node.func is Phi:
+        if node.func is Phi and self.arithmetic != DOUBLES:
             return lambda z: self.arithmetic.normal_tail(-z)
         if self.arithmetic.in_balls:
             return in_balls(step.template, len(step.inputs))

@@ -1,24 +1,21 @@
 """How our nodes print as code, under ``lambdify`` and in SymPy's printers for other languages."""
 
 import itertools
-from typing import TYPE_CHECKING
 
-from sympy import Expr
+import sympy
+from sympy import Basic, Expr, Symbol
 from sympy.printing.printer import Printer
 from sympy.printing.pycode import MpmathPrinter
 
-from ..errors import InvalidInput
+from .._numerics.enclosure import can_enclose
 from .internals import imported_name, is_lambdifying
-
-if TYPE_CHECKING:
-    from .evaluation import PointFunction
 
 DOUBLE_DIGITS = 17  # enough to name any double
 MPMATH_DIGITS = 100  # in printed mpmath code, whose working precision is not known
 
 # Generated code imports these from ``_arrays.lambdified``, which takes each out as it goes.
-# With each formula is whether it is wanted for mpmath.
-AWAITING_IMPORT: dict[str, tuple["PointFunction", bool]] = {}
+# With each formula are its arguments, and whether it is wanted for mpmath.
+AWAITING_IMPORT: dict[str, tuple[Expr, list[Symbol], bool]] = {}
 _NUMBERS = itertools.count(1)
 
 
@@ -60,21 +57,23 @@ def _literal(node: Expr, printer: Printer) -> str | None:
     return f"({text})" if value < 0 else text
 
 
+def _has_enclosure(part: Basic) -> bool:
+    if part.is_Piecewise:
+        return all(_has_enclosure(side) for case in part.args for side in case.args)
+    if part.is_Relational or isinstance(part, sympy.And | sympy.Or):
+        return all(map(_has_enclosure, part.args))
+    return can_enclose(part)
+
+
 def checked_call(formula: Expr, printer: Printer) -> str | None:
     """Return code that evaluates a formula with every digit checked, if ``lambdify`` is printing.
 
     None for any other printer, whose code must stand alone, or if the formula has no enclosure.
     """
-    from .evaluation import PointFunction  # it is built on the nodes that call this
-
-    if not is_lambdifying(printer):
+    if not is_lambdifying(printer) or not _has_enclosure(formula):
         return None
     symbols = sorted(formula.free_symbols, key=str)
-    try:
-        function = PointFunction(formula, symbols)
-    except InvalidInput:
-        return None
     name = f"checked_formula_{next(_NUMBERS)}"
-    AWAITING_IMPORT[name] = function, isinstance(printer, MpmathPrinter)
+    AWAITING_IMPORT[name] = formula, symbols, isinstance(printer, MpmathPrinter)
     callee = imported_name(printer, f"symbolic_bayes._arrays.lambdified.{name}")
     return f"{callee}({', '.join(map(printer._print, symbols))})"

@@ -1,10 +1,9 @@
 """SymPy nodes that evaluate through balls, so that ``N`` gets every digit."""
 
-import math
 from collections.abc import Callable
 from functools import lru_cache, partial
 from itertools import pairwise
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import sympy
 from mpmath.libmp import to_str
@@ -17,21 +16,22 @@ from .._numerics import (
     arb,
     ball_function,
     converge,
-    current_bits,
     enclose,
     fmpq,
     precision,
     to_float,
 )
 from .._numerics.enclosure import Enclosable, can_enclose
-from .._numerics.quadrature import Integral, integrate_formula
+from .._numerics.ladder import INTEGRAL_STEP as INTEGRAL_STEP
+from .._numerics.ladder import LEAST_BITS
 from .._numerics.roots import Bracket
-from .._numerics.status import Status, weakest
+from .._numerics.status import Status
 from ..errors import InvalidInput
 from .code import PrintsAsCode
 from .internals import binary_form
 
-INTEGRAL_STEP = 96  # bits; an integral starts afresh at each precision, so it takes few
+if TYPE_CHECKING:
+    from .._numerics.quadrature import FormulaIntegral
 
 
 def is_unreal(expr: Expr) -> bool:
@@ -229,21 +229,11 @@ class NumericIntegral(Constant):
 
     @property
     def status(self) -> Status:
-        known = _integrals_found(self)
-        if not known:
-            with precision(INTEGRAL_STEP):
-                self._ball()
-        return weakest(integral.status for integral in known.values())
+        with precision(LEAST_BITS):
+            return _quadrature(self).found().status
 
     def _ball(self) -> arb:
-        known = _integrals_found(self)
-        bits = INTEGRAL_STEP * math.ceil(current_bits() / INTEGRAL_STEP)
-        if max(known, default=0) < bits:
-            density, variable, *points = self.parts
-            with precision(bits):
-                ends = [ball_function(point, []) for point in points]
-                known[bits] = integrate_formula(density, variable, ends)
-        return known[max(known)].ball
+        return _quadrature(self).found().ball
 
     def _shown(self) -> Expr:
         density, variable, *points = self.parts
@@ -256,6 +246,9 @@ class NumericIntegral(Constant):
 
 
 @lru_cache(maxsize=4096)
-def _integrals_found(area: NumericIntegral) -> dict[int, Integral]:
-    """The values of an integral by precision, shared by all equal ones."""
-    return {}
+def _quadrature(area: NumericIntegral) -> "FormulaIntegral":
+    """Return what finds and keeps the value of an integral, shared by all equal ones."""
+    from .._numerics.quadrature import FormulaIntegral
+
+    density, variable, *points = area.parts
+    return FormulaIntegral(density, variable, points)

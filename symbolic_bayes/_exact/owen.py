@@ -4,9 +4,8 @@ import sympy
 from sympy import Expr, S
 from sympy.printing.printer import Printer
 
-from .._numerics import LN2, NAN, acb, arb, current_bits
+from .._numerics import LN2, NAN, acb, arb, check_bits, current_bits
 from .code import checked_call
-from .computed import check_bits
 from .forms import safe_exp
 from .internals import imported_name
 from .special import Phi, Tail, is_undefined

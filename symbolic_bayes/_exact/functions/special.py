@@ -182,6 +182,7 @@ add(
 
 _BESSEL_RANGE = 1e9  # SciPy gives NaN a little beyond this
 _NEAR_UNDERFLOW = 1e-280
+_NEAR_BRANCH_POINT = 1e-6  # of 2*(e*z + 1); closer in, SciPy's iteration for W stops too soon
 
 
 def _bessel(kind: str, **forms: Any) -> None:
@@ -228,7 +229,13 @@ def _real_lambert_w(special: ModuleType, z: Any, branch: Any = 0) -> Any:
     import numpy as np
 
     value = special.lambertw(z, np.asarray(branch, int))
-    return np.where(value.imag == 0, value.real, np.nan)
+    value = np.where(value.imag == 0, value.real, np.nan)
+    square = 2 * (np.e * z + 1)
+    if np.all(square > _NEAR_BRANCH_POINT):
+        return value
+    p = np.sqrt(square) * (1 + 2 * branch)
+    series = np.polyval([-43 / 540, 11 / 72, -1 / 3, 1, -1], p)  # about the branch point
+    return np.where(square > _NEAR_BRANCH_POINT, value, series)
 
 
 _bessel(
