@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from .encoding import greek_name
+from .._encoding import greek_name
 from .typesetting import SIGNS
 
 _MATH = SIGNS | {

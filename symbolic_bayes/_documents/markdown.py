@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterable
 
-from .encoding import stream_encoding
+from .._encoding import stream_encoding
 from .html import data_uri
 from .model import Block, Cell, Formula, Picture, Section, Table, Title
 from .terminal import plain

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 import sympy
 from sympy import Basic
 
-from .encoding import encodable
+from .._encoding import encodable
 from .model import Block, Cell, Formula, Label, Picture, Section, Table, Title, parts_of
 from .printers import added, as_plain, as_text, one_line
 

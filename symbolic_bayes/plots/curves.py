@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from .._exact.quantities import to_double
-from ..distributions.mixtures import Mixture
+from ..distributions.mixtures import UnivariateMixture
 from ..distributions.univariate import Univariate
 
 Range = tuple[float, float]
@@ -28,10 +28,10 @@ def visible_range(quantiles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _quantiles(law: Univariate) -> list[np.ndarray]:
     """Return the quantiles of a class, or of each of a mixture's components."""
-    if not isinstance(law, Mixture):
+    if not isinstance(law, UnivariateMixture):
         return [law.quantile(LEVELS)]
     pairs = zip(law.components, law.weights)
-    parts = [part for part, weight in pairs if weight != 0 and isinstance(part, Univariate)]
+    parts = [part for part, weight in pairs if weight != 0]
     if len(parts) > MAX_COMPONENTS:
         parts.sort(key=lambda part: part.typical_value())
         parts = [parts[k] for k in np.linspace(0, len(parts) - 1, MAX_COMPONENTS).astype(int)]

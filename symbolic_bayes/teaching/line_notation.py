@@ -16,7 +16,7 @@ from .._solvers.line.rendering import point_expr
 from .._solvers.spec import ProblemSpec
 from ..distributions.continuous import LogNormal, Normal
 from ..distributions.family import Family
-from ..distributions.mixtures import Mixture
+from ..distributions.mixtures import UnivariateMixture
 from ..distributions.univariate import Univariate
 from .legibility import held
 from .notation import Notation, brief, integral, joined_logs, upright
@@ -113,11 +113,10 @@ def _as_given(law: Univariate) -> list[Expr] | None:
 
     None if there is nothing to keep apart, or if the density has several pieces.
     """
-    if isinstance(law, Mixture):
-        components = [part for part in law.components if isinstance(part, Univariate)]
-        if any(len(part.terms) > 1 for part in components):
+    if isinstance(law, UnivariateMixture):
+        if any(len(part.terms) > 1 for part in law.components):
             return None
-        parts = [_as_given(part) or [shown(part.terms)] for part in components]
+        parts = [_as_given(part) or [shown(part.terms)] for part in law.components]
         return [held(weight) * part[0] for weight, part in zip(law.weights, parts)]
     if not isinstance(law, Family) or len(law.terms) > 1:
         return None

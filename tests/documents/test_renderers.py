@@ -10,6 +10,7 @@ import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
+import symbolic_bayes as sb
 from symbolic_bayes._documents import (
     Formula,
     Label,
