@@ -13,17 +13,23 @@ import numpy as np
 from flint import acb, arb
 
 from ..errors import Undecided
-from .arithmetic import DOUBLES
+from .arithmetic import DOUBLES, to_balls
 from .balls import EPSILON, LN2, NAN, current_bits
+from .progress import Progress
+from .roots import NewtonSearch
 
 Real = Any  # a double or a ball, whichever the arrays of the form hold
 # Midway between the vertical and the edge of the sector in which a Gaussian decays.
 BEND = math.tan(math.pi / 8)
 MAX_NODES, MAX_NODES_IN_DOUBLES = 400_000, 4000
 BITS_LOST = 12  # of the working precision, to rounding in the exponent
+SLACK_BITS = 6  # by which the estimated error may miss the goal, rather than double the nodes
 NODES_PER_BIT = 0.31  # in each unit of the path's parameter, at first
 CONVERGENCE_POWER = 1.6  # halving the step squares the error; this lower power leaves a margin
-MAX_SADDLE_STEPS, SADDLE_NEWTON_STEPS = 200, 4
+OFFSET_ROUNDING = 8 * EPSILON  # of the size of the numbers that were added to make an offset
+MAX_SADDLE_STEPS = 200
+FURTHEST_SADDLE = 2.0**21  # in the log of its distance from an end; no precision reaches further
+BLOCK = 32  # nodes between two steps of the progress bar
 # Where the path is first looked at, to see whether the integrand has died away.
 _PROBES = np.array([1, 2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 10, 12, 15, 19, 24, 31, 40, 55, 80])
 _REAL_MIDDLE = np.frompyfunc(lambda z: float(z.real.mid()), 1, 1)
@@ -125,31 +131,31 @@ def capped_exponential(law: Cumulants) -> arb:
 
 def _invert(law: Cumulants, capped: bool) -> arb:
     form = law.outline
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), Progress("contour integral") as bar:
         largest = form.weights.max()
         if capped:
             pole = 1
         elif largest > 0:
             pole = 1 / (2 * largest)
-        elif form.maximum < -8 * EPSILON * form.bulk:
+        elif form.maximum < -OFFSET_ROUNDING * form.bulk:
             return arb(0)
         else:
             pole = None
         saddle = _saddle(law, pole, capped)
-        return NAN if saddle is None else _Hyperbola(law, *saddle, capped).integral()
+        return NAN if saddle is None else _Hyperbola(law, *saddle, capped, bar).integral()
 
 
 def _saddle(law: Cumulants, pole: Real | None, capped: bool) -> tuple[Real, Real] | None:
     """Return roughly where the integrand is least between 0 and the pole, and its width there.
 
     The search is in a variable v that sends both ends to infinity. It stops within half a width of
-    the saddle, usually after one or two of Newton's steps, so it is no job for ``find_root``.
+    the saddle, usually after one or two of Newton's steps.
     """
     in_doubles = law.outline.in_doubles
     exp = np.exp if in_doubles else lambda v: arb(v).exp().mid()
     unit = 1 if capped else 1 / law.derivatives(0)[1] ** 0.5
-    v, low, high, stride = 0.0, -math.inf, math.inf, 2.0
-    for count in range(MAX_SADDLE_STEPS):
+    search, v = NewtonSearch(stride=2.0), 0.0
+    for _ in range(MAX_SADDLE_STEPS):
         s = unit * exp(v) if pole is None else 1 / (exp(-v) / unit + 1 / pole)
         s = s if in_doubles else s.mid()
         slope, curvature = law.derivatives(s)
@@ -158,27 +164,24 @@ def _saddle(law: Cumulants, pole: Real | None, capped: bool) -> tuple[Real, Real
             slope, curvature = slope + 1 / (1 - s), curvature + 1 / ((1 - s) * (1 - s))
         if slope * slope < curvature / 4:
             return s, 1 / curvature**0.5
-        if not (slope > 0 or slope < 0):
-            if v == 0 or stride > 2**20:
-                return None
-            slope = v  # rounding has reached an end, so turn back
-        low, high = (low, v) if slope > 0 else (v, high)
-        step = float(-slope / (curvature * s * (1 if pole is None else 1 - s / pole)))
-        if count < SADDLE_NEWTON_STEPS and abs(step) < 2 and low < v + step < high:
-            v += step
-        elif high - low < math.inf:
-            v = (low + high) / 2
+        if slope > 0 or slope < 0:
+            ds_by_dv = s if pole is None else s * (1 - s / pole)
+            v = search.after(v, bool(slope > 0), float(-slope / (curvature * ds_by_dv)))
+        elif 0 < abs(v) < FURTHEST_SADDLE:  # rounding has reached an end, so turn back
+            v = search.after(v, v > 0, math.nan)
         else:
-            v, stride = v + (-stride if slope > 0 else stride), 2 * stride
+            break
     return None
 
 
 class _Hyperbola:
     """The path s(u) = centre + width (i sinh u + bend (cosh u - 1)), and the integrand along it."""
 
-    def __init__(self, law: Cumulants, centre: Real, width: Real, capped: bool) -> None:
+    def __init__(
+        self, law: Cumulants, centre: Real, width: Real, capped: bool, bar: Progress
+    ) -> None:
         self.law, self.form, self.centre, self.capped = law, law.outline, centre, capped
-        self.in_doubles = self.form.in_doubles
+        self.in_doubles, self.bar = self.form.in_doubles, bar
         self.width = width if self.in_doubles else width.mid()
         self.bits = DOUBLES.bits if self.in_doubles else current_bits() - BITS_LOST
 
@@ -186,11 +189,19 @@ class _Hyperbola:
         """Return s, the cumulant function there, and the kernel times ds/(i du)."""
         i: complex | acb = 1j
         if not self.in_doubles:
-            u, i = np.array([arb(value) for value in u.tolist()]), acb(0, 1)
+            u, i = to_balls(u), acb(0, 1)
         sinh, cosh = np.sinh(u) * self.width, np.cosh(u) * self.width
         s = (cosh - self.width) * bend + self.centre + sinh * i
         kernel = (cosh - sinh * bend * i) / (s * (1 - s) if self.capped else s)
-        return s, self.law.cumulant(s), kernel
+        return s, self.law.cumulant(s) if self.in_doubles else self._in_blocks(s), kernel
+
+    def _in_blocks(self, s: np.ndarray) -> np.ndarray:
+        """Return the cumulant function on balls, which can be slow enough to need the bar."""
+        blocks = []
+        for first in range(0, len(s), BLOCK):
+            blocks.append(self.law.cumulant(s[first : first + BLOCK]))
+            self.bar.advance(len(blocks[-1]))
+        return np.concatenate(blocks)
 
     def bend_and_end(self) -> tuple[float, float] | None:
         """Return the bend on which the integrand dies sooner, not growing first, and that u."""
@@ -238,7 +249,9 @@ class _Hyperbola:
         while True:
             change = abs(arb(fine - coarse) / fine)
             error = change.upper() ** CONVERGENCE_POWER
-            if not error > arb(2) ** (6 - self.bits) or not change.lower() * abs(fine) > 4 * noise:
+            has_converged = not error > arb(2) ** (SLACK_BITS - self.bits)
+            is_at_noise = not change.lower() * abs(fine) > 4 * noise
+            if has_converged or is_at_noise:
                 break
             if self.in_doubles and end / step > MAX_NODES_IN_DOUBLES:
                 return NAN

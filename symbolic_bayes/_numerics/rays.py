@@ -16,6 +16,7 @@ from .balls import MAX_BITS, current_bits, magnitude, precision
 from .caching import cached_property
 from .gauss import WORD, gauss_legendre
 from .ladder import Diverges, precisions
+from .progress import Progress
 
 MAX_PANELS = 2500
 # So many panels, each from the same count of halvings and that above DEEP, show endless waves.
@@ -115,10 +116,11 @@ def along_rays(rays: Sequence[Ray], bits: int) -> arb:
     for _ in range(4):
         if scale.is_zero():
             return scale
-        panels = _Panels(scale, bits)
-        for ray in rays:
-            panels.add_beyond_peak(ray)
-            panels.add_before_peak(ray)
+        with Progress("integral") as bar:
+            panels = _Panels(scale, bits, bar)
+            for ray in rays:
+                panels.add_beyond_peak(ray)
+                panels.add_before_peak(ray)
         if abs(panels.sum) * SCALE_ERROR > 1:
             break
         scale = (scale * abs(panels.sum)).mid()
@@ -129,17 +131,18 @@ def in_one_panel(ray: Ray, width: arb, bits: int) -> arb | None:
     """Return the integral over a finite width if one plain Gauss panel settles it."""
     shares = (2**-20, OFF_MIDDLE, 1 - 2**-20)
     top = max(abs(ray.at((width * share).mid())) for share in shares)
-    panel = _Panels((top * width).mid(), bits)
-    if not top > 0 or not panel.attempt(ray.at, arb(0), width):
-        return None
+    with Progress("integral") as bar:
+        panel = _Panels((top * width).mid(), bits, bar)
+        if not top > 0 or not panel.attempt(ray.at, arb(0), width):
+            return None
     return panel.ball if 1 / SCALE_ERROR < abs(panel.sum) < SCALE_ERROR else None
 
 
 class _Panels:
     """A running sum of panels, in units of ``scale``."""
 
-    def __init__(self, scale: arb, bits: int) -> None:
-        self.scale, self.bits = scale, bits
+    def __init__(self, scale: arb, bits: int, bar: Progress) -> None:
+        self.scale, self.bits, self.bar = scale, bits, bar
         self.sum, self.count = arb(0), 0
         self.negligible = scale * arb(2) ** -(bits + 8)
         self.tolerance = arb(2) ** (2 - bits)
@@ -199,6 +202,7 @@ class _Panels:
         for count in self.node_counts:
             rule = zip(*gauss_legendre(count, current_bits()))
             total = sum(weight * function((middle + half * node).mid()) for node, weight in rule)
+            self.bar.advance(count)
             value = (total * half / self.scale).mid()
             if last is not None:
                 # A rule of few nodes may agree by luck, so it must agree more closely.

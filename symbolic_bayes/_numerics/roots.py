@@ -15,6 +15,7 @@ from .ladder import precisions
 
 MAX_STEPS = 2200  # enough for bisection alone to cross the whole range of doubles
 MAX_STRIDES = 64
+SHRINKING = 0.9  # Newton's steps that shrink by less are creeping, as down an exponential
 DOUBLE_ROOT_BITS = 51  # a bracket of doubles cannot be narrower than a few units in the last place
 Function = Callable[[arb], arb]
 Real = TypeVar("Real", float, arb)
@@ -55,6 +56,39 @@ def first_whole(is_past: Callable[[int], bool], low: int, high: int) -> int:
         middle = (low + high) // 2
         low, high = (low, middle) if is_past(middle) else (middle, high)
     return high
+
+
+class NewtonSearch:
+    """Proposes points on the way to a root with no bracket yet. The caller decides when to stop.
+
+    It takes Newton's steps while they shrink. Otherwise it strides further out, or bisects once it
+    has seen both sides. Use it where a value comes with its slope, and a rough root will do.
+
+    >>> search, x = NewtonSearch(stride=2.0), 0.0
+    >>> for _ in range(7):
+    ...     x = search.after(x, math.exp(x) > 100, 100 / math.exp(x) - 1)
+    >>> round(x, 3)
+    4.605
+    """
+
+    def __init__(self, stride: float) -> None:
+        self.low, self.high = -math.inf, math.inf
+        self.stride = self.longest_step = stride
+
+    def after(self, point: float, is_past: bool, step: float) -> float:
+        """Return the next point, given the side of this one and Newton's step, which may be NaN."""
+        if is_past:
+            self.high = point
+        else:
+            self.low = point
+        if self.low <= point + step <= self.high and abs(step) <= self.longest_step:
+            self.longest_step = SHRINKING * abs(step)
+            return point + step
+        if math.isinf(self.high - self.low):
+            self.longest_step = max(self.stride, abs(point) / 2)
+            return point - self.longest_step if is_past else point + self.longest_step
+        self.longest_step = (self.high - self.low) / 2
+        return (self.low + self.high) / 2
 
 
 def find_root(

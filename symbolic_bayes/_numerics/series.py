@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from flint import arb, arb_series, ctx
+from flint import arb, arb_series
 
 from ..errors import InvalidInput
 from .balls import NAN
@@ -62,14 +62,6 @@ def power(base: Ball, exponent: Ball) -> Ball:
     if type(base) is arb and type(exponent) is arb and base.contains(0) and exponent > 0:
         return base if base.is_zero() else (base.upper() ** exponent).union(0)
     return (base.log() * exponent).exp()
-
-
-def falling_sum(ratio: Callable[[int], arb], limit: arb) -> arb:
-    """Return 1 + r(0) + r(0)*r(1) + ..., for monotone ratios in (0, 1) with that limit."""
-    total, term, small, k = arb(0), arb(1), arb(2) ** -ctx.prec, 0
-    while term.mid() > small:
-        total, term, k = total + term, term * ratio(k), k + 1
-    return total + (term / (1 - ratio(k).max(limit))).union(0)
 
 
 def square_root(z: Ball) -> Ball:

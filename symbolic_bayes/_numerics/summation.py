@@ -1,4 +1,4 @@
-"""Add up a long or infinite series outwards from its largest term."""
+"""Add up a long or infinite series until the rest is negligible, and bound that rest."""
 
 import math
 from collections.abc import Callable
@@ -7,6 +7,7 @@ from flint import arb
 
 from ..errors import Undecided
 from .balls import current_bits
+from .progress import Progress
 
 MAX_TERMS = 1_000_000  # on each side of the peak: some seconds of work
 
@@ -27,21 +28,30 @@ def sum_from_peak(
     >>> sum_from_peak(lambda k: arb(3) ** k / arb.fac_ui(k), 3, start=0).str(10, radius=False)
     '20.08553692'
     """
-    negligible = arb(2) ** -current_bits()
-    total = arb(0)
-    for first, step in ((peak, 1), (peak - 1, -1)):
-        previous = arb(0)
-        for k in range(first, first + step * max_terms, step):
-            if not start <= k < stop:
-                break
-            last = term(k)
-            total += last
-            if last < previous:
-                rest = last * last / (previous - last)
-                if rest < total * negligible:
-                    total += rest.union(arb(0))
+    total, negligible = arb(0), arb(2) ** -current_bits()
+    with Progress("sum") as bar:
+        for first, step in ((peak, 1), (peak - 1, -1)):
+            previous = arb(0)
+            for k in range(first, first + step * max_terms, step):
+                if not start <= k < stop:
                     break
-            previous = last
-        else:
-            raise Undecided(f"a sum did not settle in {max_terms:,} terms")
+                last = term(k)
+                total += last
+                bar.advance()
+                if last < previous:
+                    rest = last * last / (previous - last)
+                    if rest < total * negligible:
+                        total += rest.union(arb(0))
+                        break
+                previous = last
+            else:
+                raise Undecided(f"a sum did not settle in {max_terms:,} terms")
     return total
+
+
+def falling_sum(ratio: Callable[[int], arb], limit: arb) -> arb:
+    """Return 1 + r(0) + r(0)*r(1) + ..., for monotone ratios in (0, 1) with that limit."""
+    total, term, small, k = arb(0), arb(1), arb(2) ** -current_bits(), 0
+    while term.mid() > small:
+        total, term, k = total + term, term * ratio(k), k + 1
+    return total + (term / (1 - ratio(k).max(limit))).union(0)

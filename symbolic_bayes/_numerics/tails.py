@@ -5,7 +5,8 @@ from collections.abc import Callable
 from flint import arb, arb_series
 
 from .balls import NAN, current_bits, magnitude, precision
-from .series import Ball, at_ends, compose, falling_sum
+from .series import Ball, at_ends, compose
+from .summation import falling_sum
 
 # Beyond these shapes a series costs more than quadrature.
 LARGE_GAMMA_SHAPE, LARGE_BETA_SHAPES = 10**6, 3000
