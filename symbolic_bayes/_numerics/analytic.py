@@ -1,9 +1,9 @@
-"""Turn a SymPy expression into a function on complex balls, as ``acb.integral`` needs."""
+"""Proved integrals of analytic functions by Arb, and formulas in the form that it needs."""
 
 from collections.abc import Callable
 from functools import lru_cache, partial
 
-from flint import acb
+from flint import acb, arb
 from sympy import Expr, S, Symbol
 
 from .enclosure import Call, arithmetic_call, compiled, has_varying_parameter
@@ -14,6 +14,35 @@ ComplexFunction = Callable[[acb, bool], acb]
 
 class _NoComplexForm(Exception):
     """Some function of the expression is known only on the real line."""
+
+
+def complex_integral(
+    function: ComplexFunction, low: arb, high: arb, bits: int, max_calls: int | None = None
+) -> acb:
+    """Enclose an integral by Petras's algorithm, aiming at so many bits of relative accuracy."""
+    raised: list[BaseException] = []
+
+    def integrand(z: acb, analytic: bool) -> acb:
+        """Keep an exception, which cannot pass through Arb, and let the integral end at once."""
+        if not raised:
+            try:
+                return function(z, analytic)
+            except BaseException as error:
+                raised.append(error)
+        return acb(0)
+
+    area = acb.integral(
+        integrand,
+        low,
+        high,
+        rel_tol=arb(2) ** -bits,
+        abs_tol=arb(0),  # the default would swamp a tiny integral
+        eval_limit=max_calls,
+        use_heap=True,  # the largest errors first, so that a narrow peak sets the tolerance early
+    )
+    if raised:
+        raise raised[0]
+    return area
 
 
 @lru_cache(maxsize=1024)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from flint import acb, arb
 from sympy import Expr, Symbol, besselk
 
-from .analytic import ComplexFunction, complex_function
+from .analytic import ComplexFunction, complex_function, complex_integral
 from .balls import current_bits, precision
 from .enclosure import Enclosable, ball_function
 from .ladder import INTEGRAL_STEP, MAX_QUADRATURE_BITS, Diverges, check_bits, converge, precisions
@@ -149,28 +149,9 @@ def _by_arb(on_complex: ComplexFunction, low: arb, high: arb, bits: int) -> arb 
     sample = on_complex(acb(low + (high - low) * OFF_MIDDLE), False)
     if sample != 0 and sample.rel_accuracy_bits() < bits:
         return None  # rounding has used up the guard bits, so Arb could never meet its tolerance
-    raised: list[BaseException] = []
-
-    def integrand(z: acb, analytic: bool) -> acb:
-        """Keep an exception, which cannot pass through Arb, and let the integral end at once."""
-        if not raised:
-            try:
-                return on_complex(z, analytic)
-            except BaseException as error:
-                raised.append(error)
-        return acb(0)
-
-    area = acb.integral(
-        integrand,
-        low,
-        high,
-        rel_tol=arb(2) ** -(bits + 4),
-        abs_tol=arb(0),  # the default would swamp a tiny integral
-        eval_limit=EVALUATIONS_PER_BIT * (bits + GUARD_BITS),
-        use_heap=True,  # the largest errors first, so that a narrow peak sets the tolerance early
+    area = complex_integral(
+        on_complex, low, high, bits + TOLERATED_LOSS, EVALUATIONS_PER_BIT * (bits + GUARD_BITS)
     )
-    if raised:
-        raise raised[0]
     is_real = area.is_finite() and area.imag.contains(0)
     return area.real if is_real and area.real.rel_accuracy_bits() >= bits - TOLERATED_LOSS else None
 
