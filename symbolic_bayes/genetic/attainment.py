@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from sympy import Symbol
 
+from .._numerics.doubles import Doubles
 from ..errors import InvalidInput, Undecided
 from .climbing import Candidate
-from .encoding import Doubles
 from .objective import Objective
 
 FAR_OUT = 1e9  # on an unbounded axis, a point beyond this is compared with one twice as far

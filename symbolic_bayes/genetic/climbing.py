@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .encoding import SMALLEST, Doubles, Encoding
+from .._numerics.doubles import Doubles
+from .encoding import SMALLEST, Encoding
 from .objective import Objective
 
 PATTERN_STRIDES = 2.0 ** np.arange(-1, 5)[:, None]  # multiples of a move that has just paid

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-Doubles = NDArray[np.float64]
+from .._numerics.doubles import Doubles
+
 Genes = NDArray[np.int64]
 
 GRAY_BITS = 20  # a millionth of the range; the local finish supplies the other digits

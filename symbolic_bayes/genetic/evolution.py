@@ -7,7 +7,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from .encoding import Doubles, Encoding, Genes
+from .._numerics.doubles import Doubles
+from .encoding import Encoding, Genes
 
 CROSSOVER_RATE = 0.8
 BLEND_EXPANSION = 1.05  # children spread a little wider than their parents, lest they stall

@@ -15,8 +15,8 @@ from .._inputs.named import read_vector, vector_names
 from .._inputs.numbers import exact
 from .._inputs.symbols import by_name, in_symbols
 from .._inputs.types import Named, NumberLike, SupportsArray
+from .._numerics.doubles import Doubles
 from ..errors import InvalidInput
-from .encoding import Doubles
 
 MAX_VARIABLES = 200
 SCALE_NEAR_ZERO = 1e-3  # of its range: the length that stands for a variable whose value is about 0

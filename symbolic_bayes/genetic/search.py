@@ -9,9 +9,9 @@ from sympy import Symbol
 from .._documents.encoding import encodable
 from .._inputs.options import read_seed, read_whole_number
 from .._inputs.types import SeedLike
+from .._numerics.doubles import Doubles
 from ..errors import InvalidInput
 from .attainment import describe, require_attained
-from .encoding import Doubles
 from .evolution import GAOptions, roulette, tournament
 from .methods import Schedule, default_population
 from .objective import BoundsLike, Objective, ObjectiveLike, read_objective

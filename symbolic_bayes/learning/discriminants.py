@@ -17,6 +17,7 @@ from .._inputs.tables.cells import to_fractions
 from .._inputs.types import LabelsLike, PointsLike, SeedLike, TableLike
 from .._inputs.values import to_value
 from .._numerics.caching import cached_property
+from .._numerics.progress import progress
 from .._questions import rules
 from .._questions.reading import read_rule
 from .._solvers.space.events.event import Quadric
@@ -156,15 +157,14 @@ class LinearDiscriminant(Printable):
             The index in ``labels`` of each row's class.
         """
         votes, sizes = np.zeros((len(self.labels), len(points)), dtype=np.int8), abs(points.values)
-        for (i, a), (j, b) in combinations(enumerate(self.labels), 2):
+        for (i, a), (j, b) in progress(list(combinations(enumerate(self.labels), 2)), "votes"):
             weights = self.plane(a, b)
             doubles = weights.astype(float)
             values = doubles[0] + points.values @ doubles[1:]
             wins = values >= 0
             if weights.dtype == object:  # rounding may not move a point across an exact plane
-                close = np.flatnonzero(
-                    abs(values) < NEAR_THE_PLANE * (abs(doubles[0]) + sizes @ abs(doubles[1:]))
-                )
+                terms = abs(doubles[0]) + sizes @ abs(doubles[1:])
+                close = np.flatnonzero(abs(values) < NEAR_THE_PLANE * terms)
                 if len(close):
                     columns = [to_fractions(column[close]).each() for column in points.cells]
                     wins[close] = weights[1:] @ columns + weights[0] >= 0
@@ -229,9 +229,8 @@ def linear_discriminant(
         )
 
     def solve(rows: np.ndarray, targets: np.ndarray, where: str) -> LeastSquares:
-        part = read_table(
-            dict(enumerate([*(column[rows] for column in table.cells), targets[rows]]))
-        )
+        columns = [column[rows] for column in (*table.cells, targets)]
+        part = read_table(dict(enumerate(columns)))
         if len(part) <= len(table.names):
             raise InvalidInput(
                 f"{len(part)} rows{where} cannot determine {len(table.names) + 1} weights; add rows"
@@ -245,12 +244,11 @@ def linear_discriminant(
     members = {label: truth.codes == code for code, label in enumerate(truth.classes)}
     solutions: dict[Hashable, LeastSquares] = {}
     if scheme == "pairwise":
-        for a, b in combinations(members, 2):
-            solutions[a, b] = solve(
-                members[a] | members[b], 2 * members[a] - 1, f" in classes {a!r} and {b!r}"
-            )
+        for a, b in progress(list(combinations(members, 2)), "pairs of classes"):
+            where = f" in classes {a!r} and {b!r}"
+            solutions[a, b] = solve(members[a] | members[b], 2 * members[a] - 1, where)
     else:
-        for label, inside in members.items():
+        for label, inside in progress(members.items(), "classes"):
             solutions[label] = solve(np.ones(len(table), dtype=bool), inside, "")
     return LinearDiscriminant(table, truth, scheme, solutions)
 

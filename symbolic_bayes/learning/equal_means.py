@@ -123,21 +123,19 @@ def equal_means_error(
         raise InvalidInput(f"the ratio of the variances must be above 0, not {ratio}")
     if factor == 1 and first == S.Half:
         return S.Half
-    sides = (int(sizes[0]), int(sizes[1]), factor), (int(sizes[1]), int(sizes[0]), 1 / factor)
-    errors = [
-        NumericConstant("EqualMeansError", fingerprint(*side), partial(_converged, *side))
-        for side in sides
-    ]
-    return first * errors[0] + (1 - first) * errors[1]
+    forward = _first_error(int(sizes[0]), int(sizes[1]), factor)
+    backward = _first_error(int(sizes[1]), int(sizes[0]), 1 / factor)
+    return first * forward + (1 - first) * backward
 
 
-def _converged(own: int, other: int, ratio: Expr, bits: int) -> arb:
-    return converge(
-        partial(_first_error, own, other, ratio), bits, "the error of the rule for equal means"
-    )
+def _first_error(own: int, other: int, ratio: Expr) -> Expr:
+    """Return the mean error of the class with ``own`` samples."""
+    integral = partial(_integral, own, other, ratio)
+    evaluate = partial(converge, integral, what="the error of the rule for equal means")
+    return NumericConstant("EqualMeansError", fingerprint(own, other, ratio), evaluate)
 
 
-def _first_error(own: int, other: int, ratio: Expr) -> arb:
+def _integral(own: int, other: int, ratio: Expr) -> arb:
     """Average over b, the first class's share of the standardised squares, which has a beta law.
 
     Given b, the point is lost when a variable with Fisher's (1, n) law falls on one side of a cut.
@@ -153,8 +151,6 @@ def _first_error(own: int, other: int, ratio: Expr) -> arb:
         scale = (a1 + a2).lgamma() - a1.lgamma() - a2.lgamma()
         return probability * (scale + (a1 - 1) * b.log() + (a2 - 1) * (-b).log1p()).exp()
 
-    marks = sorted(
-        {S.Zero, S(own) / n, ratio * own / (ratio * own + other), S.One},
-        key=lambda mark: mark.evalf(60),
-    )
+    peak, equal_variances = S(own) / n, ratio * own / (ratio * own + other)
+    marks = sorted({S.Zero, peak, equal_variances, S.One})
     return definite_integral(lost, [partial(enclose, mark) for mark in marks]).ball

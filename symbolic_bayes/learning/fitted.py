@@ -13,7 +13,9 @@ from sympy import Expr, Float, Symbol
 from .._documents import Block
 from .._inputs.tables import Points, read_points
 from .._inputs.types import NumberLike, PointsLike, SubstitutionsLike, VariablesLike
+from .._numerics.doubles import Doubles
 from .._questions.decimals import shortened
+from ..distributions.kernel_density import KernelDensity
 from ..errors import Undecided
 from ..problem import Problem
 
@@ -49,7 +51,7 @@ class Model(enum.StrEnum):
 class Samples(NamedTuple):
     """The n by d training rows, and the index of each row's class."""
 
-    values: NDArray[np.float64]
+    values: Doubles
     classes: NDArray[np.intp]
 
 
@@ -172,7 +174,7 @@ class FittedProblem(Problem):
         return super().error_value(digits)
 
     def _require_digits(self) -> None:
-        if self.model is Model.KDE and len(self.variables) > 1:
+        if self.model is Model.KDE and not isinstance(self.classes[0], KernelDensity):
             raise Undecided(
                 "the digits are slow to find for kernels in several dimensions; use error_estimate"
             )

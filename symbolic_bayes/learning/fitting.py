@@ -12,6 +12,7 @@ from .._inputs.numbers import exact
 from .._inputs.tables import read_samples
 from .._inputs.types import LabelsLike, MatrixLike, NumberLike, TableLike, VectorLike
 from .._numerics import fmpq
+from .._numerics.progress import progress
 from ..distributions.categorical import Categorical
 from ..distributions.distribution import Distribution
 from ..distributions.family import FAMILIES, Family
@@ -22,21 +23,21 @@ from ..distributions.multivariate.normal import MultivariateNormal
 from ..errors import InvalidInput
 from ..problem import Problem
 from .fitted import FittedProblem, Model, Samples
-from .moments import Moments
+from .moments import SampleMoments
 
 MAX_KERNELS = 5000  # a class, in several dimensions
 BANDWIDTH_DIGITS = 10  # with more, rounding could tell equal widths apart and add a far crossing
 
 
 class _Estimator(NamedTuple):
-    """``estimate(moments, **options)`` returns the classes."""
+    """A model, the words for it, and ``estimate(moments, **options)``, which gives its classes."""
 
     model: Model
     estimate: Callable[..., Sequence[Distribution]]
     description: str
 
 
-def _kernel_densities(data: Moments, bandwidth: object = None) -> list[Distribution]:
+def _kernel_densities(data: SampleMoments, bandwidth: object = None) -> list[Distribution]:
     """Scott's (1992) rule scales each class's covariance by n**(-2/(d + 4))."""
     size, values = len(data.table.names), data.table.values
     if bandwidth is None:
@@ -65,27 +66,27 @@ def _kernel_densities(data: Moments, bandwidth: object = None) -> list[Distribut
 
 
 def _most_likely(
-    family: type[Family] | type[Categorical], data: Moments, /, **known: NumberLike
+    family: type[Family] | type[Categorical], data: SampleMoments, /, **known: NumberLike
 ) -> list[Distribution]:
     """Fit the family to each column of each class, and take the columns as independent."""
     from ..distributions.fitting import read_sample
 
     table = data.table
     for column, values in zip(table.names, table.values.T):
-        with _saying(f"in column {column!r}"):
+        with _refusals_begin_with(f"in column {column!r}"):
             read_sample(family, values)  # here a row still has its number in the whole table
     classes: list[Distribution] = []
-    for label, rows in zip(data.labels.classes, data.rows):
+    for label, rows in progress(list(zip(data.labels.classes, data.rows)), "classes"):
         parts = []
         for column, values in zip(table.names, table.values[rows].T):
-            with _saying(f"in column {column!r} of class {label!r}"):
+            with _refusals_begin_with(f"in column {column!r} of class {label!r}"):
                 parts.append(family.fit(values, **known))
-        classes.append(parts[0] if len(parts) == 1 else Independent(parts))
+        classes.append(Independent(parts))
     return classes
 
 
 @contextmanager
-def _saying(where: str) -> Iterator[None]:
+def _refusals_begin_with(where: str) -> Iterator[None]:
     try:
         yield
     except InvalidInput as error:
@@ -93,10 +94,12 @@ def _saying(where: str) -> Iterator[None]:
 
 
 NAMED_MODELS = (
-    _Estimator(Model.NORMAL, Moments.separate, "normal classes, each with its own covariance"),
-    _Estimator(Model.SHARED, Moments.shared, "normal classes with one pooled covariance"),
-    _Estimator(Model.DIAGONAL, Moments.diagonal, "normal classes with independent columns"),
-    _Estimator(Model.EQUAL_MEANS, Moments.equal_means, "normal classes with one mean"),
+    _Estimator(
+        Model.NORMAL, SampleMoments.separate, "normal classes, each with its own covariance"
+    ),
+    _Estimator(Model.SHARED, SampleMoments.shared, "normal classes with one pooled covariance"),
+    _Estimator(Model.DIAGONAL, SampleMoments.diagonal, "normal classes with independent columns"),
+    _Estimator(Model.EQUAL_MEANS, SampleMoments.equal_means, "normal classes with one mean"),
     _Estimator(Model.KDE, _kernel_densities, "kernel density estimates"),
 )
 
@@ -183,7 +186,7 @@ def fit(
     """
     estimator = _read_model(model, options)
     table, labels = read_samples(X, y)
-    classes = dict(zip(labels.classes, estimator.estimate(Moments(table, labels), **options)))
+    classes = dict(zip(labels.classes, estimator.estimate(SampleMoments(table, labels), **options)))
     shares = [fmpq(n, len(table)) for n in labels.counts]
     problem = Problem(
         classes,

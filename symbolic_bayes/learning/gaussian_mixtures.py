@@ -12,7 +12,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-Doubles = NDArray[np.float64]
+from .._numerics.arithmetic import log_sum
+from .._numerics.doubles import Doubles
+from .._numerics.progress import progress
 
 SEARCH_ROWS = 3000  # enough to rank the starts and the shapes; only the winner sees every row
 RANDOM_STARTS = 8
@@ -21,10 +23,12 @@ SEARCH_STEPS = 25  # from the best trial of each shape
 MAX_STEPS = 500
 SETTLED = 1e-3  # a gain in log likelihood far below the 1/2 that a standard error is worth
 PRIOR_ROWS = 0.1  # added to each class at the pooled covariance, so that none shrinks to a point
+THINNEST = 1e-10  # of a column's variance: the least that keeps a Cholesky factor accurate
+LEAST_AXIS = 1e-8  # of the longest principal axis: a shorter one may be rounding alone
 MAX_FULL_DIMENSION = 100  # beyond it, a full covariance has too many parameters to search over
 
 
-class Shape(enum.Enum):
+class CovarianceType(enum.Enum):
     """What the covariances of the classes have in common. The value describes it."""
 
     ROUND_SHARED = "share one standard deviation"
@@ -34,11 +38,11 @@ class Shape(enum.Enum):
 
     @property
     def is_round(self) -> bool:
-        return self in (Shape.ROUND_SHARED, Shape.ROUND)
+        return self in (CovarianceType.ROUND_SHARED, CovarianceType.ROUND)
 
     @property
     def is_shared(self) -> bool:
-        return self in (Shape.ROUND_SHARED, Shape.FULL_SHARED)
+        return self in (CovarianceType.ROUND_SHARED, CovarianceType.FULL_SHARED)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +52,7 @@ class GaussianMixture:
     weights: Doubles
     means: Doubles
     covariances: Doubles
-    shape: Shape
+    shape: CovarianceType
 
     @property
     def parameter_count(self) -> int:
@@ -58,21 +62,18 @@ class GaussianMixture:
 
     def log_joint(self, rows: Doubles) -> Doubles:
         """Return log(weight * density) with a row for each class, less d log(2 pi)/2."""
-        logs = np.empty((len(self.weights), len(rows)))
-        for k, (mean, covariance) in enumerate(zip(self.means, self.covariances)):
-            if self.shape.is_round:
-                scales = np.sqrt(covariance.diagonal())
-                white = (rows - mean) / scales
-            else:
-                root = np.linalg.cholesky(covariance)
-                scales = root.diagonal()
-                white = (rows - mean) @ np.linalg.inv(root).T
-            squares = np.einsum("ij,ij->i", white, white)
-            logs[k] = math.log(self.weights[k]) - np.log(scales).sum() - squares / 2
-        return logs
+        if self.shape.is_round:  # there may be thousands of columns, and no matrix is needed
+            scales = np.sqrt(self.covariances.diagonal(axis1=1, axis2=2))
+            whites = ((rows - mean).T / own[0] for mean, own in zip(self.means, scales))
+        else:
+            roots = np.linalg.cholesky(self.covariances)
+            scales, inverses = roots.diagonal(axis1=1, axis2=2), np.linalg.inv(roots)
+            whites = (inverse @ (rows - mean).T for mean, inverse in zip(self.means, inverses))
+        squares = np.array([np.einsum("ij,ij->j", white, white) for white in whites])
+        return (np.log(self.weights) - np.log(scales).sum(axis=1))[:, None] - squares / 2
 
     def log_likelihood(self, rows: Doubles) -> float:
-        return float(np.logaddexp.reduce(self.log_joint(rows)).sum())
+        return float(log_sum(self.log_joint(rows)).sum())
 
     def score(self, rows: Doubles) -> float:
         """Return Schwarz's criterion, on the scale of a log likelihood: more is better."""
@@ -87,36 +88,37 @@ class MixtureFitter:
         self.rng = np.random.default_rng(0)
         self.searched = rows
         if len(rows) > SEARCH_ROWS:
-            self.searched = rows[self.rng.choice(len(rows), SEARCH_ROWS, replace=False)]
+            chosen = self.rng.choice(len(rows), SEARCH_ROWS, replace=False)
+            self.searched = np.asfortranarray(rows[chosen])  # each step runs down the columns
         # Rounded data show no spread below their step: a class must not sit on one repeated value.
         steps = np.diff(np.sort(self.searched, axis=0), axis=0)
         least = steps.min(axis=0, where=steps > 0, initial=np.abs(rows).max())
         self.least_variances = least**2 / 4
 
-    def shapes(self, count: int) -> list[Shape]:
+    def shapes(self, count: int) -> list[CovarianceType]:
         """Return the shapes that so many classes may have, given the number of rows."""
         length, size = self.rows.shape
         if self.sd is not None:
-            return [Shape.ROUND_SHARED]
-        shapes = [Shape.ROUND_SHARED, Shape.ROUND]
+            return [CovarianceType.ROUND_SHARED]
+        shapes = [CovarianceType.ROUND_SHARED, CovarianceType.ROUND]
         if 1 < size <= MAX_FULL_DIMENSION and length >= 2 * (size + count):
-            shapes += [Shape.FULL_SHARED, Shape.FULL]
+            shapes += [CovarianceType.FULL_SHARED, CovarianceType.FULL]
         return [shape for shape in shapes if shape.is_shared or count > 1]
 
     def search(self, count: int, starts: Sequence[NDArray[np.intp]]) -> GaussianMixture | None:
         """Return the mixture of best score from some partitions of the ``searched`` rows."""
         found = []
-        for shape in self.shapes(count):
+        for shape in progress(self.shapes(count), "kinds of covariance"):
             tried = (self._from_partition(start, count, shape) for start in starts)
             valid = [mixture for mixture in tried if mixture is not None]
             if valid:
                 best = max(valid, key=lambda own: own.log_likelihood(self.searched))
-                found.append(self._climb(best, self.searched, SEARCH_STEPS) or best)
+                found.append(self._run_em(best, self.searched, SEARCH_STEPS) or best)
         return max(found, key=lambda mixture: mixture.score(self.searched), default=None)
 
     def refined(self, mixture: GaussianMixture) -> GaussianMixture:
         """Return the nearest maximum of the likelihood on all the rows."""
-        return self._climb(mixture, self.rows, MAX_STEPS) or mixture
+        return self._run_em(mixture, self.rows, MAX_STEPS) or mixture
 
     def starts(self, count: int) -> list[NDArray[np.intp]]:
         """Return partitions: by rank along the first principal axis, and about random rows."""
@@ -125,7 +127,9 @@ class MixtureFitter:
             return [np.zeros(len(rows), np.intp)]
         left, lengths, _ = np.linalg.svd(rows, full_matrices=False)
         starts = [left[:, 0].argsort().argsort() * count // len(rows)]
-        whitened = left[:, lengths > 1e-8 * lengths[0]]  # long, parallel classes stand out here
+        whitened = left[
+            :, lengths > LEAST_AXIS * lengths[0]
+        ]  # long, parallel classes stand out here
         for attempt in range(RANDOM_STARTS):
             starts.append(self._about_random_rows(whitened if attempt % 2 else rows, count))
         return starts
@@ -141,60 +145,68 @@ class MixtureFitter:
         return np.argmin(squares, axis=0)
 
     def _from_partition(
-        self, partition: NDArray[np.intp], count: int, shape: Shape
+        self, partition: NDArray[np.intp], count: int, shape: CovarianceType
     ) -> GaussianMixture | None:
         memberships = (partition == np.arange(count)[:, None]).astype(float)
-        first = self._maximised(memberships, self.searched, shape)
-        return first and self._climb(first, self.searched, TRIAL_STEPS)
+        first = self._m_step(memberships, self.searched, shape)
+        return first and self._run_em(first, self.searched, TRIAL_STEPS)
 
-    def _climb(self, start: GaussianMixture, rows: Doubles, steps: int) -> GaussianMixture | None:
+    def _run_em(self, start: GaussianMixture, rows: Doubles, steps: int) -> GaussianMixture | None:
         """Take EM steps until the likelihood settles; None if a class runs out of rows."""
-        mixture: GaussianMixture | None = start
-        before = -math.inf
-        for _ in range(steps):
-            if mixture is None:
-                break
+        mixture, before = start, -math.inf
+        for _ in progress(range(steps), "EM steps"):
             logs = mixture.log_joint(rows)
-            top = logs.max(axis=0)
-            joint = np.exp(logs - top)
-            totals = joint.sum(axis=0)
-            likelihood = (top + np.log(totals)).sum()
+            totals = log_sum(logs)
+            likelihood = totals.sum()
             if likelihood < before + SETTLED:
                 break
-            mixture, before = self._maximised(joint / totals, rows, start.shape), likelihood
+            following = self._m_step(np.exp(logs - totals), rows, start.shape)
+            if following is None:
+                return None
+            mixture, before = following, likelihood
         return mixture
 
-    def _maximised(
-        self, memberships: Doubles, rows: Doubles, shape: Shape
+    def _m_step(
+        self, memberships: Doubles, rows: Doubles, shape: CovarianceType
     ) -> GaussianMixture | None:
         """The M step. It returns None if a class has too few rows for its parameters."""
         sizes, dimension = memberships.sum(axis=1), rows.shape[1]
-        needed = {Shape.ROUND: 4, Shape.FULL: 2 * dimension + 2}.get(shape, 0.5)
+        needed = {CovarianceType.ROUND: 4, CovarianceType.FULL: 2 * dimension + 2}.get(shape, 0.5)
         if sizes.min() < needed:
             return None
         means = memberships @ rows / sizes[:, None]
-        scatters = np.empty((len(sizes), dimension, dimension))
-        for k, (membership, mean) in enumerate(zip(memberships, means)):
-            gaps = rows - mean
-            if shape.is_round:
-                scatters[k] = np.eye(dimension) * (membership @ np.square(gaps)).mean()
-            else:
-                scatters[k] = (gaps.T * membership) @ gaps
-        pooled = scatters.sum(axis=0) / len(rows)
         if self.sd is not None:
-            covariances = np.array([np.eye(dimension) * self.sd**2] * len(sizes))
-        elif shape.is_shared:
-            covariances = np.array([self._floored(pooled, shape)] * len(sizes))
+            covariances = np.eye(dimension)[None] * self.sd**2
         else:
-            own = (scatters + PRIOR_ROWS * pooled) / (sizes + PRIOR_ROWS)[:, None, None]
-            covariances = np.array([self._floored(covariance, shape) for covariance in own])
+            covariances = self._floored(_covariances(memberships, means, rows, shape), shape)
+        covariances = np.broadcast_to(covariances, (len(sizes), dimension, dimension))
         return GaussianMixture(sizes / len(rows), means, covariances, shape)
 
-    def _floored(self, covariance: Doubles, shape: Shape) -> Doubles:
+    def _floored(self, covariances: Doubles, shape: CovarianceType) -> Doubles:
         """Raise the variance in any direction to what the data's rounding can show."""
         if shape.is_round:
-            return np.maximum(covariance, np.eye(len(covariance)) * self.least_variances.min())
-        scales = np.sqrt(np.maximum(self.least_variances, 1e-10 * covariance.diagonal()))
-        units = np.outer(scales, scales)
-        variances, axes = np.linalg.eigh(covariance / units)
-        return covariance if variances[0] >= 1 else (axes * variances.clip(1)) @ axes.T * units
+            return np.maximum(covariances, np.eye(self.rows.shape[1]) * self.least_variances.min())
+        own = covariances.diagonal(axis1=1, axis2=2)
+        scales = np.sqrt(np.maximum(self.least_variances, THINNEST * own))
+        units = scales[:, None] * scales[:, :, None]
+        variances, axes = np.linalg.eigh(covariances / units)
+        if variances.min() >= 1:
+            return covariances
+        return (axes * variances.clip(1)[:, None]) @ axes.transpose(0, 2, 1) * units
+
+
+def _covariances(
+    memberships: Doubles, means: Doubles, rows: Doubles, shape: CovarianceType
+) -> Doubles:
+    """Return the covariance of each class, or just one if they share it."""
+    scatters = np.empty((len(means), rows.shape[1], rows.shape[1]))
+    for k, (membership, mean) in enumerate(zip(memberships, means)):
+        gaps = rows - mean
+        if shape.is_round:
+            scatters[k] = np.eye(len(mean)) * (membership @ np.square(gaps)).sum() / len(mean)
+        else:
+            scatters[k] = (gaps.T * membership) @ gaps
+    pooled = scatters.sum(axis=0, keepdims=True) / len(rows)
+    if shape.is_shared:
+        return pooled
+    return (scatters + PRIOR_ROWS * pooled) / (memberships.sum(axis=1) + PRIOR_ROWS)[:, None, None]

@@ -8,7 +8,7 @@ from .._exact.quantities import BASE_BITS, no_closed_form
 from .._inputs.options import read_seed, read_tolerance
 from .._inputs.types import SeedLike
 from .._numerics import precision
-from .._questions.bayes_rules import BayesRule
+from .._questions.bayes_rules import BayesRule, on_points
 from .._questions.decimals import Rounded, shortened
 from .._questions.evaluating import NotExact, evaluate, evaluate_exactly, simulated
 from .._questions.reading import read_rule
@@ -95,10 +95,13 @@ def true_error_estimate(
     0.21
     """
     spec, given = _read(rule, truth)
-    if spec.dimension == 1:
+    if spec.dimension == 1:  # exact masses then cost less than a simulation
         found = evaluate(spec, given, None, tolerance, seed)
     else:
         with precision(BASE_BITS):
-            read = read_rule(given, spec)
-        found = simulated(spec, read, read_tolerance(tolerance), read_seed(seed))
+            if isinstance(rule, Problem):  # its exact quadrics would go unused
+                tried = on_points(rule.solution, spec)
+            else:
+                tried = read_rule(rule, spec)
+        found = simulated(spec, tried, read_tolerance(tolerance), read_seed(seed))
     return Estimate(float(found.error), found.standard_error)

@@ -13,6 +13,7 @@ from .._exact.owen import OwenT
 from .._exact.special import BetaI, Phi
 from .._inputs.numbers import exact
 from .._numerics import arb, enclose, precision
+from .._numerics.ladder import GUARD_BITS
 from ..errors import InvalidInput
 from .arguments import read_count, read_distance, read_prior
 from .plug_in_law import Training, misclassification_probability
@@ -108,12 +109,8 @@ class ExpectedError(Evaluated):
             return prior * first + (1 - prior) * second
         arguments = size, n1, n2, distance, threshold, prior
         if all(part.is_number for part in arguments):
-            evaluate = partial(_mean_error, cls.known, *arguments)
-            return MeanError(
-                "ExpectedError",
-                fingerprint(cls.known, [sympy.srepr(a) for a in arguments]),
-                evaluate,
-            )
+            name = fingerprint(cls.known, list(map(sympy.srepr, arguments)))
+            return MeanError("ExpectedError", name, partial(_mean_error, cls.known, *arguments))
         if prior.free_symbols:
             first, second = (cls(*arguments[:5], share) for share in (S.One, S.Zero))
             return prior * first + (1 - prior) * second
@@ -149,16 +146,11 @@ def _mean_error(
     prior: Expr,
     bits: int,
 ) -> arb:
-    sides = (prior, n1, n2, threshold), (1 - prior, n2, n1, -threshold)
-    errors = [
-        (
-            share,
-            misclassification_probability(
-                Training(int(size), int(own), int(other), distance, cut, known), bits
-            ),
-        )
-        for share, own, other, cut in sides
-        if share != 0
-    ]
-    with precision(bits + 32):
-        return sum((enclose(share) * error for share, error in errors), arb(0))
+    total = arb(0)
+    for share, own, other, cut in ((prior, n1, n2, threshold), (1 - prior, n2, n1, -threshold)):
+        if share != 0:
+            training = Training(int(size), int(own), int(other), distance, cut, known)
+            error = misclassification_probability(training, bits)
+            with precision(bits + GUARD_BITS):
+                total += enclose(share) * error
+    return total

@@ -5,6 +5,7 @@ from itertools import accumulate
 import numpy as np
 
 from .._inputs.tables import Labels, Table, read_table
+from .._inputs.tables.cells import LARGEST_EXACT_INTEGER
 from .._numerics import fmpq
 from ..distributions.continuous import Normal
 from ..distributions.distribution import Distribution
@@ -12,7 +13,10 @@ from ..distributions.multivariate.normal import MultivariateNormal
 from ..errors import InvalidInput
 
 LARGEST_SIZE = 1e100  # squares and their sums then stay well inside the range of a double
-UNITS = np.array([float(10**decimals) for decimals in range(7)])
+UNITS = np.array(
+    [1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6]
+)  # data with up to six decimals are taken exactly
+LARGEST_DECIMAL = 1e15  # in its unit: a double then tells each such decimal from the next
 MAX_EXACT_COLUMNS = 12  # inverting a larger matrix of fractions is slow
 FLOAT32_ROUNDING = float(np.finfo(np.float32).eps)
 _fractions = np.frompyfunc(lambda whole: fmpq(int(whole)), 1, 1)
@@ -23,7 +27,7 @@ def as_normal(law: Distribution) -> Distribution:
     return MultivariateNormal([law.mean], [[law.sd**2]]) if isinstance(law, Normal) else law
 
 
-class Moments:
+class SampleMoments:
     """The mean of each class, and its scatter: the sum of (x - mean)(x - mean)' over its rows."""
 
     def __init__(self, table: Table, labels: Labels) -> None:
@@ -60,19 +64,17 @@ class Moments:
 
     def separate(self) -> list[MultivariateNormal]:
         """Return classes with an unbiased covariance each."""
-        size = len(self.table.names)
-        if size > 1:
-            purpose = f"a covariance in {size} dimensions (model='shared' needs fewer)"
-            self.labels.require_rows(size + 1, purpose)
+        purpose = "a covariance of its own (model='shared' needs fewer)"
+        self.labels.require_rows(len(self.table.names) + 1, purpose)
         return self._unbiased(self.scatters)
 
     def diagonal(self) -> list[MultivariateNormal]:
         """Return classes with unbiased variances and no correlations."""
+        self.labels.require_rows(2, "a variance")
         identity = np.eye(len(self.table.names), dtype=int)
         return self._unbiased([scatter * identity for scatter in self.scatters])
 
     def _unbiased(self, scatters: list[np.ndarray]) -> list[MultivariateNormal]:
-        self.labels.require_rows(2, "a variance")
         laws = []
         for label, rows, mean, scatter in zip(self.labels.classes, self.rows, self.means, scatters):
             if (scatter.diagonal() == 0).any():
@@ -129,8 +131,9 @@ def _unit(values: np.ndarray) -> int:
     first_rows = values[:8].reshape(-1, 1)  # they rule out most units at little cost
     for unit in UNITS[(np.rint(first_rows * UNITS) / UNITS == first_rows).all(axis=0)]:
         if (np.rint(values * unit) / unit == values).all():
-            squares_fit = len(values) * (np.ptp(values, axis=0).max() * unit + 1) ** 2 < 2**53
-            return int(unit) if squares_fit and np.abs(values).max() * unit < 1e15 else 0
+            widest = np.ptp(values, axis=0).max() * unit + 1
+            squares_fit = len(values) * widest**2 < LARGEST_EXACT_INTEGER
+            return int(unit) if squares_fit and np.abs(values).max() * unit < LARGEST_DECIMAL else 0
     return 0
 
 

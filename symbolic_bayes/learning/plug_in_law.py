@@ -23,7 +23,7 @@ from .._numerics.ladder import SPARE_BITS
 from .._numerics.progress import progress
 from ..errors import Undecided
 from .beta_series import ratio_cdf
-from .shortfall import Average, Real, Shortfall
+from .shortfall import MixedShortfall, Real, Shortfall
 
 # The work of an average over the angle grows as the cube of the digits. These take half a minute.
 MAX_DIGITS, MAX_DIGITS_BY_SERIES = 100, 300
@@ -31,6 +31,7 @@ MAX_ANGLES, MAX_ANGLES_IN_DOUBLES = 3000, 300
 GROWTH = 1.4  # of the number of angles. The error falls geometrically, so it takes this power
 SAFE_GROWTH = 1.25  # and is credited with a lower one
 MAX_DISTANCE_IN_DOUBLES = 1000  # beyond it, rounding in the exponent leaves too few digits
+BELOW_RIGHT_ANGLE = 1.57  # a range of angles that passes this ends at pi/2 exactly
 # The series is quicker than the contour while its Poisson mixtures are short.
 SERIES_DIMENSION, SERIES_NONCENTRALITY = 1000, 400
 
@@ -112,7 +113,8 @@ def _cosines(
     sines, cosines = training.dimension - 2, training.own + training.other - training.dimension - 1
     mode, reach = math.atan2(sines**0.5, cosines**0.5), math.sqrt(2 * depth / (sines + cosines))
     right_angle = math.pi / 2 if in_doubles else arb.pi() / 2
-    low, high = max(mode - reach, 0), mode + reach if mode + reach < 1.57 else right_angle
+    low = max(mode - reach, 0)
+    high = mode + reach if mode + reach < BELOW_RIGHT_ANGLE else right_angle
     rule = gauss_legendre(count, 53 if in_doubles else current_bits())
     nodes, weights = np.array(rule, float if in_doubles else object)
     angles = (nodes + 1) * ((high - low) / 2) + low
@@ -134,7 +136,7 @@ def _probability(
     square = convert(from_expr(training.distance**2))
     threshold = convert(from_expr(training.threshold))
     if isinstance(square, arb) and training.suits_series:
-        pairs = zip(cosines, np.exp(log_weights))
+        pairs = progress(list(zip(cosines, np.exp(log_weights))), "angles")
         return sum((_by_series(training, square, k) * weight for k, weight in pairs), arb(0))
     zero, pooled = 0 * cosines[:1], own + other - 2
     studentised = not training.known and training.threshold != 0
@@ -149,7 +151,7 @@ def _probability(
         chi_scale=cosines * (threshold / pooled) if studentised else zero,
         offset=threshold if training.known else 0,
     )
-    return upper_tail(Average(members))
+    return upper_tail(MixedShortfall(members))
 
 
 def _by_series(training: Training, square: arb, cosine: arb) -> arb:

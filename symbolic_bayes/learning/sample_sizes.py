@@ -1,6 +1,5 @@
 """What learning from samples costs, and how many samples are enough."""
 
-import bisect
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -13,12 +12,14 @@ from .._documents import Block, Printable, Table
 from .._exact.special import Phi
 from .._inputs.numbers import exact
 from .._inputs.types import NumberLike, VectorLike
-from .._numerics.roots import widen
+from .._numerics.progress import Progress, progress
+from .._numerics.roots import first_whole, widen
 from ..errors import InvalidInput, Undecided
 from .anderson import AndersonStatistic
 from .arguments import MAX_COUNT, read_count, read_distance, require_numbers
 
 MAX_SIZES = 10_000
+CURVE_DIGITS = 12  # about the most that can be had in doubles
 COMPARISON_DIGITS = 11, 25, 50  # the first can be had in doubles, and nearly always decides
 
 
@@ -67,12 +68,10 @@ def expected_error(
     return AndersonStatistic(dimension, n1, n2, distance, covariance).error(priors, threshold)
 
 
-def _numeric(
-    dimension: object, distance: object, covariance: str, *others: Expr
-) -> tuple[Expr, Expr, int]:
+def _read_setting(dimension: object, distance: object, covariance: str) -> tuple[Expr, Expr, int]:
     """Return the dimension, the distance, and the least size of a class that gives a rule."""
     size, gap = read_count(dimension, "dimension"), read_distance(distance)
-    require_numbers(size, gap, *others)
+    require_numbers(size, gap)
     return size, gap, 1 if covariance == "known" else (int(size) + 3) // 2
 
 
@@ -105,13 +104,16 @@ def sample_size(
     56
     """
     allowed = exact(excess, "the excess")
-    size, gap, least = _numeric(dimension, distance, covariance, allowed)
+    size, gap, least = _read_setting(dimension, distance, covariance)
+    require_numbers(allowed)
     if not 0 < allowed < 1:
         raise InvalidInput(f"the excess must be between 0 and 1, not {excess}; write 1% as 0.01")
     target = Phi(-gap / 2) + allowed
+    bar = Progress("sample sizes")
 
     @cache
-    def enough(n: int) -> bool:
+    def is_enough(n: int) -> bool:
+        bar.advance()
         error = expected_error(size, n, n, gap, covariance)
         for digits in COMPARISON_DIGITS:
             ours, theirs = error.evalf(digits), target.evalf(digits)
@@ -121,14 +123,15 @@ def sample_size(
             f"the mean error at n = {n} cannot be told from the target; change the excess a little"
         )
 
-    bracket = widen(lambda n: n >= MAX_COUNT or enough(n), least - 1, 1, growth=4)
-    assert bracket is not None  # the strides soon pass MAX_COUNT
-    candidates = range(bracket[0] + 1, min(bracket[1], MAX_COUNT) + 1)
-    if not enough(candidates[-1]):
-        raise InvalidInput(
-            f"more than {MAX_COUNT:,} samples would be needed; allow a larger excess"
-        )
-    return candidates[bisect.bisect_left(candidates, True, key=enough)]
+    with bar:
+        bracket = widen(lambda n: n >= MAX_COUNT or is_enough(n), least - 1, 1, growth=4)
+        assert bracket is not None  # the strides soon pass MAX_COUNT
+        low, high = bracket[0], min(bracket[1], MAX_COUNT)
+        if not is_enough(high):
+            raise InvalidInput(
+                f"more than {MAX_COUNT:,} samples would be needed; allow a larger excess"
+            )
+        return first_whole(is_enough, low, high)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -212,7 +215,9 @@ def learning_curve(
     <BLANKLINE>
     Bayes error = Phi(-1) ≈ 0.158655
     """
-    size, gap, least = _numeric(dimension, distance, covariance)
+    size, gap, least = _read_setting(dimension, distance, covariance)
+    if gap == 0:
+        raise InvalidInput("a learning curve needs a distance above 0; at 0 every error is 1/2")
     if sizes is None:
         sizes = np.unique(np.geomspace(least, 50 * max(int(size), 4), 24).round())
     if not isinstance(sizes, Iterable) or isinstance(sizes, str):
@@ -220,9 +225,12 @@ def learning_curve(
     counts = [read_count(n, "a size") for n in islice(sizes, MAX_SIZES + 1)]
     if not 0 < len(counts) <= MAX_SIZES:
         raise InvalidInput(f"a learning curve takes from 1 to {MAX_SIZES:,} sizes; give that many")
-    _numeric(size, gap, covariance, *counts)
-    rules = [AndersonStatistic(size, n, n, gap, covariance) for n in counts]
-    values = np.array(
-        [[e.evalf(12) for e in (W.error(), W.okamoto(), W.deev_raudys())] for W in rules], float
-    )
-    return LearningCurve(int(size), gap, covariance, np.array(counts, int), *values.T)
+    require_numbers(*counts)
+    rows = []
+    for n in progress(counts, "sample sizes"):
+        W = AndersonStatistic(size, n, n, gap, covariance)
+        rows.append(
+            [error.evalf(CURVE_DIGITS) for error in (W.error(), W.okamoto(), W.deev_raudys())]
+        )
+    columns = np.array(rows, float).T
+    return LearningCurve(int(size), gap, covariance, np.array(counts, int), *columns)

@@ -1,6 +1,5 @@
 """The mean error of the textbook rule for rows without labels: a cut at their mean."""
 
-from bisect import bisect_left
 from functools import partial
 
 import sympy
@@ -13,6 +12,7 @@ from .._exact.special import Phi
 from .._inputs.numbers import exact
 from .._inputs.types import NumberLike
 from .._numerics import arb, converge, enclose
+from .._numerics.roots import first_whole
 from .._numerics.status import Status
 from .._numerics.summation import sum_from_peak
 from ..errors import InvalidInput
@@ -43,7 +43,9 @@ class SelfLearningError(Evaluated):
             return sympy.Add(*(_term(n, j, distance) / 2**n for j in range(n + 1)))
         if n.is_number and distance.is_number:
             name = fingerprint(n, sympy.srepr(distance))
-            evaluate = partial(_converged, int(n), distance)
+            evaluate = partial(
+                converge, partial(_sum, int(n), distance), what="the error of self-learning"
+            )
             return NumericConstant("SelfLearningError", name, evaluate, Status.PROVED)
         return None
 
@@ -54,16 +56,11 @@ class SelfLearningError(Evaluated):
         return sympy.Sum(_term(n, j, distance), (j, 0, n)) * share
 
     def _latex(self, printer: LatexPrinter, exp: str | None = None) -> str:
-        text = printer._print(self.doit())
-        return raised(text, exp)
+        return raised(printer._print(self.doit()), exp)
 
 
 def _term(n: Expr, j: Expr | int, distance: Expr) -> Expr:
     return sympy.binomial(n, j) * Phi(-j * distance / sympy.sqrt(n * (n + 1)))
-
-
-def _converged(n: int, distance: Expr, bits: int) -> arb:
-    return converge(partial(_sum, n, distance), bits, "the error of self-learning")
 
 
 def _sum(n: int, distance: Expr) -> arb:
@@ -75,7 +72,7 @@ def _sum(n: int, distance: Expr) -> arb:
         binomial_mass = (log_front - arb(j + 1).lgamma() - arb(n - j + 1).lgamma()).exp()
         return binomial_mass * Phi._ball(-j * step)
 
-    peak = bisect_left(range(n), True, key=lambda j: not term(j + 1) > term(j))
+    peak = first_whole(lambda j: not term(j + 1) > term(j), -1, n)
     return sum_from_peak(term, peak, 0, n + 1)
 
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._numerics.doubles import Doubles
 from ..errors import InvalidInput
-from .gaussian_mixtures import Doubles, GaussianMixture
+from .gaussian_mixtures import GaussianMixture
 
 DRAWS = 4000  # resolves a p-value of 0.01 to a sixth of itself
 MANY_AXES = 500  # from here on the largest variance varies so little that fewer draws will do
@@ -18,6 +19,7 @@ FEW_ROWS = 50  # from here on, the kurtosis needs no simulation
 CLEAR_LEAD = 5  # in log likelihood, beyond -log(significance)
 MANY_ROWS_MOVED = 0.05  # fitted shares matter if they change the class of this share of the rows
 MAX_EM_STEPS = 100
+LEAST_START = 1e-3  # of the variance, between and within the classes: EM cannot leave 0
 TINY = 1e-30  # as a share of the whole variance or of the rows: keeps a divisor from being 0
 GOOD_FIT = 0.9  # Kolmogorov's statistic times sqrt(n), which a true fitted law seldom exceeds
 # Normals fitted to one skewed cloud have means up to about the sum of their deviations apart.
@@ -38,7 +40,7 @@ class NoSeparation(InvalidInput):
     """
 
 
-class Split(NamedTuple):
+class TwoNormals(NamedTuple):
     """Two normal classes of one variance on the line. ``share`` is that of the upper one."""
 
     low: float
@@ -94,16 +96,17 @@ def kurtosis_p_value(values: Doubles) -> float:
     return 0.0 if past_the_pole else p_value
 
 
-def _most_likely(values: Doubles, variance: float | None, fit_shares: bool) -> Split:
+def _most_likely(values: Doubles, variance: float | None, fit_shares: bool) -> TwoNormals:
     """Match the first four cumulants of centred values, then climb the likelihood by EM steps."""
     unit, count = values.std(), len(values)
     z = values / unit
     third = np.mean(z * z * z) if fit_shares else 0.0
     fourth = np.mean((z * z) ** 2) - 3
-    between = np.clip(np.roots([2, 0, fourth, -(third**2)]).real.max(), 1e-3, 1 - 1e-3)
+    between = np.roots([2, 0, fourth, -(third**2)]).real.max()  # the variance of the means
+    between = np.clip(between, LEAST_START, 1 - LEAST_START)
     low, high = sorted(np.roots([1, -third / between, -between]))
     within = variance / unit**2 if variance else 1 - between
-    split = Split(low, high, within, low / (low - high), fit_shares)
+    split = TwoNormals(low, high, within, low / (low - high), fit_shares)
     for _ in range(MAX_EM_STEPS):
         before, split = split, _em_step(split, z, variance is not None)
         hundredth_of_an_error = 0.01 * split.variance / math.sqrt(count)
@@ -114,7 +117,7 @@ def _most_likely(values: Doubles, variance: float | None, fit_shares: bool) -> S
     )
 
 
-def _em_step(split: Split, z: Doubles, keep_variance: bool) -> Split:
+def _em_step(split: TwoNormals, z: Doubles, keep_variance: bool) -> TwoNormals:
     upper = np.clip((1 + np.tanh(split.log_odds(z) / 2)) / 2, TINY, 1)
     lower = np.maximum(1 - upper, TINY)
     if split.has_fitted_shares:
@@ -125,10 +128,12 @@ def _em_step(split: Split, z: Doubles, keep_variance: bool) -> Split:
         low = -high
     within = (lower @ (z - low) ** 2 + upper @ (z - high) ** 2) / len(z)
     variance = split.variance if keep_variance else max(float(within), TINY)
-    return Split(float(low), float(high), variance, share, split.has_fitted_shares)
+    return TwoNormals(float(low), float(high), variance, share, split.has_fitted_shares)
 
 
-def _suits(values: Doubles, means: list[float], sds: Doubles | float, weights: Doubles) -> bool:
+def _passes_kolmogorov(
+    values: Doubles, means: list[float], sds: Doubles | float, weights: Doubles
+) -> bool:
     """Whether a mixture of normals on the line passes Kolmogorov's test."""
     from scipy.special import ndtr
 
@@ -137,10 +142,10 @@ def _suits(values: Doubles, means: list[float], sds: Doubles | float, weights: D
     return bool(abs(fitted - (np.arange(count) + 0.5) / count).max() * count**0.5 < GOOD_FIT)
 
 
-def _is_credible(values: Doubles, split: Split) -> bool:
+def _is_credible(values: Doubles, split: TwoNormals) -> bool:
     """Whether two normals suit the values, or a gap parts them, unlike one lopsided cloud."""
     weights = np.array([1 - split.share, split.share])
-    if _suits(values, [split.low, split.high], split.variance**0.5, weights):
+    if _passes_kolmogorov(values, [split.low, split.high], split.variance**0.5, weights):
         return True
     count, gap = len(values), split.high - split.low
     in_middle_third = np.sum(abs(values - split.low - gap / 2) < gap / 6)
@@ -148,17 +153,17 @@ def _is_credible(values: Doubles, split: Split) -> bool:
     return bool(in_middle_third + 0.25 < smaller_class / 10)
 
 
-class _Verdict(NamedTuple):
+class _EqualClassesTest(NamedTuple):
     """The textbook split, what speaks against it if anything, and the lead that overrules it."""
 
-    split: Split
+    split: TwoNormals
     objection: str
     clear_lead: float
 
 
-def _textbook(
+def _test_equal_classes(
     values: Doubles, variances: Doubles, size: int, sd: float | None, level: float
-) -> _Verdict:
+) -> _EqualClassesTest:
     """Test two equal classes against one."""
     top, clear = float(variances[0]), CLEAR_LEAD - math.log(level)
     if sd is None and size == 1:
@@ -167,33 +172,33 @@ def _textbook(
             f"one normal class looks as flat {p_value:.0%} of the time; add rows, or pass sd"
         )
         even = _most_likely(values, None, fit_shares=False)
-        return _Verdict(even, objection if p_value > level else "", clear)
+        return _EqualClassesTest(even, objection if p_value > level else "", clear)
     variance = sd**2 if sd else max(float(variances[1:].sum()) / (size - 1), TINY * top)
     half_gap = math.sqrt(max(top - variance, 0))
-    even = Split(-half_gap, half_gap, variance)
+    even = TwoNormals(-half_gap, half_gap, variance)
     ratio = top / (variance if sd else variances.sum())
     if not half_gap or variance_p_value(ratio, len(values) - 1, size, not sd) > level:
         objection = (
             f"their largest variance, {top:.4g}, is within what one class of variance "
             f"{variance:.4g} gives by chance; add rows"
         )
-        return _Verdict(even, objection, clear)
-    lead_of_one = Split(0, 0, top).log_likelihood(values) - even.log_likelihood(values)
+        return _EqualClassesTest(even, objection, clear)
+    lead_of_one = TwoNormals(0, 0, top).log_likelihood(values) - even.log_likelihood(values)
     if lead_of_one > -math.log(level) and kurtosis_p_value(values) > level:
         objection = "one wide or long cloud fits them better than two; check sd and the scales"
         # With a known sd, the variance has already spoken against one class.
-        return _Verdict(even, objection, -math.log(level) if sd else clear)
-    return _Verdict(even, "", clear)
+        return _EqualClassesTest(even, objection, -math.log(level) if sd else clear)
+    return _EqualClassesTest(even, "", clear)
 
 
 def separate(
     values: Doubles, variances: Doubles, size: int, sd: float | None, level: float
-) -> Split:
+) -> TwoNormals:
     """Split centred ``values`` on the main axis, given the principal variances, largest first."""
-    even, objection, needed = _textbook(values, variances, size, sd, level)
+    even, objection, needed = _test_equal_classes(values, variances, size, sd, level)
     if level < 1:
         uneven = _most_likely(values, sd and sd**2, fit_shares=True)
-        rival = Split(0, 0, float(variances[0])) if objection else even
+        rival = TwoNormals(0, 0, float(variances[0])) if objection else even
         lead = uneven.log_likelihood(values) - rival.log_likelihood(values)
         if sd is None:
             lead *= 1 - 3 / len(values)  # few rows flatter a fitted variance
@@ -254,7 +259,7 @@ def _are_apart(mixture: GaussianMixture, pair: list[int], rows: Doubles, smaller
     if not high - low > sds.sum() * (LEAST_SEPARATION + CHANCE_SEPARATION / math.sqrt(smaller)):
         return False
     values = rows @ direction
-    if len(values) and _suits(values, [low, high], sds, mixture.weights[pair]):
+    if len(values) and _passes_kolmogorov(values, [low, high], sds, mixture.weights[pair]):
         return True
 
     def rows_near(centre: float, sd: float) -> int:

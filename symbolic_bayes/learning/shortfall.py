@@ -57,7 +57,7 @@ class Shortfall(NamedTuple):
         return first, second + chi_slope * chi_slope * (2 * self.dof)
 
 
-class Average:
+class MixedShortfall:
     """The mixture over the cosines, as the contour integral takes it."""
 
     def __init__(self, members: Shortfall) -> None:
@@ -72,8 +72,8 @@ class Average:
         variances, offset = ones * members.quadratic / 2, mean - extremes.sum()
         self.outline = Form(extremes, ones, variances, offset, float(size))
 
-    def __neg__(self) -> "Average":
-        return Average(self.members.negated())
+    def __neg__(self) -> "MixedShortfall":
+        return MixedShortfall(self.members.negated())
 
     def cumulant(self, s: np.ndarray) -> np.ndarray:
         logs = self.members.logs(s)
@@ -94,7 +94,7 @@ class Average:
 
 
 def _log1p(z: np.ndarray) -> np.ndarray:
-    """NumPy's own loses the digits of a small complex number."""
+    """NumPy's loses the digits of a small complex number, and SciPy is slow to load."""
     if z.dtype.kind != "c":
         return np.log1p(z)
     sizes = np.where(

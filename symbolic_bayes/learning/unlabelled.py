@@ -10,11 +10,12 @@ from .._inputs.numbers import exact
 from .._inputs.options import read_whole_number
 from .._inputs.tables import Table, read_points, read_table
 from .._inputs.types import NumberLike, TableLike, VectorLike
+from .._numerics.doubles import Doubles
 from ..distributions.multivariate.normal import MultivariateNormal
 from ..errors import InvalidInput
 from ..problem import Problem
 from .fitted import FittedProblem, Model, Samples
-from .gaussian_mixtures import Doubles, GaussianMixture, MixtureFitter, Shape
+from .gaussian_mixtures import CovarianceType, GaussianMixture, MixtureFitter
 from .moments import LARGEST_SIZE
 from .separation import NoSeparation, is_one_cloud, may_be_skewed, separate
 
@@ -133,7 +134,7 @@ def _two_classes(fitter: MixtureFitter, level: float) -> _Found:
 
     def is_better(mixture: GaussianMixture, rows: Doubles) -> bool:
         lead = mixture.score(rows) - plain.mixture.score(rows)
-        return mixture.shape is not Shape.ROUND_SHARED and lead > -math.log(level)
+        return mixture.shape is not CovarianceType.ROUND_SHARED and lead > -math.log(level)
 
     starts = [plain.mixture.log_joint(fitter.searched).argmax(axis=0)]
     freer = fitter.search(2, starts)
@@ -155,7 +156,7 @@ def _along_the_main_axis(rows: Doubles, sd: float | None, level: float) -> _Foun
         np.array([1 - split.share, split.share]),
         np.outer([split.low, split.high], axes[0]),
         np.array([np.eye(size) * split.variance] * 2),
-        Shape.ROUND_SHARED,
+        CovarianceType.ROUND_SHARED,
     )
     return _Found(mixture, Model.MIXTURE if split.has_fitted_shares else Model.UNLABELLED)
 
@@ -183,9 +184,12 @@ def _several_classes(fitter: MixtureFitter, count: int, level: float) -> Gaussia
     fewer = fitter.search(count - 1, fitter.starts(count - 1))
     if fewer is not None:
         fewer = fitter.refined(fewer)
-        # The user has named the number, so the last class need only pass Akaike's milder test.
+        # The user has named the number, so the milder of Akaike's and Schwarz's criteria will do.
+        # That is Schwarz's if the fewer classes have freer covariances, and so more parameters.
         lead = mixture.log_likelihood(fitter.rows) - fewer.log_likelihood(fitter.rows)
-        if lead < mixture.parameter_count - fewer.parameter_count - math.log(level) / 2:
+        extra = mixture.parameter_count - fewer.parameter_count
+        price = min(extra, extra * math.log(len(fitter.rows)) / 2)
+        if lead < price - math.log(level) / 2:
             raise NoSeparation(
                 f"the data show no separation into {count} classes, as {count - 1} suit them as "
                 "well; ask for fewer, or insist with significance=1"

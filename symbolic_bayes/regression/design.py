@@ -12,8 +12,8 @@ from .._arrays.fractions import exact_column
 from .._arrays.gradient import Differentiable
 from .._inputs.tables.cells import Fractions
 from .._numerics import arb, fmpq, precision
+from .._numerics.doubles import Doubles
 from ..errors import InvalidInput
-from ..genetic.encoding import Doubles
 
 KEPT_BITS = 256  # of a column that is not rational, or whose common denominator is too long
 MAX_DENOMINATOR_BITS = 4000

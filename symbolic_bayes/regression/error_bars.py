@@ -10,15 +10,17 @@ from .._inputs.numbers import exact
 from .._inputs.symbols import in_symbols
 from .._inputs.tables import Table, column_names, read_table
 from .._inputs.tables.columns import require_aligned
+from .._numerics.doubles import Doubles
 from ..errors import InvalidInput
-from ..genetic.encoding import Doubles
 from .design import in_doubles
-from .model import Model, read_formula
+from .model import RegressionModel, read_formula
 
 LISTED = Dummy("sigma")  # the column of error bars that came as an array
 
 
-def with_error_bars(model: Model, data: object, sigma: object) -> tuple[Model, Table]:
+def with_error_bars(
+    model: RegressionModel, data: object, sigma: object
+) -> tuple[RegressionModel, Table]:
     """Return the model with its error bars, and the table of all the columns that it then needs."""
     if _is_list(sigma):
         table = read_table(data, model.columns)
@@ -37,7 +39,7 @@ def with_error_bars(model: Model, data: object, sigma: object) -> tuple[Model, T
     return model, table
 
 
-def error_bars_at(model: Model, data: object, table: Table, sigma: object) -> Doubles:
+def error_bars_at(model: RegressionModel, data: object, table: Table, sigma: object) -> Doubles:
     """Return the error bars of new rows: ``sigma`` if it is given, and else the model's formula."""
     if _is_list(sigma):
         return _require_positive(_read_list(sigma, data, len(table)).values[:, 0])

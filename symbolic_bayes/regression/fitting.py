@@ -12,7 +12,7 @@ from ..errors import InvalidInput
 from ..genetic.objective import RangeLike, named_ranges, read_range
 from .error_bars import with_error_bars
 from .linear import LinearSystem
-from .model import Model, read_model
+from .model import RegressionModel, read_model
 from .nonlinear import solve_nonlinear
 from .results import Fit
 
@@ -97,7 +97,7 @@ def fit(
     return Fit(parsed, table, system.solve(solver, rng))
 
 
-def _read_bounds(bounds: object, model: Model) -> dict[Symbol, tuple[float, float]]:
+def _read_bounds(bounds: object, model: RegressionModel) -> dict[Symbol, tuple[float, float]]:
     if bounds is None:
         return {}
     known = {parameter.name: parameter for parameter in model.parameters}

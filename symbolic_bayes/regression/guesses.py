@@ -5,8 +5,9 @@ import sympy
 from sympy import Expr, Symbol
 
 from .._arrays.gradient import Differentiable
-from ..genetic.encoding import Doubles, Encoding
-from .model import Model
+from .._numerics.doubles import Doubles
+from ..genetic.encoding import Encoding
+from .model import RegressionModel
 from .waves import likely_rates, phases
 
 FRACTIONS = np.linspace(0, 1, 200)  # each source of guesses gives this many values
@@ -16,7 +17,7 @@ DEPTH_IN_BOUNDS = 1e4  # bounds round 0 are also searched at magnitudes this muc
 
 
 def candidate_grid(
-    model: Model, parameter: Symbol, values: Doubles, target: Doubles, bounds: Doubles
+    model: RegressionModel, parameter: Symbol, values: Doubles, target: Doubles, bounds: Doubles
 ) -> Doubles:
     """Return ascending values, dense where the parameter is likely. The search codes their rank."""
     low, high = bounds
@@ -54,7 +55,7 @@ def _magnitudes(least: float, most: float) -> Doubles:
 
 
 def _hints(
-    model: Model, parameter: Symbol, values: Doubles, target: Doubles
+    model: RegressionModel, parameter: Symbol, values: Doubles, target: Doubles
 ) -> tuple[list[float], list[Doubles]]:
     """Return likely sizes and likely values: b is near 1/x in b*x, and among the x in x - b."""
     sizes, locations = [], []
@@ -86,5 +87,5 @@ def _sizes(column: Doubles, power: float) -> list[float]:
     return [allowance * size**power for size in (abs(column).max(), np.ptp(column))]
 
 
-def _is_in_phase(node: Expr, model: Model) -> bool:
+def _is_in_phase(node: Expr, model: RegressionModel) -> bool:
     return any(phase.has(node) for phase in phases(model))

@@ -10,15 +10,24 @@ from sympy import Expr, S, Symbol
 
 from .._inputs.tables import Table
 from .._inputs.tables.cells import Fractions
-from .._numerics import fmpq_mat
+from .._numerics import fmpq, fmpq_mat, fmpz_mat
+from .._numerics.doubles import Doubles
 from ..errors import InvalidInput, Undecided
 from ..genetic.climbing import best, descend
-from ..genetic.encoding import Doubles, Encoding
+from ..genetic.encoding import Encoding
 from ..genetic.evolution import GAOptions, roulette
 from ..genetic.methods import classic, default_population
 from ..genetic.objective import Objective
 from .design import in_doubles, in_fractions
-from .solution import MAX_INFLATION, LeastSquares, Numbers, Solver, qr_triangle, solve_by_qr
+from .solution import (
+    MAX_INFLATION,
+    LeastSquares,
+    Numbers,
+    Solver,
+    as_array,
+    qr_triangle,
+    solve_by_qr,
+)
 
 ORDINARY_CELLS, ORDINARY_TERMS = 60_000, 40  # up to here the default is exact
 MAX_EXACT_CELLS, MAX_EXACT_TERMS = 5_000_000, 120
@@ -58,11 +67,10 @@ class LinearSystem:
 
     def solve(self, solver: str, rng: np.random.Generator) -> LeastSquares:
         """Solve by "exact", "genetic", or "auto": exactly, unless the table is large."""
-        count = len(self.terms)
-        cells = len(self.table) * (count + 1)
-        *columns, constant = (
-            in_doubles(f, self.symbols, self.table.values) for f in self._formulas
-        )
+        count, values = len(self.terms), self.table.values
+        cells = len(values) * (count + 1)
+        # This also refuses a row in which some term has no value.
+        *columns, constant = (in_doubles(each, self.symbols, values) for each in self._formulas)
         if solver == "genetic":
             if count > MAX_GENETIC_TERMS:
                 raise InvalidInput(
@@ -98,13 +106,12 @@ class LinearSystem:
         design, unrounded = zip(
             *(in_fractions(formula, self.symbols, columns, rows) for formula in self._formulas)
         )
-        numerators = fmpq_mat([column.above.tolist() for column in design])
-        denominators = np.array([column.below for column in design], object)
-        sums = _as_array(numerators * numerators.transpose()) / np.outer(denominators, denominators)
-        gram, moments = sums[:count, :count], sums[:count, count:]
-        inverse = self._inverse(fmpq_mat(gram.tolist()))
+        numerators = fmpz_mat([column.above.tolist() for column in design])
+        denominators = np.array([fmpq(column.below) for column in design], object)
+        sums = as_array(numerators * numerators.transpose()) / np.outer(denominators, denominators)
         # The last two columns are the target and a constant; each is fitted by the terms.
-        solved = _as_array(inverse * fmpq_mat(moments.tolist()))
+        gram, moments = sums[:count, :count], sums[:count, count:]
+        solved = self._solved(fmpq_mat(gram.tolist()), fmpq_mat(moments.tolist()))
         rss, misfit_of_constant = np.diag(sums)[count:] - (solved * moments).sum(axis=0)
         centred = misfit_of_constant * 10 ** (2 * CONSTANT_DIGITS) < sums[-1, -1]
         total = sums[count, count]
@@ -117,15 +124,14 @@ class LinearSystem:
             centred=centred,
             gram=gram,
             moments=moments[:, 0],
-            inverse=_as_array(inverse),
             method=Solver.EXACT if all(unrounded) else Solver.ROUNDED_TERMS,
         )
 
-    def _inverse(self, gram: fmpq_mat) -> fmpq_mat:
+    def _solved(self, gram: fmpq_mat, moments: fmpq_mat) -> Numbers:
         try:
-            return gram.inv()
+            return as_array(gram.solve(moments))
         except ZeroDivisionError:
-            reduced = _as_array(gram.rref()[0])
+            reduced = as_array(gram.rref()[0])
             dependent = np.flatnonzero(np.diag(reduced) == 0)[0]
             self._refuse((reduced[:, dependent] != 0) | (np.arange(len(reduced)) == dependent))
 
@@ -158,10 +164,6 @@ class LinearSystem:
             f"{', '.join(names[:-1])} and {names[-1]} are collinear{self.where}: one is a "
             "combination of the others; remove one, or check for a constant or misspelt column"
         )
-
-
-def _as_array(matrix: fmpq_mat) -> Numbers:
-    return np.array(matrix.tolist(), dtype=object)
 
 
 def _search(

@@ -23,7 +23,7 @@ Terms = dict[Expr, Expr]  # what multiplies each parameter, and under the key 1 
 
 
 @dataclass(frozen=True)
-class Model:
+class RegressionModel:
     """``response = formula + noise``. ``sigma`` is the noise's standard deviation, if known."""
 
     formula: Expr
@@ -114,14 +114,14 @@ def _in_order(symbols: Collection[Symbol]) -> tuple[Symbol, ...]:
     return tuple(sorted(symbols, key=natural_key))
 
 
-def read_model(model: object, response: object, columns: Sequence[str]) -> Model:
+def read_model(model: object, response: object, columns: Sequence[str]) -> RegressionModel:
     """Check a model against the names of the columns. An equation has the response on its left."""
     if isinstance(model, str) and isinstance(response, str):
         return _read_model_text(model, response, tuple(columns))
     return _read_model(model, response, tuple(columns))
 
 
-def _read_model(model: object, given_response: object, columns: tuple[str, ...]) -> Model:
+def _read_model(model: object, given_response: object, columns: tuple[str, ...]) -> RegressionModel:
     given_formula = read_formula(model, columns)
     if isinstance(given_formula, sympy.Eq):
         given_response, given_formula = given_formula.args
@@ -152,7 +152,7 @@ def _read_model(model: object, given_response: object, columns: tuple[str, ...])
             f"the model {formula} uses none of the columns {listing}; check their spelling"
         )
     in_table_order = sorted(variables, key=lambda x: columns.index(x.name))
-    return Model(formula, response, parameters, tuple(in_table_order))
+    return RegressionModel(formula, response, parameters, tuple(in_table_order))
 
 
 _read_model_text = lru_cache(maxsize=64)(_read_model)  # one model is often fitted to many tables

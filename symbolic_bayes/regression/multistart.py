@@ -3,7 +3,9 @@
 import numpy as np
 from numpy.random import Generator
 
-from ..genetic.encoding import Doubles, Encoding
+from .._numerics.doubles import Doubles
+from .._numerics.progress import progress
+from ..genetic.encoding import Encoding
 from ..genetic.evolution import GAOptions, Indices, evolve
 from .guesses import points_on
 from .projection import VariableProjection
@@ -33,7 +35,7 @@ def search(
 
     runs: list[tuple[Doubles, Doubles]] = []
     history: list[float] = []
-    while len(runs) < most_runs:
+    for _ in progress(range(most_runs), "searches"):
         generations = list(evolve(rss_at, encoding, options, rng))
         history += [values.min() for _, values in generations]
         starts = [

@@ -11,13 +11,13 @@ from sympy import Symbol
 from .._arrays.gradient import Differentiable
 from .._exact.forms import substitute
 from .._inputs.tables import Table
+from .._numerics.doubles import Doubles
 from ..errors import InvalidInput, Undecided
 from ..genetic.climbing import Candidate, hill_climb
-from ..genetic.encoding import Doubles
 from ..genetic.objective import Objective
 from .design import in_doubles, in_fractions
 from .guesses import candidate_grid, points_on
-from .model import Model
+from .model import RegressionModel
 from .multistart import CANDIDATES, lowest_distinct, search
 from .projection import VariableProjection
 from .solution import LeastSquares, about_mean, solve_by_qr
@@ -38,7 +38,10 @@ KINKS = (sympy.Abs, sympy.Max, sympy.Min, sympy.Piecewise, sympy.Heaviside, symp
 
 @np.errstate(all="ignore")
 def solve_nonlinear(
-    model: Model, table: Table, bounds: Mapping[Symbol, tuple[float, float]], rng: Generator
+    model: RegressionModel,
+    table: Table,
+    bounds: Mapping[Symbol, tuple[float, float]],
+    rng: Generator,
 ) -> LeastSquares:
     """Return the least-squares parameters, with the statistics of the model linearised there."""
     if len(model.parameters) > MAX_PARAMETERS:
@@ -81,7 +84,7 @@ def solve_nonlinear(
 
 
 def _lowest_point(
-    model: Model,
+    model: RegressionModel,
     table: Table,
     nonlinear: list[Symbol],
     order: list[Symbol],
@@ -149,7 +152,9 @@ def _climb_to_corner(objective: VariableProjection, point: Doubles) -> tuple[Dou
     return objective.project(corner[None])[0][0], np.allclose(corner, start.point, 1e-2, 1e-6)
 
 
-def _exact_residuals(model: Model, table: Table, parameters: Mapping[Symbol, float]) -> Doubles:
+def _exact_residuals(
+    model: RegressionModel, table: Table, parameters: Mapping[Symbol, float]
+) -> Doubles:
     values = {parameter: sympy.Rational(value) for parameter, value in parameters.items()}
     misfit = model.scale * substitute(model.response - model.formula, values)
     (numerators, denominator), _ = in_fractions(misfit, model.columns, table.exact(), len(table))
@@ -157,7 +162,7 @@ def _exact_residuals(model: Model, table: Table, parameters: Mapping[Symbol, flo
 
 
 def _require_converged(
-    model: Model, point: Doubles, local: LeastSquares, has_converged: bool
+    model: RegressionModel, point: Doubles, local: LeastSquares, has_converged: bool
 ) -> None:
     where = ", ".join(f"{p} = {value:.6g}" for p, value in zip(model.parameters, point))
     pairs = zip(model.parameters, local.inflation)

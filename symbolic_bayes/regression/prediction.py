@@ -5,22 +5,22 @@ from sympy import S
 
 from .._arrays.gradient import Differentiable
 from .._inputs.tables import Table
-from ..genetic.encoding import Doubles
+from .._numerics.doubles import Doubles
 from .design import in_fractions, require_finite
-from .model import Model
+from .model import RegressionModel
 from .solution import MAX_INFLATION, LeastSquares, Numbers
 
 # A quadratic form in the inverse loses all the digits of the inflation: this leaves ten.
 MAX_INFLATION_OF_VARIANCE = 10**6
 
 
-def fitted_values(model: Model, solution: LeastSquares, table: Table) -> Doubles:
+def fitted_values(model: RegressionModel, solution: LeastSquares, table: Table) -> Doubles:
     """Return the fitted response in each row."""
     return _linearised(model, solution, table, MAX_INFLATION)[0]
 
 
 def values_and_leverage(
-    model: Model, solution: LeastSquares, table: Table
+    model: RegressionModel, solution: LeastSquares, table: Table
 ) -> tuple[Doubles, Doubles]:
     """Return the fitted response, and its variance in units of that of the noise."""
     values, slopes = _linearised(model, solution, table, MAX_INFLATION_OF_VARIANCE)
@@ -31,7 +31,7 @@ def values_and_leverage(
 
 
 def _linearised(
-    model: Model, solution: LeastSquares, table: Table, max_inflation: int
+    model: RegressionModel, solution: LeastSquares, table: Table, max_inflation: int
 ) -> tuple[Doubles, Numbers]:
     """Return the fit and its slopes in the parameters: in fractions if the terms cancel badly."""
     weights, values = solution.weights, table.values[:, : len(model.variables)]

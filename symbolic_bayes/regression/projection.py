@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from .._arrays.gradient import Differentiable
-from ..genetic.encoding import Doubles
+from .._numerics.doubles import Doubles
 from .solution import TINY_LENGTH
 
 ROUNDING_RSS = 1e-28  # of the target's sum of squares: residuals of some tens of ulps

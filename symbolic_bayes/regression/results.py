@@ -13,15 +13,15 @@ from .._inputs.tables import Table, read_table
 from .._inputs.types import NumberLike, PointsLike, VectorLike
 from .._numerics import arb, bits_for, precision, to_float
 from .._numerics.caching import cached_property
+from .._numerics.doubles import Doubles
 from ..errors import InvalidInput
-from ..genetic.encoding import Doubles
 from .design import in_doubles
 from .error_bars import error_bars_at
-from .model import Model, with_values
+from .model import RegressionModel, with_values
 from .prediction import fitted_values, values_and_leverage
 from .report import report
 from .significance import chi_squared_tail, f_tail, two_sided_quantile
-from .solution import LeastSquares
+from .solution import INVERSE_BITS, LeastSquares
 
 T = TypeVar("T")
 
@@ -74,7 +74,7 @@ class Fit(Printable):
     (11*x/10, 7/10, 121/135, 11.0)
     """
 
-    model: Model
+    model: RegressionModel
     table: Table
     solution: LeastSquares
 
@@ -87,11 +87,11 @@ class Fit(Printable):
     def standard_errors(self) -> dict[str, Expr]:
         """The standard errors, by name: 30 digits of them if the fit is exact."""
         solution = self.solution
-        if self._noise_scale is S.NaN or self._noise_scale.is_zero:
-            return self._by_name(self._noise_scale for _ in solution.weights)
-        with precision(128):
+        if not self._is_weighted and not (self.dof and solution.rss):  # the variance is NaN or 0
+            return self._by_name(self.variance for _ in solution.weights)
+        with precision(INVERSE_BITS):
             scale = arb(1) if self._is_weighted else arb(solution.rss) / self.dof
-            errors = ((scale * arb(entry)).sqrt() for entry in solution.inverse.diagonal())
+            errors = ((scale * arb(entry)).sqrt() for entry in solution.inverse_diagonal)
             return self._by_name(to_float(error, bits_for(solution.digits)) for error in errors)
 
     @cached_property
@@ -149,12 +149,12 @@ class Fit(Printable):
         """With error bars, the p-value of ``rss`` as a chi-squared on ``dof``; and else NaN."""
         return chi_squared_tail(self.rss, self.dof) if self._is_weighted and self.dof else S.NaN
 
-    @property
+    @cached_property
     def t_values(self) -> dict[str, Expr]:
         """Each estimate over its standard error."""
         pairs = zip(self.parameters.values(), self.standard_errors.values())
         return self._by_name(
-            value * S.Infinity if error.is_zero else value / error for value, error in pairs
+            value / error if error else value * S.Infinity for value, error in pairs
         )
 
     @property
@@ -250,9 +250,8 @@ class Fit(Printable):
             variance = variance + error_bars_at(self.model, data, table, sigma) ** 2
         elif kind == "prediction":
             variance = variance + 1
-        half = (
-            self._quantile(level) * float(self._noise_scale.evalf() ** S.Half) * np.sqrt(variance)
-        )
+        noise_sd = float(self._noise_scale.evalf() ** S.Half)  # its square may be no double
+        half = self._quantile(level) * noise_sd * np.sqrt(variance)
         low, high = values - half, values + half
         return (float(low[0]), float(high[0])) if table.single and len(low) == 1 else (low, high)
 

@@ -1,31 +1,30 @@
 """Tail probabilities and quantiles for the tests of a fit. No tail underflows."""
 
-from sympy import Expr, Float, S
+from sympy import Expr, Rational, S
 
 from .._exact.special import BetaI, GammaQ
 from .._inputs.numbers import exact
 from ..errors import InvalidInput
 
-DIGITS = 12  # of a p-value: SciPy's tails are good to a few more
-UNDERFLOWING = 1e-300  # below this a tail is found in balls
+DIGITS = 12  # of a p-value
 
 
 def f_tail(statistic: Expr, first: int, second: int) -> Expr:
     """Return P(F > statistic), with so many degrees of freedom."""
-    from scipy.special import fdtrc
-
     if statistic in (S.NaN, S.Infinity):
-        return S.NaN if statistic is S.NaN else S.Zero
-    tail = fdtrc(first, second, max(0, float(statistic)))
-    if tail > UNDERFLOWING:
-        return Float(tail, DIGITS)
-    argument = second / (second + first * exact(statistic.evalf(30)))
-    return BetaI(S(second) / 2, S(first) / 2, argument).evalf(DIGITS)
+        return S.Zero if statistic is S.Infinity else S.NaN
+    ratio = max(_as_fraction(statistic), 0) * Rational(first, second)  # rounding can go below 0
+    return BetaI(Rational(second, 2), Rational(first, 2), 1 / (1 + ratio)).evalf(DIGITS)
+
+
+def _as_fraction(statistic: Expr) -> Rational:
+    """Shorten an exact statistic, which may have thousands of digits."""
+    return Rational(statistic.evalf(30))
 
 
 def chi_squared_tail(statistic: Expr, dof: int) -> Expr:
     """Return P(chi-squared > statistic)."""
-    return GammaQ(S(dof) / 2, exact(statistic.evalf(30)) / 2).evalf(DIGITS)
+    return GammaQ(Rational(dof, 2), _as_fraction(statistic) / 2).evalf(DIGITS)
 
 
 def two_sided_quantile(level: object, dof: float) -> float:

@@ -10,9 +10,9 @@ from sympy import Expr, Float
 from .._arrays.fractions import to_rational
 from .._arrays.functions import Array
 from .._exact.forms import height
-from .._numerics import fmpq
+from .._numerics import arb_mat, fmpq, fmpq_mat, fmpz_mat, has_bits, precision, to_fraction
 from .._numerics.caching import cached_property
-from ..genetic.encoding import Doubles
+from .._numerics.doubles import Doubles
 
 # Doubles lose half as many digits as the variance inflation has: this leaves ten.
 MAX_INFLATION = 10**12
@@ -21,6 +21,7 @@ SHORT_FRACTION = 1000  # a numerator or denominator below this is easier to read
 CONSTANT_MISFIT = 1e-20  # relative square: ten digits of a constant are the columns' doing
 TINY_LENGTH = 1e-150  # keeps a column of zeros from dividing by 0; its square is still a double
 ZERO_PIVOT = 1e-17  # relative: what stands for a pivot of exactly 0, as rounding might have left
+INVERSE_BITS, TRIAL_BITS = 120, 384  # enough for 30 digits; and for them to outlast cancellation
 
 Numbers = Array  # of doubles, or of flint's fractions
 
@@ -44,15 +45,32 @@ class LeastSquares:
     centred: bool  # whether the columns of A can make a constant
     gram: Numbers  # A'A
     moments: Numbers  # A'b
-    inverse: Numbers  # of A'A
     method: Solver
-    root: Doubles | None = None  # W with WW' = inverse, which loses fewer digits than that does
+    root: Doubles | None = None  # in doubles: W with WW' = inverse, which loses fewer digits
     history: Doubles | None = None  # the least rss so far in a search
+
+    @cached_property
+    def inverse(self) -> Numbers:
+        """The inverse of A'A. In fractions it costs more than the fit, so it waits until needed."""
+        if self.root is not None:
+            return self.root @ self.root.T
+        return as_array(fmpq_mat(self.gram.tolist()).inv())
+
+    @cached_property
+    def inverse_diagonal(self) -> Numbers:
+        """The diagonal of ``inverse``, to more digits than any standard error shows."""
+        if self.root is None:
+            with precision(TRIAL_BITS):
+                balls = as_array(arb_mat(self.gram.tolist()).inv(nonstop=True)).diagonal()
+                if all(has_bits(ball, INVERSE_BITS) for ball in balls):
+                    return np.array(list(map(to_fraction, balls)), object)
+        return self.inverse.diagonal()
 
     @cached_property
     def inflation(self) -> Numbers:
         """Each column's squared length, over that of the part which the others cannot make."""
-        return np.diag(self.gram) * np.diag(self.inverse)
+        with np.errstate(all="ignore"):  # a singular design overflows
+            return self.gram.diagonal() * self.inverse_diagonal
 
     @property
     def digits(self) -> int:
@@ -70,6 +88,11 @@ class LeastSquares:
         digits = 30 if self.weights.dtype == object and max(self.inflation) > MAX_INFLATION else 15
         numbers = map(self.number, self.weights)
         return [number if is_short(number) else number.evalf(digits) for number in numbers]
+
+
+def as_array(matrix: fmpq_mat | fmpz_mat | arb_mat) -> Numbers:
+    """Return one of flint's matrices as an array of its numbers."""
+    return np.array(matrix.tolist(), dtype=object)
 
 
 def is_short(number: Expr) -> bool:
@@ -112,7 +135,6 @@ def solve_by_qr(columns: Sequence[Doubles], constant: Doubles | None = None) -> 
             centred=centred,
             gram=triangle.T @ triangle + np.diag(is_zero.astype(float)),
             moments=triangle.T @ right,
-            inverse=root @ root.T,
             method=Solver.DOUBLES,
             root=root,
         )

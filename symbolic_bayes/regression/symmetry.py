@@ -7,8 +7,8 @@ import sympy
 from numpy.typing import NDArray
 from sympy import Symbol
 
-from ..genetic.encoding import Doubles
-from .model import Model
+from .._numerics.doubles import Doubles
+from .model import RegressionModel
 from .projection import VariableProjection
 
 EQUAL_RSS = 1e-9  # relative: well above what converged descents differ by
@@ -23,7 +23,7 @@ def is_as_good(
     return np.asarray(rss <= least * (1 + EQUAL_RSS) + objective.noise)
 
 
-def term_swaps(model: Model, nonlinear: list[Symbol]) -> list[list[int]]:
+def term_swaps(model: RegressionModel, nonlinear: list[Symbol]) -> list[list[int]]:
     """Return the positions of the parameters of each two terms that might be exchanged."""
     terms = (term for part in model.formula.atoms(sympy.Add) for term in part.args)
     groups = sorted({tuple(p for p in nonlinear if term.has(p)) for term in terms} - {()}, key=str)

@@ -7,15 +7,15 @@ import sympy
 from sympy import Expr, Symbol
 
 from .._arrays.gradient import Differentiable
-from ..genetic.encoding import Doubles
-from .model import Model, affine_terms
+from .._numerics.doubles import Doubles
+from .model import RegressionModel, affine_terms
 
 OVERSAMPLING = 4  # of the periodogram: bins for each row, and zeros for each bin
 PEAKS, RATES = 8, 200  # the strongest peaks share as many guesses as the even spread has
 SAME_VALUE = 1e-9  # of a column's range: closer values differ by rounding only
 
 
-def phases(model: Model) -> set[Expr]:
+def phases(model: RegressionModel) -> set[Expr]:
     """Return the arguments of the model's sines and cosines."""
     return {wave.args[0] for wave in model.formula.atoms(sympy.sin, sympy.cos)}
 
@@ -33,7 +33,7 @@ def likely_rates(x: Doubles, y: Doubles) -> Doubles:
 
 
 def folding(
-    model: Model, nonlinear: list[Symbol], values: Doubles, box: Doubles, typical: Doubles
+    model: RegressionModel, nonlinear: list[Symbol], values: Doubles, box: Doubles, typical: Doubles
 ) -> Callable[[Doubles], Doubles]:
     """Return a function that brings each phase within one turn, and makes aliased points NaN.
 
@@ -64,7 +64,7 @@ def folding(
     return fold
 
 
-def _shift_rate(model: Model, parameter: Symbol) -> Expr | None:
+def _shift_rate(model: RegressionModel, parameter: Symbol) -> Expr | None:
     """Return the slope of the phase in a parameter that does nothing but shift one wave."""
     own = [phase for phase in phases(model) if phase.has(parameter)]
     if len(own) != 1:

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import special
-from sklearn.datasets import load_iris
+from sklearn.datasets import load_iris, load_wine
+from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 
 import symbolic_bayes as sb
@@ -101,3 +102,8 @@ def test_a_gaussian_mixture_of_scikit_learn(kind):
 def test_a_small_skewed_cloud_is_not_rescued_as_two_spreads(seed):
     with pytest.raises(NoSeparation):
         fit_unlabelled(np.random.default_rng(seed).lognormal(0, 0.6, 60))
+
+
+def test_the_cultivars_of_wine_are_found_though_two_classes_have_more_parameters():
+    rows, cultivars = load_wine(return_X_y=True)
+    assert adjusted_rand_score(cultivars, fit_unlabelled(rows, classes=3).classify(rows)) > 0.8

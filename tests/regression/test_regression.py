@@ -12,6 +12,7 @@ from scipy import optimize, stats
 from symbolic_bayes import InvalidInput, Undecided
 from symbolic_bayes._inputs.parsing import parse
 from symbolic_bayes.regression import fit
+from symbolic_bayes.regression.significance import f_tail
 from tests.oracles.digits import assert_digits
 
 RNG = np.random.default_rng(0)
@@ -221,3 +222,16 @@ def test_long_decimals_and_their_powers_are_exact():
     ]
     A = sympy.Matrix([[1, x * z**2 / 3, (z - 1) ** 2] for x, z, _ in rows])
     assert list(result.parameters.values()) == list(A.solve_least_squares(sympy.Matrix(rows)[:, 2]))
+
+
+def test_a_p_value_keeps_its_digits_with_very_many_rows():
+    with mpmath.workdps(40):  # for two degrees of freedom above, the tail is a power
+        expected = (1 + mpmath.mpf(18) / 10**8) ** (-(10**8) // 2)
+    assert_digits(f_tail(sympy.Integer(9), 2, 10**8), mpmath.nstr(expected, 20), 12)
+
+
+@pytest.mark.parametrize("degree", [3, 22])
+def test_standard_errors_have_thirty_digits_however_collinear_the_terms(degree):
+    data = {"x": np.arange(1990, 2020), "y": np.arange(30) ** 2 % 7}
+    result = fit(" + ".join(f"b{k}*x^{k}" for k in range(degree + 1)), data)
+    assert_digits(result.standard_errors["b0"], sympy.sqrt(result.covariance[0, 0].n(40)), 29)
