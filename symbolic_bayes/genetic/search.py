@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from sympy import Symbol
 
-from .._documents.encoding import encodable
+from .._encoding import encodable
 from .._inputs.options import read_seed, read_whole_number
 from .._inputs.types import SeedLike
 from .._numerics.doubles import Doubles
