@@ -27,6 +27,8 @@ def complex_integral(
         if not raised:
             try:
                 return function(z, analytic)
+            except SystemError as error:  # an interrupt came between two calls, and is its cause
+                raised.append(error.__cause__ or error)
             except BaseException as error:
                 raised.append(error)
         return acb(0)

@@ -15,7 +15,7 @@ from sympy import Expr, Symbol, besselk
 
 from .analytic import ComplexFunction, complex_function, complex_integral
 from .balls import current_bits, precision
-from .enclosure import Enclosable, ball_function
+from .enclosure import Enclosable, ball_function, enclose
 from .ladder import INTEGRAL_STEP, MAX_QUADRATURE_BITS, Diverges, check_bits, converge, precisions
 from .rays import OFF_MIDDLE, Density, Point, Ray, along_rays, in_one_panel
 from .status import Status, weakest
@@ -66,20 +66,33 @@ class FormulaIntegral:
         """Return the points, and a bound on the mass that they leave out.
 
         More digits of a root may cost other integrals. So where the density is bounded, an exact
-        number from the root's ball at the working precision stands in for it.
+        number from the root's ball at the working precision stands in for it, and for any other
+        points that the ball touches.
         """
         density = ball_function(self.density, [self.variable])
-        points: list[Point] = [ball_function(point, []) for point in self.points]
-        balls = [point() for point in points]
+        clusters = _clusters(self.points)
+        points: list[Point] = []
         left_out = arb(0)
-        if not all(low < high for low, high in pairwise(balls)):
-            return points, left_out
-        for index, ball in enumerate(balls):
-            if self.points[index].atoms(Enclosable) and density(ball).is_finite():
-                points[index] = partial(arb, ball.upper() if index == 0 else ball.lower())
-                if index in (0, len(balls) - 1):
+        for index, (ball, members) in enumerate(clusters):
+            if any(point.atoms(Enclosable) for point in members) and density(ball).is_finite():
+                points.append(partial(arb, ball.upper() if index == 0 else ball.lower()))
+                if index in (0, len(clusters) - 1):
                     left_out += density(ball) * (ball.upper() - ball.lower()).union(0)
+            else:
+                points += [ball_function(point, []) for point in members]
         return points, left_out
+
+
+def _clusters(points: Sequence[Expr]) -> list[tuple[arb, list[Expr]]]:
+    """Group the points that the working precision cannot tell apart, and enclose each group."""
+    clusters: list[tuple[arb, list[Expr]]] = []
+    for point in points:
+        ball, members = enclose(point), [point]
+        while clusters and not clusters[-1][0] < ball:
+            earlier_ball, earlier = clusters.pop()
+            ball, members = ball.union(earlier_ball), earlier + members
+        clusters.append((ball, members))
+    return clusters
 
 
 def integrate_formula(density: Expr, variable: Symbol, points: Sequence[Point]) -> Integral:
