@@ -4,16 +4,19 @@ import math
 from functools import lru_cache
 from itertools import accumulate
 from operator import truediv
+from typing import TypeVar
 
 from flint import acb, arb, arb_poly, ctx
 
 from .balls import precision
 
+Real = TypeVar("Real", float, arb)
 MAX_TERMS = 3000  # beyond this, Arb's quadrature is quicker than the series
-# Up to this z and at any order from 0, ``_short_length`` terms leave out less than 2**-bits of the
+# Up to this z and at any order from 0, ``_short_series`` leaves out less than 2**-bits of the
 # series and of its derivative. Flint evaluates a polynomial five times as quickly as a series.
 SHORT_REACH, SHORT_BITS = 60, 90
 _SHORT_ERROR = arb(1, 2.0**-SHORT_BITS)
+DOUBLE_TERMS = 10  # these and z more leave out less than 1e-14 of the series
 
 
 def bessel_series(order: arb, z: arb) -> arb:
@@ -29,25 +32,43 @@ def bessel_series(order: arb, z: arb) -> arb:
 
 def series_and_slope(order: arb, z: arb) -> tuple[arb, arb]:
     """Return ``bessel_series`` and its derivative in log(z)."""
-    if order == float(order) >= 0 and abs(z) < SHORT_REACH and ctx.prec <= SHORT_BITS:
-        y, (series, derivative) = z * z / 4, _short_series(float(order))
-        count = _short_length(math.ceil(float(z.abs_upper())))
-        series, derivative = series.truncate(count), derivative.truncate(count)
-        return series(y) * _SHORT_ERROR, 2 * y * derivative(y) * _SHORT_ERROR
+    rough_order = float(order)
+    if order == rough_order >= 0 and abs(z) < SHORT_REACH and ctx.prec <= SHORT_BITS:
+        series, slope = _short_series(rough_order, math.ceil(float(z.abs_upper())))
+        square = z * z
+        return series(square) * _SHORT_ERROR, slope(square) * _SHORT_ERROR
     return bessel_series(order, z), z * z * bessel_series(order + 1, z) / (2 * order + 2)
 
 
-def _short_length(z: int) -> int:
-    return 20 + 13 * z // 10
+def log_series_in_doubles(order: float, z: float) -> tuple[float, float]:
+    """Return the log of ``bessel_series`` and its derivative in log(z), to about 13 digits."""
+    if z > SHORT_REACH:
+        series, slope = series_and_slope(arb(order), arb(z))
+        return float(series.log()), float(slope / series)
+    square, total, derivative = z * z, 0.0, 0.0
+    for coefficient in _doubles(order)[DOUBLE_TERMS + int(z) :: -1]:
+        derivative = derivative * square + total
+        total = total * square + coefficient
+    return math.log(total), 2 * square * derivative / total
+
+
+def _coefficients(order: Real, count: int) -> list[Real]:
+    """Return the first coefficients of the series, in powers of z**2."""
+    divisors = (4 * k * (order + k) for k in range(1, count))
+    return list(accumulate(divisors, truediv, initial=type(order)(1)))
 
 
 @lru_cache(maxsize=64)
-def _short_series(order: float) -> tuple[arb_poly, arb_poly]:
-    """Return the first terms as a polynomial in z**2/4, and its derivative."""
-    with precision(2 * SHORT_BITS):
-        divisors = (k * (arb(order) + k) for k in range(1, _short_length(SHORT_REACH) + 1))
-        series = arb_poly(list(accumulate(divisors, truediv, initial=arb(1))))
-        return series, series.derivative()
+def _doubles(order: float) -> list[float]:
+    return _coefficients(order, DOUBLE_TERMS + SHORT_REACH + 1)
+
+
+@lru_cache(maxsize=256)
+def _short_series(order: float, reach: int) -> tuple[arb_poly, arb_poly]:
+    """Return the terms that matter up to z = reach, in z**2, and their derivative in log(z)."""
+    with precision(SHORT_BITS + 32):
+        series = arb_poly(_coefficients(arb(order), 21 + 13 * reach // 10))
+        return series, series.derivative() * arb_poly([0, 2])
 
 
 def scaled_bessel_i(order: arb, z: arb) -> arb:

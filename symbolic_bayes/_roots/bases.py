@@ -20,11 +20,14 @@ from .._exact.quantities import (
     sqrt,
     tidied,
 )
+from .._numerics import fmpq
 from .polynomials import coefficients_of, shifted
 from .tables import Signs, join, mapped, restrict
 from .terms import Exponent, X
 
 EXP_X, LOG_X = sympy.exp(X), sympy.log(X)
+LOG_POWERS = {LOG_X: 1, LOG_X**2: 2}
+DOUBLE_LOGS = {side: sympy.log(side * LOG_X, evaluate=False) for side in (1, -1)}
 
 
 class InBase(NamedTuple):
@@ -41,59 +44,62 @@ class InBase(NamedTuple):
 @lru_cache(maxsize=4096)
 def _shape(basis_function: Expr) -> tuple[Expr, int, Value] | None:
     """Return the base of a basis function, its power of log(base), and its power of the base."""
-    base, exponent = basis_function.as_base_exp()
-    if base is S.Exp1:
-        line = coefficients_of(exponent)
-        if line and len(line) == 2 and exponent.subs(X, 0) == 0:
+    base, exponent = basis_function.args if basis_function.is_Pow else (basis_function, S.One)
+    if type(base) is sympy.exp:
+        line = coefficients_of(base.exp * exponent)
+        if line and len(line) == 2 and base.exp.subs(X, 0) == 0:
             return EXP_X, 0, line[1]
-    elif isinstance(base, sympy.log):
-        if exponent in (1, 2) and _is_standard(base.args[0]):
+    elif type(base) is sympy.log:
+        if _is_standard(base.args[0]) and exponent in (1, 2):
             return base.args[0], int(exponent), ZERO
-    elif not exponent.has(X) and _is_standard(base):
+    elif (exponent.is_Rational or not exponent.has(X)) and _is_standard(base):
         return base, 0, from_expr(exponent)
     return None
 
 
 def _is_standard(base: Expr) -> bool:
     """Whether a base is a + x, a - x or a monic parabola."""
+    if base.is_Symbol or base.is_Function:
+        return base == X
     coefficients = coefficients_of(base) or ()
     return coefficients[1:] in ((1,), (-1,)) or coefficients[2:] == (1,)
 
 
 def in_logarithm(exponent: Exponent) -> InBase | None:
     """Rewrite an exponent in the base log(x) or -log(x), if the log of that base occurs in it."""
-    for side in (1, -1):
-        basis_functions = dict(exponent.basis_functions)
-        if (
-            outer := basis_functions.pop(sympy.log(side * LOG_X, evaluate=False), None)
-        ) is not None:
-            degrees = {LOG_X: 1, LOG_X**2: 2}
-            if basis_functions.keys() <= degrees.keys() and not any(
-                map(sign, exponent.polynomial[1:])
-            ):
-                powers: list[tuple[Value, Value]] = [
-                    (ONE * degrees[f], c * side ** degrees[f]) for f, c in basis_functions.items()
-                ]
-                return InBase(side * LOG_X, powers, [exponent.polynomial[0], outer, ZERO])
+    for side, double_log in DOUBLE_LOGS.items():
+        if double_log not in exponent.basis_functions:
+            continue
+        others = dict(exponent.basis_functions)
+        outer = others.pop(double_log)
+        if others.keys() <= LOG_POWERS.keys() and not any(map(sign, exponent.polynomial[1:])):
+            powers: list[tuple[Value, Value]] = [
+                (ONE * LOG_POWERS[f], c * side ** LOG_POWERS[f]) for f, c in others.items()
+            ]
+            return InBase(side * LOG_X, powers, [exponent.polynomial[0], outer, ZERO])
     return None
 
 
 def in_parabola(exponent: Exponent) -> InBase | None:
     """Rewrite a parabola plus c*log(x - a) + c*log(b - x) in the base (x - a)*(b - x)."""
-    if (
-        len(exponent.polynomial) != 3
-        or len(exponent.basis_functions) != 2
-        or not sign(exponent.polynomial[2])
-    ):
+    if len(exponent.polynomial) != 3 or len(exponent.basis_functions) != 2:
         return None
     (first, c), (second, other) = exponent.basis_functions.items()
-    if not (isinstance(first, sympy.log) and isinstance(second, sympy.log)):
+    if not (
+        _is_log_of_polynomial(first)
+        and _is_log_of_polynomial(second)
+        and sign(exponent.polynomial[2])
+    ):
         return None
     base = first.args[0] * second.args[0]
     if (coefficients_of(base) or ())[2:] not in ((1,), (-1,)) or sign(c - other):
         return None
     line = _in_powers_of(base, list(exponent.polynomial))
     return InBase(base, [(ONE, line[1])], [line[0], c, ZERO]) if line else None
+
+
+def _is_log_of_polynomial(basis_function: Expr) -> bool:
+    return type(basis_function) is sympy.log and not basis_function.args[0].is_Function
 
 
 def in_base(exponent: Exponent, base: Expr | None = None) -> InBase | None:
@@ -117,13 +123,14 @@ def in_base(exponent: Exponent, base: Expr | None = None) -> InBase | None:
     if base is None or (rewritten := _in_powers_of(base, polynomial)) is None:
         return None
     logs[0] = rewritten[0]
-    return InBase(
-        base, powers + [(ONE * k, c) for k, c in enumerate(rewritten) if k and sign(c)], logs
-    )
+    for degree, coefficient in enumerate(rewritten):
+        if degree and sign(coefficient):
+            powers.append((fmpq(degree), coefficient))
+    return InBase(base, powers, logs)
 
 
 def _in_powers_of(base: Expr, polynomial: list[Value]) -> list[Value] | None:
-    if base == X or len(polynomial) == 1:
+    if len(polynomial) == 1 or base == X:
         return polynomial
     offset, slope, *square = coefficients_of(base) or ()
     if not square:  # x = slope*(B - offset), as slope is 1 or -1

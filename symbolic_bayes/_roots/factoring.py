@@ -1,20 +1,46 @@
 """Take a product apart into a constant, an exponent in basis functions, and a leftover factor."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 import sympy
 from sympy import Add, Expr, Mul, S
 
 from .._exact.forms import exponential, hold, logarithm, power, unheld
-from .._exact.quantities import to_expr
+from .._exact.functions import FUNCTIONS
+from .._exact.quantities import ZERO, Value, to_expr
 from .._exact.tidying import factored, mask, unmasked
 from ..errors import InvalidInput
-from .polynomials import MAX_DEGREE, degree_bound, rational_polynomial
-from .terms import X
+from .polynomials import MAX_DEGREE, POWERS, degree_bound, rational_polynomial
+from .terms import Exponent, X
 
 # Gives the sign that an expression in X keeps on the interval at hand, or 0 if none is known.
 Side = Callable[[Expr], int]
+
+
+def _rewrites_of(*functions: type) -> dict[type, Callable[..., Expr]]:
+    return {function: rule for function in functions if (rule := FUNCTIONS[function].rewrite)}
+
+
+# These are rewritten before sums are multiplied out, so that the ones cancel in 1 + erf(z).
+SIGMOIDS = _rewrites_of(sympy.tanh, sympy.erf, sympy.erfc)
+REWRITES = _rewrites_of(sympy.cosh, sympy.sech, sympy.sinh, sympy.csch)
+REWRITES |= _rewrites_of(sympy.factorial, sympy.binomial, sympy.beta)
+REWRITES[sympy.sinc] = lambda z: sympy.sin(z) / z  # its one special point has no mass
+
+
+def rewritten(expr: Expr, rules: Mapping[type, Callable[..., Expr]]) -> Expr:
+    """Rewrite the functions of ``X`` that have a rule."""
+    return expr.replace(
+        lambda part: part.func in rules and part.has(X), lambda part: rules[part.func](*part.args)
+    )
+
+
+def exponent_of(coefficients: Mapping[Expr, Value]) -> Exponent:
+    """Sort the coefficients of basis functions into those of the powers of x and the rest."""
+    by_degree = {POWERS[f]: c for f, c in coefficients.items() if f in POWERS}
+    polynomial = [by_degree.get(k, ZERO) for k in range(max(by_degree, default=0) + 1)]
+    return Exponent(polynomial, {f: c for f, c in coefficients.items() if f not in POWERS})
 
 
 def factorise(product: Expr, side: Side) -> tuple[Expr, dict[Expr, Expr], Expr]:

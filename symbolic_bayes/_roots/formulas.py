@@ -1,6 +1,6 @@
 """Cut any formula in ``X`` into analytic pieces, and each piece into terms."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise, product
 from typing import TypeVar
@@ -9,17 +9,16 @@ import sympy
 from sympy import Add, Expr, Mul, S
 
 from .._exact.forms import substitute
-from .._exact.functions import FUNCTIONS
-from .._exact.quantities import HALF, ONE, ZERO, Value, from_expr, less, sign, to_expr
+from .._exact.quantities import HALF, ONE, Value, from_expr, less, sign, to_expr
 from .._exact.special import Phi
 from .._numerics import fmpq
 from ..errors import InvalidInput
-from .factoring import factorise
-from .polynomials import POWERS, coefficients_of, polynomial_rule
+from .factoring import REWRITES, SIGMOIDS, exponent_of, factorise, rewritten
+from .polynomials import coefficients_of, polynomial_rule
 from .solver import DEPTH, MAX_WORK, solve
 from .substitution import substitution_rule
 from .tables import Signs, SignTable, Span, join, restrict
-from .terms import Exponent, Kernel, Term, X, overlay
+from .terms import Kernel, Term, X, overlay
 
 MAX_TERMS = 20_000
 TOO_LONG = f"the formula has more than {MAX_TERMS} terms or pieces; simplify it"
@@ -35,17 +34,6 @@ SWITCHES = (
     sympy.ceiling,
 )
 POSITIVE_X = sympy.Dummy(positive=True)
-
-
-def _rewrites_of(*functions: type) -> dict[type, Callable[..., Expr]]:
-    return {function: rule for function in functions if (rule := FUNCTIONS[function].rewrite)}
-
-
-# These are rewritten before sums are multiplied out, so that the ones cancel in 1 + erf(z).
-SIGMOIDS = _rewrites_of(sympy.tanh, sympy.erf, sympy.erfc)
-REWRITES = _rewrites_of(sympy.cosh, sympy.sech, sympy.sinh, sympy.csch)
-REWRITES |= _rewrites_of(sympy.factorial, sympy.binomial, sympy.beta)
-REWRITES[sympy.sinc] = lambda z: sympy.sin(z) / z  # its one special point has no mass
 
 
 class _SignChanges(Exception):
@@ -95,27 +83,6 @@ def signs_of(terms: Sequence[Term], low: Value, high: Value, work: int = MAX_WOR
         for (start, stop), cell in zip(pairwise(points), cells)
         if less(start, high) and less(low, stop)
     )
-
-
-def rewritten(expr: Expr, rules: Mapping[type, Callable[..., Expr]]) -> Expr:
-    """Rewrite the functions of ``X`` that have a rule."""
-    return expr.replace(
-        lambda part: part.func in rules and part.has(X), lambda part: rules[part.func](*part.args)
-    )
-
-
-def exponent_of(basis_functions: dict[Expr, Value]) -> Exponent:
-    """Sort basis functions into the powers of x and the rest."""
-    powers = {
-        POWERS[basis_function]: basis_function
-        for basis_function in basis_functions
-        if basis_function in POWERS
-    }
-    polynomial = [
-        basis_functions[powers[k]] if k in powers else ZERO
-        for k in range(max(powers, default=0) + 1)
-    ]
-    return Exponent(polynomial, {f: c for f, c in basis_functions.items() if f not in POWERS})
 
 
 class SmoothInterval:

@@ -19,9 +19,9 @@ from .._exact.nodes import Certified
 from .._exact.quantities import HALF, Value, as_fraction, from_expr, to_double, to_expr
 from .._inputs.values import to_value
 from .._numerics import arb, ball_function, converge, precision
-from .._numerics.roots import Bracket
+from .._numerics.roots import Bracket, first_whole
 from ..errors import Undecided
-from .tables import Span, alternating
+from .tables import SearchRange, alternating
 from .terms import Term, X, shown
 
 SCAN_BITS = 53  # at which a density may answer from doubles
@@ -53,22 +53,21 @@ class Scanned(NamedTuple):
 
     points: Sequence[Value]
     signs: Sequence[int]
-    unsearched: Sequence[Span] = ()
 
 
-def scan_rule(terms: Sequence[Term], low: Value, high: Value, discrete: bool) -> Scanned:
+def scan_rule(terms: Sequence[Term], where: SearchRange) -> Scanned:
     """Return the signs of a sum of numeric terms between two points."""
     functions = [ball_function(shown([term]), [X]) for term in terms]
     gap = partial(_relative_gap, functions)
-    grid = _grid(terms, to_double(low), to_double(high), discrete)
+    grid = _grid(terms, to_double(where.low), to_double(where.high), where.discrete)
     gaps = {x: value for x in grid if (value := gap(x))}
-    if not discrete:
+    if not where.discrete:
         gaps |= _dips(gap, gaps)
     if not gaps:
         raise Undecided(f"{str(shown(terms))[:200]} cannot be told from 0; merge equal classes")
     known = sorted(gaps)
     brackets = [(a, b, gaps[b] > 0) for a, b in pairwise(known) if (gaps[a] > 0) != (gaps[b] > 0)]
-    refine = partial(_whole_root, gap) if discrete else partial(_root, shown(terms))
+    refine = partial(_whole_root, gap) if where.discrete else partial(_root, shown(terms))
     points = [refine(*bracket) for bracket in brackets]
     return Scanned(points, alternating(len(points), 1 if gaps[known[-1]] > 0 else -1))
 
@@ -119,16 +118,13 @@ def _dips(gap: Callable[[float], float], gaps: dict[float, float]) -> dict[float
 
 def _whole_root(gap: Callable[[float], float], low: float, high: float, rising: bool) -> Value:
     """Return the whole number of a tie, or the point between two at which the sign changes."""
-    while high - low > 1:
-        middle = (low + high) // 2
-        value = gap(middle)
-        if value == 0:
-            return to_value(middle)
-        if (value > 0) == rising:
-            high = middle
-        else:
-            low = middle
-    return int(low) + HALF
+
+    def is_past(count: int) -> bool:
+        value = gap(count)
+        return value == 0 or (value > 0) == rising
+
+    first = first_whole(is_past, int(low), int(high))
+    return first - HALF if gap(first) else to_value(first)
 
 
 def _root(equation: Expr, low: float, high: float, rising: bool) -> Value:

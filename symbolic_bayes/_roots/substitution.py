@@ -41,6 +41,11 @@ class Substituted(NamedTuple):
         return sympy.log(self.base) if self.power is None else self.base ** to_expr(self.power)
 
 
+def textbook_rule(ratio: Exponent) -> Signs | None:
+    """Solve a log ratio that is a polynomial, or becomes one or a Lambert equation."""
+    return substitution_rule(ratio) if ratio.basis_functions else polynomial_rule(ratio.polynomial)
+
+
 def substitution_rule(ratio: Exponent) -> Substituted | None:
     """Solve a log ratio whose basis functions share one base."""
     if (form := in_base(ratio) or in_logarithm(ratio) or in_parabola(ratio)) is None:

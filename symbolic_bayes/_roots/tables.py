@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
-from .._exact.quantities import Value, less
+from .._exact.quantities import Value, compare
+from .terms import Exponent, Term
 
 Span = tuple[Value, Value]  # the two ends of an interval, either of which may be infinite
 
@@ -25,13 +26,41 @@ class SignTable(NamedTuple):
     signs: Sequence[int]
 
 
+class Equation(NamedTuple):
+    """What is left of first - second, and the record of the rule that found its signs.
+
+    ``ratio`` is the log of the positive term over the negative one, when just those two are left.
+    The ``unsearched`` intervals have next to no mass, and may hold changes of sign that are not
+    listed. If it ``is_scanned``, they were only sought on a grid, and so are not proved.
+    """
+
+    terms: Sequence[Term]
+    ratio: Exponent | None
+    rule: Signs
+    unsearched: Sequence[Span] = ()
+    is_scanned: bool = False
+
+
+class SearchRange(NamedTuple):
+    """Where signs are wanted: between two points, and only at whole numbers if ``discrete``.
+
+    A search may leave out a mass of about 2**-depth, and gives up when its ``work`` is spent.
+    """
+
+    low: Value
+    high: Value
+    depth: int
+    work: int
+    discrete: bool = False
+
+
 def restrict(table: Signs, low: Value, high: Value) -> SignTable:
     """Return the part of a table strictly between two points. An infinite end cuts off nothing."""
     points = table.points
     start, stop = 0, len(points)
-    while start < stop and type(low) is not float and not less(low, points[start]):
+    while start < stop and type(low) is not float and compare(points[start], low, False) <= 0:
         start += 1
-    while start < stop and type(high) is not float and not less(points[stop - 1], high):
+    while start < stop and type(high) is not float and compare(high, points[stop - 1], False) <= 0:
         stop -= 1
     return SignTable(points[start:stop], table.signs[start : stop + 1])
 

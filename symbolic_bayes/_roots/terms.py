@@ -39,17 +39,15 @@ class Exponent(NamedTuple):
         polynomial = list(map(operator.sub, ours, theirs))
         if len(ours) != len(theirs):
             polynomial += [*ours[len(theirs) :], *(-b for b in theirs[len(ours) :])]
-        constant = polynomial[0]
-        polynomial[0] = (
-            shift if type(constant) is not Quantity and not constant else constant + shift
-        )
-        basis_functions = dict(self.basis_functions)
+        is_zero = type(polynomial[0]) is not Quantity and not polynomial[0]
+        polynomial[0] = shift if is_zero else polynomial[0] + shift
+        if not (self.basis_functions or other.basis_functions):
+            return Exponent(polynomial, {})
+        gaps = dict(self.basis_functions)
         for basis_function, coefficient in other.basis_functions.items():
-            own = basis_functions.get(basis_function)
-            basis_functions[basis_function] = -coefficient if own is None else own - coefficient
-        return Exponent(
-            polynomial, basis_functions and {f: c for f, c in basis_functions.items() if sign(c)}
-        )
+            own = gaps.get(basis_function)
+            gaps[basis_function] = -coefficient if own is None else own - coefficient
+        return Exponent(polynomial, {f: c for f, c in gaps.items() if sign(c)})
 
     def expr(self) -> Expr:
         """Write the exponent out in ``X``."""
@@ -101,18 +99,13 @@ def divided(top: Value, bottom: Value) -> Value:
 def size_ratio(first: Term, second: Term) -> Value:
     """Return the ratio of the constants in front of two terms' exponentials."""
     (weight, ours), (other, theirs) = first, second
-    share = ONE if weight is other else divided(weight, other)
-    ratio = _times_quotient(share, ours.scale, theirs.scale)
-    return ratio if ours.norm is theirs.norm else _times_quotient(ratio, ours.norm, theirs.norm)
-
-
-def _times_quotient(value: Value, top: Value, bottom: Value) -> Value:
-    """Equal formulas cancel here, as SymPy leaves powers whose exponents are sums."""
-    if top is bottom or (
-        type(top) is Quantity and symbols_in(top) and to_expr(top) == to_expr(bottom)
-    ):
-        return value
-    return divided(top if value is ONE else value * top, bottom)
+    ratio = ONE if weight is other else divided(weight, other)
+    for top, bottom in ((ours.scale, theirs.scale), (ours.norm, theirs.norm)):
+        # Equal formulas must cancel here, as SymPy leaves powers whose exponents are sums.
+        has_symbols = type(top) is Quantity and symbols_in(top)
+        if not (top is bottom or (has_symbols and to_expr(top) == to_expr(bottom))):
+            ratio = divided(top if ratio is ONE else ratio * top, bottom)
+    return ratio
 
 
 def log_ratio(first: Term, second: Term) -> Exponent:

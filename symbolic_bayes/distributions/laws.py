@@ -13,14 +13,15 @@ from .._exact.forms import substitute, without_floats
 from .._exact.internals import unchecked
 from .._exact.quantities import ONE, ZERO, Operation, Value, apply, symbols_in, to_expr
 from .._numerics import arb, enclose, fmpq
-from .._roots.factoring import factorise
-from .._roots.formulas import REWRITES, exponent_of, rewritten
+from .._roots.factoring import REWRITES, exponent_of, factorise, rewritten
 from .._roots.polynomials import POWERS
+from .._roots.tables import Span
 from .._roots.terms import Exponent, Kernel, X
 from ..errors import InvalidInput
 from .series_mass import SeriesMass
 from .tails import Function, Tails, area, breakpoints_between, summed
 
+Builder = Callable[[list[Expr]], Expr]  # of a formula, from the numbers in it
 NOT_SMOOTH = (sympy.Abs, sympy.Piecewise, sympy.Heaviside, sympy.sign, sympy.Max, sympy.Min)
 
 
@@ -87,55 +88,59 @@ class CompiledPiece:
         )
         degree = max(POWERS.get(basis_function, 0) for basis_function in (S.One, *basis_functions))
         self.polynomial = [function(basis_functions.get(X**k, 0)) for k in range(degree + 1)]
-        self.basis_functions = {
-            basis_function: function(c)
+        self.basis_functions = [
+            (_Template(basis_function, parameters), function(c))
             for basis_function, c in basis_functions.items()
             if basis_function not in POWERS
-        }
-        self.templates = {
-            f: _Template(f, parameters) for f in self.basis_functions if f.has(*parameters)
-        }
+        ]
         self.parameters = parameters
         self.centre = value_function(S(law.centre), (X, *parameters))
         self.tails = _tails(law, discrete, parameters)
 
     def kernel(self, values: Sequence[Value], first: bool, last: bool) -> Kernel:
         """Return the kernel of one class; ``first`` and ``last`` place it among the pieces."""
-        polynomial = [coefficient(values) for coefficient in self.polynomial]
-        basis_functions = {
-            basis_function: coefficient(values)
-            for basis_function, coefficient in self.basis_functions.items()
-        }
-        exponent = Exponent(polynomial, basis_functions)
-        if self.templates:
-            exponent = self._with_values(exponent, values)
         low, high = self.low(values), self.high(values)
-        # Not the family's method, which would make a reference cycle.
+        # Not the family's methods, which would make a reference cycle.
         shown = partial(self._filled, self.law.density, values)
-        factor = self.factor if self.factor is S.One else self._filled(self.factor, values)
-        parts = self.scale(values), self.norm(values), exponent, factor, low, high, shown
         breakpoints = partial(self._breakpoints, values)
         mass: Callable[[Value, Value], Value]
         if self.tails:
             start, end = low if first else None, high if last else None
             mass = Tails(*self.tails, ONE, self.centre, values, start, end).mass
         else:
-            massless = Kernel(*parts, None, breakpoints)  # a copy, again to make no cycle
-            mass = partial(self._without_tails, massless, values, first and last)
-        return Kernel(*parts, mass, breakpoints)
+            mass = partial(self._without_tails, values, (low, high) if first and last else None)
+        factor = self.factor if self.factor is S.One else self._filled(self.factor, values)
+        scale, norm, exponent = self.scale(values), self.norm(values), self._exponent(values)
+        return Kernel(scale, norm, exponent, factor, low, high, shown, mass, breakpoints)
+
+    def _exponent(self, values: Sequence[Value]) -> Exponent:
+        polynomial = []
+        for coefficient in self.polynomial:
+            polynomial.append(coefficient(values))
+        found: dict[Expr, Value] = {}
+        for template, coefficient in self.basis_functions:
+            function = template.filled(values) if template.constants else template.expr
+            known = found.get(function)
+            found[function] = coefficient(values) if known is None else known + coefficient(values)
+        if POWERS.keys().isdisjoint(found):
+            return Exponent(polynomial, found)
+        for power, own in zip(POWERS, polynomial):  # a parameter has made a whole power of x
+            found[power] = found.get(power, ZERO) + own
+        return exponent_of(found)
 
     def _without_tails(
-        self, kernel: Kernel, values: Sequence[Value], alone: bool, low: Value, high: Value
+        self, values: Sequence[Value], support: Span | None, low: Value, high: Value
     ) -> Value:
-        if alone and low is kernel.low and high is kernel.high:
+        """Return a mass by the declared series, or else by quadrature or summation."""
+        if support and low is support[0] and high is support[1]:
             return ONE
-        if self.discrete:
-            return summed(kernel, low, high)
         series, arguments = self.law.series, (low, high, *values)
-        if series is None or any(map(symbols_in, arguments)):
-            return area(kernel, low, high)
+        if self.discrete or series is None or any(map(symbols_in, arguments)):
+            kernel = self.kernel(values, False, False)
+            return (summed if self.discrete else area)(kernel, low, high)
 
         def formula(*numbers: Expr) -> Expr:
+            kernel = self.kernel(values, False, False)
             points = map(to_expr, breakpoints_between(kernel, low, high))
             return SeriesMass(kernel.shown(), X, *points, series=series, parameters=numbers[2:])
 
@@ -150,20 +155,6 @@ class CompiledPiece:
 
     def _breakpoints(self, values: Sequence[Value]) -> list[Value]:
         return [self.centre((ZERO, *values))]
-
-    def _with_values(self, exponent: Exponent, values: Sequence[Value]) -> Exponent:
-        """Put the parameters into the basis functions, which may turn one into a power of x."""
-        basis_functions: dict[Expr, Value] = {}
-        for basis_function, coefficient in exponent.basis_functions.items():
-            if template := self.templates.get(basis_function):
-                basis_function = template(values)
-            known = basis_functions.get(basis_function)
-            basis_functions[basis_function] = coefficient if known is None else known + coefficient
-        if POWERS.keys().isdisjoint(basis_functions):
-            return Exponent(exponent.polynomial, basis_functions)
-        for power, coefficient in zip(POWERS, exponent.polynomial):
-            basis_functions[power] = basis_functions.get(power, ZERO) + coefficient
-        return exponent_of(basis_functions)
 
 
 def _sign_between(low: Expr, high: Expr, base: Expr) -> int:
@@ -194,10 +185,11 @@ def _tails(
     return below, above
 
 
-def _plain_node(head: type[Expr], arguments: list[Expr]) -> Expr:
-    """Return a sum, a product or a power as it stands. SymPy's own checks take far longer."""
-    node = unchecked(head, *arguments)
-    node.is_commutative = True
+def _plain_node(head: type[Expr], parts: Sequence[Builder], numbers: list[Expr]) -> Expr:
+    """Return a node as it stands. SymPy's own checks take far longer."""
+    node = unchecked(head, *[part(numbers) for part in parts])
+    if not node.is_Function:
+        node.is_commutative = True
     return node
 
 
@@ -205,13 +197,13 @@ class _Template:
     """A basis function with parameters. Fractions but 0 and 1 go in without SymPy's evaluation."""
 
     def __init__(self, basis_function: Expr, parameters: Sequence[Symbol]) -> None:
-        self.basis_function, self.parameters = basis_function, parameters
+        self.expr, self.parameters = basis_function, parameters
         self.constants: list[Function] = []
         self.build = self._compiled(
             basis_function.replace(sympy.exp, lambda z: sympy.exp(sympy.expand_mul(z)))
         )
 
-    def _compiled(self, expr: Expr) -> Callable[[list[Expr]], Expr]:
+    def _compiled(self, expr: Expr) -> Builder:
         if not expr.has(*self.parameters):
             return lambda _: expr
         if not expr.has(X):
@@ -221,15 +213,14 @@ class _Template:
         if (expr.is_Add or expr.is_Mul) and not all(argument.has(X) for argument in arguments):
             arguments = expr.as_independent(X, as_Add=expr.is_Add)
         parts = [self._compiled(argument) for argument in arguments]
-        head = expr.func
-        if expr.is_Function:
-            return lambda numbers: unchecked(head, *[part(numbers) for part in parts])
-        return lambda numbers: _plain_node(head, [part(numbers) for part in parts])
+        return partial(_plain_node, expr.func, parts)
 
-    def __call__(self, values: Sequence[Value]) -> Expr:
-        constants = [constant(values) for constant in self.constants]
-        if all(
-            type(constant) is fmpq and constant != 0 and constant != 1 for constant in constants
-        ):
-            return self.build(list(map(to_expr, constants)))
-        return self.basis_function.xreplace(dict(zip(self.parameters, map(to_expr, values))))
+    def filled(self, values: Sequence[Value]) -> Expr:
+        """Return the basis function of one class."""
+        numbers = []
+        for function in self.constants:
+            constant = function(values)
+            if type(constant) is not fmpq or not constant or constant == ONE:
+                return self.expr.xreplace(dict(zip(self.parameters, map(to_expr, values))))
+            numbers.append(to_expr(constant))
+        return self.build(numbers)

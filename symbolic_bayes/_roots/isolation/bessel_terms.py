@@ -14,11 +14,8 @@ from sympy import Expr, S
 
 from ..._exact.quantities import Value, compare, from_expr, rough_ball, sign
 from ..._numerics import arb, fmpq
-from ..._numerics.bessel import log_first_term, series_and_slope
+from ..._numerics.bessel import log_first_term, log_series_in_doubles, series_and_slope
 from ..terms import X
-
-SERIES_REACH = 150.0  # up to this z, the series in doubles is quicker than balls
-SERIES_END = 1e-13  # beside the sum, a term this small no longer matters to a guess
 
 
 class BesselTerm(NamedTuple):
@@ -93,18 +90,8 @@ class BesselCurve:
     def in_doubles(self, u: float) -> tuple[float, float]:
         """Return the value and the slope."""
         weight, order, scale, power = self.doubles
-        z = scale * math.exp(power * u)
-        if z > SERIES_REACH:
-            value, slope = self.in_balls(arb(u), arb(0))
-            return float(value), float(slope)
-        y = z * z / 4
-        term, total, moment, k = 1.0, 1.0, 0.0, 0.0
-        while term > SERIES_END * total:
-            k += 1.0
-            term *= y / (k * (k + order))
-            total += term
-            moment += k * term
-        return weight * math.log(total), 2 * weight * power * moment / total
+        value, slope = log_series_in_doubles(order, scale * math.exp(power * u))
+        return weight * value, weight * power * slope
 
     def in_balls(self, u: arb, radius: arb) -> tuple[arb, arb]:
         """Enclose the value at u, and the slope on u + radius."""

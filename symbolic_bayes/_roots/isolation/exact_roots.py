@@ -1,6 +1,8 @@
 """Roots that are simple numbers, even multiple ones. Digits suggest a number; algebra proves it."""
 
+from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 
 import sympy
 from sympy import Expr
@@ -11,11 +13,21 @@ from ..._exact.zero import is_zero, plain
 from ..._numerics import arb, enclose, fmpq, precision
 from ..._numerics.roots import Bracket
 from ..guessing import simple_numbers
+from ..tables import Span
 from ..terms import X
 from .difference import ScaledDifference
 
 MAX_MULTIPLICITY = 20
 GUESS_RADIUS = 2.0**-60  # relative; wide enough to hold a ball of the base precision
+
+
+class Isolated(NamedTuple):
+    """The proved changes of sign of a difference. The ``unsearched`` parts may hold more."""
+
+    points: Sequence[Value]
+    signs: Sequence[int]
+    unsearched: Sequence[Span] = ()
+    by_rolle: bool = False  # whether turning points gave the brackets, and not a search
 
 
 class ExactRoots:
@@ -25,18 +37,10 @@ class ExactRoots:
         self.difference = difference
         self.orders: dict[Expr, int] = {}
 
-    def between(
-        self, low: fmpq, high: fmpq, rising: bool, bits: int, ball: arb | None = None
-    ) -> Value:
-        """Return the one root in a bracket, written as a simple number if it provably is one.
-
-        ``ball`` encloses it, if that is known already.
-        """
-        if (
-            low < 0 < high
-            and self.difference.at(arb(0)).contains(0)
-            and self.order(sympy.S.Zero, bits)
-        ):
+    def between(self, low: fmpq, high: fmpq, rising: bool, bits: int) -> Value:
+        """Return the one root in a bracket, written as a simple number if it provably is one."""
+        may_be_zero = low < 0 < high and self.difference.at(arb(0)).contains(0)
+        if may_be_zero and self.order(sympy.S.Zero, bits):
             return ZERO
         bracket = Bracket(partial(self.difference.at, lag=1), low, high, rising)
 
@@ -48,9 +52,7 @@ class ExactRoots:
                         return guess
             return Root(self.difference.equation, X, *ends)
 
-        return Quantity(
-            Operation(bracket.ball, formula), (), bracket.ball() if ball is None else ball
-        )
+        return Quantity(Operation(bracket.ball, formula), (), bracket.ball())
 
     def order(self, point: Expr, bits: int) -> int:
         """Return the multiplicity of an exact root, proved by derivatives; 0 if none is shown."""

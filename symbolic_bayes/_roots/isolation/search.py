@@ -28,7 +28,7 @@ from ..._numerics.balls import magnitude
 from ...errors import InvalidInput, Undecided
 from ..bisection import sign_changes
 from ..guessing import simple_numbers
-from ..tables import SignTable, Span, alternating
+from ..tables import SearchRange, SignTable, Span, alternating
 from ..terms import Term, X
 from .asymptotics import Asymptotics
 from .difference import ScaledDifference
@@ -47,16 +47,10 @@ class Search:
     """One search between two points. Any part left ``unsearched`` has a mass of about 2**-depth."""
 
     def __init__(
-        self,
-        difference: ScaledDifference,
-        low: Value,
-        high: Value,
-        depth: int,
-        work: int,
-        outermost: bool = True,
+        self, difference: ScaledDifference, where: SearchRange, outermost: bool = True
     ) -> None:
-        self.difference, self.low, self.high = difference, low, high
-        self.depth, self.work, self.outermost = depth, work, outermost
+        self.difference, self.outermost = difference, outermost
+        self.low, self.high, self.depth, self.work, _ = where
         self.unsearched: list[Span] = []
         self.exact = ExactRoots(difference)
         self.multiple_roots: dict[arb, Value] = {}  # by the left end of the interval that holds it
@@ -139,7 +133,7 @@ class Search:
             change, start = side * sympy.exp(X), log(side * x)
         in_u = self.difference.in_new_variable(change)
         work = min(self.work // 4, FAR_WORK)
-        search = Search(in_u, start, INFINITY, self.depth, work, outermost=False)
+        search = Search(in_u, SearchRange(start, INFINITY, self.depth, work), outermost=False)
         found = search.run().points
         if search.unsearched:
             raise Undecided("a far root is multiple")

@@ -8,34 +8,37 @@ step of the interval Newton method (Moore, 1966).
 
 import math
 import operator
-from itertools import pairwise
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..._exact.quantities import ZERO, Value, less, rough_ball, sign
-from ..._numerics import arb, fmpq
+from ..._exact.quantities import (
+    BASE_BITS,
+    ZERO,
+    Operation,
+    Quantity,
+    Value,
+    exp,
+    rough_ball,
+    sign,
+    symbols_in,
+    to_ball,
+    to_expr,
+)
+from ..._numerics import arb, fmpq, precision
+from ..._numerics.caching import cached_property
 from ...errors import Undecided
-from ..bases import EXP_X, InBase, in_base
-from ..terms import Exponent, X
+from ..bases import EXP_X, in_base
+from ..tables import alternating
+from ..terms import Exponent, Term, X
 from .bessel_terms import BesselCurve, BesselTerm, bessel_term, slope_signs
+from .difference import ScaledDifference
+from .exact_roots import ExactRoots, Isolated
 
 MAX_STEPS = 90  # of a search in doubles; more would pass their last bit
 FIRST_STRIDE = 0.75  # about a doubling of x
-LAST_STEP = 2.0**-21  # after a Newton step this short, the error is about its square
+GUESS_ERROR = 2.0**-41  # relative; a guess this good leaves the proved ball about 72 bits
 NEWTON_RADIUS = 2.0**-36  # must hold the true root; the proved ball is far narrower
 MAX_LOGARITHM = 200  # beyond it, a bracket in x would have too many digits
-
-
-class ProvedRoot(NamedTuple):
-    """A ball round a root, and two fractions between which it is the only one.
-
-    If it ``is_far`` from 1, all three are in log(x).
-    """
-
-    ball: arb
-    low: fmpq
-    high: fmpq
-    rising: bool
-    is_far: bool
 
 
 class _Shape(NamedTuple):
@@ -49,79 +52,125 @@ class _Shape(NamedTuple):
     early_signs: list[int]
     late_signs: list[int]
 
-    @property
-    def signs(self) -> list[int]:
-        return self.early_signs + self.late_signs
 
-
-def unimodal_roots(ratio: Exponent, low: Value) -> tuple[list[ProvedRoot], int] | None:
-    """Return the roots and the sign after the last; None if the method fails from ``low`` on."""
+def unimodal_rule(
+    terms: Sequence[Term], ratio: Exponent, low: Value, high: Value
+) -> Isolated | None:
+    """Return the signs of a log ratio, if it is free of symbols and turns once at most."""
+    for number in (low, high, *ratio.polynomial, *ratio.basis_functions.values()):
+        if type(number) is Quantity and symbols_in(number):
+            return None
     shape = _shape_of(ratio, low)
     if shape is None or not (shape.late_signs or sign(shape.slope)):
         return None
-    signs = shape.signs
+    signs = shape.early_signs + shape.late_signs
     if sum(map(operator.ne, signs, signs[1:])) > 1:
         return None
-    curve = _Curve(shape)
+    curve, last, points = _Curve(shape), signs[-1], []
     try:
-        first, last = -signs[0] if shape.early_signs else curve.limit_sign(), signs[-1]
-        if first == last == signs[0]:  # it only moves away from 0
-            return [], last
-        roots = [curve.proved(*guess, shape.is_logarithm) for guess in curve.guesses(first, last)]
+        first = -signs[0] if shape.early_signs else curve.limit_sign()
+        only_moves_away = first == last == signs[0]
+        for guess, rising in () if only_moves_away else curve.guesses(first, last):
+            root = _Root(terms, ratio, guess, rising, shape.is_logarithm)
+            points.append(root.value(curve.proved(guess, root.reach, rising)))
     except (OverflowError, Undecided):
         return None
-    return roots, last
+    return Isolated(points, alternating(len(points), last), by_rolle=True)
 
 
 def trend_of(ratio: Exponent, low: Value) -> int | None:
     """Return 1 or -1 if the rule of signs shows that a log ratio rises or falls from ``low`` on."""
     shape = _shape_of(ratio, low)
-    return shape.signs[0] if shape is not None and len(set(shape.signs)) == 1 else None
+    signs = {*shape.early_signs, *shape.late_signs} if shape else set()
+    return signs.pop() if len(signs) == 1 else None
 
 
 def _shape_of(ratio: Exponent, low: Value) -> _Shape | None:
-    form, bessels = _parts(ratio)
-    if form is None or form.base not in (X, EXP_X) or sign(form.logs[2]):
-        return None
-    is_logarithm = form.base == X
-    powers = sorted([(p, b) for p, b in form.powers if type(p) is fmpq], key=operator.itemgetter(0))
-    if len(powers) < len(form.powers) or (is_logarithm and less(low, ZERO)):
-        return None
-    if any(first[0] == second[0] for first, second in pairwise(powers)):
-        return None
-    constant, slope, _ = form.logs
-    for term in bessels:
-        if term.order:
-            slope = slope + term.weight * term.order * term.power
-    late = slope_signs(bessels, slope, powers) if bessels else []
-    if late is None or not (powers or bessels):
-        return None
-    early = [-sign(b) for power, b in powers if power < 0] + [sign(slope)]
-    late += [sign(b) for power, b in powers if power > 0]
-    return _Shape(is_logarithm, constant, slope, powers, bessels, list(filter(None, early)), late)
-
-
-def _parts(ratio: Exponent) -> tuple[InBase | None, list[BesselTerm]]:
-    """Take the Bessel terms out of a log ratio, and write the rest in one base."""
     bessels, rest = [], {}
     for basis_function, weight in ratio.basis_functions.items():
         if term := bessel_term(basis_function, weight):
             bessels.append(term)
         else:
             rest[basis_function] = weight
-    return in_base(Exponent(ratio.polynomial, rest), X if bessels else None), bessels
+    form = in_base(Exponent(ratio.polynomial, rest), X if bessels else None)
+    if form is None or form.base not in (X, EXP_X) or not (form.powers or bessels):
+        return None
+    constant, slope, square = form.logs
+    is_logarithm = form.base is not EXP_X
+    if sign(square) or (is_logarithm and sign(low) < 0):
+        return None
+    powers = sorted([(p, b) for p, b in form.powers if type(p) is fmpq], key=operator.itemgetter(0))
+    if len(powers) < len(form.powers):
+        return None
+    for term in bessels:
+        if term.order:
+            slope = slope + term.weight * term.order * term.power
+    late = slope_signs(bessels, slope, powers) if bessels else []
+    if late is None:
+        return None
+    early, previous = [], ZERO
+    for power, b in powers:
+        if not power or power == previous:
+            return None
+        if power.p < 0:
+            early.append(-sign(b))
+        else:
+            late.append(sign(b))
+        previous = power
+    if side := sign(slope):
+        early.append(side)
+    return _Shape(is_logarithm, constant, slope, powers, bessels, early, late)
+
+
+class _Root:
+    """The one root within half of ``reach`` from a guess in u.
+
+    Its bracket is built only if more digits or a formula are wanted.
+    """
+
+    def __init__(
+        self, terms: Sequence[Term], ratio: Exponent, guess: float, rising: bool, is_logarithm: bool
+    ) -> None:
+        self.terms, self.ratio, self.guess, self.rising = terms, ratio, guess, rising
+        self.is_logarithm, self.reach = is_logarithm, NEWTON_RADIUS * max(abs(guess), 1.0)
+
+    def value(self, u: arb) -> Value:
+        """Return the root in x, given a ball round it in u."""
+        if not self.is_logarithm and abs(self.guess) < self.reach:  # it may be exactly 0
+            return self.bracketed
+        operation = Operation(lambda: to_ball(self.bracketed), lambda: to_expr(self.bracketed))
+        return Quantity(operation, (), u.exp() if self.is_logarithm else u)
+
+    @cached_property
+    def bracketed(self) -> Value:
+        # The last quarter of the reach is room for the rounding of doubles.
+        low, high = self.guess - 0.75 * self.reach, self.guess + 0.75 * self.reach
+        is_far = self.is_logarithm and abs(self.guess) > MAX_LOGARITHM
+        with precision(BASE_BITS):
+            difference = ScaledDifference(self.terms, self.ratio)
+            if is_far:
+                difference = difference.in_new_variable(EXP_X)
+            elif self.is_logarithm:
+                low, high = math.exp(low), math.exp(high)
+            ends = arb(low).fmpq(), arb(high).fmpq()
+            root = ExactRoots(difference).between(*ends, self.rising, BASE_BITS)
+            return exp(root) if is_far else root
 
 
 class _Curve:
     """h(u) = constant + slope*u + the sum of b*exp(p*u) over the pairs (p, b) + Bessel terms."""
 
     def __init__(self, shape: _Shape) -> None:
+        self.constant, self.slope = rough_ball(shape.constant), rough_ball(shape.slope)
         self.bessels = list(map(BesselCurve, shape.bessels))
-        self.constant = sum([part.constant for part in self.bessels], rough_ball(shape.constant))
-        self.slope = rough_ball(shape.slope)
-        self.powers = [(arb(p), rough_ball(b)) for p, b in shape.powers]
+        for part in self.bessels:
+            self.constant += part.constant
         self.line = float(self.constant), float(self.slope)
-        self.doubles = [(float(p), float(b)) for p, b in self.powers]
+        self.powers, self.doubles = [], []
+        for power, coefficient in shape.powers:
+            p, b = arb(power), rough_ball(coefficient)
+            self.powers.append((p, b))
+            self.doubles.append((float(p), float(b)))
 
     def limit_sign(self) -> int:
         """Return the sign of the constant, to which h tends at -oo if all its terms die away."""
@@ -159,16 +208,26 @@ class _Curve:
         raise Undecided("the curve does not seem to cross")
 
     def _root_from(self, u: float, height: tuple[float, float], rising: bool) -> float:
-        """Take Newton's steps from a point. Where they fail, stride further out, or bisect."""
+        """Step to the root of a + b*exp(k*u), fitted to the value and the last two slopes.
+
+        With one slope that is Newton's step. Where it fails, stride further out, or bisect.
+        """
         low, high, stride = -math.inf, math.inf, FIRST_STRIDE
+        last_u, last_slope = math.inf, 0.0
         for _ in range(MAX_STEPS):
             value, slope = height
             low, high = (low, u) if (value > 0) == rising else (u, high)
             step = -value / slope if slope and (slope > 0) == rising else math.nan
-            if abs(step) < LAST_STEP * (1 + abs(u)):
+            error = step * step
+            if slope * last_slope > 0 and u != last_u:
+                k = math.log(slope / last_slope) / (u - last_u)
+                if k and k * step > -1:
+                    step, error = math.log1p(k * step) / k, error * min(abs(u - last_u), 1)
+            if error < GUESS_ERROR * (1 + abs(u)):
                 return u + step
+            last_u, last_slope = u, slope
             if low < u + step < high and abs(step) < stride:
-                u, stride = u + step, max(abs(step) * 0.9, LAST_STEP)
+                u, stride = u + step, abs(step) * 0.9
             elif math.isinf(high - low):
                 stride = max(stride, abs(u) / 2, FIRST_STRIDE)
                 u += stride if math.isinf(high) else -stride
@@ -177,9 +236,8 @@ class _Curve:
             height = self.at(u)
         raise Undecided("the root is not settled in doubles")
 
-    def proved(self, guess: float, rising: bool, is_logarithm: bool) -> ProvedRoot:
-        """Prove that one root lies near a guess: Newton's step maps an interval into itself."""
-        reach = NEWTON_RADIUS * max(abs(guess), 1.0)
+    def proved(self, guess: float, reach: float, rising: bool) -> arb:
+        """Enclose the one root near a guess: Newton's step maps an interval into its inner half."""
         u, radius = arb(guess), arb(0, reach)
         value, derivative = self.constant + self.slope * u, self.slope
         for p, b in self.powers:
@@ -191,9 +249,4 @@ class _Curve:
         step = -value / derivative
         if not (radius.contains_interior(2 * step) and (derivative > 0) == rising):
             raise Undecided("the guess is not proved")
-        # The root is within half the radius, so the rounding of doubles leaves it between these.
-        ball, low, high = u + step, guess - 0.75 * reach, guess + 0.75 * reach
-        is_far = is_logarithm and abs(guess) > MAX_LOGARITHM
-        if is_logarithm and not is_far:
-            ball, low, high = ball.exp(), math.exp(low), math.exp(high)
-        return ProvedRoot(ball, arb(low).fmpq(), arb(high).fmpq(), rising, is_far)
+        return u + step

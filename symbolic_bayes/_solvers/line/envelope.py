@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from ..._exact.quantities import HALF, INFINITY, Value, compare, less
 from ..._exact.stand_ins import floor
-from ..._roots.solver import DEPTH, Equation, solve
-from ..._roots.tables import Signs, SignTable, Span, restrict
+from ..._roots.solver import DEPTH, solve
+from ..._roots.tables import Equation, Signs, SignTable, Span, restrict
 from ..._roots.terms import Term, overlay
 
 SLIVER = HALF**100  # a discrete search reaches this far past its end values, to see a tie there
-KEEP_ALL_UP_TO = 12  # curves; beyond this, only the crossings behind boundaries are kept
+FEW_CURVES = 3  # a derivation tells every comparison among so many, so none is left out
 
 
 class Branch(NamedTuple):
@@ -49,10 +49,11 @@ def curve(owner: int, terms: Sequence[Term]) -> list[Cell]:
     """Return the cells of one sum of terms."""
     if len(terms) == 1:
         low, high = terms[0].kernel.low, terms[0].kernel.high
-        cells = [Cell(Branch(owner, terms, low, high), high, None)]
-        if type(low) is not float:
-            cells.insert(0, Cell(None, low, None))
-        return cells if type(high) is float else [*cells, Cell(None, INFINITY, None)]
+        cells = [] if type(low) is float else [Cell(None, low, None)]
+        cells.append(Cell(Branch(owner, terms, low, high), high, None))
+        if type(high) is not float:
+            cells.append(Cell(None, INFINITY, None))
+        return cells
     points, groups = overlay(terms)
     pairs = zip(pairwise(points), groups)
     return [
@@ -69,7 +70,7 @@ class Envelope:
 
     def __init__(self, curves: Sequence[list[Cell]], discrete: bool, depth: int = DEPTH) -> None:
         self.discrete, self.depth = discrete, depth
-        self.keep_all = len(curves) <= KEEP_ALL_UP_TO
+        self.keep_all = len(curves) <= FEW_CURVES
         self.crossings: list[Crossing] = []
         self.unproved: list[Crossing] = []
         self.unsearched: list[Span] = []

@@ -24,7 +24,7 @@ from ..._roots.terms import Term
 from ...distributions.tails import mass_of
 from ...distributions.univariate import Univariate
 from ..spec import ProblemSpec
-from .envelope import KEEP_ALL_UP_TO, Cell, Envelope, curve
+from .envelope import FEW_CURVES, Cell, Envelope, curve
 
 Mass = Callable[[int, Value, Value], Value]
 
@@ -80,11 +80,11 @@ class Partition:
     def _scores(self) -> list[list[Cell]]:
         """Return for each decision a curve that is highest where it has the least risk."""
         spec, count = self.spec, len(self.weighted)
-        if spec.costs.is_plain and count <= KEEP_ALL_UP_TO:
+        if spec.costs.is_plain and count <= FEW_CURVES:
             return list(map(curve, range(count), self.weighted))
         scores = spec.costs.scores(count)
         order = list(range(count))
-        if count > KEEP_ALL_UP_TO and spec.costs.loss is None and not spec.free_symbols:
+        if count > FEW_CURVES and spec.costs.loss is None and not spec.free_symbols:
             # Neighbours hide each other early, which keeps the partial envelopes short.
             order.sort(key=lambda index: self.classes[index].typical_value())
         order += range(count, len(scores))
