@@ -1,11 +1,12 @@
 """Read a user's number as one of the exact values that the solvers compute with."""
 
 import math
-from decimal import Decimal
 
 from .._exact.quantities import Quantity, Value, from_expr
 from .._numerics import fmpq
 from .numbers import exact
+
+_TEN = fmpq(10)
 
 
 def to_value(number: object, what: str = "a number") -> Value:
@@ -17,7 +18,9 @@ def to_value(number: object, what: str = "a number") -> Value:
     if type(number) is int:
         return fmpq(number)
     if isinstance(number, float) and math.isfinite(number):
-        return fmpq(*Decimal(float.__repr__(number)).as_integer_ratio())
+        mantissa, _, exponent = float.__repr__(number).partition("e")
+        units, _, decimals = mantissa.partition(".")
+        return int(units + decimals) * _TEN ** (int(exponent or 0) - len(decimals))
     if isinstance(number, fmpq | Quantity):
         return number
     return from_expr(exact(number, what))

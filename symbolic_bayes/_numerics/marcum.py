@@ -35,14 +35,17 @@ def noncentral_chi_squared_mass(low: arb, high: arb, dof: arb, noncentrality: ar
 
 def _mass(low: arb, high: arb, shape: arb, mean: arb) -> arb | None:
     """Return a mass of Gamma(shape + N, 1), for N Poisson with this mean, from the nearer tails."""
-    ends = [(1, low)] if math.isinf(float(high)) and high.is_exact() else [(1, low), (-1, high)]
     ones, mass = 0, _ZERO
-    for side, level in ends:
+    rough_shape, rough_mean = float(shape), float(mean)
+    for side, level in ((1, low), (-1, high)):
+        rough = float(level)
         if level.is_zero():
             ones += side
-        elif not (level > 0 and mean * (level + mean) + shape < MAX_SIZE**2):
+        elif side < 0 and rough == math.inf and level.is_exact():
+            continue
+        elif not (level > _ZERO and rough_mean * (rough + rough_mean) + rough_shape < MAX_SIZE**2):
             return None
-        elif float(level) > float(shape + mean):
+        elif rough > rough_shape + rough_mean:
             mass += side * _upper_tail(level, shape, mean)
         else:
             ones += side
@@ -74,15 +77,17 @@ def _nested_sum(x: arb, a: arb, y: arb, b: arb, lead: arb) -> arb:
     inner = list(map(mul, accumulate(repeat(y, count - 1), mul, initial=_ONE), _factors(b, count)))
     inner[0] += lead
     coefficients = list(map(mul, accumulate(inner), _factors(a, count)))
-    ratio = x / (a + count) * (1 + y / (b + count))  # bounds that of each later term to the last
-    rest = coefficients[-1] * x ** (count - 1) * ratio / (1 - ratio).nonnegative_part()
-    return arb_poly(coefficients)(x) + rest.union(_ZERO)
+    # The rest is at most a geometric series from the last term, which takes it in.
+    ratio = x / (a + count) * (_ONE + y / (b + count))
+    coefficients[-1] /= (_ONE - ratio).union(_ONE)
+    return arb_poly(coefficients)(x)
 
 
 def _factors(a: arb, count: int) -> list[arb]:
     """Return t(1, a, j) for j < count, and perhaps for more."""
-    if a == float(a):
-        return _known_factors(float(a), KEPT_STEP * math.ceil(count / KEPT_STEP), ctx.prec)
+    rough = float(a)
+    if a == rough:
+        return _known_factors(rough, KEPT_STEP * (1 + count // KEPT_STEP), ctx.prec)
     return _new_factors(a, count)
 
 

@@ -54,15 +54,22 @@ class SearchRange(NamedTuple):
     discrete: bool = False
 
 
-def restrict(table: Signs, low: Value, high: Value) -> SignTable:
-    """Return the part of a table strictly between two points. An infinite end cuts off nothing."""
-    points = table.points
+def indices_between(points: Sequence[Value], low: Value, high: Value) -> tuple[int, int]:
+    """Return the slice of ascending points that lie strictly between two others."""
     start, stop = 0, len(points)
-    while start < stop and type(low) is not float and compare(points[start], low, False) <= 0:
-        start += 1
-    while start < stop and type(high) is not float and compare(high, points[stop - 1], False) <= 0:
-        stop -= 1
-    return SignTable(points[start:stop], table.signs[start : stop + 1])
+    if type(low) is not float:  # an infinite end cuts off nothing
+        while start < stop and compare(points[start], low, False) <= 0:
+            start += 1
+    if type(high) is not float:
+        while start < stop and compare(high, points[stop - 1], False) <= 0:
+            stop -= 1
+    return start, stop
+
+
+def restrict(table: Signs, low: Value, high: Value) -> SignTable:
+    """Return the part of a table strictly between two points."""
+    start, stop = indices_between(table.points, low, high)
+    return SignTable(table.points[start:stop], table.signs[start : stop + 1])
 
 
 def join(parts: Iterable[tuple[Value, Signs]]) -> SignTable:

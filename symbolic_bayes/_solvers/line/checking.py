@@ -1,6 +1,5 @@
 """The error again, by integrating the densities: a check that uses no distribution function."""
 
-from collections import defaultdict
 from dataclasses import replace
 from functools import partial
 
@@ -30,31 +29,21 @@ def error_by_quadrature(partition: Partition) -> Value:
     """Integrate each class where it loses, and demand that with the rest those masses make 1."""
     spec = partition.spec
     method = _summed if partition.discrete else _integrated
-    classes = [
-        [
-            Term(weight, replace(kernel, mass=partial(method, kernel)))
-            for weight, kernel in part.terms
-        ]
-        for part in partition.classes
-    ]
-    lost: defaultdict[int, list[Value]] = defaultdict(list)
-
-    def mass(index: int, low: Value, high: Value) -> Value:
-        lost[index].append(mass_of(classes[index], low, high))
-        return lost[index][-1]
-
-    error = partition.error_by(mass)
     rejected = [] if spec.costs.reject is None else partition.cells_of[-1]
-    for index, losses in lost.items():
-        kept = [
-            mass_of(classes[index], partition.edges[cell], partition.edges[cell + 1])
-            for cell in partition.cells_of[index] + rejected
-        ]
-        if not abs(rough_ball(total(losses + kept)) - 1) < MASS_TOLERANCE:
+    losses = []
+    for index, (law, prior) in enumerate(zip(partition.classes, spec.priors)):
+        if not (partition.weighted[index] and partition.losing(index)):
+            continue
+        terms = [Term(w, replace(kernel, mass=partial(method, kernel))) for w, kernel in law.terms]
+        lost = total([mass_of(terms, *span) for span in partition.losing(index)])
+        cells = partition.cells_of[index] + rejected
+        kept = total([mass_of(terms, *partition.edges[cell : cell + 2]) for cell in cells])
+        if not abs(rough_ball(lost + kept) - 1) < MASS_TOLERANCE:
             raise Undecided(
                 f"quadrature missed part of class {spec.labels[index]!r}; use error_value"
             )
-    return error
+        losses.append(prior * lost)
+    return total(losses)
 
 
 def _integrated(kernel: Kernel, low: Value, high: Value) -> Value:

@@ -7,11 +7,10 @@ from typing import NamedTuple
 from ..._exact.quantities import HALF, INFINITY, Value, compare, less
 from ..._exact.stand_ins import floor
 from ..._roots.solver import DEPTH, solve
-from ..._roots.tables import Equation, Signs, SignTable, Span, restrict
+from ..._roots.tables import Equation, Signs, SignTable, Span, indices_between
 from ..._roots.terms import Term, overlay
 
 SLIVER = HALF**100  # a discrete search reaches this far past its end values, to see a tie there
-FEW_CURVES = 3  # a derivation tells every comparison among so many, so none is left out
 
 
 class Branch(NamedTuple):
@@ -65,24 +64,27 @@ def curve(owner: int, terms: Sequence[Term]) -> list[Cell]:
 class Envelope:
     """``cells`` cover the line from left to right; ``crossings`` record the comparisons made.
 
-    The ``unproved`` ones were scanned on a grid, or left some intervals ``unsearched``.
+    The ``unproved`` ones were scanned on a grid, or left some intervals ``unsearched``. If it is
+    to ``prune``, it skips each comparison that follows from the last, and records only the unproved.
     """
 
-    def __init__(self, curves: Sequence[list[Cell]], discrete: bool, depth: int = DEPTH) -> None:
-        self.discrete, self.depth = discrete, depth
-        self.keep_all = len(curves) <= FEW_CURVES
+    def __init__(
+        self, curves: Sequence[list[Cell]], discrete: bool, depth: int = DEPTH, prune: bool = False
+    ) -> None:
+        self.discrete, self.depth, self.prune = discrete, depth, prune
         self.crossings: list[Crossing] = []
         self.unproved: list[Crossing] = []
         self.unsearched: list[Span] = []
         self.cells = self._top(curves)
-        if not self.keep_all:
-            self.crossings = list(
-                {id(cell.cause): cell.cause for cell in self.cells if cell.cause}.values()
-            )
+
+    @property
+    def is_scanned(self) -> bool:
+        """Whether a density has no formula, so that its crossings were found by a scan."""
+        return any(crossing.equation.is_scanned for crossing in self.unproved)
 
     def _top(self, curves: Sequence[list[Cell]]) -> list[Cell]:
-        if len(curves) <= 2:
-            return self._merge(*curves) if curves[1:] else curves[0]
+        if len(curves) == 1:
+            return curves[0]
         half = (len(curves) + 1) // 2
         return self._merge(self._top(curves[:half]), self._top(curves[half:]))
 
@@ -90,14 +92,9 @@ class Envelope:
         merged: list[Cell] = []
         known: dict[tuple[int, int], Crossing] = {}
 
-        def extend(piece: Branch | None, end: Value, cause: Crossing | None) -> None:
-            if merged and merged[-1].piece is piece:
-                merged.pop()
-            merged.append(Cell(piece, end, cause))
-
         start, i, j = -INFINITY, 0, 0
         # A curve that loses to one of the other side loses to that side's top too.
-        beaten, beaten_until = -1, start
+        beaten, beaten_until = None, start
         while i < len(earlier):
             first, second = earlier[i], later[j]
             order = compare(first.end, second.end)
@@ -105,23 +102,24 @@ class Envelope:
             top, rival = first.piece, second.piece
             if top is None or rival is None:
                 top = top or rival
-            elif beaten in (top.owner, rival.owner) and not less(beaten_until, end):
+            elif beaten in (top.owner, rival.owner) and compare(beaten_until, end) >= 0:
                 top = rival if top.owner == beaten else top
             else:
                 if top.owner > rival.owner:
                     top, rival = rival, top
                 key = id(top), id(rival)
-                if key not in known:
-                    known[key] = self._cross(top, rival)
-                crossing = known[key]
-                points, signs = restrict(crossing.table, start, end)
-                for point, sign in zip(points, signs):
-                    extend(top if sign >= 0 else rival, point, crossing)
-                if signs[-1] < 0:
+                crossing = known[key] = known.get(key) or self._cross(top, rival)
+                points, signs = crossing.table.points, crossing.table.signs
+                inside, stop = indices_between(points, start, end)
+                for k in range(inside, stop):
+                    _extend(merged, top if signs[k] >= 0 else rival, points[k], crossing)
+                if signs[stop] < 0:
                     top, rival = rival, top
-                if not self.keep_all:
-                    beaten, beaten_until = rival.owner, _next_change(crossing, end)
-            extend(top, end, cause)
+                if self.prune:
+                    beaten, beaten_until = rival.owner, crossing.high
+                    if stop < len(points) and less(points[stop], beaten_until):
+                        beaten_until = points[stop]
+            _extend(merged, top, end, cause)
             start = end
             if order <= 0:
                 i += 1
@@ -131,28 +129,34 @@ class Envelope:
 
     def _cross(self, first: Branch, second: Branch) -> Crossing:
         low, high = first.low, first.high
-        if second.low != low and less(low, second.low):  # most supports are plainly the same
+        if second.low is not low and less(low, second.low):
             low = second.low
-        if second.high != high and less(second.high, high):
+        if second.high is not high and less(second.high, high):
             high = second.high
-        start = low - SLIVER if self.discrete and type(low) is not float else low
-        stop = high - (1 - SLIVER) if self.discrete and type(high) is not float else high
-        equation = solve(first.terms, second.terms, start, stop, self.depth, discrete=self.discrete)
-        table = _on_integers(equation.rule) if self.discrete else equation.rule
+        table: Signs
+        if self.discrete:
+            start = low if type(low) is float else low - SLIVER
+            stop = high if type(high) is float else high - (1 - SLIVER)
+            equation = solve(first.terms, second.terms, start, stop, self.depth, discrete=True)
+            table = _on_integers(equation.rule)
+        else:
+            equation = solve(first.terms, second.terms, low, high, self.depth)
+            table = equation.rule
         crossing = Crossing(first, second, low, high, equation, table)
-        if self.keep_all:
+        is_unproved = equation.unsearched or equation.is_scanned
+        if is_unproved or not self.prune:
             self.crossings.append(crossing)
-        if equation.unsearched or equation.is_scanned:
+        if is_unproved:
             self.unproved.append(crossing)
             self.unsearched += equation.unsearched
         return crossing
 
 
-def _next_change(crossing: Crossing, start: Value) -> Value:
-    """Return how far the sign that a crossing has just before ``start`` is known to last."""
-    ahead = (point for point in crossing.table.points if not less(point, start))
-    change = next(ahead, INFINITY)
-    return crossing.high if less(crossing.high, change) else change
+def _extend(cells: list[Cell], piece: Branch | None, end: Value, cause: Crossing | None) -> None:
+    """Let a branch be on top up to ``end``."""
+    if cells and cells[-1].piece is piece:
+        cells.pop()
+    cells.append(Cell(piece, end, cause))
 
 
 def _on_integers(table: Signs) -> SignTable:

@@ -1,6 +1,7 @@
 """The decision on each cell of the line, and the masses that follow from it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
+from itertools import starmap
 from typing import cast
 
 from ..._exact.computed import fingerprint
@@ -24,9 +25,9 @@ from ..._roots.terms import Term
 from ...distributions.tails import mass_of
 from ...distributions.univariate import Univariate
 from ..spec import ProblemSpec
-from .envelope import FEW_CURVES, Cell, Envelope, curve
+from .envelope import Cell, Envelope, curve
 
-Mass = Callable[[int, Value, Value], Value]
+FEW_DECISIONS = 3  # a derivation tells every comparison among so many
 
 
 def line_classes(spec: ProblemSpec) -> tuple[Univariate, ...]:
@@ -54,15 +55,17 @@ class Partition:
         self.spec, self.depth = spec, depth
         self.classes = line_classes(spec)
         self.discrete = self.classes[0].discrete
-        pairs = zip(self.classes, spec.priors)
-        self.weighted: list[list[Term]] = [
-            part.weighted(prior) if sign(prior) else [] for part, prior in pairs
-        ]
-        self.envelope = Envelope(self._scores(), self.discrete, depth)
+        self.weighted: list[list[Term]] = []
+        for law, prior in zip(self.classes, spec.priors):
+            self.weighted.append(law.weighted(prior) if sign(prior) else [])
+        decision_count = len(spec.decisions)
+        # With symbols, the tests that spare a comparison would themselves split cases.
+        self._prunes = decision_count > FEW_DECISIONS and not spec.free_symbols
+        self.envelope = Envelope(self._scores(), self.discrete, depth, self._prunes)
         self.unsearched = self.envelope.unsearched
         self.edges: list[Value] = [-INFINITY]
         self.decision_indices: list[int | None] = []
-        self.cells_of: list[list[int]] = [[] for _ in spec.decisions]
+        self.cells_of: list[list[int]] = [[] for _ in range(decision_count)]
         for piece, end, _ in self.envelope.cells:
             owner = piece.owner if piece else None
             if self.decision_indices and self.decision_indices[-1] == owner:
@@ -72,21 +75,19 @@ class Partition:
                 self.cells_of[owner].append(len(self.decision_indices))
             self.decision_indices.append(owner)
             self.edges.append(end)
-        self.span = slice(
-            self.decision_indices[0] is None,
-            len(self.decision_indices) - (self.decision_indices[-1] is None),
-        )
+        first, last = self.decision_indices[0], self.decision_indices[-1]
+        self.span = slice(int(first is None), len(self.decision_indices) - (last is None))
 
     def _scores(self) -> list[list[Cell]]:
         """Return for each decision a curve that is highest where it has the least risk."""
-        spec, count = self.spec, len(self.weighted)
-        if spec.costs.is_plain and count <= FEW_CURVES:
-            return list(map(curve, range(count), self.weighted))
-        scores = spec.costs.scores(count)
+        costs, count = self.spec.costs, len(self.weighted)
         order = list(range(count))
-        if count > FEW_CURVES and spec.costs.loss is None and not spec.free_symbols:
+        if self._prunes and costs.loss is None:
             # Neighbours hide each other early, which keeps the partial envelopes short.
             order.sort(key=lambda index: self.classes[index].typical_value())
+        if costs.is_plain:
+            return [curve(index, self.weighted[index]) for index in order]
+        scores = costs.scores(count)
         order += range(count, len(scores))
         return [curve(decision, self._combined(scores[decision])) for decision in order]
 
@@ -104,40 +105,39 @@ class Partition:
         if self.spec.costs.is_plain:
             return self.envelope.cells
         curves = [curve(index, terms) for index, terms in enumerate(self.weighted)]
-        return Envelope(curves, self.discrete, self.depth).cells
+        return Envelope(curves, self.discrete, self.depth, self._prunes).cells
 
     @property
     def boundaries(self) -> list[Value]:
         """The edges within ``span``."""
         return self.edges[self.span.start + 1 : self.span.stop]
 
-    def losing(self, index: int) -> Iterator[Span]:
-        """Yield the longest intervals on which another class is named in place of this one."""
+    def losing(self, index: int) -> list[Span]:
+        """Return the longest intervals on which another class is named in place of this one."""
         spared = self.cells_of[index]
         if self.spec.costs.reject is not None:
             spared = sorted(spared + self.cells_of[-1])
-        span = self.span
-        for before, after in zip((span.start - 1, *spared), (*spared, span.stop)):
-            if after - before > 1:
-                low = self.edges[before + 1] if before >= span.start else -INFINITY
-                yield low, self.edges[after] if after < span.stop else INFINITY
+        spans, first, low = [], self.span.start, -INFINITY
+        for cell in spared:
+            if first < cell:
+                spans.append((low, self.edges[cell]))
+            first, low = cell + 1, self.edges[cell + 1]
+        if first < self.span.stop:
+            spans.append((low, INFINITY))
+        return spans
 
     def mass(self, index: int, low: Value, high: Value) -> Value:
         """Return the probability of an interval under one class."""
         return self.classes[index].mass_between(low, high)
 
-    def error_by(self, mass: Mass) -> Value:
-        """Return the chance of naming a wrong class, as a sum of losing masses."""
-        masses = []
-        for index, prior in enumerate(self.spec.priors):
-            if self.weighted[index]:
-                masses.append(prior * total([mass(index, *span) for span in self.losing(index)]))
-        return total(masses)
-
     @cached_property
     def error(self) -> Value:
-        """The chance of naming a wrong class."""
-        return self.error_by(self.mass)
+        """The chance of naming a wrong class, as a sum of losing masses."""
+        losses = []
+        for index, (law, prior) in enumerate(zip(self.classes, self.spec.priors)):
+            if self.weighted[index]:
+                losses.append(prior * total(list(starmap(law.mass_between, self.losing(index)))))
+        return total(losses)
 
     def probability(self, truth: int, decision: int) -> Value:
         """Return P(decision | class). Where no class has weight, the tie goes to the first."""

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from operator import attrgetter, methodcaller
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import TYPE_CHECKING
 
 import sympy
 from sympy import Expr, Float, S
@@ -19,10 +19,10 @@ from ..._numerics import arb, bits_for, precision, to_float
 from ..._numerics.caching import cached_property
 from ..._numerics.status import Status
 from ...errors import Undecided
-from ..estimates import Estimate
+from ..caching import at_base_precision
+from ..estimates import Estimate, estimate_from_digits
 from ..solution import DEFAULT_DIGITS, OnTheLine
 from ..spec import ProblemSpec
-from .checking import error_by_quadrature
 from .partition import Partition, fingerprint_of
 from .rendering import boundaries_of, envelope_formula, names_for, regions_of, winners_of
 
@@ -31,14 +31,13 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from ..._inputs.tables import Points as PointArray
+    from ..._numerics.doubles import Doubles
     from .classifier import LineClassifier
 
 MANY_CLASSES = 500  # from here on, collecting garbage takes a noticeable share of the time
 MAX_DEPTH = 6000  # bits; a search for endless boundaries that goes deeper takes minutes
 GUARD_BITS = 6  # by which the unsearched mass must lie below the last bit that is asked for
-DOUBLE_DIGITS = 17  # enough to round to the nearest double
 Job = Callable[[Partition], Value]
-Result = TypeVar("Result")
 ERROR, RISK = attrgetter("error"), attrgetter("risk")
 
 
@@ -90,17 +89,6 @@ def _working(spec: ProblemSpec) -> AbstractContextManager[None]:
     return _without_collector() if len(spec.labels) > MANY_CLASSES else precision(BASE_BITS)
 
 
-def at_base_precision(method: "Callable[[LineSolution], Result]") -> Result:
-    """Make a method a cached property that runs at the base precision, typed as what it gives."""
-
-    def run(self: "LineSolution") -> Result:
-        with _working(self.spec):
-            return method(self)
-
-    run.__doc__ = method.__doc__
-    return cast(Result, cached_property(run))
-
-
 class LineSolution:
     """The ``Solution`` on the line. It answers from its partition; formulas come on demand."""
 
@@ -119,9 +107,10 @@ class LineSolution:
     def line(self) -> OnTheLine:
         return self
 
-    @at_base_precision
+    @cached_property
     def partition(self) -> Partition:
-        return Partition(self.spec)
+        with _working(self.spec):
+            return Partition(self.spec)
 
     @property
     def proved(self) -> bool:
@@ -133,7 +122,7 @@ class LineSolution:
 
     @at_base_precision
     def status(self) -> Status:
-        if any(crossing.equation.is_scanned for crossing in self.partition.envelope.unproved):
+        if self.partition.envelope.is_scanned:
             return Status.CONVERGED
         return status_of(self.partition.error)
 
@@ -173,18 +162,15 @@ class LineSolution:
         return to_float(self.enclose(ERROR, bits), bits)
 
     def error_by_quadrature(self, digits: int) -> Float:
+        from .checking import error_by_quadrature
+
         bits = bits_for(digits)
         return to_float(self.enclose(error_by_quadrature, bits), bits)
 
     def error_estimate(
         self, tolerance: float, seed: int, relative: float | None = None
     ) -> Estimate:
-        return Estimate(float(self.error_value(DOUBLE_DIGITS)), 0.0, self._confusion_in_doubles)
-
-    def _confusion_in_doubles(self) -> "NDArray[np.float64]":
-        import numpy as np
-
-        return np.array(self.confusion.evalf(DOUBLE_DIGITS).tolist(), float)
+        return estimate_from_digits(self)
 
     @cached_property
     def error(self) -> Expr:
@@ -230,5 +216,5 @@ class LineSolution:
     def decide(self, points: "PointArray") -> "NDArray[np.intp]":
         return self.classifier.decide(points)
 
-    def posteriors(self, points: "PointArray") -> "NDArray[np.float64]":
+    def posteriors(self, points: "PointArray") -> "Doubles":
         return self.classifier.posteriors(points)
