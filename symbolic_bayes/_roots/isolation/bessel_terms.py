@@ -5,16 +5,14 @@ The slope G of log F in log z is then a sum of terms 2*z**2/(z**2 + j**2). So G 
 falls: in the rule of signs, log F counts as a power of z between 0 and 2.
 """
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import sympy
 from sympy import Expr, S
 
-from ..._exact.quantities import Value, compare, from_expr, rough_ball, sign
-from ..._numerics import arb, fmpq
-from ..._numerics.bessel import log_first_term, log_series_in_doubles, series_and_slope
+from ..._exact.quantities import Value, compare, from_expr, sign
+from ..._numerics import fmpq
 from ..terms import X
 
 
@@ -77,24 +75,3 @@ def slope_signs(
     gap = first.weight * square * (first.order - second.order)
     is_pair = not powers and not compare(slope, gap)
     return [faster] if is_pair and faster and min(sign(term.order) for term in terms) >= 0 else None
-
-
-class BesselCurve:
-    """weight*log F as a function of u = log(x). The rest is a line from ``constant``."""
-
-    def __init__(self, term: BesselTerm) -> None:
-        self.balls = weight, order, scale, _ = tuple(map(rough_ball, term))
-        self.doubles = tuple(map(float, self.balls))
-        self.constant = weight * log_first_term(order, scale) if term.order else arb(0)
-
-    def in_doubles(self, u: float) -> tuple[float, float]:
-        """Return the value and the slope."""
-        weight, order, scale, power = self.doubles
-        value, slope = log_series_in_doubles(order, scale * math.exp(power * u))
-        return weight * value, weight * power * slope
-
-    def in_balls(self, u: arb, radius: arb) -> tuple[arb, arb]:
-        """Enclose the value at u, and the slope on u + radius."""
-        weight, order, scale, power = self.balls
-        series, slope = series_and_slope(order, scale * (power * u).exp())
-        return weight * series.log(), weight * power * slope / series * (2 * power * radius).exp()

@@ -25,12 +25,14 @@ from ..._exact.quantities import (
     to_expr,
 )
 from ..._numerics import arb, fmpq, precision
+from ..._numerics.bessel import log_first_term, log_series_in_doubles, series_and_slope
 from ..._numerics.caching import cached_property
+from ..._numerics.roots import NewtonSearch
 from ...errors import Undecided
 from ..bases import EXP_X, in_base
 from ..tables import alternating
 from ..terms import Exponent, Term, X
-from .bessel_terms import BesselCurve, BesselTerm, bessel_term, slope_signs
+from .bessel_terms import BesselTerm, bessel_term, slope_signs
 from .difference import ScaledDifference
 from .exact_roots import ExactRoots, Isolated
 
@@ -158,19 +160,21 @@ class _Root:
 
 
 class _Curve:
-    """h(u) = constant + slope*u + the sum of b*exp(p*u) over the pairs (p, b) + Bessel terms."""
+    """h(u) = constant + slope*u + the sum of b*exp(p*u) + the sum of weight*log F(scale*exp(p*u)).
+
+    F is a Bessel function over its first term. Each part is held in balls and in doubles.
+    """
 
     def __init__(self, shape: _Shape) -> None:
         self.constant, self.slope = rough_ball(shape.constant), rough_ball(shape.slope)
-        self.bessels = list(map(BesselCurve, shape.bessels))
-        for part in self.bessels:
-            self.constant += part.constant
-        self.line = float(self.constant), float(self.slope)
-        self.powers, self.doubles = [], []
-        for power, coefficient in shape.powers:
-            p, b = arb(power), rough_ball(coefficient)
-            self.powers.append((p, b))
-            self.doubles.append((float(p), float(b)))
+        self.powers = [(arb(p), rough_ball(b)) for p, b in shape.powers]
+        self.bessels = [tuple(map(rough_ball, term)) for term in shape.bessels]
+        for weight, order, scale, _ in self.bessels:
+            if not order.is_zero():
+                self.constant += weight * log_first_term(order, scale)
+        self.rough_line = float(self.constant), float(self.slope)
+        self.rough_powers = [(float(p), float(b)) for p, b in self.powers]
+        self.rough_bessels = [tuple(map(float, balls)) for balls in self.bessels]
 
     def limit_sign(self) -> int:
         """Return the sign of the constant, to which h tends at -oo if all its terms die away."""
@@ -180,14 +184,14 @@ class _Curve:
 
     def at(self, u: float) -> tuple[float, float]:
         """Return the value and the slope in doubles."""
-        constant, slope = self.line
+        constant, slope = self.rough_line
         value = constant + slope * u
-        for p, b in self.doubles:
+        for p, b in self.rough_powers:
             term = b * math.exp(p * u)
             value, slope = value + term, slope + p * term
-        for part in self.bessels:
-            term, rate = part.in_doubles(u)
-            value, slope = value + term, slope + rate
+        for weight, order, scale, p in self.rough_bessels:
+            term, rate = log_series_in_doubles(order, scale * math.exp(p * u))
+            value, slope = value + weight * term, slope + weight * p * rate
         return value, slope
 
     def guesses(self, first: int, last: int) -> list[tuple[float, bool]]:
@@ -210,13 +214,11 @@ class _Curve:
     def _root_from(self, u: float, height: tuple[float, float], rising: bool) -> float:
         """Step to the root of a + b*exp(k*u), fitted to the value and the last two slopes.
 
-        With one slope that is Newton's step. Where it fails, stride further out, or bisect.
+        With one slope, that is Newton's step.
         """
-        low, high, stride = -math.inf, math.inf, FIRST_STRIDE
-        last_u, last_slope = math.inf, 0.0
+        search, last_u, last_slope = NewtonSearch(FIRST_STRIDE), u, 0.0
         for _ in range(MAX_STEPS):
             value, slope = height
-            low, high = (low, u) if (value > 0) == rising else (u, high)
             step = -value / slope if slope and (slope > 0) == rising else math.nan
             error = step * step
             if slope * last_slope > 0 and u != last_u:
@@ -226,13 +228,7 @@ class _Curve:
             if error < GUESS_ERROR * (1 + abs(u)):
                 return u + step
             last_u, last_slope = u, slope
-            if low < u + step < high and abs(step) < stride:
-                u, stride = u + step, abs(step) * 0.9
-            elif math.isinf(high - low):
-                stride = max(stride, abs(u) / 2, FIRST_STRIDE)
-                u += stride if math.isinf(high) else -stride
-            else:
-                u, stride = (low + high) / 2, (high - low) / 2
+            u = search.after(u, (value > 0) == rising, step)
             height = self.at(u)
         raise Undecided("the root is not settled in doubles")
 
@@ -243,9 +239,10 @@ class _Curve:
         for p, b in self.powers:
             term = b * (p * u).exp()
             value, derivative = value + term, derivative + p * term * (p * radius).exp()
-        for part in self.bessels:
-            term, slope = part.in_balls(u, radius)
-            value, derivative = value + term, derivative + slope
+        for weight, order, scale, p in self.bessels:
+            series, slope = series_and_slope(order, scale * (p * u).exp())
+            value += weight * series.log()
+            derivative += weight * p * slope / series * (2 * p * radius).exp()
         step = -value / derivative
         if not (radius.contains_interior(2 * step) and (derivative > 0) == rising):
             raise Undecided("the guess is not proved")

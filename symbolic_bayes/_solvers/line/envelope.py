@@ -64,8 +64,8 @@ def curve(owner: int, terms: Sequence[Term]) -> list[Cell]:
 class Envelope:
     """``cells`` cover the line from left to right; ``crossings`` record the comparisons made.
 
-    The ``unproved`` ones were scanned on a grid, or left some intervals ``unsearched``. If it is
-    to ``prune``, it skips each comparison that follows from the last, and records only the unproved.
+    The ``unproved`` ones were scanned on a grid, or left some intervals ``unsearched``. Only those
+    are recorded if it is to ``prune``, which is to skip each comparison that follows from the last.
     """
 
     def __init__(
