@@ -14,7 +14,7 @@ from symbolic_bayes import detection
 from symbolic_bayes._numerics import arb, precision
 from symbolic_bayes._numerics.bessel import scaled_bessel_i, series_and_slope
 from symbolic_bayes._numerics.marcum import noncentral_chi_squared_mass
-from symbolic_bayes._roots import isolation
+from symbolic_bayes._roots import rules
 from tests.oracles.digits import assert_digits
 from tests.oracles.mpmath_error import error_by_mpmath
 
@@ -33,7 +33,7 @@ powers = st.one_of(
 def test_the_search_finds_the_same_boundaries(classes, tenths):
     quick, slow = (sb.Problem(classes, [f"{tenths}/10", f"{10 - tenths}/10"]) for _ in range(2))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(isolation, "unimodal_roots", lambda *_: None)
+        patch.setattr(rules, "unimodal_rule", lambda *_: None)
         winners = slow.winners
     assert quick.winners == winners
     assert_digits(quick.error_value(25), slow.error_value(25), 23)

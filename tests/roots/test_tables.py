@@ -1,6 +1,7 @@
 """Sign tables and brackets, directly: what the word "proved" rests on."""
 
 import math
+from itertools import pairwise
 
 import pytest
 import sympy
@@ -14,7 +15,7 @@ from symbolic_bayes._roots.bisection import sign_changes
 from symbolic_bayes._roots.formulas import signs_of, terms_of
 from symbolic_bayes._roots.guessing import simple_numbers
 from symbolic_bayes._roots.isolation.ends import SignedPoint
-from symbolic_bayes._roots.isolation.unimodal import unimodal_roots
+from symbolic_bayes._roots.isolation.unimodal import unimodal_rule
 from symbolic_bayes._roots.polynomials import polynomial_rule
 from symbolic_bayes._roots.tables import SignTable, join, joined, mapped, restrict
 from symbolic_bayes._roots.terms import Exponent, X
@@ -87,15 +88,14 @@ def test_unimodal_brackets_hold_every_change_of_sign(constant, slope, powers):
         return (value > 0) - (value < 0)
 
     with precision(BASE_BITS):
-        found = unimodal_roots(Exponent([constant], basis_functions), fmpq(0))
+        found = unimodal_rule([], Exponent([constant], basis_functions), fmpq(0), INFINITY)
         if found is None:
             return
-        roots, last = found
-        for ball, low, high, rising, _ in roots:
-            assert arb(low) < ball < arb(high)
-            assert (sign_at(arb(low)), sign_at(arb(high))) == ((-1, 1) if rising else (1, -1))
+        roots = [point.ball for point in found.points]
+        for root, signs in zip(roots, pairwise(found.signs)):
+            assert (sign_at(root.lower() * 0.999999), sign_at(root.upper() * 1.000001)) == signs
         for x in (arb(k / 4 + 0.01).exp() for k in range(-80, 80)):
-            assert sign_at(x) == last * (-1) ** sum(x < root.ball for root in roots)
+            assert sign_at(x) == found.signs[sum(root < x for root in roots)]
 
 
 def test_bisection_yields_brackets_from_left_to_right():

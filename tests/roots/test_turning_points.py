@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import symbolic_bayes as sb
-from symbolic_bayes._roots import isolation, solver
+from symbolic_bayes._roots import isolation, rules
 from symbolic_bayes._roots.terms import X
 from tests.oracles.dense_scan import random_problem
 from tests.oracles.digits import assert_digits
@@ -30,7 +30,7 @@ def test_bisection_finds_the_same_boundaries(seed, scale, mixtures):
     quick, slow = sb.Problem(*arguments), sb.Problem(*arguments)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(isolation, "brackets_by_rolle", lambda *_: None)
-        patch.setattr(isolation, "unimodal_roots", lambda *_: None)
+        patch.setattr(rules, "unimodal_rule", lambda *_: None)
         winners = slow.winners
     assert quick.winners == winners
     assert_digits(quick.error_value(25), slow.error_value(25), 23)
@@ -95,7 +95,7 @@ def test_successive_ratios_agree_with_isolation(seed):
     arguments, _ = random_problem(random.Random(seed), discrete=True)
     found = sb.Problem(*arguments).regions
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(solver, "step_rule", lambda *_: None)
+        patch.setattr(rules, "step_rule", lambda *_: None)
         assert sb.Problem(*arguments).regions == found
 
 
