@@ -8,10 +8,12 @@ from .spec import ProblemSpec
 
 def solve(spec: ProblemSpec) -> Solution:
     """Return the solution of a spec. Each solver but the plainest is imported when it is needed."""
+    if spec.is_on_line:
+        return _on_the_line(spec)
     first = spec.classes[0]
     if isinstance(first, VectorForm):
         return _for_a_vector(spec, first)
-    return _on_the_line(spec) if spec.is_on_line else _in_space(spec)
+    return _in_space(spec)
 
 
 def _on_the_line(spec: ProblemSpec) -> Solution:

@@ -3,7 +3,6 @@
 from sympy import Float
 
 from .._documents import Block, Formula
-from .._documents.summary.line import is_scanned
 from .._solvers.line.partition import Partition
 from ..errors import Undecided
 from ..problem import Problem
@@ -28,7 +27,7 @@ def check_step(problem: Problem, partition: Partition) -> Step:
     how = "adding up the probabilities" if partition.discrete else "numerical integration"
     blocks: list[Block] = [f"A check by {how} is slow here; error_by_quadrature() runs it."]
     size = sum(map(len, partition.weighted)) + len(partition.edges)
-    if size <= MAX_CHECKED and not is_scanned(partition):
+    if size <= MAX_CHECKED and not partition.envelope.is_scanned:
         try:
             value = problem.error_by_quadrature(CHECKED_DIGITS)
             verdict = "agree" if agree(problem.error_value(CHECKED_DIGITS), value) else "DISAGREE"

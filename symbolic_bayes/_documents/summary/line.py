@@ -6,7 +6,6 @@ from sympy import Expr, Symbol
 
 from ..._exact.quantities import BASE_BITS, accurate_ball
 from ..._numerics import precision, to_float
-from ..._roots.scanning import Scanned
 from ..._solvers.line.partition import Partition
 from ..._solvers.line.rendering import closed_on_left, names_for, point_expr
 from ..._solvers.line.solution import LineSolution
@@ -41,15 +40,9 @@ def _on_the_line(solution: LineSolution, problem: Summarised) -> Iterator[Block]
         yield incomplete(partition)
 
 
-def is_scanned(partition: Partition) -> bool:
-    """Whether a density has no formula, so that its crossings were found by a scan."""
-    rules = (crossing.equation.rule for crossing in partition.envelope.crossings)
-    return any(isinstance(rule, Scanned) for rule in rules)
-
-
 def incomplete(partition: Partition) -> str:
     """Return the sentences that say why a list of boundaries is not proved complete."""
-    if is_scanned(partition):
+    if partition.envelope.is_scanned:
         return "The boundaries are not proved complete. They were found by a fine scan."
     return "The boundaries are not proved complete. Any others lie where too little mass is left."
 
