@@ -12,14 +12,14 @@ from sympy import Basic, Expr
 
 from .._exact.functions import FUNCTIONS
 from .._exact.special import Phi
-from .._numerics import arb, enclose, precision
+from .._numerics import arb, enclose, precision, precisions
 from .._numerics.arithmetic import DOUBLES, Arithmetic
 from ..errors import InvalidInput
 from .functions import Array, Operation, in_balls, in_doubles, scalar
 from .logarithms import LogNode, LogSpecial
 from .tape import Compiled, Step, Tape, placeholders
 
-GUARD_BITS = (40, 400, 4000)  # tried in turn on a constant, whose terms may cancel
+GUARD_BITS = 40, 4000  # the fewest and the most for a constant, whose terms may cancel
 MAX_REPEATED_FACTORS = 8  # up to here, products are quicker than pow
 
 COMPARISONS: dict[type, Operation] = {
@@ -121,7 +121,7 @@ def _small_power(numerator: int, denominator: int) -> Callable[[Array, Array], A
 
 def accurate_ball(constant: Expr, bits: int) -> arb:
     """Return a ball round a constant, good to so many bits unless the constant is about 0."""
-    for guard in GUARD_BITS:
+    for guard in precisions(*GUARD_BITS, growth=10):
         with precision(bits + guard):
             ball = enclose(constant)
         if ball.rel_accuracy_bits() >= bits:

@@ -9,7 +9,7 @@ from sympy import Add, Expr, Mul, S
 from .forms import power
 from .special import BetaI, Tail
 from .stand_ins import Ceiling, Floor
-from .tidying import factored, has_root_of_sum, length
+from .tidying import factored, has_root_of_sum, length, may_be_equal
 
 Sign = Callable[[Expr], int]  # gives the sign of an expression, or 0 if it is not known
 
@@ -46,7 +46,8 @@ def _count_of_minus_signs(log: Expr) -> int:
 def _is_same_call(first: Expr, second: Expr) -> bool:
     if first.func != second.func:
         return False
-    return all(a == b or factored(a - b) == 0 for a, b in zip(first.args, second.args))
+    pairs = [(a, b) for a, b in zip(first.args, second.args) if a != b]
+    return all(may_be_equal(a, b) and factored(a - b) == 0 for a, b in pairs)
 
 
 def without_special_shapes(call: Expr, sign: Sign) -> Iterator[Expr]:
@@ -85,7 +86,8 @@ def with_quotients_of_logarithms_reduced(expr: Expr) -> Expr:
 
 def _reduced_quotient(term: Expr) -> Expr:
     tops = [factor for factor in Mul.make_args(term) if isinstance(factor, sympy.log)]
-    bottoms = [factor for factor in Mul.make_args(1 / term) if isinstance(factor, sympy.log)]
+    divisors = (factor.base for factor in Mul.make_args(term) if factor.is_Pow and factor.exp == -1)
+    bottoms = [divisor for divisor in divisors if isinstance(divisor, sympy.log)]
     if len(tops) != 1 or len(bottoms) != 1:
         return term
     (top,), (bottom,) = tops, bottoms

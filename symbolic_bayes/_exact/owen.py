@@ -25,6 +25,8 @@ def wedge(h: arb, low: arb, high: arb) -> arb:
         return wedge(h, arb(0), -low) + wedge(h, arb(0), high)
     if not high.is_finite() and low.is_zero():
         return Phi._ball(-abs(h)) / 2
+    from .._numerics.analytic import complex_integral  # few problems need it
+
     bits, square = current_bits(), h * h / 2
     check_bits(bits // 2)
     # Beyond this the integrand is below the working precision, with ten nats to spare.
@@ -34,9 +36,7 @@ def wedge(h: arb, low: arb, high: arb) -> arb:
     def integrand(t: acb, _: bool) -> acb:  # it has only poles, which Arb sees for itself
         return (square * (low - t) * (low + t)).exp() / (1 + t * t)
 
-    area = acb.integral(
-        integrand, low, far if cut else high, abs_tol=arb(0), rel_tol=arb(2) ** -bits
-    ).real
+    area = complex_integral(integrand, low, far if cut else high, bits).real
     return area * arb(1, arb(2) ** -bits) * (-square * (1 + low * low)).exp() / (2 * arb.pi())
 
 

@@ -109,7 +109,10 @@ def rough_ball(value: Value) -> arb:
 def size_bound(value: Value, bits: int) -> arb:
     """Return an upper bound on |value|, within about 2**-bits of it even if the value cancels."""
     with precision(bits + 64):
-        return abs(to_ball(value) if rough_ball(value).contains(0) else rough_ball(value)).upper()
+        ball = rough_ball(value)
+        if ball.contains(0) and not abs(ball) < arb(2) ** -current_bits():
+            ball = to_ball(value)
+        return abs(ball).upper()
 
 
 def accurate_ball(value: Value, bits: int) -> arb:
@@ -202,7 +205,11 @@ def sign(value: Value, zero_matters: bool = True) -> int:
 
     Unless ``zero_matters``, a symbolic 0 may be reported as -1, which saves a case.
     """
-    ball = value.ball if isinstance(value, Quantity) else arb(value)
+    if not isinstance(value, Quantity):
+        if not value:
+            return 0
+        return 1 if (value.p if type(value) is fmpq else value) > 0 else -1
+    ball = value.ball
     if ball > 0:
         return 1
     if ball < 0:
@@ -213,7 +220,7 @@ def sign(value: Value, zero_matters: bool = True) -> int:
         if (oracle := ORACLE.get()) is None:
             raise no_closed_form(symbols, f"the sign of {in_brief(to_expr(value))} is not known")
         return oracle(to_expr(value), zero_matters)
-    return _sign_by_refining(cast(Quantity, value))  # a fraction has shown its sign by now
+    return _sign_by_refining(value)
 
 
 def _sign_by_refining(value: Quantity) -> int:

@@ -7,11 +7,13 @@ import sympy
 from sympy import Add, Expr, Mul, S
 from sympy.polys.rings import PolyElement, PolyRing
 
-from .._numerics import enclose, fmpq_poly, precision
+from .._numerics import arb, ball_function, enclose, fmpq_poly, precision
+from .._numerics.enclosure import can_enclose
 from .forms import square_root
 
 MAX_MULTIPLIED_OUT = 60  # operations
 MAX_POWER = 32  # a higher power is not multiplied out
+TRIAL_BITS = 80
 
 
 def _is_opaque(expr: Expr) -> bool:
@@ -53,6 +55,25 @@ length = lru_cache(maxsize=4096)(sympy.count_ops)
 def shortest(*forms: Expr) -> Expr:
     """Return the first of the forms with the fewest operations."""
     return forms[0] if len(set(forms)) == 1 else min(forms, key=length)
+
+
+def may_be_equal(first: Expr, second: Expr) -> bool:
+    """Whether two formulas agree at one trial point, which spares most pairs the slow algebra."""
+    if not (can_enclose(first) and can_enclose(second)):
+        return True
+    symbols = list(sympy.ordered(first.free_symbols | second.free_symbols))
+    with precision(TRIAL_BITS):
+        point = [_trial_value(symbol, k) for k, symbol in enumerate(symbols)]
+        a, b = (ball_function(formula, symbols)(*point) for formula in (first, second))
+    return a.overlaps(b) and a.is_finite() == b.is_finite()
+
+
+def _trial_value(symbol: sympy.Symbol, index: int) -> arb:
+    """Return a value that suits a scale or a probability, and is small for a ``Dummy``."""
+    size = arb(index + 2) if symbol.is_integer else arb(index + 2).log() / arb(index + 3).log()
+    if type(symbol) is sympy.Dummy:
+        size /= 50
+    return -size if symbol.is_nonpositive else size
 
 
 def _factor(rational: Expr) -> Expr:

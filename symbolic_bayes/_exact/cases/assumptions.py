@@ -88,7 +88,7 @@ class SignAssumptions:
             return self.judge(joined)
         if base.is_Add and (whole := base.primitive()[1]) != base:
             return self._of_base(whole)
-        if base.is_positive or isinstance(base, sympy.gamma | sympy.beta | Exp):
+        if isinstance(base, sympy.gamma | sympy.beta | Exp) or as_declared(base) == POSITIVE:
             return PossibleSigns(POSITIVE)
         if isinstance(base, sympy.log):
             return self.judge(base.args[0] - 1)

@@ -25,7 +25,7 @@ def signs_by_bounds(total: Expr, facts: Mapping[Expr, Signs], signs_of: SignsOf)
     if length(total) > MAX_LENGTH:
         return ANY
     if total.is_polynomial():
-        return ANY.intersection(*_by_completing_a_square(total, signs_of))
+        return _by_completing_a_square(total, signs_of) if total.has(sympy.Pow) else ANY
     return ANY.intersection(*_by_tangents(total, signs_of), *_by_like_facts(total, facts, signs_of))
 
 
@@ -108,7 +108,7 @@ def _without_floors(total: Expr, signs_of: SignsOf) -> Signs:
     return signs
 
 
-def _by_completing_a_square(total: Expr, signs_of: SignsOf) -> Iterator[Signs]:
+def _by_completing_a_square(total: Expr, signs_of: SignsOf) -> Signs:
     """Use that a*x**2 + b*x + c is a times a square, plus (4*a*c - b**2)/(4*a), for a number a."""
     for symbol in sorted(total.free_symbols, key=lambda one: one.name):
         coefficients = sympy.Poly(total, symbol).all_coeffs()
@@ -117,5 +117,5 @@ def _by_completing_a_square(total: Expr, signs_of: SignsOf) -> Iterator[Signs]:
         a, b, c = coefficients
         square = POSITIVE | (ZERO & signs_of(2 * a * symbol + b))
         extreme = c - b**2 / (4 * a)
-        yield of_sum([square if a > 0 else opposite(square), signs_of(extreme)])
-        return
+        return of_sum([square if a > 0 else opposite(square), signs_of(extreme)])
+    return ANY

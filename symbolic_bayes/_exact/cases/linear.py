@@ -1,18 +1,46 @@
 """Read facts about signs as linear inequalities, in which each monomial is an unknown."""
 
+import itertools
 import math
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from typing import NamedTuple
 
 import sympy
 from sympy import Add, Expr, S
 
 from ..tidying import masked, unmasked
-from .inequalities import UNIT, Row, feasible
 from .signs import ANY, NEGATIVE, POSITIVE, ZERO, Signs, as_declared
 
 BOUND_DIGITS = 9  # an irrational constant is held between two fractions that agree to so many
 LARGEST_BOUNDED = 1e99  # beyond this, or below its inverse, those fractions would be too long
+MAX_ROWS = 400  # elimination can square their number at each step
+_NUMBERS = itertools.count(1)
+
+
+class Row(NamedTuple):
+    """The inequality that a sum of positive multiples of unknowns is > 0, or >= 0.
+
+    An unknown is a number, and minus that number stands for its negative.
+    """
+
+    terms: frozenset[tuple[int, int]]  # each unknown with its coefficient
+    unknowns: frozenset[int]
+    is_strict: bool
+
+    @classmethod
+    def of(cls, coefficients: Mapping[int, int], is_strict: bool) -> "Row":
+        """Return the row with these coefficients, of either sign, in lowest terms."""
+        common = math.gcd(*coefficients.values())
+        terms = {(k if c > 0 else -k): abs(c) // common for k, c in coefficients.items() if c}
+        return cls(frozenset(terms.items()), frozenset(terms), is_strict)
+
+
+@lru_cache(maxsize=1 << 16)
+def _unknown(monomial: Expr) -> int:
+    """Number a monomial, as SymPy's objects are slow to hash. No number is given out twice."""
+    return next(_NUMBERS)
 
 
 @lru_cache(maxsize=4096)
@@ -39,10 +67,9 @@ def _plain_logarithm(z: Expr) -> Expr:
 @lru_cache(maxsize=4096)
 def rows_of(expr: Expr, signs: Signs) -> list[Row]:
     """Return the inequalities that say that an expression has one of some signs."""
-    form = {UNIT if part is S.One else part: c for part, c in linear_form(expr).items()}
-    is_strict = 0 not in signs
+    form = {_unknown(monomial): c for monomial, c in linear_form(expr).items()}
     return [
-        (frozenset((name, side * c) for name, c in form.items()), is_strict)
+        Row.of({unknown: side * c for unknown, c in form.items()}, 0 not in signs)
         for side in (1, -1)
         if -side not in signs
     ]
@@ -63,9 +90,40 @@ def bounds_of(monomial: Expr) -> list[Row]:
     return rows_of(monomial - low, POSITIVE) + rows_of(monomial - high, NEGATIVE)
 
 
+def _is_feasible(rows: Iterable[Row]) -> bool:
+    """Return False only if Fourier-Motzkin elimination shows that the rows cannot all hold."""
+    left = {*rows, Row.of({_unknown(S.One): 1}, is_strict=True)}
+    contradiction = Row.of({}, is_strict=True)
+    while len(left) <= MAX_ROWS and contradiction not in left:
+        counts = Counter(itertools.chain.from_iterable(row.unknowns for row in left))
+        if not counts:
+            break
+        one_sided = {unknown for unknown in counts if -unknown not in counts}
+        if one_sided:  # their rows can always be met
+            left = {row for row in left if one_sided.isdisjoint(row.unknowns)}
+            continue
+        unknown = min(counts, key=lambda k: (counts[k] * counts[-k], k))
+        above, below = ([row for row in left if k in row.unknowns] for k in (unknown, -unknown))
+        left = left.difference(above, below)
+        left.update(_eliminated(unknown, a, b) for a in above for b in below)
+    return contradiction not in left
+
+
+@lru_cache(maxsize=1 << 14)
+def _eliminated(unknown: int, above: Row, below: Row) -> Row:
+    """Add the multiples of two rows in which an unknown cancels."""
+    sums: dict[int, int] = {}
+    for row, factor in ((above, dict(below.terms)[-unknown]), (below, dict(above.terms)[unknown])):
+        for k, c in row.terms:
+            sums[abs(k)] = sums.get(abs(k), 0) + factor * (c if k > 0 else -c)
+    return Row.of(sums, above.is_strict or below.is_strict)
+
+
 def allowed(expr: Expr, signs: Signs, rows: list[Row]) -> Signs:
     """Return those signs of an expression that do not contradict some inequalities."""
-    return frozenset(side for side in signs if feasible(rows + rows_of(expr, frozenset({side}))))
+    return frozenset(
+        side for side in signs if _is_feasible(rows + rows_of(expr, frozenset({side})))
+    )
 
 
 def follows(expr: Expr, signs: Signs, facts: Mapping[Expr, Signs]) -> bool:

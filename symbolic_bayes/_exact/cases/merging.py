@@ -12,7 +12,7 @@ from ..containers import ByCase, Piecewise, stable
 from ..guards import Guarded
 from ..special import Tail
 from ..stand_ins import Compared, RealAbs, with_stand_ins
-from ..tidying import factored, tidy
+from ..tidying import factored, may_be_equal, tidy
 from .linear import follows
 from .polishing import polished
 from .signs import ANY, RELATIONS, ZERO, Signs, opposite
@@ -131,10 +131,12 @@ def _one_formula(question: Expr, above: Expr | Split, below: Expr | Split) -> Ex
     if not (solved := solve_linear(question - size, avoid=size)):
         return None
     symbol, value = solved
-    rising = polished(above.xreplace({symbol: value}))
-    if _canonical(rising) != _canonical(
-        polished(below.xreplace({symbol: value.xreplace({size: -size})}))
-    ):
+    rising = above.xreplace({symbol: value})
+    falling = below.xreplace({symbol: value.xreplace({size: -size})})
+    if not may_be_equal(rising, falling):
+        return None
+    rising = polished(rising)
+    if _canonical(rising) != _canonical(polished(falling)):
         return None
     return rising.xreplace({size: RealAbs(question)})
 

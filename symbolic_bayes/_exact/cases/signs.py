@@ -58,10 +58,12 @@ def of_sum(terms: Iterable[Signs]) -> Signs:
 
 def as_declared(expr: Expr) -> Signs:
     """Return the signs that SymPy's assumptions allow."""
+    if expr.is_Add and not any(symbol.is_integer for symbol in expr.free_symbols):
+        return of_sum(map(as_declared, expr.args))  # SymPy is slow to find out no more than this
     is_ruled_out = {-1: expr.is_nonnegative, 0: expr.is_nonzero, 1: expr.is_nonpositive}
     return frozenset(side for side in ANY if not is_ruled_out[side])
 
 
 def is_sum_of_squares(expr: Expr) -> bool:
     """Whether an expression is a sum of terms that are each declared never to be negative."""
-    return bool(expr.is_Add) and all(term.is_nonnegative for term in expr.args)
+    return bool(expr.is_Add) and all(-1 not in as_declared(term) for term in expr.args)

@@ -15,6 +15,7 @@ from ..forms import substitute
 from ..quantities import BASE_BITS, ORACLE, no_closed_form
 from ..tidying import factored, length
 from .assumptions import ASSUMED, SignAssumptions, knowing
+from .bisection import is_contradictory
 from .signs import ANY, NEGATIVE, POSITIVE, ZERO, Fact, Signs, is_sum_of_squares
 
 # A run of the job counts as RUN_WORK plus the size of the facts that it starts from. The limit is
@@ -225,6 +226,8 @@ def _digested(scope: Scope) -> tuple[Scope, SignAssumptions]:
     for symbol in sorted(unsigned, key=lambda one: one.name):
         if (signs := known.judge(symbol).signs) in (POSITIVE, NEGATIVE):
             return _digested(scope.given(symbol, signs, known))
+    if is_contradictory(known.facts):
+        raise ImpossibleCase
     return scope, known
 
 

@@ -46,10 +46,9 @@ add(
     maple="Phi",
     mathematica="Phi",
 )
-add(PhiInverse, names=(), ball=PhiInverse._ball, array="scipy.special.ndtri")
+add(PhiInverse, ball=PhiInverse._ball, array="scipy.special.ndtri")
 add(
     OwenT,
-    names=(),
     ball=OwenT._ball,
     array=_owens_t,
     maple="OwenT",
