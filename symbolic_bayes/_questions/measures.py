@@ -1,4 +1,4 @@
-"""How far several densities overlap, without their priors. Each measure is some rule's risk."""
+"""How far several densities overlap, without their priors."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -7,15 +7,20 @@ from itertools import combinations
 
 from sympy import Add, Expr, Piecewise, S
 
+from .._exact.cases.merging import as_piecewise
+from .._exact.cases.splitting import Scope
 from .._exact.computed import NumericConstant
 from .._exact.containers import Formula, in_each_case
 from .._exact.disguises import unguarded
-from .._exact.quantities import ONE
-from .._numerics import arb, has_bits
+from .._exact.quantities import BASE_BITS, ONE, no_closed_form
+from .._numerics import arb, has_bits, precision
+from .._solvers.cases import split_spec
 from .._solvers.costs import ZERO_ONE, Costs
 from .._solvers.line.partition import fingerprint_of
 from .._solvers.solve import solve
 from .._solvers.spec import ProblemSpec
+from .._solvers.statistic import reduction_of
+from ..distributions.vectors.repeated import Repeated
 from ..errors import NoClosedForm, TooFewDigits, Undecided
 
 MAX_BY_SUBSETS = 7  # classes, whose 120 subsets are each a problem
@@ -53,6 +58,25 @@ def l1_distance(spec: ProblemSpec) -> Expr:
     if count == 2:
         return in_each_case(lambda error: _held(2 - 4 * error), solve(even).error)
     return _held(count - _shortfall(even) - overlap(even))
+
+
+def affinity(spec: ProblemSpec) -> Expr:
+    """Return the integral of (f_1 f_2 ... f_k)**(1/k)."""
+    from .hellinger import short_form, transform_of  # it loads NumPy
+
+    def in_one_case(case: ProblemSpec, scope: Scope) -> Expr:
+        return scope.restored(short_form(transform_of(case.classes).affinity()))
+
+    even = densities_of(spec)
+    if even.is_vector_form and not isinstance(even.classes[0], Repeated):
+        reduction = reduction_of(even)
+        if reduction is None:
+            raise no_closed_form(even.free_symbols, "this affinity has no formula")
+        return reduction.written_out(affinity(reduction.spec))
+    if even.free_symbols:
+        return as_piecewise(split_spec(even, in_one_case))
+    with precision(BASE_BITS):
+        return short_form(transform_of(even.classes).affinity())
 
 
 def _held(difference: Expr) -> Expr:

@@ -15,10 +15,10 @@ from .._inputs.numbers import exact
 from .._inputs.symbols import by_name, in_symbols
 from .._inputs.types import NumberLike
 from .._questions.criteria import Criterion
+from .._questions.isolating import candidates
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..genetic.objective import RangeLike, read_range
 from ..problem import Problem
-from .inversion import candidates
 from .refining import crossing, least_whole, warn_of_estimates
 from .scanning import Curve, cells, scan
 from .subjects import Subject, read_subject
@@ -103,7 +103,7 @@ def solve_for(
         if curve.is_whole:
             return _least_whole_number(curve, low, high)
         with suppress(NoClosedForm, Undecided):
-            roots = candidates(subject.formula(), unknown, target)
+            roots = candidates(subject.formula(), target, unknown)
             if solutions := _solutions_among(roots, curve, {}, low, high):
                 return _only(solutions, curve)
         return _only(_by_scanning(curve, low, high), curve)
@@ -167,7 +167,7 @@ def _in_other_symbols(curve: Curve, others: Sequence[Symbol], low: float, high: 
     symbol, listed = curve.symbol, ", ".join(map(str, others))
     cure = f"give {listed} values, with Problem.subs for a parameter"
     try:
-        roots = candidates(curve.subject.formula(), symbol, curve.target)
+        roots = candidates(curve.subject.formula(), curve.target, symbol)
     except NoClosedForm:
         raise NoClosedForm(f"{symbol} has no formula in {listed}; {cure}") from None
     branches = set()

@@ -14,6 +14,7 @@ from .._exact.special import PhiInverse
 from .._inputs.numbers import exact
 from .._inputs.symbols import in_symbols
 from .._inputs.types import NumberLike
+from .._questions.measures import densities_of
 from .._solvers.spec import ProblemSpec
 from ..errors import InvalidInput, NoClosedForm
 from ..problem import Problem
@@ -64,7 +65,7 @@ def neyman_pearson(problem: Problem, false_alarm: NumberLike) -> Test:
         raise InvalidInput(
             f"false_alarm must be a probability strictly between 0 and 1, not {false_alarm}"
         )
-    with _asking_for_values("this test", questions.densities_of(spec), false_alarm=size):
+    with _asking_for_values("this test", densities_of(spec), false_alarm=size):
         return questions.neyman_pearson(spec, size)
 
 
@@ -94,7 +95,7 @@ def minimax(problem: Problem) -> MinimaxTest:
         raise InvalidInput(
             "a minimax test always decides for a class; make the Problem without reject"
         )
-    with _asking_for_values("this test", questions.densities_of(spec).with_costs(spec.costs)):
+    with _asking_for_values("this test", densities_of(spec).with_costs(spec.costs)):
         return questions.minimax(spec)
 
 
@@ -117,7 +118,7 @@ def roc(problem: Problem) -> Roc:
     >>> sb.detection.roc(sb.Problem([sb.Exponential(2), sb.Exponential(1)])).formula
     sqrt(alpha)
     """
-    pair = questions.densities_of(_two_classes(problem))
+    pair = densities_of(_two_classes(problem))
     with _asking_for_values("this ROC", pair):
         return questions.roc(pair)
 
@@ -159,7 +160,7 @@ def auc(problem: Problem, score: Expr | str | None = None, max_false_alarm: Numb
     if limit.is_positive is False or (1 - limit).is_negative:
         raise InvalidInput(f"max_false_alarm must be above 0 and at most 1, not {max_false_alarm}")
     formula = None if score is None else _read_score(score, spec)
-    pair = questions.densities_of(spec)
+    pair = densities_of(spec)
     with _asking_for_values("this area", pair, score=formula, max_false_alarm=limit):
         return questions.auc(pair, formula, limit)
 
@@ -237,10 +238,10 @@ def d_prime(problem: Problem) -> Expr:
     >>> sb.detection.d_prime(sb.Problem([sb.Normal(0, 2), sb.Normal(3, 2)]))
     3/2
     """
-    pair = questions.densities_of(_two_classes(problem))
+    pair = densities_of(_two_classes(problem))
     with _asking_for_values("d'", pair):
-        overlap = Problem.from_spec(pair).overlap
-    return in_each_case(lambda value: -2 * PhiInverse(value / 2), overlap)
+        shared = Problem.from_spec(pair).overlap
+    return in_each_case(lambda value: -2 * PhiInverse(value / 2), shared)
 
 
 @contextmanager

@@ -15,8 +15,6 @@ from .._solvers.spec import ProblemSpec
 from .goals import Goal
 from .results import Doubles, Test
 
-Weights = tuple[Expr, Expr]
-
 
 class Hypotheses(ABC):
     """A null class and another, with one way of testing between them.
@@ -51,10 +49,3 @@ class Hypotheses(ABC):
     @abstractmethod
     def score_auc(self, score: Expr, limit: Expr) -> Expr:
         """Return the same area for the tests that compare a given score with a threshold."""
-
-    @abstractmethod
-    def hellinger_integral(self, weights: Weights, least: bool) -> Expr:
-        """Return the integral of (w0 f0)**s * (w1 f1)**(1 - s), for positive weights.
-
-        It is taken at s = 1/2, or if ``least``, at its least over 0 <= s <= 1.
-        """

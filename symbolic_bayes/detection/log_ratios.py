@@ -1,31 +1,28 @@
-"""Thresholds, areas and bounds for two normal classes, from the law of their log ratio."""
+"""Thresholds and areas for two normal classes, from the law of their log ratio."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 from .._exact.quadratic_forms import completed
-from .._exact.quantities import ONE, Value, exp, from_expr, log, to_ball
+from .._exact.quantities import exp, to_ball
 from .._inputs.values import to_value
-from .._numerics import arb, converge, current_bits, fmpq, precision, to_fraction
+from .._numerics import arb, converge, fmpq, precision, to_fraction
 from .._numerics.balls import magnitude
 from .._numerics.caching import cached_property
 from .._numerics.contour import Form, upper_tail
-from .._numerics.ladder import DOUBLE_BITS, LEAST_BITS
-from .._numerics.roots import Bracket, Real, find_root
-from .._solvers.space.methods.pairs.ratio import LogRatio
+from .._numerics.ladder import LEAST_BITS
+from .._numerics.roots import Bracket
+from .._solvers.space.methods.pairs.ratio import Convert, LogRatio
 from .._solvers.space.methods.pairs.spectra import Spectrum
 from .areas import absolute_bits, area_by_levels
 from .goals import Goal, straddle
-from .hypotheses import Weights
 from .results import Doubles, Test
 from .tracing import SPREAD, Point, traced
 
 DRAWING_BITS = 30  # far finer than a picture, and within the reach of doubles
 ROUGH_BITS = 38  # doubles usually give a tail so many
 SPARE_BITS = 10  # for the length of an integral, and again for rounding in a tail
-Convert = Callable[[Value], arb | float]  # rounds an exact value to the arithmetic of a spectrum
 
 
 class ThresholdSearch:
@@ -130,40 +127,3 @@ def partial_area(ratio: LogRatio, test: Test, bits: int) -> arb:
         _, centre, stationary = completed(ratio.coefficients)
         kinks = [] if centre is None else [to_ball(stationary).mid()]
         return area_by_levels(lambda low, high: false_alarm, kinks, test, bits)
-
-
-def hellinger_integral(ratio: LogRatio, weights: Weights, least: bool, bits: int) -> arb:
-    """Enclose w0 E exp(s X), where X is log(w1 f1/(w0 f0)) under the null.
-
-    It is taken at s = 1/2, or if ``least``, at its least.
-    """
-    null, other = map(from_expr, weights)
-
-    def value(spectrum: Spectrum, convert: Convert) -> arb:
-        form = spectrum.log_ratio(convert(log(ONE * other / null)))
-        if least and (form.derivatives(0)[0] > 0 or form.derivatives(1)[0] < 0):
-            return to_ball(null).min(to_ball(other))
-        if form.in_doubles:
-            s = _least_at(form, 0.0, 1.0) if least else 0.5
-            rounding = arb(2.0**-DOUBLE_BITS * (1 + form.bulk + abs(form.offset)))
-            exponent = form.cumulant(np.array([s]))[0].real
-        else:
-            ball = _least_at(form, arb(0), arb(1)).mid() if least else arb(0.5)
-            rounding = arb(2) ** (4 - current_bits())
-            exponent = form.cumulant(np.array([ball]))[0].real
-        return to_ball(null) * (arb(exponent) + arb(0, rounding)).exp()
-
-    return ratio.evaluate(value, bits, stationary=True)
-
-
-def _least_at(form: Form, low: Real, high: Real) -> Real:
-    """Return where the cumulant function is least."""
-
-    def slope(s: Real) -> Real:
-        first, _ = form.derivatives(s)
-        return first if form.in_doubles else first.mid()  # so that its sign is always told
-
-    def curvature(s: Real) -> Real:
-        return form.derivatives(s)[1]
-
-    return find_root(slope, low, high, rising=True, slope=curvature, floor=2.0**-DOUBLE_BITS)

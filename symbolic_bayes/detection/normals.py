@@ -11,11 +11,11 @@ from sympy import Basic, Expr, S
 
 from .._exact import matrices
 from .._exact.computed import NumericConstant, fingerprint
-from .._exact.forms import power
-from .._exact.quantities import ONE, ZERO, from_expr, less, log, no_closed_form, sign, to_expr
+from .._exact.quantities import ONE, ZERO, from_expr, less, no_closed_form, sign, to_expr
 from .._exact.special import Phi, PhiInverse
 from .._numerics import arb
 from .._numerics.caching import cached_property
+from .._questions.hellinger.normals import within_support
 from .._solvers.space.methods.pairs.ratio import LogRatio
 from .._solvers.space.reduction import by_support
 from .._solvers.spec import ProblemSpec
@@ -23,12 +23,10 @@ from ..distributions.multivariate.normal import MultivariateNormal
 from ..errors import InvalidInput
 from . import log_ratios
 from .goals import Goal
-from .hypotheses import Hypotheses, Weights
+from .hypotheses import Hypotheses
 from .line import LineHypotheses
 from .results import Doubles, Test
 from .tracing import curve_through
-
-MAX_FORMULA_DIMENSION = 12  # beyond this, exact determinants are too long to read
 
 
 class NormalHypotheses(Hypotheses):
@@ -53,10 +51,7 @@ class NormalHypotheses(Hypotheses):
     @cached_property
     def ratio(self) -> LogRatio:
         """The law of the log ratio, within the support that the classes share."""
-        if self.null.rank == 0:  # one point twice is as good as any two equal classes
-            standard = MultivariateNormal([0], [[1]])
-            return LogRatio(standard, standard)
-        return LogRatio(self.null.reduced, self.other.reduced)
+        return LogRatio(*within_support([self.null, self.other]))
 
     @property
     def are_same(self) -> bool:
@@ -78,10 +73,10 @@ class NormalHypotheses(Hypotheses):
         level, *probabilities = self._readings(goal)
         axes = [self.spec.variables[axis] for axis in self.null.independent_axes]
         score = self.ratio.second.log_ratio_expr(self.ratio.first, ONE, axes)
-        boundary, quiet, alarm = (
-            support & relation(score, level, evaluate=False)
-            for relation in (sympy.Eq, sympy.Le, sympy.Gt)
-        )
+        relations = [kind(score, level, evaluate=False) for kind in (sympy.Eq, sympy.Le, sympy.Gt)]
+        if self.null.is_singular:
+            relations = [support & relation for relation in relations]
+        boundary, quiet, alarm = relations
         return replace(
             self._test(sympy.exp(level), probabilities, quiet, alarm), boundaries=boundary
         )
@@ -162,39 +157,3 @@ class NormalHypotheses(Hypotheses):
         x = self.spec.variables[0]
         line = replace(self.spec, classes=tuple(classes), variables=(x,))
         return LineHypotheses(line).score_auc(x, limit)
-
-    def hellinger_integral(self, weights: Weights, least: bool) -> Expr:
-        if self.are_apart:
-            return S.Zero
-        if least and self.ratio.shared:
-            return self._least_for_one_covariance(weights)
-        laws = self.ratio.first, self.ratio.second
-        is_long = any(law.dimension > MAX_FORMULA_DIMENSION or law.is_rounded for law in laws)
-        has_symbols = self.spec.free_symbols or sympy.Tuple(*weights).free_symbols
-        if least or (is_long and not has_symbols):
-            evaluate = partial(log_ratios.hellinger_integral, self.ratio, weights, least)
-            return self._numeric("Bound", evaluate, *weights, int(least))
-        return power(weights[0] * weights[1], S.Half) * self._affinity()
-
-    def _affinity(self) -> Expr:
-        """Return the integral of sqrt(f0 f1), in determinants."""
-        first, second = self.ratio.first, self.ratio.second
-        middle = (first.values[1] + second.values[1]) / 2
-        gap = second.mean_values - first.mean_values
-        square = gap @ matrices.solve(middle, gap[:, None])[:, 0]
-        volume = matrices.determinant(middle)
-        shapes = matrices.short_expr(first.determinant * second.determinant / (volume * volume))
-        return power(shapes, S.One / 4) * sympy.exp(matrices.short_expr(square / -8))
-
-    def _least_for_one_covariance(self, weights: Weights) -> Expr:
-        """The log of the integral is a parabola in s."""
-        null, other = weights
-        square, log_odds = self.ratio.squared_distance, log(from_expr(null / other))
-        if null == other:
-            return sympy.exp(matrices.short_expr(square / -8)) * null
-        if not less(2 * log_odds, square):  # the least is at an end
-            return other
-        if not less(-square, 2 * log_odds):
-            return null
-        exponent = -to_expr(square) / 8 - to_expr(log_odds) ** 2 / (2 * to_expr(square))
-        return power(null * other, S.Half) * sympy.exp(exponent)

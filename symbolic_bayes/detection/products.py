@@ -3,23 +3,20 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from typing import Self
 
 import sympy
 from sympy import Expr, Rational, S
 
 from .._exact.computed import NumericConstant, fingerprint
-from .._exact.forms import power
 from .._exact.quantities import no_closed_form
 from .._numerics import arb, enclose, precision, to_fraction
-from .._numerics.roots import find_root
 from .._roots.terms import X
 from .._solvers.equations import boundary_equation
 from .._solvers.space.hellinger.product import (
     QUICK_WORK,
     SUBJECT,
-    Laws,
     ProductRatio,
     differing_pairs,
     ratio_of,
@@ -28,17 +25,13 @@ from .._solvers.space.methods.method import settled
 from .._solvers.space.patterns.blocks import independent_coordinates
 from .._solvers.spec import ProblemSpec
 from ..errors import InvalidInput, Undecided
-from . import product_thresholds
+from . import product_curve, product_thresholds
 from .goals import Goal
-from .hypotheses import Hypotheses, Weights
-from .line import LineHypotheses
+from .hypotheses import Hypotheses
 from .results import Doubles, Test
-from .tracing import SPREAD, Point, curve_through, traced
 
-DRAWING_ACCURACY = 1e-3
 MAX_COLLECTED = 6  # coordinates, in a log ratio whose like terms are collected
 WORKING_BITS = 128
-EXPONENT_BITS = 30  # half the bits of the best exponent give all those of the bound
 
 
 class ProductHypotheses(Hypotheses):
@@ -120,24 +113,7 @@ class ProductHypotheses(Hypotheses):
             return join(*(kinds[pair].xreplace({X: x}) for pair, x in zip(axes, spec.variables)))
 
     def roc_points(self) -> tuple[Doubles, Doubles]:
-        ratio = self._law()
-        if ratio.are_apart:
-            return curve_through([(0, 1)])
-        alone = 1 - ratio.shared_mass(1)
-
-        @cache
-        def point_at(level: float) -> Point:
-            null, other = (
-                ratio.split(truth, level, DRAWING_ACCURACY, QUICK_WORK).above for truth in (0, 1)
-            )
-            return float(null), float(other + alone)
-
-        # At the two ends the moments may be infinite.
-        moments = [ratio.moments(s) for s in (0.1, 0.9)]
-        levels = [m.mean + (m.variance**0.5 or 1) * spread for m in moments for spread in SPREAD]
-        # Levels are rounded, so that closing in on an atom soon costs nothing.
-        unit = DRAWING_ACCURACY * (ratio.moments(0.5).variance ** 0.5 or 1)
-        return traced(lambda level: point_at(unit * round(level / unit)), levels)
+        return product_curve.roc_points(self._law())
 
     def auc(self, limit: Expr) -> Expr:
         """A signal's log ratio less a null's is that of the coordinates and their mirror images."""
@@ -157,23 +133,6 @@ class ProductHypotheses(Hypotheses):
             "likelihood ratio"
         )
 
-    def hellinger_integral(self, weights: Weights, least: bool) -> Expr:
-        null, other = weights
-        if not least:
-            factors = (
-                self._on_line(pair, (S.One, S.One), least) ** count
-                for pair, count in self.pairs.items()
-            )
-            return power(null * other, S.Half) * sympy.Mul(*factors)
-        if len(self.pairs) > 1:
-            return self._number("Bound", _least(self._law(*weights), weights), weights)
-        ((pair, count),) = self.pairs.items()  # each observation takes its share of the odds
-        return null * self._on_line(pair, (S.One, (other / null) ** (1 / count)), least) ** count
-
-    def _on_line(self, pair: Laws, weights: Weights, least: bool) -> Expr:
-        spec = replace(self.spec, classes=pair, variables=(X,))
-        return LineHypotheses(spec).hellinger_integral(weights, least)
-
 
 def _log_ratio(spec: ProblemSpec) -> Expr:
     return boundary_equation(spec, *reversed(spec.labels)).lhs
@@ -182,20 +141,3 @@ def _log_ratio(spec: ProblemSpec) -> Expr:
 def _digits_of(middle: Rational, radius: Rational, bits: int) -> arb:
     with precision(WORKING_BITS):
         return settled(enclose(middle) + arb(0, enclose(radius)), bits, SUBJECT)
-
-
-def _least(ratio: ProductRatio, weights: Weights) -> arb:
-    """Enclose the least of w0**(1 - s) * w1**s * M(s), whose log is convex."""
-    if ratio.are_apart:
-        return arb(0)
-    null, other = map(enclose, weights)
-    level = float((null / other).log())
-
-    def slope(s: float) -> float:
-        return ratio.moments(s).mean - level
-
-    if slope(0.0) >= 0 or slope(1.0) <= 0:
-        best = 0.0 if slope(0.0) >= 0 else 1.0
-    else:
-        best = find_root(slope, 0.0, 1.0, rising=True, bits=EXPONENT_BITS)
-    return null * (other / null) ** best * ratio.transform(best)

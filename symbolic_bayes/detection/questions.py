@@ -7,9 +7,10 @@ import sympy
 from sympy import Expr, Symbol
 
 from .._exact.cases.splitting import Scope
-from .._exact.quantities import BASE_BITS, HALF, from_expr, no_closed_form, sign, to_expr
+from .._exact.quantities import BASE_BITS, from_expr, no_closed_form, sign, to_expr
 from .._numerics import precision
-from .._solvers.costs import ZERO_ONE
+from .._questions.hellinger import short_form, transform_of
+from .._questions.measures import densities_of
 from .._solvers.ends import with_ends
 from .._solvers.spec import ProblemSpec
 from ..errors import InvalidInput, NoClosedForm, Undecided
@@ -20,11 +21,6 @@ from .goals import Goal
 from .hypotheses import Hypotheses
 from .results import ALPHA, PLAIN_LOSS, MinimaxTest, Roc, Test
 from .sufficient import carried_back, useful_reduction
-
-
-def densities_of(spec: ProblemSpec) -> ProblemSpec:
-    """Return the two classes alone: with equal priors, and no costs."""
-    return replace(spec, priors=(HALF, HALF)).with_costs(ZERO_ONE)
 
 
 def _regrets(spec: ProblemSpec) -> tuple[Expr, Expr]:
@@ -135,11 +131,12 @@ def bound(spec: ProblemSpec, least: bool) -> Expr:
     priors, regrets = list(map(to_expr, spec.priors)), _regrets(spec)
     loss = spec.costs.loss or PLAIN_LOSS
 
-    def in_one_case(hypotheses: Hypotheses, floor: Expr, *weights: Expr) -> Expr:
-        if not all(sign(from_expr(weight)) for weight in weights):
+    def in_one_case(hypotheses: Hypotheses, floor: Expr, null: Expr, other: Expr) -> Expr:
+        if not all(sign(from_expr(weight)) for weight in (null, other)):
             return floor
-        null, other = weights
-        return floor + hypotheses.hellinger_integral((null, other), least)
+        transform = transform_of(hypotheses.spec.classes)
+        integral = transform.least if least else transform.at_half
+        return floor + short_form(integral((null, other)))
 
     assumed = parametric.given_positive(densities_of(spec), [*priors, *regrets])
     formula = parametric.formula(

@@ -11,7 +11,6 @@ from .._exact.cases.splitting import Scope, split
 from .._exact.forms import piecewise, substitute
 from .._exact.quantities import BASE_BITS, INFINITY
 from .._inputs.options import read_digits
-from .._inputs.parsing import parse
 from .._inputs.symbols import (
     by_name,
     default_names,
@@ -29,7 +28,7 @@ from .._solvers.parametric import envelope_by_case
 from .._solvers.pointwise import check_heights, largest
 from ..distributions.density import Density
 from ..distributions.distribution import Distribution
-from ..distributions.reading import constructors, read_class, read_text
+from ..distributions.reading import read_class, read_text
 from ..distributions.typed import typed_terms
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..problem import Problem
@@ -135,7 +134,7 @@ def saiso(weighted: Sequence[object] | str, digits: int = 15, normalize: bool = 
     digits = read_digits(digits)
     if isinstance(weighted, list | tuple):
         # Read in the solver's own x, so that the formulas need not be built a second time.
-        read = partial(parse, constructors=constructors(), symbols={X.name: X})
+        read = partial(read_text, symbols={X.name: X})
         weighted = [read(item) if isinstance(item, str) else item for item in weighted]
     return Problem.from_weighted(weighted, normalize).error_value(digits)
 

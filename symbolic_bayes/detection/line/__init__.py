@@ -1,8 +1,7 @@
 """Detection for two classes on the line.
 
 ``rules`` has the likelihood-ratio rule at one level. ``thresholds`` finds the level numerically,
-and ``symbolic`` finds it as a formula. ``curves`` and ``scores`` give areas, and ``bounds`` the
-Hellinger integral.
+and ``symbolic`` finds it as a formula. ``curves`` and ``scores`` give areas.
 """
 
 from typing import Self
@@ -12,9 +11,9 @@ from sympy import Expr
 from ..._roots.terms import X
 from ..._solvers.spec import ProblemSpec
 from ..goals import Goal
-from ..hypotheses import Hypotheses, Weights
+from ..hypotheses import Hypotheses
 from ..results import Doubles, Test
-from . import bounds, curves, scores, symbolic, thresholds
+from . import curves, scores, symbolic, thresholds
 
 
 class LineHypotheses(Hypotheses):
@@ -37,6 +36,3 @@ class LineHypotheses(Hypotheses):
 
     def score_auc(self, score: Expr, limit: Expr) -> Expr:
         return scores.auc(self.spec, score.xreplace({self.spec.variables[0]: X}), limit)
-
-    def hellinger_integral(self, weights: Weights, least: bool) -> Expr:
-        return bounds.hellinger_integral(self.spec, weights, least)

@@ -1,7 +1,7 @@
 """Write out a test in which an edge or the level is unknown, and solve for that unknown."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 
 import sympy
 from sympy import Expr, S
@@ -11,51 +11,29 @@ from ..._exact.disguises import unguarded
 from ..._exact.forms import substitute
 from ..._exact.quantities import (
     INFINITY,
-    ORACLE,
     Value,
     from_expr,
     less,
-    sign,
     symbols_in,
     to_expr,
 )
 from ..._exact.special import PhiInverse
 from ..._exact.tidying import tidy
+from ..._questions.isolating import only_solution, signs_at
 from ..._solvers.line.common_cells import CommonCell, common_cells
 from ..._solvers.line.partition import line_classes
 from ..._solvers.line.rendering import point_expr
 from ...errors import NoClosedForm
 from ..goals import Goal
 from ..results import Test
-from .inverses import invert
 from .rules import ALARM, RatioRule
-
-
-@contextmanager
-def signs_at(symbol: Expr, value: Expr) -> Iterator[None]:
-    """Answer each question about a sign as it stands at one value of a symbol."""
-    outer = ORACLE.get()
-
-    def answer(expr: Expr, zero_matters: bool) -> int:
-        expr = substitute(expr, {symbol: value})
-        token = ORACLE.set(outer)
-        try:
-            return sign(from_expr(expr), zero_matters)
-        finally:
-            ORACLE.reset(token)
-
-    token = ORACLE.set(answer)
-    try:
-        yield
-    finally:
-        ORACLE.reset(token)
 
 
 def solved(goal: Goal, rule: RatioRule, unknown: Expr) -> Expr | None:
     """Return in closed form the value of an unknown at which a rule in it meets the goal."""
     if goal.is_minimax:
-        return invert(polished(to_expr(rule.excess(goal))), S.Zero, unknown)
-    return invert(polished(to_expr(rule.false_alarm)), goal.size, unknown)
+        return only_solution(polished(to_expr(rule.excess(goal))), S.Zero, unknown)
+    return only_solution(polished(to_expr(rule.false_alarm)), goal.size, unknown)
 
 
 def test_with(rule: RatioRule, unknown: Expr, solution: Expr, size: Expr) -> Test:

@@ -26,6 +26,7 @@ from ..._exact.quantities import (
 from ..._numerics import arb, converge, enclose, fmpq, precision, to_fraction
 from ..._numerics.balls import magnitude
 from ..._numerics.roots import Bracket
+from ..._questions.isolating import signs_at
 from ..._solvers.line.common_cells import common_cells, whole
 from ..._solvers.line.partition import fingerprint_of
 from ..._solvers.line.rendering import point_expr
@@ -33,7 +34,7 @@ from ..._solvers.spec import ProblemSpec
 from ...errors import NoClosedForm
 from ..goals import Goal, straddle
 from ..results import Test
-from .closed_forms import by_one_edge, signs_at, solved, test_with
+from .closed_forms import by_one_edge, solved, test_with
 from .rules import RatioRule, disagreement, mixed_test, tie_probability
 
 T = sympy.Symbol("t", real=True)  # the log of the level

@@ -1,0 +1,179 @@
+"""The Hellinger transform of classes on the line, cell by cell of their common support."""
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
+
+import sympy
+from sympy import Add, Expr, Mul, Rational
+
+from ..._exact.forms import power, substitute
+from ..._exact.quantities import ONE, Value, ascending, from_expr, to_ball, to_double, to_expr
+from ..._numerics import Diverges, arb, ball_function, converge, current_bits, fmpq
+from ..._numerics.caching import cached_property
+from ..._numerics.quadrature import definite_integral
+from ..._numerics.summation import MAX_TERMS, sum_from_peak
+from ..._roots.terms import Term, X, is_plain, overlay, shown
+from ..._solvers.space.hellinger.coordinate import Moments
+from ..._solvers.space.hellinger.product import ProductRatio, differing_pairs, ratio_of
+from ...distributions.blends import MAX_WRITTEN_TERMS, blended_mass
+from ...distributions.tails import breakpoints_between
+from ...distributions.univariate import Univariate
+from ...errors import InvalidInput, NoClosedForm, TooFewDigits, Undecided
+from .least_formula import least_of
+from .transform import HellingerTransform, Weights
+
+
+class _SharedCell(NamedTuple):
+    """An interval on which every class has mass, and the terms of each there."""
+
+    low: Value
+    high: Value
+    terms: Sequence[list[Term]]
+
+    @property
+    def points(self) -> list[Value]:
+        """Its ends, with every class's peaks between."""
+        kernels = (kernel for own in self.terms for _, kernel in own)
+        peaks = (x for k in kernels for x in breakpoints_between(k, self.low, self.high)[1:-1])
+        return [self.low, *ascending(peaks), self.high]
+
+    @property
+    def constants(self) -> list[Expr]:
+        """The factor before the kernel of each class, where each has one term."""
+        return [to_expr(weight * kernel.scale * kernel.norm) for ((weight, kernel),) in self.terms]
+
+    def blended_mass(self, exponents: Sequence[Value], discrete: bool) -> Expr | None:
+        """Return H over the cell, without the ``constants``, if it has a formula."""
+        if not all(len(own) == 1 and is_plain(own[0]) for own in self.terms):
+            return None
+        kernels = [own[0].kernel for own in self.terms]
+        try:
+            with suppress(NoClosedForm):
+                return blended_mass(kernels, exponents, self.low, self.high, discrete)
+        except Diverges:  # H is at most 1, so no values of the symbols reach this case
+            raise InvalidInput("no values of the symbols make all the classes densities") from None
+        return None
+
+
+class LineTransform(HellingerTransform):
+    """In closed form where each class is one exponential, and otherwise by sums or quadrature."""
+
+    def __init__(self, classes: Sequence[Univariate]) -> None:
+        super().__init__(classes)
+        self.laws, self.discrete = classes, classes[0].discrete
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return LineTransform, (self.laws,)
+
+    @cached_property
+    def cells(self) -> list[_SharedCell]:
+        """The cells of the common support, from left to right."""
+        weighted = [law.weighted(ONE) for law in self.laws]
+        # Terms are told apart by identity, as two classes may share their kernels.
+        owners = {id(term): index for index, own in enumerate(weighted) for term in own}
+        points, groups = overlay([term for own in weighted for term in own])
+        cells = []
+        for (low, high), group in zip(pairwise(points), groups):
+            terms = [[t for t in group if owners[id(t)] == k] for k in range(len(weighted))]
+            if all(terms):
+                cells.append(_SharedCell(low, high, terms))
+        return cells
+
+    def affinity_formula(self) -> Expr | None:
+        if len(self.cells) > MAX_WRITTEN_TERMS and not any(law.free_symbols for law in self.laws):
+            return None
+        count, parts = len(self.laws), []
+        for cell in self.cells:
+            mass = cell.blended_mass([ONE / count] * count, self.discrete)
+            size = to_expr(cell.high) - to_expr(cell.low)
+            if mass is not None:
+                parts.append(mass * power(Mul(*cell.constants), Rational(1, count)))
+            elif self.discrete and size.is_Integer and size <= MAX_WRITTEN_TERMS:
+                mean = Mul(*(power(shown(own), Rational(1, count)) for own in cell.terms))
+                parts += [substitute(mean, {X: to_expr(cell.low) + k}) for k in range(size)]
+            else:
+                return None
+        return Add(*parts)
+
+    def least_formula(self, weights: Weights) -> Expr | None:
+        if len(self.cells) > MAX_WRITTEN_TERMS:
+            return None
+        with suppress(NoClosedForm):
+            return least_of(partial(self._in_exponent, weights), partial(self.at_half, weights))
+        return None
+
+    def _in_exponent(self, weights: Weights, s: sympy.Symbol) -> Expr | None:
+        """Return the integral of (w0 f0)**s * (w1 f1)**(1 - s) as a formula."""
+        parts = []
+        for cell in self.cells:
+            mass = cell.blended_mass((from_expr(s), 1 - from_expr(s)), self.discrete)
+            if mass is None:
+                return None
+            null, other = map(Mul, weights, cell.constants)
+            parts.append(mass * other * power(null / other, s))
+        return Add(*parts)
+
+    @cached_property
+    def _ratio(self) -> ProductRatio | None:
+        return ratio_of(differing_pairs(self.laws))
+
+    def moments(self, s: float) -> Moments:
+        if self._ratio is None:
+            raise TooFewDigits("these densities are too slow to evaluate in doubles")
+        return self._ratio.moments(s)
+
+    def enclose(self, exponents: Sequence[fmpq], bits: int) -> arb:
+        return converge(partial(self._total, exponents), bits, "the Hellinger integral")
+
+    @cached_property
+    def _densities(self) -> list[Callable[[arb], list[arb]]]:
+        return [_remembered(cell) for cell in self.cells]
+
+    def _total(self, exponents: Sequence[fmpq]) -> arb:
+        total = arb(0)
+        for cell, densities in zip(self.cells, self._densities):
+            blend = partial(_blend, densities, exponents)
+            if self.discrete:
+                total += _sum(blend, list(map(to_double, cell.points)))
+            else:
+                total += definite_integral(blend, [partial(to_ball, x) for x in cell.points]).ball
+        return total
+
+
+def _remembered(cell: _SharedCell) -> Callable[[arb], list[arb]]:
+    """Return the densities as one function, which keeps its values for the next exponents."""
+    functions = [ball_function(shown(own), [X]) for own in cell.terms]
+    known: dict[tuple[arb, arb, int], list[arb]] = {}
+
+    def densities(x: arb) -> list[arb]:
+        key = x.mid(), x.rad(), current_bits()
+        if key not in known:
+            known[key] = [function(x) for function in functions]
+        return known[key]
+
+    return densities
+
+
+def _blend(densities: Callable[[arb], list[arb]], exponents: Sequence[fmpq], x: arb) -> arb:
+    values = densities(x)
+    if not all(value > 0 for value in values):  # one is lost in its rounding
+        return arb(0, sum(values, arb(0)).rad())
+    return sum((value.log() * arb(s) for value, s in zip(values, exponents)), arb(0)).exp()
+
+
+def _sum(term: Callable[[arb], arb], points: Sequence[float]) -> arb:
+    """Add every term between the outermost peaks, as there may be dips; beyond, they only fall."""
+    low, *peaks, high = points
+    inner = peaks or [end for end in (low, high - 1) if math.isfinite(end)][:1] or [0]
+    first, last = math.floor(inner[0]), math.floor(inner[-1])
+    if last - first > MAX_TERMS:
+        raise Undecided(
+            f"the classes spread over more than {MAX_TERMS:,} values; use continuous ones"
+        )
+    below = sum_from_peak(lambda k: term(arb(k)), first - 1, low, first)
+    above = sum_from_peak(lambda k: term(arb(k)), last, last, high)
+    return below + sum(term(arb(k)) for k in range(first, last)) + above

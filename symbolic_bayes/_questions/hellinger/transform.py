@@ -1,0 +1,130 @@
+"""The one type behind the affinity and the bounds of Bhattacharyya and Chernoff."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+
+import sympy
+from sympy import Expr
+
+from ..._exact.computed import NumericConstant, fingerprint
+from ..._exact.forms import power
+from ..._exact.quantities import ONE, no_closed_form
+from ..._numerics import EPSILON, arb, enclose, fmpq, has_bits, precision, to_fraction
+from ..._numerics.roots import Real, find_root
+from ..._solvers.space.hellinger.coordinate import Moments
+from ...distributions.distribution import Distribution
+from ...errors import TooFewDigits
+
+Weights = tuple[Expr, Expr]  # of two classes; both are positive
+GUARD_BITS = 16
+SLOPE_ERROR = 100  # times that of log H in doubles, which can be measured
+
+
+class HellingerTransform(ABC):
+    """H(s), the integral of the product of f_i**s_i, for exponents that add to 1 (Le Cam, 1986).
+
+    Use it at the base precision, and within a case split if there are symbols.
+    """
+
+    def __init__(self, classes: Sequence[Distribution]) -> None:
+        self.classes = classes
+
+    @abstractmethod
+    def affinity_formula(self) -> Expr | None:
+        """Return H at equal exponents, if it has a formula."""
+
+    @abstractmethod
+    def least_formula(self, weights: Weights) -> Expr | None:
+        """Return ``least``, if it has a formula."""
+
+    @abstractmethod
+    def enclose(self, exponents: Sequence[fmpq], bits: int) -> arb:
+        """Return H to so many bits."""
+
+    @abstractmethod
+    def moments(self, s: float) -> Moments:
+        """Return log H(1 - s, s) and two derivatives in doubles, or raise ``TooFewDigits``.
+
+        They come from the transform that is inverted for the error of such classes.
+        """
+
+    def affinity(self) -> Expr:
+        """Return H at equal exponents, which is Matusita's (1967) affinity."""
+        formula = self.affinity_formula()
+        return self._number("Affinity", self._enclose_affinity) if formula is None else formula
+
+    def at_half(self, weights: Weights) -> Expr:
+        """Return the integral of sqrt(w0 f0 w1 f1)."""
+        return power(sympy.factor_terms(weights[0] * weights[1]), sympy.S.Half) * self.affinity()
+
+    def least(self, weights: Weights) -> Expr:
+        """Return the least of w0**(1 - s) * w1**s * H(1 - s, s), over 0 <= s <= 1."""
+        formula = self.least_formula(weights)
+        if formula is not None:
+            return formula
+        return self._number("Bound", partial(self._enclose_least, weights), *weights)
+
+    def _number(self, name: str, evaluate: Callable[[int], arb], *details: Expr) -> Expr:
+        symbols = sympy.Tuple(*details).free_symbols.union(*(c.free_symbols for c in self.classes))
+        if symbols:
+            raise no_closed_form(symbols, f"this {name.lower()} has no formula")
+        key = fingerprint([law.fingerprint for law in self.classes], details)
+        return NumericConstant(name, key, evaluate)
+
+    def _enclose_affinity(self, bits: int) -> arb:
+        count = len(self.classes)
+        return self.enclose([ONE / count] * count, bits)
+
+    def _weighted(self, weights: Weights, s: arb, bits: int) -> tuple[arb, arb]:
+        """Return H(1 - s, s), and the same with the weights."""
+        exponent = to_fraction(s)
+        value = self.enclose([1 - exponent, exponent], bits)
+        null, other = map(enclose, weights)
+        return value, value * null * (other / null) ** arb(exponent)
+
+    def _enclose_least(self, weights: Weights, bits: int) -> arb:
+        with suppress(TooFewDigits):
+            ball = self._least_by_moments(weights, bits)
+            if has_bits(ball, bits):
+                return ball
+        return self._least_by_differences(weights, bits)
+
+    def _least_by_moments(self, weights: Weights, bits: int) -> arb:
+        """Place the least in doubles. The value is stationary there, so it has twice the bits."""
+        with precision(bits + 4 * GUARD_BITS):
+            level = float(enclose(weights[0] / weights[1]).log())
+            s = _least_at(lambda s: self.moments(s).mean - level, 0.0, 1.0, None)
+            log_value, mean, variance = self.moments(s)
+            value, bound = self._weighted(weights, arb(s), bits + 2)
+            missed = abs(float(value.mid().log()) - log_value)
+            error = SLOPE_ERROR * (missed + EPSILON * (1 + abs(log_value) + abs(level)))
+            slope = abs(mean - level)
+            if s in (0, 1) and slope > error:
+                return bound
+            slope += error
+            return bound * arb(1, slope * slope / max(variance, slope))
+
+    def _least_by_differences(self, weights: Weights, bits: int) -> arb:
+        """Place the least to half the bits, by the slope over a step as short as that."""
+        half = bits // 2 + GUARD_BITS
+        with precision(3 * half + GUARD_BITS):
+            step = arb(2) ** -half
+
+            def slope(s: arb) -> arb:
+                low = s.min(1 - step).mid()
+                before, after = (self._weighted(weights, x, 2 * half)[1] for x in (low, low + step))
+                return ((after / before).log() / step).mid()
+
+            s = _least_at(slope, arb(0), arb(1), half)
+            return self._weighted(weights, s.mid(), 2 * half)[1] * arb(1, arb(2) ** -(bits + 4))
+
+
+def _least_at(slope: Callable[[Real], Real], low: Real, high: Real, bits: int | None) -> Real:
+    """Return where a convex function is least between two ends, from its slope."""
+    if not slope(low) < 0:
+        return low
+    if not slope(high) > 0:
+        return high
+    return find_root(slope, low, high, rising=True, bits=bits, floor=1)
