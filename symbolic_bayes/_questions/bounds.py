@@ -7,6 +7,7 @@ the inequality of Hunter (1976).
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache, partial
 from itertools import combinations
 from operator import itemgetter
 from typing import NamedTuple, TypeVar
@@ -14,6 +15,7 @@ from typing import NamedTuple, TypeVar
 import sympy
 from sympy import Add, Expr, Function, S
 
+from .._exact.computed import NumericConstant
 from .._exact.containers import in_each_case, stable
 from .._exact.disguises import unguarded
 from .._exact.guards import Guarded
@@ -22,8 +24,11 @@ from .._exact.quantities import BASE_BITS, from_expr, to_expr
 from .._exact.special import Phi
 from .._exact.stand_ins import with_stand_ins
 from .._exact.tidying import factored, tidy
-from .._numerics import arb, precision
+from .._numerics import arb, enclose, precision
+from .._numerics.ladder import GUARD_BITS
 from .._numerics.progress import progress
+from .._solvers.line.partition import fingerprint_of
+from .._solvers.solution import Solution
 from .._solvers.solve import solve
 from .._solvers.spec import ProblemSpec
 from ..errors import InvalidInput
@@ -32,6 +37,7 @@ from .nodes import PointByPoint
 
 Weight = TypeVar("Weight")
 MAX_CLASSES = 300  # their pairs take about a minute
+MAX_DISTINCT_TERMS = 45  # those of ten classes; a longer sum says less than its value
 ORDER_DIGITS = 15  # weights that agree to so many may go in either order
 
 
@@ -50,11 +56,15 @@ def error_bounds(spec: ProblemSpec) -> Bounds:
         )
     if len(spec.classes) > MAX_CLASSES:
         raise InvalidInput(f"error_bounds takes at most {MAX_CLASSES} classes; use error_estimate")
-    pairs = list(combinations(range(len(spec.classes)), 2))
-    terms = [_pair_term(spec, pair) for pair in progress(pairs, "error_bounds")]
+    terms = _written_terms(spec)
+    blind = 1 - sympy.Max(*map(to_expr, spec.priors))  # of always naming the likeliest class
+    if terms is None:
+        key = fingerprint_of(spec)
+        lower = NumericConstant("LowerBound", key, partial(_enclose_tree, spec))
+        upper = NumericConstant("UpperBound", key, partial(_enclose_sum, spec))
+        return Bounds(lower, min(upper, blind, key=sympy.N))
     if len(terms) <= 1:
         return Bounds(Add(*terms), Add(*terms))
-    blind = 1 - sympy.Max(*map(to_expr, spec.priors))  # of always naming the likeliest class
     total = Add(*terms)
     if total.is_number and blind.is_number:
         upper = min(total, blind, key=_size)
@@ -68,14 +78,51 @@ def _size(number: Expr) -> Expr:
     return Guarded(unguarded(number), evaluate=False).evalf(ORDER_DIGITS)
 
 
-def _pair_term(spec: ProblemSpec, pair: tuple[int, int]) -> Expr:
-    priors = [to_expr(spec.priors[k]) for k in pair]
-    if 0 in priors:
-        return S.Zero
-    share = Add(*priors)
-    with precision(BASE_BITS):
-        within = tuple(from_expr(factored(prior / share)) for prior in priors)
-    error = solve(replace(densities_of(spec, pair), priors=within)).error
+def _pair_problems(spec: ProblemSpec) -> Iterator[tuple[Expr, Solution | None]]:
+    """Yield the prior of each two classes, and their own problem unless one cannot occur."""
+    for pair in progress(list(combinations(range(len(spec.classes)), 2)), "error_bounds"):
+        priors = [to_expr(spec.priors[k]) for k in pair]
+        share = Add(*priors)
+        if 0 in priors:
+            yield share, None
+            continue
+        with precision(BASE_BITS):
+            within = tuple(from_expr(factored(prior / share)) for prior in priors)
+        yield share, solve(replace(densities_of(spec, pair), priors=within))
+
+
+def _written_terms(spec: ProblemSpec) -> list[Expr] | None:
+    """Return the term of each pair; None if they are numbers, and too many unlike ones to read."""
+    terms, distinct = [], set()
+    for share, solution in _pair_problems(spec):
+        terms.append(S.Zero if solution is None else _weighted(share, solution.error))
+        distinct.add(terms[-1])
+        if len(distinct) > MAX_DISTINCT_TERMS and not spec.free_symbols:
+            return None
+    return terms
+
+
+@lru_cache(maxsize=2)  # the two bounds are evaluated in turn
+def _terms_in_balls(spec: ProblemSpec, bits: int) -> list[arb]:
+    digits, terms = math.ceil(bits * math.log10(2)), []
+    for share, solution in _pair_problems(spec):
+        error = S.Zero if solution is None else solution.error_value(digits)
+        with precision(bits + GUARD_BITS):
+            terms.append(enclose(share) * arb(error))
+    return terms
+
+
+def _enclose_sum(spec: ProblemSpec, bits: int) -> arb:
+    with precision(bits + GUARD_BITS):
+        return sum(_terms_in_balls(spec, bits), arb(0)) * arb(1, arb(2) ** -bits)
+
+
+def _enclose_tree(spec: ProblemSpec, bits: int) -> arb:
+    with precision(bits + GUARD_BITS):
+        return HeaviestTree._ball(*_terms_in_balls(spec, bits)) * arb(1, arb(2) ** -bits)
+
+
+def _weighted(share: Expr, error: Expr) -> Expr:
     if share.is_number:
         return in_each_case(lambda value: share * value, error)
     if error.is_Piecewise:

@@ -24,6 +24,7 @@ from .._solvers.space.hellinger.product import (
 from .._solvers.space.methods.method import settled
 from .._solvers.space.patterns.blocks import independent_coordinates
 from .._solvers.spec import ProblemSpec
+from ..distributions.univariate import Univariate
 from ..errors import InvalidInput, Undecided
 from . import product_curve, product_thresholds
 from .goals import Goal
@@ -39,7 +40,11 @@ class ProductHypotheses(Hypotheses):
 
     def __init__(self, spec: ProblemSpec) -> None:
         super().__init__(spec)
-        self.pairs = differing_pairs(spec.classes)
+        # Equal classes differ nowhere, and any one of their coordinates shows that.
+        shared = independent_coordinates(spec.classes[0])[:1] if len(set(spec.classes)) == 1 else ()
+        self.pairs = differing_pairs(spec.classes) or {
+            (law, law): S.One for law in shared if isinstance(law, Univariate)
+        }
         self._ratio = ratio_of(self.pairs)
 
     @classmethod

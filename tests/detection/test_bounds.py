@@ -102,3 +102,21 @@ def test_chances_of_0_and_1():
     plane = sb.Problem([sb.MultivariateNormal([k, k], np.eye(2)) for k in range(2)], [q, 1 - q])
     assert plane.error.subs(q, 0) == plane.risk.subs(q, 1) == 0
     assert plane.confusion.subs(q, 0) == sympy.Matrix([[0, 1], [0, 1]])
+
+
+@pytest.mark.slow
+def test_the_least_of_a_transform_that_is_nearly_flat():
+    problem = sb.Problem([sb.Logistic(0, 1), sb.Logistic(1e-7, 1 + 1e-8)])
+    assert_digits(detection.chernoff_bound(problem), detection.bhattacharyya_bound(problem), 25)
+
+
+def test_chernoff_bound_of_counts_without_a_formula():
+    problem = sb.Problem([sb.Poisson(3), sb.Geometric(0.2)])
+    k = np.arange(1, 200)
+    null, other = stats.poisson.logpmf(k, 3), stats.geom.logpmf(k, 0.2)
+
+    def bound(s):
+        return np.exp(s * null + (1 - s) * other).sum() / 2
+
+    least = optimize.minimize_scalar(bound, bounds=(0, 1), options={"xatol": 1e-9}).fun
+    assert float(detection.chernoff_bound(problem)) == pytest.approx(least, rel=1e-13)

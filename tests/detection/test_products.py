@@ -101,3 +101,30 @@ def test_chernoff_bound_in_a_symbolic_count():
     problem = Problem([sb.Laplace(0, 1), sb.Laplace(1, 1)]).repeated("n")
     (n,) = problem.parameters
     assert_digits(detection.chernoff_bound(problem).subs(n, 2), 9 / (8 * sympy.E), 20)
+
+
+def test_the_curve_of_a_million_observations_is_binormal():
+    curve = detection.roc(Problem([sb.Logistic(0, 1), sb.Logistic(0.002, 1)]).repeated(10**6))
+    expected = stats.norm.cdf(stats.norm.ppf(curve.false_alarm) + 2 / np.sqrt(3))
+    assert curve.detection == pytest.approx(expected, abs=5e-4)
+
+
+def test_the_points_of_a_curve_are_the_best_tests():
+    curve = detection.roc(WAITS)
+    levels = np.linspace(0.1, 8, 40)
+    found = np.interp(beyond(levels, 2, 1.5), curve.false_alarm, curve.detection)
+    assert found == pytest.approx(beyond(levels, 1, 0.5), abs=3e-4)
+
+
+def test_equal_products_leave_only_chance():
+    problem = Problem([Independent([sb.Logistic(0, 1), sb.Poisson(2)])] * 2)
+    assert float(detection.neyman_pearson(problem, 0.1).detection) == pytest.approx(0.1)
+
+
+@pytest.mark.slow
+def test_bhattacharyya_bound_of_many_unlike_coordinates():
+    rows = [[sb.Logistic(0, 1 + k / 9) for k in range(9)], [sb.Normal(0, 2)] * 9]
+    x = np.linspace(-60, 60, 6001)
+    means = np.sqrt(stats.logistic.pdf(x, 0, 1 + np.c_[:9] / 9) * stats.norm.pdf(x, 0, 2))
+    bound = detection.bhattacharyya_bound(Problem([Independent(row) for row in rows]))
+    assert float(bound) == pytest.approx(np.trapezoid(means, x).prod() / 2, rel=1e-11)

@@ -133,3 +133,11 @@ def test_the_lower_bound_is_the_heaviest_tree():
 def test_bounds_with_costs_are_refused():
     with pytest.raises(sb.InvalidInput, match="default costs"):
         Problem([Normal(0, 1), Normal(1, 1)], reject=0.2).error_bounds()
+
+
+def test_bounds_of_many_unlike_classes_are_numbers():
+    means = np.arange(12.0) ** 2.5 / 4
+    lower, upper = Problem([Normal(round(mean, 3), 1) for mean in means]).error_bounds()
+    terms = np.triu(stats.norm.cdf(-np.abs(means.round(3) - np.c_[means.round(3)]) / 2), 1) / 6
+    assert float(lower) == pytest.approx(terms.diagonal(1).sum(), rel=1e-13)
+    assert float(upper) == pytest.approx(terms.sum(), rel=1e-13)

@@ -7,6 +7,7 @@ import sympy
 from sympy import Expr, S
 
 from ..._exact.cases.polishing import polished
+from ..._exact.computed import NumericConstant
 from ..._exact.quantities import from_expr, guarded, to_expr
 from ..._exact.tidying import tidy
 from ..._solvers.space.patterns.blocks import independent_coordinates
@@ -41,6 +42,8 @@ def transform_of(classes: Sequence[Distribution]) -> HellingerTransform:
 
 def short_form(formula: Expr) -> Expr:
     """Join the powers of a formula in symbols, or make one of numbers keep its digits."""
+    if formula.has(NumericConstant):
+        return formula
     if not formula.free_symbols:
         return to_expr(guarded(from_expr(formula)))
     formula = formula.replace(sympy.Pow, lambda base, exponent: tidy(base) ** exponent)

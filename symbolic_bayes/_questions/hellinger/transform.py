@@ -12,13 +12,14 @@ from ..._exact.computed import NumericConstant, fingerprint
 from ..._exact.forms import power
 from ..._exact.quantities import ONE, no_closed_form
 from ..._numerics import EPSILON, arb, enclose, fmpq, has_bits, precision, to_fraction
+from ..._numerics.ladder import LEAST_BITS, SPARE_BITS
 from ..._numerics.roots import Real, find_root
 from ..._solvers.space.hellinger.coordinate import Moments
 from ...distributions.distribution import Distribution
 from ...errors import TooFewDigits
 
 Weights = tuple[Expr, Expr]  # of two classes; both are positive
-GUARD_BITS = 16
+GUARD_BITS = 12
 SLOPE_ERROR = 100  # times that of log H in doubles, which can be measured
 
 
@@ -93,11 +94,11 @@ class HellingerTransform(ABC):
 
     def _least_by_moments(self, weights: Weights, bits: int) -> arb:
         """Place the least in doubles. The value is stationary there, so it has twice the bits."""
-        with precision(bits + 4 * GUARD_BITS):
+        with precision(LEAST_BITS + bits):
             level = float(enclose(weights[0] / weights[1]).log())
             s = _least_at(lambda s: self.moments(s).mean - level, 0.0, 1.0, None)
             log_value, mean, variance = self.moments(s)
-            value, bound = self._weighted(weights, arb(s), bits + 2)
+            value, bound = self._weighted(weights, arb(s), bits + SPARE_BITS)
             missed = abs(float(value.mid().log()) - log_value)
             error = SLOPE_ERROR * (missed + EPSILON * (1 + abs(log_value) + abs(level)))
             slope = abs(mean - level)
@@ -109,16 +110,18 @@ class HellingerTransform(ABC):
     def _least_by_differences(self, weights: Weights, bits: int) -> arb:
         """Place the least to half the bits, by the slope over a step as short as that."""
         half = bits // 2 + GUARD_BITS
-        with precision(3 * half + GUARD_BITS):
+        values: list[arb] = []
+        with precision(bits + half + GUARD_BITS):
             step = arb(2) ** -half
 
             def slope(s: arb) -> arb:
                 low = s.min(1 - step).mid()
-                before, after = (self._weighted(weights, x, 2 * half)[1] for x in (low, low + step))
-                return ((after / before).log() / step).mid()
+                values.extend(self._weighted(weights, x, bits + half)[1] for x in (low, low + step))
+                return ((values[-1] / values[-2]).log() / step).mid()
 
-            s = _least_at(slope, arb(0), arb(1), half)
-            return self._weighted(weights, s.mid(), 2 * half)[1] * arb(1, arb(2) ** -(bits + 4))
+            # The last bracket stays wide if a slope is 0, so take the least value that was met.
+            _least_at(slope, arb(0), arb(1), half)
+            return min(values, key=arb.mid) * arb(1, arb(2) ** -(bits + SPARE_BITS))
 
 
 def _least_at(slope: Callable[[Real], Real], low: Real, high: Real, bits: int | None) -> Real:
