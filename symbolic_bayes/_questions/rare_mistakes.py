@@ -53,6 +53,8 @@ class Proposal:
 
     def draw(self, uniforms: Doubles) -> tuple[Doubles, Doubles]:
         """Return z and its weight. The last row of the uniform numbers picks the component."""
+        if len(self.shares) == 1:  # the standard normal law itself
+            return ndtri(uniforms[:-1]), np.ones(uniforms.shape[1])
         picks = np.searchsorted(np.cumsum(self.shares[:-1]), uniforms[-1])
         z = self.centres[picks].T + self.spreads[picks] * ndtri(uniforms[:-1])
         lengths = (z * z).sum(axis=0)

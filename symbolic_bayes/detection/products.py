@@ -17,6 +17,7 @@ from .._solvers.equations import boundary_equation
 from .._solvers.space.hellinger.product import (
     QUICK_WORK,
     SUBJECT,
+    Laws,
     ProductRatio,
     differing_pairs,
     ratio_of,
@@ -40,11 +41,7 @@ class ProductHypotheses(Hypotheses):
 
     def __init__(self, spec: ProblemSpec) -> None:
         super().__init__(spec)
-        # Equal classes differ nowhere, and any one of their coordinates shows that.
-        shared = independent_coordinates(spec.classes[0])[:1] if len(set(spec.classes)) == 1 else ()
-        self.pairs = differing_pairs(spec.classes) or {
-            (law, law): S.One for law in shared if isinstance(law, Univariate)
-        }
+        self.pairs = differing_pairs(spec.classes) or _if_equal(spec)
         self._ratio = ratio_of(self.pairs)
 
     @classmethod
@@ -121,7 +118,7 @@ class ProductHypotheses(Hypotheses):
         return product_curve.roc_points(self._law())
 
     def auc(self, limit: Expr) -> Expr:
-        """A signal's log ratio less a null's is that of the coordinates and their mirror images."""
+        """The area is the best chance of telling which of two points came from which class."""
         counts = self._law(limit).counts
         if limit != 1:
             raise Undecided(
@@ -129,14 +126,21 @@ class ProductHypotheses(Hypotheses):
                 "integrate the points of roc instead"
             )
         mirrored = Counter({(other, null): count for (null, other), count in counts.items()})
-        gap = ProductRatio(Counter(counts) + mirrored).split(1, 0.0, 1e-15, QUICK_WORK)
-        return self._number("AUC", 1 - gap.below - gap.tied / 2)
+        overlap = ProductRatio(Counter(counts) + mirrored).overlap(0.0, 1e-15, QUICK_WORK)
+        return self._number("AUC", 1 - overlap / 2)
 
     def score_auc(self, score: Expr, limit: Expr) -> Expr:
         raise InvalidInput(
             "in several dimensions a score is for normal classes; leave it out for the "
             "likelihood ratio"
         )
+
+
+def _if_equal(spec: ProblemSpec) -> dict[Laws, Expr]:
+    """Two equal products differ nowhere, and any one of their coordinates shows that."""
+    null, other = map(independent_coordinates, spec.classes)
+    is_equal = null and list(null) == list(other)
+    return {(null[0], null[0]): S.One} if is_equal and isinstance(null[0], Univariate) else {}
 
 
 def _log_ratio(spec: ProblemSpec) -> Expr:

@@ -26,7 +26,7 @@ from ..._exact.quantities import (
     to_expr,
 )
 from ..._exact.tidying import tidy
-from ..._roots.formulas import REWRITES, rewritten
+from ..._roots.factoring import REWRITES, rewritten
 from ..._roots.terms import X, log_ratio, shown
 from ..._solvers.line.common_cells import CommonCell, common_cells
 from ..._solvers.line.partition import line_classes
