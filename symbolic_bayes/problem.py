@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from ._documents import Block
     from ._documents.named_formula import NamedFormula
     from ._inputs.tables import Points
+    from ._questions.bounds import Bounds
     from ._questions.evaluation import Evaluation
     from ._solvers.space.methods.plane.arcs import Arc, TriplePoint
     from ._solvers.statistic import Reduction
@@ -754,11 +755,11 @@ class Problem:
         >>> sb.Problem(["Normal(-m, 1)", "Normal(0, 1)", "Normal(m, 1)"]).affinity
         exp(-m**2/3)
         """
-        from ._questions.affinity import affinity
+        from ._questions.measures import affinity
 
         return affinity(self.spec)
 
-    def error_bounds(self) -> tuple[Expr, Expr]:
+    def error_bounds(self) -> "Bounds":
         """Return a lower and an upper bound on the error, from the pairs of classes.
 
         Each pair has the term ∫ min(q_i f_i, q_j f_j) dx. The costs must be the default ones.

@@ -1,3 +1,0 @@
-from .measures import affinity
-
-__all__ = ["affinity"]
