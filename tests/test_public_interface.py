@@ -4,6 +4,7 @@ import doctest
 import inspect
 import os
 import re
+import shutil
 import subprocess
 import sys
 from importlib.metadata import version
@@ -13,6 +14,7 @@ import pytest
 from numpydoc.docscrape import FunctionDoc, NumpyDocString
 
 import symbolic_bayes as sb
+from tests import users_script
 
 ROOT = Path(__file__).parents[1]
 MODULES = [sb, sb.detection, sb.learning, sb.genetic, sb.regression]
@@ -31,11 +33,13 @@ def is_ours(item):
 
 
 def members_of(kind):
-    """Return the methods and properties that a class declares, less other libraries' hooks."""
+    """Return the members that a class or its private bases declare, less other libraries' hooks."""
     inherited = {name for base in kind.__mro__ if not is_ours(base) for name in vars(base)}
     return {
         name: getattr(kind, name)
-        for name, member in vars(kind).items()
+        for base in (kind, *(base for base in kind.__bases__ if base not in PUBLIC.values()))
+        if is_ours(base)
+        for name, member in vars(base).items()
         if not name.startswith("_") and name not in inherited
         if inspect.isroutine(member) or isinstance(member, property)
     }
@@ -96,26 +100,27 @@ def test_a_method_documents_its_parameters(name):
     assert documented(method, "Parameters") == expected
 
 
-@pytest.mark.slow
-def test_a_users_script_passes_strict_mypy(tmp_path):
-    (tmp_path / "script.py").write_text(
-        "import symbolic_bayes as sb\n"
-        "p = sb.Problem({'a': sb.Normal(0, 1), 'b': 'Normal(2, 1)'}, {'a': 0.3, 'b': '7/10'})\n"
-        "spread: float = p.error_estimate(1e-3).standard_error\n"
-        "code: str = sb.export(p, 'c')\n"
-        "test = sb.detection.neyman_pearson(p, 0.05)\n"
-        "fitted = sb.learning.fit([[0.0], [1.0], [3.0], [5.0]], [0, 0, 1, 1])\n"
-        "reveal_type(sb.MultivariateNormal([0], [[1]]))\n"
-    )
+def strict_mypy(folder, *arguments):
+    """Check scripts away from this project's settings, and return the complaints."""
     done = subprocess.run(
-        [sys.executable, "-m", "mypy", "--strict", "script.py"],
-        cwd=tmp_path,
+        [sys.executable, "-m", "mypy", "--strict", "--no-error-summary", *arguments],
+        cwd=folder,
         env={**os.environ, "PYTHONPATH": str(ROOT)},
         capture_output=True,
         text=True,
     )
-    assert done.returncode == 0, done.stdout
-    assert "MultivariateNormal" in done.stdout
+    return done.stdout + done.stderr
+
+
+@pytest.mark.slow
+def test_a_users_script_passes_strict_mypy(tmp_path):
+    shutil.copy(users_script.__file__, tmp_path)
+    assert strict_mypy(tmp_path, "users_script.py") == ""
+
+
+@pytest.mark.slow
+def test_a_users_script_runs():
+    assert users_script.main() is None
 
 
 def test_the_version_is_that_of_the_installed_package():

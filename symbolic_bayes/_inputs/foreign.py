@@ -43,3 +43,8 @@ def is_polars_series(value: object) -> TypeGuard["polars.Series"]:
 def is_polars_frame(value: object) -> TypeGuard["polars.DataFrame"]:
     """Whether this is a DataFrame of polars."""
     return is_instance(value, "polars", "DataFrame")
+
+
+def are_default_headings(headings: list[str]) -> bool:
+    """Whether these are the names that polars makes up for columns that have none."""
+    return headings == [f"column_{index}" for index in range(len(headings))]

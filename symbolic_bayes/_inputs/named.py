@@ -11,6 +11,7 @@ from sympy import MatrixBase
 
 from ..errors import InvalidInput
 from .foreign import (
+    are_default_headings,
     is_array,
     is_named_tuple,
     is_pandas_frame,
@@ -18,16 +19,16 @@ from .foreign import (
     is_polars_frame,
     is_polars_series,
 )
-from .parsing import parse
+from .numbers import from_text
 
 Names = tuple[Hashable, ...]
 
 
 class _Axis(NamedTuple):
-    """The keys along one axis. ``counted`` marks the 0, 1, 2, ... that a library makes up."""
+    """The keys along one axis. ``is_default`` marks the 0, 1, 2, ... that a library makes up."""
 
     keys: Names
-    counted: bool
+    is_default: bool
 
 
 def read_vector(given: object, names: Sequence[Hashable], what: str) -> list[object]:
@@ -40,10 +41,10 @@ def read_vector(given: object, names: Sequence[Hashable], what: str) -> list[obj
     symbolic_bayes.errors.InvalidInput: the names of the priors are ['b', 'c'], but must be ...
     """
     vector = _split_vector(given)
-    if vector is None or (vector[0].counted and len(vector[1]) != len(names)):
+    if vector is None or (vector[0].is_default and len(vector[1]) != len(names)):
         raise InvalidInput(f"{what} must be a list of {len(names)} numbers, not {given!r:.80}")
     axis, entries = vector
-    return [entries[place] for place in _order(axis, names, what)]
+    return [entries[index] for index in _order(axis, names, what)]
 
 
 def read_matrix(
@@ -59,12 +60,12 @@ def read_matrix(
         return InvalidInput(f"{what} must be {len(rows)} by {len(columns)}, not {given!r:.80}")
 
     matrix = _split_matrix(given)
-    if matrix is None or (matrix[0].counted and len(matrix[1]) != len(rows)):
+    if matrix is None or (matrix[0].is_default and len(matrix[1]) != len(rows)):
         raise wrong_shape()
     found = []
-    for place in _order(matrix[0], rows, f"the rows of {what}"):
-        row = matrix[1][place]
-        if row is None or (row[0].counted and len(row[1]) != len(columns)):
+    for index in _order(matrix[0], rows, f"the rows of {what}"):
+        row = matrix[1][index]
+        if row is None or (row[0].is_default and len(row[1]) != len(columns)):
             raise wrong_shape()
         found.append([row[1][k] for k in _order(row[0], columns, f"the columns of {what}")])
     return found
@@ -73,34 +74,34 @@ def read_matrix(
 def vector_names(given: object) -> Names | None:
     """Return the names that a vector carries, in its own order, or None."""
     vector = None if is_array(given) else _split_vector(given)
-    return None if vector is None or vector[0].counted else vector[0].keys
+    return None if vector is None or vector[0].is_default else vector[0].keys
 
 
 def matrix_names(given: object) -> Names | None:
     """Return the names that a square matrix carries, in the order of its rows, or None."""
     matrix = None if is_array(given) else _split_matrix(given)
-    return None if matrix is None or matrix[0].counted else matrix[0].keys
+    return None if matrix is None or matrix[0].is_default else matrix[0].keys
 
 
 def match_names(keys: Sequence[Hashable], names: Sequence[Hashable]) -> list[int] | None:
-    """Return the place of each name among the keys, or None unless they pair off one to one.
+    """Return the index of each name among the keys, or None unless they pair off one to one.
 
     A name also matches its own text, as ``Symbol("x")`` does ``"x"``, and 1 does a heading "1".
     """
     for ours, theirs in ((names, keys), (list(map(str, names)), list(map(str, keys)))):
-        places: dict[Hashable, int] = {key: place for place, key in enumerate(theirs)}
-        if len(keys) == len(places) == len(names) and places.keys() == set(ours):
-            return [places[name] for name in ours]
+        indices: dict[Hashable, int] = {key: index for index, key in enumerate(theirs)}
+        if len(keys) == len(indices) == len(names) and indices.keys() == set(ours):
+            return [indices[name] for name in ours]
     return None
 
 
 def _order(axis: _Axis, names: Sequence[Hashable], what: str) -> Sequence[int]:
-    if axis.counted and (not axis.keys or any(isinstance(name, bool) for name in names)):
+    if axis.is_default and (not axis.keys or any(isinstance(name, bool) for name in names)):
         return range(len(names))
-    places = match_names(axis.keys, names)
-    if places is not None:
-        return places
-    if axis.counted:
+    indices = match_names(axis.keys, names)
+    if indices is not None:
+        return indices
+    if axis.is_default:
         return range(len(names))
     raise InvalidInput(
         f"the names of {what} are {list(axis.keys)!r:.100}, but must be {list(names)!r:.100}; "
@@ -108,31 +109,26 @@ def _order(axis: _Axis, names: Sequence[Hashable], what: str) -> Sequence[int]:
     )
 
 
-_UNNAMED = _Axis((), counted=True)
+_UNNAMED = _Axis((), is_default=True)
 _Vector = tuple[_Axis, list[object]]
 
 
-def _pandas_axis(index: Collection[Hashable]) -> _Axis:
-    keys = tuple(index)
-    counted = all(type(key) is int and key == place for place, key in enumerate(keys))
-    return _Axis(keys, counted)
-
-
-def _polars_axis(columns: Sequence[str]) -> _Axis:
-    made_up = [f"column_{place}" for place in range(len(columns))]
-    return _UNNAMED if columns == made_up else _Axis(tuple(columns), counted=False)
+def _pandas_axis(labels: Collection[Hashable]) -> _Axis:
+    keys = tuple(labels)
+    is_default = all(type(key) is int and key == index for index, key in enumerate(keys))
+    return _Axis(keys, is_default)
 
 
 def _split_vector(given: object) -> _Vector | None:
     """Return the keys and the entries; None if this is no vector."""
     if isinstance(given, str) and given.lstrip().startswith("["):
-        given = parse(given)
+        given = from_text(given)
     if is_named_tuple(given):
-        return _Axis(given._fields, counted=False), list(given)
+        return _Axis(given._fields, is_default=False), list(given)
     if isinstance(given, list | tuple):
         return _UNNAMED, list(given)
     if isinstance(given, Mapping):
-        return _Axis(tuple(given), counted=False), list(given.values())
+        return _Axis(tuple(given), is_default=False), list(given.values())
     if is_pandas_series(given):
         return _pandas_axis(given.index.tolist()), list(given.to_numpy())
     if is_polars_series(given):
@@ -171,8 +167,8 @@ def _split_frame(frame: object) -> tuple[_Axis, list[_Vector]]:
         columns = [list(column.to_numpy()) for column in frame.get_columns()]
         first_is_text = bool(columns) and all(isinstance(cell, str) for cell in columns[0])
         if first_is_text and frame.width in (2, frame.height + 1) and frame.height > 1:
-            row_axis, headings = _Axis(tuple(columns.pop(0)), counted=False), headings[1:]
-        column_axis = _polars_axis(headings)
+            row_axis, headings = _Axis(tuple(columns.pop(0)), is_default=False), headings[1:]
+        column_axis = _UNNAMED if are_default_headings(headings) else _Axis(tuple(headings), False)
     return row_axis, [(column_axis, list(row)) for row in zip(*columns)]
 
 
@@ -183,9 +179,9 @@ def _split_matrix(given: object) -> tuple[_Axis, Sequence[_Vector | None]] | Non
         if not rows or len(rows) != len(rows[0][1]):
             return axis, rows
         # A square table with names on one side only has the same order on the other.
-        if axis.counted:
+        if axis.is_default:
             return rows[0][0], rows
-        return axis, [(axis if own.counted else own, entries) for own, entries in rows]
+        return axis, [(axis if own.is_default else own, entries) for own, entries in rows]
     if isinstance(given, MatrixBase):
         given = given.tolist()
     if is_array(given) and given.ndim == 2:

@@ -1,17 +1,17 @@
 """Read any kind of number or formula exactly. A float means its shortest decimal."""
 
 import numbers
+from collections.abc import Mapping
 from decimal import Decimal
 
 import mpmath
 import sympy
-from sympy import Expr, Rational, S
+from sympy import Expr, Rational, S, Symbol
 
-from .._exact.forms import without_floats
+from .._exact.forms import MAX_DECIMAL_EXPONENT, without_floats
 from .._exact.nodes import is_unreal
 from ..errors import InvalidInput
 from .foreign import is_array
-from .parsing import decimal_fraction, parse
 
 
 def exact(value: object, what: str = "a number", infinite: bool = False) -> Expr:
@@ -34,9 +34,25 @@ def exact(value: object, what: str = "a number", infinite: bool = False) -> Expr
     return expr
 
 
+def from_text(text: str, symbols: Mapping[str, Symbol] | None = None) -> object:
+    """Return what a text spells. Through this call, the parser is loaded only if it is needed."""
+    from .parsing import parse
+
+    return parse(text, symbols)
+
+
+def decimal_fraction(number: Decimal) -> Rational:
+    """Return a finite decimal as a fraction."""
+    if max(abs(number.adjusted()), len(number.as_tuple().digits)) > MAX_DECIMAL_EXPONENT:
+        raise InvalidInput(
+            f"{number:.3e} has more than {MAX_DECIMAL_EXPONENT} places; rescale or round it"
+        )
+    return Rational(*number.as_integer_ratio())
+
+
 def _convert(value: object, what: str) -> object:
     if isinstance(value, str):
-        return parse(value)
+        return from_text(value)
     if isinstance(value, sympy.Basic):
         return without_floats(value)
     if isinstance(value, bool):

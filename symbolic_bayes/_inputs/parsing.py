@@ -10,14 +10,14 @@ from typing import NoReturn, TypeVar
 import sympy
 from sympy import Expr, Rational, S, Symbol
 
-from .._exact.forms import MAX_DECIMAL_EXPONENT, build, power
+from .._exact.forms import build, power
 from .._numerics import arb, enclose, precision
 from ..errors import InvalidInput, Undecided
+from .numbers import decimal_fraction
 from .tokens import COMMA_OUT_OF_PLACE, ROOTS, Cursor, Token
 from .vocabulary import (
     AMBIGUOUS_CALLS,
     AMBIGUOUS_E,
-    AMBIGUOUS_EXP,
     CONSTANTS,
     MODULE_CONSTANTS,
     function_named,
@@ -38,54 +38,38 @@ COMPARISONS = {
     **dict.fromkeys(["=", "=="], sympy.Eq),
     **dict.fromkeys(["<>", "!="], sympy.Ne),
 }
-Constructors = Mapping[str, Callable[..., object]]
 Item = TypeVar("Item")
 
 
-def decimal_fraction(number: Decimal) -> Rational:
-    """Return a finite decimal as a fraction."""
-    if max(abs(number.adjusted()), len(number.as_tuple().digits)) > MAX_DECIMAL_EXPONENT:
-        raise InvalidInput(
-            f"{number:.3e} has more than {MAX_DECIMAL_EXPONENT} places; rescale or round it"
-        )
-    return Rational(*number.as_integer_ratio())
-
-
-def parse(
-    text: str, constructors: Constructors | None = None, symbols: Mapping[str, Symbol] | None = None
-) -> object:
+def parse(text: str, symbols: Mapping[str, Symbol] | None = None) -> object:
     """Return the SymPy expression, the condition or the list that ``text`` spells.
 
-    ``constructors`` names further calls, such as families of densities. One counts where it is the
-    whole text, an item of a list, or an argument of another, and may be scaled and moved there. A
-    name in ``symbols`` stands for that symbol, even if it is E or pi.
+    A name in ``symbols`` stands for that symbol, even if it is E or pi.
 
     >>> parse("piecewise(0 < x and x < 1, 2*x^3/GAMMA(3))")
     Piecewise((x**3, (x > 0) & (x < 1)), (0, True))
     """
-    parser = Parser(HEADING.sub("", text.lstrip("\ufeff")), constructors, symbols)
-    with parser.refusing_misfits():
-        result = parser.item()
-    while parser.take(";", ":"):
-        pass
-    parser.expect("")
-    return result
+    return Parser.read(text, symbols)
 
 
 class Parser(Cursor):
     """Recursive descent, from the loosest operator to the tightest."""
 
-    def __init__(
-        self,
-        text: str,
-        constructors: Constructors | None = None,
-        symbols: Mapping[str, Symbol] | None = None,
-    ) -> None:
+    def __init__(self, text: str, symbols: Mapping[str, Symbol] | None = None) -> None:
         super().__init__(text.replace("`if`", "ifelse"))
-        self.constructors = constructors or {}
         self.symbols = symbols or {}
         self.depth = 0
-        self._laws: dict[Symbol, object] = {}  # the classes in a formula, by their placeholders
+
+    @classmethod
+    def read(cls, text: str, symbols: Mapping[str, Symbol] | None) -> object:
+        """Return the one item that a whole text spells."""
+        parser = cls(HEADING.sub("", text.lstrip("\ufeff")), symbols)
+        with parser.refusing_misfits():
+            result = parser.item()
+        while parser.take(";", ":"):
+            pass
+        parser.expect("")
+        return result
 
     @contextmanager
     def refusing_misfits(self) -> Iterator[None]:
@@ -123,71 +107,8 @@ class Parser(Cursor):
         return found
 
     def item(self) -> object:
-        """Read a list, a constructor's call, a condition or a formula."""
-        if self.take("["):
-            return self.items("]", self.item)
-        if self._is_lone_call():
-            if constructor := self._constructor(self.token()):
-                self.place += 2
-                return self._constructed(constructor)
-            if self.peek() == "Exp" and self.constructors:
-                return self._exponential()
-        value = self.condition()
-        if isinstance(value, sympy.Basic) and self._laws and value.has(*self._laws):
-            return self._moved_law(value)
-        return value
-
-    def _constructed(self, constructor: Callable[..., object]) -> object:
-        arguments = self.items(")", self._argument)
-        keywords = {name: value for name, value in arguments if name}
-        values = [value for name, value in arguments if not name]
-        if len(keywords) + len(values) < len(arguments):
-            self.fail("a keyword is given twice; keep one")
-        if any(name for name, _ in arguments[: len(values)]):
-            self.fail("a value without a keyword follows one with; name both")
-        return constructor(*values, **keywords)
-
-    def _argument(self) -> tuple[str, object]:
-        keyword = ""
-        if self.token().kind == "name" and self.peek(1) == "=":
-            keyword = self.peek()
-            self.place += 2
-        return keyword, self.item()
-
-    def _is_lone_call(self) -> bool:
-        """Whether a call comes next that is no part of a formula, as it is in Beta(2, 3)*x."""
-        return self.peek(1) == "(" and self.peek(self.after_brackets(1)) in ("", *",]);:")
-
-    def _constructor(self, token: Token) -> Callable[..., object] | None:
-        if function_named(token):  # then the case tells Gamma from gamma
-            return self.constructors.get(token.text)
-        by_lower_case = {name.lower(): found for name, found in self.constructors.items()}
-        return by_lower_case.get(token.text.lower())
-
-    def _exponential(self) -> Expr:
-        """Read a lone Exp(...), unless what it holds could be the rate of a law."""
-        self.place += 1
-        argument = self.operand(self.atom())
-        if sympy.posify(argument)[0].is_positive:
-            self.fail(AMBIGUOUS_EXP)
-        return self._checked(build(sympy.exp, argument))
-
-    def _moved_law(self, formula: sympy.Basic) -> object:
-        """Return a*law + b from that formula in the law's placeholder."""
-        placeholder, *others = formula.free_symbols.intersection(self._laws)
-        scale = formula.diff(placeholder) if isinstance(formula, Expr) else placeholder
-        if others or scale.has(placeholder, sympy.Piecewise):
-            self.fail(
-                "a class is not a formula, and can only be scaled and moved, as in "
-                "2*Normal(0, 1) + 1; combine classes with Mixture"
-            )
-        shift = formula.xreplace({placeholder: S.Zero})
-        if shift == 0 and not (scale.is_negative or (scale - 1).is_nonnegative):
-            self.fail(
-                f"{scale} may be the prior of the class or its scale; give a prior apart from "
-                "its class, and a scale as a parameter"
-            )
-        return scale * self._laws[placeholder] + shift
+        """Read a list, a condition or a formula."""
+        return self.items("]", self.item) if self.take("[") else self.condition()
 
     def condition(self) -> object:
         alternatives = [self._conjunction()]
@@ -350,10 +271,6 @@ class Parser(Cursor):
         if token.text in AMBIGUOUS_CALLS:
             self.fail(f"{token.text}(...) {AMBIGUOUS_CALLS[token.text]}")
         function = function_named(token)
-        if function is None and (constructor := self._constructor(token)):
-            placeholder = sympy.Dummy(token.text)
-            self._laws[placeholder] = self._constructed(constructor)
-            return placeholder
         if function is None:
             self.refuse_function(token.text)
         arguments = self.items(")", self.condition)
@@ -365,10 +282,14 @@ class Parser(Cursor):
 
     def refuse_function(self, name: str) -> NoReturn:
         """Refuse a call of an unknown name, and suggest a known one."""
-        names = {known.lower(): known for known in (*function_names(), *self.constructors)}
+        names = {known.lower(): known for known in self.known_calls()}
         near = get_close_matches(name.lower(), names, 1, 0.75)
         cure = f"write {names[near[0]]} if you mean that" if near else "check its spelling"
         self.fail(f"{name} is not a known function; {cure}, or write a product as {name}*(...)")
+
+    def known_calls(self) -> list[str]:
+        """Return every name that may be called."""
+        return function_names()
 
     def operand(self, value: object) -> Expr:
         """Refuse what cannot be computed with."""

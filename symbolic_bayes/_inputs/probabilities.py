@@ -30,6 +30,7 @@ from .values import to_value
 
 ROUNDING_SLACK = fmpq(1, 10**9)  # a total this close to 1 was rounded, and is rescaled unasked
 SINGLE_SLACK = fmpq(1, 10**5)  # the same for a sum of float32, such as a softmax gives
+ROUGHLY = 1e-12  # a mass that is further from 1 is spared the accurate evaluation
 FIFTY_DIGITS = 170  # in bits: as far as a numerical integral is checked
 CLOSED_FORM_BITS = 1000  # a closed form is cheap, so it is checked much further
 
@@ -76,7 +77,7 @@ def is_nearly_one(value: Value, slack: fmpq = ROUNDING_SLACK) -> bool:
 
 def agrees_with_one(mass: Value, bits: int = FIFTY_DIGITS) -> bool:
     """Whether a mass is 1 to so many bits."""
-    if not abs(rough_ball(mass) - 1) < 1e-12:  # spares most masses the accurate evaluation
+    if not abs(rough_ball(mass) - 1) < ROUGHLY:
         return False
     return abs(accurate_ball(mass, bits) - 1) < arb(2) ** (3 - bits)
 

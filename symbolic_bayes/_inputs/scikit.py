@@ -4,7 +4,6 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.exceptions import NotFittedError
@@ -12,9 +11,9 @@ from sklearn.mixture import GaussianMixture
 from sklearn.naive_bayes import GaussianNB
 from sklearn.utils.validation import check_is_fitted
 
+from .._numerics.doubles import Doubles
 from ..errors import InvalidInput
 
-Doubles = NDArray[np.float64]
 RANK_TOLERANCE = 1e-11  # slopes this close to dependent differ only by rounding
 
 

@@ -11,9 +11,7 @@ from sympy.logic.boolalg import Boolean
 from .._exact.forms import without_floats
 from ..errors import InvalidInput
 from .foreign import is_pandas_series
-from .matrices import read_matrix_value
-from .numbers import exact
-from .parsing import parse
+from .numbers import exact, from_text
 
 COORDINATES = ("x", "y", "z")
 Formula = TypeVar("Formula", bound=Basic)
@@ -22,7 +20,7 @@ Formula = TypeVar("Formula", bound=Basic)
 def natural_key(name: object) -> list[str | int]:
     """Return a key for sorting names or symbols that puts x2 before x10."""
     parts = re.split(r"([0-9]{1,9})", str(name))
-    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)]
 
 
 def by_name(symbols: Iterable[Symbol]) -> dict[str, Symbol]:
@@ -110,6 +108,8 @@ def read_substitutions(
                 continue
             raise InvalidInput(f"{name} is not a parameter; {owner} has {sorted(known) or 'none'}")
         if isinstance(known[name], sympy.MatrixSymbol):
+            from .matrices import read_matrix_value
+
             found |= read_matrix_value(known[name], given)
             continue
         number = in_symbols(exact(given, f"the value of {name}"), known.values())
@@ -143,7 +143,7 @@ def read_condition(
     (0 < s0) & (s0 < s1) & (x < 3/2)
     """
     known = by_name(symbols)
-    condition = parse(given, symbols=known) if isinstance(given, str) else given
+    condition = from_text(given, known) if isinstance(given, str) else given
     if isinstance(condition, bool):
         return sympy.true if condition else sympy.false
     if not isinstance(condition, Boolean) or isinstance(condition, Expr):
@@ -163,7 +163,7 @@ def read_conditions(
     if given is None:
         return ()
     if isinstance(given, str):
-        given = parse(given if given.lstrip().startswith("[") else f"[{given}]", symbols=known)
+        given = from_text(given if given.lstrip().startswith("[") else f"[{given}]", known)
     if isinstance(given, list | tuple | set | frozenset):
         return tuple(one for item in given for one in read_conditions(item, known.values(), what))
     condition = read_condition(given, known.values(), what)

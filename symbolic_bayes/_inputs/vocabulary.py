@@ -38,7 +38,6 @@ AMBIGUOUS_E = (
     "E may be Euler's number or a symbol such as an energy; write exp(1) for the number, or give "
     "the symbol another name, such as Es"
 )
-AMBIGUOUS_EXP = "Exp(...) may be a law or a power of e; write Exponential(rate), or exp(...)"
 _PHI = "may be the normal density or its integral; write exp(-x^2/2)/sqrt(2*pi), or Phi(x)"
 AMBIGUOUS_CALLS = {
     **dict.fromkeys(["phi", "φ", "ϕ"], _PHI),

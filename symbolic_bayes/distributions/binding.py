@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from functools import partial
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from sympy import Expr, Interval, ProductSet, S, Symbol
+from sympy import Expr, Interval, S, Symbol
 
-from .._inputs.named import match_names
-from .._inputs.symbols import COORDINATES, by_name, guess_variables, numbered_names
 from ..errors import InvalidInput
 from .density import Density
 from .distribution import Distribution
 from .family import Family
 from .independent import Independent
-from .mixtures import Mixture, leaves
+from .mixtures import leaves, map_leaves
 from .reading import read_class
+from .reading.variables import Variables, choose_variables, reordered
 from .univariate import Univariate
 from .vectors.vector_form import VectorForm, with_variables
 
@@ -24,15 +24,15 @@ if TYPE_CHECKING:
     from .multivariate.formula import JointDensity
     from .multivariate.recognition import MassFinder
 
-Variables = tuple[Symbol, ...]
 DEFAULT_VARIABLES = (Symbol("x"),)
+STANDARD_ERRORS = 6  # by which chance will not move a simulated mass
 SAME_PERIOD = 1e-6  # relative: a width such as 2*np.pi is the period, but for rounding
 
 
 def _rough_mass(law: JointDensity, normalize: bool) -> Expr:
     """Outside a problem nothing is integrated, so only see by simulation that the mass is 1."""
     mass, error = law.estimated_mass()
-    if abs(mass - 1) > 6 * error:
+    if abs(mass - 1) > STANDARD_ERRORS * error:
         raise InvalidInput(
             f"{str(law.expr)[:200]} has a mass of about {mass:.3g}, not 1; divide it by its mass, "
             "or take the class from Problem([...], normalize=True).classes"
@@ -63,75 +63,35 @@ def read_classes(
     return classes, variables
 
 
-def _chosen_variables(
-    parts: Sequence[Distribution], given: Variables | None, names: tuple[Hashable, ...] | None
-) -> Variables:
-    """Return the variables given, or those of the formulas, or the names, or else new ones."""
-    formulas = [leaf for leaf in parts if isinstance(leaf, Density)]
-    size = max((leaf.dimension for leaf in parts if not isinstance(leaf, Density)), default=1)
-    if given is None and formulas:
-        symbols = {symbol for leaf in formulas for symbol in leaf.expr.free_symbols}
-        declared = next((leaf.variables for leaf in formulas if leaf.variables), None)
-        guessed = guess_variables(sorted(symbols, key=lambda symbol: len(symbol.assumptions0)))
-        given = declared or guessed or formulas[0].coordinates
-    if given is not None and (len(given) >= size or not formulas):
-        return given
-    taken = {symbol.name for leaf in parts for symbol in leaf.free_symbols}
-    if names and all(isinstance(name, str | Symbol) and str(name) not in taken for name in names):
-        return tuple(name if isinstance(name, Symbol) else Symbol(str(name)) for name in names)
-    if size == 1 or (size <= len(COORDINATES) and taken.isdisjoint(COORDINATES)):
-        return tuple(map(Symbol, COORDINATES[:size]))
-    return tuple(map(Symbol, numbered_names(size)))
-
-
-def _variables_by_name(parts: Sequence[Distribution]) -> Variables | None:
-    """Return the symbols of bare formulas that bear the names of another class's coordinates."""
-    formulas = [leaf for leaf in parts if isinstance(leaf, Density)]
-    if not formulas or any(leaf.variables for leaf in formulas):
-        return None
-    symbols = by_name({symbol for leaf in formulas for symbol in leaf.expr.free_symbols})
-    named = (leaf.coordinate_names for leaf in parts if not isinstance(leaf, Density))
-    names = [str(name) for name in next(filter(None, named), ())]
-    if not names or not set(names) <= symbols.keys() or set(names) <= set(COORDINATES):
-        return None
-    return tuple(symbols[name] for name in names)
-
-
 def _bound(
     classes: list[Distribution], given: Variables | None, normalize: bool, find_mass: MassFinder
 ) -> tuple[list[Distribution], Variables]:
     """Settle the variables, then tie each formula to them and check it."""
     parts = [leaf for law in classes for leaf in leaves(law)]
-    given = given or _variables_by_name(parts)
-    order = _order_of_names(parts, given)
-    variables = _chosen_variables(parts, given, order)
+    variables, order = choose_variables(parts, given)
     period = _common_period(parts)
     if order is not None:
-        classes = [_reordered(law, order) for law in classes]
+        classes = [map_leaves(law, partial(reordered, order=order)) for law in classes]
     products = [leaf for law in classes for leaf in leaves(law) if isinstance(leaf, Independent)]
     columns = zip_longest(*(product.components for product in products))
     on_axis = [_bound_column(column, normalize, find_mass) for column in columns]
 
     def bind(law: Distribution) -> Distribution:
-        if isinstance(law, Mixture):
-            return law.of([bind(component) for component in law.components])
         if isinstance(law, Independent):
             return law.of([on_axis[axis][part] for axis, part in enumerate(law.components)])
         if not isinstance(law, Density):
             return law
-        formula = law._in_problem(variables, normalize)
-        if formula.is_periodic:
-            formula = formula._changed(domain=period)
+        formula = _over(period, law._in_problem(variables, normalize))
         # One in several variables is recognised below, and one of the wrong dimension is refused.
         is_on_line = isinstance(formula, Univariate) and len(variables) == 1
         return formula._checked if is_on_line else formula
 
-    classes = [bind(law) for law in classes]
+    classes = [map_leaves(law, bind) for law in classes]
     if len(variables) > 1 or not all(isinstance(leaf, Univariate) for leaf in parts):
-        from .multivariate.alignment import on_common_flats
+        from .multivariate.alignment import on_common_subspaces
         from .multivariate.recognition import recognised
 
-        classes = on_common_flats([recognised(law, variables, find_mass) for law in classes])
+        classes = on_common_subspaces([recognised(law, variables, find_mass) for law in classes])
     return classes, variables
 
 
@@ -143,47 +103,16 @@ def _bound_column(
     period = _common_period(parts)
     found: dict[Univariate, Distribution] = {}
     for part in parts:
-        if isinstance(part, Family):
+        if isinstance(part, Family):  # there is nothing to check
             found[part] = part
         else:
-            moved = part
-            if isinstance(part, Density) and part.is_periodic:
-                moved = part._changed(domain=period)
-            (found[part],), _ = _bound([moved], None, normalize, find_mass)
+            (found[part],), _ = _bound([_over(period, part)], None, normalize, find_mass)
     return found
 
 
-def _order_of_names(
-    parts: list[Distribution], given: Variables | None
-) -> tuple[Hashable, ...] | None:
-    """Return the order in which named coordinates are taken; None if there are none."""
-    formulas = [leaf for leaf in parts if isinstance(leaf, Density)]
-    others = [leaf for leaf in parts if not isinstance(leaf, Density)]
-    declared = [leaf for leaf in formulas if leaf.variables and leaf.dimension > 1]
-    if not any(leaf.coordinate_names for leaf in (*others, *declared)):
-        return None
-    from .multivariate.alignment import common_names
-
-    if given is None and formulas:
-        given = _chosen_variables(formulas, None, None)
-    return common_names(others, given) or given
-
-
-def _reordered(law: Distribution, order: tuple[Hashable, ...]) -> Distribution:
-    """Put the coordinates of a class in an order, if they have those names."""
-    if isinstance(law, Mixture):
-        return law.of([_reordered(component, order) for component in law.components])
-    axes = match_names(law.coordinate_names or (), order)
-    if axes is None or axes == sorted(axes):
-        return law
-    if isinstance(law, Density):
-        if isinstance(law.domain, ProductSet):
-            sides = law.domain.flatten().args
-            law = law._changed(domain=ProductSet(*(sides[axis] for axis in axes)))
-        elif law.domain is not None:
-            raise InvalidInput(f"list the variables of {law!r:.100} in the order {list(order)}")
-        return law._changed(variables=tuple(law.coordinates[axis] for axis in axes))
-    return law.marginal(axes)
+def _over(period: Interval | None, law: Distribution) -> Distribution:
+    """Return a periodic class over one period, and any other as it is."""
+    return law._changed(domain=period) if isinstance(law, Density) and law.is_periodic else law
 
 
 def _common_period(classes: Sequence[Distribution]) -> Interval | None:

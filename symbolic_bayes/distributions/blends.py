@@ -37,14 +37,12 @@ def _blend(exponents: Sequence[Exponent], shares: Sequence[Value]) -> Exponent:
         return from_expr(tidy(to_expr(total([s * value for s, value in zip(shares, values)]))))
 
     columns = zip_longest(*(exponent.polynomial for exponent in exponents), fillvalue=ZERO)
-    basis_functions = {
-        basis_function: mean(
-            [other.basis_functions.get(basis_function, ZERO) for other in exponents]
-        )
-        for exponent in exponents
-        for basis_function in exponent.basis_functions
+    functions = dict.fromkeys(own for exponent in exponents for own in exponent.basis_functions)
+    multiples = {
+        function: mean([exponent.basis_functions.get(function, ZERO) for exponent in exponents])
+        for function in functions
     }
-    return Exponent(list(map(mean, columns)), basis_functions)
+    return Exponent(list(map(mean, columns)), multiples)
 
 
 def _sum(kernel: Kernel) -> Expr | None:
@@ -54,30 +52,35 @@ def _sum(kernel: Kernel) -> Expr | None:
         return substitute(kernel.shown(), {X: low})
     constant, slope, *rest = (*map(to_expr, kernel.exponent.polynomial), S.Zero)
     front, z = exponential(constant), exponential(slope)
-    basis_functions = {
-        basis_function: to_expr(c) for basis_function, c in kernel.exponent.basis_functions.items()
-    }
     if any(rest) or low.is_infinite:
         return None
-    if not basis_functions:
-        if high.is_infinite:
-            return front * z**low / (1 - z)
-        if z == 1:
-            return front * (high - low)
-        is_short = (high - low).is_Integer and high - low <= MAX_WRITTEN_TERMS
-        return front * sum(z ** (low + k) for k in range(high - low)) if is_short else None
-    if low != 0 or basis_functions.pop(sympy.loggamma(X + 1), 0) != -1 or len(basis_functions) > 1:
+    gammas = {own: to_expr(c) for own, c in kernel.exponent.basis_functions.items()}
+    found = _factorial_sum(z, gammas, low, high) if gammas else _geometric_sum(z, low, high)
+    return None if found is None else front * found
+
+
+def _geometric_sum(z: Expr, low: Expr, high: Expr) -> Expr | None:
+    """Add up z**x for low <= x < high."""
+    if high.is_infinite:
+        return z**low / (1 - z)
+    if z == 1:
+        return high - low
+    is_short = (high - low).is_Integer and high - low <= MAX_WRITTEN_TERMS
+    return sum(z ** (low + k) for k in range(high - low)) if is_short else None
+
+
+def _factorial_sum(z: Expr, gammas: dict[Expr, Expr], low: Expr, high: Expr) -> Expr | None:
+    """Add up z**x/x!, alone, over (n - x)! or times gamma(x + r). ``gammas`` holds the logs."""
+    others = dict(gammas)
+    if low != 0 or others.pop(sympy.loggamma(X + 1), 0) != -1 or len(others) > 1:
         return None
     if not high.is_infinite:
-        is_binomial = basis_functions == {sympy.loggamma(high - X): -1}
-        return front * power(1 + z, high - 1) / build(sympy.gamma, high) if is_binomial else None
-    if not basis_functions:
-        return front * sympy.exp(z)
-    ((basis_function, count),) = basis_functions.items()
-    if (
-        isinstance(basis_function, sympy.loggamma)
-        and count == 1
-        and not (r := basis_function.args[0] - X).has(X)
-    ):
-        return front * build(sympy.gamma, r) * power(1 - z, -r)
-    return None
+        is_binomial = others == {sympy.loggamma(high - X): -1}
+        return power(1 + z, high - 1) / build(sympy.gamma, high) if is_binomial else None
+    if not others:
+        return sympy.exp(z)
+    ((function, multiple),) = others.items()
+    if not isinstance(function, sympy.loggamma) or multiple != 1:
+        return None
+    r = function.args[0] - X
+    return None if r.has(X) else build(sympy.gamma, r) * power(1 - z, -r)

@@ -31,17 +31,18 @@ from .._inputs.types import VectorLike
 from .._numerics.caching import cached_property
 from .._roots.terms import Term
 from ..errors import InvalidInput
-from .distribution import Constraint
+from .distribution import Constraint, register
 from .family import point_kernel
 from .keywords import with_synonyms
 from .univariate import Univariate
 
 if TYPE_CHECKING:
-    from .samplers import Doubles
+    from .._numerics.doubles import Doubles
 
 MAX_CATEGORIES = 100_000
 
 
+@register
 class Categorical(Univariate):
     """A distribution on a few whole numbers, with a probability for each.
 
@@ -98,11 +99,9 @@ class Categorical(Univariate):
         counts = Counter(map(int, read_sample(cls, values).tolist()))
         return cls({outcome: Fraction(count, counts.total()) for outcome, count in counts.items()})
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Categorical) and self.probabilities == other.probabilities
-
-    def __hash__(self) -> int:
-        return hash(tuple(self.probabilities))
+    @property
+    def _key(self) -> tuple[tuple[int, Expr], ...]:
+        return tuple(self.probabilities.items())
 
     def __repr__(self) -> str:
         return f"Categorical({self.probabilities})"

@@ -27,12 +27,14 @@ from .._inputs.values import to_value
 from .._numerics import fmpq, precision
 from .._numerics.arithmetic import log_sum
 from .._numerics.caching import cached_property
+from .._numerics.doubles import Doubles
 from ..errors import Undecided
 from .distribution import Distribution
 from .independent import Independent
 from .mixtures import Mixture, leaves
-from .multivariate.student import MultivariateT
-from .samplers import Choice, Doubles, Product, Sampler, by_rejection
+from .multivariate.elliptical import Elliptical
+from .multivariate.normal import MultivariateNormal
+from .samplers import Choice, Product, Sampler, by_rejection
 from .staircase import MANY_KERNELS, Staircase, anchors_of
 from .univariate import Univariate
 
@@ -40,6 +42,9 @@ NARROW = fmpq(1, 10**6)  # a class this narrow, relative to its location, is mov
 REACH = 1e-9  # relative to a pole's location: within it the density is a power of the distance
 REACH_OF_ZERO = 1e-200  # doubles resolve a pole at 0 until they underflow
 NEGLIGIBLE = 1e-7  # less mass than this, beside a pole or far out, cannot move an estimate
+FAR_COUNT = 2**40  # a count below this keeps its whole steps, and room to spare, in doubles
+MOST = 0.99  # of the mass, that must be that narrow
+POLE_EXPONENT = 0.9  # mass that grows from an end as a lower power of the distance marks a pole
 FURTHEST = 1e300  # near the largest double
 
 
@@ -55,8 +60,8 @@ class Simulated(Protocol):
     def log_densities(self, columns: Doubles) -> Doubles: ...
 
 
-class Pole(NamedTuple):
-    """A point u*reach from ``place``, for u below 1, stands for one u**power*reach from it."""
+class StretchedPole(NamedTuple):
+    """A point u*reach from ``location``, for u below 1, stands for one u**power*reach from it."""
 
     location: Value
     reach: float  # negative on the left of the pole
@@ -69,11 +74,11 @@ class Pole(NamedTuple):
         return inside, np.maximum(u[inside], np.finfo(float).eps)
 
 
-class Chart(NamedTuple):
+class AxisChart(NamedTuple):
     """The origin of one axis, and its poles, measured from that origin."""
 
     origin: Value
-    poles: list[Pole]
+    poles: list[StretchedPole]
 
     @property
     def is_plain(self) -> bool:
@@ -107,8 +112,8 @@ def require_within_doubles(products: Sequence[Distribution]) -> None:
     for product in products:
         if isinstance(product, Independent):
             reaches |= dict.fromkeys(product.components, FURTHEST)
-        elif isinstance(product, MultivariateT):  # its points are squared
-            reaches[product.on_line(ZERO, ONE)] = FURTHEST**0.5
+        elif isinstance(product, Elliptical) and not isinstance(product, MultivariateNormal):
+            reaches[product.on_line(ZERO, ONE)] = FURTHEST**0.5  # its points are squared
     for law, reach in reaches.items():
         if isinstance(law, Univariate) and _mass_beyond(law, reach) > NEGLIGIBLE:
             raise Undecided(
@@ -134,42 +139,42 @@ def draw_on_line(law: Univariate, count: int, rng: np.random.Generator) -> Doubl
     return chart.original(by_rejection(sampler, 1, count, rng)[0])[None]
 
 
-def _chart_for(laws: Sequence[Univariate]) -> Chart:
+def _chart_for(laws: Sequence[Univariate]) -> AxisChart:
     parts = [leaf for law in laws for leaf in leaves(law) if isinstance(leaf, Univariate)]
     parts = [leaf for leaf in parts if len(leaf.terms) < MANY_KERNELS]
     with precision(BASE_BITS):
         origin = next((centre for leaf in parts for centre in _far_centres(leaf)), ZERO)
-        poles: dict[tuple[float, float], Pole] = {}
+        poles: dict[tuple[float, float], StretchedPole] = {}
         for leaf in parts:
             for pole in [] if leaf.discrete else _poles(leaf, origin):
                 key = to_double(pole.location), pole.reach
                 if key not in poles or poles[key].power < pole.power:
                     poles[key] = pole
-    return Chart(origin, list(poles.values()))
+    return AxisChart(origin, list(poles.values()))
 
 
 def _far_centres(law: Univariate) -> Iterator[Value]:
-    """Yield each place that has most of the mass within a tiny fraction of its own size."""
+    """Yield each point that has most of the mass within a tiny fraction of its own size."""
     marks = [mark for _, kernel in law.terms for mark in (*kernel.breakpoints(), kernel.low)]
     for mark in marks:
-        if isinstance(mark, float) or abs(to_double(mark)) < (2**40 if law.discrete else 1):
+        if isinstance(mark, float) or abs(to_double(mark)) < (FAR_COUNT if law.discrete else 1):
             continue
         centre = to_value(round(to_double(mark))) if law.discrete else mark
         radius = as_fraction(to_value(abs(to_double(mark)))) * NARROW
         radius = fmpq(radius.ceil()) if law.discrete else radius
-        if to_double(law.mass_between(centre - radius, centre + radius)) > 0.99:
+        if to_double(law.mass_between(centre - radius, centre + radius)) > MOST:
             yield centre
 
 
-def _poles(law: Univariate, origin: Value) -> Iterator[Pole]:
+def _poles(law: Univariate, origin: Value) -> Iterator[StretchedPole]:
     for _, kernel in law.terms:
         for end, side in ((kernel.low, 1), (kernel.high, -1)):
             if isinstance(end, float):
                 continue
             reach = side * (REACH * abs(to_double(end - origin)) or REACH_OF_ZERO)
             log_mass, exponent = _power_law(law, end, reach)
-            if log_mass > np.log(NEGLIGIBLE) and exponent < 0.9:
-                yield Pole(end - origin, reach, 1 / exponent)
+            if log_mass > np.log(NEGLIGIBLE) and exponent < POLE_EXPONENT:
+                yield StretchedPole(end - origin, reach, 1 / exponent)
 
 
 def _power_law(law: Univariate, location: Value, reach: float) -> tuple[float, float]:
@@ -189,7 +194,7 @@ class _OnAxis:
 
     dimension = 1
 
-    def __init__(self, law: Univariate, chart: Chart) -> None:
+    def __init__(self, law: Univariate, chart: AxisChart) -> None:
         self.law, self.poles = law - to_expr(chart.origin), chart.poles
         with precision(BASE_BITS):
             self.power_laws = [
@@ -212,7 +217,7 @@ class _OnAxis:
 
 
 @dataclass(frozen=True)
-class _Product:
+class _ChartedProduct:
     parts: Sequence[Simulated]
 
     @property
@@ -228,7 +233,7 @@ class _Product:
 
 
 @dataclass(frozen=True)
-class _Sum:
+class _ChartedMixture:
     weights: Doubles
     parts: Sequence[Simulated]
 
@@ -245,10 +250,14 @@ class _Sum:
         return log_sum(logs + np.log(self.weights)[:, None])
 
 
-def _charted(law: Distribution, charts: Sequence[Chart]) -> Simulated:
+def _charted(law: Distribution, charts: Sequence[AxisChart]) -> Simulated:
     if isinstance(law, Mixture):
-        return _Sum(np.array(law.weights, float), [_charted(own, charts) for own in law.components])
+        return _ChartedMixture(
+            np.array(law.weights, float), [_charted(own, charts) for own in law.components]
+        )
     if isinstance(law, Independent):
-        return _Product([_charted(own, [chart]) for own, chart in zip(law.components, charts)])
+        return _ChartedProduct(
+            [_charted(own, [chart]) for own, chart in zip(law.components, charts)]
+        )
     assert isinstance(law, Univariate)
     return law if charts[0].is_plain else _OnAxis(law, charts[0])

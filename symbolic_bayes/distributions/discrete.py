@@ -5,7 +5,6 @@ from sympy import Expr, Rel, binomial, exp, factorial, oo
 from .._exact.special import BetaI, GammaP, GammaQ
 from .._roots.terms import Term
 from .categorical import Categorical
-from .count_quantiles import BinomialQuantile, PoissonQuantile
 from .distribution import Constraint
 from .family import Count, DensityPiece, Family, NonNegative, Positive, Real
 
@@ -87,6 +86,8 @@ class Binomial(Family):
         )
 
     def _inverse_cdf(self, p: Expr) -> Expr | None:
+        from .count_quantiles import BinomialQuantile
+
         return BinomialQuantile(self.n, self.p, p) if self.free_symbols or p.free_symbols else None
 
 
@@ -125,6 +126,8 @@ class Poisson(Family):
         )
 
     def _inverse_cdf(self, p: Expr) -> Expr | None:
+        from .count_quantiles import PoissonQuantile
+
         return PoissonQuantile(self.rate, p) if self.free_symbols or p.free_symbols else None
 
 

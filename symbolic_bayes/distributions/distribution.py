@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple, Self, TypeAlias, cast
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple, Self, TypeAlias, TypeVar, cast
 
 import sympy
 from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
+from .._encoding import encodable
 from .._exact.computed import fingerprint
 from .._exact.forms import piecewise, split_logarithm
 from .._exact.printing import latex
@@ -31,6 +32,9 @@ if TYPE_CHECKING:
 
 MAX_SAMPLED = 10**9  # numbers in one sample: 8 GB
 Axes: TypeAlias = Sequence[int | str | Symbol] | int | str | Symbol
+
+Kind = TypeVar("Kind", bound="type[Distribution]")
+BY_NAME: dict[str, type[Distribution]] = {}  # every class that a text may name
 
 
 class Constraint(NamedTuple):
@@ -284,6 +288,12 @@ class Distribution(ProbabilityFunctions):
 
         return where_accurate(*self._array_density.bounded_log(list(columns)))
 
+    def _all_at_once(self, classes: Sequence[Distribution]) -> Callable[[Doubles], Doubles]:
+        """Return ``log_densities`` for some classes, this among them, with a row for each."""
+        import numpy as np
+
+        return lambda columns: np.stack([law.log_densities(columns) for law in classes])
+
     def _draw(self, count: int, rng: Generator) -> Doubles:
         """Return independent points as the columns of an array."""
         from .samplers import by_rejection
@@ -311,6 +321,20 @@ class Distribution(ProbabilityFunctions):
             raise InvalidInput(f"give one or more distinct axes, not {found!r:.80}")
         return found
 
+    @property
+    def _key(self) -> Hashable:
+        """What equal classes of one type have in common. By default a class equals only itself."""
+        return id(self)
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    def __str__(self) -> str:
+        return encodable(repr(self))
+
     def __reduce__(self) -> tuple[object, ...]:
         """Leave out what is cached, as balls do not pickle."""
         cached = {
@@ -327,6 +351,14 @@ class Distribution(ProbabilityFunctions):
             return None
         point = map(Symbol, COORDINATES[: self.dimension])
         return f"$\\displaystyle {latex(self.density(*point))}$"
+
+
+def register(kind: Kind) -> Kind:
+    """Let a text name a class. A user's never takes the name of one of ours."""
+    known = BY_NAME.get(kind.__name__)
+    if known is None or not known.__module__.startswith(f"{__package__}."):
+        BY_NAME[kind.__name__] = kind
+    return kind
 
 
 def domain_of(*formulas: Expr) -> list[Constraint]:
@@ -351,3 +383,8 @@ def on_support(density: Expr, outside: Expr = S.Zero) -> tuple[Expr, Boolean]:
 def restricted(formula: Expr, support: Boolean) -> Expr:
     """Join the two again."""
     return formula if support is S.true else piecewise([(formula, support), (S.Zero, S.true)])
+
+
+def between(x: Expr, low: Expr, high: Expr) -> Boolean:
+    """Return low <= x <= high, in which an infinite end is left out."""
+    return sympy.And(low.is_infinite or x >= low, high.is_infinite or x <= high)

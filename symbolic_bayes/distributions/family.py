@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import sympy
 from sympy import Expr, S, Symbol
@@ -28,8 +28,12 @@ from .._numerics import fmpq
 from .._numerics.caching import cached_property
 from .._roots.terms import Exponent, Kernel, Term, X
 from ..errors import InvalidInput
-from .compiled_family import (
+from .distribution import BY_NAME, Constraint, between, domain_of, register
+from .keywords import Synonyms, in_order
+from .laws import CompiledPiece, DensityPiece
+from .parametric.compiled import (
     KINDS,
+    Annotation,
     CompiledFamily,
     Count,
     NonNegative,
@@ -37,10 +41,6 @@ from .compiled_family import (
     Real,
     compile_family,
 )
-from .declarations import check_declaration
-from .distribution import Constraint, domain_of
-from .keywords import Synonyms, in_order
-from .laws import CompiledPiece, DensityPiece
 from .univariate import Univariate, integers
 
 __all__ = ["FAMILIES", "Count", "DensityPiece", "Family", "NonNegative", "Positive", "Real"]
@@ -70,7 +70,7 @@ class Family(Univariate):
     """
 
     names: ClassVar[tuple[str, ...]] = ()  # of the parameters, in order
-    kinds: ClassVar[dict[str, Any]] = {}
+    kinds: ClassVar[dict[str, Annotation]] = {}
     defaults: ClassVar[dict[str, object]] = {}
     synonyms: ClassVar[Synonyms] = {}  # keywords beyond those that every family takes
     __signature__: ClassVar[inspect.Signature]
@@ -142,7 +142,9 @@ class Family(Univariate):
             for hook in ("_inverse_cdf", "_within_family"):
                 setattr(cls, hook, vars(cls).get(hook, getattr(Family, hook)))
         if cls.law is not Family.law:
-            _register(cls)
+            register(cls)
+        if BY_NAME.get(cls.__name__) is cls:
+            FAMILIES[cls.__name__] = cls
 
     def __init__(self, *arguments: object, **keywords: object) -> None:
         family = type(self)
@@ -160,10 +162,10 @@ class Family(Univariate):
                 broken = sign(value) < int(is_strict)
             if broken:
                 raise InvalidInput(f"{family.__name__} needs {condition}, but got {self}")
-        for place in compiled.counts:
-            if to_expr(values[place]).is_integer is False:
+        for index in compiled.counts:
+            if to_expr(values[index]).is_integer is False:
                 raise InvalidInput(
-                    f"{family.__name__} needs a whole {self.names[place]}, but got {self}"
+                    f"{family.__name__} needs a whole {self.names[index]}, but got {self}"
                 )
 
     @classmethod
@@ -182,21 +184,13 @@ class Family(Univariate):
         )
         return f"{type(self).__name__}({', '.join(pairs)})"
 
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Family) or type(self) is not type(other):
-            return False
-        return self._key == other._key
-
-    def __hash__(self) -> int:
-        return hash((type(self), self._key))
-
     @cached_property
     def _key(self) -> tuple[object, ...]:
         """The parameters, with each fraction as its two integers, which hash quickly."""
         settled = (from_expr(to_expr(v)) if isinstance(v, Quantity) else v for v in self.values)
         return tuple((int(v.p), int(v.q)) if isinstance(v, fmpq) else to_expr(v) for v in settled)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return type(self), self.parameters
 
     @property
@@ -213,7 +207,7 @@ class Family(Univariate):
     def substituted(self, values: Mapping[Symbol, Expr]) -> "Family":
         return type(self)(*(substitute(parameter, values) for parameter in self.parameters))
 
-    def _filled(self, expr: Any, x: Expr = X) -> Any:
+    def _filled(self, expr: Expr, x: Expr = X) -> Expr:
         return substitute(expr, dict(zip(self._compiled().symbols, (x, *self.parameters))))
 
     def typical_value(self) -> float:
@@ -231,9 +225,9 @@ class Family(Univariate):
     def support(self) -> sympy.Set:
         if (only := self._certain_value()) is not None:
             return sympy.FiniteSet(to_expr(only))
-        between = integers if self.discrete else sympy.Interval
+        span = integers if self.discrete else sympy.Interval
         ends = (piece.law.support for piece in self._compiled().pieces)
-        return sympy.Union(*(between(self._filled(S(a)), self._filled(S(b))) for a, b in ends))
+        return sympy.Union(*(span(self._filled(S(a)), self._filled(S(b))) for a, b in ends))
 
     def _moved(self, scale: Expr, shift: Expr) -> Univariate:
         return self._within_family(scale, shift) or super()._moved(scale, shift)
@@ -249,9 +243,7 @@ class Family(Univariate):
         branches = []
         for piece in self._compiled().pieces:
             low, high = (self._filled(S(end)) for end in piece.law.support)
-            inside = sympy.And(
-                low.is_infinite or x >= low, high.is_infinite or x <= high, low != high
-            )
+            inside = sympy.And(between(x, low, high), low != high)
             if inside is not S.false:
                 branches.append((self._filled(piece.law.density, x), inside))
         if branches and branches[0][1] is S.true:
@@ -270,6 +262,8 @@ class Family(Univariate):
         pieces = self._compiled().pieces
         terms = self._terms_of(pieces)
         if self._is_users_own and not self.free_symbols:
+            from .parametric.checks import check_declaration
+
             has_tails = all(piece.tails for piece in pieces)
             check_declaration(self, terms, self.discrete, has_tails)
         return terms
@@ -288,13 +282,6 @@ class Family(Univariate):
 
 def _parameter(index: int, name: str) -> property:
     return property(lambda law: to_expr(law.values[index]), doc=f"The exact parameter {name}.")
-
-
-def _register(family: type[Family]) -> None:
-    """Make a family known by its name. A user's family never takes the name of one of ours."""
-    known = FAMILIES.get(family.__name__)
-    if known is None or not known.__module__.startswith(f"{__package__}."):
-        FAMILIES[family.__name__] = family
 
 
 def point_kernel(point: Value) -> Kernel:

@@ -14,13 +14,14 @@ from sympy import S, Symbol
 from .._arrays.compiler import ArrayFunction
 from .._inputs.numbers import exact
 from .._inputs.tables import read_points
+from .._numerics.doubles import Doubles
 from ..errors import InvalidInput
 from .categorical import Categorical
 from .continuous import Exponential
-from .estimators import ESTIMATORS, REACH, NoMaximum
+from .distribution import between
 from .family import Count, Family, Real
 from .keywords import standard_keywords
-from .samplers import Doubles
+from .parametric.estimators import ESTIMATORS, REACH, NoMaximum
 
 Member = TypeVar("Member", bound=Family)
 MAX_STARTS = 300  # combinations of first guesses whose likelihoods are compared
@@ -32,10 +33,6 @@ def most_likely(family: type[Member], values: object, known: Mapping[str, object
     """Return the member of a family under which a sample is most likely."""
     name = family.__name__
     known = standard_keywords(known, family.names, family.synonyms, name)
-    if unknown := known.keys() - set(family.names):
-        raise InvalidInput(
-            f"{name} has no parameter {min(unknown)!r}; it takes {', '.join(family.names)}"
-        )
     sample = read_sample(family, values)
     if len(family.names) - len(known) > 1 and not family.discrete and np.ptp(sample) == 0:
         raise InvalidInput(f"no {name} fits best: the values are all equal; add others")
@@ -98,7 +95,7 @@ def _likelihood(family: type[Family]) -> ArrayFunction:
     branches = []
     for piece in compiled.pieces:
         low, high = map(S, piece.law.support)
-        inside = sympy.And(valid, low.is_infinite or x >= low, high.is_infinite or x <= high)
+        inside = sympy.And(valid, between(x, low, high))
         branches.append((piece.law.density, inside))
     return ArrayFunction(sympy.Piecewise(*branches, (0, True)), compiled.symbols)
 

@@ -26,19 +26,25 @@ from .._inputs.named import read_vector, vector_names
 from .._inputs.numbers import exact
 from .._inputs.types import NumberLike, VectorLike
 from .._numerics.caching import cached_property
+from .._numerics.doubles import Doubles
 from .._roots.terms import Term, X
 from ..errors import InvalidInput
-from .chi_squared_sums import ChiSquaredSumPDF, ChiSquaredTerm, tail_in_doubles, tail_to_bits
 from .continuous import ChiSquared, NoncentralChiSquared, Normal
-from .distribution import Constraint, on_support, restricted
+from .distribution import Constraint, on_support, register, restricted
 from .keywords import with_synonyms
-from .pointwise import Pointwise
-from .samplers import Doubles
+from .pointwise.base import Pointwise
+from .pointwise.chi_squared_sums import (
+    ChiSquaredSumPDF,
+    ChiSquaredTerm,
+    tail_in_doubles,
+    tail_to_bits,
+)
 from .univariate import Univariate
 
 MANY_POINTS = 100  # for more, it is quicker to integrate a density that has a formula
 
 
+@register
 class GeneralizedChiSquared(Pointwise):
     """The distribution of offset + sd*Z + the sum of weights[j]*chi2(dof[j], noncentrality[j]).
 
@@ -95,7 +101,7 @@ class GeneralizedChiSquared(Pointwise):
             )
 
     @property
-    def _parameters(self) -> sympy.Tuple:
+    def _key(self) -> sympy.Tuple:
         return sympy.Tuple(self.weights, self.dof, self.noncentrality, self.sd, self.offset)
 
     def __repr__(self) -> str:
@@ -107,19 +113,13 @@ class GeneralizedChiSquared(Pointwise):
     def _repr_latex_(self) -> None:
         return None
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, GeneralizedChiSquared) and self._parameters == other._parameters
-
-    def __hash__(self) -> int:
-        return hash(self._parameters)
-
     @property
     def fingerprint(self) -> str:
-        return fingerprint(self._parameters)
+        return fingerprint(self._key)
 
     @property
     def free_symbols(self) -> set[Symbol]:
-        return self._parameters.free_symbols
+        return self._key.free_symbols
 
     def constraints(self) -> list[Constraint]:
         positive = [Constraint(f, False) for f in self.dof]
@@ -127,7 +127,7 @@ class GeneralizedChiSquared(Pointwise):
         return [constraint for constraint in positive + others if constraint.expr.free_symbols]
 
     def substituted(self, values: Mapping[Symbol, Expr]) -> "GeneralizedChiSquared":
-        return GeneralizedChiSquared(*substitute(self._parameters, values))
+        return GeneralizedChiSquared(*substitute(self._key, values))
 
     def _moved(self, scale: Expr, shift: Expr) -> Univariate:
         weights = [scale * weight for weight in self.weights]

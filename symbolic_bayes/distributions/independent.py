@@ -14,7 +14,7 @@ from .._exact.quantities import Value
 from .._inputs.types import Named
 from .._numerics.caching import cached_property
 from ..errors import InvalidInput
-from .distribution import Axes, Bump, Constraint, Distribution, on_support, restricted
+from .distribution import Axes, Bump, Constraint, Distribution, on_support, register, restricted
 from .univariate import Univariate, on_the_line
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 MAX_COORDINATES = 10_000
 
 
+@register
 class Independent(Distribution):
     """Independent coordinates, one for each component. The density is the product of theirs.
 

@@ -11,11 +11,11 @@ from .._exact.quantities import INFINITY, ONE, ZERO, Operation, Value, apply
 from .._inputs.numbers import exact
 from .._inputs.types import NumberLike
 from .._inputs.values import to_value
+from .._numerics.doubles import Doubles
 from .._roots.kde.nodes import KernelMass, KernelSum
 from .._roots.kde.sums import GaussianKDE
 from .._roots.terms import Exponent, Kernel, Term, X
 from ..errors import InvalidInput
-from .samplers import Doubles
 from .univariate import Univariate
 
 MAX_POINTS = 1_000_000

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Self
 
 import sympy
@@ -14,7 +14,7 @@ from .._inputs.probabilities import read_probabilities
 from .._inputs.types import Named, VectorLike
 from .._numerics.caching import cached_property
 from .._roots.terms import Term
-from .distribution import Axes, Bump, Constraint, Distribution
+from .distribution import Axes, Bump, Constraint, Distribution, register
 from .keywords import with_synonyms
 from .univariate import Univariate
 
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 MAX_COMPONENTS = 100_000
 
 
+@register
 class Mixture(Distribution):
     """A weighted sum of classes of one dimension: a draw picks a component by its weight.
 
@@ -133,9 +134,13 @@ class Mixture(Distribution):
 
         from .._numerics.arithmetic import log_sum
 
-        parts = zip(self._weight_array, self.components)
-        logs = [part.log_densities(columns) + np.log(weight) for weight, part in parts if weight]
-        return log_sum(np.stack(logs))
+        log_weights = np.log(self._weight_array[self._weight_array > 0])
+        return log_sum(self._component_logs(columns) + log_weights[:, None])
+
+    @cached_property
+    def _component_logs(self) -> Callable[[Doubles], Doubles]:
+        parts = [part for part, weight in zip(self.components, self._weight_array) if weight]
+        return parts[0]._all_at_once(parts)
 
     @cached_property
     def sampler(self) -> Sampler:
@@ -219,3 +224,10 @@ def leaves(law: Distribution) -> Iterator[Distribution]:
             yield from leaves(component)
     else:
         yield law
+
+
+def map_leaves(law: Distribution, change: Callable[[Distribution], Distribution]) -> Distribution:
+    """Return a class with each of its ``leaves`` changed."""
+    if isinstance(law, Mixture):
+        return law.of([map_leaves(component, change) for component in law.components])
+    return change(law)

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
+from .._numerics.doubles import Doubles
 from ..errors import Undecided
 
-Doubles = NDArray[np.float64]
 LogDensity = Callable[[Doubles], Doubles]  # of the columns of a d by n array
 Draw = tuple[Doubles, Doubles | float]  # points as columns, and their weights
 ONE_SIGMA_LEVELS = (0.16, 0.5, 0.84)  # a normal's cdf at its mean, and one deviation either side
 TRIAL_POINTS = 4096  # from which the largest weight is judged
 BATCH = 2**18  # numbers drawn at once, to bound the memory
+MARGIN = 1e-15  # keeps a stretched uniform number from 0 and 1, whose points may be infinite
 LEAST_ACCEPTED = 1e-4  # a smaller share of the proposed points would take too long
 
 
@@ -61,19 +61,19 @@ class Gaussian:
 class Choice:
     """One of several samplers, picked by the first uniform number, which is then used again."""
 
-    shares: Doubles
+    probabilities: Doubles
     parts: Sequence[Sampler]
 
     def draw(self, uniforms: Doubles) -> Draw:
         if len(self.parts) == 1:
             return self.parts[0].draw(uniforms)
-        sums = np.cumsum(self.shares) / self.shares.sum()
+        sums = np.cumsum(self.probabilities) / self.probabilities.sum()
         first = uniforms[0]
         picks = np.searchsorted(sums, first).clip(0, len(sums) - 1)
         order, starts = np.argsort(picks, kind="stable"), np.concatenate([[0], sums[:-1]])
         stretched = uniforms.copy()
         within = (first - starts[picks]) / (sums - starts)[picks]
-        stretched[0] = within.clip(1e-15, 1 - 1e-15)
+        stretched[0] = within.clip(MARGIN, 1 - MARGIN)
         points, weights = np.empty(uniforms.shape), np.empty(len(first))
         for part, chosen in zip(self.parts, np.split(order, np.cumsum(np.bincount(picks))[:-1])):
             if len(chosen):
@@ -124,10 +124,10 @@ def by_rejection(sampler: Sampler, dimension: int, count: int, rng: np.random.Ge
     while kept < count:
         size = max(TRIAL_POINTS, min(2 * (count - kept), BATCH // dimension))
         points, weights = sampler.draw(open_uniforms((dimension, size), rng))
-        # A point stays while its height is above the bound, so a higher bound also thins the old.
+        # A point stays while weight/u is above the bound, so a higher bound also thins the old.
         bound = max(bound, float(np.max(weights)))
-        heights = weights / open_uniforms((1, size), rng)[0]
-        batches.append((points[:, heights > bound], heights[heights > bound]))
+        scores = weights / open_uniforms((1, size), rng)[0]
+        batches.append((points[:, scores > bound], scores[scores > bound]))
         kept = sum(int(np.count_nonzero(own > bound)) for _, own in batches)
         proposed += size
         if kept + 100 < LEAST_ACCEPTED * proposed:

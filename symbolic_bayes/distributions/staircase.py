@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .._exact.quantities import to_double
+from .._numerics.doubles import Doubles
 from ..errors import Undecided
-from .samplers import Doubles, Draw, LogDensity
+from .samplers import Draw, LogDensity
 
 if TYPE_CHECKING:
     from .univariate import Univariate
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 MANY_KERNELS = 200  # beyond this, their peaks are left for the refinement to find
 MANY_ANCHORS = 50  # beyond this, each gets a coarser ladder
 MAX_ANCHORS = 2000
-LARGEST_SHARE = 1 / 100  # of one step; a heavier one is cut up, so that weights stay near 1
+HEAVY_STEP = 1 / 100  # a step of more probability is cut up, so that weights stay near 1
 PARTS = 8  # into which such a step is cut
 MAX_REFINEMENTS = 18  # enough to narrow a step to the spacing of doubles
 
@@ -24,10 +25,10 @@ MAX_REFINEMENTS = 18  # enough to narrow a step to the spacing of doubles
 def anchors_of(law: Univariate) -> Doubles:
     """Return 0, and the finite ends and peaks of the pieces of a class."""
     kernels = [kernel for _, kernel in law.terms]
-    marks = [end for kernel in kernels for end in (kernel.low, kernel.high)]
+    points = [end for kernel in kernels for end in (kernel.low, kernel.high)]
     if len(kernels) < MANY_KERNELS:
-        marks += [mark for kernel in kernels for mark in kernel.breakpoints()]
-    anchors = np.unique([0.0, *map(to_double, marks)])
+        points += [mark for kernel in kernels for mark in kernel.breakpoints()]
+    anchors = np.unique([0.0, *map(to_double, points)])
     return anchors[np.isfinite(anchors)]
 
 
@@ -45,7 +46,7 @@ class Staircase:
         self.outline = outline or log_densities  # what the steps follow, if not the density itself
         self._measure(np.add.outer(anchors, _ladder(len(anchors), discrete)))
         for _ in range(MAX_REFINEMENTS):
-            heavy = np.convolve(self.shares > LARGEST_SHARE, np.ones(3), "same") > 0
+            heavy = np.convolve(self.probabilities > HEAVY_STEP, np.ones(3), "same") > 0
             cuts = np.outer(self.widths[heavy], np.arange(1, PARTS) / PARTS)
             count = len(self.edges)
             self._measure(np.append(self.edges, self.edges[:-1][heavy, None] + cuts))
@@ -53,7 +54,7 @@ class Staircase:
                 break
 
     def _measure(self, edges: Doubles) -> None:
-        """Give each step the share that the density at its middle suggests."""
+        """Give each step the probability that the density at its middle suggests."""
         self.edges = np.unique(np.floor(edges) if self.discrete else edges)
         self.widths = np.diff(self.edges)
         with np.errstate(all="ignore"):
@@ -62,8 +63,8 @@ class Staircase:
         if logs.max() == -np.inf:
             raise Undecided("doubles find no mass in this class; centre and rescale its variable")
         masses = np.exp(logs - logs.max())
-        self.shares = masses / masses.sum()
-        self.sums = np.cumsum(self.shares)
+        self.probabilities = masses / masses.sum()
+        self.sums = np.cumsum(self.probabilities)
 
     def _points(self, cells: slice | np.ndarray, within: Doubles | float) -> Doubles:
         offsets = self.widths[cells] * within
@@ -76,11 +77,13 @@ class Staircase:
     def draw(self, uniforms: Doubles) -> Draw:
         (levels,) = uniforms
         cells = self.cells_of(levels)
-        shares = self.shares[cells]
-        within = np.clip(1 - (self.sums[cells] - levels) / shares, 0, 1 - 2.0**-53)
+        probabilities = self.probabilities[cells]
+        within = np.clip(1 - (self.sums[cells] - levels) / probabilities, 0, 1 - 2.0**-53)
         points = self._points(cells, within)
         with np.errstate(all="ignore"):
-            weights = np.exp(self.log_densities(points) + np.log(self.widths[cells])) / shares
+            weights = (
+                np.exp(self.log_densities(points) + np.log(self.widths[cells])) / probabilities
+            )
         return points, np.nan_to_num(weights, posinf=0)
 
 

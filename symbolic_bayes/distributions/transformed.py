@@ -33,7 +33,7 @@ from .._roots.scanning import PointwiseDensity
 from .._roots.terms import Term, X
 from ..errors import InvalidInput
 from .categorical import MAX_CATEGORIES, Categorical
-from .distribution import Constraint, Distribution, on_support, restricted
+from .distribution import Constraint, Distribution, between, on_support, register, restricted
 from .univariate import Univariate, on_the_line
 
 
@@ -76,14 +76,8 @@ class Affine(Univariate):
     def __repr__(self) -> str:
         return sympy.sstr(self.scale * Symbol(repr(self.law)) + self.shift)
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Affine) and self._parts == other._parts
-
-    def __hash__(self) -> int:
-        return hash(self._parts)
-
     @property
-    def _parts(self) -> tuple[Univariate, Expr, Expr]:
+    def _key(self) -> tuple[Univariate, Expr, Expr]:
         return self.law, self.scale, self.shift
 
     @property
@@ -163,6 +157,7 @@ class Affine(Univariate):
         return [Term(term.weight * weight, kernel)]
 
 
+@register
 class Truncated(Univariate):
     """A distribution on the line, given that its value lies between two ends.
 
@@ -200,14 +195,8 @@ class Truncated(Univariate):
     def __repr__(self) -> str:
         return f"Truncated({self.law!r}, {self.low}, {self.high})"
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Truncated) and self._parts == other._parts
-
-    def __hash__(self) -> int:
-        return hash(self._parts)
-
     @property
-    def _parts(self) -> tuple[Univariate, Expr, Expr]:
+    def _key(self) -> tuple[Univariate, Expr, Expr]:
         return self.law, self.low, self.high
 
     @property
@@ -235,14 +224,12 @@ class Truncated(Univariate):
 
     def density(self, *point: Expr) -> Expr:
         (x,) = point
-        between = sympy.And(
-            self.low.is_infinite or x >= self.low, self.high.is_infinite or x <= self.high
-        )
-        if between is S.false:
+        within = between(x, self.low, self.high)
+        if within is S.false:
             return S.Zero
         formula, inside = on_support(self.law.density(x))
         kept = self.law.mass(self.low, self.high) if self.free_symbols else to_expr(self._kept)
-        return restricted(formula / kept, between & inside)
+        return restricted(formula / kept, within & inside)
 
     @cached_property
     def _ends(self) -> tuple[Value, Value]:

@@ -30,8 +30,8 @@ def family_terms(expr: Expr) -> list[Term] | None:
     """
     if expr.free_symbols != {X}:
         return None
-    look, on_half_line = _without_switch(expr)
-    factors = Mul.make_args(look)
+    formula, on_half_line = _without_switch(expr)
+    factors = Mul.make_args(formula)
     constants = [factor for factor in factors if not factor.has(X)]
     varying = [factor for factor in factors if factor.has(X)]
     exponents = [factor.args[0] for factor in varying if isinstance(factor, sympy.exp)]
@@ -52,15 +52,15 @@ def family_terms(expr: Expr) -> list[Term] | None:
     if len(terms) > 1:  # each side of a kink is shown without its Abs
         return terms
     ((own, kernel),) = terms
-    return [Term(own, replace(kernel, shown=lambda: look / to_expr(own)))]
+    return [Term(own, replace(kernel, shown=lambda: formula / to_expr(own)))]
 
 
 def _without_switch(expr: Expr) -> tuple[Expr, bool]:
     """Take away what only sets a formula to 0 for x < 0, and say whether there was such a thing."""
     factors = list(Mul.make_args(expr))
-    for place, factor in enumerate(factors):
+    for index, factor in enumerate(factors):
         if isinstance(factor, sympy.Heaviside) and factor.args[0] == X:
-            factors[place] = S.One
+            factors[index] = S.One
             return build(Mul, *factors), True
         if isinstance(factor, sympy.Piecewise) and len(factor.args) == 2:
             (first, condition), (second, otherwise) = factor.args
@@ -70,7 +70,7 @@ def _without_switch(expr: Expr) -> tuple[Expr, bool]:
                 continue
             right, left = (first, second) if condition.gts == X else (second, first)
             if left == 0:
-                factors[place] = right
+                factors[index] = right
                 return build(Mul, *factors), True
     return expr, False
 

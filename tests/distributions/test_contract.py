@@ -234,3 +234,13 @@ def test_a_chart_keeps_the_overlap_of_classes_with_poles():
 def test_refusals(call, cause):
     with pytest.raises(sb.InvalidInput, match=cause):
         call()
+
+
+@pytest.mark.parametrize(("size", "count"), [(2, 0), (2, 3), (2, 30_000), (60, 5)])
+def test_components_of_one_shape_are_evaluated_together(size, count):
+    rng = np.random.default_rng(0)
+    shape, centres = np.eye(size) + 0.5, rng.normal(size=(3, size))
+    law = sb.Mixture([sb.MultivariateNormal(row, shape) for row in centres], [0.25, 0, 0.75])
+    rows = rng.normal(size=(count, size))
+    first, _, last = (stats.multivariate_normal(row, shape).pdf(rows) for row in centres)
+    assert law.log_densities(rows.T) == approx(np.log(first / 4 + 3 * last / 4))

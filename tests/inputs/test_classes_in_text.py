@@ -1,5 +1,9 @@
 """Text that scales and moves a class, and text that could mean a class or a formula."""
 
+import io
+import subprocess
+import sys
+
 import pytest
 import sympy
 from scipy import stats
@@ -30,6 +34,8 @@ def test_a_class_is_scaled_and_moved(text, truth):
     ("text", "cause"),
     [
         ("Exp(2)", "a law or a power of e"),
+        ("Exp(2)", r"Exponential\(rate=2\) or Exponential\(mean=2\)"),
+        ("Exp(rate=2)", r"written Exponential\(rate=2\)"),
         ("Exp(1/b)", "a law or a power of e"),
         ("0.3*Normal(0, 1)", "prior of the class or its scale"),
         ("q*Normal(0, 1)", "prior of the class or its scale"),
@@ -46,3 +52,31 @@ def test_what_has_no_single_meaning_is_refused(text, cause):
 
 def test_exp_of_a_formula_is_still_a_density():
     assert read("Exp(-pi*x^2)").pdf(1) == sympy.exp(-sympy.pi)
+
+
+def test_both_cures_for_exp_work():
+    assert read("Exponential(rate=2)") == read("Exponential(mean=1/2)")
+
+
+def test_a_class_prints_on_a_stream_without_greek(monkeypatch):
+    stream = io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True)
+    monkeypatch.setattr(sys, "stdout", stream)
+    print(sb.Normal("μ", 1), end="")
+    assert stream.buffer.getvalue() == b"Normal(mean=mu, sd=1)"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("text", "loads"),
+    [
+        ("Normal(0, 1)", False),
+        ("multivariatet([0], [[1]], 3)", True),
+        ("GeneralizedChiSquared([1])", True),
+    ],
+)
+def test_numpy_is_loaded_only_for_a_class_that_needs_it(text, loads):
+    code = (
+        f"import sys, symbolic_bayes as sb; sb.Mixture([{text!r}]); print('numpy' in sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert done.stdout.strip() == str(loads)

@@ -11,6 +11,7 @@ from sympy import Abs, E, Rational, Symbol, exp, log, pi, sqrt
 import symbolic_bayes as sb
 from symbolic_bayes._inputs.numbers import exact
 from symbolic_bayes._inputs.parsing import parse
+from symbolic_bayes.distributions.reading import read_text
 
 n, x, y = sympy.symbols("n x y")
 
@@ -101,7 +102,7 @@ def test_what_is_ambiguous_is_refused(text, cause):
 @pytest.mark.parametrize("text", ["Normal(mean=0, mean=1, sd=1)", "Normal(sd=2, 1)"])
 def test_muddled_keywords_are_refused(text):
     with pytest.raises(sb.InvalidInput, match="keyword"):
-        parse(text, {"Normal": sb.Normal})
+        read_text(text)
 
 
 def test_a_known_symbol_goes_before_a_constant():

@@ -18,8 +18,7 @@ from ..foreign import (
     is_polars_frame,
     is_polars_series,
 )
-from ..numbers import exact
-from ..parsing import decimal_fraction
+from ..numbers import decimal_fraction, exact
 from ..shortest import shortest_decimals
 from ..tokens import TYPOGRAPHY
 
@@ -64,11 +63,11 @@ def is_missing(cell: object) -> bool:
     return bool(cell != cell)
 
 
-def to_doubles(cells: np.ndarray, place: Callable[[int], str]) -> np.ndarray:
-    """Return finite doubles, or refuse the first cell that is not. ``place`` names a cell."""
+def to_doubles(cells: np.ndarray, name_of: Callable[[int], str]) -> np.ndarray:
+    """Return finite doubles, or refuse the first cell that is not. ``name_of`` takes a row."""
     if cells.dtype.kind in "mMc" and len(cells):
         raise InvalidInput(
-            f"{place(0)} holds {cells[0]}, a {cells.dtype}; convert it to a real number"
+            f"{name_of(0)} holds {cells[0]}, a {cells.dtype}; convert it to a real number"
         )
     if cells.dtype.kind in "biuf":
         doubles = _widened(cells) if cells.dtype == np.float32 else cells.astype(float, copy=False)
@@ -78,7 +77,7 @@ def to_doubles(cells: np.ndarray, place: Callable[[int], str]) -> np.ndarray:
         return doubles
     bad = np.flatnonzero(~np.isfinite(doubles))
     others = f" (the first of {len(bad)} such rows)" if len(bad) > 1 else ""
-    raise InvalidInput(f"{place(int(bad[0]))}{others} {_complaint(cells[bad[:1]].tolist()[0])}")
+    raise InvalidInput(f"{name_of(int(bad[0]))}{others} {_complaint(cells[bad[:1]].tolist()[0])}")
 
 
 def to_fractions(cells: np.ndarray) -> Fractions:

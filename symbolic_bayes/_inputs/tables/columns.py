@@ -11,6 +11,7 @@ from sympy import Symbol
 
 from ...errors import InvalidInput
 from ..foreign import (
+    are_default_headings,
     is_named_tuple,
     is_pandas_frame,
     is_pandas_series,
@@ -50,11 +51,11 @@ class Table:
         part = self.values[rows]
         constant = (part == part[:1]).all(axis=0)
         if constant.any():
-            place = constant.argmax()
-            if len(set(self.cells[place][rows])) > 1:  # only their doubles may be equal
+            index = constant.argmax()
+            if len(set(self.cells[index][rows])) > 1:  # only their doubles may be equal
                 self.require_resolved()
             raise InvalidInput(
-                f"column {self.names[place]!r} is constant{where} (always {part[0, place]:g}); "
+                f"column {self.names[index]!r} is constant{where} (always {part[0, index]:g}); "
                 "remove it, or add rows in which it varies"
             )
 
@@ -86,9 +87,9 @@ def given_names(data: object, width: int) -> list[str]:
 def take_column(data: object, key: str | int) -> tuple[dict[Hashable, object], object]:
     """Return the other columns by name, and the one of this name or number, all unchecked."""
     names, columns, named = _split(data, None)
-    place = _position(key.strip() if isinstance(key, str) else f"x{key + 1}", names)
-    taken = columns.pop(place)
-    del names[place]
+    index = _position(key.strip() if isinstance(key, str) else f"x{key + 1}", names)
+    taken = columns.pop(index)
+    del names[index]
     for name in names:
         _position(name, names)  # refuses a repeated name, which the mapping below would hide
     return dict(zip(names if named else range(len(names)), columns)), taken
@@ -125,10 +126,10 @@ def read_table(
         raise InvalidInput("the table is empty; give at least one row and one column")
     single = all(column.ndim == 0 for column in cells)
     values = np.empty((rows, len(cells)), order="F")
-    for place, (name, column) in enumerate(zip(wanted, cells)):
+    for index, (name, column) in enumerate(zip(wanted, cells)):
         column = column if column.ndim else column.repeat(rows)
-        values[:, place] = to_doubles(column, partial(_cell_name, raw[place], name))
-        cells[place] = values[:, place] if column.dtype == float else column.copy()
+        values[:, index] = to_doubles(column, partial(_cell_name, raw[index], name))
+        cells[index] = values[:, index] if column.dtype == float else column.copy()
     values.flags.writeable = False
     return Table(tuple(wanted), values, tuple(cells), named, single)
 
@@ -180,7 +181,7 @@ def _keyed_columns(data: object, width: int | None) -> list[tuple[Hashable, obje
     if isinstance(data, Mapping) or is_pandas_frame(data):
         return list(data.items())
     if is_polars_frame(data):
-        made_up = data.columns == [f"column_{place}" for place in range(data.width)]
+        made_up = are_default_headings(data.columns)
         return list(zip(range(data.width) if made_up else data.columns, data.get_columns()))
     if is_pandas_series(data):  # one row of a DataFrame, or one column
         is_named_value = width == 1 and len(data) == 1 and isinstance(data.index[0], str)

@@ -35,13 +35,13 @@ class Labels:
                 )
 
 
-def labelled(places: NDArray[np.intp], labels: Sequence[Hashable]) -> np.ndarray:
-    """Return the label at each place: a plain array if they are all numbers or all text."""
+def labelled(indices: NDArray[np.intp], labels: Sequence[Hashable]) -> np.ndarray:
+    """Return the label at each index: a plain array if they are all numbers or all text."""
     kinds = set(map(type, labels))
     if kinds == {int} and tuple(labels) == tuple(range(len(labels))):
-        return places
+        return indices
     plain = len(kinds) == 1 and issubclass(kinds.pop(), int | float | str | np.generic)
-    return (np.array(labels) if plain else np.fromiter(labels, object, len(labels)))[places]
+    return (np.array(labels) if plain else np.fromiter(labels, object, len(labels)))[indices]
 
 
 def read_labels(y: object, rows: int) -> Labels:
@@ -76,7 +76,7 @@ def read_labels(y: object, rows: int) -> Labels:
     _require_distinct(classes)
     with suppress(TypeError):
         classes = sorted(classes)  # type: ignore[type-var]
-    code = {label: place for place, label in enumerate(classes)}
+    code = {label: index for index, label in enumerate(classes)}
     return Labels(
         tuple(classes), np.fromiter(map(code.__getitem__, given), dtype=np.intp, count=rows)
     )

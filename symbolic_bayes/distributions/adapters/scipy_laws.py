@@ -20,11 +20,11 @@ from ..kernel_density import KernelDensity
 from ..mixtures import Mixture, UnivariateMixture
 from ..multivariate.normal import MultivariateNormal
 from ..multivariate.student import MultivariateT
+from ..pointwise.noncentral_t_and_skellam import NoncentralT, Skellam
 from ..transformed import Truncated
 from ..univariate import Univariate, on_the_line
 from .operations import X, known, uniform_sum
 from .scipy_formulas import FORMULAS, MASS_FUNCTIONS
-from .special_laws import NoncentralT, Skellam
 
 c, d = continuous, discrete
 

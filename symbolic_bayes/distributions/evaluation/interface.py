@@ -59,7 +59,7 @@ class ProbabilityFunctions(ABC):
         >>> sb.Poisson(3).pdf(2)
         9*exp(-3)/2
         """
-        from .densities import pdf
+        from .arguments import pdf
 
         return pdf(self._checked, x)
 
@@ -89,7 +89,7 @@ class ProbabilityFunctions(ABC):
         >>> sb.Exponential(1).logpdf([-1, 2000])
         array([  -inf, -2000.])
         """
-        from .densities import logpdf
+        from .arguments import logpdf
 
         return logpdf(self._checked, x)
 
@@ -116,7 +116,7 @@ class ProbabilityFunctions(ABC):
         >>> sb.Normal(1, 2).cdf("t")
         Phi(t/2 - 1/2)
         """
-        from .densities import cdf
+        from .arguments import cdf
 
         return cdf(self._checked, x)
 
@@ -143,7 +143,7 @@ class ProbabilityFunctions(ABC):
         >>> sb.Normal(0, 1).sf([0, 30])
         array([5.00000000e-001, 4.90671393e-198])
         """
-        from .densities import sf
+        from .arguments import sf
 
         return sf(self._checked, x)
 
@@ -172,7 +172,7 @@ class ProbabilityFunctions(ABC):
         >>> sb.Gamma(3, 1).quantile(0.5).evalf(20)
         2.6740603137235603179
         """
-        from .densities import quantile
+        from .arguments import quantile
 
         return quantile(self._checked, p)
 
@@ -225,7 +225,7 @@ class ProbabilityFunctions(ABC):
         >>> sb.Independent([sb.Gamma(2, 1), sb.Normal(0, 1)]).sample(5).shape
         (5, 2)
         """
-        from .densities import sample
+        from .arguments import sample
 
         return sample(self._checked, size, seed)
 

@@ -28,7 +28,7 @@ from ..._inputs.probabilities import agrees_with_one
 from ..._inputs.values import to_value
 from ..._numerics import arb, converge, fmpq, precision, to_fraction
 from ..._numerics.doubles import Doubles
-from ..._numerics.roots import Bracket, widen
+from ..._numerics.roots import Bracket, first_whole, widen
 from ...errors import InvalidInput, NoClosedForm, Undecided
 from .. import cumulative
 from ..univariate import Univariate
@@ -87,13 +87,8 @@ def _bracket(law: Univariate, level: Value, start: fmpq, stride: fmpq) -> tuple[
 
 def _least_count(law: Univariate, level: Value, guess: int) -> int:
     low, high = map(int, _bracket(law, level, fmpq(guess), ONE))
-    while high - low > 1:
-        middle = (low + high) // 2
-        if sign(_excess(law, level, fmpq(middle))) >= 0:
-            high = middle
-        else:
-            low = middle
-    return low
+    # This is the least k with P(X < k) at the level, and the quantile is the count before it.
+    return first_whole(lambda k: sign(_excess(law, level, fmpq(k))) >= 0, low, high) - 1
 
 
 def _continuous(law: Univariate, p: Expr, guess: float) -> Expr:

@@ -1,60 +1,27 @@
-"""Make classes in several dimensions agree on the order of their coordinates, and on their flat."""
+"""Put singular classes on one affine subspace if only rounding keeps them off it."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 
 import numpy as np
-from sympy import Symbol
 
-from ..._inputs.named import match_names
-from ..._numerics.arithmetic import EPSILON
+from ..._numerics import EPSILON
+from ..._numerics.doubles import Doubles
 from ...errors import InvalidInput
 from ..distribution import Distribution
-from ..samplers import Doubles
 from .elliptical import Elliptical
 from .parameters import SINGLE, as_values, free_to_rounding
 
-Names = tuple[Hashable, ...]
 SUMMED = 512  # rounding errors that a mean of many numbers in single precision may gather
 LEAST_DECIMALS = 3  # a mean with fewer places is taken as exact
 LARGEST_SLACK = 0.05  # in standard deviations: a larger gap is never put down to rounding
 
 
-def common_names(
-    classes: Sequence[Distribution], variables: Sequence[Symbol] | None
-) -> Names | None:
-    """Return the order into which the classes with named coordinates are put."""
-    named = [names for law in classes if (names := law.coordinate_names) is not None]
-    if not named:
-        return None
-    first = named[0]
-    for names in named:
-        if match_names(names, first) is None:
-            raise InvalidInput(
-                f"one class has the coordinates {list(first)!r:.100}, and another "
-                f"{list(names)!r:.100}; give them the same names"
-            )
-    if variables and {str(name) for name in first} & {variable.name for variable in variables}:
-        places = match_names(first, variables)
-        if places is None:
-            raise InvalidInput(
-                f"the classes have the coordinates {list(first)!r:.100}, but the variables are "
-                f"{list(variables)!r:.100}; give them the same names"
-            )
-        return tuple(first[place] for place in places)
-    if len(set(named)) > 1 and (variables or len(named) < len(classes)):
-        raise InvalidInput(
-            f"the classes list the coordinates {list(first)!r:.100} in different orders, so what "
-            "has no such names cannot be matched; name everything alike, or pass them as variables="
-        )
-    return first
+def on_common_subspaces(classes: Sequence[Distribution]) -> list[Distribution]:
+    """Put classes exactly on one subspace if only rounding keeps them off it.
 
-
-def on_common_flats(classes: Sequence[Distribution]) -> list[Distribution]:
-    """Put classes exactly on one flat if only rounding keeps them off it.
-
-    Classes on different flats are never confused, so a slip in the eighth digit of proportions
-    that add up to 1 would otherwise make the error 0.
+    Classes on different subspaces are never confused, so a slip in the eighth digit of
+    proportions that add up to 1 would otherwise make the error 0.
     """
     found = list(classes)
     rounded = {
@@ -62,19 +29,19 @@ def on_common_flats(classes: Sequence[Distribution]) -> list[Distribution]:
         for index, law in enumerate(classes)
         if isinstance(law, Elliptical) and not law.free_symbols and _is_in_floats(law)
     }
-    free = {index: _independent_axes(law) for index, law in rounded.items()}
-    pending = sorted(rounded, key=lambda index: len(free[index]))
-    while pending and 0 < len(free[pending[0]]) < rounded[pending[0]].dimension:
+    independent = {index: _independent_axes(law) for index, law in rounded.items()}
+    pending = sorted(rounded, key=lambda index: len(independent[index]))
+    while pending and 0 < len(independent[pending[0]]) < rounded[pending[0]].dimension:
         if len(rounded) > 1 and any(law.in_half_precision for law in rounded.values()):
             raise InvalidInput(
                 "float16 is too coarse to tell whether singular classes share a subspace; "
                 "use doubles, or drop the dependent coordinates"
             )
-        flat = _Flat(rounded[pending[0]], free[pending[0]])
-        members = [pending[0], *(index for index in pending[1:] if flat.holds(rounded[index]))]
-        if not all(flat.holds_as_it_is(rounded[index]) for index in members):
+        subspace = _Subspace(rounded[pending[0]], independent[pending[0]])
+        members = [pending[0], *(index for index in pending[1:] if subspace.holds(rounded[index]))]
+        if not all(subspace.holds_as_it_is(rounded[index]) for index in members):
             for index in members:
-                found[index] = flat.projected(rounded[index], [rounded[k] for k in members])
+                found[index] = subspace.projected(rounded[index], [rounded[k] for k in members])
         pending = [index for index in pending if index not in members]
     return found
 
@@ -109,19 +76,19 @@ def _last_place(numbers: np.ndarray, least: int = LEAST_DECIMALS) -> float:
     return 10.0**-places / 2 if places >= least else 0.0
 
 
-class _Flat:
+class _Subspace:
     """The affine subspace of one class: where ``normals @ (x - its mean)`` is 0."""
 
-    def __init__(self, law: Elliptical, free: tuple[int, ...]) -> None:
-        self.law, self.free = law, list(free)
-        self.others = [axis for axis in range(law.dimension) if axis not in free]
-        shape = law.arrays[1]
-        slopes = np.linalg.solve(shape[np.ix_(free, free)], shape[np.ix_(free, self.others)]).T
-        self.normals = np.zeros((len(self.others), law.dimension))
-        self.normals[:, self.others], self.normals[:, self.free] = np.eye(len(slopes)), -slopes
+    def __init__(self, law: Elliptical, axes: tuple[int, ...]) -> None:
+        self.law, self.independent = law, list(axes)
+        self.dependent = [axis for axis in range(law.dimension) if axis not in axes]
+        rows = law.arrays[1][self.independent]
+        slopes = np.linalg.solve(rows[:, self.independent], rows[:, self.dependent]).T
+        self.normals = np.eye(law.dimension)[self.dependent]
+        self.normals[:, self.independent] = -slopes
 
     def slack(self, law: Elliptical) -> Doubles:
-        """Return how far rounding may have moved a class across each equation of the flat."""
+        """Return how far rounding may have moved a class across each equation of the subspace."""
         pair, sizes = (self.law, law), np.abs(self.normals)
         single = sizes @ (_noise(self.law) + _noise(law)) * SUMMED
         if any(any(own.in_single_precision) for own in pair):
@@ -130,10 +97,11 @@ class _Flat:
         suspected = sum(sizes.sum(axis=1) * _last_place(own.given[0]) for own in pair)
         if any(own.is_rounded for own in pair):
             suspected = suspected + single
-        return np.minimum(suspected, LARGEST_SLACK * np.sqrt(law.arrays[1].diagonal()[self.others]))
+        deviations = np.sqrt(law.arrays[1].diagonal()[self.dependent])
+        return np.minimum(suspected, LARGEST_SLACK * deviations)
 
     def holds(self, law: Elliptical) -> bool:
-        """Whether a class lies on the flat to within rounding."""
+        """Whether a class lies on the subspace to within rounding."""
         mean, shape = law.arrays
         slack, sizes = self.slack(law), np.abs(self.normals)
         gaps = np.abs(self.normals @ (mean - self.law.arrays[0]))
@@ -146,12 +114,12 @@ class _Flat:
             self._refuse_coarse_means(law, gaps)
         typed = _last_place(law.given[1]) + _last_place(self.law.given[1])
         is_thin = variances <= np.minimum(
-            typed * sizes.sum(axis=1) ** 2, LARGEST_SLACK * shape.diagonal()[self.others]
+            typed * sizes.sum(axis=1) ** 2, LARGEST_SLACK * shape.diagonal()[self.dependent]
         )
         if (gaps <= slack + rounding_variance**0.5).all() and is_thin.all() and typed:
             raise InvalidInput(
                 "one class is singular, and another differs from that only by the rounding of "
-                f"its {law.WORDS[1]}; drop the dependent coordinates {self.others}, "
+                f"its {law.WORDS[1]}; drop the dependent coordinates {self.dependent}, "
                 "or give exact fractions if the difference is meant"
             )
         return False
@@ -165,25 +133,25 @@ class _Flat:
         if is_computed and (gaps <= np.abs(self.normals).sum(axis=1) * places).all():
             raise InvalidInput(
                 "singular classes miss a common subspace only by the rounding of their means; "
-                f"give more places, drop the dependent coordinates {self.others}, or give exact "
+                f"give more places, drop the dependent coordinates {self.dependent}, or give exact "
                 "fractions if the difference is meant"
             )
 
     def holds_as_it_is(self, law: Elliptical) -> bool:
-        """Whether a class is on the flat already, as nearly as doubles can say."""
+        """Whether a class is on the subspace already, as nearly as doubles can say."""
         mean, shape = law.arrays
         gap = mean - self.law.arrays[0]
         pooled = shape + self.law.arrays[1] + np.outer(gap, gap)
-        return law.independent_axes == tuple(self.free) == free_to_rounding(mean, pooled)
+        return law.independent_axes == tuple(self.independent) == free_to_rounding(mean, pooled)
 
     def projected(self, law: Elliptical, members: Sequence[Elliptical]) -> Elliptical:
-        """Return the class that has the same independent coordinates, exactly on the flat."""
-        lift = np.zeros((law.dimension, len(self.free)))
-        lift[self.free], lift[self.others] = np.eye(len(self.free)), -self.normals[:, self.free]
+        """Return the class that has the same independent coordinates, exactly on the subspace."""
+        lift = np.eye(law.dimension)[:, self.independent]
+        lift[self.dependent] = -self.normals[:, self.independent]
         exact, origin = as_values(lift), self.law.mean_values
-        mean = origin + exact @ (law.mean_values - origin)[self.free]
-        shape = exact @ law.values[1][np.ix_(self.free, self.free)] @ exact.T
+        mean = origin + exact @ (law.mean_values - origin)[self.independent]
+        shape = exact @ law.values[1][np.ix_(self.independent, self.independent)] @ exact.T
         moved = law.with_parameters(mean, shape)
         moved._names = law.coordinate_names
-        moved.flat_slack = np.max([self.slack(member) for member in members], axis=0)
+        moved.support_slack = np.max([self.slack(member) for member in members], axis=0)
         return moved

@@ -1,7 +1,9 @@
 """Distributions whose density depends on x only through a quadratic form."""
 
+import inspect
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeGuard
 
 import numpy as np
 import sympy
@@ -12,19 +14,20 @@ from ..._exact import forms, matrices
 from ..._exact.computed import fingerprint
 from ..._exact.printing import latex
 from ..._exact.quantities import Value, to_expr
-from ..._numerics.arithmetic import EPSILON
+from ..._numerics import EPSILON
 from ..._numerics.caching import cached_property
+from ..._numerics.doubles import Doubles
 from ...errors import InvalidInput
-from ..distribution import Bump, Distribution, restricted
+from ..distribution import Bump, Distribution, register, restricted
 from ..evaluation.densities import where_accurate
-from ..samplers import Doubles, open_uniforms
+from ..samplers import open_uniforms
 from ..univariate import Univariate
 from .location_and_shape import LocationAndShape
 from .parameters import SINGLE, listed
 
 ROUNDING_ALLOWANCE = 1000  # the exact density is slow in many dimensions, so it is the last resort
-BAND = 25  # rows of the triangular whitening matrix that are applied at once, skipping its zeros
-ON_FLAT = 1e-9  # of its distance from the location: a point so near the affine support is on it
+CACHED_NUMBERS = 2**15  # an array of so many stays in the processor's cache
+ON_SUPPORT = 1e-9  # of its distance from the location: a point so near the support is on it
 ROUNDINGS = 64  # that a few operations may leave in a point, in its own precision
 
 
@@ -32,8 +35,9 @@ class Elliptical(LocationAndShape):
     """The base of ``MultivariateNormal`` and ``MultivariateT``.
 
     The density is h(q)/sqrt(det(shape)), where q = (x - location).T inv(shape) (x - location). A
-    subclass gives the decreasing generator h, and the law along a direction. The shape may be
-    singular; the density is then that of the independent coordinates.
+    subclass gives the decreasing generator h, the law along a direction and a sampler, and can
+    then be typed as text too. The shape may be singular; the density is then that of the
+    independent coordinates.
 
     Examples
     --------
@@ -43,7 +47,11 @@ class Elliptical(LocationAndShape):
     (True, 1)
     """
 
-    flat_slack: Doubles | float = 0.0  # how far rounded data may lie off the affine support
+    support_slack: Doubles | float = 0.0  # how far rounded data may lie off the affine support
+
+    def __init_subclass__(cls) -> None:
+        if not inspect.isabstract(cls):
+            register(cls)
 
     @abstractmethod
     def on_line(self, location: Value, scale: Value) -> Univariate:
@@ -59,9 +67,9 @@ class Elliptical(LocationAndShape):
     def _density(self, exponent: Expr, determinant: Expr) -> Expr:
         """Return the density, given -q/2 and the determinant of the shape."""
 
-    @abstractmethod
     def _log_density(self, exponent: Expr, determinant: Expr) -> Expr:
-        """Return the logarithm of ``_density``."""
+        """Return the logarithm of ``_density``. A family may write it more briefly."""
+        return forms.split_logarithm(self._density(exponent, determinant), positive=True)
 
     @abstractmethod
     def log_generator(self, squares: Doubles) -> Doubles:
@@ -73,7 +81,7 @@ class Elliptical(LocationAndShape):
             The values of q.
         """
 
-    def shares_generator(self, other: Distribution) -> bool:
+    def shares_generator(self, other: Distribution) -> TypeGuard["Elliptical"]:
         """Whether the other class differs from this one in location and shape at most.
 
         Parameters
@@ -117,25 +125,43 @@ class Elliptical(LocationAndShape):
     def log_densities(self, columns: Doubles) -> Doubles:
         if self.is_singular:
             inner = self.reduced.log_densities(columns[list(self._axes)]) if self.rank else 0.0
-            return np.where(self._is_on_flat(columns), inner, -np.inf)
-        matrix, log_determinant, _ = self.whitening
-        gaps, squares = columns - self.arrays[0][:, None], np.zeros(columns.shape[1])
-        step = max(BAND, self.dimension // 8)
-        for row in range(0, self.dimension, step):
-            white = matrix[row : row + step, : row + step] @ gaps[: row + step]
-            squares += np.einsum("ij,ij->j", white, white)
-        return self.log_generator(squares) - log_determinant / 2
+            return np.where(self._is_on_support(columns), inner, -np.inf)
+        return self._logs_at(columns - self.arrays[0][:, None])
 
-    def _is_on_flat(self, columns: Doubles) -> np.ndarray:
+    def _logs_at(self, gaps: Doubles) -> Doubles:
+        """Return the log density at offsets from the location, which may be overwritten."""
+        white = self.whitening.applied(gaps)
+        squares = np.einsum("ij,ij->j", white, white)
+        return self.log_generator(squares) - self.whitening.log_determinant / 2
+
+    def _all_at_once(self, classes: Sequence[Distribution]) -> Callable[[Doubles], Doubles]:
+        """Classes that differ only in location, as in a kernel estimate, go in one array."""
+        family = [law for law in classes if self.shares_generator(law)]
+        alike = [law for law in family if self.shares_shape(law)]
+        if len(alike) < len(classes) or self.is_singular:
+            return super()._all_at_once(classes)
+        centres = np.array([law.arrays[0] for law in alike]).T
+
+        def log_densities(columns: Doubles) -> Doubles:
+            groups = np.array_split(
+                centres, 1 + len(alike) * columns.size // CACHED_NUMBERS, axis=1
+            )
+            gaps = (columns[:, None, :] - group[:, :, None] for group in groups if group.size)
+            logs = [self._logs_at(own.reshape(self.dimension, -1)) for own in gaps]
+            return np.concatenate(logs).reshape(len(alike), columns.shape[1])
+
+        return log_densities
+
+    def _is_on_support(self, columns: Doubles) -> np.ndarray:
         axes, slopes, (centre, shape) = list(self._axes), self._slope_array, self.arrays
         gaps = columns - centre[:, None]
-        sizes = ON_FLAT * (np.abs(gaps) + np.sqrt(shape.diagonal())[:, None])
+        sizes = ON_SUPPORT * (np.abs(gaps) + np.sqrt(shape.diagonal())[:, None])
         with np.errstate(over="ignore"):
             is_single = self.is_rounded & (columns.astype(np.float32) == columns).all(axis=0)
         rounding = ROUNDINGS * np.where(is_single, SINGLE, EPSILON)
         sizes += rounding * (np.abs(columns) + np.abs(centre)[:, None])
         slack = np.delete(sizes, axes, 0) + np.abs(slopes) @ sizes[axes]
-        slack += np.reshape(self.flat_slack, (-1, 1))
+        slack += np.reshape(self.support_slack, (-1, 1))
         return (np.abs(np.delete(gaps, axes, 0) - slopes @ gaps[axes]) <= slack).all(axis=0)
 
     @property
@@ -172,7 +198,7 @@ class Elliptical(LocationAndShape):
 
     def __reduce__(self) -> tuple[object, ...]:
         parts = (matrices.to_matrix(part) if part.dtype == object else part for part in self.given)
-        state = {"_names": self._names, "flat_slack": self.flat_slack}
+        state = {"_names": self._names, "support_slack": self.support_slack}
         return type(self), (*parts, *self.extra_parameters), state
 
     def __eq__(self, other: object) -> bool:
@@ -185,9 +211,10 @@ class Elliptical(LocationAndShape):
     def __hash__(self) -> int:
         return hash(self.location)
 
-    def _listed(self) -> str:
-        """Write the location and the shape as keyword arguments."""
-        return ", ".join(f"{word}={listed(part)}" for word, part in zip(self.WORDS, self.given))
+    def __repr__(self) -> str:
+        values = *map(listed, self.given), *self.extra_parameters
+        pairs = (f"{word}={value}" for word, value in zip(self.WORDS, values))
+        return f"{type(self).__name__}({', '.join(pairs)})"
 
     def _typeset(self, letter: str) -> str | None:
         """Write the family's letter and the two parameters in LaTeX, unless they are large."""

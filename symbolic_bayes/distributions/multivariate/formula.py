@@ -16,22 +16,25 @@ from ...errors import InvalidInput
 from ..density import Density
 from ..distribution import Bump, Distribution, on_support, restricted
 from ..samplers import open_uniforms
-from .proposals import ImportanceSampler, Proposal, fitted_proposal
+from .proposals import ImportanceSampler, StudentProposal, fitted_proposal
 
 TRIAL_POINTS = 20_000  # at which the sign and the mass of a formula are checked
 SPIKE_RATIO = 4  # a peak so many times narrower than the rest needs a proposal of its own
 BUMP_WIDENING = 1.3  # a fitted width is rough, and too wide a bump only costs time
+FAR_TAIL = 1e-6  # of a proposal: the sign is not checked beyond, where doubles may overflow
 NEGATIVE_ROUNDING = 1e-12  # of the largest value: a smaller negative one may be a rounded 0
 
 
 class JointDensity(Distribution):
-    """``expr`` of ``variables``, which is 0 off its support, over its mass ``whole``."""
+    """``expr`` of ``variables``, which is 0 off its support, over its mass."""
 
     # For a formula with parameters: checks it, once they have values.
     reread: Callable[[Density], Distribution]
 
-    def __init__(self, expr: Expr, variables: tuple[Symbol, ...], whole: Expr = S.One) -> None:
-        self.expr, self.variables, self.whole = expr, variables, whole
+    def __init__(
+        self, expr: Expr, variables: tuple[Symbol, ...], formula_mass: Expr = S.One
+    ) -> None:
+        self.expr, self.variables, self.formula_mass = expr, variables, formula_mass
 
     @property
     def dimension(self) -> int:
@@ -51,13 +54,13 @@ class JointDensity(Distribution):
 
     def shifted(self, origin: Sequence[Value]) -> "JointDensity":
         moves = {x: x + to_expr(own) for x, own in zip(self.variables, origin)}
-        return JointDensity(substitute(self.expr, moves), self.variables, self.whole)
+        return JointDensity(substitute(self.expr, moves), self.variables, self.formula_mass)
 
     def density(self, *point: Expr) -> Expr:
         formula, support = on_support(
             substitute(self.expr, dict(zip(self.variables, map(S, point))))
         )
-        return restricted(formula / self.whole, support)
+        return restricted(formula / self.formula_mass, support)
 
     @cached_property
     def _function(self) -> ArrayFunction:
@@ -68,14 +71,14 @@ class JointDensity(Distribution):
         return np.where(np.isnan(logs), -np.inf, logs)
 
     def log_densities(self, columns: np.ndarray) -> np.ndarray:
-        return self._logs(columns) - self._log_whole
+        return self._logs(columns) - self._log_mass
 
     @cached_property
-    def _log_whole(self) -> float:
-        return to_double(log(from_expr(self.whole)))
+    def _log_mass(self) -> float:
+        return to_double(log(from_expr(self.formula_mass)))
 
     @cached_property
-    def _proposals(self) -> list[Proposal]:
+    def _proposals(self) -> list[StudentProposal]:
         """One proposal for each term of a sum of positive terms, or else one for the whole."""
         formula, support = on_support(self.expr)
         factor, rest = formula.as_independent(*self.variables, as_Add=False)
@@ -101,7 +104,7 @@ class JointDensity(Distribution):
             ]
 
     @cached_property
-    def _spikes(self) -> list[Proposal]:
+    def _spikes(self) -> list[StudentProposal]:
         """A proposal for each narrow peak or dip that a part of some sum in the formula makes."""
         terms = (term for part in self.expr.atoms(sympy.Add) for term in part.args)
         shapes = {
@@ -140,7 +143,8 @@ class JointDensity(Distribution):
 
     def check_sign(self) -> None:
         """Refuse a formula that is negative or undefined at any of many points round its mass."""
-        uniforms = np.random.default_rng(0).uniform(1e-6, 1 - 1e-6, (self.dimension, TRIAL_POINTS))
+        shape = self.dimension, TRIAL_POINTS
+        uniforms = np.random.default_rng(0).uniform(FAR_TAIL, 1 - FAR_TAIL, shape)
         points = self.sampler.draw(uniforms)[0]
         values, logs = self._function.value(points), self._function.log(points)
         with np.errstate(all="ignore"):
@@ -159,7 +163,7 @@ def _may_peak(factor: Expr) -> bool:
     )
 
 
-def _tempered(shape: ArrayFunction, envelope: Proposal, columns: np.ndarray) -> np.ndarray:
+def _tempered(shape: ArrayFunction, envelope: StudentProposal, columns: np.ndarray) -> np.ndarray:
     return np.asarray(shape.log(list(columns)), float) + envelope.log_densities(columns)
 
 

@@ -14,9 +14,9 @@ from ..._exact import matrices
 from ..._exact.cases.declared import possible_signs
 from ..._exact.quantities import Value, symbols_in, to_expr
 from ..._numerics.caching import cached_property
+from ..._numerics.doubles import Doubles
 from ...errors import InvalidInput
 from ..distribution import Axes, Constraint, Distribution
-from ..samplers import Doubles
 from .parameters import (
     SINGLE,
     as_values,
@@ -46,7 +46,7 @@ def _are_equal(first: np.ndarray, second: np.ndarray) -> bool:
 class LocationAndShape(Distribution):
     """The linear algebra of an elliptical distribution, which its generator has no part in."""
 
-    WORDS: ClassVar[tuple[str, str]] = "location", "shape"  # what the family calls the two
+    WORDS: ClassVar[tuple[str, ...]] = "location", "shape"  # the names of all its parameters
 
     @property
     def extra_parameters(self) -> tuple[Expr, ...]:
@@ -63,12 +63,13 @@ class LocationAndShape(Distribution):
         return type(self)(location, shape, *self.extra_parameters)
 
     def __init__(self, location: object, shape: object) -> None:
-        vector, matrix = (f"the {word}" for word in self.WORDS)
+        vector, matrix = (f"the {word}" for word in self.WORDS[:2])
         self._names, location, shape = in_one_order(location, shape, vector, matrix)
         centre, entries = read_array(location, vector), read_array(shape, matrix)
         if centre.ndim > 1 and centre.size in centre.shape:
             centre = centre.ravel()
-        if centre.ndim != 1 or not 0 < (size := centre.size) <= MAX_DIMENSION:
+        size = centre.size
+        if centre.ndim != 1 or not 0 < size <= MAX_DIMENSION:
             raise InvalidInput(
                 f"{vector} must be a list of 1 to {MAX_DIMENSION} coordinates, "
                 f"but has shape {centre.shape}"
@@ -158,9 +159,8 @@ class LocationAndShape(Distribution):
     @cached_property
     def whitening(self) -> Whitening:
         """The whitening of a shape that is not singular."""
-        if (found := self._cholesky) and (
-            found.inflation < MAX_INFLATION or self.dimension > MAX_EXACT_WHITENING
-        ):
+        found = self._cholesky
+        if found and (found.inflation < MAX_INFLATION or self.dimension > MAX_EXACT_WHITENING):
             return found
         return by_exact_pivots(self.values[1])
 
@@ -172,21 +172,22 @@ class LocationAndShape(Distribution):
                 return tuple(range(self.dimension))
             if self.is_rounded or self.in_single_precision[1]:
                 precisions = (SINGLE, SINGLE) if self.in_single_precision[1] else ()
-                if (found := free_to_rounding(*self.arrays, *precisions)) is None:
+                found = free_to_rounding(*self.arrays, *precisions)
+                if found is None:
                     raise self._indefinite()
                 return found
-        free = matrices.independent_columns(self.values[1])
-        if 0 < len(free) < self.dimension:
+        axes = matrices.independent_columns(self.values[1])
+        if 0 < len(axes) < self.dimension:
             try:
-                self.marginal(free)
+                self.marginal(axes)
             except InvalidInput:
                 raise self._indefinite() from None
-            return tuple(free)
-        return self._positive_pivots(free)
+            return tuple(axes)
+        return self._positive_pivots(axes)
 
-    def _positive_pivots(self, free: Sequence[int]) -> tuple[int, ...]:
+    def _positive_pivots(self, axes: Sequence[int]) -> tuple[int, ...]:
         """Return the coordinates whose pivot is not 0, having seen that none is negative."""
-        if not free:
+        if not axes:
             return ()
         if any(possible_signs(variance) == {-1} for variance in self.values[1].diagonal()):
             raise self._indefinite()
@@ -199,7 +200,7 @@ class LocationAndShape(Distribution):
         ]
         if {-1} in signs:
             raise self._indefinite()
-        return tuple(k for k in free if signs[k] != {0})
+        return tuple(k for k in axes if signs[k] != {0})
 
     def _indefinite(self) -> InvalidInput:
         return InvalidInput(

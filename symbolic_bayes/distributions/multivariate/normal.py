@@ -15,10 +15,11 @@ from ..._exact.quadratic_forms import QuadraticForm
 from ..._exact.quantities import ONE, Value, log, to_expr
 from ..._inputs.types import MatrixLike, VectorLike
 from ..._numerics.caching import cached_property
+from ..._numerics.doubles import Doubles
 from ..continuous import Normal
 from ..distribution import Distribution
 from ..keywords import standard_keywords, with_synonyms
-from ..samplers import Doubles, Gaussian
+from ..samplers import Gaussian
 from ..vectors.normal import NormalInMatrices
 from .elliptical import Elliptical, quadratic_terms
 
@@ -120,9 +121,6 @@ class MultivariateNormal(Elliptical):
     def sampler(self) -> Gaussian:
         """Turns a d by n array of uniform numbers into n weighted points."""
         return Gaussian(self.arrays[0], self.root)
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({self._listed()})"
 
     def _repr_latex_(self) -> str | None:
         return self._typeset(r"\mathcal{N}")

@@ -1,26 +1,30 @@
-"""Read and check the arrays that define a normal law."""
+"""Read and check the arrays that define an elliptical class."""
 
 from collections.abc import Hashable
-from typing import Any
 
 import numpy as np
 import sympy
 
 from ..._exact.cases.declared import possible_signs
-from ..._exact.quantities import ZERO, to_ball, to_expr
+from ..._exact.quantities import ZERO, Value, to_ball, to_expr
 from ..._inputs.foreign import is_pandas_frame, is_pandas_series, is_polars_series
 from ..._inputs.named import matrix_names, read_matrix, read_vector, vector_names
 from ..._inputs.parsing import parse
 from ..._inputs.shortest import shortest_decimals
 from ..._inputs.values import to_value
-from ..._numerics import fmpq
-from ..._numerics.arithmetic import EPSILON
+from ..._numerics import EPSILON, fmpq
 from ...errors import InvalidInput
 
 SINGLE = 2.0**-26  # a typical relative error of a number held in single precision
 LONG_INTEGER = 10**15  # a smaller one is the shortest decimal of its double
 LARGE_MATRIX = 16  # rows; from here on, whole entries are much quicker as doubles
 ASYMMETRY = 1e-9  # between two correlations: more is a mistake, and less is rounding
+SINGLE_ASYMMETRY = 1e-5  # the same in single precision
+DATA_ROUNDINGS = 16  # a coordinate whose deviation is within so many of its mean's is constant
+PIVOT_ROUNDINGS = 64  # that elimination may leave of a variance that is truly 0
+RESIDUAL_ROUNDINGS = 512  # the same for a covariance; more is allowed, as this decides a refusal
+MANY_ENTRIES = 200  # from here on, it is quicker to find all the decimals in one array
+MAX_LISTED = 10  # entries of a vector in a message
 
 
 def free_to_rounding(
@@ -34,22 +38,27 @@ def free_to_rounding(
     if (variances < 0).any():
         return None
     scale = np.sqrt(variances)
-    scale = np.where(scale > 16 * of_data * np.abs(mean), scale, np.inf)
+    scale = np.where(scale > DATA_ROUNDINGS * of_data * np.abs(mean), scale, np.inf)
     if (covariance[variances == 0] != 0).any():
         return None
-    rest, basis, free = covariance / scale / scale[:, None], np.eye(size), []
-    jitter = 16 * of_data * (1 + np.abs(mean) / scale) if of_data > EPSILON else np.zeros(size)
+    # Gaussian elimination of the correlations. Row k of ``basis`` is the residual of coordinate k.
+    rest, basis, independent = covariance / scale / scale[:, None], np.eye(size), []
+    data_errors = np.zeros(size)  # in standard deviations
+    if of_data > EPSILON:
+        data_errors = DATA_ROUNDINGS * of_data * (1 + np.abs(mean) / scale)
     for k in range(size):
-        if rest[k, k] > 64 * of_entries * (basis[k] @ basis[k]) + (np.abs(basis[k]) @ jitter) ** 2:
-            free.append(k)
+        from_entries = PIVOT_ROUNDINGS * of_entries * (basis[k] @ basis[k])
+        if rest[k, k] > from_entries + (np.abs(basis[k]) @ data_errors) ** 2:
+            independent.append(k)
             factors = rest[:, k] / rest[k, k]
             rest, basis = rest - np.outer(factors, rest[k]), basis - np.outer(factors, basis[k])
-    noise = np.sqrt((basis * basis).sum(axis=1)) + 1
-    limits = 512 * of_entries * np.outer(noise, noise) + (np.abs(basis) @ jitter).max() ** 2
-    return tuple(free) if (np.abs(rest) <= limits).all() else None
+    lengths = np.sqrt((basis * basis).sum(axis=1)) + 1
+    limits = RESIDUAL_ROUNDINGS * of_entries * np.outer(lengths, lengths)
+    limits += (np.abs(basis) @ data_errors).max() ** 2
+    return tuple(independent) if (np.abs(rest) <= limits).all() else None
 
 
-def read_array(given: Any, what: str) -> np.ndarray:
+def read_array(given: object, what: str) -> np.ndarray:
     """Return an array of doubles if that loses nothing, and otherwise one of exact values."""
     if isinstance(given, str):
         given = parse(given)
@@ -114,53 +123,47 @@ def short_float_type(given: object) -> type | None:
 
 def as_values(part: np.ndarray) -> np.ndarray:
     """Return either kind of array as exact values."""
-    if part.dtype == object or part.size < 200:
-        return part if part.dtype == object else np.frompyfunc(to_value, 1, 1)(part)
+    if part.dtype == object:
+        return part
+    if part.size < MANY_ENTRIES:
+        return np.frompyfunc(to_value, 1, 1)(part)
     distinct, indices = np.unique(part, return_inverse=True)
     tops, bottom = shortest_decimals(distinct)
     return np.array([fmpq(top, bottom) for top in tops])[indices].reshape(part.shape)
 
 
-def symmetric(shape_matrix: np.ndarray, single: bool) -> np.ndarray:
+def symmetric(matrix: np.ndarray, single: bool) -> np.ndarray:
     """Average away asymmetry at the level of rounding, and refuse more."""
-    if shape_matrix.dtype != object:
-        if (shape_matrix == shape_matrix.T).all():
-            return shape_matrix
-        scale = np.sqrt(np.abs(shape_matrix.diagonal()))
-        limits = (1e-5 if single else ASYMMETRY) * np.outer(scale, scale)
-        wrong = np.argwhere(np.abs(shape_matrix - shape_matrix.T) > limits).tolist()
+    if matrix.dtype != object:
+        if (matrix == matrix.T).all():
+            return matrix
+        scale = np.sqrt(np.abs(matrix.diagonal()))
+        limits = (SINGLE_ASYMMETRY if single else ASYMMETRY) * np.outer(scale, scale)
+        wrong = np.argwhere(np.abs(matrix - matrix.T) > limits).tolist()
     else:
-        pairs = np.argwhere(np.triu(shape_matrix != shape_matrix.T)).tolist()
-        pairs = [
-            [i, j]
-            for i, j in pairs
-            if possible_signs(shape_matrix[i, j] - shape_matrix[j, i]) != {0}
-        ]
+        pairs = np.argwhere(np.triu(matrix != matrix.T)).tolist()
+        pairs = [[i, j] for i, j in pairs if possible_signs(matrix[i, j] - matrix[j, i]) != {0}]
         if not pairs:
-            return shape_matrix
+            return matrix
         gaps = (
-            to_ball(shape_matrix[i, j] - shape_matrix[j, i]) ** 2
-            / to_ball(shape_matrix[i, i] * shape_matrix[j, j])
+            to_ball(matrix[i, j] - matrix[j, i]) ** 2 / to_ball(matrix[i, i] * matrix[j, j])
             for i, j in pairs
         )
         wrong = [pair for pair, square in zip(pairs, gaps) if not abs(square) < ASYMMETRY**2]
     for i, j in wrong:
         raise InvalidInput(
-            f"the covariance is not symmetric: entry ({i}, {j}) is {listed(shape_matrix[i, j])} "
-            f"but entry ({j}, {i}) is {listed(shape_matrix[j, i])}; make them equal"
+            f"the covariance is not symmetric: entry ({i}, {j}) is {listed(matrix[i, j])} "
+            f"but entry ({j}, {i}) is {listed(matrix[j, i])}; make them equal"
         )
-    return (shape_matrix + shape_matrix.T) / 2
+    return (matrix + matrix.T) / 2
 
 
-def listed(part: Any) -> str:
+def listed(part: np.ndarray | Value) -> str:
     """Show a number or an array as nested lists, shortened if it is large."""
-    if np.ndim(part) == 0:
-        return (
-            repr(float(part)).removesuffix(".0") if isinstance(part, float) else str(to_expr(part))
-        )
-    items = (
-        list(map(listed, part))
-        if len(part) <= 10
-        else [*map(listed, part[:2]), "...", listed(part[-1])]
-    )
-    return f"[{', '.join(items)}]"
+    if isinstance(part, float):
+        return repr(float(part)).removesuffix(".0")
+    if not isinstance(part, np.ndarray):
+        return str(to_expr(part))
+    if len(part) <= MAX_LISTED:
+        return f"[{', '.join(map(listed, part))}]"
+    return f"[{listed(part[0])}, {listed(part[1])}, ..., {listed(part[-1])}]"

@@ -11,13 +11,13 @@ from sympy.logic.boolalg import Boolean
 from ..._exact import forms, matrices
 from ..._exact.cases.declared import possible_signs
 from ..._exact.quadratic_forms import coefficients
-from ..._exact.quantities import from_expr, to_expr
+from ..._exact.quantities import from_expr, sign, to_expr
 from ..._exact.zero import is_easy
 from ..._inputs.probabilities import in_brief, is_nearly_one
 from ...errors import InvalidInput, NoClosedForm
 from ..continuous import Normal
 from ..density import Density
-from ..distribution import Distribution, on_support, restricted
+from ..distribution import Distribution, between, on_support, restricted
 from ..formulas.on_line import UnivariateDensity
 from ..independent import Independent
 from ..mixtures import Mixture
@@ -26,7 +26,7 @@ from .elliptical import Elliptical
 from .formula import JointDensity
 from .normal import MultivariateNormal
 from .parameters import as_values
-from .typed_student import as_student
+from .student import MultivariateT
 
 MAX_NORMALS = 3000  # a longer product stays one, as its covariance would fill the memory
 MAX_EXACT_NORMALS = 20  # beyond so many coordinates, doubles are tried for the parameters
@@ -72,13 +72,13 @@ def _product(law: Independent) -> Distribution:
     if law.dimension > MAX_NORMALS or len(normals) < law.dimension:
         return law
     means, sds = np.array([part.values for part in normals], dtype="O").T
-    if law.dimension > MAX_EXACT_NORMALS and matrices.is_rational(
-        entries := np.array([means, sds * sds])
-    ):
+    entries = np.array([means, sds * sds])
+    if law.dimension > MAX_EXACT_NORMALS and matrices.is_rational(entries):
         doubles = matrices.to_doubles(entries)  # which are far quicker, if they lose nothing
         if np.isfinite(doubles).all() and (as_values(doubles) == entries).all():
             return MultivariateNormal(doubles[0], np.diag(doubles[1]))
-    return MultivariateNormal(means, matrices.zero_unless(np.eye(len(sds), dtype=bool), sds * sds))
+    covariance = matrices.zero_unless(np.eye(len(sds), dtype=bool), entries[1])
+    return MultivariateNormal(means, covariance)
 
 
 def _from_formula(density: Density, find_mass: MassFinder) -> Distribution:
@@ -88,7 +88,7 @@ def _from_formula(density: Density, find_mass: MassFinder) -> Distribution:
     support = sympy.And(support, _condition(density.domain, variables))
     found = None
     if support is S.true:
-        found = _as_normals(formula, variables) or as_student(formula, variables)
+        found = _as_normals(formula, variables) or _as_student(formula, variables)
     law, mass = (
         found
         or _as_product(formula, support, variables)
@@ -111,8 +111,7 @@ def _condition(support: sympy.Set | None, variables: tuple[Symbol, ...]) -> Bool
         sides = zip(support.flatten().args, variables)
         return sympy.And(*(_condition(side, (x,)) for side, x in sides))
     if isinstance(support, sympy.Interval) and len(variables) == 1:
-        x, low, high = variables[0], support.start, support.end
-        return sympy.And(low.is_infinite or x >= low, high.is_infinite or x <= high)
+        return between(variables[0], support.start, support.end)
     if isinstance(support, sympy.Union | sympy.Intersection):
         join = sympy.Or if support.is_Union else sympy.And
         return join(*(_condition(part, variables) for part in support.args))
@@ -168,6 +167,30 @@ def _as_normal(
         return law, mass
     plain = sympy.powsimp(sympy.powdenest(mass, force=True))
     return law, sympy.simplify(plain) if is_easy(plain) else mass
+
+
+def _as_student(formula: Expr, variables: tuple[Symbol, ...]) -> tuple[MultivariateT, Expr] | None:
+    """Return the law and the mass of c * quadratic**-p, if it is positive with a finite mass."""
+    constant, rest = formula.as_independent(*variables, as_Add=False)
+    base, exponent = rest.as_base_exp()
+    dof = -2 * exponent - len(variables)
+    if formula.free_symbols - set(variables) or not dof.is_number:
+        return None
+    if not (dof.is_positive and constant.is_positive):
+        return None
+    if (parts := coefficients(base, variables)) is None:
+        return None
+    matrix, vector, level = parts
+    if any(sign(pivot) <= 0 for pivot in matrices.complete_squares(matrix).pivots):
+        return None
+    inverse = matrices.solve(matrix, matrices.identity(len(variables)))
+    centre = matrices.all_simplified(-(inverse @ vector))
+    least = matrices.simplified(level + centre @ vector)
+    if sign(least) <= 0:
+        return None
+    law = MultivariateT(centre, matrices.all_simplified(inverse * (least / from_expr(dof))), dof)
+    peak = constant * forms.power(to_expr(least), exponent)
+    return law, peak / law.density(*map(to_expr, centre))
 
 
 def _as_product(

@@ -11,11 +11,12 @@ from ..._exact.quantities import Value, from_expr, log, to_double
 from ..._inputs.numbers import exact
 from ..._inputs.types import MatrixLike, NumberLike, VectorLike
 from ..._numerics.caching import cached_property
+from ..._numerics.doubles import Doubles
 from ...errors import InvalidInput
 from ..continuous import StudentT
 from ..distribution import Constraint
 from ..keywords import with_synonyms
-from ..samplers import Doubles, Student
+from ..samplers import Student
 from .elliptical import Elliptical
 
 
@@ -40,6 +41,8 @@ class MultivariateT(Elliptical):
     >>> sb.MultivariateT([0, 0], [[1, 0], [0, 1]], 2).pdf([1, 1])
     1/(8*pi)
     """
+
+    WORDS = "location", "shape", "dof"
 
     @with_synonyms(Sigma="shape", sigma="shape", scale="shape")
     def __init__(
@@ -89,9 +92,6 @@ class MultivariateT(Elliptical):
     def sampler(self) -> Student:
         """Turns a d by n array of uniform numbers into n weighted points."""
         return Student(self.arrays[0], self.root, float(self.dof))
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({self._listed()}, dof={self.dof})"
 
     def _repr_latex_(self) -> str | None:
         return self._typeset(f"t_{{{latex(self.dof)}}}")

@@ -9,6 +9,7 @@ from ..._exact.quantities import log, sqrt, to_double
 from ..._numerics import precision
 
 MAX_SCALE = 1e140  # of a standard deviation, whose square and its inverse must be doubles
+MAX_DENSE = 50  # coordinates, beyond which it pays to skip the zeros of the triangular matrix
 MAX_CONDITION = 1e13  # beyond it, rounding could pass a singular matrix as positive definite
 
 
@@ -17,9 +18,15 @@ class Whitening(NamedTuple):
 
     matrix: np.ndarray
     log_determinant: float  # of the covariance
-    inflation: (
-        float  # the largest ratio of a variance to what is left of it given the other coordinates
-    )
+    inflation: float  # the largest ratio of a variance to what the other coordinates leave of it
+
+    def applied(self, gaps: np.ndarray) -> np.ndarray:
+        """Return ``matrix @ gaps``, for which ``gaps`` may be overwritten."""
+        if len(gaps) <= MAX_DENSE:
+            return self.matrix @ gaps
+        from scipy.linalg.blas import dtrmm
+
+        return dtrmm(1.0, self.matrix.T, gaps, lower=False, trans_a=True, overwrite_b=True)
 
 
 def by_cholesky(shape: np.ndarray) -> Whitening | None:

@@ -36,14 +36,8 @@ class NormalInMatrices(VectorForm):
     def __repr__(self) -> str:
         return f"MultivariateNormal(mean={self.mean}, covariance={self.covariance})"
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, NormalInMatrices) and self._matrices == other._matrices
-
-    def __hash__(self) -> int:
-        return hash(self._matrices)
-
     @property
-    def _matrices(self) -> sympy.Tuple:
+    def _key(self) -> sympy.Tuple:
         return sympy.Tuple(self.mean, self.covariance)
 
     @property
@@ -60,7 +54,7 @@ class NormalInMatrices(VectorForm):
 
     @property
     def free_symbols(self) -> set[Symbol]:
-        return self._matrices.free_symbols | self.size.free_symbols
+        return self._key.free_symbols | self.size.free_symbols
 
     def constraints(self) -> list[Constraint]:
         scale = split_scale(self.covariance)[0]
@@ -83,7 +77,7 @@ class NormalInMatrices(VectorForm):
         from ..multivariate.normal import MultivariateNormal
 
         # A matrix symbol changes with its size, so it must be found before the size is replaced.
-        mean, covariance = (part.xreplace(values) for part in self._matrices)
+        mean, covariance = (part.xreplace(values) for part in self._key)
         if is_abstract(mean) or is_abstract(covariance):
             return NormalInMatrices(mean.doit(), covariance.doit())
         return MultivariateNormal(mean.doit(), covariance.doit())

@@ -16,7 +16,7 @@ from ..family import Family
 MAX_LENGTH = 40  # operations; no textbook's density is longer, and the algebra would be slow
 
 
-class Formula(NamedTuple):
+class LogFormula(NamedTuple):
     """The logarithm of a density, which has that one formula from ``low`` to ``high``."""
 
     log_density: Expr
@@ -33,14 +33,14 @@ class GammaTerm(NamedTuple):
     scale: Expr
 
 
-def formula_of(law: Distribution, x: Symbol) -> Formula | None:
+def formula_of(law: Distribution, x: Symbol) -> LogFormula | None:
     """Return the formula of a continuous class, if it is one formula on one interval."""
     density, inside = on_support(sympy.piecewise_fold(law.density(x)))
     density, more = on_support(density)
     ends = _ends(inside & more, x)
     if ends is None or density.has(sympy.Piecewise) or length(density) > MAX_LENGTH:
         return None
-    return Formula(split_logarithm(density, positive=True), x, *ends)
+    return LogFormula(split_logarithm(density, positive=True), x, *ends)
 
 
 def _ends(condition: Boolean, x: Symbol) -> tuple[Expr, Expr] | None:
@@ -60,7 +60,7 @@ def _ends(condition: Boolean, x: Symbol) -> tuple[Expr, Expr] | None:
     return sympy.Max(*lows), sympy.Min(*highs)
 
 
-def as_family(formula: Formula) -> Family | None:
+def as_family(formula: LogFormula) -> Family | None:
     """Return the normal or Laplace class that has a formula."""
     log_density, x, low, high = formula
     if not (low.is_infinite and high.is_infinite):
@@ -74,11 +74,12 @@ def as_family(formula: Formula) -> Family | None:
     return None
 
 
-def gamma_terms(formula: Formula) -> Iterator[GammaTerm]:
+def gamma_terms(formula: LogFormula) -> Iterator[GammaTerm]:
     """Yield each function in a log density that, once it starts from 0, has a gamma law.
 
     >>> x, theta = sympy.symbols("x theta", positive=True)
-    >>> list(gamma_terms(Formula(sympy.log(theta) + (theta - 1) * sympy.log(x), x, S.Zero, S.One)))
+    >>> log_density = sympy.log(theta) + (theta - 1) * sympy.log(x)
+    >>> list(gamma_terms(LogFormula(log_density, x, S.Zero, S.One)))
     [GammaTerm(term=-log(x), shape=1, scale=1/theta)]
     """
     x = formula.x
@@ -100,7 +101,7 @@ def _reduced(expr: Expr) -> Expr:
     return sympy.cancel(sympy.expand(expr))
 
 
-def _from_zero(function: Expr, formula: Formula) -> Expr | None:
+def _from_zero(function: Expr, formula: LogFormula) -> Expr | None:
     """Move and turn a function so that it runs between 0 and infinity, if one end is finite."""
     if not all(isinstance(call, sympy.exp | sympy.log) for call in function.atoms(sympy.Function)):
         return None

@@ -53,11 +53,9 @@ class Repeated(VectorForm):
     def __repr__(self) -> str:
         return f"{self.count} observations of {self.single}"
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Repeated) and vars(self) == vars(other)
-
-    def __hash__(self) -> int:
-        return hash((self.single, self.count))
+    @property
+    def _key(self) -> tuple[Distribution, Expr]:
+        return self.single, self.count
 
     @property
     def _width(self) -> Expr:

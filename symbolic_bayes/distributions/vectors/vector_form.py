@@ -15,7 +15,7 @@ from ...errors import InvalidInput
 from ..distribution import Distribution
 
 if TYPE_CHECKING:
-    from ..samplers import Doubles
+    from ..._numerics.doubles import Doubles
 
 
 class Statistic(NamedTuple):

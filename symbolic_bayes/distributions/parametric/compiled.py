@@ -1,20 +1,20 @@
 """The kinds of parameter, and the work that is done once for each family."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Protocol
 
 import sympy
 from sympy import S, Symbol
 
-from .._exact.compiling import value_function
-from .._exact.quantities import BASE_BITS, from_expr
-from .._numerics import precision
-from .._roots.terms import X
-from .laws import CompiledPiece
-from .tails import Function
+from ..._exact.compiling import value_function
+from ..._exact.quantities import BASE_BITS, from_expr
+from ..._numerics import precision
+from ..._roots.terms import X
+from ..laws import CompiledPiece
+from ..tails import Function
 
 if TYPE_CHECKING:
-    from .family import Family
+    from ..family import Family
 
 # A parameter is given as any number, text or symbol, and is read back as a SymPy expression.
 Real = Annotated[Any, "real"]
@@ -22,6 +22,12 @@ Positive = Annotated[Any, "positive"]
 NonNegative = Annotated[Any, "positive", "or zero"]  # the density is declared for positive values
 Count = Annotated[Any, "positive", "integer"]
 KINDS = (Real, Positive, NonNegative, Count)
+
+
+class Annotation(Protocol):
+    """One of ``KINDS``. Its first word is the assumption that a parameter's symbol gets."""
+
+    __metadata__: tuple[str, ...]
 
 
 class Check(NamedTuple):

@@ -20,13 +20,13 @@ from ..._exact.quantities import (
     to_expr,
 )
 from ..._numerics import NAN, arb, converge, current_bits, enclose
+from ..._numerics.doubles import Doubles
 from ..._numerics.summation import sum_from_peak
 from ..._numerics.tails import beta_cdf, normal_cdf
 from ..._roots.scanning import PointwiseDensity
 from ..._roots.terms import Kernel, Term, X
-from ..pointwise import Pointwise
-from ..samplers import Doubles
 from ..tails import summed
+from .base import Pointwise
 
 LOST_BITS = 8  # of the working precision, which rounded parameters may cost
 

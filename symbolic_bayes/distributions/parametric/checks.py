@@ -6,12 +6,11 @@ tails are compared with the density at one point of each piece, so a pass is no 
 
 from collections.abc import Sequence
 
-from .._exact.quantities import INFINITY, ONE, ZERO, Value, less, to_ball, to_double, total
-from .._numerics import ball_function, fmpq, precision
-from .._numerics.quadrature import Diverges
-from .._roots.terms import Kernel, Term, X
-from ..errors import InvalidInput, Undecided
-from .tails import mass_of
+from ..._exact.quantities import INFINITY, ONE, ZERO, Value, less, to_ball, to_double, total
+from ..._numerics import Diverges, ball_function, fmpq, precision
+from ..._roots.terms import Kernel, Term, X
+from ...errors import InvalidInput, Undecided
+from ..tails import mass_of
 
 TAIL_BITS = 192  # so that digits are left in the difference of two tails a step apart
 SUM_BITS = 64  # enough for TOLERANCE, as these masses may be integrals

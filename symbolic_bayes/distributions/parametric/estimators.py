@@ -10,10 +10,10 @@ from fractions import Fraction
 import numpy as np
 from scipy import optimize, special
 
-from .._inputs.numbers import exact
-from . import continuous, discrete
-from .family import Family
-from .samplers import Doubles
+from ..._inputs.numbers import exact
+from ..._numerics.doubles import Doubles
+from .. import continuous, discrete
+from ..family import Family
 
 REACH = 16.0  # the log of the largest factor by which a shape is sought from its first guess
 LEAST_VARIATION = 1e-6  # of sd over mean: below it, a shape is lost in the rounding of logarithms

@@ -7,12 +7,11 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from sympy import Expr
 
-from .._exact.computed import check_bits
-from .._exact.quantities import from_expr, to_ball, to_double
-from .._numerics import NAN, arb, current_bits, doubles_then_balls, has_bits, precision
-from .._numerics.contour import Form, upper_tail
-from .._roots.scanning import SCAN_BITS, PointwiseDensity
-from .pointwise import ARRAY_BITS
+from ..._exact.quantities import from_expr, to_ball, to_double
+from ..._numerics import NAN, arb, check_bits, current_bits, doubles_then_balls, has_bits, precision
+from ..._numerics.contour import Form, upper_tail
+from ..._roots.scanning import SCAN_BITS, PointwiseDensity
+from .base import ARRAY_BITS
 
 Real = TypeVar("Real", float, arb)
 SIGN_BITS = 20  # a density from doubles is good enough for a scan with so many

@@ -2,50 +2,23 @@
 
 import statistics
 import sys
-from collections.abc import Callable, Collection, Hashable, Mapping, Set
-from functools import partial
-from importlib import import_module
+from collections.abc import Collection, Hashable, Mapping, Set
 
 import sympy
 from sympy import Expr, Symbol
 
-from .._inputs.named import read_vector, vector_names
-from .._inputs.parsing import parse
-from ..errors import InvalidInput
-from . import discrete  # noqa: F401  (its families register themselves)
-from .categorical import Categorical
-from .continuous import Normal
-from .density import Density
-from .distribution import Distribution
-from .family import FAMILIES
-from .independent import Independent
-from .mixtures import Mixture
-from .transformed import Truncated
-
-# These need NumPy, so their modules are loaded when a text first names them.
-MODULES = {
-    "MultivariateNormal": ".multivariate.normal",
-    "MultivariateT": ".multivariate.student",
-    "GeneralizedChiSquared": ".generalized_chi_squared",
-}
-
-
-def _load_and_call(name: str, /, *arguments: object, **keywords: object) -> Distribution:
-    return vars(import_module(MODULES[name], __package__))[name](*arguments, **keywords)
-
-
-def constructors() -> dict[str, Callable[..., Distribution]]:
-    """Return every class that a text may name."""
-    return {
-        **FAMILIES,
-        **{kind.__name__: kind for kind in (Categorical, Mixture, Independent, Truncated)},
-        **{name: partial(_load_and_call, name) for name in MODULES},
-    }
+from ..._inputs.named import read_vector, vector_names
+from ...errors import InvalidInput
+from ..continuous import Normal
+from ..density import Density
+from ..distribution import Distribution
 
 
 def read_text(text: str, symbols: Mapping[str, Symbol] | None = None) -> object:
     """Return the class, formula or list of them that a text spells."""
-    return parse(text, constructors(), symbols)
+    from .text import ClassParser
+
+    return ClassParser.read(text, symbols)
 
 
 def read_class(item: object) -> Distribution:
@@ -57,11 +30,11 @@ def read_class(item: object) -> Distribution:
     if isinstance(item, statistics.NormalDist):
         return Normal(item.mean, item.stdev)
     if _is_from(item, "scipy.stats"):
-        from .adapters.scipy_laws import from_scipy
+        from ..adapters.scipy_laws import from_scipy
 
         return from_scipy(item)
     if _is_random(item):
-        from .adapters.sympy_laws import from_sympy
+        from ..adapters.sympy_laws import from_sympy
 
         return from_sympy(item)
     if isinstance(item, sympy.Lambda):

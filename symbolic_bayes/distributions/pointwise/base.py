@@ -1,25 +1,25 @@
-"""Classes whose density is evaluated only at points, so that their boundaries are scanned for."""
+"""The base of the classes whose density is evaluated only at points."""
 
 from abc import abstractmethod
 
 import numpy as np
 from sympy import Expr
 
-from .._exact.quantities import (
+from ..._exact.quantities import (
     ONE,
     ZERO,
     Value,
     to_double,
 )
-from .._inputs.values import to_value
-from .._numerics import arb, has_bits, precision
-from .._numerics.caching import cached_property
-from .._roots.scanning import SCAN_BITS
-from .._roots.terms import Exponent, Kernel
-from .continuous import StudentT
-from .samplers import Doubles
-from .staircase import Staircase, anchors_of
-from .univariate import Univariate
+from ..._inputs.values import to_value
+from ..._numerics import arb, has_bits, precision
+from ..._numerics.caching import cached_property
+from ..._numerics.doubles import Doubles
+from ..._roots.scanning import SCAN_BITS
+from ..._roots.terms import Exponent, Kernel
+from ..continuous import StudentT
+from ..staircase import Staircase, anchors_of
+from ..univariate import Univariate
 
 ARRAY_BITS = 38  # a value on an array is kept if doubles give so many bits, about 11 digits
 

@@ -1,0 +1,1 @@
+"""Classes whose density is known only at points, so that their boundaries are scanned for."""

@@ -1,0 +1,1 @@
+"""Draw points of a class, in coordinates in which doubles can tell them apart."""
