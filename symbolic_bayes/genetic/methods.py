@@ -18,6 +18,8 @@ PATIENCE = 50  # classic generations without progress, after which it starts
 NO_PROGRESS = 1e-9  # a relative gain so small that the final polish will make it anyway
 MAX_SCANS = 10  # turns of scanning and descending in one hybrid run
 SAME_MINIMUM = 1e-6  # runs agree if they end this close, relative to the whole descent
+BRIEF_TOLERANCE, BRIEF_CALLS = 1e-4, 20  # of a descent that only shows how deep a valley is
+POLISH_STEP, POLISH_ROUNDS = 1e-4, 100  # of the last climb, which starts beside the minimum
 WIDE_RANGE = 1e4  # half the runs search a wider range by its logarithm, to see its small values
 
 
@@ -52,7 +54,7 @@ def hybrid(
         yield generations[-1]
     first, found = generations[0], generations[-1]
     if math.isfinite(first.value):  # the population may have left a narrow valley for a wide one
-        found = best(found, descend(objective, first, tolerance=1e-4, max_calls=20))
+        found = best(found, descend(objective, first, BRIEF_TOLERANCE, BRIEF_CALLS))
     start = found.value
     # A formula is cheaper than a callable, so it gets more values in all, and on each axis.
     total, least = (2048, 128) if objective.gradient else (512, 64)
@@ -100,5 +102,5 @@ class Schedule:
                 if len(final_values) >= self.least_runs and agreed >= 2:
                     break
         if not self.is_classic and math.isfinite(found.value):  # the climb is for kinks and poles
-            found = hill_climb(objective, descend(objective, found), 1e-4, max_rounds=100)
+            found = hill_climb(objective, descend(objective, found), POLISH_STEP, POLISH_ROUNDS)
         return found, [*history, found.value]

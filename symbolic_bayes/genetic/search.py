@@ -203,7 +203,7 @@ class _Settings:
             if run % 2 == 0:
                 runs.append(GAOptions(population, generations, tournament, cuts))
             elif run >= least and may_grow:
-                # The first runs disagree. A large population, given time, sees through ripples.
+                # The first runs disagreed. A larger, longer one averages over the local minima.
                 runs.append(GAOptions(2 * size, 7 * size // 10, blending=True))
             else:
                 runs.append(GAOptions(population, generations, blending=True))

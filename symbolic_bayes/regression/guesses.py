@@ -2,7 +2,7 @@
 
 import numpy as np
 import sympy
-from sympy import Expr, Symbol
+from sympy import Symbol
 
 from .._arrays.gradient import Differentiable
 from .._numerics.doubles import Doubles
@@ -11,15 +11,16 @@ from .model import RegressionModel
 from .waves import likely_rates, phases
 
 FRACTIONS = np.linspace(0, 1, 200)  # each source of guesses gives this many values
-# Ranges of magnitudes: all that is ever likely, that of well-chosen units, and that round a hint.
-ANY_SIZE, USUAL_SIZE, ROUND_HINT = (1e-10, 1e10), (0.03, 30), (1 / 300, 10)
+ANY_SIZE = 1e-10, 1e10  # the magnitudes that a parameter is ever likely to have
+USUAL_SIZE = 0.03, 30  # those that it has in well-chosen units
+ROUND_HINT = 1 / 300, 10  # multiples of a size that the data suggest
 DEPTH_IN_BOUNDS = 1e4  # bounds round 0 are also searched at magnitudes this much below their ends
 
 
 def candidate_grid(
     model: RegressionModel, parameter: Symbol, values: Doubles, target: Doubles, bounds: Doubles
 ) -> Doubles:
-    """Return ascending values, dense where the parameter is likely. The search codes their rank."""
+    """Return ascending values to search among, densest where the parameter is likely."""
     low, high = bounds
     sizes, locations = _hints(model, parameter, values, target)
     even = Encoding(bounds[:1], bounds[1:]).points_at(FRACTIONS[:, None]).ravel()
@@ -35,7 +36,8 @@ def candidate_grid(
         hinted = [_magnitudes(size * below, size * above) for size in sizes or [USUAL_SIZE[1]]]
         near = np.concatenate(hinted)
         # What the formula and the data suggest counts twice.
-        groups = [_magnitudes(*ANY_SIZE), _magnitudes(*USUAL_SIZE), *2 * [near, *locations]]
+        suggested = [near, *locations]
+        groups = [_magnitudes(*ANY_SIZE), _magnitudes(*USUAL_SIZE), *suggested, *suggested]
         thinned = (np.quantile(group, FRACTIONS, method="nearest") for group in groups)
         grid = np.concatenate([even[::4], *thinned])
     return np.sort(grid[(low <= grid) & (grid <= high)])
@@ -76,8 +78,9 @@ def _hints(
             if node.is_Add and exponent == 1 and not inner:
                 span = np.linspace(column.min(), column.max(), len(FRACTIONS))
                 locations.append(span / -float(factor))
-            if node.is_Mul and _is_in_phase(node, model):
-                locations += 2 * [likely_rates(column, target) ** -power]
+            if node.is_Mul and any(phase.has(node) for phase in phases(model)):
+                rates = likely_rates(column, target) ** -power
+                locations += [rates, rates]  # a frequency is hard to hit, so these count twice
     return [size for size in sizes if 1e-300 < size < 1e300], locations
 
 
@@ -85,7 +88,3 @@ def _sizes(column: Doubles, power: float) -> list[float]:
     """Return a power of a column's size and of its range. A rate may be many times 1/range."""
     allowance = USUAL_SIZE[1] if power < 0 else 1
     return [allowance * size**power for size in (abs(column).max(), np.ptp(column))]
-
-
-def _is_in_phase(node: Expr, model: RegressionModel) -> bool:
-    return any(phase.has(node) for phase in phases(model))

@@ -33,17 +33,18 @@ ORDINARY_CELLS, ORDINARY_TERMS = 60_000, 40  # up to here the default is exact
 MAX_EXACT_CELLS, MAX_EXACT_TERMS = 5_000_000, 120
 MAX_GENETIC_TERMS = 100
 
-# Variance inflations. The first is worth a test of whether rounding alone tells the terms apart.
-SUSPECT_INFLATION = 10**10
-COLLINEAR_IN_DOUBLES = 1e28  # 14 digits cancel; the columns that take part pass the next
-INVOLVED_IN_DOUBLES = 1e20
+# Variance inflations: 1/(1 - R**2) for each term, when it is regressed on the others.
+SUSPECT_INFLATION = 10**10  # from here, test whether only the data's rounding tells terms apart
+COLLINEAR_IN_DOUBLES = 1e28  # 14 digits cancel, which is all that doubles have
+INVOLVED_IN_DOUBLES = 1e20  # the terms above this are then named in the refusal
 COLLINEAR_WHEN_ROUNDED = 10**90  # terms of 77 digits would leave fewer than 30
-# The test moves each float by up to SHAKE/2**bits of itself, a few dozen ulps, and looks for the
-# inflation to fall by more than the factor COLLAPSE.
-SHAKE, SINGLE_BITS, DOUBLE_BITS, COLLAPSE = 256, 29, 56, 4
+# That test moves each float by up to JITTER/2**bits of itself, which is a few dozen ulps.
+JITTER, SINGLE_BITS, DOUBLE_BITS = 256, 29, 56
+LEAST_DROP = 4  # the factor by which an inflation must then fall, for the term to be collinear
 CONSTANT_DIGITS = 50  # terms that match a constant so closely make one, but for their rounding
 
 SEARCH_REACH = 4.0  # standardised weights are seldom larger, and the finish may go beyond
+DESCENTS = 5  # by L-BFGS-B after the search, whose hill climb is slow in a narrow valley
 SEARCH_TOLERANCE = 1e-8  # of the standardised weights
 
 
@@ -87,13 +88,15 @@ class LinearSystem:
             if is_plain and (solution.inflation > COLLINEAR_IN_DOUBLES).any():
                 self._refuse(solution.inflation > INVOLVED_IN_DOUBLES)
         if cells > MAX_EXACT_CELLS or count > MAX_EXACT_TERMS:
-            cause = (
-                "the terms are too nearly collinear for doubles, and " if solver == "auto" else ""
+            limit = (
+                f"the exact solver takes {MAX_EXACT_CELLS:,} cells and {MAX_EXACT_TERMS} terms, "
+                f"not {cells:,} and {count}"
             )
+            if solver == "exact":
+                raise InvalidInput(f"{limit}; use the default solver")
             raise InvalidInput(
-                f"{cause}the exact solver takes {MAX_EXACT_CELLS} cells and {MAX_EXACT_TERMS} "
-                f"terms, not {cells} and {count}; centre the columns, remove terms, and use the "
-                "default solver"
+                f"the terms are too nearly collinear for doubles, and {limit}; centre the columns, "
+                "or remove terms"
             )
         fractions = self.table.exact()
         solution = self._in_fractions(fractions)
@@ -138,17 +141,17 @@ class LinearSystem:
     def _require_independent(self, solution: LeastSquares, columns: Sequence[Fractions]) -> None:
         """Refuse terms that only rounding tells apart, as when a column was computed from others.
 
-        Their inflation collapses when the last bits of the floats are shaken; that of powers of x
-        stays.
+        Their inflation falls when the last bits of the floats are changed at random. That of terms
+        which are truly distinct, such as powers of x, does not.
         """
-        rng, shaken = np.random.default_rng(0), []
+        rng, jittered = np.random.default_rng(0), []
         for cells, (above, below) in zip(self.table.cells, columns):
             has_floats = cells.dtype.kind == "f" or any(isinstance(cell, float) for cell in cells)
             is_rounded = (above % below != 0) & has_floats
             unit = 2 ** (SINGLE_BITS if cells.dtype == np.float32 else DOUBLE_BITS)
-            noise = np.where(is_rounded, rng.integers(-SHAKE, SHAKE, len(cells)), 0)
-            shaken.append(Fractions(above * (unit + noise).astype(object), below * unit))
-        collinear = solution.inflation / self._in_fractions(shaken).inflation > COLLAPSE
+            noise = np.where(is_rounded, rng.integers(-JITTER, JITTER, len(cells)), 0)
+            jittered.append(Fractions(above * (unit + noise).astype(object), below * unit))
+        collinear = solution.inflation / self._in_fractions(jittered).inflation > LEAST_DROP
         if solution.method is Solver.ROUNDED_TERMS:
             collinear |= solution.inflation > COLLINEAR_WHEN_ROUNDED
         if collinear.any():
@@ -194,7 +197,7 @@ def _search(
     reach, size = np.full(count, SEARCH_REACH), default_population(count)
     encoding = Encoding(-reach, reach, decimals=6)
     trail = list(classic(objective, encoding, GAOptions(size, size, roulette, cuts=1), rng))
-    for _ in range(5):  # the hill climb is slow in a narrow valley
+    for _ in range(DESCENTS):
         trail.append(descend(objective, best(*trail), max_calls=5000))
     found = trail[-1].point
     distance = abs(np.linalg.solve(triangle, triangle @ found - right)).max()

@@ -14,6 +14,7 @@ from .._inputs.tables import Table
 from .._numerics.doubles import Doubles
 from ..errors import InvalidInput, Undecided
 from ..genetic.climbing import Candidate, hill_climb
+from ..genetic.encoding import SMALLEST
 from ..genetic.objective import Objective
 from .design import in_doubles, in_fractions
 from .guesses import candidate_grid, points_on
@@ -29,10 +30,11 @@ SEARCH_ROWS, SIFTING_ROWS = 400, 4000  # a longer table is searched on samples o
 SIFTING_CELLS = 20_000  # candidates times rows, in each descent after the search
 FINAL_TOLERANCE = 1e-14  # a relative gain that rounding alone can make
 MAX_NEWTON_STEPS = 60
-STATIONARY = 1e-12  # of the rss: a Newton step that promises less moves a millionth of an error
+STATIONARY = 1e-12  # of the rss: a Newton step whose gain is less moves a millionth of an error
 STEADY_SLOPES = 1e-3  # relative change in the Jacobian over one more step, at a true minimum
 TINY_RESIDUALS = 1e12  # times the rounding noise: the residuals then have six digits at most
 UNIDENTIFIED = 1e22  # a variance inflation that leaves a parameter fewer than five digits
+CORNER_STEP, CORNER_REACH = 1e-3, 1e-2  # relative: the first step to a kink, and the most in all
 KINKS = (sympy.Abs, sympy.Max, sympy.Min, sympy.Piecewise, sympy.Heaviside, sympy.sign)
 
 
@@ -132,24 +134,24 @@ def _gauss_newton(objective: VariableProjection, point: Doubles) -> tuple[Double
         local = solve_by_qr([*jacobian, residuals])
         return abs(float(local.weights @ local.moments)), local
 
-    promise, local = linearised(point)  # what a full step would gain, were the model linear
+    gain, local = linearised(point)  # of a full step, were the model linear
     for _ in range(MAX_NEWTON_STEPS):
-        next_promise, next_local = linearised(point + local.weights)
-        rss, next_rss = promise + float(local.rss), next_promise + float(next_local.rss)
-        is_no_worse = is_as_good(next_rss, rss, objective)
-        if not (next_promise < promise and is_no_worse):
+        next_gain, next_local = linearised(point + local.weights)
+        rss, next_rss = gain + float(local.rss), next_gain + float(next_local.rss)
+        if not (next_gain < gain and is_as_good(next_rss, rss, objective)):
             break
-        point, promise, local = point + local.weights, next_promise, next_local
-    return point, promise <= STATIONARY * float(local.rss) + objective.noise
+        point, gain, local = point + local.weights, next_gain, next_local
+    return point, gain <= STATIONARY * float(local.rss) + objective.noise
 
 
 def _climb_to_corner(objective: VariableProjection, point: Doubles) -> tuple[Doubles, bool]:
-    """The least value may sit on a corner, where no slope is 0. It has, if a climb stays close."""
+    """Climb to a minimum at a kink, where no slope is 0. It has converged if it moves little."""
     ends = np.full(objective.nonlinear_count, np.inf)
     rss = Objective(lambda points: objective.project(points)[1], -ends, ends)
     start = Candidate(rss(point[None])[0], point[: objective.nonlinear_count])
-    corner = hill_climb(rss, start, first_step=1e-3).point
-    return objective.project(corner[None])[0][0], np.allclose(corner, start.point, 1e-2, 1e-6)
+    corner = hill_climb(rss, start, first_step=CORNER_STEP).point
+    is_near = abs(corner - start.point) <= CORNER_REACH * abs(start.point) + SMALLEST
+    return objective.project(corner[None])[0][0], bool(is_near.all())
 
 
 def _exact_residuals(

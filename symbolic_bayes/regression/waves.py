@@ -1,4 +1,4 @@
-"""Sines and cosines in a model. They alias, and the sum of squares is narrow in a frequency."""
+"""Guess the frequencies of a model's sines and cosines, and rule out their aliases."""
 
 from collections.abc import Callable
 
@@ -38,8 +38,8 @@ def folding(
     """Return a function that brings each phase within one turn, and makes aliased points NaN.
 
     A wave is aliased if it turns more than half a cycle between the closest rows: on evenly spaced
-    rows a slower one fits as well. If all the ``typical`` points are, the bounds ask for it, and it
-    stays.
+    rows a slower one fits as well. If all the ``typical`` points are aliased, the user's bounds ask
+    for such a wave, and none is ruled out.
     """
     symbols = [*nonlinear, *model.variables]
     waves = [Differentiable(phase, symbols) for phase in phases(model) if phase.has(*nonlinear)]
