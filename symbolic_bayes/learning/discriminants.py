@@ -1,10 +1,11 @@
 """Linear discriminants by least squares (Hồ Minh Đích, 2011, chapter 3)."""
 
 import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
+from typing import overload
 
 import numpy as np
 import sympy
@@ -14,7 +15,7 @@ from .._documents import Block, Label, Printable, rounded
 from .._inputs.options import read_seed
 from .._inputs.tables import Labels, Table, labelled, read_samples, read_table
 from .._inputs.tables.cells import to_fractions
-from .._inputs.types import LabelsLike, PointsLike, SeedLike, TableLike
+from .._inputs.types import LabelsLike, PointsLike, Rows, SeedLike, TableLike
 from .._inputs.values import to_value
 from .._numerics.caching import cached_property
 from .._numerics.progress import progress
@@ -117,6 +118,12 @@ class LinearDiscriminant(Printable):
         codes = self.winners(points)
         return self.labels[codes[0]] if points.single else labelled(codes, self.labels)
 
+    @overload
+    def signed_distance(self, X: float | Mapping[str, float], *pair: Hashable) -> float: ...
+    @overload
+    def signed_distance(self, X: Rows, *pair: Hashable) -> np.ndarray: ...
+    @overload
+    def signed_distance(self, X: PointsLike, *pair: Hashable) -> float | np.ndarray: ...
     def signed_distance(self, X: PointsLike, *pair: Hashable) -> float | np.ndarray:
         """Return g(x)/|w|, the distance to the plane between two classes.
 

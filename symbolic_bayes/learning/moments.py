@@ -64,7 +64,7 @@ class SampleMoments:
 
     def separate(self) -> list[MultivariateNormal]:
         """Return classes with an unbiased covariance each."""
-        purpose = "a covariance of its own (model='shared' needs fewer)"
+        purpose = "a covariance of its own, unlike model='shared',"
         self.labels.require_rows(len(self.table.names) + 1, purpose)
         return self._unbiased(self.scatters)
 

@@ -5,12 +5,14 @@ from sympy import S
 
 from .._arrays.gradient import Differentiable
 from .._inputs.tables import Table
+from .._numerics import arb, precision, to_fraction
 from .._numerics.doubles import Doubles
+from .._numerics.ladder import LEAST_BITS
 from .design import in_fractions, require_finite
 from .model import RegressionModel
 from .solution import MAX_INFLATION, LeastSquares, Numbers
 
-# A quadratic form in the inverse loses all the digits of the inflation: this leaves ten.
+# A variance from the normal equations loses all the digits of the inflation: this leaves ten.
 MAX_INFLATION_OF_VARIANCE = 10**6
 
 
@@ -24,10 +26,18 @@ def values_and_leverage(
 ) -> tuple[Doubles, Doubles]:
     """Return the fitted response, and its variance in units of that of the noise."""
     values, slopes = _linearised(model, solution, table, MAX_INFLATION_OF_VARIANCE)
-    if solution.root is not None:
-        return values, np.sum((slopes @ solution.root) ** 2, axis=1)
-    weighted = slopes @ solution.inverse.astype(slopes.dtype)
-    return values, np.sum(weighted * slopes, axis=1).astype(float)
+    if slopes.dtype == object:
+        return values, np.sum(slopes @ solution.inverse * slopes, axis=1).astype(float)
+    root = _inverse_root(solution.gram) if solution.root is None else solution.root
+    return values, np.sum((slopes @ root) ** 2, axis=1)
+
+
+def _inverse_root(gram: Numbers) -> Doubles:
+    """Return W with WW' the inverse of a matrix of fractions, whose entries may be no doubles."""
+    with precision(LEAST_BITS):
+        lengths = np.array([to_fraction(arb(square).sqrt()) for square in gram.diagonal()], object)
+    cosines = (gram / np.outer(lengths, lengths)).astype(float)
+    return np.linalg.inv(np.linalg.cholesky(cosines)).T / lengths.astype(float)[:, None]
 
 
 def _linearised(

@@ -1,16 +1,16 @@
 """A fitted model and its statistics."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, TypeAlias, TypeVar, overload
 
 import numpy as np
 from sympy import Expr, ImmutableMatrix, S
 
 from .._documents import Block, Printable
 from .._inputs.tables import Table, read_table
-from .._inputs.types import NumberLike, PointsLike, VectorLike
+from .._inputs.types import NumberLike, PointsLike, Rows, VectorLike
 from .._numerics import arb, bits_for, precision, to_float
 from .._numerics.caching import cached_property
 from .._numerics.doubles import Doubles
@@ -20,33 +20,12 @@ from .error_bars import error_bars_at
 from .model import RegressionModel, with_values
 from .prediction import fitted_values, values_and_leverage
 from .report import report
-from .significance import chi_squared_tail, f_tail, two_sided_quantile
+from .significance import FTest, chi_squared_tail, f_tail, two_sided_quantile
 from .solution import INVERSE_BITS, LeastSquares
 
 T = TypeVar("T")
-
-
-class FTest(NamedTuple):
-    """The test that a model explains no more than a constant does, or than 0 if it holds none.
-
-    Attributes
-    ----------
-    statistic : Expr
-        The explained sum of squares over the residual one, each divided by its degrees of freedom.
-    dof : tuple of int
-        Those degrees of freedom.
-    p_value : Expr
-
-    Examples
-    --------
-    >>> import symbolic_bayes as sb
-    >>> sb.regression.fit("a + b*x", {"x": [1, 2, 3, 4], "y": [1, 2, 4, 4]}).f_test[:2]
-    (121/7, (1, 2))
-    """
-
-    statistic: Expr
-    dof: tuple[int, int]
-    p_value: Expr
+Kind: TypeAlias = Literal["prediction", "mean"]
+SigmaLike: TypeAlias = NumberLike | VectorLike | None
 
 
 class ByName(dict[str, T]):
@@ -196,6 +175,12 @@ class Fit(Printable):
         """The least rss so far at each stage of the search; ``None`` if there was none."""
         return self.solution.history
 
+    @overload
+    def predict(self, data: float | Mapping[str, float]) -> float: ...
+    @overload
+    def predict(self, data: Rows) -> Doubles: ...
+    @overload
+    def predict(self, data: PointsLike) -> float | Doubles: ...
     def predict(self, data: PointsLike) -> float | Doubles:
         """Return the fitted response at new rows, or at one point.
 
@@ -213,12 +198,24 @@ class Fit(Printable):
         values = fitted_values(self.model, self.solution, table)
         return float(values[0]) if table.single else values
 
+    @overload
+    def interval(
+        self,
+        data: float | Mapping[str, float],
+        level: NumberLike = ...,
+        kind: Kind = ...,
+        sigma: SigmaLike = ...,
+    ) -> tuple[float, float]: ...
+    @overload
+    def interval(
+        self, data: PointsLike, level: NumberLike = ..., kind: Kind = ..., sigma: SigmaLike = ...
+    ) -> tuple[float, float] | tuple[Doubles, Doubles]: ...
     def interval(
         self,
         data: PointsLike,
         level: NumberLike = 0.95,
-        kind: Literal["prediction", "mean"] = "prediction",
-        sigma: NumberLike | VectorLike | None = None,
+        kind: Kind = "prediction",
+        sigma: SigmaLike = None,
     ) -> tuple[float, float] | tuple[Doubles, Doubles]:
         """Return an interval for the response at new rows, or at one point.
 

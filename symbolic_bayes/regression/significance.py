@@ -1,5 +1,7 @@
 """Tail probabilities and quantiles for the tests of a fit. No tail underflows."""
 
+from typing import NamedTuple
+
 from sympy import Expr, Rational, S
 
 from .._exact.special import BetaI, GammaQ
@@ -7,6 +9,29 @@ from .._inputs.numbers import exact
 from ..errors import InvalidInput
 
 DIGITS = 12  # of a p-value
+
+
+class FTest(NamedTuple):
+    """The test that a model explains no more than a constant does, or than 0 if it holds none.
+
+    Attributes
+    ----------
+    statistic : Expr
+        The explained sum of squares over the residual one, each divided by its degrees of freedom.
+    dof : tuple of int
+        Those degrees of freedom.
+    p_value : Expr
+
+    Examples
+    --------
+    >>> import symbolic_bayes as sb
+    >>> sb.regression.fit("a + b*x", {"x": [1, 2, 3, 4], "y": [1, 2, 4, 4]}).f_test[:2]
+    (121/7, (1, 2))
+    """
+
+    statistic: Expr
+    dof: tuple[int, int]
+    p_value: Expr
 
 
 def f_tail(statistic: Expr, first: int, second: int) -> Expr:

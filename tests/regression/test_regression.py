@@ -215,6 +215,12 @@ def test_an_interval_whose_variance_is_below_all_doubles():
     assert np.array(tiny) * 1e200 == pytest.approx(fit("a + b*x", DATA).interval(3))
 
 
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_an_interval_does_not_depend_on_the_unit_of_a_column(unit):
+    scaled = fit("a + b*x", DATA | {"x": X * unit}).interval(3 * unit)
+    assert scaled == pytest.approx(fit("a + b*x", DATA).interval(3), rel=1e-12)
+
+
 def test_long_decimals_and_their_powers_are_exact():
     result = fit("a + b*x*z^2/3 + c*(z - 1)^2", DATA | {"y": Z**3})
     rows = [
