@@ -2,14 +2,17 @@
 
 import math
 import threading
+from collections.abc import Callable
 from numbers import Integral
+from typing import TypeVar
 
 from flint import arb, ctx, fmpq
-from mpmath.libmp import dps_to_prec, from_man_exp
+from mpmath.libmp import dps_to_prec
 from sympy import Float
 
 from ..errors import InvalidInput
 
+T = TypeVar("T")
 MAX_DIGITS = 10_000
 MAX_BITS = 1 << 16
 SERIES_LENGTH = 32
@@ -45,10 +48,24 @@ def current_bits() -> int:
     return ctx.prec
 
 
+def at_each_precision(compute: Callable[[], T]) -> Callable[[], T]:
+    """Return a function that computes again only when the working precision has changed."""
+    bits: int | None = None
+    value: T
+
+    def recall() -> T:
+        nonlocal bits, value
+        if bits != ctx.prec:
+            value, bits = compute(), ctx.prec
+        return value
+
+    return recall
+
+
 def bits_for(digits: object) -> int:
     """Check a requested number of digits, and return the bits of a ``Float`` that holds them."""
     if (
-        not isinstance(digits, Integral)
+        not isinstance(digits, (int, Integral))  # int first, as the other test is slow
         or isinstance(digits, bool)
         or not 1 <= int(digits) <= MAX_DIGITS
     ):
@@ -66,8 +83,9 @@ def has_bits(ball: arb, bits: int) -> bool:
 
 def to_float(ball: arb, bits: int) -> Float:
     """Round the middle of a ball to a SymPy ``Float`` of so many bits."""
-    mantissa, exponent = ball.mid().man_exp()
-    return Float._new(from_man_exp(int(mantissa), int(exponent), bits, "n"), bits, zero=False)
+    mantissa, exponent = map(int, ball.mid().man_exp())
+    unrounded = int(mantissa < 0), abs(mantissa), exponent, mantissa.bit_length()
+    return Float._new(unrounded, bits, zero=False)
 
 
 def to_fraction(ball: arb) -> fmpq:

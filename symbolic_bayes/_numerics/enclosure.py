@@ -8,18 +8,16 @@ from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial, reduce
 from itertools import count
 from operator import itemgetter
-from typing import TypeVar
 
 import sympy
-from flint import arb, arb_series, ctx, fmpq, fmpz_poly
+from flint import arb, arb_series, fmpq, fmpz_poly
 from sympy import Expr, S, Symbol
 
 from ..errors import InvalidInput
-from .balls import NAN
+from .balls import NAN, at_each_precision
 from .functions import FUNCTIONS, SpecialFunction
 from .series import Ball, divide, integer_power, log_sum_exp, power, square_root, value_of
 
-T = TypeVar("T")
 Call = tuple[Callable[..., Ball], Sequence[Expr]]
 
 CONSTANTS = {
@@ -103,7 +101,7 @@ def compiled(
 
     result = place(expr)
     others = range(len(variables), next(free_slots))
-    with_constants = _at_each_precision(
+    with_constants = at_each_precision(
         lambda: [convert(constants[slot]()) if slot in constants else None for slot in others]
     )
 
@@ -123,21 +121,7 @@ def _constant(expr: Expr) -> Callable[[], arb]:
         return partial(arb, fmpq(fraction.p, fraction.q))
     function, arguments = _call(expr, ())
     parts = [_constant(argument) for argument in arguments]
-    return _at_each_precision(lambda: function(*[part() for part in parts]))
-
-
-def _at_each_precision(compute: Callable[[], T]) -> Callable[[], T]:
-    """Compute again only when the precision has changed."""
-    bits: int | None = None
-    value: T
-
-    def recall() -> T:
-        nonlocal bits, value
-        if bits != ctx.prec:
-            value, bits = compute(), ctx.prec
-        return value
-
-    return recall
+    return at_each_precision(lambda: function(*[part() for part in parts]))
 
 
 @lru_cache(maxsize=4096)

@@ -1,11 +1,11 @@
 """Integrate a density on the line to relative accuracy, and say whether the digits are proved.
 
 The range is cut at given points, such as the modes. Arb's rigorous integration is tried first on
-each stretch. Singular ends, heavy tails and functions with no complex form are left to ``rays``.
+each stretch. Singular ends, heavy tails and functions with no complex form are left to ``panels``.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -17,7 +17,8 @@ from .analytic import ComplexFunction, complex_function, complex_integral
 from .balls import current_bits, precision
 from .enclosure import Enclosable, ball_function, enclose
 from .ladder import INTEGRAL_STEP, MAX_QUADRATURE_BITS, Diverges, check_bits, converge, precisions
-from .rays import OFF_MIDDLE, Density, Point, Ray, along_rays, in_one_panel
+from .panels import OFF_MIDDLE, along_rays, in_one_panel
+from .rays import Density, Point, Ray
 from .status import Status, weakest
 
 __all__ = ["Diverges", "FormulaIntegral", "Integral", "definite_integral", "integrate_formula"]
@@ -106,24 +107,30 @@ def integrate_formula(density: Expr, variable: Symbol, points: Sequence[Point]) 
     on_reals = ball_function(density, [variable])
     # On complex balls, Bessel's K of a whole order takes milliseconds a call.
     on_complex = None if density.has(besselk) else complex_function(density, variable)
-    return definite_integral(on_reals, points, on_complex)
+    return definite_integral(on_reals, points, on_complex, takes_intervals=True)
 
 
 def definite_integral(
-    density: Density, points: Sequence[Point], on_complex: ComplexFunction | None = None
+    density: Density,
+    points: Sequence[Point],
+    on_complex: ComplexFunction | None = None,
+    takes_intervals: bool = False,
 ) -> Integral:
     """Integrate from the first of the ascending ``points`` to the last, at the working precision.
 
     ``on_complex`` is the same density as ``acb.integral`` takes it. A proof needs that form.
+    Set ``takes_intervals`` if the density encloses its range on a wide ball: peaks between the
+    points are then searched for.
     """
     bits = current_bits()
     check_bits(bits)
     parts: list[Integral] = []
     rays: list[Ray] = []
+    ray_from = partial(Ray, density, takes_intervals)
     with precision(bits + GUARD_BITS):
         for low, high in pairwise(points):
             if not (high() - low()).is_finite():
-                for ray in _infinite_rays(density, low, high):
+                for ray in _infinite_rays(ray_from, low, high):
                     if on_complex and (part := _light_tail(on_complex, ray, bits)):
                         parts.append(part)
                     else:
@@ -131,7 +138,7 @@ def definite_integral(
             elif part := _finite_stretch(density, on_complex, low, high, bits):
                 parts.append(part)
             else:
-                rays += _facing_rays(density, low, high)
+                rays += _facing_rays(ray_from, low, high)
         if rays:
             parts.append(Integral(along_rays(rays, bits), Status.CONVERGED))
         total = sum((part.ball for part in parts), arb(0))
@@ -150,7 +157,7 @@ def _finite_stretch(
         return Integral(area, Status.PROVED)
     if width.rel_accuracy_bits() < bits + 8:  # the ends nearly cancel, and rays refine them
         return None
-    area = in_one_panel(Ray(density, low, 1), width.mid(), bits)
+    area = in_one_panel(Ray(density, False, low, 1), width.mid(), bits)
     return None if area is None else Integral(area, Status.CONVERGED)
 
 
@@ -173,7 +180,8 @@ def _light_tail(on_complex: ComplexFunction, ray: Ray, bits: int) -> Integral | 
     """Enclose a tail up to where it has died away. That the rest is negligible is not proved."""
     negligible = ray.peak.area * arb(2) ** -(bits + 8)
     places = (ray.peak.place + k for k in range(1, LIGHT_TAIL + 1))
-    cutoff = next((u for u in places if ray.has_died(u, negligible)), None)
+    dead = (u for u in places if ray.has_died(u, negligible) and not ray.revives(u, negligible))
+    cutoff = next(dead, None)
     if cutoff is None:
         return None
     ends = [ray.end(), (ray.end() + ray.direction * arb(cutoff).exp()).mid()]
@@ -183,15 +191,15 @@ def _light_tail(on_complex: ComplexFunction, ray: Ray, bits: int) -> Integral | 
     return None if area is None else Integral(area + arb(0, negligible), Status.CONVERGED)
 
 
-def _infinite_rays(density: Density, low: Point, high: Point) -> list[Ray]:
+def _infinite_rays(ray_from: Callable[..., Ray], low: Point, high: Point) -> list[Ray]:
     if low().is_finite():
-        return [Ray(density, low, 1)]
+        return [ray_from(low, 1)]
     if high().is_finite():
-        return [Ray(density, high, -1)]
-    return [Ray(density, lambda: arb(0), direction) for direction in (1, -1)]
+        return [ray_from(high, -1)]
+    return [ray_from(lambda: arb(0), direction) for direction in (1, -1)]
 
 
-def _facing_rays(density: Density, low: Point, high: Point) -> list[Ray]:
+def _facing_rays(ray_from: Callable[..., Ray], low: Point, high: Point) -> list[Ray]:
     """Return the two rays that meet in the middle; none if no mass could lie between the ends."""
     bits = current_bits()
     for working in precisions(bits, bits + 2 * MAX_QUADRATURE_BITS, growth=4):
@@ -202,4 +210,4 @@ def _facing_rays(density: Density, low: Point, high: Point) -> list[Ray]:
         return []
     width = converge(lambda: high() - low(), bits, "the gap between two points")
     reach = (width / 2).log().mid()
-    return [Ray(density, low, 1, reach), Ray(density, high, -1, reach)]
+    return [ray_from(low, 1, reach), ray_from(high, -1, reach)]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from flint import arb, arb_series
 
-from .balls import NAN, current_bits, magnitude, precision
+from .balls import NAN, at_each_precision, current_bits, magnitude, precision
 from .series import Ball, at_ends, compose
 from .summation import falling_sum
 
@@ -14,13 +14,14 @@ KUMMER_SHAPE = 30  # below this, Kummer's series is twice as quick as Arb's gamm
 SLOW_BETA_SHAPES = 100  # above this Arb turns to quadrature, which can take many seconds
 FAR_NORMAL_TAIL = 1000  # this far out Arb's erfc gives only a bound
 FAR_GAMMA_TAIL = 10**5  # this far out Arb stalls on an inexact argument
+_minus_root_half = at_each_precision(lambda: -arb(2).rsqrt())
 
 
 def normal_cdf(z: Ball) -> Ball:
     """Return Phi(z)."""
     if type(z) is arb and z < -FAR_NORMAL_TAIL:
         return gamma_tail(arb(0.5), z * z / 2, upper=True) / 2
-    return (z / -arb(2).sqrt()).erfc() / 2
+    return (z * _minus_root_half()).erfc() / 2
 
 
 def log_normal_cdf(z: Ball) -> Ball:

@@ -1,6 +1,5 @@
 """Give the terms of a typed formula their masses, and check that it could be a density."""
 
-import contextlib
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
@@ -27,14 +26,17 @@ from .._numerics import Diverges
 from .._roots.formulas import signs_of, terms_of
 from .._roots.isolation.rolle import turning_points
 from .._roots.polynomials import coefficients_of
-from .._roots.terms import Kernel, Term, X, shown
+from .._roots.terms import Exponent, Kernel, Term, X, shown
 from ..errors import InvalidInput, Undecided
 from .antiderivatives import antiderivative
-from .antiderivatives.record import middle_of
+from .antiderivatives.record import Antiderivative, middle_of
 from .tails import Tails, area, mass_of
 from .typed_families import family_terms
 
-MODE_SEARCH_WORK = 3000
+MODE_SEARCH_WORK = 3000  # about 300 halvings; quadrature has its own, rougher search for peaks
+# Where these hinder the search for turning points, those of the rest of the exponent must do.
+BESSELS = sympy.besseli, sympy.besselk  # slow to search
+WAVES = sympy.sin, sympy.cos  # may turn for ever
 Mass = Callable[[Value, Value], Value]
 
 
@@ -108,34 +110,52 @@ def _mass(found: Tails, low: Value, high: Value) -> Value:
 
 
 def _tails(kernel: Kernel) -> Tails | None:
-    if (found := antiderivative(kernel)) is None:
+    found = antiderivative(kernel)
+    if found is None:
         return None
     found = found.times(to_expr(kernel.scale))
-    ends = []
-    for natural, end in ((found.start, kernel.low), (found.end, kernel.high)):
-        ends.append(end if natural is not None and compare(from_expr(natural), end) == 0 else None)
-        inside = ends[-1] is None and type(end) is not float
-        if inside and found.below.xreplace({X: to_expr(end)}).has(
-            S.ComplexInfinity, S.NaN, S.Infinity
-        ):
-            raise Diverges(f"the integral is infinite at {in_brief(end)}")
+    start = _vanishing_end(found, found.start, kernel.low)
+    end = _vanishing_end(found, found.end, kernel.high)
     below, above, centre = (
         value_function(part, [X]) for part in (found.below, found.above, found.centre)
     )
-    return Tails(below, above, from_expr(found.whole), centre, (), *ends)
+    return Tails(below, above, from_expr(found.whole), centre, (), start, end)
+
+
+def _vanishing_end(found: Antiderivative, zero: Expr | None, end: Value) -> Value | None:
+    """Return an end of the support if it is the ``zero`` of a tail. Refuse one that is a pole."""
+    if zero is not None and compare(from_expr(zero), end) == 0:
+        return end
+    if type(end) is not float:
+        value = found.below.xreplace({X: to_expr(end)})
+        if value.has(S.ComplexInfinity, S.NaN, S.Infinity):
+            raise Diverges(f"the integral is infinite at {in_brief(end)}")
+    return None
 
 
 def _breakpoints(kernel: Kernel) -> list[Value]:
     """Return the exponent's turning points, and the centre of each line and parabola."""
     marks: list[Value] = []
     for part in sympy.preorder_traversal(kernel.shown()):
-        if part.is_Add and len(coefficients := coefficients_of(part) or ()) in (2, 3):
-            marks.append(-coefficients[-2] / (coefficients[-1] * ONE * (len(coefficients) - 1)))
-    if (turns := turning_points(kernel.exponent, kernel.low, kernel.high)) is not None:
-        marks += turns
-    elif not (exponent := kernel.exponent.expr()).has(sympy.besseli, sympy.besselk):
-        # Those have one peak, and are slow to search. A missed peak shows in the whole mass.
-        with contextlib.suppress(Undecided, InvalidInput):
-            slope = terms_of(exponent.diff(X), kernel.low, kernel.high)
-            marks += signs_of(slope, kernel.low, kernel.high, MODE_SEARCH_WORK).points
-    return ascending(marks)
+        coefficients = coefficients_of(part) if part.is_Add else None
+        if coefficients and len(coefficients) in (2, 3):
+            degree = len(coefficients) - 1
+            marks.append(-coefficients[-2] / (ONE * degree * coefficients[-1]))
+    polynomial, basis_functions = kernel.exponent
+    plain = {f: c for f, c in basis_functions.items() if not f.has(*BESSELS, *WAVES)}
+    turns = _turning_points(kernel.exponent, kernel.low, kernel.high)
+    if turns is None and len(plain) < len(basis_functions):
+        turns = _turning_points(Exponent(polynomial, plain), kernel.low, kernel.high)
+    return ascending(marks + (turns or []))
+
+
+def _turning_points(exponent: Exponent, low: Value, high: Value) -> list[Value] | None:
+    """Return where an exponent turns, or None if that is not found quickly."""
+    turns = turning_points(exponent, low, high)
+    if turns is not None or exponent.expr().has(*BESSELS):
+        return turns
+    try:
+        slope = terms_of(exponent.expr().diff(X), low, high)
+        return signs_of(slope, low, high, MODE_SEARCH_WORK).points
+    except (Undecided, InvalidInput):
+        return None

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from symbolic_bayes import Undecided
 from symbolic_bayes._numerics import arb, fmpq, precision
-from symbolic_bayes._numerics.roots import Bracket, find_root, widen
+from symbolic_bayes._numerics.roots import Bracket, NewtonSearch, find_root, first_whole, widen
 
 HARD = {
     "smooth": (lambda x: x * x - 2, math.sqrt(2)),
@@ -81,3 +81,16 @@ def test_strides_go_downwards_too():
 
 def test_strides_run_out():
     assert widen(lambda x: False, 0.0, 1.0) is None
+
+
+@pytest.mark.parametrize("answer", [1, 2, 10**30 + 7, 10**40])
+def test_the_first_whole_number_may_be_of_any_size(answer):
+    assert first_whole(lambda n: n >= answer, 0, 10**40) == answer
+
+
+@pytest.mark.parametrize("root", [-1e6, -0.3, 40.0])
+def test_a_search_reaches_a_root_where_plain_newton_steps_diverge(root):
+    search, x = NewtonSearch(stride=2.0), 0.0
+    for _ in range(80):
+        x = search.after(x, x > root, -math.atan(x - root) * (1 + (x - root) ** 2))
+    assert x == pytest.approx(root, rel=1e-12)

@@ -1,12 +1,17 @@
 """Integrals on the line have their digits, and claim a proof only when they have one."""
 
+import mpmath
 import pytest
 import sympy
-from sympy import Abs, E, Rational, S, erf, exp, gamma, log, oo, pi, sin, sqrt
+from sympy import Abs, E, Rational, S, besseli, cos, erf, exp, gamma, log, oo, pi, sin, sqrt
 
-from symbolic_bayes import Undecided
-from symbolic_bayes._numerics import ball_function, enclose, precision
-from symbolic_bayes._numerics.quadrature import Diverges, definite_integral, integrate_formula
+from symbolic_bayes import Problem, Root, Undecided
+from symbolic_bayes._numerics import Diverges, ball_function, enclose, precision
+from symbolic_bayes._numerics.quadrature import (
+    FormulaIntegral,
+    definite_integral,
+    integrate_formula,
+)
 
 x = sympy.Symbol("x", real=True)
 ANALYTIC = {
@@ -33,7 +38,7 @@ def ends(points):
 
 
 def assert_holds(ball, truth, bits):
-    with precision(2 * bits):
+    with precision(4 * bits):
         assert ball.contains(enclose(truth))
     assert ball.rel_accuracy_bits() >= bits - 8
 
@@ -66,3 +71,53 @@ def test_an_infinite_integral_is_refused(density, points):
 def test_too_many_digits_are_refused():
     with precision(5000), pytest.raises(Undecided, match="1,000 digits"):
         integrate_formula(x, x, ends([0, 1]))
+
+
+def comb(envelope, sharpness):
+    """The integral of envelope(x)*exp(sharpness*(cos(x) - 1)) over x > 0, by Fourier's series."""
+    with mpmath.workdps(30):
+        harmonics = (mpmath.besseli(k, sharpness) * envelope(k) for k in range(1, 300))
+        total = mpmath.besseli(0, sharpness) * envelope(0) + 2 * mpmath.fsum(harmonics)
+        return total / mpmath.exp(sharpness)
+
+
+@pytest.mark.parametrize(
+    ("envelope", "transform"),
+    [
+        (exp(-(x**2) / 100), lambda k: 5 * mpmath.sqrt(mpmath.pi) * mpmath.exp(-25 * k * k)),
+        (exp(-x), lambda k: 1 / mpmath.mpf(1 + k * k)),
+        (exp(-x) / sqrt(x), lambda k: mpmath.sqrt(mpmath.pi / mpmath.mpc(1, k)).real),
+    ],
+)
+def test_a_tail_that_dies_and_rises_again_is_followed(envelope, transform):
+    with precision(64):
+        ball, _ = integrate_formula(envelope * exp(500 * cos(x) - 500), x, ends([0, oo]))
+    assert float(ball) == pytest.approx(float(comb(transform, 500)), rel=1e-14)
+
+
+def test_a_far_peak_beside_a_bessel_function_is_found():
+    formula = exp(sympy.expand(-(x**2) * (x - 300) ** 2 / 10**4)) * besseli(0, x / 300)
+    law = Problem([formula, "Normal(0, 1)"], normalize=True).classes[0]
+    function = sympy.lambdify(x, formula, "mpmath")
+    with mpmath.workdps(25):
+        whole = sum(mpmath.quad(function, [m - 3, m - 1, m, m + 1, m + 3]) for m in (0, 300))
+    assert float(law.density(S.Zero)) == pytest.approx(float(1 / whole), rel=1e-13)
+
+
+@pytest.mark.parametrize("bits", [64, 200])
+def test_an_integral_up_to_a_root_holds_its_value(bits):
+    integral = FormulaIntegral(exp(x), x, [S.Zero, Root(exp(x) - 3, x, 1, 2)])
+    with precision(bits):
+        ball = integral.found().ball
+    assert_holds(ball, S(2), bits - 8)
+
+
+def test_a_sliver_between_two_roots_is_bounded_and_then_found():
+    gap = Rational(1, 10**40)
+    roots = [Root(exp(x) - level, x, 1, 2) for level in (3, 3 + gap)]
+    integral = FormulaIntegral(exp(x), x, roots)
+    with precision(64):
+        assert integral.found().ball.contains(enclose(gap))
+    with precision(256):
+        ball = integral.found().ball
+    assert_holds(ball, gap, 100)

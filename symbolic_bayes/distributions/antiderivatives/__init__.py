@@ -8,9 +8,9 @@ from .record import Antiderivative
 
 def antiderivative(kernel: Kernel) -> Antiderivative | None:
     """Return the integral of exp(exponent)*factor, if a rule knows it."""
-    rules = (
-        (one_base, two_bases, student, elementary, binomial)
-        if kernel.factor == 1
-        else (elementary,)
-    )
-    return next(filter(None, (rule(kernel) for rule in rules)), None)
+    if kernel.factor != 1:
+        return elementary(kernel)
+    for rule in (one_base, two_bases, student, elementary, binomial):
+        if found := rule(kernel):
+            return found
+    return None

@@ -8,7 +8,7 @@ from ..._exact.forms import exponential
 from ..._exact.quantities import to_expr
 from ..._roots.polynomials import MAX_DEGREE, coefficients_of, degree_bound
 from ..._roots.terms import Kernel, X
-from .record import Antiderivative, bell, infinite_at, logarithms, sign_of
+from .record import Antiderivative, bell, check_clear_of, from_primitive, logarithms, sign_of
 
 
 def elementary(kernel: Kernel) -> Antiderivative | None:
@@ -23,7 +23,9 @@ def elementary(kernel: Kernel) -> Antiderivative | None:
     if any(higher) or degree_bound(front) > MAX_DEGREE:
         return None
     if sign_of(a) > 0:
-        return infinite_at(kernel, X, oo) or infinite_at(kernel, X, -oo)
+        check_clear_of(kernel, X, oo)
+        check_clear_of(kernel, X, -oo)
+        return None
     if sign_of(a) and front == 1:
         return bell(c, b, a, X)
     if sign_of(a):
@@ -31,18 +33,13 @@ def elementary(kernel: Kernel) -> Antiderivative | None:
     parts = [_by_parts(term, b) for term in sympy.Add.make_args(_linear_in_waves(front))]
     if None in parts:
         return None
-    below = sympy.Add(*parts) * exponential(b * X + c)
-    return Antiderivative(
-        below,
-        -below,
-        S.Zero,
-        S.Zero,
-        -oo if sign_of(b) > 0 else None,
-        oo if sign_of(b) < 0 else None,
-    )
+    start = -oo if sign_of(b) > 0 else None
+    end = oo if sign_of(b) < 0 else None
+    return from_primitive(sympy.Add(*parts) * exponential(b * X + c), S.Zero, start, end)
 
 
 def _linear_in_waves(expr: Expr) -> Expr:
+    """Turn products and powers of sines and cosines into sums."""
     expr = sympy.expand(expr)
     while (lower := sympy.expand(TR8(expr))) != expr:
         expr = lower

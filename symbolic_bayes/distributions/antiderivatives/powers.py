@@ -13,9 +13,10 @@ from ..._roots.terms import Exponent, Kernel, X
 from .record import (
     Antiderivative,
     bell,
+    check_clear_of,
     from_base,
-    from_shares,
-    infinite_at,
+    from_cdf,
+    from_primitive,
     logarithms,
     middle_of,
     sign_of,
@@ -23,16 +24,17 @@ from .record import (
 
 
 def one_base(kernel: Kernel) -> Antiderivative | None:
-    """Powers, generalised gammas and lognormals, in a base that is a line, exp(x) or log(x)."""
-    pure = not kernel.exponent.basis_functions and len(kernel.exponent.polynomial) > 3
-    form = in_base(kernel.exponent, _distance(kernel, middle_of(kernel)) if pure else None)
-    form = form or in_logarithm(
-        kernel.exponent.minus(Exponent([ZERO], {LOG_X: -ONE}))
-    )  # dx = x*d(log x)
+    """Powers, generalised gammas and lognormals, in a base B that is a line, exp(x) or log(x)."""
+    exponent = kernel.exponent
+    is_high_polynomial = not exponent.basis_functions and len(exponent.polynomial) > 3
+    form = in_base(exponent, _distance(kernel, middle_of(kernel)) if is_high_polynomial else None)
+    if form is None:  # try dx = x*d(log x)
+        form = in_logarithm(exponent.minus(Exponent([ZERO], {LOG_X: -ONE})))
     if form is None or (form.base != EXP_X and degree_bound(form.base) > 1):
         return None
     base, (c, n, square) = form.base, map(to_expr, form.logs)
-    n += int(base != EXP_X)  # the integrand is B**n * exp(...) d(log B)
+    if base != EXP_X:
+        n += 1  # the integrand is now B**n * exp(...) d(log B)
     if sign_of(square):
         if form.powers or sign_of(square) > 0:
             return None
@@ -40,50 +42,60 @@ def one_base(kernel: Kernel) -> Antiderivative | None:
         return from_base(found._replace(centre=sympy.exp(found.centre), start=S.Zero), base)
     if not form.powers:
         below = sympy.exp(c) * (power(base, n) / n if sign_of(n) else sympy.log(base))
-        ends = S.Zero if sign_of(n) > 0 else None, oo if sign_of(n) < 0 else None
-        return from_base(Antiderivative(below, -below, S.Zero, S.One, *ends), base)
+        start = S.Zero if sign_of(n) > 0 else None
+        end = oo if sign_of(n) < 0 else None
+        return from_base(from_primitive(below, S.One, start, end), base)
     if len(form.powers) > 1:
         return None
-    p, rate = to_expr(form.powers[0][0]), -to_expr(form.powers[0][1])
-    shape = tidy(n / p)
+    p, coefficient = map(to_expr, form.powers[0])
+    return _generalised_gamma(kernel, base, c, n, p, -coefficient)
+
+
+def _generalised_gamma(
+    kernel: Kernel, base: Expr, c: Expr, n: Expr, p: Expr, rate: Expr
+) -> Antiderivative | None:
+    """The integral of B**n * exp(c - rate*B**p) d(log B)."""
+    shape, direction = tidy(n / p), sign_of(p)
     if sign_of(rate) < 0:
-        return infinite_at(kernel, base, oo if sign_of(p) > 0 else S.Zero)
+        check_clear_of(kernel, base, oo if direction > 0 else S.Zero)
+        return None
     if sign_of(shape) <= 0:
-        return infinite_at(kernel, base, S.Zero if sign_of(p) > 0 else oo)
+        check_clear_of(kernel, base, S.Zero if direction > 0 else oo)
+        return None
     if p == 1 and shape in (2, 3) and base != X and base.is_polynomial(X):
         return None  # a short polynomial reads better
-    z, order = rate * power(base, p), sign_of(p)
-    whole = exponential(c) * build(gamma, shape) * power(rate, -shape) / (order * p)
-    tails = (GammaP(shape, z), GammaQ(shape, z))[::order]
-    return from_base(from_shares(whole, *tails, power(shape / rate, 1 / p), S.Zero, oo), base)
+    z = rate * power(base, p)
+    cdf, sf = GammaP(shape, z), GammaQ(shape, z)
+    if direction < 0:
+        cdf, sf = sf, cdf
+    whole = exponential(c) * build(gamma, shape) * power(rate, -shape) / (direction * p)
+    return from_base(from_cdf(whole, cdf, sf, power(shape / rate, 1 / p), S.Zero, oo), base)
 
 
 def two_bases(kernel: Kernel) -> Antiderivative | None:
     """(x - a)**p * (b - x)**q, a beta, and (x - a)**p * (x - b)**q, a beta of the second kind."""
     powers = logarithms(kernel)
-    if (
-        not powers
-        or not _is_flat(kernel)
-        or [len(coefficients_of(base) or ()) for base in powers] != [2, 2]
-    ):
+    if not powers or not _is_flat(kernel) or list(map(_degree, powers)) != [1, 1]:
         return None
-    if all(n.is_Integer and n < 4 and n > 0 for n in powers.values()):
+    if all(n.is_Integer and 0 < n < 4 for n in powers.values()):
         return None  # a short polynomial reads better
     first, second = sorted(powers, key=lambda base: -base.diff(X))
-    if first.diff(X) == second.diff(X) and sign_of(first - second) > 0:
+    is_bounded = first.diff(X) != second.diff(X)
+    if not is_bounded and sign_of(first - second) > 0:
         first, second = second, first
-    a, b, opposed = powers[first] + 1, powers[second] + 1, first.diff(X) != second.diff(X)
-    width = first + second if opposed else second - first
+    a, b = powers[first] + 1, powers[second] + 1
+    width = first + second if is_bounded else second - first
     scale = sympy.exp(to_expr(kernel.exponent.polynomial[0])) * power(width, a + b - 1)
-    b, z = (b, first / width) if opposed else (1 - a - b, first / second)
+    if is_bounded:
+        z, rest, end = first / width, second / width, width
+    else:
+        b = 1 - a - b
+        z, rest, end = first / second, width / second, oo
     if sign_of(a) <= 0 or sign_of(b) <= 0:
-        return infinite_at(kernel, first, S.Zero if sign_of(a) <= 0 else width if opposed else oo)
-    tails = BetaI(a, b, z), BetaI(b, a, second / width if opposed else width / second)
-    centre = width * a / (a + b if opposed else b)
-    found = from_shares(
-        scale * build(sympy.beta, a, b), *tails, centre, S.Zero, width if opposed else oo
-    )
-    return from_base(found, first)
+        check_clear_of(kernel, first, S.Zero if sign_of(a) <= 0 else end)
+        return None
+    whole, centre = scale * build(sympy.beta, a, b), width * a / (a + b if is_bounded else b)
+    return from_base(from_cdf(whole, BetaI(a, b, z), BetaI(b, a, rest), centre, S.Zero, end), first)
 
 
 def binomial(kernel: Kernel) -> Antiderivative | None:
@@ -92,42 +104,53 @@ def binomial(kernel: Kernel) -> Antiderivative | None:
     constant, n, *higher = (*map(to_expr, kernel.exponent.polynomial), S.Zero)
     if not powers or any(map(sign_of, higher)):
         return None
-    base = (
-        EXP_X
-        if any(part.has(X) for f in powers for part in f.atoms(sympy.exp))
-        else _distance(kernel, ZERO)
-    )
-    if base is None or (base != EXP_X and sign_of(n)):
-        return None
-    if base != EXP_X:
+    if any(part.has(X) for f in powers for part in f.atoms(sympy.exp)):
+        base = EXP_X
+    else:
+        base = _distance(kernel, ZERO)
+        if base is None or sign_of(n):
+            return None
         n = powers.pop(base, 0) + S.One
     if len(set(powers.values())) != 1:
         return None
-    r, u = powers[next(iter(powers))], sympy.Dummy(positive=True)
+    r, u = next(iter(powers.values())), sympy.Dummy(positive=True)
     x = sympy.log(u) if base == EXP_X else u * base.diff(X)
     inside = substitute(sympy.expand(sympy.Mul(*powers), power_exp=False), {X: x})
     parts = [term.as_coeff_exponent(u) for term in sympy.Add.make_args(inside)]
     if len(parts) != 2 or any(c.has(u) or k.has(u) for c, k in parts):
         return None
-    (c, k), (d, p) = parts if sign_of(parts[0][0]) > 0 else parts[::-1]
-    k, p, side = unheld(k), unheld(p - k), sign_of(d)
-    if not (order := sign_of(p)):
+    if sign_of(parts[0][0]) <= 0:
+        parts.reverse()
+    (c, k), (d, p) = parts  # the inside is B**k * (c + d*B**(p - k))
+    return _beta_in_power(base, constant, n + r * unheld(k), c, d, unheld(p - k), r)
+
+
+def _beta_in_power(
+    base: Expr, constant: Expr, n: Expr, c: Expr, d: Expr, p: Expr, r: Expr
+) -> Antiderivative | None:
+    """The integral of exp(constant) * B**n * (c + d*B**p)**r d(log B), for c > 0."""
+    direction, is_bounded = sign_of(p), sign_of(d) < 0
+    if not direction:
         return None
-    a, ratio = tidy((n + r * k) / p), side * d / c
-    b = tidy(-r - a) if side > 0 else r + 1
+    a, ratio = tidy(n / p), sign_of(d) * d / c
+    b = r + 1 if is_bounded else tidy(-r - a)
     if sign_of(a) <= 0 or sign_of(b) <= 0:
         return None
     w = ratio * power(base, p)
-    w = sympy.powsimp(w) if base == EXP_X else w
-    z, rest = (1 / (1 + 1 / w), 1 / (1 + w)) if side > 0 else (w, 1 - w)
-    tails = _beta_share(a, b, z, rest), _beta_share(b, a, rest, z)
-    whole = exponential(constant) * power(c, r) * power(ratio, -a) / (order * p)
-    whole *= 1 / (a * b) if 1 in (a, b) else build(sympy.beta, a, b)
-    centre = power(a / (b if side > 0 else a + b) / ratio, 1 / p)
-    ends = [S.Zero, oo]
-    if side < 0:
-        ends[order > 0] = power(ratio, -1 / p)
-    return from_base(from_shares(whole, *tails[::order], centre, *ends), base)
+    if base == EXP_X:
+        w = sympy.powsimp(w)
+    z, rest = (w, 1 - w) if is_bounded else (1 / (1 + 1 / w), 1 / (1 + w))
+    cdf, sf = _beta_cdf(a, b, z, rest), _beta_cdf(b, a, rest, z)
+    if direction < 0:
+        cdf, sf = sf, cdf
+    start, end = S.Zero, oo
+    if is_bounded:
+        edge = power(ratio, -1 / p)
+        start, end = (start, edge) if direction > 0 else (edge, end)
+    whole = exponential(constant) * power(c, r) * power(ratio, -a) / (direction * p)
+    whole *= build(sympy.beta, a, b)
+    centre = power(a / (a + b if is_bounded else b) / ratio, 1 / p)
+    return from_base(from_cdf(whole, cdf, sf, centre, start, end), base)
 
 
 def student(kernel: Kernel) -> Antiderivative | None:
@@ -136,28 +159,25 @@ def student(kernel: Kernel) -> Antiderivative | None:
     if not powers or len(powers) > 1 or not _is_flat(kernel):
         return None
     ((base, p),) = powers.items()
-    if len(coefficients_of(base) or ()) != 3:
+    if _degree(base) != 2:
         return None
     centre, k = -base.diff(X).subs(X, 0) / 2, -p - S.Half
-    if sign_of(least := base.subs(X, centre)) <= 0:
+    least = base.subs(X, centre)
+    if sign_of(least) <= 0:
         return None
     if sign_of(k) <= 0:
-        return infinite_at(kernel, X, oo)
-    whole = (
-        sympy.exp(to_expr(kernel.exponent.polynomial[0]))
-        * power(least, -k)
-        * build(sympy.beta, S.Half, k)
-    )
+        check_clear_of(kernel, X, oo)
+        return None
+    scale = sympy.exp(to_expr(kernel.exponent.polynomial[0]))
+    whole = scale * power(least, -k) * build(sympy.beta, S.Half, k)
     if p == -1:
         angle = sympy.atan((X - centre) / sympy.sqrt(least)) / pi
-        return from_shares(whole, S.Half + angle, S.Half - angle, centre, -oo, oo)
+        return from_cdf(whole, S.Half + angle, S.Half - angle, centre, -oo, oo)
     half = (X - centre) / (2 * sympy.sqrt(base))
-    return from_shares(
-        whole, BetaI(k, k, S.Half + half), BetaI(k, k, S.Half - half), centre, -oo, oo
-    )
+    return from_cdf(whole, BetaI(k, k, S.Half + half), BetaI(k, k, S.Half - half), centre, -oo, oo)
 
 
-def _beta_share(a: Expr, b: Expr, z: Expr, rest: Expr) -> Expr:
+def _beta_cdf(a: Expr, b: Expr, z: Expr, rest: Expr) -> Expr:
     """I_z(a, b), where rest = 1 - z, in elementary functions if that is short."""
     if 1 in (a, b):
         return power(z, a) if b == 1 else 1 - power(rest, b)
@@ -171,5 +191,11 @@ def _distance(kernel: Kernel, point: Value) -> Expr | None:
     return X - to_expr(point)
 
 
+def _degree(base: Expr) -> int:
+    """Return the degree of a polynomial, or -1 for anything else."""
+    return len(coefficients_of(base) or ()) - 1
+
+
 def _is_flat(kernel: Kernel) -> bool:
+    """Whether the polynomial in the exponent is a constant."""
     return not any(map(sign, kernel.exponent.polynomial[1:]))

@@ -17,7 +17,8 @@ from ..._roots.terms import Kernel, X
 class Antiderivative(NamedTuple):
     """The integrals of a kernel below and above ``X``. They add up to ``whole``.
 
-    ``below`` tends to 0 at ``start``, and ``above`` at ``end``; either may be None.
+    ``below`` tends to 0 at ``start``, and ``above`` at ``end``; either is None if there is no such
+    point. ``centre`` is about where the two are equal.
     """
 
     below: Expr
@@ -34,26 +35,38 @@ class Antiderivative(NamedTuple):
         )
 
 
-def from_shares(whole: Expr, below: Expr, above: Expr, centre: Expr, *ends: Expr) -> Antiderivative:
-    """Return an integral whose tails are given as shares of the whole."""
-    return Antiderivative(whole * below, whole * above, whole, centre, *ends)
+def from_cdf(
+    whole: Expr, cdf: Expr, sf: Expr, centre: Expr, start: Expr, end: Expr
+) -> Antiderivative:
+    """Return the integral of a density times ``whole``."""
+    return Antiderivative(whole * cdf, whole * sf, whole, centre, start, end)
+
+
+def from_primitive(
+    below: Expr, centre: Expr, start: Expr | None, end: Expr | None
+) -> Antiderivative:
+    """Return the integral that is known only through a function with the right derivative."""
+    return Antiderivative(below, -below, S.Zero, centre, start, end)
 
 
 def bell(c: Expr, b: Expr, a: Expr, u: Expr) -> Antiderivative:
     """The integral of exp(a*u**2 + b*u + c) du, for a < 0."""
     mean, sd = tidy(-b / (2 * a)), power(tidy(-1 / (2 * a)), S.Half)
     whole = sympy.sqrt(2 * pi) * sd * exponential(tidy(c - b**2 / (4 * a)))
-    return from_shares(whole, Phi((u - mean) / sd), Phi((mean - u) / sd), mean, -oo, oo)
+    return from_cdf(whole, Phi((u - mean) / sd), Phi((mean - u) / sd), mean, -oo, oo)
 
 
 def from_base(found: Antiderivative, base: Expr) -> Antiderivative:
-    """Turn the points of an integral in B into points in x, and its tails round if B falls."""
-    slope = _slope(base)
-    centre, *ends = (point if point is None else _in_x(base, point) for point in found[3:])
-    return Antiderivative._make([*found[:2][::slope], found.whole, centre, *ends[::slope]])
+    """Turn an integral over a base into one over x. A base that falls swaps the two tails."""
+    centre = _in_x(base, found.centre)
+    start, end = (None if at is None else _in_x(base, at) for at in (found.start, found.end))
+    if _slope(base) > 0:
+        return Antiderivative(found.below, found.above, found.whole, centre, start, end)
+    return Antiderivative(found.above, found.below, found.whole, centre, end, start)
 
 
 def _slope(base: Expr) -> Expr:
+    """Return 1 if a base rises with x, and -1 if it falls."""
     return S.One if base == EXP_X else base.diff(X).subs(X, 1)
 
 
@@ -65,12 +78,11 @@ def _in_x(base: Expr, value: Expr) -> Expr:
     return sympy.exp(slope * value) if base.has(LOG_X) else slope * (value - base.subs(X, 0))
 
 
-def infinite_at(kernel: Kernel, base: Expr, pole: Expr) -> Antiderivative | None:
-    """Refuse a kernel whose base reaches a value where the integral is infinite; else give up."""
+def check_clear_of(kernel: Kernel, base: Expr, pole: Expr) -> None:
+    """Refuse a kernel whose base reaches a value at which the integral is infinite."""
     point = from_expr(_in_x(base, pole))
     if any(compare(point, end) == 0 for end in (kernel.low, kernel.high)):
         raise Diverges("the integral is infinite")
-    return None
 
 
 def middle_of(kernel: Kernel) -> Value:
@@ -82,11 +94,9 @@ def middle_of(kernel: Kernel) -> Value:
 def logarithms(kernel: Kernel) -> dict[Expr, Expr] | None:
     """Return the power of each base, if the basis functions are all logarithms."""
     basis_functions = {f: to_expr(c) for f, c in kernel.exponent.basis_functions.items() if sign(c)}
-    return (
-        {f.args[0]: c for f, c in basis_functions.items()}
-        if all(isinstance(f, sympy.log) for f in basis_functions)
-        else None
-    )
+    if not all(isinstance(f, sympy.log) for f in basis_functions):
+        return None
+    return {f.args[0]: c for f, c in basis_functions.items()}
 
 
 def sign_of(expr: Expr) -> int:
