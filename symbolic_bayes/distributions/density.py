@@ -71,11 +71,11 @@ class Density(Distribution):
         return law
 
     def __repr__(self) -> str:
-        return f"Density({self._shown}{'' if self.domain is None else f', support={self.domain}'})"
+        return self._written(self.expr, ", normalize=True" if self.normalize else "")
 
-    @property
-    def _shown(self) -> Expr:
-        return self.expr
+    def _written(self, formula: Expr, options: str = "") -> str:
+        support = "" if self.domain is None else f", support={self.domain}"
+        return f"Density({formula}{support}{options})"
 
     @property
     def coordinates(self) -> tuple[Symbol, ...]:

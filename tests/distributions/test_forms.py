@@ -75,3 +75,19 @@ def test_one_coordinate_can_be_moved(law):
 def test_several_coordinates_cannot_be_moved(law):
     with pytest.raises(sb.InvalidInput, match="take a marginal"):
         law + 1
+
+
+def test_matrix_symbols_of_size_one_give_a_problem_on_the_line():
+    d = sympy.Symbol("d", integer=True, positive=True)
+    means = [sympy.MatrixSymbol(name, d, 1) for name in "uv"]
+    problem = sb.Problem([sb.MultivariateNormal(mean, sympy.Identity(d)) for mean in means])
+    assert problem.subs({"u": [0], "v": [2]}).boundaries == (1,)
+
+
+def test_a_constant_is_no_class_on_the_line():
+    with pytest.raises(sb.InvalidInput, match="is constant"):
+        sb.Problem([sb.MultivariateNormal([0], [[0]]), ONE_COORDINATE])
+
+
+def test_a_formula_that_is_yet_to_be_normalised_says_so():
+    assert repr(sb.Density("exp(-x^2)", normalize=True)) == "Density(exp(-x**2), normalize=True)"

@@ -72,9 +72,10 @@ class UnivariateDensity(Univariate, Density):
     def substituted(self, values: Mapping[Symbol, Expr]) -> Self:
         return Density.substituted(self, values)
 
-    @property
-    def _shown(self) -> Expr:
-        return self.expr / to_expr(self.whole) if self.normalize and self.is_checked else self.expr
+    def __repr__(self) -> str:
+        if self.normalize and self.is_checked:
+            return self._written(self.expr / to_expr(self.whole))
+        return super().__repr__()
 
     @property
     def discrete(self) -> bool:
@@ -111,7 +112,8 @@ class UnivariateDensity(Univariate, Density):
         parts = [S.Reals] if self.domain is None else sympy.Union.make_args(self.domain)
         if not all(isinstance(part, sympy.Interval) for part in parts):
             raise InvalidInput(
-                f"the support must be an interval or a union of intervals, not {self.domain}"
+                f"the support must be an interval or a union of intervals, not {self.domain}; "
+                "if there are several variables, name them with variables="
             )
         formula = self.formula(X)
         with precision(BASE_BITS):

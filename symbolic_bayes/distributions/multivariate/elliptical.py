@@ -171,11 +171,10 @@ class Elliptical(LocationAndShape):
 
     @cached_property
     def _checked(self) -> Distribution:
-        return self._as_univariate() if self.dimension == self.rank == 1 else self
-
-    def _as_univariate(self) -> Univariate:
-        """Return a class of one coordinate as a member of its family on the line."""
-        return self.on_line(self.location[0], forms.power(self.shape[0], sympy.S.Half))
+        """With one coordinate that is not constant, the member of its family on the line."""
+        if self.dimension == self.rank == 1:
+            return self.on_line(self.location[0], forms.power(self.shape[0], sympy.S.Half))
+        return self
 
     def _accurate_logs(self, columns: Doubles) -> Doubles:
         logs = self.log_densities(columns)

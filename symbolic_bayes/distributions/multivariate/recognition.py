@@ -21,7 +21,7 @@ from ..distribution import Distribution, between, on_support, restricted
 from ..formulas.on_line import UnivariateDensity
 from ..independent import Independent
 from ..mixtures import Mixture
-from ..univariate import Univariate
+from ..univariate import Univariate, on_the_line
 from .elliptical import Elliptical
 from .formula import JointDensity
 from .normal import MultivariateNormal
@@ -49,7 +49,7 @@ def recognised(
     if isinstance(law, Density) and law.dimension == len(variables) > 1:
         return _from_formula(law, find_mass)
     if isinstance(law, Elliptical) and law.dimension == 1:
-        return law._as_univariate()
+        return on_the_line(law, "a class")
     return law
 
 

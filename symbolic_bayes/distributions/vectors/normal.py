@@ -14,6 +14,7 @@ from ..._inputs.matrices import read_entries
 from ...errors import InvalidInput
 from ..continuous import Gamma, Normal
 from ..distribution import Constraint, Distribution, domain_of
+from ..univariate import on_the_line
 from .vector_form import Statistic, VectorForm
 
 DISTANCE = sympy.Dummy("Delta", positive=True)  # Mahalanobis's; a problem gives it its letter
@@ -80,7 +81,8 @@ class NormalInMatrices(VectorForm):
         mean, covariance = (part.xreplace(values) for part in self._key)
         if is_abstract(mean) or is_abstract(covariance):
             return NormalInMatrices(mean.doit(), covariance.doit())
-        return MultivariateNormal(mean.doit(), covariance.doit())
+        law = MultivariateNormal(mean.doit(), covariance.doit())
+        return on_the_line(law, "a class") if mean.rows == 1 else law
 
     def _precision(self) -> MatrixExpr:
         scale, shape = split_scale(self.covariance)

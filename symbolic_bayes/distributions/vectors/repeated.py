@@ -12,6 +12,7 @@ from ..._exact.quantities import Value, to_expr
 from ...errors import InvalidInput
 from ..distribution import Constraint, Distribution, on_support
 from ..independent import MAX_COORDINATES, Independent
+from ..univariate import Univariate
 from .normal import NormalInMatrices, in_matrices, normal_statistic
 from .sufficiency import combined, combined_over, common_summary, describe
 from .vector_form import Statistic, VectorForm
@@ -30,7 +31,7 @@ def repeated(law: Distribution, count: Expr) -> Distribution:
     if not count.is_Integer or isinstance(law, VectorForm):
         return Repeated(law, count)
     size = count * law.dimension
-    if law.dimension == 1 or isinstance(law, Independent):
+    if isinstance(law, Univariate | Independent):
         listed = size <= MAX_COORDINATES
         return Independent(_coordinates(law) * int(count)) if listed else Repeated(law, count)
     if size <= MAX_BLOCK_DIAGONAL and (normal := in_matrices(law)):
@@ -103,7 +104,7 @@ class Repeated(VectorForm):
         index = self.limits[0]
         if isinstance(self.single, VectorForm):
             return [self.single.vector(f"{point.name}_{index}")]
-        if self.single.dimension == 1:
+        if isinstance(self.single, Univariate):
             return [point[index]]
         return [point[index, axis + 1] for axis in range(self.single.dimension)]
 
