@@ -158,3 +158,8 @@ def test_any_text_is_a_real_formula_or_is_refused(text):
     except sb.InvalidInput:
         return
     assert all(symbol.name.isidentifier() for symbol in found.free_symbols)
+
+
+@pytest.mark.parametrize("printed", [sb.PhiInverse(x), sb.OwenT(x, 2)])
+def test_our_own_functions_read_back(printed):
+    assert parse(str(printed)) == printed
