@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
+from operator import mul
 
 from flint import arb
 
 from ..errors import Undecided
-from .balls import current_bits
+from .balls import NAN, current_bits
 from .gauss import gauss_legendre
 from .ladder import Diverges
 from .progress import Progress
@@ -139,19 +141,41 @@ class _PanelSum:
         if self.count > MAX_PANELS:
             raise Undecided(ENDLESS_WAVES)
         middle, half = (low + high) / 2, (high - low) / 2
-        last = None
+
+        def at(node: arb) -> arb:
+            return function((middle + half * node).mid()) * half / self.scale
+
+        last = NAN
         for count in self.node_counts:
-            rule = zip(*gauss_legendre(count, current_bits()))
-            total = sum(weight * function((middle + half * node).mid()) for node, weight in rule)
+            nodes, weights = gauss_legendre(count, current_bits())
+            values = list(map(at, nodes))
             self.bar.advance(count)
-            value = (total * half / self.scale).mid()
-            if last is not None:
-                # A rule of few nodes may agree by luck, so it must agree more closely.
-                allowed = self.tolerance if count == self.node_counts[-1] else self.tolerance / 16
-                if abs(value - last) < allowed * abs(value).max(1):
-                    return value
+            value = sum(map(mul, weights, values), arb(0)).mid()
+            allowed = self.tolerance * abs(value).max(1)
+            if count < self.node_counts[-1]:
+                allowed /= 16  # a rule of few nodes may agree by luck
+            if abs(value - last) < allowed:
+                return value if self._is_smooth_to_the_ends(at, values, allowed) else None
             last = value
         return None
+
+    def _is_smooth_to_the_ends(self, at: Density, values: list[arb], allowed: arb) -> bool:
+        """Extrapolate from the nodes, as no Gauss rule sees a cliff beyond its outermost one."""
+        weights = _extrapolation_weights(len(values), current_bits())
+        edge = 1 - self.tolerance / LOOSENESS  # the very end may be singular
+        gaps = (
+            at(edge) - sum(map(mul, weights, values)),
+            at(-edge) - sum(map(mul, weights, reversed(values))),
+        )
+        # The stretch beyond the outermost node is about 1/count**2 long.
+        return all(abs(gap) < LOOSENESS * allowed * len(values) ** 2 for gap in gaps)
+
+
+@lru_cache(maxsize=64)
+def _extrapolation_weights(count: int, bits: int) -> list[arb]:
+    """Return the value at 1 of the Lagrange polynomial of each Gauss node."""
+    rule = enumerate(zip(*gauss_legendre(count, bits)))
+    return [(-1) ** k * (weight * (1 + x) / (2 - 2 * x)).sqrt() for k, (x, weight) in rule]
 
 
 def _doubled(length: float) -> float:

@@ -26,7 +26,7 @@ __all__ = ["Diverges", "FormulaIntegral", "Integral", "definite_integral", "inte
 GUARD_BITS = 48
 SPARED_BITS = 16  # of the working precision are there for rounding, and not worth a new integral
 TOLERATED_LOSS = 4  # bits by which a result may fall short of the working precision
-EVALUATIONS_PER_BIT = 25  # past this, Arb's integration is no quicker than ours
+EVALUATIONS_PER_BIT = 200  # enough for a hundred sharp peaks, on which panels are slower still
 SINGULAR_NEARNESS = (
     2.0**-50
 )  # of the width; Arb would halve its way to a singularity so near an end

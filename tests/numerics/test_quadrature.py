@@ -1,5 +1,7 @@
 """Integrals on the line have their digits, and claim a proof only when they have one."""
 
+import random
+
 import mpmath
 import pytest
 import sympy
@@ -95,6 +97,7 @@ def test_a_tail_that_dies_and_rises_again_is_followed(envelope, transform):
     assert float(ball) == pytest.approx(float(comb(transform, 500)), rel=1e-14)
 
 
+@pytest.mark.slow
 def test_a_far_peak_beside_a_bessel_function_is_found():
     formula = exp(sympy.expand(-(x**2) * (x - 300) ** 2 / 10**4)) * besseli(0, x / 300)
     law = Problem([formula, "Normal(0, 1)"], normalize=True).classes[0]
@@ -121,3 +124,12 @@ def test_a_sliver_between_two_roots_is_bounded_and_then_found():
     with precision(256):
         ball = integral.found().ball
     assert_holds(ball, gap, 100)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_cliff_is_seen_wherever_it_falls_in_a_panel(seed):
+    place = Rational(random.Random(seed).randrange(1, 5000), 1000)
+    density = exp(-x) * (1000 + erf(10**12 * (x - place)))
+    with precision(64):
+        ball, _ = definite_integral(ball_function(density, [x]), ends([0, oo]))
+    assert_holds(ball, 999 + 2 * exp(Rational(1, 4 * 10**24) - place), 64)
