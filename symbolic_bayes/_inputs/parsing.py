@@ -136,7 +136,7 @@ class Parser(Cursor):
         terms = [self._product()]
         while self.peek() in ("+", "-"):
             terms.append(self._product())
-        return terms[0] if len(terms) == 1 else sympy.Add(*map(self.operand, terms))
+        return terms[0] if len(terms) == 1 else build(sympy.Add, *map(self.operand, terms))
 
     def _product(self) -> object:
         factors, mark = [], "*"
