@@ -23,7 +23,7 @@ from .gauss import gauss_legendre
 Integrand = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 BLOCK = 1 << 15  # nodes at a time: enough to hide the cost of a call, few enough for the cache
 FIRST_LEVEL = 2  # the step of the double exponential rule is 2**-level
-GAUSS_NODES_PER_BIT = (0.1, 0.2, 0.3, 0.5, 0.7)  # the rules tried in turn
+GAUSS_NODES_PER_BIT = (0.15, 0.28, 0.42, 0.7)  # the rules tried in turn
 LONG = 32  # a piece of more units than this has its nodes gathered near its start
 MAX_HALVINGS = 12
 FAST_CONVERGENCE = 1e-3  # a relative change below which each level about doubles the digits

@@ -226,7 +226,7 @@ def test_confusion_of_nearly_equal_classes(gap, digits):
 
 def test_printing_estimates_what_would_be_slow():
     def blobs(y):
-        return sb.Mixture([MultivariateNormal([k, y], eye(2)) for k in range(4)], [0.25] * 4)
+        return sb.Mixture([MultivariateNormal([k, y], eye(2)) for k in range(10)], [0.1] * 10)
 
     problem = sb.Problem([blobs(0), blobs(2)])
     assert "standard error" in str(problem)

@@ -12,18 +12,21 @@ from ....._exact.nodes import Literal
 from ....._numerics import LN2, arb, bits_for, has_bits, precision
 from ....._numerics.arithmetic import DOUBLE_DOUBLES, DOUBLES, Arithmetic, Balls
 from ....._numerics.array_quadrature import Quadrature
+from ....._numerics.caching import cached_property
 from ....._numerics.progress import Progress
 from .....distributions.distribution import Distribution
 from .....errors import TooFewDigits, Undecided
 from ...rule import Rule
 from ..independent_coordinates import IndependentCoordinates
 from ..method import GUARD_BITS, Method, settled_digits
-from .events import Events
-from .integrand import MAGNIFIED_BITS, Integrand
-from .partition import Partition, Search
+from .integrand import Integrand, normal_components, search_bits
+from .partition import LinePartition, Scan
 from .scales import X, Y
+from .sections import GridTooCoarse
 from .singularities import has_slanted_pole
-from .sweep import GridTooCoarse, NewEvent, Sweep
+from .strips import Strips
+from .sweep import NewEdge, Sweep
+from .switches import ROUNDING
 
 MAX_DIGITS, MAX_BITS = 20, 80
 MASS_DIGITS, MASS_BITS = 17, 60  # to which the mass of a typed formula is known
@@ -31,11 +34,16 @@ MAX_WORK = 1.6e10  # operations on doubles, or their worth in slower numbers: un
 MAX_MASS_WORK = 1e10  # a mass is found while a problem is read, perhaps twice
 INVERSION_DIGITS = 13  # two products give so many sooner by their transform, and seldom more
 INVERSION_BITS = bits_for(INVERSION_DIGITS)
-MAX_CLASSES, MAX_QUICK_BUMPS = 100, 6
+MAX_CLASSES = 100
+MAX_QUICK_BUMPS, MAX_QUICK_NORMALS = 6, 16  # the components that take a second or two
 MAX_SWEEPS, MAX_FINENESS = 16, 16
 MAX_DEPTH = 900  # nodes come within 2**-depth of an end; nearer ones would underflow
 DOUBLES_LOSE, PAIRS_LOSE = 6, 5  # the bits that a sweep loses to rounding
 FLOOR_MARGIN, FLOOR_SLACK = 24, 15  # in the log density, below the last digit; how much may be used
+SEARCH_LOSES = 20  # the bits of the total that a search's rounding may misplace, on any grid
+POLISH_MARGIN = 11  # the bits by which a search must come within the first step of polishing
+BOUNDARY_LOSES = 4  # the bits that a boundary loses to the rounding of the scores
+FAR_TIE_BITS = 32  # what is left if the mass is lost beyond where the scores agree to rounding
 
 
 class Attempt(NamedTuple):
@@ -45,9 +53,26 @@ class Attempt(NamedTuple):
     depth: int
     magnified: bool
 
-    @property
-    def search_bits(self) -> int:
-        return DOUBLES.bits + (MAGNIFIED_BITS if self.magnified else 0)
+    def boundary_error(self, integrand: Integrand) -> float:
+        """Return the relative error of a probability that comes from rounding the boundaries."""
+        searched = search_bits(self.magnified)
+        can_polish = integrand.contrast > 2.0 ** (POLISH_MARGIN - searched // 2)
+        bits = (self.arithmetic.bits if can_polish else searched) - BOUNDARY_LOSES
+        if integrand.ties_in_heavy_tails:
+            bits = min(bits, FAR_TIE_BITS)
+        return 2.0**-bits / integrand.contrast
+
+    def tolerance(self, integrand: Integrand, bits: int) -> float:
+        """Return how roughly boundaries may be placed for the risk; 0 if they need all their bits.
+
+        A boundary that is out by d moves the risk by d**2, and by d**(3/2) where it turns back.
+        """
+        allowed = 2.0 ** -(bits * 2 // 3 + 1)
+        if self.arithmetic == DOUBLES:
+            return allowed
+        in_doubles = ROUNDING * integrand.scales.condition / integrand.contrast
+        is_plain = integrand.rule and not self.magnified and not integrand.pole_order
+        return allowed if is_plain and in_doubles < allowed else 0.0
 
 
 class _Work:
@@ -56,6 +81,10 @@ class _Work:
     def __init__(self, limit: float, bar: Progress) -> None:
         self.done, self.limit, self.bar = 0.0, limit, bar
         self.digits = 0  # the most that have settled so far
+
+    def note(self, ball: arb) -> None:
+        """Remember the digits of a result that has too few."""
+        self.digits = max(self.digits, settled_digits(ball, MAX_DIGITS))
 
     def spend(self, operations: float) -> None:
         self.done += operations
@@ -86,38 +115,37 @@ def _integrate(
     rule = integrand.rule
     # The risk is least on the true boundaries, so it alone hardly moves with them.
     is_stationary = not rule or matrices.equal(weights, rule.risks[:, rule.choices])
-    contrast, has_far_ties = integrand.contrast(), integrand.ties_in_heavy_tails()
     sweep_size = 0.0  # the operations of the last attempt, in its own arithmetic
     for attempt in _attempts(integrand, bits):
-        arithmetic = attempt.arithmetic
-        shift = _boundary_error(attempt, contrast, has_far_ties)
+        arithmetic, boundary_error = attempt.arithmetic, attempt.boundary_error(integrand)
         if rule and integrand.scales.condition > 2.0 ** (arithmetic.bits - bits + 1):
             continue
-        if shift > 2.0 ** (1 - bits) and not is_stationary:
-            work.digits = max(work.digits, settled_digits(arb(1, 2 * shift), MAX_DIGITS))
+        if boundary_error > 2.0 ** (1 - bits) and not is_stationary:
+            work.note(arb(1, 2 * boundary_error))
             continue
         start = work.done
         if start + sweep_size * arithmetic.cost / 2 > work.limit:
             break
-        goal = bits + 2
+        goal, fineness = bits + 2, 1
         if sweep_size:  # the last attempt may have only just missed, so aim higher
-            goal = max(goal, min(bits + 8, attempt.search_bits - DOUBLES_LOSE))
-        # An event that is out by d moves the risk by about d**(3/2).
-        tolerance = 2.0 ** -(goal * 2 // 3 + 1) if is_stationary and arithmetic == DOUBLES else 0
+            goal = max(goal, min(bits + 8, search_bits(attempt.magnified) - DOUBLES_LOSE))
+            fineness = 4 if integrand.normal_components else 1  # no node has checked their grid
+        tolerance = attempt.tolerance(integrand, goal) if is_stationary else 0.0
+        floor = integrand.scales.log_height - LN2 * goal - FLOOR_MARGIN
+        scan = Scan(floor, fineness, attempt.magnified, tolerance)
         # Rounding at a curve spoils a pole there, and with no rule no check on the mass shows it.
         is_cautious = bool(integrand.curves and not rule)
         quadrature = Quadrature(arithmetic, goal, attempt.depth, is_cautious=is_cautious)
         with precision(arithmetic.bits + 8):
-            factors = matrices.to_balls(weights)
-            sweep = _checked_sweep(integrand, attempt, factors, quadrature, tolerance)
+            sweep = _checked_sweep(integrand, scan, matrices.to_balls(weights), quadrature)
             missing = max(abs(mass - 1).lower() for mass in sweep.masses) if rule else arb(0)
             is_rounding = missing < arb(2) ** max(DOUBLES_LOSE - arithmetic.bits, -bits)
             total = sweep.total if is_rounding else sweep.total + arb(0, missing)
             if not sweep.may_underflow():
                 if has_bits(total, bits):
-                    table = sweep.table * arb(1, shift + tolerance)
+                    table = sweep.table * arb(1, boundary_error + tolerance)
                     return total, table + arb(0, missing if missing > 2.0**-bits else 0)
-                work.digits = max(work.digits, settled_digits(total, MAX_DIGITS))
+                work.note(total)
         sweep_size = (work.done - start) / arithmetic.cost
     raise TooFewDigits(
         "the integral did not settle; ask for fewer digits, or use error_estimate", work.digits
@@ -141,43 +169,31 @@ def _attempts(integrand: Integrand, bits: int) -> Iterator[Attempt]:
         yield Attempt(Balls(factor * bits + 30), factor * bits + 20, integrand.is_elementary)
 
 
-def _boundary_error(attempt: Attempt, contrast: float, has_far_ties: bool) -> float:
-    """Return the relative error of a probability that comes from the rounding of the boundaries."""
-    # Polishing finds a boundary only if the search came well within its step, half of its bits.
-    is_polished = contrast > 2.0 ** (11 - attempt.search_bits // 2)
-    right_bits = (attempt.arithmetic.bits if is_polished else attempt.search_bits) - 4
-    if has_far_ties:  # a boundary is lost where the scores agree to rounding, with the mass beyond
-        right_bits = min(right_bits, DOUBLES.bits - 21)
-    return 2.0**-right_bits / contrast
-
-
 def _checked_sweep(
-    integrand: Integrand, attempt: Attempt, weights: np.ndarray, rule: Quadrature, tolerance: float
+    integrand: Integrand, scan: Scan, weights: np.ndarray, quadrature: Quadrature
 ) -> Sweep:
     """Sweep, and search again for as long as the sweep shows that the search missed something."""
-    usual_floor = integrand.scales.log_height - LN2 * rule.bits - FLOOR_MARGIN
-    search, events = Search(usual_floor, 1, attempt.magnified), None
-    # Near a boundary the search's rounding misplaces some mass, however fine the grid.
-    allowed_doubt = max(2.0**-rule.bits, 2.0 ** (20 - attempt.search_bits))
+    usual_floor, strips = scan.floor, None
+    allowed_share = 2.0 ** max(-quadrature.bits, SEARCH_LOSES - search_bits(scan.magnified))
     for _ in range(MAX_SWEEPS):
-        events = events or Events(Partition(integrand, search), tolerance)
+        strips = strips or Strips(LinePartition(integrand, scan))
         try:
-            sweep = Sweep(events, weights, rule)
-        except NewEvent:
+            sweep = Sweep(strips, weights, quadrature)
+        except NewEdge:
             continue
         except GridTooCoarse:
             pass
         else:
             size = sweep.total.mid()
             floor = usual_floor + float(size.log()) if size > 0 else usual_floor
-            if floor < search.floor - FLOOR_SLACK:  # what decides so small a sum lies further out
-                search, events = search._replace(floor=floor), None
+            if floor < scan.floor - FLOOR_SLACK:  # what decides so small a sum lies further out
+                scan, strips = scan._replace(floor=floor), None
                 continue
-            if not sweep.doubt.rad() > size * allowed_doubt:
+            if not sweep.misplacement.rad() > size * allowed_share:
                 return sweep
-        if search.fineness == MAX_FINENESS:
+        if scan.fineness == MAX_FINENESS:
             break
-        search, events = search._replace(fineness=4 * search.fineness), None
+        scan, strips = scan._replace(fineness=4 * scan.fineness), None
     raise Undecided(
         "the regions have too many pieces, or too fine ones, to be found; use error_estimate"
     )
@@ -204,9 +220,10 @@ class IteratedIntegral(Method):
             return None
         return cls(classes, rule)
 
-    @property
-    def is_quick(self) -> bool:  # type: ignore[override]
-        if sum(len(law.bumps) for law in self.classes) > MAX_QUICK_BUMPS:
+    @cached_property
+    def is_quick(self) -> bool:
+        most = MAX_QUICK_NORMALS if normal_components(self.classes) else MAX_QUICK_BUMPS
+        if sum(len(law.bumps) for law in self.classes) > most:
             return False
         return not any(has_slanted_pole(law.density(X, Y)) for law in self.classes)
 

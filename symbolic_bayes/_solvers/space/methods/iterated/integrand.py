@@ -1,20 +1,24 @@
 """The densities of some classes and the scores of the decisions, on arrays of points."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, reduce
+from typing import NamedTuple
 
 import numpy as np
 import sympy
 
 from ....._arrays.compiler import ArrayFunction
+from ....._exact.quantities import ONE, Value, from_expr
 from ....._numerics import precision
 from ....._numerics.arithmetic import DOUBLE_DOUBLES, DOUBLES, Arithmetic, Balls, to_doubles
+from ....._numerics.caching import cached_property
 from .....distributions.distribution import Distribution
-from .....distributions.mixtures import Mixture
+from .....distributions.mixtures import Mixture, leaves
 from .....distributions.multivariate.formula import JointDensity
+from .....distributions.multivariate.normal import MultivariateNormal
 from ...rule import Rule
-from .scales import Scales, X, Y, recentred
+from .scales import Scales, X, Y, origin_of, recentred
 from .singularities import break_curves, poles
 
 # Work is counted in operations on doubles.
@@ -30,6 +34,14 @@ HEAVY_TAIL = 36  # a log density that has fallen by less, so far out, leaves mas
 TAIL_TIE = 0.01  # scores that are closer, so far out, are taken to tend to a tie
 
 
+class NormalComponent(NamedTuple):
+    """A normal law, with the index of the class that it is a part of and its weight there."""
+
+    truth: int
+    weight: Value
+    law: MultivariateNormal
+
+
 class Integrand:
     """Classes as functions of X and Y, which are shifted to suit doubles.
 
@@ -42,6 +54,9 @@ class Integrand:
         Functions that change sign where a density is not smooth.
     pole_order
         The highest order of a pole along an axis, or 0.
+    normal_components, origin
+        If the classes are mixtures of normals, their components, and the point that X and Y are
+        measured from.
     is_typed
         Whether some class is a bare formula, whose mass may lie where ``scales`` does not say.
     """
@@ -53,13 +68,17 @@ class Integrand:
         orders = (pole.order for f in formulas for axis in (X, Y) for pole in poles(f, axis))
         self.pole_order = max(orders, default=0.0)
         bumps = [bump for law in classes for bump in law.bumps]
+        self.origin = np.array([from_expr(origin_of(bumps, axis)) for axis in (X, Y)], object)
+        self.normal_components = normal_components(classes)
         for axis in (X, Y):
             formulas, bumps = recentred(formulas, bumps, axis)
         self.scales = Scales(bumps)
         self.densities = [ArrayFunction(formula, (X, Y)) for formula in formulas]
         curves = (curve for f in self.densities for curve in break_curves(f.expr, (X, Y)))
         self.curves = [ArrayFunction(curve, (X, Y)) for curve in dict.fromkeys(curves)]
-        self.is_typed = any(map(_is_typed, classes))
+        self.is_typed = any(
+            isinstance(part, JointDensity) for law in classes for part in leaves(law)
+        )
         self.is_elementary = all(density.is_elementary for density in self.densities)
         self.rule, self.spend = rule, spend
         self.factors = cache(rule.factors if rule else lambda arithmetic: arithmetic.array([1]))
@@ -92,7 +111,8 @@ class Integrand:
         if is_doubtful.any():
             found[is_doubtful] = 0
             is_lost = is_doubtful & (self.values(to_doubles(x), to_doubles(y), DOUBLES) > 0)
-            if (at := is_lost.any(axis=0)).any():
+            at = is_lost.any(axis=0)
+            if at.any():
                 x, y = (np.broadcast_to(part, at.shape)[at] for part in (x, y))
                 found[:, at] = np.exp(self.logs(x, y, arithmetic))
         return found
@@ -143,6 +163,7 @@ class Integrand:
             magnified[:, is_near] = np.where(np.isnan(gaps).any(axis=0), behind[:, is_near], gaps)
         return top + magnified
 
+    @cached_property
     def ties_in_heavy_tails(self) -> bool:
         """Whether the two best decisions tend to a tie where rounding would then move much mass."""
         angles = np.arange(0.3, 2 * np.pi, 0.5)  # none along an axis or a diagonal
@@ -152,8 +173,9 @@ class Integrand:
         best_two = np.sort(self.scores_from(logs)[:, is_heavy], axis=0)[-2:]
         return bool((np.diff(best_two, axis=0) < TAIL_TIE).any())
 
+    @cached_property
     def contrast(self) -> float:
-        """Return the share by which the two most similar decisions differ, at its largest.
+        """The share by which the two most similar decisions differ, at its largest.
 
         Rounding moves the boundary between them by about its own size over this.
         """
@@ -173,7 +195,26 @@ def _work(size: int, arithmetic: Arithmetic) -> float:
     return size * arithmetic.cost + calls * WORK_OF_A_CALL
 
 
-def _is_typed(law: Distribution) -> bool:
-    if isinstance(law, Mixture):
-        return any(map(_is_typed, law.components))
-    return isinstance(law, JointDensity)
+def search_bits(magnified: bool) -> int:
+    """Return the bits to which a search tells scores apart."""
+    return DOUBLES.bits + (MAGNIFIED_BITS if magnified else 0)
+
+
+def normal_components(classes: Sequence[Distribution]) -> list[NormalComponent]:
+    """Return the components of classes that are all mixtures of normals, and otherwise none."""
+    found = []
+    for truth, law in enumerate(classes):
+        for weight, part in _weighted_parts(law, ONE):
+            if not isinstance(part, MultivariateNormal):
+                return []
+            found.append(NormalComponent(truth, weight, part))
+    return found
+
+
+def _weighted_parts(law: Distribution, weight: Value) -> Iterator[tuple[Value, Distribution]]:
+    if not isinstance(law, Mixture):
+        yield weight, law
+        return
+    for share, part in zip(law.weights, law.components):
+        if share != 0:
+            yield from _weighted_parts(part, weight * from_expr(share))

@@ -19,6 +19,7 @@ NO_DENSITY = -1
 BREAKPOINTS = np.array([-4.5, 0, 4.5])  # scales from its centre at which every bump is cut
 # The grid is at the sinh of these: a tenth of a scale apart in a bump, and out to 1e19 scales.
 _GRID = np.concatenate([np.arange(0, 3, 0.1), np.arange(3, 6, 0.3), np.arange(6, 47, 2)])
+MAX_STRIDE = 3  # the grids of many ridges overlap, so only one point in so many need be kept
 LIGHT_TAIL = 200  # scales; a tail that reaches further is given a far wider margin
 SECOND_FLOOR = 4  # above the first, in the log density; see ``Pieces``
 
@@ -33,6 +34,9 @@ HOPELESS_LOG = -1e9  # where the log densities are lower, their differences are 
 OFF_CENTRE = 0.4142  # where a piece is looked at: symmetry may put a tie in its middle
 NEAR_THE_MASS = 16  # a long piece is looked at within so many scales, as far tails may tie
 TIES_MATTER = 20  # ties between densities that are this far below a peak's log are left out
+NO_TIES = 2.0**300  # a curve's function is multiplied by it, so that no small value passes for 0
+COARSE_MISS = 10  # in the log density: how far a coarse grid may fall short of the top of a bump
+LEAST_REACH = 8  # scales
 _HASH_OF_SIDES, _HASH_OF_ORDER = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD1342543DE82EF95)
 
 
@@ -49,26 +53,28 @@ class Pieces(NamedTuple):
     signatures: np.ndarray
 
 
-class Search(NamedTuple):
+class Scan(NamedTuple):
     """How to look for boundaries.
 
     The grid resolves each bump ``fineness`` times over. Nothing matters where the log densities
-    are below ``floor``. Scores may be ``magnified`` to tell nearly equal decisions apart.
+    are below ``floor``. Scores may be ``magnified`` to tell nearly equal decisions apart. With a
+    ``tolerance``, in finest scales, the boundaries between decisions need be no nearer than that.
     """
 
     floor: float
     fineness: int
     magnified: bool
+    tolerance: float
 
 
-class Comparison(NamedTuple):
+class Competitors(NamedTuple):
     """Functions of which the largest matters: in doubles for the search, and in any arithmetic."""
 
     rough: Scores
     fine: FineScores
 
 
-class Partition:
+class LinePartition:
     """Cuts lines at the breakpoints of the bumps, at break curves, and where the decision changes.
 
     Attributes
@@ -76,32 +82,36 @@ class Partition:
     graphs
         The break curves that can be solved for y, as functions of x.
     uprights, implicit
-        The break curves with no y, and the rest, each as a comparison of its two sides.
+        The break curves with no y, and the rest, each as a competitors of its two sides.
     x_grid, y_steps
         The x to look at, and the y, in scales from each ridge.
+    grid_size
+        The number of points that are looked at on one line.
     """
 
-    def __init__(self, integrand: Integrand, search: Search) -> None:
-        self.integrand, self.scales, self.search = integrand, integrand.scales, search
-        rough = integrand.magnified_scores if search.magnified else integrand.scores
-        self.decisions = Comparison(rough, integrand.scores)
+    def __init__(self, integrand: Integrand, scan: Scan) -> None:
+        self.integrand, self.scales, self.scan = integrand, integrand.scales, scan
+        rough = integrand.magnified_scores if scan.magnified else integrand.scores
+        self.decisions = Competitors(rough, integrand.scores)
         self.graphs: list[ArrayFunction] = []
-        self.uprights: list[Comparison] = []
-        self.implicit: list[Comparison] = []
+        self.uprights: list[Competitors] = []
+        self.implicit: list[Competitors] = []
         for curve in integrand.curves:
             slope, sides = curve.expr.diff(Y), partial(_sides, integrand, curve)
             if slope == 0:
-                self.uprights.append(Comparison(sides, sides))
+                self.uprights.append(Competitors(sides, sides))
             elif slope.is_number:
                 self.graphs.append(ArrayFunction(-curve.expr.xreplace({Y: 0}) / slope, (X,)))
             else:
-                self.implicit.append(Comparison(sides, sides))
+                self.implicit.append(Competitors(sides, sides))
         # The offset and the stretch keep the grid off the centre and off mirror images.
-        indices = np.arange(0.3, (len(_GRID) - 1) * search.fineness) / search.fineness
+        indices = np.arange(0.3, (len(_GRID) - 1) * scan.fineness) / scan.fineness
         half = np.interp(indices, range(len(_GRID)), _GRID)
         steps = np.sinh(np.concatenate([-half[::-1], half * 1.01]))
         x_steps, self.y_steps = (steps[np.abs(steps) < reach] for reach in self._reaches())
         self.x_grid = np.sort(self.scales.across(x_steps))
+        self._stride = min(MAX_STRIDE, (self.scales.ridge_count + 1) // 2)
+        self.grid_size = len(self.y_steps) * self.scales.ridge_count // self._stride
 
     def _reaches(self) -> list[float]:
         """Return within how many scales, across and along, lies everything that matters."""
@@ -110,9 +120,8 @@ class Partition:
         steps = np.sinh(np.concatenate([-_GRID[::2], _GRID[::2]]))
         x = self.scales.across(steps)
         logs = self.integrand.logs(x[:, None], self.scales.along(x, steps)).max(axis=0)
-        # This coarse grid may miss the top of a bump, so the floor is lowered.
-        indices = np.nonzero(logs > self.search.floor - 10)
-        sizes = (np.abs(steps[at % len(steps)]).max(initial=8) for at in indices)
+        indices = np.nonzero(logs > self.scan.floor - COARSE_MISS)
+        sizes = (np.abs(steps[at % len(steps)]).max(initial=LEAST_REACH) for at in indices)
         return [size * (2 if size < LIGHT_TAIL else 100) for size in sizes]
 
     def pieces(
@@ -129,25 +138,27 @@ class Partition:
         if fine_x is not None:
             marks = arithmetic.array(breakpoints)
             columns = [marks, self._on_graphs(fine_x, arithmetic, marks[:, :1])]
-            for comparison, switches in found:
-                lines = fine_x[switches.lines]
-                scores = partial(_on_lines, comparison, lines, arithmetic)
-                places = polished(scores, switches, self.scales.y_unit, arithmetic)
+            for competitors, switches in found:
+                if competitors is self.decisions and self.scan.tolerance:
+                    places = arithmetic.array(switches.places)
+                else:
+                    scores = partial(competitors.fine, fine_x[switches.lines])
+                    places = polished(scores, switches, self.scales.y_unit, arithmetic)
                 columns.append(switches.by_line(places, marks[:, 0]))
             cuts = np.hstack(columns)
         return Pieces(cuts[order], *self._classified(x, rough[order]))
 
-    def folds(self, x: np.ndarray) -> list[tuple[Comparison, Switches]]:
+    def folds(self, x: np.ndarray) -> list[tuple[Competitors, Switches]]:
         """Return where the lines at x nearly touch a boundary: the middles of very short pieces."""
         found = []
         on_graphs = self._on_graphs(x, DOUBLES, self._breakpoints(x)[:, :1])
-        for comparison, switches in self._switches(x, on_graphs):
+        for competitors, switches in self._switches(x, on_graphs):
             order = np.lexsort((switches.places, switches.lines))
             lower, upper = switches[order[:-1]], switches[order[1:]]
             is_short = upper.places - lower.places < FOLD * (abs(lower.places) + self.scales.y_unit)
             is_fold = is_short & (lower.lines == upper.lines) & (lower.before == upper.after)
             middles = replace(lower, places=(lower.places + upper.places) / 2)
-            found.append((comparison, middles[is_fold]))
+            found.append((competitors, middles[is_fold]))
         return found
 
     def _breakpoints(self, x: np.ndarray) -> np.ndarray:
@@ -163,9 +174,10 @@ class Partition:
         found = np.hstack([filler[:, :0], *columns])
         return np.where(np.abs(found) < LARGEST, arithmetic.middle(found), filler)
 
-    def _switches(self, x: np.ndarray, on_graphs: np.ndarray) -> list[tuple[Comparison, Switches]]:
+    def _switches(self, x: np.ndarray, on_graphs: np.ndarray) -> list[tuple[Competitors, Switches]]:
         """Return the crossings of each implicit curve, and then the switches of the decision."""
-        unit, grid = self.scales.y_unit, np.sort(self.scales.along(x, self.y_steps), axis=1)
+        unit = self.scales.y_unit
+        grid = np.sort(self.scales.along(x, self.y_steps), axis=1)[:, :: self._stride]
         found = [(curve, find_switches(curve.rough, x, grid, unit)) for curve in self.implicit]
         if not self.integrand.rule:
             return found
@@ -197,24 +209,28 @@ class Partition:
         beside = [cuts - CLEAR_OF_A_CUT * least, cuts + CLEAR_OF_A_CUT * least]
         logs = self.integrand.logs(column, np.hstack([*beside, inside]))
         below, above, heights = np.split(logs.max(axis=0), [count, 2 * count], axis=1)
-        if self.search.magnified:
+        if self.scan.magnified:
             scores = self.decisions.rough(column, inside)
         else:
             scores = self.integrand.scores_from(logs[..., 2 * count :])
         decisions = np.where(heights > -np.inf, argmax_with_ties(scores), NO_DENSITY)
         best = scores.max(axis=0)
         may_be_best = scores > best - TIED * resolution(best, 1)
-        states = (_with_ties_resolved(decisions, may_be_best) + 2).astype(np.uint64)
+
+        # A piece's state is its decision, made positive, and the side that it is of each curve.
+        states = (_with_ties_resolved(decisions, may_be_best) + 1 - NO_DENSITY).astype(np.uint64)
         for curve in self.integrand.curves:
             states = states * _HASH_OF_SIDES + (self.integrand.on_curve(curve, column, inside) > 0)
+
         # A piece off the support counts if its neighbour does, as it shows which curve bounds that.
         at_cuts = np.maximum(below, above)
         heights[:, 1:] = np.maximum(heights[:, 1:], at_cuts)
         heights[:, :-1] = np.maximum(heights[:, :-1], at_cuts)
+        # Pieces of no length do not count, nor faint ones on which decisions tie.
         heights[:, 1:-1][np.diff(cuts) < 2 * least[:, 1:]] = -np.inf
         is_faint = heights < self.scales.log_height - TIES_MATTER
         heights[is_faint & (may_be_best.sum(axis=0) > 1)] = -np.inf
-        floors = self.search.floor, self.search.floor + SECOND_FLOOR
+        floors = self.scan.floor, self.scan.floor + SECOND_FLOOR
         return decisions, np.stack([_hashed(states, heights > floor) for floor in floors], axis=1)
 
 
@@ -250,12 +266,6 @@ def _hashed(states: np.ndarray, counted: np.ndarray) -> np.ndarray:
     return hashes
 
 
-def _on_lines(
-    comparison: Comparison, x: np.ndarray, arithmetic: Arithmetic, y: np.ndarray
-) -> np.ndarray:
-    return comparison.fine(x, y, arithmetic)
-
-
 def _sides(
     integrand: Integrand,
     curve: ArrayFunction,
@@ -263,8 +273,8 @@ def _sides(
     y: np.ndarray,
     arithmetic: Arithmetic = DOUBLES,
 ) -> np.ndarray:
-    """Return 0 and a curve's function, magnified so that no small value passes for a tie."""
-    value = integrand.on_curve(curve, x, y, arithmetic) * 2.0**300
+    """Return 0 and a curve's function, whose larger says on which side of it a point is."""
+    value = integrand.on_curve(curve, x, y, arithmetic) * NO_TIES
     if not arithmetic.in_balls:
         value = np.minimum(np.fmax(value, -LARGEST), LARGEST)
     return np.stack([value * 0, value])

@@ -103,21 +103,21 @@ def recentred(
             for density in densities
         ]
         return densities, [_moved(bump, axis, shift) for shift, _ in shifts for bump in bumps]
-    origin = places[0] if len(places) == 1 and places[0] != 0 else exact(_origin(bumps, axis))
+    origin = places[0] if len(places) == 1 and places[0] != 0 else origin_of(bumps, axis)
     if origin == 0:
         return densities, bumps
     shifted = [_shifted(density, axis, origin) for density in densities]
     return shifted, [_moved(bump, axis, origin) for bump in bumps]
 
 
-def _origin(bumps: list[Bump], axis: Symbol) -> float:
+def origin_of(bumps: list[Bump], axis: Symbol) -> Expr:
     """Return the place of the narrowest bump if all are much nearer to it than to 0, or else 0."""
     places, scales = np.array(
         [(b.x, b.x_scale) if axis == X else (b.y, b.y_scale) for b in bumps]
     ).T
     origin = float(places[scales.argmin()])
     after, before = (np.abs(places - origin) / scales + 1).max(), (np.abs(places) / scales).max()
-    return origin if WORTH_SHIFTING * after < before else 0.0
+    return exact(origin if WORTH_SHIFTING * after < before else 0.0)
 
 
 def _moved(bump: Bump, axis: Symbol, origin: Expr) -> Bump:

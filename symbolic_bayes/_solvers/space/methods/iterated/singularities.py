@@ -8,7 +8,7 @@ import sympy
 from sympy import Basic, Expr, Symbol
 
 
-class Pole(NamedTuple):
+class AxisPole(NamedTuple):
     """A factor ``abs(x - place)**-order``, with an order between 0 and 1."""
 
     place: Expr
@@ -43,14 +43,14 @@ def _curves_of(part: Basic, variables: Sequence[Symbol]) -> list[Expr]:
     return []
 
 
-def poles(density: Expr, x: Symbol) -> list[Pole]:
+def poles(density: Expr, x: Symbol) -> list[AxisPole]:
     """Return the poles in x alone, such as that of order 1/2 in 1/sqrt(1 - x)."""
     found = []
     for power in density.atoms(sympy.Pow):
         base, exponent = power.args
         is_integrable_pole = exponent.is_number and -1 < exponent < 0
         if is_integrable_pole and base.free_symbols == {x} and base.diff(x).is_number:
-            found.append(Pole(-base.xreplace({x: 0}) / base.diff(x), -float(exponent)))
+            found.append(AxisPole(-base.xreplace({x: 0}) / base.diff(x), -float(exponent)))
     return found
 
 

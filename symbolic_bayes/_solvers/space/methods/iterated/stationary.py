@@ -7,7 +7,7 @@ misses both, and a vertical line through the point does not.
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from .partition import Partition
+from .partition import LinePartition
 
 WITHIN = 12  # scales from a bump, beyond which an island holds no mass
 MAX_STARTS = 40  # for one pair of decisions on one ridge; more are the noise of a plateau
@@ -16,7 +16,7 @@ DIFFERENCE_STEP = 2.0**-17  # the cube root of rounding, which suits a central d
 CONVERGED = 1e-3  # of that step
 
 
-def stationary_points(partition: Partition) -> np.ndarray:
+def stationary_points(partition: LinePartition) -> np.ndarray:
     """Return the x of those points, ascending."""
     scales, starts = partition.scales, []
     distances = np.abs(partition.x_grid[:, None] - scales.x_centres) / scales.x_scales
@@ -45,7 +45,7 @@ def _may_turn_at_zero(gap: np.ndarray) -> np.ndarray:
 
 
 def _by_newton(
-    partition: Partition, x: np.ndarray, y: np.ndarray, a: np.ndarray, b: np.ndarray
+    partition: LinePartition, x: np.ndarray, y: np.ndarray, a: np.ndarray, b: np.ndarray
 ) -> np.ndarray:
     """Refine stationary points of score a less score b, by differences on a 3 by 3 stencil."""
     h, k = partition.scales.x_unit * DIFFERENCE_STEP, partition.scales.y_unit * DIFFERENCE_STEP
@@ -60,6 +60,6 @@ def _by_newton(
         determinant = fxx * fyy - fxy * fxy
         step = (fyy * fx - fxy * fy) / determinant
         x, y = x - h * step, y - k * (fxx * fy - fxy * fx) / determinant
-    has_mass = partition.integrand.logs(x, y).max(axis=0) > partition.search.floor
+    has_mass = partition.integrand.logs(x, y).max(axis=0) > partition.scan.floor
     x = np.sort(x[(np.abs(step) < CONVERGED) & has_mass])
     return x[np.diff(x, prepend=-np.inf) > h]

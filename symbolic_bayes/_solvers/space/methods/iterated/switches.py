@@ -13,6 +13,9 @@ Scores = Callable[[np.ndarray, np.ndarray], np.ndarray]
 ROUNDING = 64 * np.finfo(float).eps  # a relative change that the rounding of a formula cannot hide
 MAX_STEPS = 80  # each cuts a bracket to a quarter at least
 MAX_ZOOMS = 16  # each is twelvefold, so these reach rounding
+POLISHING_STEP = 2.0**-26  # of the finest scale: the square root of the rounding of doubles
+LEAST_RELATIVE_STEP = 2.0**-36  # of a place, so that its rounding cannot swallow the step
+SAFE_MOVE, LONGEST_MOVE = 1 / 64, 256  # in those steps: even at a jump, and where all is smooth
 _QUARTERS = np.linspace(0, 1, 5)
 _AROUND_GUESS = np.array([-1, -1 / 64, 1 / 64, 1])
 _ZOOM = np.linspace(0, 1, 25)
@@ -49,15 +52,16 @@ def resolution(numbers: np.ndarray, unit: float) -> np.ndarray:
 def find_switches(scores: Scores, x: np.ndarray, grid: np.ndarray, unit: float) -> Switches:
     """Return every switch of the largest function, given a row of ascending y for each x."""
     on_grid, size = scores(x[:, None], grid), grid.shape[1]
-    lines, places, best = (
-        np.arange(len(x)).repeat(size),
-        grid.ravel(),
-        argmax_with_ties(on_grid).ravel(),
-    )
-    if extra := sorted(_wins_between_points(scores, x, grid, on_grid)):
+    # The points of all the lines in one row, with the best function at each.
+    lines, places = np.arange(len(x)).repeat(size), grid.ravel()
+    best = argmax_with_ties(on_grid).ravel()
+    extra = sorted(_wins_between_points(scores, x, grid, on_grid))
+    if extra:
         slots = [line * size + grid[line].searchsorted(place) for line, place, _ in extra]
         columns = zip((lines, places, best), zip(*extra))
         lines, places, best = (np.insert(old, slots, new) for old, new in columns)
+
+    # A bracket lies between two points of a line at which different functions are the best.
     at = np.flatnonzero((best[1:] != best[:-1]) & (lines[1:] == lines[:-1]))
     lines, low, high, before, last = lines[at], places[at], places[at + 1], best[at], best[at + 1]
     found = [(lines[:0], low[:0], before[:0], last[:0])]
@@ -83,11 +87,7 @@ def _first_switch(
     active, first_width, width = np.arange(len(x)), high - low, high - low
     guess, guess_error = np.full(len(x), 1 / 2), np.full(len(x), 1 / 8)  # as shares of the width
     for _ in range(MAX_STEPS):
-        rows, shares = np.arange(len(active)), np.empty((len(active), 9))
-        shares[:, :5] = _QUARTERS
-        shares[:, 5:] = (guess[:, None] + guess_error[:, None] * _AROUND_GUESS).clip(0, 1)
-        shares.sort(axis=1)
-        cuts = np.where(shares < 1, low[:, None] + width[:, None] * shares, high[:, None])
+        rows, cuts = np.arange(len(active)), _trial_points(low, high, guess, guess_error)
         values = scores(x[active, None], cuts)
         winners, own = argmax_with_ties(values), best[active]
         is_overtaken = winners != own[:, None]
@@ -95,11 +95,13 @@ def _first_switch(
         at = is_overtaken.argmax(axis=1)
         low, high, rival = cuts[rows, at - 1], cuts[rows, at], winners[rows, at]
         gap_low, gap_high = (values[own, rows, k] - values[rival, rows, k] for k in (at - 1, at))
+
         guess, width = (gap_low / (gap_low - gap_high)).clip(0, 1), high - low
         guess[np.isnan(guess)] = 1 / 2
         # A switch within rounding of 0 is put there, where a pole may be.
         roots[active] = np.where((low <= 0) & (high >= 0), 0, low + width * guess)
         beyond[active], after[active] = high, rival
+
         level = np.minimum(np.abs(values[own, rows, at]), np.abs(values[rival, rows, at]))
         # The share of the bracket that rounding hides, in the places or in the values.
         hidden = np.fmax(resolution(low, unit) / width, resolution(level, 1) / (gap_low - gap_high))
@@ -112,6 +114,17 @@ def _first_switch(
             a[more] for a in (active, low, high, width, guess, guess_error)
         )
     return roots, beyond, after
+
+
+def _trial_points(
+    low: np.ndarray, high: np.ndarray, guess: np.ndarray, guess_error: np.ndarray
+) -> np.ndarray:
+    """Return an ascending row for each bracket: its ends, its quarters, and four near its guess."""
+    shares = np.empty((len(low), len(_QUARTERS) + len(_AROUND_GUESS)))
+    shares[:, : len(_QUARTERS)] = _QUARTERS
+    shares[:, len(_QUARTERS) :] = (guess[:, None] + guess_error[:, None] * _AROUND_GUESS).clip(0, 1)
+    shares.sort(axis=1)
+    return np.where(shares < 1, low[:, None] + (high - low)[:, None] * shares, high[:, None])
 
 
 def _wins_between_points(
@@ -131,6 +144,7 @@ def _wins_between_points(
     rounding = resolution(top[lines, at + 1], 1) / 2
     wins: set[tuple[int, float, int]] = set()
     for _ in range(MAX_ZOOMS):
+        # Between the three points the deficit cannot drop by more, if it is convex.
         steps = np.diff(places)
         drop = 2 * np.nansum(np.abs(np.diff(deficits)) / steps, axis=1) * steps.max(axis=1)
         may_win = (rounding < deficits[:, 1]) & (deficits[:, 1] < drop) & (drop < np.inf)
@@ -149,7 +163,10 @@ def _wins_between_points(
 
 
 def polished(
-    scores: Callable[[np.ndarray], np.ndarray], found: Switches, unit: float, arithmetic: Arithmetic
+    scores: Callable[[np.ndarray, Arithmetic], np.ndarray],
+    found: Switches,
+    unit: float,
+    arithmetic: Arithmetic,
 ) -> np.ndarray:
     """Return the places of switches in a finer arithmetic. One that strays is left as it was.
 
@@ -161,13 +178,11 @@ def polished(
         return start
 
     def gap(points: np.ndarray) -> np.ndarray:
-        values = scores(points)
-        return arithmetic.middle(
-            values[found.after, ..., columns] - values[found.before, ..., columns]
-        ).T
+        values = scores(points, arithmetic)
+        gaps = values[found.after, ..., columns] - values[found.before, ..., columns]
+        return arithmetic.middle(gaps).T
 
-    # The square root of the rounding of doubles, in units that rounding cannot swallow.
-    step = arithmetic.array((np.abs(found.places) / 1024 + unit) * 2.0**-26)
+    step = arithmetic.array(np.abs(found.places) * LEAST_RELATIVE_STEP + unit * POLISHING_STEP)
     below, first, above = gap(np.stack([start - step, start, start + step]))
     slope, bend = (above - below) * 0.5, (above + below) * 0.5 - first  # by the step
     discriminant = arithmetic.middle(slope * slope - 4 * bend * first)
@@ -182,5 +197,5 @@ def polished(
     # At a jump the move is about one step, and the gap does not shrink.
     moved = arithmetic.middle(np.abs(places - start) / step)
     is_smooth = ~has_root | (np.abs(left) * 16 < np.abs(first))
-    is_better = (moved < 1 / 64) | (is_smooth & (moved < 256))
+    is_better = (moved < SAFE_MOVE) | (is_smooth & (moved < LONGEST_MOVE))
     return np.where(is_better & (found.places != 0), places, start)

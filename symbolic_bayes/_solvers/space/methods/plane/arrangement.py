@@ -33,6 +33,13 @@ class Conditional(NamedTuple):
     slope: arb
     y_scale: arb
 
+    @classmethod
+    def of(cls, mean: arb_mat, covariance: arb_mat) -> "Conditional":
+        """Return the law with this mean, a column, and this covariance."""
+        slope = covariance[0, 1] / covariance[0, 0]
+        y_scale = (covariance[1, 1] - slope * covariance[0, 1]).sqrt()
+        return cls(mean[0, 0], covariance[0, 0].sqrt(), mean[1, 0], slope, y_scale)
+
     def log_density(self, weight: arb) -> Quadratic:
         """Return the log of the weighted density, plus log(2 pi)."""
         p, q = -1 / (2 * self.y_scale * self.y_scale), -1 / (2 * self.x_scale * self.x_scale)
@@ -96,9 +103,7 @@ class Arrangement:
         inverse = self.axes.inv()
         mean = inverse * matrices.to_ball_matrix((law.mean_values - self.origin)[:, None])
         covariance = inverse * matrices.to_ball_matrix(law.values[1]) * inverse.transpose()
-        slope = covariance[0, 1] / covariance[0, 0]
-        y_scale = (covariance[1, 1] - slope * covariance[0, 1]).sqrt()
-        return Conditional(mean[0, 0], covariance[0, 0].sqrt(), mean[1, 0], slope, y_scale)
+        return Conditional.of(mean, covariance)
 
     def in_original_axes(self, x: arb, y: arb) -> list[arb]:
         """Return a point in the problem's own coordinates."""

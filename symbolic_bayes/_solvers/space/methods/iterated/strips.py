@@ -1,6 +1,6 @@
-"""Find the events of a sweep: the x at which the order of the cuts up a vertical line changes.
+"""Cut the plane into vertical strips, in each of which the cuts up a line keep their order.
 
-Between two events, the integral along a line is a smooth function of x.
+Within a strip, the integral along a line is a smooth function of x.
 """
 
 from collections.abc import Iterator
@@ -12,33 +12,34 @@ import numpy as np
 from ....._numerics.arithmetic import DOUBLES, Arithmetic
 from .....errors import Undecided
 from ...rule import argmax_with_ties
-from .partition import BREAKPOINTS, Comparison, Partition
+from .partition import BREAKPOINTS, Competitors, LinePartition
 from .stationary import stationary_points
 from .switches import Switches, find_switches, polished, resolution
 
-MAX_EVENTS = 600
+MAX_EDGES = 600
 MAX_STEEP_ENDS = 12  # more are the noise of a ragged tail, and are not worth a cut each
+LINES_WORTH_A_CALL, MIN_PARTS, MAX_PARTS = 128, 4, 32  # brackets are cut into so many parts at once
 # Distances, in multiples of ``resolution``.
-LOCATED = 2.5  # the bracket of an event is narrowed to this
-SAME_EVENT = 400
-ORDER_IS_NOISY = 2.0**20  # so near an event, two cuts may be closer than rounding
-BOTH_SIDES = 32  # margins from an event, where the decisions on its two sides are compared
+LOCATED = 2.5  # the bracket of an edge is narrowed to this
+SAME_EDGE = 400
+ORDER_IS_NOISY = 2.0**20  # so near an edge, two cuts may be closer than rounding
+BOTH_SIDES = 32  # margins from an edge, where the decisions on its two sides are compared
 
 
-class Events:
-    """The ascending ``places`` of the events, each to rounding or to ``tolerance`` finest scales.
+class Strips:
+    """The ascending ``edges`` of the strips, each to rounding or to the tolerance of the scan.
 
     They include the breakpoints of the bumps. ``breaks`` are those where a density is not smooth.
     """
 
-    def __init__(self, partition: Partition, tolerance: float) -> None:
+    def __init__(self, partition: LinePartition) -> None:
         self.partition, self.unit = partition, partition.scales.x_unit
-        self.tolerance, grid = tolerance * self.unit, partition.x_grid
-        self.places = grid[:0]
+        self.tolerance, grid = partition.scan.tolerance * self.unit, partition.x_grid
+        self.edges = grid[:0]
         for line in partition.uprights:  # search along x as if it were y
             sides = partial(_along_x, line)
             self._add(find_switches(sides, grid[:1], grid[None], self.unit).places)
-        self.breaks = self.places
+        self.breaks = self.edges
         stationary = stationary_points(partition) if partition.integrand.rule else grid[:0]
         known = np.concatenate([self.breaks, stationary])
         margins = self._margin(known)
@@ -55,19 +56,19 @@ class Events:
 
     def _add(self, found: np.ndarray) -> None:
         for x in found:
-            nearest = np.abs(self.places - x).min(initial=np.inf)
-            if not nearest < SAME_EVENT * resolution(x, self.unit) + 2 * self.tolerance:
-                self.places = np.sort(np.append(self.places, x))
-        _check_count(len(self.places))
+            nearest = np.abs(self.edges - x).min(initial=np.inf)
+            if not nearest < SAME_EDGE * resolution(x, self.unit) + 2 * self.tolerance:
+                self.edges = np.sort(np.append(self.edges, x))
+        _check_count(len(self.edges))
 
     def _record(self, x: np.ndarray, signatures: np.ndarray) -> None:
         self._lines, order = np.unique(np.append(self._lines, x), return_index=True)
         self._signatures = np.vstack([self._signatures, signatures])[order]
 
     def _locate(self) -> tuple[np.ndarray, np.ndarray]:
-        """Return the new events between the lines seen so far, and the ends of steep boundaries.
+        """Return the new edges between the lines seen so far, and the ends of steep boundaries.
 
-        At an event both signatures change. Where a boundary only leaves the mass they change one
+        At an edge both signatures change. Where a boundary only leaves the mass they change one
         by one, and the steeper it is, the nearer together.
         """
         added = self._lines[:0]
@@ -75,8 +76,8 @@ class Events:
             low, high = self._lines[:-1], self._lines[1:]
             differ, margin = self._signatures[1:] != self._signatures[:-1], self._margin(low)
             reach = 4 * margin + ORDER_IS_NOISY * resolution(low, self.unit)
-            is_near = self.places.searchsorted(low - reach) < self.places.searchsorted(high + reach)
-            # A bracket much wider than the noise may hide a second event beside a known one.
+            is_near = self.edges.searchsorted(low - reach) < self.edges.searchsorted(high + reach)
+            # A bracket much wider than the noise may hide a second edge beside a known one.
             is_new = differ.all(axis=1) & (~is_near | (high - low > 64 * reach))
             is_wide = is_new & (high - low > margin)
             if not is_wide.any():
@@ -84,64 +85,69 @@ class Events:
                 return (low + high)[is_new] / 2, low[is_steep & differ[:, 1] & ~differ[:, 0]]
             count = int(is_wide.sum())
             _check_count(count)
-            parts = min(16, max(4, 64 // count))  # a call costs as much as some sixty lines
+            parts = min(MAX_PARTS, max(MIN_PARTS, LINES_WORTH_A_CALL // count))
             shares = np.arange(1, parts) / parts
             x = (low[is_wide, None] + (high - low)[is_wide, None] * shares).ravel()
             self._record(x, self.partition.pieces(x).signatures)
             added = np.append(added, x)
 
     def learn(self, x: np.ndarray, signatures: np.ndarray) -> bool:
-        """Add the events that some more lines show to have been missed; say if there were any."""
-        count = len(self.places)
+        """Add the edges that some more lines show to have been missed; say if there were any."""
+        count = len(self.edges)
         self._record(x, signatures)
         self._add(self._locate()[0])
-        return len(self.places) > count
+        return len(self.edges) > count
 
     def in_arithmetic(self, arithmetic: Arithmetic) -> np.ndarray:
-        """Return the places in an arithmetic, to all its digits where a boundary is vertical."""
-        found = arithmetic.array(self.places)
+        """Return the edges in an arithmetic, to all its digits where a boundary is vertical."""
+        found = arithmetic.array(self.edges)
         if arithmetic == DOUBLES:
             return found
-        for comparison, points in [*self._tangents(), *self._vertical_lines()]:
+        vertical = list(self._vertical_lines(self.partition.uprights))
+        if not self.tolerance:
+            vertical = [
+                *self._tangents(),
+                *self._vertical_lines([self.partition.decisions]),
+                *vertical,
+            ]
+        for competitors, points in vertical:
             if len(points.lines):
-                scores = partial(
-                    _at_heights, comparison, arithmetic.array(points.places), arithmetic
-                )
-                along_x = replace(points, places=self.places[points.lines])
+                scores = partial(_at_heights, competitors, arithmetic.array(points.places))
+                along_x = replace(points, places=self.edges[points.lines])
                 found[points.lines] = polished(scores, along_x, self.unit, arithmetic)
         return found
 
     def _both_sides(self) -> np.ndarray:
-        step = BOTH_SIDES * self._margin(self.places)
-        return np.array([self.places - step, self.places + step])
+        step = BOTH_SIDES * self._margin(self.edges)
+        return np.array([self.edges - step, self.edges + step])
 
-    def _tangents(self) -> Iterator[tuple[Comparison, Switches]]:
-        """Yield the points at which the lines of events touch a boundary."""
-        for comparison, folds in self.partition.folds(self._both_sides().ravel()):
-            yield comparison, replace(folds, lines=folds.lines % len(self.places))
+    def _tangents(self) -> Iterator[tuple[Competitors, Switches]]:
+        """Yield the points at which the lines of edges touch a boundary."""
+        for competitors, folds in self.partition.folds(self._both_sides().ravel()):
+            yield competitors, replace(folds, lines=folds.lines % len(self.edges))
 
-    def _vertical_lines(self) -> Iterator[tuple[Comparison, Switches]]:
-        """Yield a point on the line of each event that is itself a boundary."""
-        y = self.partition.scales.along(self.places, np.linspace(-3, 3, 13))
-        for comparison in (self.partition.decisions, *self.partition.uprights):
+    def _vertical_lines(self, kinds: list[Competitors]) -> Iterator[tuple[Competitors, Switches]]:
+        """Yield a point on the line of each edge that is itself a boundary."""
+        y = self.partition.scales.along(self.edges, np.linspace(-3, 3, 13))
+        for competitors in kinds:
             left, right = (
-                argmax_with_ties(comparison.rough(x[:, None], y)) for x in self._both_sides()
+                argmax_with_ties(competitors.rough(x[:, None], y)) for x in self._both_sides()
             )
             lines = np.flatnonzero((left != right).sum(axis=1) > 1)
             at = lines, (left != right).argmax(axis=1)[lines]
-            yield comparison, Switches(lines, y[at], left[at], right[at])
+            yield competitors, Switches(lines, y[at], left[at], right[at])
 
 
-def _along_x(comparison: Comparison, _: np.ndarray, x: np.ndarray) -> np.ndarray:
-    return comparison.rough(x, x)
+def _along_x(competitors: Competitors, _: np.ndarray, x: np.ndarray) -> np.ndarray:
+    return competitors.rough(x, x)
 
 
 def _at_heights(
-    comparison: Comparison, y: np.ndarray, arithmetic: Arithmetic, x: np.ndarray
+    competitors: Competitors, y: np.ndarray, x: np.ndarray, arithmetic: Arithmetic
 ) -> np.ndarray:
-    return comparison.fine(x, y, arithmetic)
+    return competitors.fine(x, y, arithmetic)
 
 
 def _check_count(count: int) -> None:
-    if count > MAX_EVENTS:
+    if count > MAX_EDGES:
         raise Undecided("the regions have too many pieces to be integrated; use error_estimate")

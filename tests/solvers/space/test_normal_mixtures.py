@@ -1,0 +1,61 @@
+"""Mixtures of normals in the plane, whose masses along a line are normal tails."""
+
+import mpmath
+import numpy as np
+import pytest
+from sympy import N, Rational, eye
+
+import symbolic_bayes as sb
+from symbolic_bayes._solvers.space.methods.iterated import integrand
+
+FIRST = [([0, 0], [[1, 0.3], [0.3, 2]]), ([3, 1], [[0.5, -0.2], [-0.2, 0.4]])]
+SECOND = [([1, 2], [[2, 0.9], [0.9, 1]]), ([-1, 0.5], [[0.3, 0], [0, 1.5]])]
+
+
+def mixture(parts, weights=None):
+    return sb.Mixture([sb.MultivariateNormal(*part) for part in parts], weights)
+
+
+def rows(gap, offset=0):
+    """Return two classes that differ by a shift in y alone, so that the error is Phi(-gap/2)."""
+    return [mixture([([offset + k, offset + y], eye(2)) for k in (0, 3)]) for y in (0, gap)]
+
+
+def relative_error(found, gap):
+    with mpmath.workdps(40):
+        return abs(mpmath.mpf(found) / mpmath.ncdf(-mpmath.mpf(gap) / 2) - 1)
+
+
+@pytest.mark.parametrize(("gap", "digits"), [(2, 12), (2, 20), (16, 13), (60, 13), (60, 15)])
+def test_small_errors_keep_their_digits(gap, digits):
+    assert relative_error(sb.Problem(rows(gap)).error_value(digits), gap) < 10.0 ** (1 - digits)
+
+
+@pytest.mark.slow
+def test_an_error_below_the_range_of_doubles():
+    assert relative_error(sb.Problem(rows(80)).error_value(6), 80) < 1e-5
+
+
+def test_classes_far_from_the_origin():
+    assert relative_error(sb.Problem(rows(2, offset=10**9)).error_value(15), 2) < 1e-14
+
+
+def test_nested_weights_multiply():
+    half = Rational(1, 2)
+    inner = mixture(FIRST, [Rational(1, 5), Rational(4, 5)])
+    nested = sb.Mixture([inner, sb.MultivariateNormal(*SECOND[0])], [half, half])
+    flat = mixture([*FIRST, SECOND[0]], [Rational(1, 10), Rational(2, 5), half])
+    rival = sb.MultivariateNormal(*SECOND[1])
+    assert sb.Problem([nested, rival]).error_value(10) == sb.Problem([flat, rival]).error_value(10)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("reject", [None, 0.3])
+def test_the_tails_agree_with_quadrature(monkeypatch, reject):
+    def answers():
+        problem = sb.Problem([mixture(FIRST), mixture(SECOND, [0.3, 0.7])], reject=reject)
+        return np.array([problem.error_value(14), *N(problem.confusion, 14)], float)
+
+    by_tails = answers()
+    monkeypatch.setattr(integrand, "normal_components", lambda classes: [])
+    np.testing.assert_allclose(by_tails, answers(), rtol=1e-13)
