@@ -18,6 +18,7 @@ MAX_PANELS = 2500
 # So many panels, each from the same count of halvings and that above DEEP, show endless waves.
 MAX_ALIKE, DEEP = 100, 15
 MAX_RESCALINGS = 4
+EXTRAPOLATION_LOSS = 16  # a value extrapolated from the nodes is rougher than their integral
 SCALE_ERROR = 2.0**12  # a sum that is further off its expected size had the wrong tolerance
 DIVERGENT = 2.0**200  # a sum that is so many times its expected size is taken to be infinite
 FLAT = 2e-3  # a density that changes less near an end is taken to be smooth there
@@ -108,8 +109,8 @@ class _PanelSum:
 
     def _misses_mass(self, value: arb, ray: Ray, low: arb, high: arb) -> bool:
         """Whether two rules have agreed on a panel only because they both saw nothing."""
-        unseen = LOOSENESS * self.tolerance
-        return abs(value) < unseen and ray.holds_mass(low, high, LOOSENESS * unseen * self.scale)
+        is_unseen = abs(value) < self.tolerance
+        return is_unseen and ray.holds_mass(low, high, self.tolerance * self.scale)
 
     def _matters_before(self, ray: Ray, edge: arb, length: float) -> bool:
         if abs(ray.integrand(edge)) * length > self.negligible:
@@ -162,13 +163,13 @@ class _PanelSum:
     def _is_smooth_to_the_ends(self, at: Density, values: list[arb], allowed: arb) -> bool:
         """Extrapolate from the nodes, as no Gauss rule sees a cliff beyond its outermost one."""
         weights = _extrapolation_weights(len(values), current_bits())
-        edge = 1 - self.tolerance / LOOSENESS  # the very end may be singular
+        edge = 1 - self.tolerance / 16  # the very end may be singular
         gaps = (
             at(edge) - sum(map(mul, weights, values)),
             at(-edge) - sum(map(mul, weights, reversed(values))),
         )
         # The stretch beyond the outermost node is about 1/count**2 long.
-        return all(abs(gap) < LOOSENESS * allowed * len(values) ** 2 for gap in gaps)
+        return all(abs(gap) < EXTRAPOLATION_LOSS * allowed * len(values) ** 2 for gap in gaps)
 
 
 @lru_cache(maxsize=64)

@@ -20,7 +20,7 @@ NARROWEST = 2.0**-40  # in u: a narrower peak is not resolved by doubles
 TOLERATED_LOSS = 40  # bits that a value may lose, out of the guard bits of the working precision
 LOOKAHEAD = 12  # in u: how far past the end of a tail another peak is looked for
 MAX_BOUNDS = 200  # in one search for a peak; ball arithmetic may never show that there is none
-LOOSENESS = 2**8  # allowed to a bound, so that the search ends where a mass is barely negligible
+LOOSENESS = 4  # allowed to a bound, so that the search ends where a mass is barely negligible
 Density = Callable[[arb], arb]
 Point = Callable[[], arb]  # gives its ball at the working precision; may be infinite
 
