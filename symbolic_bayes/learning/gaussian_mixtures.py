@@ -96,7 +96,7 @@ class MixtureFitter:
         self.least_variances = least**2 / 4
 
     def shapes(self, count: int) -> list[CovarianceType]:
-        """Return the shapes that so many classes may have, given the number of rows."""
+        """Return the shapes that so many classes may have, the simplest first."""
         length, size = self.rows.shape
         if self.sd is not None:
             return [CovarianceType.ROUND_SHARED]
@@ -115,6 +115,18 @@ class MixtureFitter:
                 best = max(valid, key=lambda own: own.log_likelihood(self.searched))
                 found.append(self._run_em(best, self.searched, SEARCH_STEPS) or best)
         return max(found, key=lambda mixture: mixture.score(self.searched), default=None)
+
+    def hints_at_freer(self, mixture: GaussianMixture) -> bool:
+        """Whether one EM step to freer covariances passes Akaike's test, and so merits a search."""
+        logs = mixture.log_joint(self.searched)
+        totals = log_sum(logs)
+        memberships = np.exp(logs - totals)
+        for shape in self.shapes(len(logs))[1:]:
+            if freer := self._m_step(memberships, self.searched, shape):
+                gain = freer.log_likelihood(self.searched) - totals.sum()
+                if gain > freer.parameter_count - mixture.parameter_count:
+                    return True
+        return False
 
     def refined(self, mixture: GaussianMixture) -> GaussianMixture:
         """Return the nearest maximum of the likelihood on all the rows."""

@@ -129,7 +129,7 @@ def _two_classes(fitter: MixtureFitter, level: float) -> _Found:
         if may_be_skewed(freer, fitter.searched):
             raise
         return _Found(fitter.refined(freer), Model.GAUSSIAN_MIXTURE)
-    if not may_be_freer:
+    if not (may_be_freer and fitter.hints_at_freer(plain.mixture)):
         return plain
 
     def is_better(mixture: GaussianMixture, rows: Doubles) -> bool:
