@@ -13,8 +13,8 @@ from .._exact.special import Phi
 from .._numerics.arithmetic import DOUBLES, Arithmetic
 from .._numerics.caching import cached_property
 from .functions import Array, is_in_numpy
+from .inexact import Inexact
 from .logarithms import log_of, without_cancelling_ones
-from .rounded import Rounded
 from .rounding import Bounded, Rounding
 from .tape import Compiled, Tape
 from .values import Values
@@ -50,11 +50,11 @@ class ArrayFunction:
         return Tape(log_of(self.expr), self.variables)
 
     @cached_property
-    def _bounded(self) -> Compiled[Rounded]:
+    def _bounded(self) -> Compiled[Inexact]:
         return Compiled(self._tape, Rounding())
 
     @cached_property
-    def _bounded_log(self) -> Compiled[Rounded]:
+    def _bounded_log(self) -> Compiled[Inexact]:
         return Compiled(self._log_tape, Rounding())
 
     @property
@@ -84,9 +84,9 @@ class ArrayFunction:
         return _run_bounded(self._bounded_log, rows)
 
 
-def _run_bounded(function: Compiled[Rounded], rows: Sequence[Array]) -> Bounded:
+def _run_bounded(function: Compiled[Inexact], rows: Sequence[Array]) -> Bounded:
     with np.errstate(all="ignore"):
-        found = function([Rounded.of_decimals(row) for row in rows])
+        found = function([Inexact.of_decimals(row) for row in rows])
         return Bounded(_broadcast(found.value, rows), _broadcast(found.radius, rows))
 
 

@@ -13,7 +13,7 @@ from .._exact.forms import substitute
 from .._exact.quantities import to_expr
 from .._numerics import NAN, arb, ball_function, enclose, fmpq
 from .functions import Array, Operation
-from .tape import Compiled, Step, Tape, placeholders
+from .tape import Compiled, Tape, TapeStep, placeholders
 from .values import COMPARISONS
 
 MAX_EXACT_POWER = 100  # a higher power of a fraction is too long to be worth keeping
@@ -45,14 +45,14 @@ def to_rational(fraction: fmpq) -> Rational:
     return Rational.from_coprime_ints(int(fraction.p), int(fraction.q))
 
 
-class Fractions:
+class ExactNumbers:
     """Each variable is one fraction. Constants are enclosed at the precision of compiling."""
 
     def constant(self, constant: Basic) -> Number | Truth:
         """Return a number, or the truth of a condition."""
         return _number(constant) if isinstance(constant, Expr) else bool(constant)
 
-    def operation(self, step: Step) -> Callable[..., Number | Truth]:
+    def operation(self, step: TapeStep) -> Callable[..., Number | Truth]:
         """Return a step as a function of numbers. It gives NaN where it is undefined or open."""
         node = step.node
         if node.is_Mul:
@@ -79,10 +79,10 @@ class _Columns:
     """The same on arrays of numbers."""
 
     def constant(self, constant: Basic) -> Array:
-        return np.array([Fractions().constant(constant)], object)
+        return np.array([ExactNumbers().constant(constant)], object)
 
-    def operation(self, step: Step) -> Operation:
-        function = Fractions().operation(step)
+    def operation(self, step: TapeStep) -> Operation:
+        function = ExactNumbers().operation(step)
         if step.node.is_Add or step.node.is_Mul:
             return lambda *columns: np.asarray(function(*columns))
         return lambda *columns: np.fromiter(map(function, *np.broadcast_arrays(*columns)), object)

@@ -11,7 +11,7 @@ import numpy as np
 from sympy import Expr, Symbol
 
 from .functions import Array, Operation, in_doubles, scalar
-from .tape import Compiled, Step, Tape, placeholders, reader
+from .tape import Compiled, Tape, TapeStep, placeholders, reader
 from .values import Values, nearest_double, select
 
 # A central difference, for the slopes that SymPy lacks. The step is near the cube root of the
@@ -74,7 +74,7 @@ class Differentiable:
         return values[self._output], [adjoints.get(k, zero) for k in range(self.varying)]
 
 
-def _slope(step: Step, index: int) -> Slope | None:
+def _slope(step: TapeStep, index: int) -> Slope | None:
     """Return the derivative of a step in one of its inputs."""
     if step.node.is_Add:
         return None
@@ -90,7 +90,7 @@ def _slope(step: Step, index: int) -> Slope | None:
     return lambda values: derivative(*read(values))
 
 
-def _slope_of_power(step: Step, index: int) -> Slope:
+def _slope_of_power(step: TapeStep, index: int) -> Slope:
     base, exponent = step.inputs
     if index == 1:  # the power is 0 at a base of 0, whatever the exponent
         return lambda v: v[step.output] * np.log(np.where(v[base] == 0, 1.0, v[base]))

@@ -10,8 +10,8 @@ from .._exact.code import AWAITING_IMPORT
 from .._numerics.caching import cached_property
 from .._numerics.doubles import Doubles
 from .functions import Array
+from .inexact import Inexact
 from .points import PointFunction
-from .rounded import Rounded
 from .rounding import UNSURE, Rounding
 from .tape import Compiled
 
@@ -58,7 +58,7 @@ class ArrayFormula:
         """Work out a block in doubles, and return the indices of the points that are in doubt."""
         doubtful = []
         left = np.arange(len(values))  # the points that no case has taken yet
-        variables = list(map(Rounded.of_decimals, columns))
+        variables = list(map(Inexact.of_decimals, columns))
         for condition, branch in self._cases:
             truth = condition(variables).value
             if (truth == 1).all():
@@ -73,7 +73,7 @@ class ArrayFormula:
         return np.concatenate([*doubtful, left])
 
     @cached_property
-    def _cases(self) -> list[tuple[Compiled[Rounded], Compiled[Rounded] | None]]:
+    def _cases(self) -> list[tuple[Compiled[Inexact], Compiled[Inexact] | None]]:
         return [
             (
                 Compiled(condition, Rounding()),
@@ -84,7 +84,7 @@ class ArrayFormula:
 
 
 def _fill_case(
-    values: Doubles, indices: Array, branch: Compiled[Rounded] | None, variables: list[Rounded]
+    values: Doubles, indices: Array, branch: Compiled[Inexact] | None, variables: list[Inexact]
 ) -> Array:
     """Work out one case at its own points, and return the indices of those that are in doubt."""
     if branch is None or not len(indices):

@@ -16,7 +16,7 @@ from .._exact.quantities import to_expr
 from .._numerics import NAN, arb, current_bits, fmpq, has_bits, precision, precisions, to_float
 from .._numerics.caching import cached_property
 from ..errors import Undecided
-from .fractions import JUMPS, Fractions, Number, Truth
+from .fractions import JUMPS, ExactNumbers, Number, Truth
 from .tape import Compiled, Tape
 
 DOUBLE_BITS = 56  # a few more than a double has, so that its rounding is nearly always right
@@ -41,7 +41,7 @@ class PointFunction:
         self.formula, self.symbols = formula, tuple(symbols)
         self._source = formula.source if isinstance(formula, Sourced) else None
         self._pairs = formula.args if formula.is_Piecewise else [(formula, S.true)]
-        self._compiled = cache(lambda tape, bits: Compiled(tape, Fractions()))
+        self._compiled = cache(lambda tape, bits: Compiled(tape, ExactNumbers()))
 
     def __reduce__(self) -> tuple[object, ...]:
         return PointFunction, (self.formula, self.symbols)

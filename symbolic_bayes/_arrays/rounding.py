@@ -13,16 +13,16 @@ from .._exact.forms import Exp
 from .._exact.special import BetaI, GammaP, GammaQ, Phi
 from .._exact.stand_ins import Log, Power, RealAbs
 from .._numerics import EPSILON
-from . import rounded
+from . import inexact
 from .functions import Array, Operation, is_in_numpy, scalar
+from .inexact import ELEMENTARY_ERROR, NO_ERROR, SPECIAL_ERROR, UNDERFLOW, Inexact, within_range
 from .logarithms import LogAbs, LogIfPositive, LogPower, LogProduct, LogSum, scaled_terms
-from .rounded import ELEMENTARY_ERROR, NO_ERROR, SPECIAL_ERROR, UNDERFLOW, Rounded, within_range
-from .tape import Step
+from .tape import TapeStep
 from .values import COMPARISONS, MAX_REPEATED_FACTORS, Values
 
 UNIT_ROUNDOFF = EPSILON
 UNSURE = 0.5  # the truth of a condition that rounding leaves open, between false (0) and true (1)
-Rule = Callable[..., Rounded]
+Rule = Callable[..., Inexact]
 
 
 class Bounded(NamedTuple):
@@ -33,20 +33,20 @@ class Bounded(NamedTuple):
 
 
 class Rounding:
-    """Each variable is a ``Rounded``. The value of a condition is 0, 1 or ``UNSURE``."""
+    """Each variable is a ``Inexact``. The value of a condition is 0, 1 or ``UNSURE``."""
 
-    def constant(self, constant: Basic) -> Rounded:
+    def constant(self, constant: Basic) -> Inexact:
         """Return a constant, rounded once."""
         value = scalar(float(Values().constant(constant)))
         if not isinstance(constant, Expr) or constant.is_infinite:
-            return Rounded(value)
+            return Inexact(value)
         if constant.is_Rational and np.isfinite(value) and Rational(float(value)) == constant:
-            return Rounded(value, sign=1 if value >= 0 else -1)
+            return Inexact(value, sign=1 if value >= 0 else -1)
         if abs(value) < UNDERFLOW:
-            return Rounded(value, scalar(UNDERFLOW))
-        return Rounded.of_decimals(value)
+            return Inexact(value, scalar(UNDERFLOW))
+        return Inexact.of_decimals(value)
 
-    def operation(self, step: Step) -> Rule:
+    def operation(self, step: TapeStep) -> Rule:
         """Return a step as a function of bounded arrays."""
         node = step.node
         if node.func in _RULES:
@@ -60,15 +60,15 @@ class Rounding:
 
 def _rule_of_function(node: Expr, function: Operation) -> Rule:
     if node.is_Pow and node.exp == 2:
-        return rounded.square
+        return inexact.square
     if node.is_Pow or isinstance(node, Power):
-        return partial(rounded.power, function, _error_of_power(node))
+        return partial(inexact.power, function, _error_of_power(node))
     if isinstance(node, sympy.LambertW):
-        return partial(rounded.lambert_w, function)
+        return partial(inexact.lambert_w, function)
     error = ELEMENTARY_ERROR if node.func is Phi or is_in_numpy(node.func) else SPECIAL_ERROR
     if node.func in _TAILS:
-        return partial(rounded.probability, function, error, _TAILS[node.func])
-    return partial(rounded.by_ends, function, error)
+        return partial(inexact.probability, function, error, _TAILS[node.func])
+    return partial(inexact.by_ends, function, error)
 
 
 def _error_of_power(power: Expr) -> float:
@@ -87,53 +87,53 @@ def _is_decimal(operand: Expr) -> bool:
     return bool(np.isfinite(float(operand))) and Rational(repr(float(operand))) == operand
 
 
-def _compare(relation: Operation, is_exact: bool, left: Rounded, right: Rounded) -> Rounded:
+def _compare(relation: Operation, is_exact: bool, left: Inexact, right: Inexact) -> Inexact:
     truth = relation(left.value, right.value).astype(float)
     if is_exact:
-        return Rounded(truth)
+        return Inexact(truth)
     radius = left.radius + right.radius
     is_sure = np.abs(left.value - right.value) > radius
-    return Rounded(truth if is_sure.all() else np.where(is_sure | (radius == 0), truth, UNSURE))
+    return Inexact(truth if is_sure.all() else np.where(is_sure | (radius == 0), truth, UNSURE))
 
 
-def _connective(join: Operation, *conditions: Rounded) -> Rounded:
-    return Rounded(reduce(join, [condition.value for condition in conditions]))
+def _connective(join: Operation, *conditions: Inexact) -> Inexact:
+    return Inexact(reduce(join, [condition.value for condition in conditions]))
 
 
 def _exclusive_or(a: Array, b: Array) -> Array:
     return np.maximum(np.minimum(a, 1 - b), np.minimum(1 - a, b))
 
 
-def _select(*branches: Rounded) -> Rounded:
+def _select(*branches: Inexact) -> Inexact:
     value = radius = scalar(np.nan)
     for branch, condition in reversed(list(zip(branches[::2], branches[1::2]))):
         truth = condition.value
         value = np.where(truth == 1, branch.value, np.where(truth == 0, value, np.nan))
         radius = np.where(truth == 1, branch.radius, radius)
-    return Rounded(value, radius)
+    return Inexact(value, radius)
 
 
-def _is_log_of_zero(log: Rounded) -> Array:
+def _is_log_of_zero(log: Inexact) -> Array:
     return (log.value == -np.inf) & (log.radius == 0)
 
 
-def _log_product(*logs: Rounded) -> Rounded:
-    total = rounded.add(*logs)
+def _log_product(*logs: Inexact) -> Inexact:
+    total = inexact.add(*logs)
     if np.isfinite(total.value).all():
         return total
     is_zero = reduce(operator.or_, map(_is_log_of_zero, logs))
-    return Rounded(np.where(is_zero, -np.inf, total.value), np.where(is_zero, 0.0, total.radius))
+    return Inexact(np.where(is_zero, -np.inf, total.value), np.where(is_zero, 0.0, total.radius))
 
 
-def _log_power(exponent: Rounded, log: Rounded) -> Rounded:
-    product = rounded.multiply(exponent, log)
+def _log_power(exponent: Inexact, log: Inexact) -> Inexact:
+    product = inexact.multiply(exponent, log)
     if np.isfinite(product.value).all():
         return product
     value = LogPower.in_doubles(exponent.value, log.value)
-    return Rounded(value, np.where(_is_log_of_zero(log), 0.0, product.radius))
+    return Inexact(value, np.where(_is_log_of_zero(log), 0.0, product.radius))
 
 
-def _log_sum(*arguments: Rounded) -> Rounded:
+def _log_sum(*arguments: Inexact) -> Inexact:
     shift, terms = scaled_terms(*(argument.value for argument in arguments))
     sum_radius = NO_ERROR
     for term, weight, log in zip(terms, arguments[::2], arguments[1::2]):
@@ -141,33 +141,33 @@ def _log_sum(*arguments: Rounded) -> Rounded:
         moved = np.exp(log.value - shift + log.radius) * -np.expm1(-log.radius)
         error = np.abs(term) * rounding + moved + weight.radius * np.exp(log.value - shift)
         sum_radius = sum_radius + np.where(_is_log_of_zero(log), 0.0, error)
-    log = rounded.logarithm(LogAbs.in_doubles, Rounded(reduce(operator.add, terms), sum_radius))
+    log = inexact.logarithm(LogAbs.in_doubles, Inexact(reduce(operator.add, terms), sum_radius))
     rounding = np.where(log.value == -np.inf, 0.0, EPSILON * np.abs(shift + log.value))
-    return Rounded(shift + log.value, log.radius + rounding)
+    return Inexact(shift + log.value, log.radius + rounding)
 
 
-def _log_if_positive(size: Rounded, sign: Rounded) -> Rounded:
+def _log_if_positive(size: Inexact, sign: Inexact) -> Inexact:
     """A sign is in doubt only beside a zero, where the size has lost its digits already."""
-    return Rounded(LogIfPositive.in_doubles(size.value, sign.value), size.radius)
+    return Inexact(LogIfPositive.in_doubles(size.value, sign.value), size.radius)
 
 
 _TAILS: dict[type, Callable[..., Array]] = {
-    Phi: rounded.change_of_normal_tail,
-    GammaP: rounded.change_of_gamma_tail,
-    GammaQ: rounded.change_of_gamma_tail,
-    BetaI: rounded.change_of_beta_tail,
+    Phi: inexact.change_of_normal_tail,
+    GammaP: inexact.change_of_gamma_tail,
+    GammaQ: inexact.change_of_gamma_tail,
+    BetaI: inexact.change_of_beta_tail,
 }
 _RULES: dict[type, Rule] = {
-    sympy.Add: partial(within_range, rounded.add),
-    sympy.Mul: partial(within_range, rounded.multiply),
-    **dict.fromkeys([sympy.exp, Exp], partial(within_range, rounded.exponential)),
-    **dict.fromkeys([sympy.log, Log], partial(rounded.logarithm, np.log)),
-    **dict.fromkeys([sympy.Abs, RealAbs], rounded.absolute_value),
+    sympy.Add: partial(within_range, inexact.add),
+    sympy.Mul: partial(within_range, inexact.multiply),
+    **dict.fromkeys([sympy.exp, Exp], partial(within_range, inexact.exponential)),
+    **dict.fromkeys([sympy.log, Log], partial(inexact.logarithm, np.log)),
+    **dict.fromkeys([sympy.Abs, RealAbs], inexact.absolute_value),
     sympy.And: partial(_connective, np.minimum),
     sympy.Or: partial(_connective, np.maximum),
     sympy.Xor: partial(_connective, _exclusive_or),
-    sympy.Not: lambda condition: Rounded(1 - condition.value),
-    LogAbs: partial(rounded.logarithm, LogAbs.in_doubles),
+    sympy.Not: lambda condition: Inexact(1 - condition.value),
+    LogAbs: partial(inexact.logarithm, LogAbs.in_doubles),
     LogProduct: _log_product,
     LogPower: _log_power,
     LogSum: _log_sum,

@@ -28,7 +28,7 @@ def placeholders(count: int) -> tuple[Dummy, ...]:
 
 
 @dataclass(frozen=True)
-class Step:
+class TapeStep:
     """One operation on earlier results.
 
     ``node`` is the subexpression, and ``inputs`` are the positions of its ``operands`` on the tape.
@@ -56,7 +56,7 @@ class Backend(Protocol[T_co]):
     def constant(self, constant: Basic) -> T_co:
         """Return the value of a number, or of ``true`` or ``false``."""
 
-    def operation(self, step: Step) -> Callable[..., T_co]:
+    def operation(self, step: TapeStep) -> Callable[..., T_co]:
         """Return a step as a function of its inputs."""
 
 
@@ -66,7 +66,7 @@ class Tape:
     def __init__(self, formula: Basic, variables: Sequence[Symbol]) -> None:
         self.variables = tuple(variables)
         self.constants: dict[int, Basic] = {}
-        self.steps: list[Step] = []
+        self.steps: list[TapeStep] = []
         self._positions: dict[Basic, int] = {x: k for k, x in enumerate(variables)}
         self._last_variable = list(range(len(variables)))  # that each position depends on
         self.output = self._position(formula)
@@ -115,7 +115,7 @@ class Tape:
         return len(self) - 1
 
     def _step(self, node: Basic, operands: Sequence[Basic], inputs: Sequence[int]) -> int:
-        self.steps.append(Step(node, tuple(operands), tuple(inputs), len(self)))
+        self.steps.append(TapeStep(node, tuple(operands), tuple(inputs), len(self)))
         self._last_variable.append(max(self._last_variable[position] for position in inputs))
         return len(self) - 1
 

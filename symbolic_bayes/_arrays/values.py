@@ -17,7 +17,7 @@ from .._numerics.arithmetic import DOUBLES, Arithmetic
 from ..errors import InvalidInput
 from .functions import Array, Operation, in_balls, in_doubles, scalar
 from .logarithms import LogNode, LogSpecial
-from .tape import Compiled, Step, Tape, placeholders
+from .tape import Compiled, Tape, TapeStep, placeholders
 
 GUARD_BITS = 40, 4000  # the fewest and the most for a constant, whose terms may cancel
 MAX_REPEATED_FACTORS = 8  # up to here, products are quicker than pow
@@ -56,7 +56,7 @@ class Values:
             return scalar(nearest_double(constant))
         return self.arithmetic.array([accurate_ball(constant, self.arithmetic.bits)])
 
-    def operation(self, step: Step) -> Operation:
+    def operation(self, step: TapeStep) -> Operation:
         """Return a step as a function of arrays."""
         node = step.node
         if node.func in _BINARY:
@@ -78,7 +78,7 @@ class Values:
             return node.in_doubles
         return self._function(step)
 
-    def _function(self, step: Step) -> Operation:
+    def _function(self, step: TapeStep) -> Operation:
         """Return the table's form on arrays, or its rewriting, or else what SymPy prints."""
         entry, dummies = FUNCTIONS.get(step.node.func), placeholders(len(step.inputs))
         if entry and (on_arrays := entry.on_arrays()):

@@ -1,12 +1,28 @@
-"""Write sums of logarithms of constants shortly."""
+"""Write sums of logarithms shortly."""
 
 import math
 from collections import Counter
+from collections.abc import Iterable
 
 import sympy
 from sympy import Add, Expr, S
 
 from .special import Tail
+
+SMALL_PRIMES = tuple(sympy.primerange(100))  # a larger factor seldom recurs
+MAX_JOINED_POWER = 40  # a higher power inside one logarithm is too long to read
+
+
+def joined_logarithms(terms: Iterable[tuple[Expr, Expr]]) -> list[Expr]:
+    """Return the terms c*log(a), for pairs of c and a, with c*log(a) - c*log(b) as c*log(a/b)."""
+    insides: dict[Expr, Expr] = {}
+    for coefficient, argument in terms:
+        side = -1 if coefficient.could_extract_minus_sign() else 1
+        insides[side * coefficient] = insides.get(side * coefficient, S.One) * argument**side
+    return [
+        -c * sympy.log(1 / inside) if sympy.numer(inside) == 1 else c * sympy.log(inside)
+        for c, inside in insides.items()
+    ]
 
 
 def with_short_logarithms(expr: Expr) -> Expr:
@@ -20,30 +36,37 @@ def with_short_logarithms(expr: Expr) -> Expr:
     logs, others = [], []
     for term in Add.make_args(expr):
         count, rest = term.as_coeff_Mul()
-        argument = rest.args[0] if isinstance(rest, sympy.log) else S.Zero
-        fraction, power = argument.as_coeff_exponent(S.Pi)
-        if not (fraction.is_Rational and fraction > 0 and power.is_Rational):
-            inside = rest.has(sympy.log) and (rest.is_Mul or isinstance(rest, Tail))
-            others.append(
-                count * rest.func(*map(with_short_logarithms, rest.args)) if inside else term
-            )
-            continue
-        logs.append(term)
-        powers[S.Pi] += count * power
-        for whole, side in ((fraction.p, count), (fraction.q, -count)):
-            for prime in sympy.sieve.primerange(100):
-                whole //= prime ** (times := sympy.multiplicity(prime, whole))
-                powers[S(prime)] += side * times
-            powers[S(whole)] += side * int(whole > 1)
-    if not (used := {base: power for base, power in powers.items() if power}):
+        if isinstance(rest, sympy.log) and (factors := _factors_of(rest.args[0])):
+            logs.append(term)
+            powers.update({base: count * power for base, power in factors.items()})
+        elif rest.has(sympy.log) and (rest.is_Mul or isinstance(rest, Tail)):
+            others.append(count * rest.func(*map(with_short_logarithms, rest.args)))
+        else:
+            others.append(term)
+    pairs = [(power, base) for base, power in powers.items() if power]
+    if not pairs:
         return Add(*others)
-    unit = sympy.gcd_list(list(used.values()))
-    alike = (e * sympy.log(sympy.prod(b for b in used if used[b] == e)) for e in set(used.values()))
-    choices = [Add(*logs), Add(*alike)]
-    if max(abs(power / unit) for power in used.values()) < 40:
-        unit *= -1 if max(used.values()) < 0 else 1
-        choices.append(unit * sympy.log(sympy.prod(base ** (e / unit) for base, e in used.items())))
-    return Add(*others, min(choices, key=_length))
+    choices = [Add(*logs), Add(*joined_logarithms(pairs))]
+    unit = sympy.gcd_list([power for power, _ in pairs])
+    if all(abs(power / unit) < MAX_JOINED_POWER for power, _ in pairs):
+        choices += joined_logarithms((unit, base ** (power / unit)) for power, base in pairs)
+    return Add(*others, min(dict.fromkeys(choices), key=_length))
+
+
+def _factors_of(number: Expr) -> dict[Expr, Expr]:
+    """Return the bases and exponents of a fraction times a power of pi; none for anything else."""
+    fraction, rest = number.as_coeff_Mul()
+    base, power = rest.as_base_exp()
+    if not (fraction.is_Rational and fraction > 0 and base in (1, S.Pi) and power.is_Rational):
+        return {}
+    factors = {base: power}
+    for whole, side in ((fraction.p, 1), (fraction.q, -1)):
+        for prime in SMALL_PRIMES:
+            if whole % prime == 0:
+                times = sympy.multiplicity(prime, whole)
+                factors[S(prime)], whole = S(side * times), whole // prime**times
+        factors[S(whole)] = S(side)
+    return {base: power for base, power in factors.items() if base != 1}
 
 
 def _length(logs: Expr) -> float:

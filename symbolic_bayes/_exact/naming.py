@@ -14,7 +14,7 @@ from .containers import Piecewise, stable
 from .disguises import unguarded
 from .forms import substitute
 from .special import Tail
-from .stand_ins import Step, with_stand_ins
+from .stand_ins import Staircase, with_stand_ins
 from .tidying import length
 
 DEFINITION_COST = 3  # operations that a name must save to be worth a line of its own
@@ -164,4 +164,6 @@ def _stems(part: Expr) -> str:
         return "rRw"
     if isinstance(part, sympy.log):
         return "Llg"
-    return "kKj" if any(isinstance(term, Step) for term in sympy.Add.make_args(part)) else "cuv"
+    return (
+        "kKj" if any(isinstance(term, Staircase) for term in sympy.Add.make_args(part)) else "cuv"
+    )

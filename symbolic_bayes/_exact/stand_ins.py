@@ -65,7 +65,7 @@ def with_stand_ins(expr: sympy.Basic) -> sympy.Basic:
         lambda part: isinstance(part, sympy.exp) and part.has(sympy.log), lambda part: Exp(part.exp)
     )
     return expr.replace(
-        lambda part: isinstance(part, Step), lambda step: step.replace(sympy.log, Log)
+        lambda part: isinstance(part, Staircase), lambda step: step.replace(sympy.log, Log)
     )
 
 
@@ -104,7 +104,7 @@ class Log(StandIn, Function):
         return 1 / self.args[0]
 
 
-class Step(StandIn):
+class Staircase(StandIn):
     """A floor or a ceiling, right even of a whole number in disguise, such as log(9)/log(3)."""
 
     is_removable = False
@@ -135,7 +135,7 @@ def _is_plainly_whole(term: Expr) -> bool:
     return bool(term.is_polynomial() and term.is_integer)
 
 
-class Floor(Step, sympy.floor):
+class Floor(Staircase, sympy.floor):
     """The greatest whole number that is not above z."""
 
     side = 1
@@ -144,7 +144,7 @@ class Floor(Step, sympy.floor):
         return sympy.floor(*self.args, evaluate=False)
 
 
-class Ceiling(Step, sympy.ceiling):
+class Ceiling(Staircase, sympy.ceiling):
     """The least whole number that is not below z."""
 
     side = -1

@@ -10,6 +10,7 @@ from sympy.polys.rings import PolyElement, PolyRing
 from .._numerics import arb, ball_function, enclose, fmpq_poly, precision
 from .._numerics.enclosure import can_enclose
 from .forms import square_root
+from .logarithms import joined_logarithms
 
 MAX_MULTIPLIED_OUT = 60  # operations
 MAX_POWER = 32  # a higher power is not multiplied out
@@ -168,20 +169,12 @@ def _with_logarithms_joined(expr: Expr) -> Expr:
     parts = [_with_logarithms_joined(part) for part in expr.args]
     if not expr.is_Add:
         return expr.func(*parts)
-    insides: dict[Expr, Expr] = {}
-    rest = []
-    for term in parts:
-        coefficient, log = term.as_independent(sympy.log, as_Add=False)
-        if not isinstance(log, sympy.log):
-            rest.append(term)
-            continue
-        side = -1 if coefficient.could_extract_minus_sign() else 1
-        insides[side * coefficient] = insides.get(side * coefficient, S.One) * log.args[0] ** side
-    logs = (
-        c * sympy.log(inside) if sympy.fraction(inside)[0] != 1 else -c * sympy.log(1 / inside)
-        for c, inside in insides.items()
-    )
-    return Add(*rest, *logs) if len(rest) + len(insides) < len(parts) else Add(*parts)
+    terms = [term.as_independent(sympy.log, as_Add=False) for term in parts]
+    pairs = [(factor, log.args[0]) for factor, log in terms if isinstance(log, sympy.log)]
+    if len(pairs) < 2 or len(logs := joined_logarithms(pairs)) == len(pairs):
+        return Add(*parts)
+    rest = (part for part, (_, log) in zip(parts, terms) if not isinstance(log, sympy.log))
+    return Add(*rest, *logs)
 
 
 def compact(expr: Expr) -> Expr:

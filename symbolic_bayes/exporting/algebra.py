@@ -40,9 +40,10 @@ class System(StrPrinter):
     lacking: ClassVar[dict[type, str]]  # a definition of each function that the system lacks
 
     def __init__(self, names: Mapping[Symbol, str]) -> None:
-        super().__init__({"full_prec": False})
+        super().__init__({"full_prec": False, "order": "none"})  # sorting takes most of the time
         self.names = dict(names)
         self.used: set[type] = set()  # the functions printed so far
+        self._texts: dict[Basic, str] = {}  # a boundary recurs in most definitions
 
     @staticmethod
     def spelling(entry: SpecialFunction) -> str | None:
@@ -52,8 +53,11 @@ class System(StrPrinter):
     @classmethod
     def is_free(cls, name: str) -> bool:
         """Whether a variable or a parameter may have this name."""
-        ours = r"(score|kernel|density|square|log_?[gG])\d+|g_?[mM]ax|bayes_?[eE]rror|unknown\d*"
-        return not re.fullmatch(f"{ours}|classify|boundaries|winners|risk", name)
+        numbered = r"(score|kernel|density|square|log_?[gG])\d+|unknown\d*"
+        camel_or_snake = r"(log_?[gG]|g)_?[mM]ax|top_?[sS]core|bayes_?[eE]rror"
+        return not re.fullmatch(
+            f"{numbered}|{camel_or_snake}|classify|boundaries|winners|risk", name
+        )
 
     def text(self, definitions: Sequence[Definition], notes: Sequence[str]) -> str:
         """Return the whole file."""
@@ -101,6 +105,11 @@ class System(StrPrinter):
             *(p if isinstance(p, str) else self._print(p) for p in parts)
         )
 
+    def _print(self, expr: Basic, **settings: object) -> str:
+        if expr not in self._texts:
+            self._texts[expr] = super()._print(expr, **settings)
+        return self._texts[expr]
+
     def _print_Symbol(self, symbol: Symbol) -> str:
         return self.names[symbol]
 
@@ -136,7 +145,8 @@ class System(StrPrinter):
     _print_Max = _print_Min = _print_Heaviside = _print_Function
 
     def _as_ordered_terms(self, expr: Expr, order: str | None = None) -> list[Expr]:
-        return list(expr.args) if len(expr.args) > LONGEST_SORTED else expr.as_ordered_terms()
+        is_sorted = len(expr.args) <= LONGEST_SORTED and not expr.is_number
+        return expr.as_ordered_terms() if is_sorted else list(expr.args)
 
     def _print_Pow(self, expr: Expr, rational: bool = False) -> str:
         if abs(expr.exp) == S.Half:
@@ -148,9 +158,8 @@ class System(StrPrinter):
         return f"1/{base}" if expr.exp == -1 else f"{base}^{exponent}"
 
     def _print_Literal(self, number: Literal) -> str:
-        return (
-            self._print(number.value) if number.value.q == 1 else f"({self._print(number.value)})"
-        )
+        text = self._print(number.value)
+        return text if number.value.q == 1 else f"({text})"
 
     def _print_Constant(self, number: Expr) -> str:
         return self._print(number.evalf(DIGITS))

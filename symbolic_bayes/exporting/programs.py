@@ -36,11 +36,11 @@ def by_thresholds(problem: Problem, solution: LineSolution, code: CodePrinter) -
     with precision(BASE_BITS):
         gaps = sorted({tuple(map(to_double, gap)) for gap in classifier.partition.unsearched})
     if gaps:
-        comparison = LineComparison(problem, code)
+        weighing = LineWeighing(problem, code)
         inside = [expression("low <= x and x <= high", low=low, high=high) for low, high in gaps]
         body += comment("The search for boundaries did not go here.")
-        body.append(when(joined(ast.Or(), inside), comparison.weighing() + comparison.decision()))
-        tables |= comparison.weights.tables
+        body.append(when(joined(ast.Or(), inside), weighing.logs() + weighing.decision()))
+        tables |= weighing.weights.tables
     if thresholds:
         tables |= {"THRESHOLDS": thresholds, "WINNERS": winners}
         body += comment("Each threshold is the first double that goes to the next winner.")
@@ -52,18 +52,18 @@ def by_thresholds(problem: Problem, solution: LineSolution, code: CodePrinter) -
 
 def by_densities(problem: Problem, code: CodePrinter) -> Program:
     """Return the program of a problem in space."""
-    comparison = Comparison(problem, code)
-    tables: dict[str, Sequence[float]] = dict(comparison.weights.tables)
-    body = refusal(problem, code, strict=False) + comparison.weighing() + comparison.decision()
+    weighing = Weighing(problem, code)
+    tables: dict[str, Sequence[float]] = dict(weighing.weights.tables)
+    body = refusal(problem, code, strict=False) + weighing.logs() + weighing.decision()
     return code.program(body, tables)
 
 
 def by_cases(problem: Problem, code: CodePrinter, cases: Sequence[Case]) -> Program:
     """Return the program of symbols on the line. Any ``cases`` settle what rounding leaves open."""
-    comparison = LineComparison(problem, code)
-    tables: dict[str, Sequence[float]] = dict(comparison.weights.tables)
+    weighing = LineWeighing(problem, code)
+    tables: dict[str, Sequence[float]] = dict(weighing.weights.tables)
     body = refusal(problem, code, strict=False) + _whole_numbers_only(problem, code)
-    body += comparison.weighing()
+    body += weighing.logs()
     functions: list[ast.FunctionDef] = []
     if cases:
         forms = ClosedForms(problem, code, cases)
@@ -71,14 +71,14 @@ def by_cases(problem: Problem, code: CodePrinter, cases: Sequence[Case]) -> Prog
         functions = [forms.which_case(), forms.boundaries()]
         body += statements(
             "place: int = earliest\nif isfinite(top) and place == latest: return place",
-            earliest=comparison.winner(TOO_CLOSE),
-            latest=comparison.winner(-TOO_CLOSE),
-            top=comparison.top,
+            earliest=weighing.winner(TOO_CLOSE),
+            latest=weighing.winner(-TOO_CLOSE),
+            top=weighing.top,
         )
         body += forms.decision()
     elif not problem.classes[0].discrete:
-        body += _beside_ends(problem, code, comparison.top)
-    return code.program(body + comparison.decision(), tables, functions)
+        body += _beside_ends(problem, code, weighing.top)
+    return code.program(body + weighing.decision(), tables, functions)
 
 
 def _whole_numbers_only(problem: Problem, code: CodePrinter) -> Block:
@@ -110,7 +110,7 @@ def _beside_ends(problem: Problem, code: CodePrinter, top: ast.expr) -> Block:
     return comment(note) + block if block else []
 
 
-class Comparison:
+class Weighing:
     """Statements that weigh the classes at a point, and pick the decision of least risk."""
 
     def __init__(self, problem: Problem, code: CodePrinter) -> None:
@@ -119,7 +119,7 @@ class Comparison:
         self.count = len(problem.labels)
         self.top = expression("logs[largest(logs, count, 0.0)]", count=self.count)
 
-    def weighing(self) -> Block:
+    def logs(self) -> Block:
         """Return the statements that fill ``logs``, and ``costs`` if there is a loss matrix."""
         count, reject = self.count, self.costs.reject
         scores_rejection = self.costs.loss is None and reject is not None
@@ -129,8 +129,7 @@ class Comparison:
         )
         block += [assign("logs", self.code(logs)), *self._corrections()]
         if self.costs.loss is not None:
-            rows = [self.costs.row(truth, count) for truth in range(count)]
-            by_decision = [to_expr(cost) for column in zip(*rows) for cost in column]
+            by_decision = [cost for row in costs_by_decision(self.problem) for cost in row]
             block.append(assign("costs", self.code(by_decision)))
         elif reject is not None:
             gain = sympy.Max(1 - reject, 0, evaluate=reject.is_number)
@@ -172,7 +171,7 @@ class Comparison:
         return statements(template, top=self.top, winner=self.winner(TIE))
 
 
-class LineComparison(Comparison):
+class LineWeighing(Weighing):
     """The same on the line, where the support of each class can be written down."""
 
     def _corrections(self) -> Block:
@@ -257,6 +256,13 @@ class ClosedForms:
             tests.append(self.code(inside))
         note = "The densities are too close for doubles, or out of range: the boundaries decide."
         return [*comment(note), *self._row, when(joined(ast.And(), tests), body)]
+
+
+def costs_by_decision(problem: Problem) -> list[list[Expr]]:
+    """Return, for each decision, its cost under each class."""
+    count = len(problem.labels)
+    rows = [problem.spec.costs.row(truth, count) for truth in range(count)]
+    return [list(map(to_expr, column)) for column in zip(*rows)]
 
 
 def decision_indices(problem: Problem) -> dict[Hashable, int]:

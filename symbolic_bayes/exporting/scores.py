@@ -85,19 +85,19 @@ class ScoreRule:
         """Return exact definitions for a computer algebra system, with ``classify`` among them."""
         return self.scored(self.scores)
 
+    def define(self, name: str, value: Basic, found: list[Definition]) -> Expr:
+        """Add the definition of a function of the point and the parameters, and return its call."""
+        arguments = (*self.variables, *self.parameters)
+        found.append(Definition(name, arguments, value))
+        return Function(name)(*arguments)
+
     def scored(self, scores: Sequence[Expr], nowhere: Boolean = sympy.false) -> list[Definition]:
         """Return a definition for each score, and then ``classify``."""
-        arguments = (*self.variables, *self.parameters)
-        found = [Definition(f"score{k}", arguments, score) for k, score in enumerate(scores)]
-        return [*found, self.argmax([Function(each.name)(*arguments) for each in found], nowhere)]
-
-    def argmax(self, values: Sequence[Expr], nowhere: Boolean) -> Definition:
-        """Return ``classify``: the position of the largest value, or -1 if ``nowhere`` holds."""
-        branches = [] if nowhere is sympy.false else [(-1, nowhere)]
-        for k, value in enumerate(values[:-1]):
-            branches.append((k, sympy.Ge(value, Maximum(*values[k + 1 :]), evaluate=False)))
-        branches.append((len(values) - 1, sympy.true))
-        return Definition("classify", (*self.variables, *self.parameters), piecewise(branches))
+        found: list[Definition] = []
+        calls = [self.define(f"score{k}", score, found) for k, score in enumerate(scores)]
+        top = self.define("top_score", Maximum(*calls), found)
+        self.define("classify", position_of(top, calls, nowhere), found)
+        return found
 
     def equations(self) -> list[str]:
         """Return the rule as lines of LaTeX for ``align*``."""
@@ -106,7 +106,34 @@ class ScoreRule:
         return [*lines, r"\text{decision} &= \operatorname*{arg\,max}_i s_i"]
 
 
+def position_of(top: Expr, values: Sequence[Expr], nowhere: Boolean) -> Expr:
+    """Return the position of the first value that reaches ``top``, or -1 if ``nowhere`` holds."""
+    branches = [] if nowhere is sympy.false else [(-1, nowhere)]
+    branches += [(k, sympy.Ge(value, top, evaluate=False)) for k, value in enumerate(values[:-1])]
+    return piecewise([*branches, (len(values) - 1, sympy.true)])
+
+
 def equation(name: str, value: Basic, sign: str = "=") -> list[str]:
-    """Return ``name = value`` as lines for ``align*``; a long sum is broken between its terms."""
-    first, *others = filled(terms_of(as_latex(value)), LINE)
+    """Return ``name = value`` as lines for ``align*``."""
+    return broken_equation(name, as_latex(value), sign)
+
+
+def broken_equation(name: str, latex: str, sign: str) -> list[str]:
+    """Return the same for a value in LaTeX. A long sum is broken between its terms."""
+    first, *others = filled(terms_of(latex), LINE)
     return [f"{name} &{sign} {first}", *(f"&{line}" for line in others)]
+
+
+def factor_of(cost: Expr) -> str:
+    """Return a coefficient in LaTeX, ready to stand before a symbol."""
+    if cost == 1:
+        return ""
+    is_bare = cost.is_Atom and not cost.is_negative
+    return f"{as_latex(cost)} " if is_bare else rf"\left({as_latex(cost)}\right) "
+
+
+def label_of(label: Hashable) -> str:
+    """Return a decision in LaTeX."""
+    if label is None:
+        return latex_text("no class")
+    return latex_text("reject" if label is REJECT else label)

@@ -5,19 +5,16 @@ from typing import TYPE_CHECKING
 
 from sympy import Symbol
 
-from .._solvers.statistic import reduction_of
-from ..errors import InvalidInput, NoClosedForm
+from ..errors import InvalidInput
 from ..problem import Problem
 from .algebra import SYSTEMS
-from .kernels import KernelRule, as_kernel_estimate
 from .languages import C, Python
 from .names import legal_names, quoted
 from .printer import CodePrinter
-from .problems import BayesRule, StatisticRule
+from .problems import rule_of_problem
 from .scores import ScoreRule
 from .translation import Language
 from .vectorised import Octave, R
-from .whitened import WhitenedRule, large_fitted_classes
 
 if TYPE_CHECKING:
     from ..learning.discriminants import LinearDiscriminant
@@ -58,7 +55,7 @@ def export(result: "Problem | LinearDiscriminant", language: str) -> str:
         raise InvalidInput(
             f"cannot export to {language!r:.40}; choose one of {', '.join(LANGUAGES)}"
         )
-    rule = _rule_of(result, name)
+    rule = _rule_of(result)
     if name == "latex":
         lines = " \\\\\n".join(rule.equations())
         body = ["{\\allowdisplaybreaks", "\\begin{align*}", lines, "\\end{align*}}"]
@@ -71,9 +68,9 @@ def export(result: "Problem | LinearDiscriminant", language: str) -> str:
     return PROGRAMMING[name](program).text(rule.notes() + _coordinates(rule) + _renamed(names))
 
 
-def _rule_of(result: object, language: str) -> ScoreRule:
+def _rule_of(result: object) -> ScoreRule:
     if isinstance(result, Problem):
-        return _rule_of_problem(result, language)
+        return rule_of_problem(result)
     from ..learning.discriminants import LinearDiscriminant
     from .discriminants import OneVsRestRule, PairwiseRule
 
@@ -82,24 +79,6 @@ def _rule_of(result: object, language: str) -> ScoreRule:
             f"export takes a Problem or a LinearDiscriminant, but got {type(result).__name__}"
         )
     return PairwiseRule(result) if result.scheme == "pairwise" else OneVsRestRule(result)
-
-
-def _rule_of_problem(problem: Problem, language: str) -> ScoreRule:
-    if problem.spec.is_vector_form:
-        reduction = reduction_of(problem.spec)
-        if reduction is None:
-            raise NoClosedForm(
-                "export needs a number of coordinates, or a sufficient statistic; give the size "
-                "and the matrices values with Problem.subs"
-            )
-        return StatisticRule(reduction)
-    if language in SYSTEMS and (laws := large_fitted_classes(problem.classes)):
-        return WhitenedRule(problem, laws)
-    if language not in PROGRAMMING:
-        estimates = [found for found in map(as_kernel_estimate, problem.classes) if found]
-        if len(estimates) == len(problem.classes):
-            return KernelRule(problem, estimates)
-    return BayesRule(problem)
 
 
 def _coordinates(rule: ScoreRule) -> list[str]:

@@ -8,7 +8,7 @@ import pytest
 import sympy
 from sympy import exp, log, sqrt
 
-from symbolic_bayes._arrays import rounded
+from symbolic_bayes._arrays import inexact
 from symbolic_bayes._arrays.compiler import ArrayFunction
 from symbolic_bayes._arrays.lambdified import BLOCK, ArrayFormula
 from symbolic_bayes._arrays.points import PointFunction
@@ -84,7 +84,7 @@ def assert_slopes_are_bounded(change_of, tails, arguments):
         moved = [value * (1 + step * (k == index)) for k, value in enumerate(arguments)]
         before, after = min(zip(tails(*arguments), tails(*moved)))
         rows = [
-            rounded.Rounded(np.array([value]), None, step * (k == index))
+            inexact.Inexact(np.array([value]), None, step * (k == index))
             for k, value in enumerate(arguments)
         ]
         assert before < 1e-250 or abs(after / before - 1) <= 1.01 * change_of(*rows)[0]
@@ -98,7 +98,7 @@ def test_the_slopes_of_the_gamma_tails():
 
     for a, ratio in itertools.product(SHAPES, [1e-30, 1e-3, 0.3, 0.9, 0.99, 1, 1.01, 2, 30, 1e4]):
         assert_slopes_are_bounded(
-            rounded.change_of_gamma_tail,
+            inexact.change_of_gamma_tail,
             lambda a, z: (gammainc(a, z), gammaincc(a, z)),
             (a, a * ratio),
         )
@@ -110,7 +110,7 @@ def test_the_slopes_of_the_beta_tails():
     for a, b in itertools.product(SHAPES, SHAPES):
         for z in (1e-6, 0.01, 0.3, 0.5, 0.9, 0.999, min(a / (a + b), 0.999)):
             assert_slopes_are_bounded(
-                rounded.change_of_beta_tail,
+                inexact.change_of_beta_tail,
                 lambda a, b, z: (betainc(a, b, z), betainc(b, a, 1 - z)),
                 (a, b, z),
             )

@@ -185,9 +185,31 @@ def leaves(
 
 
 def as_piecewise(tree: Expr | Split) -> Expr:
-    """Return a tree of formulas as one formula."""
-    *branches, (last, _) = ((with_stand_ins(value), case) for value, case in leaves(_folded(tree)))
-    return Piecewise(*branches, (last, S.true), evaluate=False) if branches else stable(last)
+    """Return a tree of formulas as one formula, with Abs, Min or Max in place of some cases."""
+    return stable(_by_leaves(_folded(tree), with_stand_ins))
+
+
+def envelope_by_case(tree: Expr | Split) -> Expr:
+    """Return a tree of envelopes, each a ``Piecewise`` in x, as one formula."""
+    return _by_leaves(merged(tree), _with_safe_ends)
+
+
+def _by_leaves(tree: Expr | Split, finish: Callable[[Expr], Expr]) -> Expr:
+    *branches, (last, _) = ((finish(value), case) for value, case in leaves(tree))
+    return Piecewise(*branches, (last, S.true), evaluate=False) if branches else last
+
+
+def _with_safe_ends(envelope: Expr) -> Expr:
+    """Keep ``subs`` from raising where the boundary of a case that does not hold is undefined."""
+    envelope = with_stand_ins(envelope)
+    if not isinstance(envelope, sympy.Piecewise):
+        return envelope
+    branches = []
+    for value, end in envelope.args:
+        if end.is_Relational and end.lhs.is_Symbol:
+            end = end.func(end.lhs, Compared(end.rhs), evaluate=False)
+        branches.append((value, end))
+    return Piecewise(*branches, evaluate=False)
 
 
 def by_case(tree: Basic | Split) -> Basic:

@@ -27,7 +27,7 @@ NO_ERROR = scalar(0)
 
 
 @dataclass
-class Rounded:
+class Inexact:
     """Values, each within ``absolute + relative*|value|`` of the truth, unless that is NaN.
 
     ``sign`` is 1 if no value is negative, -1 if none is positive, and 0 if that is not known.
@@ -39,7 +39,7 @@ class Rounded:
     sign: int = 0
 
     @classmethod
-    def of_decimals(cls, doubles: Array) -> "Rounded":
+    def of_decimals(cls, doubles: Array) -> "Inexact":
         """Return doubles that stand for their shortest decimals."""
         least, greatest = doubles.min(initial=np.inf), doubles.max(initial=-np.inf)
         if not -np.inf < least <= greatest < np.inf:
@@ -48,12 +48,12 @@ class Rounded:
             return cls(doubles, None, EPSILON, 1)
         return cls(doubles, None, EPSILON, -1 if greatest <= 0 else 0)
 
-    def at(self, indices: Array) -> "Rounded":
+    def at(self, indices: Array) -> "Inexact":
         """Return some points of a variable. A scalar stands for them all."""
         if not self.value.ndim:
             return self
         absolute = None if self.absolute is None else self.absolute[indices]
-        return Rounded(self.value[indices], absolute, self.relative, self.sign)
+        return Inexact(self.value[indices], absolute, self.relative, self.sign)
 
     @cached_property
     def size(self) -> Array:
@@ -87,7 +87,7 @@ def _total(*parts: Array | None) -> Array | None:
     return reduce(operator.add, present) if present else None
 
 
-def within_range(rule: Callable[..., Rounded], *arguments: Rounded) -> Rounded:
+def within_range(rule: Callable[..., Inexact], *arguments: Inexact) -> Inexact:
     """Apply a rule, and widen its bound if the processor flags an overflow or an underflow."""
     try:
         with np.errstate(over="raise", under="raise", divide="raise"):
@@ -95,26 +95,26 @@ def within_range(rule: Callable[..., Rounded], *arguments: Rounded) -> Rounded:
     except FloatingPointError:
         found = rule(*arguments)
     lost = np.where(np.isinf(found.value), np.inf, UNDERFLOW)
-    return Rounded(found.value, _total(found.absolute, lost), found.relative, found.sign)
+    return Inexact(found.value, _total(found.absolute, lost), found.relative, found.sign)
 
 
-def add(*terms: Rounded) -> Rounded:
+def add(*terms: Inexact) -> Inexact:
     """Return a sum. Terms of one sign cannot cancel, so their relative errors stay so."""
     value = reduce(operator.add, [term.value for term in terms])
     partial_sums = (len(terms) - 2) * EPSILON
     sign = terms[0].sign
     if sign and all(term.sign == sign for term in terms):
         relative = max(term.relative for term in terms) + partial_sums + EPSILON
-        return Rounded(value, _total(*(term.absolute for term in terms)), relative, sign)
+        return Inexact(value, _total(*(term.absolute for term in terms)), relative, sign)
     radii = (term.radius_with(partial_sums) if partial_sums else term.radius for term in terms)
-    return Rounded(value, _total(*radii), EPSILON)
+    return Inexact(value, _total(*radii), EPSILON)
 
 
-def multiply(a: Rounded, b: Rounded) -> Rounded:
+def multiply(a: Inexact, b: Inexact) -> Inexact:
     """Return a product. A constant, if there is one, comes first."""
     is_exact = a.absolute is None and not a.relative and not a.value.ndim
     if is_exact and a.value == -1:
-        return Rounded(-b.value, b.absolute, b.relative, -b.sign)
+        return Inexact(-b.value, b.absolute, b.relative, -b.sign)
     is_power_of_two = is_exact and abs(math.frexp(a.value)[0]) == 0.5
     relative = a.relative + b.relative + (0.0 if is_power_of_two else EPSILON)
     if a.absolute is None:
@@ -123,36 +123,36 @@ def multiply(a: Rounded, b: Rounded) -> Rounded:
         absolute = b.size * a.absolute
     else:
         absolute = a.size * b.absolute + (b.size + b.absolute) * a.absolute
-    return Rounded(a.value * b.value, absolute, relative, a.sign * b.sign)
+    return Inexact(a.value * b.value, absolute, relative, a.sign * b.sign)
 
 
-def square(base: Rounded, _: Rounded) -> Rounded:
+def square(base: Inexact, _: Inexact) -> Inexact:
     """Return a square. Unlike other powers, it has a short bound that holds across 0."""
     absolute = None if base.absolute is None else (2 * base.size + base.absolute) * base.absolute
-    return Rounded(base.value * base.value, absolute, 2 * base.relative + EPSILON, 1)
+    return Inexact(base.value * base.value, absolute, 2 * base.relative + EPSILON, 1)
 
 
-def absolute_value(z: Rounded) -> Rounded:
+def absolute_value(z: Inexact) -> Inexact:
     """Return |z|."""
-    return Rounded(z.size, z.absolute, z.relative, 1)
+    return Inexact(z.size, z.absolute, z.relative, 1)
 
 
-def logarithm(function: Operation, z: Rounded) -> Rounded:
+def logarithm(function: Operation, z: Inexact) -> Inexact:
     """Return log(z) or log|z|. That of an exact 0 is -inf, within 0."""
     value, change = function(z.value), z.relative_radius()
     if not _is_linear(change):
         change = -np.log1p(-change)
     elif z.value.all():
-        return Rounded(value, change, ELEMENTARY_ERROR)
+        return Inexact(value, change, ELEMENTARY_ERROR)
     radius = change + ELEMENTARY_ERROR * np.abs(value)
-    return Rounded(value, np.where((z.value == 0) & (z.radius == 0), 0.0, radius))
+    return Inexact(value, np.where((z.value == 0) & (z.radius == 0), 0.0, radius))
 
 
 def _is_linear(change: Array) -> bool:
     return bool(change.max(initial=0.0) <= LINEAR)
 
 
-def by_ends(function: Operation, error: float, *arguments: Rounded) -> Rounded:
+def by_ends(function: Operation, error: float, *arguments: Inexact) -> Inexact:
     """Apply any function: move each argument to both ends of its range, and see how far it goes."""
     centres = [argument.value for argument in arguments]
     value = function(*centres)
@@ -165,27 +165,27 @@ def by_ends(function: Operation, error: float, *arguments: Rounded) -> Rounded:
                 for end in (argument.value - step, argument.value + step)
             )
             radius = radius + np.maximum(np.abs(below - value), np.abs(above - value))
-    return Rounded(value, radius)
+    return Inexact(value, radius)
 
 
 # Functions whose slopes are known, which saves evaluating them again at the ends.
 
 
-def _changed(value: Array, change: Array, error: float, sign: int) -> Rounded:
+def _changed(value: Array, change: Array, error: float, sign: int) -> Inexact:
     """Return values whose arguments move them by a relative ``change``."""
     if not change.ndim:
-        return Rounded(value, None, float(change) + error, sign)
-    return Rounded(value, change * (value if sign > 0 else np.abs(value)), error, sign)
+        return Inexact(value, None, float(change) + error, sign)
+    return Inexact(value, change * (value if sign > 0 else np.abs(value)), error, sign)
 
 
-def exponential(z: Rounded) -> Rounded:
+def exponential(z: Inexact) -> Inexact:
     """Return exp(z)."""
     if not _is_linear(z.radius):
         return by_ends(np.exp, ELEMENTARY_ERROR, z)
     return _changed(np.exp(z.value), z.radius, ELEMENTARY_ERROR, 1)
 
 
-def power(function: Operation, error: float, base: Rounded, exponent: Rounded) -> Rounded:
+def power(function: Operation, error: float, base: Inexact, exponent: Inexact) -> Inexact:
     """Return base**exponent, for a ``function`` that works it out to a relative ``error``."""
     change = exponent.size * base.relative_radius()
     if exponent.relative or exponent.absolute is not None:
@@ -197,7 +197,7 @@ def power(function: Operation, error: float, base: Rounded, exponent: Rounded) -
     return _changed(function(base.value, exponent.value), change, error, sign)
 
 
-def lambert_w(function: Operation, z: Rounded, *branch: Rounded) -> Rounded:
+def lambert_w(function: Operation, z: Inexact, *branch: Inexact) -> Inexact:
     """Return W(z), for which dW/W = dz/(z*(1 + W))."""
     value = function(z.value, *(part.value for part in branch))
     change = z.relative_radius(ARGUMENT_ERROR) / np.abs(1 + value)
@@ -207,31 +207,31 @@ def lambert_w(function: Operation, z: Rounded, *branch: Rounded) -> Rounded:
 
 
 def probability(
-    function: Operation, error: float, change_of: Callable[..., Array], *arguments: Rounded
-) -> Rounded:
+    function: Operation, error: float, change_of: Callable[..., Array], *arguments: Inexact
+) -> Inexact:
     """Return a distribution function, given a bound on the relative change of its smaller tail."""
     change = change_of(*arguments)
     if not _is_linear(change):
         return by_ends(function, error, *arguments)
     value = function(*(argument.value for argument in arguments))
-    return Rounded(value, change * np.minimum(value, 1 - value) + UNDERFLOW, error, 1)
+    return Inexact(value, change * np.minimum(value, 1 - value) + UNDERFLOW, error, 1)
 
 
 # Each density over its smaller tail is at most the slope of its logarithm, plus about its peak.
 
 
-def change_of_normal_tail(z: Rounded) -> Array:
+def change_of_normal_tail(z: Inexact) -> Array:
     """The hazard is below |z| + sqrt(2/pi)."""
     return (z.size + 0.8) * z.radius_with(ARGUMENT_ERROR)
 
 
-def change_of_gamma_tail(a: Rounded, z: Rounded) -> Array:
+def change_of_gamma_tail(a: Inexact, z: Inexact) -> Array:
     """The hazard in log z is below |z - a| + sqrt(a) + 1."""
     hazard = np.abs(z.value - a.value) + (np.sqrt(a.value) + 1)
     return hazard * z.relative_radius(ARGUMENT_ERROR) + _change_by_shape(a, z.value)
 
 
-def change_of_beta_tail(a: Rounded, b: Rounded, z: Rounded) -> Array:
+def change_of_beta_tail(a: Inexact, b: Inexact, z: Inexact) -> Array:
     """The hazard in log(z/(1 - z)) is below |(a + b)*z - a| + sqrt(min(a, b)) + 1."""
     total, rest = a.value + b.value, 1 - z.value
     hazard = np.abs(total * z.value - a.value) + (np.sqrt(np.minimum(a.value, b.value)) + 1)
@@ -239,7 +239,7 @@ def change_of_beta_tail(a: Rounded, b: Rounded, z: Rounded) -> Array:
     return change + _change_by_shape(a, total * z.value) + _change_by_shape(b, total * rest)
 
 
-def _change_by_shape(a: Rounded, z: Array) -> Array:
+def _change_by_shape(a: Inexact, z: Array) -> Array:
     """The slope in log a is below a*|log(z/a)| + sqrt(a) + 2, for z on the scale of a."""
     slope = a.value * np.abs(np.log(z / a.value)) + (np.sqrt(a.value) + 2)
     return slope * a.relative_radius(ARGUMENT_ERROR)
