@@ -100,22 +100,29 @@ def test_a_method_documents_its_parameters(name):
     assert documented(method, "Parameters") == expected
 
 
-def strict_mypy(folder, *arguments):
-    """Check scripts away from this project's settings, and return the complaints."""
+# The manual's examples have no annotations and reuse names, and SymPy ships no types.
+AS_IN_A_NOTEBOOK = (
+    "# mypy: allow-redefinition, "
+    'disable-error-code="import-untyped, no-untyped-def, var-annotated"\n'
+)
+
+
+@pytest.mark.slow
+def test_a_users_script_and_the_manual_pass_strict_mypy(tmp_path):
+    shutil.copy(users_script.__file__, tmp_path)
+    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+        if page.stem != "architecture":
+            examples = doctest.DocTestParser().get_examples(page.read_text("utf-8"))
+            source = AS_IN_A_NOTEBOOK + "".join(example.source for example in examples)
+            (tmp_path / f"page_{page.stem.replace('-', '_')}.py").write_text(source, "utf-8")
     done = subprocess.run(
-        [sys.executable, "-m", "mypy", "--strict", "--no-error-summary", *arguments],
-        cwd=folder,
+        [sys.executable, "-m", "mypy", "--strict", "."],
+        cwd=tmp_path,
         env={**os.environ, "PYTHONPATH": str(ROOT)},
         capture_output=True,
         text=True,
     )
-    return done.stdout + done.stderr
-
-
-@pytest.mark.slow
-def test_a_users_script_passes_strict_mypy(tmp_path):
-    shutil.copy(users_script.__file__, tmp_path)
-    assert strict_mypy(tmp_path, "users_script.py") == ""
+    assert done.returncode == 0, done.stdout
 
 
 @pytest.mark.slow
