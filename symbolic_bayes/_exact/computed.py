@@ -63,7 +63,8 @@ class NumericConstant(Constant):
 
     def ball(self, bits: int) -> arb:
         """Enclose the number to so many bits, or to as many as its method can settle."""
-        bits, evaluate = min(bits, self.most_bits), self.parts[2]
+        _, _, evaluate, _ = self.parts
+        bits = min(bits, self.most_bits)
         if self.best[0] < bits:
             try:
                 self.best = bits, evaluate(bits)

@@ -135,8 +135,9 @@ def _call(expr: Expr, variables: tuple[Symbol, ...]) -> Call:
         return partial(_polynomial_root, expr), []
     if entry := FUNCTIONS.get(expr.func):
         return _on_balls_or_series(entry) if variables else entry.ball, expr.args
+    arguments = expr.args
     if isinstance(expr, Enclosable):
-        return (expr._ball, expr.args) if variables else (expr._own_ball, [])
+        return (expr._ball, arguments) if variables else (expr._own_ball, [])
     if expr in CONSTANTS:
         return CONSTANTS[expr], []
     if expr.is_Symbol:

@@ -18,6 +18,7 @@ MAX_PANELS = 2500
 # So many panels, each from the same count of halvings and that above DEEP, show endless waves.
 MAX_ALIKE, DEEP = 100, 15
 MAX_RESCALINGS = 4
+NEGLIGIBLE_BITS = 8  # a mass so many bits below the last one wanted may be left out
 EXTRAPOLATION_LOSS = 16  # a value extrapolated from the nodes is rougher than their integral
 SCALE_ERROR = 2.0**12  # a sum that is further off its expected size had the wrong tolerance
 DIVERGENT = 2.0**200  # a sum that is so many times its expected size is taken to be infinite
@@ -62,7 +63,7 @@ class _PanelSum:
     def __init__(self, scale: arb, bits: int, bar: Progress) -> None:
         self.scale, self.bits, self.bar = scale, bits, bar
         self.sum, self.count = arb(0), 0
-        self.negligible = scale * arb(2) ** -(bits + 8)
+        self.negligible = scale * arb(2) ** -(bits + NEGLIGIBLE_BITS)
         self.tolerance = arb(2) ** (2 - bits)
         # Rules of 3, 6, 12, ... nodes. Past about bits/2 nodes it is quicker to halve the panel.
         self.node_counts = [3 << k for k in range(max(5, bits.bit_length() - 2))]

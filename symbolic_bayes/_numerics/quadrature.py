@@ -17,19 +17,17 @@ from .analytic import ComplexFunction, complex_function, complex_integral
 from .balls import current_bits, precision
 from .enclosure import Enclosable, ball_function, enclose
 from .ladder import INTEGRAL_STEP, MAX_QUADRATURE_BITS, Diverges, check_bits, converge, precisions
-from .panels import OFF_MIDDLE, along_rays, in_one_panel
+from .panels import NEGLIGIBLE_BITS, OFF_MIDDLE, along_rays, in_one_panel
 from .rays import Density, Point, Ray
 from .status import Status, weakest
 
 __all__ = ["Diverges", "FormulaIntegral", "Integral", "definite_integral", "integrate_formula"]
 
-GUARD_BITS = 48
+GUARD_BITS = 48  # for the rounding in a density, and in the sum over many nodes
 SPARED_BITS = 16  # of the working precision are there for rounding, and not worth a new integral
 TOLERATED_LOSS = 4  # bits by which a result may fall short of the working precision
 EVALUATIONS_PER_BIT = 200  # enough for a hundred sharp peaks, on which panels are slower still
-SINGULAR_NEARNESS = (
-    2.0**-50
-)  # of the width; Arb would halve its way to a singularity so near an end
+TOO_NEAR = 2.0**-50  # of the width; Arb would halve its way to a singularity so near an end
 LIGHT_TAIL = 8  # a tail that dies within exp(8) times the distance of its peak can be cut off
 
 
@@ -155,15 +153,15 @@ def _finite_stretch(
         return Integral(bound, Status.PROVED) if bound.is_finite() else None
     if on_complex and (area := _by_arb(on_complex, low(), high(), bits)) is not None:
         return Integral(area, Status.PROVED)
-    if width.rel_accuracy_bits() < bits + 8:  # the ends nearly cancel, and rays refine them
-        return None
+    if width.rel_accuracy_bits() < bits + NEGLIGIBLE_BITS:
+        return None  # the ends nearly cancel, and rays refine them
     area = in_one_panel(Ray(density, False, low, 1), width.mid(), bits)
     return None if area is None else Integral(area, Status.CONVERGED)
 
 
 def _by_arb(on_complex: ComplexFunction, low: arb, high: arb, bits: int) -> arb | None:
     """Enclose an integral by Petras's algorithm; None if an end is singular or the work is long."""
-    nearby = arb(0, (high - low) * SINGULAR_NEARNESS)
+    nearby = arb(0, (high - low) * TOO_NEAR)
     if not all(on_complex(acb(end + nearby), True).is_finite() for end in (low, high)):
         return None
     sample = on_complex(acb(low + (high - low) * OFF_MIDDLE), False)
@@ -178,7 +176,7 @@ def _by_arb(on_complex: ComplexFunction, low: arb, high: arb, bits: int) -> arb 
 
 def _light_tail(on_complex: ComplexFunction, ray: Ray, bits: int) -> Integral | None:
     """Enclose a tail up to where it has died away. That the rest is negligible is not proved."""
-    negligible = ray.peak.area * arb(2) ** -(bits + 8)
+    negligible = ray.peak.area * arb(2) ** -(bits + NEGLIGIBLE_BITS)
     places = (ray.peak.place + k for k in range(1, LIGHT_TAIL + 1))
     dead = (u for u in places if ray.has_died(u, negligible) and not ray.revives(u, negligible))
     cutoff = next(dead, None)

@@ -21,6 +21,8 @@ TOLERATED_LOSS = 40  # bits that a value may lose, out of the guard bits of the 
 LOOKAHEAD = 12  # in u: how far past the end of a tail another peak is looked for
 MAX_BOUNDS = 200  # in one search for a peak; ball arithmetic may never show that there is none
 LOOSENESS = 4  # allowed to a bound, so that the search ends where a mass is barely negligible
+SCAN = [1.5**k - 1 for k in range(15)]  # in u: distances from about 1e-126 to 1e126
+RESOLVED = 20  # a peak so many times as high as both neighbours is narrower than the step
 Density = Callable[[arb], arb]
 Point = Callable[[], arb]  # gives its ball at the working precision; may be infinite
 
@@ -112,7 +114,7 @@ class Ray:
         """Scan u on a geometric grid, then climb from the highest point by a compass search."""
         top = math.inf if self.reach is None else float(self.reach) - 0.25
         start = min(top, 0.0)
-        grid = {start + side * (1.5**k - 1) for k in range(15) for side in (-1, 1)} | {top}
+        grid = {start + side * offset for offset in SCAN for side in (-1, 1)} | {top}
         heights = {u: abs(self.integrand(u)) for u in grid if u <= top and u < math.inf}
         best = max(heights, key=heights.__getitem__)
         step = max(1.0, abs(best - start) / 2)
@@ -122,7 +124,7 @@ class Ray:
             higher = max(heights, key=heights.__getitem__)
             if higher != best:
                 best, step = higher, 2 * step
-            elif step <= 1 and not 20 * max(sides.values()) < heights[best]:
+            elif step <= 1 and not RESOLVED * max(sides.values()) < heights[best]:
                 break  # the step resolves the peak
             else:
                 step /= 2

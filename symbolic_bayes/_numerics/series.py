@@ -10,6 +10,7 @@ from ..errors import InvalidInput
 from .balls import NAN
 from .bessel import scaled_bessel_i
 
+NARROW_BITS = 40  # on a ball so accurate, one call is about as tight as one at each end
 Ball = Any  # an arb, or an arb_series
 
 
@@ -31,11 +32,9 @@ def compose(coefficients: Sequence[arb], z: arb_series) -> arb_series:
 
 def at_ends(function: Callable[[arb], arb], z: arb) -> arb:
     """Enclose a monotone function by its values at the two ends of a ball."""
-    return (
-        function(z)
-        if z.rel_accuracy_bits() > 40
-        else function(z.lower()).union(function(z.upper()))
-    )
+    if z.rel_accuracy_bits() > NARROW_BITS:
+        return function(z)
+    return function(z.lower()).union(function(z.upper()))
 
 
 def divide(top: Ball, bottom: Ball) -> Ball:
@@ -73,7 +72,9 @@ def absolute(z: Ball) -> Ball:
     """Return |z|; a series has no such form across 0."""
     if type(z) is arb:
         return abs(z)
-    return z if z[0] > 0 else -z if z[0] < 0 else undefined(z)
+    if z[0] > 0:
+        return z
+    return -z if z[0] < 0 else undefined(z)
 
 
 def log_sum_exp(logs: Sequence[Ball]) -> Ball:
@@ -94,11 +95,11 @@ def bessel(name: str, order: arb, z: Ball) -> Ball:
         return getattr(z, name)(order)
     near = {k: bessel(name, order + k, z[0]) for k in range(1 - z.prec, z.prec)}
     within, overall = {"bessel_i": (1, 1), "bessel_k": (1, -1)}.get(name, (-1, 1))
-    derivatives = (
-        overall**k * sum(within**j * math.comb(k, j) * near[2 * j - k] for j in range(k + 1)) / 2**k
-        for k in range(z.prec)
-    )
-    return compose([value / math.factorial(k) for k, value in enumerate(derivatives)], z)
+    coefficients = []
+    for k in range(z.prec):
+        total = sum(within**j * math.comb(k, j) * near[2 * j - k] for j in range(k + 1))
+        coefficients.append(overall**k * total / (2**k * math.factorial(k)))
+    return compose(coefficients, z)
 
 
 def log_bessel(name: str, order: arb, z: Ball) -> Ball:

@@ -1,6 +1,6 @@
 """Give the terms of a typed formula their masses, and check that it could be a density."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from itertools import groupby, pairwise
@@ -67,23 +67,25 @@ def with_masses(kernel: Kernel) -> Kernel:
 def give_masses(terms: list[Term]) -> None:
     """Give the terms on one interval their ``mass`` and ``breakpoints``, each found on demand."""
     masses = cache(partial(_masses, terms))
-    for place, (_, kernel) in enumerate(terms):
+    for index, (_, kernel) in enumerate(terms):
         kernel.breakpoints = cache(partial(_breakpoints, kernel))
-        kernel.mass = lambda low, high, place=place: masses()[place](low, high)
+        kernel.mass = lambda low, high, index=index: masses()[index](low, high)
 
 
 def _masses(terms: list[Term]) -> list[Mass]:
-    """A term that changes sign may integrate to 0, so the first then takes the mass of the sum."""
+    """Return the mass of each term's kernel.
+
+    Quadrature has no relative accuracy on a term that changes sign, which may integrate to 0. If
+    there is one, the sum is integrated instead, and its mass is all put on the first term.
+    """
     closed = [_closed_mass(kernel) for _, kernel in terms]
     if all(mass or kernel.factor.is_nonnegative for mass, (_, kernel) in zip(closed, terms)):
         return [mass or partial(area, kernel) for mass, (_, kernel) in zip(closed, terms)]
     weight, first = terms[0]
     marks = cache(lambda: ascending([mark for _, kernel in terms for mark in kernel.breakpoints()]))
     whole = replace(first, shown=partial(shown, terms), breakpoints=marks)
-    return [
-        lambda low, high: area(whole, low, high) / (ONE * weight),
-        *[lambda low, high: ZERO] * (len(terms) - 1),
-    ]
+    others: list[Mass] = [lambda low, high: ZERO for _ in terms[1:]]
+    return [lambda low, high: area(whole, low, high) / (ONE * weight), *others]
 
 
 def _closed_mass(kernel: Kernel) -> Mass | None:
@@ -91,16 +93,15 @@ def _closed_mass(kernel: Kernel) -> Mass | None:
     if tails := _tails(kernel):
         return partial(_mass, tails)
     middle = middle_of(kernel)
-    if less(kernel.low, middle) and less(middle, kernel.high):
-        halves = [replace(kernel, high=middle), replace(kernel, low=middle)]
-        found = [tails for tails in map(_tails, halves) if tails]
-        if len(found) == 2:
-            terms = [
-                Term(ONE, replace(half, mass=partial(_mass, own)))
-                for half, own in zip(halves, found)
-            ]
-            return partial(mass_of, terms)
-    return None
+    if not (less(kernel.low, middle) and less(middle, kernel.high)):
+        return None
+    halves = [replace(kernel, high=middle), replace(kernel, low=middle)]
+    terms = [
+        Term(ONE, replace(half, mass=partial(_mass, tails)))
+        for half in halves
+        if (tails := _tails(half))
+    ]
+    return partial(mass_of, terms) if len(terms) == 2 else None
 
 
 def _mass(found: Tails, low: Value, high: Value) -> Value:
@@ -146,10 +147,10 @@ def _breakpoints(kernel: Kernel) -> list[Value]:
     turns = _turning_points(kernel.exponent, kernel.low, kernel.high)
     if turns is None and len(plain) < len(basis_functions):
         turns = _turning_points(Exponent(polynomial, plain), kernel.low, kernel.high)
-    return ascending(marks + (turns or []))
+    return ascending([*marks, *(turns or ())])
 
 
-def _turning_points(exponent: Exponent, low: Value, high: Value) -> list[Value] | None:
+def _turning_points(exponent: Exponent, low: Value, high: Value) -> Sequence[Value] | None:
     """Return where an exponent turns, or None if that is not found quickly."""
     turns = turning_points(exponent, low, high)
     if turns is not None or exponent.expr().has(*BESSELS):
