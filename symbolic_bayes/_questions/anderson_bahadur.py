@@ -16,14 +16,14 @@ from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from .._exact import matrices
-from .._exact.computed import NumericConstant, check_bits, fingerprint
+from .._exact.computed import NumericConstant, fingerprint
 from .._exact.quantities import Value, from_expr, log, to_ball, to_double, to_expr
 from .._exact.special import Phi
 from .._inputs.numbers import exact
-from .._numerics import arb, arb_mat, bits_for, precision
+from .._numerics import arb, arb_mat, bits_for, check_bits, precision
+from .._numerics.doubles import Doubles
 from .._solvers.space.methods.pairs import spectra
 from ..distributions.multivariate.normal import MultivariateNormal
-from ..distributions.samplers import Doubles
 from ..errors import InvalidInput, Undecided
 
 MAX_DIMENSION = 200  # each of Newton's steps takes about a second there
@@ -53,8 +53,8 @@ def best_hyperplane(
         return S(bool(column)), sympy.ImmutableMatrix([[1 - column, column]] * 2)
     plane = _Hyperplane(classes, to_expr(odds), spectrum.transform, start)
     name = fingerprint([law.fingerprint for law in classes], to_expr(odds))
-    heights = [NumericConstant("Margin", f"{name}{i}", partial(plane.height, i)) for i in (0, 1)]
-    table = sympy.ImmutableMatrix([[Phi(-height), Phi(height)] for height in heights])
+    margins = [NumericConstant("Margin", f"{name}{i}", partial(plane.margin, i)) for i in (0, 1)]
+    table = sympy.ImmutableMatrix([[Phi(-margin), Phi(margin)] for margin in margins])
     return plane.condition(variables), table
 
 
@@ -64,10 +64,10 @@ def _search(means: Doubles, variances: Doubles, log_odds: float) -> Doubles | No
     The first class is standard normal, and the second has these means and variances.
     """
     least = LEAST_GAP * max(1.0, float(np.abs(means).max()))
-    pulls = np.where(np.abs(means) < least, np.copysign(least, means), means)
+    gaps = np.where(np.abs(means) < least, np.copysign(least, means), means)
 
     def tried(blends: Doubles) -> tuple[Doubles, Doubles]:
-        directions = _directions(pulls, variances, blends)
+        directions = _directions(gaps, variances, blends)
         risks, cuts = _best_cuts(directions @ means, directions**2 @ variances, log_odds)
         return risks, np.column_stack([directions, -cuts])
 
@@ -86,8 +86,8 @@ def _search(means: Doubles, variances: Doubles, log_odds: float) -> Doubles | No
 
 def _directions(means: Doubles, variances: Doubles, blends: Doubles) -> Doubles:
     """Return a unit normal for each blend of the two matrices t0 + t1 K that are just singular."""
-    margin = LEAST_GAP**2 * np.ptp(variances) or 1.0
-    above, below = variances - variances.min() + margin, variances.max() - variances + margin
+    least_gap = LEAST_GAP**2 * np.ptp(variances) or 1.0
+    above, below = variances - variances.min() + least_gap, variances.max() - variances + least_gap
     normals = means / (np.exp(blends)[:, None] * above + below)
     return np.asarray(normals / np.linalg.norm(normals, axis=1, keepdims=True))
 
@@ -105,11 +105,12 @@ def _best_cuts(mean: Doubles, variance: Doubles, log_odds: float) -> tuple[Doubl
         cuts = (mean**2 + variance * level) / (mean + root)
         # Each mistake, and each right decision, over the risk of naming the weightier class.
         weights = np.array([[0], [log_odds]]) - min(log_odds, 0)
-        margins = np.array([cuts, (mean - cuts) / sd])
-        risks = np.logaddexp(*(weights + log_ndtr(-margins)))
+        distances = np.array([cuts, (mean - cuts) / sd])
+        risks = np.logaddexp(*(weights + log_ndtr(-distances)))
         # Near 1 the risk has lost its digits, which what the cut gains and loses still have.
         light, heavy = (1, 0) if log_odds < 0 else (0, 1)
-        gain = np.exp(log_ndtr(margins[light])) - np.exp(abs(log_odds) + log_ndtr(-margins[heavy]))
+        loss = np.exp(abs(log_odds) + log_ndtr(-distances[heavy]))
+        gain = np.exp(log_ndtr(distances[light])) - loss
         risks = np.where(risks > -1, np.log1p(-gain), risks)
     return np.nan_to_num(risks, nan=1.0), cuts
 
@@ -129,12 +130,12 @@ class _Hyperplane:
     def __reduce__(self) -> tuple[object, ...]:
         return _Hyperplane, (self.classes, self.odds, self.transform, self.start)
 
-    def height(self, truth: int, bits: int) -> arb:
+    def margin(self, truth: int, bits: int) -> arb:
         """Enclose how far a class's mean lies on the second class's side, in its deviations."""
         check_bits(bits)
-        height = self._refined(bits + 24)[1][truth]
+        margin = self._refined(bits + 24)[1][truth]
         with precision(bits + 32):
-            return height + arb(0, arb(2) ** -(bits + 24))
+            return margin + arb(0, arb(2) ** -(bits + 24))
 
     def condition(self, variables: Sequence[Symbol]) -> Boolean:
         """Return the second class's side, in decimals. The largest weight is 1 or -1."""
@@ -156,7 +157,7 @@ class _Hyperplane:
         return sympy.Gt(sympy.Add(*map(sympy.Mul, rounded, variables)), level, evaluate=False)
 
     def _refined(self, bits: int) -> tuple[np.ndarray, list[arb]]:
-        """Return the weights, and the height of each class.
+        """Return the weights, and the margin of each class.
 
         Scaling the weights changes nothing, and with symmetric classes nor does turning them. So
         Newton's step is damped by the size of the gradient (Yamashita and Fukushima, 2001).
@@ -167,7 +168,7 @@ class _Hyperplane:
             moments, odds = self._moments(), to_ball(from_expr(self.odds))
             weights = _balls(self.start)
             for _ in range(MAX_STEPS):
-                heights, gradient, hessian = _derivatives(weights, moments, odds)
+                margins, gradient, hessian = _derivatives(weights, moments, odds)
                 damping = arb_mat(*hessian.shape)
                 size = sum(abs(slope.mid()) for slope in gradient)
                 for k in range(len(weights)):
@@ -176,7 +177,7 @@ class _Hyperplane:
                 step = system.solve(arb_mat(gradient[:, None].tolist()).mid(), algorithm="approx")
                 moves = np.array(step.entries(), object)
                 if sum(map(abs, moves)) < arb(2) ** -(bits + 8):
-                    self._best = bits, weights, [height.mid() for height in heights]
+                    self._best = bits, weights, [margin.mid() for margin in margins]
                     return self._best[1:]
                 weights = np.array([weight.mid() for weight in weights - moves], object)
         raise Undecided("the best hyperplane did not settle; train a linear model, and evaluate it")
@@ -195,21 +196,21 @@ class _Hyperplane:
 def _derivatives(
     weights: np.ndarray, moments: Sequence[tuple[np.ndarray, np.ndarray]], odds: arb
 ) -> tuple[list[arb], np.ndarray, np.ndarray]:
-    """Return the heights h, and two derivatives of Phi(h0) + odds Phi(-h1) over a common factor."""
-    heights, densities, gradients, hessians = [], [], [], []
+    """Return the margins h, and two derivatives of Phi(h0) + odds Phi(-h1) over a common factor."""
+    margins, densities, gradients, hessians = [], [], [], []
     for (mean, covariance), stake in zip(moments, (arb(1), -odds)):
-        pull = covariance @ weights
-        variance = weights @ pull
-        height, lean = weights @ mean / variance.sqrt(), pull / variance
-        slope = mean / variance.sqrt() - lean * height
-        cross = np.outer(slope, lean)
-        bend = np.outer(lean, lean) - np.outer(slope, slope) - covariance / variance
-        heights.append(height)
-        densities.append(stake * (-height * height / 2).exp())
+        product = covariance @ weights
+        variance = weights @ product
+        margin, log_sd_slope = weights @ mean / variance.sqrt(), product / variance
+        slope = mean / variance.sqrt() - log_sd_slope * margin
+        cross = np.outer(slope, log_sd_slope)
+        squares = np.outer(log_sd_slope, log_sd_slope) - np.outer(slope, slope)
+        margins.append(margin)
+        densities.append(stake * (-margin * margin / 2).exp())
         gradients.append(slope)
-        hessians.append(bend * height - cross - cross.T)
+        hessians.append((squares - covariance / variance) * margin - cross - cross.T)
     ratio = densities[1] / densities[0]
-    return heights, gradients[0] + gradients[1] * ratio, hessians[0] + hessians[1] * ratio
+    return margins, gradients[0] + gradients[1] * ratio, hessians[0] + hessians[1] * ratio
 
 
 def _balls(doubles: Doubles) -> np.ndarray:

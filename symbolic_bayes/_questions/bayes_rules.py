@@ -15,6 +15,7 @@ from sympy.logic.boolalg import Boolean
 from .._exact.quantities import guarded, log, to_expr, total
 from .._inputs.symbols import in_symbols
 from .._inputs.tables import Points
+from .._numerics.doubles import Doubles
 from .._roots.tables import joined
 from .._solvers.line.partition import line_classes
 from .._solvers.line.solution import LineSolution
@@ -25,7 +26,6 @@ from .._solvers.space.rule import rule_of
 from .._solvers.spec import ProblemSpec
 from ..distributions.multivariate.elliptical import Elliptical
 from ..distributions.multivariate.normal import all_regular
-from ..distributions.samplers import Doubles
 from ..errors import InvalidInput
 from .reading import as_condition, read_rule
 from .rules import (
@@ -38,7 +38,7 @@ from .rules import (
     tabulated,
 )
 
-MAX_CONTESTED_CLASSES = 30  # each pair has a quadric
+MAX_COMPARED_CLASSES = 30  # each pair has a quadric
 
 
 class BayesRule(NamedTuple):
@@ -101,8 +101,8 @@ def _mass_of_cells(
 ) -> sympy.Expr:
     """Return P(regions | class) straight from the edges. Cells that adjoin are one interval."""
     partition, unanswered = solution.partition, len(solution.spec.decisions)
-    owners = [unanswered if index is None else index for index in partition.decision_indices]
-    spans = [span for span, owner in zip(pairwise(partition.edges), owners) if owner in regions]
+    indices = [unanswered if index is None else index for index in partition.decision_indices]
+    spans = [span for span, index in zip(pairwise(partition.edges), indices) if index in regions]
     law = line_classes(spec)[truth]
     return to_expr(guarded(total([law.mass_between(*span) for span in joined(spans)])))
 
@@ -138,13 +138,13 @@ def _of_normals(own: ProblemSpec, decisions: Sequence[int]) -> GivenRule | None:
         ratio = Quadric.of(classes[1].log_ratio(classes[0]))
         return GivenRule([*certain(decisions), {}], list(regions.values()), {score: ratio})
     gains = costs.gains
-    if gains is None or 0 in own.priors or len(classes) > MAX_CONTESTED_CLASSES:
+    if gains is None or 0 in own.priors or len(classes) > MAX_COMPARED_CLASSES:
         return None
-    leads = {
+    margins = {
         (i, j): Quadric.of(classes[i].log_ratio(classes[j], gains[i] / gains[j]))
         for i, j in combinations(range(len(classes)), 2)
     }
-    rule = by_contests(decisions, leads)
+    rule = by_contests(decisions, margins)
     return replace(rule, outcomes=[*rule.outcomes, {}], conditions=[*rule.conditions, S.false])
 
 

@@ -20,6 +20,7 @@ from .._solvers.space.events.probability import as_elliptical, projected
 from .._solvers.spec import ProblemSpec
 from ..distributions.multivariate.elliptical import Elliptical
 from ..distributions.multivariate.normal import all_regular
+from ..distributions.univariate import Univariate
 from ..errors import InvalidInput, Undecided
 from .evaluation import Evaluation
 from .rules import GivenRule, certain, tabulated
@@ -46,7 +47,7 @@ class BestLinear:
 
     def within(self, spec: ProblemSpec, scope: Scope | None) -> GivenRule:
         spec = spec.with_costs(replace(spec.costs, reject=None))
-        if spec.dimension == 1:
+        if all(isinstance(law, Univariate) for law in spec.classes):
             return _rule_of(_best_cut(spec, spec.variables[0]))
         first, second = classes = _elliptical_pair(spec)
         if _are_proportional(first.values[1], second.values[1]):
@@ -92,7 +93,7 @@ def _are_proportional(first: np.ndarray, second: np.ndarray) -> bool:
 
 
 def _along_fisher_direction(spec: ProblemSpec, first: Elliptical, second: Elliptical) -> Boolean:
-    """The ratio of the spreads is the same in every direction, so take the one of widest gap."""
+    """The ratio of the deviations is the same in every direction, so take the one of widest gap."""
     gap = second.mean_values - first.mean_values
     slopes = matrices.identity(len(gap))[0]
     if not matrices.is_zero_vector(gap):
@@ -103,9 +104,9 @@ def _along_fisher_direction(spec: ProblemSpec, first: Elliptical, second: Ellipt
 
 
 class _Cut(NamedTuple):
-    """Decide ``above`` from ``place`` upwards, and the other class below it."""
+    """Decide ``above`` from ``point`` upwards, and the other class below it."""
 
-    place: Value
+    point: Value
     above: int
 
 
@@ -118,12 +119,14 @@ def _best_cut(spec: ProblemSpec, score: Expr) -> Boolean:
     cells = [
         (edge, k) for edge, k in zip(partition.edges, partition.decision_indices) if k is not None
     ]
-    cuts = [_Cut(edge, owner) for (_, before), (edge, owner) in pairwise(cells) if owner != before]
+    cuts = [
+        _Cut(edge, winner) for (_, before), (edge, winner) in pairwise(cells) if winner != before
+    ]
 
     def risk(cut: _Cut) -> Value:
-        if cut.place == -INFINITY:
+        if cut.point == -INFINITY:
             return total([q * spec.cost(truth, cut.above) for truth, q in enumerate(spec.priors)])
-        spans = {1 - cut.above: (-INFINITY, cut.place), cut.above: (cut.place, INFINITY)}
+        spans = {1 - cut.above: (-INFINITY, cut.point), cut.above: (cut.point, INFINITY)}
         terms = [
             prior * spec.cost(truth, decision) * partition.mass(truth, *span)
             for truth, prior in enumerate(spec.priors)
@@ -133,7 +136,7 @@ def _best_cut(spec: ProblemSpec, score: Expr) -> Boolean:
         return total(terms)
 
     # To name one class everywhere can be best only if it wins at both ends, and is the safer guess.
-    always, never = (_Cut(-INFINITY, owner) for owner in (cells[0][1], 1 - cells[0][1]))
+    always, never = (_Cut(-INFINITY, winner) for winner in (cells[0][1], 1 - cells[0][1]))
     if not cuts or (cells[-1][1] == always.above and less(risk(always), risk(never))):
         cuts.append(always)
     best, *others = cuts
@@ -141,10 +144,10 @@ def _best_cut(spec: ProblemSpec, score: Expr) -> Boolean:
     for cut in others:
         with suppress(Undecided):  # they tie, to thousands of digits
             best = cut if less(risks[cut], risks[best]) else best
-    if best.place == -INFINITY:
+    if best.point == -INFINITY:
         return S(best.above == 1)
     if partition.discrete:  # the boundary is the first value of the new winner
         relation = sympy.Ge if best.above else sympy.Lt
     else:
         relation = sympy.Gt if best.above else sympy.Lt
-    return relation(score, point_expr(best.place), evaluate=False)
+    return relation(score, point_expr(best.point), evaluate=False)

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import sympy
+from sympy import Expr
+from sympy.core.relational import Relational
 
 from .._exact.cases.merging import leaves
 from .._exact.cases.splitting import Scope
@@ -13,11 +15,12 @@ from .._inputs.options import read_seed, read_tolerance
 from .._numerics import bits_for, precision
 from .._solvers.cases import check_assumptions, read_assumptions
 from .._solvers.spec import ProblemSpec
+from .._solvers.statistic import Reduction, reduction_of
+from ..distributions.independent import Independent
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from .evaluation import Evaluation
 from .reading import read_rule
 from .rules import GivenRule, tabulated
-from .statistics import on_statistic
 from .tally import FlawedRule, Tally
 
 TRIAL_DIGITS = 18  # enough for a double; an integral with no digits is left to simulation
@@ -69,7 +72,7 @@ def evaluate_exactly(spec: ProblemSpec, given: object, assume: object = None) ->
         check_assumptions(spec)
     found = Evaluation(spec, rule)
     with precision(BASE_BITS):
-        reduced = on_statistic(spec, rule)
+        reduced = _on_statistic(spec, rule)
     if reduced is not None:
         reduction, smaller = reduced
         found = Evaluation(reduction.spec, smaller, statistic=reduction.statistic.formula)
@@ -103,3 +106,37 @@ def _check_regions(found: Evaluation) -> None:
             raise InvalidInput(words)
         if words:
             raise InvalidInput(f"if {case}, {words}, or exclude that case with assume=")
+
+
+def _on_statistic(spec: ProblemSpec, rule: GivenRule) -> tuple[Reduction, GivenRule] | None:
+    """Return the problem in its statistic, and the rule there, if it speaks of nothing else."""
+    is_product = spec.is_vector_form or isinstance(spec.classes[0], Independent)
+    if not is_product or not rule.conditions or rule.scores:
+        return None
+    reduction = reduction_of(spec)
+    if reduction is None or reduction.statistic.definitions:
+        return None
+    if isinstance(reduction.statistic.formula, sympy.Tuple):  # a rule in several is left as it is
+        return None
+    relations = set().union(*(condition.atoms(Relational) for condition in rule.conditions))
+    changed = {}
+    for relation in relations:
+        gap = _in_statistic(relation.lhs - relation.rhs, spec, reduction)
+        if gap.has(*spec.variables):
+            return None
+        constant, rest = gap.as_independent(*reduction.spec.variables, as_Add=True)
+        changed[relation] = relation.func(rest, -constant, evaluate=False)
+    conditions = [condition.xreplace(changed) for condition in rule.conditions]
+    return reduction, replace(rule, conditions=conditions, locate=None)
+
+
+def _in_statistic(gap: Expr, spec: ProblemSpec, reduction: Reduction) -> Expr:
+    """Write a formula in the statistic, where it holds that whole or is a multiple of it."""
+    statistic, (t,) = reduction.statistic.formula, reduction.spec.variables
+    factor, varying = statistic.as_independent(*spec.variables, as_Add=False)
+    written = gap.xreplace({varying: t / factor})
+    if spec.is_vector_form or not written.has(*spec.variables):
+        return written
+    first = min(statistic.free_symbols.intersection(spec.variables), key=str)
+    multiple = sympy.cancel(gap.diff(first) / statistic.diff(first))
+    return multiple * t + sympy.expand_mul(gap - multiple * statistic)

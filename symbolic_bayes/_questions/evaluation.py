@@ -216,9 +216,9 @@ class Evaluation(Printable):
         tree = self.in_each_case(job)
         return {
             label: _legible(
-                sympy.Or(*(case & found[place] for found, case in leaves(merged(tree))))
+                sympy.Or(*(case & found[index] for found, case in leaves(merged(tree))))
             )
-            for place, label in enumerate(self.spec.decisions)
+            for index, label in enumerate(self.spec.decisions)
         }
 
     @property

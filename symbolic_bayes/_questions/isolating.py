@@ -83,7 +83,7 @@ def _candidates(expr: Expr, value: Expr, unknown: Symbol) -> list[Expr]:
             raise NoClosedForm(f"it is {value} whatever {unknown} is")
         return []
     if expr.is_Piecewise:
-        return [root for branch in expr.args for root in _in_branch(*branch, value, unknown)]
+        return [root for part, case in expr.args for root in _in_branch(part, case, value, unknown)]
     step = _undone(expr, value, unknown)
     if step is None:
         return _of_quadratics(expr, value, unknown)

@@ -18,6 +18,7 @@ from .._solvers.spec import ProblemSpec
 from ..distributions.binding import read_classes
 from ..distributions.density import Density
 from ..distributions.distribution import Distribution
+from ..distributions.formulas.on_line import UnivariateDensity
 from ..distributions.mixtures import Mixture
 from ..distributions.multivariate.formula import JointDensity
 from ..errors import InvalidInput, NoClosedForm
@@ -63,7 +64,7 @@ def _integrated_out(density: Expr, x: Symbol, law: Distribution) -> Expr:
     """Find the mass along one variable, as on the line with the rest for symbols."""
 
     def mass(scope: Scope) -> Expr:
-        section = Density(substitute(density, scope.values), (x,))
+        section = UnivariateDensity(substitute(density, scope.values), (x,))
         found = to_expr(section.whole)
         if found.has(NumericIntegral, NumericConstant, sympy.Integral):
             raise NoClosedForm

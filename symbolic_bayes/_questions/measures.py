@@ -13,7 +13,7 @@ from .._exact.computed import NumericConstant
 from .._exact.containers import Formula, in_each_case
 from .._exact.disguises import unguarded
 from .._exact.quantities import BASE_BITS, ONE, no_closed_form
-from .._numerics import arb, has_bits, precision
+from .._numerics import arb, precision
 from .._solvers.cases import split_spec
 from .._solvers.costs import ZERO_ONE, Costs
 from .._solvers.line.partition import fingerprint_of
@@ -21,7 +21,7 @@ from .._solvers.solve import solve
 from .._solvers.spec import ProblemSpec
 from .._solvers.statistic import reduction_of
 from ..distributions.vectors.repeated import Repeated
-from ..errors import NoClosedForm, TooFewDigits, Undecided
+from ..errors import NoClosedForm, Undecided
 
 MAX_BY_SUBSETS = 7  # classes, whose 120 subsets are each a problem
 
@@ -45,9 +45,20 @@ def overlap(spec: ProblemSpec) -> Expr:
         return S.One
     if count == 2:
         return _shortfall(even)
-    if len(spec.variables) == 1:
+    if (found := _by_the_method_of_the_error(even)) is not None:
+        return found
+    try:
         return _by_least_density(even)
-    return _in_space(even)
+    except (NoClosedForm, Undecided):
+        if even.free_symbols and count > MAX_BY_SUBSETS:
+            raise
+    with suppress(Undecided):
+        if count <= MAX_BY_SUBSETS:
+            return _by_subsets(even)
+    raise Undecided(
+        f"no method gives digits for the overlap of these {count} classes; take fewer of them, or "
+        "the marginal of one or two variables, or bound it from above by the affinity"
+    )
 
 
 def l1_distance(spec: ProblemSpec) -> Expr:
@@ -105,46 +116,37 @@ def _by_subsets(even: ProblemSpec) -> Expr:
     return _held(Add(*((-1) ** len(s) * _shortfall(densities_of(even, s)) for s in subsets)))
 
 
-def _in_space(even: ProblemSpec) -> Expr:
+def _by_the_method_of_the_error(even: ProblemSpec) -> Expr | None:
+    """Return the overlap, if the method for the error has a quicker way than a new problem."""
+    solution = solve(even)
+    if solution.plane is None:  # which spares loading those methods
+        return None
     from .._solvers.space.hellinger.inversion import MAX_CLASSES
     from .._solvers.space.methods.plane.conics import Conics
     from .._solvers.space.methods.plane.polygons import Polygons
     from .._solvers.space.methods.several_normals import SeveralNormals
     from .._solvers.space.solution import SpaceSolution
 
+    if not isinstance(solution, SpaceSolution):
+        return None
+    if len(solution.groups) > 1:  # their supports meet in no mass
+        return S.Zero
     count, method = len(even.classes), None
-    if not even.free_symbols:
-        solution = SpaceSolution(even)
-        if len(solution.groups) > 1:  # their supports meet in no mass
-            return S.Zero
-        with suppress(Undecided):
-            method = solution.method
+    with suppress(Undecided):
+        method = solution.method
     if isinstance(method, SeveralNormals) and count <= MAX_CLASSES:
         return NumericConstant("Overlap", fingerprint_of(even), partial(_by_inversion, even))
-    is_small = count <= MAX_BY_SUBSETS
-    if isinstance(method, Polygons | Conics) and is_small:
+    if isinstance(method, Polygons | Conics) and count <= MAX_BY_SUBSETS:
         return _by_subsets(even)
-    with suppress(NoClosedForm, Undecided):
-        return _by_least_density(even)
-    with suppress(Undecided):
-        if is_small:
-            return _by_subsets(even)
-    raise Undecided(
-        f"no method gives digits for the overlap of these {count} classes; take fewer of them, or "
-        "the marginal of one or two variables, or bound it from above by the affinity"
-    )
+    return None
 
 
 def _by_inversion(even: ProblemSpec, bits: int) -> arb:
-    from .._solvers.space.methods.method import settled_digits
+    from .._solvers.space.methods.method import settled
     from .._solvers.space.methods.several_normals import SeveralNormals
     from .._solvers.space.solution import SpaceSolution
 
     count = len(even.classes)
     method = SpaceSolution(even).method
     assert isinstance(method, SeveralNormals)
-    ball = method.sum_of_terms({count: count}, bits)
-    if not has_bits(ball, bits):
-        digits = settled_digits(ball, bits)
-        raise TooFewDigits(f"only {digits} digits of this overlap settle; ask for fewer", digits)
-    return ball
+    return settled(method.sum_of_terms({count: count}, bits), bits, "this overlap")

@@ -12,11 +12,13 @@ import numpy as np
 from scipy.cluster.vq import kmeans
 from scipy.special import ndtr, ndtri
 
-from .._numerics.arithmetic import EPSILON, log_sum
-from ..distributions.samplers import Doubles, Draw, Gaussian, Sampler
+from .._numerics import EPSILON
+from .._numerics.arithmetic import log_sum
+from .._numerics.doubles import Doubles
+from ..distributions.samplers import Draw, Gaussian, Sampler
 
 SEARCHED_POINTS = 4096
-SPREADS = 1.5 ** np.arange(1, 9)  # by which z is widened until mistakes show; 25 reaches 1e-300
+WIDENINGS = 1.5 ** np.arange(1, 9)  # by which z is widened until mistakes show; 25 reaches 1e-300
 WALKERS, FEWEST_WALKERS, STEPS = 400, 40, 40
 CLUSTERS = 8
 MAX_RIVALS = 8  # other classes, whose points are tried
@@ -44,23 +46,23 @@ def _normal_variables(sampler: Sampler, points: Doubles) -> Doubles:
 
 
 @dataclass(frozen=True)
-class Proposal:
+class MistakeProposal:
     """A mixture of round normal laws for z. ``centres`` has a row for each."""
 
     shares: Doubles
     centres: Doubles
-    spreads: Doubles
+    scales: Doubles
 
     def draw(self, uniforms: Doubles) -> tuple[Doubles, Doubles]:
         """Return z and its weight. The last row of the uniform numbers picks the component."""
         if len(self.shares) == 1:  # the standard normal law itself
             return ndtri(uniforms[:-1]), np.ones(uniforms.shape[1])
         picks = np.searchsorted(np.cumsum(self.shares[:-1]), uniforms[-1])
-        z = self.centres[picks].T + self.spreads[picks] * ndtri(uniforms[:-1])
+        z = self.centres[picks].T + self.scales[picks] * ndtri(uniforms[:-1])
         lengths = (z * z).sum(axis=0)
         gaps = lengths - 2 * self.centres @ z + (self.centres**2).sum(axis=1, keepdims=True)
-        heights = np.log(self.shares) - len(z) * np.log(self.spreads)
-        logs = heights[:, None] - gaps / (2 * self.spreads[:, None] ** 2)
+        log_peaks = np.log(self.shares) - len(z) * np.log(self.scales)
+        logs = log_peaks[:, None] - gaps / (2 * self.scales[:, None] ** 2)
         return z, np.exp(-lengths / 2 - log_sum(logs))
 
 
@@ -73,7 +75,7 @@ class MistakeSearch:
     dimension: int
     rng: np.random.Generator
 
-    def proposal(self, rivals: Sequence[Sampler]) -> Proposal | None:
+    def proposal(self, rivals: Sequence[Sampler]) -> MistakeProposal | None:
         """Return a law for z that often gives a mistake; None if none can be found."""
         found, widening = self._by_widening()
         if found.shape[1] < FEWEST_WALKERS and rivals:
@@ -92,17 +94,17 @@ class MistakeSearch:
             (0.2, middle, extent),  # for one flat boundary, or an island
             *((0.4 / len(clusters), centre, 1.0) for centre in clusters),  # for several
         ]
-        return Proposal(*map(np.array, zip(*parts)))
+        return MistakeProposal(*map(np.array, zip(*parts)))
 
     def _wrong(self, z: Doubles) -> Doubles:
         return z[:, self.mistakes(z) > 0]
 
     def _by_widening(self) -> tuple[Doubles, float]:
-        for spread in SPREADS:
-            z = spread * self.rng.standard_normal((self.dimension, SEARCHED_POINTS))
+        for scale in WIDENINGS:
+            z = scale * self.rng.standard_normal((self.dimension, SEARCHED_POINTS))
             if (found := self._wrong(z)).shape[1] >= FEWEST_WALKERS:
                 break
-        return found, spread
+        return found, scale
 
     def _among(self, rivals: Sequence[Sampler]) -> Doubles:
         """Try the points of other classes, as a narrow one makes an island within a wide one."""

@@ -16,12 +16,12 @@ from .._exact.forms import without_floats
 from .._inputs.foreign import is_instance
 from .._inputs.numbers import exact
 from .._inputs.symbols import in_symbols, read_condition
+from .._numerics.doubles import Doubles
 from .._roots.terms import X
 from .._solvers.line.events import membership
 from .._solvers.space.events.event import put_in
 from .._solvers.spec import ProblemSpec
 from ..distributions.distribution import domain_of
-from ..distributions.samplers import Doubles
 from ..errors import InvalidInput
 from .rules import GivenRule, certain, decision_of
 
@@ -66,7 +66,7 @@ def as_condition(region: sympy.Basic, variables: Sequence[Symbol], spec: Problem
         return region
     if region is S.EmptySet:
         return S.false
-    if isinstance(region, sympy.Union) and len(variables) > 1:
+    if isinstance(region, sympy.Union):
         return sympy.Or(*(as_condition(part, variables, spec) for part in region.args))
     sides = region.flatten().args if isinstance(region, sympy.ProductSet) else [region]
     if len(sides) != len(variables):
@@ -122,11 +122,11 @@ def _decisions_of(
     are_truths = answers.dtype == bool and len(spec.labels) == 2
     if are_truths and not all(isinstance(label, bool) for label in spec.labels):
         return answers.ravel().astype(np.intp)
-    return places_of(answers, partial(decision_of, spec=spec))
+    return indices_of(answers, partial(decision_of, spec=spec))
 
 
-def places_of(labels: np.ndarray, place: Callable[[Hashable], int]) -> NDArray[np.intp]:
+def indices_of(labels: np.ndarray, index_of: Callable[[Hashable], int]) -> NDArray[np.intp]:
     """Return the index of each label in an array."""
     listed = labels.ravel().tolist()
-    places = {label: place(label) for label in dict.fromkeys(listed)}
-    return np.fromiter(map(places.__getitem__, listed), np.intp, len(listed))
+    indices = {label: index_of(label) for label in dict.fromkeys(listed)}
+    return np.fromiter(map(indices.__getitem__, listed), np.intp, len(listed))

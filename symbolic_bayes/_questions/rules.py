@@ -16,16 +16,16 @@ from .._arrays.compiler import ArrayFunction
 from .._exact import matrices
 from .._exact.cases.splitting import Scope
 from .._inputs.symbols import are_default_variables
+from .._numerics.doubles import Doubles
 from .._solvers.space.events.event import Event, Quadric, put_in
 from .._solvers.spec import REJECT, ProblemSpec
-from ..distributions.samplers import Doubles
 from ..errors import InvalidInput
 
-# The chance of each decision, by its index. It is empty where the rule has no answer.
+# The probability of each decision, by its index. It is empty where the rule has no answer.
 Outcome = Mapping[int, Expr]
 Locator = Callable[[Doubles], NDArray[np.intp]]  # from points as columns to the index of a region
 Mass = Callable[[int, Sequence[int]], Expr]  # of a class, in some regions together
-Contest = tuple[int, int]  # a class, and a later one
+ClassPair = tuple[int, int]  # a class, and a later one
 MAX_VOTED_CLASSES = 4  # with more, the ways in which the votes can fall are too many to list
 
 
@@ -67,7 +67,7 @@ class GivenRule:
         if scope is None:
             return self
         outcomes = [
-            {decision: chance.xreplace(scope.values) for decision, chance in outcome.items()}
+            {decision: p.xreplace(scope.values) for decision, p in outcome.items()}
             for outcome in self.outcomes
         ]
         conditions = [put_in(condition, scope.values) for condition in self.conditions]
@@ -96,7 +96,7 @@ class GivenRule:
         return lambda columns: memberships(columns).argmax(axis=0)
 
     def chances(self, spec: ProblemSpec) -> Doubles:
-        """Return the chance of each decision, with a row for each region."""
+        """Return the probability of each decision, with a row for each region."""
         decisions = range(len(spec.decisions))
         return np.array(
             [[outcome.get(j, 0) for j in decisions] for outcome in self.outcomes], float
@@ -127,13 +127,13 @@ def certain(decisions: Iterable[int]) -> list[Outcome]:
 
 
 def by_contests(
-    decisions: Sequence[int], leads: Mapping[Contest, Quadric], by_votes: bool = False
+    decisions: Sequence[int], margins: Mapping[ClassPair, Quadric], by_votes: bool = False
 ) -> GivenRule:
-    """Return the rule in which class i beats a later class j where their lead is not negative.
+    """Return the rule in which class i beats a later class j where their margin is not negative.
 
     The class that beats all the others wins, or ``by_votes`` the earliest that beats the most.
     """
-    count, names = len(decisions), {pair: Dummy("lead") for pair in leads}
+    count, names = len(decisions), {pair: Dummy("margin") for pair in margins}
 
     def beats(i: int, j: int) -> Boolean:
         return sympy.Ge(names[i, j], 0) if i < j else sympy.Lt(names[j, i], 0)
@@ -145,7 +145,7 @@ def by_contests(
             winner = max(range(count), key=votes.__getitem__)
             if votes[winner] < count - 1:
                 conditions[winner] |= sympy.And(*(beats(*result) for result in results))
-    scores = {names[pair]: lead for pair, lead in leads.items()}
+    scores = {names[pair]: margin for pair, margin in margins.items()}
     return GivenRule(certain(decisions), conditions, scores)
 
 

@@ -16,8 +16,8 @@ def sample(spec: ProblemSpec, size: object, seed: object) -> tuple[np.ndarray, n
         raise no_closed_form(symbols, "a sample needs numbers")
     count = read_whole_number(size, "size", most=MAX_SAMPLED // spec.dimension)
     rng = read_seed(seed)
-    places = rng.choice(len(spec.labels), count, p=list(map(to_double, spec.priors)))
-    counts = np.bincount(places, minlength=1).tolist()
+    indices = rng.choice(len(spec.labels), count, p=list(map(to_double, spec.priors)))
+    counts = np.bincount(indices, minlength=1).tolist()
     by_class = np.concatenate(
         [
             law.sample(own, rng).reshape(own, spec.dimension)
@@ -25,5 +25,5 @@ def sample(spec: ProblemSpec, size: object, seed: object) -> tuple[np.ndarray, n
         ]
     )
     points = np.empty_like(by_class)
-    points[np.argsort(places, kind="stable")] = by_class
-    return points, labelled(places, spec.labels)
+    points[np.argsort(indices, kind="stable")] = by_class
+    return points, labelled(indices, spec.labels)

@@ -25,16 +25,16 @@ from sympy import Symbol
 from .._exact import matrices
 from .._inputs.scikit import READERS, require_fitted
 from .._inputs.tables import column_names
+from .._numerics.doubles import Doubles
 from .._solvers.space.events.event import Quadric
 from .._solvers.spec import ProblemSpec
 from ..distributions.multivariate.normal import MultivariateNormal, all_regular
 from ..distributions.multivariate.parameters import as_values
-from ..distributions.samplers import Doubles
 from ..errors import InvalidInput
-from .reading import places_of
+from .reading import indices_of
 from .rules import (
     MAX_VOTED_CLASSES,
-    Contest,
+    ClassPair,
     GivenRule,
     by_contests,
     certain,
@@ -75,12 +75,12 @@ def read_model(model: BaseEstimator, spec: ProblemSpec) -> GivenRule:
     decisions = matched_decisions(list(labels), spec)
     locate = partial(_locate, model, axes, features, list(labels))
     maps = [_affine(step) for step in transforms]
-    leads = None if any(found is None for found in maps) else _leads(last)
-    if leads is None:
+    margins = None if any(found is None for found in maps) else _margins(last)
+    if margins is None:
         return GivenRule(certain(decisions), locate=locate)
     for matrix, shift in filter(None, reversed(maps)):
-        leads = {pair: lead.shifted(shift).composed(matrix) for pair, lead in leads.items()}
-    rule = by_contests(decisions, leads, by_votes=isinstance(last, svm.SVC | svm.NuSVC))
+        margins = {pair: margin.shifted(shift).composed(matrix) for pair, margin in margins.items()}
+    rule = by_contests(decisions, margins, by_votes=isinstance(last, svm.SVC | svm.NuSVC))
     return replace(reordered(rule, axes), locate=locate)
 
 
@@ -120,7 +120,7 @@ def _affine(step: BaseEstimator) -> Affine | None:
     return matrix, -(matrix @ _exactly(np.zeros(size) if centre is None else centre))
 
 
-def _leads(model: BaseEstimator) -> Mapping[Contest, Quadric] | None:
+def _margins(model: BaseEstimator) -> Mapping[ClassPair, Quadric] | None:
     """Return the function by which each class beats each later one, if those are quadrics."""
     kind = type(model)
     is_linear_svm = kind in (svm.SVC, svm.NuSVC) and model.kernel == "linear"
@@ -163,4 +163,4 @@ def _locate(
         rows = sys.modules["pandas"].DataFrame(rows, columns=features)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "X does not have valid feature names")
-        return places_of(np.asarray(model.predict(rows)), labels.index)
+        return indices_of(np.asarray(model.predict(rows)), labels.index)

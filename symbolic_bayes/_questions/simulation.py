@@ -8,27 +8,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._exact.quantities import to_double
-from .._numerics.arithmetic import EPSILON
+from .._numerics import EPSILON
+from .._numerics.doubles import Doubles
 from .._numerics.progress import Progress
 from .._solvers.space.events.probability import as_elliptical
 from .._solvers.space.sobol import Goal, average
 from .._solvers.spec import ProblemSpec
 from ..distributions.distribution import Distribution
 from ..distributions.mixtures import Mixture
-from ..distributions.samplers import Doubles, Sampler
-from .rare_mistakes import MistakeSearch, Proposal, points_at
+from ..distributions.samplers import Sampler
+from .rare_mistakes import MistakeProposal, MistakeSearch, points_at
 from .rules import GivenRule, Locator
 
 PILOT_POINTS = 4096
-RARE = 0.02  # a smaller chance of a mistake is worth a search
-RELATIVE = 0.01  # the standard error that a small chance is found to, if so many points will do:
-POINTS_FOR_DIGITS = 2**17
+RARE = 0.02  # a smaller probability of a mistake is worth a search
+# A small probability is found to this relative standard error, if so many points will do.
+RELATIVE, POINTS_FOR_DIGITS = 0.01, 2**17
 MAX_STRATA = 8  # components of a mixture that are simulated apart
 
 
 @dataclass(frozen=True)
 class _Trial:
-    """A rule tried on one class. ``wrong`` is the chance of a mistake on each region."""
+    """A rule tried on one class. ``wrong`` is the probability of a mistake on each region."""
 
     sampler: Sampler
     dimension: int
@@ -55,26 +56,26 @@ def estimate_table(
     spec: ProblemSpec, rule: GivenRule, tolerance: float, rng: np.random.Generator
 ) -> tuple[Doubles, float]:
     """Return P(region | class), and the standard error of the error that it gives."""
-    chances, count = rule.chances(spec), len(spec.labels)
-    named_wrong = 1 - chances[:, :count] - chances[:, count:].sum(axis=1, keepdims=True)
+    probabilities, count = rule.chances(spec), len(spec.labels)
+    named_wrong = 1 - probabilities[:, :count] - probabilities[:, count:].sum(axis=1, keepdims=True)
     priors = np.array(list(map(to_double, spec.priors)))
     strata = [(i, *stratum) for i, law in enumerate(spec.classes) for stratum in _strata(law)]
-    each = tolerance / math.hypot(*(priors[i] * share for i, share, _ in strata))
-    table, errors, locate = np.zeros((count, len(chances))), [], rule.locator(spec)
+    each = tolerance / math.hypot(*(priors[i] * weight for i, weight, _ in strata))
+    table, errors, locate = np.zeros((count, len(probabilities))), [], rule.locator(spec)
     with Progress("trying the rule on points") as bar:
-        for (i, share, law), stream in zip(strata, rng.spawn(len(strata))):
+        for (i, weight, law), stream in zip(strata, rng.spawn(len(strata))):
             trial = _Trial(law.sampler, law.dimension, locate, named_wrong[:, i], bar)
             rivals = [other.sampler for j, _, other in strata if j != i]
             row, error = _estimate_row(trial, rivals, each, stream)
-            table[i] += share * row
-            errors.append(priors[i] * share * error)
+            table[i] += weight * row
+            errors.append(priors[i] * weight * error)
     return table, math.hypot(*errors)
 
 
 def _strata(law: Distribution) -> Iterator[tuple[float, Distribution]]:
     if isinstance(law, Mixture) and len(law.components) <= MAX_STRATA:
         for weight, part in zip(law.weights, law.components):
-            yield from ((float(weight) * share, inner) for share, inner in _strata(part) if weight)
+            yield from ((float(weight) * own, inner) for own, inner in _strata(part) if weight)
     else:
         yield 1.0, as_elliptical(law) or law
 
@@ -82,9 +83,9 @@ def _strata(law: Distribution) -> Iterator[tuple[float, Distribution]]:
 def _estimate_row(
     trial: _Trial, rivals: Sequence[Sampler], tolerance: float, rng: np.random.Generator
 ) -> tuple[Doubles, float]:
-    """Return the mass of each region, and the standard error of the chance of a mistake."""
+    """Return the mass of each region, and the standard error of the probability of a mistake."""
     size = trial.dimension
-    proposal = Proposal(np.ones(1), np.zeros((1, size)), np.ones(1))
+    proposal = MistakeProposal(np.ones(1), np.zeros((1, size)), np.ones(1))
     pilot = trial.mistakes(rng.standard_normal((size, PILOT_POINTS)))
     search = MistakeSearch(trial.mistakes, trial.sampler, size, rng)
     if pilot.mean() < RARE and (towards := search.proposal(rivals)):

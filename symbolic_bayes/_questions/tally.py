@@ -16,6 +16,7 @@ from .._solvers.space.events.probability import probability
 from .._solvers.spec import ProblemSpec
 from ..distributions.distribution import domain_of
 from ..distributions.family import Family
+from ..distributions.univariate import Univariate
 from ..errors import NoClosedForm, Undecided
 from .rules import GivenRule
 
@@ -65,13 +66,13 @@ class Tally:
         return self._mean(truth, [outcome.get(decision, S.Zero) for outcome in self.rule.outcomes])
 
     def mistakes(self, truth: int) -> Expr:
-        """Return the chance that a class is neither named nor rejected."""
+        """Return the probability that a class is neither named nor rejected."""
         spared = truth, len(self.spec.labels)
         outcomes = self.rule.outcomes
         return self._mean(truth, [S.One - sum(o.get(j, 0) for j in spared) for o in outcomes])
 
     def error(self) -> Expr:
-        """Return the chance of a mistake."""
+        """Return the probability of a mistake."""
         return sympy.Add(*(q * self.mistakes(i) for i, q in enumerate(self.priors) if q != 0))
 
     def risk(self) -> Expr:
@@ -80,7 +81,7 @@ class Tally:
         for truth, prior in enumerate(self.priors):
             costs = [to_expr(cost) for cost in self.spec.costs.row(truth, count)]
             losses = [
-                sympy.Add(*(costs[j] * chance for j, chance in outcome.items()))
+                sympy.Add(*(costs[j] * p for j, p in outcome.items()))
                 if outcome
                 else sympy.Max(*costs[:count])
                 for outcome in self.rule.outcomes
@@ -125,11 +126,11 @@ class Tally:
     @cached_property
     def _unlike_supports(self) -> list[int]:
         """The classes, but only one of the families on the line that share a support."""
-        places = {
+        supports = {
             law.support if isinstance(law, Family) and not law.free_symbols else truth: truth
             for truth, law in enumerate(self.spec.classes)
         }
-        return list(places.values())
+        return list(supports.values())
 
     def _occurs_under(self, truth: int, condition: Boolean) -> bool:
         law = self.spec.classes[truth]
@@ -142,7 +143,7 @@ class Tally:
         else:
             if has_symbols:
                 return bool(mass != 0)
-            if not mass.has(NumericConstant) or law.dimension == 1:
+            if not mass.has(NumericConstant) or isinstance(law, Univariate):
                 return sign(from_expr(mass)) > 0
         holds = GivenRule([], [condition]).memberships(self.spec)
         points = np.asarray(law.sample(TRIAL_POINTS), float).reshape(TRIAL_POINTS, -1)

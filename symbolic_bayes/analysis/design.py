@@ -14,12 +14,13 @@ from .._exact.forms import substitute
 from .._inputs.numbers import exact
 from .._inputs.symbols import by_name, in_symbols
 from .._inputs.types import NumberLike
+from .._numerics.roots import first_whole
 from .._questions.criteria import Criterion
 from .._questions.isolating import candidates
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..genetic.objective import RangeLike, read_range
 from ..problem import Problem
-from .refining import crossing, least_whole, warn_of_estimates
+from .refining import crossing, warn_of_estimates
 from .scanning import Curve, cells, scan
 from .subjects import Subject, read_subject
 
@@ -229,7 +230,8 @@ def _least_whole_number(curve: Curve, low: float, high: float) -> Integer:
             continue
         first, reached = int(samples[0][0]), int(samples[reaching[0]][0])
         if reaching[0] > 0:
-            reached = least_whole(curve, int(samples[reaching[0] - 1][0]), reached)
+            short = int(samples[reaching[0] - 1][0])
+            reached = first_whole(lambda whole: curve.sample(whole) <= 0, short, reached)
         elif math.isinf(cell[0]) and first < cell[1]:
             raise InvalidInput(
                 f"ever lower values of {curve.symbol} reach the target; give between=(low, high)"

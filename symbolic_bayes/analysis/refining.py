@@ -10,7 +10,8 @@ from sympy import Expr, Float, Rational, Symbol
 
 from .._exact.computed import NumericConstant, fingerprint
 from .._exact.internals import binary_form
-from .._numerics import LN2, arb, current_bits, enclose, fmpq, precision, to_fraction
+from .._exact.quantities import to_expr
+from .._numerics import arb, current_bits, enclose, fmpq, precision, to_fraction
 from .._numerics.roots import Bracket, find_root
 from ..errors import Undecided
 from .scanning import TIE_DIGITS, Curve
@@ -71,9 +72,9 @@ def _simulated_root(curve: Curve, low: float, high: float, rising: bool) -> Floa
     return Float(root, max(1, math.floor(math.log10(abs(root) / standard_error)) + 1))
 
 
-def warn_of_estimates(curve: Curve, doubt: str) -> None:
+def warn_of_estimates(curve: Curve, accuracy: str) -> None:
     """Tell the caller of ``solve_for`` that the answer rests on simulation."""
-    message = f"the {curve.criterion} is simulated, so {curve.symbol} is an estimate: {doubt}"
+    message = f"the {curve.criterion} is simulated, so {curve.symbol} is an estimate: {accuracy}"
     warnings.warn(message, stacklevel=5)
 
 
@@ -100,20 +101,11 @@ def _enclose_root(
     bits: int,
 ) -> arb:
     def difference(point: arb) -> arb:
-        digits = math.ceil(current_bits() * LN2 / math.log(10))
-        fraction = to_fraction(point)
-        numeric = subject.subs({symbol: Rational(int(fraction.p), int(fraction.q))})
+        digits = math.ceil(current_bits() * math.log10(2))
+        numeric = subject.subs({symbol: to_expr(to_fraction(point))})
         value = enclose(numeric.digits(digits))
         return value * arb(1, arb(10) ** (1 - digits)) - enclose(target)
 
     low, high = (fmpq(*Fraction(repr(end)).as_integer_ratio()) for end in ends)
     with precision(bits + 8):
         return Bracket(difference, low, high, rising).ball()
-
-
-def least_whole(curve: Curve, above: int, reached: int) -> int:
-    """Bisect between a whole number whose gap is above 0 and a larger one that reaches it."""
-    while reached - above > 1:
-        middle = (above + reached) // 2
-        above, reached = (above, middle) if curve.sample(middle) <= 0 else (middle, reached)
-    return reached

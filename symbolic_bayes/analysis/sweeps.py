@@ -14,10 +14,12 @@ from sympy import Expr, Symbol
 
 from .._arrays.compiler import ArrayFunction
 from .._arrays.lambdified import ArrayFormula
+from .._inputs.foreign import is_pandas_frame, is_polars_frame
 from .._inputs.named import match_names, read_vector, vector_names
 from .._inputs.numbers import exact
 from .._inputs.tables.cells import as_array
 from .._inputs.types import Named
+from .._numerics.doubles import Doubles
 from .._numerics.progress import Progress
 from .._questions.criteria import read_criterion
 from ..errors import InvalidInput, NoClosedForm, Undecided
@@ -29,7 +31,6 @@ CHUNK = 1 << 14  # points evaluated at a time, so that their arrays stay in the 
 FEW = 100  # points, too few to pay for a formula
 MAX_BATCH, LEAST_BATCHES = 64, 256  # sent to an executor: enough of them to keep it busy
 
-Doubles = NDArray[np.float64]
 Axis = NDArray[np.generic]  # of numbers, or of text and exact values as objects
 
 
@@ -98,6 +99,11 @@ def sweep(
 
 
 def _read_axes(subject: Subject, values: object) -> tuple[list[Symbol], list[Axis]]:
+    if is_pandas_frame(values) or is_polars_frame(values):
+        raise InvalidInput(
+            "sweep takes every combination of the values, and not the rows of a table; for that, "
+            "give its columns as a dict, and for its rows use Problem.subs on each"
+        )
     parameters = subject.parameters
     keys = list(values if isinstance(values, Mapping) else vector_names(values) or ())
     order = match_names(parameters, keys)

@@ -18,11 +18,12 @@ from .._exact.special import BetaI, GammaP, GammaQ, Phi, PhiInverse
 from .._exact.tidying import factored, tidy
 from .._numerics import LN2, arb, enclose, precision
 from .._numerics.balls import magnitude
+from .._numerics.ladder import SPARE_BITS
 from ..errors import Undecided
 from .chebyshev import panels
 from .results import Test
 
-MAX_AREA_BITS = 544  # about 150 digits; the work grows as the cube of this
+MAX_AREA_BITS = 536  # about 150 digits; the work grows as the cube of this
 Number = TypeVar("Number", Value, arb)
 # Given two neighbouring marks, returns the false alarm as a function of the log level between them.
 FalseAlarms = Callable[[arb, arb], Callable[[arb], arb]]
@@ -111,7 +112,7 @@ def absolute_bits(test: Test | None, bits: int) -> int:
     if test is not None:  # a concave curve holds at least half of its rectangle
         with precision(64):
             bits -= magnitude(enclose(test.false_alarm * test.detection))
-    bits = 16 * math.ceil((bits + 8) / 16)  # few steps, as each starts afresh
+    bits = 8 * math.ceil((bits + SPARE_BITS) / 8)  # few steps, as each starts afresh
     if bits > MAX_AREA_BITS:
         raise Undecided("an AUC with no formula is found to 150 places at most; ask for fewer")
     return bits

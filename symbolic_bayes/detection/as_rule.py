@@ -13,17 +13,17 @@ from .results import Test
 
 @read_rule.register
 def _read_test(test: Test, spec: ProblemSpec) -> GivenRule:
-    """The alarm is raised on its region, and by chance on a tie. Elsewhere it is not."""
+    """The alarm is raised on its region, and at random on a tie. Elsewhere it is not."""
     own = test.spec
     null, other = matched_decisions(own.labels, spec)
     variables = [spec.variables[axis] for axis in matched_axes(own.variables, spec)]
     names = dict(zip(own.variables, variables))
-    alarm, tie, chance = (
+    alarm, tie, on_tie = (
         in_symbols(part, spec.all_symbols)
         for part in (test.regions[own.labels[1]], test.tie_region, test.tie_probability)
     )
     alarm, tie = (put_in(as_condition(part, own.variables, spec), names) for part in (alarm, tie))
-    if chance == 0:
+    if on_tie == 0:
         return GivenRule(certain([null, other]), [~alarm, alarm])
-    outcomes = [*certain([null, other]), {null: S.One - chance, other: chance}]
+    outcomes = [*certain([null, other]), {null: S.One - on_tie, other: on_tie}]
     return GivenRule(outcomes, [~sympy.Or(alarm, tie), alarm, tie])

@@ -11,9 +11,10 @@ from typing import Self
 
 from sympy import Expr
 
+from .._numerics.doubles import Doubles
 from .._solvers.spec import ProblemSpec
 from .goals import Goal
-from .results import Doubles, Test
+from .results import Test
 
 
 class Hypotheses(ABC):

@@ -11,13 +11,14 @@ from .._numerics import arb, converge, fmpq, precision, to_fraction
 from .._numerics.balls import magnitude
 from .._numerics.caching import cached_property
 from .._numerics.contour import Form, upper_tail
+from .._numerics.doubles import Doubles
 from .._numerics.ladder import LEAST_BITS
 from .._numerics.roots import Bracket
 from .._solvers.space.methods.pairs.ratio import Convert, LogRatio
 from .._solvers.space.methods.pairs.spectra import Spectrum
 from .areas import absolute_bits, area_by_levels
 from .goals import Goal, straddle
-from .results import Doubles, Test
+from .results import Test
 from .tracing import SPREAD, Point, traced
 
 DRAWING_BITS = 30  # far finer than a picture, and within the reach of doubles

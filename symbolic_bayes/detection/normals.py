@@ -15,6 +15,7 @@ from .._exact.quantities import ONE, ZERO, from_expr, less, no_closed_form, sign
 from .._exact.special import Phi, PhiInverse
 from .._numerics import arb
 from .._numerics.caching import cached_property
+from .._numerics.doubles import Doubles
 from .._questions.hellinger.normals import within_support
 from .._solvers.space.methods.pairs.ratio import LogRatio
 from .._solvers.space.reduction import by_support
@@ -25,7 +26,7 @@ from . import log_ratios
 from .goals import Goal
 from .hypotheses import Hypotheses
 from .line import LineHypotheses
-from .results import Doubles, Test
+from .results import Test
 from .tracing import curve_through
 
 
@@ -42,6 +43,12 @@ class NormalHypotheses(Hypotheses):
         if isinstance(null, MultivariateNormal) and isinstance(other, MultivariateNormal):
             return cls(spec, null, other)
         return None
+
+    @property
+    def needs_no_statistic(self) -> bool:
+        """Whether these methods have the answers. In symbols, that takes one covariance."""
+        has_symbols = self.null.free_symbols or self.other.free_symbols
+        return not has_symbols or self.null.shares_shape(self.other)
 
     @cached_property
     def are_apart(self) -> bool:

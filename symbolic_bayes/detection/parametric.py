@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from operator import attrgetter
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import sympy
 from sympy import Expr, S, Symbol
@@ -65,25 +65,17 @@ def joined(tree: Expr | Split) -> Expr:
     return tree if isinstance(tree, Expr) and tree.is_number else as_piecewise(tree)
 
 
-class _CaseTest(NamedTuple):
-    test: Test
-    is_coin: bool  # the classes are the same, so the test ignores the data
-
-
 def test_for(spec: ProblemSpec, goal: Goal) -> Test:
     """Return the test that meets a goal, for every admissible value of the symbols."""
     if not spec.free_symbols and not goal.free_symbols:
         with precision(BASE_BITS):
             return hypotheses_of(spec).test(goal)
 
-    def job(hypotheses: Hypotheses, scope: Scope) -> _CaseTest:
-        test = hypotheses.test(goal.substituted(scope.values))
-        is_coin = test.threshold == 1 and test.false_alarm == test.detection
-        return _CaseTest(_restored(test, scope), is_coin)
+    def job(hypotheses: Hypotheses, scope: Scope) -> Test:
+        return _restored(hypotheses.test(goal.substituted(scope.values)), scope)
 
-    tree = in_each_case(spec, job, goal.size, goal.weight)
-    tests = mapped(tree, attrgetter("test"))
-    informative = mapped(_without_coins(tree), attrgetter("test"))
+    tests = in_each_case(spec, job, goal.size, goal.weight)
+    informative = _without_coins(tests)
 
     def number(member: str) -> Expr:
         return as_piecewise(mapped(tests, attrgetter(member)))
@@ -118,18 +110,23 @@ def _restored(test: Test, scope: Scope) -> Test:
     )
 
 
-def _without_coins(tree: _CaseTest | Split) -> _CaseTest | Split:
+def _is_coin(test: Test) -> bool:
+    """Whether a test ignores the data, as it does if the classes are the same."""
+    return bool(test.threshold == 1 and test.false_alarm == test.detection)
+
+
+def _without_coins(tree: Test | Split) -> Test | Split:
     """Let a neighbouring case serve where the classes are the same, as there every test is best."""
     if not isinstance(tree, Split):
         return tree
     kept, coin_signs = [], frozenset[int]()
     for signs, branch in tree.branches:
         branch = _without_coins(branch)
-        if isinstance(branch, _CaseTest) and branch.is_coin:
+        if isinstance(branch, Test) and _is_coin(branch):
             coin_signs |= signs
         else:
             kept.append((signs, branch))
-    is_randomised = (case.test.tie_probability != 0 for _, own in kept for case, _ in leaves(own))
+    is_randomised = (case.tie_probability != 0 for _, own in kept for case, _ in leaves(own))
     if not kept or any(is_randomised):  # a probability on a tie may be 0/0 there
         return tree
     (signs, first), *rest = kept

@@ -12,6 +12,7 @@ from sympy import Expr, Rational, S
 from .._exact.computed import NumericConstant, fingerprint
 from .._exact.quantities import no_closed_form
 from .._numerics import arb, enclose, precision, to_fraction
+from .._numerics.doubles import Doubles
 from .._roots.terms import X
 from .._solvers.equations import boundary_equation
 from .._solvers.space.hellinger.product import (
@@ -30,7 +31,7 @@ from ..errors import InvalidInput, Undecided
 from . import product_curve, product_thresholds
 from .goals import Goal
 from .hypotheses import Hypotheses
-from .results import Doubles, Test
+from .results import Test
 
 MAX_COLLECTED = 6  # coordinates, in a log ratio whose like terms are collected
 WORKING_BITS = 128
@@ -73,9 +74,9 @@ class ProductHypotheses(Hypotheses):
     def test(self, goal: Goal) -> Test:
         found = product_thresholds.readings(self._law(goal.size, goal.weight), goal)
         threshold = self._number("Threshold", found.threshold, goal[:2])
-        false_alarm, detection, miss, chance = (
-            S.Zero if ball is None else self._number("AtThreshold", ball, goal[:2], place)
-            for place, ball in enumerate(found[1:])
+        false_alarm, detection, miss, on_tie = (
+            S.Zero if ball is None else self._number("AtThreshold", ball, goal[:2], index)
+            for index, ball in enumerate(found[1:])
         )
         sides = self._sides(threshold)
         boundary, alarm = sympy.Eq(*sides, evaluate=False), sympy.Gt(*sides, evaluate=False)
@@ -84,7 +85,7 @@ class ProductHypotheses(Hypotheses):
         regions = dict(zip(self.spec.labels, (quiet, alarm)))
         tie = boundary if has_tie else S.false
         return Test(
-            self.spec, threshold, false_alarm, detection, miss, boundary, regions, tie, chance
+            self.spec, threshold, false_alarm, detection, miss, boundary, regions, tie, on_tie
         )
 
     def _sides(self, threshold: Expr) -> tuple[Expr, Expr]:
@@ -118,7 +119,7 @@ class ProductHypotheses(Hypotheses):
         return product_curve.roc_points(self._law())
 
     def auc(self, limit: Expr) -> Expr:
-        """The area is the best chance of telling which of two points came from which class."""
+        """The area is the best probability of telling which of two points came from which class."""
         counts = self._law(limit).counts
         if limit != 1:
             raise Undecided(

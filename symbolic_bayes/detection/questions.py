@@ -1,4 +1,7 @@
-"""The steps from a checked ``Problem`` to each answer, for any kind of hypotheses."""
+"""The steps from a checked ``Problem`` to each answer, for any kind of hypotheses.
+
+A ``pair`` is the two classes alone: with equal priors, and no costs.
+"""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -60,9 +63,8 @@ def minimax(spec: ProblemSpec) -> MinimaxTest:
     return with_loss(_test(spec, goal, [alarm, miss]))
 
 
-def roc(spec: ProblemSpec) -> Roc:
+def roc(pair: ProblemSpec) -> Roc:
     """Return the curve: its points if the classes are numbers, and its formula if it has one."""
-    pair = densities_of(spec)
     if reduction := useful_reduction(pair):
         curve = roc(reduction.spec)
         formula = None if curve.formula is None else reduction.written_out(curve.formula)
@@ -94,9 +96,8 @@ def _false_alarm_symbol(spec: ProblemSpec) -> Symbol:
     return Symbol(name, positive=True)
 
 
-def auc(spec: ProblemSpec, score: Expr | None, limit: Expr) -> Expr:
+def auc(pair: ProblemSpec, score: Expr | None, limit: Expr) -> Expr:
     """Return the area under the ROC of a score, or of the likelihood ratio, up to a false alarm."""
-    pair = densities_of(spec)
     assumed = parametric.given_positive(pair, [limit, 1 - limit])
     if score is not None:
         return parametric.formula(

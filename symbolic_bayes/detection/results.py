@@ -3,17 +3,15 @@
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 
-import numpy as np
 import sympy
-from numpy.typing import NDArray
 from sympy import Basic, Expr, S
 
 from .._documents import Block, Label, Printable, quantities, say
 from .._exact.containers import ByCase, in_each_case, interval, union
+from .._numerics.doubles import Doubles
 from .._solvers.costs import LossMatrix
 from .._solvers.spec import ProblemSpec
 
-Doubles = NDArray[np.float64]
 ALPHA = sympy.Symbol("alpha", positive=True)
 PLAIN_LOSS = (S.Zero, S.One), (S.One, S.Zero)
 MAX_SHOWN_BOUNDARIES = 20

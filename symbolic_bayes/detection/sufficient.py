@@ -10,23 +10,16 @@ from .._roots.terms import X
 from .._solvers.line.events import membership
 from .._solvers.spec import ProblemSpec
 from .._solvers.statistic import Reduction, reduction_of
-from ..distributions.multivariate.normal import MultivariateNormal
+from .line import LineHypotheses
+from .normals import NormalHypotheses
 from .results import Test
 
 
 def useful_reduction(spec: ProblemSpec) -> Reduction | None:
     """Return the problem in a sufficient statistic, unless the classes need none."""
-    if spec.is_on_line:
+    normals = NormalHypotheses.attempt(spec)
+    if LineHypotheses.attempt(spec) or (normals and normals.needs_no_statistic):
         return None
-    if not spec.is_vector_form:
-        null, other = spec.classes
-        # Normals have their own way, but in symbols only for one covariance.
-        if (
-            isinstance(null, MultivariateNormal)
-            and isinstance(other, MultivariateNormal)
-            and (not (null.free_symbols or other.free_symbols) or null.shares_shape(other))
-        ):
-            return None
     reduction = reduction_of(spec)
     if reduction is None or reduction.spec.classes == spec.classes:
         return None

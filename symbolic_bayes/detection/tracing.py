@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from .results import Doubles
+from .._numerics.doubles import Doubles
 
 Point = tuple[float, float]
 LONGEST_CHORD = 0.02  # a polygon with such sides looks smooth

@@ -139,3 +139,9 @@ def test_axes_follow_the_names_and_not_their_order():
     problem = sb.Problem(["Normal(0, b)", "Normal(a, b)"])
     errors = sb.sweep(problem, pd.Series({"b": [1, 2], "a": [4]}))
     assert errors == pytest.approx(stats.norm.sf([[2], [1]]))
+
+
+def test_a_table_could_mean_rows_or_a_grid():
+    problem = sb.Problem(["Normal(0, s)", "Normal(m, 1)"])
+    with pytest.raises(sb.InvalidInput, match="not the rows of a table"):
+        sb.sweep(problem, pd.DataFrame({"m": [1, 2], "s": [1, 2]}))

@@ -28,7 +28,7 @@ DECLARED_SIGNS = {"nonnegative": sympy.Ge, "nonpositive": sympy.Le}
 OFF_CENTRE = Rational(500, 1009)  # a share of an interval that leads to no round number
 
 
-class Piece(NamedTuple):
+class LawPiece(NamedTuple):
     """A weighted kernel of a law: its density in ``X``, and its ends with any peaks between.
 
     For a count, the upper end is the first value that is left out.
@@ -90,8 +90,8 @@ class Draws:
         return [*own, *self.spec.assumptions, *declared]
 
     @cached_property
-    def _pieces_and_supports(self) -> tuple[dict[Symbol, list[Piece]], list[Assumption]]:
-        pieces: dict[Symbol, list[Piece]] = {}
+    def _pieces_and_supports(self) -> tuple[dict[Symbol, list[LawPiece]], list[Assumption]]:
+        pieces: dict[Symbol, list[LawPiece]] = {}
         supports: list[Assumption] = []
         for symbol, law in self.laws.items():
             found = _pieces_of(law, supports)
@@ -100,7 +100,7 @@ class Draws:
                 supports += _bounds(symbol, low, high, law.discrete)
         return pieces, supports
 
-    def pieces(self, symbol: Symbol) -> list[Piece]:
+    def pieces(self, symbol: Symbol) -> list[LawPiece]:
         """Return the pieces of a symbol's law."""
         if symbol not in self._pieces_and_supports[0]:
             raise NoClosedForm(
@@ -194,15 +194,15 @@ class Draws:
 
 def _pieces_of(
     law: Univariate, supports: list[Assumption]
-) -> tuple[list[Piece], Expr, Expr] | None:
+) -> tuple[list[LawPiece], Expr, Expr] | None:
     """Return the pieces of a law and its two ends; None if they depend on its parameters' signs.
 
     Degenerate cases, such as a weight of 0, are passed over.
     """
 
-    def job(scope: Scope) -> tuple[list[Piece], Expr, Expr]:
+    def job(scope: Scope) -> tuple[list[LawPiece], Expr, Expr]:
         terms = law.substituted(scope.values).terms
-        pieces = [Piece(*map(scope.restored, piece_of(term))) for term in terms]
+        pieces = [LawPiece(*map(scope.restored, piece_of(term))) for term in terms]
         ends = sympy.Tuple(*(piece.points for piece in pieces))
         return pieces, sympy.Min(*(end[0] for end in ends)), sympy.Max(*(end[-1] for end in ends))
 
@@ -213,11 +213,11 @@ def _pieces_of(
     return first if all(other == first for other in others) else None
 
 
-def piece_of(term: Term) -> Piece:
+def piece_of(term: Term) -> LawPiece:
     """Write a term out."""
     weight, kernel = term
     points = breakpoints_between(kernel, kernel.low, kernel.high)
-    return Piece(to_expr(weight) * kernel.shown(), sympy.Tuple(*map(to_expr, points)))
+    return LawPiece(to_expr(weight) * kernel.shown(), sympy.Tuple(*map(to_expr, points)))
 
 
 def _bounds(symbol: Symbol, low: Expr, high: Expr, discrete: bool) -> list[Assumption]:

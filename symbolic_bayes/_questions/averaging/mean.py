@@ -22,7 +22,7 @@ from ..criteria import Criterion, read_criterion
 from ..nodes import PointByPoint
 from .draws import Draws
 from .formulas import as_integrals, in_closed_form
-from .numeric import Mean, as_number
+from .numeric import PendingMean, as_number
 from .reading import read_draws
 
 MAX_WRITTEN_TERMS = 32  # of a finite law; a longer sum is given as one number
@@ -45,8 +45,8 @@ def _mean(draws: Draws, criterion: Criterion) -> Expr:
     if not draws.laws:
         return criterion.formula(solve(draws.spec))
     for symbol in draws.laws:
-        if (chances := _few_values(draws, symbol)) is not None:
-            terms = (p * _mean(draws.subs({symbol: k}), criterion) for k, p in chances if p != 0)
+        if (table := _few_values(draws, symbol)) is not None:
+            terms = (p * _mean(draws.subs({symbol: k}), criterion) for k, p in table if p != 0)
             return Add(*terms)
     formula, left = _formula(draws, criterion), list(draws.laws)
     for symbol in reversed(draws.laws):
@@ -58,7 +58,7 @@ def _mean(draws: Draws, criterion: Criterion) -> Expr:
                 left.remove(symbol)
     if not left:
         return formula
-    mean = Mean(draws, left, criterion, formula)
+    mean = PendingMean(draws, left, criterion, formula)
     if draws.left_over:
         return Average(_Question(mean, mean.fingerprint), *draws.left_over)
     if formula is not None and len(left) == 1 and not draws.laws[left[0]].discrete:
@@ -163,7 +163,7 @@ def _over(inner: Expr, symbol: Symbol, discrete: bool, density: Expr, points: sy
     return sympy.Integral(weighted, (symbol, points[0], points[-1]))
 
 
-def _at(mean: Mean, values: Sequence[Expr]) -> Expr:
+def _at(mean: PendingMean, values: Sequence[Expr]) -> Expr:
     try:
         with precision(BASE_BITS):
             draws = mean.draws.subs(dict(zip(mean.draws.left_over, values)))

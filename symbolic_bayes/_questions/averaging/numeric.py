@@ -23,7 +23,7 @@ from ..coincidences import coincidences
 from ..criteria import Criterion
 from .draws import Draws
 from .formulas import with_logarithms_undone
-from .quadrature import Level, NestedMean
+from .quadrature import DrawnSymbol, NestedMean
 from .solving import mean_by_solving
 
 # The digits that take up to about a minute, by the number of symbols that have no closed form.
@@ -36,7 +36,7 @@ UNDERFLOW = 1e-280  # what doubles may have lost
 CANCELLED_BITS = 6  # of the absolute accuracy of a formula that has differences of probabilities
 
 
-class Mean(NamedTuple):
+class PendingMean(NamedTuple):
     """The mean of a formula in some drawn symbols; if there is none, of the criterion itself."""
 
     draws: Draws
@@ -57,7 +57,7 @@ class Mean(NamedTuple):
         return fingerprint_of(spec, drawn, self.criterion)
 
 
-def as_number(mean: Mean) -> Expr:
+def as_number(mean: PendingMean) -> Expr:
     """Return an atom that ``N`` evaluates. What has no digits is refused now."""
     draws = mean.draws
     if len(mean.symbols) > max(FORMULA_DIGITS):
@@ -80,7 +80,7 @@ def as_number(mean: Mean) -> Expr:
     return NumericConstant("Average", mean.fingerprint, partial(_enclose, mean))
 
 
-def _enclose(mean: Mean, bits: int) -> arb:
+def _enclose(mean: PendingMean, bits: int) -> arb:
     if bits > bits_for(mean.most_digits):
         raise TooFewDigits(f"this mean has {mean.most_digits} digits at most", mean.most_digits)
     levels = _levels(mean)
@@ -98,7 +98,9 @@ def _enclose(mean: Mean, bits: int) -> arb:
     raise TooFewDigits(f"only {digits} digits of this mean settle; use sb.sweep", digits)
 
 
-def _attempts(mean: Mean, levels: list[Level], bits: int) -> Iterator[tuple[Arithmetic, int]]:
+def _attempts(
+    mean: PendingMean, levels: list[DrawnSymbol], bits: int
+) -> Iterator[tuple[Arithmetic, int]]:
     """Yield the arithmetics to try, each with how near its nodes come to an end, in bits.
 
     A density that is infinite at an end, or a tiny mean that lies there, needs more depth.
@@ -116,7 +118,7 @@ def _attempts(mean: Mean, levels: list[Level], bits: int) -> Iterator[tuple[Arit
         yield Balls(bits + deeper + GUARD_BITS), deeper
 
 
-def _attempt(mean: Mean, nested: NestedMean) -> arb:
+def _attempt(mean: PendingMean, nested: NestedMean) -> arb:
     formula, arithmetic = mean.formula, nested.arithmetic
     if formula is None:
         return mean_by_solving(mean.draws.spec, mean.criterion, nested)
@@ -127,9 +129,9 @@ def _attempt(mean: Mean, nested: NestedMean) -> arb:
     return ball + arb(0, arb(2) ** (CANCELLED_BITS - arithmetic.bits) if may_cancel else UNDERFLOW)
 
 
-def _levels(mean: Mean) -> list[Level]:
+def _levels(mean: PendingMean) -> list[DrawnSymbol]:
     """Give each corner to the innermost of its symbols; at that one's ends it is the others'."""
-    draws, levels = mean.draws, list[Level]()
+    draws, levels = mean.draws, list[DrawnSymbol]()
     gaps = coincidences(draws.spec.classes) if mean.formula is None else _corners_in(mean.formula)
     for symbol in reversed(mean.symbols):
         own, gaps = sympy.sift(gaps, lambda gap, s=symbol: gap.has(s), binary=True)
@@ -137,7 +139,7 @@ def _levels(mean: Mean) -> list[Level]:
         ends = {piece.points[k] for piece in pieces for k in (0, -1)}
         gaps += [gap.subs(symbol, end) for gap in own for end in ends if not end.is_infinite]
         corners = dict.fromkeys(root for gap in own for root in _roots(gap, symbol))
-        levels.insert(0, Level(symbol, pieces, draws.laws[symbol].discrete, list(corners)))
+        levels.insert(0, DrawnSymbol(symbol, pieces, draws.laws[symbol].discrete, list(corners)))
     return levels
 
 

@@ -19,7 +19,7 @@ from ..._numerics.arithmetic import Arithmetic, to_doubles, with_errors
 from ..._numerics.array_quadrature import Quadrature
 from ..._numerics.progress import Progress
 from ..._roots.terms import X
-from .draws import Piece
+from .draws import LawPiece
 
 Columns = list[np.ndarray]  # the values of the symbols so far, a column each
 Function = Callable[[Columns], np.ndarray]
@@ -28,11 +28,11 @@ FIRST_BLOCK, MAX_COUNTS = 8, 1 << 16  # of a count's values on one side of its p
 LEAST_MASS_BITS = 4000  # a tail with less mass ends the sum of a function that is 0 so far
 
 
-class Level(NamedTuple):
+class DrawnSymbol(NamedTuple):
     """One drawn symbol, and where the function may have corners, in the earlier symbols."""
 
     symbol: Symbol
-    pieces: Sequence[Piece]
+    pieces: Sequence[LawPiece]
     discrete: bool
     corners: list[Expr]
 
@@ -44,7 +44,7 @@ class NestedMean:
     Each private method returns two columns: a mean for each row of ``outer``, and its error.
     """
 
-    levels: Sequence[Level]
+    levels: Sequence[DrawnSymbol]
     arithmetic: Arithmetic
     bits: int
     depth: int
@@ -86,7 +86,7 @@ class NestedMean:
         return np.stack([value, error + self.arithmetic.rough(abs((mass - 1) * value))], axis=1)
 
     def _weighted(
-        self, piece: Piece, outer: Columns, nodes: np.ndarray, weights: np.ndarray
+        self, piece: LawPiece, outer: Columns, nodes: np.ndarray, weights: np.ndarray
     ) -> np.ndarray:
         """Return for each row of nodes three sums: of the function, of mass, and of errors."""
         rough, symbol = self.arithmetic.rough, self.levels[len(outer)].symbol
@@ -110,7 +110,7 @@ class NestedMean:
     def _negligible(self) -> np.ndarray:
         return self.arithmetic.array([arb(2) ** -(self.bits + SKIP_BITS)])
 
-    def _integral(self, piece: Piece, outer: Columns, rows: int) -> np.ndarray:
+    def _integral(self, piece: LawPiece, outer: Columns, rows: int) -> np.ndarray:
         """Integrate in units of about the law's width, between its peaks and the corners."""
         level, middle = self.levels[len(outer)], self.arithmetic.middle
         height = self.evaluate(piece.density.xreplace({X: piece.inner_point}), outer, rows)
@@ -121,18 +121,18 @@ class NestedMean:
         cuts = [middle(self.evaluate(cut, outer, rows)) for cut in (*points, *level.corners)]
         inside = [np.where((low < cut) & (cut <= high), cut, low) for cut in cuts]
         edges = np.sort(np.stack(inside, axis=1), axis=1)
-        owners, places = np.nonzero(edges[:, :-1] < edges[:, 1:])
-        lows, highs = (_scaled(edges[owners, places + k], units[owners]) for k in (0, 1))
+        row_of, slots = np.nonzero(edges[:, :-1] < edges[:, 1:])
+        lows, highs = (_scaled(edges[row_of, slots + k], units[row_of]) for k in (0, 1))
 
         def integrand(nodes: np.ndarray, intervals: np.ndarray, weights: np.ndarray) -> np.ndarray:
-            unit, chosen = units[owners[intervals], None], owners[intervals]
+            unit, chosen = units[row_of[intervals], None], row_of[intervals]
             return self._weighted(piece, [c[chosen] for c in outer], nodes * unit, weights * unit)
 
-        sums = self._quadrature.integrate(integrand, lows, highs, judged=2, groups=owners)
+        sums = self._quadrature.integrate(integrand, lows, highs, judged=2, groups=row_of)
         sums.values[:, 2] += sums.errors[:, 0]
-        return self.arithmetic.sum_by(owners, sums.values, rows)
+        return self.arithmetic.sum_by(row_of, sums.values, rows)
 
-    def _sum(self, piece: Piece, outer: Columns, rows: int) -> np.ndarray:
+    def _sum(self, piece: LawPiece, outer: Columns, rows: int) -> np.ndarray:
         """Add blocks of values outwards from the peak, until the mass beyond is negligible."""
         low, peak, high = (
             to_doubles(self.evaluate(point, outer, rows))[:, None]

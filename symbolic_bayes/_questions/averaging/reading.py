@@ -75,10 +75,10 @@ def _read_table(
     table: Mapping[object, object], symbol: Symbol, known: Collection[Symbol], drawn: set[Symbol]
 ) -> Iterator[tuple[dict[Symbol, Expr], Expr]]:
     """Yield each value of a symbol, as a substitution, with its probability."""
-    chances = read_probabilities(list(table.values()), list(table), f"probabilities of {symbol}")
-    for value, chance in zip(table, chances):
+    weights = read_probabilities(list(table.values()), list(table), f"probabilities of {symbol}")
+    for value, weight in zip(table, weights):
         values = read_substitutions({symbol: value}, set(known))
-        probability = in_symbols(to_expr(chance), known)
+        probability = in_symbols(to_expr(weight), known)
         if (values[symbol].free_symbols | probability.free_symbols) & drawn:
             raise InvalidInput(
                 f"the table of {symbol} depends on a symbol that is drawn; use Categorical for it"

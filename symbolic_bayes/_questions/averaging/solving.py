@@ -20,7 +20,7 @@ from ..._solvers.solve import solve
 from ..._solvers.spec import ProblemSpec
 from ...errors import TooFewDigits
 from ..criteria import Criterion
-from .quadrature import Columns, Level, NestedMean
+from .quadrature import Columns, DrawnSymbol, NestedMean
 
 SEARCH_BITS = 6  # of the first pass, which only looks for corners
 MAX_CORNERS = 1000
@@ -71,15 +71,15 @@ def _shape(solution: Solution) -> Hashable:
     with precision(BASE_BITS):
         if partition.discrete:
             return tuple(partition.decision_indices), tuple(map(to_double, partition.edges))
-        places = [compare(edge, end) for edge in partition.edges[1:-1] for end in ends]
-    return tuple(partition.decision_indices), tuple(places)
+        slots = [compare(edge, end) for edge in partition.edges[1:-1] for end in ends]
+    return tuple(partition.decision_indices), tuple(slots)
 
 
 def mean_by_solving(spec: ProblemSpec, criterion: Criterion, nested: NestedMean) -> arb:
     """Return the mean. The corners that are found are added to the level of ``nested``."""
     level, *others = nested.levels
     solver = _Solver(spec, criterion, [one.symbol for one in nested.levels], nested.bits)
-    if others or level.discrete or not spec.is_on_line:
+    if others or level.discrete or solve(spec).line is None:  # no shapes to follow
         return nested.ball(solver)
     # The least risk is continuous. The error of a rule with costs may jump.
     misplacing = _cost_of_misplacing(
@@ -108,7 +108,7 @@ def mean_by_solving(spec: ProblemSpec, criterion: Criterion, nested: NestedMean)
         rough_bits = None
 
 
-def _cost_of_misplacing(level: Level, may_jump: bool) -> Callable[[arb, arb], arb]:
+def _cost_of_misplacing(level: DrawnSymbol, may_jump: bool) -> Callable[[arb, arb], arb]:
     """Return about how far the mean moves if a corner at one point is put at another."""
     pieces = [
         (ball_function(piece.density, [X]), enclose(piece.points[0]), enclose(piece.points[-1]))
@@ -117,8 +117,8 @@ def _cost_of_misplacing(level: Level, may_jump: bool) -> Callable[[arb, arb], ar
 
     def cost(first: arb, second: arb) -> arb:
         width, ends = abs(second - first), (first, second)
-        heights = (density(x) for density, low, high in pieces for x in ends if low < x < high)
-        mass = width * sum(heights)
+        densities = (density(x) for density, low, high in pieces for x in ends if low < x < high)
+        mass = width * sum(densities)
         if may_jump or width.is_zero():
             return mass
         return mass * mass.max(width / (abs(first) + abs(second)))

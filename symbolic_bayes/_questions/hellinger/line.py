@@ -140,7 +140,8 @@ class LineTransform(HellingerTransform):
             if self.discrete:
                 total += _sum(blend, list(map(to_double, cell.points)))
             else:
-                total += definite_integral(blend, [partial(to_ball, x) for x in cell.points]).ball
+                points = [partial(to_ball, x) for x in cell.points]
+                total += definite_integral(blend, points, takes_intervals=True).ball
         return total
 
 
@@ -159,10 +160,15 @@ def _remembered(cell: _SharedCell) -> Callable[[arb], list[arb]]:
 
 
 def _blend(densities: Callable[[arb], list[arb]], exponents: Sequence[fmpq], x: arb) -> arb:
+    """Enclose the product of the powers, also where a density's ball reaches down to 0."""
     values = densities(x)
-    if not all(value > 0 for value in values):  # one is lost in its rounding
-        return arb(0, sum(values, arb(0)).rad())
-    return sum((value.log() * arb(s) for value, s in zip(values, exponents)), arb(0)).exp()
+    is_positive = all(value > 0 for value in values)
+    if not is_positive:
+        values = [value.abs_upper() for value in values]
+    if any(value.is_zero() for value in values):
+        return arb(0)
+    product = sum((value.log() * arb(s) for value, s in zip(values, exponents)), arb(0)).exp()
+    return product if is_positive else product.union(0)
 
 
 def _sum(term: Callable[[arb], arb], points: Sequence[float]) -> arb:

@@ -8,11 +8,12 @@ from typing import Self
 
 from sympy import Expr
 
+from ..._numerics.doubles import Doubles
 from ..._roots.terms import X
 from ..._solvers.spec import ProblemSpec
 from ..goals import Goal
 from ..hypotheses import Hypotheses
-from ..results import Doubles, Test
+from ..results import Test
 from . import curves, scores, symbolic, thresholds
 
 

@@ -1,6 +1,6 @@
 """Write out a test in which an edge or the level is unknown, and solve for that unknown."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from contextlib import suppress
 
 import sympy
@@ -11,6 +11,7 @@ from ..._exact.disguises import unguarded
 from ..._exact.forms import substitute
 from ..._exact.quantities import (
     INFINITY,
+    ONE,
     Value,
     from_expr,
     less,
@@ -23,10 +24,11 @@ from ..._questions.isolating import only_solution, signs_at
 from ..._solvers.line.common_cells import CommonCell, common_cells
 from ..._solvers.line.partition import line_classes
 from ..._solvers.line.rendering import point_expr
+from ..._solvers.spec import ProblemSpec
 from ...errors import NoClosedForm
 from ..goals import Goal
 from ..results import Test
-from .rules import ALARM, RatioRule
+from .rules import ALARM, QUIET, RatioRule
 
 
 def solved(goal: Goal, rule: RatioRule, unknown: Expr) -> Expr | None:
@@ -38,12 +40,7 @@ def solved(goal: Goal, rule: RatioRule, unknown: Expr) -> Expr | None:
 
 def test_with(rule: RatioRule, unknown: Expr, solution: Expr, size: Expr) -> Test:
     """Return the test of a rule in an unknown, with the solution put in."""
-    write = _writer(unknown, solution, size)
-    return rule.as_test(map(write, rule.readings), list(map(write, rule.edges)))
-
-
-def _writer(unknown: Expr, solution: Expr, size: Expr) -> Callable[[Value], Expr]:
-    """Normal quantiles are hidden behind symbols, which carry the signs that SymPy cannot see."""
+    # Normal quantiles are hidden behind symbols, which carry the signs that SymPy cannot see.
     negative = PhiInverse(size / 2), PhiInverse((1 - size) / 2)
     masks = {
         z: sympy.Dummy(negative=True) if z in negative else sympy.Dummy(real=True)
@@ -59,7 +56,7 @@ def _writer(unknown: Expr, solution: Expr, size: Expr) -> Callable[[Value], Expr
         filled = polished(filled.replace(sympy.Pow, lambda base, n: sympy.Pow(tidy(base), n)))
         return filled.xreplace({mask: part for part, mask in masks.items()})
 
-    return write
+    return rule.as_test(write)
 
 
 def by_one_edge(goal: Goal, rule: RatioRule, index: int, by_quantile: bool = False) -> Test | None:
@@ -82,6 +79,30 @@ def by_one_edge(goal: Goal, rule: RatioRule, index: int, by_quantile: bool = Fal
         if solution is not None:
             return test_with(moved, x, solution, goal.size)
     return None
+
+
+def by_cut_off(
+    spec: ProblemSpec,
+    goal: Goal,
+    decisions: Sequence[tuple[CommonCell, int]],
+    cut: CommonCell,
+    trend: int,
+    by_quantile: bool = False,
+) -> Test | None:
+    """Solve for a point that cuts one cell, with the alarm on the side that ``trend`` points to.
+
+    Each other cell keeps its decision.
+    """
+    point, spans = cut.inner_point(), []
+    for cell, decision in decisions:
+        if cell is cut:
+            left, right = (QUIET, ALARM) if trend > 0 else (ALARM, QUIET)
+            spans += [((cell.low, point), left), ((point, cell.high), right)]
+        else:
+            spans.append(((cell.low, cell.high), decision))
+    rule = RatioRule.from_spans(spec, ONE, spans)
+    index = next(k for k, edge in enumerate(rule.edges) if edge is point)
+    return by_one_edge(goal, rule, index, by_quantile)
 
 
 def by_mirrored_edges(

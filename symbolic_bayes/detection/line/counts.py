@@ -1,7 +1,5 @@
 """The probabilities of two discrete classes, value by value, in balls."""
 
-from typing import NamedTuple
-
 from ..._exact.quantities import Value, rough_ball, to_ball
 from ..._numerics import arb, ball_function, current_bits, fmpq
 from ..._numerics.roots import widen
@@ -15,23 +13,15 @@ FIRST_STRIDE = 16
 TOO_WIDE = f"the classes spread over more than {MAX_VALUES:,} values; use continuous ones"
 
 
-class Count(NamedTuple):
-    """A whole number, and its probability under each class."""
-
-    value: int
-    null: arb
-    other: arb
-
-
-def counts_with_mass(spec: ProblemSpec) -> list[Count]:
-    """Return the values of both classes, less tails that are below the working precision."""
+def counts_with_mass(spec: ProblemSpec) -> list[tuple[int, arb, arb]]:
+    """Return each value with its two probabilities, less tails below the working precision."""
     cells = [(cell, _values_of(cell)) for cell in common_cells(spec)]
     if sum(values.stop - values.start for _, values in cells) > MAX_VALUES:
         raise Undecided(TOO_WIDE)
     found = []
     for cell, values in cells:
         null, other = (ball_function(shown(terms), [X]) for terms in (cell.null, cell.other))
-        found += [Count(k, null(arb(k)), other(arb(k))) for k in values]
+        found += [(k, null(arb(k)), other(arb(k))) for k in values]
     return found
 
 
@@ -65,6 +55,5 @@ def _values_of(cell: CommonCell) -> range:
 
 def by_ratio(spec: ProblemSpec) -> list[tuple[arb, arb]]:
     """Return the two probabilities of each value, the highest likelihood ratio first."""
-    pairs = [(count.null, count.other) for count in counts_with_mass(spec)]
-    pairs = [(null, other) for null, other in pairs if null + other > 0]
+    pairs = [(null, other) for _, null, other in counts_with_mass(spec) if null + other > 0]
     return sorted(pairs, key=lambda pair: (pair[0] / (pair[0] + pair[1])).mid())

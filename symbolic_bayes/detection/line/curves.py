@@ -10,22 +10,22 @@ import numpy as np
 from sympy import Expr
 
 from ..._exact.computed import NumericConstant
-from ..._exact.quantities import exp, from_expr, less, no_closed_form, to_double, total
+from ..._exact.quantities import exp, from_expr, less, no_closed_form, to_double
 from ..._inputs.values import to_value
 from ..._numerics import arb, converge, current_bits, enclose, precision
+from ..._numerics.doubles import Doubles
 from ..._solvers.line.partition import fingerprint_of
 from ..._solvers.spec import ProblemSpec
 from ...errors import Undecided
 from ..areas import absolute_bits, area_by_levels, trapezoids
 from ..goals import Goal
-from ..results import Doubles, Test
+from ..results import Test
 from ..tracing import SPREAD, Point, curve_through, traced
 from .counts import by_ratio
 from .profiles import MonotoneArc, arcs_of
-from .ranking import ranking_of
+from .ranking import ranking_of, whole_area
 from .rules import RatioRule, shortened
 from .thresholds import find_test
-from .tier_areas import whole_area
 
 DRAWING_BITS = 48
 FAR_LOG_LEVEL = 40  # beyond it, the curve is within rounding of an axis
@@ -65,10 +65,7 @@ def auc(spec: ProblemSpec, limit: Expr) -> Expr:
     """Return the area up to a false alarm: exactly if its tiers allow, and else as an atom."""
     ranking = ranking_of(spec)
     if ranking is not None and not any(tier.trend for tier in ranking.tiers):
-        steps = (
-            [total(masses) for masses in zip(*(cell.masses() for cell in tier.cells))]
-            for tier in ranking.tiers
-        )
+        steps = (tier.masses() for tier in ranking.tiers)
         return shortened(trapezoids(steps, from_expr(limit), less))
     is_whole = limit == 1 and not spec.classes[0].discrete
     if ranking is not None and is_whole and (area := whole_area(ranking)) is not None:

@@ -4,12 +4,31 @@ from functools import cmp_to_key
 from itertools import pairwise
 from typing import NamedTuple
 
+import sympy
+from sympy import Expr
+
 from ..._exact.cases.polishing import polished
-from ..._exact.quantities import INFINITY, ONE, Value, compare, from_expr, sign, to_expr
-from ..._roots.terms import divided
+from ..._exact.disguises import unguarded
+from ..._exact.nodes import Constant
+from ..._exact.quantities import (
+    HALF,
+    INFINITY,
+    ONE,
+    ZERO,
+    Value,
+    compare,
+    from_expr,
+    sign,
+    to_expr,
+    total,
+)
+from ..._roots.formulas import terms_of
+from ..._roots.terms import X, divided, shown
 from ..._solvers.line.common_cells import CommonCell, common_cells, probabilities_of, single_values
 from ..._solvers.line.rendering import UNDEFINED
 from ..._solvers.spec import ProblemSpec
+from ...distributions.tails import mass_of
+from ...distributions.typed import give_masses
 
 MAX_RANKED_VALUES = 24  # the exact sums over more values of a count are too long to read
 
@@ -20,6 +39,10 @@ class Tier(NamedTuple):
     cells: list[CommonCell]
     level: Value | None = None
     trend: int = 0
+
+    def masses(self) -> list[Value]:
+        """Return its probability under each class."""
+        return [total(masses) for masses in zip(*(cell.masses() for cell in self.cells))]
 
 
 class Ranking(NamedTuple):
@@ -107,3 +130,37 @@ def _merged(tiers: list[Tier]) -> list[Tier]:
         else:
             found.append(tier)
     return found
+
+
+def whole_area(ranking: Ranking) -> Value | None:
+    """Return the area under the whole ROC of continuous classes, if it has a formula."""
+    area: Value = ZERO
+    detection: Value = ZERO
+    for tier in ranking.tiers:
+        width, rise = tier.masses()
+        within = _within(tier.cells[0], tier.trend) if tier.trend else HALF * width * rise
+        if within is None:
+            return None
+        area, detection = area + width * detection + within, detection + rise
+    return area
+
+
+def _within(cell: CommonCell, trend: int) -> Value | None:
+    """Integrate f0(x) times the mass of the other class on the side of x with the higher ratio."""
+    ((weight, kernel),), x = cell.other, from_expr(X)
+    if not (kernel.mass and _is_elementary(shown(cell.null)) and _is_elementary(kernel.shown())):
+        return None
+    beyond = kernel.mass(x, cell.high) if trend > 0 else kernel.mass(cell.low, x)
+    integrand = sympy.expand_mul(shown(cell.null) * unguarded(to_expr(weight * beyond)))
+    terms = terms_of(integrand, cell.low, cell.high)
+    for term in terms:
+        give_masses([term])
+    found = unguarded(to_expr(mass_of(terms, cell.low, cell.high)))
+    return None if found.has(Constant) else from_expr(polished(found))
+
+
+def _is_elementary(density: Expr) -> bool:
+    """Whether a density is a polynomial times the exponential of a line."""
+    calls = density.atoms(sympy.exp)
+    rest = density.xreplace(dict.fromkeys(calls, sympy.S.One))
+    return bool(rest.is_polynomial(X)) and not any(call.exp.diff(X).has(X) for call in calls)

@@ -1,6 +1,6 @@
 """The likelihood-ratio rule at one level of f1/f0, and the tests that such rules make."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cmp_to_key
 from itertools import pairwise
@@ -67,7 +67,7 @@ class RatioRule:
         """Return the rule at a level. At an infinite one, it alarms where the null has no mass."""
         if type(level) is float:
             partition = _partition(spec, spec.classes, (ONE, ZERO))
-            decisions = [ALARM if owner is None else QUIET for owner in partition.decision_indices]
+            decisions = [ALARM if index is None else QUIET for index in partition.decision_indices]
             return cls(spec, level, partition.edges, decisions)
         if not inclusive:
             partition = _partition(spec, spec.classes, (level, ONE))
@@ -75,7 +75,7 @@ class RatioRule:
         if not sign(level):
             return cls(spec, level, [-INFINITY, INFINITY], [ALARM])
         partition = _partition(spec, spec.classes[::-1], (ONE, level))  # a tie goes to the first
-        swapped = [None if owner is None else 1 - owner for owner in partition.decision_indices]
+        swapped = [None if index is None else 1 - index for index in partition.decision_indices]
         return cls(spec, level, partition.edges, swapped)
 
     @classmethod
@@ -139,7 +139,11 @@ class RatioRule:
         """Return by how much the rule has too many alarms."""
         return goal.excess(self.false_alarm, lambda: self.miss)
 
-    def as_test(self, readings: Iterable[Expr], edges: Sequence[Expr]) -> Test:
+    def as_test(self, write: Callable[[Value], Expr]) -> Test:
+        """Return the test of a rule without ties, given a way to write out its numbers."""
+        return self.with_formulas(map(write, self.readings), list(map(write, self.edges)))
+
+    def with_formulas(self, readings: Iterable[Expr], edges: Sequence[Expr]) -> Test:
         """Return the test of a rule without ties, given its readings and its edges as formulas."""
         regions: tuple[list[sympy.Set], ...] = [], []
         before, after = [None, *self.decisions[:-1]], [*self.decisions[1:], None]

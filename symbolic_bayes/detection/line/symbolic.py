@@ -35,25 +35,23 @@ from ..._solvers.spec import ProblemSpec
 from ...errors import InvalidInput, NoClosedForm
 from ..goals import Goal
 from ..results import Test
-from .closed_forms import by_mirrored_edges, by_one_edge, solved, test_with
+from .closed_forms import by_cut_off, by_mirrored_edges, by_one_edge, solved, test_with
 from .ranking import Ranking, Tier, ranking_of
 from .rules import ALARM, QUIET, RatioRule, disagreement, mixed_test, shortened, tie_probability
 
 
 def find_test(spec: ProblemSpec, goal: Goal) -> Test:
     """Return the test that meets a goal in closed form, or raise ``NoClosedForm``."""
-    cells = list(common_cells(spec))
-    centre = _centre_of_symmetry(cells, spec.classes[0].discrete) if goal.is_equal_errors else None
-    test: Test | None
-    if centre is not None:
-        test = _at_level_one(spec, centre)
-    elif goal.is_equal_errors and (even := _if_even_at_level_one(spec)) is not None:
-        test = even
-    elif (ranking := ranking_of(spec)) is not None:
+    cells, discrete = list(common_cells(spec)), spec.classes[0].discrete
+    if goal.is_equal_errors:
+        if (centre := _centre_of_symmetry(cells, discrete)) is not None:
+            return _at_level_one(spec, centre)
+        if not discrete and (even := _if_even_at_level_one(spec, cells)):
+            return even
+    test = None
+    if (ranking := ranking_of(spec)) is not None:
         test = _by_ranking(spec, ranking, goal)
-    elif spec.classes[0].discrete or any(cell.flat_level() is not None for cell in cells):
-        test = None
-    else:
+    elif not discrete and all(cell.flat_level() is None for cell in cells):
         test = _by_level(spec, goal)
     if test is None:
         raise no_closed_form(spec.free_symbols | goal.free_symbols, "this test has no closed form")
@@ -101,14 +99,13 @@ def _at_level_one(spec: ProblemSpec, centre: Value) -> Test:
         inner = [k for k, pair in enumerate(pairwise(strict.decisions), 1) if None not in pair]
         if len(inner) == 1 and not spec.classes[0].discrete:  # its formula may not show that
             strict = strict.moved(inner[0], centre, ONE)
-        test = strict.as_test(map(shortened, strict.readings), list(map(shortened, strict.edges)))
+        test = strict.as_test(shortened)
     return replace(test, miss=test.false_alarm)
 
 
-def _if_even_at_level_one(spec: ProblemSpec) -> Test | None:
+def _if_even_at_level_one(spec: ProblemSpec, cells: list[CommonCell]) -> Test | None:
     """Return the test at level 1, if the classes are mirror images in log|x|: two Cauchy scales."""
-    cells = list(common_cells(spec))
-    if spec.classes[0].discrete or len(cells) > 1 or not cells[0].is_simple:
+    if len(cells) > 1 or not cells[0].is_simple:
         return None
     ratio = log_ratio(cells[0].other[0], cells[0].null[0])
     if any(ratio.polynomial[1:]) or not all(
@@ -119,7 +116,7 @@ def _if_even_at_level_one(spec: ProblemSpec) -> Test | None:
         rule = RatioRule.at(spec, ONE)
         gap = _with_paired_angles(polished(unguarded(to_expr(rule.false_alarm - rule.miss))))
         if tidy(gap) == 0 and rule.false_alarm != 0:
-            test = rule.as_test(map(shortened, rule.readings), list(map(shortened, rule.edges)))
+            test = rule.as_test(shortened)
             return replace(test, false_alarm=test.miss)
     return None
 
@@ -164,24 +161,8 @@ def _by_ranking(spec: ProblemSpec, ranking: Ranking, goal: Goal) -> Test | None:
         return mixed_test(tier.level, strict, inclusive, tie_probability(goal, strict, inclusive))
     if spec.classes[0].discrete:
         return _at_quantile(spec, tier, goal) if len(ranking.cells) == 1 else None
-    return _within(spec, tier, [(cell, decision(cell)) for cell in ranking.cells], goal)
-
-
-def _within(
-    spec: ProblemSpec, tier: Tier, decisions: list[tuple[CommonCell, int]], goal: Goal
-) -> Test | None:
-    """Cut the cell of a monotone tier, given the decisions on all the others."""
-    (cut,) = tier.cells
-    point, spans = cut.inner_point(), []
-    for cell, decision in decisions:
-        if cell is cut:
-            left, right = (QUIET, ALARM) if tier.trend > 0 else (ALARM, QUIET)
-            spans += [((cell.low, point), left), ((point, cell.high), right)]
-        else:
-            spans.append(((cell.low, cell.high), decision))
-    rule = RatioRule.from_spans(spec, ONE, spans)
-    index = next(k for k, edge in enumerate(rule.edges) if edge is point)
-    return by_one_edge(goal, rule, index, by_quantile=True)
+    decisions = [(cell, decision(cell)) for cell in ranking.cells]
+    return by_cut_off(spec, goal, decisions, tier.cells[0], tier.trend, by_quantile=True)
 
 
 def _at_quantile(spec: ProblemSpec, tier: Tier, goal: Goal) -> Test | None:

@@ -177,7 +177,7 @@ def _between(spec: ProblemSpec, goal: Goal, low: fmpq, high: fmpq) -> Test:
         number(len(readings) + index) if index in moving else point_expr(edge)
         for index, edge in enumerate(fewer.edges)
     ]
-    return fewer.as_test(readings, edges)
+    return fewer.with_formulas(readings, edges)
 
 
 def _by_equation(spec: ProblemSpec, goal: Goal, low: Expr, high: Expr) -> Test | None:
