@@ -82,3 +82,10 @@ def test_a_function_that_expects_a_data_frame_is_told_what_it_gets():
     problem = sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)])
     with pytest.raises(sb.InvalidInput, match="failed on an array"):
         problem.evaluate(lambda table: table.marker > 1)
+
+
+def test_the_components_of_a_mixture_keep_their_weights():
+    null = sb.Mixture([Normal(0, 1), Normal(3, 1)], [0.7, 0.3])
+    found = Problem([null, Normal(2, 1)]).evaluate(lambda x: x > 1, tolerance=2e-3)
+    expected = 0.7 * stats.norm.cdf(1) + 0.3 * stats.norm.cdf(-2)
+    assert float(found.specificity) == approx(expected, abs=0.01)
