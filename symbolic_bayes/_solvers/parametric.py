@@ -7,12 +7,12 @@ from typing import Generic, NoReturn, TypeVar, cast
 import sympy
 from sympy import Expr
 
-from .._exact.cases.merging import as_piecewise, leaves, mapped, merged
+from .._exact.cases.merging import as_piecewise, envelope_by_case, leaves, mapped, merged
 from .._exact.cases.polishing import polished
 from .._exact.cases.splitting import Scope, Split
 from .._exact.containers import Piecewise
 from .._exact.quantities import no_closed_form
-from .._exact.stand_ins import Compared, with_stand_ins
+from .._exact.stand_ins import Compared
 from .._numerics.caching import cached_property
 from .._numerics.status import Status
 from .cases import constraints_of, split_spec
@@ -140,22 +140,3 @@ class ParametricSolution(Generic[Solved]):
         raise no_closed_form(self.spec.free_symbols, "this needs numbers")
 
     error_value = error_estimate = decide = posteriors = _needs_numbers
-
-
-def envelope_by_case(tree: Expr | Split) -> Expr:
-    """Return a tree of envelopes, each a ``Piecewise`` in x, as one formula."""
-    *branches, (last, _) = ((_with_safe_ends(value), case) for value, case in leaves(merged(tree)))
-    return Piecewise(*branches, (last, sympy.true), evaluate=False) if branches else last
-
-
-def _with_safe_ends(envelope: Expr) -> Expr:
-    """Keep ``subs`` from raising where the boundary of a case that does not hold is undefined."""
-    envelope = with_stand_ins(envelope)
-    if not isinstance(envelope, sympy.Piecewise):
-        return envelope
-    branches = []
-    for value, end in envelope.args:
-        if end.is_Relational and end.lhs.is_Symbol:
-            end = end.func(end.lhs, Compared(end.rhs), evaluate=False)
-        branches.append((value, end))
-    return Piecewise(*branches, evaluate=False)

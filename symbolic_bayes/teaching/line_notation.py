@@ -8,6 +8,7 @@ from sympy import Expr, Symbol
 from .._documents import Cell
 from .._documents.intervals import interval
 from .._exact.cases.polishing import polished
+from .._exact.logarithms import with_short_logarithms
 from .._exact.quantities import Quantity, Value, named_expr, to_expr
 from .._exact.tidying import factored, shortest, tidy
 from .._roots.terms import Term, X, shown
@@ -19,7 +20,7 @@ from ..distributions.family import Family
 from ..distributions.mixtures import UnivariateMixture
 from ..distributions.univariate import Univariate
 from .legibility import held
-from .notation import Notation, brief, integral, joined_logs, upright
+from .notation import Notation, brief, integral, upright
 
 
 class LineNotation(Notation):
@@ -52,7 +53,7 @@ class LineNotation(Notation):
 
     def value(self, value: Value) -> Expr:
         """Return a coefficient, shortened."""
-        return self.written(joined_logs(tidy(to_expr(value))))
+        return self.written(with_short_logarithms(tidy(to_expr(value))))
 
     def summands(self, index: int, terms: Sequence[Term]) -> list[Expr]:
         """Return terms of a class's weighted density; if they are all, as it was given."""

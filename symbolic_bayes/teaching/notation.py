@@ -12,7 +12,7 @@ from .._documents import Cell, Formula, Label, Table, abridged, short
 from .._documents.classes import described
 from .._documents.model import parts_of
 from .._documents.rounding import has_unknowns
-from .._exact.forms import height
+from .._exact.logarithms import with_short_logarithms
 from .._exact.nodes import as_decimal
 from .._exact.quantities import to_expr
 from .._numerics.caching import cached_property
@@ -210,21 +210,6 @@ def integral(integrand: Expr, x: Symbol, low: Expr, high: Expr, discrete: bool) 
     return integrand.subs(x, low) if high - low == 1 else sympy.Sum(integrand, (x, low, high - 1))
 
 
-def joined_logs(expr: Expr) -> Expr:
-    """Write a sum such as log(3) - log(7) with one logarithm."""
-    pairs = [term.as_coeff_Mul() for term in sympy.Add.make_args(expr) if term.is_number]
-    logs = [
-        (n, part)
-        for n, part in pairs
-        if isinstance(part, sympy.log) and n.is_Integer and abs(n) <= 20
-    ]
-    inside = sympy.Mul(*(part.args[0] ** n for n, part in logs))
-    if len(logs) < 2 or height(inside) > 10**6:
-        return expr
-    joined = -sympy.log(1 / inside) if sympy.numer(inside) == 1 else sympy.log(inside)
-    return expr - sum(n * part for n, part in logs) + joined
-
-
 def upright(expr: Expr) -> Expr:
     """Take a minus sign into the logarithm of a ratio: −3/log(2/5) becomes 3/log(5/2)."""
 
@@ -247,10 +232,7 @@ def by_degree(expr: Expr, variables: tuple[Symbol, ...]) -> list[Expr]:
         return sympy.total_degree(shape, *variables) if shape.is_polynomial(*variables) else 0
 
     terms = sorted(rest.as_ordered_terms(), key=degree, reverse=True)
-    return [
-        *(sympy.Mul(*map(joined_logs, t.args)) if t.is_Mul else t for t in terms),
-        joined_logs(constant),
-    ]
+    return [with_short_logarithms(term) for term in (*terms, constant)]
 
 
 def is_closed(expr: Expr, most: int = 160) -> bool:

@@ -8,11 +8,12 @@ from sympy import Expr, Float, Symbol
 
 from .._documents import Block, Formula, listed, say
 from .._documents.nodes import bracketed
+from .._exact.logarithms import with_short_logarithms
 from .._exact.tidying import tidy
 from .._solvers.space.kinds import Kind
 from .._solvers.space.quadrics import Quadric, quadric
 from ..errors import InvalidInput, NoClosedForm
-from .notation import ROUNDING, Notation, by_degree, joined_logs
+from .notation import ROUNDING, Notation, by_degree
 
 MAX_AXES = 3  # that are defined one by one
 DIGITS = 5  # of a rotation
@@ -83,9 +84,10 @@ def _completed(shape: Quadric, centre: list[Expr]) -> Iterator[Block]:
     unit = next(weight for weight in weights if weight != 0)
     yield "Complete the squares." if any(centre) else "Move the constant to the right."
     terms = [tidy(weight / unit) * square for weight, square in zip(weights, squares)]
-    constant = (
-        joined_logs(sympy.expand_mul(right / unit)) if right.is_number else tidy(right / unit)
-    )
+    if right.is_number:
+        constant = with_short_logarithms(sympy.expand_mul(right / unit))
+    else:
+        constant = tidy(right / unit)
     is_rough = constant.is_number and not constant.is_Rational
     yield Formula(terms, "=", constant, *(["≈", constant.evalf(DIGITS)] if is_rough else []))
 

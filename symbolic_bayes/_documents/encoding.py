@@ -1,1 +1,0 @@
-from .._encoding import encodable as encodable
