@@ -16,7 +16,7 @@ from mpmath.libmp import dps_to_prec
 from sympy import Expr
 
 from .._exact.quantities import Value, from_expr, to_ball, to_double
-from .._numerics import LN2, NAN, arb, current_bits, doubles_then_balls, has_bits
+from .._numerics import LN2, NAN, arb, check_bits, current_bits, doubles_then_balls, has_bits
 from .._numerics.contour import upper_tail
 from .._numerics.gauss import gauss_legendre
 from .._numerics.ladder import SPARE_BITS
@@ -67,6 +67,8 @@ def misclassification_probability(training: Training, bits: int) -> arb:
             f"this mean error is found to {most} digits at most, and a few less inside a longer "
             "formula; ask for fewer"
         )
+    if not training.suits_series:
+        check_bits(bits)
     fits_doubles = training.distance < MAX_DISTANCE_IN_DOUBLES
     with np.errstate(all="ignore"):
         return doubles_then_balls(

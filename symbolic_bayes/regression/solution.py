@@ -7,9 +7,9 @@ from enum import StrEnum
 import numpy as np
 from sympy import Expr, Float
 
-from .._arrays.fractions import to_rational
 from .._arrays.functions import Array
 from .._exact.forms import height
+from .._exact.quantities import to_expr
 from .._numerics import arb_mat, fmpq, fmpq_mat, fmpz_mat, has_bits, precision, to_fraction
 from .._numerics.caching import cached_property
 from .._numerics.doubles import Doubles
@@ -80,8 +80,8 @@ class LeastSquares:
     def number(self, value: fmpq | float) -> Expr:
         """Return one of its numbers for SymPy: a ``Rational`` only if it is exact."""
         if self.method is Solver.EXACT:
-            return to_rational(value if isinstance(value, fmpq) else fmpq(int(value)))
-        return Float(to_rational(value) if isinstance(value, fmpq) else float(value), self.digits)
+            return to_expr(value if isinstance(value, fmpq) else fmpq(int(value)))
+        return Float(to_expr(value) if isinstance(value, fmpq) else float(value), self.digits)
 
     def readable(self) -> list[Expr]:
         """Return the weights, each a short fraction or a decimal long enough to predict with."""

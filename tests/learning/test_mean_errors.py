@@ -310,3 +310,9 @@ def test_the_slope_of_a_mean_error():
         error.subs(d, sympy.Rational(2001, 1000)) - error.subs(d, sympy.Rational(1999, 1000))
     ).n()
     assert float(error.diff(d).subs(d, 2)) == pytest.approx(float(rise) / 0.002, rel=1e-6)
+
+
+@pytest.mark.parametrize(("covariance", "digits"), [("estimated", 101), ("known", 2000)])
+def test_more_digits_than_the_contour_gives_are_refused(covariance, digits):
+    with pytest.raises(sb.Undecided, match="ask for fewer"):
+        expected_error(5, 10, 12, 2, covariance, threshold=1).n(digits)
