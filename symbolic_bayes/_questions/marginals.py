@@ -65,7 +65,7 @@ def _integrated_out(density: Expr, x: Symbol, law: Distribution) -> Expr:
 
     def mass(scope: Scope) -> Expr:
         section = UnivariateDensity(substitute(density, scope.values), (x,))
-        found = to_expr(section.whole)
+        found = to_expr(section.formula_mass)
         if found.has(NumericIntegral, NumericConstant, sympy.Integral):
             raise NoClosedForm
         return scope.restored(found)

@@ -90,15 +90,15 @@ class MassFunction(UnivariateDensity):
             inside &= x <= self.domain.sup
         if inside is S.false:
             return S.Zero
-        whole = S.One if is_endless else to_expr(self.whole)
-        return sympy.Piecewise((self.formula(x) / whole, inside), (0, True))
+        mass = S.One if is_endless else to_expr(self.formula_mass)
+        return sympy.Piecewise((self.formula(x) / mass, inside), (0, True))
 
     @property
     def _beyond(self) -> Value:
         return INFINITY if self.domain.sup is S.Infinity else from_expr(self.domain.sup + 1)
 
     @cached_property
-    def whole(self) -> Value:
+    def formula_mass(self) -> Value:
         if self._beyond is not INFINITY:
             with precision(BASE_BITS):
                 mass = self._sum(-INFINITY, INFINITY)
@@ -146,7 +146,8 @@ class MassFunction(UnivariateDensity):
         return value_function(self.formula(X), [X])
 
     def mass_between(self, low: Value, high: Value) -> Value:
-        return self._sum(low, high) if self.whole is ONE else self._sum(low, high) / self.whole
+        mass = self._sum(low, high)
+        return mass if self.formula_mass is ONE else mass / self.formula_mass
 
     def _sum(self, low: Value, high: Value) -> Value:
         if symbols := symbols_in(low) | symbols_in(high):

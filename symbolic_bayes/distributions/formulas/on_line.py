@@ -61,7 +61,7 @@ class UnivariateDensity(Univariate, Density):
         cases = split(
             self.free_symbols,
             [],
-            lambda case: case.restored(to_expr(self.substituted(case.values).whole)),
+            lambda case: case.restored(to_expr(self.substituted(case.values).formula_mass)),
         )
         mass = as_piecewise(cases)
         return self._changed(expr=self.expr / mass, normalize=False, _divided_by=mass)
@@ -74,7 +74,7 @@ class UnivariateDensity(Univariate, Density):
 
     def __repr__(self) -> str:
         if self.normalize and self.is_checked:
-            return self._written(self.expr / to_expr(self.whole))
+            return self._written(self.expr / to_expr(self.formula_mass))
         return super().__repr__()
 
     @property
@@ -94,7 +94,7 @@ class UnivariateDensity(Univariate, Density):
     def normalising_constant(self) -> Expr:
         if not self.is_checked:
             return self._checked.normalising_constant
-        return to_expr(self.whole) if self._divided_by == 1 else self._divided_by
+        return to_expr(self.formula_mass) if self._divided_by == 1 else self._divided_by
 
     def density(self, *point: Expr) -> Expr:
         (x,) = map(S, point)
@@ -103,8 +103,8 @@ class UnivariateDensity(Univariate, Density):
             inside = self.domain.as_relational(X).xreplace({X: x})
         if inside is S.false:
             return S.Zero
-        whole = S.One if self.free_symbols and not self.normalize else to_expr(self.whole)
-        return sympy.Piecewise((self.formula(x) / whole, inside), (0, True))
+        mass = S.One if self.free_symbols and not self.normalize else to_expr(self.formula_mass)
+        return sympy.Piecewise((self.formula(x) / mass, inside), (0, True))
 
     @cached_property
     def _raw_terms(self) -> list[Term]:
@@ -121,7 +121,7 @@ class UnivariateDensity(Univariate, Density):
             return [term for low, high in ends for term in typed_terms(formula, low, high)]
 
     @cached_property
-    def whole(self) -> Value:
+    def formula_mass(self) -> Value:
         """The mass of the formula as given."""
         with precision(BASE_BITS):
             try:
@@ -138,21 +138,21 @@ class UnivariateDensity(Univariate, Density):
             return simplest_mass(mass)
 
     def _terms(self) -> list[Term]:
-        whole = self.whole
-        if type(whole) is not Quantity and whole == 1:
+        mass = self.formula_mass
+        if type(mass) is not Quantity and mass == 1:
             return self._raw_terms
-        if not symbols_in(whole) and not sign(whole):
+        if not symbols_in(mass) and not sign(mass):
             raise InvalidInput(f"{self.expr} has no mass; a density must be positive somewhere")
-        if not (self.normalize or is_nearly_one(whole)):
+        if not (self.normalize or is_nearly_one(mass)):
             raise InvalidInput(
-                f"{self.expr} has mass {in_brief(whole)}, not 1; "
+                f"{self.expr} has mass {in_brief(mass)}, not 1; "
                 "correct it or its support, or pass normalize=True"
             )
-        return [Term(weight / whole, kernel) for weight, kernel in self._raw_terms]
+        return [Term(weight / mass, kernel) for weight, kernel in self._raw_terms]
 
     def weighted(self, weight: Value) -> list[Term]:
         if self.terms is self._raw_terms:
             return super().weighted(weight)
         # In SymPy, a prior that is the mass cancels.
-        share = from_expr(to_expr(weight) / to_expr(self.whole))
+        share = from_expr(to_expr(weight) / to_expr(self.formula_mass))
         return [Term(share * own, kernel) for own, kernel in self._raw_terms]

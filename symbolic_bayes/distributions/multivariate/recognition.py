@@ -216,7 +216,7 @@ def _as_product(
             UnivariateDensity(sympy.Piecewise((own, inside), (0, True)), x, normalize=True)
         )
     try:
-        masses = [to_expr(part.whole) for part in parts if part.terms]
+        masses = [to_expr(part.formula_mass) for part in parts if part.terms]
     except InvalidInput:
         return None  # two factors may be negative together
     mass = sympy.Mul(*(f for f in factors if f.is_number), *masses)
