@@ -2,10 +2,9 @@
 
 import itertools
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import replace
-from functools import partial, wraps
-from typing import TypeVar, cast
+from functools import partial
 
 import numpy as np
 import sympy
@@ -23,6 +22,7 @@ from ..._numerics.caching import cached_property
 from ..._numerics.status import Status, weakest
 from ...distributions.multivariate.normal import all_regular
 from ...errors import InvalidInput, TooFewDigits
+from ..caching import at_base_precision
 from ..costs import ZERO_ONE
 from ..equations import boundary_equation
 from ..estimates import Estimate
@@ -40,20 +40,8 @@ from .points.classifier import SpaceClassifier
 from .rule import Rule, rule_of
 from .sobol import Goal
 
-Result = TypeVar("Result")
 LEADING_DIGITS = 0.01  # the relative standard error that a rare error gets unasked, if it is quick
 MAX_RIVALS = 12  # with more classes, a region is written from its neighbours, if they are known
-
-
-def _at_base_precision(member: Callable[["SpaceSolution"], Result]) -> Result:
-    """Make a method a cached property that runs at the base precision, typed as what it gives."""
-
-    @wraps(member)
-    def run(solution: "SpaceSolution") -> Result:
-        with precision(BASE_BITS):
-            return member(solution)
-
-    return cast(Result, cached_property(run))
 
 
 class SpaceSolution:
@@ -76,13 +64,13 @@ class SpaceSolution:
         """The priors and the costs."""
         return rule_of(self.spec)
 
-    @_at_base_precision
+    @at_base_precision
     def groups(self) -> list[Group]:
         """The classes that can occur, by support. Unless some are singular, there is one group."""
         possible = [i for i, prior in enumerate(self.spec.priors) if prior != 0]
         return groups_of(self.spec.classes, self.rule, possible)
 
-    @_at_base_precision
+    @at_base_precision
     def _all_groups(self) -> list[Group]:
         """The same with the classes of prior 0, which have rows in the confusion matrix."""
         everyone = list(range(len(self.spec.classes)))
@@ -90,7 +78,7 @@ class SpaceSolution:
             return self.groups
         return groups_of(self.spec.classes, self.rule, everyone)
 
-    @_at_base_precision
+    @at_base_precision
     def method(self) -> Method:
         """The method of the largest group."""
         return max(self.groups, key=lambda group: len(group.members)).method
@@ -99,11 +87,11 @@ class SpaceSolution:
     def method_name(self) -> str:
         return "simulation" if self.status is Status.ESTIMATED else self.method.name
 
-    @_at_base_precision
+    @at_base_precision
     def status(self) -> Status:
         return weakest(group.status for group in self.groups)
 
-    @_at_base_precision
+    @at_base_precision
     def is_quick(self) -> bool:
         return all(group.is_quick for group in self.groups)
 
@@ -111,12 +99,12 @@ class SpaceSolution:
     def has_short_regions(self) -> bool:
         return self.is_quick
 
-    @_at_base_precision
+    @at_base_precision
     def has_formula(self) -> bool:
         """Whether ``error`` is in named functions, such as Phi."""
         return all(group.formula_method.has_formula for group in self.groups)
 
-    @_at_base_precision
+    @at_base_precision
     def proved(self) -> bool:
         return all(group.proved for group in self.groups)
 
@@ -135,15 +123,15 @@ class SpaceSolution:
         terms = (group.formula_method.formula(weights[group.members]) for group in self.groups)
         return sympy.Add(*terms)
 
-    @_at_base_precision
+    @at_base_precision
     def error(self) -> Expr:
         return self._formula(self._error_weights)
 
-    @_at_base_precision
+    @at_base_precision
     def risk(self) -> Expr:
         return self._formula(self.rule.risks)
 
-    @_at_base_precision
+    @at_base_precision
     def confusion(self) -> sympy.ImmutableMatrix:
         decisions = range(len(self.spec.decisions))
         rows = {
@@ -164,7 +152,7 @@ class SpaceSolution:
         with precision(BASE_BITS):
             return to_float(signed_sum(parts, bits), bits)
 
-    @_at_base_precision
+    @at_base_precision
     def _quick_error(self) -> arb:
         weights = self._error_weights
         parts = [(group.method.enclose_quickly, weights[group.members]) for group in self.groups]
@@ -202,17 +190,17 @@ class SpaceSolution:
     def _conditions(self) -> Conditions:
         return Conditions(self.spec.classes, self.rule, self.spec.variables, self._neighbours)
 
-    @_at_base_precision
+    @at_base_precision
     def regions(self) -> dict[Hashable, Boolean]:
         return dict(zip(self.spec.decisions, self._conditions.regions))
 
-    @_at_base_precision
+    @at_base_precision
     def g_max(self) -> Expr:
         if self.spec.costs.is_plain:
             return self._conditions.maximum()
         return SpaceSolution(self.spec.with_costs(ZERO_ONE)).g_max
 
-    @_at_base_precision
+    @at_base_precision
     def arcs(self) -> tuple[Arc, ...]:
         """The pieces of conic that separate two regions of the plane."""
         if self._plane is None:
@@ -237,7 +225,7 @@ class SpaceSolution:
         """The points where arcs meet."""
         return tuple(dict.fromkeys(end for arc in self.arcs for end in arc.ends if end))
 
-    @_at_base_precision
+    @at_base_precision
     def touching_pairs(self) -> list[tuple[Hashable, Hashable]]:
         """The pairs of labels whose regions may touch. In the plane, just those that do."""
         spec = self.spec
@@ -262,7 +250,7 @@ class SpaceSolution:
         with precision(BASE_BITS):
             return kind_of(completed(classes[i].log_ratio(classes[j], gains[i] / gains[j])))
 
-    @_at_base_precision
+    @at_base_precision
     def classifier(self) -> SpaceClassifier:
         """Decides arrays of points."""
         return SpaceClassifier(self.spec, self.rule)

@@ -125,9 +125,14 @@ class AnyLogDensities(LogDensities):
     """Any classes. Rounding is measured by moving the points to neighbouring doubles."""
 
     tie_margin = TIE_ULPS / 4
+    _last_verdict = b"", False  # a single block has the probes that chose the origin
 
     def _is_far(self, probes: Doubles) -> bool:
-        return not self._movement(probes).max() < NEGLIGIBLE_ERROR
+        key, is_far = self._last_verdict
+        if key != probes.tobytes():
+            is_far = not self._movement(probes).max() < NEGLIGIBLE_ERROR
+            self._last_verdict = probes.tobytes(), is_far
+        return is_far
 
     def rounding(self, points: Points, offsets: Doubles, top: Doubles) -> Doubles:
         error = 4 * EPSILON * (np.abs(top) + 1)

@@ -142,27 +142,27 @@ def trace(
 
 
 def _vertices(plan: Arrangement, ends: list[_End]) -> list[_Vertex]:
-    by_event: list[list[_Vertex]] = [[] for _ in plan.events]
+    by_edge: list[list[_Vertex]] = [[] for _ in plan.edges]
     for end in ends:
         strip, below, above = end.piece
-        event = strip if end.is_right else strip - 1
-        if 0 <= event < len(plan.events):
-            x = plan.events[event]
+        edge = strip if end.is_right else strip - 1
+        if 0 <= edge < len(plan.edges):
+            x = plan.edges[edge]
             y = rising_roots(np.array(plan.conic(below, above)), np.array([x]))[0].mid()
-            vertex = next((known for known in by_event[event] if plan.same(known.y, y)), None)
+            vertex = next((known for known in by_edge[edge] if plan.same(known.y, y)), None)
             if vertex is None:
                 vertex = _Vertex(x, y)
-                by_event[event].append(vertex)
+                by_edge[edge].append(vertex)
             vertex.ends.append(end)
-    return [vertex for vertices in by_event for vertex in vertices]
+    return [vertex for vertices in by_edge for vertex in vertices]
 
 
 def _sample(plan: Arrangement, chain: list[_End], count: int, reach: float) -> np.ndarray:
     """Return points along a chain of pieces, evenly spaced where the classes are."""
-    events = [float(event) for event in plan.events]
+    inner = [float(edge) for edge in plan.edges]
     x_means, x_scales, y_means, _, _ = np.array(plan.laws, object).astype(float).T
     least, most = (x_means - reach * x_scales).min(), (x_means + reach * x_scales).max()
-    edges = [min([least, *events]) - 1, *events, max([most, *events]) + 1]
+    edges = [min([least, *inner]) - 1, *inner, max([most, *inner]) + 1]
     even = np.linspace(least, most, OVERSAMPLING * count)
     towards_ends = (1 - np.cos(np.linspace(0, np.pi, OVERSAMPLING * count))) / 2  # for the folds
     rows = []

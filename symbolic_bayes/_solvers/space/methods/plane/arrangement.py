@@ -1,8 +1,7 @@
 """Where each of several normal classes wins in the plane, by a sweep of vertical lines.
 
 Along a line each log density is a quadratic. The order of the winners up the line changes only at
-an event: where the line touches a boundary or passes a triple point. So the plane falls into
-strips of one order each.
+the edge of a strip, where the line touches a boundary or passes a triple point.
 """
 
 import itertools
@@ -16,7 +15,7 @@ from ....._exact import matrices
 from ....._exact.quantities import Value, log, to_ball, to_double
 from ....._numerics import LN2, acb, arb, arb_mat, arb_poly, current_bits, fmpq_poly, to_fraction
 from .....distributions.multivariate.normal import MultivariateNormal
-from .quadratic import Quadratic, chopped, possible_triples
+from .quadratic import Quadratic, chopped, possible_triples, roots_of_quadratic
 
 Boundary = tuple[int, int]  # the classes below and above it
 OFF_CENTRE = 0.4142  # where a strip is looked at: symmetry may make its middle special
@@ -59,7 +58,7 @@ class Arrangement:
     """The strips of some weighted classes, at the working precision.
 
     Its coordinates whiten the first class and then turn by ``angle``, so that no boundary is
-    vertical. ``orders[s]`` is the winners from the bottom up, in the strip left of ``events[s]``.
+    vertical. ``orders[s]`` is the winners from the bottom up, in the strip left of ``edges[s]``.
     """
 
     def __init__(
@@ -80,19 +79,20 @@ class Arrangement:
             frozenset(pair): self._turning_points(*pair)
             for pair in itertools.combinations(self.scores, 2)
         }
-        self.events: list[arb] = []
-        entrants = [set(self.scores)]  # for each strip, the classes that may newly win in it
+        self.edges: list[arb] = []
+        tied = [set(self.scores)]  # for each strip, the classes that tie on its left edge
         for x, y in sorted([*self._visible_turns(), *self._triple_points()]):
-            if not self.events or not self.same(x, self.events[-1]):
-                self.events.append(x)
-                entrants.append(set())
-            entrants[-1].update(self._best(x, y))
-        known = self.events or [arb(0)]
-        ends = [known[0] - 1 - abs(known[0]), *self.events, known[-1] + 1 + abs(known[-1])]
+            if not self.edges or not self.same(x, self.edges[-1]):
+                self.edges.append(x)
+                tied.append(set())
+            tied[-1].update(self._best(x, y))
+        known = self.edges or [arb(0)]
+        ends = [known[0] - 1 - abs(known[0]), *self.edges, known[-1] + 1 + abs(known[-1])]
         self.orders: list[tuple[int, ...]] = []
         order: tuple[int, ...] = ()
-        for left, right, new in zip(ends, ends[1:], entrants):
-            order = self._order((left + (right - left) * OFF_CENTRE).mid(), sorted({*order, *new}))
+        for left, right, new in zip(ends, ends[1:], tied):
+            x = (left + (right - left) * OFF_CENTRE).mid()
+            order = self._order(x, _possible_neighbours(order, new))
             self.orders.append(order)
 
     def same(self, a: arb, b: arb) -> bool:
@@ -133,7 +133,10 @@ class Arrangement:
         These are the real parts of the roots of its discriminant in y.
         """
         a, b, c = self.conic(i, j).in_y()
-        return [] if a.is_zero() else [x for x, _ in self._roots(b * b - c * (4 * a))]
+        if a.is_zero():
+            return []
+        roots = roots_of_quadratic(b * b - c * (4 * a))
+        return [root.real.mid() for root in roots if abs(root) * self.tolerance < 1]
 
     def _visible_turns(self) -> list[tuple[arb, arb]]:
         found = []
@@ -182,24 +185,31 @@ class Arrangement:
         roots = [root for root, _ in found if abs(root) * self.tolerance < 1]
         return [(root.real.mid(), self.same(root.real + root.imag, root.real)) for root in roots]
 
-    def _order(self, x: arb, candidates: list[int]) -> tuple[int, ...]:
-        """Climb the line at x from crossing to crossing."""
+    def _order(self, x: arb, neighbours: dict[int, set[int]]) -> tuple[int, ...]:
+        """Climb the line at x from crossing to crossing, given which classes may touch."""
         order: list[int] = []
         top, step = (1 + abs(x)) / self.tolerance, self.tolerance**2
-        on_line = {i: self.scores[i].on_line(x) for i in candidates}
-        y = -top
+        on_line = {i: self.scores[i].on_line(x) for i in neighbours}
+        y, candidates = -top, set(neighbours)
         while y < top:
-            best, *rivals = candidates
-            highest = on_line[best](y)
-            for j in rivals:
-                if (score := on_line[j](y)) > highest:
-                    best, highest = j, score
+            scores = {i: on_line[i](y) for i in sorted(candidates)}
+            best = max(scores, key=scores.__getitem__)
             if not order or order[-1] != best:
                 order.append(best)
-            overtaken = (self.conic(best, j).rising_root(x) for j in candidates if j != best)
+            candidates = {best, *neighbours[best]}
+            overtaken = (self.conic(best, j).rising_root(x) for j in candidates - {best})
             y = min((root.mid() for root in overtaken if root > y), default=top)
             y = (y + (1 + abs(y)) * step).mid()
         return tuple(order)
+
+
+def _possible_neighbours(order: tuple[int, ...], tied: set[int]) -> dict[int, set[int]]:
+    """Return who may touch whom in a strip: those that did in the last, or tie on the edge."""
+    neighbours = {i: set(tied) if i in tied else set() for i in (*order, *tied)}
+    for below, above in itertools.pairwise(order):
+        neighbours[below].add(above)
+        neighbours[above].add(below)
+    return neighbours
 
 
 def condition_bits(classes: Sequence[MultivariateNormal]) -> int:

@@ -44,7 +44,7 @@ class Mass(NamedTuple):
 
 def cells_of(plan: Arrangement, labels: Sequence[int | None]) -> list[Cell]:
     """Return the largest cells in which the winners have one label. The label None is left out."""
-    edges = [arb.neg_inf(), *plan.events, arb.pos_inf()]
+    edges = [arb.neg_inf(), *plan.edges, arb.pos_inf()]
     cells: list[Cell] = []
     started: dict[tuple[Boundary | None, Boundary | None, int], arb] = {}
     for edge, order in zip(edges, [*plan.orders, ()]):

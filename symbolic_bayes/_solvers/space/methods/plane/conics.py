@@ -37,6 +37,8 @@ FLOAT_BITS = DOUBLE_DOUBLES.bits - 8  # more are found in balls
 DOUBLES_GOAL = 47  # the most bits that quadrature in doubles can aim at
 WELL_SEPARATED = 60  # standard deviations between means, from which pairs may decide the error
 MAX_REACH, MAX_TABLE_REACH = 3000, 100  # standard deviations
+EXPONENT_ROUNDING = 2.0**-50  # of a mass in doubles, for each unit of its logarithm
+SMALLER_BY = 15  # in the logarithm: a reach still serves a sum that is so much below the guess
 TIE_GUARD = 200  # a coordinate of a triple point that cancels by more bits than this is 0
 Masses = Callable[[Arrangement], list[Mass]]
 
@@ -73,12 +75,19 @@ class Conics(Method):
     def _condition_bits(self) -> int:
         return condition_bits(self.normals)
 
+    @cached_property
+    def _squared_distances(self) -> np.ndarray:
+        """The squared Mahalanobis distance of each mean from each other class, in doubles."""
+        pairs = itertools.permutations(self.normals, 2)
+        gaps = (a.whitening.matrix @ (a.arrays[0] - b.arrays[0]) for a, b in pairs)
+        return np.array([gap @ gap for gap in gaps])
+
     def _working(self, bits: int) -> int:
         """An arrangement tells points apart to a sixth of its precision."""
         return 6 * (max(bits, LEAST_BITS) + self._condition_bits)
 
     def arrangement(self, bits: int = LEAST_BITS, angle: float = ANGLES[0]) -> Arrangement:
-        """Return the strips, with their events good to so many bits."""
+        """Return the strips, with their edges good to so many bits."""
         known = self._arrangements.get(angle)
         if known is None or known.bits < self._working(bits):
             with precision(self._working(bits)):
@@ -143,11 +152,7 @@ class Conics(Method):
         each three. Cells would have to reach across the whole distance between the classes.
         """
         rule, laws, indices = self.rule, self.normals, range(len(self.normals))
-        gaps = (
-            a.whitening.matrix @ (a.arrays[0] - b.arrays[0])
-            for a, b in itertools.permutations(laws, 2)
-        )
-        if not all(gap @ gap > WELL_SEPARATED**2 for gap in gaps) or len(self.gains) < len(laws):
+        if not self._squared_distances.min() > WELL_SEPARATED**2 or len(self.gains) < len(laws):
             return None
         if weights[indices, rule.own].any() or not matrices.equal(weights, rule.risks):
             return None
@@ -175,7 +180,12 @@ class Conics(Method):
 
             # SymPy asks for a few more bits from one entry to the next.
             self._table_bits = min(bits + 2, FLOAT_BITS)
-            entries = self._in_floats(masses, math.prod(shape), self._table_bits, MAX_TABLE_REACH)
+            # The least entry is about the density of one class at the furthest mean.
+            least = arb(-self._squared_distances.max() / 2).exp()
+            reach = min(_reach_for(least, bits), MAX_TABLE_REACH)
+            entries = self._in_floats(
+                masses, math.prod(shape), self._table_bits, reach, MAX_TABLE_REACH
+            )
             self._table = entries.reshape(shape)
         return self._table
 
@@ -196,7 +206,7 @@ class Conics(Method):
             return found
 
         if bits <= FLOAT_BITS:
-            (total,) = self._in_floats(masses, 1, bits, MAX_REACH)
+            (total,) = self._in_floats(masses, 1, bits, _reach_for(arb(1), bits), MAX_REACH)
             if has_bits(total, bits):
                 return total * scale
         return self._in_balls(masses, bits) * scale
@@ -204,11 +214,16 @@ class Conics(Method):
     def _depth(self, bits: int) -> int:
         return bits + 12 + self._condition_bits
 
-    def _in_floats(self, masses: Masses, count: int, bits: int, max_reach: float) -> np.ndarray:
-        """Integrate in doubles, and the pieces that matter again in double-doubles if need be."""
+    def _in_floats(
+        self, masses: Masses, count: int, bits: int, reach: float, max_reach: float
+    ) -> np.ndarray:
+        """Integrate in doubles, and the pieces that matter again in double-doubles if need be.
+
+        The ``reach`` is the first that is tried.
+        """
         goal, depth = min(bits + 2, DOUBLES_GOAL), self._depth(bits)
         plan, other_plan = (self.arrangement(bits, angle) for angle in ANGLES)
-        terms, reach = masses(plan), _reach_for(arb(1), bits)
+        terms = masses(plan)
         while True:
             integral = CellIntegral(plan, terms, count, reach)
             pieces = integral.pieces(DOUBLES, goal, depth)
@@ -222,7 +237,7 @@ class Conics(Method):
         check = other.totals(DOUBLES, other.pieces(DOUBLES, goal, depth))
         # The two may agree by luck, so a few roundings of the exponent are always counted.
         gaps = np.array([abs(a.mid() - b.mid()) for a, b in zip(rough, check)])
-        gaps += np.abs(rough) * (2.0**-50 * (1 + np.abs(integral.log_scales)))
+        gaps += np.abs(rough) * (EXPONENT_ROUNDING * (1 + np.abs(integral.log_scales)))
         errors = np.array([arb(0, gap) for gap in gaps])
         found = rough + errors + _beyond(reach)
         if all(has_bits(total, bits) or total.mid() == 0 for total in found):
@@ -279,8 +294,8 @@ def _beyond(reach: float) -> arb:
 
 
 def _reach_for(total: arb, bits: int) -> float:
-    """Return a reach that leaves out too little to matter, even if the sum is 1e-5 of ``total``."""
-    return math.sqrt(2 * (LN2 * bits + 15 - min(0.0, float(total.log()))))
+    """Return a reach that leaves out too little to matter, for a sum of about ``total``."""
+    return math.sqrt(2 * (LN2 * bits + SMALLER_BY - min(0.0, float(total.log()))))
 
 
 def _further(reach: float, totals: Sequence[arb], bits: int, max_reach: float) -> float | None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....._numerics import arb, arb_poly
+from ....._numerics import acb, arb, arb_poly
 
 # In doubles, roots that are this far apart are accurate to much less than this.
 SCREEN_MARGIN = 1e-4
@@ -57,6 +57,19 @@ def rising_roots(coefficients: np.ndarray, x: np.ndarray) -> np.ndarray:
     discriminant = b * b - c * (4 * a)
     root = np.sqrt(np.where(discriminant > 0, discriminant, a * 0))
     return np.where(b > 0, -2 * c, root - b) / np.where(b > 0, b + root, 2 * a)
+
+
+def roots_of_quadratic(polynomial: arb_poly) -> list[acb]:
+    """Return the roots of a polynomial of degree two at most; of a conjugate pair, only one."""
+    c, b, a = (chopped(polynomial[k]) for k in range(3))
+    if a.is_zero():
+        return [] if b.is_zero() else [acb(-c / b)]
+    discriminant = b * b - 4 * a * c
+    if not discriminant > 0:
+        return [acb(-b, (-chopped(discriminant)).sqrt()) / (2 * a)]
+    root = discriminant.sqrt()
+    larger = -(b + root if b > 0 else b - root) / 2  # so that nothing cancels
+    return [acb(larger / a), acb(c / larger)]
 
 
 def chopped(ball: arb) -> arb:
