@@ -1,6 +1,7 @@
 """Numerical sections on random problems: python tests/benchmarks/survey_plane.py FIRST_SEED COUNT.
 
-Each problem has a twin with the same error and confusion, but another method or other axes.
+Each problem has a twin with the same error and confusion, but another method or other axes. The
+times are the CPU seconds that each error takes.
 """
 
 import collections
@@ -82,20 +83,24 @@ def formulas(rng, count):
     )
 
 
-def check(seed):
+def timed_error(problem, digits, times):
+    start = time.process_time()
+    try:
+        return problem.error_value(digits)
+    finally:
+        times.append(time.process_time() - start)
+
+
+def check(seed, times):
     rng = np.random.default_rng(seed)
-    kind, count = (
-        (disguised, noisy, products, mixtures, formulas)[seed % 5],
-        int(rng.choice([2, 2, 3])),
-    )
-    digits, reject = (
-        int(rng.choice([8, 12, 15])),
-        0.3 if rng.random() < 0.15 and count == 2 else None,
-    )
+    kind = (disguised, noisy, products, mixtures, formulas)[seed % 5]
+    count, digits = int(rng.choice([2, 2, 3])), int(rng.choice([8, 12, 15]))
+    reject = 0.3 if rng.random() < 0.15 and count == 2 else None
     twins = [sb.Problem(classes, reject=reject) for classes in kind(rng, count)]
     try:
-        pairs = [[p.error_value(digits) for p in twins]]
-        pairs += [[sympy.N(p.confusion[0, 1], digits) for p in twins]] if seed % 3 == 0 else []
+        pairs = [[timed_error(p, digits, times) for p in twins]]
+        if seed % 3 == 0:
+            pairs.append([sympy.N(p.confusion[0, 1], digits) for p in twins])
     except sb.Undecided as error:
         return "undecided", f"{kind.__name__}, {digits} digits: {error}"
     right = all(abs(a - b) <= abs(b) * 10.0**-digits for a, b in pairs)
@@ -104,11 +109,15 @@ def check(seed):
 
 if __name__ == "__main__":
     first, count = map(int, sys.argv[1:])
-    tally = collections.Counter()
+    check(2, [])  # the first problem pays for the imports
+    tally, times = collections.Counter(), []
     for seed in range(first, first + count):
         start = time.process_time()
-        verdict, details = check(seed)
+        verdict, details = check(seed, times)
+        seconds, slowest = time.process_time() - start, max(times[-2:])
         tally[verdict] += 1
-        if (seconds := time.process_time() - start) > 5 or verdict != "right":
-            print(seed, verdict, f"{seconds:.1f} s", details, flush=True)
-    print(dict(tally))
+        if slowest > 1 or seconds > 5 or verdict != "right":
+            print(seed, verdict, f"{slowest:.1f} s, {seconds:.1f} s in all", details, flush=True)
+    median, slow = np.percentile(times, [50, 99])
+    print(dict(tally), f"{np.mean(np.array(times) < 1):.1%} of {len(times)} within a second")
+    print(f"median {median:.2f} s, slowest 1% from {slow:.2f} s, slowest {max(times):.2f} s")

@@ -9,9 +9,12 @@ from sympy.logic.boolalg import Boolean
 from ..._exact import forms, matrices
 from ..._exact.quantities import sign, to_expr
 from ..._numerics.caching import cached_property
+from ..._numerics.progress import progress
 from ...distributions.distribution import Distribution, on_support
 from ...distributions.multivariate.normal import MultivariateNormal, all_regular, scaled
 from .rule import Rule
+
+FEW_CLASSES = 6  # up to here each log ratio is shortened afresh, not taken as minus its reverse
 
 
 def _above(left: Expr, right: Expr, strict: bool) -> Boolean:
@@ -37,6 +40,7 @@ class Conditions:
         self.formulas, self.supports = zip(*map(on_support, self.densities))
         self.ranks = [law.rank for law in classes]
         self.active = [i for i, prior in enumerate(rule.priors) if prior != 0]
+        self._log_ratios: dict[tuple[int, int], Expr] = {}
 
     def _beats(self, i: int, j: int) -> Boolean:
         """Return where class i, on its support, takes a point from class j."""
@@ -54,12 +58,17 @@ class Conditions:
             and isinstance(theirs, MultivariateNormal)
             and ours.independent_axes == theirs.independent_axes != ()
         ):
+            if (j, i) in self._log_ratios and len(self.classes) > FEW_CLASSES:
+                return -self._log_ratios[j, i], S.Zero
             point = [self.variables[k] for k in ours.independent_axes]
-            return ours.reduced.log_ratio_expr(theirs.reduced, gains[i] / gains[j], point), S.Zero
+            ratio = ours.reduced.log_ratio_expr(theirs.reduced, gains[i] / gains[j], point)
+            self._log_ratios[i, j] = ratio
+            return ratio, S.Zero
         return to_expr(gains[i]) * self.formulas[i], to_expr(gains[j]) * self.formulas[j]
 
     def _wins(self, i: int) -> Boolean:
-        if i not in self.active or (rivals := self.rivals(i)) == []:
+        rivals = self.rivals(i) if i in self.active else []
+        if rivals == []:
             return S.false
         parts = [self._beats(i, j) for j in rivals or self.active if j != i]
         if len(parts) == 1 and self.supports[i] is S.true:
@@ -100,7 +109,7 @@ class Conditions:
         """The condition of each decision."""
         decisions = range(self.rule.decision_count)
         if self.rule.gains is not None:
-            return [self._wins(decision) for decision in decisions]
+            return [self._wins(decision) for decision in progress(decisions, "regions")]
         ranks = {self.ranks[i] for i in self.active}
         return [Or(*(self._cheapest(decision, rank) for rank in ranks)) for decision in decisions]
 

@@ -16,7 +16,7 @@ from .methods.iterated.integral import integrate
 from .sobol import Goal, average
 
 # The bits to which a mass is found, and those that will do to see that it is 1.
-MASS_BITS, CHECK_BITS = 57, 26
+FULL_BITS, CHECK_BITS = 57, 26
 CHECKED_TO = 1e-7
 STANDARD_ERRORS = 6  # an estimated mass within so many of 1 is taken to be 1
 ROUNDING = 1e-9  # of an estimate whose weights are all equal, so that its standard error is 0
@@ -47,7 +47,7 @@ def _plane_mass(law: JointDensity, normalize: bool) -> Expr:
     """Integrate to 17 digits. Failing that, 7 digits of 1 will do: later integrals check it."""
     weights = np.array([[ONE]])
     with contextlib.suppress(Undecided):
-        return _recognised(integrate([law], None, weights, MASS_BITS)[0])
+        return _recognised(integrate([law], None, weights, FULL_BITS)[0])
     with contextlib.suppress(Undecided):
         if not normalize and abs(integrate([law], None, weights, CHECK_BITS)[0] - 1) < CHECKED_TO:
             return S.One
@@ -70,5 +70,5 @@ def _recognised(ball: arb) -> Expr:
             if 1 / LARGEST_DENOMINATOR < ball < LARGEST_DENOMINATOR**2
         ]
         guesses += [exact(ball.mid().str(digits, radius=False)) for digits in (*range(1, 15), 19)]
-        tolerance = 2.0 ** (2 - MASS_BITS)
+        tolerance = 2.0 ** (2 - FULL_BITS)
         return next(guess for guess in guesses if abs(enclose(guess) / ball.mid() - 1) < tolerance)

@@ -60,7 +60,8 @@ class Group:
     @property
     def proved(self) -> bool:
         """Whether the boundaries are known exactly, and are not left to a search or to sampling."""
-        if (method := self._digits_method) is not None:
+        method = self._digits_method
+        if method is not None:
             return method.has_exact_boundaries
         return all_regular(self.classes) or self.classes[0].discrete
 

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from ..._exact.quadratic_forms import CompletedSquares
+from ..._exact.quadratic_forms import CompletedSquares, QuadraticForm, completed
 from ..._exact.quantities import sign
 
 
@@ -62,6 +62,12 @@ def kind_of(squares: CompletedSquares) -> Kind:
     if level > 0:
         return _around_centre(negative, positive, absent)
     return _around_centre(positive, negative, absent)
+
+
+def never_has_sign(form: QuadraticForm, side: int) -> bool:
+    """Whether a form is nowhere positive, for a ``side`` of 1, or nowhere negative, for -1."""
+    signs, centre, extreme = completed(form)
+    return side not in signs and centre is not None and sign(extreme) != side
 
 
 def _hyperplane(dimension: int) -> Kind:

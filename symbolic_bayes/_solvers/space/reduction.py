@@ -38,9 +38,8 @@ def _same_support(first: Distribution, second: Distribution) -> bool:
     axes = first.independent_axes
     if axes != second.independent_axes:
         return False
-    assert isinstance(first, Elliptical) and isinstance(
-        second, Elliptical
-    )  # none other is singular
+    # No other class is singular.
+    assert isinstance(first, Elliptical) and isinstance(second, Elliptical)
     if (first.is_rounded or second.is_rounded) and not first.free_symbols | second.free_symbols:
         (near, own), (far, other) = first.arrays, second.arrays
         return free_to_rounding(near, own + other + np.outer(far - near, far - near)) == axes

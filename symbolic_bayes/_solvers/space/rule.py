@@ -49,6 +49,12 @@ class Rule:
     costs: np.ndarray
     own: tuple[int, ...]
 
+    @classmethod
+    def plain(cls, priors: Sequence[Value] | np.ndarray) -> "Rule":
+        """Return the rule of least error: every mistake costs 1."""
+        costs = matrices.zero_unless(~np.eye(len(priors), dtype=bool), ONE)
+        return cls(np.array(priors, object), costs, tuple(range(len(priors))))
+
     @property
     def decision_count(self) -> int:
         """The number of decisions, rejection included."""
@@ -87,8 +93,8 @@ class Rule:
     def bands(self) -> list[Band]:
         """For two classes, the decisions in order of f1/f0: the lower envelope of their risks."""
         first, second = self.priors
-        if first != 0 and second != 0 and (gains := self.gains) is not None:
-            cut = gains[0] / gains[1]
+        if first != 0 and second != 0 and self.gains is not None:
+            cut = self.gains[0] / self.gains[1]
             return [Band(self.own[0], None, cut), Band(self.own[1], cut, None)]
         decisions = range(self.decision_count)
         intercepts, slopes = self.costs  # of the risk, against the posterior odds
@@ -133,8 +139,8 @@ class Rule:
         with precision(arithmetic.bits + 8):
             if self.gains is not None:
                 return arithmetic.array(matrices.to_balls(self.gains))
-            least = np.array([[min(row, key=to_double)] for row in self.costs], object)
-            return arithmetic.array(matrices.to_balls((self.costs - least) * self.priors[:, None]))
+            lowest = np.array([[min(row, key=to_double)] for row in self.costs], object)
+            return arithmetic.array(matrices.to_balls((self.costs - lowest) * self.priors[:, None]))
 
     @staticmethod
     def scores(logs: np.ndarray, factors: np.ndarray) -> np.ndarray:
@@ -145,7 +151,8 @@ class Rule:
             top = logs.max(axis=0).clip(-LARGEST, LARGEST)
             risks = factors.T @ np.exp(logs - top)
             scores = -np.log(risks)
-            if (far := np.flatnonzero((risks < UNDERFLOW).any(axis=0))).size:
+            far = np.flatnonzero((risks < UNDERFLOW).any(axis=0))
+            if far.size:
                 terms = np.log(factors)[:, :, None] + (logs[:, far] - top[far])[:, None]
                 scores[:, far] = -log_sum(terms)
             return np.minimum(scores, LARGEST)
@@ -194,9 +201,8 @@ def least(choices: Iterable[int], *keys: Key) -> int:
 
 def rule_of(spec: ProblemSpec) -> Rule:
     """Return the rule of least risk."""
-    count = len(spec.labels)
     if spec.costs.is_plain:  # much quicker for a thousand classes
-        costs = matrices.zero_unless(~np.eye(count, dtype=bool), ONE)
-    else:
-        costs = np.array([spec.costs.row(truth, count) for truth in range(count)], object)
+        return Rule.plain(spec.priors)
+    count = len(spec.labels)
+    costs = np.array([spec.costs.row(truth, count) for truth in range(count)], object)
     return Rule(np.array(spec.priors, object), costs, tuple(range(count)))

@@ -34,7 +34,7 @@ from .groups import Group, groups_of
 from .kinds import Kind, kind_of
 from .methods.method import Method, settled_digits, signed_sum
 from .methods.plane.arcs import Arc, TriplePoint
-from .methods.plane.conics import Conics
+from .methods.plane.conics import Conics, exact_regions
 from .methods.plane.polygons import Polygons
 from .points.classifier import SpaceClassifier
 from .rule import Rule, rule_of
@@ -173,10 +173,7 @@ class SpaceSolution:
     @cached_property
     def _plane(self) -> Polygons | Conics | None:
         """The exact regions of normal classes in the plane, if that is what the classes are."""
-        classes, rule = self.spec.classes, self.rule
-        if self.spec.free_symbols:
-            return None
-        return Polygons.attempt(classes, rule) or Conics.attempt(classes, rule)
+        return None if self.spec.free_symbols else exact_regions(self.spec.classes, self.rule)
 
     def _neighbours(self, i: int) -> list[int] | None:
         count = len(self.spec.classes)

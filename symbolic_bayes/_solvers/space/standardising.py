@@ -11,8 +11,7 @@ import numpy as np
 
 from ..._exact import matrices
 from ..._exact.quantities import Value, accurate_ball
-from ..._numerics import fmpq
-from ..._numerics.arithmetic import EPSILON
+from ..._numerics import EPSILON, fmpq
 from ..._numerics.balls import magnitude
 from ...distributions.multivariate.elliptical import Elliptical
 

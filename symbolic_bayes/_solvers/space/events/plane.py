@@ -7,7 +7,6 @@ their copies, and the methods for Bayes regions give its mass.
 
 from collections.abc import Mapping, Sequence
 
-import numpy as np
 import sympy
 from sympy import Expr, S
 from sympy.core.relational import Relational
@@ -16,8 +15,7 @@ from ...._exact import matrices
 from ...._exact.quantities import ONE, Value, exp, sqrt
 from ....distributions.multivariate.normal import MultivariateNormal
 from ....errors import Undecided
-from ..methods.plane.conics import Conics
-from ..methods.plane.polygons import Polygons
+from ..methods.plane.conics import exact_regions
 from ..rule import Rule
 from .event import Event, Quadric, cells_of
 
@@ -44,10 +42,7 @@ def _cell_mass(quadrics: Sequence[Quadric], law: MultivariateNormal) -> Expr:
     if not quadrics:
         return S.One
     copies, gains = zip(*(_rival(quadric, law) for quadric in quadrics))
-    classes, count = [law, *copies], 1 + len(copies)
-    costs = matrices.zero_unless(~np.eye(count, dtype=bool), ONE)
-    rule = Rule(np.array([ONE, *gains], object), costs, tuple(range(count)))
-    method = Polygons.attempt(classes, rule) or Conics.attempt(classes, rule)
+    method = exact_regions([law, *copies], Rule.plain([ONE, *gains]))
     if method is None:
         raise Undecided("too many conics bound this region")
     return method.entry(0, 0)

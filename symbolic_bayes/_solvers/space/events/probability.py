@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import cast
 
 import numpy as np
 import sympy
@@ -22,10 +21,11 @@ from ....distributions.multivariate.normal import MultivariateNormal
 from ....distributions.univariate import Univariate
 from ....errors import NoClosedForm
 from ...line.events import probability_of
+from ..patterns.blocks import independent_coordinates
 from .event import Event, Quadric, cells_of, put_in
 from .numerical import integrated, require_integrable, summed
 from .plane import plane_probability
-from .quadrics import is_diagonal, quadric_probability
+from .quadrics import quadric_probability
 
 MAX_COMPONENTS = 50  # of a mixture in space, each of which is solved on its own
 INEQUALITIES = (sympy.Gt, sympy.Ge, sympy.Lt, sympy.Le)
@@ -38,9 +38,11 @@ def probability(event: Event, law: Distribution) -> Expr:
         return S.One if event.condition else S.Zero
     if law.is_singular and isinstance(law, Elliptical):
         return _on_flat(event.written_out(), law)
-    if law.dimension == 1:
+    if isinstance(law, Univariate):
         return _on_line(event.written_out(), law)
-    if isinstance(law, Mixture) and len(law.components) <= MAX_COMPONENTS:
+    if isinstance(law, Elliptical) and law.dimension == 1:
+        return _on_line(event.written_out(), projected(law, matrices.identity(1)[0]))
+    if isinstance(law, Mixture) and (law.dimension == 1 or len(law.components) <= MAX_COMPONENTS):
         parts = zip(law.weights, law.components)
         return sympy.Add(*(weight * probability(event, part) for weight, part in parts if weight))
     if not event.scores:
@@ -49,7 +51,7 @@ def probability(event: Event, law: Distribution) -> Expr:
             variables = tuple(event.variables[axis] for axis in axes)
             return probability(Event(event.condition, variables), marginal)
         is_of_boxes = all(len(event.axes_of(relation)) == 1 for relation in event.relations)
-        if is_of_boxes and (coordinates := _independent_coordinates(law)):
+        if is_of_boxes and (coordinates := independent_coordinates(law)):
             return _of_boxes(event, coordinates)
     elliptical = as_elliptical(law)
     if elliptical and (found := _of_quadrics(event, elliptical)) is not None:
@@ -77,14 +79,8 @@ def projected(law: Elliptical, slopes: np.ndarray) -> Univariate:
     return law.on_line(slopes @ law.mean_values, power(matrices.short_expr(spread), S.Half))
 
 
-def _on_line(event: Event, law: Distribution) -> Expr:
-    if isinstance(law, Elliptical):
-        law = projected(law, matrices.identity(1)[0])
-    if isinstance(law, Mixture) and any(isinstance(part, Elliptical) for part in law.components):
-        parts = zip(law.weights, law.components)
-        return sympy.Add(*(weight * probability(event, part) for weight, part in parts))
-    mass = probability_of(event.condition, cast(Univariate, law), event.variables[0])
-    return to_expr(guarded(mass))
+def _on_line(event: Event, law: Univariate) -> Expr:
+    return to_expr(guarded(probability_of(event.condition, law, event.variables[0])))
 
 
 def _on_flat(event: Event, law: Elliptical) -> Expr:
@@ -99,15 +95,6 @@ def _marginal(law: Distribution, axes: Sequence[int]) -> Distribution | None:
     with suppress(NoClosedForm):
         return law.marginal(axes)
     return None
-
-
-def _independent_coordinates(law: Distribution) -> Sequence[Distribution]:
-    """Return the law of each coordinate if they are independent, and otherwise none."""
-    if isinstance(law, Independent):
-        return law.components
-    if isinstance(law, MultivariateNormal) and is_diagonal(law.values[1]):
-        return [law.marginal([axis]) for axis in range(law.dimension)]
-    return ()
 
 
 def _of_boxes(event: Event, coordinates: Sequence[Distribution]) -> Expr:

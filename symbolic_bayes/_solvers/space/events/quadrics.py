@@ -8,9 +8,9 @@ import sympy
 from sympy import Expr, S
 
 from ...._exact import matrices
-from ...._exact.computed import NumericConstant, check_bits, fingerprint
+from ...._exact.computed import NumericConstant, fingerprint
 from ...._exact.guards import Guarded
-from ...._exact.quadratic_forms import QuadraticForm, completed
+from ...._exact.quadratic_forms import QuadraticForm
 from ...._exact.quantities import (
     BASE_BITS,
     INFINITY,
@@ -24,23 +24,19 @@ from ...._exact.quantities import (
     to_expr,
     total,
 )
-from ...._numerics import arb, converge, precision
+from ...._numerics import arb, check_bits, converge, precision
 from ...._numerics.contour import Form, upper_tail
 from ....distributions.continuous import Normal
 from ....distributions.generalized_chi_squared import GeneralizedChiSquared
 from ....distributions.multivariate.normal import MultivariateNormal
 from ....errors import Undecided
 from ...line.events import spans_of
+from ..kinds import never_has_sign
 from ..methods.pairs import spectra
 from .event import Event, Quadric
 
 MAX_EXACT_DIMENSION = 8  # beyond it, completing the squares in fractions is slow
 CLEARLY_SIGNED = 1e-9  # an eigenvalue, relative to the largest, that rounding cannot explain
-
-
-def is_diagonal(matrix: np.ndarray) -> bool:
-    """Whether a symmetric matrix is 0 off its diagonal, whatever its symbols stand for."""
-    return all(map(matrices.vanishes, matrix[np.triu_indices(len(matrix), 1)]))
 
 
 def quadric_probability(event: Event, quadric: Quadric, law: MultivariateNormal) -> Expr:
@@ -63,7 +59,7 @@ def _chi_squares(centred: Quadric, law: MultivariateNormal) -> GeneralizedChiSqu
     # The columns that give the point from its independent parts.
     parts = centred.composed(law.values[1] @ basis.T / np.array(variances, object))
     assert parts.matrix is not None
-    if not is_diagonal(parts.matrix):
+    if not all(map(matrices.vanishes, parts.matrix[np.triu_indices(law.dimension, 1)])):
         return None
     weights, noncentralities, linear_variance, offset = [], [], ZERO, parts.constant
     for square, slope, variance in zip(parts.matrix.diagonal(), parts.slopes, variances):
@@ -91,8 +87,10 @@ def _tail(centred: Quadric, law: MultivariateNormal, level: Value, side: int) ->
     if level in (INFINITY, -INFINITY):
         return S.Zero if level == side * INFINITY else S.One
     gap = replace(centred, constant=centred.constant - level)
-    if _never(gap, side) or _never(gap, -side):
-        return S.Zero if _never(gap, side) else S.One
+    if _never(gap, side):
+        return S.Zero
+    if _never(gap, -side):
+        return S.One
     name = fingerprint(gap.fingerprint, law.fingerprint, side)
     return NumericConstant("ChiSquaredTail", name, partial(_tail_ball, gap, law, side))
 
@@ -110,8 +108,7 @@ def _never(quadric: Quadric, side: int) -> bool:
     if steepest < -CLEARLY_SIGNED:
         extreme = quadric.constant - vector @ matrices.solve(quadric.matrix, vector[:, None])[:, 0]
         return sign(extreme) != side
-    signs, centre, extreme = completed(QuadraticForm(quadric.matrix, vector, quadric.constant))
-    return side not in signs and centre is not None and sign(extreme) != side
+    return never_has_sign(QuadraticForm(quadric.matrix, vector, quadric.constant), side)
 
 
 def _tail_ball(centred: Quadric, law: MultivariateNormal, side: int, bits: int) -> arb:

@@ -6,12 +6,12 @@ from typing import Self
 import numpy as np
 from sympy import Expr
 
-from ...._exact.quantities import Value, to_ball, to_expr
+from ...._exact.quantities import ONE, Value, to_ball, to_expr
 from ...._numerics import arb, precision
 from ...._numerics.caching import cached_property
 from ...._numerics.status import Status
 from ....distributions.distribution import Distribution
-from ..rule import Rule, least
+from ..rule import Rule
 from .method import GUARD_BITS, Method
 
 
@@ -29,7 +29,7 @@ class Constant(Method):
     @cached_property
     def decision(self) -> int:
         """The index of the decision of least risk."""
-        return least(range(self.rule.costs.shape[1]), self.rule.priors @ self.rule.costs)
+        return self.rule.best([ONE] * len(self.classes))
 
     def _total(self, weights: np.ndarray) -> Value:
         return weights[:, self.decision].sum()

@@ -70,9 +70,9 @@ class Line(Method):
         terms = []
         for i, row in enumerate(weights[:, self._decisions]):
             cells = [
-                (row[owner], cell)
-                for cell, owner in enumerate(partition.decision_indices)
-                if owner is not None
+                (row[decision], cell)
+                for cell, decision in enumerate(partition.decision_indices)
+                if decision is not None
             ]
             for weight, run in itertools.groupby(cells, lambda pair: pair[0]):
                 if weight != 0:
@@ -137,10 +137,8 @@ class Radial(Line):
 
 
 def _squared_distance(origin: Elliptical, point: Sequence[Expr]) -> Expr:
-    gaps, inverse = (
-        [x - centre for x, centre in zip(point, origin.location)],
-        origin.precision_values,
-    )
+    gaps = [x - centre for x, centre in zip(point, origin.location)]
+    inverse = origin.precision_values
     return sympy.Add(
         *(
             matrices.short_expr(inverse[i, j] * (1 if i == j else 2)) * gaps[i] * gaps[j]

@@ -8,6 +8,7 @@ import numpy as np
 from sympy import Expr
 
 from ....distributions.distribution import Distribution
+from ....distributions.univariate import Univariate
 from ..rule import Rule
 from .line import Line
 from .method import Enclosure, Method
@@ -20,7 +21,7 @@ class OnTheLine(Line):
 
     @classmethod
     def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> Self | None:
-        return cls(classes, rule, itemgetter(0)) if classes[0].dimension == 1 else None
+        return cls(classes, rule, itemgetter(0)) if isinstance(classes[0], Univariate) else None
 
 
 class SmallerProblem:

@@ -18,12 +18,11 @@ from sympy import Expr, S, Symbol
 
 from ...._exact import matrices
 from ...._exact.quantities import ZERO, Value, from_expr, rough_ball, to_ball, to_expr
-from ...._numerics import arb, enclose, has_bits, precision
-from ...._numerics.arithmetic import EPSILON
+from ...._numerics import EPSILON, arb, enclose, has_bits, precision
 from ...._numerics.caching import cached_property
+from ...._numerics.doubles import Doubles
 from ....distributions.distribution import Distribution
 from ....distributions.multivariate.normal import MultivariateNormal, all_regular
-from ....distributions.samplers import Doubles
 from ....errors import TooFewDigits
 from ..methods.method import GUARD_BITS, settled_digits
 from ..methods.projection import MAX_EXACT_DIMENSION

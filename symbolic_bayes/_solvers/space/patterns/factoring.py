@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...._exact import matrices
+from ...._numerics.doubles import Doubles
 from ....distributions.continuous import Normal
 from ....distributions.distribution import Distribution
 from ....distributions.multivariate.normal import MultivariateNormal
-from ....distributions.samplers import Doubles
 from .blocks import Block, blocks_of, linked_to, marginals, numbered
 from .constellation import Constellation
 

@@ -18,9 +18,8 @@ class Multiple(NamedTuple):
 
 def plain_rule(gains: np.ndarray) -> Rule:
     """Return the rule of least error, for priors in proportion to some gains."""
-    count, whole = len(gains), total(list(gains))
-    priors = np.array([matrices.simplified(ONE * gain / whole) for gain in gains], object)
-    return Rule(priors, matrices.zero_unless(~np.eye(count, dtype=bool), ONE), tuple(range(count)))
+    whole = total(list(gains))
+    return Rule.plain([matrices.simplified(ONE * gain / whole) for gain in gains])
 
 
 def as_multiple_of_error(weights: np.ndarray, rule: Rule) -> Multiple | None:

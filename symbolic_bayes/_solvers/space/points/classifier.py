@@ -15,9 +15,9 @@ from ...._inputs.tables import Points
 from ...._numerics import precision
 from ...._numerics.arithmetic import DOUBLES
 from ...._numerics.caching import cached_property
+from ...._numerics.doubles import Doubles
 from ...._numerics.progress import progress
 from ....distributions.multivariate.normal import MultivariateNormal
-from ....distributions.samplers import Doubles
 from ...line.posteriors import FEW_ROWS, LOG_OF_SMALLEST, TRUSTED_ERROR
 from ...spec import ProblemSpec
 from ..rule import Rule, first_reaching
@@ -93,7 +93,7 @@ class SpaceClassifier:
                 decisions[rows] = first_reaching(scores, level)
                 last = len(scores) - 1 - first_reaching(scores[::-1], level)
                 doubtful = np.flatnonzero((decisions[rows] != last) | ~np.isfinite(top))
-                if len(doubtful) > FEW_ROWS and isinstance(self.densities, AnyLogDensities):
+                if len(doubtful) > FEW_ROWS and self.densities.may_tie_over_regions:
                     is_tied = self._in_tied_region(points.values[rows][doubtful], error[doubtful])
                     doubtful = doubtful[~is_tied]
                 for same in _equal_points(points, rows, doubtful):

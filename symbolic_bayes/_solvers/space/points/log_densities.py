@@ -14,9 +14,9 @@ from ...._exact.quantities import to_double, to_expr
 from ...._inputs.shortest import decimal_remainders
 from ...._inputs.tables import Points
 from ...._inputs.values import to_value
-from ...._numerics.arithmetic import EPSILON
+from ...._numerics import EPSILON
+from ...._numerics.doubles import Doubles
 from ....distributions.distribution import Distribution
-from ....distributions.samplers import Doubles
 from ....errors import InvalidInput, NoClosedForm
 from ...line.posteriors import FEW_ROWS, LOG_OF_SMALLEST, TRUSTED_ERROR
 from ...pointwise import decision_at, posterior_at
@@ -38,6 +38,7 @@ class LogDensities(ABC):
     """
 
     tie_margin = 1.0  # how many times the usual rounding the worst case may be
+    may_tie_over_regions = False
 
     def __init__(self, spec: ProblemSpec, origin: Doubles | None = None) -> None:
         self.spec, self.origin = spec, origin
@@ -125,6 +126,7 @@ class AnyLogDensities(LogDensities):
     """Any classes. Rounding is measured by moving the points to neighbouring doubles."""
 
     tie_margin = TIE_ULPS / 4
+    may_tie_over_regions = True
     _last_verdict = b"", False  # a single block has the probes that chose the origin
 
     def _is_far(self, probes: Doubles) -> bool:

@@ -1,7 +1,6 @@
 """The log densities of normal classes at arrays of points: in doubles, in pairs, and exactly."""
 
 from collections.abc import Sequence
-from typing import cast
 
 import numpy as np
 
@@ -9,11 +8,10 @@ from ...._exact.quantities import ONE, ZERO, Value, exp, less, log, to_double
 from ...._inputs.shortest import decimal_remainders
 from ...._inputs.tables import Points
 from ...._inputs.values import to_value
-from ...._numerics import arb, precision
-from ...._numerics.arithmetic import EPSILON
+from ...._numerics import EPSILON, arb, precision
 from ...._numerics.caching import cached_property
+from ...._numerics.doubles import Doubles
 from ....distributions.multivariate.normal import MultivariateNormal
-from ....distributions.samplers import Doubles
 from ....errors import InvalidInput
 from ...line.posteriors import FEW_ROWS, TRUSTED_ERROR
 from ...spec import ProblemSpec
@@ -37,7 +35,7 @@ class NormalLogDensities(LogDensities):
 
     def __init__(self, spec: ProblemSpec, origin: Doubles | None = None) -> None:
         super().__init__(spec, origin)
-        self.unmoved = cast(Sequence[MultivariateNormal], spec.classes)
+        self.unmoved = [law for law in spec.classes if isinstance(law, MultivariateNormal)]
         laws = [self.classes[i].reduced for i in self.possible if self.classes[i].rank]
         self.location_error = max(map(location_error, laws), default=0.0)
         if self.origin is not None:
@@ -73,7 +71,8 @@ class NormalLogDensities(LogDensities):
         classes, point = self.unmoved, np.array(points.exact(row), object)
         present = [i for i in self.possible if logs[i] > -np.inf or not classes[i].is_singular]
         if not present:
-            raise _no_density(points, row)
+            shown = f"point {row}, {points.values[row].tolist()!r:.100}"
+            raise InvalidInput(f"{shown}, has no density under any class; leave it out")
         rank = min(classes[i].rank for i in present)
         present = [i for i in present if classes[i].rank == rank]
         distances = {i: _off_flat(classes[self.flats[i]], point) for i in present}
@@ -148,13 +147,6 @@ class NormalLogDensities(LogDensities):
         for i, value in self._exact_log_odds(points, row, logs).items():
             found[i] = to_double(value)
         return found
-
-
-def _no_density(
-    points: Points, row: int, cause: str = "no density under any class"
-) -> InvalidInput:
-    shown = points.values[row].tolist()
-    return InvalidInput(f"point {row}, {shown!r:.100}, has {cause}; leave it out")
 
 
 def _off_flat(law: MultivariateNormal, point: np.ndarray) -> Value:

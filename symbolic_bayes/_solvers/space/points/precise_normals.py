@@ -6,7 +6,7 @@ import numpy as np
 
 from ...._exact import matrices
 from ...._exact.quantities import Value, to_ball
-from ...._numerics import arb, precision
+from ...._numerics import arb, arb_mat, precision
 from ...._numerics.caching import cached_property
 from ...._numerics.double_double import pairs
 from ...._numerics.double_double.pairs import Pair
@@ -22,7 +22,8 @@ class PreciseNormal:
         self.axes, self.means = list(law.independent_axes), law.reduced.mean_values
         with precision(BITS):
             shape = matrices.to_ball_matrix(law.reduced.values[1])
-            self.inverse = shape.inv()
+            identity = arb_mat(np.eye(len(self.axes), dtype=int).tolist())
+            self.inverse = shape.solve(identity, algorithm="approx")  # only its middles are used
             self.log_height = to_ball(prior).log() - shape.det().log() / 2
 
     def in_balls(self, point: Sequence[Value]) -> arb:

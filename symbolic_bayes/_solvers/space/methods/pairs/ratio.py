@@ -10,14 +10,13 @@ import sympy
 from sympy import Expr, S
 
 from ....._exact import matrices
-from ....._exact.computed import NumericConstant, check_bits, fingerprint
-from ....._exact.quadratic_forms import QuadraticForm, completed
+from ....._exact.computed import NumericConstant, fingerprint
+from ....._exact.quadratic_forms import QuadraticForm
 from ....._exact.quantities import (
     Value,
     from_expr,
     log,
     no_closed_form,
-    sign,
     symbols_in,
     to_ball,
     to_double,
@@ -25,12 +24,13 @@ from ....._exact.quantities import (
 )
 from ....._exact.special import Phi
 from ....._exact.tidying import shortest
-from ....._numerics import arb, converge, current_bits, has_bits, precision
+from ....._numerics import arb, check_bits, converge, current_bits, has_bits, precision
 from ....._numerics.caching import cached_property
 from ....._numerics.contour import upper_tail
 from ....._numerics.ladder import DOUBLE_BITS
 from .....distributions.multivariate.elliptical import Elliptical
 from .....distributions.multivariate.normal import MultivariateNormal
+from ...kinds import never_has_sign
 from ..method import GUARD_BITS
 from . import spectra
 from .refinement import refined
@@ -55,7 +55,8 @@ class Ratio(ABC, Generic[Law]):
     def __init__(self, first: Law, second: Law) -> None:
         self.first, self.second = first, second
         self.shared = first.shares_shape(second)
-        self._spectra: dict[int, Spectrum] = {}
+        self._spectrum: Spectrum | None = None
+        self._spectrum_bits = 0
 
     def __reduce__(self) -> tuple[type, tuple[Law, Law]]:
         return type(self), (self.first, self.second)
@@ -67,10 +68,10 @@ class Ratio(ABC, Generic[Law]):
 
     def spectrum(self) -> Spectrum:
         """Return the spectrum in balls, at the working precision or better."""
-        if (bits := max(self._spectra, default=0)) < current_bits():
-            bits = current_bits()
-            self._spectra = {bits: spectra.in_balls(self.first, self.second)}
-        return self._spectra[bits]
+        if self._spectrum is None or self._spectrum_bits < current_bits():
+            self._spectrum = spectra.in_balls(self.first, self.second)
+            self._spectrum_bits = current_bits()
+        return self._spectrum
 
     @cached_property
     def _refined(self) -> Spectrum | None:
@@ -121,10 +122,8 @@ class Ratio(ABC, Generic[Law]):
 
     def never(self, cut: Value, side: int) -> bool:
         """Whether side * (f1/f0 - cut) is nowhere positive. This is decided exactly."""
-        if (answer := self._never_by_numbers(cut, side)) is not None:
-            return answer
-        signs, centre, extreme = completed(self.quadric(cut))
-        return side not in signs and centre is not None and sign(extreme) != side
+        answer = self._never_by_numbers(cut, side)
+        return never_has_sign(self.quadric(cut), side) if answer is None else answer
 
     def probability(self, truth: int, cut: Value, side: int) -> Expr:
         """Return P(side * (f1/f0 - cut) > 0) under one class, as a formula."""
@@ -132,8 +131,10 @@ class Ratio(ABC, Generic[Law]):
             raise no_closed_form(
                 symbols, "with unequal covariances the error has no formula in symbols"
             )
-        if self.never(cut, side) or self.never(cut, -side):
-            return S.Zero if self.never(cut, side) else S.One
+        if self.never(cut, side):
+            return S.Zero
+        if self.never(cut, -side):
+            return S.One
         arguments = truth, to_expr(cut), side
         name = fingerprint(self.first.fingerprint, self.second.fingerprint, arguments)
         return NumericConstant(self.atom, name, partial(self.tail_ball, *arguments))

@@ -22,24 +22,24 @@ GAIN = 2.0**-18  # the most by which the error of doubles is taken to shrink
 SECOND_ORDER = 1000  # an error e of the doubles leaves up to this times e**2
 
 
-class _Sum(NamedTuple):
+class _TwoParts(NamedTuple):
     """An array held as the sum of two arrays of doubles, the second much the smaller."""
 
     high: np.ndarray
     low: np.ndarray
 
-    def scaled(self, powers_of_two: np.ndarray) -> "_Sum":
-        return _Sum(self.high * powers_of_two, self.low * powers_of_two)
+    def scaled(self, powers_of_two: np.ndarray) -> "_TwoParts":
+        return _TwoParts(self.high * powers_of_two, self.low * powers_of_two)
 
-    def minus(self, other: "_Sum") -> "_Sum":
+    def minus(self, other: "_TwoParts") -> "_TwoParts":
         """Subtract, keeping the rounding of the leading parts by Knuth's two-sum."""
         high = self.high - other.high
         back = high - self.high
         rounding = (self.high - (high - back)) - (other.high + back)
-        return _Sum(high, rounding + (self.low - other.low))
+        return _TwoParts(high, rounding + (self.low - other.low))
 
 
-def _parameters(law: Elliptical) -> list[_Sum]:
+def _parameters(law: Elliptical) -> list[_TwoParts]:
     """Return the mean, as a column, and the covariance."""
     found = []
     for given, high in zip(law.given, law.arrays):
@@ -48,11 +48,11 @@ def _parameters(law: Elliptical) -> list[_Sum]:
             low = np.array([to_double(value - to_value(Fraction(near))) for value, near in pairs])
         else:
             low = decimal_remainders(high)
-        found.append(_Sum(high.reshape(len(high), -1), low.reshape(len(high), -1)))
+        found.append(_TwoParts(high.reshape(len(high), -1), low.reshape(len(high), -1)))
     return found
 
 
-def _times(left: np.ndarray, right: _Sum) -> _Sum:
+def _times(left: np.ndarray, right: _TwoParts) -> _TwoParts:
     """Multiply matrices, with the leading bits of rows and columns multiplied exactly."""
     kept_bits = (53 - math.ceil(math.log2(len(left)))) // 2
 
@@ -62,7 +62,7 @@ def _times(left: np.ndarray, right: _Sum) -> _Sum:
         return np.round(matrix / unit) * unit
 
     a, b = leading(left, 1), leading(right.high, 0)
-    return _Sum(a @ b, (left - a) @ b + left @ ((right.high - b) + right.low))
+    return _TwoParts(a @ b, (left - a) @ b + left @ ((right.high - b) + right.low))
 
 
 def _balls(high: np.ndarray, low: np.ndarray) -> np.ndarray:
@@ -75,9 +75,9 @@ def refined(first: Elliptical, second: Elliptical, rough: Spectrum) -> Spectrum 
     scale = np.ldexp(1.0, -np.frexp(own.high.diagonal())[1] // 2)[:, None]
     transform = rough.transform / scale.T
 
-    def on_axes(matrix: _Sum) -> _Sum:
+    def on_axes(matrix: _TwoParts) -> _TwoParts:
         high, low = _times(transform, matrix.scaled(scale).scaled(scale.T))
-        return _times(transform, _Sum(high.T, low.T))
+        return _times(transform, _TwoParts(high.T, low.T))
 
     metric, difference = on_axes(own), on_axes(other.minus(own))
     gap = _times(transform, far.minus(near).scaled(scale))

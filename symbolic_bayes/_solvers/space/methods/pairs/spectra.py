@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....._exact import matrices
-from ....._numerics import arb, current_bits, precision
-from ....._numerics.arithmetic import EPSILON
+from ....._numerics import EPSILON, arb, current_bits, precision
 from ....._numerics.contour import Form
 from .....distributions.multivariate.elliptical import Elliptical
 from .lanczos import eigenvalues, tridiagonal
@@ -55,9 +54,8 @@ class Spectrum(NamedTuple):
 
     def widened(self, margin: float) -> "Spectrum":
         """Return doubles as balls whose radii are some multiple of their rounding."""
-        changes = self.variance_changes + (1 + self.variance_changes) * arb(
-            0, margin * self.covariance_error
-        )
+        error = arb(0, margin * self.covariance_error)
+        changes = self.variance_changes + (1 + self.variance_changes) * error
         means = np.sqrt(self.squared_means) + np.array(arb(0, margin * self.mean_error))
         return Spectrum(changes, means * means * arb(1, margin * self.covariance_error))
 
@@ -72,10 +70,10 @@ class Spectrum(NamedTuple):
     def log_ratio(self, level: arb | float) -> Form:
         """Return the law of log(f1/f0) + level under the first class."""
         changes = self.variance_changes
-        if (logs := self.log_variances) is None:
+        if self.log_variances is None:
             variances, logs = 1 + changes, np.log1p(changes)
         else:
-            variances = np.exp(logs)
+            variances, logs = np.exp(self.log_variances), self.log_variances
         distances = self.squared_means / variances
         offset = level - (distances.sum() + logs.sum()) / 2
         summands = 0.0  # their size sets the rounding of the offset, which a ball holds itself

@@ -15,7 +15,7 @@ from ....._exact import matrices
 from ....._exact.quantities import Value, log, to_ball, to_double
 from ....._numerics import LN2, acb, arb, arb_mat, arb_poly, current_bits, fmpq_poly, to_fraction
 from .....distributions.multivariate.normal import MultivariateNormal
-from .quadratic import Quadratic, chopped, possible_triples, roots_of_quadratic
+from .quadratic import PlaneQuadratic, chopped, possible_triples, roots_of_quadratic
 
 Boundary = tuple[int, int]  # the classes below and above it
 OFF_CENTRE = 0.4142  # where a strip is looked at: symmetry may make its middle special
@@ -39,12 +39,12 @@ class Conditional(NamedTuple):
         y_scale = (covariance[1, 1] - slope * covariance[0, 1]).sqrt()
         return cls(mean[0, 0], covariance[0, 0].sqrt(), mean[1, 0], slope, y_scale)
 
-    def log_density(self, weight: arb) -> Quadratic:
+    def log_density(self, weight: arb) -> PlaneQuadratic:
         """Return the log of the weighted density, plus log(2 pi)."""
         p, q = -1 / (2 * self.y_scale * self.y_scale), -1 / (2 * self.x_scale * self.x_scale)
         intercept = self.y - self.slope * self.x
         log_factor = (weight / (self.x_scale * self.y_scale)).log()
-        return Quadratic(
+        return PlaneQuadratic(
             yy=p,
             y=-2 * p * intercept,
             xy=-2 * p * self.slope,
@@ -74,7 +74,7 @@ class Arrangement:
         self.origin = classes[0].mean_values
         self.laws = [self._conditional(law) for law in classes]
         self.scores = {i: self.laws[i].log_density(to_ball(gain)) for i, gain in gains.items()}
-        self._conics: dict[Boundary, Quadratic] = {}
+        self._conics: dict[Boundary, PlaneQuadratic] = {}
         self.turning_points = {
             frozenset(pair): self._turning_points(*pair)
             for pair in itertools.combinations(self.scores, 2)
@@ -109,7 +109,7 @@ class Arrangement:
         """Return a point in the problem's own coordinates."""
         return [self.axes[k, 0] * x + self.axes[k, 1] * y + to_ball(self.origin[k]) for k in (0, 1)]
 
-    def conic(self, below: int, above: int) -> Quadratic:
+    def conic(self, below: int, above: int) -> PlaneQuadratic:
         """Return the score of ``above`` less that of ``below``."""
         if (below, above) not in self._conics:
             self._conics[below, above] = self.scores[above].less(self.scores[below])

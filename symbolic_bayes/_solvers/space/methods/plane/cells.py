@@ -15,6 +15,7 @@ import numpy as np
 from ....._numerics import arb, precision
 from ....._numerics.arithmetic import DOUBLES, Arithmetic, sum_by, to_balls, with_errors
 from ....._numerics.array_quadrature import Quadrature, Sums
+from ....._numerics.progress import Progress
 from .arrangement import Arrangement, Boundary
 from .quadratic import rising_roots
 
@@ -23,7 +24,7 @@ NO_BOUNDARY = -1
 UNDERFLOW_RISK = -300  # a sum whose logarithm is lower is scaled up while it is integrated
 
 
-class Cell(NamedTuple):
+class Trapezoid(NamedTuple):
     """The points with x from ``left`` to ``right``, between two boundaries; None is no limit."""
 
     left: arb
@@ -37,15 +38,15 @@ class Mass(NamedTuple):
     """A term of a sum: ``weight`` times the mass of a class in a cell. ``total`` names the sum."""
 
     law: int
-    cell: Cell
+    cell: Trapezoid
     weight: arb
     total: int
 
 
-def cells_of(plan: Arrangement, labels: Sequence[int | None]) -> list[Cell]:
+def cells_of(plan: Arrangement, labels: Sequence[int | None]) -> list[Trapezoid]:
     """Return the largest cells in which the winners have one label. The label None is left out."""
     edges = [arb.neg_inf(), *plan.edges, arb.pos_inf()]
-    cells: list[Cell] = []
+    cells: list[Trapezoid] = []
     started: dict[tuple[Boundary | None, Boundary | None, int], arb] = {}
     for edge, order in zip(edges, [*plan.orders, ()]):
         runs = _runs(order, labels)
@@ -55,7 +56,7 @@ def cells_of(plan: Arrangement, labels: Sequence[int | None]) -> list[Cell]:
             inner = [x for x in turns if left < x < edge]
             cuts = [x for x in inner if not plan.same(x, left) and not plan.same(x, edge)]
             ends = itertools.pairwise([left, *sorted(cuts), edge])
-            cells += [Cell(low, high, *run) for low, high in ends]
+            cells += [Trapezoid(low, high, *run) for low, high in ends]
         for run in runs:
             started.setdefault(run, edge)
     return cells
@@ -161,11 +162,13 @@ class CellIntegral:
         self,
         arithmetic: Arithmetic,
         chosen: np.ndarray,
+        bar: Progress,
         x: np.ndarray,
         intervals: np.ndarray,
         weights: np.ndarray,
     ) -> np.ndarray:
         """Sum the masses on some lines, each from the nearer tails so that nothing cancels."""
+        bar.advance(len(x))
         log_factors, has_side, z = self._standardised(arithmetic, x, chosen[intervals])
         rows, sides = np.nonzero(has_side)
         # Phi(top) - Phi(bottom) is a sum of signed tails, plus 1 if the cell holds the mean.
@@ -186,9 +189,9 @@ class CellIntegral:
         if not len(chosen):
             return Sums(arithmetic.zeros(0), arithmetic.rough(arithmetic.zeros(0)))
         arrays = self._in(arithmetic)
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), Progress("integrating over the regions") as bar:
             values, errors = Quadrature(arithmetic, bits, depth).integrate(
-                partial(self._on_lines, arithmetic, chosen),
+                partial(self._on_lines, arithmetic, chosen, bar),
                 arrays.lows[chosen],
                 arrays.highs[chosen],
                 groups=self.total[chosen],

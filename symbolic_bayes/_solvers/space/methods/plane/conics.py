@@ -19,11 +19,12 @@ from .....distributions.distribution import Distribution
 from .....distributions.multivariate.normal import MultivariateNormal
 from .....errors import TooFewDigits
 from ...rule import Rule
-from ..method import Method, settled_digits
+from ..method import GUARD_BITS, Method, settled_digits
 from ..pairs.pair import Pair
 from .arcs import Arc, TriplePoint, trace
 from .arrangement import Arrangement, condition_bits
 from .cells import CellIntegral, Mass, cells_of
+from .polygons import Polygons
 from .sides import normals_in_the_plane
 
 ANGLES = (0.4, 1.7)  # two unrelated turns of the axes
@@ -102,23 +103,27 @@ class Conics(Method):
         return j not in self._possible
 
     def entry(self, i: int, j: int) -> Expr:
-        if self.vanishes(i, j) or len(self._possible) == 1:
-            return S.Zero if self.vanishes(i, j) else S.One
+        if self.vanishes(i, j):
+            return S.Zero
+        if len(self._possible) == 1:
+            return S.One
         key = fingerprint(self._fingerprint, i, j)
         return NumericConstant(self.atom, key, partial(self._enclose_entry, i, j), self.status)
 
     def _enclose_entry(self, i: int, j: int, bits: int) -> arb:
         """Read an entry from the table of them all, with no pass over a matrix of weights."""
-        with precision(bits + 64):
-            if bits <= FLOAT_BITS and has_bits(entry := self._confusion(bits)[i, j], bits):
-                return entry
+        if bits <= FLOAT_BITS:
+            with precision(bits + 2 * GUARD_BITS):
+                entry = self._confusion(bits)[i, j]
+                if has_bits(entry, bits):
+                    return entry
         return self.enclose(self.rule.single(i, j), bits)
 
     def enclose(self, weights: np.ndarray, bits: int) -> arb:
         if all(self.vanishes(i, j) for i, j in np.argwhere(weights != 0)):
             return arb(0)
         self._check_work(bits)
-        with precision(bits + 64):
+        with precision(bits + 2 * GUARD_BITS):
             total = self._by_pairs(weights, bits)
             if total is None:
                 total = self._weighted_sum(matrices.to_balls(weights), bits)
@@ -286,6 +291,11 @@ class Conics(Method):
             found = plan.in_original_axes(*nearest)[axis]
             rounding = abs(plan.axes[axis, 0]) * arb(2) ** -(bits + TIE_GUARD)
             return found if abs(found) > rounding else arb(0)
+
+
+def exact_regions(classes: Sequence[Distribution], rule: Rule) -> Polygons | Conics | None:
+    """Return the method that knows the regions of normal classes in the plane, if there is one."""
+    return Polygons.attempt(classes, rule) or Conics.attempt(classes, rule)
 
 
 def _beyond(reach: float) -> arb:

@@ -13,7 +13,7 @@ DEGENERATE = 1e-8  # a leading coefficient that is a smaller share of the others
 TRIPLES_AT_A_TIME = 4096
 
 
-class Quadratic(NamedTuple):
+class PlaneQuadratic(NamedTuple):
     """The coefficients of y**2, y, x y, 1, x and x**2."""
 
     yy: arb
@@ -27,13 +27,13 @@ class Quadratic(NamedTuple):
         """Return the value at a point."""
         return (self.yy * y + self.y + self.xy * x) * y + self.one + (self.x + self.xx * x) * x
 
-    def less(self, other: "Quadratic") -> "Quadratic":
+    def less(self, other: "PlaneQuadratic") -> "PlaneQuadratic":
         """Return the difference. A coefficient that cannot be told from 0 is 0."""
-        return Quadratic._make(chopped(a - b) for a, b in zip(self, other))
+        return PlaneQuadratic._make(chopped(a - b) for a, b in zip(self, other))
 
-    def times(self, factor: arb) -> "Quadratic":
+    def times(self, factor: arb) -> "PlaneQuadratic":
         """Return a multiple."""
-        return Quadratic._make(factor * coefficient for coefficient in self)
+        return PlaneQuadratic._make(factor * coefficient for coefficient in self)
 
     def in_y(self) -> tuple[arb, arb_poly, arb_poly]:
         """Return a, b(x) and c(x) of a y**2 + b y + c."""
