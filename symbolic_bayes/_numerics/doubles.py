@@ -1,4 +1,4 @@
-"""The types of arrays of hardware floats.
+"""The types of arrays of doubles, and of indices into them.
 
 This module loads NumPy. One that ``import symbolic_bayes`` loads imports it under TYPE_CHECKING.
 """
@@ -8,3 +8,4 @@ from numpy.typing import NDArray
 
 Doubles = NDArray[np.float64]
 Complexes = NDArray[np.complex128]
+Indices = NDArray[np.intp]
