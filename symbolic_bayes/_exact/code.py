@@ -50,6 +50,17 @@ class PrintsAsCode:
     _cxxcode = _fcode = _octave = _rcode = _julia = _javascript = _maple = _mcode = _ccode
 
 
+class ChecksDigits(PrintsAsCode):
+    """A node that ``lambdify`` hands to ``_arrays.lambdified`` whole, as its terms may cancel."""
+
+    __slots__ = ()
+
+    def _python(self: Expr, printer: Printer) -> str:
+        return checked_call(self, printer) or self._code(printer)
+
+    _mpmath = _python
+
+
 def _literal(node: Expr, printer: Printer) -> str | None:
     if not node.is_number or not (value := node.evalf(DOUBLE_DIGITS)).is_Float:
         return None

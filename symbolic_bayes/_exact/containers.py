@@ -9,7 +9,7 @@ from sympy import Basic, Dummy, Expr, Interval, S, Symbol, Tuple
 from sympy.printing.precedence import precedence
 from sympy.printing.printer import Printer
 
-from .code import PrintsAsCode, checked_call
+from .code import ChecksDigits, checked_call
 from .conditions import closure, eventually, is_thin
 from .disguises import Disguised
 from .forms import height
@@ -82,9 +82,7 @@ class Formula(Sourced, Guarded):
     @classmethod
     def eval(cls, inner: Expr) -> Expr | None:
         if inner.is_number:
-            return (
-                Guarded(inner) if inner.is_finite is not False and not is_unreal(inner) else inner
-            )
+            return inner if inner.is_finite is False or is_unreal(inner) else Guarded(inner)
         if type(inner) is Guarded:
             return cls(inner.plain())
         return inner if inner.is_Atom or isinstance(inner, Formula) else None
@@ -171,7 +169,7 @@ class Points(Sourced, Tuple):
     __hash__ = Tuple.__hash__
 
 
-class Piecewise(Disguised, Sourced, PrintsAsCode, sympy.Piecewise):
+class Piecewise(Disguised, Sourced, ChecksDigits, sympy.Piecewise):
     """A formula by cases, which keeps its digits beside the edge of a case.
 
     A first case of NaN, for values out of range, is not printed.
@@ -251,11 +249,6 @@ class Piecewise(Disguised, Sourced, PrintsAsCode, sympy.Piecewise):
 
     def _code(self, printer: Printer) -> str:
         return printer._print(sympy.Piecewise(*self.args, evaluate=False))
-
-    def _python(self, printer: Printer) -> str:
-        return checked_call(self, printer) or self._code(printer)
-
-    _mpmath = _python
 
     def _numpycode(self, printer: Printer) -> str:
         if call := checked_call(self, printer):

@@ -1,11 +1,14 @@
 """Nodes that print as something else, and nodes that stand in for one of SymPy's own."""
 
+from typing import ClassVar
+
 import sympy
 from sympy import Basic, Expr, Symbol
 from sympy.printing.precedence import precedence
 from sympy.printing.printer import Printer
 
 from .code import PrintsAsCode
+from .internals import unevaluated
 from .printing import raised
 
 
@@ -24,14 +27,17 @@ class Disguised:
     _pretty = _sympystr
 
     def _latex(self, printer: Printer, exp: str | None = None) -> str:
-        text = printer._print(self.plain())
-        return raised(text, exp)
+        return raised(printer._print(self.plain()), exp)
 
 
 class StandIn(Disguised, PrintsAsCode):
     """Differs from ``plain()`` only when its symbols get values. Algebra sees through it."""
 
     __slots__ = ()
+    original: ClassVar[type[Expr]]  # the function of SymPy's that it stands in for
+
+    def plain(self: Expr) -> Expr:
+        return unevaluated(self.original, *self.args)
 
     @property
     def is_removable(self) -> bool:

@@ -6,6 +6,7 @@ import sympy
 from sympy import Add, Dummy, Expr, Function, Order, PoleError, S, Symbol
 
 MAX_LEADING_ORDER = 16  # a function that vanishes faster than this gets no leading term
+_INFINITIES = S.Infinity, S.NegativeInfinity, S.ComplexInfinity
 
 _limit = lru_cache(maxsize=1024)(sympy.limit)  # Gruntz's algorithm asks for each many times
 
@@ -22,76 +23,58 @@ def _between_steps(expr: Expr, x: Symbol) -> Expr:
     return expr.xreplace(values)
 
 
-class Expandable:
-    """A function with derivatives, and perhaps a form for large arguments."""
+def _centre(call: Expr, x: Symbol, point: Expr) -> list[Expr]:
+    """Return the limits of the arguments, as x comes to 0 from above or to infinity."""
+    centre = [_limit(part, x, point) for part in call.args]
+    if any(end.has(sympy.Limit, sympy.AccumBounds, S.NaN) for end in centre):
+        raise NotImplementedError(f"the arguments of {call} have no known limit")
+    return centre
 
-    __slots__ = ()
-    args: tuple[Expr, ...]
-    func: type[Function]
 
-    def _is_regular_at(self, *centre: Expr) -> bool:
-        """Whether the function has a Taylor series at these finite arguments."""
-        return True
-
-    def _asymptotic(self, *centre: Expr) -> Expr | None:
-        """Return an equal expression that shows the growth, where an argument is infinite."""
+def _far_form(call: Expr, x: Symbol, centre: list[Expr]) -> Expr | None:
+    """Return the form for large arguments, or None if they all stay finite."""
+    moving = [end for part, end in zip(call.args, centre) if part.has(x)]
+    if not any(end.has(*_INFINITIES) for end in moving):
         return None
+    form = call._asymptotic(*centre)
+    if form is None:
+        raise NotImplementedError(f"no asymptotic expansion of {call} is known")
+    return form
 
-    def _centre(self, x: Symbol, point: Expr) -> list[Expr]:
-        """Return the limits of the arguments, as x comes to 0 from above or to infinity."""
-        centre = [_limit(part, x, point) for part in self.args]
-        if any(end.has(sympy.Limit, sympy.AccumBounds, S.NaN) for end in centre):
-            raise NotImplementedError(f"the arguments of {self} have no known limit")
-        return centre
 
-    def _far_form(self, x: Symbol, centre: list[Expr]) -> Expr | None:
-        """Return the form for large arguments, or None if they all stay finite."""
-        moving = [end for part, end in zip(self.args, centre) if part.has(x)]
-        if not any(end.has(S.Infinity, S.NegativeInfinity, S.ComplexInfinity) for end in moving):
-            return None
-        if (form := self._asymptotic(*centre)) is None:
-            raise NotImplementedError(f"no asymptotic expansion of {self} is known")
-        return form
+def tractable(call: Expr, x: Symbol) -> Expr:
+    """Return a form in which Gruntz's algorithm sees how a call grows, as x goes to infinity."""
+    form = _far_form(call, x, _centre(call, x, S.Infinity))
+    return call if form is None else form.rewrite("tractable", limitvar=x)
 
-    def _eval_rewrite_as_tractable(
-        self, *args: Expr, limitvar: Symbol | None = None, **hints: object
-    ) -> Expr:
-        call = self.func(*args)
-        if limitvar is None or not call.has(limitvar) or not isinstance(call, Expandable):
-            return call
-        form = call._far_form(limitvar, call._centre(limitvar, S.Infinity))
-        return call if form is None else form.rewrite("tractable", limitvar=limitvar)
 
-    def _eval_nseries(self: Expr, x: Symbol, n: int, logx: Expr | None, cdir: int = 0) -> Expr:
-        if not self.has(x):
-            return self
-        if cdir == -1:
-            return self.subs(x, -x).nseries(x, n=n).subs(x, -x)
-        if (flat := _between_steps(self, x)) != self:
-            return flat.nseries(x, n=n, logx=logx)
-        centre = self._centre(x, S.Zero)
-        if (form := self._far_form(x, centre)) is not None:
-            return form.nseries(x, n=n, logx=logx)
-        if self.func(*centre).has(S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN):
-            raise NotImplementedError(f"{self} has no series at {x} = 0")
-        moving = [k for k, part in enumerate(self.args) if part.has(x)]
-        if len(moving) == 1 and self._is_regular_at(*centre):
-            return _by_taylor(self, moving[0], x, n, logx)
-        return self.func(*centre) + _by_integration(self, x, n, logx)
+def series_of(call: Expr, x: Symbol, n: int, logx: Expr | None) -> Expr:
+    """Return the series of a call, as x comes to 0 from above."""
+    if (flat := _between_steps(call, x)) != call:
+        return flat.nseries(x, n=n, logx=logx)
+    centre = _centre(call, x, S.Zero)
+    if (form := _far_form(call, x, centre)) is not None:
+        return form.nseries(x, n=n, logx=logx)
+    if call.func(*centre).has(*_INFINITIES, S.NaN):
+        raise NotImplementedError(f"{call} has no series at {x} = 0")
+    moving = [k for k, part in enumerate(call.args) if part.has(x)]
+    if len(moving) == 1 and call._is_regular_at(*centre):
+        return _by_taylor(call, moving[0], x, n, logx)
+    return call.func(*centre) + _by_integration(call, x, n, logx)
 
-    def _eval_as_leading_term(self: Expr, x: Symbol, logx: Expr | None, cdir: int) -> Expr:
-        if cdir == -1:
-            return self.subs(x, -x).as_leading_term(x).subs(x, -x)
-        centre = self._centre(x, S.Zero)
-        if self._far_form(x, centre) is not None:
-            raise PoleError(f"{self} is not a power of {x}")  # limit then takes the tractable form
-        value = self.func(*centre)
-        if value.is_finite is not False and value is not S.NaN and not value.is_zero:
-            return value
-        for order in range(2, MAX_LEADING_ORDER + 1, 2):
-            if (terms := self._eval_nseries(x, order, logx).removeO()) != 0:
-                return terms.as_leading_term(x, logx=logx)
-        raise PoleError(f"{self} has no leading term in {x}")
+
+def leading_term(call: Expr, x: Symbol, logx: Expr | None) -> Expr:
+    """Return the first term of that series."""
+    centre = _centre(call, x, S.Zero)
+    if _far_form(call, x, centre) is not None:
+        raise PoleError(f"{call} is not a power of {x}")  # limit then takes the tractable form
+    value = call.func(*centre)
+    if value.is_finite is not False and value is not S.NaN and not value.is_zero:
+        return value
+    for order in range(2, MAX_LEADING_ORDER + 1, 2):
+        if (terms := series_of(call, x, order, logx).removeO()) != 0:
+            return terms.as_leading_term(x, logx=logx)
+    raise PoleError(f"{call} has no leading term in {x}")
 
 
 def _by_taylor(call: Expr, position: int, x: Symbol, n: int, logx: Expr | None) -> Expr:
@@ -172,7 +155,7 @@ class ScaledGammaTail(Function):
         return self * (1 - (a - 1) / z) - 1
 
 
-def upper_gamma_tail(a: Expr, z: Expr) -> Expr:
+def _upper_gamma_tail(a: Expr, z: Expr) -> Expr:
     """Return Q(a, z) for a large z, with its decay in plain sight."""
     return z ** (a - 1) * sympy.exp(-z) * ScaledGammaTail(a, z) / sympy.gamma(a)
 
@@ -202,7 +185,22 @@ class LargeShapeFactor(Function):
         return self.func(coefficient, ratio) if order == 0 else S.One
 
 
-def smaller_gamma_tail(a: Expr, ratio: Expr) -> Expr:
-    """Return Q(a, ratio*a) for a ratio above 1, and -P(a, ratio*a) for one below, as a grows."""
+def far_normal(z: Expr, end: Expr) -> Expr | None:
+    """Write a tail of Phi as Q(1/2, z**2/2)/2, with the root of z**2 taken by hand."""
+    scaled = _upper_gamma_tail(S.Half, z**2 / 2) * sympy.sqrt(z**2 / 2) / (z * sympy.sqrt(2))
+    return {S.NegativeInfinity: -scaled, S.Infinity: 1 - scaled}.get(end)
+
+
+def far_gamma(a: Expr, z: Expr, shape_limit: Expr, is_upper: bool) -> Expr | None:
+    """Return P or Q for a large z, with a shape that is fixed or, as in n observations, z/ratio."""
+    if shape_limit not in (a, S.Infinity):
+        return None
+    if shape_limit == a:
+        return _upper_gamma_tail(a, z) if is_upper else 1 - _upper_gamma_tail(a, z)
+    ratio = sympy.cancel(z / a)
+    is_beyond = bool((ratio - 1).is_positive)
+    if ratio.free_symbols & a.free_symbols or not (is_beyond or (ratio - 1).is_negative):
+        return None
     decay = sympy.exp(a * (sympy.log(a) + sympy.log(ratio) - ratio) - sympy.loggamma(a))
-    return decay * LargeShapeFactor(a, ratio) / (a * (ratio - 1))
+    smaller = decay * LargeShapeFactor(a, ratio) / (a * (ratio - 1)) * (1 if is_beyond else -1)
+    return smaller if is_upper == is_beyond else 1 - smaller

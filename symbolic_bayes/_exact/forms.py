@@ -13,10 +13,16 @@ from .._numerics import enclose, precision
 from .._numerics.functions import FUNCTIONS
 from ..errors import InvalidInput
 from .disguises import StandIn
-from .internals import binary_form, unchecked
+from .internals import binary_form, unevaluated
 from .nodes import Certified, Literal
 
-HEAVY_POWER, VAST_POWER = 200, 10**5
+HEAVY_POWER, VAST_POWER = 200, 10**5  # exponents that slow logcombine down, and that make it hang
+VAST_EXPONENT = 10**100  # SymPy's exp may hang on a larger argument
+TALL_BASE = 10**12  # a power of a taller number stays held, as even a small exponent is slow
+LARGEST_ROOTED, LARGEST_FACTORED = 10**30, 10**60  # SymPy looks for squares by factoring
+MAX_NUMBER_BITS, MAX_POWER_BITS = 400, 4000  # of a power that is written out, and worked out
+MAX_ROOT_INDEX = 100  # SymPy simplifies a higher root slowly
+SHORT_HEIGHT = 10**4  # a root is simplified if that leaves no taller numbers than this
 MAX_DECIMAL_EXPONENT = 4000  # Python turns no longer integer into text
 
 # Without one of these in its argument, an exponential stays as written.
@@ -44,16 +50,13 @@ def hold(number: Rational) -> Expr:
 
 def release(expr: Expr) -> Expr:
     """Undo ``hold`` wherever that is cheap, so that exact arithmetic sees the numbers."""
-    if not (literals := expr.atoms(Literal)):
+    literals = expr.atoms(Literal)
+    if not literals:
         return expr
-    tall = (
-        part.exp
-        for part in expr.atoms(sympy.Pow)
-        if part.base.is_number and height(part.base) > 10**12
-    )
-    return expr.xreplace(
-        {held: held.doit() for held in literals.difference(*(n.atoms(Literal) for n in tall))}
-    )
+    for part in expr.atoms(sympy.Pow):
+        if part.base.is_number and height(part.base) > TALL_BASE:
+            literals -= part.exp.atoms(Literal)
+    return expr.xreplace({held: held.doit() for held in literals})
 
 
 def unheld(exponent: Expr) -> Expr:
@@ -66,34 +69,25 @@ def power(base: Expr, exponent: Expr) -> Expr:
     if isinstance(base, sympy.exp) or base is S.Exp1:
         return exponential(base.as_base_exp()[1] * exponent)
     constant, rest = exponent.as_coeff_Add()
-    if (
-        not constant.is_Rational
-        or constant == 0
-        or base is S.One
-        or base is S.Zero
-        or exponent in (1, -1)
-    ):
+    if not constant.is_Rational or constant == 0 or base in (S.Zero, S.One) or exponent in (1, -1):
         return base**exponent
     size = height(base) if base.is_number or base.is_Mul else 1
-    if rest == 0 and exponent.q == 2 and base.is_Rational and size > 10**30 and base > 0:
+    if rest == 0 and exponent.q == 2 and base.is_Rational and size > LARGEST_ROOTED and base > 0:
         root = Rational(math.isqrt(base.p), math.isqrt(base.q))
         return power(root, 2 * exponent) if root**2 == base else Literal(base) ** exponent
-    if constant.is_Integer and abs(constant.p) * (size - 1).bit_length() <= (
-        400 if base.is_number else 4000
-    ):
+    top, index = abs(constant.p), constant.q
+    most_bits = MAX_NUMBER_BITS if base.is_number else MAX_POWER_BITS
+    if index == 1 and top * (size - 1).bit_length() <= most_bits:
         return base**exponent
-    if constant.q <= 100 and (abs(constant.p) + constant.q) * size.bit_length() <= 4000:
+    if 1 < index <= MAX_ROOT_INDEX and (top + index) * size.bit_length() <= MAX_POWER_BITS:
         plain = base**exponent
-        if constant.q == 2 or (constant.q > 1 and height(plain) <= max(size, 10**4)):
+        if index == 2 or height(plain) <= max(size, SHORT_HEIGHT):
             return plain
-    if constant.is_Integer and not base.is_positive:
+    held = hold(constant) + rest
+    if index == 1 and not base.is_positive:
         factor, other = base.as_coeff_Mul()
-        return (
-            sympy.sign(factor) ** exponent
-            * abs(factor) ** (hold(constant) + rest)
-            * other**exponent
-        )
-    return base ** (hold(constant) + rest)
+        return sympy.sign(factor) ** exponent * abs(factor) ** held * other**exponent
+    return base**held
 
 
 def exponential(argument: Expr) -> Expr:
@@ -103,21 +97,15 @@ def exponential(argument: Expr) -> Expr:
         logs = [factor for factor in Mul.make_args(term) if isinstance(factor, sympy.log)]
         if len(logs) == 1 and not (term / logs[0]).has(sympy.log):
             base, exponent = logs[0].args[0], term / logs[0]
-            if (
-                base.free_symbols
-                and exponent.could_extract_minus_sign()
-                and sympy.fraction(base)[1] != 1
-            ):
+            is_ratio = base.free_symbols and sympy.denom(base) != 1
+            if is_ratio and exponent.could_extract_minus_sign():
                 base, exponent = 1 / base, -exponent
             powers.append(power(base, exponent))
         else:
             rest.append(term)
     argument = Add(*rest)
-    if (
-        has_heavy_logarithm(argument)
-        or _is_vast(argument)
-        or (argument.has(Literal) and argument.has(sympy.log))
-    ):
+    has_held_logarithm = argument.has(Literal) and argument.has(sympy.log)
+    if has_held_logarithm or has_heavy_logarithm(argument) or _is_vast(argument):
         return Mul(*powers, unevaluated(Exp, argument))
     inert = not argument.is_Atom and not argument.has(*_ACTIVE)
     return Mul(*powers, unevaluated(sympy.exp, argument) if inert else sympy.exp(argument))
@@ -127,7 +115,7 @@ def _is_vast(expr: Expr) -> bool:
     if expr.is_Number or not expr.is_number:
         return False
     with precision(64):
-        return abs(enclose(expr)).upper() > 10**100
+        return abs(enclose(expr)).upper() > VAST_EXPONENT
 
 
 def has_heavy_logarithm(expr: Expr, largest: int = HEAVY_POWER) -> bool:
@@ -147,12 +135,11 @@ def has_vast_logarithm(expr: Expr) -> bool:
 class Exp(StandIn, Certified, sympy.Function):
     """exp(z) for a z that is vast or has logarithms in it, on which SymPy's own may hang."""
 
+    original = sympy.exp
+
     @classmethod
     def eval(cls, z: Expr) -> Expr | None:
         return exponential(z) if z.is_number else None
-
-    def plain(self) -> Expr:
-        return unevaluated(sympy.exp, *self.args)
 
     @property
     def is_removable(self) -> bool:
@@ -211,15 +198,18 @@ def square_root(argument: Expr) -> Expr:
         return power(argument, S.Half)
     content, inside = argument.primitive()
     whole = content.p * content.q
-    outside = math.isqrt(whole)
-    if outside**2 != whole:
-        small = (
-            sympy.factorint(whole, limit=1000, use_rho=False, use_pm1=False)
-            if whole < 10**60
-            else {}
-        )
-        outside = math.prod(int(prime) ** int(count // 2) for prime, count in small.items())
+    outside = _root_of_square_factor(whole)
     return Rational(outside, content.q) * sympy.sqrt(whole // outside**2 * inside)
+
+
+def _root_of_square_factor(whole: int) -> int:
+    """Return the largest number, of those that are quick to find, whose square divides another."""
+    if math.isqrt(whole) ** 2 == whole:
+        return math.isqrt(whole)
+    if whole >= LARGEST_FACTORED:
+        return 1
+    factors = sympy.factorint(whole, limit=1000, use_rho=False, use_pm1=False)
+    return math.prod(int(prime) ** int(count // 2) for prime, count in factors.items())
 
 
 def product(*factors: Expr) -> Expr:
@@ -237,6 +227,15 @@ def product(*factors: Expr) -> Expr:
     return Mul(*(others if coefficient is S.One else [coefficient, *others]), evaluate=False)
 
 
+def _sum(*terms: Expr) -> Expr:
+    """Return ``Add(*terms)``, sooner for multiples of exponentials, which SymPy builds anew."""
+    shapes = {term.as_coeff_Mul(rational=True)[1] for term in terms}
+    are_exponentials = all(isinstance(own, sympy.exp) and not own.is_number for own in shapes)
+    if not are_exponentials or len(shapes) < len(terms):
+        return Add(*terms)
+    return Add(*sorted(terms, key=cmp_to_key(Basic.compare)), evaluate=False)  # as Add keeps them
+
+
 def _beta(a: Expr, b: Expr) -> Expr:
     if 1 in (a, b):
         return 1 / (a * b)
@@ -246,6 +245,7 @@ def _beta(a: Expr, b: Expr) -> Expr:
 
 
 BUILDERS: dict[type, Callable[..., Expr]] = {
+    Add: _sum,
     Mul: product,
     sympy.Pow: power,
     sympy.exp: exponential,
@@ -262,21 +262,13 @@ def build(function: type[Basic], *arguments: Basic) -> Expr:
     return BUILDERS.get(function, function)(*arguments)
 
 
-def unevaluated(function: type[Expr], *arguments: Expr) -> Expr:
-    """Return a call that is known to stay as written, which SymPy is slow to find out."""
-    if issubclass(function, sympy.Function):
-        return unchecked(function, *arguments)  # evaluate=False would still build a FiniteSet
-    return function(*arguments, evaluate=False)
-
-
 def substitute(expr: Basic, values: Mapping[Basic, Basic]) -> Basic:
     """Replace parts all at once, as ``xreplace`` does, but through the safe builders."""
     if expr in values:
         return values[expr]
     parts = [substitute(part, values) for part in expr.args]
-    return (
-        expr if all(new is old for new, old in zip(parts, expr.args)) else build(expr.func, *parts)
-    )
+    is_unchanged = all(new is old for new, old in zip(parts, expr.args))
+    return expr if is_unchanged else build(expr.func, *parts)
 
 
 def piecewise(branches: Iterable[tuple[Expr, Basic | bool]]) -> Expr:

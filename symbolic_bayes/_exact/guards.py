@@ -5,20 +5,19 @@ from collections.abc import Callable
 import sympy
 from mpmath.libmp import prec_to_dps
 from sympy import Basic, Expr, Function, S, Symbol
-from sympy.printing.printer import Printer
 
 from .._numerics import arb, enclose, precision
 from .._numerics.enclosure import can_enclose
 from .._numerics.series import Ball
-from .code import checked_call
+from .code import ChecksDigits
 from .disguises import StandIn
 from .forms import has_vast_logarithm, substitute, without_floats
 from .internals import BracketedAfterMinus, ReplacementHook, binary_form, subs_within
 from .nodes import Certified
 from .special import Tail
-from .zero import is_zero
 
 TRIAL_BITS, KEPT_BITS = 96, 72  # a number that loses fewer than 24 bits is safe with SymPy's N
+ZERO_BITS = 1000  # algebra is tried on a number that so many bits cannot tell from 0
 _BINDS_OR_CHOOSES = sympy.Integral, sympy.Sum, sympy.Derivative, sympy.Subs, sympy.Piecewise
 
 
@@ -40,7 +39,7 @@ def put(expr: Basic, old: Basic, new: Basic) -> Basic:
     return subs_within(expr, old, new)
 
 
-class Guarded(StandIn, ReadsDecimals, BracketedAfterMinus, Certified, Function):
+class Guarded(ChecksDigits, StandIn, ReadsDecimals, BracketedAfterMinus, Certified, Function):
     """An expression that may cancel, such as Phi(b) - Phi(a). It prints as itself.
 
     It keeps its digits under ``N``, under ``subs`` of floats, and under ``lambdify``, and it keeps
@@ -111,12 +110,9 @@ class Guarded(StandIn, ReadsDecimals, BracketedAfterMinus, Certified, Function):
     def _eval_expand_basic(self, **hints: object) -> Expr:
         return self.args[0]
 
-    def _python(self, printer: Printer) -> str:
-        return checked_call(self, printer) or self._code(printer)
-
-    _mpmath = _python
-
 
 def _vanishes(constant: Expr) -> bool:
-    with precision(1000):
+    from .zero import is_zero  # few problems need it
+
+    with precision(ZERO_BITS):
         return enclose(constant).contains(0) and is_zero(constant)

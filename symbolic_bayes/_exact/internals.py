@@ -18,6 +18,13 @@ def unchecked(kind: type[Node], *arguments: Basic) -> Node:
     return Basic.__new__(kind, *arguments)
 
 
+def unevaluated(function: type[Expr], *arguments: Expr) -> Expr:
+    """Return a call that is known to stay as written, which SymPy is slow to find out."""
+    if issubclass(function, sympy.Function):
+        return unchecked(function, *arguments)  # evaluate=False would still build a FiniteSet
+    return function(*arguments, evaluate=False)
+
+
 def unchecked_union(sets: Sequence[sympy.Set]) -> sympy.Union:
     """Build a union whose parts stay apart, and in their order."""
     joined = unchecked(sympy.Union, *sets)

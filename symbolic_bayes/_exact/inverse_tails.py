@@ -8,7 +8,6 @@ from sympy.printing.printer import Printer
 
 from .._numerics import NAN, arb, current_bits
 from .._numerics.roots import find_root, widen
-from .code import checked_call
 from .forms import power
 from .special import BetaI, GammaP, GammaQ, Special, Tail, is_undefined
 
@@ -79,9 +78,6 @@ class TailInverse(Special):
 
     def _code(self, printer: Printer) -> str:
         return printer._print_Function(self)
-
-    def _mpmath(self, printer: Printer) -> str:
-        return checked_call(self, printer) or self._code(printer)
 
 
 class GammaPInverse(TailInverse):

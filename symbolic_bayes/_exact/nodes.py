@@ -34,13 +34,16 @@ if TYPE_CHECKING:
     from .._numerics.quadrature import FormulaIntegral
 
 
+REAL_BITS = 2000  # a number whose ball is still not finite is taken not to be real
+
+
 def is_unreal(expr: Expr) -> bool:
     """Whether an expression is undefined or not real. SymPy also says so of a log of nearly 1."""
     if expr.has(sympy.nan, sympy.zoo):
         return True
     if expr.is_extended_real is not False:
         return False
-    with precision(2000):
+    with precision(REAL_BITS):
         return not expr.is_number or not can_enclose(expr) or not enclose(expr).is_finite()
 
 

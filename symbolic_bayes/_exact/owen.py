@@ -77,11 +77,8 @@ class OwenT(Tail):
         if h.is_infinite:
             return S.Zero
         if len(ends) == 2:
-            closed = (
-                all(end in (0, 1, -1) or end.is_infinite for end in ends)
-                and h.is_number
-                and abs(h) < SHALLOW
-            )
+            has_closed_ends = all(end in (0, 1, -1) or end.is_infinite for end in ends)
+            closed = has_closed_ends and h.is_number and abs(h) < SHALLOW
             return cls(h, ends[1]) - cls(h, ends[0]) if closed or 0 in ends else None
         (a,) = ends
         if a.could_extract_minus_sign():
@@ -143,6 +140,3 @@ class OwenT(Tail):
         if len(self.args) == 3 and (call := checked_call(self, printer)):
             return call
         return self._written(printer, imported_name(printer, "scipy.special.owens_t") + "({}, {})")
-
-    def _mpmath(self, printer: Printer) -> str:
-        return checked_call(self, printer) or self._code(printer)

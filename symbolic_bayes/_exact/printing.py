@@ -4,7 +4,7 @@ import re
 
 import sympy
 
-from .internals import unchecked
+from .internals import unevaluated
 
 LONGEST_NUMBER, LONGEST_TEXT = 10**30, 200
 _ESCAPES = {mark: f"\\{mark}" for mark in "&%$#_{}"} | {
@@ -33,9 +33,7 @@ def in_brief(expr: sympy.Basic) -> str:
 def _replaced(expr: sympy.Basic, numbers: dict[sympy.Basic, sympy.Basic]) -> sympy.Basic:
     if not expr.args or not expr.has(*numbers):
         return numbers.get(expr, expr)
-    parts = [_replaced(part, numbers) for part in expr.args]
-    is_call = isinstance(expr, sympy.Function)
-    return unchecked(expr.func, *parts) if is_call else expr.func(*parts, evaluate=False)
+    return unevaluated(expr.func, *(_replaced(part, numbers) for part in expr.args))
 
 
 def latex_text(text: object) -> str:
@@ -61,20 +59,13 @@ def _is_mathematical(name: str) -> bool:
 
 def latex(expr: sympy.Basic, **settings: object) -> str:
     """Return SymPy's LaTeX, with any symbol that is not an ordinary name set as text."""
-    symbols = expr.atoms(sympy.Symbol)
-    names = {
-        symbol: rf"\,{latex_text(symbol.name)}"
-        for symbol in symbols
-        if not _is_mathematical(symbol.name)
-    }
-    words = (
-        s
-        for s in symbols
-        if s not in names and len(s.name) > 2 and s.name.isalpha() and sympy.latex(s) == s.name
-    )
-    names |= {
-        symbol: rf"\,\mathit{{{symbol.name}}}" for symbol in words
-    }  # or b*load would read "bload"
+    names = {}
+    for symbol in expr.atoms(sympy.Symbol):
+        name = symbol.name
+        if not _is_mathematical(name):
+            names[symbol] = rf"\,{latex_text(name)}"
+        elif len(name) > 2 and name.isalpha() and sympy.latex(symbol) == name:
+            names[symbol] = rf"\,\mathit{{{name}}}"  # or b*load would read "bload"
     return sympy.latex(expr, symbol_names=names, **{"ln_notation": True} | settings)
 
 

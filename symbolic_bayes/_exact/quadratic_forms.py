@@ -9,6 +9,7 @@ from sympy import Expr, Symbol
 
 from . import matrices
 from .quantities import ZERO, Value, from_expr, sign
+from .tidying import mask, unmasked
 
 MAX_WRITTEN_DEGREE = 8  # a higher power could cancel too, but expanding it to find out is slow
 
@@ -39,16 +40,15 @@ def coefficients(expr: Expr, variables: Sequence[Symbol]) -> QuadraticForm | Non
         return None
     size = len(variables)
     bordered = np.full((size + 1, size + 1), ZERO, object)
-    hidden = {
-        part: sympy.Dummy() for part in expr.atoms(sympy.Function) if not part.has(*variables)
-    }
-    shown = {dummy: part for part, dummy in hidden.items()}
+    masks: dict[Expr, Expr] = {}
+    calls = (part for part in expr.atoms(sympy.Function) if not part.has(*variables))
+    hidden = {call: mask(call, masks) for call in calls}
     for powers, factor in sympy.Poly(expr.xreplace(hidden), *variables).terms():
         axes = [axis for axis, power in enumerate(powers) for _ in range(power)]
         if len(axes) > 2:
             return None
         i, j, *_ = *axes, size, size  # the last row and column stand for the factor 1
-        bordered[i, j] = bordered[j, i] = from_expr(factor.xreplace(shown) / (1 if i == j else 2))
+        bordered[i, j] = bordered[j, i] = from_expr(unmasked(factor, masks) / (1 if i == j else 2))
     return QuadraticForm(bordered[:size, :size], bordered[:size, size], bordered[size, size])
 
 

@@ -26,7 +26,6 @@ from .powers import log_of_product
 from .printing import in_brief
 from .special import LambertW
 from .tidying import tidy, without_cancellation
-from .zero import is_zero
 
 BASE_BITS = 80
 FIRST_SIGN_BITS, ALGEBRA_BITS, LATE_ALGEBRA_BITS = 160, 640, 10240  # rungs of one ladder
@@ -129,9 +128,11 @@ def _best_ball(value: Value) -> arb:
     """Enclose a value; from its formula if that helps, as algebra cancels what a ball cannot."""
     ball = to_ball(value)
     if current_bits() >= ALGEBRA_BITS and ball.contains(0):
-        for rewritten in (lambda formula: formula, without_cancellation):
-            if not (other := enclose(rewritten(to_expr(value)))).contains(0):
-                return other
+        of_formula = enclose(to_expr(value))
+        if of_formula.contains(0):
+            of_formula = enclose(without_cancellation(to_expr(value)))
+        if not of_formula.contains(0):
+            return of_formula
     return ball
 
 
@@ -158,9 +159,8 @@ def named_expr(value: Value, names: dict[int, Symbol]) -> Expr:
     if id(value) in names:
         return names[id(value)]
     parts = [named_expr(part, names) for part in value.arguments]
-    return (
-        value.operation.expr(*parts) if any(part.free_symbols for part in parts) else to_expr(value)
-    )
+    has_name = any(part.free_symbols for part in parts)
+    return value.operation.expr(*parts) if has_name else to_expr(value)
 
 
 def from_expr(expr: Expr) -> Value:
@@ -186,11 +186,11 @@ def as_fraction(value: Value) -> fmpq:
 
 def symbols_in(value: Value) -> set[Symbol]:
     """Return the symbols that a value depends on."""
-    return (
-        to_expr(value).free_symbols
-        if type(value) is Quantity and not value.ball.is_finite()
-        else set()
-    )
+    return to_expr(value).free_symbols if _has_no_ball(value) else set()
+
+
+def _has_no_ball(value: Value) -> bool:
+    return type(value) is Quantity and not value.ball.is_finite()
 
 
 def settle(value: Value) -> Value:
@@ -225,6 +225,8 @@ def sign(value: Value, zero_matters: bool = True) -> int:
 
 def _sign_by_refining(value: Quantity) -> int:
     """Raise the precision until the ball leaves 0, and on the way try to show that it is 0."""
+    from .zero import is_zero  # few problems need it
+
     for bits in precisions(FIRST_SIGN_BITS, growth=4):
         with precision(bits):
             ball = _best_ball(value)
@@ -319,11 +321,7 @@ def guarded(value: Value) -> Value:
 
 def tidied(value: Value) -> Value:
     """Return the same value, with its formula shortened if it holds symbols."""
-    return (
-        Quantity(_TIDY, (value,), NAN)
-        if type(value) is Quantity and not value.ball.is_finite()
-        else value
-    )
+    return Quantity(_TIDY, (value,), NAN) if _has_no_ball(value) else value
 
 
 _TIDY = Operation(lambda ball: ball, tidy)

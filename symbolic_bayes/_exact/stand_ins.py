@@ -25,10 +25,13 @@ from .quantities import (
 )
 
 MAX_EXPONENT_HEIGHT = 100  # SymPy raises a product's coefficient to a rational power in full
+DEFINED_BITS = 512  # a side of a condition whose ball is still not finite counts as undefined
 
 
 class Power(StandIn, Function):
     """base**exponent. SymPy would work out (3/7)**(10**16) in full; this holds such a number."""
+
+    original = sympy.Pow
 
     @classmethod
     def eval(cls, base: Expr, exponent: Expr) -> Expr | None:
@@ -36,9 +39,6 @@ class Power(StandIn, Function):
             return S.NaN
         safe = exponent.is_number and (base.is_number or height(exponent) <= MAX_EXPONENT_HEIGHT)
         return power(base, exponent) if safe or base is S.One else None
-
-    def plain(self) -> Expr:
-        return sympy.Pow(*self.args, evaluate=False)
 
     def doit(self, **hints: object) -> Expr:
         return sympy.Pow(*(part.doit(**hints) for part in self.args))
@@ -81,21 +81,20 @@ class Compared(Guarded):
             return S.Zero
         if not inner.is_number:
             return inner if inner.is_polynomial() else None
-        with precision(512):
+        with precision(DEFINED_BITS):
             return Guarded(inner) if enclose(inner).is_finite() else S.Zero
 
 
 class Log(StandIn, Function):
-    """A logarithm within a step. At 0 it is NaN, where SymPy's 1/log(0) = 0 would pass unseen."""
+    """A logarithm within a floor. At 0 it is NaN, where SymPy's 1/log(0) = 0 would pass unseen."""
+
+    original = sympy.log
 
     @classmethod
     def eval(cls, z: Expr) -> Expr | None:
         if z.has(S.NaN, S.ComplexInfinity) or z is S.Zero:
             return S.NaN
         return sympy.log(z) if z.is_number else None
-
-    def plain(self) -> Expr:
-        return sympy.log(*self.args, evaluate=False)
 
     def doit(self, **hints: object) -> Expr:
         return sympy.log(self.args[0].doit(**hints))
@@ -138,19 +137,13 @@ def _is_plainly_whole(term: Expr) -> bool:
 class Floor(Staircase, sympy.floor):
     """The greatest whole number that is not above z."""
 
-    side = 1
-
-    def plain(self) -> Expr:
-        return sympy.floor(*self.args, evaluate=False)
+    original, side = sympy.floor, 1
 
 
 class Ceiling(Staircase, sympy.ceiling):
     """The least whole number that is not below z."""
 
-    side = -1
-
-    def plain(self) -> Expr:
-        return sympy.ceiling(*self.args, evaluate=False)
+    original, side = sympy.ceiling, -1
 
 
 def floor(value: Value) -> Value:
@@ -171,6 +164,7 @@ def floor(value: Value) -> Value:
 class RealAbs(StandIn, sympy.Abs):
     """|z| for a z that is real though SymPy has not been told so; ``diff`` then works on it."""
 
+    original = sympy.Abs
     is_removable = False
 
     @classmethod
@@ -187,6 +181,3 @@ class RealAbs(StandIn, sympy.Abs):
 
     def doit(self, **hints: object) -> Expr:
         return sympy.Abs(self.args[0].doit(**hints))
-
-    def plain(self) -> Expr:
-        return sympy.Abs(*self.args, evaluate=False)

@@ -14,13 +14,15 @@ from .logarithms import joined_logarithms
 
 MAX_MULTIPLIED_OUT = 60  # operations
 MAX_POWER = 32  # a higher power is not multiplied out
+MAX_MASKS = 12  # a formula with more functions in it is slow to expand, and gains little
 TRIAL_BITS = 80
 
 
 def _is_opaque(expr: Expr) -> bool:
-    return not (expr.is_Symbol or expr.is_Rational or expr.is_Add or expr.is_Mul) and not (
-        expr.is_Pow and expr.exp.is_Integer and abs(expr.exp) <= MAX_POWER
-    )
+    """Whether an expression is anything but rational arithmetic at its top."""
+    if expr.is_Pow:
+        return not (expr.exp.is_Integer and abs(expr.exp) <= MAX_POWER)
+    return not (expr.is_Symbol or expr.is_Rational or expr.is_Add or expr.is_Mul)
 
 
 def _has_minus(exponent: Expr) -> bool:
@@ -140,15 +142,14 @@ def tidy(expr: Expr) -> Expr:
         return expr
     masks: dict[Expr, Expr] = {}
     expr = expr.replace(_has_fractional_sum, lambda part: Mul(*part.as_content_primitive()))
-    hidden = masked(expr := _with_logarithms_joined(expr), masks)
-    if len(masks) > 12:
+    expr = _with_logarithms_joined(expr)
+    hidden = masked(expr, masks)
+    if len(masks) > MAX_MASKS:
         return expr
     top, bottom = hidden.as_numer_denom()
     groups: dict[Expr, Expr] = {}
     for term in Add.make_args(sympy.expand(top)):
-        coefficient, part = (
-            term.as_independent(*masks.values(), as_Add=False) if masks else (term, S.One)
-        )
+        coefficient, part = term.as_independent(*masks.values(), as_Add=False)
         groups[part] = groups.get(part, 0) + coefficient
     gathered = Add(*(_compact(coefficient / bottom, part) for part, coefficient in groups.items()))
     return shortest(
@@ -187,9 +188,8 @@ def _compact(rational: Expr, times: Expr = S.One) -> Expr:
     """Factor, but leave a**2 - b**2 as it is, and take a leading minus sign into a difference."""
     sides = []
     for side in sympy.fraction(_factor(rational)):
-        sums = Mul(
-            *(f for f in Mul.make_args(side) if f.is_Add and len(f.args) == 2 and not _is_masked(f))
-        )
+        binomials = (f for f in Mul.make_args(side) if f.is_Add and len(f.args) == 2)
+        sums = Mul(*(binomial for binomial in binomials if not _is_masked(binomial)))
         rest = side / sums
         if sums != 1 and rest.could_extract_minus_sign() and rest.is_Mul and not sums.is_Add:
             sums, rest = -sums, -rest
@@ -212,7 +212,7 @@ def without_cancellation(number: Expr) -> Expr:
     if len(roots) != 1:
         return number
     (root,), rest = roots, Add(*rest)
-    with precision(80):
+    with precision(TRIAL_BITS):
         are_opposed = enclose(rest) * enclose(root) < 0
     return expanded(rest**2 - root**2) / (rest - root) if are_opposed else number
 
@@ -238,7 +238,7 @@ def quadratic_root(a: Expr, b: Expr, c: Expr, side: Expr) -> Expr:
     if numbers and a.is_Add and b == 0:
         return side * square_root(quotient(-c, a))
     sums = numbers and (a.is_Add or any(sympy.denom(part).has(Add) for part in (b, c)))
-    if sums and (root := _cleared(a, b, c, side)):
+    if sums and (root := _cleared(a, b, c, side)) is not None:
         return root
     if numbers and a.is_Rational:
         centre = -b / (2 * a)
@@ -260,9 +260,9 @@ def _cleared(a: Expr, b: Expr, c: Expr, side: Expr) -> Expr | None:
     u, masks = sympy.Dummy(), dict[Expr, Expr]()
     whole = sympy.numer(sympy.cancel(masked(a * u**2 + b * u + c, masks)))
     a, b, c = (unmasked(part, masks) for part in sympy.Poly(whole, u).primitive()[1].all_coeffs())
-    with precision(80):
+    with precision(TRIAL_BITS):
         lead = enclose(a)
-    if not lead != 0:  # noqa: SIM202
+    if lead.contains(0):
         return None
     a, b, c = (a, b / 2, c) if lead > 0 else (-a, -b / 2, -c)
     return (side * square_root(sympy.expand(b**2 - a * c, log=False, power_exp=False)) - b) / a

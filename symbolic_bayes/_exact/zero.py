@@ -82,12 +82,12 @@ def _flatten(constant: Expr) -> Expr:
         sympy.beta, lambda a, b: sympy.gamma(a) * sympy.gamma(b) / sympy.gamma(a + b)
     )
     split = split.replace(sympy.gamma, lambda z: sympy.expand_func(sympy.gamma(z)))
-    terms = map(
-        sympy.Mul.make_args, sympy.Add.make_args(sympy.expand(split.as_numer_denom()[0], log=False))
-    )
-    return sympy.Add(
-        *(sympy.Mul(*(f.value if type(f) is Literal else f for f in term)) for term in terms)
-    )
+    terms = sympy.Add.make_args(sympy.expand(split.as_numer_denom()[0], log=False))
+    return sympy.Add(*map(_with_held_factors_released, terms))
+
+
+def _with_held_factors_released(term: Expr) -> Expr:
+    return sympy.Mul(*(f.value if type(f) is Literal else f for f in sympy.Mul.make_args(term)))
 
 
 def _split_logarithm(z: Expr) -> Expr:
@@ -122,32 +122,30 @@ def _linear_in(constant: Expr, part: Expr) -> Expr | None:
 def _solves_its_equation(constant: Expr) -> bool:
     """Whether a root in ``constant`` equals the rest of it, which solves the root's equation."""
     for part in constant.atoms(Root, sympy.LambertW, sympy.CRootOf):
-        if (value := _linear_in(constant, part)) is None:
-            continue
-        if isinstance(part, Root):
-            equation, variable, low, high = part.parts
-            if low < value < high and (
-                _same_equation(part, value) or _at(equation, variable, value)
-            ):
-                return True
-        elif isinstance(part, sympy.CRootOf):
-            if abs((part - value).evalf(40)) < 1e-30 and _at(
-                part.poly.as_expr(), part.poly.gen, value
-            ):
-                return True
-        elif not value.has(sympy.LambertW):
-            on_branch = (
-                (value + 1).is_nonpositive if len(part.args) > 1 else (value + 1).is_nonnegative
-            )
-            if on_branch and _flatten(value * exponential(value) - part.args[0]) == 0:
-                return True
+        value = _linear_in(constant, part)
+        if value is not None and _is_the_root(part, value):
+            return True
     return False
 
 
-def _at(equation: Expr, variable: sympy.Symbol, value: Expr) -> bool:
-    return not value.has(Root, sympy.CRootOf) and is_zero(
-        plain(equation).xreplace({variable: value})
-    )
+def _is_the_root(root: Expr, value: Expr) -> bool:
+    if isinstance(root, Root):
+        equation, variable, low, high = root.parts
+        is_inside = low < value < high
+        return is_inside and (_same_equation(root, value) or _solves(equation, variable, value))
+    if isinstance(root, sympy.CRootOf):
+        is_beside = abs((root - value).evalf(40)) < 1e-30  # and so is not another of the roots
+        return is_beside and _solves(root.poly.as_expr(), root.poly.gen, value)
+    if value.has(sympy.LambertW):
+        return False
+    is_on_branch = (value + 1).is_nonpositive if len(root.args) > 1 else (value + 1).is_nonnegative
+    return bool(is_on_branch) and _flatten(value * exponential(value) - root.args[0]) == 0
+
+
+def _solves(equation: Expr, variable: sympy.Symbol, value: Expr) -> bool:
+    if value.has(Root, sympy.CRootOf):
+        return False
+    return is_zero(plain(equation).xreplace({variable: value}))
 
 
 def _same_equation(root: Root, value: Expr) -> bool:
@@ -217,10 +215,7 @@ def _lamberts_agree(constant: Expr) -> bool:
     """Whether ``constant`` is 0 once two spellings of one value of Lambert W are made one."""
     for first, second in combinations(constant.atoms(sympy.LambertW), 2):
         ratio = first.args[0] / second.args[0]
-        if (
-            first.args[1:] == second.args[1:]
-            and ratio.is_positive
-            and _flatten(_split_logarithm(ratio)) == 0
-        ):
+        is_comparable = first.args[1:] == second.args[1:] and ratio.is_positive
+        if is_comparable and _flatten(_split_logarithm(ratio)) == 0:
             return is_zero(constant.xreplace({second: first}))
     return False

@@ -6,14 +6,14 @@ written in a form whose differences are exact in doubles.
 """
 
 import ast
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 
 import sympy
 from sympy import Add, Expr, Mul, S, Symbol
 
 from .._exact.forms import Exp
-from .._exact.tidying import masked, unmasked
+from .._exact.tidying import factored, length, masked, unmasked
 from . import syntax
 from .logarithms import is_exponential, log_size
 from .printer import CodePrinter, branch_of
@@ -146,7 +146,7 @@ class StablePrinter(CodePrinter):
     def _log_of_moderate(self, argument: Expr) -> ast.expr:
         if argument.is_number:
             return self._print(sympy.log(argument))
-        top, bottom = _as_rational_function(argument, sympy.together).as_numer_denom()
+        top, bottom = _as_fraction(argument)
         has_exact_gap = not ((top - bottom).has(sympy.log) or _has_root(top) or _has_root(bottom))
         if has_exact_gap and not (bottom == 1 and top.is_Symbol):
             return self._call("log_ratio", top, bottom, top - bottom)
@@ -181,19 +181,15 @@ def _total(terms: Sequence[ast.expr]) -> ast.expr:
     return syntax.chain(ast.Add(), terms) if terms else syntax.operand(0.0)
 
 
-def _as_rational_function(expr: Expr, method: Callable[[Expr], Expr]) -> Expr:
-    """Apply a method for rational functions, with every other part standing as a symbol."""
+def _as_fraction(expr: Expr) -> tuple[Expr, Expr]:
+    """Return a numerator and a denominator, leaving the insides of functions and radicals alone."""
     masks: dict[Expr, Expr] = {}
-    inner = masked(expr, masks)
-    if sympy.count_ops(inner) > LARGEST_FACTORED:
-        return expr
-    factors = [unmasked(factor, masks) for factor in Mul.make_args(method(inner))]
-    return Mul(*factors, evaluate=False)
+    top, bottom = sympy.together(masked(expr, masks)).as_numer_denom()
+    return unmasked(top, masks), unmasked(bottom, masks)
 
 
-def _factors(expr: Expr) -> list[Expr]:
-    factored = _as_rational_function(expr, sympy.factor)
-    return [part for factor in Mul.make_args(factored) for part in Mul.make_args(factor)]
+def _factors(expr: Expr) -> Sequence[Expr]:
+    return Mul.make_args(factored(expr) if length(masked(expr, {})) <= LARGEST_FACTORED else expr)
 
 
 def _is_small_power(expr: Expr) -> bool:

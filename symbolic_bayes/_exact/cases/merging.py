@@ -15,7 +15,7 @@ from ..stand_ins import Compared, RealAbs, with_stand_ins
 from ..tidying import factored, may_be_equal, tidy
 from .linear import follows
 from .polishing import polished
-from .signs import ANY, RELATIONS, ZERO, Signs, opposite
+from .signs import ANY, NEGATIVE, POSITIVE, RELATIONS, ZERO, Signs, opposite
 from .splitting import Split, solve_linear
 
 Result = TypeVar("Result")
@@ -40,16 +40,15 @@ def merged(
     branches: list[tuple[Signs, Result | Split]] = []
     for signs, branch in sorted(tree.branches, key=lambda pair: pair[0] == ZERO):
         branch = merged(branch, key)
-        for place, (others, other) in enumerate(branches):
+        for index, (others, other) in enumerate(branches):
             ours, theirs = mapped(branch, key), mapped(other, key)
-            covered = ours in (theirs, _narrowed(theirs, {tree.question: signs}))
-            if covered or (signs == ZERO and _agree_at_zero(tree.question, ours, theirs)):
-                branches[place] = signs | others, other
-            elif _narrowed(ours, {tree.question: others}) == theirs:
-                branches[place] = signs | others, branch
-            else:
-                continue
-            break
+            is_covered = ours in (theirs, _narrowed(theirs, {tree.question: signs}))
+            if is_covered or (signs == ZERO and _agree_at_zero(tree.question, ours, theirs)):
+                branches[index] = signs | others, other
+                break
+            if _narrowed(ours, {tree.question: others}) == theirs:
+                branches[index] = signs | others, branch
+                break
         else:
             branches.append((signs, branch))
     return branches[0][1] if len(branches) == 1 else Split(tree.question, branches)
@@ -76,16 +75,13 @@ def _agree_at_zero(question: Expr, special: object, general: object) -> bool:
     """Whether a general result turns into the special one where the question is 0."""
     if isinstance(special, tuple) and isinstance(general, tuple) and len(special) == len(general):
         return all(a == b or _agree_at_zero(question, a, b) for a, b in zip(special, general))
-    if (
-        not isinstance(special, Expr)
-        or not isinstance(general, Expr)
-        or not (solved := solve_linear(question))
-    ):
+    if not (isinstance(special, Expr) and isinstance(general, Expr)):
         return False
-    if any(
-        part.exp.is_negative and factored(part.base.subs(*solved)) == 0
-        for part in general.atoms(sympy.Pow)
-    ):
+    solved = solve_linear(question)
+    if solved is None:
+        return False
+    divisors = (part.base for part in general.atoms(sympy.Pow) if part.exp.is_negative)
+    if any(factored(divisor.subs(*solved)) == 0 for divisor in divisors):
         return False
     try:
         return _canonical(general.subs(*solved)) == _canonical(special.subs(*solved))
@@ -102,19 +98,15 @@ def _folded(tree: Expr | Split) -> Expr | Split:
     )
     if not isinstance(tree, Split):
         return tree
-    above, below = (
-        [pair for pair in tree.branches if side in pair[0] and -side not in pair[0]]
-        for side in (1, -1)
-    )
-    if (
-        not (above and below)
-        or (both := _one_formula(tree.question, above[0][1], below[0][1])) is None
-    ):
+    by_sign = {signs - ZERO: (signs, branch) for signs, branch in tree.branches}
+    if POSITIVE not in by_sign or NEGATIVE not in by_sign:
         return tree
-    rest = [pair for pair in tree.branches if pair[0] == ZERO]
-    return (
-        merged(Split(tree.question, [(above[0][0] | below[0][0], both), *rest])) if rest else both
-    )
+    (upper_signs, above), (lower_signs, below) = by_sign[POSITIVE], by_sign[NEGATIVE]
+    both = _one_formula(tree.question, above, below)
+    if both is None:
+        return tree
+    at_zero = [pair for pair in tree.branches if pair[0] == ZERO]
+    return merged(Split(tree.question, [(upper_signs | lower_signs, both), *at_zero]))
 
 
 def _one_formula(question: Expr, above: Expr | Split, below: Expr | Split) -> Expr | None:
@@ -147,18 +139,16 @@ def _condition(question: Expr, signs: Signs) -> Boolean:
     constant, rest = tidy(question).as_coeff_Add()
     if rest.could_extract_minus_sign():
         constant, rest, signs = -constant, -rest, opposite(signs)
-    moved = Add(*(term for term in Add.make_args(rest) if term.could_extract_minus_sign()))
-    left, right = (
-        (rest + constant, S.Zero)
-        if rest.is_Add and rest.has(sympy.Function)
-        else (rest - moved, -moved - constant)
-    )
+    if rest.is_Add and rest.has(sympy.Function):
+        left, right = rest + constant, S.Zero
+    else:
+        moved = Add(*(term for term in Add.make_args(rest) if term.could_extract_minus_sign()))
+        left, right = rest - moved, -moved - constant
     if left.is_Mul and right.is_number:
         coefficient, left = left.as_coeff_Mul()
         right /= coefficient
-    return RELATIONS[signs](
-        *(Compared(with_stand_ins(side)) for side in (left, right)), evaluate=False
-    )
+    sides = (Compared(with_stand_ins(side)) for side in (left, right))
+    return RELATIONS[signs](*sides, evaluate=False)
 
 
 def leaves(
@@ -175,11 +165,8 @@ def leaves(
             question, signs = -question, opposite(signs)
         known[question] = known.get(question, ANY) & signs
     for question in list(known):
-        if follows(
-            question,
-            known[question],
-            {other: signs for other, signs in known.items() if other != question},
-        ):
+        others = {other: signs for other, signs in known.items() if other != question}
+        if follows(question, known[question], others):
             del known[question]
     yield tree, sympy.And(*(_condition(*fact) for fact in known.items()))
 

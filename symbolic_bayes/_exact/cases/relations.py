@@ -35,8 +35,7 @@ class Assumption:
 
     def facts(self) -> Iterator[Fact]:
         """Yield what it says of signs. |u| < c gives c - u > 0 and c + u > 0."""
-        difference, signs = self.left - self.right, SIGNS_OF[self.kind]
-        yield from _without_absolute_values(difference, signs)
+        yield from _without_absolute_values(self.left - self.right, SIGNS_OF[self.kind])
 
     def subs(self, values: Mapping[Symbol, Expr]) -> "Assumption":
         """Return the assumption with values put in, and refuse numbers that break it."""

@@ -2,7 +2,7 @@
 
 from functools import partial
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sympy
 from sympy import gamma, log, loggamma, sqrt
@@ -12,10 +12,13 @@ from ..owen import OwenT
 from ..special import BetaI, GammaP, GammaQ, Phi, PhiInverse
 from .entries import add, everywhere, off_negative_axis, off_outer_real_axis, usual
 
+if TYPE_CHECKING:
+    from numpy import ndarray
+
 # The normal distribution
 
 
-def _owens_t(special: ModuleType, h: Any, *ends: Any) -> Any:
+def _owens_t(special: ModuleType, h: "ndarray", *ends: "ndarray") -> "ndarray":
     """With two ends it is a difference, and NaN where that cancels more than four bits."""
     import numpy as np
 
@@ -201,7 +204,7 @@ def _bessel(kind: str, **forms: Any) -> None:
     )
 
 
-def _log_bessel_i(special: ModuleType, order: Any, z: Any) -> Any:
+def _log_bessel_i(special: ModuleType, order: "ndarray", z: "ndarray") -> "ndarray":
     import numpy as np
 
     size = np.abs(z)
@@ -217,14 +220,14 @@ def _log_bessel_i(special: ModuleType, order: Any, z: Any) -> Any:
     return np.select([size > _BESSEL_RANGE, scaled > _NEAR_UNDERFLOW], [far, log], near)
 
 
-def _log_bessel_k(special: ModuleType, order: Any, z: Any) -> Any:
+def _log_bessel_k(special: ModuleType, order: "ndarray", z: "ndarray") -> "ndarray":
     import numpy as np
 
     far = np.log(np.pi / (2 * z)) / 2 + (4 * order**2 - 1) / (8 * z)  # DLMF 10.40.2
     return np.where(z > _BESSEL_RANGE, far, np.log(special.kve(order, z))) - z
 
 
-def _real_lambert_w(special: ModuleType, z: Any, branch: Any = 0) -> Any:
+def _real_lambert_w(special: ModuleType, z: "ndarray", branch: "ndarray | int" = 0) -> "ndarray":
     import numpy as np
 
     value = special.lambertw(z, np.asarray(branch, int))

@@ -6,7 +6,6 @@ from sympy.printing.printer import Printer
 
 from ..._numerics import arb, tails
 from ..._numerics.status import Status
-from ..expansions import smaller_gamma_tail, upper_gamma_tail
 from ..forms import build, exponential, power, safe_exp
 from ..internals import imported_name
 from .base import Tail, is_undefined
@@ -71,22 +70,9 @@ class GammaP(Tail):
         return z != 0
 
     def _asymptotic(self, a: Expr, z: Expr) -> Expr | None:
-        if a is S.Infinity and z is S.Infinity:
-            return self._of_large_shape()
-        if a != self.args[0] or z is not S.Infinity:
-            return None
-        tail = upper_gamma_tail(*self.args)
-        return tail if self._is_upper else 1 - tail
+        from ..expansions import far_gamma
 
-    def _of_large_shape(self) -> Expr | None:
-        """Return the form for a large shape with z a fixed multiple of it, as in n observations."""
-        a, z = self.args
-        ratio = sympy.cancel(z / a)
-        is_beyond, is_before = (ratio - 1).is_positive, (ratio - 1).is_negative
-        if ratio.free_symbols & a.free_symbols or not (is_beyond or is_before):
-            return None
-        tail = smaller_gamma_tail(a, ratio) * (1 if is_beyond else -1)
-        return tail if self._is_upper == bool(is_beyond) else 1 - tail
+        return far_gamma(self.args[0], self.args[1], a, self._is_upper) if z is S.Infinity else None
 
     def fdiff(self, argindex: int = 2) -> Expr:
         a, z = self.args

@@ -5,10 +5,12 @@ from sympy import Expr
 from sympy.printing.printer import Printer
 
 from ..._numerics import enclose, precision, tails
-from ..expansions import Expandable
 from ..forms import safe_exp
 from ..internals import imported_name
 from ..nodes import Certified
+from .base import Expandable
+
+NEAR_BRANCH_POINT = 0.125  # within this of -1, SymPy's own W loses digits, and may turn complex
 
 
 class LambertW(Expandable, Certified, sympy.LambertW):
@@ -16,12 +18,18 @@ class LambertW(Expandable, Certified, sympy.LambertW):
 
     _ball = staticmethod(tails.lambert_w)
 
+    @classmethod
+    def eval(cls, z: Expr, branch: Expr | None = None) -> Expr | None:
+        if z.is_number or branch == 0:
+            return super().eval(z, branch)
+        return None  # SymPy would be slow to ask whether a formula in symbols is 0
+
     def doit(self, **hints: object) -> Expr:
         call = self.func(*(part.doit(**hints) for part in self.args))
         if not isinstance(call, LambertW):
             return call
-        with precision(80):  # SymPy's own loses digits as W nears -1, and may turn complex
-            near_branch_point = call.is_number and not abs(enclose(call) + 1) > 0.125
+        with precision(80):
+            near_branch_point = call.is_number and not abs(enclose(call) + 1) > NEAR_BRANCH_POINT
         return call if near_branch_point else sympy.LambertW(*call.args)
 
     def fdiff(self, argindex: int = 1) -> Expr:

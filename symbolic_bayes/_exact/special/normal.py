@@ -7,8 +7,6 @@ from sympy import Expr, Function, S
 from sympy.printing.printer import Printer
 
 from ..._numerics import arb, enclose, precision, tails
-from ..code import checked_call
-from ..expansions import upper_gamma_tail
 from ..forms import safe_exp
 from ..internals import imported_name, uses_unicode
 from .base import Special, Tail, is_undefined
@@ -53,10 +51,9 @@ class Phi(Tail):
         return sympy.erfc(-self.args[0] / sympy.sqrt(2)) / 2
 
     def _asymptotic(self, end: Expr) -> Expr | None:
-        (z,) = self.args
-        # Q(1/2, z**2/2)/2, with the root of z**2 taken by hand
-        scaled = upper_gamma_tail(S.Half, z**2 / 2) * sympy.sqrt(z**2 / 2) / (z * sympy.sqrt(2))
-        return {S.NegativeInfinity: -scaled, S.Infinity: 1 - scaled}.get(end)
+        from ..expansions import far_normal
+
+        return far_normal(self.args[0], end)
 
     def fdiff(self, argindex: int = 1) -> Expr:
         return safe_exp(-(self.args[0] ** 2) / 2) / sympy.sqrt(2 * sympy.pi)
@@ -138,6 +135,3 @@ class PhiInverse(Special):
             The position of the unknown, from 1.
         """
         return Phi
-
-    def _mpmath(self, printer: Printer) -> str:
-        return checked_call(self, printer) or self._code(printer)
