@@ -1,4 +1,4 @@
-"""Fourier sums of scattered masses, and the limit of a Fourier series that converges slowly."""
+"""Fourier sums of scattered masses, and limits and bounds for series that converge slowly."""
 
 import itertools
 import math
@@ -6,9 +6,13 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-Doubles = NDArray[np.float64]
-Complexes = NDArray[np.complex128]
+from .doubles import Complexes, Doubles
 
+FEW_PLACES = 100  # so few are summed directly, which is quicker than a fast Fourier transform
+GATHERING_COST = 40  # of a term that is picked out, against one in a product of matrices
+MAX_GATHERED = 1 << 16  # terms at once, which stay in the cache
+MAX_CORRECTION = 3.3  # of ``jump_corrections`` and ``kink_corrections``
+SERIES_BELOW = 1e-2  # where their closed forms cancel, and three terms of their series are enough
 OVERSAMPLING = 3  # grid points for each frequency
 SPREAD, REACH = 1.7, 14  # the deviation of the Gaussian and where it is cut, in grid steps
 STEEPNESS = 12  # of a window, which is then 1 at the start and 0 at the end, to within rounding
@@ -17,14 +21,39 @@ SAFETY = 6  # what is left of an error that falls as 1/sqrt(length), over its la
 MAX_POWER = 4  # an error that falls faster needs no extrapolation
 
 
-def fourier_sums(places: Doubles, masses: Doubles, step: float, count: int) -> Complexes:
-    """Return the sum of masses * exp(i t places) at t = 0, step, 2*step, and so on.
+def fourier_sums(
+    places: Doubles, masses: Doubles, step: float, multiples: NDArray[np.intp]
+) -> Complexes:
+    """Return the sum of masses * exp(i t places), for t some rising multiples of a step.
+
+    >>> fourier_sums(np.array([0.0, np.pi]), np.array([1.0, 2.0]), 1.0, np.arange(3)).real
+    array([ 3., -1.,  3.])
+    """
+    count = int(multiples[-1]) + 1
+    is_sparse = GATHERING_COST * len(multiples) * len(places) < count * min(
+        len(places) + GATHERING_COST, 8 * FEW_PLACES
+    )
+    if len(places) > FEW_PLACES and not is_sparse:
+        sums = _by_gridding(places, masses, step, count)
+        return sums if len(multiples) == count else sums[multiples]
+    # Each t is a coarse step and a fine one, so its phases are products from two short tables.
+    width = math.isqrt(count) + 1
+    phases = 1j * step * np.outer(np.arange(width), places)
+    coarse, fine = masses * np.exp(width * phases), np.exp(phases)
+    if not is_sparse:
+        sums = (coarse @ fine.T).ravel()
+        return sums[:count] if len(multiples) == count else sums[multiples]
+    parts = np.array_split(multiples, 1 + len(multiples) * len(places) // MAX_GATHERED)
+    return np.concatenate(
+        [np.einsum("ij,ij->i", coarse[part // width], fine[part % width]) for part in parts]
+    )
+
+
+def _by_gridding(places: Doubles, masses: Doubles, step: float, count: int) -> Complexes:
+    """Return the sums at the first multiples, by a fast Fourier transform.
 
     Each mass is spread over a grid as a Gaussian, whose transform is then divided out (Greengard
     and Lee 2004). The later sums are rougher, by less than a window of ``windowed_sum`` takes off.
-
-    >>> fourier_sums(np.array([0.0, np.pi]), np.array([1.0, 2.0]), 1.0, 40)[:3].real.round(12)
-    array([ 3., -1.,  3.])
     """
     from scipy import fft
 
@@ -73,3 +102,40 @@ def _under_window(terms: Complexes, length: float) -> complex:
 
     shares = np.arange(int(length)) / length
     return complex((terms[: len(shares)] * erfc(STEEPNESS * (shares - 0.5))).sum() / 2)
+
+
+def jump_corrections(u: Doubles) -> Doubles:
+    """Return two rows a and b that bound a sawtooth by trigonometric polynomials (Vaaler 1985).
+
+    The periodic function with coefficients 1/(i t) lies between those with coefficients
+    1/(i t) + (a/i -+ b)/T, at the frequencies t = u T for u from 0 to below 1, and with no others.
+    """
+    cotangent, _, _, _ = _less_poles(u)
+    return np.array([(1 - u) * cotangent, math.pi * (1 - u)])
+
+
+def kink_corrections(u: Doubles) -> Doubles:
+    """Return the same for coefficients 1/t**2, which become 1/t**2 + (a -+ b)/T**2.
+
+    The upper polynomial touches the function at the kink and at equal steps from it, and the lower
+    one midway between (Littmann 2006).
+    """
+    cotangent, cosecant, cotangent_slope, cosecant_slope = _less_poles(u)
+    upper = cotangent - (1 - u) * cotangent_slope
+    lower = cosecant - (1 - u) * cosecant_slope
+    return np.array([upper + lower, upper - lower]) / 2
+
+
+def _less_poles(u: Doubles) -> Doubles:
+    """Return pi cot(pi u) - 1/u and pi/sin(pi u) - 1/u, and their derivatives."""
+    x = math.pi * u
+    is_small = x < SERIES_BELOW
+    far, near = np.where(is_small, 1, x), x[is_small]
+    cotangent, cosecant, inverse = 1 / np.tan(far), 1 / np.sin(far), 1 / far
+    found = np.array([cotangent, cosecant, -cosecant * cosecant, -cosecant * cotangent])
+    found[:2] -= inverse
+    found[2:] += inverse * inverse
+    for row, terms in enumerate(([-1 / 3, -1 / 45, -2 / 945], [1 / 6, 7 / 360, 31 / 15120])):
+        series = np.polynomial.Polynomial([0, terms[0], 0, terms[1], 0, terms[2]])
+        found[row, is_small], found[row + 2, is_small] = series(near), series.deriv()(near)
+    return found * np.array([[math.pi], [math.pi], [math.pi**2], [math.pi**2]])

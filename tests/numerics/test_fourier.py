@@ -3,14 +3,61 @@
 import numpy as np
 import pytest
 
-from symbolic_bayes._numerics.fourier import fourier_sums, windowed_sum
+from symbolic_bayes._numerics.fourier import (
+    MAX_CORRECTION,
+    fourier_sums,
+    jump_corrections,
+    kink_corrections,
+    windowed_sum,
+)
 
 
 def test_the_first_half_of_the_sums_is_right_to_rounding():
     rng = np.random.default_rng(0)
     places, masses = 30 * rng.normal(size=200), rng.dirichlet(np.ones(200))
     exact = np.exp(1j * np.outer(0.1 * np.arange(50), places)) @ masses
-    assert np.abs(fourier_sums(places, masses, 0.1, 100)[:50] - exact).max() < 1e-14
+    assert np.abs(fourier_sums(places, masses, 0.1, np.arange(100))[:50] - exact).max() < 1e-14
+
+
+@pytest.mark.parametrize("count", [5, 200])
+@pytest.mark.parametrize("stride", [2, 1000])
+def test_sums_at_some_of_the_multiples(count, stride):
+    rng = np.random.default_rng(0)
+    places, masses = rng.normal(size=count), rng.dirichlet(np.ones(count))
+    multiples = stride * np.arange(3, 100)
+    exact = np.exp(1j * np.outer(0.01 * multiples[:40], places)) @ masses
+    assert fourier_sums(places, masses, 0.01, multiples)[:40] == pytest.approx(exact, abs=1e-12)
+
+
+ANGLES = np.linspace(0, 2 * np.pi, 4001)
+
+
+def polynomial(coefficients):
+    """Return the real trigonometric polynomial with these coefficients at t = 0, 1, 2, ..."""
+    terms = np.exp(1j * np.outer(ANGLES, np.arange(len(coefficients)))) * coefficients
+    return 2 * terms.real.sum(axis=1) - coefficients[0].real
+
+
+@pytest.mark.parametrize("reach", [1, 2, 7, 400])
+def test_a_sawtooth_lies_between_its_polynomials(reach):
+    t = np.arange(reach)
+    middle, half_gap = jump_corrections(t / reach) / reach
+    found = polynomial((np.r_[0, 1 / t[1:]] + middle) / 1j)
+    assert (np.abs(found - (np.pi - ANGLES)) <= polynomial(half_gap) + 1e-11).all()
+
+
+@pytest.mark.parametrize("reach", [1, 2, 7, 400])
+def test_a_kink_lies_between_its_polynomials(reach):
+    t = np.arange(reach)
+    middle, half_gap = kink_corrections(t / reach) / reach**2
+    found = polynomial(np.r_[0, 1 / t[1:] ** 2] + middle)
+    parabola = np.pi**2 / 3 - np.pi * ANGLES + ANGLES**2 / 2
+    assert (np.abs(found - parabola) <= polynomial(half_gap) + 1e-13).all()
+
+
+@pytest.mark.parametrize("corrections", [jump_corrections, kink_corrections])
+def test_the_corrections_are_bounded(corrections):
+    assert np.hypot(*corrections(np.arange(1000) / 1000)).max() <= MAX_CORRECTION
 
 
 def test_an_oscillating_series():

@@ -1,70 +1,185 @@
-"""The atoms of a sum of independent log ratios, which are added up and not inverted."""
+"""The atoms of a sum of independent log ratios, which are added up and not inverted.
 
+Only those are listed that weigh anything under f0**(1 - c) * f1**c. That function bounds what is
+summed, and so what is dropped. A list that would be too long is kept as two halves, which meet in
+the middle as in ``discrete.ratio``, but in doubles.
+"""
+
+import math
 from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from ...._numerics import EPSILON, arb
+from ...._numerics.doubles import Doubles
 from .coordinate import Coordinate
-from .nodes import NEGLIGIBLE, Masses
+from .nodes import Masses
+from .saddle import SaddleLine
 
-MAX_PAIRS = 1 << 20  # of atoms, in one step of the sum
+LEAST_SHARE = 1e-19  # of an atom that is kept; a million such are still within rounding
 TIE = 2e-14  # levels this near, relative to their size and to 1, are taken to be one
-NO_ATOMS = Masses(*np.zeros((3, 0)))
+MARGIN = 8  # on the typical rounding, which among few atoms does not average out
+MAX_SPAN = 600.0  # of the logs of masses that go into one running sum of doubles
+BLOCK = 1024  # terms of a running sum that are added one by one
+
+
+class _List(NamedTuple):
+    """Atoms by rising level, and the share of those that were dropped."""
+
+    masses: Masses
+    dropped: float
+
+
+NO_OBSERVATION = _List(Masses(*np.zeros((3, 1))), 0.0)
 
 
 class _TooMany(Exception):
     """There are more atoms than can be listed."""
 
 
-def atoms_of(coordinates: Sequence[Coordinate], c: float) -> Masses:
-    """Return the atoms that matter at an exponent, by rising level; none if they are too many."""
-    log_share = 0.0
-    for coordinate in coordinates:
-        moments = coordinate.moments(c)
-        assert moments is not None
-        own = np.logaddexp.reduce(coordinate.atoms.tilted(c), initial=-np.inf)
-        log_share += coordinate.count * (own - moments.log_value)
-    if log_share < -NEGLIGIBLE:
-        return NO_ATOMS
-    return listed(coordinates, c, MAX_PAIRS)
+class Atoms:
+    """The sums of an atom of one list and an atom of another, which may hold only 0."""
+
+    def __init__(self, first: _List, second: _List = NO_OBSERVATION) -> None:
+        self.first, self.second = first.masses, second.masses
+        self.dropped = first.dropped + second.dropped
+
+    @classmethod
+    def whole(cls, coordinates: Sequence[Coordinate], c: float, max_pairs: float) -> Self | None:
+        """Return the atoms in one list; None if that means adding more pairs than are allowed."""
+        try:
+            return cls(_Listing(c, max_pairs).of(coordinates))
+        except _TooMany:
+            return None
+
+    @classmethod
+    def halves(cls, coordinates: Sequence[Coordinate], c: float, max_pairs: float) -> Self | None:
+        """Return the atoms in two lists; None if either needs more pairs than are allowed."""
+        try:
+            first, second = (_Listing(c, max_pairs).of(half) for half in _halved(coordinates, c))
+        except _TooMany:
+            return None
+        if max(np.ptp(second.masses.null), np.ptp(second.masses.other)) > MAX_SPAN:
+            return None
+        return cls(first, second)
+
+    def integral(self, line: SaddleLine) -> arb:
+        """Enclose the atoms' part of an integral. With one pole, ties are left out."""
+        found = sum(
+            (line.residue(pole) * self._mass(line, pole, is_tied=False) for pole in line.poles),
+            arb(0),
+        )
+        if line.sign < 0 and len(line.poles) == 2:
+            found += self.tied(line)
+        return found if line.is_zero else found + arb(0, self.dropped) * arb(line.log_bound).exp()
+
+    def tied(self, line: SaddleLine) -> arb:
+        """Enclose the null's mass of the atoms at the level."""
+        return self._mass(line, 0, is_tied=True)
+
+    def _mass(self, line: SaddleLine, truth: int, is_tied: bool) -> arb:
+        """Enclose a class's mass at the level, or past it on the side where the kernel lies."""
+        own = sum(part.count * part.rounding(line.centre) for part in line.coordinates)
+        rounding = MARGIN * (own + EPSILON * (1 + abs(line.level)))
+        width = rounding + tie_width(self.first.levels[[0, -1]] + self.second.levels[[0, -1]])
+        targets, size = line.level - self.first.levels, len(self.second.levels)
+        below = self.second.levels.searchsorted(targets - width)
+        above = size - self.second.levels.searchsorted(targets + width, "right")
+        logs = self.second[truth]
+        top = float(logs.max())
+        terms = np.exp(logs - top)
+        if line.centre > truth:
+            running, past, reached = _running_sums(terms[::-1]), above, size - below
+        else:
+            running, past, reached = _running_sums(terms), below, size - above
+        weights = running[reached] - running[past] if is_tied else running[past]
+        found = _weighted_sum(self.first[truth], weights) * arb(top, rounding).exp()
+        if size == 1:
+            return found
+        summing = EPSILON * (BLOCK + size / BLOCK)
+        if len(line.poles) == 2:
+            return found * arb(1, summing)
+        # Among so many pairs, a few lie within rounding of the level by chance.
+        doubt = summing * line.share_of_bound + width / math.sqrt(line.moments.variance)
+        return found + arb(0, doubt) * (arb(line.log_bound) + truth * line.level).exp()
 
 
-def listed(coordinates: Sequence[Coordinate], c: float, max_pairs: int) -> Masses:
-    """Return the sums of one atom of each observation; none if a step has too many pairs."""
-    found = Masses(*np.zeros((3, 1)))
-    try:
-        for coordinate in coordinates:
-            own = _repeated(_merged(coordinate.atoms, c), coordinate.count, c)
-            found = _sum(found, own, c, max_pairs)
-    except _TooMany:
-        return NO_ATOMS
-    return found
+class _Listing:
+    """Adds up the log ratios of observations, until it has added so many pairs of atoms."""
+
+    def __init__(self, c: float, max_pairs: float) -> None:
+        self.c, self.pairs_left = c, max_pairs
+
+    def of(self, coordinates: Sequence[Coordinate]) -> _List:
+        """Return the sums of one atom of each observation."""
+        singles = [self._sum(_List(part.atoms, 0.0), NO_OBSERVATION) for part in coordinates]
+        found, later = NO_OBSERVATION, sum(len(single.masses.levels) for single in singles)
+        for coordinate, single in zip(coordinates, singles):
+            if len(found.masses.levels) * later > self.pairs_left:  # the list will hardly shrink
+                raise _TooMany
+            later -= len(single.masses.levels)
+            found = self._sum(found, self._repeated(single, coordinate.count))
+        return found
+
+    def _repeated(self, atoms: _List, count: int) -> _List:
+        if count == 1:
+            return atoms
+        half = self._repeated(atoms, count // 2)
+        doubled = self._sum(half, half)
+        return self._sum(doubled, atoms) if count % 2 else doubled
+
+    def _sum(self, first: _List, second: _List) -> _List:
+        """Add each pair, drop those that do not matter, and join those of one level."""
+        self.pairs_left -= len(first.masses.levels) * len(second.masses.levels)
+        if self.pairs_left < 0:
+            raise _TooMany
+        shares = np.outer(second.masses.shares(self.c), first.masses.shares(self.c))
+        is_kept = shares >= LEAST_SHARE
+        dropped = first.dropped + second.dropped + float(shares.sum(where=~is_kept))
+        rows, columns = np.nonzero(is_kept)
+        order = (first.masses.levels[columns] + second.masses.levels[rows]).argsort()
+        pairs = zip(first.masses.at(columns[order]), second.masses.at(rows[order]))
+        null, other, levels = (a + b for a, b in pairs)
+        starts = np.flatnonzero(np.diff(levels, prepend=-np.inf) > tie_width(levels))
+        if len(starts) < len(levels):
+            null, other = (np.logaddexp.reduceat(part, starts) for part in (null, other))
+        return _List(Masses(null, other, levels[starts]), dropped)
 
 
-def _repeated(atoms: Masses, count: int, c: float) -> Masses:
-    if count == 1:
-        return atoms
-    half = _repeated(atoms, count // 2, c)
-    doubled = _sum(half, half, c)
-    return _sum(doubled, atoms, c) if count % 2 else doubled
+def _halved(coordinates: Sequence[Coordinate], c: float) -> list[list[Coordinate]]:
+    """Split coordinates in two of about equal entropy, which is the log of a list's length."""
+
+    def entropy(coordinate: Coordinate) -> float:
+        shares = coordinate.weighing(c).shares
+        return float(-shares @ np.log(shares)) + math.log(coordinate.count) / 2
+
+    halves: list[list[Coordinate]] = [[], []]
+    totals = np.zeros(2)
+    for coordinate in sorted(coordinates, key=entropy, reverse=True):
+        lighter = totals.argmin()
+        halves[lighter].append(coordinate)
+        totals[lighter] += entropy(coordinate)
+    return halves
 
 
-def _sum(first: Masses, second: Masses, c: float, max_pairs: int = MAX_PAIRS) -> Masses:
-    if len(first.levels) * len(second.levels) > max_pairs:
-        raise _TooMany
-    return _merged(Masses(*(np.add.outer(a, b).ravel() for a, b in zip(first, second))), c)
-
-
-def _merged(atoms: Masses, c: float) -> Masses:
-    """Drop the atoms that do not matter, and join those of one level."""
-    logs = atoms.tilted(c)
-    atoms = atoms.at(logs >= logs.max() - NEGLIGIBLE)
-    null, other, levels = atoms.at(np.argsort(atoms.levels))
-    starts = np.flatnonzero(np.diff(levels, prepend=-np.inf) > tie_width(levels))
-    null, other = (np.logaddexp.reduceat(part, starts) for part in (null, other))
-    return Masses(null, other, levels[starts])
-
-
-def tie_width(levels: np.ndarray) -> float:
+def tie_width(levels: Doubles) -> float:
     """Return the distance within which rounding cannot tell such levels apart."""
     return TIE * (1 + float(np.abs(levels).max(initial=0)))
+
+
+def _weighted_sum(logs: Doubles, weights: Doubles) -> arb:
+    """Enclose the sum of weights * exp(logs), where no weight is negative."""
+    is_present = weights > 0
+    if not is_present.any():
+        return arb(0)
+    logs = logs[is_present] + np.log(weights[is_present])
+    top = float(logs.max())
+    return arb(top, MARGIN * EPSILON * abs(top)).exp() * float(np.exp(logs - top).sum())
+
+
+def _running_sums(terms: Doubles) -> Doubles:
+    """Return 0 and the sums of the first terms, added in blocks so that rounding stays small."""
+    blocks = np.pad(terms, (1, -(len(terms) + 1) % BLOCK)).reshape(-1, BLOCK).cumsum(axis=1)
+    blocks[1:] += blocks[:-1, -1:].cumsum(axis=0)
+    return blocks.ravel()

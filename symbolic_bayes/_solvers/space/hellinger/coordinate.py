@@ -12,21 +12,21 @@ from typing import NamedTuple
 import numpy as np
 
 from ...._exact.quantities import ONE, ZERO, Value, log, sign, to_double, total
-from ...._numerics.arithmetic import EPSILON
+from ...._numerics import EPSILON
 from ...._numerics.caching import cached_property
-from ...._numerics.fourier import fourier_sums
+from ...._numerics.doubles import Complexes, Doubles
+from ...._numerics.fourier import FEW_PLACES, fourier_sums
 from ...._roots.terms import Term, is_plain, overlay
 from ....distributions.tails import mass_of
 from ....distributions.univariate import Univariate
 from ....errors import TooFewDigits
 from .nodes import NEGLIGIBLE, ORDER, Masses, Panels, Stretch, joined, masses_of, stretches_of
-from .transform import Complexes, Doubles
 
 # Counts are listed until their log probabilities fall so far, if that takes at most so many.
 DEPTHS = ((800.0, 1 << 13), (2 * NEGLIGIBLE, 1 << 19))
 TERMS_IN_A_NODE = 4  # of the two densities, which cost what its Fourier sum does
-FEW_ATOMS = 100  # so few are summed directly, which is quicker than a fast Fourier transform
 WORK_OF_A_FREQUENCY, WORK_OF_A_DIRECT_SUM = 2, 1 / 16  # in nodes
+OWN_STEP, OWN_SIZE = 0.25, 200  # in one over its deviation, where an envelope is looked at
 MANY = 30  # observations, from which the rounding of M is worth keeping from its power
 CAREFUL_FREQUENCIES = 400  # the first ones, which hold nearly all of a high power
 MAX_CAREFUL_WORK = 3e6  # nodes times frequencies
@@ -41,6 +41,51 @@ class Moments(NamedTuple):
     variance: float
 
 
+class Weighing(NamedTuple):
+    """The masses that matter at an exponent, their shares, and the log of their sum."""
+
+    masses: Masses
+    shares: Doubles
+    log_value: float
+
+    @property
+    def mean(self) -> float:
+        """The mean of the log ratio."""
+        return float(self.shares @ self.masses.levels)
+
+    @property
+    def variance(self) -> float:
+        """Its variance."""
+        return float(self.shares @ np.square(self.masses.levels - self.mean))
+
+
+class Powers(NamedTuple):
+    """log M(c), and M(c + i t)/M(c) at t = 0, step, 2*step, and so on, with its relative errors."""
+
+    log_value: float
+    ratios: Complexes
+    errors: Doubles
+
+
+class Envelope(NamedTuple):
+    """The most that the continuous part of one observation's M/M(c) is from each frequency on.
+
+    ``trough`` is where the whole of its |M| first stops falling.
+    """
+
+    frequencies: Doubles
+    ceilings: Doubles
+    trough: float
+
+    def at(self, t: Doubles) -> Doubles:
+        """Return the ceilings. Far out they go on falling by the power seen so far, at most 1/t."""
+        last = 3 * len(self.ceilings) // 4  # the later ones are the largest of too few
+        end, ceiling = self.frequencies[last], self.ceilings[last]
+        power = min(1, math.log2(self.ceilings[last // 2] / ceiling)) if ceiling else 0
+        within = np.interp(np.minimum(t, end), self.frequencies, self.ceilings)
+        return within * (end / np.maximum(t, end)) ** power
+
+
 class Coordinate:
     """``count`` independent observations, of one law under each class.
 
@@ -48,7 +93,7 @@ class Coordinate:
     """
 
     def __init__(self, null: Univariate, other: Univariate, count: int) -> None:
-        self.count, self.discrete = count, null.discrete
+        self.count = count
         first, second = null.weighted(ONE), other.weighted(ONE)
         self._node_cost = max(1, len(first + second) / TERMS_IN_A_NODE)
         of_null = set(map(id, first))
@@ -65,42 +110,52 @@ class Coordinate:
         self.shared = [ONE - mass if cells else ZERO for mass in self.alone]
         stretches: list[Stretch] = []
         flats, self._open_ends = [], np.zeros(0, np.intp)
-        for classes, low, high in () if self.discrete else cells:
+        for classes, low, high in () if null.discrete else cells:
             if not _is_flat(classes):
                 stretches += stretches_of(classes, low, high)
             elif all(map(sign, masses := [mass_of(terms, low, high) for terms in classes])):
                 logs = (*map(log, masses), log(ONE * masses[1] / masses[0]))
                 flats.append(list(map(to_double, logs)))
         self.atoms = Masses(*np.reshape(flats, (-1, 3)).T)
-        if self.discrete and cells:
+        if null.discrete and cells:
             least, most = to_double(cells[0][1]), to_double(cells[-1][2]) - 1
             self.atoms, self._open_ends = _counts((null, other), least, most)
         self.panels = Panels(stretches)
+        self.is_atomic = not stretches
         self._moments: dict[float, Moments | None] = {}
+        self._weighings: dict[float, Weighing] = {}
+        self._envelopes: dict[float, Envelope] = {}
 
-    def _floor(self, s: float) -> float:
-        return float(self.atoms.tilted(s).max(initial=-np.inf))
-
-    def weighing(self, s: float) -> tuple[Masses, Doubles, float]:
-        """Return the masses that matter at an exponent, their shares, and the log of their sum."""
-        masses = joined([self.atoms, self.panels.masses])
+    def weighing(self, s: float) -> Weighing:
+        """Return the masses that matter at an exponent."""
+        if s in self._weighings:
+            return self._weighings[s]
+        masses = self.atoms if self.is_atomic else joined([self.atoms, self.panels.masses])
         logs = masses.tilted(s)
         top = logs.max()
         is_heavy = logs >= top - NEGLIGIBLE
         shares = np.exp(logs[is_heavy] - top)
-        return masses.at(is_heavy), shares / shares.sum(), float(top + np.log(shares.sum()))
+        whole = shares.sum()
+        return Weighing(masses.at(is_heavy), shares / whole, float(top + np.log(whole)))
 
     def moments(self, s: float) -> Moments | None:
         """Return the moments of one observation; None if M is infinite, or out of reach."""
         if s not in self._moments:
             self._moments[s] = None
-            if self.panels.resolve(s, self._floor(s)):
-                masses, shares, log_value = self.weighing(s)
-                if not (self.atoms.tilted(s)[self._open_ends] > log_value - NEGLIGIBLE).any():
-                    mean = float(shares @ masses.levels)
-                    variance = float(shares @ np.square(masses.levels - mean))
-                    self._moments[s] = Moments(log_value, mean, variance)
+            logs = self.atoms.tilted(s)
+            if self.panels.resolve(s, float(logs.max(initial=-np.inf))):
+                found = self._weighings[s] = self.weighing(s)
+                if not (logs[self._open_ends] > found.log_value - NEGLIGIBLE).any():
+                    self._moments[s] = Moments(found.log_value, found.mean, found.variance)
         return self._moments[s]
+
+    def atomic_part(self, s: float) -> tuple[Doubles, Doubles]:
+        """Return the levels of the atoms that matter at an exponent, and their shares of M."""
+        moments = self.moments(s)
+        assert moments is not None
+        logs = self.atoms.tilted(s) - moments.log_value
+        is_heavy = logs > -NEGLIGIBLE
+        return self.atoms.levels[is_heavy], np.exp(logs[is_heavy])
 
     @cached_property
     def defect(self) -> float:
@@ -113,32 +168,45 @@ class Coordinate:
         return max(gaps)
 
     def _parts(self, s: float, frequency: float) -> Doubles:
-        return self.panels.parts_for(s, self.weighing(s)[2] - NEGLIGIBLE, frequency)
+        return self.panels.parts_for(s, self.weighing(s).log_value - NEGLIGIBLE, frequency)
 
     @property
     def frequency_work(self) -> float:
         """What one frequency of the spectrum costs, in nodes."""
-        return WORK_OF_A_DIRECT_SUM if self._has_few_atoms else WORK_OF_A_FREQUENCY
+        return WORK_OF_A_DIRECT_SUM if self.has_few_atoms else WORK_OF_A_FREQUENCY
 
     @cached_property
-    def _has_few_atoms(self) -> bool:
-        """Whether it is a count with few values that matter, between the two classes."""
-        return self.discrete and len(self.weighing(0.5)[1]) <= FEW_ATOMS
+    def has_few_atoms(self) -> bool:
+        """Whether it has only atoms, of which few matter between the two classes."""
+        return self.is_atomic and len(self.weighing(0.5).shares) <= FEW_PLACES
 
     def work(self, s: float, frequency: float) -> float:
         """Return how many nodes serve up to a frequency. One of a long mixture counts for more."""
-        return self._node_cost * ORDER * float(self._parts(s, frequency).sum()) + len(
-            self.atoms.levels
-        )
+        nodes = 0 if self.is_atomic else ORDER * float(self._parts(s, frequency).sum())
+        return self._node_cost * nodes + len(self.atoms.levels)
 
-    def spectrum(self, c: float, step: float, size: int) -> Complexes:
-        """Return M(c + i t)/M(c) for one observation, at t = 0, step, 2*step, and so on."""
-        masses = joined([self.atoms, self.panels.divided(self._parts(c, step * size))])
-        logs = masses.tilted(c)
-        is_heavy = logs >= logs.max() - 2 * NEGLIGIBLE
-        shares = np.exp(logs[is_heavy] - logs.max())
-        sums = _direct_sums if self._has_few_atoms else fourier_sums
-        return sums(masses.levels[is_heavy], shares / shares.sum(), step, size)
+    def nodes(self, s: float, frequency: float) -> tuple[Doubles, Doubles]:
+        """Return the levels and the shares of atoms and nodes that serve up to a frequency."""
+        if self.is_atomic:
+            masses, shares, _ = self.weighing(s)
+            return masses.levels, shares
+        masses = joined([self.atoms, self.panels.divided(self._parts(s, frequency))])
+        shares = masses.shares(s)
+        is_heavy = shares >= shares.max() * math.exp(-2 * NEGLIGIBLE)
+        return masses.levels[is_heavy], shares[is_heavy]
+
+    def envelope(self, c: float) -> Envelope:
+        """Return the envelope of the transform up the line through c."""
+        if c not in self._envelopes:
+            step = OWN_STEP / (math.sqrt(self.weighing(c).variance) or 1)
+            multiples = np.arange(2 * OWN_SIZE)  # the later half of the sums is rough
+            whole = fourier_sums(*self.nodes(c, step * OWN_SIZE), step, multiples)[:OWN_SIZE]
+            continuous = whole - fourier_sums(*self.atomic_part(c), step, multiples[:OWN_SIZE])
+            ceilings = np.maximum.accumulate(np.abs(continuous)[::-1])[::-1]
+            rises = np.flatnonzero(np.diff(np.abs(whole)) > 0)
+            trough = step * rises[0] if len(rises) else math.inf
+            self._envelopes[c] = Envelope(step * np.arange(OWN_SIZE, dtype=float), ceilings, trough)
+        return self._envelopes[c]
 
     def rounding(self, s: float) -> float:
         """Return about how far doubles have moved a log density, where an exponent has its mass."""
@@ -146,14 +214,14 @@ class Coordinate:
         sizes = float(shares @ (np.abs(masses.null) + np.abs(masses.other)))
         return self.defect + EPSILON * (1 + sizes / 8)
 
-    def power(
-        self, c: float, step: float, size: int, is_careful: bool
-    ) -> tuple[float, Complexes, Doubles]:
-        """Return log M(c) and M(c + i t)/M(c) for all the observations, and the relative errors."""
+    def powers(self, c: float, step: float, size: int, is_careful: bool) -> Powers:
+        """Return the transform of all the observations."""
         masses, shares, log_value = self.weighing(c)
         t = step * np.arange(size)
         errors = self.rounding(c) * (1 + np.sqrt(c * c + t * t))
-        ratios = self.spectrum(c, step, size) if size > 1 else np.ones(1, complex)
+        ratios = np.ones(1, complex)
+        if size > 1:
+            ratios = fourier_sums(*self.nodes(c, step * size), step, np.arange(size))
         if self.count > 1:
             ratios **= self.count
         first = c + 1j * t[:CAREFUL_FREQUENCIES].astype(complex)
@@ -164,7 +232,7 @@ class Coordinate:
             typical_level = math.sqrt(shares @ np.square(masses.levels))
             smallness = np.abs(logs) + (1 + np.abs(first)) * typical_level
             errors[: len(first)] *= np.minimum(1, smallness)
-        return self.count * log_value, ratios, self.count * errors
+        return Powers(self.count * log_value, ratios, self.count * errors)
 
     def _logs_near_one(self, s: Complexes) -> Complexes | None:
         """Return log M(s) from M(s) - 1, whose integrand is of second order in the log ratio.
@@ -190,11 +258,27 @@ class Coordinate:
         return log1p(excess @ np.exp(near.null) + blends - (1 - s) * null - s * other)
 
 
-def _direct_sums(places: Doubles, masses: Doubles, step: float, count: int) -> Complexes:
-    """Return ``fourier_sums`` as one matrix product, each t being a coarse step and a fine one."""
-    width = math.isqrt(count) + 1
-    phases = 1j * step * np.outer(np.arange(width), places)
-    return ((masses * np.exp(width * phases)) @ np.exp(phases).T).ravel()[:count]
+def moments_of(coordinates: Sequence[Coordinate], s: float) -> Moments | None:
+    """Return the moments of the whole log ratio at a real exponent; None if M is infinite."""
+    sums = np.zeros(3)
+    for coordinate in coordinates:
+        if (own := coordinate.moments(s)) is None:
+            return None
+        sums += float(coordinate.count) * np.array(own)
+    return Moments(*sums.tolist())
+
+
+def spectrum_of(
+    coordinates: Sequence[Coordinate], c: float, step: float, size: int, is_careful: bool
+) -> Powers:
+    """Return the transform of the whole log ratio."""
+    log_value, ratios, errors = 0.0, np.ones(size, complex), np.zeros(size)
+    for coordinate in coordinates:
+        own = coordinate.powers(c, step, size, is_careful)
+        log_value += own.log_value
+        ratios *= own.ratios
+        errors += own.errors
+    return Powers(log_value, ratios, errors)
 
 
 def _is_flat(classes: Sequence[list[Term]]) -> bool:

@@ -15,11 +15,12 @@ import numpy as np
 from ...._arrays.compiler import ArrayFunction
 from ...._exact.forms import substitute
 from ...._exact.quantities import HALF, ZERO, Value, ascending, to_double, to_expr
-from ...._numerics.arithmetic import EPSILON
+from ...._numerics import EPSILON
+from ...._numerics.doubles import Doubles
 from ...._numerics.gauss import gauss_legendre
 from ...._roots.terms import Term, X, shown
 from ....distributions.tails import breakpoints_between
-from .transform import Doubles, Rows
+from .transform import Rows
 
 ORDER = 32
 NODES, WEIGHTS = np.array(gauss_legendre(ORDER, 64), float)
@@ -47,6 +48,12 @@ class Masses(NamedTuple):
     def tilted(self, s: float) -> Doubles:
         """Return the logs of the masses under f0**(1 - s) * f1**s."""
         return self.null + s * self.levels if s < 0.5 else self.other + (s - 1) * self.levels
+
+    def shares(self, s: float) -> Doubles:
+        """Return those masses, scaled to add to 1."""
+        logs = self.tilted(s)
+        masses = np.exp(logs - logs.max())
+        return masses / masses.sum()
 
     def at(self, chosen: np.ndarray) -> "Masses":
         """Return some of the entries, or of the rows."""

@@ -11,8 +11,9 @@ from sympy import Expr, Integer
 
 from ...._exact.computed import fingerprint
 from ...._exact.quantities import sign, to_ball
-from ...._numerics import arb
+from ...._numerics import EPSILON, arb
 from ...._numerics.caching import cached_property
+from ...._numerics.doubles import Doubles
 from ...._roots.scanning import PointwiseDensity
 from ...._roots.terms import shown
 from ....distributions.distribution import Distribution
@@ -21,9 +22,9 @@ from ....distributions.vectors.repeated import Repeated
 from ....distributions.vectors.vector_form import VectorForm
 from ....errors import TooFewDigits
 from ..patterns.blocks import independent_coordinates
-from .coordinate import Coordinate, Moments
-from .transform import Doubles
-from .windowed import ROUGH, WindowedInversion, moments_of
+from .coordinate import Coordinate, Moments, moments_of, spectrum_of
+from .integral import ProductIntegral, TiltedSum
+from .saddle import SaddleLine
 
 Laws = tuple[Univariate, Univariate]
 MAX_TERMS = 40  # of a mixture; each has its own stretches, on which all are evaluated
@@ -93,7 +94,9 @@ class ProductRatio:
 
     def __init__(self, counts: Mapping[Laws, int]) -> None:
         self.counts = counts
-        self._inversions: dict[object, WindowedInversion] = {}
+        self._lines: dict[object, SaddleLine] = {}
+        self._integrals: dict[SaddleLine, ProductIntegral] = {}
+        self._tilts: dict[float, TiltedSum] = {}
 
     def __reduce__(self) -> tuple[type, tuple[Mapping[Laws, int]]]:
         return ProductRatio, (self.counts,)
@@ -138,54 +141,57 @@ class ProductRatio:
         """Enclose the integral of f0**(1 - s) * f1**s, for s from 0 to 1."""
         self.moments(s)
         with np.errstate(all="ignore"):
-            powers = [part.power(s, 0.0, 1, is_careful=True) for part in self.coordinates]
-        return sum((arb(log, errors[0]) for log, _, errors in powers), arb(0)).exp()
+            found = spectrum_of(self.coordinates, s, 0.0, 1, is_careful=True)
+        return arb(found.log_value, found.errors[0] + EPSILON * abs(found.log_value)).exp()
 
-    def _inversion(
-        self, level: float, poles: tuple[int, ...], ends: tuple[float, float]
-    ) -> WindowedInversion:
+    def _line(self, level: float, poles: tuple[int, ...], ends: tuple[float, float]) -> SaddleLine:
         key = level, poles, ends
-        if key not in self._inversions:
+        if key not in self._lines:
             self.moments(0), self.moments(1)
-            self._inversions[key] = WindowedInversion(self.coordinates, level, poles, ends)
-        return self._inversions[key]
+            self._lines[key] = SaddleLine(self.coordinates, level, poles, ends, self._tilts)
+        return self._lines[key]
+
+    def _integral(self, line: SaddleLine) -> ProductIntegral:
+        if not line.is_finite:
+            raise TooFewDigits("doubles cannot follow these classes; use error_estimate")
+        if line not in self._integrals:
+            tilted = self._tilts.setdefault(line.centre, TiltedSum(self.coordinates, line.centre))
+            self._integrals[line] = ProductIntegral(line, tilted)
+        return self._integrals[line]
 
     def overlap(self, level: float, accuracy: float, max_work: float) -> arb:
         """Enclose the integral of min(f0, f1 * exp(-level))."""
         if self.are_apart:
             return arb(0)
         with np.errstate(all="ignore"):
-            inner = self._inversion(level, (0, 1), BETWEEN)
-            if accuracy <= ROUGH and inner.by_halves is not None:
-                return inner.by_halves
+            inner = self._line(level, (0, 1), BETWEEN)
             c = inner.centre
             if min(c, 1 - c, math.sqrt(self.moments(c).variance)) < NARROW:
                 # The overlap is nearly all of the lighter class, so find what it lacks.
                 wholes = self.shared_mass(0), self.shared_mass(1) * arb(-level).exp()
                 whole, ends = min(zip(wholes, (BELOW, ABOVE)), key=lambda pair: pair[0].mid())
-                outer = self._inversion(level, (0, 1), ends)
+                outer = self._line(level, (0, 1), ends)
                 if outer.log_size < inner.log_size - 1:
                     gain = math.exp(min(inner.log_size - outer.log_size - 1, 100))
-                    return whole - outer.enclose(accuracy * gain, max_work)
-            return inner.enclose(accuracy, max_work)
+                    return whole - self._integral(outer).enclose(accuracy * gain, max_work)
+            return self._integral(inner).enclose(accuracy, max_work)
 
     def split(self, truth: int, level: float, accuracy: float, max_work: float) -> Split:
         """Enclose a class's masses about a level. The lesser side is inverted."""
         if self.are_apart:
             return Split(arb(0), arb(0), arb(0), np.zeros(0))
-        sides = [(truth, math.inf), (-math.inf, truth)]
-        towards_the_other, away = reversed(sides) if truth else sides
+        above, below = (truth, math.inf), (-math.inf, truth)
+        towards_the_other, away = (below, above) if truth else (above, below)
         whole, unit = self.shared_mass(truth), arb(truth * level).exp()
         with np.errstate(all="ignore"):
-            found = self._inversion(level, (truth,), towards_the_other)
-            if found.log_size + truth * level > float(whole.log()) - 1:
-                rival = self._inversion(level, (truth,), away)
-                found = min(found, rival, key=lambda inversion: inversion.log_size)
-            if found.moments is None:
-                raise TooFewDigits("doubles cannot follow these classes; use error_estimate")
-            side = found.enclose(accuracy, max_work) * unit
-            tied = found.tied * unit
-        rest = whole - side - tied
-        if found.centre > truth:
-            return Split(rest, tied, side, found.atoms.levels)
-        return Split(side, tied, rest, found.atoms.levels)
+            line = self._line(level, (truth,), towards_the_other)
+            if line.log_size + truth * level > float(whole.log()) - 1:
+                line = min(line, self._line(level, (truth,), away), key=lambda own: own.log_size)
+            integral = self._integral(line)
+            side = integral.enclose(accuracy, max_work) * unit
+            tied = integral.tied * unit
+        rest, atoms = whole - side - tied, integral.tilted.atoms
+        levels = np.zeros(0) if atoms is None else atoms.first.levels
+        if line.centre > truth:
+            return Split(rest, tied, side, levels)
+        return Split(side, tied, rest, levels)

@@ -1,18 +1,19 @@
 """Two classes with independent coordinates, by inverting the product of their transforms."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from ...._exact import matrices
 from ...._exact.computed import fingerprint
-from ...._exact.quantities import ONE, log, to_ball, to_double
+from ...._exact.quantities import ONE, Value, log, to_ball, to_double
 from ...._numerics import arb, precision
 from ...._numerics.caching import cached_property
 from ...._numerics.ladder import DOUBLE_BITS
 from ....distributions.distribution import Distribution
 from ..hellinger.product import MAX_WORK, QUICK_WORK, SUBJECT, differing_pairs, ratio_of
-from ..patterns.plain_error import Multiple, as_multiple_of_error
 from ..rule import Rule
 from .method import GUARD_BITS, Method, settled
 
@@ -21,11 +22,17 @@ LEVEL_ROUNDING = 2e-16  # relative, of a log ratio in doubles
 
 
 class Cut(NamedTuple):
-    """A value of log(f1/f0) at which the decision changes, and the decisions at and above it."""
+    """A value of f1/f0 at which the decision changes, and the decisions below, at and above it."""
 
-    level: float
+    ratio: Value
+    below: int
     tied: int
     above: int
+
+    @property
+    def level(self) -> float:
+        """The log of the ratio."""
+        return to_double(log(self.ratio))
 
 
 class IndependentCoordinates(Method):
@@ -53,13 +60,12 @@ class IndependentCoordinates(Method):
         return fingerprint(self.ratio.fingerprint, self.rule.written_out())
 
     @cached_property
-    def cuts(self) -> tuple[int, list[Cut]]:
-        """The decision at the lowest ratios, and each change above them."""
-        first, *others = self.rule.bands
-        return first.decision, [
-            Cut(to_double(log(band.low)), self.rule.best([ONE, band.low]), band.decision)
-            for band in others
-            if band.low is not None
+    def cuts(self) -> list[Cut]:
+        """The changes of decision, by rising ratio."""
+        return [
+            Cut(above.low, below.decision, self.rule.best([ONE, above.low]), above.decision)
+            for below, above in pairwise(self.rule.bands)
+            if above.low is not None
         ]
 
     def enclose_quickly(self, weights: np.ndarray, bits: int) -> arb:
@@ -71,11 +77,10 @@ class IndependentCoordinates(Method):
 
     def within(self, weights: np.ndarray, bits: int, max_work: float) -> arb:
         """Enclose the sum to as many of these bits as some work gives."""
-        accuracy = 2.0 ** -(min(bits, DOUBLE_BITS) + 2)
+        accuracy = 2.0 ** -min(bits, DOUBLE_BITS + 2)
         with precision(bits + 2 * GUARD_BITS + DOUBLE_BITS):
-            if (multiple := self._as_multiple_of_error(weights)) is not None:
-                error = self._error(accuracy, max_work)
-                return to_ball(multiple.constant) + to_ball(multiple.scale) * error
+            if self._is_continuous(weights):
+                return self._by_overlaps(weights, accuracy, max_work)
             terms = (
                 to_ball(weight) * self._probability(truth, decision, accuracy, max_work)
                 for (truth, decision), weight in np.ndenumerate(weights)
@@ -83,27 +88,37 @@ class IndependentCoordinates(Method):
             )
             return sum(terms, arb(0))
 
-    def _as_multiple_of_error(self, weights: np.ndarray) -> Multiple | None:
-        if self.rule.gains is None or len(self.cuts[1]) != 1:
-            return None
-        return as_multiple_of_error(weights, self.rule)
+    def _is_continuous(self, weights: np.ndarray) -> bool:
+        """Whether a point's share of the sum has no jump at any cut, as for the risk itself."""
+        for cut in self.cuts:
+            null, other = weights[:, [cut.below, cut.tied, cut.above]]
+            shares = null + other * cut.ratio
+            if not all(matrices.vanishes(share - shares[0]) for share in shares[1:]):
+                return False
+        ends = self.rule.bands[0].decision, self.rule.bands[-1].decision
+        return all(
+            matrices.vanishes(row[end] - row[self.rule.best_alone(truth)])
+            for truth, (row, end) in enumerate(zip(weights, ends))
+        )
 
-    def _error(self, accuracy: float, max_work: float) -> arb:
-        """Enclose the error under priors in proportion to the gains, which is one overlap."""
-        gains, (_, (cut,)) = self.rule.gains, self.cuts
-        assert gains is not None
-        overlap = self.ratio.overlap(cut.level, accuracy, max_work)
-        prior = to_ball(gains[0]) / to_ball(gains[0] + gains[1])
-        return prior * overlap * arb(1, abs(cut.level) * LEVEL_ROUNDING)
+    def _by_overlaps(self, weights: np.ndarray, accuracy: float, max_work: float) -> arb:
+        """Enclose such a sum by one overlap for each cut, which needs less work than its masses."""
+        first, last = self.rule.bands[0].decision, self.rule.bands[-1].decision
+        found = to_ball(weights[0, first] + weights[1, last])
+        for cut in self.cuts:
+            overlap = self.ratio.overlap(cut.level, accuracy, max_work)
+            overlap *= arb(1, abs(cut.level) * LEVEL_ROUNDING)
+            found += to_ball(weights[0, cut.above] - weights[0, cut.below]) * overlap
+        return found
 
     def _probability(self, truth: int, decision: int, accuracy: float, max_work: float) -> arb:
         """Enclose P(decision | truth): where the class is alone, between two cuts, and at them."""
-        shared, (lowest, cuts) = self.ratio.shared_mass(truth), self.cuts
+        shared, cuts = self.ratio.shared_mass(truth), self.cuts
         found = 1 - shared if decision == self.rule.best_alone(truth) else arb(0)
         splits = [self.ratio.split(truth, cut.level, accuracy, max_work) for cut in cuts]
         found += sum(split.tied for split, cut in zip(splits, cuts) if cut.tied == decision)
-        for k, own in enumerate([lowest, *(cut.above for cut in cuts)]):
-            if own != decision:
+        for k, band in enumerate(self.rule.bands):
+            if band.decision != decision:
                 continue
             if k == 0:
                 found += splits[0].below if cuts else shared
@@ -112,5 +127,5 @@ class IndependentCoordinates(Method):
             else:
                 low, high = splits[k - 1 : k + 1]
                 forms = low.above - high.above - high.tied, high.below - low.below - low.tied
-                found += min(forms, key=lambda ball: ball.rad())
+                found += min(forms, key=arb.rad)
         return found

@@ -1,0 +1,138 @@
+"""The choice among three ways to take an inversion integral for a product of coordinates.
+
+Atoms that can be listed are added up. A transform that dies away is summed under a window. One that
+does not, as for many counts, gives bounds between majorants.
+"""
+
+import math
+from collections.abc import Sequence
+
+from ...._numerics import arb
+from ...._numerics.caching import cached_property
+from .atoms import LEAST_SHARE, Atoms
+from .coordinate import Coordinate
+from .majorants import between_majorants, expected_error
+from .saddle import Alias, SaddleLine
+from .sieve import Spectrum, furthest, sieved
+from .windowed import WindowedSum
+
+MAX_PAIRS = 1 << 21  # of atoms that are added for one list, in about a fifth of a second
+PAIRS_IN_WORK = 2  # for each half of a longer list
+LEAST_REACH = 200  # in widths of the integrand
+SPARE_STEP = 0.9  # a slightly shorter step lets one spectrum serve the levels round about
+FIRST_WORK = 1 / 8  # the share that windows get before the majorants are tried
+
+
+class TiltedSum:
+    """The log ratio under f0**(1 - c) * f1**c. It keeps what several levels can share."""
+
+    def __init__(self, coordinates: Sequence[Coordinate], c: float) -> None:
+        self.coordinates, self.c = coordinates, c
+        self._halves: Atoms | None = None
+        self._halves_work = 0.0
+        self._spectrum: Spectrum | None = None
+        self._reach_asked = 0.0
+
+    @cached_property
+    def has_atoms(self) -> bool:
+        """Whether the sum has atoms that weigh anything."""
+        shares = (part.atomic_part(self.c)[1].sum() ** part.count for part in self.coordinates)
+        return math.prod(shares) > LEAST_SHARE
+
+    @cached_property
+    def atoms(self) -> Atoms | None:
+        """Those atoms, if one list holds them."""
+        return Atoms.whole(self.coordinates, self.c, MAX_PAIRS) if self.has_atoms else None
+
+    def halves(self, max_work: float) -> Atoms | None:
+        """Return the atoms in two lists, if some work gives them."""
+        if self._halves is None and self._halves_work < max_work:
+            self._halves_work = max_work
+            self._halves = Atoms.halves(self.coordinates, self.c, PAIRS_IN_WORK * max_work)
+        return self._halves
+
+    def spectrum(self, step: float, reach: float, max_work: float) -> Spectrum:
+        """Return a spectrum with at most a step, and about a reach if some work gives it."""
+        known = self._spectrum
+        if known is None or known.step > step or self._reach_asked < SPARE_STEP**2 * reach:
+            known = sieved(self.coordinates, self.c, SPARE_STEP * step, reach, max_work)
+            self._spectrum, self._reach_asked = known, reach
+        return known
+
+
+class ProductIntegral:
+    """The integral on a line. ``tied`` is the null's mass of the atoms known to be at its level.
+
+    With one pole, those atoms count on neither side.
+    """
+
+    def __init__(self, line: SaddleLine, tilted: TiltedSum) -> None:
+        self.line, self.tilted = line, tilted
+        self._atoms = tilted.atoms
+        self._is_atomic = all(part.is_atomic for part in line.coordinates)
+        self._bounds = arb(0.5, 0.5) * arb(line.log_bound + 1).exp()
+        self._reach = 0.0
+
+    @cached_property
+    def _windows(self) -> WindowedSum:
+        return WindowedSum(self.line, self._atoms)
+
+    @cached_property
+    def _aliases(self) -> list[Alias]:
+        return self.line.aliases(may_pass_poles=True)
+
+    @property
+    def tied(self) -> arb:
+        """The null's mass of the listed atoms at the level."""
+        return arb(0) if self._atoms is None else self._atoms.tied(self.line)
+
+    def enclose(self, accuracy: float, max_work: float) -> arb:
+        """Enclose the integral to a relative accuracy, or as narrowly as some work allows."""
+        if self.line.is_zero:
+            return arb(0) if self._atoms is None else self._atoms.integral(self.line)
+        if self._is_atomic:
+            return self._of_atoms(accuracy, max_work)
+        has_echoes = any(len(part.atoms.levels) for part in self.line.coordinates)
+        if has_echoes and self._atoms is None:
+            found = self._windows.enclose(accuracy, FIRST_WORK * max_work)
+            if not self._windows.is_at_rounding and not _is_within(found, accuracy):
+                so_far = float(found.rad() / abs(found.mid()))
+                if self._least_error(max_work) < so_far:
+                    self._narrow(accuracy, max_work)
+                if _is_within(self._bounds, accuracy):
+                    return self._bounds
+        return min(self._windows.enclose(accuracy, max_work), self._bounds, key=arb.rad)
+
+    def _of_atoms(self, accuracy: float, max_work: float) -> arb:
+        if self._atoms is None and self._least_error(max_work) < accuracy:
+            self._narrow(accuracy, max_work)
+        if self._atoms is None and not _is_within(self._bounds, accuracy):
+            self._atoms = self.tilted.halves(max_work)
+        if self._atoms is not None:
+            return self._atoms.integral(self.line)
+        self._narrow(accuracy, max_work)
+        return self._bounds
+
+    def _furthest(self, max_work: float) -> float:
+        step = SPARE_STEP * self.line.step(self._aliases)
+        return furthest(self.line.coordinates, self.line.centre, step, max_work)
+
+    def _least_error(self, max_work: float) -> float:
+        """Return about the relative error of the majorants after some work."""
+        reach = self._furthest(max_work)
+        return expected_error(self.line, reach) if reach else math.inf
+
+    def _narrow(self, accuracy: float, max_work: float) -> None:
+        """Lengthen the majorants until the bounds are within an accuracy, or work runs out."""
+        line, most = self.line, self._furthest(max_work)
+        least = LEAST_REACH * line.width
+        growth = (expected_error(line, least) / accuracy) ** (1 / len(line.poles))
+        while least < most and self._reach < most and not _is_within(self._bounds, accuracy):
+            self._reach = min(max(least * growth, least, 4 * self._reach), most)
+            spectrum = self.tilted.spectrum(line.step(self._aliases), self._reach, max_work)
+            found = between_majorants(line, spectrum, self._aliases)
+            self._bounds = min(self._bounds, found, key=arb.rad)
+
+
+def _is_within(ball: arb, accuracy: float) -> bool:
+    return ball.rad() <= accuracy * abs(ball.mid())
