@@ -12,9 +12,11 @@ from .goals import Goal, straddle
 ACCURACIES = (1e-3, 1e-8, 1e-15)  # of a tail, tried in turn until its excess is clear
 CLEAR = 1e-3  # the relative error of an excess from which the secant method can take a good step
 LEVEL_BITS = 46
+WIDENING = 4  # of the ball about a root, at each try
+ROUGH_MISS = 1e-11  # a relative error past which the overlap is worth its work
 
 
-class Readings(NamedTuple):
+class ProductTest(NamedTuple):
     """A threshold on f1/f0, the test's probabilities, and that of an alarm on a tie."""
 
     threshold: arb
@@ -24,18 +26,18 @@ class Readings(NamedTuple):
     tie_probability: arb | None = None
 
 
-def readings(ratio: ProductRatio, goal: Goal) -> Readings:
+def readings(ratio: ProductRatio, goal: Goal) -> ProductTest:
     """Return the test. Its threshold is 0 or infinite if chance must act where a class is alone."""
     size, weight = enclose(goal.size), enclose(goal.weight)
     null, other = ratio.shared_mass(0), ratio.shared_mass(1)
     if not size < null:
         chance = ((size - null) / (1 - null)).min(arb(1)) if null < 1 else arb(0)
-        return Readings(arb(0), size.min(arb(1)), arb(1), arb(0), _plain(chance))
+        return ProductTest(arb(0), size.min(arb(1)), arb(1), arb(0), _plain(chance))
     if not size + weight * other > 0:
         miss = (-size / weight).min(arb(1))
         chance = (1 - miss) / (1 - other) if other < 1 else arb(0)
-        return Readings(arb.pos_inf(), arb(0), 1 - miss, miss, _plain(chance))
-    return _Search(ratio, goal).readings()
+        return ProductTest(arb.pos_inf(), arb(0), 1 - miss, miss, _plain(chance))
+    return _LevelSearch(ratio, goal).readings()
 
 
 def _plain(chance: arb) -> arb:
@@ -43,7 +45,7 @@ def _plain(chance: arb) -> arb:
     return next((arb(end) for end in (0, 1) if chance.contains(end)), chance)
 
 
-class _Search:
+class _LevelSearch:
     """The false alarm falls with the log level, and jumps at each atom of the log ratio."""
 
     def __init__(self, ratio: ProductRatio, goal: Goal) -> None:
@@ -69,7 +71,7 @@ class _Search:
                 break
         return excess
 
-    def readings(self) -> Readings:
+    def readings(self) -> ProductTest:
         """Bisect over the atoms, and if the goal is met at none, solve between two of them."""
         middle = self.ratio.moments(0.5)
         step = middle.variance**0.5 or 1.0
@@ -100,14 +102,15 @@ class _Search:
             return 0.0 if ball.contains(0) else float(ball)
 
         root = find_root(excess, low, high, rising=False, bits=LEVEL_BITS, floor=scale)
-        radius = 2.0**-LEVEL_BITS * max(abs(root), scale)
-        while radius < high - low and not self._excess(root - radius) > 0 > self._excess(
-            root + radius
-        ):
-            radius *= 8
+        unsettled = float(self._excess(root).rad()) * scale / WIDENING
+        radius = max(2.0**-LEVEL_BITS * max(abs(root), scale), unsettled)
+        while radius < high - low:
+            if self._excess(root - radius) > 0 > self._excess(root + radius):
+                break
+            radius *= WIDENING
         return arb(root, radius)
 
-    def _at(self, level: arb, is_atom: bool) -> Readings:
+    def _at(self, level: arb, is_atom: bool) -> ProductTest:
         """Go from the test at a level along the ROC, whose slope is the threshold, to the goal."""
         null, other = (self._split(truth, float(level)) for truth in (0, 1))
         size, weight, threshold = enclose(self.goal.size), enclose(self.goal.weight), level.exp()
@@ -118,4 +121,16 @@ class _Search:
             miss = other.below
         else:
             miss -= threshold * added
-        return Readings(threshold, null.above + added, detection + threshold * added, miss, chance)
+        found = ProductTest(
+            threshold, null.above + added, detection + threshold * added, miss, chance
+        )
+        if miss.rad() <= ROUGH_MISS * miss.mid() or miss.is_zero():
+            return found
+        # For many counts the two tails have few digits, but the tangent that they give has many.
+        slope = level.mid().exp()
+        overlap = self.ratio.overlap(float(level), ACCURACIES[-1], QUICK_WORK)
+        tangent = slope * (overlap - size) / (1 + weight * slope) + (threshold - slope) * added
+        if tangent.rad() >= miss.rad():
+            return found
+        detection = min(found.detection, 1 - tangent, key=arb.rad)
+        return ProductTest(threshold, size + weight * tangent, detection, tangent, chance)
