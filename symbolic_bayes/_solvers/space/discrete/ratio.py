@@ -9,7 +9,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import cmp_to_key
-from typing import NamedTuple, Self, cast
+from typing import NamedTuple, Self
 
 import numpy as np
 import sympy
@@ -33,6 +33,8 @@ MAX_OUTCOMES = 3 << 19  # of each half: about a second of work, and some hundred
 MAX_TALLY_ENTRIES = 1 << 21  # outcomes times values; past this, equal features are not counted
 MAX_EXACT_WORK = 600 << 20  # outcomes times the bits of a fraction; past this, balls are quicker
 MAX_IRRATIONAL_TIES = 5000  # each is proved by algebra
+SHORT_SIDE = 8  # so few exact masses take less time than compiling a density
+DISTINCT = 1e-9  # a gap between two log ratios that is no rounding
 ROUNDINGS = 16  # in a sum of logs, beyond one for each value of a feature
 
 
@@ -70,6 +72,8 @@ class DiscreteRatio:
         pairs = Counter(
             pair for pair in zip(null.components, other.components) if pair[0] != pair[1]
         )
+        if _are_too_long(list(pairs), depth):
+            return None
         copies: Counter[tuple[tuple[sympy.Expr, ...], ...]] = Counter()
         shared: list[Value] = [ONE, ONE]
         tails, open_ends = 0, set[int]()
@@ -209,12 +213,28 @@ def _starts_run(values: np.ndarray) -> np.ndarray:
     return np.append(True, values[1:] != values[:-1])
 
 
+def _are_too_long(pairs: Sequence[Sequence[Univariate]], depth: int) -> bool:
+    """Whether doubles already show too many ratios, before any exact mass is worked out."""
+    counts = []
+    for laws in pairs:
+        side = lattice.side_of(laws, depth)
+        if side is not None and len(side) > SHORT_SIDE:
+            null, other = (law.log_densities(np.array([side], float)) for law in laws)
+            is_shared = np.isfinite(null) & np.isfinite(other)
+            logs = np.sort(other[is_shared] - null[is_shared])
+            counts.append(1 + int((np.diff(logs) > DISTINCT).sum()))
+    # One half has at least half of these features, and the other half has all the rest.
+    shortest = sorted(counts)[: (len(counts) + 1) // 2]
+    return math.prod(shortest) > MAX_OUTCOMES or math.prod(counts) > MAX_OUTCOMES**2
+
+
 def _summed(laws: Sequence[Univariate], count: int) -> tuple[Sequence[Univariate], int]:
     """Replace equal features by one sufficient sum, unless they are binary and so quicker."""
     side = lattice.all_values(*laws)
     if count == 1 or (side and len(side) <= 2) or (summaries := common_summary(laws)) is None:
         return laws, count
-    return cast(list[Univariate], [summary.law(sympy.Integer(count)) for summary in summaries]), 1
+    sums = (summary.law(sympy.Integer(count)) for summary in summaries)
+    return [law for law in sums if isinstance(law, Univariate)], 1
 
 
 def _atoms(laws: Sequence[Univariate], depth: int) -> tuple[list[Atom], list[Value], int] | None:

@@ -4,6 +4,8 @@ With g_i the weighted densities, H(s) is the integral of the product of g_i**s_i
 add to 1 (Le Cam 1986). At real s it gives the Chernoff and Bhattacharyya bounds. At complex s it
 gives the error, by an integral whose dimension depends on the number of classes and not on x.
 
-Several normals go through ``normal``, ``inversion``, ``rays`` and ``series``. Two products go
-through ``nodes``, ``coordinate``, ``windowed`` (with ``atoms``) and ``product``.
+Several normals go through ``normal``, ``inversion``, ``rays`` and ``series``. For two products,
+``nodes`` and ``coordinate`` give each coordinate's transform, and ``product`` asks for integrals on
+a ``saddle`` line. ``integral`` takes each by ``atoms``, by a ``windowed`` sum with its ``echoes``,
+or between ``majorants`` from a ``sieve``.
 """

@@ -21,6 +21,7 @@ LEAST_SHARE = 1e-19  # of an atom that is kept; a million such are still within 
 TIE = 2e-14  # levels this near, relative to their size and to 1, are taken to be one
 MARGIN = 8  # on the typical rounding, which among few atoms does not average out
 MAX_SPAN = 600.0  # of the logs of masses that go into one running sum of doubles
+FEW_PAIRS, CONVOLUTION_SPEED = 1000, 200  # a convolution adds pairs so many times as fast
 BLOCK = 1024  # terms of a running sum that are added one by one
 
 
@@ -131,20 +132,48 @@ class _Listing:
 
     def _sum(self, first: _List, second: _List) -> _List:
         """Add each pair, drop those that do not matter, and join those of one level."""
-        self.pairs_left -= len(first.masses.levels) * len(second.masses.levels)
-        if self.pairs_left < 0:
-            raise _TooMany
+        pairs = len(first.masses.levels) * len(second.masses.levels)
+        if pairs > FEW_PAIRS and _on_one_lattice(first.masses.levels, second.masses.levels):
+            self._spend(pairs / CONVOLUTION_SPEED)
+            return self._convolved(first, second)
+        self._spend(pairs)
         shares = np.outer(second.masses.shares(self.c), first.masses.shares(self.c))
         is_kept = shares >= LEAST_SHARE
         dropped = first.dropped + second.dropped + float(shares.sum(where=~is_kept))
         rows, columns = np.nonzero(is_kept)
         order = (first.masses.levels[columns] + second.masses.levels[rows]).argsort()
-        pairs = zip(first.masses.at(columns[order]), second.masses.at(rows[order]))
-        null, other, levels = (a + b for a, b in pairs)
+        parts = zip(first.masses.at(columns[order]), second.masses.at(rows[order]))
+        null, other, levels = (a + b for a, b in parts)
         starts = np.flatnonzero(np.diff(levels, prepend=-np.inf) > tie_width(levels))
         if len(starts) < len(levels):
             null, other = (np.logaddexp.reduceat(part, starts) for part in (null, other))
         return _List(Masses(null, other, levels[starts]), dropped)
+
+    def _convolved(self, first: _List, second: _List) -> _List:
+        """Return the same for two lists with one spacing, which need no sorting."""
+        a, b = first.masses, second.masses
+        shares = np.convolve(a.shares(self.c), b.shares(self.c))
+        is_kept = shares >= LEAST_SHARE
+        # Each sum takes its masses from one of its pairs, times its share over that pair's.
+        places = np.flatnonzero(is_kept)
+        rows = np.rint(places * ((len(a.levels) - 1) / (len(shares) - 1))).astype(np.intp)
+        gains = np.log(shares[places] / a.shares(self.c)[rows] / b.shares(self.c)[places - rows])
+        null, other, levels = (x + y for x, y in zip(a.at(rows), b.at(places - rows)))
+        dropped = first.dropped + second.dropped + float(shares.sum(where=~is_kept))
+        return _List(Masses(null + gains, other + gains, levels), dropped)
+
+    def _spend(self, pairs: float) -> None:
+        self.pairs_left -= pairs
+        if self.pairs_left < 0:
+            raise _TooMany
+
+
+def _on_one_lattice(first: Doubles, second: Doubles) -> bool:
+    """Whether two lists of levels rise by the same even steps."""
+    if min(len(first), len(second)) < 2:
+        return False
+    gaps = np.r_[np.diff(first), np.diff(second)]
+    return bool(np.ptp(gaps) <= max(tie_width(first), tie_width(second)))
 
 
 def _halved(coordinates: Sequence[Coordinate], c: float) -> list[list[Coordinate]]:

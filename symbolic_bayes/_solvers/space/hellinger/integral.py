@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from ...._numerics import arb
 from ...._numerics.caching import cached_property
 from .atoms import LEAST_SHARE, Atoms
-from .coordinate import Coordinate
+from .coordinate import MANY, Coordinate
 from .majorants import between_majorants, expected_error
 from .saddle import Alias, SaddleLine
 from .sieve import Spectrum, furthest, sieved
@@ -20,6 +20,8 @@ MAX_PAIRS = 1 << 21  # of atoms that are added for one list, in about a fifth of
 PAIRS_IN_WORK = 2  # for each half of a longer list
 LEAST_REACH = 200  # in widths of the integrand
 SPARE_STEP = 0.9  # a slightly shorter step lets one spectrum serve the levels round about
+ROUNDED = 1e-13  # a relative error that the majorants never beat
+WORTH_TRYING = 3  # times narrower
 FIRST_WORK = 1 / 8  # the share that windows get before the majorants are tried
 
 
@@ -71,7 +73,7 @@ class ProductIntegral:
         self._atoms = tilted.atoms
         self._is_atomic = all(part.is_atomic for part in line.coordinates)
         self._bounds = arb(0.5, 0.5) * arb(line.log_bound + 1).exp()
-        self._reach = 0.0
+        self._reach, self._is_at_rounding = 0.0, False
 
     @cached_property
     def _windows(self) -> WindowedSum:
@@ -95,12 +97,10 @@ class ProductIntegral:
         has_echoes = any(len(part.atoms.levels) for part in self.line.coordinates)
         if has_echoes and self._atoms is None:
             found = self._windows.enclose(accuracy, FIRST_WORK * max_work)
-            if not self._windows.is_at_rounding and not _is_within(found, accuracy):
-                so_far = float(found.rad() / abs(found.mid()))
-                if self._least_error(max_work) < so_far:
-                    self._narrow(accuracy, max_work)
-                if _is_within(self._bounds, accuracy):
-                    return self._bounds
+            if not self._windows.is_at_rounding:
+                self._improve_on(found, accuracy, max_work)
+            if _is_within(self._bounds, accuracy):
+                return self._bounds
         return min(self._windows.enclose(accuracy, max_work), self._bounds, key=arb.rad)
 
     def _of_atoms(self, accuracy: float, max_work: float) -> arb:
@@ -108,10 +108,21 @@ class ProductIntegral:
             self._narrow(accuracy, max_work)
         if self._atoms is None and not _is_within(self._bounds, accuracy):
             self._atoms = self.tilted.halves(max_work)
-        if self._atoms is not None:
-            return self._atoms.integral(self.line)
-        self._narrow(accuracy, max_work)
-        return self._bounds
+        if self._atoms is None:
+            self._narrow(accuracy, max_work)
+            return self._bounds
+        found = self._atoms.integral(self.line)
+        # The rounding of a list grows with the number of observations, and that of a spectrum less.
+        if any(part.count >= MANY for part in self.line.coordinates) and self.tied.contains(0):
+            self._improve_on(found, accuracy, max_work)
+        return min(found, self._bounds, key=arb.rad)
+
+    def _improve_on(self, found: arb, accuracy: float, max_work: float) -> None:
+        """Find the majorants, if a ball is too wide and they should be much narrower."""
+        if _is_within(found, max(accuracy, ROUNDED)):
+            return
+        if not _is_within(found, WORTH_TRYING * self._least_error(max_work)):
+            self._narrow(accuracy, max_work)
 
     def _furthest(self, max_work: float) -> float:
         step = SPARE_STEP * self.line.step(self._aliases)
@@ -120,18 +131,22 @@ class ProductIntegral:
     def _least_error(self, max_work: float) -> float:
         """Return about the relative error of the majorants after some work."""
         reach = self._furthest(max_work)
-        return expected_error(self.line, reach) if reach else math.inf
+        return (
+            expected_error(self.line, reach) if reach and self.line.moments.variance else math.inf
+        )
 
     def _narrow(self, accuracy: float, max_work: float) -> None:
-        """Lengthen the majorants until the bounds are within an accuracy, or work runs out."""
+        """Find the majorants that should give an accuracy, and if they do not, the longest."""
         line, most = self.line, self._furthest(max_work)
         least = LEAST_REACH * line.width
         growth = (expected_error(line, least) / accuracy) ** (1 / len(line.poles))
-        while least < most and self._reach < most and not _is_within(self._bounds, accuracy):
-            self._reach = min(max(least * growth, least, 4 * self._reach), most)
-            spectrum = self.tilted.spectrum(line.step(self._aliases), self._reach, max_work)
-            found = between_majorants(line, spectrum, self._aliases)
-            self._bounds = min(self._bounds, found, key=arb.rad)
+        for reach in (min(least * max(growth, 1), most), most):
+            if most < least or self._is_at_rounding or _is_within(self._bounds, accuracy):
+                return
+            if reach > self._reach:
+                spectrum = self.tilted.spectrum(line.step(self._aliases), reach, max_work)
+                found, self._is_at_rounding = between_majorants(line, spectrum, self._aliases)
+                self._reach, self._bounds = reach, min(self._bounds, found, key=arb.rad)
 
 
 def _is_within(ball: arb, accuracy: float) -> bool:

@@ -22,9 +22,10 @@ import numpy as np
 from ...._numerics import arb
 from ...._numerics.caching import cached_property
 from ...._numerics.cubature import Cubature
+from ...._numerics.doubles import Complexes, Doubles, Indices
 from ....errors import TooFewDigits
+from .normal import NormalTilt, NormalTransform
 from .rays import integrate_rays
-from .transform import Complexes, Doubles, HellingerTransform, Rows, Tilt
 
 MAX_NEWTON_STEPS = 200
 MAX_HALVINGS = 200  # of a step; a class may be thinner than another by any factor
@@ -33,7 +34,7 @@ RAYS_AT_ONCE = 1 << 11  # divided by the cost of a value, this keeps the arrays 
 WIDE_PEAK = 1.0  # a peak at the edge of a cell needs no crowding of the directions if it is so wide
 LEAST_CROWDING, MAX_CROWDING = 0.01, 18.0  # from next to none, to the spacing of doubles
 TILT_WORK = 4000
-OVERHEAD = 12  # the kernel and the exponential, in the units of ``Tilt.cost``
+OVERHEAD = 12  # the kernel and the exponential, in the units of ``NormalTilt.cost``
 
 
 class Effort(NamedTuple):
@@ -79,20 +80,20 @@ class Kernel(NamedTuple):
 class Inversion:
     """One such integral. It starts as a bound, and each ``refine`` narrows it."""
 
-    def __init__(self, transform: HellingerTransform, kernel: Kernel) -> None:
+    def __init__(self, transform: NormalTransform, kernel: Kernel) -> None:
         self.signs, self.fixed = np.array(kernel.signs), kernel.fixed
         self.poles = np.flatnonzero(self.signs)
         self.moving = len(self.signs) - kernel.fixed
         self.is_zero = False
-        self.work = 0  # operations so far, in the units of ``Tilt.cost``
+        self.work = 0  # operations so far, in the units of ``NormalTilt.cost``
         with np.errstate(all="ignore"):
             self.centre, self.tilt = self._saddle(transform)
         self._cubature: Cubature | None = None
 
-    def _log_height(self, exponents: Doubles, tilt: Tilt) -> float:
+    def _log_height(self, exponents: Doubles, tilt: NormalTilt) -> float:
         return tilt.log_value - float(np.log(np.abs(exponents[self.poles])).sum())
 
-    def _saddle(self, transform: HellingerTransform) -> tuple[Doubles, Tilt]:
+    def _saddle(self, transform: NormalTransform) -> tuple[Doubles, NormalTilt]:
         """Minimise the integrand over real exponents, by Newton's method: its log is convex."""
         identity = np.eye(len(self.signs))
         basis = identity[self.fixed + 1 :] - identity[self.fixed]
@@ -128,8 +129,8 @@ class Inversion:
         return found
 
     def _descend(
-        self, transform: HellingerTransform, start: Doubles, step: Doubles, height: float
-    ) -> tuple[Doubles, Tilt] | None:
+        self, transform: NormalTransform, start: Doubles, step: Doubles, height: float
+    ) -> tuple[Doubles, NormalTilt] | None:
         """Halve a step until it crosses no pole and ends where the integrand is below a height."""
         for _ in range(MAX_HALVINGS):
             exponents, step = start + step, step / 2
@@ -221,7 +222,7 @@ class Inversion:
         crowding = -np.log(self.peak_width / WIDE_PEAK) / 2
         return float(np.clip(crowding, LEAST_CROWDING, MAX_CROWDING))
 
-    def _integrand(self, cells: Rows, points: Doubles) -> tuple[Doubles, Doubles]:
+    def _integrand(self, cells: Indices, points: Doubles) -> tuple[Doubles, Doubles]:
         directions, jacobians = np.zeros((len(cells), len(self.signs))), np.empty(len(cells))
         for cell, (positive, negative) in enumerate(self._cells):
             rows = np.flatnonzero(cells == cell)
@@ -239,7 +240,7 @@ class Inversion:
         tilt, power = self.tilt, self.moving - 2
         lines, rates = tilt.along(directions), directions[:, self.poles] / self.centre[self.poles]
 
-        def log_integrand(rows: Rows, u: Complexes) -> Complexes:
+        def log_integrand(rows: Indices, u: Complexes) -> Complexes:
             self.work += u.size * (tilt.cost + OVERHEAD)
             factors = (1 + rates[rows, :, None] * u[:, None]).prod(axis=1)
             return lines.log_ratio(rows, u) - np.log(np.abs(factors)) - 1j * np.angle(factors)

@@ -27,8 +27,13 @@ def expected_error(line: SaddleLine, reach: float) -> float:
     return SPARE * error / line.share_of_bound
 
 
-def between_majorants(line: SaddleLine, spectrum: Spectrum, aliases: list[Alias]) -> arb:
-    """Enclose an integral, from a spectrum whose step makes some aliases negligible."""
+def between_majorants(
+    line: SaddleLine, spectrum: Spectrum, aliases: list[Alias]
+) -> tuple[arb, bool]:
+    """Enclose an integral, from a spectrum whose step makes some aliases negligible.
+
+    Also return whether rounding makes up most of the radius, so that a longer one would not help.
+    """
     c, t, reach, order = line.centre, spectrum.t, spectrum.reach, len(line.poles)
     terms = spectrum.values * np.exp(-1j * t * line.level) * (spectrum.step / math.pi)
     terms[0] /= 2
@@ -47,8 +52,9 @@ def between_majorants(line: SaddleLine, spectrum: Spectrum, aliases: list[Alias]
     aliased = 4 * math.exp(-DEPTH) * line.share_of_bound
     radius = abs(terms.real @ spread) + _smooth_tail(line, reach) + rounding + dropped + aliased
     found = arb(float((terms * kernel).real.sum()), float(radius))
-    unit = (spectrum.log_value - arb(c) * line.level).exp()
-    return found * unit - _passed_poles(line, aliases, 2 * math.pi / spectrum.step)
+    found *= (spectrum.log_value - arb(c) * line.level).exp()
+    found -= _passed_poles(line, aliases, 2 * math.pi / spectrum.step)
+    return found, bool(2 * rounding > radius)
 
 
 def _smooth_tail(line: SaddleLine, reach: float) -> float:

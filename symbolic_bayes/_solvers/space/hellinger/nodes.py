@@ -16,11 +16,10 @@ from ...._arrays.compiler import ArrayFunction
 from ...._exact.forms import substitute
 from ...._exact.quantities import HALF, ZERO, Value, ascending, to_double, to_expr
 from ...._numerics import EPSILON
-from ...._numerics.doubles import Doubles
+from ...._numerics.doubles import Doubles, Indices
 from ...._numerics.gauss import gauss_legendre
 from ...._roots.terms import Term, X, shown
 from ....distributions.tails import breakpoints_between
-from .transform import Rows
 
 ORDER = 32
 NODES, WEIGHTS = np.array(gauss_legendre(ORDER, 64), float)
@@ -116,7 +115,7 @@ class Panels:
         self.highs = np.concatenate([[], *(own[1:] for own in edges)])
         self.masses = self._evaluated(self.owners, self.lows, self.highs)
 
-    def _evaluated(self, owners: Rows, lows: Doubles, highs: Doubles) -> Masses:
+    def _evaluated(self, owners: Indices, lows: Doubles, highs: Doubles) -> Masses:
         halves = (highs - lows)[:, None] / 2
         u = lows[:, None] + halves * (1 + NODES)
         logs = np.empty((2, *u.shape))
@@ -127,7 +126,7 @@ class Panels:
                 logs[:, rows] = [density.log([offsets]) for density in densities]
         return masses_of(logs[0], logs[1], u + np.log(halves * WEIGHTS))
 
-    def _cut(self, parts: Rows) -> tuple[Rows, Doubles, Doubles]:
+    def _cut(self, parts: Indices) -> tuple[Indices, Doubles, Doubles]:
         """Return the owners and the ends of the panels, each cut into so many equal parts."""
         rows = np.repeat(np.arange(len(parts)), parts)
         places = np.arange(len(rows)) - (np.cumsum(parts) - parts)[rows]

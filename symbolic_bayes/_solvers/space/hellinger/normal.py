@@ -11,10 +11,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...._numerics.arithmetic import EPSILON
+from ...._numerics import EPSILON
+from ...._numerics.doubles import Complexes, Doubles, Indices
 from ....distributions.multivariate.elliptical import Elliptical
 from ..standardising import location_error, rounding_error, standardised
-from .transform import Complexes, Doubles, Rows
 
 MAX_ROUNDING = 1e-13  # in standard deviations; a class that doubles move further is standardised
 MARGIN = 1e4  # times the rounding, for a sign to be sure
@@ -36,6 +36,7 @@ class NormalTransform:
         self.shape_errors = EPSILON * np.array([law.whitening.inflation for law in classes])
 
     def tilt(self, exponents: Doubles) -> "NormalTilt | None":
+        """Return the transform about real exponents that add to 1; None if it is infinite there."""
         try:
             factor = np.linalg.cholesky(np.tensordot(exponents, self.precisions, 1))
         except np.linalg.LinAlgError:
@@ -64,7 +65,12 @@ def _applied(matrices: Doubles, vectors: Doubles) -> Doubles:
 
 @dataclass(frozen=True)
 class NormalTilt:
-    """Up to a shared constant, log(g_i) = constants[i] + slopes[i] z - z curvatures[i] z/2."""
+    """The transform about real exponents c, whose log there is ``log_value``.
+
+    Under the product of g_i**c_i, scaled to a density, z is standard normal. Up to a shared
+    constant, log(g_i) = constants[i] + slopes[i] z - z curvatures[i] z/2, and doubles have moved
+    it by about ``rounding[i]``.
+    """
 
     log_value: float
     constants: Doubles
@@ -74,24 +80,29 @@ class NormalTilt:
 
     @property
     def gradient(self) -> Doubles:
+        """The mean of each log(g_i)."""
         return self.constants - np.trace(self.curvatures, axis1=1, axis2=2) / 2
 
     @property
     def hessian(self) -> Doubles:
+        """Their covariance."""
         flat = self.curvatures.reshape(len(self.curvatures), -1)
         return self.slopes @ self.slopes.T + flat @ flat.T / 2
 
     @property
     def cost(self) -> int:
+        """About the operations that one value along a line takes."""
         dimension = self.slopes.shape[1]
         return dimension + dimension**3 // 1000  # the second term is a share of the eigenvalues
 
     def along(self, directions: Doubles) -> "NormalLines":
+        """Return the transform along each row of directions, whose entries add to 0."""
         eigenvalues, axes = np.linalg.eigh(np.tensordot(directions, self.curvatures, 1))
         slopes = _applied(axes.mT, directions @ self.slopes)
         return NormalLines(directions @ self.constants, np.square(slopes), eigenvalues)
 
     def is_negative(self, direction: Doubles) -> bool:
+        """Whether the sum of direction[i] * log(g_i) is surely below 0 at every point."""
         lines, rounding = self.along(direction[None]), np.abs(direction) @ self.rounding
         eigenvalues, squared_slopes = lines.eigenvalues[0], lines.squared_slopes[0]
         present = np.maximum(np.abs(eigenvalues), np.sqrt(squared_slopes)) > rounding
@@ -113,7 +124,8 @@ class NormalLines:
     squared_slopes: Doubles
     eigenvalues: Doubles
 
-    def log_ratio(self, rows: Rows, u: Complexes) -> Complexes:
+    def log_ratio(self, rows: Indices, u: Complexes) -> Complexes:
+        """Return log(H(c + u * direction)/H(c)) on some of the lines, with a row of u for each."""
         # Real arithmetic is several times quicker than NumPy's complex logarithm and division.
         eigenvalues = self.eigenvalues[rows, :, None]
         real, imaginary = 1 + eigenvalues * u.real[:, None], eigenvalues * u.imag[:, None]

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .transform import Complexes, Doubles, Rows
+from ...._numerics.doubles import Complexes, Doubles, Indices
 
-LogFunction = Callable[[Rows, Complexes], Complexes]
+LogFunction = Callable[[Indices, Complexes], Complexes]
 TURN = math.pi / 8  # midway between the axis and the edge of the sector where a Gaussian decays
 PROBE_STEP = 0.5  # in v
 PROBES_AT_ONCE = 6
@@ -44,7 +44,7 @@ def integrate_rays(
     origins, start = scales * turns, -math.log((depth + 3) / (power + 1))
     step = 2 * math.pi * TURN / depth
 
-    def trapezoid(rows: Rows, first: float, step: float) -> tuple[Complexes, Doubles, Doubles]:
+    def trapezoid(rows: Indices, first: float, step: float) -> tuple[Complexes, Doubles, Doubles]:
         """Return the sums over the even and the odd nodes, and the two sizes."""
         sums, (sizes, moments) = np.zeros((len(rows), 2), complex), np.zeros((2, len(rows)))
         v = first + step * np.arange(NODES_AT_ONCE)

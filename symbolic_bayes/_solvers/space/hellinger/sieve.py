@@ -12,11 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...._numerics import EPSILON
-from ...._numerics.doubles import Complexes, Doubles
+from ...._numerics.doubles import Complexes, Doubles, Indices
 from ...._numerics.fourier import FEW_PLACES, fourier_sums
 from .coordinate import CAREFUL_FREQUENCIES, MANY, Coordinate, spectrum_of
 
-Indices = NDArray[np.intp]
 FLOOR = 0.1  # over the deviation times the reach; what is dropped adds a tenth to the error bound
 JOINED_ATOMS = 16  # a factor with so many takes hardly longer than one with two
 MAX_DRIFT = 0.15  # of the phase of one observation, in radians, within a block of frequencies

@@ -77,7 +77,7 @@ class IndependentCoordinates(Method):
 
     def within(self, weights: np.ndarray, bits: int, max_work: float) -> arb:
         """Enclose the sum to as many of these bits as some work gives."""
-        accuracy = 2.0 ** -min(bits, DOUBLE_BITS + 2)
+        accuracy = 2.0 ** (1 - min(bits, DOUBLE_BITS + 3))
         with precision(bits + 2 * GUARD_BITS + DOUBLE_BITS):
             if self._is_continuous(weights):
                 return self._by_overlaps(weights, accuracy, max_work)
