@@ -10,19 +10,21 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial import legendre
-from numpy.typing import NDArray
 
-Doubles = NDArray[np.float64]
+from .doubles import Doubles, Indices
+from .gauss import gauss_legendre
+
 # From the index of the cube and the coordinates of each point, to values and their absolute errors.
-Integrand = Callable[[NDArray[np.intp], Doubles], tuple[Doubles, Doubles]]
+Integrand = Callable[[Indices, Doubles], tuple[Doubles, Doubles]]
 WORST_SHARE = 1 / 8  # panels with at least this share of the largest error are halved together
 MAX_HALVED = 32  # panels in one step, so that the caller can stop soon
+LAST_PAIRS = 3  # of coefficients, which show how fast they fall
 NOISE_IN_TAIL = 2  # noise of a given size puts about that size into each of the two coefficients
 SMALLEST_SIDE = 2.0**-44  # the nodes of a narrower panel are not distinct enough in doubles
 
 
 class _Panels(NamedTuple):
-    cube: NDArray[np.intp]
+    cube: Indices
     corner: Doubles
     sides: Doubles
     value: Doubles
@@ -35,11 +37,11 @@ class Cubature:
 
     def __init__(self, integrand: Integrand, cubes: int, dimension: int, order: int) -> None:
         self.integrand, self.dimension = integrand, dimension
-        nodes, weights = legendre.leggauss(order)
+        nodes, weights = np.array(gauss_legendre(order, 64), float)
         self._weights = weights / 2
         self._grid = np.array(list(itertools.product((nodes + 1) / 2, repeat=dimension)))
-        # These columns give the last two coefficients, as an even or odd function lacks one.
-        degrees = np.arange(order - 2, order)
+        # These columns give the last coefficients. They count in pairs, as a function may be even.
+        degrees = np.arange(order - 2 * LAST_PAIRS, order)
         last = legendre.legvander(nodes, order - 1)[:, degrees]
         self._tail = last * np.sqrt(2 * degrees + 1) * self._weights[:, None]
         shape = cubes, dimension
@@ -90,7 +92,7 @@ class Cubature:
             *(np.concatenate([np.delete(old, worst, 0), new]) for old, new in zip(panels, halves))
         )
 
-    def _evaluated(self, cube: NDArray[np.intp], corner: Doubles, sides: Doubles) -> _Panels:
+    def _evaluated(self, cube: Indices, corner: Doubles, sides: Doubles) -> _Panels:
         points = np.concatenate(corner[:, None] + sides[:, None] * self._grid)
         shape = len(cube), *[len(self._weights)] * self.dimension
         found = self.integrand(np.repeat(cube, len(self._grid)), points)
@@ -98,7 +100,12 @@ class Cubature:
         volumes, errors = sides.prod(axis=1), np.empty(sides.shape)
         for axis in range(self.dimension):
             coefficients = np.moveaxis(values, axis + 1, -1) @ self._tail
-            errors[:, axis] = volumes * self._mean(np.abs(coefficients).sum(axis=-1))
+            sizes = np.abs(coefficients).reshape(*coefficients.shape[:-1], LAST_PAIRS, 2).sum(-1)
+            pairs = np.array([self._mean(sizes[..., k]) for k in range(LAST_PAIRS)])
+            errors[:, axis] = volumes * pairs[-1]
+            if self.dimension > 1:  # where work is short; the rule is exact far past these degrees
+                falls = pairs[1:] / np.maximum(pairs[:-1], np.finfo(float).tiny)
+                errors[:, axis] *= falls.max(axis=0).clip(max=1)
         value, noise = volumes * self._mean(values), volumes * self._mean(noise)
         return _Panels(cube, corner, sides, value, errors, noise)
 

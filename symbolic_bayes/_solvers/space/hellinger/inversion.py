@@ -45,7 +45,7 @@ class Effort(NamedTuple):
 
 
 # By the number of exponents that move. With four, the directions are a surface, and cost far more.
-EFFORTS = {2: Effort(2, 1e-15), 3: Effort(20, 1e-15), 4: Effort(12, 1e-11)}
+EFFORTS = {2: Effort(6, 1e-15), 3: Effort(20, 1e-15), 4: Effort(12, 1e-11)}
 MAX_CLASSES = max(EFFORTS)
 
 
@@ -148,6 +148,11 @@ class Inversion:
             return arb(0)
         rounding = float(np.abs(self.centre) @ self.tilt.rounding)
         return (arb(self.tilt.log_value) + rounding).exp().upper()
+
+    @property
+    def log_size(self) -> float:
+        """Very roughly the log of the integral: that of the integrand at the saddle."""
+        return self._log_height(self.centre, self.tilt)
 
     @property
     def depths(self) -> Doubles:

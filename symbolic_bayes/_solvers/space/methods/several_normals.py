@@ -43,6 +43,7 @@ NEGLIGIBLE = 1e-5  # of the largest pair's bound, for a term to leave a few digi
 MAX_TRIPLES = 200  # that are not negligible, with a four counting as many as it costs
 TRIPLES_IN_A_FOUR = 20
 NARROW_PEAK = 0.3  # the width below which the excesses of four classes settle before the minima
+LARGE_OVERLAP = 0.01  # of the gains; with less, taking the excesses from them would cancel
 MAX_CANCELLATION = 2  # of the first term of a series to its sum, as their bounds have it
 
 
@@ -192,7 +193,9 @@ class SeveralNormals(Method):
         count = len(self.winners)
         if count != inversion.MAX_CLASSES:
             return False
-        return self._inversion(self.winners, Kernel.of_minimum(count)).peak_width < NARROW_PEAK
+        least = self._inversion(self.winners, Kernel.of_minimum(count))
+        whole = to_ball(total(list(self.rule.gains)))
+        return least.peak_width < NARROW_PEAK and least.bound > LARGE_OVERLAP * whole
 
     def _by_minima(self, constant: arb, factor: arb, bits: int, max_work: float) -> arb:
         """Return a constant plus a multiple of the gain that is lost."""
@@ -205,12 +208,21 @@ class SeveralNormals(Method):
 
     def _by_excesses(self, constant: arb, factor: arb, bits: int, max_work: float) -> arb:
         """Return the same. Each class loses its gain, less its excess over those before it."""
-        roots = []
-        for k, j in enumerate(self.winners[1:], 1):
+        roots, order = [], self._by_falling_excess
+        for k, j in enumerate(order[1:], 1):
             constant += factor * to_ball(self.rule.gains[j])
-            earlier = tuple(self.winners[:k])
+            earlier = tuple(order[:k])
             roots.append(Branch(-factor, earlier, (), self._excesses[j], partial(self._excess, j)))
         return summed(constant, roots, bits, max_work)
+
+    @cached_property
+    def _by_falling_excess(self) -> list[int]:
+        """The winners, so ordered that the slowest term, the last one's excess, is the smallest."""
+
+        def size(j: int) -> float:
+            return self._excess(j, tuple(i for i in self.winners if i != j)).log_size
+
+        return sorted(self.winners, key=size, reverse=True)
 
     def _as_risk(self, weights: np.ndarray) -> tuple[Value, Value] | None:
         """If the sum is a constant plus a multiple of the gain that is lost, return the two."""
