@@ -29,6 +29,7 @@ CONVERGENCE_POWER = 1.6  # halving the step squares the error; this lower power 
 OFFSET_ROUNDING = 8 * EPSILON  # of the size of the numbers that were added to make an offset
 MAX_SADDLE_STEPS = 200
 FURTHEST_SADDLE = 2.0**21  # in the log of its distance from an end; no precision reaches further
+CHERNOFF_DOUBLINGS = 20  # of s from one over the deviation; rounding in K grows with s
 BLOCK = 32  # nodes between two steps of the progress bar
 # Where the path is first looked at, to see whether the integrand has died away.
 _PROBES = np.array([1, 2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 10, 12, 15, 19, 24, 31, 40, 55, 80])
@@ -116,9 +117,30 @@ def upper_tail(law: Cumulants) -> arb:
     >>> upper_tail(Form(one, 2 * one, 0 * one, -2000.0)).str(10, radius=False)
     '5.075958898e-435'
     """
-    if law.outline.mean > 0:
-        return 1 - _invert(-law, capped=False)
-    return _invert(law, capped=False)
+    if not law.outline.mean > 0:
+        return _invert(law, capped=False)
+    lower_tail = _invert(-law, capped=False)
+    if lower_tail.rel_accuracy_bits() < 1 and not lower_tail.is_zero():
+        bound = _chernoff_bound(-law)
+        if not lower_tail.rad() < bound:
+            lower_tail = bound.union(0)
+    return 1 - lower_tail
+
+
+def _chernoff_bound(law: Cumulants) -> arb:
+    """Bound P(X > 0) by exp(K(s)), which serves where rounding spoils a distant saddle."""
+    form, log_bound = law.outline, arb(0)
+    with np.errstate(all="ignore"):
+        unit = 1 / law.derivatives(0)[1] ** 0.5
+        for power in range(CHERNOFF_DOUBLINGS):
+            s = unit * 2**power
+            if not (4 * s * form.weights < 1).all():  # stay well clear of the poles
+                break
+            exponent = law.cumulant(np.array([s + 0j if form.in_doubles else acb(s)]))[0].real
+            upper = arb(exponent + s * OFFSET_ROUNDING * form.bulk).upper()
+            if upper < log_bound:
+                log_bound = upper
+    return log_bound.exp().upper()
 
 
 def capped_exponential(law: Cumulants) -> arb:
