@@ -7,6 +7,7 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, Float, Symbol
 
+from .._exact.cases.merging import envelope_by_case
 from .._exact.cases.splitting import Scope, split
 from .._exact.forms import piecewise, substitute
 from .._exact.quantities import BASE_BITS, INFINITY
@@ -24,7 +25,6 @@ from .._roots.terms import X
 from .._solvers.cases import read_assumptions
 from .._solvers.line.envelope import Envelope, curve
 from .._solvers.line.rendering import envelope_formula
-from .._solvers.parametric import envelope_by_case
 from .._solvers.pointwise import check_heights, largest
 from ..distributions.density import Density
 from ..distributions.distribution import Distribution

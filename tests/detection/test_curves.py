@@ -9,17 +9,10 @@ from sympy import Rational, exp, sqrt
 
 import symbolic_bayes as sb
 from symbolic_bayes import detection, learning
+from tests.detection.conftest import as_float
 from tests.oracles.digits import assert_digits
 
-
-@pytest.fixture(autouse=True)
-def thirty_digits():
-    with mpmath.workdps(35):
-        yield
-
-
-def as_float(value):
-    return sympy.Float(value, 35)
+pytestmark = pytest.mark.usefixtures("thirty_digits")
 
 
 @pytest.mark.slow

@@ -11,18 +11,11 @@ from sympy import Interval, Rational, exp
 
 import symbolic_bayes as sb
 from symbolic_bayes import detection
+from tests.detection.conftest import as_float
 from tests.oracles.digits import assert_all_digits, assert_digits
 from tests.oracles.sorted_ratios import check_detection, random_pair
 
-
-@pytest.fixture(autouse=True)
-def thirty_digits():
-    with mpmath.workdps(35):
-        yield
-
-
-def as_float(value):
-    return sympy.Float(value, 35)
+pytestmark = pytest.mark.usefixtures("thirty_digits")
 
 
 def test_neyman_pearson_at_a_tiny_size():

@@ -23,8 +23,9 @@ from ..._exact.quantities import (
     to_ball,
     to_expr,
 )
-from ..._numerics import arb, converge, enclose, fmpq, precision, to_fraction
+from ..._numerics import arb, converge, enclose, fmpq, has_bits, precision, to_fraction
 from ..._numerics.balls import magnitude
+from ..._numerics.ladder import SPARE_BITS
 from ..._numerics.roots import Bracket
 from ..._questions.isolating import signs_at
 from ..._solvers.line.common_cells import common_cells, whole
@@ -40,7 +41,9 @@ from .rules import RatioRule, disagreement, mixed_test, tie_probability
 T = sympy.Symbol("t", real=True)  # the log of the level
 FIRST_LOG_LEVEL = fmpq(1, 7)  # off the round numbers, where ties are
 MAX_CLIMBS = 12  # towards a peak of the ratio; each about squares the distance from it
-SHAPE_BITS = 48, 400  # a bracket this narrow shows the shape of the regions: usually, and at worst
+# A bracket this narrow shows the shape of the regions: usually, and at worst. The first also holds
+# the digits of a double, so that they need no further search.
+SHAPE_BITS = 76, 400
 
 
 def find_test(spec: ProblemSpec, goal: Goal) -> Test:
@@ -168,9 +171,9 @@ def _between(spec: ProblemSpec, goal: Goal, low: fmpq, high: fmpq) -> Test:
 
     def number(index: int) -> Expr:
         evaluate = partial(_enclose_number, spec, goal, low, high, index)
-        key = fingerprint_of(spec, goal.size, goal.weight, index)
-        return NumericConstant("AtThreshold", key, evaluate, status)
+        return NumericConstant("AtThreshold", f"{key}{index}", evaluate, status)
 
+    key = fingerprint_of(spec, goal.size, goal.weight)
     status = status_of(fewer.false_alarm, fewer.miss)
     readings = [number(index) for index in range(len(fewer.readings))]
     edges = [
@@ -200,10 +203,14 @@ def _enclose_number(
     """Enclose one of the readings or edges of a test by its values at both ends of the bracket."""
     bracket = _bracket(spec, goal, low, high)
 
-    def enclose_once() -> arb:
-        bracket.ball()
+    def between_the_ends() -> arb:
         rules = _rule(spec, bracket.low), _rule(spec, bracket.high)
         first, last = (to_ball([*rule.readings, *rule.edges][index]) for rule in rules)
         return first.union(last)
 
-    return converge(enclose_once, bits, "a number of this test")
+    def after_narrowing() -> arb:
+        if not has_bits(between_the_ends(), bits + SPARE_BITS):
+            bracket.ball()
+        return between_the_ends()
+
+    return converge(after_narrowing, bits, "a number of this test")
