@@ -7,10 +7,12 @@ from typing import Any
 from flint import arb, arb_series
 
 from ..errors import InvalidInput
-from .balls import NAN
+from .balls import NAN, current_bits, precision
 from .bessel import scaled_bessel_i
+from .ladder import GUARD_BITS
 
 NARROW_BITS = 40  # on a ball so accurate, one call is about as tight as one at each end
+SLOW_BESSEL_K = 8  # below this argument, Arb sums a series and loses few bits
 Ball = Any  # an arb, or an arb_series
 
 
@@ -86,12 +88,32 @@ def log_sum_exp(logs: Sequence[Ball]) -> Ball:
     return top + arb_series([rest[0].log1p(), *(1 + rest).log().coeffs()[1:]], prec=rest.prec)
 
 
+def scaled_bessel_k(order: arb, z: arb) -> arb:
+    """Return exp(z)*K(order, z) for z > 0.
+
+    Short of its expansion for large z, Arb turns to quadrature, which takes milliseconds. There K
+    is found from two series for I (DLMF 10.27.4), at the precision that their cancelling needs.
+    """
+    bits = current_bits() + GUARD_BITS
+    if not SLOW_BESSEL_K < z.mid() < current_bits() / 2 + 1:
+        return z.bessel_k(order, scaled=True)
+    with precision(2 * bits + 3 * math.ceil(float(z))):
+        x, n = z.mid(), (order.mid() + arb(2) ** -bits).mid()  # the formula fails at whole orders
+        below, above = ((x / 2) ** k * (x * x / 4).hypgeom_0f1(k + 1, True) for k in (-n, n))
+        value = (below - above) * x.exp() * arb.pi() / (2 * n.sin_pi())
+        shift = abs(z - x) + abs(order - n)
+    steepest = (2 * abs(order) + 2) / z  # bounds the slope of the log in each argument
+    return value * arb(0, (steepest * shift).upper()).exp()
+
+
 def bessel(name: str, order: arb, z: Ball) -> Ball:
     """Return a Bessel function; its derivatives sum nearby orders (DLMF 10.6.7, 10.29.5)."""
     if type(z) is arb:
         if name == "bessel_i" and z > 0 and (order >= 0 or order.is_integer()):
             # It rises, and Arb is slow on wide balls.
             return at_ends(lambda t: scaled_bessel_i(order, t) * t.exp(), z)
+        if name == "bessel_k" and z > 0:
+            return at_ends(lambda t: scaled_bessel_k(order, t) * (-t).exp(), z)
         return getattr(z, name)(order)
     near = {k: bessel(name, order + k, z[0]) for k in range(1 - z.prec, z.prec)}
     within, overall = {"bessel_i": (1, 1), "bessel_k": (1, -1)}.get(name, (-1, 1))
@@ -114,7 +136,7 @@ def log_bessel(name: str, order: arb, z: Ball) -> Ball:
     def scaled(t: arb, step: int = 0) -> arb:
         if growth > 0:
             return scaled_bessel_i(order + step, t)
-        return t.bessel_k(order + step, scaled=True)
+        return scaled_bessel_k(order + step, t)
 
     def slope(t: arb) -> arb:  # monotone, once order/z is taken out of that of I
         return growth * scaled(t, 1) / scaled(t) + (order / t if growth < 0 else 0)

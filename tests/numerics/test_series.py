@@ -1,0 +1,19 @@
+"""Our own forms of functions on balls enclose the true values."""
+
+import mpmath
+import pytest
+
+from symbolic_bayes._numerics import arb, precision
+from symbolic_bayes._numerics.series import bessel
+
+
+@pytest.mark.parametrize("radius", [0, 1e-14, 0.25])
+@pytest.mark.parametrize("z", [0.5, 1.5, 20.0, 49.0, 300.0])
+@pytest.mark.parametrize("order", [1, -2.5, 0.3, 40])
+def test_bessel_k_holds_its_values_across_a_ball(order, z, radius):
+    with precision(100):
+        ball = bessel("bessel_k", arb(order), arb(z, radius))
+    with mpmath.workdps(40), precision(200):
+        ends = [mpmath.besselk(order, mpmath.mpf(z) + step) for step in (-radius, radius)]
+        assert all(ball.contains(arb(str(end))) for end in ends)
+    assert radius or ball.rel_accuracy_bits() > 85
