@@ -6,7 +6,7 @@ from functools import partial, reduce
 
 import numpy as np
 import sympy
-from sympy import Basic, Expr, Rational, Symbol
+from sympy import Basic, Expr, Symbol
 from sympy.core.logic import fuzzy_and, fuzzy_not, fuzzy_or, fuzzy_xor
 
 from .._exact.forms import substitute
@@ -38,11 +38,6 @@ def exact_column(formula: Expr, symbols: Sequence[Symbol], columns: Sequence[Arr
             point = {x: to_expr(column[row]) for x, column in zip(symbols, columns)}
             cells[row] = _number(substitute(formula, point))
     return cells
-
-
-def to_rational(fraction: fmpq) -> Rational:
-    """Return a fraction as a SymPy number."""
-    return Rational.from_coprime_ints(int(fraction.p), int(fraction.q))
 
 
 class ExactNumbers:

@@ -156,7 +156,7 @@ class WhitenedFormulas(ClassFormulas):
         for k, (label, law) in enumerate(zip(self.labels, self.laws)):
             log = self._discriminant(k, sympy.Symbol("r") ** 2).evalf(LATEX_DIGITS)
             lines += equation(rf"\ln g_{{{label}}}", log)
-            lines.append(rf"r^2 &= \sum_{{j=1}}^{{{law.dimension}}} z_j^2")
+            lines.append(rf"\text{{where }} r^2 &= \sum_{{j=1}}^{{{law.dimension}}} z_j^2")
             for j, (x, centre) in enumerate(zip(self.variables, law.location), 1):
                 lines += equation(f"u_{{{j}}}", with_decimals(x - centre, LATEX_DIGITS))
             for j, row in enumerate(law.whitening.matrix.tolist(), 1):

@@ -331,6 +331,23 @@ def test_large_fitted_classes_are_sums_of_squares(language):
     assert float(log_g(*map(mp.mpf, means[0].tolist()))) == pytest.approx(truth, rel=1e-12)
 
 
+def test_the_latex_of_a_large_class_has_its_whitening():
+    shape = np.cov(np.random.default_rng(0).normal(size=(9, 30))).round(3)
+    problem = sb.Problem([sb.MultivariateNormal([k] * 9, shape) for k in (0, 1)])
+    text = sb.export(problem, "latex").replace("\\\\\n&\\quad {} ", "")
+    rows = np.zeros((9, 9))
+    for row, form in zip(rows, re.findall(r"z_\{\d\} &\\approx (.*)", text)):
+        for weight, axis in re.findall(r"(-?[\d.]+)u_\{(\d)\}", form.replace(" ", "")):
+            row[int(axis) - 1] = float(weight)
+    assert rows @ shape @ rows.T == pytest.approx(np.eye(9), abs=1e-4)
+
+
+def test_many_boundaries_are_decimals_in_latex():
+    problem = sb.Problem([sb.Normal(3 * k, 1 + k % 2) for k in range(50)])
+    shown = re.findall(r"x_\{\d+\} &\\approx (\S+)", sb.export(problem, "latex"))
+    assert list(map(float, shown)) == pytest.approx(list(map(float, problem.boundaries)), rel=1e-9)
+
+
 def test_formulas_of_very_many_terms_are_refused():
     problem = sb.Problem([sb.MultivariateNormal([k] * 120, np.eye(120) + 0.5) for k in (0, 1)])
     with pytest.raises(sb.InvalidInput, match="export to Python"):
