@@ -156,7 +156,9 @@ def by_ends(function: Operation, error: float, *arguments: Inexact) -> Inexact:
     """Apply any function: move each argument to both ends of its range, and see how far it goes."""
     centres = [argument.value for argument in arguments]
     value = function(*centres)
-    radius = error * np.abs(value) + (UNDERFLOW if error == SPECIAL_ERROR else 0.0)
+    radius = error * np.abs(value)
+    if error >= SPECIAL_ERROR:  # SciPy, unlike NumPy, does not flag an underflow
+        radius = radius + UNDERFLOW
     for index, argument in enumerate(arguments):
         if argument.radius.any():
             step = argument.radius_with(ARGUMENT_ERROR)

@@ -54,7 +54,7 @@ class Values:
             return np.array(bool(constant))
         if self.arithmetic == DOUBLES:
             return scalar(nearest_double(constant))
-        return self.arithmetic.array([accurate_ball(constant, self.arithmetic.bits)])
+        return self.arithmetic.array([_enclosed(constant, self.arithmetic.bits)])
 
     def operation(self, step: TapeStep) -> Operation:
         """Return a step as a function of arrays."""
@@ -119,7 +119,7 @@ def _small_power(numerator: int, denominator: int) -> Callable[[Array, Array], A
     return power
 
 
-def accurate_ball(constant: Expr, bits: int) -> arb:
+def _enclosed(constant: Expr, bits: int) -> arb:
     """Return a ball round a constant, good to so many bits unless the constant is about 0."""
     for guard in precisions(*GUARD_BITS, growth=10):
         with precision(bits + guard):
@@ -134,7 +134,7 @@ def nearest_double(constant: Expr) -> float:
     if constant.is_Number:
         return float(constant)
     try:
-        return float(accurate_ball(constant, DOUBLES.bits))
+        return float(_enclosed(constant, DOUBLES.bits))
     except InvalidInput:  # a function that Arb lacks
         value = constant.evalf()
         return float(value) if value.is_Number else math.nan

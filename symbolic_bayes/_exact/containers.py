@@ -10,16 +10,12 @@ from sympy.printing.precedence import precedence
 from sympy.printing.printer import Printer
 
 from .code import ChecksDigits, checked_call
+from .conditioning import may_cancel
 from .conditions import closure, eventually, is_thin
 from .disguises import Disguised
-from .forms import height
 from .guards import Guarded, ReadsDecimals, put
 from .internals import imported_name, subs_within, unchecked, unchecked_union
 from .nodes import is_unreal
-from .stand_ins import Power
-from .tidying import has_root_of_sum
-
-TALL = 10**6  # a fraction with longer terms may come from nearly equal parameters
 
 
 class Origin(Protocol):
@@ -86,48 +82,6 @@ class Formula(Sourced, Guarded):
         if type(inner) is Guarded:
             return cls(inner.plain())
         return inner if inner.is_Atom or isinstance(inner, Formula) else None
-
-
-def may_cancel(formula: Expr) -> bool:
-    """Whether a formula in symbols may lose its digits in doubles, beside some degenerate value.
-
-    That takes a step, Lambert W, nearly equal constants, 0/0, a difference of irrational terms, or
-    a logarithm or a power that magnifies the rounding of a sum.
-    """
-    if formula.has(sympy.floor, sympy.ceiling, sympy.LambertW) or height(formula) > TALL:
-        return True
-    if formula.is_rational_function():
-        return False
-    magnified = [part.args[0] for part in formula.atoms(sympy.log, Power)]
-    magnified += [part.base for part in formula.atoms(sympy.Pow) if part.exp.free_symbols]
-    if any(total.free_symbols for part in magnified for total in part.atoms(sympy.Add)):
-        return True
-    denominators = [part for part in _denominators(formula) if not part.is_number]
-    sums = (total for total in formula.atoms(sympy.Add) if not total.is_rational_function())
-    return any(map(_has_opposed_terms, sums)) or any(map(_may_vanish, denominators))
-
-
-def _has_opposed_terms(total: Expr) -> bool:
-    """Whether the terms of a sum may differ in sign, to judge by their looks."""
-    if total.is_number:
-        return False
-    minus_signs = {term.could_extract_minus_sign() for term in total.args}
-    factors = (factor for term in total.args for factor in sympy.Mul.make_args(term))
-    is_signed = any(isinstance(f, sympy.log | sympy.atan | sympy.Add) for f in factors)
-    return len(minus_signs) > 1 or is_signed or any(map(has_root_of_sum, total.args))
-
-
-def _denominators(expr: Basic) -> Iterator[Expr]:
-    """Yield the denominators, but for those in a logarithm, which does not magnify their error."""
-    if expr.is_Pow and expr.exp.is_negative:
-        yield expr.base
-    if not isinstance(expr, sympy.log):
-        for part in expr.args:
-            yield from _denominators(part)
-
-
-def _may_vanish(expr: Expr) -> bool:
-    return expr.has(sympy.Add, sympy.log) and expr.is_zero is None
 
 
 def stable(result: Basic) -> Basic:
@@ -218,11 +172,11 @@ class Piecewise(Disguised, Sourced, ChecksDigits, sympy.Piecewise):
     def _eval_is_meromorphic(self, x: Symbol, point: Expr) -> None:
         """Say nothing, where SymPy would try to solve the conditions."""
 
-    def _beside(self, x: Symbol, place: Callable[[Dummy], Expr]) -> Expr:
-        """Return the case that holds at x = place(step) for every small positive step."""
+    def _beside(self, x: Symbol, point: Callable[[Dummy], Expr]) -> Expr:
+        """Return the case that holds at x = point(step) for every small positive step."""
         step = Dummy(positive=True)
         for value, condition in self.args:
-            holds = eventually(condition, x, place(step), step)
+            holds = eventually(condition, x, point(step), step)
             if holds is S.true:
                 return value
             if holds is not S.false:

@@ -158,12 +158,12 @@ class Weighing:
             block.append(when(joined(ast.Or(), present), outweighed))
         return block
 
-    def winner(self, slack: float) -> ast.expr:
-        """Return the index of the best decision, if a later one must lead by ``slack``."""
+    def winner(self, margin: float) -> ast.expr:
+        """Return the index of the best decision, if a later one must lead by ``margin``."""
         logs, decisions = ast.Name("logs"), len(self.problem.spec.decisions)
         if self.costs.loss is not None:
-            return call("least_risk", logs, ast.Name("costs"), self.count, decisions, slack)
-        return call("largest", logs, decisions, slack)
+            return call("least_risk", logs, ast.Name("costs"), self.count, decisions, margin)
+        return call("largest", logs, decisions, margin)
 
     def decision(self) -> Block:
         """Return the statements that end ``classify``."""

@@ -173,18 +173,18 @@ def all_finite(x: Point, size: int) -> bool:
     return total == 0
 
 
-def beats(ours: float, theirs: float, slack: float) -> bool:
-    """Whether a score leads by more than a fraction of its size. A negative slack passes ties."""
+def beats(ours: float, theirs: float, margin: float) -> bool:
+    """Whether a score leads by more than a fraction of its size. A negative margin passes ties."""
     if isfinite(ours) and isfinite(theirs):
-        return ours - theirs > slack * (1 + fabs(ours))
-    return ours > theirs or (isnan(theirs) and ours > -inf) or (slack < 0 and not ours < theirs)
+        return ours - theirs > margin * (1 + fabs(ours))
+    return ours > theirs or (isnan(theirs) and ours > -inf) or (margin < 0 and not ours < theirs)
 
 
-def largest(scores: list[float], count: int, slack: float) -> int:
+def largest(scores: list[float], count: int, margin: float) -> int:
     """The position of the largest score, and the first on a tie."""
     best: int = 0
     for k in range(count):
-        if beats(scores[k], scores[best], slack):
+        if beats(scores[k], scores[best], margin):
             best = k
     return best
 
@@ -200,12 +200,12 @@ def saving(logs: list[float], costs: list[float], count: int, ours: int, theirs:
 
 
 def least_risk(
-    logs: list[float], costs: list[float], count: int, decisions: int, slack: float
+    logs: list[float], costs: list[float], count: int, decisions: int, margin: float
 ) -> int:
     """The decision of least expected cost, and the first on a tie. Each has a row of costs."""
     best: int = 0
     for k in range(decisions):
-        if beats(saving(logs, costs, count, k, best), saving(logs, costs, count, best, k), slack):
+        if beats(saving(logs, costs, count, k, best), saving(logs, costs, count, best, k), margin):
             best = k
     return best
 

@@ -21,16 +21,16 @@ MAX_DEGREE = 8
 class Change(NamedTuple):
     """Put top/bottom for a symbol, whose name then stands for its slack. ``bottom`` is positive."""
 
-    place: int  # of the symbol, in the ring
+    axis: int  # of the symbol, in the ring
     top: PolyElement
     bottom: PolyElement
 
     def __call__(self, polynomial: PolyElement) -> PolyElement:
         """Return a polynomial with the same sign, in the slack."""
-        degree = max(polynomial.degree(self.place), 0)
+        degree = max(polynomial.degree(self.axis), 0)
         changed = polynomial.ring.zero
         for k in range(degree + 1):
-            coefficient = polynomial.coeff_wrt(self.place, k)
+            coefficient = polynomial.coeff_wrt(self.axis, k)
             changed += coefficient * self.top**k * self.bottom ** (degree - k)
         return changed
 
