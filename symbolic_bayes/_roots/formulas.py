@@ -199,7 +199,7 @@ class SmoothInterval:
                     f"the formula is {part} on part of its support; make it finite and real"
                 )
             standard = rewritten(part, REWRITES)
-            for summand in _summands(standard):
+            for summand in _summands(standard) if _has_plain_hyperbolics(part) else [standard]:
                 constant, basis_functions, factor = factorise(
                     summand, lambda base: base != opaque and self.side(base)
                 )
@@ -232,6 +232,11 @@ def _is_wave(expr: Expr) -> bool:
             X
         )
     )
+
+
+def _has_plain_hyperbolics(expr: Expr) -> bool:
+    """Whether each cosh and sinh is of a polynomial. Otherwise its two halves are no simpler."""
+    return all(call.args[0].is_polynomial(X) for call in expr.atoms(sympy.cosh, sympy.sinh))
 
 
 def _without_cancelling(expr: Expr) -> Expr:

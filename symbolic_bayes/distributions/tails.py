@@ -1,6 +1,6 @@
 """The mass between two points: from the nearer tail, or else by quadrature or summation."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from operator import itemgetter
 from typing import NamedTuple
@@ -121,30 +121,29 @@ def _sum_to_bits(formula: Expr, peak: int, start: float, stop: float, bits: int)
 
 def _standard_area(density: Expr, points: list[Expr]) -> Expr:
     """Integrate in the variable that makes the formula shortest, so that a shape has one mass."""
-    found = (rational_polynomial(part) for part in density.atoms(sympy.Add, sympy.Mul))
-    lines = {
-        tuple(map(to_expr, line.coeffs()))
-        for line in found
-        if line is not None and line.degree() == 1
-    }
     areas = []
-    for offset, slope in [(S.Zero, S.One), *sorted(lines)[:MAX_LINES]]:
+    for offset, slope in sorted(set(_lines_in(density)))[:MAX_LINES] or [(S.Zero, S.One)]:
         for side in (1, -1):
             formula = substitute(density, {X: (side * X - offset) / slope})
             ends = [side * (slope * point + offset) for point in points]
             if side * slope < 0:
                 ends.reverse()
             size, shape = (formula / abs(slope)).as_independent(X, as_Add=False)
-            order = (
-                sympy.count_ops(shape),
-                ends[0].is_infinite,
-                len(text := str(shape)),
-                text,
-                str(ends[0]),
-            )
+            text = str(shape)
+            order = sympy.count_ops(shape), ends[0].is_infinite, len(text), text, str(ends[0])
             areas.append((order, size, shape, ends))
     _, size, shape, ends = min(areas, key=itemgetter(0))
     return size * NumericIntegral(shape, X, *ends)
+
+
+def _lines_in(expr: Expr) -> Iterator[tuple[Expr, ...]]:
+    """Yield the offset and the slope of each largest part of a formula that is a line in ``X``."""
+    line = rational_polynomial(expr)
+    if line is not None and line.degree() == 1:
+        yield tuple(map(to_expr, line.coeffs()))
+    else:
+        for part in expr.args:
+            yield from _lines_in(part)
 
 
 def breakpoints_between(kernel: Kernel, low: Value, high: Value) -> list[Value]:

@@ -28,6 +28,7 @@ from .expansions import (
     monomial_of,
     outgrows,
     over,
+    raised,
     scaled,
     times,
 )
@@ -147,7 +148,7 @@ class Asymptotics(MonomialBounds):
             if isinstance(c, arb)
             else quantities.power(side * c, from_expr(power))
         )
-        front = {tuple(part * power for part in lead): -size if side < 0 and power.is_odd else size}
+        front = {raised(lead, power): -size if side < 0 and power.is_odd else size}
         rest = self._taylor(X**power, ONE, small) or scaled(small, ball * around ** (ball - 1))
         return times(front, add({UNIT: ONE}, rest))
 

@@ -37,7 +37,8 @@ from ..terms import (
     size_ratio,
 )
 from .asymptotics import Asymptotics
-from .expansions import UNIT, Unbounded, add, log_of_ratio
+from .expansions import UNIT, Expansion, Unbounded, add, log_of_ratio
+from .ranges import Range, Ranges, hull, plus, times
 
 MANY_BITS = 400  # from here on formulas are enclosed, as masses may cancel in them exactly
 # Most precision goes to place x, so a constant that needs quadrature is given less: a few bits less
@@ -76,6 +77,13 @@ def _with_masses_cancelled(exponent: Exponent) -> Exponent:
     )
 
 
+def _exponent_gap(part: _EnclosedTerm, unit: _EnclosedTerm) -> tuple[arb_poly, dict[int, arb]]:
+    """Return the polynomial and the multiples of basis functions in log(part/unit)."""
+    ours, theirs = part.basis_functions, unit.basis_functions
+    multiples = {k: ours.get(k, _ZERO) - theirs.get(k, _ZERO) for k in ours | theirs}
+    return part.polynomial - unit.polynomial, multiples
+
+
 def _tightened(series: arb_series, at_centre: arb, radius: arb | int) -> arb_series:
     """Bound the value by the mean value theorem if that is closer, as where large parts cancel."""
     value = at_centre + series[1] * arb(0, radius)
@@ -104,6 +112,7 @@ class ScaledDifference:
         if self.needs_quadrature:
             self.exponents = list(map(_with_masses_cancelled, self.exponents))
         self.enclosed: dict[tuple[int, int], list[_EnclosedTerm]] = {}
+        self.gaps: dict[tuple[int, int], Exponent] = {}  # between the exponents of two terms
 
     def in_new_variable(self, x: Expr) -> "ScaledDifference":
         """Return the difference with an expression put in for ``X``."""
@@ -242,11 +251,7 @@ class ScaledDifference:
         for part, log_at_centre in zip(parts, logs):
             term = arb_series([part.side], prec=length)
             if part is not unit:
-                basis_functions = {
-                    k: part.basis_functions.get(k, _ZERO) - unit.basis_functions.get(k, _ZERO)
-                    for k in part.basis_functions | unit.basis_functions
-                }
-                power = exponent(part.polynomial - unit.polynomial, basis_functions)
+                power = exponent(*_exponent_gap(part, unit))
                 term *= _tightened(power, log_at_centre - logs[pivot], radius).exp()
             if part.factor:
                 term *= part.factor(x)
@@ -255,11 +260,34 @@ class ScaledDifference:
                 margin += value_of(term)
         return total, margin * unit.side > 0 or total[0] != 0
 
+    def is_dominated(self, low: arb, high: arb, pivot: int) -> bool:
+        """Whether plain bounds show that one term outweighs all that oppose it on an interval."""
+        ranges, parts = Ranges(low, high), self._parts()
+        if self.is_ratio:
+            least, most = self._range_of(parts[0].polynomial, parts[0].basis_functions, ranges)
+            return least > 0 or most < 0
+        factors = [ranges.of(term.kernel.factor) for term in self.terms]
+        least, most = factors[pivot]
+        side = parts[pivot].side * (1 if least > 0 else -1)
+        margin = least if least > 0 else -most
+        for part, factor in zip(parts, factors):
+            against = factor[1] if part.side != side else -factor[0]
+            if part is not parts[pivot] and not against <= 0:
+                _, exponent = self._range_of(*_exponent_gap(part, parts[pivot]), ranges)
+                margin -= against * exponent.exp()
+        return margin > 0
+
+    def _range_of(self, polynomial: arb_poly, multiples: dict[int, arb], ranges: Ranges) -> Range:
+        total, functions = ranges.of_polynomial(polynomial), list(self.indices)
+        for index, multiple in multiples.items():
+            total = plus(total, times(hull(multiple), ranges.of(functions[index])))
+        return total
+
     def sign_on(self, asymptotics: Asymptotics, start: arb) -> int:
         """Return the one sign from ``start`` towards an end, or 0 if it cannot be proved."""
         try:
             if self.is_ratio:
-                return asymptotics.sign(asymptotics.exponent(self.exponents[0]))
+                return asymptotics.sign(self._expanded(self.exponents[0], asymptotics))
             pivot = self.pivot(start)
             ratios = {
                 index: self._ratio(asymptotics, index, pivot) for index in range(len(self.terms))
@@ -285,13 +313,18 @@ class ScaledDifference:
         except (Unbounded, Undecided):
             return 0
 
+    def _expanded(self, exponent: Exponent, asymptotics: Asymptotics) -> Expansion:
+        if not self.needs_quadrature:
+            return asymptotics.exponent(exponent)
+        (constant, *rest), basis_functions = exponent
+        varying = asymptotics.exponent(Exponent([ZERO, *rest], basis_functions))
+        return add(varying, {UNIT: self._constant(constant)})
+
     def _ratio(self, asymptotics: Asymptotics, index: int, pivot: int) -> arb | None:
         """Enclose a term over the pivot's size; None if it is unbounded but on the pivot's side."""
-        (constant, *rest), basis_functions = self.exponents[index].minus(self.exponents[pivot])
-        exponent = add(
-            asymptotics.exponent(Exponent([ZERO, *rest], basis_functions)),
-            {UNIT: self._constant(constant)},
-        )
+        if (index, pivot) not in self.gaps:
+            self.gaps[index, pivot] = self.exponents[index].minus(self.exponents[pivot])
+        exponent = self._expanded(self.gaps[index, pivot], asymptotics)
         ours, theirs = (asymptotics.expand(self.terms[k].kernel.factor) for k in (index, pivot))
         lead, unit = asymptotics.lead(ours), asymptotics.lead(theirs)
         bound = self.sides[index] * asymptotics.range(ours, lead)

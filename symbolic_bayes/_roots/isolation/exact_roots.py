@@ -50,7 +50,9 @@ class ExactRoots:
                 for guess in simple_numbers(root.mid(), abs(root) * GUESS_RADIUS):
                     if self.order(guess, bits) and ends[0] < guess < ends[1]:
                         return guess
-            return Root(self.difference.equation, X, *ends)
+            node = Root(self.difference.equation, X, *ends)
+            node.bracket = bracket  # which is narrow by now, and whose function is scaled
+            return node
 
         return Quantity(Operation(bracket.ball, formula), (), bracket.ball())
 

@@ -9,12 +9,12 @@ import operator
 from collections.abc import Iterable
 from functools import cmp_to_key, lru_cache
 
-from sympy import Expr
+from sympy import Expr, Integer, S
 
 from ..._exact.quantities import Value, from_expr, sign, to_ball, to_expr
 from ..._numerics import NAN, arb, enclose
 
-Monomial = tuple[Expr, ...]
+Monomial = tuple[int | Expr, ...]  # whole powers are integers, which hash and add quickly
 Coefficient = Value | arb
 Expansion = dict[Monomial, Coefficient]
 MAX_MONOMIALS = 200
@@ -22,7 +22,20 @@ MAX_MONOMIALS = 200
 
 def monomial_of(k: Value = 0, p: Value = 0, q: Value = 0, r: Value = 0) -> Monomial:
     """Return the monomial with these powers."""
-    return tuple(map(to_expr, (k, p, q, r)))
+    return _monomial(map(to_expr, (k, p, q, r)))
+
+
+def _monomial(powers: Iterable[int | Expr]) -> Monomial:
+    return tuple(int(power) if isinstance(power, Integer) else power for power in powers)
+
+
+def raised(monomial: Monomial, exponent: Expr) -> Monomial:
+    """Return a power of a monomial."""
+    return _monomial(power * exponent for power in monomial)
+
+
+def _enclosed(monomial: Monomial) -> list[arb]:
+    return [arb(power) if isinstance(power, int) else enclose(power) for power in monomial]
 
 
 UNIT, T, LOG_T, LOG_LOG_T = monomial_of(), monomial_of(p=1), monomial_of(q=1), monomial_of(r=1)
@@ -45,9 +58,9 @@ def gathered(terms: Iterable[tuple[Monomial, Coefficient]]) -> Expansion:
     """Add up the coefficients of each monomial, and drop those that cancel exactly."""
     total: Expansion = {}
     for monomial, coefficient in terms:
-        total[monomial] = (
-            sum(_alike(total[monomial], coefficient)) if monomial in total else coefficient
-        )
+        if monomial in total:
+            coefficient = operator.add(*_alike(total.pop(monomial), coefficient))
+        total[monomial] = coefficient
     if len(total) > MAX_MONOMIALS:
         raise Unbounded
     return {monomial: c for monomial, c in total.items() if isinstance(c, arb) or sign(c)}
@@ -73,13 +86,13 @@ def scaled(expansion: Expansion, factor: Coefficient) -> Expansion:
 
 @lru_cache(maxsize=4096)
 def _product(m: Monomial, n: Monomial) -> Monomial:
-    return tuple(map(operator.add, m, n))
+    return _monomial(map(operator.add, m, n))
 
 
 @lru_cache(maxsize=4096)
 def over(m: Monomial, n: Monomial) -> Monomial:
     """Divide one monomial by another."""
-    return tuple(map(operator.sub, m, n))
+    return _monomial(map(operator.sub, m, n))
 
 
 def log_of_ratio(m: Monomial, n: Monomial) -> Expansion:
@@ -87,7 +100,8 @@ def log_of_ratio(m: Monomial, n: Monomial) -> Expansion:
     *powers, r = over(m, n)
     if r:
         raise Unbounded
-    return gathered(zip((T, LOG_T, LOG_LOG_T), map(from_expr, powers)))
+    logs = zip((T, LOG_T, LOG_LOG_T), powers)
+    return {monomial: from_expr(S(power)) for monomial, power in logs if power}
 
 
 @lru_cache(maxsize=4096)
@@ -121,7 +135,7 @@ class MonomialBounds:
         return self.sizes[monomial]
 
     def _size(self, monomial: Monomial) -> arb:
-        powers = list(map(enclose, monomial))
+        powers = _enclosed(monomial)
         # The log of the monomial falls all the way if this bound on its slope is negative. It is
         # k + (p + (q + r/log(log(t)))/log(t))/t, taken from the first power that is not 0.
         slope = rise = arb(0)
@@ -146,7 +160,7 @@ class MonomialBounds:
             return max(expansion, key=cmp_to_key(outgrows))
 
         def log_size(monomial: Monomial) -> arb:
-            parts = sum(enclose(part) * log for part, log in zip(monomial, self.logs))
+            parts = sum(map(operator.mul, _enclosed(monomial), self.logs))
             return (abs(as_ball(expansion[monomial])).upper().log() + parts).mid()
 
         return max(expansion, key=log_size)

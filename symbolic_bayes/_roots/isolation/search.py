@@ -169,6 +169,9 @@ class Search:
         inner, outer = (left, right) if end.side > 0 else (right, left)
         bits = max(left.bits, right.bits)
         with precision(bits):
+            pivot = self.difference.pivot(inner.x)
+            if left.sign == right.sign and self.difference.is_dominated(left.x, right.x, pivot):
+                return None
             near, far = end.t_at(inner.x).lower(), end.t_at(outer.x).upper()
             is_long = left.sign == right.sign and near > 3 and far > 4 * near
             if is_long and self.difference.sign_on(end.asymptotics(near, far), inner.x):
