@@ -1,4 +1,4 @@
-"""Expand an expression towards an end of its interval, where x is ±t or end ± 1/t for a large t."""
+"""Expand an expression towards an end of its interval, where x is ±unit*t or end ± unit/t."""
 
 import math
 
@@ -37,28 +37,18 @@ from .expansions import (
 class Asymptotics(MonomialBounds):
     """Expansions for near <= t <= far towards ``end``, whose ``side`` is 1 or -1.
 
-    Towards an infinite end, x is origin + side*unit*t, so any interval can be seen in this way.
     Each function keeps ``order`` terms of its Taylor series exact.
     """
 
     order = 1
 
     def __init__(
-        self,
-        end: Value,
-        side: int,
-        near: arb,
-        far: arb | None = None,
-        origin: Value = 0,
-        unit: Value = ONE,
+        self, end: Value, side: int, near: arb, far: arb | None = None, unit: Value = ONE
     ) -> None:
         super().__init__(near, far)
-        inverse = over(UNIT, T)
-        x = gathered(
-            [(UNIT, origin), (T, unit * side)]
-            if type(end) is float
-            else [(UNIT, end), (inverse, -ONE * side)]
-        )
+        x: Expansion = {T: side * unit}
+        if type(end) is not float:
+            x = gathered([(UNIT, end), (over(UNIT, T), -side * unit)])
         self.known: dict[Expr, Expansion] = {X: x}
 
     def exponent(self, exponent: Exponent) -> Expansion:

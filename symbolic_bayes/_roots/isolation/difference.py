@@ -6,7 +6,7 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr
 
-from ..._exact.nodes import INTEGRAL_STEP, NumericIntegral
+from ..._exact.nodes import NumericIntegral
 from ..._exact.quantities import (
     ZERO,
     Quantity,
@@ -22,6 +22,7 @@ from ..._exact.quantities import (
 from ..._numerics import arb, arb_poly, arb_series, ball_function, current_bits, enclose, precision
 from ..._numerics.balls import magnitude
 from ..._numerics.caching import cached_property
+from ..._numerics.ladder import INTEGRAL_STEP
 from ..._numerics.series import Ball, value_of
 from ...errors import Undecided
 from ..polynomials import coefficients_of
@@ -41,9 +42,10 @@ from .expansions import UNIT, Expansion, Unbounded, add, log_of_ratio
 from .ranges import Range, Ranges, hull, plus, times
 
 MANY_BITS = 400  # from here on formulas are enclosed, as masses may cancel in them exactly
-# Most precision goes to place x, so a constant that needs quadrature is given less: a few bits less
-# to refine a root, and several times less to tell a sign. If that is too little, callers go higher.
-SPARED_BITS, SIGN_LAG = 16, 4
+# Most precision goes to place x, so to tell a sign a constant that needs quadrature is given this
+# many times less. If that is too little, callers go higher.
+SIGN_LAG = 4
+NEAR_ONE_BITS = 3  # a length this near 1 is no better a unit
 _ZERO, _ONE = arb(0), arb(1)
 
 
@@ -137,11 +139,6 @@ class ScaledDifference:
         """The factor of each term on balls, if it has one."""
         return [None if is_plain(t) else ball_function(t.kernel.factor, [X]) for t in self.terms]
 
-    @cached_property
-    def has_exponentials(self) -> bool:
-        """Whether an exponent holds an exponential, which no Taylor model follows far."""
-        return any(basis_function.has(sympy.exp) for basis_function in self.indices)
-
     @property
     def _shapes(self) -> tuple[Expr, ...]:
         return *self.indices, *(term.kernel.factor for term in self.terms)
@@ -153,12 +150,20 @@ class ScaledDifference:
 
     @cached_property
     def unit(self) -> arb:
-        """A length to measure x in: 1, or a smaller power of 2 if the formula is much narrower."""
+        """A power of 2 to measure x in: about the shortest length in the formula, or else 1."""
         calls = (call for shape in self._shapes for call in shape.atoms(sympy.Function))
         arguments = (coefficients_of(call.args[-1]) or () for call in calls)
-        slopes = (line[1] for line in arguments if len(line) == 2)
-        steepest = max((magnitude(rough_ball(slope)) for slope in slopes), default=0)
-        return arb(2) ** -steepest if steepest > 3 else _ONE
+        rates = [
+            magnitude(rough_ball(line[1]))
+            for line in arguments
+            if len(line) == 2 and line[1] not in (1, -1)
+        ]
+        for _, kernel in self.terms:
+            _, *rising = kernel.exponent.polynomial
+            if rising and rough_ball(rising[-1]) != 0:
+                rates.append(magnitude(rough_ball(rising[-1])) // len(rising))
+        steepest = max(rates, default=0)
+        return arb(2) ** -steepest if abs(steepest) > NEAR_ONE_BITS else _ONE
 
     @cached_property
     def equation(self) -> Expr:
@@ -192,7 +197,7 @@ class ScaledDifference:
         """Enclose the constant of an exponent, which is where the masses of classes stand."""
         if not self.needs_quadrature:
             return _coefficient(constant)
-        with precision(max(INTEGRAL_STEP, (current_bits() - SPARED_BITS) // lag)):
+        with precision(max(INTEGRAL_STEP, current_bits() // lag)):
             return to_ball(constant)
 
     def _logs(self, x: arb, lag: int = SIGN_LAG) -> list[arb]:

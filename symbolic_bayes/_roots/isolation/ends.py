@@ -14,6 +14,7 @@ from .difference import ScaledDifference
 
 WORD = 64  # precisions rise by whole words, so that enclosed coefficients can be kept
 SIGN_BITS = 24  # a value with fewer bits right is too near a root to bound the next interval
+SPARE_BITS = 96  # beyond those that tell a point from a finite end
 MAX_GROWTH = 64  # of the precision at one point, before the difference is suspected to be 0
 
 
@@ -56,33 +57,33 @@ class End:
     """One end of an interval: ``side`` is 1 for the upper and -1 for the lower.
 
     It is approached in a variable t that grows without bound: x is side*unit*t if the end is
-    infinite, and otherwise ``value`` - side/t.
+    infinite, and otherwise ``value`` - side*unit/t.
     """
 
     def __init__(self, difference: ScaledDifference, value: Value, side: int) -> None:
         self.difference, self.value, self.side = difference, value, side
-        self.is_finite = type(value) is not float
+        self.is_finite, self.unit = type(value) is not float, difference.unit
 
     def t_at(self, x: arb) -> arb:
         """Return t at a point."""
         if self.is_finite:
-            return self.side / (to_ball(self.value) - x)
-        return self.side * x / self.difference.unit
+            return self.side * self.unit / (to_ball(self.value) - x)
+        return self.side * x / self.unit
 
     def x_at(self, t: arb) -> arb:
         """Return the point at a value of t."""
         if self.is_finite:
-            return to_ball(self.value) - self.side / t
-        return self.side * t * self.difference.unit
+            return to_ball(self.value) - self.side * self.unit / t
+        return self.side * self.unit * t
 
     def asymptotics(self, near: arb, far: arb | None = None) -> Asymptotics:
         """Return the expansions that hold for t from ``near`` to ``far``, or on to the end."""
-        return Asymptotics(self.value, self.side, near, far, unit=to_fraction(self.difference.unit))
+        return Asymptotics(self.value, self.side, near, far, to_fraction(self.unit))
 
     def signed_point(self, t: arb, bits: int) -> SignedPoint:
         """Return a signed point between t and 1.5 t."""
-        if self.is_finite:  # the point must be told from the end, with bits to spare
-            bits = max(bits, 96 + magnitude(rough_ball(self.value)) + magnitude(t))
+        if self.is_finite:
+            bits = max(bits, SPARE_BITS + magnitude(rough_ball(self.value) * t / self.unit))
         with precision(bits):
             inner, outer = self.x_at(t).mid(), self.x_at(t * 1.5).mid()
         return signed_point(self.difference, inner, outer, bits)

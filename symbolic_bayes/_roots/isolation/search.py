@@ -23,14 +23,13 @@ from ..._exact.quantities import (
     to_ball,
     to_expr,
 )
-from ..._numerics import arb, arb_poly, precision, to_fraction
+from ..._numerics import arb, arb_poly, ball_function, precision, to_fraction
 from ..._numerics.balls import magnitude
 from ...errors import InvalidInput, Undecided
 from ..bisection import sign_changes
 from ..guessing import simple_numbers
 from ..tables import SearchRange, SignTable, Span, alternating
 from ..terms import Term, X
-from .asymptotics import Asymptotics
 from .difference import ScaledDifference
 from .ends import WORD, End, SignedPoint, signed_point
 from .exact_roots import ExactRoots
@@ -40,7 +39,9 @@ FAR_BITS = 128  # beyond t = 2**FAR_BITS, the search goes on in log(t)
 FAR_WORK = 20_000  # the budget of that search
 FLAT_TAIL = 2.0**-64  # a scaled difference below this so far out is tending to 0
 NARROW_BITS = 20  # an interval this narrow that is not settled may hold a multiple root
-MAX_TAIL_STEPS = 60
+EXACT_TEST_STEP = 4  # halvings from one test for such a root to the next, as it is dear
+MANY_INTERVALS_BITS = 8  # so that hundreds of intervals left out weigh no more than one may
+MAX_TAIL_STEPS = 60  # the last reaches 2**47000
 
 
 class Search:
@@ -52,6 +53,7 @@ class Search:
         self.difference, self.outermost = difference, outermost
         self.low, self.high, self.depth, self.work, _ = where
         self.unsearched: list[Span] = []
+        self.is_endless = False  # whether a whole tail is unsearched
         self.exact = ExactRoots(difference)
         self.multiple_roots: dict[arb, Value] = {}  # by the left end of the interval that holds it
 
@@ -60,9 +62,9 @@ class Search:
         start = self._start()
         lower, upper = End(self.difference, self.low, -1), End(self.difference, self.high, 1)
         first, before = self._last_point(start, lower)
-        points = [*before, *self._roots(first, start, lower)]
         last, beyond = self._last_point(start, upper)
-        points += [*self._roots(start, last, upper), *beyond]
+        between = *self._roots(first, start, lower), *self._roots(start, last, upper)
+        points = [*before, *between, *beyond]
         return SignTable(points, alternating(len(points), last.sign * (-1) ** len(beyond)))
 
     def _start(self) -> SignedPoint:
@@ -96,6 +98,7 @@ class Search:
             tail = (x, end.value) if end.side > 0 else (end.value, x)
             if all(self._is_negligible(term, *tail) for term in self.difference.terms):
                 self.unsearched.append(tail)
+                self.is_endless = True
                 return point, []
         raise Undecided(f"the sign of {self._named()} towards {to_expr(end.value)} is not known")
 
@@ -190,18 +193,29 @@ class Search:
         radius = (right.x - centre).max(centre - left.x).upper()
         if self._is_simple(centre, radius, left.sign == right.sign):
             return True
-        narrowness = magnitude(abs(centre).max(1)) - magnitude(radius)
-        if narrowness > NARROW_BITS and narrowness % 4 == 0:  # an exact test is dear
+        narrowness = magnitude(abs(centre).max(self.difference.unit)) - magnitude(radius)
+        if narrowness > NARROW_BITS and narrowness % EXACT_TEST_STEP == 0:
             for guess in simple_numbers(centre, 8 * radius):
                 if self.exact.is_only_root(guess, arb(centre, radius), bits):
                     self.multiple_roots[left.x] = from_expr(guess)
                     return True
         is_thin = magnitude(centre) - magnitude(radius) > self.depth + WORD
         is_thin_about_zero = narrowness > 4 * self.depth and left.x * right.x < 0
-        if is_thin or is_thin_about_zero:
+        # Once the list is known to be incomplete, roots that bound no mass are not worth parting.
+        may_be_light = self.is_endless and narrowness > NARROW_BITS // 2
+        if is_thin or is_thin_about_zero or (may_be_light and self._is_light(centre, radius)):
             self.unsearched.append((to_fraction(left.x), to_fraction(right.x)))
             return True
         return False
+
+    def _is_light(self, centre: arb, radius: arb) -> bool:
+        """Whether the height of each term leaves it next to no mass on an interval."""
+        x, limit = arb(centre, radius), arb(2) ** -(self.depth + MANY_INTERVALS_BITS) / radius
+        heights = (
+            rough_ball(weight) * ball_function(kernel.shown(), [X])(x)
+            for weight, kernel in self.difference.terms
+        )
+        return all(abs(height) < limit for height in heights)
 
     def _is_simple(self, centre: arb, radius: arb, may_be_empty: bool) -> bool:
         """Whether an interval provably holds no root, or the function is monotone on it."""
@@ -210,13 +224,6 @@ class Search:
         if one_sided or wide[1] != 0:
             return True
         narrow, _ = self.difference.around(centre, 0, TAYLOR_ORDER, pivot)
-        is_hopeless = not wide[0].rad() < 1000 * abs(narrow[0]).min(1)  # for a Taylor model
-        if may_be_empty and is_hopeless and self.difference.has_exponentials:
-            # See the interval as 3 <= t <= 5, and compare the dominant terms there.
-            origin, unit = to_fraction(centre - 4 * radius), to_fraction(radius)
-            expansions = Asymptotics(INFINITY, 1, arb(2.99), arb(5.01), origin, unit)
-            if self.difference.sign_on(expansions, centre):
-                return True
         step = arb(0, radius)
         for order in (1, 2, TAYLOR_ORDER):
             model = arb_poly([*(narrow[k] for k in range(order)), wide[order]])
