@@ -12,6 +12,7 @@ from .._exact.quantities import (
     ONE,
     ZERO,
     Value,
+    as_fraction,
     exp,
     from_expr,
     no_closed_form,
@@ -19,6 +20,7 @@ from .._exact.quantities import (
     symbols_in,
 )
 from .._numerics import fmpq
+from .._numerics.roots import widen
 from .exponentials import exponential_rule
 from .isolation import isolate
 from .isolation.unimodal import unimodal_rule
@@ -27,13 +29,14 @@ from .periodic import periodic_rule
 from .polynomials import ConstantSign
 from .products import product_rule, rational_rule
 from .scanning import PointwiseDensity, scan_rule
-from .steps import step_rule
+from .steps import OutOfReach, step_rule
 from .substitution import textbook_rule
 from .tables import Equation, SearchRange, Signs
 from .terms import (
     Exponent,
     Term,
     X,
+    is_negligible,
     is_plain,
     log_ratio_of,
     relative,
@@ -84,7 +87,13 @@ def solve_ratio(terms: Sequence[Term], ratio: Exponent, where: SearchRange) -> E
     for attempt in RATIO_RULES:
         rule = rule or attempt(ratio)
     if rule is None and where.discrete:
-        rule = step_rule(ratio, low, high) or _at_one_count(ratio, low, high)
+        try:
+            rule = step_rule(ratio, low, high) or _at_one_count(ratio, low, high)
+        except OutOfReach:
+            if (cut := _start_of_negligible_tail(terms, where)) is None:
+                raise
+            near = solve_ratio(terms, ratio, where._replace(high=cut))
+            return near._replace(unsearched=[(cut, high)])
     if rule is None:
         rule = unimodal_rule(terms, ratio, low, high)
     if rule is None and any(f.has(sympy.sin, sympy.cos) for f in ratio.basis_functions):
@@ -93,6 +102,16 @@ def solve_ratio(terms: Sequence[Term], ratio: Exponent, where: SearchRange) -> E
         return Equation(terms, ratio, rule)
     _require_numbers(terms, where)
     return isolate(terms, ratio, where)
+
+
+def _start_of_negligible_tail(terms: Sequence[Term], where: SearchRange) -> fmpq | None:
+    """Return a count beyond which no term has a mass that matters; None if none is in reach."""
+
+    def is_past(count: fmpq) -> bool:
+        return all(is_negligible(term, count, where.high, where.depth) for term in terms)
+
+    ends = widen(is_past, fmpq(as_fraction(where.low).ceil()), ONE, growth=4)
+    return None if ends is None else ends[1]
 
 
 def _at_one_count(ratio: Exponent, low: Value, high: Value) -> ConstantSign | None:

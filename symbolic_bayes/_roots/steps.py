@@ -28,16 +28,24 @@ from .._exact.quantities import (
 )
 from .._exact.stand_ins import floor
 from .._numerics import arb, fmpq, precision
-from .._numerics.roots import widen
+from .._numerics.roots import first_whole, widen
 from ..errors import Undecided
 from .polynomials import coefficients_of, multiply, polynomial_rule
 from .tables import alternating
 from .terms import Exponent, X
 
 MAX_FACTORS = 8  # the degree of the polynomial whose roots are the turns
-FURTHEST = 10**1000
-TOO_FAR = "two nearly equal classes may cross beyond 1e1000; make them equal, or less alike"
+FURTHEST = 10**1000  # a count beyond this is too long to work with
 Factorial = tuple[int, fmpq, int]  # count*loggamma(offset + side*x)
+
+
+class OutOfReach(Undecided):
+    """The sign may change again beyond ``FURTHEST``."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "two nearly equal classes may cross beyond 1e1000; make them equal, or less alike"
+        )
 
 
 class Stepped(NamedTuple):
@@ -58,38 +66,31 @@ class Stepped(NamedTuple):
 def step_rule(ratio: Exponent, low: Value, high: Value) -> Stepped | None:
     """Return the signs on the whole numbers between two points."""
     factorials = _factorials(ratio)
-    if (
-        not factorials
-        or len(ratio.polynomial) > 2
-        or type(low) is not fmpq
-        or type(high) is Quantity
-    ):
+    if not factorials or len(ratio.polynomial) > 2:
+        return None
+    if type(low) is not fmpq or type(high) is Quantity:
         return None
     constant, slope = (*ratio.polynomial, ZERO)[:2]
     if not (rough_ball(constant) + rough_ball(slope)).is_finite():
         return None
-    lines = [(count * side, (offset - (side < 0), side)) for count, offset, side in factorials]
-    above, below = ([line for n, line in lines for _ in range(way * int(n))] for way in (1, -1))
+    above: list[Sequence[Value]] = []
+    below: list[Sequence[Value]] = []
+    for count, offset, side in factorials:
+        line = (offset, 1) if side > 0 else (offset - 1, -1)
+        (above if count * side > 0 else below).extend([line] * abs(count))
     rate = exp(slope)
-    top, bottom = (reduce(multiply, own, [first]) for own, first in ((above, rate), (below, ONE)))
+    top, bottom = reduce(multiply, above, [rate]), reduce(multiply, below, [ONE])
     gap = [a - b for a, b in zip_longest(top, bottom, fillvalue=ZERO)]
     if not any(map(sign, gap[-2:])):  # h levels off, and its limit is not known
         return None
     if (steps := polynomial_rule(gap)) is None:
         return None
-    first, last = (
-        int(low.ceil()),
-        FURTHEST if type(high) is float else int(as_fraction(high).floor()),
-    )
+    first = int(low.ceil())
+    last = FURTHEST if type(high) is float else int(as_fraction(high).floor())
     if type(high) is float and steps.points and less(FURTHEST, steps.points[-1]):
-        raise Undecided(TOO_FAR)
-    turns = sorted(
-        {
-            int(as_fraction(floor(t))) + 1
-            for t in steps.points
-            if less(first, t) and less(t, last - 1)
-        }
-    )
+        raise OutOfReach
+    inside = (turn for turn in steps.points if less(first, turn) and less(turn, last - 1))
+    turns = sorted({int(as_fraction(floor(turn))) + 1 for turn in inside})
     sign_at = partial(_sign_at, ratio, factorials)
     if type(high) is float:
         last = _far_enough(sign_at, max([first, *turns]), steps.signs[-1])
@@ -104,11 +105,8 @@ def _factorials(ratio: Exponent) -> list[Factorial]:
     """Return the basis functions if all are whole multiples of loggamma(a ± x), or else none."""
     found = []
     for basis_function, count in ratio.basis_functions.items():
-        line = (
-            coefficients_of(basis_function.args[0])
-            if isinstance(basis_function, sympy.loggamma)
-            else None
-        )
+        is_factorial = isinstance(basis_function, sympy.loggamma)
+        line = coefficients_of(basis_function.args[0]) if is_factorial else None
         if not line or line[1:] not in ((1,), (-1,)) or Quantity in (type(count), type(line[0])):
             return []
         multiple, offset, side = map(as_fraction, (count, *line))
@@ -134,13 +132,10 @@ def _far_enough(sign_at: Callable[[int], int], start: int, heading: int) -> int:
         return start
     ends = widen(lambda k: sign_at(k) == heading, start, 4, 4, FURTHEST.bit_length() // 2)
     if ends is None:
-        raise Undecided(TOO_FAR)
+        raise OutOfReach
     return ends[1]
 
 
 def _change(sign_at: Callable[[int], int], left: int, right: int, side: int) -> Value:
-    """Bisect by hand, as the numbers may be too large for ``bisect``."""
-    while right - left > 1:
-        middle = (left + right) // 2
-        left, right = (middle, right) if sign_at(middle) == side else (left, middle)
-    return left + HALF
+    """Return the point half way between the two whole numbers at which the sign leaves ``side``."""
+    return first_whole(lambda k: sign_at(k) != side, left, right) - HALF

@@ -18,11 +18,13 @@ from .._exact.quantities import (
     Value,
     compare,
     log,
+    rough_ball,
     sign,
+    size_bound,
     symbols_in,
     to_expr,
 )
-from .._numerics import fmpq
+from .._numerics import arb, fmpq
 
 X = sympy.Symbol("x", real=True)
 
@@ -117,6 +119,15 @@ def log_ratio_of(terms: Sequence[Term]) -> Exponent:
     """Return the log of the positive one of two terms over the size of the negative one."""
     positive, (weight, kernel) = terms if sign(terms[0].weight) > 0 else reversed(terms)
     return log_ratio(positive, Term(-weight, kernel))
+
+
+def is_negligible(term: Term, low: Value, high: Value, depth: int) -> bool:
+    """Whether a term is known to have a mass below 2**-depth between two points."""
+    weight, kernel = term
+    if kernel.mass is None:
+        return False
+    low = max(low, kernel.low, key=lambda end: rough_ball(end).mid())
+    return size_bound(weight * kernel.mass(low, high), depth) < arb(2) ** -depth
 
 
 def negated(terms: Sequence[Term]) -> list[Term]:

@@ -23,9 +23,9 @@ from ..._numerics import arb, arb_poly, arb_series, ball_function, current_bits,
 from ..._numerics.balls import magnitude
 from ..._numerics.caching import cached_property
 from ..._numerics.ladder import INTEGRAL_STEP
-from ..._numerics.series import Ball, value_of
+from ..._numerics.series import Ball, undefined, value_of
 from ...errors import Undecided
-from ..polynomials import coefficients_of
+from ..polynomials import coefficients_of, rational_polynomial
 from ..terms import (
     Exponent,
     Term,
@@ -86,6 +86,23 @@ def _exponent_gap(part: _EnclosedTerm, unit: _EnclosedTerm) -> tuple[arb_poly, d
     return part.polynomial - unit.polynomial, multiples
 
 
+def _on_balls(basis_function: Expr) -> Callable[[Ball], Ball]:
+    """Compile a basis function. A long polynomial is moved to the middle, or else it cancels."""
+    is_log = isinstance(basis_function, sympy.log)
+    polynomial = rational_polynomial(basis_function.args[0]) if is_log else None
+    if polynomial is None or polynomial.degree() <= 2:  # a parabola has its square completed
+        return ball_function(basis_function, [X])
+
+    def logarithm(x: Ball) -> Ball:
+        if isinstance(x, arb):
+            return arb_poly(polynomial)(x).log()
+        moved = arb_poly(polynomial)(arb_poly([x[0].mid(), 1]))
+        series = arb_series(moved(arb_poly((x - x[0].mid()).coeffs())), prec=x.prec)
+        return series.log() if series[0] > 0 else undefined(series)
+
+    return logarithm
+
+
 def _tightened(series: arb_series, at_centre: arb, radius: arb | int) -> arb_series:
     """Bound the value by the mean value theorem if that is closer, as where large parts cancel."""
     value = at_centre + series[1] * arb(0, radius)
@@ -132,7 +149,7 @@ class ScaledDifference:
     @cached_property
     def basis_functions(self) -> list[Callable[..., Ball]]:
         """Those basis functions on balls."""
-        return [ball_function(basis_function, [X]) for basis_function in self.indices]
+        return list(map(_on_balls, self.indices))
 
     @cached_property
     def factors(self) -> list[Callable[..., Ball] | None]:
@@ -152,12 +169,8 @@ class ScaledDifference:
     def unit(self) -> arb:
         """A power of 2 to measure x in: about the shortest length in the formula, or else 1."""
         calls = (call for shape in self._shapes for call in shape.atoms(sympy.Function))
-        arguments = (coefficients_of(call.args[-1]) or () for call in calls)
-        rates = [
-            magnitude(rough_ball(line[1]))
-            for line in arguments
-            if len(line) == 2 and line[1] not in (1, -1)
-        ]
+        lines = (coefficients_of(call.args[-1]) or () for call in calls if call.func != sympy.log)
+        rates = [magnitude(rough_ball(line[1])) for line in lines if len(line) == 2]
         for _, kernel in self.terms:
             _, *rising = kernel.exponent.polynomial
             if rising and rough_ball(rising[-1]) != 0:

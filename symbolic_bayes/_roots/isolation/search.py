@@ -19,7 +19,6 @@ from ..._exact.quantities import (
     from_expr,
     log,
     rough_ball,
-    size_bound,
     to_ball,
     to_expr,
 )
@@ -29,7 +28,7 @@ from ...errors import InvalidInput, Undecided
 from ..bisection import sign_changes
 from ..guessing import simple_numbers
 from ..tables import SearchRange, SignTable, Span, alternating
-from ..terms import Term, X
+from ..terms import X, is_negligible
 from .difference import ScaledDifference
 from .ends import WORD, End, SignedPoint, signed_point
 from .exact_roots import ExactRoots
@@ -91,12 +90,14 @@ class Search:
             with suppress(Undecided, InvalidInput):
                 point = end.signed_point((first * arb(2) ** FAR_BITS).mid(), start.bits)
                 return point, self._far_roots(point, end)
+        if any(kernel.mass is None for _, kernel in self.difference.terms):
+            raise Undecided(f"{self._named()} may change sign for ever; give a finite support")
         for step in range(1, MAX_TAIL_STEPS):
             t = first * arb(2) ** int(1.2**step + step - 1)  # by doublings, then ever faster
             point = end.signed_point(t.mid(), start.bits)
             x = to_fraction(point.x)
             tail = (x, end.value) if end.side > 0 else (end.value, x)
-            if all(self._is_negligible(term, *tail) for term in self.difference.terms):
+            if all(is_negligible(term, *tail, self.depth) for term in self.difference.terms):
                 self.unsearched.append(tail)
                 self.is_endless = True
                 return point, []
@@ -142,13 +143,6 @@ class Search:
             raise Undecided("a far root is multiple")
         roots = [end.value - side * exp(-u) if end.is_finite else side * exp(u) for u in found]
         return roots if side > 0 else roots[::-1]
-
-    def _is_negligible(self, term: Term, low: Value, high: Value) -> bool:
-        if term.kernel.mass is None:
-            raise Undecided(f"{self._named()} may change sign for ever; give a finite support")
-        low = max(low, term.kernel.low, key=lambda end: rough_ball(end).mid())
-        mass = size_bound(term.weight * term.kernel.mass(low, high), self.depth)
-        return mass < arb(2) ** -self.depth
 
     def _named(self) -> str:
         return in_brief(self.difference.equation)

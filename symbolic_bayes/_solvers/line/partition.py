@@ -62,6 +62,7 @@ class Partition:
         # With symbols, the tests that spare a comparison would themselves split cases.
         self._prunes = decision_count > FEW_DECISIONS and not spec.free_symbols
         self.envelope = Envelope(self._scores(), self.discrete, depth, self._prunes)
+        self._probabilities: dict[tuple[int, int], Value] = {}
         self.unsearched = self.envelope.unsearched
         self.edges: list[Value] = [-INFINITY]
         self.decision_indices: list[int | None] = []
@@ -141,12 +142,13 @@ class Partition:
 
     def probability(self, truth: int, decision: int) -> Value:
         """Return P(decision | class). Where no class has weight, the tie goes to the first."""
-        cells = self.cells_of[decision]
-        if decision == 0 and not self.weighted[truth]:
-            cells = cells + [
-                cell for cell, owner in enumerate(self.decision_indices) if owner is None
-            ]
-        return total([self.mass(truth, self.edges[cell], self.edges[cell + 1]) for cell in cells])
+        if (truth, decision) not in self._probabilities:
+            cells = list(self.cells_of[decision])
+            if decision == 0 and not self.weighted[truth]:
+                cells += [cell for cell, made in enumerate(self.decision_indices) if made is None]
+            masses = [self.mass(truth, self.edges[cell], self.edges[cell + 1]) for cell in cells]
+            self._probabilities[truth, decision] = total(masses)
+        return self._probabilities[truth, decision]
 
     @cached_property
     def risk(self) -> Value:

@@ -4,9 +4,9 @@ import gc
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
-from functools import partial
+from itertools import product
 from operator import attrgetter, methodcaller
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import sympy
 from sympy import Expr, Float, S
@@ -14,7 +14,15 @@ from sympy.logic.boolalg import Boolean
 
 from ..._exact.computed import NumericConstant, status_of
 from ..._exact.containers import Points
-from ..._exact.quantities import BASE_BITS, Value, accurate_ball, guarded, named_expr, to_expr
+from ..._exact.quantities import (
+    BASE_BITS,
+    Quantity,
+    Value,
+    accurate_ball,
+    guarded,
+    named_expr,
+    to_expr,
+)
 from ..._numerics import arb, bits_for, precision, to_float
 from ..._numerics.caching import cached_property
 from ..._numerics.status import Status
@@ -35,6 +43,7 @@ if TYPE_CHECKING:
     from .classifier import LineClassifier
 
 MANY_CLASSES = 500  # from here on, collecting garbage takes a noticeable share of the time
+MAX_WRITTEN_ENTRIES = 400  # of a confusion matrix; SymPy takes a millisecond to write each
 MAX_DEPTH = 6000  # bits; a search for endless boundaries that goes deeper takes minutes
 GUARD_BITS = 6  # by which the unsearched mass must lie below the last bit that is asked for
 Job = Callable[[Partition], Value]
@@ -87,6 +96,26 @@ def _without_collector() -> Iterator[None]:
 
 def _working(spec: ProblemSpec) -> AbstractContextManager[None]:
     return _without_collector() if len(spec.labels) > MANY_CLASSES else precision(BASE_BITS)
+
+
+class _Entry(NamedTuple):
+    """A number of a solution, as a function of the bits that are wanted."""
+
+    solution: "LineSolution"
+    job: Job
+
+    def __call__(self, bits: int) -> arb:
+        return self.solution.enclose(self.job, bits)
+
+
+class UnwrittenMass(NumericConstant):
+    """An entry of a large confusion matrix, whose formula is built only by ``doit``."""
+
+    __slots__ = ()
+
+    def doit(self, **hints: object) -> Expr:
+        entry: _Entry = self.parts[2]
+        return entry.solution.formula(entry.job)
 
 
 class LineSolution:
@@ -153,7 +182,7 @@ class LineSolution:
         """Return a number as a SymPy expression; an atom if the boundaries go on for ever."""
         if self.partition.unsearched:
             key = fingerprint_of(self.spec, job)
-            return NumericConstant("Mass", key, partial(self.enclose, job), self.status)
+            return NumericConstant("Mass", key, _Entry(self, job), self.status)
         with precision(BASE_BITS):
             return to_expr(guarded(job(self.partition)))
 
@@ -182,10 +211,19 @@ class LineSolution:
 
     @cached_property
     def confusion(self) -> sympy.ImmutableMatrix:
-        def entry(truth: sympy.Integer, decision: sympy.Integer) -> Expr:
-            return self.formula(methodcaller("probability", int(truth), int(decision)))
-
-        return sympy.ImmutableMatrix(len(self.spec.labels), len(self.spec.decisions), entry)
+        shape = len(self.spec.labels), len(self.spec.decisions)
+        jobs = [methodcaller("probability", *cell) for cell in product(*map(range, shape))]
+        if len(jobs) <= MAX_WRITTEN_ENTRIES or self.spec.free_symbols or self.partition.unsearched:
+            return sympy.ImmutableMatrix(*shape, list(map(self.formula, jobs)))
+        key, entries = fingerprint_of(self.spec), []
+        with _working(self.spec):
+            for job in jobs:
+                value, evaluate = job(self.partition), _Entry(self, job)
+                if isinstance(value, Quantity):
+                    entries.append(UnwrittenMass("Mass", f"{key} {job}", evaluate, self.status))
+                else:
+                    entries.append(to_expr(value))
+        return sympy.ImmutableMatrix(*shape, entries)
 
     @at_base_precision
     def boundaries(self) -> Points:
