@@ -4,13 +4,15 @@ import itertools
 
 import mpmath
 import pytest
-from sympy import log
+from scipy import stats
+from sympy import S, besseli, besselk, exp, log, sin
 
 import symbolic_bayes as sb
 from symbolic_bayes._exact.quantities import INFINITY
-from symbolic_bayes._numerics import arb, precision
+from symbolic_bayes._numerics import arb, ball_function, precision
 from symbolic_bayes._roots.isolation.asymptotics import Asymptotics
-from symbolic_bayes._roots.isolation.expansions import MonomialBounds, monomial_of
+from symbolic_bayes._roots.isolation.expansions import MonomialBounds, as_ball, monomial_of
+from symbolic_bayes._roots.isolation.ranges import Ranges
 from symbolic_bayes._roots.terms import X
 from tests.oracles.digits import assert_digits
 
@@ -42,3 +44,51 @@ def test_mirror_images_with_a_logarithmic_factor():
     with mpmath.workdps(25):
         tail, half = (mpmath.quad(density, [start, 5, 20, 60]) for start in (2, 0))
         assert_digits(sb.Problem(classes, normalize=True).error_value(20), tail / half / 2, 18)
+
+
+@pytest.mark.parametrize("bessel", [besseli, besselk])
+@pytest.mark.parametrize("order", [S(0), S(1) / 2, S(9) / 5, S(12)])
+def test_the_expansion_of_a_bessel_function_holds_its_value(bessel, order):
+    for t in (9, 11, 33, 1200, 10**6):
+        with precision(120):
+            far = Asymptotics(INFINITY, 1, arb(t))
+            logarithm = log(bessel(order, X, evaluate=False), evaluate=False)
+            terms = far.expand(logarithm).items()
+            bound = sum(as_ball(c) * arb(t) ** m[1] * arb(t).log() ** m[2] for m, c in terms)
+            assert bound.overlaps(ball_function(logarithm, [X])(arb(t)))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("dofs", [(5.6, 5.9), (1, 1.1)])
+def test_two_bessel_functions_that_cancel_far_out(dofs):
+    problem = sb.Problem([sb.NoncentralChiSquared(dof, 3) for dof in dofs], [0.8, 0.2])
+    # Far out, the ratio of the densities is (x/3)**(the gap in dof/4).
+    assert_digits(problem.boundaries[-1], 3 * 4 ** (4 / (dofs[1] - dofs[0])), 2)
+
+
+def test_a_vast_power_is_bounded_by_its_ends():
+    with precision(80):
+        least, most = Ranges(arb(-2000), arb(-1000)).of(exp(-X) - X**2)
+        assert arb(999).exp() < least < arb(1000).exp()
+        assert arb(1999).exp() < most < arb(2001).exp()
+
+
+@pytest.mark.parametrize(
+    "formula", [(X - 1) ** 3 / (X + 9), log(1 + exp(X)) * sin(X), (X + 9) ** 0.5]
+)
+@pytest.mark.parametrize("ends", [(-8, -2), (-3, 4), (2, 50)])
+def test_a_range_holds_the_values(formula, ends):
+    with precision(80):
+        least, most = Ranges(*map(arb, ends)).of(formula)
+        for k in range(1, 20):
+            x = arb(ends[0]) + (ends[1] - ends[0]) * k / 20
+            assert least < ball_function(formula, [X])(x) < most
+
+
+@pytest.mark.slow
+def test_an_extreme_value_law_that_is_nearly_gumbel():
+    nearly, gumbel = (
+        sb.Problem([law, sb.Normal(0, 1)]).error_value()
+        for law in (stats.genextreme(1e-9), sb.Gumbel(1, 0))
+    )
+    assert_digits(nearly, gumbel, 8)

@@ -110,7 +110,7 @@ def test_successive_ratios_on_long_ranges():
 
 
 @pytest.mark.slow
-def test_a_boundary_out_of_reach_is_refused():
+def test_a_boundary_out_of_reach_is_left_out_with_its_tail():
     def problem(successes):
         return sb.Problem(
             [sb.NegativeBinomial(20, 0.9), sb.NegativeBinomial(successes, 0.9)], ["1/3", "2/3"]
@@ -119,8 +119,8 @@ def test_a_boundary_out_of_reach_is_refused():
     with mpmath.workdps(30):  # far out, the ratio is (0.9*x)**0.001*gamma(19.999)/(2*gamma(20))
         wanted = (2 * mpmath.gamma(20) / mpmath.gamma(mpmath.mpf("19.999"))) ** 1000 * 10 / 9
     assert_digits(problem(19.999).boundaries[-1], sympy.Float(wanted, 30), 20)
-    with pytest.raises(sb.Undecided, match="beyond 1e1000"):
-        problem(19.99999).error_value()
+    assert not problem(19.99999).proved
+    assert_digits(problem(19.99999).error_value(40), sympy.Rational(1, 3), 39)
 
 
 @pytest.mark.parametrize(

@@ -91,9 +91,8 @@ class Asymptotics(MonomialBounds):
         """Write it as c*m*(1 + small). Return m, c, small and a ball that holds 1 and 1 + small."""
         lead = self.lead(expansion)
         c = expansion[lead]
-        small = times(
-            {m: a for m, a in expansion.items() if m != lead}, {over(UNIT, lead): ONE / c}
-        )
+        others = {monomial: a for monomial, a in expansion.items() if monomial != lead}
+        small = times(others, {over(UNIT, lead): ONE / c})
         around = (1 + self.range(small)).union(1)
         if not (around > 0 and as_ball(c) != 0):
             raise Unbounded
@@ -133,11 +132,11 @@ class Asymptotics(MonomialBounds):
         side, ball = 1 if as_ball(c) > 0 else -1, enclose(power)
         if side < 0 and not power.is_Integer:
             raise Unbounded
-        size = (
-            (side * c) ** ball
-            if isinstance(c, arb)
-            else quantities.power(side * c, from_expr(power))
-        )
+        size: Coefficient
+        if isinstance(c, arb):
+            size = (side * c) ** ball
+        else:
+            size = quantities.power(side * c, from_expr(power))
         front = {raised(lead, power): -size if side < 0 and power.is_odd else size}
         rest = self._taylor(X**power, ONE, small) or scaled(small, ball * around ** (ball - 1))
         return times(front, add({UNIT: ONE}, rest))
@@ -168,62 +167,75 @@ class Asymptotics(MonomialBounds):
 
     def _far_logarithm(self, inner: Expr) -> Expansion | None:
         """Expand the log of Phi(z) or of a modified Bessel function for large z."""
-        if not isinstance(inner, Phi | sympy.besseli | sympy.besselk) or any(
-            part.has(X) for part in inner.args[:-1]
-        ):
+        is_known = isinstance(inner, Phi | sympy.besseli | sympy.besselk)
+        if not is_known or any(order.has(X) for order in inner.args[:-1]):
             return None
         z = self.expand(inner.args[-1])
         if not (side := self._large(z)):
             return None
-        limit = -(2 * arb.pi()).log() / 2
-        if not isinstance(inner, Phi):
-            if side < 0:  # I is even at an even order; otherwise it is not positive there
-                if not (isinstance(inner, sympy.besseli) and inner.order.is_even):
-                    return None
-                z = scaled(z, -ONE)
-            least, order = self.least_size(z).min(10**6).lower(), enclose(inner.order)
-            growth = ONE if isinstance(inner, sympy.besseli) else -ONE
-            size = (least.bessel_i if growth > 0 else least.bessel_k)(order, scaled=True)
-            rest = (
-                (size * least.sqrt()).log().union(limit if growth > 0 else limit + arb.pi().log())
-            )
-            # sqrt(z)*exp(z)*K(z) is monotone, and the like of I overshoots by less than this.
-            overshoot = arb(0, 0.5 if growth > 0 else 0)
-            return add(scaled(z, growth), scaled(self._log(z), -ONE / 2), {UNIT: rest + overshoot})
+        return (
+            self._log_phi(z, side) if isinstance(inner, Phi) else self._log_bessel(inner, z, side)
+        )
+
+    def _log_phi(self, z: Expansion, side: int) -> Expansion:
         if side > 0:
             return scaled(self._power(z, S(-2)), arb(-0.5, 0.5))
         tail = add(scaled(times(z, z), -ONE / 2), scaled(self._log(scaled(z, -ONE)), -ONE))
-        return add(tail, {UNIT: limit + arb(-0.15, 0.15)})  # Mills's ratio, for |z| > 2
+        mills = arb(-0.15, 0.15)  # the log of |z| times Mills's ratio, for |z| > 2
+        return add(tail, {UNIT: mills - (2 * arb.pi()).log() / 2})
+
+    def _log_bessel(self, call: Expr, z: Expansion, side: int) -> Expansion | None:
+        """In the limit, log I is z - log(2*pi*z)/2 and log K is -z - log(2*z/pi)/2."""
+        is_i = isinstance(call, sympy.besseli)
+        if side < 0:  # I is even at an even order; otherwise it is not positive there
+            if not (is_i and call.order.is_even):
+                return None
+            z = scaled(z, -ONE)
+        main = add(scaled(z, ONE if is_i else -ONE), scaled(self._log(z), -ONE / 2))
+        limit = -(2 * arb.pi() if is_i else 2 / arb.pi()).log() / 2
+        least, order = self.least_size(z), enclose(call.order)
+        shift = order * order - 0.25
+        if least > 8 * (abs(shift) + 1):  # one more term, with Olver's bound on the rest
+            term = scaled(self._power(z, S(-1)), shift / (-2 if is_i else 2))
+            rest = scaled(self._power(z, S(-2)), (abs(shift) + 1) ** 2 * arb(0, 2))
+            return add(main, {UNIT: limit}, term, rest)
+        # sqrt(z)*exp(z)*K(z) is monotone, and the like of I overshoots by less than a half.
+        least = least.min(10**6).lower()
+        first = (least.bessel_i if is_i else least.bessel_k)(order, scaled=True) * least.sqrt()
+        return add(main, {UNIT: first.log().union(limit) + arb(0, 0.5 if is_i else 0)})
+
+    def _bessel_near_zero(self, call: Expr, z: Expansion) -> Expansion | None:
+        order, span = to_expr(from_expr(call.order)), self.range(z)
+        if isinstance(call, sympy.besseli):
+            if order == 0 or not span.rad() < 1:
+                return None
+            series = (span * span / 4).hypgeom_0f1(enclose(order + 1), regularized=True)
+            return scaled(self._power(scaled(z, ONE / 2), order), series)
+        if not span < 1:
+            return None
+        if order == 0:  # K0(z) + log(z) rises from 0.115 to 0.422 on (0, 1)
+            return add(scaled(self._log(z), -ONE), {UNIT: arb(0.27, 0.16)})
+        n, top = enclose(abs(order)), span.upper()  # z**n * K(z) falls from its value at 0
+        factor = (2 ** (n - 1) * n.gamma()).union(top**n * top.bessel_k(n))
+        return scaled(self._power(z, -abs(order)), factor)
 
     def _function(self, expr: Expr) -> Expansion:
         *others, argument = expr.args
         z, function = self.expand(argument), expr.func(*others, X)
         span, centre = self.range(z), z.get(UNIT, 0)
-        if isinstance(expr, sympy.besseli) and span.rad() < 1 and UNIT not in z and expr.order != 0:
-            order = to_expr(from_expr(expr.order))
-            series = (span * span / 4).hypgeom_0f1(enclose(order + 1), regularized=True)
-            return scaled(self._power(scaled(z, ONE / 2), order), series)
-        if isinstance(expr, sympy.besselk) and span < 1 and UNIT not in z:
-            order = abs(to_expr(from_expr(expr.order)))
-            if order == 0:  # K0(z) + log(z) rises from 0.115 to 0.422 on (0, 1)
-                return add(scaled(self._log(z), -ONE), {UNIT: arb(0.27, 0.16)})
-            n, top = enclose(order), span.upper()  # z**n * K(z) falls from its value at 0
-            return scaled(
-                self._power(z, -order), (2 ** (n - 1) * n.gamma()).union(top**n * top.bessel_k(n))
-            )
-        if (
-            isinstance(expr, sympy.loggamma) and self._large(z) > 0
-        ):  # Stirling, with the remainder's bound
+        is_bessel = isinstance(expr, sympy.besseli | sympy.besselk)
+        if is_bessel and UNIT not in z and (found := self._bessel_near_zero(expr, z)):
+            return found
+        if isinstance(expr, sympy.loggamma) and self._large(z) > 0:  # Stirling's series
             main = add(times(add(z, {UNIT: -ONE / 2}), self._log(z)), scaled(z, -ONE))
-            rest = scaled(self._power(z, S.NegativeOne), arb(0.05, 0.05))
+            rest = scaled(self._power(z, S.NegativeOne), arb(0.05, 0.05))  # below 1/(12*z)
             return add(main, rest, {UNIT: from_expr(sympy.log(2 * sympy.pi) / 2)})
         if isinstance(expr, sympy.asinh | sympy.acosh) and (side := self._large(z)):
             rest = scaled(self._power(z, S(-2)), arb(0, 0.5))
             return scaled(add(self._log(scaled(z, 2 * side * ONE)), rest), side * ONE)
         if span.rad() < 1 and not isinstance(centre, arb):  # the mean value theorem
-            slope = ball_function(function, [X])(
-                arb_series([span.union(as_ball(centre)), 1], prec=2)
-            )[1]
+            between = arb_series([span.union(as_ball(centre)), 1], prec=2)
+            slope = ball_function(function, [X])(between)[1]
             if slope.is_finite():
                 small = {monomial: c for monomial, c in z.items() if monomial != UNIT}
                 rest = self._taylor(function, centre, small) or scaled(small, slope)

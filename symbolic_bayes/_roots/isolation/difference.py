@@ -161,6 +161,11 @@ class ScaledDifference:
         return *self.indices, *(term.kernel.factor for term in self.terms)
 
     @cached_property
+    def has_two_bessels(self) -> bool:
+        """Whether more than one basis function holds a modified Bessel function."""
+        return sum(f.has(sympy.besseli, sympy.besselk) for f in self.indices) > 1
+
+    @cached_property
     def has_waves(self) -> bool:
         """Whether there is a sine or a cosine, and so perhaps no last root."""
         return any(shape.has(sympy.sin, sympy.cos) for shape in self._shapes)

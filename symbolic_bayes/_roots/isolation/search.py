@@ -170,8 +170,13 @@ class Search:
             if left.sign == right.sign and self.difference.is_dominated(left.x, right.x, pivot):
                 return None
             near, far = end.t_at(inner.x).lower(), end.t_at(outer.x).upper()
-            is_long = left.sign == right.sign and near > 3 and far > 4 * near
-            if is_long and self.difference.sign_on(end.asymptotics(near, far), inner.x):
+            # The logs of two Bessel functions cancel far out, which no Taylor model sees.
+            is_worth_expanding = near > 3 and (far > 4 * near or self.difference.has_two_bessels)
+            if (
+                left.sign == right.sign
+                and is_worth_expanding
+                and self.difference.sign_on(end.asymptotics(near, far), inner.x)
+            ):
                 return None
             if not end.is_finite:
                 near = near.max(1)
