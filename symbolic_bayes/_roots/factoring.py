@@ -56,18 +56,15 @@ def factorise(product: Expr, side: Side) -> tuple[Expr, dict[Expr, Expr], Expr]:
     )
     varying = [X, *(symbol for part, symbol in masks.items() if part.has(X))]
     basis_functions: dict[Expr, Expr] = {}
-    for term in Add.make_args(flat):
-        coefficient, basis_function = (
-            term.as_independent(*varying, as_Add=False) if term else (term, S.One)
-        )
+    for term in filter(None, Add.make_args(flat)):
+        coefficient, basis_function = term.as_independent(*varying, as_Add=False)
         basis_function = unmasked(basis_function, masks)
         base, n = basis_function.as_base_exp()
         is_high_power = base == X and n.is_Integer and not 0 < n <= MAX_DEGREE
         if is_high_power and side(X) < 0:  # bases must be positive
             coefficient, basis_function = (-1) ** n * coefficient, (-X) ** hold(n)
-        basis_functions[basis_function] = basis_functions.get(basis_function, 0) + unmasked(
-            coefficient, masks
-        )
+        known = basis_functions.get(basis_function, S.Zero)
+        basis_functions[basis_function] = known + unmasked(coefficient, masks)
     return constant, basis_functions, factor
 
 
@@ -82,9 +79,8 @@ def _is_small_polynomial(expr: Expr) -> bool:
 def _monic(polynomial: Expr) -> tuple[Expr, Expr]:
     """Split off the leading coefficient, and complete the square of a quadratic."""
     lead, *rest = sympy.Poly(polynomial, X).all_coeffs()
-    rest = [
-        sympy.cancel(c / lead) if c.free_symbols or lead.free_symbols else c / lead for c in rest
-    ]
+    rest = [c / lead for c in rest]
+    rest = [sympy.cancel(c) if c.free_symbols else c for c in rest]
     if len(rest) == 2:
         return lead, (X + rest[0] / 2) ** 2 + factored(rest[1] - rest[0] ** 2 / 4)
     return lead, Add(*(c * X**k for k, c in enumerate(reversed([1, *rest]))))
@@ -98,7 +94,8 @@ def _bases(base: Expr, side: Side) -> tuple[Expr, list[tuple[Expr, int]]] | None
             if top is None or bottom is None:
                 return None
             return top[0] / bottom[0], [*top[1], *((piece, -n) for piece, n in bottom[1])]
-        return (S(found), [(found * base, 1)]) if (found := side(base)) else None
+        found = side(base)
+        return (S(found), [(found * base, 1)]) if found else None
     constant, bases = S.One, []
     for part in Mul.make_args(factored(base) if degree_bound(base) > 1 else base):
         piece, count = part.as_base_exp()
@@ -126,21 +123,21 @@ def _apart(product: Expr, side: Side) -> tuple[Expr, Expr, Expr]:
         elif isinstance(base, sympy.gamma):
             exponent += n * sympy.loggamma(base.args[0])
         elif base.is_Mul or base.is_Pow or isinstance(base, sympy.exp):
-            inner = _apart(base, side)
-            if inner[2] == 1 and not n.has(X):
-                constant, exponent = constant * power(inner[0], n), exponent + n * inner[1]
+            size, inner, leftover = _apart(base, side)
+            if leftover == 1 and not n.has(X):
+                constant, exponent = constant * power(size, n), exponent + n * inner
             else:
                 exponent += n * sympy.log(base)
         elif found := _bases(base, side):
-            if found[0].is_negative and not n.is_integer:
+            size, pieces = found
+            if size.is_negative and not n.is_integer:
                 raise _not_real(part)
-            exponent += Add(
-                *(n * count * sympy.log(piece, evaluate=False) for piece, count in found[1])
-            )
+            for piece, count in pieces:
+                exponent += n * count * sympy.log(piece, evaluate=False)
             if n.has(X):
-                exponent += n * logarithm(found[0])
+                exponent += n * logarithm(size)
             else:
-                constant *= power(found[0], n)
+                constant *= power(size, n)
         elif n.is_Integer:
             factor *= part
         else:
@@ -171,16 +168,13 @@ def _in_standard_form(expr: Expr, side: Side, masks: dict[Expr, Expr]) -> Expr:
             return _in_standard_form(logarithm(constant) + exponent, side, masks)
     elif base == X and n.is_Integer:
         return X**n
-    elif (
-        expr.is_Pow
-        and not n.has(X)
-        and _is_small_polynomial(base)
-        and (found := _bases(base, side))
-    ):
-        if found[0].is_negative and not n.is_integer:
+    elif expr.is_Pow and not n.has(X) and _is_small_polynomial(base):
+        if (found := _bases(base, side)) is None:
+            return hidden(expr)
+        size, pieces = found
+        if size.is_negative and not n.is_integer:
             raise _not_real(expr)
-        parts = (piece ** (count * n) for piece, count in found[1])
-        return hidden(power(found[0], n)) * Mul(
-            *(part if part.as_base_exp()[0] == X else hidden(part) for part in parts)
-        )
+        powers = (piece ** (count * n) for piece, count in pieces)
+        parts = (part if part.as_base_exp()[0] == X else hidden(part) for part in powers)
+        return hidden(power(size, n)) * Mul(*parts)
     return hidden(expr)

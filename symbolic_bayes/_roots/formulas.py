@@ -1,13 +1,15 @@
 """Cut any formula in ``X`` into analytic pieces, and each piece into terms."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import pairwise, product
 from typing import TypeVar
 
 import sympy
 from sympy import Add, Expr, Mul, S
+from sympy.core.relational import Relational
 
+from .._exact.cases.relations import SIGNS_OF
 from .._exact.forms import substitute
 from .._exact.quantities import HALF, ONE, Value, from_expr, less, sign, to_expr
 from .._exact.special import Phi
@@ -18,7 +20,7 @@ from .polynomials import coefficients_of, polynomial_rule
 from .solver import DEPTH, MAX_WORK, solve
 from .substitution import substitution_rule
 from .tables import Signs, SignTable, Span, join, restrict
-from .terms import Kernel, Term, X, overlay
+from .terms import Exponent, Kernel, Term, X, overlay
 
 MAX_TERMS = 20_000
 TOO_LONG = f"the formula has more than {MAX_TERMS} terms or pieces; simplify it"
@@ -109,10 +111,8 @@ class SmoothInterval:
             return polynomial_rule(coefficients)
         if not expr.has(sympy.log) or expr.has(sympy.exp):
             return None
-        _, basis_functions, _ = factorise(sympy.exp(expr, evaluate=False), self.side)
-        ratio = exponent_of(
-            {basis_function: from_expr(c) for basis_function, c in basis_functions.items()}
-        )
+        _, multiples, _ = factorise(sympy.exp(expr, evaluate=False), self.side)
+        ratio = _exact_exponent(multiples)
         return substitution_rule(ratio) if ratio.basis_functions else None
 
     def side(self, base: Expr) -> int:
@@ -120,15 +120,13 @@ class SmoothInterval:
         if base.is_polynomial(X):
             return self.sign(base)
         right_of_zero = type(self.low) is fmpq and self.low >= 0
-        if base.xreplace({X: POSITIVE_X} if right_of_zero else {}).is_positive or isinstance(
-            base, Phi
-        ):
+        here = base.xreplace({X: POSITIVE_X}) if right_of_zero else base
+        if isinstance(base, Phi) or here.is_positive:
+            return 1
+        if isinstance(base, sympy.besseli) and base.order == 0:
             return 1
         if isinstance(base, sympy.besseli | sympy.besselk):
-            return int(
-                (base.order == 0 and isinstance(base, sympy.besseli))
-                or self.sign(base.argument) > 0
-            )
+            return int(self.sign(base.argument) > 0)
         if isinstance(base, sympy.log):
             return self.sign(base.args[0] - 1)
         is_sum = base.is_Add and not _is_wave(base) and not base.has(sympy.sin, sympy.cos)
@@ -136,35 +134,30 @@ class SmoothInterval:
 
     def holds(self, condition: sympy.Basic) -> bool:
         """Return the one truth value of a condition here."""
-        if condition.is_Relational:
-            difference = self.resolved(condition.lhs) - self.resolved(condition.rhs)
-            side = (
-                sympy.sign(difference)
-                if difference.has(S.Infinity, S.NegativeInfinity)
-                else self.sign(difference)
-            )
-            return bool(condition.func(side, 0))
-        if isinstance(condition, sympy.And | sympy.Or):
-            return (all if isinstance(condition, sympy.And) else any)(
-                map(self.holds, condition.args)
-            )
+        if isinstance(condition, Relational):
+            if (difference := _plain_difference(condition)) is None:
+                difference = self.resolved(condition.lhs) - self.resolved(condition.rhs)
+                if difference.has(S.Infinity, S.NegativeInfinity):
+                    return bool(condition.func(sympy.sign(difference), 0))
+            return self.sign(difference) in SIGNS_OF[type(condition)]
         if isinstance(condition, sympy.Symbol):
             raise InvalidInput(f"{condition} is not a condition; write a comparison such as x > 0")
-        return bool(
-            condition.func(*map(self.holds, condition.args)) if condition.args else condition
-        )
+        truths = map(self.holds, condition.args)
+        if isinstance(condition, sympy.And):
+            return all(truths)
+        if isinstance(condition, sympy.Or):
+            return any(truths)
+        return bool(condition.func(*truths) if condition.args else condition)
 
     def resolved(self, expr: Expr) -> Expr:
         """Return the branch of ``expr`` that is in force here."""
         if isinstance(expr, sympy.Piecewise):
-            return next(
-                (self.resolved(value) for value, case in expr.args if self.holds(case)), S.Zero
-            )
+            branches = (value for value, case in expr.args if self.holds(case))
+            return self.resolved(next(branches, S.Zero))
         if not expr.has(X) or not expr.has(*SWITCHES):
             return expr
-        if expr.is_Mul and any(
-            isinstance(f, SWITCHES) and self.resolved(f) == 0 for f in expr.args
-        ):
+        switches = (part for part in expr.args if isinstance(part, SWITCHES))
+        if expr.is_Mul and any(self.resolved(switch) == 0 for switch in switches):
             return S.Zero
         parts = [self.resolved(part) for part in expr.args]
         if isinstance(expr, sympy.Max | sympy.Min):
@@ -206,32 +199,28 @@ class SmoothInterval:
                 size = from_expr(constant)
                 if not (side := sign(size)):
                     continue
-                values = {
-                    basis_function: from_expr(c)
-                    for basis_function, c in basis_functions.items()
-                    if c != 0
-                }
-                look = side * (part if summand == standard else summand)
-                kernel = Kernel(
-                    side * size,
-                    ONE,
-                    exponent_of(values),
-                    factor,
-                    self.low,
-                    self.high,
-                    partial(Add, look),
-                )
+                shown = partial(Add, side * (part if summand == standard else summand))
+                exponent = _exact_exponent(basis_functions)
+                kernel = Kernel(side * size, ONE, exponent, factor, self.low, self.high, shown)
                 terms.append(Term(side * ONE, kernel))
         return terms
 
 
+def _exact_exponent(multiples: dict[Expr, Expr]) -> Exponent:
+    return exponent_of({function: from_expr(c) for function, c in multiples.items() if c != 0})
+
+
+@lru_cache(maxsize=4096)
+def _plain_difference(relation: Relational) -> Expr | None:
+    """Return the left side less the right, if that is finite and the same on every interval."""
+    is_plain = not relation.has(*SWITCHES, S.Infinity, S.NegativeInfinity)
+    return relation.lhs - relation.rhs if is_plain else None
+
+
 def _is_wave(expr: Expr) -> bool:
     """Whether an expression is a polynomial in x, sines and cosines."""
-    return bool(
-        expr.xreplace(dict.fromkeys(expr.atoms(sympy.sin, sympy.cos), sympy.Dummy())).is_polynomial(
-            X
-        )
-    )
+    waves = dict.fromkeys(expr.atoms(sympy.sin, sympy.cos), sympy.Dummy())
+    return bool(expr.xreplace(waves).is_polynomial(X))
 
 
 def _has_plain_hyperbolics(expr: Expr) -> bool:

@@ -15,6 +15,7 @@ from .tables import Signs, SignTable, restrict
 from .terms import X
 
 MAX_POINTS = 10_000
+MAX_HARMONIC = 8  # the degree of the polynomial in the cosine
 
 
 class Periodic(NamedTuple):
@@ -41,28 +42,23 @@ def periodic_rule(expr: Expr, low: Value, high: Value) -> Periodic | None:
     levels, signs = restrict(inner, -ONE, ONE)
     if not levels:
         return Periodic(u, inner, (), signs)
-    first, last = (
-        from_expr(rate) * end + from_expr(phase) if type(end) is not float else end
-        for end in (low, high)
-    )
-    if float in (type(first), type(last)) or symbols_in(first) or symbols_in(last):
+    if float in (type(low), type(high)):
         return None
-    turns = range(
-        math.floor(to_double(first) / math.tau) - 1, math.ceil(to_double(last) / math.tau) + 2
-    )
+    first, last = (from_expr(rate) * end + from_expr(phase) for end in (low, high))
+    if symbols_in(first) or symbols_in(last):
+        return None
+    turns = range(int(to_double(first) // math.tau) - 1, int(to_double(last) // math.tau) + 3)
     if len(turns) * 2 * len(levels) > MAX_POINTS:
         raise InvalidInput(
             f"the densities cross more than {MAX_POINTS} times; use a shorter support"
         )
     angles = [sympy.acos(to_expr(level)) for level in levels]
-    offsets = [
-        (angle - phase) / rate for angle in (*(-angle for angle in angles), *reversed(angles))
-    ]
+    in_one_turn = [*(-angle for angle in angles), *reversed(angles)]
+    offsets = [(angle - phase) / rate for angle in in_one_turn]
     points = [from_expr(offset + 2 * pi * turn / rate) for turn in turns for offset in offsets]
     cycle = [*signs[1:], *signs[-2::-1]]
-    return Periodic(
-        u, inner, *restrict(SignTable(points, [signs[0], *cycle * len(turns)]), low, high)
-    )
+    repeated = SignTable(points, [signs[0], *cycle * len(turns)])
+    return Periodic(u, inner, *restrict(repeated, low, high))
 
 
 def _in_one_cosine(expr: Expr) -> tuple[Sequence[Value], Expr, Expr] | None:
@@ -76,22 +72,18 @@ def _in_one_cosine(expr: Expr) -> tuple[Sequence[Value], Expr, Expr] | None:
     if len(waves) == 1 and (coefficients := coefficients_of(expr.xreplace({waves[0]: X}))):
         phase, rate = map(to_expr, lines[0] or ())
         side = sign(from_expr(rate))
-        return (
-            coefficients,
-            side * rate,
-            side * (phase - (pi / 2 if isinstance(waves[0], sin) else 0)),
-        )
+        lag = pi / 2 if isinstance(waves[0], sin) else 0
+        return coefficients, side * rate, side * (phase - lag)
     linear = TR8(sympy.expand(expr))
     rates = {abs(wave.args[0].diff(X)) for wave in linear.atoms(sin, cos) if wave.has(X)}
     if not rates or not all(rate.is_number for rate in rates):
         return None
     rate, angle = min(rates), sympy.Dummy(real=True)
-    if not all((other / rate).is_Integer and other / rate <= 8 for other in rates):
+    if not all((other / rate).is_Integer and other / rate <= MAX_HARMONIC for other in rates):
         return None
     c, s = sympy.Dummy(), sympy.Dummy()
-    flat = sympy.expand_trig(linear.xreplace({X: angle / rate})).xreplace(
-        {cos(angle): c, sin(angle): s}
-    )
+    in_angle = sympy.expand_trig(linear.xreplace({X: angle / rate}))
+    flat = in_angle.xreplace({cos(angle): c, sin(angle): s})
     if flat.has(angle) or not flat.is_polynomial(c, s):
         return None
     flat = sympy.rem(sympy.expand(flat), s**2 + c**2 - 1, s)

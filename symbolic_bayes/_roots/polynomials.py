@@ -191,19 +191,20 @@ def _rational_roots(coefficients: Sequence[Value]) -> list[Value] | None:
         elif max(map(abs, factor.coeffs())) > MAX_HEIGHT:
             return None
         else:
-            count = sum(root.imag.is_zero() for root in _complex_roots(fmpq_poly(factor)))
+            count = len(_real_roots(fmpq_poly(factor)))
             points += [apply(_indexed_root(fmpq_poly(factor), index)) for index in range(count)]
     return sorted(points, key=cmp_to_key(compare))
 
 
-def _complex_roots(factor: fmpq_poly) -> list[acb]:
-    """Return the roots, the real ones first. flint's stub omits the multiplicities."""
-    return [root for root, _ in cast(list[tuple[acb, int]], factor.complex_roots())]
+def _real_roots(factor: fmpq_poly) -> list[arb]:
+    """Return the real roots in ascending order. flint's stub omits the multiplicities."""
+    roots = cast(list[tuple[acb, int]], factor.complex_roots())
+    return [root.real for root, _ in roots if root.imag.is_zero()]
 
 
 def _indexed_root(factor: fmpq_poly, index: int) -> Operation:
     return Operation(
-        lambda: _complex_roots(factor)[index].real,
+        lambda: _real_roots(factor)[index],
         lambda: sympy.rootof(sympy.Poly([int(c) for c in reversed(factor.coeffs())], X), index),
     )
 
@@ -256,14 +257,11 @@ def multiply(first: Sequence[Value], second: Sequence[Value]) -> list[Value]:
 
 def shifted(coefficients: Sequence[Value], shift: Value) -> list[Value]:
     """Return the coefficients of p(u + shift)."""
-    return [
-        sum(
-            math.prod([shift] * (n - k), start=c * math.comb(n, k))
-            for n, c in enumerate(coefficients)
-            if n >= k
-        )
-        for k in range(len(coefficients))
-    ]
+    moved: list[Value] = []
+    for k in range(len(coefficients)):
+        later = enumerate(coefficients[k:], k)
+        moved.append(sum(math.prod([shift] * (n - k), start=c * math.comb(n, k)) for n, c in later))
+    return moved
 
 
 def whole_multiples(values: Sequence[Value]) -> tuple[Value, list[int]] | None:

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 import sympy
-from sympy import Expr, S
+from sympy import Expr
 
 from .._exact.quantities import (
     ONE,
@@ -24,15 +24,15 @@ from .bases import EXP_X
 from .polynomials import MAX_DEGREE, coefficients_of, multiply, polynomial_rule, whole_multiples
 from .substitution import from_power
 from .tables import Signs
-from .terms import Exponent, Term, X, divided, size_ratio
+from .terms import Exponent, Term, X, divided, is_plain, size_ratio
 
-Product = tuple[Value, dict[Expr, int]]  # a coefficient, and a whole power for each polynomial
+PowerProduct = tuple[Value, dict[Expr, int]]  # a coefficient, and a whole power of each polynomial
 
 
 class Cleared(NamedTuple):
     """The equation became: the sum of ``products`` is 0. ``inner`` solves that polynomial."""
 
-    products: Sequence[Product]
+    products: Sequence[PowerProduct]
     inner: Signs
     points: Sequence[Value]
     signs: Sequence[int]
@@ -41,15 +41,10 @@ class Cleared(NamedTuple):
 def product_rule(ratio: Exponent) -> Cleared | None:
     """Solve c + sum(p_k*log(B_k)) = 0, where the p_k are whole multiples of one unit."""
     constant, *rest = ratio.polynomial
-    logarithms = ratio.basis_functions and all(
-        isinstance(basis_function, sympy.log) for basis_function in ratio.basis_functions
-    )
-    if not logarithms or any(map(sign, rest[1:])):
+    if any(map(sign, rest[1:])) or set(map(type, ratio.basis_functions)) != {sympy.log}:
         return None
-    bases, powers = (
-        [basis_function.args[0] for basis_function in ratio.basis_functions],
-        list(ratio.basis_functions.values()),
-    )
+    bases = [logarithm.args[0] for logarithm in ratio.basis_functions]
+    powers = list(ratio.basis_functions.values())
     rate = None if coefficients_of(bases[0]) else _common_rate(bases)
     if rest and sign(rest[0]):
         if rate is None:
@@ -57,9 +52,10 @@ def product_rule(ratio: Exponent) -> Cleared | None:
         bases, powers = [*bases, EXP_X], [*powers, divided(rest[0], rate)]
     if (found := whole_multiples(powers)) is None:
         return None
-    side = 1 if found[1][0] > 0 else -1
-    degrees = [side * degree for degree in found[1]]
-    level = exp(tidied(divided(-constant, side * found[0])))
+    unit, multiples = found
+    side = 1 if multiples[0] > 0 else -1
+    degrees = [side * multiple for multiple in multiples]
+    level = exp(tidied(divided(-constant, side * unit)))
     return _cleared([(side * ONE, dict(zip(bases, degrees))), (-side * level, {})], rate)
 
 
@@ -69,21 +65,16 @@ def rational_rule(terms: Sequence[Term]) -> Cleared | None:
     products = []
     for term in terms:
         (constant, *rest), basis_functions = term.kernel.exponent.minus(unit.kernel.exponent)
-        powers = {
-            basis_function: settle(power) for basis_function, power in basis_functions.items()
-        }
-        whole = all(
-            not isinstance(p, Quantity) and as_fraction(p).q == 1 and isinstance(f, sympy.log)
-            for f, p in powers.items()
-        )
-        if not whole or any(map(sign, rest)) or term.kernel.factor is not S.One:
+        powers = {}
+        for function, multiple in basis_functions.items():
+            power = settle(multiple)
+            is_whole = type(power) is not Quantity and as_fraction(power).q == 1
+            if not (is_whole and isinstance(function, sympy.log)):
+                return None
+            powers[function.args[0]] = int(as_fraction(power))
+        if any(map(sign, rest)) or not is_plain(term):
             return None
-        products.append(
-            (
-                size_ratio(term, unit) * exp(constant),
-                {f.args[0]: int(as_fraction(p)) for f, p in powers.items()},
-            )
-        )
+        products.append((size_ratio(term, unit) * exp(constant), powers))
     return _cleared(products, None)
 
 
@@ -125,12 +116,9 @@ def _laurent(base: Expr, rate: Value | None) -> tuple[Sequence[Value], int] | No
     return [terms.get(k, ZERO) for k in range(min(terms), max(terms) + 1)], min(terms)
 
 
-def _cleared(products: Sequence[Product], rate: Value | None) -> Cleared | None:
-    least = {
-        base: min(powers.get(base, 0) for _, powers in products)
-        for _, own in products
-        for base in own
-    }
+def _cleared(products: Sequence[PowerProduct], rate: Value | None) -> Cleared | None:
+    bases = dict.fromkeys(base for _, powers in products for base in powers)
+    least = {base: min(powers.get(base, 0) for _, powers in products) for base in bases}
     products = [
         (c, {base: powers.get(base, 0) - n for base, n in least.items()}) for c, powers in products
     ]

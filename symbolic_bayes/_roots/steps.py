@@ -79,7 +79,7 @@ def step_rule(ratio: Exponent, low: Value, high: Value) -> Stepped | None:
         line = (offset, 1) if side > 0 else (offset - 1, -1)
         (above if count * side > 0 else below).extend([line] * abs(count))
     rate = exp(slope)
-    top, bottom = reduce(multiply, above, [rate]), reduce(multiply, below, [ONE])
+    top, bottom = reduce(multiply, [[rate], *above]), reduce(multiply, [[ONE], *below])
     gap = [a - b for a, b in zip_longest(top, bottom, fillvalue=ZERO)]
     if not any(map(sign, gap[-2:])):  # h levels off, and its limit is not known
         return None

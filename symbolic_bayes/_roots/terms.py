@@ -9,7 +9,7 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S
 
-from .._exact.forms import exponential, substitute
+from .._exact.forms import exponential, product, substitute
 from .._exact.quantities import (
     INFINITY,
     ONE,
@@ -69,7 +69,7 @@ class Exponent(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Kernel:
-    """scale*norm*exp(exponent)*factor between ``low`` and ``high``, where it is analytic.
+    """The kernel of a density: scale*norm*exp(exponent)*factor, analytic from ``low`` to ``high``.
 
     ``scale`` and ``norm`` are positive. Kernels of one family share ``norm`` where they can, so
     that it cancels exactly. ``factor`` is whatever may vanish or change sign, and usually 1.
@@ -137,7 +137,7 @@ def negated(terms: Sequence[Term]) -> list[Term]:
 
 def shown(terms: Sequence[Term]) -> Expr:
     """Write a sum of terms out in ``X``."""
-    return sympy.Add(*(to_expr(weight) * kernel.shown() for weight, kernel in terms))
+    return sympy.Add(*(product(to_expr(weight), kernel.shown()) for weight, kernel in terms))
 
 
 def relative(term: Term, unit: Term) -> Expr:
@@ -150,28 +150,21 @@ def in_new_variable(term: Term, x: Expr) -> Term:
     """Return a term with an expression put in for ``X``. It has no interval and no mass."""
     weight, kernel = term
     constant, *rest = kernel.exponent.polynomial
-    parts = {
-        X**k: coefficient for k, coefficient in enumerate(rest, 1)
-    } | kernel.exponent.basis_functions
-    exponent = Exponent(
-        [constant],
-        {basis_function.xreplace({X: x}): c for basis_function, c in parts.items() if sign(c)},
-    )
+    parts = {X**k: c for k, c in enumerate(rest, 1)} | kernel.exponent.basis_functions
+    exponent = Exponent([constant], {f.xreplace({X: x}): c for f, c in parts.items() if sign(c)})
     factor = kernel.factor.xreplace({X: x})
 
     def written() -> Expr:
         return substitute(kernel.shown(), {X: x})
 
-    return Term(
-        weight, Kernel(kernel.scale, kernel.norm, exponent, factor, -INFINITY, INFINITY, written)
-    )
+    moved = Kernel(kernel.scale, kernel.norm, exponent, factor, -INFINITY, INFINITY, written)
+    return Term(weight, moved)
 
 
 def overlay(terms: Sequence[Term]) -> tuple[list[Value], list[list[Term]]]:
     """Return the ends of all the terms, from -oo to oo, and the terms between each two."""
-    ends = [
-        end for _, kernel in terms for end in (kernel.low, kernel.high) if type(end) is not float
-    ]
+    ends = [end for _, kernel in terms for end in (kernel.low, kernel.high)]
+    ends = [end for end in ends if type(end) is not float]
     points, indices = [-INFINITY], {}
     for end in sorted(ends, key=cmp_to_key(compare)):
         if compare(points[-1], end):
@@ -179,7 +172,8 @@ def overlay(terms: Sequence[Term]) -> tuple[list[Value], list[list[Term]]]:
         indices[id(end)] = len(points) - 1
     cells: list[list[Term]] = [[] for _ in points]
     for term in terms:
-        for cell in cells[indices.get(id(term.kernel.low), 0) : indices.get(id(term.kernel.high))]:
+        first, stop = indices.get(id(term.kernel.low), 0), indices.get(id(term.kernel.high))
+        for cell in cells[first:stop]:
             cell.append(term)
     return [*points, INFINITY], cells
 

@@ -72,20 +72,16 @@ class CompiledPiece:
             )
         self.discrete = discrete
         self.law, self.low, self.high = law, function(low), function(high + int(discrete))
-        constant, basis_functions, self.factor = factorise(
-            rewritten(law.density, REWRITES),
-            partial(_sign_between, S(low), S(high)),
-        )
+        side = partial(_sign_between, S(low), S(high))
+        constant, basis_functions, self.factor = factorise(rewritten(law.density, REWRITES), side)
         constant = sympy.powsimp(constant, combine="exp")
         rational = [
             part
             for part in sympy.Mul.make_args(constant)
             if part.is_Rational or (part.free_symbols and part.is_rational_function())
         ]
-        self.scale, self.norm = (
-            function(sympy.Mul(*rational)),
-            function(constant / sympy.Mul(*rational)),
-        )
+        self.scale = function(sympy.Mul(*rational))
+        self.norm = function(constant / sympy.Mul(*rational))
         degree = max(POWERS.get(basis_function, 0) for basis_function in (S.One, *basis_functions))
         self.polynomial = [function(basis_functions.get(X**k, 0)) for k in range(degree + 1)]
         self.basis_functions = [

@@ -65,7 +65,7 @@ class Tails(NamedTuple):
             mass = self.sf(first) - self.sf(last)
         else:
             mass = self.cdf(last) - self.cdf(first)
-        # A formula in symbols is protected from cancellation now, and a sum of numbers later.
+        # With symbols the nearer tail is not known, so the formula is guarded against cancellation.
         return guarded(mass) if type(mass) is Quantity and not mass.ball.is_finite() else mass
 
 
@@ -92,10 +92,9 @@ def area(kernel: Kernel, low: Value, high: Value) -> Value:
     if symbols := (density.free_symbols - {X}) | symbols_in(low) | symbols_in(high):
         raise no_closed_form(symbols, "a density has no distribution function in closed form")
     points = [to_expr(point) for point in breakpoints_between(kernel, low, high)]
-    whole = low is kernel.low and high is kernel.high
-    return from_expr(
-        _standard_area(density, points) if whole else NumericIntegral(density, X, *points)
-    )
+    if low is kernel.low and high is kernel.high:
+        return from_expr(_standard_area(density, points))
+    return from_expr(NumericIntegral(density, X, *points))
 
 
 def summed(kernel: Kernel, low: Value, high: Value) -> Value:
@@ -148,8 +147,5 @@ def _lines_in(expr: Expr) -> Iterator[tuple[Expr, ...]]:
 
 def breakpoints_between(kernel: Kernel, low: Value, high: Value) -> list[Value]:
     """Return the two ends, and the kernel's breakpoints between them."""
-    return [
-        low,
-        *(mark for mark in kernel.breakpoints() if less(low, mark) and less(mark, high)),
-        high,
-    ]
+    inside = [mark for mark in kernel.breakpoints() if less(low, mark) and less(mark, high)]
+    return [low, *inside, high]

@@ -15,7 +15,7 @@ from .difference import ScaledDifference
 from .ends import Identical
 from .exact_roots import ExactRoots, Isolated
 from .rolle import brackets_by_rolle
-from .search import Search
+from .search import RootSearch
 
 
 def isolate(terms: Sequence[Term], ratio: Exponent | None, where: SearchRange) -> Equation:
@@ -27,7 +27,7 @@ def isolate(terms: Sequence[Term], ratio: Exponent | None, where: SearchRange) -
         points = [exact.between(a.fmpq(), b.fmpq(), rising, BASE_BITS) for a, b, rising in brackets]
         rule = Isolated(points, alternating(len(points), last), by_rolle=True)
         return Equation(terms, ratio, rule)
-    search = Search(difference, where)
+    search = RootSearch(difference, where)
     try:
         rule = Isolated(*search.run(), search.unsearched)
     except Identical:

@@ -74,9 +74,8 @@ def _needs_quadrature(term: Term) -> bool:
 
 def _with_masses_cancelled(exponent: Exponent) -> Exponent:
     constant, *rest = exponent.polynomial
-    return Exponent(
-        [from_expr(sympy.factor_terms(to_expr(constant))), *rest], exponent.basis_functions
-    )
+    cancelled = from_expr(sympy.factor_terms(to_expr(constant)))
+    return Exponent([cancelled, *rest], exponent.basis_functions)
 
 
 def _exponent_gap(part: _EnclosedTerm, unit: _EnclosedTerm) -> tuple[arb_poly, dict[int, arb]]:
@@ -141,10 +140,8 @@ class ScaledDifference:
     @cached_property
     def indices(self) -> dict[Expr, int]:
         """The index of each basis function of the exponents."""
-        basis_functions = dict.fromkeys(
-            f for exponent in self.exponents for f in exponent.basis_functions
-        )
-        return {basis_function: index for index, basis_function in enumerate(basis_functions)}
+        functions = dict.fromkeys(f for own in self.exponents for f in own.basis_functions)
+        return {function: index for index, function in enumerate(functions)}
 
     @cached_property
     def basis_functions(self) -> list[Callable[..., Ball]]:
@@ -194,21 +191,15 @@ class ScaledDifference:
         return sympy.Add(*(relative(term, unit) for term in self.terms))
 
     def _parts(self, lag: int = SIGN_LAG) -> list[_EnclosedTerm]:
-        if (key := (current_bits(), lag)) not in self.enclosed:
-            self.enclosed[key] = [
-                _EnclosedTerm(
-                    side,
-                    arb_poly([self._constant(constant, lag), *map(_coefficient, rest)]),
-                    {
-                        self.indices[basis_function]: to_ball(c)
-                        for basis_function, c in basis_functions.items()
-                    },
-                    factor,
-                )
-                for side, ((constant, *rest), basis_functions), factor in zip(
-                    self.sides, self.exponents, self.factors
-                )
-            ]
+        key = current_bits(), lag
+        if key not in self.enclosed:
+            parts = []
+            for side, exponent, factor in zip(self.sides, self.exponents, self.factors):
+                (constant, *rest), basis_functions = exponent
+                polynomial = arb_poly([self._constant(constant, lag), *map(_coefficient, rest)])
+                multiples = {self.indices[f]: to_ball(c) for f, c in basis_functions.items()}
+                parts.append(_EnclosedTerm(side, polynomial, multiples, factor))
+            self.enclosed[key] = parts
         return self.enclosed[key]
 
     def _constant(self, constant: Value, lag: int = SIGN_LAG) -> arb:
@@ -257,10 +248,7 @@ class ScaledDifference:
         """Return Taylor coefficients that hold on an interval, and whether the sign is settled."""
         shift, line = arb_poly([centre, 1]), arb_poly([arb(0, radius), 1])
         x = centre + arb_series(line, prec=length)
-        values, parts = (
-            [basis_function(x) for basis_function in self.basis_functions],
-            self._parts(),
-        )
+        values, parts = [function(x) for function in self.basis_functions], self._parts()
 
         def exponent(polynomial: arb_poly, basis_functions: dict[int, arb]) -> Ball:
             total = arb_series(polynomial(shift)(line), prec=length)
@@ -312,18 +300,17 @@ class ScaledDifference:
             if self.is_ratio:
                 return asymptotics.sign(self._expanded(self.exponents[0], asymptotics))
             pivot = self.pivot(start)
-            ratios = {
-                index: self._ratio(asymptotics, index, pivot) for index in range(len(self.terms))
-            }
+            ratios = [self._ratio(asymptotics, index, pivot) for index in range(len(self.terms))]
         except Unbounded:
             return 0
-        total = sum(ratio for ratio in ratios.values() if ratio is not None)
-        if any(ratio is None for ratio in ratios.values()) and not total * self.sides[pivot] > 0:
+        bounded = [ratio for ratio in ratios if ratio is not None]
+        total = sum(bounded)
+        if len(bounded) < len(ratios) and not total * self.sides[pivot] > 0:
             return 0
         return (total > 0) - (total < 0)
 
     def sign_after_cancelling(self, asymptotics: Asymptotics, order: int) -> int:
-        """The same, where the leading terms cancel, as in exp(-x) - exp(-2*x) at 0."""
+        """Return what ``sign_on`` does, where leading terms cancel, as exp(-x) and 1 do at 0."""
         asymptotics.order = order
         try:
             if self.is_ratio:

@@ -89,11 +89,8 @@ def _as_part(term: Term) -> Summand:
     weight, kernel = term
     polynomial, basis_functions = kernel.exponent
     power = basis_functions.get(LOG_X, ZERO)
-    if (
-        not is_plain(term)
-        or basis_functions.keys() - {LOG_X}
-        or {*map(type, (power, *polynomial))} != {fmpq}
-    ):
+    is_rational = all(type(number) is fmpq for number in (power, *polynomial))
+    if not (is_rational and is_plain(term) and basis_functions.keys() <= {LOG_X}):
         raise Unsettled
     exponent = fmpq_poly(list(map(as_fraction, polynomial)))
     return Summand(UNIT, as_fraction(power), exponent, 0, weight * kernel.scale * kernel.norm)
@@ -147,24 +144,18 @@ class _Interval:
     def of_sum(self, parts: Sum, function: Function) -> tuple[list[RootBracket], int]:
         """Return the brackets of a sum, and its last sign; ``function`` has the sum's sign."""
         first, last = (dominant(parts, *end)[1] for end in self.ends)
-        if (
-            len(parts) > MAX_PARTS + 1
-            or max(part.polynomial.degree() for part in parts) > MAX_DEGREE
-        ):
+        degree = max(part.polynomial.degree() for part in parts)
+        if len(parts) > MAX_PARTS + 1 or degree > MAX_DEGREE:
             raise Unsettled
         pivot = min(parts, key=lambda part: (-part.logs, part.polynomial.degree()))
-        others = product(
-            [part for part in parts if part is not pivot],
-            [Summand(UNIT, -pivot.power, -pivot.exponent)],
-        )
-        divisor = pivot.polynomial
-        slope = product(derivative(others), [Summand(divisor)]) + product(
-            others, [Summand(-divisor.derivative())]
-        )
+        # The slope of the sum over the pivot, times the square of the pivot's polynomial.
+        divisor, rest = pivot.polynomial, [part for part in parts if part is not pivot]
+        others = product(rest, [Summand(UNIT, -pivot.power, -pivot.exponent)])
+        slope = product(derivative(others), [Summand(divisor)])
+        slope += product(others, [Summand(-divisor.derivative())])
         if pivot.logs:
-            slope.append(
-                Summand(pivot.logs * divisor * divisor, -ONE, NOUGHT, pivot.logs - 1, pivot.size)
-            )
+            square = pivot.logs * divisor * divisor
+            slope.append(Summand(square, -ONE, NOUGHT, pivot.logs - 1, pivot.size))
         cuts = self.roots(collected(slope)) + self._polynomial_roots(divisor)
         return self._brackets(function, cuts, first, last), last
 
@@ -197,10 +188,8 @@ class _Interval:
         if polynomial.degree() > 2:
             function, parts = arb_poly(polynomial), [Summand(polynomial)]
             signs = (dominant(parts, *end)[1] for end in self.ends)
-            return self._narrowed(
-                function,
-                self._brackets(function, self._polynomial_roots(polynomial.derivative()), *signs),
-            )
+            turns = self._polynomial_roots(polynomial.derivative())
+            return self._narrowed(function, self._brackets(function, turns, *signs))
         c, b, a = polynomial[0], polynomial[1], polynomial[2]
         if not a:
             roots = [arb(-c / b)] if b else []
@@ -220,11 +209,8 @@ class _Interval:
                 return []
             cuts = [self._inside()]
         cuts.sort(key=arb.mid)
-        signed = [
-            (self.low, first),
-            *((cut, _sign(function(cut))) for cut in cuts),
-            (self.high, last),
-        ]
+        inner = [(cut, _sign(function(cut))) for cut in cuts]
+        signed = [(self.low, first), *inner, (self.high, last)]
         brackets = []
         for (left, before), (right, after) in pairwise(signed):
             if before == after:

@@ -43,7 +43,7 @@ MANY_INTERVALS_BITS = 8  # so that hundreds of intervals left out weigh no more 
 MAX_TAIL_STEPS = 60  # the last reaches 2**47000
 
 
-class Search:
+class RootSearch:
     """One search between two points. Any part left ``unsearched`` has a mass of about 2**-depth."""
 
     def __init__(
@@ -96,9 +96,9 @@ class Search:
             t = first * arb(2) ** int(1.2**step + step - 1)  # by doublings, then ever faster
             point = end.signed_point(t.mid(), start.bits)
             x = to_fraction(point.x)
-            tail = (x, end.value) if end.side > 0 else (end.value, x)
-            if all(is_negligible(term, *tail, self.depth) for term in self.difference.terms):
-                self.unsearched.append(tail)
+            low, high = (x, end.value) if end.side > 0 else (end.value, x)
+            if all(is_negligible(term, low, high, self.depth) for term in self.difference.terms):
+                self.unsearched.append((low, high))
                 self.is_endless = True
                 return point, []
         raise Undecided(f"the sign of {self._named()} towards {to_expr(end.value)} is not known")
@@ -137,7 +137,7 @@ class Search:
             change, start = side * sympy.exp(X), log(side * x)
         in_u = self.difference.in_new_variable(change)
         work = min(self.work // 4, FAR_WORK)
-        search = Search(in_u, SearchRange(start, INFINITY, self.depth, work), outermost=False)
+        search = RootSearch(in_u, SearchRange(start, INFINITY, self.depth, work), outermost=False)
         found = search.run().points
         if search.unsearched:
             raise Undecided("a far root is multiple")

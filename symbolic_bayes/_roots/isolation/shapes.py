@@ -48,9 +48,8 @@ def collected(parts: Iterable[Summand]) -> Sum:
                     raise Unsettled
                 if gap < 0:
                     polynomial, power, gap = polynomial.left_shift(-int(gap)), part.power, ZERO
-                total[index] = Summand(
-                    polynomial + part.polynomial.left_shift(int(gap)), power, exponent, logs, size
-                )
+                polynomial = polynomial + part.polynomial.left_shift(int(gap))
+                total[index] = Summand(polynomial, power, exponent, logs, size)
                 break
         else:
             total.append(part)
@@ -84,9 +83,8 @@ def derivative(parts: Sum) -> Sum:
     for polynomial, power, exponent, logs, size in parts:
         plain = polynomial.derivative() + polynomial * exponent.derivative()
         if power:
-            found.append(
-                Summand(plain * LINE + power * polynomial, power - 1, exponent, logs, size)
-            )
+            lowered = plain * LINE + power * polynomial
+            found.append(Summand(lowered, power - 1, exponent, logs, size))
         else:
             found.append(Summand(plain, power, exponent, logs, size))
         if logs:
@@ -118,22 +116,17 @@ def parts_of(expr: Expr) -> Sum:
 def as_function(parts: Sum) -> Callable[[arb], arb]:
     """Return a function on balls with the sign of a sum, scaled to suit the secant method."""
     balls = [
-        (
-            arb_poly(p) * to_ball(size),
-            arb(power) if power else None,
-            arb_poly(e) if e else None,
-            logs,
-        )
-        for p, power, e, logs, size in parts
+        (arb_poly(polynomial) * to_ball(size), power, arb_poly(exponent), logs)
+        for polynomial, power, exponent, logs, size in parts
     ]
 
     def at(x: arb) -> arb:
         total = sizes = arb(0)
         for polynomial, power, exponent, logs in balls:
             value = polynomial(x)
-            if power is not None:
+            if power:
                 value *= x**power
-            if exponent is not None:
+            if exponent.length():
                 value *= exponent(x).exp()
             for _ in range(logs):
                 value *= x.log()
@@ -173,20 +166,14 @@ def dominant(parts: Sum, end: Value, side: int) -> tuple[Growth, int]:
         if exponent:
             factor *= arb(exponent(origin)).exp()
         if not finite:
-            growth, lead = (
-                Growth(exponent(change), power + len(coefficients) - 1, logs),
-                coefficients[-1],
-            )
+            growth = Growth(exponent(change), power + len(coefficients) - 1, logs)
+            lead = coefficients[-1]
         else:
             order = next(k for k, c in enumerate(coefficients) if c)
-            lead = coefficients[order]
-            if origin and (power or logs):
-                factor, power, logs = (
-                    factor * arb(origin) ** power * arb(origin).log() ** logs,
-                    ZERO,
-                    0,
-                )
-            growth, lead = Growth(NOUGHT, -power - order, logs), -lead if logs % 2 else lead
+            if origin and (power or logs):  # away from 0, those are only numbers
+                factor *= arb(origin) ** power * arb(origin).log() ** logs
+                power, logs = ZERO, 0
+            growth, lead = Growth(NOUGHT, -power - order, logs), (-1) ** logs * coefficients[order]
         rank = 1 if top is None else growth.versus(top)
         if rank >= 0:
             top, total = growth, factor * lead + (0 if rank else total)

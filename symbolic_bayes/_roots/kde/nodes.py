@@ -19,7 +19,8 @@ from ...errors import InvalidInput
 if TYPE_CHECKING:  # they load NumPy
     from numpy.typing import ArrayLike
 
-    from .sums import Doubles, GaussianKDE
+    from ..._numerics.doubles import Doubles
+    from .sums import GaussianKDE
 
 MAX_WRITTEN = 100  # kernels in a formula that goes to another language, or into a limit
 _FUNCTIONS: WeakValueDictionary[str, type] = WeakValueDictionary()  # equal kernels give one
@@ -96,11 +97,8 @@ class KernelSlope(KernelFunction):
     def eval(cls, x: Expr) -> Expr | None:
         if is_undefined(x):
             return S.NaN
-        if (
-            cls.order % 2
-            and x.is_Rational
-            and cls.kernels.is_symmetric_about(as_fraction(from_expr(x)))
-        ):
+        is_odd = cls.order % 2 and x.is_Rational
+        if is_odd and cls.kernels.is_symmetric_about(as_fraction(from_expr(x))):
             return S.Zero  # no enclosure could show this
         return S.Zero if x in (S.Infinity, S.NegativeInfinity) else None
 

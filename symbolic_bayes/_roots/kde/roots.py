@@ -32,7 +32,7 @@ from ..._exact.quantities import (
     total,
 )
 from ..._inputs.values import to_value
-from ..._numerics import arb, fmpq, precision
+from ..._numerics import EPSILON, arb, fmpq, precision
 from ...errors import Undecided
 from ..bisection import SPLIT_FRACTIONS, sign_changes
 from ..guessing import simple_numbers
@@ -40,7 +40,6 @@ from ..tables import alternating
 from ..terms import Exponent, Kernel, Term, X, divided, negated, shown
 from .nodes import KernelSlope, KernelSum
 
-EPSILON = 2.0**-53
 BASE_POINTS, POINTS_PER_KERNEL = 3000, 20  # the budget of a search
 LOST_EXPONENT = 60  # a kernel this far below the largest, in its log, is lost in the rounding
 LOST_SLOPE = 1e-25  # above exp(-LOST_EXPONENT): what such kernels may still add to a slope
@@ -114,12 +113,11 @@ class _Side:
         return _Log(top + math.log(whole), error, sizes @ slopes / whole, slope_error)
 
 
-class _Search:
+class _KernelSearch:
     def __init__(self, positive: _Side, negative: _Side) -> None:
         self.sides = positive, negative
-        self.budget = BASE_POINTS + POINTS_PER_KERNEL * sum(
-            len(side.centres) for side in self.sides
-        )
+        kernel_count = len(positive.centres) + len(negative.centres)
+        self.budget = BASE_POINTS + POINTS_PER_KERNEL * kernel_count
 
     def at(self, x: float) -> _SignedPoint:
         self.budget -= 1
@@ -127,9 +125,8 @@ class _Search:
             raise _Unsettled
         first, second = (side.at(x) for side in self.sides)
         gap = first.value - second.value
-        return _SignedPoint(
-            x, (first, second), int(np.sign(gap)) if abs(gap) > first.error + second.error else 0
-        )
+        is_proved = abs(gap) > first.error + second.error
+        return _SignedPoint(x, (first, second), int(np.sign(gap)) if is_proved else 0)
 
     def between(self, low: float, high: float) -> _SignedPoint:
         """Return a point near the middle whose sign is proved."""
@@ -150,11 +147,8 @@ class _Search:
             z, rival = (way * point.x - centre) / width, point.logs[loser]
             z_error = 8 * EPSILON * (z + (abs(point.x) + abs(centre) + rivals.furthest) / width)
             falling = (way * rivals.exponents(point.x)[1]).max() < -(z + z_error) / width
-            if (
-                point.sign
-                and falling
-                and height - (z + z_error) ** 2 / 2 - TAIL_MARGIN > rival.value + rival.error
-            ):
+            least = height - (z + z_error) ** 2 / 2 - TAIL_MARGIN
+            if point.sign and falling and least > rival.value + rival.error:
                 return point
         raise _Unsettled
 
@@ -163,10 +157,8 @@ class _Search:
         width, curvature = right.x - left.x, max(side.curvature for side in self.sides)
         for a, b in ((0, 1), (1, 0)):
             ours, theirs = left.logs[a], right.logs[b]
-            if (
-                ours.slope - ours.slope_error - theirs.slope - theirs.slope_error
-                > curvature * width
-            ):
+            gap = ours.slope - ours.slope_error - theirs.slope - theirs.slope_error
+            if gap > curvature * width:
                 return True
         if left.sign != right.sign:
             return False
@@ -202,11 +194,8 @@ class _Search:
 
 def _kernel_rows(terms: Sequence[Term], bandwidth: sympy.Expr) -> np.ndarray:
     """Return the widths, centres, log heights and signs. Kernels at one centre add up exactly."""
-    own = [
-        (w, kernel.factor.kernels)
-        for w, kernel in terms
-        if kernel.factor.kernels.bandwidth == bandwidth
-    ]
+    estimates = ((weight, kernel.factor.kernels) for weight, kernel in terms)
+    own = [(weight, kde) for weight, kde in estimates if kde.bandwidth == bandwidth]
     centres = np.unique(np.concatenate([kernels.centres for _, kernels in own]))
     counts = np.zeros((len(own), len(centres)), int)
     for row, (_, kernels) in zip(counts, own):
@@ -225,10 +214,8 @@ def _kernel_rows(terms: Sequence[Term], bandwidth: sympy.Expr) -> np.ndarray:
 def _is_root(terms: Sequence[Term], x: fmpq) -> bool:
     """Exponentials of distinct fractions are independent (Lindemann), so each must cancel alone."""
     with precision(BASE_BITS):
-        if (
-            sum(to_ball(weight) * kernel.factor.kernels.height(arb(x)) for weight, kernel in terms)
-            != 0
-        ):
+        heights = (to_ball(w) * kernel.factor.kernels.height(arb(x)) for w, kernel in terms)
+        if sum(heights) != 0:
             return False
     groups: dict[str, Value] = {}
     for weight, kernel in terms:
@@ -251,23 +238,21 @@ def kde_rule(terms: Sequence[Term]) -> KernelCrossings | None:
     """Return the signs of a sum of ``KernelSum`` terms; None if doubles cannot prove them."""
     if not all(isinstance(kernel.factor, KernelSum) and not symbols_in(w) for w, kernel in terms):
         return None
-    rows = np.hstack(
-        [_kernel_rows(terms, h) for h in {kernel.factor.kernels.bandwidth for _, kernel in terms}]
-    )
+    bandwidths = {kernel.factor.kernels.bandwidth for _, kernel in terms}
+    rows = np.hstack([_kernel_rows(terms, bandwidth) for bandwidth in bandwidths])
     above, below = (rows[:3, rows[3] == way] for way in (1, -1))
     if not (above.size and below.size):
         return KernelCrossings(shown(terms), (), (), (bool(above.size) - bool(below.size),))
     try:
         with np.errstate(all="ignore"):
-            brackets, signs = _Search(_Side(above), _Side(below)).run()
+            brackets, signs = _KernelSearch(_Side(above), _Side(below)).run()
     except _Unsettled:
         return None
     positive = [term for term in terms if sign(term.weight) > 0]
     negative = negated([term for term in terms if sign(term.weight) < 0])
     equation = sympy.log(shown(positive)) - sympy.log(shown(negative))
-    return KernelCrossings(
-        equation, brackets, [_root(equation, terms, *ends) for ends in brackets], signs
-    )
+    points = [_root(equation, terms, *ends) for ends in brackets]
+    return KernelCrossings(equation, brackets, points, signs)
 
 
 def written_out(terms: Sequence[Term]) -> list[Term]:

@@ -13,13 +13,15 @@ from itertools import count
 from typing import TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sympy import Rational
 
 from ..._inputs.shortest import shortest_decimals
 from ..._numerics import LN2, NAN, arb, arb_mat, arb_poly, current_bits, enclose, fmpq, precision
 from ..._numerics.caching import cached_property
+from ..._numerics.doubles import Doubles
 from ..._numerics.series import Ball
+from ..._numerics.tails import normal_cdf
 
 BLOCK = 1 << 16  # kernels times points, which keeps an array in the cache
 CELL = 0.5  # the width of a cell
@@ -27,10 +29,8 @@ LEVELS = 128, 256  # the bits to which a series is taken; beyond them, kernels a
 FEW_KERNELS = 4  # fewer in a cell are quicker one by one
 NEAR = 3  # further than this from every kernel, a series would not keep relative accuracy
 MAX_PLACE = 1e12  # in kernel lengths; beyond it, doubles cannot tell which cells are near
-FAR_TAIL = 700  # beyond this, Arb's erfc is slow
 LEAST_LOG = -700  # exponentials of less are subnormal, and slow
 TAIL = -1  # as the order of a derivative: the integral of a kernel over one tail
-Doubles = NDArray[np.float64]
 Argument = TypeVar("Argument", Ball, arb_poly, Doubles)
 
 
@@ -181,11 +181,8 @@ class _Cell:
         self, whole: np.ndarray, denominator: int, counts: np.ndarray, bandwidth: Rational
     ) -> None:
         middle = (whole[0] + whole[-1]) // 2
-        self.middle, self.offsets, self.denominator = (
-            fmpq(middle, denominator),
-            whole - middle,
-            denominator,
-        )
+        self.middle, self.denominator = fmpq(middle, denominator), denominator
+        self.offsets = whole - middle
         self.counts, self.size, self.bandwidth = counts.astype(object), int(counts.sum()), bandwidth
         self.series: dict[int, tuple[arb_poly, arb_poly, arb]] = {}
 
@@ -201,9 +198,9 @@ class _Cell:
                 self.series[level] = self._expand(_unit(self.bandwidth) / self.denominator, level)
         tail, height, rest = self.series[level]
         bell = (-z * z).exp()
-        return rest + (
-            self.size * _bell(z, TAIL, side) - tail(z) * bell if order else height(z) * bell
-        )
+        if order == TAIL:
+            return rest + self.size * _bell(z, TAIL, side) - tail(z) * bell
+        return rest + height(z) * bell
 
     def _expand(self, step: arb, level: int) -> tuple[arb_poly, arb_poly, arb]:
         """The cell is exp(-z**2) times the sum of m_k H_k(z)/k!, for the offsets' moments m_k."""
@@ -213,12 +210,8 @@ class _Cell:
         high = np.vander(low[:, side], -(-terms // side), increasing=True).T * self.counts
         moments = (arb_mat(high.tolist()) * arb_mat(low[:, :side].tolist())).entries()
         tail = arb_poly((arb_mat([moments[1:terms]]) * table).entries())
-        rest = (
-            2
-            * self.size
-            * (self.offsets[-1] * step * arb(2).sqrt()) ** terms
-            / arb.fac_ui(terms).sqrt()
-        )
+        reach = self.offsets[-1] * step * arb(2).sqrt()
+        rest = 2 * self.size * reach**terms / arb.fac_ui(terms).sqrt()
         return tail, self.size + arb_poly([0, 2]) * tail - tail.derivative(), arb(0, rest.upper())
 
 
@@ -252,11 +245,4 @@ def _bell(z: Ball, order: int, side: int) -> Ball:
     """Return H(z) exp(-z**2); for ``TAIL``, the integral of exp(-z**2) from side*oo to z."""
     if order != TAIL:
         return _hermite(order, z) * (-z * z).exp() if order else (-z * z).exp()
-    z = side * z
-    if not z > FAR_TAIL:
-        return z.erfc() * arb.const_sqrt_pi() / (-2 * side)
-    term, total, odd, small = arb(1), arb(0), 1, arb(2) ** -current_bits()
-    # The asymptotic series, whose error is less than the first term left out.
-    while abs(term) > small:
-        term, total, odd = term * odd / (-2 * z * z), total + term, odd + 2
-    return (total + arb(0, abs(term).upper())) * (-z * z).exp() / (-2 * side * z)
+    return normal_cdf(-side * z * arb(2).sqrt()) * arb.const_sqrt_pi() / -side

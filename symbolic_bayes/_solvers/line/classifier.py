@@ -10,12 +10,12 @@ from ..._exact.quantities import BASE_BITS, Value, compare, to_double
 from ..._inputs.tables import Points
 from ..._numerics import precision
 from ..._numerics.caching import cached_property
+from ..._numerics.doubles import Doubles
 from ...errors import InvalidInput
 from .partition import Partition
 from .posteriors import CHUNK, Posteriors, first_double_from, rounded_near
 from .rendering import closed_on_left
 
-Doubles = NDArray[np.float64]
 FEW = 100  # with fewer thresholds than this, and more points, counting beats a binary search
 NO_DECISION = -1
 

@@ -14,16 +14,20 @@ SLIVER = HALF**100  # a discrete search reaches this far past its end values, to
 
 
 class Branch(NamedTuple):
-    """One curve on an interval where it has one formula."""
+    """The curve of one decision, given by its index, on an interval where it has one formula."""
 
-    owner: int
+    decision: int
     terms: Sequence[Term]
     low: Value
     high: Value
 
+    @property
+    def owner(self) -> int:
+        return self.decision
+
 
 class Crossing(NamedTuple):
-    """The record of comparing two pieces between ``low`` and ``high``, where both are defined.
+    """The record of comparing two branches between ``low`` and ``high``, where both are defined.
 
     ``table`` has the signs of first - second; for discrete classes its points are whole numbers.
     """
@@ -36,27 +40,36 @@ class Crossing(NamedTuple):
     table: Signs
 
 
-class Cell(NamedTuple):
+class Segment(NamedTuple):
     """The interval from the last cell to ``end``, with the branch on top and what ended it."""
 
-    piece: Branch | None
+    branch: Branch | None
     end: Value
     cause: Crossing | None
 
+    @property
+    def decision(self) -> int | None:
+        """The index of the curve on top; None where there is none."""
+        return self.branch.decision if self.branch else None
 
-def curve(owner: int, terms: Sequence[Term]) -> list[Cell]:
+    @property
+    def piece(self) -> Branch | None:
+        return self.branch
+
+
+def curve(decision: int, terms: Sequence[Term]) -> list[Segment]:
     """Return the cells of one sum of terms."""
     if len(terms) == 1:
         low, high = terms[0].kernel.low, terms[0].kernel.high
-        cells = [] if type(low) is float else [Cell(None, low, None)]
-        cells.append(Cell(Branch(owner, terms, low, high), high, None))
+        cells = [] if type(low) is float else [Segment(None, low, None)]
+        cells.append(Segment(Branch(decision, terms, low, high), high, None))
         if type(high) is not float:
-            cells.append(Cell(None, INFINITY, None))
+            cells.append(Segment(None, INFINITY, None))
         return cells
     points, groups = overlay(terms)
     pairs = zip(pairwise(points), groups)
     return [
-        Cell(Branch(owner, group, low, high) if group else None, high, None)
+        Segment(Branch(decision, group, low, high) if group else None, high, None)
         for (low, high), group in pairs
     ]
 
@@ -69,7 +82,11 @@ class Envelope:
     """
 
     def __init__(
-        self, curves: Sequence[list[Cell]], discrete: bool, depth: int = DEPTH, prune: bool = False
+        self,
+        curves: Sequence[list[Segment]],
+        discrete: bool,
+        depth: int = DEPTH,
+        prune: bool = False,
     ) -> None:
         self.discrete, self.depth, self.prune = discrete, depth, prune
         self.crossings: list[Crossing] = []
@@ -82,14 +99,14 @@ class Envelope:
         """Whether a density has no formula, so that its crossings were found by a scan."""
         return any(crossing.equation.is_scanned for crossing in self.unproved)
 
-    def _top(self, curves: Sequence[list[Cell]]) -> list[Cell]:
+    def _top(self, curves: Sequence[list[Segment]]) -> list[Segment]:
         if len(curves) == 1:
             return curves[0]
         half = (len(curves) + 1) // 2
         return self._merge(self._top(curves[:half]), self._top(curves[half:]))
 
-    def _merge(self, earlier: list[Cell], later: list[Cell]) -> list[Cell]:
-        merged: list[Cell] = []
+    def _merge(self, earlier: list[Segment], later: list[Segment]) -> list[Segment]:
+        merged: list[Segment] = []
         known: dict[tuple[int, int], Crossing] = {}
 
         start, i, j = -INFINITY, 0, 0
@@ -99,13 +116,13 @@ class Envelope:
             first, second = earlier[i], later[j]
             order = compare(first.end, second.end)
             _, end, cause = first if order <= 0 else second
-            top, rival = first.piece, second.piece
+            top, rival = first.branch, second.branch
             if top is None or rival is None:
                 top = top or rival
-            elif beaten in (top.owner, rival.owner) and compare(beaten_until, end) >= 0:
-                top = rival if top.owner == beaten else top
+            elif beaten in (top.decision, rival.decision) and compare(beaten_until, end) >= 0:
+                top = rival if top.decision == beaten else top
             else:
-                if top.owner > rival.owner:
+                if top.decision > rival.decision:
                     top, rival = rival, top
                 key = id(top), id(rival)
                 crossing = known[key] = known.get(key) or self._cross(top, rival)
@@ -116,7 +133,7 @@ class Envelope:
                 if signs[stop] < 0:
                     top, rival = rival, top
                 if self.prune:
-                    beaten, beaten_until = rival.owner, crossing.high
+                    beaten, beaten_until = rival.decision, crossing.high
                     if stop < len(points) and less(points[stop], beaten_until):
                         beaten_until = points[stop]
             _extend(merged, top, end, cause)
@@ -152,11 +169,13 @@ class Envelope:
         return crossing
 
 
-def _extend(cells: list[Cell], piece: Branch | None, end: Value, cause: Crossing | None) -> None:
+def _extend(
+    cells: list[Segment], branch: Branch | None, end: Value, cause: Crossing | None
+) -> None:
     """Let a branch be on top up to ``end``."""
-    if cells and cells[-1].piece is piece:
+    if cells and cells[-1].branch is branch:
         cells.pop()
-    cells.append(Cell(piece, end, cause))
+    cells.append(Segment(branch, end, cause))
 
 
 def _on_integers(table: Signs) -> SignTable:

@@ -4,7 +4,8 @@ Call these at the base precision. With symbols, call them inside a case split.
 """
 
 from collections.abc import Iterator
-from itertools import pairwise
+from functools import cmp_to_key
+from itertools import chain, pairwise
 
 import sympy
 from sympy import Expr, S, Symbol
@@ -12,7 +13,7 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
 from ..._exact.forms import substitute
-from ..._exact.quantities import Value, from_expr, less, sign, symbols_in, to_expr, total
+from ..._exact.quantities import Value, compare, from_expr, less, sign, symbols_in, to_expr, total
 from ..._exact.stand_ins import floor
 from ..._exact.tidying import factored
 from ..._roots.formulas import SmoothInterval, by_intervals
@@ -43,9 +44,35 @@ def spans_of(event: Boolean | sympy.Set, distribution: Univariate, x: Symbol) ->
 
 
 def _intervals(condition: Boolean, low: Value, high: Value) -> Iterator[Span]:
+    is_negated = isinstance(condition, sympy.Not)
+    union = ~condition if is_negated else condition
+    if isinstance(union, sympy.Or) and _is_numeric_and_plain(union, low, high):
+        covered = _covered([span for part in union.args for span in _intervals(part, low, high)])
+        ends = [low, *chain(*covered), high]
+        gaps = (gap for gap in zip(ends[::2], ends[1::2]) if less(*gap))
+        yield from gaps if is_negated else covered
+        return
     for span, holds in by_intervals(lambda interval: interval.holds(condition), low, high):
         if holds:
             yield span
+
+
+def _is_numeric_and_plain(condition: Boolean, low: Value, high: Value) -> bool:
+    """Whether its parts can be solved apart: sorting asks nothing, and each is defined all over."""
+    if condition.free_symbols != {X} or symbols_in(low) or symbols_in(high):
+        return False
+    return all(side.is_polynomial(X) for rel in condition.atoms(Relational) for side in rel.args)
+
+
+def _covered(spans: list[Span]) -> list[Span]:
+    """Return the union of some intervals, in ascending order."""
+    found: list[Span] = []
+    for low, high in sorted(spans, key=lambda span: cmp_to_key(compare)(span[0])):
+        if not found or less(found[-1][1], low):
+            found.append((low, high))
+        elif less(found[-1][1], high):
+            found[-1] = found[-1][0], high
+    return found
 
 
 def _whole_numbers(condition: Boolean, low: Value, high: Value) -> Iterator[Span]:

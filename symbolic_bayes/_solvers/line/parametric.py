@@ -72,9 +72,10 @@ class ParametricLineSolution(ParametricSolution[LineSolution]):
 
     @cached_property
     def cases(self) -> tuple[Case, ...]:
-        tree = merged(
-            self._case_tree, lambda case: (tuple(case.boundaries), case.winners, case.error)
-        )
+        def answer(case: Case) -> Hashable:
+            return tuple(case.boundaries), case.winners, case.error
+
+        tree = merged(self._case_tree, answer)
         return tuple(
             replace(
                 case,
@@ -93,8 +94,7 @@ class ParametricLineSolution(ParametricSolution[LineSolution]):
     def error(self) -> Expr:
         if (summed := _sum_of_minima(self.spec)) is not None:
             return summed
-        error = attrgetter("error")
-        return self._as_formula(mapped(self._case_tree, error), error)
+        return self.formula(attrgetter("error"))
 
     @cached_property
     def boundaries(self) -> sympy.Basic:

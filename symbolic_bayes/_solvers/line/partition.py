@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from itertools import starmap
-from typing import cast
 
 from ..._exact.computed import fingerprint
 from ..._exact.quantities import (
@@ -25,14 +24,14 @@ from ..._roots.terms import Term
 from ...distributions.tails import mass_of
 from ...distributions.univariate import Univariate
 from ..spec import ProblemSpec
-from .envelope import Cell, Envelope, curve
+from .envelope import Envelope, Segment, curve
 
 FEW_DECISIONS = 3  # a derivation tells every comparison among so many
 
 
-def line_classes(spec: ProblemSpec) -> tuple[Univariate, ...]:
+def line_classes(spec: ProblemSpec) -> list[Univariate]:
     """Return the classes of a spec that is known to be on the line."""
-    return cast(tuple[Univariate, ...], spec.classes)
+    return [law for law in spec.classes if isinstance(law, Univariate)]
 
 
 def fingerprint_of(spec: ProblemSpec, *details: object) -> str:
@@ -67,19 +66,19 @@ class Partition:
         self.edges: list[Value] = [-INFINITY]
         self.decision_indices: list[int | None] = []
         self.cells_of: list[list[int]] = [[] for _ in range(decision_count)]
-        for piece, end, _ in self.envelope.cells:
-            owner = piece.owner if piece else None
-            if self.decision_indices and self.decision_indices[-1] == owner:
+        for cell in self.envelope.cells:
+            decision, end = cell.decision, cell.end
+            if self.decision_indices and self.decision_indices[-1] == decision:
                 self.edges[-1] = end
                 continue
-            if owner is not None:
-                self.cells_of[owner].append(len(self.decision_indices))
-            self.decision_indices.append(owner)
+            if decision is not None:
+                self.cells_of[decision].append(len(self.decision_indices))
+            self.decision_indices.append(decision)
             self.edges.append(end)
         first, last = self.decision_indices[0], self.decision_indices[-1]
         self.span = slice(int(first is None), len(self.decision_indices) - (last is None))
 
-    def _scores(self) -> list[list[Cell]]:
+    def _scores(self) -> list[list[Segment]]:
         """Return for each decision a curve that is highest where it has the least risk."""
         costs, count = self.spec.costs, len(self.weighted)
         order = list(range(count))
@@ -101,7 +100,7 @@ class Partition:
         return terms
 
     @cached_property
-    def top(self) -> list[Cell]:
+    def top(self) -> list[Segment]:
         """The cells of g_max, which are those of the decisions unless costs move them."""
         if self.spec.costs.is_plain:
             return self.envelope.cells

@@ -8,7 +8,6 @@ is done in balls.
 import math
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial
-from typing import cast
 
 import numpy as np
 import sympy
@@ -17,7 +16,7 @@ from numpy.typing import NDArray
 from sympy import Expr, S
 
 from ..._arrays.compiler import ArrayFunction
-from ..._arrays.rounding import UNIT_ROUNDOFF, Bounded
+from ..._arrays.rounding import Bounded
 from ..._exact.forms import substitute
 from ..._exact.quantities import (
     BASE_BITS,
@@ -33,12 +32,12 @@ from ..._exact.quantities import (
 from ..._inputs.shortest import shortest_decimals
 from ..._inputs.tables import Points
 from ..._inputs.values import to_value
-from ..._numerics import NAN, arb, ball_function, precision, precisions
+from ..._numerics import EPSILON, NAN, arb, ball_function, precision, precisions
+from ..._numerics.doubles import Doubles
 from ..._roots.polynomials import shifted
 from ..._roots.terms import Term, X, divided
 from ..spec import ProblemSpec
 
-Doubles = NDArray[np.float64]
 Rows = NDArray[np.intp]
 CHUNK = 1 << 15  # points at a time, which keeps the arrays in the cache
 TRUSTED_ERROR = 1e-10  # in a log density, and so about the relative error of a posterior
@@ -97,9 +96,9 @@ class Posteriors:
             found[index] = known[point]
         return found
 
-    def _about(self, origin: Value) -> list[list["_InDoubles"]]:
+    def _about(self, origin: Value) -> list[list["_RoundedTerm"]]:
         with precision(BASE_BITS):
-            return [[_InDoubles(term, origin) for term in terms] for terms in self.classes]
+            return [[_RoundedTerm(term, origin) for term in terms] for terms in self.classes]
 
     def _in_balls(self, point: Value) -> list[float]:
         with precision(BASE_BITS):
@@ -145,7 +144,7 @@ def _offsets(points: Points, rows: Rows) -> tuple[Value, Doubles]:
     return origin, ((numerators - numerators[middle]) / denominator).astype(float)
 
 
-def _normalised(classes: list[list["_InDoubles"]], x: Doubles, offsets: Doubles) -> Doubles:
+def _normalised(classes: list[list["_RoundedTerm"]], x: Doubles, offsets: Doubles) -> Doubles:
     """Return posteriors from doubles, with NaN in the rows that those cannot be trusted with."""
     found = np.empty((len(x), len(classes)))
     with np.errstate(all="ignore"):
@@ -187,7 +186,7 @@ def _log_of_sum(
     top = np.maximum(logs.max(axis=0), np.finfo(float).min)
     sizes = np.exp(logs - top)
     whole = np.array(signs, float) @ sizes
-    error = (sizes * (8 * UNIT_ROUNDOFF + errors)).sum(axis=0) / whole
+    error = (sizes * (8 * EPSILON + errors)).sum(axis=0) / whole
     return top + np.log(whole), np.where(sizes.any(axis=0), error, 0.0)
 
 
@@ -205,18 +204,13 @@ class _LogTerm:
     def __init__(self, term: Term, siblings: Sequence[Term], discrete: bool) -> None:
         weight, kernel = term
         self.sign, self.low, self.high = sign(weight), kernel.low, kernel.high
-        self.high_open = discrete or any(
-            compare(other.low, kernel.high) == 0 for _, other in siblings
-        )
-        self.doubles = (
-            first_double_from(self.low, True),
-            first_double_from(self.high, self.high_open),
-        )
+        is_followed = any(compare(other.low, kernel.high) == 0 for _, other in siblings)
+        self.high_open = discrete or is_followed
+        start = first_double_from(self.low, True)
+        self.doubles = start, first_double_from(self.high, self.high_open)
         (constant, *rest), basis_functions = kernel.exponent
         self.polynomial = [constant + log(self.sign * weight * kernel.scale * kernel.norm), *rest]
-        self.functions = [
-            (c, basis_function) for basis_function, c in basis_functions.items() if sign(c)
-        ]
+        self.functions = [(c, function) for function, c in basis_functions.items() if sign(c)]
         if kernel.factor != 1:
             self.functions.append((1, sympy.log(kernel.factor, evaluate=False)))
 
@@ -233,7 +227,7 @@ class _LogTerm:
         return sum((to_ball(c) * ball_function(f, [X])(x) for c, f in self.functions), total)
 
 
-class _InDoubles:
+class _RoundedTerm:
     """The log of a term's size, as a function of the distance from an origin."""
 
     def __init__(self, term: _LogTerm, origin: Value) -> None:
@@ -247,8 +241,8 @@ class _InDoubles:
         self.polynomial = np.array(list(map(to_double, polynomial)))
         # Each power is rounded a few times, and the argument is off by an ulp of the offset.
         sizes, degrees = abs(self.polynomial), np.arange(len(polynomial))
-        self.rounding = 4 * UNIT_ROUNDOFF * (1 + degrees) * sizes
-        self.rounding[:-1] += 2 * UNIT_ROUNDOFF * abs(self.centre) * (degrees * sizes)[1:]
+        self.rounding = 4 * EPSILON * (1 + degrees) * sizes
+        self.rounding[:-1] += 2 * EPSILON * abs(self.centre) * (degrees * sizes)[1:]
         self.functions = [(to_double(c), _moved(f, origin)) for c, f in term.functions]
 
     def at(
@@ -258,14 +252,14 @@ class _InDoubles:
         distances = offsets - self.centre
         value, error = polyval(distances, self.polynomial), polyval(abs(distances), self.rounding)
         for coefficient, function in self.functions:
-            part, radius = cast(tuple[Doubles, Doubles], evaluate(function))
+            part, radius = map(np.asarray, evaluate(function))
             value += coefficient * part
-            error += abs(coefficient) * (radius + 2 * UNIT_ROUNDOFF * abs(part))
+            error += abs(coefficient) * (radius + 2 * EPSILON * abs(part))
         value[np.isinf(value)] = np.nan
         if math.isfinite(self.low) or math.isfinite(self.high):
             outside = (x < self.low) | (x >= self.high)
             value[outside], error[outside] = -np.inf, 0.0
-        return value, cast(Doubles, error)
+        return value, np.asarray(error)
 
 
 def _moved(function: Expr, origin: Value) -> Expr:

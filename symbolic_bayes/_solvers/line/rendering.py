@@ -6,14 +6,13 @@ from itertools import pairwise
 import sympy
 from sympy import Expr, S, Symbol
 
-from ..._exact.cases.polishing import polished
 from ..._exact.containers import Points, interval, union
 from ..._exact.forms import piecewise
 from ..._exact.quantities import Value, from_expr, guarded, sign, symbols_in, to_expr
 from ..._roots.terms import X, shown
 from ..costs import ZERO_ONE, Costs
 from ..spec import ProblemSpec
-from .envelope import Cell
+from .envelope import Segment
 from .partition import Partition
 
 UNDEFINED = S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity
@@ -21,7 +20,11 @@ UNDEFINED = S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity
 
 def point_expr(point: Value) -> Expr:
     """Write a point out: briefly if it holds symbols, and otherwise so that it keeps its digits."""
-    return polished(to_expr(point)) if symbols_in(point) else to_expr(guarded(point))
+    if not symbols_in(point):
+        return to_expr(guarded(point))
+    from ..._exact.cases.polishing import polished
+
+    return polished(to_expr(point))
 
 
 def boundaries_of(partition: Partition) -> Points:
@@ -32,21 +35,19 @@ def boundaries_of(partition: Partition) -> Points:
 def winners_of(partition: Partition) -> tuple[Hashable, ...]:
     """Return the decision on each cell; None on a gap."""
     decisions = partition.spec.decisions
-    return tuple(
-        owner if owner is None else decisions[owner]
-        for owner in partition.decision_indices[partition.span]
-    )
+    indices = partition.decision_indices[partition.span]
+    return tuple(None if index is None else decisions[index] for index in indices)
 
 
 def left_keeps_end(
-    left: Cell, right: Cell, partition: Partition | None = None, costs: Costs = ZERO_ONE
+    left: Segment, right: Segment, partition: Partition | None = None, costs: Costs = ZERO_ONE
 ) -> bool:
     """Whether the point between two cells belongs to the left one."""
     if partition and partition.discrete:
         return False
-    if not (left.piece and right.piece):
-        return bool(left.piece)
-    first, second = left.piece.owner, right.piece.owner
+    if not (left.branch and right.branch):
+        return bool(left.branch)
+    first, second = left.branch.decision, right.branch.decision
     if left.cause or first == second:  # the two curves are equal here
         return first < second
     if partition is not None and not partition.spec.free_symbols:
@@ -54,7 +55,7 @@ def left_keeps_end(
         if gain.is_number and not gain.has(*UNDEFINED, sympy.Piecewise):
             side = sign(from_expr(gain))
             return side > 0 if side else first < second
-    return left.piece.high is left.end
+    return left.branch.high is left.end
 
 
 def _gain(spec: ProblemSpec, costs: Costs, first: int, second: int, point: Expr) -> Expr:
@@ -78,24 +79,25 @@ def _renamed(expr: Expr, x: Symbol) -> Expr:
     parts = (_renamed(part, x) for part in expr.args)
     if expr.is_Mul and len(expr.free_symbols) == 1:
         return sympy.Mul(*parts, evaluate=False)
-    return (
-        expr.func(*parts, evaluate=False)
-        if expr.func in (sympy.exp, sympy.Pow)
-        else expr.func(*parts)
-    )
+    if expr.func in (sympy.exp, sympy.Pow):
+        return expr.func(*parts, evaluate=False)
+    return expr.func(*parts)
 
 
-def envelope_formula(cells: Sequence[Cell], x: Symbol, partition: Partition | None = None) -> Expr:
+def envelope_formula(
+    cells: Sequence[Segment], x: Symbol, partition: Partition | None = None
+) -> Expr:
     """Return the ``Piecewise`` that follows the top of an envelope."""
     branches: list[tuple[Expr, object]] = []
     for cell, after in zip(cells, [*cells[1:], None]):
-        value = _renamed(shown(cell.piece.terms), x) if cell.piece else S.Zero
+        value = _renamed(shown(cell.branch.terms), x) if cell.branch else S.Zero
         if branches and branches[-1][0] == value:
             branches.pop()
-        relation = sympy.Le if after and left_keeps_end(cell, after, partition) else sympy.Lt
-        branches.append(
-            (value, relation(x, point_expr(cell.end), evaluate=False) if after else S.true)
-        )
+        if after is None:
+            branches.append((value, S.true))
+        else:
+            relation = sympy.Le if left_keeps_end(cell, after, partition) else sympy.Lt
+            branches.append((value, relation(x, point_expr(cell.end), evaluate=False)))
     return piecewise(branches)
 
 
@@ -105,7 +107,7 @@ def closed_on_left(partition: Partition) -> list[bool]:
     return [
         left_keeps_end(left, right, partition, costs)
         for left, right in pairwise(cells)
-        if (left.piece and left.piece.owner) != (right.piece and right.piece.owner)
+        if left.decision != right.decision
     ]
 
 
@@ -115,13 +117,14 @@ def stretch_set(
     """Return an interval, or the whole numbers from ``low`` and below ``high``."""
     if discrete and low.is_number and high.is_number:
         return sympy.Range(low, high)
-    stretch = interval(low, high, low_open, high_open)
-    return sympy.Intersection(stretch, S.Integers, evaluate=False) if discrete else stretch
+    between = interval(low, high, low_open, high_open)
+    return sympy.Intersection(between, S.Integers, evaluate=False) if discrete else between
 
 
 def regions_of(partition: Partition) -> list[sympy.Set]:
     """Return the set on which each decision is made."""
-    edges, left = list(map(point_expr, partition.edges)), [True, *closed_on_left(partition), False]
+    edges = list(map(point_expr, partition.edges))
+    left = [True, *closed_on_left(partition), False]
     return [
         union(
             stretch_set(edges[k], edges[k + 1], left[k], not left[k + 1], partition.discrete)

@@ -20,7 +20,7 @@ from ..._numerics import (
 )
 from ..._numerics.balls import magnitude
 from ..._numerics.caching import cached_property
-from ..._numerics.quadrature import definite_integral
+from ..._numerics.quadrature import definite_integral, integrate_formula
 from ..._numerics.roots import find_root, widen
 from ..._roots.formulas import SmoothInterval, by_intervals
 from ..._roots.terms import X, shown
@@ -127,15 +127,11 @@ class ScorePiece:
         beyond = [point for point in known if (point - cut) * self.trend > 0]
         if beyond:
             nearest = min(beyond, key=lambda point: abs(point - cut))
-            marks = (
-                x for x in map(to_ball, self.cell.breakpoints()) if (x - cut) * (nearest - x) > 0
-            )
-            points = [
-                partial(arb, x) for x in sorted([arb(cut), arb(nearest), *marks], key=arb.mid)
-            ]
-            known[cut] = (
-                known[nearest] + definite_integral(ball_function(shown(terms), [X]), points).ball
-            )
+            peaks = map(to_ball, self.cell.breakpoints())
+            between = [x for x in peaks if (x - cut) * (nearest - x) > 0]
+            ends = sorted([arb(cut), arb(nearest), *between], key=arb.mid)
+            step = integrate_formula(shown(terms), X, [partial(arb, x) for x in ends])
+            known[cut] = known[nearest] + step.ball
         else:
             known[cut] = to_ball(mass_of(terms, low, high))
         return known[cut]

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from itertools import product
 from operator import attrgetter, methodcaller
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import sympy
 from sympy import Expr, Float, S
@@ -98,7 +98,8 @@ def _working(spec: ProblemSpec) -> AbstractContextManager[None]:
     return _without_collector() if len(spec.labels) > MANY_CLASSES else precision(BASE_BITS)
 
 
-class _Entry(NamedTuple):
+@dataclass(frozen=True)
+class _Entry:
     """A number of a solution, as a function of the bits that are wanted."""
 
     solution: "LineSolution"
