@@ -9,6 +9,8 @@ from sympy import Expr, Float, Symbol
 from sympy.logic.boolalg import Boolean
 
 from .._exact.computed import fingerprint, status_of
+from .._exact.containers import Sourced
+from .._exact.forms import substitute
 from .._inputs.symbols import read_substitutions
 from .._numerics.status import Status
 from .._questions.averaging.mean import Average
@@ -112,7 +114,9 @@ class OfFormula:
 
     def subs(self, values: Mapping[Symbol, object]) -> "OfFormula":
         exact = read_substitutions(values, self.expr.free_symbols, owner="this formula")
-        return OfFormula(self.expr.subs(exact, simultaneous=len(exact) > 1), self.criterion)
+        if isinstance(self.expr, Sourced):  # its own ``subs`` solves anew at degenerate values
+            return OfFormula(self.expr.subs(exact, simultaneous=len(exact) > 1), self.criterion)
+        return OfFormula(substitute(self.expr, exact), self.criterion)  # SymPy's may hang
 
     def reduced(self) -> "OfFormula":
         return self

@@ -53,3 +53,14 @@ def test_an_error_that_is_only_estimated():
     with pytest.warns(UserWarning, match="g is an estimate"):
         shift = sb.solve_for(problem, g, error=0.5)
     assert problem.subs(g, shift).error_estimate(1e-3).value == pytest.approx(0.5, abs=0.01)
+
+
+def test_a_target_below_the_limit_of_a_power_is_refused():
+    with pytest.raises(sb.InvalidInput, match="no value of a reaches"):
+        sb.solve_for(sympy.S.Half + 2 ** -sympy.Symbol("a", positive=True), "a", error=0.3)
+
+
+def test_a_gamma_tail_is_inverted():
+    found = sb.Problem([sb.Gamma(3, 1), sb.Gamma(3, 2)]).evaluate("x > t")
+    cut = sb.solve_for(found.sensitivity, "t", error=0.9)
+    assert cut == 2 * sb.GammaQInverse(3, sympy.Rational(9, 10))

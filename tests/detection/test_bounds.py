@@ -113,3 +113,21 @@ def test_chernoff_bound_of_counts_without_a_formula():
 
     least = optimize.minimize_scalar(bound, bounds=(0, 1), options={"xatol": 1e-9}).fun
     assert float(detection.chernoff_bound(problem)) == pytest.approx(least, rel=1e-13)
+
+
+def test_the_least_of_a_transform_that_is_very_sharp():
+    thin = Rational(1, 10**9)
+    planar = [sb.MultivariateNormal([m, 0], [[v, 0], [0, 1]]) for m, v in ((0, 1), (10**5, thin))]
+    on_line = sb.Problem([sb.Normal(0, 1), sb.Normal(10**5, sqrt(thin))])
+    assert_digits(
+        detection.chernoff_bound(sb.Problem(planar)), detection.chernoff_bound(on_line), 15
+    )
+
+
+@pytest.mark.slow
+def test_bhattacharyya_bound_where_a_density_touches_0():
+    problem = sb.Problem(["exp(-x^2/2)*(1 + cos(3*x))", sb.Normal(0, 1)], normalize=True)
+    zeros = [mpmath.pi * (2 * k + 1) / 3 for k in range(-6, 6)]
+    area = mpmath.quad(lambda x: mpmath.npdf(x) * abs(mpmath.cos(3 * x / 2)), zeros)
+    expected = area / mpmath.sqrt(2 + 2 * mpmath.exp(-4.5))
+    assert_digits(detection.bhattacharyya_bound(problem), as_float(expected), 15)

@@ -51,8 +51,8 @@ class ProductTransform(HellingerTransform):
             return None
         return Mul(*(power(factor.affinity(), count) for factor, count in self.factors))
 
-    def _enclose_affinity(self, bits: int) -> arb:
-        return settled(super()._enclose_affinity(bits), bits, SUBJECT)
+    def _enclose_affinity(self, factor: Expr, bits: int) -> arb:
+        return settled(super()._enclose_affinity(factor, bits), bits, SUBJECT)
 
     def least_formula(self, weights: Weights) -> Expr | None:
         null, other = weights
@@ -72,4 +72,5 @@ class ProductTransform(HellingerTransform):
         return self.ratio.moments(s)
 
     def _enclose_least(self, weights: Weights, bits: int) -> arb:
-        return settled(self._least_by_moments(weights, bits), bits, SUBJECT)
+        _, ball = self._least_by_moments(weights, bits)
+        return settled(ball, bits, SUBJECT)
