@@ -20,7 +20,6 @@ from .logarithms import LogAbs, LogIfPositive, LogPower, LogProduct, LogSum, sca
 from .tape import TapeStep
 from .values import COMPARISONS, MAX_REPEATED_FACTORS, Values
 
-UNIT_ROUNDOFF = EPSILON
 UNSURE = 0.5  # the truth of a condition that rounding leaves open, between false (0) and true (1)
 Rule = Callable[..., Inexact]
 

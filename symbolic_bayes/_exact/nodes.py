@@ -22,7 +22,6 @@ from .._numerics import (
     to_float,
 )
 from .._numerics.enclosure import Enclosable, can_enclose
-from .._numerics.ladder import INTEGRAL_STEP as INTEGRAL_STEP
 from .._numerics.ladder import LEAST_BITS
 from .._numerics.roots import Bracket
 from .._numerics.status import Status
