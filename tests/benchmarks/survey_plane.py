@@ -10,8 +10,11 @@ import time
 
 import numpy as np
 import sympy
+from mpmath.libmp import prec_to_dps
 
 import symbolic_bayes as sb
+
+MOST_DIGITS = 15
 
 
 def family(rng, scale):
@@ -103,8 +106,15 @@ def check(seed, times):
             pairs.append([sympy.N(p.confusion[0, 1], digits) for p in twins])
     except sb.Undecided as error:
         return "undecided", f"{kind.__name__}, {digits} digits: {error}"
-    right = all(abs(a - b) <= abs(b) * 10.0**-digits for a, b in pairs)
-    return "right" if right else "wrong", f"{kind.__name__}, {digits} digits: {pairs}"
+    details = f"{kind.__name__}, {digits} digits: {pairs}"
+    # N gives fewer digits than were asked for if no more settle.
+    given = [
+        min(digits, *(prec_to_dps(value._prec) for value in pair if value), MOST_DIGITS)
+        for pair in pairs
+    ]
+    if any(abs(a - b) > abs(b) * 10.0**-own for (a, b), own in zip(pairs, given)):
+        return "wrong", details
+    return "right" if min(given) == digits else "fewer digits", details
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from sympy import N, Rational, eye
 
 import symbolic_bayes as sb
 from symbolic_bayes._solvers.space.methods.iterated import integrand
+from symbolic_bayes._solvers.space.methods.iterated.switches import find_switches
 
 FIRST = [([0, 0], [[1, 0.3], [0.3, 2]]), ([3, 1], [[0.5, -0.2], [-0.2, 0.4]])]
 SECOND = [([1, 2], [[2, 0.9], [0.9, 1]]), ([-1, 0.5], [[0.3, 0], [0, 1.5]])]
@@ -59,3 +60,16 @@ def test_the_tails_agree_with_quadrature(monkeypatch, reject):
     by_tails = answers()
     monkeypatch.setattr(integrand, "normal_components", lambda classes: [])
     np.testing.assert_allclose(by_tails, answers(), rtol=1e-13)
+
+
+@pytest.mark.parametrize("half_gap", [0.4, 0.01, 1e-3])
+def test_three_switches_within_one_cell_of_the_grid_are_all_found(half_gap):
+    roots = 0.45 + half_gap * np.array([-1, 0.1, 1])
+
+    def scores(x, y):
+        cubic = np.prod([y - root for root in roots], axis=0) + 0 * x
+        return np.stack([0 * cubic, cubic])
+
+    with np.errstate(all="ignore"):
+        found = find_switches(scores, np.zeros(1), np.arange(-8.0, 9)[None], 1)
+    np.testing.assert_allclose(np.sort(found.places), roots, atol=1e-8)

@@ -25,7 +25,7 @@ from .scales import X, Y
 from .sections import GridTooCoarse
 from .singularities import has_slanted_pole
 from .strips import Strips
-from .sweep import NewEdge, Sweep
+from .sweep import Masses, NewEdge, Sweep
 from .switches import ROUNDING
 
 MAX_DIGITS, MAX_BITS = 20, 80
@@ -34,6 +34,7 @@ MAX_WORK = 1.6e10  # operations on doubles, or their worth in slower numbers: un
 MAX_MASS_WORK = 1e10  # a mass is found while a problem is read, perhaps twice
 INVERSION_DIGITS = 13  # two products give so many sooner by their transform, and seldom more
 INVERSION_BITS = bits_for(INVERSION_DIGITS)
+FALLBACK_DIGITS = 10  # are tried in doubles if slower numbers run out of work before any settles
 MAX_CLASSES = 100
 MAX_QUICK_BUMPS, MAX_QUICK_NORMALS = 6, 16  # the components that take a second or two
 MAX_SWEEPS, MAX_FINENESS = 16, 16
@@ -78,9 +79,10 @@ class Attempt(NamedTuple):
 class _Work:
     """Counts operations, shows progress towards the limit, and gives up there."""
 
-    def __init__(self, limit: float, bar: Progress) -> None:
+    def __init__(self, limit: float, bar: Progress, bits: int) -> None:
         self.done, self.limit, self.bar = 0.0, limit, bar
         self.digits = 0  # the most that have settled so far
+        self.fallback = FALLBACK_DIGITS if bits > DOUBLES.bits - DOUBLES_LOSE else 0
 
     def note(self, ball: arb) -> None:
         """Remember the digits of a result that has too few."""
@@ -91,7 +93,7 @@ class _Work:
         if self.done > self.limit:
             raise TooFewDigits(
                 "this integral is past the work limit; ask for fewer digits, or use error_estimate",
-                self.digits,
+                self.digits or self.fallback,
             )
         self.bar.advance(int(100 * self.done / self.limit) - self.bar.done)
 
@@ -105,7 +107,7 @@ def integrate(
     With none there is one decision, and the sum is the mass itself.
     """
     with Progress("integrating, share of the work limit", 100) as bar, np.errstate(all="ignore"):
-        work = _Work(MAX_WORK if rule else MAX_MASS_WORK, bar)
+        work = _Work(MAX_WORK if rule else MAX_MASS_WORK, bar, bits)
         return _integrate(Integrand(classes, rule, work.spend), weights, bits, work)
 
 
@@ -137,13 +139,13 @@ def _integrate(
         is_cautious = bool(integrand.curves and not rule)
         quadrature = Quadrature(arithmetic, goal, attempt.depth, is_cautious=is_cautious)
         with precision(arithmetic.bits + 8):
-            sweep = _checked_sweep(integrand, scan, matrices.to_balls(weights), quadrature)
-            missing = max(abs(mass - 1).lower() for mass in sweep.masses) if rule else arb(0)
+            found = _checked_masses(integrand, scan, matrices.to_balls(weights), quadrature)
+            missing = max(abs(mass - 1).lower() for mass in found.wholes) if rule else arb(0)
             is_rounding = missing < arb(2) ** max(DOUBLES_LOSE - arithmetic.bits, -bits)
-            total = sweep.total if is_rounding else sweep.total + arb(0, missing)
-            if not sweep.may_underflow():
+            total = found.total if is_rounding else found.total + arb(0, missing)
+            if not found.may_underflow:
                 if has_bits(total, bits):
-                    table = sweep.table * arb(1, boundary_error + tolerance)
+                    table = found.table * arb(1, boundary_error + tolerance)
                     return total, table + arb(0, missing if missing > 2.0**-bits else 0)
                 work.note(total)
         sweep_size = (work.done - start) / arithmetic.cost
@@ -169,31 +171,31 @@ def _attempts(integrand: Integrand, bits: int) -> Iterator[Attempt]:
         yield Attempt(Balls(factor * bits + 30), factor * bits + 20, integrand.is_elementary)
 
 
-def _checked_sweep(
+def _checked_masses(
     integrand: Integrand, scan: Scan, weights: np.ndarray, quadrature: Quadrature
-) -> Sweep:
+) -> Masses:
     """Sweep, and search again for as long as the sweep shows that the search missed something."""
-    usual_floor, strips = scan.floor, None
+    usual_floor, sweep = scan.floor, None
     allowed_share = 2.0 ** max(-quadrature.bits, SEARCH_LOSES - search_bits(scan.magnified))
     for _ in range(MAX_SWEEPS):
-        strips = strips or Strips(LinePartition(integrand, scan))
+        sweep = sweep or Sweep(Strips(LinePartition(integrand, scan)), weights, quadrature)
         try:
-            sweep = Sweep(strips, weights, quadrature)
+            found = sweep.run()
         except NewEdge:
             continue
         except GridTooCoarse:
             pass
         else:
-            size = sweep.total.mid()
+            size = found.total.mid()
             floor = usual_floor + float(size.log()) if size > 0 else usual_floor
             if floor < scan.floor - FLOOR_SLACK:  # what decides so small a sum lies further out
-                scan, strips = scan._replace(floor=floor), None
+                scan, sweep = scan._replace(floor=floor), None
                 continue
-            if not sweep.misplacement.rad() > size * allowed_share:
-                return sweep
+            if not found.misplacement.rad() > size * allowed_share:
+                return found
         if scan.fineness == MAX_FINENESS:
             break
-        scan, strips = scan._replace(fineness=4 * scan.fineness), None
+        scan, sweep = scan._replace(fineness=4 * scan.fineness), None
     raise Undecided(
         "the regions have too many pieces, or too fine ones, to be found; use error_estimate"
     )

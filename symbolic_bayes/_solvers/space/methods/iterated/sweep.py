@@ -1,6 +1,8 @@
 """One pass over the plane: integrate the sections along vertical lines across the strips."""
 
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,50 +20,81 @@ CLEAR_OF_A_JUMP = 8  # units in the last place that a node keeps inside its stri
 
 
 class NewEdge(Exception):
-    """A sweep has met an edge of a strip that was not known, and must start again."""
+    """A sweep has met an edge of a strip that was not known, and must be run again."""
 
 
-class Sweep:
-    """Integrates the classes over the regions.
+class Masses(NamedTuple):
+    """What a sweep finds.
 
     Attributes
     ----------
     total
-        The sum of the masses, by ``weights`` for each class and decision.
-    table, masses
+        The weighted sum of the ``table``.
+    table, wholes
         The masses by class and decision, and each class's whole mass.
     misplacement
         The part of the total's error that comes from nodes at which the search was wrong.
+    may_underflow
+        Whether the total is about 0, though a class is positive where it has a weight.
     """
+
+    total: arb
+    table: np.ndarray
+    wholes: np.ndarray
+    misplacement: arb
+    may_underflow: bool
+
+
+class Sweep:
+    """Integrates the classes over the regions, with ``weights`` for each class and decision."""
 
     def __init__(self, strips: Strips, weights: np.ndarray, quadrature: Quadrature) -> None:
         self.strips, self.partition, self.weights = strips, strips.partition, weights
         self.arithmetic, self.scales = quadrature.arithmetic, self.partition.scales
         self._sections = sections_of(self.partition, weights, quadrature)
-        far = self.arithmetic.array([np.inf])
-        self._edges = np.concatenate([-far, strips.in_arithmetic(self.arithmetic), far])
-
-        total, self.masses, table = np.split(self._integrals(quadrature), [1, 1 + len(weights)])
-        misplaced = with_errors(np.zeros(len(weights)), self._sections.misplaced)
-        self.misplacement: arb = (misplaced * weights.max(axis=1)).sum()
-        self.total: arb = total[0] + self.misplacement
-        table = table.reshape(weights.shape) + misplaced[:, None]
-        self.table = with_errors(table, self._sections.rounding(table))
-
-    def _integrals(self, quadrature: Quadrature) -> np.ndarray:
-        """Return the total, the masses and the table, as one row of balls."""
         # A neck just outside a strip slows the convergence across it.
-        across = replace(quadrature, unit=self.scales.x_scales.max(), is_cautious=True)
-        values, errors = across.integrate(
-            self._across, self._edges[:-1], self._edges[1:], judged=1 + len(self.weights)
+        self._quadrature = replace(quadrature, unit=self.scales.x_scales.max(), is_cautious=True)
+        self._known: dict[bytes, np.ndarray] = {}  # the sum over each row of nodes so far
+
+    def run(self) -> Masses:
+        """Return the masses. After a ``NewEdge``, a second run redoes only the strips it cuts."""
+        classes = len(self.weights)
+        total, wholes, table = np.split(self._integrals(), [1, 1 + classes])
+        misplaced = with_errors(np.zeros(classes), self._sections.misplaced)
+        misplacement = (misplaced * self.weights.max(axis=1)).sum()
+        table = table.reshape(self.weights.shape) + misplaced[:, None]
+        table = with_errors(table, self._sections.rounding(table))
+        total = total[0] + misplacement
+        is_small = not (self.arithmetic.in_balls or total > UNDERFLOW)
+        return Masses(total, table, wholes, misplacement, is_small and self._has_weighted_mass())
+
+    def _integrals(self) -> np.ndarray:
+        """Return the total, the whole masses and the table, as one row of balls."""
+        far = self.arithmetic.array([np.inf])
+        edges = np.concatenate([-far, self.strips.in_arithmetic(self.arithmetic), far])
+        values, errors = self._quadrature.integrate(
+            partial(self._remembered, edges), edges[:-1], edges[1:], judged=1 + len(self.weights)
         )
         sums, errors_along = values.sum(axis=0).reshape(2, -1)
         errors_across = errors.sum(axis=0)[: len(sums)]
         return with_errors(sums, np.abs(self.arithmetic.rough(errors_along)) + errors_across)
 
-    def _across(self, points: np.ndarray, strips: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """Return for each strip the weighted sum of ``_on_lines`` over a row of points."""
-        low, high = self._edges[strips, None], self._edges[strips + 1, None]
+    def _remembered(
+        self, edges: np.ndarray, points: np.ndarray, strips: np.ndarray, weights: np.ndarray
+    ) -> np.ndarray:
+        """Return ``_across``, working out only the rows that no earlier run has."""
+        keys = [row.tobytes() for row in np.hstack([to_doubles(points), to_doubles(weights)])]
+        new = [k for k, key in enumerate(keys) if key not in self._known]
+        if new:
+            low, high = edges[strips[new], None], edges[strips[new] + 1, None]
+            sums = self._across(points[new], weights[new], low, high)
+            self._known.update(zip((keys[k] for k in new), sums))
+        return np.stack([self._known[key] for key in keys])
+
+    def _across(
+        self, points: np.ndarray, weights: np.ndarray, low: np.ndarray, high: np.ndarray
+    ) -> np.ndarray:
+        """Return the weighted sum of ``_on_lines`` over each row of points, within its strip."""
         rough = self._inside(to_doubles(points), to_doubles(low), to_doubles(high))
         if not self.arithmetic.in_balls:
             margin = CLEAR_OF_A_JUMP * 2.0**-self.arithmetic.bits
@@ -101,10 +134,8 @@ class Sweep:
             columns += [by_decision.sum(axis=1), table]
         return np.hstack(columns)
 
-    def may_underflow(self) -> bool:
-        """Whether the total is about 0, though a class is positive where it has a weight."""
-        if self.arithmetic.in_balls or self.total > UNDERFLOW:
-            return False
+    def _has_weighted_mass(self) -> bool:
+        """Whether some class is positive where it has a weight."""
         edges, integrand = self.strips.edges, self.partition.integrand
         x = np.concatenate([self.partition.x_grid, (edges[:-1] + edges[1:]) / 2])
         logs = integrand.logs(x[:, None], self.scales.along(x, self.partition.y_steps))

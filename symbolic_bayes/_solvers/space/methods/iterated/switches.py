@@ -10,12 +10,18 @@ from ...rule import argmax_with_ties
 
 # Takes x and y, which broadcast. Returns the values of each function, along a new first axis.
 Scores = Callable[[np.ndarray, np.ndarray], np.ndarray]
+Wins = set[tuple[int, float, int]]  # a line, a place on it, and the function that is best there
 ROUNDING = 64 * np.finfo(float).eps  # a relative change that the rounding of a formula cannot hide
 MAX_STEPS = 80  # each cuts a bracket to a quarter at least
 MAX_ZOOMS = 16  # each is twelvefold, so these reach rounding
 POLISHING_STEP = 2.0**-26  # of the finest scale: the square root of the rounding of doubles
 LEAST_RELATIVE_STEP = 2.0**-36  # of a place, so that its rounding cannot swallow the step
 SAFE_MOVE, LONGEST_MOVE = 1 / 64, 256  # in those steps: even at a jump, and where all is smooth
+FLAT = 0.5  # of the slopes beside it; a cubic with three roots in two cells has a third at most
+CLEAR_RISE = 1000  # multiples of ``resolution``; the slope of a smaller rise may be noise
+MAX_REFINEMENTS = 3  # each is sixteenfold, and a hidden S holds the fourth power of its size
+_AROUND_CROSSING = np.arange(-3, 5)
+_REFINED = np.linspace(0, 1, 49)  # across three cells
 _QUARTERS = np.linspace(0, 1, 5)
 _AROUND_GUESS = np.array([-1, -1 / 64, 1 / 64, 1])
 _ZOOM = np.linspace(0, 1, 25)
@@ -53,9 +59,9 @@ def find_switches(scores: Scores, x: np.ndarray, grid: np.ndarray, unit: float) 
     """Return every switch of the largest function, given a row of ascending y for each x."""
     on_grid, size = scores(x[:, None], grid), grid.shape[1]
     # The points of all the lines in one row, with the best function at each.
-    lines, places = np.arange(len(x)).repeat(size), grid.ravel()
-    best = argmax_with_ties(on_grid).ravel()
-    extra = sorted(_wins_between_points(scores, x, grid, on_grid))
+    winners = argmax_with_ties(on_grid)
+    lines, places, best = np.arange(len(x)).repeat(size), grid.ravel(), winners.ravel()
+    extra = sorted(_hidden_wins(scores, x, grid, on_grid, winners, MAX_REFINEMENTS))
     if extra:
         slots = [line * size + grid[line].searchsorted(place) for line, place, _ in extra]
         columns = zip((lines, places, best), zip(*extra))
@@ -127,9 +133,58 @@ def _trial_points(
     return np.where(shares < 1, low[:, None] + (high - low)[:, None] * shares, high[:, None])
 
 
+def _hidden_wins(
+    scores: Scores,
+    x: np.ndarray,
+    grid: np.ndarray,
+    values: np.ndarray,
+    winners: np.ndarray,
+    refinements: int,
+) -> Wins:
+    """Return more points, with the best function at each, that show switches which a grid hides."""
+    wins = _wins_between_points(scores, x, grid, values)
+    lines, at = _flat_crossings(grid, values, winners)
+    if not refinements or not len(lines):
+        return wins
+    low, high = grid[lines, at - 1], grid[lines, at + 2]
+    finer = low[:, None] + (high - low)[:, None] * _REFINED
+    values = scores(x[lines, None], finer)
+    winners = argmax_with_ties(values)
+    rows, before = np.nonzero(winners[:, 1:] != winners[:, :-1])
+    for side in (before, before + 1):
+        wins.update(zip(lines[rows], finer[rows, side], winners[rows, side]))
+    deeper = _hidden_wins(scores, x[lines], finer, values, winners, refinements - 1)
+    return wins | {(lines[row], place, winner) for row, place, winner in deeper}
+
+
+def _flat_crossings(
+    grid: np.ndarray, values: np.ndarray, winners: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the line and the lower point of each crossing that may be three crossings.
+
+    Where a boundary bends into an S, the gap between two functions is like a cubic. Its slope then
+    dips, near the crossing, far below the slopes on both sides.
+    """
+    lines, at = np.nonzero(winners[:, 2:-1] != winners[:, 1:-2])
+    at += 1
+    points = lines[:, None], (at[:, None] + _AROUND_CROSSING).clip(0, grid.shape[1] - 1)
+    lower = values[winners[lines, at][:, None], *points]
+    gaps = values[winners[lines, at + 1][:, None], *points] - lower
+    steps = np.diff(grid[points])
+    slopes = np.diff(gaps) / steps
+    below = np.fmax.accumulate(slopes, axis=1)
+    above = np.fmax.accumulate(slopes[:, ::-1], axis=1)[:, ::-1]
+    beside = np.minimum(below, above)
+    rises = beside * steps
+    is_flat = (slopes < FLAT * beside) & (np.abs(gaps[:, 1:]) < rises)
+    is_flat &= rises > CLEAR_RISE * resolution(lower[:, 1:], 1)
+    found = is_flat.any(axis=1)
+    return lines[found], at[found]
+
+
 def _wins_between_points(
     scores: Scores, x: np.ndarray, grid: np.ndarray, values: np.ndarray
-) -> set[tuple[int, float, int]]:
+) -> Wins:
     """Return the line, place and function of wins that are too narrow for the grid.
 
     Wherever a function's deficit has a local minimum that might reach 0, zoom in on it.
@@ -142,7 +197,7 @@ def _wins_between_points(
     three = at[:, None] + np.arange(3)
     places, deficits = grid[lines[:, None], three], deficits[who[:, None], lines[:, None], three]
     rounding = resolution(top[lines, at + 1], 1) / 2
-    wins: set[tuple[int, float, int]] = set()
+    wins: Wins = set()
     for _ in range(MAX_ZOOMS):
         # Between the three points the deficit cannot drop by more, if it is convex.
         steps = np.diff(places)
