@@ -38,7 +38,8 @@ class ArrayFormula:
 
     def __call__(self, *arguments: ArrayLike) -> Doubles | np.float64:
         """Return the values. One point is quicker in balls from the start."""
-        numbers: list[float] = [value for value in arguments if isinstance(value, (int, float))]
+        given: Sequence[object] = arguments
+        numbers = [value for value in given if isinstance(value, int | float)]
         if len(numbers) == len(arguments):
             return np.float64(self._at_point(*numbers))
         arrays = list(map(_real, arguments))
