@@ -10,13 +10,15 @@ from sympy.printing.printer import Printer
 
 from .._numerics import MAX_BITS, NAN, arb, bits_for, current_bits, to_float
 from .._numerics import check_bits as check_bits
+from .._numerics.ladder import SPARE_BITS
 from .._numerics.status import Status, weakest
 from ..errors import TooFewDigits
 from .internals import register_evalf
 from .nodes import Certified, Constant
 from .quantities import Value, to_expr
 
-SPARE_BITS = 20  # of the working precision are there for rounding, and need not be settled
+ROUNDING_BITS = 20  # of the working precision are there for rounding, and need not be settled
+REPEAT_BITS = 12  # SymPy asks a factor twice, for up to so many more; the first ball may have them
 
 
 class NumericConstant(Constant):
@@ -67,16 +69,18 @@ class NumericConstant(Constant):
         bits = min(bits, self.most_bits)
         if self.best[0] < bits:
             try:
-                self.best = bits, evaluate(bits)
+                ball = evaluate(bits)
             except TooFewDigits as shortfall:
                 if shortfall.digits < 1 or bits_for(shortfall.digits) >= bits:
                     raise
                 self.most_bits = bits_for(shortfall.digits)
                 return self.ball(self.most_bits)
+            surplus = ball.rel_accuracy_bits() - bits - SPARE_BITS
+            self.best = bits + max(0, min(surplus, REPEAT_BITS)), ball
         return self.best[1]
 
     def _ball(self) -> arb:
-        return self.ball(max(current_bits() - SPARE_BITS, SPARE_BITS))
+        return self.ball(max(current_bits() - ROUNDING_BITS, ROUNDING_BITS))
 
     def _eval_evalf(self, prec: int) -> Float:
         return to_float(self.ball(prec), min(prec, self.most_bits))

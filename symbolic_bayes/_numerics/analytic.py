@@ -74,6 +74,7 @@ def _call(analytic: bool, expr: Expr, variables: tuple[Symbol, ...]) -> Call:
     if entry is None or entry.complex is None or has_varying_parameter(entry, expr, variables):
         raise _NoComplexForm
     function, is_analytic = entry.complex, entry.analytic
+    on_reals, has_parameters = entry.ball, bool(entry.parameters)
 
     def evaluate(*arguments: acb) -> acb:
         # A bounded function could hide that its argument is undefined.
@@ -81,6 +82,9 @@ def _call(analytic: bool, expr: Expr, variables: tuple[Symbol, ...]) -> Call:
             return acb("nan")
         if analytic and is_analytic and not is_analytic(*arguments):
             return acb("nan")
+        if has_parameters and all(z.imag.is_zero() for z in arguments):
+            # On wide real balls Arb's hypergeometric functions can take seconds, unlike ours.
+            return acb(on_reals(*(z.real for z in arguments)))
         return function(*arguments)
 
     return evaluate, expr.args

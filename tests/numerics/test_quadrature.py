@@ -1,6 +1,7 @@
 """Integrals on the line have their digits, and claim a proof only when they have one."""
 
 import random
+import time
 
 import mpmath
 import pytest
@@ -133,3 +134,13 @@ def test_a_cliff_is_seen_wherever_it_falls_in_a_panel(seed):
     with precision(64):
         ball, _ = definite_integral(ball_function(density, [x]), ends([0, oo]))
     assert_holds(ball, 999 + 2 * exp(Rational(1, 4 * 10**24) - place), 64)
+
+
+def test_a_bessel_function_far_out_is_integrated_quickly():
+    density = exp(-x) * besseli(Rational(9, 5), 2 * sqrt(x)) * x ** Rational(-9, 10)
+    start = time.process_time()
+    with precision(64):
+        ball, _ = integrate_formula(density, x, ends([10**9, oo]))
+        at_end = enclose(density.subs(x, 10**9))
+    assert time.process_time() - start < 2
+    assert float(ball / at_end) == pytest.approx(1 / (1 - 10**-4.5), rel=1e-8)
