@@ -61,7 +61,10 @@ def comparison_steps(crossings: list[Crossing], notation: LineNotation) -> Itera
     """Yield several steps for a lone crossing, and one step each for several."""
     for crossing in crossings:
         ratio, logarithm, (_, reduction, outcome), roots, signs = comparison(crossing, notation)
-        a, b = notation.decision(crossing.first.owner), notation.decision(crossing.second.owner)
+        a, b = (
+            notation.decision(crossing.first.decision),
+            notation.decision(crossing.second.decision),
+        )
         if len(crossings) > 1 or not (roots or reduction):
             scope = _scope(crossing, notation, " for ")
             task = say("Find where %s is better than %s%s.", a, b, scope)
@@ -80,16 +83,16 @@ def comparison_steps(crossings: list[Crossing], notation: LineNotation) -> Itera
 
 
 def _title(crossing: Crossing, crossings: list[Crossing], notation: LineNotation) -> str:
-    first, second = crossing.first.owner, crossing.second.owner
+    first, second = crossing.first.decision, crossing.second.decision
     title = f"Compare {notation.heading(first)} with {notation.heading(second)}"
-    twins = [c for c in crossings if {c.first.owner, c.second.owner} == {first, second}]
+    twins = [c for c in crossings if {c.first.decision, c.second.decision} == {first, second}]
     number = next(k for k, other in enumerate(twins, 1) if other is crossing)
     return f"{title}, interval {number} of {len(twins)}" if len(twins) > 1 else title
 
 
 def _named(usual: str, crossing: Crossing, notation: LineNotation) -> Expr:
     """Return a function of one comparison: h(x), with the pair's indices if there are others."""
-    pair = f"{notation.subscript(crossing.first.owner)},{notation.subscript(crossing.second.owner)}"
+    pair = f"{notation.subscript(crossing.first.decision)},{notation.subscript(crossing.second.decision)}"
     return notation.function(usual, pair if len(notation.spec.decisions) > 2 else None)
 
 
@@ -110,7 +113,7 @@ def _scope(crossing: Crossing, notation: LineNotation, word: str) -> list[Cell]:
 
 def _weights(crossing: Crossing, notation: LineNotation) -> tuple[dict[int, Expr], dict[int, Expr]]:
     """Return the weight of each class that speaks for the first decision, and for the second."""
-    first, second = crossing.first.owner, crossing.second.owner
+    first, second = crossing.first.decision, crossing.second.decision
     if not notation.has_costs:
         return {first: sympy.S.One}, {second: sympy.S.One}
     count, ours, theirs = len(notation.spec.labels), {}, {}
@@ -130,7 +133,7 @@ def _opening(crossing: Crossing, notation: LineNotation) -> tuple[list[Cell], Ex
         sympy.Add(*(weight * notation.g(index) for index, weight in side.items()))
         for side in _weights(crossing, notation)
     )
-    first, second = crossing.first.owner, crossing.second.owner
+    first, second = crossing.first.decision, crossing.second.decision
     scope = _scope(crossing, notation, "For ")
     words: list[Cell] = [*scope, ", we" if scope else "We"]
     words += say(" prefer %s to %s where ", notation.decision(first), notation.decision(second))
@@ -145,8 +148,8 @@ def _summands(crossing: Crossing, notation: LineNotation) -> list[Expr]:
     first, second = crossing.first, crossing.second
     if notation.has_costs or len(first.terms) + len(second.terms) != len(crossing.equation.terms):
         return [notation.written(shown([term])) for term in crossing.equation.terms]
-    negated = (-term for term in notation.summands(second.owner, second.terms))
-    return [*notation.summands(first.owner, first.terms), *negated]
+    negated = (-term for term in notation.summands(second.decision, second.terms))
+    return [*notation.summands(first.decision, first.terms), *negated]
 
 
 def _is_linear(crossing: Crossing, notation: LineNotation) -> bool:
@@ -231,7 +234,7 @@ def _as_ratio(crossing: Crossing, notation: LineNotation) -> tuple[list[Block], 
 def _verdict(crossing: Crossing, notation: LineNotation) -> Block:
     """Say who wins where the ratio is a constant."""
     side = crossing.table.signs[0]
-    better = notation.decision((crossing.first if side >= 0 else crossing.second).owner)
+    better = notation.decision((crossing.first if side >= 0 else crossing.second).decision)
     if not side:
         return say("The two are equal throughout, and a tie goes to the earlier, %s.", better)
     size = "greater than 1" if side > 0 else "less than 1"
@@ -291,7 +294,7 @@ def _signs(crossing: Crossing, notation: LineNotation) -> Iterator[Block]:
     def column(k: int) -> list[Cell]:
         better = crossing.first if signs[k] >= 0 else crossing.second
         mark = ("= 0", "≥ 0" if notation.partition.discrete else "> 0", "< 0")[signs[k]]
-        return [notation.interval(ends[k], ends[k + 1]), mark, notation.decision(better.owner)]
+        return [notation.interval(ends[k], ends[k + 1]), mark, notation.decision(better.decision)]
 
     table = Table(
         ["where", _named("h", crossing, notation), "better"], abridged(len(signs), column)

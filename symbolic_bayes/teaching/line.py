@@ -58,7 +58,7 @@ def weighted_step(notation: LineNotation) -> Step:
     product = notation.letter("q", i) * notation.function("f", i)
     blocks: list[Block] = [say(words, notation.function("g", i), product)]
     crossings = worked(notation)
-    pair = {branch.owner for crossing in crossings for branch in crossing[:2]} - {count}
+    pair = {branch.decision for crossing in crossings for branch in crossing[:2]} - {count}
     indices = range(count) if count <= MAX_CLASSES else sorted(pair or {0, 1})
     has_gaps = False
     for index in indices if crossings or not _is_tabled(notation) else ():

@@ -93,7 +93,7 @@ def maximum(notation: LineNotation) -> Iterator[Block]:
         "On each region, the maximum %s is the weighted density of the class decided.", name
     )
     cells = partition.top
-    if len(cells) > MAX_BRANCHES or any(c.piece and len(c.piece.terms) > 2 for c in cells):
+    if len(cells) > MAX_BRANCHES or any(c.branch and len(c.branch.terms) > 2 for c in cells):
         yield words
         return
     pairs = pairwise(cells)
@@ -102,7 +102,7 @@ def maximum(notation: LineNotation) -> Iterator[Block]:
     branches = []
     for k, (branch, end, _) in enumerate(cells):
         if branch:
-            value = sympy.Add(*notation.summands(branch.owner, branch.terms))
+            value = sympy.Add(*notation.summands(branch.decision, branch.terms))
             ends = notation.end(starts[k]), notation.end(end)
             branches.append((value, _between(notation, *ends, not goes_left[k], goes_left[k + 1])))
     if len(branches) < len(cells):
