@@ -1,23 +1,26 @@
 """The members of a solution that are worked out once, with exact values."""
 
-from typing import Self, TypeVar, overload
+from collections.abc import Callable
+from functools import wraps
+from typing import TypeVar, cast
 
 from .._exact.quantities import BASE_BITS
 from .._numerics import precision
 from .._numerics.caching import cached_property
 
+Owner = TypeVar("Owner")
 Result = TypeVar("Result")
 
 
-class at_base_precision(cached_property[Result]):
-    """A cached property that runs at the base precision, whatever the caller's is."""
+def at_base_precision(method: Callable[[Owner], Result]) -> Result:
+    """Make a method a cached property that runs at the base precision, whatever the caller's is.
 
-    @overload
-    def __get__(self, instance: None, owner: type | None = None) -> Self: ...
+    It is typed as what it gives, since mypy matches no descriptor of ours to ``Solution``.
+    """
 
-    @overload
-    def __get__(self, instance: object, owner: type | None = None) -> Result: ...
-
-    def __get__(self, instance: object, owner: type | None = None) -> Self | Result:
+    @wraps(method)
+    def run(owner: Owner) -> Result:
         with precision(BASE_BITS):
-            return super().__get__(instance, owner)
+            return method(owner)
+
+    return cast(Result, cached_property(run))
