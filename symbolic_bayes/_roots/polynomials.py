@@ -114,6 +114,7 @@ def _monic_roots(monic: Sequence[Value]) -> list[Value] | None:
 
 
 def _over(top: Value, bottom: Value) -> Value:
+    """Divide, and shorten the quotient of two formulas."""
     are_formulas = type(top) is type(bottom) is Quantity
     return apply(_QUOTIENT, top, bottom) if are_formulas else divided(top, bottom)
 

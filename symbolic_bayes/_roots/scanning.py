@@ -60,7 +60,7 @@ def scan_rule(terms: Sequence[Term], where: SearchRange) -> Scanned:
     functions = [ball_function(shown([term]), [X]) for term in terms]
     gap = partial(_relative_gap, functions)
     grid = _grid(terms, to_double(where.low), to_double(where.high), where.discrete)
-    gaps = {x: value for x in grid if (value := gap(x))}
+    gaps = {x: value for x, value in zip(grid, map(gap, grid)) if value}
     if not where.discrete:
         gaps |= _dips(gap, gaps)
     if not gaps:

@@ -24,7 +24,6 @@ from ..._numerics.balls import magnitude
 from ..._numerics.caching import cached_property
 from ..._numerics.ladder import INTEGRAL_STEP
 from ..._numerics.series import Ball, undefined, value_of
-from ...errors import Undecided
 from ..polynomials import coefficients_of, rational_polynomial
 from ..terms import (
     Exponent,
@@ -37,8 +36,6 @@ from ..terms import (
     shown,
     size_ratio,
 )
-from .asymptotics import Asymptotics
-from .expansions import UNIT, Expansion, Unbounded, add, log_of_ratio
 from .ranges import Range, Ranges, hull, plus, times
 
 MANY_BITS = 400  # from here on formulas are enclosed, as masses may cancel in them exactly
@@ -130,7 +127,6 @@ class ScaledDifference:
         if self.needs_quadrature:
             self.exponents = list(map(_with_masses_cancelled, self.exponents))
         self.enclosed: dict[tuple[int, int], list[_EnclosedTerm]] = {}
-        self.gaps: dict[tuple[int, int], Exponent] = {}  # between the exponents of two terms
 
     def in_new_variable(self, x: Expr) -> "ScaledDifference":
         """Return the difference with an expression put in for ``X``."""
@@ -196,13 +192,13 @@ class ScaledDifference:
             parts = []
             for side, exponent, factor in zip(self.sides, self.exponents, self.factors):
                 (constant, *rest), basis_functions = exponent
-                polynomial = arb_poly([self._constant(constant, lag), *map(_coefficient, rest)])
+                polynomial = arb_poly([self.constant(constant, lag), *map(_coefficient, rest)])
                 multiples = {self.indices[f]: to_ball(c) for f, c in basis_functions.items()}
                 parts.append(_EnclosedTerm(side, polynomial, multiples, factor))
             self.enclosed[key] = parts
         return self.enclosed[key]
 
-    def _constant(self, constant: Value, lag: int = SIGN_LAG) -> arb:
+    def constant(self, constant: Value, lag: int = SIGN_LAG) -> arb:
         """Enclose the constant of an exponent, which is where the masses of classes stand."""
         if not self.needs_quadrature:
             return _coefficient(constant)
@@ -293,54 +289,3 @@ class ScaledDifference:
         for index, multiple in multiples.items():
             total = plus(total, times(hull(multiple), ranges.of(functions[index])))
         return total
-
-    def sign_on(self, asymptotics: Asymptotics, start: arb) -> int:
-        """Return the one sign from ``start`` towards an end, or 0 if it cannot be proved."""
-        try:
-            if self.is_ratio:
-                return asymptotics.sign(self._expanded(self.exponents[0], asymptotics))
-            pivot = self.pivot(start)
-            ratios = [self._ratio(asymptotics, index, pivot) for index in range(len(self.terms))]
-        except Unbounded:
-            return 0
-        bounded = [ratio for ratio in ratios if ratio is not None]
-        total = sum(bounded)
-        if len(bounded) < len(ratios) and not total * self.sides[pivot] > 0:
-            return 0
-        return (total > 0) - (total < 0)
-
-    def sign_after_cancelling(self, asymptotics: Asymptotics, order: int) -> int:
-        """Return what ``sign_on`` does, where leading terms cancel, as exp(-x) and 1 do at 0."""
-        asymptotics.order = order
-        try:
-            if self.is_ratio:
-                return asymptotics.sign(asymptotics.exponent(self.exponents[0]))
-            terms = [
-                asymptotics.term(exponent, side * term.kernel.factor)
-                for side, exponent, term in zip(self.sides, self.exponents, self.terms)
-            ]
-            return asymptotics.sign(add(*terms))
-        except (Unbounded, Undecided):
-            return 0
-
-    def _expanded(self, exponent: Exponent, asymptotics: Asymptotics) -> Expansion:
-        if not self.needs_quadrature:
-            return asymptotics.exponent(exponent)
-        (constant, *rest), basis_functions = exponent
-        varying = asymptotics.exponent(Exponent([ZERO, *rest], basis_functions))
-        return add(varying, {UNIT: self._constant(constant)})
-
-    def _ratio(self, asymptotics: Asymptotics, index: int, pivot: int) -> arb | None:
-        """Enclose a term over the pivot's size; None if it is unbounded but on the pivot's side."""
-        if (index, pivot) not in self.gaps:
-            self.gaps[index, pivot] = self.exponents[index].minus(self.exponents[pivot])
-        exponent = self._expanded(self.gaps[index, pivot], asymptotics)
-        ours, theirs = (asymptotics.expand(self.terms[k].kernel.factor) for k in (index, pivot))
-        lead, unit = asymptotics.lead(ours), asymptotics.lead(theirs)
-        bound = self.sides[index] * asymptotics.range(ours, lead)
-        try:
-            return bound * asymptotics.exp_range(add(exponent, log_of_ratio(lead, unit)))
-        except Unbounded:
-            if bound * self.sides[pivot] > 0:
-                return None
-            raise

@@ -3,18 +3,21 @@
 from typing import NamedTuple
 
 from ..._exact.printing import in_brief
-from ..._exact.quantities import Value, rough_ball, to_ball
+from ..._exact.quantities import ZERO, Value, rough_ball, to_ball
 from ..._exact.zero import simplifies_to_zero
 from ..._numerics import MAX_BITS, arb, precision, precisions, to_fraction
 from ..._numerics.balls import magnitude
 from ...errors import InvalidInput, Undecided
 from ..bisection import SPLIT_FRACTIONS
+from ..terms import Exponent
 from .asymptotics import Asymptotics
 from .difference import ScaledDifference
+from .expansions import UNIT, Expansion, Unbounded, add, log_of_ratio
 
 WORD = 64  # precisions rise by whole words, so that enclosed coefficients can be kept
 SIGN_BITS = 24  # a value with fewer bits right is too near a root to bound the next interval
 SPARE_BITS = 96  # beyond those that tell a point from a finite end
+FINITE_END_ORDER, INFINITE_END_ORDER = 8, 2  # Taylor terms that are kept exact, so as to cancel
 MAX_GROWTH = 64  # of the precision at one point, before the difference is suspected to be 0
 
 
@@ -76,9 +79,61 @@ class End:
             return to_ball(self.value) - self.side * self.unit / t
         return self.side * self.unit * t
 
-    def asymptotics(self, near: arb, far: arb | None = None) -> Asymptotics:
-        """Return the expansions that hold for t from ``near`` to ``far``, or on to the end."""
+    def keeps_sign(self, start: arb, near: arb, far: arb | None = None) -> bool:
+        """Whether one sign is proved for t from ``near`` to ``far``, or on to the end.
+
+        The term that is largest at the point ``start`` must outweigh those that oppose it.
+        """
+        difference, asymptotics = self.difference, self._asymptotics(near, far)
+        try:
+            if difference.is_ratio:
+                return bool(asymptotics.sign(self._expanded(difference.exponents[0], asymptotics)))
+            pivot = difference.pivot(start)
+            ratios = [self._ratio(asymptotics, k, pivot) for k in range(len(difference.terms))]
+        except Unbounded:
+            return False
+        bounded = [ratio for ratio in ratios if ratio is not None]
+        total = sum(bounded)
+        return total != 0 if len(bounded) == len(ratios) else total * difference.sides[pivot] > 0
+
+    def keeps_sign_after_cancelling(self, near: arb) -> bool:
+        """Whether one sign is proved from ``near`` on, where the leading terms cancel."""
+        difference, asymptotics = self.difference, self._asymptotics(near, None)
+        asymptotics.order = FINITE_END_ORDER if self.is_finite else INFINITE_END_ORDER
+        parts = zip(difference.sides, difference.exponents, difference.terms)
+        try:
+            if difference.is_ratio:
+                return bool(asymptotics.sign(asymptotics.exponent(difference.exponents[0])))
+            terms = [asymptotics.term(own, side * term.kernel.factor) for side, own, term in parts]
+            return bool(asymptotics.sign(add(*terms)))
+        except (Unbounded, Undecided):
+            return False
+
+    def _asymptotics(self, near: arb, far: arb | None) -> Asymptotics:
         return Asymptotics(self.value, self.side, near, far, to_fraction(self.unit))
+
+    def _expanded(self, exponent: Exponent, asymptotics: Asymptotics) -> Expansion:
+        if not self.difference.needs_quadrature:
+            return asymptotics.exponent(exponent)
+        (constant, *rest), basis_functions = exponent
+        varying = asymptotics.exponent(Exponent([ZERO, *rest], basis_functions))
+        return add(varying, {UNIT: self.difference.constant(constant)})
+
+    def _ratio(self, asymptotics: Asymptotics, index: int, pivot: int) -> arb | None:
+        """Enclose a term over the pivot's size; None if it is unbounded but on the pivot's side."""
+        difference = self.difference
+        gap = difference.exponents[index].minus(difference.exponents[pivot])
+        exponent = self._expanded(gap, asymptotics)
+        ours = asymptotics.expand(difference.terms[index].kernel.factor)
+        theirs = asymptotics.expand(difference.terms[pivot].kernel.factor)
+        lead, unit = asymptotics.lead(ours), asymptotics.lead(theirs)
+        bound = difference.sides[index] * asymptotics.range(ours, lead)
+        try:
+            return bound * asymptotics.exp_range(add(exponent, log_of_ratio(lead, unit)))
+        except Unbounded:
+            if bound * difference.sides[pivot] > 0:
+                return None
+            raise
 
     def signed_point(self, t: arb, bits: int) -> SignedPoint:
         """Return a signed point between t and 1.5 t."""

@@ -1,4 +1,4 @@
-"""Sums of monomials in a large t, and bounds on them over a stretch of t.
+"""Sums of monomials in a large t, and bounds on them over a range of t.
 
 An expansion maps each monomial exp(k*t) * t**p * log(t)**q * log(log(t))**r, written (k, p, q, r),
 to its coefficient. Leading coefficients are exact, so they can cancel. Remainders are balls that
@@ -129,7 +129,7 @@ class MonomialBounds:
         self.sizes = {UNIT: arb(1)}
 
     def size(self, monomial: Monomial) -> arb:
-        """Enclose a monomial on the stretch; NaN if it has no bound there."""
+        """Enclose a monomial on the range; NaN if it has no bound there."""
         if monomial not in self.sizes:
             self.sizes[monomial] = self._size(monomial)
         return self.sizes[monomial]
@@ -170,7 +170,7 @@ class MonomialBounds:
         return sum((as_ball(c) * self.size(over(m, unit)) for m, c in expansion.items()), arb(0))
 
     def sign(self, expansion: Expansion) -> int:
-        """Return the sign that an expansion keeps on the whole stretch."""
+        """Return the sign that an expansion keeps on the whole range."""
         ratio = self.range(expansion, self.lead(expansion))
         if not ratio != 0:  # noqa: SIM202
             raise Unbounded

@@ -34,6 +34,7 @@ from .ends import WORD, End, SignedPoint, signed_point
 from .exact_roots import ExactRoots
 
 TAYLOR_ORDER = 7  # higher ones cost more than the splits that they save
+LEAST_T = 3  # expansions hold only above e
 FAR_BITS = 128  # beyond t = 2**FAR_BITS, the search goes on in log(t)
 FAR_WORK = 20_000  # the budget of that search
 FLAT_TAIL = 2.0**-64  # a scaled difference below this so far out is tending to 0
@@ -111,17 +112,16 @@ class RootSearch:
             t = (first * arb(2) ** 2**squaring).mid()
             with precision(far_bits if squaring > 4 else bits):
                 x = end.x_at(t)
-                if self.difference.sign_on(end.asymptotics(t), x):
+                if end.keeps_sign(x, t):
                     return t
             # The end itself may be a root. That test is dear, so it is tried only now and then.
             tries_root = end.is_finite and self.outermost and squaring in (2, 3, 5)
             if tries_root and self.exact.is_only_root(to_expr(end.value), x, bits):
                 return t
-        order = 8 if end.is_finite else 2
         for exponent in (8, 32, FAR_BITS):
             t = (first * arb(2) ** exponent).mid()
             with precision(far_bits):
-                if self.difference.sign_after_cancelling(end.asymptotics(t), order):
+                if end.keeps_sign_after_cancelling(t):
                     return t
         return None
 
@@ -166,18 +166,14 @@ class RootSearch:
         inner, outer = (left, right) if end.side > 0 else (right, left)
         bits = max(left.bits, right.bits)
         with precision(bits):
-            pivot = self.difference.pivot(inner.x)
-            if left.sign == right.sign and self.difference.is_dominated(left.x, right.x, pivot):
-                return None
             near, far = end.t_at(inner.x).lower(), end.t_at(outer.x).upper()
-            # The logs of two Bessel functions cancel far out, which no Taylor model sees.
-            is_worth_expanding = near > 3 and (far > 4 * near or self.difference.has_two_bessels)
-            if (
-                left.sign == right.sign
-                and is_worth_expanding
-                and self.difference.sign_on(end.asymptotics(near, far), inner.x)
-            ):
-                return None
+            if left.sign == right.sign:
+                if self.difference.is_dominated(left.x, right.x, self.difference.pivot(inner.x)):
+                    return None
+                # The logs of two Bessel functions cancel far out, which no Taylor model sees.
+                is_worth_expanding = far > 4 * near or self.difference.has_two_bessels
+                if near > LEAST_T and is_worth_expanding and end.keeps_sign(inner.x, near, far):
+                    return None
             if not end.is_finite:
                 near = near.max(1)
             if near > 0 and far > 16 * near:  # across several scales, split at the geometric mean

@@ -28,7 +28,7 @@ CELL = 0.5  # the width of a cell
 LEVELS = 128, 256  # the bits to which a series is taken; beyond them, kernels are added one by one
 FEW_KERNELS = 4  # fewer in a cell are quicker one by one
 NEAR = 3  # further than this from every kernel, a series would not keep relative accuracy
-MAX_PLACE = 1e12  # in kernel lengths; beyond it, doubles cannot tell which cells are near
+MAX_POSITION = 1e12  # in kernel lengths; beyond it, doubles cannot tell which cells are near
 LEAST_LOG = -700  # exponentials of less are subnormal, and slow
 TAIL = -1  # as the order of a derivative: the integral of a kernel over one tail
 Argument = TypeVar("Argument", Ball, arb_poly, Doubles)
@@ -77,7 +77,7 @@ class GaussianKDE:
 
     @cached_property
     def starts(self) -> list[int]:
-        """The place of each cell's first centre, and then the number of centres."""
+        """The index of each cell's first centre, and then the number of centres."""
         cells = (self.centres - self.centres[0]) // (CELL * self.length)
         return [0, *(np.flatnonzero(np.diff(cells)) + 1).tolist(), len(cells)]
 
@@ -138,7 +138,7 @@ class GaussianKDE:
     def _sum(self, x: Ball, order: int) -> tuple[int, Ball]:
         """Add up ``_bell`` over the kernels. For the tails, also count those taken as left of x."""
         unit, starts = _unit(self.bandwidth), self.starts
-        is_point = isinstance(x, arb) and (x * unit).rad() < 1 and abs(x * unit) < MAX_PLACE
+        is_point = isinstance(x, arb) and (x * unit).rad() < 1 and abs(x * unit) < MAX_POSITION
         if is_point and order <= 0:
             cells, total, level = self._cells_near(x)
         else:

@@ -21,10 +21,6 @@ class Branch(NamedTuple):
     low: Value
     high: Value
 
-    @property
-    def owner(self) -> int:
-        return self.decision
-
 
 class Crossing(NamedTuple):
     """The record of comparing two branches between ``low`` and ``high``, where both are defined.
@@ -51,10 +47,6 @@ class Segment(NamedTuple):
     def decision(self) -> int | None:
         """The index of the curve on top; None where there is none."""
         return self.branch.decision if self.branch else None
-
-    @property
-    def piece(self) -> Branch | None:
-        return self.branch
 
 
 def curve(decision: int, terms: Sequence[Term]) -> list[Segment]:

@@ -1,6 +1,6 @@
 """The gamma family, and those of the powers of a gamma variable."""
 
-from sympy import Expr, Rational, S, besseli, exp, gamma, oo, pi, sqrt
+from sympy import Expr, Rational, S, besseli, exp, gamma, pi, sqrt
 
 from ..._exact.inverse_tails import GammaPInverse, GammaQInverse
 from ..._exact.quantities import sign
@@ -9,8 +9,7 @@ from ..._numerics.marcum import noncentral_chi_squared_mass
 from ..._roots.terms import Term
 from ..family import DensityPiece, Family, NonNegative, Positive
 from ..keywords import reciprocal_of
-
-HALF_LINE = (0, oo)
+from .half_line import HALF_LINE
 
 
 def _gamma_tails(shape: Expr, z: Expr) -> tuple[Expr, Expr]:
@@ -48,12 +47,8 @@ class Gamma(Family):
 
     def law(self, x: Expr) -> DensityPiece:
         k, s = self.shape, self.scale
-        return DensityPiece(
-            HALF_LINE,
-            x ** (k - 1) * exp(-x / s) / (gamma(k) * s**k),
-            *_gamma_tails(k, x / s),
-            k * s,
-        )
+        density = x ** (k - 1) * exp(-x / s) / (gamma(k) * s**k)
+        return DensityPiece(HALF_LINE, density, *_gamma_tails(k, x / s), k * s)
 
     def _within_family(self, scale: Expr, shift: Expr) -> Family | None:
         if scale.is_positive and shift == 0:
@@ -85,12 +80,8 @@ class ChiSquared(Family):
 
     def law(self, x: Expr) -> DensityPiece:
         k = self.dof / 2
-        return DensityPiece(
-            HALF_LINE,
-            x ** (k - 1) * exp(-x / 2) / (gamma(k) * 2**k),
-            *_gamma_tails(k, x / 2),
-            2 * k,
-        )
+        density = x ** (k - 1) * exp(-x / 2) / (gamma(k) * 2**k)
+        return DensityPiece(HALF_LINE, density, *_gamma_tails(k, x / 2), 2 * k)
 
     def _within_family(self, scale: Expr, shift: Expr) -> Family | None:
         if scale.is_positive and shift == 0:
@@ -166,13 +157,8 @@ class GammaInverse(Family):
 
     def law(self, x: Expr) -> DensityPiece:
         k, s = self.shape, self.scale
-        return DensityPiece(
-            HALF_LINE,
-            s**k * x ** (-k - 1) * exp(-s / x) / gamma(k),
-            GammaQ(k, s / x),
-            GammaP(k, s / x),
-            s / k,
-        )
+        density = s**k * x ** (-k - 1) * exp(-s / x) / gamma(k)
+        return DensityPiece(HALF_LINE, density, GammaQ(k, s / x), GammaP(k, s / x), s / k)
 
     def _within_family(self, scale: Expr, shift: Expr) -> Family | None:
         if scale.is_positive and shift == 0:
@@ -206,12 +192,8 @@ class Maxwell(Family):
     def law(self, x: Expr) -> DensityPiece:
         s = self.scale
         z = x**2 / (2 * s**2)
-        return DensityPiece(
-            HALF_LINE,
-            sqrt(2 / pi) * x**2 * exp(-z) / s**3,
-            *_gamma_tails(Rational(3, 2), z),
-            3 * s / 2,
-        )
+        density = sqrt(2 / pi) * x**2 * exp(-z) / s**3
+        return DensityPiece(HALF_LINE, density, *_gamma_tails(Rational(3, 2), z), 3 * s / 2)
 
     def _within_family(self, scale: Expr, shift: Expr) -> Family | None:
         if scale.is_positive and shift == 0:

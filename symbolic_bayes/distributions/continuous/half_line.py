@@ -37,9 +37,8 @@ class Exponential(Family):
     synonyms = {"scale": reciprocal_of("rate"), "mean": reciprocal_of("rate")}
 
     def law(self, x: Expr) -> DensityPiece:
-        return DensityPiece(
-            HALF_LINE, self.rate * exp(-self.rate * x), *_exponential_tails(self.rate * x), 0
-        )
+        density = self.rate * exp(-self.rate * x)
+        return DensityPiece(HALF_LINE, density, *_exponential_tails(self.rate * x), 0)
 
     def _inverse_cdf(self, p: Expr) -> Expr:
         return -log(1 - p) / self.rate
@@ -111,9 +110,8 @@ class GaussianInverse(Family):
 
     def law(self, x: Expr) -> DensityPiece:
         m, k = self.mean, self.shape
-        density = (
-            sqrt(k / (2 * pi)) * x ** Rational(-3, 2) * exp(-k * (x - m) ** 2 / (2 * m**2 * x))
-        )
+        exponent = -k * (x - m) ** 2 / (2 * m**2 * x)
+        density = sqrt(k / (2 * pi)) * x ** Rational(-3, 2) * exp(exponent)
         z, mirror = sqrt(k / x) * (x / m - 1), exp(2 * k / m) * Phi(-sqrt(k / x) * (x / m + 1))
         return DensityPiece(HALF_LINE, density, Phi(z) + mirror, Phi(-z) - mirror, m)
 
@@ -148,12 +146,8 @@ class Weibull(Family):
 
     def law(self, x: Expr) -> DensityPiece:
         s, k = self.scale, self.shape
-        return DensityPiece(
-            HALF_LINE,
-            k * (x / s) ** (k - 1) * exp(-((x / s) ** k)) / s,
-            *_exponential_tails((x / s) ** k),
-            0,
-        )
+        density = k * (x / s) ** (k - 1) * exp(-((x / s) ** k)) / s
+        return DensityPiece(HALF_LINE, density, *_exponential_tails((x / s) ** k), 0)
 
     def _inverse_cdf(self, p: Expr) -> Expr:
         return self.scale * power(-log(1 - p), 1 / self.shape)
@@ -223,9 +217,8 @@ class Rice(Family):
 
     def law(self, x: Expr) -> DensityPiece:
         nu, variance = self.nu, self.sigma**2
-        density = (
-            x * exp(-(x**2 + nu**2) / (2 * variance)) * besseli(0, x * nu / variance) / variance
-        )
+        bell = exp(-(x**2 + nu**2) / (2 * variance))
+        density = x * bell * besseli(0, x * nu / variance) / variance
         return DensityPiece(HALF_LINE, density, centre=sqrt(nu**2 + variance), series=rice_mass)
 
     def _within_family(self, scale: Expr, shift: Expr) -> Family | None:
@@ -259,9 +252,8 @@ class FDistribution(Family):
     def law(self, x: Expr) -> DensityPiece:
         a, b = self.numerator_dof / 2, self.denominator_dof / 2
         density = (b / a) ** b * x ** (a - 1) * (x + b / a) ** (-a - b) / beta(a, b)
-        return DensityPiece(
-            HALF_LINE, density, BetaI(a, b, a * x / (a * x + b)), BetaI(b, a, b / (a * x + b)), 1
-        )
+        cdf, sf = BetaI(a, b, a * x / (a * x + b)), BetaI(b, a, b / (a * x + b))
+        return DensityPiece(HALF_LINE, density, cdf, sf, 1)
 
     def _inverse_cdf(self, p: Expr) -> Expr:
         a, b = self.numerator_dof / 2, self.denominator_dof / 2

@@ -40,9 +40,8 @@ class Normal(Family):
 
     def law(self, x: Expr) -> DensityPiece:
         z = (x - self.mean) / self.sd
-        return DensityPiece(
-            LINE, exp(-(z**2) / 2) / (self.sd * sqrt(2 * pi)), Phi(z), Phi(-z), self.mean
-        )
+        density = exp(-(z**2) / 2) / (self.sd * sqrt(2 * pi))
+        return DensityPiece(LINE, density, Phi(z), Phi(-z), self.mean)
 
     def _inverse_cdf(self, p: Expr) -> Expr:
         return self.mean + self.sd * PhiInverse(p)
@@ -152,9 +151,8 @@ class Cauchy(Family):
     def law(self, x: Expr) -> DensityPiece:
         m, s = self.location, self.scale
         angle = atan((x - m) / s) / pi
-        return DensityPiece(
-            LINE, s / (pi * ((x - m) ** 2 + s**2)), S.Half + angle, S.Half - angle, m
-        )
+        density = s / (pi * ((x - m) ** 2 + s**2))
+        return DensityPiece(LINE, density, S.Half + angle, S.Half - angle, m)
 
     def _inverse_cdf(self, p: Expr) -> Expr:
         return self.location - self.scale * cot(pi * p)

@@ -8,6 +8,7 @@ import mpmath
 import numpy as np
 import pytest
 import sympy
+from scipy import stats
 from sympy import Interval, LambertW, Rational, exp, log, oo, pi, sqrt
 
 import symbolic_bayes as sb
@@ -229,3 +230,11 @@ def test_tables():
     assert "error = Phi(-1) ≈ 0.158655253931457" in repr(problem)
     assert "<code>&lt;b&gt;$1&lt;/b&gt;</code>" in problem._repr_html_()
     assert len(repr(sb.Problem([sb.Normal(k, 1) for k in range(300)])).splitlines()) < 70
+
+
+@pytest.mark.slow
+def test_a_large_confusion_matrix_writes_its_formulas_on_demand():
+    problem = sb.Problem([sb.Normal(k, 1) for k in range(21)])
+    entry, wanted = problem.confusion[3, 4], stats.norm.cdf(1.5) - stats.norm.cdf(0.5)
+    assert_digits(entry, wanted, 14)
+    assert entry.doit() == sb.Problem([sb.Normal(k, 1) for k in range(6)]).confusion[3, 4]
