@@ -145,3 +145,10 @@ def test_a_thin_region_is_printed():
 def test_minimax_of_two_cauchys_has_equal_errors():
     test = detection.minimax(sb.Problem([sb.Cauchy(107, 2), sb.Cauchy(0, 3)]))
     assert_digits(test.false_alarm, 1 - test.detection, 20)
+
+
+@pytest.mark.slow
+def test_a_threshold_settles_at_each_number_of_digits():
+    threshold = detection.minimax(sb.Problem([sb.Rayleigh(2.25), sb.Normal(-0.92, 1.54)])).threshold
+    values = [threshold.evalf(digits) for digits in range(15, 26)]
+    assert list(map(float, values)) == pytest.approx([float(values[-1])] * len(values), rel=1e-14)

@@ -23,7 +23,7 @@ from ..._exact.quantities import (
     to_ball,
     to_expr,
 )
-from ..._numerics import arb, converge, enclose, fmpq, has_bits, precision, to_fraction
+from ..._numerics import arb, converge, enclose, fmpq, precision, to_fraction
 from ..._numerics.balls import magnitude
 from ..._numerics.ladder import SPARE_BITS
 from ..._numerics.roots import Bracket
@@ -209,7 +209,7 @@ def _enclose_number(
         return first.union(last)
 
     def after_narrowing() -> arb:
-        if not has_bits(between_the_ends(), bits + SPARE_BITS):
+        if between_the_ends().rel_accuracy_bits() < bits + SPARE_BITS:
             bracket.ball()
         return between_the_ends()
 
