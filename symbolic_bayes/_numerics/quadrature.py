@@ -16,12 +16,10 @@ from sympy import Expr, Symbol, besselk
 from .analytic import ComplexFunction, complex_function, complex_integral
 from .balls import current_bits, precision
 from .enclosure import Enclosable, ball_function, enclose
-from .ladder import INTEGRAL_STEP, MAX_QUADRATURE_BITS, Diverges, check_bits, converge, precisions
+from .ladder import INTEGRAL_STEP, MAX_QUADRATURE_BITS, check_bits, converge, precisions
 from .panels import NEGLIGIBLE_BITS, OFF_MIDDLE, along_rays, in_one_panel
 from .rays import Density, Point, Ray
 from .status import Status, weakest
-
-__all__ = ["Diverges", "FormulaIntegral", "Integral", "definite_integral", "integrate_formula"]
 
 GUARD_BITS = 48  # for the rounding in a density, and in the sum over many nodes
 SPARED_BITS = 16  # of the working precision are there for rounding, and not worth a new integral
