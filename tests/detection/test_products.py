@@ -128,3 +128,24 @@ def test_bhattacharyya_bound_of_many_unlike_coordinates():
     means = np.sqrt(stats.logistic.pdf(x, 0, 1 + np.c_[:9] / 9) * stats.norm.pdf(x, 0, 2))
     bound = detection.bhattacharyya_bound(Problem([Independent(row) for row in rows]))
     assert float(bound) == pytest.approx(np.trapezoid(means, x).prod() / 2, rel=1e-11)
+
+
+def count_and_measurement():
+    """Return a problem, the two laws of its count, and the log ratio at each count."""
+    rows = [sb.Poisson(3), sb.Normal(0, 1)], [sb.NegativeBinomial(4, 0.5), sb.Normal(1, 1)]
+    null, other = stats.poisson.pmf(np.arange(90), 3), stats.nbinom.pmf(np.arange(90), 4, 0.5)
+    return Problem([Independent(row) for row in rows]), null, other, np.log(other / null)
+
+
+@pytest.mark.slow
+def test_neyman_pearson_for_a_count_and_a_measurement():
+    problem, null, other, logs = count_and_measurement()
+    level = optimize.brentq(lambda t: null @ stats.norm.sf(t - logs + 0.5) - 0.01, 0, 9, xtol=1e-14)
+    found = float(detection.neyman_pearson(problem, 0.01).detection)
+    assert found == pytest.approx(other @ stats.norm.sf(level - logs - 0.5), rel=1e-10)
+
+
+def test_auc_for_a_count_and_a_measurement():
+    problem, null, other, logs = count_and_measurement()
+    expected = null @ stats.norm.cdf((logs - logs[:, None] + 1) / np.sqrt(2)) @ other
+    assert float(detection.auc(problem)) == pytest.approx(expected, rel=1e-10)
