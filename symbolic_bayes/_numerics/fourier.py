@@ -4,12 +4,12 @@ import itertools
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .doubles import Complexes, Doubles
+from .doubles import Complexes, Doubles, Indices
 
 FEW_PLACES = 100  # so few are summed directly, which is quicker than a fast Fourier transform
-GATHERING_COST = 40  # of a term that is picked out, against one in a product of matrices
+# Against a term in a product of matrices: one that is picked out, and a whole sum by gridding.
+GATHERING_COST, GRIDDING_COST = 40, 800
 MAX_GATHERED = 1 << 16  # terms at once, which stay in the cache
 MAX_CORRECTION = 3.3  # of ``jump_corrections`` and ``kink_corrections``
 SERIES_BELOW = 1e-2  # where their closed forms cancel, and three terms of their series are enough
@@ -21,29 +21,30 @@ SAFETY = 6  # what is left of an error that falls as 1/sqrt(length), over its la
 MAX_POWER = 4  # an error that falls faster needs no extrapolation
 
 
-def fourier_sums(
-    places: Doubles, masses: Doubles, step: float, multiples: NDArray[np.intp]
-) -> Complexes:
+def fourier_sums(places: Doubles, masses: Doubles, step: float, multiples: Indices) -> Complexes:
     """Return the sum of masses * exp(i t places), for t some rising multiples of a step.
 
     >>> fourier_sums(np.array([0.0, np.pi]), np.array([1.0, 2.0]), 1.0, np.arange(3)).real
     array([ 3., -1.,  3.])
     """
-    count = int(multiples[-1]) + 1
-    is_sparse = GATHERING_COST * len(multiples) * len(places) < count * min(
-        len(places) + GATHERING_COST, 8 * FEW_PLACES
-    )
+    if not len(multiples):
+        return np.zeros(0, complex)
+    first, end = int(multiples[0]), int(multiples[-1]) + 1
+    span, terms = end - first, len(multiples) * len(places)
+    work_for_all = span * min(len(places) + GATHERING_COST, GRIDDING_COST)
+    is_sparse = GATHERING_COST * terms < work_for_all
     if len(places) > FEW_PLACES and not is_sparse:
-        sums = _by_gridding(places, masses, step, count)
-        return sums if len(multiples) == count else sums[multiples]
+        return _by_gridding(places, masses, step, end)[multiples]
+    width = math.isqrt(span) + 1
+    if len(multiples) <= 2 * width:
+        return np.exp(1j * step * np.outer(multiples, places)) @ masses
     # Each t is a coarse step and a fine one, so its phases are products from two short tables.
-    width = math.isqrt(count) + 1
-    phases = 1j * step * np.outer(np.arange(width), places)
-    coarse, fine = masses * np.exp(width * phases), np.exp(phases)
+    coarse = masses * np.exp(1j * step * np.outer(first + width * np.arange(width), places))
+    fine = np.exp(1j * step * np.outer(np.arange(width), places))
     if not is_sparse:
         sums = (coarse @ fine.T).ravel()
-        return sums[:count] if len(multiples) == count else sums[multiples]
-    parts = np.array_split(multiples, 1 + len(multiples) * len(places) // MAX_GATHERED)
+        return sums[:span] if len(multiples) == span else sums[multiples - first]
+    parts = np.array_split(multiples - first, 1 + terms // MAX_GATHERED)
     return np.concatenate(
         [np.einsum("ij,ij->i", coarse[part // width], fine[part % width]) for part in parts]
     )
@@ -118,7 +119,7 @@ def kink_corrections(u: Doubles) -> Doubles:
     """Return the same for coefficients 1/t**2, which become 1/t**2 + (a -+ b)/T**2.
 
     The upper polynomial touches the function at the kink and at equal steps from it, and the lower
-    one midway between (Littmann 2006).
+    one midway between.
     """
     cotangent, cosecant, cotangent_slope, cosecant_slope = _less_poles(u)
     upper = cotangent - (1 - u) * cotangent_slope

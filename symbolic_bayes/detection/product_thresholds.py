@@ -5,13 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from .._numerics import arb, enclose, fmpq, to_fraction
+from .._numerics.doubles import Doubles
 from .._numerics.roots import find_root
-from .._solvers.space.hellinger.product import QUICK_WORK, ProductRatio, Split
+from .._solvers.space.hellinger.product import QUICK_WORK, MassesAbout, ProductRatio
 from .goals import Goal, straddle
 
 ACCURACIES = (1e-3, 1e-8, 1e-15)  # of a tail, tried in turn until its excess is clear
 CLEAR = 1e-3  # the relative error of an excess from which the secant method can take a good step
 LEVEL_BITS = 46
+FIRST_DOUBT = 1e-6  # in that level; an atom can make the excess far steeper than its scale says
 WIDENING = 4  # of the ball about a root, at each try
 ROUGH_MISS = 1e-11  # a relative error past which the overlap is worth its work
 
@@ -50,12 +52,19 @@ class _LevelSearch:
 
     def __init__(self, ratio: ProductRatio, goal: Goal) -> None:
         self.ratio, self.goal = ratio, goal
-        self.atoms: set[float] = set()  # those seen so far
+        self.atoms: dict[int, Doubles] = {}  # the lists seen so far, which many levels share
 
-    def _split(self, truth: int, level: float, accuracy: float = ACCURACIES[-1]) -> Split:
+    def _split(self, truth: int, level: float, accuracy: float = ACCURACIES[-1]) -> MassesAbout:
         split = self.ratio.split(truth, level, accuracy, QUICK_WORK)
-        self.atoms.update(split.atoms.tolist())
+        self.atoms[id(split.atoms)] = split.atoms
         return split
+
+    def _next_level(self, low: float, high: float, step: float) -> float | None:
+        """Return the middle atom between two levels; without any, halve a gap of over two steps."""
+        inside = np.concatenate([own[(low < own) & (own < high)] for own in self.atoms.values()])
+        if len(inside):
+            return float(np.quantile(inside, 0.5, method="lower"))
+        return (low + high) / 2 if high - low > 2 * step else None
 
     def _excess(self, level: float, on_tie: int = 0) -> arb:
         """Return the log of how far a test has too many alarms. ``on_tie`` is 1 if a tie is one."""
@@ -82,8 +91,7 @@ class _LevelSearch:
 
         ends = straddle(too_many, to_fraction(arb(near)), to_fraction(arb(step)))
         low, high = float(ends[0]), float(ends[1])
-        while (inside := [x for x in self.atoms if low < x < high]) or high - low > 2 * step:
-            level = float(np.quantile(inside, 0.5, method="lower")) if inside else (low + high) / 2
+        while (level := self._next_level(low, high, step)) is not None:
             if self._excess(level) > 0:
                 low = level
             elif self._excess(level, on_tie=1) < 0:
@@ -102,7 +110,7 @@ class _LevelSearch:
             return 0.0 if ball.contains(0) else float(ball)
 
         root = find_root(excess, low, high, rising=False, bits=LEVEL_BITS, floor=scale)
-        unsettled = float(self._excess(root).rad()) * scale / WIDENING
+        unsettled = min(float(self._excess(root).rad()) / WIDENING, FIRST_DOUBT) * scale
         radius = max(2.0**-LEVEL_BITS * max(abs(root), scale), unsettled)
         while radius < high - low:
             if self._excess(root - radius) > 0 > self._excess(root + radius):

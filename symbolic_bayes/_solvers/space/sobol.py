@@ -5,17 +5,17 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..._numerics.doubles import Doubles
 from ..._numerics.progress import Progress
 from ...distributions.samplers import open_uniforms
 from ...errors import Undecided
 
-Doubles = NDArray[np.float64]
 SCRAMBLINGS = 32
 FIRST_POINTS = 256  # for each scrambling
 MAX_WORK = 4e9  # points times their cost: about a minute
 WISH_WORK = 4e7
+LONG_WORK = 5e8  # from which the points grow by a quarter at most
 # In more dimensions Sobol points are slow to scramble and no better than random ones.
 MAX_SOBOL_DIMENSION = 500
 FIRST_WIDE_POINTS, MAX_WIDE_WORK = 16, 3e8
@@ -75,6 +75,8 @@ def average(
     with Progress("simulation") as bar:
         while True:
             fresh = max(count, first_points)  # doubling keeps the balance of the points
+            if count * SCRAMBLINGS * cost > LONG_WORK:  # but would waste seconds
+                fresh = 1 << max(count.bit_length() - 3, 0)
             step = min(fresh, block)
             together = min(block // step, SCRAMBLINGS)
             for first in range(0, SCRAMBLINGS, together):

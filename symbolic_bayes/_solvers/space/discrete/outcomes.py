@@ -5,16 +5,13 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...._exact import matrices
 from ...._exact.quantities import ONE, as_fraction, log, to_ball, to_double
 from ...._numerics import fmpq
 from ...._numerics.caching import cached_property
-from ....distributions.samplers import Doubles
+from ...._numerics.doubles import Doubles, Indices
 from .lattice import Atom, raised
-
-Indices = NDArray[np.intp]
 
 
 def tally_count(copies: int, values: int) -> int:

@@ -16,18 +16,17 @@ import sympy
 
 from ...._exact import matrices
 from ...._exact.quantities import ONE, Value, compare, from_expr, log, to_double, to_expr, total
-from ...._numerics import arb, fmpq
-from ...._numerics.arithmetic import EPSILON
+from ...._numerics import EPSILON, arb, fmpq
 from ...._numerics.caching import cached_property
+from ...._numerics.doubles import Doubles, Indices
 from ....distributions.distribution import Distribution
 from ....distributions.independent import Independent
-from ....distributions.samplers import Doubles
 from ....distributions.univariate import Univariate
 from ....distributions.vectors.sufficiency import common_summary
 from ....errors import Undecided
 from . import lattice
 from .lattice import Atom
-from .outcomes import Counts, Indices, Joint, halves, joint, tally_count
+from .outcomes import Counts, Joint, halves, joint, tally_count
 
 MAX_OUTCOMES = 3 << 19  # of each half: about a second of work, and some hundreds of megabytes
 MAX_TALLY_ENTRIES = 1 << 21  # outcomes times values; past this, equal features are not counted
@@ -130,7 +129,7 @@ class DiscreteRatio:
     def _sorted_logs(self) -> Doubles:
         return self._listed.logs[self._order]
 
-    def _blur(self, level: float) -> float:
+    def _rounding(self, level: float) -> float:
         """Return a bound on the rounding in comparing a log ratio with a level."""
         reach = abs(level) + sum(own.copies * abs(own.atom_logs).max() for own in self.features)
         values = max((len(own.atoms) for own in self.features if own.copies > 1), default=0)
@@ -144,11 +143,11 @@ class DiscreteRatio:
 
     def _count_before(self, edge: Edge) -> Indices:
         level = to_double(log(edge.ratio))
-        targets, blur = level - self._passed.logs, self._blur(level)
+        targets, rounding = level - self._passed.logs, self._rounding(level)
         ascending = targets.argsort()  # searches in order are much quicker
         low, high = np.empty((2, len(targets)), np.intp)
-        low[ascending] = self._sorted_logs.searchsorted(targets[ascending] - blur)
-        high[ascending] = self._sorted_logs.searchsorted(targets[ascending] + blur, "right")
+        low[ascending] = self._sorted_logs.searchsorted(targets[ascending] - rounding)
+        high[ascending] = self._sorted_logs.searchsorted(targets[ascending] + rounding, "right")
         close = ascending[(low < high)[ascending]]
         if not close.size:
             return low

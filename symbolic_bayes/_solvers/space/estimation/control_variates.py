@@ -14,7 +14,8 @@ from typing import Self
 import numpy as np
 
 from ...._exact import matrices
-from ....distributions.samplers import Doubles, open_uniforms
+from ...._numerics.doubles import Doubles
+from ....distributions.samplers import open_uniforms
 from ..groups import Group
 from ..methods.several_normals import SeveralNormals
 from ..sobol import MAX_WORK, Goal

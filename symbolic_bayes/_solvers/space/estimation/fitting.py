@@ -6,11 +6,12 @@ from functools import partial
 
 import numpy as np
 
+from ...._numerics.doubles import Doubles
 from ...._numerics.progress import progress
 from ....distributions.charts import Simulated
 from ....distributions.multivariate.elliptical import Elliptical
 from ....distributions.multivariate.proposals import fitted_proposal
-from ....distributions.samplers import Doubles, open_uniforms
+from ....distributions.samplers import open_uniforms
 from ....errors import InvalidInput
 from ..standardising import rounding_error
 from .parts import Parts, finite_log_densities

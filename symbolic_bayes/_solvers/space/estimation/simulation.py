@@ -13,9 +13,9 @@ from ...._exact import matrices
 from ...._exact.quantities import less
 from ...._numerics import bits_for
 from ...._numerics.arithmetic import DOUBLES
+from ...._numerics.doubles import Doubles
 from ...._numerics.progress import progress
 from ....distributions.multivariate.normal import all_regular
-from ....distributions.samplers import Doubles
 from ....errors import Undecided
 from ..groups import Group
 from ..rule import Rule, argmax_with_ties

@@ -6,19 +6,21 @@ instead, as their geometric mean lies in the wrong place.
 """
 
 import math
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
 from ...._numerics.caching import cached_property
+from ...._numerics.doubles import Doubles
 from ....distributions.distribution import Distribution
 from ....distributions.multivariate.elliptical import Elliptical
 from ....distributions.multivariate.student import MultivariateT
-from ....distributions.samplers import Doubles, Draw, Sampler
+from ....distributions.samplers import Draw, Sampler
 from ..patterns.blocks import independent_coordinates
 from .means import Axis, Mean, Normals, Products, Students, log_power_mean
 from .parts import Parts
@@ -77,16 +79,13 @@ def _power_means(parts: Parts, terms: Sequence[_Term], law: MultivariateT, batch
     return total
 
 
-def _downhill(term: "partial[_Term]") -> _Term:
+def _downhill(term: Callable[[float], _Term]) -> _Term:
     """Return the term of least mass among ``EXPONENTS``, by bisection: its log is convex in s."""
-    low, high = 0, len(EXPONENTS) - 1
-    while low < high:
-        middle = (low + high) // 2
-        if term(EXPONENTS[middle + 1]) < term(EXPONENTS[middle]):
-            low = middle + 1
-        else:
-            high = middle
-    return term(EXPONENTS[low])
+
+    def rises_after(k: int) -> bool:
+        return not term(EXPONENTS[k + 1]) < term(EXPONENTS[k])
+
+    return term(EXPONENTS[bisect_left(range(len(EXPONENTS) - 1), True, key=rises_after)])
 
 
 def _log_scale(parts: Parts, a: int, b: int) -> float:
@@ -136,13 +135,12 @@ class _Density:
 def _tilts(parts: Parts) -> dict[tuple[int, int], Mean] | None:
     """Return the means of each pair (a, b), in the coordinates of a."""
     charts = parts.charts
-    if isinstance(first := parts.laws[0], Elliptical) and all(
-        map(first.shares_generator, parts.laws)
-    ):
+    first = parts.laws[0]
+    if isinstance(first, Elliptical) and all(map(first.shares_generator, parts.laws)):
         if parts.pair_count * (charts[0][0].dimension + 32) ** 3 > MAX_PAIR_WORK:
             return None
         kind = Students if isinstance(first, MultivariateT) else Normals
-        own = cast(list[Sequence[Elliptical]], charts)
+        own = [[law for law in chart if isinstance(law, Elliptical)] for chart in charts]
         # The mean lies within the thinner law, so that law's coordinates suit it.
         volumes = [law.whitening.log_determinant for law in own[0]]
         pairs = (sorted(pair, key=volumes.__getitem__) for pair in parts.pairs())

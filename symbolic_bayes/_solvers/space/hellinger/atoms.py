@@ -11,9 +11,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from ...._exact.quantities import sign
 from ...._numerics import EPSILON, arb
-from ...._numerics.doubles import Doubles
-from .coordinate import Coordinate
+from ...._numerics.doubles import Doubles, Indices
+from .coordinate import MANY, Coordinate
 from .nodes import Masses
 from .saddle import SaddleLine
 
@@ -21,15 +22,20 @@ LEAST_SHARE = 1e-19  # of an atom that is kept; a million such are still within 
 TIE = 2e-14  # levels this near, relative to their size and to 1, are taken to be one
 MARGIN = 8  # on the typical rounding, which among few atoms does not average out
 MAX_SPAN = 600.0  # of the logs of masses that go into one running sum of doubles
-FEW_PAIRS, CONVOLUTION_SPEED = 1000, 200  # a convolution adds pairs so many times as fast
+FEW_PAIRS, CONVOLUTION_SPEED = 1000, 600  # a convolution adds pairs so many times as fast
 BLOCK = 1024  # terms of a running sum that are added one by one
 
 
 class _List(NamedTuple):
-    """Atoms by rising level, and the share of those that were dropped."""
+    """Atoms by rising level, the share of those dropped, and the typical rounding of a log mass."""
 
     masses: Masses
     dropped: float
+    rounding: float = 0.0
+
+    def plus(self, other: "_List", masses: Masses, dropped: float) -> "_List":
+        """Return the list of the sums of two, from its atoms and the share that it leaves out."""
+        return _List(masses, self.dropped + other.dropped + dropped, self.rounding + other.rounding)
 
 
 NO_OBSERVATION = _List(Masses(*np.zeros((3, 1))), 0.0)
@@ -45,6 +51,7 @@ class Atoms:
     def __init__(self, first: _List, second: _List = NO_OBSERVATION) -> None:
         self.first, self.second = first.masses, second.masses
         self.dropped = first.dropped + second.dropped
+        self.rounding = first.rounding + second.rounding
 
     @classmethod
     def whole(cls, coordinates: Sequence[Coordinate], c: float, max_pairs: float) -> Self | None:
@@ -81,9 +88,12 @@ class Atoms:
 
     def _mass(self, line: SaddleLine, truth: int, is_tied: bool) -> arb:
         """Enclose a class's mass at the level, or past it on the side where the kernel lies."""
-        own = sum(part.count * part.rounding(line.centre) for part in line.coordinates)
-        rounding = MARGIN * (own + EPSILON * (1 + abs(line.level)))
-        width = rounding + tie_width(self.first.levels[[0, -1]] + self.second.levels[[0, -1]])
+        rounding = MARGIN * (self.rounding + EPSILON * (1 + abs(line.level)))
+        width = 0.0  # within which an atom is taken to be at the level; a kink needs none
+        if len(line.poles) == 1:
+            drift = sum(part.count * part.rounding(line.centre) for part in line.coordinates)
+            extremes = self.first.levels[[0, -1]] + self.second.levels[[0, -1]]
+            width = MARGIN * drift + tie_width(extremes)
         targets, size = line.level - self.first.levels, len(self.second.levels)
         below = self.second.levels.searchsorted(targets - width)
         above = size - self.second.levels.searchsorted(targets + width, "right")
@@ -120,8 +130,26 @@ class _Listing:
             if len(found.masses.levels) * later > self.pairs_left:  # the list will hardly shrink
                 raise _TooMany
             later -= len(single.masses.levels)
-            found = self._sum(found, self._repeated(single, coordinate.count))
+            found = self._sum(found, self._observations(coordinate, single))
         return found
+
+    def _observations(self, coordinate: Coordinate, single: _List) -> _List:
+        """Return the atoms of all a coordinate's observations, from those of one.
+
+        Rounding leaves laws whose masses do not quite add to 1, which a high power would magnify.
+        Once they are scaled back, they differ from the true ones only as the root of the count.
+        """
+        c, count = self.c, coordinate.count
+        found, once = self._repeated(single, count), coordinate.rounding(c)
+        if count >= MANY and coordinate.is_atomic and not any(map(sign, coordinate.alone)):
+            log_value, _, (error,) = coordinate.powers(c, 0.0, 1, is_careful=True)
+            if (rounding := error + math.sqrt(count) * once) < count * once:
+                shares, levels = found.masses.shares(c), found.masses.levels
+                mean = count * (coordinate.weighing(c).mean - _log_excess(coordinate.atoms))
+                levels = levels + (mean - shares @ levels)
+                null = np.log(shares) + log_value - c * levels
+                return _List(Masses(null, null + levels, levels), found.dropped, rounding)
+        return found._replace(rounding=count * once)
 
     def _repeated(self, atoms: _List, count: int) -> _List:
         if count == 1:
@@ -137,20 +165,24 @@ class _Listing:
             self._spend(pairs / CONVOLUTION_SPEED)
             return self._convolved(first, second)
         self._spend(pairs)
-        shares = np.outer(second.masses.shares(self.c), first.masses.shares(self.c))
-        is_kept = shares >= LEAST_SHARE
-        dropped = first.dropped + second.dropped + float(shares.sum(where=~is_kept))
-        rows, columns = np.nonzero(is_kept)
-        order = (first.masses.levels[columns] + second.masses.levels[rows]).argsort()
-        parts = zip(first.masses.at(columns[order]), second.masses.at(rows[order]))
-        null, other, levels = (a + b for a, b in parts)
+        rows, columns, dropped = self._heavy_pairs(first.masses, second.masses)
+        parts = zip(first.masses, second.masses)
+        null, other, levels = (a[rows] + b[columns] for a, b in parts)
         starts = np.flatnonzero(np.diff(levels, prepend=-np.inf) > tie_width(levels))
         if len(starts) < len(levels):
             null, other = (np.logaddexp.reduceat(part, starts) for part in (null, other))
-        return _List(Masses(null, other, levels[starts]), dropped)
+        return first.plus(second, Masses(null, other, levels[starts]), dropped)
+
+    def _heavy_pairs(self, first: Masses, second: Masses) -> tuple[Indices, Indices, float]:
+        """Return the pairs that matter, by rising sum, and the share of the others."""
+        shares = np.outer(first.shares(self.c), second.shares(self.c))
+        is_kept = shares >= LEAST_SHARE
+        rows, columns = np.nonzero(is_kept)
+        order = (first.levels[rows] + second.levels[columns]).argsort()
+        return rows[order], columns[order], float(shares.sum(where=~is_kept))
 
     def _convolved(self, first: _List, second: _List) -> _List:
-        """Return the same for two lists with one spacing, which need no sorting."""
+        """Return the sums of two lists with one spacing, which need no sorting."""
         a, b = first.masses, second.masses
         shares = np.convolve(a.shares(self.c), b.shares(self.c))
         is_kept = shares >= LEAST_SHARE
@@ -159,13 +191,19 @@ class _Listing:
         rows = np.rint(places * ((len(a.levels) - 1) / (len(shares) - 1))).astype(np.intp)
         gains = np.log(shares[places] / a.shares(self.c)[rows] / b.shares(self.c)[places - rows])
         null, other, levels = (x + y for x, y in zip(a.at(rows), b.at(places - rows)))
-        dropped = first.dropped + second.dropped + float(shares.sum(where=~is_kept))
-        return _List(Masses(null + gains, other + gains, levels), dropped)
+        masses = Masses(null + gains, other + gains, levels)
+        return first.plus(second, masses, shares.sum(where=~is_kept))
 
     def _spend(self, pairs: float) -> None:
         self.pairs_left -= pairs
         if self.pairs_left < 0:
             raise _TooMany
+
+
+def _log_excess(atoms: Masses) -> float:
+    """Return the log of the second class's total mass over the first's, with no cancellation."""
+    larger, sizes = np.maximum(atoms.null, atoms.other), np.abs(atoms.levels)
+    return math.log1p(np.exp(larger) @ (np.sign(atoms.levels) * -np.expm1(-sizes)))
 
 
 def _on_one_lattice(first: Doubles, second: Doubles) -> bool:

@@ -19,6 +19,7 @@ from ...._numerics.fourier import FEW_PLACES, fourier_sums
 from ...._roots.terms import Term, is_plain, overlay
 from ....distributions.tails import mass_of
 from ....distributions.univariate import Univariate
+from ....distributions.vectors.sufficiency import common_summary
 from ....errors import TooFewDigits
 from .nodes import NEGLIGIBLE, ORDER, Masses, Panels, Stretch, joined, masses_of, stretches_of
 
@@ -26,7 +27,8 @@ from .nodes import NEGLIGIBLE, ORDER, Masses, Panels, Stretch, joined, masses_of
 DEPTHS = ((800.0, 1 << 13), (2 * NEGLIGIBLE, 1 << 19))
 TERMS_IN_A_NODE = 4  # of the two densities, which cost what its Fourier sum does
 WORK_OF_A_FREQUENCY, WORK_OF_A_DIRECT_SUM = 2, 1 / 16  # in nodes
-OWN_STEP, OWN_SIZE = 0.25, 200  # in one over its deviation, where an envelope is looked at
+OWN_STEP, OWN_SIZE = 0.25, 200  # in one over its deviation, where its modulus is bounded
+ON_A_LINE = 1e-10  # far more than rounding moves the levels of an exponential family
 MANY = 30  # observations, from which the rounding of M is worth keeping from its power
 CAREFUL_FREQUENCIES = 400  # the first ones, which hold nearly all of a high power
 MAX_CAREFUL_WORK = 3e6  # nodes times frequencies
@@ -41,7 +43,7 @@ class Moments(NamedTuple):
     variance: float
 
 
-class Weighing(NamedTuple):
+class TiltedMasses(NamedTuple):
     """The masses that matter at an exponent, their shares, and the log of their sum."""
 
     masses: Masses
@@ -67,7 +69,7 @@ class Powers(NamedTuple):
     errors: Doubles
 
 
-class Envelope(NamedTuple):
+class ModulusBound(NamedTuple):
     """The most that the continuous part of one observation's M/M(c) is from each frequency on.
 
     ``trough`` is where the whole of its |M| first stops falling.
@@ -120,13 +122,15 @@ class Coordinate:
         if null.discrete and cells:
             least, most = to_double(cells[0][1]), to_double(cells[-1][2]) - 1
             self.atoms, self._open_ends = _counts((null, other), least, most)
+            if count >= MANY and common_summary([null, other]) is not None:
+                self.atoms = _evenly_spaced(self.atoms)
         self.panels = Panels(stretches)
         self.is_atomic = not stretches
         self._moments: dict[float, Moments | None] = {}
-        self._weighings: dict[float, Weighing] = {}
-        self._envelopes: dict[float, Envelope] = {}
+        self._weighings: dict[float, TiltedMasses] = {}
+        self._modulus_bounds: dict[float, ModulusBound] = {}
 
-    def weighing(self, s: float) -> Weighing:
+    def weighing(self, s: float) -> TiltedMasses:
         """Return the masses that matter at an exponent."""
         if s in self._weighings:
             return self._weighings[s]
@@ -136,7 +140,7 @@ class Coordinate:
         is_heavy = logs >= top - NEGLIGIBLE
         shares = np.exp(logs[is_heavy] - top)
         whole = shares.sum()
-        return Weighing(masses.at(is_heavy), shares / whole, float(top + np.log(whole)))
+        return TiltedMasses(masses.at(is_heavy), shares / whole, float(top + np.log(whole)))
 
     def moments(self, s: float) -> Moments | None:
         """Return the moments of one observation; None if M is infinite, or out of reach."""
@@ -195,9 +199,9 @@ class Coordinate:
         is_heavy = shares >= shares.max() * math.exp(-2 * NEGLIGIBLE)
         return masses.levels[is_heavy], shares[is_heavy]
 
-    def envelope(self, c: float) -> Envelope:
-        """Return the envelope of the transform up the line through c."""
-        if c not in self._envelopes:
+    def modulus_bound(self, c: float) -> ModulusBound:
+        """Return a bound on the modulus of the transform up the line through c."""
+        if c not in self._modulus_bounds:
             step = OWN_STEP / (math.sqrt(self.weighing(c).variance) or 1)
             multiples = np.arange(2 * OWN_SIZE)  # the later half of the sums is rough
             whole = fourier_sums(*self.nodes(c, step * OWN_SIZE), step, multiples)[:OWN_SIZE]
@@ -205,8 +209,10 @@ class Coordinate:
             ceilings = np.maximum.accumulate(np.abs(continuous)[::-1])[::-1]
             rises = np.flatnonzero(np.diff(np.abs(whole)) > 0)
             trough = step * rises[0] if len(rises) else math.inf
-            self._envelopes[c] = Envelope(step * np.arange(OWN_SIZE, dtype=float), ceilings, trough)
-        return self._envelopes[c]
+            self._modulus_bounds[c] = ModulusBound(
+                step * np.arange(OWN_SIZE, dtype=float), ceilings, trough
+            )
+        return self._modulus_bounds[c]
 
     def rounding(self, s: float) -> float:
         """Return about how far doubles have moved a log density, where an exponent has its mass."""
@@ -268,7 +274,7 @@ def moments_of(coordinates: Sequence[Coordinate], s: float) -> Moments | None:
     return Moments(*sums.tolist())
 
 
-def spectrum_of(
+def powers_of(
     coordinates: Sequence[Coordinate], c: float, step: float, size: int, is_careful: bool
 ) -> Powers:
     """Return the transform of the whole log ratio."""
@@ -285,6 +291,19 @@ def _is_flat(classes: Sequence[list[Term]]) -> bool:
     """Whether all the terms are multiples of one function."""
     terms = [*classes[0], *classes[1]]
     return all(map(is_plain, terms)) and len({t.kernel.exponent.key() for t in terms}) == 1
+
+
+def _evenly_spaced(atoms: Masses) -> Masses:
+    """Take the rounding out of levels that lie on a line, so that their sums meet again."""
+    if len(atoms.levels) < 3:
+        return atoms
+    shares = atoms.shares(0.5)
+    steps = np.arange(len(shares)) - shares @ np.arange(len(shares))
+    slope = shares @ (steps * atoms.levels) / (shares @ np.square(steps))
+    levels = shares @ atoms.levels + slope * steps
+    if not np.allclose(levels, atoms.levels, rtol=ON_A_LINE, atol=ON_A_LINE):
+        return atoms
+    return Masses(atoms.null, atoms.null + levels, levels)
 
 
 def _counts(laws: Sequence[Univariate], low: float, high: float) -> tuple[Masses, np.ndarray]:

@@ -44,7 +44,7 @@ class Echoes:
             is_seen = math.sqrt(own) * reach > ECHO_SEEN * DEAD
             if coordinate.is_atomic or is_seen or math.sqrt(variance) * reach < DEAD:
                 continue
-            trough = coordinate.envelope(self.line.centre).trough
+            trough = coordinate.modulus_bound(self.line.centre).trough
             if reach < ECHO_SEEN * trough < math.inf:
                 t = np.array([2 * trough])
                 yield self.line.width * float(self._ceiling(t)[0] * abs(self.line.kernel(t)[0]))
@@ -77,7 +77,7 @@ class Echoes:
         t = step * indices
         heights = np.abs(line.kernel(t)) * (step / math.pi)
         for part in line.coordinates:
-            own = np.zeros(len(t)) if part.is_atomic else part.envelope(line.centre).at(t)
+            own = np.zeros(len(t)) if part.is_atomic else part.modulus_bound(line.centre).at(t)
             if len(part.atoms.levels):
                 own += np.abs(fourier_sums(*part.atomic_part(line.centre), step, indices))
             heights *= own.clip(max=1) ** part.count
@@ -91,7 +91,7 @@ class Echoes:
         """Return the most that a coordinate's observations give to |M|/M(c) from each t on."""
         if coordinate.is_atomic:
             return np.ones(len(t))
-        once = self._atomic_share(coordinate) + coordinate.envelope(self.line.centre).at(t)
+        once = self._atomic_share(coordinate) + coordinate.modulus_bound(self.line.centre).at(t)
         return once.clip(max=1) ** coordinate.count
 
     def _ceiling(self, t: Doubles) -> Doubles:

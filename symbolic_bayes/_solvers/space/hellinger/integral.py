@@ -10,18 +10,19 @@ from collections.abc import Sequence
 from ...._numerics import arb
 from ...._numerics.caching import cached_property
 from .atoms import LEAST_SHARE, Atoms
-from .coordinate import MANY, Coordinate
+from .coordinate import Coordinate
 from .majorants import between_majorants, expected_error
 from .saddle import Alias, SaddleLine
-from .sieve import Spectrum, furthest, sieved
+from .sieve import SparseTransform, furthest, sieved
 from .windowed import WindowedSum
 
 MAX_PAIRS = 1 << 21  # of atoms that are added for one list, in about a fifth of a second
-PAIRS_IN_WORK = 2  # for each half of a longer list
+PAIRS_IN_WORK = 3  # for each half of a longer list
 LEAST_REACH = 200  # in widths of the integrand
 SPARE_STEP = 0.9  # a slightly shorter step lets one spectrum serve the levels round about
 ROUNDED = 1e-13  # a relative error that the majorants never beat
 WORTH_TRYING = 3  # times narrower
+HOPELESS, HOPELESS_WORK = 4, 7e5  # an accuracy so many times too fine gets under a second
 FIRST_WORK = 1 / 8  # the share that windows get before the majorants are tried
 
 
@@ -32,7 +33,7 @@ class TiltedSum:
         self.coordinates, self.c = coordinates, c
         self._halves: Atoms | None = None
         self._halves_work = 0.0
-        self._spectrum: Spectrum | None = None
+        self._spectrum: SparseTransform | None = None
         self._reach_asked = 0.0
 
     @cached_property
@@ -53,7 +54,7 @@ class TiltedSum:
             self._halves = Atoms.halves(self.coordinates, self.c, PAIRS_IN_WORK * max_work)
         return self._halves
 
-    def spectrum(self, step: float, reach: float, max_work: float) -> Spectrum:
+    def spectrum(self, step: float, reach: float, max_work: float) -> SparseTransform:
         """Return a spectrum with at most a step, and about a reach if some work gives it."""
         known = self._spectrum
         if known is None or known.step > step or self._reach_asked < SPARE_STEP**2 * reach:
@@ -96,33 +97,26 @@ class ProductIntegral:
             return self._of_atoms(accuracy, max_work)
         has_echoes = any(len(part.atoms.levels) for part in self.line.coordinates)
         if has_echoes and self._atoms is None:
+            if not self._windows.can_blur(max_work):
+                self._narrow(accuracy, max_work)
+                return self._bounds
             found = self._windows.enclose(accuracy, FIRST_WORK * max_work)
-            if not self._windows.is_at_rounding:
-                self._improve_on(found, accuracy, max_work)
+            is_final = self._windows.is_at_rounding or _is_within(found, max(accuracy, ROUNDED))
+            if not is_final and not _is_within(found, WORTH_TRYING * self._least_error(max_work)):
+                self._narrow(accuracy, max_work)
             if _is_within(self._bounds, accuracy):
                 return self._bounds
         return min(self._windows.enclose(accuracy, max_work), self._bounds, key=arb.rad)
 
     def _of_atoms(self, accuracy: float, max_work: float) -> arb:
         if self._atoms is None and self._least_error(max_work) < accuracy:
-            self._narrow(accuracy, max_work)
+            self._narrow_to(self._reach_for(accuracy), max_work)
         if self._atoms is None and not _is_within(self._bounds, accuracy):
             self._atoms = self.tilted.halves(max_work)
-        if self._atoms is None:
-            self._narrow(accuracy, max_work)
-            return self._bounds
-        found = self._atoms.integral(self.line)
-        # The rounding of a list grows with the number of observations, and that of a spectrum less.
-        if any(part.count >= MANY for part in self.line.coordinates) and self.tied.contains(0):
-            self._improve_on(found, accuracy, max_work)
-        return min(found, self._bounds, key=arb.rad)
-
-    def _improve_on(self, found: arb, accuracy: float, max_work: float) -> None:
-        """Find the majorants, if a ball is too wide and they should be much narrower."""
-        if _is_within(found, max(accuracy, ROUNDED)):
-            return
-        if not _is_within(found, WORTH_TRYING * self._least_error(max_work)):
-            self._narrow(accuracy, max_work)
+        if self._atoms is not None:
+            return self._atoms.integral(self.line)
+        self._narrow(accuracy, max_work)
+        return self._bounds
 
     def _furthest(self, max_work: float) -> float:
         step = SPARE_STEP * self.line.step(self._aliases)
@@ -135,18 +129,26 @@ class ProductIntegral:
             expected_error(self.line, reach) if reach and self.line.moments.variance else math.inf
         )
 
+    def _reach_for(self, accuracy: float) -> float:
+        """Return the reach of the majorants that should give an accuracy."""
+        least = LEAST_REACH * self.line.width
+        growth = (expected_error(self.line, least) / accuracy) ** (1 / len(self.line.poles))
+        return least * max(growth, 1)
+
     def _narrow(self, accuracy: float, max_work: float) -> None:
         """Find the majorants that should give an accuracy, and if they do not, the longest."""
-        line, most = self.line, self._furthest(max_work)
-        least = LEAST_REACH * line.width
-        growth = (expected_error(line, least) / accuracy) ** (1 / len(line.poles))
-        for reach in (min(least * max(growth, 1), most), most):
-            if most < least or self._is_at_rounding or _is_within(self._bounds, accuracy):
-                return
-            if reach > self._reach:
-                spectrum = self.tilted.spectrum(line.step(self._aliases), reach, max_work)
-                found, self._is_at_rounding = between_majorants(line, spectrum, self._aliases)
-                self._reach, self._bounds = reach, min(self._bounds, found, key=arb.rad)
+        if self._least_error(max_work) > HOPELESS * accuracy:
+            max_work = min(max_work, HOPELESS_WORK)
+        for reach in (self._reach_for(accuracy), math.inf):
+            if not self._is_at_rounding and not _is_within(self._bounds, accuracy):
+                self._narrow_to(reach, max_work)
+
+    def _narrow_to(self, reach: float, max_work: float) -> None:
+        line, reach = self.line, min(reach, self._furthest(max_work))
+        if reach > self._reach and reach >= LEAST_REACH * line.width:
+            spectrum = self.tilted.spectrum(line.step(self._aliases), reach, max_work)
+            found, self._is_at_rounding = between_majorants(line, spectrum, self._aliases)
+            self._reach, self._bounds = reach, min(self._bounds, found, key=arb.rad)
 
 
 def _is_within(ball: arb, accuracy: float) -> bool:

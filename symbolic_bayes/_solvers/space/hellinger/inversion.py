@@ -49,7 +49,7 @@ EFFORTS = {2: Effort(6, 1e-15), 3: Effort(20, 1e-15), 4: Effort(12, 1e-11)}
 MAX_CLASSES = max(EFFORTS)
 
 
-class Kernel(NamedTuple):
+class Poles(NamedTuple):
     """One over the product of signs[i] * s_i, leaving out those of sign 0.
 
     The first ``fixed`` exponents, one or none, stay at 1.
@@ -59,17 +59,17 @@ class Kernel(NamedTuple):
     fixed: int
 
     @classmethod
-    def of_minimum(cls, count: int) -> "Kernel":
+    def of_minimum(cls, count: int) -> "Poles":
         """Return the kernel for the integral of the least of so many weighted densities."""
         return cls((1,) * count, 0)
 
     @classmethod
-    def of_excess(cls, rivals: int) -> "Kernel":
+    def of_excess(cls, rivals: int) -> "Poles":
         """Return the kernel for the integral of max(0, g_0 - the largest of so many rivals)."""
         return cls((1, *[-1] * rivals), 0)
 
     @classmethod
-    def of_region(cls, above: int, below: int) -> "Kernel":
+    def of_region(cls, above: int, below: int) -> "Poles":
         """Return the kernel for a mass of class 0, where class 1 is beaten by some and beats some.
 
         The classes that beat it come next, and then those that it beats.
@@ -80,7 +80,7 @@ class Kernel(NamedTuple):
 class Inversion:
     """One such integral. It starts as a bound, and each ``refine`` narrows it."""
 
-    def __init__(self, transform: NormalTransform, kernel: Kernel) -> None:
+    def __init__(self, transform: NormalTransform, kernel: Poles) -> None:
         self.signs, self.fixed = np.array(kernel.signs), kernel.fixed
         self.poles = np.flatnonzero(self.signs)
         self.moving = len(self.signs) - kernel.fixed

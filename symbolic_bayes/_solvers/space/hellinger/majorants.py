@@ -3,7 +3,8 @@
 The integral is the mean of a function of the log ratio that has a jump or a kink at the level. The
 trapezoid rule makes that function periodic. It then lies between two trigonometric polynomials
 with no frequency past T, and their means are finite sums. So the bounds hold for any law, however
-its atoms lie. They differ by about 1/T for a probability, and 1/T**2 for an error.
+its atoms lie. They differ by about 1/T for a probability, and 1/T**2 for an error. The
+polynomials are the extremal ones of ``_numerics.fourier``.
 """
 
 import math
@@ -12,9 +13,9 @@ import numpy as np
 
 from ...._exact.quantities import to_ball
 from ...._numerics import EPSILON, arb
-from ...._numerics.fourier import MAX_CORRECTION, jump_corrections, kink_corrections
+from ...._numerics.fourier import MAX_CORRECTION
 from .saddle import DEPTH, Alias, SaddleLine
-from .sieve import Spectrum
+from .sieve import SparseTransform
 
 SPARE = 1.5  # on the width of the bounds that a normal log ratio would have
 
@@ -28,7 +29,7 @@ def expected_error(line: SaddleLine, reach: float) -> float:
 
 
 def between_majorants(
-    line: SaddleLine, spectrum: Spectrum, aliases: list[Alias]
+    line: SaddleLine, spectrum: SparseTransform, aliases: list[Alias]
 ) -> tuple[arb, bool]:
     """Enclose an integral, from a spectrum whose step makes some aliases negligible.
 
@@ -39,10 +40,10 @@ def between_majorants(
     terms[0] /= 2
     # For large t the kernel is jump/(i t) + kink/t**2, and a rest that falls as 1/t**3.
     kink = line.sign * (c - line.poles[0] if order == 1 else -1)
-    middle, half_gap = kink_corrections(t / reach) / reach**2
+    middle, half_gap = spectrum.for_kink
     kernel, spread = line.kernel(t) + kink * middle, abs(kink) * half_gap
     if order == 1:
-        middle, half_gap = jump_corrections(t / reach) / reach
+        middle, half_gap = spectrum.for_jump
         kernel, spread = kernel - 1j * line.sign * middle, spread + half_gap
     errors = spectrum.errors + EPSILON * (
         2 + abs(spectrum.log_value) + (abs(c) + t) * abs(line.level)

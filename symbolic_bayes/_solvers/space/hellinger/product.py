@@ -22,7 +22,7 @@ from ....distributions.vectors.repeated import Repeated
 from ....distributions.vectors.vector_form import VectorForm
 from ....errors import TooFewDigits
 from ..patterns.blocks import independent_coordinates
-from .coordinate import Coordinate, Moments, moments_of, spectrum_of
+from .coordinate import Coordinate, Moments, moments_of, powers_of
 from .integral import ProductIntegral, TiltedSum
 from .saddle import SaddleLine
 
@@ -36,7 +36,7 @@ NARROW = 0.1  # a log ratio's deviation, or a saddle's distance from a pole, tha
 BELOW, BETWEEN, ABOVE = (-math.inf, 0), (0, 1), (1, math.inf)
 
 
-class Split(NamedTuple):
+class MassesAbout(NamedTuple):
     """A class's probabilities that the log ratio is finite, and below, at or above a level.
 
     ``atoms`` are the levels of the atoms round about.
@@ -141,7 +141,7 @@ class ProductRatio:
         """Enclose the integral of f0**(1 - s) * f1**s, for s from 0 to 1."""
         self.moments(s)
         with np.errstate(all="ignore"):
-            found = spectrum_of(self.coordinates, s, 0.0, 1, is_careful=True)
+            found = powers_of(self.coordinates, s, 0.0, 1, is_careful=True)
         return arb(found.log_value, found.errors[0] + EPSILON * abs(found.log_value)).exp()
 
     def _line(self, level: float, poles: tuple[int, ...], ends: tuple[float, float]) -> SaddleLine:
@@ -176,10 +176,10 @@ class ProductRatio:
                     return whole - self._integral(outer).enclose(accuracy * gain, max_work)
             return self._integral(inner).enclose(accuracy, max_work)
 
-    def split(self, truth: int, level: float, accuracy: float, max_work: float) -> Split:
+    def split(self, truth: int, level: float, accuracy: float, max_work: float) -> MassesAbout:
         """Enclose a class's masses about a level. The lesser side is inverted."""
         if self.are_apart:
-            return Split(arb(0), arb(0), arb(0), np.zeros(0))
+            return MassesAbout(arb(0), arb(0), arb(0), np.zeros(0))
         above, below = (truth, math.inf), (-math.inf, truth)
         towards_the_other, away = (below, above) if truth else (above, below)
         whole, unit = self.shared_mass(truth), arb(truth * level).exp()
@@ -193,5 +193,5 @@ class ProductRatio:
         rest, atoms = whole - side - tied, integral.tilted.atoms
         levels = np.zeros(0) if atoms is None else atoms.first.levels
         if line.centre > truth:
-            return Split(rest, tied, side, levels)
-        return Split(side, tied, rest, levels)
+            return MassesAbout(rest, tied, side, levels)
+        return MassesAbout(side, tied, rest, levels)

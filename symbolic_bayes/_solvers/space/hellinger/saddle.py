@@ -19,9 +19,11 @@ import numpy as np
 from ...._numerics import arb
 from ...._numerics.caching import cached_property
 from ...._numerics.doubles import Complexes, Doubles
+from ...._numerics.roots import NewtonSearch
 from .coordinate import Coordinate, Moments, moments_of
 
 MAX_STEPS = 60
+STRIDE = 2.0  # in the log of the distance from a pole, until the saddle is bracketed
 NEAR_SADDLE = 0.02  # in the log of the integrand; any point so near serves as well
 MAX_EXPONENT = 1e11  # a saddle beyond it shows a level outside the range of the log ratio
 DEPTH = 37.0  # the log of how far the trapezoid rule's aliases are pushed down
@@ -76,18 +78,20 @@ class SaddleLine:
         return slope, moments.variance + sum(inverse**2 for inverse in inverses)
 
     def _saddle(self) -> float:
-        """Go out from a pole by Newton's method, within a bracket of distances from it.
+        """Go out from a pole by Newton's method, in the log of the distance from it.
 
         M may turn infinite at a place that is not known beforehand, even short of the saddle.
         """
         low, high = self.ends
         pole, side = (low, 1) if math.isfinite(low) else (high, -1)
-        near, far, distance, slope_near = 0.0, high - low, 0.5, -math.inf
+        search, log_distance, slope_near = NewtonSearch(STRIDE), math.log(0.5), -math.inf
+        search.high = math.log(high - low)
         for _ in range(MAX_STEPS):
+            distance = math.exp(log_distance)
             c = pole + side * distance
             if (moments := moments_of(self.coordinates, c)) is None:
-                far, proposal = distance, distance / 16
-                if near > 0 and (far - near) * -slope_near < 1:
+                log_distance = search.after(log_distance, True, math.nan)
+                if (distance - math.exp(search.low)) * -slope_near < 1:
                     break
             else:
                 slope, curvature = self._derivatives(c, moments)
@@ -95,17 +99,14 @@ class SaddleLine:
                 if slope**2 < NEAR_SADDLE * curvature or (slope < 0 and abs(c) > MAX_EXPONENT):
                     return c
                 if slope < 0:
-                    near, slope_near = distance, slope
-                else:
-                    far = distance
-                proposal = distance - slope / curvature
-                if proposal > 1.9 * distance:  # beside a pole, Newton's steps only double
-                    proposal = min(4 * proposal, 64 * distance)
-            distance = proposal if near < proposal < far else (near + far) / 2
-            if distance < 1 / MAX_EXPONENT:
+                    slope_near = slope
+                log_distance = search.after(log_distance, slope > 0, -slope / curvature / distance)
+            if log_distance < -math.log(MAX_EXPONENT):
                 break
+        if not (near := math.exp(search.low)):
+            return pole + side * math.exp(search.high)
         # M ends before the saddle. Stay back from its edge, or the aliases would not fall.
-        return pole + side * (near - min(near / 4, 3 / -slope_near)) if near else pole + side * far
+        return pole + side * (near - min(near / 4, 3 / -slope_near))
 
     @cached_property
     def width(self) -> float:

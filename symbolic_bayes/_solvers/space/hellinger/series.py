@@ -18,7 +18,7 @@ WORST_SHARE = 1 / 4  # terms with at least this share of the largest error are r
 FLOOR_SHARE = 1 / 8  # refining stops at this share of the error that it cannot remove
 
 
-class Term(Protocol):
+class SeriesTerm(Protocol):
     """A number that is not negative. It starts as a bound, and each ``refine`` narrows it."""
 
     @property
@@ -41,7 +41,7 @@ class Term(Protocol):
         """Narrow the ball."""
 
 
-class Branch:
+class Subseries:
     """``weight`` times A(subset). ``later`` are the classes that may be added to the subset.
 
     ``terms`` holds the terms that are known, and ``make`` builds a missing one.
@@ -52,15 +52,15 @@ class Branch:
         weight: arb,
         subset: Subset,
         later: Sequence[int],
-        terms: dict[Subset, Term],
-        make: Callable[[Subset], Term],
+        terms: dict[Subset, SeriesTerm],
+        make: Callable[[Subset], SeriesTerm],
     ) -> None:
         self.weight, self.subset, self.later = weight, subset, later
         self.terms, self.make = terms, make
         self.is_open = False  # if so, it stands for T(subset) alone, and the rest are branches too
 
     @property
-    def term(self) -> Term | None:
+    def term(self) -> SeriesTerm | None:
         """The term of the subset, if it has been built."""
         return self.terms.get(self.subset)
 
@@ -79,7 +79,7 @@ class Branch:
         is_stuck = term is not None and not term.is_started and term.reducible_error == 0
         return share * arb(0.5, 0.5), arb(0) if is_stuck else abs(share)
 
-    def refine(self) -> list["Branch"]:
+    def refine(self) -> list["Subseries"]:
         """Bound the term, start it, or narrow it. Return any branches that this opens."""
         if (term := self.term) is None:
             self.terms[self.subset] = self.make(self.subset)
@@ -90,12 +90,14 @@ class Branch:
             return []
         self.is_open = True
         return [
-            Branch(-self.weight, (*self.subset, added), self.later[k + 1 :], self.terms, self.make)
+            Subseries(
+                -self.weight, (*self.subset, added), self.later[k + 1 :], self.terms, self.make
+            )
             for k, added in enumerate(self.later)
         ]
 
 
-def summed(constant: arb, roots: list[Branch], bits: int, max_work: float) -> arb:
+def summed(constant: arb, roots: list[Subseries], bits: int, max_work: float) -> arb:
     """Return a constant plus some branches, to so many bits or as many as the work allows."""
     branches = list(roots)
     for root in roots:

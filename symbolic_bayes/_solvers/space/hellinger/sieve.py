@@ -6,19 +6,22 @@ only makes it smaller, so a frequency is dropped as soon as the product there is
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...._numerics import EPSILON
+from ...._numerics.caching import cached_property
 from ...._numerics.doubles import Complexes, Doubles, Indices
-from ...._numerics.fourier import FEW_PLACES, fourier_sums
-from .coordinate import CAREFUL_FREQUENCIES, MANY, Coordinate, spectrum_of
+from ...._numerics.fourier import FEW_PLACES, fourier_sums, jump_corrections, kink_corrections
+from .coordinate import CAREFUL_FREQUENCIES, MANY, Coordinate, powers_of
 
 FLOOR = 0.1  # over the deviation times the reach; what is dropped adds a tenth to the error bound
 JOINED_ATOMS = 16  # a factor with so many takes hardly longer than one with two
 MAX_DRIFT = 0.15  # of the phase of one observation, in radians, within a block of frequencies
+CHUNK, MAX_STRIDE = 1 << 17, 256  # frequencies at once, and in a block that is dropped whole
+MAX_KEPT, MAX_GRIDDED = 1_500_000, 3_000_000  # frequencies, which take about 500 MB
 SPARSE = 4  # dropping frequencies pays once only one in so many is left
 SAMPLE_STRIDE = 101  # between the frequencies that show whether it is so
 
@@ -36,7 +39,8 @@ class Factor(NamedTuple):
         return math.sqrt(self.shares @ np.square(self.levels - self.shares @ self.levels))
 
 
-class Spectrum(NamedTuple):
+@dataclass(frozen=True)
+class SparseTransform:
     """M(c + i t)/M(c) at those multiples t of ``step`` below ``reach`` where it may matter.
 
     At the others it is under ``floor`` * (t/reach)**2. The ``errors`` are relative.
@@ -50,34 +54,65 @@ class Spectrum(NamedTuple):
     values: Complexes
     errors: Doubles
 
+    @cached_property
+    def for_kink(self) -> Doubles:
+        """The mean of what the two majorants of a kink add to the kernel, and half their gap."""
+        return kink_corrections(self.t / self.reach) / self.reach**2
+
+    @cached_property
+    def for_jump(self) -> Doubles:
+        """The same for a jump."""
+        return jump_corrections(self.t / self.reach) / self.reach
+
 
 def sieved(
     coordinates: Sequence[Coordinate], c: float, step: float, reach: float, max_work: float
-) -> Spectrum:
+) -> SparseTransform:
     """Return the spectrum up to a reach, or as far as some work allows."""
     reach = min(reach, furthest(coordinates, c, step, max_work))
     factors = _factors(coordinates, c, reach)
     deviation = math.sqrt(sum(own.copies * own.deviation**2 for own in factors))
-    size, most = max(math.ceil(reach / step), CAREFUL_FREQUENCIES), _most(coordinates, max_work)
+    size = max(math.ceil(reach / step), CAREFUL_FREQUENCIES)
     floor = FLOOR / (deviation * step * size)
-    candidates = np.arange(min(size, most))
-    if (stride := _stride(coordinates, c, step)) > 1:
-        repeated = [own for own in factors if own.copies >= MANY]
-        blocks = np.arange(size // stride + 1)
-        blocks, _ = _above(repeated, step * stride, blocks, floor / 4, step * stride / 2)
-        left = ((stride * blocks[: most // stride, None]) + np.arange(stride) - stride // 2).ravel()
-        if len(blocks) > most // stride:
-            size = int(left[-1])
-        candidates = left[(left >= 0) & (left < size)]
-    indices, values = _above(factors, step, candidates, floor)
+    scale, stride = floor / size**2, _stride(coordinates, c, step)
+    chunk = stride * (CHUNK // math.isqrt(stride)) if _are_short(coordinates) else size
+    found, kept, work = [], 0, 0
+    for first in range(0, size, chunk):
+        end = min(first + chunk, size)
+        candidates = _candidates(factors, step, range(first, end, stride), scale)
+        found.append(_above(factors, step, candidates, scale))
+        kept += len(found[-1][0])
+        work += len(candidates) * (SPARSE if stride > 1 else 1)
+        if kept > MAX_KEPT or work > _most(coordinates, max_work):
+            size = end
+            break
+    indices, values = map(np.concatenate, zip(*found))
     # The first frequencies hold nearly all of the integral, and get more care.
-    log_value, first, first_errors = spectrum_of(coordinates, c, step, CAREFUL_FREQUENCIES, True)
+    log_value, first, first_errors = powers_of(coordinates, c, step, CAREFUL_FREQUENCIES, True)
     is_late = indices >= len(first)
     t = step * np.r_[np.arange(len(first)), indices[is_late]]
     rounding = sum(part.count * part.rounding(c) for part in coordinates)
     late_errors = (rounding + EPSILON * deviation) * (1 + abs(c) + t[len(first) :])
     values, errors = np.r_[first, values[is_late]], np.r_[first_errors, late_errors]
-    return Spectrum(step, step * size, floor, log_value, t, values, errors)
+    return SparseTransform(step, step * size, floor, log_value, t, values, errors)
+
+
+def _candidates(factors: Sequence[Factor], step: float, blocks: range, scale: float) -> Indices:
+    """Return the multiples in some blocks, less whole blocks that a high power rules out."""
+    starts, stride = np.arange(blocks.start, blocks.stop, blocks.step), blocks.step
+    if stride == 1:
+        return starts
+    bounds = np.ones(len(starts))
+    for factor in (own for own in factors if own.copies >= MANY):
+        # sqrt(1 - |M|**2) changes no faster than t times the deviation.
+        shares = factor.shares * np.exp(0.5j * step * stride * factor.levels)
+        middles = fourier_sums(factor.levels, shares, step * stride, starts // stride)
+        sines = np.sqrt((1 - np.square(np.abs(middles))).clip(0))
+        sines -= factor.deviation * step * stride / 2
+        bounds *= (1 - np.square(sines.clip(0))) ** (factor.copies / 2)
+    starts = starts[bounds >= scale * np.square(starts, dtype=float)]
+    multiples = np.add.outer(starts, np.arange(stride)).ravel()
+    return multiples[multiples < blocks.stop]
 
 
 def furthest(coordinates: Sequence[Coordinate], c: float, step: float, max_work: float) -> float:
@@ -94,8 +129,8 @@ def _are_short(coordinates: Sequence[Coordinate]) -> bool:
 
 
 def _most(coordinates: Sequence[Coordinate], max_work: float) -> int:
-    """Return how many frequencies may be held at once."""
-    return int(2 * max_work if _are_short(coordinates) else max_work * 3 / 4)
+    """Return how many frequencies some work allows."""
+    return int(8 * max_work if _are_short(coordinates) else min(2 * max_work, MAX_GRIDDED))
 
 
 def _stride(coordinates: Sequence[Coordinate], c: float, step: float) -> int:
@@ -103,7 +138,7 @@ def _stride(coordinates: Sequence[Coordinate], c: float, step: float) -> int:
     variances = [part.weighing(c).variance for part in coordinates if part.count >= MANY]
     if not any(variances) or not _are_short(coordinates):
         return 1
-    return int(np.clip(2 * MAX_DRIFT / (step * math.sqrt(max(variances))), 1, 1 << 12))
+    return int(np.clip(2 * MAX_DRIFT / (step * math.sqrt(max(variances))), 1, MAX_STRIDE))
 
 
 def _factors(coordinates: Sequence[Coordinate], c: float, reach: float) -> list[Factor]:
@@ -130,26 +165,20 @@ def _factors(coordinates: Sequence[Coordinate], c: float, reach: float) -> list[
 
 
 def _above(
-    factors: Sequence[Factor], step: float, indices: Indices, floor: float, radius: float = 0.0
+    factors: Sequence[Factor], step: float, multiples: Indices, scale: float
 ) -> tuple[Indices, Complexes]:
-    """Return the multiples of a step at which the product may pass a rising floor, and its values.
-
-    With a radius, the values bound its modulus at all frequencies so near. That uses that
-    sqrt(1 - |M|**2) changes no faster than t times the deviation.
-    """
-    values, scale = np.ones(len(indices), complex), floor / float(indices[-1] + 1) ** 2
-
-    def are_above(part: slice) -> NDArray[np.bool_]:
-        return np.abs(values[part]) >= scale * np.square(indices[part], dtype=float)
-
+    """Return the multiples k of a step where the product reaches scale * k**2, and its values."""
+    values, floors = np.ones(len(multiples), complex), scale * np.square(multiples, dtype=float)
+    sample = slice(0, None, SAMPLE_STRIDE)
     for factor in factors:
-        own = fourier_sums(factor.levels, factor.shares, step, indices)
-        if radius:
-            sines = np.sqrt((1 - np.square(np.abs(own))).clip(0)) - factor.deviation * radius
-            values *= (1 - np.square(sines.clip(0))) ** (factor.copies / 2)
-        else:
-            values *= own**factor.copies if factor.copies > 1 else own
-        if factor is factors[-1] or are_above(slice(0, None, SAMPLE_STRIDE)).mean() < 1 / SPARSE:
-            is_kept = are_above(slice(None))
-            indices, values = indices[is_kept], values[is_kept]
-    return indices, values
+        own = fourier_sums(factor.levels, factor.shares, step, multiples)
+        if factor.copies > 1:  # a complex power is slow, and mostly far below the floor
+            is_kept = np.abs(own) >= floors ** (1 / factor.copies)
+            multiples, values, floors = multiples[is_kept], values[is_kept], floors[is_kept]
+            own = own[is_kept] ** factor.copies
+        values *= own
+        are_above = np.abs(values[sample]) >= floors[sample]
+        if factor is factors[-1] or SPARSE * are_above.sum() < len(are_above):
+            is_kept = np.abs(values) >= floors
+            multiples, values, floors = multiples[is_kept], values[is_kept], floors[is_kept]
+    return multiples, values

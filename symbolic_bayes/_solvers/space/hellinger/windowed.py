@@ -11,13 +11,14 @@ from ...._numerics import EPSILON, arb
 from ...._numerics.caching import cached_property
 from ...._numerics.fourier import RATIO, fourier_sums, windowed_sum
 from .atoms import Atoms
-from .coordinate import WORK_OF_A_FREQUENCY, spectrum_of
+from .coordinate import WORK_OF_A_FREQUENCY, powers_of
 from .echoes import Echoes
 from .saddle import SaddleLine
 
 FIRST_REACH, GROWTH = 110, 2.5  # of the window: in widths of the integrand, and at each try
 ROUGH = 1e-6  # an accuracy that half that window gives, with no care for rounding
 NOISE = 4  # times the last change, where the echoes of counts make the changes erratic
+BLURRED = 8  # a reach times a deviation, from which a window ends where a normal transform does
 FREE_WORK = 10_000  # for each coordinate; less than compiling its densities costs
 
 
@@ -46,6 +47,12 @@ class WindowedSum:
             self._best = min(self._best, found, key=arb.rad)
         return self._best
 
+    def can_blur(self, max_work: float) -> bool:
+        """Whether the continuous coordinates die within the longest window that some work gives."""
+        continuous = (part for part in self.line.coordinates if not part.is_atomic)
+        variance = sum(part.count * part.weighing(self.line.centre).variance for part in continuous)
+        return math.sqrt(variance) * self._step * max_work / WORK_OF_A_FREQUENCY > BLURRED
+
     def _work(self, reach: float) -> float:
         """Return the nodes and frequencies that a window takes, beyond what any coordinate may."""
         c, size = self.line.centre, reach / self._step
@@ -59,7 +66,7 @@ class WindowedSum:
         with_atoms = [part for part in line.coordinates if len(part.atoms.levels)]
         others = [part for part in line.coordinates if not len(part.atoms.levels)]
         atomic, smooth = (
-            spectrum_of(parts, c, step, len(t), is_careful) for parts in (with_atoms, others)
+            powers_of(parts, c, step, len(t), is_careful) for parts in (with_atoms, others)
         )
         log_value, ratios = atomic.log_value + smooth.log_value, atomic.ratios * smooth.ratios
         errors = atomic.errors + smooth.errors

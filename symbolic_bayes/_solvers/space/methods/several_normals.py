@@ -27,9 +27,9 @@ from ....distributions.multivariate.normal import MultivariateNormal, all_regula
 from ....errors import Undecided
 from ...solution import DEFAULT_DIGITS
 from ..hellinger import inversion
-from ..hellinger.inversion import Inversion, Kernel
+from ..hellinger.inversion import Inversion, Poles
 from ..hellinger.normal import NormalTransform
-from ..hellinger.series import MAX_WORK, QUICK_WORK, Branch, Subset, Term, summed
+from ..hellinger.series import MAX_WORK, QUICK_WORK, SeriesTerm, Subseries, Subset, summed
 from ..rule import Rule
 from .method import GUARD_BITS, Method, settled
 from .pairs.pair import Pair
@@ -56,9 +56,9 @@ class SeveralNormals(Method):
 
     def __init__(self, classes: Sequence[Distribution], rule: Rule) -> None:
         super().__init__(classes, rule)
-        self._minima: dict[Subset, Term] = {}
-        self._masses: dict[tuple[int, int], dict[Subset, Term]] = defaultdict(dict)
-        self._excesses: dict[int, dict[Subset, Term]] = defaultdict(dict)
+        self._minima: dict[Subset, SeriesTerm] = {}
+        self._masses: dict[tuple[int, int], dict[Subset, SeriesTerm]] = defaultdict(dict)
+        self._excesses: dict[int, dict[Subset, SeriesTerm]] = defaultdict(dict)
         self._pair_bits = 0
 
     @classmethod
@@ -70,25 +70,25 @@ class SeveralNormals(Method):
         method = cls(classes, rule)
         return None if method._symbols else method
 
-    def _inversion(self, members: Sequence[int], kernel: Kernel) -> Inversion:
+    def _inversion(self, members: Sequence[int], kernel: Poles) -> Inversion:
         """A class whose exponent is fixed comes first, and is not weighted."""
         gains = [ONE] * kernel.fixed + list(self.rule.gains[list(members[kernel.fixed :])])
         log_gains = np.array([to_double(log(gain)) for gain in gains])
         return Inversion(NormalTransform([self.classes[i] for i in members], log_gains), kernel)
 
-    def _minimum(self, subset: Subset) -> Term:
+    def _minimum(self, subset: Subset) -> SeriesTerm:
         """Return the integral of the least of some weighted densities."""
-        found = self._inversion(subset, Kernel.of_minimum(len(subset)))
+        found = self._inversion(subset, Poles.of_minimum(len(subset)))
         return _PairMinimum(self, subset, found.bound) if len(subset) == 2 else found
 
     def _excess(self, winner: int, rivals: Subset) -> Inversion:
         """Return the integral of what a weighted density has above the largest of some others."""
-        return self._inversion((winner, *rivals), Kernel.of_excess(len(rivals)))
+        return self._inversion((winner, *rivals), Poles.of_excess(len(rivals)))
 
     def _mass(self, truth: int, winner: int, beaten: Subset, ahead: Subset) -> Inversion:
         """Return the probability, under one class, that a class beats some and is behind others."""
         members = truth, winner, *ahead, *beaten
-        return self._inversion(members, Kernel.of_region(len(ahead), len(beaten)))
+        return self._inversion(members, Poles.of_region(len(ahead), len(beaten)))
 
     @cached_property
     def winners(self) -> list[int]:
@@ -144,7 +144,7 @@ class SeveralNormals(Method):
         self._pair_bits = bits + PAIR_GUARD_BITS
         with precision(bits + GUARD_BITS):
             roots = [
-                Branch(arb(factor), subset, (), self._minima, self._minimum)
+                Subseries(arb(factor), subset, (), self._minima, self._minimum)
                 for size, factor in factors.items()
                 for subset in itertools.combinations(range(len(self.classes)), size)
             ]
@@ -193,14 +193,14 @@ class SeveralNormals(Method):
         count = len(self.winners)
         if count != inversion.MAX_CLASSES:
             return False
-        least = self._inversion(self.winners, Kernel.of_minimum(count))
+        least = self._inversion(self.winners, Poles.of_minimum(count))
         whole = to_ball(total(list(self.rule.gains)))
         return least.peak_width < NARROW_PEAK and least.bound > LARGE_OVERLAP * whole
 
     def _by_minima(self, constant: arb, factor: arb, bits: int, max_work: float) -> arb:
         """Return a constant plus a multiple of the gain that is lost."""
         roots = [
-            Branch(factor, (i, j), self.winners[k + 1 :], self._minima, self._minimum)
+            Subseries(factor, (i, j), self.winners[k + 1 :], self._minima, self._minimum)
             for k, j in enumerate(self.winners)
             for i in self.winners[:k]
         ]
@@ -212,7 +212,9 @@ class SeveralNormals(Method):
         for k, j in enumerate(order[1:], 1):
             constant += factor * to_ball(self.rule.gains[j])
             earlier = tuple(order[:k])
-            roots.append(Branch(-factor, earlier, (), self._excesses[j], partial(self._excess, j)))
+            roots.append(
+                Subseries(-factor, earlier, (), self._excesses[j], partial(self._excess, j))
+            )
         return summed(constant, roots, bits, max_work)
 
     @cached_property
@@ -239,7 +241,7 @@ class SeveralNormals(Method):
             return None
         return total(constants), factors[0] if factors else ZERO
 
-    def _entry(self, weight: arb, truth: int, winner: int) -> Branch:
+    def _entry(self, weight: arb, truth: int, winner: int) -> Subseries:
         """Return P(a class wins | truth), as a series in the rivals that are ahead of it.
 
         The rivals that it seldom beats go into every term instead, or the series would cancel.
@@ -254,10 +256,10 @@ class SeveralNormals(Method):
             beaten = (*beaten, rivals[k])
         later = [i for i in rivals if i not in beaten]
 
-        def term(ahead: Subset) -> Term:
+        def term(ahead: Subset) -> SeriesTerm:
             return self._mass(truth, winner, beaten, ahead) if beaten or ahead else _Certain()
 
-        return Branch(weight, (), later, self._masses[truth, winner], term)
+        return Subseries(weight, (), later, self._masses[truth, winner], term)
 
 
 class _PairMinimum:

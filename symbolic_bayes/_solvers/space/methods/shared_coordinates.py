@@ -17,7 +17,7 @@ from .smaller import OnTheLine, SmallerProblem
 from .structured import Structured
 
 
-class OneCoordinate(OnTheLine):
+class DifferingCoordinate(OnTheLine):
     """What is left when all the coordinates but one are shared."""
 
     name = "the one coordinate that differs"
@@ -45,7 +45,7 @@ class SharedCoordinates(Structured):
             return None
         laws = marginals(classes, axes)
         if len(axes) == 1:
-            return OneCoordinate(laws, rule, itemgetter(axes[0]))
+            return DifferingCoordinate(laws, rule, itemgetter(axes[0]))
         smaller = SmallerProblem.solved(laws, rule)
         return None if smaller is None else cls(classes, rule, axes, smaller)
 

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple, Self, cast
+from typing import NamedTuple, Self
 
 import numpy as np
 from sympy import Expr
@@ -20,7 +20,7 @@ from ..rule import Rule
 from .method import Method
 
 
-class Stretch(NamedTuple):
+class RatioInterval(NamedTuple):
     """The decision taken where f1/f0 is between two edges; None is 0 or infinity."""
 
     decision: int
@@ -39,7 +39,7 @@ class SortedRatios(Method):
     def __init__(self, classes: Sequence[Distribution], rule: Rule) -> None:
         super().__init__(classes, rule)
         self._ratios: dict[int, DiscreteRatio | None] = {}
-        self._masses: dict[tuple[int, Stretch, int], fmpq | arb] = {}
+        self._masses: dict[tuple[int, RatioInterval, int], fmpq | arb] = {}
 
     @classmethod
     def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> Self | None:
@@ -62,16 +62,16 @@ class SortedRatios(Method):
         return ratio
 
     @cached_property
-    def stretches(self) -> list[Stretch]:
+    def intervals(self) -> list[RatioInterval]:
         """The decisions in order of the ratio. A tie at a cut goes to the earliest."""
         parts, low = [], None
         for band in self.rule.bands:
             if band.high is None:
-                parts.append(Stretch(band.decision, low, None))
+                parts.append(RatioInterval(band.decision, low, None))
                 break
             below, above = Edge(band.high, False), Edge(band.high, True)
             tied = self.rule.best([ONE, band.high])
-            parts += [Stretch(band.decision, low, below), Stretch(tied, below, above)]
+            parts += [RatioInterval(band.decision, low, below), RatioInterval(tied, below, above)]
             low = above
         runs = (list(run) for _, run in itertools.groupby(parts, lambda part: part.decision))
         return [run[0]._replace(high=run[-1].high) for run in runs]
@@ -81,8 +81,8 @@ class SortedRatios(Method):
         may_be_alone = ratio.alone[i] != 0 or len(ratio.open_ends) == 2
         if may_be_alone and j == self.rule.best_alone(i):
             return False
-        stretches = (own for own in self.stretches if own.decision == j)
-        return all(ratio.is_out_of_reach(own.low, own.high) for own in stretches)
+        intervals = (own for own in self.intervals if own.decision == j)
+        return all(ratio.is_out_of_reach(own.low, own.high) for own in intervals)
 
     def _terms(
         self, weights: np.ndarray, ratio: DiscreteRatio, depth: int
@@ -91,18 +91,20 @@ class SortedRatios(Method):
         terms: list[tuple[Value, Value | arb]] = []
         for truth, row in enumerate(weights):
             terms.append((row[self.rule.best_alone(truth)], ratio.alone[truth]))
-            for stretch in (own for own in self.stretches if row[own.decision] != 0):
-                key = truth, stretch, 0 if ratio.is_rational else depth
+            for interval in (own for own in self.intervals if row[own.decision] != 0):
+                key = truth, interval, 0 if ratio.is_rational else depth
                 if key not in self._masses:
-                    self._masses[key] = ratio.mass(truth, stretch.low, stretch.high)
-                terms.append((row[stretch.decision], self._masses[key]))
+                    self._masses[key] = ratio.mass(truth, interval.low, interval.high)
+                terms.append((row[interval.decision], self._masses[key]))
         return [(weight, mass) for weight, mass in terms if weight != 0]
 
     def formula(self, weights: np.ndarray) -> Expr:
         if not (self.ratio.is_rational or self.ratio.are_apart):
             return super().formula(weights)
         terms = self._terms(weights, self.ratio, lattice.FIRST_DEPTH)
-        return to_expr(total([weight * cast(Value, mass) for weight, mass in terms]))
+        return to_expr(
+            total([weight * mass for weight, mass in terms if not isinstance(mass, arb)])
+        )
 
     def _total(self, weights: np.ndarray, depth: int) -> arb:
         if (ratio := self._listed(depth)) is None:

@@ -5,16 +5,16 @@ from functools import cache
 
 import numpy as np
 import sympy
-from numpy.typing import NDArray
 from sympy import Expr, S, Symbol
 
 from ....._exact import matrices
-from ....._exact.computed import check_bits, fingerprint
+from ....._exact.computed import fingerprint
 from ....._exact.integrals import ParametricIntegral
 from ....._exact.quantities import ZERO, Value, accurate_ball, from_expr, total
 from ....._exact.special import Phi
-from ....._numerics import arb, fmpq
+from ....._numerics import arb, check_bits, fmpq
 from ....._numerics.caching import cached_property
+from ....._numerics.doubles import Indices
 from .....distributions.distribution import Distribution
 from .....distributions.multivariate.normal import MultivariateNormal
 from ...patterns.constellation import Constellation, blurred
@@ -43,7 +43,7 @@ class CoherentSignals(Structured):
         self,
         classes: Sequence[Distribution],
         rule: Rule,
-        relations: NDArray[np.intp],
+        relations: Indices,
         energy: Value,
         blur: float,
     ) -> None:
@@ -53,7 +53,7 @@ class CoherentSignals(Structured):
         self.is_biorthogonal = bool((relations == OPPOSITE).any())
         self.name = "biorthogonal signals" if self.is_biorthogonal else "orthogonal signals"
         self.has_formula = not blur
-        self._chance = cache(self._find_chance)
+        self._probability = cache(self._find_probability)
 
     @classmethod
     def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> Method | None:
@@ -83,18 +83,18 @@ class CoherentSignals(Structured):
         return Symbol(next((name for name in "tuvw" if name not in taken), "t_0"), real=True)
 
     def _integrand(self, relation: int) -> Expr:
-        """Return the density of the winning output t, times the chance that the rest are lower."""
+        """Return the density that the winning output is t, and that all the rest are lower."""
         t, height, count = self._variable, self.height, len(self.classes)
         if not self.is_biorthogonal:
             if relation == SAME:
                 return _phi(t - height) * Phi(t) ** (count - 1)
             return _phi(t) * Phi(t - height) * Phi(t) ** (count - 2)
-        within = sympy.erf(t / sympy.sqrt(2))  # the chance that an output of noise is smaller
+        within = sympy.erf(t / sympy.sqrt(2))  # the probability that an output of noise is smaller
         if relation == ORTHOGONAL:
             return _phi(t) * (Phi(t - height) - Phi(-t - height)) * within ** (count // 2 - 2)
         return _phi(t - height if relation == SAME else t + height) * within ** (count // 2 - 1)
 
-    def _find_chance(self, relation: int) -> Expr:
+    def _find_probability(self, relation: int) -> Expr:
         """Return the probability of naming one given signal, so related to that which was sent."""
         low = S.Zero if self.is_biorthogonal else -S.Infinity
         integral = ParametricIntegral(self._integrand(relation), (self._variable, low, S.Infinity))
@@ -106,7 +106,7 @@ class CoherentSignals(Structured):
             own = square[self.relations == relation]
             weight = matrices.short_expr(total(list(own[own != 0])))
             if weight != 0:
-                terms.append(weight * self._chance(relation))
+                terms.append(weight * self._probability(relation))
         return sympy.Add(*terms)
 
     def enclose(self, weights: np.ndarray, bits: int) -> arb:
@@ -133,10 +133,10 @@ class CoherentSignals(Structured):
         if self._all_coincide:
             return S(int(j == self.rule.own[0]))
         relation = int(self.relations[i, self.rule.own.index(j)])
-        return self._blurred_chances[relation] if self.blur else self._chance(relation)
+        return self._rounded_entries[relation] if self.blur else self._probability(relation)
 
     @cached_property
-    def _blurred_chances(self) -> dict[int, Expr]:
+    def _rounded_entries(self) -> dict[int, Expr]:
         relations = dict(zip(self.relations[0].tolist(), self.rule.own))
         return {own: self.formula(self.rule.single(0, j)) for own, j in relations.items()}
 
@@ -146,7 +146,7 @@ def _phi(t: Expr) -> Expr:
     return sympy.exp(-(t**2) / 2)
 
 
-def _relations(constellation: Constellation) -> NDArray[np.intp] | None:
+def _relations(constellation: Constellation) -> Indices | None:
     """Return how each two signals are related, if they nearly form one of these sets."""
     unit = constellation.least_square
     relations = np.rint(np.minimum(constellation.squares / unit, OPPOSITE)).astype(np.intp)
@@ -155,7 +155,7 @@ def _relations(constellation: Constellation) -> NDArray[np.intp] | None:
     return relations if is_regular and constellation.fits(unit * relations.astype(float)) else None
 
 
-def _exact_energy(constellation: Constellation, relations: NDArray[np.intp]) -> Value | None:
+def _exact_energy(constellation: Constellation, relations: Indices) -> Value | None:
     """Return the squared height, if the signals are related just so."""
     units = relations[0] + relations[:, :1] - relations  # inner products, over the squared height
     energy = ZERO

@@ -15,7 +15,7 @@ import sympy
 from sympy import Expr
 
 from ....._exact import matrices
-from ....._exact.computed import NumericConstant, check_bits, fingerprint
+from ....._exact.computed import NumericConstant, fingerprint
 from ....._exact.guards import Guarded
 from ....._exact.quantities import (
     ONE,
@@ -28,7 +28,7 @@ from ....._exact.quantities import (
     to_expr,
     total,
 )
-from ....._numerics import arb, converge, current_bits
+from ....._numerics import arb, check_bits, converge, current_bits
 from ....._numerics.caching import cached_property
 from ....._numerics.status import Status
 from .....distributions.distribution import Distribution
@@ -90,7 +90,7 @@ class ForcedChoice(Structured):
         return fingerprint(self.noise.fingerprint, self.signal.fingerprint, self.rule.own)
 
     def _mistakes(self, weights: np.ndarray) -> Mistakes:
-        """Write each chance of being right as 1 less those of the mistakes."""
+        """Write each probability of being right as 1 less those of the mistakes."""
         square = weights[:, self.rule.own]
         right = square.diagonal()
         regrets = square - right[:, None] if (right != 0).any() else square
@@ -109,7 +109,7 @@ class ForcedChoice(Structured):
         untied: Number,
         convert: Callable[[Value], Number],
     ) -> list[Number]:
-        """Return the terms of a sum, given the chance that one rival wins between the levels."""
+        """Return the terms of a sum. ``untied`` is how often one rival wins between the levels."""
         terms = [convert(mistakes.constant), convert(total([*mistakes.rivals.values()])) * untied]
         if mistakes.each is not None:
             weight = convert(mistakes.each * self.count)
@@ -165,15 +165,15 @@ class ForcedChoice(Structured):
 
 
 class InClosedForm(ForcedChoice):
-    """The ratio takes a few values, or the chance that a rival wins is a finite sum."""
+    """The ratio takes a few values, or the probability that a rival wins is a finite sum."""
 
     status = Status.PROVED
     has_formula = True
 
     @cached_property
     def _parts(self) -> tuple[list[Level[Value]], Value] | None:
-        if (chance := closed_form(self.noise, self.signal, self.count)) is not None:
-            return [], chance
+        if (probability := closed_form(self.noise, self.signal, self.count)) is not None:
+            return [], probability
         atoms = flat_atoms(self.noise, self.signal)
         if atoms is None:
             return None

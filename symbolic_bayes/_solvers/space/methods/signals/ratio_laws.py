@@ -40,7 +40,7 @@ ELEMENTARY = sympy.exp, sympy.log, sympy.cosh, sympy.sinh
 
 
 def closed_form(noise: Univariate, signal: Univariate, count: int) -> Value | None:
-    """Return the chance that one given rival wins, for the signals whose energy is detected."""
+    """Return the probability that one given rival wins, for signals detected by their energy."""
     if count > MAX_TERMS:
         return None
     if type(noise) is Rice and type(signal) is Rayleigh and count == 2:
@@ -136,7 +136,7 @@ class ContinuousRatio:
         return levels
 
     def rival_wins(self, count: int) -> arb:
-        """Return the chance that one given rival wins, at a ratio that is none of the levels."""
+        """Return the probability that one given rival wins, at a ratio that is no level."""
 
         def others_lose(piece: ScorePiece, x: arb) -> arb:
             noise = self.law.at_point(NULL, piece, x) + to_ball(self.only_noise)

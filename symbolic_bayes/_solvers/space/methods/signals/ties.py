@@ -34,7 +34,7 @@ def levels_of(atoms: Sequence[Atom], convert: Callable[[Value], Number]) -> list
 
 
 def rival_wins(level: Level[Number], count: int, rival: int, is_earlier: bool) -> Number:
-    """Return the chance that one rival wins at a level. An earlier one wins a tie."""
+    """Return the probability that one rival wins at a level. An earlier one wins a tie."""
     before = rival if is_earlier else rival - 1  # the other coordinates of noise
     signal = level.signal_up_to if is_earlier else level.signal_below
     noise = raised(level.noise_below, before) * raised(level.noise_up_to, count - 2 - before)
@@ -42,7 +42,7 @@ def rival_wins(level: Level[Number], count: int, rival: int, is_earlier: bool) -
 
 
 def any_rival_wins(level: Level[Number], count: int) -> Number:
-    """Return the chance of a mistake at a level, averaged over the places of the signal."""
+    """Return the probability of a mistake at a level, averaged over the places of the signal."""
     below, up_to = (raised(own, count - 1) for own in (level.noise_below, level.noise_up_to))
     is_largest = up_to * level.signal_up_to - below * level.signal_below
     share = ONE * _noise_peaks_at(level, count) / (count * level.noise_at)
@@ -50,7 +50,7 @@ def any_rival_wins(level: Level[Number], count: int) -> Number:
 
 
 def _noise_peaks_at(level: Level[Number], count: int) -> Number:
-    """Return the chance that the largest ratio among so many coordinates of noise is at a level."""
+    """Return the probability that so many coordinates of noise have a level as their largest."""
     up_to, share = raised(level.noise_up_to, count), level.noise_at / level.noise_up_to
     if isinstance(share, arb) and 2 * share < 1:  # the plain difference would cancel
         return -up_to * (count * (-share).log1p()).expm1()
