@@ -64,7 +64,7 @@ def test_the_majorants_enclose_a_tail(unlisted, name):
     ratio = ratio_of(differing_pairs(classes_of(*FEW[name])))
     found = ratio.split(0, 0.0, 1e-3, 1e4).above
     assert found.contains(mistakes(tables_of(*FEW[name])).false_alarm)
-    assert found.rad() < found
+    assert found.rad() < found.mid()
 
 
 @pytest.mark.slow

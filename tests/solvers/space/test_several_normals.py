@@ -160,3 +160,24 @@ def test_classes_that_differ_by_little_more_than_rounding(count, gap):
     rng = np.random.default_rng(count)
     rows = [(gap * rng.normal(size=3), np.diag(1 + gap * rng.normal(size=3))) for _ in range(count)]
     assert_digits(normals(rows).error_value(7), 1 - sympy.Rational(1, count), 6)
+
+
+def test_four_far_classes_are_not_taken_for_alike():
+    """One lies between the others, so at the saddle of all four its exponent is near a pole."""
+    rows = [
+        ([0, 0, 0], eye(3)),
+        ([40, 0, 0], eye(3)),
+        ([0, 44, 0], eye(3)),
+        ([15, 15, 5], eye(3) / 2),
+    ]
+    pairs = sum(normals([row, rows[3]]).error for row in rows[:3]) / 2
+    assert_digits(normals(rows).error_value(10), pairs, 9)
+
+
+@pytest.mark.slow
+def test_three_classes_alike_and_a_fourth_apart():
+    rows = in_space(4, 3)
+    mean, shape = rows[0]
+    rows[:3] = [(mean + own / 100, shape + other / 100) for own, other in rows[:3]]
+    estimate = normals(rows).error_estimate(1e-5)
+    assert abs(normals(rows).error_value(6) - estimate.value) < 5 * estimate.standard_error
