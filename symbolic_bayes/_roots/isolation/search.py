@@ -41,7 +41,12 @@ FLAT_TAIL = 2.0**-64  # a scaled difference below this so far out is tending to 
 NARROW_BITS = 20  # an interval this narrow that is not settled may hold a multiple root
 EXACT_TEST_STEP = 4  # halvings from one test for such a root to the next, as it is dear
 MANY_INTERVALS_BITS = 8  # so that hundreds of intervals left out weigh no more than one may
+MAX_LIGHT_SPLITS = 400  # enough to part a few pairs of close roots
 MAX_TAIL_STEPS = 60  # the last reaches 2**47000
+
+
+class _TailIsLight(Exception):
+    """The waves towards one end cross again and again where there is no mass."""
 
 
 class RootSearch:
@@ -53,12 +58,20 @@ class RootSearch:
         self.difference, self.outermost = difference, outermost
         self.low, self.high, self.depth, self.work, _ = where
         self.unsearched: list[Span] = []
-        self.is_endless = False  # whether a whole tail is unsearched
+        self.has_masses = all(kernel.mass for _, kernel in difference.terms)
+        self.cut_sides: set[int] = set()  # those whose whole tail is left unsearched
+        self.light_splits = {-1: 0, 1: 0}  # on each side, of intervals with next to no mass
         self.exact = ExactRoots(difference)
         self.multiple_roots: dict[arb, Value] = {}  # by the left end of the interval that holds it
 
     def run(self) -> SignTable:
-        """Return the signs."""
+        """Return the signs. Each side may have the search start again once, without its tail."""
+        while True:
+            with suppress(_TailIsLight):
+                return self._signs()
+            self.unsearched = []
+
+    def _signs(self) -> SignTable:
         start = self._start()
         lower, upper = End(self.difference, self.low, -1), End(self.difference, self.high, 1)
         first, before = self._last_point(start, lower)
@@ -85,13 +98,14 @@ class RootSearch:
         """Return the point at which splitting stops on one side, and the roots beyond it."""
         with precision(start.bits):
             first = end.t_at(start.x).max(2).mid()
-        if (t := self._settled_from(first, end, start.bits)) is not None:
+        t = None if end.side in self.cut_sides else self._settled_from(first, end, start.bits)
+        if t is not None:
             return end.signed_point(t, start.bits), []
         if self.outermost and not self.difference.has_waves:
             with suppress(Undecided, InvalidInput):
                 point = end.signed_point((first * arb(2) ** FAR_BITS).mid(), start.bits)
                 return point, self._far_roots(point, end)
-        if any(kernel.mass is None for _, kernel in self.difference.terms):
+        if not self.has_masses:
             raise Undecided(f"{self._named()} may change sign for ever; give a finite support")
         for step in range(1, MAX_TAIL_STEPS):
             t = first * arb(2) ** int(1.2**step + step - 1)  # by doublings, then ever faster
@@ -100,7 +114,7 @@ class RootSearch:
             low, high = (x, end.value) if end.side > 0 else (end.value, x)
             if all(is_negligible(term, low, high, self.depth) for term in self.difference.terms):
                 self.unsearched.append((low, high))
-                self.is_endless = True
+                self.cut_sides.add(end.side)
                 return point, []
         raise Undecided(f"the sign of {self._named()} towards {to_expr(end.value)} is not known")
 
@@ -178,11 +192,11 @@ class RootSearch:
                 near = near.max(1)
             if near > 0 and far > 16 * near:  # across several scales, split at the geometric mean
                 return end.signed_point((near * far).sqrt().mid(), inner.bits)
-            if self._is_settled(left, right, bits):
+            if self._is_settled(end, left, right, bits):
                 return None
             return signed_point(self.difference, left.x, right.x, bits)
 
-    def _is_settled(self, left: SignedPoint, right: SignedPoint, bits: int) -> bool:
+    def _is_settled(self, end: End, left: SignedPoint, right: SignedPoint, bits: int) -> bool:
         """Whether an interval is simple, holds one exact root, or is so thin as to be left out."""
         centre = ((left.x + right.x) / 2).mid()
         radius = (right.x - centre).max(centre - left.x).upper()
@@ -196,15 +210,22 @@ class RootSearch:
                     return True
         is_thin = magnitude(centre) - magnitude(radius) > self.depth + WORD
         is_thin_about_zero = narrowness > 4 * self.depth and left.x * right.x < 0
+        is_light = narrowness > NARROW_BITS // 2 and self._is_light(centre, radius)
+        if is_light and end.side not in self.cut_sides:
+            self.light_splits[end.side] += 1
+            if self.light_splits[end.side] > MAX_LIGHT_SPLITS:
+                self.cut_sides.add(end.side)
+                raise _TailIsLight
         # Once the list is known to be incomplete, roots that bound no mass are not worth parting.
-        may_be_light = self.is_endless and narrowness > NARROW_BITS // 2
-        if is_thin or is_thin_about_zero or (may_be_light and self._is_light(centre, radius)):
+        if is_thin or is_thin_about_zero or (is_light and self.cut_sides):
             self.unsearched.append((to_fraction(left.x), to_fraction(right.x)))
             return True
         return False
 
     def _is_light(self, centre: arb, radius: arb) -> bool:
-        """Whether the height of each term leaves it next to no mass on an interval."""
+        """Whether there are waves, and the height of each term leaves an interval no mass."""
+        if not (self.difference.has_waves and self.has_masses):
+            return False
         x, limit = arb(centre, radius), arb(2) ** -(self.depth + MANY_INTERVALS_BITS) / radius
         heights = (
             rough_ball(weight) * ball_function(kernel.shown(), [X])(x)

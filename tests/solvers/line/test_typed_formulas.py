@@ -187,3 +187,16 @@ def test_irrational_coefficients_leave_short_boundaries():
     for point in sb.Problem([first, second]).boundaries:
         assert len(str(point)) < 110
         assert first.pdf(float(point)) == pytest.approx(second.pdf(float(point)), rel=1e-12)
+
+
+@pytest.mark.slow
+def test_waves_that_cross_thousands_of_times_where_no_mass_is_left():
+    shapes = [
+        lambda z: mpmath.cos(z) ** 2 * mpmath.exp(-z * z / 16),
+        lambda z: mpmath.exp(-(abs(z) ** mpmath.mpf("1.6"))),
+    ]
+    problem = sb.Problem(["cos(x)^2*exp(-x^2/16)", "exp(-abs(x)^1.6)"], normalize=True)
+    points = [0, *(float(point) for point in problem.boundaries if 0 < point < 30), 30]
+    first, second = (2 * mpmath.quad(shape, points) for shape in shapes)
+    wanted = mpmath.quad(lambda z: min(shapes[0](z) / first, shapes[1](z) / second), points)
+    assert_digits(problem.error_value(), wanted, 10)
