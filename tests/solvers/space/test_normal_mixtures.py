@@ -62,14 +62,18 @@ def test_the_tails_agree_with_quadrature(monkeypatch, reject):
     np.testing.assert_allclose(by_tails, answers(), rtol=1e-13)
 
 
-@pytest.mark.parametrize("half_gap", [0.4, 0.01, 1e-3])
-def test_three_switches_within_one_cell_of_the_grid_are_all_found(half_gap):
-    roots = 0.45 + half_gap * np.array([-1, 0.1, 1])
+@pytest.mark.parametrize("size", [1.5, 0.5, 0.1, 0.005])
+def test_three_close_switches_are_all_found_on_an_uneven_grid(size):
+    rng, count = np.random.default_rng(0), 2000
+    roots = np.sort(rng.uniform(-size, size, (3, count)), axis=0)
+    offsets = rng.uniform(0, 3, (count, 3, 1))  # as the grids of three ridges are merged
+    grid = np.sort((offsets + np.arange(-30, 30, 3)).reshape(count, -1), axis=1)
 
-    def scores(x, y):
-        cubic = np.prod([y - root for root in roots], axis=0) + 0 * x
+    def scores(lines, y):
+        cubic = np.prod([y - root[lines.astype(int)] for root in roots], axis=0)
         return np.stack([0 * cubic, cubic])
 
     with np.errstate(all="ignore"):
-        found = find_switches(scores, np.zeros(1), np.arange(-8.0, 9)[None], 1)
-    np.testing.assert_allclose(np.sort(found.places), roots, atol=1e-8)
+        found = find_switches(scores, np.arange(count, dtype=float), grid, 1)
+    is_clear = np.diff(roots, axis=0).min(axis=0) > 1e-3
+    assert np.count_nonzero(np.bincount(found.lines)[is_clear] != 3) == 0

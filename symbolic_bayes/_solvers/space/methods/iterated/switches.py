@@ -20,8 +20,8 @@ SAFE_MOVE, LONGEST_MOVE = 1 / 64, 256  # in those steps: even at a jump, and whe
 FLAT = 0.5  # of the slopes beside it; a cubic with three roots in two cells has a third at most
 CLEAR_RISE = 1000  # multiples of ``resolution``; the slope of a smaller rise may be noise
 MAX_REFINEMENTS = 3  # each is sixteenfold, and a hidden S holds the fourth power of its size
-_AROUND_CROSSING = np.arange(-3, 5)
-_REFINED = np.linspace(0, 1, 49)  # across three cells
+_AROUND_CROSSING = np.arange(-4, 6)
+_REFINED = np.linspace(0, 1, 145)  # across those nine cells
 _QUARTERS = np.linspace(0, 1, 5)
 _AROUND_GUESS = np.array([-1, -1 / 64, 1 / 64, 1])
 _ZOOM = np.linspace(0, 1, 25)
@@ -146,7 +146,7 @@ def _hidden_wins(
     lines, at = _flat_crossings(grid, values, winners)
     if not refinements or not len(lines):
         return wins
-    low, high = grid[lines, at - 1], grid[lines, at + 2]
+    low, high = grid[lines[:, None], _around(at, grid)[:, [0, -1]]].T
     finer = low[:, None] + (high - low)[:, None] * _REFINED
     values = scores(x[lines, None], finer)
     winners = argmax_with_ties(values)
@@ -157,6 +157,11 @@ def _hidden_wins(
     return wins | {(lines[row], place, winner) for row, place, winner in deeper}
 
 
+def _around(at: np.ndarray, grid: np.ndarray) -> np.ndarray:
+    """Return for each cell the columns of its own two points, and of a few on either side."""
+    return (at[:, None] + _AROUND_CROSSING).clip(0, grid.shape[1] - 1)
+
+
 def _flat_crossings(
     grid: np.ndarray, values: np.ndarray, winners: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -165,9 +170,8 @@ def _flat_crossings(
     Where a boundary bends into an S, the gap between two functions is like a cubic. Its slope then
     dips, near the crossing, far below the slopes on both sides.
     """
-    lines, at = np.nonzero(winners[:, 2:-1] != winners[:, 1:-2])
-    at += 1
-    points = lines[:, None], (at[:, None] + _AROUND_CROSSING).clip(0, grid.shape[1] - 1)
+    lines, at = np.nonzero(winners[:, 1:] != winners[:, :-1])
+    points = lines[:, None], _around(at, grid)
     lower = values[winners[lines, at][:, None], *points]
     gaps = values[winners[lines, at + 1][:, None], *points] - lower
     steps = np.diff(grid[points])
