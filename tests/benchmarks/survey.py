@@ -16,6 +16,7 @@ import sys
 import time
 import traceback
 import warnings
+from functools import partial
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
@@ -78,17 +79,13 @@ def check_by_mpmath(problem):
 def formulas(seed):
     rng = random.Random(seed)
     scale = rng.choice([1, 1, 1, 1e-6, 1e6])
-    return {
-        "classes": random_formulas(rng, scale),
-        "normalize": True,
-    }, lambda p: check_against_sums(p, scale)
+    arguments = {"classes": random_formulas(rng, scale), "normalize": True}
+    return arguments, lambda problem: check_against_sums(problem, scale)
 
 
 def extremes(seed):
     arguments, truth = extreme_problem(random.Random(seed))
-    return dict(zip(["classes", "priors"], arguments)), lambda problem: check_extreme(
-        problem, truth
-    )
+    return dict(zip(["classes", "priors"], arguments)), partial(check_extreme, truth=truth)
 
 
 def outcome(draw, seed):

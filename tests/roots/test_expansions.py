@@ -92,3 +92,10 @@ def test_an_extreme_value_law_that_is_nearly_gumbel():
         for law in (stats.genextreme(1e-9), sb.Gumbel(1, 0))
     )
     assert_digits(nearly, gumbel, 8)
+
+
+@pytest.mark.slow
+def test_a_narrow_peak_is_found_beside_a_vast_length():
+    narrow = sb.Mixture([sb.Cauchy(0, 1), sb.Cauchy(5, 2)])
+    problem = sb.Problem([narrow, sb.Normal(0, 10**250)])
+    assert problem.winners == (0, 1, 0, 1, 0)

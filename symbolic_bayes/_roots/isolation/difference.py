@@ -42,6 +42,7 @@ MANY_BITS = 400  # from here on formulas are enclosed, as masses may cancel in t
 # Most precision goes to place x, so to tell a sign a constant that needs quadrature is given this
 # many times less. If that is too little, callers go higher.
 SIGN_LAG = 4
+MAX_UNIT_BITS = 40  # in a longer unit, a narrow peak that no rate shows might pass for a point
 NEAR_ONE_BITS = 3  # a length this near 1 is no better a unit
 _ZERO, _ONE = arb(0), arb(1)
 
@@ -173,7 +174,7 @@ class ScaledDifference:
             _, *rising = kernel.exponent.polynomial
             if rising and rough_ball(rising[-1]) != 0:
                 rates.append(magnitude(rough_ball(rising[-1])) // len(rising))
-        steepest = max(rates, default=0)
+        steepest = max(max(rates, default=0), -MAX_UNIT_BITS)
         return arb(2) ** -steepest if abs(steepest) > NEAR_ONE_BITS else _ONE
 
     @cached_property

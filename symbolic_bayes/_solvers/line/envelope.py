@@ -69,8 +69,8 @@ def curve(decision: int, terms: Sequence[Term]) -> list[Segment]:
 class Envelope:
     """``cells`` cover the line from left to right; ``crossings`` record the comparisons made.
 
-    The ``unproved`` ones were scanned on a grid, or left some intervals ``unsearched``. Only those
-    are recorded if it is to ``prune``, which is to skip each comparison that follows from the last.
+    If it is to ``prune``, it skips each comparison that follows from the last, and records only
+    those that were scanned on a grid or left some intervals ``unsearched``.
     """
 
     def __init__(
@@ -82,14 +82,18 @@ class Envelope:
     ) -> None:
         self.discrete, self.depth, self.prune = discrete, depth, prune
         self.crossings: list[Crossing] = []
-        self.unproved: list[Crossing] = []
         self.unsearched: list[Span] = []
         self.cells = self._top(curves)
 
     @property
+    def unproved(self) -> bool:
+        """Whether there may be crossings that are not listed."""
+        return bool(self.unsearched) or self.is_scanned
+
+    @property
     def is_scanned(self) -> bool:
         """Whether a density has no formula, so that its crossings were found by a scan."""
-        return any(crossing.equation.is_scanned for crossing in self.unproved)
+        return any(crossing.equation.is_scanned for crossing in self.crossings)
 
     def _top(self, curves: Sequence[list[Segment]]) -> list[Segment]:
         if len(curves) == 1:
@@ -152,11 +156,8 @@ class Envelope:
             equation = solve(first.terms, second.terms, low, high, self.depth)
             table = equation.rule
         crossing = Crossing(first, second, low, high, equation, table)
-        is_unproved = equation.unsearched or equation.is_scanned
-        if is_unproved or not self.prune:
+        if equation.unsearched or equation.is_scanned or not self.prune:
             self.crossings.append(crossing)
-        if is_unproved:
-            self.unproved.append(crossing)
             self.unsearched += equation.unsearched
         return crossing
 
