@@ -91,8 +91,9 @@ def _title(crossing: Crossing, crossings: list[Crossing], notation: LineNotation
 
 
 def _named(usual: str, crossing: Crossing, notation: LineNotation) -> Expr:
-    """Return a function of one comparison: h(x), with the pair's indices if there are others."""
-    pair = f"{notation.subscript(crossing.first.decision)},{notation.subscript(crossing.second.decision)}"
+    """Return a function of one comparison: h(x), with the pair's subscripts if there are others."""
+    first, second = map(notation.subscript, (crossing.first.decision, crossing.second.decision))
+    pair = f"{first},{second}"
     return notation.function(usual, pair if len(notation.spec.decisions) > 2 else None)
 
 
