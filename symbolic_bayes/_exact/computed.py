@@ -9,7 +9,6 @@ from sympy import Expr, Float
 from sympy.printing.printer import Printer
 
 from .._numerics import MAX_BITS, NAN, arb, bits_for, current_bits, to_float
-from .._numerics import check_bits as check_bits
 from .._numerics.ladder import SPARE_BITS
 from .._numerics.status import Status, weakest
 from ..errors import TooFewDigits

@@ -7,7 +7,6 @@ from typing import ClassVar
 import numpy as np
 from flint import arb
 
-from .balls import EPSILON as EPSILON
 from .double_double import functions, pairs
 from .double_double.array import DoubleDouble
 
