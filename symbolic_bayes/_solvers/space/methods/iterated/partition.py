@@ -27,6 +27,7 @@ SECOND_FLOOR = 4  # above the first, in the log density; see ``Pieces``
 CLEAR_OF_A_CUT = 2.0**21  # where a density is looked at beside a cut, whose own place is inexact
 BESIDE_A_CURVE = np.array([-(2.0**24), -1, 1, 2.0**24])  # extra grid points, for thin layers
 ON_A_GRAPH, ON_A_CURVE = 1.5, 2.0**12  # a switch that is nearer is the jump of a density
+SHORTEST_PIECE = 256  # the length of a shorter one is noisy, so it would flicker in a signature
 TIED = 64  # scores that are nearer are not told apart
 
 FOLD = 2.0**-14  # a line within rounding of a tangent cuts off about the square root of rounding
@@ -226,8 +227,8 @@ class LinePartition:
         at_cuts = np.maximum(below, above)
         heights[:, 1:] = np.maximum(heights[:, 1:], at_cuts)
         heights[:, :-1] = np.maximum(heights[:, :-1], at_cuts)
-        # Pieces of no length do not count, nor faint ones on which decisions tie.
-        heights[:, 1:-1][np.diff(cuts) < 2 * least[:, 1:]] = -np.inf
+        # Very short pieces do not count, nor faint ones on which decisions tie.
+        heights[:, 1:-1][np.diff(cuts) < SHORTEST_PIECE * least[:, 1:]] = -np.inf
         is_faint = heights < self.scales.log_height - TIES_MATTER
         heights[is_faint & (may_be_best.sum(axis=0) > 1)] = -np.inf
         floors = self.scan.floor, self.scan.floor + SECOND_FLOOR
