@@ -30,6 +30,7 @@ ON_A_GRAPH, ON_A_CURVE = 1.5, 2.0**12  # a switch that is nearer is the jump of 
 SHORTEST_PIECE = 256  # the length of a shorter one is noisy, so it would flicker in a signature
 TIED = 64  # scores that are nearer are not told apart
 
+NEARER_ZERO = 2.0**-16  # of the finest scale; a thinner layer then holds less than the 17th digit
 FOLD = 2.0**-14  # a line within rounding of a tangent cuts off about the square root of rounding
 HOPELESS_LOG = -1e9  # where the log densities are lower, their differences are all rounding
 OFF_CENTRE = 0.4142  # where a piece is looked at: symmetry may put a tie in its middle
@@ -105,6 +106,10 @@ class LinePartition:
                 self.graphs.append(ArrayFunction(-curve.expr.xreplace({Y: 0}) / slope, (X,)))
             else:
                 self.implicit.append(Competitors(sides, sides))
+        # The edge of a support at y = 0 has no rounding, and boundaries may run very near it.
+        heights = [graph.expr for graph in self.graphs]
+        is_exact = 0 in heights and not self.implicit and all(y.is_number for y in heights)
+        self._y_unit = self.scales.y_unit * (NEARER_ZERO if is_exact else 1)
         # The offset and the stretch keep the grid off the centre and off mirror images.
         indices = np.arange(0.3, (len(_GRID) - 1) * scan.fineness) / scan.fineness
         half = np.interp(indices, range(len(_GRID)), _GRID)
@@ -177,7 +182,7 @@ class LinePartition:
 
     def _switches(self, x: np.ndarray, on_graphs: np.ndarray) -> list[tuple[Competitors, Switches]]:
         """Return the crossings of each implicit curve, and then the switches of the decision."""
-        unit = self.scales.y_unit
+        unit = self._y_unit
         grid = np.sort(self.scales.along(x, self.y_steps), axis=1)[:, :: self._stride]
         found = [(curve, find_switches(curve.rough, x, grid, unit)) for curve in self.implicit]
         if not self.integrand.rule:
@@ -206,7 +211,7 @@ class LinePartition:
     def _classified(self, x: np.ndarray, cuts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the decision on each piece, and the signatures of the lines."""
         inside, column, count = self._inner_points(x, cuts), x[:, None], cuts.shape[1]
-        least = resolution(cuts, self.scales.y_unit)
+        least = resolution(cuts, self._y_unit)
         beside = [cuts - CLEAR_OF_A_CUT * least, cuts + CLEAR_OF_A_CUT * least]
         logs = self.integrand.logs(column, np.hstack([*beside, inside]))
         below, above, heights = np.split(logs.max(axis=0), [count, 2 * count], axis=1)
