@@ -19,6 +19,7 @@ LEAST_RELATIVE_STEP = 2.0**-36  # of a place, so that its rounding cannot swallo
 SAFE_MOVE, LONGEST_MOVE = 1 / 64, 256  # in those steps: even at a jump, and where all is smooth
 FLAT = 0.5  # of the slopes beside it; a cubic with three roots in two cells has a third at most
 CLEAR_RISE = 1000  # multiples of ``resolution``; the slope of a smaller rise may be noise
+MAX_CROSSINGS = 16  # more in one row are a ripple, which only a finer grid everywhere resolves
 MAX_REFINEMENTS = 3  # each is sixteenfold, and a hidden S holds the fourth power of its size
 _AROUND_CROSSING = np.arange(-4, 6)
 _REFINED = np.linspace(0, 1, 145)  # across those nine cells
@@ -150,11 +151,20 @@ def _hidden_wins(
     finer = low[:, None] + (high - low)[:, None] * _REFINED
     values = scores(x[lines, None], finer)
     winners = argmax_with_ties(values)
-    rows, before = np.nonzero(winners[:, 1:] != winners[:, :-1])
+    rows, before = _crossings(winners)
     for side in (before, before + 1):
         wins.update(zip(lines[rows], finer[rows, side], winners[rows, side]))
+    kept = np.unique(rows)
+    lines, finer, values, winners = lines[kept], finer[kept], values[:, kept], winners[kept]
     deeper = _hidden_wins(scores, x[lines], finer, values, winners, refinements - 1)
     return wins | {(lines[row], place, winner) for row, place, winner in deeper}
+
+
+def _crossings(winners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the row and the lower column of each change of winner, but for those of a ripple."""
+    changes = winners[:, 1:] != winners[:, :-1]
+    rows, columns = np.nonzero(changes & (changes.sum(axis=1, keepdims=True) <= MAX_CROSSINGS))
+    return rows, columns
 
 
 def _around(at: np.ndarray, grid: np.ndarray) -> np.ndarray:
@@ -170,7 +180,7 @@ def _flat_crossings(
     Where a boundary bends into an S, the gap between two functions is like a cubic. Its slope then
     dips, near the crossing, far below the slopes on both sides.
     """
-    lines, at = np.nonzero(winners[:, 1:] != winners[:, :-1])
+    lines, at = _crossings(winners)
     points = lines[:, None], _around(at, grid)
     lower = values[winners[lines, at][:, None], *points]
     gaps = values[winners[lines, at + 1][:, None], *points] - lower
