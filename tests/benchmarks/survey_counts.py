@@ -97,7 +97,7 @@ def drawn(seed):
     if seed % 3 == 2:
         extra = {"shift": 10.0 ** -int(rng.integers(2, 9))}
         laws = [[sb.Normal(0, 1), sb.Normal(extra["shift"], 1)]]
-    features = KINDS[seed % len(KINDS)](rng, 0.65 if extra.get("shift", 0) > 1e-6 else 1)
+    features = KINDS[seed % len(KINDS)](rng, 0.65 if "shift" in extra else 1)
     for family, *sides in features:
         make = getattr(sb, family)
         laws.append([make(own) if family == "Categorical" else make(*own) for own in sides])
