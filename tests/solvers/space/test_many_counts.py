@@ -159,6 +159,15 @@ def test_a_feeble_continuous_coordinate_does_not_hide_the_atoms(shift):
     assert_digits(sb.Problem(classes).error_value(10), sympy.Float(expected), 9)
 
 
+@pytest.mark.parametrize("shift", [1e-4, 1e-6])
+def test_a_feeble_coordinate_breaks_the_ties_of_a_lattice(shift):
+    chances = [[0.3, 0.7]] * 10
+    classes = classes_of("Bernoulli", chances, ([sb.Normal(0, 1)], [sb.Normal(shift, 1)]))
+    false_alarm, miss = map(sympy.Float, mistakes(tables_of("Bernoulli", chances), shift=shift))
+    assert_digits(sb.Problem(classes).error_value(12), (false_alarm + miss) / 2, 11)
+    assert_digits(sympy.N(sb.Problem(classes).confusion[1, 0], 7), miss, 6)
+
+
 @pytest.mark.slow
 def test_echoes_of_counts_outlast_a_transform_that_dies_slowly():
     classes = classes_of("Poisson", rates(8), ([sb.Exponential(1)], [sb.Exponential(1.1)]))

@@ -5,7 +5,8 @@ add to 1 (Le Cam 1986). At real s it gives the Chernoff and Bhattacharyya bounds
 gives the error, by an integral whose dimension depends on the number of classes and not on x.
 
 Several normals go through ``normal``, ``inversion``, ``rays`` and ``series``. For two products,
-``nodes`` and ``coordinate`` give each coordinate's transform, and ``product`` asks for integrals on
-a ``saddle`` line. ``integral`` takes each by ``atoms``, by a ``windowed`` sum with its ``echoes``,
-or between ``majorants`` from a ``sieve``.
+``coordinate`` has each coordinate's transform, from ``nodes`` or ``counts``, and ``product`` asks
+for integrals on a ``saddle`` line. ``integral`` takes each by ``atoms``, by a ``windowed`` sum with
+its ``echoes``, or between ``majorants`` from a ``sieve``. Counts that are only slightly blurred by
+continuous coordinates go through ``feeble``.
 """

@@ -86,14 +86,16 @@ class Atoms:
         """Enclose the null's mass of the atoms at the level."""
         return self._mass(line, 0, is_tied=True)
 
+    def drift(self, line: SaddleLine, coordinates: Sequence[Coordinate]) -> float:
+        """Return how far rounding may have moved an atom of some coordinates from the level."""
+        own = sum(part.count * part.rounding(line.centre) for part in coordinates)
+        return MARGIN * own + tie_width(self.first.levels[[0, -1]] + self.second.levels[[0, -1]])
+
     def _mass(self, line: SaddleLine, truth: int, is_tied: bool) -> arb:
         """Enclose a class's mass at the level, or past it on the side where the kernel lies."""
         rounding = MARGIN * (self.rounding + EPSILON * (1 + abs(line.level)))
-        width = 0.0  # within which an atom is taken to be at the level; a kink needs none
-        if len(line.poles) == 1:
-            drift = sum(part.count * part.rounding(line.centre) for part in line.coordinates)
-            extremes = self.first.levels[[0, -1]] + self.second.levels[[0, -1]]
-            width = MARGIN * drift + tie_width(extremes)
+        # An atom so near is taken to be at the level. For a kink it matters not.
+        width = self.drift(line, line.coordinates) if len(line.poles) == 1 else 0.0
         targets, size = line.level - self.first.levels, len(self.second.levels)
         below = self.second.levels.searchsorted(targets - width)
         above = size - self.second.levels.searchsorted(targets + width, "right")
@@ -105,7 +107,7 @@ class Atoms:
         else:
             running, past, reached = _running_sums(terms), below, size - above
         weights = running[reached] - running[past] if is_tied else running[past]
-        found = _weighted_sum(self.first[truth], weights) * arb(top, rounding).exp()
+        found = weighted_sum(self.first[truth], weights) * arb(top, rounding).exp()
         if size == 1:
             return found
         summing = EPSILON * (BLOCK + size / BLOCK)
@@ -235,7 +237,7 @@ def tie_width(levels: Doubles) -> float:
     return TIE * (1 + float(np.abs(levels).max(initial=0)))
 
 
-def _weighted_sum(logs: Doubles, weights: Doubles) -> arb:
+def weighted_sum(logs: Doubles, weights: Doubles) -> arb:
     """Enclose the sum of weights * exp(logs), where no weight is negative."""
     is_present = weights > 0
     if not is_present.any():

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...._exact.quantities import ONE, ZERO, Value, log, sign, to_double, total
-from ...._numerics import EPSILON
+from ...._exact.quantities import ONE, ZERO, Value, log, sign, to_ball, to_double, total
+from ...._numerics import EPSILON, arb
 from ...._numerics.caching import cached_property
 from ...._numerics.doubles import Complexes, Doubles
 from ...._numerics.fourier import FEW_PLACES, fourier_sums
@@ -21,14 +21,12 @@ from ....distributions.tails import mass_of
 from ....distributions.univariate import Univariate
 from ....distributions.vectors.sufficiency import common_summary
 from ....errors import TooFewDigits
-from .nodes import NEGLIGIBLE, ORDER, Masses, Panels, Stretch, joined, masses_of, stretches_of
+from .counts import evenly_spaced, listed_counts
+from .nodes import NEGLIGIBLE, ORDER, Masses, Panels, Stretch, joined, stretches_of
 
-# Counts are listed until their log probabilities fall so far, if that takes at most so many.
-DEPTHS = ((800.0, 1 << 13), (2 * NEGLIGIBLE, 1 << 19))
 TERMS_IN_A_NODE = 4  # of the two densities, which cost what its Fourier sum does
 WORK_OF_A_FREQUENCY, WORK_OF_A_DIRECT_SUM = 2, 1 / 16  # in nodes
 OWN_STEP, OWN_SIZE = 0.25, 200  # in one over its deviation, where its modulus is bounded
-ON_A_LINE = 1e-10  # far more than rounding moves the levels of an exponential family
 MANY = 30  # observations, from which the rounding of M is worth keeping from its power
 CAREFUL_FREQUENCIES = 400  # the first ones, which hold nearly all of a high power
 MAX_CAREFUL_WORK = 3e6  # nodes times frequencies
@@ -121,9 +119,9 @@ class Coordinate:
         self.atoms = Masses(*np.reshape(flats, (-1, 3)).T)
         if null.discrete and cells:
             least, most = to_double(cells[0][1]), to_double(cells[-1][2]) - 1
-            self.atoms, self._open_ends = _counts((null, other), least, most)
+            self.atoms, self._open_ends = listed_counts((null, other), least, most)
             if count >= MANY and common_summary([null, other]) is not None:
-                self.atoms = _evenly_spaced(self.atoms)
+                self.atoms = evenly_spaced(self.atoms)
         self.panels = Panels(stretches)
         self.is_atomic = not stretches
         self._moments: dict[float, Moments | None] = {}
@@ -274,6 +272,12 @@ def moments_of(coordinates: Sequence[Coordinate], s: float) -> Moments | None:
     return Moments(*sums.tolist())
 
 
+def shared_mass(coordinates: Sequence[Coordinate], truth: int) -> arb:
+    """Enclose a class's probability of where both have mass, which is M at 0 or at 1."""
+    masses = (to_ball(part.shared[truth]) ** part.count for part in coordinates)
+    return math.prod(masses, start=arb(1))
+
+
 def powers_of(
     coordinates: Sequence[Coordinate], c: float, step: float, size: int, is_careful: bool
 ) -> Powers:
@@ -291,37 +295,3 @@ def _is_flat(classes: Sequence[list[Term]]) -> bool:
     """Whether all the terms are multiples of one function."""
     terms = [*classes[0], *classes[1]]
     return all(map(is_plain, terms)) and len({t.kernel.exponent.key() for t in terms}) == 1
-
-
-def _evenly_spaced(atoms: Masses) -> Masses:
-    """Take the rounding out of levels that lie on a line, so that their sums meet again."""
-    if len(atoms.levels) < 3:
-        return atoms
-    shares = atoms.shares(0.5)
-    steps = np.arange(len(shares)) - shares @ np.arange(len(shares))
-    slope = shares @ (steps * atoms.levels) / (shares @ np.square(steps))
-    levels = shares @ atoms.levels + slope * steps
-    if not np.allclose(levels, atoms.levels, rtol=ON_A_LINE, atol=ON_A_LINE):
-        return atoms
-    return Masses(atoms.null, atoms.null + levels, levels)
-
-
-def _counts(laws: Sequence[Univariate], low: float, high: float) -> tuple[Masses, np.ndarray]:
-    """Return the counts that both laws can take, and the places at which the list is cut short."""
-    centres = np.clip([round(law.typical_value()) for law in laws], low, high)
-    for depth, most in DEPTHS:
-        reach = 64
-        while True:
-            first, last = max(low, centres.min() - reach), min(high, centres.max() + reach)
-            if last - first > most:
-                break
-            counts = np.arange(first, last + 1)
-            logs = np.array([law.log_densities(counts[None]) for law in laws])
-            is_shared = np.isfinite(logs).all(axis=0)
-            cuts = [place for place, end in ((0, low), (-1, high)) if counts[place] != end]
-            if is_shared.any() and (logs[:, cuts] < -depth).all():
-                return masses_of(*logs[:, is_shared]), np.array(cuts, np.intp)
-            if not cuts:
-                break
-            reach *= 2
-    raise TooFewDigits("a count spreads over too many values to list; use error_estimate")

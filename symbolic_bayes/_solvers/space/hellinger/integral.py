@@ -47,6 +47,11 @@ class TiltedSum:
         """Those atoms, if one list holds them."""
         return Atoms.whole(self.coordinates, self.c, MAX_PAIRS) if self.has_atoms else None
 
+    @cached_property
+    def counts(self) -> Atoms | None:
+        """The atoms of the coordinates that have nothing else, if one list holds them."""
+        return Atoms.whole([part for part in self.coordinates if part.is_atomic], self.c, MAX_PAIRS)
+
     def halves(self, max_work: float) -> Atoms | None:
         """Return the atoms in two lists, if some work gives them."""
         if self._halves is None and self._halves_work < max_work:

@@ -11,9 +11,9 @@ import math
 
 import numpy as np
 
-from ...._exact.quantities import to_ball
 from ...._numerics import EPSILON, arb
 from ...._numerics.fourier import MAX_CORRECTION
+from .coordinate import shared_mass
 from .saddle import DEPTH, Alias, SaddleLine
 from .sieve import SparseTransform
 
@@ -74,7 +74,6 @@ def _passed_poles(line: SaddleLine, aliases: list[Alias], period: float) -> arb:
     found = arb(0)
     for pole in line.poles:
         if left.exponent < pole < right.exponent:
-            masses = (to_ball(part.shared[pole]) ** part.count for part in line.coordinates)
             ratio = arb(period * abs(line.centre - pole), 4 * EPSILON * period).expm1()
-            found += line.residue(pole) * math.prod(masses, start=arb(1)) / ratio
+            found += line.residue(pole) * shared_mass(line.coordinates, pole) / ratio
     return found

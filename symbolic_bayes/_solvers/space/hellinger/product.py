@@ -4,13 +4,14 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from sympy import Expr, Integer
 
 from ...._exact.computed import fingerprint
-from ...._exact.quantities import sign, to_ball
+from ...._exact.quantities import sign
 from ...._numerics import EPSILON, arb
 from ...._numerics.caching import cached_property
 from ...._numerics.doubles import Doubles
@@ -22,7 +23,8 @@ from ....distributions.vectors.repeated import Repeated
 from ....distributions.vectors.vector_form import VectorForm
 from ....errors import TooFewDigits
 from ..patterns.blocks import independent_coordinates
-from .coordinate import Coordinate, Moments, moments_of, powers_of
+from .coordinate import Coordinate, Moments, moments_of, powers_of, shared_mass
+from .feeble import beside_feeble
 from .integral import ProductIntegral, TiltedSum
 from .saddle import SaddleLine
 
@@ -119,8 +121,7 @@ class ProductRatio:
 
     def shared_mass(self, truth: int) -> arb:
         """Enclose a class's probability of where both have mass."""
-        masses = (to_ball(part.shared[truth]) ** part.count for part in self.coordinates)
-        return math.prod(masses, start=arb(1))
+        return shared_mass(self.coordinates, truth)
 
     def moments(self, s: float) -> Moments:
         """Return the moments at an exponent from 0 to 1."""
@@ -151,13 +152,21 @@ class ProductRatio:
             self._lines[key] = SaddleLine(self.coordinates, level, poles, ends, self._tilts)
         return self._lines[key]
 
+    def _tilted(self, line: SaddleLine) -> TiltedSum:
+        return self._tilts.setdefault(line.centre, TiltedSum(self.coordinates, line.centre))
+
     def _integral(self, line: SaddleLine) -> ProductIntegral:
         if not line.is_finite:
             raise TooFewDigits("doubles cannot follow these classes; use error_estimate")
         if line not in self._integrals:
-            tilted = self._tilts.setdefault(line.centre, TiltedSum(self.coordinates, line.centre))
-            self._integrals[line] = ProductIntegral(line, tilted)
+            self._integrals[line] = ProductIntegral(line, self._tilted(line))
         return self._integrals[line]
+
+    @cached_property
+    def _continuous(self) -> "ProductRatio":
+        """The law for the coordinates that have more than atoms."""
+        pairs = zip(self.counts, self.coordinates)
+        return ProductRatio({pair: part.count for pair, part in pairs if not part.is_atomic})
 
     def overlap(self, level: float, accuracy: float, max_work: float) -> arb:
         """Enclose the integral of min(f0, f1 * exp(-level))."""
@@ -166,6 +175,9 @@ class ProductRatio:
         with np.errstate(all="ignore"):
             inner = self._line(level, (0, 1), BETWEEN)
             c = inner.centre
+            own = partial(self._continuous.overlap, accuracy=accuracy, max_work=max_work)
+            if (found := beside_feeble(inner, self._tilted(inner), own)) is not None:
+                return found
             if min(c, 1 - c, math.sqrt(self.moments(c).variance)) < NARROW:
                 # The overlap is nearly all of the lighter class, so find what it lacks.
                 wholes = self.shared_mass(0), self.shared_mass(1) * arb(-level).exp()
@@ -188,8 +200,18 @@ class ProductRatio:
             if line.log_size + truth * level > float(whole.log()) - 1:
                 line = min(line, self._line(level, (truth,), away), key=lambda own: own.log_size)
             integral = self._integral(line)
-            side = integral.enclose(accuracy, max_work) * unit
-            tied = integral.tied * unit
+
+            def of_continuous(own_level: float) -> arb:
+                own = self._continuous.split(truth, own_level, accuracy, max_work)
+                beyond = own.above if line.centre > truth else own.below
+                return beyond.union(beyond + own.tied) * arb(-truth * own_level).exp()
+
+            side, tied = None, arb(0)
+            if not line.is_zero and integral.tilted.atoms is None:
+                side = beside_feeble(line, integral.tilted, of_continuous)
+            if side is None:
+                side, tied = integral.enclose(accuracy, max_work), integral.tied
+        side, tied = side * unit, tied * unit
         rest, atoms = whole - side - tied, integral.tilted.atoms
         levels = np.zeros(0) if atoms is None else atoms.first.levels
         if line.centre > truth:

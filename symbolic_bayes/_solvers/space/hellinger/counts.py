@@ -1,0 +1,48 @@
+"""The values of a count at which two laws are known, in doubles."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...._numerics.doubles import Indices
+from ....distributions.univariate import Univariate
+from ....errors import TooFewDigits
+from .nodes import NEGLIGIBLE, Masses, masses_of
+
+# Counts are listed until their log probabilities fall so far, if that takes at most so many.
+DEPTHS = ((800.0, 1 << 13), (2 * NEGLIGIBLE, 1 << 19))
+ON_A_LINE = 1e-10  # far more than rounding moves the levels of an exponential family
+
+
+def listed_counts(laws: Sequence[Univariate], low: float, high: float) -> tuple[Masses, Indices]:
+    """Return the counts that both laws can take, and the places at which the list is cut short."""
+    centres = np.clip([round(law.typical_value()) for law in laws], low, high)
+    for depth, most in DEPTHS:
+        reach = 64
+        while True:
+            first, last = max(low, centres.min() - reach), min(high, centres.max() + reach)
+            if last - first > most:
+                break
+            counts = np.arange(first, last + 1)
+            logs = np.array([law.log_densities(counts[None]) for law in laws])
+            is_shared = np.isfinite(logs).all(axis=0)
+            cuts = [place for place, end in ((0, low), (-1, high)) if counts[place] != end]
+            if is_shared.any() and (logs[:, cuts] < -depth).all():
+                return masses_of(*logs[:, is_shared]), np.array(cuts, np.intp)
+            if not cuts:
+                break
+            reach *= 2
+    raise TooFewDigits("a count spreads over too many values to list; use error_estimate")
+
+
+def evenly_spaced(atoms: Masses) -> Masses:
+    """Take the rounding out of levels that lie on a line, so that their sums meet again."""
+    if len(atoms.levels) < 3:
+        return atoms
+    shares = atoms.shares(0.5)
+    steps = np.arange(len(shares)) - shares @ np.arange(len(shares))
+    slope = shares @ (steps * atoms.levels) / (shares @ np.square(steps))
+    levels = shares @ atoms.levels + slope * steps
+    if not np.allclose(levels, atoms.levels, rtol=ON_A_LINE, atol=ON_A_LINE):
+        return atoms
+    return Masses(atoms.null, atoms.null + levels, levels)
