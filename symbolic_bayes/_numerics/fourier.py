@@ -37,12 +37,12 @@ def fourier_sums(places: Doubles, masses: Doubles, step: float, multiples: Indic
         return _by_gridding(places, masses, step, end)[multiples]
     width = math.isqrt(span) + 1
     if len(multiples) <= 2 * width:
-        return np.exp(1j * step * np.outer(multiples, places)) @ masses
+        return np.dot(np.exp(1j * step * np.outer(multiples, places)), masses)
     # Each t is a coarse step and a fine one, so its phases are products from two short tables.
     coarse = masses * np.exp(1j * step * np.outer(first + width * np.arange(width), places))
     fine = np.exp(1j * step * np.outer(np.arange(width), places))
     if not is_sparse:
-        sums = (coarse @ fine.T).ravel()
+        sums = np.dot(coarse, fine.T).ravel()
         return sums[:span] if len(multiples) == span else sums[multiples - first]
     parts = np.array_split(multiples - first, 1 + terms // MAX_GATHERED)
     return np.concatenate(

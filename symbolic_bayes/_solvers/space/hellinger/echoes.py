@@ -74,7 +74,7 @@ class Echoes:
         line, step = self.line, 1 / math.sqrt(self.line.moments.variance)
         first = int(start / step)
         indices = np.arange(first, max(min(SCAN_REACH * (first + 1), MAX_SCAN), 2 * first))
-        t = step * indices
+        t = step * indices.astype(float)
         heights = np.abs(line.kernel(t)) * (step / math.pi)
         for part in line.coordinates:
             own = np.zeros(len(t)) if part.is_atomic else part.modulus_bound(line.centre).at(t)

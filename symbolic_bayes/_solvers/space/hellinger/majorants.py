@@ -74,6 +74,6 @@ def _passed_poles(line: SaddleLine, aliases: list[Alias], period: float) -> arb:
     found = arb(0)
     for pole in line.poles:
         if left.exponent < pole < right.exponent:
-            ratio = arb(period * abs(line.centre - pole), 4 * EPSILON * period).expm1()
+            ratio = (arb(1, 4 * EPSILON) * period * abs(line.centre - pole)).expm1()
             found += line.residue(pole) * shared_mass(line.coordinates, pole) / ratio
     return found

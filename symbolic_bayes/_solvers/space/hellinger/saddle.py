@@ -138,8 +138,10 @@ class SaddleLine:
 
     def kernel(self, t: Doubles) -> Complexes:
         """Return one over the product of the s - pole, with the sign that is positive at t = 0."""
-        factors = (self.centre - pole + 1j * t for pole in self.poles)
-        return self.sign / math.prod(factors, start=np.ones(len(t), complex))
+        product = np.full(len(t), self.sign, complex)
+        for pole in self.poles:
+            product *= self.centre - pole + 1j * t
+        return np.reciprocal(product)
 
     def residue(self, pole: int) -> arb:
         """Return the weight of a class's mass beyond the level, on the side of c from its pole."""

@@ -87,14 +87,15 @@ def sieved(
             size = end
             break
     indices, values = map(np.concatenate, zip(*found))
-    # The first frequencies hold nearly all of the integral, and get more care.
-    log_value, first, first_errors = powers_of(coordinates, c, step, CAREFUL_FREQUENCIES, True)
-    is_late = indices >= len(first)
-    t = step * np.r_[np.arange(len(first)), indices[is_late]]
+    # The first frequencies hold nearly all of the integral. They get more care, and twice as many
+    # are found, as the later sums by gridding are rough.
+    early = powers_of(coordinates, c, step, 2 * CAREFUL_FREQUENCIES, is_careful=True)
+    head, is_late = np.arange(CAREFUL_FREQUENCIES), indices >= CAREFUL_FREQUENCIES
+    t = step * np.r_[head, indices[is_late]]
     rounding = sum(part.count * part.rounding(c) for part in coordinates)
-    late_errors = (rounding + EPSILON * deviation) * (1 + abs(c) + t[len(first) :])
-    values, errors = np.r_[first, values[is_late]], np.r_[first_errors, late_errors]
-    return SparseTransform(step, step * size, floor, log_value, t, values, errors)
+    errors = (rounding + EPSILON * deviation) * (1 + abs(c) + t)
+    errors[head], values = early.errors[head], np.r_[early.ratios[head], values[is_late]]
+    return SparseTransform(step, step * size, floor, early.log_value, t, values, errors)
 
 
 def _candidates(factors: Sequence[Factor], step: float, blocks: range, scale: float) -> Indices:
