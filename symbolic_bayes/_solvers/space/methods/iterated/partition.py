@@ -106,18 +106,24 @@ class LinePartition:
                 self.graphs.append(ArrayFunction(-curve.expr.xreplace({Y: 0}) / slope, (X,)))
             else:
                 self.implicit.append(Competitors(sides, sides))
-        # The edge of a support at y = 0 has no rounding, and boundaries may run very near it.
-        heights = [graph.expr for graph in self.graphs]
-        is_exact = 0 in heights and not self.implicit and all(y.is_number for y in heights)
-        self._y_unit = self.scales.y_unit * (NEARER_ZERO if is_exact else 1)
         # The offset and the stretch keep the grid off the centre and off mirror images.
         indices = np.arange(0.3, (len(_GRID) - 1) * scan.fineness) / scan.fineness
         half = np.interp(indices, range(len(_GRID)), _GRID)
         steps = np.sinh(np.concatenate([-half[::-1], half * 1.01]))
         x_steps, self.y_steps = (steps[np.abs(steps) < reach] for reach in self._reaches())
         self.x_grid = np.sort(self.scales.across(x_steps))
+        self._y_unit = self.scales.y_unit * (NEARER_ZERO if self._has_mass_at_zero() else 1)
         self._stride = min(MAX_STRIDE, (self.scales.ridge_count + 1) // 2)
         self.grid_size = len(self.y_steps) * self.scales.ridge_count // self._stride
+
+    def _has_mass_at_zero(self) -> bool:
+        """Whether a density is large at an edge y = 0, which a boundary may then run very near."""
+        heights = [graph.expr for graph in self.graphs]
+        if self.implicit or 0 not in heights or not all(y.is_number for y in heights):
+            return False
+        beside = resolution(np.zeros(1), self.scales.y_unit) * np.array([-1, 1])
+        logs = self.integrand.logs(self.x_grid[:, None], beside)
+        return bool(logs.max() > self.scales.log_height + np.log(NEARER_ZERO))
 
     def _reaches(self) -> list[float]:
         """Return within how many scales, across and along, lies everything that matters."""
