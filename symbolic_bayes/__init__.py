@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ._exact.nodes import Root
+from ._exact.constants import Root
 from ._exact.special import BetaI, GammaP, GammaQ, Phi, PhiInverse
 from ._solvers.spec import REJECT
 from .distributions.categorical import Categorical
@@ -43,8 +43,8 @@ from .distributions.discrete import (
 from .distributions.distribution import Distribution
 from .distributions.family import Count, Family, NonNegative, Positive, Real
 from .distributions.independent import Independent
-from .distributions.laws import DensityPiece
 from .distributions.mixtures import Mixture
+from .distributions.parametric.pieces import DensityPiece
 from .distributions.transformed import Truncated
 from .distributions.univariate import Univariate
 from .errors import InvalidInput, NoClosedForm, Undecided
@@ -58,7 +58,7 @@ if TYPE_CHECKING:
     from ._questions.evaluation import Evaluation
     from ._solvers.space.quadrics import quadric
     from .analysis import solve_for, sweep
-    from .distributions.count_quantiles import BinomialQuantile, PoissonQuantile
+    from .distributions.evaluation.count_quantiles import BinomialQuantile, PoissonQuantile
     from .distributions.generalized_chi_squared import GeneralizedChiSquared
     from .distributions.multivariate.elliptical import Elliptical
     from .distributions.multivariate.normal import MultivariateNormal
@@ -72,8 +72,8 @@ __version__ = "0.3.0"
 
 # These are loaded on first use, so that importing the package loads neither NumPy nor SciPy.
 _MODULE_OF = {
-    "BinomialQuantile": "distributions.count_quantiles",
-    "PoissonQuantile": "distributions.count_quantiles",
+    "BinomialQuantile": "distributions.evaluation.count_quantiles",
+    "PoissonQuantile": "distributions.evaluation.count_quantiles",
     "Evaluation": "_questions.evaluation",
     "NamedFormula": "_documents.named_formula",
     "solve_for": "analysis",

@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 
     from ._documents import Block
     from ._documents.named_formula import NamedFormula
-    from ._inputs.tables import Points
+    from ._inputs.tables import PointArray
     from ._questions.bounds import Bounds
     from ._questions.evaluation import Evaluation
     from ._solvers.space.methods.plane.arcs import Arc, TriplePoint
@@ -508,7 +508,7 @@ class Problem:
         posteriors = self.solution.posteriors(table)
         return posteriors[0] if table.single else posteriors
 
-    def _read_points(self, points: PointsLike) -> "Points":
+    def _read_points(self, points: PointsLike) -> "PointArray":
         from ._inputs.tables import read_points
 
         return read_points(points, self.variables)
@@ -822,10 +822,10 @@ class Problem:
         >>> round(p.evaluate(lambda points: points > 1).error, 2)
         0.16
         """
-        from ._questions.bayes_rules import BayesRule
+        from ._questions.bayes_rules import RuleOfProblem
         from ._questions.evaluating import evaluate
 
-        given = BayesRule(rule.solution) if isinstance(rule, Problem) else rule
+        given = RuleOfProblem(rule.solution) if isinstance(rule, Problem) else rule
         return evaluate(self.spec, given, assume, tolerance, seed)
 
     def best_linear(self) -> "Evaluation":

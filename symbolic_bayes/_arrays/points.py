@@ -10,7 +10,7 @@ import mpmath
 import sympy
 from sympy import Expr, S, Symbol
 
-from .._exact.containers import Sourced
+from .._exact.containers import HasOrigin
 from .._exact.internals import binary_form
 from .._exact.quantities import to_expr
 from .._numerics import NAN, arb, current_bits, fmpq, has_bits, precision, precisions, to_float
@@ -39,7 +39,7 @@ class PointFunction:
 
     def __init__(self, formula: Expr, symbols: Sequence[Symbol]) -> None:
         self.formula, self.symbols = formula, tuple(symbols)
-        self._source = formula.source if isinstance(formula, Sourced) else None
+        self._source = formula.source if isinstance(formula, HasOrigin) else None
         self._pairs = formula.args if formula.is_Piecewise else [(formula, S.true)]
         self._compiled = cache(lambda tape, bits: Compiled(tape, ExactNumbers()))
 

@@ -12,8 +12,8 @@ from sympy.concrete.expr_with_limits import ExprWithLimits
 from sympy.core.function import Application, AppliedUndef
 from sympy.logic.boolalg import ITE, Boolean
 
+from .._exact.cancellation_safe import CancellationSafe
 from .._exact.forms import build
-from .._exact.guards import Guarded
 from ..errors import InvalidInput
 
 T = TypeVar("T")
@@ -88,7 +88,7 @@ class Tape:
             return self._constant(S(bool(node.func(*node.args))))
         if node.is_Add or node.is_Mul:
             return self._sum_or_product(node)
-        if isinstance(node, Guarded):
+        if isinstance(node, CancellationSafe):
             return self._position(node.plain())
         if isinstance(node, ITE):
             return self._position(node.to_nnf())

@@ -12,9 +12,9 @@ from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.printer import Printer
 from sympy.printing.str import StrPrinter
 
-from .._exact.guards import Guarded
+from .._exact.cancellation_safe import CancellationSafe
+from .._exact.constants import Constant, HeldRational
 from .._exact.internals import binary_form
-from .._exact.nodes import Constant, Literal
 from .._exact.printing import latex
 from .._exact.special import Tail
 from .._inputs.symbols import COORDINATES
@@ -139,7 +139,7 @@ class _Latex(_Blackboard, _VastExponents, LatexPrinter):
 
     def _print_Mul(self, expr: Mul) -> str:
         """Set a weight in front of a probability or an exponential, and not around it."""
-        decimals = [factor for factor in expr.args if isinstance(factor, Literal)]
+        decimals = [factor for factor in expr.args if isinstance(factor, HeldRational)]
         if len(decimals) == 1 and any(map(_is_power_of_a_number, expr.args)):
             rest = expr / decimals[0]
             if not rest.could_extract_minus_sign():
@@ -147,7 +147,8 @@ class _Latex(_Blackboard, _VastExponents, LatexPrinter):
         last = [
             f
             for f in expr.args
-            if isinstance(f, Tail | Guarded | BracketedSum) or (_is_tall(f) and f.free_symbols)
+            if isinstance(f, Tail | CancellationSafe | BracketedSum)
+            or (_is_tall(f) and f.free_symbols)
         ]
         front = Mul(*(factor for factor in expr.args if factor not in last))
         if expr.has(sympy.binomial):
@@ -155,7 +156,7 @@ class _Latex(_Blackboard, _VastExponents, LatexPrinter):
         if len(last) != 1 or sympy.denom(front) == 1 or isinstance(expr, sympy.MatMul):
             return super()._print_Mul(expr)
         inner, weight = self._print(last[0]), self._print(front)
-        if isinstance(last[0], Guarded) and last[0].args[0].is_Add:
+        if isinstance(last[0], CancellationSafe) and last[0].args[0].is_Add:
             inner = rf"\left[{inner}\right]"
         if inner[0].isdigit():
             weight += r" \cdot"

@@ -4,8 +4,8 @@ import sympy
 from mpmath.libmp import prec_to_dps
 from sympy import Basic, Expr, Float, Mul
 
+from .._exact.constants import Constant, HeldRational, as_decimal
 from .._exact.forms import build, height
-from .._exact.nodes import Constant, Literal, as_decimal
 from .terminal import plain
 
 MAX_FORMULA = 200  # characters; a longer formula is left to the attribute that holds it
@@ -67,7 +67,7 @@ def rounded(formula: Basic, digits: int = 6) -> Basic:
 
 def has_unknowns(formula: Basic) -> bool:
     """Whether a formula holds a number known by its digits only, such as an isolated root."""
-    return any(not isinstance(atom, Literal) for atom in formula.atoms(Constant))
+    return any(not isinstance(atom, HeldRational) for atom in formula.atoms(Constant))
 
 
 def readable(formula: Expr) -> bool:

@@ -12,8 +12,8 @@ from .._numerics import MAX_BITS, NAN, arb, bits_for, current_bits, to_float
 from .._numerics.ladder import SPARE_BITS
 from .._numerics.status import Status, weakest
 from ..errors import TooFewDigits
+from .constants import Certified, Constant
 from .internals import register_evalf
-from .nodes import Certified, Constant
 from .quantities import Value, to_expr
 
 ROUNDING_BITS = 20  # of the working precision are there for rounding, and need not be settled

@@ -4,7 +4,7 @@ import sympy
 from sympy import Basic, Dummy, Expr, PoleError, S, Symbol
 from sympy.core.relational import Relational
 
-from .disguises import unguarded
+from .prints_as import unguarded
 
 _CLOSED = {sympy.Lt: sympy.Le, sympy.Gt: sympy.Ge}
 

@@ -9,17 +9,17 @@ from sympy import Basic, Dummy, Expr, Interval, S, Symbol, Tuple
 from sympy.printing.precedence import precedence
 from sympy.printing.printer import Printer
 
+from .cancellation_safe import CancellationSafe, ReadsDecimals, put
 from .code import ChecksDigits, checked_call
 from .conditioning import may_cancel
 from .conditions import closure, eventually, is_thin
-from .disguises import Disguised
-from .guards import Guarded, ReadsDecimals, put
+from .constants import is_unreal
 from .internals import imported_name, subs_within, unchecked, unchecked_union
-from .nodes import is_unreal
+from .prints_as import PrintsAs
 
 
 class Origin(Protocol):
-    """The problem that a result came from. See ``_solvers/ends.py``."""
+    """The problem that a result came from. See ``_solvers/degenerate.py``."""
 
     def is_at_end(self, values: Mapping[Symbol, Expr]) -> bool:
         """Whether these values put a probability at 0 or 1."""
@@ -34,7 +34,7 @@ class Origin(Protocol):
         """Return a result that knows this origin."""
 
 
-class Sourced(ReadsDecimals):
+class HasOrigin(ReadsDecimals):
     """A result whose ``subs`` goes through its ``source``, if it has one."""
 
     args: tuple[Basic, ...]
@@ -72,31 +72,35 @@ def _restored(kind: type[Basic], arguments: tuple[Basic, ...], source: Origin | 
     return result
 
 
-class Formula(Sourced, Guarded):
+class StableResult(HasOrigin, CancellationSafe):
     """A formula with one case, held whole until all its symbols have values."""
 
     @classmethod
     def eval(cls, inner: Expr) -> Expr | None:
         if inner.is_number:
-            return inner if inner.is_finite is False or is_unreal(inner) else Guarded(inner)
-        if type(inner) is Guarded:
+            return (
+                inner if inner.is_finite is False or is_unreal(inner) else CancellationSafe(inner)
+            )
+        if type(inner) is CancellationSafe:
             return cls(inner.plain())
-        return inner if inner.is_Atom or isinstance(inner, Formula) else None
+        return inner if inner.is_Atom or isinstance(inner, StableResult) else None
 
 
 def stable(result: Basic) -> Basic:
     """Return a formula, a tuple or a set, with each formula that may cancel held whole."""
-    if result.is_Atom or isinstance(result, Piecewise | Formula | ByCase):
+    if result.is_Atom or isinstance(result, Piecewise | StableResult | ByCase):
         return result
     if isinstance(result, Points | Interval):
         return unchecked(type(result), *map(stable, result.args))
     if isinstance(result, sympy.Union):
         return union(map(stable, result.args))
     is_formula = isinstance(result, Expr) and not result.is_Matrix and not result.is_Piecewise
-    return Formula(result) if is_formula and (result.is_number or may_cancel(result)) else result
+    return (
+        StableResult(result) if is_formula and (result.is_number or may_cancel(result)) else result
+    )
 
 
-class Points(Sourced, Tuple):
+class Points(HasOrigin, Tuple):
     """A SymPy tuple on which ``N`` works.
 
     >>> sympy.N(Points(sympy.log(2), sympy.pi), 5)
@@ -115,7 +119,9 @@ class Points(Sourced, Tuple):
         return isinstance(other, tuple | Tuple) and tuple(other) in (self.args, self._bare())
 
     def _bare(self) -> tuple[Expr, ...]:
-        return tuple(point.plain() if isinstance(point, Formula) else point for point in self.args)
+        return tuple(
+            point.plain() if isinstance(point, StableResult) else point for point in self.args
+        )
 
     def __ne__(self, other: object) -> bool:
         return not self == other
@@ -123,7 +129,7 @@ class Points(Sourced, Tuple):
     __hash__ = Tuple.__hash__
 
 
-class Piecewise(Disguised, Sourced, ChecksDigits, sympy.Piecewise):
+class Piecewise(PrintsAs, HasOrigin, ChecksDigits, sympy.Piecewise):
     """A formula by cases, which keeps its digits beside the edge of a case.
 
     A first case of NaN, for values out of range, is not printed.
@@ -152,7 +158,7 @@ class Piecewise(Disguised, Sourced, ChecksDigits, sympy.Piecewise):
         value, condition = cases[0]
         if condition is not S.true:
             return Piecewise(*cases, evaluate=False)
-        return Formula(value) if value.has(Guarded) else stable(value)
+        return StableResult(value) if value.has(CancellationSafe) else stable(value)
 
     def _eval_derivative(self, x: Symbol) -> Expr:
         """Where a case holds at one value of x alone, its formula says nothing of the slope."""
@@ -225,10 +231,10 @@ def _numpy_condition(condition: Basic, printer: Printer) -> str:
 
 def in_each_case(function: Callable[[Expr], Expr], formula: Expr) -> Expr:
     """Apply a function, which brings no symbols of its own, to a formula or each of its cases."""
-    if isinstance(formula, Sourced) and formula.source:
+    if isinstance(formula, HasOrigin) and formula.source:
         source = formula.source.then(partial(in_each_case, function))
         return source.mark(in_each_case(function, formula.with_source(None)))
-    if isinstance(formula, Formula):
+    if isinstance(formula, StableResult):
         return stable(function(formula.plain()))
     if not formula.is_Piecewise:
         return function(formula)
@@ -236,7 +242,7 @@ def in_each_case(function: Callable[[Expr], Expr], formula: Expr) -> Expr:
     return formula.func(*cases, evaluate=False)
 
 
-class ByCase(Disguised, Sourced, Basic):
+class ByCase(PrintsAs, HasOrigin, Basic):
     """Pairs of a tuple or set and a condition, like a ``Piecewise``. ``subs`` picks the case."""
 
     def __new__(cls, *pairs: tuple[Basic, Basic]) -> Basic:

@@ -12,9 +12,9 @@ from sympy import Add, Basic, Expr, Mul, Rational, S
 from .._numerics import enclose, precision
 from .._numerics.functions import FUNCTIONS
 from ..errors import InvalidInput
-from .disguises import StandIn
+from .constants import Certified, HeldRational
 from .internals import binary_form, unevaluated
-from .nodes import Certified, Literal
+from .prints_as import StandIn
 
 HEAVY_POWER, VAST_POWER = 200, 10**5  # exponents that slow logcombine down, and that make it hang
 VAST_EXPONENT = 10**100  # SymPy's exp may hang on a larger argument
@@ -45,23 +45,23 @@ def height(expr: Expr) -> int:
 
 def hold(number: Rational) -> Expr:
     """Keep SymPy from computing with a rational."""
-    return Literal(number) if number > 0 else -Literal(-number)
+    return HeldRational(number) if number > 0 else -HeldRational(-number)
 
 
 def release(expr: Expr) -> Expr:
     """Undo ``hold`` wherever that is cheap, so that exact arithmetic sees the numbers."""
-    literals = expr.atoms(Literal)
+    literals = expr.atoms(HeldRational)
     if not literals:
         return expr
     for part in expr.atoms(sympy.Pow):
         if part.base.is_number and height(part.base) > TALL_BASE:
-            literals -= part.exp.atoms(Literal)
+            literals -= part.exp.atoms(HeldRational)
     return expr.xreplace({held: held.doit() for held in literals})
 
 
 def unheld(exponent: Expr) -> Expr:
     """Undo ``hold`` in an exponent that has left its base."""
-    return exponent.xreplace({literal: literal.value for literal in exponent.atoms(Literal)})
+    return exponent.xreplace({literal: literal.value for literal in exponent.atoms(HeldRational)})
 
 
 def power(base: Expr, exponent: Expr) -> Expr:
@@ -74,7 +74,7 @@ def power(base: Expr, exponent: Expr) -> Expr:
     size = height(base) if base.is_number or base.is_Mul else 1
     if rest == 0 and exponent.q == 2 and base.is_Rational and size > LARGEST_ROOTED and base > 0:
         root = Rational(math.isqrt(base.p), math.isqrt(base.q))
-        return power(root, 2 * exponent) if root**2 == base else Literal(base) ** exponent
+        return power(root, 2 * exponent) if root**2 == base else HeldRational(base) ** exponent
     top, index = abs(constant.p), constant.q
     most_bits = MAX_NUMBER_BITS if base.is_number else MAX_POWER_BITS
     if index == 1 and top * (size - 1).bit_length() <= most_bits:
@@ -104,7 +104,7 @@ def exponential(argument: Expr) -> Expr:
         else:
             rest.append(term)
     argument = Add(*rest)
-    has_held_logarithm = argument.has(Literal) and argument.has(sympy.log)
+    has_held_logarithm = argument.has(HeldRational) and argument.has(sympy.log)
     if has_held_logarithm or has_heavy_logarithm(argument) or _is_vast(argument):
         return Mul(*powers, unevaluated(Exp, argument))
     inert = not argument.is_Atom and not argument.has(*_ACTIVE)
@@ -257,7 +257,7 @@ def build(function: type[Basic], *arguments: Basic) -> Expr:
     """Call a SymPy function, in a way that cannot hang or give a vast number."""
     entry = FUNCTIONS.get(function)
     limit = entry.largest_exact if entry else None
-    if limit and any(abs(z) > limit if z.is_Rational else z.has(Literal) for z in arguments):
+    if limit and any(abs(z) > limit if z.is_Rational else z.has(HeldRational) for z in arguments):
         return function(*(hold(z) if z.is_Rational and z != 0 else z for z in arguments))
     return BUILDERS.get(function, function)(*arguments)
 

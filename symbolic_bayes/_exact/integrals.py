@@ -3,7 +3,7 @@
 import sympy
 from sympy import Expr
 
-from .nodes import NumericIntegral
+from .constants import NumericIntegral
 
 
 class ParametricIntegral(sympy.Integral):

@@ -11,10 +11,10 @@ import sympy
 from sympy import Dummy, Expr, Mul, S, Symbol
 
 from .containers import Piecewise, stable
-from .disguises import unguarded
 from .forms import substitute
+from .prints_as import unguarded
 from .special import Tail
-from .stand_ins import Staircase, with_stand_ins
+from .stand_ins import StepFunction, with_stand_ins
 from .tidying import length
 
 DEFINITION_COST = 3  # operations that a name must save to be worth a line of its own
@@ -165,5 +165,7 @@ def _stems(part: Expr) -> str:
     if isinstance(part, sympy.log):
         return "Llg"
     return (
-        "kKj" if any(isinstance(term, Staircase) for term in sympy.Add.make_args(part)) else "cuv"
+        "kKj"
+        if any(isinstance(term, StepFunction) for term in sympy.Add.make_args(part))
+        else "cuv"
     )

@@ -20,8 +20,8 @@ from .._numerics import NAN, arb, converge, current_bits, enclose, fmpq, precisi
 from .._numerics.series import square_root
 from ..errors import NoClosedForm, Undecided
 from . import forms
-from .guards import Guarded
-from .nodes import Literal, NumericIntegral
+from .cancellation_safe import CancellationSafe
+from .constants import HeldRational, NumericIntegral
 from .powers import log_of_product
 from .printing import in_brief
 from .special import LambertW
@@ -165,9 +165,9 @@ def named_expr(value: Value, names: dict[int, Symbol]) -> Expr:
 
 def from_expr(expr: Expr) -> Value:
     """Return an exact SymPy expression as a value."""
-    if not expr.is_Rational and expr.has(Literal):
+    if not expr.is_Rational and expr.has(HeldRational):
         coefficient, rest = expr.as_coeff_Mul()
-        expr = coefficient * rest.value if isinstance(rest, Literal) else expr
+        expr = coefficient * rest.value if isinstance(rest, HeldRational) else expr
     if expr.is_Rational:
         return fmpq(expr.p, expr.q)
     if expr.is_Number:
@@ -235,7 +235,9 @@ def _sign_by_refining(value: Quantity) -> int:
         formula = to_expr(value)
         is_costly = any(part.is_costly for part in formula.atoms(NumericIntegral))
         # Numbers held as literals make algebra slow, and are often tiny rather than 0.
-        algebra_bits = LATE_ALGEBRA_BITS if formula.has(Literal) and not is_costly else ALGEBRA_BITS
+        algebra_bits = (
+            LATE_ALGEBRA_BITS if formula.has(HeldRational) and not is_costly else ALGEBRA_BITS
+        )
         if formula == 0 or (bits == algebra_bits and is_zero(formula)):
             value.ball = arb(0)
             return 0
@@ -332,4 +334,4 @@ _EXP = Operation(arb.exp, forms.exponential)
 _SQRT = Operation(square_root, forms.square_root)
 _POWER = Operation(operator.pow, forms.power)
 _LAMBERT = Operation(LambertW._ball, LambertW)
-_GUARD = Operation(lambda ball: ball, Guarded)
+_GUARD = Operation(lambda ball: ball, CancellationSafe)

@@ -8,10 +8,10 @@ from sympy import Expr, Function, S
 from sympy.printing.printer import Printer
 
 from .._numerics import enclose, fmpq, precision, to_fraction
-from .disguises import StandIn
+from .cancellation_safe import CancellationSafe
+from .constants import is_unreal
 from .forms import Exp, height, power, without_floats
-from .guards import Guarded
-from .nodes import is_unreal
+from .prints_as import StandIn
 from .quantities import (
     BASE_BITS,
     HALF,
@@ -65,11 +65,11 @@ def with_stand_ins(expr: sympy.Basic) -> sympy.Basic:
         lambda part: isinstance(part, sympy.exp) and part.has(sympy.log), lambda part: Exp(part.exp)
     )
     return expr.replace(
-        lambda part: isinstance(part, Staircase), lambda step: step.replace(sympy.log, Log)
+        lambda part: isinstance(part, StepFunction), lambda step: step.replace(sympy.log, Log)
     )
 
 
-class Compared(Guarded):
+class ConditionSide(CancellationSafe):
     """One side of a case's condition, which counts as 0 where it is undefined.
 
     Another part of the condition is false there, but SymPy would raise before it came to that.
@@ -82,7 +82,7 @@ class Compared(Guarded):
         if not inner.is_number:
             return inner if inner.is_polynomial() else None
         with precision(DEFINED_BITS):
-            return Guarded(inner) if enclose(inner).is_finite() else S.Zero
+            return CancellationSafe(inner) if enclose(inner).is_finite() else S.Zero
 
 
 class Log(StandIn, Function):
@@ -103,7 +103,7 @@ class Log(StandIn, Function):
         return 1 / self.args[0]
 
 
-class Staircase(StandIn):
+class StepFunction(StandIn):
     """A floor or a ceiling, right even of a whole number in disguise, such as log(9)/log(3)."""
 
     is_removable = False
@@ -134,13 +134,13 @@ def _is_plainly_whole(term: Expr) -> bool:
     return bool(term.is_polynomial() and term.is_integer)
 
 
-class Floor(Staircase, sympy.floor):
+class Floor(StepFunction, sympy.floor):
     """The greatest whole number that is not above z."""
 
     original, side = sympy.floor, 1
 
 
-class Ceiling(Staircase, sympy.ceiling):
+class Ceiling(StepFunction, sympy.ceiling):
     """The least whole number that is not below z."""
 
     original, side = sympy.ceiling, -1

@@ -5,9 +5,9 @@ from itertools import combinations
 import sympy
 from sympy import Expr
 
-from .disguises import unguarded
+from .constants import Constant, HeldRational, Root
 from .forms import exponential, has_heavy_logarithm, height, release, unheld
-from .nodes import Constant, Literal, Root
+from .prints_as import unguarded
 from .tidying import factored
 
 GAMMAS = sympy.gamma, sympy.loggamma, sympy.factorial
@@ -87,7 +87,9 @@ def _flatten(constant: Expr) -> Expr:
 
 
 def _with_held_factors_released(term: Expr) -> Expr:
-    return sympy.Mul(*(f.value if type(f) is Literal else f for f in sympy.Mul.make_args(term)))
+    return sympy.Mul(
+        *(f.value if type(f) is HeldRational else f for f in sympy.Mul.make_args(term))
+    )
 
 
 def _split_logarithm(z: Expr) -> Expr:

@@ -8,8 +8,8 @@ import mpmath
 import sympy
 from sympy import Expr, Rational, S, Symbol
 
+from .._exact.constants import is_unreal
 from .._exact.forms import MAX_DECIMAL_EXPONENT, without_floats
-from .._exact.nodes import is_unreal
 from ..errors import InvalidInput
 from .foreign import is_array
 

@@ -141,7 +141,7 @@ class Parser(Cursor):
     def _product(self) -> object:
         factors, mark = [], "*"
         while mark:
-            start = self.place
+            start = self.position
             factor = self._signed()
             factors.append(factor if mark == "*" else self._reciprocal(factor))
             mark = "*" if mark == "*" and self._is_coefficient(start) else self.take("*", "/")
@@ -159,7 +159,7 @@ class Parser(Cursor):
 
         Nothing longer does, nor does a divisor: √2π and 1/2π are written for either meaning.
         """
-        read = [token for token in self.tokens[start : self.place] if token.text not in "+-"]
+        read = [token for token in self.tokens[start : self.position] if token.text not in "+-"]
         if len(read) != 1:
             return False
         return self.peek() in ROOTS or (self.peek() == "π" and read[0].kind == "number")
@@ -185,10 +185,10 @@ class Parser(Cursor):
         name = self.peek()
         if name not in ("e", "E") or self.peek(1) not in ("^", "**") or self.is_defined(name):
             return False
-        exponent = self.tokens[self.place + 2 : self.place + self.after_brackets(2)]
+        exponent = self.tokens[self.position + 2 : self.position + self.after_brackets(2)]
         if name == "E" and all(part.kind == "number" or part.text in "(/)" for part in exponent):
             return False
-        self.place += 2
+        self.position += 2
         return True
 
     def _power(self, base: Expr) -> Expr:
@@ -213,7 +213,7 @@ class Parser(Cursor):
         if token.kind not in ("number", "name") or is_keyword:
             self.fail(f"expected a number, a name or a bracket, not {token}")
         if token.kind == "number":
-            self.place += 1
+            self.position += 1
             number = decimal_fraction(Decimal(token.text))
             is_percentage = self.peek(1) in ("", *",])") and self.take("%")
             return number / 100 if is_percentage else number
@@ -237,10 +237,10 @@ class Parser(Cursor):
     def subscripted(self) -> Token:
         """Pass a name, and join a subscript to it: Maple's mu[1] is mu1, and log[10] is log10."""
         token = self.token()
-        self.place += 1
+        self.position += 1
         if self.peek() == "[" and self.peek(1).isdecimal() and self.peek(2) == "]":
             token = token._replace(text=token.text + self.peek(1))
-            self.place += 3
+            self.position += 3
         return token
 
     def is_defined(self, name: str) -> bool:

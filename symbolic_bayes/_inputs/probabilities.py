@@ -5,8 +5,8 @@ from collections.abc import Hashable, Sequence
 import sympy
 from sympy import Expr
 
+from .._exact.constants import NumericIntegral
 from .._exact.forms import release
-from .._exact.nodes import NumericIntegral
 from .._exact.quantities import (
     ONE,
     Quantity,

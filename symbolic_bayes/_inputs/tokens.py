@@ -88,7 +88,7 @@ class Cursor:
                 f"the text has {len(text)} characters, and the limit is {MAX_LENGTH}; use SymPy"
             )
         self.text = plain(text)
-        self.place = 0
+        self.position = 0
         self.tokens: list[Token] = []
         for match in TOKEN.finditer(self.text):
             if match["number"]:
@@ -102,8 +102,8 @@ class Cursor:
 
     def token(self, ahead: int = 0) -> Token:
         """Return the next token, or one further on, without passing it."""
-        place = self.place + ahead
-        return self.tokens[place] if place < len(self.tokens) else self.end
+        position = self.position + ahead
+        return self.tokens[position] if position < len(self.tokens) else self.end
 
     def peek(self, ahead: int = 0) -> str:
         """Return the text of that token; "" at the end."""
@@ -114,14 +114,14 @@ class Cursor:
         text = self.peek()
         if text not in marks:
             return ""
-        self.place += 1
+        self.position += 1
         return text
 
     def expect(self, mark: str) -> None:
         """Pass the token that must come next; "" stands for the end."""
         token = self.token()
         if token.text == mark:
-            self.place += 1
+            self.position += 1
         elif token.text == "if":
             self.fail("write a formula by cases as piecewise(condition, value, otherwise)")
         elif token.kind in ("name", "number") or token.text in ("(", *ROOTS):

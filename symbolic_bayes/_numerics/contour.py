@@ -40,7 +40,7 @@ class Cumulants(Protocol):
     """A random variable X, such as a mixture of forms, known by its cumulant function."""
 
     @property
-    def outline(self) -> "Form":
+    def approximation(self) -> "ChiSquaredForm":
         """A form with the same mean, arithmetic and poles nearest to 0, and a like spread."""
 
     def __neg__(self) -> "Cumulants": ...
@@ -52,7 +52,7 @@ class Cumulants(Protocol):
         """Return the first two derivatives of the cumulant function at a real s."""
 
 
-class Form(NamedTuple):
+class ChiSquaredForm(NamedTuple):
     """X = offset + the sum over terms of weight * chi2(dof) + sqrt(variance) * z.
 
     z is one of the normal variables that the term's chi-square is made of, so a term of weight 0
@@ -65,13 +65,17 @@ class Form(NamedTuple):
     dof: np.ndarray
     variances: np.ndarray
     offset: Real
-    bulk: float = 0.0  # in doubles: the size of the numbers that were added to make the offset
+    offset_size: float = (
+        0.0  # in doubles: the size of the numbers that were added to make the offset
+    )
 
-    def __neg__(self) -> "Form":
-        return Form(-self.weights, self.dof, self.variances, -self.offset, self.bulk)
+    def __neg__(self) -> "ChiSquaredForm":
+        return ChiSquaredForm(
+            -self.weights, self.dof, self.variances, -self.offset, self.offset_size
+        )
 
     @property
-    def outline(self) -> "Form":
+    def approximation(self) -> "ChiSquaredForm":
         return self
 
     @property
@@ -114,10 +118,10 @@ def upper_tail(law: Cumulants) -> arb:
     The ball is wide or NaN if that precision is too low; try again with more.
 
     >>> one = np.ones(1)
-    >>> upper_tail(Form(one, 2 * one, 0 * one, -2000.0)).str(10, radius=False)
+    >>> upper_tail(ChiSquaredForm(one, 2 * one, 0 * one, -2000.0)).str(10, radius=False)
     '5.075958898e-435'
     """
-    if not law.outline.mean > 0:
+    if not law.approximation.mean > 0:
         return _invert(law, capped=False)
     lower_tail = _invert(-law, capped=False)
     if lower_tail.rel_accuracy_bits() < 1 and not lower_tail.is_zero():
@@ -129,7 +133,7 @@ def upper_tail(law: Cumulants) -> arb:
 
 def _chernoff_bound(law: Cumulants) -> arb:
     """Bound P(X > 0) by exp(K(s)), which serves where rounding spoils a distant saddle."""
-    form, log_bound = law.outline, arb(0)
+    form, log_bound = law.approximation, arb(0)
     with np.errstate(all="ignore"):
         unit = 1 / law.derivatives(0)[1] ** 0.5
         for power in range(CHERNOFF_DOUBLINGS):
@@ -137,7 +141,7 @@ def _chernoff_bound(law: Cumulants) -> arb:
             if not (4 * s * form.weights < 1).all():  # stay well clear of the poles
                 break
             exponent = law.cumulant(np.array([s + 0j if form.in_doubles else acb(s)]))[0].real
-            upper = arb(exponent + s * OFFSET_ROUNDING * form.bulk).upper()
+            upper = arb(exponent + s * OFFSET_ROUNDING * form.offset_size).upper()
             if upper < log_bound:
                 log_bound = upper
     return log_bound.exp().upper()
@@ -152,14 +156,14 @@ def capped_exponential(law: Cumulants) -> arb:
 
 
 def _invert(law: Cumulants, capped: bool) -> arb:
-    form = law.outline
+    form = law.approximation
     with np.errstate(all="ignore"), Progress("contour integral") as bar:
         largest = form.weights.max()
         if capped:
             pole = 1
         elif largest > 0:
             pole = 1 / (2 * largest)
-        elif form.maximum < -OFFSET_ROUNDING * form.bulk:
+        elif form.maximum < -OFFSET_ROUNDING * form.offset_size:
             return arb(0)
         else:
             pole = None
@@ -173,7 +177,7 @@ def _saddle(law: Cumulants, pole: Real | None, capped: bool) -> tuple[Real, Real
     The search is in a variable v that sends both ends to infinity. It stops within half a width of
     the saddle, usually after one or two of Newton's steps.
     """
-    in_doubles = law.outline.in_doubles
+    in_doubles = law.approximation.in_doubles
     exp = np.exp if in_doubles else lambda v: arb(v).exp().mid()
     unit = 1 if capped else 1 / law.derivatives(0)[1] ** 0.5
     search, v = NewtonSearch(stride=2.0), 0.0
@@ -202,7 +206,7 @@ class _Hyperbola:
     def __init__(
         self, law: Cumulants, centre: Real, width: Real, capped: bool, bar: Progress
     ) -> None:
-        self.law, self.form, self.centre, self.capped = law, law.outline, centre, capped
+        self.law, self.form, self.centre, self.capped = law, law.approximation, centre, capped
         self.in_doubles, self.bar = self.form.in_doubles, bar
         self.width = width if self.in_doubles else width.mid()
         self.bits = DOUBLES.bits if self.in_doubles else current_bits() - BITS_LOST
@@ -294,6 +298,6 @@ class _Hyperbola:
         condition = 1 + np.abs(2 * self.centre * form.weights) / factors
         logs = form.dof * (condition + np.abs(np.log(factors))) / 2
         quadratic = self.centre**2 / 2 * (form.variances * condition) @ (1 / factors)
-        linear = quadratic / self.centre + abs(form.offset) + form.bulk
+        linear = quadratic / self.centre + abs(form.offset) + form.offset_size
         errors = 2 + math.sqrt(logs @ logs) + np.abs(s) * linear
         return 2 * EPSILON * float(np.abs(values) @ errors)

@@ -14,14 +14,14 @@ from sympy.logic.boolalg import Boolean
 
 from .._exact.quantities import guarded, log, to_expr, total
 from .._inputs.symbols import in_symbols
-from .._inputs.tables import Points
+from .._inputs.tables import PointArray
 from .._numerics.doubles import Doubles
 from .._roots.tables import joined
 from .._solvers.line.partition import line_classes
 from .._solvers.line.solution import LineSolution
 from .._solvers.solution import Solution
-from .._solvers.space.events.event import Quadric, put_in
-from .._solvers.space.methods.pairs.pair import Pair
+from .._solvers.space.events.event import QuadraticFunction, put_in
+from .._solvers.space.methods.pairs.pair import NormalPair
 from .._solvers.space.rule import rule_of
 from .._solvers.spec import ProblemSpec
 from ..distributions.multivariate.elliptical import Elliptical
@@ -30,7 +30,7 @@ from ..errors import InvalidInput
 from .reading import as_condition, read_rule
 from .rules import (
     GivenRule,
-    by_contests,
+    by_pairwise_margins,
     certain,
     matched_axes,
     matched_decisions,
@@ -41,7 +41,7 @@ from .rules import (
 MAX_COMPARED_CLASSES = 30  # each pair has a quadric
 
 
-class BayesRule(NamedTuple):
+class RuleOfProblem(NamedTuple):
     """The rule of a problem. It has no answer at a point that none of its own classes can give.
 
     Unless it ``is_shown``, its regions are written out only if their masses need that.
@@ -63,7 +63,7 @@ def on_points(solution: Solution, spec: ProblemSpec) -> GivenRule:
 
 
 @read_rule.register
-def _read_bayes_rule(given: BayesRule, spec: ProblemSpec) -> GivenRule:
+def _read_bayes_rule(given: RuleOfProblem, spec: ProblemSpec) -> GivenRule:
     solution, own = given.solution, given.solution.spec
     axes, decisions = matched_axes(own.variables, spec), matched_decisions(own.decisions, spec)
     rule = on_points(solution, spec)
@@ -127,7 +127,7 @@ def _of_normals(own: ProblemSpec, decisions: Sequence[int]) -> GivenRule | None:
         return None
     costs = rule_of(own)
     if len(classes) == 2:
-        score, bands = Dummy("log_ratio"), Pair(classes, costs).bands
+        score, bands = Dummy("log_ratio"), NormalPair(classes, costs).bands
         conditions = [
             (S.true if band.low is None else sympy.Gt(score, to_expr(log(band.low))))
             & (S.true if band.high is None else sympy.Le(score, to_expr(log(band.high))))
@@ -135,16 +135,16 @@ def _of_normals(own: ProblemSpec, decisions: Sequence[int]) -> GivenRule | None:
         ]
         regions = dict.fromkeys(range(len(decisions) + 1), S.false)
         regions |= {band.decision: condition for band, condition in zip(bands, conditions)}
-        ratio = Quadric.of(classes[1].log_ratio(classes[0]))
+        ratio = QuadraticFunction.of(classes[1].log_ratio(classes[0]))
         return GivenRule([*certain(decisions), {}], list(regions.values()), {score: ratio})
     gains = costs.gains
     if gains is None or 0 in own.priors or len(classes) > MAX_COMPARED_CLASSES:
         return None
     margins = {
-        (i, j): Quadric.of(classes[i].log_ratio(classes[j], gains[i] / gains[j]))
+        (i, j): QuadraticFunction.of(classes[i].log_ratio(classes[j], gains[i] / gains[j]))
         for i, j in combinations(range(len(classes)), 2)
     }
-    rule = by_contests(decisions, margins)
+    rule = by_pairwise_margins(decisions, margins)
     return replace(rule, outcomes=[*rule.outcomes, {}], conditions=[*rule.conditions, S.false])
 
 
@@ -152,12 +152,12 @@ def locate_by(solution: Solution, axes: list[int], columns: Doubles) -> NDArray[
     """Return the index of each decision, or one past the last where no class has mass."""
     own, columns = solution.spec, columns[axes]
     try:
-        return solution.decide(Points(columns.T))
+        return solution.decide(PointArray(columns.T))
     except InvalidInput:  # some point is off every support
         pairs = zip(own.classes, own.priors)
         logs = [law.log_densities(columns) for law, prior in pairs if prior != 0]
     is_possible = np.isfinite(np.max(logs, axis=0))
     regions = np.full(len(is_possible), len(own.decisions))
     if is_possible.any():
-        regions[is_possible] = solution.decide(Points(columns.T[is_possible]))
+        regions[is_possible] = solution.decide(PointArray(columns.T[is_possible]))
     return regions

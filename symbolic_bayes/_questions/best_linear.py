@@ -11,11 +11,11 @@ from sympy import Dummy, Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from .._exact import matrices
-from .._exact.cases.splitting import Scope
+from .._exact.cases.splitting import CaseSymbols
 from .._exact.quantities import INFINITY, ONE, Value, less, no_closed_form, sign, total
 from .._solvers.line.partition import Partition
 from .._solvers.line.rendering import point_expr
-from .._solvers.space.events.event import Quadric
+from .._solvers.space.events.event import QuadraticFunction
 from .._solvers.space.events.probability import as_elliptical, projected
 from .._solvers.spec import ProblemSpec
 from ..distributions.multivariate.elliptical import Elliptical
@@ -45,7 +45,7 @@ class BestLinear:
     def symbols(self, spec: ProblemSpec) -> set[Symbol]:
         return set()
 
-    def within(self, spec: ProblemSpec, scope: Scope | None) -> GivenRule:
+    def within(self, spec: ProblemSpec, scope: CaseSymbols | None) -> GivenRule:
         spec = spec.with_costs(replace(spec.costs, reject=None))
         if all(isinstance(law, Univariate) for law in spec.classes):
             return _rule_of(_best_cut(spec, spec.variables[0]))
@@ -100,7 +100,7 @@ def _along_fisher_direction(spec: ProblemSpec, first: Elliptical, second: Ellipt
         slopes = matrices.all_simplified(first.solve(gap[:, None])[:, 0])
     classes = projected(first, slopes), projected(second, slopes)
     on_line = replace(spec, classes=classes, variables=(Dummy("t"),))
-    return _best_cut(on_line, Quadric(slopes, 0).formula(spec.variables))
+    return _best_cut(on_line, QuadraticFunction(slopes, 0).formula(spec.variables))
 
 
 class _Cut(NamedTuple):

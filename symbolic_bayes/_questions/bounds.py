@@ -15,11 +15,11 @@ from typing import NamedTuple, TypeVar
 import sympy
 from sympy import Add, Expr, Function, S
 
+from .._exact.cancellation_safe import CancellationSafe
 from .._exact.computed import NumericConstant
+from .._exact.constants import Certified
 from .._exact.containers import in_each_case, stable
-from .._exact.disguises import unguarded
-from .._exact.guards import Guarded
-from .._exact.nodes import Certified
+from .._exact.prints_as import unguarded
 from .._exact.quantities import BASE_BITS, from_expr, to_expr
 from .._exact.special import Phi
 from .._exact.stand_ins import with_stand_ins
@@ -75,7 +75,7 @@ def error_bounds(spec: ProblemSpec) -> Bounds:
 
 def _size(number: Expr) -> Expr:
     """Return a decimal to order by. A sum is much quicker to enclose whole than term by term."""
-    return Guarded(unguarded(number), evaluate=False).evalf(ORDER_DIGITS)
+    return CancellationSafe(unguarded(number), evaluate=False).evalf(ORDER_DIGITS)
 
 
 def _pair_problems(spec: ProblemSpec) -> Iterator[tuple[Expr, Solution | None]]:

@@ -7,11 +7,11 @@ import sympy
 from sympy import Basic, Expr, Float, S
 from sympy.printing.printer import Printer
 
+from .._exact.cancellation_safe import CancellationSafe
 from .._exact.computed import NumericConstant
+from .._exact.constants import Constant, HeldRational, NumericIntegral
 from .._exact.containers import interval, union
 from .._exact.forms import height, piecewise
-from .._exact.guards import Guarded
-from .._exact.nodes import Constant, Literal, NumericIntegral
 from .._exact.special import Tail
 from .._roots.kde.nodes import KernelMass
 
@@ -21,7 +21,7 @@ SHORT_NUMERATOR, SHORT_DENOMINATOR = 1000, 12
 Result = TypeVar("Result", Basic, sympy.Matrix)
 
 
-class Rounded(Literal):
+class Rounded(HeldRational):
     """A positive number that prints as six digits. ``N`` gives more, and ``doit`` its formula.
 
     >>> number = Rounded(sympy.Rational(10**20, 3 * 10**19 + 1))
@@ -55,7 +55,7 @@ def _is_long(number: Expr) -> bool:
         return False
     fractions = number.atoms(sympy.Rational)
     is_long = any(abs(part.p) > SHORT_NUMERATOR or part.q > SHORT_DENOMINATOR for part in fractions)
-    return is_long or number.has(Literal, NumericIntegral)
+    return is_long or number.has(HeldRational, NumericIntegral)
 
 
 def _is_probability(number: Expr) -> bool:
@@ -67,8 +67,10 @@ def _is_probability(number: Expr) -> bool:
 def _rounded(number: Expr) -> Expr:
     if isinstance(number, Rounded) or (number.is_Integer and abs(number) < 10**DIGITS):
         return number
-    sign = sympy.sign(number if number.is_Rational else Guarded(number, evaluate=False).evalf(3))
-    return sign * Rounded(sign * number.replace(Guarded, lambda inner: inner))
+    sign = sympy.sign(
+        number if number.is_Rational else CancellationSafe(number, evaluate=False).evalf(3)
+    )
+    return sign * Rounded(sign * number.replace(CancellationSafe, lambda inner: inner))
 
 
 def shortened(result: Result) -> Result:

@@ -8,7 +8,7 @@ from sympy import Expr
 from sympy.core.relational import Relational
 
 from .._exact.cases.merging import leaves
-from .._exact.cases.splitting import Scope
+from .._exact.cases.splitting import CaseSymbols
 from .._exact.computed import NumericConstant
 from .._exact.quantities import BASE_BITS
 from .._inputs.options import read_seed, read_tolerance
@@ -94,7 +94,7 @@ def evaluate_exactly(spec: ProblemSpec, given: object, assume: object = None) ->
 
 
 def _check_regions(found: Evaluation) -> None:
-    def flaw(tally: Tally, scope: Scope | None) -> str:
+    def flaw(tally: Tally, scope: CaseSymbols | None) -> str:
         try:
             tally.check_regions()
         except FlawedRule as refusal:

@@ -9,12 +9,12 @@ from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from .._documents import Block, Printable
+from .._exact.cancellation_safe import CancellationSafe
 from .._exact.cases.merging import as_piecewise, leaves, merged, polished
-from .._exact.cases.splitting import Scope, Split
+from .._exact.cases.splitting import CaseSplit, CaseSymbols
 from .._exact.computed import NumericConstant, status_of
-from .._exact.disguises import unguarded
 from .._exact.forms import height
-from .._exact.guards import Guarded
+from .._exact.prints_as import unguarded
 from .._exact.quantities import BASE_BITS, from_expr
 from .._numerics import precision
 from .._numerics.caching import cached_property
@@ -42,7 +42,7 @@ class RuleByCase(Protocol):
     def symbols(self, spec: ProblemSpec) -> set[Symbol]:
         """Return the parameters of the rule."""
 
-    def within(self, spec: ProblemSpec, scope: Scope | None) -> GivenRule:
+    def within(self, spec: ProblemSpec, scope: CaseSymbols | None) -> GivenRule:
         """Return the rule for the spec of one case; without symbols there is no scope."""
 
 
@@ -91,7 +91,9 @@ class Evaluation(Printable):
         with precision(BASE_BITS):
             return Tally(self.spec, self.given.within(self.spec, None))
 
-    def in_each_case(self, job: Callable[[Tally, Scope | None], Result]) -> Result | Split:
+    def in_each_case(
+        self, job: Callable[[Tally, CaseSymbols | None], Result]
+    ) -> Result | CaseSplit:
         """Run a job on the tally of each case. For the package's own use.
 
         Parameters
@@ -103,7 +105,7 @@ class Evaluation(Printable):
             with precision(BASE_BITS):
                 return job(self.tally, None)
 
-        def in_case(spec: ProblemSpec, scope: Scope) -> Result:
+        def in_case(spec: ProblemSpec, scope: CaseSymbols) -> Result:
             return job(Tally(spec, self.given.within(spec, scope)), scope)
 
         try:
@@ -117,7 +119,7 @@ class Evaluation(Printable):
             raise NoClosedForm(f"this rule's error has no formula in {names}; {cure}") from None
 
     def _formula(self, rate: Callable[[Tally], Expr]) -> Expr:
-        def job(tally: Tally, scope: Scope | None) -> Expr:
+        def job(tally: Tally, scope: CaseSymbols | None) -> Expr:
             found = rate(tally)
             return scope.restored(polished(found)) if scope else found
 
@@ -198,13 +200,13 @@ class Evaluation(Printable):
             return _legible(gap)
         with precision(BASE_BITS):  # the Bayes rule itself, written in another way, loses nothing
             is_tie = gap.is_number and not tolerant_sign(from_expr(gap))
-        return S.Zero if is_tie else _legible(Guarded(gap))
+        return S.Zero if is_tie else _legible(CancellationSafe(gap))
 
     @cached_property
     def regions(self) -> dict[Hashable, Boolean]:
         """The condition under which each label is decided."""
 
-        def job(tally: Tally, scope: Scope | None) -> tuple[Boolean, ...]:
+        def job(tally: Tally, scope: CaseSymbols | None) -> tuple[Boolean, ...]:
             if not tally.rule.conditions:
                 raise NoClosedForm("this rule has no formula; call it, or plot its evaluation")
             regions = tally.rule.regions(tally.spec).values()

@@ -9,10 +9,10 @@ from contextlib import contextmanager
 import sympy
 from sympy import Expr, S, Symbol
 
-from .._exact.disguises import unguarded
+from .._exact.cancellation_safe import CancellationSafe
 from .._exact.forms import Exp, exponential, logarithm, power, substitute
-from .._exact.guards import Guarded
 from .._exact.inverse_tails import INVERSE_OF
+from .._exact.prints_as import unguarded
 from .._exact.quantities import ORACLE, from_expr, sign
 from .._exact.special import Phi, PhiInverse
 from .._exact.tidying import tidy
@@ -30,7 +30,7 @@ INVERSES: dict[type, Callable[[Expr], Expr]] = {
     sympy.log: exponential,
     sympy.atan: sympy.tan,
     sympy.tanh: sympy.atanh,
-    Guarded: lambda w: w,
+    CancellationSafe: lambda w: w,
 }
 
 
@@ -136,7 +136,7 @@ def _collected(expr: Expr, value: Expr, unknown: Symbol) -> Equation | None:
 
 def _from_one_tail(expr: Expr) -> Expr:
     """Write Phi(u) - Phi(-u) as 1 - 2*Phi(-u)."""
-    inner = expr.args[0] if isinstance(expr, Guarded) else expr
+    inner = expr.args[0] if isinstance(expr, CancellationSafe) else expr
     for term in sympy.Add.make_args(inner):
         lower, upper = -term, inner - term
         are_tails = isinstance(lower, Phi) and isinstance(upper, Phi)

@@ -7,20 +7,20 @@ import sympy
 from sympy import Expr, S, Symbol
 
 from .._exact.cases.merging import leaves, merged
-from .._exact.cases.splitting import Scope, split
+from .._exact.cases.splitting import CaseSymbols, split
 from .._exact.computed import NumericConstant
+from .._exact.constants import NumericIntegral
 from .._exact.forms import piecewise, substitute
-from .._exact.nodes import NumericIntegral
 from .._exact.quantities import BASE_BITS, to_expr
 from .._inputs.symbols import read_variables
 from .._numerics import precision
 from .._solvers.spec import ProblemSpec
-from ..distributions.binding import read_classes
 from ..distributions.density import Density
 from ..distributions.distribution import Distribution
 from ..distributions.formulas.on_line import UnivariateDensity
 from ..distributions.mixtures import Mixture
 from ..distributions.multivariate.formula import JointDensity
+from ..distributions.reading.binding import read_classes
 from ..errors import InvalidInput, NoClosedForm
 
 
@@ -63,7 +63,7 @@ def _marginal(law: Distribution, axes: list[int], variables: Sequence[Symbol]) -
 def _integrated_out(density: Expr, x: Symbol, law: Distribution) -> Expr:
     """Find the mass along one variable, as on the line with the rest for symbols."""
 
-    def mass(scope: Scope) -> Expr:
+    def mass(scope: CaseSymbols) -> Expr:
         section = UnivariateDensity(substitute(density, scope.values), (x,))
         found = to_expr(section.formula_mass)
         if found.has(NumericIntegral, NumericConstant, sympy.Integral):

@@ -8,10 +8,10 @@ from itertools import combinations
 from sympy import Add, Expr, Piecewise, S
 
 from .._exact.cases.merging import as_piecewise
-from .._exact.cases.splitting import Scope
+from .._exact.cases.splitting import CaseSymbols
 from .._exact.computed import NumericConstant
-from .._exact.containers import Formula, in_each_case
-from .._exact.disguises import unguarded
+from .._exact.containers import StableResult, in_each_case
+from .._exact.prints_as import unguarded
 from .._exact.quantities import BASE_BITS, ONE, no_closed_form
 from .._numerics import arb, precision
 from .._solvers.cases import split_spec
@@ -75,7 +75,7 @@ def affinity(spec: ProblemSpec) -> Expr:
     """Return the integral of (f_1 f_2 ... f_k)**(1/k)."""
     from .hellinger import short_form, transform_of  # it loads NumPy
 
-    def in_one_case(case: ProblemSpec, scope: Scope) -> Expr:
+    def in_one_case(case: ProblemSpec, scope: CaseSymbols) -> Expr:
         return scope.restored(short_form(transform_of(case.classes).affinity()))
 
     even = densities_of(spec)
@@ -94,7 +94,7 @@ def _held(difference: Expr) -> Expr:
     """Keep the digits of a difference that is small beside its terms, if they have any number."""
     if difference.has(Piecewise, NumericConstant):
         return difference
-    return Formula(unguarded(difference))
+    return StableResult(unguarded(difference))
 
 
 def _shortfall(even: ProblemSpec) -> Expr:

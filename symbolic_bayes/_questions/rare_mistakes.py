@@ -15,7 +15,7 @@ from scipy.special import ndtr, ndtri
 from .._numerics import EPSILON
 from .._numerics.arithmetic import log_sum
 from .._numerics.doubles import Doubles
-from ..distributions.samplers import Draw, Gaussian, Sampler
+from ..distributions.sampling.samplers import Draw, Gaussian, Sampler
 
 SEARCHED_POINTS = 4096
 WIDENINGS = 1.5 ** np.arange(1, 9)  # by which z is widened until mistakes show; 25 reaches 1e-300

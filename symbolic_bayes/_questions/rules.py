@@ -14,10 +14,10 @@ from sympy.logic.boolalg import Boolean
 
 from .._arrays.compiler import ArrayFunction
 from .._exact import matrices
-from .._exact.cases.splitting import Scope
+from .._exact.cases.splitting import CaseSymbols
 from .._inputs.symbols import are_default_variables
 from .._numerics.doubles import Doubles
-from .._solvers.space.events.event import Event, Quadric, put_in
+from .._solvers.space.events.event import Event, QuadraticFunction, put_in
 from .._solvers.spec import REJECT, ProblemSpec
 from ..errors import InvalidInput
 
@@ -51,7 +51,7 @@ class GivenRule:
 
     outcomes: Sequence[Outcome]
     conditions: Sequence[Boolean] = ()
-    scores: Mapping[Symbol, Quadric] = field(default_factory=dict)
+    scores: Mapping[Symbol, QuadraticFunction] = field(default_factory=dict)
     locate: Locator | None = None
     mass: Mass | None = None
     needs_check: bool = False
@@ -62,7 +62,7 @@ class GivenRule:
         found = set().union(*(part.free_symbols for part in parts))
         return found.difference(spec.variables, self.scores)
 
-    def within(self, spec: ProblemSpec, scope: Scope | None) -> "GivenRule":
+    def within(self, spec: ProblemSpec, scope: CaseSymbols | None) -> "GivenRule":
         """Return the rule in one case of the symbols."""
         if scope is None:
             return self
@@ -95,7 +95,7 @@ class GivenRule:
         memberships = self.memberships(spec)
         return lambda columns: memberships(columns).argmax(axis=0)
 
-    def chances(self, spec: ProblemSpec) -> Doubles:
+    def decision_probabilities(self, spec: ProblemSpec) -> Doubles:
         """Return the probability of each decision, with a row for each region."""
         decisions = range(len(spec.decisions))
         return np.array(
@@ -126,8 +126,8 @@ def certain(decisions: Iterable[int]) -> list[Outcome]:
     return [{decision: S.One} for decision in decisions]
 
 
-def by_contests(
-    decisions: Sequence[int], margins: Mapping[ClassPair, Quadric], by_votes: bool = False
+def by_pairwise_margins(
+    decisions: Sequence[int], margins: Mapping[ClassPair, QuadraticFunction], by_votes: bool = False
 ) -> GivenRule:
     """Return the rule in which class i beats a later class j where their margin is not negative.
 
@@ -160,7 +160,7 @@ def reordered(rule: GivenRule, axes: Sequence[int]) -> GivenRule:
 def decision_of(label: Hashable, spec: ProblemSpec) -> int:
     """Return the index of a label, or of ``REJECT``."""
     if label is not REJECT:
-        return spec.place(label)
+        return spec.index_of(label)
     if spec.costs.reject is None:
         raise InvalidInput(
             "the rule may name no class, but the problem has no cost for that; make it with reject="

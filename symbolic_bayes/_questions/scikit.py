@@ -26,7 +26,7 @@ from .._exact import matrices
 from .._inputs.scikit import READERS, require_fitted
 from .._inputs.tables import column_names
 from .._numerics.doubles import Doubles
-from .._solvers.space.events.event import Quadric
+from .._solvers.space.events.event import QuadraticFunction
 from .._solvers.spec import ProblemSpec
 from ..distributions.multivariate.normal import MultivariateNormal, all_regular
 from ..distributions.multivariate.parameters import as_values
@@ -36,7 +36,7 @@ from .rules import (
     MAX_VOTED_CLASSES,
     ClassPair,
     GivenRule,
-    by_contests,
+    by_pairwise_margins,
     certain,
     matched_axes,
     matched_decisions,
@@ -80,7 +80,7 @@ def read_model(model: BaseEstimator, spec: ProblemSpec) -> GivenRule:
         return GivenRule(certain(decisions), locate=locate)
     for matrix, shift in filter(None, reversed(maps)):
         margins = {pair: margin.shifted(shift).composed(matrix) for pair, margin in margins.items()}
-    rule = by_contests(decisions, margins, by_votes=isinstance(last, svm.SVC | svm.NuSVC))
+    rule = by_pairwise_margins(decisions, margins, by_votes=isinstance(last, svm.SVC | svm.NuSVC))
     return replace(reordered(rule, axes), locate=locate)
 
 
@@ -120,7 +120,7 @@ def _affine(step: BaseEstimator) -> Affine | None:
     return matrix, -(matrix @ _exactly(np.zeros(size) if centre is None else centre))
 
 
-def _margins(model: BaseEstimator) -> Mapping[ClassPair, Quadric] | None:
+def _margins(model: BaseEstimator) -> Mapping[ClassPair, QuadraticFunction] | None:
     """Return the function by which each class beats each later one, if those are quadrics."""
     kind = type(model)
     is_linear_svm = kind in (svm.SVC, svm.NuSVC) and model.kernel == "linear"
@@ -130,21 +130,23 @@ def _margins(model: BaseEstimator) -> Mapping[ClassPair, Quadric] | None:
         constants = _exactly(np.broadcast_to(model.intercept_, len(slopes)))
         pairs = list(combinations(range(count), 2))
         if count == 2:
-            return {(0, 1): Quadric(-slopes[0], -constants[0])}
+            return {(0, 1): QuadraticFunction(-slopes[0], -constants[0])}
         if not is_linear_svm:
             return {
-                (i, j): Quadric(slopes[i] - slopes[j], constants[i] - constants[j])
+                (i, j): QuadraticFunction(slopes[i] - slopes[j], constants[i] - constants[j])
                 for i, j in pairs
             }
         if count <= MAX_VOTED_CLASSES and not model.break_ties:
-            return dict(zip(pairs, map(Quadric, slopes, constants)))
+            return dict(zip(pairs, map(QuadraticFunction, slopes, constants)))
     elif kind in READERS:
         found = READERS[kind](model)
         shapes = ((covariance + covariance.T) / 2 for covariance in found.covariances)
         classes, priors = list(map(MultivariateNormal, found.means, shapes)), _exactly(found.priors)
         if all_regular(classes) and found.priors.all():
             return {
-                (i, j): Quadric.of(classes[i].log_ratio(classes[j], priors[i] / priors[j]))
+                (i, j): QuadraticFunction.of(
+                    classes[i].log_ratio(classes[j], priors[i] / priors[j])
+                )
                 for i, j in combinations(range(len(classes)), 2)
             }
     return None

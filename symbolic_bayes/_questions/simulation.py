@@ -16,7 +16,7 @@ from .._solvers.space.sobol import Goal, average
 from .._solvers.spec import ProblemSpec
 from ..distributions.distribution import Distribution
 from ..distributions.mixtures import Mixture
-from ..distributions.samplers import Sampler
+from ..distributions.sampling.samplers import Sampler
 from .rare_mistakes import MistakeProposal, MistakeSearch, points_at
 from .rules import GivenRule, Locator
 
@@ -56,7 +56,7 @@ def estimate_table(
     spec: ProblemSpec, rule: GivenRule, tolerance: float, rng: np.random.Generator
 ) -> tuple[Doubles, float]:
     """Return P(region | class), and the standard error of the error that it gives."""
-    probabilities, count = rule.chances(spec), len(spec.labels)
+    probabilities, count = rule.decision_probabilities(spec), len(spec.labels)
     named_wrong = 1 - probabilities[:, :count] - probabilities[:, count:].sum(axis=1, keepdims=True)
     priors = np.array(list(map(to_double, spec.priors)))
     strata = [(i, *stratum) for i, law in enumerate(spec.classes) for stratum in _strata(law)]

@@ -20,7 +20,7 @@ from .polynomials import coefficients_of, polynomial_rule
 from .solver import DEPTH, MAX_WORK, solve
 from .substitution import substitution_rule
 from .tables import Signs, SignTable, Span, join, restrict
-from .terms import Exponent, Kernel, Term, X, overlay
+from .terms import Exponent, ExpTerm, Term, X, overlay
 
 MAX_TERMS = 20_000
 TOO_LONG = f"the formula has more than {MAX_TERMS} terms or pieces; simplify it"
@@ -201,7 +201,7 @@ class SmoothInterval:
                     continue
                 shown = partial(Add, side * (part if summand == standard else summand))
                 exponent = _exact_exponent(basis_functions)
-                kernel = Kernel(side * size, ONE, exponent, factor, self.low, self.high, shown)
+                kernel = ExpTerm(side * size, ONE, exponent, factor, self.low, self.high, shown)
                 terms.append(Term(side * ONE, kernel))
         return terms
 

@@ -15,7 +15,7 @@ import sympy
 from sympy import Expr
 
 from .._exact.computed import NumericConstant, fingerprint
-from .._exact.nodes import Certified
+from .._exact.constants import Certified
 from .._exact.quantities import HALF, Value, as_fraction, from_expr, to_double, to_expr
 from .._inputs.values import to_value
 from .._numerics import arb, ball_function, converge, precision

@@ -68,7 +68,7 @@ class Exponent(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class Kernel:
+class ExpTerm:
     """The kernel of a density: scale*norm*exp(exponent)*factor, analytic from ``low`` to ``high``.
 
     ``scale`` and ``norm`` are positive. Kernels of one family share ``norm`` where they can, so
@@ -90,7 +90,7 @@ class Term(NamedTuple):
     """weight*kernel."""
 
     weight: Value
-    kernel: Kernel
+    kernel: ExpTerm
 
 
 def divided(top: Value, bottom: Value) -> Value:
@@ -157,7 +157,7 @@ def in_new_variable(term: Term, x: Expr) -> Term:
     def written() -> Expr:
         return substitute(kernel.shown(), {X: x})
 
-    moved = Kernel(kernel.scale, kernel.norm, exponent, factor, -INFINITY, INFINITY, written)
+    moved = ExpTerm(kernel.scale, kernel.norm, exponent, factor, -INFINITY, INFINITY, written)
     return Term(weight, moved)
 
 

@@ -8,7 +8,7 @@ from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from .._exact.cases.relations import SIGNS_OF, Assumption
-from .._exact.cases.splitting import Scope, Split, split
+from .._exact.cases.splitting import CaseSplit, CaseSymbols, split
 from .._exact.quantities import Value, symbols_in, to_expr
 from .._inputs.symbols import read_conditions
 from ..distributions.distribution import Constraint, Distribution
@@ -28,8 +28,8 @@ def constraints_of(
 
 
 def split_spec(
-    spec: ProblemSpec, job: Callable[[ProblemSpec, Scope], Result], *others: Symbol
-) -> Result | Split:
+    spec: ProblemSpec, job: Callable[[ProblemSpec, CaseSymbols], Result], *others: Symbol
+) -> Result | CaseSplit:
     """Run a job on the spec of each case. ``scope.restored`` gives the user's symbols back.
 
     ``others`` are further symbols that the job may ask about.
@@ -40,8 +40,8 @@ def split_spec(
 
 
 def _split(
-    spec: ProblemSpec, symbols: Iterable[Symbol], job: Callable[[Scope], Result]
-) -> Result | Split:
+    spec: ProblemSpec, symbols: Iterable[Symbol], job: Callable[[CaseSymbols], Result]
+) -> Result | CaseSplit:
     constraints = constraints_of(spec.classes, spec.priors)
     assumed = [fact for assumption in spec.assumptions for fact in assumption.facts()]
     return split(sorted(symbols, key=str), constraints, job, assumed, _counts_in(spec))

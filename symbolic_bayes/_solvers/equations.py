@@ -6,7 +6,7 @@ import sympy
 from sympy import Add, Expr, S, Symbol
 
 from .._exact.cases.polishing import polished
-from .._exact.cases.splitting import Scope
+from .._exact.cases.splitting import CaseSymbols
 from .._exact.containers import in_each_case
 from .._exact.forms import piecewise, split_logarithm
 from .._exact.identities import with_logarithms_split
@@ -20,7 +20,7 @@ from .spec import REJECT, ProblemSpec
 
 def discriminant(spec: ProblemSpec, label: Hashable) -> Expr:
     """Return log(q f) for one class."""
-    index = spec.place(label)
+    index = spec.index_of(label)
     log_prior = sympy.log(to_expr(spec.priors[index]))
     log_density = spec.classes[index].log_density(*spec.variables)
     return in_each_case(lambda value: with_short_logarithms(log_prior + value), log_density)
@@ -64,7 +64,7 @@ def _with_short_coefficients(difference: Expr, spec: ProblemSpec) -> Expr:
         coefficients = _coefficients(Add.make_args(expr), spec.variables)
         return Add(*(polished(c) * function for function, c in coefficients.items()))
 
-    def job(case: ProblemSpec, scope: Scope) -> Expr:
+    def job(case: ProblemSpec, scope: CaseSymbols) -> Expr:
         whole = difference.xreplace(scope.values)
         terms = Add.make_args(with_logarithms_split(whole))
         in_parts = Add(*(sympy.expand_mul(term, deep=False) for term in terms))
@@ -86,7 +86,7 @@ def _coefficients(terms: Iterable[Expr], variables: Sequence[Symbol]) -> dict[Ex
 def _decision_index(spec: ProblemSpec, decision: Hashable) -> int:
     if decision is REJECT and spec.costs.reject is not None:
         return len(spec.labels)
-    return spec.place(decision)
+    return spec.index_of(decision)
 
 
 def _opposed_pair(savings: dict[int, Expr]) -> tuple[int, int] | None:

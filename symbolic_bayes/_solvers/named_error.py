@@ -7,11 +7,11 @@ from sympy import Expr, S, Symbol
 
 from .._exact.cases.merging import as_piecewise
 from .._exact.cases.polishing import polished
-from .._exact.cases.splitting import Scope
+from .._exact.cases.splitting import CaseSymbols
 from .._exact.containers import Piecewise
-from .._exact.disguises import unguarded
 from .._exact.forms import substitute
 from .._exact.naming import NamedParts, numbered, unused_stem, values_of, with_repeats_named
+from .._exact.prints_as import unguarded
 from .._exact.quantities import from_expr, sign
 from .._exact.tidying import length
 from ..distributions.continuous import Normal
@@ -74,7 +74,7 @@ def _by_distance(solution: Solution, taken: set[Symbol]) -> NamedParts | None:
         return None
     signed = (first.mean - second.mean) / first.sd
 
-    def distance(_: ProblemSpec, scope: Scope) -> Expr:
+    def distance(_: ProblemSpec, scope: CaseSymbols) -> Expr:
         gap = signed.xreplace(scope.values)
         return scope.restored(polished(sign(from_expr(gap)) * gap))
 

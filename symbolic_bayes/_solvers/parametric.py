@@ -9,14 +9,14 @@ from sympy import Expr
 
 from .._exact.cases.merging import as_piecewise, envelope_by_case, leaves, mapped, merged
 from .._exact.cases.polishing import polished
-from .._exact.cases.splitting import Scope, Split
+from .._exact.cases.splitting import CaseSplit, CaseSymbols
 from .._exact.containers import Piecewise
 from .._exact.quantities import no_closed_form
-from .._exact.stand_ins import Compared
+from .._exact.stand_ins import ConditionSide
 from .._numerics.caching import cached_property
 from .._numerics.status import Status
 from .cases import constraints_of, split_spec
-from .ends import with_ends
+from .degenerate import at_degenerate_values
 from .solution import InThePlane, OnTheLine, Solution
 from .spec import ProblemSpec
 
@@ -45,14 +45,14 @@ class ParametricSolution(Generic[Solved]):
     def plane(self) -> InThePlane | None:
         return None
 
-    def in_each_case(self, job: Callable[[Solved, Scope], Result]) -> Result | Split:
+    def in_each_case(self, job: Callable[[Solved, CaseSymbols], Result]) -> Result | CaseSplit:
         """Run a job on the solution of each case. ``scope.restored`` gives the symbols back."""
         return split_spec(self.spec, lambda spec, scope: job(self._solve_case(spec), scope))
 
     def _solve_case(self, spec: ProblemSpec) -> Solved:
         return self.solver(spec)
 
-    def _with_ends(
+    def _at_degenerate_values(
         self, formula: sympy.Basic, member: Callable[[Solved], sympy.Basic]
     ) -> sympy.Basic:
         def answer(spec: ProblemSpec) -> sympy.Basic:
@@ -60,17 +60,17 @@ class ParametricSolution(Generic[Solved]):
                 return member(cast(Solved, type(self)(spec, self.solver)))
             return member(self.solver(spec))
 
-        return with_ends(formula, self.spec, answer)
+        return at_degenerate_values(formula, self.spec, answer)
 
-    def _as_formula(self, tree: Expr | Split, member: Member) -> Expr:
+    def _as_formula(self, tree: Expr | CaseSplit, member: Member) -> Expr:
         """Return a tree as one formula; NaN for a value out of range, where conditions mislead."""
         formula = as_piecewise(tree)
-        if formula.has(Compared):
+        if formula.has(ConditionSide):
             constraints = constraints_of(self.spec.classes, self.spec.priors)
             invalid = sympy.Or(*(expr < 0 if closed else expr <= 0 for expr, closed in constraints))
             if invalid is not sympy.false:
                 formula = Piecewise((sympy.nan, invalid), *formula.args, evaluate=False)
-        return self._with_ends(formula, member)
+        return self._at_degenerate_values(formula, member)
 
     def formula(self, member: Member) -> Expr:
         """Return a number that each case's solution gives, as one formula over all the cases."""
@@ -107,14 +107,14 @@ class ParametricSolution(Generic[Solved]):
             for index, label in enumerate(self.spec.decisions)
         }
 
-    def _as_region(self, tree: sympy.Basic | Split, label: Hashable) -> sympy.Basic:
+    def _as_region(self, tree: sympy.Basic | CaseSplit, label: Hashable) -> sympy.Basic:
         """Return the condition that one of the cases holds, and the point is in its region."""
         return sympy.Or(*(sympy.And(case, region) for region, case in leaves(merged(tree))))
 
     @cached_property
     def g_max(self) -> Expr:
         tree = self.in_each_case(lambda solved, scope: scope.restored(solved.g_max))
-        return self._with_ends(envelope_by_case(tree), attrgetter("g_max"))
+        return self._at_degenerate_values(envelope_by_case(tree), attrgetter("g_max"))
 
     @cached_property
     def proved(self) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sympy import Add, Expr, S
 
-from .._exact.containers import Formula, Points
+from .._exact.containers import Points, StableResult
 from .._exact.quantities import BASE_BITS, compare, from_expr, sign, to_expr
 from .._numerics import precision
 from ..errors import InvalidInput
@@ -25,7 +25,7 @@ def largest(values: Sequence[Expr]) -> int:
     return best
 
 
-def check_heights(densities: Sequence[Expr], point: Sequence[Expr]) -> None:
+def check_densities(densities: Sequence[Expr], point: Sequence[Expr]) -> None:
     """Refuse densities that are undefined or negative at a point, or that are all 0 there."""
     where = ", ".join(map(str, point))
     if any(value.has(S.NaN, S.ComplexInfinity, S.ImaginaryUnit, S.Infinity) for value in densities):
@@ -47,7 +47,7 @@ def _weighted_densities(spec: ProblemSpec, point: Sequence[Expr]) -> list[Expr]:
     """Return each q_i f_i at a point."""
     weighted = [to_expr(q) * law.density(*point) for q, law in zip(spec.priors, spec.classes)]
     off_grid = any(point[axis].is_integer is False for axis in spec.classes[0].discrete_axes)
-    check_heights([S.Zero] if off_grid else weighted, point)
+    check_densities([S.Zero] if off_grid else weighted, point)
     # A singular class has mass on its subspace, where a class of higher rank has none.
     ranks = [law.rank for law in spec.classes]
     lowest = min(rank for rank, value in zip(ranks, weighted) if value != 0)
@@ -63,7 +63,7 @@ def posterior_at(spec: ProblemSpec, point: Sequence[Expr]) -> Points:
     else:
         posteriors = [_as_ratios(own, weighted) for own in weighted]
     # Held whole, a formula survives lambdify where its densities underflow.
-    return Points(*(Formula(entry) if entry.free_symbols else entry for entry in posteriors))
+    return Points(*(StableResult(entry) if entry.free_symbols else entry for entry in posteriors))
 
 
 def _as_ratios(own: Expr, weighted: Sequence[Expr]) -> Expr:

@@ -13,8 +13,8 @@ from .._inputs.numbers import exact
 from .._inputs.probabilities import read_probabilities
 from .._inputs.symbols import by_name, read_variables
 from .._numerics import precision
-from ..distributions.binding import read_classes
 from ..distributions.reading import read_text
+from ..distributions.reading.binding import read_classes
 from ..errors import InvalidInput
 from .costs import Costs
 from .spec import REJECT, ProblemSpec

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from .._inputs.tables import Points
+    from .._inputs.tables import PointArray
     from .line.solution import Case
     from .space.methods.plane.arcs import Arc, TriplePoint
 
@@ -88,10 +88,10 @@ class Solution(Protocol):
         If ``relative`` is given, the standard error is also at most that share of the value.
         """
 
-    def decide(self, points: "Points") -> "NDArray[np.intp]":
+    def decide(self, points: "PointArray") -> "NDArray[np.intp]":
         """Return the index in ``spec.decisions`` for each point."""
 
-    def posteriors(self, points: "Points") -> "NDArray[np.float64]":
+    def posteriors(self, points: "PointArray") -> "NDArray[np.float64]":
         """Return the n by k posterior probabilities."""
 
 

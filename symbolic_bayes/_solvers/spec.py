@@ -112,7 +112,7 @@ class ProblemSpec:
             assumptions=tuple(assumption for assumption in assumptions if assumption.free_symbols),
         )
 
-    def place(self, label: Hashable) -> int:
+    def index_of(self, label: Hashable) -> int:
         """Return the index of a class."""
         if label not in self.labels:
             raise InvalidInput(

@@ -9,7 +9,7 @@ from sympy import Expr, Float, Symbol
 from sympy.logic.boolalg import Boolean
 
 from .._exact.computed import fingerprint, status_of
-from .._exact.containers import Sourced
+from .._exact.containers import HasOrigin
 from .._exact.forms import substitute
 from .._inputs.symbols import read_substitutions
 from .._numerics.status import Status
@@ -114,7 +114,7 @@ class OfFormula:
 
     def subs(self, values: Mapping[Symbol, object]) -> "OfFormula":
         exact = read_substitutions(values, self.expr.free_symbols, owner="this formula")
-        if isinstance(self.expr, Sourced):  # its own ``subs`` solves anew at degenerate values
+        if isinstance(self.expr, HasOrigin):  # its own ``subs`` solves anew at degenerate values
             return OfFormula(self.expr.subs(exact, simultaneous=len(exact) > 1), self.criterion)
         return OfFormula(substitute(self.expr, exact), self.criterion)  # SymPy's may hang
 

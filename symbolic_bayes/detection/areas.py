@@ -9,10 +9,10 @@ from typing import TypeVar
 import sympy
 from sympy import Expr, S, Symbol
 
-from .._exact.disguises import unguarded
 from .._exact.forms import power
 from .._exact.inverse_tails import INVERSE_OF
 from .._exact.owen import OwenT
+from .._exact.prints_as import unguarded
 from .._exact.quantities import HALF, Value, from_expr, guarded, sign, to_expr
 from .._exact.special import BetaI, GammaP, GammaQ, Phi, PhiInverse
 from .._exact.tidying import factored, tidy

@@ -15,7 +15,7 @@ MAX_DOUBLINGS = 200  # a log level of 2**200 is beyond any use
 OFF_SCALE = 1000  # stands for the log of a ratio whose top or bottom is 0
 
 
-class Goal(NamedTuple):
+class Target(NamedTuple):
     """The equation false alarm = size + weight*miss.
 
     A Neyman-Pearson test has no weight, and a minimax test without a loss no size. Within a case
@@ -46,9 +46,9 @@ class Goal(NamedTuple):
         """The probability of an alarm with which a test that ignores the data meets the goal."""
         return (self.size + self.weight) / (1 + self.weight)
 
-    def substituted(self, values: Mapping[Symbol, Expr]) -> "Goal":
+    def substituted(self, values: Mapping[Symbol, Expr]) -> "Target":
         """Return the goal with expressions put in for symbols."""
-        return Goal(*(part.xreplace(values) for part in self))
+        return Target(*(part.xreplace(values) for part in self))
 
     def excess(self, false_alarm: Value, miss: Callable[[], Value]) -> Value:
         """Return by how much a test has too many alarms. Its miss is asked for only if needed."""

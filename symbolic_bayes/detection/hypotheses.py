@@ -13,7 +13,7 @@ from sympy import Expr
 
 from .._numerics.doubles import Doubles
 from .._solvers.spec import ProblemSpec
-from .goals import Goal
+from .goals import Target
 from .results import Test
 
 
@@ -32,10 +32,10 @@ class Hypotheses(ABC):
         """Return the hypotheses, or None if the classes are not of this kind."""
 
     @abstractmethod
-    def test(self, goal: Goal) -> Test:
+    def test(self, goal: Target) -> Test:
         """Return the likelihood-ratio test that meets a goal."""
 
-    def roc_formula(self, goal: Goal) -> Expr:
+    def roc_formula(self, goal: Target) -> Expr:
         """Return the best detection, for a Neyman-Pearson goal whose size is a symbol."""
         return self.test(goal).detection
 

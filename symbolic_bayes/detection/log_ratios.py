@@ -10,14 +10,14 @@ from .._inputs.values import to_value
 from .._numerics import arb, converge, fmpq, precision, to_fraction
 from .._numerics.balls import magnitude
 from .._numerics.caching import cached_property
-from .._numerics.contour import Form, upper_tail
+from .._numerics.contour import ChiSquaredForm, upper_tail
 from .._numerics.doubles import Doubles
 from .._numerics.ladder import LEAST_BITS
 from .._numerics.roots import Bracket
 from .._solvers.space.methods.pairs.ratio import Convert, LogRatio
 from .._solvers.space.methods.pairs.spectra import Spectrum
 from .areas import absolute_bits, area_by_levels
-from .goals import Goal, straddle
+from .goals import Target, straddle
 from .results import Test
 from .tracing import SPREAD, Point, traced
 
@@ -29,10 +29,10 @@ SPARE_BITS = 10  # for the length of an integral, and again for rounding in a ta
 class ThresholdSearch:
     """Finds the log threshold at which a goal is met. Each probability is monotone in it."""
 
-    def __init__(self, ratio: LogRatio, goal: Goal) -> None:
+    def __init__(self, ratio: LogRatio, goal: Target) -> None:
         self.ratio, self.goal = ratio, goal
 
-    def __reduce__(self) -> tuple[type, tuple[LogRatio, Goal]]:
+    def __reduce__(self) -> tuple[type, tuple[LogRatio, Target]]:
         return ThresholdSearch, (self.ratio, self.goal)
 
     def log_threshold(self, bits: int) -> arb:
@@ -106,7 +106,13 @@ def whole_area(spectrum: Spectrum, convert: Convert) -> arb:
     null, other = -spectrum.log_ratio(0), -spectrum.swapped().log_ratio(0)
     weights, dof, variances = (np.concatenate(pair) for pair in zip(null[:3], other[:3]))
     return upper_tail(
-        Form(weights, dof, variances, null.offset + other.offset, null.bulk + other.bulk)
+        ChiSquaredForm(
+            weights,
+            dof,
+            variances,
+            null.offset + other.offset,
+            null.offset_size + other.offset_size,
+        )
     )
 
 

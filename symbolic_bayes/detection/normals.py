@@ -23,7 +23,7 @@ from .._solvers.spec import ProblemSpec
 from ..distributions.multivariate.normal import MultivariateNormal
 from ..errors import InvalidInput
 from . import log_ratios
-from .goals import Goal
+from .goals import Target
 from .hypotheses import Hypotheses
 from .line import LineHypotheses
 from .results import Test
@@ -65,7 +65,7 @@ class NormalHypotheses(Hypotheses):
         """Whether the two classes are one."""
         return self.ratio.first == self.ratio.second
 
-    def test(self, goal: Goal) -> Test:
+    def test(self, goal: Target) -> Test:
         if self.are_apart:
             return self._between_supports(goal)
         support, nowhere = self.null.affine_support(*self.spec.variables), S.false
@@ -88,7 +88,7 @@ class NormalHypotheses(Hypotheses):
             self._test(sympy.exp(level), probabilities, quiet, alarm), boundaries=boundary
         )
 
-    def _readings(self, goal: Goal) -> list[Expr]:
+    def _readings(self, goal: Target) -> list[Expr]:
         """Return the log threshold, the false alarm, the detection and the miss."""
         if self.ratio.shared and (goal.is_equal_errors or not goal.is_minimax):
             distance = self.ratio.distance
@@ -108,7 +108,7 @@ class NormalHypotheses(Hypotheses):
         regions = dict(zip(self.spec.labels, (quiet, alarm)))
         return Test(self.spec, threshold, false_alarm, detection, miss, S.false, regions, S.false)
 
-    def _between_supports(self, goal: Goal) -> Test:
+    def _between_supports(self, goal: Target) -> Test:
         """Every signal is detected; a false alarm that is asked for can only be made by chance."""
         quiet, alarm = (law.affine_support(*self.spec.variables) for law in (self.null, self.other))
         if self.null.rank <= self.other.rank:
@@ -127,7 +127,7 @@ class NormalHypotheses(Hypotheses):
         key = fingerprint(self.null.fingerprint, self.other.fingerprint, details)
         return NumericConstant(name, key, evaluate)
 
-    def roc_formula(self, goal: Goal) -> Expr:
+    def roc_formula(self, goal: Target) -> Expr:
         if self.are_apart:
             return S.One
         return goal.size if self.are_same else self._readings(goal)[2]
@@ -140,7 +140,7 @@ class NormalHypotheses(Hypotheses):
     def auc(self, limit: Expr) -> Expr:
         if limit == 1:
             return self._numeric("AUC", partial(self.ratio.evaluate, log_ratios.whole_area))
-        level, _, detection, miss = self._readings(Goal(limit))
+        level, _, detection, miss = self._readings(Target(limit))
         test = self._test(sympy.exp(level), (limit, detection, miss), S.false, S.false)
         return self._numeric("AUC", partial(log_ratios.partial_area, self.ratio, test), limit)
 

@@ -10,13 +10,13 @@ from sympy import Expr, S, Symbol
 
 from .._exact.cases.merging import as_piecewise, by_case, leaves, mapped
 from .._exact.cases.relations import Assumption
-from .._exact.cases.splitting import Scope, Split
+from .._exact.cases.splitting import CaseSplit, CaseSymbols
 from .._exact.quantities import BASE_BITS, no_closed_form
 from .._numerics import precision
 from .._solvers.cases import split_spec
 from .._solvers.spec import ProblemSpec
 from .choice import hypotheses_of
-from .goals import LOG_LEVEL, Goal
+from .goals import LOG_LEVEL, Target
 from .hypotheses import Hypotheses
 from .results import Test
 
@@ -30,13 +30,13 @@ def given_positive(spec: ProblemSpec, quantities: Iterable[Expr]) -> ProblemSpec
 
 
 def in_each_case(
-    spec: ProblemSpec, job: Callable[[Hypotheses, Scope], Result], *arguments: Expr
-) -> Result | Split:
+    spec: ProblemSpec, job: Callable[[Hypotheses, CaseSymbols], Result], *arguments: Expr
+) -> Result | CaseSplit:
     """Run a job on each case of the symbols in the classes and in some further arguments."""
     symbols = sympy.Tuple(*arguments).free_symbols - set(spec.variables)
     if not symbols and not spec.free_symbols:
         with precision(BASE_BITS):
-            return job(hypotheses_of(spec), Scope({}, {}, ()))
+            return job(hypotheses_of(spec), CaseSymbols({}, {}, ()))
     tree = split_spec(
         spec, lambda case, scope: job(hypotheses_of(case), scope), *symbols, LOG_LEVEL
     )
@@ -53,25 +53,25 @@ def require_free_of(tree: object, unknown: Symbol) -> None:
 def formula(spec: ProblemSpec, question: Callable[..., Expr], *arguments: Expr) -> Expr:
     """Return ``question(hypotheses, *arguments)`` as one formula over all the cases."""
 
-    def job(hypotheses: Hypotheses, scope: Scope) -> Expr:
+    def job(hypotheses: Hypotheses, scope: CaseSymbols) -> Expr:
         own = (argument.xreplace(scope.values) for argument in arguments)
         return scope.restored(question(hypotheses, *own))
 
     return joined(in_each_case(spec, job, *arguments))
 
 
-def joined(tree: Expr | Split) -> Expr:
+def joined(tree: Expr | CaseSplit) -> Expr:
     """Return the formulas of all the cases as one."""
     return tree if isinstance(tree, Expr) and tree.is_number else as_piecewise(tree)
 
 
-def test_for(spec: ProblemSpec, goal: Goal) -> Test:
+def test_for(spec: ProblemSpec, goal: Target) -> Test:
     """Return the test that meets a goal, for every admissible value of the symbols."""
     if not spec.free_symbols and not goal.free_symbols:
         with precision(BASE_BITS):
             return hypotheses_of(spec).test(goal)
 
-    def job(hypotheses: Hypotheses, scope: Scope) -> Test:
+    def job(hypotheses: Hypotheses, scope: CaseSymbols) -> Test:
         return _restored(hypotheses.test(goal.substituted(scope.values)), scope)
 
     tests = in_each_case(spec, job, goal.size, goal.weight)
@@ -100,7 +100,7 @@ def test_for(spec: ProblemSpec, goal: Goal) -> Test:
     )
 
 
-def _restored(test: Test, scope: Scope) -> Test:
+def _restored(test: Test, scope: CaseSymbols) -> Test:
     """Return a test in the user's own symbols."""
     members = vars(test).items()
     return replace(
@@ -115,9 +115,9 @@ def _is_coin(test: Test) -> bool:
     return bool(test.threshold == 1 and test.false_alarm == test.detection)
 
 
-def _without_coins(tree: Test | Split) -> Test | Split:
+def _without_coins(tree: Test | CaseSplit) -> Test | CaseSplit:
     """Let a neighbouring case serve where the classes are the same, as there every test is best."""
-    if not isinstance(tree, Split):
+    if not isinstance(tree, CaseSplit):
         return tree
     kept, coin_signs = [], frozenset[int]()
     for signs, branch in tree.branches:
@@ -130,4 +130,4 @@ def _without_coins(tree: Test | Split) -> Test | Split:
     if not kept or any(is_randomised):  # a probability on a tie may be 0/0 there
         return tree
     (signs, first), *rest = kept
-    return Split(tree.question, [(signs | coin_signs, first), *rest]) if rest else first
+    return CaseSplit(tree.question, [(signs | coin_signs, first), *rest]) if rest else first

@@ -8,7 +8,7 @@ from .._numerics import arb, enclose, fmpq, to_fraction
 from .._numerics.doubles import Doubles
 from .._numerics.roots import find_root
 from .._solvers.space.hellinger.product import QUICK_WORK, MassesAbout, ProductRatio
-from .goals import Goal, straddle
+from .goals import Target, straddle
 
 ACCURACIES = (1e-3, 1e-8, 1e-15)  # of a tail, tried in turn until its excess is clear
 CLEAR = 1e-3  # the relative error of an excess from which the secant method can take a good step
@@ -28,7 +28,7 @@ class ProductTest(NamedTuple):
     tie_probability: arb | None = None
 
 
-def readings(ratio: ProductRatio, goal: Goal) -> ProductTest:
+def readings(ratio: ProductRatio, goal: Target) -> ProductTest:
     """Return the test. Its threshold is 0 or infinite if chance must act where a class is alone."""
     size, weight = enclose(goal.size), enclose(goal.weight)
     null, other = ratio.shared_mass(0), ratio.shared_mass(1)
@@ -50,7 +50,7 @@ def _plain(chance: arb) -> arb:
 class _LevelSearch:
     """The false alarm falls with the log level, and jumps at each atom of the log ratio."""
 
-    def __init__(self, ratio: ProductRatio, goal: Goal) -> None:
+    def __init__(self, ratio: ProductRatio, goal: Target) -> None:
         self.ratio, self.goal = ratio, goal
         self.atoms: dict[int, Doubles] = {}  # the lists seen so far, which many levels share
 

@@ -29,7 +29,7 @@ from .._solvers.spec import ProblemSpec
 from ..distributions.univariate import Univariate
 from ..errors import InvalidInput, Undecided
 from . import product_curve, product_thresholds
-from .goals import Goal
+from .goals import Target
 from .hypotheses import Hypotheses
 from .results import Test
 
@@ -71,7 +71,7 @@ class ProductHypotheses(Hypotheses):
         key = fingerprint(self._law().fingerprint, details)
         return NumericConstant(name, key, partial(_digits_of, middle, radius))
 
-    def test(self, goal: Goal) -> Test:
+    def test(self, goal: Target) -> Test:
         found = product_thresholds.readings(self._law(goal.size, goal.weight), goal)
         threshold = self._number("Threshold", found.threshold, goal[:2])
         false_alarm, detection, miss, on_tie = (

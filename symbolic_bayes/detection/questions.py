@@ -9,18 +9,18 @@ from dataclasses import replace
 import sympy
 from sympy import Expr, Symbol
 
-from .._exact.cases.splitting import Scope
+from .._exact.cases.splitting import CaseSymbols
 from .._exact.quantities import BASE_BITS, from_expr, no_closed_form, sign, to_expr
 from .._numerics import precision
 from .._questions.hellinger import short_form, transform_of
 from .._questions.measures import densities_of
-from .._solvers.ends import with_ends
+from .._solvers.degenerate import at_degenerate_values
 from .._solvers.spec import ProblemSpec
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from . import parametric
 from .areas import area_under
 from .choice import hypotheses_of
-from .goals import Goal
+from .goals import Target
 from .hypotheses import Hypotheses
 from .results import ALPHA, PLAIN_LOSS, MinimaxTest, Roc, Test
 from .sufficient import carried_back, useful_reduction
@@ -36,7 +36,7 @@ def _regrets(spec: ProblemSpec) -> tuple[Expr, Expr]:
     return alarm, miss
 
 
-def _test(spec: ProblemSpec, goal: Goal, positive: list[Expr]) -> Test:
+def _test(spec: ProblemSpec, goal: Target, positive: list[Expr]) -> Test:
     """Return the test that meets a goal, given that some expressions in symbols are positive."""
     pair = densities_of(spec)
     if reduction := useful_reduction(pair):
@@ -48,7 +48,7 @@ def _test(spec: ProblemSpec, goal: Goal, positive: list[Expr]) -> Test:
 
 def neyman_pearson(spec: ProblemSpec, size: Expr) -> Test:
     """Return the most powerful test of a size."""
-    return _test(spec, Goal(size), [size, 1 - size])
+    return _test(spec, Target(size), [size, 1 - size])
 
 
 def minimax(spec: ProblemSpec) -> MinimaxTest:
@@ -59,7 +59,7 @@ def minimax(spec: ProblemSpec) -> MinimaxTest:
         reduced = None if test.reduced is None else with_loss(test.reduced)
         return MinimaxTest(**vars(replace(test, reduced=reduced)), loss=loss)
 
-    goal = Goal((loss[1][1] - loss[0][0]) / alarm, miss / alarm)
+    goal = Target((loss[1][1] - loss[0][0]) / alarm, miss / alarm)
     return with_loss(_test(spec, goal, [alarm, miss]))
 
 
@@ -72,8 +72,8 @@ def roc(pair: ProblemSpec) -> Roc:
     alpha = _false_alarm_symbol(pair)
     assumed = parametric.given_positive(pair, [1 - alpha])
 
-    def job(hypotheses: Hypotheses, scope: Scope) -> Expr:
-        return scope.restored(hypotheses.roc_formula(Goal(alpha).substituted(scope.values)))
+    def job(hypotheses: Hypotheses, scope: CaseSymbols) -> Expr:
+        return scope.restored(hypotheses.roc_formula(Target(alpha).substituted(scope.values)))
 
     def find_formula() -> Expr:
         return parametric.joined(parametric.in_each_case(assumed, job, alpha))
@@ -113,8 +113,8 @@ def auc(pair: ProblemSpec, score: Expr | None, limit: Expr) -> Expr:
 def _auc_from_formula(spec: ProblemSpec, limit: Expr) -> Expr:
     alpha = sympy.Dummy("alpha", positive=True)
 
-    def job(hypotheses: Hypotheses, scope: Scope) -> Expr:
-        goal = Goal(alpha).substituted(scope.values)
+    def job(hypotheses: Hypotheses, scope: CaseSymbols) -> Expr:
+        goal = Target(alpha).substituted(scope.values)
         area = area_under(hypotheses.roc_formula(goal), goal.size, limit.xreplace(scope.values))
         if area is None:
             raise no_closed_form({alpha}, "the area under this ROC has no closed form")
@@ -146,4 +146,4 @@ def bound(spec: ProblemSpec, least: bool) -> Expr:
         sympy.Add(*(prior * loss[k][k] for k, prior in enumerate(priors))),
         *(prior * regret for prior, regret in zip(priors, regrets)),
     )
-    return with_ends(formula, spec, lambda special: bound(special, least))
+    return at_degenerate_values(formula, spec, lambda special: bound(special, least))

@@ -33,7 +33,7 @@ from .._roots.terms import Term
 from ..errors import InvalidInput
 from .distribution import Constraint, register
 from .family import point_kernel
-from .keywords import with_synonyms
+from .parametric.keywords import with_synonyms
 from .univariate import Univariate
 
 if TYPE_CHECKING:
@@ -94,7 +94,7 @@ class Categorical(Univariate):
         >>> sb.Categorical.fit([2, 7, 7, 7])
         Categorical({2: 1/4, 7: 3/4})
         """
-        from .fitting import read_sample
+        from .parametric.fitting import read_sample
 
         counts = Counter(map(int, read_sample(cls, values).tolist()))
         return cls({outcome: Fraction(count, counts.total()) for outcome, count in counts.items()})

@@ -20,7 +20,7 @@ from .distribution import Axes, Constraint, Distribution, domain_of
 
 if TYPE_CHECKING:
     from .._numerics.doubles import Doubles
-    from .samplers import Sampler
+    from .sampling.samplers import Sampler
 
 
 class Density(Distribution):

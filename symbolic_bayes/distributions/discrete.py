@@ -86,7 +86,7 @@ class Binomial(Family):
         )
 
     def _inverse_cdf(self, p: Expr) -> Expr | None:
-        from .count_quantiles import BinomialQuantile
+        from .evaluation.count_quantiles import BinomialQuantile
 
         return BinomialQuantile(self.n, self.p, p) if self.free_symbols or p.free_symbols else None
 
@@ -126,7 +126,7 @@ class Poisson(Family):
         )
 
     def _inverse_cdf(self, p: Expr) -> Expr | None:
-        from .count_quantiles import PoissonQuantile
+        from .evaluation.count_quantiles import PoissonQuantile
 
         return PoissonQuantile(self.rate, p) if self.free_symbols or p.free_symbols else None
 

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
     from .._arrays.compiler import ArrayFunction
     from .._numerics.doubles import Doubles
-    from .samplers import Sampler
+    from .sampling.samplers import Sampler
 
 MAX_SAMPLED = 10**9  # numbers in one sample: 8 GB
 Axes: TypeAlias = Sequence[int | str | Symbol] | int | str | Symbol
@@ -269,7 +269,7 @@ class Distribution(ProbabilityFunctions):
 
     def _bound_alone(self) -> Distribution:
         """Return the class that a problem with no other would hold."""
-        from .binding import read_classes
+        from .reading.binding import read_classes
 
         with precision(BASE_BITS):
             (checked,), _ = read_classes([self], [0])
@@ -296,7 +296,7 @@ class Distribution(ProbabilityFunctions):
 
     def _draw(self, count: int, rng: Generator) -> Doubles:
         """Return independent points as the columns of an array."""
-        from .samplers import by_rejection
+        from .sampling.samplers import by_rejection
 
         return by_rejection(self.sampler, self.dimension, count, rng)
 

@@ -8,8 +8,8 @@ from typing import ClassVar, Self
 import sympy
 from sympy import Expr, S, Symbol
 
+from .._exact.constants import as_decimal
 from .._exact.forms import piecewise, substitute
-from .._exact.nodes import as_decimal
 from .._exact.quantities import (
     ONE,
     ZERO,
@@ -26,11 +26,9 @@ from .._inputs.types import VectorLike
 from .._inputs.values import to_value
 from .._numerics import fmpq
 from .._numerics.caching import cached_property
-from .._roots.terms import Exponent, Kernel, Term, X
+from .._roots.terms import Exponent, ExpTerm, Term, X
 from ..errors import InvalidInput
 from .distribution import BY_NAME, Constraint, between, domain_of, register
-from .keywords import Synonyms, in_order
-from .laws import CompiledPiece, DensityPiece
 from .parametric.compiled import (
     KINDS,
     Annotation,
@@ -41,6 +39,8 @@ from .parametric.compiled import (
     Real,
     compile_family,
 )
+from .parametric.keywords import Synonyms, in_order
+from .parametric.pieces import CompiledPiece, DensityPiece
 from .univariate import Univariate, integers
 
 __all__ = ["FAMILIES", "Count", "DensityPiece", "Family", "NonNegative", "Positive", "Real"]
@@ -117,7 +117,7 @@ class Family(Univariate):
         >>> sb.Normal.fit([1, 3, 3, 1]), sb.Binomial.fit([1, 2, 6], n=10)
         (Normal(mean=2, sd=1), Binomial(n=10, p=0.3))
         """
-        from .fitting import most_likely
+        from .parametric.fitting import most_likely
 
         return most_likely(cls, values, known)
 
@@ -284,9 +284,9 @@ def _parameter(index: int, name: str) -> property:
     return property(lambda law: to_expr(law.values[index]), doc=f"The exact parameter {name}.")
 
 
-def point_kernel(point: Value) -> Kernel:
+def point_kernel(point: Value) -> ExpTerm:
     """Return the discrete kernel that is 1 at one integer."""
     flat = Exponent([ZERO], {})
-    return Kernel(
+    return ExpTerm(
         ONE, ONE, flat, S.One, point, point + 1, lambda: S.One, lambda *_: ONE, lambda: [point]
     )

@@ -31,7 +31,7 @@ from .._roots.terms import Term, X
 from ..errors import InvalidInput
 from .continuous import ChiSquared, NoncentralChiSquared, Normal
 from .distribution import Constraint, on_support, register, restricted
-from .keywords import with_synonyms
+from .parametric.keywords import with_synonyms
 from .pointwise.base import Pointwise
 from .pointwise.chi_squared_sums import (
     ChiSquaredSumPDF,

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from numpy.random import Generator
 
     from .._numerics.doubles import Doubles
-    from .samplers import Sampler
+    from .sampling.samplers import Sampler
 
 MAX_COORDINATES = 10_000
 
@@ -124,7 +124,7 @@ class Independent(Distribution):
         return [first.setdefault(part, part) for part in self.components]
 
     def log_densities(self, columns: Doubles) -> Doubles:
-        from .samplers import axes_by_object
+        from .sampling.samplers import axes_by_object
 
         sums = []
         for axes in axes_by_object(self._distinct):
@@ -135,13 +135,13 @@ class Independent(Distribution):
     @cached_property
     def sampler(self) -> Sampler:
         """Turns a d by n array of uniform numbers into n weighted points."""
-        from .samplers import Product
+        from .sampling.samplers import Product
 
         return Product([part.sampler for part in self._distinct])
 
     @property
     def bumps(self) -> list[Bump]:
-        from .samplers import line_bumps
+        from .sampling.samplers import line_bumps
 
         across, up = (line_bumps(part.sampler) for part in self._distinct)
         pairs = zip(itertools.cycle(across), itertools.cycle(up))

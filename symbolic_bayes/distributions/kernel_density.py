@@ -14,7 +14,7 @@ from .._inputs.values import to_value
 from .._numerics.doubles import Doubles
 from .._roots.kde.nodes import KernelMass, KernelSum
 from .._roots.kde.sums import GaussianKDE
-from .._roots.terms import Exponent, Kernel, Term, X
+from .._roots.terms import Exponent, ExpTerm, Term, X
 from ..errors import InvalidInput
 from .univariate import Univariate
 
@@ -76,7 +76,7 @@ class KernelDensity(Univariate):
 
     def _terms(self) -> list[Term]:
         formula = self.density(X)
-        kernel = Kernel(
+        kernel = ExpTerm(
             ONE, ONE, Exponent([ZERO], {}), formula, -INFINITY, INFINITY, lambda: formula
         )
         kernel.mass, kernel.breakpoints = self._mass, self._breakpoints

@@ -15,14 +15,14 @@ from .._inputs.types import Named, VectorLike
 from .._numerics.caching import cached_property
 from .._roots.terms import Term
 from .distribution import Axes, Bump, Constraint, Distribution, register
-from .keywords import with_synonyms
+from .parametric.keywords import with_synonyms
 from .univariate import Univariate
 
 if TYPE_CHECKING:
     from numpy.random import Generator
 
     from .._numerics.doubles import Doubles
-    from .samplers import Sampler
+    from .sampling.samplers import Sampler
 
 MAX_COMPONENTS = 100_000
 
@@ -145,7 +145,7 @@ class Mixture(Distribution):
     @cached_property
     def sampler(self) -> Sampler:
         """Turns a d by n array of uniform numbers into n weighted points."""
-        from .samplers import Choice
+        from .sampling.samplers import Choice
 
         return Choice(self._weight_array, [part.sampler for part in self.components])
 

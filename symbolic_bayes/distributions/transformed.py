@@ -115,7 +115,7 @@ class Affine(Univariate):
 
     def _mapped(self, term: Term) -> list[Term]:
         """Write one term in the new variable. Its masses are still those of the original."""
-        from .typed import give_masses
+        from .formulas.masses import give_masses
 
         scale, shift, original = from_expr(self.scale), from_expr(self.shift), term.kernel
         side = sign(scale)

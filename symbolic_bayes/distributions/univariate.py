@@ -14,17 +14,17 @@ from .._exact.logarithms import with_short_logarithms
 from .._exact.quantities import ONE, Value, to_expr
 from .._numerics import arb, ball_function
 from .._numerics.caching import cached_property
-from .._roots.terms import Kernel, Term, X
+from .._roots.terms import ExpTerm, Term, X
 from ..errors import InvalidInput
 from .distribution import Distribution
-from .tails import mass_of
+from .evaluation.tails import mass_of
 
 if TYPE_CHECKING:
     from numpy.random import Generator
 
     from .._numerics.doubles import Doubles
-    from .samplers import Sampler
-    from .staircase import Staircase
+    from .sampling.samplers import Sampler
+    from .sampling.staircase import Staircase
 
 
 class Univariate(Distribution):
@@ -115,12 +115,12 @@ class Univariate(Distribution):
 
     @cached_property
     def _staircase(self) -> Staircase:
-        from .staircase import Staircase, anchors_of
+        from .sampling.staircase import Staircase, anchors_of
 
         return Staircase(self.log_densities, anchors_of(self), self.discrete)
 
     def _draw(self, count: int, rng: Generator) -> Doubles:
-        from .charts import draw_on_line
+        from .sampling.charts import draw_on_line
 
         return draw_on_line(self, count, rng)
 
@@ -139,7 +139,7 @@ class Univariate(Distribution):
         return affine(self, scale, shift)
 
     @cached_property
-    def _ball_terms(self) -> list[tuple[Value, Kernel, Callable[..., arb]]]:
+    def _ball_terms(self) -> list[tuple[Value, ExpTerm, Callable[..., arb]]]:
         return [(weight, own, ball_function(own.shown(), [X])) for weight, own in self.terms]
 
 

@@ -12,10 +12,10 @@ from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
 from .._documents.printers import one_line
-from .._exact.disguises import unguarded
+from .._exact.constants import HeldRational, NumericIntegral, Root
 from .._exact.functions import FUNCTIONS, SpecialFunction
-from .._exact.nodes import Literal, NumericIntegral, Root
 from .._exact.owen import OwenT
+from .._exact.prints_as import unguarded
 from .._exact.special import BetaI, GammaP, GammaQ, Phi
 from ..errors import InvalidInput
 from .scores import Definition, MeanOfShifts, SumOfSquares
@@ -157,7 +157,7 @@ class System(StrPrinter):
         )
         return f"1/{base}" if expr.exp == -1 else f"{base}^{exponent}"
 
-    def _print_Literal(self, number: Literal) -> str:
+    def _print_HeldRational(self, number: HeldRational) -> str:
         text = self._print(number.value)
         return text if number.value.q == 1 else f"({text})"
 

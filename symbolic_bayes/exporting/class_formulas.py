@@ -7,9 +7,9 @@ import sympy
 from sympy import Basic, Expr, Float, Function, Rational, S
 
 from .._documents.printers import added, as_latex
+from .._exact.constants import Constant, HeldRational
 from .._exact.forms import height, piecewise, split_logarithm
 from .._exact.matrices import is_rational
-from .._exact.nodes import Constant, Literal
 from .._exact.quantities import to_expr
 from .._roots.kde.nodes import KernelMass
 from .._solvers.equations import discriminant
@@ -53,7 +53,9 @@ def with_decimals(formula: Basic, digits: int) -> Basic:
     long = {
         x: decimal(x) for x in formula.atoms(sympy.Rational) if x.q > 1 and height(x) > 10**digits
     }
-    long |= {x: decimal(x.value) for x in formula.atoms(Literal) if height(x.value) > 10**digits}
+    long |= {
+        x: decimal(x.value) for x in formula.atoms(HeldRational) if height(x.value) > 10**digits
+    }
     return formula.xreplace(long)
 
 

@@ -9,7 +9,7 @@ from sympy.logic.boolalg import Boolean
 
 from .._arrays import logarithms as logs
 from .._documents.printers import one_line
-from .._exact.disguises import unguarded
+from .._exact.prints_as import unguarded
 from .._exact.special import Phi
 from ..errors import InvalidInput
 from . import runtime

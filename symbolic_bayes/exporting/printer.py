@@ -10,9 +10,9 @@ from sympy.printing.printer import Printer
 
 from .._arrays.logarithms import has_stable_log
 from .._arrays.values import nearest_double
-from .._exact.disguises import unguarded
 from .._exact.forms import Exp
 from .._exact.functions import FUNCTIONS
+from .._exact.prints_as import unguarded
 from . import syntax
 from .languages import ELEMENTARY
 from .logarithms import factor_and_exponent, log_size, no_form_for

@@ -10,8 +10,8 @@ from sympy.logic.boolalg import Boolean
 from .._documents import readable
 from .._documents.printers import as_latex
 from .._documents.summary import has_short_formula
+from .._exact.constants import Constant, Root
 from .._exact.forms import piecewise
-from .._exact.nodes import Constant, Root
 from .._exact.quantities import BASE_BITS, accurate_ball
 from .._numerics import bits_for, precision, to_float
 from .._numerics.caching import cached_property

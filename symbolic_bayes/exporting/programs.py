@@ -9,7 +9,7 @@ from sympy import Expr, S
 from sympy.logic.boolalg import Boolean
 
 from .._arrays.values import nearest_double
-from .._exact.disguises import unguarded
+from .._exact.prints_as import unguarded
 from .._exact.quantities import BASE_BITS, to_double, to_expr
 from .._numerics import precision
 from .._solvers.line.solution import Case, LineSolution

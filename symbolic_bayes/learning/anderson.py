@@ -5,7 +5,7 @@ from collections.abc import Callable
 import sympy
 from sympy import Expr, Symbol, sqrt
 
-from .._exact.guards import Guarded
+from .._exact.cancellation_safe import CancellationSafe
 from .._exact.special import Phi
 from .._inputs.numbers import exact
 from .._inputs.symbols import read_substitutions
@@ -80,7 +80,7 @@ class AndersonStatistic(AndersonLaw):
             The probability, for ``sympy.N``.
         """
         first, second = self.errors(x)
-        return first if self._roles(given)[0] > 0 else Guarded(1 - second)
+        return first if self._roles(given)[0] > 0 else CancellationSafe(1 - second)
 
     def error(self, priors: VectorLike | None = None, threshold: NumberLike = 0) -> Expr:
         """Return the probability of a mistake, averaged over the training samples.

@@ -13,7 +13,7 @@ from sympy import Expr, S, Symbol
 
 from .._documents import Block, Label, Printable, rounded
 from .._inputs.options import read_seed
-from .._inputs.tables import Labels, Table, labelled, read_samples, read_table
+from .._inputs.tables import DataTable, Labels, labelled, read_samples, read_table
 from .._inputs.tables.cells import to_fractions
 from .._inputs.types import LabelsLike, PointsLike, Rows, SeedLike, TableLike
 from .._inputs.values import to_value
@@ -21,7 +21,7 @@ from .._numerics.caching import cached_property
 from .._numerics.progress import progress
 from .._questions import rules
 from .._questions.reading import read_rule
-from .._solvers.space.events.event import Quadric
+from .._solvers.space.events.event import QuadraticFunction
 from .._solvers.spec import ProblemSpec
 from ..errors import InvalidInput
 from ..regression.linear import LinearSystem
@@ -48,7 +48,7 @@ class LinearDiscriminant(Printable):
     g(low, tall) = 9/5 - 3*x/5
     """
 
-    table: Table
+    table: DataTable
     truth: Labels
     scheme: str
     solutions: dict[Hashable, LeastSquares]
@@ -98,7 +98,7 @@ class LinearDiscriminant(Printable):
             return self.solutions[a, b].weights
         return np.negative(self.solutions[b, a].weights)
 
-    def _read(self, X: PointsLike) -> Table:
+    def _read(self, X: PointsLike) -> DataTable:
         return read_table(X, self.table.names, self.table.named)
 
     def classify(self, X: PointsLike) -> Hashable | np.ndarray:
@@ -150,7 +150,7 @@ class LinearDiscriminant(Printable):
         distances = (weights[0] + points.values @ weights[1:]) / math.hypot(*weights[1:])
         return float(distances[0]) if points.single else distances
 
-    def winners(self, points: Table) -> np.ndarray:
+    def winners(self, points: DataTable) -> np.ndarray:
         """Count the votes. With one function a class, the largest wins every vote.
 
         Parameters
@@ -273,8 +273,8 @@ def _as_rule(discriminant: LinearDiscriminant, spec: ProblemSpec) -> rules.Given
     leads = {}
     for (i, a), (j, b) in combinations(enumerate(discriminant.labels), 2):
         constant, *slopes = map(to_value, discriminant.plane(a, b))
-        leads[i, j] = Quadric(np.array(slopes, object), constant)
-    return rules.reordered(rules.by_contests(decisions, leads, by_votes), axes)
+        leads[i, j] = QuadraticFunction(np.array(slopes, object), constant)
+    return rules.reordered(rules.by_pairwise_margins(decisions, leads, by_votes), axes)
 
 
 def _locate(discriminant: LinearDiscriminant, axes: list[int], columns: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._inputs.scikit import require_fitted
 from .._inputs.types import LabelsLike, MatrixLike, NumberLike, TableLike, VectorLike
-from .._questions.bayes_rules import BayesRule
+from .._questions.bayes_rules import RuleOfProblem
 from .._questions.reading import read_rule
 from .._questions.rules import GivenRule
 from .._questions.scikit import read_model
@@ -151,4 +151,4 @@ def _as_rule(classifier: BayesClassifier, spec: ProblemSpec) -> GivenRule:
     require_fitted(classifier)
     if classifier.problem_.model is Model.FAMILY:
         return read_model(classifier, spec)
-    return read_rule(BayesRule(classifier.problem_.solution), spec)
+    return read_rule(RuleOfProblem(classifier.problem_.solution), spec)

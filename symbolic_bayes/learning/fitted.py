@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sympy import Expr, Float, Symbol
 
 from .._documents import Block
-from .._inputs.tables import Points, read_points
+from .._inputs.tables import PointArray, read_points
 from .._inputs.types import NumberLike, PointsLike, SubstitutionsLike, VariablesLike
 from .._numerics.doubles import Doubles
 from .._questions.decimals import shortened
@@ -109,7 +109,7 @@ class FittedProblem(Problem):
             samples = samples._replace(values=samples.values[:, axes])
         return self._of(smaller, self.model, samples, self.notes[0], self._named)
 
-    def _read_points(self, points: PointsLike) -> Points:
+    def _read_points(self, points: PointsLike) -> PointArray:
         """Insist on the training table's names, even if they happen to be x and y."""
         return read_points(points, self.variables, self._named or None)
 

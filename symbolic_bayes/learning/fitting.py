@@ -69,7 +69,7 @@ def _most_likely(
     family: type[Family] | type[Categorical], data: SampleMoments, /, **known: NumberLike
 ) -> list[Distribution]:
     """Fit the family to each column of each class, and take the columns as independent."""
-    from ..distributions.fitting import read_sample
+    from ..distributions.parametric.fitting import read_sample
 
     table = data.table
     for column, values in zip(table.names, table.values.T):

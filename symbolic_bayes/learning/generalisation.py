@@ -8,7 +8,7 @@ from .._exact.quantities import BASE_BITS, no_closed_form
 from .._inputs.options import read_seed, read_tolerance
 from .._inputs.types import SeedLike
 from .._numerics import precision
-from .._questions.bayes_rules import BayesRule, on_points
+from .._questions.bayes_rules import RuleOfProblem, on_points
 from .._questions.decimals import Rounded, shortened
 from .._questions.evaluating import NotExact, evaluate, evaluate_exactly, simulated
 from .._questions.reading import read_rule
@@ -30,7 +30,7 @@ def _read(rule: Problem | LinearDiscriminant, truth: Problem) -> tuple[ProblemSp
     if symbols := {*own, *truth.parameters}:
         raise no_closed_form(symbols, "the true error needs numbers")
     spec = truth.spec.with_costs(replace(truth.spec.costs, reject=S.Zero))
-    return spec, BayesRule(rule.solution, is_shown=False) if isinstance(rule, Problem) else rule
+    return spec, RuleOfProblem(rule.solution, is_shown=False) if isinstance(rule, Problem) else rule
 
 
 def true_error(rule: Problem | LinearDiscriminant, truth: Problem) -> Expr:

@@ -4,7 +4,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from .._inputs.tables import Labels, Table, read_table
+from .._inputs.tables import DataTable, Labels, read_table
 from .._inputs.tables.cells import LARGEST_EXACT_INTEGER
 from .._numerics import fmpq
 from ..distributions.continuous import Normal
@@ -30,7 +30,7 @@ def as_normal(law: Distribution) -> Distribution:
 class SampleMoments:
     """The mean of each class, and its scatter: the sum of (x - mean)(x - mean)' over its rows."""
 
-    def __init__(self, table: Table, labels: Labels) -> None:
+    def __init__(self, table: DataTable, labels: Labels) -> None:
         self.table, self.labels, self.counts = table, labels, labels.counts
         table.require_resolved()
         small_codes = labels.codes.astype(np.min_scalar_type(len(self.counts)))  # sorted sooner

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._numerics import arb
-from .._numerics.contour import Form
+from .._numerics.contour import ChiSquaredForm
 
 Real = float | arb
 
@@ -70,7 +70,7 @@ class MixedShortfall:
         size += members.dof * abs(members.chi_scale).max()
         ones = np.ones(2, extremes.dtype)
         variances, offset = ones * members.quadratic / 2, mean - extremes.sum()
-        self.outline = Form(extremes, ones, variances, offset, float(size))
+        self.approximation = ChiSquaredForm(extremes, ones, variances, offset, float(size))
 
     def __neg__(self) -> "MixedShortfall":
         return MixedShortfall(self.members.negated())
@@ -79,13 +79,13 @@ class MixedShortfall:
         logs = self.members.logs(s)
         if logs.shape[1] == 1:
             return logs[:, 0]
-        if not self.outline.in_doubles:  # balls do not overflow
+        if not self.approximation.in_doubles:  # balls do not overflow
             return np.log(np.exp(logs).sum(axis=1))
         top = logs.real.max(axis=1)
         return top + np.log(np.exp(logs - top[:, None]).sum(axis=1))
 
     def derivatives(self, s: Real) -> tuple[Real, Real]:
-        zero = 0 * self.outline.weights[:1]  # of the kind of number in use
+        zero = 0 * self.approximation.weights[:1]  # of the kind of number in use
         logs = self.members.logs(zero + s)[0]
         weights = np.exp(logs - logs.max())
         first, second = self.members.derivatives(s)

@@ -8,7 +8,7 @@ from sympy import Expr
 
 from .._inputs.numbers import exact
 from .._inputs.options import read_whole_number
-from .._inputs.tables import Table, read_points, read_table
+from .._inputs.tables import DataTable, read_points, read_table
 from .._inputs.types import NumberLike, TableLike, VectorLike
 from .._numerics.doubles import Doubles
 from ..distributions.multivariate.normal import MultivariateNormal
@@ -197,7 +197,7 @@ def _several_classes(fitter: MixtureFitter, count: int, level: float) -> Gaussia
     return mixture
 
 
-def _order_of_labels(means: Doubles, direction: object, table: Table) -> list[int]:
+def _order_of_labels(means: Doubles, direction: object, table: DataTable) -> list[int]:
     """Return the classes in the order of their means along a direction."""
     if direction is None:
         ranges = np.ptp(means, axis=0)

@@ -104,7 +104,7 @@ class MapleParser(Parser):
     def _entry(self) -> object:
         """Read q[2], or m[1][2]. Maple counts from 1, and back from -1."""
         value = self.name(self.token())
-        self.place += 1
+        self.position += 1
         while isinstance(value, list) and self.take("["):
             index = self.operand(self.nested(self.item))
             if not (index.is_Integer and 1 <= abs(index) <= len(value)):
@@ -209,12 +209,12 @@ class MapleParser(Parser):
             self.unread.remove(arrow)
         if self.calls > MAX_CALLS:
             self.fail(f"functions are called more than {MAX_CALLS:,} times; simplify them")
-        place, outer = self.place, self.arguments
-        self.place, self.arguments = arrow.body, dict(zip(arrow.parameters, arguments))
+        position, outer = self.position, self.arguments
+        self.position, self.arguments = arrow.body, dict(zip(arrow.parameters, arguments))
         value = self.nested(self.item)
         self.require_ending()
         self.require_moderate(value)
-        self.place, self.arguments = place, outer
+        self.position, self.arguments = position, outer
         return value
 
     def _evalf(self, index: str) -> object:
@@ -228,7 +228,7 @@ class MapleParser(Parser):
     def _law(self) -> Univariate:
         if self.peek() in LAWS and self.peek(1) == "(" and self.peek() not in self.assigned:
             name = self.peek()
-            self.place += 2
+            self.position += 2
             return self._construct(name)
         if self.peek(1) == "(" and self.peek() not in ("RandomVariable", "Distribution"):
             names = ", ".join(name for name in LAWS if not name.endswith("Distribution"))
@@ -255,7 +255,7 @@ class MapleParser(Parser):
         weighted = self.nested(self.item)
         normalize = "".join(map(self.peek, range(4))).lower() == ",normalize=true"
         if normalize:
-            self.place += 4
+            self.position += 4
         if not isinstance(weighted, list) or not self.take(")"):
             self.fail("saiso takes one list, as in saiso([g1(x), g2(x)])")
         problem = self._problem([self.operand(item) for item in weighted], normalize)

@@ -8,7 +8,7 @@ import sympy
 from sympy import Expr, Float, Symbol
 
 from .._exact.cases.merging import envelope_by_case
-from .._exact.cases.splitting import Scope, split
+from .._exact.cases.splitting import CaseSymbols, split
 from .._exact.forms import piecewise, substitute
 from .._exact.quantities import BASE_BITS, INFINITY
 from .._inputs.options import read_digits
@@ -25,11 +25,11 @@ from .._roots.terms import X
 from .._solvers.cases import read_assumptions
 from .._solvers.line.envelope import Envelope, curve
 from .._solvers.line.rendering import envelope_formula
-from .._solvers.pointwise import check_heights, largest
+from .._solvers.pointwise import check_densities, largest
 from ..distributions.density import Density
 from ..distributions.distribution import Distribution
+from ..distributions.formulas.masses import typed_terms
 from ..distributions.reading import read_class, read_text
-from ..distributions.typed import typed_terms
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..problem import Problem
 
@@ -101,7 +101,7 @@ def Nhandang(items: Sequence[object] | str) -> sympy.Eq:
         values = [substitute(function, dict(zip(variables, point))) for function in functions]
     except TypeError as error:
         raise InvalidInput(f"a function is not real at {tuple(point)}: {error}") from None
-    check_heights(values, point)
+    check_densities(values, point)
     best = largest(values)
     as_given = given[best]
     winner = as_given if isinstance(as_given, Expr) and as_given.has(Float) else functions[best]
@@ -175,7 +175,7 @@ def g_max(
         return _by_comparisons(read.formulas)
     (x,) = variables
 
-    def in_case(scope: Scope) -> Expr:
+    def in_case(scope: CaseSymbols) -> Expr:
         return scope.restored(_envelope([substitute(g, scope.values) for g in read.formulas], x))
 
     try:

@@ -72,7 +72,7 @@ class _Worksheet(MapleParser):
                 self.require_ending()
                 if self.peek() != ":" and stored is not None:
                     values.append(self._shown(*stored))
-                self.place += 1
+                self.position += 1
             for arrow in self.unread.copy():  # so that no mistake passes unseen
                 self._shown(arrow, None)
         return values
@@ -87,7 +87,7 @@ class _Worksheet(MapleParser):
 
     def _last_read(self) -> int:
         """Return how far into the text the present statement has been read."""
-        at_start = self.place == 0 or self.peek(-1) in (";", ":")
+        at_start = self.position == 0 or self.peek(-1) in (";", ":")
         return self.token(0 if at_start else -1).end
 
     def excerpt(self) -> str:
@@ -115,15 +115,19 @@ class _Worksheet(MapleParser):
 
     def _target(self) -> tuple[str, tuple[str, ...]] | None:
         """Pass the left side of an assignment, and return its name and the x of g(x) := ..."""
-        start = self.place
+        start = self.position
         if self.token().kind == "name":
             name = self.subscripted().text
-            if self.peek() == ":=" and self.place > start + 1 and self.is_list(self.tokens[start]):
+            if (
+                self.peek() == ":="
+                and self.position > start + 1
+                and self.is_list(self.tokens[start])
+            ):
                 self.fail("an entry of a list cannot be changed here; assign the whole list")
             parameters = self._names() if self.peek() == "(" else ()
             if parameters is not None and self.take(":="):
                 return name, parameters
-        self.place = start
+        self.position = start
         return None
 
     def _names(self) -> tuple[str, ...] | None:
@@ -132,7 +136,7 @@ class _Worksheet(MapleParser):
         names = []
         while self.token().kind == "name":
             names.append(self.peek())
-            self.place += 1
+            self.position += 1
             if not (in_brackets and self.take(",")):
                 break
         return tuple(names) if names and (not in_brackets or self.take(")")) else None
@@ -141,7 +145,7 @@ class _Worksheet(MapleParser):
         if name in MAPLE_CONSTANTS:
             self.fail(f"{name} is a constant in Maple; choose another name")
         if [self.peek(ahead) for ahead in range(3)] == ["'", name, "'"]:  # Maple's way to unassign
-            self.place += 3
+            self.position += 3
             self.assigned.pop(name, None)
             return Stored(Symbol(name))
         value = self._arrow() or self.item()
@@ -156,14 +160,14 @@ class _Worksheet(MapleParser):
 
     def _arrow(self) -> Arrow | None:
         """Pass a function such as (x, y) -> ..., if one comes next, and leave its body unread."""
-        start = self.place
+        start = self.position
         parameters = self._names()
         if not (parameters and self.take("->")):
-            self.place = start
+            self.position = start
             return None
-        arrow = Arrow(parameters, self.place)
+        arrow = Arrow(parameters, self.position)
         while self.peek() not in (*ENDINGS, ":="):
-            self.place += 1
+            self.position += 1
         self.unread.append(arrow)
         return arrow
 

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from .._inputs.tables import Points
+from .._inputs.tables import PointArray
 from .._solvers.space.methods.plane.arcs import Arc
 from ..distributions.distribution import Distribution
 from ..distributions.mixtures import Mixture
@@ -57,7 +57,7 @@ def draw_map(scene: Scene, ax: Axes, xlim: Range | None, ylim: Range | None) -> 
             supported |= support
     decided = np.full(cells**2, -1)
     if supported.any():
-        decided[supported] = problem.solution.decide(Points(columns.T[supported]))
+        decided[supported] = problem.solution.decide(PointArray(columns.T[supported]))
     arcs = _arcs(problem)
     regions(ax, grid, decided.reshape(cells, cells), count, traced=arcs is None)
     for arc in arcs or ():

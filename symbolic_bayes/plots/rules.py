@@ -62,7 +62,7 @@ def _decisions(found: Evaluation, columns: np.ndarray) -> tuple[np.ndarray, np.n
     spec, rule = found.spec, found.tally.rule
     best = locate_by(found.bayes, list(range(spec.dimension)), columns)
     has_mass = best < len(spec.decisions)
-    chances = rule.chances(spec)
+    chances = rule.decision_probabilities(spec)
     likeliest = np.where(chances.any(axis=1), chances.argmax(axis=1), NOWHERE)
     given = np.full(len(best), NOWHERE)
     if has_mass.any():

@@ -10,7 +10,7 @@ from sympy import Expr, Symbol
 
 from .._arrays.fractions import exact_column
 from .._arrays.gradient import Differentiable
-from .._inputs.tables.cells import Fractions
+from .._inputs.tables.cells import FractionColumn
 from .._numerics import arb, fmpq, precision
 from .._numerics.doubles import Doubles
 from ..errors import InvalidInput
@@ -46,8 +46,8 @@ def require_finite(
 
 
 def in_fractions(
-    formula: Expr, symbols: Sequence[Symbol], columns: Sequence[Fractions], rows: int
-) -> tuple[Fractions, bool]:
+    formula: Expr, symbols: Sequence[Symbol], columns: Sequence[FractionColumn], rows: int
+) -> tuple[FractionColumn, bool]:
     """Return a formula on each row, over one denominator, and whether it is unrounded."""
     known = dict(zip(symbols, columns))
     monomial = _monomial(formula, known, rows)
@@ -58,14 +58,18 @@ def in_fractions(
         cells = np.broadcast_to(exact_column(formula, used, [known[x].each() for x in used]), rows)
         common = _common_denominator(cells)
         if common is not None:
-            return Fractions(np.array([int(cell * common) for cell in cells], object), common), True
+            return FractionColumn(
+                np.array([int(cell * common) for cell in cells], object), common
+            ), True
         balls = list(map(arb, cells))
         if not all(ball.is_finite() for ball in balls):  # to doubles, 0.1 + 0.2 - 0.3 was not 0
             raise InvalidInput(f"{formula} is undefined in some row; change the model or the row")
         return _rounded(balls), False
 
 
-def _monomial(formula: Expr, known: Mapping[Symbol, Fractions], rows: int) -> Fractions | None:
+def _monomial(
+    formula: Expr, known: Mapping[Symbol, FractionColumn], rows: int
+) -> FractionColumn | None:
     """Return a product of powers of decimal columns, in whole numbers; None for other formulas."""
     if formula in known and isinstance(known[formula].below, int):
         return known[formula]
@@ -78,7 +82,7 @@ def _monomial(formula: Expr, known: Mapping[Symbol, Fractions], rows: int) -> Fr
     above, below = np.full(rows, factor.p, object), factor.q
     for x, n in powers:
         above, below = above * known[x].above ** int(n), below * known[x].below ** int(n)
-    return Fractions(above, below)
+    return FractionColumn(above, below)
 
 
 def _common_denominator(cells: NDArray[np.object_]) -> int | None:
@@ -93,11 +97,11 @@ def _common_denominator(cells: NDArray[np.object_]) -> int | None:
     return common
 
 
-def _rounded(balls: Sequence[arb]) -> Fractions:
+def _rounded(balls: Sequence[arb]) -> FractionColumn:
     """Round to multiples of one power of 2, so that sums of products stay short."""
     largest = max((abs(ball.mid()) for ball in balls if not ball.contains(0)), default=arb(1))
     mantissa, exponent = largest.man_exp()
     unit = fmpq(2) ** (exponent + mantissa.bit_length() - KEPT_BITS)
     scale = arb(1 / unit)
     whole = [int((ball.mid() * scale + 0.5).mid().fmpq().floor()) for ball in balls]
-    return Fractions(np.array(whole, object) * int(unit.p), int(unit.q))
+    return FractionColumn(np.array(whole, object) * int(unit.p), int(unit.q))

@@ -8,7 +8,7 @@ from sympy import Dummy, Expr
 
 from .._inputs.numbers import exact
 from .._inputs.symbols import in_symbols
-from .._inputs.tables import Table, column_names, read_table
+from .._inputs.tables import DataTable, column_names, read_table
 from .._inputs.tables.columns import require_aligned
 from .._numerics.doubles import Doubles
 from ..errors import InvalidInput
@@ -20,7 +20,7 @@ LISTED = Dummy("sigma")  # the column of error bars that came as an array
 
 def with_error_bars(
     model: RegressionModel, data: object, sigma: object
-) -> tuple[RegressionModel, Table]:
+) -> tuple[RegressionModel, DataTable]:
     """Return the model with its error bars, and the table of all the columns that it then needs."""
     if _is_list(sigma):
         table = read_table(data, model.columns)
@@ -39,7 +39,7 @@ def with_error_bars(
     return model, table
 
 
-def error_bars_at(model: RegressionModel, data: object, table: Table, sigma: object) -> Doubles:
+def error_bars_at(model: RegressionModel, data: object, table: DataTable, sigma: object) -> Doubles:
     """Return the error bars of new rows: ``sigma`` if it is given, and else the model's formula."""
     if _is_list(sigma):
         return _require_positive(_read_list(sigma, data, len(table)).values[:, 0])
@@ -75,7 +75,7 @@ def _read_formula(sigma: object, data: object) -> Expr:
     return formula
 
 
-def _read_list(sigma: object, data: object, rows: int) -> Table:
+def _read_list(sigma: object, data: object, rows: int) -> DataTable:
     if isinstance(sigma, Mapping | set | frozenset):
         raise InvalidInput("sigma must list a number for each row, in order; give a list")
     columns = data if isinstance(data, Mapping) else {"data": data}

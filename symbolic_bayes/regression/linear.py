@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sympy import Expr, S, Symbol
 
-from .._inputs.tables import Table
-from .._inputs.tables.cells import Fractions
+from .._inputs.tables import DataTable
+from .._inputs.tables.cells import FractionColumn
 from .._numerics import fmpq, fmpq_mat, fmpz_mat
 from .._numerics.doubles import Doubles
 from ..errors import InvalidInput, Undecided
@@ -55,7 +55,7 @@ class LinearSystem:
     terms: Sequence[Expr]
     target: Expr
     symbols: Sequence[Symbol]  # of the table's columns
-    table: Table
+    table: DataTable
     names: Sequence[object]  # of the terms, for messages
     where: str = ""  # which rows these are, likewise
     scale: Expr = S.One  # multiplies each row: the reciprocal of its error bar
@@ -104,7 +104,7 @@ class LinearSystem:
             self._require_independent(solution, fractions)
         return solution
 
-    def _in_fractions(self, columns: Sequence[Fractions]) -> LeastSquares:
+    def _in_fractions(self, columns: Sequence[FractionColumn]) -> LeastSquares:
         count, rows = len(self.terms), len(self.table)
         design, unrounded = zip(
             *(in_fractions(formula, self.symbols, columns, rows) for formula in self._formulas)
@@ -138,7 +138,9 @@ class LinearSystem:
             dependent = np.flatnonzero(np.diag(reduced) == 0)[0]
             self._refuse((reduced[:, dependent] != 0) | (np.arange(len(reduced)) == dependent))
 
-    def _require_independent(self, solution: LeastSquares, columns: Sequence[Fractions]) -> None:
+    def _require_independent(
+        self, solution: LeastSquares, columns: Sequence[FractionColumn]
+    ) -> None:
         """Refuse terms that only rounding tells apart, as when a column was computed from others.
 
         Their inflation falls when the last bits of the floats are changed at random. That of terms
@@ -150,7 +152,7 @@ class LinearSystem:
             is_rounded = (above % below != 0) & has_floats
             unit = 2 ** (SINGLE_BITS if cells.dtype == np.float32 else DOUBLE_BITS)
             noise = np.where(is_rounded, rng.integers(-JITTER, JITTER, len(cells)), 0)
-            jittered.append(Fractions(above * (unit + noise).astype(object), below * unit))
+            jittered.append(FractionColumn(above * (unit + noise).astype(object), below * unit))
         collinear = solution.inflation / self._in_fractions(jittered).inflation > LEAST_DROP
         if solution.method is Solver.ROUNDED_TERMS:
             collinear |= solution.inflation > COLLINEAR_WHEN_ROUNDED

@@ -10,7 +10,7 @@ from sympy import Symbol
 
 from .._arrays.gradient import Differentiable
 from .._exact.forms import substitute
-from .._inputs.tables import Table
+from .._inputs.tables import DataTable
 from .._numerics.doubles import Doubles
 from ..errors import InvalidInput, Undecided
 from ..genetic.climbing import Candidate, hill_climb
@@ -41,7 +41,7 @@ KINKS = (sympy.Abs, sympy.Max, sympy.Min, sympy.Piecewise, sympy.Heaviside, symp
 @np.errstate(all="ignore")
 def solve_nonlinear(
     model: RegressionModel,
-    table: Table,
+    table: DataTable,
     bounds: Mapping[Symbol, tuple[float, float]],
     rng: Generator,
 ) -> LeastSquares:
@@ -87,7 +87,7 @@ def solve_nonlinear(
 
 def _lowest_point(
     model: RegressionModel,
-    table: Table,
+    table: DataTable,
     nonlinear: list[Symbol],
     order: list[Symbol],
     box: Doubles,
@@ -155,7 +155,7 @@ def _climb_to_corner(objective: VariableProjection, point: Doubles) -> tuple[Dou
 
 
 def _exact_residuals(
-    model: RegressionModel, table: Table, parameters: Mapping[Symbol, float]
+    model: RegressionModel, table: DataTable, parameters: Mapping[Symbol, float]
 ) -> Doubles:
     values = {parameter: sympy.Rational(value) for parameter, value in parameters.items()}
     misfit = model.scale * substitute(model.response - model.formula, values)

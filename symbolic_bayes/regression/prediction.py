@@ -4,7 +4,7 @@ import numpy as np
 from sympy import S
 
 from .._arrays.gradient import Differentiable
-from .._inputs.tables import Table
+from .._inputs.tables import DataTable
 from .._numerics import arb, precision, to_fraction
 from .._numerics.doubles import Doubles
 from .._numerics.ladder import LEAST_BITS
@@ -16,13 +16,13 @@ from .solution import MAX_INFLATION, LeastSquares, Numbers
 MAX_INFLATION_OF_VARIANCE = 10**6
 
 
-def fitted_values(model: RegressionModel, solution: LeastSquares, table: Table) -> Doubles:
+def fitted_values(model: RegressionModel, solution: LeastSquares, table: DataTable) -> Doubles:
     """Return the fitted response in each row."""
     return _linearised(model, solution, table, MAX_INFLATION)[0]
 
 
 def values_and_leverage(
-    model: RegressionModel, solution: LeastSquares, table: Table
+    model: RegressionModel, solution: LeastSquares, table: DataTable
 ) -> tuple[Doubles, Doubles]:
     """Return the fitted response, and its variance in units of that of the noise."""
     values, slopes = _linearised(model, solution, table, MAX_INFLATION_OF_VARIANCE)
@@ -41,7 +41,7 @@ def _inverse_root(gram: Numbers) -> Doubles:
 
 
 def _linearised(
-    model: RegressionModel, solution: LeastSquares, table: Table, max_inflation: int
+    model: RegressionModel, solution: LeastSquares, table: DataTable, max_inflation: int
 ) -> tuple[Doubles, Numbers]:
     """Return the fit and its slopes in the parameters: in fractions if the terms cancel badly."""
     weights, values = solution.weights, table.values[:, : len(model.variables)]

@@ -9,7 +9,7 @@ import numpy as np
 from sympy import Expr, ImmutableMatrix, S
 
 from .._documents import Block, Printable
-from .._inputs.tables import Table, read_table
+from .._inputs.tables import DataTable, read_table
 from .._inputs.types import NumberLike, PointsLike, Rows, VectorLike
 from .._numerics import arb, bits_for, precision, to_float
 from .._numerics.caching import cached_property
@@ -54,7 +54,7 @@ class Fit(Printable):
     """
 
     model: RegressionModel
-    table: Table
+    table: DataTable
     solution: LeastSquares
 
     @cached_property

@@ -19,7 +19,7 @@ from .._roots.terms import Term
 from .._solvers.line.partition import line_classes
 from .._solvers.solution import Solution
 from ..detection import Test
-from ..distributions.tails import area, mass_of
+from ..distributions.evaluation.tails import area, mass_of
 from ..errors import NoClosedForm, Undecided
 from .lesson import Step
 from .notation import MAX_ROWS, Notation, brief, integral, is_closed

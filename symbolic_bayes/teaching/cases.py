@@ -10,7 +10,7 @@ from sympy import Expr
 
 from .._documents import Block, Cell, Formula, Table, abridged, listed, plain, say, typed
 from .._exact.cases.merging import leaves
-from .._exact.cases.splitting import Scope
+from .._exact.cases.splitting import CaseSymbols
 from .._solvers.line.parametric import ParametricLineSolution
 from .._solvers.line.partition import Partition
 from .._solvers.line.solution import Case
@@ -74,7 +74,7 @@ def case_steps(problem: Problem, solution: ParametricLineSolution) -> Iterator[S
     yield from _check(problem, checked, points)
 
 
-def _working_of(problem: Problem, partition: Partition, scope: Scope) -> CaseWorking:
+def _working_of(problem: Problem, partition: Partition, scope: CaseSymbols) -> CaseWorking:
     notation = LineNotation(problem.spec, partition, scope.restored)
     comparisons = [comparison(crossing, notation) for crossing in worked(notation)]
     if len(comparisons) == 1:  # with more, one letter would name a part of each

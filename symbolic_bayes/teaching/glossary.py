@@ -8,8 +8,8 @@ import sympy
 from .._documents import Block, Cell, Formula, Picture, Table, listed, say
 from .._documents.model import parts_of
 from .._documents.nodes import DOT
+from .._exact.constants import NumericIntegral
 from .._exact.inverse_tails import BetaIInverse, GammaPInverse, GammaQInverse
-from .._exact.nodes import NumericIntegral
 from .._exact.owen import OwenT
 from .._exact.special import BetaI, GammaP, GammaQ, Phi, PhiInverse
 from .._roots.scanning import PointwiseDensity

@@ -11,9 +11,9 @@ from sympy import Basic, Expr, Mul, Rational
 
 from .._documents import Block, Formula, Label, Table, plain
 from .._documents.nodes import BracketedSum, UnexpandedProduct
+from .._exact.constants import HeldRational, as_decimal
 from .._exact.forms import hold, piecewise
 from .._exact.internals import unchecked
-from .._exact.nodes import Literal, as_decimal
 from .._exact.special import Phi, Tail
 
 DIGITS = 6  # of a number that is rounded
@@ -141,7 +141,7 @@ def _is_awkward(expr: Basic, decimals: bool) -> bool:
     """Whether a formula has an exact number that is too long to tell a reader anything."""
     if expr.is_Integer:
         return bool(abs(expr) > MAX_WHOLE)
-    for number in (*expr.atoms(Rational), *(literal.value for literal in expr.atoms(Literal))):
+    for number in (*expr.atoms(Rational), *(literal.value for literal in expr.atoms(HeldRational))):
         size = max(abs(number.p), number.q)
         if number.is_Integer and size > MAX_FACTOR:
             return True
@@ -196,7 +196,7 @@ def _is_plain_number(expr: Expr) -> bool:
 
 def _decimal(number: Expr) -> Expr:
     """Round to ``DIGITS``, but keep a whole number or a terminating decimal as it was typed."""
-    value = number.value if isinstance(number, Literal) else number
+    value = number.value if isinstance(number, HeldRational) else number
     if value.is_Rational and abs(value.p) < MAX_WHOLE and 10**DIGITS % value.q == 0:
         return as_decimal(value)
     return number.evalf(DIGITS)

@@ -24,12 +24,12 @@ from .._numerics.status import Status
 from .._solvers.line.solution import LineSolution
 from .._solvers.reporting import reported_error
 from .._solvers.solution import Solution
-from .._solvers.space.methods.constant import Constant
+from .._solvers.space.methods.constant import ConstantDecision
 from .._solvers.space.methods.discrete_sum import DiscreteSum
 from .._solvers.space.methods.iterated.integral import IteratedIntegral
 from .._solvers.space.methods.line import Line
 from .._solvers.space.methods.method import Method
-from .._solvers.space.methods.pairs.pair import Pair
+from .._solvers.space.methods.pairs.pair import NormalPair
 from .._solvers.space.methods.plane.conics import Conics
 from .._solvers.space.methods.plane.polygons import Polygons
 from .._solvers.space.methods.several_normals import SeveralNormals
@@ -143,7 +143,7 @@ def method_blocks(method: Method, subscripts: Subscripts, names: Notation) -> It
 
 
 @method_blocks.register
-def _constant(method: Constant, subscripts: Subscripts, names: Notation) -> Iterator[Block]:
+def _constant(method: ConstantDecision, subscripts: Subscripts, names: Notation) -> Iterator[Block]:
     why = "The classes have one law" if len(subscripts) > 1 else "A class is alone on its subspace"
     yield f"{why}, so one decision is best throughout."
 
@@ -180,7 +180,7 @@ def _by_lines(
 
 
 @method_blocks.register
-def _pair(method: Pair, subscripts: Subscripts, names: Notation) -> Iterator[Block]:
+def _pair(method: NormalPair, subscripts: Subscripts, names: Notation) -> Iterator[Block]:
     (first, second), ratio = subscripts, names.letter("L")
     quotient = names.function("f", second) / names.function("f", first)
     yield "Whatever the priors and the costs, the rule depends only on the log likelihood ratio."
@@ -195,15 +195,15 @@ def _pair(method: Pair, subscripts: Subscripts, names: Notation) -> Iterator[Blo
     yield from ratio_law(method, ratio, subscripts, names)
 
 
-def pair_of(solution: Solution) -> Pair | None:
+def pair_of(solution: Solution) -> NormalPair | None:
     """Return the method of a solution, if it is that for two normal classes on one subspace."""
     if not isinstance(solution, InSpace) or len(solution.groups) > 1:
         return None
-    return solution.method if isinstance(solution.method, Pair) else None
+    return solution.method if isinstance(solution.method, NormalPair) else None
 
 
 def ratio_law(
-    method: Pair, ratio: Expr, subscripts: Subscripts, names: Notation
+    method: NormalPair, ratio: Expr, subscripts: Subscripts, names: Notation
 ) -> Iterator[Block]:
     """Yield the law of the log likelihood ``ratio`` of two normal classes, under each of them."""
     size = method.classes[0].dimension

@@ -12,8 +12,8 @@ from .._documents import Cell, Formula, Label, Table, abridged, short
 from .._documents.classes import described
 from .._documents.model import parts_of
 from .._documents.rounding import has_unknowns
+from .._exact.constants import as_decimal
 from .._exact.logarithms import with_short_logarithms
-from .._exact.nodes import as_decimal
 from .._exact.quantities import to_expr
 from .._numerics.caching import cached_property
 from .._solvers.spec import ProblemSpec

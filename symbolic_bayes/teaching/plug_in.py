@@ -9,7 +9,7 @@ from sympy import Symbol
 
 from .._documents import Block, Formula, Label, Picture, Table, abridged, say
 from .._exact.quantities import BASE_BITS
-from .._inputs.tables import Points
+from .._inputs.tables import PointArray
 from .._numerics import precision
 from .._solvers.line.solution import LineSolution
 from .._solvers.reporting import reported_error
@@ -149,7 +149,7 @@ def _expectation(problem: FittedProblem, samples: Samples) -> Iterator[Step]:
         return
     blocks: list[Block] = [problem.notes[-1]]
     if problem.model.has_labels and (problem.model is not Model.KDE or len(values) <= MAX_JUDGED):
-        decisions = problem.solution.decide(Points(values))
+        decisions = problem.solution.decide(PointArray(values))
         wrong = int(np.sum((decisions != indices) & (decisions < len(problem.labels))))
         blocks.append(
             f"The rule gets {wrong:,} of its own {len(values):,} rows wrong, which flatters it."

@@ -6,7 +6,7 @@ import sympy
 from sympy import Expr, Function, MatrixSymbol, S, Symbol
 
 from .._documents import Block, Cell, Formula, Table, listed, rounded, say, typed
-from .._exact.nodes import as_decimal
+from .._exact.constants import as_decimal
 from .._numerics import fmpq
 from ..plots.drawing import Drawing
 from ..regression import Fit

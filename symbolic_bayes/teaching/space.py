@@ -33,7 +33,7 @@ def space_steps(problem: Problem, solution: InSpace) -> Iterator[Step]:
     yield _discriminants(problem, names)
     yield from costs_step(names)
     arcs = _arcs(problem)
-    pairs = sorted({tuple(map(problem.spec.place, arc.labels)) for arc in arcs})
+    pairs = sorted({tuple(map(problem.spec.index_of, arc.labels)) for arc in arcs})
     pairs = pairs or list(islice(combinations(range(count), 2), MAX_WORKED))
     picture = list(picture_of(problem, names))
     worked = pairs[:MAX_WORKED] if len(problem.variables) <= MAX_DIMENSION else []
@@ -144,7 +144,7 @@ def _regions(problem: Problem, names: Notation, arcs: tuple[Arc, ...]) -> Iterat
     yield "A decision must beat every other, so a boundary counts only where no third is better."
     if not arcs:
         return
-    points, index_of = problem.triple_points, problem.spec.place
+    points, index_of = problem.triple_points, problem.spec.index_of
     corners = {point: names.letter("T", k) for k, point in enumerate(points, 1)}
 
     def corner(k: int) -> list[Cell]:

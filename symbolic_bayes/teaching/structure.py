@@ -10,7 +10,7 @@ from .._documents.classes import described
 from .._documents.nodes import DOT
 from .._documents.rounding import at_most, short
 from .._exact.special import Phi
-from .._solvers.space.methods.product import Product
+from .._solvers.space.methods.product import ProductOfProblems
 from .._solvers.space.methods.shared_coordinates import SharedCoordinates
 from .._solvers.space.methods.signals.coherent import CoherentSignals
 from .._solvers.space.methods.signals.forced_choice import ForcedChoice
@@ -43,7 +43,7 @@ def _shared(method: SharedCoordinates, subscripts: Subscripts, names: Notation) 
 
 
 @method_blocks.register
-def _product(method: Product, subscripts: Subscripts, names: Notation) -> Iterator[Block]:
+def _product(method: ProductOfProblems, subscripts: Subscripts, names: Notation) -> Iterator[Block]:
     rows, columns = method.grid.shape
     yield (
         f"The classes are all the pairs of one of {rows} classes and one of {columns}, which are "

@@ -6,11 +6,11 @@ import sympy
 from sympy import Rational, oo
 
 import symbolic_bayes as sb
-from symbolic_bayes._exact.nodes import NumericIntegral
+from symbolic_bayes._exact.constants import NumericIntegral
 from symbolic_bayes._exact.quantities import from_expr, to_double, to_expr
 from symbolic_bayes._roots.terms import X
-from symbolic_bayes.distributions.tails import mass_of
-from symbolic_bayes.distributions.typed import typed_terms
+from symbolic_bayes.distributions.evaluation.tails import mass_of
+from symbolic_bayes.distributions.formulas.masses import typed_terms
 
 CLOSED = [
     ("x**(3/2)*exp(-2*x)", 0, oo),

@@ -10,10 +10,10 @@ from scipy import stats
 from sympy import Rational
 
 import symbolic_bayes as sb
-from symbolic_bayes.distributions.charts import in_common_chart
 from symbolic_bayes.distributions.continuous import NoncentralChiSquared
 from symbolic_bayes.distributions.family import FAMILIES
 from symbolic_bayes.distributions.reading import read_class
+from symbolic_bayes.distributions.sampling.charts import in_common_chart
 from symbolic_bayes.distributions.transformed import Truncated
 from tests.oracles.digits import assert_digits
 

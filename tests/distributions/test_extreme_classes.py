@@ -5,7 +5,7 @@ import pytest
 
 import symbolic_bayes as sb
 from symbolic_bayes import MultivariateNormal
-from symbolic_bayes.distributions.charts import in_common_chart
+from symbolic_bayes.distributions.sampling.charts import in_common_chart
 
 PROPORTIONS = [np.random.default_rng(0).dirichlet(k, 200) for k in ([2, 3, 4], [4, 3, 2])]
 

@@ -9,7 +9,7 @@ from pytest import approx
 from scipy import special, stats
 
 import symbolic_bayes as sb
-from symbolic_bayes.distributions.samplers import Student
+from symbolic_bayes.distributions.sampling.samplers import Student
 
 
 class SpatialCauchy(sb.Elliptical):

@@ -6,7 +6,7 @@ import sympy
 import symbolic_bayes as sb
 from symbolic_bayes import Phi
 from symbolic_bayes._exact.computed import NumericConstant, status_of
-from symbolic_bayes._exact.nodes import NumericIntegral
+from symbolic_bayes._exact.constants import NumericIntegral
 from symbolic_bayes._exact.quantities import from_expr
 from symbolic_bayes._numerics import arb, bits_for, converge
 from symbolic_bayes._numerics.status import Status

@@ -4,8 +4,8 @@ import sympy
 from sympy.printing.pycode import PythonCodePrinter
 
 from symbolic_bayes._exact import internals
-from symbolic_bayes._exact.containers import Formula
-from symbolic_bayes._exact.guards import Guarded
+from symbolic_bayes._exact.cancellation_safe import CancellationSafe
+from symbolic_bayes._exact.containers import StableResult
 
 x, y = sympy.symbols("x y")
 
@@ -29,12 +29,15 @@ def test_binary_form():
 
 def test_lambdify_is_told_from_other_printing():
     assert not internals.is_lambdifying(PythonCodePrinter())
-    assert sympy.lambdify(x, Formula((sympy.exp(x) - 1) / x))(1e-20) == 1
+    assert sympy.lambdify(x, StableResult((sympy.exp(x) - 1) / x))(1e-20) == 1
 
 
 def test_xreplace_reads_a_float_as_its_decimal():
-    assert Formula(sympy.log(x) / (x - 1)).xreplace({x: sympy.Float(0.1)}) == 10 * sympy.log(10) / 9
+    assert (
+        StableResult(sympy.log(x) / (x - 1)).xreplace({x: sympy.Float(0.1)})
+        == 10 * sympy.log(10) / 9
+    )
 
 
 def test_latex_brackets_a_guarded_sum_after_a_minus():
-    assert r"- \left(" in sympy.latex(y - Guarded(sympy.exp(x) + x))
+    assert r"- \left(" in sympy.latex(y - CancellationSafe(sympy.exp(x) + x))

@@ -30,13 +30,13 @@ from symbolic_bayes import (
     PhiInverse,
     Root,
 )
+from symbolic_bayes._exact.cancellation_safe import CancellationSafe
 from symbolic_bayes._exact.computed import NumericConstant
-from symbolic_bayes._exact.containers import ByCase, Formula, Piecewise, Points
+from symbolic_bayes._exact.constants import HeldRational, NumericIntegral
+from symbolic_bayes._exact.containers import ByCase, Piecewise, Points, StableResult
 from symbolic_bayes._exact.forms import Exp
-from symbolic_bayes._exact.guards import Guarded
-from symbolic_bayes._exact.nodes import Literal, NumericIntegral
 from symbolic_bayes._exact.special import LambertW
-from symbolic_bayes._exact.stand_ins import Ceiling, Compared, Floor, Log, Power, RealAbs
+from symbolic_bayes._exact.stand_ins import Ceiling, ConditionSide, Floor, Log, Power, RealAbs
 from symbolic_bayes._numerics import arb, converge
 from symbolic_bayes.distributions.kernel_density import KernelDensity
 
@@ -110,23 +110,25 @@ NODES = {
     "Floor": Node(x * Floor(2 * x + SHAPE), lambda z: z * mp.floor(2 * z + 2.5), oo),
     "Ceiling": Node(x * Ceiling(3 * Log(x + 2)), lambda z: z * mp.ceil(3 * mp.log(z + 2)), oo),
     "RealAbs": Node(RealAbs(sympy.log(3 - x)), lambda z: abs(mp.log(3 - z))),
-    "Guarded": Node(
-        1 - 2 * Guarded(Phi(2 * x) - Phi(x / 3)),
+    "CancellationSafe": Node(
+        1 - 2 * CancellationSafe(Phi(2 * x) - Phi(x / 3)),
         lambda z: 1 - 2 * (mp.ncdf(2 * z) - mp.ncdf(z / 3)),
         1,
     ),
     "Formula": Node(
-        -(Formula(-sympy.log(1 + x) / (x + 3)) ** 3), lambda z: (mp.log(1 + z) / (z + 3)) ** 3, 0
+        -(StableResult(-sympy.log(1 + x) / (x + 3)) ** 3),
+        lambda z: (mp.log(1 + z) / (z + 3)) ** 3,
+        0,
     ),
     "Piecewise": Node(
-        Piecewise((Phi(-x), Compared(sympy.log(x)) < 0), (1 / x + 2, True)),
+        Piecewise((Phi(-x), ConditionSide(sympy.log(x)) < 0), (1 / x + 2, True)),
         lambda z: mp.ncdf(-z) if z < 1 else 1 / z + 2,
         2,
     ),
     "Root": with_constant(
         Root(sympy.cos(t) + t, t, -1, 0), lambda: mp.findroot(lambda s: mp.cos(s) + s, -1)
     ),
-    "Literal": with_constant(Literal(Rational(7, 3)), lambda: mp.mpf(7) / 3),
+    "HeldRational": with_constant(HeldRational(Rational(7, 3)), lambda: mp.mpf(7) / 3),
     "NumericConstant": with_constant(
         NumericConstant("C", "-log 2", minus_log_two), lambda: -mp.log(2)
     ),
@@ -226,7 +228,7 @@ def test_limit_at_infinity(node):
         (Phi(-x) * x * sympy.exp(x**2 / 2), oo, 1 / sympy.sqrt(2 * sympy.pi)),
         ((1 - Phi(x)) / Phi(-x), oo, 1),
         (Phi(-x - 1 / x) / Phi(-x), oo, 1 / sympy.E),
-        (sympy.log(Guarded(Phi(2 * x) - Phi(x))) / x**2, oo, Rational(-1, 2)),
+        (sympy.log(CancellationSafe(Phi(2 * x) - Phi(x))) / x**2, oo, Rational(-1, 2)),
         (sympy.log(GammaQ(SHAPE, 3 * x)) / x, oo, -3),
         (GammaP(2, 3 * x) / x**2, 0, Rational(9, 2)),
         (BetaI(2, 3, x) / x**2, 0, 6),
@@ -272,7 +274,7 @@ def test_same_value_in_another_form(node, change):
         GammaP(150, 2),
         PhiInverse(Rational(1, 10**30)),
         LambertW(Rational(1, 10**40) - 1 / sympy.E, -1) + 1,
-        Guarded(Phi(31) - Phi(30)),
+        CancellationSafe(Phi(31) - Phi(30)),
         OwenT(30, 2),
     ],
     ids=lambda number: type(number).__name__,
@@ -295,7 +297,7 @@ def test_integral(node):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["Phi", "Guarded", "Root", "NumericConstant"])
+@pytest.mark.parametrize("name", ["Phi", "CancellationSafe", "Root", "NumericConstant"])
 def test_integrate(name):
     found = sympy.integrate(NODES[name].expr, (x, 0, 1))
     assert float(found) == close(mp.quad(NODES[name].truth, [0, 1]))
@@ -374,7 +376,7 @@ def test_text_reads_back(node):
 @pytest.mark.parametrize(
     "around", [lambda z: 2 * t * z, lambda z: t - z, lambda z: z**2, lambda z: 1 / z]
 )
-@pytest.mark.parametrize("wrapper", [Guarded, Formula])
+@pytest.mark.parametrize("wrapper", [CancellationSafe, StableResult])
 def test_a_wrapped_sum_keeps_its_brackets(printer, around, wrapper):
     inner = sympy.exp(x) + u
     text = printer(around(wrapper(inner)))

@@ -8,8 +8,8 @@ from symbolic_bayes._exact.quantities import BASE_BITS, INFINITY, to_double
 from symbolic_bayes._inputs.parsing import parse
 from symbolic_bayes._numerics import precision
 from symbolic_bayes._roots.terms import X, shown
-from symbolic_bayes.distributions.tails import mass_of
-from symbolic_bayes.distributions.typed_families import family_terms
+from symbolic_bayes.distributions.evaluation.tails import mass_of
+from symbolic_bayes.distributions.formulas.known_families import family_terms
 
 
 def typed(text):

@@ -9,7 +9,7 @@ from sympy import Rational
 
 import symbolic_bayes as sb
 from symbolic_bayes import detection
-from symbolic_bayes._exact.disguises import unguarded
+from symbolic_bayes._exact.prints_as import unguarded
 from tests.oracles.digits import assert_all_digits
 
 # The first few values of each kind are drawn most often, so that parameters coincide.

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 import symbolic_bayes as sb
 from symbolic_bayes import detection
 from symbolic_bayes._documents.printers import as_latex, as_text
-from symbolic_bayes._exact.nodes import Literal
+from symbolic_bayes._exact.constants import HeldRational
 
 
 def in_matrices():
@@ -97,5 +97,5 @@ def test_the_normal_constant_alone_prints_as_a_reciprocal():
 
 
 def test_a_decimal_weight_stands_before_a_power():
-    weighted = Literal(sympy.Rational(2, 5)) * 6 ** sympy.Symbol("x")
+    weighted = HeldRational(sympy.Rational(2, 5)) * 6 ** sympy.Symbol("x")
     assert as_latex(weighted) == r"0.4 \cdot 6^{x}"

@@ -50,7 +50,7 @@ class SignAssumptions:
         more = {form: signs & self.facts.get(form, ANY) for form in self._forms(question)}
         return knowing(frozenset((self.facts | more).items()))
 
-    def judge(self, expr: Expr) -> PossibleSigns:
+    def possible_signs(self, expr: Expr) -> PossibleSigns:
         """Return what can be proved of the sign of an expression that is defined and real."""
         if expr not in self.verdicts:
             if expr in self._pending:  # the rules have led back to it, and so say nothing
@@ -71,7 +71,7 @@ class SignAssumptions:
 
     def _of_power(self, factor: Expr) -> PossibleSigns:
         if factor.is_number:
-            return self.judge(factor)
+            return self.possible_signs(factor)
         base, exponent = factor.as_base_exp()
         if not exponent.is_Integer:
             may_be_zero = exponent.is_Rational and exponent > 0 and base.is_Symbol
@@ -85,16 +85,16 @@ class SignAssumptions:
 
     def _of_base(self, base: Expr) -> PossibleSigns:
         if base.is_Add and base.has(sympy.log) and not (joined := tidy(base)).is_Add:
-            return self.judge(joined)
+            return self.possible_signs(joined)
         if base.is_Add and (whole := base.primitive()[1]) != base:
             return self._of_base(whole)
         if isinstance(base, sympy.gamma | sympy.beta | Exp) or as_declared(base) == POSITIVE:
             return PossibleSigns(POSITIVE)
         if isinstance(base, sympy.log):
-            return self.judge(base.args[0] - 1)
+            return self.possible_signs(base.args[0] - 1)
         if isinstance(base, sympy.LambertW):
             is_lower_branch = len(base.args) > 1
-            return PossibleSigns(NEGATIVE) if is_lower_branch else self.judge(base.args[0])
+            return PossibleSigns(NEGATIVE) if is_lower_branch else self.possible_signs(base.args[0])
         rules = (
             self._of_one_kind,
             self._with_powers,
@@ -116,14 +116,16 @@ class SignAssumptions:
         above, below = sides
         if isinstance(above, sympy.beta) and isinstance(below, sympy.beta):
             shares_shape = set(above.args) & set(below.args)  # and it falls in the other
-            return self.judge(Add(*below.args) - Add(*above.args)) if shares_shape else None
+            return (
+                self.possible_signs(Add(*below.args) - Add(*above.args)) if shares_shape else None
+            )
         if below.func != above.func or below.args[1:] != above.args[1:]:
             return None
         if not (isinstance(above, sympy.LambertW) or _is_square_root(above)):
             return None
         gap = above.args[0] - below.args[0]
         is_falling = above.args[1:] == (-1,)
-        return self.judge(-gap if is_falling else gap)
+        return self.possible_signs(-gap if is_falling else gap)
 
     def _with_powers(self, base: Expr) -> PossibleSigns | None:
         """exp(z) - 1 has the sign of z, and a**c - b**c that of c*log(a/b)."""
@@ -134,7 +136,11 @@ class SignAssumptions:
             return None
         powers = (factor.as_base_exp() for factor in factors)
         logarithm = tidy(Add(*(exponent * sympy.log(part) for part, exponent in powers)))
-        return None if logarithm.is_Add and logarithm.has(sympy.log) else self.judge(logarithm)
+        return (
+            None
+            if logarithm.is_Add and logarithm.has(sympy.log)
+            else self.possible_signs(logarithm)
+        )
 
     def _with_exponential(self, base: Expr) -> PossibleSigns | None:
         """exp(z) - c has the sign of z - log(c), for a positive c."""
@@ -145,10 +151,10 @@ class SignAssumptions:
             other = rival / coefficient
             if not isinstance(exponential, sympy.exp | Exp) or not exponential.free_symbols:
                 continue
-            if other.has(sympy.Function) or self.judge(other).signs != POSITIVE:
+            if other.has(sympy.Function) or self.possible_signs(other).signs != POSITIVE:
                 continue
             top, bottom = sympy.fraction(factored(exponential.args[0] - sympy.log(other)))
-            return self.judge(side * coefficient * _regrouped(top) / bottom)
+            return self.possible_signs(side * coefficient * _regrouped(top) / bottom)
         return None
 
     def _with_floor(self, base: Expr) -> PossibleSigns | None:
@@ -165,7 +171,7 @@ class SignAssumptions:
 
     def _of_floor(self, z: Expr) -> PossibleSigns:
         """floor(z) is negative if z < 0, positive if z >= 1, and otherwise 0."""
-        from_zero, from_one = self.judge(z), self.judge(z - 1)
+        from_zero, from_one = self.possible_signs(z), self.possible_signs(z - 1)
         if from_zero.signs == NEGATIVE:
             return PossibleSigns(NEGATIVE)
         if -1 not in from_one.signs:
@@ -184,10 +190,10 @@ class SignAssumptions:
             return None
         (root,) = roots
         a, b = base.xreplace({root: 0}), base.coeff(root)
-        first, second = self.judge(a), self.judge(b)
+        first, second = self.possible_signs(a), self.possible_signs(b)
         if len(signs := of_sum([first.signs, second.signs])) == 1:
             return PossibleSigns(signs)
-        gap = self.judge(a**2 - b**2 * root.base)
+        gap = self.possible_signs(a**2 - b**2 * root.base)
         if gap.signs in (POSITIVE, NEGATIVE):
             return first if gap.signs == POSITIVE else second
         for part in (first, second):
@@ -200,14 +206,16 @@ class SignAssumptions:
     def _by_facts(self, base: Expr) -> PossibleSigns:
         signs = as_declared(base) & self.facts.get(base, ANY)
         if len(signs) > 1 and base.is_Add and (grouped := tidy(base)).is_Add:
-            signs &= of_sum(self.judge(term).signs for term in grouped.args)
+            signs &= of_sum(self.possible_signs(term).signs for term in grouped.args)
         for form in self._forms(base):
             if len(signs) > 1:
                 signs = self._by_rows(form, signs)
         if len(signs) > 1 and base.is_Add:
             signs &= signs_by_slack(base, self.facts)
         if len(signs) > 1 and base.is_Add:
-            signs &= signs_by_bounds(base, self.facts, lambda bound: self.judge(bound).signs)
+            signs &= signs_by_bounds(
+                base, self.facts, lambda bound: self.possible_signs(bound).signs
+            )
         return PossibleSigns(signs, base if len(signs) > 1 else None)
 
     def _by_rows(self, expr: Expr, signs: Signs) -> Signs:
@@ -217,7 +225,7 @@ class SignAssumptions:
         betas = sympy.ordered(part for part in monomials if isinstance(part, sympy.beta))
         gaps = {first - second for first, second in combinations(betas, 2)}
         judged = (monomials | beside_one | gaps) - {expr}
-        rows = [row for part in judged for row in rows_of(part, self.judge(part).signs)]
+        rows = [row for part in judged for row in rows_of(part, self.possible_signs(part).signs)]
         rows += [row for part in monomials for row in bounds_of(part)]
         return allowed(expr, signs, rows + self.rows)
 
@@ -230,7 +238,7 @@ class SignAssumptions:
         sides = _as_difference(expr) or _by_power(expr)
         if not sides:
             return [expr]
-        signs = {self.judge(side).signs for side in sides}
+        signs = {self.possible_signs(side).signs for side in sides}
         if signs not in ({POSITIVE}, {NEGATIVE}):
             return [expr]
         return [expr, min(*signs) * (self._logarithm(sides[0]) - self._logarithm(sides[1]))]
@@ -248,7 +256,7 @@ class SignAssumptions:
             base, exponent = factor.as_base_exp()
             if exponent != 1 and not factor.is_Rational:
                 logs.append(exponent * self._logarithm(base))
-            elif len(signs := self.judge(factor).signs - ZERO) == 1:
+            elif len(signs := self.possible_signs(factor).signs - ZERO) == 1:
                 logs.append(sympy.log(min(signs) * factor))
             else:
                 logs.append(sympy.log(factor**2) / 2)

@@ -21,7 +21,7 @@ def possible_signs(value: Value) -> Signs:
 
 def _declared_signs(expr: Expr) -> Signs:
     reals = {s: sympy.Dummy(s.name, real=True) for s in expr.free_symbols if s.is_real is None}
-    return knowing(frozenset()).judge(expr.xreplace(reals)).signs
+    return knowing(frozenset()).possible_signs(expr.xreplace(reals)).signs
 
 
 @contextmanager

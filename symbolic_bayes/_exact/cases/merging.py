@@ -8,36 +8,36 @@ import sympy
 from sympy import Add, Basic, Expr, S
 from sympy.logic.boolalg import Boolean
 
+from ..cancellation_safe import CancellationSafe
 from ..containers import ByCase, Piecewise, stable
-from ..guards import Guarded
 from ..special import Tail
-from ..stand_ins import Compared, RealAbs, with_stand_ins
+from ..stand_ins import ConditionSide, RealAbs, with_stand_ins
 from ..tidying import factored, may_be_equal, tidy
 from .linear import follows
 from .polishing import polished
 from .signs import ANY, NEGATIVE, POSITIVE, RELATIONS, ZERO, Signs, opposite
-from .splitting import Split, solve_linear
+from .splitting import CaseSplit, solve_linear
 
 Result = TypeVar("Result")
 Other = TypeVar("Other")
 
 
-def mapped(tree: Result | Split, function: Callable[[Result], Other]) -> Other | Split:
+def mapped(tree: Result | CaseSplit, function: Callable[[Result], Other]) -> Other | CaseSplit:
     """Apply a function to each result in a tree."""
-    if not isinstance(tree, Split):
+    if not isinstance(tree, CaseSplit):
         return function(tree)
-    return Split(
+    return CaseSplit(
         tree.question, [(signs, mapped(branch, function)) for signs, branch in tree.branches]
     )
 
 
 def merged(
-    tree: Result | Split, key: Callable[[Result], object] = lambda result: result
-) -> Result | Split:
+    tree: Result | CaseSplit, key: Callable[[Result], object] = lambda result: result
+) -> Result | CaseSplit:
     """Join the branches of each split that say the same, in the part that ``key`` picks."""
-    if not isinstance(tree, Split):
+    if not isinstance(tree, CaseSplit):
         return tree
-    branches: list[tuple[Signs, Result | Split]] = []
+    branches: list[tuple[Signs, Result | CaseSplit]] = []
     for signs, branch in sorted(tree.branches, key=lambda pair: pair[0] == ZERO):
         branch = merged(branch, key)
         for index, (others, other) in enumerate(branches):
@@ -51,12 +51,12 @@ def merged(
                 break
         else:
             branches.append((signs, branch))
-    return branches[0][1] if len(branches) == 1 else Split(tree.question, branches)
+    return branches[0][1] if len(branches) == 1 else CaseSplit(tree.question, branches)
 
 
 def _narrowed(tree: object, facts: dict[Expr, Signs]) -> object:
     """Go down a tree while the facts answer its questions, and those are defined everywhere."""
-    if isinstance(tree, Split) and tree.question.is_polynomial():
+    if isinstance(tree, CaseSplit) and tree.question.is_polynomial():
         for signs, branch in tree.branches:
             if follows(tree.question, signs, facts):
                 return _narrowed(branch, facts)
@@ -89,14 +89,14 @@ def _agree_at_zero(question: Expr, special: object, general: object) -> bool:
         return False
 
 
-def _folded(tree: Expr | Split) -> Expr | Split:
+def _folded(tree: Expr | CaseSplit) -> Expr | CaseSplit:
     """Merge, and write two sides of a split as one formula where Abs, Min or Max can say it."""
-    if not isinstance(tree, Split):
+    if not isinstance(tree, CaseSplit):
         return tree
     tree = merged(
-        Split(tree.question, [(signs, _folded(branch)) for signs, branch in tree.branches])
+        CaseSplit(tree.question, [(signs, _folded(branch)) for signs, branch in tree.branches])
     )
-    if not isinstance(tree, Split):
+    if not isinstance(tree, CaseSplit):
         return tree
     by_sign = {signs - ZERO: (signs, branch) for signs, branch in tree.branches}
     if POSITIVE not in by_sign or NEGATIVE not in by_sign:
@@ -106,13 +106,13 @@ def _folded(tree: Expr | Split) -> Expr | Split:
     if both is None:
         return tree
     at_zero = [pair for pair in tree.branches if pair[0] == ZERO]
-    return merged(Split(tree.question, [(upper_signs | lower_signs, both), *at_zero]))
+    return merged(CaseSplit(tree.question, [(upper_signs | lower_signs, both), *at_zero]))
 
 
-def _one_formula(question: Expr, above: Expr | Split, below: Expr | Split) -> Expr | None:
-    if isinstance(above, Split) or isinstance(below, Split) or S.NaN in (above, below):
+def _one_formula(question: Expr, above: Expr | CaseSplit, below: Expr | CaseSplit) -> Expr | None:
+    if isinstance(above, CaseSplit) or isinstance(below, CaseSplit) or S.NaN in (above, below):
         return None
-    if not (above * below).has(Tail, Guarded) and above * below != 0:
+    if not (above * below).has(Tail, CancellationSafe) and above * below != 0:
         top, bottom = sympy.fraction(factored(above / below))
         side = -1 if (top + bottom).is_negative else 1
         for u, v in ((above, below), (side * top, side * bottom)):
@@ -147,15 +147,15 @@ def _condition(question: Expr, signs: Signs) -> Boolean:
     if left.is_Mul and right.is_number:
         coefficient, left = left.as_coeff_Mul()
         right /= coefficient
-    sides = (Compared(with_stand_ins(side)) for side in (left, right))
+    sides = (ConditionSide(with_stand_ins(side)) for side in (left, right))
     return RELATIONS[signs](*sides, evaluate=False)
 
 
 def leaves(
-    tree: Result | Split, path: tuple[tuple[Expr, Signs], ...] = ()
+    tree: Result | CaseSplit, path: tuple[tuple[Expr, Signs], ...] = ()
 ) -> Iterator[tuple[Result, Boolean]]:
     """Yield each result with its condition. The conditions are exclusive and exhaustive."""
-    if isinstance(tree, Split):
+    if isinstance(tree, CaseSplit):
         for signs, branch in tree.branches:
             yield from leaves(branch, (*path, (tree.question, signs)))
         return
@@ -171,17 +171,17 @@ def leaves(
     yield tree, sympy.And(*(_condition(*fact) for fact in known.items()))
 
 
-def as_piecewise(tree: Expr | Split) -> Expr:
+def as_piecewise(tree: Expr | CaseSplit) -> Expr:
     """Return a tree of formulas as one formula, with Abs, Min or Max in place of some cases."""
     return stable(_by_leaves(_folded(tree), with_stand_ins))
 
 
-def envelope_by_case(tree: Expr | Split) -> Expr:
+def envelope_by_case(tree: Expr | CaseSplit) -> Expr:
     """Return a tree of envelopes, each a ``Piecewise`` in x, as one formula."""
     return _by_leaves(merged(tree), _with_safe_ends)
 
 
-def _by_leaves(tree: Expr | Split, finish: Callable[[Expr], Expr]) -> Expr:
+def _by_leaves(tree: Expr | CaseSplit, finish: Callable[[Expr], Expr]) -> Expr:
     *branches, (last, _) = ((finish(value), case) for value, case in leaves(tree))
     return Piecewise(*branches, (last, S.true), evaluate=False) if branches else last
 
@@ -194,11 +194,11 @@ def _with_safe_ends(envelope: Expr) -> Expr:
     branches = []
     for value, end in envelope.args:
         if end.is_Relational and end.lhs.is_Symbol:
-            end = end.func(end.lhs, Compared(end.rhs), evaluate=False)
+            end = end.func(end.lhs, ConditionSide(end.rhs), evaluate=False)
         branches.append((value, end))
     return Piecewise(*branches, evaluate=False)
 
 
-def by_case(tree: Basic | Split) -> Basic:
+def by_case(tree: Basic | CaseSplit) -> Basic:
     """Return a tree of tuples or sets as one object, which ``subs`` resolves."""
     return ByCase(*((with_stand_ins(value), case) for value, case in leaves(merged(tree))))

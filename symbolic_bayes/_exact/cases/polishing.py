@@ -10,8 +10,8 @@ from functools import lru_cache
 import sympy
 from sympy import Add, Expr, Mul, S
 
+from ..cancellation_safe import CancellationSafe
 from ..forms import Exp, build, exponential, power, square_root
-from ..guards import Guarded
 from ..identities import (
     by_symmetry,
     with_logarithms_split,
@@ -59,7 +59,7 @@ class _Polisher:
             if (best := _best(short, *others)) is short:
                 break
             short = best
-        has_guard = any(part.free_symbols for part in expr.atoms(Guarded))
+        has_guard = any(part.free_symbols for part in expr.atoms(CancellationSafe))
         return _guarded(short) if has_guard else short
 
     def _argument(self, expr: Expr) -> Expr:
@@ -86,7 +86,7 @@ class _Polisher:
         """Shorten the functions and powers in an expression, and leave its arithmetic as it is."""
         if expr.is_number or expr.is_Atom:
             return expr
-        if isinstance(expr, Guarded):
+        if isinstance(expr, CancellationSafe):
             return self._within(expr.plain())
         if expr.is_Add:
             return Add(*map(self._within, expr.args))
@@ -163,7 +163,7 @@ class _Polisher:
         has_functions = expr.is_Add and expr.has(sympy.Function)
         if length(expr) > (MAX_JUDGED_FUNCTIONS if has_functions else MAX_JUDGED):
             return 0
-        return {POSITIVE: 1, NEGATIVE: -1}.get(self.known.judge(expr).signs - ZERO, 0)
+        return {POSITIVE: 1, NEGATIVE: -1}.get(self.known.possible_signs(expr).signs - ZERO, 0)
 
     def _oriented(self, expr: Expr) -> Expr:
         """Write each factor the positive way round, but take a leading minus sign into one."""
@@ -222,7 +222,7 @@ def _is_reversible(factor: Expr) -> bool:
 def _guarded(expr: Expr) -> Expr:
     if expr.is_Mul:
         return Mul(*map(_guarded, expr.args))
-    return Guarded(expr) if expr.is_Add else expr
+    return CancellationSafe(expr) if expr.is_Add else expr
 
 
 @lru_cache(maxsize=4096)

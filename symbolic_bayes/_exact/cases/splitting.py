@@ -42,7 +42,7 @@ def _working_symbol(symbol: Symbol, name: str, *assumptions: str) -> WorkingSymb
 
 
 @dataclass(frozen=True)
-class Scope:
+class CaseSymbols:
     """One case: each user's symbol in terms of working symbols, the way back, and the facts.
 
     Working symbols carry the signs that are known, so that SymPy simplifies with them.
@@ -56,7 +56,7 @@ class Scope:
         """Return an expression in the user's own symbols."""
         return expr.xreplace(self.back)
 
-    def replacing(self, symbol: Symbol, value: Expr) -> "Scope":
+    def replacing(self, symbol: Symbol, value: Expr) -> "CaseSymbols":
         """Return the scope with a working symbol replaced everywhere."""
         facts = list(self.facts)
         if symbol.is_positive:
@@ -67,7 +67,7 @@ class Scope:
             facts=tuple((substitute(expr, {symbol: value}), signs) for expr, signs in facts),
         )
 
-    def given(self, question: Expr, signs: Signs, known: SignAssumptions) -> "Scope":
+    def given(self, question: Expr, signs: Signs, known: SignAssumptions) -> "CaseSymbols":
         """Return the scope with one more fact, built into the symbols where it can be."""
         if question.is_Symbol and signs in (POSITIVE, NEGATIVE) and not question.is_positive:
             return self._with_sign(question, min(signs))
@@ -77,7 +77,7 @@ class Scope:
             return replace(self, facts=(*self.facts, *((term, ZERO) for term in question.args)))
         return replace(self, facts=(*self.facts, (question, signs)))
 
-    def _with_sign(self, symbol: Symbol, side: int) -> "Scope":
+    def _with_sign(self, symbol: Symbol, side: int) -> "CaseSymbols":
         """Write a symbol as plus or minus a positive one."""
         kinds = ("positive", "integer") if symbol.is_integer else ("positive",)
         size = _working_symbol(symbol, symbol.name if side > 0 else f"|{symbol.name}|", *kinds)
@@ -98,13 +98,13 @@ def solve_linear(
             continue
         if slope.is_number:
             return symbol, factored(-expr.xreplace({symbol: 0}) / slope)
-        if fallback is None and known and 0 not in known.judge(slope).signs:
+        if fallback is None and known and 0 not in known.possible_signs(slope).signs:
             fallback = symbol, factored(-expr.xreplace({symbol: 0}) / slope)
     return fallback
 
 
-class Split(NamedTuple):
-    """A question in the user's symbols, and for each set of its signs a result or a ``Split``."""
+class CaseSplit(NamedTuple):
+    """A question in the user's symbols, with a result or another split for each set of signs."""
 
     question: Expr
     branches: Sequence[tuple[Signs, Any]]
@@ -124,11 +124,11 @@ class ImpossibleCase(Exception):
 def split(
     symbols: Iterable[Symbol],
     constraints: Iterable[tuple[Expr, bool]],
-    job: Callable[[Scope], Result],
+    job: Callable[[CaseSymbols], Result],
     assumed: Iterable[Fact] = (),
     whole: Container[Expr] = (),
-) -> Result | Split:
-    """Return the job's result, or a ``Split``. A case whose input is invalid is left out.
+) -> Result | CaseSplit:
+    """Return the job's result, or a ``CaseSplit``. A case whose input is invalid is left out.
 
     Each constraint is an expression that is positive, with whether it may also be 0. The
     symbols in ``whole`` are integers, whether or not they are declared so.
@@ -140,7 +140,7 @@ def split(
             declared.append("integer")
         values[symbol] = _working_symbol(symbol, symbol.name, *declared)
     facts = [(expr, POSITIVE | ZERO if zero else POSITIVE) for expr, zero in constraints]
-    scope = Scope(
+    scope = CaseSymbols(
         values,
         back={working: symbol for symbol, working in values.items()},
         facts=tuple((expr.xreplace(values), signs) for expr, signs in (*facts, *assumed)),
@@ -164,13 +164,13 @@ def split(
 class _Explorer(Generic[Result]):
     """Walks the tree of cases, depth first."""
 
-    def __init__(self, job: Callable[[Scope], Result]) -> None:
+    def __init__(self, job: Callable[[CaseSymbols], Result]) -> None:
         self.job, self.work = job, 0
         self.refusal = InvalidInput(
             "no values of the symbols make every class and prior valid; check their signs"
         )
 
-    def explore(self, scope: Scope) -> Result | Split | None:
+    def explore(self, scope: CaseSymbols) -> Result | CaseSplit | None:
         """Return what the job gives within a scope; None if no valid values lie in it."""
         self.work += RUN_WORK + sum(length(expr) for expr, _ in scope.facts)
         if self.work > MAX_WORK:
@@ -195,24 +195,24 @@ class _Explorer(Generic[Result]):
                 branches.append((signs, result))
         if len(branches) < 2:
             return branches[0][1] if branches else None
-        return Split(scope.restored(question), branches)
+        return CaseSplit(scope.restored(question), branches)
 
 
-def _digested(scope: Scope) -> tuple[Scope, SignAssumptions]:
+def _digested(scope: CaseSymbols) -> tuple[CaseSymbols, SignAssumptions]:
     """Reduce each fact to one about the question behind it, and give symbols their signs."""
     known = knowing(frozenset())
     for expr, allowed in sorted(scope.facts, key=lambda fact: length(fact[0])):
         if expr.has(sympy.nan, sympy.zoo):
             raise ImpossibleCase
-        signs, question = known.judge(expr)
+        signs, question = known.possible_signs(expr)
         if not signs & allowed:
             raise ImpossibleCase
         if signs <= allowed or question is None:
             continue
         possible = frozenset(
             side
-            for side in known.judge(question).signs
-            if known.given(question, frozenset({side})).judge(expr).signs & allowed
+            for side in known.possible_signs(question).signs
+            if known.given(question, frozenset({side})).possible_signs(expr).signs & allowed
         )
         if not possible:
             raise ImpossibleCase
@@ -224,7 +224,7 @@ def _digested(scope: Scope) -> tuple[Scope, SignAssumptions]:
     # 0 < a < b makes b positive, though no one fact says so.
     unsigned = {s for fact in known.facts for s in fact.free_symbols if not s.is_positive}
     for symbol in sorted(unsigned, key=lambda one: one.name):
-        if (signs := known.judge(symbol).signs) in (POSITIVE, NEGATIVE):
+        if (signs := known.possible_signs(symbol).signs) in (POSITIVE, NEGATIVE):
             return _digested(scope.given(symbol, signs, known))
     if is_contradictory(known.facts):
         raise ImpossibleCase
@@ -237,7 +237,7 @@ def _answer(known: SignAssumptions, expr: Expr, zero_matters: bool) -> int:
     def outcome(signs: Signs) -> Signs:
         return signs if zero_matters else frozenset(side or -1 for side in signs)
 
-    signs, question = known.judge(expr)
+    signs, question = known.possible_signs(expr)
     if not signs:
         raise ImpossibleCase
     if len(outcome(signs)) == 1:
@@ -245,8 +245,8 @@ def _answer(known: SignAssumptions, expr: Expr, zero_matters: bool) -> int:
     assert question is not None
     # Signs of the question that settle the expression alike make one case.
     groups: dict[object, Signs] = {}
-    for side in sorted(known.judge(question).signs, reverse=True):
-        result = outcome(known.given(question, frozenset({side})).judge(expr).signs)
+    for side in sorted(known.possible_signs(question).signs, reverse=True):
+        result = outcome(known.given(question, frozenset({side})).possible_signs(expr).signs)
         key = result if len(result) == 1 else side
         groups[key] = groups.get(key, frozenset()) | {side}
     answers: list[Signs] = []

@@ -8,8 +8,8 @@ from sympy.printing.printer import Printer
 
 from ..._numerics import enclose, precision
 from ..code import checked_call
+from ..constants import Certified
 from ..internals import imported_name
-from ..nodes import Certified
 
 # ``doit`` keeps a smaller probability as it is, if SymPy would write it as a difference.
 SMALLEST_DIFFERENCE = 1e-12

@@ -1,13 +1,13 @@
 """The one place where rows of data are checked: samples, their labels, and points."""
 
-from .columns import Table, column_names, read_table
+from .columns import DataTable, column_names, read_table
 from .labels import Labels, labelled, read_labels, read_samples
-from .points import Points, read_exact_point, read_points
+from .points import PointArray, read_exact_point, read_points
 
 __all__ = [
+    "DataTable",
     "Labels",
-    "Points",
-    "Table",
+    "PointArray",
     "column_names",
     "labelled",
     "read_exact_point",

@@ -29,7 +29,7 @@ IRRATIONAL_DIGITS = 60  # kept of a cell such as sqrt(2): far more than any resu
 LARGEST_EXACT_INTEGER = 2**53  # up to here a double holds every whole number
 
 
-class Fractions(NamedTuple):
+class FractionColumn(NamedTuple):
     """A column of fractions: Python integers, over one integer or over as many."""
 
     above: np.ndarray
@@ -80,17 +80,17 @@ def to_doubles(cells: np.ndarray, name_of: Callable[[int], str]) -> np.ndarray:
     raise InvalidInput(f"{name_of(int(bad[0]))}{others} {_complaint(cells[bad[:1]].tolist()[0])}")
 
 
-def to_fractions(cells: np.ndarray) -> Fractions:
+def to_fractions(cells: np.ndarray) -> FractionColumn:
     """Return the exact values of cells that ``to_doubles`` accepted."""
     if cells.dtype.kind in "biu":
-        return Fractions((1 * cells).astype(object), 1)
+        return FractionColumn((1 * cells).astype(object), 1)
     if cells.dtype.kind == "f" and cells.itemsize <= 8:  # a float32 has its own shortest decimal
         doubles = cells if cells.dtype == float else cells.astype(str).astype(float)
-        return Fractions(*shortest_decimals(doubles))
+        return FractionColumn(*shortest_decimals(doubles))
     numbers = list(
         map(_to_rational, map(str, cells) if cells.dtype.kind == "f" else cells.tolist())
     )
-    return Fractions(
+    return FractionColumn(
         np.array([n.p for n in numbers], object), np.array([n.q for n in numbers], object)
     )
 

@@ -19,13 +19,13 @@ from ..foreign import (
     is_polars_series,
 )
 from ..named import vector_names
-from .cells import LARGEST_EXACT_INTEGER, Fractions, as_array, to_doubles, to_fractions
+from .cells import LARGEST_EXACT_INTEGER, FractionColumn, as_array, to_doubles, to_fractions
 
 LEAST_RANGE = 1e-7  # of long whole numbers, over their size: doubles then keep nine digits of it
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class DataTable:
     """Finite numbers, one row a sample. ``values`` is a read-only n by d copy in doubles."""
 
     names: tuple[str, ...]
@@ -42,7 +42,7 @@ class Table:
         """One symbol for each column, of the column's name."""
         return tuple(map(Symbol, self.names))
 
-    def exact(self) -> list[Fractions]:
+    def exact(self) -> list[FractionColumn]:
         """Return the columns as fractions: text as written, floats as their shortest decimals."""
         return [to_fractions(column) for column in self.cells]
 
@@ -97,7 +97,7 @@ def take_column(data: object, key: str | int) -> tuple[dict[Hashable, object], o
 
 def read_table(
     data: object, columns: Sequence[object] | None = None, by_name: bool = True
-) -> Table:
+) -> DataTable:
     """Check an array, rows, records, a mapping of columns, a Series or a DataFrame.
 
     With ``columns``, only those are read, in that order: by name if the data have names and
@@ -131,7 +131,7 @@ def read_table(
         values[:, index] = to_doubles(column, partial(_cell_name, raw[index], name))
         cells[index] = values[:, index] if column.dtype == float else column.copy()
     values.flags.writeable = False
-    return Table(tuple(wanted), values, tuple(cells), named, single)
+    return DataTable(tuple(wanted), values, tuple(cells), named, single)
 
 
 def require_aligned(parts: Mapping[str, object]) -> None:

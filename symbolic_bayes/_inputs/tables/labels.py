@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ...errors import InvalidInput
 from ..foreign import is_pandas_frame, is_pandas_series, is_polars_frame, is_polars_series
 from .cells import is_missing
-from .columns import Table, read_table, require_aligned, row_name, take_column
+from .columns import DataTable, read_table, require_aligned, row_name, take_column
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +82,7 @@ def read_labels(y: object, rows: int) -> Labels:
     )
 
 
-def read_samples(X: object, y: object) -> tuple[Table, Labels]:
+def read_samples(X: object, y: object) -> tuple[DataTable, Labels]:
     """Check a training set, in which no column may be constant. ``y`` may name a column of ``X``.
 
     >>> table, labels = read_samples({"size": [1, 2, 4], "kind": ["a", "a", "b"]}, "kind")

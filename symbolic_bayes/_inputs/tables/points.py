@@ -20,7 +20,7 @@ from .columns import given_names, read_table
 
 
 @dataclass(frozen=True, eq=False)
-class Points:
+class PointArray:
     """Finite points. ``values`` holds them as doubles, n by d, and must not be written to.
 
     A double stands for its shortest decimal. ``rounded`` lists the rows for which that is not what
@@ -41,7 +41,9 @@ class Points:
         return tuple(_exact_cell(column[row]) for column in columns)
 
 
-def read_points(points: object, variables: Sequence[Symbol], by_name: bool | None = None) -> Points:
+def read_points(
+    points: object, variables: Sequence[Symbol], by_name: bool | None = None
+) -> PointArray:
     """Check one point or a table of them, in any form that ``read_table`` takes.
 
     Named columns are matched with the variables. By default they are taken in order instead only
@@ -57,7 +59,7 @@ def read_points(points: object, variables: Sequence[Symbol], by_name: bool | Non
         flat_column = width == 1 and points.ndim == 1
         has_rows = flat_column or points.shape[1:] == (width,)
         if has_rows and np.isfinite([points.min(), points.max()]).all():
-            return Points(points.reshape(-1, width))  # large arrays are not copied
+            return PointArray(points.reshape(-1, width))  # large arrays are not copied
     names = [variable.name for variable in variables]
     if is_pandas_series(points) and width == 1:
         points = {names[0]: points[names[0]] if names[0] in points.index else points}
@@ -67,7 +69,7 @@ def read_points(points: object, variables: Sequence[Symbol], by_name: bool | Non
         by_name = _is_matched_by_name(points, variables)
     table = read_table(points, names, by_name)
     rows = {row for pair in zip(table.cells, table.values.T) for row in _rounded_rows(*pair)}
-    return Points(table.values, table.single, tuple(sorted(rows)), table.cells if rows else ())
+    return PointArray(table.values, table.single, tuple(sorted(rows)), table.cells if rows else ())
 
 
 def read_exact_point(point: object, variables: Sequence[Symbol]) -> tuple[Expr, ...] | None:

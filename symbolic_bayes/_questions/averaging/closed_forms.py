@@ -10,18 +10,18 @@ from typing import NamedTuple
 import sympy
 from sympy import Add, Expr, Mul, S, atan, oo, pi
 
+from ..._exact.constants import NumericIntegral
 from ..._exact.forms import build, exponential, power, substitute
-from ..._exact.nodes import NumericIntegral
 from ..._exact.owen import OwenT
 from ..._exact.quantities import from_expr, to_expr
 from ..._exact.special import BetaI, GammaP, GammaQ, Phi, Tail
 from ..._exact.tidying import factored, tidy
 from ..._roots.formulas import terms_of
 from ..._roots.terms import X
-from ...distributions.antiderivatives import antiderivative
-from ...distributions.antiderivatives.record import sign_of
-from ...distributions.tails import mass_of
-from ...distributions.typed import give_masses
+from ...distributions.evaluation.tails import mass_of
+from ...distributions.formulas.antiderivatives import antiderivative
+from ...distributions.formulas.antiderivatives.record import sign_of
+from ...distributions.formulas.masses import give_masses
 from ...errors import NoClosedForm
 
 MAX_ORDER = 8  # of diversity; past it the finite sum says less than BetaI

@@ -10,7 +10,7 @@ from sympy import Expr, Rational, S, Symbol
 from ..._exact.cases.merging import leaves
 from ..._exact.cases.relations import SIGNS_OF, Assumption
 from ..._exact.cases.signs import Fact
-from ..._exact.cases.splitting import Scope, Split, split
+from ..._exact.cases.splitting import CaseSplit, CaseSymbols, split
 from ..._exact.forms import substitute
 from ..._exact.quantities import ONE, Value, less, to_expr
 from ..._numerics.caching import cached_property
@@ -18,7 +18,7 @@ from ..._roots.formulas import by_intervals
 from ..._roots.terms import Term, X
 from ..._solvers.cases import constraints_of
 from ..._solvers.spec import ProblemSpec
-from ...distributions.tails import breakpoints_between
+from ...distributions.evaluation.tails import breakpoints_between
 from ...distributions.univariate import Univariate
 from ...errors import InvalidInput, NoClosedForm
 
@@ -114,8 +114,8 @@ class Draws:
         return self._pieces_and_supports[1]
 
     def in_each_case(
-        self, symbol: Symbol, job: Callable[[list[Term], Scope], Result]
-    ) -> Result | Split:
+        self, symbol: Symbol, job: Callable[[list[Term], CaseSymbols], Result]
+    ) -> Result | CaseSplit:
         """Run a job on the terms of one symbol's law, in each case of the other symbols."""
         known = [
             fact
@@ -131,7 +131,7 @@ class Draws:
             known,
         )
 
-    def breach(self, symbol: Symbol, terms: list[Term], scope: Scope) -> InvalidInput | None:
+    def breach(self, symbol: Symbol, terms: list[Term], scope: CaseSymbols) -> InvalidInput | None:
         """Within a case, return the refusal of a law that reaches where a requirement fails."""
         later = list(self.laws)[list(self.laws).index(symbol) + 1 :]
         last = ONE if self.laws[symbol].discrete else 0
@@ -200,7 +200,7 @@ def _pieces_of(
     Degenerate cases, such as a weight of 0, are passed over.
     """
 
-    def job(scope: Scope) -> tuple[list[LawPiece], Expr, Expr]:
+    def job(scope: CaseSymbols) -> tuple[list[LawPiece], Expr, Expr]:
         terms = law.substituted(scope.values).terms
         pieces = [LawPiece(*map(scope.restored, piece_of(term))) for term in terms]
         ends = sympy.Tuple(*(piece.points for piece in pieces))

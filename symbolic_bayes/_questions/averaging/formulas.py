@@ -6,18 +6,18 @@ import sympy
 from sympy import Add, Expr, Symbol
 
 from ..._exact.cases.merging import as_piecewise, polished
-from ..._exact.cases.splitting import Scope
-from ..._exact.containers import Formula
-from ..._exact.disguises import unguarded
+from ..._exact.cases.splitting import CaseSymbols
+from ..._exact.constants import NumericIntegral
+from ..._exact.containers import StableResult
 from ..._exact.forms import substitute
-from ..._exact.nodes import NumericIntegral
 from ..._exact.owen import OwenT
+from ..._exact.prints_as import unguarded
 from ..._exact.quantities import to_expr
 from ..._exact.special import Phi
 from ..._exact.tidying import factored, length
 from ..._roots.formulas import by_intervals
 from ..._roots.terms import Term, X
-from ...distributions.tails import breakpoints_between
+from ...distributions.evaluation.tails import breakpoints_between
 from ...errors import InvalidInput, NoClosedForm, Undecided
 from .closed_forms import integral
 from .draws import Draws
@@ -41,7 +41,7 @@ def as_integrals(formula: Expr, draws: Draws, symbol: Symbol) -> Expr | None:
 
 
 def _mean(formula: Expr, draws: Draws, symbol: Symbol, integrate: Integrate) -> Expr | None:
-    def job(terms: list[Term], scope: Scope) -> Expr:
+    def job(terms: list[Term], scope: CaseSymbols) -> Expr:
         if breach := draws.breach(symbol, terms, scope):
             raise breach  # which leaves this case out
         try:
@@ -107,4 +107,4 @@ def _guarded(mean: Expr) -> Expr:
     """Hold a formula whole if it has a difference, which cancels where the error is small."""
     terms = (term for total in mean.atoms(Add) for term in total.args)
     has_difference = any(term.could_extract_minus_sign() for term in terms)
-    return Formula(mean) if has_difference and not mean.is_Piecewise else mean
+    return StableResult(mean) if has_difference and not mean.is_Piecewise else mean

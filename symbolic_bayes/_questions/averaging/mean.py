@@ -6,10 +6,10 @@ from contextlib import suppress
 import sympy
 from sympy import Add, Expr, Function, Integer, S, Symbol
 
-from ..._exact.disguises import Disguised, unguarded
+from ..._exact.cancellation_safe import ReadsDecimals
+from ..._exact.constants import Constant
 from ..._exact.forms import substitute, without_floats
-from ..._exact.guards import ReadsDecimals
-from ..._exact.nodes import Constant
+from ..._exact.prints_as import PrintsAs, unguarded
 from ..._exact.quantities import BASE_BITS, to_expr
 from ..._numerics import NAN, arb, current_bits, enclose, precision, to_fraction
 from ..._numerics.enclosure import Enclosable
@@ -118,7 +118,7 @@ class _Question(Constant):
         return Symbol(self.parts[0].criterion.value)
 
 
-class Average(Disguised, PointByPoint, ReadsDecimals, Enclosable, Function):
+class Average(PrintsAs, PointByPoint, ReadsDecimals, Enclosable, Function):
     """A mean with no closed form, as a function of the symbols that are left over.
 
     It prints as an integral or a sum. Once its arguments are numbers it is worked out anew, and is

@@ -8,9 +8,9 @@ import sympy
 from sympy import Expr, Symbol
 
 from ..._arrays.compiler import ArrayFunction
+from ..._exact.cancellation_safe import CancellationSafe
 from ..._exact.computed import NumericConstant
-from ..._exact.disguises import unguarded
-from ..._exact.guards import Guarded
+from ..._exact.prints_as import unguarded
 from ..._numerics import arb, bits_for, has_bits, precision, precisions
 from ..._numerics.arithmetic import DOUBLE_DOUBLES, DOUBLES, Arithmetic, Balls
 from ..._numerics.progress import Progress
@@ -125,7 +125,7 @@ def _attempt(mean: PendingMean, nested: NestedMean) -> arb:
     ball = nested.ball(lambda columns: nested.evaluate(formula, columns, len(columns[0])))
     if arithmetic.in_balls:
         return ball
-    may_cancel = formula.has(Guarded, sympy.Piecewise)
+    may_cancel = formula.has(CancellationSafe, sympy.Piecewise)
     return ball + arb(0, arb(2) ** (CANCELLED_BITS - arithmetic.bits) if may_cancel else UNDERFLOW)
 
 

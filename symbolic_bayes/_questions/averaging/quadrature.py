@@ -13,7 +13,7 @@ import numpy as np
 from sympy import Expr, Symbol
 
 from ..._arrays.compiler import ArrayFunction
-from ..._exact.disguises import unguarded
+from ..._exact.prints_as import unguarded
 from ..._numerics import arb, has_bits
 from ..._numerics.arithmetic import Arithmetic, to_doubles, with_errors
 from ..._numerics.array_quadrature import Quadrature

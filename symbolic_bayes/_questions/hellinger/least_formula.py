@@ -5,8 +5,8 @@ from collections.abc import Callable
 import sympy
 from sympy import Expr, S, Symbol
 
+from ..._exact.constants import Root
 from ..._exact.forms import exponential, substitute
-from ..._exact.nodes import Root
 from ..._exact.quantities import from_expr, sign
 from ..._exact.zero import is_zero, simplifies_to_zero
 from ..._numerics import enclose

@@ -19,8 +19,8 @@ from ..._numerics.summation import MAX_TERMS, sum_from_peak
 from ..._roots.terms import Term, X, is_plain, overlay, shown
 from ..._solvers.space.hellinger.coordinate import Moments
 from ..._solvers.space.hellinger.product import ProductRatio, differing_pairs, ratio_of
-from ...distributions.blends import MAX_WRITTEN_TERMS, blended_mass
-from ...distributions.tails import breakpoints_between
+from ...distributions.evaluation.tails import breakpoints_between
+from ...distributions.formulas.geometric_means import MAX_WRITTEN_TERMS, geometric_mean_mass
 from ...distributions.univariate import Univariate
 from ...errors import InvalidInput, NoClosedForm, TooFewDigits, Undecided
 from .least_formula import least_of
@@ -46,14 +46,14 @@ class _SharedCell(NamedTuple):
         """The factor before the kernel of each class, where each has one term."""
         return [to_expr(weight * kernel.scale * kernel.norm) for ((weight, kernel),) in self.terms]
 
-    def blended_mass(self, exponents: Sequence[Value], discrete: bool) -> Expr | None:
+    def geometric_mean_mass(self, exponents: Sequence[Value], discrete: bool) -> Expr | None:
         """Return H over the cell, without the ``constants``, if it has a formula."""
         if not all(len(own) == 1 and is_plain(own[0]) for own in self.terms):
             return None
         kernels = [own[0].kernel for own in self.terms]
         try:
             with suppress(NoClosedForm):
-                return blended_mass(kernels, exponents, self.low, self.high, discrete)
+                return geometric_mean_mass(kernels, exponents, self.low, self.high, discrete)
         except Diverges:  # H is at most 1, so no values of the symbols reach this case
             raise InvalidInput("no values of the symbols make all the classes densities") from None
         return None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr
 
-from ..._exact.nodes import NumericIntegral
+from ..._exact.constants import NumericIntegral
 from ..._exact.quantities import (
     ZERO,
     Quantity,

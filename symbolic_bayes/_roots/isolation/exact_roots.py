@@ -7,7 +7,7 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr
 
-from ..._exact.nodes import Root
+from ..._exact.constants import Root
 from ..._exact.quantities import BASE_BITS, ZERO, Operation, Quantity, Value, to_expr
 from ..._exact.zero import is_zero, plain
 from ..._numerics import arb, enclose, fmpq, precision

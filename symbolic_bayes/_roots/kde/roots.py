@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 import sympy
 
-from ..._exact.nodes import Root
+from ..._exact.constants import Root
 from ..._exact.quantities import (
     BASE_BITS,
     HALF,
@@ -37,7 +37,7 @@ from ...errors import Undecided
 from ..bisection import SPLIT_FRACTIONS, sign_changes
 from ..guessing import simple_numbers
 from ..tables import alternating
-from ..terms import Exponent, Kernel, Term, X, divided, negated, shown
+from ..terms import Exponent, ExpTerm, Term, X, divided, negated, shown
 from .nodes import KernelSlope, KernelSum
 
 BASE_POINTS, POINTS_PER_KERNEL = 3000, 20  # the budget of a search
@@ -270,7 +270,7 @@ def written_out(terms: Sequence[Term]) -> list[Term]:
     return found
 
 
-def _normal(centre: Value, width: Value) -> Kernel:
+def _normal(centre: Value, width: Value) -> ExpTerm:
     curvature = divided(1, width * width)
     slope = centre * curvature
     exponent = Exponent([-HALF * centre * slope, slope, -HALF * curvature], {})
@@ -278,4 +278,4 @@ def _normal(centre: Value, width: Value) -> Kernel:
     def written() -> sympy.Expr:
         return sympy.exp(exponent.expr()) * to_expr(divided(NORM, width))
 
-    return Kernel(divided(1, width), NORM, exponent, sympy.S.One, -INFINITY, INFINITY, written)
+    return ExpTerm(divided(1, width), NORM, exponent, sympy.S.One, -INFINITY, INFINITY, written)

@@ -16,8 +16,8 @@ from ..._exact.quantities import (
 from ..._numerics import arb, ball_function
 from ..._numerics.quadrature import integrate_formula
 from ..._numerics.summation import sum_from_peak
-from ..._roots.terms import Kernel, Term, X
-from ...distributions.tails import breakpoints_between, mass_of
+from ..._roots.terms import ExpTerm, Term, X
+from ...distributions.evaluation.tails import breakpoints_between, mass_of
 from ...errors import Undecided
 from .partition import Partition
 
@@ -46,12 +46,12 @@ def error_by_quadrature(partition: Partition) -> Value:
     return total(losses)
 
 
-def _integrated(kernel: Kernel, low: Value, high: Value) -> Value:
+def _integrated(kernel: ExpTerm, low: Value, high: Value) -> Value:
     points = [partial(to_ball, point) for point in breakpoints_between(kernel, low, high)]
     return apply(Operation(lambda: integrate_formula(kernel.shown(), X, points).ball, kernel.shown))
 
 
-def _summed(kernel: Kernel, low: Value, high: Value) -> Value:
+def _summed(kernel: ExpTerm, low: Value, high: Value) -> Value:
     """Add up outwards from the peak, until what is left cannot matter."""
     probability = ball_function(kernel.shown(), [X])
     start, stop = (end if type(end) is float else int(as_fraction(end)) for end in (low, high))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._exact.quantities import BASE_BITS, Value, compare, to_double
-from ..._inputs.tables import Points
+from ..._inputs.tables import PointArray
 from ..._numerics import precision
 from ..._numerics.caching import cached_property
 from ..._numerics.doubles import Doubles
@@ -31,7 +31,7 @@ class LineClassifier:
             [NO_DECISION if k is None else k for k in partition.decision_indices]
         )
 
-    def decide(self, points: Points) -> NDArray[np.intp]:
+    def decide(self, points: PointArray) -> NDArray[np.intp]:
         """Return the index of each point's decision."""
         x = points.values[:, 0]
         decisions = np.empty(len(x), np.intp)
@@ -50,7 +50,7 @@ class LineClassifier:
                 decisions[rows] = np.argmin(risks, axis=1)
         return decisions
 
-    def posteriors(self, points: Points) -> Doubles:
+    def posteriors(self, points: PointArray) -> Doubles:
         """Return the probability of each class at each point."""
         found = self._posteriors.at(points, np.arange(len(points)))
         self._refuse(points.values[:, 0], np.isnan(found[:, 0]))

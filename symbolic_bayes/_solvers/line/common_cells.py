@@ -27,7 +27,7 @@ from ..._roots.isolation.bessel_terms import is_log_bessel
 from ..._roots.isolation.unimodal import trend_of
 from ..._roots.solver import solve
 from ..._roots.terms import Term, X, is_plain, log_ratio, overlay, shown, size_ratio
-from ...distributions.tails import breakpoints_between, mass_of
+from ...distributions.evaluation.tails import breakpoints_between, mass_of
 from ...errors import NoClosedForm, Undecided
 from ..spec import ProblemSpec
 from .partition import line_classes
@@ -122,7 +122,7 @@ def common_cells(spec: ProblemSpec) -> Iterator[CommonCell]:
             yield CommonCell(low, high, own, [term for term in terms if id(term) not in of_null])
 
 
-def whole(count: Value) -> int:
+def as_count(count: Value) -> int:
     """Return a finite end of a discrete cell as an integer."""
     return int(as_fraction(count))
 
@@ -136,7 +136,7 @@ def single_values(cells: list[CommonCell], most: int) -> list[CommonCell] | None
     return [
         cell._replace(low=low, high=high)
         for cell in cells
-        for low, high in pairwise(map(fmpq, range(whole(cell.low), whole(cell.high) + 1)))
+        for low, high in pairwise(map(fmpq, range(as_count(cell.low), as_count(cell.high) + 1)))
     ]
 
 

@@ -11,7 +11,7 @@ from sympy import Expr, Symbol
 from ..._exact.cases.assumptions import ASSUMED
 from ..._exact.cases.merging import by_case, leaves, mapped, merged
 from ..._exact.cases.polishing import polished
-from ..._exact.cases.splitting import ImpossibleCase, Scope, Split
+from ..._exact.cases.splitting import CaseSplit, CaseSymbols, ImpossibleCase
 from ..._exact.containers import Points, stable
 from ..._exact.naming import numbered, unused_stem
 from ..._exact.quantities import from_expr, less, no_closed_form, to_expr
@@ -43,13 +43,13 @@ class ParametricLineSolution(ParametricSolution[LineSolution]):
             raise ImpossibleCase
         return solved
 
-    def split(self, job: Callable[[Partition, Scope], Result]) -> Result | Split:
+    def split(self, job: Callable[[Partition, CaseSymbols], Result]) -> Result | CaseSplit:
         """Run a job on the partition of each case."""
         return self.in_each_case(lambda solved, scope: job(solved.partition, scope))
 
     @cached_property
-    def _case_tree(self) -> Case | Split:
-        def job(partition: Partition, scope: Scope) -> Case:
+    def _case_tree(self) -> Case | CaseSplit:
+        def job(partition: Partition, scope: CaseSymbols) -> Case:
             case = case_of(partition, polished(to_expr(partition.error)))
             named = polished(case.named_error)
             names = self._unlike_the_parameters(case.names)
@@ -99,7 +99,7 @@ class ParametricLineSolution(ParametricSolution[LineSolution]):
     @cached_property
     def boundaries(self) -> sympy.Basic:
         boundaries = attrgetter("boundaries")
-        return self._with_ends(by_case(mapped(self._case_tree, boundaries)), boundaries)
+        return self._at_degenerate_values(by_case(mapped(self._case_tree, boundaries)), boundaries)
 
     @property
     def winners(self) -> tuple[Hashable, ...]:
@@ -110,8 +110,8 @@ class ParametricLineSolution(ParametricSolution[LineSolution]):
             )
         return self.cases[0].winners
 
-    def _as_region(self, tree: sympy.Set | Split, label: Hashable) -> sympy.Basic:
-        return self._with_ends(by_case(tree), lambda solved: solved.regions[label])
+    def _as_region(self, tree: sympy.Set | CaseSplit, label: Hashable) -> sympy.Basic:
+        return self._at_degenerate_values(by_case(tree), lambda solved: solved.regions[label])
 
     def error_by_quadrature(self, digits: int) -> NoReturn:
         self._needs_numbers()
@@ -127,7 +127,7 @@ def _breaks_total_mass(partition: Partition) -> bool:
     if len(spec.classes) != 2 or not spec.costs.is_plain or len(winners) != 1:
         return False
     first, second = map(to_expr, spec.priors)
-    lead = ASSUMED.get().judge(first - second if 0 in winners else second - first).signs
+    lead = ASSUMED.get().possible_signs(first - second if 0 in winners else second - first).signs
     crossings = partition.envelope.crossings
     are_different = not partition.discrete and any(any(one.table.signs) for one in crossings)
     return 1 not in lead and (are_different or 0 not in lead)
@@ -151,7 +151,7 @@ def _sum_of_minima(spec: ProblemSpec) -> Expr | None:
 def _smaller(spec: ProblemSpec, first: Expr, second: Expr) -> Expr:
     """Return the smaller of two expressions if the assumptions say which it is, or their Min."""
 
-    def job(case: ProblemSpec, scope: Scope) -> Expr:
+    def job(case: ProblemSpec, scope: CaseSymbols) -> Expr:
         ours, theirs = (from_expr(side.xreplace(scope.values)) for side in (first, second))
         return second if less(theirs, ours) else first
 

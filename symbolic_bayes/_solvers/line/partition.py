@@ -21,7 +21,7 @@ from ..._numerics.caching import cached_property
 from ..._roots.solver import DEPTH
 from ..._roots.tables import Span
 from ..._roots.terms import Term
-from ...distributions.tails import mass_of
+from ...distributions.evaluation.tails import mass_of
 from ...distributions.univariate import Univariate
 from ..spec import ProblemSpec
 from .envelope import Envelope, Segment, curve

@@ -30,7 +30,7 @@ from ..._exact.quantities import (
     to_expr,
 )
 from ..._inputs.shortest import shortest_decimals
-from ..._inputs.tables import Points
+from ..._inputs.tables import PointArray
 from ..._inputs.values import to_value
 from ..._numerics import EPSILON, NAN, arb, ball_function, precision, precisions
 from ..._numerics.doubles import Doubles
@@ -56,7 +56,7 @@ def first_double_from(point: Value, inclusive: bool) -> float:
     return nearest if is_beyond else math.nextafter(nearest, math.inf)
 
 
-def rounded_near(points: Points, thresholds: Sequence[float]) -> list[int]:
+def rounded_near(points: PointArray, thresholds: Sequence[float]) -> list[int]:
     """Return the rows that rounding to doubles may have moved across an ascending threshold."""
     if not points.rounded:
         return []
@@ -76,7 +76,7 @@ class Posteriors:
         self.in_doubles = self._about(ZERO)
         self.ends = sorted({end for terms in self.classes for t in terms for end in t.doubles})
 
-    def at(self, points: Points, rows: Rows) -> Doubles:
+    def at(self, points: PointArray, rows: Rows) -> Doubles:
         """Return the posteriors at some rows of the points; NaN where no class has a density."""
         x = points.values[rows, 0]
         found = _normalised(self.in_doubles, x, x)
@@ -133,7 +133,7 @@ class Posteriors:
         return [float(density / whole) if whole.is_positive else math.nan for density in densities]
 
 
-def _offsets(points: Points, rows: Rows) -> tuple[Value, Doubles]:
+def _offsets(points: PointArray, rows: Rows) -> tuple[Value, Doubles]:
     """Return the median of some points, and their distances from it, each rounded only once."""
     x = points.values[rows, 0]
     middle = np.argpartition(x, len(x) // 2)[len(x) // 2]

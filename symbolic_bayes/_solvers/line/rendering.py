@@ -111,7 +111,7 @@ def closed_on_left(partition: Partition) -> list[bool]:
     ]
 
 
-def stretch_set(
+def interval_or_range(
     low: Expr, high: Expr, low_open: bool, high_open: bool, discrete: bool
 ) -> sympy.Set:
     """Return an interval, or the whole numbers from ``low`` and below ``high``."""
@@ -127,7 +127,7 @@ def regions_of(partition: Partition) -> list[sympy.Set]:
     left = [True, *closed_on_left(partition), False]
     return [
         union(
-            stretch_set(edges[k], edges[k + 1], left[k], not left[k + 1], partition.discrete)
+            interval_or_range(edges[k], edges[k + 1], left[k], not left[k + 1], partition.discrete)
             for k in cells
         )
         for cells in partition.cells_of

@@ -6,8 +6,8 @@ from functools import partial
 import sympy
 from sympy import Expr, S
 
+from ..._exact.constants import NumericIntegral, is_unreal
 from ..._exact.forms import substitute
-from ..._exact.nodes import NumericIntegral, is_unreal
 from ..._exact.quantities import Value, rough_ball, to_ball, to_expr
 from ..._numerics import (
     arb,
@@ -24,8 +24,8 @@ from ..._numerics.quadrature import definite_integral, integrate_formula
 from ..._numerics.roots import find_root, widen
 from ..._roots.formulas import SmoothInterval, by_intervals
 from ..._roots.terms import X, shown
-from ...distributions.series_mass import SeriesMass
-from ...distributions.tails import mass_of
+from ...distributions.evaluation.series_mass import SeriesMass
+from ...distributions.evaluation.tails import mass_of
 from ...errors import InvalidInput, Undecided
 from ..spec import ProblemSpec
 from .chart import Chart

@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from ..._inputs.tables import Points as PointArray
+    from ..._inputs.tables import PointArray
     from ..._numerics.doubles import Doubles
     from .classifier import LineClassifier
 

@@ -11,7 +11,7 @@ from ..._exact.quantities import ZERO, Value, symbols_in
 from ...distributions.distribution import Distribution
 from ...distributions.multivariate.elliptical import Elliptical
 from ...distributions.multivariate.normal import all_regular
-from ...distributions.multivariate.parameters import as_values, free_to_rounding
+from ...distributions.multivariate.parameters import as_values, independent_to_rounding
 from .rule import Rule
 
 STEP_BITS = 48  # what one solve in doubles gains, less the log of the condition number
@@ -42,7 +42,7 @@ def _same_support(first: Distribution, second: Distribution) -> bool:
     assert isinstance(first, Elliptical) and isinstance(second, Elliptical)
     if (first.is_rounded or second.is_rounded) and not first.free_symbols | second.free_symbols:
         (near, own), (far, other) = first.arrays, second.arrays
-        return free_to_rounding(near, own + other + np.outer(far - near, far - near)) == axes
+        return independent_to_rounding(near, own + other + np.outer(far - near, far - near)) == axes
     gap = second.mean_values - first.mean_values
     off_support = np.delete(gap, axes) - (first.slopes @ gap[list(axes)] if axes else ZERO)
     return matrices.is_zero_vector(np.append(off_support, first.slopes - second.slopes))

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..._numerics.doubles import Doubles
 from ..._numerics.progress import Progress
-from ...distributions.samplers import open_uniforms
+from ...distributions.sampling.samplers import open_uniforms
 from ...errors import Undecided
 
 SCRAMBLINGS = 32

@@ -16,7 +16,7 @@ from ..._exact import matrices
 from ..._exact.quadratic_forms import completed
 from ..._exact.quantities import BASE_BITS
 from ..._inputs.options import read_seed
-from ..._inputs.tables import Points
+from ..._inputs.tables import PointArray
 from ..._numerics import arb, bits_for, precision, to_float
 from ..._numerics.caching import cached_property
 from ..._numerics.status import Status, weakest
@@ -243,7 +243,7 @@ class SpaceSolution:
         classes, gains = self.spec.classes, self.rule.gains
         if gains is None or not all_regular(classes):
             return None
-        i, j = self.spec.place(first), self.spec.place(second)
+        i, j = self.spec.index_of(first), self.spec.index_of(second)
         with precision(BASE_BITS):
             return kind_of(completed(classes[i].log_ratio(classes[j], gains[i] / gains[j])))
 
@@ -252,10 +252,10 @@ class SpaceSolution:
         """Decides arrays of points."""
         return SpaceClassifier(self.spec, self.rule)
 
-    def decide(self, points: Points) -> NDArray[np.intp]:
+    def decide(self, points: PointArray) -> NDArray[np.intp]:
         return self.classifier.decide(points)
 
-    def posteriors(self, points: Points) -> NDArray[np.float64]:
+    def posteriors(self, points: PointArray) -> NDArray[np.float64]:
         return self.classifier.posteriors(points)
 
 

@@ -11,7 +11,7 @@ from sympy import Expr
 from ..._numerics.doubles import Doubles
 from ..._roots.terms import X
 from ..._solvers.spec import ProblemSpec
-from ..goals import Goal
+from ..goals import Target
 from ..hypotheses import Hypotheses
 from ..results import Test
 from . import curves, scores, symbolic, thresholds
@@ -24,7 +24,7 @@ class LineHypotheses(Hypotheses):
     def attempt(cls, spec: ProblemSpec) -> Self | None:
         return cls(spec) if spec.is_on_line else None
 
-    def test(self, goal: Goal) -> Test:
+    def test(self, goal: Target) -> Test:
         if self.spec.free_symbols or goal.free_symbols:
             return symbolic.find_test(self.spec, goal)
         return thresholds.find_test(self.spec, goal)

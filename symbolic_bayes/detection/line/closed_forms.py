@@ -7,8 +7,8 @@ import sympy
 from sympy import Expr, S
 
 from ..._exact.cases.polishing import polished
-from ..._exact.disguises import unguarded
 from ..._exact.forms import substitute
+from ..._exact.prints_as import unguarded
 from ..._exact.quantities import (
     INFINITY,
     ONE,
@@ -26,12 +26,12 @@ from ..._solvers.line.partition import line_classes
 from ..._solvers.line.rendering import point_expr
 from ..._solvers.spec import ProblemSpec
 from ...errors import NoClosedForm
-from ..goals import Goal
+from ..goals import Target
 from ..results import Test
 from .rules import ALARM, QUIET, RatioRule
 
 
-def solved(goal: Goal, rule: RatioRule, unknown: Expr) -> Expr | None:
+def solved(goal: Target, rule: RatioRule, unknown: Expr) -> Expr | None:
     """Return in closed form the value of an unknown at which a rule in it meets the goal."""
     if goal.is_minimax:
         return only_solution(polished(to_expr(rule.excess(goal))), S.Zero, unknown)
@@ -59,7 +59,9 @@ def test_with(rule: RatioRule, unknown: Expr, solution: Expr, size: Expr) -> Tes
     return rule.as_test(write)
 
 
-def by_one_edge(goal: Goal, rule: RatioRule, index: int, by_quantile: bool = False) -> Test | None:
+def by_one_edge(
+    goal: Target, rule: RatioRule, index: int, by_quantile: bool = False
+) -> Test | None:
     """Solve for the one edge that moves with the level, which gives the shortest formulas.
 
     The rule shows in which cell that edge lies. If the null's tail cannot be inverted step by
@@ -83,7 +85,7 @@ def by_one_edge(goal: Goal, rule: RatioRule, index: int, by_quantile: bool = Fal
 
 def by_cut_off(
     spec: ProblemSpec,
-    goal: Goal,
+    goal: Target,
     decisions: Sequence[tuple[CommonCell, int]],
     cut: CommonCell,
     trend: int,
@@ -106,7 +108,7 @@ def by_cut_off(
 
 
 def by_mirrored_edges(
-    goal: Goal, rule: RatioRule, left: int, right: int, unknown: Expr
+    goal: Target, rule: RatioRule, left: int, right: int, unknown: Expr
 ) -> Test | None:
     """Solve for the distance of two edges from their midpoint, if that is free of the unknown."""
     centre = tidy(to_expr(rule.edges[left] + rule.edges[right]) / 2)

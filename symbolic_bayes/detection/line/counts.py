@@ -4,7 +4,7 @@ from ..._exact.quantities import Value, rough_ball, to_ball
 from ..._numerics import arb, ball_function, current_bits, fmpq
 from ..._numerics.roots import widen
 from ..._roots.terms import X, shown
-from ..._solvers.line.common_cells import CommonCell, common_cells, whole
+from ..._solvers.line.common_cells import CommonCell, as_count, common_cells
 from ..._solvers.spec import ProblemSpec
 from ...errors import Undecided
 
@@ -36,7 +36,7 @@ def _values_of(cell: CommonCell) -> range:
         return to_ball(null + other) < negligible
 
     if rough_ball(cell.high) - rough_ball(cell.low) < 2 * FIRST_STRIDE:
-        return range(whole(cell.low), whole(cell.high))
+        return range(as_count(cell.low), as_count(cell.high))
     finite_ends = [end for end in (cell.low, cell.high) if type(end) is not float]
     peaks = [int(float(rough_ball(mark))) for mark in cell.breakpoints() or finite_ends[:1] or [0]]
     strides = MAX_VALUES.bit_length()
@@ -48,8 +48,8 @@ def _values_of(cell: CommonCell) -> range:
     )
     if left is None or right is None:
         raise Undecided(TOO_WIDE)
-    start = left[1] if type(cell.low) is float else max(left[1], whole(cell.low))
-    stop = right[1] if type(cell.high) is float else min(right[1], whole(cell.high))
+    start = left[1] if type(cell.low) is float else max(left[1], as_count(cell.low))
+    stop = right[1] if type(cell.high) is float else min(right[1], as_count(cell.high))
     return range(start, stop)
 
 

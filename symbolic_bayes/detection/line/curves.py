@@ -18,7 +18,7 @@ from ..._solvers.line.partition import fingerprint_of
 from ..._solvers.spec import ProblemSpec
 from ...errors import Undecided
 from ..areas import absolute_bits, area_by_levels, trapezoids
-from ..goals import Goal
+from ..goals import Target
 from ..results import Test
 from ..tracing import SPREAD, Point, curve_through, traced
 from .counts import by_ratio
@@ -75,7 +75,7 @@ def auc(spec: ProblemSpec, limit: Expr) -> Expr:
     if spec.classes[0].discrete:
         evaluate = partial(area_of_steps, partial(by_ratio, spec), limit)
     else:
-        test = None if limit == 1 else replace(find_test(spec, Goal(limit)), false_alarm=limit)
+        test = None if limit == 1 else replace(find_test(spec, Target(limit)), false_alarm=limit)
         evaluate = partial(_area_of_densities, spec, test)
     return NumericConstant("AUC", fingerprint_of(spec, limit), evaluate)
 

@@ -8,8 +8,8 @@ import sympy
 from sympy import Expr
 
 from ..._exact.cases.polishing import polished
-from ..._exact.disguises import unguarded
-from ..._exact.nodes import Constant
+from ..._exact.constants import Constant
+from ..._exact.prints_as import unguarded
 from ..._exact.quantities import (
     HALF,
     INFINITY,
@@ -27,8 +27,8 @@ from ..._roots.terms import X, divided, shown
 from ..._solvers.line.common_cells import CommonCell, common_cells, probabilities_of, single_values
 from ..._solvers.line.rendering import UNDEFINED
 from ..._solvers.spec import ProblemSpec
-from ...distributions.tails import mass_of
-from ...distributions.typed import give_masses
+from ...distributions.evaluation.tails import mass_of
+from ...distributions.formulas.masses import give_masses
 
 MAX_RANKED_VALUES = 24  # the exact sums over more values of a count are too long to read
 

@@ -11,7 +11,7 @@ from sympy import Expr
 
 from ..._exact.cases.polishing import polished
 from ..._exact.containers import Points, union
-from ..._exact.disguises import unguarded
+from ..._exact.prints_as import unguarded
 from ..._exact.quantities import (
     INFINITY,
     ONE,
@@ -30,11 +30,11 @@ from ..._numerics.caching import cached_property
 from ..._roots.tables import Span, joined
 from ..._roots.terms import overlay
 from ..._solvers.line.partition import Partition, line_classes
-from ..._solvers.line.rendering import point_expr, stretch_set
+from ..._solvers.line.rendering import interval_or_range, point_expr
 from ..._solvers.spec import ProblemSpec
 from ...distributions.distribution import Distribution
 from ...errors import Undecided
-from ..goals import Goal
+from ..goals import Target
 from ..results import Test
 
 QUIET, ALARM = 0, 1
@@ -135,7 +135,7 @@ class RatioRule:
         """The level and the three probabilities."""
         return Readings(self.level, self.false_alarm, self.probability(1, True), self.miss)
 
-    def excess(self, goal: Goal) -> Value:
+    def excess(self, goal: Target) -> Value:
         """Return by how much the rule has too many alarms."""
         return goal.excess(self.false_alarm, lambda: self.miss)
 
@@ -153,7 +153,7 @@ class RatioRule:
             if decision is not None:  # the null keeps each point where the two meet
                 opens = left == QUIET, right == QUIET
                 regions[decision].append(
-                    stretch_set(low, high, *opens, self.spec.classes[0].discrete)
+                    interval_or_range(low, high, *opens, self.spec.classes[0].discrete)
                 )
         first = 2 if self.decisions[0] is None else 1
         last = -2 if self.decisions[-1] is None else -1
@@ -196,7 +196,7 @@ def disagreement(fewer: RatioRule, more: RatioRule) -> list[Span]:
     return joined(found)
 
 
-def tie_probability(goal: Goal, strict: RatioRule, inclusive: RatioRule) -> Value:
+def tie_probability(goal: Target, strict: RatioRule, inclusive: RatioRule) -> Value:
     """Return how often to follow the inclusive rule, and not the strict one, to meet a goal."""
     short, over = strict.excess(goal), inclusive.excess(goal)
     if not symbols_in(short) and not sign(short):
@@ -215,7 +215,9 @@ def mixed_test(level: Value, strict: RatioRule, inclusive: RatioRule, on_ties: V
 
     def as_set(spans: list[Span], is_open: bool) -> sympy.Set:
         written = (map(point_expr, span) for span in spans)
-        return union(stretch_set(low, high, is_open, is_open, discrete) for low, high in written)
+        return union(
+            interval_or_range(low, high, is_open, is_open, discrete) for low, high in written
+        )
 
     false_alarm, detection, miss = (
         shortened(without * (1 - on_ties) + with_ties * on_ties)

@@ -7,8 +7,8 @@ import sympy
 from sympy import Expr
 
 from ..._exact.computed import NumericConstant
+from ..._exact.constants import is_unreal
 from ..._exact.forms import substitute
-from ..._exact.nodes import is_unreal
 from ..._exact.quantities import (
     BASE_BITS,
     Value,
@@ -27,7 +27,7 @@ from ..._solvers.line.score_pieces import NULL, OTHER, ScoreLaw, ScorePiece, pie
 from ..._solvers.spec import ProblemSpec
 from ...errors import InvalidInput, Undecided
 from ..areas import Number, area_under, trapezoids
-from ..goals import Goal
+from ..goals import Target
 from .closed_forms import by_cut_off
 from .counts import counts_with_mass
 from .curves import area_of_steps
@@ -98,7 +98,7 @@ def _tied(
 def _of_cut_offs(spec: ProblemSpec, piece: ScorePiece, limit: Expr) -> Expr | None:
     """Return the area for a monotone score, if its ROC is a formula with a known integral."""
     size = sympy.Dummy("alpha", positive=True)
-    test = by_cut_off(spec, Goal(size), [(piece.cell, QUIET)], piece.cell, piece.trend)
+    test = by_cut_off(spec, Target(size), [(piece.cell, QUIET)], piece.cell, piece.trend)
     return None if test is None else area_under(test.detection, size, limit)
 
 

@@ -10,8 +10,8 @@ from sympy import Expr
 
 from ..._exact.cases.polishing import polished
 from ..._exact.containers import Points
-from ..._exact.disguises import unguarded
 from ..._exact.forms import substitute
+from ..._exact.prints_as import unguarded
 from ..._exact.quantities import (
     HALF,
     INFINITY,
@@ -30,17 +30,17 @@ from ..._roots.factoring import REWRITES, rewritten
 from ..._roots.terms import X, log_ratio, shown
 from ..._solvers.line.common_cells import CommonCell, common_cells
 from ..._solvers.line.partition import line_classes
-from ..._solvers.line.rendering import stretch_set
+from ..._solvers.line.rendering import interval_or_range
 from ..._solvers.spec import ProblemSpec
 from ...errors import InvalidInput, NoClosedForm
-from ..goals import Goal
+from ..goals import Target
 from ..results import Test
 from .closed_forms import by_cut_off, by_mirrored_edges, by_one_edge, solved, test_with
 from .ranking import Ranking, Tier, ranking_of
 from .rules import ALARM, QUIET, RatioRule, disagreement, mixed_test, shortened, tie_probability
 
 
-def find_test(spec: ProblemSpec, goal: Goal) -> Test:
+def find_test(spec: ProblemSpec, goal: Target) -> Test:
     """Return the test that meets a goal in closed form, or raise ``NoClosedForm``."""
     cells, discrete = list(common_cells(spec)), spec.classes[0].discrete
     if goal.is_equal_errors:
@@ -129,7 +129,7 @@ def _with_paired_angles(expr: Expr) -> Expr:
     return expr
 
 
-def _by_ranking(spec: ProblemSpec, ranking: Ranking, goal: Goal) -> Test | None:
+def _by_ranking(spec: ProblemSpec, ranking: Ranking, goal: Target) -> Test | None:
     """Raise the alarm on one tier after another, until there are too many false alarms."""
     alarms: list[CommonCell] = []
 
@@ -165,14 +165,14 @@ def _by_ranking(spec: ProblemSpec, ranking: Ranking, goal: Goal) -> Test | None:
     return by_cut_off(spec, goal, decisions, tier.cells[0], tier.trend, by_quantile=True)
 
 
-def _at_quantile(spec: ProblemSpec, tier: Tier, goal: Goal) -> Test | None:
+def _at_quantile(spec: ProblemSpec, tier: Tier, goal: Target) -> Test | None:
     """Return the test for counts with a monotone ratio: it ties at a quantile of the null."""
     if goal.is_minimax:
         return None
     (cell,), (null, other), size = tier.cells, line_classes(spec), goal.size
     count = null.quantile(1 - size if tier.trend > 0 else size)
-    below = stretch_set(to_expr(cell.low), count, False, True, True)
-    above = stretch_set(count + 1, to_expr(cell.high), False, True, True)
+    below = interval_or_range(to_expr(cell.low), count, False, True, True)
+    above = interval_or_range(count + 1, to_expr(cell.high), False, True, True)
     level, tied = shortened(cell.ratio_at(count)), substitute(shown(cell.null), {X: count})
     if tier.trend > 0:
         spare = size - null.sf(count)
@@ -182,13 +182,13 @@ def _at_quantile(spec: ProblemSpec, tier: Tier, goal: Goal) -> Test | None:
         surplus = null.cdf(count) - size
         detection, miss = other.cdf(count) - level * surplus, other.sf(count) + level * surplus
         on_ties, regions = 1 - surplus / tied, (above, below)
-    ties = stretch_set(count, count + 1, False, True, True)
+    ties = interval_or_range(count, count + 1, False, True, True)
     boundaries = Points(*(end for end in (count, count + 1) if end not in map(to_expr, cell[:2])))
     by_label = dict(zip(spec.labels, regions))
     return Test(spec, level, size, detection, miss, boundaries, by_label, ties, on_ties)
 
 
-def _by_level(spec: ProblemSpec, goal: Goal) -> Test | None:
+def _by_level(spec: ProblemSpec, goal: Target) -> Test | None:
     """Take the log level for the unknown. This serves a ratio that is symmetric about its turn."""
     RatioRule.at(spec, ONE)  # so that the parameters split into cases before the level does
     rule = RatioRule.at(spec, exp(from_expr(goal.log_level)))

@@ -7,7 +7,7 @@ import sympy
 from sympy import Expr, S
 
 from ..._exact.computed import NumericConstant, status_of
-from ..._exact.nodes import Root
+from ..._exact.constants import Root
 from ..._exact.quantities import (
     INFINITY,
     ONE,
@@ -28,12 +28,12 @@ from ..._numerics.balls import magnitude
 from ..._numerics.ladder import SPARE_BITS
 from ..._numerics.roots import Bracket
 from ..._questions.isolating import signs_at
-from ..._solvers.line.common_cells import common_cells, whole
+from ..._solvers.line.common_cells import as_count, common_cells
 from ..._solvers.line.partition import fingerprint_of
 from ..._solvers.line.rendering import point_expr
 from ..._solvers.spec import ProblemSpec
 from ...errors import NoClosedForm
-from ..goals import Goal, straddle
+from ..goals import Target, straddle
 from ..results import Test
 from .closed_forms import by_one_edge, solved, test_with
 from .rules import RatioRule, disagreement, mixed_test, tie_probability
@@ -46,7 +46,7 @@ MAX_CLIMBS = 12  # towards a peak of the ratio; each about squares the distance 
 SHAPE_BITS = 76, 400
 
 
-def find_test(spec: ProblemSpec, goal: Goal) -> Test:
+def find_test(spec: ProblemSpec, goal: Target) -> Test:
     """Return the test that meets a goal."""
     if goal.is_minimax:  # if the risks cannot be made equal, the greater is made least
         for level, side in ((ZERO, -1), (INFINITY, 1)):
@@ -66,7 +66,7 @@ def _rule(spec: ProblemSpec, log_level: fmpq) -> RatioRule:
     return RatioRule.at(spec, exp(log_level))
 
 
-def _has_too_many(spec: ProblemSpec, goal: Goal, log_level: fmpq) -> bool:
+def _has_too_many(spec: ProblemSpec, goal: Target, log_level: fmpq) -> bool:
     return sign(_rule(spec, log_level).excess(goal)) > 0
 
 
@@ -76,7 +76,7 @@ def _flat_levels(spec: ProblemSpec) -> list[Value]:
     return ascending(level for level in levels if level is not None)
 
 
-def _at_level(spec: ProblemSpec, level: Value, goal: Goal) -> Test | None:
+def _at_level(spec: ProblemSpec, level: Value, goal: Target) -> Test | None:
     """Return the test at an exact level, randomised on its ties, if the goal can be met there."""
     strict = RatioRule.at(spec, level)
     if sign(strict.excess(goal)) > 0:
@@ -87,7 +87,7 @@ def _at_level(spec: ProblemSpec, level: Value, goal: Goal) -> Test | None:
     return mixed_test(level, strict, inclusive, tie_probability(goal, strict, inclusive))
 
 
-def _among_values(spec: ProblemSpec, goal: Goal, low: fmpq, high: fmpq) -> Test:
+def _among_values(spec: ProblemSpec, goal: Target, low: fmpq, high: fmpq) -> Test:
     """Cut between the ratios of counts, never at one, until two rules differ by a single level."""
     more, fewer = _rule(spec, low), _rule(spec, high)
     while len(levels := _levels_between(fewer, more)) > 1:
@@ -111,14 +111,14 @@ def _levels_between(fewer: RatioRule, more: RatioRule) -> list[Value]:
             low = -8 if type(high) is float else high - 2 * abs(high) - 8
         if type(high) is float:
             high = low + 2 * abs(low) + 9
-        first, last = whole(low), whole(high) - 1
+        first, last = as_count(low), as_count(high) - 1
         counts |= {first, (first + last) // 2, (first + last + 1) // 2, last}
     null, other = fewer.spec.classes
     return ascending(from_expr(other.density(S(k)) / null.density(S(k))) for k in counts)
 
 
 @lru_cache(maxsize=64)
-def _bracket(spec: ProblemSpec, goal: Goal, low: fmpq, high: fmpq) -> Bracket:
+def _bracket(spec: ProblemSpec, goal: Target, low: fmpq, high: fmpq) -> Bracket:
     """Return a bracket of the log level, with a function that the secant method suits."""
     below_peak = False
     for _ in range(MAX_CLIMBS):
@@ -151,7 +151,7 @@ def _near_peak(rule: RatioRule) -> fmpq | None:
         return to_fraction(enclose(other / null).log())
 
 
-def _between(spec: ProblemSpec, goal: Goal, low: fmpq, high: fmpq) -> Test:
+def _between(spec: ProblemSpec, goal: Target, low: fmpq, high: fmpq) -> Test:
     """Return the test where the ratio is not flat: in formulas if a rule gives its boundaries."""
     bracket = _bracket(spec, goal, low, high)
     for bits in SHAPE_BITS:
@@ -183,7 +183,7 @@ def _between(spec: ProblemSpec, goal: Goal, low: fmpq, high: fmpq) -> Test:
     return fewer.with_formulas(readings, edges)
 
 
-def _by_equation(spec: ProblemSpec, goal: Goal, low: Expr, high: Expr) -> Test | None:
+def _by_equation(spec: ProblemSpec, goal: Target, low: Expr, high: Expr) -> Test | None:
     """Solve for the log level in one equation, if that holds at both ends of its bracket."""
     with signs_at(T, low):
         equation = to_expr(RatioRule.at(spec, exp(from_expr(T))).excess(goal))
@@ -198,7 +198,7 @@ def _by_equation(spec: ProblemSpec, goal: Goal, low: Expr, high: Expr) -> Test |
 
 
 def _enclose_number(
-    spec: ProblemSpec, goal: Goal, low: fmpq, high: fmpq, index: int, bits: int
+    spec: ProblemSpec, goal: Target, low: fmpq, high: fmpq, index: int, bits: int
 ) -> arb:
     """Enclose one of the readings or edges of a test by its values at both ends of the bracket."""
     bracket = _bracket(spec, goal, low, high)

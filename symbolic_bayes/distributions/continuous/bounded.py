@@ -6,7 +6,7 @@ from ..._exact.forms import power
 from ..._exact.inverse_tails import BetaIInverse
 from ..._exact.special import BetaI
 from ..family import DensityPiece, Family, Positive, Real
-from ..keywords import Converted
+from ..parametric.keywords import Converted
 
 
 class Pareto(Family):

@@ -8,7 +8,7 @@ from ..._exact.special import GammaP, GammaQ
 from ..._numerics.marcum import noncentral_chi_squared_mass
 from ..._roots.terms import Term
 from ..family import DensityPiece, Family, NonNegative, Positive
-from ..keywords import reciprocal_of
+from ..parametric.keywords import reciprocal_of
 from .half_line import HALF_LINE
 
 

@@ -7,7 +7,7 @@ from ..._exact.inverse_tails import BetaIInverse
 from ..._exact.special import BetaI, Phi, PhiInverse
 from ..._numerics.marcum import rice_mass
 from ..family import DensityPiece, Family, Positive, Real
-from ..keywords import reciprocal_of
+from ..parametric.keywords import reciprocal_of
 
 HALF_LINE = (0, oo)
 

@@ -5,7 +5,7 @@ from sympy import Expr, Piecewise, S, atan, beta, cot, exp, log, oo, pi, sqrt
 from ..._exact.inverse_tails import BetaIInverse
 from ..._exact.special import BetaI, Phi, PhiInverse
 from ..family import DensityPiece, Family, Positive, Real
-from ..keywords import square_of
+from ..parametric.keywords import square_of
 
 LINE = (-oo, oo)
 

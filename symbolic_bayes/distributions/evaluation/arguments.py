@@ -17,9 +17,9 @@ from ..._inputs.tables import read_points
 from ..._inputs.tables.cells import LARGEST_EXACT_INTEGER
 from ..._numerics.doubles import Doubles
 from ...errors import InvalidInput
-from .. import cumulative
 from ..distribution import MAX_SAMPLED, Distribution
 from ..univariate import on_the_line
+from . import cumulative
 from .densities import accurate_logs, exact_logpdf, exact_pdf, log_in_balls
 
 LARGEST_INT64 = 2**63 - 1

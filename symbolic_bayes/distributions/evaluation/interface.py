@@ -200,7 +200,7 @@ class ProbabilityFunctions(ABC):
         >>> sb.Binomial(4, 0.5).mass(1, 3)
         7/8
         """
-        from ..cumulative import masses
+        from .cumulative import masses
 
         return masses(self._checked, low, high)
 

@@ -30,8 +30,8 @@ from ..._numerics import arb, converge, fmpq, precision, to_fraction
 from ..._numerics.doubles import Doubles
 from ..._numerics.roots import Bracket, first_whole, widen
 from ...errors import InvalidInput, NoClosedForm, Undecided
-from .. import cumulative
 from ..univariate import Univariate
+from . import cumulative
 
 TIE = 1e-14  # a sum of doubles this near to p, relatively, is taken to reach it
 GUESS_ERROR = 1e-9  # relative: the first bracket round a quantile that doubles gave

@@ -29,7 +29,7 @@ from ..._roots.formulas import signs_of, terms_of
 from ..._roots.terms import Term, X
 from ...errors import InvalidInput, Undecided
 from ..categorical import MAX_CATEGORIES, Categorical
-from ..tails import Function
+from ..evaluation.tails import Function
 from ..univariate import Univariate
 from .on_line import UnivariateDensity
 

@@ -24,9 +24,9 @@ from ..._numerics.caching import cached_property
 from ..._roots.terms import Term, X
 from ...errors import InvalidInput
 from ..density import Density
-from ..tails import mass_of
-from ..typed import typed_terms
+from ..evaluation.tails import mass_of
 from ..univariate import Univariate
+from .masses import typed_terms
 
 KNOWN_MASS_ERROR = 1e-15  # a mass that is known to be 1 is checked only as far as doubles go
 

@@ -10,7 +10,7 @@ from ..._numerics.doubles import Doubles
 from ...errors import InvalidInput
 from ..distribution import Distribution
 from .elliptical import Elliptical
-from .parameters import SINGLE, as_values, free_to_rounding
+from .parameters import SINGLE, as_values, independent_to_rounding
 
 SUMMED = 512  # rounding errors that a mean of many numbers in single precision may gather
 LEAST_DECIMALS = 3  # a mean with fewer places is taken as exact
@@ -62,7 +62,7 @@ def _independent_axes(law: Elliptical) -> tuple[int, ...]:
         return law.independent_axes
     of_entries = SINGLE if law.in_single_precision[1] else EPSILON
     mean, shape = law.arrays
-    found = free_to_rounding(mean, shape, SINGLE, of_entries)
+    found = independent_to_rounding(mean, shape, SINGLE, of_entries)
     return law.independent_axes if found is None else found
 
 
@@ -142,7 +142,9 @@ class _Subspace:
         mean, shape = law.arrays
         gap = mean - self.law.arrays[0]
         pooled = shape + self.law.arrays[1] + np.outer(gap, gap)
-        return law.independent_axes == tuple(self.independent) == free_to_rounding(mean, pooled)
+        return (
+            law.independent_axes == tuple(self.independent) == independent_to_rounding(mean, pooled)
+        )
 
     def projected(self, law: Elliptical, members: Sequence[Elliptical]) -> Elliptical:
         """Return the class that has the same independent coordinates, exactly on the subspace."""

@@ -20,7 +20,7 @@ from ..._numerics.doubles import Doubles
 from ...errors import InvalidInput
 from ..distribution import Bump, Distribution, register, restricted
 from ..evaluation.densities import where_accurate
-from ..samplers import open_uniforms
+from ..sampling.samplers import open_uniforms
 from ..univariate import Univariate
 from .location_and_shape import LocationAndShape
 from .parameters import SINGLE, listed

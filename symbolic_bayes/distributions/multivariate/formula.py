@@ -15,7 +15,7 @@ from ..._numerics.caching import cached_property
 from ...errors import InvalidInput
 from ..density import Density
 from ..distribution import Bump, Distribution, on_support, restricted
-from ..samplers import open_uniforms
+from ..sampling.samplers import open_uniforms
 from .proposals import ImportanceSampler, StudentProposal, fitted_proposal
 
 TRIAL_POINTS = 20_000  # at which the sign and the mass of a formula are checked

@@ -20,8 +20,8 @@ from ..distribution import Axes, Constraint, Distribution
 from .parameters import (
     SINGLE,
     as_values,
-    free_to_rounding,
     in_one_order,
+    independent_to_rounding,
     listed,
     read_array,
     short_float_type,
@@ -172,7 +172,7 @@ class LocationAndShape(Distribution):
                 return tuple(range(self.dimension))
             if self.is_rounded or self.in_single_precision[1]:
                 precisions = (SINGLE, SINGLE) if self.in_single_precision[1] else ()
-                found = free_to_rounding(*self.arrays, *precisions)
+                found = independent_to_rounding(*self.arrays, *precisions)
                 if found is None:
                     raise self._indefinite()
                 return found

@@ -18,8 +18,8 @@ from ..._numerics.caching import cached_property
 from ..._numerics.doubles import Doubles
 from ..continuous import Normal
 from ..distribution import Distribution
-from ..keywords import standard_keywords, with_synonyms
-from ..samplers import Gaussian
+from ..parametric.keywords import standard_keywords, with_synonyms
+from ..sampling.samplers import Gaussian
 from ..vectors.normal import NormalInMatrices
 from .elliptical import Elliptical, quadratic_terms
 

@@ -27,7 +27,7 @@ MANY_ENTRIES = 200  # from here on, it is quicker to find all the decimals in on
 MAX_LISTED = 10  # entries of a vector in a message
 
 
-def free_to_rounding(
+def independent_to_rounding(
     mean: np.ndarray, covariance: np.ndarray, of_data: float = EPSILON, of_entries: float = EPSILON
 ) -> tuple[int, ...] | None:
     """Return the coordinates that earlier ones do not fix to within rounding; None if indefinite.

@@ -7,7 +7,7 @@ import numpy as np
 from ..._numerics.arithmetic import log_sum
 from ..._numerics.doubles import Doubles
 from ...errors import InvalidInput
-from ..samplers import ONE_SIGMA_LEVELS, Choice, Draw, LogDensity
+from ..sampling.samplers import ONE_SIGMA_LEVELS, Choice, Draw, LogDensity
 
 POINTS_A_ROUND, POINTS_A_VARIABLE = 4000, 500  # enough to estimate a covariance to a few per cent
 FIRST_ROUND = 8  # times as many points, since most of those miss the mass

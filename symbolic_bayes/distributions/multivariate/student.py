@@ -15,8 +15,8 @@ from ..._numerics.doubles import Doubles
 from ...errors import InvalidInput
 from ..continuous import StudentT
 from ..distribution import Constraint
-from ..keywords import with_synonyms
-from ..samplers import Student
+from ..parametric.keywords import with_synonyms
+from ..sampling.samplers import Student
 from .elliptical import Elliptical
 
 

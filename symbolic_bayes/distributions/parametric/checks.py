@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 from ..._exact.quantities import INFINITY, ONE, ZERO, Value, less, to_ball, to_double, total
 from ..._numerics import Diverges, ball_function, fmpq, precision
-from ..._roots.terms import Kernel, Term, X
+from ..._roots.terms import ExpTerm, Term, X
 from ...errors import InvalidInput, Undecided
-from ..tails import mass_of
+from ..evaluation.tails import mass_of
 
 TAIL_BITS = 192  # so that digits are left in the difference of two tails a step apart
 SUM_BITS = 64  # enough for TOLERANCE, as these masses may be integrals
@@ -38,7 +38,7 @@ def check_declaration(law: object, terms: Sequence[Term], discrete: bool, has_ta
         pass  # a mass that cannot be found is reported where it is needed
 
 
-def _short_step(kernel: Kernel, discrete: bool) -> tuple[Value, Value]:
+def _short_step(kernel: ExpTerm, discrete: bool) -> tuple[Value, Value]:
     """Return two near points of a piece, past its centre if that is inside; whole for a count."""
     low, high, (centre,) = kernel.low, kernel.high, kernel.breakpoints()
     if discrete:

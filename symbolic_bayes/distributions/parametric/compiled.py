@@ -10,8 +10,8 @@ from ..._exact.compiling import value_function
 from ..._exact.quantities import BASE_BITS, from_expr
 from ..._numerics import precision
 from ..._roots.terms import X
-from ..laws import CompiledPiece
-from ..tails import Function
+from ..evaluation.tails import Function
+from .pieces import CompiledPiece
 
 if TYPE_CHECKING:
     from ..family import Family

@@ -16,9 +16,9 @@ from ..._numerics import arb, has_bits, precision
 from ..._numerics.caching import cached_property
 from ..._numerics.doubles import Doubles
 from ..._roots.scanning import SCAN_BITS
-from ..._roots.terms import Exponent, Kernel
+from ..._roots.terms import Exponent, ExpTerm
 from ..continuous import StudentT
-from ..staircase import Staircase, anchors_of
+from ..sampling.staircase import Staircase, anchors_of
 from ..univariate import Univariate
 
 ARRAY_BITS = 38  # a value on an array is kept if doubles give so many bits, about 11 digits
@@ -36,8 +36,8 @@ class Pointwise(Univariate):
         steps = (-6, -3, -1.5, 0, 1.5, 3, 6)
         return [to_value(location + step * scale) for step in steps]
 
-    def _kernel(self, low: Value, high: Value, formula: Expr) -> Kernel:
-        kernel = Kernel(ONE, ONE, Exponent([ZERO], {}), formula, low, high, lambda: formula)
+    def _kernel(self, low: Value, high: Value, formula: Expr) -> ExpTerm:
+        kernel = ExpTerm(ONE, ONE, Exponent([ZERO], {}), formula, low, high, lambda: formula)
         kernel.breakpoints = self._breakpoints
         return kernel
 

@@ -9,7 +9,7 @@ from sympy import Expr
 
 from ..._exact.quantities import from_expr, to_ball, to_double
 from ..._numerics import NAN, arb, check_bits, current_bits, doubles_then_balls, has_bits, precision
-from ..._numerics.contour import Form, upper_tail
+from ..._numerics.contour import ChiSquaredForm, upper_tail
 from ..._roots.scanning import SCAN_BITS, PointwiseDensity
 from .base import ARRAY_BITS
 
@@ -27,22 +27,26 @@ class ChiSquaredTerm(NamedTuple):
     noncentrality: Expr
 
 
-class _DensityForm(Form):
+class _DensityForm(ChiSquaredForm):
     """A form whose integrand has a factor s more, which turns the tail at 0 into the density."""
 
     def cumulant(self, s: np.ndarray) -> np.ndarray:
         return super().cumulant(s) + np.log(s)
 
 
-def _form(squares: Sequence[Sequence[Real]], sd: Real, offset: Real, size: float = 0.0) -> Form:
+def _form(
+    squares: Sequence[Sequence[Real]], sd: Real, offset: Real, size: float = 0.0
+) -> ChiSquaredForm:
     """Return offset + sd*Z + the squares. ``size`` is that of what was added to make the offset."""
     rows = [(w, f, 4 * w * w * c) for w, f, c in squares]
     if not sd == 0:  # noqa: SIM201  (a ball that is not 0 need not differ from it for certain)
         rows.append((0 * sd, 0 * sd, sd * sd))
     shifts: list[Real] = [w * c for w, _, c in squares]
-    bulk = size + abs(float(offset)) + math.fsum(abs(float(shift)) for shift in shifts)
+    offset_size = size + abs(float(offset)) + math.fsum(abs(float(shift)) for shift in shifts)
     weights, dof, variances = (np.array(column) for column in zip(*rows))
-    return Form(weights, dof, variances, sum(shifts, offset), bulk if isinstance(sd, float) else 0)
+    return ChiSquaredForm(
+        weights, dof, variances, sum(shifts, offset), offset_size if isinstance(sd, float) else 0
+    )
 
 
 def _fit_doubles(squares: Sequence[Sequence[float]], *others: float) -> bool:
@@ -81,7 +85,7 @@ def tail_in_doubles(
         return float(tail.mid()) if has_bits(tail, ARRAY_BITS) else math.nan
 
 
-def _density_at_zero(form: Form) -> arb:
+def _density_at_zero(form: ChiSquaredForm) -> arb:
     """The contour passes on the side of the lighter tail, where nothing cancels."""
     lighter = -form if form.offset + form.weights @ form.dof > 0 else form
     return upper_tail(_DensityForm(*lighter))

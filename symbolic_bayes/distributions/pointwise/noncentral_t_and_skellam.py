@@ -24,8 +24,8 @@ from ..._numerics.doubles import Doubles
 from ..._numerics.summation import sum_from_peak
 from ..._numerics.tails import beta_cdf, normal_cdf
 from ..._roots.scanning import PointwiseDensity
-from ..._roots.terms import Kernel, Term, X
-from ..tails import summed
+from ..._roots.terms import ExpTerm, Term, X
+from ..evaluation.tails import summed
 from .base import Pointwise
 
 LOST_BITS = 8  # of the working precision, which rounded parameters may cost
@@ -82,7 +82,7 @@ class _WithNumbers(Pointwise):
         return self
 
     @abstractmethod
-    def _mass(self, kernel: Kernel, low: Value, high: Value) -> Value:
+    def _mass(self, kernel: ExpTerm, low: Value, high: Value) -> Value:
         """Return the mass between two points that are not both infinite."""
 
     def _terms(self) -> list[Term]:
@@ -108,7 +108,7 @@ class Skellam(_WithNumbers):
         first, second = self.parameters
         return first - second, sympy.sqrt(first + second + 1)
 
-    def _mass(self, kernel: Kernel, low: Value, high: Value) -> Value:
+    def _mass(self, kernel: ExpTerm, low: Value, high: Value) -> Value:
         return summed(kernel, low, high)
 
 
@@ -122,7 +122,7 @@ class NoncentralT(_WithNumbers):
         dof, noncentrality = self.parameters
         return noncentrality, sympy.sqrt(1 + noncentrality**2 / (2 * dof))
 
-    def _mass(self, kernel: Kernel, low: Value, high: Value) -> Value:
+    def _mass(self, kernel: ExpTerm, low: Value, high: Value) -> Value:
         if symbols := symbols_in(low) | symbols_in(high):
             raise no_closed_form(symbols, "the noncentral t has no cdf in closed form")
         numbers = to_expr(low), to_expr(high), *self.parameters

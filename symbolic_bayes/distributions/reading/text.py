@@ -41,7 +41,7 @@ class ClassParser(Parser):
     def item(self) -> object:
         if self._is_lone_call():
             if kind := _class_named(self.token()):
-                self.place += 2
+                self.position += 2
                 return self._constructed(kind)
             if self.peek() == "Exp":
                 return self._exponential()
@@ -74,7 +74,7 @@ class ClassParser(Parser):
         keyword = ""
         if self.token().kind == "name" and self.peek(1) == "=":
             keyword = self.peek()
-            self.place += 2
+            self.position += 2
         return keyword, self.item()
 
     def _is_lone_call(self) -> bool:
@@ -83,7 +83,7 @@ class ClassParser(Parser):
 
     def _exponential(self) -> Expr:
         """Read a lone Exp(...), unless what it holds could be the parameter of a distribution."""
-        self.place += 2
+        self.position += 2
         keyword, given = self._argument()
         argument = self.operand(given)
         self.expect(")")

@@ -29,7 +29,7 @@ from ..density import Density
 from ..discrete import Bernoulli, Binomial, Geometric, NegativeBinomial, Poisson
 from ..distribution import Distribution
 from ..family import Family, Positive
-from ..laws import DensityPiece
+from ..parametric.pieces import DensityPiece
 from ..transformed import Affine
 from .recognition import as_family, formula_of, gamma_terms
 

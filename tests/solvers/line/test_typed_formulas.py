@@ -9,7 +9,7 @@ from scipy import stats
 from sympy import E, Rational, exp, log, oo, pi, sqrt
 
 import symbolic_bayes as sb
-from symbolic_bayes._exact.nodes import NumericIntegral
+from symbolic_bayes._exact.constants import NumericIntegral
 from tests.oracles.digits import assert_all_digits, assert_digits
 from tests.oracles.random_formulas import check_against_sums
 

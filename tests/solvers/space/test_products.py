@@ -15,7 +15,7 @@ from symbolic_bayes import Independent, Phi, Problem
 from symbolic_bayes import MultivariateNormal as MVN
 from symbolic_bayes._solvers.space.methods.discrete_sum import DiscreteSum
 from symbolic_bayes._solvers.space.methods.plane.polygons import Polygons
-from symbolic_bayes._solvers.space.methods.product import Product
+from symbolic_bayes._solvers.space.methods.product import ProductOfProblems
 
 A, s = sympy.symbols("A s", positive=True)
 TURN = Matrix([[1, 2, 2], [2, 1, -2], [2, -2, 1]]) / 3
@@ -89,7 +89,7 @@ def test_a_skewed_box_with_unequal_priors_agrees_with_the_polygons():
     priors = np.outer([1, 2, 3], [1, 4]).ravel()[order]
     classes = [MVN(skew * Matrix(point), skew * skew.T) for point in points]
     problem = Problem(classes, priors, normalize=True)
-    assert problem.method == Product.name
+    assert problem.method == ProductOfProblems.name
     assert all(map(agree, problem.confusion, confusion_by(Polygons, problem)))
 
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from ...._exact import matrices
 from ...._numerics.doubles import Doubles
-from ....distributions.samplers import open_uniforms
+from ....distributions.sampling.samplers import open_uniforms
 from ..groups import Group
 from ..methods.several_normals import SeveralNormals
 from ..sobol import MAX_WORK, Goal

@@ -8,10 +8,10 @@ import numpy as np
 
 from ...._numerics.doubles import Doubles
 from ...._numerics.progress import progress
-from ....distributions.charts import Simulated
 from ....distributions.multivariate.elliptical import Elliptical
 from ....distributions.multivariate.proposals import fitted_proposal
-from ....distributions.samplers import open_uniforms
+from ....distributions.sampling.charts import Simulated
+from ....distributions.sampling.samplers import open_uniforms
 from ....errors import InvalidInput
 from ..standardising import rounding_error
 from .parts import Parts, finite_log_densities

@@ -13,8 +13,8 @@ from ...._numerics.arithmetic import log_sum
 from ...._numerics.caching import cached_property
 from ...._numerics.doubles import Doubles
 from ....distributions.multivariate.elliptical import Elliptical
-from ....distributions.samplers import Gaussian, Product, Sampler, Student
-from ....distributions.staircase import Staircase, anchors_of
+from ....distributions.sampling.samplers import Gaussian, Product, Sampler, Student
+from ....distributions.sampling.staircase import Staircase, anchors_of
 from ....distributions.univariate import Univariate
 from ....errors import Undecided
 from .parts import finite_log_densities

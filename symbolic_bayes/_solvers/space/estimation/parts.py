@@ -8,11 +8,11 @@ import numpy as np
 from ...._exact.quantities import Value, log, to_double
 from ...._numerics.caching import cached_property
 from ...._numerics.doubles import Doubles
-from ....distributions.charts import Simulated, in_common_chart, require_within_doubles
 from ....distributions.distribution import Distribution
 from ....distributions.mixtures import Mixture
 from ....distributions.multivariate.elliptical import Elliptical
 from ....distributions.multivariate.normal import MultivariateNormal, all_regular
+from ....distributions.sampling.charts import Simulated, in_common_chart, require_within_doubles
 from .. import reduction
 from ..groups import Group
 from ..standardising import rounding_error, standardised

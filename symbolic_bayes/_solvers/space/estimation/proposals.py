@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...._numerics.doubles import Doubles
-from ....distributions.charts import Simulated
 from ....distributions.distribution import Distribution
 from ....distributions.independent import Independent
 from ....distributions.multivariate.elliptical import Elliptical
-from ....distributions.samplers import Choice, Sampler, open_uniforms
+from ....distributions.sampling.charts import Simulated
+from ....distributions.sampling.samplers import Choice, Sampler, open_uniforms
 from ....errors import Undecided
 from .. import sobol
 from ..sobol import MAX_WORK, Goal

@@ -20,7 +20,7 @@ from ...._numerics.doubles import Doubles
 from ....distributions.distribution import Distribution
 from ....distributions.multivariate.elliptical import Elliptical
 from ....distributions.multivariate.student import MultivariateT
-from ....distributions.samplers import Draw, Sampler
+from ....distributions.sampling.samplers import Draw, Sampler
 from ..patterns.blocks import independent_coordinates
 from .means import Axis, Mean, Normals, Products, Students, log_power_mean
 from .parts import Parts

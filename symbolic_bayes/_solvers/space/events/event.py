@@ -22,7 +22,7 @@ MAX_CORNERS = 3  # each Abs, Max or Min that is written out doubles the comparis
 
 
 @dataclass(frozen=True, eq=False)
-class Quadric:
+class QuadraticFunction:
     """x.T ``matrix`` x + ``slopes``.T x + ``constant``. A linear one has no matrix."""
 
     slopes: np.ndarray
@@ -96,13 +96,15 @@ class Quadric:
         matrix = None if self.matrix is None else matrices.to_matrix(self.matrix).tolist()
         return list(map(to_expr, self.slopes)), to_expr(self.constant), matrix
 
-    def __reduce__(self) -> tuple[Callable[..., "Quadric"], tuple[object, ...]]:
+    def __reduce__(self) -> tuple[Callable[..., "QuadraticFunction"], tuple[object, ...]]:
         return _read_back, self.written_out()
 
 
-def _read_back(slopes: list[Expr], constant: Expr, matrix: list[list[Expr]] | None) -> Quadric:
+def _read_back(
+    slopes: list[Expr], constant: Expr, matrix: list[list[Expr]] | None
+) -> QuadraticFunction:
     rows = None if matrix is None else matrices.from_exprs(matrix)
-    return Quadric(matrices.from_exprs([slopes])[0], from_expr(constant), rows)
+    return QuadraticFunction(matrices.from_exprs([slopes])[0], from_expr(constant), rows)
 
 
 @dataclass(frozen=True)
@@ -115,7 +117,7 @@ class Event:
 
     condition: Boolean
     variables: tuple[Symbol, ...]
-    scores: Mapping[Symbol, Quadric] = field(default_factory=dict)
+    scores: Mapping[Symbol, QuadraticFunction] = field(default_factory=dict)
 
     @property
     def relations(self) -> list[Relational]:
@@ -154,7 +156,7 @@ class Event:
         cases = {relation: _by_cases(relation, self.variables) for relation in self.relations}
         return replace(self, condition=self.condition.xreplace(cases))
 
-    def quadrics(self) -> dict[Relational, Quadric] | None:
+    def quadrics(self) -> dict[Relational, QuadraticFunction] | None:
         """Return the left side less the right of each comparison; None unless all are quadrics."""
         found = {}
         for relation in self.relations:
@@ -162,7 +164,7 @@ class Event:
                 score = self.scores[relation.lhs]
                 found[relation] = replace(score, constant=score.constant - from_expr(relation.rhs))
             elif form := coefficients(relation.lhs - relation.rhs, self.variables):
-                found[relation] = Quadric.of(form)
+                found[relation] = QuadraticFunction.of(form)
             else:
                 return None
         return found

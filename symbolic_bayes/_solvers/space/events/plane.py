@@ -17,7 +17,7 @@ from ....distributions.multivariate.normal import MultivariateNormal
 from ....errors import Undecided
 from ..methods.plane.conics import exact_regions
 from ..rule import Rule
-from .event import Event, Quadric, cells_of
+from .event import Event, QuadraticFunction, cells_of
 
 
 def plane_probability(event: Event, law: MultivariateNormal) -> Expr:
@@ -26,7 +26,9 @@ def plane_probability(event: Event, law: MultivariateNormal) -> Expr:
     return sympy.Add(*(_cell_mass(sides, law) for sides in cells if sides is not None))
 
 
-def _positive_sides(cell: Mapping[Relational, bool], event: Event) -> list[Quadric] | None:
+def _positive_sides(
+    cell: Mapping[Relational, bool], event: Event
+) -> list[QuadraticFunction] | None:
     """Return the quadrics that are positive on a cell; None if it lies on a curve."""
     quadrics = []
     for relation, holds in cell.items():
@@ -38,7 +40,7 @@ def _positive_sides(cell: Mapping[Relational, bool], event: Event) -> list[Quadr
     return quadrics
 
 
-def _cell_mass(quadrics: Sequence[Quadric], law: MultivariateNormal) -> Expr:
+def _cell_mass(quadrics: Sequence[QuadraticFunction], law: MultivariateNormal) -> Expr:
     if not quadrics:
         return S.One
     copies, gains = zip(*(_rival(quadric, law) for quadric in quadrics))
@@ -48,7 +50,7 @@ def _cell_mass(quadrics: Sequence[Quadric], law: MultivariateNormal) -> Expr:
     return method.entry(0, 0)
 
 
-def _rival(quadric: Quadric, law: MultivariateNormal) -> tuple[MultivariateNormal, Value]:
+def _rival(quadric: QuadraticFunction, law: MultivariateNormal) -> tuple[MultivariateNormal, Value]:
     """Return the class and the weight that beat a normal class just where a quadric is negative."""
     centred, covariance = quadric.shifted(law.mean_values), law.values[1]
     volume: Value = ONE

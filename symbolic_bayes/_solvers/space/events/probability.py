@@ -22,7 +22,7 @@ from ....distributions.univariate import Univariate
 from ....errors import NoClosedForm
 from ...line.events import probability_of
 from ..patterns.blocks import independent_coordinates
-from .event import Event, Quadric, cells_of, put_in
+from .event import Event, QuadraticFunction, cells_of, put_in
 from .numerical import integrated, require_integrable, summed
 from .plane import plane_probability
 from .quadrics import quadric_probability
@@ -136,7 +136,7 @@ def _of_quadrics(event: Event, law: Elliptical) -> Expr | None:
 
 
 def _of_hyperplanes(
-    event: Event, quadrics: Mapping[Relational, Quadric], law: Elliptical
+    event: Event, quadrics: Mapping[Relational, QuadraticFunction], law: Elliptical
 ) -> Expr | None:
     if isinstance(event.condition, INEQUALITIES):  # a half-space, which leaves nothing to solve
         plane, is_above = quadrics[event.condition], event.condition.rel_op in (">", ">=")
@@ -154,7 +154,9 @@ def _of_hyperplanes(
     return integrated(reduced.written_out(), in_plane)
 
 
-def _in_basis(event: Event, quadrics: Mapping[Relational, Quadric]) -> tuple[Event, np.ndarray]:
+def _in_basis(
+    event: Event, quadrics: Mapping[Relational, QuadraticFunction]
+) -> tuple[Event, np.ndarray]:
     """Return the event in a variable for each polynomial that the others are made of, and those."""
     basis = rows = np.array([quadric.coefficients for quadric in quadrics.values()])
     slopes = matrices.identity(1)
@@ -162,13 +164,13 @@ def _in_basis(event: Event, quadrics: Mapping[Relational, Quadric]) -> tuple[Eve
         basis = rows[matrices.independent_columns(rows.T)]
         slopes = matrices.solve(matrices.times(basis, basis.T), matrices.times(basis, rows.T)).T
     linear = {
-        relation: Quadric(matrices.all_simplified(own), quadric.constant)
+        relation: QuadraticFunction(matrices.all_simplified(own), quadric.constant)
         for own, (relation, quadric) in zip(slopes, quadrics.items())
     }
     return _scored(replace(event, variables=tuple(Dummy("t") for _ in basis)), linear), basis
 
 
-def _scored(event: Event, quadrics: Mapping[Relational, Quadric]) -> Event:
+def _scored(event: Event, quadrics: Mapping[Relational, QuadraticFunction]) -> Event:
     """Return the event with each comparison as one of a score with 0."""
     names = {relation: Dummy("score") for relation in quadrics}
     comparisons = {old: old.func(name, 0, evaluate=False) for old, name in names.items()}

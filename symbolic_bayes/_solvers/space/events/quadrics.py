@@ -8,8 +8,8 @@ import sympy
 from sympy import Expr, S
 
 from ...._exact import matrices
+from ...._exact.cancellation_safe import CancellationSafe
 from ...._exact.computed import NumericConstant, fingerprint
-from ...._exact.guards import Guarded
 from ...._exact.quadratic_forms import QuadraticForm
 from ...._exact.quantities import (
     BASE_BITS,
@@ -25,7 +25,7 @@ from ...._exact.quantities import (
     total,
 )
 from ...._numerics import arb, check_bits, converge, precision
-from ...._numerics.contour import Form, upper_tail
+from ...._numerics.contour import ChiSquaredForm, upper_tail
 from ....distributions.continuous import Normal
 from ....distributions.generalized_chi_squared import GeneralizedChiSquared
 from ....distributions.multivariate.normal import MultivariateNormal
@@ -33,13 +33,13 @@ from ....errors import Undecided
 from ...line.events import spans_of
 from ..kinds import never_has_sign
 from ..methods.pairs import spectra
-from .event import Event, Quadric
+from .event import Event, QuadraticFunction
 
 MAX_EXACT_DIMENSION = 8  # beyond it, completing the squares in fractions is slow
 CLEARLY_SIGNED = 1e-9  # an eigenvalue, relative to the largest, that rounding cannot explain
 
 
-def quadric_probability(event: Event, quadric: Quadric, law: MultivariateNormal) -> Expr:
+def quadric_probability(event: Event, quadric: QuadraticFunction, law: MultivariateNormal) -> Expr:
     """Return the probability of an event in one variable: the value of the quadric."""
     centred = quadric.shifted(law.mean_values)
     spans = spans_of(event.condition, Normal(0, 1), event.variables[0])  # on the whole line
@@ -51,7 +51,9 @@ def quadric_probability(event: Event, quadric: Quadric, law: MultivariateNormal)
     return sympy.Add(*(_between(centred, law, *span) for span in spans))
 
 
-def _chi_squares(centred: Quadric, law: MultivariateNormal) -> GeneralizedChiSquared | None:
+def _chi_squares(
+    centred: QuadraticFunction, law: MultivariateNormal
+) -> GeneralizedChiSquared | None:
     """Return the law if its weights need no eigenvalues, as that of a Mahalanobis distance."""
     if law.dimension > MAX_EXACT_DIMENSION:
         return None
@@ -75,14 +77,14 @@ def _chi_squares(centred: Quadric, law: MultivariateNormal) -> GeneralizedChiSqu
     return GeneralizedChiSquared(weights, 1, noncentralities, sd, matrices.short_expr(offset))
 
 
-def _between(centred: Quadric, law: MultivariateNormal, low: Value, high: Value) -> Expr:
+def _between(centred: QuadraticFunction, law: MultivariateNormal, low: Value, high: Value) -> Expr:
     """Return the mass of an interval, from the tails that point away from the middle."""
     is_above = high == INFINITY or (low != -INFINITY and less(centred.constant, low))
     near, far, side = (low, high, 1) if is_above else (high, low, -1)
-    return Guarded(_tail(centred, law, near, side) - _tail(centred, law, far, side))
+    return CancellationSafe(_tail(centred, law, near, side) - _tail(centred, law, far, side))
 
 
-def _tail(centred: Quadric, law: MultivariateNormal, level: Value, side: int) -> Expr:
+def _tail(centred: QuadraticFunction, law: MultivariateNormal, level: Value, side: int) -> Expr:
     """Return the chance that side * (quadric - level) is positive."""
     if level in (INFINITY, -INFINITY):
         return S.Zero if level == side * INFINITY else S.One
@@ -95,7 +97,7 @@ def _tail(centred: Quadric, law: MultivariateNormal, level: Value, side: int) ->
     return NumericConstant("ChiSquaredTail", name, partial(_tail_ball, gap, law, side))
 
 
-def _never(quadric: Quadric, side: int) -> bool:
+def _never(quadric: QuadraticFunction, side: int) -> bool:
     """Whether side * quadric is nowhere positive. This is decided exactly."""
     assert quadric.matrix is not None
     if sign(quadric.constant) == side:
@@ -111,7 +113,7 @@ def _never(quadric: Quadric, side: int) -> bool:
     return never_has_sign(QuadraticForm(quadric.matrix, vector, quadric.constant), side)
 
 
-def _tail_ball(centred: Quadric, law: MultivariateNormal, side: int, bits: int) -> arb:
+def _tail_ball(centred: QuadraticFunction, law: MultivariateNormal, side: int, bits: int) -> arb:
     """With K the covariance, the weights are the eigenvalues of K A.
 
     They come from diagonalising inv(K) and inv(K) + A/scale at once, as for two classes.
@@ -126,7 +128,7 @@ def _tail_ball(centred: Quadric, law: MultivariateNormal, side: int, bits: int) 
     def tail() -> arb:
         changes, variances = spectra.in_balls(base, moved)[:2]
         dof = np.ones(len(changes), object)
-        form = Form(changes * to_ball(scale), dof, variances, to_ball(centred.constant))
+        form = ChiSquaredForm(changes * to_ball(scale), dof, variances, to_ball(centred.constant))
         return upper_tail(form if side > 0 else -form)
 
     return converge(tail, bits, "the mass on one side of a quadric")

@@ -15,7 +15,7 @@ from ...._exact.quantities import sign
 from ...._numerics import EPSILON, arb
 from ...._numerics.doubles import Doubles, Indices
 from .coordinate import MANY, Coordinate
-from .nodes import Masses
+from .nodes import NodeMasses
 from .saddle import SaddleLine
 
 LEAST_SHARE = 1e-19  # of an atom that is kept; a million such are still within rounding
@@ -29,16 +29,16 @@ BLOCK = 1024  # terms of a running sum that are added one by one
 class _List(NamedTuple):
     """Atoms by rising level, the share of those dropped, and the typical rounding of a log mass."""
 
-    masses: Masses
+    masses: NodeMasses
     dropped: float
     rounding: float = 0.0
 
-    def plus(self, other: "_List", masses: Masses, dropped: float) -> "_List":
+    def plus(self, other: "_List", masses: NodeMasses, dropped: float) -> "_List":
         """Return the list of the sums of two, from its atoms and the share that it leaves out."""
         return _List(masses, self.dropped + other.dropped + dropped, self.rounding + other.rounding)
 
 
-NO_OBSERVATION = _List(Masses(*np.zeros((3, 1))), 0.0)
+NO_OBSERVATION = _List(NodeMasses(*np.zeros((3, 1))), 0.0)
 
 
 class _TooMany(Exception):
@@ -150,7 +150,7 @@ class _Listing:
                 mean = count * (coordinate.weighing(c).mean - _log_excess(coordinate.atoms))
                 levels = levels + (mean - shares @ levels)
                 null = np.log(shares) + log_value - c * levels
-                return _List(Masses(null, null + levels, levels), found.dropped, rounding)
+                return _List(NodeMasses(null, null + levels, levels), found.dropped, rounding)
         return found._replace(rounding=count * once)
 
     def _repeated(self, atoms: _List, count: int) -> _List:
@@ -173,9 +173,9 @@ class _Listing:
         starts = np.flatnonzero(np.diff(levels, prepend=-np.inf) > tie_width(levels))
         if len(starts) < len(levels):
             null, other = (np.logaddexp.reduceat(part, starts) for part in (null, other))
-        return first.plus(second, Masses(null, other, levels[starts]), dropped)
+        return first.plus(second, NodeMasses(null, other, levels[starts]), dropped)
 
-    def _heavy_pairs(self, first: Masses, second: Masses) -> tuple[Indices, Indices, float]:
+    def _heavy_pairs(self, first: NodeMasses, second: NodeMasses) -> tuple[Indices, Indices, float]:
         """Return the pairs that matter, by rising sum, and the share of the others."""
         shares = np.outer(first.shares(self.c), second.shares(self.c))
         is_kept = shares >= LEAST_SHARE
@@ -193,7 +193,7 @@ class _Listing:
         rows = np.rint(places * ((len(a.levels) - 1) / (len(shares) - 1))).astype(np.intp)
         gains = np.log(shares[places] / a.shares(self.c)[rows] / b.shares(self.c)[places - rows])
         null, other, levels = (x + y for x, y in zip(a.at(rows), b.at(places - rows)))
-        masses = Masses(null + gains, other + gains, levels)
+        masses = NodeMasses(null + gains, other + gains, levels)
         return first.plus(second, masses, shares.sum(where=~is_kept))
 
     def _spend(self, pairs: float) -> None:
@@ -202,7 +202,7 @@ class _Listing:
             raise _TooMany
 
 
-def _log_excess(atoms: Masses) -> float:
+def _log_excess(atoms: NodeMasses) -> float:
     """Return the log of the second class's total mass over the first's, with no cancellation."""
     larger, sizes = np.maximum(atoms.null, atoms.other), np.abs(atoms.levels)
     return math.log1p(np.exp(larger) @ (np.sign(atoms.levels) * -np.expm1(-sizes)))

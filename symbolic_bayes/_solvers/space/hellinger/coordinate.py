@@ -17,12 +17,12 @@ from ...._numerics.caching import cached_property
 from ...._numerics.doubles import Complexes, Doubles
 from ...._numerics.fourier import FEW_PLACES, fourier_sums
 from ...._roots.terms import Term, is_plain, overlay
-from ....distributions.tails import mass_of
+from ....distributions.evaluation.tails import mass_of
 from ....distributions.univariate import Univariate
 from ....distributions.vectors.sufficiency import common_summary
 from ....errors import TooFewDigits
 from .counts import evenly_spaced, listed_counts
-from .nodes import NEGLIGIBLE, ORDER, Masses, Panels, Stretch, joined, stretches_of
+from .nodes import NEGLIGIBLE, ORDER, NodeMasses, Panels, Stretch, joined, stretches_of
 
 TERMS_IN_A_NODE = 4  # of the two densities, which cost what its Fourier sum does
 WORK_OF_A_FREQUENCY, WORK_OF_A_DIRECT_SUM = 2, 1 / 16  # in nodes
@@ -44,7 +44,7 @@ class Moments(NamedTuple):
 class TiltedMasses(NamedTuple):
     """The masses that matter at an exponent, their shares, and the log of their sum."""
 
-    masses: Masses
+    masses: NodeMasses
     shares: Doubles
     log_value: float
 
@@ -116,7 +116,7 @@ class Coordinate:
             elif all(map(sign, masses := [mass_of(terms, low, high) for terms in classes])):
                 logs = (*map(log, masses), log(ONE * masses[1] / masses[0]))
                 flats.append(list(map(to_double, logs)))
-        self.atoms = Masses(*np.reshape(flats, (-1, 3)).T)
+        self.atoms = NodeMasses(*np.reshape(flats, (-1, 3)).T)
         if null.discrete and cells:
             least, most = to_double(cells[0][1]), to_double(cells[-1][2]) - 1
             self.atoms, self._open_ends = listed_counts((null, other), least, most)

@@ -7,14 +7,16 @@ import numpy as np
 from ...._numerics.doubles import Indices
 from ....distributions.univariate import Univariate
 from ....errors import TooFewDigits
-from .nodes import NEGLIGIBLE, Masses, masses_of
+from .nodes import NEGLIGIBLE, NodeMasses, masses_of
 
 # Counts are listed until their log probabilities fall so far, if that takes at most so many.
 DEPTHS = ((800.0, 1 << 13), (2 * NEGLIGIBLE, 1 << 19))
 ON_A_LINE = 1e-10  # far more than rounding moves the levels of an exponential family
 
 
-def listed_counts(laws: Sequence[Univariate], low: float, high: float) -> tuple[Masses, Indices]:
+def listed_counts(
+    laws: Sequence[Univariate], low: float, high: float
+) -> tuple[NodeMasses, Indices]:
     """Return the counts that both laws can take, and the places at which the list is cut short."""
     centres = np.clip([round(law.typical_value()) for law in laws], low, high)
     for depth, most in DEPTHS:
@@ -35,7 +37,7 @@ def listed_counts(laws: Sequence[Univariate], low: float, high: float) -> tuple[
     raise TooFewDigits("a count spreads over too many values to list; use error_estimate")
 
 
-def evenly_spaced(atoms: Masses) -> Masses:
+def evenly_spaced(atoms: NodeMasses) -> NodeMasses:
     """Take the rounding out of levels that lie on a line, so that their sums meet again."""
     if len(atoms.levels) < 3:
         return atoms
@@ -45,4 +47,4 @@ def evenly_spaced(atoms: Masses) -> Masses:
     levels = shares @ atoms.levels + slope * steps
     if not np.allclose(levels, atoms.levels, rtol=ON_A_LINE, atol=ON_A_LINE):
         return atoms
-    return Masses(atoms.null, atoms.null + levels, levels)
+    return NodeMasses(atoms.null, atoms.null + levels, levels)

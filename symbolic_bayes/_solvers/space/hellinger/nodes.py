@@ -19,7 +19,7 @@ from ...._numerics import EPSILON
 from ...._numerics.doubles import Doubles, Indices
 from ...._numerics.gauss import gauss_legendre
 from ...._roots.terms import Term, X, shown
-from ....distributions.tails import breakpoints_between
+from ....distributions.evaluation.tails import breakpoints_between
 
 ORDER = 32
 NODES, WEIGHTS = np.array(gauss_legendre(ORDER, 64), float)
@@ -37,7 +37,7 @@ PANELS_AT_ONCE = 1024  # so that a long formula's arrays stay in the cache
 MAX_PANELS, MAX_HALVINGS = 4000, 60
 
 
-class Masses(NamedTuple):
+class NodeMasses(NamedTuple):
     """The logs of what each node or atom weighs under the two classes, and log(f1/f0) there."""
 
     null: Doubles
@@ -54,20 +54,20 @@ class Masses(NamedTuple):
         masses = np.exp(logs - logs.max())
         return masses / masses.sum()
 
-    def at(self, chosen: np.ndarray) -> "Masses":
+    def at(self, chosen: np.ndarray) -> "NodeMasses":
         """Return some of the entries, or of the rows."""
-        return Masses(*(part[chosen] for part in self))
+        return NodeMasses(*(part[chosen] for part in self))
 
 
-def masses_of(null: Doubles, other: Doubles, log_widths: Doubles | float = 0.0) -> Masses:
+def masses_of(null: Doubles, other: Doubles, log_widths: Doubles | float = 0.0) -> NodeMasses:
     """Return the masses of nodes from the log densities there."""
     null, other = (np.where(np.abs(logs) < -NOTHING, logs, NOTHING) for logs in (null, other))
-    return Masses(null + log_widths, other + log_widths, other - null)
+    return NodeMasses(null + log_widths, other + log_widths, other - null)
 
 
-def joined(parts: Sequence[Masses]) -> Masses:
+def joined(parts: Sequence[NodeMasses]) -> NodeMasses:
     """Return several sets of masses as one flat set."""
-    return Masses(*(np.concatenate([part.ravel() for part in field]) for field in zip(*parts)))
+    return NodeMasses(*(np.concatenate([part.ravel() for part in field]) for field in zip(*parts)))
 
 
 class Stretch(NamedTuple):
@@ -115,7 +115,7 @@ class Panels:
         self.highs = np.concatenate([[], *(own[1:] for own in edges)])
         self.masses = self._evaluated(self.owners, self.lows, self.highs)
 
-    def _evaluated(self, owners: Indices, lows: Doubles, highs: Doubles) -> Masses:
+    def _evaluated(self, owners: Indices, lows: Doubles, highs: Doubles) -> NodeMasses:
         halves = (highs - lows)[:, None] / 2
         u = lows[:, None] + halves * (1 + NODES)
         logs = np.empty((2, *u.shape))
@@ -159,7 +159,7 @@ class Panels:
                 break
             owners, lows, highs = self._cut(2 * is_rough)
             kept, added = self.masses.at(~is_rough), self._evaluated(owners, lows, highs)
-            self.masses = Masses._make(map(np.vstack, zip(kept, added)))
+            self.masses = NodeMasses._make(map(np.vstack, zip(kept, added)))
             self.owners = np.r_[self.owners[~is_rough], owners]
             self.lows = np.r_[self.lows[~is_rough], lows]
             self.highs = np.r_[self.highs[~is_rough], highs]
@@ -192,7 +192,7 @@ class Panels:
         steepest = slopes.max(axis=1, where=is_heavy[:, 1:] | is_heavy[:, :-1], initial=0)
         return np.where(is_heavy.any(axis=1), 1 + np.floor(2 * steepest * frequency / RADIANS), 0)
 
-    def divided(self, parts: Doubles) -> Masses:
+    def divided(self, parts: Doubles) -> NodeMasses:
         """Return the masses of the nodes, with each panel cut into so many parts."""
         finer = self._cut(np.where(parts > 1, parts, 0).astype(np.intp))
         return joined([self.masses.at(parts == 1), self._evaluated(*finer)])

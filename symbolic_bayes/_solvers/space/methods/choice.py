@@ -9,17 +9,17 @@ from ...._numerics import arb
 from ....distributions.distribution import Distribution
 from ....errors import NoClosedForm, TooFewDigits, Undecided
 from ..rule import Rule
-from .constant import Constant
+from .constant import ConstantDecision
 from .discrete_sum import DiscreteSum
 from .independent_coordinates import IndependentCoordinates
 from .iterated.integral import IteratedIntegral
 from .line import AlongLine, Radial
 from .method import Method
-from .pairs.pair import Pair
+from .pairs.pair import NormalPair
 from .pairs.student import StudentPair
 from .plane.conics import Conics
 from .plane.polygons import Polygons
-from .product import Product
+from .product import ProductOfProblems
 from .projection import Projection
 from .several_normals import SeveralNormals
 from .shared_coordinates import SharedCoordinates
@@ -32,9 +32,9 @@ from .symbolic_sum import SymbolicSum
 # The first that applies gives the formula, so the shortest and quickest come first. If it has too
 # few digits, the later ones are tried.
 METHODS: tuple[type[Method], ...] = (
-    Constant,
+    ConstantDecision,
     # Normal and Student classes that come down to a quadratic form, or to fewer dimensions.
-    Pair,
+    NormalPair,
     Projection,
     AlongLine,
     Radial,
@@ -43,7 +43,7 @@ METHODS: tuple[type[Method], ...] = (
     SufficientStatistic,
     CoherentSignals,
     SharedCoordinates,
-    Product,
+    ProductOfProblems,
     # Exact regions of normal classes in the plane.
     Polygons,
     Conics,

@@ -15,7 +15,7 @@ from ..rule import Rule
 from .method import GUARD_BITS, Method
 
 
-class Constant(Method):
+class ConstantDecision(Method):
     """The data say nothing, so the priors and the costs decide."""
 
     name = "one decision everywhere"

@@ -26,7 +26,7 @@ from ...line.solution import LineSolution
 from ...spec import ProblemSpec
 from .. import reduction
 from ..rule import Rule
-from .constant import Constant
+from .constant import ConstantDecision
 from .method import Method
 
 Statistic = Callable[[Sequence[Expr]], Expr]
@@ -105,7 +105,7 @@ class AlongLine(Line):
         if not reduction.can_project(classes, rule) or not (basis := reduction.span(classes, 1)):
             return None
         if matrices.is_zero_vector(basis[0]):  # for some values of the symbols
-            return Constant(classes, rule) if reduction.coincide(classes) else None
+            return ConstantDecision(classes, rule) if reduction.coincide(classes) else None
         laws = [
             law.on_line(law.location[0], power(law.shape[0], S.Half))
             for law in reduction.project(classes, basis)

@@ -11,8 +11,8 @@ import sympy
 from sympy import Expr
 
 from ...._exact import matrices
+from ...._exact.cancellation_safe import CancellationSafe
 from ...._exact.computed import fingerprint
-from ...._exact.guards import Guarded
 from ...._exact.quantities import ONE, ZERO, from_expr, to_ball, to_expr
 from ...._exact.special import Tail
 from ...._numerics import arb, bits_for, precision
@@ -35,7 +35,7 @@ TINY = arb(2) ** -10_000  # a smaller error is lost in 1 - (1 - error) at any us
 Enclose = Callable[[SmallerProblem, np.ndarray], arb]
 
 
-class Product(Structured):
+class ProductOfProblems(Structured):
     """Each factor is decided by itself, so the probabilities of the decisions multiply.
 
     Class ``grid[a, b]`` is class a of ``factors[0]``, with class b of ``factors[1]``.
@@ -107,7 +107,7 @@ class Product(Structured):
     def _for_ties(self) -> Method:
         """A method for the sums that depend on which of some tied classes is named."""
         for method in applicable(self.classes, self.rule):
-            if not isinstance(method, Product):
+            if not isinstance(method, ProductOfProblems):
                 return method
         raise Undecided(
             "this depends on how ties are broken; list the classes in the order of "
@@ -174,7 +174,7 @@ class Product(Structured):
         a, b = (factor.formula(factor.rule.risks) for factor in self.factors)
         if a.is_number and b.is_number and to_ball(from_expr(a + b)) < TINY:
             return a + b - a * b
-        return Guarded(1 - _complement(a) * _complement(b))
+        return CancellationSafe(1 - _complement(a) * _complement(b))
 
     def entry(self, i: int, j: int) -> Expr:
         if j not in self.rule.own:
@@ -189,5 +189,5 @@ class Product(Structured):
 
 def _complement(error: Expr) -> Expr:
     """Return 1 less an error, in its shorter form."""
-    error = error.plain() if isinstance(error, Guarded) else error
+    error = error.plain() if isinstance(error, CancellationSafe) else error
     return error.complement() if isinstance(error, Tail) else 1 - error

@@ -32,7 +32,7 @@ from ..hellinger.normal import NormalTransform
 from ..hellinger.series import MAX_WORK, QUICK_WORK, SeriesTerm, Subseries, Subset, summed
 from ..rule import Rule
 from .method import GUARD_BITS, Method, settled
-from .pairs.pair import Pair
+from .pairs.pair import NormalPair
 
 MAX_CLASSES = 32  # bounding all their pairs takes about half a second
 MAX_DIMENSION = 200  # an eigendecomposition for each direction then takes seconds in all
@@ -270,7 +270,9 @@ class _PairMinimum:
         mistakes = ~np.eye(2, dtype=bool)
         gains = method.rule.gains[list(pair)]
         rule = Rule(gains, matrices.zero_unless(mistakes, ONE), (0, 1))
-        self.enclose = partial(Pair([method.classes[i] for i in pair], rule).enclose, rule.risks)
+        self.enclose = partial(
+            NormalPair([method.classes[i] for i in pair], rule).enclose, rule.risks
+        )
 
     @property
     def is_started(self) -> bool:

@@ -13,11 +13,11 @@ from ....distributions.distribution import Distribution
 from ..patterns.blocks import blocks_of, marginals
 from ..rule import Rule
 from .method import Method
-from .smaller import OnTheLine, SmallerProblem
+from .smaller import OneCoordinate, SmallerProblem
 from .structured import Structured
 
 
-class DifferingCoordinate(OnTheLine):
+class DifferingCoordinate(OneCoordinate):
     """What is left when all the coordinates but one are shared."""
 
     name = "the one coordinate that differs"

@@ -14,7 +14,7 @@ from .line import Line
 from .method import Enclosure, Method
 
 
-class OnTheLine(Line):
+class OneCoordinate(Line):
     """Classes that have one coordinate."""
 
     name = "masses between boundaries"
@@ -37,7 +37,7 @@ class SmallerProblem:
         """Return the problem of some classes in any dimension; None if no method applies."""
         from .choice import Methods  # the list of methods holds those that call this
 
-        if line := OnTheLine.attempt(classes, rule):
+        if line := OneCoordinate.attempt(classes, rule):
             return cls(classes, rule, line, line.enclose)
         methods = Methods(classes, rule)
         method = next(iter(methods), None)

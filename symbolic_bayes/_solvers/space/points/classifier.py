@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...._exact.quantities import BASE_BITS, ONE, log, sign, to_double
-from ...._inputs.tables import Points
+from ...._inputs.tables import PointArray
 from ...._numerics import precision
 from ...._numerics.arithmetic import DOUBLES
 from ...._numerics.caching import cached_property
@@ -45,7 +45,7 @@ class SpaceClassifier:
         rule = self.rule
         return Rule(np.full(len(rule.priors), ONE), rule.costs, rule.own).factors(DOUBLES)
 
-    def _blocks(self, points: Points) -> Iterator[tuple[slice, Doubles, Doubles, Doubles]]:
+    def _blocks(self, points: PointArray) -> Iterator[tuple[slice, Doubles, Doubles, Doubles]]:
         """Yield rows, log(prior * density) for each class, its maximum, and a bound on rounding."""
         size = max(BLOCK // max(points.values.shape[1], len(self.ranks)), LEAST_BLOCK)
         densities = self.densities.near(points)
@@ -82,7 +82,7 @@ class SpaceClassifier:
             is_tied &= best - second <= 2 * self.densities.tie_margin * error
         return is_tied
 
-    def decide(self, points: Points) -> NDArray[np.intp]:
+    def decide(self, points: PointArray) -> NDArray[np.intp]:
         """Return the index of the decision at each point."""
         decisions = np.empty(len(points), np.intp)
         with np.errstate(all="ignore"), precision(BASE_BITS):
@@ -102,7 +102,7 @@ class SpaceClassifier:
                     decisions[rows.start + same] = decision
         return decisions
 
-    def posteriors(self, points: Points) -> Doubles:
+    def posteriors(self, points: PointArray) -> Doubles:
         """Return the probability of each class at each point."""
         found = np.empty((len(points), len(self.ranks)))
         with np.errstate(all="ignore"), precision(BASE_BITS):
@@ -122,7 +122,7 @@ class SpaceClassifier:
         return found
 
 
-def _equal_points(points: Points, rows: slice, chosen: Rows) -> Iterator[Rows]:
+def _equal_points(points: PointArray, rows: slice, chosen: Rows) -> Iterator[Rows]:
     """Yield some points of a block, with equal points together."""
     if points.rounded or len(chosen) < 2:
         yield from chosen[:, None]

@@ -12,7 +12,7 @@ from sympy import Expr
 
 from ...._exact.quantities import to_double, to_expr
 from ...._inputs.shortest import decimal_remainders
-from ...._inputs.tables import Points
+from ...._inputs.tables import PointArray
 from ...._inputs.values import to_value
 from ...._numerics import EPSILON
 from ...._numerics.doubles import Doubles
@@ -51,7 +51,7 @@ class LogDensities(ABC):
             self._exact_origin = np.array(list(map(to_value, origin.tolist())), object)
             self.classes = tuple(law.shifted(list(self._exact_origin)) for law in spec.classes)
 
-    def near(self, points: Points) -> Self:
+    def near(self, points: PointArray) -> Self:
         """Return this object, or one with its origin among the points if that would gain digits."""
         if len(points) <= FEW_ROWS or any(law.is_singular for law in self.classes):
             return self
@@ -69,7 +69,7 @@ class LogDensities(ABC):
     def _is_far(self, probes: Doubles) -> bool:
         """Whether the rounding of points like these would show in a posterior."""
 
-    def offsets(self, points: Points, rows: slice) -> Doubles:
+    def offsets(self, points: PointArray, rows: slice) -> Doubles:
         """Return some points less the origin, each rounded only once."""
         values = points.values[rows]
         if self.origin is None:
@@ -91,10 +91,10 @@ class LogDensities(ABC):
         return logs
 
     @abstractmethod
-    def rounding(self, points: Points, offsets: Doubles, top: Doubles) -> Doubles:
+    def rounding(self, points: PointArray, offsets: Doubles, top: Doubles) -> Doubles:
         """Return about the error of the leading ``logs``; not finite unless their ``top`` is."""
 
-    def tolerance(self, points: Points) -> float:
+    def tolerance(self, points: PointArray) -> float:
         """Return the rounding of a log density beyond which a point is unsure."""
         return TRUSTED_ERROR
 
@@ -105,16 +105,16 @@ class LogDensities(ABC):
         lowest = flats.min(axis=0, where=claims, initial=len(flats))
         return lowest < flats.max(axis=0, where=claims, initial=0)
 
-    def sharpen(self, points: Points, rows: slice, doubtful: Rows, logs: Doubles) -> Rows:
+    def sharpen(self, points: PointArray, rows: slice, doubtful: Rows, logs: Doubles) -> Rows:
         """Correct the ``logs`` of many doubtful points, up to a constant. Return the rest."""
         return doubtful
 
     @abstractmethod
-    def decision(self, points: Points, row: int, logs: Doubles, rule: Rule) -> int:
+    def decision(self, points: PointArray, row: int, logs: Doubles, rule: Rule) -> int:
         """Return the exact decision at one point."""
 
     @abstractmethod
-    def log_odds(self, points: Points, row: int, logs: Doubles) -> Doubles:
+    def log_odds(self, points: PointArray, row: int, logs: Doubles) -> Doubles:
         """Return the log posteriors at one point, up to a constant, each rounded only once."""
 
 
@@ -136,7 +136,7 @@ class AnyLogDensities(LogDensities):
             self._last_verdict = probes.tobytes(), is_far
         return is_far
 
-    def rounding(self, points: Points, offsets: Doubles, top: Doubles) -> Doubles:
+    def rounding(self, points: PointArray, offsets: Doubles, top: Doubles) -> Doubles:
         error = 4 * EPSILON * (np.abs(top) + 1)
         if points.rounded or self._is_far(_probes(offsets)):
             error += self._movement(offsets)
@@ -156,22 +156,22 @@ class AnyLogDensities(LogDensities):
             change = np.maximum(change, np.abs(there - here).max(axis=0, where=matters, initial=0))
         return change
 
-    def decision(self, points: Points, row: int, logs: Doubles, rule: Rule) -> int:
+    def decision(self, points: PointArray, row: int, logs: Doubles, rule: Rule) -> int:
         if (pole := self._only_pole(points, row, logs)) is not None:
             return least(range(rule.decision_count), rule.costs[pole])
         return self._exactly(decision_at, points, row)
 
-    def log_odds(self, points: Points, row: int, logs: Doubles) -> Doubles:
+    def log_odds(self, points: PointArray, row: int, logs: Doubles) -> Doubles:
         if (pole := self._only_pole(points, row, logs)) is not None:
             return np.where(np.arange(len(logs)) == pole, 0.0, -np.inf)
         return np.log([float(sympy.N(p, 20)) for p in self._exactly(posterior_at, points, row)])
 
-    def _only_pole(self, points: Points, row: int, logs: Doubles) -> int | None:
+    def _only_pole(self, points: PointArray, row: int, logs: Doubles) -> int | None:
         poles = np.flatnonzero(logs == np.inf)
         return int(poles[0]) if len(poles) == 1 and row not in points.rounded else None
 
     def _exactly(
-        self, job: Callable[[ProblemSpec, list[Expr]], Result], points: Points, row: int
+        self, job: Callable[[ProblemSpec, list[Expr]], Result], points: PointArray, row: int
     ) -> Result:
         try:
             return job(self.spec, list(map(to_expr, points.exact(row))))

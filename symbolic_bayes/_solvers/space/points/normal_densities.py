@@ -6,7 +6,7 @@ import numpy as np
 
 from ...._exact.quantities import ONE, ZERO, Value, exp, less, log, to_double
 from ...._inputs.shortest import decimal_remainders
-from ...._inputs.tables import Points
+from ...._inputs.tables import PointArray
 from ...._inputs.values import to_value
 from ...._numerics import EPSILON, arb, precision
 from ...._numerics.caching import cached_property
@@ -54,19 +54,19 @@ class NormalLogDensities(LogDensities):
     def _is_far(self, probes: Doubles) -> bool:
         return self.location_error > NEGLIGIBLE_ERROR
 
-    def rounding(self, points: Points, offsets: Doubles, top: Doubles) -> Doubles:
+    def rounding(self, points: PointArray, offsets: Doubles, top: Doubles) -> Doubles:
         # A point that is off by e deviations changes half its squared distance d**2 by d*e.
         squares = 2 * np.abs(top) + self.size
         return 2 * (EPSILON * self.condition * squares + self.location_error * np.sqrt(squares))
 
-    def tolerance(self, points: Points) -> float:
+    def tolerance(self, points: PointArray) -> float:
         """Where exact work is slow, allow each coordinate its own rounding."""
         dimension = self.spec.dimension
         if self.is_slow or len(points) * dimension**2 > MAX_EXACT_WORK:
             return TRUSTED_ERROR * dimension
         return TRUSTED_ERROR
 
-    def _present(self, points: Points, row: int, logs: Doubles) -> list[int]:
+    def _present(self, points: PointArray, row: int, logs: Doubles) -> list[int]:
         """Return the classes of least rank that hold a point; of several flats, the nearest."""
         classes, point = self.unmoved, np.array(points.exact(row), object)
         present = [i for i in self.possible if logs[i] > -np.inf or not classes[i].is_singular]
@@ -84,7 +84,7 @@ class NormalLogDensities(LogDensities):
         classes, priors = self.unmoved, self.spec.priors
         return {i: PreciseNormal(classes[i], priors[i]) for i in self.possible if classes[i].rank}
 
-    def sharpen(self, points: Points, rows: slice, doubtful: Rows, logs: Doubles) -> Rows:
+    def sharpen(self, points: PointArray, rows: slice, doubtful: Rows, logs: Doubles) -> Rows:
         if len(doubtful) <= FEW_ROWS:
             return doubtful
         claims, sizes = logs[:, doubtful] > -np.inf, 2 * np.abs(logs[:, doubtful].max(axis=0))
@@ -108,7 +108,7 @@ class NormalLogDensities(LogDensities):
         logs[:, doubtful[is_held]] = (high - high[best]) + (low - low[best])
         return doubtful[~is_held]
 
-    def _exact_log_odds(self, points: Points, row: int, logs: Doubles) -> dict[int, Value]:
+    def _exact_log_odds(self, points: PointArray, row: int, logs: Doubles) -> dict[int, Value]:
         """Return log(prior * density) less its maximum, for the classes that bear on a point."""
         classes, priors, present = self.unmoved, self.spec.priors, self._present(points, row, logs)
         point, rank = np.array(points.exact(row), object), classes[present[0]].rank
@@ -134,7 +134,7 @@ class NormalLogDensities(LogDensities):
                 best = i
         return {i: ZERO if i == best else log_odds(i, best) for i in present}
 
-    def decision(self, points: Points, row: int, logs: Doubles, rule: Rule) -> int:
+    def decision(self, points: PointArray, row: int, logs: Doubles, rule: Rule) -> int:
         odds = self._exact_log_odds(points, row, logs)
         if self.spec.costs.is_plain:
             return next(i for i, value in odds.items() if not less(value, ZERO))
@@ -142,7 +142,7 @@ class NormalLogDensities(LogDensities):
         weights = [exp(floor if less(value, floor) else value) for value in odds.values()]
         return least(range(rule.decision_count), np.array(weights) @ rule.costs[list(odds)])
 
-    def log_odds(self, points: Points, row: int, logs: Doubles) -> Doubles:
+    def log_odds(self, points: PointArray, row: int, logs: Doubles) -> Doubles:
         found = np.full(len(logs), -np.inf)
         for i, value in self._exact_log_odds(points, row, logs).items():
             found[i] = to_double(value)

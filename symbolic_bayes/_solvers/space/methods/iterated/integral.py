@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....._exact import matrices
-from ....._exact.nodes import Literal
+from ....._exact.constants import HeldRational
 from ....._numerics import LN2, arb, bits_for, has_bits, precision
 from ....._numerics.arithmetic import DOUBLE_DOUBLES, DOUBLES, Arithmetic, Balls
 from ....._numerics.array_quadrature import Quadrature
@@ -258,7 +258,9 @@ class IteratedIntegral(Method):
                 total = (table * matrices.to_balls(weights)).sum()
                 if has_bits(total, bits) and total > 0:
                     return total
-        if bits > MASS_BITS and any(law.normalising_constant.has(Literal) for law in self.classes):
+        if bits > MASS_BITS and any(
+            law.normalising_constant.has(HeldRational) for law in self.classes
+        ):
             raise TooFewDigits(
                 f"the mass of a formula is integrated to {MASS_DIGITS} digits; ask for no more, "
                 "or divide the formula by its exact mass",

@@ -10,7 +10,7 @@ import sympy
 from sympy import Expr
 
 from ....._exact import matrices
-from ....._exact.guards import Guarded
+from ....._exact.cancellation_safe import CancellationSafe
 from ....._exact.quantities import (
     BASE_BITS,
     ZERO,
@@ -30,7 +30,7 @@ from .....distributions.distribution import Distribution
 from .....distributions.multivariate.elliptical import Elliptical
 from .....distributions.multivariate.normal import MultivariateNormal, all_regular
 from ...rule import Band, Rule
-from ..constant import Constant
+from ..constant import ConstantDecision
 from ..line import AlongLine, Radial
 from ..method import GUARD_BITS, Method
 from .ratio import Convert, LogRatio, Ratio
@@ -68,7 +68,7 @@ class TwoClasses(Method):
 
     def _mass(self, truth: int, band: Band) -> Expr:
         near, *far = (self.ratio.probability(truth, *tail) for tail in band.tails(truth))
-        return Guarded(near - far[0]) if far else near
+        return CancellationSafe(near - far[0]) if far else near
 
     def enclose(self, weights: np.ndarray, bits: int) -> arb:
         constant, masses = self._masses(weights)
@@ -84,7 +84,7 @@ class TwoClasses(Method):
         return self.ratio.evaluate(total, bits)
 
 
-class Pair(TwoClasses):
+class NormalPair(TwoClasses):
     """Two normal classes that differ."""
 
     classes: Sequence[MultivariateNormal]
@@ -129,7 +129,7 @@ class Pair(TwoClasses):
 
     def formula(self, weights: np.ndarray) -> Expr:
         if self._means_coincide(weights):
-            return Constant(self.classes, self.rule).formula(weights)
+            return ConstantDecision(self.classes, self.rule).formula(weights)
         return super().formula(weights)
 
     @property

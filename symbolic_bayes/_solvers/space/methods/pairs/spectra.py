@@ -7,7 +7,7 @@ import numpy as np
 
 from ....._exact import matrices
 from ....._numerics import EPSILON, arb, current_bits, precision
-from ....._numerics.contour import Form
+from ....._numerics.contour import ChiSquaredForm
 from .....distributions.multivariate.elliptical import Elliptical
 from .lanczos import eigenvalues, tridiagonal
 
@@ -67,7 +67,7 @@ class Spectrum(NamedTuple):
             squared_means=np.square(np.sqrt(np.abs(self.squared_means)) + self.mean_error),
         )
 
-    def log_ratio(self, level: arb | float) -> Form:
+    def log_ratio(self, level: arb | float) -> ChiSquaredForm:
         """Return the law of log(f1/f0) + level under the first class."""
         changes = self.variance_changes
         if self.log_variances is None:
@@ -80,7 +80,9 @@ class Spectrum(NamedTuple):
         if logs.dtype != object:
             summands = abs(float(level)) + math.sqrt(logs @ logs + distances @ distances) / 2
         dof = np.ones(len(logs), logs.dtype)
-        return Form(changes / (2 * variances), dof, distances / variances, offset, summands)
+        return ChiSquaredForm(
+            changes / (2 * variances), dof, distances / variances, offset, summands
+        )
 
 
 def in_doubles(first: Elliptical, second: Elliptical) -> Spectrum | None:

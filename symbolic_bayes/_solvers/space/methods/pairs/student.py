@@ -16,7 +16,7 @@ from ....._exact.quadratic_forms import QuadraticForm
 from ....._exact.quantities import BASE_BITS, ONE, Value, from_expr, log, power, to_ball
 from ....._numerics import arb, precision
 from ....._numerics.caching import cached_property
-from ....._numerics.contour import Form, Real, upper_tail
+from ....._numerics.contour import ChiSquaredForm, Real, upper_tail
 from ....._numerics.roots import find_root
 from .....distributions.distribution import Distribution
 from .....distributions.multivariate.student import MultivariateT
@@ -66,11 +66,11 @@ class StudentForm:
         return (rates.sum() - self.dof * first) / 2, curvature / 2
 
     @cached_property
-    def outline(self) -> Form:
+    def approximation(self) -> ChiSquaredForm:
         """Chi-squares with the same mean and the same first pole to the right of 0."""
         weights = np.append(self.weights, 1 / self._pole()) / 2
         dof = np.append(np.ones(len(self.weights), weights.dtype), self.dof)
-        return Form(weights, dof, 0 * dof, self.derivatives(0)[0] - weights @ dof)
+        return ChiSquaredForm(weights, dof, 0 * dof, self.derivatives(0)[0] - weights @ dof)
 
     def _pole(self) -> Real:
         """Return where R, which is concave, or a factor first vanishes; a vast s if none does."""

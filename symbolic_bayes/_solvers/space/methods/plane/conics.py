@@ -20,7 +20,7 @@ from .....distributions.multivariate.normal import MultivariateNormal
 from .....errors import TooFewDigits
 from ...rule import Rule
 from ..method import GUARD_BITS, Method, settled_digits
-from ..pairs.pair import Pair
+from ..pairs.pair import NormalPair
 from .arcs import Arc, TriplePoint, trace
 from .arrangement import Arrangement, condition_bits
 from .cells import CellIntegral, Mass, cells_of
@@ -162,7 +162,9 @@ class Conics(Method):
         if weights[indices, rule.own].any() or not matrices.equal(weights, rule.risks):
             return None
         risks = {
-            (i, j): Pair([laws[i], laws[j]], rule.among([i, j])).enclose(weights[[i, j]], bits + 4)
+            (i, j): NormalPair([laws[i], laws[j]], rule.among([i, j])).enclose(
+                weights[[i, j]], bits + 4
+            )
             for i, j in itertools.combinations(indices, 2)
         }
         triples = itertools.combinations(indices, 3)

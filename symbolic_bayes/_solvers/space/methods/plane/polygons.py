@@ -15,8 +15,8 @@ import sympy
 from sympy import Expr, S
 
 from ....._exact import forms, matrices
+from ....._exact.cancellation_safe import CancellationSafe
 from ....._exact.containers import Points
-from ....._exact.guards import Guarded
 from ....._exact.owen import OwenT, wedge
 from ....._exact.quantities import (
     ONE,
@@ -190,7 +190,7 @@ class Polygons(Method):
                 parts += [to_expr(factor) * OwenT(h, -a), to_expr(factor) * OwenT(h, b)]
             else:
                 parts.append(to_expr(factor) * OwenT(h, a, b))
-        return Guarded(sympy.Add(*parts))
+        return CancellationSafe(sympy.Add(*parts))
 
     def _slope(self, scaled: Value) -> Expr:
         if symbols_in(scaled) or symbols_in(self.determinant):
@@ -303,4 +303,4 @@ def _between(depths: list[Expr]) -> Expr:
     if not depths:
         return S.One
     first, *others = sorted(depths, key=lambda depth: not depth.could_extract_minus_sign())
-    return Guarded(Phi(first) - sum(Phi(-depth) for depth in others))
+    return CancellationSafe(Phi(first) - sum(Phi(-depth) for depth in others))

@@ -21,7 +21,7 @@ from ...patterns.constellation import Constellation, blurred
 from ...patterns.plain_error import all_equal
 from ...reduction import coincide
 from ...rule import Rule
-from ..constant import Constant
+from ..constant import ConstantDecision
 from ..method import Method
 from ..structured import Structured
 
@@ -119,7 +119,7 @@ class CoherentSignals(Structured):
             return super().formula(weights)
         is_even = all_equal(weights[:, self.rule.own].sum(axis=0))
         if not is_even and self._all_coincide:  # if even, it matters not which class is named
-            return Constant(self.classes, self.rule).formula(weights)
+            return ConstantDecision(self.classes, self.rule).formula(weights)
         return self._sum(weights)
 
     @cached_property

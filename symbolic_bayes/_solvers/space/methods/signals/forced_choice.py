@@ -15,8 +15,8 @@ import sympy
 from sympy import Expr
 
 from ....._exact import matrices
+from ....._exact.cancellation_safe import CancellationSafe
 from ....._exact.computed import NumericConstant, fingerprint
-from ....._exact.guards import Guarded
 from ....._exact.quantities import (
     ONE,
     ZERO,
@@ -197,7 +197,7 @@ class InClosedForm(ForcedChoice):
         return total(self._sum(mistakes, levels, untied, lattice.unchanged))
 
     def _formula(self, mistakes: Mistakes) -> Expr:
-        return Guarded(to_expr(self._value(mistakes)))
+        return CancellationSafe(to_expr(self._value(mistakes)))
 
     def _enclose(self, mistakes: Mistakes, bits: int) -> arb:
         return accurate_ball(self._value(mistakes), bits)

@@ -8,8 +8,8 @@ from itertools import groupby, pairwise
 import sympy
 from sympy import Expr, S
 
-from .._exact.compiling import value_function
-from .._exact.quantities import (
+from ..._exact.compiling import value_function
+from ..._exact.quantities import (
     INFINITY,
     ONE,
     ZERO,
@@ -21,17 +21,17 @@ from .._exact.quantities import (
     sign,
     to_expr,
 )
-from .._inputs.probabilities import in_brief
-from .._numerics import Diverges
-from .._roots.formulas import signs_of, terms_of
-from .._roots.isolation.rolle import turning_points
-from .._roots.polynomials import coefficients_of
-from .._roots.terms import Exponent, Kernel, Term, X, shown
-from ..errors import InvalidInput, Undecided
+from ..._inputs.probabilities import in_brief
+from ..._numerics import Diverges
+from ..._roots.formulas import signs_of, terms_of
+from ..._roots.isolation.rolle import turning_points
+from ..._roots.polynomials import coefficients_of
+from ..._roots.terms import Exponent, ExpTerm, Term, X, shown
+from ...errors import InvalidInput, Undecided
+from ..evaluation.tails import Tails, area, mass_of
 from .antiderivatives import antiderivative
 from .antiderivatives.record import Antiderivative, middle_of
-from .tails import Tails, area, mass_of
-from .typed_families import family_terms
+from .known_families import family_terms
 
 MODE_SEARCH_WORK = 3000  # about 300 halvings; quadrature has its own, rougher search for peaks
 # Where these hinder the search for turning points, those of the rest of the exponent must do.
@@ -58,7 +58,7 @@ def typed_terms(expr: Expr, low: Value, high: Value) -> list[Term]:
     return terms
 
 
-def with_masses(kernel: Kernel) -> Kernel:
+def with_masses(kernel: ExpTerm) -> ExpTerm:
     """Give a kernel its ``mass`` and its ``breakpoints``."""
     give_masses([Term(ONE, kernel)])
     return kernel
@@ -88,7 +88,7 @@ def _masses(terms: list[Term]) -> list[Mass]:
     return [lambda low, high: area(whole, low, high) / (ONE * weight), *others]
 
 
-def _closed_mass(kernel: Kernel) -> Mass | None:
+def _closed_mass(kernel: ExpTerm) -> Mass | None:
     """Use a distribution function, or one for each side of the middle."""
     if tails := _tails(kernel):
         return partial(_mass, tails)
@@ -110,7 +110,7 @@ def _mass(found: Tails, low: Value, high: Value) -> Value:
     return found.mass(low, high)
 
 
-def _tails(kernel: Kernel) -> Tails | None:
+def _tails(kernel: ExpTerm) -> Tails | None:
     found = antiderivative(kernel)
     if found is None:
         return None
@@ -134,7 +134,7 @@ def _vanishing_end(found: Antiderivative, zero: Expr | None, end: Value) -> Valu
     return None
 
 
-def _breakpoints(kernel: Kernel) -> list[Value]:
+def _breakpoints(kernel: ExpTerm) -> list[Value]:
     """Return the exponent's turning points, and the centre of each line and parabola."""
     marks: list[Value] = []
     for part in sympy.preorder_traversal(kernel.shown()):

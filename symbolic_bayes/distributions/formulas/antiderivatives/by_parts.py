@@ -4,14 +4,14 @@ import sympy
 from sympy import Expr, S, oo
 from sympy.simplify.fu import TR8
 
-from ..._exact.forms import exponential
-from ..._exact.quantities import to_expr
-from ..._roots.polynomials import MAX_DEGREE, coefficients_of, degree_bound
-from ..._roots.terms import Kernel, X
+from ...._exact.forms import exponential
+from ...._exact.quantities import to_expr
+from ...._roots.polynomials import MAX_DEGREE, coefficients_of, degree_bound
+from ...._roots.terms import ExpTerm, X
 from .record import Antiderivative, bell, check_clear_of, from_primitive, logarithms, sign_of
 
 
-def elementary(kernel: Kernel) -> Antiderivative | None:
+def elementary(kernel: ExpTerm) -> Antiderivative | None:
     """A polynomial times a bell, or a polynomial in x, sines and cosines times exp(b*x)."""
     powers = logarithms(kernel)
     if powers is None or not all(

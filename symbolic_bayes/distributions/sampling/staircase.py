@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._exact.quantities import to_double
-from .._numerics.doubles import Doubles
-from ..errors import Undecided
+from ..._exact.quantities import to_double
+from ..._numerics.doubles import Doubles
+from ...errors import Undecided
 from .samplers import Draw, LogDensity
 
 if TYPE_CHECKING:
-    from .univariate import Univariate
+    from ..univariate import Univariate
 
 MANY_KERNELS = 200  # beyond this, their peaks are left for the refinement to find
 MANY_ANCHORS = 50  # beyond this, each gets a coarser ladder

@@ -12,7 +12,7 @@ from .internals import unevaluated
 from .printing import raised
 
 
-class Disguised:
+class PrintsAs:
     """Prints as the expression that ``plain()`` returns."""
 
     __slots__ = ()
@@ -30,7 +30,7 @@ class Disguised:
         return raised(printer._print(self.plain()), exp)
 
 
-class StandIn(Disguised, PrintsAsCode):
+class StandIn(PrintsAs, PrintsAsCode):
     """Differs from ``plain()`` only when its symbols get values. Algebra sees through it."""
 
     __slots__ = ()

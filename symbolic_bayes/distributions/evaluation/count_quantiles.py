@@ -5,9 +5,9 @@ from typing import ClassVar
 import sympy
 from sympy import Expr, S
 
-from .._exact.code import PrintsAsCode
-from ..errors import InvalidInput
-from .family import FAMILIES
+from ..._exact.code import PrintsAsCode
+from ...errors import InvalidInput
+from ..family import FAMILIES
 
 
 class CountQuantile(PrintsAsCode, sympy.Function):

@@ -10,10 +10,10 @@ from .._numerics import arb, enclose, precision
 from .._numerics.enclosure import can_enclose
 from .._numerics.series import Ball
 from .code import ChecksDigits
-from .disguises import StandIn
+from .constants import Certified
 from .forms import has_vast_logarithm, substitute, without_floats
 from .internals import BracketedAfterMinus, ReplacementHook, binary_form, subs_within
-from .nodes import Certified
+from .prints_as import StandIn
 from .special import Tail
 
 TRIAL_BITS, KEPT_BITS = 96, 72  # a number that loses fewer than 24 bits is safe with SymPy's N
@@ -39,7 +39,9 @@ def put(expr: Basic, old: Basic, new: Basic) -> Basic:
     return subs_within(expr, old, new)
 
 
-class Guarded(ChecksDigits, StandIn, ReadsDecimals, BracketedAfterMinus, Certified, Function):
+class CancellationSafe(
+    ChecksDigits, StandIn, ReadsDecimals, BracketedAfterMinus, Certified, Function
+):
     """An expression that may cancel, such as Phi(b) - Phi(a). It prints as itself.
 
     It keeps its digits under ``N``, under ``subs`` of floats, and under ``lambdify``, and it keeps
@@ -105,7 +107,7 @@ class Guarded(ChecksDigits, StandIn, ReadsDecimals, BracketedAfterMinus, Certifi
 
     def doit(self, **hints: object) -> Expr:
         inner = self.args[0].doit(**hints)
-        return Guarded(inner) if self.is_number and inner.has(Tail, sympy.erfc) else inner
+        return CancellationSafe(inner) if self.is_number and inner.has(Tail, sympy.erfc) else inner
 
     def _eval_expand_basic(self, **hints: object) -> Expr:
         return self.args[0]

@@ -9,13 +9,13 @@ from dataclasses import replace
 import sympy
 from sympy import Expr, Mul, S
 
-from .._exact.forms import build, exponential, power
-from .._exact.quantities import from_expr, sign, sqrt, to_expr
-from .._numerics import fmpq
-from .._roots.polynomials import rational_polynomial
-from .._roots.terms import Term, X
-from .continuous import Exponential, Gamma, Laplace, Normal
-from .family import Family
+from ..._exact.forms import build, exponential, power
+from ..._exact.quantities import from_expr, sign, sqrt, to_expr
+from ..._numerics import fmpq
+from ..._roots.polynomials import rational_polynomial
+from ..._roots.terms import Term, X
+from ..continuous import Exponential, Gamma, Laplace, Normal
+from ..family import Family
 
 ROOT_TWO_PI = sympy.sqrt(2 * sympy.pi)
 Match = tuple[Family, Expr]  # a family, and the integral of the formula without its constant

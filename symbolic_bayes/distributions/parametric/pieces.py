@@ -8,18 +8,18 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S, Symbol
 
-from .._exact.compiling import value_function
-from .._exact.forms import substitute, without_floats
-from .._exact.internals import unchecked
-from .._exact.quantities import ONE, ZERO, Operation, Value, apply, symbols_in, to_expr
-from .._numerics import arb, enclose, fmpq
-from .._roots.factoring import REWRITES, exponent_of, factorise, rewritten
-from .._roots.polynomials import POWERS
-from .._roots.tables import Span
-from .._roots.terms import Exponent, Kernel, X
-from ..errors import InvalidInput
-from .series_mass import SeriesMass
-from .tails import Function, Tails, area, breakpoints_between, summed
+from ..._exact.compiling import value_function
+from ..._exact.forms import substitute, without_floats
+from ..._exact.internals import unchecked
+from ..._exact.quantities import ONE, ZERO, Operation, Value, apply, symbols_in, to_expr
+from ..._numerics import arb, enclose, fmpq
+from ..._roots.factoring import REWRITES, exponent_of, factorise, rewritten
+from ..._roots.polynomials import POWERS
+from ..._roots.tables import Span
+from ..._roots.terms import Exponent, ExpTerm, X
+from ...errors import InvalidInput
+from ..evaluation.series_mass import SeriesMass
+from ..evaluation.tails import Function, Tails, area, breakpoints_between, summed
 
 Builder = Callable[[list[Expr]], Expr]  # of a formula, from the numbers in it
 NOT_SMOOTH = (sympy.Abs, sympy.Piecewise, sympy.Heaviside, sympy.sign, sympy.Max, sympy.Min)
@@ -93,7 +93,7 @@ class CompiledPiece:
         self.centre = value_function(S(law.centre), (X, *parameters))
         self.tails = _tails(law, discrete, parameters)
 
-    def kernel(self, values: Sequence[Value], first: bool, last: bool) -> Kernel:
+    def kernel(self, values: Sequence[Value], first: bool, last: bool) -> ExpTerm:
         """Return the kernel of one class; ``first`` and ``last`` place it among the pieces."""
         low, high = self.low(values), self.high(values)
         # Not the family's methods, which would make a reference cycle.
@@ -107,7 +107,7 @@ class CompiledPiece:
             mass = partial(self._without_tails, values, (low, high) if first and last else None)
         factor = self.factor if self.factor is S.One else self._filled(self.factor, values)
         scale, norm, exponent = self.scale(values), self.norm(values), self._exponent(values)
-        return Kernel(scale, norm, exponent, factor, low, high, shown, mass, breakpoints)
+        return ExpTerm(scale, norm, exponent, factor, low, high, shown, mass, breakpoints)
 
     def _exponent(self, values: Sequence[Value]) -> Exponent:
         polynomial = []

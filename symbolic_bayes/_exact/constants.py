@@ -111,11 +111,11 @@ class Constant(Certified, AtomicExpr):
         return f"{type(self).__name__}({', '.join(map(printer._print, self.parts))})"
 
 
-class Literal(Constant):
+class HeldRational(Constant):
     """A positive rational that SymPy leaves alone.
 
     SymPy would expand ``gamma(325)`` to 675 digits, and factor the base of ``12**0.123456789``
-    until it hangs. ``gamma(Literal(325))`` stays as written.
+    until it hangs. ``gamma(HeldRational(325))`` stays as written.
     """
 
     __slots__ = ()

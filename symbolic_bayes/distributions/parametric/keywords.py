@@ -7,9 +7,9 @@ from typing import NamedTuple, TypeVar
 
 from sympy import Expr, S
 
-from .._exact.forms import power
-from .._inputs.numbers import exact
-from ..errors import InvalidInput
+from ..._exact.forms import power
+from ..._inputs.numbers import exact
+from ...errors import InvalidInput
 
 Result = TypeVar("Result")
 

@@ -9,7 +9,7 @@ from typing import Self
 import sympy
 from sympy import Basic, Expr, S, Symbol
 
-from .._exact.containers import Formula, Piecewise, Sourced
+from .._exact.containers import HasOrigin, Piecewise, StableResult
 from .._exact.forms import without_floats
 from .._exact.quantities import to_expr
 from ..distributions.distribution import Distribution
@@ -55,11 +55,11 @@ class Source:
         """Return a formula that knows its source, if it could fail at an end."""
         if not (symbols := sympy.Tuple(*self._now()).free_symbols):
             return formula
-        if isinstance(formula, Sourced):
+        if isinstance(formula, HasOrigin):
             return formula.with_source(self)
         parts = formula.atoms(sympy.Function, sympy.Pow) if isinstance(formula, Expr) else ()
         fails = any(part.free_symbols & symbols and not _is_continuous(part) for part in parts)
-        return Formula(formula).with_source(self) if fails else formula
+        return StableResult(formula).with_source(self) if fails else formula
 
     def then(self, function: Callable[[Basic], Basic]) -> Self:
         """Return the source of a function of the formula."""
@@ -110,7 +110,9 @@ def _undefined_at_ends(formula: Basic, probabilities: tuple[Expr, ...]) -> Basic
     return formula if outside is S.false else Piecewise((S.NaN, outside), *cases, evaluate=False)
 
 
-def with_ends(formula: Basic, spec: ProblemSpec, answer: Callable[[ProblemSpec], Basic]) -> Basic:
+def at_degenerate_values(
+    formula: Basic, spec: ProblemSpec, answer: Callable[[ProblemSpec], Basic]
+) -> Basic:
     """Return ``formula``, which is ``answer(spec)``, made right or NaN at the ends too."""
 
     def solve(values: Values) -> Basic:

@@ -6,26 +6,26 @@ from itertools import zip_longest
 import sympy
 from sympy import Expr, S
 
-from .._exact.forms import build, exponential, power, substitute
-from .._exact.nodes import NumericIntegral
-from .._exact.quantities import ONE, ZERO, Value, from_expr, to_expr, total
-from .._exact.tidying import tidy
-from .._roots.terms import Exponent, Kernel, Term, X
-from .tails import mass_of
-from .typed import with_masses
+from ..._exact.constants import NumericIntegral
+from ..._exact.forms import build, exponential, power, substitute
+from ..._exact.quantities import ONE, ZERO, Value, from_expr, to_expr, total
+from ..._exact.tidying import tidy
+from ..._roots.terms import Exponent, ExpTerm, Term, X
+from ..evaluation.tails import mass_of
+from .masses import with_masses
 
 MAX_WRITTEN_TERMS = 40  # a longer sum says less than its value
 
 
-def blended_mass(
-    kernels: Sequence[Kernel], shares: Sequence[Value], low: Value, high: Value, discrete: bool
+def geometric_mean_mass(
+    kernels: Sequence[ExpTerm], shares: Sequence[Value], low: Value, high: Value, discrete: bool
 ) -> Expr | None:
     """Return the mass of exp(sum of share*exponent) between two points, if it has a formula.
 
     The kernels' own ``scale`` and ``norm`` are left out.
     """
     exponent = _blend([kernel.exponent for kernel in kernels], shares)
-    kernel = Kernel(ONE, ONE, exponent, S.One, low, high, lambda: exponential(exponent.expr()))
+    kernel = ExpTerm(ONE, ONE, exponent, S.One, low, high, lambda: exponential(exponent.expr()))
     if discrete:
         return _sum(kernel)
     mass = to_expr(mass_of([Term(ONE, with_masses(kernel))], low, high))
@@ -45,7 +45,7 @@ def _blend(exponents: Sequence[Exponent], shares: Sequence[Value]) -> Exponent:
     return Exponent(list(map(mean, columns)), multiples)
 
 
-def _sum(kernel: Kernel) -> Expr | None:
+def _sum(kernel: ExpTerm) -> Expr | None:
     """Add up a geometric, Poisson, binomial or negative binomial kernel over its whole support."""
     low, high = to_expr(kernel.low), to_expr(kernel.high)
     if high - low == 1:

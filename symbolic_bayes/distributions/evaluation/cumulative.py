@@ -6,9 +6,9 @@ import numpy as np
 import sympy
 from sympy import Expr, S, Symbol
 
-from .._exact.cases.merging import as_piecewise
-from .._exact.cases.splitting import Scope, split
-from .._exact.quantities import (
+from ..._exact.cases.merging import as_piecewise
+from ..._exact.cases.splitting import CaseSymbols, split
+from ..._exact.quantities import (
     BASE_BITS,
     INFINITY,
     ZERO,
@@ -19,15 +19,15 @@ from .._exact.quantities import (
     to_double,
     to_expr,
 )
-from .._inputs.numbers import exact
-from .._inputs.values import to_value
-from .._numerics import precision
-from .._numerics.gauss import gauss_legendre
-from .._roots.scanning import PointwiseDensity
-from ..errors import InvalidInput, NoClosedForm
-from .distribution import Distribution, on_support
-from .samplers import Doubles
-from .univariate import Univariate, on_the_line
+from ..._inputs.numbers import exact
+from ..._inputs.values import to_value
+from ..._numerics import precision
+from ..._numerics.gauss import gauss_legendre
+from ..._roots.scanning import PointwiseDensity
+from ...errors import InvalidInput, NoClosedForm
+from ..distribution import Distribution, on_support
+from ..sampling.samplers import Doubles
+from ..univariate import Univariate, on_the_line
 
 FEW_CELLS = 12  # so many are found exactly sooner than a density is compiled
 TOLERANCE = 1e-12  # relative, on the mass of a cell and of a block of cells
@@ -75,7 +75,7 @@ def _half_open(law: Univariate, low: Expr, high: Expr) -> Expr:
         with precision(BASE_BITS):
             return to_expr(guarded(_between(law, from_expr(low), from_expr(high))))
 
-    def in_case(scope: Scope) -> Expr:
+    def in_case(scope: CaseSymbols) -> Expr:
         ends = (from_expr(end.xreplace(scope.values)) for end in (low, high))
         return scope.restored(to_expr(_between(law.substituted(scope.values), *ends)))
 

@@ -6,8 +6,8 @@ from typing import Protocol
 
 import numpy as np
 
-from .._numerics.doubles import Doubles
-from ..errors import Undecided
+from ..._numerics.doubles import Doubles
+from ...errors import Undecided
 
 LogDensity = Callable[[Doubles], Doubles]  # of the columns of a d by n array
 Draw = tuple[Doubles, Doubles | float]  # points as columns, and their weights

@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from .._exact.quantities import (
+from ..._exact.quantities import (
     BASE_BITS,
     HALF,
     ONE,
@@ -23,20 +23,20 @@ from .._exact.quantities import (
     to_double,
     to_expr,
 )
-from .._inputs.values import to_value
-from .._numerics import fmpq, precision
-from .._numerics.arithmetic import log_sum
-from .._numerics.caching import cached_property
-from .._numerics.doubles import Doubles
-from ..errors import Undecided
-from .distribution import Distribution
-from .independent import Independent
-from .mixtures import Mixture, leaves
-from .multivariate.elliptical import Elliptical
-from .multivariate.normal import MultivariateNormal
+from ..._inputs.values import to_value
+from ..._numerics import fmpq, precision
+from ..._numerics.arithmetic import log_sum
+from ..._numerics.caching import cached_property
+from ..._numerics.doubles import Doubles
+from ...errors import Undecided
+from ..distribution import Distribution
+from ..independent import Independent
+from ..mixtures import Mixture, leaves
+from ..multivariate.elliptical import Elliptical
+from ..multivariate.normal import MultivariateNormal
+from ..univariate import Univariate
 from .samplers import Choice, Product, Sampler, by_rejection
 from .staircase import MANY_KERNELS, Staircase, anchors_of
-from .univariate import Univariate
 
 NARROW = fmpq(1, 10**6)  # a class this narrow, relative to its location, is moved to the origin
 REACH = 1e-9  # relative to a pole's location: within it the density is a power of the distance

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S
 
-from .._exact.compiling import value_function
-from .._exact.computed import NumericConstant, fingerprint
-from .._exact.forms import substitute
-from .._exact.nodes import NumericIntegral
-from .._exact.quantities import (
+from ..._exact.compiling import value_function
+from ..._exact.computed import NumericConstant, fingerprint
+from ..._exact.constants import NumericIntegral
+from ..._exact.forms import substitute
+from ..._exact.quantities import (
     ONE,
     Quantity,
     Value,
@@ -26,10 +26,10 @@ from .._exact.quantities import (
     to_expr,
     total,
 )
-from .._numerics import arb, ball_function, converge
-from .._numerics.summation import sum_from_peak
-from .._roots.polynomials import rational_polynomial
-from .._roots.terms import Kernel, Term, X
+from ..._numerics import arb, ball_function, converge
+from ..._numerics.summation import sum_from_peak
+from ..._roots.polynomials import rational_polynomial
+from ..._roots.terms import ExpTerm, Term, X
 
 MAX_LINES = 6  # changes of variable that are tried for the shortest integrand
 MAX_WRITTEN_TERMS = 12  # a longer sum is given as one number
@@ -86,7 +86,7 @@ def mass_of(terms: Sequence[Term], low: Value, high: Value) -> Value:
     return total(masses)
 
 
-def area(kernel: Kernel, low: Value, high: Value) -> Value:
+def area(kernel: ExpTerm, low: Value, high: Value) -> Value:
     """Return the mass of a kernel that has no distribution function."""
     density = kernel.shown()
     if symbols := (density.free_symbols - {X}) | symbols_in(low) | symbols_in(high):
@@ -97,7 +97,7 @@ def area(kernel: Kernel, low: Value, high: Value) -> Value:
     return from_expr(NumericIntegral(density, X, *points))
 
 
-def summed(kernel: Kernel, low: Value, high: Value) -> Value:
+def summed(kernel: ExpTerm, low: Value, high: Value) -> Value:
     """Return the mass at low <= x < high of a discrete kernel with one peak and no cdf."""
     formula = kernel.shown()
     if symbols := (formula.free_symbols - {X}) | symbols_in(low) | symbols_in(high):
@@ -145,7 +145,7 @@ def _lines_in(expr: Expr) -> Iterator[tuple[Expr, ...]]:
             yield from _lines_in(part)
 
 
-def breakpoints_between(kernel: Kernel, low: Value, high: Value) -> list[Value]:
+def breakpoints_between(kernel: ExpTerm, low: Value, high: Value) -> list[Value]:
     """Return the two ends, and the kernel's breakpoints between them."""
     inside = [mark for mark in kernel.breakpoints() if less(low, mark) and less(mark, high)]
     return [low, *inside, high]

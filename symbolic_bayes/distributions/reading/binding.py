@@ -9,20 +9,20 @@ from typing import TYPE_CHECKING
 
 from sympy import Expr, Interval, S, Symbol
 
-from ..errors import InvalidInput
-from .density import Density
-from .distribution import Distribution
-from .family import Family
-from .independent import Independent
-from .mixtures import leaves, map_leaves
-from .reading import read_class
-from .reading.variables import Variables, choose_variables, reordered
-from .univariate import Univariate
-from .vectors.vector_form import VectorForm, with_variables
+from ...errors import InvalidInput
+from ..density import Density
+from ..distribution import Distribution
+from ..family import Family
+from ..independent import Independent
+from ..mixtures import leaves, map_leaves
+from ..univariate import Univariate
+from ..vectors.vector_form import VectorForm, with_variables
+from . import read_class
+from .variables import Variables, choose_variables, reordered
 
 if TYPE_CHECKING:
-    from .multivariate.formula import JointDensity
-    from .multivariate.recognition import MassFinder
+    from ..multivariate.formula import JointDensity
+    from ..multivariate.recognition import MassFinder
 
 DEFAULT_VARIABLES = (Symbol("x"),)
 STANDARD_ERRORS = 6  # by which chance will not move a simulated mass
@@ -88,8 +88,8 @@ def _bound(
 
     classes = [map_leaves(law, bind) for law in classes]
     if len(variables) > 1 or not all(isinstance(leaf, Univariate) for leaf in parts):
-        from .multivariate.alignment import on_common_subspaces
-        from .multivariate.recognition import recognised
+        from ..multivariate.alignment import on_common_subspaces
+        from ..multivariate.recognition import recognised
 
         classes = on_common_subspaces([recognised(law, variables, find_mass) for law in classes])
     return classes, variables

@@ -11,17 +11,17 @@ import sympy
 from scipy import optimize
 from sympy import S, Symbol
 
-from .._arrays.compiler import ArrayFunction
-from .._inputs.numbers import exact
-from .._inputs.tables import read_points
-from .._numerics.doubles import Doubles
-from ..errors import InvalidInput
-from .categorical import Categorical
-from .continuous import Exponential
-from .distribution import between
-from .family import Count, Family, Real
+from ..._arrays.compiler import ArrayFunction
+from ..._inputs.numbers import exact
+from ..._inputs.tables import read_points
+from ..._numerics.doubles import Doubles
+from ...errors import InvalidInput
+from ..categorical import Categorical
+from ..continuous import Exponential
+from ..distribution import between
+from ..family import Count, Family, Real
+from .estimators import ESTIMATORS, REACH, NoMaximum
 from .keywords import standard_keywords
-from .parametric.estimators import ESTIMATORS, REACH, NoMaximum
 
 Member = TypeVar("Member", bound=Family)
 MAX_STARTS = 300  # combinations of first guesses whose likelihoods are compared

@@ -3,13 +3,13 @@
 import sympy
 from sympy import Expr, S, gamma, oo, pi
 
-from ..._exact.forms import build, exponential, power, substitute, unheld
-from ..._exact.quantities import ONE, ZERO, Value, less, sign, to_expr
-from ..._exact.special import BetaI, GammaP, GammaQ
-from ..._exact.tidying import tidy
-from ..._roots.bases import EXP_X, LOG_X, in_base, in_logarithm
-from ..._roots.polynomials import coefficients_of, degree_bound
-from ..._roots.terms import Exponent, Kernel, X
+from ...._exact.forms import build, exponential, power, substitute, unheld
+from ...._exact.quantities import ONE, ZERO, Value, less, sign, to_expr
+from ...._exact.special import BetaI, GammaP, GammaQ
+from ...._exact.tidying import tidy
+from ...._roots.bases import EXP_X, LOG_X, in_base, in_logarithm
+from ...._roots.polynomials import coefficients_of, degree_bound
+from ...._roots.terms import Exponent, ExpTerm, X
 from .record import (
     Antiderivative,
     bell,
@@ -23,7 +23,7 @@ from .record import (
 )
 
 
-def one_base(kernel: Kernel) -> Antiderivative | None:
+def one_base(kernel: ExpTerm) -> Antiderivative | None:
     """Powers, generalised gammas and lognormals, in a base B that is a line, exp(x) or log(x)."""
     exponent = kernel.exponent
     is_high_polynomial = not exponent.basis_functions and len(exponent.polynomial) > 3
@@ -52,7 +52,7 @@ def one_base(kernel: Kernel) -> Antiderivative | None:
 
 
 def _generalised_gamma(
-    kernel: Kernel, base: Expr, c: Expr, n: Expr, p: Expr, rate: Expr
+    kernel: ExpTerm, base: Expr, c: Expr, n: Expr, p: Expr, rate: Expr
 ) -> Antiderivative | None:
     """The integral of B**n * exp(c - rate*B**p) d(log B)."""
     shape, direction = tidy(n / p), sign_of(p)
@@ -72,7 +72,7 @@ def _generalised_gamma(
     return from_base(from_cdf(whole, cdf, sf, power(shape / rate, 1 / p), S.Zero, oo), base)
 
 
-def two_bases(kernel: Kernel) -> Antiderivative | None:
+def two_bases(kernel: ExpTerm) -> Antiderivative | None:
     """(x - a)**p * (b - x)**q, a beta, and (x - a)**p * (x - b)**q, a beta of the second kind."""
     powers = logarithms(kernel)
     if not powers or not _is_flat(kernel) or list(map(_degree, powers)) != [1, 1]:
@@ -98,7 +98,7 @@ def two_bases(kernel: Kernel) -> Antiderivative | None:
     return from_base(from_cdf(whole, BetaI(a, b, z), BetaI(b, a, rest), centre, S.Zero, end), first)
 
 
-def binomial(kernel: Kernel) -> Antiderivative | None:
+def binomial(kernel: ExpTerm) -> Antiderivative | None:
     """B**n * (c + d*B**p)**r, for B = exp(x) or |x|: the logistic and Burr laws, and their kin."""
     powers = logarithms(kernel)
     constant, n, *higher = (*map(to_expr, kernel.exponent.polynomial), S.Zero)
@@ -153,7 +153,7 @@ def _beta_in_power(
     return from_base(from_cdf(whole, cdf, sf, centre, start, end), base)
 
 
-def student(kernel: Kernel) -> Antiderivative | None:
+def student(kernel: ExpTerm) -> Antiderivative | None:
     """((x - m)**2 + s**2)**p."""
     powers = logarithms(kernel)
     if not powers or len(powers) > 1 or not _is_flat(kernel):
@@ -184,7 +184,7 @@ def _beta_cdf(a: Expr, b: Expr, z: Expr, rest: Expr) -> Expr:
     return BetaI(a, b, z)
 
 
-def _distance(kernel: Kernel, point: Value) -> Expr | None:
+def _distance(kernel: ExpTerm, point: Value) -> Expr | None:
     """Return |x - point|, if the kernel lies on one side of the point."""
     if less(kernel.low, point):
         return None if less(point, kernel.high) else to_expr(point) - X
@@ -196,6 +196,6 @@ def _degree(base: Expr) -> int:
     return len(coefficients_of(base) or ()) - 1
 
 
-def _is_flat(kernel: Kernel) -> bool:
+def _is_flat(kernel: ExpTerm) -> bool:
     """Whether the polynomial in the exponent is a constant."""
     return not any(map(sign, kernel.exponent.polynomial[1:]))

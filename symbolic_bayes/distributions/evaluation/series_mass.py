@@ -5,9 +5,9 @@ from typing import Self
 
 from sympy import Expr
 
-from .._exact.nodes import NumericIntegral
-from .._numerics import arb, enclose, precision
-from .._numerics.status import Status
+from ..._exact.constants import NumericIntegral
+from ..._numerics import arb, enclose, precision
+from ..._numerics.status import Status
 
 Series = Callable[..., arb | None]  # of the two ends and the parameters; None if it would be long
 STATUS_BITS = 64  # enough to learn whether the series applies

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S, oo, pi
 
-from ..._exact.forms import exponential, power
-from ..._exact.quantities import ONE, ZERO, Value, compare, from_expr, sign, to_expr
-from ..._exact.special import Phi
-from ..._exact.tidying import tidy
-from ..._numerics import Diverges
-from ..._roots.bases import EXP_X, LOG_X
-from ..._roots.terms import Kernel, X
+from ...._exact.forms import exponential, power
+from ...._exact.quantities import ONE, ZERO, Value, compare, from_expr, sign, to_expr
+from ...._exact.special import Phi
+from ...._exact.tidying import tidy
+from ...._numerics import Diverges
+from ...._roots.bases import EXP_X, LOG_X
+from ...._roots.terms import ExpTerm, X
 
 
 class Antiderivative(NamedTuple):
@@ -78,20 +78,20 @@ def _in_x(base: Expr, value: Expr) -> Expr:
     return sympy.exp(slope * value) if base.has(LOG_X) else slope * (value - base.subs(X, 0))
 
 
-def check_clear_of(kernel: Kernel, base: Expr, pole: Expr) -> None:
+def check_clear_of(kernel: ExpTerm, base: Expr, pole: Expr) -> None:
     """Refuse a kernel whose base reaches a value at which the integral is infinite."""
     point = from_expr(_in_x(base, pole))
     if any(compare(point, end) == 0 for end in (kernel.low, kernel.high)):
         raise Diverges("the integral is infinite")
 
 
-def middle_of(kernel: Kernel) -> Value:
+def middle_of(kernel: ExpTerm) -> Value:
     """Return the point about which a kernel may be a function of the distance alone."""
     *lower, lead = kernel.exponent.polynomial
     return -lower[-1] / (ONE * len(lower) * lead) if len(lower) > 2 and sign(lead) else ZERO
 
 
-def logarithms(kernel: Kernel) -> dict[Expr, Expr] | None:
+def logarithms(kernel: ExpTerm) -> dict[Expr, Expr] | None:
     """Return the power of each base, if the basis functions are all logarithms."""
     basis_functions = {f: to_expr(c) for f, c in kernel.exponent.basis_functions.items() if sign(c)}
     if not all(isinstance(f, sympy.log) for f in basis_functions):
