@@ -88,7 +88,7 @@ class LineTransform(HellingerTransform):
             return None
         count, parts = len(self.laws), []
         for cell in self.cells:
-            mass = cell.blended_mass([ONE / count] * count, self.discrete)
+            mass = cell.geometric_mean_mass([ONE / count] * count, self.discrete)
             size = to_expr(cell.high) - to_expr(cell.low)
             if mass is not None:
                 parts.append(mass * power(Mul(*cell.constants), Rational(1, count)))
@@ -110,7 +110,7 @@ class LineTransform(HellingerTransform):
         """Return the integral of (w0 f0)**s * (w1 f1)**(1 - s) as a formula."""
         parts = []
         for cell in self.cells:
-            mass = cell.blended_mass((from_expr(s), 1 - from_expr(s)), self.discrete)
+            mass = cell.geometric_mean_mass((from_expr(s), 1 - from_expr(s)), self.discrete)
             if mass is None:
                 return None
             null, other = map(Mul, weights, cell.constants)
