@@ -68,3 +68,9 @@ def test_g_max_with_parameters_asks_for_their_values():
 def test_repeated_observations_are_drawn_in_their_statistic():
     x, heights = line(drawn(P([sb.Exponential(2), sb.Exponential(1)]).repeated(5)), "class 1")
     assert heights == pytest.approx(stats.gamma.pdf(x, 5) / 2)
+
+
+def test_a_maximum_in_the_plane_is_drawn_with_its_boundary():
+    ax = drawn(sb.g_max(["exp(-x^2 - y^2)", "exp(-(x - 2)^2 - y^2)"]))
+    boundary = ax.collections[-1].get_paths()[0].vertices
+    assert boundary[:, 0] == pytest.approx(1, abs=0.05)

@@ -99,3 +99,44 @@ def test_the_normal_constant_alone_prints_as_a_reciprocal():
 def test_a_decimal_weight_stands_before_a_power():
     weighted = HeldRational(sympy.Rational(2, 5)) * 6 ** sympy.Symbol("x")
     assert as_latex(weighted) == r"0.4 \cdot 6^{x}"
+
+
+def spheres(*variances):
+    return sb.Problem([sb.MultivariateNormal([0, 0, 0], v * sympy.eye(3)) for v in variances])
+
+
+def corners():
+    means = [(0, 0), (2, 0), (0, 3)]
+    return sb.Problem([sb.MultivariateNormal(mean, sympy.eye(2)) for mean in means])
+
+
+def with_a_shared_coordinate():
+    rows = [[sb.Logistic(m, 1), sb.Gamma(2 + m, 1), sb.Cauchy(0, 1)] for m in (0, 1, 2)]
+    return sb.Problem([sb.Independent(row) for row in rows])
+
+
+def counts():
+    rates = [(1, 2), (3, 1), (2, 4)]
+    return sb.Problem([sb.Independent([sb.Poisson(a), sb.Poisson(b)]) for a, b in rates])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("problem", "route"),
+    [
+        (lambda: spheres(1, 2, 4), "One statistic t holds all that tells the classes apart"),
+        (corners, "each region is a polygon"),
+        (with_a_shared_coordinate, "Keep only x and y."),
+        (counts, "Add the probabilities of the points"),
+    ],
+)
+def test_a_lesson_names_its_route_and_agrees_with_a_simulation(problem, route):
+    text = " ".join(str(sb.explain(problem())).split())
+    assert route in text
+    assert "The two agree." in text
+
+
+def test_the_lesson_of_very_many_observations_inverts_their_transform():
+    problem = sb.Problem(["Logistic(0, 1)", "Logistic(0.01, 1)"]).repeated(20_000)
+    value = step_of(problem, "The error").math[-1].rhs
+    assert float(value) == pytest.approx(0.341546, rel=1e-5)  # the normal limit
