@@ -23,6 +23,7 @@ EXAMPLE = 'symbolic-bayes "Normal(0,1)" "Normal(2,1.5)" --priors 0.3 0.7'
 CLASSES_FIRST = f"write the classes first, as in {EXAMPLE}"
 LANGUAGES = "python, c, octave, r, maple, mathematica or latex"
 HANDOUTS = "text", "markdown", "latex"
+NOT_FOR_A_RULE = {"export", "json", "digits"}
 BAD_INPUT, UNSOLVED = 2, 1  # exit statuses
 Json = dict[str, object]
 
@@ -218,6 +219,9 @@ def _subject(problem: sb.Problem, options: argparse.Namespace) -> "sb.Problem | 
 
 def _solve(options: argparse.Namespace) -> str:
     problem = _read_problem(options)
+    if options.plot and problem.parameters:
+        names = ", ".join(map(str, problem.parameters))
+        raise sb.InvalidInput(f"--plot needs numbers for {names}; give them with --subs NAME=VALUE")
     subject = _subject(problem, options)
     if options.export:
         text = sb.export(problem, options.export)
@@ -254,16 +258,14 @@ def _maple_output(value: object) -> str:
 
 
 def _check(options: argparse.Namespace, parser: _Parser) -> None:
+    given = {name for name, value in vars(options).items() if value not in (None, False, [])}
     if options.maple is not None:
-        given = [name for name, value in vars(options).items() if value not in (None, False, [])]
-        if given != ["maple"]:
+        if given != {"maple"}:
             parser.error("--maple takes a file and nothing else; set Digits in the worksheet")
     elif not options.classes:
         parser.error(f"no CLASS is given; {CLASSES_FIRST}")
-    elif (options.rule or options.best_linear) and (
-        options.export or options.json or options.digits
-    ):
-        parser.error("a rule is shown as a table, with --explain or with --plot; drop the others")
+    elif (options.rule or options.best_linear) and (unsuited := given & NOT_FOR_A_RULE):
+        parser.error(f"--{min(unsuited)} is for the Bayes rule, not for a given one; leave it out")
     elif options.digits is not None and (options.export or options.explain):
         parser.error("--digits is for the table and for --json; leave it out")
 

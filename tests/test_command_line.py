@@ -137,6 +137,8 @@ def test_it_hands_over_to_export_explain_and_plot(command, tmp_path):
         ([*PAIR, "--plot", "rule.doc"], 2, "png"),
         (["Normal(m,1)", "Logistic(0,1)"], 1, "--subs"),
         (["Normal(m,1)", "Logistic(0,1)", "--subs", "m"], 2, "m=2"),
+        (["Gamma(k,1)", "Gamma(k,2)", "--plot", "k.png"], 2, "for k; give them with --subs"),
+        ([*PAIR, "--best-linear", "--digits", "30"], 2, "--digits is for the Bayes rule"),
         (["--explain", *PAIR], 2, "classes first"),
         (["--maple", "none.mpl"], 2, "none.mpl"),
         ([*PAIR, "--maple", "none.mpl"], 2, "nothing else"),
