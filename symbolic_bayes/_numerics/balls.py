@@ -15,7 +15,7 @@ from ..errors import InvalidInput
 T = TypeVar("T")
 MAX_DIGITS = 10_000
 MAX_BITS = 1 << 16
-SERIES_LENGTH = 32
+SERIES_LENGTH = 256  # flint cuts every Taylor series off at so many terms
 EPSILON = 2.0**-53  # the largest relative error in rounding to a double
 LN2 = math.log(2)  # from bits to natural logarithms: 2**-bits is exp(-LN2 * bits)
 NAN = arb("nan")

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from flint import arb, arb_series
+from flint import arb, arb_series, ctx
 
 from ..errors import InvalidInput
 from .balls import NAN, current_bits, precision
@@ -182,9 +182,11 @@ def polygamma(order: arb, z: Ball) -> Ball:
     """Return a derivative of log gamma, read off its Taylor series."""
     count = int(float(order)) + 1
     length = z.prec if isinstance(z, arb_series) else 1
-    series = arb_series([value_of(z), 1], prec=count + length).lgamma()
-    for _ in range(count):
-        series = series.derivative()
+    with precision(current_bits()):  # which puts flint's limit on the length of a series back
+        ctx.cap = count + length
+        series = arb_series([value_of(z), 1], prec=count + length).lgamma()
+        for _ in range(count):
+            series = series.derivative()
     return compose(series.coeffs(), z) if isinstance(z, arb_series) else series[0]
 
 

@@ -4,7 +4,7 @@ import mpmath
 import pytest
 
 from symbolic_bayes._numerics import arb, precision
-from symbolic_bayes._numerics.series import bessel
+from symbolic_bayes._numerics.series import bessel, polygamma
 
 
 @pytest.mark.parametrize("radius", [0, 1e-14, 0.25])
@@ -17,3 +17,10 @@ def test_bessel_k_holds_its_values_across_a_ball(order, z, radius):
         ends = [mpmath.besselk(order, mpmath.mpf(z) + step) for step in (-radius, radius)]
         assert all(ball.contains(arb(str(end))) for end in ends)
     assert radius or ball.rel_accuracy_bits() > 85
+
+
+@pytest.mark.parametrize("order", [40, 300])
+def test_a_polygamma_of_high_order_is_not_cut_off(order):
+    with precision(64):
+        found = polygamma(arb(order), arb(100))
+    assert float(found) == pytest.approx(float(mpmath.polygamma(order, 100)), rel=1e-14, abs=0)
