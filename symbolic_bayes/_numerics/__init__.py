@@ -12,6 +12,7 @@ from flint import (
     fmpq_poly,
     fmpz,
     fmpz_mat,
+    fmpz_mpoly_ctx,
 )
 
 from .balls import (
@@ -56,6 +57,7 @@ __all__ = [
     "fmpq_poly",
     "fmpz",
     "fmpz_mat",
+    "fmpz_mpoly_ctx",
     "has_bits",
     "precision",
     "precisions",
