@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
 import sympy
 from sympy import Expr
 from sympy.core.relational import Relational
@@ -31,21 +30,15 @@ def evaluate(
 ) -> Evaluation:
     """Return the record of a rule. The arguments are those of ``Problem.evaluate``."""
     largest_error, rng = read_tolerance(tolerance), read_seed(seed)
-    try:
-        return evaluate_exactly(spec, given, assume)
-    except NotExact as refusal:
-        rule = refusal.rule
-    return simulated(spec, rule, largest_error, rng)  # so that its failures are not chained to that
-
-
-def simulated(
-    spec: ProblemSpec, rule: GivenRule, tolerance: float, rng: np.random.Generator
-) -> Evaluation:
-    """Return the record of a rule from trying it on points."""
+    with precision(BASE_BITS):
+        rule = read_rule(given, spec)
+    if found := evaluate_exactly(spec, rule, assume):
+        return found
     from .simulation import estimate_table  # it loads SciPy
 
-    table, error = estimate_table(spec, rule, tolerance, rng)
-    return Evaluation(spec, replace(rule, mass=tabulated(sympy.ImmutableMatrix(table))), error)
+    table, error = estimate_table(spec, rule, largest_error, rng, aimed=True)
+    simulated = replace(rule, mass=tabulated(sympy.ImmutableMatrix(table)))
+    return Evaluation(spec, simulated, error.standard_error)
 
 
 @read_rule.register
@@ -54,18 +47,10 @@ def _read_evaluation(found: Evaluation, spec: ProblemSpec) -> GivenRule:
     return read_rule(found.rule, spec)
 
 
-class NotExact(Undecided):
-    """No method gives the digits of a rule's error."""
-
-    def __init__(self, rule: GivenRule) -> None:
-        super().__init__("no method gives the digits of this rule's error")
-        self.rule = rule
-
-
-def evaluate_exactly(spec: ProblemSpec, given: object, assume: object = None) -> Evaluation:
-    """Return the record of a rule, or raise ``NotExact``."""
-    with precision(BASE_BITS):
-        rule = read_rule(given, spec)
+def evaluate_exactly(
+    spec: ProblemSpec, rule: GivenRule, assume: object = None
+) -> Evaluation | None:
+    """Return the record of a rule; None if no method gives the digits of its error."""
     if assume is not None:
         more = read_assumptions(assume, spec.free_symbols | rule.symbols(spec))
         spec = spec.assuming([*spec.assumptions, *more])
@@ -89,7 +74,7 @@ def evaluate_exactly(spec: ProblemSpec, given: object, assume: object = None) ->
     except (NoClosedForm, Undecided):
         if found.parameters:
             raise
-        raise NotExact(rule) from None
+        return None
     return found
 
 

@@ -10,7 +10,8 @@ from .._inputs.types import SeedLike
 from .._numerics import precision
 from .._questions.bayes_rules import RuleOfProblem, on_points
 from .._questions.decimals import Rounded, shortened
-from .._questions.evaluating import NotExact, evaluate, evaluate_exactly, simulated
+from .._questions.evaluating import evaluate_exactly
+from .._questions.evaluation import Evaluation
 from .._questions.reading import read_rule
 from .._solvers.estimates import Estimate
 from .._solvers.spec import ProblemSpec
@@ -18,9 +19,11 @@ from ..errors import InvalidInput, Undecided
 from ..problem import Problem
 from .discriminants import LinearDiscriminant
 
+PLAIN_TOLERANCE = 1e-4  # down to it, plain draws are quicker than a search for rare mistakes
 
-def _read(rule: Problem | LinearDiscriminant, truth: Problem) -> tuple[ProblemSpec, object]:
-    """Return the truth, in which rejecting is free, and the rule."""
+
+def _with_free_rejection(rule: Problem | LinearDiscriminant, truth: Problem) -> ProblemSpec:
+    """Check the arguments, and return the truth, in which rejecting costs nothing."""
     if not (isinstance(rule, Problem | LinearDiscriminant) and isinstance(truth, Problem)):
         raise InvalidInput(
             "give the trained rule and then the truth, each as a Problem; for any other rule, "
@@ -29,8 +32,13 @@ def _read(rule: Problem | LinearDiscriminant, truth: Problem) -> tuple[ProblemSp
     own = rule.parameters if isinstance(rule, Problem) else ()
     if symbols := {*own, *truth.parameters}:
         raise no_closed_form(symbols, "the true error needs numbers")
-    spec = truth.spec.with_costs(replace(truth.spec.costs, reject=S.Zero))
-    return spec, RuleOfProblem(rule.solution, is_shown=False) if isinstance(rule, Problem) else rule
+    return truth.spec.with_costs(replace(truth.spec.costs, reject=S.Zero))
+
+
+def _exactly(rule: Problem | LinearDiscriminant, spec: ProblemSpec) -> Evaluation | None:
+    given = RuleOfProblem(rule.solution, is_shown=False) if isinstance(rule, Problem) else rule
+    with precision(BASE_BITS):
+        return evaluate_exactly(spec, read_rule(given, spec))
 
 
 def true_error(rule: Problem | LinearDiscriminant, truth: Problem) -> Expr:
@@ -57,13 +65,13 @@ def true_error(rule: Problem | LinearDiscriminant, truth: Problem) -> Expr:
     >>> sb.learning.true_error(rule, sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)]))
     Phi(-3/2)/2 + Phi(-1/2)/2
     """
-    try:
-        error = evaluate_exactly(*_read(rule, truth)).error
-    except NotExact as refusal:
+    found = _exactly(rule, _with_free_rejection(rule, truth))
+    if found is None:
         raise Undecided(
-            f"{refusal}; use true_error_estimate, which gives a standard error"
-        ) from None
-    return error if error.has(Rounded) else shortened(error)
+            "no method gives the digits of this rule's error; use true_error_estimate, which gives "
+            "a standard error"
+        )
+    return found.error if found.error.has(Rounded) else shortened(found.error)
 
 
 def true_error_estimate(
@@ -78,7 +86,8 @@ def true_error_estimate(
     truth : Problem
         Where the points come from. Classes are matched by label, or in order if it is a list.
     tolerance : float, default 1e-4
-        The largest standard error that will do.
+        The largest standard error that will do. Below the default, rare mistakes are sought out,
+        so that even a tiny error is found to about 1%.
     seed : int, default 0
         The seed of the simulation.
 
@@ -94,14 +103,14 @@ def true_error_estimate(
     >>> round(sb.learning.true_error_estimate(truth, truth).value, 2)
     0.21
     """
-    spec, given = _read(rule, truth)
-    if spec.dimension == 1:  # exact masses then cost less than a simulation
-        found = evaluate(spec, given, None, tolerance, seed)
-    else:
-        with precision(BASE_BITS):
-            if isinstance(rule, Problem):  # its exact quadrics would go unused
-                tried = on_points(rule.solution, spec)
-            else:
-                tried = read_rule(rule, spec)
-        found = simulated(spec, tried, read_tolerance(tolerance), read_seed(seed))
-    return Estimate(float(found.error), found.standard_error)
+    spec = _with_free_rejection(rule, truth)
+    largest_error, rng = read_tolerance(tolerance), read_seed(seed)
+    if spec.is_on_line and (found := _exactly(rule, spec)):  # which costs less than a simulation
+        return Estimate(float(found.error), 0.0)
+    from .._questions.simulation import estimate_table  # it loads SciPy
+
+    with precision(BASE_BITS):
+        tried = (
+            on_points(rule.solution, spec) if isinstance(rule, Problem) else read_rule(rule, spec)
+        )
+    return estimate_table(spec, tried, largest_error, rng, aimed=largest_error < PLAIN_TOLERANCE)[1]
