@@ -3,7 +3,7 @@
 import mpmath
 import pytest
 
-from symbolic_bayes._numerics import arb, precision
+from symbolic_bayes._numerics import arb, converge, precision
 from symbolic_bayes._numerics.series import bessel, polygamma
 
 
@@ -21,6 +21,5 @@ def test_bessel_k_holds_its_values_across_a_ball(order, z, radius):
 
 @pytest.mark.parametrize("order", [40, 300])
 def test_a_polygamma_of_high_order_is_not_cut_off(order):
-    with precision(64):
-        found = polygamma(arb(order), arb(100))
+    found = converge(lambda: polygamma(arb(order), arb(100)), 53)
     assert float(found) == pytest.approx(float(mpmath.polygamma(order, 100)), rel=1e-14, abs=0)
