@@ -7,6 +7,7 @@ from typing import Self
 import sympy
 from sympy import Expr, Float
 from sympy.printing.printer import Printer
+from sympy.printing.str import StrPrinter
 
 from .._numerics import MAX_BITS, NAN, arb, bits_for, current_bits, to_float
 from .._numerics.ladder import SPARE_BITS
@@ -14,7 +15,7 @@ from .._numerics.status import Status, weakest
 from ..errors import TooFewDigits
 from .constants import Certified, Constant
 from .internals import register_evalf
-from .quantities import Value, to_expr
+from .quantities import Quantity, Value, to_expr
 
 ROUNDING_BITS = 20  # of the working precision are there for rounding, and need not be settled
 REPEAT_BITS = 12  # SymPy asks a factor twice, for up to so many more; the first ball may have them
@@ -102,4 +103,24 @@ def status_of(*results: Value | sympy.Basic) -> Status:
 
 def fingerprint(*data: object) -> str:
     """Return a short text that stands for the data that define a number."""
-    return hashlib.sha256(repr(data).encode()).hexdigest()[:32]
+    return hashlib.sha256(_in_full(data).encode()).hexdigest()[:32]
+
+
+def _in_full(data: object) -> str:
+    """Write data out with nothing rounded, as ``repr`` rounds constants and exact values."""
+    if isinstance(data, Quantity):
+        data = to_expr(data)
+    if isinstance(data, sympy.Basic):
+        return _InFull().doprint(data)
+    if isinstance(data, list | tuple):
+        return f"({', '.join(map(_in_full, data))})"
+    return repr(data)
+
+
+class _InFull(StrPrinter):
+    """Prints a constant by what defines it, rather than by its first digits."""
+
+    def _print(self, expr: object, **options: object) -> str:
+        if isinstance(expr, Constant):
+            return type(expr).__name__ + _in_full(expr._hashable_content())
+        return super()._print(expr, **options)
