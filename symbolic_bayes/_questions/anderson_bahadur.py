@@ -21,6 +21,7 @@ from .._exact.quantities import Value, from_expr, log, to_ball, to_double, to_ex
 from .._exact.special import Phi
 from .._inputs.numbers import exact
 from .._numerics import arb, arb_mat, bits_for, check_bits, precision
+from .._numerics.arithmetic import to_balls
 from .._numerics.doubles import Doubles
 from .._solvers.space.methods.pairs import spectra
 from ..distributions.multivariate.normal import MultivariateNormal
@@ -143,7 +144,7 @@ class _Hyperplane:
         weights, _ = self._refined(bits_for(RULE_DIGITS))
         deviations = np.sqrt(self.classes[0].arrays[1].diagonal())
         with precision(bits):
-            slopes = weights[:-1] @ _balls(self.transform)
+            slopes = weights[:-1] @ to_balls(self.transform)
             largest = abs(max(slopes, key=lambda slope: abs(float(slope))))
             effects = np.abs(slopes.astype(float)) * deviations
             rounded = [
@@ -166,7 +167,7 @@ class _Hyperplane:
             return self._best[1:]
         with precision(2 * bits + 64):
             moments, odds = self._moments(), to_ball(from_expr(self.odds))
-            weights = _balls(self.start)
+            weights = to_balls(self.start)
             for _ in range(MAX_STEPS):
                 margins, gradient, hessian = _derivatives(weights, moments, odds)
                 damping = arb_mat(*hessian.shape)
@@ -211,10 +212,6 @@ def _derivatives(
         hessians.append((squares - covariance / variance) * margin - cross - cross.T)
     ratio = densities[1] / densities[0]
     return margins, gradients[0] + gradients[1] * ratio, hessians[0] + hessians[1] * ratio
-
-
-def _balls(doubles: Doubles) -> np.ndarray:
-    return np.asarray(np.frompyfunc(arb, 1, 1)(doubles))
 
 
 def _decimal(ball: arb, digits: int) -> Expr:

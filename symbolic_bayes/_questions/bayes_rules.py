@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import combinations, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +32,7 @@ from .rules import (
     GivenRule,
     by_pairwise_margins,
     certain,
+    log_odds_of_pairs,
     matched_axes,
     matched_decisions,
     reordered,
@@ -140,11 +141,7 @@ def _of_normals(own: ProblemSpec, decisions: Sequence[int]) -> GivenRule | None:
     gains = costs.gains
     if gains is None or 0 in own.priors or len(classes) > MAX_COMPARED_CLASSES:
         return None
-    margins = {
-        (i, j): QuadraticFunction.of(classes[i].log_ratio(classes[j], gains[i] / gains[j]))
-        for i, j in combinations(range(len(classes)), 2)
-    }
-    rule = by_pairwise_margins(decisions, margins)
+    rule = by_pairwise_margins(decisions, log_odds_of_pairs(classes, gains))
     return replace(rule, outcomes=[*rule.outcomes, {}], conditions=[*rule.conditions, S.false])
 
 

@@ -60,12 +60,12 @@ def error_bounds(spec: ProblemSpec) -> Bounds:
     blind = 1 - sympy.Max(*map(to_expr, spec.priors))  # of always naming the likeliest class
     if terms is None:
         key = fingerprint_of(spec)
-        lower = NumericConstant("LowerBound", key, partial(_enclose_tree, spec))
-        upper = NumericConstant("UpperBound", key, partial(_enclose_sum, spec))
+        lower = NumericConstant("LowerBound", key, partial(_enclose, spec, True))
+        upper = NumericConstant("UpperBound", key, partial(_enclose, spec, False))
         return Bounds(lower, min(upper, blind, key=sympy.N))
-    if len(terms) <= 1:
-        return Bounds(Add(*terms), Add(*terms))
     total = Add(*terms)
+    if len(terms) <= 1:
+        return Bounds(total, total)
     if total.is_number and blind.is_number:
         upper = min(total, blind, key=_size)
     else:
@@ -112,14 +112,11 @@ def _terms_in_balls(spec: ProblemSpec, bits: int) -> list[arb]:
     return terms
 
 
-def _enclose_sum(spec: ProblemSpec, bits: int) -> arb:
+def _enclose(spec: ProblemSpec, is_lower: bool, bits: int) -> arb:
+    terms = _terms_in_balls(spec, bits)
     with precision(bits + GUARD_BITS):
-        return sum(_terms_in_balls(spec, bits), arb(0)) * arb(1, arb(2) ** -bits)
-
-
-def _enclose_tree(spec: ProblemSpec, bits: int) -> arb:
-    with precision(bits + GUARD_BITS):
-        return HeaviestTree._ball(*_terms_in_balls(spec, bits)) * arb(1, arb(2) ** -bits)
+        bound = HeaviestTree._ball(*terms) if is_lower else sum(terms, arb(0))
+        return bound * arb(1, arb(2) ** -bits)
 
 
 def _weighted(share: Expr, error: Expr) -> Expr:

@@ -19,12 +19,13 @@ from .._exact.tidying import tidy
 from ..errors import NoClosedForm
 
 MAX_FACTORED = 60  # operations; a longer formula will not collapse to one use of the unknown
-Equation = tuple[Expr, list[Expr]]  # a formula in the unknown, and the values that it may take
+Undone = tuple[Expr, list[Expr]]  # a formula in the unknown, and the values that it may take
 
-# For each rising function f, the z at which f(z) = w.
+# For each monotone function f, the z at which f(z) = w.
 INVERSES: dict[type, Callable[[Expr], Expr]] = {
     Phi: PhiInverse,
     sympy.erf: lambda w: PhiInverse((1 + w) / 2) / sympy.sqrt(2),
+    sympy.erfc: lambda w: -PhiInverse(w / 2) / sympy.sqrt(2),
     sympy.exp: logarithm,
     Exp: logarithm,
     sympy.log: exponential,
@@ -55,7 +56,10 @@ def signs_at(unknown: Expr, value: Expr) -> Iterator[None]:
 
 
 def only_solution(expr: Expr, value: Expr, unknown: Symbol) -> Expr | None:
-    """Return the unknown in expr = value; None unless each step has just one inverse."""
+    """Return the unknown in expr = value; None unless each step has just one inverse.
+
+    The caller must know that there is a solution: sqrt(x) = -2 gives 4.
+    """
     expr = _from_one_tail(expr)
     while expr != unknown:
         if (expr.is_Add or expr.is_Mul) and expr.count(unknown) > 1:
@@ -99,7 +103,7 @@ def _in_branch(expr: Expr, condition: sympy.Basic, value: Expr, unknown: Symbol)
     return _candidates(expr, value, unknown)
 
 
-def _undone(expr: Expr, value: Expr, unknown: Symbol) -> Equation | None:
+def _undone(expr: Expr, value: Expr, unknown: Symbol) -> Undone | None:
     """Undo the last operation, if just one of its arguments holds the unknown."""
     if expr.is_Add or expr.is_Mul:
         constant, rest = expr.as_independent(unknown, as_Add=expr.is_Add)
@@ -116,16 +120,14 @@ def _undone(expr: Expr, value: Expr, unknown: Symbol) -> Equation | None:
         return expr.base, [root, -root]
     if isinstance(expr, sympy.Abs):
         return expr.args[0], [value, -value]
-    if isinstance(expr, sympy.erfc):
-        return expr.args[0], [-PhiInverse(value / 2) / sympy.sqrt(2)]
     if expr.func in INVERSE_OF and not sympy.Tuple(*expr.args[:-1]).has(unknown):
         return expr.args[-1], [INVERSE_OF[expr.func](*expr.args[:-1], value)]
     inverse = next((INVERSES[kind] for kind in type(expr).__mro__ if kind in INVERSES), None)
     return None if inverse is None else (expr.args[0], [inverse(value)])
 
 
-def _collected(expr: Expr, value: Expr, unknown: Symbol) -> Equation | None:
-    """Reduce c*F(a) - c*F(b) = 0 to a - b = 0 for a rising F, or collect a linear formula."""
+def _collected(expr: Expr, value: Expr, unknown: Symbol) -> Undone | None:
+    """Reduce c*F(a) - c*F(b) = 0 to a - b = 0 for a monotone F, or collect a linear formula."""
     if expr.is_Add and len(expr.args) == 2 and value == 0:
         (c, first), (d, second) = (term.as_coeff_Mul() for term in expr.args)
         if c == -d and first.func == second.func and first.func in INVERSES:

@@ -29,6 +29,8 @@ def marginal_spec(spec: ProblemSpec, variables: object) -> ProblemSpec:
     if spec.is_vector_form:
         raise InvalidInput("these classes list no variables to choose from; give their size first")
     names = [x.name for x in spec.variables]
+    if isinstance(variables, str) and variables in names:  # a column's name may have spaces
+        variables = [Symbol(variables)]
     wanted = [x.name for x in read_variables(() if variables is None else variables) or ()]
     if unknown := [name for name in wanted if name not in names]:
         raise InvalidInput(f"{unknown[0]} is not a variable; this problem has {names!r:.200}")

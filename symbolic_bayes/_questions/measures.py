@@ -1,5 +1,6 @@
 """How far several densities overlap, without their priors."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -45,7 +46,7 @@ def overlap(spec: ProblemSpec) -> Expr:
         return S.One
     if count == 2:
         return _shortfall(even)
-    if (found := _by_the_method_of_the_error(even)) is not None:
+    if not even.is_on_line and (found := _by_the_method_of_the_error(even)) is not None:
         return found
     try:
         return _by_least_density(even)
@@ -118,35 +119,28 @@ def _by_subsets(even: ProblemSpec) -> Expr:
 
 def _by_the_method_of_the_error(even: ProblemSpec) -> Expr | None:
     """Return the overlap, if the method for the error has a quicker way than a new problem."""
-    solution = solve(even)
-    if solution.plane is None:  # which spares loading those methods
-        return None
     from .._solvers.space.hellinger.inversion import MAX_CLASSES
     from .._solvers.space.methods.plane.conics import Conics
     from .._solvers.space.methods.plane.polygons import Polygons
     from .._solvers.space.methods.several_normals import SeveralNormals
     from .._solvers.space.solution import SpaceSolution
 
+    solution, count, method = solve(even), len(even.classes), None
     if not isinstance(solution, SpaceSolution):
         return None
     if len(solution.groups) > 1:  # their supports meet in no mass
         return S.Zero
-    count, method = len(even.classes), None
     with suppress(Undecided):
         method = solution.method
     if isinstance(method, SeveralNormals) and count <= MAX_CLASSES:
-        return NumericConstant("Overlap", fingerprint_of(even), partial(_by_inversion, even))
+        enclose = partial(method.sum_of_terms, {count: count})
+        return NumericConstant("Overlap", fingerprint_of(even), partial(_settled, enclose))
     if isinstance(method, Polygons | Conics) and count <= MAX_BY_SUBSETS:
         return _by_subsets(even)
     return None
 
 
-def _by_inversion(even: ProblemSpec, bits: int) -> arb:
+def _settled(enclose: Callable[[int], arb], bits: int) -> arb:
     from .._solvers.space.methods.method import settled
-    from .._solvers.space.methods.several_normals import SeveralNormals
-    from .._solvers.space.solution import SpaceSolution
 
-    count = len(even.classes)
-    method = SpaceSolution(even).method
-    assert isinstance(method, SeveralNormals)
-    return settled(method.sum_of_terms({count: count}, bits), bits, "this overlap")
+    return settled(enclose(bits), bits, "this overlap")

@@ -90,6 +90,12 @@ def _users_condition(given: object, spec: ProblemSpec) -> Boolean:
         return in_symbols(as_condition(without_floats(given), spec.variables, spec), known)
     if spec.is_vector_form:  # the name of the vector also labels its entries
         return read_condition(given, spec.all_symbols, "a rule")
+    for axis, x in enumerate(spec.variables):
+        if isinstance(given, str) and not x.name.isidentifier() and x.name in given:
+            raise InvalidInput(
+                f"the name {x.name!r} cannot stand in text; write the rule in SymPy, as in "
+                f"problem.variables[{axis}] > 0"
+            )
     condition = read_condition(given, known, "a rule")
     for relation in condition.atoms(Relational):
         new = sorted(symbol.name for symbol in relation.free_symbols - known)

@@ -15,10 +15,12 @@ from sympy.logic.boolalg import Boolean
 from .._arrays.compiler import ArrayFunction
 from .._exact import matrices
 from .._exact.cases.splitting import CaseSymbols
+from .._exact.quantities import Value
 from .._inputs.symbols import are_default_variables
 from .._numerics.doubles import Doubles
 from .._solvers.space.events.event import Event, QuadraticFunction, put_in
 from .._solvers.spec import REJECT, ProblemSpec
+from ..distributions.multivariate.normal import MultivariateNormal
 from ..errors import InvalidInput
 
 # The probability of each decision, by its index. It is empty where the rule has no answer.
@@ -124,6 +126,16 @@ def _sum_of_entries(table: sympy.ImmutableMatrix, truth: int, regions: Sequence[
 def certain(decisions: Iterable[int]) -> list[Outcome]:
     """Return the outcomes of regions that have one decision each."""
     return [{decision: S.One} for decision in decisions]
+
+
+def log_odds_of_pairs(
+    classes: Sequence[MultivariateNormal], weights: Sequence[Value] | np.ndarray
+) -> dict[ClassPair, QuadraticFunction]:
+    """Return the log of each weighted normal density over each later one."""
+    return {
+        (i, j): QuadraticFunction.of(classes[i].log_ratio(classes[j], weights[i] / weights[j]))
+        for i, j in combinations(range(len(classes)), 2)
+    }
 
 
 def by_pairwise_margins(

@@ -38,6 +38,7 @@ from .rules import (
     GivenRule,
     by_pairwise_margins,
     certain,
+    log_odds_of_pairs,
     matched_axes,
     matched_decisions,
     reordered,
@@ -53,7 +54,7 @@ LINEAR = (
     linear_model.SGDClassifier,
     svm.LinearSVC,
 )
-Affine = tuple[np.ndarray, np.ndarray]  # exact M and s, of the map from x to M x + s
+AffineMap = tuple[np.ndarray, np.ndarray]  # exact M and s, of the map from x to M x + s
 
 
 def read_model(model: BaseEstimator, spec: ProblemSpec) -> GivenRule:
@@ -98,7 +99,7 @@ def _exactly(numbers: Doubles) -> np.ndarray:
     return as_values(np.array(numbers, float))
 
 
-def _affine(step: BaseEstimator) -> Affine | None:
+def _affine(step: BaseEstimator) -> AffineMap | None:
     """Return what a transformer does, if it is affine."""
     kind = type(step)
     if kind is preprocessing.MinMaxScaler and not step.clip:
@@ -143,12 +144,7 @@ def _margins(model: BaseEstimator) -> Mapping[ClassPair, QuadraticFunction] | No
         shapes = ((covariance + covariance.T) / 2 for covariance in found.covariances)
         classes, priors = list(map(MultivariateNormal, found.means, shapes)), _exactly(found.priors)
         if all_regular(classes) and found.priors.all():
-            return {
-                (i, j): QuadraticFunction.of(
-                    classes[i].log_ratio(classes[j], priors[i] / priors[j])
-                )
-                for i, j in combinations(range(len(classes)), 2)
-            }
+            return log_odds_of_pairs(classes, priors)
     return None
 
 

@@ -31,7 +31,7 @@ CHUNK = 1 << 14  # points evaluated at a time, so that their arrays stay in the 
 FEW = 100  # points, too few to pay for a formula
 MAX_BATCH, LEAST_BATCHES = 64, 256  # sent to an executor: enough of them to keep it busy
 
-Axis = NDArray[np.generic]  # of numbers, or of text and exact values as objects
+AxisValues = NDArray[np.generic]  # of numbers, or of text and exact values as objects
 
 
 def sweep(
@@ -98,7 +98,7 @@ def sweep(
     return found.reshape(shape)
 
 
-def _read_axes(subject: Subject, values: object) -> tuple[list[Symbol], list[Axis]]:
+def _read_axes(subject: Subject, values: object) -> tuple[list[Symbol], list[AxisValues]]:
     if is_pandas_frame(values) or is_polars_frame(values):
         raise InvalidInput(
             "sweep takes every combination of the values, and not the rows of a table; for that, "
@@ -118,7 +118,7 @@ def _read_axes(subject: Subject, values: object) -> tuple[list[Symbol], list[Axi
     return [parameters[index] for index in order], axes
 
 
-def _read_axis(given: object) -> Axis:
+def _read_axis(given: object) -> AxisValues:
     if isinstance(given, range) and given[MAX_POINTS:]:
         raise _too_many()
     axis = np.atleast_1d(as_array(list(given) if isinstance(given, Iterator) else given))
@@ -133,7 +133,7 @@ def _too_many() -> InvalidInput:
     return InvalidInput(f"a sweep takes at most {MAX_POINTS} combinations; take longer steps")
 
 
-def _by_formula(subject: Subject, symbols: Sequence[Symbol], axes: Sequence[Axis]) -> Doubles:
+def _by_formula(subject: Subject, symbols: Sequence[Symbol], axes: Sequence[AxisValues]) -> Doubles:
     """Return the formula at the points that are plainly admissible, and NaN elsewhere."""
     doubles = list(map(_in_doubles, axes))
     for symbol, axis, rounded in zip(symbols, axes, doubles):
@@ -152,7 +152,7 @@ def _by_formula(subject: Subject, symbols: Sequence[Symbol], axes: Sequence[Axis
     return found
 
 
-def _in_doubles(axis: Axis) -> Doubles:
+def _in_doubles(axis: AxisValues) -> Doubles:
     if axis.dtype != object:
         return axis.astype(float)
     numbers = [exact(value, "a value to sweep") for value in axis]

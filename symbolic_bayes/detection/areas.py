@@ -11,7 +11,6 @@ from sympy import Expr, S, Symbol
 
 from .._exact.forms import power
 from .._exact.inverse_tails import INVERSE_OF
-from .._exact.owen import OwenT
 from .._exact.prints_as import unguarded
 from .._exact.quantities import HALF, Value, from_expr, guarded, sign, to_expr
 from .._exact.special import BetaI, GammaP, GammaQ, Phi, PhiInverse
@@ -19,6 +18,7 @@ from .._exact.tidying import factored, tidy
 from .._numerics import LN2, arb, enclose, precision
 from .._numerics.balls import magnitude
 from .._numerics.ladder import SPARE_BITS
+from .._questions.averaging.closed_forms import joint_below
 from ..errors import Undecided
 from .chebyshev import panels
 from .results import Test
@@ -40,7 +40,9 @@ def area_under(detection: Expr, false_alarm: Symbol, limit: Expr) -> Expr | None
         slope = tidy(line.diff(z))
         if line.has(false_alarm) or slope.has(z):
             return None
-        return _binormal_area(tidy(line.xreplace({z: 0})), slope, limit)
+        side = 1 if limit == 1 else sign(from_expr(limit - S.Half))
+        area = joint_below(PhiInverse(limit), tidy(line.xreplace({z: 0})), slope, side)
+        return area if limit == 1 else to_expr(guarded(from_expr(area)))
     if isinstance(detection, GammaP) and limit == 1:
         return _gamma_area(detection, false_alarm)
     curve = unguarded(detection)
@@ -69,27 +71,6 @@ def _exponent(curve: Expr, base: Symbol) -> Expr | None:
     product = sympy.expand_power_base(factored(curve), force=True)
     found, exponent = sympy.powsimp(product, force=True).as_base_exp()
     return to_expr(from_expr(exponent)) if found == base and not exponent.has(base) else None
-
-
-def _binormal_area(intercept: Expr, slope: Expr, limit: Expr) -> Expr:
-    """Integrate Phi(intercept + slope*PhiInverse(alpha)), by the formula of Owen (1956)."""
-    rise, run = sympy.fraction(slope)
-    if not run.is_positive:
-        rise, run = slope, S.One
-    length = power(rise**2 + run**2, S.Half) / run
-    h, k = PhiInverse(limit), tidy(intercept / length)
-    if limit == 1:
-        return Phi(k)
-    h_sign, k_sign = sign(from_expr(limit - S.Half)), sign(from_expr(intercept))
-    if h_sign == 0:
-        area = Phi(k) / 2 - OwenT(k, slope)
-    elif k_sign == 0:
-        area = limit / 2 - OwenT(h, slope)
-    else:
-        whole = (limit + Phi(k)) / 2 if h_sign == k_sign else (limit - Phi(-k)) / 2
-        first, second = slope + intercept / h, slope + h * length**2 / intercept
-        area = whole - OwenT(h, first) - OwenT(k, second)
-    return to_expr(guarded(from_expr(area)))
 
 
 def trapezoids(

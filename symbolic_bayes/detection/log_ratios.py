@@ -105,15 +105,8 @@ def whole_area(spectrum: Spectrum, convert: Convert) -> arb:
     """Return the probability that a signal's log ratio exceeds a null's, by the law of the gap."""
     null, other = -spectrum.log_ratio(0), -spectrum.swapped().log_ratio(0)
     weights, dof, variances = (np.concatenate(pair) for pair in zip(null[:3], other[:3]))
-    return upper_tail(
-        ChiSquaredForm(
-            weights,
-            dof,
-            variances,
-            null.offset + other.offset,
-            null.offset_size + other.offset_size,
-        )
-    )
+    offset, size = null.offset + other.offset, null.offset_size + other.offset_size
+    return upper_tail(ChiSquaredForm(weights, dof, variances, offset, size))
 
 
 def partial_area(ratio: LogRatio, test: Test, bits: int) -> arb:

@@ -16,9 +16,8 @@ from .._exact.special import Phi, PhiInverse
 from .._numerics import arb
 from .._numerics.caching import cached_property
 from .._numerics.doubles import Doubles
-from .._questions.hellinger.normals import within_support
+from .._questions.hellinger.normals import NormalsTransform
 from .._solvers.space.methods.pairs.ratio import LogRatio
-from .._solvers.space.reduction import by_support
 from .._solvers.spec import ProblemSpec
 from ..distributions.multivariate.normal import MultivariateNormal
 from ..errors import InvalidInput
@@ -51,14 +50,13 @@ class NormalHypotheses(Hypotheses):
         return not has_symbols or self.null.shares_shape(self.other)
 
     @cached_property
-    def are_apart(self) -> bool:
-        """Whether the classes have different affine supports, and so are never confused."""
-        return len(by_support([self.null, self.other])) > 1
+    def _transform(self) -> NormalsTransform:
+        return NormalsTransform([self.null, self.other])
 
-    @cached_property
+    @property
     def ratio(self) -> LogRatio:
-        """The law of the log ratio, within the support that the classes share."""
-        return LogRatio(*within_support([self.null, self.other]))
+        """The law of the log ratio, if the classes share their affine support."""
+        return self._transform.ratio
 
     @property
     def are_same(self) -> bool:
@@ -66,7 +64,7 @@ class NormalHypotheses(Hypotheses):
         return self.ratio.first == self.ratio.second
 
     def test(self, goal: Target) -> Test:
-        if self.are_apart:
+        if self._transform.are_apart:
             return self._between_supports(goal)
         support, nowhere = self.null.affine_support(*self.spec.variables), S.false
         # A loss may make one risk the greater under every test.
@@ -128,12 +126,12 @@ class NormalHypotheses(Hypotheses):
         return NumericConstant(name, key, evaluate)
 
     def roc_formula(self, goal: Target) -> Expr:
-        if self.are_apart:
+        if self._transform.are_apart:
             return S.One
         return goal.size if self.are_same else self._readings(goal)[2]
 
     def roc_points(self) -> tuple[Doubles, Doubles]:
-        if self.are_apart:
+        if self._transform.are_apart:
             return curve_through([(0, 1)])
         return curve_through([]) if self.are_same else log_ratios.roc_points(self.ratio)
 

@@ -1,7 +1,6 @@
 """Ask a question of two classes once for each case of their symbols, and join the answers."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from operator import attrgetter
 from typing import TypeVar
 
@@ -18,7 +17,7 @@ from .._solvers.spec import ProblemSpec
 from .choice import hypotheses_of
 from .goals import LOG_LEVEL, Target
 from .hypotheses import Hypotheses
-from .results import Test
+from .results import READINGS, Test, rewritten
 
 Result = TypeVar("Result")
 
@@ -29,7 +28,7 @@ def given_positive(spec: ProblemSpec, quantities: Iterable[Expr]) -> ProblemSpec
     return spec.assuming([*spec.assumptions, *further])
 
 
-def in_each_case(
+def over_cases(
     spec: ProblemSpec, job: Callable[[Hypotheses, CaseSymbols], Result], *arguments: Expr
 ) -> Result | CaseSplit:
     """Run a job on each case of the symbols in the classes and in some further arguments."""
@@ -57,7 +56,7 @@ def formula(spec: ProblemSpec, question: Callable[..., Expr], *arguments: Expr) 
         own = (argument.xreplace(scope.values) for argument in arguments)
         return scope.restored(question(hypotheses, *own))
 
-    return joined(in_each_case(spec, job, *arguments))
+    return joined(over_cases(spec, job, *arguments))
 
 
 def joined(tree: Expr | CaseSplit) -> Expr:
@@ -72,13 +71,11 @@ def test_for(spec: ProblemSpec, goal: Target) -> Test:
             return hypotheses_of(spec).test(goal)
 
     def job(hypotheses: Hypotheses, scope: CaseSymbols) -> Test:
-        return _restored(hypotheses.test(goal.substituted(scope.values)), scope)
+        test = hypotheses.test(goal.substituted(scope.values))
+        return rewritten(test, scope.restored, scope.restored)
 
-    tests = in_each_case(spec, job, goal.size, goal.weight)
+    tests = over_cases(spec, job, goal.size, goal.weight)
     informative = _without_coins(tests)
-
-    def number(member: str) -> Expr:
-        return as_piecewise(mapped(tests, attrgetter(member)))
 
     def region(member: Callable[[Test], sympy.Basic]) -> sympy.Basic:
         return by_case(mapped(informative, member))
@@ -86,10 +83,7 @@ def test_for(spec: ProblemSpec, goal: Target) -> Test:
     null, other = spec.labels
     return Test(
         spec,
-        threshold=number("threshold"),
-        false_alarm=number("false_alarm"),
-        detection=number("detection"),
-        miss=number("miss"),
+        **{name: as_piecewise(mapped(tests, attrgetter(name))) for name in READINGS},
         boundaries=region(attrgetter("boundaries")),
         regions={
             null: region(lambda test: test.regions[null]),
@@ -97,16 +91,6 @@ def test_for(spec: ProblemSpec, goal: Target) -> Test:
         },
         tie_region=region(attrgetter("tie_region")),
         tie_probability=as_piecewise(mapped(informative, attrgetter("tie_probability"))),
-    )
-
-
-def _restored(test: Test, scope: CaseSymbols) -> Test:
-    """Return a test in the user's own symbols."""
-    members = vars(test).items()
-    return replace(
-        test,
-        **{name: scope.restored(part) for name, part in members if isinstance(part, sympy.Basic)},
-        regions={label: scope.restored(region) for label, region in test.regions.items()},
     )
 
 

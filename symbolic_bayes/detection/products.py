@@ -13,6 +13,7 @@ from .._exact.computed import NumericConstant, fingerprint
 from .._exact.quantities import no_closed_form
 from .._numerics import arb, enclose, precision, to_fraction
 from .._numerics.doubles import Doubles
+from .._questions.hellinger.transform import within_reach
 from .._roots.terms import X
 from .._solvers.equations import boundary_equation
 from .._solvers.space.hellinger.product import (
@@ -54,12 +55,7 @@ class ProductHypotheses(Hypotheses):
         """Return the law of the log ratio, for a question about some given numbers."""
         if symbols := self.spec.free_symbols | sympy.Tuple(*given).free_symbols:
             raise no_closed_form(symbols, "for these independent coordinates this has no formula")
-        if self._ratio is None:
-            raise Undecided(
-                "these coordinates are too many, or a density is too slow to evaluate; "
-                "use fewer, or bhattacharyya_bound"
-            )
-        return self._ratio
+        return within_reach(self._ratio)
 
     def _number(self, name: str, ball: arb, *details: object) -> Expr:
         """Return a ball as a number of which ``N`` gives the digits that settled."""
@@ -93,12 +89,9 @@ class ProductHypotheses(Hypotheses):
         ratio = self._law()
         if ratio.shared_mass(0) == ratio.shared_mass(1) == 1 and threshold not in (0, S.Infinity):
             return self._over_coordinates(sympy.Add, _log_ratio), sympy.log(threshold)
-        null = self._over_coordinates(sympy.Mul, lambda own: own.classes[0].density(*own.variables))
+        null, other = (self._over_coordinates(sympy.Mul, partial(_density, k)) for k in (0, 1))
         if threshold.is_infinite:
             return S.Zero, null
-        other = self._over_coordinates(
-            sympy.Mul, lambda own: own.classes[1].density(*own.variables)
-        )
         return other, sympy.Mul(threshold, null, evaluate=False) if threshold else S.Zero
 
     def _over_coordinates(
@@ -142,6 +135,10 @@ def _if_equal(spec: ProblemSpec) -> dict[Laws, Expr]:
     null, other = map(independent_coordinates, spec.classes)
     is_equal = null and list(null) == list(other)
     return {(null[0], null[0]): S.One} if is_equal and isinstance(null[0], Univariate) else {}
+
+
+def _density(truth: int, spec: ProblemSpec) -> Expr:
+    return spec.classes[truth].density(*spec.variables)
 
 
 def _log_ratio(spec: ProblemSpec) -> Expr:

@@ -5,6 +5,7 @@ A ``pair`` is the two classes alone: with equal priors, and no costs.
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import sympy
 from sympy import Expr, Symbol
@@ -72,12 +73,10 @@ def roc(pair: ProblemSpec) -> Roc:
     alpha = _false_alarm_symbol(pair)
     assumed = parametric.given_positive(pair, [1 - alpha])
 
-    def job(hypotheses: Hypotheses, scope: CaseSymbols) -> Expr:
-        return scope.restored(hypotheses.roc_formula(Target(alpha).substituted(scope.values)))
+    def detection(tested: Hypotheses, *goal: Expr) -> Expr:
+        return tested.roc_formula(Target(*goal))
 
-    def find_formula() -> Expr:
-        return parametric.joined(parametric.in_each_case(assumed, job, alpha))
-
+    find_formula = partial(parametric.formula, assumed, detection, *Target(alpha))
     if pair.free_symbols:
         return Roc(pair, None, None, find_formula(), alpha)
     with precision(BASE_BITS):
@@ -120,7 +119,7 @@ def _auc_from_formula(spec: ProblemSpec, limit: Expr) -> Expr:
             raise no_closed_form({alpha}, "the area under this ROC has no closed form")
         return scope.restored(area)
 
-    tree = parametric.in_each_case(parametric.given_positive(spec, [1 - alpha]), job, alpha, limit)
+    tree = parametric.over_cases(parametric.given_positive(spec, [1 - alpha]), job, alpha, limit)
     parametric.require_free_of(tree, alpha)
     return parametric.joined(tree)
 

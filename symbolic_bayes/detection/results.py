@@ -1,7 +1,7 @@
 """What the detection calls return."""
 
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field, replace
 
 import sympy
 from sympy import Basic, Expr, S
@@ -15,6 +15,7 @@ from .._solvers.spec import ProblemSpec
 ALPHA = sympy.Symbol("alpha", positive=True)
 PLAIN_LOSS = (S.Zero, S.One), (S.One, S.Zero)
 MAX_SHOWN_BOUNDARIES = 20
+READINGS = "threshold", "false_alarm", "detection", "miss"
 
 
 @dataclass(frozen=True, repr=False)
@@ -90,6 +91,17 @@ class Test(Printable):
                 Label(self.spec.labels[1]),
                 sympy.N(chance) if chance.is_number else chance,
             )
+
+
+def rewritten(test: Test, number: Callable[[Expr], Expr], region: Callable[[Basic], Basic]) -> Test:
+    """Return a test with one function applied to each of its numbers, and one to each region."""
+    return replace(
+        test,
+        **{name: number(vars(test)[name]) for name in (*READINGS, "tie_probability")},
+        boundaries=region(test.boundaries),
+        regions={label: region(part) for label, part in test.regions.items()},
+        tie_region=region(test.tie_region),
+    )
 
 
 def _rounded(region: Basic) -> Basic:
@@ -185,6 +197,7 @@ class Roc:
         The two classes, of which the first is the null.
     false_alarm, detection : ndarray or None
         Points on the curve, to be joined by straight lines. A problem with symbols has none.
+        They are for drawing: with independent coordinates they are good to three decimals.
     formula : Expr or None
         The detection as a formula in ``variable``, if there is one.
     variable : Symbol

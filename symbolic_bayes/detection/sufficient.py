@@ -12,7 +12,7 @@ from .._solvers.spec import ProblemSpec
 from .._solvers.statistic import Reduction, reduction_of
 from .line import LineHypotheses
 from .normals import NormalHypotheses
-from .results import Test
+from .results import Test, rewritten
 
 
 def useful_reduction(spec: ProblemSpec) -> Reduction | None:
@@ -41,12 +41,5 @@ def carried_back(test: Test, reduction: Reduction) -> Test:
         with sympy.evaluate(False):  # SymPy would try to decide each comparison, slowly
             return reduction.at_the_point(part)
 
-    numbers = "threshold", "false_alarm", "detection", "miss", "tie_probability"
-    return replace(
-        test,
-        **{name: stable(reduction.written_out(vars(test)[name])) for name in numbers},
-        boundaries=as_condition(test.boundaries),
-        regions={label: as_condition(region) for label, region in test.regions.items()},
-        tie_region=as_condition(test.tie_region),
-        reduced=test,
-    )
+    carried = rewritten(test, lambda number: stable(reduction.written_out(number)), as_condition)
+    return replace(carried, reduced=test)

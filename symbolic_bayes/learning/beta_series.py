@@ -30,11 +30,8 @@ def ratio_cdf(dof: int, share: arb, first: arb, second: arb) -> arb:
     rising = _products(share**a * a.rgamma(), [share / (a + i) for i in range(len(masses))])
     falling = _products(rest**a * (a + 1).rgamma(), [rest / (a + j + 1) for j in range(len(later))])
     gammas = _products(arb(dof).gamma(), [arb(dof + k) for k in range(len(masses) + len(later))])
-    gains = arb_poly(list(map(operator.mul, masses, rising))) * arb_poly(
-        list(map(operator.mul, later, falling))
-    )
+    ups, downs = (list(map(operator.mul, *pair)) for pair in ((masses, rising), (later, falling)))
+    gains = sum(map(operator.mul, (arb_poly(ups) * arb_poly(downs)).coeffs(), gammas))
     losses = sum(tail * size * gamma for tail, size, gamma in zip(beyond, rising[1:], gammas))
     total = share.beta_lower(a, a, regularized=1) - losses * falling[0] * a / share
-    return (
-        total + sum(map(operator.mul, gains.coeffs(), gammas)) + arb(0, arb(2) ** -current_bits())
-    )
+    return total + gains + arb(0, arb(2) ** -current_bits())

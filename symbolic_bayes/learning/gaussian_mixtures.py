@@ -139,9 +139,8 @@ class MixtureFitter:
             return [np.zeros(len(rows), np.intp)]
         left, lengths, _ = np.linalg.svd(rows, full_matrices=False)
         starts = [left[:, 0].argsort().argsort() * count // len(rows)]
-        whitened = left[
-            :, lengths > LEAST_AXIS * lengths[0]
-        ]  # long, parallel classes stand out here
+        # Long, parallel classes stand out once the rows are whitened.
+        whitened = left[:, lengths > LEAST_AXIS * lengths[0]]
         for attempt in range(RANDOM_STARTS):
             starts.append(self._about_random_rows(whitened if attempt % 2 else rows, count))
         return starts

@@ -27,7 +27,8 @@ class MeanError(NumericConstant):
     @property
     def arguments(self) -> tuple[Expr, ...]:
         """Whether the covariance is known, and then the arguments of ``ExpectedError``."""
-        return self.parts[2].args
+        known, arguments = self.parts[2].args
+        return known, *arguments
 
 
 class Evaluated(sympy.Function):
@@ -110,7 +111,7 @@ class ExpectedError(Evaluated):
         arguments = size, n1, n2, distance, threshold, prior
         if all(part.is_number for part in arguments):
             name = fingerprint(cls.known, list(map(sympy.srepr, arguments)))
-            return MeanError("ExpectedError", name, partial(_mean_error, cls.known, *arguments))
+            return MeanError("ExpectedError", name, partial(_mean_error, cls.known, arguments))
         if prior.free_symbols:
             first, second = (cls(*arguments[:5], share) for share in (S.One, S.Zero))
             return prior * first + (1 - prior) * second
@@ -136,16 +137,8 @@ def _closed_form(size: Expr, own: Expr, other: Expr, distance: Expr) -> Expr:
     return 2 * OwenT(alpha, 1 / (own * root)) + 2 * OwenT(beta, (2 + 1 / own) / root)
 
 
-def _mean_error(
-    known: bool,
-    size: Expr,
-    n1: Expr,
-    n2: Expr,
-    distance: Expr,
-    threshold: Expr,
-    prior: Expr,
-    bits: int,
-) -> arb:
+def _mean_error(known: bool, arguments: tuple[Expr, ...], bits: int) -> arb:
+    size, n1, n2, distance, threshold, prior = arguments
     total = arb(0)
     for share, own, other, cut in ((prior, n1, n2, threshold), (1 - prior, n2, n1, -threshold)):
         if share != 0:

@@ -13,9 +13,7 @@ from ..distributions.multivariate.normal import MultivariateNormal
 from ..errors import InvalidInput
 
 LARGEST_SIZE = 1e100  # squares and their sums then stay well inside the range of a double
-UNITS = np.array(
-    [1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6]
-)  # data with up to six decimals are taken exactly
+UNITS = 10.0 ** np.arange(7)  # data with up to six decimals are taken exactly
 LARGEST_DECIMAL = 1e15  # in its unit: a double then tells each such decimal from the next
 MAX_EXACT_COLUMNS = 12  # inverting a larger matrix of fractions is slow
 FLOAT32_ROUNDING = float(np.finfo(np.float32).eps)
@@ -97,7 +95,8 @@ class SampleMoments:
         """Return classes about one mean, by default the grand mean. Scatters are divided by n."""
         size = len(self.table.names)
         self.labels.require_rows(size, f"a covariance in {size} dimensions")
-        centre = self._grand_mean() if mean is None else self._read_mean(mean)
+        sums = [own * n for own, n in zip(self.means, self.counts)]
+        centre = np.sum(sums, axis=0) / len(self.table) if mean is None else self._read_mean(mean)
         laws = []
         for label, own, scatter, n in zip(
             self.labels.classes, self.means, self.scatters, self.counts
@@ -105,10 +104,6 @@ class SampleMoments:
             covariance = scatter / n + np.outer(own - centre, own - centre)
             laws.append(self._normal(centre, covariance, f"in class {label!r}"))
         return laws
-
-    def _grand_mean(self) -> np.ndarray:
-        sums = [mean * n for mean, n in zip(self.means, self.counts)]
-        return np.sum(sums, axis=0) / len(self.table)
 
     def _read_mean(self, mean: object) -> np.ndarray:
         names = self.table.names

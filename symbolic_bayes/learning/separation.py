@@ -153,18 +153,10 @@ def _is_credible(values: Doubles, split: TwoNormals) -> bool:
     return bool(in_middle_third + 0.25 < smaller_class / 10)
 
 
-class _EqualClassesTest(NamedTuple):
-    """The textbook split, what speaks against it if anything, and the lead that overrules it."""
-
-    split: TwoNormals
-    objection: str
-    clear_lead: float
-
-
 def _test_equal_classes(
     values: Doubles, variances: Doubles, size: int, sd: float | None, level: float
-) -> _EqualClassesTest:
-    """Test two equal classes against one."""
+) -> tuple[TwoNormals, str, float]:
+    """Return the textbook split, any objection to it, and the lead that would overrule it."""
     top, clear = float(variances[0]), CLEAR_LEAD - math.log(level)
     if sd is None and size == 1:
         p_value = kurtosis_p_value(values)
@@ -172,7 +164,7 @@ def _test_equal_classes(
             f"one normal class looks as flat {p_value:.0%} of the time; add rows, or pass sd"
         )
         even = _most_likely(values, None, fit_shares=False)
-        return _EqualClassesTest(even, objection if p_value > level else "", clear)
+        return even, objection if p_value > level else "", clear
     variance = sd**2 if sd else max(float(variances[1:].sum()) / (size - 1), TINY * top)
     half_gap = math.sqrt(max(top - variance, 0))
     even = TwoNormals(-half_gap, half_gap, variance)
@@ -182,13 +174,13 @@ def _test_equal_classes(
             f"their largest variance, {top:.4g}, is within what one class of variance "
             f"{variance:.4g} gives by chance; add rows"
         )
-        return _EqualClassesTest(even, objection, clear)
+        return even, objection, clear
     lead_of_one = TwoNormals(0, 0, top).log_likelihood(values) - even.log_likelihood(values)
     if lead_of_one > -math.log(level) and kurtosis_p_value(values) > level:
         objection = "one wide or long cloud fits them better than two; check sd and the scales"
         # With a known sd, the variance has already spoken against one class.
-        return _EqualClassesTest(even, objection, -math.log(level) if sd else clear)
-    return _EqualClassesTest(even, "", clear)
+        return even, objection, -math.log(level) if sd else clear
+    return even, "", clear
 
 
 def separate(

@@ -1,7 +1,6 @@
 """Normal classes from rows that have no labels."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 from sympy import Expr
@@ -21,13 +20,6 @@ from .separation import NoSeparation, is_one_cloud, may_be_skewed, separate
 
 MAX_CLASSES = 20
 NO_VARIANCE = 1e-24  # as a share of the largest: no more than rounding leaves
-
-
-class _Found(NamedTuple):
-    """A mixture of the centred rows, and how it was found."""
-
-    mixture: GaussianMixture
-    model: Model
 
 
 def fit_unlabelled(
@@ -117,34 +109,36 @@ def _read_sd(sd: object) -> Expr | None:
     return known
 
 
-def _two_classes(fitter: MixtureFitter, level: float) -> _Found:
+def _two_classes(fitter: MixtureFitter, level: float) -> tuple[GaussianMixture, Model]:
     """Return two classes of one spread, unless a freer mixture is clearly better."""
     may_be_freer = fitter.sd is None and level < 1
     try:
-        plain = _along_the_main_axis(fitter.rows, fitter.sd, level)
+        plain, model = _along_the_main_axis(fitter.rows, fitter.sd, level)
     except NoSeparation:
         freer = fitter.search(2, fitter.starts(2)) if may_be_freer else None
         if freer is None or not _beats_one_class(freer, fitter, level):
             raise
         if may_be_skewed(freer, fitter.searched):
             raise
-        return _Found(fitter.refined(freer), Model.GAUSSIAN_MIXTURE)
-    if not (may_be_freer and fitter.hints_at_freer(plain.mixture)):
-        return plain
+        return fitter.refined(freer), Model.GAUSSIAN_MIXTURE
+    if not (may_be_freer and fitter.hints_at_freer(plain)):
+        return plain, model
 
     def is_better(mixture: GaussianMixture, rows: Doubles) -> bool:
-        lead = mixture.score(rows) - plain.mixture.score(rows)
+        lead = mixture.score(rows) - plain.score(rows)
         return mixture.shape is not CovarianceType.ROUND_SHARED and lead > -math.log(level)
 
-    starts = [plain.mixture.log_joint(fitter.searched).argmax(axis=0)]
+    starts = [plain.log_joint(fitter.searched).argmax(axis=0)]
     freer = fitter.search(2, starts)
     if freer is None or not is_better(freer, fitter.searched):
-        return plain
+        return plain, model
     freer = fitter.refined(fitter.search(2, starts + fitter.starts(2)) or freer)
-    return _Found(freer, Model.GAUSSIAN_MIXTURE) if is_better(freer, fitter.rows) else plain
+    return (freer, Model.GAUSSIAN_MIXTURE) if is_better(freer, fitter.rows) else (plain, model)
 
 
-def _along_the_main_axis(rows: Doubles, sd: float | None, level: float) -> _Found:
+def _along_the_main_axis(
+    rows: Doubles, sd: float | None, level: float
+) -> tuple[GaussianMixture, Model]:
     _, lengths, axes = np.linalg.svd(rows, full_matrices=False)
     variances, size = lengths**2 / (len(rows) - 1), rows.shape[1]
     split = separate(rows @ axes[0], variances, size, sd, level)
@@ -158,7 +152,7 @@ def _along_the_main_axis(rows: Doubles, sd: float | None, level: float) -> _Foun
         np.array([np.eye(size) * split.variance] * 2),
         CovarianceType.ROUND_SHARED,
     )
-    return _Found(mixture, Model.MIXTURE if split.has_fitted_shares else Model.UNLABELLED)
+    return mixture, Model.MIXTURE if split.has_fitted_shares else Model.UNLABELLED
 
 
 def _beats_one_class(mixture: GaussianMixture, fitter: MixtureFitter, level: float) -> bool:

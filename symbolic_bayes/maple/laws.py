@@ -2,32 +2,8 @@
 
 from collections.abc import Callable
 
-from sympy import Expr
-
 from ..distributions import continuous, discrete
 from ..distributions.univariate import Univariate
-
-
-def _exponential(scale: Expr) -> Univariate:
-    return continuous.Exponential(1 / scale)
-
-
-def _gamma(scale: Expr, shape: Expr) -> Univariate:
-    return continuous.Gamma(shape, scale)
-
-
-def _gumbel(location: Expr, scale: Expr) -> Univariate:
-    return continuous.Gumbel(scale, location)
-
-
-def _geometric(p: Expr) -> Univariate:
-    """Maple counts the failures before the first success, from 0."""
-    return discrete.NegativeBinomial(1, p)
-
-
-def _student(dof: Expr) -> Univariate:
-    return continuous.StudentT(dof)
-
 
 _LAWS: dict[str, Callable[..., Univariate]] = {
     "Bernoulli": discrete.Bernoulli,
@@ -35,12 +11,12 @@ _LAWS: dict[str, Callable[..., Univariate]] = {
     "Binomial": discrete.Binomial,
     "Cauchy": continuous.Cauchy,
     "ChiSquare": continuous.ChiSquared,
-    "Erlang": _gamma,
-    "Exponential": _exponential,
+    "Erlang": lambda scale, shape: continuous.Gamma(shape, scale),
+    "Exponential": lambda scale: continuous.Exponential(1 / scale),
     "FRatio": continuous.FDistribution,
-    "Gamma": _gamma,
-    "Geometric": _geometric,
-    "Gumbel": _gumbel,
+    "Gamma": lambda scale, shape: continuous.Gamma(shape, scale),
+    "Geometric": lambda p: discrete.NegativeBinomial(1, p),  # Maple counts failures, from 0
+    "Gumbel": lambda location, scale: continuous.Gumbel(scale, location),
     "InverseGaussian": continuous.GaussianInverse,
     "Laplace": continuous.Laplace,
     "Logistic": continuous.Logistic,
@@ -51,7 +27,7 @@ _LAWS: dict[str, Callable[..., Univariate]] = {
     "Pareto": continuous.Pareto,
     "Poisson": discrete.Poisson,
     "Rayleigh": continuous.Rayleigh,
-    "StudentT": _student,
+    "StudentT": lambda dof: continuous.StudentT(dof),
     "Triangular": continuous.Triangular,
     "Uniform": continuous.Uniform,
     "Weibull": continuous.Weibull,

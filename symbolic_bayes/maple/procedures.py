@@ -12,13 +12,7 @@ from .._exact.cases.splitting import CaseSymbols, split
 from .._exact.forms import piecewise, substitute
 from .._exact.quantities import BASE_BITS, INFINITY
 from .._inputs.options import read_digits
-from .._inputs.symbols import (
-    by_name,
-    default_names,
-    guess_variables,
-    in_symbols,
-    natural_key,
-)
+from .._inputs.symbols import by_name, default_names, guess_variables, in_symbols, natural_key
 from .._inputs.types import ConditionLike
 from .._numerics import precision
 from .._roots.terms import X

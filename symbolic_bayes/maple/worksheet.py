@@ -118,11 +118,8 @@ class _Worksheet(MapleParser):
         start = self.position
         if self.token().kind == "name":
             name = self.subscripted().text
-            if (
-                self.peek() == ":="
-                and self.position > start + 1
-                and self.is_list(self.tokens[start])
-            ):
+            is_entry = self.position > start + 1 and self.is_list(self.tokens[start])
+            if is_entry and self.peek() == ":=":
                 self.fail("an entry of a list cannot be changed here; assign the whole list")
             parameters = self._names() if self.peek() == "(" else ()
             if parameters is not None and self.take(":="):

@@ -58,9 +58,8 @@ def in_fractions(
         cells = np.broadcast_to(exact_column(formula, used, [known[x].each() for x in used]), rows)
         common = _common_denominator(cells)
         if common is not None:
-            return FractionColumn(
-                np.array([int(cell * common) for cell in cells], object), common
-            ), True
+            numerators = np.array([int(cell * common) for cell in cells], object)
+            return FractionColumn(numerators, common), True
         balls = list(map(arb, cells))
         if not all(ball.is_finite() for ball in balls):  # to doubles, 0.1 + 0.2 - 0.3 was not 0
             raise InvalidInput(f"{formula} is undefined in some row; change the model or the row")

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias, TypeVar, overload
 import numpy as np
 from sympy import Expr, ImmutableMatrix, S
 
-from .._documents import Block, Printable
+from .._documents import Block, Label, Printable, Table, rounded, significant
 from .._inputs.tables import DataTable, read_table
 from .._inputs.types import NumberLike, PointsLike, Rows, VectorLike
 from .._numerics import arb, bits_for, precision, to_float
@@ -19,7 +19,6 @@ from .design import in_doubles
 from .error_bars import error_bars_at
 from .model import RegressionModel, with_values
 from .prediction import fitted_values, values_and_leverage
-from .report import report
 from .significance import FTest, chi_squared_tail, f_tail, two_sided_quantile
 from .solution import INVERSE_BITS, LeastSquares
 
@@ -274,7 +273,29 @@ class Fit(Printable):
         return repr(self)
 
     def _blocks(self) -> Iterator[Block]:
-        return report(self)
+        yield [self.model.response, " = ", rounded(self.formula)]
+        columns = self.parameters, self.standard_errors, self.t_values, self.p_values
+        rows = [
+            [Label(name), *map(significant, (column[name] for column in columns), (7, 4, 4, 3))]
+            for name in self.parameters
+        ]
+        header = ["parameter", "estimate", "standard error", "z" if self._is_weighted else "t", "p"]
+        yield Table(header, rows, align="lrrrr")
+        r_squared = f"R^2 = {significant(self.r_squared)}"
+        if not self.solution.centred:
+            r_squared += " (uncentred)"
+        if self._is_weighted:
+            test = f"chi^2({self.dof}) = {significant(self.rss, 7)}"
+            yield f"{test}, p = {significant(self.goodness_of_fit, 3)}, weighted {r_squared}"
+        else:
+            statistic, dof, p_value = self.f_test
+            test = f"F{dof} = {significant(statistic, 5)}, p = {significant(p_value, 3)}"
+            yield f"RSS = {significant(self.rss, 7)}, {r_squared}, {test}"
+        solver = str(self.solution.method)
+        if self.model.terms is None:
+            solver = "nonlinear search; errors and tests are approximate"
+        rows = "rows with error bars" if self._is_weighted else "rows"
+        yield f"{len(self.table)} {rows}, solver: {solver}"
 
     @property
     def _is_weighted(self) -> bool:

@@ -13,7 +13,7 @@ from sympy import Add, Expr, Mul, S, atan, oo, pi
 from ..._exact.constants import NumericIntegral
 from ..._exact.forms import build, exponential, power, substitute
 from ..._exact.owen import OwenT
-from ..._exact.quantities import from_expr, to_expr
+from ..._exact.quantities import Value, from_expr, to_expr
 from ..._exact.special import BetaI, GammaP, GammaQ, Phi, Tail
 from ..._exact.tidying import factored, tidy
 from ..._roots.formulas import terms_of
@@ -220,23 +220,26 @@ def _over_normal(argument: Expr, density: Expr, low: Expr, high: Expr) -> Expr |
     mean = tidy(logarithm.diff(X).xreplace({X: S.Zero}) * sd**2)
     peak = exponential(sympy.expand(logarithm.xreplace({X: mean})))
     offset, slope = argument.xreplace({X: mean}), argument.diff(X) * sd
-    below = [_joint_below((end - mean) / sd, offset, slope) for end in (low, high)]
+    below = [joint_below((end - mean) / sd, offset, slope) for end in (low, high)]
     return _joined(constant * peak * sd * sympy.sqrt(2 * pi)) * (below[1] - below[0])
 
 
-def _joint_below(end: Expr, offset: Expr, slope: Expr) -> Expr:
+def joint_below(end: Expr, offset: Expr, slope: Expr, end_sign: int | None = None) -> Expr:
     """Return P(U < end and V < offset + slope*U) for independent standard normals."""
-    level = tidy(offset / sympy.sqrt(1 + slope**2))
+    rise, run = sympy.fraction(slope)
+    length = power(rise**2 + run**2, S.Half) / run if run.is_positive else sympy.sqrt(1 + slope**2)
+    level = tidy(offset / length)
     if end.is_infinite:
         return Phi(level) if end.is_extended_positive else S.Zero
     if sign_of(offset) == 0:
         return Phi(end) / 2 - OwenT(end, slope)
-    if sign_of(end) == 0:
+    if end_sign is None:
+        end_sign = sign_of(end)
+    if end_sign == 0:
         return Phi(level) / 2 - OwenT(level, slope)
-    first = OwenT(end, tidy((offset + slope * end) / end))
-    second = OwenT(level, tidy((end * (1 + slope**2) + slope * offset) / offset))
-    opposed = S.Half if sign_of(end) != sign_of(offset) else S.Zero
-    return (Phi(end) + Phi(level)) / 2 - first - second - opposed
+    first, second = tidy(slope + offset / end), tidy(slope + end * length**2 / offset)
+    half = Phi(level) / 2 if end_sign == sign_of(offset) else -Phi(-level) / 2
+    return Phi(end) / 2 + half - OwenT(end, first) - OwenT(level, second)
 
 
 def _over_beta(density: Expr, low: Expr, high: Expr) -> Expr | None:
@@ -285,15 +288,19 @@ def _by_parts(argument: Expr, density: Expr, low: Expr, high: Expr) -> Expr:
     return at(high) - at(low) - integral(bell * primitive, low, high)
 
 
+def signed_mass(formula: Expr, low: Value, high: Value) -> Expr:
+    """Integrate a formula in ``X`` term by term."""
+    terms = terms_of(formula, low, high)
+    for term in terms:
+        give_masses([term])
+    return to_expr(mass_of(terms, low, high))
+
+
 def _mass(density: Expr, low: Expr, high: Expr) -> Expr:
     """Integrate a formula without tails, as a typed density is integrated."""
     if any(part.base.has(X) and part.exp.has(X) for part in density.atoms(sympy.Pow)):
         raise NoClosedForm(f"no rule integrates {density}")
-    start, stop = from_expr(low), from_expr(high)
-    terms = terms_of(density, start, stop)
-    for term in terms:
-        give_masses([term])
-    mass = to_expr(mass_of(terms, start, stop))
+    mass = signed_mass(density, from_expr(low), from_expr(high))
     if mass.has(NumericIntegral):
         raise NoClosedForm(f"no rule integrates {density}")
     return mass.replace(

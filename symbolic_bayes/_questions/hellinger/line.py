@@ -17,12 +17,10 @@ from ..._numerics.caching import cached_property
 from ..._numerics.quadrature import definite_integral
 from ..._numerics.summation import MAX_TERMS, sum_from_peak
 from ..._roots.terms import Term, X, is_plain, overlay, shown
-from ..._solvers.space.hellinger.coordinate import Moments
-from ..._solvers.space.hellinger.product import ProductRatio, differing_pairs, ratio_of
 from ...distributions.evaluation.tails import breakpoints_between
 from ...distributions.formulas.geometric_means import MAX_WRITTEN_TERMS, geometric_mean_mass
 from ...distributions.univariate import Univariate
-from ...errors import InvalidInput, NoClosedForm, TooFewDigits, Undecided
+from ...errors import InvalidInput, NoClosedForm, Undecided
 from .least_formula import least_of
 from .transform import HellingerTransform, Weights
 
@@ -116,15 +114,6 @@ class LineTransform(HellingerTransform):
             null, other = map(Mul, weights, cell.constants)
             parts.append(mass * other * power(null / other, s))
         return Add(*parts)
-
-    @cached_property
-    def _ratio(self) -> ProductRatio | None:
-        return ratio_of(differing_pairs(self.laws))
-
-    def moments(self, s: float) -> Moments:
-        if self._ratio is None:
-            raise TooFewDigits("these densities are too slow to evaluate in doubles")
-        return self._ratio.moments(s)
 
     def enclose(self, exponents: Sequence[fmpq], bits: int) -> arb:
         return converge(partial(self._total, exponents), bits, "the Hellinger integral")

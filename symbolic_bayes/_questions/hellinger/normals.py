@@ -27,11 +27,6 @@ from .transform import HellingerTransform, Weights
 MAX_PAIR_DIMENSION, MAX_DIMENSION = 12, 3
 
 
-def within_support(classes: Sequence[MultivariateNormal]) -> list[MultivariateNormal]:
-    """Return classes of one affine support in its coordinates. One point is any shared law."""
-    return [law.reduced if law.rank else MultivariateNormal([0], [[1]]) for law in classes]
-
-
 class NormalsTransform(HellingerTransform):
     """With precisions P_i, let P and b be the sums of s_i P_i and s_i P_i m_i. Then 2 log H is
 
@@ -43,7 +38,8 @@ class NormalsTransform(HellingerTransform):
     def __init__(self, classes: Sequence[MultivariateNormal]) -> None:
         super().__init__(classes)
         self.are_apart = len(by_support(classes)) > 1
-        self.laws = [] if self.are_apart else within_support(classes)
+        # In the coordinates of their affine support. If that is one point, any shared law will do.
+        self.laws = [law.reduced if law.rank else MultivariateNormal([0], [[1]]) for law in classes]
 
     @cached_property
     def ratio(self) -> LogRatio:

@@ -12,15 +12,27 @@ from ..._exact.computed import NumericConstant, fingerprint
 from ..._exact.forms import power
 from ..._exact.quantities import ONE, no_closed_form
 from ..._numerics import EPSILON, arb, enclose, fmpq, has_bits, precision, precisions, to_fraction
+from ..._numerics.caching import cached_property
 from ..._numerics.ladder import LEAST_BITS, SPARE_BITS
 from ..._numerics.roots import Real, find_root
 from ..._solvers.space.hellinger.coordinate import Moments
+from ..._solvers.space.hellinger.product import ProductRatio, differing_pairs, ratio_of
 from ...distributions.distribution import Distribution
 from ...errors import TooFewDigits, Undecided
 
 Weights = tuple[Expr, Expr]  # of two classes; both are positive
 GUARD_BITS = 12
 SLOPE_ERROR = 100  # times that of log H in doubles, which can be measured
+
+
+def within_reach(ratio: ProductRatio | None) -> ProductRatio:
+    """Return the law of a log ratio, or say why there is none."""
+    if ratio is None:
+        raise TooFewDigits(
+            "these coordinates are too many, or a density is too slow to evaluate; "
+            "use fewer, or bhattacharyya_bound"
+        )
+    return ratio
 
 
 class HellingerTransform(ABC):
@@ -44,12 +56,17 @@ class HellingerTransform(ABC):
     def enclose(self, exponents: Sequence[fmpq], bits: int) -> arb:
         """Return H to so many bits."""
 
-    @abstractmethod
+    @cached_property
+    def product_ratio(self) -> ProductRatio | None:
+        """The law of the log ratio of two classes, if doubles can follow it."""
+        return ratio_of(differing_pairs(self.classes))
+
     def moments(self, s: float) -> Moments:
         """Return log H(1 - s, s) and two derivatives in doubles, or raise ``TooFewDigits``.
 
         They come from the transform that is inverted for the error of such classes.
         """
+        return within_reach(self.product_ratio).moments(s)
 
     def affinity(self) -> Expr:
         """Return H at equal exponents, which is Matusita's (1967) affinity."""

@@ -9,15 +9,7 @@ from sympy import Expr, S
 from ..._exact.cases.polishing import polished
 from ..._exact.forms import substitute
 from ..._exact.prints_as import unguarded
-from ..._exact.quantities import (
-    INFINITY,
-    ONE,
-    Value,
-    from_expr,
-    less,
-    symbols_in,
-    to_expr,
-)
+from ..._exact.quantities import INFINITY, ONE, Value, from_expr, less, symbols_in, to_expr
 from ..._exact.special import PhiInverse
 from ..._exact.tidying import tidy
 from ..._questions.isolating import only_solution, signs_at

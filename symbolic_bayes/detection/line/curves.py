@@ -10,7 +10,7 @@ import numpy as np
 from sympy import Expr
 
 from ..._exact.computed import NumericConstant
-from ..._exact.quantities import exp, from_expr, less, no_closed_form, to_double
+from ..._exact.quantities import exp, no_closed_form, to_double
 from ..._inputs.values import to_value
 from ..._numerics import arb, converge, current_bits, enclose, precision
 from ..._numerics.doubles import Doubles
@@ -24,7 +24,7 @@ from ..tracing import SPREAD, Point, curve_through, traced
 from .counts import by_ratio
 from .profiles import MonotoneArc, arcs_of
 from .ranking import ranking_of, whole_area
-from .rules import RatioRule, shortened
+from .rules import RatioRule, as_formula
 from .thresholds import find_test
 
 DRAWING_BITS = 48
@@ -65,11 +65,10 @@ def auc(spec: ProblemSpec, limit: Expr) -> Expr:
     """Return the area up to a false alarm: exactly if its tiers allow, and else as an atom."""
     ranking = ranking_of(spec)
     if ranking is not None and not any(tier.trend for tier in ranking.tiers):
-        steps = (tier.masses() for tier in ranking.tiers)
-        return shortened(trapezoids(steps, from_expr(limit), less))
+        return ranking.area_of_steps(limit)
     is_whole = limit == 1 and not spec.classes[0].discrete
     if ranking is not None and is_whole and (area := whole_area(ranking)) is not None:
-        return shortened(area)
+        return as_formula(area)
     if symbols := spec.free_symbols | limit.free_symbols:
         raise no_closed_form(symbols, "the area under this ROC has no closed form")
     if spec.classes[0].discrete:

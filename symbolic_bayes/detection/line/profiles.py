@@ -101,9 +101,8 @@ def _cover(cell: CommonCell, bits: int) -> list[Panel]:
     def between(low: arb, high: arb) -> list[Panel]:
         return list(panels(functions, low, high, error, bits))
 
-    cuts = sorted({chart.coordinate(to_ball(mark)).mid() for mark in cell.breakpoints()}) or [
-        arb(0)
-    ]
+    peaks = {chart.coordinate(to_ball(mark)).mid() for mark in cell.breakpoints()}
+    cuts = sorted(peaks or {arb(0)})
     found = [panel for ends in pairwise(cuts) for panel in between(*ends)]
     wanted, negligible = sum(map(to_ball, cell.masses())), arb(2) ** -bits
     left, right = cuts[0], cuts[-1]

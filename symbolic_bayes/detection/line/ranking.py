@@ -1,5 +1,6 @@
 """Rank the cells of two classes by their likelihood ratio, if it is flat on each or monotone."""
 
+from collections.abc import Sequence
 from functools import cmp_to_key
 from itertools import pairwise
 from typing import NamedTuple
@@ -18,17 +19,18 @@ from ..._exact.quantities import (
     Value,
     compare,
     from_expr,
+    less,
     sign,
     to_expr,
     total,
 )
-from ..._roots.formulas import terms_of
+from ..._questions.averaging.closed_forms import signed_mass
 from ..._roots.terms import X, divided, shown
 from ..._solvers.line.common_cells import CommonCell, common_cells, probabilities_of, single_values
 from ..._solvers.line.rendering import UNDEFINED
 from ..._solvers.spec import ProblemSpec
-from ...distributions.evaluation.tails import mass_of
-from ...distributions.formulas.masses import give_masses
+from ..areas import trapezoids
+from .rules import as_formula
 
 MAX_RANKED_VALUES = 24  # the exact sums over more values of a count are too long to read
 
@@ -51,6 +53,11 @@ class Ranking(NamedTuple):
     cells: list[CommonCell]
     tiers: list[Tier]
 
+    def area_of_steps(self, limit: Expr) -> Expr:
+        """Return the exact area under the ROC up to a false alarm, if every tier is flat."""
+        steps = (tier.masses() for tier in self.tiers)
+        return as_formula(trapezoids(steps, from_expr(limit), less))
+
 
 def ranking_of(spec: ProblemSpec) -> Ranking | None:
     """Return the ranking; None if the ratio turns, or is not shown not to."""
@@ -59,14 +66,14 @@ def ranking_of(spec: ProblemSpec) -> Ranking | None:
         return _by_value(cells, values)
     levels = [cell.flat_level() for cell in cells]
     flat = [level for level in levels if level is not None]
-    return _by_level(cells, flat) if len(flat) == len(cells) else _by_trend(cells, levels, discrete)
+    return by_level(cells, flat) if len(flat) == len(cells) else _by_trend(cells, levels, discrete)
 
 
 def _by_value(cells: list[CommonCell], values: list[CommonCell]) -> Ranking:
     """Rank a few values. A trend orders them with one question, where sorting would ask many."""
     levels = [_level_of_value(value) for value in values]
     if len(cells) > 1 or not (trend := cells[0].trend()):
-        return _by_level(values, levels)
+        return by_level(values, levels)
     tiers = [Tier([value], level) for value, level in zip(values, levels)]
     return Ranking(values, tiers[::-1] if trend > 0 else tiers)
 
@@ -76,9 +83,10 @@ def _level_of_value(cell: CommonCell) -> Value:
     return from_expr(polished(to_expr(ONE * other / null))) if sign(null) else INFINITY
 
 
-def _by_level(cells: list[CommonCell], levels: list[Value]) -> Ranking:
+def by_level(cells: Sequence[CommonCell], levels: Sequence[Value]) -> Ranking:
+    """Rank some cells by a level for each."""
     pairs = sorted(zip(cells, levels), key=lambda pair: cmp_to_key(compare)(pair[1]), reverse=True)
-    return Ranking(cells, _merged([Tier([cell], level) for cell, level in pairs]))
+    return Ranking(list(cells), _merged([Tier([cell], level) for cell, level in pairs]))
 
 
 def _by_trend(
@@ -120,13 +128,9 @@ def _merged(tiers: list[Tier]) -> list[Tier]:
     """Join neighbouring tiers of one level."""
     found = tiers[:1]
     for tier in tiers[1:]:
-        last = found[-1]
-        if (
-            last.level is not None
-            and tier.level is not None
-            and not compare(last.level, tier.level)
-        ):
-            found[-1] = Tier(last.cells + tier.cells, last.level)
+        cells, level, _ = found[-1]
+        if level is not None and tier.level is not None and not compare(level, tier.level):
+            found[-1] = Tier(cells + tier.cells, level)
         else:
             found.append(tier)
     return found
@@ -152,10 +156,7 @@ def _within(cell: CommonCell, trend: int) -> Value | None:
         return None
     beyond = kernel.mass(x, cell.high) if trend > 0 else kernel.mass(cell.low, x)
     integrand = sympy.expand_mul(shown(cell.null) * unguarded(to_expr(weight * beyond)))
-    terms = terms_of(integrand, cell.low, cell.high)
-    for term in terms:
-        give_masses([term])
-    found = unguarded(to_expr(mass_of(terms, cell.low, cell.high)))
+    found = unguarded(signed_mass(integrand, cell.low, cell.high))
     return None if found.has(Constant) else from_expr(polished(found))
 
 

@@ -220,22 +220,22 @@ def mixed_test(level: Value, strict: RatioRule, inclusive: RatioRule, on_ties: V
         )
 
     false_alarm, detection, miss = (
-        shortened(without * (1 - on_ties) + with_ties * on_ties)
+        as_formula(without * (1 - on_ties) + with_ties * on_ties)
         for without, with_ties in zip(strict.readings[1:], inclusive.readings[1:])
     )
     return Test(
         spec,
-        shortened(level),
+        as_formula(level),
         false_alarm,
         detection,
         miss,
         Points(*map(point_expr, ends[:-1])),
         dict(zip(spec.labels, (as_set(quiet, bool(ties)), as_set(alarms, True)))),
         as_set(ties, False),
-        shortened(on_ties),
+        as_formula(on_ties),
     )
 
 
-def shortened(value: Value) -> Expr:
+def as_formula(value: Value) -> Expr:
     """Write a value out: briefly if it holds symbols, and otherwise so that it keeps its digits."""
     return polished(unguarded(to_expr(value))) if symbols_in(value) else to_expr(guarded(value))

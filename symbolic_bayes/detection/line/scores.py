@@ -1,7 +1,6 @@
 """The area under the ROC of a given score s on the line: P(s(X1) > s(X0)), with ties as halves."""
 
-from collections.abc import Callable
-from functools import cmp_to_key, partial
+from functools import partial
 
 import sympy
 from sympy import Expr
@@ -9,44 +8,35 @@ from sympy import Expr
 from ..._exact.computed import NumericConstant
 from ..._exact.constants import is_unreal
 from ..._exact.forms import substitute
-from ..._exact.quantities import (
-    BASE_BITS,
-    Value,
-    compare,
-    from_expr,
-    less,
-    no_closed_form,
-    to_ball,
-    to_expr,
-)
+from ..._exact.quantities import BASE_BITS, Value, from_expr, no_closed_form, to_ball, to_expr
 from ..._numerics import arb, ball_function, converge, enclose, precision
 from ..._roots.terms import X
-from ..._solvers.line.common_cells import CommonCell, common_cells, single_values
+from ..._solvers.line.common_cells import common_cells, single_values
 from ..._solvers.line.partition import fingerprint_of
 from ..._solvers.line.score_pieces import NULL, OTHER, ScoreLaw, ScorePiece, pieces_of
 from ..._solvers.spec import ProblemSpec
 from ...errors import InvalidInput, Undecided
-from ..areas import Number, area_under, trapezoids
+from ..areas import area_under
 from ..goals import Target
 from .closed_forms import by_cut_off
 from .counts import counts_with_mass
 from .curves import area_of_steps
-from .ranking import MAX_RANKED_VALUES
-from .rules import QUIET, shortened
+from .ranking import MAX_RANKED_VALUES, by_level
+from .rules import QUIET
 
 
 def auc(spec: ProblemSpec, score: Expr, limit: Expr) -> Expr:
     """Return the area up to a false alarm, for a score in ``X``."""
-    cells, discrete = list(common_cells(spec)), spec.classes[0].discrete
-    if discrete:
-        values = single_values(cells, MAX_RANKED_VALUES)
+    if spec.classes[0].discrete:
+        values = single_values(list(common_cells(spec)), MAX_RANKED_VALUES)
         if values is not None:
-            return _of_steps([(_score_at(score, cell.low), cell) for cell in values], limit)
+            return by_level(values, [_score_at(score, k.low) for k in values]).area_of_steps(limit)
         evaluate = partial(area_of_steps, partial(_by_score, spec, score), limit)
     else:
         pieces = pieces_of(spec, score)
         if not any(piece.trend for piece in pieces):
-            return _of_steps([(from_expr(piece.formula), piece.cell) for piece in pieces], limit)
+            levels = [from_expr(piece.formula) for piece in pieces]
+            return by_level([piece.cell for piece in pieces], levels).area_of_steps(limit)
         if len(pieces) == 1 and (area := _of_cut_offs(spec, pieces[0], limit)) is not None:
             return area
         evaluate = partial(_area_of_pieces, spec, score, limit)
@@ -62,36 +52,19 @@ def _score_at(score: Expr, count: Value) -> Value:
     return from_expr(value)
 
 
-def _of_steps(cells: list[tuple[Value, CommonCell]], limit: Expr) -> Expr:
-    """Return the exact area for a score that is constant on each of a few cells."""
-    ranked = sorted(cells, key=lambda pair: cmp_to_key(compare)(pair[0]), reverse=True)
-    steps = _tied(
-        [(level, *cell.masses()) for level, cell in ranked], lambda a, b: not compare(a, b)
-    )
-    return shortened(trapezoids(steps, from_expr(limit), less))
-
-
 def _by_score(spec: ProblemSpec, score: Expr) -> list[tuple[arb, arb]]:
     """Return the masses of each level of a score on counts. Levels whose balls overlap tie."""
-    function, scored = ball_function(score, [X]), []
+    function, rows = ball_function(score, [X]), []
     for count, null, other in counts_with_mass(spec):
         level = function(arb(count))
-        scored.append(
-            (level if level.is_finite() else to_ball(_score_at(score, count)), null, other)
-        )
-    return _tied(sorted(scored, key=lambda row: row[0].mid(), reverse=True), arb.overlaps)
-
-
-def _tied(
-    rows: list[tuple[Number, Number, Number]], is_tie: Callable[[Number, Number], bool]
-) -> list[tuple[Number, Number]]:
-    """Add up the two masses over each run of rows whose levels tie."""
-    steps: list[tuple[Number, Number]] = []
+        rows.append((level if level.is_finite() else to_ball(_score_at(score, count)), null, other))
+    rows.sort(key=lambda row: row[0].mid(), reverse=True)
+    steps: list[tuple[arb, arb]] = []
     for index, (level, width, rise) in enumerate(rows):
-        if index and is_tie(level, rows[index - 1][0]):
-            last_width, last_rise = steps.pop()
-            width, rise = width + last_width, rise + last_rise
-        steps.append((width, rise))
+        if index and level.overlaps(rows[index - 1][0]):
+            steps[-1] = steps[-1][0] + width, steps[-1][1] + rise
+        else:
+            steps.append((width, rise))
     return steps
 
 
@@ -121,10 +94,8 @@ class _ScoreCurve(ScoreLaw):
         level = self._level_at(size)
         # The rest is a tie, along which the curve is straight; or else the error of that level.
         false_alarm, detection = self.above(NULL, level), self.above(OTHER, level)
-        width, rise = (
-            self.above(NULL, level, 1) - false_alarm,
-            self.above(OTHER, level, 1) - detection,
-        )
+        width = self.above(NULL, level, 1) - false_alarm
+        rise = self.above(OTHER, level, 1) - detection
         rest = size - false_alarm
         slope = rise / width if width > 0 else 0
         return self._area_above(level) + rest * (detection + slope * rest / 2)
@@ -159,7 +130,6 @@ class _ScoreCurve(ScoreLaw):
             if piece.trend:
                 area += self.integral(piece, start, partial(self.at_point, OTHER, piece))
             else:
-                area += piece.mass_above(NULL, start) * self.above(
-                    OTHER, enclose(piece.formula), 0.5
-                )
+                detection = self.above(OTHER, enclose(piece.formula), 0.5)
+                area += piece.mass_above(NULL, start) * detection
         return area

@@ -37,7 +37,7 @@ from ..goals import Target
 from ..results import Test
 from .closed_forms import by_cut_off, by_mirrored_edges, by_one_edge, solved, test_with
 from .ranking import Ranking, Tier, ranking_of
-from .rules import ALARM, QUIET, RatioRule, disagreement, mixed_test, shortened, tie_probability
+from .rules import ALARM, QUIET, RatioRule, as_formula, disagreement, mixed_test, tie_probability
 
 
 def find_test(spec: ProblemSpec, goal: Target) -> Test:
@@ -99,7 +99,7 @@ def _at_level_one(spec: ProblemSpec, centre: Value) -> Test:
         inner = [k for k, pair in enumerate(pairwise(strict.decisions), 1) if None not in pair]
         if len(inner) == 1 and not spec.classes[0].discrete:  # its formula may not show that
             strict = strict.moved(inner[0], centre, ONE)
-        test = strict.as_test(shortened)
+        test = strict.as_test(as_formula)
     return replace(test, miss=test.false_alarm)
 
 
@@ -116,7 +116,7 @@ def _if_even_at_level_one(spec: ProblemSpec, cells: list[CommonCell]) -> Test | 
         rule = RatioRule.at(spec, ONE)
         gap = _with_paired_angles(polished(unguarded(to_expr(rule.false_alarm - rule.miss))))
         if tidy(gap) == 0 and rule.false_alarm != 0:
-            test = rule.as_test(shortened)
+            test = rule.as_test(as_formula)
             return replace(test, false_alarm=test.miss)
     return None
 
@@ -173,7 +173,7 @@ def _at_quantile(spec: ProblemSpec, tier: Tier, goal: Target) -> Test | None:
     count = null.quantile(1 - size if tier.trend > 0 else size)
     below = interval_or_range(to_expr(cell.low), count, False, True, True)
     above = interval_or_range(count + 1, to_expr(cell.high), False, True, True)
-    level, tied = shortened(cell.ratio_at(count)), substitute(shown(cell.null), {X: count})
+    level, tied = as_formula(cell.ratio_at(count)), substitute(shown(cell.null), {X: count})
     if tier.trend > 0:
         spare = size - null.sf(count)
         detection, miss = other.sf(count) + level * spare, other.cdf(count) - level * spare
