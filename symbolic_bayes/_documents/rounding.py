@@ -6,6 +6,7 @@ from sympy import Basic, Expr, Float, Mul
 
 from .._exact.constants import Constant, HeldRational, as_decimal
 from .._exact.forms import build, height
+from .._exact.internals import binary_form
 from .terminal import plain
 
 MAX_FORMULA = 200  # characters; a longer formula is left to the attribute that holds it
@@ -42,7 +43,7 @@ def parameter(number: Expr) -> Expr:
 
 def at_most(value: Float, digits: int) -> Float:
     """Return a decimal to so many digits, or to its own if it has fewer."""
-    return Float(value, min(digits, prec_to_dps(value._prec)))
+    return Float(value, min(digits, prec_to_dps(binary_form(value)[1])))
 
 
 def short(number: Expr, digits: int = 8) -> Expr:

@@ -4,13 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, Self
 
+from .._exact.code import DOUBLE_DIGITS
 from ..errors import InvalidInput
 
 if TYPE_CHECKING:
     from .._numerics.doubles import Doubles
     from .solution import Solution
-
-DOUBLE_DIGITS = 17  # enough to round to the nearest double
 
 
 class _ValueAndError(NamedTuple):

@@ -11,10 +11,12 @@ from .._exact.containers import ByCase
 from .._exact.quantities import no_closed_form, to_expr
 from .._numerics.caching import cached_property
 from .._numerics.status import Status
+from .._roots.terms import X
 from ..distributions.vectors.vector_form import VectorForm
 from ..errors import InvalidInput, Undecided
 from .equations import boundary_equation
 from .estimates import Estimate, estimate_from_digits
+from .line.events import membership
 from .line.solution import Case
 from .solution import OnTheLine, Solution
 from .spec import ProblemSpec
@@ -110,9 +112,8 @@ class ReducedSolution(VectorSolution):
 
     @cached_property
     def regions(self) -> dict[Hashable, sympy.Basic]:
-        statistic = self.reduction.spec.variables[0]
         return {
-            label: self.reduction.at_the_point(_as_condition(region, statistic))
+            label: self.reduction.at_the_point(_as_condition(region, self.reduction.spec))
             for label, region in self.reduced.regions.items()
         }
 
@@ -223,24 +224,12 @@ class UnreducedSolution(VectorSolution):
         return sympy.And(*conditions)
 
 
-def _as_condition(region: sympy.Basic, statistic: sympy.Symbol) -> sympy.Basic:
+def _as_condition(region: sympy.Basic, reduced: ProblemSpec) -> sympy.Basic:
     """Return a set, or a set for each case, as a condition on the statistic."""
     if isinstance(region, ByCase):
-        return sympy.Or(*(case & _as_condition(part, statistic) for part, case in region.args))
-    if isinstance(region, sympy.Intersection):  # with the integers, where a count lies anyway
-        parts = (part for part in region.args if part is not sympy.S.Integers)
-        return sympy.And(*(_as_condition(part, statistic) for part in parts))
-    if isinstance(region, sympy.Union):
-        return sympy.Or(*(_as_condition(part, statistic) for part in region.args))
-    if isinstance(region, sympy.Range):
-        region = sympy.Interval(region.inf, region.sup)
-    if not isinstance(region, sympy.Interval):
-        return region.as_relational(statistic) if isinstance(region, sympy.Set) else region
-    ends = []
-    if region.start.is_infinite is not True:
-        above = sympy.Gt if region.left_open else sympy.Ge
-        ends.append(above(statistic, region.start, evaluate=False))
-    if region.end.is_infinite is not True:
-        below = sympy.Lt if region.right_open else sympy.Le
-        ends.append(below(statistic, region.end, evaluate=False))
-    return sympy.And(*ends)
+        return sympy.Or(*(case & _as_condition(part, reduced) for part, case in region.args))
+    if not isinstance(region, sympy.Set):
+        return region
+    condition = membership(region, reduced.classes[0].discrete)
+    with sympy.evaluate(False):  # SymPy would try to decide each comparison, slowly
+        return condition.xreplace({X: reduced.variables[0]})

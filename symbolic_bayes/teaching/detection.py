@@ -113,9 +113,12 @@ def _curve(curve: Roc, problem: Problem, names: Notation) -> Iterator[Step]:
             [np.abs(curve.false_alarm - at).argmin() for at in (0.01, 0.05, 0.1, 0.25, 0.5)]
         )
         shown = nearest if len(curve.false_alarm) > 7 else range(len(curve.false_alarm))
-        points = [[Float(row[k], 4) for k in shown] for row in (curve.false_alarm, curve.detection)]
+        rates, words = np.array([curve.false_alarm, curve.detection]), "These points lie on it."
+        if curve.formula is None and not problem.spec.is_on_line:  # it may be traced roughly
+            rates, words = rates.round(3), "These points lie on it, to about three decimals."
+        points = [[Float(row[k], 4) for k in shown] for row in rates]
         blocks += [
-            "These points lie on it.",
+            words,
             Table([curve.variable, *points[0]], [[DETECTION, *points[1]]]),
         ]
         blocks.append(Drawing(curve))

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import singledispatch
 
 import sympy
-from sympy import Expr, Float, MatrixSymbol
+from sympy import Expr, MatrixSymbol
 from sympy.logic.boolalg import Boolean
 
 from .._documents import Block, Cell, Formula, Table, abridged, listed, say, typed
@@ -37,7 +37,7 @@ from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..problem import Problem
 from .checks import TOLERANCE, estimated, is_simulated, simulated_check
 from .lesson import Step
-from .notation import ERROR, ROUNDING, Notation, by_degree, confusion_table, is_closed, valued
+from .notation import ERROR, Notation, by_degree, confusion_table, decimal, is_closed, valued
 from .parts import error_in_parts
 from .pictures import in_greek, picture_of
 from .trials import points_in, telling_point, trial_points
@@ -227,7 +227,7 @@ def ratio_law(
         (*ours, offset), (*theirs, other) = method.terms(0), method.terms(1)
 
         def row(k: int) -> list[Cell]:
-            return [str(k + 1), *(_rounded(column[k]) for column in ours + theirs)]
+            return [str(k + 1), *(decimal(column[k]) for column in ours + theirs)]
 
         words = (
             "Make both covariances diagonal at once. Under either class, with independent "
@@ -243,7 +243,7 @@ def ratio_law(
             f"%s is {under}. This is a generalised chi-square law. Its tails come from its "
             "moment generating function, by one contour integral."
         )
-        yield say(words, c, _rounded(offset), _rounded(other))
+        yield say(words, c, decimal(offset), decimal(other))
 
 
 @method_blocks.register
@@ -263,13 +263,9 @@ def _several(method: SeveralNormals, subscripts: Subscripts, names: Notation) ->
 
         def row(k: int) -> list[Cell]:
             members, value = terms[k]
-            return [listed([str(subscripts[member]) for member in members]), _rounded(abs(value))]
+            return [listed([str(subscripts[member]) for member in members]), decimal(abs(value))]
 
         yield Table(["classes", "overlap"], abridged(len(terms), row))
-
-
-def _rounded(number: float) -> Expr:
-    return Float(number, 6) if abs(number) > ROUNDING else sympy.S.Zero
 
 
 @method_blocks.register

@@ -262,6 +262,11 @@ def valued(
     return Formula(name, *by, *chain, where=where)
 
 
+def decimal(number: float, digits: int = 6) -> Expr:
+    """Return a double as it is shown, and what rounding has left of 0 as 0."""
+    return sympy.Float(number, digits) if abs(number) > ROUNDING else sympy.S.Zero
+
+
 def brief(number: Expr) -> Expr:
     """Return a number for a table: as it is if that is short, and else to six digits."""
     return short(number, 6)

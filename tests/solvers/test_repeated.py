@@ -166,3 +166,11 @@ def test_an_estimate_for_more_observations_than_can_be_listed_is_the_inverted_er
     normal_limit = stats.norm.cdf(-np.sqrt(fisher_information) / 200)
     assert value == pytest.approx(normal_limit, rel=1e-4)
     assert standard_error == 0
+
+
+def test_the_one_coordinate_that_differs_is_a_statistic():
+    m = sympy.Symbol("m", positive=True)
+    classes = [sb.Independent([sb.Exponential(rate), sb.Normal(0, 1)]) for rate in (1, m)]
+    problem = sb.Problem(classes)
+    assert problem.statistic == problem.variables[0]
+    assert sb.detection.auc(problem).subs(m, 3) == Rational(3, 4)
