@@ -9,7 +9,9 @@ from typing import NamedTuple, TypeVar, cast
 import sympy
 from sympy import Expr
 
+from .._exact.constants import Root
 from .._exact.quantities import (
+    BASE_BITS,
     INFINITY,
     ONE,
     ZERO,
@@ -26,9 +28,10 @@ from .._exact.quantities import (
     sign,
     sqrt,
     tidied,
+    to_expr,
 )
 from .._exact.tidying import quadratic_root, quotient
-from .._numerics import acb, arb, fmpq_poly
+from .._numerics import acb, arb, fmpq_poly, precision, to_fraction
 from .._numerics.series import square_root
 from .tables import Signs, alternating, restrict
 from .terms import X, divided
@@ -189,8 +192,6 @@ def _rational_roots(coefficients: Sequence[Value]) -> list[Value] | None:
             continue
         if factor.degree() <= 2:
             points += quadratic_rule(fmpq_poly(factor).coeffs()).points
-        elif max(map(abs, factor.coeffs())) > MAX_HEIGHT:
-            return None
         else:
             count = len(_real_roots(fmpq_poly(factor)))
             points += [apply(_indexed_root(fmpq_poly(factor), index)) for index in range(count)]
@@ -204,10 +205,17 @@ def _real_roots(factor: fmpq_poly) -> list[arb]:
 
 
 def _indexed_root(factor: fmpq_poly, index: int) -> Operation:
-    return Operation(
-        lambda: _real_roots(factor)[index],
-        lambda: sympy.rootof(sympy.Poly([int(c) for c in reversed(factor.coeffs())], X), index),
-    )
+    def formula() -> Expr:
+        polynomial = sympy.Poly([int(c) for c in reversed(factor.coeffs())], X)
+        if polynomial.max_norm() <= MAX_HEIGHT:
+            return sympy.rootof(polynomial, index)
+        with precision(BASE_BITS):  # so that one root always gets one bracket
+            roots = list(map(to_fraction, _real_roots(factor)))
+        marks = [roots[0] - abs(roots[0]), *roots, roots[-1] + abs(roots[-1])]
+        ends = ((roots[index] + marks[k]) / 2 for k in (index, index + 2))
+        return Root(polynomial.as_expr(), X, *map(to_expr, ends))
+
+    return Operation(lambda: _real_roots(factor)[index], formula)
 
 
 @lru_cache(maxsize=1024)

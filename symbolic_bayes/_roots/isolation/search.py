@@ -33,7 +33,9 @@ from .difference import ScaledDifference
 from .ends import WORD, End, SignedPoint, signed_point
 from .exact_roots import ExactRoots
 
-TAYLOR_ORDER = 7  # higher ones cost more than the splits that they save
+TAYLOR_ORDER = 7  # at one word; higher ones cost more than the splits that they save
+BITS_PER_ORDER = 4  # nearly equal classes take more bits, and more terms to see past what cancels
+MAX_ORDER = 64  # well within the SERIES_LENGTH at which flint cuts a series off
 LEAST_T = 3  # expansions hold only above e
 FAR_BITS = 128  # beyond t = 2**FAR_BITS, the search goes on in log(t)
 FAR_WORK = 20_000  # the budget of that search
@@ -200,7 +202,7 @@ class RootSearch:
         """Whether an interval is simple, holds one exact root, or is so thin as to be left out."""
         centre = ((left.x + right.x) / 2).mid()
         radius = (right.x - centre).max(centre - left.x).upper()
-        if self._is_simple(centre, radius, left.sign == right.sign):
+        if self._is_simple(centre, radius, left.sign == right.sign, bits):
             return True
         narrowness = magnitude(abs(centre).max(self.difference.unit)) - magnitude(radius)
         if narrowness > NARROW_BITS and narrowness % EXACT_TEST_STEP == 0:
@@ -233,15 +235,16 @@ class RootSearch:
         )
         return all(abs(height) < limit for height in heights)
 
-    def _is_simple(self, centre: arb, radius: arb, may_be_empty: bool) -> bool:
+    def _is_simple(self, centre: arb, radius: arb, may_be_empty: bool, bits: int) -> bool:
         """Whether an interval provably holds no root, or the function is monotone on it."""
         pivot = self.difference.pivot(centre)
-        wide, one_sided = self.difference.around(centre, radius, TAYLOR_ORDER + 1, pivot)
+        highest = min(TAYLOR_ORDER + (bits - WORD) // BITS_PER_ORDER, MAX_ORDER)
+        wide, one_sided = self.difference.around(centre, radius, highest + 1, pivot)
         if one_sided or wide[1] != 0:
             return True
-        narrow, _ = self.difference.around(centre, 0, TAYLOR_ORDER, pivot)
+        narrow, _ = self.difference.around(centre, 0, highest, pivot)
         step = arb(0, radius)
-        for order in (1, 2, TAYLOR_ORDER):
+        for order in (1, 2, highest):
             model = arb_poly([*(narrow[k] for k in range(order)), wide[order]])
             if model.derivative()(step) != 0 or (may_be_empty and model(step) != 0):
                 return True

@@ -13,18 +13,20 @@ from ..._exact.quantities import (
     INFINITY,
     ONE,
     ZERO,
+    Quantity,
     Value,
+    accurate_ball,
     ascending,
     compare,
     from_expr,
     less,
     sign,
+    symbols_in,
     to_expr,
 )
 from ..._inputs.probabilities import in_brief
-from ..._numerics import Diverges
+from ..._numerics import Diverges, to_fraction
 from ..._roots.formulas import signs_of, terms_of
-from ..._roots.isolation.rolle import turning_points
 from ..._roots.polynomials import coefficients_of
 from ..._roots.terms import Exponent, ExpTerm, Term, X, shown
 from ...errors import InvalidInput, Undecided
@@ -34,6 +36,7 @@ from .antiderivatives.record import Antiderivative, middle_of
 from .known_families import family_terms
 
 MODE_SEARCH_WORK = 3000  # about 300 halvings; quadrature has its own, rougher search for peaks
+TURN_BITS = 160  # enough to hit a peak that is 1e-45 of its distance from 0 wide
 # Where these hinder the search for turning points, those of the rest of the exponent must do.
 BESSELS = sympy.besseli, sympy.besselk  # slow to search
 WAVES = sympy.sin, sympy.cos  # may turn for ever
@@ -150,13 +153,20 @@ def _breakpoints(kernel: ExpTerm) -> list[Value]:
     return ascending([*marks, *(turns or ())])
 
 
+def _as_breakpoint(turn: Value) -> Value:
+    """Round an irrational point, whose formula would have to be solved again for each integral."""
+    if isinstance(turn, Quantity) and not symbols_in(turn):
+        return to_fraction(accurate_ball(turn, TURN_BITS))
+    return turn
+
+
 def _turning_points(exponent: Exponent, low: Value, high: Value) -> Sequence[Value] | None:
     """Return where an exponent turns, or None if that is not found quickly."""
-    turns = turning_points(exponent, low, high)
-    if turns is not None or exponent.expr().has(*BESSELS):
-        return turns
+    if exponent.expr().has(*BESSELS):
+        return None
     try:
         slope = terms_of(exponent.expr().diff(X), low, high)
-        return signs_of(slope, low, high, MODE_SEARCH_WORK).points
+        turns = signs_of(slope, low, high, MODE_SEARCH_WORK).points
+        return list(map(_as_breakpoint, turns))
     except (Undecided, InvalidInput):
         return None

@@ -1,4 +1,4 @@
-"""Roots bracketed by turning points, against bisection and against mpmath or SciPy alone."""
+"""Isolated roots, by each method against another, and against mpmath or SciPy alone."""
 
 import math
 import random
@@ -12,14 +12,10 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import symbolic_bayes as sb
-from symbolic_bayes._roots import isolation, rules
+from symbolic_bayes._roots import rules
 from symbolic_bayes._roots.terms import X
 from tests.oracles.dense_scan import random_problem
 from tests.oracles.digits import assert_digits
-
-
-def rules_of(problem):
-    return [crossing.equation.rule for crossing in problem.solution.partition.envelope.crossings]
 
 
 @pytest.mark.slow
@@ -29,7 +25,6 @@ def test_bisection_finds_the_same_boundaries(seed, scale, mixtures):
     arguments, _ = random_problem(random.Random(seed), scale=scale, mixtures=mixtures)
     quick, slow = sb.Problem(*arguments), sb.Problem(*arguments)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(isolation, "brackets_by_rolle", lambda *_: None)
         patch.setattr(rules, "unimodal_rule", lambda *_: None)
         winners = slow.winners
     assert quick.winners == winners
@@ -51,9 +46,9 @@ def test_bisection_finds_the_same_boundaries(seed, scale, mixtures):
     ],
     ids=str,
 )
-def test_textbook_pairs_need_no_search(classes):
+def test_textbook_pairs_have_every_boundary(classes):
     problem = sb.Problem(classes)
-    assert all(rule.by_rolle for rule in rules_of(problem))
+    assert problem.proved
     gap = sympy.lambdify(X, classes[0].density(X) - classes[1].density(X), "mpmath")
     grid = [sign * 1.03**k for sign in (-1, 1) for k in range(-300, 110)]
     signs = [mpmath.sign(gap(mpmath.mpf(point))) for point in sorted(grid)]
@@ -72,13 +67,43 @@ def with_ratio(classes, point):
 def test_a_tangency_is_left_to_the_exact_test():
     problem = with_ratio([sb.Normal(0, 1), sb.Logistic(0, 1)], 0)
     assert problem.boundaries == () and problem.winners == (1,)
-    assert not any(rule.by_rolle for rule in rules_of(problem))
 
 
 def test_a_simple_root_is_still_written_as_a_number():
     problem = with_ratio([sb.Normal(0, 1), sb.Cauchy(1, 1)], 3)
     assert problem.boundaries[-1] == 3
-    assert all(rule.by_rolle for rule in rules_of(problem))
+
+
+@pytest.mark.parametrize(
+    "family", [sb.StudentT, lambda k: sb.FDistribution(4, k), lambda k: sb.Logistic(0, k)]
+)
+def test_nearly_equal_classes_cross_where_the_score_is_zero(family):
+    k, step = sympy.Symbol("k", positive=True), sympy.Rational(1, 10**40)
+    problem = sb.Problem([family(5), family(5 + step)])
+    assert problem.proved
+    assert len(problem.boundaries) == 2
+    x = sympy.Symbol("x", positive=True)
+    score = sympy.lambdify(x, family(k).logpdf(x).diff(k).subs(k, 5), "mpmath")
+    last = problem.boundaries[-1]
+    with mpmath.workdps(40):
+        assert_digits(last, mpmath.findroot(score, float(last)), 30)
+
+
+def test_a_corner_at_the_root_of_a_polynomial_with_long_coefficients():
+    law = sb.Density("abs(x^3 - 1234567*x - 7654321)", support=(-10, 0), normalize=True)
+    with mpmath.workdps(40):
+        corner = mpmath.findroot(lambda x: x**3 - 1234567 * x - 7654321, -6)
+        mass = mpmath.quad(lambda x: abs(x**3 - 1234567 * x - 7654321), [-10, corner, 0])
+        assert_digits(law.normalising_constant, mass, 30)
+
+
+@pytest.mark.slow
+def test_narrow_peaks_at_the_roots_of_a_polynomial_with_long_coefficients():
+    law = sb.Density("exp(-10^20*(x^5 - 1234567*x - 7654321)^2)", normalize=True)
+    with mpmath.workdps(40):  # by Laplace's method, whose error here is below 1e-30
+        roots = [mpmath.findroot(lambda x: x**5 - 1234567 * x - 7654321, k) for k in (-32, -6, 35)]
+        mass = sum(mpmath.sqrt(mpmath.pi) / 10**10 / abs(5 * x**4 - 1234567) for x in roots)
+        assert_digits(law.normalising_constant, mass, 25)
 
 
 def test_classes_far_from_the_origin():
