@@ -260,7 +260,7 @@ class Distribution(ProbabilityFunctions):
     @property
     def fingerprint(self) -> str:
         """A short text that is equal for two classes only if they are."""
-        return fingerprint(str(self.density(*sympy.symbols(f"x:{self.dimension}"))))
+        return fingerprint(self.density(*sympy.symbols(f"x:{self.dimension}")))
 
     @property
     def _checked(self) -> Distribution:

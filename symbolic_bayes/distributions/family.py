@@ -74,6 +74,8 @@ class Family(Univariate):
     defaults: ClassVar[dict[str, object]] = {}
     synonyms: ClassVar[Synonyms] = {}  # keywords beyond those that every family takes
     __signature__: ClassVar[inspect.Signature]
+    _declared_by: ClassVar[type["Family"]]  # itself, or the parent whose ``law`` it keeps
+    _scale_powers: ClassVar[tuple[int, ...]] = ()  # in c*X, each parameter is c**power times more
     _is_users_own: ClassVar[bool] = False  # whether its formulas are checked as they are used
     has_positive_factors = True
     discrete = False
@@ -138,8 +140,9 @@ class Family(Univariate):
             [inspect.Parameter(n, either, default=cls.defaults.get(n, required)) for n in cls.names]
         )
         if "law" in vars(cls):  # a parent's formulas do not hold for another density
+            cls._declared_by = cls
             cls._is_users_own = not cls.__module__.startswith(f"{__package__}.")
-            for hook in ("_inverse_cdf", "_within_family"):
+            for hook in ("_inverse_cdf", "_within_family", "_scale_powers"):
                 setattr(cls, hook, vars(cls).get(hook, getattr(Family, hook)))
         if cls.law is not Family.law:
             register(cls)
@@ -234,7 +237,10 @@ class Family(Univariate):
 
     def _within_family(self, scale: Expr, shift: Expr) -> "Family | None":
         """Return the class of scale*X + shift, if it is a member of a family too."""
-        return None
+        if not (self._scale_powers and scale.is_positive and shift == 0):
+            return None
+        pairs = zip(self.parameters, self._scale_powers)
+        return self._declared_by(*(parameter * scale**power for parameter, power in pairs))
 
     def density(self, *point: Expr) -> Expr:
         (x,) = map(S, point)

@@ -9,7 +9,7 @@ import sympy
 from sympy import Expr, Symbol
 
 from .._exact.forms import substitute
-from .._exact.quantities import Value, from_expr, sign, to_expr, total
+from .._exact.quantities import ONE, Value, from_expr, sign, to_expr, total
 from .._inputs.probabilities import read_probabilities
 from .._inputs.types import Named, VectorLike
 from .._numerics.caching import cached_property
@@ -224,6 +224,16 @@ def leaves(law: Distribution) -> Iterator[Distribution]:
             yield from leaves(component)
     else:
         yield law
+
+
+def weighted_leaves(law: Distribution, weight: Value = ONE) -> Iterator[tuple[Value, Distribution]]:
+    """Yield each of the ``leaves`` that has a share in a class, with ``weight`` times that."""
+    if isinstance(law, Mixture):
+        for share, component in zip(law.weights, law.components):
+            if share != 0:
+                yield from weighted_leaves(component, weight * from_expr(share))
+    else:
+        yield weight, law
 
 
 def map_leaves(law: Distribution, change: Callable[[Distribution], Distribution]) -> Distribution:

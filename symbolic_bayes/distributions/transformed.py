@@ -28,8 +28,6 @@ from .._inputs.numbers import exact
 from .._inputs.types import NumberLike
 from .._numerics import precision
 from .._numerics.caching import cached_property
-from .._roots.formulas import terms_of
-from .._roots.scanning import PointwiseDensity
 from .._roots.terms import Term, X
 from ..errors import InvalidInput
 from .categorical import MAX_CATEGORIES, Categorical
@@ -115,6 +113,8 @@ class Affine(Univariate):
 
     def _mapped(self, term: Term) -> list[Term]:
         """Write one term in the new variable. Its masses are still those of the original."""
+        from .._roots.formulas import terms_of
+        from .._roots.scanning import PointwiseDensity
         from .formulas.masses import give_masses
 
         scale, shift, original = from_expr(self.scale), from_expr(self.shift), term.kernel

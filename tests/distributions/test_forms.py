@@ -91,3 +91,14 @@ def test_a_constant_is_no_class_on_the_line():
 
 def test_a_formula_that_is_yet_to_be_normalised_says_so():
     assert repr(sb.Density("exp(-x^2)", normalize=True)) == "Density(exp(-x**2), normalize=True)"
+
+
+@pytest.mark.parametrize("covariance", [[[1, 2], [2, 1]], [[1, 1], [1, 1]]])
+def test_a_covariance_beside_a_symbolic_mean_must_be_positive_definite(covariance):
+    with pytest.raises(sb.InvalidInput, match="covariance"):
+        sb.MultivariateNormal(sympy.MatrixSymbol("u", 2, 1), covariance)
+
+
+def test_a_covariance_beside_a_symbolic_mean_prints_on_one_line():
+    law = sb.MultivariateNormal(sympy.MatrixSymbol("u", 2, 1), [[2, 1], [1, 2]])
+    assert repr(law) == "MultivariateNormal(mean=u, covariance=[[2, 1], [1, 2]])"

@@ -64,3 +64,12 @@ def test_two_shapes_have_the_error_of_the_same_student_classes():
         for family, dof in ((SpatialCauchy, ()), (sb.MultivariateT, (1,)))
     )
     assert ours.error_estimate(2e-3).value == approx(float(theirs.error_value(5)), abs=1e-2)
+
+
+def test_families_with_the_same_parameters_are_told_apart():
+    families = SpatialCauchy, sb.MultivariateNormal
+    first, second = (
+        sb.Problem([one([0, 0], np.eye(2)), other([1, 0], np.eye(2))], [0.3, 0.7])
+        for one, other in (families, families[::-1])
+    )
+    assert first.error != second.error

@@ -49,10 +49,8 @@ NORM = from_expr(1 / sympy.sqrt(2 * sympy.pi))
 
 
 class KernelCrossings(NamedTuple):
-    """Each of ``brackets`` holds one root of ``equation``, and there is no other."""
+    """The changes of sign of a difference of kernel sums, each proved to be simple."""
 
-    equation: sympy.Expr
-    brackets: Sequence[tuple[float, float]]
     points: Sequence[Value]
     signs: Sequence[int]
 
@@ -242,7 +240,7 @@ def kde_rule(terms: Sequence[Term]) -> KernelCrossings | None:
     rows = np.hstack([_kernel_rows(terms, bandwidth) for bandwidth in bandwidths])
     above, below = (rows[:3, rows[3] == way] for way in (1, -1))
     if not (above.size and below.size):
-        return KernelCrossings(shown(terms), (), (), (bool(above.size) - bool(below.size),))
+        return KernelCrossings((), (bool(above.size) - bool(below.size),))
     try:
         with np.errstate(all="ignore"):
             brackets, signs = _KernelSearch(_Side(above), _Side(below)).run()
@@ -252,7 +250,7 @@ def kde_rule(terms: Sequence[Term]) -> KernelCrossings | None:
     negative = negated([term for term in terms if sign(term.weight) < 0])
     equation = sympy.log(shown(positive)) - sympy.log(shown(negative))
     points = [_root(equation, terms, *ends) for ends in brackets]
-    return KernelCrossings(equation, brackets, points, signs)
+    return KernelCrossings(points, signs)
 
 
 def written_out(terms: Sequence[Term]) -> list[Term]:

@@ -111,7 +111,9 @@ class Envelope:
         while i < len(earlier):
             first, second = earlier[i], later[j]
             order = compare(first.end, second.end)
-            _, end, cause = first if order <= 0 else second
+            # Where a crossing meets the end of a branch, the top may jump, so the end is the cause.
+            is_first = order < 0 or (order == 0 and (second.cause or not first.cause))
+            _, end, cause = first if is_first else second
             top, rival = first.branch, second.branch
             if top is None or rival is None:
                 top = top or rival

@@ -38,7 +38,7 @@ def fingerprint_of(spec: ProblemSpec, *details: object) -> str:
     """Return a text that stands for the densities, priors and costs of a spec on the line."""
     classes = [part.fingerprint for part in spec.classes]
     priors = [to_expr(prior) for prior in spec.priors]
-    return fingerprint(classes, priors, spec.costs, *details)
+    return fingerprint(classes, priors, spec.costs.loss, spec.costs.reject, *details)
 
 
 class Partition:

@@ -30,37 +30,7 @@ TRUE_SUPPORTS: dict[str, Callable[[Any], Interval]] = {
     "Davis": lambda law: Interval(law.mu, oo),
     "LogCauchy": lambda law: Interval(0, oo),
 }
-
-
-# These have the parameters of our families, in the same order.
-SAME = [
-    "Normal",
-    "LogNormal",
-    "Laplace",
-    "Logistic",
-    "Cauchy",
-    "StudentT",
-    "Gumbel",
-    "Exponential",
-    "Gamma",
-    "ChiSquared",
-    "GammaInverse",
-    "GaussianInverse",
-    "Weibull",
-    "Rayleigh",
-    "Maxwell",
-    "Nakagami",
-    "Pareto",
-    "FDistribution",
-    "Beta",
-    "Uniform",
-    "Triangular",
-    "Bernoulli",
-    "Binomial",
-    "Poisson",
-    "Geometric",
-    "NegativeBinomial",
-]
+COUNTS = "Bernoulli", "Binomial", "Poisson", "Geometric", "NegativeBinomial"
 
 
 def from_sympy(variable: Expr) -> Distribution:
@@ -91,7 +61,7 @@ def _from_sympy_law(law: Any) -> Univariate:
         return -continuous.Gumbel(law.beta, -law.mu)
     if name in ("Bernoulli", "Binomial") and law.args[-2:] != (1, 0):
         return Categorical(law.dict)
-    if name in SAME:
+    if name in (*continuous.__all__, *COUNTS):  # they have the parameters of SymPy's, in order
         family = FAMILIES[name]
         return family(*law.args[: len(family.names) - len(family.defaults)])
     law = without_floats(law)

@@ -31,6 +31,7 @@ class Pareto(Family):
     minimum: Positive
     shape: Positive
     synonyms = {"xm": "minimum", "scale": "minimum", "alpha": "shape", "b": "shape"}
+    _scale_powers = 1, 0
 
     def law(self, x: Expr) -> DensityPiece:
         m, k = self.minimum, self.shape
@@ -38,11 +39,6 @@ class Pareto(Family):
 
     def _inverse_cdf(self, p: Expr) -> Expr:
         return self.minimum * power(1 - p, -1 / self.shape)
-
-    def _within_family(self, scale: Expr, shift: Expr) -> Family | None:
-        if scale.is_positive and shift == 0:
-            return Pareto(scale * self.minimum, self.shape)
-        return None
 
 
 class Beta(Family):

@@ -44,16 +44,12 @@ class Gamma(Family):
         "theta": "scale",
         "rate": reciprocal_of("scale"),
     }
+    _scale_powers = 0, 1
 
     def law(self, x: Expr) -> DensityPiece:
         k, s = self.shape, self.scale
         density = x ** (k - 1) * exp(-x / s) / (gamma(k) * s**k)
         return DensityPiece(HALF_LINE, density, *_gamma_tails(k, x / s), k * s)
-
-    def _within_family(self, scale: Expr, shift: Expr) -> Family | None:
-        if scale.is_positive and shift == 0:
-            return Gamma(self.shape, scale * self.scale)
-        return None
 
     def _inverse_cdf(self, p: Expr) -> Expr:
         return self.scale * GammaPInverse(self.shape, p)
@@ -154,16 +150,12 @@ class GammaInverse(Family):
     shape: Positive
     scale: Positive
     synonyms = {"a": "shape", "alpha": "shape", "b": "scale", "beta": "scale"}
+    _scale_powers = 0, 1
 
     def law(self, x: Expr) -> DensityPiece:
         k, s = self.shape, self.scale
         density = s**k * x ** (-k - 1) * exp(-s / x) / gamma(k)
         return DensityPiece(HALF_LINE, density, GammaQ(k, s / x), GammaP(k, s / x), s / k)
-
-    def _within_family(self, scale: Expr, shift: Expr) -> Family | None:
-        if scale.is_positive and shift == 0:
-            return GammaInverse(self.shape, scale * self.scale)
-        return None
 
     def _inverse_cdf(self, p: Expr) -> Expr:
         return self.scale / GammaQInverse(self.shape, p)
@@ -188,17 +180,13 @@ class Maxwell(Family):
 
     scale: Positive
     synonyms = {"a": "scale", "sigma": "scale"}
+    _scale_powers = (1,)
 
     def law(self, x: Expr) -> DensityPiece:
         s = self.scale
         z = x**2 / (2 * s**2)
         density = sqrt(2 / pi) * x**2 * exp(-z) / s**3
         return DensityPiece(HALF_LINE, density, *_gamma_tails(Rational(3, 2), z), 3 * s / 2)
-
-    def _within_family(self, scale: Expr, shift: Expr) -> Family | None:
-        if scale.is_positive and shift == 0:
-            return Maxwell(scale * self.scale)
-        return None
 
     def _inverse_cdf(self, p: Expr) -> Expr:
         return self.scale * sqrt(2 * GammaPInverse(Rational(3, 2), p))
@@ -226,16 +214,12 @@ class Nakagami(Family):
     shape: Positive
     spread: Positive
     synonyms = {"m": "shape", "mu": "shape", "nu": "shape", "omega": "spread", "Omega": "spread"}
+    _scale_powers = 0, 2
 
     def law(self, x: Expr) -> DensityPiece:
         k, rate = self.shape, self.shape / self.spread
         density = 2 * rate**k * x ** (2 * k - 1) * exp(-rate * x**2) / gamma(k)
         return DensityPiece(HALF_LINE, density, *_gamma_tails(k, rate * x**2), sqrt(self.spread))
-
-    def _within_family(self, scale: Expr, shift: Expr) -> Family | None:
-        if scale.is_positive and shift == 0:
-            return Nakagami(self.shape, scale**2 * self.spread)
-        return None
 
     def _inverse_cdf(self, p: Expr) -> Expr:
         return sqrt(self.spread * GammaPInverse(self.shape, p) / self.shape)

@@ -35,6 +35,7 @@ class Exponential(Family):
 
     rate: Positive
     synonyms = {"scale": reciprocal_of("rate"), "mean": reciprocal_of("rate")}
+    _scale_powers = (-1,)
 
     def law(self, x: Expr) -> DensityPiece:
         density = self.rate * exp(-self.rate * x)
@@ -42,11 +43,6 @@ class Exponential(Family):
 
     def _inverse_cdf(self, p: Expr) -> Expr:
         return -log(1 - p) / self.rate
-
-    def _within_family(self, scale: Expr, shift: Expr) -> Family | None:
-        if scale.is_positive and shift == 0:
-            return Exponential(self.rate / scale)
-        return None
 
 
 class LogNormal(Family):
@@ -107,6 +103,7 @@ class GaussianInverse(Family):
     mean: Positive
     shape: Positive
     synonyms = {"lam": "shape", "lamda": "shape", "lambda": "shape"}
+    _scale_powers = 1, 1
 
     def law(self, x: Expr) -> DensityPiece:
         m, k = self.mean, self.shape
@@ -114,11 +111,6 @@ class GaussianInverse(Family):
         density = sqrt(k / (2 * pi)) * x ** Rational(-3, 2) * exp(exponent)
         z, mirror = sqrt(k / x) * (x / m - 1), exp(2 * k / m) * Phi(-sqrt(k / x) * (x / m + 1))
         return DensityPiece(HALF_LINE, density, Phi(z) + mirror, Phi(-z) - mirror, m)
-
-    def _within_family(self, scale: Expr, shift: Expr) -> Family | None:
-        if scale.is_positive and shift == 0:
-            return GaussianInverse(scale * self.mean, scale * self.shape)
-        return None
 
 
 class Weibull(Family):
@@ -143,6 +135,7 @@ class Weibull(Family):
     scale: Positive
     shape: Positive
     synonyms = {"k": "shape", "c": "shape"}
+    _scale_powers = 1, 0
 
     def law(self, x: Expr) -> DensityPiece:
         s, k = self.scale, self.shape
@@ -151,11 +144,6 @@ class Weibull(Family):
 
     def _inverse_cdf(self, p: Expr) -> Expr:
         return self.scale * power(-log(1 - p), 1 / self.shape)
-
-    def _within_family(self, scale: Expr, shift: Expr) -> Family | None:
-        if scale.is_positive and shift == 0:
-            return Weibull(scale * self.scale, self.shape)
-        return None
 
 
 class Rayleigh(Family):
@@ -176,6 +164,7 @@ class Rayleigh(Family):
     """
 
     sigma: Positive
+    _scale_powers = (1,)
 
     def law(self, x: Expr) -> DensityPiece:
         z = x**2 / (2 * self.sigma**2)
@@ -183,11 +172,6 @@ class Rayleigh(Family):
 
     def _inverse_cdf(self, p: Expr) -> Expr:
         return self.sigma * sqrt(-2 * log(1 - p))
-
-    def _within_family(self, scale: Expr, shift: Expr) -> Family | None:
-        if scale.is_positive and shift == 0:
-            return Rayleigh(scale * self.sigma)
-        return None
 
 
 class Rice(Family):
@@ -211,6 +195,7 @@ class Rice(Family):
 
     nu: Real
     sigma: Positive
+    _scale_powers = 1, 1
 
     def conditions(self) -> list[Rel]:
         return [self.nu >= 0]
@@ -220,11 +205,6 @@ class Rice(Family):
         bell = exp(-(x**2 + nu**2) / (2 * variance))
         density = x * bell * besseli(0, x * nu / variance) / variance
         return DensityPiece(HALF_LINE, density, centre=sqrt(nu**2 + variance), series=rice_mass)
-
-    def _within_family(self, scale: Expr, shift: Expr) -> Family | None:
-        if scale.is_positive and shift == 0:
-            return Rice(scale * self.nu, scale * self.sigma)
-        return None
 
 
 class FDistribution(Family):

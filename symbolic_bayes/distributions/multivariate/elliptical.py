@@ -35,9 +35,9 @@ class Elliptical(LocationAndShape):
     """The base of ``MultivariateNormal`` and ``MultivariateT``.
 
     The density is h(q)/sqrt(det(shape)), where q = (x - location).T inv(shape) (x - location). A
-    subclass gives the decreasing generator h, the law along a direction and a sampler, and can
-    then be typed as text too. The shape may be singular; the density is then that of the
-    independent coordinates.
+    subclass gives ``on_line``, ``sampler``, and the decreasing generator h both exactly
+    (``_density``) and in doubles (``log_generator``). It can then be typed as text too. The shape
+    may be singular; the density is then that of the independent coordinates.
 
     Examples
     --------
@@ -192,8 +192,9 @@ class Elliptical(LocationAndShape):
 
     @property
     def fingerprint(self) -> str:
-        """A short text that stands for the parameters."""
-        return fingerprint([part.tolist() for part in self.values], *self.extra_parameters)
+        """A short text that stands for the family and its parameters."""
+        generator = self._density(*sympy.symbols("exponent determinant", positive=True))
+        return fingerprint(generator, [part.tolist() for part in self.values])
 
     def __reduce__(self) -> tuple[object, ...]:
         parts = (matrices.to_matrix(part) if part.dtype == object else part for part in self.given)

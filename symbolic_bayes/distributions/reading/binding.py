@@ -18,11 +18,11 @@ from ..mixtures import leaves, map_leaves
 from ..univariate import Univariate
 from ..vectors.vector_form import VectorForm, with_variables
 from . import read_class
-from .variables import Variables, choose_variables, reordered
 
 if TYPE_CHECKING:
     from ..multivariate.formula import JointDensity
     from ..multivariate.recognition import MassFinder
+    from .variables import Variables
 
 DEFAULT_VARIABLES = (Symbol("x"),)
 STANDARD_ERRORS = 6  # by which chance will not move a simulated mass
@@ -67,6 +67,8 @@ def _bound(
     classes: list[Distribution], given: Variables | None, normalize: bool, find_mass: MassFinder
 ) -> tuple[list[Distribution], Variables]:
     """Settle the variables, then tie each formula to them and check it."""
+    from .variables import choose_variables, reordered  # a problem of families needs none of it
+
     parts = [leaf for law in classes for leaf in leaves(law)]
     variables, order = choose_variables(parts, given)
     period = _common_period(parts)

@@ -20,12 +20,13 @@ def _class_named(token: Token) -> type[Distribution] | None:
     if function_named(token) or token.text in BY_NAME:
         return BY_NAME.get(token.text)
     if token.text.lower() not in map(str.lower, BY_NAME):
-        _load_array_classes()
+        _load_other_classes()
     return {name.lower(): kind for name, kind in BY_NAME.items()}.get(token.text.lower())
 
 
-def _load_array_classes() -> None:
-    """Load the classes that need NumPy, so that they register themselves too."""
+def _load_other_classes() -> None:
+    """Load the classes that the package leaves for later, so that they register themselves."""
+    import_module("..transformed", __package__)
     import_module("..generalized_chi_squared", __package__)
     for module in pkgutil.iter_modules(multivariate.__path__, f"{multivariate.__name__}."):
         import_module(module.name)

@@ -33,9 +33,14 @@ class NormalInMatrices(VectorForm):
                 f"the mean is {self.mean.rows} by {self.mean.cols} and the covariance "
                 f"{self.covariance.rows} by {self.covariance.cols}; make them d by 1 and d by d"
             )
+        if is_abstract(self.mean) and not is_abstract(self.covariance):
+            _require_positive_definite(self.covariance)
 
     def __repr__(self) -> str:
-        return f"MultivariateNormal(mean={self.mean}, covariance={self.covariance})"
+        mean, covariance = (
+            part.tolist() if isinstance(part, sympy.MatrixBase) else part for part in self._key
+        )
+        return f"MultivariateNormal(mean={mean}, covariance={covariance})"
 
     @property
     def _key(self) -> sympy.Tuple:
@@ -174,6 +179,13 @@ def in_matrices(law: Distribution) -> NormalInMatrices | None:
     if isinstance(law, MultivariateNormal):
         return NormalInMatrices(law.mean, law.covariance)
     return law if isinstance(law, NormalInMatrices) else None
+
+
+def _require_positive_definite(covariance: MatrixExpr) -> None:
+    from ..multivariate.normal import MultivariateNormal
+
+    if MultivariateNormal([0] * covariance.rows, covariance).is_singular:
+        raise InvalidInput("a singular covariance needs a mean with entries; give the mean some")
 
 
 def _as_matrix(given: object) -> MatrixExpr:

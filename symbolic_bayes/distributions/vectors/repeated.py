@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 import sympy
 from sympy import Expr, IndexedBase, S, Symbol
 
+from ..._exact.computed import fingerprint
 from ..._exact.forms import substitute
 from ..._exact.quantities import Value, to_expr
 from ...errors import InvalidInput
@@ -57,6 +58,10 @@ class Repeated(VectorForm):
     @property
     def _key(self) -> tuple[Distribution, Expr]:
         return self.single, self.count
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(self.single.fingerprint, self.count)
 
     @property
     def _width(self) -> Expr:

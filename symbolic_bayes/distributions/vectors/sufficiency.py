@@ -160,13 +160,9 @@ def _summaries(law: Distribution) -> list[Summary]:
         return [*_through_the_map(law), *_from_the_formula(law)]
     if isinstance(law, Density):
         return _from_the_formula(law)
-    if not isinstance(law, Family):
-        return []
-    # A subclass that declares a density of its own is another family.
-    declaring = next(kind for kind in type(law).__mro__ if "law" in vars(kind))
-    if declaring not in SUMMARIES:
-        return []
-    return SUMMARIES[declaring](OBSERVATION, *law.parameters)
+    if isinstance(law, Family) and law._declared_by in SUMMARIES:
+        return SUMMARIES[law._declared_by](OBSERVATION, *law.parameters)
+    return []
 
 
 def _through_the_map(law: Affine) -> list[Summary]:

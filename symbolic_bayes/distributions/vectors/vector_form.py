@@ -64,7 +64,7 @@ class VectorForm(Distribution):
 
     @property
     def fingerprint(self) -> str:
-        return fingerprint(repr(self))
+        return fingerprint(self._key)
 
     def needs_coordinates(self) -> NoReturn:
         """Refuse a job that works on points, and say what to do instead."""

@@ -1,6 +1,7 @@
 """Decisions and posteriors for arrays of points, against exact arithmetic."""
 
 from fractions import Fraction
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -62,3 +63,10 @@ def test_posteriors_of_large_counts():
     counts = 10**12 + np.arange(0, 10**6, 10**5)
     log_ratio = (counts - 10**12) * np.log1p(1e-6) - 0.5 + 1e-6 / 3
     assert posteriors(problem, counts)[:, 1] == pytest.approx(special.expit(log_ratio), rel=1e-9)
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+def test_a_jump_where_two_hidden_classes_cross_goes_to_the_highest(order):
+    classes = [sb.Normal(-1, 1), sb.Normal(1, 1), sb.Uniform(0, 1)]
+    problem = sb.Problem({k: classes[k] for k in order})
+    assert problem.classify([0.0]).tolist() == [2]
