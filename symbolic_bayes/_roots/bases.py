@@ -85,21 +85,14 @@ def in_parabola(exponent: Exponent) -> InBase | None:
     if len(exponent.polynomial) != 3 or len(exponent.basis_functions) != 2:
         return None
     (first, c), (second, other) = exponent.basis_functions.items()
-    if not (
-        _is_log_of_polynomial(first)
-        and _is_log_of_polynomial(second)
-        and sign(exponent.polynomial[2])
-    ):
+    are_logs = all(type(f) is sympy.log and not f.args[0].is_Function for f in (first, second))
+    if not (are_logs and sign(exponent.polynomial[2])):
         return None
     base = first.args[0] * second.args[0]
     if (coefficients_of(base) or ())[2:] not in ((1,), (-1,)) or sign(c - other):
         return None
     line = _in_powers_of(base, list(exponent.polynomial))
     return InBase(base, [(ONE, line[1])], [line[0], c, ZERO]) if line else None
-
-
-def _is_log_of_polynomial(basis_function: Expr) -> bool:
-    return type(basis_function) is sympy.log and not basis_function.args[0].is_Function
 
 
 def in_base(exponent: Exponent, base: Expr | None = None) -> InBase | None:

@@ -10,7 +10,7 @@ from sympy.simplify.fu import TR8
 
 from .._exact.quantities import ONE, Value, from_expr, sign, symbols_in, to_double, to_expr
 from ..errors import InvalidInput
-from .polynomials import coefficients_of, polynomial_rule
+from .polynomials import MAX_DEGREE, coefficients_of, degree_bound, polynomial_rule
 from .tables import Signs, SignTable, restrict
 from .terms import X
 
@@ -64,16 +64,18 @@ def periodic_rule(expr: Expr, low: Value, high: Value) -> Periodic | None:
 def _in_one_cosine(expr: Expr) -> tuple[Sequence[Value], Expr, Expr] | None:
     """Return the coefficients of expr in cos(rate*x + phase), with that rate > 0 and that phase."""
     waves = [wave for wave in expr.atoms(sin, cos) if wave.has(X)]
-    lines = [coefficients_of(wave.args[0]) for wave in waves]
-    if not waves or not all(line and len(line) == 2 for line in lines):
+    lines = [coefficients_of(wave.args[0]) or () for wave in waves]
+    if not waves or not all(len(line) == 2 for line in lines):
         return None
-    if not expr.xreplace({wave: sympy.Dummy() for wave in waves}).free_symbols.isdisjoint({X}):
+    if X in expr.xreplace({wave: sympy.Dummy() for wave in waves}).free_symbols:
         return None
     if len(waves) == 1 and (coefficients := coefficients_of(expr.xreplace({waves[0]: X}))):
-        phase, rate = map(to_expr, lines[0] or ())
+        phase, rate = map(to_expr, lines[0])
         side = sign(from_expr(rate))
         lag = pi / 2 if isinstance(waves[0], sin) else 0
         return coefficients, side * rate, side * (phase - lag)
+    if any(degree_bound(power) > MAX_DEGREE for power in expr.atoms(sympy.Pow)):
+        return None  # it would take minutes to write out in harmonics
     linear = TR8(sympy.expand(expr))
     rates = {abs(wave.args[0].diff(X)) for wave in linear.atoms(sin, cos) if wave.has(X)}
     if not rates or not all(rate.is_number for rate in rates):

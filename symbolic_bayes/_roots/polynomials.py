@@ -38,7 +38,7 @@ from .terms import X, divided
 
 MAX_DEGREE = 24
 POWERS = {X**k: k for k in range(MAX_DEGREE + 1)}
-MAX_HEIGHT = 10**6  # longer coefficients say less than a Root, and can stall the CRootOf of SymPy
+MAX_HEIGHT = 10**6  # longer coefficients can stall SymPy's CRootOf, so their roots are a Root
 Number = TypeVar("Number", arb, Expr)
 
 

@@ -93,6 +93,18 @@ class Term(NamedTuple):
     kernel: ExpTerm
 
 
+def opaque_kernel(
+    formula: Expr,
+    low: Value,
+    high: Value,
+    mass: Callable[[Value, Value], Value],
+    breakpoints: Callable[[], list[Value]],
+) -> ExpTerm:
+    """Return the kernel of a formula that is not taken apart, but is all ``factor``."""
+    flat = Exponent([ZERO], {})
+    return ExpTerm(ONE, ONE, flat, formula, low, high, lambda: formula, mass, breakpoints)
+
+
 def divided(top: Value, bottom: Value) -> Value:
     """Return top/bottom, which for two of Python's integers would be a float."""
     return fmpq(top) / bottom if isinstance(top, int) else top / bottom

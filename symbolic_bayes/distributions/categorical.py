@@ -110,30 +110,18 @@ class Categorical(Univariate):
         (x,) = map(S, point)
         if x.is_number:
             return self.probabilities.get(x, S.Zero)
-        return piecewise(
-            [
-                *((probability, Eq(x, k)) for k, probability in self.probabilities.items()),
-                (S.Zero, True),
-            ]
-        )
+        branches = [(probability, Eq(x, k)) for k, probability in self.probabilities.items()]
+        return piecewise([*branches, (S.Zero, True)])
 
     @property
     def free_symbols(self) -> set[Symbol]:
-        return set().union(
-            *(probability.free_symbols for probability in self.probabilities.values())
-        )
+        return set().union(*(p.free_symbols for p in self.probabilities.values()))
 
     def substituted(self, values: Mapping[Symbol, Expr]) -> Categorical:
-        return Categorical(
-            {k: substitute(probability, values) for k, probability in self.probabilities.items()}
-        )
+        return Categorical({k: substitute(p, values) for k, p in self.probabilities.items()})
 
     def constraints(self) -> list[Constraint]:
-        return [
-            Constraint(probability, True)
-            for probability in self.probabilities.values()
-            if probability.free_symbols
-        ]
+        return [Constraint(p, True) for p in self.probabilities.values() if p.free_symbols]
 
     def _terms(self) -> list[Term]:
         terms = (
@@ -145,12 +133,10 @@ class Categorical(Univariate):
     @cached_property
     def _running_totals(self) -> tuple[list[int], list[Value]] | None:
         weights = [weight for weight, _ in self.terms]
+        if Quantity in map(type, weights):
+            return None
         outcomes = [int(as_fraction(kernel.low)) for _, kernel in self.terms]
-        return (
-            None
-            if Quantity in map(type, weights)
-            else (outcomes, list(accumulate(weights, initial=ZERO)))
-        )
+        return outcomes, list(accumulate(weights, initial=ZERO))
 
     def mass_between(self, low: Value, high: Value) -> Value:
         if self._running_totals is None or Quantity in (type(low), type(high)):

@@ -12,7 +12,6 @@ from .._exact.constants import as_decimal
 from .._exact.forms import piecewise, substitute
 from .._exact.quantities import (
     ONE,
-    ZERO,
     Quantity,
     Value,
     from_expr,
@@ -26,7 +25,7 @@ from .._inputs.types import VectorLike
 from .._inputs.values import to_value
 from .._numerics import fmpq
 from .._numerics.caching import cached_property
-from .._roots.terms import Exponent, ExpTerm, Term, X
+from .._roots.terms import ExpTerm, Term, X, opaque_kernel
 from ..errors import InvalidInput
 from .distribution import BY_NAME, Constraint, between, domain_of, register
 from .parametric.compiled import (
@@ -292,7 +291,4 @@ def _parameter(index: int, name: str) -> property:
 
 def point_kernel(point: Value) -> ExpTerm:
     """Return the discrete kernel that is 1 at one integer."""
-    flat = Exponent([ZERO], {})
-    return ExpTerm(
-        ONE, ONE, flat, S.One, point, point + 1, lambda: S.One, lambda *_: ONE, lambda: [point]
-    )
+    return opaque_kernel(S.One, point, point + 1, lambda *_: ONE, lambda: [point])

@@ -27,7 +27,7 @@ from .._inputs.numbers import exact
 from .._inputs.types import NumberLike, VectorLike
 from .._numerics.caching import cached_property
 from .._numerics.doubles import Doubles
-from .._roots.terms import Term, X
+from .._roots.terms import Term, X, opaque_kernel
 from ..errors import InvalidInput
 from .continuous import ChiSquared, NoncentralChiSquared, Normal
 from .distribution import Constraint, on_support, register, restricted
@@ -198,10 +198,10 @@ class GeneralizedChiSquared(Pointwise):
         if self.sd == 0:  # the density has a corner or a pole at the offset
             sides = {-1: (-INFINITY, offset), 1: (offset, INFINITY)}
             spans = [span for side, span in sides.items() if side != -self._side]
-        kernels = [self._kernel(low, high, formula) for low, high in spans]
-        for kernel in kernels:
-            kernel.mass = self.mass_between
-        return [Term(ONE, kernel) for kernel in kernels]
+        return [
+            Term(ONE, opaque_kernel(formula, *span, self.mass_between, self._breakpoints))
+            for span in spans
+        ]
 
     def mass_between(self, low: Value, high: Value) -> Value:
         start, stop = to_expr(low), to_expr(high)

@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sympy import Expr, Symbol
 
-from .._exact.quantities import INFINITY, ONE, ZERO, Operation, Value, apply
+from .._exact.quantities import INFINITY, ONE, Operation, Value, apply
 from .._inputs.numbers import exact
 from .._inputs.types import NumberLike
 from .._inputs.values import to_value
 from .._numerics.doubles import Doubles
 from .._roots.kde.nodes import KernelMass, KernelSum
 from .._roots.kde.sums import GaussianKDE
-from .._roots.terms import Exponent, ExpTerm, Term, X
+from .._roots.terms import Term, X, opaque_kernel
 from ..errors import InvalidInput
 from .univariate import Univariate
 
@@ -75,11 +75,7 @@ class KernelDensity(Univariate):
         return self
 
     def _terms(self) -> list[Term]:
-        formula = self.density(X)
-        kernel = ExpTerm(
-            ONE, ONE, Exponent([ZERO], {}), formula, -INFINITY, INFINITY, lambda: formula
-        )
-        kernel.mass, kernel.breakpoints = self._mass, self._breakpoints
+        kernel = opaque_kernel(self.density(X), -INFINITY, INFINITY, self._mass, self._breakpoints)
         return [Term(ONE, kernel)]
 
     def _draw(self, count: int, rng: np.random.Generator) -> Doubles:

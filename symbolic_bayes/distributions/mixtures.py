@@ -103,13 +103,8 @@ class Mixture(Distribution):
         return self._with(parts, _read_weights(given, range(len(parts))))
 
     def constraints(self) -> list[Constraint]:
-        inner = (
-            constraint for component in self.components for constraint in component.constraints()
-        )
-        return [
-            *inner,
-            *(Constraint(weight, False) for weight in self.weights if weight.free_symbols),
-        ]
+        inner = [constraint for part in self.components for constraint in part.constraints()]
+        return inner + [Constraint(weight, False) for weight in self.weights if weight.free_symbols]
 
     @cached_property
     def _aligned(self) -> tuple[Distribution, ...]:

@@ -13,6 +13,7 @@ from scipy import stats
 
 import symbolic_bayes as sb
 from symbolic_bayes._roots import rules
+from symbolic_bayes._roots.periodic import periodic_rule
 from symbolic_bayes._roots.terms import X
 from tests.oracles.dense_scan import random_problem
 from tests.oracles.digits import assert_digits
@@ -182,3 +183,7 @@ def test_ties_at_large_counts():
 def test_a_long_finite_count_is_rescaled_even_if_its_sum_is_nearly_one():
     problem = sb.Problem([stats.boltzmann(50, 200), sb.Categorical([1])])
     assert_digits(problem.error_value(32), (1 - sympy.exp(-50)) / 2, 30)
+
+
+def test_a_high_power_of_a_wave_is_not_written_out_in_harmonics():
+    assert periodic_rule(sympy.sin(X) + sympy.cos(X) ** 10**5, 0, 7) is None

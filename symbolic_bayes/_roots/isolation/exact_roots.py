@@ -27,7 +27,7 @@ class Isolated(NamedTuple):
     points: Sequence[Value]
     signs: Sequence[int]
     unsearched: Sequence[Span] = ()
-    by_rolle: bool = False  # whether turning points gave the brackets, and not a search
+    by_rolle: bool = False  # whether the rule of signs counted the roots, and not a search
 
 
 class ExactRoots:

@@ -83,25 +83,14 @@ class JointDensity(Distribution):
         formula, support = on_support(self.expr)
         factor, rest = formula.as_independent(*self.variables, as_Add=False)
         terms = sympy.Add.make_args(rest)
-        if (
-            len(terms) > 1
-            and support is S.true
-            and not any(t.could_extract_minus_sign() for t in terms)
-        ):
-            try:
-                return [
-                    found
-                    for term in terms
-                    for found in JointDensity(term * factor, self.variables)._proposals
-                ]
-            except InvalidInput:
-                pass  # the terms are no densities on their own
+        are_added = len(terms) > 1 and not any(term.could_extract_minus_sign() for term in terms)
+        if are_added and support is S.true:
+            with contextlib.suppress(InvalidInput):  # the terms may be no densities on their own
+                parts = [JointDensity(term * factor, self.variables) for term in terms]
+                return [found for part in parts for found in part._proposals]
+        hints = [_hints(self.expr, x) for x in self.variables]
         with np.errstate(all="ignore"):
-            return [
-                fitted_proposal(
-                    self._logs, [_hints(self.expr, x) for x in self.variables], self.expr
-                )
-            ]
+            return [fitted_proposal(self._logs, hints, self.expr)]
 
     @cached_property
     def _spikes(self) -> list[StudentProposal]:

@@ -150,7 +150,8 @@ def symmetric(matrix: np.ndarray, single: bool) -> np.ndarray:
             for i, j in pairs
         )
         wrong = [pair for pair, square in zip(pairs, gaps) if not abs(square) < ASYMMETRY**2]
-    for i, j in wrong:
+    if wrong:
+        i, j = wrong[0]
         raise InvalidInput(
             f"the covariance is not symmetric: entry ({i}, {j}) is {listed(matrix[i, j])} "
             f"but entry ({j}, {i}) is {listed(matrix[j, i])}; make them equal"

@@ -138,10 +138,6 @@ def _binomial(x: Doubles, n: object = None) -> tuple[object, Fraction]:
     return n, _mean_count(x) / int(exact(n))
 
 
-def _poisson(x: Doubles) -> tuple[Fraction]:
-    return (_mean_count(x),)
-
-
 def _negative_binomial(x: Doubles) -> tuple[float, float]:
     mean, limit = x.mean(), "the variance is no larger than the mean; fit a Poisson"
     if x.var() <= mean:
@@ -187,7 +183,7 @@ ESTIMATORS: dict[type[Family], Callable[..., Sequence[object]]] = {
     continuous.Rice: _rice,
     discrete.Bernoulli: lambda x: (_mean_count(x),),
     discrete.Binomial: _binomial,
-    discrete.Poisson: _poisson,
+    discrete.Poisson: lambda x: (_mean_count(x),),
     discrete.Geometric: lambda x: (1 / _mean_count(x),),
     discrete.NegativeBinomial: _negative_binomial,
 }

@@ -36,8 +36,8 @@ def most_likely(family: type[Member], values: object, known: Mapping[str, object
     sample = read_sample(family, values)
     if len(family.names) - len(known) > 1 and not family.discrete and np.ptp(sample) == 0:
         raise InvalidInput(f"no {name} fits best: the values are all equal; add others")
-    alike = (own for own in ESTIMATORS if own.law is family.law and own.names == family.names)
-    estimator = next((ESTIMATORS[own] for own in alike), None)
+    is_alike = family._declared_by.names == family.names
+    estimator = ESTIMATORS.get(family._declared_by) if is_alike else None
     try:
         with np.errstate(all="ignore"):
             if estimator and known.keys() <= inspect.signature(estimator).parameters.keys():

@@ -5,18 +5,12 @@ from abc import abstractmethod
 import numpy as np
 from sympy import Expr
 
-from ..._exact.quantities import (
-    ONE,
-    ZERO,
-    Value,
-    to_double,
-)
+from ..._exact.quantities import Value, to_double
 from ..._inputs.values import to_value
 from ..._numerics import arb, has_bits, precision
 from ..._numerics.caching import cached_property
 from ..._numerics.doubles import Doubles
 from ..._roots.scanning import SCAN_BITS
-from ..._roots.terms import Exponent, ExpTerm
 from ..continuous import StudentT
 from ..sampling.staircase import Staircase, anchors_of
 from ..univariate import Univariate
@@ -35,11 +29,6 @@ class Pointwise(Univariate):
         location, scale = (float(part) for part in self._location_and_scale())
         steps = (-6, -3, -1.5, 0, 1.5, 3, 6)
         return [to_value(location + step * scale) for step in steps]
-
-    def _kernel(self, low: Value, high: Value, formula: Expr) -> ExpTerm:
-        kernel = ExpTerm(ONE, ONE, Exponent([ZERO], {}), formula, low, high, lambda: formula)
-        kernel.breakpoints = self._breakpoints
-        return kernel
 
     def log_densities(self, columns: Doubles) -> Doubles:
         logs = self._logs(columns[0], 1)

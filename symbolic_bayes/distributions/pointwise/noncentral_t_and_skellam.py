@@ -24,7 +24,7 @@ from ..._numerics.doubles import Doubles
 from ..._numerics.summation import sum_from_peak
 from ..._numerics.tails import beta_cdf, normal_cdf
 from ..._roots.scanning import PointwiseDensity
-from ..._roots.terms import ExpTerm, Term, X
+from ..._roots.terms import ExpTerm, Term, X, opaque_kernel
 from ..evaluation.tails import summed
 from .base import Pointwise
 
@@ -86,13 +86,11 @@ class _WithNumbers(Pointwise):
         """Return the mass between two points that are not both infinite."""
 
     def _terms(self) -> list[Term]:
-        kernel = self._kernel(-INFINITY, INFINITY, self.density(X))
-
         def mass(low: Value, high: Value) -> Value:
             is_all = isinstance(low, float) and isinstance(high, float)
             return ONE if is_all else self._mass(kernel, low, high)
 
-        kernel.mass = mass
+        kernel = opaque_kernel(self.density(X), -INFINITY, INFINITY, mass, self._breakpoints)
         return [Term(ONE, kernel)]
 
 
