@@ -9,10 +9,10 @@ from flint import (
     arb_series,
     fmpq,
     fmpq_mat,
+    fmpq_mpoly_ctx,
     fmpq_poly,
     fmpz,
     fmpz_mat,
-    fmpz_mpoly_ctx,
 )
 
 from .balls import (
@@ -54,10 +54,10 @@ __all__ = [
     "enclose",
     "fmpq",
     "fmpq_mat",
+    "fmpq_mpoly_ctx",
     "fmpq_poly",
     "fmpz",
     "fmpz_mat",
-    "fmpz_mpoly_ctx",
     "has_bits",
     "precision",
     "precisions",
