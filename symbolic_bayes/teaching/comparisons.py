@@ -12,7 +12,7 @@ from .._documents import Block, Cell, Formula, Table, abridged, say
 from .._exact.forms import exponential
 from .._exact.quantities import HALF, Value, compare, less, sign, to_expr
 from .._exact.tidying import tidy
-from .._roots.polynomials import ConstantSign, Linear
+from .._roots.polynomials import ConstantSign, Linear, degree_bound
 from .._roots.steps import Stepped
 from .._roots.tables import restrict
 from .._roots.terms import Exponent, X, shown
@@ -156,9 +156,12 @@ def _summands(crossing: Crossing, notation: LineNotation) -> list[Expr]:
 def _is_linear(crossing: Crossing, notation: LineNotation) -> bool:
     """Whether the curves are straight lines of different slopes, which need no logarithm."""
     terms = crossing.equation.terms
-    if len(terms) > MAX_TERMS or not (difference := shown(terms)).is_polynomial(X):
+    if len(terms) > MAX_TERMS:
         return False
-    return bool(sympy.degree(difference, X) == 1)
+    difference = shown(terms)
+    # The bound comes first, as SymPy finds a degree by multiplying out.
+    is_at_most_linear = difference.is_polynomial(X) and degree_bound(difference) <= 1
+    return bool(is_at_most_linear and sympy.degree(difference, X) == 1)
 
 
 def _as_difference(crossing: Crossing, notation: LineNotation, is_linear: bool) -> list[Block]:

@@ -383,3 +383,9 @@ def test_a_method_is_told_when_nothing_was_solved_before():
         "assert 'running sum' in str(sb.explain(sb.Problem(classes)))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.slow
+def test_polynomials_of_high_degree_are_not_multiplied_out():
+    posteriors = sb.Problem([sb.Beta(31, 71), sb.Beta(4500, 5500)])
+    assert "The two agree." in str(sb.explain(posteriors))
