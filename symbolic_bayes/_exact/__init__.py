@@ -11,7 +11,7 @@ A node of ours is a constant, a special function, a stand-in or a container:
   or tuples and sets by cases. It reads floats as decimals, and knows the problem that it is from.
 
 They share their behaviour through mixins: ``Certified`` (``N`` by balls), ``Expandable`` (series
-and limits), ``PrintsAs`` (printing), and ``PrintsAsCode`` or ``ChecksDigits`` (``lambdify``).
+and limits), ``PrintsAs`` (printing), ``PrintsAsCode`` (``lambdify``) and ``ReadsDecimals``.
 """
 
 from . import functions  # noqa: F401  (fills the table that every evaluator reads)

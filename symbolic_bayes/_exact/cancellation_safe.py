@@ -1,6 +1,6 @@
 """A wrapper that keeps the digits of an expression that cancels, however it is evaluated."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import sympy
 from mpmath.libmp import prec_to_dps
@@ -9,10 +9,9 @@ from sympy import Basic, Expr, Function, S, Symbol
 from .._numerics import arb, enclose, precision
 from .._numerics.enclosure import can_enclose
 from .._numerics.series import Ball
-from .code import ChecksDigits
 from .constants import Certified
-from .forms import has_vast_logarithm, substitute, without_floats
-from .internals import BracketedAfterMinus, ReplacementHook, binary_form, subs_within
+from .forms import VAST_POWER, has_heavy_logarithm, substitute, without_floats
+from .internals import binary_form, subs_within, xreplace_within
 from .prints_as import StandIn
 from .special import Tail
 
@@ -21,15 +20,24 @@ ZERO_BITS = 1000  # algebra is tried on a number that so many bits cannot tell f
 _BINDS_OR_CHOOSES = sympy.Integral, sympy.Sum, sympy.Derivative, sympy.Subs, sympy.Piecewise
 
 
-class ReadsDecimals(ReplacementHook):
-    """A node that takes a float for its shortest decimal, so that what cancels does so exactly."""
+def in_decimals(given: object) -> object:
+    """Take each float in the arguments of ``subs`` for its shortest decimal."""
+    if isinstance(given, Mapping):
+        return {old: in_decimals(new) for old, new in given.items()}
+    if isinstance(given, list | tuple):
+        return tuple(map(in_decimals, given))
+    return without_floats(S(given)) if isinstance(given, Basic | float) else given
+
+
+class ReadsDecimals:
+    """Does so in ``xreplace`` and simultaneous ``subs``, so that what cancels does so exactly."""
 
     __slots__ = ()
 
-    def _incoming(self, value: object) -> object:
-        if isinstance(value, float):
-            value = S(value)
-        return without_floats(value) if isinstance(value, Basic) else value
+    def _xreplace(self: Basic, rule: Mapping[Basic, Basic]) -> tuple[Basic, bool]:
+        if self not in rule and isinstance(rule, dict):
+            rule = {old: in_decimals(new) for old, new in rule.items()}
+        return xreplace_within(self, rule)
 
 
 def put(expr: Basic, old: Basic, new: Basic) -> Basic:
@@ -39,14 +47,14 @@ def put(expr: Basic, old: Basic, new: Basic) -> Basic:
     return subs_within(expr, old, new)
 
 
-class CancellationSafe(
-    ChecksDigits, StandIn, ReadsDecimals, BracketedAfterMinus, Certified, Function
-):
+class CancellationSafe(StandIn, ReadsDecimals, Certified, Function):
     """An expression that may cancel, such as Phi(b) - Phi(a). It prints as itself.
 
     It keeps its digits under ``N``, under ``subs`` of floats, and under ``lambdify``, and it keeps
     ``simplify`` from hanging. Around a number that needs none of this, it vanishes.
     """
+
+    _may_cancel = True
 
     @classmethod
     def eval(cls, inner: Expr) -> Expr | None:
@@ -62,10 +70,16 @@ class CancellationSafe(
         if ball.is_finite() and ball.contains(0) and not inner.has(Tail) and _vanishes(inner):
             return S.Zero
         is_safe = ball.rel_accuracy_bits() > KEPT_BITS and not has_lost_term
-        return inner if is_safe and not has_vast_logarithm(inner) else None
+        return inner if is_safe and not has_heavy_logarithm(inner, VAST_POWER) else None
 
     def plain(self) -> Expr:
         return self.args[0]
+
+    def has(self, *patterns: object) -> bool:
+        """Claim a ``Mod`` in a sum, or SymPy's LaTeX would print a - (b + c) as a - b + c."""
+        if len(patterns) == 1 and patterns[0] is sympy.Mod and self.args[0].is_Add:
+            return True
+        return Basic.has(self, *patterns)
 
     def _own_ball(self) -> arb:
         """Write each term near 1 as 1 less a small number, so that the ones cancel exactly."""
@@ -84,7 +98,7 @@ class CancellationSafe(
 
     def _eval_subs(self, old: Basic, new: Basic) -> Expr:
         """Work exactly. If the last symbol got a float, round the result to that precision."""
-        inner = put(self.args[0], old, self._incoming(new))
+        inner = put(self.args[0], old, in_decimals(new))
         if inner is self.args[0]:
             return self
         result = self.func(inner)
@@ -100,7 +114,7 @@ class CancellationSafe(
 
     def _eval_simplify(self, **options: object) -> Expr:
         inner = self.args[0]
-        return self if has_vast_logarithm(inner) else sympy.simplify(inner, **options)
+        return self if has_heavy_logarithm(inner, VAST_POWER) else sympy.simplify(inner, **options)
 
     def inverse(self, argindex: int = 1) -> Callable[[Expr], Expr]:
         return lambda value: value

@@ -23,6 +23,7 @@ class PrintsAsCode:
     """A node that prints as a literal if it is a number, and otherwise as ``_code`` says."""
 
     __slots__ = ()
+    _may_cancel = False  # if so, ``lambdify`` hands the whole node to ``_arrays.lambdified``
 
     def _code(self: Expr, printer: Printer) -> str:
         """Print the node in a language other than Python."""
@@ -36,29 +37,20 @@ class PrintsAsCode:
         return self._code(printer)
 
     def _pythoncode(self: Expr, printer: Printer) -> str:
-        return _literal(self, printer) or self._python(printer)
+        if literal := _literal(self, printer):
+            return literal
+        return (self._may_cancel and checked_call(self, printer)) or self._python(printer)
 
     def _mpmathcode(self: Expr, printer: Printer) -> str:
-        if not self.is_number:
-            return self._mpmath(printer)
-        return checked_call(self, printer) or f"({printer._print(self.evalf(MPMATH_DIGITS))})"
+        if self.is_number:
+            return checked_call(self, printer) or f"({printer._print(self.evalf(MPMATH_DIGITS))})"
+        return (self._may_cancel and checked_call(self, printer)) or self._mpmath(printer)
 
     def _ccode(self: Expr, printer: Printer) -> str:
         return _literal(self, printer) or self._code(printer)
 
     _numpycode = _lambdacode = _pythoncode
     _cxxcode = _fcode = _octave = _rcode = _julia = _javascript = _maple = _mcode = _ccode
-
-
-class ChecksDigits(PrintsAsCode):
-    """A node that ``lambdify`` hands to ``_arrays.lambdified`` whole, as its terms may cancel."""
-
-    __slots__ = ()
-
-    def _python(self: Expr, printer: Printer) -> str:
-        return checked_call(self, printer) or self._code(printer)
-
-    _mpmath = _python
 
 
 def _literal(node: Expr, printer: Printer) -> str | None:

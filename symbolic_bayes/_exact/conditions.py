@@ -6,6 +6,7 @@ from sympy.core.relational import Relational
 
 from .prints_as import unguarded
 
+STEP = Dummy(positive=True)  # tends to 0
 _CLOSED = {sympy.Lt: sympy.Le, sympy.Gt: sympy.Ge}
 
 
@@ -25,28 +26,28 @@ def closure(condition: Basic, x: Symbol) -> Basic:
     return condition.xreplace(relaxed)
 
 
-def eventually(condition: Basic, x: Symbol, small: Expr, step: Dummy) -> Basic:
-    """Decide the relations in x, where x is ``small``, a function of a positive step near 0.
+def eventually(condition: Basic, x: Symbol, point: Expr) -> Basic:
+    """Decide the relations in x, where x is ``point``, a formula in ``STEP``.
 
     A relation that cannot be decided is left in the result.
     """
     decided = {}
     for relation in condition.atoms(Relational):
         if relation.has(x):
-            gap = unguarded(relation.lhs - relation.rhs).xreplace({x: small})
-            if (side := _sign_near_zero(gap, step)) is not None:
+            gap = unguarded(relation.lhs - relation.rhs).xreplace({x: point})
+            if (side := _sign_near_zero(gap)) is not None:
                 decided[relation] = relation.func(side, 0)
     return condition.xreplace(decided)
 
 
-def _sign_near_zero(expr: Expr, step: Dummy) -> int | None:
+def _sign_near_zero(expr: Expr) -> int | None:
     try:
-        leading = expr.as_leading_term(step)
+        leading = expr.as_leading_term(STEP)
     except (NotImplementedError, PoleError, ValueError):
         return None
-    if leading.has(sympy.log(step)):
-        leading = leading.subs(sympy.log(step), -1 / (tiny := Dummy(positive=True)))
-        leading = leading.as_leading_term(tiny)
+    if leading.has(sympy.log(STEP)):
+        tiny = Dummy(positive=True)
+        leading = leading.subs(sympy.log(STEP), -1 / tiny).as_leading_term(tiny)
     if leading.is_positive:
         return 1
     return -1 if leading.is_negative else None

@@ -1,7 +1,6 @@
 """SymPy nodes that evaluate through balls, so that ``N`` gets every digit."""
 
-from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Self
 
@@ -197,9 +196,8 @@ class Root(Constant):
             equation, variable, *ends = self.parts
             function = ball_function(equation, [variable])
             low, high = (fmpq(end.p, end.q) for end in ends)
-            first, last = (
-                converge(partial(_at, function, end), 2, equation) for end in (low, high)
-            )
+            first = converge(lambda: function(arb(low)), 2, equation)
+            last = converge(lambda: function(arb(high)), 2, equation)
             if not first * last < 0:
                 raise InvalidInput(f"{equation} does not change sign between {low} and {high}")
             self.bracket = Bracket(function, low, high, last > 0)
@@ -210,10 +208,6 @@ class Root(Constant):
 
     def _shown(self) -> Expr:
         return sympy.Function("Root")(self.evalf(8))
-
-
-def _at(function: Callable[[arb], arb], point: fmpq) -> arb:
-    return function(arb(point))
 
 
 class NumericIntegral(Constant):

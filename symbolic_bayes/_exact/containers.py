@@ -5,16 +5,15 @@ from functools import partial, reduce
 from typing import Protocol, Self
 
 import sympy
-from sympy import Basic, Dummy, Expr, Interval, S, Symbol, Tuple
-from sympy.printing.precedence import precedence
+from sympy import Basic, Expr, Interval, S, Symbol, Tuple
 from sympy.printing.printer import Printer
 
-from .cancellation_safe import CancellationSafe, ReadsDecimals, put
-from .code import ChecksDigits, checked_call
+from .cancellation_safe import CancellationSafe, ReadsDecimals, in_decimals, put
+from .code import PrintsAsCode, checked_call
 from .conditioning import may_cancel
-from .conditions import closure, eventually, is_thin
+from .conditions import STEP, closure, eventually, is_thin
 from .constants import is_unreal
-from .internals import imported_name, subs_within, unchecked, unchecked_union
+from .internals import Node, imported_name, subs_within, unchecked, unchecked_union
 from .prints_as import PrintsAs
 
 
@@ -42,9 +41,7 @@ class HasOrigin(ReadsDecimals):
 
     def with_source(self, source: Origin | None) -> Self:
         """Return a copy that has a source."""
-        copy = unchecked(type(self), *self.args)
-        copy.source = source
-        return copy
+        return _restored(type(self), self.args, source)
 
     def __reduce_ex__(self: Basic, protocol: object) -> tuple[object, ...]:
         return _restored, (type(self), self.args, self.source)
@@ -52,21 +49,14 @@ class HasOrigin(ReadsDecimals):
     def subs(self, *arguments: object, **options: bool) -> Basic:
         arguments = tuple(list(part) if isinstance(part, Iterator) else part for part in arguments)
         if isinstance(self, Piecewise | ByCase):  # exact throughout, whichever symbol goes last
-            arguments = tuple(map(self._in_decimals, arguments))
+            arguments = tuple(map(in_decimals, arguments))
         plainly = partial(Basic.subs, self, *arguments, **options)
         if self.source is None:
             return plainly()
         return self.source.subs(plainly, lambda expr: expr.subs(*arguments, **options))
 
-    def _in_decimals(self, given: object) -> object:
-        if isinstance(given, Mapping):
-            return {old: self._incoming(new) for old, new in given.items()}
-        if isinstance(given, list | tuple):
-            return tuple(map(self._in_decimals, given))
-        return self._incoming(given)
 
-
-def _restored(kind: type[Basic], arguments: tuple[Basic, ...], source: Origin | None) -> Basic:
+def _restored(kind: type[Node], arguments: tuple[Basic, ...], source: Origin | None) -> Node:
     result = unchecked(kind, *arguments)
     result.source = source
     return result
@@ -78,9 +68,8 @@ class StableResult(HasOrigin, CancellationSafe):
     @classmethod
     def eval(cls, inner: Expr) -> Expr | None:
         if inner.is_number:
-            return (
-                inner if inner.is_finite is False or is_unreal(inner) else CancellationSafe(inner)
-            )
+            is_defined = inner.is_finite is not False and not is_unreal(inner)
+            return CancellationSafe(inner) if is_defined else inner
         if type(inner) is CancellationSafe:
             return cls(inner.plain())
         return inner if inner.is_Atom or isinstance(inner, StableResult) else None
@@ -94,10 +83,9 @@ def stable(result: Basic) -> Basic:
         return unchecked(type(result), *map(stable, result.args))
     if isinstance(result, sympy.Union):
         return union(map(stable, result.args))
-    is_formula = isinstance(result, Expr) and not result.is_Matrix and not result.is_Piecewise
-    return (
-        StableResult(result) if is_formula and (result.is_number or may_cancel(result)) else result
-    )
+    if not isinstance(result, Expr) or result.is_Matrix or result.is_Piecewise:
+        return result
+    return StableResult(result) if result.is_number or may_cancel(result) else result
 
 
 class Points(HasOrigin, Tuple):
@@ -116,12 +104,8 @@ class Points(HasOrigin, Tuple):
         """Compare with any tuple. One written by hand need not hold its formulas as ours do."""
         if isinstance(other, Points):
             return self.args == other.args
-        return isinstance(other, tuple | Tuple) and tuple(other) in (self.args, self._bare())
-
-    def _bare(self) -> tuple[Expr, ...]:
-        return tuple(
-            point.plain() if isinstance(point, StableResult) else point for point in self.args
-        )
+        bare = tuple(x.plain() if isinstance(x, StableResult) else x for x in self.args)
+        return isinstance(other, tuple | Tuple) and tuple(other) in (self.args, bare)
 
     def __ne__(self, other: object) -> bool:
         return not self == other
@@ -129,11 +113,13 @@ class Points(HasOrigin, Tuple):
     __hash__ = Tuple.__hash__
 
 
-class Piecewise(PrintsAs, HasOrigin, ChecksDigits, sympy.Piecewise):
+class Piecewise(PrintsAs, HasOrigin, PrintsAsCode, sympy.Piecewise):
     """A formula by cases, which keeps its digits beside the edge of a case.
 
     A first case of NaN, for values out of range, is not printed.
     """
+
+    _may_cancel = True
 
     def plain(self) -> Expr:
         cases = self.args[1:] if self.args[0].expr is S.NaN else self.args
@@ -141,12 +127,8 @@ class Piecewise(PrintsAs, HasOrigin, ChecksDigits, sympy.Piecewise):
             return cases[0].expr
         return sympy.Piecewise(*cases, evaluate=False)
 
-    @property
-    def precedence(self) -> int:
-        return precedence(self.plain())
-
     def _eval_subs(self, old: Basic, new: Basic) -> Expr:
-        new, cases = self._incoming(new), []
+        new, cases = in_decimals(new), []
         for value, condition in self.args:
             condition = subs_within(condition, old, new)
             if condition is not S.false:
@@ -178,11 +160,10 @@ class Piecewise(PrintsAs, HasOrigin, ChecksDigits, sympy.Piecewise):
     def _eval_is_meromorphic(self, x: Symbol, point: Expr) -> None:
         """Say nothing, where SymPy would try to solve the conditions."""
 
-    def _beside(self, x: Symbol, point: Callable[[Dummy], Expr]) -> Expr:
-        """Return the case that holds at x = point(step) for every small positive step."""
-        step = Dummy(positive=True)
+    def _beside(self, x: Symbol, point: Expr) -> Expr:
+        """Return the case that holds at x = point, for every small ``STEP`` in the point."""
         for value, condition in self.args:
-            holds = eventually(condition, x, point(step), step)
+            holds = eventually(condition, x, point)
             if holds is S.true:
                 return value
             if holds is not S.false:
@@ -192,20 +173,18 @@ class Piecewise(PrintsAs, HasOrigin, ChecksDigits, sympy.Piecewise):
         return S.NaN
 
     def _eval_nseries(self, x: Symbol, n: int, logx: Expr | None, cdir: int = 0) -> Expr:
-        side = -1 if cdir == -1 else 1
-        return self._beside(x, lambda step: side * step)._eval_nseries(x, n, logx, cdir)
+        return self._beside(x, -STEP if cdir == -1 else STEP)._eval_nseries(x, n, logx, cdir)
 
     def _eval_as_leading_term(self, x: Symbol, logx: Expr | None, cdir: int) -> Expr:
-        side = -1 if cdir == -1 else 1
-        return self._beside(x, lambda step: side * step).as_leading_term(x, logx=logx, cdir=cdir)
+        value = self._beside(x, -STEP if cdir == -1 else STEP)
+        return value.as_leading_term(x, logx=logx, cdir=cdir)
 
     def _eval_rewrite_as_tractable(
         self, *cases: Basic, limitvar: Symbol | None = None, **hints: object
     ) -> Expr:
         if limitvar is None or not self.has(limitvar):
             return self
-        value = self._beside(limitvar, lambda step: 1 / step)
-        return value.rewrite("tractable", limitvar=limitvar)
+        return self._beside(limitvar, 1 / STEP).rewrite("tractable", limitvar=limitvar)
 
     def _code(self, printer: Printer) -> str:
         return printer._print(sympy.Piecewise(*self.args, evaluate=False))
@@ -251,7 +230,7 @@ class ByCase(PrintsAs, HasOrigin, Basic):
         return stable(chosen[0]) if chosen else super().__new__(cls, *live)
 
     def _eval_subs(self, old: Basic, new: Basic) -> Basic:
-        new = self._incoming(new)
+        new = in_decimals(new)
         cases = ((value, subs_within(condition, old, new)) for value, condition in self.args)
         return ByCase(
             *((subs_within(value, old, new), case) for value, case in cases if case is not S.false)

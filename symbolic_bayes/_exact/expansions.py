@@ -1,5 +1,7 @@
 """Series and limits of our special functions. SymPy's defaults are wrong for a scaled argument."""
 
+import itertools
+from collections.abc import Iterator
 from functools import lru_cache
 
 import sympy
@@ -11,14 +13,68 @@ _INFINITIES = S.Infinity, S.NegativeInfinity, S.ComplexInfinity
 _limit = lru_cache(maxsize=1024)(sympy.limit)  # Gruntz's algorithm asks for each many times
 
 
+class Expandable:
+    """Gives a function its series and limits. It may override the first two methods."""
+
+    __slots__ = ()
+
+    def _is_regular_at(self, *centre: Expr) -> bool:
+        """Whether the function has a Taylor series at these finite arguments."""
+        return True
+
+    def _asymptotic(self, *centre: Expr) -> Expr | None:
+        """Return an equal expression that shows the growth, where an argument is infinite."""
+        return None
+
+    def _eval_rewrite_as_tractable(
+        self: Expr, *args: Expr, limitvar: Symbol | None = None, **hints: object
+    ) -> Expr:
+        """Return a form in which Gruntz's algorithm sees how the call grows."""
+        call = self.func(*args)
+        if limitvar is None or not call.has(limitvar) or not isinstance(call, Expandable):
+            return call
+        form = _far_form(call, limitvar, _centre(call, limitvar, S.Infinity))
+        return call if form is None else form.rewrite("tractable", limitvar=limitvar)
+
+    def _eval_nseries(self: Expr, x: Symbol, n: int, logx: Expr | None, cdir: int = 0) -> Expr:
+        if cdir == -1:
+            return self.subs(x, -x).nseries(x, n=n).subs(x, -x)
+        if not self.has(x):
+            return self
+        if (flat := _between_steps(self, x)) != self:
+            return flat.nseries(x, n=n, logx=logx)
+        centre = _centre(self, x, S.Zero)
+        if (form := _far_form(self, x, centre)) is not None:
+            return form.nseries(x, n=n, logx=logx)
+        if self.func(*centre).has(*_INFINITIES, S.NaN):
+            raise NotImplementedError(f"{self} has no series at {x} = 0")
+        moving = [k for k, part in enumerate(self.args) if part.has(x)]
+        if len(moving) == 1 and self._is_regular_at(*centre):
+            return _by_taylor(self, moving[0], x, n, logx)
+        return self.func(*centre) + _by_integration(self, x, n, logx)
+
+    def _eval_as_leading_term(self: Expr, x: Symbol, logx: Expr | None, cdir: int) -> Expr:
+        if cdir == -1:
+            return self.subs(x, -x).as_leading_term(x).subs(x, -x)
+        centre = _centre(self, x, S.Zero)
+        if _far_form(self, x, centre) is not None:
+            raise PoleError(f"{self} is not a power of {x}")  # limit then takes the tractable form
+        value = self.func(*centre)
+        if value.is_finite is not False and value is not S.NaN and not value.is_zero:
+            return value
+        for order in range(2, MAX_LEADING_ORDER + 1, 2):
+            if (terms := self._eval_nseries(x, order, logx).removeO()) != 0:
+                return terms.as_leading_term(x, logx=logx)
+        raise PoleError(f"{self} has no leading term in {x}")
+
+
 def _between_steps(expr: Expr, x: Symbol) -> Expr:
     """Put in the value that each floor or ceiling keeps on both sides of x = 0, if it has one."""
     values = {}
     for step in expr.atoms(sympy.floor, sympy.ceiling):
         inside = step.args[0].subs(x, 0)
-        if step.has(x) and inside.is_number and inside.is_finite:
-            if step.func(inside) == -step.func(-inside):  # at a jump
-                continue
+        is_known = step.has(x) and inside.is_number and inside.is_finite
+        if is_known and step.func(inside) != -step.func(-inside):  # or it is at a jump
             values[step] = step.func(inside)
     return expr.xreplace(values)
 
@@ -42,54 +98,21 @@ def _far_form(call: Expr, x: Symbol, centre: list[Expr]) -> Expr | None:
     return form
 
 
-def tractable(call: Expr, x: Symbol) -> Expr:
-    """Return a form in which Gruntz's algorithm sees how a call grows, as x goes to infinity."""
-    form = _far_form(call, x, _centre(call, x, S.Infinity))
-    return call if form is None else form.rewrite("tractable", limitvar=x)
-
-
-def series_of(call: Expr, x: Symbol, n: int, logx: Expr | None) -> Expr:
-    """Return the series of a call, as x comes to 0 from above."""
-    if (flat := _between_steps(call, x)) != call:
-        return flat.nseries(x, n=n, logx=logx)
-    centre = _centre(call, x, S.Zero)
-    if (form := _far_form(call, x, centre)) is not None:
-        return form.nseries(x, n=n, logx=logx)
-    if call.func(*centre).has(*_INFINITIES, S.NaN):
-        raise NotImplementedError(f"{call} has no series at {x} = 0")
-    moving = [k for k, part in enumerate(call.args) if part.has(x)]
-    if len(moving) == 1 and call._is_regular_at(*centre):
-        return _by_taylor(call, moving[0], x, n, logx)
-    return call.func(*centre) + _by_integration(call, x, n, logx)
-
-
-def leading_term(call: Expr, x: Symbol, logx: Expr | None) -> Expr:
-    """Return the first term of that series."""
-    centre = _centre(call, x, S.Zero)
-    if _far_form(call, x, centre) is not None:
-        raise PoleError(f"{call} is not a power of {x}")  # limit then takes the tractable form
-    value = call.func(*centre)
-    if value.is_finite is not False and value is not S.NaN and not value.is_zero:
-        return value
-    for order in range(2, MAX_LEADING_ORDER + 1, 2):
-        if (terms := series_of(call, x, order, logx).removeO()) != 0:
-            return terms.as_leading_term(x, logx=logx)
-    raise PoleError(f"{call} has no leading term in {x}")
-
-
 def _by_taylor(call: Expr, position: int, x: Symbol, n: int, logx: Expr | None) -> Expr:
     """Put the series of the one moving argument into the function's Taylor series."""
-    inner = call.args[position].nseries(x, n=max(n, 1), logx=logx)
-    start, step = sympy.expand_mul(inner.removeO()).as_independent(x, as_Add=True)
     t = Dummy(real=True)
-    derivative = call.func(*call.args[:position], t, *call.args[position + 1 :])
-    coefficients = [derivative.subs(t, start)]
-    for k in range(1, _terms_needed(step, x, n)):
-        derivative = _closed(derivative.diff(t))
-        coefficients.append(derivative.subs(t, start) / sympy.factorial(k))
-    if any(term.has(S.NaN, S.ComplexInfinity) for term in coefficients):
-        raise NotImplementedError(f"{call} has no series at {x} = 0")
-    return _power_series(coefficients, step, x, n) + (inner.getO() or 0)
+
+    def coefficients(start: Expr) -> Iterator[Expr]:
+        derivative = call.func(*call.args[:position], t, *call.args[position + 1 :])
+        for k in itertools.count():
+            if (value := derivative.subs(t, start)).has(S.NaN, S.ComplexInfinity):
+                raise NotImplementedError(f"{call} has no series at {x} = 0")
+            yield value / sympy.factorial(k)
+            derivative = _closed(derivative.diff(t))
+
+    inner = call.args[position].nseries(x, n=max(n, 1), logx=logx)
+    start = sympy.expand_mul(inner.removeO()).as_independent(x, as_Add=True)[0]
+    return _power_series(coefficients(start), sympy.expand_mul(inner) - start, x, n)
 
 
 def _terms_needed(step: Expr, x: Symbol, n: int) -> int:
@@ -102,13 +125,14 @@ def _terms_needed(step: Expr, x: Symbol, n: int) -> int:
     return max(1, int(sympy.ceiling(n / order)))
 
 
-def _power_series(coefficients: list[Expr], step: Expr, x: Symbol, n: int) -> Expr:
-    remainder = Order(x**n, x)
+def _power_series(coefficients: Iterator[Expr], small: Expr, x: Symbol, n: int) -> Expr:
+    """Return the sum of the kth coefficient times small**k, where ``small`` is a series in x."""
+    step, remainder = sympy.expand_mul(small.removeO()), Order(x**n, x)
     total, power = S.Zero, S.One
-    for coefficient in coefficients:
+    for coefficient in itertools.islice(coefficients, _terms_needed(step, x, n)):
         total += Add(*(coefficient * term for term in Add.make_args(power)))
         power = (sympy.expand_mul(power * step) + remainder).removeO()
-    return total + remainder
+    return total + remainder + (small.getO() or 0)
 
 
 def _by_integration(call: Expr, x: Symbol, n: int, logx: Expr | None) -> Expr:
@@ -140,10 +164,8 @@ class ScaledGammaTail(Function):
             return self
         if z.leadterm(x, logx=logx)[1] == 0:  # z is large, but in a slower variable than x
             return _by_taylor(self, 1, x, n, logx)
-        inner = (1 / z).nseries(x, n=max(n, 1), logx=logx)
-        step = sympy.expand_mul(inner.removeO())
-        coefficients = [sympy.ff(a - 1, k) for k in range(_terms_needed(step, x, n))]
-        return _power_series(coefficients, step, x, n) + (inner.getO() or 0)
+        coefficients = (sympy.ff(a - 1, k) for k in itertools.count())
+        return _power_series(coefficients, (1 / z).nseries(x, n=max(n, 1), logx=logx), x, n)
 
     def _eval_as_leading_term(self, x: Symbol, logx: Expr | None, cdir: int) -> Expr:
         a, z = self.args
@@ -155,7 +177,7 @@ class ScaledGammaTail(Function):
         return self * (1 - (a - 1) / z) - 1
 
 
-def _upper_gamma_tail(a: Expr, z: Expr) -> Expr:
+def far_upper_gamma(a: Expr, z: Expr) -> Expr:
     """Return Q(a, z) for a large z, with its decay in plain sight."""
     return z ** (a - 1) * sympy.exp(-z) * ScaledGammaTail(a, z) / sympy.gamma(a)
 
@@ -166,18 +188,19 @@ class LargeShapeFactor(Function):
     is_positive = True
 
     def _eval_nseries(self, x: Symbol, n: int, logx: Expr | None, cdir: int = 0) -> Expr:
-        a, ratio = self.args
+        a = self.args[0]
         if not a.has(x):
             return self
-        if a.leadterm(x, logx=logx)[1] == 0:  # a is large, but in a slower variable than x
-            return self.func(a.leadterm(x, logx=logx)[0], ratio)
-        inner = (1 / a).nseries(x, n=max(n, 1), logx=logx)
-        step, r = sympy.expand_mul(inner.removeO()), Dummy()
-        coefficients, polynomial = [], S.One
-        for k in range(_terms_needed(step, x, n)):
-            coefficients.append((polynomial * (-1 / (r - 1) ** 2) ** k).subs(r, ratio))
+        if (leading := self._eval_as_leading_term(x, logx, cdir)) != 1:
+            return leading  # a is large, but in a slower variable than x
+        small = (1 / a).nseries(x, n=max(n, 1), logx=logx)
+        return _power_series(self._coefficients(), small, x, n)
+
+    def _coefficients(self) -> Iterator[Expr]:
+        r, polynomial = Dummy(), S.One
+        for k in itertools.count():
+            yield (polynomial * (-1 / (r - 1) ** 2) ** k).subs(r, self.args[1])
             polynomial = r * (1 - r) * polynomial.diff(r) + (2 * k + 1) * r * polynomial
-        return _power_series(coefficients, step, x, n) + (inner.getO() or 0)
 
     def _eval_as_leading_term(self, x: Symbol, logx: Expr | None, cdir: int) -> Expr:
         a, ratio = self.args
@@ -185,18 +208,12 @@ class LargeShapeFactor(Function):
         return self.func(coefficient, ratio) if order == 0 else S.One
 
 
-def far_normal(z: Expr, end: Expr) -> Expr | None:
-    """Write a tail of Phi as Q(1/2, z**2/2)/2, with the root of z**2 taken by hand."""
-    scaled = _upper_gamma_tail(S.Half, z**2 / 2) * sympy.sqrt(z**2 / 2) / (z * sympy.sqrt(2))
-    return {S.NegativeInfinity: -scaled, S.Infinity: 1 - scaled}.get(end)
-
-
 def far_gamma(a: Expr, z: Expr, shape_limit: Expr, is_upper: bool) -> Expr | None:
     """Return P or Q for a large z, with a shape that is fixed or, as in n observations, z/ratio."""
     if shape_limit not in (a, S.Infinity):
         return None
     if shape_limit == a:
-        return _upper_gamma_tail(a, z) if is_upper else 1 - _upper_gamma_tail(a, z)
+        return far_upper_gamma(a, z) if is_upper else 1 - far_upper_gamma(a, z)
     ratio = sympy.cancel(z / a)
     is_beyond = bool((ratio - 1).is_positive)
     if ratio.free_symbols & a.free_symbols or not (is_beyond or (ratio - 1).is_negative):

@@ -25,16 +25,8 @@ MAX_ROOT_INDEX = 100  # SymPy simplifies a higher root slowly
 SHORT_HEIGHT = 10**4  # a root is simplified if that leaves no taller numbers than this
 MAX_DECIMAL_EXPONENT = 4000  # Python turns no longer integer into text
 
-# Without one of these in its argument, an exponential stays as written.
-_ACTIVE = (
-    sympy.log,
-    sympy.Float,
-    S.ImaginaryUnit,
-    S.Infinity,
-    S.NegativeInfinity,
-    S.ComplexInfinity,
-    S.NaN,
-)
+# Without a logarithm or one of these in its argument, an exponential stays as written.
+_NOT_EXACT_REALS = sympy.Float, sympy.I, sympy.oo, -sympy.oo, sympy.zoo, sympy.nan
 _PLACEHOLDER = sympy.Dummy()
 
 
@@ -107,7 +99,7 @@ def exponential(argument: Expr) -> Expr:
     has_held_logarithm = argument.has(HeldRational) and argument.has(sympy.log)
     if has_held_logarithm or has_heavy_logarithm(argument) or _is_vast(argument):
         return Mul(*powers, unevaluated(Exp, argument))
-    inert = not argument.is_Atom and not argument.has(*_ACTIVE)
+    inert = not argument.is_Atom and not argument.has(sympy.log, *_NOT_EXACT_REALS)
     return Mul(*powers, unevaluated(sympy.exp, argument) if inert else sympy.exp(argument))
 
 
@@ -125,11 +117,6 @@ def has_heavy_logarithm(expr: Expr, largest: int = HEAVY_POWER) -> bool:
         and any(isinstance(f, sympy.log) and (f.is_number or height(f) > 1) for f in product.args)
         for product in expr.atoms(Mul)
     )
-
-
-def has_vast_logarithm(expr: Expr) -> bool:
-    """Whether that power would take many seconds."""
-    return has_heavy_logarithm(expr, VAST_POWER)
 
 
 class Exp(StandIn, Certified, sympy.Function):
@@ -170,7 +157,7 @@ def logarithm(argument: Expr) -> Expr:
     exponents = [f.as_base_exp()[1] for f in factors if f.as_base_exp()[0] is S.Exp1]
     rest = Mul(*(f for f in factors if f.as_base_exp()[0] is not S.Exp1))
     if rest.is_Pow and rest.base.is_positive:
-        return Add(*exponents) + rest.exp * sympy.log(rest.base)
+        return Add(*exponents) + unheld(rest.exp) * sympy.log(rest.base)
     return Add(*exponents) + sympy.log(rest)
 
 
@@ -220,7 +207,7 @@ def product(*factors: Expr) -> Expr:
         return Mul(*factors)
     rest = Mul(_PLACEHOLDER, *(part for part in parts if part is not exponentials[0]))
     coefficient, others = rest.as_coeff_mul()
-    if not rest.is_Mul or _PLACEHOLDER not in others or rest.has(*_ACTIVE[1:]):
+    if not rest.is_Mul or _PLACEHOLDER not in others or rest.has(*_NOT_EXACT_REALS):
         return Mul(*factors)
     others = [exponentials[0] if part is _PLACEHOLDER else part for part in others]
     others.sort(key=cmp_to_key(sympy.Basic.compare))  # the order in which Mul keeps its factors
@@ -236,11 +223,16 @@ def _sum(*terms: Expr) -> Expr:
     return Add(*sorted(terms, key=cmp_to_key(Basic.compare)), evaluate=False)  # as Add keeps them
 
 
+def beta_in_gammas(a: Expr, b: Expr) -> Expr:
+    """Return the beta function as a ratio of gamma functions."""
+    return sympy.gamma(a) * sympy.gamma(b) / sympy.gamma(a + b)
+
+
 def _beta(a: Expr, b: Expr) -> Expr:
     if 1 in (a, b):
         return 1 / (a * b)
     if all((2 * part).is_Integer and 0 <= part <= 20 for part in (a, b)):
-        return sympy.gamma(a) * sympy.gamma(b) / sympy.gamma(a + b)
+        return beta_in_gammas(a, b)
     return sympy.beta(a, b, evaluate=False)
 
 

@@ -65,9 +65,8 @@ def without_special_shapes(call: Expr, sign: Sign) -> Iterator[Expr]:
 
 def without_squared_sines(expr: Expr) -> Expr:
     """Write sin(t)**2 as 1 - cos(t)**2, so that the squares of a point on a circle cancel."""
-    return expr.xreplace(
-        {sine**2: 1 - sympy.cos(*sine.args) ** 2 for sine in expr.atoms(sympy.sin)}
-    )
+    sines = expr.atoms(sympy.sin)
+    return expr.xreplace({sine**2: 1 - sympy.cos(*sine.args) ** 2 for sine in sines})
 
 
 def with_logarithms_split(expr: Expr) -> Expr:

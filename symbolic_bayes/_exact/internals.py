@@ -70,30 +70,6 @@ def uses_unicode(printer: sympy.printing.printer.Printer) -> bool:
     return printer._use_unicode
 
 
-class BracketedAfterMinus:
-    """Makes the LaTeX printer put brackets round a node that prints as a sum.
-
-    It does so only for a true sum or for what holds a ``Mod``, and would print a - (b + c) as
-    a - b + c.
-    """
-
-    __slots__ = ()
-
-    def has(self: Expr, *patterns: object) -> bool:
-        if len(patterns) == 1 and patterns[0] is sympy.Mod and self.args[0].is_Add:
-            return True
-        return Basic.has(self, *patterns)
-
-
-class ReplacementHook:
-    """Lets a node adjust the values that ``xreplace`` and simultaneous ``subs`` put into it."""
-
-    __slots__ = ()
-
-    def _incoming(self, value: Basic) -> Basic:
-        return value
-
-    def _xreplace(self, rule: Mapping[Basic, Expr]) -> tuple[Basic, bool]:
-        if self not in rule and isinstance(rule, dict):
-            rule = {old: self._incoming(new) for old, new in rule.items()}
-        return Basic._xreplace(self, rule)
+def xreplace_within(expr: Basic, rule: Mapping[Basic, Basic]) -> tuple[Basic, bool]:
+    """Go on with a replacement, from inside an override of ``_xreplace``."""
+    return Basic._xreplace(expr, rule)

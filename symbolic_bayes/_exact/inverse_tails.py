@@ -4,10 +4,10 @@ from typing import ClassVar
 
 from sympy import Dummy, Expr, S
 from sympy.core.function import ArgumentIndexError
-from sympy.printing.printer import Printer
 
 from .._numerics import NAN, arb, current_bits
 from .._numerics.roots import find_root, widen
+from .code import PrintsAsCode
 from .forms import power
 from .special import BetaI, GammaP, GammaQ, Special, Tail, is_undefined
 
@@ -41,19 +41,18 @@ class TailInverse(Special):
         *shapes, p = arguments
         if not (0 < p < 1 and all(shape > 0 for shape in shapes)):
             return NAN
-        rising = cls._ends[0] == 0
+        side = 1 if cls._ends[0] == 0 else -1
 
         def excess(u: arb) -> arb:
-            return cls._tail._ball(*shapes, cls._from_line(u)).log() - p.log()
+            return side * (cls._tail._ball(*shapes, cls._from_line(u)).log() - p.log())
 
         start = (shapes[0] / (shapes[1] if len(shapes) > 1 else 1)).log().mid()
-        side = 1 if rising else -1
-        low = widen(lambda u: side * excess(u) < 0, start, arb(-0.75), max_strides=MAX_STRIDES)
-        high = widen(lambda u: side * excess(u) > 0, start, arb(0.75), max_strides=MAX_STRIDES)
+        low = widen(lambda u: excess(u) < 0, start, arb(-0.75), max_strides=MAX_STRIDES)
+        high = widen(lambda u: excess(u) > 0, start, arb(0.75), max_strides=MAX_STRIDES)
         if low is None or high is None:
             return NAN
         bits = 3 * current_bits() // 4  # the rest may be lost in the arguments
-        u = find_root(excess, low[1].mid(), high[1].mid(), rising=rising, bits=bits, floor=1)
+        u = find_root(excess, low[1].mid(), high[1].mid(), rising=True, bits=bits, floor=1)
         return cls._from_line(u)
 
     def _eval_is_extended_nonnegative(self) -> bool | None:
@@ -76,8 +75,7 @@ class TailInverse(Special):
         z = Dummy(positive=True)
         return 1 / self._tail(*self.args[:-1], z).diff(z).xreplace({z: self})
 
-    def _code(self, printer: Printer) -> str:
-        return printer._print_Function(self)
+    _code = PrintsAsCode._code
 
 
 class GammaPInverse(TailInverse):

@@ -39,8 +39,7 @@ class Scalar(sympy.Trace):
     _numpycode = _sympystr
 
     def _latex(self, printer: Printer, exp: str | None = None) -> str:
-        product = printer.doprint(self.arg)
-        return raised(product, exp)
+        return raised(printer.doprint(self.arg), exp)
 
 
 def is_abstract(matrix: object) -> bool:

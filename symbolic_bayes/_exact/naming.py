@@ -164,8 +164,5 @@ def _stems(part: Expr) -> str:
         return "rRw"
     if isinstance(part, sympy.log):
         return "Llg"
-    return (
-        "kKj"
-        if any(isinstance(term, StepFunction) for term in sympy.Add.make_args(part))
-        else "cuv"
-    )
+    is_count = any(isinstance(term, StepFunction) for term in sympy.Add.make_args(part))
+    return "kKj" if is_count else "cuv"

@@ -7,7 +7,7 @@ from functools import lru_cache
 import sympy
 from sympy import Add, Expr, Mul, S
 
-from .forms import exponential, logarithm, power
+from .forms import beta_in_gammas, exponential, logarithm, power
 from .tidying import compact, factored, length, shortest, tidy
 
 MAX_SHIFT = 8  # gamma(z + n) is written through gamma(z) up to this n
@@ -26,7 +26,9 @@ def log_of_product(product: Expr) -> Expr:
     """
     if product.is_number:
         return logarithm(product)
-    exponent, powers = _gathered(_with_shared_factors_cancelled(product))
+    if product.has(sympy.gamma, sympy.beta):  # SymPy does not see what cancels within these
+        product = shortest(product, _in_unshifted_gammas(product))
+    exponent, powers = _gathered(shortest(product, _factored_in_exponentials(product)))
     return exponent + Add(*(count * sympy.log(base) for base, count in powers.items()))
 
 
@@ -103,13 +105,6 @@ def _simplicity(ratio: Expr) -> tuple[int, int, str]:
     return length(ratio), length(top), str(top)
 
 
-def _with_shared_factors_cancelled(product: Expr) -> Expr:
-    """Cancel what SymPy does not see: within gamma functions, and within sums of exponentials."""
-    if product.has(sympy.gamma, sympy.beta):
-        product = shortest(product, _in_unshifted_gammas(product))
-    return shortest(product, factored_in_exponentials(product))
-
-
 def _in_unshifted_gammas(expr: Expr) -> Expr:
     def is_opened(part: Expr, kind: type[Expr]) -> bool:
         return isinstance(part, kind) and not part.is_number
@@ -117,7 +112,7 @@ def _in_unshifted_gammas(expr: Expr) -> Expr:
     def as_gammas(beta: Expr) -> Expr:
         if any(shape.is_Number and shape > MAX_SHIFT for shape in beta.args):
             return sympy.beta(*sympy.ordered(beta.args), evaluate=False)
-        return Mul(*map(sympy.gamma, beta.args)) / sympy.gamma(Add(*beta.args))
+        return beta_in_gammas(*beta.args)
 
     def unshifted(gamma: Expr) -> Expr:
         is_near = abs(gamma.args[0].as_coeff_Add()[0]) <= MAX_SHIFT
@@ -128,7 +123,7 @@ def _in_unshifted_gammas(expr: Expr) -> Expr:
 
 
 @lru_cache(maxsize=1024)
-def factored_in_exponentials(expr: Expr) -> Expr:
+def _factored_in_exponentials(expr: Expr) -> Expr:
     """Factor an expression, seeing that exp(a + b) and exp(2*a) are made of exp(a) and exp(b)."""
     exponents = {
         part: sympy.expand_mul(part.exp).as_coefficients_dict()

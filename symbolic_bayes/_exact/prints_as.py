@@ -21,6 +21,10 @@ class PrintsAs:
         """Return the same thing in SymPy's own terms, unevaluated."""
         raise NotImplementedError
 
+    @property
+    def precedence(self) -> int:
+        return precedence(self.plain())
+
     def _sympystr(self, printer: Printer) -> str:
         return printer._print(self.plain())
 
@@ -44,9 +48,8 @@ class StandIn(PrintsAs, PrintsAsCode):
         """Whether SymPy can be left to compute with ``plain()``."""
         return True
 
-    @property
-    def precedence(self) -> int:
-        return precedence(self.plain())
+    def doit(self: Expr, **hints: object) -> Expr:
+        return self.original(*(part.doit(**hints) for part in self.args))
 
     def _code(self, printer: Printer) -> str:
         return f"({printer._print(self.plain())})"

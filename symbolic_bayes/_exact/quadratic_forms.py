@@ -9,7 +9,7 @@ from sympy import Expr, Symbol
 
 from . import matrices
 from .quantities import ZERO, Value, from_expr, sign
-from .tidying import mask, unmasked
+from .tidying import degree_bound, mask, unmasked
 
 MAX_WRITTEN_DEGREE = 8  # a higher power could cancel too, but expanding it to find out is slow
 
@@ -36,7 +36,7 @@ class CompletedSquares(NamedTuple):
 
 def coefficients(expr: Expr, variables: Sequence[Symbol]) -> QuadraticForm | None:
     """Return A, b and c if ``expr`` is a polynomial of degree two at most, and otherwise None."""
-    if not expr.is_polynomial(*variables) or _written_degree(expr, variables) > MAX_WRITTEN_DEGREE:
+    if not expr.is_polynomial(*variables) or degree_bound(expr, *variables) > MAX_WRITTEN_DEGREE:
         return None
     size = len(variables)
     bordered = np.full((size + 1, size + 1), ZERO, object)
@@ -50,16 +50,6 @@ def coefficients(expr: Expr, variables: Sequence[Symbol]) -> QuadraticForm | Non
         i, j, *_ = *axes, size, size  # the last row and column stand for the factor 1
         bordered[i, j] = bordered[j, i] = from_expr(unmasked(factor, masks) / (1 if i == j else 2))
     return QuadraticForm(bordered[:size, :size], bordered[:size, size], bordered[size, size])
-
-
-def _written_degree(expr: Expr, variables: Sequence[Symbol]) -> int:
-    """Bound the degree of a polynomial without expanding it."""
-    if not expr.has(*variables) or expr.is_Symbol:
-        return int(expr in variables)
-    if expr.is_Pow:
-        return int(expr.exp) * _written_degree(expr.base, variables)
-    degrees = [_written_degree(part, variables) for part in expr.args]
-    return max(degrees) if expr.is_Add else sum(degrees)
 
 
 def completed(form: QuadraticForm) -> CompletedSquares:

@@ -7,11 +7,12 @@ NaN ball, and its sign is put to the ``ORACLE`` of the current case split.
 
 import math
 import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cmp_to_key
 from itertools import pairwise
-from typing import NamedTuple, TypeAlias, cast
+from typing import NamedTuple, TypeAlias, TypeVar, cast
 
 import sympy
 from sympy import Expr, Rational, Symbol
@@ -32,6 +33,7 @@ FIRST_SIGN_BITS, ALGEBRA_BITS, LATE_ALGEBRA_BITS = 160, 640, 10240  # rungs of o
 ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
 # Given an expression in symbols and whether 0 matters, the oracle answers with a sign.
 ORACLE: ContextVar[Callable[[Expr, bool], int] | None] = ContextVar("oracle", default=None)
+Item = TypeVar("Item")
 
 
 class Operation(NamedTuple):
@@ -138,14 +140,16 @@ def _best_ball(value: Value) -> arb:
 
 def to_double(value: Value) -> float:
     """Return the double nearest a number, or an infinity."""
+    if type(value) is fmpq and value.height_bits() < 1000:  # Python's division rounds correctly
+        return int(value.p) / int(value.q)
     return value if type(value) is float else float(accurate_ball(value, 64).mid())
 
 
 def to_expr(value: Value) -> Expr:
     """Write a value out in SymPy."""
+    if type(value) is fmpq:
+        return Rational.from_coprime_ints(int(value.p), int(value.q))
     if not isinstance(value, Quantity):
-        if type(value) is fmpq:
-            return Rational.from_coprime_ints(int(value.p), int(value.q))
         return sympy.sympify(value)
     if value.formula is None:
         value.formula = value.operation.expr(*map(to_expr, value.arguments))
@@ -200,6 +204,16 @@ def settle(value: Value) -> Value:
     return value
 
 
+@contextmanager
+def setting(variable: ContextVar[Item], value: Item) -> Iterator[None]:
+    """Give a context variable, such as ``ORACLE``, a value for a while."""
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)
+
+
 def sign(value: Value, zero_matters: bool = True) -> int:
     """Return the proved sign of a value: -1, 0 or 1.
 
@@ -235,9 +249,8 @@ def _sign_by_refining(value: Quantity) -> int:
         formula = to_expr(value)
         is_costly = any(part.is_costly for part in formula.atoms(NumericIntegral))
         # Numbers held as literals make algebra slow, and are often tiny rather than 0.
-        algebra_bits = (
-            LATE_ALGEBRA_BITS if formula.has(HeldRational) and not is_costly else ALGEBRA_BITS
-        )
+        is_late = formula.has(HeldRational) and not is_costly
+        algebra_bits = LATE_ALGEBRA_BITS if is_late else ALGEBRA_BITS
         if formula == 0 or (bits == algebra_bits and is_zero(formula)):
             value.ball = arb(0)
             return 0

@@ -4,7 +4,7 @@ import math
 from typing import ClassVar
 
 import sympy
-from sympy import Expr, Function, S
+from sympy import Basic, Expr, Function, S
 from sympy.printing.printer import Printer
 
 from .._numerics import enclose, fmpq, precision, to_fraction
@@ -40,9 +40,6 @@ class Power(StandIn, Function):
         safe = exponent.is_number and (base.is_number or height(exponent) <= MAX_EXPONENT_HEIGHT)
         return power(base, exponent) if safe or base is S.One else None
 
-    def doit(self, **hints: object) -> Expr:
-        return sympy.Pow(*(part.doit(**hints) for part in self.args))
-
     def _eval_is_positive(self) -> bool | None:
         base, exponent = self.args
         return (base.is_positive and exponent.is_real) or None
@@ -56,7 +53,7 @@ class Power(StandIn, Function):
         return f"((1.0*({base}))**({exponent}))"  # NumPy refuses negative powers of integers
 
 
-def with_stand_ins(expr: sympy.Basic) -> sympy.Basic:
+def with_stand_ins(expr: Basic) -> Basic:
     """Replace each part that could make SymPy hang or err once symbols have values."""
     expr = expr.replace(
         lambda part: part.is_Pow and part.exp.free_symbols, lambda part: Power(*part.args)
@@ -96,9 +93,6 @@ class Log(StandIn, Function):
             return S.NaN
         return sympy.log(z) if z.is_number else None
 
-    def doit(self, **hints: object) -> Expr:
-        return sympy.log(self.args[0].doit(**hints))
-
     def fdiff(self, argindex: int = 1) -> Expr:
         return 1 / self.args[0]
 
@@ -107,6 +101,7 @@ class StepFunction(StandIn):
     """A floor or a ceiling, right even of a whole number in disguise, such as log(9)/log(3)."""
 
     is_removable = False
+    doit = Basic.doit  # SymPy's own would not be exact
     side: ClassVar[int]  # the step is side*floor(side*z)
 
     @classmethod
@@ -178,6 +173,3 @@ class RealAbs(StandIn, sympy.Abs):
         (z,) = args
         by_cases = rule == sympy.Piecewise
         return sympy.Piecewise((z, z >= 0), (-z, True)) if by_cases else RealAbs(z)
-
-    def doit(self, **hints: object) -> Expr:
-        return sympy.Abs(self.args[0].doit(**hints))

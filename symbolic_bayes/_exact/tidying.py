@@ -1,13 +1,12 @@
 """Shorten formulas in symbols with a few cheap steps; ``simplify`` is too slow and too bold."""
 
-import math
 from functools import lru_cache
 
 import sympy
 from sympy import Add, Expr, Mul, S
-from sympy.polys.rings import PolyElement, PolyRing
+from sympy.polys.rings import PolyRing
 
-from .._numerics import arb, ball_function, enclose, fmpq_poly, precision
+from .._numerics import arb, ball_function, enclose, fmpq_mpoly_ctx, precision
 from .._numerics.enclosure import can_enclose
 from .forms import square_root
 from .logarithms import joined_logarithms
@@ -25,10 +24,6 @@ def _is_opaque(expr: Expr) -> bool:
     return not (expr.is_Symbol or expr.is_Rational or expr.is_Add or expr.is_Mul)
 
 
-def _has_minus(exponent: Expr) -> bool:
-    return bool(exponent.as_coeff_Mul()[0] < 0)
-
-
 def mask(part: Expr, masks: dict[Expr, Expr]) -> Expr:
     """Return the symbol that hides a part from SymPy's algebra, and note it in ``masks``."""
     return masks.setdefault(part, sympy.Symbol(f"~{len(masks)}"))
@@ -36,7 +31,7 @@ def mask(part: Expr, masks: dict[Expr, Expr]) -> Expr:
 
 def masked(expr: Expr, masks: dict[Expr, Expr]) -> Expr:
     """Hide each part that is not rational arithmetic behind a symbol, noted in ``masks``."""
-    if expr.is_Pow and _is_opaque(expr) and expr.free_symbols and _has_minus(expr.exp):
+    if expr.is_Pow and _is_opaque(expr) and expr.free_symbols and expr.exp.as_coeff_Mul()[0] < 0:
         return 1 / masked(expr.base**-expr.exp, masks)
     if _is_opaque(expr):
         return mask(expr, masks)
@@ -99,33 +94,16 @@ def _factors(rational: Expr) -> tuple[Expr, list[tuple[Expr, int]]]:
     top, bottom = rational.as_numer_denom()
     if bottom != 1:
         return _factors(Mul(top, 1 / bottom, evaluate=False))
-    polynomial = polynomial_ring(frozenset(top.free_symbols))(top)
-    if polynomial.is_ground:
-        return polynomial.as_expr(), []
-    shared = polynomial.ring({polynomial.tail_degrees(): 1})
-    content, rest = polynomial.quo_term(shared.LT).primitive()
-    if _is_prime(rest):
-        side = 1 if rest.LC > 0 else -1
-        content, factors = side * content, [(side * rest, 1), (shared, 1)]
-    else:
-        content, factors = polynomial.factor_list()
-    return S(int(content)), [(base.as_expr(), count) for base, count in factors]
+    ring = polynomial_ring(frozenset(top.free_symbols))
+    terms = {powers: int(coefficient) for powers, coefficient in ring(top).items()}
+    content, factors = fmpq_mpoly_ctx.get(("x", ring.ngens), "lex").from_dict(terms).factor()
+    return S(int(content)), [(ring(base.to_dict()).as_expr(), int(n)) for base, n in factors]
 
 
 @lru_cache(maxsize=256)
 def polynomial_ring(symbols: frozenset[sympy.Symbol]) -> PolyRing:
     """Return the polynomials with whole coefficients in some symbols."""
     return PolyRing(sympy.Poly(Add(*symbols)).gens, sympy.ZZ)
-
-
-def _is_prime(polynomial: PolyElement) -> bool:
-    """Whether a polynomial has no factors on a line that keeps its degree, and so has none."""
-    line = [fmpq_poly([7 * k * k + 3, 5 * k**3 + 2]) for k in range(1, polynomial.ring.ngens + 1)]
-    along = fmpq_poly()
-    for powers, coefficient in polynomial.items():
-        along += math.prod(map(pow, line, powers), start=fmpq_poly([int(coefficient)]))
-    degree = max(map(sum, polynomial))
-    return [part.degree() for part, _ in along.factor()[1]] == [degree]
 
 
 @lru_cache(maxsize=4096)
@@ -215,6 +193,15 @@ def without_cancellation(number: Expr) -> Expr:
     with precision(TRIAL_BITS):
         are_opposed = enclose(rest) * enclose(root) < 0
     return expanded(rest**2 - root**2) / (rest - root) if are_opposed else number
+
+
+def degree_bound(expr: Expr, *variables: sympy.Symbol) -> int:
+    """Return the degree of a polynomial before cancellation, without expanding it."""
+    if expr.is_Add or expr.is_Mul:
+        return (max if expr.is_Add else sum)(degree_bound(part, *variables) for part in expr.args)
+    if expr.is_Pow and expr.exp.is_Integer:
+        return degree_bound(expr.base, *variables) * abs(int(expr.exp))
+    return int(expr.has(*variables))
 
 
 def has_root_of_sum(term: Expr) -> bool:

@@ -6,11 +6,12 @@ import sympy
 from sympy import Expr
 
 from .constants import Constant, HeldRational, Root
-from .forms import exponential, has_heavy_logarithm, height, release, unheld
+from .forms import beta_in_gammas, exponential, has_heavy_logarithm, height, release, unheld
 from .prints_as import unguarded
 from .tidying import factored
 
 GAMMAS = sympy.gamma, sympy.loggamma, sympy.factorial
+ROOTS = Root, sympy.LambertW, sympy.CRootOf  # numbers that are known by their equations
 MAX_FACTORIAL = 1000  # a larger one is too long to factor
 MAX_EXPANDED, MAX_SIMPLIFIED = 2000, 150  # operations, in a formula that takes about a second
 MAX_DEGREE = 200
@@ -33,9 +34,7 @@ def is_zero(constant: Expr) -> bool:
     if sympy.count_ops(constant) > MAX_EXPANDED:
         return False
     flat = _flatten(constant)
-    if flat == 0 or _solves_its_equation(flat) or _squares_agree(flat):
-        return True
-    if _exponentials_agree(flat) or _lamberts_agree(flat) or _angles_agree(flat):
+    if flat == 0 or any(rule(flat) for rule in _RULES):
         return True
     return not flat.has(Constant) and (_tangents_agree(flat) or simplifies_to_zero(flat))
 
@@ -77,19 +76,15 @@ def _with_gammas_named(constant: Expr, sizes: dict[Expr, Expr]) -> Expr:
 
 def _flatten(constant: Expr) -> Expr:
     """Expand, with every logarithm taken apart into logarithms of primes."""
-    split = constant.replace(sympy.log, _split_logarithm)
-    split = split.replace(
-        sympy.beta, lambda a, b: sympy.gamma(a) * sympy.gamma(b) / sympy.gamma(a + b)
-    )
+    split = constant.replace(sympy.log, _split_logarithm).replace(sympy.beta, beta_in_gammas)
     split = split.replace(sympy.gamma, lambda z: sympy.expand_func(sympy.gamma(z)))
     terms = sympy.Add.make_args(sympy.expand(split.as_numer_denom()[0], log=False))
     return sympy.Add(*map(_with_held_factors_released, terms))
 
 
 def _with_held_factors_released(term: Expr) -> Expr:
-    return sympy.Mul(
-        *(f.value if type(f) is HeldRational else f for f in sympy.Mul.make_args(term))
-    )
+    factors = sympy.Mul.make_args(term)
+    return sympy.Mul(*(f.value if type(f) is HeldRational else f for f in factors))
 
 
 def _split_logarithm(z: Expr) -> Expr:
@@ -123,7 +118,7 @@ def _linear_in(constant: Expr, part: Expr) -> Expr | None:
 
 def _solves_its_equation(constant: Expr) -> bool:
     """Whether a root in ``constant`` equals the rest of it, which solves the root's equation."""
-    for part in constant.atoms(Root, sympy.LambertW, sympy.CRootOf):
+    for part in constant.atoms(*ROOTS):
         value = _linear_in(constant, part)
         if value is not None and _is_the_root(part, value):
             return True
@@ -167,9 +162,9 @@ def _same_equation(root: Root, value: Expr) -> bool:
 def _exponentials_agree(constant: Expr) -> bool:
     """Whether constant = a + b log(z), for a z that holds a root and is exp(-a/b)."""
     for part in constant.atoms(sympy.log):
-        if part.has(Root, sympy.LambertW, sympy.CRootOf):
+        if part.has(*ROOTS):
             value = _linear_in(constant, part)
-            if value is not None and not value.has(Root, sympy.LambertW, sympy.CRootOf):
+            if value is not None and not value.has(*ROOTS):
                 return is_zero(part.args[0] - exponential(value))
     return False
 
@@ -221,3 +216,6 @@ def _lamberts_agree(constant: Expr) -> bool:
         if is_comparable and _flatten(_split_logarithm(ratio)) == 0:
             return is_zero(constant.xreplace({second: first}))
     return False
+
+
+_RULES = _solves_its_equation, _squares_agree, _exponentials_agree, _lamberts_agree, _angles_agree

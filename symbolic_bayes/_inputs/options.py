@@ -1,6 +1,5 @@
 """Read the settings that many functions share: seeds, tolerances, digits and sizes."""
 
-import math
 import numbers
 from decimal import Decimal
 from typing import TYPE_CHECKING
@@ -31,10 +30,9 @@ def read_tolerance(tolerance: object, what: str = "tolerance") -> float:
     >>> read_tolerance("1e-3")
     0.001
     """
-    is_number = isinstance(tolerance, numbers.Real | Decimal | Expr | str)
-    if is_number and not isinstance(tolerance, bool):
+    if isinstance(tolerance, numbers.Real | Decimal | Expr | str) and type(tolerance) is not bool:
         number = exact(tolerance, what, infinite=True)
-        if number.is_number and 0 < float(number) <= math.inf:
+        if number.is_number and float(number) > 0:
             return float(number)
     raise InvalidInput(f"{what} must be a positive number, not {tolerance!r:.60}")
 
@@ -52,8 +50,7 @@ def read_whole_number(given: object, what: str, least: int = 0, most: int | None
     >>> read_whole_number(1e6, "size")
     1000000
     """
-    is_number = isinstance(given, numbers.Real | Decimal | Expr) and not isinstance(given, bool)
-    if is_number:
+    if isinstance(given, numbers.Real | Decimal | Expr) and type(given) is not bool:
         number = given if type(given) is int else exact(given, what)
         whole = isinstance(number, numbers.Integral)
         if whole and number >= least and (most is None or number <= most):

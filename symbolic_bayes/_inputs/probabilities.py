@@ -3,10 +3,9 @@
 from collections.abc import Hashable, Sequence
 
 import sympy
-from sympy import Expr
 
 from .._exact.constants import NumericIntegral
-from .._exact.forms import release
+from .._exact.forms import beta_in_gammas, release
 from .._exact.quantities import (
     ONE,
     Quantity,
@@ -88,7 +87,7 @@ def simplest_mass(mass: Value) -> Value:
         return mass
     expr = to_expr(mass)
     if expr.free_symbols:
-        in_gammas = expr.replace(sympy.beta, _beta_in_gammas)
+        in_gammas = expr.replace(sympy.beta, beta_in_gammas)
         return from_expr(tidy(sympy.powsimp(sympy.gammasimp(in_gammas))))
     if agrees_with_one(mass, FIFTY_DIGITS if expr.has(NumericIntegral) else CLOSED_FORM_BITS):
         return ONE
@@ -105,7 +104,3 @@ def in_brief(value: Value) -> str:
     if expr.free_symbols or expr.is_Integer:
         return str(expr)
     return sympy.sstr(expr.evalf(12), full_prec=False)
-
-
-def _beta_in_gammas(a: Expr, b: Expr) -> Expr:
-    return sympy.gamma(a) * sympy.gamma(b) / sympy.gamma(a + b)

@@ -78,8 +78,7 @@ def _mixture(mixture: BaseEstimator) -> NormalModel:
         covariances = [covariances] * count
     elif mixture.covariance_type != "full":
         covariances = [np.eye(size) * variances for variances in covariances]
-    labels = range(count)
-    return NormalModel(labels, mixture.weights_, mixture.means_, covariances)
+    return NormalModel(range(count), mixture.weights_, mixture.means_, covariances)
 
 
 READERS: dict[type, Callable[[BaseEstimator], NormalModel]] = {

@@ -1,7 +1,6 @@
 """The shortest decimals of a whole array of doubles: just what ``repr`` writes, but sooner."""
 
 import math
-from decimal import Decimal
 from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .._numerics.double_double import pairs
 from .._numerics.doubles import Doubles
 
 USUAL_SIZES = 1e-200, 1e200  # within these, no product below overflows or underflows
@@ -53,8 +53,7 @@ def _decimals(values: Doubles) -> _Decimals:
     x = np.where(usual, values, 3.0)
     places = 16 - np.floor(np.log10(abs(x))).astype(np.int64)
     scale, scale_error = _powers_of_ten(places)
-    product, error = _exact_product(x, scale)
-    error += x * scale_error
+    product, error = pairs.multiply(pairs.of_doubles(x), (scale, scale_error))
     nearest = product.astype(np.int64) + np.rint(error).astype(np.int64)
     fraction = error - np.rint(error)
     reach = abs(np.spacing(x)) / 2 * scale  # any decimal this near is read as x
@@ -74,10 +73,9 @@ def _decimals(values: Doubles) -> _Decimals:
 
 
 def _by_repr(value: float) -> tuple[int, int, float]:
-    decimal = Decimal(repr(value))
     mantissa, _, exponent = repr(value).partition("e")
     before, _, after = mantissa.partition(".")
-    remainder = float(Fraction(decimal) - Fraction(value))
+    remainder = float(Fraction(repr(value)) - Fraction(value))
     return int(before + after), len(after) - int(exponent or 0), remainder
 
 
@@ -92,16 +90,3 @@ def _powers_of_ten(exponents: NDArray[np.int64]) -> tuple[Doubles, Doubles]:
 def _power_of_ten(exponent: int) -> tuple[float, float]:
     power = Fraction(10) ** exponent
     return float(power), float(power - Fraction(float(power)))
-
-
-def _halves(x: Doubles) -> tuple[Doubles, Doubles]:
-    """Split doubles into two parts of 26 bits, whose products are exact."""
-    scaled = x * (2.0**27 + 1)
-    high = scaled - (scaled - x)
-    return high, x - high
-
-
-def _exact_product(a: Doubles, b: Doubles) -> tuple[Doubles, Doubles]:
-    """Return the rounded product and what the rounding lost (Dekker 1971)."""
-    (a_high, a_low), (b_high, b_low), product = _halves(a), _halves(b), a * b
-    return product, a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low

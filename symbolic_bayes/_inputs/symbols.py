@@ -11,6 +11,7 @@ from sympy.logic.boolalg import Boolean
 from .._exact.forms import without_floats
 from ..errors import InvalidInput
 from .foreign import is_pandas_series
+from .matrices import read_matrix_value
 from .numbers import exact, from_text
 
 COORDINATES = ("x", "y", "z")
@@ -49,11 +50,8 @@ def read_variables(variables: object) -> tuple[Symbol, ...] | None:
         raise InvalidInput(f"a set of variables has no order; give a list, not {variables!r:.80}")
     listed = variables if isinstance(variables, Iterable) else [variables]
     found = tuple(Symbol(str(item)) if isinstance(item, str) else item for item in listed)
-    if (
-        not found
-        or not all(isinstance(s, Symbol) for s in found)
-        or len(by_name(found)) < len(found)
-    ):
+    are_symbols = bool(found) and all(isinstance(item, Symbol) for item in found)
+    if not are_symbols or len(by_name(found)) < len(found):
         raise InvalidInput(f"variables must be distinct symbols or names, not {variables!r:.80}")
     return found
 
@@ -108,8 +106,6 @@ def read_substitutions(
                 continue
             raise InvalidInput(f"{name} is not a parameter; {owner} has {sorted(known) or 'none'}")
         if isinstance(known[name], sympy.MatrixSymbol):
-            from .matrices import read_matrix_value
-
             found |= read_matrix_value(known[name], given)
             continue
         number = in_symbols(exact(given, f"the value of {name}"), known.values())

@@ -42,10 +42,10 @@ class Token(NamedTuple):
         return repr(self.text) if self.text else "the end"
 
 
-def plain(text: str) -> str:
+def spelt_out(text: str) -> str:
     """Spell out typeset mathematics: signs, superscripts, fractions, italic and wide letters.
 
-    >>> plain("1½·𝑥⁻²")
+    >>> spelt_out("1½·𝑥⁻²")
     '(1+1/2)*x^(-2)'
     """
     if text.isascii():
@@ -87,7 +87,7 @@ class Cursor:
             raise InvalidInput(
                 f"the text has {len(text)} characters, and the limit is {MAX_LENGTH}; use SymPy"
             )
-        self.text = plain(text)
+        self.text = spelt_out(text)
         self.position = 0
         self.tokens: list[Token] = []
         for match in TOKEN.finditer(self.text):

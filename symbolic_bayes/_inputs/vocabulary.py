@@ -99,10 +99,6 @@ def _real_root(z: Expr, n: Expr) -> Expr:
     return power(z, 1 / n) if n.is_even else sympy.sign(z) * power(abs(z), 1 / n)
 
 
-def _cube_root(z: Expr) -> Expr:
-    return _real_root(z, S(3))
-
-
 _LOGIC = (sympy.And, sympy.Or, sympy.Not, sympy.Eq, sympy.Ne)
 # Looked up in lower case, so that BesselI and Beta work too. These go before the table's.
 _ANY_CASE: dict[str, Function] = {
@@ -136,8 +132,8 @@ _AS_SPELT: dict[str, Function] = {
 }
 _BY_MODULE: dict[tuple[str, str], Function] = {
     ("numpy", "sinc"): lambda z: build(sympy.sinc, S.Pi * z),
-    ("numpy", "cbrt"): _cube_root,
-    ("math", "cbrt"): _cube_root,
+    ("numpy", "cbrt"): partial(_real_root, n=S(3)),
+    ("math", "cbrt"): partial(_real_root, n=S(3)),
 }
 
 
@@ -155,8 +151,5 @@ def function_named(token: Token) -> Function | None:
     name = unicodedata.normalize("NFKC", token.text).lower()  # log₂ is log2
     if name in _ANY_CASE:
         return _ANY_CASE[name]
-    return (
-        partial(build, functions.TYPED_NAMES[name].function)
-        if name in functions.TYPED_NAMES
-        else None
-    )
+    entry = functions.TYPED_NAMES.get(name)
+    return partial(build, entry.function) if entry else None

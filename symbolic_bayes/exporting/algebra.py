@@ -13,7 +13,7 @@ from sympy.printing.str import StrPrinter
 
 from .._documents.printers import one_line
 from .._exact.constants import HeldRational, NumericIntegral, Root
-from .._exact.functions import FUNCTIONS, SpecialFunction
+from .._exact.functions import FUNCTIONS
 from .._exact.owen import OwenT
 from .._exact.prints_as import unguarded
 from .._exact.special import BetaI, GammaP, GammaQ, Phi
@@ -37,6 +37,7 @@ class System(StrPrinter):
 
     printmethod = "_algebra"
     templates: ClassVar[dict[str, str]]
+    spellings: ClassVar[dict[type, str]]  # a name, or a template with a field for each argument
     lacking: ClassVar[dict[type, str]]  # a definition of each function that the system lacks
 
     def __init__(self, names: Mapping[Symbol, str]) -> None:
@@ -44,11 +45,6 @@ class System(StrPrinter):
         self.names = dict(names)
         self.used: set[type] = set()  # the functions printed so far
         self._texts: dict[Basic, str] = {}  # a boundary recurs in most definitions
-
-    @staticmethod
-    def spelling(entry: SpecialFunction) -> str | None:
-        """Return a function's name, or a template with a field for each argument."""
-        raise NotImplementedError
 
     @classmethod
     def is_free(cls, name: str) -> bool:
@@ -119,7 +115,7 @@ class System(StrPrinter):
         if isinstance(expr, AppliedUndef):  # an earlier definition
             return self.form("call", self.spelt(expr.name), self.stringify(expr.args, ", "))
         kind = next((kind for kind in type(expr).__mro__ if kind in FUNCTIONS), None)
-        if kind is not None and self.spelling(FUNCTIONS[kind]):
+        if kind in self.spellings:
             is_reversed = isinstance(expr, sympy.LambertW)  # both systems put the branch first
             return self._call(kind, expr.args[::-1] if is_reversed else expr.args)
         if kind is not None and (rewrite := FUNCTIONS[kind].rewrite):
@@ -130,7 +126,7 @@ class System(StrPrinter):
 
     def _call(self, kind: type, arguments: Sequence[Basic]) -> str:
         self.used.add(kind)
-        word, parts = str(self.spelling(FUNCTIONS[kind])), list(map(self._print, arguments))
+        word, parts = self.spellings[kind], list(map(self._print, arguments))
         return word.format(*parts) if "{" in word else self.form("call", word, ", ".join(parts))
 
     def _print_Maximum(self, expr: Expr) -> str:
@@ -211,21 +207,17 @@ class System(StrPrinter):
         inner.used = self.used
         return inner
 
-    def _bound(self, expr: Expr, variable: Symbol, name: str) -> str:
-        return self._with_names({variable: name})._print(unguarded(expr))
+    def _in_slot(self, expr: Expr, variable: Symbol) -> str:
+        """Print the equation of a root, in the system's own name for the unknown."""
+        return self._with_names({variable: self.form("slot")})._print(unguarded(expr))
 
     def _print_Root(self, root: Root) -> str:
         equation, variable, low, high = root.parts
-        return self.form(
-            "Root",
-            self._bound(equation, variable, self.form("slot")),
-            low,
-            high,
-            root.evalf(ROOT_DIGITS),
-        )
+        text = self._in_slot(equation, variable)
+        return self.form("Root", text, low, high, root.evalf(ROOT_DIGITS))
 
     def _print_ComplexRootOf(self, root: sympy.CRootOf) -> str:
-        polynomial = self._bound(root.expr, root.poly.gen, self.form("slot"))
+        polynomial = self._in_slot(root.expr, root.poly.gen)
         return self.form("algebraic", polynomial, str(root.index + 1))
 
     def _print_NumericIntegral(self, area: NumericIntegral) -> str:
@@ -269,6 +261,7 @@ class Maple(System):
         "Infinity": "infinity",
         "NaN": "undefined",
     }
+    spellings = {kind: entry.maple for kind, entry in FUNCTIONS.items() if entry.maple}
     lacking = {
         Phi: "Phi := (z) -> erfc(-z/sqrt(2))/2:",
         GammaQ: "GammaQ := (a, z) -> GAMMA(a, z)/GAMMA(a):",
@@ -284,21 +277,16 @@ class Maple(System):
         "gamma Catalan FAIL Digits args nargs And Or Not hypergeom"
     )
 
-    @staticmethod
-    def spelling(entry: SpecialFunction) -> str | None:
-        return entry.maple
-
     @classmethod
     def is_free(cls, name: str) -> bool:
-        functions = (entry.maple or "" for entry in FUNCTIONS.values())
-        spelt = " ".join([cls._KEYWORDS, *cls.templates.values(), *functions])
+        spelt = " ".join([cls._KEYWORDS, *cls.templates.values(), *cls.spellings.values()])
         legal = re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII)
         return bool(legal) and name not in re.findall(r"\w+", spelt) and super().is_free(name)
 
     def _print_ComplexRootOf(self, root: sympy.CRootOf) -> str:
         """Maple numbers roots in another order, so this one is named by an isolating interval."""
         low, high = root.poly.intervals()[root.index][0]
-        return self.form("Root", self._bound(root.expr, root.poly.gen, "_Z"), low, high)
+        return self.form("Root", self._in_slot(root.expr, root.poly.gen), low, high)
 
 
 class Mathematica(System):
@@ -322,11 +310,8 @@ class Mathematica(System):
         **{"BooleanTrue": "True", "BooleanFalse": "False", "NaN": "Indeterminate"},
         **{"Pi": "Pi", "Exp1": "E", "EulerGamma": "EulerGamma", "Infinity": "Infinity"},
     }
+    spellings = {kind: entry.mathematica for kind, entry in FUNCTIONS.items() if entry.mathematica}
     lacking = {Phi: "Phi[z_] := Erfc[-z/Sqrt[2]]/2;"}
-
-    @staticmethod
-    def spelling(entry: SpecialFunction) -> str | None:
-        return entry.mathematica
 
     @classmethod
     def is_free(cls, name: str) -> bool:

@@ -156,8 +156,7 @@ class StablePrinter(CodePrinter):
         if not any(map(is_exponential, Mul.make_args(expr))):
             return super()._print_Mul(expr)
         rest, terms = self._split(expr)
-        exponential = syntax.call("exponential", _total(terms))
-        return self._times(rest, exponential)
+        return self._times(rest, syntax.call("exponential", _total(terms)))
 
     def _print_Pow(self, expr: Expr) -> ast.expr:
         return self._print_Mul(expr) if is_exponential(expr) else super()._print_Pow(expr)
@@ -192,10 +191,6 @@ def _factors(expr: Expr) -> Sequence[Expr]:
     return Mul.make_args(factored(expr) if length(masked(expr, {})) <= LARGEST_FACTORED else expr)
 
 
-def _is_small_power(expr: Expr) -> bool:
-    return bool(expr.is_Pow and expr.exp.is_Integer and abs(expr.exp) <= MAX_EXPANDED_POWER)
-
-
 def _has_root(term: Expr) -> bool:
     return any(f.is_Pow and f.exp == S.Half and not f.is_number for f in Mul.make_args(term))
 
@@ -209,7 +204,7 @@ def _repeated_factors(term: Expr) -> list[Expr]:
     """Return the factors of a term, with x**2 as x and x."""
     found = []
     for factor in Mul.make_args(term):
-        if _is_small_power(factor) and factor.exp > 0:
+        if factor.is_Pow and factor.exp.is_Integer and 0 < factor.exp <= MAX_EXPANDED_POWER:
             found += [factor.base] * factor.exp
         else:
             found.append(factor)

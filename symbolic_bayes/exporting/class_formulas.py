@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import sympy
-from sympy import Basic, Expr, Float, Function, Rational, S
+from sympy import Basic, Expr, Float, Function, Rational
 
 from .._documents.printers import added, as_latex
 from .._exact.constants import Constant, HeldRational
-from .._exact.forms import height, piecewise, split_logarithm
+from .._exact.forms import height, split_logarithm
 from .._exact.matrices import is_rational
 from .._exact.quantities import to_expr
 from .._roots.kde.nodes import KernelMass
@@ -22,7 +22,7 @@ from ..distributions.multivariate.elliptical import Elliptical
 from ..distributions.multivariate.normal import MultivariateNormal
 from ..errors import InvalidInput
 from ..problem import Problem
-from .densities import standard_density
+from .densities import SQUARE, only_where, standard_density
 from .scores import (
     Definition,
     MeanOfShifts,
@@ -46,17 +46,12 @@ def with_decimals(formula: Basic, digits: int) -> Basic:
 
     Digits before the point come on top, as a large offset would otherwise swallow the differences.
     """
-
-    def decimal(number: sympy.Rational) -> Expr:
-        return sympy.Float(number, digits + len(str(abs(number.p) // number.q)) - 1)
-
-    long = {
-        x: decimal(x) for x in formula.atoms(sympy.Rational) if x.q > 1 and height(x) > 10**digits
-    }
-    long |= {
-        x: decimal(x.value) for x in formula.atoms(HeldRational) if height(x.value) > 10**digits
-    }
-    return formula.xreplace(long)
+    values = {x: x for x in formula.atoms(Rational) if x.q > 1}
+    values |= {x: x.value for x in formula.atoms(HeldRational)}
+    long = {x: value for x, value in values.items() if height(value) > 10**digits}
+    return formula.xreplace(
+        {x: Float(v, digits + len(str(abs(v.p) // v.q)) - 1) for x, v in long.items()}
+    )
 
 
 def formulas_of(problem: Problem) -> "ClassFormulas":
@@ -93,10 +88,7 @@ class ClassFormulas:
                 ~other.affine_support(*point) for other in singular if other.rank < law.rank
             )
             inside = sympy.And(law.affine_support(*point), *elsewhere)
-            log = discriminant(self.problem.spec, label)
-            yield (
-                log if inside is S.true else piecewise([(log, inside), (S.NegativeInfinity, True)])
-            )
+            yield only_where(discriminant(self.problem.spec, label), inside)
 
     def with_parts(self, definitions: list[Definition]) -> list[Definition]:
         """Return some definitions, after those of the parts that they refer to."""
@@ -138,8 +130,8 @@ class WhitenedFormulas(ClassFormulas):
         self.laws = laws
 
     def _discriminant(self, index: int, square: Expr) -> Expr:
-        law, unknown = self.laws[index], sympy.Dummy(positive=True)
-        radial = split_logarithm(standard_density(law, unknown)).xreplace({unknown: square})
+        law = self.laws[index]
+        radial = split_logarithm(standard_density(law)).xreplace({SQUARE: square})
         volume = Float(law.whitening.log_determinant / 2, DOUBLE_DIGITS)
         return sympy.log(self.problem.priors[index]) - volume + radial
 
@@ -230,9 +222,8 @@ class KernelFormulas(ClassFormulas):
 
     def lines(self, discriminants: Sequence[Expr]) -> list[str]:
         lines = []
-        for label, prior, (kernel, centres) in zip(
-            self.labels, self.problem.priors, self.estimates
-        ):
+        priors = self.problem.priors
+        for label, prior, (kernel, centres) in zip(self.labels, priors, self.estimates):
             log = with_decimals(kernel.log_density(*self.variables), LATEX_DIGITS)
             total = rf"\sum_{{j=1}}^{{{len(centres)}}} K_{{{label}}}(u - u_j)"
             lines += equation(rf"\ln K_{{{label}}}", log)

@@ -23,6 +23,7 @@ from .logarithms import ArrayName, Index, log_size, log_sum, runtime_call
 
 OFF_SUPPORT = Rational(1, 10**9)  # relative: how far off its subspace a singular class reaches
 MAX_LINEAR_GAP = 1e3  # standard deviations; means further apart would cancel in a linear function
+SQUARE = sympy.Dummy(positive=True)
 
 
 def is_whole(x: Expr) -> Boolean:
@@ -40,13 +41,10 @@ class LogWeights:
         if densities is None:
             densities = [self._log(law, self.variables) for law in spec.classes]
         priors = list(map(to_expr, spec.priors))
-        if len(set(priors)) == 1:
-            self.logs = densities
-        else:
-            self.logs = [
-                S.NegativeInfinity if prior == 0 else log_size(prior) + density
-                for prior, density in zip(priors, densities)
-            ]
+        self.logs = densities
+        if len(set(priors)) > 1:
+            pairs = zip(priors, densities)
+            self.logs = [S.NegativeInfinity if q == 0 else log_size(q) + log for q, log in pairs]
 
     def _stored(self, table: str, numbers: Iterable[float]) -> tuple[Expr, Expr, Expr]:
         """Add numbers to a table. Return the table, where they start, and the dimension."""
@@ -82,10 +80,12 @@ class LogWeights:
             for part in law.components:
                 logs.append(self._log(part, point[start : start + part.dimension]))
                 start += part.dimension
-            return _only(Add(*logs), sympy.And(*(is_whole(point[k]) for k in law.discrete_axes)))
+            return only_where(
+                Add(*logs), sympy.And(*(is_whole(point[k]) for k in law.discrete_axes))
+            )
         if isinstance(law, Elliptical):
             log = self._elliptical(law, point)
-            return _only(log, _near_support(law, point)) if law.is_singular else log
+            return only_where(log, _near_support(law, point)) if law.is_singular else log
         return log_size(law.density(*point))
 
     def _elliptical(self, law: Elliptical, point: Sequence[Symbol]) -> Expr:
@@ -115,17 +115,17 @@ def _log_generator(law: Elliptical, square: Expr) -> Expr:
     """Return the log density of the standard law of this family, at a squared distance."""
     if isinstance(law, MultivariateNormal):
         return -square / 2 - sympy.Float(law.dimension * math.log(2 * math.pi) / 2)
-    unknown = sympy.Dummy(positive=True)
-    return log_size(standard_density(law, unknown)).xreplace({unknown: square})
+    return log_size(standard_density(law)).xreplace({SQUARE: square})
 
 
-def standard_density(law: Elliptical, square: Symbol) -> Expr:
-    """Return the density of the standard law of this family, at a positive squared distance."""
+def standard_density(law: Elliptical) -> Expr:
+    """Return the density of the standard law of this family, at the squared distance ``SQUARE``."""
     standard = law.with_parameters(np.zeros(law.dimension), np.eye(law.dimension))
-    return standard.density(sympy.sqrt(square), *[S.Zero] * (law.dimension - 1))
+    return standard.density(sympy.sqrt(SQUARE), *[S.Zero] * (law.dimension - 1))
 
 
-def _only(log: Expr, condition: Boolean) -> Expr:
+def only_where(log: Expr, condition: Boolean) -> Expr:
+    """Return the logarithm of a density that is 0 unless a condition holds."""
     return log if condition is S.true else piecewise([(log, condition), (S.NegativeInfinity, True)])
 
 

@@ -14,7 +14,6 @@ _SHARED = {name: name for name in ELEMENTARY}
 LIKE_C = _SHARED | {"and": "&&", "or": "||", "exponential": "exp", "floor_of": "floor"}
 BRACES = {
     "if": "if ({}) {{",
-    "elif": "}} else if ({}) {{",
     "else": "}} else {{",
     "while": "while ({}) {{",
 }
@@ -32,7 +31,6 @@ class Python(Language):
         "function": "def {}({}):",
         "return": "return {}",
         "if": "if {}:",
-        "elif": "elif {}:",
         "else": "else:",
         "while": "while {}:",
         "for": "for {} in range({}):",
@@ -124,9 +122,8 @@ class C(Language):
     def table(self, name: str) -> str:
         numbers = self.program.tables[name]
         kind = "int" if all(isinstance(number, int) for number in numbers) else "double"
-        return (
-            f"static const {kind} {name}[] = {self.listed('values', list(map(operand, numbers)))};"
-        )
+        values = self.listed("values", list(map(operand, numbers)))
+        return f"static const {kind} {name}[] = {values};"
 
     def signature(self, node: ast.FunctionDef) -> str:
         arguments = [self._TYPES[_type_of(part.annotation)] + part.arg for part in node.args.args]

@@ -92,8 +92,8 @@ def _node_for_runtime(node: logs.LogNode) -> Expr:
 def no_form_for(expr: Basic) -> InvalidInput:
     """Return the refusal of a function that the runtime lacks."""
     return InvalidInput(
-        f"exported code has no form for {one_line(expr):.80}; in one dimension, give the "
-        "parameters values with Problem.subs; or export to maple or mathematica"
+        f"exported code has no form for {one_line(expr):.80}; export to maple or mathematica, or "
+        "in one dimension give values to any parameters with Problem.subs"
     )
 
 
@@ -114,12 +114,6 @@ def may_overflow(log: Expr) -> bool:
         for part in sympy.preorder_traversal(log)
         if isinstance(part, Expr) and not part.is_number
     )
-
-
-def factor_and_exponent(product: Expr) -> tuple[Expr, Expr]:
-    """Write a product as factor*exp(exponent), with a factor of moderate size."""
-    large, rest = sympy.sift(Mul.make_args(product), is_exponential, binary=True)
-    return Mul(*rest), Add(*map(log_size, large))
 
 
 def support_of(density: Expr) -> Boolean:

@@ -15,7 +15,7 @@ from .._exact.functions import FUNCTIONS
 from .._exact.prints_as import unguarded
 from . import syntax
 from .languages import ELEMENTARY
-from .logarithms import factor_and_exponent, log_size, no_form_for
+from .logarithms import is_exponential, log_size, no_form_for
 
 LONGEST_SUM = 40  # a longer one is bracketed in halves, since parsers recurse on each term
 SHORT_DIVISOR = 1000  # x/3 is easier to read than 0.333...*x, and is rounded once
@@ -142,28 +142,21 @@ class CodePrinter(Printer):
         return self._call("raised", base, exponent)
 
     def _print_Piecewise(self, expr: Expr) -> ast.expr:
-        branches = [(self._print(value), condition) for value, condition in expr.args]
         found: ast.expr = ast.Name("nan")
-        for value, condition in reversed(branches):
-            found = (
-                value if condition is S.true else ast.IfExp(self._print(condition), value, found)
-            )
+        for value, test in reversed([(self._print(value), test) for value, test in expr.args]):
+            found = value if test is S.true else ast.IfExp(self._print(test), value, found)
         return found
 
     def _print_Relational(self, relation: sympy.Rel) -> ast.expr:
         operator = _RELATIONS[relation.rel_op]()
         return ast.Compare(self._print(relation.lhs), [operator], [self._print(relation.rhs)])
 
-    def _connective(self, operator: ast.boolop, condition: Boolean) -> ast.expr:
-        """Short conditions go first, since they keep the long ones from dividing by 0."""
-        parts = map(self._print, sympy.ordered(condition.args))
-        return syntax.joined(operator, sorted(parts, key=syntax.size))
-
     def _print_And(self, condition: Boolean) -> ast.expr:
-        return self._connective(ast.And(), condition)
+        """Short conditions go first, since they keep the long ones from dividing by 0."""
+        parts = sorted(map(self._print, sympy.ordered(condition.args)), key=syntax.size)
+        return syntax.joined(ast.And() if isinstance(condition, sympy.And) else ast.Or(), parts)
 
-    def _print_Or(self, condition: Boolean) -> ast.expr:
-        return self._connective(ast.Or(), condition)
+    _print_Or = _print_And
 
     def _print_Not(self, condition: Boolean) -> ast.expr:
         return ast.UnaryOp(ast.Not(), self._print(condition.args[0]))
@@ -182,7 +175,8 @@ class CodePrinter(Printer):
         return self._call(name, first, expr.func(*rest, evaluate=False))
 
     def _print_LambertW(self, expr: Expr) -> ast.expr:
-        return self._call("lambert_w", *factor_and_exponent(expr.args[0]), branch_of(expr))
+        large, rest = sympy.sift(Mul.make_args(expr.args[0]), is_exponential, binary=True)
+        return self._call("lambert_w", Mul(*rest), Add(*map(log_size, large)), branch_of(expr))
 
     def _print_Floor(self, expr: Expr) -> ast.expr:
         return self._call("whole_part", *expr.args)

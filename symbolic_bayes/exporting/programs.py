@@ -36,10 +36,12 @@ def by_thresholds(problem: Problem, solution: LineSolution, code: CodePrinter) -
     with precision(BASE_BITS):
         gaps = sorted({tuple(map(to_double, gap)) for gap in classifier.partition.unsearched})
     if gaps:
-        weighing = LineWeighing(problem, code)
+        weighing = Weighing(problem, code)
         inside = [expression("low <= x and x <= high", low=low, high=high) for low, high in gaps]
         body += comment("The search for boundaries did not go here.")
-        body.append(when(joined(ast.Or(), inside), weighing.logs() + weighing.decision()))
+        body.append(
+            when(joined(ast.Or(), inside), weighing.logs(on_line=True) + weighing.decision())
+        )
         tables |= weighing.weights.tables
     if thresholds:
         tables |= {"THRESHOLDS": thresholds, "WINNERS": winners}
@@ -53,17 +55,16 @@ def by_thresholds(problem: Problem, solution: LineSolution, code: CodePrinter) -
 def by_densities(problem: Problem, code: CodePrinter) -> Program:
     """Return the program of a problem in space."""
     weighing = Weighing(problem, code)
-    tables: dict[str, Sequence[float]] = dict(weighing.weights.tables)
-    body = refusal(problem, code, strict=False) + weighing.logs() + weighing.decision()
-    return code.program(body, tables)
+    body = refusal(problem, code, strict=False) + weighing.logs(on_line=False)
+    return code.program(body + weighing.decision(), weighing.weights.tables)
 
 
 def by_cases(problem: Problem, code: CodePrinter, cases: Sequence[Case]) -> Program:
     """Return the program of symbols on the line. Any ``cases`` settle what rounding leaves open."""
-    weighing = LineWeighing(problem, code)
+    weighing = Weighing(problem, code)
     tables: dict[str, Sequence[float]] = dict(weighing.weights.tables)
     body = refusal(problem, code, strict=False) + _whole_numbers_only(problem, code)
-    body += weighing.logs()
+    body += weighing.logs(on_line=True)
     functions: list[ast.FunctionDef] = []
     if cases:
         forms = ClosedForms(problem, code, cases)
@@ -119,7 +120,7 @@ class Weighing:
         self.count = len(problem.labels)
         self.top = expression("logs[largest(logs, count, 0.0)]", count=self.count)
 
-    def logs(self) -> Block:
+    def logs(self, on_line: bool) -> Block:
         """Return the statements that fill ``logs``, and ``costs`` if there is a loss matrix."""
         count, reject = self.count, self.costs.reject
         scores_rejection = self.costs.loss is None and reject is not None
@@ -127,7 +128,8 @@ class Weighing:
         block = comment(
             "The logarithm of prior times density for each class, up to a term that they share."
         )
-        block += [assign("logs", self.code(logs)), *self._corrections()]
+        block.append(assign("logs", self.code(logs)))
+        block += (self._lone_classes() if on_line else []) + self._singular_classes()
         if self.costs.loss is not None:
             by_decision = [cost for row in costs_by_decision(self.problem) for cost in row]
             block.append(assign("costs", self.code(by_decision)))
@@ -142,18 +144,13 @@ class Weighing:
             )
         return block
 
-    def _corrections(self) -> Block:
-        """Return statements that set ``logs`` right where the densities alone would mislead."""
-        return self._singular_classes()
-
     def _singular_classes(self) -> Block:
         ranks = [law.rank for law in self.problem.classes]
         block: Block = []
         for rank in sorted(set(ranks))[:-1]:
+            wider = [k for k, other in enumerate(ranks) if other > rank]
             present = [expression("logs[k] > -inf", k=k) for k, r in enumerate(ranks) if r == rank]
-            outweighed: Block = []
-            for k in (k for k, other in enumerate(ranks) if other > rank):
-                outweighed += statements("logs[k] = -inf", k=k)
+            outweighed = statements("\n".join(f"logs[{k}] = -inf" for k in wider))
             block += comment("On its subspace, a singular class outweighs all wider ones.")
             block.append(when(joined(ast.Or(), present), outweighed))
         return block
@@ -169,13 +166,6 @@ class Weighing:
         """Return the statements that end ``classify``."""
         template = "if not top > -inf: return -1\nreturn winner"
         return statements(template, top=self.top, winner=self.winner(TIE))
-
-
-class LineWeighing(Weighing):
-    """The same on the line, where the support of each class can be written down."""
-
-    def _corrections(self) -> Block:
-        return self._lone_classes() + super()._corrections()
 
     def _lone_classes(self) -> Block:
         """Return statements that give a class the points that are on no other support."""

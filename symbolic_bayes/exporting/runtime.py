@@ -294,11 +294,11 @@ def lambert_w(factor: float, exponent: float, branch: float) -> float:
         return factor * exp(exponent)
     if not isfinite(level):
         return level
+    if not factor > 0 and level >= -1:
+        return -1.0 if level < -0.999999999999 else nan
     w = level
     if factor > 0:
         w = level if level > 1 else exp(level) / (1 + exp(level))
-    elif level >= -1:
-        return -1.0 if level < -0.999999999999 else nan
     else:
         depth = -1 - level
         w = -1 - sqrt(2 * depth) - 2 * depth / 3

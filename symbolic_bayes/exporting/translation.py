@@ -179,22 +179,14 @@ class Language:
                 counter = "turn" if counter == "_" else counter
                 yield self.form("for", counter, self.expression(count, Binding.SUM))
                 yield from indented(self.body(body)) + self.ending()
-            case ast.If():
-                yield from self._branches(node, "if")
+            case ast.If(test, body, otherwise):
+                yield self.form("if", self.expression(test))
+                yield from indented(self.body(body))
+                if otherwise:
+                    yield from [self.form("else"), *indented(self.body(otherwise))]
+                yield from self.ending()
             case _:
                 raise NotImplementedError(ast.dump(node))
-
-    def _branches(self, node: ast.If, word: str) -> Iterator[str]:
-        yield self.form(word, self.expression(node.test))
-        yield from indented(self.body(node.body))
-        match node.orelse:
-            case []:
-                yield from self.ending()
-            case [ast.If() as further]:
-                yield from self._branches(further, "elif")
-            case otherwise:
-                yield self.form("else")
-                yield from indented(self.body(otherwise)) + self.ending()
 
     def assignment(self, target: ast.expr, value: ast.expr, is_int: bool) -> str:
         return self.form("assign", self.expression(target), self.expression(value))

@@ -54,10 +54,8 @@ def _of_class(law: Distribution, strict: bool) -> Iterator[sympy.Rel]:
     has_ends = law.discrete and not strict
     yield from (_positive(expr, allows_zero or has_ends) for expr, allows_zero in law.constraints())
     if isinstance(law, Family):
-        counts = (
-            value for name, value in zip(law.names, law.parameters) if law.kinds[name] == Count
-        )
-        yield from map(is_whole, counts)
+        named = zip(law.names, law.parameters)
+        yield from (is_whole(value) for name, value in named if law.kinds[name] == Count)
 
 
 def _positive(value: Expr, allows_zero: bool) -> sympy.Rel:

@@ -30,10 +30,10 @@ class Octave(_Vectorised):
 
     words = _LIKE_OCTAVE | {"!=": "~=", "lgamma": "gammaln", "len": "numel"}
     keywords = (
-        "case catch classdef do endfor endfunction endif endwhile endswitch endparfor endspmd "
-        "endclassdef endmethods endproperties endevents endenumeration endarguments end_try_catch "
-        "end_unwind_protect otherwise parfor persistent spmd switch until unwind_protect "
-        "unwind_protect_cleanup max min arrayfun size error isvector isempty"
+        "case catch classdef do elseif endfor endfunction endif endwhile endswitch endparfor "
+        "endspmd endclassdef endmethods endproperties endevents endenumeration endarguments "
+        "end_try_catch end_unwind_protect otherwise parfor persistent spmd switch until "
+        "unwind_protect unwind_protect_cleanup max min arrayfun size error isvector isempty"
     )
     continuation = " ..."
     templates = {
@@ -42,7 +42,6 @@ class Octave(_Vectorised):
         "function": "function out = {}({})",
         "return": "out = {};\nreturn;",
         "if": "if {}",
-        "elif": "elseif {}",
         "else": "else",
         "while": "while {}",
         "for": "for {} = 0:{} - 1",
@@ -84,18 +83,13 @@ class Octave(_Vectorised):
         """A file has no variables, so functions keep the tables. The last return is implied."""
         lines = []
         for name in sorted(names_in(node) & self.program.tables.keys()):
-            lines += [
-                f"persistent {name};",
-                f"if isempty({name})",
-                *indented([self.table(name)]),
-                "end",
-            ]
+            table = indented([self.table(name)])
+            lines += [f"persistent {name};", f"if isempty({name})", *table, "end"]
         *steps, last = node.body
         if isinstance(last, ast.Return) and last.value is not None:
             last = ast.Assign([ast.Name("out")], last.value)
-        return "\n".join(
-            [self.signature(node), *indented(lines + self.body([*steps, last])), "end"]
-        )
+        lines += self.body([*steps, last])
+        return "\n".join([self.signature(node), *indented(lines), "end"])
 
 
 class R(_Vectorised):

@@ -17,6 +17,7 @@ import pytest
 import scipy.special
 import sympy
 from sympy import Rational, oo
+from sympy.printing.numpy import NumPyPrinter
 
 from symbolic_bayes import (
     BetaI,
@@ -403,3 +404,8 @@ class TestTuples:
 
     def test_the_other_case(self):
         assert sympy.lambdify(t, self.CASES)(1.0) == ()
+
+
+def test_printed_numpy_mixes_arrays_and_scalars_in_a_condition():
+    code = NumPyPrinter().doprint(Piecewise((t, (t > 0) & (u > 0)), (0, True)))
+    assert eval(code, {"numpy": np, "t": np.array([-1, 2]), "u": 1}).tolist() == [0, 2]

@@ -7,6 +7,7 @@ from sympy import Rational, S, atan, exp, gamma, log, sqrt
 from symbolic_bayes import BetaI, Phi
 from symbolic_bayes._exact.cases.polishing import polished
 from symbolic_bayes._exact.stand_ins import Floor
+from symbolic_bayes._exact.tidying import factored
 from tests.oracles.digits import assert_digits
 
 a, b, k = sympy.symbols("a b k", positive=True)
@@ -38,3 +39,9 @@ def test_the_value_is_kept(formula):
     short = polished(formula)
     for point in POINTS:
         assert_digits(short.subs(point), formula.subs(point), 25)
+
+
+def test_factors_with_long_coefficients():
+    a, b = sympy.symbols("a b")
+    product = -6 * a * (10**30 * a - b) * (10**31 * a + b)
+    assert factored(sympy.expand(product)) == product

@@ -62,6 +62,10 @@ class SignAssumptions:
                 self._pending.discard(expr)
         return self.verdicts[expr]
 
+    def signs_of(self, expr: Expr) -> Signs:
+        """Return the signs alone."""
+        return self.possible_signs(expr).signs
+
     def _of_whole(self, expr: Expr) -> PossibleSigns:
         if expr.is_number:
             return PossibleSigns(frozenset({sign(from_expr(expr))}))
@@ -95,30 +99,18 @@ class SignAssumptions:
         if isinstance(base, sympy.LambertW):
             is_lower_branch = len(base.args) > 1
             return PossibleSigns(NEGATIVE) if is_lower_branch else self.possible_signs(base.args[0])
-        rules = (
-            self._of_one_kind,
-            self._with_powers,
-            self._with_exponential,
-            self._with_floor,
-            self._with_radical,
-        )
-        for rule in rules:
-            if verdict := rule(base):
-                return verdict
-        return self._by_facts(base)
+        if (sides := _as_difference(base)) is not None:
+            for rule in (self._of_one_kind, self._of_powers, self._of_exponential):
+                if verdict := rule(*sides):
+                    return verdict
+        return self._with_floor(base) or self._with_radical(base) or self._by_facts(base)
 
     # Rules that reduce an expression to a simpler one. Each gives None if it does not apply.
 
-    def _of_one_kind(self, base: Expr) -> PossibleSigns | None:
+    def _of_one_kind(self, above: Expr, below: Expr) -> PossibleSigns | None:
         """f(u) - f(v) is judged by u - v, if f is a square root, Lambert W or a beta function."""
-        if (sides := _as_difference(base)) is None:
-            return None
-        above, below = sides
-        if isinstance(above, sympy.beta) and isinstance(below, sympy.beta):
-            shares_shape = set(above.args) & set(below.args)  # and it falls in the other
-            return (
-                self.possible_signs(Add(*below.args) - Add(*above.args)) if shares_shape else None
-            )
+        if above.func == below.func == sympy.beta and set(above.args) & set(below.args):
+            return self.possible_signs(Add(*below.args) - Add(*above.args))  # it falls in a shape
         if below.func != above.func or below.args[1:] != above.args[1:]:
             return None
         if not (isinstance(above, sympy.LambertW) or _is_square_root(above)):
@@ -127,31 +119,24 @@ class SignAssumptions:
         is_falling = above.args[1:] == (-1,)
         return self.possible_signs(-gap if is_falling else gap)
 
-    def _with_powers(self, base: Expr) -> PossibleSigns | None:
+    def _of_powers(self, above: Expr, below: Expr) -> PossibleSigns | None:
         """exp(z) - 1 has the sign of z, and a**c - b**c that of c*log(a/b)."""
-        if (sides := _as_difference(base)) is None:
-            return None
-        factors = Mul.make_args(sides[0] / sides[1])
+        factors = Mul.make_args(above / below)
         if not all(map(is_symbolic_power, factors)):
             return None
         powers = (factor.as_base_exp() for factor in factors)
         logarithm = tidy(Add(*(exponent * sympy.log(part) for part, exponent in powers)))
-        return (
-            None
-            if logarithm.is_Add and logarithm.has(sympy.log)
-            else self.possible_signs(logarithm)
-        )
+        is_simpler = not (logarithm.is_Add and logarithm.has(sympy.log))
+        return self.possible_signs(logarithm) if is_simpler else None
 
-    def _with_exponential(self, base: Expr) -> PossibleSigns | None:
+    def _of_exponential(self, above: Expr, below: Expr) -> PossibleSigns | None:
         """exp(z) - c has the sign of z - log(c), for a positive c."""
-        if (sides := _as_difference(base)) is None:
-            return None
-        for side, (term, rival) in ((1, sides), (-1, sides[::-1])):
+        for side, term, rival in ((1, above, below), (-1, below, above)):
             coefficient, exponential = term.as_coeff_Mul()
             other = rival / coefficient
             if not isinstance(exponential, sympy.exp | Exp) or not exponential.free_symbols:
                 continue
-            if other.has(sympy.Function) or self.possible_signs(other).signs != POSITIVE:
+            if other.has(sympy.Function) or self.signs_of(other) != POSITIVE:
                 continue
             top, bottom = sympy.fraction(factored(exponential.args[0] - sympy.log(other)))
             return self.possible_signs(side * coefficient * _regrouped(top) / bottom)
@@ -206,16 +191,14 @@ class SignAssumptions:
     def _by_facts(self, base: Expr) -> PossibleSigns:
         signs = as_declared(base) & self.facts.get(base, ANY)
         if len(signs) > 1 and base.is_Add and (grouped := tidy(base)).is_Add:
-            signs &= of_sum(self.possible_signs(term).signs for term in grouped.args)
+            signs &= of_sum(self.signs_of(term) for term in grouped.args)
         for form in self._forms(base):
             if len(signs) > 1:
                 signs = self._by_rows(form, signs)
         if len(signs) > 1 and base.is_Add:
             signs &= signs_by_slack(base, self.facts)
         if len(signs) > 1 and base.is_Add:
-            signs &= signs_by_bounds(
-                base, self.facts, lambda bound: self.possible_signs(bound).signs
-            )
+            signs &= signs_by_bounds(base, self.facts, self.signs_of)
         return PossibleSigns(signs, base if len(signs) > 1 else None)
 
     def _by_rows(self, expr: Expr, signs: Signs) -> Signs:
@@ -225,7 +208,7 @@ class SignAssumptions:
         betas = sympy.ordered(part for part in monomials if isinstance(part, sympy.beta))
         gaps = {first - second for first, second in combinations(betas, 2)}
         judged = (monomials | beside_one | gaps) - {expr}
-        rows = [row for part in judged for row in rows_of(part, self.possible_signs(part).signs)]
+        rows = [row for part in judged for row in rows_of(part, self.signs_of(part))]
         rows += [row for part in monomials for row in bounds_of(part)]
         return allowed(expr, signs, rows + self.rows)
 
@@ -238,7 +221,7 @@ class SignAssumptions:
         sides = _as_difference(expr) or _by_power(expr)
         if not sides:
             return [expr]
-        signs = {self.possible_signs(side).signs for side in sides}
+        signs = {self.signs_of(side) for side in sides}
         if signs not in ({POSITIVE}, {NEGATIVE}):
             return [expr]
         return [expr, min(*signs) * (self._logarithm(sides[0]) - self._logarithm(sides[1]))]
@@ -256,7 +239,7 @@ class SignAssumptions:
             base, exponent = factor.as_base_exp()
             if exponent != 1 and not factor.is_Rational:
                 logs.append(exponent * self._logarithm(base))
-            elif len(signs := self.possible_signs(factor).signs - ZERO) == 1:
+            elif len(signs := self.signs_of(factor) - ZERO) == 1:
                 logs.append(sympy.log(min(signs) * factor))
             else:
                 logs.append(sympy.log(factor**2) / 2)

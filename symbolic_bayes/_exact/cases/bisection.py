@@ -17,11 +17,8 @@ MAX_INTERVALS = 300  # a proof takes a few dozen, unless two facts change sign a
 def is_contradictory(facts: Mapping[Expr, Signs]) -> bool:
     """Whether, for some symbol, every value breaks one of the facts about it alone."""
     for symbol in {symbol for fact in facts for symbol in fact.free_symbols}:
-        own = {
-            fact: signs
-            for fact, signs in facts.items()
-            if fact.free_symbols == {symbol} and can_enclose(fact)
-        }
+        alone = (fact for fact in facts if fact.free_symbols == {symbol})
+        own = {fact: facts[fact] for fact in alone if can_enclose(fact)}
         if len(own) > 1 and _is_bounded(symbol, own) and _has_no_value(symbol, own):
             return True
     return False

@@ -1,13 +1,12 @@
 """Signs that follow from what is declared of the symbols, for work that cannot split into cases."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 
 import sympy
 from sympy import Expr
 
 from ...errors import NoClosedForm
-from ..quantities import ORACLE, Value, sign, symbols_in, to_expr
+from ..quantities import ORACLE, Value, setting, sign, symbols_in, to_expr
 from .assumptions import knowing
 from .signs import Signs
 
@@ -21,11 +20,10 @@ def possible_signs(value: Value) -> Signs:
 
 def _declared_signs(expr: Expr) -> Signs:
     reals = {s: sympy.Dummy(s.name, real=True) for s in expr.free_symbols if s.is_real is None}
-    return knowing(frozenset()).possible_signs(expr.xreplace(reals)).signs
+    return knowing(frozenset()).signs_of(expr.xreplace(reals))
 
 
-@contextmanager
-def one_case(*, typical: bool = False) -> Iterator[None]:
+def one_case(*, typical: bool = False) -> AbstractContextManager[None]:
     """Let ``sign`` answer from the declarations alone, unless a case split is already under way.
 
     A sign that they leave open raises ``NoClosedForm``. With ``typical`` it is taken to be the
@@ -42,8 +40,4 @@ def one_case(*, typical: bool = False) -> Iterator[None]:
             "with subs"
         )
 
-    token = ORACLE.set(ORACLE.get() or answer)
-    try:
-        yield
-    finally:
-        ORACLE.reset(token)
+    return setting(ORACLE, ORACLE.get() or answer)

@@ -121,9 +121,13 @@ def _eliminated(unknown: int, above: Row, below: Row) -> Row:
 
 def allowed(expr: Expr, signs: Signs, rows: list[Row]) -> Signs:
     """Return those signs of an expression that do not contradict some inequalities."""
-    return frozenset(
-        side for side in signs if _is_feasible(rows + rows_of(expr, frozenset({side})))
-    )
+
+    def is_possible(side: int) -> bool:
+        return _is_feasible(rows + rows_of(expr, frozenset({side})))
+
+    found = frozenset(side for side in signs - ZERO if is_possible(side))
+    has_zero = 0 in signs and (len(found) == 2 or is_possible(0))  # the solutions are convex
+    return found | ZERO if has_zero else found
 
 
 def follows(expr: Expr, signs: Signs, facts: Mapping[Expr, Signs]) -> bool:

@@ -26,9 +26,8 @@ def mapped(tree: Result | CaseSplit, function: Callable[[Result], Other]) -> Oth
     """Apply a function to each result in a tree."""
     if not isinstance(tree, CaseSplit):
         return function(tree)
-    return CaseSplit(
-        tree.question, [(signs, mapped(branch, function)) for signs, branch in tree.branches]
-    )
+    branches = [(signs, mapped(branch, function)) for signs, branch in tree.branches]
+    return CaseSplit(tree.question, branches)
 
 
 def merged(
@@ -93,9 +92,8 @@ def _folded(tree: Expr | CaseSplit) -> Expr | CaseSplit:
     """Merge, and write two sides of a split as one formula where Abs, Min or Max can say it."""
     if not isinstance(tree, CaseSplit):
         return tree
-    tree = merged(
-        CaseSplit(tree.question, [(signs, _folded(branch)) for signs, branch in tree.branches])
-    )
+    branches = [(signs, _folded(branch)) for signs, branch in tree.branches]
+    tree = merged(CaseSplit(tree.question, branches))
     if not isinstance(tree, CaseSplit):
         return tree
     by_sign = {signs - ZERO: (signs, branch) for signs, branch in tree.branches}

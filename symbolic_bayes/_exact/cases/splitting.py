@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from typing import Any, Generic, NamedTuple, TypeVar
+from functools import lru_cache, partial
+from typing import Any, NamedTuple, TypeVar
 
 import sympy
 from sympy import Basic, Dummy, Expr, Symbol
@@ -12,7 +12,7 @@ from sympy.printing.printer import Printer
 from ..._numerics import precision
 from ...errors import InvalidInput
 from ..forms import substitute
-from ..quantities import BASE_BITS, ORACLE, no_closed_form
+from ..quantities import BASE_BITS, ORACLE, no_closed_form, setting
 from ..tidying import factored, length
 from .assumptions import ASSUMED, SignAssumptions, knowing
 from .bisection import is_contradictory
@@ -23,6 +23,7 @@ from .signs import ANY, NEGATIVE, POSITIVE, ZERO, Fact, Signs, is_sum_of_squares
 MAX_WORK = 17_000
 RUN_WORK = 40
 KEPT_ASSUMPTIONS = "positive", "nonnegative", "negative", "nonpositive", "nonzero", "integer"
+NO_VALID_VALUES = "no values of the symbols make every class and prior valid; check their signs"
 
 Result = TypeVar("Result")
 Formula = TypeVar("Formula", bound=Basic)
@@ -61,11 +62,9 @@ class CaseSymbols:
         facts = list(self.facts)
         if symbol.is_positive:
             facts.append((symbol, POSITIVE))
-        return replace(
-            self,
-            values={name: substitute(expr, {symbol: value}) for name, expr in self.values.items()},
-            facts=tuple((substitute(expr, {symbol: value}), signs) for expr, signs in facts),
-        )
+        values = {name: substitute(expr, {symbol: value}) for name, expr in self.values.items()}
+        facts = [(substitute(expr, {symbol: value}), signs) for expr, signs in facts]
+        return CaseSymbols(values, self.back, tuple(facts))
 
     def given(self, question: Expr, signs: Signs, known: SignAssumptions) -> "CaseSymbols":
         """Return the scope with one more fact, built into the symbols where it can be."""
@@ -92,15 +91,12 @@ def solve_linear(
 
     The last such symbol by name is taken, and one with a number for its slope before any other.
     """
-    fallback = None
-    for symbol in sorted(expr.free_symbols - {avoid}, key=lambda one: one.name, reverse=True):
-        if not expr.is_polynomial(symbol) or (slope := expr.diff(symbol)).has(symbol):
-            continue
-        if slope.is_number:
+    symbols = sorted(expr.free_symbols - {avoid}, key=lambda one: one.name, reverse=True)
+    slopes = {symbol: expr.diff(symbol) for symbol in symbols if expr.is_polynomial(symbol)}
+    for symbol, slope in sorted(slopes.items(), key=lambda pair: not pair[1].is_number):
+        if slope.is_number or (known and not slope.has(symbol) and 0 not in known.signs_of(slope)):
             return symbol, factored(-expr.xreplace({symbol: 0}) / slope)
-        if fallback is None and known and 0 not in known.possible_signs(slope).signs:
-            fallback = symbol, factored(-expr.xreplace({symbol: 0}) / slope)
-    return fallback
+    return None
 
 
 class CaseSplit(NamedTuple):
@@ -145,57 +141,47 @@ def split(
         back={working: symbol for symbol, working in values.items()},
         facts=tuple((expr.xreplace(values), signs) for expr, signs in (*facts, *assumed)),
     )
-    explorer = _Explorer(job)
     with precision(BASE_BITS):
         try:
             scope, known = _digested(scope)
         except ImpossibleCase:
-            raise explorer.refusal from None
-        token = ASSUMED.set(known)
-        try:
-            found = explorer.explore(scope)
-        finally:
-            ASSUMED.reset(token)
-    if found is None:
-        raise explorer.refusal
-    return found
+            raise InvalidInput(NO_VALID_VALUES) from None
+        with setting(ASSUMED, known):
+            return _explored(scope, job)
 
 
-class _Explorer(Generic[Result]):
-    """Walks the tree of cases, depth first."""
+def _explored(start: CaseSymbols, job: Callable[[CaseSymbols], Result]) -> Result | CaseSplit:
+    """Walk the tree of cases, depth first."""
+    work, refusal = 0, InvalidInput(NO_VALID_VALUES)
 
-    def __init__(self, job: Callable[[CaseSymbols], Result]) -> None:
-        self.job, self.work = job, 0
-        self.refusal = InvalidInput(
-            "no values of the symbols make every class and prior valid; check their signs"
-        )
-
-    def explore(self, scope: CaseSymbols) -> Result | CaseSplit | None:
+    def explore(scope: CaseSymbols) -> Result | CaseSplit | None:
         """Return what the job gives within a scope; None if no valid values lie in it."""
-        self.work += RUN_WORK + sum(length(expr) for expr, _ in scope.facts)
-        if self.work > MAX_WORK:
+        nonlocal work, refusal
+        work += RUN_WORK + sum(length(expr) for expr, _ in scope.facts)
+        if work > MAX_WORK:
             raise no_closed_form(set(scope.values), "there are too many cases for one formula")
         try:
             scope, known = _digested(scope)
-            token = ORACLE.set(lambda expr, zero_matters: _answer(known, expr, zero_matters))
-            try:
-                return self.job(scope)
-            finally:
-                ORACLE.reset(token)
+            with setting(ORACLE, partial(_answer, known)):
+                return job(scope)
         except ImpossibleCase:
             return None
         except InvalidInput as error:
-            self.refusal = error
+            refusal = error
             return None
         except _Fork as fork:
             question, answers = fork.question, fork.answers
         branches = []
         for signs in answers:
-            if (result := self.explore(scope.given(question, signs, known))) is not None:
+            if (result := explore(scope.given(question, signs, known))) is not None:
                 branches.append((signs, result))
         if len(branches) < 2:
             return branches[0][1] if branches else None
         return CaseSplit(scope.restored(question), branches)
+
+    if (found := explore(start)) is None:
+        raise refusal
+    return found
 
 
 def _digested(scope: CaseSymbols) -> tuple[CaseSymbols, SignAssumptions]:
@@ -211,8 +197,8 @@ def _digested(scope: CaseSymbols) -> tuple[CaseSymbols, SignAssumptions]:
             continue
         possible = frozenset(
             side
-            for side in known.possible_signs(question).signs
-            if known.given(question, frozenset({side})).possible_signs(expr).signs & allowed
+            for side in known.signs_of(question)
+            if known.given(question, frozenset({side})).signs_of(expr) & allowed
         )
         if not possible:
             raise ImpossibleCase
@@ -224,7 +210,7 @@ def _digested(scope: CaseSymbols) -> tuple[CaseSymbols, SignAssumptions]:
     # 0 < a < b makes b positive, though no one fact says so.
     unsigned = {s for fact in known.facts for s in fact.free_symbols if not s.is_positive}
     for symbol in sorted(unsigned, key=lambda one: one.name):
-        if (signs := known.possible_signs(symbol).signs) in (POSITIVE, NEGATIVE):
+        if (signs := known.signs_of(symbol)) in (POSITIVE, NEGATIVE):
             return _digested(scope.given(symbol, signs, known))
     if is_contradictory(known.facts):
         raise ImpossibleCase
@@ -245,8 +231,8 @@ def _answer(known: SignAssumptions, expr: Expr, zero_matters: bool) -> int:
     assert question is not None
     # Signs of the question that settle the expression alike make one case.
     groups: dict[object, Signs] = {}
-    for side in sorted(known.possible_signs(question).signs, reverse=True):
-        result = outcome(known.given(question, frozenset({side})).possible_signs(expr).signs)
+    for side in sorted(known.signs_of(question), reverse=True):
+        result = outcome(known.given(question, frozenset({side})).signs_of(expr))
         key = result if len(result) == 1 else side
         groups[key] = groups.get(key, frozenset()) | {side}
     answers: list[Signs] = []

@@ -36,6 +36,6 @@ def everywhere(form: Callable[..., Any]) -> dict[str, Any]:
     return {"ball": form, "series": form, "complex": form}
 
 
-def usual(name: str, aliases: tuple[str, ...] = (), **forms: Any) -> None:
+def usual(name: str, **forms: Any) -> None:
     """Add a function that SymPy, flint, Maple and Mathematica all know by one name."""
-    add(vars(sympy)[name], *aliases, flint=name, maple=name, mathematica=name.title(), **forms)
+    add(vars(sympy)[name], flint=name, maple=name, mathematica=name.title(), **forms)

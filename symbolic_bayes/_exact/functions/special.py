@@ -8,6 +8,7 @@ import sympy
 from sympy import gamma, log, loggamma, sqrt
 
 from ..._numerics import acb, arb, arb_series, series, tails
+from ..forms import beta_in_gammas
 from ..owen import OwenT
 from ..special import BetaI, GammaP, GammaQ, Phi, PhiInverse
 from .entries import add, everywhere, off_negative_axis, off_outer_real_axis, usual
@@ -50,17 +51,32 @@ add(
     mathematica="Phi",
 )
 add(PhiInverse, ball=PhiInverse._ball, array="scipy.special.ndtri")
-add(
-    OwenT,
-    ball=OwenT._ball,
-    array=_owens_t,
-    maple="OwenT",
-    mathematica="OwenT",
-)
+add(OwenT, ball=OwenT._ball, array=_owens_t, maple="OwenT", mathematica="OwenT")
 
 # The gamma function and its kin
 
 _SHORT_GAMMA, _SHORT_SUM = 20, 200  # 20! has 19 digits; uppergamma(200, z) has 200 terms
+# With a larger shape, and so many deviations below the mean, SciPy cuts its series short.
+_LARGE_SHAPE, _FAR_BELOW = 1e5, 4
+
+
+def _gamma_tail(special: ModuleType, a: "ndarray", z: "ndarray", is_upper: bool) -> "ndarray":
+    """Return P or Q; by two terms of Temme's expansion (DLMF 8.12) where SciPy's is wrong."""
+    import numpy as np
+
+    value = special.gammaincc(a, z) if is_upper else special.gammainc(a, z)
+    if not np.any(a > _LARGE_SHAPE):
+        return value
+    mu = (z - a) / a
+    eta = -np.sqrt(2 * (mu - np.log1p(mu)))
+    terms = 1 / mu - 1 / eta + (eta**-3 - mu**-3 - mu**-2 - 1 / (12 * mu)) / a
+    lower = special.ndtr(eta * np.sqrt(a)) - terms * np.exp(-a * eta**2 / 2) / np.sqrt(
+        2 * np.pi * a
+    )
+    is_wrong = (a > _LARGE_SHAPE) & (a - z > _FAR_BELOW * np.sqrt(a))
+    return np.where(is_wrong, 1 - lower if is_upper else lower, value)
+
+
 add(
     gamma,
     flint="gamma",
@@ -124,7 +140,7 @@ add(
     array="scipy.special.beta",
     log=lambda a, b: loggamma(a) + loggamma(b) - loggamma(a + b),
     log_array="scipy.special.betaln",
-    rewrite=lambda a, b: gamma(a) * gamma(b) / gamma(a + b),
+    rewrite=beta_in_gammas,
     maple="Beta",
     mathematica="Beta",
 )
@@ -156,7 +172,7 @@ add(
     **_INCOMPLETE,
     ball=GammaP._ball,
     complex=lambda a, z: z.gamma_lower(a, regularized=1),
-    array="scipy.special.gammainc",
+    array=partial(_gamma_tail, is_upper=False),
     maple="GammaP",
     mathematica="GammaRegularized[{0}, 0, {1}]",
 )
@@ -165,7 +181,7 @@ add(
     **_INCOMPLETE,
     ball=GammaQ._ball,
     complex=lambda a, z: z.gamma_upper(a, regularized=1),
-    array="scipy.special.gammaincc",
+    array=partial(_gamma_tail, is_upper=True),
     maple="GammaQ",
     mathematica="GammaRegularized",
 )

@@ -3,12 +3,13 @@
 from typing import ClassVar
 
 import sympy
-from sympy import Expr, Function, S, Symbol
+from sympy import Expr, Function, S
 from sympy.printing.printer import Printer
 
 from ..._numerics import enclose, precision
 from ..code import checked_call
 from ..constants import Certified
+from ..expansions import Expandable
 from ..internals import imported_name
 
 # ``doit`` keeps a smaller probability as it is, if SymPy would write it as a difference.
@@ -17,43 +18,6 @@ STANDARD_FORMS = (
     *(sympy.erf, sympy.erfc, sympy.erfinv, sympy.erfcinv, sympy.Integral),
     *(sympy.gamma, sympy.uppergamma, sympy.lowergamma, sympy.betainc, sympy.betainc_regularized),
 )
-
-
-class Expandable:
-    """Takes its series and limits from ``expansions``, which is loaded when one is first wanted."""
-
-    __slots__ = ()
-
-    def _is_regular_at(self, *centre: Expr) -> bool:
-        """Whether the function has a Taylor series at these finite arguments."""
-        return True
-
-    def _asymptotic(self, *centre: Expr) -> Expr | None:
-        """Return an equal expression that shows the growth, where an argument is infinite."""
-        return None
-
-    def _eval_rewrite_as_tractable(
-        self: Expr, *args: Expr, limitvar: Symbol | None = None, **hints: object
-    ) -> Expr:
-        from ..expansions import tractable
-
-        call = self.func(*args)
-        is_moving = limitvar is not None and call.has(limitvar) and isinstance(call, Expandable)
-        return tractable(call, limitvar) if is_moving else call
-
-    def _eval_nseries(self: Expr, x: Symbol, n: int, logx: Expr | None, cdir: int = 0) -> Expr:
-        from ..expansions import series_of
-
-        if cdir == -1:
-            return self.subs(x, -x).nseries(x, n=n).subs(x, -x)
-        return series_of(self, x, n, logx) if self.has(x) else self
-
-    def _eval_as_leading_term(self: Expr, x: Symbol, logx: Expr | None, cdir: int) -> Expr:
-        from ..expansions import leading_term
-
-        if cdir == -1:
-            return self.subs(x, -x).as_leading_term(x).subs(x, -x)
-        return leading_term(self, x, logx)
 
 
 class Special(Expandable, Certified, Function):

@@ -6,6 +6,7 @@ from sympy.printing.printer import Printer
 
 from ..._numerics import arb, tails
 from ..._numerics.status import Status
+from ..expansions import far_gamma
 from ..forms import build, exponential, power, safe_exp
 from ..internals import imported_name
 from .base import Tail, is_undefined
@@ -70,8 +71,6 @@ class GammaP(Tail):
         return z != 0
 
     def _asymptotic(self, a: Expr, z: Expr) -> Expr | None:
-        from ..expansions import far_gamma
-
         return far_gamma(self.args[0], self.args[1], a, self._is_upper) if z is S.Infinity else None
 
     def fdiff(self, argindex: int = 2) -> Expr:

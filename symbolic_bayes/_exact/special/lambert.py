@@ -6,9 +6,9 @@ from sympy.printing.printer import Printer
 
 from ..._numerics import enclose, precision, tails
 from ..constants import Certified
+from ..expansions import Expandable
 from ..forms import safe_exp
 from ..internals import imported_name
-from .base import Expandable
 
 NEAR_BRANCH_POINT = 0.125  # within this of -1, SymPy's own W loses digits, and may turn complex
 

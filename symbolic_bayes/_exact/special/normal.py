@@ -7,6 +7,7 @@ from sympy import Expr, Function, S
 from sympy.printing.printer import Printer
 
 from ..._numerics import arb, enclose, precision, tails
+from ..expansions import far_upper_gamma
 from ..forms import safe_exp
 from ..internals import imported_name, uses_unicode
 from .base import Special, Tail, is_undefined
@@ -51,9 +52,10 @@ class Phi(Tail):
         return sympy.erfc(-self.args[0] / sympy.sqrt(2)) / 2
 
     def _asymptotic(self, end: Expr) -> Expr | None:
-        from ..expansions import far_normal
-
-        return far_normal(self.args[0], end)
+        """A tail is Q(1/2, z**2/2)/2, with the root of z**2 taken by hand."""
+        (z,) = self.args
+        tail = far_upper_gamma(S.Half, z**2 / 2) * sympy.sqrt(z**2 / 2) / (z * sympy.sqrt(2))
+        return {S.NegativeInfinity: -tail, S.Infinity: 1 - tail}.get(end)
 
     def fdiff(self, argindex: int = 1) -> Expr:
         return safe_exp(-(self.args[0] ** 2) / 2) / sympy.sqrt(2 * sympy.pi)

@@ -87,12 +87,9 @@ def to_fractions(cells: np.ndarray) -> FractionColumn:
     if cells.dtype.kind == "f" and cells.itemsize <= 8:  # a float32 has its own shortest decimal
         doubles = cells if cells.dtype == float else cells.astype(str).astype(float)
         return FractionColumn(*shortest_decimals(doubles))
-    numbers = list(
-        map(_to_rational, map(str, cells) if cells.dtype.kind == "f" else cells.tolist())
-    )
-    return FractionColumn(
-        np.array([n.p for n in numbers], object), np.array([n.q for n in numbers], object)
-    )
+    given = map(str, cells) if cells.dtype.kind == "f" else cells.tolist()
+    pairs = np.array([(number.p, number.q) for number in map(_to_rational, given)], object)
+    return FractionColumn(*pairs.reshape(-1, 2).T)
 
 
 def _widened(singles: np.ndarray) -> np.ndarray:
@@ -117,9 +114,9 @@ def _to_rational(cell: object) -> Rational:
 
 
 def _to_double(cell: object) -> float:
-    if isinstance(cell, float) or (
-        isinstance(cell, str) and len(cell) < 400 and DECIMAL.fullmatch(cell)
-    ):
+    if isinstance(cell, float):
+        return cell
+    if isinstance(cell, str) and len(cell) < 400 and DECIMAL.fullmatch(cell):
         return float(cell)
     try:
         number = _to_rational(cell)

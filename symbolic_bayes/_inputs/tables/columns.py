@@ -70,18 +70,13 @@ class DataTable:
                 )
 
 
-def column_names(data: object) -> tuple[str, ...]:
-    """Return the names of a table's columns, without checking its cells.
+def column_names(data: object, width: int | None = None) -> tuple[str, ...]:
+    """Return the names of a table's columns, of which ``width`` are wanted. No cell is checked.
 
     >>> column_names({"x": [1, 2], "note": ["a", "b"]}), column_names([[1, 2], [3, 4]])
     (('x', 'note'), ('x1', 'x2'))
     """
-    return tuple(_split(data, None)[0])
-
-
-def given_names(data: object, width: int) -> list[str]:
-    """Return the names that ``read_table`` would find when asked for ``width`` columns."""
-    return _split(data, width)[0]
+    return tuple(_split(data, width)[0])
 
 
 def take_column(data: object, key: str | int) -> tuple[dict[Hashable, object], object]:

@@ -77,9 +77,7 @@ def read_labels(y: object, rows: int) -> Labels:
     with suppress(TypeError):
         classes = sorted(classes)  # type: ignore[type-var]
     code = {label: index for index, label in enumerate(classes)}
-    return Labels(
-        tuple(classes), np.fromiter(map(code.__getitem__, given), dtype=np.intp, count=rows)
-    )
+    return Labels(tuple(classes), np.fromiter(map(code.__getitem__, given), np.intp, rows))
 
 
 def read_samples(X: object, y: object) -> tuple[DataTable, Labels]:

@@ -16,7 +16,7 @@ from ..numbers import exact
 from ..symbols import are_default_variables
 from ..values import to_value
 from .cells import LARGEST_EXACT_INTEGER
-from .columns import given_names, read_table
+from .columns import column_names, read_table
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +97,7 @@ def _is_several(part: object) -> bool:
 def _is_matched_by_name(points: object, variables: Sequence[Symbol]) -> bool:
     if isinstance(points, Mapping) or not are_default_variables(variables):
         return True
-    names = given_names(points, len(variables))
+    names = column_names(points, len(variables))
     return len(names) != len(variables) or any(variable.name in names for variable in variables)
 
 
