@@ -11,11 +11,10 @@ from .._exact.forms import piecewise
 from .._exact.functions import FUNCTIONS
 from .._exact.special import Phi
 from .._numerics.arithmetic import DOUBLES, Arithmetic
-from .._numerics.caching import cached_property
 from .functions import Array, is_in_numpy
 from .inexact import Inexact
 from .logarithms import log_of, without_cancelling_ones
-from .rounding import Bounded, Rounding
+from .rounding import ROUNDING, Bounded
 from .tape import Compiled, Tape
 from .values import Values
 
@@ -35,27 +34,13 @@ class ArrayFunction:
     def __init__(self, expr: Basic, variables: Sequence[Symbol]) -> None:
         self.variables = tuple(variables)
         self.expr = expr.replace(_needs_rewriting, _rewritten)
-        self._values = cache(lambda arithmetic: Compiled(self._tape, Values(arithmetic)))
-        self._logs = cache(lambda arithmetic: Compiled(self._log_tape, Values(arithmetic)))
+        tape = cache(
+            lambda is_log: Tape(log_of(self.expr) if is_log else self.expr, self.variables)
+        )
+        self._compiled = cache(lambda backend, is_log: Compiled(tape(is_log), backend))
 
     def __reduce__(self) -> tuple[type, tuple[Basic, tuple[Symbol, ...]]]:
         return ArrayFunction, (self.expr, self.variables)
-
-    @cached_property
-    def _tape(self) -> Tape:
-        return Tape(self.expr, self.variables)
-
-    @cached_property
-    def _log_tape(self) -> Tape:
-        return Tape(log_of(self.expr), self.variables)
-
-    @cached_property
-    def _bounded(self) -> Compiled[Inexact]:
-        return Compiled(self._tape, Rounding())
-
-    @cached_property
-    def _bounded_log(self) -> Compiled[Inexact]:
-        return Compiled(self._log_tape, Rounding())
 
     @property
     def is_elementary(self) -> bool:
@@ -68,20 +53,20 @@ class ArrayFunction:
     def value(self, rows: Sequence[Array], arithmetic: Arithmetic = DOUBLES) -> Array:
         """Return the values; NaN where the formula is not real."""
         with np.errstate(all="ignore"):
-            return _broadcast(self._values(arithmetic)(rows), rows)
+            return _broadcast(self._compiled(Values(arithmetic), is_log=False)(rows), rows)
 
     def log(self, rows: Sequence[Array], arithmetic: Arithmetic = DOUBLES) -> Array:
         """Return the logarithms, in floats, without overflow; NaN where a value is negative."""
         with np.errstate(all="ignore"):
-            return _broadcast(self._logs(arithmetic)(rows), rows)
+            return _broadcast(self._compiled(Values(arithmetic), is_log=True)(rows), rows)
 
     def bounded(self, rows: Sequence[Array]) -> Bounded:
         """Return the values in doubles, and a bound on their error at the rows' decimals."""
-        return _run_bounded(self._bounded, rows)
+        return _run_bounded(self._compiled(ROUNDING, is_log=False), rows)
 
     def bounded_log(self, rows: Sequence[Array]) -> Bounded:
         """Return the logarithms with their bounds. Off the support they are -inf, within 0."""
-        return _run_bounded(self._bounded_log, rows)
+        return _run_bounded(self._compiled(ROUNDING, is_log=True), rows)
 
 
 def _run_bounded(function: Compiled[Inexact], rows: Sequence[Array]) -> Bounded:

@@ -12,7 +12,7 @@ from sympy.core.logic import fuzzy_and, fuzzy_not, fuzzy_or, fuzzy_xor
 from .._exact.forms import substitute
 from .._exact.quantities import to_expr
 from .._numerics import NAN, arb, ball_function, enclose, fmpq
-from .functions import Array, Operation
+from .functions import Array, ArrayOperation
 from .tape import Compiled, Tape, TapeStep, placeholders
 from .values import COMPARISONS
 
@@ -76,7 +76,7 @@ class _Columns:
     def constant(self, constant: Basic) -> Array:
         return np.array([ExactNumbers().constant(constant)], object)
 
-    def operation(self, step: TapeStep) -> Operation:
+    def operation(self, step: TapeStep) -> ArrayOperation:
         function = ExactNumbers().operation(step)
         if step.node.is_Add or step.node.is_Mul:
             return lambda *columns: np.asarray(function(*columns))
@@ -87,7 +87,7 @@ def _number(constant: Expr) -> Number:
     return fmpq(constant.p, constant.q) if constant.is_Rational else enclose(constant)
 
 
-def _compare(relation: Operation, left: Number, right: Number) -> Truth:
+def _compare(relation: ArrayOperation, left: Number, right: Number) -> Truth:
     gap = left - right
     return bool(relation(gap, 0)) if gap > 0 or gap < 0 or gap == 0 else None
 

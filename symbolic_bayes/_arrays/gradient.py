@@ -10,9 +10,9 @@ from operator import itemgetter
 import numpy as np
 from sympy import Expr, Symbol
 
-from .functions import Array, Operation, in_doubles, scalar
+from .functions import Array, ArrayOperation, in_doubles, scalar
 from .tape import Compiled, Tape, TapeStep, placeholders, reader
-from .values import Values, nearest_double, select
+from .values import Values, power_to, select
 
 # A central difference, for the slopes that SymPy lacks. The step is near the cube root of the
 # rounding unit, where rounding and truncation balance; the floor keeps it from vanishing at 0.
@@ -49,9 +49,8 @@ class Differentiable:
             inputs = [k for k, position in enumerate(step.inputs) if position in dependent]
             if inputs and isinstance(step.node, Expr):
                 dependent.add(step.output)
-                self._chain.append(
-                    (step.output, [(step.inputs[k], _slope(step, k)) for k in inputs])
-                )
+                slopes = [(step.inputs[k], _slope(step, k)) for k in inputs]
+                self._chain.append((step.output, slopes))
         self._chain.reverse()
 
     def __call__(self, arguments: Sequence[Array]) -> Array:
@@ -84,7 +83,7 @@ def _slope(step: TapeStep, index: int) -> Slope | None:
         return _slope_of_power(step, index)
     read = reader(step.inputs)
     if step.node.is_Piecewise:
-        derivative: Operation = partial(_is_taken, index)
+        derivative: ArrayOperation = partial(_is_taken, index)
     else:
         derivative = _derivative(step.template, len(step.inputs), index)
     return lambda values: derivative(*read(values))
@@ -94,14 +93,8 @@ def _slope_of_power(step: TapeStep, index: int) -> Slope:
     base, exponent = step.inputs
     if index == 1:  # the power is 0 at a base of 0, whatever the exponent
         return lambda v: v[step.output] * np.log(np.where(v[base] == 0, 1.0, v[base]))
-    if not step.node.exp.is_number:
-        return lambda v: v[exponent] * v[base] ** (v[exponent] - 1)
-    n = nearest_double(step.node.exp)
-    if n == 2:
-        return lambda v: 2 * v[base]
-    if n == 4:  # NumPy is quick at squares, and slow at cubes
-        return lambda v: 4 * v[base] ** 2 * v[base]
-    return lambda v: n * v[base] ** (n - 1)
+    lowered = power_to(step.node.exp - 1)
+    return lambda v: v[exponent] * lowered(v[base], v[exponent] - 1)
 
 
 def _is_taken(index: int, *branches: Array) -> Array:
@@ -112,7 +105,7 @@ def _is_taken(index: int, *branches: Array) -> Array:
 
 
 @lru_cache(maxsize=256)
-def _derivative(template: Expr, count: int, index: int) -> Operation:
+def _derivative(template: Expr, count: int, index: int) -> ArrayOperation:
     exact = in_doubles(template.diff(placeholders(count)[index]), count)
     if exact is not None:
         return exact

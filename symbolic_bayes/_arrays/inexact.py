@@ -7,6 +7,7 @@ a difference, makes an absolute part, which has an entry for each point.
 
 import math
 import operator
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
@@ -15,13 +16,14 @@ import numpy as np
 
 from .._numerics import EPSILON
 from .._numerics.caching import cached_property
-from .functions import Array, Operation, scalar
+from .functions import Array, ArrayOperation, scalar
 
 # The relative error of one call. NumPy's functions are good to an ulp or two, and SciPy documents
 # peak errors of some tens of ulps for its incomplete gamma and beta functions.
 ELEMENTARY_ERROR, SPECIAL_ERROR = 4 * EPSILON, 64 * EPSILON
 ARGUMENT_ERROR = 2 * EPSILON  # a function may round its argument again, as ndtr does in z/sqrt(2)
 UNDERFLOW = 1e-305  # a smaller result may have lost its digits to the subnormals
+SMALLEST_NORMAL = sys.float_info.min
 LINEAR = 1e-4  # a relative change up to this follows from the slope, to as many parts in itself
 NO_ERROR = scalar(0)
 
@@ -43,10 +45,13 @@ class Inexact:
         """Return doubles that stand for their shortest decimals."""
         least, greatest = doubles.min(initial=np.inf), doubles.max(initial=-np.inf)
         if not -np.inf < least <= greatest < np.inf:
-            return cls(doubles, EPSILON * np.abs(doubles))
-        if least >= 0:
-            return cls(doubles, None, EPSILON, 1)
-        return cls(doubles, None, EPSILON, -1 if greatest <= 0 else 0)
+            return cls(doubles, EPSILON * np.abs(doubles) + _subnormal_error(doubles))
+        sign = -1 if greatest <= 0 else 0
+        found = cls(doubles, None, EPSILON, 1 if least >= 0 else sign)
+        if least < SMALLEST_NORMAL and found.size.min() < SMALLEST_NORMAL:
+            lost = _subnormal_error(doubles)
+            found.absolute = lost if lost.any() else None
+        return found
 
     def at(self, indices: Array) -> "Inexact":
         """Return some points of a variable. A scalar stands for them all."""
@@ -77,9 +82,19 @@ class Inexact:
         return relative if self.absolute is None else relative + self.absolute / self.size
 
     def is_within(self, tolerance: float, negligible: float) -> Array:
-        """Whether each value is finite, and has this relative accuracy or a negligible error."""
-        room = (tolerance - self.relative) * self.size + negligible
-        return np.isfinite(self.value) & (room >= (0.0 if self.absolute is None else self.absolute))
+        """Whether each value is finite, and has this relative accuracy or a negligible size."""
+        absolute = 0.0 if self.absolute is None else self.absolute
+        is_accurate = np.isfinite(self.value) & (
+            (tolerance - self.relative) * self.size >= absolute
+        )
+        return (
+            is_accurate if is_accurate.all() else is_accurate | (self.size + absolute < negligible)
+        )
+
+
+def _subnormal_error(doubles: Array) -> Array:
+    """Return how far each subnormal may be from its decimal, and 0 for the other doubles."""
+    return np.where((doubles != 0) & (np.abs(doubles) < SMALLEST_NORMAL), math.ulp(0.0), 0.0)
 
 
 def _total(*parts: Array | None) -> Array | None:
@@ -137,7 +152,7 @@ def absolute_value(z: Inexact) -> Inexact:
     return Inexact(z.size, z.absolute, z.relative, 1)
 
 
-def logarithm(function: Operation, z: Inexact) -> Inexact:
+def logarithm(function: ArrayOperation, z: Inexact) -> Inexact:
     """Return log(z) or log|z|. That of an exact 0 is -inf, within 0."""
     value, change = function(z.value), z.relative_radius()
     if not _is_linear(change):
@@ -152,7 +167,7 @@ def _is_linear(change: Array) -> bool:
     return bool(change.max(initial=0.0) <= LINEAR)
 
 
-def by_ends(function: Operation, error: float, *arguments: Inexact) -> Inexact:
+def by_ends(function: ArrayOperation, error: float, *arguments: Inexact) -> Inexact:
     """Apply any function: move each argument to both ends of its range, and see how far it goes."""
     centres = [argument.value for argument in arguments]
     value = function(*centres)
@@ -168,6 +183,13 @@ def by_ends(function: Operation, error: float, *arguments: Inexact) -> Inexact:
             )
             radius = radius + np.maximum(np.abs(below - value), np.abs(above - value))
     return Inexact(value, radius)
+
+
+def ratio_of_gammas(function: ArrayOperation, a: Inexact, b: Inexact) -> Inexact:
+    """Return a beta function or a binomial coefficient, for which SciPy subtracts log gammas."""
+    found, total = by_ends(function, SPECIAL_ERROR, a, b), a.size + b.size + 1
+    cancelled = ELEMENTARY_ERROR * total * np.log(total)
+    return Inexact(found.value, found.radius + cancelled * found.size)
 
 
 # Functions whose slopes are known, which saves evaluating them again at the ends.
@@ -187,19 +209,21 @@ def exponential(z: Inexact) -> Inexact:
     return _changed(np.exp(z.value), z.radius, ELEMENTARY_ERROR, 1)
 
 
-def power(function: Operation, error: float, base: Inexact, exponent: Inexact) -> Inexact:
+def power(function: ArrayOperation, error: float, base: Inexact, exponent: Inexact) -> Inexact:
     """Return base**exponent, for a ``function`` that works it out to a relative ``error``."""
     change = exponent.size * base.relative_radius()
     if exponent.relative or exponent.absolute is not None:
         change = change + np.abs(np.log(base.value)) * exponent.radius
     if not _is_linear(change):
-        return by_ends(function, error, base, exponent)
+        found = by_ends(function, error, base, exponent)
+        has_pole = (exponent.value < 0) & (base.radius >= base.size)  # between the ends
+        return Inexact(found.value, np.where(has_pole, np.inf, found.radius))
     is_root = not exponent.value.ndim and exponent.value % 1 != 0
     sign = int(base.sign > 0 or is_root)
     return _changed(function(base.value, exponent.value), change, error, sign)
 
 
-def lambert_w(function: Operation, z: Inexact, *branch: Inexact) -> Inexact:
+def lambert_w(function: ArrayOperation, z: Inexact, *branch: Inexact) -> Inexact:
     """Return W(z), for which dW/W = dz/(z*(1 + W))."""
     value = function(z.value, *(part.value for part in branch))
     change = z.relative_radius(ARGUMENT_ERROR) / np.abs(1 + value)
@@ -209,7 +233,7 @@ def lambert_w(function: Operation, z: Inexact, *branch: Inexact) -> Inexact:
 
 
 def probability(
-    function: Operation, error: float, change_of: Callable[..., Array], *arguments: Inexact
+    function: ArrayOperation, error: float, change_of: Callable[..., Array], *arguments: Inexact
 ) -> Inexact:
     """Return a distribution function, given a bound on the relative change of its smaller tail."""
     change = change_of(*arguments)

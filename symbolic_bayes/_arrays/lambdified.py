@@ -1,6 +1,7 @@
 """What ``lambdify`` runs for a result that may cancel: doubles where they hold, balls elsewhere."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,14 +10,14 @@ from sympy import Expr, Symbol
 from .._exact.code import AWAITING_IMPORT
 from .._numerics.caching import cached_property
 from .._numerics.doubles import Doubles
-from .functions import Array
+from .functions import Array, real_doubles
 from .inexact import Inexact
 from .points import PointFunction
-from .rounding import UNSURE, Rounding
+from .rounding import ROUNDING, UNSURE
 from .tape import Compiled
 
 TOLERANCE = 1e-12  # relative; a point whose rounding bound is wider is done again in balls
-NEGLIGIBLE = 1e-300  # a smaller bound is that of a value lost to underflow in any case
+NEGLIGIBLE = 1e-300  # a smaller value is lost to underflow in any case
 BLOCK = 1 << 14  # points at a time, so that the arrays stay in the cache
 
 
@@ -39,10 +40,10 @@ class ArrayFormula:
     def __call__(self, *arguments: ArrayLike) -> Doubles | np.float64:
         """Return the values. One point is quicker in balls from the start."""
         given: Sequence[object] = arguments
-        numbers = [value for value in given if isinstance(value, int | float)]
+        numbers = [float(x) if type(x) is bool else x for x in given if isinstance(x, int | float)]
         if len(numbers) == len(arguments):
             return np.float64(self._at_point(*numbers))
-        arrays = list(map(_real, arguments))
+        arrays = list(map(real_doubles, arguments))  # SymPy's plots pass complex ones
         values = np.empty(np.broadcast_shapes(*(array.shape for array in arrays)))
         columns = [_flat(array, values.shape) for array in arrays]
         flat = values.reshape(-1)
@@ -51,8 +52,7 @@ class ArrayFormula:
             with np.errstate(all="ignore"):
                 doubtful = self._fill(flat[block], _picked(columns, block))
             for k in start + doubtful:
-                point = list(map(float, _picked(columns, k)))
-                flat[k] = np.nan if np.isnan(point).any() else self._at_point(*point)
+                flat[k] = self._at_point(*map(float, _picked(columns, k)))
         return values[()]
 
     def _fill(self, values: Doubles, columns: list[Doubles]) -> Array:
@@ -60,6 +60,10 @@ class ArrayFormula:
         doubtful = []
         left = np.arange(len(values))  # the points that no case has taken yet
         variables = list(map(Inexact.of_decimals, columns))
+        if any(variable.absolute is not None for variable in variables):
+            values[:] = np.nan  # a NaN fails every condition, and would get the last case
+            left = left[~np.isnan(np.broadcast_arrays(left, *columns)).any(axis=0)]
+            variables = [variable.at(left) for variable in variables]
         for condition, branch in self._cases:
             truth = condition(variables).value
             if (truth == 1).all():
@@ -75,13 +79,8 @@ class ArrayFormula:
 
     @cached_property
     def _cases(self) -> list[tuple[Compiled[Inexact], Compiled[Inexact] | None]]:
-        return [
-            (
-                Compiled(condition, Rounding()),
-                None if value is None else Compiled(value, Rounding()),
-            )
-            for condition, value in self._at_point.cases
-        ]
+        bound = partial(Compiled, backend=ROUNDING)
+        return [(bound(test), bound(tape) if tape else None) for test, tape in self._at_point.cases]
 
 
 def _fill_case(
@@ -104,14 +103,6 @@ def _flat(array: Doubles, shape: tuple[int, ...]) -> Doubles:
 
 def _picked(columns: list[Doubles], points: slice | int) -> list[Doubles]:
     return [column[points] if column.ndim else column for column in columns]
-
-
-def _real(argument: ArrayLike) -> Doubles:
-    """Return doubles. SymPy's plots pass real numbers as complex ones."""
-    array = np.asarray(argument)
-    if not np.iscomplexobj(array):
-        return array.astype(float, copy=False)
-    return np.where(array.imag == 0, array.real, np.nan)
 
 
 def __getattr__(name: str) -> Callable[..., object]:

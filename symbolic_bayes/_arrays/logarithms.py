@@ -19,7 +19,7 @@ from .._exact.special import Phi
 from .._exact.stand_ins import Power
 from .._numerics import enclose, precision
 from .._roots.kde.nodes import KernelSum
-from .functions import Array, Operation
+from .functions import Array, ArrayOperation
 from .tape import placeholders
 
 LARGEST_SHIFT = 1e300  # keeps inf - inf out of a sum whose terms are all 0
@@ -111,7 +111,7 @@ def _log_node(function: type) -> type[LogSpecial]:
     entry = FUNCTIONS[function]
 
     def in_doubles(*arguments: Array) -> Array:
-        return cast(Operation, entry.log_on_arrays())(*arguments)  # SciPy loads on first use
+        return cast(ArrayOperation, entry.log_on_arrays())(*arguments)  # SciPy loads on first use
 
     members = {"entry": entry, "in_doubles": staticmethod(in_doubles)}
     return type(f"Log_{function.__name__}", (LogSpecial,), members)
@@ -196,13 +196,10 @@ def without_cancelling_ones(total: Add) -> Expr:
         terms = []
         for weight, part in (term.as_coeff_Mul() for term in total.args):
             if isinstance(part, sympy.erf):
-                terms += [2 * side * weight * Phi(side * sympy.sqrt(2) * part.args[0])]
-                terms += [-side * weight]
+                part = side * (2 * Phi(side * sympy.sqrt(2) * part.args[0]) - 1)
             elif isinstance(part, sympy.tanh):
-                terms += [2 * side * weight / (1 + sympy.exp(-2 * side * part.args[0]))]
-                terms += [-side * weight]
-            else:
-                terms += [weight * part]
+                part = side * (2 / (1 + sympy.exp(-2 * side * part.args[0])) - 1)
+            terms.append(weight * part)
         if (rewritten := Add(*terms)).as_coeff_Add()[0] == 0:
             return rewritten
     return total

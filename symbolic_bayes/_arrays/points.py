@@ -1,9 +1,7 @@
 """Evaluate a formula by cases at one point, in balls, raising the precision where it cancels."""
 
 import math
-import numbers
 from collections.abc import Sequence
-from decimal import Decimal
 from functools import cache
 
 import mpmath
@@ -12,7 +10,8 @@ from sympy import Expr, S, Symbol
 
 from .._exact.containers import HasOrigin
 from .._exact.internals import binary_form
-from .._exact.quantities import to_expr
+from .._exact.quantities import as_fraction, from_expr, to_expr
+from .._inputs.values import to_value
 from .._numerics import NAN, arb, current_bits, fmpq, has_bits, precision, precisions, to_float
 from .._numerics.caching import cached_property
 from ..errors import Undecided
@@ -63,15 +62,15 @@ class PointFunction:
     def __call__(self, *values: float) -> float:
         """Return the double nearest the value."""
         if not all(map(math.isfinite, values)):
-            limit = self._exactly(list(map(S, values)), DOUBLE_BITS)
-            return float(limit)
-        return float(self._evaluate(list(map(_fraction, values)), DOUBLE_BITS, UNDERFLOW))
+            return float(self._exactly(list(map(S, values)), DOUBLE_BITS))
+        point = [as_fraction(to_value(value)) for value in values]
+        return float(self._evaluate(point, DOUBLE_BITS, UNDERFLOW))
 
     def in_mpmath(self, *values: object) -> mpmath.mpf:
         """Return the value at mpmath's working precision."""
         given = [sympy.Float(mpmath.mpf(value), precision=mpmath.mp.prec) for value in values]
         if all(number.is_finite for number in given):
-            point = [_fraction(sympy.Rational(number)) for number in given]
+            point = [as_fraction(from_expr(sympy.Rational(number))) for number in given]
             value = self._evaluate(point, mpmath.mp.prec, arb(0))
         else:
             value = self._exactly(given, mpmath.mp.prec)
@@ -116,9 +115,3 @@ class PointFunction:
 
     def _run(self, tape: Tape, point: Point) -> Number | Truth:
         return self._compiled(tape, current_bits())(point)
-
-
-def _fraction(value: float) -> fmpq:
-    if isinstance(value, numbers.Rational):
-        return fmpq(int(value.numerator), int(value.denominator))
-    return fmpq(*Decimal(repr(float(value))).as_integer_ratio())

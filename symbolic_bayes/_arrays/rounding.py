@@ -14,14 +14,13 @@ from .._exact.special import BetaI, GammaP, GammaQ, Phi
 from .._exact.stand_ins import Log, Power, RealAbs
 from .._numerics import EPSILON
 from . import inexact
-from .functions import Array, Operation, is_in_numpy, scalar
+from .functions import Array, ArrayOperation, is_in_numpy, scalar
 from .inexact import ELEMENTARY_ERROR, NO_ERROR, SPECIAL_ERROR, UNDERFLOW, Inexact, within_range
 from .logarithms import LogAbs, LogIfPositive, LogPower, LogProduct, LogSum, scaled_terms
 from .tape import TapeStep
 from .values import COMPARISONS, MAX_REPEATED_FACTORS, Values
 
 UNSURE = 0.5  # the truth of a condition that rounding leaves open, between false (0) and true (1)
-Rule = Callable[..., Inexact]
 
 
 class Bounded(NamedTuple):
@@ -32,7 +31,7 @@ class Bounded(NamedTuple):
 
 
 class Rounding:
-    """Each variable is a ``Inexact``. The value of a condition is 0, 1 or ``UNSURE``."""
+    """Each variable is an ``Inexact``. The value of a condition is 0, 1 or ``UNSURE``."""
 
     def constant(self, constant: Basic) -> Inexact:
         """Return a constant, rounded once."""
@@ -45,7 +44,7 @@ class Rounding:
             return Inexact(value, scalar(UNDERFLOW))
         return Inexact.of_decimals(value)
 
-    def operation(self, step: TapeStep) -> Rule:
+    def operation(self, step: TapeStep) -> Callable[..., Inexact]:
         """Return a step as a function of bounded arrays."""
         node = step.node
         if node.func in _RULES:
@@ -57,13 +56,18 @@ class Rounding:
         return partial(within_range, _rule_of_function(node, Values().operation(step)))
 
 
-def _rule_of_function(node: Expr, function: Operation) -> Rule:
+ROUNDING = Rounding()
+
+
+def _rule_of_function(node: Expr, function: ArrayOperation) -> Callable[..., Inexact]:
     if node.is_Pow and node.exp == 2:
         return inexact.square
     if node.is_Pow or isinstance(node, Power):
         return partial(inexact.power, function, _error_of_power(node))
     if isinstance(node, sympy.LambertW):
         return partial(inexact.lambert_w, function)
+    if isinstance(node, sympy.beta | sympy.binomial):
+        return partial(inexact.ratio_of_gammas, function)
     error = ELEMENTARY_ERROR if node.func is Phi or is_in_numpy(node.func) else SPECIAL_ERROR
     if node.func in _TAILS:
         return partial(inexact.probability, function, error, _TAILS[node.func])
@@ -86,7 +90,7 @@ def _is_decimal(operand: Expr) -> bool:
     return bool(np.isfinite(float(operand))) and Rational(repr(float(operand))) == operand
 
 
-def _compare(relation: Operation, is_exact: bool, left: Inexact, right: Inexact) -> Inexact:
+def _compare(relation: ArrayOperation, is_exact: bool, left: Inexact, right: Inexact) -> Inexact:
     truth = relation(left.value, right.value).astype(float)
     if is_exact:
         return Inexact(truth)
@@ -95,7 +99,7 @@ def _compare(relation: Operation, is_exact: bool, left: Inexact, right: Inexact)
     return Inexact(truth if is_sure.all() else np.where(is_sure | (radius == 0), truth, UNSURE))
 
 
-def _connective(join: Operation, *conditions: Inexact) -> Inexact:
+def _connective(join: ArrayOperation, *conditions: Inexact) -> Inexact:
     return Inexact(reduce(join, [condition.value for condition in conditions]))
 
 
@@ -156,7 +160,7 @@ _TAILS: dict[type, Callable[..., Array]] = {
     GammaQ: inexact.change_of_gamma_tail,
     BetaI: inexact.change_of_beta_tail,
 }
-_RULES: dict[type, Rule] = {
+_RULES: dict[type, Callable[..., Inexact]] = {
     sympy.Add: partial(within_range, inexact.add),
     sympy.Mul: partial(within_range, inexact.multiply),
     **dict.fromkeys([sympy.exp, Exp], partial(within_range, inexact.exponential)),

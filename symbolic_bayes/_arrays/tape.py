@@ -8,7 +8,6 @@ from typing import Generic, Protocol, TypeVar
 
 import sympy
 from sympy import Add, Basic, Dummy, Expr, Mul, S, Symbol
-from sympy.concrete.expr_with_limits import ExprWithLimits
 from sympy.core.function import Application, AppliedUndef
 from sympy.logic.boolalg import ITE, Boolean
 
@@ -127,13 +126,10 @@ def _operands(node: Basic) -> tuple[Basic, ...]:
         return node.args
     if isinstance(node, Boolean):
         raise InvalidInput(f"the condition {node} is not supported; write it with <, >, & and |")
-    if isinstance(node, AppliedUndef | ExprWithLimits | sympy.Derivative):
+    if isinstance(node, AppliedUndef) or not isinstance(node, Application):
         raise InvalidInput(
-            f"{node} cannot be evaluated on arrays; write it out, perhaps with .doit()"
-        )
-    if not isinstance(node, Application):
-        raise InvalidInput(
-            f"{node} cannot be evaluated on arrays; write it with plain symbols and functions"
+            f"{node} cannot be evaluated on arrays; write it out with plain symbols and "
+            "functions, perhaps with .doit()"
         )
     if all(isinstance(part, Expr) for part in node.args):
         return node.args

@@ -15,14 +15,14 @@ from .._exact.special import Phi
 from .._numerics import arb, enclose, precision, precisions
 from .._numerics.arithmetic import DOUBLES, Arithmetic
 from ..errors import InvalidInput
-from .functions import Array, Operation, in_balls, in_doubles, scalar
+from .functions import Array, ArrayOperation, in_balls, in_doubles, scalar
 from .logarithms import LogNode, LogSpecial
 from .tape import Compiled, Tape, TapeStep, placeholders
 
 GUARD_BITS = 40, 4000  # the fewest and the most for a constant, whose terms may cancel
 MAX_REPEATED_FACTORS = 8  # up to here, products are quicker than pow
 
-COMPARISONS: dict[type, Operation] = {
+COMPARISONS: dict[type, ArrayOperation] = {
     sympy.Lt: operator.lt,
     sympy.Le: operator.le,
     sympy.Gt: operator.gt,
@@ -30,7 +30,7 @@ COMPARISONS: dict[type, Operation] = {
     sympy.Eq: operator.eq,
     sympy.Ne: operator.ne,
 }
-_BINARY: dict[type, Operation] = {
+_BINARY: dict[type, ArrayOperation] = {
     sympy.Add: operator.add,
     sympy.Mul: operator.mul,
     sympy.And: np.logical_and,
@@ -56,7 +56,7 @@ class Values:
             return scalar(nearest_double(constant))
         return self.arithmetic.array([_enclosed(constant, self.arithmetic.bits)])
 
-    def operation(self, step: TapeStep) -> Operation:
+    def operation(self, step: TapeStep) -> ArrayOperation:
         """Return a step as a function of arrays."""
         node = step.node
         if node.func in _BINARY:
@@ -67,7 +67,7 @@ class Values:
         if node.is_Piecewise:
             return partial(select, self.constant(sympy.nan))
         if node.is_Pow:
-            return self._power(node.exp)
+            return power_to(node.exp)
         if node.func is Phi and self.arithmetic != DOUBLES:
             return lambda z: self.arithmetic.normal_tail(-z)
         if self.arithmetic.in_balls:
@@ -78,7 +78,7 @@ class Values:
             return node.in_doubles
         return self._function(step)
 
-    def _function(self, step: TapeStep) -> Operation:
+    def _function(self, step: TapeStep) -> ArrayOperation:
         """Return the table's form on arrays, or its rewriting, or else what SymPy prints."""
         entry, dummies = FUNCTIONS.get(step.node.func), placeholders(len(step.inputs))
         if entry and (on_arrays := entry.on_arrays()):
@@ -93,11 +93,6 @@ class Values:
             )
         return function
 
-    def _power(self, exponent: Expr) -> Operation:
-        if exponent.is_Rational and exponent.q <= 2 and 0 < abs(exponent.p) <= MAX_REPEATED_FACTORS:
-            return _small_power(exponent.p, exponent.q)
-        return operator.pow
-
 
 def select(default: Array, *branches: Array) -> Array:
     """Return the first value whose condition holds. Values and conditions alternate."""
@@ -107,14 +102,18 @@ def select(default: Array, *branches: Array) -> Array:
     return found
 
 
-def _small_power(numerator: int, denominator: int) -> Callable[[Array, Array], Array]:
-    if (numerator, denominator) == (2, 1):
+def power_to(exponent: Expr) -> Callable[[Array, Array], Array]:
+    """Return a function of a base and this exponent's value. NumPy's is slow at small powers."""
+    if exponent == 2:
         return lambda base, _: base * base
+    top, bottom = (exponent.p, exponent.q) if exponent.is_Rational else (0, 1)
+    if bottom > 2 or not 0 < abs(top) <= MAX_REPEATED_FACTORS:
+        return operator.pow
 
     def power(base: Array, _: Array) -> Array:
-        root = np.sqrt(base) if denominator == 2 else base
-        product = reduce(operator.mul, [root] * abs(numerator))
-        return product if numerator > 0 else 1 / product
+        root = np.sqrt(base) if bottom == 2 else base
+        product = reduce(operator.mul, [root] * abs(top))
+        return product if top > 0 else 1 / product
 
     return power
 

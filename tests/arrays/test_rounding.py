@@ -114,3 +114,38 @@ def test_the_slopes_of_the_beta_tails():
                 lambda a, b, z: (betainc(a, b, z), betainc(b, a, 1 - z)),
                 (a, b, z),
             )
+
+
+@pytest.mark.parametrize(
+    ("formula", "point", "expected"),
+    [
+        (log(x) - y, (5e-324, 0.0), mpmath.log(5) - 324 * mpmath.log(10)),
+        (x / y, (-2e-320, 1e-300), -2e-20),
+        (x - y, (1.0000001e-289, 1e-289), 1e-296),
+        (1 + y / (exp(x) - 1 - x), (1e-13, 1e-31), 1.00002),
+        (sympy.beta(x, y), (365363.0, 2.0), 1 / (365363 * 365364)),
+    ],
+    ids=["subnormal", "negative subnormal", "tiny difference", "pole", "beta"],
+)
+def test_awkward_points_keep_their_digits(formula, point, expected):
+    (found,) = ArrayFormula(formula, [x, y])([point[0]], [point[1]])
+    assert found == pytest.approx(float(expected), rel=1e-12, abs=0)
+
+
+def test_nan_gets_no_case():
+    formula = sympy.Piecewise((x - y, x > y), (sympy.S.Half, True))
+    np.testing.assert_array_equal(
+        ArrayFormula(formula, [x, y])([np.nan, 3, 1], 2), [np.nan, 1, 0.5]
+    )
+
+
+@pytest.mark.parametrize("shape", [2e5, 1e7, 1e9])
+@pytest.mark.parametrize("deviations", [3, 4.6, 20])
+def test_the_lower_gamma_tail_of_a_large_shape(shape, deviations):
+    point = round(shape - deviations * shape**0.5)
+    with mpmath.workdps(40):
+        front = mpmath.exp(shape * mpmath.log(point) - point - mpmath.loggamma(shape + 1))
+        expected = front * mpmath.hyp1f1(1, shape + 1, point, maxterms=10**6)
+    rows = [np.array([shape]), np.array([float(point)])]
+    (value,), (radius,) = ArrayFunction(GammaP(x, y), [x, y]).bounded(rows)
+    assert abs(value - expected) <= radius < 1e-8 * expected
