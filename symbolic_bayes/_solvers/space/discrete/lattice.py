@@ -29,6 +29,7 @@ from ....errors import Undecided
 from ..methods.method import GUARD_BITS
 
 MAX_SIDE = 2000  # values of one coordinate, each of which is a formula to evaluate
+SHORT_SIDE = 8  # so few exact masses take less time than compiling a density
 FIRST_DEPTH = 80  # each tail that is left out is at first under 2**-80
 SPARE_DEPTH = 24  # bits beyond those asked for, as the sum is less than 1
 MAX_DEPTH_FACTOR = 100  # a sum that needs so many times the usual depth may be exactly 0
@@ -69,6 +70,9 @@ def unchanged(value: Value) -> Value:
 
 def masses(law: Univariate, side: range) -> list[Value]:
     """Return the probabilities of some whole numbers."""
+    if isinstance(law, Bernoulli | Categorical) and not law.free_symbols:
+        probabilities = law.probabilities
+        return [from_expr(probabilities.get(k, sympy.S.Zero)) for k in side]
     return [from_expr(law.density(sympy.Integer(k))) for k in side]
 
 

@@ -32,7 +32,6 @@ MAX_OUTCOMES = 3 << 19  # of each half: about a second of work, and some hundred
 MAX_TALLY_ENTRIES = 1 << 21  # outcomes times values; past this, equal features are not counted
 MAX_EXACT_WORK = 600 << 20  # outcomes times the bits of a fraction; past this, balls are quicker
 MAX_IRRATIONAL_TIES = 5000  # each is proved by algebra
-SHORT_SIDE = 8  # so few exact masses take less time than compiling a density
 DISTINCT = 1e-9  # a gap between two log ratios that is no rounding
 ROUNDINGS = 16  # in a sum of logs, beyond one for each value of a feature
 
@@ -217,7 +216,7 @@ def _are_too_long(pairs: Sequence[Sequence[Univariate]], depth: int) -> bool:
     counts = []
     for laws in pairs:
         side = lattice.side_of(laws, depth)
-        if side is not None and len(side) > SHORT_SIDE:
+        if side is not None and len(side) > lattice.SHORT_SIDE:
             null, other = (law.log_densities(np.array([side], float)) for law in laws)
             is_shared = np.isfinite(null) & np.isfinite(other)
             logs = np.sort(other[is_shared] - null[is_shared])

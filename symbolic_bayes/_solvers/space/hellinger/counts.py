@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...._numerics.doubles import Indices
+from ...._exact.quantities import log, sign, to_double
+from ...._numerics.doubles import Doubles, Indices
 from ....distributions.univariate import Univariate
 from ....errors import TooFewDigits
+from ..discrete.lattice import SHORT_SIDE, masses
 from .nodes import NEGLIGIBLE, NodeMasses, masses_of
 
 # Counts are listed until their log probabilities fall so far, if that takes at most so many.
@@ -26,7 +28,7 @@ def listed_counts(
             if last - first > most:
                 break
             counts = np.arange(first, last + 1)
-            logs = np.array([law.log_densities(counts[None]) for law in laws])
+            logs = np.array([_log_masses(law, counts) for law in laws])
             is_shared = np.isfinite(logs).all(axis=0)
             cuts = [place for place, end in ((0, low), (-1, high)) if counts[place] != end]
             if is_shared.any() and (logs[:, cuts] < -depth).all():
@@ -35,6 +37,13 @@ def listed_counts(
                 break
             reach *= 2
     raise TooFewDigits("a count spreads over too many values to list; use error_estimate")
+
+
+def _log_masses(law: Univariate, counts: Doubles) -> Doubles:
+    if len(counts) > SHORT_SIDE:
+        return law.log_densities(counts[None])
+    exact = masses(law, range(int(counts[0]), int(counts[-1]) + 1))
+    return np.array([to_double(log(mass)) if sign(mass) else -np.inf for mass in exact])
 
 
 def evenly_spaced(atoms: NodeMasses) -> NodeMasses:

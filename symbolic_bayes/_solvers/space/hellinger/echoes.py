@@ -6,10 +6,11 @@ for a window that holds none these bounds are added to the error.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Sequence
 
 import numpy as np
 
+from ...._numerics.caching import cached_property
 from ...._numerics.doubles import Doubles
 from ...._numerics.fourier import fourier_sums
 from .coordinate import Coordinate
@@ -23,56 +24,60 @@ SCAN_REACH, MAX_SCAN = 64, 1 << 19  # in windows, and in frequencies
 
 
 class Echoes:
-    """The bounds for one integral, as shares of Chernoff's bound.
+    """The bounds for a window of some ``reach``, as shares of Chernoff's bound, at any level.
 
-    The part of the transform that comes from atoms alone is left out if ``are_atoms_listed``.
+    ``height`` is the most that the coordinates with atoms were seen to give together, from the
+    frequency ``start`` on. What comes from atoms alone is left out if ``are_atoms_listed``.
     """
 
-    def __init__(self, line: SaddleLine, are_atoms_listed: bool) -> None:
-        self.line, self.are_atoms_listed = line, are_atoms_listed
-        self.variances = {part: part.weighing(line.centre).variance for part in line.coordinates}
-        self._with_atoms = [part for part in line.coordinates if len(part.atoms.levels)]
+    def __init__(
+        self, line: SaddleLine, are_atoms_listed: bool, reach: float, start: float, height: float
+    ) -> None:
+        self.line, self.start = line, start
+        self.of_continuous = self._of_continuous(reach)
+        self._unseen, self._crude = 0.0, 0.0
+        with_atoms, first = [part for part in line.coordinates if len(part.atoms.levels)], np.r_[start]
+        if not with_atoms:
+            return
+        ceiling, in_phase = (self._ceiling(own, first)[0] for own in (line.coordinates, with_atoms))
+        if height >= FULL_ECHO * in_phase and (are_atoms_listed or ceiling < UNBLURRED):
+            return
+        self._unseen = 1.0
+        if are_atoms_listed:
+            listed = math.prod(self._atomic_share(part) ** part.count for part in line.coordinates)
+            self._unseen = 1 - listed / ceiling if ceiling > listed else 0.0
+        self._crude = ceiling * start * abs(line.kernel(first)[0]) * math.log(MAX_SCAN)
 
-    def of_continuous(self, reach: float) -> Iterator[float]:
-        """Yield a bound for the first echo of each continuous coordinate that a window misses.
+    def _of_continuous(self, reach: float) -> float:
+        """Bound the first echo of each continuous coordinate that the window misses.
 
         Coordinates that are together too weak to have died within it only blur what it has seen.
         """
-        variance = 0.0
-        for coordinate, own in sorted(self.variances.items(), key=lambda pair: pair[1]):
+        line, variance, missed = self.line, 0.0, []
+        variances = {part: part.weighing(line.centre).variance for part in line.coordinates}
+        for coordinate, own in sorted(variances.items(), key=lambda pair: pair[1]):
             variance += coordinate.count * own
             is_seen = math.sqrt(own) * reach > ECHO_SEEN * DEAD
             if coordinate.is_atomic or is_seen or math.sqrt(variance) * reach < DEAD:
                 continue
-            trough = coordinate.modulus_bound(self.line.centre).trough
+            trough = coordinate.modulus_bound(line.centre).trough
             if reach < ECHO_SEEN * trough < math.inf:
-                t = np.array([2 * trough])
-                yield self.line.width * float(self._ceiling(t)[0] * abs(self.line.kernel(t)[0]))
-
-    def of_atoms(self, start: float, height: float, tolerance: float) -> float:
-        """Return a bound for the atoms' echoes from a frequency on; 0 if the window shows them.
-
-        ``height`` is the most that the coordinates with atoms were seen to give together there.
-        """
-        if not self._with_atoms:
+                missed.append(2 * trough)
+        if not missed:
             return 0.0
-        line, first = self.line, np.array([start])
-        ceiling = float(self._ceiling(first)[0])
-        if self.are_atoms_listed:
-            listed = math.prod(self._atomic_share(part) ** part.count for part in self.variances)
-            unlisted = 1 - listed / ceiling if ceiling > listed else 0.0
-        else:
-            unlisted = 1.0
-        in_phase = math.prod(float(self._own_ceiling(part, first)[0]) for part in self._with_atoms)
-        if height >= FULL_ECHO * in_phase and (self.are_atoms_listed or ceiling < UNBLURRED):
-            return 0.0
-        crude = unlisted * ceiling * start * abs(line.kernel(first)[0]) * math.log(MAX_SCAN)
-        return crude if crude < tolerance else unlisted * self._scanned(start)
+        t = np.array(missed)
+        return line.width * float(self._ceiling(line.coordinates, t) @ np.abs(line.kernel(t)))
 
-    def _scanned(self, start: float) -> float:
-        """Integrate a bound on the modulus far out, and allow for a lattice even finer."""
+    def of_atoms(self, tolerance: float) -> float:
+        """Bound the atoms' echoes, crudely if that is within a tolerance; 0 if they were seen."""
+        crude = float(self._unseen * self._crude)
+        return crude if crude <= tolerance else float(self._unseen * self._scanned)
+
+    @cached_property
+    def _scanned(self) -> float:
+        """The integral of a bound on the modulus far out, allowing for a lattice even finer."""
         line, step = self.line, 1 / math.sqrt(self.line.moments.variance)
-        first = int(start / step)
+        first = int(self.start / step)
         indices = np.arange(first, max(min(SCAN_REACH * (first + 1), MAX_SCAN), 2 * first))
         t = step * indices.astype(float)
         heights = np.abs(line.kernel(t)) * (step / math.pi)
@@ -81,18 +86,18 @@ class Echoes:
             if len(part.atoms.levels):
                 own += np.abs(fourier_sums(*part.atomic_part(line.centre), step, indices))
             heights *= own.clip(max=1) ** part.count
-        finer = 2 * step * float(self._ceiling(t[-1:])[0] * abs(line.kernel(t[-1:])[0]))
+        last = t[-1:]
+        finer = 2 * step * float(self._ceiling(line.coordinates, last) @ np.abs(line.kernel(last)))
         return float(heights.sum() + heights[len(t) // 2 :].sum()) + finer
 
     def _atomic_share(self, coordinate: Coordinate) -> float:
         return float(coordinate.atomic_part(self.line.centre)[1].sum())
 
-    def _own_ceiling(self, coordinate: Coordinate, t: Doubles) -> Doubles:
-        """Return the most that a coordinate's observations give to |M|/M(c) from each t on."""
-        if coordinate.is_atomic:
-            return np.ones(len(t))
-        once = self._atomic_share(coordinate) + coordinate.modulus_bound(self.line.centre).at(t)
-        return once.clip(max=1) ** coordinate.count
-
-    def _ceiling(self, t: Doubles) -> Doubles:
-        return np.prod([self._own_ceiling(part, t) for part in self.variances], axis=0)
+    def _ceiling(self, coordinates: Sequence[Coordinate], t: Doubles) -> Doubles:
+        """Return the most that some coordinates give to |M|/M(c) from each t on."""
+        found = np.ones(len(t))
+        for part in coordinates:
+            if not part.is_atomic:
+                once = self._atomic_share(part) + part.modulus_bound(self.line.centre).at(t)
+                found *= once.clip(max=1) ** part.count
+        return found

@@ -12,14 +12,13 @@ from ...._numerics.caching import cached_property
 from .atoms import LEAST_SHARE, Atoms
 from .coordinate import Coordinate
 from .majorants import between_majorants, expected_error
-from .saddle import Alias, SaddleLine
+from .saddle import SPARE_STEP, Alias, SaddleLine
 from .sieve import SparseTransform, furthest, sieved
-from .windowed import WindowedSum
+from .windowed import WindowedSum, Windows
 
 MAX_PAIRS = 1 << 21  # of atoms that are added for one list, in about a fifth of a second
 PAIRS_IN_WORK = 3  # for each half of a longer list
 LEAST_REACH = 200  # in widths of the integrand
-SPARE_STEP = 0.9  # a slightly shorter step lets one spectrum serve the levels round about
 ROUNDED = 1e-13  # a relative error that the majorants never beat
 WORTH_TRYING = 3  # times narrower
 HOPELESS, HOPELESS_WORK = 4, 7e5  # an accuracy so many times too fine gets under a second
@@ -31,6 +30,7 @@ class TiltedSum:
 
     def __init__(self, coordinates: Sequence[Coordinate], c: float) -> None:
         self.coordinates, self.c = coordinates, c
+        self.windows: Windows = {}
         self._halves: Atoms | None = None
         self._halves_work = 0.0
         self._spectrum: SparseTransform | None = None
@@ -83,7 +83,7 @@ class ProductIntegral:
 
     @cached_property
     def _windows(self) -> WindowedSum:
-        return WindowedSum(self.line, self._atoms)
+        return WindowedSum(self.line, self._atoms, self.tilted.windows)
 
     @cached_property
     def _aliases(self) -> list[Alias]:

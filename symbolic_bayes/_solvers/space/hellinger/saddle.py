@@ -28,6 +28,7 @@ NEAR_SADDLE = 0.02  # in the log of the integrand; any point so near serves as w
 MAX_EXPONENT = 1e11  # a saddle beyond it shows a level outside the range of the log ratio
 DEPTH = 37.0  # the log of how far the trapezoid rule's aliases are pushed down
 DEVIATIONS = 8  # of a normal log ratio, at which its density has fallen about so far
+SPARE_STEP = 0.9  # a slightly shorter step lets one spectrum serve the levels round about
 
 
 class Alias(NamedTuple):

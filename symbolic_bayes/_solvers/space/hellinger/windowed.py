@@ -13,21 +13,68 @@ from ...._numerics.fourier import RATIO, fourier_sums, windowed_sum
 from .atoms import Atoms
 from .coordinate import WORK_OF_A_FREQUENCY, powers_of
 from .echoes import Echoes
-from .saddle import SaddleLine
+from .saddle import SPARE_STEP, SaddleLine
 
 FIRST_REACH, GROWTH = 110, 2.5  # of the window: in widths of the integrand, and at each try
-ROUGH = 1e-6  # an accuracy that half that window gives, with no care for rounding
+ROUGH = 1e-6  # an accuracy that a shorter first window gives, with no care for rounding
 NOISE = 4  # times the last change, where the echoes of counts make the changes erratic
 BLURRED = 8  # a reach times a deviation, from which a window ends where a normal transform does
 FREE_WORK = 10_000  # for each coordinate; less than compiling its densities costs
 
 
-class WindowedSum:
-    """The integral on a line. Any ``atoms`` are added up, and taken out of the transform."""
+class Window:
+    """The terms of the sum up to a reach. Only their phases depend on the level.
 
-    def __init__(self, line: SaddleLine, atoms: Atoms | None) -> None:
-        self.line, self.atoms = line, atoms
-        self._echoes = Echoes(line, atoms is not None)
+    Any ``atoms`` are taken out of the transform, to be added up.
+    """
+
+    def __init__(
+        self, line: SaddleLine, atoms: Atoms | None, step: float, reach: float, is_careful: bool
+    ) -> None:
+        self.atoms, self.step, self.is_careful = atoms, step, is_careful
+        c, indices = line.centre, np.arange(int(reach / step) + 1)
+        t, half = step * indices, len(indices) // 2
+        with_atoms = [part for part in line.coordinates if len(part.atoms.levels)]
+        others = [part for part in line.coordinates if not len(part.atoms.levels)]
+        atomic, smooth = (
+            powers_of(parts, c, step, len(t), is_careful) for parts in (with_atoms, others)
+        )
+        self.log_value, ratios = atomic.log_value + smooth.log_value, atomic.ratios * smooth.ratios
+        kernel = line.kernel(t) * (step / math.pi)
+        kernel[0] /= 2
+        sizes = np.abs(ratios * kernel)[:half]
+        errors = atomic.errors + smooth.errors + EPSILON * (2 + abs(self.log_value))
+        self.rounding = float(sizes @ errors[:half])
+        self.rounding_per_level = EPSILON * float(sizes @ np.hypot(c, t[:half]))
+        if atoms is not None:
+            shares = np.exp(atoms.first.tilted(c) - self.log_value)
+            ratios -= fourier_sums(atoms.first.levels, shares, step, indices)
+        self.terms = ratios * kernel
+        self.noise = NOISE if any(part.is_atomic for part in with_atoms) else 1
+        start = int(half / RATIO)  # the last two windows differ most from here to the middle
+        height = float(np.abs(atomic.ratios[start:half]).max())
+        self.echoes = Echoes(line, atoms is not None, reach, step * start, height)
+
+    def integral(self, line: SaddleLine) -> tuple[arb, bool]:
+        """Enclose the integral at a level. Also return whether a longer window would not help."""
+        phases = np.exp(-1j * (self.step * np.arange(len(self.terms))) * line.level)
+        value, error = windowed_sum(self.terms * phases)
+        rounding = self.rounding + self.rounding_per_level * abs(line.level)
+        error = self.noise * error + self.echoes.of_continuous
+        error += self.echoes.of_atoms(max(error, rounding) / 2)
+        unit = (self.log_value - arb(line.centre) * line.level).exp()
+        listed = arb(0) if self.atoms is None else self.atoms.integral(line)
+        return listed + arb(value, error + rounding) * unit, self.is_careful and error <= rounding
+
+
+Windows = dict[tuple[tuple[int, ...], float], Window]  # by the poles and the reach
+
+
+class WindowedSum:
+    """The integral on a line. The ``windows`` are shared with the other levels on that line."""
+
+    def __init__(self, line: SaddleLine, atoms: Atoms | None, windows: Windows) -> None:
+        self.line, self.atoms, self.windows = line, atoms, windows
         self._best = arb(0.5, 0.5) * arb(line.log_bound + 1).exp()
         self._reach, self.is_at_rounding = 0.0, False
 
@@ -38,14 +85,22 @@ class WindowedSum:
     def enclose(self, accuracy: float, max_work: float) -> arb:
         """Lengthen the window until the relative error is within an accuracy, or work runs out."""
         is_careful = accuracy <= ROUGH
-        first = FIRST_REACH * self.line.width * (1 if is_careful else 0.5)
+        first = FIRST_REACH * self.line.width / (1 if is_careful else GROWTH)
         while not self.is_at_rounding and self._best.rad() > accuracy * abs(self._best.mid()):
             reach = self._reach * GROWTH or first
             if not self._step or not self._work(reach) <= max_work:
                 break
-            self._reach, found = reach, self._integral(reach, is_careful)
-            self._best = min(self._best, found, key=arb.rad)
+            found, self.is_at_rounding = self._window(reach, is_careful).integral(self.line)
+            self._reach, self._best = reach, min(self._best, found, key=arb.rad)
         return self._best
+
+    def _window(self, reach: float, is_careful: bool) -> Window:
+        key = self.line.poles, reach
+        known = self.windows.get(key)
+        if known is None or known.step > self._step or (is_careful and not known.is_careful):
+            step = SPARE_STEP * self._step
+            known = self.windows[key] = Window(self.line, self.atoms, step, reach, is_careful)
+        return known
 
     def can_blur(self, max_work: float) -> bool:
         """Whether the continuous coordinates die within the longest window that some work gives."""
@@ -58,35 +113,3 @@ class WindowedSum:
         c, size = self.line.centre, reach / self._step
         each = (part.work(c, reach) + part.frequency_work * size for part in self.line.coordinates)
         return max(sum(max(work - FREE_WORK, 0) for work in each), WORK_OF_A_FREQUENCY * size)
-
-    def _integral(self, reach: float, is_careful: bool) -> arb:
-        line, step = self.line, self._step
-        c, indices = line.centre, np.arange(int(reach / step) + 1)
-        t, half = step * indices, len(indices) // 2
-        with_atoms = [part for part in line.coordinates if len(part.atoms.levels)]
-        others = [part for part in line.coordinates if not len(part.atoms.levels)]
-        atomic, smooth = (
-            powers_of(parts, c, step, len(t), is_careful) for parts in (with_atoms, others)
-        )
-        log_value, ratios = atomic.log_value + smooth.log_value, atomic.ratios * smooth.ratios
-        errors = atomic.errors + smooth.errors
-        errors += EPSILON * (2 + abs(log_value) + np.hypot(c, t) * abs(line.level))
-        kernel = np.exp(-1j * t * line.level) * line.kernel(t) * (step / math.pi)
-        kernel[0] /= 2
-        rounding = float(np.abs(ratios * kernel)[:half] @ errors[:half])
-        listed = arb(0)
-        if self.atoms is not None:
-            listed, masses = self.atoms.integral(line), self.atoms.first
-            ratios -= fourier_sums(
-                masses.levels, np.exp(masses.tilted(c) - log_value), step, indices
-            )
-        value, error = windowed_sum(ratios * kernel)
-        if any(part.is_atomic for part in with_atoms):
-            error *= NOISE
-        # The last two windows differ most between these frequencies.
-        start = int(half / RATIO)
-        height = float(np.abs(atomic.ratios[start:half]).max())
-        error += sum(self._echoes.of_continuous(reach))
-        error += self._echoes.of_atoms(step * start, height, max(error, rounding) / 2)
-        self.is_at_rounding = is_careful and error <= rounding
-        return listed + arb(value, error + rounding) * (log_value - arb(c) * line.level).exp()

@@ -122,6 +122,13 @@ class Method(ABC):
         return type(self), (self.classes, self.rule)
 
 
+class Structured(Method):
+    """``attempt`` finds a pattern and hands it to the constructor, also after pickling."""
+
+    def __reduce__(self) -> tuple[Callable[..., Method | None], tuple[object, ...]]:
+        return self.attempt, (self.classes, self.rule)
+
+
 def _sum_of(method: Method, terms: list[tuple[int, int, Expr]], bits: int) -> arb:
     weights = np.full(method.rule.costs.shape, ZERO, object)
     for i, j, weight in terms:

@@ -26,9 +26,8 @@ from ..patterns.factoring import Factoring, factoring_of
 from ..patterns.plain_error import as_multiple_of_error, plain_rule
 from ..reduction import coincide
 from ..rule import Rule
-from .method import GUARD_BITS, Method, settled
+from .method import GUARD_BITS, Method, Structured, settled
 from .smaller import SmallerProblem, applicable
-from .structured import Structured
 
 SPARE_BITS = 3  # a product of two balls is less accurate than either
 TINY = arb(2) ** -10_000  # a smaller error is lost in 1 - (1 - error) at any usual precision

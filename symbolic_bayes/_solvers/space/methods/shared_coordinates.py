@@ -12,9 +12,8 @@ from ...._numerics.status import Status
 from ....distributions.distribution import Distribution
 from ..patterns.blocks import blocks_of, marginals
 from ..rule import Rule
-from .method import Method
+from .method import Method, Structured
 from .smaller import OneCoordinate, SmallerProblem
-from .structured import Structured
 
 
 class DifferingCoordinate(OneCoordinate):

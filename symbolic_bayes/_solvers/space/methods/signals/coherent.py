@@ -22,8 +22,7 @@ from ...patterns.plain_error import all_equal
 from ...reduction import coincide
 from ...rule import Rule
 from ..constant import ConstantDecision
-from ..method import Method
-from ..structured import Structured
+from ..method import Method, Structured
 
 MIN_SIGNALS = 4  # fewer lie in a plane, where the error has a closed form
 SAME, ORTHOGONAL, OPPOSITE = 0, 1, 2  # each is the squared distance in units of 2*height**2

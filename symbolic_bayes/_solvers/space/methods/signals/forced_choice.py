@@ -39,8 +39,7 @@ from ...discrete.lattice import Number
 from ...patterns.blocks import blocks_of, marginals
 from ...patterns.plain_error import all_equal
 from ...rule import Rule
-from ..method import Method
-from ..structured import Structured
+from ..method import Method, Structured
 from .ratio_laws import ContinuousRatio, closed_form, flat_atoms
 from .ties import Level, any_rival_wins, levels_of, rival_wins
 
