@@ -19,6 +19,7 @@ LONG_WORK = 5e8  # from which the points grow by a quarter at most
 # In more dimensions Sobol points are slow to scramble and no better than random ones.
 MAX_SOBOL_DIMENSION = 500
 FIRST_WIDE_POINTS, MAX_WIDE_WORK = 16, 3e8
+SPARE_TOLERANCE = 2  # on one that is suggested, for its rounding and for bad luck
 HALF_CELL = 2.0**-31  # SciPy's points are multiples of 2**-30, and one may be 0
 STOPPING_BIAS = 1.1  # stopping at the first small spread favours luck, and this makes up for it
 
@@ -70,13 +71,10 @@ def average(
     is_wide = dimension > MAX_SOBOL_DIMENSION
     sources = [_source(dimension, stream) for stream in rng.spawn(SCRAMBLINGS)]
     block, sums, count = points_at_once(cost), np.zeros(SCRAMBLINGS), 0
-    first_points = FIRST_WIDE_POINTS if is_wide else FIRST_POINTS
+    fresh = FIRST_WIDE_POINTS if is_wide else FIRST_POINTS
     max_work = min(max_work, MAX_WIDE_WORK) if is_wide else max_work
     with Progress("simulation") as bar:
         while True:
-            fresh = max(count, first_points)  # doubling keeps the balance of the points
-            if count * SCRAMBLINGS * cost > LONG_WORK:  # but would waste seconds
-                fresh = 1 << max(count.bit_length() - 3, 0)
             step = min(fresh, block)
             together = min(block // step, SCRAMBLINGS)
             for first in range(0, SCRAMBLINGS, together):
@@ -91,16 +89,24 @@ def average(
             mean, points = float(sums.mean() / count), count * SCRAMBLINGS
             spread = _deviation(sums) / count / math.sqrt(SCRAMBLINGS)
             error = math.hypot(STOPPING_BIAS * spread, bound / points)
-            wanted, wished = goal.at(mean), goal.wish * abs(goal.offset + mean)
+            fresh = count  # doubling keeps the balance of the points
+            if points * cost > LONG_WORK:  # but would waste seconds
+                fresh = 1 << max(count.bit_length() - 3, 0)
+            is_met = goal.is_met(mean, error)
+            wanted = goal.wish * abs(goal.offset + mean) if is_met else goal.at(mean)
             if error <= wanted:
-                if error <= wished or _work_for(wished, error, points * cost, is_wide) > WISH_WORK:
-                    return mean, error
-            elif _work_for(wanted, error, points * cost, is_wide) > max_work:
-                raise Undecided(
-                    f"a standard error of {wanted + goal.spent:.2g} is past the work limit; so far "
-                    f"the estimate is {goal.offset + mean:.6g} with {error + goal.spent:.2g}. "
-                    "Ask for a larger tolerance"
-                )
+                return mean, error
+            growth = max(1 + fresh / count, _least_growth(wanted, error, is_wide))
+            if growth * points * cost <= (WISH_WORK if is_met else max_work):
+                continue
+            if is_met:
+                return mean, error
+            reachable = error * min(1, math.sqrt(points * cost / max_work)) + goal.spent
+            raise Undecided(
+                f"a standard error of {wanted + goal.spent:.2g} is past the work limit; so far "
+                f"the estimate is {goal.offset + mean:.6g} with {error + goal.spent:.2g}. "
+                f"Ask for a larger tolerance, such as {SPARE_TOLERANCE * reachable:.1g}"
+            )
 
 
 def _source(dimension: int, rng: np.random.Generator) -> Callable[[int], Doubles]:
@@ -113,12 +119,12 @@ def _source(dimension: int, rng: np.random.Generator) -> Callable[[int], Doubles
     return lambda count: engine.random(count) + HALF_CELL
 
 
-def _work_for(wanted: float, error: float, work: float, is_wide: bool) -> float:
-    """Return the least work that may bring an error down to one that is wanted."""
+def _least_growth(wanted: float, error: float, is_wide: bool) -> float:
+    """Return the least factor on the points that may bring an error down to one that is wanted."""
     if not (wanted > 0 and math.isfinite(error)):
         return math.inf
     shortfall = error / wanted
-    return work * max(2, shortfall * shortfall if is_wide else shortfall)
+    return shortfall * shortfall if is_wide else shortfall
 
 
 def _deviation(values: Doubles) -> float:

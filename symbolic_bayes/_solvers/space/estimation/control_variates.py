@@ -25,6 +25,7 @@ SIZES = 2, 3
 PILOT_POINTS = 1 << 13  # that fit the coefficients; they are then discarded, so there is no bias
 # In the units of ``sobol.MAX_WORK``. Less than a fifth of a second is not worth saving.
 TRIPLE_WORK, LEAST_WORK = 3e5, 1e7
+NORMAL_SPEED = 1.75  # normal classes do so many times the usual work in a minute
 SPARE_BITS = 5  # the exact terms are found to a small part of the standard error
 
 
@@ -64,7 +65,8 @@ class ControlVariates:
         known = self.method.sum_of_terms(dict(zip(SIZES, factors.tolist())), bits)
         offset, radius = float(known.mid()), float(known.rad())
         rest = partial(_by_rank, lost - factors @ controls)
-        value, error = self.proposal.average(rest, goal._replace(offset=offset, spent=radius), rng)
+        goal = goal._replace(offset=offset, spent=radius)
+        value, error = self.proposal.average(rest, goal, rng, NORMAL_SPEED * MAX_WORK)
         return offset + value, error + radius
 
 

@@ -86,6 +86,12 @@ class Atoms:
         """Enclose the null's mass of the atoms at the level."""
         return self._mass(line, 0, is_tied=True)
 
+    def total(self, truth: int) -> arb:
+        """Enclose a class's mass of all the atoms."""
+        lists = (own[truth] for own in (self.first, self.second))
+        first, second = (weighted_sum(logs, np.ones(len(logs))) for logs in lists)
+        return first * second * arb(1, MARGIN * self.rounding)
+
     def drift(self, line: SaddleLine, coordinates: Sequence[Coordinate]) -> float:
         """Return how far rounding may have moved an atom of some coordinates from the level."""
         own = sum(part.count * part.rounding(line.centre) for part in coordinates)

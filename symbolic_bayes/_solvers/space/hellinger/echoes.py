@@ -36,7 +36,10 @@ class Echoes:
         self.line, self.start = line, start
         self.of_continuous = self._of_continuous(reach)
         self._unseen, self._crude = 0.0, 0.0
-        with_atoms, first = [part for part in line.coordinates if len(part.atoms.levels)], np.r_[start]
+        with_atoms, first = (
+            [part for part in line.coordinates if len(part.atoms.levels)],
+            np.r_[start],
+        )
         if not with_atoms:
             return
         ceiling, in_phase = (self._ceiling(own, first)[0] for own in (line.coordinates, with_atoms))

@@ -12,7 +12,7 @@ from ...._numerics.caching import cached_property
 from .atoms import LEAST_SHARE, Atoms
 from .coordinate import Coordinate
 from .majorants import between_majorants, expected_error
-from .saddle import SPARE_STEP, Alias, SaddleLine
+from .saddle import SPARE_STEP, SaddleLine
 from .sieve import SparseTransform, furthest, sieved
 from .windowed import WindowedSum, Windows
 
@@ -85,10 +85,6 @@ class ProductIntegral:
     def _windows(self) -> WindowedSum:
         return WindowedSum(self.line, self._atoms, self.tilted.windows)
 
-    @cached_property
-    def _aliases(self) -> list[Alias]:
-        return self.line.aliases(may_pass_poles=True)
-
     @property
     def tied(self) -> arb:
         """The null's mass of the listed atoms at the level."""
@@ -124,7 +120,7 @@ class ProductIntegral:
         return self._bounds
 
     def _furthest(self, max_work: float) -> float:
-        step = SPARE_STEP * self.line.step(self._aliases)
+        step = SPARE_STEP * self.line.step
         return furthest(self.line.coordinates, self.line.centre, step, max_work)
 
     def _least_error(self, max_work: float) -> float:
@@ -151,8 +147,8 @@ class ProductIntegral:
     def _narrow_to(self, reach: float, max_work: float) -> None:
         line, reach = self.line, min(reach, self._furthest(max_work))
         if reach > self._reach and reach >= LEAST_REACH * line.width:
-            spectrum = self.tilted.spectrum(line.step(self._aliases), reach, max_work)
-            found, self._is_at_rounding = between_majorants(line, spectrum, self._aliases)
+            spectrum = self.tilted.spectrum(line.step, reach, max_work)
+            found, self._is_at_rounding = between_majorants(line, spectrum)
             self._reach, self._bounds = reach, min(self._bounds, found, key=arb.rad)
 
 

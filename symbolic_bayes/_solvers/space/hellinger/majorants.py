@@ -8,13 +8,14 @@ polynomials are the extremal ones of ``_numerics.fourier``.
 """
 
 import math
+from functools import partial
 
 import numpy as np
 
 from ...._numerics import EPSILON, arb
 from ...._numerics.fourier import MAX_CORRECTION
 from .coordinate import shared_mass
-from .saddle import DEPTH, Alias, SaddleLine
+from .saddle import DEPTH, SaddleLine
 from .sieve import SparseTransform
 
 SPARE = 1.5  # on the width of the bounds that a normal log ratio would have
@@ -28,10 +29,8 @@ def expected_error(line: SaddleLine, reach: float) -> float:
     return SPARE * error / line.share_of_bound
 
 
-def between_majorants(
-    line: SaddleLine, spectrum: SparseTransform, aliases: list[Alias]
-) -> tuple[arb, bool]:
-    """Enclose an integral, from a spectrum whose step makes some aliases negligible.
+def between_majorants(line: SaddleLine, spectrum: SparseTransform) -> tuple[arb, bool]:
+    """Enclose an integral, from a spectrum whose step is no longer than the line's.
 
     Also return whether rounding makes up most of the radius, so that a longer one would not help.
     """
@@ -54,7 +53,7 @@ def between_majorants(
     radius = abs(terms.real @ spread) + _smooth_tail(line, reach) + rounding + dropped + aliased
     found = arb(float((terms * kernel).real.sum()), float(radius))
     found *= (spectrum.log_value - arb(c) * line.level).exp()
-    found -= _passed_poles(line, aliases, 2 * math.pi / spectrum.step)
+    found -= line.passed_poles(spectrum.step, partial(shared_mass, line.coordinates))
     return found, bool(2 * rounding > radius)
 
 
@@ -66,14 +65,3 @@ def _smooth_tail(line: SaddleLine, reach: float) -> float:
     else:
         rest = abs(sum(distances)) + abs(math.prod(distances)) / reach
     return rest / (math.pi * reach**2)
-
-
-def _passed_poles(line: SaddleLine, aliases: list[Alias], period: float) -> arb:
-    """Return the aliases that come from the poles between the two exponents: geometric series."""
-    left, right = aliases
-    found = arb(0)
-    for pole in line.poles:
-        if left.exponent < pole < right.exponent:
-            ratio = (arb(1, 4 * EPSILON) * period * abs(line.centre - pole)).expm1()
-            found += line.residue(pole) * shared_mass(line.coordinates, pole) / ratio
-    return found

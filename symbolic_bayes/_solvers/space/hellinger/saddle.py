@@ -11,12 +11,12 @@ each up to its sign. At the saddle point nothing cancels, so the accuracy is rel
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ...._numerics import arb
+from ...._numerics import EPSILON, arb
 from ...._numerics.caching import cached_property
 from ...._numerics.doubles import Complexes, Doubles
 from ...._numerics.roots import NewtonSearch
@@ -28,6 +28,7 @@ NEAR_SADDLE = 0.02  # in the log of the integrand; any point so near serves as w
 MAX_EXPONENT = 1e11  # a saddle beyond it shows a level outside the range of the log ratio
 DEPTH = 37.0  # the log of how far the trapezoid rule's aliases are pushed down
 DEVIATIONS = 8  # of a normal log ratio, at which its density has fallen about so far
+LONG_PERIOD = 12  # in deviations; a normal log ratio needs about 9
 SPARE_STEP = 0.9  # a slightly shorter step lets one spectrum serve the levels round about
 
 
@@ -150,19 +151,18 @@ class SaddleLine:
         side = 1 if pole < self.centre else -1
         return side * self.sign * gaps * arb(-pole * self.level).exp()
 
-    def aliases(self, may_pass_poles: bool) -> list[Alias]:
-        """Return the aliases of the trapezoid rule from the left and from the right.
+    @cached_property
+    def _aliases(self) -> list[Alias]:
+        """The aliases of the trapezoid rule from the left and from the right.
 
-        The period is shorter if an exponent passes poles, whose share must then be taken off.
+        Their period may be much shorter if the exponent passes poles.
         """
-        found = []
+        found, deviation = [], math.sqrt(self.moments.variance)
         for side, end in zip((-1, 1), self.ends):
             is_near = abs(end - self.centre) < 4 * DEVIATIONS * self.width
-            first = end if is_near else self.centre + side * DEVIATIONS * self.width
-            alias = self._alias(first)
-            if may_pass_poles and self.moments.variance > 0:
-                shift = DEVIATIONS / math.sqrt(self.moments.variance)
-                alias = min(alias, self._alias(self.centre + side * shift))
+            alias = self._alias(end if is_near else self.centre + side * DEVIATIONS * self.width)
+            if 0 < LONG_PERIOD * deviation < alias.period:
+                alias = min(alias, self._alias(self.centre + side * DEVIATIONS / deviation))
             found.append(alias)
         return found
 
@@ -180,6 +180,20 @@ class SaddleLine:
                 break
         return best
 
-    def step(self, aliases: Sequence[Alias]) -> float:
-        """Return the step in t that makes some aliases negligible; 0 if none does."""
-        return 2 * math.pi / max(1 / self.width, *(alias.period for alias in aliases))
+    @cached_property
+    def step(self) -> float:
+        """The step in t that leaves only the aliases of ``passed_poles``; 0 if none does."""
+        return 2 * math.pi / max(1 / self.width, *(alias.period for alias in self._aliases))
+
+    def passed_poles(self, step: float, mass: Callable[[int], arb]) -> arb:
+        """Return what the poles add to the trapezoid rule, given each class's whole mass.
+
+        The aliases of a pole between the two exponents are a geometric series.
+        """
+        (left, right), period = self._aliases, arb(1, 4 * EPSILON) * (2 * math.pi / step)
+        found = arb(0)
+        for pole in self.poles:
+            if left.exponent < pole < right.exponent:
+                ratio = (period * abs(self.centre - pole)).expm1()
+                found += self.residue(pole) * mass(pole) / ratio
+        return found

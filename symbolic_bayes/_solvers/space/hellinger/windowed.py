@@ -4,14 +4,14 @@ A transform from nodes cannot be continued off the line, as ``rays`` would need.
 """
 
 import math
+from functools import partial
 
 import numpy as np
 
 from ...._numerics import EPSILON, arb
-from ...._numerics.caching import cached_property
 from ...._numerics.fourier import RATIO, fourier_sums, windowed_sum
 from .atoms import Atoms
-from .coordinate import WORK_OF_A_FREQUENCY, powers_of
+from .coordinate import WORK_OF_A_FREQUENCY, powers_of, shared_mass
 from .echoes import Echoes
 from .saddle import SPARE_STEP, SaddleLine
 
@@ -63,8 +63,11 @@ class Window:
         error = self.noise * error + self.echoes.of_continuous
         error += self.echoes.of_atoms(max(error, rounding) / 2)
         unit = (self.log_value - arb(line.centre) * line.level).exp()
-        listed = arb(0) if self.atoms is None else self.atoms.integral(line)
-        return listed + arb(value, error + rounding) * unit, self.is_careful and error <= rounding
+        found = arb(value, error + rounding) * unit
+        found -= line.passed_poles(self.step, partial(shared_mass, line.coordinates))
+        if self.atoms is not None:
+            found += self.atoms.integral(line) + line.passed_poles(self.step, self.atoms.total)
+        return found, self.is_careful and error <= rounding
 
 
 Windows = dict[tuple[tuple[int, ...], float], Window]  # by the poles and the reach
@@ -78,17 +81,13 @@ class WindowedSum:
         self._best = arb(0.5, 0.5) * arb(line.log_bound + 1).exp()
         self._reach, self.is_at_rounding = 0.0, False
 
-    @cached_property
-    def _step(self) -> float:
-        return self.line.step(self.line.aliases(may_pass_poles=False))
-
     def enclose(self, accuracy: float, max_work: float) -> arb:
         """Lengthen the window until the relative error is within an accuracy, or work runs out."""
         is_careful = accuracy <= ROUGH
         first = FIRST_REACH * self.line.width / (1 if is_careful else GROWTH)
         while not self.is_at_rounding and self._best.rad() > accuracy * abs(self._best.mid()):
             reach = self._reach * GROWTH or first
-            if not self._step or not self._work(reach) <= max_work:
+            if not self.line.step or not self._work(reach) <= max_work:
                 break
             found, self.is_at_rounding = self._window(reach, is_careful).integral(self.line)
             self._reach, self._best = reach, min(self._best, found, key=arb.rad)
@@ -97,8 +96,8 @@ class WindowedSum:
     def _window(self, reach: float, is_careful: bool) -> Window:
         key = self.line.poles, reach
         known = self.windows.get(key)
-        if known is None or known.step > self._step or (is_careful and not known.is_careful):
-            step = SPARE_STEP * self._step
+        if known is None or known.step > self.line.step or (is_careful and not known.is_careful):
+            step = SPARE_STEP * self.line.step
             known = self.windows[key] = Window(self.line, self.atoms, step, reach, is_careful)
         return known
 
@@ -106,10 +105,10 @@ class WindowedSum:
         """Whether the continuous coordinates die within the longest window that some work gives."""
         continuous = (part for part in self.line.coordinates if not part.is_atomic)
         variance = sum(part.count * part.weighing(self.line.centre).variance for part in continuous)
-        return math.sqrt(variance) * self._step * max_work / WORK_OF_A_FREQUENCY > BLURRED
+        return math.sqrt(variance) * self.line.step * max_work / WORK_OF_A_FREQUENCY > BLURRED
 
     def _work(self, reach: float) -> float:
         """Return the nodes and frequencies that a window takes, beyond what any coordinate may."""
-        c, size = self.line.centre, reach / self._step
+        c, size = self.line.centre, reach / self.line.step
         each = (part.work(c, reach) + part.frequency_work * size for part in self.line.coordinates)
         return max(sum(max(work - FREE_WORK, 0) for work in each), WORK_OF_A_FREQUENCY * size)
