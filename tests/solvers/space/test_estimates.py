@@ -8,6 +8,7 @@ from sympy import Matrix, Rational, diag, eye, ones
 
 import symbolic_bayes as sb
 from symbolic_bayes import MultivariateNormal, MultivariateT, Problem
+from symbolic_bayes._solvers.space import sobol
 from symbolic_bayes._solvers.space.estimation import simulation
 
 MEANS = [Matrix([0, 0, 0]), Matrix([1, 1, 1])]
@@ -155,3 +156,14 @@ def test_too_many_distinct_coordinates_are_refused():
     classes = [sb.Independent([sb.Logistic(k, s) for k in range(400)]) for s in (1, 2, 3)]
     with pytest.raises(sb.Undecided, match="too large to simulate"):
         Problem(classes).error_estimate()
+
+
+def test_a_refusal_names_a_tolerance_that_can_be_had():
+    def average(tolerance):
+        goal, rng = sobol.Goal(tolerance), np.random.default_rng(0)
+        return sobol.average(lambda u: 1.0 * (u.sum(axis=0) > 4), 8, 1.0, 1, goal, rng, 1e5)
+
+    with pytest.raises(sb.Undecided, match="such as") as refusal:
+        average(1e-7)
+    suggested = float(str(refusal.value).split()[-1])
+    assert average(suggested)[1] <= suggested

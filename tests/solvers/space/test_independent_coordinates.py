@@ -9,7 +9,7 @@ from sympy import N, Rational
 
 import symbolic_bayes as sb
 from symbolic_bayes import Independent, Problem
-from symbolic_bayes._numerics import to_float
+from symbolic_bayes._numerics import arb, precision, to_float
 from symbolic_bayes._solvers.space.methods.independent_coordinates import IndependentCoordinates
 from symbolic_bayes._solvers.space.methods.iterated.integral import integrate
 from symbolic_bayes._solvers.space.rule import rule_of
@@ -135,3 +135,11 @@ def test_a_demand_says_how_many_digits_there_are():
 def test_the_lesson_names_the_transform():
     problem = Problem([sb.Logistic(0, 1), sb.Logistic(1, 1)]).repeated(5)
     assert "Fourier inversion" in str(sb.explain(problem))
+
+
+def test_far_in_a_tail_the_rounding_of_a_coefficient_is_allowed_for():
+    problem = Problem([sb.Normal(0, 1), sb.Normal(0, 1.00095)], [0.95, 0.05]).repeated(10)
+    rule = rule_of(problem.spec)
+    found = IndependentCoordinates(problem.classes, rule).enclose(rule.single(0, 1), 30)
+    with precision(100):
+        assert found.contains(arb(str(N(problem.confusion[0, 1], 20))))

@@ -180,3 +180,11 @@ def test_echoes_of_counts_outlast_a_transform_that_dies_slowly():
 def test_a_demand_past_the_majorants_says_how_many_digits_there_are():
     with pytest.raises(sb.Undecided, match=r"only 1\d digits settle"):
         sb.Problem(classes_of("Poisson", rates(12))).error_value(14)
+
+
+def test_a_large_exponent_does_not_magnify_the_rounding_of_a_lattice():
+    """Nearly equal classes put the saddle far out."""
+    problem = sb.Problem([sb.Poisson(3), sb.Poisson(3.000065)]).repeated(3)
+    with precision(100):
+        found = ratio_of(differing_pairs(problem.spec.classes)).split(0, 0.0, 1e-12, QUICK_WORK)
+        assert found.above.contains(arb(str(sympy.N(problem.confusion[0, 1], 20))))

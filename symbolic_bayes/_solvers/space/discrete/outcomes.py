@@ -2,13 +2,13 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from ...._exact import matrices
-from ...._exact.quantities import ONE, as_fraction, log, to_ball, to_double
-from ...._numerics import fmpq
+from ...._exact.quantities import ONE, as_fraction, log, to_double
+from ...._numerics import arb
 from ...._numerics.caching import cached_property
 from ...._numerics.doubles import Doubles, Indices
 from .lattice import Atom, raised
@@ -22,8 +22,9 @@ def tally_count(copies: int, values: int) -> int:
 def tallies(copies: int, values: int) -> Indices:
     """Return those ways: a row for each, of how many features fall on each value."""
     bars = itertools.combinations(range(copies + values - 1), values - 1)
-    places = np.array([(-1, *own, copies + values - 1) for own in bars], np.intp)
-    return places[:, 1:] - places[:, :-1] - 1
+    places = np.fromiter(itertools.chain.from_iterable(bars), np.intp)
+    places = places.reshape(tally_count(copies, values), values - 1)
+    return np.diff(places, prepend=-1, append=copies + values - 1) - 1
 
 
 class Counts:
@@ -62,16 +63,23 @@ class Counts:
     def masses(self, truth: int, exactly: bool) -> np.ndarray:
         """Return the masses under a class: as balls, or exactly, times the ``denominator``."""
         own = np.array([atom[truth] for atom in self.atoms], object)
-        masses = own if exactly else matrices.to_balls(own)
-        if self.copies > 1:
-            steps = np.arange(1, self.copies + 1).astype(object)
-            tables = (np.cumprod([ONE, *(mass / steps)]) for mass in masses)  # p**k/k!
-            factorial = math.factorial(self.copies)
-            factors = (table[column] for table, column in zip(tables, self._tallies.T))
-            masses = math.prod(factors) * (fmpq(factorial) if exactly else to_ball(factorial))
-        if exactly:
-            return np.array(list(map(int, masses * self.denominator(truth))), object)
-        return masses
+        if exactly:  # whole numbers multiply far sooner than fractions
+            unit = math.lcm(*(int(as_fraction(mass).q) for mass in own))
+            masses, one = np.array(list(map(int, own * unit)), object), 1
+        else:
+            masses, one = matrices.to_balls(own), arb(1)
+        if self.copies == 1:
+            return masses
+
+        def product(factors: Iterable[Iterable[object]]) -> np.ndarray:
+            """Multiply, over the atoms, as many of each one's factors as its tally says."""
+            tables = (np.cumprod(np.array([one, *row], object)) for row in factors)
+            return math.prod(table[column] for table, column in zip(tables, self._tallies.T))
+
+        powers = product([mass] * self.copies for mass in masses)
+        factorials = product([range(1, self.copies + 1)] * len(masses))
+        whole = math.factorial(self.copies) * one
+        return powers * (whole // factorials if exactly else whole / factorials)
 
 
 class Joint:

@@ -1,15 +1,15 @@
 """The laws that a simulation evaluates, in coordinates that doubles can hold them in."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
 
-from ...._exact.quantities import Value, log, to_double
+from ...._exact.quantities import ONE, Value, log, to_double
 from ...._numerics.caching import cached_property
 from ...._numerics.doubles import Doubles
 from ....distributions.distribution import Distribution
-from ....distributions.mixtures import Mixture
+from ....distributions.mixtures import weighted_leaves
 from ....distributions.multivariate.elliptical import Elliptical
 from ....distributions.multivariate.normal import MultivariateNormal, all_regular
 from ....distributions.sampling.charts import Simulated, in_common_chart, require_within_doubles
@@ -26,9 +26,9 @@ class Parts:
     ``owners`` has the class of each law, in order, and ``shares`` its weight in that class.
     """
 
-    def __init__(self, group: Group, parts: Sequence[tuple[int, float, Distribution]]) -> None:
+    def __init__(self, group: Group, parts: Sequence[tuple[int, Value, Distribution]]) -> None:
         owners, shares, laws = zip(*parts)
-        self.group, self.owners, self.log_shares = group, np.array(owners), np.log(shares)
+        self.group, self.owners, self.log_shares = group, np.array(owners), _logs(shares)
         self.laws: Sequence[Distribution] = laws
         self.log_priors = _logs(group.rule.priors)
         gains = group.rule.gains
@@ -40,13 +40,15 @@ class Parts:
     @classmethod
     def whole(cls, group: Group) -> Self:
         """Return the classes themselves."""
-        return cls(group, [(i, 1.0, law) for i, law in enumerate(group.classes)])
+        return cls(group, [(i, ONE, law) for i, law in enumerate(group.classes)])
 
     @classmethod
     def split(cls, group: Group) -> Self:
         """Return the classes with all mixtures taken apart."""
-        parts = [(i, *part) for i, law in enumerate(group.classes) for part in _components(law, 1)]
-        return cls(group, parts)
+        leaves = (
+            (i, *leaf) for i, law in enumerate(group.classes) for leaf in weighted_leaves(law)
+        )
+        return cls(group, list(leaves))
 
     @cached_property
     def charts(self) -> list[Sequence[Simulated]]:
@@ -72,15 +74,6 @@ class Parts:
 
 def _logs(values: Sequence[Value] | np.ndarray) -> Doubles:
     return np.array([-np.inf if value == 0 else to_double(log(value)) for value in values])
-
-
-def _components(law: Distribution, share: float) -> Iterator[tuple[float, Distribution]]:
-    if not isinstance(law, Mixture):
-        yield share, law
-        return
-    for weight, component in zip(law.weights, law.components):
-        if float(weight) > 0:
-            yield from _components(component, share * float(weight))
 
 
 def finite_log_densities(classes: Sequence[Simulated], points: Doubles) -> Doubles:

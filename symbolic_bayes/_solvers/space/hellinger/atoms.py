@@ -192,12 +192,18 @@ class _Listing:
     def _convolved(self, first: _List, second: _List) -> _List:
         """Return the sums of two lists with one spacing, which need no sorting."""
         a, b = first.masses, second.masses
-        shares = np.convolve(a.shares(self.c), b.shares(self.c))
+        # A large exponent would magnify the rounding of the levels, so the shares ignore it.
+        spacing = np.ptp(a.levels) / (len(a.levels) - 1)
+        steps = (np.arange(len(own.levels)) - own.tilted(self.c).argmax() for own in (a, b))
+        of_a, of_b = (
+            own._replace(levels=spacing * k).shares(self.c) for own, k in zip((a, b), steps)
+        )
+        shares = np.convolve(of_a, of_b)
         is_kept = shares >= LEAST_SHARE
         # Each sum takes its masses from one of its pairs, times its share over that pair's.
         places = np.flatnonzero(is_kept)
         rows = np.rint(places * ((len(a.levels) - 1) / (len(shares) - 1))).astype(np.intp)
-        gains = np.log(shares[places] / a.shares(self.c)[rows] / b.shares(self.c)[places - rows])
+        gains = np.log(shares[places] / of_a[rows] / of_b[places - rows])
         null, other, levels = (x + y for x, y in zip(a.at(rows), b.at(places - rows)))
         masses = NodeMasses(null + gains, other + gains, levels)
         return first.plus(second, masses, shares.sum(where=~is_kept))

@@ -216,7 +216,8 @@ class Coordinate:
         """Return about how far doubles have moved a log density, where an exponent has its mass."""
         masses, shares, _ = self.weighing(s)
         sizes = float(shares @ (np.abs(masses.null) + np.abs(masses.other)))
-        return self.defect + EPSILON * (1 + sizes / 8)
+        # The mean of the two sizes is moved by half a unit in the last place of a coefficient.
+        return self.defect + EPSILON * (1 + sizes / 4)
 
     def powers(self, c: float, step: float, size: int, is_careful: bool) -> Powers:
         """Return the transform of all the observations."""

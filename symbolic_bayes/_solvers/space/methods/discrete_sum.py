@@ -9,14 +9,14 @@ import numpy as np
 from sympy import Expr
 
 from ...._exact import matrices
-from ...._exact.quantities import ONE, ZERO, Value, from_expr, to_ball, to_expr
+from ...._exact.quantities import ZERO, Value, to_ball, to_expr
 from ...._numerics import arb, fmpq
 from ...._numerics.arithmetic import DOUBLES
 from ...._numerics.caching import cached_property
 from ...._numerics.status import Status
 from ....distributions.distribution import Distribution
 from ....distributions.independent import Independent
-from ....distributions.mixtures import Mixture
+from ....distributions.mixtures import weighted_leaves
 from ....distributions.univariate import Univariate
 from ....errors import Undecided
 from ..discrete.lattice import (
@@ -145,11 +145,8 @@ class DiscreteSum(Method):
 
 def _products(law: Distribution) -> list[_Product]:
     """Return a class as a sum of weighted products."""
-    if isinstance(law, Independent):
-        return [_Product(ONE, law.components)]
-    assert isinstance(law, Mixture)  # no other class has several discrete coordinates
-    return [
-        _Product(from_expr(weight) * product.weight, product.factors)
-        for weight, component in zip(law.weights, law.components)
-        for product in _products(component)
-    ]
+    products = []
+    for weight, leaf in weighted_leaves(law):
+        assert isinstance(leaf, Independent)  # no other class has several discrete coordinates
+        products.append(_Product(weight, leaf.components))
+    return products
