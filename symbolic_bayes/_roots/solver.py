@@ -11,7 +11,7 @@ from sympy import S
 from .._exact.quantities import Value, sign
 from .substitution import textbook_rule
 from .tables import Equation, SearchRange
-from .terms import Term, log_ratio, negated
+from .terms import Term, log_ratio
 
 DEPTH = 160  # a search may leave out a mass of 2**-DEPTH, which is below the 45th digit
 MAX_WORK = 400_000  # intervals of a search, each counted as ten plus a quarter of its terms
@@ -30,7 +30,9 @@ def solve(
 
     If ``discrete``, they need be right only at whole numbers.
     """
-    terms, ratio = [*first, *negated(second)], None
+    terms, ratio = list(first), None
+    for weight, kernel in second:
+        terms.append(Term(-weight, kernel))
     if _is_one_exponential(first) and _is_one_exponential(second):
         ratio = log_ratio(first[0], second[0])
         if rule := textbook_rule(ratio):

@@ -142,11 +142,6 @@ def is_negligible(term: Term, low: Value, high: Value, depth: int) -> bool:
     return size_bound(weight * kernel.mass(low, high), depth) < arb(2) ** -depth
 
 
-def negated(terms: Sequence[Term]) -> list[Term]:
-    """Return the terms with their signs changed."""
-    return [Term(-weight, kernel) for weight, kernel in terms]
-
-
 def shown(terms: Sequence[Term]) -> Expr:
     """Write a sum of terms out in ``X``."""
     return sympy.Add(*(product(to_expr(weight), kernel.shown()) for weight, kernel in terms))

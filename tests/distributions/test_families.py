@@ -8,6 +8,7 @@ from scipy import stats
 from sympy import exp, oo
 
 import symbolic_bayes as sb
+from symbolic_bayes.distributions.family import FAMILIES
 from symbolic_bayes.distributions.transformed import Truncated
 from tests.oracles.digits import assert_digits
 
@@ -163,3 +164,12 @@ def test_a_symbolic_shift():
 def test_truncated_normals():
     problem = sb.Problem([Truncated(sb.Normal(mean, 1), 0) for mean in (0, 2)])
     assert_digits(problem.error, "0.208756103253181152794774223143", 25)
+
+
+@pytest.mark.parametrize(
+    "family", [family for family in FAMILIES.values() if family._scale_powers], ids=str
+)
+def test_a_multiple_stays_in_its_scale_family(family):
+    law = family(*(2, 5)[: len(family.names)])
+    assert type(3 * law) is family
+    assert float(3 * (3 * law).pdf(9)) == approx(float(law.pdf(3)))

@@ -37,7 +37,7 @@ from ...errors import Undecided
 from ..bisection import SPLIT_FRACTIONS, sign_changes
 from ..guessing import simple_numbers
 from ..tables import alternating
-from ..terms import Exponent, ExpTerm, Term, X, divided, negated, shown
+from ..terms import Exponent, ExpTerm, Term, X, divided, shown
 from .nodes import KernelSlope, KernelSum
 
 BASE_POINTS, POINTS_PER_KERNEL = 3000, 20  # the budget of a search
@@ -247,7 +247,7 @@ def kde_rule(terms: Sequence[Term]) -> KernelCrossings | None:
     except _Unsettled:
         return None
     positive = [term for term in terms if sign(term.weight) > 0]
-    negative = negated([term for term in terms if sign(term.weight) < 0])
+    negative = [Term(-weight, kernel) for weight, kernel in terms if sign(weight) < 0]
     equation = sympy.log(shown(positive)) - sympy.log(shown(negative))
     points = [_root(equation, terms, *ends) for ends in brackets]
     return KernelCrossings(points, signs)

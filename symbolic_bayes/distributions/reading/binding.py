@@ -51,7 +51,7 @@ def read_classes(
 
     A formula in several variables that is not recognised gets its mass from ``find_mass``.
     """
-    classes = [read_class(item) for item in items]
+    classes = list(map(read_class, items))
     if variables is None and all(
         isinstance(law, Family) and law.discrete == classes[0].discrete for law in classes
     ):

@@ -70,3 +70,10 @@ def test_a_jump_where_two_hidden_classes_cross_goes_to_the_highest(order):
     classes = [sb.Normal(-1, 1), sb.Normal(1, 1), sb.Uniform(0, 1)]
     problem = sb.Problem({k: classes[k] for k in order})
     assert problem.classify([0.0]).tolist() == [2]
+
+
+def test_posteriors_at_the_very_end_of_a_support():
+    with_pole = sb.Problem([sb.Gamma(0.5, 1), sb.Exponential(1)])
+    assert posteriors(with_pole, [0.0]).tolist() == [[1, 0]]
+    with_zero = sb.Problem([sb.Gamma(2, 1), sb.Exponential(1), sb.Weibull(2, 1)])
+    assert posteriors(with_zero, [0.0])[0] == pytest.approx([0, 2 / 3, 1 / 3])
