@@ -43,7 +43,7 @@ def recognised(
         parts = [recognised(part, variables, find_mass) for part in law.components]
         return _mixture(parts, law.weights)
     if isinstance(law, Independent):
-        names, law = law.coordinate_names, _product(law)
+        names, law = law.coordinate_names, simplest_product(law)
         if isinstance(law, Elliptical):
             law._names = names
     if isinstance(law, Density) and law.dimension == len(variables) > 1:
@@ -65,7 +65,8 @@ def _mixture(components: list[Distribution], weights: Sequence[Expr]) -> Distrib
     return Mixture(components, weights)
 
 
-def _product(law: Independent) -> Distribution:
+def simplest_product(law: Independent) -> Distribution:
+    """Return a product of normal laws as one normal law, and one of a single law as that law."""
     if law.dimension == 1:
         return law.components[0]
     normals = [part for part in law.components if isinstance(part, Normal)]
