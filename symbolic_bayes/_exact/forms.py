@@ -250,7 +250,10 @@ def build(function: type[Basic], *arguments: Basic) -> Expr:
     entry = FUNCTIONS.get(function)
     limit = entry.largest_exact if entry else None
     if limit and any(abs(z) > limit if z.is_Rational else z.has(HeldRational) for z in arguments):
-        return function(*(hold(z) if z.is_Rational and z != 0 else z for z in arguments))
+        held = [hold(z) if z.is_Rational and z != 0 else z for z in arguments]
+        if function is sympy.binomial and held[1].is_number and held[1] != 0:
+            return unevaluated(function, *held)  # SymPy would write it in gammas, and slowly
+        return function(*held)
     return BUILDERS.get(function, function)(*arguments)
 
 

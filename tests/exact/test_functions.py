@@ -7,6 +7,7 @@ import sympy
 from sympy import Rational
 
 from symbolic_bayes import InvalidInput
+from symbolic_bayes._exact.forms import build
 from symbolic_bayes._exact.functions import FUNCTIONS
 from symbolic_bayes._numerics import acb, arb, arb_series, ball_function, precision
 from symbolic_bayes._numerics.analytic import complex_function
@@ -143,3 +144,9 @@ def test_logarithm_of_a_vast_normal_tail():
     with precision(80):
         found = log_normal_cdf(-(arb(3) ** 900)) / arb(9) ** 900
     assert float(found) == pytest.approx(-0.5)
+
+
+def test_a_large_binomial_coefficient_stays_as_written():
+    held = build(sympy.binomial, sympy.S(500), sympy.S(40))
+    assert str(held) == "binomial(500, 40)"
+    assert float(held) == pytest.approx(float(sympy.binomial(500, 40)), rel=1e-15)
