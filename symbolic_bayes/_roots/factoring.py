@@ -9,9 +9,9 @@ from sympy import Add, Expr, Mul, S
 from .._exact.forms import exponential, hold, logarithm, power, unheld
 from .._exact.functions import FUNCTIONS
 from .._exact.quantities import ZERO, Value, to_expr
-from .._exact.tidying import factored, mask, unmasked
+from .._exact.tidying import degree_bound, factored, mask, unmasked
 from ..errors import InvalidInput
-from .polynomials import MAX_DEGREE, POWERS, degree_bound, rational_polynomial
+from .polynomials import MAX_DEGREE, POWERS, rational_polynomial
 from .terms import Exponent, X
 
 # Gives the sign that an expression in X keeps on the interval at hand, or 0 if none is known.
@@ -73,7 +73,7 @@ def _not_real(part: Expr) -> InvalidInput:
 
 
 def _is_small_polynomial(expr: Expr) -> bool:
-    return bool(expr.is_polynomial(X)) and degree_bound(expr) <= MAX_DEGREE
+    return bool(expr.is_polynomial(X)) and degree_bound(expr, X) <= MAX_DEGREE
 
 
 def _monic(polynomial: Expr) -> tuple[Expr, Expr]:
@@ -89,7 +89,8 @@ def _monic(polynomial: Expr) -> tuple[Expr, Expr]:
 def _bases(base: Expr, side: Side) -> tuple[Expr, list[tuple[Expr, int]]] | None:
     """Write a base as a constant times whole powers of standard positive bases, if possible."""
     if not _is_small_polynomial(base):
-        if base.is_Add and base.is_rational_function(X) and degree_bound(base) <= MAX_DEGREE // 2:
+        is_fraction = base.is_Add and base.is_rational_function(X)
+        if is_fraction and degree_bound(base, X) <= MAX_DEGREE // 2:
             top, bottom = (_bases(part, side) for part in base.as_numer_denom())
             if top is None or bottom is None:
                 return None
@@ -97,7 +98,7 @@ def _bases(base: Expr, side: Side) -> tuple[Expr, list[tuple[Expr, int]]] | None
         found = side(base)
         return (S(found), [(found * base, 1)]) if found else None
     constant, bases = S.One, []
-    for part in Mul.make_args(factored(base) if degree_bound(base) > 1 else base):
+    for part in Mul.make_args(factored(base) if degree_bound(base, X) > 1 else base):
         piece, count = part.as_base_exp()
         if not piece.has(X):
             constant *= part
@@ -156,9 +157,9 @@ def _in_standard_form(expr: Expr, side: Side, masks: dict[Expr, Expr]) -> Expr:
         return hidden(expr) if not expr.is_Pow or not expr.base.is_Symbol else expr
     base, n = expr.as_base_exp()
     n = unheld(n)
-    if n.is_Integer and 1 < n <= 8 and (degree_bound(expr) <= MAX_DEGREE or base == X):
+    if n.is_Integer and 1 < n <= 8 and (degree_bound(expr, X) <= MAX_DEGREE or base == X):
         return _in_standard_form(base, side, masks) ** n
-    if base is S.Exp1 and _is_small_polynomial(n) and degree_bound(n) == 1:
+    if base is S.Exp1 and _is_small_polynomial(n) and degree_bound(n, X) == 1:
         return hidden(exponential(n.xreplace({X: 0}))) * hidden(sympy.exp(n.diff(X) * X))
     if isinstance(expr, sympy.log) and not isinstance(expr.args[0], sympy.gamma):
         constant, exponent, factor = _apart(expr.args[0], side)

@@ -9,8 +9,9 @@ from sympy import Expr, cos, pi, sin
 from sympy.simplify.fu import TR8
 
 from .._exact.quantities import ONE, Value, from_expr, sign, symbols_in, to_double, to_expr
+from .._exact.tidying import degree_bound
 from ..errors import InvalidInput
-from .polynomials import MAX_DEGREE, coefficients_of, degree_bound, polynomial_rule
+from .polynomials import MAX_DEGREE, coefficients_of, polynomial_rule
 from .tables import Signs, SignTable, restrict
 from .terms import X
 
@@ -74,7 +75,7 @@ def _in_one_cosine(expr: Expr) -> tuple[Sequence[Value], Expr, Expr] | None:
         side = sign(from_expr(rate))
         lag = pi / 2 if isinstance(waves[0], sin) else 0
         return coefficients, side * rate, side * (phase - lag)
-    if any(degree_bound(power) > MAX_DEGREE for power in expr.atoms(sympy.Pow)):
+    if any(degree_bound(power, X) > MAX_DEGREE for power in expr.atoms(sympy.Pow)):
         return None  # it would take minutes to write out in harmonics
     linear = TR8(sympy.expand(expr))
     rates = {abs(wave.args[0].diff(X)) for wave in linear.atoms(sin, cos) if wave.has(X)}
