@@ -45,7 +45,6 @@ from .distributions.family import Count, Family, NonNegative, Positive, Real
 from .distributions.independent import Independent
 from .distributions.mixtures import Mixture
 from .distributions.parametric.pieces import DensityPiece
-from .distributions.transformed import Truncated
 from .distributions.univariate import Univariate
 from .errors import InvalidInput, NoClosedForm, Undecided
 from .problem import Problem
@@ -63,6 +62,7 @@ if TYPE_CHECKING:
     from .distributions.multivariate.elliptical import Elliptical
     from .distributions.multivariate.normal import MultivariateNormal
     from .distributions.multivariate.student import MultivariateT
+    from .distributions.transformed import Truncated
     from .exporting import export
     from .maple import Nhandang, g_max, run_maple, saiso
     from .plots import plot
@@ -85,6 +85,7 @@ _MODULE_OF = {
     "MultivariateT": "distributions.multivariate.student",
     "MultivariateNormal": "distributions.multivariate.normal",
     "GeneralizedChiSquared": "distributions.generalized_chi_squared",
+    "Truncated": "distributions.transformed",
     "OwenT": "_exact.owen",
     "quadric": "_solvers.space.quadrics",
     "Nhandang": "maple",
