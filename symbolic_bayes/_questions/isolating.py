@@ -19,7 +19,6 @@ from .._exact.tidying import tidy
 from ..errors import NoClosedForm
 
 MAX_FACTORED = 60  # operations; a longer formula will not collapse to one use of the unknown
-Undone = tuple[Expr, list[Expr]]  # a formula in the unknown, and the values that it may take
 
 # For each monotone function f, the z at which f(z) = w.
 INVERSES: dict[type, Callable[[Expr], Expr]] = {
@@ -60,14 +59,19 @@ def only_solution(expr: Expr, value: Expr, unknown: Symbol) -> Expr | None:
 
     The caller must know that there is a solution: sqrt(x) = -2 gives 4.
     """
-    expr = _from_one_tail(expr)
     while expr != unknown:
         if (expr.is_Add or expr.is_Mul) and expr.count(unknown) > 1:
             expr = tidy(expr)
-        step = _undone(expr, value, unknown) or _collected(expr, value, unknown)
-        if step is None or len(step[1]) > 1:
+        step = _undone(expr, value, unknown)
+        if step is None:  # a formula that is linear in the unknown may not look so
+            line = sympy.expand_mul(expr).collect(unknown)
+            if line == expr or line.count(unknown) != 1:
+                return None
+            expr = line
+        elif len(step[1]) > 1:
             return None
-        expr, (value,) = step
+        else:
+            expr, (value,) = step
     return value
 
 
@@ -103,8 +107,11 @@ def _in_branch(expr: Expr, condition: sympy.Basic, value: Expr, unknown: Symbol)
     return _candidates(expr, value, unknown)
 
 
-def _undone(expr: Expr, value: Expr, unknown: Symbol) -> Undone | None:
-    """Undo the last operation, if just one of its arguments holds the unknown."""
+def _undone(expr: Expr, value: Expr, unknown: Symbol) -> tuple[Expr, list[Expr]] | None:
+    """Undo the last operation, if just one of its arguments holds the unknown.
+
+    Return that argument, and the values that it may take.
+    """
     if expr.is_Add or expr.is_Mul:
         constant, rest = expr.as_independent(unknown, as_Add=expr.is_Add)
         if rest == expr:
@@ -124,27 +131,6 @@ def _undone(expr: Expr, value: Expr, unknown: Symbol) -> Undone | None:
         return expr.args[-1], [INVERSE_OF[expr.func](*expr.args[:-1], value)]
     inverse = next((INVERSES[kind] for kind in type(expr).__mro__ if kind in INVERSES), None)
     return None if inverse is None else (expr.args[0], [inverse(value)])
-
-
-def _collected(expr: Expr, value: Expr, unknown: Symbol) -> Undone | None:
-    """Reduce c*F(a) - c*F(b) = 0 to a - b = 0 for a monotone F, or collect a linear formula."""
-    if expr.is_Add and len(expr.args) == 2 and value == 0:
-        (c, first), (d, second) = (term.as_coeff_Mul() for term in expr.args)
-        if c == -d and first.func == second.func and first.func in INVERSES:
-            return first.args[0] - second.args[0], [S.Zero]
-    line = sympy.expand_mul(expr).collect(unknown)
-    return (line, [value]) if line != expr and line.count(unknown) == 1 else None
-
-
-def _from_one_tail(expr: Expr) -> Expr:
-    """Write Phi(u) - Phi(-u) as 1 - 2*Phi(-u)."""
-    inner = expr.args[0] if isinstance(expr, CancellationSafe) else expr
-    for term in sympy.Add.make_args(inner):
-        lower, upper = -term, inner - term
-        are_tails = isinstance(lower, Phi) and isinstance(upper, Phi)
-        if are_tails and sympy.expand(lower.args[0] + upper.args[0]) == 0:
-            return 1 - 2 * lower
-    return expr
 
 
 def _of_quadratics(expr: Expr, value: Expr, unknown: Symbol) -> list[Expr]:

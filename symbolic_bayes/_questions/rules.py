@@ -15,7 +15,6 @@ from sympy.logic.boolalg import Boolean
 from .._arrays.compiler import ArrayFunction
 from .._exact import matrices
 from .._exact.cases.splitting import CaseSymbols
-from .._exact.quantities import Value
 from .._inputs.symbols import are_default_variables
 from .._numerics.doubles import Doubles
 from .._solvers.space.events.event import Event, QuadraticFunction, put_in
@@ -129,7 +128,7 @@ def certain(decisions: Iterable[int]) -> list[Outcome]:
 
 
 def log_odds_of_pairs(
-    classes: Sequence[MultivariateNormal], weights: Sequence[Value] | np.ndarray
+    classes: Sequence[MultivariateNormal], weights: np.ndarray
 ) -> dict[ClassPair, QuadraticFunction]:
     """Return the log of each weighted normal density over each later one."""
     return {

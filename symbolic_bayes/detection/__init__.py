@@ -18,7 +18,7 @@ from .._questions.measures import densities_of
 from .._solvers.spec import ProblemSpec
 from ..errors import InvalidInput, NoClosedForm
 from ..problem import Problem
-from . import as_rule, questions  # noqa: F401  (as_rule lets Problem.evaluate take a test)
+from . import questions
 from .results import MinimaxTest, Roc, Test
 
 __all__ = [

@@ -8,23 +8,28 @@ from dataclasses import replace
 from functools import partial
 
 import sympy
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
 
 from .._exact.cases.splitting import CaseSymbols
+from .._exact.containers import ByCase, stable
 from .._exact.quantities import BASE_BITS, from_expr, no_closed_form, sign, to_expr
 from .._numerics import precision
 from .._questions.hellinger import short_form, transform_of
 from .._questions.measures import densities_of
+from .._roots.terms import X
 from .._solvers.degenerate import at_degenerate_values
+from .._solvers.line.events import membership
 from .._solvers.spec import ProblemSpec
+from .._solvers.statistic import Reduction, reduction_of
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from . import parametric
 from .areas import area_under
 from .choice import hypotheses_of
 from .goals import Target
 from .hypotheses import Hypotheses
-from .results import ALPHA, PLAIN_LOSS, MinimaxTest, Roc, Test
-from .sufficient import carried_back, useful_reduction
+from .line import LineHypotheses
+from .normals import NormalHypotheses
+from .results import ALPHA, PLAIN_LOSS, MinimaxTest, Roc, Test, rewritten
 
 
 def _regrets(spec: ProblemSpec) -> tuple[Expr, Expr]:
@@ -40,8 +45,8 @@ def _regrets(spec: ProblemSpec) -> tuple[Expr, Expr]:
 def _test(spec: ProblemSpec, goal: Target, positive: list[Expr]) -> Test:
     """Return the test that meets a goal, given that some expressions in symbols are positive."""
     pair = densities_of(spec)
-    if reduction := useful_reduction(pair):
-        test = carried_back(_test(reduction.spec, goal, positive), reduction)
+    if reduction := _useful_reduction(pair):
+        test = _carried_back(_test(reduction.spec, goal, positive), reduction)
     else:
         test = parametric.test_for(parametric.given_positive(pair, positive), goal)
     return replace(test, spec=pair, false_alarm=test.false_alarm if goal.is_minimax else goal.size)
@@ -66,7 +71,7 @@ def minimax(spec: ProblemSpec) -> MinimaxTest:
 
 def roc(pair: ProblemSpec) -> Roc:
     """Return the curve: its points if the classes are numbers, and its formula if it has one."""
-    if reduction := useful_reduction(pair):
+    if reduction := _useful_reduction(pair):
         curve = roc(reduction.spec)
         formula = None if curve.formula is None else reduction.written_out(curve.formula)
         return replace(curve, spec=pair, formula=formula)
@@ -102,7 +107,7 @@ def auc(pair: ProblemSpec, score: Expr | None, limit: Expr) -> Expr:
         return parametric.formula(
             assumed, lambda tested, *given: tested.score_auc(*given), score, limit
         )
-    if reduction := useful_reduction(pair):
+    if reduction := _useful_reduction(pair):
         return reduction.written_out(auc(reduction.spec, None, limit))
     with suppress(NoClosedForm, InvalidInput, Undecided):
         return _auc_from_formula(assumed, limit)
@@ -126,7 +131,7 @@ def _auc_from_formula(spec: ProblemSpec, limit: Expr) -> Expr:
 
 def bound(spec: ProblemSpec, least: bool) -> Expr:
     """Return the risk that no rule avoids, plus the Hellinger integral of the weighted regrets."""
-    if reduction := useful_reduction(spec):
+    if reduction := _useful_reduction(spec):
         return reduction.written_out(bound(reduction.spec, least))
     priors, regrets = list(map(to_expr, spec.priors)), _regrets(spec)
     loss = spec.costs.loss or PLAIN_LOSS
@@ -146,3 +151,33 @@ def bound(spec: ProblemSpec, least: bool) -> Expr:
         *(prior * regret for prior, regret in zip(priors, regrets)),
     )
     return at_degenerate_values(formula, spec, lambda special: bound(special, least))
+
+
+def _useful_reduction(spec: ProblemSpec) -> Reduction | None:
+    """Return the problem in a sufficient statistic, unless the classes need none."""
+    normals = NormalHypotheses.attempt(spec)
+    if LineHypotheses.attempt(spec) or (normals and normals.needs_no_statistic):
+        return None
+    reduction = reduction_of(spec)
+    if reduction is None or reduction.spec.classes == spec.classes:
+        return None
+    return reduction
+
+
+def _carried_back(test: Test, reduction: Reduction) -> Test:
+    """Return a test on the statistic as one on the observations, whose regions are conditions."""
+    statistic, discrete = reduction.spec.variables[0], reduction.spec.classes[0].discrete
+
+    def as_condition(part: Basic) -> Basic:
+        if isinstance(part, ByCase):
+            cases = ((as_condition(own), reduction.written_out(case)) for own, case in part.args)
+            return ByCase(*cases)
+        if isinstance(part, sympy.Set):
+            part = membership(part, discrete).xreplace({X: statistic})
+        elif isinstance(part, sympy.Tuple):
+            part = sympy.Or(*(sympy.Eq(statistic, point, evaluate=False) for point in part))
+        with sympy.evaluate(False):  # SymPy would try to decide each comparison, slowly
+            return reduction.at_the_point(part)
+
+    carried = rewritten(test, lambda number: stable(reduction.written_out(number)), as_condition)
+    return replace(carried, reduced=test)

@@ -57,7 +57,7 @@ class Slope(Evaluated):
     def eval(cls, function: sympy.Lambda, point: Expr) -> Expr | None:
         if function.free_symbols or point.free_symbols:
             return None
-        name = fingerprint(sympy.srepr(function(sympy.Symbol("_"))), point)
+        name = fingerprint(function(sympy.Symbol("_")), point)
         return NumericConstant("Slope", name, partial(_central_difference, function, exact(point)))
 
 
@@ -110,7 +110,7 @@ class ExpectedError(Evaluated):
             return prior * first + (1 - prior) * second
         arguments = size, n1, n2, distance, threshold, prior
         if all(part.is_number for part in arguments):
-            name = fingerprint(cls.known, list(map(sympy.srepr, arguments)))
+            name = fingerprint(cls.known, arguments)
             return MeanError("ExpectedError", name, partial(_mean_error, cls.known, arguments))
         if prior.free_symbols:
             first, second = (cls(*arguments[:5], share) for share in (S.One, S.Zero))

@@ -42,10 +42,8 @@ class SelfLearningError(Evaluated):
         if n.is_number and n <= WRITTEN_OUT:
             return sympy.Add(*(_term(n, j, distance) / 2**n for j in range(n + 1)))
         if n.is_number and distance.is_number:
-            name = fingerprint(n, sympy.srepr(distance))
-            evaluate = partial(
-                converge, partial(_sum, int(n), distance), what="the error of self-learning"
-            )
+            name, total = fingerprint(n, distance), partial(_sum, int(n), distance)
+            evaluate = partial(converge, total, what="the error of self-learning")
             return NumericConstant("SelfLearningError", name, evaluate, Status.PROVED)
         return None
 

@@ -294,8 +294,8 @@ class Fit(Printable):
         solver = str(self.solution.method)
         if self.model.terms is None:
             solver = "nonlinear search; errors and tests are approximate"
-        rows = "rows with error bars" if self._is_weighted else "rows"
-        yield f"{len(self.table)} {rows}, solver: {solver}"
+        noun = "rows with error bars" if self._is_weighted else "rows"
+        yield f"{len(self.table)} {noun}, solver: {solver}"
 
     @property
     def _is_weighted(self) -> bool:

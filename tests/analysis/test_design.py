@@ -120,3 +120,9 @@ def test_a_jump_past_the_target_is_no_solution():
 def test_further_symbols_need_a_formula():
     with pytest.raises(sb.NoClosedForm, match="Problem.subs"):
         solve_for(sb.Problem(["Normal(0, 1)", "Normal(m, s)"]), "m", error=0.1)
+
+
+def test_two_crossings_that_lie_close_beside_a_turn():
+    problem = sb.Problem(["Normal(0, 1)", "Logistic(exp(m) - 3*m + 1, 1/2)"])
+    with pytest.raises(sb.InvalidInput, match="several values"):  # the peak is 0.343998
+        sb.solve_for(problem, "m", 0.3439, (0, 4))

@@ -103,3 +103,10 @@ def test_auc_of_two_mixtures():
     assert_digits(
         detection.auc(sb.Problem(classes)), np.diff(alarms) @ (hits[1:] + hits[:-1]) / 2, 7
     )
+
+
+@pytest.mark.slow
+def test_counts_too_many_to_list_have_nearly_the_normal_curve():
+    curve = detection.roc(sb.Problem([sb.Poisson(10**9), sb.Poisson(10**9 + 30_000)]))
+    normal = stats.norm.cdf(stats.norm.ppf(curve.false_alarm) + 30_000 / 10**4.5)
+    assert curve.detection == pytest.approx(normal, abs=1e-5)

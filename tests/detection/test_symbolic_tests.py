@@ -132,3 +132,10 @@ def test_numbers_without_a_formula_survive_sympy():
     assert sympy.lambdify(a, formula)(2) == pytest.approx(expected)
     assert float(pickle.loads(pickle.dumps(formula)).subs(a, 2)) == pytest.approx(expected)
     assert sympy.simplify(formula).diff(a) == test.detection
+
+
+def test_a_tail_that_only_the_quantile_inverts():
+    halved = "Piecewise((2/(1 + 4*x/3)^(5/2), x > 0), (0, True))"
+    test = detection.neyman_pearson(sb.Problem([sb.FDistribution(2, 3), halved]), alpha)
+    wanted = stats.f.cdf(2 * stats.f.ppf(0.1, 2, 3), 2, 3)
+    assert float(test.detection.subs(alpha, R(1, 10))) == pytest.approx(wanted)

@@ -152,3 +152,10 @@ def test_a_threshold_settles_at_each_number_of_digits():
     threshold = detection.minimax(sb.Problem([sb.Rayleigh(2.25), sb.Normal(-0.92, 1.54)])).threshold
     values = [threshold.evalf(digits) for digits in range(15, 26)]
     assert list(map(float, values)) == pytest.approx([float(values[-1])] * len(values), rel=1e-14)
+
+
+def test_a_tiny_false_alarm_detects_in_proportion_to_the_peak_of_the_ratio():
+    test = detection.neyman_pearson(sb.Problem([sb.Cauchy(0, 1), sb.Normal(1, 1)]), 1e-30)
+    x = np.linspace(1, 3, 200_001)
+    peak = (stats.norm.pdf(x, 1) / stats.cauchy.pdf(x)).max()
+    assert float(test.detection) * 1e30 == pytest.approx(peak)

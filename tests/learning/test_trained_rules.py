@@ -171,3 +171,9 @@ def test_the_true_error_on_the_line_has_two_tails_a_class():
     rule = fit([3 * k + side for k in range(6) for side in (-1, 1)], np.arange(12) // 2)
     error = true_error(rule, sb.Problem([sb.Normal(3 * k, 1) for k in range(6)]))
     assert error == 5 * sb.Phi(-sympy.Rational(3, 2)) / 3
+
+
+def test_a_fine_tolerance_finds_a_tiny_error():
+    truth = sb.Problem([sb.MultivariateNormal([a, 0], np.eye(2)) for a in (0, 12)])
+    found = true_error_estimate(truth, truth, 1e-5)
+    assert found.value / float(truth.error) == pytest.approx(1, abs=0.05)

@@ -141,3 +141,8 @@ def test_bounds_of_many_unlike_classes_are_numbers():
     terms = np.triu(stats.norm.cdf(-np.abs(means.round(3) - np.c_[means.round(3)]) / 2), 1) / 6
     assert float(lower) == pytest.approx(terms.diagonal(1).sum(), rel=1e-13)
     assert float(upper) == pytest.approx(terms.sum(), rel=1e-13)
+
+
+def test_the_affinity_of_any_number_of_observations():
+    problem = Problem([sb.Exponential(4), sb.Exponential(1)]).repeated("n")
+    assert problem.affinity.subs(problem.parameters[0], 3) == sympy.Rational(4, 5) ** 3

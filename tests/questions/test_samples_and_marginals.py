@@ -72,3 +72,16 @@ def test_the_marginal_of_a_fitted_problem_is_fitted(model):
 def test_bad_variables_are_refused(variables):
     with pytest.raises(sb.InvalidInput, match="variable"):
         SPACE.marginal(variables)
+
+
+def test_a_name_with_a_space_is_one_variable():
+    problem = sb.learning.fit(
+        {"arm span": [1, 2, 4, 5], "age": [1, 3, 2, 5]}, list("aabb"), "shared"
+    )
+    assert problem.marginal("arm span").boundaries == (3,)
+
+
+def test_a_rule_in_text_cannot_name_it():
+    problem = sb.learning.fit({"arm span": [1, 2, 4, 5]}, list("aabb"))
+    with pytest.raises(sb.InvalidInput, match=r"variables\[0\] > 0"):
+        problem.evaluate("arm span > 3")

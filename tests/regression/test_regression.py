@@ -241,3 +241,17 @@ def test_standard_errors_have_thirty_digits_however_collinear_the_terms(degree):
     data = {"x": np.arange(1990, 2020), "y": np.arange(30) ** 2 % 7}
     result = fit(" + ".join(f"b{k}*x^{k}" for k in range(degree + 1)), data)
     assert_digits(result.standard_errors["b0"], sympy.sqrt(result.covariance[0, 0].n(40)), 29)
+
+
+def test_a_least_at_a_kink():
+    x = np.arange(12.0)
+    y = 2 * abs(x - 5) - (x == 5)
+    slope, intercept = np.polyfit(abs(x - 5), y, 1)
+    found = fit("a + b*abs(x - c)", {"x": x, "y": y}).parameters
+    assert list(map(float, found.values())) == pytest.approx([intercept, slope, 5])
+
+
+def test_collinear_columns_of_a_long_table_are_named():
+    u, v = np.random.default_rng(0).normal(size=(2, 30_000))
+    with pytest.raises(InvalidInput, match=r"b\*u, c\*v and d\*w are collinear"):
+        fit("a + b*u + c*v + d*w", {"u": u, "v": v, "w": u + v, "y": u * v})

@@ -42,7 +42,7 @@ def auc(spec: ProblemSpec, score: Expr, limit: Expr) -> Expr:
         evaluate = partial(_area_of_pieces, spec, score, limit)
     if symbols := (spec.free_symbols | score.free_symbols | limit.free_symbols) - {X}:
         raise no_closed_form(symbols, "the area under this ROC has no closed form")
-    return NumericConstant("AUC", fingerprint_of(spec, sympy.srepr(score), limit), evaluate)
+    return NumericConstant("AUC", fingerprint_of(spec, score, limit), evaluate)
 
 
 def _score_at(score: Expr, count: Value) -> Value:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations, pairwise
+from itertools import pairwise
 
 import sympy
 from sympy import Expr
@@ -114,19 +114,11 @@ def _if_even_at_level_one(spec: ProblemSpec, cells: list[CommonCell]) -> Test | 
         return None  # only a ratio of powers can have that symmetry, and others may be dear
     with suppress(NoClosedForm):
         rule = RatioRule.at(spec, ONE)
-        gap = _with_paired_angles(polished(unguarded(to_expr(rule.false_alarm - rule.miss))))
+        gap = polished(unguarded(to_expr(rule.false_alarm - rule.miss)))
         if tidy(gap) == 0 and rule.false_alarm != 0:
             test = rule.as_test(as_formula)
             return replace(test, false_alarm=test.miss)
     return None
-
-
-def _with_paired_angles(expr: Expr) -> Expr:
-    """Write atan(1/u) as pi/2 - atan(u), where both occur and u is positive."""
-    for first, second in combinations(expr.atoms(sympy.atan), 2):
-        if first.args[0].is_positive and tidy(first.args[0] * second.args[0]) == 1:
-            expr = expr.xreplace({second: sympy.pi / 2 - first})
-    return expr
 
 
 def _by_ranking(spec: ProblemSpec, ranking: Ranking, goal: Target) -> Test | None:
