@@ -4,6 +4,7 @@ An affine map changes no probability. Doubles fail where a class is far from the
 size, or is very thin in a slanted direction; centred and whitened, it is neither.
 """
 
+import math
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -24,7 +25,8 @@ def location_error(law: Elliptical) -> float:
     """Return how far rounding moves a point near the location, in standard deviations."""
     with np.errstate(all="ignore"):
         moved = np.abs(law.whitening.matrix) @ np.abs(law.arrays[0])
-        return EPSILON * float(np.nan_to_num(np.linalg.norm(moved), nan=np.inf))
+        error = EPSILON * math.sqrt(moved @ moved)
+    return math.inf if math.isnan(error) else error
 
 
 def rounding_error(law: Elliptical) -> float:

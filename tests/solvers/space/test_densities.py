@@ -339,3 +339,14 @@ def test_twenty_digits_of_confusion_where_lines_touch_a_boundary():
         for law in (sb.Mixture([first, first]), first)
     )
     assert abs(found.ball(70).mid() - wanted.ball(100)) < 1e-22
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_boundary_that_hugs_a_cusp(order):
+    pairs = (
+        [sb.Exponential(Rational(25, 36)), sb.Gamma(2.86, 1.73)],
+        [sb.Laplace(0.51, 1.51), sb.Beta(1.085, 1.08)],
+    )
+    problem = sb.Problem([sb.Independent(pair[::order]) for pair in pairs])
+    assert str(problem.error_value(15)) == "0.0135553497581783"

@@ -6,7 +6,7 @@ import pytest
 from sympy import N, Rational, eye
 
 import symbolic_bayes as sb
-from symbolic_bayes._solvers.space.methods.iterated import integrand
+from symbolic_bayes._solvers.space.methods.iterated import normal_search
 from symbolic_bayes._solvers.space.methods.iterated.switches import find_switches
 
 FIRST = [([0, 0], [[1, 0.3], [0.3, 2]]), ([3, 1], [[0.5, -0.2], [-0.2, 0.4]])]
@@ -58,8 +58,54 @@ def test_the_tails_agree_with_quadrature(monkeypatch, reject):
         return np.array([problem.error_value(14), *N(problem.confusion, 14)], float)
 
     by_tails = answers()
-    monkeypatch.setattr(integrand, "normal_components", lambda classes: [])
+    monkeypatch.setattr(normal_search, "MAX_CELLS", 0)
     np.testing.assert_allclose(by_tails, answers(), rtol=1e-13)
+
+
+def on_the_line_and_in_the_plane(classes, **options):
+    """Return one problem twice. Each class is a list of weights, means and deviations of y."""
+    makers = sb.Normal, lambda mean, sd: sb.MultivariateNormal([0, mean], [[1, 0], [0, sd**2]])
+    for make in makers:
+        laws = [
+            sb.Mixture([make(mean, sd) for _, mean, sd in parts], [part[0] for part in parts])
+            for parts in classes
+        ]
+        yield sb.Problem(laws, **options)
+
+
+HALF, QUARTER = Rational(1, 2), Rational(1, 4)
+ON_A_BACKGROUND = [[(HALF, 0, 5), (HALF, mean, QUARTER)] for mean in (-1, 1)]
+
+
+@pytest.mark.parametrize("digits", [10, 15])
+@pytest.mark.parametrize("others", [[], [[(HALF, 3, 2), (HALF, 2, 2)]]])
+def test_a_shared_background_does_not_hide_which_class_wins(others, digits):
+    problems = on_the_line_and_in_the_plane([*ON_A_BACKGROUND, *others])
+    truth, found = (N(problem.confusion[0, 1], digits) for problem in problems)
+    assert abs(found / truth - 1) < 10.0 ** (1 - digits)
+
+
+def test_a_shared_background_of_another_family():
+    background = sb.Independent([sb.Logistic(0, 3), sb.Logistic(0, 3)])
+    peaks = (sb.MultivariateNormal([side, side], eye(2) / 16) for side in (-1, 1))
+    problem = sb.Problem([sb.Mixture([background, peak]) for peak in peaks])
+    truth = float(0.25 + mpmath.ncdf(-(32**0.5)) / 2)
+    assert float(N(problem.confusion[0, 1], 10)) == pytest.approx(truth, 1e-9)
+
+
+@pytest.mark.slow
+def test_a_shared_background_in_each_coordinate():
+    """By symmetry the two mistakes are equally likely."""
+    sides = (sb.Mixture([sb.Normal(0, 5), sb.Normal(mean, QUARTER)]) for mean in (-1, 1))
+    problem = sb.Problem([sb.Independent([side, side]) for side in sides])
+    assert abs(N(problem.confusion[0, 1], 10) / problem.error_value(10) - 1) < 1e-9
+
+
+@pytest.mark.parametrize("weight", [Rational(1, 10**3), Rational(2545, 10**7)])
+def test_a_thin_stripe_inside_a_wide_class(weight):
+    classes = [[(1 - weight, -1, 1), (weight, Rational(7, 10), Rational(1, 2850))], [(1, 1, 1)]]
+    truth, found = (N(p.confusion[1, 0], 12) for p in on_the_line_and_in_the_plane(classes))
+    assert abs(found / truth - 1) < 1e-11
 
 
 @pytest.mark.parametrize("size", [1.5, 0.5, 0.1, 0.005])

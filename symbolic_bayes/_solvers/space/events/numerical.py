@@ -65,7 +65,7 @@ def _has_symbols(event: Event, law: Distribution) -> bool:
 def integrated(event: Event, law: Distribution) -> Expr:
     """Return the mass of an event in the plane, by the iterated integral."""
     require_integrable(event, law)
-    name = fingerprint(str(event.condition), law.fingerprint)
+    name = fingerprint(event.condition, law.fingerprint)
     return NumericConstant("PlaneIntegral", name, partial(_integral, event, law))
 
 
@@ -95,7 +95,7 @@ def summed(event: Event, law: Independent, probability: Probability) -> Expr:
         return sympy.Add(*(_term(event, law, axis, probability, k) for k in ranges[axis]))
     if _has_symbols(event, law) or law.dimension != 2:
         raise Undecided("the counts have too many values to be summed")
-    name = fingerprint(str(event.condition), law.fingerprint)
+    name = fingerprint(event.condition, law.fingerprint)
     return NumericConstant("Mass", name, partial(_long_sum, event, law, axis, probability))
 
 

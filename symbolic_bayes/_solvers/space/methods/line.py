@@ -18,7 +18,7 @@ from ...._numerics.caching import cached_property
 from ...._numerics.status import Status
 from ....distributions.continuous import Gamma
 from ....distributions.distribution import Distribution
-from ....distributions.multivariate.elliptical import Elliptical
+from ....distributions.multivariate.elliptical import Elliptical, quadratic_terms
 from ....distributions.multivariate.normal import all_regular
 from ...costs import ZERO_ONE, Costs
 from ...line.partition import Partition
@@ -29,7 +29,7 @@ from ..rule import Rule
 from .constant import ConstantDecision
 from .method import Method
 
-Statistic = Callable[[Sequence[Expr]], Expr]
+StatisticFormula = Callable[[Sequence[Expr]], Expr]
 
 
 class Line(Method):
@@ -37,7 +37,9 @@ class Line(Method):
 
     has_formula = True
 
-    def __init__(self, classes: Sequence[Distribution], rule: Rule, statistic: Statistic) -> None:
+    def __init__(
+        self, classes: Sequence[Distribution], rule: Rule, statistic: StatisticFormula
+    ) -> None:
         super().__init__(classes, rule)
         self.statistic = statistic
         laws, gains = list(classes), rule.gains
@@ -138,10 +140,4 @@ class Radial(Line):
 
 def _squared_distance(origin: Elliptical, point: Sequence[Expr]) -> Expr:
     gaps = [x - centre for x, centre in zip(point, origin.location)]
-    inverse = origin.precision_values
-    return sympy.Add(
-        *(
-            matrices.short_expr(inverse[i, j] * (1 if i == j else 2)) * gaps[i] * gaps[j]
-            for i, j in np.argwhere(np.tril(inverse != 0))
-        )
-    )
+    return sympy.Add(*quadratic_terms(origin.precision_values, gaps))

@@ -15,18 +15,19 @@ from ....._numerics.array_quadrature import Quadrature
 from ....._numerics.caching import cached_property
 from ....._numerics.progress import Progress
 from .....distributions.distribution import Distribution
+from .....distributions.mixtures import leaves
+from .....distributions.multivariate.normal import all_regular
 from .....errors import TooFewDigits, Undecided
 from ...rule import Rule
 from ..independent_coordinates import IndependentCoordinates
 from ..method import GUARD_BITS, Method, settled_digits
-from .integrand import Integrand, normal_components, search_bits
+from .integrand import Integrand, search_bits
 from .partition import LinePartition, Scan
 from .scales import X, Y
-from .sections import GridTooCoarse
 from .singularities import has_slanted_pole
 from .strips import Strips
-from .sweep import Masses, NewEdge, Sweep
-from .switches import ROUNDING
+from .sweep import NewEdge, Sweep, SweepResult
+from .switches import ROUNDING, GridTooCoarse
 
 MAX_DIGITS, MAX_BITS = 20, 80
 MASS_DIGITS, MASS_BITS = 17, 60  # to which the mass of a typed formula is known
@@ -117,10 +118,11 @@ def _integrate(
     rule = integrand.rule
     # The risk is least on the true boundaries, so it alone hardly moves with them.
     is_stationary = not rule or matrices.equal(weights, rule.risks[:, rule.choices])
+    is_sure = rule is not None and all_regular(integrand.components.laws)
     sweep_size = 0.0  # the operations of the last attempt, in its own arithmetic
     for attempt in _attempts(integrand, bits):
         arithmetic, boundary_error = attempt.arithmetic, attempt.boundary_error(integrand)
-        if rule and integrand.scales.condition > 2.0 ** (arithmetic.bits - bits + 1):
+        if not _resolves(arithmetic, integrand, bits):
             continue
         if boundary_error > 2.0 ** (1 - bits) and not is_stationary:
             work.note(arb(1, 2 * boundary_error))
@@ -128,13 +130,12 @@ def _integrate(
         start = work.done
         if start + sweep_size * arithmetic.cost / 2 > work.limit:
             break
-        goal, fineness = bits + 2, 1
+        goal = bits + 2
         if sweep_size:  # the last attempt may have only just missed, so aim higher
             goal = max(goal, min(bits + 8, search_bits(attempt.magnified) - DOUBLES_LOSE))
-            fineness = 4 if integrand.normal_components else 1  # no node has checked their grid
         tolerance = attempt.tolerance(integrand, goal) if is_stationary else 0.0
         floor = integrand.scales.log_height - LN2 * goal - FLOOR_MARGIN
-        scan = Scan(floor, fineness, attempt.magnified, tolerance)
+        scan = Scan(floor, 1, attempt.magnified, tolerance, is_sure)
         # Rounding at a curve spoils a pole there, and with no rule no check on the mass shows it.
         is_cautious = bool(integrand.curves and not rule)
         quadrature = Quadrature(arithmetic, goal, attempt.depth, is_cautious=is_cautious)
@@ -154,11 +155,16 @@ def _integrate(
     )
 
 
+def _resolves(arithmetic: Arithmetic, integrand: Integrand, bits: int) -> bool:
+    """Whether the rounding of the points leaves so many bits of the boundaries."""
+    return not integrand.rule or integrand.scales.condition <= 2.0 ** (arithmetic.bits - bits + 1)
+
+
 def _attempts(integrand: Integrand, bits: int) -> Iterator[Attempt]:
     """Yield the ways to integrate that could give so many bits, from the cheapest."""
     # Within d of a pole of order p lies a mass of about d**(1 - p).
     depth = min(MAX_DEPTH, max(2 * bits + 20, int((bits + 10) / (1 - integrand.pole_order))))
-    in_doubles = bits <= DOUBLES.bits - DOUBLES_LOSE
+    in_doubles = bits <= DOUBLES.bits - DOUBLES_LOSE and _resolves(DOUBLES, integrand, bits)
     if in_doubles:
         yield Attempt(DOUBLES, depth, magnified=False)
     if integrand.is_elementary and bits <= DOUBLE_DOUBLES.bits - PAIRS_LOSE:
@@ -173,18 +179,20 @@ def _attempts(integrand: Integrand, bits: int) -> Iterator[Attempt]:
 
 def _checked_masses(
     integrand: Integrand, scan: Scan, weights: np.ndarray, quadrature: Quadrature
-) -> Masses:
+) -> SweepResult:
     """Sweep, and search again for as long as the sweep shows that the search missed something."""
     usual_floor, sweep = scan.floor, None
     allowed_share = 2.0 ** max(-quadrature.bits, SEARCH_LOSES - search_bits(scan.magnified))
     for _ in range(MAX_SWEEPS):
-        sweep = sweep or Sweep(Strips(LinePartition(integrand, scan)), weights, quadrature)
         try:
+            sweep = sweep or Sweep(Strips(LinePartition(integrand, scan)), weights, quadrature)
             found = sweep.run()
         except NewEdge:
             continue
         except GridTooCoarse:
-            pass
+            if scan.is_sure:  # the bounds have failed, so let the nodes check a grid instead
+                scan, sweep = scan._replace(is_sure=False), None
+                continue
         else:
             size = found.total.mid()
             floor = usual_floor + float(size.log()) if size > 0 else usual_floor
@@ -224,7 +232,8 @@ class IteratedIntegral(Method):
 
     @cached_property
     def is_quick(self) -> bool:
-        most = MAX_QUICK_NORMALS if normal_components(self.classes) else MAX_QUICK_BUMPS
+        are_normal = all_regular([part for law in self.classes for part in leaves(law)])
+        most = MAX_QUICK_NORMALS if are_normal else MAX_QUICK_BUMPS
         if sum(len(law.bumps) for law in self.classes) > most:
             return False
         return not any(has_slanted_pole(law.density(X, Y)) for law in self.classes)

@@ -1,7 +1,7 @@
 """The densities of some classes and the scores of the decisions, on arrays of points."""
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, reduce
 from typing import NamedTuple
 
@@ -9,37 +9,50 @@ import numpy as np
 import sympy
 
 from ....._arrays.compiler import ArrayFunction
-from ....._exact.quantities import ONE, Value, from_expr
-from ....._numerics import precision
+from ....._exact import matrices
+from ....._exact.quantities import ONE, from_expr
+from ....._numerics import arb, precision
 from ....._numerics.arithmetic import DOUBLE_DOUBLES, DOUBLES, Arithmetic, Balls, to_doubles
 from ....._numerics.caching import cached_property
 from .....distributions.distribution import Distribution
-from .....distributions.mixtures import Mixture, leaves
+from .....distributions.mixtures import leaves
 from .....distributions.multivariate.formula import JointDensity
-from .....distributions.multivariate.normal import MultivariateNormal
+from .....distributions.multivariate.normal import all_regular
 from ...rule import Rule
+from ..plane.arrangement import Conditional
+from .components import Components
 from .scales import Scales, X, Y, origin_of, recentred
 from .singularities import break_curves, poles
 
 # Work is counted in operations on doubles.
 WORK_OF_A_CALL = 4000  # Python's share of one operation on an array
 OPERATIONS_AROUND_A_DENSITY = 50  # those of the search and of the quadrature, for each point
+OPERATIONS_IN_PAIRS = 30  # for each component and class, to compare the decisions two at a time
 BESSEL_K_IN_BALLS = 2000  # the operations on balls that this one function is worth
 
 MAGNIFIED_BITS = 19  # what ``magnified_scores`` gains over doubles, within the bits of pairs
 NEAR_TIE = 2.0**-20  # scores that are further apart need no more digits
 EXACT_TIE_BITS = 300  # decisions that agree to so many bits are taken to be the same
+THIN_BITS = 256  # may cancel in the conditional variance of a thin normal class
 FAR_OUT = 1e4  # times the extent of the classes
 HEAVY_TAIL = 36  # a log density that has fallen by less, so far out, leaves mass beyond rounding
 TAIL_TIE = 0.01  # scores that are closer, so far out, are taken to tend to a tie
 
 
-class NormalComponent(NamedTuple):
-    """A normal law, with the index of the class that it is a part of and its weight there."""
+class Normals(NamedTuple):
+    """A row for each normal law: its ``Conditional``, and the log of the top of its law of x."""
 
-    truth: int
-    weight: Value
-    law: MultivariateNormal
+    x: np.ndarray
+    x_scale: np.ndarray
+    y: np.ndarray
+    slope: np.ndarray
+    y_scale: np.ndarray
+    log_peak: np.ndarray
+
+    def along(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the log of each law's mass along each line, and its mean there."""
+        across = (x - self.x) / self.x_scale
+        return self.log_peak - across * across * 0.5, (x - self.x) * self.slope + self.y
 
 
 class Integrand:
@@ -54,9 +67,10 @@ class Integrand:
         Functions that change sign where a density is not smooth.
     pole_order
         The highest order of a pole along an axis, or 0.
-    normal_components, origin
-        If the classes are mixtures of normals, their components, and the point that X and Y are
-        measured from.
+    has_cusp_at_x_zero
+        Whether the densities are finite there and a slope is not, so that edges crowd beside it.
+    normals
+        If the classes are mixtures of normals, gives their ``components`` in any arithmetic.
     is_typed
         Whether some class is a bare formula, whose mass may lie where ``scales`` does not say.
     """
@@ -66,14 +80,20 @@ class Integrand:
     ) -> None:
         formulas = [law.density(X, Y) for law in classes]
         orders = (pole.order for f in formulas for axis in (X, Y) for pole in poles(f, axis))
-        self.pole_order = max(orders, default=0.0)
+        self.pole_order = max([0.0, *orders])
         bumps = [bump for law in classes for bump in law.bumps]
-        self.origin = np.array([from_expr(origin_of(bumps, axis)) for axis in (X, Y)], object)
-        self.normal_components = normal_components(classes)
+        self._origin = np.array([from_expr(origin_of(bumps, axis)) for axis in (X, Y)], object)
+        self.components = Components(classes, rule or Rule.plain([ONE]))
+        self.normals = cache(self._normals)
+        if self.components.may_cancel:
+            formulas += [law.density(X, Y) for law in self.components.laws]
         for axis in (X, Y):
             formulas, bumps = recentred(formulas, bumps, axis)
         self.scales = Scales(bumps)
-        self.densities = [ArrayFunction(formula, (X, Y)) for formula in formulas]
+        at_zero = [pole.order for f in formulas for pole in poles(f, X) if pole.place == 0]
+        self.has_cusp_at_x_zero = max(at_zero, default=0) < 0
+        functions = [ArrayFunction(formula, (X, Y)) for formula in formulas]
+        self.densities, self._parts = functions[: len(classes)], functions[len(classes) :]
         curves = (curve for f in self.densities for curve in break_curves(f.expr, (X, Y)))
         self.curves = [ArrayFunction(curve, (X, Y)) for curve in dict.fromkeys(curves)]
         self.is_typed = any(
@@ -85,6 +105,16 @@ class Integrand:
         self._size = sum(len(list(sympy.preorder_traversal(f.expr))) for f in self.densities)
         self._bessels = sum(len(f.expr.atoms(sympy.besselk)) for f in self.densities)
 
+    def _normals(self, arithmetic: Arithmetic) -> Normals:
+        laws, rows = self.components.laws, []
+        assert all_regular(laws)
+        with precision(arithmetic.bits + THIN_BITS):
+            for law in laws:
+                mean = matrices.to_ball_matrix((law.mean_values - self._origin)[:, None])
+                part = Conditional.of(mean, matrices.to_ball_matrix(law.values[1]))
+                rows.append([*part, -(part.x_scale * (2 * arb.pi()).sqrt()).log()])
+            return Normals(*arithmetic.array(np.array(rows, object)).T[:, :, None])
+
     def _counted(self, rows: list[np.ndarray], arithmetic: Arithmetic) -> np.ndarray:
         operations = self._size + OPERATIONS_AROUND_A_DENSITY
         if arithmetic.in_balls:
@@ -94,7 +124,12 @@ class Integrand:
 
     def logs(self, x: np.ndarray, y: np.ndarray, floats: Arithmetic = DOUBLES) -> np.ndarray:
         """Return the log density of each class; -inf where rounding has put a point on a pole."""
-        found = self._counted([f.log((x, y), floats) for f in self.densities], floats)
+        return self._logs(self.densities, x, y, floats)
+
+    def _logs(
+        self, densities: list[ArrayFunction], x: np.ndarray, y: np.ndarray, floats: Arithmetic
+    ) -> np.ndarray:
+        found = self._counted([f.log((x, y), floats) for f in densities], floats)
         found[~(found < np.inf)] = -np.inf
         return found
 
@@ -135,15 +170,20 @@ class Integrand:
 
     def scores(self, x: np.ndarray, y: np.ndarray, arithmetic: Arithmetic = DOUBLES) -> np.ndarray:
         """Return a score for each decision, on a logarithmic scale. The largest is the best."""
+        if self._parts and arithmetic.in_balls:
+            values = self._counted([f.value((x, y), arithmetic) for f in self._parts], arithmetic)
+            return self.components.scores(arithmetic.middle(values), arithmetic)
+        if self._parts:
+            logs = self._logs(self._parts, x, y, arithmetic)
+            self.spend(_work(logs.size, arithmetic) * len(self.densities) * OPERATIONS_IN_PAIRS)
+            # The level shows how far rounding goes, which sets the margin for ties.
+            return self.components.scores(logs, arithmetic) + to_doubles(logs).max(axis=0)
         if arithmetic == DOUBLES:
-            return self.scores_from(self.logs(x, y))
+            logs = self.logs(x, y)
+            scores = Rule.scores(logs.reshape(len(logs), -1), self.factors(DOUBLES))
+            return scores.reshape(-1, *logs.shape[1:])
         payoffs = self.payoffs(self.values(x, y, arithmetic), arithmetic)
         return np.log(payoffs) if self.factors(arithmetic).ndim == 1 else -np.log(-payoffs)
-
-    def scores_from(self, logs: np.ndarray) -> np.ndarray:
-        """Return the scores in doubles, given the log densities."""
-        scores = Rule.scores(logs.reshape(len(logs), -1), self.factors(DOUBLES))
-        return scores.reshape(-1, *logs.shape[1:])
 
     def magnified_scores(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Return scores in doubles whose differences are magnified, and still right to rounding.
@@ -168,9 +208,9 @@ class Integrand:
         """Whether the two best decisions tend to a tie where rounding would then move much mass."""
         angles = np.arange(0.3, 2 * np.pi, 0.5)  # none along an axis or a diagonal
         x, y = (FAR_OUT * np.abs(part).max() for part in self.scales.sample_points())
-        logs = self.logs(x * np.cos(angles), y * np.sin(angles))
-        is_heavy = logs.max(axis=0) > self.scales.log_height - HEAVY_TAIL
-        best_two = np.sort(self.scores_from(logs)[:, is_heavy], axis=0)[-2:]
+        x, y = x * np.cos(angles), y * np.sin(angles)
+        is_heavy = self.logs(x, y).max(axis=0) > self.scales.log_height - HEAVY_TAIL
+        best_two = np.sort(self.scores(x, y)[:, is_heavy], axis=0)[-2:]
         return bool((np.diff(best_two, axis=0) < TAIL_TIE).any())
 
     @cached_property
@@ -198,23 +238,3 @@ def _work(size: int, arithmetic: Arithmetic) -> float:
 def search_bits(magnified: bool) -> int:
     """Return the bits to which a search tells scores apart."""
     return DOUBLES.bits + (MAGNIFIED_BITS if magnified else 0)
-
-
-def normal_components(classes: Sequence[Distribution]) -> list[NormalComponent]:
-    """Return the components of classes that are all mixtures of normals, and otherwise none."""
-    found = []
-    for truth, law in enumerate(classes):
-        for weight, part in _weighted_parts(law, ONE):
-            if not isinstance(part, MultivariateNormal):
-                return []
-            found.append(NormalComponent(truth, weight, part))
-    return found
-
-
-def _weighted_parts(law: Distribution, weight: Value) -> Iterator[tuple[Value, Distribution]]:
-    if not isinstance(law, Mixture):
-        yield weight, law
-        return
-    for share, part in zip(law.weights, law.components):
-        if share != 0:
-            yield from _weighted_parts(part, weight * from_expr(share))

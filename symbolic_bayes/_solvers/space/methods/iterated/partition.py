@@ -11,8 +11,9 @@ from ....._arrays.compiler import ArrayFunction
 from ....._numerics.arithmetic import DOUBLES, LARGEST, Arithmetic
 from ...rule import argmax_with_ties
 from .integrand import Integrand
+from .normal_search import parting_points
 from .scales import X, Y
-from .switches import Scores, Switches, find_switches, polished, resolution
+from .switches import Scores, Switches, find_switches, polished, resolution, switches_between
 
 FineScores = Callable[[np.ndarray, np.ndarray, Arithmetic], np.ndarray]
 NO_DENSITY = -1
@@ -61,12 +62,14 @@ class Scan(NamedTuple):
     The grid resolves each bump ``fineness`` times over. Nothing matters where the log densities
     are below ``floor``. Scores may be ``magnified`` to tell nearly equal decisions apart. With a
     ``tolerance``, in finest scales, the boundaries between decisions need be no nearer than that.
+    If it ``is_sure``, the classes are mixtures of normals, and bounds take the place of a grid.
     """
 
     floor: float
     fineness: int
     magnified: bool
     tolerance: float
+    is_sure: bool
 
 
 class Competitors(NamedTuple):
@@ -84,7 +87,7 @@ class LinePartition:
     graphs
         The break curves that can be solved for y, as functions of x.
     uprights, implicit
-        The break curves with no y, and the rest, each as a competitors of its two sides.
+        The break curves with no y, and the rest, each with its two sides as competitors.
     x_grid, y_steps
         The x to look at, and the y, in scales from each ridge.
     grid_size
@@ -189,6 +192,11 @@ class LinePartition:
     def _switches(self, x: np.ndarray, on_graphs: np.ndarray) -> list[tuple[Competitors, Switches]]:
         """Return the crossings of each implicit curve, and then the switches of the decision."""
         unit = self._y_unit
+        if self.scan.is_sure:
+            lines, places = parting_points(self.integrand, x, self.scan.floor)
+            scores = self.decisions.rough
+            best = argmax_with_ties(scores(x[lines], places))
+            return [(self.decisions, switches_between(scores, x, lines, places, best, unit))]
         grid = np.sort(self.scales.along(x, self.y_steps), axis=1)[:, :: self._stride]
         found = [(curve, find_switches(curve.rough, x, grid, unit)) for curve in self.implicit]
         if not self.integrand.rule:
@@ -207,9 +215,17 @@ class LinePartition:
 
     def _inner_points(self, x: np.ndarray, cuts: np.ndarray) -> np.ndarray:
         """Return a point inside each piece, the two infinite ones included."""
-        span = cuts[:, -1:] - cuts[:, :1]
-        lows, highs = np.hstack([cuts[:, :1] - span, cuts]), np.hstack([cuts, cuts[:, -1:] + span])
-        centre = self.scales.along(x, np.zeros(1))[:, :1]
+        ridges = self.scales.along(x, np.zeros(1))
+        # The search has gone at least twice as far from the ridges as any cut that matters.
+        below, above = (
+            np.abs(cuts[:, [end]] - ridges).min(axis=1, keepdims=True) + self.scales.y_unit
+            for end in (0, -1)
+        )
+        lows, highs = (
+            np.hstack([cuts[:, :1] - below, cuts]),
+            np.hstack([cuts, cuts[:, -1:] + above]),
+        )
+        centre = ridges[:, :1]
         distances = np.abs(np.clip(centre, lows, highs) - centre)
         reach = NEAR_THE_MASS * (distances + self.scales.y_scales.max())
         return np.clip(lows * (1 - OFF_CENTRE) + highs * OFF_CENTRE, centre - reach, centre + reach)
@@ -221,10 +237,7 @@ class LinePartition:
         beside = [cuts - CLEAR_OF_A_CUT * least, cuts + CLEAR_OF_A_CUT * least]
         logs = self.integrand.logs(column, np.hstack([*beside, inside]))
         below, above, heights = np.split(logs.max(axis=0), [count, 2 * count], axis=1)
-        if self.scan.magnified:
-            scores = self.decisions.rough(column, inside)
-        else:
-            scores = self.integrand.scores_from(logs[..., 2 * count :])
+        scores = self.decisions.rough(column, inside)
         decisions = np.where(heights > -np.inf, argmax_with_ties(scores), NO_DENSITY)
         best = scores.max(axis=0)
         may_be_best = scores > best - TIED * resolution(best, 1)
@@ -238,9 +251,11 @@ class LinePartition:
         at_cuts = np.maximum(below, above)
         heights[:, 1:] = np.maximum(heights[:, 1:], at_cuts)
         heights[:, :-1] = np.maximum(heights[:, :-1], at_cuts)
-        # Very short pieces do not count, nor faint ones on which decisions tie.
-        heights[:, 1:-1][np.diff(cuts) < SHORTEST_PIECE * least[:, 1:]] = -np.inf
         is_faint = heights < self.scales.log_height - TIES_MATTER
+        # A short piece counts by its mass; a very short one not at all, nor a faint one with a tie.
+        lengths = np.diff(cuts)
+        heights[:, 1:-1] += np.log(np.minimum(lengths / self.scales.y_unit, 1))
+        heights[:, 1:-1][lengths < SHORTEST_PIECE * least[:, 1:]] = -np.inf
         heights[is_faint & (may_be_best.sum(axis=0) > 1)] = -np.inf
         floors = self.scan.floor, self.scan.floor + SECOND_FLOOR
         return decisions, np.stack([_hashed(states, heights > floor) for floor in floors], axis=1)

@@ -89,7 +89,10 @@ def recentred(
     Doubles come near enough to a pole only at 0. Two poles both go there, if the two halves of the
     interval between them change places.
     """
-    places = sorted({pole.place for density in densities for pole in poles(density, axis)})
+    found = [pole for density in densities for pole in poles(density, axis)]
+    places = sorted({pole.place for pole in found})
+    if len(places) > 2:
+        places = sorted({pole.place for pole in found if pole.order > 0})
     if len(places) == 2:
         low, high = places
         half = (high - low) / 2

@@ -8,13 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ....._exact import matrices
-from ....._exact.quantities import to_ball
-from ....._numerics import arb, precision
+from ....._numerics import arb
 from ....._numerics.arithmetic import DOUBLE_DOUBLES, DOUBLES, to_doubles
 from ....._numerics.array_quadrature import Quadrature, Sums
-from ..plane.arrangement import Conditional
 from .partition import NO_DENSITY, LinePartition, Pieces
-from .switches import resolution
+from .switches import GridTooCoarse, resolution
 
 GAUSS_LENGTH = 16  # finest scales; a longer piece may hide a peak from Gauss's first nodes
 CLEARLY_BETTER = 2.0**-30  # a decision that wins by a smaller share may be a near tie's rounding
@@ -23,12 +21,7 @@ DENSITY_BITS = 46  # those that a density keeps in doubles
 SMALL_NODES = 2**15  # the small nodes add up to about so many times the largest of them
 MIXED_BITS = 60  # for more, no node is small enough for doubles to be worth mixing in
 UNDERFLOW = 2.0**-920  # a smaller sum may have lost terms, or the low parts of pairs
-THIN_BITS = 256  # may cancel in the conditional variance of a thin normal class
 TAIL_OPERATIONS = 200  # what one normal tail is worth, for the work limit
-
-
-class GridTooCoarse(Exception):
-    """The quadrature has met a region that the search missed."""
 
 
 class Lines(NamedTuple):
@@ -77,7 +70,7 @@ class Sections(ABC):
 
 def sections_of(partition: LinePartition, weights: np.ndarray, outer: Quadrature) -> Sections:
     """Return the quickest way to integrate along lines, to the accuracy of the outer rule."""
-    kind = NormalSections if partition.integrand.normal_components else NumericalSections
+    kind = NormalSections if partition.scan.is_sure else NumericalSections
     return kind(partition, weights, outer)
 
 
@@ -181,15 +174,10 @@ class NormalSections(Sections):
 
     def __init__(self, partition: LinePartition, weights: np.ndarray, outer: Quadrature) -> None:
         super().__init__(partition, weights, outer)
-        components, rows = self.integrand.normal_components, []
-        with precision(self.arithmetic.bits + THIN_BITS):
-            for _, weight, law in components:
-                mean = matrices.to_ball_matrix((law.mean_values - self.integrand.origin)[:, None])
-                part = Conditional.of(mean, matrices.to_ball_matrix(law.values[1]))
-                peak = to_ball(weight) / (part.x_scale * (2 * arb.pi()).sqrt())
-                rows.append([*part, peak.log()])
-            self._parameters = self.arithmetic.array(np.array(rows, object)).T[:, :, None]
-        self._classes = np.array([component.truth for component in components])
+        self._normals = self.integrand.normals(self.arithmetic)
+        shares = self.integrand.components.shares
+        self._laws, self._classes = np.nonzero(shares != 0)
+        self._shares = self.arithmetic.array(matrices.to_balls(shares[shares != 0]))[:, None]
 
     def integrate(self, lines: Lines, pieces: Pieces) -> tuple[Segments, Sums]:
         decisions, (lows, highs) = pieces.decisions, self._ends(pieces)
@@ -200,7 +188,8 @@ class NormalSections(Sections):
         weights = self.weights[:, runs.decisions[used]]
 
         def with_total(by_component: np.ndarray) -> np.ndarray:
-            by_class = self.arithmetic.sum_by(self._classes, by_component[:, used], len(weights))
+            parts = by_component[:, used][self._laws] * self._shares
+            by_class = self.arithmetic.sum_by(self._classes, parts, len(weights))
             return np.vstack([(by_class * weights).sum(axis=0), by_class]).T
 
         sums = Sums(*map(with_total, self._masses(lines.x, runs)))
@@ -212,12 +201,10 @@ class NormalSections(Sections):
         Each comes from the nearer tails at its two ends, so that a small mass keeps its digits.
         """
         arithmetic = self.arithmetic
-        centre, x_scale, height, slope, y_scale, log_peak = self._parameters
-        across = (x - centre) / x_scale
-        log_wholes, means = log_peak - across * across * 0.5, (x - centre) * slope + height
+        log_wholes, means = self._normals.along(x)
         is_cut = to_doubles(runs.highs) < np.inf
         cut_lines = runs.lines[is_cut]
-        z = arithmetic.middle((runs.highs[is_cut] - means[:, cut_lines]) / y_scale)
+        z = arithmetic.middle((runs.highs[is_cut] - means[:, cut_lines]) / self._normals.y_scale)
         tails = arithmetic.upper_tail(np.abs(z), log_wholes[:, cut_lines])
         self.integrand.spend(z.size * arithmetic.cost * TAIL_OPERATIONS)
 
@@ -233,8 +220,8 @@ class NormalSections(Sections):
 
         # A tail is as uncertain as its exponent, and two close ones cancel.
         rounding = arithmetic.rough(arithmetic.zeros(*below.shape)).copy()
-        rough_z, rough_across = arithmetic.rough(z), arithmetic.rough(across)[:, cut_lines]
-        exponents = 1 + (rough_z * rough_z + rough_across * rough_across) / 2
+        rough_z, fall = arithmetic.rough(z), arithmetic.rough(self._normals.log_peak - log_wholes)
+        exponents = 1 + rough_z * rough_z / 2 + fall[:, cut_lines]
         rough_tails = arithmetic.rough(tails)
         rounding[:, is_cut] = np.where(rough_tails > 0, rough_tails * exponents, rough_tails)
         rounding += np.roll(rounding, 1, axis=1)

@@ -9,7 +9,7 @@ from sympy import Basic, Expr, Symbol
 
 
 class AxisPole(NamedTuple):
-    """A factor ``abs(x - place)**-order``, with an order between 0 and 1."""
+    """A factor ``abs(x - place)**-order``, with an order between -1 and 1. Below 0 it is a cusp."""
 
     place: Expr
     order: float
@@ -48,8 +48,8 @@ def poles(density: Expr, x: Symbol) -> list[AxisPole]:
     found = []
     for power in density.atoms(sympy.Pow):
         base, exponent = power.args
-        is_integrable_pole = exponent.is_number and -1 < exponent < 0
-        if is_integrable_pole and base.free_symbols == {x} and base.diff(x).is_number:
+        is_steep = exponent.is_number and -1 < exponent < 1
+        if is_steep and base.free_symbols == {x} and base.diff(x).is_number:
             found.append(AxisPole(-base.xreplace({x: 0}) / base.diff(x), -float(exponent)))
     return found
 

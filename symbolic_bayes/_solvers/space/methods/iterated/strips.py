@@ -12,7 +12,7 @@ import numpy as np
 from ....._numerics.arithmetic import DOUBLES, Arithmetic
 from .....errors import Undecided
 from ...rule import argmax_with_ties
-from .partition import BREAKPOINTS, Competitors, LinePartition
+from .partition import BREAKPOINTS, NEARER_ZERO, Competitors, LinePartition
 from .stationary import stationary_points
 from .switches import Switches, find_switches, polished, resolution
 
@@ -40,6 +40,8 @@ class Strips:
             sides = partial(_along_x, line)
             self._add(find_switches(sides, grid[:1], grid[None], self.unit).places)
         self.breaks = self.edges
+        if 0 in self.breaks and partition.integrand.has_cusp_at_x_zero:
+            self.unit, self.tolerance = self.unit * NEARER_ZERO, self.tolerance * NEARER_ZERO
         stationary = stationary_points(partition) if partition.integrand.rule else grid[:0]
         known = np.concatenate([self.breaks, stationary])
         margins = self._margin(known)

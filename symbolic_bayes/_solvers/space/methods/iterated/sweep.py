@@ -23,7 +23,7 @@ class NewEdge(Exception):
     """A sweep has met an edge of a strip that was not known, and must be run again."""
 
 
-class Masses(NamedTuple):
+class SweepResult(NamedTuple):
     """What a sweep finds.
 
     Attributes
@@ -56,17 +56,20 @@ class Sweep:
         self._quadrature = replace(quadrature, unit=self.scales.x_scales.max(), is_cautious=True)
         self._known: dict[bytes, np.ndarray] = {}  # the sum over each row of nodes so far
 
-    def run(self) -> Masses:
+    def run(self) -> SweepResult:
         """Return the masses. After a ``NewEdge``, a second run redoes only the strips it cuts."""
         classes = len(self.weights)
         total, wholes, table = np.split(self._integrals(), [1, 1 + classes])
         misplaced = with_errors(np.zeros(classes), self._sections.misplaced)
         misplacement = (misplaced * self.weights.max(axis=1)).sum()
         table = table.reshape(self.weights.shape) + misplaced[:, None]
-        table = with_errors(table, self._sections.rounding(table))
+        below_the_floor = np.exp(self.partition.scan.floor - self.scales.log_height)
+        table = with_errors(table, self._sections.rounding(table) + below_the_floor)
         total = total[0] + misplacement
         is_small = not (self.arithmetic.in_balls or total > UNDERFLOW)
-        return Masses(total, table, wholes, misplacement, is_small and self._has_weighted_mass())
+        return SweepResult(
+            total, table, wholes, misplacement, is_small and self._has_weighted_mass()
+        )
 
     def _integrals(self) -> np.ndarray:
         """Return the total, the whole masses and the table, as one row of balls."""
@@ -138,8 +141,8 @@ class Sweep:
         """Whether some class is positive where it has a weight."""
         edges, integrand = self.strips.edges, self.partition.integrand
         x = np.concatenate([self.partition.x_grid, (edges[:-1] + edges[1:]) / 2])
-        logs = integrand.logs(x[:, None], self.scales.along(x, self.partition.y_steps))
-        decisions = argmax_with_ties(integrand.scores_from(logs))
+        points = x[:, None], self.scales.along(x, self.partition.y_steps)
+        logs, decisions = integrand.logs(*points), argmax_with_ties(integrand.scores(*points))
         is_weighted = to_balls(self.weights) > 0
         return bool(((logs > -np.inf) & is_weighted[:, decisions]).any())
 

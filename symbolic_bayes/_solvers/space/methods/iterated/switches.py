@@ -13,6 +13,7 @@ Scores = Callable[[np.ndarray, np.ndarray], np.ndarray]
 Wins = set[tuple[int, float, int]]  # a line, a place on it, and the function that is best there
 ROUNDING = 64 * np.finfo(float).eps  # a relative change that the rounding of a formula cannot hide
 MAX_STEPS = 80  # each cuts a bracket to a quarter at least
+MAX_IN_A_BRACKET = 32  # switches; more are the flicker of a tie
 MAX_ZOOMS = 16  # each is twelvefold, so these reach rounding
 POLISHING_STEP = 2.0**-26  # of the finest scale: the square root of the rounding of doubles
 LEAST_RELATIVE_STEP = 2.0**-36  # of a place, so that its rounding cannot swallow the step
@@ -26,6 +27,10 @@ _REFINED = np.linspace(0, 1, 145)  # across those nine cells
 _QUARTERS = np.linspace(0, 1, 5)
 _AROUND_GUESS = np.array([-1, -1 / 64, 1 / 64, 1])
 _ZOOM = np.linspace(0, 1, 25)
+
+
+class GridTooCoarse(Exception):
+    """A search has missed a region, or cannot be sure that it has not."""
 
 
 @dataclass(frozen=True)
@@ -59,20 +64,30 @@ def resolution(numbers: np.ndarray, unit: float) -> np.ndarray:
 def find_switches(scores: Scores, x: np.ndarray, grid: np.ndarray, unit: float) -> Switches:
     """Return every switch of the largest function, given a row of ascending y for each x."""
     on_grid, size = scores(x[:, None], grid), grid.shape[1]
-    # The points of all the lines in one row, with the best function at each.
     winners = argmax_with_ties(on_grid)
+    # The points of all the lines in one row, with the best function at each.
     lines, places, best = np.arange(len(x)).repeat(size), grid.ravel(), winners.ravel()
     extra = sorted(_hidden_wins(scores, x, grid, on_grid, winners, MAX_REFINEMENTS))
     if extra:
         slots = [line * size + grid[line].searchsorted(place) for line, place, _ in extra]
         columns = zip((lines, places, best), zip(*extra))
         lines, places, best = (np.insert(old, slots, new) for old, new in columns)
+    return switches_between(scores, x, lines, places, best, unit)
 
-    # A bracket lies between two points of a line at which different functions are the best.
+
+def switches_between(
+    scores: Scores,
+    x: np.ndarray,
+    lines: np.ndarray,
+    places: np.ndarray,
+    best: np.ndarray,
+    unit: float,
+) -> Switches:
+    """Return the switches between neighbouring points of a line whose ``best`` functions differ."""
     at = np.flatnonzero((best[1:] != best[:-1]) & (lines[1:] == lines[:-1]))
     lines, low, high, before, last = lines[at], places[at], places[at + 1], best[at], best[at + 1]
     found = [(lines[:0], low[:0], before[:0], last[:0])]
-    for _ in range(2 * len(on_grid)):  # other functions may be the largest between the two
+    for _ in range(MAX_IN_A_BRACKET):  # other functions may be the largest between the two
         if not len(lines):
             break
         roots, beyond, after = _first_switch(scores, x[lines], low, high, before, unit)
