@@ -54,7 +54,7 @@ class CancellationSafe(StandIn, ReadsDecimals, Certified, Function):
     ``simplify`` from hanging. Around a number that needs none of this, it vanishes.
     """
 
-    _may_cancel = True
+    _may_lose_digits = True
 
     @classmethod
     def eval(cls, inner: Expr) -> Expr | None:

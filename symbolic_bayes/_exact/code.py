@@ -23,7 +23,11 @@ class PrintsAsCode:
     """A node that prints as a literal if it is a number, and otherwise as ``_code`` says."""
 
     __slots__ = ()
-    _may_cancel = False  # if so, ``lambdify`` hands the whole node to ``_arrays.lambdified``
+
+    @property
+    def _may_lose_digits(self) -> bool:
+        """Whether ``lambdify`` must hand the whole node to ``_arrays.lambdified``."""
+        return False
 
     def _code(self: Expr, printer: Printer) -> str:
         """Print the node in a language other than Python."""
@@ -39,12 +43,12 @@ class PrintsAsCode:
     def _pythoncode(self: Expr, printer: Printer) -> str:
         if literal := _literal(self, printer):
             return literal
-        return (self._may_cancel and checked_call(self, printer)) or self._python(printer)
+        return (self._may_lose_digits and checked_call(self, printer)) or self._python(printer)
 
     def _mpmathcode(self: Expr, printer: Printer) -> str:
         if self.is_number:
             return checked_call(self, printer) or f"({printer._print(self.evalf(MPMATH_DIGITS))})"
-        return (self._may_cancel and checked_call(self, printer)) or self._mpmath(printer)
+        return (self._may_lose_digits and checked_call(self, printer)) or self._mpmath(printer)
 
     def _ccode(self: Expr, printer: Printer) -> str:
         return _literal(self, printer) or self._code(printer)

@@ -119,7 +119,7 @@ class Piecewise(PrintsAs, HasOrigin, PrintsAsCode, sympy.Piecewise):
     A first case of NaN, for values out of range, is not printed.
     """
 
-    _may_cancel = True
+    _may_lose_digits = True
 
     def plain(self) -> Expr:
         cases = self.args[1:] if self.args[0].expr is S.NaN else self.args

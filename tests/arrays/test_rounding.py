@@ -149,3 +149,12 @@ def test_the_lower_gamma_tail_of_a_large_shape(shape, deviations):
     rows = [np.array([shape]), np.array([float(point)])]
     (value,), (radius,) = ArrayFunction(GammaP(x, y), [x, y]).bounded(rows)
     assert abs(value - expected) <= radius < 1e-8 * expected
+
+
+def test_a_lone_gamma_tail_of_a_large_shape_keeps_its_digits_under_lambdify():
+    shape, z = sympy.symbols("shape z", positive=True)
+    found = sympy.lambdify([shape, z], GammaP(shape, z))(np.array([1e6]), 995_000.0)
+    with mpmath.workdps(30):
+        density = mpmath.exp(10**6 * mpmath.log(995_000) - 995_000 - mpmath.loggamma(10**6 + 1))
+        truth = density * mpmath.hyp1f1(1, 10**6 + 1, 995_000, maxterms=10**6)
+    assert found[0] == pytest.approx(float(truth), rel=1e-11)

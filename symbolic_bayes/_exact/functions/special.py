@@ -11,6 +11,7 @@ from ..._numerics import acb, arb, arb_series, series, tails
 from ..forms import beta_in_gammas
 from ..owen import OwenT
 from ..special import BetaI, GammaP, GammaQ, Phi, PhiInverse
+from ..special.gamma import LARGE_SHAPE
 from .entries import add, everywhere, off_negative_axis, off_outer_real_axis, usual
 
 if TYPE_CHECKING:
@@ -56,8 +57,7 @@ add(OwenT, ball=OwenT._ball, array=_owens_t, maple="OwenT", mathematica="OwenT")
 # The gamma function and its kin
 
 _SHORT_GAMMA, _SHORT_SUM = 20, 200  # 20! has 19 digits; uppergamma(200, z) has 200 terms
-# With a larger shape, and so many deviations below the mean, SciPy cuts its series short.
-_LARGE_SHAPE, _FAR_BELOW = 1e5, 4
+_FAR_BELOW = 4  # deviations below the mean, from which SciPy is wrong for a large shape
 
 
 def _gamma_tail(special: ModuleType, a: "ndarray", z: "ndarray", is_upper: bool) -> "ndarray":
@@ -65,15 +65,14 @@ def _gamma_tail(special: ModuleType, a: "ndarray", z: "ndarray", is_upper: bool)
     import numpy as np
 
     value = special.gammaincc(a, z) if is_upper else special.gammainc(a, z)
-    if not np.any(a > _LARGE_SHAPE):
+    if not np.any(a > LARGE_SHAPE):
         return value
     mu = (z - a) / a
     eta = -np.sqrt(2 * (mu - np.log1p(mu)))
     terms = 1 / mu - 1 / eta + (eta**-3 - mu**-3 - mu**-2 - 1 / (12 * mu)) / a
-    lower = special.ndtr(eta * np.sqrt(a)) - terms * np.exp(-a * eta**2 / 2) / np.sqrt(
-        2 * np.pi * a
-    )
-    is_wrong = (a > _LARGE_SHAPE) & (a - z > _FAR_BELOW * np.sqrt(a))
+    density = np.exp(-a * eta**2 / 2) / np.sqrt(2 * np.pi * a)
+    lower = special.ndtr(eta * np.sqrt(a)) - terms * density
+    is_wrong = (a > LARGE_SHAPE) & (a - z > _FAR_BELOW * np.sqrt(a))
     return np.where(is_wrong, 1 - lower if is_upper else lower, value)
 
 

@@ -12,6 +12,7 @@ from ..internals import imported_name
 from .base import Tail, is_undefined
 
 LONGEST_SUM = 200  # SymPy writes a gamma function of a whole shape with that many terms
+LARGE_SHAPE = 10**5  # above this, SciPy cuts the series of the lower tail short
 
 
 class GammaP(Tail):
@@ -55,6 +56,11 @@ class GammaP(Tail):
         """Whether the digits are proved. With a very large shape they come from quadrature."""
         a = self.args[0]
         return Status.CONVERGED if a.is_number and a > tails.LARGE_GAMMA_SHAPE else Status.PROVED
+
+    @property
+    def _may_lose_digits(self) -> bool:
+        a = self.args[0]
+        return not (a.is_number and a <= LARGE_SHAPE)
 
     def complement(self) -> Expr:
         return GammaP(*self.args) if self._is_upper else GammaQ(*self.args)
