@@ -11,13 +11,14 @@ from ..errors import Undecided
 from .balls import NAN, current_bits
 from .gauss import gauss_legendre
 from .ladder import Diverges
+from .peak_search import revives, unresolved, unresolved_gaps
 from .progress import Progress
-from .rays import FURTHEST, LOOKAHEAD, LOOSENESS, Density, Ray
+from .rays import FURTHEST, BallFunction, Ray
 
 MAX_PANELS = 2500
 # So many panels, each from the same count of halvings and that above DEEP, show endless waves.
 MAX_ALIKE, DEEP = 100, 15
-MAX_RESCALINGS = 4
+MAX_RESCALINGS = 8
 NEGLIGIBLE_BITS = 8  # a mass so many bits below the last one wanted may be left out
 EXTRAPOLATION_LOSS = 16  # a value extrapolated from the nodes is rougher than their integral
 SCALE_ERROR = 2.0**12  # a sum that is further off its expected size had the wrong tolerance
@@ -29,21 +30,29 @@ ENDLESS_WAVES = (
 )
 
 
+class _HigherPeak(Exception):
+    """The panels have met a peak that dwarfs their scale. The argument is about its area."""
+
+
 def along_rays(rays: Sequence[Ray], bits: int) -> arb:
     """Return the sum of the integrals along some rays, to so many bits of relative accuracy."""
     scale = max((ray.peak.area for ray in rays), default=arb(0))
-    for _ in range(MAX_RESCALINGS):
+    for remaining in reversed(range(MAX_RESCALINGS)):
         if scale.is_zero():
             return scale
         with Progress("integral") as bar:
             panels = _PanelSum(scale, bits, bar)
-            for ray in rays:
-                panels.add_beyond_peak(ray)
-                panels.add_before_peak(ray)
-        if abs(panels.sum) * SCALE_ERROR > 1:
-            break
+            try:
+                for ray in rays:
+                    panels.add_beyond_peak(ray)
+                    panels.add_before_peak(ray)
+            except _HigherPeak as higher:
+                scale = higher.args[0]
+                continue
+        if abs(panels.sum) * SCALE_ERROR > 1 or not remaining:
+            return panels.ball
         scale = (scale * abs(panels.sum)).mid()
-    return panels.ball
+    raise Diverges("the integral is infinite")
 
 
 def in_one_panel(ray: Ray, width: arb, bits: int) -> arb | None:
@@ -62,7 +71,7 @@ class _PanelSum:
 
     def __init__(self, scale: arb, bits: int, bar: Progress) -> None:
         self.scale, self.bits, self.bar = scale, bits, bar
-        self.sum, self.count = arb(0), 0
+        self.sum, self.count, self.doubts = arb(0), 0, 0
         self.negligible = scale * arb(2) ** -(bits + NEGLIGIBLE_BITS)
         self.tolerance = arb(2) ** (2 - bits)
         # Rules of 3, 6, 12, ... nodes. Past about bits/2 nodes it is quicker to halve the panel.
@@ -81,7 +90,7 @@ class _PanelSum:
             edge, length = further, _doubled(length)
             if not ray.has_died(edge, self.negligible / length):
                 continue
-            if ray.reach is None and ray.revives(edge, self.negligible):
+            if ray.reach is None and revives(ray, edge, 1, self.negligible):
                 continue
             if ray.reach is not None and edge < ray.reach:
                 self._add(ray, edge, ray.reach)
@@ -101,23 +110,14 @@ class _PanelSum:
 
     def add_from_end(self, ray: Ray, distance: arb) -> bool:
         """Add one panel in the distance itself, rather than in u, and say whether it settled."""
-        value = self._settled(ray.at, arb(0), distance)
-        edge = distance.log()
-        if value is None or self._misses_mass(value, ray, edge - LOOKAHEAD, edge):
-            return False
-        self.sum += value
-        return True
-
-    def _misses_mass(self, value: arb, ray: Ray, low: arb, high: arb) -> bool:
-        """Whether two rules have agreed on a panel only because they both saw nothing."""
-        is_unseen = abs(value) < self.tolerance
-        return is_unseen and ray.holds_mass(low, high, self.tolerance * self.scale)
+        value = self._settled(ray, arb(0), distance, in_logs=False)
+        if value is not None:
+            self.sum += value
+        return value is not None
 
     def _matters_before(self, ray: Ray, edge: arb, length: float) -> bool:
-        if abs(ray.integrand(edge)) * length > self.negligible:
-            return True
-        start = arb(ray.peak.place - LOOKAHEAD)
-        return start < edge and ray.holds_mass(start, edge, LOOSENESS * self.negligible)
+        is_alive = abs(ray.integrand(edge)) * length > self.negligible
+        return is_alive or revives(ray, edge, -1, self.negligible)
 
     def _add(self, ray: Ray, low: arb, high: arb) -> None:
         """Add the integral between two values of u, halving the panels that do not settle."""
@@ -125,24 +125,33 @@ class _PanelSum:
         settled: Counter[int] = Counter()
         while pending:
             low, high, depth = pending.pop()
-            value = self._settled(ray.integrand, low, high)
-            if value is None or self._misses_mass(value, ray, low, high):
+            value = self._settled(ray, low, high, in_logs=True)
+            if value is None:
                 middle = ((low + high) / 2).mid()
                 pending += [(low, middle, depth + 1), (middle, high, depth + 1)]
                 continue
             self.sum += value
+            if not abs(self.sum) < DIVERGENT:
+                area = ray.climb(float(low), float(high - low)).area
+                if area > self.scale * DIVERGENT**0.5:
+                    raise _HigherPeak(area)
+                raise Diverges("the integral is infinite")
             settled[depth] += 1
             if depth > DEEP and settled[depth] > MAX_ALIKE:
-                raise Undecided(ENDLESS_WAVES)
+                raise self._failure(ray, high.exp())
 
-    def _settled(self, function: Density, low: arb, high: arb) -> arb | None:
-        """Return the integral over one panel if two successive Gauss rules agree on it."""
-        self.count += 1
-        if not abs(self.sum) < DIVERGENT:
-            raise Diverges("the integral is infinite")
-        if self.count > MAX_PANELS:
-            raise Undecided(ENDLESS_WAVES)
+    def _failure(self, ray: Ray, distance: arb) -> Undecided:
+        """Say why the panels have no end: for what they might hide, or as they never settle."""
+        is_in_doubt = self.doubts > MAX_ALIKE / 2
+        return unresolved(ray, distance) if is_in_doubt else Undecided(ENDLESS_WAVES)
+
+    def _settled(self, ray: Ray, low: arb, high: arb, in_logs: bool) -> arb | None:
+        """Return the integral over a panel if two Gauss rules agree, and they can miss nothing."""
         middle, half = (low + high) / 2, (high - low) / 2
+        function, distance = (ray.integrand, arb.exp) if in_logs else (ray.at, arb)
+        self.count += 1
+        if self.count > MAX_PANELS:
+            raise self._failure(ray, distance(high))
 
         def at(node: arb) -> arb:
             return function((middle + half * node).mid()) * half / self.scale
@@ -157,11 +166,17 @@ class _PanelSum:
             if count < self.node_counts[-1]:
                 allowed /= 16  # a rule of few nodes may agree by luck
             if abs(value - last) < allowed:
-                return value if self._is_smooth_to_the_ends(at, values, allowed) else None
+                if not self._is_smooth_to_the_ends(at, values, allowed):
+                    return None
+                unseen = allowed * self.scale
+                if not any(unresolved_gaps(ray, distance, low, high, count, unseen)):
+                    return value
+                self.doubts += 1
+                return None
             last = value
         return None
 
-    def _is_smooth_to_the_ends(self, at: Density, values: list[arb], allowed: arb) -> bool:
+    def _is_smooth_to_the_ends(self, at: BallFunction, values: list[arb], allowed: arb) -> bool:
         """Extrapolate from the nodes, as no Gauss rule sees a cliff beyond its outermost one."""
         weights = _extrapolation_weights(len(values), current_bits())
         edge = 1 - self.tolerance / 16  # the very end may be singular

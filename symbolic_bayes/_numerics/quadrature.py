@@ -11,14 +11,17 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from flint import acb, arb
-from sympy import Expr, Symbol, besselk
+from sympy import Expr, Symbol, besseli, besselk
 
 from .analytic import ComplexFunction, complex_function, complex_integral
 from .balls import current_bits, precision
 from .enclosure import Enclosable, ball_function, enclose
+from .gauss import WORD
 from .ladder import INTEGRAL_STEP, MAX_QUADRATURE_BITS, check_bits, converge, precisions
 from .panels import NEGLIGIBLE_BITS, OFF_MIDDLE, along_rays, in_one_panel
-from .rays import Density, Point, Ray
+from .peak_search import narrow_places, revives
+from .ranges import RangeFunction, range_function
+from .rays import BallFunction, Point, Ray
 from .status import Status, weakest
 
 GUARD_BITS = 48  # for the rounding in a density, and in the sum over many nodes
@@ -26,6 +29,8 @@ SPARED_BITS = 16  # of the working precision are there for rounding, and not wor
 TOLERATED_LOSS = 4  # bits by which a result may fall short of the working precision
 EVALUATIONS_PER_BIT = 200  # enough for a hundred sharp peaks, on which panels are slower still
 TOO_NEAR = 2.0**-50  # of the width; Arb would halve its way to a singularity so near an end
+UNSEEN_MASS = 1e-12  # no sample is large enough to show it
+SLOW_ORDER = 100
 LIGHT_TAIL = 8  # a tail that dies within exp(8) times the distance of its peak can be cut off
 
 
@@ -101,28 +106,31 @@ def integrate_formula(density: Expr, variable: Symbol, points: Sequence[Point]) 
     ('3.141592654', 'proved')
     """
     on_reals = ball_function(density, [variable])
-    # On complex balls, Bessel's K of a whole order takes milliseconds a call.
-    on_complex = None if density.has(besselk) else complex_function(density, variable)
-    return definite_integral(on_reals, points, on_complex, takes_intervals=True)
+    # On complex balls, Bessel's K and an I of high order take about a millisecond a call.
+    orders = (bessel.order for bessel in density.atoms(besseli))
+    is_slow = density.has(besselk) or any(
+        order.is_number and order > SLOW_ORDER for order in orders
+    )
+    on_complex = None if is_slow else complex_function(density, variable)
+    return definite_integral(on_reals, points, on_complex, range_function(density, variable))
 
 
 def definite_integral(
-    density: Density,
+    density: BallFunction,
     points: Sequence[Point],
     on_complex: ComplexFunction | None = None,
-    takes_intervals: bool = False,
+    ranges: RangeFunction | None = None,
 ) -> Integral:
     """Integrate from the first of the ascending ``points`` to the last, at the working precision.
 
     ``on_complex`` is the same density as ``acb.integral`` takes it. A proof needs that form.
-    Set ``takes_intervals`` if the density encloses its range on a wide ball: peaks between the
-    points are then searched for.
+    With ``ranges``, no peak between the points is missed. Without, each must be at a point.
     """
     bits = current_bits()
     check_bits(bits)
     parts: list[Integral] = []
     rays: list[Ray] = []
-    ray_from = partial(Ray, density, takes_intervals)
+    ray_from = partial(Ray, density, ranges)
     with precision(bits + GUARD_BITS):
         for low, high in pairwise(points):
             if not (high() - low()).is_finite():
@@ -131,7 +139,7 @@ def definite_integral(
                         parts.append(part)
                     else:
                         rays.append(ray)
-            elif part := _finite_stretch(density, on_complex, low, high, bits):
+            elif part := _finite_stretch(on_complex, ray_from(low, 1), high, bits):
                 parts.append(part)
             else:
                 rays += _facing_rays(ray_from, low, high)
@@ -141,19 +149,31 @@ def definite_integral(
     return Integral(total, weakest(part.status for part in parts))
 
 
+def hidden_features(density: Expr, variable: Symbol, points: Sequence[Point]) -> list[float]:
+    """Return where a density of mass about 1 has narrow spikes, dips or steps."""
+    ray_from = partial(Ray, ball_function(density, [variable]), range_function(density, variable))
+    with precision(2 * WORD):
+        rays: list[Ray] = []
+        for low, high in pairwise(points):
+            is_finite = (high() - low()).is_finite()
+            rays += (_facing_rays if is_finite else _infinite_rays)(ray_from, low, high)
+        return [float(x) for ray in rays for x in narrow_places(ray, arb(UNSEEN_MASS))]
+
+
 def _finite_stretch(
-    density: Density, on_complex: ComplexFunction | None, low: Point, high: Point, bits: int
+    on_complex: ComplexFunction | None, ray: Ray, high: Point, bits: int
 ) -> Integral | None:
     """Return the integral over a stretch that is a sliver or is smooth; otherwise None."""
+    low = ray.end
     width = high() - low()
     if width.contains(0):
-        bound = width * density(low().union(high()))
+        bound = width * ray.density(low().union(high()))
         return Integral(bound, Status.PROVED) if bound.is_finite() else None
     if on_complex and (area := _by_arb(on_complex, low(), high(), bits)) is not None:
         return Integral(area, Status.PROVED)
     if width.rel_accuracy_bits() < bits + NEGLIGIBLE_BITS:
         return None  # the ends nearly cancel, and rays refine them
-    area = in_one_panel(Ray(density, False, low, 1), width.mid(), bits)
+    area = in_one_panel(ray, width.mid(), bits)
     return None if area is None else Integral(area, Status.CONVERGED)
 
 
@@ -176,9 +196,8 @@ def _light_tail(on_complex: ComplexFunction, ray: Ray, bits: int) -> Integral | 
     """Enclose a tail up to where it has died away. That the rest is negligible is not proved."""
     negligible = ray.peak.area * arb(2) ** -(bits + NEGLIGIBLE_BITS)
     places = (ray.peak.place + k for k in range(1, LIGHT_TAIL + 1))
-    dead = (u for u in places if ray.has_died(u, negligible) and not ray.revives(u, negligible))
-    cutoff = next(dead, None)
-    if cutoff is None:
+    cutoff = next((u for u in places if ray.has_died(u, negligible)), None)
+    if cutoff is None or revives(ray, cutoff, 1, negligible):
         return None
     ends = [ray.end(), (ray.end() + ray.direction * arb(cutoff).exp()).mid()]
     if ray.direction < 0:

@@ -4,7 +4,6 @@ A peak of any width, a singular end and a heavy tail are all smooth in u.
 """
 
 import math
-from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -14,16 +13,14 @@ from .balls import MAX_BITS, current_bits, magnitude, precision
 from .caching import cached_property
 from .gauss import WORD
 from .ladder import Diverges, precisions
+from .ranges import RangeFunction
 
 FURTHEST = 2.0**24  # in u: a tail that still matters at exp(FURTHEST) is taken to diverge
 NARROWEST = 2.0**-40  # in u: a narrower peak is not resolved by doubles
 TOLERATED_LOSS = 40  # bits that a value may lose, out of the guard bits of the working precision
-LOOKAHEAD = 12  # in u: how far past the end of a tail another peak is looked for
-MAX_BOUNDS = 200  # in one search for a peak; ball arithmetic may never show that there is none
-LOOSENESS = 4  # allowed to a bound, so that the search ends where a mass is barely negligible
 SCAN = [1.5**k - 1 for k in range(15)]  # in u: distances from about 1e-126 to 1e126
 RESOLVED = 20  # a peak so many times as high as both neighbours is narrower than the step
-Density = Callable[[arb], arb]
+BallFunction = Callable[[arb], arb]
 Point = Callable[[], arb]  # gives its ball at the working precision; may be infinite
 
 
@@ -44,11 +41,11 @@ class Peak:
 class Ray:
     """The integrand from one end, up to ``exp(reach)`` away; None is no limit.
 
-    ``takes_intervals`` says that the density may be called on wide balls, and encloses its range.
+    ``ranges`` bounds the density on intervals, if it has a formula.
     """
 
-    density: Density
-    takes_intervals: bool
+    density: BallFunction
+    ranges: RangeFunction | None
     end: Point
     direction: int
     reach: arb | None = None
@@ -84,40 +81,23 @@ class Ray:
         """Whether the integrand is negligible at u, and a little before, in case u is a zero."""
         return all(abs(self.integrand(u - back)) < negligible for back in (0, 0.3))
 
-    def revives(self, u: arb | float, negligible: arb) -> bool:
-        """Whether a tail that has died at u is found to rise again."""
-        return self.holds_mass(arb(u), arb(u) + LOOKAHEAD, LOOSENESS * negligible)
-
-    def holds_mass(self, low: arb, high: arb, negligible: arb) -> bool:
-        """Search between two values of u for a peak that nodes could miss, by branch and bound."""
-        pending = deque([(low, high)] if self.takes_intervals else [])
-        for _ in range(MAX_BOUNDS):
-            if not pending:
-                break
-            low, high = pending.popleft()
-            near, far = low.exp(), high.exp()
-            bound = abs(self.density(self.end() + self.direction * near.union(far))) * (far - near)
-            if bound < LOOSENESS * negligible:
-                continue
-            middle = ((low + high) / 2).mid()
-            sample = self.density(self.end() + self.direction * middle.exp()) * middle.exp()
-            if abs(sample) * (high - low).min(1) > negligible:
-                return True
-            if bound.is_finite():  # it leads to the peak, if there is one
-                pending.extendleft([(middle, high), (low, middle)])
-            else:
-                pending.extend([(low, middle), (middle, high)])
-        return False
+    @property
+    def _top(self) -> float:
+        """The highest u at which a peak is looked for."""
+        return math.inf if self.reach is None else float(self.reach) - 0.25
 
     @cached_property
     def peak(self) -> Peak:
-        """Scan u on a geometric grid, then climb from the highest point by a compass search."""
-        top = math.inf if self.reach is None else float(self.reach) - 0.25
-        start = min(top, 0.0)
-        grid = {start + side * offset for offset in SCAN for side in (-1, 1)} | {top}
-        heights = {u: abs(self.integrand(u)) for u in grid if u <= top and u < math.inf}
-        best = max(heights, key=heights.__getitem__)
-        step = max(1.0, abs(best - start) / 2)
+        """Scan u on a geometric grid, and climb from the highest point."""
+        start = min(self._top, 0.0)
+        grid = {start + side * offset for offset in SCAN for side in (-1, 1)} | {self._top}
+        places = (u for u in grid if u <= self._top and u < math.inf)
+        best = max(places, key=lambda u: abs(self.integrand(u)))
+        return self.climb(best, max(1.0, abs(best - start) / 2))
+
+    def climb(self, best: float, step: float) -> Peak:
+        """Find the peak above a value of u by a compass search."""
+        top, heights = max(best, self._top), {best: abs(self.integrand(best))}
         while abs(best) < FURTHEST and step > NARROWEST:
             sides = {u: abs(self.integrand(u)) for u in (best - step, best + step) if u <= top}
             heights |= sides

@@ -8,13 +8,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import sympy
-from sympy import Add, Expr, Mul, Rational
+from sympy import Add, Expr, Mul, Pow, Rational
 
 from ..._exact.forms import power, substitute
 from ..._exact.quantities import ONE, Value, ascending, from_expr, to_ball, to_double, to_expr
 from ..._numerics import Diverges, arb, ball_function, converge, current_bits, fmpq
 from ..._numerics.caching import cached_property
 from ..._numerics.quadrature import definite_integral
+from ..._numerics.ranges import RangeFunction, range_function
 from ..._numerics.summation import MAX_TERMS, sum_from_peak
 from ..._roots.terms import Term, X, is_plain, overlay, shown
 from ...distributions.evaluation.tails import breakpoints_between
@@ -130,8 +131,14 @@ class LineTransform(HellingerTransform):
                 total += _sum(blend, list(map(to_double, cell.points)))
             else:
                 points = [partial(to_ball, x) for x in cell.points]
-                total += definite_integral(blend, points, takes_intervals=True).ball
+                total += definite_integral(blend, points, ranges=_ranges(cell, exponents)).ball
         return total
+
+
+def _ranges(cell: _SharedCell, exponents: Sequence[fmpq]) -> RangeFunction | None:
+    """Return bounds on the product of the powers, by which quadrature finds its peaks."""
+    powers = (Pow(shown(own), to_expr(s), evaluate=False) for own, s in zip(cell.terms, exponents))
+    return range_function(Mul(*powers, evaluate=False), X)
 
 
 def _remembered(cell: _SharedCell) -> Callable[[arb], list[arb]]:

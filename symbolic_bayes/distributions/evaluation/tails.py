@@ -13,6 +13,7 @@ from ..._exact.computed import NumericConstant, fingerprint
 from ..._exact.constants import NumericIntegral
 from ..._exact.forms import substitute
 from ..._exact.quantities import (
+    BASE_BITS,
     ONE,
     Quantity,
     Value,
@@ -22,11 +23,12 @@ from ..._exact.quantities import (
     no_closed_form,
     rough_ball,
     symbols_in,
+    to_ball,
     to_double,
     to_expr,
     total,
 )
-from ..._numerics import arb, ball_function, converge
+from ..._numerics import arb, ball_function, converge, precision, to_float
 from ..._numerics.summation import sum_from_peak
 from ..._roots.polynomials import rational_polynomial
 from ..._roots.terms import ExpTerm, Term, X
@@ -149,3 +151,19 @@ def breakpoints_between(kernel: ExpTerm, low: Value, high: Value) -> list[Value]
     """Return the two ends, and the kernel's breakpoints between them."""
     inside = [mark for mark in kernel.breakpoints() if less(low, mark) and less(mark, high)]
     return [low, *inside, high]
+
+
+def narrow_features(terms: Sequence[Term]) -> list[float]:
+    """Return where a density has spikes, dips or steps away from the breakpoints of its terms."""
+    from ..._numerics.quadrature import hidden_features
+
+    with precision(BASE_BITS):
+        masses = [kernel.mass(kernel.low, kernel.high) for _, kernel in terms if kernel.mass]
+    if not any(to_expr(mass).has(NumericIntegral) for mass in masses):
+        return []  # the shapes that have a distribution function have no such features
+    places = []
+    for weight, kernel in terms:
+        points = [partial(to_ball, x) for x in breakpoints_between(kernel, kernel.low, kernel.high)]
+        size = to_float(rough_ball(weight), 53)
+        places += hidden_features(sympy.Mul(size, kernel.shown(), evaluate=False), X, points)
+    return places

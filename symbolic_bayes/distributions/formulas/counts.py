@@ -118,6 +118,13 @@ class MassFunction(UnivariateDensity):
                     return
                 if not running < OVERSHOT or last < running * STALLED:
                     break
+            else:
+                if running < 1:
+                    raise Undecided(
+                        f"{self.expr} falls too slowly to be added up: its first {MAX_CATEGORIES} "
+                        f"values make {running.str(12, radius=False)}; give it a finite support, "
+                        "or use a SciPy law such as zipf or yulesimon"
+                    )
         raise InvalidInput(
             f"the first {k + 1 - least} values of {self.expr} "
             f"add up to {running.str(12, radius=False)}, not 1; "

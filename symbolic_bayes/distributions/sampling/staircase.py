@@ -9,6 +9,7 @@ import numpy as np
 from ..._exact.quantities import to_double
 from ..._numerics.doubles import Doubles
 from ...errors import Undecided
+from ..evaluation.tails import narrow_features
 from .samplers import Draw, LogDensity
 
 if TYPE_CHECKING:
@@ -28,6 +29,8 @@ def anchors_of(law: Univariate) -> Doubles:
     points = [end for kernel in kernels for end in (kernel.low, kernel.high)]
     if len(kernels) < MANY_KERNELS:
         points += [mark for kernel in kernels for mark in kernel.breakpoints()]
+        if not law.discrete:
+            points += narrow_features(law.terms)
     anchors = np.unique([0.0, *map(to_double, points)])
     return anchors[np.isfinite(anchors)]
 
