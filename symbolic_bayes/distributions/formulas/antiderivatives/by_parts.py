@@ -6,7 +6,8 @@ from sympy.simplify.fu import TR8
 
 from ...._exact.forms import exponential
 from ...._exact.quantities import to_expr
-from ...._roots.polynomials import MAX_DEGREE, coefficients_of, degree_bound
+from ...._exact.tidying import degree_bound
+from ...._roots.polynomials import MAX_DEGREE, coefficients_of
 from ...._roots.terms import ExpTerm, X
 from .record import Antiderivative, bell, check_clear_of, from_primitive, logarithms, sign_of
 
@@ -20,7 +21,7 @@ def elementary(kernel: ExpTerm) -> Antiderivative | None:
         return None
     front = sympy.Mul(*(base**n for base, n in powers.items())) * kernel.factor
     c, b, a, *higher = (*map(to_expr, kernel.exponent.polynomial), S.Zero, S.Zero)
-    if any(higher) or degree_bound(front) > MAX_DEGREE:
+    if any(higher) or degree_bound(front, X) > MAX_DEGREE:
         return None
     if sign_of(a) > 0:
         check_clear_of(kernel, X, oo)

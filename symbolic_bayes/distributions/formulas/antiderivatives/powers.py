@@ -6,9 +6,9 @@ from sympy import Expr, S, gamma, oo, pi
 from ...._exact.forms import build, exponential, power, substitute, unheld
 from ...._exact.quantities import ONE, ZERO, Value, less, sign, to_expr
 from ...._exact.special import BetaI, GammaP, GammaQ
-from ...._exact.tidying import tidy
+from ...._exact.tidying import degree_bound, tidy
 from ...._roots.bases import EXP_X, LOG_X, in_base, in_logarithm
-from ...._roots.polynomials import coefficients_of, degree_bound
+from ...._roots.polynomials import coefficients_of
 from ...._roots.terms import Exponent, ExpTerm, X
 from .record import (
     Antiderivative,
@@ -30,7 +30,7 @@ def one_base(kernel: ExpTerm) -> Antiderivative | None:
     form = in_base(exponent, _distance(kernel, middle_of(kernel)) if is_high_polynomial else None)
     if form is None:  # try dx = x*d(log x)
         form = in_logarithm(exponent.minus(Exponent([ZERO], {LOG_X: -ONE})))
-    if form is None or (form.base != EXP_X and degree_bound(form.base) > 1):
+    if form is None or (form.base != EXP_X and degree_bound(form.base, X) > 1):
         return None
     base, (c, n, square) = form.base, map(to_expr, form.logs)
     if base != EXP_X:
