@@ -74,7 +74,7 @@ def l1_distance(spec: ProblemSpec) -> Expr:
 
 def affinity(spec: ProblemSpec) -> Expr:
     """Return the integral of (f_1 f_2 ... f_k)**(1/k)."""
-    from .hellinger import short_form, transform_of  # it loads NumPy
+    from .affinities import short_form, transform_of  # it loads NumPy
 
     def in_one_case(case: ProblemSpec, scope: CaseSymbols) -> Expr:
         return scope.restored(short_form(transform_of(case.classes).affinity()))

@@ -16,7 +16,7 @@ from .._exact.special import Phi, PhiInverse
 from .._numerics import arb
 from .._numerics.caching import cached_property
 from .._numerics.doubles import Doubles
-from .._questions.hellinger.normals import NormalsTransform
+from .._questions.affinities.normals import NormalsTransform
 from .._solvers.space.methods.pairs.ratio import LogRatio
 from .._solvers.spec import ProblemSpec
 from ..distributions.multivariate.normal import MultivariateNormal

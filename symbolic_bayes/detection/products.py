@@ -13,7 +13,7 @@ from .._exact.computed import NumericConstant, fingerprint
 from .._exact.quantities import no_closed_form
 from .._numerics import arb, enclose, precision, to_fraction
 from .._numerics.doubles import Doubles
-from .._questions.hellinger.transform import within_reach
+from .._questions.affinities.transform import within_reach
 from .._roots.terms import X
 from .._solvers.equations import boundary_equation
 from .._solvers.space.hellinger.product import (

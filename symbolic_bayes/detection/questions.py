@@ -14,7 +14,7 @@ from .._exact.cases.splitting import CaseSymbols
 from .._exact.containers import ByCase, stable
 from .._exact.quantities import BASE_BITS, from_expr, no_closed_form, sign, to_expr
 from .._numerics import precision
-from .._questions.hellinger import short_form, transform_of
+from .._questions.affinities import short_form, transform_of
 from .._questions.measures import densities_of
 from .._roots.terms import X
 from .._solvers.degenerate import at_degenerate_values

@@ -131,3 +131,13 @@ def test_a_partial_area_under_a_polygon():
 def test_refusals(options, cause):
     with pytest.raises(sb.InvalidInput, match=cause):
         auc(WIDER, **options)
+
+
+def test_a_score_of_two_values_has_a_curve_of_two_sides():
+    area = auc(sb.Problem([sb.Normal(0, 1), sb.Normal(1, 1)]), "Heaviside(x)")
+    assert float(area) == pytest.approx((0.5 + float(sb.Phi(1))) / 2)
+
+
+def test_the_area_for_any_number_of_observations():
+    area = auc(sb.Problem([sb.Exponential(4), sb.Exponential(1)]).repeated("n"))
+    assert float(area.subs("n", 2)) == pytest.approx(112 / 125)  # P(F(4, 4) < 4)

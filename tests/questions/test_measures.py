@@ -146,3 +146,10 @@ def test_bounds_of_many_unlike_classes_are_numbers():
 def test_the_affinity_of_any_number_of_observations():
     problem = Problem([sb.Exponential(4), sb.Exponential(1)]).repeated("n")
     assert problem.affinity.subs(problem.parameters[0], 3) == sympy.Rational(4, 5) ** 3
+
+
+@pytest.mark.parametrize(("side", "wanted"), [(0, 7 / 24), (1, 3 / 8)])
+def test_bounds_with_symbols_in_the_priors_and_the_supports(side, wanted):
+    classes = [sb.Uniform(0, 1), sb.Uniform(0, a), sb.Uniform(0, 2)]
+    bound = Problem(classes, [b, (1 - b) / 2, (1 - b) / 2]).error_bounds()[side]
+    assert float(bound.subs({a: 3, b: sympy.S.Half})) == pytest.approx(wanted)
