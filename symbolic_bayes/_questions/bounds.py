@@ -75,6 +75,8 @@ def error_bounds(spec: ProblemSpec) -> Bounds:
 
 def _size(number: Expr) -> Expr:
     """Return a decimal to order by. A sum is much quicker to enclose whole than term by term."""
+    if number.has(NumericConstant):  # it may have fewer digits, and gives those that settle
+        return sympy.N(number)
     return CancellationSafe(unguarded(number), evaluate=False).evalf(ORDER_DIGITS)
 
 

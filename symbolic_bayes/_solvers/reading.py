@@ -69,11 +69,11 @@ def _labelled(classes: object) -> tuple[tuple[Hashable, ...], list[object]]:
     """Return the labels and the unread classes, from a list, a mapping, a Series or text."""
     if isinstance(classes, str):
         classes = read_text(classes)
-    is_list = type(classes) is list  # the usual case, and far quicker to tell than the others
+    is_list = type(classes) is list  # the usual case, and far quicker to tell than a mapping
     if not is_list and (isinstance(classes, Mapping) or is_pandas_series(classes)):
         labels = tuple(classes.keys())
         items = [item for _, item in classes.items()]
-    elif is_list or (isinstance(classes, Iterable) and not isinstance(classes, NOT_LISTS)):
+    elif isinstance(classes, Iterable) and not isinstance(classes, NOT_LISTS):
         items = list(islice(classes, MAX_CLASSES + 1))
         labels = tuple(range(len(items)))
     else:

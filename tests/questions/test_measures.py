@@ -153,3 +153,13 @@ def test_bounds_with_symbols_in_the_priors_and_the_supports(side, wanted):
     classes = [sb.Uniform(0, 1), sb.Uniform(0, a), sb.Uniform(0, 2)]
     bound = Problem(classes, [b, (1 - b) / 2, (1 - b) / 2]).error_bounds()[side]
     assert float(bound.subs({a: 3, b: sympy.S.Half})) == pytest.approx(wanted)
+
+
+@pytest.mark.slow
+def test_bounds_for_products_rest_on_pair_errors_that_have_few_digits():
+    laws = [sb.Laplace(0, 1), sb.Laplace(0.1, 1.1), sb.Laplace(0.2, 0.9)]
+    pairs = ([laws[i], laws[j]] for i, j in ((0, 1), (0, 2), (1, 2)))
+    terms = sorted(2 / 3 * float(sb.Problem(pair).repeated(5).error_value(8)) for pair in pairs)
+    lower, upper = sb.Problem(laws).repeated(5).error_bounds()
+    assert float(sympy.N(lower, 8)) == pytest.approx(terms[1] + terms[2], rel=1e-7)
+    assert upper == sympy.Rational(2, 3)
