@@ -68,13 +68,9 @@ class Group:
 
 def groups_of(classes: Sequence[Distribution], rule: Rule, members: list[int]) -> list[Group]:
     """Split some of the classes into groups by their support."""
-    groups = []
-    for indices in reduction.by_support([classes[i] for i in members]):
-        chosen = [members[k] for k in indices]
-        groups.append(
-            Group(chosen, [_on_own_support(classes[i]) for i in chosen], rule.among(chosen))
-        )
-    return groups
+    supports = reduction.by_support([classes[i] for i in members])
+    groups = ([members[k] for k in indices] for indices in supports)
+    return [Group(g, [_on_own_support(classes[i]) for i in g], rule.among(g)) for g in groups]
 
 
 def _on_own_support(law: Distribution) -> Distribution:

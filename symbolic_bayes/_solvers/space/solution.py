@@ -181,7 +181,7 @@ class SpaceSolution:
             return None
         if not isinstance(self._plane, Polygons) or len(self._plane.contenders) == 1:
             return None
-        return [side.beyond for side in self._plane.region(i)]
+        return [side.beyond for side in self._plane.diagram.region(i)]
 
     @cached_property
     def _conditions(self) -> Conditions:

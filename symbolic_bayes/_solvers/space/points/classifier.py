@@ -15,13 +15,13 @@ from ...._inputs.tables import PointArray
 from ...._numerics import precision
 from ...._numerics.arithmetic import DOUBLES
 from ...._numerics.caching import cached_property
-from ...._numerics.doubles import Doubles
+from ...._numerics.doubles import Doubles, Indices
 from ...._numerics.progress import progress
 from ....distributions.multivariate.normal import MultivariateNormal
 from ...line.posteriors import FEW_ROWS, LOG_OF_SMALLEST, TRUSTED_ERROR
 from ...spec import ProblemSpec
 from ..rule import Rule, first_reaching
-from .log_densities import AnyLogDensities, LogDensities, Rows
+from .log_densities import AnyLogDensities, LogDensities
 from .normal_densities import NormalLogDensities
 
 BLOCK = 1 << 15  # numbers at a time, which keeps the arrays in the cache
@@ -82,7 +82,7 @@ class SpaceClassifier:
             is_tied &= best - second <= 2 * self.densities.tie_margin * error
         return is_tied
 
-    def decide(self, points: PointArray) -> NDArray[np.intp]:
+    def decide(self, points: PointArray) -> Indices:
         """Return the index of the decision at each point."""
         decisions = np.empty(len(points), np.intp)
         with np.errstate(all="ignore"), precision(BASE_BITS):
@@ -122,7 +122,7 @@ class SpaceClassifier:
         return found
 
 
-def _equal_points(points: PointArray, rows: slice, chosen: Rows) -> Iterator[Rows]:
+def _equal_points(points: PointArray, rows: slice, chosen: Indices) -> Iterator[Indices]:
     """Yield some points of a block, with equal points together."""
     if points.rounded or len(chosen) < 2:
         yield from chosen[:, None]

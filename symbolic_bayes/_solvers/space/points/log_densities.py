@@ -15,7 +15,7 @@ from ...._inputs.shortest import decimal_remainders
 from ...._inputs.tables import PointArray
 from ...._inputs.values import to_value
 from ...._numerics import EPSILON
-from ...._numerics.doubles import Doubles
+from ...._numerics.doubles import Doubles, Indices
 from ....distributions.distribution import Distribution
 from ....errors import InvalidInput, NoClosedForm
 from ...line.posteriors import FEW_ROWS, LOG_OF_SMALLEST, TRUSTED_ERROR
@@ -24,7 +24,6 @@ from ...spec import ProblemSpec
 from ..reduction import by_support
 from ..rule import TIE_ULPS, Rule, least
 
-Rows = NDArray[np.intp]
 Result = TypeVar("Result")
 NEGLIGIBLE_ERROR = TRUSTED_ERROR / 100  # at a few points; others may be further out
 MAX_CONTIGUOUS = 30  # in more dimensions, BLAS reads the transposed points as quickly as a copy
@@ -105,7 +104,7 @@ class LogDensities(ABC):
         lowest = flats.min(axis=0, where=claims, initial=len(flats))
         return lowest < flats.max(axis=0, where=claims, initial=0)
 
-    def sharpen(self, points: PointArray, rows: slice, doubtful: Rows, logs: Doubles) -> Rows:
+    def sharpen(self, points: PointArray, rows: slice, doubtful: Indices, logs: Doubles) -> Indices:
         """Correct the ``logs`` of many doubtful points, up to a constant. Return the rest."""
         return doubtful
 

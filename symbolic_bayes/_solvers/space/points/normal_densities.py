@@ -10,14 +10,14 @@ from ...._inputs.tables import PointArray
 from ...._inputs.values import to_value
 from ...._numerics import EPSILON, arb, precision
 from ...._numerics.caching import cached_property
-from ...._numerics.doubles import Doubles
+from ...._numerics.doubles import Doubles, Indices
 from ....distributions.multivariate.normal import MultivariateNormal
 from ....errors import InvalidInput
 from ...line.posteriors import FEW_ROWS, TRUSTED_ERROR
 from ...spec import ProblemSpec
 from ..rule import TIE_ULPS, Rule, least
 from ..standardising import location_error
-from .log_densities import NEGLIGIBLE_ERROR, LogDensities, Rows
+from .log_densities import NEGLIGIBLE_ERROR, LogDensities
 from .precise_normals import BITS, PreciseNormal
 
 REMAINDER_ERROR = 1e-11  # of a decimal remainder, in units of the last place of its double
@@ -84,7 +84,7 @@ class NormalLogDensities(LogDensities):
         classes, priors = self.unmoved, self.spec.priors
         return {i: PreciseNormal(classes[i], priors[i]) for i in self.possible if classes[i].rank}
 
-    def sharpen(self, points: PointArray, rows: slice, doubtful: Rows, logs: Doubles) -> Rows:
+    def sharpen(self, points: PointArray, rows: slice, doubtful: Indices, logs: Doubles) -> Indices:
         if len(doubtful) <= FEW_ROWS:
             return doubtful
         claims, sizes = logs[:, doubtful] > -np.inf, 2 * np.abs(logs[:, doubtful].max(axis=0))

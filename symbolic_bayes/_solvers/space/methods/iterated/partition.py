@@ -10,6 +10,7 @@ import numpy as np
 from ....._arrays.compiler import ArrayFunction
 from ....._numerics.arithmetic import DOUBLES, LARGEST, Arithmetic
 from ...rule import argmax_with_ties
+from ..plane.arrangement import OFF_CENTRE
 from .integrand import Integrand
 from .normal_search import parting_points
 from .scales import X, Y
@@ -34,7 +35,6 @@ TIED = 64  # scores that are nearer are not told apart
 NEARER_ZERO = 2.0**-16  # of the finest scale; a thinner layer then holds less than the 17th digit
 FOLD = 2.0**-14  # a line within rounding of a tangent cuts off about the square root of rounding
 HOPELESS_LOG = -1e9  # where the log densities are lower, their differences are all rounding
-OFF_CENTRE = 0.4142  # where a piece is looked at: symmetry may put a tie in its middle
 NEAR_THE_MASS = 16  # a long piece is looked at within so many scales, as far tails may tie
 TIES_MATTER = 20  # ties between densities that are this far below a peak's log are left out
 NO_TIES = 2.0**300  # a curve's function is multiplied by it, so that no small value passes for 0

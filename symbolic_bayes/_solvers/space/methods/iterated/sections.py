@@ -68,12 +68,6 @@ class Sections(ABC):
         return np.hstack([-far, pieces.cuts]), np.hstack([pieces.cuts, far])
 
 
-def sections_of(partition: LinePartition, weights: np.ndarray, outer: Quadrature) -> Sections:
-    """Return the quickest way to integrate along lines, to the accuracy of the outer rule."""
-    kind = NormalSections if partition.scan.is_sure else NumericalSections
-    return kind(partition, weights, outer)
-
-
 class NumericalSections(Sections):
     """Any densities, by quadrature. Every node is also a check on the search."""
 

@@ -10,7 +10,7 @@ from ....._numerics import arb
 from ....._numerics.arithmetic import to_balls, to_doubles, with_errors
 from ....._numerics.array_quadrature import Quadrature
 from ...rule import argmax_with_ties
-from .sections import UNDERFLOW, Lines, sections_of
+from .sections import UNDERFLOW, Lines, NormalSections, NumericalSections
 from .strips import Strips
 from .switches import resolution
 
@@ -51,7 +51,8 @@ class Sweep:
     def __init__(self, strips: Strips, weights: np.ndarray, quadrature: Quadrature) -> None:
         self.strips, self.partition, self.weights = strips, strips.partition, weights
         self.arithmetic, self.scales = quadrature.arithmetic, self.partition.scales
-        self._sections = sections_of(self.partition, weights, quadrature)
+        kind = NormalSections if self.partition.scan.is_sure else NumericalSections
+        self._sections = kind(self.partition, weights, quadrature)
         # A neck just outside a strip slows the convergence across it.
         self._quadrature = replace(quadrature, unit=self.scales.x_scales.max(), is_cautious=True)
         self._known: dict[bytes, np.ndarray] = {}  # the sum over each row of nodes so far

@@ -7,14 +7,16 @@ error-free products (Ozaki et al. 2012), and what is left off the diagonal is re
 
 import math
 from fractions import Fraction
-from typing import NamedTuple
 
 import numpy as np
 
 from ....._exact.quantities import to_double
 from ....._inputs.shortest import decimal_remainders
 from ....._inputs.values import to_value
-from ....._numerics import arb, precision
+from ....._numerics import precision
+from ....._numerics.arithmetic import to_balls
+from ....._numerics.double_double.array import DoubleDouble
+from ....._numerics.double_double.pairs import PAIR_BITS
 from .....distributions.multivariate.elliptical import Elliptical
 from .spectra import Spectrum
 
@@ -22,24 +24,7 @@ GAIN = 2.0**-18  # the most by which the error of doubles is taken to shrink
 SECOND_ORDER = 1000  # an error e of the doubles leaves up to this times e**2
 
 
-class _TwoParts(NamedTuple):
-    """An array held as the sum of two arrays of doubles, the second much the smaller."""
-
-    high: np.ndarray
-    low: np.ndarray
-
-    def scaled(self, powers_of_two: np.ndarray) -> "_TwoParts":
-        return _TwoParts(self.high * powers_of_two, self.low * powers_of_two)
-
-    def minus(self, other: "_TwoParts") -> "_TwoParts":
-        """Subtract, keeping the rounding of the leading parts by Knuth's two-sum."""
-        high = self.high - other.high
-        back = high - self.high
-        rounding = (self.high - (high - back)) - (other.high + back)
-        return _TwoParts(high, rounding + (self.low - other.low))
-
-
-def _parameters(law: Elliptical) -> list[_TwoParts]:
+def _parameters(law: Elliptical) -> list[DoubleDouble]:
     """Return the mean, as a column, and the covariance."""
     found = []
     for given, high in zip(law.given, law.arrays):
@@ -48,11 +33,11 @@ def _parameters(law: Elliptical) -> list[_TwoParts]:
             low = np.array([to_double(value - to_value(Fraction(near))) for value, near in pairs])
         else:
             low = decimal_remainders(high)
-        found.append(_TwoParts(high.reshape(len(high), -1), low.reshape(len(high), -1)))
+        found.append(DoubleDouble.of((high, low.reshape(high.shape))).reshape(len(high), -1))
     return found
 
 
-def _times(left: np.ndarray, right: _TwoParts) -> _TwoParts:
+def _times(left: np.ndarray, right: DoubleDouble) -> DoubleDouble:
     """Multiply matrices, with the leading bits of rows and columns multiplied exactly."""
     kept_bits = (53 - math.ceil(math.log2(len(left)))) // 2
 
@@ -62,11 +47,11 @@ def _times(left: np.ndarray, right: _TwoParts) -> _TwoParts:
         return np.round(matrix / unit) * unit
 
     a, b = leading(left, 1), leading(right.high, 0)
-    return _TwoParts(a @ b, (left - a) @ b + left @ ((right.high - b) + right.low))
+    return DoubleDouble.of((a @ b, (left - a) @ b + left @ ((right.high - b) + right.low)))
 
 
-def _balls(high: np.ndarray, low: np.ndarray) -> np.ndarray:
-    return np.array([arb(a) + arb(b) for a, b in zip(high.tolist(), low.tolist())])
+def _scaled(matrix: DoubleDouble, powers_of_two: np.ndarray) -> DoubleDouble:
+    return DoubleDouble.of((matrix.high * powers_of_two, matrix.low * powers_of_two))
 
 
 def refined(first: Elliptical, second: Elliptical, rough: Spectrum) -> Spectrum | None:
@@ -75,15 +60,14 @@ def refined(first: Elliptical, second: Elliptical, rough: Spectrum) -> Spectrum 
     scale = np.ldexp(1.0, -np.frexp(own.high.diagonal())[1] // 2)[:, None]
     transform = rough.transform / scale.T
 
-    def on_axes(matrix: _TwoParts) -> _TwoParts:
-        high, low = _times(transform, matrix.scaled(scale).scaled(scale.T))
-        return _times(transform, _TwoParts(high.T, low.T))
+    def on_axes(matrix: DoubleDouble) -> DoubleDouble:
+        return _times(transform, _times(transform, _scaled(matrix, scale * scale.T)).T)
 
-    metric, difference = on_axes(own), on_axes(other.minus(own))
-    gap = _times(transform, far.minus(near).scaled(scale))
-    with precision(128):
-        variances, means = _balls(*map(np.diagonal, metric)), _balls(*map(np.ravel, gap))
-        changes = _balls(*map(np.diagonal, difference)) / variances
+    metric, difference = on_axes(own), on_axes(other - own)
+    gap = _times(transform, _scaled(far - near, scale))
+    with precision(PAIR_BITS):
+        variances, means = to_balls(metric.diagonal()), to_balls(gap.ravel())
+        changes = to_balls(difference.diagonal()) / variances
         values, rough_means = changes.astype(float), means.astype(float)
         overlaps = metric.high + metric.low
         np.fill_diagonal(overlaps, 0)

@@ -18,7 +18,7 @@ from .....distributions.multivariate.normal import MultivariateNormal
 from .quadratic import PlaneQuadratic, chopped, possible_triples, roots_of_quadratic
 
 Boundary = tuple[int, int]  # the classes below and above it
-OFF_CENTRE = 0.4142  # where a strip is looked at: symmetry may make its middle special
+OFF_CENTRE = 0.4142  # where an interval is looked at: symmetry may make its middle special
 FEWEST_SCREENED = 7  # fewer classes have too few triples for screening to pay
 LARGEST_SCREENED = 1e6  # larger coefficients leave doubles too few digits
 
@@ -189,10 +189,9 @@ class Arrangement:
         """Climb the line at x from crossing to crossing, given which classes may touch."""
         order: list[int] = []
         top, step = (1 + abs(x)) / self.tolerance, self.tolerance**2
-        on_line = {i: self.scores[i].on_line(x) for i in neighbours}
         y, candidates = -top, set(neighbours)
         while y < top:
-            scores = {i: on_line[i](y) for i in sorted(candidates)}
+            scores = {i: self.scores[i].at(x, y) for i in sorted(candidates)}
             best = max(scores, key=scores.__getitem__)
             if not order or order[-1] != best:
                 order.append(best)

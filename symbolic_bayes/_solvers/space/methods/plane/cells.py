@@ -7,8 +7,8 @@ of normal tails, which leaves one integral across the lines.
 import itertools
 import math
 from collections.abc import Sequence
-from functools import partial
-from typing import NamedTuple
+from functools import cache, partial
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -16,9 +16,11 @@ from ....._numerics import arb, precision
 from ....._numerics.arithmetic import DOUBLES, Arithmetic, sum_by, to_balls, with_errors
 from ....._numerics.array_quadrature import Quadrature, Sums
 from ....._numerics.progress import Progress
+from ...patterns.blocks import numbered
 from .arrangement import Arrangement, Boundary
 from .quadratic import rising_roots
 
+Item = TypeVar("Item")
 SPACING = 8  # standard deviations between cuts, so that no peak can hide between the first nodes
 NO_BOUNDARY = -1
 UNDERFLOW_RISK = -300  # a sum whose logarithm is lower is scaled up while it is integrated
@@ -74,6 +76,11 @@ def _runs(
     return [(bottom, top, label) for bottom, top, label in runs if label is not None]
 
 
+def _distinct(items: list[Item]) -> tuple[list[Item], np.ndarray]:
+    """Return the distinct objects, and which each item is. Balls never equal themselves."""
+    return list({id(item): item for item in items}.values()), np.array(numbered(map(id, items)))
+
+
 class CellIntegral:
     """Some sums of masses, from the x within ``reach`` standard deviations of each class's mean.
 
@@ -82,9 +89,10 @@ class CellIntegral:
 
     def __init__(self, plan: Arrangement, masses: Sequence[Mass], count: int, reach: float) -> None:
         self.plan, self.count, self.reach = plan, count, reach
-        cells = list({id(mass.cell): mass.cell for mass in masses}.values())
-        cell_numbers = {id(cell): k for k, cell in enumerate(cells)}
-        boundaries = list({side for cell in cells for side in (cell.bottom, cell.top) if side})
+        cells, cell = _distinct([mass.cell for mass in masses])
+        weights, weight = _distinct([mass.weight for mass in masses])
+        law, total = np.array([(mass.law, mass.total) for mass in masses]).T
+        boundaries = list({side for c in cells for side in (c.bottom, c.top) if side})
         numbers = {None: NO_BOUNDARY} | {side: k for k, side in enumerate(boundaries)}
         steps = math.ceil(reach / SPACING)
         with precision(plan.bits):
@@ -92,40 +100,26 @@ class CellIntegral:
             self._laws = np.array(plan.laws, object)
             offsets = to_balls(np.linspace(-reach, reach, 2 * steps + 1))
             self._cuts = self._laws[:, :1] + self._laws[:, 1:2] * offsets
-        self._ends = np.array([(cell.left, cell.right) for cell in cells], object)
-        weights = list({id(mass.weight): mass.weight for mass in masses}.values())
-        weight_numbers = {id(weight): k for k, weight in enumerate(weights)}
+        self._ends = np.array([(c.left, c.right) for c in cells], object)
         self._weights = np.array(weights, object)
-        law, cell, weight, total = np.array(
-            [
-                (mass.law, cell_numbers[id(mass.cell)], weight_numbers[id(mass.weight)], mass.total)
-                for mass in masses
-            ]
-        ).T
         ends, cuts = self._ends.astype(float)[cell], self._cuts.astype(float)[law]
         rows, self.step = np.nonzero((ends[:, :1] <= cuts[:, 1:]) & (cuts[:, :-1] <= ends[:, 1:]))
         self.law, self.cell, self.weight, self.total = (a[rows] for a in (law, cell, weight, total))
         self.sides = np.array([(numbers[c.bottom], numbers[c.top]) for c in cells])[self.cell]
-        self._arrays: dict[Arithmetic, _Arrays] = {}
+        self._in = cache(self._arrays)
         self.log_scales = np.zeros(count)
         self.log_scales = self._log_scales()
 
-    def _in(self, arithmetic: Arithmetic) -> "_Arrays":
-        if arithmetic not in self._arrays:
-            ends, cuts = (arithmetic.middle(arithmetic.array(a)) for a in (self._ends, self._cuts))
-            lows = np.maximum(ends[self.cell, 0], cuts[self.law, self.step])
-            highs = np.minimum(ends[self.cell, 1], cuts[self.law, self.step + 1])
-            with precision(arithmetic.bits + 32):
-                log_weights = arithmetic.array(np.log(self._weights))
-                log_norms = arithmetic.array(np.log(self._laws[:, 1] * (2 * arb.pi()).sqrt()))
-            self._arrays[arithmetic] = _Arrays(
-                lows,
-                np.maximum(lows, highs),
-                arithmetic.array(self._laws).T,
-                arithmetic.array(self._conics.reshape(-1, 6)).T,
-                log_weights[self.weight] - log_norms[self.law],
-            )
-        return self._arrays[arithmetic]
+    def _arrays(self, arithmetic: Arithmetic) -> "_Arrays":
+        ends, cuts = (arithmetic.middle(arithmetic.array(a)) for a in (self._ends, self._cuts))
+        lows = np.maximum(ends[self.cell, 0], cuts[self.law, self.step])
+        highs = np.minimum(ends[self.cell, 1], cuts[self.law, self.step + 1])
+        with precision(arithmetic.bits + 32):
+            log_weights = arithmetic.array(np.log(self._weights))
+            log_norms = arithmetic.array(np.log(self._laws[:, 1] * (2 * arb.pi()).sqrt()))
+        laws, conics = arithmetic.array(self._laws), arithmetic.array(self._conics.reshape(-1, 6))
+        log_constants = log_weights[self.weight] - log_norms[self.law]
+        return _Arrays(lows, np.maximum(lows, highs), laws.T, conics.T, log_constants)
 
     def _log_scales(self) -> np.ndarray:
         """Return about the log of each sum that doubles could not hold, and 0 for the rest."""

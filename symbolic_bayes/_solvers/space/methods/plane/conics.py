@@ -25,7 +25,7 @@ from .arcs import Arc, TriplePoint, trace
 from .arrangement import Arrangement, condition_bits
 from .cells import CellIntegral, Mass, cells_of
 from .polygons import Polygons
-from .sides import normals_in_the_plane
+from .sides import are_plane_normals
 
 ANGLES = (0.4, 1.7)  # two unrelated turns of the axes
 MAX_CLASSES = 100
@@ -41,7 +41,7 @@ MAX_REACH, MAX_TABLE_REACH = 3000, 100  # standard deviations
 EXPONENT_ROUNDING = 2.0**-50  # of a mass in doubles, for each unit of its logarithm
 SMALLER_BY = 15  # in the logarithm: a reach still serves a sum that is so much below the guess
 TIE_GUARD = 200  # a coordinate of a triple point that cancels by more bits than this is 0
-Masses = Callable[[Arrangement], list[Mass]]
+MassTerms = Callable[[Arrangement], list[Mass]]
 
 
 class Conics(Method):
@@ -53,12 +53,12 @@ class Conics(Method):
 
     name = "exact sections"
     atom = "PlaneIntegral"
+    classes: Sequence[MultivariateNormal]
 
     def __init__(self, classes: Sequence[MultivariateNormal], rule: Rule) -> None:
         super().__init__(classes, rule)
         assert rule.gains is not None
-        self.normals = list(classes)
-        self.gains = {i: rule.gains[i] for i in rule.contenders(self.normals)}
+        self.gains = {i: rule.gains[i] for i in rule.contenders(self.classes)}
         self.is_quick = len(self.gains) <= MAX_QUICK_CLASSES
         self._arrangements: dict[float, Arrangement] = {}
         self._table_bits = 0
@@ -66,20 +66,19 @@ class Conics(Method):
 
     @classmethod
     def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> "Conics | None":
-        normals = normals_in_the_plane(classes, rule)
-        if normals is None or len(normals) > MAX_CLASSES:
+        if not are_plane_normals(classes, rule) or len(classes) > MAX_CLASSES:
             return None
-        method = cls(normals, rule)
+        method = cls(classes, rule)
         return None if method._symbols else method
 
     @cached_property
     def _condition_bits(self) -> int:
-        return condition_bits(self.normals)
+        return condition_bits(self.classes)
 
     @cached_property
     def _squared_distances(self) -> np.ndarray:
         """The squared Mahalanobis distance of each mean from each other class, in doubles."""
-        pairs = itertools.permutations(self.normals, 2)
+        pairs = itertools.permutations(self.classes, 2)
         gaps = (a.whitening.matrix @ (a.arrays[0] - b.arrays[0]) for a, b in pairs)
         return np.array([gap @ gap for gap in gaps])
 
@@ -92,7 +91,7 @@ class Conics(Method):
         known = self._arrangements.get(angle)
         if known is None or known.bits < self._working(bits):
             with precision(self._working(bits)):
-                self._arrangements[angle] = Arrangement(self.normals, self.gains, angle)
+                self._arrangements[angle] = Arrangement(self.classes, self.gains, angle)
         return self._arrangements[angle]
 
     @cached_property
@@ -156,7 +155,7 @@ class Conics(Method):
         By Bonferroni's inequalities it is the sum of the pairs' risks, less at most the least of
         each three. Cells would have to reach across the whole distance between the classes.
         """
-        rule, laws, indices = self.rule, self.normals, range(len(self.normals))
+        rule, laws, indices = self.rule, self.classes, range(len(self.classes))
         if not self._squared_distances.min() > WELL_SEPARATED**2 or len(self.gains) < len(laws):
             return None
         if weights[indices, rule.own].any() or not matrices.equal(weights, rule.risks):
@@ -222,7 +221,7 @@ class Conics(Method):
         return bits + 12 + self._condition_bits
 
     def _in_floats(
-        self, masses: Masses, count: int, bits: int, reach: float, max_reach: float
+        self, masses: MassTerms, count: int, bits: int, reach: float, max_reach: float
     ) -> np.ndarray:
         """Integrate in doubles, and the pieces that matter again in double-doubles if need be.
 
@@ -251,7 +250,7 @@ class Conics(Method):
             return found
         return _refined(integral, pieces, errors, bits, depth) + _beyond(reach)
 
-    def _in_balls(self, masses: Masses, bits: int) -> arb:
+    def _in_balls(self, masses: MassTerms, bits: int) -> arb:
         plan = self.arrangement(bits)
         terms, reach = masses(plan), _reach_for(arb(1), bits)
         for guard in precisions(24, 400, growth=4):
@@ -287,7 +286,7 @@ class Conics(Method):
     def _tie(self, tied: tuple[int, ...], near: tuple[str, ...], axis: int, bits: int) -> arb:
         """Return one coordinate of the point near ``near`` where three classes tie."""
         with precision(self._working(bits + TIE_GUARD)):
-            plan = Arrangement(self.normals, {i: self.gains[i] for i in tied}, ANGLES[0])
+            plan = Arrangement(self.classes, {i: self.gains[i] for i in tied}, ANGLES[0])
             x, y = map(arb, near)
             nearest = min(plan.ties(*tied), key=lambda at: abs(at[0] - x) + abs(at[1] - y))
             found = plan.in_original_axes(*nearest)[axis]

@@ -31,7 +31,6 @@ from ....._exact.quantities import (
 )
 from ....._exact.special import Phi
 from ....._numerics import arb, converge, current_bits, precision
-from ....._numerics.caching import cached_property
 from ....._numerics.status import Status
 from .....distributions.distribution import Distribution
 from .....distributions.multivariate.normal import MultivariateNormal
@@ -43,10 +42,10 @@ from .sides import (
     PowerDiagram,
     Side,
     Vector,
+    are_plane_normals,
     as_number,
     cross,
     dot,
-    normals_in_the_plane,
     tolerant_sign,
 )
 
@@ -81,10 +80,10 @@ class Polygons(Method):
         self.contenders = rule.contenders(classes)
         covariance, gains = classes[0].values[1], rule.gains[self.contenders]
         # With equal gains a common factor of the covariance moves no boundary.
-        self.variance: Value = ONE
+        self.deviation: Expr = S.One
         if any(map(symbols_in, covariance.flat)) and all(gain == gains[0] for gain in gains):
-            self.variance = covariance[0, 0]
-            covariance = matrices.all_simplified(covariance / np.array(self.variance, object))
+            self.deviation = matrices.real_root(to_expr(covariance[0, 0]))
+            covariance = matrices.all_simplified(covariance / covariance[:1, :1])
         self.means = np.array([law.mean_values for law in classes])
         self.diagram = PowerDiagram(self.means, covariance, rule.gains, self.contenders)
         self.determinant = matrices.determinant(covariance)
@@ -93,14 +92,9 @@ class Polygons(Method):
 
     @classmethod
     def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> "Polygons | None":
-        normals = normals_in_the_plane(classes, rule)
-        if normals is None or not all(map(normals[0].shares_shape, normals)):
-            return None
-        return cls(normals, rule)
-
-    def region(self, j: int) -> list[Side]:
-        """Return the sides of the region of a class; none if it never wins."""
-        return self.diagram.region(j)
+        if are_plane_normals(classes, rule) and all(map(classes[0].shares_shape, classes)):
+            return cls(classes, rule)
+        return None
 
     def _terms(self, weights: np.ndarray) -> tuple[Value, list[Wedge]]:
         """Return the sum as a constant plus wedges."""
@@ -133,8 +127,8 @@ class Polygons(Method):
 
     def _seen_from(self, i: int, j: int) -> tuple[Value, list[Wedge]]:
         """Return the share of the directions from mean i that start in region j, and the wedges."""
-        wedges, touching, is_inside = [], [], bool(self.region(j))
-        for side in self.region(j):
+        wedges, touching, is_inside = [], [], bool(self.diagram.region(j))
+        for side in self.diagram.region(j):
             facing, height = self._height(i, j, side)
             gap = self.means[j] - self.means[side.beyond]
             if not facing:
@@ -206,25 +200,18 @@ class Polygons(Method):
         """Return the Mahalanobis distance of a side from a mean."""
         square = ONE * height * height / gap_squared
         if not symbols_in(square):
-            return self._root(square) / self._deviation
+            return self._root(square) / self.deviation
         gap = matrices.real_root(matrices.short_expr(gap_squared))
-        return (
-            sympy.signsimp(matrices.short_expr(ONE * height / gap_squared) * gap) / self._deviation
-        )
-
-    @cached_property
-    def _deviation(self) -> Expr:
-        return matrices.real_root(to_expr(self.variance))
+        distance = matrices.short_expr(ONE * height / gap_squared) * gap
+        return sympy.signsimp(distance) / self.deviation
 
     def _root(self, square: Value, known: Value | None = None) -> Expr:
         """Return a square root. Numbers that tie share one formula, so that equal terms collect."""
         key = _printed(square)
         if key not in self._roots:
             short = matrices.short_expr(square)
-            if (
-                not short.has(sympy.Function)
-                and 0 < sympy.count_ops(short) < MAX_RATIONALISED_LENGTH
-            ):
+            is_short = 0 < sympy.count_ops(short) < MAX_RATIONALISED_LENGTH
+            if is_short and not short.has(sympy.Function):
                 short = min(sympy.expand(sympy.radsimp(short)), short, key=sympy.count_ops)
             candidates = [forms.power(short, S.Half)]
             if known is not None:
@@ -235,16 +222,16 @@ class Polygons(Method):
     def entry(self, i: int, j: int) -> Expr:
         if len(self.contenders) == 1:
             return S(int(j == self.rule.own[self.contenders[0]]))
-        if j not in self.rule.own or not self.region(self.rule.own.index(j)):
+        if j not in self.rule.own or not self.diagram.region(self.rule.own.index(j)):
             return S.Zero
         product = self._rectangle(i, self.rule.own.index(j))
         return super().entry(i, j) if product is None else product
 
     def _rectangle(self, i: int, j: int) -> Expr | None:
         """Return the mass of a region with square corners as a product; None for any other."""
-        sides = self.region(j)
+        sides = self.diagram.region(j)
         first_gap = self.means[j] - self.means[sides[0].beyond]
-        parallel: list[Expr] = []  # how far mean i lies inside each side that is so to the first
+        parallel: list[Expr] = []  # how far mean i lies inside each side parallel to the first
         perpendicular: list[Expr] = []
         for side in sides:
             gap = self.means[j] - self.means[side.beyond]
@@ -260,7 +247,9 @@ class Polygons(Method):
         """Return the segments, rays and lines between regions, with classes by position."""
         if self.diagram.has_symbols:
             raise no_closed_form(self._symbols, "which regions touch depends on the symbols")
-        sides = [(j, side) for j in self.contenders for side in self.region(j) if j < side.beyond]
+        sides = [
+            (j, side) for j in self.contenders for side in self.diagram.region(j) if j < side.beyond
+        ]
         places: dict[Hashable, Vector] = {}
         tied: dict[Hashable, set[int]] = {}
 

@@ -39,13 +39,9 @@ class PlaneQuadratic(NamedTuple):
         """Return a, b(x) and c(x) of a y**2 + b y + c."""
         return self.yy, arb_poly([self.y, self.xy]), arb_poly([self.one, self.x, self.xx])
 
-    def on_line(self, x: arb) -> arb_poly:
-        """Return the polynomial in y along a vertical line."""
-        return arb_poly([self.at(x, arb(0)), self.y + self.xy * x, self.yy])
-
     def rising_root(self, x: arb) -> arb:
         """Return the y at which the value turns from negative to positive; NaN if it never does."""
-        a, b, c = self.yy, self.y + self.xy * x, self.one + (self.x + self.xx * x) * x
+        a, b, c = self.yy, self.y + self.xy * x, self.at(x, arb(0))
         root = (b * b - 4 * a * c).sqrt()
         return -2 * c / (b + root) if b > 0 else (root - b) / (2 * a)
 

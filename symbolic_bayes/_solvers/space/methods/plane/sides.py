@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TypeGuard
 
 import numpy as np
 
@@ -207,10 +208,8 @@ class PowerDiagram:
         return origin + np.outer(np.linspace(start, stop, count), direction)
 
 
-def normals_in_the_plane(
+def are_plane_normals(
     classes: Sequence[Distribution], rule: Rule
-) -> list[MultivariateNormal] | None:
-    """Return the classes if they are normal in the plane and the largest weighted density wins."""
-    if classes[0].dimension != 2 or not all_regular(classes) or rule.gains is None:
-        return None
-    return [law for law in classes if isinstance(law, MultivariateNormal)]
+) -> TypeGuard[Sequence[MultivariateNormal]]:
+    """Whether the classes are normal in the plane, and the largest weighted density wins."""
+    return classes[0].dimension == 2 and all_regular(classes) and rule.gains is not None
