@@ -30,7 +30,7 @@ from .._exact.quantities import (
     tidied,
     to_expr,
 )
-from .._exact.tidying import quadratic_root, quotient
+from .._exact.tidying import degree_bound, quadratic_root, quotient
 from .._numerics import acb, arb, fmpq_poly, precision, to_fraction
 from .._numerics.series import square_root
 from .tables import Signs, alternating, restrict
@@ -223,7 +223,7 @@ def coefficients_of(expr: Expr) -> tuple[Value, ...] | None:
     """Return the ascending coefficients of a polynomial in ``X``; None for anything else."""
     if (quick := rational_polynomial(expr)) is not None:
         return tuple(quick.coeffs()) or (ZERO,)
-    if not expr.is_polynomial(X) or degree_bound(expr) > 4 * MAX_DEGREE:
+    if not expr.is_polynomial(X) or degree_bound(expr, X) > 4 * MAX_DEGREE:
         return None
     return tuple(map(from_expr, reversed(sympy.Poly(expr, X).all_coeffs())))
 
@@ -244,15 +244,6 @@ def rational_polynomial(expr: Expr) -> fmpq_poly | None:
     if is_power:
         return parts[0] ** expr.exp.p
     return reduce(operator.add if expr.is_Add else operator.mul, parts)
-
-
-def degree_bound(expr: Expr) -> int:
-    """Return the degree of a polynomial in ``X`` before cancellation, without expanding it."""
-    if expr.is_Add or expr.is_Mul:
-        return (max if expr.is_Add else sum)(map(degree_bound, expr.args))
-    if expr.is_Pow and expr.exp.is_Integer:
-        return degree_bound(expr.base) * abs(int(expr.exp))
-    return int(expr.has(X))
 
 
 def multiply(first: Sequence[Value], second: Sequence[Value]) -> list[Value]:

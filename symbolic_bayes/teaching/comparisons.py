@@ -11,8 +11,8 @@ from sympy import Expr
 from .._documents import Block, Cell, Formula, Table, abridged, say
 from .._exact.forms import exponential
 from .._exact.quantities import HALF, Value, compare, less, sign, to_expr
-from .._exact.tidying import tidy
-from .._roots.polynomials import ConstantSign, Linear, degree_bound
+from .._exact.tidying import degree_bound, tidy
+from .._roots.polynomials import ConstantSign, Linear
 from .._roots.steps import Stepped
 from .._roots.tables import restrict
 from .._roots.terms import Exponent, X, shown
@@ -160,7 +160,7 @@ def _is_linear(crossing: Crossing, notation: LineNotation) -> bool:
         return False
     difference = shown(terms)
     # The bound comes first, as SymPy finds a degree by multiplying out.
-    is_at_most_linear = difference.is_polynomial(X) and degree_bound(difference) <= 1
+    is_at_most_linear = difference.is_polynomial(X) and degree_bound(difference, X) <= 1
     return bool(is_at_most_linear and sympy.degree(difference, X) == 1)
 
 
