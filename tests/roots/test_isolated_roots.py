@@ -12,11 +12,15 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import symbolic_bayes as sb
-from symbolic_bayes._roots import rules
+from symbolic_bayes._roots import isolation, rules
 from symbolic_bayes._roots.periodic import periodic_rule
 from symbolic_bayes._roots.terms import X
 from tests.oracles.dense_scan import random_problem
 from tests.oracles.digits import assert_digits
+
+
+def rules_of(problem):
+    return [crossing.equation.rule for crossing in problem.solution.partition.envelope.crossings]
 
 
 @pytest.mark.slow
@@ -26,6 +30,7 @@ def test_bisection_finds_the_same_boundaries(seed, scale, mixtures):
     arguments, _ = random_problem(random.Random(seed), scale=scale, mixtures=mixtures)
     quick, slow = sb.Problem(*arguments), sb.Problem(*arguments)
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(isolation, "brackets_by_rolle", lambda *_: None)
         patch.setattr(rules, "unimodal_rule", lambda *_: None)
         winners = slow.winners
     assert quick.winners == winners
@@ -47,9 +52,10 @@ def test_bisection_finds_the_same_boundaries(seed, scale, mixtures):
     ],
     ids=str,
 )
-def test_textbook_pairs_have_every_boundary(classes):
+def test_textbook_pairs_have_every_boundary_and_need_no_search(classes):
     problem = sb.Problem(classes)
     assert problem.proved
+    assert all(rule.by_rolle for rule in rules_of(problem))
     gap = sympy.lambdify(X, classes[0].density(X) - classes[1].density(X), "mpmath")
     grid = [sign * 1.03**k for sign in (-1, 1) for k in range(-300, 110)]
     signs = [mpmath.sign(gap(mpmath.mpf(point))) for point in sorted(grid)]
@@ -68,11 +74,13 @@ def with_ratio(classes, point):
 def test_a_tangency_is_left_to_the_exact_test():
     problem = with_ratio([sb.Normal(0, 1), sb.Logistic(0, 1)], 0)
     assert problem.boundaries == () and problem.winners == (1,)
+    assert not any(rule.by_rolle for rule in rules_of(problem))
 
 
 def test_a_simple_root_is_still_written_as_a_number():
     problem = with_ratio([sb.Normal(0, 1), sb.Cauchy(1, 1)], 3)
     assert problem.boundaries[-1] == 3
+    assert all(rule.by_rolle for rule in rules_of(problem))
 
 
 @pytest.mark.parametrize(

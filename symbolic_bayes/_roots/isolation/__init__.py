@@ -1,23 +1,34 @@
 """Isolate every change of sign of a sum of terms, where no formula gives the roots.
 
 ``difference`` makes the sum a function on balls. ``unimodal`` counts the roots of a log ratio that
-turns once, and may hold ``bessel_terms``. Otherwise ``search`` bisects, with ``ranges`` for wide
-intervals and ``asymptotics`` for the two ``ends``. Each hands its brackets to ``exact_roots``.
+turns once, and may hold ``bessel_terms``. ``rolle`` brackets roots by their turning points, if the
+terms have one of the ``shapes`` of the usual families. Otherwise ``search`` bisects, with
+``ranges`` for wide intervals and ``asymptotics`` for the two ``ends``. Each hands its brackets to
+``exact_roots``.
 """
 
 from collections.abc import Sequence
 
-from ..tables import Equation, SearchRange
+from ..._exact.quantities import BASE_BITS
+from ..tables import Equation, SearchRange, alternating
 from ..terms import Exponent, Term
 from .difference import ScaledDifference
 from .ends import Identical
-from .exact_roots import Isolated
+from .exact_roots import ExactRoots, Isolated
+from .rolle import brackets_by_rolle
 from .search import RootSearch
 
 
 def isolate(terms: Sequence[Term], ratio: Exponent | None, where: SearchRange) -> Equation:
-    """Return the signs of a sum of numeric terms, by a search."""
-    search = RootSearch(ScaledDifference(terms, ratio), where)
+    """Return the signs of a sum of numeric terms, by Rolle's theorem or else by a search."""
+    difference = ScaledDifference(terms, ratio)
+    if found := brackets_by_rolle(difference, where.low, where.high):
+        brackets, last = found
+        exact = ExactRoots(difference)
+        points = [exact.between(a.fmpq(), b.fmpq(), rising, BASE_BITS) for a, b, rising in brackets]
+        rule = Isolated(points, alternating(len(points), last), by_rolle=True)
+        return Equation(terms, ratio, rule)
+    search = RootSearch(difference, where)
     try:
         rule = Isolated(*search.run(), search.unsearched)
     except Identical:
