@@ -195,6 +195,7 @@ class _Template:
     def __init__(self, basis_function: Expr, parameters: Sequence[Symbol]) -> None:
         self.expr, self.parameters = basis_function, parameters
         self.constants: list[Function] = []
+        self._standard_forms: dict[tuple[tuple[Symbol, Expr], ...], _Template] = {}
         self.build = self._compiled(
             basis_function.replace(sympy.exp, lambda z: sympy.exp(sympy.expand_mul(z)))
         )
@@ -217,6 +218,17 @@ class _Template:
         for function in self.constants:
             constant = function(values)
             if type(constant) is not fmpq or not constant or constant == ONE:
-                return self.expr.xreplace(dict(zip(self.parameters, map(to_expr, values))))
+                return self._evaluated(values)
             numbers.append(to_expr(constant))
         return self.build(numbers)
+
+    def _evaluated(self, values: Sequence[Value]) -> Expr:
+        """Let SymPy put the values in: only once for a 0 or a 1, as in a standard form."""
+        given = dict(zip(self.parameters, map(to_expr, values)))
+        standard = tuple((p, v) for p, v in given.items() if v in (0, 1) and self.expr.has(p))
+        if not standard:
+            return self.expr.xreplace(given)
+        if standard not in self._standard_forms:
+            simpler = self.expr.xreplace(dict(standard))
+            self._standard_forms[standard] = _Template(simpler, self.parameters)
+        return self._standard_forms[standard].filled(values)
