@@ -7,6 +7,7 @@ from sympy.core.function import ArgumentIndexError
 
 from .._numerics import NAN, arb, current_bits
 from .._numerics.roots import find_root, widen
+from .._numerics.series import value_of
 from .code import PrintsAsCode
 from .forms import power
 from .special import BetaI, GammaP, GammaQ, Special, Tail, is_undefined
@@ -44,7 +45,8 @@ class TailInverse(Special):
         side = 1 if cls._ends[0] == 0 else -1
 
         def excess(u: arb) -> arb:
-            return side * (cls._tail._ball(*shapes, cls._from_line(u)).log() - p.log())
+            tail = value_of(cls._tail._ball(*shapes, cls._from_line(u)))
+            return side * (tail.log() - p.log())
 
         start = (shapes[0] / (shapes[1] if len(shapes) > 1 else 1)).log().mid()
         low = widen(lambda u: excess(u) < 0, start, arb(-0.75), max_strides=MAX_STRIDES)

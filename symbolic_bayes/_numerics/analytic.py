@@ -63,7 +63,7 @@ def complex_function(expr: Expr, variable: Symbol) -> ComplexFunction | None:
     return lambda z, analytic: checked(z) if analytic else unchecked(z)
 
 
-def _call(analytic: bool, expr: Expr, variables: tuple[Symbol, ...]) -> Call:
+def _call(analytic: bool, expr: Expr, variables: tuple[Symbol, ...]) -> Call[acb]:
     if call := arithmetic_call(expr):
         return call
     if expr.is_Pow and expr.exp is S.Half:

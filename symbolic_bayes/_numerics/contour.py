@@ -7,7 +7,7 @@ doubles and of balls. The radius of a result comes from convergence, not from pr
 """
 
 import math
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from flint import acb, arb
@@ -18,7 +18,7 @@ from .balls import EPSILON, LN2, NAN, current_bits
 from .progress import Progress
 from .roots import NewtonSearch
 
-Real = Any  # a double or a ball, whichever the arrays of the form hold
+Real = float | arb  # a double or a ball, whichever the arrays of the form hold
 # Midway between the vertical and the edge of the sector in which a Gaussian decays.
 BEND = math.tan(math.pi / 8)
 MAX_NODES, MAX_NODES_IN_DOUBLES = 400_000, 4000
@@ -208,7 +208,7 @@ class _Hyperbola:
     ) -> None:
         self.law, self.form, self.centre, self.capped = law, law.approximation, centre, capped
         self.in_doubles, self.bar = self.form.in_doubles, bar
-        self.width = width if self.in_doubles else width.mid()
+        self.width = width.mid() if isinstance(width, arb) else width
         self.bits = DOUBLES.bits if self.in_doubles else current_bits() - BITS_LOST
 
     def at(self, u: np.ndarray, bend: float | np.ndarray) -> tuple[np.ndarray, ...]:

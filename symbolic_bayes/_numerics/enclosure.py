@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial, reduce
 from itertools import count
 from operator import itemgetter
+from typing import Any, Protocol, TypeVar, cast, overload
 
 import sympy
 from flint import arb, arb_series, fmpq, fmpz_poly
@@ -18,7 +19,8 @@ from .balls import NAN, at_each_precision
 from .functions import FUNCTIONS, SpecialFunction
 from .series import Ball, divide, integer_power, log_sum_exp, power, square_root, value_of
 
-Call = tuple[Callable[..., Ball], Sequence[Expr]]
+Part = TypeVar("Part")  # what a formula is evaluated in: balls, series, complex balls or ranges
+Call = tuple[Callable[..., Part], Sequence[Expr]]
 
 CONSTANTS = {
     sympy.pi: arb.pi,
@@ -34,6 +36,17 @@ CONSTANTS = {
 }
 
 
+class RealFunction(Protocol):
+    """A formula on balls. It gives a Taylor series if any argument is one."""
+
+    @overload
+    def __call__(self, *values: arb) -> arb: ...
+    @overload
+    def __call__(self, x: arb_series, /) -> arb_series: ...
+    @overload
+    def __call__(self, *values: Ball) -> Ball: ...
+
+
 class Enclosable:
     """A node outside the table of functions that knows its own enclosure."""
 
@@ -42,7 +55,7 @@ class Enclosable:
 
     def _own_ball(self: Expr) -> arb:
         """Enclose the node, which is a number. Override this to see the arguments as formulas."""
-        return self._ball(*map(enclose, self.args))
+        return value_of(self._ball(*map(enclose, self.args)))
 
 
 def enclose(constant: Expr) -> arb:
@@ -59,22 +72,23 @@ def can_enclose(constant: Expr) -> bool:
     return is_known and all(map(can_enclose, constant.args))
 
 
-def ball_function(expr: Expr, variables: Sequence[Symbol]) -> Callable[..., Ball]:
+def ball_function(expr: Expr, variables: Sequence[Symbol]) -> RealFunction:
     """Return ``expr`` as a function that takes one ball or series for each variable."""
     return _ball_function(expr, tuple(variables))
 
 
 @lru_cache(maxsize=4096)
-def _ball_function(expr: Expr, variables: tuple[Symbol, ...]) -> Callable[..., Ball]:
-    return compiled(expr, variables, _call) if variables else _constant(expr)
+def _ball_function(expr: Expr, variables: tuple[Symbol, ...]) -> RealFunction:
+    function = compiled(expr, variables, _call, arb) if variables else _constant(expr)
+    return cast(RealFunction, function)  # each step gives a series only if it is given one
 
 
 def compiled(
     expr: Expr,
     variables: tuple[Symbol, ...],
-    call_of: Callable[[Expr, tuple[Symbol, ...]], Call],
-    convert: Callable[[arb], Ball] = arb,
-) -> Callable[..., Ball]:
+    call_of: Callable[[Expr, tuple[Symbol, ...]], Call[Part]],
+    convert: Callable[[arb], Part],
+) -> Callable[..., Part]:
     """Return a function that computes each distinct part of ``expr`` once, in a slot of its own.
 
     ``call_of`` says how to compute a part from others. The constant parts are enclosed once at each
@@ -83,7 +97,7 @@ def compiled(
     slot_of = {variable: slot for slot, variable in enumerate(variables)}
     free_slots = count(len(variables))
     constants: dict[int, Callable[[], arb]] = {}
-    steps: list[tuple[int, Callable[..., Ball], Callable[[list[Ball]], Sequence[Ball]]]] = []
+    steps: list[tuple[int, Callable[..., Part], Callable[[list[Part]], Sequence[Part]]]] = []
 
     def place(part: Expr) -> int:
         if part in slot_of:
@@ -102,10 +116,10 @@ def compiled(
     result = place(expr)
     others = range(len(variables), next(free_slots))
     with_constants = at_each_precision(
-        lambda: [convert(constants[slot]()) if slot in constants else None for slot in others]
+        lambda: [convert(constants[slot]() if slot in constants else NAN) for slot in others]
     )
 
-    def evaluate(*values: Ball) -> Ball:
+    def evaluate(*values: Part) -> Part:
         slots = [*values, *with_constants()]
         for slot, function, pick in steps:
             slots[slot] = function(*pick(slots))
@@ -121,11 +135,11 @@ def _constant(expr: Expr) -> Callable[[], arb]:
         return partial(arb, fmpq(fraction.p, fraction.q))
     function, arguments = _call(expr, ())
     parts = [_constant(argument) for argument in arguments]
-    return at_each_precision(lambda: function(*[part() for part in parts]))
+    return at_each_precision(lambda: value_of(function(*[part() for part in parts])))
 
 
 @lru_cache(maxsize=4096)
-def _call(expr: Expr, variables: tuple[Symbol, ...]) -> Call:
+def _call(expr: Expr, variables: tuple[Symbol, ...]) -> Call[Ball]:
     """Return the function on balls and series at the head of an expression, and its arguments."""
     if call := _tighter_form(expr, variables) or arithmetic_call(expr):
         return call
@@ -147,7 +161,7 @@ def _call(expr: Expr, variables: tuple[Symbol, ...]) -> Call:
     )
 
 
-def arithmetic_call(expr: Expr) -> Call | None:
+def arithmetic_call(expr: Expr) -> Call[Any] | None:
     """Return the call for a sum, a product or a whole power, on any kind of ball."""
     if expr.is_Pow and expr.exp.is_Integer:
         return partial(integer_power, n=int(expr.exp)), [expr.base]
@@ -169,7 +183,7 @@ def arithmetic_call(expr: Expr) -> Call | None:
     return join, expr.args
 
 
-def _tighter_form(expr: Expr, variables: Sequence[Symbol]) -> Call | None:
+def _tighter_form(expr: Expr, variables: Sequence[Symbol]) -> Call[Ball] | None:
     """Return a call that loses fewer digits than the expression as written."""
     if expr.is_Add and len(expr.args) == 2 and expr.args[0] == 1:
         coefficient, rest = expr.args[1].as_coeff_Mul()
@@ -186,7 +200,7 @@ def _one_less_exp(z: Ball) -> Ball:
     return -z.expm1() if isinstance(z, arb) else 1 - z.exp()
 
 
-def _tighter_logarithm(inner: Expr, variables: Sequence[Symbol]) -> Call | None:
+def _tighter_logarithm(inner: Expr, variables: Sequence[Symbol]) -> Call[Ball] | None:
     if not variables:
         return (arb.log1p, [inner - 1]) if S.One in sympy.Add.make_args(inner) else None
     entry = FUNCTIONS.get(inner.func)

@@ -98,7 +98,7 @@ def _compiled(expr: Expr, variable: Symbol) -> Callable[[Range], Range]:
     return compiled(expr, (variable,), _call, lambda ball: Range(ball, ball))
 
 
-def _call(expr: Expr, variables: tuple[Symbol, ...]) -> Call:
+def _call(expr: Expr, variables: tuple[Symbol, ...]) -> Call[Range]:
     if expr.is_Add or expr.is_Mul:
         join = _sum if expr.is_Add else _product
         return lambda *parts: reduce(join, parts), expr.args
@@ -118,7 +118,7 @@ def _call(expr: Expr, variables: tuple[Symbol, ...]) -> Call:
     return partial(rule, function), list(varying)
 
 
-def _logarithm(expr: Expr, variables: tuple[Symbol, ...]) -> Call:
+def _logarithm(expr: Expr, variables: tuple[Symbol, ...]) -> Call[Range]:
     """Take log(a + b*exp(z)) as one function of z, since the two steep ones undo each other."""
     _, inner = expr.args[0].as_independent(*variables, as_Add=True)
     _, inner = inner.as_independent(*variables, as_Add=False)

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
+from functools import partial
+from typing import TypeVar
 
 from flint import arb, arb_series, ctx
 
@@ -13,17 +14,19 @@ from .ladder import GUARD_BITS
 
 NARROW_BITS = 40  # on a ball so accurate, one call is about as tight as one at each end
 SLOW_BESSEL_K = 8  # below this argument, Arb sums a series and loses few bits
-Ball = Any  # an arb, or an arb_series
+Ball = arb | arb_series
+SameBall = TypeVar("SameBall", arb, arb_series)  # a ball for a ball, and a series for a series
+Bessel = Callable[[arb, arb], arb]
 
 
 def value_of(z: Ball) -> arb:
     """Return a ball itself, or the constant term of a series."""
-    return z[0] if type(z) is arb_series else z
+    return z[0] if isinstance(z, arb_series) else z
 
 
-def undefined(like: Ball) -> Ball:
-    """Return the ball or series that says nothing."""
-    return arb_series([NAN] * like.prec, prec=like.prec) if type(like) is arb_series else NAN
+def undefined(like: arb_series) -> arb_series:
+    """Return the series that says nothing."""
+    return arb_series([NAN] * like.prec, prec=like.prec)
 
 
 def compose(coefficients: Sequence[arb], z: arb_series) -> arb_series:
@@ -41,9 +44,9 @@ def at_ends(function: Callable[[arb], arb], z: arb) -> arb:
 
 def divide(top: Ball, bottom: Ball) -> Ball:
     """Return top/bottom; flint raises if a series may be 0 below."""
-    if type(top) is not arb_series and type(bottom) is not arb_series:
-        return top / bottom
-    return top * (1 / bottom) if value_of(bottom) != 0 else top * undefined(bottom)
+    if isinstance(bottom, arb_series):
+        return top * (1 / bottom if bottom[0] != 0 else undefined(bottom))
+    return top * (1 / bottom) if isinstance(top, arb_series) else top / bottom
 
 
 def integer_power(z: Ball, n: int) -> Ball:
@@ -65,15 +68,13 @@ def power(base: Ball, exponent: Ball) -> Ball:
     return (base.log() * exponent).exp()
 
 
-def square_root(z: Ball) -> Ball:
+def square_root(z: SameBall) -> SameBall:
     """Return the root of a value that is known not to be negative, though its ball may touch 0."""
     return (z.nonnegative_part() if type(z) is arb and z.contains(0) else z).sqrt()
 
 
-def absolute(z: Ball) -> Ball:
-    """Return |z|; a series has no such form across 0."""
-    if type(z) is arb:
-        return abs(z)
+def absolute(z: arb_series) -> arb_series:
+    """Return |z|, which has no derivatives at 0."""
     if z[0] > 0:
         return z
     return -z if z[0] < 0 else undefined(z)
@@ -82,8 +83,8 @@ def absolute(z: Ball) -> Ball:
 def log_sum_exp(logs: Sequence[Ball]) -> Ball:
     """Return log(sum(exp(logs))), scaled by the largest so that wide balls keep their sign."""
     top = max(logs, key=lambda log: value_of(log).mid())
-    rest: Ball = sum((log - top).exp() for log in logs if log is not top)
-    if type(rest) is arb:
+    rest: Ball = sum(((log - top).exp() for log in logs if log is not top), start=arb(0))
+    if isinstance(rest, arb):
         return top + rest.log1p()
     return top + arb_series([rest[0].log1p(), *(1 + rest).log().coeffs()[1:]], prec=rest.prec)
 
@@ -106,49 +107,69 @@ def scaled_bessel_k(order: arb, z: arb) -> arb:
     return value * arb(0, (steepest * shift).upper()).exp()
 
 
-def bessel(name: str, order: arb, z: Ball) -> Ball:
-    """Return a Bessel function; its derivatives sum nearby orders (DLMF 10.6.7, 10.29.5)."""
-    if type(z) is arb:
-        if name == "bessel_i" and z > 0 and (order >= 0 or order.is_integer()):
-            # It rises, and Arb is slow on wide balls.
-            return at_ends(lambda t: scaled_bessel_i(order, t) * t.exp(), z)
-        if name == "bessel_k" and z > 0:
-            return at_ends(lambda t: scaled_bessel_k(order, t) * (-t).exp(), z)
-        return getattr(z, name)(order)
-    near = {k: bessel(name, order + k, z[0]) for k in range(1 - z.prec, z.prec)}
-    within, overall = {"bessel_i": (1, 1), "bessel_k": (1, -1)}.get(name, (-1, 1))
+def bessel_i(order: arb, z: SameBall) -> SameBall:
+    """Return the modified Bessel function I."""
+    if isinstance(z, arb_series):
+        return _bessel_series(bessel_i, order, z, 1, 1)
+    if z > 0 and (order >= 0 or order.is_integer()):  # it rises, and Arb is slow on wide balls
+        return at_ends(lambda t: scaled_bessel_i(order, t) * t.exp(), z)
+    return z.bessel_i(order)
+
+
+def bessel_k(order: arb, z: SameBall) -> SameBall:
+    """Return the modified Bessel function K."""
+    if isinstance(z, arb_series):
+        return _bessel_series(bessel_k, order, z, -1, -1)
+    if z > 0:
+        return at_ends(lambda t: scaled_bessel_k(order, t) * (-t).exp(), z)
+    return z.bessel_k(order)
+
+
+def cylinder(function: Bessel, order: arb, z: SameBall) -> SameBall:
+    """Return J or Y, given as ``arb.bessel_j`` or ``arb.bessel_y``."""
+    if isinstance(z, arb_series):
+        return _bessel_series(partial(cylinder, function), order, z, 1, -1)
+    return function(z, order)
+
+
+def _bessel_series(function: Bessel, order: arb, z: arb_series, down: int, up: int) -> arb_series:
+    """Expand an f for which 2*f' = down*f(order - 1) + up*f(order + 1) (DLMF 10.6.1, 10.29.1)."""
+    near = {k: function(order + k, z[0]) for k in range(1 - z.prec, z.prec)}
     coefficients = []
     for k in range(z.prec):
-        total = sum(within**j * math.comb(k, j) * near[2 * j - k] for j in range(k + 1))
-        coefficients.append(overall**k * total / (2**k * math.factorial(k)))
+        terms = (down ** (k - j) * up**j * math.comb(k, j) * near[2 * j - k] for j in range(k + 1))
+        coefficients.append(sum(terms, arb(0)) / (2**k * math.factorial(k)))
     return compose(coefficients, z)
 
 
-def log_bessel(name: str, order: arb, z: Ball) -> Ball:
-    """Return log I or log K, tight on wide balls.
+def log_bessel_i(order: arb, z: SameBall) -> SameBall:
+    """Return log I, tight on wide balls."""
+    if isinstance(z, arb) or not (z[0] > 2 and order >= 0):
+        return bessel_i(order, z).log()
+    ratio = at_ends(lambda t: scaled_bessel_i(order + 1, t) / scaled_bessel_i(order, t), z[0])
+    value = at_ends(lambda t: scaled_bessel_i(order, t).log() + t, z[0])
+    return _log_bessel_series(value, ratio + order / z[0], order, z)
 
-    Its slope r solves r' = 1 + (order/z)**2 - r/z - r**2.
-    """
-    centre, growth = value_of(z), 1 if name == "bessel_i" else -1
-    if type(z) is arb or not (centre > 1 + growth and order >= 0):
-        return bessel(name, order, z).log()
 
-    def scaled(t: arb, step: int = 0) -> arb:
-        if growth > 0:
-            return scaled_bessel_i(order + step, t)
-        return scaled_bessel_k(order + step, t)
+def log_bessel_k(order: arb, z: SameBall) -> SameBall:
+    """Return log K, tight on wide balls."""
+    if isinstance(z, arb) or not (z[0] > 0 and order >= 0):
+        return bessel_k(order, z).log()
 
-    def slope(t: arb) -> arb:  # monotone, once order/z is taken out of that of I
-        return growth * scaled(t, 1) / scaled(t) + (order / t if growth < 0 else 0)
+    def slope(t: arb) -> arb:
+        return order / t - scaled_bessel_k(order + 1, t) / scaled_bessel_k(order, t)
 
-    slopes = [at_ends(slope, centre) + (order / centre if growth > 0 else 0)]
-    inverse = 1 / arb_series([centre, 1], prec=z.prec)
+    value = at_ends(lambda t: scaled_bessel_k(order, t).log() - t, z[0])
+    return _log_bessel_series(value, at_ends(slope, z[0]), order, z)
+
+
+def _log_bessel_series(value: arb, slope: arb, order: arb, z: arb_series) -> arb_series:
+    """Expand log I or log K, whose slope r solves r' = 1 + (order/z)**2 - r/z - r**2."""
+    slopes, inverse = [slope], 1 / arb_series([z[0], 1], prec=z.prec)
     for k in range(1, z.prec - 1):
         known = arb_series(slopes, prec=k)
-        slopes.append(
-            (1 + inverse * inverse * order * order - known * (inverse + known))[k - 1] / k
-        )
-    value = at_ends(lambda t: growth * t + scaled(t).log(), centre)
+        derivative = 1 + inverse * inverse * order * order - known * (inverse + known)
+        slopes.append(derivative[k - 1] / k)
     return compose([value, *(term / k for k, term in enumerate(slopes, 1))], z)
 
 
@@ -168,7 +189,9 @@ def larger(first: Ball, second: Ball) -> Ball:
     gap = first - second
     if value_of(gap) > 0:
         return first
-    return second if value_of(gap) < 0 else undefined(gap)
+    if value_of(gap) < 0:
+        return second
+    return undefined(gap) if isinstance(gap, arb_series) else NAN
 
 
 def arccotangent(z: arb) -> arb:
@@ -178,7 +201,7 @@ def arccotangent(z: arb) -> arb:
     return (1 / z).atan() if z < 0 else arb(0, arb.pi() / 2)
 
 
-def polygamma(order: arb, z: Ball) -> Ball:
+def polygamma(order: arb, z: SameBall) -> SameBall:
     """Return a derivative of log gamma, read off its Taylor series."""
     count = int(float(order)) + 1
     length = z.prec if isinstance(z, arb_series) else 1
@@ -190,7 +213,7 @@ def polygamma(order: arb, z: Ball) -> Ball:
     return compose(series.coeffs(), z) if isinstance(z, arb_series) else series[0]
 
 
-def zeta(s: Ball, shift: Ball = 1) -> arb_series:
+def zeta(s: Ball, shift: Ball | int = 1) -> Ball:
     """Return Hurwitz's zeta function, where one of its arguments is a series."""
     if not isinstance(shift, arb_series):
         return s.zeta(shift)

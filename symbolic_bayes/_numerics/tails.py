@@ -5,10 +5,10 @@ from collections.abc import Callable
 from flint import arb, arb_series
 
 from .balls import NAN, at_each_precision, current_bits, magnitude, precision
-from .series import Ball, at_ends, compose
+from .series import SameBall, at_ends, compose
 from .summation import falling_sum
 
-# Beyond these shapes a series costs more than quadrature.
+# Beyond these shapes a series may cost more than quadrature.
 LARGE_GAMMA_SHAPE, LARGE_BETA_SHAPES = 10**6, 3000
 KUMMER_SHAPE = 30  # below this, Kummer's series is twice as quick as Arb's gamma_lower
 SLOW_BETA_SHAPES = 100  # above this Arb turns to quadrature, which can take many seconds
@@ -17,14 +17,14 @@ FAR_GAMMA_TAIL = 10**5  # this far out Arb stalls on an inexact argument
 _minus_root_half = at_each_precision(lambda: -arb(2).rsqrt())
 
 
-def normal_cdf(z: Ball) -> Ball:
+def normal_cdf(z: SameBall) -> SameBall:
     """Return Phi(z)."""
     if type(z) is arb and z < -FAR_NORMAL_TAIL:
         return gamma_tail(arb(0.5), z * z / 2, upper=True) / 2
     return (z * _minus_root_half()).erfc() / 2
 
 
-def log_normal_cdf(z: Ball) -> Ball:
+def log_normal_cdf(z: SameBall) -> SameBall:
     """Return log Phi(z), tight on wide balls.
 
     It and its first two derivatives are monotone (Sampford, 1953), so the ends bound them.
@@ -34,6 +34,10 @@ def log_normal_cdf(z: Ball) -> Ball:
         return rest.log() - z * z / 2
     if isinstance(z, arb) or not z[0].is_finite():
         return normal_cdf(z).log()
+    return _log_normal_series(z)
+
+
+def _log_normal_series(z: arb_series) -> arb_series:
     centre = z[0]
     with precision(current_bits() + 4 * max(0, magnitude(centre))):
         first, last = (_log_normal_slopes(end, 2) for end in (centre.lower(), centre.upper()))
@@ -104,20 +108,25 @@ def beta_cdf(a: arb, b: arb, z: arb) -> arb:
         return 1 - beta_cdf(b, a, 1 - z)
     if not 0 < z < 1:
         return NAN
-    if a + b > LARGE_BETA_SHAPES and a > 1 and b > 1:
+    is_series_quicker = a + b < LARGE_GAMMA_SHAPE and _is_short(z) and _is_short(1 - z)
+    if a + b > LARGE_BETA_SHAPES and a > 1 and b > 1 and not is_series_quicker:
         tail, is_upper = _outer_tail(log_density, z, a / (a + b), arb(1))
         return 1 - tail if is_upper else tail
     is_slow = a + b > SLOW_BETA_SHAPES
     if z > (a + 1) / (a + b + 2) and (z > 0.5 or is_slow):
         return 1 - beta_cdf(b, a, 1 - z)
-    is_short = (1 - z) * 10**4 > current_bits()  # the series has about bits/(1 - z) terms
-    if is_slow and is_short and z * (a + b) < a + 1:
+    if is_slow and _is_short(z) and z * (a + b) < a + 1:
         series = falling_sum(lambda k: z * (a + b + k) / (a + (k + 1)), z)
         return series * log_density(z).exp() * z * (1 - z) / a
     return z.beta_lower(a, b, regularized=1)
 
 
-def lambert_w(z: Ball, branch: arb | int = 0) -> Ball:
+def _is_short(z: arb) -> bool:
+    """Whether the series of the beta function, of about bits/(1 - z) terms, is short enough."""
+    return (1 - z) * 10**4 > current_bits()
+
+
+def lambert_w(z: SameBall, branch: arb | int = 0) -> SameBall:
     """Return a real branch of Lambert W, 0 or -1; NaN for any other."""
     if branch == 0:
         return z.lambertw()

@@ -20,6 +20,7 @@ from .._exact.quantities import HALF, Value, as_fraction, from_expr, to_double, 
 from .._inputs.values import to_value
 from .._numerics import arb, ball_function, converge, precision
 from .._numerics.roots import Bracket, first_whole
+from .._numerics.series import value_of
 from ..errors import Undecided
 from .tables import SearchRange, alternating
 from .terms import Term, X, shown
@@ -43,7 +44,7 @@ class PointwiseDensity(Certified, sympy.Function):
 
         def at(*numbers: float) -> float:
             with precision(SCAN_BITS):
-                return float(cls._ball(*(arb(float(number)) for number in numbers)))
+                return float(value_of(cls._ball(*(arb(float(number)) for number in numbers))))
 
         return np.vectorize(at, otypes=[float])(*arguments)
 

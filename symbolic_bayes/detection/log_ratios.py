@@ -67,7 +67,7 @@ class ThresholdSearch:
     def _bracket(self) -> tuple[fmpq, Bracket]:
         """A shift that keeps the root away from 0, and the bracket of the shifted root."""
         with precision(LEAST_BITS):
-            mean, variance = self.ratio.spectrum().log_ratio(0).derivatives(0)
+            mean, variance = map(arb, self.ratio.spectrum().log_ratio(0).derivatives(0))
             step = to_fraction(variance.sqrt())
             near = to_fraction(mean) + step / 7  # off centre, where symmetry may put the root
 

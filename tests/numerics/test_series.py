@@ -4,7 +4,7 @@ import mpmath
 import pytest
 
 from symbolic_bayes._numerics import arb, converge, precision
-from symbolic_bayes._numerics.series import bessel, polygamma
+from symbolic_bayes._numerics.series import bessel_k, polygamma
 
 
 @pytest.mark.parametrize("radius", [0, 1e-14, 0.25])
@@ -12,7 +12,7 @@ from symbolic_bayes._numerics.series import bessel, polygamma
 @pytest.mark.parametrize("order", [1, -2.5, 0.3, 40])
 def test_bessel_k_holds_its_values_across_a_ball(order, z, radius):
     with precision(100):
-        ball = bessel("bessel_k", arb(order), arb(z, radius))
+        ball = bessel_k(arb(order), arb(z, radius))
     with mpmath.workdps(40), precision(200):
         ends = [mpmath.besselk(order, mpmath.mpf(z) + step) for step in (-radius, radius)]
         assert all(ball.contains(arb(str(end))) for end in ends)

@@ -1,5 +1,6 @@
 """The entries of the normal distribution, the gamma function and its kin, and Bessel functions."""
 
+from collections.abc import Callable
 from functools import partial
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
@@ -202,15 +203,16 @@ _NEAR_UNDERFLOW = 1e-280
 _NEAR_BRANCH_POINT = 1e-6  # of 2*(e*z + 1); closer in, SciPy's iteration for W stops too soon
 
 
-def _bessel(kind: str, **forms: Any) -> None:
-    method = f"bessel_{kind}"
+def _bessel(
+    kind: str, on_balls: Callable[..., Any], on_complex: Callable[..., acb], **forms: Any
+) -> None:
     is_entire = kind in "ij"  # for a whole order
     add(
         vars(sympy)[f"bessel{kind}"],
-        ball=partial(series.bessel, method),
-        series=partial(series.bessel, method),
+        ball=on_balls,
+        series=on_balls,
         parameters=(0,),
-        complex=lambda order, z: vars(acb)[method](z, order),
+        complex=lambda order, z: on_complex(z, order),
         analytic=lambda order, z: (is_entire and order.real.is_integer()) or off_negative_axis(z),
         array=f"scipy.special.{kind}v",
         maple=f"Bessel{kind.upper()}",
@@ -257,13 +259,15 @@ def _real_lambert_w(special: ModuleType, z: "ndarray", branch: "ndarray | int" =
 
 _bessel(
     "i",
+    series.bessel_i,
+    acb.bessel_i,
     log=lambda order, z: log(sympy.besseli(order, z)),
-    log_ball=partial(series.log_bessel, "bessel_i"),
+    log_ball=series.log_bessel_i,
     log_array=_log_bessel_i,
 )
-_bessel("k", log_ball=partial(series.log_bessel, "bessel_k"), log_array=_log_bessel_k)
-_bessel("j")
-_bessel("y")
+_bessel("k", series.bessel_k, acb.bessel_k, log_ball=series.log_bessel_k, log_array=_log_bessel_k)
+_bessel("j", partial(series.cylinder, arb.bessel_j), acb.bessel_j)
+_bessel("y", partial(series.cylinder, arb.bessel_y), acb.bessel_y)
 add(
     sympy.LambertW,
     ball=tails.lambert_w,

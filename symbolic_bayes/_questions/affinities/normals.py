@@ -97,7 +97,9 @@ class NormalsTransform(HellingerTransform):
 def _of_pair(s: fmpq, spectrum: Spectrum, convert: Convert) -> arb:
     form = spectrum.log_ratio(0)
     rounding = (
-        2.0**-DOUBLE_BITS * (1 + form.offset_size + abs(form.offset)) if form.in_doubles else 0
+        2.0**-DOUBLE_BITS * (1 + form.offset_size + abs(float(form.offset)))
+        if form.in_doubles
+        else 0
     )
     return (arb(form.cumulant(np.array([convert(s)]))[0].real) + arb(0, rounding)).exp()
 

@@ -22,6 +22,7 @@ from ..._exact.quantities import (
 from ..._numerics import arb, arb_poly, arb_series, ball_function, current_bits, enclose, precision
 from ..._numerics.balls import magnitude
 from ..._numerics.caching import cached_property
+from ..._numerics.enclosure import RealFunction
 from ..._numerics.ladder import INTEGRAL_STEP
 from ..._numerics.series import Ball, undefined, value_of
 from ..polynomials import coefficients_of, rational_polynomial
@@ -51,7 +52,7 @@ class _EnclosedTerm(NamedTuple):
     side: int
     polynomial: arb_poly
     basis_functions: dict[int, arb]
-    factor: Callable[..., Ball] | None
+    factor: RealFunction | None
 
 
 def _shared_basis_functions(terms: Sequence[Term]) -> dict[Expr, Value]:
@@ -146,7 +147,7 @@ class ScaledDifference:
         return list(map(_on_balls, self.indices))
 
     @cached_property
-    def factors(self) -> list[Callable[..., Ball] | None]:
+    def factors(self) -> list[RealFunction | None]:
         """The factor of each term on balls, if it has one."""
         return [None if is_plain(t) else ball_function(t.kernel.factor, [X]) for t in self.terms]
 
@@ -247,7 +248,7 @@ class ScaledDifference:
         x = centre + arb_series(line, prec=length)
         values, parts = [function(x) for function in self.basis_functions], self._parts()
 
-        def exponent(polynomial: arb_poly, basis_functions: dict[int, arb]) -> Ball:
+        def exponent(polynomial: arb_poly, basis_functions: dict[int, arb]) -> arb_series:
             total = arb_series(polynomial(shift)(line), prec=length)
             return sum((values[k] * c for k, c in basis_functions.items()), total)
 

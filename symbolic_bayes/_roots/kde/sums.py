@@ -17,10 +17,21 @@ from numpy.typing import ArrayLike
 from sympy import Rational
 
 from ..._inputs.shortest import shortest_decimals
-from ..._numerics import LN2, NAN, arb, arb_mat, arb_poly, current_bits, enclose, fmpq, precision
+from ..._numerics import (
+    LN2,
+    NAN,
+    arb,
+    arb_mat,
+    arb_poly,
+    arb_series,
+    current_bits,
+    enclose,
+    fmpq,
+    precision,
+)
 from ..._numerics.caching import cached_property
 from ..._numerics.doubles import Doubles
-from ..._numerics.series import Ball
+from ..._numerics.series import Ball, value_of
 from ..._numerics.tails import normal_cdf
 
 BLOCK = 1 << 16  # kernels times points, which keeps an array in the cache
@@ -93,7 +104,8 @@ class GaussianKDE:
 
     def _tails(self, x: arb) -> tuple[int, arb]:
         if x.is_finite():
-            return self._sum(x, TAIL)
+            count, tails = self._sum(x, TAIL)
+            return count, value_of(tails)
         return (self.size if x > 0 else 0), (arb(0) if x > 0 or x < 0 else NAN)
 
     def heights(self, x: ArrayLike, order: int = 0) -> Doubles:
@@ -138,8 +150,13 @@ class GaussianKDE:
     def _sum(self, x: Ball, order: int) -> tuple[int, Ball]:
         """Add up ``_bell`` over the kernels. For the tails, also count those taken as left of x."""
         unit, starts = _unit(self.bandwidth), self.starts
-        is_point = isinstance(x, arb) and (x * unit).rad() < 1 and abs(x * unit) < MAX_POSITION
-        if is_point and order <= 0:
+        total: Ball
+        if (
+            isinstance(x, arb)
+            and order <= 0
+            and (x * unit).rad() < 1
+            and abs(x * unit) < MAX_POSITION
+        ):
             cells, total, level = self._cells_near(x)
         else:
             cells, total, level = range(len(starts) - 1), arb(0), None
@@ -188,11 +205,10 @@ class _Cell:
 
     def at(self, x: Ball, unit: arb, order: int, side: int, level: int | None) -> Ball:
         z = (x - arb(self.middle)) * unit
-        if level is None or len(self.counts) < FEW_KERNELS:
+        if level is None or isinstance(z, arb_series) or len(self.counts) < FEW_KERNELS:
             step = unit / self.denominator
-            return sum(
-                n * _bell(z - step * gap, order, side) for gap, n in zip(self.offsets, self.counts)
-            )
+            kernels = zip(self.offsets, self.counts)
+            return sum((n * _bell(z - step * gap, order, side) for gap, n in kernels), arb(0))
         if level not in self.series:
             with precision(level):
                 self.series[level] = self._expand(_unit(self.bandwidth) / self.denominator, level)
@@ -245,4 +261,4 @@ def _bell(z: Ball, order: int, side: int) -> Ball:
     """Return H(z) exp(-z**2); for ``TAIL``, the integral of exp(-z**2) from side*oo to z."""
     if order != TAIL:
         return _hermite(order, z) * (-z * z).exp() if order else (-z * z).exp()
-    return normal_cdf(-side * z * arb(2).sqrt()) * arb.const_sqrt_pi() / -side
+    return normal_cdf(-side * value_of(z) * arb(2).sqrt()) * arb.const_sqrt_pi() / -side

@@ -8,7 +8,7 @@ condition is the sign of a variable whose cumulant function has a closed form.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 
@@ -28,6 +28,7 @@ from .spectra import Spectrum
 
 # The log of a pole is sought up to these sizes. In doubles, its square must not overflow.
 LOG_REACH_IN_DOUBLES, LOG_REACH = 300.0, 1e5
+Place = TypeVar("Place", Real, np.ndarray)  # one real s, or an array of complex ones
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class StudentForm:
     def __neg__(self) -> "StudentForm":
         return StudentForm(-self.weights, self.distances, -self.drift, self.dof, -self.side)
 
-    def _base(self, s: Real, inverses: np.ndarray) -> Real:
+    def _base(self, s: Place, inverses: np.ndarray) -> Place:
         return 1 - s * self.drift + s * (self.side - s) * (inverses @ self.distances)
 
     def cumulant(self, s: np.ndarray) -> np.ndarray:
@@ -68,8 +69,8 @@ class StudentForm:
     @cached_property
     def approximation(self) -> ChiSquaredForm:
         """Chi-squares with the same mean and the same first pole to the right of 0."""
-        weights = np.append(self.weights, 1 / self._pole()) / 2
-        dof = np.append(np.ones(len(self.weights), weights.dtype), self.dof)
+        weights = np.append(self.weights, np.array(1 / self._pole())) / 2
+        dof = np.append(np.ones(len(self.weights), weights.dtype), np.array(self.dof))
         return ChiSquaredForm(weights, dof, 0 * dof, self.derivatives(0)[0] - weights @ dof)
 
     def _pole(self) -> Real:
@@ -82,7 +83,7 @@ class StudentForm:
             factors = 1 - self.weights * exp(v)
             if not (factors > 0).all():
                 return -1.0
-            base = self._base(exp(v), 1 / factors)
+            base = arb(self._base(exp(v), 1 / factors))
             return float(np.nan_to_num(float(base / (1 + abs(base))), nan=-1.0))
 
         return exp(find_root(height, -reach, reach, rising=False, floor=1))
