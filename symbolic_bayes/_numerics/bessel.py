@@ -19,7 +19,7 @@ _SHORT_ERROR = arb(1, 2.0**-SHORT_BITS)
 DOUBLE_TERMS = 10  # these and z more leave out less than 1e-14 of the series
 
 
-def bessel_series(order: arb, z: arb) -> arb:
+def _series(order: arb, z: arb) -> arb:
     """Return I(order, z) over its first term (z/2)**order/order!, for z >= 0 and order > -1."""
     y = z * z / 4
     if 2 * z < ctx.prec or order * order < z:
@@ -31,17 +31,17 @@ def bessel_series(order: arb, z: arb) -> arb:
 
 
 def series_and_slope(order: arb, z: arb) -> tuple[arb, arb]:
-    """Return ``bessel_series`` and its derivative in log(z)."""
+    """Return I over its first term and its derivative in log(z)."""
     rough_order = float(order)
     if order == rough_order >= 0 and abs(z) < SHORT_REACH and ctx.prec <= SHORT_BITS:
         series, slope = _short_series(rough_order, math.ceil(float(z.abs_upper())))
         square = z * z
         return series(square) * _SHORT_ERROR, slope(square) * _SHORT_ERROR
-    return bessel_series(order, z), z * z * bessel_series(order + 1, z) / (2 * order + 2)
+    return _series(order, z), z * z * _series(order + 1, z) / (2 * order + 2)
 
 
 def log_series_in_doubles(order: float, z: float) -> tuple[float, float]:
-    """Return the log of ``bessel_series`` and its derivative in log(z), to about 13 digits."""
+    """Return the log of I over its first term and its derivative in log(z), to about 13 digits."""
     if z > SHORT_REACH:
         series, slope = series_and_slope(arb(order), arb(z))
         return float(series.log()), float(slope / series)
@@ -74,7 +74,7 @@ def _short_series(order: float, reach: int) -> tuple[arb_poly, arb_poly]:
 def scaled_bessel_i(order: arb, z: arb) -> arb:
     """Return exp(-z)*I(order, z)."""
     if order > 0 and order * order > z and 2 * z > ctx.prec and _length(order, z):
-        return bessel_series(order, z) * (log_first_term(order, z) - z).exp()
+        return _series(order, z) * (log_first_term(order, z) - z).exp()
     return z.bessel_i(order, scaled=True)
 
 

@@ -19,8 +19,9 @@ SHORT = 0.25  # on such a stretch, three samples describe a smooth logarithm
 NARROW = 0.04  # as fine as the steps that a sampler takes unless it is told of a peak
 SLIVER = 2.0**-20  # a search that has come down to this is closing in on something
 FAR_BOUNDS, MAX_BOUNDS = 200, 4000  # some hundredths of a second, and some tenths
-MAX_LOST_BITS = 1000
+MAX_LOST_BITS = 1000  # to cancellation, far out or beside an end
 FURTHEST = 2.0**MAX_LOST_BITS  # nodes further out, or that much nearer to an end, are not checked
+FINER = 16  # nodes in a gap, at each step of closing in on a narrow feature
 LOOSENESS = 4  # allowed to a bound, so that the search ends where a mass is barely negligible
 
 
@@ -59,9 +60,9 @@ def narrow_places(ray: Ray, negligible: arb) -> Iterator[arb]:
     last = arb.pos_inf()
     while pending:
         low, high = pending.pop()
-        is_last_try = high - low < EPSILON
+        is_last_try = high - low < EPSILON  # doubles can tell nothing narrower
         finer = (
-            [] if is_last_try else list(unresolved_gaps(ray, arb.exp, low, high, 16, negligible))
+            [] if is_last_try else list(unresolved_gaps(ray, arb.exp, low, high, FINER, negligible))
         )
         pending += finer
         if not finer and abs(last - low) * NARROW > high - low:

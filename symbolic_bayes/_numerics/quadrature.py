@@ -30,7 +30,7 @@ TOLERATED_LOSS = 4  # bits by which a result may fall short of the working preci
 EVALUATIONS_PER_BIT = 200  # enough for a hundred sharp peaks, on which panels are slower still
 TOO_NEAR = 2.0**-50  # of the width; Arb would halve its way to a singularity so near an end
 UNSEEN_MASS = 1e-12  # no sample is large enough to show it
-SLOW_ORDER = 100
+SLOW_ORDER = 100  # of a Bessel function
 LIGHT_TAIL = 8  # a tail that dies within exp(8) times the distance of its peak can be cut off
 
 
@@ -134,7 +134,7 @@ def definite_integral(
     with precision(bits + GUARD_BITS):
         for low, high in pairwise(points):
             if not (high() - low()).is_finite():
-                for ray in _infinite_rays(ray_from, low, high):
+                for ray in _rays_between(ray_from, low, high):
                     if on_complex and (part := _light_tail(on_complex, ray, bits)):
                         parts.append(part)
                     else:
@@ -142,7 +142,7 @@ def definite_integral(
             elif part := _finite_stretch(on_complex, ray_from(low, 1), high, bits):
                 parts.append(part)
             else:
-                rays += _facing_rays(ray_from, low, high)
+                rays += _rays_between(ray_from, low, high)
         if rays:
             parts.append(Integral(along_rays(rays, bits), Status.CONVERGED))
         total = sum((part.ball for part in parts), arb(0))
@@ -153,10 +153,7 @@ def hidden_features(density: Expr, variable: Symbol, points: Sequence[Point]) ->
     """Return where a density of mass about 1 has narrow spikes, dips or steps."""
     ray_from = partial(Ray, ball_function(density, [variable]), range_function(density, variable))
     with precision(2 * WORD):
-        rays: list[Ray] = []
-        for low, high in pairwise(points):
-            is_finite = (high() - low()).is_finite()
-            rays += (_facing_rays if is_finite else _infinite_rays)(ray_from, low, high)
+        rays = [ray for ends in pairwise(points) for ray in _rays_between(ray_from, *ends)]
         return [float(x) for ray in rays for x in narrow_places(ray, arb(UNSEEN_MASS))]
 
 
@@ -206,16 +203,11 @@ def _light_tail(on_complex: ComplexFunction, ray: Ray, bits: int) -> Integral | 
     return None if area is None else Integral(area + arb(0, negligible), Status.CONVERGED)
 
 
-def _infinite_rays(ray_from: Callable[..., Ray], low: Point, high: Point) -> list[Ray]:
-    if low().is_finite():
-        return [ray_from(low, 1)]
-    if high().is_finite():
-        return [ray_from(high, -1)]
-    return [ray_from(lambda: arb(0), direction) for direction in (1, -1)]
-
-
-def _facing_rays(ray_from: Callable[..., Ray], low: Point, high: Point) -> list[Ray]:
-    """Return the two rays that meet in the middle; none if no mass could lie between the ends."""
+def _rays_between(ray_from: Callable[..., Ray], low: Point, high: Point) -> list[Ray]:
+    """Return the rays that cover a stretch; none if no mass could lie between its ends."""
+    starts = [(end, direction) for end, direction in ((low, 1), (high, -1)) if end().is_finite()]
+    if len(starts) < 2:
+        return [ray_from(*start) for start in starts or ((arb, 1), (arb, -1))]  # arb() is 0
     bits = current_bits()
     for working in precisions(bits, bits + 2 * MAX_QUADRATURE_BITS, growth=4):
         with precision(working):

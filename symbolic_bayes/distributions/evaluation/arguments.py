@@ -39,14 +39,14 @@ def cdf(law: Distribution, x: object) -> Expr | Doubles:
     """Return P(X <= x) at one point or many."""
     law = on_the_line(law, "cdf")
     exactly = partial(cumulative.mass, law, S.NegativeInfinity)
-    return _elementwise(law, x, "x", exactly, partial(cumulative.cdf, law))
+    return _elementwise(law, x, "x", exactly, partial(cumulative.tail, law, -1))
 
 
 def sf(law: Distribution, x: object) -> Expr | Doubles:
     """Return P(X > x) at one point or many."""
     law = on_the_line(law, "sf")
     exactly = partial(cumulative.mass_above, law)
-    return _elementwise(law, x, "x", exactly, partial(cumulative.sf, law))
+    return _elementwise(law, x, "x", exactly, partial(cumulative.tail, law, 1))
 
 
 def quantile(law: Distribution, p: object) -> Expr | Doubles:
@@ -119,7 +119,7 @@ def _evaluate(
             lambda one: exactly(law, (one,)),
             lambda row: from_logs(accurate_logs(law, row[None])),
         )
-    variables = _variables(law)
+    variables = [Symbol(str(name)) for name in law.coordinate_names or default_names(law.dimension)]
     if _is_one_point(x):
         names = variables if law.coordinate_names else vector_names(x) or variables
         if {str(name) for name in names} == {variable.name for variable in variables}:
@@ -133,10 +133,6 @@ def _evaluate(
         for row in points.rounded:
             logs[row] = log_in_balls(law, points.exact(row))
         return from_logs(logs[0] if points.single else logs)
-
-
-def _variables(law: Distribution) -> list[Symbol]:
-    return [Symbol(str(name)) for name in law.coordinate_names or default_names(law.dimension)]
 
 
 def _is_one_point(x: object) -> bool:

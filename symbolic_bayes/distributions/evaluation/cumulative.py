@@ -1,6 +1,7 @@
 """Probabilities of intervals on the line: exactly, and on arrays with relative accuracy."""
 
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 
 import numpy as np
 import sympy
@@ -22,11 +23,11 @@ from ..._exact.quantities import (
 from ..._inputs.numbers import exact
 from ..._inputs.values import to_value
 from ..._numerics import precision
+from ..._numerics.doubles import Doubles
 from ..._numerics.gauss import gauss_legendre
 from ..._roots.scanning import PointwiseDensity
 from ...errors import InvalidInput, NoClosedForm
 from ..distribution import Distribution, on_support
-from ..sampling.samplers import Doubles
 from ..univariate import Univariate, on_the_line
 
 FEW_CELLS = 12  # so many are found exactly sooner than a density is compiled
@@ -107,26 +108,16 @@ def _between(law: Univariate, low: Value, high: Value) -> Value:
     return law.mass_between(low, high) if less(low, high) else ZERO
 
 
-def cdf(law: Univariate, points: Doubles) -> Doubles:
-    """Return P(X <= x) for each point, by adding up the masses between neighbours."""
-    if (own := law._tail_in_doubles(points, -1)) is not None:
+def tail(law: Univariate, side: int, points: Doubles) -> Doubles:
+    """Return P(X <= x) for side -1, or P(X > x) for 1, by adding up the masses between points."""
+    if (own := law._tail_in_doubles(points, side)) is not None:
         return own
-    edges, indices = _edges(law, points)
-    cells = _cell_masses(law, np.concatenate([[-np.inf], edges]))
-    return np.minimum(np.cumsum(cells), 1)[indices]
-
-
-def sf(law: Univariate, points: Doubles) -> Doubles:
-    """Return P(X > x) for each point."""
-    if (own := law._tail_in_doubles(points, 1)) is not None:
-        return own
-    edges, indices = _edges(law, points)
-    cells = _cell_masses(law, np.concatenate([edges, [np.inf]]))
-    return np.minimum(np.cumsum(cells[::-1])[::-1], 1)[indices]
-
-
-def _edges(law: Univariate, points: Doubles) -> tuple[Doubles, np.ndarray]:
-    return np.unique(np.floor(points) if law.discrete else points, return_inverse=True)
+    edges, indices = np.unique(np.floor(points) if law.discrete else points, return_inverse=True)
+    if side < 0:
+        sums = np.cumsum(_cell_masses(law, np.append(-np.inf, edges)))
+    else:
+        sums = np.cumsum(_cell_masses(law, np.append(edges, np.inf))[::-1])[::-1]
+    return np.minimum(sums, 1)[indices]
 
 
 def _cell_masses(law: Univariate, edges: Doubles) -> Doubles:
@@ -149,7 +140,7 @@ def _cell_masses(law: Univariate, edges: Doubles) -> Doubles:
     # Blocks grow from both ends, so that each tail is checked to its own size.
     marks = {min(8**k, count // 2) for k in range(12)}
     cuts = sorted({0, count} | marks | {count - mark for mark in marks})
-    _correct(cells, zip(cuts, cuts[1:]), exactly)
+    _correct(cells, pairwise(cuts), exactly)
     return cells
 
 

@@ -132,8 +132,8 @@ def in_doubles(law: Univariate, p: Doubles) -> Doubles:
 def _rough_excess(law: Univariate, x: Doubles, p: Doubles) -> Doubles:
     """Return a rising function of x that is 0 at the quantile, from the nearer tail."""
     upper, gaps = p > 0.5, np.empty(len(x))
-    gaps[upper] = 1 - cumulative.sf(law, x[upper]) / (1 - p[upper])
-    gaps[~upper] = cumulative.cdf(law, x[~upper]) / p[~upper] - 1
+    gaps[upper] = 1 - cumulative.tail(law, 1, x[upper]) / (1 - p[upper])
+    gaps[~upper] = cumulative.tail(law, -1, x[~upper]) / p[~upper] - 1
     # A tie counts as past the quantile, so that a flat stretch gives its lower end.
     if law.discrete:
         return gaps + TIE

@@ -40,14 +40,6 @@ STALLED = 1e-70  # a term that is so small a part of the sum shows that it will 
 OVERSHOT = 1.000001  # a sum of positive terms that has passed this is too large
 
 
-def checked_count(density: UnivariateDensity) -> Univariate:
-    """Return the class of a formula on integers, checked if it has no symbols."""
-    law = count_from_formula(density)
-    if not law.free_symbols:
-        law.terms  # noqa: B018
-    return law
-
-
 def count_from_formula(density: UnivariateDensity) -> Univariate:
     """Return a table of probabilities if the support is finite, or else keep the formula."""
     support = density.domain

@@ -12,7 +12,7 @@ from ..._exact.quantities import ONE, ZERO, Value, from_expr, to_expr, total
 from ..._exact.tidying import tidy
 from ..._roots.terms import Exponent, ExpTerm, Term, X
 from ..evaluation.tails import mass_of
-from .masses import with_masses
+from .masses import give_masses
 
 MAX_WRITTEN_TERMS = 40  # a longer sum says less than its value
 
@@ -28,7 +28,9 @@ def geometric_mean_mass(
     kernel = ExpTerm(ONE, ONE, exponent, S.One, low, high, lambda: exponential(exponent.expr()))
     if discrete:
         return _sum(kernel)
-    mass = to_expr(mass_of([Term(ONE, with_masses(kernel))], low, high))
+    terms = [Term(ONE, kernel)]
+    give_masses(terms)
+    mass = to_expr(mass_of(terms, low, high))
     return None if mass.has(NumericIntegral) else mass
 
 

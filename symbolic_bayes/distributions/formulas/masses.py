@@ -61,12 +61,6 @@ def typed_terms(expr: Expr, low: Value, high: Value) -> list[Term]:
     return terms
 
 
-def with_masses(kernel: ExpTerm) -> ExpTerm:
-    """Give a kernel its ``mass`` and its ``breakpoints``."""
-    give_masses([Term(ONE, kernel)])
-    return kernel
-
-
 def give_masses(terms: list[Term]) -> None:
     """Give the terms on one interval their ``mass`` and ``breakpoints``, each found on demand."""
     masses = cache(partial(_masses, terms))

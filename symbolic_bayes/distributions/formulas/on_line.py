@@ -44,14 +44,15 @@ class UnivariateDensity(Univariate, Density):
             return self
         law = self._changed(is_checked=True, variables=self.coordinates)
         if law.discrete:
-            from .counts import checked_count
+            from .counts import count_from_formula
 
-            return checked_count(law)
-        if law.free_symbols:
-            return law._divided_by_cases() if law.normalize else law
-        if law.expr != 0:  # a class of prior 0, among weighted formulas
-            law.terms  # noqa: B018
-        return law
+            checked = count_from_formula(law)
+        else:
+            checked = law._divided_by_cases() if law.free_symbols and law.normalize else law
+        is_empty = law.expr == 0 and not law.discrete  # a class of prior 0, among weighted formulas
+        if not (checked.free_symbols or is_empty):
+            checked.terms  # noqa: B018
+        return checked
 
     def _divided_by_cases(self) -> Self:
         """Return a formula with symbols over its mass, which may differ from case to case."""
