@@ -181,3 +181,9 @@ def test_three_classes_alike_and_a_fourth_apart():
     rows[:3] = [(mean + own / 100, shape + other / 100) for own, other in rows[:3]]
     estimate = normals(rows).error_estimate(1e-5)
     assert abs(normals(rows).error_value(6) - estimate.value) < 5 * estimate.standard_error
+
+
+def test_repeated_observations_of_three_normals():
+    laws = [sb.Normal(0, 1), sb.Normal(1, 1.5), sb.Normal(2, 0.8)]
+    listed = Problem([sb.Independent([law] * 5) for law in laws])
+    assert_digits(Problem(laws).repeated(5).error_value(11), listed.error_value(13), 10)

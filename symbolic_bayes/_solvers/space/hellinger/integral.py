@@ -67,40 +67,54 @@ class TiltedSum:
             self._spectrum, self._reach_asked = known, reach
         return known
 
+    @property
+    def size(self) -> int:
+        """How many atoms and frequencies ``release`` would free."""
+        arrays = [window.terms for window in self.windows.values()]
+        if self._halves is not None:
+            arrays += [self._halves.first.levels, self._halves.second.levels]
+        if self._spectrum is not None:
+            arrays.append(self._spectrum.values)
+        return sum(map(len, arrays))
+
+    def release(self) -> None:
+        """Free the long arrays. They are found again if a level needs them."""
+        self.windows.clear()
+        self._spectrum = None
+        if self._halves is not None:
+            self._halves, self._halves_work = None, 0.0
+
 
 class ProductIntegral:
-    """The integral on a line. ``tied`` is the null's mass of the atoms known to be at its level.
-
-    With one pole, those atoms count on neither side.
-    """
+    """The integral on a line. With one pole, the ``tied`` atoms count on neither side."""
 
     def __init__(self, line: SaddleLine, tilted: TiltedSum) -> None:
         self.line, self.tilted = line, tilted
-        self._atoms = tilted.atoms
-        self._is_atomic = all(part.is_atomic for part in line.coordinates)
         self._bounds = arb(0.5, 0.5) * arb(line.log_bound + 1).exp()
         self._reach, self._is_at_rounding = 0.0, False
-
-    @cached_property
-    def _windows(self) -> WindowedSum:
-        return WindowedSum(self.line, self._atoms, self.tilted.windows)
+        self._of_halves: arb | None = None
+        self._tied = arb(0)
 
     @property
     def tied(self) -> arb:
         """The null's mass of the listed atoms at the level."""
-        return arb(0) if self._atoms is None else self._atoms.tied(self.line)
+        return self._tied if self.tilted.atoms is None else self.tilted.atoms.tied(self.line)
+
+    @cached_property
+    def _windows(self) -> WindowedSum:
+        return WindowedSum(self.line, self.tilted.atoms, self.tilted.windows)
 
     def enclose(self, accuracy: float, max_work: float) -> arb:
         """Enclose the integral to a relative accuracy, or as narrowly as some work allows."""
-        if self.line.is_zero:
-            return arb(0) if self._atoms is None else self._atoms.integral(self.line)
-        if self._is_atomic:
-            return self._of_atoms(accuracy, max_work)
-        has_echoes = any(len(part.atoms.levels) for part in self.line.coordinates)
-        if has_echoes and self._atoms is None:
+        line, atoms = self.line, self.tilted.atoms
+        is_atomic = all(part.is_atomic for part in line.coordinates)
+        if line.is_zero or (is_atomic and atoms is not None):
+            return arb(0) if atoms is None else atoms.integral(line)
+        if is_atomic:
+            return self._of_many_atoms(accuracy, max_work)
+        if atoms is None and any(len(part.atoms.levels) for part in line.coordinates):
             if not self._windows.can_blur(max_work):
-                self._narrow(accuracy, max_work)
-                return self._bounds
+                return self._narrow(accuracy, max_work)
             found = self._windows.enclose(accuracy, FIRST_WORK * max_work)
             is_final = self._windows.is_at_rounding or _is_within(found, max(accuracy, ROUNDED))
             if not is_final and not _is_within(found, WORTH_TRYING * self._least_error(max_work)):
@@ -109,15 +123,16 @@ class ProductIntegral:
                 return self._bounds
         return min(self._windows.enclose(accuracy, max_work), self._bounds, key=arb.rad)
 
-    def _of_atoms(self, accuracy: float, max_work: float) -> arb:
-        if self._atoms is None and self._least_error(max_work) < accuracy:
+    def _of_many_atoms(self, accuracy: float, max_work: float) -> arb:
+        """Try short majorants, then two lists, and then the longest majorants."""
+        if self._of_halves is not None:
+            return self._of_halves
+        if self._least_error(max_work) < accuracy:
             self._narrow_to(self._reach_for(accuracy), max_work)
-        if self._atoms is None and not _is_within(self._bounds, accuracy):
-            self._atoms = self.tilted.halves(max_work)
-        if self._atoms is not None:
-            return self._atoms.integral(self.line)
-        self._narrow(accuracy, max_work)
-        return self._bounds
+        if _is_within(self._bounds, accuracy) or (halves := self.tilted.halves(max_work)) is None:
+            return self._narrow(accuracy, max_work)
+        self._of_halves, self._tied = halves.integral(self.line), halves.tied(self.line)
+        return self._of_halves
 
     def _furthest(self, max_work: float) -> float:
         step = SPARE_STEP * self.line.step
@@ -136,13 +151,14 @@ class ProductIntegral:
         growth = (expected_error(self.line, least) / accuracy) ** (1 / len(self.line.poles))
         return least * max(growth, 1)
 
-    def _narrow(self, accuracy: float, max_work: float) -> None:
-        """Find the majorants that should give an accuracy, and if they do not, the longest."""
+    def _narrow(self, accuracy: float, max_work: float) -> arb:
+        """Return the bounds that should give an accuracy, and if they do not, the narrowest."""
         if self._least_error(max_work) > HOPELESS * accuracy:
             max_work = min(max_work, HOPELESS_WORK)
         for reach in (self._reach_for(accuracy), math.inf):
             if not self._is_at_rounding and not _is_within(self._bounds, accuracy):
                 self._narrow_to(reach, max_work)
+        return self._bounds
 
     def _narrow_to(self, reach: float, max_work: float) -> None:
         line, reach = self.line, min(reach, self._furthest(max_work))

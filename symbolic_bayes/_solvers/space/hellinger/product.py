@@ -33,6 +33,7 @@ MAX_TERMS = 40  # of a mixture; each has its own stretches, on which all are eva
 MAX_DISTINCT = 1000  # coordinates, each of which takes about ten milliseconds
 MAX_COUNT = 10**15  # observations, which doubles must count exactly
 QUICK_WORK, MAX_WORK = 1.5e6, 4e6  # nodes and frequencies in one try; the most takes 500 MB
+MAX_IDLE = 1e6  # atoms and frequencies of the lines not in use, which take under 70 MB
 SUBJECT = "these independent coordinates"  # of a refusal
 NARROW = 0.1  # a log ratio's deviation, or a saddle's distance from a pole, that makes steps short
 BELOW, BETWEEN, ABOVE = (-math.inf, 0), (0, 1), (1, math.inf)
@@ -153,14 +154,18 @@ class ProductRatio:
         return self._lines[key]
 
     def _tilted(self, line: SaddleLine) -> TiltedSum:
-        return self._tilts.setdefault(line.centre, TiltedSum(self.coordinates, line.centre))
+        """Return what a line shares with others. The other lines' arrays go, if they are long."""
+        own = self._tilts.setdefault(line.centre, TiltedSum(self.coordinates, line.centre))
+        others = [tilted for tilted in self._tilts.values() if tilted is not own]
+        if sum(tilted.size for tilted in others) > MAX_IDLE:
+            for tilted in others:
+                tilted.release()
+        return own
 
     def _integral(self, line: SaddleLine) -> ProductIntegral:
         if not line.is_finite:
             raise TooFewDigits("doubles cannot follow these classes; use error_estimate")
-        if line not in self._integrals:
-            self._integrals[line] = ProductIntegral(line, self._tilted(line))
-        return self._integrals[line]
+        return self._integrals.setdefault(line, ProductIntegral(line, self._tilted(line)))
 
     @cached_property
     def _continuous(self) -> "ProductRatio":

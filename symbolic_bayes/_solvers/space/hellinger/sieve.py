@@ -87,6 +87,8 @@ def sieved(
             size = end
             break
     indices, values = map(np.concatenate, zip(*found))
+    if len(indices) > MAX_KEPT:
+        size, indices, values = int(indices[MAX_KEPT]), indices[:MAX_KEPT], values[:MAX_KEPT].copy()
     # The first frequencies hold nearly all of the integral. They get more care, and twice as many
     # are found, as the later sums by gridding are rough.
     early = powers_of(coordinates, c, step, 2 * CAREFUL_FREQUENCIES, is_careful=True)

@@ -23,7 +23,9 @@ from ...._numerics import arb, bits_for, precision
 from ...._numerics.caching import cached_property
 from ...._numerics.status import Status
 from ....distributions.distribution import Distribution
+from ....distributions.independent import Independent
 from ....distributions.multivariate.normal import MultivariateNormal, all_regular
+from ....distributions.multivariate.recognition import simplest_product
 from ....errors import Undecided
 from ...solution import DEFAULT_DIGITS
 from ..hellinger import inversion
@@ -65,6 +67,8 @@ class SeveralNormals(Method):
     def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> Self | None:
         if not 3 <= len(classes) <= MAX_CLASSES or classes[0].dimension > MAX_DIMENSION:
             return None
+        if classes[0].dimension > 2:  # repeated observations; in the plane they have more digits
+            classes = [simplest_product(c) if isinstance(c, Independent) else c for c in classes]
         if not all_regular(classes) or rule.gains is None:
             return None
         method = cls(classes, rule)
