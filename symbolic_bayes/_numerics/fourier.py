@@ -56,9 +56,9 @@ def _by_gridding(places: Doubles, masses: Doubles, step: float, count: int) -> C
     Each mass is spread over a grid as a Gaussian, whose transform is then divided out (Greengard
     and Lee 2004). The later sums are rougher, by less than a window of ``windowed_sum`` takes off.
     """
-    from scipy import fft
+    from scipy.fft import next_fast_len
 
-    size = fft.next_fast_len(max(OVERSAMPLING * count, 4 * REACH), real=True)
+    size = next_fast_len(max(OVERSAMPLING * count, 4 * REACH), real=True)
     positions = places * (step * size / (2 * math.pi))
     nearest = np.rint(positions)
     offsets, first = positions - nearest, nearest.min()
@@ -75,7 +75,8 @@ def _by_gridding(places: Doubles, masses: Doubles, step: float, count: int) -> C
             grid[start : start + used] += fall * np.bincount(cells, heights)
     periodic = np.roll(grid[:size] + grid[size:], (int(first) - REACH) % size)
     gaussian = np.exp(-2 * np.square(np.arange(count) * (math.pi * SPREAD / size)))
-    return fft.rfft(periodic)[:count].conj() / (gaussian * (SPREAD * math.sqrt(2 * math.pi)))
+    # SciPy's transform would keep a plan for each size, as long as the grid.
+    return np.fft.rfft(periodic)[:count].conj() / (gaussian * (SPREAD * math.sqrt(2 * math.pi)))
 
 
 def windowed_sum(terms: Complexes) -> tuple[float, float]:

@@ -19,7 +19,7 @@ LONG_WORK = 5e8  # from which the points grow by a quarter at most
 # In more dimensions Sobol points are slow to scramble and no better than random ones.
 MAX_SOBOL_DIMENSION = 500
 FIRST_WIDE_POINTS, MAX_WIDE_WORK = 16, 3e8
-SPARE_TOLERANCE = 2  # on one that is suggested, for its rounding and for bad luck
+SPARE_TOLERANCE = 2  # on one that is suggested: it is rounded, and the points grow by steps
 HALF_CELL = 2.0**-31  # SciPy's points are multiples of 2**-30, and one may be 0
 STOPPING_BIAS = 1.1  # stopping at the first small spread favours luck, and this makes up for it
 

@@ -8,7 +8,7 @@ import sympy
 from sympy import N, Rational
 
 import symbolic_bayes as sb
-from symbolic_bayes import Independent, Problem
+from symbolic_bayes import Independent, Problem, detection
 from symbolic_bayes._numerics import arb, precision, to_float
 from symbolic_bayes._solvers.space.methods.independent_coordinates import IndependentCoordinates
 from symbolic_bayes._solvers.space.methods.iterated.integral import integrate
@@ -143,3 +143,12 @@ def test_far_in_a_tail_the_rounding_of_a_coefficient_is_allowed_for():
     found = IndependentCoordinates(problem.classes, rule).enclose(rule.single(0, 1), 30)
     with precision(100):
         assert found.contains(arb(str(N(problem.confusion[0, 1], 20))))
+
+
+@pytest.mark.slow
+def test_a_test_on_laplace_features_has_ten_digits():
+    """The truth is from convolving the laws of the log ratios as B-splines."""
+    shifts = [0.71, 0.42, 0.23, 0.21, 0.85, 0.93, 0.69, 0.78, 0.63, 0.95]
+    classes = [Independent([sb.Laplace(shift * k, 1) for shift in shifts]) for k in (0, 1)]
+    found = detection.neyman_pearson(Problem(classes), 0.01).detection
+    assert_digits(N(found, 11), sympy.Float("0.34454024728485"), 10)

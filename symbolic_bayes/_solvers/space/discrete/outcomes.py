@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterable, Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -63,18 +64,20 @@ class Counts:
     def masses(self, truth: int, exactly: bool) -> np.ndarray:
         """Return the masses under a class: as balls, or exactly, times the ``denominator``."""
         own = np.array([atom[truth] for atom in self.atoms], object)
+        one: int | arb = 1 if exactly else arb(1)
         if exactly:  # whole numbers multiply far sooner than fractions
             unit = math.lcm(*(int(as_fraction(mass).q) for mass in own))
-            masses, one = np.array(list(map(int, own * unit)), object), 1
+            masses = np.array(list(map(int, own * unit)), object)
         else:
-            masses, one = matrices.to_balls(own), arb(1)
+            masses = matrices.to_balls(own)
         if self.copies == 1:
             return masses
 
         def product(factors: Iterable[Iterable[object]]) -> np.ndarray:
             """Multiply, over the atoms, as many of each one's factors as its tally says."""
             tables = (np.cumprod(np.array([one, *row], object)) for row in factors)
-            return math.prod(table[column] for table, column in zip(tables, self._tallies.T))
+            columns = (table[column] for table, column in zip(tables, self._tallies.T))
+            return reduce(np.multiply, columns)
 
         powers = product([mass] * self.copies for mass in masses)
         factorials = product([range(1, self.copies + 1)] * len(masses))

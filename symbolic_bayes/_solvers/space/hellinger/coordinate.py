@@ -25,7 +25,6 @@ from .counts import evenly_spaced, listed_counts
 from .nodes import NEGLIGIBLE, ORDER, NodeMasses, Panels, Stretch, joined, stretches_of
 
 TERMS_IN_A_NODE = 4  # of the two densities, which cost what its Fourier sum does
-WORK_OF_A_FREQUENCY, WORK_OF_A_DIRECT_SUM = 2, 1 / 16  # in nodes
 OWN_STEP, OWN_SIZE = 0.25, 200  # in one over its deviation, where its modulus is bounded
 MANY = 30  # observations, from which the rounding of M is worth keeping from its power
 CAREFUL_FREQUENCIES = 400  # the first ones, which hold nearly all of a high power
@@ -153,9 +152,7 @@ class Coordinate:
 
     def atomic_part(self, s: float) -> tuple[Doubles, Doubles]:
         """Return the levels of the atoms that matter at an exponent, and their shares of M."""
-        moments = self.moments(s)
-        assert moments is not None
-        logs = self.atoms.tilted(s) - moments.log_value
+        logs = self.atoms.tilted(s) - self.weighing(s).log_value
         is_heavy = logs > -NEGLIGIBLE
         return self.atoms.levels[is_heavy], np.exp(logs[is_heavy])
 
@@ -171,11 +168,6 @@ class Coordinate:
 
     def _parts(self, s: float, frequency: float) -> Doubles:
         return self.panels.parts_for(s, self.weighing(s).log_value - NEGLIGIBLE, frequency)
-
-    @property
-    def frequency_work(self) -> float:
-        """What one frequency of the spectrum costs, in nodes."""
-        return WORK_OF_A_DIRECT_SUM if self.has_few_atoms else WORK_OF_A_FREQUENCY
 
     @cached_property
     def has_few_atoms(self) -> bool:

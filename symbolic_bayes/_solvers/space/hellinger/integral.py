@@ -70,12 +70,12 @@ class TiltedSum:
     @property
     def size(self) -> int:
         """How many atoms and frequencies ``release`` would free."""
-        arrays = [window.terms for window in self.windows.values()]
+        size = sum(len(window.terms) for window in self.windows.values())
         if self._halves is not None:
-            arrays += [self._halves.first.levels, self._halves.second.levels]
+            size += len(self._halves.first.levels) + len(self._halves.second.levels)
         if self._spectrum is not None:
-            arrays.append(self._spectrum.values)
-        return sum(map(len, arrays))
+            size += len(self._spectrum.t)
+        return size
 
     def release(self) -> None:
         """Free the long arrays. They are found again if a level needs them."""

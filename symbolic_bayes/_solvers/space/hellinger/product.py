@@ -134,10 +134,8 @@ class ProductRatio:
 
     def affinity(self, place: int) -> float:
         """Return the integral of sqrt(f0 f1) for one observation of one of the coordinates."""
-        self.moments(0.5)
-        found = self.coordinates[place].moments(0.5)
-        assert found is not None
-        return math.exp(found.log_value)
+        self.moments(0.5)  # which places the nodes
+        return math.exp(self.coordinates[place].weighing(0.5).log_value)
 
     def transform(self, s: float) -> arb:
         """Enclose the integral of f0**(1 - s) * f1**s, for s from 0 to 1."""

@@ -21,7 +21,7 @@ FLOOR = 0.1  # over the deviation times the reach; what is dropped adds a tenth 
 JOINED_ATOMS = 16  # a factor with so many takes hardly longer than one with two
 MAX_DRIFT = 0.15  # of the phase of one observation, in radians, within a block of frequencies
 CHUNK, MAX_STRIDE = 1 << 17, 256  # frequencies at once, and in a block that is dropped whole
-MAX_KEPT, MAX_GRIDDED = 1_500_000, 3_000_000  # frequencies, which take about 500 MB
+MAX_KEPT, MAX_GRIDDED = 1_500_000, 2_000_000  # frequencies, which take about 500 MB
 SPARSE = 4  # dropping frequencies pays once only one in so many is left
 SAMPLE_STRIDE = 101  # between the frequencies that show whether it is so
 
@@ -87,8 +87,6 @@ def sieved(
             size = end
             break
     indices, values = map(np.concatenate, zip(*found))
-    if len(indices) > MAX_KEPT:
-        size, indices, values = int(indices[MAX_KEPT]), indices[:MAX_KEPT], values[:MAX_KEPT].copy()
     # The first frequencies hold nearly all of the integral. They get more care, and twice as many
     # are found, as the later sums by gridding are rough.
     early = powers_of(coordinates, c, step, 2 * CAREFUL_FREQUENCIES, is_careful=True)

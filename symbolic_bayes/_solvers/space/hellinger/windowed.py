@@ -11,7 +11,7 @@ import numpy as np
 from ...._numerics import EPSILON, arb
 from ...._numerics.fourier import RATIO, fourier_sums, windowed_sum
 from .atoms import Atoms
-from .coordinate import WORK_OF_A_FREQUENCY, powers_of, shared_mass
+from .coordinate import powers_of, shared_mass
 from .echoes import Echoes
 from .saddle import SPARE_STEP, SaddleLine
 
@@ -19,6 +19,7 @@ FIRST_REACH, GROWTH = 110, 2.5  # of the window: in widths of the integrand, and
 ROUGH = 1e-6  # an accuracy that a shorter first window gives, with no care for rounding
 NOISE = 4  # times the last change, where the echoes of counts make the changes erratic
 BLURRED = 8  # a reach times a deviation, from which a window ends where a normal transform does
+WORK_OF_A_FREQUENCY, WORK_OF_A_DIRECT_SUM = 2, 1 / 16  # in nodes
 FREE_WORK = 10_000  # for each coordinate; less than compiling its densities costs
 
 
@@ -33,7 +34,7 @@ class Window:
     ) -> None:
         self.atoms, self.step, self.is_careful = atoms, step, is_careful
         c, indices = line.centre, np.arange(int(reach / step) + 1)
-        t, half = step * indices, len(indices) // 2
+        t, half = step * indices.astype(float), len(indices) // 2
         with_atoms = [part for part in line.coordinates if len(part.atoms.levels)]
         others = [part for part in line.coordinates if not len(part.atoms.levels)]
         atomic, smooth = (
@@ -109,6 +110,8 @@ class WindowedSum:
 
     def _work(self, reach: float) -> float:
         """Return the nodes and frequencies that a window takes, beyond what any coordinate may."""
-        c, size = self.line.centre, reach / self.line.step
-        each = (part.work(c, reach) + part.frequency_work * size for part in self.line.coordinates)
-        return max(sum(max(work - FREE_WORK, 0) for work in each), WORK_OF_A_FREQUENCY * size)
+        size, total = reach / self.line.step, 0.0
+        for part in self.line.coordinates:
+            each = WORK_OF_A_DIRECT_SUM if part.has_few_atoms else WORK_OF_A_FREQUENCY
+            total += max(part.work(self.line.centre, reach) + each * size - FREE_WORK, 0)
+        return max(total, WORK_OF_A_FREQUENCY * size)

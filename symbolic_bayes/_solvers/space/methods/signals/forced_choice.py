@@ -7,7 +7,7 @@ noncoherent signals, pulse positions, and forced choice among M.
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -69,6 +69,7 @@ class ForcedChoice(Structured):
     ) -> None:
         super().__init__(classes, rule)
         self.noise, self.signal, self.count = noise, signal, len(classes)
+        self._entry = cache(self._find_entry)
 
     @classmethod
     def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> Method | None:
@@ -145,22 +146,17 @@ class ForcedChoice(Structured):
     def formula(self, weights: np.ndarray) -> Expr:
         return self._formula(self._mistakes(weights))
 
-    @cached_property
-    def _entries(self) -> dict[tuple[int, int], Expr]:
-        return {}
-
     def entry(self, i: int, j: int) -> Expr:
         if j not in self.rule.own:
             return sympy.S.Zero
         named = self.rule.own.index(j)
-        key = named, int(np.sign(i - named))  # nothing else bears on it
-        if key not in self._entries:
-            if i == named:
-                rivals = {(k, k < i): -ONE for k in range(self.count) if k != i}
-                self._entries[key] = self._formula(Mistakes(ONE, rivals, None))
-            else:
-                self._entries[key] = self._formula(Mistakes(ZERO, {(named, named < i): ONE}, None))
-        return self._entries[key]
+        return self._entry(named, is_right=i == named, is_earlier=named < i)
+
+    def _find_entry(self, named: int, is_right: bool, is_earlier: bool) -> Expr:
+        if not is_right:
+            return self._formula(Mistakes(ZERO, {(named, is_earlier): ONE}, None))
+        rivals = {(k, k < named): -ONE for k in range(self.count) if k != named}
+        return self._formula(Mistakes(ONE, rivals, None))
 
 
 class InClosedForm(ForcedChoice):
