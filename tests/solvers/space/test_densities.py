@@ -350,3 +350,15 @@ def test_a_boundary_that_hugs_a_cusp(order):
     )
     problem = sb.Problem([sb.Independent(pair[::order]) for pair in pairs])
     assert str(problem.error_value(15)) == "0.0135553497581783"
+
+
+@pytest.mark.slow
+def test_creases_written_with_abs():
+    classes = [exp(-abs(x + y - shift) - abs(x - y)) / 2 for shift in (0, 2)]
+    assert_digits(sb.Problem(classes).error_value(10), exp(-1) / 2, 9)
+
+
+@pytest.mark.slow
+def test_creases_written_with_max():
+    classes = [exp(-2 * sympy.Max(abs(x - k), abs(y - k))) / 2 for k in (0, 1)]
+    assert_digits(sb.Problem(classes).error_value(10), exp(-1) / 2, 9)

@@ -6,8 +6,11 @@ import pytest
 from sympy import N, Rational, eye
 
 import symbolic_bayes as sb
+from symbolic_bayes._exact.quantities import ONE
 from symbolic_bayes._solvers.space.methods.iterated import normal_search
+from symbolic_bayes._solvers.space.methods.iterated.integrand import Integrand
 from symbolic_bayes._solvers.space.methods.iterated.switches import find_switches
+from symbolic_bayes._solvers.space.rule import Rule
 
 FIRST = [([0, 0], [[1, 0.3], [0.3, 2]]), ([3, 1], [[0.5, -0.2], [-0.2, 0.4]])]
 SECOND = [([1, 2], [[2, 0.9], [0.9, 1]]), ([-1, 0.5], [[0.3, 0], [0, 1.5]])]
@@ -123,3 +126,21 @@ def test_three_close_switches_are_all_found_on_an_uneven_grid(size):
         found = find_switches(scores, np.arange(count, dtype=float), grid, 1)
     is_clear = np.diff(roots, axis=0).min(axis=0) > 1e-3
     assert np.count_nonzero(np.bincount(found.lines)[is_clear] != 3) == 0
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_bounds_part_every_switch_that_a_fine_scan_shows(seed):
+    rng = np.random.default_rng(seed)
+    parts = [
+        [(rng.normal(size=2).round(2), np.diag([1, variance])) for variance in (2, 0.3, 0.001)]
+        for _ in range(3)
+    ]
+    x, scan = rng.normal(size=20), np.linspace(-6, 6, 6001)
+    with np.errstate(all="ignore"):
+        integrand = Integrand(list(map(mixture, parts)), Rule.plain([ONE / 3] * 3), lambda _: None)
+        lines, places = normal_search.parting_points(integrand, x, floor=-60)
+        winners = integrand.scores(x[:, None], scan).argmax(axis=0)
+    for line, row in enumerate(winners):
+        switches = scan[1:][row[1:] != row[:-1]]
+        cells = np.searchsorted(places[lines == line], [switches - 0.002, switches])
+        assert (cells[0, :-1] < cells[1, 1:]).all()  # some point lies between each two switches

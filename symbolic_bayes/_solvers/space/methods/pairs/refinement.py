@@ -15,8 +15,7 @@ from ....._inputs.shortest import decimal_remainders
 from ....._inputs.values import to_value
 from ....._numerics import precision
 from ....._numerics.arithmetic import to_balls
-from ....._numerics.double_double.array import DoubleDouble
-from ....._numerics.double_double.pairs import PAIR_BITS
+from ....._numerics.double_double.pairs import PAIR_BITS, Pair, subtract
 from .....distributions.multivariate.elliptical import Elliptical
 from .spectra import Spectrum
 
@@ -24,7 +23,7 @@ GAIN = 2.0**-18  # the most by which the error of doubles is taken to shrink
 SECOND_ORDER = 1000  # an error e of the doubles leaves up to this times e**2
 
 
-def _parameters(law: Elliptical) -> list[DoubleDouble]:
+def _parameters(law: Elliptical) -> list[Pair]:
     """Return the mean, as a column, and the covariance."""
     found = []
     for given, high in zip(law.given, law.arrays):
@@ -33,11 +32,11 @@ def _parameters(law: Elliptical) -> list[DoubleDouble]:
             low = np.array([to_double(value - to_value(Fraction(near))) for value, near in pairs])
         else:
             low = decimal_remainders(high)
-        found.append(DoubleDouble.of((high, low.reshape(high.shape))).reshape(len(high), -1))
+        found.append((high.reshape(len(high), -1), low.reshape(len(high), -1)))
     return found
 
 
-def _times(left: np.ndarray, right: DoubleDouble) -> DoubleDouble:
+def _times(left: np.ndarray, right: Pair) -> Pair:
     """Multiply matrices, with the leading bits of rows and columns multiplied exactly."""
     kept_bits = (53 - math.ceil(math.log2(len(left)))) // 2
 
@@ -46,32 +45,35 @@ def _times(left: np.ndarray, right: DoubleDouble) -> DoubleDouble:
         unit = np.ldexp(1.0, exponents - kept_bits)
         return np.round(matrix / unit) * unit
 
-    a, b = leading(left, 1), leading(right.high, 0)
-    return DoubleDouble.of((a @ b, (left - a) @ b + left @ ((right.high - b) + right.low)))
+    high, low = right
+    a, b = leading(left, 1), leading(high, 0)
+    return a @ b, (left - a) @ b + left @ ((high - b) + low)
 
 
-def _scaled(matrix: DoubleDouble, powers_of_two: np.ndarray) -> DoubleDouble:
-    return DoubleDouble.of((matrix.high * powers_of_two, matrix.low * powers_of_two))
+def _scaled(matrix: Pair, powers_of_two: np.ndarray) -> Pair:
+    return matrix[0] * powers_of_two, matrix[1] * powers_of_two
 
 
 def refined(first: Elliptical, second: Elliptical, rough: Spectrum) -> Spectrum | None:
     """Return the spectrum in exact balls with smaller errors; None if eigenvalues are too close."""
     (near, own), (far, other) = _parameters(first), _parameters(second)
-    scale = np.ldexp(1.0, -np.frexp(own.high.diagonal())[1] // 2)[:, None]
+    scale = np.ldexp(1.0, -np.frexp(own[0].diagonal())[1] // 2)[:, None]
     transform = rough.transform / scale.T
 
-    def on_axes(matrix: DoubleDouble) -> DoubleDouble:
-        return _times(transform, _times(transform, _scaled(matrix, scale * scale.T)).T)
+    def on_axes(matrix: Pair) -> Pair:
+        high, low = _times(transform, _scaled(_scaled(matrix, scale), scale.T))
+        return _times(transform, (high.T, low.T))
 
-    metric, difference = on_axes(own), on_axes(other - own)
-    gap = _times(transform, _scaled(far - near, scale))
+    metric, difference = on_axes(own), on_axes(subtract(other, own))
+    gap = _times(transform, _scaled(subtract(far, near), scale))
     with precision(PAIR_BITS):
-        variances, means = to_balls(metric.diagonal()), to_balls(gap.ravel())
-        changes = to_balls(difference.diagonal()) / variances
+        variances = to_balls(np.diagonal(metric, axis1=1, axis2=2)).sum(axis=0)
+        changes = to_balls(np.diagonal(difference, axis1=1, axis2=2)).sum(axis=0) / variances
+        means = to_balls(np.hstack(gap)).sum(axis=1)
         values, rough_means = changes.astype(float), means.astype(float)
-        overlaps = metric.high + metric.low
+        overlaps = np.add(*metric)
         np.fill_diagonal(overlaps, 0)
-        coupling = (difference.high + difference.low) - overlaps * np.add.outer(values, values) / 2
+        coupling = np.add(*difference) - overlaps * np.add.outer(values, values) / 2
         np.fill_diagonal(coupling, 0)
         with np.errstate(all="ignore"):
             gaps = np.subtract.outer(values, values)
