@@ -91,13 +91,10 @@ class QuadraticFunction:
         matrix = matrices.to_doubles(self.matrix)
         return lambda columns: ((matrix @ columns + slopes[:, None]) * columns).sum(0) + constant
 
-    def written_out(self) -> tuple[list[Expr], Expr, list[list[Expr]] | None]:
-        """Return the fields in SymPy, which unlike exact values can be pickled and printed."""
-        matrix = None if self.matrix is None else matrices.to_matrix(self.matrix).tolist()
-        return list(map(to_expr, self.slopes)), to_expr(self.constant), matrix
-
     def __reduce__(self) -> tuple[Callable[..., "QuadraticFunction"], tuple[object, ...]]:
-        return _read_back, self.written_out()
+        """Pickle the fields in SymPy, as exact values cannot be."""
+        matrix = None if self.matrix is None else matrices.to_matrix(self.matrix).tolist()
+        return _read_back, (list(map(to_expr, self.slopes)), to_expr(self.constant), matrix)
 
 
 def _read_back(
