@@ -353,6 +353,14 @@ def test_a_boundary_that_hugs_a_cusp(order):
 
 
 @pytest.mark.slow
+def test_a_shared_term_does_not_hide_which_class_wins():
+    """The boundary is x + y = 0, which halves the shared term."""
+    shared = (1 + x**2 + y**2) ** Rational(-3, 2) / (4 * pi)
+    classes = [shared + 4 / pi * exp(-8 * (x - k) ** 2 - 8 * (y - k) ** 2) for k in (-1, 1)]
+    assert_digits(N(sb.Problem(classes).confusion[0, 1], 10), (1 + sympy.erfc(4)) / 4, 9)
+
+
+@pytest.mark.slow
 def test_creases_written_with_abs():
     classes = [exp(-abs(x + y - shift) - abs(x - y)) / 2 for shift in (0, 2)]
     assert_digits(sb.Problem(classes).error_value(10), exp(-1) / 2, 9)

@@ -6,16 +6,20 @@ from collections.abc import Hashable, Iterator, Sequence
 from functools import cache
 
 import numpy as np
+from sympy import Add
 
 from ....._exact import matrices
-from ....._exact.quantities import ZERO, Value, to_double
+from ....._exact.quantities import ONE, ZERO, Value, from_expr, to_double
 from ....._numerics import precision
 from ....._numerics.arithmetic import DOUBLES, Arithmetic, log_sum
-from .....distributions.distribution import Distribution
+from .....distributions.distribution import Distribution, on_support, restricted
 from .....distributions.independent import Independent
 from .....distributions.mixtures import weighted_leaves
+from .....distributions.multivariate.formula import JointDensity
 from ...patterns.blocks import independent_coordinates
 from ...rule import Rule
+from .scales import X, Y
+from .singularities import is_positive
 
 MAX_PRODUCTS = 64  # of the components of two coordinates; more are too slow to compare
 COST_BITS = 512  # so many that equal costs round alike in any arithmetic
@@ -39,7 +43,7 @@ class Components:
         costs: dict[Hashable, np.ndarray] = {}
         for truth, whole in enumerate(classes):
             for weight, law in _weighted_parts(whole):
-                key = law.components if isinstance(law, Independent) else law
+                key = _key(law)
                 laws[key] = law
                 shares.setdefault(key, np.full(len(classes), ZERO, object))[truth] += weight
                 costs[key] = rule.risks[truth, rule.choices] * weight + costs.get(key, ZERO)
@@ -70,15 +74,34 @@ class Components:
         return scores.reshape(-1, *densities.shape[1:])
 
 
+def _key(law: Distribution) -> Hashable:
+    """Return what equal laws have in common. A product or a formula equals only itself."""
+    if isinstance(law, JointDensity):
+        return law.density(X, Y)
+    return law.components if isinstance(law, Independent) else law
+
+
 def _weighted_parts(whole: Distribution) -> Iterator[tuple[Value, Distribution]]:
-    """Yield the leaves of a mixture, with each product of small mixtures multiplied out."""
+    """Yield the leaves of a mixture, with sums and products of small mixtures taken apart too."""
     for weight, law in weighted_leaves(whole):
         sides = [list(weighted_leaves(side)) for side in independent_coordinates(law)]
-        if not 1 < math.prod(map(len, sides)) <= MAX_PRODUCTS:
+        if 1 < math.prod(map(len, sides)) <= MAX_PRODUCTS:
+            for (a, first), (b, second) in itertools.product(*sides):
+                yield weight * a * b, Independent([first, second])
+        elif isinstance(law, JointDensity):
+            yield from ((weight * share, term) for share, term in _terms(law))
+        else:
             yield weight, law
-            continue
-        for (a, first), (b, second) in itertools.product(*sides):
-            yield weight * a * b, Independent([first, second])
+
+
+def _terms(law: JointDensity) -> list[tuple[Value, JointDensity]]:
+    """Return the terms of a formula that is a sum of positive ones, and otherwise the whole."""
+    formula, support = on_support(law.density(X, Y))
+    factor, rest = formula.as_independent(X, Y, as_Add=False)
+    terms = [(factor * term).as_independent(X, Y, as_Add=False) for term in Add.make_args(rest)]
+    if len(terms) == 1 or not all(is_positive(part) for term in terms for part in term):
+        return [(ONE, law)]
+    return [(from_expr(c), JointDensity(restricted(shape, support), (X, Y))) for c, shape in terms]
 
 
 def _log_total(weights: np.ndarray, densities: np.ndarray, arithmetic: Arithmetic) -> np.ndarray:

@@ -38,7 +38,7 @@ def _curves_of(part: Basic, variables: Sequence[Symbol]) -> list[Expr]:
         return _ridges_of_varying_width(part.exp, variables)
     if isinstance(part, sympy.log) or (part.is_Pow and not part.exp.is_Integer):
         base = part.args[0]
-        if base.is_polynomial(*variables) and not _is_positive(base):
+        if base.is_polynomial(*variables) and not is_positive(base):
             return [base, *_lines_through_minimum(base, variables)]
     return []
 
@@ -60,7 +60,7 @@ def has_slanted_pole(density: Expr) -> bool:
         power.exp.is_Rational
         and -1 < power.exp < 0
         and len(power.base.free_symbols) > 1
-        and not _is_positive(power.base)
+        and not is_positive(power.base)
         for power in density.atoms(sympy.Pow)
     )
 
@@ -82,10 +82,11 @@ def _may_vanish_on_a_curve(expr: Expr, variables: Sequence[Symbol]) -> bool:
     """Whether a sum in both variables may be 0 along a curve that is not a line."""
     if not expr.is_Add or not all(map(expr.has, variables)):
         return False
-    return any(expr.diff(x).has(*variables) for x in variables) and not _is_positive(expr)
+    return any(expr.diff(x).has(*variables) for x in variables) and not is_positive(expr)
 
 
-def _is_positive(expr: Expr) -> bool:
+def is_positive(expr: Expr) -> bool:
+    """Whether SymPy can see that a formula is positive at all real points."""
     real = {symbol: sympy.Dummy(real=True) for symbol in expr.free_symbols}
     return bool(expr.xreplace(real).is_positive)
 
