@@ -19,6 +19,7 @@ from ..._exact.quantities import (
     Value,
     as_fraction,
     log,
+    rough_ball,
     sign,
     to_double,
     to_expr,
@@ -172,17 +173,23 @@ def _poles(law: Univariate, origin: Value) -> Iterator[StretchedPole]:
             if isinstance(end, float):
                 continue
             reach = side * (REACH * abs(to_double(end - origin)) or REACH_OF_ZERO)
+            if rough_ball(_mass_beside(law, end, to_value(reach))) < NEGLIGIBLE:
+                continue  # its digits could cancel, and cost more than quadrature can give
             log_mass, exponent = _power_law(law, end, reach)
             if log_mass > np.log(NEGLIGIBLE) and exponent < POLE_EXPONENT:
                 yield StretchedPole(end - origin, reach, 1 / exponent)
+
+
+def _mass_beside(law: Univariate, location: Value, step: Value) -> Value:
+    ends = (location, location + step) if sign(step) > 0 else (location + step, location)
+    return law.mass_between(*ends)
 
 
 def _power_law(law: Univariate, location: Value, reach: float) -> tuple[float, float]:
     """Return log(m) and k such that the mass within u*reach of a location is about m*u**k."""
     logs = []
     for step in (to_value(reach), to_value(reach) * HALF):
-        ends = (location, location + step) if reach > 0 else (location + step, location)
-        mass = law.mass_between(*ends)
+        mass = _mass_beside(law, location, step)
         if not sign(mass):
             return -np.inf, 1.0
         logs.append(to_double(log(mass)))
