@@ -87,6 +87,10 @@ class _Plain(_PositiveFirst, _VastExponents, StrPrinter):
     def _print_And(self, condition: sympy.And) -> str:
         return _chained(self, condition, "≤") or " and ".join(_conjuncts(self, condition))
 
+    def _print_MatrixBase(self, matrix: sympy.MatrixBase) -> str:
+        rows = (f"[{self.stringify(row, ', ')}]" for row in matrix.tolist())
+        return f"Matrix([{', '.join(rows)}])"
+
     def _print_BracketedSum(self, bracket: BracketedSum) -> str:
         return f"({added(map(self._print, bracket.args))})"
 

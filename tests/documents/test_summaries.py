@@ -1,6 +1,7 @@
 """What each kind of problem prints as."""
 
 import pytest
+import sympy
 from scipy import stats
 
 import symbolic_bayes as sb
@@ -68,3 +69,9 @@ def test_symbols_in_the_plane_show_the_error():
 def test_a_named_error_prints_its_definitions():
     named = sb.Problem(["Gamma(k, a)", "Gamma(k, b)"], assume="a > b").named_error
     assert lines_of(named)[1:] == ["where", "x₁ = a*b*k*log(a/b)/(a - b)"]
+
+
+def test_a_matrix_stays_within_its_row_of_the_table():
+    mean, covariance = sympy.MatrixSymbol("m", 2, 1), sympy.Matrix([[2, 1], [1, 2]])
+    problem = sb.Problem([sb.MultivariateNormal(side * mean, covariance) for side in (1, -1)])
+    assert lines_of(problem)[2].endswith("covariance=Matrix([[2, 1], [1, 2]]))")

@@ -174,3 +174,9 @@ def test_the_one_coordinate_that_differs_is_a_statistic():
     problem = sb.Problem(classes)
     assert problem.statistic == problem.variables[0]
     assert sb.detection.auc(problem).subs(m, 3) == Rational(3, 4)
+
+
+def test_both_counts_of_observations_of_observations_are_positive():
+    problem = sb.Problem(["Normal(0, 1)", "Normal(2, 1)"]).repeated("n").repeated("m")
+    m, n = problem.parameters
+    assert problem.error == sb.Phi(-sqrt(m) * sqrt(n))

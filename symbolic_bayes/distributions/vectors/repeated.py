@@ -80,7 +80,10 @@ class Repeated(VectorForm):
         return self.single.free_symbols | self.count.free_symbols
 
     def constraints(self) -> list[Constraint]:
-        own = [Constraint(self.count, False)] if self.count.free_symbols else []
+        # Observations of observations multiply their counts, and each of those is positive.
+        factors = sympy.Mul.make_args(self.count)
+        counts = factors if all(factor.is_Symbol for factor in factors) else [self.count]
+        own = [Constraint(count, False) for count in counts if count.free_symbols]
         return [*self.single.constraints(), *own]
 
     def substituted(self, values: Mapping[Symbol, Expr]) -> Distribution:
