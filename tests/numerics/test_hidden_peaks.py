@@ -104,3 +104,12 @@ def test_a_sample_falls_on_a_hidden_spike():
 def test_a_heavy_tail_skewed_by_a_logistic_keeps_half_its_mass():
     law = sb.Density(exp(x) / (1 + exp(x)) * CAUCHY, normalize=True)
     assert float(law.normalising_constant) == pytest.approx(math.pi / 2, rel=1e-14)
+
+
+@pytest.mark.slow
+def test_a_normalised_formula_in_pieces_is_sampled():
+    spike = 3 * 10**5 * x**2 * sech(10**5 * CUBIC)
+    text = f"exp(-x^2)*sqrt(1 + exp(x^2)*{spike})^2/(sqrt(pi) + pi)"
+    points = sb.Density(text).sample(10_000)
+    share = np.mean(abs(points - CUBE_ROOT) < 1e-4)
+    assert share == pytest.approx(math.pi / (math.sqrt(math.pi) + math.pi), abs=0.02)
