@@ -18,7 +18,7 @@ from .switches import Switches, find_switches, polished, resolution
 
 MAX_EDGES = 600
 MAX_STEEP_ENDS = 12  # more are the noise of a ragged tail, and are not worth a cut each
-LINES_WORTH_A_CALL, MIN_PARTS, MAX_PARTS = 128, 4, 32  # brackets are cut into so many parts at once
+LINES_WORTH_A_CALL, MIN_PARTS, MAX_PARTS = 128, 4, 64  # brackets are cut into so many parts at once
 # Distances, in multiples of ``resolution``.
 LOCATED = 2.5  # the bracket of an edge is narrowed to this
 SAME_EDGE = 400

@@ -24,7 +24,8 @@ MAX_CROSSINGS = 16  # more in one row are a ripple, which only a finer grid ever
 MAX_REFINEMENTS = 3  # each is sixteenfold, and a hidden S holds the fourth power of its size
 _AROUND_CROSSING = np.arange(-4, 6)
 _REFINED = np.linspace(0, 1, 145)  # across those nine cells
-_QUARTERS = np.linspace(0, 1, 5)
+# Quarters of a bracket, and a point low in it, as a boundary often hugs the start of a support.
+_FIXED = np.array([0, 1 / 64, 1 / 4, 1 / 2, 3 / 4, 1])
 _AROUND_GUESS = np.array([-1, -1 / 64, 1 / 64, 1])
 _ZOOM = np.linspace(0, 1, 25)
 
@@ -141,10 +142,10 @@ def _first_switch(
 def _trial_points(
     low: np.ndarray, high: np.ndarray, guess: np.ndarray, guess_error: np.ndarray
 ) -> np.ndarray:
-    """Return an ascending row for each bracket: its ends, its quarters, and four near its guess."""
-    shares = np.empty((len(low), len(_QUARTERS) + len(_AROUND_GUESS)))
-    shares[:, : len(_QUARTERS)] = _QUARTERS
-    shares[:, len(_QUARTERS) :] = (guess[:, None] + guess_error[:, None] * _AROUND_GUESS).clip(0, 1)
+    """Return an ascending row for each bracket: fixed points, and four near its guess."""
+    shares = np.empty((len(low), len(_FIXED) + len(_AROUND_GUESS)))
+    shares[:, : len(_FIXED)] = _FIXED
+    shares[:, len(_FIXED) :] = (guess[:, None] + guess_error[:, None] * _AROUND_GUESS).clip(0, 1)
     shares.sort(axis=1)
     return np.where(shares < 1, low[:, None] + (high - low)[:, None] * shares, high[:, None])
 
