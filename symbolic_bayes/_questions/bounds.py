@@ -27,7 +27,6 @@ from .._exact.tidying import factored, tidy
 from .._numerics import arb, enclose, precision
 from .._numerics.ladder import GUARD_BITS
 from .._numerics.progress import progress
-from .._solvers.line.partition import fingerprint_of
 from .._solvers.solution import Solution
 from .._solvers.solve import solve
 from .._solvers.spec import ProblemSpec
@@ -59,7 +58,7 @@ def error_bounds(spec: ProblemSpec) -> Bounds:
     terms = _written_terms(spec)
     blind = 1 - sympy.Max(*map(to_expr, spec.priors))  # of always naming the likeliest class
     if terms is None:
-        key = fingerprint_of(spec)
+        key = spec.fingerprint()
         lower = NumericConstant("LowerBound", key, partial(_enclose, spec, True))
         upper = NumericConstant("UpperBound", key, partial(_enclose, spec, False))
         return Bounds(lower, min(upper, blind, key=sympy.N))

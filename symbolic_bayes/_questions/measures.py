@@ -17,7 +17,6 @@ from .._exact.quantities import BASE_BITS, ONE, no_closed_form
 from .._numerics import arb, precision
 from .._solvers.cases import split_spec
 from .._solvers.costs import ZERO_ONE, Costs
-from .._solvers.line.partition import fingerprint_of
 from .._solvers.solve import solve
 from .._solvers.spec import ProblemSpec
 from .._solvers.statistic import reduction_of
@@ -134,7 +133,7 @@ def _by_the_method_of_the_error(even: ProblemSpec) -> Expr | None:
         method = solution.method
     if isinstance(method, SeveralNormals) and count <= MAX_CLASSES:
         enclose = partial(method.sum_of_terms, {count: count})
-        return NumericConstant("Overlap", fingerprint_of(even), partial(_settled, enclose))
+        return NumericConstant("Overlap", even.fingerprint(), partial(_settled, enclose))
     if isinstance(method, Polygons | Conics) and count <= MAX_BY_SUBSETS:
         return _by_subsets(even)
     return None

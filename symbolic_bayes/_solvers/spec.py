@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from sympy import Expr, Symbol
 
 from .._exact.cases.relations import Assumption
+from .._exact.computed import fingerprint
 from .._exact.forms import substitute
 from .._exact.quantities import Value, from_expr, symbols_in, to_expr
 from .._inputs.probabilities import read_probabilities
@@ -119,6 +120,12 @@ class ProblemSpec:
                 f"there is no class {label!r}; the labels are {list(self.labels)!r:.200}"
             )
         return self.labels.index(label)
+
+    def fingerprint(self, *details: object) -> str:
+        """Return a text that stands for the densities, priors and costs, and further details."""
+        classes = [law.fingerprint for law in self.classes]
+        priors = [to_expr(prior) for prior in self.priors]
+        return fingerprint(classes, priors, self.costs.loss, self.costs.reject, *details)
 
     def __reduce__(self) -> tuple[object, ...]:
         """Pickle the priors as formulas, since balls do not pickle."""

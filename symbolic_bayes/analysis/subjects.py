@@ -17,7 +17,6 @@ from .._questions.averaging.mean import Average
 from .._questions.coincidences import coincidences
 from .._questions.criteria import Criterion
 from .._solvers.cases import constraints_of
-from .._solvers.line.partition import fingerprint_of
 from .._solvers.solution import DEFAULT_DIGITS
 from ..distributions.independent import Independent
 from ..errors import InvalidInput, NoClosedForm, Undecided
@@ -97,7 +96,7 @@ class OfProblem:
     @property
     def fingerprint(self) -> str:
         """A short text that is equal for two only if they are."""
-        return fingerprint_of(self.problem.spec, self.criterion)
+        return self.problem.spec.fingerprint(self.criterion)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,6 @@ from ..._numerics import arb, bits_for, has_bits, precision, precisions
 from ..._numerics.arithmetic import DOUBLE_DOUBLES, DOUBLES, Arithmetic, Balls
 from ..._numerics.progress import Progress
 from ..._roots.terms import X
-from ..._solvers.line.partition import fingerprint_of
 from ..._solvers.solve import solve
 from ..._solvers.space.methods.method import settled_digits
 from ...errors import InvalidInput, TooFewDigits, Undecided
@@ -54,7 +53,7 @@ class PendingMean(NamedTuple):
         """A short text that is equal for two means only if they are."""
         spec, laws = self.draws.spec, self.draws.laws
         drawn = {symbol: law.fingerprint for symbol, law in laws.items()}
-        return fingerprint_of(spec, drawn, self.criterion)
+        return spec.fingerprint(drawn, self.criterion)
 
 
 def as_number(mean: PendingMean) -> Expr:

@@ -1,7 +1,8 @@
 """Bound a formula on a wide interval, with the lower and the upper bound kept apart.
 
 A ball round exp(x) for 100 <= x <= 200 reaches below 0, as its radius has few digits. Two bounds
-keep the e**100 that shows the term to be large.
+keep the e**100 that shows the term to be large. Proofs rest on these bounds, so unlike
+``_numerics/ranges.py`` this takes only the functions in ``RISING`` to be monotone.
 """
 
 from collections.abc import Callable

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from itertools import starmap
 
-from ..._exact.computed import fingerprint
 from ..._exact.quantities import (
     INFINITY,
     ONE,
@@ -13,7 +12,6 @@ from ..._exact.quantities import (
     guarded,
     sign,
     size_bound,
-    to_expr,
     total,
 )
 from ..._numerics import arb
@@ -32,13 +30,6 @@ FEW_DECISIONS = 3  # a derivation tells every comparison among so many
 def line_classes(spec: ProblemSpec) -> list[Univariate]:
     """Return the classes of a spec that is known to be on the line."""
     return [law for law in spec.classes if isinstance(law, Univariate)]
-
-
-def fingerprint_of(spec: ProblemSpec, *details: object) -> str:
-    """Return a text that stands for the densities, priors and costs of a spec on the line."""
-    classes = [part.fingerprint for part in spec.classes]
-    priors = [to_expr(prior) for prior in spec.priors]
-    return fingerprint(classes, priors, spec.costs.loss, spec.costs.reject, *details)
 
 
 class Partition:

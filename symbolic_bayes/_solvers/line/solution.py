@@ -31,7 +31,7 @@ from ..caching import at_base_precision
 from ..estimates import Estimate, estimate_from_digits
 from ..solution import DEFAULT_DIGITS, OnTheLine
 from ..spec import ProblemSpec
-from .partition import Partition, fingerprint_of
+from .partition import Partition
 from .rendering import boundaries_of, envelope_formula, names_for, regions_of, winners_of
 
 if TYPE_CHECKING:
@@ -182,7 +182,7 @@ class LineSolution:
     def formula(self, job: Job) -> Expr:
         """Return a number as a SymPy expression; an atom if the boundaries go on for ever."""
         if self.partition.unsearched:
-            key = fingerprint_of(self.spec, job)
+            key = self.spec.fingerprint(job)
             return NumericConstant("Mass", key, _Entry(self, job), self.status)
         with precision(BASE_BITS):
             return to_expr(guarded(job(self.partition)))
@@ -216,7 +216,7 @@ class LineSolution:
         jobs = [methodcaller("probability", *cell) for cell in product(*map(range, shape))]
         if len(jobs) <= MAX_WRITTEN_ENTRIES or self.spec.free_symbols or self.partition.unsearched:
             return sympy.ImmutableMatrix(*shape, list(map(self.formula, jobs)))
-        key, entries = fingerprint_of(self.spec), []
+        key, entries = self.spec.fingerprint(), []
         with _working(self.spec):
             for job in jobs:
                 value, evaluate = job(self.partition), _Entry(self, job)

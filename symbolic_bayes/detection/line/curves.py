@@ -14,7 +14,6 @@ from ..._exact.quantities import exp, no_closed_form, to_double
 from ..._inputs.values import to_value
 from ..._numerics import arb, converge, current_bits, enclose, precision
 from ..._numerics.doubles import Doubles
-from ..._solvers.line.partition import fingerprint_of
 from ..._solvers.spec import ProblemSpec
 from ...errors import Undecided
 from ..areas import absolute_bits, area_by_levels, trapezoids
@@ -76,7 +75,7 @@ def auc(spec: ProblemSpec, limit: Expr) -> Expr:
     else:
         test = None if limit == 1 else replace(find_test(spec, Target(limit)), false_alarm=limit)
         evaluate = partial(_area_of_densities, spec, test)
-    return NumericConstant("AUC", fingerprint_of(spec, limit), evaluate)
+    return NumericConstant("AUC", spec.fingerprint(limit), evaluate)
 
 
 def area_of_steps(steps: Callable[[], list[tuple[arb, arb]]], limit: Expr, bits: int) -> arb:

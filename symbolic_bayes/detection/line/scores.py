@@ -12,7 +12,6 @@ from ..._exact.quantities import BASE_BITS, Value, from_expr, no_closed_form, to
 from ..._numerics import arb, ball_function, converge, enclose, precision
 from ..._roots.terms import X
 from ..._solvers.line.common_cells import common_cells, single_values
-from ..._solvers.line.partition import fingerprint_of
 from ..._solvers.line.score_pieces import NULL, OTHER, ScoreLaw, ScorePiece, pieces_of
 from ..._solvers.spec import ProblemSpec
 from ...errors import InvalidInput, Undecided
@@ -42,7 +41,7 @@ def auc(spec: ProblemSpec, score: Expr, limit: Expr) -> Expr:
         evaluate = partial(_area_of_pieces, spec, score, limit)
     if symbols := (spec.free_symbols | score.free_symbols | limit.free_symbols) - {X}:
         raise no_closed_form(symbols, "the area under this ROC has no closed form")
-    return NumericConstant("AUC", fingerprint_of(spec, score, limit), evaluate)
+    return NumericConstant("AUC", spec.fingerprint(score, limit), evaluate)
 
 
 def _score_at(score: Expr, count: Value) -> Value:

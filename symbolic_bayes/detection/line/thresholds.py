@@ -29,7 +29,6 @@ from ..._numerics.ladder import SPARE_BITS
 from ..._numerics.roots import Bracket
 from ..._questions.isolating import signs_at
 from ..._solvers.line.common_cells import as_count, common_cells
-from ..._solvers.line.partition import fingerprint_of
 from ..._solvers.line.rendering import point_expr
 from ..._solvers.spec import ProblemSpec
 from ...errors import NoClosedForm
@@ -173,7 +172,7 @@ def _between(spec: ProblemSpec, goal: Target, low: fmpq, high: fmpq) -> Test:
         evaluate = partial(_enclose_number, spec, goal, low, high, index)
         return NumericConstant("AtThreshold", f"{key}{index}", evaluate, status)
 
-    key = fingerprint_of(spec, goal.size, goal.weight)
+    key = spec.fingerprint(goal.size, goal.weight)
     status = status_of(fewer.false_alarm, fewer.miss)
     readings = [number(index) for index in range(len(fewer.readings))]
     edges = [

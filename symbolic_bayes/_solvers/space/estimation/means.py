@@ -31,7 +31,7 @@ class Mean(Protocol):
 
 
 @dataclass(frozen=True)
-class Normals:
+class NormalClasses:
     """The geometric mean of two normal densities is one too."""
 
     near: Elliptical

@@ -22,7 +22,7 @@ from ....distributions.multivariate.elliptical import Elliptical
 from ....distributions.multivariate.student import MultivariateT
 from ....distributions.sampling.samplers import Draw, Sampler
 from ..patterns.blocks import independent_coordinates
-from .means import Axis, Mean, Normals, Products, Students, log_power_mean
+from .means import Axis, Mean, NormalClasses, Products, Students, log_power_mean
 from .parts import Parts
 from .proposals import Batch, Component, Proposal
 
@@ -139,7 +139,7 @@ def _tilts(parts: Parts) -> dict[tuple[int, int], Mean] | None:
     if isinstance(first, Elliptical) and all(map(first.shares_generator, parts.laws)):
         if parts.pair_count * (charts[0][0].dimension + 32) ** 3 > MAX_PAIR_WORK:
             return None
-        kind = Students if isinstance(first, MultivariateT) else Normals
+        kind = Students if isinstance(first, MultivariateT) else NormalClasses
         own = [[law for law in chart if isinstance(law, Elliptical)] for chart in charts]
         # The mean lies within the thinner law, so that law's coordinates suit it.
         volumes = [law.whitening.log_determinant for law in own[0]]
