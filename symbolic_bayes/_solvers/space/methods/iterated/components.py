@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from functools import cache
 
 import numpy as np
-from sympy import Add
+from sympy import Add, Mul
 
 from ....._exact import matrices
 from ....._exact.quantities import ONE, ZERO, Value, from_expr, to_double
@@ -21,7 +21,7 @@ from ...rule import Rule
 from .scales import X, Y
 from .singularities import is_positive
 
-MAX_PRODUCTS = 64  # of the components of two coordinates; more are too slow to compare
+MAX_PRODUCTS = 64  # of the terms of several sums or mixtures; more are too slow to compare
 COST_BITS = 512  # so many that equal costs round alike in any arithmetic
 
 
@@ -95,10 +95,14 @@ def _weighted_parts(whole: Distribution) -> Iterator[tuple[Value, Distribution]]
 
 
 def _terms(law: JointDensity) -> list[tuple[Value, JointDensity]]:
-    """Return the terms of a formula that is a sum of positive ones, and otherwise the whole."""
+    """Return the terms of a formula that multiplies out to positive ones, or else the whole."""
     formula, support = on_support(law.density(X, Y))
     factor, rest = formula.as_independent(X, Y, as_Add=False)
-    terms = [(factor * term).as_independent(X, Y, as_Add=False) for term in Add.make_args(rest)]
+    sums = [Add.make_args(part) for part in Mul.make_args(rest)]
+    if len(sums) > 1 and math.prod(map(len, sums)) > MAX_PRODUCTS:
+        return [(ONE, law)]
+    products = (Mul(factor, *parts) for parts in itertools.product(*sums))
+    terms = [product.as_independent(X, Y, as_Add=False) for product in products]
     if len(terms) == 1 or not all(is_positive(part) for term in terms for part in term):
         return [(ONE, law)]
     return [(from_expr(c), JointDensity(restricted(shape, support), (X, Y))) for c, shape in terms]

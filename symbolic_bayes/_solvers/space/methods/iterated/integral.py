@@ -10,7 +10,7 @@ import numpy as np
 from ....._exact import matrices
 from ....._exact.constants import HeldRational
 from ....._numerics import LN2, arb, bits_for, has_bits, precision
-from ....._numerics.arithmetic import DOUBLE_DOUBLES, DOUBLES, Arithmetic, Balls
+from ....._numerics.arithmetic import DOUBLE_DOUBLES, DOUBLES, Arithmetic, Balls, with_errors
 from ....._numerics.array_quadrature import Quadrature
 from ....._numerics.caching import cached_property
 from ....._numerics.progress import Progress
@@ -28,6 +28,7 @@ from .singularities import has_slanted_pole
 from .strips import Strips
 from .sweep import NewEdge, Sweep, SweepResult
 from .switches import ROUNDING, GridTooCoarse
+from .ties import HIDDEN_WINNER, hidden_masses
 
 MAX_DIGITS, MAX_BITS = 20, 80
 MASS_DIGITS, MASS_BITS = 17, 60  # to which the mass of a typed formula is known
@@ -144,15 +145,36 @@ def _integrate(
             missing = max(abs(mass - 1).lower() for mass in found.wholes) if rule else arb(0)
             is_rounding = missing < arb(2) ** max(DOUBLES_LOSE - arithmetic.bits, -bits)
             total = found.total if is_rounding else found.total + arb(0, missing)
+            hidden = hidden_masses(found.partition, attempt.magnified, arithmetic == DOUBLES)
+            if not is_stationary:
+                total = _allowing_for_ties(total, hidden, found.partition, weights, bits)
             if not found.may_underflow:
                 if has_bits(total, bits):
-                    table = found.table * arb(1, boundary_error + tolerance)
+                    table = with_errors(found.table * arb(1, boundary_error + tolerance), hidden)
                     return total, table + arb(0, missing if missing > 2.0**-bits else 0)
                 work.note(total)
         sweep_size = (work.done - start) / arithmetic.cost
     raise TooFewDigits(
         "the integral did not settle; ask for fewer digits, or use error_estimate", work.digits
     )
+
+
+def _allowing_for_ties(
+    total: arb, hidden: np.ndarray, partition: LinePartition, weights: np.ndarray, bits: int
+) -> arb:
+    """Widen a sum by the ``hidden`` masses; refuse it if even the finest search hides too much."""
+
+    def widened(masses: np.ndarray) -> arb:
+        return total + arb(0, (matrices.to_balls(weights) * masses).sum().upper())
+
+    found = widened(hidden)
+    if has_bits(total, bits) and not has_bits(found, bits):
+        least = hidden_masses(partition, partition.integrand.is_elementary, in_doubles=False)
+        if not has_bits(widened(least), bits):
+            raise TooFewDigits(
+                f"{HIDDEN_WINNER}, or ask for fewer digits", settled_digits(found, MAX_DIGITS)
+            )
+    return found
 
 
 def _resolves(arithmetic: Arithmetic, integrand: Integrand, bits: int) -> bool:

@@ -15,8 +15,10 @@ from ...rule import argmax_with_ties
 from .partition import BREAKPOINTS, NEARER_ZERO, Competitors, LinePartition
 from .stationary import stationary_points
 from .switches import Switches, find_switches, polished, resolution
+from .ties import HIDDEN_WINNER, hidden_masses
 
 MAX_EDGES = 600
+REAL_MASS = 1e-12  # ties that hide less are the rounding of ordinary boundaries and far tails
 MAX_STEEP_ENDS = 12  # more are the noise of a ragged tail, and are not worth a cut each
 LINES_WORTH_A_CALL, MIN_PARTS, MAX_PARTS = 128, 4, 64  # brackets are cut into so many parts at once
 # Distances, in multiples of ``resolution``.
@@ -61,7 +63,16 @@ class Strips:
             nearest = np.abs(self.edges - x).min(initial=np.inf)
             if not nearest < SAME_EDGE * resolution(x, self.unit) + 2 * self.tolerance:
                 self.edges = np.sort(np.append(self.edges, x))
-        _check_count(len(self.edges))
+        self._check_count(len(self.edges))
+
+    def _check_count(self, count: int) -> None:
+        if count <= MAX_EDGES:
+            return
+        partition = self.partition
+        # The rim of a region of ties is ragged, and shows as countless edges.
+        if hidden_masses(partition, partition.scan.magnified, in_doubles=False).sum() > REAL_MASS:
+            raise Undecided(f"{HIDDEN_WINNER}, or use error_estimate")
+        raise Undecided("the regions have too many pieces to be integrated; use error_estimate")
 
     def _record(self, x: np.ndarray, signatures: np.ndarray) -> None:
         self._lines, order = np.unique(np.append(self._lines, x), return_index=True)
@@ -86,7 +97,7 @@ class Strips:
                 is_steep = np.isin(low, added) | np.isin(high, added)
                 return (low + high)[is_new] / 2, low[is_steep & differ[:, 1] & ~differ[:, 0]]
             count = int(is_wide.sum())
-            _check_count(count)
+            self._check_count(count)
             parts = min(MAX_PARTS, max(MIN_PARTS, LINES_WORTH_A_CALL // count))
             shares = np.arange(1, parts) / parts
             x = (low[is_wide, None] + (high - low)[is_wide, None] * shares).ravel()
@@ -148,8 +159,3 @@ def _at_heights(
     competitors: Competitors, y: np.ndarray, x: np.ndarray, arithmetic: Arithmetic
 ) -> np.ndarray:
     return competitors.fine(x, y, arithmetic)
-
-
-def _check_count(count: int) -> None:
-    if count > MAX_EDGES:
-        raise Undecided("the regions have too many pieces to be integrated; use error_estimate")

@@ -10,6 +10,7 @@ from ....._numerics import arb
 from ....._numerics.arithmetic import to_balls, to_doubles, with_errors
 from ....._numerics.array_quadrature import Quadrature
 from ...rule import argmax_with_ties
+from .partition import LinePartition
 from .sections import UNDERFLOW, Lines, NormalSections, NumericalSections
 from .strips import Strips
 from .switches import resolution
@@ -36,6 +37,8 @@ class SweepResult(NamedTuple):
         The part of the total's error that comes from nodes at which the search was wrong.
     may_underflow
         Whether the total is about 0, though a class is positive where it has a weight.
+    partition
+        What cut the lines.
     """
 
     total: arb
@@ -43,6 +46,7 @@ class SweepResult(NamedTuple):
     wholes: np.ndarray
     misplacement: arb
     may_underflow: bool
+    partition: LinePartition
 
 
 class Sweep:
@@ -68,9 +72,8 @@ class Sweep:
         table = with_errors(table, self._sections.rounding(table) + below_the_floor)
         total = total[0] + misplacement
         is_small = not (self.arithmetic.in_balls or total > UNDERFLOW)
-        return SweepResult(
-            total, table, wholes, misplacement, is_small and self._has_weighted_mass()
-        )
+        may_underflow = is_small and self._has_weighted_mass()
+        return SweepResult(total, table, wholes, misplacement, may_underflow, self.partition)
 
     def _integrals(self) -> np.ndarray:
         """Return the total, the whole masses and the table, as one row of balls."""
