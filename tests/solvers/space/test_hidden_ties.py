@@ -58,3 +58,12 @@ def test_exact_ties_go_to_the_earlier_class():
     """The classes are equal where one of x and y is below 0 and the other is above 1."""
     classes = [exp(-abs(x - k) - abs(y - k)) / 4 for k in (0, 1)]
     assert_digits(N(sb.Problem(classes).confusion[0, 1], 12), exp(-1) / 2, 11)
+
+
+def test_the_edge_of_a_region_of_exact_ties_spoils_no_digit():
+    # The densities are equal where x < 0 and y > 1, or the reverse, and class 0 takes those ties.
+    problem = sb.Problem([sb.Independent([sb.Laplace(m, 1)] * 2) for m in (0, 1)])
+    shown = str(N(problem.confusion[0, 1], 15))
+    digits = len(shown.removeprefix("0."))
+    assert digits >= 12
+    assert shown == str(N(exp(-1) / 2, digits))

@@ -16,6 +16,7 @@ MARGIN = 4  # for the coarseness of that grid
 STEEP_IN_DOUBLES, STEEP_IF_POLISHED = 2.0**-7, 2.0**-18
 TYPED_ROUNDING = 32  # a magnified score shows the rounding of the mass of a typed formula
 CLEARLY_APART = 16  # times the rounding; scores that are exactly equal never differ by so much
+TIED_CORNERS = 2  # of a cell; one alone may just lie on a boundary
 HIDDEN_WINNER = (
     "two classes agree to rounding on a region, which hides the one that wins there; "
     "write what they share as a component of a Mixture"
@@ -45,7 +46,10 @@ def hidden_masses(partition: LinePartition, magnified: bool, in_doubles: bool) -
     leads = np.stack([np.take_along_axis(c, best[None], axis=0) - c for c in corners])
     gaps, noise = np.fmax.reduce(np.abs(leads)), rounding[:-1, :-1]
     is_rival = np.fmin.reduce(leads) <= noise
-    is_rival &= gaps < (STEEP_IN_DOUBLES if in_doubles else STEEP_IF_POLISHED)
+    # The edge of a region of ties is a corner of the gap, which no polishing moves, however steep.
+    tied_corners = (np.abs(leads) <= noise).sum(axis=0)
+    is_edge = (tied_corners >= TIED_CORNERS) & (gaps > CLEARLY_APART * noise)
+    is_rival &= is_edge | (gaps < (STEEP_IN_DOUBLES if in_doubles else STEEP_IF_POLISHED))
     np.put_along_axis(is_rival, best[None], False, axis=0)
     hidden = np.zeros((len(integrand.densities), len(scores)))
     if not is_rival.any():
@@ -60,9 +64,9 @@ def hidden_masses(partition: LinePartition, magnified: bool, in_doubles: bool) -
     contests = np.stack([best[tuple(cells)], rivals, cell_pieces[tuple(cells)]], axis=1)
     for own, rival, piece in set(map(tuple, contests.tolist())):
         are_apart = np.abs(scores[own] - scores[rival]) > CLEARLY_APART * rounding
-        if are_apart[pieces == piece].any():
-            at = is_rival[rival] & (best == own) & (cell_pieces == piece)
-            hidden[:, [own, rival]] += (masses[:, at] @ shares[rival, at])[:, None]
+        uncertain = is_rival if are_apart[pieces == piece].any() else is_edge
+        at = uncertain[rival] & (best == own) & (cell_pieces == piece)
+        hidden[:, [own, rival]] += (masses[:, at] @ shares[rival, at])[:, None]
     return MARGIN * hidden
 
 
