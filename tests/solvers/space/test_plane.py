@@ -14,6 +14,7 @@ from sympy import Matrix, N, Rational, diag, eye, pi
 import symbolic_bayes as sb
 from symbolic_bayes import MultivariateNormal, OwenT, Phi
 from symbolic_bayes._solvers.space.methods.plane.conics import Conics
+from tests.benchmarks import survey_normals
 from tests.oracles.digits import assert_digits
 
 THREE = [[0, 0], [2, 0], [0, 3]], [eye(2), Matrix([[2, 1], [1, 2]]), diag(3, Rational(1, 2))]
@@ -243,3 +244,11 @@ def test_line_pairs_that_meet_at_a_common_mean():
     (meeting,) = problem.triple_points
     assert meeting.labels == (0, 1, 2, 3) and list(map(float, meeting.point)) == [0, 0]
     assert abs(problem.error_value() - 1 + 2 / np.pi * np.arctan(2 * np.tan(np.pi / 8))) < 1e-14
+
+
+@pytest.mark.parametrize(("seed", "digits"), [(80008, 12), (80012, 15), (80048, 15), (80148, 15)])
+@pytest.mark.slow
+def test_thin_classes_keep_their_digits_where_doubles_are_refined(seed, digits):
+    _, *arguments = survey_normals.draw(seed)
+    in_balls = survey_normals.build(*arguments).error_value(35)
+    assert str(survey_normals.build(*arguments).error_value(digits)) == str(in_balls.evalf(digits))

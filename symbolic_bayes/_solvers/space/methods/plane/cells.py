@@ -23,6 +23,7 @@ from .quadratic import rising_roots
 Item = TypeVar("Item")
 SPACING = 8  # standard deviations between cuts, so that no peak can hide between the first nodes
 NO_BOUNDARY = -1
+SLIVER = 2.0**-32  # relative to its place; doubles give a narrower width to under 21 bits
 UNDERFLOW_RISK = -300  # a sum whose logarithm is lower is scaled up while it is integrated
 
 
@@ -191,6 +192,11 @@ class CellIntegral:
                 groups=self.total[chosen],
             )
         return Sums(values[:, 0], errors[:, 0])
+
+    def slivers(self) -> np.ndarray:
+        """Return which pieces are so narrow that doubles hardly tell their two edges apart."""
+        arrays = self._in(DOUBLES)
+        return arrays.highs - arrays.lows <= SLIVER * np.abs(arrays.highs)
 
     def totals(self, arithmetic: Arithmetic, pieces: Sums) -> np.ndarray:
         """Return a ball for each sum, from the integrals of all the pieces."""

@@ -12,7 +12,7 @@ from ....._exact import matrices
 from ....._exact.computed import NumericConstant, fingerprint
 from ....._exact.containers import Points
 from ....._numerics import LN2, arb, has_bits, precision, precisions
-from ....._numerics.arithmetic import DOUBLE_DOUBLES, DOUBLES, Balls, sum_by, to_balls
+from ....._numerics.arithmetic import DOUBLE_DOUBLES, DOUBLES, Balls, sum_by
 from ....._numerics.array_quadrature import Sums
 from ....._numerics.caching import cached_property
 from .....distributions.distribution import Distribution
@@ -39,6 +39,7 @@ DOUBLES_GOAL = 47  # the most bits that quadrature in doubles can aim at
 WELL_SEPARATED = 60  # standard deviations between means, from which pairs may decide the error
 MAX_REACH, MAX_TABLE_REACH = 3000, 100  # standard deviations
 EXPONENT_ROUNDING = 2.0**-50  # of a mass in doubles, for each unit of its logarithm
+PIECE_ROUNDING = 2.0**-12  # relative; of thin classes, pieces in doubles have kept only 21 bits
 SMALLER_BY = 15  # in the logarithm: a reach still serves a sum that is so much below the guess
 TIE_GUARD = 200  # a coordinate of a triple point that cancels by more bits than this is 0
 MassTerms = Callable[[Arrangement], list[Mass]]
@@ -320,18 +321,18 @@ def _further(reach: float, totals: Sequence[arb], bits: int, max_reach: float) -
 def _refined(
     integral: CellIntegral, rough: Sums, errors: np.ndarray, bits: int, depth: int
 ) -> np.ndarray:
-    """Return the sums with their larger pieces in double-doubles, given the errors of doubles."""
+    """Return the sums in double-doubles, given the ``errors`` of the sums in doubles.
+
+    The rounding of an edge moves mass from a piece to its neighbour, so a piece may be far less
+    accurate than its sum. Only those that hardly matter are kept from doubles.
+    """
     count, groups, sizes = integral.count, integral.total, np.abs(rough.values)
-    totals = sum_by(groups, sizes, count)[groups]
-    rounding = np.array([float(e.rad()) for e in errors / np.exp(to_balls(integral.log_scales))])
-    with np.errstate(all="ignore"):
-        shares = np.nan_to_num(sizes / totals)
+    piece_errors = rough.errors + sizes * PIECE_ROUNDING
     # Several small pieces may add their errors, so each must be well below the last bit.
-    is_large = rough.errors + shares * rounding[groups] > totals * 2.0 ** -(bits + 4)
-    fine = integral.pieces(DOUBLE_DOUBLES, bits, depth, np.flatnonzero(is_large))
-    merged = Sums(DOUBLE_DOUBLES.array(rough.values), rough.errors.copy())
-    merged.values[is_large], merged.errors[is_large] = fine
-    # Rounding shrinks with the precision, but the small pieces keep theirs.
-    kept = sum_by(groups, np.where(is_large, 0, shares), count)
-    remaining = 4 * (kept + 2.0 ** (DOUBLES.bits - DOUBLE_DOUBLES.bits))
-    return integral.totals(DOUBLE_DOUBLES, merged) + errors * remaining
+    is_kept = piece_errors <= sum_by(groups, sizes, count)[groups] * 2.0 ** -(bits + 6)
+    is_kept &= ~integral.slivers()
+    fine = integral.pieces(DOUBLE_DOUBLES, bits, depth, np.flatnonzero(~is_kept))
+    merged = Sums(DOUBLE_DOUBLES.array(rough.values), piece_errors)
+    merged.values[~is_kept], merged.errors[~is_kept] = fine
+    rounding = errors * 2.0 ** (DOUBLES.bits - DOUBLE_DOUBLES.bits + 2)
+    return integral.totals(DOUBLE_DOUBLES, merged) + rounding
