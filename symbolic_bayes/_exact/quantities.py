@@ -247,6 +247,10 @@ def _sign_by_refining(value: Quantity) -> int:
         if ball > 0 or ball < 0:
             return 1 if ball > 0 else -1
         formula = to_expr(value)
+        factors = sympy.Mul.make_args(formula)
+        others = [factor for factor in factors if not isinstance(factor, sympy.exp | forms.Exp)]
+        if len(others) < len(factors) and ball.is_finite():  # exp(-exp(1e5)) underflows any ball
+            return sign(from_expr(sympy.Mul(*others)))
         is_costly = any(part.is_costly for part in formula.atoms(NumericIntegral))
         # Numbers held as literals make algebra slow, and are often tiny rather than 0.
         is_late = formula.has(HeldRational) and not is_costly

@@ -93,3 +93,8 @@ def test_a_beta_with_one_tiny_and_one_large_shape():
 
 def test_a_boundary_with_a_vast_exponent_prints():
     assert "10**(-6.0957" in repr(sb.Problem([sb.Rayleigh(0.001), sb.Gumbel(0.001, 0.5)]))
+
+
+def test_a_density_too_small_for_any_ball_still_beats_a_density_of_zero():
+    problem = sb.Problem([sb.Gamma(56, 0.048), sb.Gumbel(scale=0.003, location=310)])
+    assert problem.regions[1].contains(0)
