@@ -30,13 +30,14 @@ from .._numerics.progress import progress
 from .._solvers.solution import Solution
 from .._solvers.solve import solve
 from .._solvers.spec import ProblemSpec
-from ..errors import InvalidInput
+from ..errors import InvalidInput, TooFewDigits
 from .measures import densities_of
 from .nodes import PointByPoint
 
 Weight = TypeVar("Weight")
 MAX_CLASSES = 300  # their pairs take about a minute
 MAX_DISTINCT_TERMS = 45  # those of ten classes; a longer sum says less than its value
+SPARE_DIGITS = 2  # at most so many more are asked of each term than of their sum
 ORDER_DIGITS = 15  # weights that agree to so many may go in either order
 
 
@@ -114,7 +115,11 @@ def _terms_in_balls(spec: ProblemSpec, bits: int) -> list[arb]:
 
 
 def _enclose(spec: ProblemSpec, is_lower: bool, bits: int) -> arb:
-    terms = _terms_in_balls(spec, bits)
+    try:
+        terms = _terms_in_balls(spec, bits)
+    except TooFewDigits as shortfall:
+        digits = max(0, shortfall.digits - SPARE_DIGITS)
+        raise TooFewDigits(f"only {digits} digits of these bounds settle", digits) from shortfall
     with precision(bits + GUARD_BITS):
         bound = HeaviestTree._ball(*terms) if is_lower else sum(terms, arb(0))
         return bound * arb(1, arb(2) ** -bits)

@@ -163,3 +163,12 @@ def test_bounds_for_products_rest_on_pair_errors_that_have_few_digits():
     lower, upper = sb.Problem(laws).repeated(5).error_bounds()
     assert float(sympy.N(lower, 8)) == pytest.approx(terms[1] + terms[2], rel=1e-7)
     assert upper == sympy.Rational(2, 3)
+
+
+@pytest.mark.slow
+def test_bounds_for_many_products_have_the_digits_that_their_pairs_have():
+    laws = [sb.Logistic(k * k / 20 + 3 * k, 1 + k / 10) for k in range(11)]
+    pairs = (sb.Problem([a, b]).repeated(3) for k, a in enumerate(laws) for b in laws[:k])
+    total = sum(2 / 11 * float(pair.error_value(10)) for pair in pairs)
+    _, upper = sb.Problem(laws).repeated(3).error_bounds()
+    assert float(sympy.N(upper)) == pytest.approx(total, rel=1e-9)
