@@ -1,7 +1,11 @@
-"""Add up a long or infinite series until the rest is negligible, and bound that rest."""
+"""Add up a long or infinite series until the rest is negligible, and bound that rest.
+
+Equal terms are added by doubling.
+"""
 
 import math
 from collections.abc import Callable
+from typing import TypeVar
 
 from flint import arb
 
@@ -9,7 +13,17 @@ from ..errors import Undecided
 from .balls import current_bits
 from .progress import Progress
 
+Item = TypeVar("Item")
 MAX_TERMS = 1_000_000  # on each side of the peak: some seconds of work
+
+
+def repeated_sum(item: Item, count: int, add: Callable[[Item, Item], Item]) -> Item:
+    """Return the sum of ``count`` copies of an item, by doubling."""
+    if count == 1:
+        return item
+    half = repeated_sum(item, count // 2, add)
+    doubled = add(half, half)
+    return add(doubled, item) if count % 2 else doubled
 
 
 def sum_from_peak(

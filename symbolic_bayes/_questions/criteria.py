@@ -48,16 +48,10 @@ class Criterion(StrEnum):
         estimate = solution.error_estimate(DISPLAY_TOLERANCE, 0, relative)
         if self._is_error(solution):
             return estimate.value, estimate.standard_error
-        costs = costs_in_doubles(solution.spec)
+        costs = solution.spec.costs_in_doubles()
         priors = np.array(list(map(to_double, solution.spec.priors)))
         risk = priors @ (costs * estimate.confusion).sum(axis=1)
         return float(risk), max(estimate.standard_error, DISPLAY_TOLERANCE) * float(np.ptp(costs))
-
-
-def costs_in_doubles(spec: ProblemSpec) -> np.ndarray:
-    """Return the cost of each decision, with a row for each true class."""
-    count = len(spec.labels)
-    return np.array([list(map(to_double, spec.costs.row(truth, count))) for truth in range(count)])
 
 
 def read_criterion(of: object) -> Criterion:

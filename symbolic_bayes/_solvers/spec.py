@@ -3,19 +3,23 @@
 import enum
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from sympy import Expr, Symbol
 
 from .._exact.cases.relations import Assumption
 from .._exact.computed import fingerprint
 from .._exact.forms import substitute
-from .._exact.quantities import Value, from_expr, symbols_in, to_expr
+from .._exact.quantities import Value, from_expr, symbols_in, to_double, to_expr
 from .._inputs.probabilities import read_probabilities
 from .._numerics.caching import cached_property
 from ..distributions.distribution import Distribution
 from ..distributions.vectors.vector_form import VectorForm, with_variables
 from ..errors import InvalidInput
 from .costs import ZERO_ONE, Costs
+
+if TYPE_CHECKING:
+    from .._numerics.doubles import Doubles
 
 
 class Decision(enum.Enum):
@@ -83,6 +87,14 @@ class ProblemSpec:
         if decision == len(self.labels):
             return from_expr(self.costs.reject)
         return self.costs.of_naming(truth, decision)
+
+    def costs_in_doubles(self) -> "Doubles":
+        """Return the cost of each decision, with a row for each true class."""
+        import numpy as np
+
+        count = len(self.labels)
+        rows = (self.costs.row(truth, count) for truth in range(count))
+        return np.array([list(map(to_double, row)) for row in rows])
 
     @cached_property
     def free_symbols(self) -> set[Symbol]:

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from .._numerics.doubles import Doubles
+from .._numerics.summation import repeated_sum
 from .._solvers.space.hellinger.coordinate import Coordinate
 from .._solvers.space.hellinger.nodes import joined
 from .._solvers.space.hellinger.product import ProductRatio
@@ -25,7 +26,8 @@ def roc_points(ratio: ProductRatio) -> tuple[Doubles, Doubles]:
     if ratio.are_apart:
         return curve_through([(0, 1)])
     ratio.moments(0), ratio.moments(1)  # which place the nodes where each class has its mass
-    steps = reduce(_together, (_repeated(_steps(part), part.count) for part in ratio.coordinates))
+    each = (repeated_sum(_steps(part), part.count, _together) for part in ratio.coordinates)
+    steps = reduce(_together, each)
     null, other = (float(ratio.shared_mass(truth)) for truth in (0, 1))
     false_alarms, detections = np.pad(steps, ((0, 0), (1, 0))).cumsum(axis=1)
     return curve_through(zip(null * false_alarms, 1 - other + other * detections))
@@ -37,14 +39,6 @@ def _steps(part: Coordinate) -> Doubles:
         nodes = joined([part.atoms, part.panels.divided(np.full(len(part.panels.lows), PARTS))])
     logs = np.array([nodes.null, nodes.other])
     return _coarsened(np.exp(logs - logs.max(axis=1, keepdims=True)))
-
-
-def _repeated(steps: Doubles, count: int) -> Doubles:
-    if count == 1:
-        return steps
-    half = _repeated(steps, count // 2)
-    doubled = _together(half, half)
-    return _together(doubled, steps) if count % 2 else doubled
 
 
 def _together(first: Doubles, second: Doubles) -> Doubles:

@@ -7,7 +7,6 @@ from matplotlib.ticker import MaxNLocator
 from sympy import Symbol
 
 from .._exact.quantities import to_double
-from .._questions.criteria import costs_in_doubles
 from .._solvers.line.partition import Partition
 from .._solvers.line.rendering import point_expr
 from .boundaries import cuts_of, draw_marks, marks_of
@@ -79,7 +78,7 @@ def draw_gains(scene: Scene, ax: Axes, curves: Curves, boundaries: list[float]) 
     spec, count = scene.problem.spec, len(scene.labels)
     if count > MAX_NAMED:
         return curves.top
-    costs = costs_in_doubles(spec)
+    costs = spec.costs_in_doubles()
     savings = costs.max(axis=1, keepdims=True) - costs
     stakes = savings.max(axis=1)
     savings /= stakes[stakes > 0].min(initial=np.inf)

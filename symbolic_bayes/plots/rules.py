@@ -9,7 +9,7 @@ from .._documents import significant
 from .._exact.quantities import BASE_BITS, to_double
 from .._numerics import precision
 from .._questions.bayes_rules import locate_by
-from .._questions.criteria import Criterion, costs_in_doubles
+from .._questions.criteria import Criterion
 from .._questions.evaluation import Evaluation
 from .._questions.report import against_bayes
 from .._solvers.line.partition import line_classes
@@ -74,7 +74,7 @@ def _on_line(found: Evaluation, ax: Axes, xlim: Range | None) -> None:
     spec, count = found.spec, len(found.spec.labels)
     with precision(BASE_BITS):
         curves = Curves(line_classes(spec), list(map(to_double, spec.priors)), [], xlim)
-        costs = costs_in_doubles(spec)
+        costs = spec.costs_in_doubles()
     x, heights = curves.x, curves.heights
     given, best = _decisions(found, x[None])
     as_stems = curves.discrete and len(x) * count <= MAX_STEMS

@@ -18,7 +18,7 @@ from ..._numerics.quadrature import definite_integral
 from ..._numerics.ranges import RangeFunction, range_function
 from ..._numerics.summation import MAX_TERMS, sum_from_peak
 from ..._roots.terms import Term, X, is_plain, overlay, shown
-from ...distributions.evaluation.tails import breakpoints_between
+from ...distributions.evaluation.tails import breakpoints_inside
 from ...distributions.formulas.geometric_means import MAX_WRITTEN_TERMS, geometric_mean_mass
 from ...distributions.univariate import Univariate
 from ...errors import InvalidInput, NoClosedForm, Undecided
@@ -37,7 +37,7 @@ class _SharedCell(NamedTuple):
     def points(self) -> list[Value]:
         """Its ends, with every class's peaks between."""
         kernels = (kernel for own in self.terms for _, kernel in own)
-        peaks = (x for k in kernels for x in breakpoints_between(k, self.low, self.high)[1:-1])
+        peaks = breakpoints_inside(kernels, self.low, self.high)
         return [self.low, *ascending(peaks), self.high]
 
     @property

@@ -74,8 +74,7 @@ class LineClassifier:
 
     @cached_property
     def _costs(self) -> Doubles:
-        costs, count = self.partition.spec.costs, len(self.partition.weighted)
-        return np.array([list(map(to_double, costs.row(truth, count))) for truth in range(count)])
+        return self.partition.spec.costs_in_doubles()
 
     @cached_property
     def _posteriors(self) -> Posteriors:

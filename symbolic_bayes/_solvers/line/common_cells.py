@@ -27,7 +27,7 @@ from ..._roots.isolation.bessel_terms import is_log_bessel
 from ..._roots.isolation.unimodal import trend_of
 from ..._roots.solver import solve
 from ..._roots.terms import Term, X, is_plain, log_ratio, overlay, shown, size_ratio
-from ...distributions.evaluation.tails import breakpoints_between, mass_of
+from ...distributions.evaluation.tails import breakpoints_inside, mass_of
 from ...errors import NoClosedForm, Undecided
 from ..spec import ProblemSpec
 from .partition import line_classes
@@ -64,7 +64,7 @@ class CommonCell(NamedTuple):
     def breakpoints(self) -> list[Value]:
         """Return the peaks of both classes inside the cell, in no order."""
         kernels = (kernel for _, kernel in (*self.null, *self.other))
-        return [mark for k in kernels for mark in breakpoints_between(k, self.low, self.high)[1:-1]]
+        return breakpoints_inside(kernels, self.low, self.high)
 
     def log_ratio(self) -> Expr:
         """Return log(f1/f0) in ``X``, for a simple cell."""

@@ -1,6 +1,6 @@
 """The mass between two points: from the nearer tail, or else by quadrature or summation."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from operator import itemgetter
 from typing import NamedTuple
@@ -147,10 +147,15 @@ def _lines_in(expr: Expr) -> Iterator[tuple[Expr, ...]]:
             yield from _lines_in(part)
 
 
+def breakpoints_inside(kernels: Iterable[ExpTerm], low: Value, high: Value) -> list[Value]:
+    """Return the breakpoints of some kernels that lie strictly between two ends, unsorted."""
+    marks = (mark for kernel in kernels for mark in kernel.breakpoints())
+    return [mark for mark in marks if less(low, mark) and less(mark, high)]
+
+
 def breakpoints_between(kernel: ExpTerm, low: Value, high: Value) -> list[Value]:
     """Return the two ends, and the kernel's breakpoints between them."""
-    inside = [mark for mark in kernel.breakpoints() if less(low, mark) and less(mark, high)]
-    return [low, *inside, high]
+    return [low, *breakpoints_inside([kernel], low, high), high]
 
 
 def narrow_features(terms: Sequence[Term]) -> list[float]:

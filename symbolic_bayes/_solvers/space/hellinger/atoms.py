@@ -14,6 +14,7 @@ import numpy as np
 from ...._exact.quantities import sign
 from ...._numerics import EPSILON, arb
 from ...._numerics.doubles import Doubles, Indices
+from ...._numerics.summation import repeated_sum
 from .coordinate import MANY, Coordinate
 from .nodes import NodeMasses
 from .saddle import SaddleLine
@@ -148,7 +149,7 @@ class _Listing:
         Once they are scaled back, they differ from the true ones only as the root of the count.
         """
         c, count = self.c, coordinate.count
-        found, once = self._repeated(single, count), coordinate.rounding(c)
+        found, once = repeated_sum(single, count, self._sum), coordinate.rounding(c)
         if count >= MANY and coordinate.is_atomic and not any(map(sign, coordinate.alone)):
             log_value, _, (error,) = coordinate.powers(c, 0.0, 1, is_careful=True)
             if (rounding := error + math.sqrt(count) * once) < count * once:
@@ -158,13 +159,6 @@ class _Listing:
                 null = np.log(shares) + log_value - c * levels
                 return _List(NodeMasses(null, null + levels, levels), found.dropped, rounding)
         return found._replace(rounding=count * once)
-
-    def _repeated(self, atoms: _List, count: int) -> _List:
-        if count == 1:
-            return atoms
-        half = self._repeated(atoms, count // 2)
-        doubled = self._sum(half, half)
-        return self._sum(doubled, atoms) if count % 2 else doubled
 
     def _sum(self, first: _List, second: _List) -> _List:
         """Add each pair, drop those that do not matter, and join those of one level."""

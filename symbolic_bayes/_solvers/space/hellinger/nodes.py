@@ -19,7 +19,7 @@ from ...._numerics import EPSILON
 from ...._numerics.doubles import Doubles, Indices
 from ...._numerics.gauss import gauss_legendre
 from ...._roots.terms import Term, X, shown
-from ....distributions.evaluation.tails import breakpoints_between
+from ....distributions.evaluation.tails import breakpoints_inside
 
 ORDER = 32
 NODES, WEIGHTS = np.array(gauss_legendre(ORDER, 64), float)
@@ -81,7 +81,7 @@ class Stretch(NamedTuple):
 def stretches_of(classes: Sequence[list[Term]], low: Value, high: Value) -> Iterator[Stretch]:
     """Yield the stretches that cover a cell, given the terms of each class on it."""
     kernels = [kernel for terms in classes for _, kernel in terms]
-    peaks = ascending(x for kernel in kernels for x in breakpoints_between(kernel, low, high)[1:-1])
+    peaks = ascending(breakpoints_inside(kernels, low, high))
     if not peaks and isinstance(low, float) and isinstance(high, float):
         peaks = [ZERO]
     gaps, formulas = list(pairwise([low, *peaks, high])), list(map(shown, classes))
