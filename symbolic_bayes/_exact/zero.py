@@ -208,14 +208,20 @@ def _tangents_agree(constant: Expr) -> bool:
     return False
 
 
-def _lamberts_agree(constant: Expr) -> bool:
-    """Whether ``constant`` is 0 once two spellings of one value of Lambert W are made one."""
-    for first, second in combinations(constant.atoms(sympy.LambertW), 2):
-        ratio = first.args[0] / second.args[0]
-        is_comparable = first.args[1:] == second.args[1:] and ratio.is_positive
-        if is_comparable and _flatten(_split_logarithm(ratio)) == 0:
+def _roots_agree(constant: Expr) -> bool:
+    """Whether ``constant`` is 0 once two spellings of one root are made one."""
+    for first, second in combinations(constant.atoms(Root, sympy.LambertW), 2):
+        if _are_one_root(first, second):
             return is_zero(constant.xreplace({second: first}))
     return False
 
 
-_RULES = _solves_its_equation, _squares_agree, _exponentials_agree, _lamberts_agree, _angles_agree
+def _are_one_root(first: Expr, second: Expr) -> bool:
+    if isinstance(first, Root) or isinstance(second, Root):
+        return type(first) is type(second) and bool(_is_the_root(first, second))
+    ratio = first.args[0] / second.args[0]
+    is_comparable = first.args[1:] == second.args[1:] and ratio.is_positive
+    return bool(is_comparable) and _flatten(_split_logarithm(ratio)) == 0
+
+
+_RULES = _solves_its_equation, _squares_agree, _exponentials_agree, _roots_agree, _angles_agree

@@ -98,3 +98,10 @@ def test_a_boundary_with_a_vast_exponent_prints():
 def test_a_density_too_small_for_any_ball_still_beats_a_density_of_zero():
     problem = sb.Problem([sb.Gamma(56, 0.048), sb.Gumbel(scale=0.003, location=310)])
     assert problem.regions[1].contains(0)
+
+
+def test_a_repeated_class_on_both_sides_of_a_far_rival_never_wins():
+    # Its crossings with the rival are found twice, as roots of equations of opposite sign.
+    problem = sb.Problem([sb.Maxwell(0.1), sb.Logistic(-309, 0.07), sb.Maxwell(0.1)])
+    assert set(problem.winners) == {0, 1}
+    assert float(problem.error_value(15)) == pytest.approx(1 / 3, rel=1e-14)
