@@ -16,7 +16,8 @@ from .._exact.quantities import INFINITY, ONE, Value, less, no_closed_form, sign
 from .._solvers.line.partition import Partition
 from .._solvers.line.rendering import point_expr
 from .._solvers.space.events.event import QuadraticFunction
-from .._solvers.space.events.probability import as_elliptical, projected
+from .._solvers.space.events.probability import projected
+from .._solvers.space.reduction import as_elliptical
 from .._solvers.spec import ProblemSpec
 from ..distributions.multivariate.elliptical import Elliptical
 from ..distributions.multivariate.normal import all_regular

@@ -11,7 +11,7 @@ from .._exact.quantities import to_double
 from .._numerics.doubles import Doubles
 from .._numerics.progress import Progress
 from .._solvers.estimates import Estimate
-from .._solvers.space.events.probability import as_elliptical
+from .._solvers.space.reduction import as_elliptical
 from .._solvers.space.sobol import Goal, average
 from .._solvers.spec import ProblemSpec
 from ..distributions.distribution import Distribution

@@ -11,9 +11,8 @@ from .._exact.naming import unused_stem
 from .._inputs.numbers import exact
 from .._inputs.symbols import in_symbols
 from ..distributions.density import Density
-from ..distributions.independent import Independent
-from ..distributions.vectors.normal import DISTANCE, in_matrices, normal_statistic
-from ..distributions.vectors.repeated import listed_statistic, repeated
+from ..distributions.vectors.normal import DISTANCE
+from ..distributions.vectors.repeated import repeated
 from ..distributions.vectors.vector_form import Statistic, VectorForm, with_variables
 from ..errors import InvalidInput, NoClosedForm
 from .cases import split_spec
@@ -75,23 +74,14 @@ def _statistic_of(spec: ProblemSpec) -> Statistic | None:
         return vectors[0].statistic_of(vectors, spec.variables[0])
     if spec.is_on_line:
         return Statistic(spec.variables[0], spec.classes, "the observation")
-    if found := listed_statistic(spec.classes, spec.variables) or _differing_coordinate(spec):
-        return found
-    normals = [n for law in spec.classes if not law.is_singular and (n := in_matrices(law))]
-    if len(normals) < len(spec.classes):
-        return None
-    return normal_statistic(normals, sympy.ImmutableMatrix(spec.variables))
+    from .space.statistics import smallest_statistic  # it loads NumPy
 
-
-def _differing_coordinate(spec: ProblemSpec) -> Statistic | None:
-    """Return the one independent coordinate that differs between the classes, if only one does."""
-    rows = [law.components for law in spec.classes if isinstance(law, Independent)]
-    if len(rows) < len(spec.classes):
+    found = smallest_statistic(spec.classes)
+    if found is None:
         return None
-    differing = [(x, laws) for x, laws in zip(spec.variables, zip(*rows)) if len(set(laws)) > 1]
-    if len(differing) != 1:
-        return None
-    return Statistic(*differing[0], "the one coordinate that differs")
+    first, *others = found.at(spec.variables)
+    formula = sympy.Tuple(first, *others) if others else first
+    return Statistic(formula, found.laws, found.description)
 
 
 def repeated_spec(spec: ProblemSpec, observations: object) -> ProblemSpec:

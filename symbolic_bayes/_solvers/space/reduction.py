@@ -1,16 +1,20 @@
 """Find the few coordinates that hold all that tells elliptical classes apart."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeGuard
 
 import numpy as np
+import sympy
 
 from ..._exact import matrices
-from ..._exact.quantities import ZERO, Value, symbols_in
+from ..._exact.quantities import ZERO, symbols_in
+from ...distributions.continuous import Normal
 from ...distributions.distribution import Distribution
+from ...distributions.independent import Independent
+from ...distributions.mixtures import leaves, map_leaves
 from ...distributions.multivariate.elliptical import Elliptical
-from ...distributions.multivariate.normal import all_regular
+from ...distributions.multivariate.normal import MultivariateNormal, all_regular
 from ...distributions.multivariate.parameters import as_values, independent_to_rounding
 from .rule import Rule
 
@@ -53,21 +57,46 @@ def are_elliptical(classes: Sequence[Distribution]) -> TypeGuard[Sequence[Ellipt
     return all(isinstance(law, Elliptical) and not law.is_singular for law in classes)
 
 
-def can_project(classes: Sequence[Distribution], rule: Rule) -> TypeGuard[Sequence[Elliptical]]:
-    """Whether the rule looks only along the differences of the locations and of the shapes.
+def as_elliptical(law: Distribution) -> Elliptical | None:
+    """Return a class as an elliptical one if it is, as independent normal coordinates are."""
+    if isinstance(law, Elliptical):
+        return law
+    parts = law.components if isinstance(law, Independent) else [law]
+    normals = [part for part in parts if isinstance(part, Normal)]
+    if len(normals) < len(parts):
+        return None
+    variances = sympy.diag(*(part.sd**2 for part in normals))
+    return MultivariateNormal([part.mean for part in normals], variances)
 
-    For normal classes every rule does. For other elliptical classes the other directions bear on
-    the likelihood ratio, but not on which location is nearest. That is the rule if they have one
-    generator, one shape and equal gains.
+
+def parts_of(classes: Sequence[Distribution]) -> list[Distribution]:
+    """List the classes, with each mixture replaced by its components."""
+    return [part for law in classes for part in leaves(law)]
+
+
+def regrouped(classes: Sequence[Distribution], parts: Iterable[Distribution]) -> list[Distribution]:
+    """Return the classes with other laws in the places of their ``parts_of``."""
+    remaining = iter(parts)
+    return [map_leaves(law, lambda _: next(remaining)) for law in classes]
+
+
+def projectable_parts(classes: Sequence[Distribution], rule: Rule) -> Sequence[Elliptical] | None:
+    """Return the ``parts_of`` classes whose rule looks only along the differences of those.
+
+    For normal classes and their mixtures every rule does. For other elliptical classes the other
+    directions bear on the likelihood ratio, but not on which location is nearest. That is the rule
+    if they have one generator, one shape and equal gains.
     """
-    if all_regular(classes):
-        return True
+    parts = parts_of(classes)
+    if all_regular(parts):
+        return parts
     if not are_elliptical(classes) or rule.gains is None:
-        return False
+        return None
     first = classes[0]
     is_shifted = all(first.shares_generator(law) and first.shares_shape(law) for law in classes)
     gains = [gain for gain in rule.gains if gain != 0]
-    return is_shifted and all(matrices.vanishes(gain - gains[0]) for gain in gains)
+    is_nearest = is_shifted and all(matrices.vanishes(gain - gains[0]) for gain in gains)
+    return classes if is_nearest else None
 
 
 def _differences(classes: Sequence[Elliptical]) -> Iterator[np.ndarray]:
@@ -148,14 +177,16 @@ def _nearly_solved(law: Elliptical, columns: np.ndarray, bits: int) -> np.ndarra
     return found
 
 
-def concentric(classes: Sequence[Elliptical]) -> list[Value] | None:
-    """If the classes have one location, and shapes that are multiples of the first, list those."""
-    first, factors = classes[0], []
-    if not all(matrices.equal(first.mean_values, law.mean_values) for law in classes):
-        return None
-    for law in classes:
-        own, other = first.values[1], law.values[1]
-        factors.append(matrices.simplified(other[0, 0] / own[0, 0]))
-        if not all(matrices.vanishes(a * factors[-1] - b) for a, b in zip(own.flat, other.flat)):
-            return None
-    return factors
+def are_concentric(classes: Sequence[Elliptical]) -> bool:
+    """Whether the classes have one location, and proportional shapes."""
+    first, *others = classes
+    if not all(matrices.equal(first.mean_values, law.mean_values) for law in others):
+        return False
+    return all(have_proportional_shapes(first, law) for law in others)
+
+
+def have_proportional_shapes(first: Elliptical, second: Elliptical) -> bool:
+    """Whether one shape is a multiple of the other, whatever their symbols stand for."""
+    own, other = first.values[1], second.values[1]
+    pairs = zip(own.flat, other.flat)
+    return all(matrices.vanishes(a * other[0, 0] - b * own[0, 0]) for a, b in pairs)

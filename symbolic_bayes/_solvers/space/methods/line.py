@@ -7,24 +7,20 @@ from typing import Self
 
 import numpy as np
 import sympy
-from sympy import Expr, S
+from sympy import Expr
 
 from ...._exact import matrices
-from ...._exact.forms import power
 from ...._exact.logarithms import with_short_logarithms
 from ...._exact.quantities import ONE, ZERO, Value, total
 from ...._numerics import arb
 from ...._numerics.caching import cached_property
 from ...._numerics.status import Status
-from ....distributions.continuous import Gamma
 from ....distributions.distribution import Distribution
-from ....distributions.multivariate.elliptical import Elliptical, quadratic_terms
-from ....distributions.multivariate.normal import all_regular
 from ...costs import ZERO_ONE, Costs
 from ...line.partition import Partition
 from ...line.solution import LineSolution
 from ...spec import ProblemSpec
-from .. import reduction
+from .. import reduction, statistics
 from ..rule import Rule
 from .constant import ConstantDecision
 from .method import Method
@@ -59,6 +55,11 @@ class Line(Method):
         spec = ProblemSpec(labels, tuple(laws), _normalised(weights), (sympy.Dummy("t"),))
         self.solution = LineSolution(spec.with_costs(costs))
 
+    @classmethod
+    def in_statistic(cls, found: statistics.StatisticMap | None, rule: Rule) -> Self | None:
+        """Return the method for a statistic of one coordinate, if one was found."""
+        return found and cls(found.laws, rule, partial(_only_coordinate, found.at))
+
     @cached_property
     def status(self) -> Status:
         return self.solution.status
@@ -90,6 +91,10 @@ class Line(Method):
         return with_short_logarithms(self.solution.formula(partial(self._sum, weights)))
 
 
+def _only_coordinate(at: Callable[[Sequence[Expr]], Sequence[Expr]], point: Sequence[Expr]) -> Expr:
+    return at(point)[0]
+
+
 def _normalised(weights: list[Value]) -> tuple[Value, ...]:
     whole = matrices.simplified(total(weights))
     if whole == 0:
@@ -98,46 +103,25 @@ def _normalised(weights: list[Value]) -> tuple[Value, ...]:
 
 
 class AlongLine(Line):
-    """Elliptical classes that differ along one direction only."""
+    """Elliptical classes, or mixtures of normals, that differ along one direction only."""
 
     name = "projection on a line"
 
     @classmethod
     def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> Method | None:
-        if not reduction.can_project(classes, rule) or not (basis := reduction.span(classes, 1)):
+        parts = reduction.projectable_parts(classes, rule)
+        if parts is None or not (basis := reduction.span(parts, 1)):
             return None
         if matrices.is_zero_vector(basis[0]):  # for some values of the symbols
-            return ConstantDecision(classes, rule) if reduction.coincide(classes) else None
-        laws = [
-            law.on_line(law.location[0], power(law.shape[0], S.Half))
-            for law in reduction.project(classes, basis)
-        ]
-        return cls(laws, rule, partial(_projection, classes[0], basis[0]))
-
-
-def _projection(origin: Elliptical, difference: np.ndarray, point: Sequence[Expr]) -> Expr:
-    direction = origin.solve(difference[:, None])[:, 0]
-    terms = (matrices.short_expr(weight) * x for weight, x in zip(direction, point))
-    return sympy.Add(*terms, matrices.short_expr(-(direction @ origin.mean_values)))
+            return ConstantDecision(classes, rule) if reduction.coincide(parts) else None
+        return cls.in_statistic(statistics.projection(classes, parts, basis), rule)
 
 
 class Radial(Line):
-    """Normal classes with one mean and proportional covariances."""
+    """Normal classes, or mixtures of them, with one mean and proportional covariances."""
 
     name = "squared distance from the common mean"
 
     @classmethod
     def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> Self | None:
-        if not all_regular(classes) or not (factors := reduction.concentric(classes)):
-            return None
-        shape = sympy.Rational(classes[0].dimension, 2)
-        return cls(
-            [Gamma(shape, 2 * factor) for factor in factors],
-            rule,
-            partial(_squared_distance, classes[0]),
-        )
-
-
-def _squared_distance(origin: Elliptical, point: Sequence[Expr]) -> Expr:
-    gaps = [x - centre for x, centre in zip(point, origin.location)]
-    return sympy.Add(*quadratic_terms(origin.precision_values, gaps))
+        return cls.in_statistic(statistics.squared_radius(classes), rule)

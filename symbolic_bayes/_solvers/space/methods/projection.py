@@ -1,4 +1,4 @@
-"""Elliptical classes in three dimensions or more that differ only along a line or in a plane."""
+"""Elliptical classes or normal mixtures in space that differ only along a line or in a plane."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,6 @@ from sympy import Expr
 from ...._numerics import arb
 from ...._numerics.caching import cached_property
 from ....distributions.distribution import Distribution
-from ....distributions.multivariate.elliptical import Elliptical
 from .. import reduction
 from ..rule import Rule
 from .method import GUARD_BITS, Method
@@ -24,24 +23,23 @@ class Projection(Method):
     """
 
     name = "projection"
-    classes: Sequence[Elliptical]
 
     @classmethod
     def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> Method | None:
-        if classes[0].dimension <= 2 or not reduction.can_project(classes, rule):
-            return None
-        if not reduction.span(classes, 2):
+        parts = reduction.projectable_parts(classes, rule) if classes[0].dimension > 2 else None
+        if parts is None or not reduction.span(parts, 2):
             return None
         projection = cls(classes, rule)
-        in_floats = all(part.dtype != object for law in classes for part in law.given)
+        in_floats = all(given.dtype != object for law in parts for given in law.given)
         is_large = in_floats and classes[0].dimension > MAX_EXACT_DIMENSION
         return projection if is_large else projection.for_formula
 
     def _projected(self, bits: int | None) -> Method:
         from .choice import Methods  # the list of methods holds this one
 
-        basis = reduction.span(self.classes, 2) or []
-        return Methods(reduction.project(self.classes, basis, bits), self.rule).quickest
+        parts = reduction.projectable_parts(self.classes, self.rule) or []
+        projected = reduction.project(parts, reduction.span(parts, 2) or [], bits)
+        return Methods(reduction.regrouped(self.classes, projected), self.rule).quickest
 
     @cached_property
     def for_formula(self) -> Method:

@@ -10,8 +10,8 @@ from ...._numerics import arb
 from ...._numerics.caching import cached_property
 from ...._numerics.status import Status
 from ....distributions.distribution import Distribution
-from ..patterns.blocks import blocks_of, marginals
 from ..rule import Rule
+from ..statistics import differing_axes, marginals
 from .method import Method, Structured
 from .smaller import OneCoordinate, SmallerProblem
 
@@ -38,8 +38,7 @@ class SharedCoordinates(Structured):
 
     @classmethod
     def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> Method | None:
-        differing = (block for block in blocks_of(classes) if not block.is_shared)
-        axes = sorted(axis for block in differing for axis in block.axes)
+        axes = differing_axes(classes)
         if not 0 < len(axes) < classes[0].dimension:
             return None
         laws = marginals(classes, axes)
