@@ -27,9 +27,10 @@ def visible_range(quantiles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _quantiles(law: Univariate) -> list[np.ndarray]:
-    """Return the quantiles of a class, or of each of a mixture's components."""
+    """Return rough quantiles of a class, or of each of a mixture's components."""
     if not isinstance(law, UnivariateMixture):
-        return [law.quantile(LEVELS)]
+        (points,), _ = law.sampler.draw(LEVELS[None])  # it inverts a staircase under the density
+        return [points]
     pairs = zip(law.components, law.weights)
     parts = [part for part, weight in pairs if weight != 0]
     if len(parts) > MAX_COMPONENTS:
