@@ -25,7 +25,7 @@ def scalar(value: float) -> Array:
 def real_doubles(numbers: ArrayLike) -> Array:
     """Return numbers as doubles, with NaN for those that are not real."""
     array = np.asarray(numbers)
-    if not np.iscomplexobj(array):
+    if array.dtype.kind != "c":
         return array.astype(float, copy=False)
     return np.where(array.imag == 0, array.real, np.nan)
 

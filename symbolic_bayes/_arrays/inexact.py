@@ -53,13 +53,6 @@ class Inexact:
             found.absolute = lost if lost.any() else None
         return found
 
-    def at(self, indices: Array) -> "Inexact":
-        """Return some points of a variable. A scalar stands for them all."""
-        if not self.value.ndim:
-            return self
-        absolute = None if self.absolute is None else self.absolute[indices]
-        return Inexact(self.value[indices], absolute, self.relative, self.sign)
-
     @cached_property
     def size(self) -> Array:
         """The absolute values."""
@@ -252,9 +245,9 @@ def change_of_normal_tail(z: Inexact) -> Array:
 
 
 def change_of_gamma_tail(a: Inexact, z: Inexact) -> Array:
-    """The hazard in log z is below |z - a| + sqrt(a) + 1."""
-    hazard = np.abs(z.value - a.value) + (np.sqrt(a.value) + 1)
-    return hazard * z.relative_radius(ARGUMENT_ERROR) + _change_by_shape(a, z.value)
+    """Each argument moves the tail by its slope."""
+    slope = gamma_slope_in_point(a.value, z.value)
+    return slope * z.relative_radius(ARGUMENT_ERROR) + _change_by_shape(a, z.value)
 
 
 def change_of_beta_tail(a: Inexact, b: Inexact, z: Inexact) -> Array:
@@ -266,6 +259,14 @@ def change_of_beta_tail(a: Inexact, b: Inexact, z: Inexact) -> Array:
 
 
 def _change_by_shape(a: Inexact, z: Array) -> Array:
-    """The slope in log a is below a*|log(z/a)| + sqrt(a) + 2, for z on the scale of a."""
-    slope = a.value * np.abs(np.log(z / a.value)) + (np.sqrt(a.value) + 2)
-    return slope * a.relative_radius(ARGUMENT_ERROR)
+    return gamma_slope_in_shape(a.value, z) * a.relative_radius(ARGUMENT_ERROR)
+
+
+def gamma_slope_in_point(a: Array, z: Array) -> Array:
+    """Bound the slope in log z of the logarithm of the smaller tail of a gamma law."""
+    return abs(z - a) + (np.sqrt(a) + 1)
+
+
+def gamma_slope_in_shape(a: Array, z: Array) -> Array:
+    """Bound its slope in log a."""
+    return a * abs(np.log(z / a)) + (np.sqrt(a) + 2)

@@ -1,11 +1,17 @@
-"""What ``lambdify`` runs for a result that may cancel: doubles where they hold, balls elsewhere."""
+"""What ``lambdify`` runs for a result that may cancel: doubles where they hold, balls elsewhere.
 
+Most points pass the ``screen``, which costs little more than the plain formula. The running bound
+of ``rounding`` knows every function, and underflow too, and takes the rest. What is still in doubt
+is done in balls, point by point.
+"""
+
+import math
 from collections.abc import Callable, Sequence
-from functools import partial
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sympy import Expr, Symbol
+from sympy import Expr, S, Symbol
 
 from .._exact.code import AWAITING_IMPORT
 from .._numerics.caching import cached_property
@@ -14,11 +20,16 @@ from .functions import Array, real_doubles
 from .inexact import Inexact
 from .points import PointFunction
 from .rounding import ROUNDING, UNSURE
-from .tape import Compiled
+from .screen import Screen
+from .tape import Compiled, Tape
 
 TOLERANCE = 1e-12  # relative; a point whose rounding bound is wider is done again in balls
+SCALAR_TOLERANCE = 1e-14  # a single number is likely to be printed in full
 NEGLIGIBLE = 1e-300  # a smaller value is lost to underflow in any case
 BLOCK = 1 << 14  # points at a time, so that the arrays stay in the cache
+FEW = 8  # so many points take as long in balls as one pass of the running bound
+NO_POINTS = np.empty(0, int)
+_SCALARS = float, int
 
 
 class ArrayFormula:
@@ -32,77 +43,165 @@ class ArrayFormula:
 
     def __init__(self, formula: Expr, symbols: Sequence[Symbol]) -> None:
         self.formula, self.symbols = formula, tuple(symbols)
-        self._at_point = PointFunction(formula, symbols)
+        self._in_balls = PointFunction(formula, symbols)
 
     def __reduce__(self) -> tuple[object, ...]:
         return ArrayFormula, (self.formula, self.symbols)
 
     def __call__(self, *arguments: ArrayLike) -> Doubles | np.float64:
-        """Return the values. One point is quicker in balls from the start."""
-        given: Sequence[object] = arguments
-        numbers = [float(x) if type(x) is bool else x for x in given if isinstance(x, int | float)]
-        if len(numbers) == len(arguments):
-            return np.float64(self._at_point(*numbers))
-        arrays = list(map(real_doubles, arguments))  # SymPy's plots pass complex ones
-        values = np.empty(np.broadcast_shapes(*(array.shape for array in arrays)))
-        columns = [_flat(array, values.shape) for array in arrays]
-        flat = values.reshape(-1)
-        for start in range(0, len(flat), BLOCK):
-            block = slice(start, start + BLOCK)
-            with np.errstate(all="ignore"):
-                doubtful = self._fill(flat[block], _picked(columns, block))
-            for k in start + doubtful:
-                flat[k] = self._at_point(*map(float, _picked(columns, k)))
-        return values[()]
-
-    def _fill(self, values: Doubles, columns: list[Doubles]) -> Array:
-        """Work out a block in doubles, and return the indices of the points that are in doubt."""
-        doubtful = []
-        left = np.arange(len(values))  # the points that no case has taken yet
-        variables = list(map(Inexact.of_decimals, columns))
-        if any(variable.absolute is not None for variable in variables):
-            values[:] = np.nan  # a NaN fails every condition, and would get the last case
-            left = left[~np.isnan(np.broadcast_arrays(left, *columns)).any(axis=0)]
-            variables = [variable.at(left) for variable in variables]
-        for condition, branch in self._cases:
-            truth = condition(variables).value
-            if (truth == 1).all():
-                doubtful.append(_fill_case(values, left, branch, variables))
-                return np.concatenate(doubtful)
-            if truth.any():
-                truth = np.broadcast_to(truth, left.shape)
-                chosen, others = np.flatnonzero(truth == 1), np.flatnonzero(truth == 0)
-                own = [variable.at(chosen) for variable in variables]
-                doubtful += [left[truth == UNSURE], _fill_case(values, left[chosen], branch, own)]
-                left, variables = left[others], [variable.at(others) for variable in variables]
-        return np.concatenate([*doubtful, left])
+        """Return the values."""
+        for argument in arguments:
+            if not isinstance(argument, _SCALARS):  # SymPy's plots pass complex arrays
+                return self._on_arrays(list(map(real_doubles, arguments)))
+        numbers = cast("tuple[float, ...]", arguments)
+        point = tuple(map(float, numbers))
+        value = self._in_floats(point) if point == numbers else None  # a long integer is rounded
+        return np.float64(self._in_balls(*numbers) if value is None else value)
 
     @cached_property
-    def _cases(self) -> list[tuple[Compiled[Inexact], Compiled[Inexact] | None]]:
-        bound = partial(Compiled, backend=ROUNDING)
-        return [(bound(test), bound(tape) if tape else None) for test, tape in self._at_point.cases]
+    def _cases(self) -> list[tuple["_Checked | None", "_Checked | None"]]:
+        """The condition of each case, unless it always holds, and its formula, if it has one."""
+        return [
+            (
+                None
+                if condition.constants.get(condition.output) is S.true
+                else _Checked(condition),
+                None if value is None else _Checked(value),
+            )
+            for condition, value in self._in_balls.cases
+        ]
+
+    def _in_floats(self, point: Sequence[float]) -> float | None:
+        """Return the value at one point, or None if it is in doubt."""
+        for condition, branch in self._cases:
+            holds = condition is None or condition.at_point(point)
+            if holds is None:
+                break
+            if holds:
+                return None if branch is None else branch.at_point(point)
+        return None
+
+    def _on_arrays(self, arrays: list[Doubles]) -> Doubles | np.float64:
+        shapes = {array.shape for array in arrays}
+        shape = shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
+        columns = [_flat(array, shape) for array in arrays]
+        values = np.empty(shape)
+        flat = values.ravel()
+        if len(flat) > BLOCK:
+            for start in range(0, len(flat), BLOCK):
+                block = slice(start, start + BLOCK)
+                self._fill(flat[block], _picked(columns, block))
+        elif len(flat):
+            self._fill(flat, columns)
+        return values[()]
+
+    def _fill(self, values: Doubles, columns: list[Doubles]) -> None:
+        """Work out a block of points."""
+        condition, branch = self._cases[0]
+        if condition is None and branch is not None:
+            values[:], doubtful = branch(columns, len(values))
+        else:
+            doubtful = self._fill_by_cases(values, columns)
+        for k in doubtful.tolist():
+            values[k] = self._in_balls(*map(float, _picked(columns, k)))
+
+    def _fill_by_cases(self, values: Doubles, columns: list[Doubles]) -> Array:
+        """Work out each case at its own points, and return the indices of those in doubt."""
+        values[:] = np.nan
+        left = np.arange(len(values))  # the points that no case has taken yet
+        for column in columns:  # a NaN fails every condition, and would get the last case
+            if math.isnan(column.item(column.argmax())):
+                left = left[~np.isnan(np.broadcast_to(column, values.shape)[left])]
+        doubtful = [NO_POINTS]
+        for condition, branch in self._cases:
+            if not len(left):
+                break
+            chosen, left = left, NO_POINTS
+            if condition is not None:
+                holds, unsure = condition(_chosen(columns, chosen, len(values)), len(chosen))
+                doubtful.append(chosen[unsure])
+                chosen, left = _split(chosen, holds)
+            if branch is not None and len(chosen):
+                found, unsure = branch(_chosen(columns, chosen, len(values)), len(chosen))
+                values[chosen if len(chosen) < len(values) else ...] = found
+                doubtful.append(chosen[unsure])
+        return np.concatenate([*doubtful, left])
 
 
-def _fill_case(
-    values: Doubles, indices: Array, branch: Compiled[Inexact] | None, variables: list[Inexact]
-) -> Array:
-    """Work out one case at its own points, and return the indices of those that are in doubt."""
-    if branch is None or not len(indices):
-        values[indices] = np.nan
-        return indices[:0]
-    found = branch(variables)
-    values[indices if len(indices) < len(values) else ...] = found.value
-    is_settled = found.is_within(TOLERANCE, NEGLIGIBLE)
-    return indices[:0] if is_settled.all() else indices[~np.broadcast_to(is_settled, indices.shape)]
+class _Checked:
+    """The condition or the formula of one case, in doubles."""
+
+    def __init__(self, tape: Tape) -> None:
+        self._tape = tape
+
+    @cached_property
+    def _screen(self) -> Screen | None:
+        return Screen.of(self._tape)
+
+    @cached_property
+    def _running(self) -> Compiled[Inexact]:
+        return Compiled(self._tape, ROUNDING)
+
+    def at_point(self, numbers: Sequence[float]) -> float | None:
+        """Return the value at one point, or None if it is in doubt."""
+        return self._screen and self._screen.at_point(numbers, SCALAR_TOLERANCE)
+
+    def __call__(self, columns: list[Doubles], count: int) -> tuple[Array, Array]:
+        """Return the values at so many points, and the indices of those that are in doubt."""
+        if self._screen is None:
+            return self._with_running_bound(columns, count)
+        try:
+            values, is_doubtful = self._screen.on_arrays(columns, TOLERANCE)
+        except FloatingPointError:
+            return self._with_running_bound(columns, count)
+        if is_doubtful is None:
+            return values, NO_POINTS
+        doubtful = _indices(is_doubtful, count)
+        if len(doubtful) <= FEW:
+            return values, doubtful
+        values = np.full(count, values)
+        values[doubtful], unsure = self._with_running_bound(
+            _picked(columns, doubtful), len(doubtful)
+        )
+        return values, doubtful[unsure]
+
+    @np.errstate(all="ignore")
+    def _with_running_bound(self, columns: list[Doubles], count: int) -> tuple[Array, Array]:
+        found = self._running(list(map(Inexact.of_decimals, columns)))
+        if self._tape.is_condition:
+            return found.value == 1, _indices(found.value == UNSURE, count)
+        return found.value, _indices(~found.is_within(TOLERANCE, NEGLIGIBLE), count)
 
 
 def _flat(array: Doubles, shape: tuple[int, ...]) -> Doubles:
     """Return an argument as one column, or as a scalar if it is the same at every point."""
-    return array.reshape(()) if array.size == 1 else np.broadcast_to(array, shape).reshape(-1)
+    if array.size == 1:
+        return array.reshape(())
+    return (array if array.shape == shape else np.broadcast_to(array, shape)).ravel()
 
 
-def _picked(columns: list[Doubles], points: slice | int) -> list[Doubles]:
+def _picked(columns: list[Doubles], points: slice | int | Array) -> list[Doubles]:
     return [column[points] if column.ndim else column for column in columns]
+
+
+def _chosen(columns: list[Doubles], indices: Array, count: int) -> list[Doubles]:
+    """Return some of so many points, without a copy if they are all."""
+    return columns if len(indices) == count else _picked(columns, indices)
+
+
+def _indices(mask: Array, count: int) -> Array:
+    """Return where a mask holds. One of no dimensions stands for all the points."""
+    if mask.ndim:
+        return mask.nonzero()[0]
+    return np.arange(count) if mask else NO_POINTS
+
+
+def _split(indices: Array, holds: Array) -> tuple[Array, Array]:
+    """Return the indices at which a condition holds, and the others."""
+    taken = _indices(holds, len(indices))
+    if len(taken) == len(indices):
+        return indices, NO_POINTS
+    return indices[taken], indices[_indices(np.logical_not(holds), len(indices))]
 
 
 def __getattr__(name: str) -> Callable[..., object]:

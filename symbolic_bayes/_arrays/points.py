@@ -63,32 +63,39 @@ class PointFunction:
         """Return the double nearest the value."""
         if not all(map(math.isfinite, values)):
             return float(self._exactly(list(map(S, values)), DOUBLE_BITS))
-        point = [as_fraction(to_value(value)) for value in values]
-        return float(self._evaluate(point, DOUBLE_BITS, UNDERFLOW))
+        point = [as_fraction(to_value(+value)) for value in values]  # +True is 1
+        ball = self._settle(point, DOUBLE_BITS, UNDERFLOW)
+        return float(
+            self._exactly(list(map(to_expr, point)), DOUBLE_BITS) if ball is None else ball
+        )
 
     def in_mpmath(self, *values: object) -> mpmath.mpf:
         """Return the value at mpmath's working precision."""
         given = [sympy.Float(mpmath.mpf(value), precision=mpmath.mp.prec) for value in values]
+        bits, ball = mpmath.mp.prec, None
         if all(number.is_finite for number in given):
-            point = [as_fraction(from_expr(sympy.Rational(number))) for number in given]
-            value = self._evaluate(point, mpmath.mp.prec, arb(0))
+            given = list(map(sympy.Rational, given))
+            ball = self._settle([as_fraction(from_expr(number)) for number in given], bits, arb(0))
+        if ball is None:
+            value = self._exactly(given, bits)
         else:
-            value = self._exactly(given, mpmath.mp.prec)
+            value = to_float(ball, bits) if ball.is_finite() else S.NaN
         return mpmath.mpf(binary_form(value)[0] if value.is_Float else float(value))
 
-    def _evaluate(self, point: Point, bits: int, negligible: arb) -> Expr:
+    def _settle(self, point: Point, bits: int, negligible: arb) -> arb | None:
+        """Return the value to so many bits, or NaN; None if only exact substitution can say."""
         for guard in precisions(*GUARD_BITS, growth=4):
             with precision(bits + guard):
                 ball = self._enclose(point)
             if ball is None:
                 continue
             if has_bits(ball, bits):
-                return to_float(ball, bits)
+                return ball
             if abs(ball) < negligible:
-                return S.Zero
+                return arb(0)
             if not ball.is_finite() and guard > UNDEFINED_BITS and not self._has_more_to_say(point):
-                return S.NaN
-        return self._exactly(list(map(to_expr, point)), bits)
+                return NAN
+        return None
 
     def _has_more_to_say(self, point: Point) -> bool:
         """Whether exact substitution may give a value where balls give none."""

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +33,9 @@ class Bounded(NamedTuple):
 class Rounding:
     """Each variable is an ``Inexact``. The value of a condition is 0, 1 or ``UNSURE``."""
 
-    def constant(self, constant: Basic) -> Inexact:
+    @staticmethod
+    @lru_cache(maxsize=1024, typed=True)
+    def constant(constant: Basic) -> Inexact:
         """Return a constant, rounded once."""
         value = scalar(float(Values().constant(constant)))
         if not isinstance(constant, Expr) or constant.is_infinite:
@@ -52,7 +54,7 @@ class Rounding:
         if node.is_Piecewise:
             return _select
         if node.is_Relational:
-            return partial(_compare, COMPARISONS[node.func], all(map(_is_decimal, step.operands)))
+            return partial(_compare, COMPARISONS[node.func], compares_decimals(step))
         return partial(within_range, _rule_of_function(node, Values().operation(step)))
 
 
@@ -83,8 +85,12 @@ def _error_of_power(power: Expr) -> float:
     return ELEMENTARY_ERROR + (2 * abs(exponent.p) * EPSILON if is_repeated else 0.0)
 
 
+def compares_decimals(step: TapeStep) -> bool:
+    """Whether both sides are the shortest decimals of their doubles, and so in the same order."""
+    return all(map(_is_decimal, step.operands))
+
+
 def _is_decimal(operand: Expr) -> bool:
-    """Whether an operand is the shortest decimal of its double. Those are in the doubles' order."""
     if not operand.is_Rational:
         return operand.is_Symbol
     return bool(np.isfinite(float(operand))) and Rational(repr(float(operand))) == operand

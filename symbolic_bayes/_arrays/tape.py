@@ -13,6 +13,7 @@ from sympy.logic.boolalg import ITE, Boolean
 
 from .._exact.cancellation_safe import CancellationSafe
 from .._exact.forms import build
+from .._exact.internals import unchecked
 from ..errors import InvalidInput
 
 T = TypeVar("T")
@@ -39,6 +40,11 @@ class TapeStep:
     operands: tuple[Basic, ...]
     inputs: tuple[int, ...]
     output: int
+
+    @property
+    def is_condition(self) -> bool:
+        """Whether its value is true or false."""
+        return isinstance(self.node, Boolean)
 
     @property
     def template(self) -> Expr:
@@ -69,6 +75,7 @@ class Tape:
         self._positions: dict[Basic, int] = {x: k for k, x in enumerate(variables)}
         self._last_variable = list(range(len(variables)))  # that each position depends on
         self.output = self._position(formula)
+        self.is_condition = not isinstance(formula, Expr)
 
     def __len__(self) -> int:
         return len(self._last_variable)
@@ -96,6 +103,8 @@ class Tape:
 
     def _sum_or_product(self, node: Add | Mul) -> int:
         numbers, operands = sympy.sift(node.args, lambda part: part.is_number, binary=True)
+        if node.is_Mul:
+            operands = _with_one_exponential(operands)
         if numbers:  # together they are rounded once
             operands.append(node.func(*numbers, evaluate=False))
         # Parts without the later variables often have the smaller arrays, so they are joined first.
@@ -117,6 +126,15 @@ class Tape:
         self.steps.append(TapeStep(node, tuple(operands), tuple(inputs), len(self)))
         self._last_variable.append(max(self._last_variable[position] for position in inputs))
         return len(self) - 1
+
+
+def _with_one_exponential(factors: list[Expr]) -> list[Expr]:
+    """Write exp(a)*exp(b) as exp(a + b), which is quicker, and seldom overflows."""
+    exponentials, others = sympy.sift(factors, lambda part: part.func is sympy.exp, binary=True)
+    if len(exponentials) < 2:
+        return factors
+    exponent = Add(*(part.exp for part in exponentials), evaluate=False)
+    return [*others, unchecked(sympy.exp, exponent)]
 
 
 def _operands(node: Basic) -> tuple[Basic, ...]:

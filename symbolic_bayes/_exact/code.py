@@ -4,10 +4,12 @@ import itertools
 
 import sympy
 from sympy import Basic, Expr, Symbol
+from sympy.functions.elementary.piecewise import ExprCondPair
 from sympy.printing.printer import Printer
 from sympy.printing.pycode import MpmathPrinter
 
-from .._numerics.enclosure import can_enclose
+from .._numerics.enclosure import Enclosable, can_enclose
+from .._numerics.functions import FUNCTIONS
 from .internals import imported_name, is_lambdifying
 
 DOUBLE_DIGITS = 17  # enough to name any double
@@ -17,6 +19,11 @@ MPMATH_DIGITS = 100  # in printed mpmath code, whose working precision is not kn
 # With each formula are its arguments, and whether it is wanted for mpmath.
 AWAITING_IMPORT: dict[str, tuple[Expr, list[Symbol], bool]] = {}
 _NUMBERS = itertools.count(1)
+# Besides the functions, these may have cases among their arguments.
+_JOINTS = (
+    *(sympy.Add, sympy.Mul, sympy.Pow, Enclosable),
+    *(sympy.Piecewise, ExprCondPair, sympy.Rel, sympy.And, sympy.Or),
+)
 
 
 class PrintsAsCode:
@@ -65,9 +72,7 @@ def _literal(node: Expr, printer: Printer) -> str | None:
 
 
 def _has_enclosure(part: Basic) -> bool:
-    if part.is_Piecewise:
-        return all(_has_enclosure(side) for case in part.args for side in case.args)
-    if part.is_Relational or isinstance(part, sympy.And | sympy.Or):
+    if isinstance(part, _JOINTS) or part.func in FUNCTIONS:
         return all(map(_has_enclosure, part.args))
     return can_enclose(part)
 
