@@ -22,7 +22,7 @@ from .rounding import compares_decimals
 from .tape import TapeStep
 
 ELEMENTARY = inexact.ELEMENTARY_ERROR / EPSILON
-SPECIAL = inexact.SPECIAL_ERROR / EPSILON
+GAMMA_TAIL = inexact.GAMMA_TAIL_ERROR / EPSILON
 ARGUMENT = inexact.ARGUMENT_ERROR / EPSILON
 # A first-order bound needs each relative change to be small. With this weight in the bound, one
 # beyond 1e-4 exceeds a tolerance of 1e-12, however little its value matters to the result.
@@ -250,7 +250,7 @@ class BoundSource:
             self._times(self._largest(self.plain.line(slope), True), self._relative(k) + ARGUMENT)
             for slope, k in zip(slopes, step.inputs)
         )
-        return self._small(change) + self._raised_tail(step) + SPECIAL
+        return self._small(change) + self._raised_tail(step) + GAMMA_TAIL
 
     def _raised_tail(self, step: TapeStep) -> ErrorTerms:
         return self._line(f"{LEAST_TAIL / EPSILON!r} / least({self.plain.value(step.output)})")

@@ -21,6 +21,7 @@ from .functions import Array, ArrayOperation, scalar
 # The relative error of one call. NumPy's functions are good to an ulp or two, and SciPy documents
 # peak errors of some tens of ulps for its incomplete gamma and beta functions.
 ELEMENTARY_ERROR, SPECIAL_ERROR = 4 * EPSILON, 64 * EPSILON
+GAMMA_TAIL_ERROR = 256 * EPSILON  # measured: SciPy's Q is over 100 ulps off at shapes near 1/2
 ARGUMENT_ERROR = 2 * EPSILON  # a function may round its argument again, as ndtr does in z/sqrt(2)
 UNDERFLOW = 1e-305  # a smaller result may have lost its digits to the subnormals
 SMALLEST_NORMAL = sys.float_info.min

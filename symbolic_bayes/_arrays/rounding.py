@@ -71,6 +71,8 @@ def _rule_of_function(node: Expr, function: ArrayOperation) -> Callable[..., Ine
     if isinstance(node, sympy.beta | sympy.binomial):
         return partial(inexact.ratio_of_gammas, function)
     error = ELEMENTARY_ERROR if node.func is Phi or is_in_numpy(node.func) else SPECIAL_ERROR
+    if node.func in (GammaP, GammaQ):
+        error = inexact.GAMMA_TAIL_ERROR
     if node.func in _TAILS:
         return partial(inexact.probability, function, error, _TAILS[node.func])
     return partial(inexact.by_ends, function, error)

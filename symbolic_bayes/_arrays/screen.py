@@ -61,6 +61,9 @@ class Screen:
             *(f" {name} = {text}" for text, name in bounds.lines.items()),
             f" return {bound}",
         ]
+        self._needs_arrays = any(
+            step.node.func in (GammaP, GammaQ) for step in plain.steps.values()
+        )
         self._code = compile("\n".join(source), "<screen>", "exec")
         self._constants = {f"v{k}": float(c.value) for k, c in plain.constants.items()} | {
             "one": 1.0
@@ -83,6 +86,8 @@ class Screen:
 
     def at_point(self, point: Sequence[float], tolerance: float) -> float | None:
         """Return the value, if it is sure to have this relative accuracy."""
+        if self._needs_arrays:
+            return None
         values, bound = self._on_floats
         try:
             result, *numbers = values(*point)
@@ -145,25 +150,16 @@ def _first_that_holds(*branches: float) -> float:
     return next(itertools.compress(branches[::2], branches[1::2]), math.nan)
 
 
-def _for_floats(function: ArrayOperation) -> Callable[..., float]:
-    raising = np.errstate(all="raise")(function)
-    return lambda *numbers: float(raising(*map(np.float64, numbers)))
-
-
-_GAMMA_FORMS: dict[str, ArrayOperation] = {
+_ELEMENTARY = "exp", "log", "sqrt", "pow", "floor", "ceil"
+_ARRAY_FORMS = {name: vars(np)[name] for name in _ELEMENTARY} | {
+    "select": partial(select, np.array(np.nan)),
+    "normal_cdf": _tail(Phi),
     "gamma_cdf": _tail(GammaP),
     "gamma_sf": _tail(GammaQ),
     "gamma_slope_in_shape": inexact.gamma_slope_in_shape,
     "gamma_slope_in_point": inexact.gamma_slope_in_point,
 }
-_ELEMENTARY = "exp", "log", "sqrt", "pow", "floor", "ceil"
-_ARRAY_FORMS = {name: vars(np)[name] for name in _ELEMENTARY} | {
-    "select": partial(select, np.array(np.nan)),
-    "normal_cdf": _tail(Phi),
-    **_GAMMA_FORMS,
-}
 _FLOAT_FORMS = {name: vars(math)[name] for name in _ELEMENTARY} | {
     "select": _first_that_holds,
     "normal_cdf": lambda z: max(math.erfc(-_SQRT_HALF * z) / 2, LEAST_TAIL),
-    **{name: _for_floats(function) for name, function in _GAMMA_FORMS.items()},
 }

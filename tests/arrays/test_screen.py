@@ -1,5 +1,7 @@
 """The screen passes no point that has lost its digits, and passes nearly all the others."""
 
+import contextlib
+
 import mpmath
 import numpy as np
 import pytest
@@ -38,6 +40,16 @@ def random_formula(generator, depth):
     return BINARY[generator.integers(len(BINARY))](*parts)
 
 
+def passed(screen, point, tolerance):
+    """Return the value that the screen is sure of, on floats or else on arrays."""
+    value = screen.at_point(point, tolerance)
+    if value is None:
+        with contextlib.suppress(FloatingPointError):
+            values, is_doubtful = screen.on_arrays(np.array(point)[:, None], tolerance)
+            return values.item() if is_doubtful is None else None
+    return value
+
+
 def lost_digits(seed, count=12):
     """Return the points of a random formula that the screen passes though they are off."""
     generator = np.random.default_rng(seed)
@@ -48,7 +60,7 @@ def lost_digits(seed, count=12):
     second = first * (1 + generator.choice([-0.9, 3], count) * np.logspace(-9, 0, count))
     for point in zip(first.tolist(), second.tolist()) if screen else ():
         for tolerance in (1e-15, 1e-14, 1e-13, 1e-12):
-            value = screen.at_point(point, tolerance)
+            value = passed(screen, point, tolerance)
             if value is not None:
                 if not abs(value - exactly(*point)) <= (tolerance + 2**-53) * abs(value):
                     wrong.append((formula, point))
