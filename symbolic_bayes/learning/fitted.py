@@ -37,7 +37,7 @@ class Model(enum.StrEnum):
     DIAGONAL = "diagonal"
     EQUAL_MEANS = "equal-means"
     KDE = "kde"
-    FAMILY = "family"  # a family's member of greatest likelihood, in each column
+    FAMILY = "family"  # a family's member of greatest likelihood
     UNLABELLED = "unlabelled"  # the textbook cut at the mean of the rows
     MIXTURE = "mixture"  # two classes of one sd, with fitted shares
     GAUSSIAN_MIXTURE = "gaussian-mixture"  # any number of classes, with fitted covariances

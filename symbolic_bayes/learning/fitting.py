@@ -14,12 +14,14 @@ from .._inputs.types import LabelsLike, MatrixLike, NumberLike, TableLike, Vecto
 from .._numerics import fmpq
 from .._numerics.progress import progress
 from ..distributions.categorical import Categorical
-from ..distributions.distribution import Distribution
-from ..distributions.family import FAMILIES, Family
+from ..distributions.distribution import BY_NAME, Distribution
+from ..distributions.family import Family
 from ..distributions.independent import Independent
 from ..distributions.kernel_density import KernelDensity
 from ..distributions.mixtures import Mixture
+from ..distributions.multivariate.elliptical import Elliptical
 from ..distributions.multivariate.normal import MultivariateNormal
+from ..distributions.multivariate.student import MultivariateT
 from ..errors import InvalidInput
 from ..problem import Problem
 from .fitted import FittedProblem, Model, Samples
@@ -85,6 +87,18 @@ def _most_likely(
     return classes
 
 
+def _most_likely_elliptical(
+    family: type[Elliptical], data: SampleMoments, /, **known: NumberLike
+) -> list[Distribution]:
+    """Fit the family to all the columns of each class together."""
+    classes: list[Distribution] = []
+    for label, rows in zip(data.labels.classes, data.rows):
+        data.table.require_varying(rows, f" in class {label!r}")
+        with _refusals_begin_with(f"in class {label!r}"):
+            classes.append(family.fit(data.table.values[rows], **known))
+    return classes
+
+
 @contextmanager
 def _refusals_begin_with(where: str) -> Iterator[None]:
     try:
@@ -115,9 +129,9 @@ def _check_options(
         )
 
 
-def _can_be_fitted(model: object) -> TypeGuard[type[Family] | type[Categorical]]:
-    is_kind = isinstance(model, type) and issubclass(model, Family | Categorical)
-    return is_kind and model is not Family
+def _can_be_fitted(model: object) -> TypeGuard[type[Family | Categorical | Elliptical]]:
+    is_kind = isinstance(model, type) and issubclass(model, Family | Categorical | Elliptical)
+    return is_kind and model not in (Family, Elliptical)
 
 
 def _read_model(model: object, options: Mapping[str, object]) -> _Estimator:
@@ -127,9 +141,8 @@ def _read_model(model: object, options: Mapping[str, object]) -> _Estimator:
             if estimator.model == name:
                 _check_options(estimator.estimate, options, name)
                 return estimator
-        families: dict[str, type] = {key.lower(): family for key, family in FAMILIES.items()}
-        families["categorical"] = Categorical
-        model = families.get(name, model)
+        families = MultivariateT, *BY_NAME.values()  # it is named there only once it is imported
+        model = {family.__name__.lower(): family for family in families}.get(name, model)
     if not _can_be_fitted(model):
         names = ", ".join(f"'{estimator.model}'" for estimator in NAMED_MODELS)
         raise InvalidInput(
@@ -137,6 +150,8 @@ def _read_model(model: object, options: Mapping[str, object]) -> _Estimator:
             f"not {model!r:.60}"
         )
     description = f"{model.__name__} classes, by maximum likelihood"
+    if issubclass(model, Elliptical):
+        return _Estimator(Model.FAMILY, partial(_most_likely_elliptical, model), description)
     if issubclass(model, Categorical):  # a family checks the names of its own parameters
         _check_options(model.fit, options, model.__name__)
     return _Estimator(Model.FAMILY, partial(_most_likely, model), description)
@@ -162,7 +177,7 @@ def fit(
         The label of each row, or the name of the column of ``X`` that holds them.
     model : str or family, default "normal"
         ``"normal"`` (quadratic boundaries), ``"shared"`` (linear), ``"diagonal"`` (naive Bayes),
-        ``"equal-means"``, ``"kde"``, or a family such as ``sb.Gamma``.
+        ``"equal-means"``, ``"kde"``, or a family such as ``sb.Gamma`` or ``sb.MultivariateT``.
     priors : list or mapping, optional
         By label, or in the order of the sorted labels. By default each class's share of the rows.
     loss : matrix, optional

@@ -8,9 +8,10 @@ import enum
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from .._numerics.arithmetic import log_sum
 from .._numerics.doubles import Doubles
@@ -54,6 +55,14 @@ class GaussianMixture:
     covariances: Doubles
     shape: CovarianceType
 
+    @classmethod
+    def on_line(cls, weights: ArrayLike, means: ArrayLike, variances: ArrayLike) -> Self:
+        """Return a mixture of one column."""
+        weights, means, variances = np.array([weights, means, variances], float)
+        is_shared = (variances == variances[0]).all()
+        shape = CovarianceType.ROUND_SHARED if is_shared else CovarianceType.ROUND
+        return cls(weights, means[:, None], variances[:, None, None], shape)
+
     @property
     def parameter_count(self) -> int:
         count, size = self.means.shape
@@ -62,15 +71,21 @@ class GaussianMixture:
 
     def log_joint(self, rows: Doubles) -> Doubles:
         """Return log(weight * density) with a row for each class, less d log(2 pi)/2."""
+        squares = np.empty((len(self.means), len(rows)))
         if self.shape.is_round:  # there may be thousands of columns, and no matrix is needed
-            scales = np.sqrt(self.covariances.diagonal(axis1=1, axis2=2))
-            whites = ((rows - mean).T / own[0] for mean, own in zip(self.means, scales))
+            variances = self.covariances[:, 0, 0]
+            log_scales = np.log(variances) * (rows.shape[1] / 2)
+            for k, mean in enumerate(self.means):
+                gaps = rows - mean
+                np.einsum("ij,ij->i", gaps, gaps, out=squares[k])
+            squares /= variances[:, None]
         else:
             roots = np.linalg.cholesky(self.covariances)
-            scales, inverses = roots.diagonal(axis1=1, axis2=2), np.linalg.inv(roots)
-            whites = (inverse @ (rows - mean).T for mean, inverse in zip(self.means, inverses))
-        squares = np.array([np.einsum("ij,ij->j", white, white) for white in whites])
-        return (np.log(self.weights) - np.log(scales).sum(axis=1))[:, None] - squares / 2
+            log_scales = np.log(roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
+            for k, inverse in enumerate(np.linalg.inv(roots)):
+                white = inverse @ (rows - self.means[k]).T
+                np.einsum("ij,ij->j", white, white, out=squares[k])
+        return (np.log(self.weights) - log_scales)[:, None] - squares / 2
 
     def log_likelihood(self, rows: Doubles) -> float:
         return float(log_sum(self.log_joint(rows)).sum())
@@ -128,9 +143,9 @@ class MixtureFitter:
                     return True
         return False
 
-    def refined(self, mixture: GaussianMixture) -> GaussianMixture:
+    def refined(self, mixture: GaussianMixture, steps: int = MAX_STEPS) -> GaussianMixture:
         """Return the nearest maximum of the likelihood on all the rows."""
-        return self._run_em(mixture, self.rows, MAX_STEPS) or mixture
+        return self._run_em(mixture, self.rows, steps) or mixture
 
     def starts(self, count: int) -> list[NDArray[np.intp]]:
         """Return partitions: by rank along the first principal axis, and about random rows."""
@@ -187,16 +202,22 @@ class MixtureFitter:
             return None
         means = memberships @ rows / sizes[:, None]
         if self.sd is not None:
-            covariances = np.eye(dimension)[None] * self.sd**2
+            covariances = np.full((len(sizes), 1, 1), self.sd**2)
+        elif shape.is_round:
+            squares = [
+                (own @ np.square(rows - mean)).sum() for own, mean in zip(memberships, means)
+            ]
+            variances = _averaged(np.array(squares)[:, None, None] / dimension, sizes, shape)
+            covariances = np.maximum(variances, self.least_variances.min())
         else:
-            covariances = self._floored(_covariances(memberships, means, rows, shape), shape)
-        covariances = np.broadcast_to(covariances, (len(sizes), dimension, dimension))
+            scatters = [_scatter(rows - mean, own) for own, mean in zip(memberships, means)]
+            covariances = self._floored(_averaged(np.array(scatters), sizes, shape))
+        if shape.is_round:
+            covariances = covariances * np.eye(dimension)
         return GaussianMixture(sizes / len(rows), means, covariances, shape)
 
-    def _floored(self, covariances: Doubles, shape: CovarianceType) -> Doubles:
+    def _floored(self, covariances: Doubles) -> Doubles:
         """Raise the variance in any direction to what the data's rounding can show."""
-        if shape.is_round:
-            return np.maximum(covariances, np.eye(self.rows.shape[1]) * self.least_variances.min())
         own = covariances.diagonal(axis1=1, axis2=2)
         scales = np.sqrt(np.maximum(self.least_variances, THINNEST * own))
         units = scales[:, None] * scales[:, :, None]
@@ -206,18 +227,13 @@ class MixtureFitter:
         return (axes * variances.clip(1)[:, None]) @ axes.transpose(0, 2, 1) * units
 
 
-def _covariances(
-    memberships: Doubles, means: Doubles, rows: Doubles, shape: CovarianceType
-) -> Doubles:
-    """Return the covariance of each class, or just one if they share it."""
-    scatters = np.empty((len(means), rows.shape[1], rows.shape[1]))
-    for k, (membership, mean) in enumerate(zip(memberships, means)):
-        gaps = rows - mean
-        if shape.is_round:
-            scatters[k] = np.eye(len(mean)) * (membership @ np.square(gaps)).sum() / len(mean)
-        else:
-            scatters[k] = (gaps.T * membership) @ gaps
-    pooled = scatters.sum(axis=0, keepdims=True) / len(rows)
+def _scatter(gaps: Doubles, weights: Doubles) -> Doubles:
+    return (gaps.T * weights) @ gaps
+
+
+def _averaged(scatters: Doubles, sizes: Doubles, shape: CovarianceType) -> Doubles:
+    """Return the covariance of each class, from its scatter and its number of rows."""
+    pooled = scatters.sum(axis=0, keepdims=True) / sizes.sum()
     if shape.is_shared:
-        return pooled
-    return (scatters + PRIOR_ROWS * pooled) / (memberships.sum(axis=1) + PRIOR_ROWS)[:, None, None]
+        return pooled.repeat(len(sizes), axis=0)
+    return (scatters + PRIOR_ROWS * pooled) / (sizes + PRIOR_ROWS)[:, None, None]

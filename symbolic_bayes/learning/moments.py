@@ -5,8 +5,7 @@ from itertools import accumulate
 import numpy as np
 
 from .._inputs.tables import DataTable, Labels, read_table
-from .._inputs.tables.cells import LARGEST_EXACT_INTEGER
-from .._numerics import fmpq
+from .._inputs.tables.cells import LARGEST_EXACT_INTEGER, FractionColumn
 from ..distributions.continuous import Normal
 from ..distributions.distribution import Distribution
 from ..distributions.multivariate.normal import MultivariateNormal
@@ -17,7 +16,6 @@ UNITS = 10.0 ** np.arange(7)  # data with up to six decimals are taken exactly
 LARGEST_DECIMAL = 1e15  # in its unit: a double then tells each such decimal from the next
 MAX_EXACT_COLUMNS = 12  # inverting a larger matrix of fractions is slow
 FLOAT32_ROUNDING = float(np.finfo(np.float32).eps)
-_fractions = np.frompyfunc(lambda whole: fmpq(int(whole)), 1, 1)
 
 
 def as_normal(law: Distribution) -> Distribution:
@@ -35,9 +33,10 @@ class SampleMoments:
         order = np.argsort(small_codes, kind="stable")
         self.rows = [order[end - n : end] for n, end in zip(self.counts, accumulate(self.counts))]
         self.sizes = np.maximum(table.values.max(axis=0), -table.values.min(axis=0))
-        for name, size in zip(table.names, self.sizes):
+        for name, size in zip(table.names, self.sizes.tolist()):
             if not 1 / LARGEST_SIZE < size < LARGEST_SIZE:
                 raise InvalidInput(f"column {name!r} is beyond 1e100 or below 1e-100; rescale it")
+        self.is_single = [cells.dtype == np.float32 for cells in table.cells]
         unit = _unit(table.values)
         parts = (table.values.T.take(rows, axis=1).T for rows in self.rows)
         pairs = [_exactly(part, unit) if unit else _in_doubles(part) for part in parts]
@@ -47,10 +46,10 @@ class SampleMoments:
     def _normal(self, mean: np.ndarray, covariance: np.ndarray, where: str) -> MultivariateNormal:
         """Return a normal class, or name the column that makes its covariance singular."""
         law = MultivariateNormal(mean, covariance)
-        fixed = [place not in law.independent_axes for place in range(len(mean))]
-        is_single = np.array([cells.dtype == np.float32 for cells in self.table.cells])
-        if not any(fixed) and is_single.any():  # is rounding all that is left of some column?
-            rounding = np.where(is_single, FLOAT32_ROUNDING * self.sizes, 0)
+        axes = law.independent_axes
+        fixed = [place not in axes for place in range(len(mean))]
+        if not any(fixed) and any(self.is_single):  # is rounding all that is left of some column?
+            rounding = np.where(self.is_single, FLOAT32_ROUNDING * self.sizes, 0)
             fixed = (abs(law.whitening.matrix) @ rounding > 1).tolist()
         if any(fixed):
             raise InvalidInput(
@@ -75,7 +74,7 @@ class SampleMoments:
     def _unbiased(self, scatters: list[np.ndarray]) -> list[MultivariateNormal]:
         laws = []
         for label, rows, mean, scatter in zip(self.labels.classes, self.rows, self.means, scatters):
-            if (scatter.diagonal() == 0).any():
+            if 0 in scatter.diagonal().tolist():
                 self.table.require_varying(rows, f" in class {label!r}")
             laws.append(self._normal(mean, scatter / (len(rows) - 1), f"in class {label!r}"))
         return laws
@@ -135,9 +134,12 @@ def _unit(values: np.ndarray) -> int:
 def _exactly(values: np.ndarray, unit: int) -> tuple[np.ndarray, np.ndarray]:
     whole, count = np.rint(values * unit), len(values)
     gaps = whole - whole[0]
-    sums, products = _fractions(gaps.sum(axis=0)), _fractions(gaps.T @ gaps)
-    mean = (_fractions(whole[0]) + sums / count) / unit
-    return mean, (products - np.outer(sums, sums) / count) / unit**2
+    first, sums, products = (
+        part.astype(np.int64).astype(object) for part in (whole[0], gaps.sum(axis=0), gaps.T @ gaps)
+    )
+    mean = FractionColumn(first * count + sums, count * unit)
+    scatter = FractionColumn(products * count - sums * sums[:, None], count * unit**2)
+    return mean.each(), scatter.each()
 
 
 def _in_doubles(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

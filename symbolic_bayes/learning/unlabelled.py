@@ -9,14 +9,18 @@ from .._inputs.numbers import exact
 from .._inputs.options import read_whole_number
 from .._inputs.tables import DataTable, read_points, read_table
 from .._inputs.types import NumberLike, TableLike, VectorLike
+from .._inputs.values import to_value
 from .._numerics.doubles import Doubles
+from ..distributions.continuous import Normal
+from ..distributions.distribution import Distribution
 from ..distributions.multivariate.normal import MultivariateNormal
 from ..errors import InvalidInput
 from ..problem import Problem
+from .clouds import is_one_cloud
 from .fitted import FittedProblem, Model, Samples
 from .gaussian_mixtures import CovarianceType, GaussianMixture, MixtureFitter
 from .moments import LARGEST_SIZE
-from .separation import NoSeparation, is_one_cloud, may_be_skewed, separate
+from .separation import NoSeparation, separate
 
 MAX_CLASSES = 20
 NO_VARIANCE = 1e-24  # as a share of the largest: no more than rounding leaves
@@ -92,7 +96,7 @@ def fit_unlabelled(
     decisions = mixture.log_joint(rows)[order].argmax(axis=0)
     laws = [_normal(mixture, k, centre, known_sd) for k in order]
     places = len(str(len(table))) + 1  # a share is known to no more than the number of rows
-    priors = [exact(round(share, places)) for share in mixture.weights[order[1:]].tolist()]
+    priors = [to_value(round(share, places)) for share in mixture.weights[order[1:]].tolist()]
     problem = Problem(laws, [1 - sum(priors), *priors], variables=table.symbols)
     samples = Samples(table.values, decisions)
     return FittedProblem._of(problem, model, samples, _origin(mixture, model, samples), table.named)
@@ -118,8 +122,6 @@ def _two_classes(fitter: MixtureFitter, level: float) -> tuple[GaussianMixture, 
         freer = fitter.search(2, fitter.starts(2)) if may_be_freer else None
         if freer is None or not _beats_one_class(freer, fitter, level):
             raise
-        if may_be_skewed(freer, fitter.searched):
-            raise
         return fitter.refined(freer), Model.GAUSSIAN_MIXTURE
     if not (may_be_freer and fitter.hints_at_freer(plain)):
         return plain, model
@@ -141,18 +143,17 @@ def _along_the_main_axis(
 ) -> tuple[GaussianMixture, Model]:
     _, lengths, axes = np.linalg.svd(rows, full_matrices=False)
     variances, size = lengths**2 / (len(rows) - 1), rows.shape[1]
-    split = separate(rows @ axes[0], variances, size, sd, level)
-    if sd is None and not split.variance > NO_VARIANCE * variances[0]:
+    values = rows @ axes[0]
+    split, has_fitted_shares = separate(values, variances, size, sd, level)
+    variance = split.covariances[0, 0, 0]
+    is_two_points = ((values == values.min()) | (values == values.max())).all()
+    if sd is None and (is_two_points or not variance > NO_VARIANCE * variances[0]):
         raise InvalidInput(
             "the rows lie on one line or on two points, so sd cannot be estimated; pass sd"
         )
-    mixture = GaussianMixture(
-        np.array([1 - split.share, split.share]),
-        np.outer([split.low, split.high], axes[0]),
-        np.array([np.eye(size) * split.variance] * 2),
-        CovarianceType.ROUND_SHARED,
-    )
-    return mixture, Model.MIXTURE if split.has_fitted_shares else Model.UNLABELLED
+    covariances = np.array([np.eye(size) * variance] * 2)
+    mixture = GaussianMixture(split.weights, split.means * axes[0], covariances, split.shape)
+    return mixture, Model.MIXTURE if has_fitted_shares else Model.UNLABELLED
 
 
 def _beats_one_class(mixture: GaussianMixture, fitter: MixtureFitter, level: float) -> bool:
@@ -206,16 +207,13 @@ def _order_of_labels(means: Doubles, direction: object, table: DataTable) -> lis
     return np.argsort(positions, kind="stable").tolist()
 
 
-def _normal(
-    mixture: GaussianMixture, k: int, centre: Doubles, sd: Expr | None
-) -> MultivariateNormal:
+def _normal(mixture: GaussianMixture, k: int, centre: Doubles, sd: Expr | None) -> Distribution:
     """Add the centre back exactly, so that the textbook cut is at the very mean."""
-    mean = [exact(a) + exact(b) for a, b in zip(centre, mixture.means[k])]
+    mean = [to_value(a) + to_value(b) for a, b in zip(centre.tolist(), mixture.means[k].tolist())]
     covariance = (mixture.covariances[k] + mixture.covariances[k].T) / 2
     if len(mean) > 1:
         return MultivariateNormal(mean, covariance)
-    deviation = sd if sd is not None else exact(math.sqrt(covariance[0, 0]))
-    return MultivariateNormal(mean, [[deviation**2]])
+    return Normal(mean[0], math.sqrt(covariance[0, 0]) if sd is None else sd)
 
 
 def _origin(mixture: GaussianMixture, model: Model, samples: Samples) -> str:

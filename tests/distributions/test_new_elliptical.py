@@ -73,3 +73,17 @@ def test_families_with_the_same_parameters_are_told_apart():
         for one, other in (families, families[::-1])
     )
     assert first.error != second.error
+
+
+def test_it_is_fitted_as_the_same_student_class_is():
+    rows = LAW.sample(200)
+    ours, theirs = SpatialCauchy.fit(rows), sb.MultivariateT.fit(rows, dof=1)
+    assert np.vstack(ours.arrays) == approx(np.vstack(theirs.arrays), rel=1e-6)
+
+
+@pytest.mark.parametrize("model", [SpatialCauchy, "SpatialCauchy"])
+def test_it_is_learned_from_labelled_rows(model):
+    rows = np.vstack([LAW.sample(300, seed=1), LAW.sample(300, seed=2) + np.array([6, 0])])
+    second = sb.learning.fit(rows, [0] * 300 + [1] * 300, model).classes[1]
+    assert type(second) is SpatialCauchy
+    assert second.arrays[0] == approx([7, 0], abs=0.3)

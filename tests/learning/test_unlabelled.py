@@ -1,9 +1,11 @@
 """Classes from rows without labels: unequal spreads where the rows ask for them, and only there."""
 
+import contextlib
+
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import special
+from scipy import special, stats
 from sklearn.datasets import load_iris, load_wine
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
@@ -102,6 +104,27 @@ def test_a_gaussian_mixture_of_scikit_learn(kind):
 def test_a_small_skewed_cloud_is_not_rescued_as_two_spreads(seed):
     with pytest.raises(NoSeparation):
         fit_unlabelled(np.random.default_rng(seed).lognormal(0, 0.6, 60))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "law",
+    [stats.expon(), stats.lognorm(0.6), stats.gamma(3), stats.t(3)],
+    ids=lambda x: x.dist.name,
+)
+def test_a_skewed_or_heavy_tailed_cloud_seldom_passes_for_two_classes(law):
+    rng, passed = np.random.default_rng(5), 0
+    for shape in [60, 200, (60, 3)] * 10:
+        with contextlib.suppress(NoSeparation):
+            passed += bool(fit_unlabelled(law.rvs(shape, rng)))
+    assert passed <= 2
+
+
+@pytest.mark.parametrize(
+    "values", [[1, 2, 3, 2, 1, 2, 3, 2, 20, 21, 22], [0, 0.5, 1] * 6 + [9, 10]]
+)
+def test_a_few_rows_beyond_a_wide_gap_are_a_class(values):
+    assert fit_unlabelled(values).classify(values).tolist() == [int(x > 5) for x in values]
 
 
 def test_the_cultivars_of_wine_are_found_though_two_classes_have_more_parameters():

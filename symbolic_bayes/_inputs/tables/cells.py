@@ -42,6 +42,8 @@ class FractionColumn(NamedTuple):
 
 def as_array(values: object) -> np.ndarray:
     """Return an array in which no cell has changed its meaning, and masked cells are ``None``."""
+    if type(values) is np.ndarray:
+        return values
     if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
         return np.array(values.tolist(), dtype=object)
     has_own_type = (is_pandas_series, is_pandas_frame, is_polars_series, is_polars_frame)

@@ -1,6 +1,5 @@
 """A table of numbers with named columns. No row is ever dropped."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import partial
@@ -226,8 +225,8 @@ def _position(name: str, names: list[str]) -> int:
 
 def _common_length(names: list[str], cells: list[np.ndarray]) -> int:
     """Return the number of rows. A column given as one number has it in every row."""
-    lengths = Counter(len(column) for column in cells if column.ndim)
-    rows = lengths.most_common(1)[0][0] if lengths else 1
+    lengths = [len(column) for column in cells if column.ndim]
+    rows = max(dict.fromkeys(lengths), key=lengths.count, default=1)
     for name, column in zip(names, cells):
         if column.ndim > 1:
             raise InvalidInput(f"column {name!r} has shape {column.shape}; give one number a row")

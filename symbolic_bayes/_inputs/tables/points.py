@@ -1,5 +1,6 @@
 """Read the points at which to classify, or to evaluate a density."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -58,7 +59,7 @@ def read_points(
     if type(points) is np.ndarray and points.dtype == np.float64 and points.size:
         flat_column = width == 1 and points.ndim == 1
         has_rows = flat_column or points.shape[1:] == (width,)
-        if has_rows and np.isfinite([points.min(), points.max()]).all():
+        if has_rows and math.isfinite(points.min()) and math.isfinite(points.max()):
             return PointArray(points.reshape(-1, width))  # large arrays are not copied
     names = [variable.name for variable in variables]
     if is_pandas_series(points) and width == 1:

@@ -3,7 +3,7 @@
 import inspect
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from typing import TypeGuard
+from typing import Self, TypeGuard
 
 import numpy as np
 import sympy
@@ -13,7 +13,8 @@ from sympy.logic.boolalg import Boolean
 from ..._exact import forms, matrices
 from ..._exact.computed import fingerprint
 from ..._exact.printing import latex
-from ..._exact.quantities import Value, to_expr
+from ..._exact.quantities import Value, sqrt, to_expr
+from ..._inputs.types import NumberLike, TableLike
 from ..._numerics import EPSILON
 from ..._numerics.caching import cached_property
 from ..._numerics.doubles import Doubles
@@ -36,8 +37,8 @@ class Elliptical(LocationAndShape):
 
     The density is h(q)/sqrt(det(shape)), where q = (x - location).T inv(shape) (x - location). A
     subclass gives ``on_line``, ``sampler``, and the decreasing generator h both exactly
-    (``_density``) and in doubles (``log_generator``). It can then be typed as text too. The shape
-    may be singular; the density is then that of the independent coordinates.
+    (``_density``) and in doubles (``log_generator``). It can then be typed as text and fitted too.
+    The shape may be singular; the density is then that of the independent coordinates.
 
     Examples
     --------
@@ -52,6 +53,34 @@ class Elliptical(LocationAndShape):
     def __init_subclass__(cls) -> None:
         if not inspect.isabstract(cls):
             register(cls)
+
+    @classmethod
+    def fit(cls, rows: TableLike, **known: NumberLike) -> Self:
+        """Return the member of the family under which a sample is most likely.
+
+        Parameters
+        ----------
+        rows : array, list, mapping or DataFrame
+            One row for each point. The names of the columns become those of the coordinates.
+        **known
+            Parameters to hold at given values, other than the location and the shape.
+
+        Returns
+        -------
+        Elliptical
+
+        Examples
+        --------
+        >>> import symbolic_bayes as sb
+        >>> sb.MultivariateNormal.fit([[0, 0], [2, 0], [0, 4], [2, 4]])
+        MultivariateNormal(mean=[1, 2], covariance=[[1, 0], [0, 4]])
+        >>> law = sb.MultivariateT.fit([[0, 0], [2, 0], [0, 4], [2, 4], [90, 2]], dof=2)
+        >>> law.location.evalf(3).T
+        Matrix([[1.05, 2.0]])
+        """
+        from .fitting import most_likely
+
+        return most_likely(cls, rows, known)
 
     @abstractmethod
     def on_line(self, location: Value, scale: Value) -> Univariate:
@@ -173,7 +202,7 @@ class Elliptical(LocationAndShape):
     def _checked(self) -> Distribution:
         """With one coordinate that is not constant, the member of its family on the line."""
         if self.dimension == self.rank == 1:
-            return self.on_line(self.location[0], forms.power(self.shape[0], sympy.S.Half))
+            return self.on_line(self.mean_values[0], sqrt(self.values[1][0, 0]))
         return self
 
     def _accurate_logs(self, columns: Doubles) -> Doubles:

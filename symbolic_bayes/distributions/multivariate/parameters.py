@@ -79,6 +79,8 @@ def read_array(given: object, what: str) -> np.ndarray:
         return found
     if found.dtype.kind in "iu" and np.abs(found).max(initial=0) < LONG_INTEGER:
         return found.astype(float)
+    if found.dtype == object and all(type(entry) is fmpq for entry in found.flat):
+        return found
     entries = np.array(given, object) if found.dtype.kind == "U" else found
     values = [to_value(entry, f"an entry of {what}") for entry in entries.flat]
     return np.array(values, object).reshape(found.shape)
@@ -114,10 +116,10 @@ def short_float_type(given: object) -> type | None:
     """Return the type of some numbers, if they are floats of less than double precision."""
     while isinstance(given, list | tuple) and given:
         given = given[0]
+    if isinstance(given, np.ndarray | np.floating):
+        return given.dtype.type if given.dtype.type in (np.float32, np.float16) else None
     if is_pandas_series(given) or is_pandas_frame(given) or is_polars_series(given):
-        given = given.to_numpy()
-    if isinstance(given, np.ndarray | np.floating) and given.dtype in (np.float32, np.float16):
-        return given.dtype.type
+        return short_float_type(given.to_numpy())
     return None
 
 
@@ -141,6 +143,8 @@ def symmetric(matrix: np.ndarray, single: bool) -> np.ndarray:
         limits = (SINGLE_ASYMMETRY if single else ASYMMETRY) * np.outer(scale, scale)
         wrong = np.argwhere(np.abs(matrix - matrix.T) > limits).tolist()
     else:
+        if matrix.tolist() == matrix.T.tolist():
+            return matrix
         pairs = np.argwhere(np.triu(matrix != matrix.T)).tolist()
         pairs = [[i, j] for i, j in pairs if possible_signs(matrix[i, j] - matrix[j, i]) != {0}]
         if not pairs:

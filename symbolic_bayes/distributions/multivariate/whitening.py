@@ -1,5 +1,6 @@
 """The linear map that makes a normal law standard, in doubles."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -36,12 +37,13 @@ def by_cholesky(shape: np.ndarray) -> Whitening | None:
     except np.linalg.LinAlgError:
         return None
     scale = np.sqrt(shape.diagonal())
-    if not 1 / MAX_SCALE < scale.min() <= scale.max() < MAX_SCALE:
+    if not all(1 / MAX_SCALE < deviation < MAX_SCALE for deviation in scale.tolist()):
         return None
     inverse = np.linalg.inv(root / scale[:, None])
-    inflation = float((inverse * inverse).sum(axis=0).max())
-    found = Whitening(inverse / scale, 2 * float(np.log(root.diagonal()).sum()), inflation)
-    return found if inflation * len(shape) < MAX_CONDITION else None
+    inflation = max(np.square(inverse).sum(axis=0).tolist())
+    if not inflation * len(shape) < MAX_CONDITION:
+        return None
+    return Whitening(inverse / scale, 2 * sum(map(math.log, root.diagonal().tolist())), inflation)
 
 
 def by_exact_pivots(shape: np.ndarray) -> Whitening:

@@ -17,6 +17,7 @@ from ..family import Family
 
 REACH = 16.0  # the log of the largest factor by which a shape is sought from its first guess
 LEAST_VARIATION = 1e-6  # of sd over mean: below it, a shape is lost in the rounding of logarithms
+EXACT_THOM = 10**4  # from this shape on, his estimate has more digits than the equation keeps
 HARDLY_VARY = "the values hardly vary; fit a Normal"
 
 
@@ -37,13 +38,18 @@ def _solve(
 
 
 def _gamma(x: Doubles) -> tuple[float, float]:
-    from scipy import stats
-
-    ratios = x / x.mean()
+    """Solve log(shape) - digamma(shape) = log(mean) - mean log, from Thom's (1958) estimate."""
+    mean = x.mean()
+    ratios = x / mean
     if ratios.std() < LEAST_VARIATION:
         raise NoMaximum(HARDLY_VARY)
-    shape, _, _ = stats.gamma.fit(ratios, floc=0)
-    return shape, x.mean() / shape
+    gap = float((ratios - 1 - np.log(ratios)).mean())  # no term is negative, so none cancels
+    if not math.isfinite(gap):
+        raise NoMaximum("the values span more than doubles do; fit a Normal to their logarithms")
+    shape = (1 + math.sqrt(1 + 4 * gap / 3)) / (4 * gap)
+    if shape < EXACT_THOM:
+        shape = _solve(lambda k: math.log(k) - special.digamma(k) - gap, shape, HARDLY_VARY, 4)
+    return shape, mean / shape
 
 
 def _beta(x: Doubles) -> tuple[float, float]:

@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 import sympy
 from scipy import optimize
-from sympy import S, Symbol
+from sympy import Expr, S, Symbol
 
 from ..._arrays.compiler import ArrayFunction
 from ..._inputs.numbers import exact
@@ -40,7 +40,7 @@ def most_likely(family: type[Member], values: object, known: Mapping[str, object
     estimator = ESTIMATORS.get(family._declared_by) if is_alike else None
     try:
         with np.errstate(all="ignore"):
-            if estimator and known.keys() <= inspect.signature(estimator).parameters.keys():
+            if estimator and all(key in inspect.signature(estimator).parameters for key in known):
                 return family(*estimator(sample, **known))
             return family(**known, **_search(family, sample, known))
     except NoMaximum as reason:
@@ -100,14 +100,20 @@ def _likelihood(family: type[Family]) -> ArrayFunction:
     return ArrayFunction(sympy.Piecewise(*branches, (0, True)), compiled.symbols)
 
 
+def read_known(known: Mapping[str, object]) -> dict[str, Expr]:
+    """Return the parameters that are to be held, as exact numbers."""
+    fixed = {name: exact(value, name) for name, value in known.items()}
+    if any(value.free_symbols for value in fixed.values()):
+        raise NoMaximum("a known parameter holds a symbol; give a number")
+    return fixed
+
+
 def _search(family: type[Family], sample: Doubles, known: Mapping[str, object]) -> dict[str, float]:
     """Climb from the best of some guesses, in the logarithm of each positive parameter."""
     free = [name for name in family.names if name not in known]
     if counts := [name for name in free if family.kinds[name] == Count]:
         raise NoMaximum(f"the whole number {counts[0]} must be given; pass {counts[0]}=")
-    fixed = {name: exact(value, name) for name, value in known.items()}
-    if any(value.free_symbols for value in fixed.values()):
-        raise NoMaximum("a known parameter holds a symbol; give a number")
+    fixed = read_known(known)
     if not free:
         return {}
     centre = float(np.median(sample))
@@ -129,12 +135,25 @@ def _search(family: type[Family], sample: Doubles, known: Mapping[str, object]) 
     guesses = [
         (reals - centre) / unit if real else np.log(positives[positives > 0]) for real in is_real
     ]
+    positive = [None if real else name for name, real in zip(free, is_real)]
+    return parameters(least_loss(loss, guesses, positive))
+
+
+def least_loss(
+    loss: Callable[[Doubles], float], guesses: Sequence[Doubles], positive: Sequence[str | None]
+) -> Doubles:
+    """Return where minus a mean log likelihood is least, given guesses for each coordinate.
+
+    ``positive`` names the coordinates that are logarithms of parameters, and has None for others.
+    """
     start = np.array(min(_some(guesses), key=lambda t: loss(np.array(t))))
     if loss(start) == np.inf:
         raise NoMaximum("no member was found that can give all the values; pass some parameters")
-    best = _climb(loss, _climb(loss, start))  # a second simplex mends a collapsed one
-    _require_peak(loss, best, start, [None if real else name for name, real in zip(free, is_real)])
-    return parameters(best)
+    best = _climb(loss, start)
+    if len(start) > 1:
+        best = _climb(loss, best)  # a second simplex mends a collapsed one
+    _require_peak(loss, best, start, positive)
+    return best
 
 
 def _some(guesses: Sequence[Doubles]) -> list[tuple[float, ...]]:

@@ -54,13 +54,13 @@ class SpaceClassifier:
             offsets = densities.offsets(points, rows)
             logs = densities.in_doubles(offsets)
             logs += self.log_priors[:, None]
-            if self.ranks.min() < self.ranks.max():
+            if densities.has_several_flats:
                 # On its own support, a singular class outweighs every class of higher rank.
                 ranks = np.where(logs > -np.inf, self.ranks[:, None], np.inf)
                 logs[ranks > ranks.min(axis=0)] = -np.inf
             top = logs.max(axis=0)
             error = densities.rounding(points, offsets, top)
-            if densities.flats.any():
+            if densities.has_several_flats:
                 error[densities.on_several_flats(logs)] = np.inf
             yield rows, logs, top, error
 

@@ -44,8 +44,10 @@ class LogDensities(ABC):
         self.classes: Sequence[Distribution] = spec.classes
         self.possible = [i for i, prior in enumerate(spec.priors) if prior != 0]
         self.flats = np.zeros(len(self.classes), int)  # the first class with the same support
-        for members in by_support(self.classes):
+        _, *others = by_support(self.classes)
+        for members in others:
             self.flats[members] = members[0]
+        self.has_several_flats = bool(others)
         if origin is not None:
             self._exact_origin = np.array(list(map(to_value, origin.tolist())), object)
             self.classes = tuple(law.shifted(list(self._exact_origin)) for law in spec.classes)
