@@ -27,6 +27,9 @@ class SpecialFunction:
         The function on Taylor series of balls. Without it, SymPy's derivative is used.
     parameters
         The positions of arguments, such as an order, that must not depend on the variable.
+    monotone
+        Whether it is monotone in its last argument on each side of 0, up to and including 0.
+        Proofs rest on this.
     complex
         The function on complex balls, if it has such a form.
     analytic
@@ -52,6 +55,7 @@ class SpecialFunction:
     names: tuple[str, ...] = ()
     series: Callable[..., arb_series] | None = None
     parameters: tuple[int, ...] = ()
+    monotone: bool = False
     complex: Callable[..., acb] | None = None
     analytic: Callable[..., bool] | None = None
     array: str | ArrayForm | None = None

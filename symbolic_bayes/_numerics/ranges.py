@@ -1,7 +1,8 @@
 """The range of a formula over an interval, and how much of it a few samples there could miss.
 
 A ball is no use on a wide interval, as that of exp(x) or x**4 soon reaches below 0. So a range is
-kept by its two ends, and a monotone function is evaluated at those.
+kept by its two ends, and a monotone function is evaluated at those. The ends are proved, and the
+search for boundaries rests on them. The rest serves quadrature, and is a rule of thumb.
 
 Sums and products of smooth parts are smooth. A spike, a dip or a step can only come from a function
 that bends sharply over the range of its argument. All the variation of such a function is counted
@@ -13,7 +14,7 @@ from functools import lru_cache, partial, reduce
 from typing import NamedTuple
 
 import sympy
-from flint import arb
+from flint import arb, arb_poly
 from sympy import Expr, Symbol
 
 from .balls import NAN, current_bits
@@ -25,15 +26,12 @@ from .functions import FUNCTIONS
 SHARP = 100
 ROUNDING_BITS = 40  # of the working precision; variation in these is no peak
 WAVE_STEP = 4  # a wave is followed by samples that are nearer than this in its argument
-WAVES = (
-    *(sympy.sin, sympy.cos, sympy.tan, sympy.cot, sympy.sec, sympy.csc, sympy.sinc),
-    *(sympy.besselj, sympy.bessely, sympy.Si, sympy.Ci),
-)
-# These are monotone from 2 on. Every other function but the waves is so on each side of 0.
-WITH_POLES = sympy.gamma, sympy.loggamma, sympy.factorial, sympy.polygamma, sympy.zeta
+# These are monotone in any one argument, once that is above 2 and no other is negative.
+WITH_POLES = sympy.gamma, sympy.loggamma, sympy.factorial, sympy.polygamma, sympy.beta
 # However steep these are, their logarithms are as smooth as their arguments.
 SMOOTH_IN_LOGS = sympy.exp, sympy.gamma, sympy.besseli, sympy.besselk
 ZERO = arb(0)
+ARGUMENT = sympy.Dummy(real=True)  # one for all formulas, so that each function is compiled once
 
 
 class Range(NamedTuple):
@@ -50,6 +48,16 @@ class Range(NamedTuple):
     @property
     def width(self) -> arb:
         return (self.high - self.low).abs_upper()
+
+    def plus(self, other: "Range") -> "Range":
+        return Range(self.low + other.low, self.high + other.high, self.hidden + other.hidden)
+
+    def times(self, other: "Range") -> "Range":
+        (a, b, ours), (c, d, theirs) = self, other
+        corners = a * c, a * d, b * c, b * d
+        is_smooth = ours is ZERO and theirs is ZERO
+        hidden = ZERO if is_smooth else ours * other.size + theirs * self.size
+        return Range(reduce(arb.min, corners), reduce(arb.max, corners), hidden)
 
 
 class RangeFunction:
@@ -84,13 +92,34 @@ class RangeFunction:
         if is_tail or isinstance(factor, SMOOTH_IN_LOGS):
             return all(self._is_smooth(argument, interval) for argument in factor.args)
         forms = factor, sympy.log(factor, evaluate=False)
-        return any(self._is_smooth(form, interval) for form in forms)
+        if any(self._is_smooth(form, interval) for form in forms):
+            return True
+        if not factor.is_Add:
+            return False
+        largest = max(factor.args, key=lambda term: self._of(term, interval).size.mid())
+        shares = _divided(factor, largest)
+        return self._is_smooth(shares, interval) and self._has_smooth_log(largest, interval)
+
+
+@lru_cache(maxsize=256)
+def _divided(terms: Expr, largest: Expr) -> Expr:
+    """Return a sum over one of its terms, with the exponentials that nearly cancel joined."""
+    return sympy.Add(*(sympy.powsimp(term / largest, combine="exp") for term in terms.args))
 
 
 def range_function(expr: Expr, variable: Symbol) -> RangeFunction | None:
     """Return the ranges of a formula; None if it holds a density that is known only at points."""
     is_pointwise = any(part.has(variable) for part in expr.atoms(Enclosable))
     return None if is_pointwise else RangeFunction(expr, variable)
+
+
+def polynomial_range(polynomial: arb_poly, interval: Range) -> Range:
+    """Bound a polynomial between two exact points, in the distance from the one nearer 0."""
+    near, far = sorted((interval.low, interval.high), key=abs)
+    steps, total = Range(ZERO.min(far - near), ZERO.max(far - near)), Range(ZERO, ZERO)
+    for coefficient in reversed(polynomial(arb_poly([near, 1])).coeffs()):
+        total = total.times(steps).plus(Range(coefficient, coefficient))
+    return total
 
 
 @lru_cache(maxsize=1024)
@@ -100,22 +129,36 @@ def _compiled(expr: Expr, variable: Symbol) -> Callable[[Range], Range]:
 
 def _call(expr: Expr, variables: tuple[Symbol, ...]) -> Call[Range]:
     if expr.is_Add or expr.is_Mul:
-        join = _sum if expr.is_Add else _product
+        join = Range.plus if expr.is_Add else Range.times
         return lambda *parts: reduce(join, parts), expr.args
     if expr.is_Pow and expr.exp.has(*variables):
         exponent = sympy.Mul(expr.exp, sympy.log(expr.base, evaluate=False), evaluate=False)
         return partial(_monotone, arb.exp), [exponent]
     if isinstance(expr, sympy.log):
         return _logarithm(expr, variables)
-    varying = {part: sympy.Dummy(real=True) for part in expr.args if part.has(*variables)}
-    function = ball_function(expr.xreplace(varying), list(varying.values()))
-    if len(varying) > 1 or isinstance(expr, WAVES):
-        rule: Callable[..., Range] = _on_balls
-    elif isinstance(expr, WITH_POLES):
-        rule = _past_poles
-    else:
-        rule = _root if expr.is_Pow and not expr.exp.is_Integer else _monotone
-    return partial(rule, function), list(varying)
+    varying = list(dict.fromkeys(part for part in expr.args if part.has(*variables)))
+    names = [ARGUMENT, *(sympy.Dummy(real=True) for _ in varying[1:])]
+    function = ball_function(expr.xreplace(dict(zip(varying, names))), names)
+    return partial(_rule(expr, variables), function), varying
+
+
+def _rule(expr: Expr, variables: tuple[Symbol, ...]) -> Callable[..., Range]:
+    """Return how to bound a function or a power, by what is known of its shape."""
+    if expr.is_Pow:
+        return _monotone if expr.exp.is_Integer else _root
+    constants = [part for part in expr.args if not part.has(*variables)]
+    if len(expr.args) - len(constants) > 1:
+        return _on_balls
+    if isinstance(expr, sympy.Max | sympy.Min | sympy.Heaviside | sympy.LambertW):
+        return _monotone
+    has_poles = isinstance(expr, WITH_POLES) or (isinstance(expr, sympy.zeta) and not constants)
+    if has_poles and all(part.is_nonnegative for part in constants):
+        return _past_poles
+    if not expr.args[-1].has(*variables):
+        return _on_balls
+    if isinstance(expr, sympy.besseli):
+        return _monotone if expr.order.is_nonnegative or expr.order.is_integer else _on_balls
+    return _monotone if expr.func in FUNCTIONS and FUNCTIONS[expr.func].monotone else _on_balls
 
 
 def _logarithm(expr: Expr, variables: tuple[Symbol, ...]) -> Call[Range]:
@@ -123,19 +166,8 @@ def _logarithm(expr: Expr, variables: tuple[Symbol, ...]) -> Call[Range]:
     _, inner = expr.args[0].as_independent(*variables, as_Add=True)
     _, inner = inner.as_independent(*variables, as_Add=False)
     argument = inner.args[0] if isinstance(inner, (sympy.exp, sympy.cosh)) else expr.args[0]
-    z = sympy.Dummy(real=True)
-    return partial(_monotone, ball_function(expr.xreplace({argument: z}), [z])), [argument]
-
-
-def _sum(a: Range, b: Range) -> Range:
-    return Range(a.low + b.low, a.high + b.high, a.hidden + b.hidden)
-
-
-def _product(a: Range, b: Range) -> Range:
-    corners = a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high
-    is_smooth = a.hidden is ZERO and b.hidden is ZERO
-    hidden = ZERO if is_smooth else a.hidden * b.size + b.hidden * a.size
-    return Range(reduce(arb.min, corners), reduce(arb.max, corners), hidden)
+    function = ball_function(expr.xreplace({argument: ARGUMENT}), [ARGUMENT])
+    return partial(_monotone, function), [argument]
 
 
 def _monotone(function: Callable[[arb], arb], z: Range) -> Range:

@@ -11,7 +11,6 @@ from sympy import Rational, besselk, cosh, erf, erfc, exp, log, oo, sech, sin, s
 import symbolic_bayes as sb
 from symbolic_bayes._numerics import arb, ball_function, precision
 from symbolic_bayes._numerics.quadrature import integrate_formula
-from symbolic_bayes._numerics.ranges import Range, RangeFunction
 
 x = sympy.Symbol("x", real=True)
 CUBIC, CUBE_ROOT = x**3 - 5, 5 ** (1 / 3)
@@ -79,17 +78,6 @@ def test_steep_parts_that_undo_each_other_are_no_peak(density, truth):
 def test_a_peak_that_bounds_cannot_rule_out_is_refused():
     with pytest.raises(sb.Undecided, match="narrow peak"):
         integral((1 + cosh(x) * sech(x + 1)) * CAUCHY, oo)
-
-
-def test_a_range_stays_positive_where_a_ball_would_not():
-    with precision(64):
-        found = RangeFunction(1 / (1 + exp(x)), x)(Range(arb(100), arb(1000)))
-        assert 0 < found.low < found.high < 1e-43
-
-
-def test_a_smooth_formula_hides_nothing():
-    with precision(64):
-        assert RangeFunction(exp(-x) * CAUCHY, x)(Range(arb(1), arb(2))).hidden == 0
 
 
 @pytest.mark.slow

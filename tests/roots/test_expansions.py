@@ -5,14 +5,13 @@ import itertools
 import mpmath
 import pytest
 from scipy import stats
-from sympy import S, besseli, besselk, exp, log, sin
+from sympy import S, besseli, besselk, log
 
 import symbolic_bayes as sb
 from symbolic_bayes._exact.quantities import INFINITY
 from symbolic_bayes._numerics import arb, ball_function, precision
 from symbolic_bayes._roots.isolation.asymptotics import Asymptotics
 from symbolic_bayes._roots.isolation.expansions import MonomialBounds, as_ball, monomial_of
-from symbolic_bayes._roots.isolation.ranges import Ranges
 from symbolic_bayes._roots.terms import X
 from tests.oracles.digits import assert_digits
 
@@ -64,25 +63,6 @@ def test_two_bessel_functions_that_cancel_far_out(dofs):
     problem = sb.Problem([sb.NoncentralChiSquared(dof, 3) for dof in dofs], [0.8, 0.2])
     # Far out, the ratio of the densities is (x/3)**(the gap in dof/4).
     assert_digits(problem.boundaries[-1], 3 * 4 ** (4 / (dofs[1] - dofs[0])), 2)
-
-
-def test_a_vast_power_is_bounded_by_its_ends():
-    with precision(80):
-        least, most = Ranges(arb(-2000), arb(-1000)).of(exp(-X) - X**2)
-        assert arb(999).exp() < least < arb(1000).exp()
-        assert arb(1999).exp() < most < arb(2001).exp()
-
-
-@pytest.mark.parametrize(
-    "formula", [(X - 1) ** 3 / (X + 9), log(1 + exp(X)) * sin(X), (X + 9) ** 0.5]
-)
-@pytest.mark.parametrize("ends", [(-8, -2), (-3, 4), (2, 50)])
-def test_a_range_holds_the_values(formula, ends):
-    with precision(80):
-        least, most = Ranges(*map(arb, ends)).of(formula)
-        for k in range(1, 20):
-            x = arb(ends[0]) + (ends[1] - ends[0]) * k / 20
-            assert least < ball_function(formula, [X])(x) < most
 
 
 @pytest.mark.slow

@@ -24,7 +24,7 @@ def _complex_asinh(z: acb) -> acb:
 
 def _inverse(name: str, analytic: Callable[[acb], bool], **forms: Any) -> None:
     """Add the inverse of a circular or hyperbolic function."""
-    forms = {"flint": f"a{name}", "array": f"numpy.arc{name}"} | forms
+    forms = {"flint": f"a{name}", "monotone": True, "array": f"numpy.arc{name}"} | forms
     spellings = {"maple": f"arc{name}", "mathematica": f"Arc{name.title()}"}
     add(vars(sympy)[f"a{name}"], f"arc{name}", analytic=analytic, **spellings, **forms)
 
@@ -35,11 +35,12 @@ def _log_cosh(z: Expr) -> Expr:
 
 # Elementary functions
 
-usual("exp", array="numpy.exp", log=lambda z: z)
+usual("exp", monotone=True, array="numpy.exp", log=lambda z: z)
 add(
     log,
     "ln",
     flint="log",
+    monotone=True,
     analytic=off_negative_axis,
     array="numpy.log",
     maple="ln",
@@ -51,12 +52,23 @@ usual("tan", array="numpy.tan")
 usual("cot", rewrite=lambda z: cos(z) / sin(z))
 usual("sec", rewrite=lambda z: 1 / cos(z))
 usual("csc", rewrite=lambda z: 1 / sin(z))
-usual("sinh", array="numpy.sinh", rewrite=lambda z: exp(z) * (1 - exp(-2 * z)) / 2)
-usual("cosh", array="numpy.cosh", rewrite=lambda z: exp(z) * (1 + exp(-2 * z)) / 2, log=_log_cosh)
-usual("tanh", array="numpy.tanh", rewrite=lambda z: 2 / (1 + exp(-2 * z)) - 1)
-usual("coth", rewrite=lambda z: 1 / sympy.tanh(z))
-usual("sech", rewrite=lambda z: 2 * exp(-z) / (1 + exp(-2 * z)), log=lambda z: -_log_cosh(z))
-usual("csch", rewrite=lambda z: 2 * exp(-z) / (1 - exp(-2 * z)))
+usual("sinh", monotone=True, array="numpy.sinh", rewrite=lambda z: exp(z) * (1 - exp(-2 * z)) / 2)
+usual(
+    "cosh",
+    monotone=True,
+    array="numpy.cosh",
+    rewrite=lambda z: exp(z) * (1 + exp(-2 * z)) / 2,
+    log=_log_cosh,
+)
+usual("tanh", monotone=True, array="numpy.tanh", rewrite=lambda z: 2 / (1 + exp(-2 * z)) - 1)
+usual("coth", monotone=True, rewrite=lambda z: 1 / sympy.tanh(z))
+usual(
+    "sech",
+    monotone=True,
+    rewrite=lambda z: 2 * exp(-z) / (1 + exp(-2 * z)),
+    log=lambda z: -_log_cosh(z),
+)
+usual("csch", monotone=True, rewrite=lambda z: 2 * exp(-z) / (1 - exp(-2 * z)))
 _inverse("sin", off_outer_real_axis)
 _inverse("cos", off_outer_real_axis)
 _inverse("tan", _off_outer_imaginary_axis)
@@ -67,6 +79,7 @@ _inverse(
     "cot",
     lambda z: not z.real.contains(0),
     flint="",
+    monotone=False,  # it jumps at 0
     ball=series.arccotangent,
     complex=lambda z: (1 / z).atan(),
     array=None,
@@ -94,6 +107,7 @@ add(
     sympy.Abs,
     "fabs",
     ball=abs,
+    monotone=True,
     series=series.absolute,
     complex=methodcaller("real_abs"),
     analytic=lambda z: not z.real.contains(0),
@@ -101,11 +115,12 @@ add(
     maple="abs",
     mathematica="Abs",
 )
-usual("floor", series=partial(series.stepwise, arb.floor), array="numpy.floor")
+usual("floor", monotone=True, series=partial(series.stepwise, arb.floor), array="numpy.floor")
 add(
     sympy.ceiling,
     "ceil",
     ball=arb.ceil,
+    monotone=True,
     series=partial(series.stepwise, arb.ceil),
     array="numpy.ceil",
     rewrite=lambda z: -sympy.floor(-z, evaluate=False),
@@ -116,6 +131,7 @@ add(
     sympy.sign,
     "signum",
     ball=arb.sgn,
+    monotone=True,
     series=partial(series.stepwise, arb.sgn),
     array="numpy.sign",
     rewrite=lambda z: piecewise([(S.One, z > 0), (S.NegativeOne, z < 0), (S.Zero, True)]),

@@ -30,20 +30,34 @@ def _owens_t(special: ModuleType, h: "ndarray", *ends: "ndarray") -> "ndarray":
     return np.where(16 * np.abs(gap) >= np.abs(last), gap, np.nan)
 
 
-usual("erf", array="scipy.special.erf", rewrite=lambda z: 2 * Phi(sqrt(2) * z) - 1)
+usual("erf", monotone=True, array="scipy.special.erf", rewrite=lambda z: 2 * Phi(sqrt(2) * z) - 1)
 usual(
     "erfc",
+    monotone=True,
     array="scipy.special.erfc",
     rewrite=lambda z: 2 * Phi(-sqrt(2) * z),
     log=lambda z: log(2) + log(Phi(-sqrt(2) * z)),
 )
-usual("erfi", array="scipy.special.erfi")
-add(sympy.erfinv, flint="erfinv", array="scipy.special.erfinv", mathematica="InverseErf")
-add(sympy.erfcinv, flint="erfcinv", array="scipy.special.erfcinv", mathematica="InverseErfc")
+usual("erfi", monotone=True, array="scipy.special.erfi")
+add(
+    sympy.erfinv,
+    flint="erfinv",
+    monotone=True,
+    array="scipy.special.erfinv",
+    mathematica="InverseErf",
+)
+add(
+    sympy.erfcinv,
+    flint="erfcinv",
+    monotone=True,
+    array="scipy.special.erfcinv",
+    mathematica="InverseErfc",
+)
 add(
     Phi,
     ball=Phi._ball,
     series=Phi._ball,
+    monotone=True,
     complex=lambda z: (z / -arb(2).sqrt()).erfc() / 2,
     array="scipy.special.ndtr",
     log=lambda z: log(Phi(z)),
@@ -52,7 +66,7 @@ add(
     maple="Phi",
     mathematica="Phi",
 )
-add(PhiInverse, ball=PhiInverse._ball, array="scipy.special.ndtri")
+add(PhiInverse, ball=PhiInverse._ball, monotone=True, array="scipy.special.ndtri")
 add(OwenT, ball=OwenT._ball, array=_owens_t, maple="OwenT", mathematica="OwenT")
 
 # The gamma function and its kin
@@ -144,7 +158,7 @@ add(
     maple="Beta",
     mathematica="Beta",
 )
-_INCOMPLETE: dict[str, Any] = {"parameters": (0,), "analytic": off_negative_axis}
+_INCOMPLETE: dict[str, Any] = {"parameters": (0,), "monotone": True, "analytic": off_negative_axis}
 add(
     sympy.uppergamma,
     **_INCOMPLETE,
@@ -189,6 +203,7 @@ add(
     BetaI,
     ball=BetaI._ball,
     parameters=(0, 1),
+    monotone=True,
     complex=lambda a, b, z: z.beta_lower(a, b, regularized=1),
     analytic=lambda a, b, z: off_outer_real_axis(2 * z - 1),
     array="scipy.special.betainc",
@@ -265,7 +280,14 @@ _bessel(
     log_ball=series.log_bessel_i,
     log_array=_log_bessel_i,
 )
-_bessel("k", series.bessel_k, acb.bessel_k, log_ball=series.log_bessel_k, log_array=_log_bessel_k)
+_bessel(
+    "k",
+    series.bessel_k,
+    acb.bessel_k,
+    monotone=True,
+    log_ball=series.log_bessel_k,
+    log_array=_log_bessel_k,
+)
 _bessel("j", partial(series.cylinder, arb.bessel_j), acb.bessel_j)
 _bessel("y", partial(series.cylinder, arb.bessel_y), acb.bessel_y)
 add(
@@ -288,4 +310,12 @@ add(
 )
 add(sympy.Si, flint="si", array=lambda special, z: special.sici(z)[0], names=(), maple="Si")
 add(sympy.Ci, flint="ci", analytic=off_negative_axis, names=(), maple="Ci")
-add(sympy.Ei, flint="ei", complex=None, array="scipy.special.expi", names=(), maple="Ei")
+add(
+    sympy.Ei,
+    flint="ei",
+    complex=None,
+    monotone=True,
+    array="scipy.special.expi",
+    names=(),
+    maple="Ei",
+)

@@ -1,6 +1,7 @@
 """A sum of terms as a function on balls, scaled so that it neither overflows nor loses its sign."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import sympy
@@ -24,6 +25,7 @@ from ..._numerics.balls import magnitude
 from ..._numerics.caching import cached_property
 from ..._numerics.enclosure import RealFunction
 from ..._numerics.ladder import INTEGRAL_STEP
+from ..._numerics.ranges import Range, RangeFunction, polynomial_range
 from ..._numerics.series import Ball, undefined, value_of
 from ..polynomials import coefficients_of, rational_polynomial
 from ..terms import (
@@ -37,7 +39,6 @@ from ..terms import (
     shown,
     size_ratio,
 )
-from .ranges import Range, Ranges, hull, plus, times
 
 MANY_BITS = 400  # from here on formulas are enclosed, as masses may cancel in them exactly
 # Most precision goes to place x, so to tell a sign a constant that needs quadrature is given this
@@ -271,23 +272,32 @@ class ScaledDifference:
 
     def is_dominated(self, low: arb, high: arb, pivot: int) -> bool:
         """Whether plain bounds show that one term outweighs all that oppose it on an interval."""
-        ranges, parts = Ranges(low, high), self._parts()
+        interval, parts = Range(low, high), self._parts()
+        ranges = cache(lambda index: self._basis_ranges[index](interval))
+
+        def range_of(polynomial: arb_poly, multiples: dict[int, arb]) -> Range:
+            total = polynomial_range(polynomial, interval)
+            for index, multiple in multiples.items():
+                if not multiple.is_zero():
+                    total = total.plus(ranges(index).times(Range(multiple, multiple)))
+            return total
+
         if self.is_ratio:
-            least, most = self._range_of(parts[0].polynomial, parts[0].basis_functions, ranges)
-            return least > 0 or most < 0
-        factors = [ranges.of(term.kernel.factor) for term in self.terms]
-        least, most = factors[pivot]
+            ratio = range_of(parts[0].polynomial, parts[0].basis_functions)
+            return ratio.low > 0 or ratio.high < 0
+        factors = [RangeFunction(term.kernel.factor, X)(interval) for term in self.terms]
+        least, most, _ = factors[pivot]
+        if not (least > 0 or most < 0):
+            return False
         side = parts[pivot].side * (1 if least > 0 else -1)
         margin = least if least > 0 else -most
         for part, factor in zip(parts, factors):
-            against = factor[1] if part.side != side else -factor[0]
+            against = factor.high if part.side != side else -factor.low
             if part is not parts[pivot] and not against <= 0:
-                _, exponent = self._range_of(*_exponent_gap(part, parts[pivot]), ranges)
-                margin -= against * exponent.exp()
+                exponent = range_of(*_exponent_gap(part, parts[pivot]))
+                margin -= against.upper() * exponent.high.upper().exp()
         return margin > 0
 
-    def _range_of(self, polynomial: arb_poly, multiples: dict[int, arb], ranges: Ranges) -> Range:
-        total, functions = ranges.of_polynomial(polynomial), list(self.indices)
-        for index, multiple in multiples.items():
-            total = plus(total, times(hull(multiple), ranges.of(functions[index])))
-        return total
+    @cached_property
+    def _basis_ranges(self) -> list[RangeFunction]:
+        return [RangeFunction(function, X) for function in self.indices]
