@@ -253,8 +253,9 @@ def _sign_by_refining(value: Quantity) -> int:
             return sign(from_expr(sympy.Mul(*others)))
         is_costly = any(part.is_costly for part in formula.atoms(NumericIntegral))
         # Numbers held as literals make algebra slow, and are often tiny rather than 0.
-        is_late = formula.has(HeldRational) and not is_costly
-        algebra_bits = LATE_ALGEBRA_BITS if is_late else ALGEBRA_BITS
+        algebra_bits = LATE_ALGEBRA_BITS if formula.has(HeldRational) else ALGEBRA_BITS
+        if is_costly:  # algebra is far quicker than the next quadrature
+            algebra_bits = FIRST_SIGN_BITS
         if formula == 0 or (bits == algebra_bits and is_zero(formula)):
             value.ball = arb(0)
             return 0

@@ -99,19 +99,21 @@ def polynomial_rule(coefficients: Sequence[Value]) -> Signs | None:
     coefficients = coefficients[: degree + 1]
     points = _sparse_roots(coefficients) if degree == 4 else None
     if points is None and degree <= MAX_DEGREE:
-        points = _monic_roots([settle(_over(c, coefficients[degree])) for c in coefficients])
+        points = _higher_roots(coefficients)
     if points is None:
         return None
     return Algebraic(coefficients, points, alternating(len(points), lead))
 
 
-def _monic_roots(monic: Sequence[Value]) -> list[Value] | None:
+def _higher_roots(coefficients: Sequence[Value]) -> list[Value] | None:
     """Return the roots by factoring, or else those of a polynomial in (u - centre)**k."""
+    lead, degree = coefficients[-1], len(coefficients) - 1
+    centre = divided(-settle(_over(coefficients[-2], lead)), degree)
+    if type(centre) is Quantity:  # first, as the formula of each coefficient may be long
+        return None
+    monic = [settle(_over(c, lead)) for c in coefficients]
     if (points := _rational_roots(monic)) is not None:
         return points
-    centre = divided(-monic[-2], len(monic) - 1)
-    if type(centre) is Quantity:
-        return None
     offsets = _sparse_roots(shifted(monic, centre) if centre else monic)
     return None if offsets is None else [centre + offset for offset in offsets]
 

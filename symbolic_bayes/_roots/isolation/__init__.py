@@ -3,7 +3,7 @@
 ``difference`` makes the sum a function on balls. ``unimodal`` counts the roots of a log ratio that
 turns once, and may hold ``bessel_terms``. ``rolle`` brackets roots by their turning points, if the
 terms have one of the ``shapes`` of the usual families. Otherwise ``search`` bisects, with
-``ranges`` for wide intervals and ``asymptotics`` for the two ``ends``. Each hands its brackets to
+``taylor`` for the inside and ``asymptotics`` for the two ``ends``. Each hands its brackets to
 ``exact_roots``.
 """
 
@@ -24,10 +24,10 @@ def isolate(terms: Sequence[Term], ratio: Exponent | None, where: SearchRange) -
     difference = ScaledDifference(terms, ratio)
     if found := brackets_by_rolle(difference, where.low, where.high):
         brackets, last = found
-        exact = ExactRoots(difference)
+        exact = ExactRoots(difference, where.depth)
         points = [exact.between(a.fmpq(), b.fmpq(), rising, BASE_BITS) for a, b, rising in brackets]
-        rule = Isolated(points, alternating(len(points), last), by_rolle=True)
-        return Equation(terms, ratio, rule)
+        rule = Isolated(points, alternating(len(points), last), exact.slivers, by_rolle=True)
+        return Equation(terms, ratio, rule, rule.unsearched)
     search = RootSearch(difference, where)
     try:
         rule = Isolated(*search.run(), search.unsearched)

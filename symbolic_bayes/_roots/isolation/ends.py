@@ -135,10 +135,15 @@ class End:
                 return None
             raise
 
+    def bits_at(self, t: arb, least: int) -> int:
+        """Return a precision that tells the point at t from the end."""
+        if not self.is_finite:
+            return least
+        return max(least, SPARE_BITS + magnitude(rough_ball(self.value) * t / self.unit))
+
     def signed_point(self, t: arb, bits: int) -> SignedPoint:
-        """Return a signed point between t and 1.5 t."""
-        if self.is_finite:
-            bits = max(bits, SPARE_BITS + magnitude(rough_ball(self.value) * t / self.unit))
+        """Return a signed point a little beyond t."""
+        bits = self.bits_at(t, bits)
         with precision(bits):
-            inner, outer = self.x_at(t).mid(), self.x_at(t * 1.5).mid()
+            inner, outer = self.x_at(t).mid(), self.x_at(t * 1.125).mid()
         return signed_point(self.difference, inner, outer, bits)

@@ -8,7 +8,7 @@ import sympy
 from sympy import Expr
 
 from ..._exact.constants import Root
-from ..._exact.quantities import BASE_BITS, ZERO, Operation, Quantity, Value, to_expr
+from ..._exact.quantities import BASE_BITS, ZERO, Operation, Quantity, Value, from_expr, to_expr
 from ..._exact.zero import is_zero, plain
 from ..._numerics import arb, enclose, fmpq, precision
 from ..._numerics.roots import Bracket
@@ -19,6 +19,7 @@ from .difference import ScaledDifference
 
 MAX_MULTIPLICITY = 20
 GUESS_RADIUS = 2.0**-60  # relative; wide enough to hold a ball of the base precision
+SLIVER_GUARD_BITS = 32  # enough to tell the signs at the ends of a sliver, unless the slope is tiny
 
 
 class Isolated(NamedTuple):
@@ -31,30 +32,58 @@ class Isolated(NamedTuple):
 
 
 class ExactRoots:
-    """Tests given points as roots of a difference of densities."""
+    """Tests given points as roots of a difference of densities.
 
-    def __init__(self, difference: ScaledDifference) -> None:
-        self.difference = difference
+    Algebra cannot see that two integrals are equal, which may put a root on a simple number. Given
+    a ``depth``, such a number within 2**-depth of a root stands for it; the gap joins ``slivers``.
+    """
+
+    def __init__(self, difference: ScaledDifference, depth: int | None = None) -> None:
+        self.difference, self.depth = difference, depth
+        self.slivers: list[Span] = []
         self.orders: dict[Expr, int] = {}
 
     def between(self, low: fmpq, high: fmpq, rising: bool, bits: int) -> Value:
         """Return the one root in a bracket, written as a simple number if it provably is one."""
         may_be_zero = low < 0 < high and self.difference.at(arb(0)).contains(0)
-        if may_be_zero and self.order(sympy.S.Zero, bits):
+        if may_be_zero and self._stands_for_root(sympy.S.Zero, bits):
             return ZERO
         bracket = Bracket(partial(self.difference.at, lag=1), low, high, rising)
 
-        def formula() -> Expr:
+        def simple_root() -> Expr | None:
             with precision(BASE_BITS):
-                root, ends = bracket.ball(), (to_expr(low), to_expr(high))
+                root = bracket.ball()
                 for guess in simple_numbers(root.mid(), abs(root) * GUESS_RADIUS):
-                    if self.order(guess, bits) and ends[0] < guess < ends[1]:
+                    if to_expr(low) < guess < to_expr(high) and self._stands_for_root(guess, bits):
                         return guess
-            node = Root(self.difference.equation, X, *ends)
+            return None
+
+        def formula() -> Expr:
+            if (guess := simple_root()) is not None:
+                return guess
+            node = Root(self.difference.equation, X, to_expr(low), to_expr(high))
             node.bracket = bracket  # which is narrow by now, and whose function is scaled
             return node
 
+        # The formula is left until it is wanted, unless it could add to the slivers.
+        if self.difference.needs_quadrature and (guess := simple_root()) is not None:
+            return from_expr(guess)
         return Quantity(Operation(bracket.ball, formula), (), bracket.ball())
+
+    def _stands_for_root(self, point: Expr, bits: int) -> bool:
+        """Whether a point is a root, or else the sign changes in a sliver about it."""
+        if self.order(point, bits):
+            return True
+        if self.depth is None or not self.difference.needs_quadrature:
+            return False
+        with precision(self.depth + SLIVER_GUARD_BITS):
+            centre = enclose(point)
+            radius = abs(centre).max(self.difference.unit) * arb(2) ** -self.depth
+            low, high = (centre - radius).mid(), (centre + radius).mid()
+            if not self.difference.at(low, lag=1) * self.difference.at(high, lag=1) < 0:
+                return False
+        self.slivers.append((low.fmpq(), high.fmpq()))
+        return True
 
     def order(self, point: Expr, bits: int) -> int:
         """Return the multiplicity of an exact root, proved by derivatives; 0 if none is shown."""

@@ -5,6 +5,7 @@ Taylor models settle the inside, dominant terms settle the two ends, and exact d
 multiple roots. What none of them settles is left out only where it has next to no mass.
 """
 
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
@@ -22,20 +23,19 @@ from ..._exact.quantities import (
     to_ball,
     to_expr,
 )
-from ..._numerics import arb, arb_poly, ball_function, precision, to_fraction
+from ..._numerics import arb, precision, to_fraction
 from ..._numerics.balls import magnitude
 from ...errors import InvalidInput, Undecided
 from ..bisection import sign_changes
 from ..guessing import simple_numbers
+from ..heights import height_bound, heights
 from ..tables import SearchRange, SignTable, Span, alternating
 from ..terms import X, is_negligible
 from .difference import ScaledDifference
 from .ends import WORD, End, SignedPoint, signed_point
 from .exact_roots import ExactRoots
+from .taylor import TaylorModel
 
-TAYLOR_ORDER = 7  # at one word; higher ones cost more than the splits that they save
-BITS_PER_ORDER = 4  # nearly equal classes take more bits, and more terms to see past what cancels
-MAX_ORDER = 64  # well within the SERIES_LENGTH at which flint cuts a series off
 LEAST_T = 3  # expansions hold only above e
 FAR_BITS = 128  # beyond t = 2**FAR_BITS, the search goes on in log(t)
 FAR_WORK = 20_000  # the budget of that search
@@ -45,6 +45,7 @@ EXACT_TEST_STEP = 4  # halvings from one test for such a root to the next, as it
 MANY_INTERVALS_BITS = 8  # so that hundreds of intervals left out weigh no more than one may
 MAX_LIGHT_SPLITS = 400  # enough to part a few pairs of close roots
 MAX_TAIL_STEPS = 60  # the last reaches 2**47000
+CUT_HALVINGS = 4  # bring a cut back towards the mass, as each wave short of it is searched
 
 
 class _TailIsLight(Exception):
@@ -59,11 +60,12 @@ class RootSearch:
     ) -> None:
         self.difference, self.outermost = difference, outermost
         self.low, self.high, self.depth, self.work, _ = where
+        self.no_mass = arb(2) ** -(self.depth + MANY_INTERVALS_BITS)
         self.unsearched: list[Span] = []
         self.has_masses = all(kernel.mass for _, kernel in difference.terms)
         self.cut_sides: set[int] = set()  # those whose whole tail is left unsearched
         self.light_splits = {-1: 0, 1: 0}  # on each side, of intervals with next to no mass
-        self.exact = ExactRoots(difference)
+        self.exact = ExactRoots(difference, self.depth)
         self.multiple_roots: dict[arb, Value] = {}  # by the left end of the interval that holds it
 
     def run(self) -> SignTable:
@@ -71,7 +73,7 @@ class RootSearch:
         while True:
             with suppress(_TailIsLight):
                 return self._signs()
-            self.unsearched = []
+            self.unsearched, self.exact.slivers = [], []
 
     def _signs(self) -> SignTable:
         start = self._start()
@@ -80,6 +82,7 @@ class RootSearch:
         last, beyond = self._last_point(start, upper)
         between = *self._roots(first, start, lower), *self._roots(start, last, upper)
         points = [*before, *between, *beyond]
+        self.unsearched += self.exact.slivers
         return SignTable(points, alternating(len(points), last.sign * (-1) ** len(beyond)))
 
     def _start(self) -> SignedPoint:
@@ -109,9 +112,8 @@ class RootSearch:
                 return point, self._far_roots(point, end)
         if not self.has_masses:
             raise Undecided(f"{self._named()} may change sign for ever; give a finite support")
-        for step in range(1, MAX_TAIL_STEPS):
-            t = first * arb(2) ** int(1.2**step + step - 1)  # by doublings, then ever faster
-            point = end.signed_point(t.mid(), start.bits)
+        for t in self._faint_places(first, end, start.bits):
+            point = end.signed_point(t, start.bits)
             x = to_fraction(point.x)
             low, high = (x, end.value) if end.side > 0 else (end.value, x)
             if all(is_negligible(term, low, high, self.depth) for term in self.difference.terms):
@@ -119,6 +121,26 @@ class RootSearch:
                 self.cut_sides.add(end.side)
                 return point, []
         raise Undecided(f"the sign of {self._named()} towards {to_expr(end.value)} is not known")
+
+    def _faint_places(self, first: arb, end: End, bits: int) -> Iterator[arb]:
+        """Yield ever larger t at which the terms are so low that their tails may have no mass."""
+        near = first
+        for step in range(1, MAX_TAIL_STEPS):
+            far = first * arb(2) ** int(1.2**step + step - 1)  # by doublings, then ever faster
+            if self._is_faint(far, end, bits):
+                t = far
+                for _ in range(CUT_HALVINGS):
+                    middle = (near * t).sqrt().mid()
+                    near, t = (near, middle) if self._is_faint(middle, end, bits) else (middle, t)
+                yield t.mid()
+            near = far
+
+    def _is_faint(self, t: arb, end: End, bits: int) -> bool:
+        """Whether height times distance, a guess at the mass beyond t, is not plainly too much."""
+        with precision(end.bits_at(t, bits)):
+            distance = end.unit / t if end.is_finite else end.unit * t
+            height = abs(sum(heights(self.difference.terms, end.x_at(t)), arb(0)))
+            return not height * distance > self.no_mass
 
     def _settled_from(self, first: arb, end: End, bits: int) -> arb | None:
         """Return a t from which the sign provably stays the same, trying ever further out."""
@@ -194,20 +216,19 @@ class RootSearch:
                 near = near.max(1)
             if near > 0 and far > 16 * near:  # across several scales, split at the geometric mean
                 return end.signed_point((near * far).sqrt().mid(), inner.bits)
-            if self._is_settled(end, left, right, bits):
+            model = TaylorModel(self.difference, left, right)
+            if model.is_simple() or self._is_settled_by_narrowness(end, model):
                 return None
-            return signed_point(self.difference, left.x, right.x, bits)
+            return signed_point(self.difference, *(model.beside_turn or (left.x, right.x)), bits)
 
-    def _is_settled(self, end: End, left: SignedPoint, right: SignedPoint, bits: int) -> bool:
-        """Whether an interval is simple, holds one exact root, or is so thin as to be left out."""
-        centre = ((left.x + right.x) / 2).mid()
-        radius = (right.x - centre).max(centre - left.x).upper()
-        if self._is_simple(centre, radius, left.sign == right.sign, bits):
-            return True
+    def _is_settled_by_narrowness(self, end: End, model: TaylorModel) -> bool:
+        """Whether an interval holds one exact root, or is so thin as to be left out."""
+        left, right, centre, radius = model.left, model.right, model.centre, model.radius
         narrowness = magnitude(abs(centre).max(self.difference.unit)) - magnitude(radius)
-        if narrowness > NARROW_BITS and narrowness % EXACT_TEST_STEP == 0:
+        is_due = narrowness % EXACT_TEST_STEP == 0 or model.beside_turn is not None
+        if narrowness > NARROW_BITS and is_due:
             for guess in simple_numbers(centre, 8 * radius):
-                if self.exact.is_only_root(guess, arb(centre, radius), bits):
+                if self.exact.is_only_root(guess, arb(centre, radius), model.bits):
                     self.multiple_roots[left.x] = from_expr(guess)
                     return True
         is_thin = magnitude(centre) - magnitude(radius) > self.depth + WORD
@@ -228,24 +249,4 @@ class RootSearch:
         """Whether there are waves, and the height of each term leaves an interval no mass."""
         if not (self.difference.has_waves and self.has_masses):
             return False
-        x, limit = arb(centre, radius), arb(2) ** -(self.depth + MANY_INTERVALS_BITS) / radius
-        heights = (
-            rough_ball(weight) * ball_function(kernel.shown(), [X])(x)
-            for weight, kernel in self.difference.terms
-        )
-        return all(abs(height) < limit for height in heights)
-
-    def _is_simple(self, centre: arb, radius: arb, may_be_empty: bool, bits: int) -> bool:
-        """Whether an interval provably holds no root, or the function is monotone on it."""
-        pivot = self.difference.pivot(centre)
-        highest = min(TAYLOR_ORDER + (bits - WORD) // BITS_PER_ORDER, MAX_ORDER)
-        wide, one_sided = self.difference.around(centre, radius, highest + 1, pivot)
-        if one_sided or wide[1] != 0:
-            return True
-        narrow, _ = self.difference.around(centre, 0, highest, pivot)
-        step = arb(0, radius)
-        for order in (1, 2, highest):
-            model = arb_poly([*(narrow[k] for k in range(order)), wide[order]])
-            if model.derivative()(step) != 0 or (may_be_empty and model(step) != 0):
-                return True
-        return False
+        return height_bound(self.difference.terms, arb(centre, radius)) * radius < self.no_mass
