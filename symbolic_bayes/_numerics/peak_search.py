@@ -154,6 +154,8 @@ def _height_and_bend(ray: Ray, near: arb, far: arb) -> tuple[arb, arb]:
     assert ray.ranges
     if near == 0 or not ray.ranges.has_smooth_log(_interval(ray.end(), ray.direction, near, far)):
         return NAN, NAN
-    first, middle, last = (abs(ray.at(d.mid())).log() for d in (near, (near + far) / 2, far))
+    short_of_far = far - (far - near) * arb(2) ** -(current_bits() // 2)  # an end may be 0/0
+    distances = near, (near + far) / 2, short_of_far
+    first, middle, last = (abs(ray.at(distance.mid())).log() for distance in distances)
     bend = abs(first - 2 * middle + last)
     return (first.max(middle).max(last) + bend).exp(), bend

@@ -9,6 +9,7 @@ import sympy
 from sympy import Expr, S
 
 from ..._exact.compiling import value_function
+from ..._exact.derivatives import derivative
 from ..._exact.quantities import (
     INFINITY,
     ONE,
@@ -73,16 +74,36 @@ def _masses(terms: list[Term]) -> list[Mass]:
     """Return the mass of each term's kernel.
 
     Quadrature has no relative accuracy on a term that changes sign, which may integrate to 0. If
-    there is one, the sum is integrated instead, and its mass is all put on the first term.
+    there is one, the sum is integrated instead, and its mass is all put on the first term. So it is
+    if infinite masses may cancel, as in 1/x**2 - exp(-x**2)/x**2.
     """
-    closed = [_closed_mass(kernel) for _, kernel in terms]
-    if all(mass or kernel.factor.is_nonnegative for mass, (_, kernel) in zip(closed, terms)):
-        return [mass or partial(area, kernel) for mass, (_, kernel) in zip(closed, terms)]
+    try:
+        if masses := _separate_masses(terms):
+            return masses
+    except Diverges:
+        if not _may_cancel(terms):
+            raise
     weight, first = terms[0]
     marks = cache(lambda: ascending([mark for _, kernel in terms for mark in kernel.breakpoints()]))
     whole = replace(first, shown=partial(shown, terms), breakpoints=marks)
     others: list[Mass] = [lambda low, high: ZERO for _ in terms[1:]]
     return [lambda low, high: area(whole, low, high) / (ONE * weight), *others]
+
+
+def _separate_masses(terms: list[Term]) -> list[Mass] | None:
+    kernels = [term.kernel for term in terms]
+    closed = list(map(_closed_mass, kernels))
+    if not all(mass or kernel.factor.is_nonnegative for mass, kernel in zip(closed, kernels)):
+        return None
+    masses = [mass or partial(area, kernel) for mass, kernel in zip(closed, kernels)]
+    if _may_cancel(terms):
+        for mass, kernel in zip(masses, kernels):
+            mass(kernel.low, kernel.high)  # which raises if it is infinite
+    return masses
+
+
+def _may_cancel(terms: list[Term]) -> bool:
+    return any(sign(term.weight) < 0 for term in terms)
 
 
 def _closed_mass(kernel: ExpTerm) -> Mass | None:
@@ -159,7 +180,7 @@ def _turning_points(exponent: Exponent, low: Value, high: Value) -> Sequence[Val
     if exponent.expr().has(*BESSELS):
         return None
     try:
-        slope = terms_of(exponent.expr().diff(X), low, high)
+        slope = terms_of(derivative(exponent.expr(), X), low, high)
         turns = signs_of(slope, low, high, MODE_SEARCH_WORK).points
         return list(map(_as_breakpoint, turns))
     except (Undecided, InvalidInput):
