@@ -49,7 +49,7 @@ class Exponent(NamedTuple):
         for basis_function, coefficient in other.basis_functions.items():
             own = gaps.get(basis_function)
             gaps[basis_function] = -coefficient if own is None else own - coefficient
-        return Exponent(polynomial, {f: c for f, c in gaps.items() if sign(c)})
+        return Exponent(polynomial, {f: c for f, c in gaps.items() if _is_kept(f, gaps)})
 
     def expr(self) -> Expr:
         """Write the exponent out in ``X``."""
@@ -65,6 +65,18 @@ class Exponent(NamedTuple):
         return frozenset(
             (part, to_expr(c) if type(c) is Quantity else str(c)) for part, c in parts if c
         )
+
+
+def _is_kept(basis_function: Expr, coefficients: dict[Expr, Value]) -> bool:
+    """Whether a coefficient is not 0, or is the symbolic slope of a parabola in a logarithm.
+
+    The roots of a parabola hold whatever its slope, so that needs no cases.
+    """
+    coefficient = coefficients[basis_function]
+    is_slope = type(basis_function) is sympy.log and symbols_in(coefficient)
+    if is_slope and sign(coefficients.get(basis_function**2, ZERO)):
+        return True
+    return sign(coefficient) != 0
 
 
 @dataclass(slots=True, eq=False)

@@ -34,9 +34,13 @@ def split_spec(
 
     ``others`` are further symbols that the job may ask about.
     """
-    bare = spec.assuming(())  # within a case, the scope knows the assumptions
     symbols = spec.all_symbols.union(others)
-    return _split(spec, symbols, lambda scope: job(bare.subs(scope.values), scope))
+    return _split(spec, symbols, lambda scope: job(spec_in_case(spec, scope), scope))
+
+
+def spec_in_case(spec: ProblemSpec, scope: CaseSymbols) -> ProblemSpec:
+    """Return a spec in the working symbols of a case, whose scope knows the assumptions."""
+    return spec.assuming(()).subs(scope.values)
 
 
 def _split(

@@ -9,13 +9,13 @@ from sympy import Expr
 
 from .._exact.cases.merging import as_piecewise, envelope_by_case, leaves, mapped, merged
 from .._exact.cases.polishing import polished
-from .._exact.cases.splitting import CaseSplit, CaseSymbols
+from .._exact.cases.splitting import CaseSplit, CaseSymbols, split_further
 from .._exact.containers import Piecewise
 from .._exact.quantities import no_closed_form
 from .._exact.stand_ins import ConditionSide
 from .._numerics.caching import cached_property
 from .._numerics.status import Status
-from .cases import constraints_of, split_spec
+from .cases import constraints_of, spec_in_case, split_spec
 from .degenerate import at_degenerate_values
 from .solution import InThePlane, OnTheLine, Solution
 from .spec import ProblemSpec
@@ -36,6 +36,7 @@ class ParametricSolution(Generic[Solved]):
 
     def __init__(self, spec: ProblemSpec, solver: Callable[[ProblemSpec], Solved]) -> None:
         self.spec, self.solver = spec, solver
+        self._solved: dict[CaseSymbols, Solved] = {}
 
     @property
     def line(self) -> OnTheLine | None:
@@ -47,7 +48,27 @@ class ParametricSolution(Generic[Solved]):
 
     def in_each_case(self, job: Callable[[Solved, CaseSymbols], Result]) -> Result | CaseSplit:
         """Run a job on the solution of each case. ``scope.restored`` gives the symbols back."""
-        return split_spec(self.spec, lambda spec, scope: job(self._solve_case(spec), scope))
+
+        def in_case(scope: CaseSymbols) -> Result:
+            # A job that splits its case leaves the solution half done, so that is not put back.
+            solved = self._solved.pop(scope, None)
+            if solved is None:
+                return job(self._solve_case(spec_in_case(self.spec, scope)), scope)
+            result = job(solved, scope)
+            self._solved[scope] = solved
+            return result
+
+        return split_further(self._scopes, in_case)
+
+    @cached_property
+    def _scopes(self) -> CaseSymbols | CaseSplit:
+        """The cases of the solver alone. All are found, or refused, before any formula is built."""
+
+        def solve(spec: ProblemSpec, scope: CaseSymbols) -> CaseSymbols:
+            self._solved[scope] = self._solve_case(spec)
+            return scope
+
+        return split_spec(self.spec, solve)
 
     def _solve_case(self, spec: ProblemSpec) -> Solved:
         return self.solver(spec)

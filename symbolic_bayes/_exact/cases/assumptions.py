@@ -1,5 +1,6 @@
 """What is known about the signs of expressions in the parameters, within one case."""
 
+from collections.abc import Iterator
 from contextvars import ContextVar
 from functools import lru_cache
 from itertools import combinations
@@ -7,13 +8,15 @@ from itertools import combinations
 import sympy
 from sympy import Add, Expr, Mul, S
 
+from ..._numerics.caching import cached_property
 from ..forms import Exp
 from ..identities import with_logarithms_split
 from ..powers import is_symbolic_power
 from ..quantities import from_expr, sign
 from ..tidying import factored, shortest, tidy
 from .bounds import signs_by_bounds
-from .linear import allowed, bounds_of, linear_form, rows_of
+from .linear import Row, allowed, bounds_of, linear_form, rows_of
+from .samples import Samples, samples_within, signs_at
 from .signs import (
     ANY,
     NEGATIVE,
@@ -39,11 +42,19 @@ class SignAssumptions:
 
     def __init__(self, facts: dict[Expr, Signs]) -> None:
         self.facts = facts
-        self.rows = [row for expr, signs in facts.items() for row in rows_of(expr, signs)]
-        monomials = (part for expr in facts for part in linear_form(expr))
-        self.rows += [row for part in monomials for row in bounds_of(part)]
         self.verdicts: dict[Expr, PossibleSigns] = {}
         self._pending: set[Expr] = set()
+
+    @cached_property
+    def samples(self) -> Samples:
+        """The sample values of the symbols that meet the facts."""
+        return samples_within(self.facts)
+
+    @cached_property
+    def _rows(self) -> list[Row]:
+        rows = [row for expr, signs in self.facts.items() for row in rows_of(expr, signs)]
+        monomials = (part for expr in self.facts for part in linear_form(expr))
+        return rows + [row for part in monomials for row in bounds_of(part)]
 
     def given(self, question: Expr, signs: Signs) -> "SignAssumptions":
         """Return this knowledge with one more fact."""
@@ -65,6 +76,13 @@ class SignAssumptions:
     def signs_of(self, expr: Expr) -> Signs:
         """Return the signs alone."""
         return self.possible_signs(expr).signs
+
+    def rough_signs(self, expr: Expr) -> Signs:
+        """Return them sooner, with 0 among them wherever both of the others occur."""
+        return ANY if self._takes_both_signs(expr) else self.signs_of(expr)
+
+    def _takes_both_signs(self, expr: Expr) -> bool:
+        return signs_at(expr, self.samples) >= POSITIVE | NEGATIVE
 
     def _of_whole(self, expr: Expr) -> PossibleSigns:
         if expr.is_number:
@@ -92,10 +110,10 @@ class SignAssumptions:
             return self.possible_signs(joined)
         if base.is_Add and (whole := base.primitive()[1]) != base:
             return self._of_base(whole)
-        if isinstance(base, sympy.gamma | sympy.beta | Exp) or as_declared(base) == POSITIVE:
-            return PossibleSigns(POSITIVE)
         if isinstance(base, sympy.log):
             return self.possible_signs(base.args[0] - 1)
+        if isinstance(base, sympy.gamma | sympy.beta | Exp) or as_declared(base) == POSITIVE:
+            return PossibleSigns(POSITIVE)
         if isinstance(base, sympy.LambertW):
             is_lower_branch = len(base.args) > 1
             return PossibleSigns(NEGATIVE) if is_lower_branch else self.possible_signs(base.args[0])
@@ -150,11 +168,11 @@ class SignAssumptions:
         for side in (1, -1):
             whole = side * base - floor
             if whole.is_integer and not whole.has(floor):
-                signs, question = self._of_floor(floor.args[0] + whole)
+                signs, question = self._of_floor(floor.args[0] + whole, side)
                 return PossibleSigns(signs if side > 0 else opposite(signs), question)
         return None
 
-    def _of_floor(self, z: Expr) -> PossibleSigns:
+    def _of_floor(self, z: Expr, side: int) -> PossibleSigns:
         """floor(z) is negative if z < 0, positive if z >= 1, and otherwise 0."""
         from_zero, from_one = self.possible_signs(z), self.possible_signs(z - 1)
         if from_zero.signs == NEGATIVE:
@@ -164,8 +182,9 @@ class SignAssumptions:
         signs = ZERO | (NEGATIVE & from_zero.signs)
         if from_one.signs != NEGATIVE:
             signs |= POSITIVE
-        # Most often it matters only whether the floor is positive, so that is asked first.
-        return PossibleSigns(signs, (from_one if 1 in signs else from_zero).question)
+        # Most often it matters only whether side*floor(z) is positive, so that is asked first.
+        asks_about_one = 1 in signs and (side > 0 or -1 not in signs)
+        return PossibleSigns(signs, (from_one if asks_about_one else from_zero).question)
 
     def _with_radical(self, base: Expr) -> PossibleSigns | None:
         """a + b*sqrt(d) is judged by a, b and a**2 - b**2*d, so that no condition holds a root."""
@@ -190,16 +209,24 @@ class SignAssumptions:
 
     def _by_facts(self, base: Expr) -> PossibleSigns:
         signs = as_declared(base) & self.facts.get(base, ANY)
-        if len(signs) > 1 and base.is_Add and (grouped := tidy(base)).is_Add:
-            signs &= of_sum(self.signs_of(term) for term in grouped.args)
-        for form in self._forms(base):
-            if len(signs) > 1:
-                signs = self._by_rows(form, signs)
-        if len(signs) > 1 and base.is_Add:
-            signs &= signs_by_slack(base, self.facts)
-        if len(signs) > 1 and base.is_Add:
-            signs &= signs_by_bounds(base, self.facts, self.signs_of)
+        if len(signs) > 1 and not self._takes_both_signs(base):
+            for proved in self._proofs(base):
+                signs &= proved
+                if len(signs) < 2:
+                    break
         return PossibleSigns(signs, base if len(signs) > 1 else None)
+
+    def _proofs(self, base: Expr) -> Iterator[Signs]:
+        """Yield the signs that each way of reasoning leaves, the quickest first."""
+        if base.is_Add:
+            yield signs_by_slack(base, self.facts)
+        if base.is_Add and (grouped := tidy(base)).is_Add:
+            yield of_sum(map(self.rough_signs, grouped.args))
+        seen = signs_at(base, self.samples)
+        for form in self._forms(base):
+            yield seen | self._by_rows(form, ANY - seen)
+        if base.is_Add:
+            yield signs_by_bounds(base, self.facts, self.rough_signs)
 
     def _by_rows(self, expr: Expr, signs: Signs) -> Signs:
         """Return the signs that fit the facts, with each monomial taken as an unknown."""
@@ -208,9 +235,9 @@ class SignAssumptions:
         betas = sympy.ordered(part for part in monomials if isinstance(part, sympy.beta))
         gaps = {first - second for first, second in combinations(betas, 2)}
         judged = (monomials | beside_one | gaps) - {expr}
-        rows = [row for part in judged for row in rows_of(part, self.signs_of(part))]
+        rows = [row for part in judged for row in rows_of(part, self.rough_signs(part))]
         rows += [row for part in monomials for row in bounds_of(part)]
-        return allowed(expr, signs, rows + self.rows)
+        return allowed(expr, signs, rows + self._rows)
 
     def _forms(self, expr: Expr) -> list[Expr]:
         """Return an expression, and if possible one of its sign in the logarithms of factors."""
@@ -221,7 +248,7 @@ class SignAssumptions:
         sides = _as_difference(expr) or _by_power(expr)
         if not sides:
             return [expr]
-        signs = {self.signs_of(side) for side in sides}
+        signs = {self.rough_signs(side) for side in sides}
         if signs not in ({POSITIVE}, {NEGATIVE}):
             return [expr]
         return [expr, min(*signs) * (self._logarithm(sides[0]) - self._logarithm(sides[1]))]
@@ -282,5 +309,6 @@ def knowing(facts: frozenset[tuple[Expr, Signs]]) -> SignAssumptions:
     return SignAssumptions(dict(facts))
 
 
+NO_FACTS = knowing(frozenset())
 # What holds in every case of the problem that is being split.
-ASSUMED = ContextVar("assumed", default=knowing(frozenset()))  # noqa: B039 (its facts never change)
+ASSUMED = ContextVar("assumed", default=NO_FACTS)

@@ -7,7 +7,7 @@ from sympy import Expr
 
 from ...errors import NoClosedForm
 from ..quantities import ORACLE, Value, setting, sign, symbols_in, to_expr
-from .assumptions import knowing
+from .assumptions import NO_FACTS
 from .signs import Signs
 
 
@@ -20,7 +20,7 @@ def possible_signs(value: Value) -> Signs:
 
 def _declared_signs(expr: Expr) -> Signs:
     reals = {s: sympy.Dummy(s.name, real=True) for s in expr.free_symbols if s.is_real is None}
-    return knowing(frozenset()).signs_of(expr.xreplace(reals))
+    return NO_FACTS.signs_of(expr.xreplace(reals))
 
 
 def one_case(*, typical: bool = False) -> AbstractContextManager[None]:

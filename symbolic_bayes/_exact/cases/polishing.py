@@ -163,7 +163,7 @@ class _Polisher:
         has_functions = expr.is_Add and expr.has(sympy.Function)
         if length(expr) > (MAX_JUDGED_FUNCTIONS if has_functions else MAX_JUDGED):
             return 0
-        return {POSITIVE: 1, NEGATIVE: -1}.get(self.known.signs_of(expr) - ZERO, 0)
+        return {POSITIVE: 1, NEGATIVE: -1}.get(self.known.rough_signs(expr) - ZERO, 0)
 
     def _oriented(self, expr: Expr) -> Expr:
         """Write each factor the positive way round, but take a leading minus sign into one."""

@@ -1,6 +1,7 @@
 """Sets of signs that an expression may have, and their arithmetic."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 import sympy
@@ -56,6 +57,7 @@ def of_sum(terms: Iterable[Signs]) -> Signs:
     return total
 
 
+@lru_cache(maxsize=4096)
 def as_declared(expr: Expr) -> Signs:
     """Return the signs that SymPy's assumptions allow."""
     if expr.is_Add and not any(symbol.is_integer for symbol in expr.free_symbols):

@@ -3,18 +3,19 @@
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import sympy
 from sympy import Basic, Dummy, Expr, Symbol
 from sympy.printing.printer import Printer
 
 from ..._numerics import precision
+from ..._numerics.progress import Progress
 from ...errors import InvalidInput
 from ..forms import substitute
 from ..quantities import BASE_BITS, ORACLE, no_closed_form, setting
 from ..tidying import factored, length
-from .assumptions import ASSUMED, SignAssumptions, knowing
+from .assumptions import ASSUMED, NO_FACTS, SignAssumptions
 from .bisection import is_contradictory
 from .signs import ANY, NEGATIVE, POSITIVE, ZERO, Fact, Signs, is_sum_of_squares
 
@@ -42,16 +43,19 @@ def _working_symbol(symbol: Symbol, name: str, *assumptions: str) -> WorkingSymb
     return WorkingSymbol(name, real=True, **dict.fromkeys(assumptions, True))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class CaseSymbols:
     """One case: each user's symbol in terms of working symbols, the way back, and the facts.
 
     Working symbols carry the signs that are known, so that SymPy simplifies with them.
+    ``known`` is what follows from the facts, and ``assumed`` what holds in every case.
     """
 
     values: dict[Symbol, Expr]
     back: dict[Symbol, Expr]
     facts: tuple[Fact, ...]
+    known: SignAssumptions = NO_FACTS
+    assumed: SignAssumptions = NO_FACTS
 
     def restored(self, expr: Formula) -> Formula:
         """Return an expression in the user's own symbols."""
@@ -64,13 +68,13 @@ class CaseSymbols:
             facts.append((symbol, POSITIVE))
         values = {name: substitute(expr, {symbol: value}) for name, expr in self.values.items()}
         facts = [(substitute(expr, {symbol: value}), signs) for expr, signs in facts]
-        return CaseSymbols(values, self.back, tuple(facts))
+        return replace(self, values=values, facts=tuple(facts))
 
-    def given(self, question: Expr, signs: Signs, known: SignAssumptions) -> "CaseSymbols":
+    def given(self, question: Expr, signs: Signs) -> "CaseSymbols":
         """Return the scope with one more fact, built into the symbols where it can be."""
         if question.is_Symbol and signs in (POSITIVE, NEGATIVE) and not question.is_positive:
             return self._with_sign(question, min(signs))
-        if signs == ZERO and (solved := solve_linear(question, known)):
+        if signs == ZERO and (solved := solve_linear(question, self.known)):
             return self.replacing(*solved)
         if signs == ZERO and is_sum_of_squares(question):
             return replace(self, facts=(*self.facts, *((term, ZERO) for term in question.args)))
@@ -143,50 +147,83 @@ def split(
     )
     with precision(BASE_BITS):
         try:
-            scope, known = _digested(scope)
+            scope = _digested(scope)
         except ImpossibleCase:
             raise InvalidInput(NO_VALID_VALUES) from None
-        with setting(ASSUMED, known):
-            return _explored(scope, job)
+    return split_further(replace(scope, assumed=scope.known), job)
 
 
-def _explored(start: CaseSymbols, job: Callable[[CaseSymbols], Result]) -> Result | CaseSplit:
-    """Walk the tree of cases, depth first."""
-    work, refusal = 0, InvalidInput(NO_VALID_VALUES)
-
-    def explore(scope: CaseSymbols) -> Result | CaseSplit | None:
-        """Return what the job gives within a scope; None if no valid values lie in it."""
-        nonlocal work, refusal
-        work += RUN_WORK + sum(length(expr) for expr, _ in scope.facts)
-        if work > MAX_WORK:
-            raise no_closed_form(set(scope.values), "there are too many cases for one formula")
-        try:
-            scope, known = _digested(scope)
-            with setting(ORACLE, partial(_answer, known)):
-                return job(scope)
-        except ImpossibleCase:
-            return None
-        except InvalidInput as error:
-            refusal = error
-            return None
-        except _Fork as fork:
-            question, answers = fork.question, fork.answers
-        branches = []
-        for signs in answers:
-            if (result := explore(scope.given(question, signs, known))) is not None:
-                branches.append((signs, result))
-        if len(branches) < 2:
-            return branches[0][1] if branches else None
-        return CaseSplit(scope.restored(question), branches)
-
-    if (found := explore(start)) is None:
-        raise refusal
+def split_further(
+    scopes: CaseSymbols | CaseSplit, job: Callable[[CaseSymbols], Result]
+) -> Result | CaseSplit:
+    """Run a job in each case of a tree that ``split`` found, and split those where it must."""
+    with precision(BASE_BITS), Progress("cases") as bar:
+        explorer = _Explorer(job, bar)
+        if (found := explorer.explore(scopes)) is None:
+            raise explorer.refusal
     return found
 
 
-def _digested(scope: CaseSymbols) -> tuple[CaseSymbols, SignAssumptions]:
+class _Explorer(Generic[Result]):
+    """Walks the tree of cases, depth first. It gives None where no valid values lie."""
+
+    def __init__(self, job: Callable[[CaseSymbols], Result], bar: Progress) -> None:
+        self.job, self.bar = job, bar
+        self.work, self.refusal = 0, InvalidInput(NO_VALID_VALUES)
+
+    def explore(self, node: CaseSymbols | CaseSplit) -> Result | CaseSplit | None:
+        if isinstance(node, CaseSplit):
+            return _joined(node.question, [(s, self.explore(part)) for s, part in node.branches])
+        self.bar.advance()
+        try:
+            with setting(ASSUMED, node.assumed), setting(ORACLE, partial(_answer, node.known)):
+                return self.job(node)
+        except ImpossibleCase:
+            return None
+        except InvalidInput as error:
+            self.refusal = error
+            return None
+        except _Fork as fork:
+            question, answers = fork.question, fork.answers
+        branches = [(signs, self._explore_answer(node, question, signs)) for signs in answers]
+        return _joined(node.restored(question), branches)
+
+    def _explore_answer(
+        self, scope: CaseSymbols, question: Expr, signs: Signs
+    ) -> Result | CaseSplit | None:
+        self.work += RUN_WORK + length(question) + sum(length(expr) for expr, _ in scope.facts)
+        if self.work > MAX_WORK:
+            raise no_closed_form(set(scope.values), "there are too many cases for one formula")
+        try:
+            narrower = _answered(scope, question, signs)
+        except ImpossibleCase:
+            return None
+        return self.explore(narrower)
+
+
+def _joined(
+    question: Expr, branches: list[tuple[Signs, Result | CaseSplit | None]]
+) -> Result | CaseSplit | None:
+    """Return a split without its empty branches. One that is left alone needs no question."""
+    branches = [(signs, result) for signs, result in branches if result is not None]
+    if len(branches) < 2:
+        return branches[0][1] if branches else None
+    return CaseSplit(question, branches)
+
+
+def _answered(scope: CaseSymbols, question: Expr, signs: Signs) -> CaseSymbols:
+    """Return a scope with one more fact. Where a sample meets it, the others need no new look."""
+    narrower = scope.given(question, signs)
+    if narrower.values == scope.values:
+        known = scope.known.given(question, signs)
+        if known.samples:
+            return _with_signed_symbols(replace(narrower, known=known))
+    return _digested(narrower)
+
+
+def _digested(scope: CaseSymbols) -> CaseSymbols:
     """Reduce each fact to one about the question behind it, and give symbols their signs."""
-    known = knowing(frozenset())
+    known = NO_FACTS
     for expr, allowed in sorted(scope.facts, key=lambda fact: length(fact[0])):
         if expr.has(sympy.nan, sympy.zoo):
             raise ImpossibleCase
@@ -203,18 +240,22 @@ def _digested(scope: CaseSymbols) -> tuple[CaseSymbols, SignAssumptions]:
         if not possible:
             raise ImpossibleCase
         if question.is_Symbol and len(possible) == 1:
-            return _digested(scope.given(question, possible, known))
+            return _digested(replace(scope, known=known).given(question, possible))
         if possible == ZERO and (solved := solve_linear(question, known)):
             return _digested(scope.replacing(*solved))
         known = known.given(question, possible).given(expr, allowed)
-    # 0 < a < b makes b positive, though no one fact says so.
-    unsigned = {s for fact in known.facts for s in fact.free_symbols if not s.is_positive}
-    for symbol in sorted(unsigned, key=lambda one: one.name):
-        if (signs := known.signs_of(symbol)) in (POSITIVE, NEGATIVE):
-            return _digested(scope.given(symbol, signs, known))
-    if is_contradictory(known.facts):
+    if not known.samples and is_contradictory(known.facts):
         raise ImpossibleCase
-    return scope, known
+    return _with_signed_symbols(replace(scope, known=known))
+
+
+def _with_signed_symbols(scope: CaseSymbols) -> CaseSymbols:
+    """0 < a < b makes b positive, though no one fact says so."""
+    unsigned = {s for fact in scope.known.facts for s in fact.free_symbols if not s.is_positive}
+    for symbol in sorted(unsigned, key=lambda one: one.name):
+        if (signs := scope.known.rough_signs(symbol)) in (POSITIVE, NEGATIVE):
+            return _digested(scope.given(symbol, signs))
+    return scope
 
 
 def _answer(known: SignAssumptions, expr: Expr, zero_matters: bool) -> int:
@@ -232,7 +273,7 @@ def _answer(known: SignAssumptions, expr: Expr, zero_matters: bool) -> int:
     # Signs of the question that settle the expression alike make one case.
     groups: dict[object, Signs] = {}
     for side in sorted(known.signs_of(question), reverse=True):
-        result = outcome(known.given(question, frozenset({side})).signs_of(expr))
+        result = outcome(known.given(question, frozenset({side})).rough_signs(expr))
         key = result if len(result) == 1 else side
         groups[key] = groups.get(key, frozenset()) | {side}
     answers: list[Signs] = []

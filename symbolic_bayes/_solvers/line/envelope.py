@@ -127,14 +127,14 @@ class Envelope:
                 points, signs = crossing.table.points, crossing.table.signs
                 inside, stop = indices_between(points, start, end)
                 for k in range(inside, stop):
-                    _extend(merged, top if signs[k] >= 0 else rival, points[k], crossing)
+                    extend(merged, top if signs[k] >= 0 else rival, points[k], crossing)
                 if signs[stop] < 0:
                     top, rival = rival, top
                 if self.prune:
                     beaten, beaten_until = rival.decision, crossing.high
                     if stop < len(points) and less(points[stop], beaten_until):
                         beaten_until = points[stop]
-            _extend(merged, top, end, cause)
+            extend(merged, top, end, cause)
             start = end
             if order <= 0:
                 i += 1
@@ -164,9 +164,7 @@ class Envelope:
         return crossing
 
 
-def _extend(
-    cells: list[Segment], branch: Branch | None, end: Value, cause: Crossing | None
-) -> None:
+def extend(cells: list[Segment], branch: Branch | None, end: Value, cause: Crossing | None) -> None:
     """Let a branch be on top up to ``end``."""
     if cells and cells[-1].branch is branch:
         cells.pop()

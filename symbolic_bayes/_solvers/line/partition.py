@@ -23,6 +23,7 @@ from ...distributions.evaluation.tails import mass_of
 from ...distributions.univariate import Univariate
 from ..spec import ProblemSpec
 from .envelope import Envelope, Segment, curve
+from .rejection import RejectEnvelope, has_reject_band
 
 FEW_DECISIONS = 3  # a derivation tells every comparison among so many
 
@@ -51,7 +52,8 @@ class Partition:
         decision_count = len(spec.decisions)
         # With symbols, the tests that spare a comparison would themselves split cases.
         self._prunes = decision_count > FEW_DECISIONS and not spec.free_symbols
-        self.envelope = Envelope(self._scores(), self.discrete, depth, self._prunes)
+        kind = RejectEnvelope if has_reject_band(spec) else Envelope
+        self.envelope = kind(self._scores(), self.discrete, depth, self._prunes)
         self._probabilities: dict[tuple[int, int], Value] = {}
         self.unsearched = self.envelope.unsearched
         self.edges: list[Value] = [-INFINITY]
