@@ -214,9 +214,15 @@ def quotient(top: Expr, bottom: Expr) -> Expr:
     above, below = (Add.make_args(sympy.expand_mul(part, deep=False)) for part in (top, bottom))
     if len(above) == len(below) == 2:
         for first, second in (below, below[::-1]):
-            if sympy.powsimp(above[0] * second / (above[1] * first)) == 1:
+            if _is_one(above[0] * second / (above[1] * first)):
                 return above[0] / first
     return top / bottom
+
+
+def _is_one(product: Expr) -> bool:
+    """Whether the factors of a product cancel. SymPy has already joined its whole powers."""
+    exponents = (factor.as_base_exp()[1] for factor in Mul.make_args(product))
+    return (product if all(n.is_Integer for n in exponents) else sympy.powsimp(product)) == 1
 
 
 def quadratic_root(a: Expr, b: Expr, c: Expr, side: Expr) -> Expr:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextvars import ContextVar
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, product
 
 import sympy
 from sympy import Add, Expr, Mul, S
@@ -26,6 +26,7 @@ from .signs import (
     Signs,
     as_declared,
     is_sum_of_squares,
+    of_power,
     of_product,
     of_sum,
     opposite,
@@ -89,6 +90,8 @@ class SignAssumptions:
             return PossibleSigns(frozenset({sign(from_expr(expr))}))
         if is_sum_of_squares(expr):  # factoring would multiply them out
             return self._by_facts(expr)
+        if verdict := self._with_floor(expr):  # factoring might turn it round
+            return verdict
         return of_product(map(self._of_power, Mul.make_args(factored(expr))))
 
     def _of_power(self, factor: Expr) -> PossibleSigns:
@@ -99,10 +102,7 @@ class SignAssumptions:
             may_be_zero = exponent.is_Rational and exponent > 0 and base.is_Symbol
             return self._of_base(base) if may_be_zero else PossibleSigns(POSITIVE)
         signs, question = self._of_base(base)
-        if exponent < 0:
-            signs -= ZERO
-        if exponent.is_even:
-            signs = frozenset(map(abs, signs))
+        signs = of_power(signs, int(exponent))
         return PossibleSigns(signs, question if len(signs) > 1 else None)
 
     def _of_base(self, base: Expr) -> PossibleSigns:
@@ -162,12 +162,12 @@ class SignAssumptions:
 
     def _with_floor(self, base: Expr) -> PossibleSigns | None:
         """Judge a whole number plus or minus a floor."""
-        if len(floors := base.atoms(sympy.floor)) != 1:
-            return None
-        (floor,) = floors
-        for side in (1, -1):
+        for term, side in product(Add.make_args(base), (1, -1)):
+            coefficient, floor = term.as_coeff_Mul()
+            if coefficient != side or not isinstance(floor, sympy.floor):
+                continue
             whole = side * base - floor
-            if whole.is_integer and not whole.has(floor):
+            if not whole.has(sympy.floor) and whole.is_integer:
                 signs, question = self._of_floor(floor.args[0] + whole, side)
                 return PossibleSigns(signs if side > 0 else opposite(signs), question)
         return None

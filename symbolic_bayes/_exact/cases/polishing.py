@@ -50,6 +50,7 @@ class _Polisher:
     def __init__(self, known: SignAssumptions) -> None:
         self.known = known
         self.argument = lru_cache(maxsize=1024)(self._argument)
+        self.within = lru_cache(maxsize=1024)(self._within)
 
     def formula(self, expr: Expr) -> Expr:
         """Shorten a whole formula."""
@@ -66,7 +67,7 @@ class _Polisher:
         """Shorten an expression that stands alone, as the argument of a function does."""
         if expr.is_number or expr.is_Atom:
             return expr
-        expr = self._within(expr)
+        expr = self.within(expr)
         forms = [tidy(expr), expr]
         if (reduced := with_quotients_of_logarithms_reduced(expr)) != expr:
             forms.append(reduced)
@@ -87,11 +88,11 @@ class _Polisher:
         if expr.is_number or expr.is_Atom:
             return expr
         if isinstance(expr, CancellationSafe):
-            return self._within(expr.plain())
+            return self.within(expr.plain())
         if expr.is_Add:
-            return Add(*map(self._within, expr.args))
+            return Add(*map(self.within, expr.args))
         if expr.is_Mul:
-            return self._with_powers_joined(Mul(*map(self._within, expr.args)))
+            return self._with_powers_joined(Mul(*map(self.within, expr.args)))
         if isinstance(expr, sympy.exp | Exp):
             return self._exponential(self.argument(expr.args[0]))
         if expr.is_Pow:
@@ -119,7 +120,7 @@ class _Polisher:
 
     def _power(self, base: Expr, exponent: Expr) -> Expr:
         if exponent.is_Integer:
-            return self._within(base) ** exponent
+            return self.within(base) ** exponent
         base = self._ratio(base)
         if sympy.numer(base) == 1 and not base.is_number:
             base, exponent = 1 / base, -exponent

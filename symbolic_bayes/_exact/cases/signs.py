@@ -47,6 +47,13 @@ def of_product(factors: Iterable[PossibleSigns]) -> PossibleSigns:
     return PossibleSigns(signs, min(questions, key=length, default=None))
 
 
+def of_power(signs: Signs, exponent: int) -> Signs:
+    """Return the signs of a whole power of an expression, where it is defined."""
+    if exponent < 0:
+        signs -= ZERO
+    return signs if exponent % 2 else frozenset(map(abs, signs))
+
+
 def of_sum(terms: Iterable[Signs]) -> Signs:
     """Return the signs of a sum."""
     total = ZERO
@@ -59,9 +66,23 @@ def of_sum(terms: Iterable[Signs]) -> Signs:
 
 @lru_cache(maxsize=4096)
 def as_declared(expr: Expr) -> Signs:
-    """Return the signs that SymPy's assumptions allow."""
+    """Return the signs that the declarations allow an expression that is defined and real."""
     if expr.is_Add and not any(symbol.is_integer for symbol in expr.free_symbols):
         return of_sum(map(as_declared, expr.args))  # SymPy is slow to find out no more than this
+    if expr.is_Mul:
+        return of_product(PossibleSigns(as_declared(factor)) for factor in expr.args).signs
+    if expr.is_Pow and expr.exp.is_Integer:
+        return of_power(as_declared(expr.base), int(expr.exp))
+    if expr.is_Pow:
+        if (base := as_declared(expr.base)) == POSITIVE:
+            return POSITIVE
+        return ANY if -1 in base else POSITIVE | ZERO
+    if isinstance(expr, sympy.exp):
+        return POSITIVE
+    if isinstance(expr, sympy.log):
+        return as_declared(expr.args[0] - 1)
+    if isinstance(expr, sympy.floor | sympy.LambertW) and expr.free_symbols:
+        return ANY  # ``SignAssumptions`` has rules for these
     is_ruled_out = {-1: expr.is_nonnegative, 0: expr.is_nonzero, 1: expr.is_nonpositive}
     return frozenset(side for side in ANY if not is_ruled_out[side])
 
