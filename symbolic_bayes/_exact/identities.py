@@ -17,10 +17,10 @@ Sign = Callable[[Expr], int]  # gives the sign of an expression, or 0 if it is n
 def by_symmetry(formula: Expr, sign: Sign) -> Iterator[Expr]:
     """Yield the formula with one function written through another, or a floor as a ceiling."""
     tails = [tail for tail in formula.atoms(Tail) if tail.free_symbols]
+    pairs = [pair for pair in permutations(tails, 2) if _are_complements(*pair)]
     # The tail with the longer arguments, such as Phi(-z), is the small one, and is kept if it ties.
-    for gone, kept in permutations(sorted(sympy.ordered(tails), key=length), 2):
-        if _is_same_call(gone.complement(), kept):
-            yield formula.xreplace({gone: 1 - kept})
+    for gone, kept in sorted(sympy.ordered(pairs), key=lambda pair: length(pair[0])):
+        yield formula.xreplace({gone: 1 - kept})
     for kept, gone in permutations(sympy.ordered(formula.atoms(sympy.atan)), 2):
         if kept.args[0].is_positive and factored(kept.args[0] * gone.args[0]) == 1:
             yield formula.xreplace({gone: S.Pi / 2 - kept})
@@ -43,7 +43,8 @@ def _count_of_minus_signs(log: Expr) -> int:
     return sum(term.could_extract_minus_sign() for term in log.args[0].args)
 
 
-def _is_same_call(first: Expr, second: Expr) -> bool:
+def _are_complements(tail: Tail, second: Tail) -> bool:
+    first = tail.complement()
     if first.func != second.func:
         return False
     pairs = [(a, b) for a, b in zip(first.args, second.args) if a != b]

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 import sympy
-from sympy import Add, Expr, Mul, S
+from sympy import Add, Basic, Expr, Mul, S
 from sympy.polys.rings import PolyRing
 
 from .._numerics import arb, ball_function, enclose, fmpq_mpoly_ctx, precision
@@ -47,7 +47,43 @@ def unmasked(expr: Expr, masks: dict[Expr, Expr]) -> Expr:
     return expr.xreplace({symbol: part for part, symbol in masks.items()})
 
 
-length = lru_cache(maxsize=4096)(sympy.count_ops)
+@lru_cache(maxsize=1 << 14)
+def length(expr: Basic) -> int:
+    """Return the operations in a formula. ``count_ops`` would rebuild each product to count them.
+
+    >>> a, b = sympy.symbols("a b")
+    >>> length(-a / (2 * b)), length(sympy.log(a - b))
+    (3, 2)
+    """
+    if expr.is_Add or expr.is_Mul:
+        terms = Add.make_args(expr)
+        has_leading_minus = all(term.as_coeff_Mul()[0].is_negative for term in terms)
+        return has_leading_minus + len(terms) - 1 + sum(map(_unsigned_length, terms))
+    if expr.is_Pow and expr.exp is S.NegativeOne:
+        return 1 + length(expr.base)
+    if expr.is_Pow or (expr.is_Function and not expr.is_Piecewise and isinstance(expr, Expr)):
+        return 1 + sum(map(length, expr.args))
+    return 0 if expr.is_Symbol else sympy.count_ops(expr)
+
+
+@lru_cache(maxsize=1 << 14)
+def _unsigned_length(term: Expr) -> int:
+    """Return the length of a term without its sign, as one numerator over one denominator."""
+    coefficient, factors = term.as_coeff_mul()
+    above, below = [], []
+    for factor in factors:
+        base, exponent = factor.as_base_exp()
+        if exponent is S.NegativeOne:
+            below.append(length(base))
+        elif exponent.as_coeff_Mul()[0].is_negative:
+            below.append(length(factor) - 1)
+        else:
+            above.append(length(factor))
+    if abs(coefficient.p) != 1 or not above:
+        above.append(0)
+    if coefficient.q != 1:
+        below.append(0)
+    return len(above) + len(below) - 1 + sum(above) + sum(below)
 
 
 def shortest(*forms: Expr) -> Expr:
@@ -55,11 +91,12 @@ def shortest(*forms: Expr) -> Expr:
     return forms[0] if len(set(forms)) == 1 else min(forms, key=length)
 
 
+@lru_cache(maxsize=4096)
 def may_be_equal(first: Expr, second: Expr) -> bool:
     """Whether two formulas agree at one trial point, which spares most pairs the slow algebra."""
     if not (can_enclose(first) and can_enclose(second)):
         return True
-    symbols = list(sympy.ordered(first.free_symbols | second.free_symbols))
+    symbols = sorted(first.free_symbols | second.free_symbols, key=lambda symbol: symbol.name)
     with precision(TRIAL_BITS):
         point = [_trial_value(symbol, k) for k, symbol in enumerate(symbols)]
         a, b = (ball_function(formula, symbols)(*point) for formula in (first, second))
@@ -119,10 +156,9 @@ def tidy(expr: Expr) -> Expr:
     if expr.is_number or expr.is_Atom:
         return expr
     masks: dict[Expr, Expr] = {}
-    expr = expr.replace(_has_fractional_sum, lambda part: Mul(*part.as_content_primitive()))
-    expr = _with_logarithms_joined(expr)
+    expr = _with_logarithms_joined(_without_fractional_sums(expr))
     hidden = masked(expr, masks)
-    if len(masks) > MAX_MASKS:
+    if len(masks) > MAX_MASKS or not hidden.has(Add):
         return expr
     top, bottom = hidden.as_numer_denom()
     groups: dict[Expr, Expr] = {}
@@ -135,10 +171,16 @@ def tidy(expr: Expr) -> Expr:
     )
 
 
-def _has_fractional_sum(expr: Expr) -> bool:
-    """Whether an expression is a product like q/(2*(1/2 - q/2))."""
+@lru_cache(maxsize=4096)
+def _without_fractional_sums(expr: Basic) -> Basic:
+    """Write each product like q/(2*(1/2 - q/2)) as q/(1 - q)."""
+    parts = tuple(map(_without_fractional_sums, expr.args))
+    if parts != expr.args:
+        expr = expr.func(*parts)
     bases = (factor.as_base_exp()[0] for factor in expr.args) if expr.is_Mul else ()
-    return any(base.is_Add and base.primitive()[0] != 1 for base in bases)
+    if any(base.is_Add and base.primitive()[0] != 1 for base in bases):
+        return Mul(*expr.as_content_primitive())
+    return expr
 
 
 def _with_logarithms_joined(expr: Expr) -> Expr:

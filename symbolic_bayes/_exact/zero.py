@@ -91,6 +91,8 @@ def _split_logarithm(z: Expr) -> Expr:
     if z.is_Add and isinstance(rest := z - 1, sympy.exp) and rest.exp.is_positive:
         return rest.exp + sympy.log(1 + exponential(-rest.exp))
     z = factored(z) if z.is_number and z.has(sympy.Add) else z
+    if z.is_Add and (content := z.primitive()[0]) != 1:  # SymPy multiplies a fraction into a sum
+        return _split_logarithm(content) + _split_logarithm(z / content)
     if z.is_Rational and z > 0:
         primes = sympy.factorrat(z, limit=10**4, use_rho=False, use_pm1=False)
         return sympy.Add(*(count * sympy.log(int(prime)) for prime, count in primes.items()))

@@ -10,7 +10,7 @@ from .._documents.intervals import interval
 from .._exact.cases.polishing import polished
 from .._exact.logarithms import with_short_logarithms
 from .._exact.quantities import Quantity, Value, named_expr, to_expr
-from .._exact.tidying import factored, shortest, tidy
+from .._exact.tidying import factored, length, shortest, tidy
 from .._roots.terms import Term, X, shown
 from .._solvers.line.partition import Partition
 from .._solvers.line.rendering import point_expr
@@ -76,7 +76,7 @@ class LineNotation(Notation):
         """Whether a point needs no name."""
         if type(point) is not Quantity:
             return len(str(point)) < 12
-        return self.symbolic and to_expr(point).count_ops() < 2
+        return self.symbolic and length(to_expr(point)) < 2
 
     def end(self, point: Value) -> Expr:
         """Return a point as it stands in a table or at the end of an integral."""

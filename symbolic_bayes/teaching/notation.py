@@ -15,6 +15,7 @@ from .._documents.rounding import has_unknowns
 from .._exact.constants import as_decimal
 from .._exact.logarithms import with_short_logarithms
 from .._exact.quantities import to_expr
+from .._exact.tidying import length
 from .._numerics.caching import cached_property
 from .._solvers.spec import ProblemSpec
 from .lesson import Step
@@ -239,7 +240,7 @@ def is_closed(expr: Expr, most: int = 160) -> bool:
     """Whether an expression is a closed form that is short enough to tell a reader something."""
     if expr.has(sympy.CRootOf) or has_unknowns(expr):
         return False
-    return sympy.count_ops(expr) <= most
+    return length(expr) <= most
 
 
 def valued(

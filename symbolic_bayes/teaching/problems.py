@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from .._exact.quantities import BASE_BITS
 from .._numerics import precision
+from .._numerics.progress import progress
 from .._solvers.line.parametric import ParametricLineSolution
 from .._solvers.line.solution import LineSolution
 from ..plots.scene import reduction_to_show
@@ -19,7 +20,7 @@ from .statement import statement
 def lesson(problem: Problem) -> Lesson:
     """Return the derivation of the best rule and its error."""
     with precision(BASE_BITS):
-        steps = [statement(problem.spec), *_working(problem)]
+        steps = [statement(problem.spec), *progress(_working(problem), "steps")]
         return Lesson("The Bayes rule and its error", Notation(problem.spec).styled(steps))
 
 

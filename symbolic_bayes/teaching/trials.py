@@ -9,7 +9,12 @@ import sympy
 from sympy import Expr, Rational, Symbol
 from sympy.logic.boolalg import Boolean
 
+from .._exact.cases.relations import SIGNS_OF
 from .._exact.forms import substitute
+from .._exact.quantities import BASE_BITS
+from .._exact.tidying import length
+from .._numerics import ball_function, enclose, precision
+from .._numerics.enclosure import can_enclose
 from .._solvers.cases import constraints_of
 from ..errors import InvalidInput, Undecided
 from ..problem import Problem
@@ -43,11 +48,24 @@ def _suits(symbol: Symbol, value: Expr) -> bool:
 
 def holds(condition: Boolean, point: Point) -> bool:
     """Whether a condition is true. Its simplest parts go first, as the others may need them."""
-    parts = sorted(sympy.And.make_args(condition), key=sympy.count_ops)
+    parts = sorted(sympy.And.make_args(condition), key=length)
+    if any(_plainly_fails(part, point) for part in parts):
+        return False
     try:
         return all(part.xreplace(point) is sympy.true for part in parts)
     except TypeError:  # a side is not real here
         return False
+
+
+def _plainly_fails(relation: Boolean, point: Point) -> bool:
+    """Whether balls show that a relation is false, which is far quicker than exact values."""
+    if type(relation) not in SIGNS_OF or not all(map(can_enclose, relation.args)):
+        return False
+    with precision(BASE_BITS):
+        values = [enclose(value) for value in point.values()]
+        left, right = (ball_function(side, list(point))(*values) for side in relation.args)
+    signs = SIGNS_OF[type(relation)]
+    return (left > right and 1 not in signs) or (left < right and -1 not in signs)
 
 
 def points_in(problem: Problem, condition: Boolean, points: Sequence[Point]) -> Iterator[Point]:

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from operator import attrgetter
+from operator import attrgetter, mul
 from typing import NoReturn
 
 import sympy
 from sympy import Expr, Symbol
 
 from ..._exact.cases.assumptions import ASSUMED
-from ..._exact.cases.merging import by_case, leaves, mapped, merged
+from ..._exact.cases.merging import by_case, leaves, merged
 from ..._exact.cases.polishing import polished
 from ..._exact.cases.splitting import CaseSplit, CaseSymbols, ImpossibleCase
 from ..._exact.containers import Points, stable
@@ -25,6 +25,7 @@ from ..parametric import ParametricSolution, Result
 from ..solution import OnTheLine
 from ..spec import ProblemSpec
 from .partition import Partition
+from .rendering import boundaries_of
 from .solution import Case, LineSolution, case_of
 
 
@@ -55,7 +56,7 @@ class ParametricLineSolution(ParametricSolution[LineSolution]):
             names = self._unlike_the_parameters(case.names)
             return replace(
                 case,
-                boundaries=scope.restored(Points(*map(polished, case.boundaries))),
+                boundaries=_boundaries_in_case(partition, scope),
                 error=scope.restored(case.error),
                 names=names,
                 named_error=scope.restored(named.xreplace(dict(zip(case.names, names)))),
@@ -92,14 +93,18 @@ class ParametricLineSolution(ParametricSolution[LineSolution]):
 
     @cached_property
     def error(self) -> Expr:
-        if (summed := _sum_of_minima(self.spec)) is not None:
-            return summed
-        return self.formula(attrgetter("error"))
+        summed = _sum_of_minima(self.spec) if self.spec.costs.is_plain else None
+        return self.formula(attrgetter("error")) if summed is None else summed
+
+    @cached_property
+    def risk(self) -> Expr:
+        summed = _sum_of_minima(self.spec)
+        return self.formula(attrgetter("risk")) if summed is None else summed
 
     @cached_property
     def boundaries(self) -> sympy.Basic:
-        boundaries = attrgetter("boundaries")
-        return self._at_degenerate_values(by_case(mapped(self._case_tree, boundaries)), boundaries)
+        tree = self.split(_boundaries_in_case)
+        return self._at_degenerate_values(by_case(tree), attrgetter("boundaries"))
 
     @property
     def winners(self) -> tuple[Hashable, ...]:
@@ -115,6 +120,10 @@ class ParametricLineSolution(ParametricSolution[LineSolution]):
 
     def error_by_quadrature(self, digits: int) -> NoReturn:
         self._needs_numbers()
+
+
+def _boundaries_in_case(partition: Partition, scope: CaseSymbols) -> Points:
+    return scope.restored(Points(*map(polished, boundaries_of(partition))))
 
 
 def _breaks_total_mass(partition: Partition) -> bool:
@@ -134,26 +143,36 @@ def _breaks_total_mass(partition: Partition) -> bool:
 
 
 def _sum_of_minima(spec: ProblemSpec) -> Expr | None:
-    """Return the error of two tables of probabilities, as the sum of the smaller at each value.
+    """Return the risk of tables of probabilities, as the sum of the least cost at each value.
 
-    Written by cases, it would have three for each value. None for any other problem.
+    Written by cases, it would have several for each value. None for any other problem.
     """
-    tables = [part for part in spec.classes if isinstance(part, Bernoulli | Categorical)]
-    if len(tables) != 2 or len(spec.classes) != 2 or not spec.costs.is_plain:
+    tables = [law.probabilities for law in spec.classes if isinstance(law, Bernoulli | Categorical)]
+    if len(tables) != len(spec.classes):
         return None
-    first, second = (table.probabilities for table in tables)
-    priors = [to_expr(prior) for prior in spec.priors]
-    shared = [value for value in first if value in second]
-    minima = (_smaller(spec, priors[0] * first[key], priors[1] * second[key]) for key in shared)
+    rows = (map(to_expr, spec.costs.row(truth, len(tables))) for truth in range(len(tables)))
+    decisions = list(zip(*rows))
+    minima = []
+    for value in dict.fromkeys(value for table in tables for value in table):
+        weighted = [to_expr(q) * table.get(value, 0) for q, table in zip(spec.priors, tables)]
+        costs = [sympy.Add(*map(mul, losses, weighted)) for losses in decisions]
+        minima.append(_least(spec, costs))
     return polished(sympy.Add(*minima))
 
 
-def _smaller(spec: ProblemSpec, first: Expr, second: Expr) -> Expr:
-    """Return the smaller of two expressions if the assumptions say which it is, or their Min."""
+def _least(spec: ProblemSpec, costs: list[Expr]) -> Expr:
+    """Return the Min of some costs, less those that the assumptions show to be no lower."""
+    if 0 in costs and spec.costs.loss is None:
+        return sympy.S.Zero
 
     def job(case: ProblemSpec, scope: CaseSymbols) -> Expr:
-        ours, theirs = (from_expr(side.xreplace(scope.values)) for side in (first, second))
-        return second if less(theirs, ours) else first
+        values = [from_expr(cost.xreplace(scope.values)) for cost in costs]
+        best = 0
+        for index, value in enumerate(values):
+            if less(value, values[best]):
+                best = index
+        return costs[best]
 
-    found = split_spec(spec, job) if spec.assumptions else None
-    return found if isinstance(found, Expr) else sympy.Min(first, second)
+    if not spec.assumptions:
+        return sympy.Min(*costs)
+    return sympy.Min(*(cost for cost, _ in leaves(split_spec(spec, job))))
